@@ -1,0 +1,70 @@
+//! Actions and their edges.
+
+use std::fmt::Debug;
+
+use serde::{Deserialize, Serialize};
+
+/// The most actions in an [`ActionSet`].
+pub const MAX_ACTIONS: usize = 64;
+/// The most players in one input.
+pub const MAX_SEATS: usize = 4;
+/// The most analog axes of one seat.
+pub const MAX_AXES: usize = 8;
+
+/// What a player can do, apart from the keys that do it. Usually a fieldless enum.
+pub trait ActionSet: Copy + Eq + Debug + 'static {
+    /// Every action, at most [`MAX_ACTIONS`]. Records store an action as its place in this list,
+    /// so add new ones at the end.
+    const ALL: &'static [Self];
+
+    /// The name that people see.
+    fn name(self) -> &'static str;
+}
+
+/// Which way an action went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum EdgeKind {
+    /// It went down.
+    Press,
+    /// It came up.
+    Release,
+}
+
+/// One action of one seat going down or coming up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edge<A> {
+    /// The player, from 0.
+    pub seat: u8,
+    /// The action.
+    pub action: A,
+    /// Down or up.
+    pub kind: EdgeKind,
+}
+
+pub(super) fn index_of<A: ActionSet>(action: A) -> u8 {
+    let count = A::ALL.len();
+    assert!(count <= MAX_ACTIONS, "an ActionSet holds at most {MAX_ACTIONS} actions, not {count}");
+    match A::ALL.iter().position(|&listed| listed == action) {
+        Some(index) => index as u8,
+        None => panic!("{action:?} is missing from ActionSet::ALL"),
+    }
+}
+
+pub(super) fn bit_of<A: ActionSet>(action: A) -> u64 {
+    1 << index_of(action)
+}
+
+pub(super) fn mask_of<A: ActionSet>(actions: &[A]) -> u64 {
+    actions.iter().fold(0, |mask, &action| mask | bit_of(action))
+}
+
+/// The set bits of `mask`, lowest first.
+pub(crate) fn indices_in(mut mask: u64) -> impl Iterator<Item = u8> {
+    std::iter::from_fn(move || {
+        (mask != 0).then(|| {
+            let index = mask.trailing_zeros() as u8;
+            mask &= mask - 1;
+            index
+        })
+    })
+}

@@ -1,0 +1,212 @@
+//! Feeds buffered input to a sim, and hands on its events once.
+
+use std::marker::PhantomData;
+
+use super::{
+    action::{ActionSet, MAX_SEATS},
+    buffer::SeatBuffer,
+    frame_input::FrameInput,
+    record::TickRecord,
+    report::{EdgeId, Observer, Report, Unobserved},
+    tick_input::TickInput,
+};
+
+/// A game's state, advanced one fixed step at a time.
+pub trait TickSim {
+    /// What a step tells the world outside: a sound to play, a score to show.
+    type Event;
+
+    /// Runs one step. The result must depend on nothing but `self` and `input`.
+    fn step(&mut self, input: &TickInput) -> Vec<Self::Event>;
+}
+
+/// Stands between frames and steps.
+///
+/// Presses and releases wait here until a step takes them, so at any frame rate each action's
+/// edges arrive in the same number and order. A release never shares a step with its own press.
+#[derive(Clone, Debug)]
+pub struct TickDriver<A> {
+    seats: [SeatBuffer; MAX_SEATS],
+    next_id: EdgeId,
+    /// Reused, so that a step allocates nothing.
+    input: TickInput,
+    tally: Tally,
+    actions: PhantomData<fn() -> A>,
+}
+
+impl<A: ActionSet> Default for TickDriver<A> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<A: ActionSet> TickDriver<A> {
+    /// A driver at step 0 with nothing waiting.
+    pub fn new() -> Self {
+        Self {
+            seats: std::array::from_fn(SeatBuffer::new),
+            next_id: EdgeId::default(),
+            input: TickInput::default(),
+            tally: Tally::default(),
+            actions: PhantomData,
+        }
+    }
+
+    /// Appends the input of every later step to `record`.
+    #[must_use]
+    pub fn recording(mut self, record: TickRecord) -> Self {
+        self.tally.record = Some(record);
+        self
+    }
+
+    /// Reads a frame, even one of no steps, and runs its steps. Returns the events to hand on,
+    /// in order, each with its step.
+    pub fn update<S: TickSim>(
+        &mut self,
+        sim: &mut S,
+        input: &FrameInput<A>,
+    ) -> Vec<(u64, S::Event)> {
+        self.update_observed(sim, input, &mut Unobserved)
+    }
+
+    /// [`update`](Self::update), telling `observer` all that it does.
+    pub fn update_observed<S: TickSim>(
+        &mut self,
+        sim: &mut S,
+        input: &FrameInput<A>,
+        observer: &mut impl Observer<A, S::Event>,
+    ) -> Vec<(u64, S::Event)> {
+        self.read(input, observer);
+        let mut events = Vec::new();
+        for _ in 0..input.ticks() {
+            for (buffer, seat) in self.seats.iter_mut().zip(&mut self.input.seats) {
+                buffer.take(self.tally.steps + 1, seat, observer);
+            }
+            self.tally.run_step(sim, &self.input, &mut events, observer);
+        }
+        events
+    }
+
+    /// Runs one step on a whole input and leaves the queues alone, as rollback needs when a late
+    /// input arrives.
+    pub fn step<S: TickSim>(&mut self, sim: &mut S, input: &TickInput) -> Vec<(u64, S::Event)> {
+        self.step_observed(sim, input, &mut Unobserved)
+    }
+
+    /// [`step`](Self::step), telling `observer` all that it does.
+    pub fn step_observed<S: TickSim>(
+        &mut self,
+        sim: &mut S,
+        input: &TickInput,
+        observer: &mut impl Observer<A, S::Event>,
+    ) -> Vec<(u64, S::Event)> {
+        let mut events = Vec::new();
+        self.tally.run_step(sim, input, &mut events, observer);
+        events
+    }
+
+    /// Empties the queues and forgets what was down, for when a menu covers the game. A press that
+    /// a step already had still gets its release.
+    pub fn clear(&mut self) {
+        self.clear_observed::<()>(&mut Unobserved);
+    }
+
+    /// [`clear`](Self::clear), telling `observer` each edge that it drops.
+    pub fn clear_observed<E>(&mut self, observer: &mut impl Observer<A, E>) {
+        for buffer in &mut self.seats {
+            buffer.clear(observer);
+        }
+    }
+
+    /// Goes back to `step`; the caller restores the sim. The queues and [`handed`](Self::handed)
+    /// stay, so no sound plays twice, but an event that is new in a step run again is swallowed.
+    /// A step at or past [`steps`](Self::steps) changes nothing.
+    pub fn rewind_to(&mut self, step: u64) {
+        let undone = self.tally.steps.saturating_sub(step);
+        self.tally.steps -= undone;
+        // Cut from the end, since the record may have begun late.
+        if let Some(record) = &mut self.tally.record {
+            record.truncate(record.len().saturating_sub(undone));
+        }
+    }
+
+    /// Like [`rewind_to`](Self::rewind_to), but lowers [`handed`](Self::handed) too: no event is
+    /// swallowed, and one that happens again is handed on again.
+    pub fn rewind_and_forget(&mut self, step: u64) {
+        if step < self.tally.steps {
+            self.rewind_to(step);
+            self.tally.handed = step;
+        }
+    }
+
+    /// The step that the sim is at.
+    pub fn steps(&self) -> u64 {
+        self.tally.steps
+    }
+
+    /// The highest step whose events have been handed on, whether or not it had any.
+    pub fn handed(&self) -> u64 {
+        self.tally.handed
+    }
+
+    /// The record so far, if one is being made.
+    pub fn record(&self) -> Option<&TickRecord> {
+        self.tally.record.as_ref()
+    }
+
+    /// Stops recording and returns the record.
+    pub fn take_record(&mut self) -> Option<TickRecord> {
+        self.tally.record.take()
+    }
+
+    fn read<E>(&mut self, frame: &FrameInput<A>, observer: &mut impl Observer<A, E>) {
+        if frame.resumed() {
+            self.clear_observed(observer);
+        }
+        for read in &frame.edges {
+            let buffer = &mut self.seats[usize::from(read.edge.seat)];
+            match read.swallowed {
+                Some(reason) => observer.report(Report::Ignored { edge: read.edge, reason }),
+                None => buffer.read(read.edge, &mut self.next_id, observer),
+            }
+        }
+        for (seat, levels) in frame.levels.iter().enumerate() {
+            self.seats[seat].end_frame(levels.held, &mut self.next_id, observer);
+            self.input.seats[seat].held = levels.held;
+            self.input.seats[seat].axes = levels.axes;
+        }
+    }
+}
+
+/// What the driver keeps of the steps that have run.
+#[derive(Clone, Debug, Default)]
+struct Tally {
+    steps: u64,
+    handed: u64,
+    record: Option<TickRecord>,
+}
+
+impl Tally {
+    fn run_step<A, S: TickSim>(
+        &mut self,
+        sim: &mut S,
+        input: &TickInput,
+        events: &mut Vec<(u64, S::Event)>,
+        observer: &mut impl Observer<A, S::Event>,
+    ) {
+        let sent = sim.step(input);
+        self.steps += 1;
+        if let Some(record) = &mut self.record {
+            record.push(input);
+        }
+        let (step, handed_on) = (self.steps, self.steps > self.handed);
+        self.handed = self.handed.max(step);
+        observer.report(Report::Stepped { step, input, handed_on });
+        for event in sent {
+            observer.report(Report::Event { step, event: &event, handed_on });
+            if handed_on {
+                events.push((step, event));
+            }
+        }
+    }
+}

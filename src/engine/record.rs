@@ -1,0 +1,75 @@
+//! The inputs of a line of steps.
+
+use serde::{Deserialize, Serialize};
+
+use super::{driver::TickSim, tick_input::TickInput};
+
+/// A seed and the input of every step: all that a replay needs. Equal neighbours are stored once.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TickRecord {
+    seed: u64,
+    stretches: Vec<Stretch>,
+}
+
+/// Steps that saw the same input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Stretch {
+    input: TickInput,
+    last_step: u64,
+}
+
+impl TickRecord {
+    /// An empty record of a sim that was built from `seed`.
+    pub fn new(seed: u64) -> Self {
+        Self { seed, stretches: Vec::new() }
+    }
+
+    /// The seed to build the sim from before a replay.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// How many steps it holds.
+    pub fn len(&self) -> u64 {
+        self.stretches.last().map_or(0, |stretch| stretch.last_step)
+    }
+
+    /// Whether it holds no step.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The input of each step, in order.
+    pub fn inputs(&self) -> impl Iterator<Item = &TickInput> {
+        let mut done = 0;
+        self.stretches.iter().flat_map(move |stretch| {
+            let steps = done..stretch.last_step;
+            done = done.max(stretch.last_step);
+            steps.map(|_| &stretch.input)
+        })
+    }
+
+    /// Runs every step on `sim` and returns all events, with steps counted from 1.
+    pub fn replay<S: TickSim>(&self, sim: &mut S) -> Vec<(u64, S::Event)> {
+        (1..)
+            .zip(self.inputs())
+            .flat_map(|(step, input)| sim.step(input).into_iter().map(move |event| (step, event)))
+            .collect()
+    }
+
+    pub(super) fn push(&mut self, input: &TickInput) {
+        let last_step = self.len().saturating_add(1);
+        match self.stretches.last_mut() {
+            Some(stretch) if stretch.input == *input => stretch.last_step = last_step,
+            _ => self.stretches.push(Stretch { input: input.clone(), last_step }),
+        }
+    }
+
+    pub(super) fn truncate(&mut self, len: u64) {
+        let before = self.stretches.partition_point(|stretch| stretch.last_step < len);
+        self.stretches.truncate(if len == 0 { 0 } else { before + 1 });
+        if let Some(stretch) = self.stretches.last_mut() {
+            stretch.last_step = stretch.last_step.min(len);
+        }
+    }
+}

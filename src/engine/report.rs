@@ -1,0 +1,98 @@
+//! What the driver tells an observer.
+
+use serde::{Deserialize, Serialize};
+
+use super::{action::Edge, tick_input::TickInput};
+
+/// Names one queued edge from its report until it is taken or cleared. Later edges are greater.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EdgeId(pub(super) u64);
+
+/// Why an edge was not queued.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum IgnoreReason {
+    /// A press of an action that was already down.
+    AlreadyDown,
+    /// A release with no accepted press waiting for it.
+    NoPress,
+    /// The keyboard repeated a key that was being held.
+    KeyRepeat,
+    /// Another key was holding the same action down.
+    OtherKey,
+}
+
+/// One thing that the driver did. `A` is the action type and `E` the sim's event.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Report<'a, A, E> {
+    /// An edge joined its action's queue.
+    Queued {
+        /// Names it in later reports.
+        id: EdgeId,
+        /// The edge.
+        edge: Edge<A>,
+        /// The frame did not read this release: the driver supplied it to close a press.
+        implied: bool,
+    },
+    /// An edge was read and not queued.
+    Ignored {
+        /// The edge.
+        edge: Edge<A>,
+        /// Why not.
+        reason: IgnoreReason,
+    },
+    /// A step took an edge from its queue.
+    Taken {
+        /// As in [`Report::Queued`].
+        id: EdgeId,
+        /// The edge.
+        edge: Edge<A>,
+        /// The step.
+        step: u64,
+    },
+    /// An edge was dropped from its queue by a clear or a resumed frame.
+    Cleared {
+        /// As in [`Report::Queued`].
+        id: EdgeId,
+        /// The edge.
+        edge: Edge<A>,
+    },
+    /// A step ran. Its edges are reported before this, and its events after.
+    Stepped {
+        /// The step, from 1.
+        step: u64,
+        /// What it saw.
+        input: &'a TickInput,
+        /// Whether its events, if it has any, are handed on or held back.
+        handed_on: bool,
+    },
+    /// A step sent an event.
+    Event {
+        /// The step.
+        step: u64,
+        /// The event.
+        event: &'a E,
+        /// False if it was held back, because this step's events were handed on before.
+        handed_on: bool,
+    },
+}
+
+/// Hears the driver's reports. Any closure that takes a [`Report`] is one.
+pub trait Observer<A, E> {
+    /// Called for each report, in order.
+    fn report(&mut self, report: Report<'_, A, E>);
+}
+
+impl<A, E, F: FnMut(Report<'_, A, E>)> Observer<A, E> for F {
+    fn report(&mut self, report: Report<'_, A, E>) {
+        self(report);
+    }
+}
+
+/// Compiles to nothing.
+pub(super) struct Unobserved;
+
+impl<A, E> Observer<A, E> for Unobserved {
+    fn report(&mut self, _: Report<'_, A, E>) {}
+}

@@ -1,0 +1,1 @@
+//! The run: its log, its branches, and the caches that replay can rebuild.

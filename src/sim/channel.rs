@@ -1,0 +1,55 @@
+//! What a game traces at every step.
+
+use serde::{Deserialize, Serialize};
+
+/// What a channel means, where the debugger can make use of that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Role {
+    /// How far along the course, from 0 and never reset. Runs are compared by it.
+    Distance,
+    /// The number of the lap being driven.
+    Lap,
+    /// A number that changes at each checkpoint. Splits are taken there.
+    Checkpoint,
+    /// The player's x in the scene, for trails and the course map.
+    PositionX,
+    /// The player's y in the scene.
+    PositionY,
+}
+
+/// A number read from the state `G` at every step.
+#[derive(Clone, Debug)]
+pub struct Channel<G> {
+    pub(crate) name: &'static str,
+    pub(crate) unit: &'static str,
+    pub(crate) role: Option<Role>,
+    pub(crate) read: fn(&G) -> f32,
+}
+
+impl<G> Channel<G> {
+    /// A channel with no role. `unit` may be empty.
+    pub fn new(name: &'static str, unit: &'static str, read: fn(&G) -> f32) -> Self {
+        Self { name, unit, role: None, read }
+    }
+
+    /// Says what it means.
+    #[must_use]
+    pub fn role(self, role: Role) -> Self {
+        Self { role: Some(role), ..self }
+    }
+}
+
+/// A condition read from the state `G` at every step.
+#[derive(Clone, Debug)]
+pub struct Flag<G> {
+    pub(crate) name: &'static str,
+    pub(crate) read: fn(&G) -> bool,
+}
+
+impl<G> Flag<G> {
+    /// A flag, drawn as a band wherever `read` is true.
+    pub fn new(name: &'static str, read: fn(&G) -> bool) -> Self {
+        Self { name, read }
+    }
+}

@@ -1,0 +1,84 @@
+//! The one trait that a game implements.
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Channel, Flag, Scene};
+use crate::engine::{ActionSet, STEPS_PER_SECOND, TickSim};
+
+/// A game that the debugger can host. Only the two types, the name and [`start`](Self::start) are
+/// required.
+///
+/// The state tree, hashes and timer lanes all come from `Serialize`, so nothing needs logging. Keep
+/// the config in a `#[serde(skip)]` field: then two configs differ first where the play does.
+pub trait Game:
+    TickSim<Event: Clone + Serialize + Send + Sync + 'static>
+    + Clone
+    + Serialize
+    + Send
+    + Sync
+    + 'static
+{
+    /// What a player can do.
+    type Action: ActionSet;
+    /// The numbers that a person tunes. `()` if there are none.
+    type Config: Clone + Serialize + DeserializeOwned + Send + Sync + 'static;
+
+    /// Its name on the command line and in recordings.
+    const NAME: &'static str;
+    /// The built-in config, as RON text.
+    const CONFIG: &'static str = "()";
+    /// Its step rate, above 0.
+    const STEPS_PER_SECOND: u32 = STEPS_PER_SECOND;
+    /// Key names, such as `"Space"`, `"Left"` or `"A"`, and the action of each.
+    const KEYS: &'static [(&'static str, Self::Action)] = &[];
+    /// Scenarios for the Examples menu, as RON text. A bare start opens the first.
+    const EXAMPLES: &'static [&'static str] = &[];
+
+    /// Builds step 0. All randomness must come from `seed`.
+    fn start(config: &Self::Config, seed: u64) -> Self;
+
+    /// Refuses a config that parses but makes no sense. No other method is given a refused one.
+    fn check(_config: &Self::Config) -> Result<(), Rejection> {
+        Ok(())
+    }
+
+    /// Takes a new config between two steps and returns true. If it returns false, the run is
+    /// played again from the start instead.
+    fn reconfigure(&mut self, _config: &Self::Config) -> bool {
+        false
+    }
+
+    /// The numbers to trace at every step.
+    fn channels() -> Vec<Channel<Self>> {
+        Vec::new()
+    }
+
+    /// The conditions to trace at every step, at most 8.
+    fn flags() -> Vec<Flag<Self>> {
+        Vec::new()
+    }
+
+    /// The actions that a good player would hold now, or `None` if the game has no pilot. It is
+    /// asked once a frame, which may be less often than once a step.
+    fn pilot(&self) -> Option<Vec<Self::Action>> {
+        None
+    }
+
+    /// Draws the moment `alpha` of the way from `previous` to `self`.
+    fn draw(&self, _previous: &Self, _alpha: f32, _scene: &mut Scene) {}
+}
+
+/// Why a game refuses a config.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{field}: {cause}")]
+pub struct Rejection {
+    pub(crate) field: String,
+    pub(crate) cause: String,
+}
+
+impl Rejection {
+    /// `field` is a path such as `jump.height`, by which the debugger finds the line.
+    pub fn new(field: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self { field: field.into(), cause: cause.into() }
+    }
+}

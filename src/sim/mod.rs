@@ -1,0 +1,9 @@
+//! What a game implements to be hosted in the debugger: [`Game`], and the types that it names.
+
+mod channel;
+mod game;
+pub(crate) mod scene;
+
+pub use channel::{Channel, Flag, Role};
+pub use game::{Game, Rejection};
+pub use scene::{Paint, Scene, blend};

@@ -1,0 +1,92 @@
+//! Plain shapes in the game's own units, with y up.
+
+pub(crate) type Point = [f32; 2];
+
+/// The point `alpha` of the way from `previous` to `current`.
+///
+/// Do not blend across a respawn: pass `current` twice, or the body is drawn where it never was.
+pub fn blend(previous: impl Into<Point>, current: impl Into<Point>, alpha: f32) -> [f32; 2] {
+    let (from, to) = (previous.into(), current.into());
+    [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * alpha)
+}
+
+/// A colour named by its job, so that it suits both themes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Paint {
+    /// Whatever the player steers. These shapes also make the ghost of another run.
+    Player,
+    /// Scenery that nothing touches.
+    Backdrop,
+    /// Ground, walls and road.
+    Solid,
+    /// Lines and details on solid things.
+    Marking,
+    /// Things that move by themselves.
+    Mover,
+    /// Things to collect.
+    Pickup,
+    /// Things that hurt.
+    Hazard,
+    /// Goals and checkpoints.
+    Goal,
+    /// Red, green and blue, the same in both themes.
+    Rgb(u8, u8, u8),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Shape {
+    Rect { center: Point, size: Point },
+    Circle { center: Point, radius: f32 },
+    Polygon { corners: Vec<Point> },
+    Line { points: Vec<Point>, width: f32 },
+    Label { center: Point, text: String },
+}
+
+/// One picture of a game. Later shapes cover earlier ones.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scene {
+    /// The centre and size of what must be in view.
+    pub(crate) camera: Option<(Point, Point)>,
+    pub(crate) shapes: Vec<(Shape, Paint)>,
+    pub(crate) captions: Vec<String>,
+}
+
+impl Scene {
+    /// Shows at least `size` around `center`. Without this, the view fits all shapes.
+    pub fn look_at(&mut self, center: impl Into<Point>, size: impl Into<Point>) {
+        self.camera = Some((center.into(), size.into()));
+    }
+
+    /// A filled, upright rectangle.
+    pub fn rect(&mut self, center: impl Into<Point>, size: impl Into<Point>, paint: Paint) {
+        self.shapes.push((Shape::Rect { center: center.into(), size: size.into() }, paint));
+    }
+
+    /// A filled circle.
+    pub fn circle(&mut self, center: impl Into<Point>, radius: f32, paint: Paint) {
+        self.shapes.push((Shape::Circle { center: center.into(), radius }, paint));
+    }
+
+    /// A filled, convex polygon.
+    pub fn polygon(&mut self, corners: impl IntoIterator<Item: Into<Point>>, paint: Paint) {
+        let corners = corners.into_iter().map(Into::into).collect();
+        self.shapes.push((Shape::Polygon { corners }, paint));
+    }
+
+    /// A line through `points`, at least a pixel wide. It is a loop if it ends where it began.
+    pub fn line(&mut self, points: impl IntoIterator<Item: Into<Point>>, width: f32, paint: Paint) {
+        let points = points.into_iter().map(Into::into).collect();
+        self.shapes.push((Shape::Line { points, width }, paint));
+    }
+
+    /// Small text at a place in the world.
+    pub fn label(&mut self, center: impl Into<Point>, text: impl Into<String>, paint: Paint) {
+        self.shapes.push((Shape::Label { center: center.into(), text: text.into() }, paint));
+    }
+
+    /// A line of text in the corner of the view: a score, a lap time.
+    pub fn caption(&mut self, text: impl Into<String>) {
+        self.captions.push(text.into());
+    }
+}
