@@ -1,8 +1,12 @@
 //! What a game implements to be hosted in the debugger: [`Game`], and the types that it names.
 
 mod channel;
+#[cfg(feature = "files")]
+pub(crate) mod config;
 mod game;
 pub(crate) mod scene;
+#[cfg(feature = "files")]
+pub(crate) mod tree;
 
 pub use channel::{Channel, Flag, Role};
 pub use game::{Game, Rejection};

@@ -1,0 +1,25 @@
+//! Configs, kept as RON text so that edits lose no comment, layout or variant name.
+//!
+//! Paths here follow the text: `Some(x)` stands for `x`, and whatever else is in brackets has
+//! fields, positions or keys.
+
+mod changes;
+mod edit;
+mod error;
+mod outline;
+mod parse;
+mod settings;
+mod strict;
+mod tokens;
+
+pub use changes::changed_fields;
+pub use edit::set;
+pub use error::{RonError, nearest_name};
+pub use parse::{parse, rejected};
+pub use settings::{Setting, SettingKind, settings};
+
+/// The longest RON text that is read.
+pub const MAX_BYTES: usize = 16 << 20;
+
+/// How deep its brackets may nest.
+const MAX_DEPTH: usize = 64;

@@ -1,0 +1,112 @@
+//! The stored form of a tree: its nodes in order, parents first, each in postcard's encoding.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Group, GroupKind, Key, MAX_DEPTH, Timer, Value};
+
+/// Recordings hold these, so variants may be added at the end but never reordered.
+#[derive(Serialize, Deserialize)]
+enum StoredNode<'a> {
+    Unit,
+    Bool(bool),
+    Int(i128),
+    BigInt(u128),
+    F32(f32),
+    F64(f64),
+    Text(&'a str),
+    Timer(Timer),
+    /// Followed by a key and a node for each child.
+    Group {
+        kind: GroupKind,
+        variant: Option<&'a str>,
+        children: usize,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+enum StoredKey<'a> {
+    Field(&'a str),
+    Index(usize),
+    Entry(&'a str),
+}
+
+impl Value {
+    /// Bytes from which [`from_bytes`](Self::from_bytes) restores it exactly.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        write_tree(self, &mut bytes);
+        bytes
+    }
+
+    /// `None` unless `bytes` are one whole tree.
+    pub fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
+        read_tree(&mut bytes, 0).filter(|_| bytes.is_empty())
+    }
+}
+
+fn write_tree(value: &Value, bytes: &mut Vec<u8>) {
+    let node = match value {
+        Value::Unit => StoredNode::Unit,
+        Value::Bool(value) => StoredNode::Bool(*value),
+        Value::Int(value) => StoredNode::Int(*value),
+        Value::BigInt(value) => StoredNode::BigInt(*value),
+        Value::F32(value) => StoredNode::F32(*value),
+        Value::F64(value) => StoredNode::F64(*value),
+        Value::Text(text) => StoredNode::Text(text),
+        Value::Timer(timer) => StoredNode::Timer(*timer),
+        Value::Group(Group { kind, variant, children }) => {
+            StoredNode::Group { kind: *kind, variant: variant.as_deref(), children: children.len() }
+        }
+    };
+    append(&node, bytes);
+    let Value::Group(group) = value else { return };
+    for (key, child) in &group.children {
+        let key = match key {
+            Key::Field(name) => StoredKey::Field(name),
+            Key::Index(index) => StoredKey::Index(*index),
+            Key::Entry(text) => StoredKey::Entry(text),
+        };
+        append(&key, bytes);
+        write_tree(child, bytes);
+    }
+}
+
+fn read_tree(bytes: &mut &[u8], depth: usize) -> Option<Value> {
+    if depth > MAX_DEPTH {
+        return None;
+    }
+    Some(match take(bytes)? {
+        StoredNode::Unit => Value::Unit,
+        StoredNode::Bool(value) => Value::Bool(value),
+        StoredNode::Int(value) => Value::Int(value),
+        StoredNode::BigInt(value) => Value::BigInt(value),
+        StoredNode::F32(value) => Value::F32(value),
+        StoredNode::F64(value) => Value::F64(value),
+        StoredNode::Text(text) => Value::Text(text.to_owned()),
+        StoredNode::Timer(timer) => Value::Timer(timer),
+        StoredNode::Group { kind, variant, children: count } => {
+            // The count may be damaged, so no room is reserved for it.
+            let mut children = Vec::new();
+            for _ in 0..count {
+                let key = match take(bytes)? {
+                    StoredKey::Field(name) => Key::Field(name.to_owned().into()),
+                    StoredKey::Index(index) => Key::Index(index),
+                    StoredKey::Entry(text) => Key::Entry(text.to_owned()),
+                };
+                children.push((key, read_tree(bytes, depth + 1)?));
+            }
+            let variant = variant.map(|name| name.to_owned().into());
+            Value::Group(Group { kind, variant, children })
+        }
+    })
+}
+
+fn append(item: &impl Serialize, bytes: &mut Vec<u8>) {
+    postcard::to_io(item, bytes).expect("a Vec takes any bytes");
+}
+
+fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Option<T> {
+    let (item, rest) = postcard::take_from_bytes(bytes).ok()?;
+    *bytes = rest;
+    Some(item)
+}

@@ -1,0 +1,82 @@
+//! Where two trees differ.
+
+use std::collections::HashMap;
+
+use super::{Group, Key, Path, Value};
+
+/// One part that differs. A side is `None` if that tree has no such part.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Difference {
+    pub path: Path,
+    pub a: Option<Value>,
+    pub b: Option<Value>,
+}
+
+/// The first `limit` leaves that differ.
+///
+/// A group is reported whole if only one side has it, if its variant changed, or if nothing but
+/// its order did. As in a state's hash, all NaNs are alike.
+pub fn differences(a: &Value, b: &Value, limit: usize) -> Vec<Difference> {
+    let mut search = Search { trail: Vec::new(), found: Vec::new(), limit };
+    search.values(Some(a), Some(b));
+    search.found
+}
+
+struct Search<'a> {
+    trail: Vec<&'a Key>,
+    found: Vec<Difference>,
+    limit: usize,
+}
+
+impl<'a> Search<'a> {
+    fn values(&mut self, a: Option<&'a Value>, b: Option<&'a Value>) {
+        if self.found.len() >= self.limit {
+            return;
+        }
+        let is_reported_here = match (a, b) {
+            (Some(Value::Group(a)), Some(Value::Group(b)))
+                if a.kind == b.kind && a.variant == b.variant =>
+            {
+                let found_before = self.found.len();
+                let is_same_order = self.children(a, b);
+                !is_same_order && self.found.len() == found_before
+            }
+            (Some(Value::F32(a)), Some(Value::F32(b))) if a.is_nan() && b.is_nan() => false,
+            (Some(Value::F64(a)), Some(Value::F64(b))) if a.is_nan() && b.is_nan() => false,
+            _ => a != b,
+        };
+        if is_reported_here {
+            let path = Path(self.trail.iter().copied().cloned().collect());
+            self.found.push(Difference { path, a: a.cloned(), b: b.cloned() });
+        }
+    }
+
+    /// Compares children key by key. True if both groups have the same keys in the same order.
+    fn children(&mut self, a: &'a Group, b: &'a Group) -> bool {
+        let pairs = a.children.iter().zip(&b.children);
+        let mut aligned = 0;
+        for ((key, a), (_, b)) in pairs.take_while(|(a, b)| a.0 == b.0) {
+            self.child(key, Some(a), Some(b));
+            aligned += 1;
+        }
+        let (a, b) = (&a.children[aligned..], &b.children[aligned..]);
+        if a.is_empty() && b.is_empty() {
+            return true;
+        }
+
+        let mut unpaired: HashMap<_, _> = b.iter().map(|(key, value)| (key, value)).collect();
+        for (key, value) in a {
+            self.child(key, Some(value), unpaired.remove(key));
+        }
+        for (key, value) in b.iter().filter(|(key, _)| unpaired.contains_key(key)) {
+            self.child(key, None, Some(value));
+        }
+        false
+    }
+
+    fn child(&mut self, key: &'a Key, a: Option<&'a Value>, b: Option<&'a Value>) {
+        self.trail.push(key);
+        self.values(a, b);
+        self.trail.pop();
+    }
+}

@@ -1,0 +1,22 @@
+//! Any serializable state as a tree that can be shown, searched, compared and stored.
+
+mod bytes;
+mod condition;
+mod diff;
+mod json;
+mod path;
+mod read;
+mod timer;
+mod value;
+mod walk;
+
+pub use condition::Condition;
+pub use diff::{Difference, differences};
+pub use path::{Key, Path, SyntaxError};
+pub use read::{for_each_timer, tree_of, value_at};
+pub use timer::Timer;
+pub use value::{Group, GroupKind, Value};
+pub use walk::TreeError;
+
+/// How deep a state may nest, so that nothing which walks a tree can overflow the stack.
+const MAX_DEPTH: usize = 256;

@@ -1,0 +1,184 @@
+//! The way to one part of a tree, such as `coins[3].life`.
+
+use std::{
+    borrow::Cow,
+    fmt::{self, Display},
+    str::FromStr,
+};
+
+/// What a group calls one of its children.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    Field(Cow<'static, str>),
+    Index(usize),
+    /// A map key of any type, as text.
+    Entry(String),
+}
+
+/// A [`Key`] that costs no allocation.
+#[derive(Clone, Copy)]
+pub(super) enum KeyRef<'a> {
+    Field(&'a str),
+    Index(usize),
+    Entry(&'a str),
+}
+
+impl Key {
+    /// The name, number or map key, with no dot, brackets or quotes.
+    pub fn text(&self) -> Cow<'_, str> {
+        match self {
+            Self::Field(name) => Cow::Borrowed(name),
+            Self::Index(index) => Cow::Owned(index.to_string()),
+            Self::Entry(text) => Cow::Borrowed(text),
+        }
+    }
+
+    pub(super) fn borrowed(&self) -> KeyRef<'_> {
+        match self {
+            Self::Field(name) => KeyRef::Field(name),
+            Self::Index(index) => KeyRef::Index(*index),
+            Self::Entry(text) => KeyRef::Entry(text),
+        }
+    }
+
+    /// Compares as text, since whoever types `[3]` need not know a list from a map.
+    #[inline]
+    pub(super) fn finds(&self, key: KeyRef<'_>) -> bool {
+        use KeyRef::{Entry, Field, Index};
+        match (self.borrowed(), key) {
+            (Index(a), Index(b)) => a == b,
+            (Field(a) | Entry(a), Field(b) | Entry(b)) => a == b,
+            (Index(index), Field(text) | Entry(text))
+            | (Field(text) | Entry(text), Index(index)) => as_index(text) == Some(index),
+        }
+    }
+}
+
+impl KeyRef<'_> {
+    /// Writes this key's share of a path.
+    pub(super) fn write(self, out: &mut impl fmt::Write, is_first: bool) -> fmt::Result {
+        match self {
+            Self::Field(name) if !name.is_empty() && name.chars().all(is_name_char) => {
+                out.write_str(if is_first { "" } else { "." })?;
+                out.write_str(name)
+            }
+            Self::Field(text) | Self::Entry(text) => write!(out, "[{}]", entry_text(text)),
+            Self::Index(index) => write!(out, "[{index}]"),
+        }
+    }
+}
+
+/// A map key, in quotes only if it could not be read back without them.
+pub(super) fn entry_text(text: &str) -> impl Display {
+    let is_plain = !text.is_empty()
+        && text.trim() == text
+        && !text.contains(|c: char| c.is_control() || matches!(c, '[' | ']' | '"'));
+    fmt::from_fn(move |f| if is_plain { f.write_str(text) } else { write!(f, "{text:?}") })
+}
+
+/// The keys from the root down. The root itself has none, and its text is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Path(pub Vec<Key>);
+
+/// Why a path or a condition could not be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SyntaxError(pub(super) String);
+
+impl SyntaxError {
+    pub(super) fn expected(what: &str, found: &str) -> Self {
+        Self(match found {
+            "" => format!("expected {what} at the end"),
+            _ => format!("expected {what} at `{found}`"),
+        })
+    }
+}
+
+impl Path {
+    /// This path, one key further down.
+    pub fn child(&self, key: Key) -> Self {
+        Self(self.0.iter().cloned().chain([key]).collect())
+    }
+
+    /// Reads the path that `text` starts with, and returns what follows it too.
+    pub(super) fn split_from(mut text: &str) -> Result<(Self, &str), SyntaxError> {
+        let mut keys = Vec::new();
+        loop {
+            let (key, rest) = if let Some(inside) = text.strip_prefix('[') {
+                split_bracketed(inside)?
+            } else if keys.is_empty() {
+                split_name(text)?
+            } else if let Some(name) = text.strip_prefix('.') {
+                split_name(name)?
+            } else {
+                return Ok((Self(keys), text));
+            };
+            keys.push(key);
+            text = rest;
+        }
+    }
+}
+
+impl Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().enumerate().try_for_each(|(depth, key)| key.borrowed().write(f, depth == 0))
+    }
+}
+
+impl FromStr for Path {
+    type Err = SyntaxError;
+
+    fn from_str(text: &str) -> Result<Self, SyntaxError> {
+        match text.trim() {
+            "" => Ok(Self::default()),
+            text => match Self::split_from(text)? {
+                (path, "") => Ok(path),
+                (_, rest) => Err(SyntaxError::expected("`.` or `[`", rest)),
+            },
+        }
+    }
+}
+
+pub(super) fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-')
+}
+
+/// `007` and `+7` are not indices: as map keys they differ from `7`.
+fn as_index(text: &str) -> Option<usize> {
+    text.parse().ok().filter(|_| text == "0" || !text.starts_with(['0', '+']))
+}
+
+fn split_name(text: &str) -> Result<(Key, &str), SyntaxError> {
+    let (name, rest) = text.split_at(text.find(|c| !is_name_char(c)).unwrap_or(text.len()));
+    if name.is_empty() {
+        return Err(SyntaxError::expected("a field name", text));
+    }
+    Ok((Key::Field(name.to_owned().into()), rest))
+}
+
+/// `text` follows a `[`.
+fn split_bracketed(text: &str) -> Result<(Key, &str), SyntaxError> {
+    let text = text.trim_start();
+    let (key, rest) = if text.starts_with('"') {
+        let (entry, rest) = split_quoted(text)?;
+        (Key::Entry(entry), rest.trim_start())
+    } else {
+        let (inside, rest) = text.split_at(text.find(']').unwrap_or(text.len()));
+        match inside.trim_end() {
+            "" => return Err(SyntaxError::expected("an index or a key", text)),
+            inside => {
+                (as_index(inside).map_or_else(|| Key::Entry(inside.into()), Key::Index), rest)
+            }
+        }
+    };
+    Ok((key, rest.strip_prefix(']').ok_or_else(|| SyntaxError::expected("`]`", rest))?))
+}
+
+/// Reads the string literal that `text` starts with.
+pub(super) fn split_quoted(text: &str) -> Result<(String, &str), SyntaxError> {
+    let read = || {
+        let mut reader = ron::Deserializer::from_str(text).ok()?;
+        Some((serde::Deserialize::deserialize(&mut reader).ok()?, reader.remainder()))
+    };
+    read().ok_or_else(|| SyntaxError::expected("text in a pair of quotes", text))
+}

@@ -1,0 +1,65 @@
+//! The engine's timers, as they are found in a state.
+
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Countdown, Every};
+
+/// Either kind of timer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Timer {
+    Countdown(Countdown),
+    Every(Every),
+}
+
+impl Timer {
+    /// Steps until it fires, or 0 for a countdown that has run out.
+    pub fn steps_to_go(self) -> u32 {
+        match self {
+            Self::Countdown(countdown) => countdown.remaining(),
+            Self::Every(every) => every.until_next(),
+        }
+    }
+
+    /// Its fields, as serde names and orders them.
+    pub(super) fn fields(self) -> [(&'static str, u32); 2] {
+        match self {
+            Self::Countdown(Countdown { length, left }) => [("length", length), ("left", left)],
+            Self::Every(Every { period, since }) => [("period", period), ("since", since)],
+        }
+    }
+
+    /// A zeroed timer, if serde knows one by this struct name.
+    #[inline]
+    pub(super) fn named(name: &str) -> Option<Self> {
+        match name {
+            "Countdown" => Some(Self::Countdown(Countdown::new(0))),
+            "Every" => Some(Self::Every(Every::new(0))),
+            _ => None,
+        }
+    }
+
+    /// Fills in a field. `None` if there is no such field: a game's own struct shares the name.
+    #[inline]
+    pub(super) fn with_field(mut self, name: &str, value: u32) -> Option<Self> {
+        match (&mut self, name) {
+            (Self::Countdown(countdown), "length") => countdown.length = value,
+            (Self::Countdown(countdown), "left") => countdown.left = value,
+            (Self::Every(every), "period") => every.period = value,
+            (Self::Every(every), "since") => every.since = value,
+            _ => return None,
+        }
+        Some(self)
+    }
+}
+
+impl Display for Timer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Countdown(countdown) if countdown.ready() => f.write_str("ready"),
+            Self::Countdown(Countdown { length, left }) => write!(f, "{left} of {length} left"),
+            Self::Every(every) => write!(f, "{} of {} to go", every.until_next(), every.period()),
+        }
+    }
+}

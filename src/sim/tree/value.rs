@@ -1,0 +1,149 @@
+//! The tree itself, and its text.
+
+use std::{
+    borrow::Cow,
+    fmt::{self, Display},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Key, Path, Timer};
+
+/// A state, or a part of one. `Some(x)` and newtype structs appear as what they hold.
+///
+/// Floats are equal when their bits are.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Unit,
+    Bool(bool),
+    Int(i128),
+    /// A `u128` that is too large for `Int`.
+    BigInt(u128),
+    F32(f32),
+    F64(f64),
+    Text(String),
+    Timer(Timer),
+    Group(Group),
+}
+
+/// A struct, list, map or enum variant.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Group {
+    pub kind: GroupKind,
+    /// The name of the enum variant, if it is one. An empty `Option` is the variant `None`.
+    pub variant: Option<Cow<'static, str>>,
+    pub children: Vec<(Key, Value)>,
+}
+
+/// How the children of a group are keyed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum GroupKind {
+    /// By field name.
+    Struct,
+    /// By position: sequences, tuples, bytes, and variants with no field names.
+    List,
+    /// By the text of the key.
+    Map,
+}
+
+impl Group {
+    /// An empty `Option`. No real variant is a map, which tells it from a game's own `None`.
+    pub(super) const NONE: Self =
+        Self { kind: GroupKind::Map, variant: Some(Cow::Borrowed("None")), children: Vec::new() };
+
+    /// The children, without the brackets around them.
+    pub(super) fn contents(&self) -> impl Display {
+        fmt::from_fn(|f| {
+            for (position, (key, value)) in self.children.iter().enumerate() {
+                if position > 0 {
+                    f.write_str(", ")?;
+                }
+                match key {
+                    Key::Field(name) => write!(f, "{name}: {value}")?,
+                    Key::Index(_) => write!(f, "{value}")?,
+                    Key::Entry(text) => write!(f, "{}: {value}", super::path::entry_text(text))?,
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Value {
+    /// The part at `path`. A timer has no parts to borrow: see [`copy_at`](Self::copy_at).
+    pub fn get(&self, path: &Path) -> Option<&Self> {
+        path.0.iter().try_fold(self, Self::child)
+    }
+
+    /// A copy of the part at `path`, which may be a field of a timer.
+    pub fn copy_at(&self, path: &Path) -> Option<Self> {
+        let Some((last, parents)) = path.0.split_last() else { return Some(self.clone()) };
+        match parents.iter().try_fold(self, Self::child)? {
+            Self::Timer(timer) => {
+                let mut fields = timer.fields().into_iter();
+                let (_, value) = fields.find(|(name, _)| last.text() == *name)?;
+                Some(Self::Int(value.into()))
+            }
+            parent => parent.child(last).cloned(),
+        }
+    }
+
+    fn child(&self, wanted: &Key) -> Option<&Self> {
+        let Self::Group(group) = self else { return None };
+        let (_, value) = group.children.iter().find(|(key, _)| wanted.finds(key.borrowed()))?;
+        Some(value)
+    }
+
+    /// What a plot shows: a number, a bool as 0 or 1, or a timer's steps to go.
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Bool(value) => Some(u8::from(value).into()),
+            Self::Int(value) => Some(value as f64),
+            Self::BigInt(value) => Some(value as f64),
+            Self::F32(value) => Some(value.into()),
+            Self::F64(value) => Some(value),
+            Self::Timer(timer) => Some(timer.steps_to_go().into()),
+            Self::Unit | Self::Text(_) | Self::Group(_) => None,
+        }
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Unit, Self::Unit) => true,
+            (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::BigInt(a), Self::BigInt(b)) => a == b,
+            (Self::F32(a), Self::F32(b)) => a.to_bits() == b.to_bits(),
+            (Self::F64(a), Self::F64(b)) => a.to_bits() == b.to_bits(),
+            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::Timer(a), Self::Timer(b)) => a == b,
+            (Self::Group(a), Self::Group(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+/// One line, much like RON: `Coin(spot: 3)`. A float has the digits that restore its bits.
+impl Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unit => f.write_str("()"),
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Int(value) => write!(f, "{value}"),
+            Self::BigInt(value) => write!(f, "{value}"),
+            Self::F32(value) => write!(f, "{value:?}"),
+            Self::F64(value) => write!(f, "{value:?}"),
+            Self::Text(text) => write!(f, "{text:?}"),
+            Self::Timer(timer) => write!(f, "{timer}"),
+            Self::Group(group) => match (&group.variant, group.kind) {
+                (Some(name), _) if group.children.is_empty() => f.write_str(name),
+                (Some(name), _) => write!(f, "{name}({})", group.contents()),
+                (None, GroupKind::Struct) => write!(f, "({})", group.contents()),
+                (None, GroupKind::List) => write!(f, "[{}]", group.contents()),
+                (None, GroupKind::Map) => write!(f, "{{{}}}", group.contents()),
+            },
+        }
+    }
+}
