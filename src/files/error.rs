@@ -1,0 +1,43 @@
+//! What went wrong with a file.
+
+use std::{
+    fmt::Display,
+    fs::Metadata,
+    io,
+    path::{Path, PathBuf},
+};
+
+/// Shows as `path: cause`.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct FileError {
+    pub path: PathBuf,
+    pub cause: String,
+}
+
+impl FileError {
+    pub fn new(path: &Path, cause: impl Display) -> Self {
+        Self { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    /// Puts the commonest failures in words that are the same on every system.
+    pub fn from_io(path: &Path, error: &io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::new(path, "no such file or folder"),
+            io::ErrorKind::PermissionDenied => Self::new(path, "permission denied"),
+            io::ErrorKind::StorageFull => Self::new(path, "the disk is full"),
+            _ => Self::new(path, error),
+        }
+    }
+}
+
+/// Refuses a folder, and a pipe or device too: opening one can block, and replacing one does harm.
+pub(super) fn require_file(metadata: &Metadata) -> io::Result<()> {
+    if metadata.is_file() {
+        Ok(())
+    } else if metadata.is_dir() {
+        Err(io::Error::other("a folder, not a file"))
+    } else {
+        Err(io::Error::other("not a regular file"))
+    }
+}
