@@ -1,0 +1,204 @@
+//! Made-up frame times: a steady rate, perhaps with seeded jitter and stalls.
+
+use std::{
+    fmt::{self, Display},
+    ops::RangeInclusive,
+    str::FromStr,
+};
+
+use twox_hash::XxHash3_64;
+
+use crate::engine::NANOS_PER_SECOND;
+
+const MICROHERTZ_PER_HERTZ: u64 = 1_000_000;
+const RATES_MICROHERTZ: RangeInclusive<u64> = 100_000..=10_000 * MICROHERTZ_PER_HERTZ;
+const LONGEST_NS: u64 = 3600 * NANOS_PER_SECOND;
+const UNITS_NS: [(&str, u64); 4] =
+    [("ns", 1), ("us", 1000), ("ms", 1_000_000), ("s", 1_000_000_000)];
+
+/// The length of every frame, written as `59.94`, `60,jitter=2ms` or `120,stall=95ms/2s,seed=3`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Schedule {
+    microhertz: u64,
+    /// The most by which a frame is longer or shorter than the rate says.
+    jitter_ns: u64,
+    stall: Option<Stall>,
+    seed: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Stall {
+    length_ns: u64,
+    every_ns: u64,
+}
+
+/// Why a schedule could not be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ScheduleError {
+    #[error("`{0}` is not a frame rate from 0.1 to 10000 with at most 6 decimals")]
+    Rate(String),
+    #[error("`{0}` is not a time of at most 3600s with its unit, such as 500us, 2ms or 1.5s")]
+    Time(String),
+    #[error("`{0}` is not a seed, which is a whole number from 0")]
+    Seed(String),
+    #[error("`{0}` is not like jitter=2ms, stall=95ms/2s or seed=3")]
+    Part(String),
+    #[error("{0} is given twice")]
+    Repeated(String),
+    #[error("jitter must be less than a frame, which lasts {}", time_text(*.frame_ns))]
+    JitterTooLong { frame_ns: u64 },
+    #[error("a stall must be longer than a frame and shorter than the time between stalls")]
+    StallLength,
+}
+
+impl Schedule {
+    /// A steady rate. It is held between one frame a second and one a nanosecond.
+    pub fn rate(hz: u32) -> Self {
+        Self::steady(u64::from(hz).clamp(1, NANOS_PER_SECOND) * MICROHERTZ_PER_HERTZ)
+    }
+
+    fn steady(microhertz: u64) -> Self {
+        Self { microhertz, jitter_ns: 0, stall: None, seed: 0 }
+    }
+
+    /// A short name for menus, such as `120 Hz + stalls`.
+    pub fn label(&self) -> String {
+        let jitter = if self.jitter_ns > 0 { " + jitter" } else { "" };
+        let stalls = if self.stall.is_some() { " + stalls" } else { "" };
+        format!("{} Hz{jitter}{stalls}", decimal_text(self.microhertz, MICROHERTZ_PER_HERTZ))
+    }
+
+    /// The length of frame number `frame`, counting from 0. It is never 0.
+    pub fn frame_ns(&self, frame: u64) -> u64 {
+        match self.stall {
+            Some(stall) if self.is_stalled(frame, stall) => stall.length_ns,
+            _ => (self.start_ns(u128::from(frame) + 1) - self.start_ns(frame.into())) as u64,
+        }
+    }
+
+    /// When a frame starts, leaving stalls aside.
+    ///
+    /// It rounds up, so that the first frame at the step rate has a whole step in it. Jitter moves
+    /// the starts rather than the lengths, so it never adds up to a drift.
+    fn start_ns(&self, frame: u128) -> u128 {
+        let scale = u128::from(NANOS_PER_SECOND * MICROHERTZ_PER_HERTZ);
+        let late_ns = if frame == 0 { 0 } else { self.random(frame as u64, self.jitter_ns + 1) };
+        (frame * scale).div_ceil(self.microhertz.into()) + u128::from(late_ns)
+    }
+
+    fn shortest_steady_frame_ns(&self) -> u64 {
+        NANOS_PER_SECOND * MICROHERTZ_PER_HERTZ / self.microhertz
+    }
+
+    /// Frames come in rounds that last `every_ns`, each with one stall somewhere in its middle half.
+    fn is_stalled(&self, frame: u64, stall: Stall) -> bool {
+        let smooth_frames = (stall.every_ns - stall.length_ns) / self.shortest_steady_frame_ns();
+        let round = smooth_frames.max(1) + 1;
+        frame % round == round / 4 + self.random(!(frame / round), round / 2)
+    }
+
+    /// A number below `bound` that depends only on the seed and `index`.
+    fn random(&self, index: u64, bound: u64) -> u64 {
+        XxHash3_64::oneshot_with_seed(self.seed, &index.to_le_bytes()) % bound
+    }
+
+    fn check(self) -> Result<Self, ScheduleError> {
+        let frame_ns = self.shortest_steady_frame_ns();
+        if self.jitter_ns >= frame_ns {
+            return Err(ScheduleError::JitterTooLong { frame_ns });
+        }
+        match self.stall {
+            Some(Stall { length_ns, every_ns })
+                if length_ns <= frame_ns || length_ns >= every_ns =>
+            {
+                Err(ScheduleError::StallLength)
+            }
+            _ => Ok(self),
+        }
+    }
+}
+
+impl FromStr for Schedule {
+    type Err = ScheduleError;
+
+    fn from_str(text: &str) -> Result<Self, ScheduleError> {
+        let mut parts = text.split(',').map(str::trim);
+        let rate = parts.next().unwrap_or_default();
+        let mut schedule = parse_decimal(rate, MICROHERTZ_PER_HERTZ)
+            .filter(|microhertz| RATES_MICROHERTZ.contains(microhertz))
+            .map(Self::steady)
+            .ok_or_else(|| ScheduleError::Rate(rate.into()))?;
+
+        let mut seen = Vec::new();
+        for part in parts {
+            let unknown = || ScheduleError::Part(part.into());
+            let (name, value) = part.split_once('=').ok_or_else(unknown)?;
+            let (name, value) = (name.trim(), value.trim());
+            match name {
+                _ if seen.contains(&name) => return Err(ScheduleError::Repeated(name.into())),
+                "jitter" => schedule.jitter_ns = parse_time(value)?,
+                "stall" => {
+                    let (length, every) = value.split_once('/').ok_or_else(unknown)?;
+                    let (length_ns, every_ns) = (parse_time(length)?, parse_time(every)?);
+                    schedule.stall = Some(Stall { length_ns, every_ns });
+                }
+                "seed" => {
+                    schedule.seed = value.parse().map_err(|_| ScheduleError::Seed(value.into()))?;
+                }
+                _ => return Err(unknown()),
+            }
+            seen.push(name);
+        }
+        schedule.check()
+    }
+}
+
+impl Display for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&decimal_text(self.microhertz, MICROHERTZ_PER_HERTZ))?;
+        if self.jitter_ns > 0 {
+            write!(f, ",jitter={}", time_text(self.jitter_ns))?;
+        }
+        if let Some(Stall { length_ns, every_ns }) = self.stall {
+            write!(f, ",stall={}/{}", time_text(length_ns), time_text(every_ns))?;
+        }
+        if self.seed != 0 {
+            write!(f, ",seed={}", self.seed)?;
+        }
+        Ok(())
+    }
+}
+
+/// `text` times `scale`, a power of ten, if that is a whole number. No float is involved.
+fn parse_decimal(text: &str, scale: u64) -> Option<u64> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let places = scale.ilog10() as usize;
+    let is_plain = text.contains(|c: char| c.is_ascii_digit()) && !text.contains('+');
+    if !is_plain || fraction.len() > places {
+        return None;
+    }
+    format!("{whole}{fraction:0<places$}").parse().ok()
+}
+
+fn decimal_text(scaled: u64, scale: u64) -> String {
+    let places = scale.ilog10() as usize;
+    let text = format!("{}.{:0places$}", scaled / scale, scaled % scale);
+    text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+fn parse_time(text: &str) -> Result<u64, ScheduleError> {
+    let text = text.trim();
+    UNITS_NS
+        .into_iter()
+        .find_map(|(unit, unit_ns)| parse_decimal(text.strip_suffix(unit)?.trim_end(), unit_ns))
+        .filter(|&ns| ns <= LONGEST_NS)
+        .ok_or_else(|| ScheduleError::Time(text.into()))
+}
+
+/// In the largest unit of which it is at least one.
+fn time_text(ns: u64) -> String {
+    let largest = UNITS_NS.into_iter().rfind(|&(_, unit_ns)| ns >= unit_ns);
+    let (unit, unit_ns) = largest.unwrap_or(UNITS_NS[0]);
+    format!("{}{unit}", decimal_text(ns, unit_ns))
+}
