@@ -50,3 +50,6 @@ fn write_and_rename(
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

@@ -42,3 +42,6 @@ fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
     check_size(bytes.len() as u64)?;
     Ok(bytes)
 }
+
+#[cfg(test)]
+mod tests;

@@ -219,3 +219,6 @@ impl Watches {
         events.iter().any(|event| event.need_rescan() || event.paths.iter().any(is_ours))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -202,3 +202,6 @@ fn time_text(ns: u64) -> String {
     let (unit, unit_ns) = largest.unwrap_or(UNITS_NS[0]);
     format!("{}{unit}", decimal_text(ns, unit_ns))
 }
+
+#[cfg(test)]
+mod tests;

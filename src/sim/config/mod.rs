@@ -10,6 +10,8 @@ mod outline;
 mod parse;
 mod settings;
 mod strict;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub use changes::changed_fields;

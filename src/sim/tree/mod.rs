@@ -6,6 +6,8 @@ mod diff;
 mod json;
 mod path;
 mod read;
+#[cfg(test)]
+mod tests;
 mod timer;
 mod value;
 mod walk;

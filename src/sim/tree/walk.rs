@@ -108,7 +108,7 @@ pub(super) fn walk<T: Serialize + ?Sized>(
     nesting: usize,
 ) -> Result<(), TreeError> {
     let place = &Place { within: None, depth: 0 };
-    value.serialize(Walker { sink, place, nesting }).map(drop)
+    Walker { sink, place, nesting }.descend(value).map(drop)
 }
 
 /// Holds the value if it was a `u32`, which is how the fields of a timer reach their parent.
@@ -364,8 +364,9 @@ impl<S: Sink> ser::SerializeMap for GroupWalker<'_, S> {
         if self.walker.sink.is_done() {
             return Ok(());
         }
+        // A path inside the key means nothing to the reader, so the map takes the blame.
         write_map_key(key, &mut self.map_key, self.walker.nesting)
-            .map_err(|error| ser::Error::custom(format_args!("in a key: {}", error.0.cause)))
+            .map_err(|error| ser::Error::custom(error.0.cause))
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), TreeError> {

@@ -1,0 +1,61 @@
+use super::*;
+
+fn save(path: &Path, text: &str) -> Result<(), FileError> {
+    replace(path, |out| out.write_all(text.as_bytes()))
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_file_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.tick");
+    save(&path, "first").unwrap();
+    save(&path, "old").unwrap();
+    let failure = replace(&path, |out| {
+        out.write_all(&[0; 100_000])?;
+        Err(io::ErrorKind::StorageFull.into())
+    });
+    assert_eq!(failure, Err(FileError::new(&path, "the disk is full")));
+    assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[test]
+fn a_folder_or_a_missing_one_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(save(folder.path(), "").unwrap_err().cause, "a folder, not a file");
+    assert_eq!(save(&folder.path().join("a/b"), "").unwrap_err().cause, "no such file or folder");
+}
+
+#[test]
+#[cfg(unix)]
+fn permissions_are_the_old_ones_or_the_usual_ones() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let [usual, saved] = ["usual", "saved"].map(|name| folder.path().join(name));
+    let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    fs::write(&usual, "").unwrap();
+    save(&saved, "new").unwrap();
+    assert_eq!(mode(&saved), mode(&usual));
+
+    fs::set_permissions(&saved, fs::Permissions::from_mode(0o750)).unwrap();
+    save(&saved, "newer").unwrap();
+    assert_eq!(mode(&saved), 0o750);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_stays_a_link() {
+    use std::os::unix::fs::symlink;
+
+    let folder = tempfile::tempdir().unwrap();
+    let [link, target, cycle] = ["link", "target", "cycle"].map(|name| folder.path().join(name));
+    symlink("target", &link).unwrap();
+    for text in ["through a dangling link", "through a whole one"] {
+        save(&link, text).unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read_to_string(&target).unwrap(), text);
+    }
+    symlink("cycle", &cycle).unwrap();
+    assert!(save(&cycle, "").is_err());
+}

@@ -1,0 +1,342 @@
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use serde::{Serialize, Serializer};
+
+use super::*;
+use crate::{
+    engine::{Countdown, Every},
+    sim::seeded_cases,
+};
+
+#[derive(Clone, Serialize)]
+struct World {
+    player: Player,
+    coins: BTreeMap<u32, Coin>,
+    names: BTreeMap<String, Option<Metres>>,
+    spawner: Option<Every>,
+    modes: Vec<Mode>,
+}
+
+#[derive(Clone, Serialize)]
+struct Player {
+    position: (f32, f64),
+    grounded: bool,
+    dash: Countdown,
+}
+
+#[derive(Clone, Serialize)]
+struct Coin {
+    life: Countdown,
+}
+
+#[derive(Clone, Serialize)]
+struct Metres(u8);
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+enum Mode {
+    None,
+    Idle,
+    Inside(Box<Mode>),
+    Lap(u8, char),
+    Chase { speed: i8 },
+}
+
+fn world() -> World {
+    World {
+        player: Player { position: (0.1, -2.5), grounded: true, dash: Countdown::new(6) },
+        coins: [(3, Coin { life: Countdown { length: 9, left: 4 } })].into(),
+        names: [("ann".into(), Some(Metres(7))), ("a]\"b".into(), None)].into(),
+        spawner: Some(Every { period: 8, since: 3 }),
+        modes: vec![
+            Mode::None,
+            Mode::Inside(Box::new(Mode::Chase { speed: -1 })),
+            Mode::Lap(2, 'x'),
+        ],
+    }
+}
+
+fn tree(state: impl Serialize) -> Value {
+    tree_of(&state).unwrap()
+}
+
+fn path(text: &str) -> Path {
+    text.parse().unwrap()
+}
+
+fn timers(state: impl Serialize) -> Vec<String> {
+    let mut found = Vec::new();
+    for_each_timer(&state, &mut |path, timer| found.push(format!("{path}: {timer}"))).unwrap();
+    found
+}
+
+fn changes(a: impl Serialize, b: impl Serialize, limit: usize) -> Vec<String> {
+    let text = |side: Option<Value>| side.map_or("-".into(), |value| value.to_string());
+    let found = differences(&tree(a), &tree(b), limit).into_iter();
+    found.map(|Difference { path, a, b }| format!("{path}: {} > {}", text(a), text(b))).collect()
+}
+
+struct Refuses;
+
+impl Serialize for Refuses {
+    fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
+        Err(serde::ser::Error::custom("locked"))
+    }
+}
+
+/// A map in the order given.
+struct Pairs<K, V>(Vec<(K, V)>);
+
+impl<K: Serialize, V: Serialize> Serialize for Pairs<K, V> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+#[test]
+fn a_tree_reads_like_ron() {
+    assert_eq!(
+        tree(world()).to_string(),
+        "(player: (position: [0.1, -2.5], grounded: true, dash: 6 of 6 left), \
+         coins: {3: (life: 4 of 9 left)}, names: {\"a]\\\"b\": None, ann: 7}, \
+         spawner: 5 of 8 to go, modes: [None, Inside(Chase(speed: -1)), Lap(2, \"x\")])"
+    );
+    assert_eq!(tree(Countdown::new_ready(3)).to_string(), "ready");
+    assert_eq!(tree((u128::MAX, i128::MIN)).to_string(), format!("[{}, {}]", u128::MAX, i128::MIN));
+    assert_eq!(tree(c"hi").to_string(), "[104, 105]");
+}
+
+#[test]
+fn timers_are_found_wherever_they_are() {
+    assert_eq!(
+        timers(world()),
+        ["player.dash: 6 of 6 left", "coins[3].life: 4 of 9 left", "spawner: 5 of 8 to go"]
+    );
+    let timer = Every::new(2);
+    assert_eq!(timers(Pairs(vec![((1, -2), [timer])])), ["[(1, -2)][0]: 2 of 2 to go"]);
+    assert_eq!(timers(Pairs(vec![(Mode::Idle, timer)])), ["[Idle]: 2 of 2 to go"]);
+}
+
+#[test]
+fn a_struct_that_only_shares_a_name_is_no_timer() {
+    #[derive(Serialize)]
+    struct Countdown {
+        length: u32,
+        left: f32,
+    }
+    #[derive(Serialize)]
+    struct Every {
+        period: u32,
+    }
+    let state = (Countdown { length: 1, left: 0.5 }, Every { period: 2 });
+    assert!(timers(&state).is_empty());
+    assert_eq!(tree(&state).to_string(), "[(length: 1, left: 0.5), (period: 2)]");
+}
+
+#[test]
+fn a_path_finds_the_same_part_in_a_state_and_in_its_tree() {
+    for (text, expected) in [
+        ("player.position[0]", Some("0.1")),
+        ("player.position.1", Some("-2.5")),
+        ("coins[3]", Some("(life: 4 of 9 left)")),
+        ("coins[3].life.left", Some("4")),
+        ("spawner.since", Some("3")),
+        ("names.ann", Some("7")),
+        (r#"names["a]\"b"]"#, Some("None")),
+        ("modes[1][0].speed", Some("-1")),
+        ("coins[03]", None),
+        ("modes[3]", None),
+        ("player.grounded.x", None),
+        ("player.dash.since", None),
+    ] {
+        let found = value_at(&world(), &path(text));
+        assert_eq!(found.as_ref().map(Value::to_string).as_deref(), expected, "{text}");
+        assert_eq!(tree(world()).copy_at(&path(text)), found, "{text}");
+    }
+    assert_eq!(value_at(&world(), &Path::default()), Some(tree(world())));
+    assert_eq!(tree(world()).get(&path("coins[3].life")).and_then(Value::number), Some(4.0));
+    assert_eq!(tree(world()).get(&path("player.grounded")).and_then(Value::number), Some(1.0));
+}
+
+#[test]
+fn nothing_off_the_path_is_serialized() {
+    assert_eq!(value_at(&(Refuses, 5, Refuses), &path("[1]")), Some(Value::Int(5)));
+}
+
+#[test]
+fn a_refusal_names_its_path() {
+    let error = tree_of(&Pairs(vec![("door", (1, Refuses))])).unwrap_err();
+    assert_eq!(error.to_string(), "cannot serialize [door][1]: locked");
+    assert_eq!(tree_of(&Refuses).unwrap_err().to_string(), "cannot serialize the state: locked");
+}
+
+#[test]
+fn endless_states_are_refused() {
+    struct Endless(u8);
+    impl Serialize for Endless {
+        fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+            match self.0 {
+                0 => out.serialize_some(self),
+                1 => out.collect_seq([self]),
+                _ => out.collect_map([(self, 0)]),
+            }
+        }
+    }
+    for way in 0..3 {
+        let error = tree_of(&Endless(way)).unwrap_err().to_string();
+        assert!(error.ends_with("nested more than 256 deep"), "{error}");
+    }
+}
+
+#[test]
+fn ten_thousand_entities_are_walked_and_compared() {
+    let coins = |ids: std::ops::Range<u32>| -> BTreeMap<_, _> {
+        ids.map(|id| (id, Coin { life: Countdown::new(id) })).collect()
+    };
+    let (a, b) = (coins(0..10_000), coins(1..10_001));
+    assert_eq!(timers(&a).len(), 10_000);
+    assert_eq!(value_at(&a, &path("[9999].life.left")), Some(Value::Int(9999)));
+    assert_eq!(
+        changes(&a, &b, 9),
+        ["[0]: (life: ready) > -", "[10000]: - > (life: 10000 of 10000 left)"]
+    );
+}
+
+#[test]
+fn differences_are_the_leaves_that_changed() {
+    let mut later = world();
+    later.player.position.0 = 0.2;
+    later.player.dash.advance(1);
+    later.modes[0] = Mode::Idle;
+    later.modes.pop();
+    let expected = [
+        "player.position[0]: 0.1 > 0.2",
+        "player.dash: 6 of 6 left > 5 of 6 left",
+        "modes[0]: None > Idle",
+        "modes[2]: Lap(2, \"x\") > -",
+    ];
+    assert_eq!(changes(world(), &later, 9), expected);
+    assert_eq!(changes(world(), &later, 2), expected[..2]);
+    assert_eq!(changes((0.0, f32::NAN), (-0.0, -f32::NAN), 9), ["[0]: 0.0 > -0.0"]);
+}
+
+#[test]
+fn a_map_in_another_order_differs_as_a_whole() {
+    let map = |pairs: [(u8, u8); 2]| [Pairs(pairs.into())];
+    let a = map([(1, 1), (2, 2)]);
+    assert_eq!(changes(&a, map([(2, 2), (1, 1)]), 9), ["[0]: {1: 1, 2: 2} > {2: 2, 1: 1}"]);
+    assert_eq!(changes(&a, map([(2, 5), (1, 1)]), 9), ["[0][2]: 2 > 5"]);
+}
+
+#[test]
+fn stored_trees_keep_every_bit() {
+    let floats = (0.091_443_385_120_928_87_f64, 0.1_f32, -0.0, f32::from_bits(0x7fc0_0123));
+    assert_eq!(tree(floats).to_string(), "[0.09144338512092887, 0.1, -0.0, NaN]");
+    let value = tree((world(), floats, u128::MAX, ()));
+    let bytes = value.to_bytes();
+    assert_eq!(Value::from_bytes(&bytes), Some(value));
+    assert!((0..bytes.len()).all(|cut| Value::from_bytes(&bytes[..cut]).is_none()));
+    assert_eq!(Value::from_bytes(&[bytes, vec![0]].concat()), None);
+}
+
+#[test]
+fn the_stored_form_is_fixed_and_its_claims_are_not_trusted() {
+    let list_of_one = [8, 1, 0, 1, 1, 0];
+    assert_eq!(tree([true]).to_bytes(), [&list_of_one[..], &[1, 1]].concat());
+    let nested = |depth| [list_of_one.repeat(depth), vec![0]].concat();
+    assert!(Value::from_bytes(&nested(MAX_DEPTH)).is_some());
+    assert_eq!(Value::from_bytes(&nested(200_000)), None);
+    assert_eq!(Value::from_bytes(&[8, 1, 0, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x7f]), None);
+}
+
+#[test]
+#[cfg(feature = "debugger")]
+fn json_is_what_the_state_itself_gives() {
+    let state = (world(), 0.091_443_385_120_928_87, u64::MAX, u128::MAX, (), c"hi");
+    let json = |value: &Value| serde_json::to_string(value).unwrap();
+    assert_eq!(json(&tree(&state)), serde_json::to_string(&state).unwrap());
+    let odd = (f32::NAN, f64::INFINITY, f32::NEG_INFINITY, Pairs(vec![((1, 2), 3)]));
+    assert_eq!(json(&tree(odd)), r#"["NaN","inf","-inf",{"(1, 2)":3}]"#);
+}
+
+#[test]
+fn conditions_hold_or_not() {
+    let holds = |text: &str| {
+        let condition: Condition = text.parse().unwrap();
+        assert_eq!(condition.to_string(), text);
+        condition.holds(value_at(&world(), condition.path()).as_ref())
+    };
+    for text in [
+        "player.position[0] == 0.1",
+        "player.position[0] <= 0.1",
+        "player.position[1] < 0",
+        "player.grounded",
+        "player.grounded != false",
+        "player.dash >= 6",
+        "player.dash != ready",
+        "names[ann] > 6.5",
+        "modes[1] == Inside",
+        "modes[0] != Idle",
+        "modes[2][1] == \"x\"",
+    ] {
+        assert!(holds(text), "{text}");
+    }
+    for text in ["player.position[0] > 0.1", "player.dash", "modes[0] < 1", "coins[4] != 1"] {
+        assert!(!holds(text), "{text}");
+    }
+    let of = |text: &str, value| text.parse::<Condition>().unwrap().holds(Some(&value));
+    assert!(of("x==NaN", Value::F32(f32::NAN)));
+    assert!(of("x != 9007199254740993", Value::Int(9_007_199_254_740_992)));
+}
+
+#[test]
+fn bad_paths_and_conditions_say_what_was_expected() {
+    for (text, expected) in [
+        ("", "expected a field name at the end"),
+        ("a..b", "expected a field name at `.b`"),
+        ("a[3", "expected `]` at the end"),
+        ("a[] > 1", "expected an index or a key at `] > 1`"),
+        ("a = 1", "expected one of ==, !=, <, <=, > and >= at `= 1`"),
+        ("a < Idle", "`<` needs a number after it"),
+        ("a == 1 && b", "expected a number, true, false, a variant or quoted text at `1 && b`"),
+    ] {
+        assert_eq!(text.parse::<Condition>().unwrap_err().to_string(), expected);
+    }
+    assert_eq!("a b".parse::<Path>().unwrap_err().to_string(), "expected `.` or `[` at ` b`");
+}
+
+proptest! {
+    #![proptest_config(seeded_cases(2000))]
+
+    #[test]
+    fn paths_and_conditions_that_parse_survive_their_text(
+        text in r#"(a|é|7|-|\.|\[|\]|"|\\| |\n|==|<|!=|inf){0,9}"#,
+    ) {
+        if let Ok(parsed) = text.parse::<Path>() {
+            prop_assert_eq!(path(&parsed.to_string()).to_string(), parsed.to_string());
+        }
+        if let Ok(parsed) = text.parse::<Condition>() {
+            let again: Condition = parsed.to_string().parse().unwrap();
+            prop_assert_eq!(again.to_string(), parsed.to_string());
+        }
+    }
+
+    #[test]
+    fn the_path_of_any_map_key_finds_it(key in r#"[\[\]"\\ \n.07]{0,4}|.{0,4}"#) {
+        let text = Path::default().child(Key::Entry(key.clone())).to_string();
+        prop_assert_eq!(value_at(&Pairs(vec![(key, 1)]), &path(&text)), Some(Value::Int(1)));
+    }
+
+    #[test]
+    fn damaged_bytes_give_a_whole_tree_or_none(
+        damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4),
+    ) {
+        let mut bytes = tree(world()).to_bytes();
+        for (place, byte) in damage {
+            *place.get_mut(&mut bytes) = byte;
+        }
+        if let Some(value) = Value::from_bytes(&bytes) {
+            prop_assert_eq!(Value::from_bytes(&value.to_bytes()), Some(value));
+        }
+    }
+}
