@@ -58,6 +58,12 @@ pub(super) fn mask_of<A: ActionSet>(actions: &[A]) -> u64 {
     actions.iter().fold(0, |mask, &action| mask | bit_of(action))
 }
 
+#[track_caller]
+pub(super) fn set_axis(axes: &mut [i16; MAX_AXES], axis: usize, value: i16) {
+    assert!(axis < MAX_AXES, "there are {MAX_AXES} axes, so none is number {axis}");
+    axes[axis] = value;
+}
+
 /// The set bits of `mask`, lowest first.
 pub(crate) fn indices_in(mut mask: u64) -> impl Iterator<Item = u8> {
     std::iter::from_fn(move || {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    action::{ActionSet, Edge, EdgeKind, MAX_AXES, MAX_SEATS, mask_of},
+    action::{ActionSet, Edge, EdgeKind, MAX_AXES, MAX_SEATS, mask_of, set_axis},
     report::IgnoreReason,
 };
 
@@ -77,7 +77,7 @@ impl<A: ActionSet> FrameInput<A> {
     /// If `axis` is not below [`MAX_AXES`].
     #[must_use]
     pub fn with_axis(mut self, axis: usize, value: i16) -> Self {
-        self.levels[0].axes[axis] = value;
+        set_axis(&mut self.levels[0].axes, axis, value);
         self
     }
 

@@ -1,5 +1,5 @@
 //! A hash of any serializable state. Recordings store it, so the encoding is fixed: see
-//! `docs/formats.md`.
+//! `docs/hash.md`.
 
 use std::fmt::{self, Display};
 

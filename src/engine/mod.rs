@@ -75,3 +75,8 @@ pub(crate) use {
 };
 
 pub(crate) const NANOS_PER_SECOND: u64 = 1_000_000_000;
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/engine.md")]
+struct Manual;

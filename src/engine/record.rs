@@ -1,6 +1,6 @@
 //! The inputs of a line of steps.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::{driver::TickSim, tick_input::TickInput};
 
@@ -8,6 +8,7 @@ use super::{driver::TickSim, tick_input::TickInput};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TickRecord {
     seed: u64,
+    #[serde(deserialize_with = "rising")]
     stretches: Vec<Stretch>,
 }
 
@@ -16,6 +17,16 @@ pub struct TickRecord {
 struct Stretch {
     input: TickInput,
     last_step: u64,
+}
+
+/// Out of order, a record's length would disagree with its replay, and a cut would miss.
+fn rising<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Stretch>, D::Error> {
+    let stretches = Vec::<Stretch>::deserialize(deserializer)?;
+    let ends = std::iter::once(0).chain(stretches.iter().map(|stretch| stretch.last_step));
+    if !ends.is_sorted_by(|earlier, later| earlier < later) {
+        return Err(D::Error::custom("the steps of a record must rise from 1"));
+    }
+    Ok(stretches)
 }
 
 impl TickRecord {
@@ -44,7 +55,7 @@ impl TickRecord {
         let mut done = 0;
         self.stretches.iter().flat_map(move |stretch| {
             let steps = done..stretch.last_step;
-            done = done.max(stretch.last_step);
+            done = stretch.last_step;
             steps.map(|_| &stretch.input)
         })
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::action::{ActionSet, MAX_AXES, MAX_SEATS, bit_of, index_of, mask_of};
+use super::action::{ActionSet, MAX_AXES, MAX_SEATS, bit_of, index_of, mask_of, set_axis};
 
 static EMPTY_SEAT: SeatInput =
     SeatInput { presses: Vec::new(), released: 0, held: 0, axes: [0; MAX_AXES] };
@@ -72,7 +72,7 @@ impl SeatInput {
     /// If `axis` is not below [`MAX_AXES`].
     #[must_use]
     pub fn with_axis(mut self, axis: usize, value: i16) -> Self {
-        self.axes[axis] = value;
+        set_axis(&mut self.axes, axis, value);
         self
     }
 }
@@ -121,6 +121,7 @@ impl TickInput {
     /// If `seat` is not below [`MAX_SEATS`].
     #[must_use]
     pub fn with_seat(mut self, seat: usize, input: SeatInput) -> Self {
+        assert!(seat < MAX_SEATS, "seat {seat} is not in 0..{MAX_SEATS}");
         self.seats[seat] = input;
         self
     }
