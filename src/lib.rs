@@ -3,6 +3,8 @@
 //! [`engine`] is what a game runs on. [`sim`] is what it implements to be hosted in the debugger.
 
 #![warn(missing_docs)]
+// Much of what the lower layers offer is asked for only by the window and the command line.
+#![cfg_attr(not(feature = "debugger"), allow(dead_code, unused_imports))]
 
 pub mod engine;
 pub mod sim;
@@ -13,3 +15,13 @@ mod analysis;
 mod files;
 #[cfg(feature = "files")]
 mod history;
+#[cfg(feature = "files")]
+mod words;
+
+
+
+// The samples name the library as any game does, also when they are compiled into its tests.
+#[cfg(test)]
+extern crate self as tickscope;
+#[cfg(all(test, feature = "files"))]
+mod fixtures;

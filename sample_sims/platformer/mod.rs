@@ -107,6 +107,15 @@ impl Game for Platformer {
         ("X", Action::Dash),
         ("S", Action::Dash),
     ];
+    const EXAMPLES: &'static [&'static str] = &[
+        include_str!("scenarios/demonstration.ron"),
+        include_str!("scenarios/tap_between_steps.ron"),
+        include_str!("scenarios/double_tap.ron"),
+        include_str!("scenarios/stall.ron"),
+        include_str!("scenarios/cleared_press.ron"),
+        include_str!("scenarios/coyote_jump.ron"),
+        include_str!("scenarios/lost_event.ron"),
+    ];
 
     fn start(config: &Config, seed: u64) -> Self {
         let first_coin = (2, Countdown::new(steps_from_ms(config.coins.life_ms)));

@@ -1,7 +1,13 @@
 //! What is read from disk and written to it.
 
-pub(crate) mod atomic;
-pub(crate) mod error;
+pub mod atomic;
+pub mod error;
+pub mod export;
+pub mod kind;
+pub mod laps;
 mod links;
-pub(crate) mod text;
-pub(crate) mod watch;
+pub mod recording;
+pub mod scenario;
+pub mod table;
+pub mod text;
+pub mod watch;

@@ -1,3 +1,19 @@
 //! The run: its log, its branches, and the caches that replay can rebuild.
 
-pub(crate) mod schedule;
+pub mod branch;
+pub mod cursor;
+pub mod edit;
+pub mod evidence;
+pub mod job;
+pub mod keyframes;
+pub mod lanes;
+pub mod ledger;
+pub mod log;
+pub mod play;
+pub mod replay;
+pub mod rows;
+pub mod run;
+pub mod schedule;
+pub mod series;
+pub mod shared_vec;
+pub mod timers;

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::sim::seeded_cases;
+use crate::fixtures::seeded_cases;
 
 fn frames(text: &str, count: u64) -> Vec<u64> {
     let schedule: Schedule = text.parse().unwrap();

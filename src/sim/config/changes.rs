@@ -35,16 +35,13 @@ impl Changes {
     }
 
     fn children(&mut self, old: &Node<'_>, new: &Node<'_>) {
-        let mut unpaired = old.children_by_key();
-        for child in &new.children {
-            let before = unpaired.remove(&child.key.text());
+        let (mut before, mut after) = (old.children_by_key(), new.children_by_key());
+        // Each key is taken out when first met, so meeting it again compares nothing.
+        for child in new.children.iter().chain(&old.children) {
+            let key = child.key.text();
+            let [old, new] = [before.remove(&key), after.remove(&key)];
             self.path.0.push(child.key.clone());
-            self.values(before.map(|before| &before.value), Some(&child.value));
-            self.path.0.pop();
-        }
-        for child in old.children.iter().filter(|child| unpaired.contains_key(&child.key.text())) {
-            self.path.0.push(child.key.clone());
-            self.values(Some(&child.value), None);
+            self.values(old.map(|old| &old.value), new.map(|new| &new.value));
             self.path.0.pop();
         }
     }

@@ -2,6 +2,8 @@
 //!
 //! It sits where serde announces a struct's field names. So it knows what a misspelt field could
 //! have been, and stops at it before the real one is found missing.
+//!
+//! Flattened structs and untagged or internally tagged enums announce no names, and stay lenient.
 
 use std::fmt;
 

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use super::*;
-use crate::sim::{Rejection, seeded_cases};
+use crate::{fixtures::seeded_cases, sim::Rejection};
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Config {
@@ -272,6 +272,7 @@ fn changed_fields_ignore_layout() {
     let old = "(a: 3, b: (c: Ice, d: [1, 2]), e: Some(1), f: Up(1), gone: (x: 1,))";
     let same = "Name(\n b: (d: [1,2,], c: Ice), // hm\n a: 3.0, e: 1, f: Up( 1 ), gone: (x:1))";
     assert_eq!(changed_fields(old, same), []);
+    assert_eq!(changed_fields("{7: 1, 7: 2}", "{7: 2}"), [], "as in a map, the last one counts");
     let new = "(a: 4, b: (c: Mud, d: [1, 2, 3]), e: None, f: Down(1))";
     let expected = [
         ("a", "3", "4"),

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use super::*;
 use crate::{
     engine::{Countdown, Every},
-    sim::seeded_cases,
+    fixtures::seeded_cases,
 };
 
 #[derive(Clone, Serialize)]

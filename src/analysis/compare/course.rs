@@ -1,0 +1,90 @@
+//! The map of the course, from position channels or GPS.
+
+use super::{Comparison, Runner, Side};
+use crate::sim::Role;
+
+const METRES_PER_DEGREE: f64 = 111_195.0;
+
+/// Places both runners on one flat map with y up: the game's own, or metres east and north.
+#[derive(Clone, Copy, Debug)]
+pub struct Course<'a> {
+    comparison: &'a Comparison,
+    /// The runner whose line is drawn.
+    guide: Runner,
+    /// The latitude and longitude that GPS is projected round. Without it, roles give position.
+    centre: Option<[f64; 2]>,
+}
+
+/// A point on the line of the course.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CoursePoint {
+    pub position: [f64; 2],
+    pub distance: f64,
+    /// Where this falls from one point to the next, B gains.
+    pub delta_s: f64,
+}
+
+impl Comparison {
+    /// The map, if either run has positions.
+    pub fn course(&self) -> Option<Course<'_>> {
+        [Runner::A, Runner::B].into_iter().find_map(|guide| {
+            let side = self.side(guide);
+            let has = |role| side.telemetry.track_with_role(role).is_some();
+            let centre = first_fix(side);
+            (centre.is_some() || has(Role::PositionX) && has(Role::PositionY)).then_some(Course {
+                comparison: self,
+                guide,
+                centre,
+            })
+        })
+    }
+}
+
+impl Course<'_> {
+    /// The line over the common distance, in `segments` equal steps.
+    pub fn line(&self, segments: usize) -> Vec<CoursePoint> {
+        let (common, trace) = (&self.comparison.common, &self.comparison.side(self.guide).trace);
+        let inner = super::sectors::equal_marks(common, segments);
+        (std::iter::once(*common.start()).chain(inner).chain([*common.end()]))
+            .filter_map(|distance| {
+                let position = self.own_position(self.guide, trace.time_at(distance))?;
+                Some(CoursePoint {
+                    position,
+                    distance,
+                    delta_s: self.comparison.delta_at(distance)?,
+                })
+            })
+            .collect()
+    }
+
+    /// Where a runner is at a time on its clock. One without positions rides the other's line.
+    pub fn position_at_time(&self, runner: Runner, time_s: f64) -> Option<[f64; 2]> {
+        self.own_position(runner, time_s).or_else(|| {
+            let distance = self.comparison.side(runner).trace.distance_at(time_s);
+            self.own_position(self.guide, self.comparison.side(self.guide).trace.time_at(distance))
+        })
+    }
+
+    fn own_position(&self, runner: Runner, time_s: f64) -> Option<[f64; 2]> {
+        let side = self.comparison.side(runner);
+        let position = if let Some([latitude, longitude]) = self.centre {
+            let gps = side.telemetry.gps.as_ref()?;
+            let north = side.blend_at(time_s, |row| gps.latitude[row])? - latitude;
+            let east = side.blend_at(time_s, |row| gps.longitude[row])? - longitude;
+            [east * latitude.to_radians().cos(), north].map(|degrees| degrees * METRES_PER_DEGREE)
+        } else {
+            let along = |role| {
+                let track = side.telemetry.track_with_role(role)?;
+                side.blend_at(time_s, |row| track.values[row].into())
+            };
+            [along(Role::PositionX)?, along(Role::PositionY)?]
+        };
+        position.iter().all(|value| value.is_finite()).then_some(position)
+    }
+}
+
+fn first_fix(side: &Side) -> Option<[f64; 2]> {
+    let gps = side.telemetry.gps.as_ref()?;
+    (side.trace.rows().map(|row| [gps.latitude[row], gps.longitude[row]]))
+        .find(|fix| fix.iter().all(|degrees| degrees.is_finite()))
+}

@@ -1,0 +1,193 @@
+//! Two runs lined up by distance: who was ahead where, and what each was doing there.
+//!
+//! Delta is B's time minus A's, so above zero B is behind. `docs/comparing.md` has the rules.
+
+mod channels;
+mod course;
+mod laps;
+mod origin;
+mod sectors;
+mod side;
+#[cfg(test)]
+mod tests;
+mod trace;
+mod verdict;
+pub mod wording;
+
+use std::{ops::RangeInclusive, sync::Arc};
+
+pub use channels::{ChannelPair, FlagPair, Sample, Statistics, Stretch};
+pub use course::{Course, CoursePoint};
+pub use laps::{LapRow, LapTable};
+pub use origin::{Origin, OriginUsed};
+pub use sectors::{Sector, Splitting};
+pub use side::{Runner, Side};
+pub use trace::Trace;
+pub use verdict::Verdict;
+
+use super::telemetry::Telemetry;
+
+/// Lengths that differ by a share in this range look like two lines round one course.
+const SCALE_HINT: RangeInclusive<f64> = 0.001..=0.05;
+
+/// How to line two runs up. The default suits most.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    pub origin: Origin,
+    /// Stretch B to the length of A.
+    pub scale: bool,
+    pub lap_a: Option<i64>,
+    pub lap_b: Option<i64>,
+    /// A channel of both runs to measure along, in place of their own distance.
+    pub distance_channel: Option<String>,
+}
+
+/// Why two runs cannot be compared as asked.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum CompareError {
+    #[error("{run} has no distance channel; name one with --distance (channels that never fall: {})", wording::list(.rising))]
+    NoDistance { run: String, rising: Vec<String> },
+    #[error("{run} has no channel \"{channel}\" that can serve as distance (channels that never fall: {})", wording::list(.rising))]
+    NotADistance { run: String, channel: String, rising: Vec<String> },
+    #[error("{run} has no lap {lap} (its laps: {})", wording::list(.laps))]
+    NoSuchLap { run: String, lap: i64, laps: Vec<i64> },
+    #[error("{run} covers no distance, so there is nothing to compare")]
+    NeverMoves { run: String },
+    #[error("A runs from {a} and B from {b}, so they share no distance; try --origin start")]
+    NothingInCommon { a: String, b: String },
+    #[error("{distance} is outside the distance that both runs cover, {common}")]
+    OutsideCommon { distance: String, common: String },
+}
+
+/// Two runs on one distance axis.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub a: Side,
+    pub b: Side,
+    pub origin: OriginUsed,
+    /// What B's distance was multiplied by, if it was scaled.
+    pub stretch: Option<f64>,
+    /// The distance that both runs cover. Nothing is known outside it.
+    pub common: RangeInclusive<f64>,
+    /// The channels that both runs have, the most telling first.
+    pub channels: Vec<ChannelPair>,
+    pub flags: Vec<FlagPair>,
+    pub warnings: Vec<String>,
+}
+
+/// Lines `b` up against `a`.
+pub fn compare(
+    a: &Arc<Telemetry>,
+    b: &Arc<Telemetry>,
+    options: &Options,
+) -> Result<Comparison, CompareError> {
+    let channel = options.distance_channel.as_deref();
+    let mut a = Side::new(a, options.lap_a, channel)?;
+    let mut b = Side::new(b, options.lap_b, channel)?;
+
+    let origin = options.origin.resolve(&a.trace, &b.trace);
+    if origin == OriginUsed::Start {
+        a.trace.measure_from_start();
+        b.trace.measure_from_start();
+    }
+    let stretch = options.scale.then(|| b.trace.stretch_to(a.trace.length()));
+    let common = origin::overlap(a.trace.distances(), b.trace.distances());
+    if common.start() >= common.end() {
+        return Err(CompareError::NothingInCommon {
+            a: wording::span(&a.trace.distances(), &a.unit),
+            b: wording::span(&b.trace.distances(), &b.unit),
+        });
+    }
+    if origin == OriginUsed::Common {
+        a.trace.start_clock_at(*common.start());
+        b.trace.start_clock_at(*common.start());
+    }
+
+    let mut warnings = a.warnings();
+    warnings.extend(b.warnings().into_iter().filter(|new| !a.warnings().contains(new)));
+    warnings.extend(mismatch(&a, &b));
+    let (channels, flags) = (channels::pair_tracks(&a, &b), channels::pair_bands(&a, &b));
+    Ok(Comparison { a, b, origin, stretch, common, channels, flags, warnings })
+}
+
+impl Comparison {
+    pub fn side(&self, runner: Runner) -> &Side {
+        match runner {
+            Runner::A => &self.a,
+            Runner::B => &self.b,
+        }
+    }
+
+    /// The unit of every distance here. It is empty if neither run names one.
+    pub fn unit(&self) -> &str {
+        if self.a.unit.is_empty() { &self.b.unit } else { &self.a.unit }
+    }
+
+    /// B's time minus A's, or `None` outside the common distance.
+    pub fn delta_at(&self, distance: f64) -> Option<f64> {
+        self.within_common(distance).ok().map(|distance| self.delta_inside(distance))
+    }
+
+    /// `[distance, delta_s]` at every sample of either run. A stall is a step straight up or down.
+    pub fn delta_curve(&self) -> Vec<[f64; 2]> {
+        let (a, b) = (&self.a.trace, &self.b.trace);
+        let mut distances: Vec<f64> = a.distance().iter().chain(b.distance()).copied().collect();
+        distances.retain(|distance| self.common.contains(distance));
+        // The stable sort merges two sorted runs in one pass.
+        distances.sort_by(f64::total_cmp);
+        distances.dedup();
+
+        let mut curve = Vec::with_capacity(distances.len());
+        for distance in distances {
+            let arriving_s = b.arrival_at(distance) - a.arrival_at(distance);
+            let leaving_s = self.delta_inside(distance);
+            if arriving_s != leaving_s && !curve.is_empty() {
+                curve.push([distance, arriving_s]);
+            }
+            curve.push([distance, leaving_s]);
+        }
+        curve
+    }
+
+    /// `distance` if both runs cover it. An end that was missed only by rounding counts.
+    pub fn within_common(&self, distance: f64) -> Result<f64, CompareError> {
+        let (start, end) = (*self.common.start(), *self.common.end());
+        let nearest = distance.clamp(start, end);
+        if (nearest - distance).abs() <= 1e-9 * (end - start) {
+            return Ok(nearest);
+        }
+        Err(CompareError::OutsideCommon {
+            distance: format!("{distance} {}", self.unit()).trim_end().to_owned(),
+            common: wording::exact_span(&self.common, self.unit()),
+        })
+    }
+
+    fn delta_inside(&self, distance: f64) -> f64 {
+        self.b.trace.time_at(distance) - self.a.trace.time_at(distance)
+    }
+}
+
+/// A warning if the two distances do not seem to measure the same course in the same way.
+fn mismatch(a: &Side, b: &Side) -> Option<String> {
+    let (length_a, length_b) = (a.trace.length(), b.trace.length());
+    let lengths = format!(
+        "A covers {} and B {}",
+        wording::distance(length_a, &a.unit),
+        wording::distance(length_b, &b.unit)
+    );
+    let difference = (length_a - length_b).abs() / length_a.max(length_b);
+    if !a.unit.is_empty() && !b.unit.is_empty() && a.unit != b.unit {
+        Some(format!(
+            "{lengths}. These units do not convert, so the numbers are taken as they are."
+        ))
+    } else if a.lap.is_none() && b.lap.is_none() {
+        // Of two whole recordings the faster simply gets further.
+        None
+    } else if SCALE_HINT.contains(&difference) {
+        Some(format!("{lengths}. If these are two lines round one course, use --scale."))
+    } else if difference > *SCALE_HINT.end() {
+        Some(format!("{lengths}. Check that the course, the laps and the units are the same."))
+    } else {
+        None
+    }
+}

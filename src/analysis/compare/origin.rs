@@ -1,0 +1,85 @@
+//! Where distance and time are measured from.
+
+use std::{ops::RangeInclusive, str::FromStr};
+
+use super::trace::Trace;
+
+/// The origin that was asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// Chosen by how far the two runs overlap.
+    #[default]
+    Auto,
+    /// Distance and time as written.
+    Absolute,
+    /// Both from each run's first sample.
+    Start,
+}
+
+/// The origin that a comparison has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OriginUsed {
+    Absolute,
+    Start,
+    /// Distance as written, and both clocks at zero where the common distance begins.
+    Common,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("\"{0}\" is not an origin; use auto, absolute or start")]
+pub struct UnknownOrigin(String);
+
+impl FromStr for Origin {
+    type Err = UnknownOrigin;
+
+    fn from_str(text: &str) -> Result<Self, UnknownOrigin> {
+        match text.to_ascii_lowercase().as_str() {
+            "auto" => Ok(Self::Auto),
+            "absolute" => Ok(Self::Absolute),
+            "start" => Ok(Self::Start),
+            _ => Err(UnknownOrigin(text.to_owned())),
+        }
+    }
+}
+
+impl Origin {
+    pub(super) fn resolve(self, a: &Trace, b: &Trace) -> OriginUsed {
+        match self {
+            Self::Absolute => OriginUsed::Absolute,
+            Self::Start => OriginUsed::Start,
+            Self::Auto if !overlap_by_half(a.distances(), b.distances()) => OriginUsed::Start,
+            Self::Auto if overlap_by_half(a.times_s(), b.times_s()) => OriginUsed::Absolute,
+            Self::Auto => OriginUsed::Common,
+        }
+    }
+}
+
+impl OriginUsed {
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Absolute => "absolute",
+            Self::Start => "start",
+            Self::Common => "common",
+        }
+    }
+
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::Absolute => "Distance and time are as written.",
+            Self::Start => "Distance and time count from each run's first sample.",
+            Self::Common => "Distance is as written, and both clocks start where the runs meet.",
+        }
+    }
+}
+
+/// The part that two ranges share. If there is none, it ends before it starts.
+pub(super) fn overlap(a: RangeInclusive<f64>, b: RangeInclusive<f64>) -> RangeInclusive<f64> {
+    a.start().max(*b.start())..=a.end().min(*b.end())
+}
+
+fn overlap_by_half(a: RangeInclusive<f64>, b: RangeInclusive<f64>) -> bool {
+    let size = |range: &RangeInclusive<f64>| range.end() - range.start();
+    let shorter = size(&a).min(size(&b));
+    size(&overlap(a, b)) >= shorter / 2.0
+}

@@ -1,0 +1,168 @@
+//! One of the two runs in a comparison: the lap and distance chosen, and what was left out.
+
+use std::{borrow::Cow, fmt, sync::Arc};
+
+use super::{CompareError, laps, trace::Trace, wording};
+use crate::analysis::telemetry::{Distance, Source, Telemetry, name_key};
+
+/// A dip of more than this share of the run's length is worth a warning.
+const DEEP_DIP: f64 = 0.01;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runner {
+    A,
+    B,
+}
+
+impl fmt::Display for Runner {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(if *self == Self::A { "A" } else { "B" })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Side {
+    pub telemetry: Arc<Telemetry>,
+    /// The lap compared, or `None` for a whole recording.
+    pub lap: Option<i64>,
+    /// Its distance and time, on the comparison's axes.
+    pub trace: Trace,
+    /// The channel that serves as distance.
+    pub distance_name: String,
+    pub(super) unit: String,
+}
+
+impl Side {
+    /// One run by itself, as written. Live play takes its running delta from this.
+    pub fn new(
+        telemetry: &Arc<Telemetry>,
+        lap: Option<i64>,
+        distance_channel: Option<&str>,
+    ) -> Result<Self, CompareError> {
+        let distance = distance_of(telemetry, distance_channel)?;
+        let lap = laps::choose(telemetry, &distance, lap)?;
+        let rows = lap.map_or(0..telemetry.rows(), |lap| lap.rows.clone());
+        let lap = lap.map(|lap| lap.number);
+        let trace = Trace::new(&distance.values, &telemetry.time_s, rows)
+            .ok_or_else(|| CompareError::NeverMoves { run: label(telemetry, lap) })?;
+        Ok(Self {
+            telemetry: Arc::clone(telemetry),
+            lap,
+            trace,
+            distance_name: distance.name.clone(),
+            unit: distance.unit.clone(),
+        })
+    }
+
+    /// The run's name, with the lap if it has several.
+    pub fn label(&self) -> String {
+        label(&self.telemetry, self.lap)
+    }
+
+    /// A sentence on the lap, columns and units used, and the samples left out.
+    pub fn description(&self) -> String {
+        let telemetry = &self.telemetry;
+        let along = format!("distance from \"{}\"", self.distance_name);
+        let own_distance =
+            telemetry.distance.as_ref().is_some_and(|own| own.name == self.distance_name);
+        let columns = match &telemetry.source {
+            Source::Recording => format!("time from steps, {along}"),
+            Source::Log { columns, .. } if own_distance => columns.clone(),
+            Source::Log { columns, .. } => format!("{columns}, replaced by {along}"),
+        };
+        format!(
+            "{}: {} in {}; {columns}; {}.",
+            self.label(),
+            wording::distance(self.trace.length(), &self.unit),
+            wording::lap_time(self.trace.duration_s()),
+            self.repairs_phrase()
+        )
+    }
+
+    fn repairs_phrase(&self) -> String {
+        let repairs = &self.trace.repairs;
+        let phrases: Vec<String> = [
+            (repairs.spikes.len(), "left out for spiking"),
+            (repairs.gaps, "without a distance"),
+            (repairs.dips, "raised out of a dip"),
+        ]
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{} {what}", wording::count(count, "sample")))
+        .collect();
+        if phrases.is_empty() { "no samples left out".to_owned() } else { phrases.join(", ") }
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let (telemetry, repairs) = (&self.telemetry, &self.trace.repairs);
+        let mut warnings = telemetry.warnings.clone();
+        if let Some(&(row, value)) = repairs.spikes.first() {
+            warnings.push(format!(
+                "left out {} in distance, starting with {} at {:.3} s",
+                wording::count(repairs.spikes.len(), "spike"),
+                format!("{} {}", value as f32, self.unit).trim_end(),
+                telemetry.time_s[row]
+            ));
+        }
+        if repairs.deepest_dip > DEEP_DIP * self.trace.length() {
+            warnings.push(format!(
+                "distance dips by up to {}, which counts as standing still",
+                wording::distance(repairs.deepest_dip, &self.unit)
+            ));
+        }
+        warnings.iter().map(|warning| format!("{}: {warning}.", telemetry.name)).collect()
+    }
+
+    /// `sample` of the rows round `time_s`, blended. In a log it looks past rows that have no
+    /// sample, since a slow channel fills only some of them.
+    pub(super) fn blend_at(&self, time_s: f64, sample: impl Fn(usize) -> f64) -> Option<f64> {
+        const REACH_S: f64 = 2.0;
+        let (rows, row) = (self.trace.rows(), self.trace.row_at_time(time_s));
+        let time_of = |row: usize| self.trace.time_s()[row - rows.start];
+        let is_near = |row: &usize| (time_of(*row) - time_s).abs() <= REACH_S;
+        let is_sample = |row: &usize| self.telemetry.is_recording() || !sample(*row).is_nan();
+
+        let earlier = (rows.start..row).rev().take_while(is_near);
+        let before = std::iter::once(row).chain(earlier).find(is_sample)?;
+        let later = (row + 2..rows.end).take_while(is_near);
+        let after = (row + 1..rows.end).take(1).chain(later).find(is_sample).unwrap_or(before);
+        let share = super::trace::share_of(time_s, time_of(before), time_of(after));
+        let change = sample(after) - sample(before);
+        Some(if change.is_finite() { sample(before) + change * share } else { sample(before) })
+    }
+}
+
+fn label(telemetry: &Telemetry, lap: Option<i64>) -> String {
+    match lap {
+        Some(lap) if telemetry.laps.len() > 1 => format!("{}, lap {lap}", telemetry.name),
+        _ => telemetry.name.clone(),
+    }
+}
+
+fn distance_of<'a>(
+    telemetry: &'a Telemetry,
+    channel: Option<&str>,
+) -> Result<Cow<'a, Distance>, CompareError> {
+    let run = telemetry.name.clone();
+    let rising = || telemetry.rising_tracks().map(|track| track.name.clone()).collect();
+    let own = telemetry.distance.as_ref().map(Cow::Borrowed);
+    let Some(channel) = channel else {
+        return own.ok_or_else(|| CompareError::NoDistance { run, rising: rising() });
+    };
+
+    let is_asked_for = |name: &str| name_key(name) == name_key(channel);
+    let was_read_so = matches!(
+        &telemetry.source,
+        Source::Log { distance_choice: Some(choice), .. } if choice == channel
+    );
+    own.filter(|own| was_read_so || is_asked_for(&own.name))
+        .or_else(|| {
+            let track = telemetry.rising_tracks().find(|track| is_asked_for(&track.name))?;
+            Some(Cow::Owned(track.as_distance()))
+        })
+        .ok_or_else(|| CompareError::NotADistance {
+            run,
+            channel: channel.to_owned(),
+            rising: rising(),
+        })
+}

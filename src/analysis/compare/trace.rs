@@ -1,0 +1,181 @@
+//! A run's time against its distance, cleaned so that neither ever falls.
+
+use std::ops::{Range, RangeInclusive};
+
+use crate::analysis::spikes::find_spikes;
+
+/// What cleaning did to a distance channel.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Repairs {
+    /// The row and the value of each sample that was left out as a spike.
+    pub spikes: Vec<(usize, f64)>,
+    /// Rows that had no distance.
+    pub gaps: usize,
+    /// Rows that were raised to the furthest distance before them.
+    pub dips: usize,
+    pub deepest_dip: f64,
+}
+
+/// Distance and time for an unbroken range of rows. It always covers some distance.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    first_row: usize,
+    distance: Vec<f64>,
+    time_s: Vec<f64>,
+    pub repairs: Repairs,
+}
+
+impl Trace {
+    /// Cleans `rows` of a run. `None` if they cover no distance.
+    pub fn new(distance: &[f64], time_s: &[f64], rows: Range<usize>) -> Option<Self> {
+        let mut distance = distance[rows.clone()].to_vec();
+        let time_s = &time_s[rows.clone()];
+        let gaps = distance.iter().filter(|value| !value.is_finite()).count();
+        let spikes = find_spikes(&distance, time_s)
+            .into_iter()
+            .map(|index| (rows.start + index, std::mem::replace(&mut distance[index], f64::NAN)))
+            .collect();
+
+        let first = distance.iter().position(|value| value.is_finite())?;
+        let last = distance.iter().rposition(|value| value.is_finite())?;
+        distance.truncate(last + 1);
+        distance.drain(..first);
+        let mut trace = Self {
+            first_row: rows.start + first,
+            distance,
+            time_s: time_s[first..=last].to_vec(),
+            repairs: Repairs { spikes, gaps, ..Repairs::default() },
+        };
+        trace.raise_dips_and_bridge_gaps();
+        let is_measurable = trace.length().is_finite() && trace.duration_s().is_finite();
+        (is_measurable && trace.length() > 0.0).then_some(trace)
+    }
+
+    /// A row without a distance is put on the line between its neighbours. That changes no time,
+    /// and gives its other channels a place.
+    fn raise_dips_and_bridge_gaps(&mut self) {
+        let mut previous = 0;
+        for index in 1..self.distance.len() {
+            if !self.distance[index].is_finite() {
+                continue;
+            }
+            let from = self.distance[previous];
+            if self.distance[index] < from {
+                self.repairs.dips += 1;
+                self.repairs.deepest_dip =
+                    self.repairs.deepest_dip.max(from - self.distance[index]);
+                self.distance[index] = from;
+            }
+            let to = self.distance[index];
+            for gap in previous + 1..index {
+                let share = share_of(self.time_s[gap], self.time_s[previous], self.time_s[index]);
+                self.distance[gap] = (from + (to - from) * share).min(to);
+            }
+            previous = index;
+        }
+    }
+
+    /// The rows of the run that this holds. In a recording they are steps.
+    pub fn rows(&self) -> Range<usize> {
+        self.first_row..self.first_row + self.distance.len()
+    }
+
+    /// The distance at each of [`rows`](Self::rows).
+    pub fn distance(&self) -> &[f64] {
+        &self.distance
+    }
+
+    /// The time at each of [`rows`](Self::rows).
+    pub fn time_s(&self) -> &[f64] {
+        &self.time_s
+    }
+
+    pub fn distances(&self) -> RangeInclusive<f64> {
+        self.distance[0]..=self.distance[self.distance.len() - 1]
+    }
+
+    pub fn times_s(&self) -> RangeInclusive<f64> {
+        self.time_s[0]..=self.time_s[self.time_s.len() - 1]
+    }
+
+    pub fn length(&self) -> f64 {
+        self.distances().end() - self.distances().start()
+    }
+
+    pub fn duration_s(&self) -> f64 {
+        self.times_s().end() - self.times_s().start()
+    }
+
+    /// When the runner left `distance`, so that standing still is never a lead. This and the other
+    /// lookups stop at the ends of the trace.
+    pub fn time_at(&self, distance: f64) -> f64 {
+        interpolate(&self.distance, &self.time_s, distance)
+    }
+
+    /// When the runner first reached `distance`.
+    pub fn arrival_at(&self, distance: f64) -> f64 {
+        let index = self.distance.partition_point(|&sample| sample < distance);
+        if self.distance.get(index) == Some(&distance) {
+            self.time_s[index]
+        } else {
+            self.time_at(distance)
+        }
+    }
+
+    pub fn distance_at(&self, time_s: f64) -> f64 {
+        interpolate(&self.time_s, &self.distance, time_s)
+    }
+
+    /// The last row at or before `distance`.
+    pub fn row_at_distance(&self, distance: f64) -> usize {
+        self.first_row + at_or_before(&self.distance, distance)
+    }
+
+    /// The last row at or before `time_s`.
+    pub fn row_at_time(&self, time_s: f64) -> usize {
+        self.first_row + at_or_before(&self.time_s, time_s)
+    }
+
+    /// Where the runner was at `row`, for lining up a recording's presses.
+    pub fn distance_at_row(&self, row: usize) -> Option<f64> {
+        self.distance.get(row.checked_sub(self.first_row)?).copied()
+    }
+
+    pub(super) fn measure_from_start(&mut self) {
+        for series in [&mut self.distance, &mut self.time_s] {
+            let first = series[0];
+            series.iter_mut().for_each(|value| *value -= first);
+        }
+    }
+
+    pub(super) fn start_clock_at(&mut self, distance: f64) {
+        let zero_s = self.time_at(distance);
+        self.time_s.iter_mut().for_each(|time_s| *time_s -= zero_s);
+    }
+
+    /// Stretches the distance from its start, and returns the factor.
+    pub(super) fn stretch_to(&mut self, length: f64) -> f64 {
+        let (start, own_length) = (self.distance[0], self.length());
+        if own_length != length {
+            for distance in &mut self.distance {
+                *distance = start + length * ((*distance - start) / own_length);
+            }
+        }
+        length / own_length
+    }
+}
+
+fn at_or_before(sorted: &[f64], value: f64) -> usize {
+    sorted.partition_point(|&sample| sample <= value).saturating_sub(1)
+}
+
+fn interpolate(xs: &[f64], ys: &[f64], x: f64) -> f64 {
+    let index = at_or_before(xs, x);
+    let next = (index + 1).min(xs.len() - 1);
+    ys[index] + (ys[next] - ys[index]) * share_of(x, xs[index], xs[next])
+}
+
+/// How far `value` is from `from` towards `to`, from 0 to 1.
+pub(super) fn share_of(value: f64, from: f64, to: f64) -> f64 {
+    if to > from { ((value - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 }
+}

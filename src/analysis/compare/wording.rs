@@ -1,0 +1,80 @@
+//! Distances, times and lists as people read them.
+
+use std::{fmt::Display, ops::RangeInclusive};
+
+/// The most items that a message lists.
+const LISTED: usize = 12;
+
+/// `4,841 m`, with decimals only when it is small.
+pub fn distance(value: f64, unit: &str) -> String {
+    with_unit(grouped(value, decimals_for(value)), unit)
+}
+
+/// `484 to 968 m`.
+pub fn span(range: &RangeInclusive<f64>, unit: &str) -> String {
+    let decimals = decimals_for(range.end() - range.start());
+    let [from, to] = [range.start(), range.end()].map(|&end| grouped(end, decimals));
+    with_unit(format!("{from} to {to}"), unit)
+}
+
+/// Like [`span`], but rounded inwards and without commas, so that both ends can be typed back in.
+pub fn exact_span(range: &RangeInclusive<f64>, unit: &str) -> String {
+    let (from, to) = ((range.start() * 1e3).ceil() / 1e3, (range.end() * 1e3).floor() / 1e3);
+    with_unit(format!("{} to {to}", from + 0.0), unit)
+}
+
+/// `1:58.470`, or `8.443 s` under a minute.
+pub fn lap_time(time_s: f64) -> String {
+    let ms = (time_s * 1e3).round() as u64;
+    match ms / 60_000 {
+        0 => format!("{time_s:.3} s"),
+        minutes => format!("{minutes}:{:02}.{:03}", ms / 1000 % 60, ms % 1000),
+    }
+}
+
+/// `+0.107` or `-0.086`. Zero has no sign.
+pub fn signed(time_s: f64) -> String {
+    if time_s.abs() < 0.0005 { "0.000".to_owned() } else { format!("{time_s:+.3}") }
+}
+
+/// `1 spike` or `2 spikes`.
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first few items with commas between them, or `none`.
+pub fn list(items: &[impl Display]) -> String {
+    let listed = items.iter().take(LISTED).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    match items.len() {
+        0 => "none".to_owned(),
+        1..=LISTED => listed,
+        all => format!("{listed} and {} more", all - LISTED),
+    }
+}
+
+/// Enough decimals to tell apart places that are about `size` apart.
+pub fn decimals_for(size: f64) -> usize {
+    match size.abs() {
+        0.0 | 20.0.. => 0,
+        2.0.. => 1,
+        _ => 3,
+    }
+}
+
+/// A number with commas between its thousands.
+pub fn grouped(value: f64, decimals: usize) -> String {
+    let mut text = format!("{:.decimals$}", value.abs());
+    let mut digits = text.find('.').unwrap_or(text.len());
+    while digits > 3 {
+        digits -= 3;
+        text.insert(digits, ',');
+    }
+    if value < 0.0 && text.bytes().any(|digit| digit > b'0') {
+        text.insert(0, '-');
+    }
+    text
+}
+
+fn with_unit(number: String, unit: &str) -> String {
+    if unit.is_empty() { number } else { format!("{number} {unit}") }
+}

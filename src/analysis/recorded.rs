@@ -1,0 +1,23 @@
+//! A branch as something to compare.
+
+use super::telemetry::{Band, Telemetry, Track};
+use crate::history::branch::Branch;
+
+impl Telemetry {
+    /// Row n is step n of the branch's line.
+    pub fn of_branch(name: String, branch: &Branch) -> Self {
+        let Branch { info, lanes, evidence, .. } = branch;
+        let line = || (0..=lanes.steps()).map(|step| lanes.exec_of(step));
+        let tracks = info.channels.iter().enumerate().map(|(index, channel)| Track {
+            name: channel.name.clone(),
+            unit: channel.unit.clone(),
+            role: channel.role,
+            values: line().map(|exec| evidence.channel(exec, index)).collect(),
+        });
+        let bands = info.flags.iter().enumerate().map(|(bit, name)| Band {
+            name: name.clone(),
+            on: line().map(|exec| evidence.flags(exec) >> bit & 1 == 1).collect(),
+        });
+        Self::from_steps(name, info.steps_per_second, tracks.collect(), bands.collect())
+    }
+}

@@ -1,0 +1,158 @@
+//! Finds the next step at which something happens. Breakpoints are searches of the newest steps.
+
+use std::ops::RangeInclusive;
+
+use crate::{
+    engine::{EdgeKind, IgnoreReason},
+    history::{
+        branch::Branch,
+        job::Progress,
+        replay::{Halt, Replayer},
+        rows::{EdgeRow, Fate},
+        timers::Happening,
+    },
+    sim::{
+        host::{GameInfo, Slot},
+        tree::{Condition, Path, Value},
+    },
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Query {
+    /// An event of this name, or any event if it is empty.
+    Event(String),
+    /// A step takes this edge.
+    Edge(Slot, EdgeKind),
+    /// An edge is cleared or ignored. Key repeats do not count.
+    MissedEdge,
+    TimerFires(Path),
+    DroppedStep,
+    /// The condition turns true.
+    Field(Condition),
+    Change(Path),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Back,
+    Forward,
+}
+
+/// `Coin` names every `Coin(spot: 3)`.
+pub fn is_event(event: &str, name: &str) -> bool {
+    let name = name.trim();
+    name.is_empty()
+        || event.eq_ignore_ascii_case(name)
+        || event_kind(event).eq_ignore_ascii_case(name)
+}
+
+/// An event's name without its fields.
+pub fn event_kind(event: &str) -> &str {
+    event.split('(').next().filter(|kind| !kind.is_empty()).unwrap_or(event)
+}
+
+impl Query {
+    pub fn describe(&self, game: &GameInfo) -> String {
+        match self {
+            Self::Event(name) if name.is_empty() => "any event".into(),
+            Self::Event(name) => format!("the event {name}"),
+            Self::Edge(slot, EdgeKind::Press) => format!("a press of {}", game.action_name(*slot)),
+            Self::Edge(slot, EdgeKind::Release) => {
+                format!("a release of {}", game.action_name(*slot))
+            }
+            Self::MissedEdge => "an edge that never arrived".into(),
+            Self::TimerFires(path) => format!("{path} firing"),
+            Self::DroppedStep => "a dropped step".into(),
+            Self::Field(condition) => condition.to_string(),
+            Self::Change(path) => format!("a change of {path}"),
+        }
+    }
+
+    /// The first match among `steps` in that direction. Without a game, no field is ever found.
+    pub fn find(
+        &self,
+        branch: &Branch,
+        mut replayer: Option<&mut Replayer>,
+        steps: RangeInclusive<u64>,
+        direction: Direction,
+        progress: &Progress,
+    ) -> Result<Option<u64>, Halt> {
+        let (first, last) = (*steps.start().max(&1), branch.lanes.steps().min(*steps.end()));
+        let count = (last + 1).saturating_sub(first);
+        for done in 0..count {
+            progress.report(done as usize, count as usize)?;
+            let step = if direction == Direction::Forward { first + done } else { last - done };
+            let is_match = match (self.in_evidence(branch, step), &mut replayer) {
+                (Some(is_match), _) => is_match,
+                (None, Some(replayer)) => self.in_states(branch, replayer, step, progress)?,
+                (None, None) => return Ok(None),
+            };
+            if is_match {
+                return Ok(Some(step));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `None` if only the states can tell.
+    fn in_evidence(&self, branch: &Branch, step: u64) -> Option<bool> {
+        let Branch { lanes, evidence, .. } = branch;
+        let exec = lanes.exec_of(step);
+        let (row, parent) = (lanes.exec(exec), lanes.exec(lanes.exec(exec).parent));
+        Some(match self {
+            Self::Event(name) => {
+                evidence.events.range(evidence.events_of(exec)).any(|e| is_event(&e.name, name))
+            }
+            &Self::Edge(slot, EdgeKind::Press) => row.input.pressed(slot),
+            &Self::Edge(slot, EdgeKind::Release) => row.input.released(slot),
+            Self::MissedEdge => lanes.edges.values().any(|lane| {
+                let through = |frame: u32| lane.partition_point(|edge| edge.frame <= frame);
+                lane.range(through(parent.frame)..through(row.frame)).any(was_missed)
+            }),
+            Self::TimerFires(path) => {
+                let lane = evidence.timers.get(&path.to_string())?;
+                lane.happening(row.parent, exec) == Some(Happening::Fired)
+            }
+            Self::DroppedStep => {
+                let frame = row.frame as usize;
+                lanes.frames[frame].shown == exec
+                    && branch.frame(frame).is_some_and(|f| f.dropped > 0)
+            }
+            Self::Field(_) | Self::Change(_) => return None,
+        })
+    }
+
+    fn in_states(
+        &self,
+        branch: &Branch,
+        replayer: &mut Replayer,
+        step: u64,
+        progress: &Progress,
+    ) -> Result<bool, Halt> {
+        let mut around = |path: &Path| -> Result<_, Halt> {
+            let before = replayer.value_at(&branch.lanes, step - 1, path, progress)?;
+            Ok((before, replayer.value_at(&branch.lanes, step, path, progress)?))
+        };
+        Ok(match self {
+            Self::Field(condition) => {
+                let (before, after) = around(condition.path())?;
+                condition.holds(after.as_ref()) && !condition.holds(before.as_ref())
+            }
+            Self::Change(path) => around(path).map(|(before, after)| before != after)?,
+            Self::TimerFires(path) => matches!(
+                around(path)?,
+                (Some(Value::Timer(before)), Some(Value::Timer(after)))
+                    if Happening::between(before, after) == Some(Happening::Fired)
+            ),
+            _ => false,
+        })
+    }
+}
+
+fn was_missed(edge: &EdgeRow) -> bool {
+    match edge.fate {
+        Fate::Ignored(reason) => reason != IgnoreReason::KeyRepeat,
+        Fate::Cleared { .. } => true,
+        Fate::Waiting | Fate::Taken(_) => false,
+    }
+}

@@ -1,0 +1,257 @@
+//! What became of one press or release, in plain words.
+
+use crate::{
+    engine::{EdgeKind, IgnoreReason},
+    history::{
+        branch::Branch,
+        edit::PressAt,
+        log::Control,
+        rows::{Clearer, EdgeRow, Exec, Fate},
+        shared_vec::SharedVec,
+    },
+    words::{counted, grouped, milliseconds},
+};
+
+/// An edge, as its row in a control's lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EdgeRef {
+    pub control: Control,
+    pub row: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Story {
+    pub title: String,
+    pub lines: Vec<StoryLine>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoryLine {
+    pub text: String,
+    /// This line is the answer: the edge arrived, or why it did not.
+    pub is_outcome: bool,
+    pub place: Option<Place>,
+}
+
+/// The moment that a line speaks of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Frame(usize),
+    Exec(Exec),
+}
+
+impl Branch {
+    pub fn control_name(&self, control: Control) -> String {
+        let action = self.info.action_name(control.action);
+        if control.seat == 0 { action.into() } else { format!("{action}, seat {}", control.seat) }
+    }
+}
+
+impl EdgeRef {
+    pub fn get(self, branch: &Branch) -> Option<&EdgeRow> {
+        branch.lanes.edges.get(&self.control)?.get(self.row)
+    }
+
+    /// The press of `control` that was read last, up to the end of `frame`.
+    pub fn last_press(branch: &Branch, control: Control, frame: usize) -> Option<Self> {
+        let lane = branch.lanes.edges.get(&control)?;
+        let end = lane.partition_point(|edge| edge.frame as usize <= frame);
+        let row = (0..end)
+            .rev()
+            .find(|&row| lane[row].kind == EdgeKind::Press && was_queued(&lane[row]))?;
+        Some(Self { control, row })
+    }
+
+    /// The press that an edit of this edge would change: itself, or the one that it releases.
+    pub fn press(self, branch: &Branch) -> Option<PressAt> {
+        let lane = branch.lanes.edges.get(&self.control)?;
+        let edge = lane.get(self.row).filter(|edge| was_queued(edge))?;
+        let press = if edge.kind == EdgeKind::Press {
+            edge
+        } else {
+            queued_before(lane, self.row).next()?
+        };
+        (press.kind == EdgeKind::Press)
+            .then_some(PressAt { frame: press.frame as usize, place: press.place as usize })
+    }
+
+    pub fn story(self, branch: &Branch) -> Option<Story> {
+        let lane = branch.lanes.edges.get(&self.control)?;
+        let edge = lane.get(self.row)?;
+        let mut teller = Teller { branch, lane, row: self.row, edge, lines: Vec::new() };
+        teller.tell();
+        let title = format!("{} {}", branch.control_name(self.control), noun(edge.kind));
+        Some(Story { title, lines: teller.lines })
+    }
+}
+
+struct Teller<'a> {
+    branch: &'a Branch,
+    lane: &'a SharedVec<EdgeRow>,
+    row: usize,
+    edge: &'a EdgeRow,
+    lines: Vec<StoryLine>,
+}
+
+impl Teller<'_> {
+    fn tell(&mut self) {
+        self.tell_reading();
+        match self.edge.fate {
+            Fate::Taken(exec) => {
+                self.tell_wait(exec);
+                self.tell_taking(exec);
+                self.tell_release();
+                self.tell_events(exec);
+            }
+            Fate::Waiting => self.conclude("Still waiting in the buffer for a step.".into(), None),
+            Fate::Ignored(reason) => {
+                self.conclude(
+                    format!("Never arrived: {}.", why_ignored(reason, self.edge.kind)),
+                    None,
+                );
+            }
+            Fate::Cleared { after_frame, by } => {
+                let cause = match by {
+                    Clearer::Cover => "the game was covered",
+                    Clearer::Resume => "the game resumed",
+                };
+                let text = format!(
+                    "Never arrived: cleared when {cause}, after frame {}.",
+                    grouped(after_frame)
+                );
+                self.conclude(text, Some(Place::Frame(after_frame as usize)));
+            }
+        }
+    }
+
+    fn tell_reading(&mut self) {
+        let frame = self.edge.frame as usize;
+        let ran = match self.branch.lanes.frames[frame].steps {
+            0 => "no step".into(),
+            steps => counted(steps, "step"),
+        };
+        let how = if self.edge.implied {
+            "Supplied by the driver, to close a press, in"
+        } else {
+            "Read in"
+        };
+        self.say(
+            format!("{how} frame {}, which ran {ran}.", grouped(frame)),
+            Some(Place::Frame(frame)),
+        );
+    }
+
+    fn tell_wait(&mut self, taken_by: Exec) {
+        let lanes = &self.branch.lanes;
+        let first_chance = lanes.frames[self.edge.frame as usize].first;
+        // An edge that the same step took held nothing up.
+        let ahead: Vec<(EdgeKind, Exec)> = queued_before(self.lane, self.row)
+            .map_while(|edge| match edge.fate {
+                Fate::Taken(exec) if exec >= first_chance => Some((edge.kind, exec)),
+                _ => None,
+            })
+            .filter(|&(_, exec)| exec < taken_by)
+            .collect();
+        let Some(&(kind, exec)) = ahead.first() else { return };
+        let (steps, step) = (counted(taken_by.0 - first_chance.0, "step"), self.step(exec));
+        let text = match (ahead.len(), self.edge.kind) {
+            (1, EdgeKind::Release) => {
+                format!("Waited {steps} behind its press, which step {step} took.")
+            }
+            (1, _) => {
+                format!("Waited {steps} behind an earlier {}, which step {step} took.", noun(kind))
+            }
+            (edges, _) => {
+                format!("Waited {steps} behind {edges} earlier edges; step {step} took the last.")
+            }
+        };
+        self.say(text, Some(Place::Exec(exec)));
+    }
+
+    fn tell_taking(&mut self, exec: Exec) {
+        let lanes = &self.branch.lanes;
+        let (read_in, taken_in) = (self.edge.frame as usize, lanes.exec(exec).frame as usize);
+        let waited = milliseconds(lanes.frames[taken_in].end_ns - lanes.frames[read_in].end_ns);
+        let when = if read_in == taken_in {
+            "in the same frame".into()
+        } else {
+            format!("{waited} ms after it was read")
+        };
+        let verb = if self.edge.kind == EdgeKind::Press { "Pressed" } else { "Released" };
+        self.conclude(
+            format!("{verb} in step {}, {when}.", self.step(exec)),
+            Some(Place::Exec(exec)),
+        );
+        if !lanes.is_on_line(exec) {
+            self.say("A rewind undid that step, and the edge with it.".into(), None);
+        }
+    }
+
+    fn tell_release(&mut self) {
+        if self.edge.kind == EdgeKind::Release {
+            return;
+        }
+        let later = self.lane.range(self.row + 1..self.lane.len());
+        let release = later
+            .filter(|edge| was_queued(edge))
+            .find(|edge| !matches!(edge.fate, Fate::Cleared { .. }));
+        match release.map(|release| release.fate) {
+            Some(Fate::Taken(exec)) => {
+                self.say(format!("Released in step {}.", self.step(exec)), Some(Place::Exec(exec)));
+            }
+            Some(_) => self.say("Its release is waiting in the buffer.".into(), None),
+            None => self.say("Not released yet.".into(), None),
+        }
+    }
+
+    fn tell_events(&mut self, exec: Exec) {
+        let (step, events) = (self.step(exec), self.branch.evidence.events_of(exec));
+        if events.is_empty() {
+            self.say(format!("Step {step} sent no event."), Some(Place::Exec(exec)));
+        }
+        for index in events {
+            let (name, verdict) =
+                (&self.branch.evidence.events[index].name, self.branch.verdict(index));
+            let text = format!("Step {step} sent {name}, which was {}.", verdict.meaning());
+            self.say(text, Some(Place::Exec(exec)));
+        }
+    }
+
+    fn step(&self, exec: Exec) -> String {
+        grouped(self.branch.lanes.exec(exec).step)
+    }
+
+    fn say(&mut self, text: String, place: Option<Place>) {
+        self.lines.push(StoryLine { text, is_outcome: false, place });
+    }
+
+    fn conclude(&mut self, text: String, place: Option<Place>) {
+        self.lines.push(StoryLine { text, is_outcome: true, place });
+    }
+}
+
+fn was_queued(edge: &EdgeRow) -> bool {
+    !matches!(edge.fate, Fate::Ignored(_))
+}
+
+/// Nearest first.
+fn queued_before(lane: &SharedVec<EdgeRow>, row: usize) -> impl Iterator<Item = &EdgeRow> {
+    lane.range(0..row).rev().filter(|edge| was_queued(edge))
+}
+
+fn noun(kind: EdgeKind) -> &'static str {
+    match kind {
+        EdgeKind::Press => "press",
+        EdgeKind::Release => "release",
+    }
+}
+
+fn why_ignored(reason: IgnoreReason, kind: EdgeKind) -> &'static str {
+    match (reason, kind) {
+        (IgnoreReason::KeyRepeat, _) => "it was the keyboard repeating a held key",
+        (IgnoreReason::OtherKey, EdgeKind::Press) => "another key already held this action down",
+        (IgnoreReason::OtherKey, EdgeKind::Release) => "another key still held this action down",
+        (IgnoreReason::AlreadyDown, _) => "the action was already down, so this was a repeat",
+        (IgnoreReason::NoPress, _) => "no press was waiting for it",
+    }
+}

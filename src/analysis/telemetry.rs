@@ -1,0 +1,174 @@
+//! The channels of one whole run, whether it was recorded here or read from a file.
+
+use std::ops::Range;
+
+use super::units::convert_to_metres;
+use crate::sim::Role;
+
+/// A channel, with one value a row. NaN means that the row has no sample.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Track {
+    pub name: String,
+    pub unit: String,
+    pub role: Option<Role>,
+    pub values: Vec<f32>,
+}
+
+/// A flag, with one value a row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Band {
+    pub name: String,
+    pub on: Vec<bool>,
+}
+
+/// What a run is measured along, as written: dips, spikes and gaps are still in it.
+#[derive(Clone, Debug)]
+pub struct Distance {
+    pub name: String,
+    /// "m" for every unit of length, which the values were converted from.
+    pub unit: String,
+    pub values: Vec<f64>,
+}
+
+/// The rows of one lap. Time never falls within them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lap {
+    pub number: i64,
+    pub rows: Range<usize>,
+}
+
+/// Latitude and longitude in degrees, which `f32` would round to most of a metre.
+#[derive(Clone, Debug)]
+pub struct Gps {
+    pub latitude: Vec<f64>,
+    pub longitude: Vec<f64>,
+}
+
+/// Where the rows came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A recording or its export. Row n is step n, and it is compared whole by default.
+    Recording,
+    /// A logger's file, of which one lap is compared. It has at least one.
+    Log {
+        /// The columns and units that were read, as a phrase.
+        columns: String,
+        /// What the distance column was asked for as, if it was.
+        distance_choice: Option<String>,
+    },
+}
+
+/// One whole run or file. Every series in it has one value a row.
+#[derive(Clone, Debug)]
+pub struct Telemetry {
+    pub name: String,
+    pub source: Source,
+    /// Always finite. In a log it may start again with each lap.
+    pub time_s: Vec<f64>,
+    pub distance: Option<Distance>,
+    pub laps: Vec<Lap>,
+    pub tracks: Vec<Track>,
+    pub bands: Vec<Band>,
+    pub gps: Option<Gps>,
+    /// What was guessed or skipped in reading it.
+    pub warnings: Vec<String>,
+}
+
+impl Telemetry {
+    /// A recording, with row n at step n. Distance, laps, checkpoints and position come from roles.
+    pub fn from_steps(
+        name: String,
+        steps_per_second: u32,
+        tracks: Vec<Track>,
+        bands: Vec<Band>,
+    ) -> Self {
+        let lengths = tracks.iter().map(|track| track.values.len());
+        let rows = lengths.chain(bands.iter().map(|band| band.on.len())).max().unwrap_or(0);
+        let rate = f64::from(steps_per_second.max(1));
+        Self::from_timed_steps(
+            name,
+            (0..rows).map(|step| step as f64 / rate).collect(),
+            tracks,
+            bands,
+        )
+    }
+
+    /// Like [`from_steps`](Self::from_steps), given each step's time, which must never fall.
+    pub fn from_timed_steps(
+        name: String,
+        time_s: Vec<f64>,
+        mut tracks: Vec<Track>,
+        mut bands: Vec<Band>,
+    ) -> Self {
+        tracks.iter_mut().for_each(|track| track.values.resize(time_s.len(), f32::NAN));
+        bands.iter_mut().for_each(|band| band.on.resize(time_s.len(), false));
+        let with_role = |role| tracks.iter().find(|track| track.role == Some(role));
+        Self {
+            name,
+            source: Source::Recording,
+            time_s,
+            distance: with_role(Role::Distance).map(Track::as_distance),
+            laps: with_role(Role::Lap).map_or_else(Vec::new, |track| recorded_laps(&track.values)),
+            tracks,
+            bands,
+            gps: None,
+            warnings: Vec::new(),
+        }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.time_s.len()
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.source == Source::Recording
+    }
+
+    pub fn track_with_role(&self, role: Role) -> Option<&Track> {
+        self.tracks.iter().find(|track| track.role == Some(role))
+    }
+
+    /// The channels that could serve as distance: they rise, and within a lap they never fall.
+    pub fn rising_tracks(&self) -> impl Iterator<Item = &Track> {
+        self.tracks.iter().filter(|track| match self.source {
+            Source::Recording => only_rises(&track.values),
+            Source::Log { .. } => {
+                self.laps.iter().all(|lap| only_rises(&track.values[lap.rows.clone()]))
+            }
+        })
+    }
+}
+
+impl Track {
+    pub fn as_distance(&self) -> Distance {
+        let mut values: Vec<f64> = self.values.iter().copied().map(f64::from).collect();
+        let unit = convert_to_metres(&mut values, &self.unit);
+        Distance { name: self.name.clone(), unit, values }
+    }
+}
+
+/// A name without its letter case, spaces and punctuation: `Lap_Time` and `lap time` are one name.
+pub fn name_key(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn only_rises(values: &[f32]) -> bool {
+    let samples = || values.iter().filter(|value| value.is_finite());
+    samples().is_sorted() && samples().next() < samples().next_back()
+}
+
+/// A lap ends on the step that begins the next, so that the lap times add up to the run.
+fn recorded_laps(numbers: &[f32]) -> Vec<Lap> {
+    let mut laps: Vec<Lap> = Vec::new();
+    for (step, number) in numbers.iter().enumerate().filter(|(_, number)| number.is_finite()) {
+        let number = *number as i64;
+        // Backing over the line and crossing it again starts no lap.
+        if laps.last().is_none_or(|lap| number > lap.number) {
+            if let Some(lap) = laps.last_mut() {
+                lap.rows.end = step + 1;
+            }
+            laps.push(Lap { number, rows: step..numbers.len() });
+        }
+    }
+    laps
+}

@@ -1,0 +1,154 @@
+//! Writes runs and comparisons as CSV.
+
+use std::{fmt::Write as _, io};
+
+use super::{laps::Tag, table::without_controls};
+use crate::{
+    analysis::{
+        compare::{Comparison, Runner},
+        telemetry::{Telemetry, Track},
+    },
+    sim::Role,
+};
+
+/// What a spreadsheet takes as the start of a formula, and the apostrophe that disarms them.
+const FORMULA_STARTS: [char; 5] = ['=', '+', '-', '@', '\''];
+
+/// Writes every row under one line of headings. Reading it back gives the same bits, roles and
+/// flags.
+pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result<()> {
+    let mut sheet = Sheet::new(out);
+    let time = heading("time", "s", Some(Tag::Time));
+    // A log holds its distance and laps apart from its channels, so they get columns of their own.
+    let log_distance = telemetry.distance.as_ref().filter(|_| !telemetry.is_recording());
+    let mut headings = match log_distance {
+        None => vec!["step".to_owned(), time],
+        Some(distance) => vec![
+            time,
+            heading(&distance.name, &distance.unit, Some(Tag::Role(Role::Distance))),
+            heading("lap", "", Some(Tag::Role(Role::Lap))),
+        ],
+    };
+    let is_written = |track: &&Track| log_distance.is_none() || track.role != Some(Role::Lap);
+    let tracks: Vec<&Track> = telemetry.tracks.iter().filter(is_written).collect();
+    headings.extend(
+        tracks.iter().map(|track| heading(&track.name, &track.unit, track.role.map(Tag::Role))),
+    );
+    headings.extend(telemetry.bands.iter().map(|band| heading(&band.name, "", Some(Tag::Flag))));
+    sheet.writer.write_record(headings)?;
+
+    let mut write_row = |row: usize, leading: &[f64]| {
+        leading.iter().try_for_each(|&value| sheet.number(value))?;
+        tracks.iter().try_for_each(|track| sheet.sample(track.values[row]))?;
+        telemetry
+            .bands
+            .iter()
+            .try_for_each(|band| sheet.number(f64::from(u8::from(band.on[row]))))?;
+        sheet.end_row()
+    };
+    let time_s = &telemetry.time_s;
+    match log_distance {
+        None => {
+            (0..time_s.len()).try_for_each(|step| write_row(step, &[step as f64, time_s[step]]))?
+        }
+        Some(distance) => {
+            for lap in &telemetry.laps {
+                for row in lap.rows.clone() {
+                    write_row(row, &[time_s[row], distance.values[row], lap.number as f64])?;
+                }
+            }
+        }
+    }
+    sheet.writer.flush()
+}
+
+/// Writes both times, the delta and every paired channel at each distance that either run sampled.
+pub fn write_comparison(comparison: &Comparison, out: impl io::Write) -> io::Result<()> {
+    const RUNNERS: [Runner; 2] = [Runner::A, Runner::B];
+    let mut sheet = Sheet::new(out);
+    let mut headings = vec![heading("distance", comparison.unit(), None)];
+    headings.extend(["time A", "time B", "delta"].map(|name| heading(name, "s", None)));
+    for pair in &comparison.channels {
+        headings.extend(
+            RUNNERS.map(|runner| heading(&format!("{} {runner}", pair.name), &pair.unit, None)),
+        );
+    }
+    sheet.writer.write_record(headings)?;
+
+    let mut distances: Vec<f64> = comparison.delta_curve().iter().map(|point| point[0]).collect();
+    distances.dedup();
+    for distance in distances {
+        let [a_s, b_s] = RUNNERS.map(|runner| comparison.side(runner).trace.time_at(distance));
+        [distance, a_s, b_s, b_s - a_s].into_iter().try_for_each(|value| sheet.number(value))?;
+        for pair in &comparison.channels {
+            for (runner, time_s) in RUNNERS.into_iter().zip([a_s, b_s]) {
+                sheet.sample(comparison.value_at_time(pair, runner, time_s).unwrap_or(f32::NAN))?;
+            }
+        }
+        sheet.end_row()?;
+    }
+    sheet.writer.flush()
+}
+
+/// `name [unit] {tag}`, in a form that no spreadsheet runs.
+fn heading(name: &str, unit: &str, tag: Option<Tag>) -> String {
+    let (name, unit) = (without_controls(name), without_controls(unit).replace(['[', ']'], ""));
+    // Empty brackets keep a name from being read as a number, or its end as a unit or tag.
+    let is_plain = name.starts_with(char::is_alphabetic) && !name.ends_with([']', '}']);
+    let mut text = if unit.is_empty() && is_plain { name } else { format!("{name} [{unit}]") };
+    if let Some(tag) = tag {
+        text = format!("{text} {}", tag.text());
+    }
+    // Where the list separator is a semicolon, a spreadsheet starts a new cell at each one.
+    let disarm = |part: &str| {
+        let is_formula = part.trim_start_matches([' ', '"']).starts_with(FORMULA_STARTS);
+        if is_formula { format!("'{part}") } else { part.to_owned() }
+    };
+    text.split(';').map(disarm).collect::<Vec<_>>().join(";")
+}
+
+struct Sheet<W: io::Write> {
+    writer: csv::Writer<W>,
+    cell: String,
+}
+
+impl<W: io::Write> Sheet<W> {
+    fn new(out: W) -> Self {
+        Self { writer: csv::Writer::from_writer(out), cell: String::new() }
+    }
+
+    /// NaN is an empty cell.
+    fn number(&mut self, value: f64) -> io::Result<()> {
+        self.cell.clear();
+        if !value.is_nan() {
+            write!(self.cell, "{value}").map_err(io::Error::other)?;
+        }
+        self.writer.write_field(&self.cell).map_err(plain_io_error)
+    }
+
+    fn sample(&mut self, value: f32) -> io::Result<()> {
+        self.cell.clear();
+        write!(self.cell, "{value}").map_err(io::Error::other)?;
+        // Readers go through `f64`, and rounding twice changes a few short forms.
+        if self.cell.parse().is_ok_and(|read: f64| read as f32 == value) {
+            self.writer.write_field(&self.cell).map_err(plain_io_error)
+        } else {
+            self.number(value.into())
+        }
+    }
+
+    fn end_row(&mut self) -> io::Result<()> {
+        self.writer.write_record(None::<&[u8]>).map_err(plain_io_error)
+    }
+}
+
+/// Keeps the error's kind, by which the caller knows a closed pipe from a full disk.
+fn plain_io_error(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,89 @@
+use std::sync::Arc;
+
+use super::*;
+use crate::{
+    analysis::{
+        compare::{Options, compare},
+        telemetry::Band,
+    },
+    files::laps::tests::read,
+};
+
+fn track(name: &str, unit: &str, role: Option<Role>, values: [f32; 6]) -> Track {
+    Track { name: name.to_owned(), unit: unit.to_owned(), role, values: values.to_vec() }
+}
+
+fn recording(more: Vec<Track>) -> Arc<Telemetry> {
+    let mut tracks = vec![
+        track("along", "px", Some(Role::Distance), [0.0, 0.1, 0.3, 0.4, 0.7, 0.8]),
+        track("round", "", Some(Role::Lap), [1., 1., 2., 2., 3., 3.]),
+    ];
+    tracks.extend(more);
+    let bands = vec![Band { name: "off track".to_owned(), on: [false, true].repeat(3) }];
+    Arc::new(Telemetry::from_steps("run".to_owned(), 60, tracks, bands))
+}
+
+fn exported(telemetry: &Telemetry) -> String {
+    let mut bytes = Vec::new();
+    write_telemetry(telemetry, &mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn a_recording_reads_back_to_the_same_bits() {
+    // Read as an `f64` and then narrowed, the short form of this one changes.
+    let rounds_twice = 7.038_531e-26;
+    let original = recording(vec![
+        track("odd_ms", "", None, [-0.0, f32::NAN, f32::INFINITY, f32::MIN, 1e-45, rounds_twice]),
+        track("-x, \"y\" [0]", "", Some(Role::PositionX), [1.234; 6]),
+        track("7", "", None, [f32::NAN; 6]),
+    ]);
+    let copy = read(exported(&original));
+    assert_eq!(format!("{:?}", copy.tracks), format!("{:?}", original.tracks));
+    assert_eq!((&copy.time_s, &copy.bands), (&original.time_s, &original.bands));
+    for lap in [None, Some(1), Some(2), Some(3)] {
+        let options = Options { lap_a: lap, lap_b: lap, ..Options::default() };
+        let comparison = compare(&original, &copy, &options).unwrap();
+        assert_eq!(comparison.a.trace.rows(), comparison.b.trace.rows());
+        assert!(comparison.delta_curve().iter().all(|point| point[1] == 0.0));
+    }
+}
+
+#[test]
+fn a_log_reads_back_with_its_laps() {
+    let original = read("t,dist_km,rpm\n0,0,1\n1,0.1,2\n2,0.2,3\n0,0,4\n1,0.15,5\n2,0.2,6\n");
+    let copy = read(exported(&original));
+    assert_eq!((&copy.time_s, &copy.laps), (&original.time_s, &original.laps));
+    assert_eq!(copy.distance.as_ref().unwrap().values, [0., 100., 200., 0., 150., 200.]);
+    assert_eq!(copy.tracks[1], original.tracks[0]);
+}
+
+#[test]
+fn no_name_becomes_a_formula() {
+    let names = ["=1+1", " +A1", "\t@SUM(A1)", "-2", "a;=B2", "b\n=C3"];
+    let run = recording(names.map(|name| track(name, ";=D4", None, [0.0; 6])).to_vec());
+    let mut comparison = Vec::new();
+    write_comparison(&compare(&run, &run, &Options::default()).unwrap(), &mut comparison).unwrap();
+    for text in [exported(&run), String::from_utf8(comparison).unwrap()] {
+        assert!(text.contains("'=1+1"));
+        for cell in text.split([',', ';', '\n', '\t']) {
+            assert!(
+                !cell.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']),
+                "{cell}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_comparison_has_a_row_for_every_sampled_distance() {
+    let a = read("time,dist_m,rpm\n0,0,100\n2,20,300\n");
+    let b = read("time,dist_m,rpm\n0,0,100\n2,10,150\n3,20,400\n");
+    let mut bytes = Vec::new();
+    write_comparison(&compare(&a, &b, &Options::default()).unwrap(), &mut bytes).unwrap();
+    assert_eq!(
+        String::from_utf8(bytes).unwrap(),
+        "distance [m],time A [s],time B [s],delta [s],rpm A,rpm B\n\
+         0,0,0,0,100,100\n10,1,2,1,200,150\n20,2,3,1,300,400\n"
+    );
+}

@@ -1,0 +1,246 @@
+//! Picks the columns of time, distance, speed and lap number. Name, unit and numbers must agree.
+
+use super::{
+    Axis, Cause, Preview,
+    field::Field,
+    heading::{Tag, split_brackets},
+    meaning::{self, Fit, Vocabulary},
+};
+use crate::{
+    analysis::{telemetry::name_key, units::Quantity},
+    files::table::Format,
+    sim::Role,
+};
+
+/// Two columns say the same if they never part by more than this share of their travel.
+const AGREEMENT: f64 = 0.001;
+/// A column that rises less often than this, beside the finest, is too coarse to be preferred. A
+/// clock that repeats itself spoils every split, so time is held to more.
+const FINE_TIME: f64 = 0.9;
+const FINE_DISTANCE: f64 = 0.3;
+
+/// Where distance comes from, as an index into the fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DistanceColumn {
+    Written(usize),
+    FromSpeed(usize),
+}
+
+impl DistanceColumn {
+    pub fn written(self) -> Option<usize> {
+        match self {
+            Self::Written(index) => Some(index),
+            Self::FromSpeed(_) => None,
+        }
+    }
+}
+
+/// What speaks against a column, the gravest first. The least wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Doubts {
+    loosely_named: bool,
+    coarse: bool,
+    /// It has no unit and stays within 0 to 1.
+    like_a_share: bool,
+    fit: Fit,
+    no_unit: bool,
+}
+
+pub fn time(
+    fields: &mut [Field],
+    asked: Option<&str>,
+    warnings: &mut Vec<String>,
+) -> Result<usize, Cause> {
+    let index = match asked {
+        Some(asked) => rising(Axis::Time, named(fields, Axis::Time, asked)?)?,
+        None => {
+            recognised(fields, Axis::Time, warnings)?.ok_or_else(|| missing(fields, Axis::Time))?
+        }
+    };
+    warnings.extend(fields[index].unreadable_warning());
+    Ok(index)
+}
+
+pub fn distance(
+    fields: &mut [Field],
+    asked: Option<&str>,
+    warnings: &mut Vec<String>,
+) -> Result<DistanceColumn, Cause> {
+    use DistanceColumn::{FromSpeed, Written};
+    let column = match asked {
+        Some(asked) => match named(fields, Axis::Distance, asked)? {
+            field if is_speed(field) => FromSpeed(field.index),
+            field => Written(rising(Axis::Distance, field)?),
+        },
+        None => (recognised(fields, Axis::Distance, warnings)?.map(Written))
+            .or_else(|| speed(fields).map(|field| FromSpeed(field.index)))
+            .ok_or_else(|| missing(fields, Axis::Distance))?,
+    };
+    let (Written(index) | FromSpeed(index)) = column;
+    warnings.extend(fields[index].unreadable_warning());
+    Ok(column)
+}
+
+/// The column that is most plainly the runner's speed. A dead sensor's zeros do not count.
+pub fn speed(fields: &[Field]) -> Option<&Field> {
+    let candidates = fields.iter().filter_map(|field| {
+        let fit = fit(field, &meaning::SPEED, Quantity::Speed)?;
+        field.samples().any(|speed| speed > 0.0).then_some((fit, field))
+    });
+    candidates.min_by_key(|(fit, field)| (*fit, field.unit().is_none())).map(|(_, field)| field)
+}
+
+/// The column that numbers the laps. One that changes is better than one that does not.
+pub fn lap(fields: &[Field]) -> Option<&Field> {
+    let candidates = fields.iter().filter_map(|field| {
+        let is_tagged = field.heading.tag == Some(Tag::Role(Role::Lap));
+        let rank = if is_tagged { 0 } else { meaning::lap_rank(&field.heading.name)? };
+        let trend = field.trend();
+        let changes = trend.rises + trend.falls;
+        // `CurrentLap` is a running time in some games, and a steady `Laps` is the race's length.
+        let counts_laps = field.unit().is_none()
+            && field.samples().all(|number| number.fract() == 0.0)
+            && (changes * 2 < field.numbers.values.len())
+            && trend.risen <= 10.0 * trend.rises as f64
+            && field.samples().next().is_some()
+            && (changes > 0 || rank == 0);
+        counts_laps.then_some(((changes == 0, rank), field))
+    });
+    candidates.min_by_key(|(merit, _)| *merit).map(|(_, field)| field)
+}
+
+pub fn preview(fields: &[Field], rows: Vec<Vec<String>>) -> Preview {
+    let candidates = |axis| {
+        let serves =
+            |field: &&Field| field.trend().is_rising() || axis == Axis::Distance && is_speed(field);
+        let mut fields: Vec<&Field> = fields.iter().filter(serves).collect();
+        fields.sort_by_cached_key(|field| {
+            let fit = axis_fit(field, axis);
+            (fit.is_none(), fit)
+        });
+        fields.iter().map(|field| field.label.clone()).collect()
+    };
+    Preview {
+        headers: fields.iter().map(|field| field.label.clone()).collect(),
+        rows,
+        time_candidates: candidates(Axis::Time),
+        distance_candidates: candidates(Axis::Distance),
+    }
+}
+
+fn is_speed(field: &Field) -> bool {
+    match field.unit() {
+        Some(unit) => unit.quantity == Quantity::Speed,
+        None => meaning::SPEED.fit(&field.heading.name).is_some(),
+    }
+}
+
+fn fit(field: &Field, words: &Vocabulary, quantity: Quantity) -> Option<Fit> {
+    field.unit().is_none_or(|unit| unit.quantity == quantity).then_some(())?;
+    words.fit(&field.heading.name).map(|(fit, _)| fit)
+}
+
+fn axis_fit(field: &Field, axis: Axis) -> Option<Fit> {
+    let is_named_s = || name_key(&field.heading.name) == "s";
+    match (axis, field.heading.tag) {
+        (Axis::Time, Some(Tag::Time)) | (Axis::Distance, Some(Tag::Role(Role::Distance))) => {
+            Some(Fit::Tagged)
+        }
+        (Axis::Time, _) => fit(field, &meaning::TIME, Quantity::Time)
+            .or_else(|| (field.numbers.format >= Format::Clock).then_some(Fit::Loose)),
+        // Physics writes distance as s, which only a unit tells from seconds.
+        (Axis::Distance, _) => fit(field, &meaning::DISTANCE, Quantity::Length).or_else(|| {
+            (is_named_s() && field.unit()?.quantity == Quantity::Length).then_some(Fit::Known(1))
+        }),
+    }
+}
+
+fn recognised(
+    fields: &[Field],
+    axis: Axis,
+    warnings: &mut Vec<String>,
+) -> Result<Option<usize>, Cause> {
+    let candidates: Vec<_> = (fields.iter())
+        .filter_map(|field| Some((field, axis_fit(field, axis)?, field.trend())))
+        // A time that rises once in a long while is a lap's result, and not a clock.
+        .filter(|(field, _, trend)| {
+            trend.is_rising() && trend.rises * 1000 >= field.samples().count()
+        })
+        .collect();
+    let well_named = candidates.iter().filter(|(_, fit, _)| *fit != Fit::Loose);
+    let most_rises = well_named.map(|(_, _, trend)| trend.rises).max().unwrap_or(0);
+    let fine = if axis == Axis::Time { FINE_TIME } else { FINE_DISTANCE };
+    let doubted = candidates.iter().map(|&(field, fit, trend)| {
+        let no_unit = field.unit().is_none();
+        let doubts = Doubts {
+            loosely_named: fit == Fit::Loose,
+            coarse: (trend.rises as f64) < fine * most_rises as f64,
+            like_a_share: no_unit && field.samples().all(|value| value.abs() <= 1.01),
+            fit,
+            no_unit,
+        };
+        (doubts, field)
+    });
+    let doubted: Vec<(Doubts, &Field)> = doubted.collect();
+    let Some(&(least, best)) = doubted.iter().min_by_key(|(doubts, _)| *doubts) else {
+        return Ok(None);
+    };
+
+    let equals = || doubted.iter().filter(|(doubts, _)| *doubts == least).map(|(_, field)| *field);
+    if !equals().skip(1).all(|other| agree(best, other)) {
+        let candidates = equals().map(|field| field.label.clone()).collect();
+        return Err(Cause::Ambiguous { axis, candidates });
+    }
+    if least.loosely_named {
+        warnings.push(format!("took \"{}\" for {axis}; if it is not, use --{axis}", best.label));
+    }
+    Ok(Some(best.index))
+}
+
+/// Whether two columns are one measurement, apart from their units and where they start.
+fn agree(a: &Field, b: &Field) -> bool {
+    let [size_a, size_b] = [a, b].map(|field| field.unit().map_or(1.0, |unit| unit.size));
+    let gaps = a.numbers.values.iter().zip(&b.numbers.values).map(|(a, b)| a * size_a - b * size_b);
+    let (least, most) = gaps.fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), gap| {
+        (least.min(gap), most.max(gap))
+    });
+    most - least <= AGREEMENT * a.trend().risen * size_a
+}
+
+/// The column that a person asked for, with the unit that they gave it.
+fn named<'a>(fields: &'a mut [Field], axis: Axis, asked: &str) -> Result<&'a Field, Cause> {
+    let with_numbers = || fields.iter().filter(|field| !field.numbers.values.is_empty());
+    let labelled = |text: &str| {
+        (with_numbers().find(|field| field.label == text))
+            .or_else(|| with_numbers().find(|field| name_key(&field.label) == name_key(text)))
+    };
+    let (name, unit) = split_brackets(asked.trim()).unzip();
+    let name = name.unwrap_or(asked.trim());
+    let index = (labelled(asked).or_else(|| labelled(name)))
+        .or_else(|| with_numbers().find(|field| name_key(&field.heading.name) == name_key(name)))
+        .or_else(|| with_numbers().find(|field| name.parse() == Ok(field.index + 1)))
+        .map(|field| field.index)
+        .ok_or_else(|| Cause::NoSuchColumn {
+            axis,
+            asked: asked.to_owned(),
+            columns: with_numbers().map(|field| field.label.clone()).collect(),
+        })?;
+    let field = &mut fields[index];
+    if let Some(unit) = unit.filter(|_| field.numbers.format < Format::Clock) {
+        unit.clone_into(&mut field.heading.unit);
+    }
+    Ok(field)
+}
+
+fn rising(axis: Axis, field: &Field) -> Result<usize, Cause> {
+    if field.trend().is_rising() {
+        Ok(field.index)
+    } else {
+        Err(Cause::DoesNotRise { axis, column: field.label.clone() })
+    }
+}
+
+fn missing(fields: &[Field], axis: Axis) -> Cause {
+    let rising = fields.iter().filter(|field| field.trend().is_rising());
+    Cause::Missing { axis, rising: rising.map(|field| field.label.clone()).collect() }
+}

@@ -1,0 +1,157 @@
+//! The time column, in seconds and in order.
+
+use super::{
+    Cause,
+    choose::{self, DistanceColumn},
+    field::Field,
+};
+use crate::{
+    analysis::{compare::wording, spikes::typical_rise, units::Quantity},
+    files::table::Format,
+};
+
+/// Unix time in seconds, from 2001 to 2096. Smaller units show as multiples of a thousand.
+const UNIX_S: std::ops::Range<f64> = 1e9..4e9;
+/// Whole numbers that step by this much or more might be milliseconds.
+const SMALLEST_MS_STEP: f64 = 4.0;
+/// A spreadsheet counts time in days, and no lap logger takes steps this short in seconds.
+const LARGEST_DAY_STEP: f64 = 2e-5;
+/// Clocks that show no hours, or no date, come round after these.
+const CLOCK_PERIODS_S: [f64; 2] = [3_600.0, 86_400.0];
+
+pub struct Clock {
+    /// One a row, NaN where the row has no time.
+    pub time_s: Vec<f64>,
+    /// Where it came from.
+    pub phrase: String,
+}
+
+pub fn read(
+    fields: &[Field],
+    column: usize,
+    distance: DistanceColumn,
+    warnings: &mut Vec<String>,
+) -> Result<Clock, Cause> {
+    let field = &fields[column];
+    let (unit, per_second) = match (field.unit(), rate_hz(&field.heading.unit)) {
+        (Some(unit), _) if unit.quantity == Quantity::Time => (unit.symbol, 1.0 / unit.size),
+        (Some(unit), _) => {
+            let (column, unit) = (field.heading.name.clone(), unit.symbol.to_owned());
+            return Err(Cause::NotATimeUnit { column, unit });
+        }
+        (None, Some(rate_hz)) => (field.heading.unit.as_str(), rate_hz),
+        (None, None) => {
+            unix_unit(field).unwrap_or_else(|| guess_unit(fields, field, distance, warnings))
+        }
+    };
+    let mut time_s: Vec<f64> = field.numbers.values.iter().map(|time| time / per_second).collect();
+    if field.numbers.format == Format::Clock {
+        unwrap_clock(&mut time_s);
+    }
+    let rises = field.trend().rises;
+    if rises * 2 < field.samples().count() - 1 {
+        warnings.push(format!(
+            "most rows repeat the time in \"{}\", so splits are coarse",
+            field.label
+        ));
+    }
+    Ok(Clock { time_s, phrase: format!("time from \"{}\" in {unit}", field.label) })
+}
+
+/// The unit of a column that counts ticks, as in `60 Hz`.
+fn rate_hz(unit: &str) -> Option<f64> {
+    let rate: f64 = unit.to_lowercase().strip_suffix("hz")?.trim().parse().ok()?;
+    (rate.is_finite() && rate > 0.0).then_some(rate)
+}
+
+fn unix_unit(field: &Field) -> Option<(&'static str, f64)> {
+    let last = field.samples().next_back()?;
+    [("Unix s", 1.0), ("Unix ms", 1e3), ("Unix µs", 1e6), ("Unix ns", 1e9)]
+        .into_iter()
+        .find(|(_, per_second)| UNIX_S.contains(&(last / per_second)))
+}
+
+/// Seconds, unless the size of the steps, the speed or the sheer length says otherwise.
+fn guess_unit(
+    fields: &[Field],
+    time: &Field,
+    distance: DistanceColumn,
+    warnings: &mut Vec<String>,
+) -> (&'static str, f64) {
+    let samples: Vec<f64> = time.samples().collect();
+    let step = typical_rise(&samples).unwrap_or(0.0);
+    let has_long_steps = step >= SMALLEST_MS_STEP;
+    // A distance in kilometres is out by a thousand too, so one without a unit proves little.
+    let witness = (distance.written().map(|index| &fields[index]))
+        .filter(|distance| has_long_steps || step >= 1.0 && distance.unit().is_some());
+    let is_ms = match witness.zip(choose::speed(fields)) {
+        Some((distance, speed)) => time.trend().risen > 100.0 * rough_duration_s(distance, speed),
+        None => has_long_steps && samples.len() > 50 && step * samples.len() as f64 > 3_600.0,
+    };
+    let (unit, other, per_second) = match is_ms {
+        true => ("ms", "s", 1e3),
+        false if step < LARGEST_DAY_STEP => ("days", "s", 1.0 / 86_400.0),
+        false => ("s", "ms", 1.0),
+    };
+    if unit != "s" || has_long_steps || !time.heading.unit.is_empty() {
+        warnings.push(format!(
+            "\"{0}\" has no known unit and is read as {unit}; if that is wrong, use --time \"{0} [{other}]\"",
+            time.label
+        ));
+    }
+    (unit, per_second)
+}
+
+/// Right within a factor of four whatever the speed's unit, which is enough to tell a thousand.
+fn rough_duration_s(distance: &Field, speed: &Field) -> f64 {
+    let metres = distance.trend().risen * distance.unit().map_or(1.0, |unit| unit.size);
+    metres * speed.samples().count() as f64 / speed.samples().sum::<f64>()
+}
+
+/// Carries a time of day on past midnight.
+fn unwrap_clock(time_s: &mut [f64]) {
+    const NEAR_S: f64 = 10.0;
+    let (mut previous_s, mut carried_s) = (0.0, 0.0);
+    for time_s in time_s.iter_mut().filter(|time_s| time_s.is_finite()) {
+        let came_round =
+            |period_s: &f64| (0.0..NEAR_S).contains(&(*time_s + period_s - previous_s));
+        carried_s += CLOCK_PERIODS_S.into_iter().find(came_round).unwrap_or(0.0);
+        previous_s = *time_s;
+        *time_s += carried_s;
+    }
+}
+
+/// Which rows to keep, so that time is always there and falls only where a lap starts.
+pub fn orderly_rows(time_s: &[f64], warnings: &mut Vec<String>) -> Vec<bool> {
+    let mut kept = vec![false; time_s.len()];
+    let timed: Vec<usize> = (0..time_s.len()).filter(|&row| time_s[row].is_finite()).collect();
+    let (mut lap_start_s, mut latest_s) = (f64::NAN, f64::NEG_INFINITY);
+    for (place, &row) in timed.iter().enumerate() {
+        let ahead = |by: usize| timed.get(place + by).map(|&row| time_s[row]);
+        let now_s = time_s[row];
+        if now_s >= latest_s {
+            let falls_between = |next_s: f64| latest_s < next_s && next_s < now_s;
+            kept[row] =
+                !(ahead(1).is_some_and(falls_between) && ahead(2).is_none_or(falls_between));
+        } else {
+            let stays_back = ahead(1).is_some_and(|next_s| next_s < latest_s);
+            kept[row] = stays_back && now_s < lap_start_s.midpoint(latest_s);
+        }
+        if kept[row] {
+            if now_s < latest_s || lap_start_s.is_nan() {
+                lap_start_s = now_s;
+            }
+            latest_s = now_s;
+        }
+    }
+
+    let disorderly = timed.iter().filter(|&&row| !kept[row]).count();
+    for (count, kind) in
+        [(time_s.len() - timed.len(), "without a time"), (disorderly, "with time out of order")]
+    {
+        if count > 0 {
+            warnings.push(format!("left out {} {kind}", wording::count(count, "row")));
+        }
+    }
+    kept
+}

@@ -1,0 +1,98 @@
+mod choices;
+mod forms;
+mod laps;
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::analysis::compare::{Comparison, Options, Splitting, compare};
+
+fn read_with(bytes: impl AsRef<[u8]>, choice: &ColumnChoice) -> Result<Telemetry, LapFileError> {
+    let path = Path::new("lap.csv");
+    let table = Table::read(bytes.as_ref(), TextColumns::Skip).map_err(|error| LapFileError {
+        path: path.to_owned(),
+        cause: error.into(),
+        preview: None,
+    })?;
+    from_table(path, table, choice)
+}
+
+pub fn read(bytes: impl AsRef<[u8]>) -> Arc<Telemetry> {
+    Arc::new(read_with(bytes, &ColumnChoice::default()).unwrap())
+}
+
+fn against_itself(telemetry: &Arc<Telemetry>) -> Comparison {
+    compare(telemetry, telemetry, &Options::default()).unwrap()
+}
+
+#[test]
+#[ignore = "needs the folder named by TICKSCOPE_REAL_DATA"]
+fn real_laps_give_the_expected_splits() {
+    let folder = PathBuf::from(std::env::var_os("TICKSCOPE_REAL_DATA").unwrap());
+    let expected: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    for pair in expected["laps"].as_array().unwrap() {
+        let [a, b] = ["a", "b"].map(|side| {
+            let path = folder.join(pair[side].as_str().unwrap());
+            Arc::new(read_laps(&path, &ColumnChoice::default()).unwrap())
+        });
+        let comparison = compare(&a, &b, &Options::default()).unwrap();
+        assert_eq!(pair["origin"], comparison.origin.name());
+        assert_eq!(comparison.a.lap, pair["lap_a"].as_i64().or(Some(1)));
+        assert_eq!(comparison.b.lap, pair["lap_b"].as_i64().or(Some(1)));
+        for split in pair["splits"].as_array().unwrap() {
+            let delta_s = comparison.delta_at(split["distance"].as_f64().unwrap()).unwrap();
+            assert!(
+                (delta_s - split["delta_s"].as_f64().unwrap()).abs() < 0.003,
+                "{split}: {delta_s}"
+            );
+        }
+    }
+}
+
+/// Rows of cells that loggers write, and cells that they should not.
+fn hostile_file() -> impl Strategy<Value = String> {
+    const HEADERS: &[&str] = &[
+        "time,distance,lap,speed",
+        "t;speed_kmh;lat;lon",
+        "step,time [s] {time},d [km] {distance},l {lap},c {checkpoint}",
+        "Zeit\tdist\tx\ty\ns\tkm",
+        "\"",
+    ];
+    const ODD: &[&str] =
+        &["", "inf", "-1e308", "1e308", "1:2", "1,5", "é", "\"", "\n", "true", "0"];
+    let cell = prop_oneof![5 => Just(None), 1 => prop::sample::select(ODD).prop_map(Some)];
+    let rows = prop::collection::vec((-3..8, prop::collection::vec(cell, 3..6)), 0..25);
+    (prop::sample::select(HEADERS), rows).prop_map(|(header, rows)| {
+        let delimiter = [";", "\t"].into_iter().find(|mark| header.contains(mark)).unwrap_or(",");
+        let (mut text, mut count) = (header.to_owned(), 0);
+        for (step, cells) in rows {
+            count += step;
+            let number = count.to_string();
+            let cells: Vec<&str> = cells.iter().map(|cell| cell.unwrap_or(&number)).collect();
+            text += &format!("\n{}", cells.join(delimiter));
+        }
+        text
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::fixtures::seeded_cases(1000))]
+
+    #[test]
+    fn no_file_panics_and_whatever_reads_equals_itself(
+        bytes in prop_oneof![9 => hostile_file().prop_map(String::into_bytes), 1 => any::<Vec<u8>>()],
+    ) {
+        if let Ok(telemetry) = read_with(bytes, &ColumnChoice::default()).map(Arc::new)
+            && let Ok(comparison) = compare(&telemetry, &telemetry, &Options::default())
+        {
+            prop_assert!(comparison.delta_curve().iter().all(|point| point[1] == 0.0));
+            let sectors = comparison.sectors(&Splitting::Equal(3));
+            prop_assert_eq!(comparison.verdict(&sectors).winner, None);
+            comparison.a.lap_table();
+            comparison.course().map(|course| course.line(5));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Opening a recording. This needs no game: the panels read what the file holds.
+
+use std::{
+    fs::File,
+    io::{BufReader, Read},
+    path::Path,
+    sync::Arc,
+};
+
+use super::{
+    chunks::{ChunkReader, Damage},
+    format::Chunk,
+};
+use crate::{
+    files::error::FileError,
+    history::{
+        branch::Branch,
+        job::Progress,
+        run::{NamedBranch, Run},
+    },
+    sim::host::GameInfo,
+    words::grouped,
+};
+
+pub struct Opened {
+    pub run: Run,
+    /// Why only a part of the file was read.
+    pub warning: Option<String>,
+}
+
+/// A file that is cut short or damaged opens up to its last whole chunk, with a warning.
+pub fn open(path: &Path, progress: &Progress) -> Result<Opened, FileError> {
+    let failed = |cause: &dyn std::fmt::Display| FileError::new(path, cause);
+    let file = File::open(path).map_err(|error| failed(&error))?;
+    let metadata = file.metadata().map_err(|error| failed(&error))?;
+    match metadata.len() {
+        _ if metadata.is_dir() => Err(failed(&"this is a folder, not a recording")),
+        0 if metadata.is_file() => Err(failed(&"the file is empty")),
+        size => read(BufReader::new(file), size as usize, progress).map_err(|error| failed(&error)),
+    }
+}
+
+pub(super) fn read(source: impl Read, size: usize, progress: &Progress) -> Result<Opened, Damage> {
+    let mut chunks = ChunkReader::new(source)?;
+    let Chunk::Run { seed, game } = chunks.read()? else {
+        return Err(Damage::invalid("it does not begin by naming its game"));
+    };
+    game.check().map_err(|problem| Damage::invalid(format!("its game has {problem}")))?;
+    let (info, mut run) =
+        (Arc::new(game), Run { seed, branches: Vec::new(), current: 0, bookmarks: Vec::new() });
+
+    let damage = loop {
+        let in_time = progress.report(chunks.bytes_read, size);
+        in_time.map_err(|_| std::io::Error::other("cancelled"))?;
+        match chunks.read().and_then(|chunk| apply(chunk, &info, &mut run)) {
+            Ok(More::Follows) => {}
+            Ok(More::No) => return Ok(Opened { run, warning: None }),
+            Err(damage) => break damage,
+        }
+    };
+    run.branches.pop_if(|last| last.branch.evidence.len() == 0);
+    let Some(last) = run.branches.len().checked_sub(1) else { return Err(damage) };
+    run.current = last;
+    let steps = grouped(run.branch().lanes.steps());
+    Ok(Opened { run, warning: Some(format!("{damage}; it was opened up to step {steps}")) })
+}
+
+enum More {
+    Follows,
+    No,
+}
+
+fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<More, Damage> {
+    let out_of_place = || Damage::invalid("a chunk is out of place");
+    let lacks_first_state = run.branches.last().is_some_and(|last| last.branch.evidence.len() == 0);
+    match chunk {
+        Chunk::Play(stretch) => {
+            stretch.append_to(&mut run.branches.last_mut().ok_or_else(out_of_place)?.branch)?;
+        }
+        _ if lacks_first_state => return Err(out_of_place()),
+        Chunk::Root { name, config } => {
+            run.branches.push(NamedBranch { name, branch: Branch::new(info.clone(), config) });
+        }
+        Chunk::Fork { name, parent, entries } => {
+            let mut branch =
+                run.branches.get(parent as usize).ok_or_else(out_of_place)?.branch.clone();
+            branch.truncate(usize::try_from(entries).unwrap_or(usize::MAX));
+            run.branches.push(NamedBranch { name, branch });
+        }
+        Chunk::End { current, bookmarks } if (current as usize) < run.branches.len() => {
+            run.current = current as usize;
+            bookmarks.into_iter().for_each(|(step, note)| run.bookmark(step, note));
+            return Ok(More::No);
+        }
+        Chunk::Run { .. } | Chunk::End { .. } => return Err(out_of_place()),
+    }
+    Ok(More::Follows)
+}

@@ -1,0 +1,205 @@
+//! Between a part of a branch and its stored form.
+
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
+
+use super::{
+    chunks::{Damage, MAX_CHUNK_BYTES},
+    format::{StoredEdge, StoredEntry, StoredTimerChange, Stretch},
+};
+use crate::{
+    engine::{Edge, EdgeKind, Levels, MAX_ACTIONS, MAX_SEATS, ReadEdge, StateHash},
+    history::{
+        branch::{Branch, Limit},
+        evidence::{EventRow, Evidence},
+        log::{Entry, Frame, RewindKind},
+        rows::Exec,
+        timers::{STORED_TIMERS, TimerChange},
+    },
+    sim::host::Slot,
+};
+
+impl Stretch {
+    /// `execs` are those that `entries` ran.
+    pub fn of(branch: &Branch, entries: Range<usize>, execs: Range<usize>) -> Self {
+        let evidence = &branch.evidence;
+        let (first, end) = (Exec::at(execs.start), Exec::at(execs.end));
+        let events = evidence.events.range(evidence.events_in(execs.clone()));
+        let trees = evidence.trees_before(execs.start)..evidence.trees_before(execs.end);
+        let trees =
+            evidence.trees.range(trees).filter(|(_, tree)| tree.len() < MAX_CHUNK_BYTES / 4);
+        let timers = evidence.timers.lanes.iter().map(|(path, lane)| {
+            let changes = lane.changes.range(lane.changes_before(first)..lane.changes_before(end));
+            let store = |&TimerChange { exec, timer, counting }: &TimerChange| StoredTimerChange {
+                exec: exec.0 - first.0,
+                timer,
+                counting,
+            };
+            (path.clone(), changes.map(store).collect::<Vec<_>>())
+        });
+        let left_out = evidence.timers.first_left_out.filter(|exec| (first..end).contains(exec));
+        Self {
+            entries: store_entries(branch.log.range(entries)),
+            hashes: evidence.hashes.range(execs.clone()).map(|hash| hash.0.to_le_bytes()).collect(),
+            channels: pack_channels(evidence, execs.clone()),
+            flags: execs.map(|exec| evidence.flags(Exec::at(exec))).collect(),
+            events: events.map(|event| (event.exec.0 - first.0, event.name.clone())).collect(),
+            timers: timers.filter(|(_, changes)| !changes.is_empty()).collect(),
+            first_timer_left_out: left_out.map(|exec| exec.0 - first.0),
+            trees: trees.map(|(exec, tree)| (exec.0 - first.0, tree.clone())).collect(),
+        }
+    }
+
+    /// Appends all of it or, if it makes no sense, none of it.
+    pub fn append_to(mut self, branch: &mut Branch) -> Result<(), Damage> {
+        let entries = load_entries(std::mem::take(&mut self.entries))?;
+        let steps: u64 = entries.iter().map(|entry| u64::from(entry.steps())).sum();
+        let execs = branch.lanes.execs.len() as u64 + steps;
+        let log_len = (branch.log.len() + entries.len()) as u64;
+        Limit::check(execs - 1, log_len, branch.evidence.channels()).map_err(Damage::invalid)?;
+        self.check(execs as usize - branch.evidence.len(), &branch.evidence)?;
+
+        entries.into_iter().try_for_each(|entry| branch.push(entry)).map_err(Damage::invalid)?;
+        self.append_evidence(&mut branch.evidence);
+        Ok(())
+    }
+
+    fn check(&self, execs: usize, evidence: &Evidence) -> Result<(), Damage> {
+        let in_order = |places: Vec<u32>| {
+            places.is_sorted() && places.last().is_none_or(|&last| (last as usize) < execs)
+        };
+        let paths: BTreeSet<&str> = self.timers.iter().map(|(path, _)| &**path).collect();
+        let new_lanes = paths.iter().filter(|path| evidence.timers.get(path).is_none()).count();
+        let fits = self.hashes.len() == execs
+            && self.flags.len() == execs
+            && self.channels.len() == execs * evidence.channels() * 4
+            && in_order(self.events.iter().map(|(exec, _)| *exec).collect())
+            && in_order(self.trees.iter().map(|(exec, _)| *exec).collect())
+            && in_order(self.first_timer_left_out.into_iter().collect())
+            && paths.len() == self.timers.len()
+            && evidence.timers.lanes.len() + new_lanes <= STORED_TIMERS
+            && self
+                .timers
+                .iter()
+                .all(|(_, changes)| in_order(changes.iter().map(|change| change.exec).collect()));
+        if fits { Ok(()) } else { Err(Damage::invalid("its evidence does not fit its frames")) }
+    }
+
+    fn append_evidence(self, evidence: &mut Evidence) {
+        let first = evidence.len() as u32;
+        let execs = self.hashes.len();
+        let mut row = vec![0.0_f32; evidence.channels()];
+        for (exec, (hash, flags)) in self.hashes.into_iter().zip(self.flags).enumerate() {
+            for (channel, value) in row.iter_mut().enumerate() {
+                let bytes =
+                    [0, 1, 2, 3].map(|plane| self.channels[(channel * 4 + plane) * execs + exec]);
+                *value = f32::from_bits(value.to_bits().wrapping_add(u32::from_le_bytes(bytes)));
+            }
+            evidence.push_row(StateHash(u64::from_le_bytes(hash)), &row, flags);
+        }
+        for (exec, name) in self.events {
+            evidence.events.push(EventRow { exec: Exec(first + exec), name });
+        }
+        for (exec, tree) in self.trees {
+            evidence.trees.push((Exec(first + exec), tree));
+        }
+        let timers = &mut evidence.timers;
+        for (path, changes) in self.timers {
+            let Some(lane) = timers.find_or_add(&path, STORED_TIMERS) else { continue };
+            for StoredTimerChange { exec, timer, counting } in changes {
+                let change = TimerChange { exec: Exec(first + exec), timer, counting };
+                timers.lanes[lane].1.changes.push(change);
+            }
+        }
+        let left_out = self.first_timer_left_out.map(|exec| Exec(first + exec));
+        timers.first_left_out = timers.first_left_out.or(left_out);
+    }
+}
+
+/// Neighbouring values share their high bytes, so planes of differences compress well.
+fn pack_channels(evidence: &Evidence, execs: Range<usize>) -> Vec<u8> {
+    let mut planes = vec![0; execs.len() * evidence.channels() * 4];
+    for channel in 0..evidence.channels() {
+        let mut before = 0;
+        for (place, exec) in execs.clone().enumerate() {
+            let bits = evidence.channel(Exec::at(exec), channel).to_bits();
+            for (plane, byte) in bits.wrapping_sub(before).to_le_bytes().into_iter().enumerate() {
+                planes[(channel * 4 + plane) * execs.len() + place] = byte;
+            }
+            before = bits;
+        }
+    }
+    planes
+}
+
+fn store_entries<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<StoredEntry> {
+    let mut stored = Vec::new();
+    let mut levels = [Levels::default(); MAX_SEATS];
+    for entry in entries {
+        if let Entry::Frame(frame) = entry {
+            for seat in (0..MAX_SEATS).filter(|&seat| frame.levels[seat] != levels[seat]) {
+                let Levels { held, axes } = frame.levels[seat];
+                stored.push(StoredEntry::Levels { seat: seat as u8, held, axes });
+            }
+            levels = *frame.levels;
+        }
+        stored.push(match entry {
+            &Entry::Frame(Frame { dt_ns, steps, dropped, alpha, by_pilot, ref edges, .. }) => {
+                let edges = edges.iter().map(store_edge).collect();
+                StoredEntry::Frame { dt_ns, steps, dropped, alpha, by_pilot, edges }
+            }
+            Entry::Step(input) => StoredEntry::Step(input.clone()),
+            Entry::Cover => StoredEntry::Cover,
+            Entry::Resume => StoredEntry::Resume,
+            &Entry::Rewind { to, kind } => {
+                StoredEntry::Rewind { to, resend_events: kind == RewindKind::ResendEvents }
+            }
+            Entry::Config(text) => StoredEntry::Config(text.clone()),
+        });
+    }
+    stored
+}
+
+fn load_entries(stored: Vec<StoredEntry>) -> Result<Vec<Entry>, Damage> {
+    let mut entries = Vec::new();
+    let mut levels: Arc<[Levels; MAX_SEATS]> = Arc::default();
+    for entry in stored {
+        entries.push(match entry {
+            StoredEntry::Levels { seat, held, axes } => {
+                let seat = Arc::make_mut(&mut levels).get_mut(usize::from(seat));
+                *seat.ok_or_else(|| Damage::invalid("no such seat"))? = Levels { held, axes };
+                continue;
+            }
+            StoredEntry::Frame { dt_ns, steps, dropped, alpha, by_pilot, edges } => {
+                if !(0.0..=1.0).contains(&alpha) {
+                    return Err(Damage::invalid("a frame's alpha is not between 0 and 1"));
+                }
+                let edges = edges.iter().map(load_edge).collect::<Result<_, _>>()?;
+                let levels = levels.clone();
+                Entry::Frame(Frame { dt_ns, steps, dropped, alpha, by_pilot, edges, levels })
+            }
+            StoredEntry::Step(input) => Entry::Step(input),
+            StoredEntry::Cover => Entry::Cover,
+            StoredEntry::Resume => Entry::Resume,
+            StoredEntry::Rewind { to, resend_events } => Entry::Rewind {
+                to,
+                kind: if resend_events { RewindKind::ResendEvents } else { RewindKind::HoldEvents },
+            },
+            StoredEntry::Config(text) => Entry::Config(text),
+        });
+    }
+    Ok(entries)
+}
+
+fn store_edge(&ReadEdge { edge, swallowed }: &ReadEdge<Slot>) -> StoredEdge {
+    let is_press = edge.kind == EdgeKind::Press;
+    StoredEdge { seat: edge.seat, action: edge.action.0, is_press, swallowed }
+}
+
+fn load_edge(stored: &StoredEdge) -> Result<ReadEdge<Slot>, Damage> {
+    let &StoredEdge { seat, action, is_press, swallowed } = stored;
+    if usize::from(seat) >= MAX_SEATS || usize::from(action) >= MAX_ACTIONS {
+        return Err(Damage::invalid("no such seat or action"));
+    }
+    let kind = if is_press { EdgeKind::Press } else { EdgeKind::Release };
+    Ok(ReadEdge { edge: Edge { seat, action: Slot(action), kind }, swallowed })
+}

@@ -1,0 +1,105 @@
+//! Writes a run as a scenario, so that a bug becomes a test.
+
+use ron::{extensions::Extensions, ser::PrettyConfig};
+
+use super::{Line, Scenario};
+use crate::{
+    engine::EdgeKind,
+    history::{
+        branch::Branch,
+        cursor::Cursor,
+        lanes::Lanes,
+        log::{Control, Entry, Frame, RewindKind},
+        schedule::Schedule,
+    },
+};
+
+const LENGTHS_PER_LINE: usize = 8;
+
+/// The text of a scenario that plays `branch` up to `cursor` and expects what happened there.
+pub fn capture(branch: &Branch, seed: u64, cursor: Cursor, name: &str) -> Result<String, String> {
+    let branch = cursor.branch_so_far(branch);
+    let schedule = likely_schedule(&branch);
+    let mut script = script_of(&branch, &schedule)?;
+
+    let (step, exec) = (branch.lanes.steps(), branch.lanes.tip());
+    let events = branch.evidence.events.range(branch.evidence.events_of(exec));
+    script.push(Line::Here);
+    script.extend(events.map(|event| Line::ExpectEvent(step, event.name.to_string())));
+    script.push(Line::ExpectHash(branch.evidence.hash(exec).to_string()));
+
+    let scenario = Scenario {
+        sim: Some(branch.info.name.clone()),
+        name: name.into(),
+        about: format!("A run up to step {step}."),
+        seed,
+        frames: Some(schedule.to_string()),
+        config: Some(branch.lanes.configs[0].to_string()),
+        script,
+    };
+    let style = PrettyConfig::new().depth_limit(2).escape_strings(false);
+    ron::ser::to_string_pretty(&scenario, style.extensions(Extensions::IMPLICIT_SOME))
+        .map_err(|error| error.to_string())
+}
+
+/// The rate that the first frame suggests. Frames that do not fit it are written out.
+fn likely_schedule(branch: &Branch) -> Schedule {
+    let hz = branch.frame(1).map(|frame| (1e9 / frame.dt_ns as f64).round());
+    let hz = hz.filter(|hz| (1.0..=1000.0).contains(hz));
+    Schedule::rate(hz.map_or(branch.info.steps_per_second, |hz| hz as u32))
+}
+
+fn script_of(branch: &Branch, schedule: &Schedule) -> Result<Vec<Line>, String> {
+    let mut script = Vec::new();
+    let mut lanes = Lanes::new(branch.info.steps_per_second, branch.lanes.configs[0].clone());
+    for entry in branch.log.iter() {
+        match entry {
+            Entry::Frame(frame) => {
+                script.extend(edges_of(frame, branch, &lanes)?);
+                add_frame(&mut script, frame, &lanes, schedule);
+            }
+            Entry::Step(_) => {
+                return Err("a scenario cannot hold steps that were given whole".into());
+            }
+            Entry::Cover => script.push(Line::Cover),
+            Entry::Resume => script.push(Line::Resume),
+            &Entry::Rewind { to, kind: RewindKind::HoldEvents } => script.push(Line::Rewind(to)),
+            &Entry::Rewind { to, .. } => script.push(Line::RewindAndResend(to)),
+            Entry::Config(text) => script.push(Line::Config(text.to_string())),
+        }
+        lanes.push(entry);
+    }
+    Ok(script)
+}
+
+fn edges_of(frame: &Frame, branch: &Branch, before: &Lanes) -> Result<Vec<Line>, String> {
+    let mut levels = before.levels.clone();
+    let mut lines = Vec::new();
+    for read in frame.edges.iter().filter(|read| read.swallowed.is_none()) {
+        let action = branch.info.action_name(read.edge.action).to_owned();
+        let is_press = read.edge.kind == EdgeKind::Press;
+        Control::first_seat(read.edge.action).set_held(&mut levels, is_press);
+        lines.push(if is_press { Line::Press(action) } else { Line::Release(action) });
+    }
+    if levels == frame.levels {
+        Ok(lines)
+    } else {
+        Err("a scenario holds only the presses and releases of one seat, and this run has more"
+            .into())
+    }
+}
+
+fn add_frame(script: &mut Vec<Line>, frame: &Frame, before: &Lanes, schedule: &Schedule) {
+    let ns = frame.dt_ns;
+    let is_cut = frame.steps < before.next_frame(ns).0.steps;
+    let is_scheduled = ns == schedule.frame_ns(before.frame_count() as u64);
+    match script.last_mut() {
+        _ if is_cut => {
+            script.push(Line::CutFrame { ns, step: before.steps() + u64::from(frame.steps) })
+        }
+        Some(Line::Frames(count)) if is_scheduled => *count += 1,
+        _ if is_scheduled => script.push(Line::Frames(1)),
+        Some(Line::FramesNs(lengths)) if lengths.len() < LENGTHS_PER_LINE => lengths.push(ns),
+        _ => script.push(Line::FramesNs(vec![ns])),
+    }
+}

@@ -1,0 +1,256 @@
+//! Plays a scenario and checks its expectations.
+
+use super::{Line, Scenario};
+use crate::{
+    analysis::search::is_event,
+    engine::{EdgeKind, ReadEdge},
+    history::{
+        branch::{Branch, Limit},
+        cursor::Cursor,
+        job::Progress,
+        ledger::Verdict,
+        log::{Control, Entry, RewindKind},
+        play::{Hands, NextFrame},
+        replay::{Halt, Replayer},
+        schedule::Schedule,
+    },
+    sim::{host::Slot, tree::Condition},
+};
+
+/// What the command line says in place of the scenario.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub schedule: Option<Schedule>,
+    /// Stops here, or goes on to here with no further input.
+    pub last_step: Option<u64>,
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// Where the script said `Here`.
+    pub moment: Option<Cursor>,
+    pub expectations_met: usize,
+    /// A sentence for each expectation that was not met.
+    pub failures: Vec<String>,
+    /// Why the run ended before the script did.
+    pub halt: Option<Halt>,
+}
+
+enum Stop {
+    /// The script itself is wrong.
+    Bad(String),
+    Halt(Halt),
+}
+
+impl<H: Into<Halt>> From<H> for Stop {
+    fn from(halt: H) -> Self {
+        Self::Halt(halt.into())
+    }
+}
+
+fn bad(cause: impl ToString) -> Stop {
+    Stop::Bad(cause.to_string())
+}
+
+impl Scenario {
+    /// Plays it on `branch`, which is at step 0. An error is a mistake in the scenario.
+    pub fn play(
+        &self,
+        replayer: &mut Replayer,
+        branch: &mut Branch,
+        overrides: Overrides,
+        progress: &Progress,
+    ) -> Result<Outcome, String> {
+        let game = &branch.info;
+        if let Some(sim) = self.sim.as_ref().filter(|sim| **sim != game.name) {
+            return Err(format!("this scenario is for {sim}, not {}", game.name));
+        }
+        let schedule = match (overrides.schedule, &self.frames) {
+            (Some(schedule), _) => schedule,
+            (None, Some(text)) => text.parse().map_err(|error| format!("frames: {error}"))?,
+            (None, None) => Schedule::rate(game.steps_per_second),
+        };
+        let (last_step, outcome) = (overrides.last_step, Outcome::default());
+        let mut stage =
+            Stage { replayer, branch, schedule, last_step, progress, edges: vec![], outcome };
+
+        let ending = last_step.map(Line::Until);
+        for (number, line) in (1..).zip(self.script.iter().chain(&ending)) {
+            match stage.act(line) {
+                Ok(true) => {}
+                Ok(false) => break,
+                Err(Stop::Bad(cause)) => {
+                    return Err(format!("item {number} of the script: {cause}"));
+                }
+                Err(Stop::Halt(halt)) => return Ok(Outcome { halt: Some(halt), ..stage.outcome }),
+            }
+        }
+        Ok(stage.outcome)
+    }
+}
+
+struct Stage<'a> {
+    replayer: &'a mut Replayer,
+    branch: &'a mut Branch,
+    schedule: Schedule,
+    last_step: Option<u64>,
+    progress: &'a Progress,
+    /// For the next frame.
+    edges: Vec<ReadEdge<Slot>>,
+    outcome: Outcome,
+}
+
+impl Stage<'_> {
+    /// Returns false if the last step came before the line could be played out.
+    fn act(&mut self, line: &Line) -> Result<bool, Stop> {
+        match line {
+            Line::Press(action) => self.read(action, &[EdgeKind::Press])?,
+            Line::Release(action) => self.read(action, &[EdgeKind::Release])?,
+            Line::Tap(action) => self.read(action, &[EdgeKind::Press, EdgeKind::Release])?,
+            &Line::Until(step) => return self.until(step, Hands::Still),
+            &Line::PilotUntil(step) => return self.until(step, Hands::Pilot),
+            &Line::Frames(count) => {
+                Limit::check(0, count, 0).map_err(bad)?;
+                return self.frames((0..count).map(|_| None));
+            }
+            Line::FrameMs(ms) if !(0.0..=1e9).contains(ms) => {
+                return Err(bad(format!("a frame cannot last {ms} ms")));
+            }
+            Line::FrameMs(ms) => return self.frames([Some((ms * 1e6).round() as u64)]),
+            Line::FramesNs(lengths) => return self.frames(lengths.iter().copied().map(Some)),
+            &Line::CutFrame { ns, step } => return self.frame(Some(ns), Hands::Still, Some(step)),
+            Line::Cover => self.branch.push(Entry::Cover)?,
+            Line::Resume => self.branch.push(Entry::Resume)?,
+            &Line::Rewind(to) => return self.rewind(to, RewindKind::HoldEvents),
+            &Line::RewindAndResend(to) => return self.rewind(to, RewindKind::ResendEvents),
+            Line::Config(text) => {
+                let config = self.replayer.host.parse_config(text).map_err(bad)?;
+                self.branch.push(Entry::Config(config.text))?;
+            }
+            Line::Here => self.outcome.moment = Some(Cursor::at_end(self.branch)),
+            Line::Expect(condition) => self.expect_field(condition)?,
+            Line::ExpectHash(wanted) => {
+                let hash = self.branch.evidence.hash(self.branch.lanes.tip()).to_string();
+                let failure = format!("expected the hash {wanted}, but it is {hash}");
+                self.judge(hash.eq_ignore_ascii_case(wanted), self.branch.lanes.steps(), &failure);
+            }
+            Line::ExpectEvent(step, name) => {
+                self.expect_event(*step, name, "", |v| !v.is_empty())?
+            }
+            Line::ExpectNoEvent(step, name) => {
+                self.expect_event(*step, name, "no ", <[_]>::is_empty)?
+            }
+            Line::ExpectLost(step, name) => {
+                self.expect_event(*step, name, "a lost ", |found| found.contains(&Verdict::Lost))?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn read(&mut self, action: &str, kinds: &[EdgeKind]) -> Result<(), Stop> {
+        let info = &self.branch.info;
+        let slot = info.slots().find(|&slot| info.action_name(slot).eq_ignore_ascii_case(action));
+        let slot = slot.ok_or_else(|| {
+            bad(format!("{} has no action {action}; it has {}", info.name, info.actions.join(", ")))
+        })?;
+        self.edges.extend(kinds.iter().map(|&kind| Control::first_seat(slot).edge(kind)));
+        Ok(())
+    }
+
+    fn until(&mut self, step: u64, hands: Hands) -> Result<bool, Stop> {
+        Limit::check(step, 0, self.branch.info.channels.len()).map_err(bad)?;
+        while self.branch.lanes.steps() < step {
+            if self.branch.lanes.covered {
+                return Err(bad(
+                    "no step runs while the game is covered; use Frames, or Resume first",
+                ));
+            }
+            if !self.frame(None, hands, None)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn frames(&mut self, lengths: impl IntoIterator<Item = Option<u64>>) -> Result<bool, Stop> {
+        for dt_ns in lengths {
+            if !self.frame(dt_ns, Hands::Still, None)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn frame(&mut self, dt_ns: Option<u64>, hands: Hands, cut: Option<u64>) -> Result<bool, Stop> {
+        if self.has_reached_last_step() {
+            return Ok(false);
+        }
+        self.progress.check()?;
+        let lanes = &self.branch.lanes;
+        let dt_ns = dt_ns.unwrap_or_else(|| self.schedule.frame_ns(lanes.frame_count() as u64));
+        let due = lanes.steps() + u64::from(lanes.next_frame(dt_ns).0.steps);
+        let last_step = cut.into_iter().chain(self.last_step).min();
+        let edges = std::mem::take(&mut self.edges);
+        self.replayer.play_frame(self.branch, NextFrame { dt_ns, edges, hands, last_step })?;
+        Ok(self.last_step.is_none_or(|last| cut.unwrap_or(due) <= last))
+    }
+
+    fn rewind(&mut self, to: u64, kind: RewindKind) -> Result<bool, Stop> {
+        let goes_on = !self.has_reached_last_step();
+        if goes_on {
+            self.branch.push(Entry::Rewind { to, kind })?;
+        }
+        Ok(goes_on)
+    }
+
+    fn has_reached_last_step(&self) -> bool {
+        self.last_step.is_some_and(|last| self.branch.lanes.steps() >= last)
+    }
+
+    fn expect_field(&mut self, condition: &str) -> Result<(), Stop> {
+        let condition: Condition = condition.parse().map_err(bad)?;
+        let (lanes, path) = (&self.branch.lanes, condition.path());
+        let state = self.replayer.state_at(lanes, lanes.tip(), self.progress)?;
+        let value = state.value_at(path).map_err(Halt::at(lanes.steps()))?;
+        let found = value.as_ref().map_or("not in the state".into(), ToString::to_string);
+        let failure = format!("expected {condition}, but {path} is {found}");
+        self.judge(value.is_some() && condition.holds(value.as_ref()), lanes.steps(), &failure);
+        Ok(())
+    }
+
+    fn expect_event(
+        &mut self,
+        step: u64,
+        name: &str,
+        article: &str,
+        is_met: impl Fn(&[Verdict]) -> bool,
+    ) -> Result<(), Stop> {
+        let Branch { lanes, evidence, .. } = &*self.branch;
+        if step > lanes.steps() {
+            return Err(bad(format!(
+                "step {step} has not run yet; the run is at {}",
+                lanes.steps()
+            )));
+        }
+        let events = evidence.events_of(lanes.exec_of(step));
+        let sent = events.map(|index| (&*evidence.events[index].name, self.branch.verdict(index)));
+        let named = sent.clone().filter(|(event, _)| is_event(event, name));
+        let verdicts: Vec<Verdict> = named.map(|(_, verdict)| verdict).collect();
+        let sent: Vec<String> = sent.map(|(event, v)| format!("{event} ({})", v.label())).collect();
+        let sent = if sent.is_empty() { "nothing".into() } else { sent.join(", ") };
+        self.judge(
+            is_met(&verdicts),
+            step,
+            &format!("expected {article}{name}, but it sent {sent}"),
+        );
+        Ok(())
+    }
+
+    fn judge(&mut self, is_met: bool, step: u64, failure: &str) {
+        if is_met {
+            self.outcome.expectations_met += 1;
+        } else {
+            self.outcome.failures.push(format!("step {step}: {failure}"));
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What one cell holds.
+
+use std::borrow::Cow;
+
+use super::{decimal::DecimalMark, times};
+use crate::analysis::units::Unit;
+
+/// No number or time is longer than this, so a longer cell is text without a second look.
+const LONGEST_VALUE: usize = 400;
+const BLANKS: &[&str] = &["", "-", "--", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"];
+
+/// How a column's numbers were written. Where a column mixes them, the later one here counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Format {
+    /// True and false, as 1 and 0.
+    #[default]
+    Boolean,
+    Plain,
+    /// Followed by the column's unit, as in `45 %`.
+    WithUnit,
+    /// A duration or time of day such as `1:23.456`, in seconds.
+    Clock,
+    /// A date with a time, in seconds since 1970.
+    Date,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cell {
+    Blank,
+    Value(f64, Format),
+    Text,
+}
+
+impl Cell {
+    #[inline]
+    pub fn parse(bytes: &[u8], mark: DecimalMark) -> Self {
+        match mark.parse_plain(bytes) {
+            Some(value) => Self::Value(value, Format::Plain),
+            None if bytes.is_empty() => Self::Blank,
+            None => Self::parse_slowly(bytes, mark),
+        }
+    }
+
+    /// For looking at a file before its decimal mark is known.
+    pub fn parse_with_either_mark(bytes: &[u8]) -> Self {
+        match Self::parse(bytes, DecimalMark::Point) {
+            Self::Text if bytes.contains(&b',') => Self::parse(bytes, DecimalMark::Comma),
+            cell => cell,
+        }
+    }
+
+    fn parse_slowly(bytes: &[u8], mark: DecimalMark) -> Self {
+        if bytes.len() > LONGEST_VALUE {
+            return Self::Text;
+        }
+        let text = decode(bytes);
+        let text = unwrapped(&text);
+        let is = |word: &str| text.eq_ignore_ascii_case(word);
+        if let Some(value) = mark.parse(text) {
+            Self::Value(value, Format::Plain)
+        } else if BLANKS.iter().any(|blank| is(blank)) {
+            Self::Blank
+        } else if is("true") || is("false") {
+            Self::Value(f64::from(u8::from(is("true"))), Format::Boolean)
+        } else if let Some(value) = split_unit(text).and_then(|(number, _)| mark.parse(number)) {
+            Self::Value(value, Format::WithUnit)
+        } else {
+            times::parse(text).map_or(Self::Text, |(seconds, format)| Self::Value(seconds, format))
+        }
+    }
+
+    pub fn is_value(self) -> bool {
+        matches!(self, Self::Value(..))
+    }
+}
+
+/// `12.5 km` as `12.5` and its unit.
+pub fn split_unit(text: &str) -> Option<(&str, Unit)> {
+    let (number, unit) = text.split_at(text.rfind(|letter: char| letter.is_ascii_digit())? + 1);
+    (!unit.is_empty()).then_some(())?;
+    Some((number, Unit::parse(unit.trim())?))
+}
+
+/// A cell as text that is safe to print.
+pub fn text_of(bytes: &[u8]) -> String {
+    without_controls(unwrapped(&decode(bytes)))
+}
+
+/// `text` without anything that a terminal would obey. Line breaks and tabs become spaces.
+pub fn without_controls(text: &str) -> String {
+    let steers_text = |letter: char| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200b}' | '\u{feff}');
+    let spaced = text.chars().map(|letter| if letter.is_whitespace() { ' ' } else { letter });
+    let kept: String =
+        spaced.filter(|&letter| !letter.is_control() && !steers_text(letter)).collect();
+    kept.trim().to_owned()
+}
+
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0,
+    }
+}
+
+/// The parser leaves quotes on if a space comes before them.
+fn unwrapped(text: &str) -> &str {
+    let text = text.trim();
+    text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(text, str::trim)
+}

@@ -1,0 +1,155 @@
+//! Reads a table of numbers from text, however a logger or a spreadsheet saved it.
+//!
+//! The head of the file settles its encoding, delimiter, header and decimal mark. The rest is
+//! streamed into columns. What the columns mean is the caller's business.
+
+mod body;
+mod cell;
+mod decimal;
+mod layout;
+mod source;
+#[cfg(test)]
+mod tests;
+mod times;
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+pub use cell::{Format, without_controls};
+
+pub const MAX_BYTES: u64 = 2 << 30;
+pub const MAX_COLUMNS: usize = 4096;
+
+/// Why a file is not a table. The caller adds the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum TableError {
+    #[error(transparent)]
+    Io(io::Error),
+    #[error("it is a folder, not a file")]
+    Folder,
+    #[error("it is empty")]
+    Empty,
+    #[error("it is not text; save or export it as CSV")]
+    NotText,
+    #[error("it is larger than the limit of 2 GiB")]
+    TooLarge,
+    #[error("it has more columns than the limit of 4,096")]
+    TooManyColumns,
+    #[error("it has a line longer than the limit of 1 MiB")]
+    LineTooLong,
+    #[error("it has no rows of numbers separated by commas, semicolons, tabs or bars")]
+    NoRows,
+    #[error("most of its rows are far shorter than its header")]
+    MostlyMissing,
+    #[error(
+        "line {line} has {cells} cells under {names} names; name every column, and if commas are \
+         decimal marks, separate the cells with semicolons"
+    )]
+    WiderThanHeader { line: u64, cells: usize, names: usize },
+    #[error("a quote that opens on line {line} is not closed")]
+    OpenQuote { line: u64 },
+}
+
+/// A limit that is passed in mid-stream travels up through the CSV parser as an I/O error.
+impl From<io::Error> for TableError {
+    fn from(error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::Io)
+    }
+}
+
+impl From<csv::Error> for TableError {
+    fn from(error: csv::Error) -> Self {
+        match error.into_kind() {
+            csv::ErrorKind::Io(error) => error.into(),
+            // Byte records of any length can fail in no other way.
+            _ => Self::NoRows,
+        }
+    }
+}
+
+/// What to do with columns that hold words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextColumns {
+    Skip,
+    Keep,
+}
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub columns: Vec<Column>,
+    pub rows: usize,
+    /// The first few rows as they were written.
+    pub first_rows: Vec<Vec<String>>,
+    /// The lines above the header, cut into cells.
+    pub preamble: Vec<Vec<String>>,
+    /// What was skipped or guessed.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    /// Empty if the header leaves it out, or there is no header.
+    pub name: String,
+    /// From the row of units or from the cells. One that is part of the name stays there.
+    pub unit: String,
+    pub cells: Cells,
+}
+
+#[derive(Clone, Debug)]
+pub enum Cells {
+    Numbers(Numbers),
+    /// Each row's index into `words`.
+    Text {
+        words: Vec<String>,
+        rows: Vec<u32>,
+    },
+    /// Text that was not asked for.
+    Skipped,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Numbers {
+    /// One a row. NaN where the cell is empty or unreadable, and seconds for clocks and dates.
+    pub values: Vec<f64>,
+    pub format: Format,
+    pub unreadable: Option<Unreadable>,
+}
+
+/// The cells of a column of numbers that hold something else.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unreadable {
+    pub count: usize,
+    pub first_line: u64,
+    pub first_text: String,
+}
+
+impl Table {
+    pub fn open(path: &Path, text: TextColumns) -> Result<Self, TableError> {
+        let metadata = path.metadata()?;
+        if metadata.is_dir() {
+            return Err(TableError::Folder);
+        }
+        if metadata.len() > MAX_BYTES {
+            return Err(TableError::TooLarge);
+        }
+        Self::read(File::open(path)?, text)
+    }
+
+    pub fn read(bytes: impl Read, text: TextColumns) -> Result<Self, TableError> {
+        let (head, rest) = source::split_head(bytes)?;
+        let layout = layout::detect(&head)?;
+        body::read(head.bytes.as_slice().chain(rest), layout, text)
+    }
+}
+
+fn csv_reader<R: Read>(bytes: R, delimiter: u8) -> csv::Reader<R> {
+    csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .buffer_capacity(1 << 16)
+        .from_reader(bytes)
+}

@@ -1,0 +1,58 @@
+//! What the tests of several layers share: the samples, and runs of them.
+
+#[path = "../sample_sims/platformer/mod.rs"]
+mod platformer;
+#[path = "../sample_sims/racer/mod.rs"]
+mod racer;
+
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::{
+    files::scenario::{Outcome, Overrides, Scenario},
+    history::{
+        branch::Branch, job::Progress, keyframes::DEFAULT_BUDGET_BYTES, play::Hands,
+        replay::Replayer,
+    },
+    sim::host::Host,
+};
+
+pub fn platformer() -> Host {
+    Host::of::<platformer::Platformer>()
+}
+
+pub fn racer() -> Host {
+    Host::of::<racer::Racer>()
+}
+
+/// In the order of the stock binary.
+pub fn hosts() -> Vec<Host> {
+    vec![platformer(), racer()]
+}
+
+pub fn begin(host: Host, seed: u64) -> (Replayer, Branch) {
+    let config = host.built_in_config.into();
+    let mut replayer = Replayer::new(host, seed, DEFAULT_BUDGET_BYTES);
+    let branch = replayer.begin(config).unwrap();
+    (replayer, branch)
+}
+
+pub fn piloted(host: Host, seed: u64, steps: u64, frames: &str) -> (Replayer, Branch) {
+    let (mut replayer, mut branch) = begin(host, seed);
+    let schedule = frames.parse().unwrap();
+    replayer.play_until(&mut branch, steps, &schedule, Hands::Pilot, &Progress::default()).unwrap();
+    (replayer, branch)
+}
+
+/// Plays the items of a scenario's script.
+pub fn scripted(host: Host, frames: &str, script: &str) -> (Replayer, Branch, Outcome) {
+    let scenario = Scenario::parse(&format!("(frames: {frames:?}, script: [{script}])")).unwrap();
+    let (mut replayer, mut branch) = begin(host, 0);
+    let outcome =
+        scenario.play(&mut replayer, &mut branch, Overrides::default(), &Progress::default());
+    (replayer, branch, outcome.unwrap())
+}
+
+/// Makes a property test try the same cases on every run, and write no files.
+pub fn seeded_cases(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,132 @@
+//! One line of play: a log, what the driver made of it, and what the game did.
+
+use std::sync::Arc;
+
+use super::{
+    evidence::Evidence,
+    lanes::Lanes,
+    log::{Entry, Frame},
+    rows::Exec,
+    shared_vec::SharedVec,
+};
+use crate::sim::host::GameInfo;
+
+pub const MAX_STEPS: u64 = 10_000_000;
+pub const MAX_SAMPLES: u64 = 250_000_000;
+pub const MAX_ENTRIES: u64 = 50_000_000;
+
+/// Cutting a branch reads at most this many entries again.
+const CHECKPOINT_SPACING: usize = 32_768;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Limit {
+    #[error("a run holds at most 10 million steps")]
+    Steps,
+    #[error("a run holds at most 250 million channel samples")]
+    Samples,
+    #[error("a run holds at most 50 million frames")]
+    Frames,
+}
+
+impl Limit {
+    pub fn check(steps: u64, entries: u64, channels: usize) -> Result<(), Self> {
+        if steps > MAX_STEPS {
+            Err(Self::Steps)
+        } else if steps * channels as u64 > MAX_SAMPLES {
+            Err(Self::Samples)
+        } else if entries > MAX_ENTRIES {
+            Err(Self::Frames)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Cheap to clone, and a clone shares all that neither has changed since.
+///
+/// `push` runs only the driver. The branch is whole again once the evidence has caught up, from a
+/// file or from `Replayer::catch_up`.
+#[derive(Clone)]
+pub struct Branch {
+    pub info: Arc<GameInfo>,
+    pub log: SharedVec<Entry>,
+    pub lanes: Lanes,
+    pub evidence: Evidence,
+    checkpoints: Vec<Arc<Lanes>>,
+}
+
+impl Branch {
+    pub fn new(info: Arc<GameInfo>, config: Arc<str>) -> Self {
+        Self {
+            log: SharedVec::default(),
+            lanes: Lanes::new(info.steps_per_second, config),
+            evidence: Evidence::new(info.channels.len()),
+            checkpoints: Vec::new(),
+            info,
+        }
+    }
+
+    pub fn push(&mut self, mut entry: Entry) -> Result<(), Limit> {
+        let steps = self.lanes.execs.len() as u64 - 1 + u64::from(entry.steps());
+        Limit::check(steps, self.log.len() as u64 + 1, self.info.channels.len())?;
+        if let Entry::Frame(frame) = &mut entry
+            && frame.levels == self.lanes.levels
+        {
+            frame.levels = self.lanes.levels.clone();
+        }
+        if self.log.len() == self.checkpoints.len() * CHECKPOINT_SPACING {
+            self.checkpoints.push(Arc::new(self.lanes.clone()));
+        }
+        self.lanes.push(&entry);
+        self.log.push(entry);
+        Ok(())
+    }
+
+    /// Keeps the first `entries` of the log.
+    pub fn truncate(&mut self, entries: usize) {
+        if entries >= self.log.len() {
+            return;
+        }
+        self.checkpoints.truncate(entries / CHECKPOINT_SPACING + 1);
+        self.lanes = Lanes::clone(&self.checkpoints[entries / CHECKPOINT_SPACING]);
+        self.log.truncate(entries);
+        for entry in self.log.range(self.lanes.entries..entries) {
+            self.lanes.push(entry);
+        }
+        self.evidence.truncate(self.evidence.len().min(self.lanes.execs.len()));
+    }
+
+    /// Ends the branch with `last`, in the middle of its frame if need be.
+    pub fn truncate_after(&mut self, last: Exec) {
+        if last == Exec::START {
+            return self.truncate(0);
+        }
+        let row = self.lanes.frames[self.lanes.exec(last).frame as usize].clone();
+        let mut entry = self.log[row.entry as usize].clone();
+        if let Entry::Frame(frame) = &mut entry {
+            frame.steps = last.0 - row.first.0 + 1;
+        }
+        let mut evidence = self.evidence.clone();
+        evidence.truncate(evidence.len().min(last.index() + 1));
+        self.truncate(row.entry as usize);
+        self.push(entry).expect("a shorter branch is inside the limits");
+        self.evidence = evidence;
+    }
+
+    /// How many entries of the log lead up to the end of `frame`.
+    pub fn entries_through(&self, frame: usize) -> usize {
+        if frame == 0 { 0 } else { self.lanes.frames[frame].entry as usize + 1 }
+    }
+
+    /// The frame with this number, unless it is the start or a step that was given whole.
+    pub fn frame(&self, frame: usize) -> Option<&Frame> {
+        match &self.log[self.entries_through(frame).checked_sub(1)?] {
+            Entry::Frame(frame) => Some(frame),
+            _ => None,
+        }
+    }
+
+    pub fn seconds_at(&self, step: u64) -> f64 {
+        step as f64 / f64::from(self.info.steps_per_second)
+    }
+}

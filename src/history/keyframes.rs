@@ -1,0 +1,67 @@
+//! Saved states to replay from, inside a memory budget.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::rows::Lineage;
+use crate::sim::host::State;
+
+pub const DEFAULT_BUDGET_BYTES: usize = 256 << 20;
+/// Steps between keyframes, until the budget thins them.
+pub const SPACING: u32 = 32;
+
+struct Keyframe {
+    step: u32,
+    bytes: usize,
+    state: Arc<State>,
+}
+
+pub struct Keyframes {
+    states: HashMap<Lineage, Keyframe>,
+    bytes: usize,
+    pub budget_bytes: usize,
+    /// The step around which they stay densest.
+    pub focus: u32,
+}
+
+impl Keyframes {
+    pub fn new(budget_bytes: usize) -> Self {
+        Self { states: HashMap::new(), bytes: 0, budget_bytes, focus: 0 }
+    }
+
+    pub fn get(&self, lineage: Lineage) -> Option<Arc<State>> {
+        self.states.get(&lineage).map(|keyframe| keyframe.state.clone())
+    }
+
+    pub fn insert(&mut self, lineage: Lineage, step: u32, state: Arc<State>, bytes: usize) {
+        let replaced = self.states.insert(lineage, Keyframe { step, bytes, state });
+        self.bytes = self.bytes + bytes - replaced.map_or(0, |old| old.bytes);
+        if self.bytes > self.budget_bytes {
+            self.thin();
+        }
+    }
+
+    #[cfg(test)]
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Frees a quarter of the budget. Twice as far from the focus, half as many stay.
+    fn thin(&mut self) {
+        let worth = |step: u32| {
+            let roundness = f64::from((step / SPACING).trailing_zeros()).exp2();
+            roundness / f64::from(step.abs_diff(self.focus) + SPACING)
+        };
+        let mut ranked: Vec<_> = self
+            .states
+            .iter()
+            .map(|(lineage, keyframe)| (worth(keyframe.step), *lineage))
+            .collect();
+        ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, lineage) in ranked {
+            if self.bytes <= self.budget_bytes / 4 * 3 {
+                break;
+            }
+            self.bytes -= self.states.remove(&lineage).map_or(0, |keyframe| keyframe.bytes);
+        }
+    }
+}

@@ -1,0 +1,314 @@
+//! What the engine's driver makes of a log. It needs no game, and holds no copy of the driver's
+//! rules: every row comes from a report.
+
+use std::{
+    collections::BTreeMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    num::NonZeroU32,
+    sync::Arc,
+    time::Duration,
+};
+
+use super::{
+    log::{Control, Entry, Frame, RewindKind},
+    rows::{Clearer, EdgeRow, Exec, ExecRow, Fate, FrameRow, Lineage, Mark, MarkKind},
+    shared_vec::SharedVec,
+};
+use crate::{
+    engine::{
+        Due, EdgeId, Levels, MAX_SEATS, NANOS_PER_SECOND, Observer, Report, StepClock, TickDriver,
+        TickInput, TickSim,
+    },
+    sim::host::Slot,
+};
+
+/// A frame of no length still needs room for its edges and steps, in step lengths.
+const NARROWEST_FRAME: f64 = 0.05;
+const NARROWEST_STEP: f64 = 0.25;
+
+#[derive(Clone)]
+pub struct Lanes {
+    pub frames: SharedVec<FrameRow>,
+    pub execs: SharedVec<ExecRow>,
+    pub edges: BTreeMap<Control, SharedVec<EdgeRow>>,
+    pub marks: SharedVec<Mark>,
+    /// The frames that dropped steps.
+    pub stalls: SharedVec<u32>,
+    pub dropped: u64,
+    /// Every config so far. The last is in force.
+    pub configs: Vec<Arc<str>>,
+    pub levels: Arc<[Levels; MAX_SEATS]>,
+    pub covered: bool,
+    /// How many entries of the log have been read.
+    pub entries: usize,
+    /// The latest execution of each step. A rewind leaves those past it until they run again.
+    latest: SharedVec<Exec>,
+    steps: u64,
+    /// Taken out while it runs, so that it can report to `self`.
+    driver: Option<TickDriver<Slot>>,
+    clock: StepClock,
+    steps_per_second: u32,
+    resuming: bool,
+    /// The row of each edge that is in a queue.
+    waiting: BTreeMap<EdgeId, usize>,
+    config_hash: u64,
+}
+
+impl Lanes {
+    pub fn new(steps_per_second: u32, config: Arc<str>) -> Self {
+        let config_hash = hash_of(&config);
+        let mut lanes = Self {
+            frames: SharedVec::default(),
+            execs: SharedVec::default(),
+            edges: BTreeMap::new(),
+            marks: SharedVec::default(),
+            stalls: SharedVec::default(),
+            dropped: 0,
+            configs: vec![config],
+            levels: Arc::default(),
+            covered: false,
+            entries: 0,
+            latest: SharedVec::default(),
+            steps: 0,
+            driver: None,
+            clock: StepClock::new(NonZeroU32::new(steps_per_second).unwrap_or(NonZeroU32::MIN)),
+            steps_per_second,
+            resuming: false,
+            waiting: BTreeMap::new(),
+            config_hash,
+        };
+        lanes.frames.push(FrameRow { first: Exec(1), ..FrameRow::default() });
+        lanes.latest.push(Exec::START);
+        lanes.execs.push(ExecRow {
+            step: 0,
+            frame: 0,
+            parent: Exec::START,
+            handed_by: Exec::START,
+            handed: 0,
+            is_rerun: false,
+            config: 0,
+            input: Arc::default(),
+            lineage: Lineage(config_hash),
+        });
+        lanes
+    }
+
+    /// The step that the branch has reached.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The highest step whose events have been handed on.
+    pub fn handed(&self) -> u64 {
+        self.driver.as_ref().map_or(0, TickDriver::handed)
+    }
+
+    pub fn frame_count(&self) -> usize {
+        self.frames.len() - 1
+    }
+
+    pub fn exec(&self, exec: Exec) -> &ExecRow {
+        &self.execs[exec.index()]
+    }
+
+    /// The execution that stands for `step` on the branch's line of steps, or its last.
+    pub fn exec_of(&self, step: u64) -> Exec {
+        self.latest[step.min(self.steps) as usize]
+    }
+
+    pub fn tip(&self) -> Exec {
+        self.exec_of(self.steps)
+    }
+
+    /// False once a rewind has undone it.
+    pub fn is_on_line(&self, exec: Exec) -> bool {
+        self.exec_of(self.exec(exec).step.into()) == exec
+    }
+
+    /// The last time that the step of `exec` ran, whether or not a rewind undid that too.
+    pub fn latest_run_of(&self, exec: Exec) -> Exec {
+        self.latest[self.exec(exec).step as usize]
+    }
+
+    pub fn lineage_of(&self, step: u64) -> Lineage {
+        self.exec(self.exec_of(step)).lineage
+    }
+
+    pub fn config(&self) -> &Arc<str> {
+        &self.configs[self.configs.len() - 1]
+    }
+
+    /// What the clock would say to one more frame: the steps due, and alpha.
+    pub fn next_frame(&self, dt_ns: u64) -> (Due, f32) {
+        let mut clock = self.clock.clone();
+        let due = clock.advance(Duration::from_nanos(if self.covered { 0 } else { dt_ns }));
+        (due, clock.alpha())
+    }
+
+    pub fn push(&mut self, entry: &Entry) {
+        let mut driver = self.driver.take().unwrap_or_default();
+        match entry {
+            Entry::Frame(frame) => self.run_frame(&mut driver, frame),
+            Entry::Step(input) => {
+                self.open_frame(0, 1);
+                driver.step_observed(&mut NoSim, input, &mut self.listener(Clearer::Resume));
+            }
+            Entry::Cover => {
+                self.covered = true;
+                driver.clear_observed(&mut self.listener(Clearer::Cover));
+                self.mark(MarkKind::Cover);
+            }
+            Entry::Resume => {
+                (self.covered, self.resuming) = (false, true);
+                self.mark(MarkKind::Resume);
+            }
+            &Entry::Rewind { to, kind } => {
+                match kind {
+                    RewindKind::HoldEvents => driver.rewind_to(to),
+                    RewindKind::ResendEvents => driver.rewind_and_forget(to),
+                }
+                let from = std::mem::replace(&mut self.steps, driver.steps());
+                self.mark(MarkKind::Rewind { from, to: self.tip(), kind });
+            }
+            Entry::Config(text) => {
+                self.mark(MarkKind::Config(self.configs.len() as u32));
+                self.config_hash = hash_of(&(self.config_hash, text));
+                self.configs.push(text.clone());
+            }
+        }
+        self.driver = Some(driver);
+        self.entries += 1;
+    }
+
+    fn run_frame(&mut self, driver: &mut TickDriver<Slot>, frame: &Frame) {
+        self.open_frame(frame.dt_ns, frame.steps);
+        if frame.dropped > 0 {
+            self.stalls.push(self.frame_count() as u32);
+            self.dropped = self.dropped.saturating_add(frame.dropped);
+        }
+        if !self.covered {
+            self.clock.advance(Duration::from_nanos(frame.dt_ns));
+        }
+        self.levels = frame.levels.clone();
+        let input = frame.input(std::mem::take(&mut self.resuming));
+        driver.update_observed(&mut NoSim, &input, &mut self.listener(Clearer::Resume));
+    }
+
+    fn open_frame(&mut self, dt_ns: u64, steps: u32) {
+        let before = &self.frames[self.frame_count()];
+        let length = dt_ns as f64 * f64::from(self.steps_per_second) / NANOS_PER_SECOND as f64;
+        let first = Exec::at(self.execs.len());
+        self.frames.push(FrameRow {
+            entry: self.entries as u32,
+            first,
+            steps,
+            is_covered: self.covered,
+            shown: if steps == 0 { self.tip() } else { Exec(first.0 + steps - 1) },
+            end_ns: before.end_ns.saturating_add(dt_ns),
+            end_x: before.end_x
+                + length.max(NARROWEST_FRAME).max(NARROWEST_STEP * f64::from(steps)),
+        });
+    }
+
+    fn mark(&mut self, kind: MarkKind) {
+        self.marks.push(Mark { after_frame: self.frame_count() as u32, kind });
+    }
+
+    fn listener(&mut self, clearer: Clearer) -> Listener<'_> {
+        Listener { lanes: self, clearer, edges_read: 0 }
+    }
+
+    fn add_exec(&mut self, step: u64, input: &TickInput, handed_on: bool) {
+        let (exec, parent) = (Exec::at(self.execs.len()), self.tip());
+        let before = self.exec(parent);
+        let earlier = self.latest.get(step as usize).map(|&earlier| self.exec(earlier));
+        let newest = &self.execs[exec.index() - 1];
+        let row = ExecRow {
+            step: step as u32,
+            frame: self.frame_count() as u32,
+            parent,
+            handed_by: earlier.filter(|_| !handed_on).map_or(exec, |earlier| earlier.handed_by),
+            handed: if handed_on { step as u32 } else { newest.handed },
+            is_rerun: earlier.is_some(),
+            config: self.configs.len() as u32 - 1,
+            input: if *before.input == *input {
+                before.input.clone()
+            } else {
+                input.clone().into()
+            },
+            lineage: Lineage(hash_of(&(before.lineage, self.config_hash, input))),
+        };
+        self.execs.push(row);
+        self.latest.put(step as usize, exec);
+        self.steps = step;
+    }
+}
+
+fn hash_of(value: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// The game runs later, on the inputs that the driver gave this.
+struct NoSim;
+
+impl TickSim for NoSim {
+    type Event = ();
+
+    fn step(&mut self, _: &TickInput) -> Vec<()> {
+        Vec::new()
+    }
+}
+
+struct Listener<'a> {
+    lanes: &'a mut Lanes,
+    clearer: Clearer,
+    edges_read: u32,
+}
+
+impl Listener<'_> {
+    fn add_edge(&mut self, control: Control, row: EdgeRow) -> usize {
+        self.edges_read += u32::from(!row.implied);
+        let lane = self.lanes.edges.entry(control).or_default();
+        lane.push(row);
+        lane.len() - 1
+    }
+
+    fn settle(&mut self, id: EdgeId, control: Control, fate: Fate) {
+        let row = self.lanes.waiting.remove(&id);
+        if let Some((lane, row)) = self.lanes.edges.get_mut(&control).zip(row) {
+            lane.get_mut(row).fate = fate;
+        }
+    }
+}
+
+impl Observer<Slot, ()> for Listener<'_> {
+    fn report(&mut self, report: Report<'_, Slot, ()>) {
+        let (frame, place) = (self.lanes.frame_count() as u32, self.edges_read);
+        match report {
+            Report::Queued { id, edge, implied } => {
+                let row = EdgeRow { frame, place, kind: edge.kind, implied, fate: Fate::Waiting };
+                let row = self.add_edge(Control::of(edge), row);
+                self.lanes.waiting.insert(id, row);
+            }
+            Report::Ignored { edge, reason } => {
+                let fate = Fate::Ignored(reason);
+                let row = EdgeRow { frame, place, kind: edge.kind, implied: false, fate };
+                self.add_edge(Control::of(edge), row);
+            }
+            Report::Taken { id, edge, .. } => {
+                self.settle(id, Control::of(edge), Fate::Taken(Exec::at(self.lanes.execs.len())));
+            }
+            Report::Cleared { id, edge } => {
+                // A resumed frame clears before it reads anything.
+                let after_frame = frame - u32::from(self.clearer == Clearer::Resume);
+                self.settle(id, Control::of(edge), Fate::Cleared { after_frame, by: self.clearer });
+            }
+            Report::Stepped { step, input, handed_on } => {
+                self.lanes.add_exec(step, input, handed_on);
+            }
+            Report::Event { .. } => {}
+        }
+    }
+}

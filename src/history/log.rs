@@ -1,0 +1,96 @@
+//! The log: all that happened to a run, in order. It is the one source of truth.
+
+use std::sync::Arc;
+
+use crate::{
+    engine::{Edge, EdgeKind, FrameInput, Levels, MAX_SEATS, ReadEdge, TickInput},
+    sim::host::Slot,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entry {
+    Frame(Frame),
+    /// One step on a whole input that passed no queue, as in rollback.
+    Step(Arc<TickInput>),
+    /// A pause screen covers the game: the driver is cleared.
+    Cover,
+    /// The next frame is a resumed one.
+    Resume,
+    Rewind {
+        to: u64,
+        kind: RewindKind,
+    },
+    /// The config, as RON text, for the steps that follow.
+    Config(Arc<str>),
+}
+
+impl Entry {
+    pub fn steps(&self) -> u32 {
+        match self {
+            Self::Frame(frame) => frame.steps,
+            Self::Step(_) => 1,
+            _ => 0,
+        }
+    }
+}
+
+/// The engine's two ways to rewind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RewindKind {
+    /// `rewind_to`: steps that run again have their events held back.
+    HoldEvents,
+    /// `rewind_and_forget`: they hand them on again.
+    ResendEvents,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    pub dt_ns: u64,
+    pub steps: u32,
+    pub dropped: u64,
+    pub alpha: f32,
+    pub by_pilot: bool,
+    pub edges: Vec<ReadEdge<Slot>>,
+    /// Shared with the frame before while nothing changes.
+    pub levels: Arc<[Levels; MAX_SEATS]>,
+}
+
+impl Frame {
+    pub fn input(&self, resumed: bool) -> FrameInput<Slot> {
+        let mut input = FrameInput::new(self.steps).with_resumed(resumed);
+        input.edges.clone_from(&self.edges);
+        input.levels = *self.levels;
+        input
+    }
+}
+
+/// One action of one seat: what an input lane shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Control {
+    pub seat: u8,
+    pub action: Slot,
+}
+
+impl Control {
+    pub fn first_seat(action: Slot) -> Self {
+        Self { seat: 0, action }
+    }
+
+    pub fn of(edge: Edge<Slot>) -> Self {
+        Self { seat: edge.seat, action: edge.action }
+    }
+
+    pub fn edge(self, kind: EdgeKind) -> ReadEdge<Slot> {
+        ReadEdge { edge: Edge { seat: self.seat, action: self.action, kind }, swallowed: None }
+    }
+
+    pub fn is_held(self, levels: &[Levels; MAX_SEATS]) -> bool {
+        levels[usize::from(self.seat)].held & self.action.bit() != 0
+    }
+
+    pub fn set_held(self, levels: &mut Arc<[Levels; MAX_SEATS]>, held: bool) {
+        if self.is_held(levels) != held {
+            Arc::make_mut(levels)[usize::from(self.seat)].held ^= self.action.bit();
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! Runs the game over a branch's inputs. All simulation, live or not, goes through here.
+
+use std::{
+    collections::VecDeque,
+    ops::ControlFlow,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use super::{
+    branch::{Branch, Limit},
+    job::{Cancelled, Progress},
+    keyframes::{Keyframes, SPACING},
+    lanes::Lanes,
+    rows::{Exec, Lineage},
+};
+use crate::sim::{
+    host::{Config, Fault, Host, State},
+    tree::{Path, Value},
+};
+
+/// Enough that stepping backwards replays each step once, from one keyframe to the next.
+const RECENT_STATES: usize = SPACING as usize + 2;
+
+/// Why simulation stopped early.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Halt {
+    #[error("cancelled")]
+    Cancelled,
+    #[error("step {step}: {fault}")]
+    Fault { step: u64, fault: Fault },
+    #[error(transparent)]
+    Limit(#[from] Limit),
+}
+
+impl From<Cancelled> for Halt {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
+}
+
+impl Halt {
+    pub fn at(step: impl Into<u64>) -> impl Fn(Fault) -> Self + Copy {
+        let step = step.into();
+        move |fault| Self::Fault { step, fault }
+    }
+}
+
+/// Sees each state that is computed, with the events of its step, and may end the walk.
+pub type Visit<'a> = dyn FnMut(Exec, &State, Vec<Arc<str>>) -> Result<ControlFlow<()>, Fault> + 'a;
+
+pub const GO_ON: Result<ControlFlow<()>, Fault> = Ok(ControlFlow::Continue(()));
+
+/// A clone shares its keyframes, so what a worker replays is quick to seek to afterwards.
+#[derive(Clone)]
+pub struct Replayer {
+    pub host: Host,
+    seed: u64,
+    keyframes: Arc<Mutex<Keyframes>>,
+    recent: VecDeque<(Lineage, Arc<State>)>,
+    /// The config that was parsed last.
+    config: Option<Config>,
+}
+
+impl Replayer {
+    pub fn new(host: Host, seed: u64, budget_bytes: usize) -> Self {
+        let keyframes = Arc::new(Mutex::new(Keyframes::new(budget_bytes)));
+        Self { host, seed, keyframes, recent: VecDeque::new(), config: None }
+    }
+
+    pub fn keyframes(&self) -> MutexGuard<'_, Keyframes> {
+        self.keyframes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The state after `exec`. When it is cancelled, the next call goes on from where it got to.
+    pub fn state_at(
+        &mut self,
+        lanes: &Lanes,
+        exec: Exec,
+        progress: &Progress,
+    ) -> Result<Arc<State>, Halt> {
+        let mut missing = Vec::new();
+        let mut ancestor = exec;
+        loop {
+            match self.cached(lanes, ancestor) {
+                Some(state) if missing.is_empty() => return Ok(state),
+                Some(_) => break,
+                None => missing.push(ancestor),
+            }
+            if ancestor == Exec::START {
+                break;
+            }
+            ancestor = lanes.exec(ancestor).parent;
+        }
+        self.walk(lanes, missing.into_iter().rev(), progress, &mut |_, _, _| GO_ON)?;
+        Ok(self.cached(lanes, exec).expect("a walk remembers its last state"))
+    }
+
+    /// A field at a step of the line. Asking step by step is cheap in either direction.
+    pub fn value_at(
+        &mut self,
+        lanes: &Lanes,
+        step: u64,
+        path: &Path,
+        progress: &Progress,
+    ) -> Result<Option<Value>, Halt> {
+        self.state_at(lanes, lanes.exec_of(step), progress)?.value_at(path).map_err(Halt::at(step))
+    }
+
+    /// Runs each of `execs` in turn, whether or not its state is cached.
+    pub fn walk(
+        &mut self,
+        lanes: &Lanes,
+        execs: impl ExactSizeIterator<Item = Exec>,
+        progress: &Progress,
+        visit: &mut Visit<'_>,
+    ) -> Result<(), Halt> {
+        let total = execs.len();
+        let mut working: Option<(Exec, State)> = None;
+        for (done, exec) in (1..).zip(execs) {
+            let row = lanes.exec(exec);
+            let halt = Halt::at(row.step);
+            let (state, events) = if exec == Exec::START {
+                (self.start(lanes).map_err(halt)?, Vec::new())
+            } else {
+                let mut state = match working.take() {
+                    Some((last, state)) if last == row.parent => state,
+                    _ => self.state_at(lanes, row.parent, progress)?.try_clone().map_err(halt)?,
+                };
+                let events = self.step(lanes, exec, &mut state).map_err(halt)?;
+                (state, events)
+            };
+            let flow = visit(exec, &state, events).map_err(halt)?;
+            if flow.is_break() || done == total {
+                return self.remember(lanes, exec, state).map_err(halt);
+            }
+            if progress.report(done, total).is_err() {
+                self.remember(lanes, exec, state).map_err(halt)?;
+                return Err(Halt::Cancelled);
+            }
+            if total - done < RECENT_STATES || row.step.is_multiple_of(SPACING) {
+                self.remember(lanes, exec, state.try_clone().map_err(halt)?).map_err(halt)?;
+            }
+            working = Some((exec, state));
+        }
+        Ok(())
+    }
+
+    /// Runs the steps that have no evidence yet. After a fault, the branch ends at the last good one.
+    pub fn catch_up(&mut self, branch: &mut Branch, progress: &Progress) -> Result<(), Halt> {
+        let Branch { lanes, evidence, .. } = branch;
+        let execs = (evidence.len()..lanes.execs.len()).map(Exec::at);
+        let result = self.walk(lanes, execs, progress, &mut |_, state, events| {
+            evidence.observe(state, events).and(GO_ON)
+        });
+        if let (Err(Halt::Fault { .. }), Some(last)) = (&result, evidence.len().checked_sub(1)) {
+            branch.truncate_after(Exec::at(last));
+            branch.evidence.truncate(last + 1);
+        }
+        result
+    }
+
+    /// A branch at step 0.
+    pub fn begin(&mut self, config: Arc<str>) -> Result<Branch, Halt> {
+        let mut branch = Branch::new(self.host.info.clone(), config);
+        self.catch_up(&mut branch, &Progress::default())?;
+        Ok(branch)
+    }
+
+    /// The first execution whose state is not the recorded one. It builds keyframes on its way.
+    pub fn first_mismatch(
+        &mut self,
+        branch: &Branch,
+        progress: &Progress,
+    ) -> Result<Option<Exec>, Halt> {
+        let mut mismatch = None;
+        let execs = (0..branch.evidence.len()).map(Exec::at);
+        self.walk(&branch.lanes, execs, progress, &mut |exec, state, _| {
+            if state.hash()? == branch.evidence.hash(exec) {
+                return GO_ON;
+            }
+            mismatch = Some(exec);
+            Ok(ControlFlow::Break(()))
+        })?;
+        Ok(mismatch)
+    }
+
+    fn start(&mut self, lanes: &Lanes) -> Result<State, Fault> {
+        let config = self.parsed(&lanes.configs[0])?;
+        self.host.start(&config, self.seed)
+    }
+
+    fn step(
+        &mut self,
+        lanes: &Lanes,
+        exec: Exec,
+        state: &mut State,
+    ) -> Result<Vec<Arc<str>>, Fault> {
+        let row = lanes.exec(exec);
+        if row.config != lanes.exec(row.parent).config {
+            state.reconfigure(&self.parsed(&lanes.configs[row.config as usize])?)?;
+        }
+        state.step(&row.input)
+    }
+
+    fn parsed(&mut self, text: &Arc<str>) -> Result<Config, Fault> {
+        let config = match self.config.take().filter(|config| config.text == *text) {
+            Some(config) => config,
+            None => self.host.parse_config(text).map_err(|error| {
+                Fault(format!("this build of the game refuses the run's config: {error}"))
+            })?,
+        };
+        Ok(self.config.insert(config).clone())
+    }
+
+    fn cached(&self, lanes: &Lanes, exec: Exec) -> Option<Arc<State>> {
+        let row = lanes.exec(exec);
+        match self.recent.iter().rev().find(|(lineage, _)| *lineage == row.lineage) {
+            Some((_, state)) => Some(state.clone()),
+            None if row.step.is_multiple_of(SPACING) => self.keyframes().get(row.lineage),
+            None => None,
+        }
+    }
+
+    fn remember(&mut self, lanes: &Lanes, exec: Exec, state: State) -> Result<(), Fault> {
+        let (row, state) = (lanes.exec(exec), Arc::new(state));
+        // The first state that was seen stays: for a game that is not deterministic, it is the one
+        // that the evidence came from.
+        if row.step.is_multiple_of(SPACING) && self.keyframes().get(row.lineage).is_none() {
+            let bytes = state.estimated_bytes()?;
+            self.keyframes().insert(row.lineage, row.step, state.clone(), bytes);
+        }
+        if self.recent.len() == RECENT_STATES {
+            self.recent.pop_front();
+        }
+        self.recent.push_back((row.lineage, state));
+        Ok(())
+    }
+}

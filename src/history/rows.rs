@@ -1,0 +1,115 @@
+//! The rows of the timeline's lanes.
+
+use std::{ops::Range, sync::Arc};
+
+use super::log::RewindKind;
+use crate::engine::{EdgeKind, IgnoreReason, TickInput};
+
+/// One execution of a step, counted in the order they happened. After a rewind, a step has several.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Exec(pub u32);
+
+impl Exec {
+    /// Step 0: the first state.
+    pub const START: Self = Self(0);
+
+    pub fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A hash of every config and input that led to a state. Caches are keyed on it, so branches share
+/// them, and no edit, rewind or reload can make one stale.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Lineage(pub u64);
+
+#[derive(Clone, Debug)]
+pub struct ExecRow {
+    pub step: u32,
+    /// The frame that ran it. Frames count from 1.
+    pub frame: u32,
+    /// The state that it started from.
+    pub parent: Exec,
+    /// The execution whose events the world got for this step: itself, unless it was held back.
+    pub handed_by: Exec,
+    /// The driver's `handed` afterwards.
+    pub handed: u32,
+    pub is_rerun: bool,
+    /// An index into the branch's configs.
+    pub config: u32,
+    pub input: Arc<TickInput>,
+    pub lineage: Lineage,
+}
+
+/// A frame, or a step that was given whole. Row 0 stands for the start and has no length.
+#[derive(Clone, Debug, Default)]
+pub struct FrameRow {
+    /// Its index in the log.
+    pub entry: u32,
+    /// The first execution that it ran, or would have.
+    pub first: Exec,
+    pub steps: u32,
+    pub is_covered: bool,
+    /// The state on show at its end.
+    pub shown: Exec,
+    pub end_ns: u64,
+    /// Where it ends on the by-frame axis, in step lengths.
+    pub end_x: f64,
+}
+
+impl FrameRow {
+    pub fn execs(&self) -> Range<usize> {
+        self.first.index()..self.first.index() + self.steps as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct EdgeRow {
+    /// The frame that read it.
+    pub frame: u32,
+    /// How many of that frame's edges came before it.
+    pub place: u32,
+    pub kind: EdgeKind,
+    /// The driver supplied it.
+    pub implied: bool,
+    pub fate: Fate,
+}
+
+/// What became of an edge, as the driver reported it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fate {
+    Waiting,
+    Taken(Exec),
+    Ignored(IgnoreReason),
+    Cleared { after_frame: u32, by: Clearer },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clearer {
+    Cover,
+    Resume,
+}
+
+/// Something that happened between two frames.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mark {
+    pub after_frame: u32,
+    pub kind: MarkKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MarkKind {
+    Cover,
+    Resume,
+    Rewind {
+        from: u64,
+        to: Exec,
+        kind: RewindKind,
+    },
+    /// An index into the branch's configs.
+    Config(u32),
+}

@@ -1,0 +1,68 @@
+//! A run: a seed, and the branches played from it.
+
+use super::branch::Branch;
+
+#[derive(Clone)]
+pub struct NamedBranch {
+    pub name: String,
+    pub branch: Branch,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bookmark {
+    pub step: u64,
+    pub note: String,
+}
+
+/// Cheap to clone, which is how undo and background saves work.
+#[derive(Clone)]
+pub struct Run {
+    pub seed: u64,
+    /// Never empty, oldest first.
+    pub branches: Vec<NamedBranch>,
+    pub current: usize,
+    /// In order of step.
+    pub bookmarks: Vec<Bookmark>,
+}
+
+impl Run {
+    pub fn new(seed: u64, branch: Branch) -> Self {
+        let branches = vec![NamedBranch { name: "Original".into(), branch }];
+        Self { seed, branches, current: 0, bookmarks: Vec::new() }
+    }
+
+    pub fn branch(&self) -> &Branch {
+        &self.branches[self.current].branch
+    }
+
+    pub fn branch_mut(&mut self) -> &mut Branch {
+        &mut self.branches[self.current].branch
+    }
+
+    /// Makes `branch` the current one, and keeps the one that was.
+    pub fn fork(&mut self, name: &str, branch: Branch) {
+        let is_free = |name: &String| self.branches.iter().all(|other| other.name != *name);
+        let numbered = (2..).map(|number| format!("{name} ({number})"));
+        let name = std::iter::once(name.to_owned()).chain(numbered).find(is_free);
+        self.current = self.branches.len();
+        self.branches.push(NamedBranch { name: name.unwrap_or_default(), branch });
+    }
+
+    /// Removes a branch, unless it is the only one.
+    pub fn delete(&mut self, index: usize) {
+        if self.branches.len() > 1 && index < self.branches.len() {
+            self.branches.remove(index);
+            if self.current >= index {
+                self.current = self.current.saturating_sub(1);
+            }
+        }
+    }
+
+    /// Adds a bookmark, or changes the note of the one at that step.
+    pub fn bookmark(&mut self, step: u64, note: String) {
+        match self.bookmarks.binary_search_by_key(&step, |bookmark| bookmark.step) {
+            Ok(index) => self.bookmarks[index].note = note,
+            Err(index) => self.bookmarks.insert(index, Bookmark { step, note }),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Values to plot, with a pyramid of minima and maxima so that drawing costs pixels, not samples.
+
+use std::ops::Range;
+
+use super::{lanes::Lanes, rows::Lineage, shared_vec::first_where};
+
+const FAN_OUT: usize = 16;
+
+/// What a stretch of samples holds. NaN and infinities are gaps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Extent {
+    pub min: f64,
+    pub max: f64,
+    pub has_gap: bool,
+}
+
+impl Extent {
+    const EMPTY: Self = Self { min: f64::INFINITY, max: f64::NEG_INFINITY, has_gap: false };
+
+    fn of(value: f64) -> Self {
+        if value.is_finite() {
+            Self { min: value, max: value, has_gap: false }
+        } else {
+            Self { has_gap: true, ..Self::EMPTY }
+        }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+            has_gap: self.has_gap || other.has_gap,
+        }
+    }
+
+    pub fn has_values(self) -> bool {
+        self.min <= self.max
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Series {
+    values: Vec<f64>,
+    /// Each level sums up whole groups of `FAN_OUT` of the one below.
+    levels: Vec<Vec<Extent>>,
+}
+
+impl FromIterator<f64> for Series {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        let mut series = Self::default();
+        values.into_iter().for_each(|value| series.push(value));
+        series
+    }
+}
+
+impl Series {
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    pub fn push(&mut self, value: f64) {
+        self.values.push(value);
+        let (mut level, mut len) = (0, self.values.len());
+        while len.is_multiple_of(FAN_OUT) {
+            let group = (len - FAN_OUT..len).map(|index| self.cell(level, index));
+            let extent = group.fold(Extent::EMPTY, Extent::union);
+            if level == self.levels.len() {
+                self.levels.push(Vec::new());
+            }
+            self.levels[level].push(extent);
+            (level, len) = (level + 1, len / FAN_OUT);
+        }
+    }
+
+    pub fn truncate(&mut self, mut len: usize) {
+        self.values.truncate(len);
+        for level in &mut self.levels {
+            len /= FAN_OUT;
+            level.truncate(len);
+        }
+    }
+
+    pub fn extent(&self, range: Range<usize>) -> Extent {
+        let (mut start, mut end) = (range.start, range.end.min(self.values.len()));
+        let (mut extent, mut level) = (Extent::EMPTY, 0);
+        while start < end {
+            if !start.is_multiple_of(FAN_OUT) {
+                extent = extent.union(self.cell(level, start));
+                start += 1;
+            } else if !end.is_multiple_of(FAN_OUT) {
+                end -= 1;
+                extent = extent.union(self.cell(level, end));
+            } else {
+                (start, end, level) = (start / FAN_OUT, end / FAN_OUT, level + 1);
+            }
+        }
+        extent
+    }
+
+    /// Lines of about two points a pixel through the samples in `range`, broken at gaps, with no
+    /// peak lost. A line of one point is a sample with a gap on each side.
+    pub fn lines(
+        &self,
+        range: Range<usize>,
+        pixels: usize,
+        x_of: impl Fn(usize) -> f64,
+    ) -> Vec<Vec<[f64; 2]>> {
+        let end = range.end.min(self.values.len());
+        let stride = end.saturating_sub(range.start).div_ceil(pixels.max(1)).max(1);
+        let mut lines = vec![Vec::new()];
+        // Buckets keep to a fixed grid, so that the line does not shimmer while it pans.
+        for start in (range.start / stride * stride..end).step_by(stride) {
+            let last = (start + stride).min(self.values.len()) - 1;
+            let extent = self.extent(start..last + 1);
+            let line = lines.last_mut().expect("there is always an open line");
+            if extent.has_values() {
+                let rising = self.values[start] <= self.values[last];
+                let (from, to) =
+                    if rising { (extent.min, extent.max) } else { (extent.max, extent.min) };
+                line.push([x_of(start), from]);
+                line.extend((last > start).then(|| [x_of(last), to]));
+            }
+            if extent.has_gap && !line.is_empty() {
+                lines.push(Vec::new());
+            }
+        }
+        lines.retain(|line| !line.is_empty());
+        lines
+    }
+
+    fn cell(&self, level: usize, index: usize) -> Extent {
+        match level.checked_sub(1) {
+            None => Extent::of(self.values[index]),
+            Some(level) => self.levels[level][index],
+        }
+    }
+}
+
+const STAMP_SPACING: usize = 64;
+
+/// A series with a value for each step of a line. It knows by lineage which of its values still
+/// hold after a rewind, an edit or a switch of branch.
+#[derive(Clone, Debug, Default)]
+pub struct StepSeries {
+    pub series: Series,
+    /// The lineage at the end of each group of `STAMP_SPACING` steps, and of the group begun.
+    stamps: Vec<Lineage>,
+}
+
+impl StepSeries {
+    /// Drops the values that do not belong to this line, and returns the steps that it lacks.
+    pub fn missing(&mut self, lanes: &Lanes) -> Range<u64> {
+        let len = self.series.values.len();
+        let holds = |group: usize| {
+            let step = ((group + 1) * STAMP_SPACING).min(len) as u64 - 1;
+            step <= lanes.steps() && lanes.lineage_of(step) == self.stamps[group]
+        };
+        let groups = first_where(0..self.stamps.len(), |group| !holds(group));
+        self.stamps.truncate(groups);
+        self.series.truncate(groups * STAMP_SPACING);
+        self.series.values.len() as u64..lanes.steps() + 1
+    }
+
+    /// Appends the value of the first missing step.
+    pub fn push(&mut self, lanes: &Lanes, value: f64) {
+        let step = self.series.values.len();
+        self.stamps.truncate(step / STAMP_SPACING);
+        self.stamps.push(lanes.lineage_of(step as u64));
+        self.series.push(value);
+    }
+}

@@ -1,0 +1,140 @@
+//! Every timer's value over a run, stored as changes only.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::{rows::Exec, shared_vec::SharedVec};
+use crate::sim::{
+    host::{Fault, State},
+    tree::Timer,
+};
+
+/// The most timer lanes that a run stores. The rest are computed when they are looked at.
+pub const STORED_TIMERS: usize = 64;
+
+/// From `exec` on, a timer either counts one a step or stands still. `None` is no timer at all.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TimerChange {
+    pub exec: Exec,
+    pub timer: Option<Timer>,
+    pub counting: bool,
+}
+
+impl TimerChange {
+    fn at(&self, exec: Exec) -> Option<Timer> {
+        let mut timer = self.timer?;
+        let steps = exec.0 - self.exec.0;
+        match &mut timer {
+            _ if steps == 0 || !self.counting => {}
+            Timer::Countdown(countdown) => _ = countdown.advance(steps),
+            Timer::Every(every) => _ = every.advance(steps),
+        }
+        Some(timer)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TimerLane {
+    pub changes: SharedVec<TimerChange>,
+}
+
+impl TimerLane {
+    /// How many changes came before `exec`.
+    pub fn changes_before(&self, exec: Exec) -> usize {
+        self.changes.partition_point(|change| change.exec < exec)
+    }
+
+    pub fn at(&self, exec: Exec) -> Option<Timer> {
+        self.changes[self.changes_before(Exec(exec.0 + 1)).checked_sub(1)?].at(exec)
+    }
+
+    /// What the step `exec` did to the timer, given the state that it started from.
+    pub fn happening(&self, parent: Exec, exec: Exec) -> Option<Happening> {
+        Happening::between(self.at(parent)?, self.at(exec)?).filter(|_| parent != exec)
+    }
+
+    fn note(&mut self, exec: Exec, timer: Option<Timer>) {
+        let last = self.changes.last();
+        if last.is_none_or(|last| last.at(exec) != timer) {
+            let stood_still = last.is_some_and(|last| last.at(Exec(exec.0 - 1)) == timer);
+            self.changes.push(TimerChange { exec, timer, counting: !stood_still });
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Happening {
+    Fired,
+    Restarted,
+}
+
+impl Happening {
+    pub fn between(before: Timer, after: Timer) -> Option<Self> {
+        match (before, after) {
+            (Timer::Countdown(before), Timer::Countdown(after)) => {
+                if after.left > before.left {
+                    Some(Self::Restarted)
+                } else {
+                    (after.ready() && !before.ready()).then_some(Self::Fired)
+                }
+            }
+            (Timer::Every(before), Timer::Every(after)) => {
+                if before.until_next() == 1 && after.since == 0 {
+                    Some(Self::Fired)
+                } else {
+                    (after.since < before.since).then_some(Self::Restarted)
+                }
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Lanes in the order that their timers first appeared.
+#[derive(Clone, Debug, Default)]
+pub struct TimerLanes {
+    pub lanes: Vec<(Arc<str>, TimerLane)>,
+    /// The first execution with a timer that there was no room for.
+    pub first_left_out: Option<Exec>,
+    by_path: BTreeMap<Arc<str>, usize>,
+}
+
+impl TimerLanes {
+    pub fn get(&self, path: &str) -> Option<&TimerLane> {
+        self.by_path.get(path).map(|&index| &self.lanes[index].1)
+    }
+
+    /// The index of the lane for `path`, which is added if there are fewer than `limit`.
+    pub fn find_or_add(&mut self, path: &str, limit: usize) -> Option<usize> {
+        self.by_path.get(path).copied().or_else(|| {
+            (self.lanes.len() < limit).then(|| {
+                self.by_path.insert(path.into(), self.lanes.len());
+                self.lanes.push((path.into(), TimerLane::default()));
+                self.lanes.len() - 1
+            })
+        })
+    }
+
+    /// Notes the timers in the state after `exec`, which must follow the one noted last.
+    pub fn observe(&mut self, exec: Exec, state: &State, limit: usize) -> Result<(), Fault> {
+        let mut found = vec![None; self.lanes.len()];
+        state.for_each_timer(&mut |path, timer| match self.find_or_add(path, limit) {
+            Some(index) if index < found.len() => found[index] = Some(timer),
+            Some(_) => found.push(Some(timer)),
+            None => _ = self.first_left_out.get_or_insert(exec),
+        })?;
+        for ((_, lane), timer) in self.lanes.iter_mut().zip(found) {
+            lane.note(exec, timer);
+        }
+        Ok(())
+    }
+
+    /// Forgets `end` and all after it.
+    pub fn truncate(&mut self, end: Exec) {
+        for (_, lane) in &mut self.lanes {
+            lane.changes.truncate(lane.changes_before(end));
+        }
+        self.lanes.retain(|(_, lane)| !lane.changes.is_empty());
+        self.by_path = self.lanes.iter().map(|(path, _)| path.clone()).zip(0..).collect();
+        self.first_left_out.take_if(|first| *first >= end);
+    }
+}
