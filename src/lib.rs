@@ -18,7 +18,13 @@ mod history;
 #[cfg(feature = "files")]
 mod words;
 
+#[cfg(feature = "debugger")]
+mod cli;
+#[cfg(feature = "debugger")]
+mod ui;
 
+#[cfg(feature = "debugger")]
+pub use cli::Debugger;
 
 // The samples name the library as any game does, also when they are compiled into its tests.
 #[cfg(test)]

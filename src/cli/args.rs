@@ -1,0 +1,141 @@
+//! The arguments. Scripts rely on these names, so none is ever removed.
+
+use std::path::PathBuf;
+
+use clap::Parser;
+
+use crate::{
+    analysis::compare::Origin,
+    history::{keyframes::DEFAULT_BUDGET_BYTES, schedule::Schedule},
+};
+
+/// A time-travel debugger for games that run in fixed steps.
+///
+/// With no subcommand it opens the window. The subcommands need no display.
+#[derive(Debug, Parser)]
+#[command(version)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Option<Subcommand>,
+    #[command(flatten)]
+    pub window: Window,
+    /// Print one JSON object in place of text
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Window {
+    /// A sim to start; a recording, scenario or lap file to open; or two files to compare
+    #[arg(value_name = "SIM|FILE", num_args = 0..=2)]
+    pub targets: Vec<PathBuf>,
+    /// Take the config from this file, and again whenever it is saved
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Save a picture of the window and exit
+    #[arg(long, value_name = "FILE.png")]
+    pub screenshot: Option<PathBuf>,
+    /// The size of a new window, in points
+    #[arg(long, value_name = "WxH", default_value = "1440x860", value_parser = size)]
+    pub size: [f32; 2],
+    /// Memory for saved states; less makes seeking slower
+    #[arg(long, value_name = "MIB", default_value_t = DEFAULT_BUDGET_BYTES >> 20)]
+    pub keyframe_mib: usize,
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Subcommand {
+    /// List the sims in this build
+    Sims,
+    /// Play a sim with its pilot or a scenario, and print where it ends
+    Run(Run),
+    /// Print the state at a step of a recording
+    Show(Show),
+    /// Compare two recordings or lap files by distance
+    Compare(Compare),
+    /// Write a recording's channels as CSV
+    Export(Export),
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Run {
+    /// One of those that `sims` lists
+    pub sim: String,
+    /// A config in place of the built-in one
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Change one value of the config, such as jump.height=3.5
+    #[arg(long, value_name = "PATH=VALUE")]
+    pub set: Vec<String>,
+    /// Play this script in place of the pilot, and check its expectations
+    #[arg(long, value_name = "FILE")]
+    pub scenario: Option<PathBuf>,
+    /// Stop at exactly this step [default: 3600, or the scenario's length]
+    #[arg(long, value_name = "N")]
+    pub steps: Option<u64>,
+    /// A frame rate such as 30, 59.94, 60,jitter=2ms or 120,stall=95ms/2s [default: one step a frame]
+    #[arg(long, value_name = "SCHEDULE", allow_hyphen_values = true)]
+    pub frames: Option<Schedule>,
+    /// [default: 0, or the scenario's]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Save the run as a recording
+    #[arg(long, value_name = "FILE.tick")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Show {
+    /// A recording
+    pub file: PathBuf,
+    /// [default: the last]
+    #[arg(long, value_name = "N")]
+    pub step: Option<u64>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Compare {
+    /// The run to measure against
+    pub a: PathBuf,
+    /// The other run; a positive delta means that it is behind
+    pub b: PathBuf,
+    /// Give the split at this distance, in metres where the unit is known
+    #[arg(long, value_name = "DISTANCE", allow_negative_numbers = true)]
+    pub at: Vec<f64>,
+    /// Where distance and time count from: auto, absolute or start
+    #[arg(long, default_value = "auto")]
+    pub origin: Origin,
+    /// Stretch B to the length of A, for two lines round one course
+    #[arg(long)]
+    pub scale: bool,
+    /// The lap of A to use
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub lap_a: Option<i64>,
+    /// The lap of B to use
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub lap_b: Option<i64>,
+    /// The column that holds time
+    #[arg(long, value_name = "COLUMN")]
+    pub time: Option<String>,
+    /// The column or channel that holds distance
+    #[arg(long, value_name = "COLUMN")]
+    pub distance: Option<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Export {
+    /// A recording
+    pub file: PathBuf,
+    /// Where to write
+    #[arg(long, value_name = "FILE.csv")]
+    pub out: PathBuf,
+}
+
+fn size(text: &str) -> Result<[f32; 2], String> {
+    let side = |text: &str| {
+        text.parse::<u16>().ok().filter(|side| (400..=8192).contains(side)).map(f32::from)
+    };
+    let sides =
+        text.split_once('x').and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| "expected a width and a height from 400 to 8192, such as 1280x720".into())
+}

@@ -1,0 +1,81 @@
+//! `compare` and `export`.
+
+use std::{path::Path, sync::Arc};
+
+use serde_json::json;
+
+use super::{
+    args, compare_report,
+    inspect::open_recording,
+    output::{Failure, Output, warn},
+};
+use crate::{
+    analysis::{
+        compare::{self, Options},
+        telemetry::Telemetry,
+    },
+    files::{
+        atomic,
+        error::FileError,
+        export::write_telemetry,
+        kind::{FileKind, file_title},
+        laps::{ColumnChoice, read_laps},
+    },
+    words::counted,
+};
+
+pub fn compare(args: args::Compare, output: Output) -> Result<(), Failure> {
+    let columns = ColumnChoice { time: args.time, distance: args.distance.clone() };
+    let (a, b) = (read(&args.a, &columns)?, read(&args.b, &columns)?);
+    let distance_channel = args.distance;
+    let options = Options {
+        origin: args.origin,
+        scale: args.scale,
+        lap_a: args.lap_a,
+        lap_b: args.lap_b,
+        distance_channel,
+    };
+
+    let comparison = compare::compare(&a, &b, &options).map_err(Failure::input)?;
+    let json = compare_report::json(&comparison, &args.at).map_err(Failure::input)?;
+    let text = compare_report::text(&comparison, &args.at).map_err(Failure::input)?;
+    comparison.warnings.iter().for_each(warn);
+    output.print(&json, || text)
+}
+
+fn read(path: &Path, columns: &ColumnChoice) -> Result<Arc<Telemetry>, Failure> {
+    match FileKind::of(path)? {
+        FileKind::Recording => {
+            Ok(Telemetry::of_branch(file_title(path), open_recording(path)?.branch()).into())
+        }
+        FileKind::Table => Ok(read_laps(path, columns).map_err(Failure::input)?.into()),
+        FileKind::Config | FileKind::Scenario(_) => {
+            Err(FileError::new(path, "this is RON, not a recording or a lap file").into())
+        }
+    }
+}
+
+pub fn export(args: &args::Export, output: Output) -> Result<(), Failure> {
+    let run = open_recording(&args.file)?;
+    if std::fs::canonicalize(&args.out)
+        .is_ok_and(|out| std::fs::canonicalize(&args.file).is_ok_and(|file| file == out))
+    {
+        return Err(
+            FileError::new(&args.out, "this is the recording itself; choose another file").into()
+        );
+    }
+    let telemetry = Telemetry::of_branch(file_title(&args.file), run.branch());
+    atomic::replace(&args.out, |file| write_telemetry(&telemetry, file))?;
+    let (rows, channels) = (run.branch().lanes.steps() + 1, run.branch().info.channels.len());
+    output.print(
+        &json!({ "out": args.out.to_string_lossy(), "rows": rows, "channels": channels }),
+        || {
+            format!(
+                "wrote {} of {} to {}",
+                counted(rows, "row"),
+                counted(channels, "channel"),
+                args.out.display()
+            )
+        },
+    )
+}

@@ -1,0 +1,168 @@
+//! `sims` and `show`.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::{
+    args,
+    output::{Failure, Output, warn},
+};
+use crate::{
+    files::{error::FileError, recording},
+    history::{
+        job::Progress,
+        replay::{Halt, Replayer},
+        rows::Exec,
+        run::Run,
+    },
+    sim::{
+        host::{Host, host_for},
+        tree::{Key, Value},
+    },
+    words::grouped,
+};
+
+/// A value whose one-line form is longer than this is spread over lines.
+const LONGEST_LINE: usize = 60;
+
+pub fn sims(hosts: &[Host], output: Output) -> Result<(), Failure> {
+    let games = || hosts.iter().map(|host| &*host.info);
+    let sims = games().map(|game| {
+        let channels: Vec<&String> = game.channels.iter().map(|channel| &channel.name).collect();
+        json!({ "name": game.name, "steps_per_second": game.steps_per_second, "actions": game.actions, "channels": channels })
+    });
+    output.print(&json!({ "sims": sims.collect::<Vec<_>>() }), || {
+        let width = games().map(|game| game.name.len()).max().unwrap_or(0);
+        games()
+            .map(|game| {
+                format!(
+                    "{:width$}  {} steps a second; {}\n",
+                    game.name,
+                    game.steps_per_second,
+                    game.actions.join(", ")
+                )
+            })
+            .collect()
+    })
+}
+
+pub fn open_recording(path: &Path) -> Result<Run, Failure> {
+    let opened = recording::open(path, &Progress::default())?;
+    opened.warning.inspect(|warning| warn(FileError::new(path, warning)));
+    Ok(opened.run)
+}
+
+/// A struct, since `json!` would turn an `f32` into a longer `f64`.
+#[derive(Serialize)]
+struct Shown<'a> {
+    sim: &'a str,
+    seed: u64,
+    steps: u64,
+    step: u64,
+    hash: String,
+    events: Vec<&'a str>,
+    state: Option<Value>,
+}
+
+pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Failure> {
+    let run = open_recording(&args.file)?;
+    let branch = run.branch();
+    let steps = branch.lanes.steps();
+    let step = args.step.unwrap_or(steps);
+    if step > steps {
+        return Err(FileError::new(
+            &args.file,
+            format!("there is no step {step}; the last is {steps}"),
+        )
+        .into());
+    }
+    let exec = branch.lanes.exec_of(step);
+    let stored =
+        || branch.evidence.tree_near(exec).filter(|(at, _)| *at == exec).map(|(_, tree)| tree);
+    let (state, problem) = match host_for(hosts, &branch.info) {
+        Ok(host) => match replay(host, &run, exec) {
+            Ok(Some(tree)) => (Some(tree), None),
+            Ok(None) => (
+                stored(),
+                Some(format!(
+                    "step {step} does not replay to its recorded hash; the game has changed, or is not deterministic"
+                )),
+            ),
+            Err(halt) => (stored(), Some(format!("the replay stopped at {halt}"))),
+        },
+        Err(why) => {
+            let state = stored();
+            if state.is_none() {
+                warn(FileError::new(
+                    &args.file,
+                    format!("the state at this step is not stored, and {why}"),
+                ));
+            }
+            (state, None)
+        }
+    };
+
+    let events = branch
+        .evidence
+        .events
+        .range(branch.evidence.events_of(exec))
+        .map(|event| &*event.name)
+        .collect();
+    let hash = branch.evidence.hash(exec).to_string();
+    let shown = Shown { sim: &branch.info.name, seed: run.seed, steps, step, hash, events, state };
+    output.print(&shown, || text_of(&shown))?;
+    problem.map_or(Ok(()), |problem| {
+        Err(Failure::Check(FileError::new(&args.file, problem).to_string()))
+    })
+}
+
+/// `None` if the replay does not end in the recorded state.
+fn replay(host: Host, run: &Run, exec: Exec) -> Result<Option<Value>, Halt> {
+    let (branch, no_keyframes) = (run.branch(), 0);
+    let state = Replayer::new(host, run.seed, no_keyframes).state_at(
+        &branch.lanes,
+        exec,
+        &Progress::default(),
+    )?;
+    let halt = Halt::at(branch.lanes.exec(exec).step);
+    let is_true = state.hash().map_err(halt)? == branch.evidence.hash(exec);
+    is_true.then(|| state.tree().map_err(halt)).transpose()
+}
+
+fn text_of(shown: &Shown<'_>) -> String {
+    let Shown { sim, seed, steps, step, hash, events, state } = shown;
+    let mut text = format!(
+        "{sim}, seed {seed}: step {} of {}\nhash {hash}\n",
+        grouped(*step),
+        grouped(*steps)
+    );
+    if !events.is_empty() {
+        text += &format!("events {}\n", events.join(", "));
+    }
+    if let Some(state) = state {
+        write_value(&mut text, "state", state, 0);
+    }
+    text
+}
+
+fn write_value(text: &mut String, name: &str, value: &Value, depth: usize) {
+    let (indent, line) = ("  ".repeat(depth), value.to_string());
+    match value {
+        Value::Group(group) if line.len() > LONGEST_LINE => {
+            *text += format!("{indent}{name}: {}", group.variant.as_deref().unwrap_or_default())
+                .trim_end();
+            text.push('\n');
+            for (key, child) in &group.children {
+                let name = if let Key::Field(name) = key {
+                    name.to_string()
+                } else {
+                    format!("[{}]", key.text())
+                };
+                write_value(text, &name, child, depth + 1);
+            }
+        }
+        _ => *text += &format!("{indent}{name}: {line}\n"),
+    }
+}

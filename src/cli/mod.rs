@@ -1,0 +1,91 @@
+//! The command line, and the one call that gives a game the whole debugger.
+
+mod args;
+mod compare;
+mod compare_report;
+mod inspect;
+mod output;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::{
+    args::{Args, Subcommand},
+    output::{Failure, Output},
+};
+use crate::{
+    sim::{Game, host::Host},
+    ui::Launch,
+};
+
+/// The window and the command line, for the games that it is given.
+///
+/// ```no_run
+/// # use tickscope::{Debugger, sim::Game};
+/// # fn main_of<MyGame: Game>() -> std::process::ExitCode {
+/// Debugger::new::<MyGame>().run()
+/// # }
+/// ```
+pub struct Debugger {
+    hosts: Vec<Host>,
+}
+
+impl Debugger {
+    /// A debugger that opens on the game `G`.
+    ///
+    /// # Panics
+    /// If `G` declares more than 64 actions, 1,024 channels or 8 flags, or a step rate of 0.
+    pub fn new<G: Game>() -> Self {
+        Self { hosts: vec![Host::of::<G>()] }
+    }
+
+    /// Adds another game.
+    ///
+    /// # Panics
+    /// As [`new`](Self::new) does.
+    #[must_use]
+    pub fn with<G: Game>(mut self) -> Self {
+        self.hosts.push(Host::of::<G>());
+        self
+    }
+
+    /// Does what the program's arguments ask. The code is 0 for success, 1 for a check that failed,
+    /// and 2 for bad usage or input.
+    pub fn run(self) -> ExitCode {
+        let args = match Args::try_parse() {
+            Ok(args) => args,
+            Err(usage) => {
+                // A closed pipe is no reason to say more.
+                let _ = usage.print();
+                return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
+            }
+        };
+        self.dispatch(args).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    }
+
+    fn dispatch(self, args: Args) -> Result<(), Failure> {
+        let (hosts, output) = (&self.hosts, Output { is_json: args.json });
+        match args.command {
+            Some(Subcommand::Sims) => inspect::sims(hosts, output),
+            Some(Subcommand::Run(args)) => run::run(hosts, args, output),
+            Some(Subcommand::Show(args)) => inspect::show(hosts, &args, output),
+            Some(Subcommand::Compare(args)) => compare::compare(args, output),
+            Some(Subcommand::Export(args)) => compare::export(&args, output),
+            None => {
+                let args::Window { targets, config, screenshot, size, keyframe_mib } = args.window;
+                let keyframe_bytes = keyframe_mib.saturating_mul(1 << 20);
+                let launch = Launch {
+                    hosts: self.hosts,
+                    targets,
+                    config,
+                    screenshot,
+                    window_size: size,
+                    keyframe_bytes,
+                };
+                launch.run().map_err(Failure::input)
+            }
+        }
+    }
+}

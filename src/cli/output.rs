@@ -1,0 +1,78 @@
+//! Printing, and exit codes.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use serde::Serialize;
+
+use crate::files::error::FileError;
+
+pub enum Failure {
+    /// The command ran, and found something wrong.
+    Check(String),
+    /// Bad usage or input.
+    Input(String),
+}
+
+impl Failure {
+    pub fn input(cause: impl Display) -> Self {
+        Self::Input(cause.to_string())
+    }
+
+    pub fn report(self) -> ExitCode {
+        let (code, text) = match self {
+            Self::Check(text) => (1, text),
+            Self::Input(text) => (2, text),
+        };
+        to_stderr("error", &text);
+        ExitCode::from(code)
+    }
+}
+
+impl From<FileError> for Failure {
+    fn from(error: FileError) -> Self {
+        Self::input(error)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub is_json: bool,
+}
+
+impl Output {
+    pub fn print(
+        self,
+        json: &impl Serialize,
+        text: impl FnOnce() -> String,
+    ) -> Result<(), Failure> {
+        let printed = if self.is_json {
+            serde_json::to_string(json).map_err(Failure::input)?
+        } else {
+            printable(&text())
+        };
+        match writeln!(io::stdout(), "{}", printed.trim_end()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Failure::input(format!("cannot print: {error}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub fn warn(text: impl Display) {
+    to_stderr("warning", &text.to_string());
+}
+
+fn to_stderr(level: &str, text: &str) {
+    // There is nowhere left to say that this failed.
+    let _ = writeln!(io::stderr(), "{level}: {}", printable(text));
+}
+
+/// Names come from files, and must not be able to steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
+}

@@ -1,0 +1,170 @@
+//! `run`: play a sim with no window.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::{
+    args,
+    output::{Failure, Output},
+};
+use crate::{
+    engine::NANOS_PER_SECOND,
+    files::{
+        error::FileError,
+        recording,
+        scenario::{Outcome, Overrides, Scenario},
+        text::read_ron,
+    },
+    history::{
+        branch::{Branch, Limit},
+        job::Progress,
+        play::Hands,
+        replay::{Halt, Replayer},
+        run::Run,
+        schedule::Schedule,
+    },
+    sim::{
+        config::{self, RonError},
+        host::Host,
+    },
+    words::counted,
+};
+
+const DEFAULT_STEPS: u64 = 3600;
+/// Only a scenario's rewinds ever look back.
+const KEYFRAME_BYTES: usize = 32 << 20;
+
+pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failure> {
+    let host = Host::named(hosts, &args.sim).map_err(Failure::input)?;
+    let scenario = args.scenario.as_deref().map(read_scenario).transpose()?;
+    let config = config_of(host, &args, scenario.as_ref())?;
+    let schedule =
+        args.frames.clone().unwrap_or_else(|| Schedule::rate(host.info.steps_per_second));
+    let steps = args.steps.unwrap_or(DEFAULT_STEPS);
+    check_size(host, steps, &schedule)
+        .map_err(|limit| Failure::input(format!("--steps {steps}: {limit}")))?;
+
+    let seed = args.seed.or(scenario.as_ref().map(|scenario| scenario.seed)).unwrap_or(0);
+    let mut replayer = Replayer::new(host.clone(), seed, KEYFRAME_BYTES);
+    let mut branch =
+        replayer.begin(config.into()).map_err(|halt| Failure::Check(halt.to_string()))?;
+    let progress = Progress::default();
+    let outcome = match scenario.zip(args.scenario.as_ref()) {
+        Some((scenario, path)) => {
+            let overrides = Overrides { schedule: args.frames, last_step: args.steps };
+            scenario
+                .play(&mut replayer, &mut branch, overrides, &progress)
+                .map_err(|cause| FileError::new(path, cause))?
+        }
+        None => {
+            let halt =
+                replayer.play_until(&mut branch, steps, &schedule, Hands::Pilot, &progress).err();
+            Outcome { halt, ..Outcome::default() }
+        }
+    };
+
+    let run = Run::new(seed, branch);
+    if let Some(path) = &args.out {
+        recording::save(&run, path, &progress)?;
+    }
+    report(&run, &outcome, args.out.as_deref(), output)?;
+    match outcome.halt {
+        Some(Halt::Limit(limit)) => Err(Failure::input(limit)),
+        Some(halt) => Err(Failure::Check(format!("the run stopped at {halt}"))),
+        None if outcome.failures.is_empty() => Ok(()),
+        None => Err(Failure::Check(outcome.failures.join("\n       "))),
+    }
+}
+
+fn read_scenario(path: &Path) -> Result<Scenario, FileError> {
+    Scenario::parse(&read_ron(path)?).map_err(|error| FileError::new(path, error))
+}
+
+/// The text of the config after every `--set`, which the game has accepted.
+fn config_of(
+    host: &Host,
+    args: &args::Run,
+    scenario: Option<&Scenario>,
+) -> Result<String, Failure> {
+    let of_scenario =
+        scenario.and_then(|scenario| scenario.config.clone()).zip(args.scenario.as_ref());
+    let (mut text, source) = match (&args.config, of_scenario) {
+        (Some(path), _) => (read_ron(path)?, path.display().to_string()),
+        (None, Some((text, path))) => (text, format!("{}: its config", path.display())),
+        (None, None) => (host.built_in_config.to_owned(), "the built-in config".into()),
+    };
+    let fault_of_source = host.parse_config(&text).err();
+    let blame_source = |error: &RonError| Failure::input(format!("{source}: {error}"));
+    let blame_flag = |flag: &str, error: RonError| {
+        Failure::input(format!("--set {flag}: {}", RonError { line: None, column: None, ..error }))
+    };
+
+    // One value may only make sense with another, so the flag to blame is the last that broke it.
+    let mut culprit = None;
+    for flag in &args.set {
+        let (path, value) = flag
+            .split_once('=')
+            .ok_or_else(|| Failure::input(format!("--set {flag}: expected PATH=VALUE")))?;
+        text = config::set(&text, path.trim(), value.trim()).map_err(|error| {
+            fault_of_source.as_ref().map_or_else(|| blame_flag(flag, error), blame_source)
+        })?;
+        culprit = host.parse_config(&text).err().map(|error| match culprit.take() {
+            Some((earlier, same)) if same == error => (earlier, same),
+            _ => (flag, error),
+        });
+    }
+    match (culprit, fault_of_source) {
+        (Some((_, error)), Some(fault)) if error.field == fault.field => Err(blame_source(&fault)),
+        (Some((flag, error)), _) => Err(blame_flag(flag, error)),
+        (None, Some(fault)) if args.set.is_empty() => Err(blame_source(&fault)),
+        (None, _) => Ok(text),
+    }
+}
+
+/// Refuses at once what would only meet a limit after minutes.
+fn check_size(host: &Host, steps: u64, schedule: &Schedule) -> Result<(), Limit> {
+    const SAMPLE: u64 = 1000;
+    let step_ns = NANOS_PER_SECOND as f64 / f64::from(host.info.steps_per_second);
+    let frame_ns =
+        (0..SAMPLE).map(|frame| schedule.frame_ns(frame) as f64).sum::<f64>() / SAMPLE as f64;
+    Limit::check(steps, (steps as f64 * step_ns / frame_ns) as u64, host.info.channels.len())
+}
+
+fn report(
+    run: &Run,
+    outcome: &Outcome,
+    saved: Option<&Path>,
+    output: Output,
+) -> Result<(), Failure> {
+    let Branch { info, lanes, evidence, .. } = run.branch();
+    let hash = evidence.hash(lanes.tip()).to_string();
+    let json = json!({
+        "sim": info.name,
+        "seed": run.seed,
+        "steps": lanes.steps(),
+        "frames": lanes.frame_count(),
+        "dropped_steps": lanes.dropped,
+        "hash": hash,
+        "events": evidence.events.len(),
+        "expectations_met": outcome.expectations_met,
+        "failures": outcome.failures,
+    });
+    output.print(&json, || {
+        let (steps, frames) =
+            (counted(lanes.steps(), "step"), counted(lanes.frame_count(), "frame"));
+        let mut text = format!(
+            "{}, seed {}: {steps} in {frames}, {} dropped\nhash {hash}\n",
+            info.name, run.seed, lanes.dropped
+        );
+        let expectations = outcome.expectations_met + outcome.failures.len();
+        if expectations > 0 {
+            text += &format!(
+                "{} of {} met\n",
+                outcome.expectations_met,
+                counted(expectations, "expectation")
+            );
+        }
+        text + &saved.map(|path| format!("saved {}", path.display())).unwrap_or_default()
+    })
+}

@@ -1,0 +1,115 @@
+//! Everything that a person can ask for. Keys, menus, panels, dialogs and tests all send these, and
+//! `App::apply` alone carries them out, in order.
+
+use std::path::PathBuf;
+
+use super::{
+    compare::Comparing,
+    layout::{Pane, Workspace},
+    session::{Editing, Finding, Probing, Transport, Tuning},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Filing(Filing),
+    Viewing(Viewing),
+    Transport(Transport),
+    Editing(Editing),
+    Tuning(Tuning),
+    Finding(Finding),
+    Probing(Probing),
+    Comparing(Comparing),
+    CancelWork,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Filing {
+    /// Starts this game afresh.
+    NewRun(usize),
+    Restart,
+    Example {
+        game: usize,
+        example: usize,
+    },
+    /// Asks for a path with the system's dialog.
+    Ask(Purpose),
+    /// Asks for a path in a text field.
+    AskTyped(Purpose),
+    /// One file is opened as whatever it is; two are compared.
+    Open(Vec<PathBuf>),
+    Save,
+    SaveAs(PathBuf),
+    SaveScenario(PathBuf),
+    ExportChannels(PathBuf),
+    Quit,
+    /// The answer to "save first?".
+    Unsaved(UnsavedAnswer),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnsavedAnswer {
+    Save,
+    Discard,
+    Cancel,
+}
+
+/// What a path is wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    SaveRun,
+    SaveScenario,
+    ExportChannels,
+    WatchConfig,
+    WriteConfig,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Viewing {
+    Workspace(Workspace),
+    Show(Pane),
+    ResetLayout,
+    ToggleTheme,
+    ToggleBlend,
+    ToggleTrails,
+    ZoomIn,
+    ZoomOut,
+    ZoomToFit,
+    ToggleAxis,
+    Overlay(Option<Overlay>),
+    DismissError,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overlay {
+    Palette,
+    Help,
+}
+
+macro_rules! commands_from {
+    ($($kind:ident),*) => {$(
+        impl From<$kind> for Command {
+            fn from(command: $kind) -> Self {
+                Self::$kind(command)
+            }
+        }
+    )*};
+}
+
+commands_from!(Filing, Viewing, Transport, Editing, Tuning, Finding, Probing, Comparing);
+
+/// The commands sent during one frame of the window.
+#[derive(Debug, Default)]
+pub struct Outbox(pub Vec<Command>);
+
+impl Outbox {
+    pub fn send(&mut self, command: impl Into<Command>) {
+        self.0.push(command.into());
+    }
+
+    pub fn send_if(&mut self, condition: bool, command: impl Into<Command>) {
+        if condition {
+            self.send(command);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Asking for a path, and asking before unsaved work is dropped. No dialog blocks the window.
+
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use egui::{Context, Id, Key, Modal};
+
+use super::{
+    command::{Command, Filing, Outbox, Purpose, UnsavedAnswer},
+    session::Tuning,
+    widgets::{text_field, weak_note},
+};
+use crate::{
+    files::recording,
+    history::job::{Job, Wake},
+};
+
+/// Nobody cancels a dialog this fast, so it never opened: on Linux it needs a desktop portal.
+const TOO_QUICK: Duration = Duration::from_millis(700);
+
+struct Ask {
+    title: &'static str,
+    is_saving: bool,
+    extensions: &'static [&'static str],
+}
+
+impl Purpose {
+    fn ask(self) -> Ask {
+        let (title, is_saving, extensions): (_, _, &[&str]) = match self {
+            Self::Open => ("Open", false, &[recording::EXTENSION, "ron", "csv", "tsv", "txt"]),
+            Self::SaveRun => ("Save the run", true, &[recording::EXTENSION]),
+            Self::SaveScenario => ("Save as a scenario", true, &["ron"]),
+            Self::ExportChannels => ("Export the channels", true, &["csv"]),
+            Self::WatchConfig => ("Watch a config", false, &["ron"]),
+            Self::WriteConfig => ("Write the config", true, &["ron"]),
+        };
+        Ask { title, is_saving, extensions }
+    }
+
+    fn command(self, mut paths: Vec<PathBuf>) -> Option<Command> {
+        Some(match self {
+            Self::Open => Filing::Open(paths).into(),
+            Self::SaveRun => Filing::SaveAs(paths.pop()?).into(),
+            Self::SaveScenario => Filing::SaveScenario(paths.pop()?).into(),
+            Self::ExportChannels => Filing::ExportChannels(paths.pop()?).into(),
+            Self::WatchConfig => Tuning::Watch(paths.pop()?).into(),
+            Self::WriteConfig => Tuning::WriteTo(paths.pop()?).into(),
+        })
+    }
+
+    /// Empty for a file that must exist.
+    fn suggested_name(self, game: &str) -> String {
+        let Ask { is_saving, extensions, .. } = self.ask();
+        match self {
+            Self::WriteConfig => format!("{game}-config.ron"),
+            Self::SaveScenario => format!("{game}-scenario.ron"),
+            _ if is_saving => format!("{game}.{}", extensions[0]),
+            _ => String::new(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Dialogs {
+    /// Off where there is none to show, as in tests.
+    pub uses_system: bool,
+    system: Option<Job<SystemAnswer>>,
+    typed: Option<(Purpose, String)>,
+}
+
+enum SystemAnswer {
+    Paths(Purpose, Vec<PathBuf>),
+    Cancelled,
+    NeverOpened(Purpose, String),
+}
+
+impl Dialogs {
+    pub fn is_typing(&self) -> bool {
+        self.typed.is_some()
+    }
+
+    pub fn ask_typed(&mut self, purpose: Purpose, game: &str) {
+        self.typed = Some((purpose, purpose.suggested_name(game)));
+    }
+
+    pub fn ask(&mut self, purpose: Purpose, game: &str, wake: &Wake) {
+        if !self.uses_system {
+            return self.ask_typed(purpose, game);
+        }
+        let (Ask { title, is_saving, extensions }, name) =
+            (purpose.ask(), purpose.suggested_name(game));
+        let dialog = rfd::AsyncFileDialog::new()
+            .set_title(title)
+            .add_filter(extensions.join(", "), extensions)
+            .add_filter("All files", &["*"]);
+        // macOS wants the dialog made on this thread; only the waiting moves to another.
+        let answer: std::pin::Pin<Box<dyn Future<Output = Option<Vec<rfd::FileHandle>>> + Send>> =
+            if is_saving {
+                let file = dialog.set_file_name(&name).save_file();
+                Box::pin(async { Some(vec![file.await?]) })
+            } else {
+                Box::pin(dialog.pick_files())
+            };
+        let asked = Instant::now();
+        self.system = Some(Job::spawn(wake, move |_| match pollster::block_on(answer) {
+            Some(files) => {
+                SystemAnswer::Paths(purpose, files.into_iter().map(PathBuf::from).collect())
+            }
+            None if asked.elapsed() < TOO_QUICK => SystemAnswer::NeverOpened(purpose, name),
+            None => SystemAnswer::Cancelled,
+        }));
+    }
+
+    pub fn show(&mut self, ctx: &Context, out: &mut Outbox) {
+        let cancel = Filing::Unsaved(UnsavedAnswer::Cancel);
+        match Job::finish(&mut self.system, Duration::ZERO) {
+            Some(SystemAnswer::Paths(purpose, paths)) => out.0.extend(purpose.command(paths)),
+            Some(SystemAnswer::NeverOpened(purpose, name)) => self.typed = Some((purpose, name)),
+            Some(SystemAnswer::Cancelled) => out.send(cancel.clone()),
+            None => {}
+        }
+        let Some((purpose, text)) = &mut self.typed else { return };
+        match typed_path(ctx, &purpose.ask(), text) {
+            Some(Some(path)) => out.0.extend(purpose.command(vec![path])),
+            Some(None) => out.send(cancel),
+            None => return,
+        }
+        self.typed = None;
+    }
+}
+
+/// `None` while it stays open, and then the path unless it was cancelled.
+fn typed_path(ctx: &Context, ask: &Ask, text: &mut String) -> Option<Option<PathBuf>> {
+    let modal = Modal::new(Id::unique("typed path")).show(ctx, |ui| {
+        ui.set_width(480.0);
+        ui.heading(ask.title);
+        let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
+        let field = text_field(ui, text, "Path", "The path of a file");
+        if ui.memory(|memory| memory.focused().is_none()) {
+            field.request_focus();
+        }
+        let path = expand_home(text.trim().trim_matches('"'));
+        let folder = std::env::current_dir().unwrap_or_default();
+        weak_note(ui, format!("A relative path starts in {}", folder.display()));
+        let verb = match ask.is_saving {
+            true if path.exists() => "Replace that file",
+            true => "Save",
+            false => "Open",
+        };
+        let (is_confirmed, is_cancelled) =
+            ui.horizontal(|ui| (ui.button(verb).clicked(), ui.button("Cancel").clicked())).inner;
+        match (is_confirmed || is_entered) && !text.trim().is_empty() {
+            _ if is_cancelled => Some(None),
+            true => Some(Some(path)),
+            false => None,
+        }
+    });
+    if modal.should_close() { Some(None) } else { modal.inner }
+}
+
+fn expand_home(text: &str) -> PathBuf {
+    match (Path::new(text).strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => text.into(),
+    }
+}
+
+pub fn unsaved(ctx: &Context, title: &str, out: &mut Outbox) {
+    let modal = Modal::new(Id::unique("unsaved")).show(ctx, |ui| {
+        ui.set_width(340.0);
+        ui.heading("Save this run first?");
+        weak_note(ui, format!("“{title}” has play or edits that are in no file."));
+        ui.horizontal(|ui| {
+            for answer in [UnsavedAnswer::Save, UnsavedAnswer::Discard, UnsavedAnswer::Cancel] {
+                out.send_if(ui.button(format!("{answer:?}")).clicked(), Filing::Unsaved(answer));
+            }
+        });
+    });
+    out.send_if(modal.should_close(), Filing::Unsaved(UnsavedAnswer::Cancel));
+}

@@ -1,0 +1,248 @@
+//! Opening and saving from the window. Both run on workers, and nothing unsaved is dropped unasked.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use egui::{Context, ViewportCommand};
+
+use super::{
+    app::App,
+    command::{Filing, Purpose, UnsavedAnswer},
+    compare::Comparing,
+    layout::Workspace,
+    session::{Handled, Session, Source, Tuning},
+};
+use crate::{
+    analysis::telemetry::Telemetry,
+    files::kind::file_title,
+    files::{atomic, error::FileError, export, kind::FileKind, recording, scenario},
+    history::job::{Job, Progress},
+    sim::host::Host,
+};
+
+/// Small files are done before the next frame is drawn.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+#[derive(Default)]
+pub struct Clerk {
+    opening: Option<Job<Result<Session, String>>>,
+    saving: Option<Job<Result<Saved, FileError>>>,
+    /// What waits for the run to be saved or given up.
+    leaving: Option<Leaving>,
+    is_asking: bool,
+    may_close: bool,
+}
+
+enum Leaving {
+    For(Box<Session>),
+    Quit,
+}
+
+enum Saved {
+    Run(PathBuf),
+    Other(PathBuf),
+}
+
+impl Clerk {
+    pub fn is_asking(&self) -> bool {
+        self.is_asking
+    }
+
+    pub fn work(&self) -> Option<(&'static str, f32)> {
+        let opening = self.opening.as_ref().map(|job| ("Opening", job.fraction()));
+        opening.or(self.saving.as_ref().map(|job| ("Saving", job.fraction())))
+    }
+
+    /// A save is left to finish.
+    pub fn cancel(&mut self) {
+        self.opening = None;
+    }
+}
+
+impl App {
+    pub(super) fn file(&mut self, ctx: &Context, command: Filing) -> Handled {
+        let (workshop, game) = (self.workshop.clone(), self.session.game().name.clone());
+        match command {
+            Filing::NewRun(game) => {
+                let host = &workshop.hosts[game];
+                let session = workshop.fresh(host, host.built_in_config, 0)?;
+                self.leave(ctx, Leaving::For(session.into()));
+            }
+            Filing::Restart => {
+                let session = self.session.restarted(&workshop)?;
+                self.leave(ctx, Leaving::For(session.into()));
+            }
+            Filing::Example { game, example } => self.open_with(move |progress| {
+                let host = &workshop.hosts[game];
+                workshop.scenario(host.examples[example], host, progress)
+            }),
+            Filing::Ask(purpose) => self.dialogs.ask(purpose, &game, &workshop.wake),
+            Filing::AskTyped(purpose) => self.dialogs.ask_typed(purpose, &game),
+            Filing::Open(paths) => self.open(paths)?,
+            Filing::Save => match self.session.recording_path().cloned() {
+                Some(path) => self.file(ctx, Filing::SaveAs(path))?,
+                None => self.file(ctx, Filing::Ask(Purpose::SaveRun))?,
+            },
+            Filing::SaveAs(path) => {
+                let run = self.session.run.clone();
+                self.save_with(move |progress| {
+                    recording::save(&run, &path, progress).map(|()| Saved::Run(path))
+                })?;
+                // What is played from here on is not in this save.
+                self.session.is_unsaved = false;
+            }
+            Filing::SaveScenario(path) => {
+                let (branch, seed, cursor) =
+                    (self.session.branch().clone(), self.session.run.seed, self.session.cursor);
+                self.save_with(move |_| {
+                    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+                    let text = scenario::capture(&branch, seed, cursor, &name)
+                        .map_err(|cause| FileError::new(&path, cause))?;
+                    atomic::replace(&path, |file| writeln!(file, "{text}"))
+                        .map(|()| Saved::Other(path))
+                })?;
+            }
+            Filing::ExportChannels(path) => {
+                let branch = self.session.branch().clone();
+                self.save_with(move |_| {
+                    let telemetry = Telemetry::of_branch(game, &branch);
+                    atomic::replace(&path, |file| export::write_telemetry(&telemetry, file))
+                        .map(|()| Saved::Other(path))
+                })?;
+            }
+            Filing::Quit => self.leave(ctx, Leaving::Quit),
+            Filing::Unsaved(answer) => self.answer(ctx, answer)?,
+        }
+        self.collect_files(ctx, PATIENCE)
+    }
+
+    pub(super) fn must_stay_open(&self) -> bool {
+        !self.clerk.may_close && (self.session.is_unsaved || self.clerk.saving.is_some())
+    }
+
+    pub(super) fn poll_files(&mut self, ctx: &Context) -> Handled {
+        self.collect_files(ctx, Duration::ZERO)
+    }
+
+    fn open(&mut self, paths: Vec<PathBuf>) -> Handled {
+        let [path] = paths.as_slice() else {
+            let paths: [PathBuf; 2] =
+                paths.try_into().map_err(|_| "Open one file, or two to compare.")?;
+            return self.compare_runs(Comparing::OpenPair(paths));
+        };
+        let (path, workshop) = (path.clone(), self.workshop.clone());
+        let kind = FileKind::of(&path).map_err(|error| error.to_string())?;
+        self.settings.note_file(&path);
+        match kind {
+            FileKind::Config => self.session.tune(Tuning::Watch(path))?,
+            FileKind::Recording if self.workspace == Workspace::Compare => {
+                self.compare_runs(Comparing::OpenNext(path))?
+            }
+            FileKind::Table => self.compare_runs(Comparing::OpenNext(path))?,
+            FileKind::Recording => {
+                self.open_with(move |progress| {
+                    workshop.recording(&path, progress).map_err(|error| error.to_string())
+                });
+            }
+            FileKind::Scenario(text) => {
+                let game = self.current_host().clone();
+                self.open_with(move |progress| {
+                    workshop
+                        .scenario_file(&path, &text, &game, progress)
+                        .map_err(|error| error.to_string())
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn current_host(&self) -> &Host {
+        let hosts = &self.workshop.hosts;
+        Host::named(hosts, &self.session.game().name).unwrap_or(&hosts[0])
+    }
+
+    pub(super) fn open_with(
+        &mut self,
+        work: impl FnOnce(&Progress) -> Result<Session, String> + Send + 'static,
+    ) {
+        self.clerk.opening = Some(Job::spawn(&self.workshop.wake, work));
+    }
+
+    fn save_with(
+        &mut self,
+        work: impl FnOnce(&Progress) -> Result<Saved, FileError> + Send + 'static,
+    ) -> Handled {
+        if self.clerk.saving.is_some() {
+            return Err("The last save is still being written.".into());
+        }
+        self.clerk.saving = Some(Job::spawn(&self.workshop.wake, work));
+        Ok(())
+    }
+
+    fn collect_files(&mut self, ctx: &Context, patience: Duration) -> Handled {
+        match Job::finish(&mut self.clerk.saving, patience) {
+            Some(Ok(saved)) => self.note_saved(ctx, saved),
+            Some(Err(error)) => {
+                (self.session.is_unsaved, self.clerk.leaving) = (true, None);
+                return Err(format!("Not saved: {error}"));
+            }
+            None => {}
+        }
+        if let Some(session) = Job::finish(&mut self.clerk.opening, patience) {
+            self.leave(ctx, Leaving::For(session?.into()));
+        }
+        Ok(())
+    }
+
+    fn note_saved(&mut self, ctx: &Context, saved: Saved) {
+        let (Saved::Run(path) | Saved::Other(path)) = &saved;
+        self.message = format!("Saved {}.", path.display());
+        if let Saved::Run(path) = saved {
+            self.name_session_after(&path);
+        }
+        if let Some(leaving) = self.clerk.leaving.take() {
+            self.leave(ctx, leaving);
+        }
+    }
+
+    fn name_session_after(&mut self, path: &Path) {
+        self.settings.note_file(path);
+        (self.session.title, self.session.source) =
+            (file_title(path), Source::Recording(path.to_owned()));
+    }
+
+    fn leave(&mut self, ctx: &Context, leaving: Leaving) {
+        if self.session.is_unsaved || self.clerk.saving.is_some() {
+            // Otherwise it is unsaved again by the time that the save is done.
+            self.session.pause();
+            (self.clerk.leaving, self.clerk.is_asking) =
+                (Some(leaving), self.clerk.saving.is_none());
+            return;
+        }
+        match leaving {
+            Leaving::For(session) => self.replace_session(*session),
+            Leaving::Quit => {
+                self.clerk.may_close = true;
+                ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+        }
+    }
+
+    fn answer(&mut self, ctx: &Context, answer: UnsavedAnswer) -> Handled {
+        self.clerk.is_asking = false;
+        match (answer, self.clerk.leaving.take()) {
+            (UnsavedAnswer::Save, leaving) => {
+                self.clerk.leaving = leaving;
+                self.file(ctx, Filing::Save)?;
+            }
+            (UnsavedAnswer::Discard, Some(leaving)) => {
+                self.session.is_unsaved = false;
+                self.leave(ctx, leaving);
+            }
+            (UnsavedAnswer::Discard | UnsavedAnswer::Cancel, _) => {}
+        }
+        Ok(())
+    }
+}

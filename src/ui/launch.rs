@@ -1,0 +1,148 @@
+//! From the command line's arguments to an open window.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+use super::{
+    app::App,
+    compare::Comparing,
+    screenshot::Photographer,
+    session::{Session, Tuning, Workshop},
+};
+use crate::{
+    files::kind::FileKind,
+    history::job::{Progress, Wake},
+    sim::host::Host,
+};
+
+const NO_WINDOW_NEEDED: &str = "The subcommands need no display; `--help` lists them.";
+
+pub struct Launch {
+    /// Not empty.
+    pub hosts: Vec<Host>,
+    /// Nothing, a game's name, a file, or two files to compare.
+    pub targets: Vec<PathBuf>,
+    pub config: Option<PathBuf>,
+    pub screenshot: Option<PathBuf>,
+    pub window_size: [f32; 2],
+    pub keyframe_bytes: usize,
+}
+
+impl Launch {
+    /// Files are read first, so that a bad one is reported in the terminal and no window opens.
+    pub fn run(self) -> Result<(), String> {
+        let context: Arc<OnceLock<egui::Context>> = Arc::default();
+        let to_wake = context.clone();
+        let mut app =
+            self.app(Arc::new(move || _ = to_wake.get().map(egui::Context::request_repaint)))?;
+        if !has_display() {
+            let problem =
+                app.session.tuner.problem.map(|problem| format!("{problem}\n")).unwrap_or_default();
+            return Err(format!(
+                "{problem}there is no display to open the window on. {NO_WINDOW_NEEDED}"
+            ));
+        }
+        app.dialogs.uses_system = true;
+
+        let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png"));
+        let viewport = egui::ViewportBuilder::default()
+            .with_app_id("tickscope")
+            .with_icon(icon.unwrap_or_default())
+            .with_inner_size(self.window_size)
+            .with_min_inner_size([1100.0, 600.0]);
+        // A picture is of the default look, and leaves no trace in what the window remembers.
+        let nowhere = self.screenshot.as_ref().and_then(|_| tempfile::tempdir().ok());
+        let persistence_path = nowhere.as_ref().map(|folder| folder.path().join("app.ron"));
+        let options = eframe::NativeOptions { viewport, persistence_path, ..Default::default() };
+
+        let outcome = Arc::new(OnceLock::new());
+        let result = eframe::run_native(
+            "Tickscope",
+            options,
+            Box::new(|creation| {
+                context.get_or_init(|| creation.egui_ctx.clone());
+                app.attach(&creation.egui_ctx, creation.storage);
+                Ok(match self.screenshot.clone() {
+                    Some(path) => Box::new(Photographer::new(app, path, outcome.clone())),
+                    None => Box::new(app),
+                })
+            }),
+        );
+        result.map_err(|error| {
+            format!("the window did not open on this display: {error}. {NO_WINDOW_NEEDED}")
+        })?;
+        match (self.screenshot, outcome.get()) {
+            (Some(_), None) => Err("the window closed before its picture was taken".into()),
+            (_, outcome) => outcome.cloned().unwrap_or(Ok(())),
+        }
+    }
+
+    pub(super) fn app(&self, wake: Wake) -> Result<App, String> {
+        let workshop =
+            Workshop { hosts: self.hosts.clone(), keyframe_bytes: self.keyframe_bytes, wake };
+        let first = &self.hosts[0];
+        let fresh = |host: &Host| workshop.fresh(host, host.built_in_config, 0);
+        let (mut config, mut comparing, mut file) = (self.config.clone(), None, None);
+        let session: Session = match self.targets.as_slice() {
+            [] => match first.examples.first() {
+                Some(demonstration) => {
+                    workshop.scenario(demonstration, first, &Progress::default())?
+                }
+                None => fresh(first)?,
+            },
+            [name] if self.names_a_game(name) => {
+                fresh(Host::named(&self.hosts, &name.to_string_lossy())?)?
+            }
+            [path] => {
+                file = Some(path);
+                match FileKind::of(path).map_err(|error| error.to_string())? {
+                    FileKind::Recording => workshop
+                        .recording(path, &Progress::default())
+                        .map_err(|error| error.to_string())?,
+                    FileKind::Scenario(text) => workshop
+                        .scenario_file(path, &text, first, &Progress::default())
+                        .map_err(|error| error.to_string())?,
+                    FileKind::Config => {
+                        config = Some(path.clone());
+                        fresh(first)?
+                    }
+                    FileKind::Table => {
+                        comparing = Some(Comparing::OpenNext(path.clone()));
+                        fresh(first)?
+                    }
+                }
+            }
+            [a, b, ..] => {
+                comparing = Some(Comparing::OpenPair([a.clone(), b.clone()]));
+                fresh(first)?
+            }
+        };
+
+        let mut app = App::new(workshop, session);
+        file.inspect(|path| app.settings.note_file(path));
+        if let Some(path) = config {
+            app.session.tune(Tuning::Watch(path))?;
+        }
+        if let Some(command) = comparing {
+            app.compare_runs(command)?;
+            app.wait_for_comparison()?;
+        }
+        Ok(app)
+    }
+
+    /// A bare word that is no file is taken for a game, so that a misspelt one is answered as such.
+    fn names_a_game(&self, target: &Path) -> bool {
+        let is_word = target.extension().is_none() && target.components().count() == 1;
+        is_word
+            && (!target.is_file() || Host::named(&self.hosts, &target.to_string_lossy()).is_ok())
+    }
+}
+
+/// Only X11 and Wayland can be missing, and each is found through a variable.
+fn has_display() -> bool {
+    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_vendor = "apple"))
+        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+}

@@ -1,0 +1,29 @@
+//! The window. This is the only layer that names egui.
+
+mod app;
+mod chart;
+mod command;
+mod compare;
+mod desk;
+mod dialogs;
+mod filing;
+mod keyboard;
+mod launch;
+mod layout;
+mod notice;
+mod overlays;
+mod panels;
+mod screenshot;
+mod session;
+mod settings;
+mod span;
+mod status;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod timeline;
+mod toolbar;
+mod verbs;
+mod widgets;
+
+pub use launch::Launch;

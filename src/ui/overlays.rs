@@ -1,0 +1,162 @@
+//! The command palette and the help.
+
+use egui::{Button, Context, Grid, Id, Key, Modal, Modifiers, ScrollArea, Ui};
+
+use super::{
+    command::{Command, Viewing},
+    desk::Desk,
+    toolbar::Example,
+    verbs::{Menu, VERBS},
+    widgets::{mono, strong, text_field},
+};
+
+const MOUSE: [(&str, &str); 9] = [
+    ("Click", "Move the cursor, or select an edge"),
+    ("Drag the ruler", "Scrub"),
+    ("Drag", "Pan, or move the press under the pointer"),
+    ("Wheel", "Zoom; over the names, scroll"),
+    ("Double click", "Show the whole run"),
+    ("Shift-click a lane", "Add a tap"),
+    ("Shift-drag a lane", "Add a held press"),
+    ("Shift-drag the ruler", "Loop that range"),
+    ("Right click", "More, on lanes and fields"),
+];
+
+#[derive(Default)]
+pub struct CommandPalette {
+    filter: String,
+    chosen: usize,
+}
+
+struct Choice<'a> {
+    label: &'a str,
+    hint: &'a str,
+    keys: String,
+    command: Command,
+}
+
+impl CommandPalette {
+    pub fn show(&mut self, ctx: &Context, desk: &mut Desk<'_>, examples: &[Example]) {
+        let area = Modal::default_area(Id::unique("palette"))
+            .anchor(egui::Align2::CENTER_TOP, [0.0, 80.0]);
+        let modal = Modal::new(Id::unique("palette")).area(area).show(ctx, |ui| {
+            ui.set_width(460.0);
+            let pressed = |key: Key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+            let (up, down, enter) =
+                (pressed(Key::ArrowUp), pressed(Key::ArrowDown), pressed(Key::Enter));
+            let field = text_field(ui, &mut self.filter, "Command", "Type a command");
+            field.request_focus();
+
+            let choices = self.choices(ctx, desk, examples);
+            let moved = (self.chosen + usize::from(down)).saturating_sub(up.into());
+            self.chosen =
+                if field.changed() { 0 } else { moved.min(choices.len().saturating_sub(1)) };
+            if choices.is_empty() {
+                ui.weak("No command has those words.");
+            }
+            let mut picked = None;
+            ScrollArea::vertical().max_height(360.0).min_scrolled_height(360.0).show(ui, |ui| {
+                for (index, choice) in choices.into_iter().enumerate() {
+                    let is_chosen = index == self.chosen;
+                    let button =
+                        Button::selectable(is_chosen, choice.label).shortcut_text(choice.keys);
+                    let row = ui
+                        .add(button.min_size([ui.available_width(), 0.0].into()))
+                        .on_hover_text(choice.hint);
+                    if is_chosen && (up || down) {
+                        row.scroll_to_me(None);
+                    }
+                    if row.clicked() || (is_chosen && enter) {
+                        picked = Some(choice.command);
+                    }
+                }
+            });
+            picked
+        });
+        desk.out.send_if(modal.should_close() || modal.inner.is_some(), Viewing::Overlay(None));
+        desk.out.0.extend(modal.inner);
+    }
+
+    /// Those whose label has all the words come before those that need the hint too.
+    fn choices<'a>(
+        &self,
+        ctx: &Context,
+        desk: &Desk<'_>,
+        examples: &'a [Example],
+    ) -> Vec<Choice<'a>> {
+        let verbs = VERBS.iter().map(|verb| Choice {
+            label: verb.label,
+            hint: verb.hint,
+            keys: desk.keyboard.shortcut_text(ctx, verb),
+            command: verb.command.clone(),
+        });
+        let examples = examples.iter().map(|example| Choice {
+            label: &example.name,
+            hint: &example.about,
+            keys: "Example".into(),
+            command: example.command.clone().into(),
+        });
+        let filter = self.filter.to_lowercase();
+        let has_words =
+            |text: &str| filter.split_whitespace().all(|word| text.to_lowercase().contains(word));
+        let mut choices: Vec<Choice<'a>> = verbs.chain(examples).collect();
+        choices.retain(|choice| {
+            has_words(&format!("{} {} {}", choice.label, choice.hint, choice.keys))
+        });
+        choices.sort_by_key(|choice| !has_words(choice.label));
+        choices
+    }
+}
+
+pub fn help(ctx: &Context, desk: &mut Desk<'_>) {
+    let (game, keyboard) = (desk.session.game(), desk.keyboard);
+    let verbs = |menu: Menu| {
+        let verbs = VERBS.iter().filter(move |verb| verb.menu == menu && verb.shortcut.is_some());
+        verbs.map(|verb| (keyboard.shortcut_text(ctx, verb), verb.label))
+    };
+    let modal = Modal::new(Id::unique("help")).show(ctx, |ui| {
+        ScrollArea::both()
+            .max_height(ctx.content_rect().height() - 80.0)
+            .min_scrolled_height(600.0)
+            .show(ui, |ui| {
+                ui.horizontal_top(|ui| {
+                    ui.spacing_mut().item_spacing.x = 24.0;
+                    ui.spacing_mut().interact_size.y = 16.0;
+                    ui.vertical(|ui| {
+                        let actions = game.slots().map(|slot| {
+                            (keyboard.keys_of(slot).join(", "), game.action_name(slot))
+                        });
+                        section(ui, "Game", actions.filter(|(keys, _)| !keys.is_empty()));
+                        section(
+                            ui,
+                            "Timeline",
+                            MOUSE.into_iter().map(|(gesture, effect)| (gesture.into(), effect)),
+                        );
+                        section(ui, "Help", verbs(Menu::Help));
+                    });
+                    ui.vertical(|ui| {
+                        section(ui, "Run", verbs(Menu::Run));
+                        section(ui, "View", verbs(Menu::View));
+                    });
+                    ui.vertical(|ui| {
+                        section(ui, "Edit", verbs(Menu::Edit));
+                        section(ui, "File", verbs(Menu::File));
+                    });
+                });
+            });
+        ui.button("Close").clicked()
+    });
+    desk.out.send_if(modal.should_close() || modal.inner, Viewing::Overlay(None));
+}
+
+fn section<'a>(ui: &mut Ui, title: &str, rows: impl Iterator<Item = (String, &'a str)>) {
+    ui.label(strong(title));
+    Grid::new(("help", title)).spacing([12.0, 3.0]).show(ui, |ui| {
+        for (keys, effect) in rows {
+            ui.label(mono(keys).weak());
+            ui.label(effect);
+            ui.end_row();
+        }
+    });
+    ui.add_space(12.0);
+}

@@ -1,0 +1,80 @@
+//! The run's branches: switch to one, name it, show it as the ghost, compare with it, delete it.
+
+use egui::{Button, RichText, ScrollArea, Ui};
+
+use crate::{
+    history::run::NamedBranch,
+    ui::{
+        compare::Comparing,
+        desk::Desk,
+        session::Editing,
+        theme::{self, Palette},
+        widgets::{Icon, card, edit_in_place, named, split_row, tiny_button, weak_note},
+    },
+    words::counted,
+};
+
+pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let run = &desk.session.run;
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        for (index, branch) in run.branches.iter().enumerate().rev() {
+            show_branch(ui, desk, index, branch);
+        }
+        if run.branches.len() == 1 {
+            weak_note(
+                ui,
+                "When you rewind, edit a press or change the config, the old future is kept here.",
+            );
+        }
+    });
+}
+
+fn show_branch(
+    ui: &mut Ui,
+    desk: &mut Desk<'_>,
+    index: usize,
+    NamedBranch { name, branch }: &NamedBranch,
+) {
+    let (session, palette) = (desk.session, Palette::of(ui));
+    let is_current = index == session.run.current;
+    let is_ghost = session.baseline.as_ref().is_some_and(|baseline| baseline.name == *name);
+    card(ui, if is_current { palette.tint(palette.accent) } else { palette.backdrop }, |ui| {
+        let mut is_deleted = false;
+        let delete = |ui: &mut Ui| {
+            is_deleted = session.run.branches.len() > 1
+                && tiny_button(ui, Icon::Cross, &format!("Delete {name}")).clicked()
+        };
+        split_row(ui, delete, |ui| {
+            let renamed = edit_in_place(
+                ui,
+                ui.scope_id().with(("name", index)),
+                name,
+                &format!("Name of {name}"),
+                "A name",
+            );
+            desk.out.0.extend(renamed.map(|name| Editing::Rename(index, name).into()));
+        });
+        desk.out.send_if(is_deleted, Editing::Delete(index));
+
+        let steps = branch.lanes.steps();
+        let current = if is_current { ", current" } else { "" };
+        let length =
+            format!("{}, {:.1} s{current}", counted(steps, "step"), branch.seconds_at(steps));
+        ui.label(RichText::new(length).font(theme::small()).weak());
+        if is_current {
+            return;
+        }
+        ui.horizontal_wrapped(|ui| {
+            let mut offer = |text: &str, action: &str, is_on: bool| {
+                named(ui.add(Button::new(text).selected(is_on)), &format!("{action} {name}"))
+                    .clicked()
+            };
+            desk.out.send_if(offer("Switch", "Switch to", false), Editing::SwitchTo(index));
+            desk.out.send_if(
+                offer("Ghost", "Ghost of", is_ghost),
+                Editing::SetBaseline((!is_ghost).then_some(index)),
+            );
+            desk.out.send_if(offer("Compare", "Compare with", false), Comparing::WithBranch(index));
+        });
+    });
+}

@@ -1,0 +1,196 @@
+//! The config as controls, built from its serde shape.
+
+use std::{collections::HashMap, sync::Arc};
+
+use egui::{Checkbox, DragValue, RichText, ScrollArea, Ui};
+
+use crate::{
+    files::kind::file_title,
+    sim::config::{Setting, SettingKind, changed_fields},
+    ui::{
+        command::{Filing, Purpose},
+        desk::Desk,
+        session::{Reload, Tuning},
+        theme::{self, Palette},
+        widgets::{Icon, dropdown, edit_in_place, empty, mono, name_field, split_row, tiny_button},
+    },
+};
+
+const RELOADS: [(Reload, &str, &str); 3] = [
+    (
+        Reload::Auto,
+        "Replay when paused",
+        "During live play a new config applies from this step; otherwise the run is replayed from the start",
+    ),
+    (
+        Reload::FromStart,
+        "Replay from the start",
+        "The same input is played under the new config, as a new branch beside the old",
+    ),
+    (Reload::FromThisStep, "Apply from this step", "Play goes on, and the change is in the log"),
+];
+
+#[derive(Default)]
+pub struct ConfigPanel {
+    form: Option<Form>,
+    /// Counts drags, so that each is one change.
+    drags: u64,
+}
+
+/// Parsed once for each text.
+struct Form {
+    texts: [Arc<str>; 2],
+    settings: Result<Vec<Setting>, String>,
+    /// The saved value of each field that differs from it.
+    saved: HashMap<String, String>,
+}
+
+impl ConfigPanel {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        let tuner = &desk.session.tuner;
+        let Ok(replayer) = &desk.session.replayer else {
+            ScrollArea::both()
+                .auto_shrink(false)
+                .show(ui, |ui| ui.add(egui::Label::new(mono(&**tuner.text())).extend()));
+            return;
+        };
+        let texts = [tuner.saved.clone(), tuner.text().clone()];
+        let form = self.form.take().filter(|form| form.texts == texts).unwrap_or_else(|| Form {
+            settings: replayer.host.settings(&texts[1]).map_err(|error| error.to_string()),
+            saved: changed_fields(&texts[0], &texts[1])
+                .into_iter()
+                .map(|(path, old, _)| (path, old))
+                .collect(),
+            texts,
+        });
+        match &form.settings {
+            Ok(settings) if settings.is_empty() => empty(ui, "This game has no config."),
+            Ok(settings) => {
+                show_source(ui, desk, !form.saved.is_empty());
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    ui.spacing_mut().item_spacing.y = 2.0;
+                    for setting in settings {
+                        self.show_setting(ui, desk, setting, form.saved.get(&setting.path));
+                    }
+                });
+            }
+            Err(error) => empty(ui, error),
+        }
+        self.form = Some(form);
+    }
+
+    fn show_setting(
+        &mut self,
+        ui: &mut Ui,
+        desk: &mut Desk<'_>,
+        setting: &Setting,
+        saved: Option<&String>,
+    ) {
+        let (path, palette) = (&setting.path, Palette::of(ui));
+        let set =
+            |value: String, drag: Option<u64>| Tuning::Set { path: path.clone(), value, drag };
+        let right = |ui: &mut Ui| {
+            match saved.filter(|saved| !saved.is_empty()) {
+                Some(saved) => {
+                    let reset = tiny_button(ui, Icon::Cross, &format!("Reset {path} to {saved}"));
+                    desk.out.send_if(reset.clicked(), set(saved.clone(), None));
+                }
+                None => _ = ui.allocate_space([18.0, 18.0].into()),
+            }
+            let edited = ui.push_id(path, |ui| self.control(ui, setting)).inner;
+            desk.out.0.extend(edited.map(|(value, drag)| set(value, drag).into()));
+        };
+        split_row(ui, right, |ui| {
+            let name = ui.label(mono(path).color(if saved.is_some() {
+                palette.cursor
+            } else {
+                palette.text
+            }));
+            if !setting.comment.is_empty() {
+                name.on_hover_text(&setting.comment);
+            }
+        });
+    }
+
+    /// Returns the new value as RON, and the drag that it is part of.
+    fn control(&mut self, ui: &mut Ui, setting: &Setting) -> Option<(String, Option<u64>)> {
+        let Setting { path, value, kind, .. } = setting;
+        let mut edited = None;
+        match (kind, value.replace('_', "").parse::<f64>()) {
+            // Past 2⁵³ a drag would change digits that nobody touched.
+            (SettingKind::Integer | SettingKind::Float, Ok(mut number)) if number.abs() < 1e15 => {
+                let is_whole = *kind == SettingKind::Integer;
+                let speed = (number.abs() * 0.005).max(if is_whole { 0.1 } else { 0.002 });
+                let drag = DragValue::new(&mut number).speed(speed).update_while_editing(false);
+                let drag = drag.custom_formatter(|number, _| ron_number(number, is_whole));
+                ui.style_mut().drag_value_text_style = egui::TextStyle::Monospace;
+                let response = name_field(ui.add_sized([64.0, theme::ROW], drag), path);
+                self.drags += u64::from(response.drag_started());
+                let text = ron_number(number, is_whole);
+                return (response.changed() && text != *value)
+                    .then(|| (text, response.dragged().then_some(self.drags)));
+            }
+            (SettingKind::Bool, _) => {
+                let mut is_on = value == "true";
+                edited = name_field(ui.add(Checkbox::without_text(&mut is_on)), path)
+                    .changed()
+                    .then(|| is_on.to_string());
+            }
+            (SettingKind::Choice(choices), _) => {
+                dropdown(ui, path, value, |ui| {
+                    edited = choices
+                        .iter()
+                        .filter(|choice| ui.selectable_label(*choice == value, *choice).clicked())
+                        .last()
+                        .cloned();
+                });
+            }
+            _ => {
+                ui.set_max_width(120.0);
+                edited = edit_in_place(ui, ui.scope_id().with("text"), value, path, "");
+            }
+        }
+        edited.map(|value| (value, None))
+    }
+}
+
+fn ron_number(number: f64, is_whole: bool) -> String {
+    if is_whole { format!("{}", number.round() + 0.0) } else { format!("{number:?}") }
+}
+
+fn show_source(ui: &mut Ui, desk: &mut Desk<'_>, is_edited: bool) {
+    let tuner = &desk.session.tuner;
+    let right = |ui: &mut Ui| match tuner.path() {
+        Some(_) => _ = ui.add_enabled_ui(is_edited, |ui| desk.button(ui, "Save", Tuning::Save)),
+        None => {
+            desk.button(ui, "Write to a file…", Filing::Ask(Purpose::WriteConfig));
+            desk.button(ui, "Watch…", Filing::Ask(Purpose::WatchConfig));
+        }
+    };
+    split_row(ui, right, |ui| match tuner.path() {
+        Some(path) => {
+            _ = ui.label(file_title(path)).on_hover_text(format!("Watching {}", path.display()))
+        }
+        None => _ = ui.label(RichText::new("In no file").weak()),
+    });
+    ui.horizontal_wrapped(|ui| {
+        let current = RELOADS
+            .iter()
+            .find(|(reload, ..)| *reload == tuner.reload)
+            .map_or("", |(_, label, _)| label);
+        dropdown(ui, "How a new config takes effect", current, |ui| {
+            for (reload, label, hint) in RELOADS {
+                let choice = ui.selectable_label(reload == tuner.reload, label).on_hover_text(hint);
+                desk.out.send_if(choice.clicked(), Tuning::SetReload(reload));
+            }
+        });
+        if desk.session.deck.has_pilot {
+            let mut drives_again = tuner.pilot_drives_again;
+            let toggle = ui.checkbox(&mut drives_again, "Pilot anew");
+            let toggle = toggle.on_hover_text(
+                "In a replay, the pilot drives again where it drove, in place of its old presses",
+            );
+            desk.out.send_if(toggle.changed(), Tuning::LetPilotDriveAgain(drives_again));
+        }
+    });
+}

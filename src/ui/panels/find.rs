@@ -1,0 +1,191 @@
+//! Searching, breakpoints and bookmarks.
+
+use egui::{Button, Key, ScrollArea, Ui};
+
+use crate::{
+    analysis::search::{Direction, Query},
+    engine::EdgeKind,
+    history::cursor::Cursor,
+    sim::{host::Slot, tree::SyntaxError},
+    ui::{
+        desk::Desk,
+        session::{Editing, Finding, Transport},
+        theme::Palette,
+        widgets::{
+            Icon, dropdown, edit_in_place, mono, named, split_row, strong, text_field, tiny_button,
+            weak_note,
+        },
+    },
+    words::grouped,
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Kind {
+    #[default]
+    Event,
+    Edge(EdgeKind),
+    MissedEdge,
+    Timer,
+    DroppedStep,
+    Condition,
+    Change,
+}
+
+const KINDS: [(Kind, &str); 8] = [
+    (Kind::Event, "An event"),
+    (Kind::Edge(EdgeKind::Press), "A press"),
+    (Kind::Edge(EdgeKind::Release), "A release"),
+    (Kind::MissedEdge, "An edge that never arrived"),
+    (Kind::Timer, "A timer firing"),
+    (Kind::DroppedStep, "A dropped step"),
+    (Kind::Condition, "A condition on a field"),
+    (Kind::Change, "A change of a field"),
+];
+
+#[derive(Default)]
+pub struct FindPanel {
+    kind: Kind,
+    text: String,
+    action: u8,
+}
+
+impl FindPanel {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            let is_entered = self.show_form(ui, desk);
+            let query = self.query();
+            if let (Err(error), false) = (&query, self.text.trim().is_empty()) {
+                ui.colored_label(Palette::of(ui).bad, error.to_string());
+            }
+            ui.horizontal_wrapped(|ui| {
+                let is_set = query
+                    .as_ref()
+                    .is_ok_and(|query| desk.session.finder.breakpoints.contains(query));
+                let mut offer = |text: &str, is_on: bool| {
+                    ui.add_enabled(query.is_ok(), Button::new(text).selected(is_on)).clicked()
+                };
+                let (back, forward, pause) =
+                    (offer("Previous", false), offer("Next", false), offer("Pause on it", is_set));
+                let Ok(query) = &query else { return };
+                desk.out.send_if(back, Finding::Search(query.clone(), Direction::Back));
+                desk.out.send_if(
+                    forward || is_entered,
+                    Finding::Search(query.clone(), Direction::Forward),
+                );
+                desk.out.send_if(pause, Finding::ToggleBreakpoint(query.clone()));
+            });
+            breakpoints(ui, desk);
+            bookmarks(ui, desk);
+        });
+    }
+
+    /// Returns whether Enter was pressed in it.
+    fn show_form(&mut self, ui: &mut Ui, desk: &Desk<'_>) -> bool {
+        let (game, evidence) = (desk.session.game(), &desk.session.branch().evidence);
+        let label =
+            KINDS.iter().find(|(kind, _)| *kind == self.kind).map_or("", |(_, label)| label);
+        ui.horizontal_wrapped(|ui| {
+            dropdown(ui, "What to find", label, |ui| {
+                for (kind, label) in KINDS {
+                    if ui.selectable_value(&mut self.kind, kind, label).changed() {
+                        self.text.clear();
+                    }
+                }
+            });
+            match self.kind {
+                Kind::Edge(_) => {
+                    _ = dropdown(ui, "Action", game.action_name(Slot(self.action)), |ui| {
+                        game.slots().for_each(|slot| {
+                            _ = ui.selectable_value(
+                                &mut self.action,
+                                slot.0,
+                                game.action_name(slot),
+                            )
+                        });
+                    })
+                }
+                Kind::Timer => {
+                    _ = dropdown(ui, "Timer", "Pick", |ui| {
+                        ScrollArea::vertical().show(ui, |ui| {
+                            for (path, _) in &evidence.timers.lanes {
+                                ui.selectable_value(&mut self.text, path.to_string(), &**path);
+                            }
+                        });
+                    })
+                }
+                _ => {}
+            }
+        });
+        let hint = match self.kind {
+            Kind::Event => "Its name, or nothing for any",
+            Kind::Timer | Kind::Change => "Its path in the state",
+            Kind::Condition => "player.position.y < 0",
+            Kind::Edge(_) | Kind::MissedEdge | Kind::DroppedStep => return false,
+        };
+        text_field(ui, &mut self.text, "Find text", hint).lost_focus()
+            && ui.input(|input| input.key_pressed(Key::Enter))
+    }
+
+    fn query(&self) -> Result<Query, SyntaxError> {
+        let text = self.text.trim();
+        Ok(match self.kind {
+            Kind::Event => Query::Event(text.into()),
+            Kind::Edge(kind) => Query::Edge(Slot(self.action), kind),
+            Kind::MissedEdge => Query::MissedEdge,
+            Kind::Timer => Query::TimerFires(text.parse()?),
+            Kind::DroppedStep => Query::DroppedStep,
+            Kind::Condition => Query::Field(text.parse()?),
+            Kind::Change => Query::Change(text.parse()?),
+        })
+    }
+}
+
+fn breakpoints(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let session = desk.session;
+    if !session.finder.breakpoints.is_empty() {
+        ui.add_space(8.0);
+        ui.label(strong("Live play pauses on"));
+    }
+    for query in &session.finder.breakpoints {
+        let text = query.describe(session.game());
+        let remove = |ui: &mut Ui| {
+            let button = tiny_button(ui, Icon::Cross, &format!("Stop pausing on {text}"));
+            desk.out.send_if(button.clicked(), Finding::ToggleBreakpoint(query.clone()));
+        };
+        split_row(ui, remove, |ui| _ = ui.label(&text));
+    }
+}
+
+fn bookmarks(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let session = desk.session;
+    ui.add_space(8.0);
+    split_row(
+        ui,
+        |ui| desk.button(ui, "Add here", Editing::BookmarkHere),
+        |ui| _ = ui.label(strong("Bookmarks")),
+    );
+    if session.run.bookmarks.is_empty() {
+        weak_note(ui, "A bookmark keeps a step and a note, and is saved with the run.");
+    }
+    for bookmark in &session.run.bookmarks {
+        let (step, number) = (bookmark.step, grouped(bookmark.step));
+        let mut is_deleted = false;
+        let delete = |ui: &mut Ui| {
+            is_deleted =
+                tiny_button(ui, Icon::Cross, &format!("Delete the bookmark at {number}")).clicked()
+        };
+        split_row(ui, delete, |ui| {
+            let go = named(ui.button(mono(&number)), &format!("Go to the bookmark at {number}"));
+            desk.out.send_if(go.clicked(), Transport::Seek(Cursor::on_step(session.lanes(), step)));
+            let note = edit_in_place(
+                ui,
+                ui.scope_id().with(step),
+                &bookmark.note,
+                &format!("Note at {number}"),
+                "Add a note",
+            );
+            desk.out.0.extend(note.map(|note| Editing::Annotate(step, note).into()));
+        });
+        desk.out.send_if(is_deleted, Editing::DeleteBookmark(step));
+    }
+}

@@ -1,0 +1,52 @@
+//! The panels of the debugging workspace, each with what it remembers of its own view.
+
+mod branches;
+mod config;
+pub mod events;
+mod find;
+mod next_frame;
+mod plots;
+mod press;
+pub mod scene;
+mod state;
+
+use egui::Ui;
+
+use super::{desk::Desk, layout::Pane, timeline::Timeline};
+
+#[derive(Default)]
+pub struct Panels {
+    pub timeline: Timeline,
+    scene: scene::ScenePanel,
+    plots: plots::PlotsPanel,
+    state: state::StatePanel,
+    events: events::EventsPanel,
+    config: config::ConfigPanel,
+    find: find::FindPanel,
+}
+
+impl Panels {
+    pub fn body(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, pane: Pane) {
+        match pane {
+            Pane::Scene => self.scene.show(ui, desk),
+            Pane::Plots => self.plots.show(ui, desk),
+            Pane::State => self.state.show(ui, desk),
+            Pane::Events => self.events.show(ui, desk),
+            Pane::Config => self.config.show(ui, desk),
+            Pane::Timeline => self.timeline.show(ui, desk),
+            Pane::Press => press::show(ui, desk),
+            Pane::Find => self.find.show(ui, desk),
+            Pane::Branches => branches::show(ui, desk),
+            Pane::Compare => {}
+        }
+    }
+
+    pub fn header(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, pane: Pane) {
+        match pane {
+            Pane::Scene => scene::header(ui, desk),
+            Pane::Plots => plots::header(ui, desk),
+            Pane::Timeline => Timeline::header(ui, desk),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Channels, fields and flags over the steps of the branch.
+
+use std::ops::Range;
+
+use egui::{
+    Align2, Color32, Mesh, PopupCloseBehavior, Rangef, Rect, Role, ScrollArea, Sense, Stroke, Ui,
+    UiBuilder, WidgetInfo,
+    containers::menu::{MenuButton, MenuConfig},
+    pos2, vec2,
+};
+
+use crate::{
+    history::{cursor::Cursor, series::Series},
+    ui::{
+        chart::{self, Curve},
+        desk::Desk,
+        session::{Plot, Plotted, Probing, Session, Transport},
+        span::{Span, round_interval},
+        theme::{self, Palette},
+        widgets::{Icon, empty, mono, short_number, split_row, tiny_button},
+    },
+    words::grouped,
+};
+
+const LOWEST_PLOT: f32 = 56.0;
+const TITLE_HEIGHT: f32 = 18.0;
+const FLAG_HEIGHT: f32 = 14.0;
+const AXIS_HEIGHT: f32 = 14.0;
+const FEWEST_STEPS: f64 = 8.0;
+const SECONDS_AT_FIRST: f64 = 3.0;
+
+#[derive(Default)]
+pub struct PlotsPanel {
+    /// With the step that it last followed.
+    view: Option<(Span, u64)>,
+}
+
+pub fn header(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let session = desk.session;
+    let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    MenuButton::new("Channels…").config(stays_open).ui(ui, |ui| {
+        ScrollArea::vertical().show(ui, |ui| {
+            for (index, channel) in session.game().channels.iter().enumerate() {
+                let what = Plotted::Channel(index);
+                let is_changed =
+                    ui.checkbox(&mut session.probes.shows(&what), &channel.name).changed();
+                desk.out.send_if(is_changed, Probing::Toggle(what));
+            }
+        });
+        ui.weak("Click a number in State to plot it.");
+    });
+}
+
+/// The steps in view, and where they are on the screen.
+struct Window {
+    span: Span,
+    xs: Rangef,
+    steps: Range<usize>,
+}
+
+impl PlotsPanel {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        let (session, palette, whole) = (desk.session, Palette::of(ui), ui.max_rect());
+        let probes = &session.probes;
+        if probes.plots.is_empty() && probes.flags.is_empty() {
+            return empty(
+                ui,
+                "Nothing is plotted. Click a number in State, or pick a channel above.",
+            );
+        }
+        let span = self.navigate(ui, desk, whole);
+        let steps = span.start.max(0.0) as usize..span.end().max(0.0) as usize + 2;
+        let window = Window { span, xs: whole.x_range(), steps };
+
+        let (rest, axis) = whole.split_top_bottom_at_y(whole.bottom() + 4.0 - AXIS_HEIGHT);
+        let (plots, flags) =
+            rest.split_top_bottom_at_y(rest.bottom() - FLAG_HEIGHT * probes.flags.len() as f32);
+        let height = (plots.height() / probes.plots.len().max(1) as f32).floor().max(LOWEST_PLOT);
+        ScrollArea::vertical().auto_shrink(false).show(
+            &mut ui.new_child(UiBuilder::new().max_rect(plots)),
+            |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                for (index, plot) in probes.plots.iter().enumerate() {
+                    let (row, _) =
+                        ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
+                    if ui.is_rect_visible(row) {
+                        show_plot(ui, desk, plot, palette.series(index), row, &window);
+                    }
+                }
+            },
+        );
+        paint_flags(ui, session, flags, &window);
+        paint_axis(ui, axis, &window);
+
+        let painter = ui.painter().with_clip_rect(whole);
+        let line = |step: u64, colour: Color32| {
+            painter.vline(
+                span.screen_x(window.xs, step as f64),
+                rest.y_range(),
+                Stroke::new(1.0, colour),
+            )
+        };
+        session
+            .first_difference()
+            .inspect(|&step| _ = line(step, palette.run_b.gamma_multiply(0.5)));
+        line(session.step(), palette.cursor.gamma_multiply(0.8));
+    }
+
+    fn navigate(&mut self, ui: &Ui, desk: &mut Desk<'_>, rect: Rect) -> Span {
+        let session = desk.session;
+        let (step, extent) = (session.step(), 0.0..session.lanes().steps() as f64);
+        let at_first = SECONDS_AT_FIRST * f64::from(session.game().steps_per_second);
+        let (span, followed) = self.view.get_or_insert_with(|| {
+            (
+                if step == 0 {
+                    Span::fitting(&extent, at_first)
+                } else {
+                    Span::around(step as f64, at_first)
+                },
+                step,
+            )
+        });
+        let response = ui.interact(rect, ui.scope_id().with("plots"), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Plotted channels"));
+        span.navigate(&response, rect.x_range(), &extent, FEWEST_STEPS);
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+            let step = span.value_at(rect.x_range(), pointer.x).round() as u64;
+            desk.out.send(Transport::Seek(Cursor::on_step(session.lanes(), step)));
+        }
+        if std::mem::replace(followed, step) != step {
+            span.reveal(step as f64, 0.15);
+        }
+        span.keep_near(&extent);
+        *span
+    }
+}
+
+fn show_plot(
+    ui: &mut Ui,
+    desk: &mut Desk<'_>,
+    plot: &Plot,
+    colour: Color32,
+    row: Rect,
+    window: &Window,
+) {
+    let (session, palette) = (desk.session, Palette::of(ui));
+    let (name, unit) = match &plot.what {
+        &Plotted::Channel(index) => {
+            let channel = &session.game().channels[index];
+            (channel.name.clone(), channel.unit.as_str())
+        }
+        Plotted::Field(path) => (path.to_string(), ""),
+    };
+    // Beside a baseline, the two runs keep their own colours.
+    let colour = if session.baseline.is_some() { palette.accent } else { colour };
+    let (current, baseline) = (&plot.current.steps.series, &plot.baseline.steps.series);
+    let (title, area) = row.split_top_bottom_at_y(row.top() + TITLE_HEIGHT);
+    let curve = |series: &Series, colour: Color32| Curve {
+        lines: series.lines(window.steps.clone(), window.xs.span() as usize, |step| step as f64),
+        colour,
+        is_dashed: false,
+        fill_to: None,
+    };
+    let values = current.extent(window.steps.clone()).union(baseline.extent(window.steps.clone()));
+    let area = Rect::from_x_y_ranges(window.xs, area.top()..=area.bottom() - 3.0);
+    let curves = vec![curve(baseline, palette.run_b), curve(current, colour)];
+    let transform =
+        chart::draw(ui, ui.scope_id().with(("plot", &name)), area, window.span, values, curves);
+    ui.painter().hline(window.xs, row.bottom() - 1.0, Stroke::new(1.0, palette.rule));
+
+    let step = session.step() as usize;
+    let value = match plot.what {
+        // The cursor may be on a step that a rewind undid, which only the evidence knows.
+        Plotted::Channel(index) => {
+            Some(session.branch().evidence.channel(session.cursor.exec, index).into())
+        }
+        Plotted::Field(_) => current
+            .values()
+            .get(step)
+            .copied()
+            .filter(|_| session.lanes().is_on_line(session.cursor.exec)),
+    };
+    if let Some(value) = value.filter(|value| value.is_finite()) {
+        let dot = transform.position_from_point(&[step as f64, value].into());
+        ui.painter().with_clip_rect(area.expand(2.0)).circle_filled(dot, 2.5, colour);
+    }
+    let right = |ui: &mut Ui| {
+        let close = tiny_button(ui, Icon::Cross, &format!("Stop plotting {name}"));
+        desk.out.send_if(close.clicked(), Probing::Toggle(plot.what.clone()));
+        match (plot.fraction(), value) {
+            (Some(fraction), _) => _ = ui.weak(format!("computing, {:.0} %", 100.0 * fraction)),
+            (None, Some(value)) => {
+                _ = ui.label(mono(format!("{} {unit}", short_number(value)).trim_end()))
+            }
+            (None, None) => {}
+        }
+        if let Some(&value) = baseline.values().get(step) {
+            ui.label(mono(short_number(value)).color(palette.run_b));
+        }
+    };
+    let title = Rect::from_center_size(title.center(), vec2(title.width(), theme::ROW));
+    split_row(&mut ui.new_child(UiBuilder::new().max_rect(title)), right, |ui| {
+        ui.colored_label(colour, &name);
+        if values.min < values.max {
+            let range = format!("{} to {}", short_number(values.min), short_number(values.max));
+            ui.label(egui::RichText::new(range).font(theme::small_mono()).weak());
+        }
+    });
+}
+
+fn paint_flags(ui: &Ui, session: &Session, area: Rect, window: &Window) {
+    let (palette, painter) = (Palette::of(ui), ui.painter().with_clip_rect(area));
+    let x = |step: usize| window.span.screen_x(window.xs, step as f64 - 0.5);
+    for (row, (flag, name)) in session.probes.flags.iter().zip(&session.game().flags).enumerate() {
+        let top = area.top() + row as f32 * FLAG_HEIGHT;
+        let ys = Rangef::new(top + 1.0, top + FLAG_HEIGHT - 1.0);
+        let stride = window.steps.len().div_ceil(window.xs.span().max(1.0) as usize).max(1);
+        let mut bands = Mesh::default();
+        for first in window.steps.clone().step_by(stride) {
+            if flag.series.extent(first..first + stride).max > 0.0 {
+                bands.add_colored_rect(
+                    Rect::from_x_y_ranges(x(first)..=x(first + stride), ys),
+                    palette.step,
+                );
+            }
+        }
+        painter.add(bands);
+        let is_on = session.branch().evidence.flags(session.cursor.exec) >> row & 1 == 1;
+        let colour = if is_on { palette.text } else { palette.weak };
+        painter.text(
+            pos2(area.left() + 3.0, ys.center()),
+            Align2::LEFT_CENTER,
+            name,
+            theme::small(),
+            colour,
+        );
+    }
+}
+
+fn paint_axis(ui: &Ui, area: Rect, window: &Window) {
+    let interval =
+        round_interval((window.span.len * 70.0 / f64::from(window.xs.span().max(70.0))).max(1.0))
+            as usize;
+    for step in (window.steps.start.next_multiple_of(interval)..window.steps.end).step_by(interval)
+    {
+        let at = pos2(window.span.screen_x(window.xs, step as f64), area.center().y + 2.0);
+        if window.xs.shrink(4.0).contains(at.x) {
+            ui.painter().text(
+                at,
+                Align2::CENTER_CENTER,
+                grouped(step),
+                theme::small_mono(),
+                Palette::of(ui).weak,
+            );
+        }
+    }
+}

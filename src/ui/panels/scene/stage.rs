@@ -1,0 +1,151 @@
+//! Paints a game's shapes.
+
+use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, Ui, Vec2, pos2, vec2};
+
+use crate::{
+    sim::{
+        Paint, Scene,
+        scene::{Point, Shape},
+    },
+    ui::theme::{self, Palette},
+};
+
+/// Which shapes to paint, and how. All but the first are the player's own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Look {
+    /// All that comes before the player.
+    Scenery,
+    /// The player, and all that the game draws over them.
+    Player,
+    Ghost(Color32),
+    Outline(Color32),
+}
+
+pub struct Stage {
+    painter: Painter,
+    palette: &'static Palette,
+    /// Where the world's origin is on the screen, and points to a unit of the world.
+    origin: Pos2,
+    scale: f32,
+}
+
+impl Stage {
+    pub fn new(ui: &Ui, rect: Rect, scene: &Scene, zoom: f32, pan: Vec2) -> Self {
+        let view = match scene.camera {
+            Some((center, size)) => Rect::from_center_size(center.into(), size.into()),
+            None => {
+                let all =
+                    scene.shapes.iter().map(|(shape, _)| bounds(shape)).filter(Rect::is_finite);
+                all.fold(Rect::NOTHING, Rect::union).scale_from_center(1.1)
+            }
+        };
+        let scale =
+            (rect.size() / view.size().max(Vec2::splat(f32::MIN_POSITIVE))).min_elem() * zoom;
+        let origin = rect.center() + pan * zoom - scale * vec2(view.center().x, -view.center().y);
+        Self { painter: ui.painter().with_clip_rect(rect), palette: Palette::of(ui), origin, scale }
+    }
+
+    pub fn paint(&self, scene: &Scene, look: Look) {
+        let first_of_player = scene.shapes.iter().position(|(_, paint)| *paint == Paint::Player);
+        let (scenery, rest) = scene.shapes.split_at(first_of_player.unwrap_or(scene.shapes.len()));
+        for (shape, paint) in if look == Look::Scenery { scenery } else { rest } {
+            match look {
+                Look::Scenery | Look::Player => self.fill(shape, self.palette.paint(*paint)),
+                _ if *paint != Paint::Player => {}
+                Look::Ghost(colour) => self.fill(shape, colour.gamma_multiply(0.7)),
+                Look::Outline(colour) => self.outline(shape, colour),
+            }
+        }
+    }
+
+    pub fn dot(&self, point: Point, colour: Color32) {
+        let center = self.place(point);
+        if self.painter.clip_rect().contains(center) {
+            self.painter.circle_filled(center, 1.3, colour);
+        }
+    }
+
+    fn place(&self, [x, y]: Point) -> Pos2 {
+        self.origin + self.scale * vec2(x, -y)
+    }
+
+    fn places(&self, points: &[Point]) -> Vec<Pos2> {
+        points.iter().map(|&point| self.place(point)).collect()
+    }
+
+    /// `None` if it is off the screen, or if NaN has made it no place at all.
+    fn on_screen(&self, shape: &Shape) -> Option<Rect> {
+        let world = bounds(shape);
+        let rect = Rect::from_two_pos(self.place(world.min.into()), self.place(world.max.into()));
+        (rect.is_finite() && self.painter.clip_rect().expand(80.0).intersects(rect)).then_some(rect)
+    }
+
+    fn fill(&self, shape: &Shape, colour: Color32) {
+        let Some(rect) = self.on_screen(shape) else { return };
+        let painter = &self.painter;
+        match shape {
+            Shape::Rect { .. } => {
+                painter.rect_filled(rect, (0.1 * rect.size().min_elem()).min(2.0), colour)
+            }
+            Shape::Circle { .. } => {
+                painter.circle_filled(rect.center(), rect.width() / 2.0, colour)
+            }
+            Shape::Polygon { corners } => {
+                painter.add(egui::Shape::convex_polygon(self.places(corners), colour, Stroke::NONE))
+            }
+            Shape::Line { points, width } => {
+                let stroke = Stroke::new((width * self.scale).max(1.0), colour);
+                painter.add(match points.as_slice() {
+                    [first, rest @ .., last] if first == last && rest.len() > 1 => {
+                        egui::Shape::closed_line(self.places(&points[1..]), stroke)
+                    }
+                    _ => egui::Shape::line(self.places(points), stroke),
+                })
+            }
+            Shape::Label { text, .. } => {
+                painter.text(rect.center(), Align2::CENTER_CENTER, text, theme::small(), colour);
+                return;
+            }
+        };
+    }
+
+    fn outline(&self, shape: &Shape, colour: Color32) {
+        // Dashes are counted along the whole edge, on the screen or not.
+        let Some(rect) = self.on_screen(shape).filter(|rect| rect.size().max_elem() < 4000.0)
+        else {
+            return;
+        };
+        let mut corners = match shape {
+            Shape::Rect { .. } => {
+                vec![rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom()]
+            }
+            Shape::Circle { .. } => {
+                let around = (0..24_u8)
+                    .map(|part| Vec2::angled(f32::from(part) * std::f32::consts::TAU / 24.0));
+                around.map(|direction| rect.center() + direction * rect.width() / 2.0).collect()
+            }
+            Shape::Polygon { corners } => self.places(corners),
+            Shape::Line { .. } | Shape::Label { .. } => return,
+        };
+        corners.extend(corners.first().copied());
+        self.painter.extend(egui::Shape::dashed_line(&corners, Stroke::new(1.0, colour), 3.0, 2.0));
+    }
+}
+
+/// In the world's units.
+fn bounds(shape: &Shape) -> Rect {
+    let around = |points: &[Point]| {
+        let is_finite = points.as_flattened().iter().all(|value| value.is_finite());
+        let points: Vec<Pos2> = points.iter().map(|&[x, y]| pos2(x, y)).collect();
+        if is_finite { Rect::from_points(&points) } else { Rect::NAN }
+    };
+    match shape {
+        &Shape::Rect { center, size } => {
+            Rect::from_center_size(center.into(), Vec2::from(size).abs())
+        }
+        &Shape::Circle { center, radius } => Rect::from_pos(center.into()).expand(radius.abs()),
+        Shape::Polygon { corners } => around(corners),
+        Shape::Line { points, width } => around(points).expand(width / 2.0),
+        &Shape::Label { center, .. } => Rect::from_pos(center.into()),
+    }
+}

@@ -1,0 +1,302 @@
+//! Changing the run: presses, branches, bookmarks, and undoing all of those.
+
+use std::time::Duration;
+
+use super::{Handled, PATIENCE, Session};
+use crate::{
+    analysis::{search::Direction, story::EdgeRef},
+    history::{
+        branch::Branch,
+        cursor::Cursor,
+        edit::{Edit, PressAt},
+        job::{Job, Progress},
+        log::Control,
+        replay::{Halt, Replayer},
+        run::{NamedBranch, Run},
+    },
+    words::grouped,
+};
+
+const UNDO_DEPTH: usize = 200;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Editing {
+    Select(Option<EdgeRef>),
+    Apply(Edit),
+    RemoveSelected,
+    /// Moves the selected press by one frame.
+    NudgeSelected(Direction),
+    Undo,
+    Redo,
+    SwitchTo(usize),
+    Rename(usize, String),
+    Delete(usize),
+    /// Shows this branch as the ghost, or none.
+    SetBaseline(Option<usize>),
+    BookmarkHere,
+    Annotate(u64, String),
+    DeleteBookmark(u64),
+}
+
+/// A branch that a worker has simulated, and what went wrong on the way.
+pub type Reworked = Result<(Branch, Option<String>), String>;
+
+#[derive(Default)]
+pub struct Edits {
+    pub(super) job: Option<Job<Reworked>>,
+    plan: Plan,
+    /// What made the current branch, if nothing has happened to it since.
+    draft: Option<Draft>,
+    undo: Vec<Snapshot>,
+    redo: Vec<Snapshot>,
+}
+
+/// A series of small changes, each of which replaces the last one's branch rather than adding one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Draft {
+    Presses,
+    /// One drag of a number in the config panel, which is also one step of undo.
+    Drag(u64),
+}
+
+/// What to do with the result of the job.
+#[derive(Default)]
+struct Plan {
+    name: String,
+    draft: Option<Draft>,
+    /// The frame of the press to select.
+    select: Option<(Control, usize)>,
+}
+
+struct Snapshot {
+    run: Run,
+    cursor: Cursor,
+    selected: Option<EdgeRef>,
+    baseline: Option<NamedBranch>,
+}
+
+impl Edits {
+    pub(super) fn continues(&self, draft: Option<Draft>) -> bool {
+        draft.is_some() && draft == self.draft
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+}
+
+impl Session {
+    pub fn edit(&mut self, command: Editing) -> Handled {
+        let branches = self.run.branches.len();
+        match command {
+            Editing::Select(edge) => self.selected = edge,
+            Editing::Apply(edit) => self.apply(edit)?,
+            Editing::RemoveSelected => {
+                self.edit_selected(|control, press| Edit::Remove { control, press })?
+            }
+            Editing::NudgeSelected(direction) => {
+                let last = self.lanes().frame_count();
+                self.edit_selected(|control, press| {
+                    let to = if direction == Direction::Back {
+                        press.frame - 1
+                    } else {
+                        press.frame + 1
+                    };
+                    Edit::Move { control, press, to: to.clamp(1, last) }
+                })?;
+            }
+            Editing::Undo => {
+                let snapshot = self.edits.undo.pop().ok_or("There is nothing to undo.")?;
+                let now = self.restore(snapshot);
+                self.edits.redo.push(now);
+            }
+            Editing::Redo => {
+                let snapshot = self.edits.redo.pop().ok_or("There is nothing to redo.")?;
+                let now = self.restore(snapshot);
+                self.edits.undo.push(now);
+            }
+            Editing::SwitchTo(index) | Editing::Rename(index, _) | Editing::Delete(index)
+                if index >= branches => {}
+            Editing::SwitchTo(index) => self.change_branch(|run| run.current = index),
+            Editing::Rename(index, name) => {
+                self.checkpoint();
+                self.run.branches[index].name = name;
+            }
+            Editing::Delete(_) if branches == 1 => {
+                return Err("A run keeps at least one branch.".into());
+            }
+            Editing::Delete(index) => {
+                self.checkpoint();
+                self.change_branch(|run| run.delete(index));
+            }
+            Editing::SetBaseline(index) => {
+                self.baseline = index.and_then(|index| self.run.branches.get(index).cloned());
+            }
+            Editing::BookmarkHere
+                if self.run.bookmarks.iter().any(|mark| mark.step == self.step()) => {}
+            Editing::BookmarkHere => self.edit(Editing::Annotate(self.step(), String::new()))?,
+            Editing::Annotate(step, note) => {
+                self.checkpoint();
+                self.run.bookmark(step, note);
+            }
+            Editing::DeleteBookmark(step) => {
+                self.checkpoint();
+                self.run.bookmarks.retain(|bookmark| bookmark.step != step);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes `branch` current. The old one is kept, and becomes the ghost.
+    pub(super) fn fork(&mut self, name: &str, branch: Branch) {
+        self.checkpoint();
+        self.baseline = Some(self.run.branches[self.run.current].clone());
+        self.change_branch(|run| run.fork(name, branch));
+    }
+
+    /// Makes the cursor the end of the current branch, on a new one if need be.
+    pub(super) fn take_over(&mut self) -> Handled {
+        self.worker()?;
+        if !self.cursor.is_at_end(self.lanes()) {
+            let name = format!("From step {}", grouped(self.step()));
+            let edges = std::mem::take(&mut self.deck.next_edges);
+            self.fork(&name, self.cursor.branch_so_far(self.branch()));
+            (self.cursor, self.deck.next_edges) = (Cursor::at_end(self.branch()), edges);
+            self.say(format!("New branch “{name}”. The old future is kept under Branches."));
+        }
+        Ok(())
+    }
+
+    /// Something was appended to the current branch.
+    pub(super) fn note_play(&mut self) {
+        self.cursor = Cursor::at_end(self.branch());
+        self.is_unsaved = true;
+        (self.edits.draft, self.edits.job) = (None, None);
+    }
+
+    /// Simulates a new branch from the current one on a worker. It replaces older such work.
+    pub(super) fn rework(
+        &mut self,
+        name: String,
+        draft: Option<Draft>,
+        work: impl FnOnce(&mut Replayer, &Branch, &Progress) -> Reworked + Send + 'static,
+    ) -> Handled {
+        let (mut replayer, old) = (self.worker()?, self.branch().clone());
+        self.edits.plan = Plan { name, draft, select: None };
+        self.edits.job =
+            Some(Job::spawn(&self.wake, move |progress| work(&mut replayer, &old, progress)));
+        Ok(())
+    }
+
+    pub(super) fn poll_rework(&mut self, patience: Duration) -> Handled {
+        let Some(result) = Job::finish(&mut self.edits.job, patience) else { return Ok(()) };
+        let (branch, problem) = result.inspect_err(|_| self.tuner.follow(self.run.branch()))?;
+        let Plan { name, draft, select } = std::mem::take(&mut self.edits.plan);
+        let (motion, queued) = (self.deck.motion, self.tuner.queued.take());
+        if self.edits.continues(draft) {
+            if draft == Some(Draft::Presses) {
+                self.checkpoint();
+            }
+            self.change_branch(|run| run.branches[run.current] = NamedBranch { name, branch });
+        } else {
+            self.fork(&name, branch);
+        }
+        (self.edits.draft, self.tuner.queued) = (draft, queued);
+        self.selected = select.and_then(|(control, frame)| {
+            let press = EdgeRef::last_press(self.branch(), control, frame)?;
+            (press.get(self.branch())?.frame as usize == frame).then_some(press)
+        });
+        if let Some(problem) = problem {
+            return Err(problem);
+        }
+        self.deck.motion = motion;
+        if self.is_live() {
+            self.cursor = Cursor::at_end(self.branch());
+        }
+        Ok(())
+    }
+
+    fn edit_selected(&mut self, edit: impl FnOnce(Control, PressAt) -> Edit) -> Handled {
+        let selected = self.selected.ok_or("Select a press on the timeline first.")?;
+        let press = selected
+            .press(self.branch())
+            .ok_or("This edge was ignored, so there is no press to change.")?;
+        self.apply(edit(selected.control, press))
+    }
+
+    fn apply(&mut self, edit: Edit) -> Handled {
+        if self.edits.job.is_some() {
+            return Err("The last change is still being simulated.".into());
+        }
+        self.pause();
+        let select = match &edit {
+            Edit::Add { frames, .. } => *frames.start(),
+            Edit::Move { to, .. } => *to,
+            Edit::Remove { .. } => 0,
+        };
+        let control = edit.control();
+        self.rework(
+            format!("Edited {}", self.branch().control_name(control)),
+            Some(Draft::Presses),
+            move |replayer, old, progress| {
+                let mut branch = edit.apply(old).map_err(|limit| limit.to_string())?;
+                match replayer.catch_up(&mut branch, progress) {
+                    Err(Halt::Cancelled) => Err(Halt::Cancelled.to_string()),
+                    result => Ok((
+                        branch,
+                        result.err().map(|halt| format!("The edited run stops at {halt}")),
+                    )),
+                }
+            },
+        )?;
+        self.edits.plan.select = Some((control, select));
+        self.poll_rework(PATIENCE)
+    }
+
+    /// Carries the cursor over, and drops all that pointed into the old branch.
+    fn change_branch(&mut self, change: impl FnOnce(&mut Run)) {
+        let old = self.branch().clone();
+        change(&mut self.run);
+        self.cursor = self.cursor.carried(&old, self.branch());
+        self.leave_branch();
+    }
+
+    fn leave_branch(&mut self) {
+        self.seek(self.cursor);
+        (self.selected, self.finder.job) = (None, None);
+        (self.edits.draft, self.edits.job) = (None, None);
+        self.tuner.follow(self.run.branch());
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let Self { run, cursor, selected, baseline, .. } = self;
+        Snapshot {
+            run: run.clone(),
+            cursor: *cursor,
+            selected: *selected,
+            baseline: baseline.clone(),
+        }
+    }
+
+    fn checkpoint(&mut self) {
+        if self.edits.undo.len() == UNDO_DEPTH {
+            self.edits.undo.remove(0);
+        }
+        self.edits.undo.push(self.snapshot());
+        self.edits.redo.clear();
+        self.is_unsaved = true;
+    }
+
+    /// Returns what it replaced.
+    fn restore(&mut self, snapshot: Snapshot) -> Snapshot {
+        let now = self.snapshot();
+        (self.run, self.cursor, self.baseline) = (snapshot.run, snapshot.cursor, snapshot.baseline);
+        self.leave_branch();
+        (self.selected, self.is_unsaved) = (snapshot.selected, true);
+        now
+    }
+}

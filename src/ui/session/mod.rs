@@ -1,0 +1,216 @@
+//! The open run, the cursor in it, and all that can be done to them. Nothing here draws: panels
+//! read a `Session` and send commands, and each kind of command has its handler in one file.
+
+mod editing;
+mod finding;
+mod moment;
+mod opening;
+mod probes;
+mod transport;
+mod tuning;
+
+use std::{path::PathBuf, time::Duration};
+
+pub use self::{
+    editing::Editing,
+    finding::Finding,
+    moment::{Moment, Sight},
+    opening::{Source, Workshop},
+    probes::{MOST_TIMER_EXECS, Plot, Plotted, Probing},
+    transport::{SPEEDS, Transport},
+    tuning::{Reload, Tuning, describe_change},
+};
+use self::{editing::Edits, finding::Finder, probes::Probes, transport::Deck, tuning::Tuner};
+use super::notice::Notice;
+use crate::{
+    analysis::{difference::FirstDifference, story::EdgeRef},
+    history::{
+        branch::Branch,
+        cursor::{Axis, Cursor},
+        job::{Job, Wake},
+        lanes::Lanes,
+        replay::{Halt, Replayer},
+        rows::Exec,
+        run::{NamedBranch, Run},
+    },
+    sim::host::GameInfo,
+    words::grouped,
+};
+
+/// Work that ends this soon is shown in the same frame, as if it had not left the thread.
+const PATIENCE: Duration = Duration::from_millis(12);
+
+/// A handler's answer. The error says why the command cannot be carried out.
+pub type Handled = Result<(), String>;
+
+pub struct Session {
+    pub run: Run,
+    /// The game, or why there is none.
+    pub replayer: Result<Replayer, String>,
+    pub title: String,
+    /// A line that says what to look at.
+    pub about: Option<String>,
+    pub source: Source,
+    pub is_unsaved: bool,
+
+    pub cursor: Cursor,
+    pub axis: Axis,
+    pub selected: Option<EdgeRef>,
+    /// What the current branch is measured against: the ghost, and run A.
+    pub baseline: Option<NamedBranch>,
+    pub sight: Sight,
+    pub ghost: Sight,
+    /// Set once the game is seen not to replay what was recorded.
+    pub mismatch: Option<String>,
+
+    pub deck: Deck,
+    pub edits: Edits,
+    pub tuner: Tuner,
+    pub finder: Finder,
+    pub probes: Probes,
+
+    /// Waiting to be shown.
+    pub notices: Vec<Notice>,
+    /// Has recent states of its own, so that it and the main one do not push each other's out.
+    ghost_replayer: Option<Replayer>,
+    difference: FirstDifference,
+    checking: Option<Job<Result<Option<u64>, Halt>>>,
+    wake: Wake,
+}
+
+impl Session {
+    pub fn new(run: Run, replayer: Result<Replayer, String>, title: String, wake: Wake) -> Self {
+        Self {
+            cursor: Cursor::on_exec(&run.branch().lanes, Exec::START),
+            tuner: Tuner::new(run.branch()),
+            probes: Probes::new(&run.branch().info),
+            ghost_replayer: replayer.clone().ok(),
+            run,
+            replayer,
+            title,
+            about: None,
+            source: Source::Nowhere,
+            is_unsaved: false,
+            axis: Axis::default(),
+            selected: None,
+            baseline: None,
+            sight: Sight::Nothing,
+            ghost: Sight::Nothing,
+            mismatch: None,
+            deck: Deck::default(),
+            edits: Edits::default(),
+            finder: Finder::default(),
+            notices: Vec::new(),
+            difference: FirstDifference::default(),
+            checking: None,
+            wake,
+        }
+    }
+
+    pub fn branch(&self) -> &Branch {
+        self.run.branch()
+    }
+
+    pub fn lanes(&self) -> &Lanes {
+        &self.branch().lanes
+    }
+
+    pub fn game(&self) -> &GameInfo {
+        &self.branch().info
+    }
+
+    pub fn step(&self) -> u64 {
+        self.cursor.step(self.lanes())
+    }
+
+    /// The first step whose state is not the baseline's.
+    pub fn first_difference(&self) -> Option<u64> {
+        self.difference.step
+    }
+
+    pub fn recording_path(&self) -> Option<&PathBuf> {
+        match &self.source {
+            Source::Recording(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Lets `dt` of real time pass, takes in finished work, and brings the caches up to the cursor.
+    pub fn update(&mut self, dt: Duration) {
+        let results = [
+            self.poll_config(),
+            self.poll_scenario(),
+            self.poll_rework(Duration::ZERO),
+            self.poll_search(Duration::ZERO),
+            self.roll(dt),
+        ];
+        self.notices.extend(results.into_iter().filter_map(Result::err).map(Notice::error));
+        self.poll_check();
+        self.look();
+        self.update_probes();
+        self.difference
+            .update(self.run.branch(), self.baseline.as_ref().map(|named| &named.branch));
+    }
+
+    /// What is going on in the background, and how far it has got.
+    pub fn work(&self) -> Option<(&'static str, f32)> {
+        let jobs = [
+            ("Simulating again", self.edits.job.as_ref().map(Job::fraction)),
+            ("Searching", self.finder.job.as_ref().map(Job::fraction)),
+            ("Plotting", self.probes.fraction()),
+            ("Checking the recording", self.checking.as_ref().map(Job::fraction)),
+        ];
+        jobs.into_iter().find_map(|(name, fraction)| Some((name, fraction?)))
+    }
+
+    pub fn cancel_work(&mut self) {
+        (self.edits.job, self.finder.job, self.checking) = (None, None, None);
+        self.probes.cancel();
+        self.tuner.follow(self.run.branch());
+    }
+
+    /// Replays the branch behind the window's back, which also builds its keyframes.
+    fn start_check(&mut self) {
+        let (Ok(mut replayer), branch) = (self.replayer.clone(), self.branch().clone()) else {
+            return;
+        };
+        self.checking = Some(Job::spawn(&self.wake, move |progress| {
+            let mismatch = replayer.first_mismatch(&branch, progress)?;
+            Ok(mismatch.map(|exec| branch.lanes.exec(exec).step.into()))
+        }));
+    }
+
+    fn poll_check(&mut self) {
+        match Job::finish(&mut self.checking, Duration::ZERO) {
+            Some(Ok(Some(step))) => self.mismatch = Some(mismatch_at(step)),
+            Some(Err(halt)) => self.mismatch = Some(format!("This run no longer replays: {halt}")),
+            Some(Ok(None)) | None => {}
+        }
+    }
+
+    fn game_and_branch(&mut self) -> Result<(&mut Replayer, &mut Branch), String> {
+        let replayer = self.replayer.as_mut().map_err(|why| needs_game(why))?;
+        Ok((replayer, self.run.branch_mut()))
+    }
+
+    /// A replayer for a worker to take away.
+    fn worker(&self) -> Result<Replayer, String> {
+        self.replayer.clone().map_err(|why| needs_game(&why))
+    }
+
+    fn say(&mut self, text: impl Into<String>) {
+        self.notices.push(Notice::info(text));
+    }
+}
+
+fn needs_game(why: &str) -> String {
+    format!("That needs the game, and {why}.")
+}
+
+fn mismatch_at(step: u64) -> String {
+    format!(
+        "This run does not replay: step {} differs from what was recorded. The game has changed, \
+         or is not deterministic. The timeline and the channels still show the original.",
+        grouped(step)
+    )
+}

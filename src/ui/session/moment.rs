@@ -1,0 +1,117 @@
+//! The game's states at the cursor.
+
+use std::{cell::OnceCell, sync::Arc, time::Duration};
+
+use super::{Session, mismatch_at};
+use crate::{
+    history::{
+        branch::Branch,
+        job::Progress,
+        replay::{Halt, Replayer},
+        rows::{Exec, Lineage},
+    },
+    sim::{
+        host::{Fault, State},
+        tree::Value,
+    },
+};
+
+/// A far seek is spread over frames of the window, this much in each.
+const SEEK_SLICE: Duration = Duration::from_millis(25);
+
+pub enum Sight {
+    Nothing,
+    Seeking,
+    Ready(Moment),
+    /// The true state is not to be had. The recording may hold the tree of an earlier step.
+    Missing {
+        why: String,
+        stored: Option<(u64, Value)>,
+    },
+}
+
+/// The state after a step, and the one before it.
+pub struct Moment {
+    pub previous: Arc<State>,
+    pub current: Arc<State>,
+    lineage: Lineage,
+    trees: OnceCell<Result<[Value; 2], Fault>>,
+}
+
+impl Moment {
+    /// Of the previous state and the current one. Built only if a panel asks.
+    pub fn trees(&self) -> &Result<[Value; 2], Fault> {
+        self.trees.get_or_init(|| Ok([self.previous.tree()?, self.current.tree()?]))
+    }
+}
+
+impl Sight {
+    pub fn moment(&self) -> Option<&Moment> {
+        match self {
+            Self::Ready(moment) => Some(moment),
+            _ => None,
+        }
+    }
+
+    /// Returns false if the game does not replay to the recorded state.
+    fn look(
+        &mut self,
+        replayer: Result<&mut Replayer, &String>,
+        branch: &Branch,
+        exec: Exec,
+    ) -> bool {
+        let lineage = branch.lanes.exec(exec).lineage;
+        if self.moment().is_some_and(|moment| moment.lineage == lineage) {
+            return true;
+        }
+        let missing = |why: String| {
+            let stored = branch.evidence.tree_near(exec);
+            let stored = stored.map(|(exec, tree)| (branch.lanes.exec(exec).step.into(), tree));
+            Self::Missing { why, stored }
+        };
+        let seen = match replayer {
+            Ok(replayer) => moment_at(replayer, branch, exec),
+            Err(why) => {
+                *self = missing(format!("Only the game can rebuild each state, and {why}."));
+                return true;
+            }
+        };
+        let replays = !matches!(seen, Ok(None));
+        *self = match seen {
+            Ok(Some(moment)) => Self::Ready(moment),
+            Ok(None) => {
+                missing("The game no longer replays to the state that was recorded here.".into())
+            }
+            Err(Halt::Cancelled) => Self::Seeking,
+            Err(halt) => missing(format!("The game cannot replay this far: {halt}")),
+        };
+        replays
+    }
+}
+
+/// `None` if the state is not the recorded one, since that must never be shown as if it were.
+fn moment_at(replayer: &mut Replayer, branch: &Branch, exec: Exec) -> Result<Option<Moment>, Halt> {
+    let (row, slice) = (branch.lanes.exec(exec), Progress::within(SEEK_SLICE));
+    replayer.keyframes().focus = row.step;
+    let previous = replayer.state_at(&branch.lanes, row.parent, &slice)?;
+    let current = replayer.state_at(&branch.lanes, exec, &Progress::default())?;
+    let is_true = current.hash().map_err(Halt::at(row.step))? == branch.evidence.hash(exec);
+    Ok(is_true.then(|| Moment { previous, current, lineage: row.lineage, trees: OnceCell::new() }))
+}
+
+impl Session {
+    pub(super) fn look(&mut self) {
+        let step = self.step();
+        let replayer = self.replayer.as_mut().map_err(|why| &*why);
+        if !self.sight.look(replayer, self.run.branch(), self.cursor.exec) {
+            self.mismatch.get_or_insert_with(|| mismatch_at(step));
+        }
+        match (&self.baseline, &mut self.ghost_replayer) {
+            (Some(baseline), Some(replayer)) if step <= baseline.branch.lanes.steps() => {
+                let branch = &baseline.branch;
+                self.ghost.look(Ok(replayer), branch, branch.lanes.exec_of(step));
+            }
+            _ => self.ghost = Sight::Nothing,
+        }
+    }
+}

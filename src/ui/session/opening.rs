@@ -1,0 +1,176 @@
+//! The ways that a session begins.
+
+use std::path::{Path, PathBuf};
+
+use super::{Handled, Session, Tuning};
+use crate::{
+    analysis::story::EdgeRef,
+    files::{
+        error::FileError,
+        kind::file_title,
+        recording,
+        scenario::{Overrides, Scenario},
+        watch::FileWatcher,
+    },
+    history::{
+        cursor::Cursor,
+        job::{Progress, Wake},
+        replay::Replayer,
+        run::Run,
+    },
+    sim::host::{Host, host_for},
+    ui::notice::Notice,
+};
+
+/// Where a run came from.
+pub enum Source {
+    Nowhere,
+    Recording(PathBuf),
+    /// Played again whenever it is saved.
+    Scenario(FileWatcher),
+}
+
+/// What every new session is given.
+#[derive(Clone)]
+pub struct Workshop {
+    pub hosts: Vec<Host>,
+    pub keyframe_bytes: usize,
+    pub wake: Wake,
+}
+
+impl Workshop {
+    /// A run at step 0.
+    pub fn fresh(&self, host: &Host, config: &str, seed: u64) -> Result<Session, String> {
+        let mut replayer = Replayer::new(host.clone(), seed, self.keyframe_bytes);
+        let branch = replayer.begin(config.into()).map_err(|halt| halt.to_string())?;
+        let has_pilot = replayer.pilot(&branch).is_ok_and(|held| held.is_some());
+        let (run, title) = (Run::new(seed, branch), host.info.name.clone());
+        let mut session = Session::new(run, Ok(replayer), title, self.wake.clone());
+        (session.deck.has_pilot, session.deck.pilot_plays) = (has_pilot, has_pilot);
+        session.deck.goes_on = true;
+        Ok(session)
+    }
+
+    pub fn recording(&self, path: &Path, progress: &Progress) -> Result<Session, FileError> {
+        let recording::Opened { run, warning } = recording::open(path, progress)?;
+        let host = host_for(&self.hosts, &run.branch().info);
+        let mut replayer = host.map(|host| Replayer::new(host, run.seed, self.keyframe_bytes));
+        let first_state = Cursor::on_step(&run.branch().lanes, 0);
+        let start = first_state.branch_so_far(run.branch());
+        let has_pilot =
+            replayer.as_mut().is_ok_and(|game| matches!(game.pilot(&start), Ok(Some(_))));
+
+        let mut session = Session::new(run, replayer, file_title(path), self.wake.clone());
+        session.source = Source::Recording(path.to_owned());
+        (session.deck.has_pilot, session.deck.pilot_plays) = (has_pilot, has_pilot);
+        if warning.is_some() {
+            // Saving over it would throw away what could not be read.
+            session.source = Source::Nowhere;
+        }
+        let warning = warning.map(|warning| FileError::new(path, warning));
+        session.notices.extend(warning.map(|warning| Notice::error(warning.to_string())));
+        session.start_check();
+        Ok(session)
+    }
+
+    /// Plays a scenario for the game that it names, or else for `fallback`.
+    pub fn scenario(
+        &self,
+        text: &str,
+        fallback: &Host,
+        progress: &Progress,
+    ) -> Result<Session, String> {
+        let scenario = Scenario::parse(text).map_err(|error| error.to_string())?;
+        let host = match &scenario.sim {
+            Some(name) => Host::named(&self.hosts, name)?,
+            None => fallback,
+        };
+        let config = scenario.config.as_deref().unwrap_or(host.built_in_config);
+        host.parse_config(config).map_err(|error| format!("its config: {error}"))?;
+        let mut session = self.fresh(host, config, scenario.seed)?;
+        session.perform(&scenario, progress)?;
+        Ok(session)
+    }
+
+    pub fn scenario_file(
+        &self,
+        path: &Path,
+        text: &str,
+        fallback: &Host,
+        progress: &Progress,
+    ) -> Result<Session, FileError> {
+        let mut session =
+            self.scenario(text, fallback, progress).map_err(|cause| FileError::new(path, cause))?;
+        let wake = self.wake.clone();
+        let mut watcher = FileWatcher::new(path, move || wake())?;
+        watcher.note_own_save(text);
+        (session.source, session.title) = (Source::Scenario(watcher), file_title(path));
+        Ok(session)
+    }
+}
+
+impl Session {
+    /// A new run of the same game, with the same config, seed and way of playing.
+    pub fn restarted(&self, workshop: &Workshop) -> Result<Self, String> {
+        let host = Host::named(&workshop.hosts, &self.game().name)?;
+        let mut session = workshop.fresh(host, self.tuner.text(), self.run.seed)?;
+        session.deck.schedule.clone_from(&self.deck.schedule);
+        session.deck.pilot_plays &= self.deck.pilot_plays;
+        if let Some(path) = self.tuner.path() {
+            session.tune(Tuning::Watch(path.to_owned()))?;
+        }
+        Ok(session)
+    }
+
+    /// Plays `scenario` on the current branch, which is at step 0, and goes to its moment.
+    fn perform(&mut self, scenario: &Scenario, progress: &Progress) -> Handled {
+        let (replayer, branch) = self.game_and_branch()?;
+        let outcome = scenario.play(replayer, branch, Overrides::default(), progress)?;
+        self.cursor = outcome.moment.unwrap_or(Cursor::at_end(self.branch()));
+        self.selected = self.latest_press();
+        self.about = Some(scenario.about.clone()).filter(|about| !about.is_empty());
+        if !scenario.name.is_empty() {
+            self.title.clone_from(&scenario.name);
+        }
+        self.tuner.follow(self.run.branch());
+        let problems = outcome.halt.iter().map(ToString::to_string).chain(outcome.failures);
+        let problems: Vec<String> = problems.collect();
+        if !problems.is_empty() {
+            self.notices
+                .push(Notice::error(format!("The scenario fails at {}", problems.join("; "))));
+        }
+        Ok(())
+    }
+
+    fn latest_press(&self) -> Option<EdgeRef> {
+        let (branch, frame) = (self.branch(), self.cursor.frame);
+        let presses = self
+            .lanes()
+            .edges
+            .keys()
+            .filter_map(|&control| EdgeRef::last_press(branch, control, frame));
+        presses.max_by_key(|press| press.get(branch).map(|edge| (edge.frame, edge.place)))
+    }
+
+    /// Plays a saved scenario again as a new branch, beside the old one.
+    pub(super) fn poll_scenario(&mut self) -> Handled {
+        let Source::Scenario(watcher) = &mut self.source else { return Ok(()) };
+        let Some(text) = watcher.poll() else { return Ok(()) };
+        let path = watcher.path().to_owned();
+        let failed = |cause: String| FileError::new(&path, cause).to_string();
+        let scenario = Scenario::parse(&text.map_err(|error| error.to_string())?);
+        let scenario = scenario.map_err(|error| failed(error.to_string()))?;
+        if scenario.seed != self.run.seed {
+            return Err(failed("its seed has changed, so open it again".into()));
+        }
+        self.rework("Scenario, saved again".into(), None, move |replayer, _, progress| {
+            let config = scenario.config.as_deref().unwrap_or(replayer.host.built_in_config);
+            let mut branch = replayer.begin(config.into()).map_err(|halt| halt.to_string())?;
+            let outcome = scenario.play(replayer, &mut branch, Overrides::default(), progress);
+            let outcome = outcome.map_err(|cause| FileError::new(&path, cause).to_string())?;
+            let failure =
+                outcome.halt.map(|halt| halt.to_string()).or(outcome.failures.into_iter().next());
+            Ok((branch, failure.map(|failure| format!("The scenario fails at {failure}"))))
+        })
+    }
+}

@@ -1,0 +1,44 @@
+//! What the window remembers from one start to the next.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{layout::Layouts, session::Reload};
+
+const RECENT_FILES: usize = 10;
+
+/// A field that an older version did not store takes its default.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub layouts: Layouts,
+    pub is_dark: bool,
+    pub blends: bool,
+    pub shows_trails: bool,
+    pub reload: Reload,
+    /// Newest first.
+    pub recent_files: Vec<PathBuf>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            layouts: Layouts::default(),
+            is_dark: true,
+            blends: true,
+            shows_trails: true,
+            reload: Reload::default(),
+            recent_files: Vec::new(),
+        }
+    }
+}
+
+impl Settings {
+    pub fn note_file(&mut self, path: &Path) {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        self.recent_files.retain(|recent| *recent != path);
+        self.recent_files.insert(0, path);
+        self.recent_files.truncate(RECENT_FILES);
+    }
+}

@@ -1,0 +1,101 @@
+//! The part of an axis that is in view, and the one mapping between it and the screen.
+
+use std::ops::Range;
+
+use egui::{Rangef, Response, Vec2};
+
+/// Wheel points that zoom by a factor of e.
+const WHEEL_PER_ZOOM: f64 = 200.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    pub start: f64,
+    pub len: f64,
+}
+
+impl Span {
+    pub fn around(middle: f64, len: f64) -> Self {
+        Self { start: middle - len / 2.0, len }
+    }
+
+    /// All of `extent`, with a little air.
+    pub fn fitting(extent: &Range<f64>, least: f64) -> Self {
+        let len = (extent.end - extent.start).max(least);
+        Self { start: extent.start - 0.01 * len, len: 1.02 * len }
+    }
+
+    pub fn end(self) -> f64 {
+        self.start + self.len
+    }
+
+    pub fn screen_x(self, screen: Rangef, value: f64) -> f32 {
+        // Far enough off the screen to keep a line's slope, near enough for an `f32`.
+        let fraction = ((value - self.start) / self.len).clamp(-100.0, 100.0);
+        screen.min + fraction as f32 * screen.span()
+    }
+
+    pub fn value_at(self, screen: Rangef, x: f32) -> f64 {
+        self.start + f64::from((x - screen.min) / screen.span()) * self.len
+    }
+
+    /// Of this length, with `pivot` staying where it is on the screen.
+    pub fn resized(self, len: f64, pivot: f64) -> Self {
+        Self { start: pivot - (pivot - self.start) * len / self.len, len }
+    }
+
+    /// Scrolls as little as keeps `value` clear of both edges, or jumps if it is far away.
+    pub fn reveal(&mut self, value: f64, margin: f64) {
+        if (value - self.start - self.len / 2.0).abs() > self.len {
+            *self = Self::around(value, self.len);
+        }
+        let lowest = value - (1.0 - margin) * self.len;
+        self.start = self.start.clamp(lowest, lowest + (1.0 - 2.0 * margin) * self.len);
+    }
+
+    /// Zooms by `factor` about `pivot`, from `least` to a little more than `extent`.
+    pub fn zoom(&mut self, factor: f64, pivot: f64, extent: &Range<f64>, least: f64) {
+        let most = (1.25 * (extent.end - extent.start)).max(self.len).max(100.0 * least);
+        *self = self.resized((self.len / factor).clamp(least, most), pivot);
+    }
+
+    /// Keeps at least half of the view on `extent`.
+    pub fn keep_near(&mut self, extent: &Range<f64>) {
+        self.start =
+            self.start.min(extent.end - 0.5 * self.len).max(extent.start - 0.03 * self.len);
+    }
+
+    /// The wheel zooms about the pointer, a drag or a sideways wheel pans, a double click fits.
+    pub fn navigate(
+        &mut self,
+        response: &Response,
+        screen: Rangef,
+        extent: &Range<f64>,
+        least: f64,
+    ) {
+        let per_point = self.len / f64::from(screen.span().max(1.0));
+        self.start -= f64::from(response.drag_delta().x) * per_point;
+        if let Some(pointer) = response.hover_pos() {
+            let (wheel, pinch) = response.ctx.input_mut(|input| {
+                (std::mem::replace(&mut input.smooth_scroll_delta, Vec2::ZERO), input.zoom_delta())
+            });
+            self.start -= f64::from(wheel.x) * per_point;
+            let factor = f64::from(pinch) * (f64::from(wheel.y) / WHEEL_PER_ZOOM).exp();
+            if factor != 1.0 {
+                self.zoom(factor, self.value_at(screen, pointer.x), extent, least);
+            }
+        }
+        if response.double_clicked() {
+            *self = Self::fitting(extent, least);
+        }
+    }
+}
+
+/// The smallest of 1, 2, 5, 10, 20… that is at least `least`.
+pub fn round_interval(least: f64) -> f64 {
+    let power = 10_f64.powf(least.log10().floor());
+    [1.0, 2.0, 5.0]
+        .map(|digit| digit * power)
+        .into_iter()
+        .find(|&size| size >= least)
+        .unwrap_or(10.0 * power)
+}

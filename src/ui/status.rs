@@ -1,0 +1,100 @@
+//! The status bar, and the banners for what must not be missed.
+
+use egui::{Color32, Label, ProgressBar, RichText, Sense, Ui, vec2};
+
+use super::{
+    command::{Command, Viewing},
+    desk::Desk,
+    keyboard::Owner,
+    layout::Pane,
+    theme::Palette,
+    widgets::{Icon, card, split_row, tiny_button},
+};
+use crate::files::kind::file_title;
+
+pub fn bar(ui: &mut Ui, desk: &mut Desk<'_>, message: &str, work: Option<(&str, f32)>) {
+    let session = desk.session;
+    let right = |ui: &mut Ui| {
+        config_state(ui, desk);
+        ui.add_space(12.0);
+        keyboard_owner(ui, desk.keyboard.owner);
+        if let Some((name, fraction)) = work {
+            ui.add_space(12.0);
+            desk.out.send_if(tiny_button(ui, Icon::Cross, "Cancel").clicked(), Command::CancelWork);
+            ui.add(ProgressBar::new(fraction).desired_width(100.0).desired_height(6.0));
+            ui.weak(name);
+        }
+    };
+    split_row(ui, right, |ui| {
+        ui.label(&session.title);
+        if session.is_unsaved {
+            ui.weak("(not saved)");
+        }
+        ui.add_space(12.0);
+        ui.weak(message);
+    });
+}
+
+/// Laid out from the right.
+fn lamp(ui: &mut Ui, icon: Icon, colour: Color32, text: &str) -> egui::Response {
+    let label = ui.add(Label::new(RichText::new(text).weak()).sense(Sense::CLICK));
+    let (rect, _) = ui.allocate_exact_size(vec2(10.0, 10.0), Sense::hover());
+    icon.paint(ui.painter(), rect.center(), 4.0, colour);
+    label
+}
+
+fn config_state(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let (tuner, palette) = (&desk.session.tuner, Palette::of(ui));
+    let is_edited = *tuner.text() != tuner.saved;
+    let (icon, colour, text) = match (tuner.path().map(file_title), &tuner.problem) {
+        (file, Some(_)) => (
+            Icon::Cross,
+            palette.bad,
+            format!("{} has an error", file.as_deref().unwrap_or("The config")),
+        ),
+        (Some(file), None) if is_edited => {
+            (Icon::Dot, palette.cursor, format!("{file} differs from this branch"))
+        }
+        (Some(file), None) => (Icon::Dot, palette.good, format!("{file} is current")),
+        (None, None) => (Icon::Dot, palette.weak, "No config file is watched".into()),
+    };
+    desk.out.send_if(lamp(ui, icon, colour, &text).clicked(), Viewing::Show(Pane::Config));
+}
+
+fn keyboard_owner(ui: &mut Ui, owner: Owner) {
+    let palette = Palette::of(ui);
+    let (colour, text) = match owner {
+        Owner::Game => (palette.good, "Keyboard: game"),
+        Owner::Debugger => (palette.weak, "Keyboard: debugger"),
+        Owner::Panel => (palette.cursor, "Keyboard: panel (Esc to leave)"),
+        Owner::Elsewhere => (palette.weak, "Keyboard: another window"),
+    };
+    lamp(ui, Icon::Dot, colour, text);
+}
+
+pub fn banners(ui: &mut Ui, desk: &mut Desk<'_>, error: Option<&str>) {
+    let (session, palette) = (desk.session, Palette::of(ui));
+    if let Some(error) = error {
+        desk.out.send_if(banner(ui, palette.bad, error, true), Viewing::DismissError);
+    }
+    if let Some(problem) = &session.tuner.problem {
+        banner(ui, palette.bad, &format!("{problem}  The last good config stays in force."), false);
+    }
+    if let Some(mismatch) = &session.mismatch {
+        banner(ui, palette.warning, mismatch, false);
+    }
+}
+
+/// Returns whether it was dismissed.
+fn banner(ui: &mut Ui, colour: Color32, text: &str, can_dismiss: bool) -> bool {
+    let is_dismissed = card(ui, Palette::of(ui).tint(colour), |ui| {
+        let row = ui.horizontal_top(|ui| {
+            let is_dismissed = can_dismiss && tiny_button(ui, Icon::Cross, "Dismiss").clicked();
+            ui.add(Label::new(text).wrap().selectable(true));
+            is_dismissed
+        });
+        row.inner
+    });
+    ui.add_space(2.0);
+    is_dismissed
+}

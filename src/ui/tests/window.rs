@@ -1,0 +1,151 @@
+//! A window to click and type in.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use egui::{Key, Modifiers, Pos2, Rect};
+use egui_kittest::{Harness, kittest::Queryable};
+
+use crate::{
+    fixtures,
+    history::keyframes::DEFAULT_BUDGET_BYTES,
+    sim::host::Host,
+    ui::{Launch, app::App, command::Command, session::Session},
+};
+
+/// Only a hang takes this long.
+const GIVE_UP: Duration = Duration::from_secs(60);
+
+pub struct Window {
+    pub harness: Harness<'static, App>,
+}
+
+pub fn launch(hosts: Vec<Host>, targets: &[&dyn AsRef<Path>]) -> Launch {
+    Launch {
+        hosts,
+        targets: targets.iter().map(|target| PathBuf::from(target.as_ref())).collect(),
+        config: None,
+        screenshot: None,
+        window_size: [1440.0, 860.0],
+        keyframe_bytes: DEFAULT_BUDGET_BYTES,
+    }
+}
+
+impl Window {
+    /// As `tickscope TARGET…` would open it.
+    pub fn open(targets: &[&dyn AsRef<Path>]) -> Self {
+        Self::of(launch(fixtures::hosts(), targets))
+    }
+
+    pub fn of(launch: Launch) -> Self {
+        let mut app = launch.app(Arc::new(|| {})).unwrap();
+        let builder = Harness::builder().with_size(launch.window_size).with_step_dt(1.0 / 60.0);
+        let harness = builder.with_max_steps(200).build_eframe(|creation| {
+            app.attach(&creation.egui_ctx, None);
+            app
+        });
+        let mut window = Self { harness };
+        window.settle();
+        window
+    }
+
+    pub fn app(&self) -> &App {
+        self.harness.state()
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.app().session
+    }
+
+    pub fn step(&self) -> u64 {
+        self.session().step()
+    }
+
+    /// Draws frames until the work in the background is done and shown.
+    pub fn settle(&mut self) {
+        self.harness.step();
+        self.wait_until(|window| !window.app().is_busy());
+        self.harness.run_steps(2);
+    }
+
+    pub fn wait_until(&mut self, is_done: impl Fn(&Self) -> bool) {
+        let start = Instant::now();
+        while !is_done(self) {
+            assert!(start.elapsed() < GIVE_UP, "gave up waiting; error: {:?}", self.app().error);
+            std::thread::sleep(Duration::from_millis(2));
+            self.harness.step();
+        }
+    }
+
+    pub fn click(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.settle();
+    }
+
+    pub fn click_at(&mut self, at: Pos2, modifiers: Modifiers) {
+        self.drag(at, at, modifiers);
+    }
+
+    pub fn drag(&mut self, from: Pos2, to: Pos2, modifiers: Modifiers) {
+        let button = |pos, pressed| egui::Event::PointerButton {
+            pos,
+            button: egui::PointerButton::Primary,
+            pressed,
+            modifiers,
+        };
+        for event in [
+            egui::Event::ModifiersChanged(modifiers),
+            egui::Event::PointerMoved(from),
+            button(from, true),
+            egui::Event::PointerMoved(from.lerp(to, 0.5)),
+            egui::Event::PointerMoved(to),
+            button(to, false),
+            egui::Event::ModifiersChanged(Modifiers::NONE),
+        ] {
+            self.harness.event(event);
+            self.harness.step();
+        }
+        self.settle();
+    }
+
+    pub fn press(&mut self, key: Key) {
+        self.press_with(Modifiers::NONE, key);
+    }
+
+    pub fn press_with(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    /// Replaces the text of a field and presses Enter.
+    pub fn enter(&mut self, field: &str, text: &str) {
+        self.harness.get_by_label(field).focus();
+        self.harness.step();
+        self.press_with(Modifiers::COMMAND, Key::A);
+        self.harness.get_by_label(field).type_text(text);
+        self.press(Key::Enter);
+    }
+
+    /// For setting a test up. What is under test is clicked.
+    pub fn send(&mut self, command: impl Into<Command>) {
+        let ctx = self.harness.ctx.clone();
+        self.harness.state_mut().apply(&ctx, command.into());
+        self.settle();
+    }
+
+    pub fn rect(&self, label: &str) -> Rect {
+        self.harness.get_by_label(label).rect()
+    }
+
+    pub fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    #[track_caller]
+    pub fn assert_shows(&self, text: &str) {
+        assert!(self.shows(text), "nothing says {text:?}; error: {:?}", self.app().error);
+    }
+}

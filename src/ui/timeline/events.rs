@@ -1,0 +1,105 @@
+//! The lane of events, with the stretch in which they are held back.
+
+use egui::{Align2, Mesh, Rangef, Rect, Stroke, pos2};
+
+use super::{
+    canvas::{Canvas, text_width},
+    marks::REACH,
+};
+use crate::{
+    analysis::search::event_kind,
+    history::{cursor::Axis, ledger::Verdict},
+    ui::panels::events::{paint_verdict, verdict_colour},
+    words::grouped,
+};
+
+const MARK_RADIUS: f32 = 4.5;
+
+/// Returns what is under `pointer_x`.
+pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Option<String> {
+    paint_handed(canvas, rows);
+    let (branch, y) = (canvas.branch, rows.center());
+    let events = &branch.evidence.events;
+    let in_view = branch.evidence.events_in(canvas.execs.clone());
+    let mut shown = canvas.thinned(in_view, 1.0, |index| canvas.exec_x(events[index].exec));
+    shown.retain(|&(index, _)| canvas.axis.shows(canvas.lanes, events[index].exec));
+
+    let mut tip = None;
+    let next_xs = shown.iter().skip(1).map(|&(_, x)| x).chain([f32::INFINITY]);
+    let mut last_x = f32::NEG_INFINITY;
+    for (&(first, x), next_x) in shown.iter().zip(next_xs) {
+        let of_step = branch.evidence.events_of(events[first].exec);
+        // The worst news of a step is the one to show.
+        let index = of_step
+            .clone()
+            .take(16)
+            .max_by_key(|&index| branch.verdict(index) != Verdict::HandedOn)
+            .unwrap_or(first);
+        let (verdict, name) = (branch.verdict(index), &events[index].name);
+        let colour = verdict_colour(canvas.palette, verdict);
+        if (next_x - x).min(x - last_x) < MARK_RADIUS {
+            canvas.painter.vline(x, rows.shrink(6.0), Stroke::new(1.0, colour));
+        } else {
+            paint_verdict(&canvas.painter, canvas.palette, pos2(x, y), MARK_RADIUS, verdict);
+        }
+        last_x = x;
+
+        let more =
+            if of_step.len() > 1 { format!(" +{}", of_step.len() - 1) } else { String::new() };
+        let fate = if verdict == Verdict::HandedOn {
+            String::new()
+        } else {
+            format!(", {}", verdict.label())
+        };
+        let kind = event_kind(name);
+        let texts = [format!("{name}{fate}{more}"), format!("{kind}{fate}{more}"), kind.to_owned()];
+        if let Some(text) = texts.iter().find(|text| x + text_width(text) + 16.0 < next_x) {
+            canvas.text(x + 8.0, y, Align2::LEFT_CENTER, text, colour);
+        }
+        if pointer_x.is_some_and(|pointer| (pointer - x).abs() < REACH) {
+            let lines = of_step.take(8).map(|index| {
+                format!("\n{}: {}", events[index].name, branch.verdict(index).meaning())
+            });
+            let step = grouped(canvas.lanes.exec(events[index].exec).step);
+            tip = Some(format!("Step {step}{}", lines.collect::<String>()));
+        }
+    }
+    tip
+}
+
+/// Shades the steps whose events are held back, and flags the `handed` mark at the cursor.
+fn paint_handed(canvas: &Canvas<'_>, rows: Rangef) {
+    let (lanes, palette) = (canvas.lanes, canvas.palette);
+    let mut shade = Mesh::default();
+    for cell in canvas.cells.iter().filter(|cell| lanes.exec(cell.last).handed_by != cell.last) {
+        shade.add_colored_rect(Rect::from_x_y_ranges(cell.xs, rows.shrink(1.0)), palette.raised);
+    }
+    canvas.painter.add(shade);
+
+    let cursor = canvas.session.cursor;
+    let handed = if cursor.is_at_end(lanes) {
+        lanes.handed()
+    } else {
+        lanes.exec(cursor.exec).handed.into()
+    };
+    if handed <= cursor.step(lanes) {
+        return;
+    }
+    // Where holding back will end: by frame, that is only known once the step has run again.
+    let x = match canvas.axis {
+        Axis::Steps => canvas.x(handed as f64),
+        Axis::Frames if handed <= lanes.steps() => {
+            canvas.x(canvas.axis.exec_span(lanes, lanes.exec_of(handed)).end)
+        }
+        Axis::Frames => canvas.x(canvas.axis.length(lanes) + (handed - lanes.steps()) as f64),
+    };
+    canvas.painter.vline(x, rows.shrink(1.0), Stroke::new(1.5, palette.weak));
+    let text = format!("handed {}", grouped(handed));
+    let is_beyond = x + text_width(&text) + 4.0 > canvas.track.max;
+    let (x, align, text) = if is_beyond {
+        (x.min(canvas.track.max) - 4.0, Align2::RIGHT_TOP, text + " ›")
+    } else {
+        (x + 4.0, Align2::LEFT_TOP, text)
+    };
+    canvas.text(x, rows.min - 1.0, align, &text, palette.weak);
+}

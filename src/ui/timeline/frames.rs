@@ -1,0 +1,183 @@
+//! The lanes of frames, alpha and steps.
+
+use egui::{Mesh, Rangef, Rect, Stroke, StrokeKind, pos2};
+
+use super::canvas::{Canvas, NARROWEST_CELL, parted};
+use crate::words::{counted, grouped, milliseconds};
+
+/// Each frame that is wide enough to see, or the first in each column of pixels.
+fn columns(canvas: &Canvas<'_>) -> Vec<(std::ops::Range<usize>, Rangef)> {
+    let starts = canvas.thinned(canvas.frames.clone(), 1.0, |frame| canvas.frame_end_x(frame - 1));
+    let ends = starts.iter().skip(1).map(|&(frame, _)| frame).chain([canvas.frames.end]);
+    let column = |(&(first, x), end): (&(usize, f32), usize)| {
+        (first..end, Rangef::new(x, canvas.frame_end_x(end - 1)))
+    };
+    starts.iter().zip(ends).map(column).collect()
+}
+
+pub fn paint_frames(canvas: &Canvas<'_>, rows: Rangef) {
+    let (palette, ys) = (canvas.palette, rows.shrink(3.0));
+    let mut strip = Mesh::default();
+    for (frames, xs) in columns(canvas) {
+        let number = frames.end - 1;
+        let row = &canvas.lanes.frames[number];
+        let is_crowded = xs.span() < NARROWEST_CELL;
+        let fill = if row.is_covered || (row.steps == 0 && !is_crowded) {
+            palette.raised
+        } else {
+            palette.frame
+        };
+        if is_crowded {
+            strip.add_colored_rect(Rect::from_x_y_ranges(xs, ys), fill);
+            continue;
+        }
+        canvas.fill(parted(xs), ys, fill);
+        let Some(frame) = canvas.branch.frame(number).filter(|frame| frame.dropped == 0) else {
+            continue;
+        };
+        let (ms, steps) = (milliseconds(frame.dt_ns), counted(row.steps, "step"));
+        let texts =
+            [format!("{ms} ms: {steps}"), format!("{ms}: {}", row.steps), row.steps.to_string()];
+        canvas.label(
+            xs,
+            ys.center(),
+            &texts,
+            if row.steps == 0 { palette.weak } else { palette.text },
+        );
+    }
+    canvas.painter.add(strip);
+    paint_stalls(canvas, ys);
+    let cursor = canvas.session.cursor.frame;
+    outline(canvas, canvas.xs(canvas.axis.frame_span(canvas.lanes, cursor)), ys);
+}
+
+fn paint_stalls(canvas: &Canvas<'_>, ys: Rangef) {
+    let (stalls, palette) = (&canvas.lanes.stalls, canvas.palette);
+    let before = |frame: usize| stalls.partition_point(|&stall| (stall as usize) < frame);
+    let in_view = before(canvas.frames.start)..before(canvas.frames.end);
+    for (index, _) in
+        canvas.thinned(in_view, 1.0, |index| canvas.frame_end_x(stalls[index] as usize))
+    {
+        let number = stalls[index] as usize;
+        let xs = canvas.xs(canvas.axis.frame_span(canvas.lanes, number));
+        let Some(frame) = canvas.branch.frame(number) else { continue };
+        if xs.span() < 30.0 {
+            canvas.fill(Rangef::new(xs.min, xs.max.max(xs.min + 2.0)), ys, palette.bad);
+            continue;
+        }
+        canvas.fill(parted(xs), ys, palette.panel.lerp_to_gamma(palette.bad, 0.25));
+        let (ms, dropped) = (milliseconds(frame.dt_ns), grouped(frame.dropped));
+        let texts = [
+            format!("{ms} ms stall: {} run, {dropped} dropped", counted(frame.steps, "step")),
+            format!("{} run, {dropped} dropped", frame.steps),
+            format!("{dropped} dropped"),
+            format!("−{dropped}"),
+        ];
+        canvas.label(xs, ys.center(), &texts, palette.bad);
+    }
+}
+
+fn outline(canvas: &Canvas<'_>, xs: Rangef, ys: Rangef) {
+    if xs.span() >= 2.0 * NARROWEST_CELL {
+        let rect = Rect::from_x_y_ranges(parted(xs), ys);
+        canvas.painter.rect_stroke(
+            rect,
+            3.0,
+            Stroke::new(1.0, canvas.palette.cursor),
+            StrokeKind::Inside,
+        );
+    }
+}
+
+pub fn paint_alpha(canvas: &Canvas<'_>, rows: Rangef) {
+    /// Enough frames of a column to see the top of a sawtooth.
+    const SAMPLES: usize = 4;
+    let ys = rows.shrink(2.0);
+    let mut bars = Mesh::default();
+    for (frames, xs) in columns(canvas) {
+        let alphas = frames
+            .take(SAMPLES)
+            .filter_map(|frame| canvas.branch.frame(frame))
+            .map(|frame| frame.alpha);
+        let Some(alpha) = alphas.reduce(f32::max) else { continue };
+        let top = ys.max - (alpha * ys.span()).max(1.0);
+        bars.add_colored_rect(
+            Rect::from_x_y_ranges(parted(xs), top..=ys.max),
+            canvas.palette.alpha.gamma_multiply(0.7),
+        );
+    }
+    canvas.painter.add(bars);
+}
+
+pub fn paint_steps(canvas: &Canvas<'_>, rows: Rangef) {
+    let (palette, lanes, ys) = (canvas.palette, canvas.lanes, rows.shrink(3.0));
+    let mut strip = Mesh::default();
+    for cell in canvas.cells.iter() {
+        let (row, stands) = (lanes.exec(cell.last), lanes.is_on_line(cell.last));
+        let fill = if stands { palette.step } else { palette.raised };
+        let rect = Rect::from_x_y_ranges(parted(cell.xs), ys);
+        if cell.xs.span() < 2.0 * NARROWEST_CELL {
+            let fill =
+                if row.is_rerun && stands { fill.lerp_to_gamma(palette.accent, 0.4) } else { fill };
+            strip.add_colored_rect(rect, fill);
+            continue;
+        }
+        if row.is_rerun {
+            let corners = [
+                rect.left_top(),
+                rect.right_top(),
+                rect.right_bottom(),
+                rect.left_bottom(),
+                rect.left_top(),
+            ];
+            canvas.dashed(&corners, if stands { palette.accent } else { palette.weak });
+        } else {
+            canvas.fill(rect.x_range(), ys, fill);
+        }
+        canvas.label(
+            cell.xs,
+            ys.center(),
+            &[row.step.to_string()],
+            if stands { palette.text } else { palette.weak },
+        );
+        if !stands {
+            let stroke = Stroke::new(1.0, palette.weak.gamma_multiply(0.6));
+            canvas.painter.line_segment(
+                [pos2(rect.left() + 2.0, ys.center()), pos2(rect.right() - 2.0, ys.center())],
+                stroke,
+            );
+        }
+    }
+    canvas.painter.add(strip);
+    outline(canvas, canvas.xs(canvas.axis.exec_span(lanes, canvas.session.cursor.exec)), ys);
+}
+
+pub fn describe_frame(canvas: &Canvas<'_>, x: f32) -> Option<String> {
+    let number = canvas.frame_under(x)?;
+    let Some(frame) = canvas.branch.frame(number) else {
+        return Some("A step that was given whole".into());
+    };
+    let (ms, steps) = (milliseconds(frame.dt_ns), counted(frame.steps, "step"));
+    let mut text = format!("Frame {}: {ms} ms, {steps}, alpha {:.2}", grouped(number), frame.alpha);
+    if frame.dropped > 0 {
+        text += &format!("\n{} over the cap, dropped", counted(frame.dropped, "step"));
+    }
+    if canvas.lanes.frames[number].is_covered {
+        text += "\nThe game was covered";
+    }
+    Some(text)
+}
+
+pub fn describe_step(canvas: &Canvas<'_>, x: f32) -> Option<String> {
+    let exec = canvas.cell_under(x)?.last;
+    let row = canvas.lanes.exec(exec);
+    let notes = [
+        (row.is_rerun, "\nRun again after a rewind"),
+        (row.handed_by != exec, "\nIts events are held back"),
+        (!canvas.lanes.is_on_line(exec), "\nUndone by a later rewind"),
+    ];
+    let notes: String =
+        notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note).collect();
+    let hash = canvas.branch.evidence.hash(exec);
+    Some(format!("Step {} in frame {}\nHash {hash}{notes}", grouped(row.step), grouped(row.frame)))
+}

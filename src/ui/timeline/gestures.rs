@@ -1,0 +1,211 @@
+//! What the pointer does on the lanes: seek, select, pan, zoom, and add or move presses.
+
+use egui::{CursorIcon, Rangef, Rect, Response, Role, Sense, Stroke, Ui, WidgetInfo};
+
+use super::{CLOSEST, Timeline, canvas::Canvas, extent};
+use crate::{
+    analysis::story::EdgeRef,
+    history::{
+        cursor::Cursor,
+        edit::{Edit, PressAt},
+        log::{Control, RewindKind},
+        rows::Fate,
+    },
+    ui::{
+        command::{Command, Viewing},
+        desk::Desk,
+        layout::Pane,
+        session::{Editing, Transport},
+    },
+};
+
+/// What is under the pointer, or was when its button went down.
+#[derive(Clone, Default)]
+pub struct Pointed {
+    pub control: Option<Control>,
+    pub edge: Option<EdgeRef>,
+    pub tip: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Spot {
+    cursor: Cursor,
+    frame: Option<usize>,
+    control: Option<Control>,
+    edge: Option<EdgeRef>,
+}
+
+/// A drag that does something other than pan.
+#[derive(Clone, Copy)]
+pub enum Gesture {
+    Scrub,
+    Add {
+        control: Control,
+        from: usize,
+        to: usize,
+    },
+    /// `grabbed` is the frame that was under the pointer at first.
+    Move {
+        control: Control,
+        press: PressAt,
+        grabbed: usize,
+        to: usize,
+    },
+}
+
+impl Gesture {
+    fn edit(self, last_frame: usize) -> Option<Edit> {
+        match self {
+            Self::Scrub => None,
+            Self::Add { control, from, to } => {
+                Some(Edit::Add { control, frames: from.min(to)..=from.max(to) })
+            }
+            Self::Move { control, press, grabbed, to } => {
+                let to = (press.frame + to).saturating_sub(grabbed).clamp(1, last_frame);
+                (to != press.frame).then_some(Edit::Move { control, press, to })
+            }
+        }
+    }
+
+    /// Shows where the press would land.
+    pub fn paint(&self, canvas: &Canvas<'_>, lane: Control, rows: Rangef) {
+        let frames =
+            match self.edit(canvas.lanes.frame_count()).filter(|edit| edit.control() == lane) {
+                Some(Edit::Add { frames, .. }) => frames,
+                Some(Edit::Move { to, .. }) => to..=to,
+                _ => return,
+            };
+        let [from, to] = [frames.start() - 1, *frames.end()]
+            .map(|frame| canvas.frame_end_x(frame.min(canvas.lanes.frame_count())));
+        let (rect, colour) = (
+            Rect::from_x_y_ranges(from..=to.max(from + 2.0), rows.shrink(2.0)),
+            canvas.palette.cursor,
+        );
+        canvas.painter.rect(
+            rect,
+            3.0,
+            colour.gamma_multiply(0.2),
+            Stroke::new(1.0, colour),
+            egui::StrokeKind::Inside,
+        );
+    }
+}
+
+impl Timeline {
+    pub(super) fn handle_lanes(
+        &mut self,
+        ui: &Ui,
+        desk: &mut Desk<'_>,
+        canvas: &Canvas<'_>,
+        track: Rect,
+        pointed: Pointed,
+    ) {
+        let response = ui.interact(track, ui.scope_id().with("lanes"), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Lanes"));
+        let (is_adding, origin) =
+            ui.input(|input| (input.modifiers.shift, input.pointer.press_origin()));
+        let spot_at = |x: f32| Spot {
+            cursor: canvas.axis.cursor_at(canvas.branch, canvas.value_at(x)),
+            frame: canvas.frame_under(x),
+            control: pointed.control,
+            edge: pointed.edge,
+        };
+        let here = response.interact_pointer_pos().map(|pointer| spot_at(pointer.x));
+
+        if let Some(spot) =
+            origin.filter(|_| response.drag_started()).map(|origin| spot_at(origin.x))
+        {
+            self.gesture = start_gesture(canvas, spot, is_adding);
+        }
+        if let (Some(Gesture::Add { to, .. } | Gesture::Move { to, .. }), Some(spot)) =
+            (&mut self.gesture, here)
+        {
+            *to = spot.frame.unwrap_or(canvas.lanes.frame_count());
+        }
+        if let (None, Some(view)) = (&self.gesture, &mut self.view) {
+            view.span.navigate(&response, canvas.track, &extent(desk.session), CLOSEST);
+        }
+        if response.drag_stopped() {
+            let edit =
+                self.gesture.take().and_then(|gesture| gesture.edit(canvas.lanes.frame_count()));
+            desk.out.0.extend(edit.map(|edit| Editing::Apply(edit).into()));
+        }
+        if let Some(spot) = here.filter(|_| response.clicked()) {
+            click(desk, spot, is_adding);
+        }
+        if response.secondary_clicked() {
+            self.menu_at = here;
+        }
+        if let Some(spot) = self.menu_at {
+            response.context_menu(|ui| context_menu(ui, desk, spot));
+        }
+        show_tip(response, canvas, pointed);
+    }
+}
+
+fn start_gesture(canvas: &Canvas<'_>, spot: Spot, is_adding: bool) -> Option<Gesture> {
+    let (control, frame) = (spot.control?, spot.frame?);
+    if is_adding {
+        return Some(Gesture::Add { control, from: frame, to: frame });
+    }
+    // Zoomed far out, edges are everywhere, and a drag is meant to pan.
+    let press = spot.edge.filter(|_| canvas.step_width() > 4.0)?.press(canvas.branch)?;
+    Some(Gesture::Move { control, press, grabbed: frame, to: frame })
+}
+
+fn tap(spot: Spot) -> Option<Editing> {
+    Some(Editing::Apply(Edit::Add { control: spot.control?, frames: spot.frame?..=spot.frame? }))
+}
+
+fn click(desk: &mut Desk<'_>, spot: Spot, is_adding: bool) {
+    let branch = desk.session.branch();
+    match (tap(spot).filter(|_| is_adding), spot.edge.and_then(|edge| edge.get(branch))) {
+        (Some(tap), _) => desk.out.send(tap),
+        (None, Some(edge)) => {
+            desk.out.send(Transport::Seek(match edge.fate {
+                Fate::Taken(exec) => Cursor::on_exec(&branch.lanes, exec),
+                _ => Cursor::after_frame(branch, edge.frame as usize),
+            }));
+            desk.out.send(Editing::Select(spot.edge));
+            desk.out.send(Viewing::Show(Pane::Press));
+        }
+        (None, None) => desk.out.send(Transport::Seek(spot.cursor)),
+    }
+}
+
+fn context_menu(ui: &mut Ui, desk: &mut Desk<'_>, spot: Spot) {
+    let branch = desk.session.branch();
+    if let Some(tap) = tap(spot) {
+        desk.out.send_if(ui.button("Add a tap here").clicked(), tap);
+    }
+    if let Some((edge, press)) = spot.edge.and_then(|edge| Some((edge, edge.press(branch)?))) {
+        let remove = Editing::Apply(Edit::Remove { control: edge.control, press });
+        desk.out.send_if(ui.button("Remove this press").clicked(), remove);
+    }
+    for (label, command) in [
+        ("Rewind to here", Transport::Rewind(RewindKind::HoldEvents).into()),
+        ("Rewind to here, resending events", Transport::Rewind(RewindKind::ResendEvents).into()),
+        ("Play from here", Transport::PlayFromHere.into()),
+        ("Loop from here", Transport::LoopFromHere.into()),
+        ("Loop to here", Transport::LoopToHere.into()),
+        ("Add a bookmark here", Command::from(Editing::BookmarkHere)),
+    ] {
+        if ui.button(label).clicked() {
+            desk.out.send(Transport::Seek(spot.cursor));
+            desk.out.send(command);
+        }
+    }
+}
+
+fn show_tip(response: Response, canvas: &Canvas<'_>, pointed: Pointed) {
+    let story = pointed.edge.and_then(|edge| edge.story(canvas.branch));
+    let response =
+        if story.is_some() { response.on_hover_cursor(CursorIcon::PointingHand) } else { response };
+    let of_edge = story.and_then(|story| {
+        let outcome = story.lines.into_iter().find(|line| line.is_outcome)?;
+        Some(format!("{}\n{}", story.title, outcome.text))
+    });
+    if let Some(tip) = of_edge.or(pointed.tip).filter(|_| !response.dragged()) {
+        response.on_hover_text_at_pointer(tip);
+    }
+}

@@ -1,0 +1,205 @@
+//! The two scrubbers: the ruler above the lanes, and the strip of the whole run below them.
+
+use egui::{
+    Align2, CursorIcon, Key, Rangef, Rect, Response, Sense, Stroke, StrokeKind, Ui, WidgetInfo,
+    accesskit::{Action, ActionData},
+    pos2,
+};
+
+use super::{Timeline, canvas::Canvas, extent, gestures::Gesture, paint_name};
+use crate::{
+    analysis::search::Direction,
+    history::{cursor::Cursor, rows::MarkKind, shared_vec::first_where},
+    ui::{
+        desk::Desk,
+        panels::events::verdict_colour,
+        session::Transport,
+        span::{Span, round_interval},
+        theme,
+        widgets::Icon,
+    },
+    words::grouped,
+};
+
+const POINTS_PER_NUMBER: f64 = 80.0;
+
+impl Timeline {
+    pub(super) fn ruler(&mut self, ui: &Ui, desk: &mut Desk<'_>, canvas: &Canvas<'_>, rect: Rect) {
+        let track = Rect::from_x_y_ranges(canvas.track, rect.y_range());
+        let response = scrubber(ui, desk, track, "Scrubber");
+        let step_at =
+            |x: f32| canvas.axis.cursor_at(canvas.branch, canvas.value_at(x)).step(canvas.lanes);
+        let (is_looping, origin) =
+            ui.input(|input| (input.modifiers.shift, input.pointer.press_origin()));
+        match (response.interact_pointer_pos(), origin) {
+            (Some(pointer), Some(origin)) if is_looping => {
+                let (from, to) = (step_at(origin.x), step_at(pointer.x));
+                desk.out.send(Transport::Loop(Some(from.min(to)..=from.max(to))));
+            }
+            (Some(pointer), _) if !is_looping => {
+                // Inside the view it holds still under the hand; past an edge it follows.
+                self.gesture = canvas.track.contains(pointer.x).then_some(Gesture::Scrub);
+                let x = canvas.track.expand(8.0).clamp(pointer.x);
+                desk.out.send(Transport::Seek(
+                    canvas.axis.cursor_at(canvas.branch, canvas.value_at(x)),
+                ));
+            }
+            _ => _ = self.gesture.take_if(|gesture| matches!(gesture, Gesture::Scrub)),
+        }
+        canvas.painter.rect_filled(track, 0.0, canvas.palette.backdrop);
+        paint_numbers(canvas, rect.y_range());
+        paint_name(
+            ui,
+            rect.with_max_x(track.left()),
+            "Drag to scrub",
+            theme::small(),
+            canvas.palette.weak,
+        );
+    }
+
+    pub(super) fn overview(
+        &mut self,
+        ui: &Ui,
+        desk: &mut Desk<'_>,
+        zoomed: &Canvas<'_>,
+        rect: Rect,
+    ) {
+        let (session, palette) = (desk.session, zoomed.palette);
+        let span = Span { start: 0.0, len: extent(session).end.max(1.0) };
+        let canvas = Canvas::without_cells(ui, session, span, zoomed.track, rect.y_range());
+        let strip = Rect::from_x_y_ranges(canvas.track, rect.y_range().shrink(4.0));
+        if let Some(pointer) = scrubber(ui, desk, strip, "Whole run").interact_pointer_pos() {
+            desk.out.send(Transport::Seek(
+                canvas.axis.cursor_at(canvas.branch, canvas.value_at(pointer.x)),
+            ));
+        }
+        paint_name(ui, rect.with_max_x(strip.left()), "Whole run", theme::body(), palette.weak);
+        canvas.painter.rect_filled(strip, 3.0, palette.raised);
+        paint_digest(&canvas, strip.y_range());
+
+        let xs = canvas.xs(zoomed.span.start..zoomed.span.end()).intersection(canvas.track);
+        let window =
+            Rect::from_x_y_ranges(xs, rect.y_range().shrink(2.0)).expand2([2.0, 0.0].into());
+        ui.painter().rect_stroke(window, 3.0, Stroke::new(1.0, palette.cursor), StrokeKind::Inside);
+        let x = canvas.x(canvas.axis.cursor_x(canvas.lanes, session.cursor));
+        canvas.painter.vline(x, strip.y_range(), Stroke::new(1.0, palette.cursor));
+    }
+}
+
+/// A slider over the steps, to screen readers and to the keyboard.
+fn scrubber(ui: &Ui, desk: &mut Desk<'_>, rect: Rect, name: &str) -> Response {
+    let response = ui
+        .interact(rect, ui.scope_id().with(name), Sense::drag())
+        .on_hover_cursor(CursorIcon::ResizeHorizontal);
+    let (session, id) = (desk.session, response.id);
+    response.widget_info(|| WidgetInfo::slider(true, session.step() as f64, name));
+    ui.ctx().accesskit_node_builder(id, |node| {
+        node.set_min_numeric_value(0.0);
+        node.set_max_numeric_value(session.lanes().steps() as f64);
+        [Action::SetValue, Action::Increment, Action::Decrement]
+            .into_iter()
+            .for_each(|action| node.add_action(action));
+    });
+    if response.has_focus() {
+        let filter = egui::EventFilter { horizontal_arrows: true, ..Default::default() };
+        ui.memory_mut(|memory| memory.set_focus_lock_filter(id, filter));
+        ui.painter().rect_stroke(rect, 3.0, ui.visuals().selection.stroke, StrokeKind::Outside);
+    }
+    let has_focus = response.has_focus();
+    ui.input(|input| {
+        for (key, action, direction) in [
+            (Key::ArrowLeft, Action::Decrement, Direction::Back),
+            (Key::ArrowRight, Action::Increment, Direction::Forward),
+        ] {
+            let is_asked = (has_focus && input.key_pressed(key))
+                || input.has_accesskit_action_request(id, action);
+            desk.out.send_if(is_asked, Transport::Step(direction));
+        }
+        for request in input.accesskit_action_requests(id, Action::SetValue) {
+            if let Some(ActionData::NumericValue(step)) = request.data {
+                desk.out.send(Transport::Seek(Cursor::on_step(session.lanes(), step as u64)));
+            }
+        }
+    });
+    response
+}
+
+fn paint_numbers(canvas: &Canvas<'_>, ys: Rangef) {
+    let lanes = canvas.lanes;
+    let x_of = |step: usize| canvas.exec_x(lanes.exec_of(step as u64));
+    let step_at = |x: f32| first_where(0..lanes.steps() as usize + 1, |step| x_of(step) >= x);
+    let interval =
+        round_interval((POINTS_PER_NUMBER / f64::from(canvas.step_width())).max(1.0)) as usize;
+    let first = step_at(canvas.track.min).next_multiple_of(interval);
+    let mut free_from = f32::NEG_INFINITY;
+    for step in (first..step_at(canvas.track.max)).step_by(interval) {
+        let x = x_of(step);
+        if x > free_from {
+            canvas.painter.vline(x, ys.center()..=ys.max, Stroke::new(1.0, canvas.palette.weak));
+            free_from = canvas
+                .text(
+                    x + 4.0,
+                    ys.center(),
+                    Align2::LEFT_CENTER,
+                    &grouped(step),
+                    canvas.palette.weak,
+                )
+                .right()
+                + 4.0;
+        }
+    }
+}
+
+/// Events in the upper half, stalls in the lower, and rewinds and bookmarks across both.
+fn paint_digest(canvas: &Canvas<'_>, ys: Rangef) {
+    let (branch, lanes, palette) = (canvas.branch, canvas.lanes, canvas.palette);
+    let tick = |x: f32, ys: Rangef, colour: egui::Color32| {
+        _ = canvas.painter.vline(x, ys, Stroke::new(1.0, colour))
+    };
+    let (upper, lower) =
+        (Rangef::new(ys.min + 2.0, ys.center()), Rangef::new(ys.center(), ys.max - 2.0));
+    let events = &branch.evidence.events;
+    for (index, x) in
+        canvas.thinned(0..events.len(), 3.0, |index| canvas.exec_x(events[index].exec))
+    {
+        tick(x, upper, verdict_colour(palette, branch.verdict(index)));
+    }
+    for (_, x) in canvas.thinned(0..lanes.stalls.len(), 3.0, |index| {
+        canvas.frame_end_x(lanes.stalls[index] as usize)
+    }) {
+        tick(x, lower, palette.bad);
+    }
+    for (index, x) in canvas.thinned(0..lanes.marks.len(), 3.0, |index| {
+        canvas.frame_end_x(lanes.marks[index].after_frame as usize)
+    }) {
+        let is_rewind = matches!(lanes.marks[index].kind, MarkKind::Rewind { .. });
+        tick(x, ys, if is_rewind { palette.bad } else { palette.weak });
+    }
+    for bookmark in &canvas.session.run.bookmarks {
+        Icon::Dot.paint(
+            &canvas.painter,
+            pos2(canvas.exec_x(lanes.exec_of(bookmark.step)), lower.center()),
+            2.5,
+            palette.cursor,
+        );
+    }
+}
+
+pub fn paint_cursor(canvas: &Canvas<'_>, ys: Rangef) {
+    let x = canvas.x(canvas.axis.cursor_x(canvas.lanes, canvas.session.cursor));
+    canvas.painter.vline(x, ys, Stroke::new(1.0, canvas.palette.cursor.gamma_multiply(0.8)));
+    Icon::Down.paint(&canvas.painter, pos2(x, ys.min + 5.0), 6.0, canvas.palette.cursor);
+}
+
+pub fn paint_loop(canvas: &Canvas<'_>, ys: Rangef) {
+    let Some(steps) = &canvas.session.deck.looped else { return };
+    let [from, to] = [steps.start(), steps.end()]
+        .map(|&step| canvas.axis.exec_span(canvas.lanes, canvas.lanes.exec_of(step)).end);
+    let xs = canvas.xs(from..to);
+    canvas.painter.rect_filled(
+        Rect::from_x_y_ranges(xs, ys),
+        0.0,
+        canvas.palette.accent.gamma_multiply(0.08),
+    );
+    canvas.painter.hline(xs, ys.min + 1.5, Stroke::new(3.0, canvas.palette.accent));
+}

@@ -1,0 +1,176 @@
+//! The menus and the transport.
+
+use egui::{
+    Align, Button, Layout, RichText, Ui,
+    containers::menu::{MenuButton, MenuConfig, SubMenuButton},
+};
+
+use super::{
+    command::{Filing, Viewing},
+    desk::Desk,
+    layout::Workspace,
+    session::{SPEEDS, Transport},
+    theme::Palette,
+    verbs::{Menu, VERBS, Verb},
+    widgets::{Icon, IconButton, dropdown, named, text_field},
+};
+use crate::{
+    analysis::search::Direction::{Back, Forward},
+    files::kind::file_title,
+    files::scenario::Scenario,
+    history::{log::RewindKind, schedule::Schedule},
+    sim::host::Host,
+};
+
+const SCHEDULES: [&str; 9] =
+    ["20", "30", "59.94", "60", "120", "144", "240", "60,jitter=4ms", "120,stall=95ms/2s"];
+
+/// A scenario that comes with a game.
+pub struct Example {
+    pub name: String,
+    pub about: String,
+    pub command: Filing,
+}
+
+impl Example {
+    pub fn all(hosts: &[Host]) -> Vec<Self> {
+        let texts = hosts.iter().enumerate().flat_map(|(game, host)| {
+            host.examples.iter().enumerate().map(move |(example, text)| (game, example, text))
+        });
+        let list = |(game, example, text): (usize, usize, &&str)| {
+            // One that does not parse is listed all the same; opening it says what is wrong.
+            let Scenario { name, about, .. } = Scenario::parse(text).unwrap_or_default();
+            let name = if name.is_empty() { format!("Example {}", example + 1) } else { name };
+            Self { name, about, command: Filing::Example { game, example } }
+        };
+        texts.map(list).collect()
+    }
+}
+
+pub fn menus(ui: &mut Ui, desk: &mut Desk<'_>, examples: &[Example]) {
+    let open = |ui: &mut Ui, title: &str, contents: &mut dyn FnMut(&mut Ui)| {
+        MenuButton::from_button(Button::new(title).frame_when_inactive(false)).ui(ui, contents);
+    };
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        ui.spacing_mut().button_padding.x = 6.0;
+        for menu in Menu::ALL {
+            if menu == Menu::Help && !examples.is_empty() {
+                open(ui, "Examples", &mut |ui| {
+                    for Example { name, about, command } in examples {
+                        desk.out.send_if(
+                            ui.button(name).on_hover_text(about).clicked(),
+                            command.clone(),
+                        );
+                    }
+                });
+            }
+            open(ui, &format!("{menu:?}"), &mut |ui| menu_items(ui, desk, menu));
+        }
+    });
+}
+
+fn menu_items(ui: &mut Ui, desk: &mut Desk<'_>, menu: Menu) {
+    let verbs: Vec<&Verb> = VERBS.iter().filter(|verb| verb.menu == menu).collect();
+    for (index, group) in verbs.chunk_by(|a, b| a.group == b.group).enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        group.iter().for_each(|verb| desk.menu_item(ui, verb));
+        if menu == Menu::File && index == 0 && !desk.settings.recent_files.is_empty() {
+            ui.menu_button("Open recent", |ui| {
+                for path in &desk.settings.recent_files {
+                    let button =
+                        ui.button(file_title(path)).on_hover_text(path.display().to_string());
+                    desk.out.send_if(button.clicked(), Filing::Open(vec![path.clone()]));
+                }
+            });
+        }
+    }
+}
+
+pub fn workspaces(ui: &mut Ui, desk: &mut Desk<'_>, current: Workspace) {
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        for workspace in [Workspace::Compare, Workspace::Debug] {
+            let verb = Verb::of(Viewing::Workspace(workspace));
+            let response = ui.add(Button::selectable(workspace == current, verb.label));
+            desk.bind(named(response, &format!("{} view", verb.label)), verb);
+        }
+    });
+}
+
+pub fn transport(ui: &mut Ui, desk: &mut Desk<'_>, hosts: &[Host]) {
+    let (session, palette) = (desk.session, Palette::of(ui));
+    dropdown(ui, "Game", &session.game().name, |ui| {
+        for (index, host) in hosts.iter().enumerate() {
+            let button = ui.button(&host.info.name).on_hover_text("Starts a new run");
+            desk.out.send_if(button.clicked(), Filing::NewRun(index));
+        }
+    });
+    ui.add_space(8.0);
+
+    let (icon, text) =
+        if session.is_moving() { (Icon::Pause, "Pause") } else { (Icon::Forward, "Play") };
+    for (command, icon, text, icon_first) in [
+        (Transport::Frame(Back), Icon::Back, "Frame", true),
+        (Transport::Step(Back), Icon::Back, "Step", true),
+        (Transport::TogglePlay, icon, text, true),
+        (Transport::Step(Forward), Icon::Forward, "Step", false),
+        (Transport::Frame(Forward), Icon::Forward, "Frame", false),
+    ] {
+        let is_play = command == Transport::TogglePlay;
+        let verb = Verb::of(command);
+        let (name, colour, min_width) =
+            if is_play { (text, palette.accent, 70.0) } else { (verb.label, palette.text, 0.0) };
+        desk.bind(IconButton { icon, text, name, icon_first, colour, min_width }.show(ui), verb);
+    }
+    ui.add_space(8.0);
+
+    desk.button(ui, "Rewind here", Transport::Rewind(RewindKind::HoldEvents));
+    desk.button(ui, if session.is_covered() { "Resume" } else { "Cover" }, Transport::ToggleCover);
+    ui.add_space(8.0);
+
+    dropdown(ui, "Speed", speed_label(session.deck.speed), |ui| {
+        for speed in SPEEDS.rev() {
+            let choice = ui.selectable_label(speed == session.deck.speed, speed_label(speed));
+            desk.out.send_if(choice.clicked(), Transport::Speed(speed));
+        }
+    })
+    .on_hover_text("Speed of play");
+    frame_rate(ui, desk);
+}
+
+fn speed_label(speed: i8) -> String {
+    let factor = 1 << speed.unsigned_abs();
+    if speed < 0 { format!("1/{factor}×") } else { format!("{factor}×") }
+}
+
+fn frame_rate(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let current = &desk.session.deck.schedule;
+    let label = |schedule: &Option<Schedule>| {
+        schedule.as_ref().map_or("This display".into(), Schedule::label)
+    };
+    dropdown(ui, "Frame rate", label(current), |ui| {
+        for choice in [None].into_iter().chain(SCHEDULES.map(|text| text.parse().ok())) {
+            let is_chosen = ui.selectable_label(choice == *current, label(&choice)).clicked();
+            desk.out.send_if(is_chosen, Transport::Simulate(choice));
+        }
+        let stay_open =
+            MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+        SubMenuButton::new("Other").config(stay_open).ui(ui, |ui| other_rate(ui, desk));
+    })
+    .on_hover_text("The frame rate that new frames simulate");
+}
+
+fn other_rate(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let id = egui::Id::unique("other frame rate");
+    let mut text: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+    ui.set_width(240.0);
+    let field = text_field(ui, &mut text, "Frame schedule", "47, or 60,stall=200ms/5s");
+    match text.parse::<Schedule>() {
+        Ok(schedule) => desk.out.send_if(field.changed(), Transport::Simulate(Some(schedule))),
+        Err(_) if text.is_empty() => {}
+        Err(error) => _ = ui.label(RichText::new(error.to_string()).color(Palette::of(ui).bad)),
+    }
+    ui.data_mut(|data| data.insert_temp(id, text));
+}

@@ -1,0 +1,210 @@
+//! The commands that have a name. Each label, hint and key stands here once; menus, buttons, the
+//! palette and the help all read this table.
+
+use std::sync::LazyLock;
+
+use egui::{Key, KeyboardShortcut, Modifiers};
+
+use super::{
+    command::{Command, Filing, Overlay, Purpose, Viewing},
+    layout::{Pane, Workspace},
+    session::{Editing, Finding, Transport, Tuning},
+};
+use crate::{
+    analysis::search::Direction::{Back, Forward},
+    history::log::RewindKind,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Menu {
+    File,
+    Edit,
+    Run,
+    View,
+    Help,
+}
+
+impl Menu {
+    pub const ALL: [Self; 5] = [Self::File, Self::Edit, Self::Run, Self::View, Self::Help];
+}
+
+#[derive(Debug)]
+pub struct Verb {
+    pub menu: Menu,
+    /// A menu draws a line between groups.
+    pub group: usize,
+    pub label: &'static str,
+    pub hint: &'static str,
+    /// A key with no modifier is also heard with Ctrl, and only so if the game uses that key.
+    pub shortcut: Option<KeyboardShortcut>,
+    pub command: Command,
+}
+
+pub static VERBS: LazyLock<Vec<Verb>> = LazyLock::new(|| {
+    let mut table = Table { verbs: Vec::new(), menu: Menu::File, group: 0 };
+    for add_menu in [file, edit, run, view, help] {
+        add_menu(&mut table);
+    }
+    table.verbs
+});
+
+impl Verb {
+    /// # Panics
+    /// If the command is not in the table.
+    pub fn of(command: impl Into<Command>) -> &'static Self {
+        let command = command.into();
+        VERBS.iter().find(|verb| verb.command == command).expect("the command has a name")
+    }
+
+    /// Whether holding its key down gives it again and again.
+    pub fn repeats(&self) -> bool {
+        matches!(
+            self.command,
+            Command::Transport(Transport::Step(_) | Transport::Frame(_))
+                | Command::Editing(Editing::NudgeSelected(_) | Editing::Undo | Editing::Redo)
+                | Command::Viewing(Viewing::ZoomIn | Viewing::ZoomOut)
+                | Command::Finding(_)
+        )
+    }
+}
+
+struct Table {
+    verbs: Vec<Verb>,
+    menu: Menu,
+    group: usize,
+}
+
+impl Table {
+    fn group(&mut self, menu: Menu) -> &mut Self {
+        (self.menu, self.group) = (menu, self.group + 1);
+        self
+    }
+
+    fn add(
+        &mut self,
+        label: &'static str,
+        shortcut: Option<KeyboardShortcut>,
+        command: impl Into<Command>,
+        hint: &'static str,
+    ) -> &mut Self {
+        let (menu, group, command) = (self.menu, self.group, command.into());
+        self.verbs.push(Verb { menu, group, label, hint, shortcut, command });
+        self
+    }
+}
+
+fn plain(key: Key) -> Option<KeyboardShortcut> {
+    Some(KeyboardShortcut::new(Modifiers::NONE, key))
+}
+
+fn ctrl(key: Key) -> Option<KeyboardShortcut> {
+    Some(KeyboardShortcut::new(Modifiers::COMMAND, key))
+}
+
+fn ctrl_shift(key: Key) -> Option<KeyboardShortcut> {
+    Some(KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key))
+}
+
+#[rustfmt::skip]
+fn file(table: &mut Table) {
+    use Filing::{Ask, AskTyped};
+    table.group(Menu::File)
+        .add("New run", ctrl(Key::N), Filing::Restart, "Starts this game again at step 0")
+        .add("Open…", ctrl(Key::O), Ask(Purpose::Open), "A recording, a scenario, a config or a lap file")
+        .add("Open by path…", ctrl_shift(Key::O), AskTyped(Purpose::Open), "Type or paste where the file is");
+    table.group(Menu::File)
+        .add("Save", ctrl(Key::S), Filing::Save, "Saves the run with its branches and bookmarks")
+        .add("Save as…", ctrl_shift(Key::S), Ask(Purpose::SaveRun), "Saves the run to another file")
+        .add("Save as scenario…", None, Ask(Purpose::SaveScenario), "Writes the run up to the cursor as a test")
+        .add("Export channels…", None, Ask(Purpose::ExportChannels), "Writes this branch's channels as CSV");
+    table.group(Menu::File)
+        .add("Watch a config…", None, Ask(Purpose::WatchConfig), "Takes the config from a file whenever it is saved")
+        .add("Write config to a file…", None, Ask(Purpose::WriteConfig), "Writes the config in use and watches that file")
+        .add("Save config", None, Tuning::Save, "Writes the changed values and keeps comments and layout");
+    table.group(Menu::File)
+        .add("Quit", ctrl(Key::Q), Filing::Quit, "Closes the window");
+}
+
+#[rustfmt::skip]
+fn edit(table: &mut Table) {
+    table.group(Menu::Edit)
+        .add("Undo", ctrl(Key::Z), Editing::Undo, "Takes back the last edit, rewind or change of config")
+        .add("Redo", ctrl_shift(Key::Z), Editing::Redo, "Does it again");
+    table.group(Menu::Edit)
+        .add("Move press earlier", plain(Key::J), Editing::NudgeSelected(Back), "By one frame, with its release")
+        .add("Move press later", plain(Key::L), Editing::NudgeSelected(Forward), "By one frame, with its release")
+        .add("Remove press", plain(Key::Delete), Editing::RemoveSelected, "Removes the selected press and its release");
+    table.group(Menu::Edit)
+        .add("Find…", ctrl(Key::F), Viewing::Show(Pane::Find), "Searches or pauses on an event, an edge, a timer or a field")
+        .add("Find next", plain(Key::F3), Finding::Again(Forward), "Repeats the last search forwards")
+        .add("Find previous", plain(Key::F2), Finding::Again(Back), "Repeats the last search backwards")
+        .add("Add bookmark", plain(Key::B), Editing::BookmarkHere, "Marks the cursor's step");
+}
+
+#[rustfmt::skip]
+fn run(table: &mut Table) {
+    use Transport::{Frame, Rewind, Step};
+    table.group(Menu::Run)
+        .add("Play or pause", plain(Key::P), Transport::TogglePlay, "Plays what was recorded, and then goes on live")
+        .add("Play backwards", plain(Key::U), Transport::ToggleReverse, "Plays what was recorded in reverse")
+        .add("Step forward", plain(Key::Period), Step(Forward), "One fixed update")
+        .add("Step back", plain(Key::Comma), Step(Back), "One fixed update")
+        .add("Frame forward", plain(Key::CloseBracket), Frame(Forward), "One pass of the outer loop, which runs any number of steps")
+        .add("Frame back", plain(Key::OpenBracket), Frame(Back), "One pass of the outer loop")
+        .add("Go to start", plain(Key::Home), Transport::ToStart, "Moves the cursor to step 0")
+        .add("Go to end", plain(Key::End), Transport::ToEnd, "Moves the cursor to where play goes on");
+    table.group(Menu::Run)
+        .add("Rewind here", plain(Key::R), Rewind(RewindKind::HoldEvents), "Steps that run again have their events held back")
+        .add("Rewind and resend events", ctrl_shift(Key::R), Rewind(RewindKind::ResendEvents), "Steps that run again hand on their events again")
+        .add("Play from here", plain(Key::H), Transport::PlayFromHere, "Goes on live on a new branch, as if the rest had not happened")
+        .add("Cover or resume", plain(Key::C), Transport::ToggleCover, "As a pause screen would: no step runs, and waiting edges are cleared")
+        .add("Pilot on or off", plain(Key::I), Transport::TogglePilot, "Lets the game play itself; any game key takes over");
+    table.group(Menu::Run)
+        .add("Faster", plain(Key::PageUp), Transport::Faster, "Doubles the speed, up to 16")
+        .add("Slower", plain(Key::PageDown), Transport::Slower, "Halves the speed, down to 1/16")
+        .add("Loop from here", plain(Key::F5), Transport::LoopFromHere, "Playback repeats from the cursor")
+        .add("Loop to here", plain(Key::F6), Transport::LoopToHere, "Playback repeats up to the cursor")
+        .add("Stop looping", plain(Key::F7), Transport::Loop(None), "Clears the loop");
+}
+
+#[rustfmt::skip]
+fn view(table: &mut Table) {
+    table.group(Menu::View)
+        .add("Debug", ctrl(Key::Num1), Viewing::Workspace(Workspace::Debug), "The scene, the timeline and the state")
+        .add("Compare", ctrl(Key::Num2), Viewing::Workspace(Workspace::Compare), "Two runs by distance");
+    table.group(Menu::View)
+        .add("Zoom timeline in", plain(Key::F10), Viewing::ZoomIn, "About the cursor")
+        .add("Zoom timeline out", plain(Key::F9), Viewing::ZoomOut, "About the cursor")
+        .add("Show whole run", plain(Key::F8), Viewing::ZoomToFit, "Fits the run into the timeline")
+        .add("By frame or by step", plain(Key::T), Viewing::ToggleAxis, "What happened in order, or this branch's line of steps");
+    table.group(Menu::View)
+        .add("Blend by alpha", None, Viewing::ToggleBlend, "Draws between the last two steps, as a game would")
+        .add("Trails", None, Viewing::ToggleTrails, "Shows where the player was and will be")
+        .add("Dark or light theme", None, Viewing::ToggleTheme, "Switches the colours")
+        .add("Reset layout", None, Viewing::ResetLayout, "Puts every panel back");
+}
+
+#[rustfmt::skip]
+fn help(table: &mut Table) {
+    table.group(Menu::Help)
+        .add("Keys and mouse", plain(Key::F1), Viewing::Overlay(Some(Overlay::Help)), "Lists every key")
+        .add("Command palette…", ctrl(Key::K), Viewing::Overlay(Some(Overlay::Palette)), "Finds any command by name");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_verbs_share_a_label_a_command_or_a_key() {
+        let with_ctrl = |verb: &Verb| {
+            verb.shortcut.map(|keys| (keys.modifiers | Modifiers::COMMAND, keys.logical_key))
+        };
+        for (index, a) in VERBS.iter().enumerate() {
+            for b in &VERBS[..index] {
+                assert!(a.label != b.label && a.command != b.command, "{a:?} and {b:?}");
+                assert!(a.shortcut.is_none() || with_ctrl(a) != with_ctrl(b), "{a:?} and {b:?}");
+            }
+        }
+    }
+}
