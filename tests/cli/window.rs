@@ -1,0 +1,149 @@
+//! The real window, on an X server of its own. These need Xvfb, xdotool and Mesa.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use crate::support::{Scratch, real_data};
+
+/// Ends with the test, however that ends.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+struct Screen {
+    display: String,
+    scratch: Scratch,
+    _server: Running,
+}
+
+impl Screen {
+    fn new() -> Self {
+        let arguments =
+            ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "1440x900x24"];
+        let mut server =
+            Running(Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).spawn().unwrap());
+        let mut number = String::new();
+        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
+        Self { display: format!(":{}", number.trim()), scratch: Scratch::new(), _server: server }
+    }
+
+    fn start(&self, arguments: &str) -> Running {
+        Running(self.scratch.command(arguments).env("DISPLAY", &self.display).spawn().unwrap())
+    }
+
+    fn xdotool(&self, arguments: &str) -> bool {
+        let mut command = Command::new("xdotool");
+        command
+            .args(arguments.split(' '))
+            .env("DISPLAY", &self.display)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    }
+
+    fn picture(&self, arguments: &str) -> image::RgbImage {
+        let mut window = self.start(&format!("{arguments} --size 1280x720 --screenshot shot.png"));
+        assert!(wait_for(|| window.0.try_wait().unwrap()).success());
+        let picture = image::open(self.scratch.path("shot.png")).unwrap().into_rgb8();
+        assert_eq!(picture.dimensions(), (1280, 720));
+        picture
+    }
+}
+
+#[track_caller]
+fn wait_for<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(result) = attempt() {
+            return result;
+        }
+        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+/// How many columns of pixels in a part of the picture have about this colour somewhere.
+fn columns_with(
+    picture: &image::RgbImage,
+    colour: u32,
+    [left, top, right, bottom]: [u32; 4],
+) -> usize {
+    let [_, wanted @ ..] = colour.to_be_bytes();
+    let is_near =
+        |x, y| picture.get_pixel(x, y).0.iter().zip(wanted).all(|(a, b)| a.abs_diff(b) < 32);
+    (left..right).filter(|&x| (top..bottom).any(|y| is_near(x, y))).count()
+}
+
+const BLUE: u32 = 0x55a8ff;
+const ORANGE: u32 = 0xffa03c;
+const GREEN: u32 = 0x4ccb9c;
+const RED: u32 = 0xfa6b76;
+const YELLOW: u32 = 0xf2cc60;
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_first_screen_shows_the_scene_the_plots_and_the_timeline() {
+    let picture = Screen::new().picture("");
+    let (scene, plots, timeline) = ([10, 100, 540, 280], [560, 70, 940, 300], [170, 360, 980, 660]);
+    assert!(columns_with(&picture, BLUE, scene) > 15, "no player");
+    assert!(columns_with(&picture, BLUE, plots) > 200, "no curve");
+    assert!(columns_with(&picture, RED, timeline) > 100, "no stall or rewind");
+    assert!(columns_with(&picture, YELLOW, timeline) > 30, "no selected press");
+}
+
+fn assert_shows_a_comparison(picture: &image::RgbImage) {
+    let (delta, channels) = ([80, 90, 860, 260], [80, 280, 860, 660]);
+    assert!(columns_with(picture, GREEN, delta) > 500, "no delta curve");
+    assert!(columns_with(picture, BLUE, channels) > 400, "no channels of A");
+    assert!(columns_with(picture, ORANGE, channels) > 400, "no channels of B");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn two_recordings_open_compared() {
+    let screen = Screen::new();
+    screen.scratch.json("run racer --steps 1700 --out a.tick");
+    screen.scratch.json("run racer --steps 1700 --seed 1 --out b.tick");
+    assert_shows_a_comparison(&screen.picture("a.tick b.tick"));
+}
+
+#[test]
+#[ignore = "needs Xvfb and the folder named by TICKSCOPE_REAL_DATA"]
+fn real_laps_open_compared() {
+    let screen = Screen::new();
+    for name in ["aim_imola_a.csv", "aim_imola_b.csv"] {
+        std::fs::copy(real_data().join("laps").join(name), screen.scratch.path(name)).unwrap();
+    }
+    assert_shows_a_comparison(&screen.picture("aim_imola_a.csv aim_imola_b.csv"));
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn keys_step_jump_rewind_and_save() {
+    let screen = Screen::new();
+    screen.scratch.json("run platformer --steps 0 --out run.tick");
+    let before = screen.scratch.read("run.tick");
+    let mut window = screen.start("run.tick");
+    wait_for(|| {
+        screen.xdotool("search --onlyvisible --name ^Tickscope$ windowfocus --sync").then_some(())
+    });
+
+    // Pilot off, three steps, a tap and the step that takes it, three more, back two, rewind, save.
+    let keys = "i period period period space period period period period comma comma r ctrl+s";
+    assert!(screen.xdotool(&format!("key --delay 150 {keys}")));
+    wait_for(|| (screen.scratch.read("run.tick") != before).then_some(()));
+    assert!(screen.xdotool("key ctrl+q"));
+    assert!(wait_for(|| window.0.try_wait().unwrap()).success());
+
+    assert_eq!(screen.scratch.json("show run.tick")["steps"], 5);
+    assert_eq!(screen.scratch.json("show run.tick --step 4")["events"][0], "Jumped");
+}
