@@ -1,9 +1,13 @@
 //! What the tests of several layers share: the samples, and runs of them.
 
+mod oracle;
 #[path = "../sample_sims/platformer/mod.rs"]
 mod platformer;
 #[path = "../sample_sims/racer/mod.rs"]
 mod racer;
+mod toy;
+
+pub use self::{oracle::fresh_platformer_hashes, toy::toy};
 
 use proptest::test_runner::{Config, RngSeed};
 

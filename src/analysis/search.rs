@@ -156,3 +156,36 @@ fn was_missed(edge: &EdgeRow) -> bool {
         Fate::Waiting | Fate::Taken(_) => false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{scripted, toy};
+
+    #[test]
+    fn each_kind_is_found_either_way() {
+        let script = r#"Until(2), Tap("Hit"), Until(5), Tap("Fuse"), FrameMs(95.0), Until(11),
+            Tap("Trap"), FrameMs(0.0), Cover, Resume, Until(13), Tap("Hit"), Until(17)"#;
+        let (mut replayer, branch, _) = scripted(toy(), "60", script);
+        for (query, first, last) in [
+            (Query::Event("hit".into()), 3, 14),
+            (Query::Event("Fuse".into()), 6, 6),
+            (Query::Edge(Slot(0), EdgeKind::Release), 4, 15),
+            (Query::MissedEdge, 12, 12),
+            (Query::TimerFires("beat".parse().unwrap()), 4, 16),
+            (Query::TimerFires("fuses[0]".parse().unwrap()), 9, 9),
+            (Query::DroppedStep, 9, 9),
+            (Query::Field("x > 6.5".parse().unwrap()), 7, 7),
+            (Query::Change("fuses".parse().unwrap()), 6, 10),
+        ] {
+            let mut find = |steps, direction| {
+                query
+                    .find(&branch, Some(&mut replayer), steps, direction, &Progress::default())
+                    .unwrap()
+            };
+            assert_eq!(find(0..=99, Direction::Forward), Some(first), "{query:?}");
+            assert_eq!(find(0..=99, Direction::Back), Some(last), "{query:?}");
+            assert_eq!(find(last + 1..=99, Direction::Forward), None, "{query:?}");
+        }
+    }
+}

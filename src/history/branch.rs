@@ -120,7 +120,8 @@ impl Branch {
 
     /// The frame with this number, unless it is the start or a step that was given whole.
     pub fn frame(&self, frame: usize) -> Option<&Frame> {
-        match &self.log[self.entries_through(frame).checked_sub(1)?] {
+        let row = self.lanes.frames.get(frame).filter(|_| frame > 0)?;
+        match &self.log[row.entry as usize] {
             Entry::Frame(frame) => Some(frame),
             _ => None,
         }

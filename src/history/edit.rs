@@ -18,7 +18,7 @@ pub struct PressAt {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Edit {
-    /// Presses in the first frame and releases in the last, replacing the control's edges there.
+    /// Presses in the first frame and releases in the last. A hold swallows the edges under it.
     Add { control: Control, frames: RangeInclusive<usize> },
     /// Removes a press with its release.
     Remove { control: Control, press: PressAt },
@@ -89,15 +89,20 @@ impl Tail<'_> {
             Some(before) => control.is_held(&self.frames[before].1.levels),
             None => self.held_before,
         };
+        let is_tap = numbers.start() == numbers.end();
         for index in start..end {
-            let frame = &mut *self.frames[index].1;
+            let (number, frame) = &mut self.frames[index];
             frame.by_pilot = false;
-            frame.edges.retain(|read| Control::of(read.edge) != control);
+            if !is_tap {
+                frame.edges.retain(|read| Control::of(read.edge) != control);
+            }
             if index == start {
-                frame.edges.extend(was_held.then(|| control.edge(EdgeKind::Release)));
+                // A tap comes after the frame's own edges.
+                let is_down = if is_tap { control.is_held(&frame.levels) } else { was_held };
+                frame.edges.extend(is_down.then(|| control.edge(EdgeKind::Release)));
                 frame.edges.push(control.edge(EdgeKind::Press));
             }
-            if index + 1 < end {
+            if *number < *numbers.end() {
                 control.set_held(&mut frame.levels, true);
             } else if !control.is_held(&frame.levels) {
                 // Otherwise it runs into a later hold, whose release ends both.

@@ -17,3 +17,6 @@ pub mod schedule;
 pub mod series;
 pub mod shared_vec;
 pub mod timers;
+
+#[cfg(test)]
+mod tests;

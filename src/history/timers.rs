@@ -1,6 +1,6 @@
 //! Every timer's value over a run, stored as changes only.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use super::{rows::Exec, shared_vec::SharedVec};
 use crate::sim::{
@@ -45,6 +45,13 @@ impl TimerLane {
 
     pub fn at(&self, exec: Exec) -> Option<Timer> {
         self.changes[self.changes_before(Exec(exec.0 + 1)).checked_sub(1)?].at(exec)
+    }
+
+    /// Whether the timer is in the state at any of `execs`.
+    pub fn exists_in(&self, execs: &Range<usize>) -> bool {
+        let (first, end) = (Exec::at(execs.start), Exec::at(execs.end));
+        let mut changes = self.changes.range(self.changes_before(first)..self.changes_before(end));
+        self.at(first).is_some() || changes.any(|change| change.timer.is_some())
     }
 
     /// What the step `exec` did to the timer, given the state that it started from.

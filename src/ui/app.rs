@@ -38,7 +38,7 @@ pub struct App {
     pub(super) error: Option<String>,
     examples: Vec<Example>,
     keyboard: Keyboard,
-    panels: Panels,
+    pub(super) panels: Panels,
     overlay: Option<Overlay>,
     palette: CommandPalette,
 }

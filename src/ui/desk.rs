@@ -8,6 +8,7 @@ use super::{
     session::{Editing, Session, Transport, Tuning},
     settings::Settings,
     verbs::Verb,
+    widgets::named,
 };
 
 pub struct Desk<'a> {
@@ -44,7 +45,7 @@ impl Desk<'_> {
         };
         let button = Button::new(verb.label).shortcut_text(keys);
         let response = ui.add_enabled(self.why_not(&verb.command).is_none(), button);
-        self.bind(response, verb);
+        self.bind(named(response, verb.label), verb);
     }
 
     pub fn why_not(&self, command: &Command) -> Option<&'static str> {

@@ -50,13 +50,15 @@ fn likely_schedule(branch: &Branch) -> Schedule {
 }
 
 fn script_of(branch: &Branch, schedule: &Schedule) -> Result<Vec<Line>, String> {
-    let mut script = Vec::new();
+    let (mut script, mut scheduled) = (Vec::new(), 0);
     let mut lanes = Lanes::new(branch.info.steps_per_second, branch.lanes.configs[0].clone());
     for entry in branch.log.iter() {
         match entry {
             Entry::Frame(frame) => {
                 script.extend(edges_of(frame, branch, &lanes)?);
-                add_frame(&mut script, frame, &lanes, schedule);
+                let scheduled_ns = schedule.frame_ns(scheduled);
+                add_frame(&mut script, frame, &lanes, scheduled_ns);
+                scheduled += u64::from(matches!(script.last(), Some(Line::Frames(_))));
             }
             Entry::Step(_) => {
                 return Err("a scenario cannot hold steps that were given whole".into());
@@ -89,10 +91,10 @@ fn edges_of(frame: &Frame, branch: &Branch, before: &Lanes) -> Result<Vec<Line>,
     }
 }
 
-fn add_frame(script: &mut Vec<Line>, frame: &Frame, before: &Lanes, schedule: &Schedule) {
+fn add_frame(script: &mut Vec<Line>, frame: &Frame, before: &Lanes, scheduled_ns: u64) {
     let ns = frame.dt_ns;
     let is_cut = frame.steps < before.next_frame(ns).0.steps;
-    let is_scheduled = ns == schedule.frame_ns(before.frame_count() as u64);
+    let is_scheduled = ns == scheduled_ns;
     match script.last_mut() {
         _ if is_cut => {
             script.push(Line::CutFrame { ns, step: before.steps() + u64::from(frame.steps) })

@@ -71,8 +71,16 @@ impl Scenario {
             (None, None) => Schedule::rate(game.steps_per_second),
         };
         let (last_step, outcome) = (overrides.last_step, Outcome::default());
-        let mut stage =
-            Stage { replayer, branch, schedule, last_step, progress, edges: vec![], outcome };
+        let mut stage = Stage {
+            replayer,
+            branch,
+            schedule,
+            scheduled: 0,
+            last_step,
+            progress,
+            edges: vec![],
+            outcome,
+        };
 
         let ending = last_step.map(Line::Until);
         for (number, line) in (1..).zip(self.script.iter().chain(&ending)) {
@@ -93,6 +101,8 @@ struct Stage<'a> {
     replayer: &'a mut Replayer,
     branch: &'a mut Branch,
     schedule: Schedule,
+    /// Frames taken from it. Others do not count, or its rounding would slip and skip a step.
+    scheduled: u64,
     last_step: Option<u64>,
     progress: &'a Progress,
     /// For the next frame.
@@ -187,7 +197,10 @@ impl Stage<'_> {
         }
         self.progress.check()?;
         let lanes = &self.branch.lanes;
-        let dt_ns = dt_ns.unwrap_or_else(|| self.schedule.frame_ns(lanes.frame_count() as u64));
+        let dt_ns = dt_ns.unwrap_or_else(|| {
+            self.scheduled += 1;
+            self.schedule.frame_ns(self.scheduled - 1)
+        });
         let due = lanes.steps() + u64::from(lanes.next_frame(dt_ns).0.steps);
         let last_step = cut.into_iter().chain(self.last_step).min();
         let edges = std::mem::take(&mut self.edges);

@@ -1,1 +1,90 @@
+use super::{Outcome, Overrides, Scenario, capture};
+use crate::{
+    fixtures::{begin, hosts, piloted, racer, scripted, toy},
+    history::{branch::Branch, cursor::Cursor, job::Progress, rows::Exec},
+    sim::host::Host,
+};
 
+fn play(host: &Host, text: &str, overrides: Overrides) -> (Branch, Outcome) {
+    let scenario = Scenario::parse(text).unwrap();
+    let (mut replayer, mut branch) = begin(host.clone(), scenario.seed);
+    let outcome =
+        scenario.play(&mut replayer, &mut branch, overrides, &Progress::default()).unwrap();
+    (branch, outcome)
+}
+
+#[test]
+fn every_example_meets_its_expectations() {
+    let mut played = 0;
+    for host in hosts() {
+        for text in host.examples {
+            let (_, outcome) = play(&host, text, Overrides::default());
+            assert!(outcome.failures.is_empty() && outcome.halt.is_none(), "{outcome:?}");
+            assert!(outcome.expectations_met > 0 && outcome.moment.is_some());
+            played += 1;
+        }
+    }
+    assert!(played >= 7);
+}
+
+#[test]
+fn each_failure_says_what_was_found() {
+    let script = r#"Tap("Hit"), Until(2), Expect("x > 5"), Expect("y != 0"), ExpectHash("00"),
+        ExpectEvent(1, "Trap"), ExpectNoEvent(1, "Hit"), ExpectLost(1, "Hit"), Expect("hits == 1")"#;
+    let (_, branch, outcome) = scripted(toy(), "60", script);
+    assert_eq!(outcome.expectations_met, 1);
+    assert_eq!(
+        outcome.failures,
+        [
+            "step 2: expected x > 5, but x is 2.0",
+            "step 2: expected y != 0, but y is not in the state",
+            &format!(
+                "step 2: expected the hash 00, but it is {}",
+                branch.evidence.hash(branch.lanes.tip())
+            ),
+            "step 1: expected Trap, but it sent Hit (handed on)",
+            "step 1: expected no Hit, but it sent Hit (handed on)",
+            "step 1: expected a lost Hit, but it sent Hit (handed on)",
+        ]
+    );
+}
+
+#[test]
+fn a_last_step_stops_the_script_before_expectations_that_it_has_not_reached() {
+    let text =
+        r#"(frames: "20", script: [Until(3), Expect("x == 3"), Until(6), Expect("x == 6")])"#;
+    for (last_step, met) in [(2, 0), (3, 1), (5, 1), (6, 2), (10, 2)] {
+        let (branch, outcome) =
+            play(&toy(), text, Overrides { last_step: Some(last_step), ..Overrides::default() });
+        assert_eq!(
+            (branch.lanes.steps(), outcome.expectations_met, outcome.failures.len()),
+            (last_step, met, 0)
+        );
+    }
+}
+
+#[test]
+fn a_run_saved_as_a_scenario_plays_the_same_up_to_any_cursor() {
+    let script = r#"Tap("Hit"), Until(3), Press("Fuse"), FrameMs(95.0), Cover, Frames(2), Resume,
+        Config("(speed: 0.09144338512092887)"), Until(12), Rewind(8), Tap("Trap"), Until(11), RewindAndResend(9)"#;
+    let runs = [
+        (toy(), 0, scripted(toy(), "47", script).1),
+        (racer(), 3, piloted(racer(), 3, 40, "30,jitter=9ms").1),
+    ];
+    for (host, seed, branch) in runs {
+        let lanes = &branch.lanes;
+        let on_steps = (0..lanes.execs.len() as u32).map(|exec| Cursor::on_exec(lanes, Exec(exec)));
+        let after_frames =
+            (0..=lanes.frame_count()).map(|frame| Cursor::after_frame(&branch, frame));
+        for cursor in on_steps.chain(after_frames).chain([Cursor::at_end(&branch)]) {
+            let text = capture(&branch, seed, cursor, "saved").unwrap();
+            let (again, outcome) = play(&host, &text, Overrides::default());
+            assert!(
+                outcome.failures.is_empty() && outcome.expectations_met > 0,
+                "{outcome:?}\n{text}"
+            );
+            assert_eq!(again.evidence.hash(again.lanes.tip()), branch.evidence.hash(cursor.exec));
+            assert_eq!(again.lanes.frame_count(), cursor.frame);
+        }
+    }
+}

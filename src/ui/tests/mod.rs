@@ -2,4 +2,9 @@
 
 mod window;
 
+mod editing;
+mod examples;
+mod filing;
+mod random_use;
 mod stepping;
+mod tuning;

@@ -66,7 +66,7 @@ impl Window {
 
     /// Draws frames until the work in the background is done and shown.
     pub fn settle(&mut self) {
-        self.harness.step();
+        self.harness.run_steps(2);
         self.wait_until(|window| !window.app().is_busy());
         self.harness.run_steps(2);
     }
@@ -124,9 +124,19 @@ impl Window {
     pub fn enter(&mut self, field: &str, text: &str) {
         self.harness.get_by_label(field).focus();
         self.harness.step();
+        self.type_over(text);
+    }
+
+    /// The same, in the field that has the keyboard.
+    pub fn type_over(&mut self, text: &str) {
         self.press_with(Modifiers::COMMAND, Key::A);
-        self.harness.get_by_label(field).type_text(text);
+        self.harness.event(egui::Event::Text(text.into()));
         self.press(Key::Enter);
+    }
+
+    /// Of a number to drag, whose name a label beside it shares.
+    pub fn rect_of_field(&self, name: &str) -> Rect {
+        self.harness.get_by_role_and_label(egui::Role::SpinButton, name).rect()
     }
 
     /// For setting a test up. What is under test is clicked.
@@ -147,5 +157,41 @@ impl Window {
     #[track_caller]
     pub fn assert_shows(&self, text: &str) {
         assert!(self.shows(text), "nothing says {text:?}; error: {:?}", self.app().error);
+    }
+}
+
+/// Places on the timeline.
+impl Window {
+    /// Of the lanes' area, at `x` on the session's axis.
+    pub fn timeline_x(&self, x: f64) -> f32 {
+        self.app().panels.timeline.span().screen_x(self.rect("Scrubber").x_range(), x)
+    }
+
+    pub fn step_x(&self, step: u64) -> f32 {
+        let session = self.session();
+        self.timeline_x(session.axis.exec_x(session.lanes(), session.lanes().exec_of(step)))
+    }
+
+    /// Where an action's lane shows what `step` took.
+    pub fn taken_at(&self, action: &str, step: u64) -> Pos2 {
+        Pos2::new(self.step_x(step), self.rect(&format!("{action} lane")).bottom() - 7.0)
+    }
+
+    /// The steps of the current line that sent this event.
+    pub fn steps_of(&self, event: &str) -> Vec<u32> {
+        let branch = self.session().branch();
+        let sent = branch
+            .evidence
+            .events
+            .iter()
+            .filter(|sent| &*sent.name == event && branch.lanes.is_on_line(sent.exec));
+        sent.map(|sent| branch.lanes.exec(sent.exec).step).collect()
+    }
+
+    pub fn open_example(name: &str) -> Self {
+        let mut window = Self::open(&[&"platformer"]);
+        window.click("Examples");
+        window.click(name);
+        window
     }
 }

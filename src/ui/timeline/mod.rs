@@ -11,7 +11,9 @@ mod timers;
 
 use std::{ops::Range, sync::Arc};
 
-use egui::{Align2, Button, Rangef, Rect, ScrollArea, Sense, Stroke, Ui, UiBuilder, vec2};
+use egui::{
+    Align2, Button, Rangef, Rect, Role, ScrollArea, Sense, Stroke, Ui, UiBuilder, WidgetInfo, vec2,
+};
 
 use self::{canvas::Canvas, gestures::Gesture};
 use super::{
@@ -34,6 +36,7 @@ use crate::{
 
 const NAMES_WIDTH: f32 = 148.0;
 const SCROLL_BAR_WIDTH: f32 = 12.0;
+const TIMERS_ALWAYS_LISTED: usize = 24;
 const RULER_HEIGHT: f32 = 20.0;
 const OVERVIEW_HEIGHT: f32 = 24.0;
 /// In step lengths: the closest zoom, and the one that a moment opens at.
@@ -87,6 +90,11 @@ fn extent(session: &Session) -> Range<f64> {
 }
 
 impl Timeline {
+    #[cfg(test)]
+    pub fn span(&self) -> Span {
+        self.view.expect("the timeline has been drawn").span
+    }
+
     pub fn zoom(&mut self, session: &Session, factor: f64) {
         if let Some(view) = &mut self.view {
             view.span.zoom(factor, view.cursor_x, &extent(session), CLOSEST);
@@ -264,7 +272,12 @@ fn lanes_of<'a>(canvas: &Canvas<'a>, desk: &mut Desk<'_>) -> Vec<Lane<'a>> {
         note = (!can_replay || !is_close)
             .then(|| Lane::Note(format!("The run stores {STORED_TIMERS} timers. {advice}")));
     }
-    lanes.extend(timers.into_iter().map(|(path, lane)| Lane::Timer(path, lane)).chain(note));
+    // Of many, those that are not in the state anywhere in view would only be empty rows.
+    if timers.len() > TIMERS_ALWAYS_LISTED {
+        timers.retain(|(_, lane)| lane.exists_in(&canvas.execs));
+    }
+    lanes.extend(note);
+    lanes.extend(timers.into_iter().map(|(path, lane)| Lane::Timer(path, lane)));
     lanes
 }
 
@@ -277,7 +290,14 @@ fn paint_lane(
     pointer: Option<egui::Pos2>,
 ) -> gestures::Pointed {
     let (rows, palette) = (names.y_range(), canvas.palette);
-    let name = |text: &str| paint_name(ui, names, text, theme::body(), palette.text);
+    let announce = |text: String| {
+        let label = ui.interact(names, ui.scope_id().with(&text), Sense::hover());
+        label.widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
+    };
+    let name = |text: &str| {
+        announce(format!("{text} lane"));
+        paint_name(ui, names, text, theme::body(), palette.text);
+    };
     let x = pointer.map(|pointer| pointer.x);
     let mut pointed = gestures::Pointed::default();
     match lane {
@@ -311,18 +331,14 @@ fn paint_lane(
                 (Some(control), inputs::paint(canvas, control, rows, pointer));
         }
         Lane::Timer(path, timer) => {
+            announce(format!("{path} lane"));
             paint_name(ui, names, path, theme::small_mono(), palette.weak);
             timers::paint(canvas, path, timer, rows);
             pointed.tip = x.and_then(|x| timers::describe(canvas, path, timer, x));
         }
         Lane::Note(text) => {
-            _ = canvas.text(
-                canvas.track.min,
-                rows.center(),
-                Align2::LEFT_CENTER,
-                text,
-                palette.weak,
-            )
+            announce(text.clone());
+            canvas.text(canvas.track.min, rows.center(), Align2::LEFT_CENTER, text, palette.weak);
         }
     }
     pointed

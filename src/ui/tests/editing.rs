@@ -1,0 +1,121 @@
+//! Following, changing and finding things.
+
+use egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
+
+use super::window::{Window, launch};
+use crate::{fixtures::toy, history::cursor::Cursor, ui::session::Transport};
+
+#[test]
+fn a_missed_jump_is_explained_moved_and_undone() {
+    let mut window = Window::open_example("A coyote jump");
+    window.click("Later");
+    window.assert_shows("Step 43 sent no event.");
+    assert_eq!(window.session().first_difference(), Some(42));
+
+    window.drag(window.taken_at("Jump", 43), window.taken_at("Jump", 39), Modifiers::NONE);
+    assert_eq!((window.steps_of("Jumped"), window.session().run.branches.len()), (vec![39], 2));
+    window.press_with(Modifiers::COMMAND, Key::Z);
+    window.assert_shows("Pressed in step 43");
+    window.press_with(Modifiers::COMMAND, Key::Z);
+    assert_eq!((window.steps_of("Jumped"), window.session().run.branches.len()), (vec![42], 1));
+    window.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    window.assert_shows("Pressed in step 43");
+}
+
+#[test]
+fn presses_are_selected_removed_and_added_on_the_timeline() {
+    let mut window = Window::open_example("A tap between two steps");
+    window.click_at(window.taken_at("Jump", 12), Modifiers::NONE);
+    window.assert_shows("Jump release");
+    window.assert_shows("Waited 1 step behind its press, which step 11 took.");
+    window.press(Key::Delete);
+    assert!(window.steps_of("Jumped").is_empty());
+
+    window.click_at(window.taken_at("Jump", 15), Modifiers::SHIFT);
+    assert_eq!(window.steps_of("Jumped"), [15]);
+    window.drag(window.taken_at("Left", 8), window.taken_at("Left", 14), Modifiers::SHIFT);
+    window.assert_shows("Pressed in step 8");
+    window.assert_shows("Released in step 14.");
+}
+
+#[test]
+fn branches_are_named_switched_and_deleted() {
+    let mut window = Window::open(&[]);
+    window.click("Rewind here");
+    window.click("Branches");
+    window.enter("Name of Rewind to 37", "Second try");
+    window.click("Switch to Original");
+    assert_eq!((window.step(), window.session().lanes().steps()), (37, 1800));
+    window.click("Delete Second try");
+    assert!(!window.shows("Second try"));
+    window.press_with(Modifiers::COMMAND, Key::Z);
+    window.assert_shows("Switch to Second try");
+}
+
+#[test]
+fn a_field_is_plotted_back_to_step_0_and_its_last_change_is_found() {
+    let mut window = Window::open(&[]);
+    window.press(Key::End);
+    window.harness.get_by_label_contains("player.velocity:").click();
+    window.settle();
+    window.harness.get_by_label_contains("player.velocity.y:").click();
+    window.settle();
+    // The same number is also the first channel.
+    let plots = &window.session().probes.plots;
+    assert_eq!(plots[0].current.steps.series.values().len(), 1801);
+    assert_eq!(plots[0].current.steps.series.values(), plots[1].current.steps.series.values());
+
+    window.harness.get_by_label_contains("player.grounded:").click_secondary();
+    window.settle();
+    window.click("When did this last change?");
+    let changes = [window.steps_of("Jumped"), window.steps_of("Landed")].concat();
+    assert_eq!(Some(window.step() as u32), changes.into_iter().max());
+}
+
+#[test]
+fn a_condition_is_found_and_pauses_live_play() {
+    let mut window = Window::open(&[&"platformer"]);
+    window.press_with(Modifiers::COMMAND, Key::F);
+    window.click("What to find");
+    window.click("A condition on a field");
+    window.enter("Find text", "player.position.y > 4");
+    window.click("Pause on it");
+    window.press(Key::P);
+    window.wait_until(|window| !window.session().is_moving());
+    let step = window.step();
+    window.assert_shows(&format!("Paused on player.position.y > 4 in step {step}."));
+
+    window.press(Key::Home);
+    window.click("Next");
+    assert!(step > 0 && window.step() == step);
+}
+
+#[test]
+fn the_palette_runs_a_command_by_name_and_the_help_lists_keys() {
+    let mut window = Window::open(&[]);
+    window.press_with(Modifiers::COMMAND, Key::K);
+    window.enter("Command", "go end");
+    assert_eq!(window.step(), 1800);
+    window.press(Key::F1);
+    window.assert_shows("Space, Up, W, Z");
+    window.press(Key::Escape);
+    assert!(!window.shows("Space, Up, W, Z"));
+}
+
+#[test]
+fn timers_that_the_run_has_no_room_for_are_computed_in_view() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("fuses.ron");
+    std::fs::write(
+        &path,
+        format!("(script: [{} Until(6000)])", r#"Tap("Fuse"), Frames(2),"#.repeat(70)),
+    )
+    .unwrap();
+    let mut window = Window::of(launch(vec![toy()], &[&path]));
+    window.send(Transport::Seek(Cursor::on_step(window.session().lanes(), 139)));
+    window.assert_shows("fuses[69] lane");
+    assert!(!window.shows("fuses[3] lane"), "it is long gone");
+    window.press(Key::F8);
+    window.assert_shows("The run stores 64 timers. Zoom in");
+}
