@@ -1,9 +1,11 @@
 //! Long work, off the window's thread, with progress and a way to stop it.
 
 use std::{
+    num::NonZeroUsize,
+    ops::Range,
     sync::{
         Arc,
-        atomic::{AtomicBool, AtomicU32, Ordering},
+        atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering},
         mpsc::{self, Receiver, RecvTimeoutError},
     },
     time::{Duration, Instant},
@@ -16,11 +18,20 @@ pub type Wake = Arc<dyn Fn() + Send + Sync>;
 pub struct Cancelled;
 
 /// The default is never cancelled.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Progress {
-    fraction_bits: AtomicU32,
-    cancelled: AtomicBool,
+    fraction_bits: Arc<AtomicU32>,
+    cancelled: Arc<AtomicBool>,
     deadline: Option<Instant>,
+    /// The stretch of the whole work that this reports on.
+    share: Range<f32>,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        let (fraction_bits, cancelled) = Default::default();
+        Self { fraction_bits, cancelled, deadline: None, share: 0.0..1.0 }
+    }
 }
 
 impl Progress {
@@ -30,7 +41,7 @@ impl Progress {
     }
 
     pub fn report(&self, done: usize, total: usize) -> Result<(), Cancelled> {
-        let fraction = done as f32 / total.max(1) as f32;
+        let fraction = self.fraction_at(done, total);
         self.fraction_bits.store(fraction.to_bits(), Ordering::Relaxed);
         self.check()
     }
@@ -42,6 +53,65 @@ impl Progress {
 
     pub fn fraction(&self) -> f32 {
         f32::from_bits(self.fraction_bits.load(Ordering::Relaxed))
+    }
+
+    /// For one of `count` equal stages of the work.
+    pub fn part(&self, stage: usize, count: usize) -> Self {
+        Self {
+            share: self.fraction_at(stage, count)..self.fraction_at(stage + 1, count),
+            ..self.rest(stage, count)
+        }
+    }
+
+    /// For that stage and all after it.
+    pub fn rest(&self, stage: usize, count: usize) -> Self {
+        Self {
+            fraction_bits: self.fraction_bits.clone(),
+            cancelled: self.cancelled.clone(),
+            deadline: self.deadline,
+            share: self.fraction_at(stage, count)..self.share.end,
+        }
+    }
+
+    /// Does `work` on every item, a thread to a core, and returns the results in order.
+    pub fn on_all_cores<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        work: impl Fn(&I, &Self) -> T + Sync,
+    ) -> Vec<T> {
+        let own = |_| Self { cancelled: self.cancelled.clone(), ..Self::default() };
+        let (parts, next) = (items.iter().map(own).collect::<Vec<_>>(), AtomicUsize::new(0));
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let (sender, receiver) = mpsc::channel();
+        let worker = |sender: mpsc::Sender<_>| {
+            let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            for index in indices.take_while(|&index| index < items.len()) {
+                _ = sender.send((index, work(&items[index], &parts[index])));
+                _ = parts[index].report(1, 1);
+            }
+        };
+        let mut results = Vec::new();
+        std::thread::scope(|scope| {
+            for sender in vec![sender; cores.min(items.len())] {
+                scope.spawn(|| worker(sender));
+            }
+            loop {
+                match receiver.recv_timeout(Duration::from_millis(30)) {
+                    Err(RecvTimeoutError::Disconnected) => break,
+                    result => results.extend(result),
+                }
+                let percents = parts.iter().map(|part| (100.0 * part.fraction()) as usize);
+                // The workers see a cancel for themselves.
+                _ = self.report(percents.sum(), 100 * items.len());
+            }
+        });
+        results.sort_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    fn fraction_at(&self, done: usize, total: usize) -> f32 {
+        let Range { start, end } = self.share;
+        start + (end - start) * done as f32 / total.max(1) as f32
     }
 }
 
