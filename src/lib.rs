@@ -26,6 +26,10 @@ mod ui;
 #[cfg(feature = "debugger")]
 pub use cli::Debugger;
 
+#[cfg(feature = "debugger")]
+#[doc(hidden)]
+pub mod internals;
+
 // The samples name the library as any game does, also when they are compiled into its tests.
 #[cfg(test)]
 extern crate self as tickscope;

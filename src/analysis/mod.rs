@@ -2,9 +2,11 @@
 
 pub mod compare;
 pub mod difference;
+pub mod measure;
 mod recorded;
 pub mod search;
 pub mod spikes;
 pub mod story;
+pub mod sweep;
 pub mod telemetry;
 pub mod units;

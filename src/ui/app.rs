@@ -149,7 +149,10 @@ impl App {
     fn view(&mut self, ctx: &Context, command: Viewing) -> Handled {
         match command {
             Viewing::Workspace(workspace) => self.workspace = workspace,
-            Viewing::Show(pane) => self.workspace = self.settings.layouts.show(pane),
+            Viewing::Show(pane) => {
+                self.workspace = self.settings.layouts.show(pane);
+                self.panels.is_scene_large = false;
+            }
             Viewing::ResetLayout => self.settings.layouts = Layouts::default(),
             Viewing::ToggleTheme => {
                 self.settings.is_dark ^= true;
@@ -157,6 +160,7 @@ impl App {
             }
             Viewing::ToggleBlend => self.settings.blends ^= true,
             Viewing::ToggleTrails => self.settings.shows_trails ^= true,
+            Viewing::ToggleLargeScene => self.panels.is_scene_large ^= true,
             Viewing::ZoomIn => self.panels.timeline.zoom(&self.session, 2.0),
             Viewing::ZoomOut => self.panels.timeline.zoom(&self.session, 0.5),
             Viewing::ZoomToFit => self.panels.timeline.fit(&self.session),
@@ -226,9 +230,14 @@ impl App {
         });
         CentralPanel::default().frame(middle).show(ui, |ui| {
             status::banners(ui, &mut desk, self.error.as_deref());
+            let is_scene_large = self.panels.is_scene_large && workspace == Workspace::Debug;
             let mut docked =
                 Docked { panels: &mut self.panels, compare: &mut self.compare, desk: &mut desk };
-            layout::show(ui, &mut tree, &mut docked);
+            if is_scene_large {
+                layout::show_alone(ui, Pane::Scene, &mut docked);
+            } else {
+                layout::show(ui, &mut tree, &mut docked);
+            }
         });
 
         match self.overlay {

@@ -72,6 +72,7 @@ pub enum Viewing {
     ToggleTheme,
     ToggleBlend,
     ToggleTrails,
+    ToggleLargeScene,
     ZoomIn,
     ZoomOut,
     ZoomToFit,

@@ -79,6 +79,17 @@ impl Launch {
         }
     }
 
+    /// The window's contents on a context that the caller draws.
+    pub fn embedded(
+        &self,
+        ctx: &egui::Context,
+        wake: Wake,
+    ) -> Result<impl eframe::App + use<>, String> {
+        let mut app = self.app(wake)?;
+        app.attach(ctx, None);
+        Ok(app)
+    }
+
     pub(super) fn app(&self, wake: Wake) -> Result<App, String> {
         let workshop =
             Workshop { hosts: self.hosts.clone(), keyframe_bytes: self.keyframe_bytes, wake };

@@ -24,6 +24,7 @@ pub enum Workspace {
 pub enum Pane {
     Scene,
     Plots,
+    Range,
     State,
     Events,
     Config,
@@ -54,7 +55,7 @@ impl Default for Layouts {
                         Horizontal,
                         &[
                             (0.43, Plan::Tabs(&[Scene])),
-                            (0.32, Plan::Tabs(&[Plots])),
+                            (0.32, Plan::Tabs(&[Plots, Range])),
                             (0.25, Plan::Tabs(&[State, Events, Config])),
                         ],
                     ),
@@ -156,6 +157,10 @@ pub trait Contents {
 
 pub fn show(ui: &mut Ui, tree: &mut Tree<Pane>, contents: &mut impl Contents) {
     tree.ui(&mut Docks { contents, palette: Palette::of(ui) }, ui);
+}
+
+pub fn show_alone(ui: &mut Ui, pane: Pane, contents: &mut impl Contents) {
+    show(ui, &mut Tree::new_tabs(egui::Id::unique("alone"), vec![pane]), contents);
 }
 
 struct Docks<'a, C> {

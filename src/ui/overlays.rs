@@ -10,6 +10,7 @@ use super::{
     widgets::{mono, strong, text_field},
 };
 
+const HELP_WIDTH: f32 = 960.0;
 const MOUSE: [(&str, &str); 9] = [
     ("Click", "Move the cursor, or select an edge"),
     ("Drag the ruler", "Scrub"),
@@ -115,6 +116,7 @@ pub fn help(ctx: &Context, desk: &mut Desk<'_>) {
         verbs.map(|verb| (keyboard.shortcut_text(ctx, verb), verb.label))
     };
     let modal = Modal::new(Id::unique("help")).show(ctx, |ui| {
+        ui.set_width(HELP_WIDTH.min(ctx.content_rect().width() - 60.0));
         ScrollArea::both()
             .max_height(ctx.content_rect().height() - 80.0)
             .min_scrolled_height(600.0)

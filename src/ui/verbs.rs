@@ -139,6 +139,9 @@ fn edit(table: &mut Table) {
         .add("Find next", plain(Key::F3), Finding::Again(Forward), "Repeats the last search forwards")
         .add("Find previous", plain(Key::F2), Finding::Again(Back), "Repeats the last search backwards")
         .add("Add bookmark", plain(Key::B), Editing::BookmarkHere, "Marks the cursor's step");
+    table.group(Menu::Edit)
+        .add("Change the config…", None, Viewing::Show(Pane::Config), "Drag its numbers, or restore an earlier one")
+        .add("Try a range…", None, Viewing::Show(Pane::Range), "Replays the run under several values of one number");
 }
 
 #[rustfmt::skip]
@@ -178,6 +181,7 @@ fn view(table: &mut Table) {
         .add("Show whole run", plain(Key::F8), Viewing::ZoomToFit, "Fits the run into the timeline")
         .add("By frame or by step", plain(Key::T), Viewing::ToggleAxis, "What happened in order, or this branch's line of steps");
     table.group(Menu::View)
+        .add("Large scene", plain(Key::F11), Viewing::ToggleLargeScene, "Gives the scene the whole window, for playing")
         .add("Blend by alpha", None, Viewing::ToggleBlend, "Draws between the last two steps, as a game would")
         .add("Trails", None, Viewing::ToggleTrails, "Shows where the player was and will be")
         .add("Dark or light theme", None, Viewing::ToggleTheme, "Switches the colours")

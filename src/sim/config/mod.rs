@@ -25,3 +25,9 @@ pub const MAX_BYTES: usize = 16 << 20;
 
 /// How deep its brackets may nest.
 const MAX_DEPTH: usize = 64;
+
+/// A number as a config writes it.
+pub fn number(value: f64, is_whole: bool) -> String {
+    // Adding zero turns -0 into 0, which an unsigned field accepts.
+    if is_whole { format!("{}", value.round() + 0.0) } else { format!("{value:?}") }
+}

@@ -4,9 +4,10 @@ use std::{collections::HashMap, sync::Arc};
 
 use egui::{Checkbox, DragValue, RichText, ScrollArea, Ui};
 
+use super::earlier_configs;
 use crate::{
     files::kind::file_title,
-    sim::config::{Setting, SettingKind, changed_fields},
+    sim::config::{self, Setting, SettingKind, changed_fields},
     ui::{
         command::{Filing, Purpose},
         desk::Desk,
@@ -19,7 +20,7 @@ use crate::{
 const RELOADS: [(Reload, &str, &str); 3] = [
     (
         Reload::Auto,
-        "Replay when paused",
+        "Replay, unless live",
         "During live play a new config applies from this step; otherwise the run is replayed from the start",
     ),
     (
@@ -69,9 +70,11 @@ impl ConfigPanel {
                 show_source(ui, desk, !form.saved.is_empty());
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     ui.spacing_mut().item_spacing.y = 2.0;
+                    show_reload(ui, desk);
                     for setting in settings {
                         self.show_setting(ui, desk, setting, form.saved.get(&setting.path));
                     }
+                    earlier_configs::show(ui, desk);
                 });
             }
             Err(error) => empty(ui, error),
@@ -122,11 +125,11 @@ impl ConfigPanel {
                 let is_whole = *kind == SettingKind::Integer;
                 let speed = (number.abs() * 0.005).max(if is_whole { 0.1 } else { 0.002 });
                 let drag = DragValue::new(&mut number).speed(speed).update_while_editing(false);
-                let drag = drag.custom_formatter(|number, _| ron_number(number, is_whole));
+                let drag = drag.custom_formatter(|number, _| config::number(number, is_whole));
                 ui.style_mut().drag_value_text_style = egui::TextStyle::Monospace;
                 let response = name_field(ui.add_sized([64.0, theme::ROW], drag), path);
                 self.drags += u64::from(response.drag_started());
-                let text = ron_number(number, is_whole);
+                let text = config::number(number, is_whole);
                 return (response.changed() && text != *value)
                     .then(|| (text, response.dragged().then_some(self.drags)));
             }
@@ -154,10 +157,6 @@ impl ConfigPanel {
     }
 }
 
-fn ron_number(number: f64, is_whole: bool) -> String {
-    if is_whole { format!("{}", number.round() + 0.0) } else { format!("{number:?}") }
-}
-
 fn show_source(ui: &mut Ui, desk: &mut Desk<'_>, is_edited: bool) {
     let tuner = &desk.session.tuner;
     let right = |ui: &mut Ui| match tuner.path() {
@@ -173,7 +172,12 @@ fn show_source(ui: &mut Ui, desk: &mut Desk<'_>, is_edited: bool) {
         }
         None => _ = ui.label(RichText::new("In no file").weak()),
     });
-    ui.horizontal_wrapped(|ui| {
+}
+
+fn show_reload(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let tuner = &desk.session.tuner;
+    ui.horizontal(|ui| {
+        ui.weak("On a change");
         let current = RELOADS
             .iter()
             .find(|(reload, ..)| *reload == tuner.reload)
@@ -184,13 +188,18 @@ fn show_source(ui: &mut Ui, desk: &mut Desk<'_>, is_edited: bool) {
                 desk.out.send_if(choice.clicked(), Tuning::SetReload(reload));
             }
         });
-        if desk.session.deck.has_pilot {
-            let mut drives_again = tuner.pilot_drives_again;
-            let toggle = ui.checkbox(&mut drives_again, "Pilot anew");
-            let toggle = toggle.on_hover_text(
-                "In a replay, the pilot drives again where it drove, in place of its old presses",
-            );
-            desk.out.send_if(toggle.changed(), Tuning::LetPilotDriveAgain(drives_again));
-        }
     });
+    pilot_choice(ui, desk);
+}
+
+pub fn pilot_choice(ui: &mut Ui, desk: &mut Desk<'_>) {
+    if desk.session.deck.has_pilot {
+        let mut drives_again = desk.session.tuner.pilot_drives_again;
+        let toggle = ui.checkbox(&mut drives_again, "The pilot drives again");
+        let hint = "In a replay, the pilot decides afresh wherever it drove. Otherwise its old presses are played";
+        desk.out.send_if(
+            toggle.on_hover_text(hint).changed(),
+            Tuning::LetPilotDriveAgain(drives_again),
+        );
+    }
 }

@@ -2,11 +2,13 @@
 
 mod branches;
 mod config;
+mod earlier_configs;
 pub mod events;
 mod find;
 mod next_frame;
 mod plots;
 mod press;
+mod range;
 pub mod scene;
 mod state;
 
@@ -17,12 +19,14 @@ use super::{desk::Desk, layout::Pane, timeline::Timeline};
 #[derive(Default)]
 pub struct Panels {
     pub timeline: Timeline,
+    pub is_scene_large: bool,
     scene: scene::ScenePanel,
     plots: plots::PlotsPanel,
     state: state::StatePanel,
     events: events::EventsPanel,
     config: config::ConfigPanel,
     find: find::FindPanel,
+    range: range::RangePanel,
 }
 
 impl Panels {
@@ -34,6 +38,7 @@ impl Panels {
             Pane::Events => self.events.show(ui, desk),
             Pane::Config => self.config.show(ui, desk),
             Pane::Timeline => self.timeline.show(ui, desk),
+            Pane::Range => self.range.show(ui, desk),
             Pane::Press => press::show(ui, desk),
             Pane::Find => self.find.show(ui, desk),
             Pane::Branches => branches::show(ui, desk),
@@ -43,7 +48,7 @@ impl Panels {
 
     pub fn header(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, pane: Pane) {
         match pane {
-            Pane::Scene => scene::header(ui, desk),
+            Pane::Scene => scene::header(ui, desk, self.is_scene_large),
             Pane::Plots => plots::header(ui, desk),
             Pane::Timeline => Timeline::header(ui, desk),
             _ => {}

@@ -6,6 +6,7 @@ mod finding;
 mod moment;
 mod opening;
 mod probes;
+mod sweeping;
 mod transport;
 mod tuning;
 
@@ -20,7 +21,10 @@ pub use self::{
     transport::{SPEEDS, Transport},
     tuning::{Reload, Tuning, describe_change},
 };
-use self::{editing::Edits, finding::Finder, probes::Probes, transport::Deck, tuning::Tuner};
+use self::{
+    editing::Edits, finding::Finder, probes::Probes, sweeping::Sweeper, transport::Deck,
+    tuning::Tuner,
+};
 use super::notice::Notice;
 use crate::{
     analysis::{difference::FirstDifference, story::EdgeRef},
@@ -68,6 +72,7 @@ pub struct Session {
     pub tuner: Tuner,
     pub finder: Finder,
     pub probes: Probes,
+    pub sweeper: Sweeper,
 
     /// Waiting to be shown.
     pub notices: Vec<Notice>,
@@ -100,6 +105,7 @@ impl Session {
             deck: Deck::default(),
             edits: Edits::default(),
             finder: Finder::default(),
+            sweeper: Sweeper::default(),
             notices: Vec::new(),
             difference: FirstDifference::default(),
             checking: None,
@@ -146,6 +152,7 @@ impl Session {
         ];
         self.notices.extend(results.into_iter().filter_map(Result::err).map(Notice::error));
         self.poll_check();
+        self.poll_sweep();
         self.look();
         self.update_probes();
         self.difference
@@ -157,6 +164,7 @@ impl Session {
         let jobs = [
             ("Simulating again", self.edits.job.as_ref().map(Job::fraction)),
             ("Searching", self.finder.job.as_ref().map(Job::fraction)),
+            ("Trying the range", self.sweeper.job.as_ref().map(Job::fraction)),
             ("Plotting", self.probes.fraction()),
             ("Checking the recording", self.checking.as_ref().map(Job::fraction)),
         ];
@@ -165,6 +173,7 @@ impl Session {
 
     pub fn cancel_work(&mut self) {
         (self.edits.job, self.finder.job, self.checking) = (None, None, None);
+        self.sweeper.job = None;
         self.probes.cancel();
         self.tuner.follow(self.run.branch());
     }

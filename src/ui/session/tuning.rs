@@ -7,8 +7,9 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Handled, PATIENCE, Session, editing::Draft};
+use super::{Handled, PATIENCE, Session, editing::Draft, sweeping::Sweeper};
 use crate::{
+    analysis::sweep::Range,
     files::kind::file_title,
     files::{atomic, error::FileError, text::read_ron, watch::FileWatcher},
     history::{branch::Branch, job::Progress, log::Entry, replay::Halt},
@@ -31,6 +32,10 @@ pub enum Tuning {
         drag: Option<u64>,
     },
     Restore(Arc<str>),
+    /// Replays the run under each value of a range, or clears the last such results.
+    Try(Option<Range>),
+    /// Highlights one of them.
+    PointAt(Option<usize>),
     SetReload(Reload),
     LetPilotDriveAgain(bool),
 }
@@ -118,6 +123,9 @@ impl Session {
                 self.offer(&text, drag.map(Draft::Drag))?;
             }
             Tuning::Restore(text) => self.offer(&text, None)?,
+            Tuning::Try(Some(range)) => self.start_sweep(range)?,
+            Tuning::Try(None) => self.sweeper = Sweeper::default(),
+            Tuning::PointAt(trial) => self.sweeper.pointed = trial,
             Tuning::SetReload(reload) => self.tuner.reload = reload,
             Tuning::LetPilotDriveAgain(again) => self.tuner.pilot_drives_again = again,
         }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use egui::{Key, Modifiers, vec2};
+use egui_kittest::kittest::Queryable;
 use tempfile::TempDir;
 
 use super::window::{Window, launch};
@@ -120,4 +121,38 @@ fn the_built_in_config_is_written_out_and_watched() {
     assert_eq!(std::fs::read_to_string(&tuned.path).unwrap(), config_with("8.0"));
     tuned.save("5.0");
     tuned.window.assert_shows("mine.ron is current");
+}
+
+#[test]
+fn an_earlier_config_is_listed_with_its_result_and_restored() {
+    let mut tuned = Tuned::start("8.0");
+    let branch = tuned.window.session().branch();
+    let distance = branch.evidence.channel(branch.lanes.tip(), 4);
+    tuned.save("4.0");
+    tuned.window.harness.set_size(vec2(1440.0, 1800.0));
+    tuned.window.click("Config");
+    tuned.window.assert_shows(&format!("final distance {distance:.1} m"));
+    tuned.window.click("Restore The first config");
+    assert_eq!(**tuned.window.session().lanes().config(), config_with("8.0"));
+    tuned.window.assert_shows("Restore run.speed 8.0 → 4.0");
+}
+
+#[test]
+fn a_value_from_a_range_is_adopted_with_the_result_that_it_promised() {
+    let mut window = Window::open(&[]);
+    window.click("Range");
+    window.click("Try");
+    let trials = &window.session().sweeper.sweep.as_ref().unwrap().trials;
+    assert_eq!(
+        trials.iter().map(|trial| trial.value).collect::<Vec<_>>(),
+        [4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0, 12.0]
+    );
+    let (promised, trail) = (trials[1].results[0], trials[1].trail.clone());
+
+    window.harness.get_by_label_contains("Adopt run.speed 5 ").click();
+    window.settle();
+    let branch = window.session().branch();
+    assert_eq!(**branch.lanes.config(), config_with("5.0"));
+    assert_eq!(Some(branch.evidence.channel(branch.lanes.tip(), 4).into()), promised);
+    assert_eq!(branch.evidence.channel(branch.lanes.exec_of(900), 1), trail[900][0]);
 }

@@ -1,6 +1,6 @@
 //! The lane of events, with the stretch in which they are held back.
 
-use egui::{Align2, Mesh, Rangef, Rect, Stroke, pos2};
+use egui::{Align2, Mesh, Rangef, Rect, Stroke, Ui, pos2, vec2};
 
 use super::{
     canvas::{Canvas, text_width},
@@ -9,7 +9,11 @@ use super::{
 use crate::{
     analysis::search::event_kind,
     history::{cursor::Axis, ledger::Verdict},
-    ui::panels::events::{paint_verdict, verdict_colour},
+    ui::{
+        panels::events::{paint_verdict, verdict_colour},
+        theme,
+        widgets::Icon,
+    },
     words::grouped,
 };
 
@@ -76,15 +80,7 @@ fn paint_handed(canvas: &Canvas<'_>, rows: Rangef) {
     }
     canvas.painter.add(shade);
 
-    let cursor = canvas.session.cursor;
-    let handed = if cursor.is_at_end(lanes) {
-        lanes.handed()
-    } else {
-        lanes.exec(cursor.exec).handed.into()
-    };
-    if handed <= cursor.step(lanes) {
-        return;
-    }
+    let Some(handed) = handed_ahead(canvas) else { return };
     // Where holding back will end: by frame, that is only known once the step has run again.
     let x = match canvas.axis {
         Axis::Steps => canvas.x(handed as f64),
@@ -94,12 +90,25 @@ fn paint_handed(canvas: &Canvas<'_>, rows: Rangef) {
         Axis::Frames => canvas.x(canvas.axis.length(lanes) + (handed - lanes.steps()) as f64),
     };
     canvas.painter.vline(x, rows.shrink(1.0), Stroke::new(1.5, palette.weak));
-    let text = format!("handed {}", grouped(handed));
-    let is_beyond = x + text_width(&text) + 4.0 > canvas.track.max;
-    let (x, align, text) = if is_beyond {
-        (x.min(canvas.track.max) - 4.0, Align2::RIGHT_TOP, text + " ›")
+    Icon::Back.paint(&canvas.painter, pos2(x - 3.0, rows.min + 5.0), 3.5, palette.weak);
+}
+
+/// The driver's `handed`, if it is ahead of the cursor.
+fn handed_ahead(canvas: &Canvas<'_>) -> Option<u64> {
+    let (cursor, lanes) = (canvas.session.cursor, canvas.lanes);
+    let handed = if cursor.is_at_end(lanes) {
+        lanes.handed()
     } else {
-        (x + 4.0, Align2::LEFT_TOP, text)
+        lanes.exec(cursor.exec).handed.into()
     };
-    canvas.text(x, rows.min - 1.0, align, &text, palette.weak);
+    (handed > cursor.step(lanes)).then_some(handed)
+}
+
+/// Beside the lane's name, where no event's label can run into it.
+pub fn paint_handed_note(ui: &Ui, canvas: &Canvas<'_>, names: Rect) {
+    if let Some(handed) = handed_ahead(canvas) {
+        let (at, text) =
+            (names.right_center() - vec2(6.0, 0.0), format!("handed {}", grouped(handed)));
+        ui.painter().text(at, Align2::RIGHT_CENTER, text, theme::small(), canvas.palette.cursor);
+    }
 }

@@ -17,11 +17,12 @@ fn columns(canvas: &Canvas<'_>) -> Vec<(std::ops::Range<usize>, Rangef)> {
 
 pub fn paint_frames(canvas: &Canvas<'_>, rows: Rangef) {
     let (palette, ys) = (canvas.palette, rows.shrink(3.0));
+    let all_crowded = canvas.step_width() < NARROWEST_CELL;
     let mut strip = Mesh::default();
     for (frames, xs) in columns(canvas) {
         let number = frames.end - 1;
         let row = &canvas.lanes.frames[number];
-        let is_crowded = xs.span() < NARROWEST_CELL;
+        let is_crowded = all_crowded || xs.span() < NARROWEST_CELL;
         let fill = if row.is_covered || (row.steps == 0 && !is_crowded) {
             palette.raised
         } else {
@@ -37,7 +38,7 @@ pub fn paint_frames(canvas: &Canvas<'_>, rows: Rangef) {
         };
         let (ms, steps) = (milliseconds(frame.dt_ns), counted(row.steps, "step"));
         let texts =
-            [format!("{ms} ms: {steps}"), format!("{ms}: {}", row.steps), row.steps.to_string()];
+            [format!("{ms} ms: {steps}"), format!("{ms} ms: {}", row.steps), row.steps.to_string()];
         canvas.label(
             xs,
             ys.center(),
@@ -119,7 +120,12 @@ pub fn paint_steps(canvas: &Canvas<'_>, rows: Rangef) {
         if cell.xs.span() < 2.0 * NARROWEST_CELL {
             let fill =
                 if row.is_rerun && stands { fill.lerp_to_gamma(palette.accent, 0.4) } else { fill };
-            strip.add_colored_rect(rect, fill);
+            let xs = if canvas.step_width() < NARROWEST_CELL {
+                cell.xs.expand(0.5)
+            } else {
+                rect.x_range()
+            };
+            strip.add_colored_rect(Rect::from_x_y_ranges(xs, ys), fill);
             continue;
         }
         if row.is_rerun {

@@ -56,11 +56,25 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
 
     pins.sort_by(|a, b| a.x.total_cmp(&b.x));
     let next_xs = pins.iter().skip(1).map(|pin| pin.x).chain([f32::INFINITY]);
+    let mut free_from = canvas.track.min;
     for (Pin { x, text, colour }, next_x) in pins.iter().zip(next_xs) {
         canvas.painter.vline(*x, rows.shrink(2.0), Stroke::new(1.5, *colour));
-        if x + text_width(text) + 8.0 < next_x {
-            canvas.text(x + 5.0, rows.center(), Align2::LEFT_CENTER, text, *colour);
+        // To the right if there is room, and otherwise to the left.
+        let (width, y) = (text_width(text) + 8.0, rows.center());
+        if x + width < next_x.min(canvas.track.max) {
+            canvas.text(x + 5.0, y, Align2::LEFT_CENTER, text, *colour);
+            free_from = x + width;
+            continue;
         }
+        if x - width > free_from && *x < canvas.track.max {
+            canvas.fill(
+                Rangef::new(x - width, x - 2.0),
+                rows.shrink(3.0),
+                palette.panel.gamma_multiply(0.85),
+            );
+            canvas.text(x - 5.0, y, Align2::RIGHT_CENTER, text, *colour);
+        }
+        free_from = free_from.max(*x);
     }
     let pointed =
         pins.into_iter().filter(|pin| pointer_x.is_some_and(|x| (x - pin.x).abs() < REACH));

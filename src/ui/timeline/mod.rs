@@ -41,7 +41,7 @@ const RULER_HEIGHT: f32 = 20.0;
 const OVERVIEW_HEIGHT: f32 = 24.0;
 /// In step lengths: the closest zoom, and the one that a moment opens at.
 const CLOSEST: f64 = 3.0;
-const CLOSE_UP: f64 = 20.0;
+const CLOSE_UP: f64 = 17.0;
 /// During play the view widens to this much real time, or it would rush by unreadably.
 const SECONDS_WHILE_PLAYING: f64 = 2.0;
 
@@ -322,6 +322,7 @@ fn paint_lane(
         }
         Lane::Events => {
             name("Events");
+            events::paint_handed_note(ui, canvas, names);
             pointed.tip = events::paint(canvas, rows, x);
         }
         &Lane::Input(control) => {

@@ -1,5 +1,6 @@
 //! The game as it draws itself, with trails, the step before, and the ghost of another branch.
 
+mod fan;
 pub mod stage;
 
 use egui::{Align2, Button, Rect, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2};
@@ -34,8 +35,9 @@ impl Default for ScenePanel {
     }
 }
 
-pub fn header(ui: &mut Ui, desk: &mut Desk<'_>) {
+pub fn header(ui: &mut Ui, desk: &mut Desk<'_>, is_large: bool) {
     let deck = &desk.session.deck;
+    desk.button(ui, if is_large { "Small" } else { "Large" }, Viewing::ToggleLargeScene);
     desk.button(ui, "Trails", Viewing::ToggleTrails);
     desk.button(ui, "Blend by alpha", Viewing::ToggleBlend);
     if deck.has_pilot {
@@ -68,7 +70,12 @@ impl ScenePanel {
         }
     }
 
-    fn show_moment(&mut self, ui: &mut Ui, desk: &Desk<'_>, moment: &Moment) -> Result<(), Fault> {
+    fn show_moment(
+        &mut self,
+        ui: &mut Ui,
+        desk: &mut Desk<'_>,
+        moment: &Moment,
+    ) -> Result<(), Fault> {
         let (session, palette) = (desk.session, Palette::of(ui));
         let alpha = session.cursor.alpha.filter(|_| desk.settings.blends);
         let scene = draw(moment, alpha)?;
@@ -76,10 +83,11 @@ impl ScenePanel {
             empty(ui, "This game draws nothing. Implement Game::draw to see it here.");
             return Ok(());
         }
-        self.navigate(ui);
+        let picture = self.navigate(ui);
         let stage = Stage::new(ui, ui.max_rect(), &scene, self.zoom, self.pan);
         stage.paint(&scene, Look::Scenery);
 
+        fan::show(&stage, &picture, palette, desk);
         if desk.settings.shows_trails {
             if let Some(baseline) = &session.baseline {
                 let branch = &baseline.branch;
@@ -109,7 +117,7 @@ impl ScenePanel {
     }
 
     /// The wheel zooms, a drag pans, and a double click gives the view back to the game.
-    fn navigate(&mut self, ui: &Ui) {
+    fn navigate(&mut self, ui: &Ui) -> egui::Response {
         let response =
             ui.interact(ui.max_rect(), ui.scope_id().with("picture"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "The game"));
@@ -122,6 +130,7 @@ impl ScenePanel {
         if response.double_clicked() {
             *self = Self::default();
         }
+        response
     }
 }
 

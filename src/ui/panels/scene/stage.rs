@@ -65,6 +65,18 @@ impl Stage {
         }
     }
 
+    /// A line that breaks where the player jumps, as at a respawn. Returns its points.
+    pub fn path(&self, points: &[Point], stroke: Stroke) -> Vec<Pos2> {
+        let (points, longest) =
+            (self.places(points), self.painter.clip_rect().size().min_elem() / 4.0);
+        for piece in
+            points.chunk_by(|from, to| from.distance(*to) < longest).filter(|piece| piece.len() > 1)
+        {
+            self.painter.line(piece.to_vec(), stroke);
+        }
+        points
+    }
+
     fn place(&self, [x, y]: Point) -> Pos2 {
         self.origin + self.scale * vec2(x, -y)
     }

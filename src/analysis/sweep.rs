@@ -1,0 +1,165 @@
+//! The same run under a range of values of one number in the config.
+
+use std::sync::Arc;
+
+use super::measure::Measure;
+use crate::{
+    history::{
+        branch::Branch,
+        job::Progress,
+        replay::{Halt, Replayer},
+    },
+    sim::{Role, config, host::Host},
+};
+
+pub const MOST_TRIALS: usize = 32;
+/// A trial only looks back for the run's own rewinds.
+const KEYFRAME_BYTES: usize = 16 << 20;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Range {
+    pub path: String,
+    pub from: f64,
+    pub to: f64,
+    pub count: usize,
+    pub is_whole: bool,
+}
+
+/// Only what is drawn is kept of each run, so that many of them fit in memory.
+pub struct Trial {
+    pub value: f64,
+    pub config: Arc<str>,
+    /// In the order of the sweep's measures.
+    pub results: Vec<Option<f64>>,
+    /// The player's place at each step.
+    pub trail: Vec<[f32; 2]>,
+    /// The game refused the value, or stopped under it.
+    pub problem: Option<String>,
+}
+
+pub struct Sweep {
+    pub path: String,
+    pub measures: Vec<Measure>,
+    pub trials: Vec<Trial>,
+}
+
+impl Range {
+    /// Evenly spaced, and rounded to digits that a person would write in a config.
+    pub fn values(&self) -> Vec<f64> {
+        let count = self.count.clamp(2, MOST_TRIALS);
+        let gap = (self.to - self.from) / (count - 1) as f64;
+        let digits =
+            if self.is_whole { 0.0 } else { (2.0 - gap.abs().log10().floor()).clamp(0.0, 15.0) };
+        let round = |value: f64| format!("{value:.*}", digits as usize).parse().unwrap_or(value);
+        let mut values: Vec<f64> =
+            (0..count).map(|index| round(self.from + gap * index as f64)).collect();
+        values.dedup();
+        values
+    }
+
+    /// Plays the frames of `branch` again for each value, on all cores.
+    pub fn sweep(
+        &self,
+        host: &Host,
+        seed: u64,
+        branch: &Branch,
+        pilot_again: bool,
+        progress: &Progress,
+    ) -> Sweep {
+        let measures = Measure::all(branch);
+        let trials = progress.on_all_cores(&self.values(), |&value, progress| {
+            let mut trial = Trial {
+                value,
+                config: branch.lanes.config().clone(),
+                results: vec![],
+                trail: vec![],
+                problem: None,
+            };
+            let text =
+                config::set(&trial.config, &self.path, &config::number(value, self.is_whole));
+            let played = text
+                .and_then(|text| host.parse_config(&text))
+                .map_err(|error| error.cause)
+                .and_then(|config| {
+                    trial.config = config.text.clone();
+                    let mut replayer = Replayer::new(host.clone(), seed, KEYFRAME_BYTES);
+                    replayer
+                        .replay_under(branch, config.text, pilot_again, progress)
+                        .map_err(|halt| halt.to_string())
+                });
+            match played {
+                Ok((played, halt)) => {
+                    trial.trail = trail_of(&played);
+                    trial.problem = halt.as_ref().map(Halt::to_string);
+                    // A run that stopped early has no result to set beside the others.
+                    trial.results = measures
+                        .iter()
+                        .map(|measure| measure.of(&played).filter(|_| halt.is_none()))
+                        .collect();
+                }
+                Err(problem) => trial.problem = Some(problem),
+            }
+            trial
+        });
+        Sweep { path: self.path.clone(), measures, trials }
+    }
+}
+
+fn trail_of(branch: &Branch) -> Vec<[f32; 2]> {
+    let Branch { info, lanes, evidence, .. } = branch;
+    let Some((x, y)) = info.channel_with(Role::PositionX).zip(info.channel_with(Role::PositionY))
+    else {
+        return Vec::new();
+    };
+    (0..=lanes.steps())
+        .map(|step| [x, y].map(|channel| evidence.channel(lanes.exec_of(step), channel)))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{piloted, racer, scripted, toy};
+
+    fn range(path: &str, from: f64, to: f64, count: usize) -> Range {
+        Range { path: path.into(), from, to, count, is_whole: false }
+    }
+
+    #[test]
+    fn values_are_even_and_short() {
+        assert_eq!(range("", 0.1, 0.4, 4).values(), [0.1, 0.2, 0.3, 0.4]);
+        assert_eq!(range("", 1.0, 2.0, 4).values(), [1.0, 1.333, 1.667, 2.0]);
+        assert_eq!(Range { is_whole: true, ..range("", 1.0, 3.0, 9) }.values(), [1.0, 2.0, 3.0]);
+        assert_eq!(range("", 5.0, 5.0, 9).values(), [5.0]);
+    }
+
+    #[test]
+    fn each_value_gets_the_result_of_its_own_run() {
+        let (_, branch, _) = scripted(toy(), "60", r#"Tap("Hit"), Until(10)"#);
+        let sweep =
+            range("speed", -1.0, 3.0, 3).sweep(&toy(), 0, &branch, false, &Progress::default());
+        assert_eq!(
+            sweep.measures,
+            [Measure::Last(0), Measure::Count("Hit".into()), Measure::Highest(0)]
+        );
+        let results: Vec<Vec<f64>> = sweep
+            .trials
+            .iter()
+            .map(|trial| trial.results.iter().flatten().copied().collect())
+            .collect();
+        assert_eq!(results, [[-10.0, 1.0, 0.0], [10.0, 1.0, 10.0], [30.0, 1.0, 30.0]]);
+    }
+
+    #[test]
+    fn more_grip_gives_the_pilot_a_faster_lap_and_none_is_refused() {
+        let (_, branch) = piloted(racer(), 0, 2200, "60");
+        let sweep =
+            range("grip", 0.0, 39.0, 4).sweep(&racer(), 0, &branch, true, &Progress::default());
+        let [none, _, usual, more] = &sweep.trials[..] else { panic!() };
+        assert!(none.problem.is_some() && none.results.is_empty());
+        let lap =
+            branch.evidence.events.iter().find(|event| event.name.starts_with("Lap")).unwrap();
+        assert_eq!(usual.results[0], Some(f64::from(lap.exec.0) / 60.0));
+        assert!(more.results[0].unwrap() < usual.results[0].unwrap());
+    }
+}

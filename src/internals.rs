@@ -1,0 +1,27 @@
+//! What this package's own benchmarks need of its private layers. None of it is a promise.
+
+use std::{path::Path, sync::Arc};
+
+use crate::{
+    history::keyframes::DEFAULT_BUDGET_BYTES,
+    sim::{Game, host::Host},
+    ui::Launch,
+};
+
+/// The window as `tickscope FILE --config CONFIG` opens it. `wake` is called when it wants a frame.
+pub fn window<G: Game>(
+    ctx: &egui::Context,
+    file: &Path,
+    config: &Path,
+    wake: Arc<dyn Fn() + Send + Sync>,
+) -> Result<impl eframe::App + use<G>, String> {
+    let launch = Launch {
+        hosts: vec![Host::of::<G>()],
+        targets: vec![file.into()],
+        config: Some(config.into()),
+        screenshot: None,
+        window_size: [1920.0, 1080.0],
+        keyframe_bytes: DEFAULT_BUDGET_BYTES,
+    };
+    launch.embedded(ctx, wake)
+}

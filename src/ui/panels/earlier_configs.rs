@@ -1,0 +1,71 @@
+//! The configs that the run has had, with how each went.
+
+use std::sync::Arc;
+
+use egui::{RichText, Ui};
+
+use crate::{
+    analysis::measure::Measure,
+    history::{branch::Branch, run::Run},
+    ui::{
+        desk::Desk,
+        session::{Tuning, describe_change},
+        theme,
+        widgets::{named, short_number, split_row, strong},
+    },
+};
+
+/// Each config once, newest first, with the latest branch that was played under it alone.
+fn configs_of(run: &Run) -> Vec<(&Arc<str>, Option<&Branch>)> {
+    let mut found: Vec<(&Arc<str>, Option<&Branch>)> = Vec::new();
+    for branch in run.branches.iter().rev().map(|named| &named.branch) {
+        let alone = (branch.lanes.configs.len() == 1).then_some(branch);
+        for text in branch.lanes.configs.iter().rev() {
+            match found.iter_mut().find(|(known, _)| *known == text) {
+                Some((_, branch)) => *branch = branch.or(alone),
+                None => found.push((text, alone)),
+            }
+        }
+    }
+    found
+}
+
+fn result_of(branch: &Branch) -> Option<String> {
+    let measure = Measure::headline(branch)?;
+    let (name, unit) = measure.label(branch);
+    Some(format!("{name} {} {unit}", short_number(measure.of(branch)?)).trim_end().into())
+}
+
+pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let session = desk.session;
+    let configs = configs_of(&session.run);
+    if configs.len() < 2 {
+        return;
+    }
+    let first = &session.run.branches[0].branch.lanes.configs[0];
+    ui.add_space(8.0);
+    ui.label(strong("Configs of this run"));
+    for (text, branch) in configs {
+        let size = [ui.available_width(), 2.0 * theme::ROW].into();
+        // Describing a change parses both texts.
+        if !ui.is_rect_visible(egui::Rect::from_min_size(ui.cursor().min, size)) {
+            ui.allocate_space(size);
+            continue;
+        }
+        let name =
+            if text == first { "The first config".into() } else { describe_change(first, text) };
+        let restore = |ui: &mut Ui| {
+            if text == session.tuner.text() {
+                ui.weak("in use");
+            } else {
+                desk.out.send_if(
+                    named(ui.button("Restore"), &format!("Restore {name}")).clicked(),
+                    Tuning::Restore(text.clone()),
+                );
+            }
+        };
+        split_row(ui, restore, |ui| _ = ui.label(&name));
+        let result = branch.map_or(Some("for a part of the run".into()), result_of);
+        ui.label(RichText::new(result.unwrap_or_default()).font(theme::small()).weak());
+    }
+}

@@ -1,0 +1,37 @@
+//! Trying a range of values in the background.
+
+use std::time::Duration;
+
+use super::{Handled, Session};
+use crate::{
+    analysis::sweep::{Range, Sweep},
+    history::job::Job,
+};
+
+#[derive(Default)]
+pub struct Sweeper {
+    pub sweep: Option<Sweep>,
+    /// The trial that the pointer is on.
+    pub pointed: Option<usize>,
+    pub(super) job: Option<Job<Sweep>>,
+}
+
+impl Session {
+    pub(super) fn start_sweep(&mut self, range: Range) -> Handled {
+        let (host, seed, branch) = (self.worker()?.host, self.run.seed, self.branch().clone());
+        if branch.lanes.steps() == 0 {
+            return Err("Play a little first: a range replays this run under each value.".into());
+        }
+        let pilot_again = self.tuner.pilot_drives_again;
+        self.sweeper.job = Some(Job::spawn(&self.wake, move |progress| {
+            range.sweep(&host, seed, &branch, pilot_again, progress)
+        }));
+        Ok(())
+    }
+
+    pub(super) fn poll_sweep(&mut self) {
+        if let Some(sweep) = Job::finish(&mut self.sweeper.job, Duration::ZERO) {
+            (self.sweeper.sweep, self.sweeper.pointed) = (Some(sweep), None);
+        }
+    }
+}
