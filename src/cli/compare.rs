@@ -34,6 +34,7 @@ pub fn compare(args: args::Compare, output: Output) -> Result<(), Failure> {
         lap_a: args.lap_a,
         lap_b: args.lap_b,
         distance_channel,
+        keep_spikes: false,
     };
 
     let comparison = compare::compare(&a, &b, &options).map_err(Failure::input)?;

@@ -64,13 +64,13 @@ pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result
 
 /// Writes both times, the delta and every paired channel at each distance that either run sampled.
 pub fn write_comparison(comparison: &Comparison, out: impl io::Write) -> io::Result<()> {
-    const RUNNERS: [Runner; 2] = [Runner::A, Runner::B];
     let mut sheet = Sheet::new(out);
     let mut headings = vec![heading("distance", comparison.unit(), None)];
     headings.extend(["time A", "time B", "delta"].map(|name| heading(name, "s", None)));
     for pair in &comparison.channels {
         headings.extend(
-            RUNNERS.map(|runner| heading(&format!("{} {runner}", pair.name), &pair.unit, None)),
+            Runner::BOTH
+                .map(|runner| heading(&format!("{} {runner}", pair.name), &pair.unit, None)),
         );
     }
     sheet.writer.write_record(headings)?;
@@ -78,10 +78,10 @@ pub fn write_comparison(comparison: &Comparison, out: impl io::Write) -> io::Res
     let mut distances: Vec<f64> = comparison.delta_curve().iter().map(|point| point[0]).collect();
     distances.dedup();
     for distance in distances {
-        let [a_s, b_s] = RUNNERS.map(|runner| comparison.side(runner).trace.time_at(distance));
+        let [a_s, b_s] = Runner::BOTH.map(|runner| comparison.side(runner).trace.time_at(distance));
         [distance, a_s, b_s, b_s - a_s].into_iter().try_for_each(|value| sheet.number(value))?;
         for pair in &comparison.channels {
-            for (runner, time_s) in RUNNERS.into_iter().zip([a_s, b_s]) {
+            for (runner, time_s) in Runner::BOTH.into_iter().zip([a_s, b_s]) {
                 sheet.sample(comparison.value_at_time(pair, runner, time_s).unwrap_or(f32::NAN))?;
             }
         }

@@ -17,7 +17,7 @@ pub struct Extent {
 impl Extent {
     const EMPTY: Self = Self { min: f64::INFINITY, max: f64::NEG_INFINITY, has_gap: false };
 
-    fn of(value: f64) -> Self {
+    pub fn of(value: f64) -> Self {
         if value.is_finite() {
             Self { min: value, max: value, has_gap: false }
         } else {

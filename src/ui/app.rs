@@ -6,7 +6,7 @@ use egui::{CentralPanel, Context, Frame, Margin, Panel, Theme, Ui, ViewportComma
 
 use super::{
     command::{Command, Filing, Outbox, Overlay, Viewing},
-    compare::CompareView,
+    compare::{Bench, ComparePanels, Comparing},
     desk::Desk,
     dialogs::{self, Dialogs},
     filing::Clerk,
@@ -29,7 +29,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 pub struct App {
     pub(super) workshop: Workshop,
     pub(super) session: Session,
-    pub(super) compare: CompareView,
+    pub(super) compare: Bench,
     pub(super) settings: Settings,
     pub(super) workspace: Workspace,
     pub(super) clerk: Clerk,
@@ -39,6 +39,7 @@ pub struct App {
     examples: Vec<Example>,
     keyboard: Keyboard,
     pub(super) panels: Panels,
+    compare_panels: ComparePanels,
     overlay: Option<Overlay>,
     palette: CommandPalette,
 }
@@ -48,7 +49,8 @@ impl App {
         let mut app = Self {
             examples: Example::all(&workshop.hosts),
             keyboard: Keyboard::for_game_of(&session).0,
-            compare: CompareView::default(),
+            compare: Bench::default(),
+            compare_panels: ComparePanels::default(),
             settings: Settings::default(),
             workspace: Workspace::default(),
             clerk: Clerk::default(),
@@ -112,6 +114,11 @@ impl App {
         let handled = match command {
             Command::Filing(command) => self.file(ctx, command),
             Command::Viewing(command) => self.view(ctx, command),
+            Command::Transport(Transport::Step(direction))
+                if self.workspace == Workspace::Compare =>
+            {
+                self.compare_runs(Comparing::Step(direction))
+            }
             Command::Transport(command) => self.session.transport(command),
             Command::Editing(command) => self.session.edit(command),
             Command::Tuning(command) => self.tune(command),
@@ -206,6 +213,7 @@ impl App {
         );
         let mut desk = Desk {
             session: &self.session,
+            compare: &self.compare,
             settings: &self.settings,
             keyboard: &self.keyboard,
             out,
@@ -220,7 +228,7 @@ impl App {
                 ui.add_space(8.0);
                 match workspace {
                     Workspace::Debug => toolbar::transport(ui, &mut desk, &self.workshop.hosts),
-                    Workspace::Compare => self.compare.toolbar(ui, &mut desk),
+                    Workspace::Compare => self.compare_panels.toolbar(ui, &mut desk),
                 }
                 toolbar::workspaces(ui, &mut desk, workspace);
             });
@@ -232,7 +240,7 @@ impl App {
             status::banners(ui, &mut desk, self.error.as_deref());
             let is_scene_large = self.panels.is_scene_large && workspace == Workspace::Debug;
             let mut docked =
-                Docked { panels: &mut self.panels, compare: &mut self.compare, desk: &mut desk };
+                Docked { panels: &mut self.panels, compare: &mut self.compare_panels, desk: &mut desk };
             if is_scene_large {
                 layout::show_alone(ui, Pane::Scene, &mut docked);
             } else {
@@ -266,9 +274,11 @@ impl eframe::App for App {
         self.read_input(&ctx, &mut out);
         self.apply_all(&ctx, &mut out);
 
-        let finished = self.poll_files(&ctx).and(self.poll_comparison());
+        let finished = self.poll_files(&ctx);
         self.session.update(Duration::from_secs_f32(ctx.input(|input| input.stable_dt)));
         self.report(finished);
+        let compared = self.poll_comparison(&ctx);
+        self.report(compared);
 
         self.draw(ui, &mut out);
         self.apply_all(&ctx, &mut out);
@@ -294,19 +304,18 @@ impl eframe::App for App {
 
 struct Docked<'a, 'desk> {
     panels: &'a mut Panels,
-    compare: &'a mut CompareView,
+    compare: &'a mut ComparePanels,
     desk: &'a mut Desk<'desk>,
 }
 
 impl Contents for Docked<'_, '_> {
     fn body(&mut self, ui: &mut Ui, pane: Pane) {
-        match pane {
-            Pane::Compare => self.compare.body(ui, self.desk, pane),
-            _ => self.panels.body(ui, self.desk, pane),
-        }
+        self.panels.body(ui, self.desk, pane);
+        self.compare.body(ui, self.desk, pane);
     }
 
     fn header(&mut self, ui: &mut Ui, pane: Pane) {
         self.panels.header(ui, self.desk, pane);
+        self.compare.header(ui, self.desk, pane);
     }
 }

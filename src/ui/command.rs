@@ -8,6 +8,7 @@ use super::{
     layout::{Pane, Workspace},
     session::{Editing, Finding, Probing, Transport, Tuning},
 };
+use crate::analysis::compare::Runner;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -62,6 +63,9 @@ pub enum Purpose {
     ExportChannels,
     WatchConfig,
     WriteConfig,
+    CompareAs(Runner),
+    ExportComparison,
+    ExportPicture,
 }
 
 #[derive(Clone, Debug, PartialEq)]

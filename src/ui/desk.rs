@@ -3,7 +3,8 @@
 use egui::{Button, Response, Ui};
 
 use super::{
-    command::{Command, Outbox, Viewing},
+    command::{Command, Filing, Outbox, Purpose, Viewing},
+    compare::Bench,
     keyboard::Keyboard,
     session::{Editing, Session, Transport, Tuning},
     settings::Settings,
@@ -13,6 +14,7 @@ use super::{
 
 pub struct Desk<'a> {
     pub session: &'a Session,
+    pub compare: &'a Bench,
     pub settings: &'a Settings,
     pub keyboard: &'a Keyboard,
     pub out: &'a mut Outbox,
@@ -75,6 +77,10 @@ impl Desk<'_> {
             Command::Tuning(Tuning::Save) => {
                 unless(session.tuner.path().is_some(), "The config is not in a file yet.")
             }
+            Command::Comparing(command) => self.compare.why_not(command, session),
+            Command::Filing(Filing::Ask(Purpose::ExportComparison | Purpose::ExportPicture)) => {
+                self.compare.study().err()
+            }
             _ => None,
         }
     }
@@ -83,6 +89,7 @@ impl Desk<'_> {
         match command {
             Command::Viewing(Viewing::ToggleBlend) => self.settings.blends,
             Command::Viewing(Viewing::ToggleTrails) => self.settings.shows_trails,
+            Command::Comparing(command) => self.compare.is_on(command),
             _ => false,
         }
     }

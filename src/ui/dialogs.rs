@@ -9,6 +9,7 @@ use egui::{Context, Id, Key, Modal};
 
 use super::{
     command::{Command, Filing, Outbox, Purpose, UnsavedAnswer},
+    compare::Comparing,
     session::Tuning,
     widgets::{text_field, weak_note},
 };
@@ -35,6 +36,11 @@ impl Purpose {
             Self::ExportChannels => ("Export the channels", true, &["csv"]),
             Self::WatchConfig => ("Watch a config", false, &["ron"]),
             Self::WriteConfig => ("Write the config", true, &["ron"]),
+            Self::CompareAs(_) => {
+                ("Open to compare", false, &[recording::EXTENSION, "csv", "tsv", "txt"])
+            }
+            Self::ExportComparison => ("Export the comparison", true, &["csv"]),
+            Self::ExportPicture => ("Export a picture", true, &["png"]),
         };
         Ask { title, is_saving, extensions }
     }
@@ -47,6 +53,9 @@ impl Purpose {
             Self::ExportChannels => Filing::ExportChannels(paths.pop()?).into(),
             Self::WatchConfig => Tuning::Watch(paths.pop()?).into(),
             Self::WriteConfig => Tuning::WriteTo(paths.pop()?).into(),
+            Self::CompareAs(runner) => Comparing::Open(runner, paths.pop()?).into(),
+            Self::ExportComparison => Comparing::ExportCsv(paths.pop()?).into(),
+            Self::ExportPicture => Comparing::ExportPicture(paths.pop()?).into(),
         })
     }
 
@@ -56,6 +65,7 @@ impl Purpose {
         match self {
             Self::WriteConfig => format!("{game}-config.ron"),
             Self::SaveScenario => format!("{game}-scenario.ron"),
+            Self::ExportComparison | Self::ExportPicture => format!("comparison.{}", extensions[0]),
             _ if is_saving => format!("{game}.{}", extensions[0]),
             _ => String::new(),
         }

@@ -170,6 +170,15 @@ impl App {
         self.clerk.opening = Some(Job::spawn(&self.workshop.wake, work));
     }
 
+    /// Writes a file that is not the run.
+    pub(super) fn export_with(
+        &mut self,
+        path: PathBuf,
+        write: impl FnOnce(&Path) -> Result<(), FileError> + Send + 'static,
+    ) -> Handled {
+        self.save_with(move |_| write(&path).map(|()| Saved::Other(path)))
+    }
+
     fn save_with(
         &mut self,
         work: impl FnOnce(&Progress) -> Result<Saved, FileError> + Send + 'static,

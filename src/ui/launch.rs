@@ -38,8 +38,9 @@ impl Launch {
         let mut app =
             self.app(Arc::new(move || _ = to_wake.get().map(egui::Context::request_repaint)))?;
         if !has_display() {
-            let problem =
-                app.session.tuner.problem.map(|problem| format!("{problem}\n")).unwrap_or_default();
+            let problem = app.session.tuner.problem.map(|problem| problem.to_string());
+            let problem = problem.or(app.compare.obstacle());
+            let problem = problem.map(|problem| format!("{problem}\n")).unwrap_or_default();
             return Err(format!(
                 "{problem}there is no display to open the window on. {NO_WINDOW_NEEDED}"
             ));

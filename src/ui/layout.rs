@@ -33,6 +33,11 @@ pub enum Pane {
     Find,
     Branches,
     Compare,
+    Course,
+    Ghost,
+    Splits,
+    Laps,
+    Presses,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -72,7 +77,22 @@ impl Default for Layouts {
                 ),
             ],
         );
-        let compare = Plan::Tabs(&[Compare]);
+        let compare = Plan::Split(
+            Horizontal,
+            &[
+                (0.72, Plan::Tabs(&[Compare])),
+                (
+                    0.28,
+                    Plan::Split(
+                        Vertical,
+                        &[
+                            (0.38, Plan::Tabs(&[Course, Ghost])),
+                            (0.62, Plan::Tabs(&[Splits, Laps, Presses])),
+                        ],
+                    ),
+                ),
+            ],
+        );
         Self { debug: debug.tree("debug"), compare: compare.tree("compare") }
     }
 }
@@ -171,7 +191,7 @@ struct Docks<'a, C> {
 impl<C: Contents> Behavior<Pane> for Docks<'_, C> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
         ui.painter().rect_filled(ui.max_rect(), 0.0, self.palette.panel);
-        let margin = if matches!(pane, Pane::Scene | Pane::Timeline) { 0 } else { 8 };
+        let margin = if matches!(pane, Pane::Scene | Pane::Ghost | Pane::Timeline) { 0 } else { 8 };
         let inside = ui.max_rect() - Frame::NONE.inner_margin(Margin::same(margin)).total_margin();
         self.contents.body(&mut ui.new_child(UiBuilder::new().max_rect(inside)), *pane);
         UiResponse::None

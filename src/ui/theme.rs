@@ -7,7 +7,7 @@ use egui::{
     Ui, Visuals, vec2,
 };
 
-use crate::sim::Paint;
+use crate::{analysis::compare::Runner, sim::Paint};
 
 pub const ROW: f32 = 22.0;
 pub const ROUNDING: CornerRadius = CornerRadius::same(4);
@@ -28,7 +28,8 @@ pub struct Palette {
     pub good: Color32,
     pub warning: Color32,
     pub bad: Color32,
-    /// Blue and orange, which colour-blind eyes tell apart.
+    /// Orange and blue, which colour-blind eyes tell apart. A is the baseline and its ghost, and B
+    /// has the player's colour.
     pub run_a: Color32,
     pub run_b: Color32,
     pub frame: Color32,
@@ -56,8 +57,8 @@ pub const DARK: Palette = Palette {
     good: rgb(0x4ccb9c),
     warning: rgb(0xffa94d),
     bad: rgb(0xfa6b76),
-    run_a: rgb(0x55a8ff),
-    run_b: rgb(0xffa03c),
+    run_a: rgb(0xffa03c),
+    run_b: rgb(0x55a8ff),
     frame: rgb(0x39404f),
     step: rgb(0x274263),
     alpha: rgb(0xa98bf0),
@@ -79,8 +80,8 @@ pub const LIGHT: Palette = Palette {
     good: rgb(0x0b8660),
     warning: rgb(0xb85c00),
     bad: rgb(0xcf2a3c),
-    run_a: rgb(0x0b69d4),
-    run_b: rgb(0xd96b00),
+    run_a: rgb(0xd96b00),
+    run_b: rgb(0x0b69d4),
     frame: rgb(0xd0d5df),
     step: rgb(0xc2dbf8),
     alpha: rgb(0x7a52d6),
@@ -106,6 +107,10 @@ impl Palette {
             Paint::Goal => self.good,
             Paint::Rgb(red, green, blue) => Color32::from_rgb(red, green, blue),
         }
+    }
+
+    pub fn runner(&self, runner: Runner) -> Color32 {
+        [self.run_a, self.run_b][runner.index()]
     }
 
     /// For plots of one run.

@@ -7,11 +7,15 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::{
     command::{Command, Filing, Overlay, Purpose, Viewing},
+    compare::Comparing,
     layout::{Pane, Workspace},
     session::{Editing, Finding, Transport, Tuning},
 };
 use crate::{
-    analysis::search::Direction::{Back, Forward},
+    analysis::{
+        compare::Runner,
+        search::Direction::{Back, Forward},
+    },
     history::log::RewindKind,
 };
 
@@ -20,12 +24,14 @@ pub enum Menu {
     File,
     Edit,
     Run,
+    Compare,
     View,
     Help,
 }
 
 impl Menu {
-    pub const ALL: [Self; 5] = [Self::File, Self::Edit, Self::Run, Self::View, Self::Help];
+    pub const ALL: [Self; 6] =
+        [Self::File, Self::Edit, Self::Run, Self::Compare, Self::View, Self::Help];
 }
 
 #[derive(Debug)]
@@ -42,7 +48,7 @@ pub struct Verb {
 
 pub static VERBS: LazyLock<Vec<Verb>> = LazyLock::new(|| {
     let mut table = Table { verbs: Vec::new(), menu: Menu::File, group: 0 };
-    for add_menu in [file, edit, run, view, help] {
+    for add_menu in [file, edit, run, compare, view, help] {
         add_menu(&mut table);
     }
     table.verbs
@@ -118,6 +124,11 @@ fn file(table: &mut Table) {
         .add("Save as scenario…", None, Ask(Purpose::SaveScenario), "Writes the run up to the cursor as a test")
         .add("Export channels…", None, Ask(Purpose::ExportChannels), "Writes this branch's channels as CSV");
     table.group(Menu::File)
+        .add("Open as run A…", None, Ask(Purpose::CompareAs(Runner::A)), "A recording or a lap file to compare against")
+        .add("Open as run B…", None, Ask(Purpose::CompareAs(Runner::B)), "A recording or a lap file to compare with A")
+        .add("Export comparison…", None, Ask(Purpose::ExportComparison), "Writes both times, the delta and the channels as CSV")
+        .add("Export comparison picture…", None, Ask(Purpose::ExportPicture), "Writes the comparison as it is shown, as PNG");
+    table.group(Menu::File)
         .add("Watch a config…", None, Ask(Purpose::WatchConfig), "Takes the config from a file whenever it is saved")
         .add("Write config to a file…", None, Ask(Purpose::WriteConfig), "Writes the config in use and watches that file")
         .add("Save config", None, Tuning::Save, "Writes the changed values and keeps comments and layout");
@@ -168,6 +179,30 @@ fn run(table: &mut Table) {
         .add("Loop from here", plain(Key::F5), Transport::LoopFromHere, "Playback repeats from the cursor")
         .add("Loop to here", plain(Key::F6), Transport::LoopToHere, "Playback repeats up to the cursor")
         .add("Stop looping", plain(Key::F7), Transport::Loop(None), "Clears the loop");
+}
+
+#[rustfmt::skip]
+fn compare(table: &mut Table) {
+    use Comparing::*;
+    table.group(Menu::Compare)
+        .add("Compare with the baseline", None, FollowBaseline, "The ghost as A and this branch as B, as they change")
+        .add("Compare two laps of A", None, TwoLaps, "Its best lap against its next best")
+        .add("Compare two pilot runs", None, Demonstrate, "A demonstration: the pilot drives with two seeds")
+        .add("Play against A", None, PlayAgainstA, "Makes the live run B, and shows a running delta in the scene")
+        .add("Swap A and B", None, Swap, "Flips the sign of the delta");
+    table.group(Menu::Compare)
+        .add("By distance or by time", plain(Key::G), ToggleAlong, "What the two runs are laid along")
+        .add("Show differences", None, ToggleDifference, "Plots B minus A for each channel")
+        .add("Scale to one length", None, ToggleScale, "Stretches B to A's length, for two lines round one course")
+        .add("Keep spikes in distance", None, ToggleSpikes, "Takes every sample as real")
+        .add("Ghost at the same distance", None, ToggleGhost, "Shows B at A's place rather than at A's time");
+    table.group(Menu::Compare)
+        .add("Second cursor", None, ToggleSecondCursor, "Gives the change, minimum, maximum and mean between two places. Shift-click moves it")
+        .add("Add or remove mark", plain(Key::M), ToggleMark, "Ends a sector at the cursor")
+        .add("Clear marks", None, ClearMarks, "Goes back to the usual sectors");
+    table.group(Menu::Compare)
+        .add("Open A in the debugger", None, Debug(Runner::A), "Goes to A's step at the cursor")
+        .add("Open B in the debugger", None, Debug(Runner::B), "Goes to B's step at the cursor");
 }
 
 #[rustfmt::skip]

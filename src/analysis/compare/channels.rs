@@ -2,7 +2,7 @@
 
 use std::{
     collections::{HashMap, VecDeque},
-    ops::RangeInclusive,
+    ops::Range,
 };
 
 use super::{Comparison, Runner, Side};
@@ -44,45 +44,7 @@ pub struct FlagPair {
     band_b: Option<usize>,
 }
 
-/// A channel's value at one row.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sample {
-    pub distance: f64,
-    pub time_s: f64,
-    pub value: f32,
-}
-
-/// A stretch over which a flag is on.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Stretch {
-    pub distance: RangeInclusive<f64>,
-    pub time_s: RangeInclusive<f64>,
-}
-
-/// A channel between two distances.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Statistics {
-    pub change: f32,
-    pub min: f32,
-    pub max: f32,
-    /// Weighted by time, so that uneven sampling does not tilt it.
-    pub mean: f32,
-}
-
 impl Comparison {
-    /// Every sample of one side, for plotting. A recording keeps its NaNs, to be shown as gaps.
-    pub fn samples(&self, pair: &ChannelPair, runner: Runner) -> impl Iterator<Item = Sample> {
-        let (side, (values, conversion)) = (self.side(runner), self.values(pair, runner));
-        let trace = &side.trace;
-        (trace.distance().iter().zip(trace.time_s()).zip(&values[trace.rows()]))
-            .filter(|(_, value)| side.telemetry.is_recording() || !value.is_nan())
-            .map(move |((&distance, &time_s), &value)| Sample {
-                distance,
-                time_s,
-                value: conversion.apply(value),
-            })
-    }
-
     /// One side's value at a time on its clock, or `None` where it has no sample.
     pub fn value_at_time(&self, pair: &ChannelPair, runner: Runner, time_s: f64) -> Option<f32> {
         let (side, (values, conversion)) = (self.side(runner), self.values(pair, runner));
@@ -90,68 +52,19 @@ impl Comparison {
         side.blend_at(time_s, |row| values[row].into()).map(|value| conversion.apply(value as f32))
     }
 
-    /// One side's value at a distance, or `None` where it has no sample.
-    pub fn value_at(&self, pair: &ChannelPair, runner: Runner, distance: f64) -> Option<f32> {
-        let trace = &self.side(runner).trace;
-        trace.distances().contains(&distance).then_some(())?;
-        self.value_at_time(pair, runner, trace.time_at(distance))
-    }
-
-    /// B's value minus A's.
-    pub fn difference_at(&self, pair: &ChannelPair, distance: f64) -> Option<f32> {
-        Some(self.value_at(pair, Runner::B, distance)? - self.value_at(pair, Runner::A, distance)?)
-    }
-
-    /// One side's figures between two distances, given in either order.
-    pub fn statistics(
-        &self,
-        pair: &ChannelPair,
-        runner: Runner,
-        between: [f64; 2],
-    ) -> Option<Statistics> {
-        let (trace, (values, conversion)) = (&self.side(runner).trace, self.values(pair, runner));
-        let (from, to) = (between[0].min(between[1]), between[0].max(between[1]));
-        let end =
-            |distance| Some((trace.time_at(distance), self.value_at(pair, runner, distance)?));
-        let inner = (trace.row_at_distance(from) + 1..=trace.row_at_distance(to))
-            .map(|row| (trace.time_s()[row - trace.rows().start], conversion.apply(values[row])));
-        let mut points = end(from)
-            .into_iter()
-            .chain(inner)
-            .chain(end(to))
-            .filter(|(_, value)| value.is_finite());
-
-        let first = points.next()?;
-        let (mut last, mut min, mut max, mut area) = (first, first.1, first.1, 0.0);
-        for (time_s, value) in points {
-            (min, max) = (min.min(value), max.max(value));
-            area += (time_s - last.0) * f64::from(value.midpoint(last.1));
-            last = (time_s, value);
-        }
-        let mean = if last.0 > first.0 { (area / (last.0 - first.0)) as f32 } else { first.1 };
-        Some(Statistics { change: last.1 - first.1, min, max, mean })
-    }
-
-    /// Where one side has the flag on. Each stretch lasts until the row that turns it off.
-    pub fn stretches(&self, flag: &FlagPair, runner: Runner) -> Vec<Stretch> {
-        let Side { telemetry, trace, .. } = self.side(runner);
+    /// The rows of one side's run in which the flag is on.
+    pub fn rows_with(&self, flag: &FlagPair, runner: Runner) -> Vec<Range<usize>> {
         let band = if runner == Runner::A { flag.band_a } else { flag.band_b };
         let Some(band) = band else { return Vec::new() };
         let (mut stretches, mut start) = (Vec::new(), 0);
-        for run in telemetry.bands[band].on[trace.rows()].chunk_by(|a, b| a == b) {
-            let end = (start + run.len()).min(trace.rows().len() - 1);
-            if run[0] {
-                stretches.push(Stretch {
-                    distance: trace.distance()[start]..=trace.distance()[end],
-                    time_s: trace.time_s()[start]..=trace.time_s()[end],
-                });
-            }
+        for run in self.side(runner).telemetry.bands[band].on.chunk_by(|a, b| a == b) {
+            stretches.extend(run[0].then_some(start..start + run.len()));
             start += run.len();
         }
         stretches
     }
 
-    fn values(&self, pair: &ChannelPair, runner: Runner) -> (&[f32], Conversion) {
+    pub(super) fn values(&self, pair: &ChannelPair, runner: Runner) -> (&[f32], Conversion) {
         match runner {
             Runner::A => (&self.a.telemetry.tracks[pair.track_a].values, Conversion::NONE),
             Runner::B => (&self.b.telemetry.tracks[pair.track_b].values, pair.b_to_a),

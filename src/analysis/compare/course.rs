@@ -1,5 +1,7 @@
 //! The map of the course, from position channels or GPS.
 
+use std::ops::RangeInclusive;
+
 use super::{Comparison, Runner, Side};
 use crate::sim::Role;
 
@@ -41,11 +43,22 @@ impl Comparison {
 }
 
 impl Course<'_> {
-    /// The line over the common distance, in `segments` equal steps.
-    pub fn line(&self, segments: usize) -> Vec<CoursePoint> {
-        let (common, trace) = (&self.comparison.common, &self.comparison.side(self.guide).trace);
-        let inner = super::sectors::equal_marks(common, segments);
-        (std::iter::once(*common.start()).chain(inner).chain([*common.end()]))
+    /// The common distance, cut wherever a lap ends. It is never empty.
+    pub fn rounds(&self) -> Vec<RangeInclusive<f64>> {
+        let (common, side) = (&self.comparison.common, self.comparison.side(self.guide));
+        let starts = side.telemetry.laps.iter().skip(1).filter(|_| side.lap.is_none());
+        let inner = (starts.filter_map(|lap| side.trace.distance_at_row(lap.rows.start)))
+            .filter(|cut| common.start() < cut && cut < common.end());
+        let cuts: Vec<f64> =
+            std::iter::once(*common.start()).chain(inner).chain([*common.end()]).collect();
+        cuts.windows(2).map(|pair| pair[0]..=pair[1]).collect()
+    }
+
+    /// The line over a part of the common distance, in `segments` equal steps.
+    pub fn line(&self, part: &RangeInclusive<f64>, segments: usize) -> Vec<CoursePoint> {
+        let trace = &self.comparison.side(self.guide).trace;
+        let inner = super::sectors::equal_marks(part, segments);
+        (std::iter::once(*part.start()).chain(inner).chain([*part.end()]))
             .filter_map(|distance| {
                 let position = self.own_position(self.guide, trace.time_at(distance))?;
                 Some(CoursePoint {

@@ -28,6 +28,18 @@ pub struct LapTable {
     pub best_possible_s: Option<f64>,
 }
 
+impl LapTable {
+    /// The best lap, and the fastest other complete one or else the longest other.
+    pub fn two_best(&self) -> Option<[i64; 2]> {
+        let best = self.best?;
+        let others = || self.laps.iter().filter(|lap| lap.number != best);
+        let second = (others().filter(|lap| lap.complete))
+            .min_by(|a, b| a.time_s.total_cmp(&b.time_s))
+            .or_else(|| others().max_by(|a, b| a.length.total_cmp(&b.length)))?;
+        Some([best, second.number])
+    }
+}
+
 impl Side {
     /// All the laps of this side's run, along its own distance.
     pub fn lap_table(&self) -> LapTable {
@@ -58,7 +70,10 @@ pub(super) fn choose<'a>(
 fn table(telemetry: &Telemetry, distance: &Distance) -> LapTable {
     let traces: Vec<(i64, Trace)> = (telemetry.laps.iter())
         .filter_map(|lap| {
-            Some((lap.number, Trace::new(&distance.values, &telemetry.time_s, lap.rows.clone())?))
+            Some((
+                lap.number,
+                Trace::new(&distance.values, &telemetry.time_s, lap.rows.clone(), false)?,
+            ))
         })
         .collect();
     let (first, last) = (telemetry.laps.first(), telemetry.laps.last());

@@ -4,8 +4,11 @@
 
 mod channels;
 mod course;
+mod curve;
 mod laps;
 mod origin;
+mod presses;
+mod running;
 mod sectors;
 mod side;
 #[cfg(test)]
@@ -16,13 +19,14 @@ pub mod wording;
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-pub use channels::{ChannelPair, FlagPair, Sample, Statistics, Stretch};
+pub use channels::{ChannelPair, FlagPair};
 pub use course::{Course, CoursePoint};
+pub use curve::{Along, Curve, Statistics};
 pub use laps::{LapRow, LapTable};
 pub use origin::{Origin, OriginUsed};
+pub use presses::{Holds, Press, nearest};
 pub use sectors::{Sector, Splitting};
 pub use side::{Runner, Side};
-pub use trace::Trace;
 pub use verdict::Verdict;
 
 use super::telemetry::Telemetry;
@@ -40,6 +44,17 @@ pub struct Options {
     pub lap_b: Option<i64>,
     /// A channel of both runs to measure along, in place of their own distance.
     pub distance_channel: Option<String>,
+    /// Take a spike in distance as real, rather than leaving it out.
+    pub keep_spikes: bool,
+}
+
+impl Options {
+    pub fn lap_mut(&mut self, runner: Runner) -> &mut Option<i64> {
+        match runner {
+            Runner::A => &mut self.lap_a,
+            Runner::B => &mut self.lap_b,
+        }
+    }
 }
 
 /// Why two runs cannot be compared as asked.
@@ -51,6 +66,8 @@ pub enum CompareError {
     NotADistance { run: String, channel: String, rising: Vec<String> },
     #[error("{run} has no lap {lap} (its laps: {})", wording::list(.laps))]
     NoSuchLap { run: String, lap: i64, laps: Vec<i64> },
+    #[error("{run} does not have two laps to compare")]
+    OneLap { run: String },
     #[error("{run} covers no distance, so there is nothing to compare")]
     NeverMoves { run: String },
     #[error("A runs from {a} and B from {b}, so they share no distance; try --origin start")]
@@ -81,9 +98,8 @@ pub fn compare(
     b: &Arc<Telemetry>,
     options: &Options,
 ) -> Result<Comparison, CompareError> {
-    let channel = options.distance_channel.as_deref();
-    let mut a = Side::new(a, options.lap_a, channel)?;
-    let mut b = Side::new(b, options.lap_b, channel)?;
+    let mut a = Side::new(a, options.lap_a, options)?;
+    let mut b = Side::new(b, options.lap_b, options)?;
 
     let origin = options.origin.resolve(&a.trace, &b.trace);
     if origin == OriginUsed::Start {

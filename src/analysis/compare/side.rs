@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, fmt, sync::Arc};
 
-use super::{CompareError, laps, trace::Trace, wording};
+use super::{CompareError, Options, laps, trace::Trace, wording};
 use crate::analysis::telemetry::{Distance, Source, Telemetry, name_key};
 
 /// A dip of more than this share of the run's length is worth a warning.
@@ -12,6 +12,19 @@ const DEEP_DIP: f64 = 0.01;
 pub enum Runner {
     A,
     B,
+}
+
+impl Runner {
+    pub const BOTH: [Self; 2] = [Self::A, Self::B];
+
+    /// Its place in a pair.
+    pub fn index(self) -> usize {
+        self as usize
+    }
+
+    pub fn other(self) -> Self {
+        if self == Self::A { Self::B } else { Self::A }
+    }
 }
 
 impl fmt::Display for Runner {
@@ -37,13 +50,13 @@ impl Side {
     pub fn new(
         telemetry: &Arc<Telemetry>,
         lap: Option<i64>,
-        distance_channel: Option<&str>,
+        options: &Options,
     ) -> Result<Self, CompareError> {
-        let distance = distance_of(telemetry, distance_channel)?;
+        let distance = distance_of(telemetry, options.distance_channel.as_deref())?;
         let lap = laps::choose(telemetry, &distance, lap)?;
         let rows = lap.map_or(0..telemetry.rows(), |lap| lap.rows.clone());
         let lap = lap.map(|lap| lap.number);
-        let trace = Trace::new(&distance.values, &telemetry.time_s, rows)
+        let trace = Trace::new(&distance.values, &telemetry.time_s, rows, options.keep_spikes)
             .ok_or_else(|| CompareError::NeverMoves { run: label(telemetry, lap) })?;
         Ok(Self {
             telemetry: Arc::clone(telemetry),
@@ -61,6 +74,11 @@ impl Side {
 
     /// A sentence on the lap, columns and units used, and the samples left out.
     pub fn description(&self) -> String {
+        format!("{}: {}", self.label(), self.particulars())
+    }
+
+    /// The description without the run's name.
+    pub fn particulars(&self) -> String {
         let telemetry = &self.telemetry;
         let along = format!("distance from \"{}\"", self.distance_name);
         let own_distance =
@@ -71,8 +89,7 @@ impl Side {
             Source::Log { columns, .. } => format!("{columns}, replaced by {along}"),
         };
         format!(
-            "{}: {} in {}; {columns}; {}.",
-            self.label(),
+            "{} in {}; {columns}; {}.",
             wording::distance(self.trace.length(), &self.unit),
             wording::lap_time(self.trace.duration_s()),
             self.repairs_phrase()

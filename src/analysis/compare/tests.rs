@@ -44,7 +44,6 @@ fn the_slower_run_is_behind_and_nothing_is_extrapolated() {
 fn a_stall_is_not_a_lead() {
     let comparison = compared(&run(&[0., 10., 20.]), &run(&[0., 10., 10., 10., 20.]));
     assert_eq!(comparison.delta_at(10.0), Some(2.0));
-    assert_eq!(comparison.b.trace.row_at_distance(15.0), 3);
     assert_eq!(comparison.delta_curve(), [[0., 0.], [10., 0.], [10., 2.], [20., 2.]]);
 }
 
@@ -59,7 +58,7 @@ fn a_spike_is_reported_and_left_out() {
 #[test]
 fn spikes_are_told_from_dips_and_leaps() {
     let spike_rows = |distance: &[f32]| -> Vec<usize> {
-        let side = Side::new(&run(distance), None, None).unwrap();
+        let side = Side::new(&run(distance), None, &Options::default()).unwrap();
         side.trace.repairs.spikes.iter().map(|(row, _)| *row).collect()
     };
     assert_eq!(spike_rows(&[900., 10., 20., 30., 40.]), [0]);
@@ -76,7 +75,7 @@ fn spikes_are_told_from_dips_and_leaps() {
 
 #[test]
 fn a_dip_is_held_at_the_furthest_point() {
-    let side = Side::new(&run(&[0., 10., 20., 15., 18., 30.]), None, None).unwrap();
+    let side = Side::new(&run(&[0., 10., 20., 15., 18., 30.]), None, &Options::default()).unwrap();
     assert_eq!(side.trace.distance(), [0., 10., 20., 20., 20., 30.]);
     assert!(side.description().contains("2 samples raised out of a dip"));
 }
@@ -145,7 +144,8 @@ fn the_lap_table_adds_up_the_best_sectors() {
         track("lap", "", Some(Role::Lap), &lap),
         track("checkpoint", "", Some(Role::Checkpoint), &checkpoint),
     ];
-    let table = Side::new(&run_with(&distance, tracks), None, None).unwrap().lap_table();
+    let table =
+        Side::new(&run_with(&distance, tracks), None, &Options::default()).unwrap().lap_table();
     let sectors: Vec<&[f64]> = table.laps.iter().map(|lap| lap.sectors_s.as_slice()).collect();
     assert_eq!(sectors, [&[1.0, 4.0][..], &[3.0, 1.0], &[]]);
     assert_eq!((table.best, table.best_possible_s), (Some(2), Some(2.0)));
@@ -188,10 +188,12 @@ fn channels_pair_by_name_and_unit_with_the_most_telling_first() {
     assert_eq!(names, ["Speed", "brake", "brake temp", "distance", "map"]);
 
     let speed = &comparison.channels[0];
-    assert_eq!(comparison.difference_at(speed, 5.0), Some(-18.0));
-    assert_eq!(comparison.samples(speed, Runner::B).last().unwrap().value, 72.0);
+    let curves =
+        Runner::BOTH.map(|runner| comparison.channel_along(speed, runner, Along::Distance));
+    assert_eq!(comparison.difference_along(&curves, Along::Distance).value_at(5.0), Some(-18.0));
+    assert_eq!([20.0, 20.1].map(|at| curves[1].value_at(at)), [Some(72.0), None]);
     assert_eq!(
-        comparison.statistics(speed, Runner::A, [20.0, 5.0]),
+        curves[0].statistics([20.0, 5.0]),
         Some(Statistics { change: 0.0, min: 36.0, max: 72.0, mean: 54.0 })
     );
 }
@@ -199,11 +201,41 @@ fn channels_pair_by_name_and_unit_with_the_most_telling_first() {
 #[test]
 fn flags_become_stretches() {
     let mut a = Arc::unwrap_or_clone(run(&[0., 10., 20., 30.]));
-    a.bands.push(Band { name: "boost".to_owned(), on: vec![false, true, false, false] });
+    a.bands.push(Band { name: "boost".to_owned(), on: vec![false, true, false, true] });
     let comparison = compared(&Arc::new(a), &run(&[0., 30.]));
-    let stretches = |runner| comparison.stretches(&comparison.flags[0], runner);
-    assert_eq!(stretches(Runner::A), [Stretch { distance: 10.0..=20.0, time_s: 1.0..=2.0 }]);
-    assert_eq!(stretches(Runner::B), []);
+    let rows = |runner| comparison.rows_with(&comparison.flags[0], runner);
+    assert_eq!(rows(Runner::A), [1..2, 3..4]);
+    assert_eq!(rows(Runner::B), []);
+}
+
+#[test]
+fn a_spike_can_be_kept() {
+    let (a, b) =
+        (run(&[0., 10., 20., 30., 40., 50., 60.]), run(&[0., 10., 20., 900., 40., 50., 60.]));
+    let delta_s = |keep_spikes| {
+        compare(&a, &b, &Options { keep_spikes, ..Options::default() }).unwrap().delta_at(50.0)
+    };
+    assert_eq!(delta_s(false), Some(0.0));
+    assert!(delta_s(true).unwrap() < -2.0);
+}
+
+#[test]
+fn presses_pair_up_with_their_nearest() {
+    let distance: Vec<f32> = (0..200_u8).map(|step| 4.0 * f32::from(step)).collect();
+    let tracks = vec![track("distance", "m", Some(Role::Distance), &distance)];
+    let run = Arc::new(Telemetry::from_steps("run".to_owned(), 10, tracks, Vec::new()));
+    let steps = [vec![10..12, 50..55, 100..101, 150..151], vec![13..14, 15..16, 49..55, 100..110]];
+    let presses = compared(&run, &run).presses(&Holds { action: "Brake".into(), steps });
+    assert_eq!(
+        presses.iter().map(|press| press.sentence("Brake", "m")).collect::<Vec<_>>(),
+        [
+            "B pressed Brake 12 m later",
+            "Only B pressed Brake",
+            "B pressed Brake 4.0 m earlier",
+            "Both pressed Brake",
+            "Only A pressed Brake"
+        ]
+    );
 }
 
 #[test]
@@ -215,7 +247,7 @@ fn a_runner_without_positions_rides_the_other_line() {
     let comparison = compared(&run(&[0., 15., 20.]), &run_with(&[0., 10., 20.], position));
     let course = comparison.course().unwrap();
     assert_eq!(course.position_at_time(Runner::A, 1.0), Some([10.0, 5.0]));
-    assert_eq!(course.line(2)[1].position, [10.0, 0.0]);
+    assert_eq!(course.line(&comparison.common, 2)[1].position, [10.0, 0.0]);
 }
 
 #[test]

@@ -27,11 +27,17 @@ pub struct Trace {
 
 impl Trace {
     /// Cleans `rows` of a run. `None` if they cover no distance.
-    pub fn new(distance: &[f64], time_s: &[f64], rows: Range<usize>) -> Option<Self> {
+    pub fn new(
+        distance: &[f64],
+        time_s: &[f64],
+        rows: Range<usize>,
+        keep_spikes: bool,
+    ) -> Option<Self> {
         let mut distance = distance[rows.clone()].to_vec();
         let time_s = &time_s[rows.clone()];
         let gaps = distance.iter().filter(|value| !value.is_finite()).count();
-        let spikes = find_spikes(&distance, time_s)
+        let spikes = if keep_spikes { Vec::new() } else { find_spikes(&distance, time_s) };
+        let spikes = spikes
             .into_iter()
             .map(|index| (rows.start + index, std::mem::replace(&mut distance[index], f64::NAN)))
             .collect();
@@ -126,11 +132,6 @@ impl Trace {
         interpolate(&self.time_s, &self.distance, time_s)
     }
 
-    /// The last row at or before `distance`.
-    pub fn row_at_distance(&self, distance: f64) -> usize {
-        self.first_row + at_or_before(&self.distance, distance)
-    }
-
     /// The last row at or before `time_s`.
     pub fn row_at_time(&self, time_s: f64) -> usize {
         self.first_row + at_or_before(&self.time_s, time_s)
@@ -165,7 +166,7 @@ impl Trace {
     }
 }
 
-fn at_or_before(sorted: &[f64], value: f64) -> usize {
+pub(super) fn at_or_before(sorted: &[f64], value: f64) -> usize {
     sorted.partition_point(|&sample| sample <= value).saturating_sub(1)
 }
 

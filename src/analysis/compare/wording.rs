@@ -75,6 +75,6 @@ pub fn grouped(value: f64, decimals: usize) -> String {
     text
 }
 
-fn with_unit(number: String, unit: &str) -> String {
+pub fn with_unit(number: String, unit: &str) -> String {
     if unit.is_empty() { number } else { format!("{number} {unit}") }
 }

@@ -90,6 +90,13 @@ pub struct Preview {
     pub distance_candidates: Vec<String>,
 }
 
+impl Preview {
+    /// Whether there are two columns that could be a time and a distance.
+    pub fn offers_a_pair(&self) -> bool {
+        !self.time_candidates.is_empty() && self.distance_candidates.len() > 1
+    }
+}
+
 pub fn read_laps(path: &Path, choice: &ColumnChoice) -> Result<Telemetry, LapFileError> {
     from_table(path, open(path)?, choice)
 }

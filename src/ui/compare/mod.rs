@@ -1,40 +1,19 @@
-//! Two runs side by side, by distance.
+//! Two runs side by side. The [`Bench`] holds what is compared and the result, [`Comparing`]
+//! commands change it, and the panels only read it.
 
-use std::path::PathBuf;
+mod bench;
+mod command;
+mod debugging;
+mod entrant;
+mod exporting;
+mod follower;
+mod ghosts;
+mod panels;
+mod rival;
+mod study;
 
-use egui::Ui;
-
-use super::{app::App, desk::Desk, layout::Pane, session::Handled};
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Comparing {
-    OpenPair([PathBuf; 2]),
-    /// Fills A if it is empty, and otherwise B.
-    OpenNext(PathBuf),
-    /// This branch of the open run as A, and the current one as B.
-    WithBranch(usize),
-}
-
-#[derive(Default)]
-pub struct CompareView {}
-
-impl CompareView {
-    pub fn work(&self) -> Option<(&'static str, f32)> {
-        None
-    }
-    pub fn cancel_work(&mut self) {}
-    pub fn toolbar(&mut self, _ui: &mut Ui, _desk: &mut Desk<'_>) {}
-    pub fn body(&mut self, _ui: &mut Ui, _desk: &mut Desk<'_>, _pane: Pane) {}
-}
-
-impl App {
-    pub(super) fn compare_runs(&mut self, _command: Comparing) -> Handled {
-        Err("The comparison view is not built yet.".into())
-    }
-    pub(super) fn poll_comparison(&mut self) -> Handled {
-        Ok(())
-    }
-    pub(super) fn wait_for_comparison(&mut self) -> Handled {
-        Ok(())
-    }
-}
+pub use self::{
+    bench::Bench,
+    command::Comparing,
+    panels::{ComparePanels, delta_by_step, running_delta},
+};

@@ -42,7 +42,7 @@ impl Panels {
             Pane::Press => press::show(ui, desk),
             Pane::Find => self.find.show(ui, desk),
             Pane::Branches => branches::show(ui, desk),
-            Pane::Compare => {}
+            _ => {}
         }
     }
 

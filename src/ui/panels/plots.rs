@@ -13,6 +13,7 @@ use crate::{
     history::{cursor::Cursor, series::Series},
     ui::{
         chart::{self, Curve},
+        compare,
         desk::Desk,
         session::{Plot, Plotted, Probing, Session, Transport},
         span::{Span, round_interval},
@@ -75,6 +76,7 @@ impl PlotsPanel {
         let (rest, axis) = whole.split_top_bottom_at_y(whole.bottom() + 4.0 - AXIS_HEIGHT);
         let (plots, flags) =
             rest.split_top_bottom_at_y(rest.bottom() - FLAG_HEIGHT * probes.flags.len() as f32);
+        let plots = compare::delta_by_step(ui, desk, plots, span, probes.plots.len());
         let height = (plots.height() / probes.plots.len().max(1) as f32).floor().max(LOWEST_PLOT);
         ScrollArea::vertical().auto_shrink(false).show(
             &mut ui.new_child(UiBuilder::new().max_rect(plots)),
@@ -102,7 +104,7 @@ impl PlotsPanel {
         };
         session
             .first_difference()
-            .inspect(|&step| _ = line(step, palette.run_b.gamma_multiply(0.5)));
+            .inspect(|&step| _ = line(step, palette.run_a.gamma_multiply(0.5)));
         line(session.step(), palette.cursor.gamma_multiply(0.8));
     }
 
@@ -163,7 +165,7 @@ fn show_plot(
     };
     let values = current.extent(window.steps.clone()).union(baseline.extent(window.steps.clone()));
     let area = Rect::from_x_y_ranges(window.xs, area.top()..=area.bottom() - 3.0);
-    let curves = vec![curve(baseline, palette.run_b), curve(current, colour)];
+    let curves = vec![curve(baseline, palette.run_a), curve(current, colour)];
     let transform =
         chart::draw(ui, ui.scope_id().with(("plot", &name)), area, window.span, values, curves);
     ui.painter().hline(window.xs, row.bottom() - 1.0, Stroke::new(1.0, palette.rule));
@@ -195,7 +197,7 @@ fn show_plot(
             (None, None) => {}
         }
         if let Some(&value) = baseline.values().get(step) {
-            ui.label(mono(short_number(value)).color(palette.run_b));
+            ui.label(mono(short_number(value)).color(palette.run_a));
         }
     };
     let title = Rect::from_center_size(title.center(), vec2(title.width(), theme::ROW));

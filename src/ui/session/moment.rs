@@ -54,7 +54,7 @@ impl Sight {
     }
 
     /// Returns false if the game does not replay to the recorded state.
-    fn look(
+    pub fn look(
         &mut self,
         replayer: Result<&mut Replayer, &String>,
         branch: &Branch,

@@ -53,24 +53,35 @@ impl Workshop {
 
     pub fn recording(&self, path: &Path, progress: &Progress) -> Result<Session, FileError> {
         let recording::Opened { run, warning } = recording::open(path, progress)?;
-        let host = host_for(&self.hosts, &run.branch().info);
-        let mut replayer = host.map(|host| Replayer::new(host, run.seed, self.keyframe_bytes));
-        let first_state = Cursor::on_step(&run.branch().lanes, 0);
-        let start = first_state.branch_so_far(run.branch());
-        let has_pilot =
-            replayer.as_mut().is_ok_and(|game| matches!(game.pilot(&start), Ok(Some(_))));
-
-        let mut session = Session::new(run, replayer, file_title(path), self.wake.clone());
+        let mut session = self.resume(run, file_title(path));
         session.source = Source::Recording(path.to_owned());
-        (session.deck.has_pilot, session.deck.pilot_plays) = (has_pilot, has_pilot);
         if warning.is_some() {
             // Saving over it would throw away what could not be read.
             session.source = Source::Nowhere;
         }
         let warning = warning.map(|warning| FileError::new(path, warning));
         session.notices.extend(warning.map(|warning| Notice::error(warning.to_string())));
-        session.start_check();
         Ok(session)
+    }
+
+    /// A run that was played before.
+    pub fn resume(&self, run: Run, title: String) -> Session {
+        let mut replayer = self.replayer_for(&run);
+        let first_state = Cursor::on_step(&run.branch().lanes, 0);
+        let start = first_state.branch_so_far(run.branch());
+        let has_pilot =
+            replayer.as_mut().is_ok_and(|game| matches!(game.pilot(&start), Ok(Some(_))));
+
+        let mut session = Session::new(run, replayer, title, self.wake.clone());
+        (session.deck.has_pilot, session.deck.pilot_plays) = (has_pilot, has_pilot);
+        session.start_check();
+        session
+    }
+
+    /// The run's game, or why this build has none.
+    pub fn replayer_for(&self, run: &Run) -> Result<Replayer, String> {
+        let host = host_for(&self.hosts, &run.branch().info)?;
+        Ok(Replayer::new(host, run.seed, self.keyframe_bytes))
     }
 
     /// Plays a scenario for the game that it names, or else for `fallback`.

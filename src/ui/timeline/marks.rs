@@ -48,7 +48,7 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
     pins.extend(canvas.session.first_difference().map(|step| Pin {
         x: on_step(step),
         text: "first step that differs".into(),
-        colour: palette.run_b,
+        colour: palette.run_a,
     }));
     if canvas.axis == Axis::Steps {
         pins.extend(stall_pins(canvas));

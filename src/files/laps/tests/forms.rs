@@ -196,7 +196,10 @@ fn as_pandas_exports_it() {
     let comparison = assert_same_splits(text);
     assert!(comparison.basis()[1].contains("time from \"Time\" in s, distance from \"Distance\""));
     assert_eq!(comparison.flags[0].name, "Brake");
-    assert_eq!(comparison.course().unwrap().line(1)[1].position, [2345.0, 1172.5]);
+    assert_eq!(
+        comparison.course().unwrap().line(&comparison.common, 1)[1].position,
+        [2345.0, 1172.5]
+    );
 }
 
 #[test]
@@ -221,6 +224,7 @@ fn as_data_loggers_write_it() {
     let text = file(sources, |Row { s, m, mps, .. }| {
         format!("{},{},60,{},{mps},{mps}", 1.7e9 + s, 2e4 + m, 10.0 + m / 55_597.5)
     });
-    let [east, north] = assert_same_splits(text).course().unwrap().line(1)[1].position;
+    let comparison = assert_same_splits(text);
+    let [east, north] = comparison.course().unwrap().line(&comparison.common, 1)[1].position;
     assert!((east - 2345.0).abs() < 0.01 && north == 0.0, "{east}, {north}");
 }

@@ -92,7 +92,7 @@ proptest! {
             let sectors = comparison.sectors(&Splitting::Equal(3));
             prop_assert_eq!(comparison.verdict(&sectors).winner, None);
             comparison.a.lap_table();
-            comparison.course().map(|course| course.line(5));
+            comparison.course().map(|course| course.line(&comparison.common, 5));
         }
     }
 }

@@ -12,6 +12,7 @@ use crate::{
     sim::{Role, Scene, host::Fault},
     ui::{
         command::Viewing,
+        compare,
         desk::Desk,
         session::{Moment, Session, Sight, Transport},
         theme::{self, Palette},
@@ -95,7 +96,7 @@ impl ScenePanel {
                     &stage,
                     branch,
                     branch.lanes.exec_of(session.step()),
-                    [palette.run_b, palette.run_b.gamma_multiply(0.5)],
+                    [palette.run_a, palette.run_a.gamma_multiply(0.5)],
                 );
             }
             paint_trail(
@@ -106,13 +107,14 @@ impl ScenePanel {
             );
         }
         if let Some(ghost) = session.ghost.moment() {
-            stage.paint(&draw(ghost, alpha)?, Look::Ghost(palette.run_b));
+            stage.paint(&draw(ghost, alpha)?, Look::Ghost(palette.run_a));
         }
         if !session.is_moving() {
             stage.paint(&moment.previous.draw(&moment.previous, 1.0)?, Look::Outline(palette.weak));
         }
         stage.paint(&scene, Look::Player);
         paint_captions(ui, session, &scene, alpha);
+        compare::running_delta(ui, desk);
         Ok(())
     }
 
@@ -207,7 +209,7 @@ fn paint_captions(ui: &Ui, session: &Session, scene: &Scene, alpha: Option<f32>)
             Align2::RIGHT_TOP,
             format!("ghost: {name}"),
             theme::mono(),
-            palette.run_b,
+            palette.run_a,
         );
     }
 }

@@ -17,6 +17,7 @@ pub enum Look {
     Scenery,
     /// The player, and all that the game draws over them.
     Player,
+    Solid(Color32),
     Ghost(Color32),
     Outline(Color32),
 }
@@ -52,6 +53,7 @@ impl Stage {
             match look {
                 Look::Scenery | Look::Player => self.fill(shape, self.palette.paint(*paint)),
                 _ if *paint != Paint::Player => {}
+                Look::Solid(colour) => self.fill(shape, colour),
                 Look::Ghost(colour) => self.fill(shape, colour.gamma_multiply(0.7)),
                 Look::Outline(colour) => self.outline(shape, colour),
             }

@@ -1,0 +1,175 @@
+//! A quantity along distance or time. Reading or drawing any part of it costs no more for a long
+//! run than for a short one.
+
+use std::ops::Range;
+
+use super::{
+    ChannelPair, Comparison, Runner,
+    trace::{Trace, at_or_before, share_of},
+};
+use crate::history::series::{Extent, Series};
+
+/// What two runs are laid side by side along.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Along {
+    #[default]
+    Distance,
+    Time,
+}
+
+impl Along {
+    /// Where each of the trace's rows is on this axis.
+    pub fn places(self, trace: &Trace) -> &[f64] {
+        match self {
+            Self::Distance => trace.distance(),
+            Self::Time => trace.time_s(),
+        }
+    }
+
+    pub fn time_at(self, trace: &Trace, x: f64) -> f64 {
+        if self == Self::Time { x } else { trace.time_at(x) }
+    }
+
+    pub fn distance_at(self, trace: &Trace, x: f64) -> f64 {
+        if self == Self::Distance { x } else { trace.distance_at(x) }
+    }
+
+    pub fn place_of_distance(self, trace: &Trace, distance: f64) -> f64 {
+        if self == Self::Distance { distance } else { trace.time_at(distance) }
+    }
+}
+
+/// A curve between two places.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Statistics {
+    pub change: f64,
+    pub min: f64,
+    pub max: f64,
+    /// Weighted by time, so that uneven sampling does not tilt it.
+    pub mean: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Integral {
+    area: f64,
+    /// Gaps add nothing to this.
+    seconds: f64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Curve {
+    /// Never falls.
+    places: Vec<f64>,
+    series: Series,
+    /// From the first sample up to each.
+    integrals: Vec<Integral>,
+}
+
+impl Curve {
+    /// From samples of `[place, time_s, value]`.
+    fn new(samples: impl Iterator<Item = [f64; 3]>) -> Self {
+        let (mut curve, mut sum) = (Self::default(), Integral::default());
+        let (mut last_s, mut last) = (0.0, f64::NAN);
+        for [place, time_s, value] in samples {
+            if (value + last).is_finite() {
+                sum.area += (time_s - last_s) * value.midpoint(last);
+                sum.seconds += time_s - last_s;
+            }
+            (last_s, last) = (time_s, value);
+            curve.places.push(place);
+            curve.series.push(value);
+            curve.integrals.push(sum);
+        }
+        curve
+    }
+
+    /// `None` in a gap, and beyond either end.
+    pub fn value_at(&self, x: f64) -> Option<f64> {
+        (*self.places.first()?..=*self.places.last()?).contains(&x).then_some(())?;
+        let (before, after, share) = self.around(x);
+        let values = self.series.values();
+        let change = values[after] - values[before];
+        let value = values[before] + if change.is_finite() { change * share } else { 0.0 };
+        value.is_finite().then_some(value)
+    }
+
+    /// Over the part of the curve between two places, given in either order.
+    pub fn statistics(&self, [one, other]: [f64; 2]) -> Option<Statistics> {
+        let from = one.min(other).max(*self.places.first()?);
+        let to = one.max(other).min(*self.places.last()?);
+        let (first, last) = (self.value_at(from)?, self.value_at(to)?);
+        let inner = self.series.extent(self.around(from).0 + 1..self.around(to).0 + 1);
+        let (start, end) = (self.integral_to(from, first), self.integral_to(to, last));
+        let seconds = end.seconds - start.seconds;
+        Some(Statistics {
+            change: last - first,
+            min: inner.min.min(first).min(last),
+            max: inner.max.max(first).max(last),
+            mean: if seconds > 0.0 { (end.area - start.area) / seconds } else { first },
+        })
+    }
+
+    pub fn extent(&self, view: &Range<f64>) -> Extent {
+        self.series.extent(self.samples_in(view))
+    }
+
+    /// As [`Series::lines`] gives them.
+    pub fn lines(&self, view: &Range<f64>, pixels: usize) -> Vec<Vec<[f64; 2]>> {
+        self.series.lines(self.samples_in(view), pixels, |index| self.places[index])
+    }
+
+    /// With one more at each end, so that a line reaches the edges.
+    fn samples_in(&self, view: &Range<f64>) -> Range<usize> {
+        let first = self.places.partition_point(|&place| place < view.start).saturating_sub(1);
+        first..at_or_before(&self.places, view.end) + 2
+    }
+
+    /// The samples on each side of `x`, and how far it is from the first to the second.
+    fn around(&self, x: f64) -> (usize, usize, f64) {
+        let before = at_or_before(&self.places, x);
+        let after = (before + 1).min(self.places.len() - 1);
+        (before, after, share_of(x, self.places[before], self.places[after]))
+    }
+
+    fn integral_to(&self, x: f64, value: f64) -> Integral {
+        let (before, after, share) = self.around(x);
+        let Integral { area, seconds } = self.integrals[before];
+        let more_s = share * (self.integrals[after].seconds - seconds);
+        Integral {
+            area: area + more_s * value.midpoint(self.series.values()[before]),
+            seconds: seconds + more_s,
+        }
+    }
+}
+
+impl Comparison {
+    /// The delta. By time, it is placed where A was.
+    pub fn delta_along(&self, along: Along) -> Curve {
+        let trace = &self.a.trace;
+        Curve::new(self.delta_curve().into_iter().map(|[distance, delta_s]| {
+            [along.place_of_distance(trace, distance), trace.time_at(distance), delta_s]
+        }))
+    }
+
+    /// One side's channel. A recording keeps its NaNs, to be shown as gaps.
+    pub fn channel_along(&self, pair: &ChannelPair, runner: Runner, along: Along) -> Curve {
+        let (side, (values, conversion)) = (self.side(runner), self.values(pair, runner));
+        let trace = &side.trace;
+        let rows = along.places(trace).iter().zip(trace.time_s()).zip(&values[trace.rows()]);
+        Curve::new(
+            rows.filter(|(_, value)| side.telemetry.is_recording() || !value.is_nan())
+                .map(|((&x, &time_s), &value)| [x, time_s, conversion.apply(value).into()]),
+        )
+    }
+
+    /// `b` minus `a`, at every sample of either.
+    pub fn difference_along(&self, [a, b]: &[Curve; 2], along: Along) -> Curve {
+        let mut places = [a.places.as_slice(), &b.places].concat();
+        places.sort_by(f64::total_cmp);
+        places.dedup();
+        Curve::new(places.into_iter().map(|x| {
+            let difference = b.value_at(x).zip(a.value_at(x)).map(|(b, a)| b - a);
+            [x, along.time_at(&self.a.trace, x), difference.unwrap_or(f64::NAN)]
+        }))
+    }
+}

@@ -1,0 +1,119 @@
+//! The presses of two recordings, lined up by distance.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use super::{Comparison, Runner, wording};
+use crate::history::{branch::Branch, log::Control};
+
+/// Two presses are the same one if A passes their places within this long of each other.
+const REACH_S: f64 = 1.0;
+
+/// The steps over which each run held one action.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Holds {
+    pub action: String,
+    pub steps: [Vec<Range<usize>>; 2],
+}
+
+/// A press of one run, with the other's if it has one nearby.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Press {
+    Both { a: f64, b: f64 },
+    Only(Runner, f64),
+}
+
+impl Press {
+    pub fn distance(self) -> f64 {
+        match self {
+            Self::Both { a: distance, .. } | Self::Only(_, distance) => distance,
+        }
+    }
+
+    pub fn sentence(self, action: &str, unit: &str) -> String {
+        match self {
+            Self::Only(runner, _) => format!("Only {runner} pressed {action}"),
+            Self::Both { a, b } if (b - a).abs() < 0.05 => format!("Both pressed {action}"),
+            Self::Both { a, b } => {
+                let gap = wording::grouped((b - a).abs(), usize::from((b - a).abs() < 9.95));
+                let when = if b > a { "later" } else { "earlier" };
+                format!("B pressed {action} {} {when}", wording::with_unit(gap, unit))
+            }
+        }
+    }
+}
+
+impl Holds {
+    /// Of every action that either branch used. Actions pair up by name.
+    pub fn of(branches: [&Branch; 2]) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        for (side, branch) in branches.into_iter().enumerate() {
+            let first_seat = branch.info.slots().map(Control::first_seat);
+            let controls: BTreeSet<Control> =
+                first_seat.chain(branch.lanes.edges.keys().copied()).collect();
+            for control in controls {
+                let action = branch.control_name(control);
+                let index = all.iter().position(|holds| holds.action == action);
+                let index = index.unwrap_or_else(|| {
+                    all.push(Self { action, steps: Default::default() });
+                    all.len() - 1
+                });
+                all[index].steps[side] = held_steps(branch, control);
+            }
+        }
+        all.retain(|holds| holds.steps.iter().any(|steps| !steps.is_empty()));
+        all
+    }
+}
+
+fn held_steps(Branch { lanes, .. }: &Branch, control: Control) -> Vec<Range<usize>> {
+    let mut holds: Vec<Range<usize>> = Vec::new();
+    for step in 1..=lanes.steps() as usize {
+        let input = lanes.exec(lanes.exec_of(step as u64)).input.seat(control.seat.into());
+        if input.held(control.action) || input.pressed(control.action) {
+            match holds.last_mut() {
+                Some(hold) if hold.end == step => hold.end += 1,
+                _ => holds.push(step..step + 1),
+            }
+        }
+    }
+    holds
+}
+
+impl Comparison {
+    /// In order of distance. Two presses pair up when each is the other's nearest.
+    pub fn presses(&self, holds: &Holds) -> Vec<Press> {
+        let [of_a, of_b] = Runner::BOTH.map(|runner| {
+            let trace = &self.side(runner).trace;
+            let starts = holds.steps[runner.index()].iter();
+            (starts.filter_map(|hold| trace.distance_at_row(hold.start)))
+                .filter(|distance| self.common.contains(distance))
+                .collect::<Vec<f64>>()
+        });
+        let time_at = |distance| self.a.trace.time_at(distance);
+        let mut is_paired = vec![false; of_b.len()];
+        let mut presses = Vec::new();
+        for &a in &of_a {
+            let partner = nearest(&of_b, a, |&b| b).filter(|&index| {
+                let b = of_b[index];
+                !is_paired[index]
+                    && nearest(&of_a, b, |&a| a).is_some_and(|back| of_a[back] == a)
+                    && (time_at(b) - time_at(a)).abs() <= REACH_S
+            });
+            presses.push(partner.map_or(Press::Only(Runner::A, a), |index| {
+                is_paired[index] = true;
+                Press::Both { a, b: of_b[index] }
+            }));
+        }
+        let unpaired = of_b.iter().zip(is_paired).filter(|(_, is_paired)| !is_paired);
+        presses.extend(unpaired.map(|(&b, _)| Press::Only(Runner::B, b)));
+        presses.sort_by(|one, other| one.distance().total_cmp(&other.distance()));
+        presses
+    }
+}
+
+/// The index of the item closest to `distance`, among items in order of it.
+pub fn nearest<T>(items: &[T], distance: f64, distance_of: impl Fn(&T) -> f64) -> Option<usize> {
+    let after = items.partition_point(|item| distance_of(item) < distance);
+    let gap = |index: &usize| (distance_of(&items[*index]) - distance).abs();
+    (after.saturating_sub(1)..items.len().min(after + 1)).min_by(|a, b| gap(a).total_cmp(&gap(b)))
+}

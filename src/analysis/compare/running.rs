@@ -1,0 +1,30 @@
+//! The delta of a run that is still being played.
+
+use super::Side;
+use crate::{
+    analysis::units::convert_to_metres,
+    history::{branch::Branch, shared_vec::first_where},
+    sim::Role,
+};
+
+impl Side {
+    /// How far `branch` is behind this side at `step`. Against one lap, each of the branch's laps is
+    /// timed afresh. `None` where this side never got to.
+    pub fn running_delta_s(&self, branch: &Branch, step: u64) -> Option<f64> {
+        let Branch { info, lanes, evidence, .. } = branch;
+        let read = |channel, step| f64::from(evidence.channel(lanes.exec_of(step), channel));
+        let named = info.channels.iter().position(|channel| channel.name == self.distance_name);
+        let channel = named.or(info.channel_with(Role::Distance))?;
+        let first = info.channel_with(Role::Lap).filter(|_| self.lap.is_some()).map_or(0, |lap| {
+            first_where(0..step as usize, |earlier| read(lap, earlier as u64) >= read(lap, step))
+        }) as u64;
+
+        let mut travelled = [read(channel, step) - read(channel, first)];
+        convert_to_metres(&mut travelled, &info.channels[channel].unit);
+        let distance = self.trace.distances().start() + travelled[0];
+        let now_s = self.trace.times_s().start() + branch.seconds_at(step - first);
+        // While both stand at one place, neither leads.
+        let rival_s = now_s.max(self.trace.arrival_at(distance)).min(self.trace.time_at(distance));
+        self.trace.distances().contains(&distance).then_some(now_s - rival_s)
+    }
+}

@@ -1,0 +1,65 @@
+//! From a place in the comparison to that step in the debugger.
+
+use super::entrant::{Played, Source, Stamp};
+use crate::{
+    analysis::compare::Runner,
+    history::cursor::Cursor,
+    ui::{
+        app::App,
+        layout::Workspace,
+        session::{self, Editing, Handled, Session, Transport},
+    },
+};
+
+impl App {
+    pub(super) fn debug(&mut self, runner: Runner) -> Handled {
+        let study = self.compare.study()?.clone();
+        let entrant = study.entrants[runner.index()].clone();
+        let Some(played) = entrant.as_played() else { return Ok(()) };
+        let step = study.row_at(runner, self.compare.cursor) as u64;
+        let other = study.entrants[runner.other().index()].as_played();
+
+        let branch = match self.compare.source(runner, &self.session) {
+            Some(Source::Live) => Some(self.session.run.current),
+            _ => branch_like(played, &self.session),
+        };
+        if branch != Some(self.session.run.current) {
+            // The live run and the baseline are about to become other runs; A and B must not.
+            self.compare.pin(&self.session);
+            for (slot, entrant) in self.compare.slots.iter_mut().zip(&study.entrants) {
+                slot.chosen = Some(Source::Fixed(entrant.clone()));
+            }
+        }
+        let Some(branch) = branch else {
+            let workshop = self.workshop.clone();
+            self.open_with(move |_| {
+                let played = entrant.as_played().expect("it was played a moment ago");
+                let mut session = workshop.resume(played.run.clone(), played.title.clone());
+                if let Some(path) = played.whole_file() {
+                    session.source = session::Source::Recording(path.to_owned());
+                }
+                seek(&mut session, step).map(|()| session)
+            });
+            return Ok(());
+        };
+
+        let session = &mut self.session;
+        if branch != session.run.current {
+            session.edit(Editing::SwitchTo(branch))?;
+            session.edit(Editing::SetBaseline(other.and_then(|it| branch_like(it, session))))?;
+        }
+        self.workspace = Workspace::Debug;
+        seek(session, step)
+    }
+}
+
+/// The branch of the open run that holds the same steps, the current one if it does.
+fn branch_like(played: &Played, Session { run, .. }: &Session) -> Option<usize> {
+    let stamp = played.stamp();
+    let mut indices = std::iter::once(run.current).chain(0..run.branches.len());
+    indices.find(|&index| Stamp::of(run.seed, &run.branches[index].branch) == stamp)
+}
+
+fn seek(session: &mut Session, step: u64) -> Handled {
+    session.transport(Transport::Seek(Cursor::on_step(session.lanes(), step)))
+}

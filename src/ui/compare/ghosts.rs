@@ -1,0 +1,62 @@
+//! The game's states of both runs at the cursor.
+
+use super::{bench::Bench, study::Study};
+use crate::{
+    analysis::compare::Runner,
+    history::replay::Replayer,
+    ui::session::{Sight, Workshop},
+};
+
+#[derive(Default)]
+pub struct Ghosts {
+    /// Otherwise B is shown at A's time.
+    pub at_same_distance: bool,
+    /// A lap file has none.
+    pub actors: [Option<Actor>; 2],
+}
+
+pub struct Actor {
+    pub sight: Sight,
+    /// The game and seed, all of whose branches one replayer serves.
+    cast_for: (String, u64),
+    replayer: Result<Replayer, String>,
+}
+
+impl Ghosts {
+    pub fn is_seeking(&self) -> bool {
+        self.actors.iter().flatten().any(|actor| matches!(actor.sight, Sight::Seeking))
+    }
+
+    /// The time on a runner's clock at which it is shown.
+    pub fn time_s(&self, study: &Study, runner: Runner, cursor: f64) -> f64 {
+        if runner == Runner::B && self.at_same_distance {
+            study.comparison.b.trace.time_at(study.distance_at(cursor))
+        } else {
+            study.time_at(Runner::A, cursor)
+        }
+    }
+}
+
+impl Bench {
+    pub(super) fn update_ghosts(&mut self, workshop: &Workshop) {
+        let study = self.study().ok().cloned();
+        for runner in Runner::BOTH {
+            let old = self.ghosts.actors[runner.index()].take();
+            let Some(study) = &study else { continue };
+            let Some(played) = study.entrants[runner.index()].as_played() else { continue };
+            let branch = played.run.branch();
+            let cast_for = (branch.info.name.clone(), played.run.seed);
+            let mut actor =
+                old.filter(|actor| actor.cast_for == cast_for).unwrap_or_else(|| Actor {
+                    sight: Sight::Nothing,
+                    cast_for,
+                    replayer: workshop.replayer_for(&played.run),
+                });
+            let time_s = self.ghosts.time_s(study, runner, self.cursor);
+            let step = study.comparison.side(runner).trace.row_at_time(time_s) as u64;
+            let replayer = actor.replayer.as_mut().map_err(|why| &*why);
+            actor.sight.look(replayer, branch, branch.lanes.exec_of(step));
+            self.ghosts.actors[runner.index()] = Some(actor);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Which laps, columns, units and origin were used, each beside the control that changes it.
+
+use egui::{Label, RichText, ScrollArea, Ui};
+
+use super::without_flags;
+use crate::{
+    analysis::compare::{Origin, Runner, wording},
+    ui::{
+        compare::{Comparing, study::Study},
+        desk::Desk,
+        theme::{self, Palette},
+        widgets::{dropdown, named, split_row, strong},
+    },
+};
+
+const MOST_WARNINGS: usize = 2;
+
+pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+    let (comparison, palette) = (&study.comparison, Palette::of(ui));
+    ui.add_space(4.0);
+    ui.spacing_mut().item_spacing.y = 2.0;
+    for runner in Runner::BOTH {
+        let side = comparison.side(runner);
+        let controls = |ui: &mut Ui| {
+            if !side.telemetry.is_recording() {
+                let button = named(ui.button("Columns…"), &format!("Columns of {runner}"));
+                desk.out.send_if(button.clicked(), Comparing::AskColumns(runner));
+            }
+            if side.telemetry.laps.len() > 1 {
+                lap_menu(ui, desk, study, runner);
+            }
+        };
+        split_row(ui, controls, |ui| {
+            ui.label(strong(runner.to_string()).color(palette.runner(runner)));
+            ui.label(note(side.particulars()));
+        });
+    }
+    let controls = |ui: &mut Ui| {
+        desk.button(ui, "Scale to one length", Comparing::ToggleScale);
+        origin_menu(ui, desk);
+        distance_menu(ui, desk, &study.rising);
+        let has_spikes = |runner| !comparison.side(runner).trace.repairs.spikes.is_empty();
+        if desk.compare.setup.options.keep_spikes || Runner::BOTH.into_iter().any(has_spikes) {
+            desk.button(ui, "Keep spikes", Comparing::ToggleSpikes);
+        }
+    };
+    let [.., lined_up] = comparison.basis();
+    split_row(ui, controls, |ui| _ = ui.label(note(lined_up)));
+
+    let warning = |ui: &mut Ui, text: &str| {
+        let text = note(format!("⚠ {}", without_flags(text))).color(palette.warning);
+        ui.add(Label::new(text).truncate());
+    };
+    let (first, rest) = comparison.warnings.split_at(MOST_WARNINGS.min(comparison.warnings.len()));
+    first.iter().for_each(|text| warning(ui, text));
+    if !rest.is_empty() {
+        ui.menu_button(note(wording::count(rest.len(), "more warning")), |ui| {
+            rest.iter().for_each(|text| _ = ui.label(without_flags(text)));
+        });
+    }
+}
+
+fn note(text: String) -> RichText {
+    RichText::new(text).font(theme::small()).weak()
+}
+
+fn lap_menu(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study, runner: Runner) {
+    let (side, table) = (study.comparison.side(runner), &study.laps[runner.index()]);
+    let name = |lap: Option<i64>| lap.map_or("Whole run".into(), |lap| format!("Lap {lap}"));
+    dropdown(ui, &format!("Lap of {runner}"), name(side.lap), |ui| {
+        let whole = side.telemetry.is_recording().then_some(None);
+        ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+            for lap in whole.into_iter().chain(table.laps.iter().map(|lap| Some(lap.number))) {
+                let is_picked = ui.selectable_label(lap == side.lap, name(lap)).clicked();
+                desk.out.send_if(is_picked, Comparing::Lap { runner, of: runner, lap });
+            }
+        });
+    });
+}
+
+pub fn origin_menu(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let current = desk.compare.setup.options.origin;
+    let name = format!("{current:?}").to_lowercase();
+    dropdown(ui, "Origin", format!("Origin: {name}"), |ui| {
+        for (origin, text) in [
+            (Origin::Auto, "Auto: by how far the runs overlap"),
+            (Origin::Absolute, "Absolute: as written"),
+            (Origin::Start, "Start: from each run's first sample"),
+        ] {
+            let is_picked = ui.selectable_label(origin == current, text).clicked();
+            desk.out.send_if(is_picked, Comparing::Origin(origin));
+        }
+    });
+}
+
+pub fn distance_menu(ui: &mut Ui, desk: &mut Desk<'_>, rising: &[String]) {
+    let current = desk.compare.setup.options.distance_channel.as_ref();
+    if rising.is_empty() && current.is_none() {
+        return;
+    }
+    let text = format!("Along: {}", current.map_or("distance", String::as_str));
+    dropdown(ui, "Distance channel", text, |ui| {
+        for channel in [None].into_iter().chain(rising.iter().map(Some)) {
+            let text = channel.map_or("Each run's own distance", String::as_str);
+            let is_picked = ui.selectable_label(channel == current, text).clicked();
+            desk.out.send_if(is_picked, Comparing::DistanceChannel(channel.cloned()));
+        }
+    })
+    .on_hover_text("Any channel that never falls can serve as distance");
+}

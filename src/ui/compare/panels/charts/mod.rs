@@ -1,0 +1,253 @@
+//! The delta and the channels, stacked on one axis, with the cursors across them.
+
+mod lanes;
+mod plot;
+
+use std::ops::Range;
+
+use egui::{
+    Align2, PopupCloseBehavior, Rangef, Rect, Response, Role, ScrollArea, Sense, Shape, Stroke, Ui,
+    UiBuilder, WidgetInfo,
+    containers::menu::{MenuButton, MenuConfig},
+    pos2, vec2,
+};
+
+use crate::{
+    analysis::compare::{Along, Runner, wording},
+    ui::{
+        command::{Filing, Purpose},
+        compare::{Comparing, study::Study},
+        desk::Desk,
+        span::{Span, round_interval},
+        theme::{self, Palette},
+        verbs::Verb,
+        widgets::{Icon, dropdown},
+    },
+};
+
+/// Left of the plots, for their scales and the lanes' names.
+const GUTTER: f32 = 60.0;
+const AXIS_HEIGHT: f32 = 20.0;
+const LOWEST_PLOT: f32 = 72.0;
+/// The delta is this many times as tall as a channel.
+const DELTA_SHARE: f32 = 1.3;
+const TICK_SPACING: f32 = 90.0;
+const GRAB_REACH: f32 = 6.0;
+const DEEPEST_ZOOM: f64 = 1e-6;
+
+#[derive(Default)]
+pub struct Charts {
+    /// `None` shows everything.
+    zoomed: Option<Span>,
+    /// The choice of runs and the axis that `zoomed` belongs to.
+    of: (u64, Along),
+    followed: f64,
+    grip: Grip,
+}
+
+/// What a drag moves.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Grip {
+    #[default]
+    View,
+    Cursor,
+    SecondCursor,
+}
+
+/// The part of the axis in view, where it is on the screen, and the cursors on it.
+struct Window {
+    span: Span,
+    xs: Rangef,
+    cursor: f64,
+    second_cursor: Option<f64>,
+}
+
+impl Window {
+    fn view(&self) -> Range<f64> {
+        self.span.start..self.span.end()
+    }
+
+    fn x(&self, place: f64) -> f32 {
+        self.span.screen_x(self.xs, place)
+    }
+}
+
+pub fn header(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+    dropdown(ui, "Export", "Export", |ui| {
+        for purpose in [Purpose::ExportComparison, Purpose::ExportPicture] {
+            desk.menu_item(ui, Verb::of(Filing::Ask(purpose)));
+        }
+    });
+    for runner in [Runner::B, Runner::A] {
+        if study.entrants[runner.index()].as_played().is_some() {
+            desk.button(ui, &format!("Debug {runner} here"), Comparing::Debug(runner));
+        }
+    }
+    ui.add_space(8.0);
+    desk.button(ui, "Mark", Comparing::ToggleMark);
+    desk.button(ui, "Second cursor", Comparing::ToggleSecondCursor);
+    desk.button(ui, "Difference", Comparing::ToggleDifference);
+    let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    MenuButton::new("Channels…").config(stays_open).ui(ui, |ui| {
+        if study.comparison.channels.is_empty() {
+            ui.weak("The two runs have no channel in common.");
+        }
+        ScrollArea::vertical().max_height(480.0).show(ui, |ui| {
+            for pair in &study.comparison.channels {
+                let mut is_shown = study.plots.iter().any(|plot| plot.pair == *pair);
+                let is_changed = ui.checkbox(&mut is_shown, &pair.name).changed();
+                desk.out.send_if(is_changed, Comparing::ToggleChannel(pair.name.clone()));
+            }
+        });
+    });
+}
+
+impl Charts {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+        let whole = ui.available_rect_before_wrap();
+        let (body, axis) = whole.split_top_bottom_at_y(whole.bottom() - AXIS_HEIGHT);
+        let lanes_height = (lanes::HEIGHT * study.lanes.len() as f32).min(0.3 * body.height());
+        let (plots, lanes) = body.split_top_bottom_at_y(body.bottom() - lanes_height);
+        let xs = Rangef::new(whole.left() + GUTTER, whole.right().max(whole.left() + 2.0 * GUTTER));
+        let (cursor, second_cursor) = (desk.compare.cursor, desk.compare.second_cursor);
+        let span = self.navigate(ui, desk, study, Rect::from_x_y_ranges(xs, whole.y_range()));
+        let window = Window { span, xs, cursor, second_cursor };
+
+        paint_axis(ui, study, axis, body.y_range(), &window);
+        paint_cursors(ui, desk, body.y_range(), study, &window);
+        let height = (plots.height() / (study.plots.len() as f32 + DELTA_SHARE)).floor();
+        let height = height.max(LOWEST_PLOT);
+        scrolled(ui, "plots", plots, |ui| {
+            let row = next_row(ui, (DELTA_SHARE * height).floor());
+            plot::delta(ui, study, row, &window);
+            for channel in &study.plots {
+                let row = next_row(ui, height);
+                if ui.is_rect_visible(row) {
+                    plot::channel(ui, desk, channel, row, &window);
+                }
+            }
+        });
+        scrolled(ui, "lanes", lanes, |ui| {
+            for lane in &study.lanes {
+                let row = next_row(ui, lanes::HEIGHT);
+                if ui.is_rect_visible(row) {
+                    lanes::show(ui, study, lane, row, &window);
+                }
+            }
+        });
+    }
+
+    fn navigate(&mut self, ui: &Ui, desk: &mut Desk<'_>, study: &Study, rect: Rect) -> Span {
+        let (bench, extent, xs) = (desk.compare, study.extent(), rect.x_range());
+        let of = (bench.choices, study.along);
+        if std::mem::replace(&mut self.of, of) != of {
+            self.zoomed = None;
+        }
+        let least = (DEEPEST_ZOOM * (extent.end - extent.start)).max(1e-9);
+        let all = Span::fitting(&extent, least);
+        let mut span = self.zoomed.unwrap_or(all);
+
+        let response = ui.interact(rect, ui.scope_id().with("charts"), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Compared channels"));
+        self.point(&response, desk, span);
+        if !response.dragged() || self.grip == Grip::View {
+            span.navigate(&response, xs, &extent, least);
+        }
+        if std::mem::replace(&mut self.followed, bench.cursor) != bench.cursor {
+            span.reveal(bench.cursor, 0.0);
+        }
+        span.keep_near(&extent);
+        self.zoomed = (span.len < all.len).then_some(span);
+        response.context_menu(|ui| {
+            use Comparing::{Debug, ToggleMark, ToggleSecondCursor};
+            for command in [Debug(Runner::A), Debug(Runner::B), ToggleMark, ToggleSecondCursor] {
+                desk.menu_item(ui, Verb::of(command));
+            }
+        });
+        self.zoomed.unwrap_or(all)
+    }
+
+    /// A click moves the cursor, and with Shift the second. A drag pans only if there is somewhere
+    /// to pan to and it did not start on a cursor.
+    fn point(&mut self, response: &Response, desk: &mut Desk<'_>, span: Span) {
+        let Some(pointer) = response.interact_pointer_pos() else { return };
+        let (bench, xs) = (desk.compare, response.rect.x_range());
+        let (has_shift, origin) =
+            response.ctx.input(|input| (input.modifiers.shift, input.pointer.press_origin()));
+        let origin = origin.unwrap_or(pointer).x;
+        let is_on = |place: f64| (span.screen_x(xs, place) - origin).abs() <= GRAB_REACH;
+        let is_click = response.clicked() || response.secondary_clicked();
+        if is_click || response.drag_started() {
+            self.grip = if has_shift || !is_click && bench.second_cursor.is_some_and(is_on) {
+                Grip::SecondCursor
+            } else if is_click || is_on(bench.cursor) || self.zoomed.is_none() {
+                Grip::Cursor
+            } else {
+                Grip::View
+            };
+        }
+        if is_click || response.drag_started() || response.drag_delta().x != 0.0 {
+            let place = span.value_at(xs, pointer.x);
+            desk.out.send_if(self.grip == Grip::Cursor, Comparing::Seek(place));
+            desk.out.send_if(self.grip == Grip::SecondCursor, Comparing::SeekSecond(place));
+        }
+    }
+}
+
+fn scrolled(ui: &mut Ui, name: &str, rect: Rect, rows: impl FnOnce(&mut Ui)) {
+    let mut inside = ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect));
+    inside.spacing_mut().item_spacing.y = 0.0;
+    inside.spacing_mut().scroll = egui::style::ScrollStyle::floating();
+    inside.spacing_mut().scroll.dormant_handle_opacity = 0.6;
+    ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(&mut inside, rows);
+}
+
+fn next_row(ui: &mut Ui, height: f32) -> Rect {
+    ui.allocate_space(vec2(ui.available_width(), height)).1
+}
+
+fn paint_axis(ui: &Ui, study: &Study, axis: Rect, grid: Rangef, window: &Window) {
+    let (palette, span) = (Palette::of(ui), window.span);
+    let interval = round_interval(span.len * f64::from(TICK_SPACING / window.xs.span()));
+    let first = (span.start / interval).ceil();
+    let ticks = (0..=(span.len / interval) as u32).map(|tick| (first + f64::from(tick)) * interval);
+    for place in ticks.filter(|&place| place <= span.end()) {
+        ui.painter().vline(window.x(place), grid, Stroke::new(1.0, palette.rule));
+        let text = wording::with_unit(tick_label(place, interval), study.axis_unit());
+        let label = ui.painter().layout_no_wrap(text, theme::small_mono(), palette.weak);
+        let center = pos2(window.x(place), axis.center().y);
+        let rect = Align2::CENTER_CENTER.anchor_size(center, label.size());
+        if rect.right() <= axis.right() {
+            ui.painter().galley(rect.min, label, palette.weak);
+        }
+    }
+}
+
+/// With the decimals that ticks `interval` apart need.
+fn tick_label(value: f64, interval: f64) -> String {
+    match value.abs() {
+        1e7.. if interval >= 1e6 => format!("{value:.1e}"),
+        _ => wording::grouped(value, (-interval.log10()).ceil().clamp(0.0, 9.0) as usize),
+    }
+}
+
+fn paint_cursors(ui: &Ui, desk: &Desk<'_>, ys: Rangef, study: &Study, window: &Window) {
+    let palette = Palette::of(ui);
+    let painter = ui.painter().with_clip_rect(Rect::from_x_y_ranges(window.xs, ys.expand(4.0)));
+    let dashed = |x: f32, colour| {
+        let ends = [pos2(x, ys.min), pos2(x, ys.max)];
+        painter.extend(Shape::dashed_line(&ends, Stroke::new(1.0, colour), 4.0, 3.0));
+    };
+    for &mark in &desk.compare.marks {
+        let x = window.x(study.place_of(mark));
+        dashed(x, palette.alpha);
+        Icon::Up.paint(&painter, pos2(x, ys.max), 4.0, palette.alpha);
+    }
+    let x = window.x(window.cursor);
+    if let Some(second) = window.second_cursor.map(|place| window.x(place)) {
+        let between = Rect::from_x_y_ranges(x.min(second)..=x.max(second), ys);
+        painter.rect_filled(between, 0.0, palette.cursor.gamma_multiply(0.07));
+        dashed(second, palette.cursor);
+    }
+    painter.vline(x, ys, Stroke::new(1.0, palette.cursor));
+}

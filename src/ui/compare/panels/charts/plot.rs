@@ -1,0 +1,146 @@
+//! One plot of the stack, with its scale and what the cursors read from it.
+
+use egui::{Align2, Color32, Rect, RichText, Stroke, Ui, UiBuilder, pos2};
+
+use super::{Window, tick_label};
+use crate::{
+    analysis::compare::{Curve, Runner, Statistics, wording},
+    history::series::Extent,
+    ui::{
+        chart,
+        compare::{
+            Comparing,
+            study::{ChannelPlot, Study},
+        },
+        desk::Desk,
+        span::round_interval,
+        theme::{self, Palette},
+        widgets::{Icon, mono, short_number, split_row, strong, tiny_button},
+    },
+};
+
+const FIGURES_HEIGHT: f32 = 14.0;
+const TICK_SPACING: f32 = 26.0;
+
+/// A curve, what to call it, and its colour.
+type Line<'a> = (&'a Curve, &'a str, Color32);
+
+pub fn delta(ui: &mut Ui, study: &Study, row: Rect, window: &Window) {
+    let palette = Palette::of(ui);
+    let reading = |ui: &mut Ui| {
+        let here = study.spell(window.cursor);
+        let mut text = match study.delta.value_at(window.cursor) {
+            Some(delta_s) => format!("{} s at {here}", wording::signed(delta_s)),
+            None => format!("no delta at {here}"),
+        };
+        if let Some(second) = window.second_cursor {
+            let length = study.spell((second - window.cursor).abs());
+            text += &format!(", {length} to the second cursor");
+        }
+        ui.label(mono(text).color(palette.cursor));
+    };
+    title(ui, row, reading, |ui| {
+        ui.label(strong("Delta, B − A, s"));
+        ui.label(RichText::new("below zero, B is ahead").small().weak());
+    });
+    body(ui, &[(&study.delta, "Delta", palette.good)], true, row, window);
+}
+
+pub fn channel(ui: &mut Ui, desk: &mut Desk<'_>, plot: &ChannelPlot, row: Rect, window: &Window) {
+    let (palette, pair) = (Palette::of(ui), &plot.pair);
+    let [a, b] = &plot.curves;
+    let overlaid = [(a, "A", palette.runner(Runner::A)), (b, "B", palette.runner(Runner::B))];
+    let difference = plot.difference.as_ref().map(|curve| (curve, "B − A", palette.alpha));
+    let readings = |ui: &mut Ui| {
+        let close = tiny_button(ui, Icon::Cross, &format!("Stop comparing {}", pair.name));
+        desk.out.send_if(close.clicked(), Comparing::ToggleChannel(pair.name.clone()));
+        for (curve, name, colour) in overlaid.into_iter().chain(difference).rev() {
+            let value = curve.value_at(window.cursor).map_or("–".into(), short_number);
+            ui.label(mono(format!("{name} {value:<8}")).color(colour));
+        }
+    };
+    let unit = if pair.unit.is_empty() { String::new() } else { format!(", {}", pair.unit) };
+    title(ui, row, readings, |ui| _ = ui.label(strong(format!("{}{unit}", pair.name))));
+    match difference {
+        Some(line) => body(ui, &[line], true, row, window),
+        None => body(ui, &overlaid, false, row, window),
+    }
+}
+
+fn title(ui: &mut Ui, row: Rect, right: impl FnOnce(&mut Ui), left: impl FnOnce(&mut Ui)) {
+    let rect = row.with_max_y(row.top() + theme::ROW);
+    split_row(&mut ui.new_child(UiBuilder::new().max_rect(rect)), right, left);
+}
+
+/// A signed plot always shows zero, and is shaded towards it.
+fn body(ui: &mut Ui, lines: &[Line<'_>], is_signed: bool, row: Rect, window: &Window) {
+    let (palette, view) = (Palette::of(ui), window.view());
+    let mut top = row.top() + theme::ROW;
+    if let Some(second) = window.second_cursor {
+        let strip = Rect::from_x_y_ranges(window.xs, top - 2.0..=top + FIGURES_HEIGHT);
+        figures(ui, lines, strip, [window.cursor, second]);
+        top += FIGURES_HEIGHT;
+    }
+    let area = Rect::from_x_y_ranges(window.xs, top..=row.bottom() - 4.0);
+    let zero = Extent::of(if is_signed { 0.0 } else { f64::NAN });
+    let values = lines.iter().map(|(curve, ..)| curve.extent(&view)).fold(zero, Extent::union);
+    let curves = lines.iter().map(|&(curve, _, colour)| chart::Curve {
+        lines: curve.lines(&view, area.width() as usize),
+        colour,
+        is_dashed: false,
+        fill_to: is_signed.then_some(0.0),
+    });
+    let id = ui.scope_id().with(row.top().to_bits());
+    let transform = chart::draw(ui, id, area, window.span, values, curves.collect());
+    let y_of = |value: f64| transform.position_from_point_y(value);
+
+    let painter = ui.painter();
+    painter.hline(row.x_range(), row.bottom() - 0.5, Stroke::new(1.0, palette.rule));
+    if is_signed {
+        painter.hline(window.xs, y_of(0.0), Stroke::new(1.0, palette.weak.gamma_multiply(0.6)));
+    }
+    for (value, text) in scale(values, area.height()) {
+        let at = pos2(area.left() - 6.0, y_of(value));
+        painter.text(at, Align2::RIGHT_CENTER, text, theme::small_mono(), palette.weak);
+    }
+    for (curve, _, colour) in lines.iter().filter(|_| view.contains(&window.cursor)) {
+        if let Some(value) = curve.value_at(window.cursor) {
+            painter.circle_filled(pos2(window.x(window.cursor), y_of(value)), 3.0, *colour);
+        }
+    }
+}
+
+/// Round values within `values`, as many as fit.
+fn scale(values: Extent, height: f32) -> Vec<(f64, String)> {
+    let range = values.max - values.min;
+    if !range.is_normal() || range < 0.0 {
+        return values
+            .has_values()
+            .then(|| (values.min, short_number(values.min)))
+            .into_iter()
+            .collect();
+    }
+    let interval = round_interval(range * f64::from((TICK_SPACING / height.max(1.0)).min(0.4)));
+    let first = (values.min / interval).ceil();
+    (0..=(range / interval) as u32)
+        .map(|tick| (first + f64::from(tick)) * interval)
+        .filter(|&value| value <= values.max)
+        .map(|value| (value, tick_label(value, interval)))
+        .collect()
+}
+
+fn figures(ui: &mut Ui, lines: &[Line<'_>], strip: Rect, between: [f64; 2]) {
+    let width = strip.width() / lines.len() as f32;
+    for (index, &(curve, name, colour)) in lines.iter().enumerate() {
+        let Some(Statistics { change, min, max, mean }) = curve.statistics(between) else {
+            continue;
+        };
+        let sign = if change > 0.0 { "+" } else { "" };
+        let [change, min, max, mean] = [change, min, max, mean].map(short_number);
+        let text = format!("{name} change {sign}{change}  min {min}  max {max}  mean {mean}");
+        let left = strip.left() + index as f32 * width;
+        let rect = Rect::from_x_y_ranges(left..=left + width, strip.y_range());
+        let text = RichText::new(text).font(theme::small_mono()).color(colour);
+        ui.new_child(UiBuilder::new().max_rect(rect)).add(egui::Label::new(text).truncate());
+    }
+}

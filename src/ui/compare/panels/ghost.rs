@@ -1,0 +1,76 @@
+//! The game's own picture of A, with B in it as a ghost.
+
+use egui::{Button, Ui, UiBuilder, Vec2};
+
+use crate::{
+    analysis::compare::Runner,
+    sim::host::Fault,
+    ui::{
+        compare::{Comparing, study::Study},
+        desk::Desk,
+        panels::scene::{
+            draw,
+            stage::{Look, Stage},
+        },
+        session::{Moment, Sight},
+        theme::Palette,
+        verbs::Verb,
+        widgets::{empty, mono},
+    },
+    words::grouped,
+};
+
+pub fn header(ui: &mut Ui, desk: &mut Desk<'_>) {
+    for (text, by_distance) in [("Same distance", true), ("Same time", false)] {
+        let is_on = desk.compare.ghosts.at_same_distance == by_distance;
+        let button = ui.add(Button::new(text).selected(is_on));
+        if !is_on {
+            desk.bind(button, Verb::of(Comparing::ToggleGhost));
+        }
+    }
+}
+
+pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+    let bench = desk.compare;
+    let [Some(a), Some(b)] = &bench.ghosts.actors else {
+        return empty(ui, "The scene needs two recordings. For lap files, see Course.");
+    };
+    match (&a.sight, &b.sight) {
+        (Sight::Ready(a), Sight::Ready(b)) => {
+            if let Err(fault) = paint(ui, [a, b]) {
+                return empty(ui, &format!("Nothing to show: {fault}"));
+            }
+        }
+        (Sight::Missing { why, .. }, _) | (_, Sight::Missing { why, .. }) => return empty(ui, why),
+        _ => return empty(ui, "Replaying to the cursor…"),
+    }
+    let palette = Palette::of(ui);
+    let mut captions = ui.new_child(UiBuilder::new().max_rect(ui.max_rect().shrink(8.0)));
+    for runner in Runner::BOTH {
+        let time_s = bench.ghosts.time_s(study, runner, bench.cursor);
+        let step = study.comparison.side(runner).trace.row_at_time(time_s);
+        let text = mono(format!("{runner} at step {}", grouped(step)));
+        captions.label(text.color(palette.runner(runner)).background_color(palette.panel));
+    }
+}
+
+fn paint(ui: &mut Ui, [a, b]: [&Moment; 2]) -> Result<(), Fault> {
+    let (a, b, palette) = (draw(a, None)?, draw(b, None)?, Palette::of(ui));
+    if a.shapes.is_empty() {
+        empty(ui, "This game draws nothing. Implement Game::draw to see it here.");
+        return Ok(());
+    }
+    let id = ui.scope_id().with("zoom");
+    let mut zoom: f32 = ui.data(|data| data.get_temp(id)).unwrap_or(1.5);
+    if ui.rect_contains_pointer(ui.max_rect()) {
+        zoom *= ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
+        ui.data_mut(|data| data.insert_temp(id, zoom.clamp(0.05, 40.0)));
+    }
+    let stage = Stage::new(ui, ui.max_rect().shrink(1.0), &a, zoom, Vec2::ZERO);
+    stage.paint(&a, Look::Scenery);
+    stage.paint(&a, Look::Player);
+    stage.paint(&a, Look::Solid(palette.run_a));
+    stage.paint(&b, Look::Ghost(palette.run_b));
+    stage.paint(&b, Look::Outline(palette.run_b));
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! The panels of the comparing workspace, and the deltas that the debugger's panels show.
+
+mod basis;
+mod charts;
+mod course;
+mod debugger;
+mod ghost;
+mod laps;
+mod pickers;
+mod presses;
+mod splits;
+mod table;
+mod toolbar;
+mod welcome;
+
+use egui::{Color32, Panel, Ui};
+
+pub use self::debugger::{delta_by_step, running_delta};
+use crate::ui::{desk::Desk, layout::Pane, theme::Palette, widgets::empty};
+
+#[derive(Default)]
+pub struct ComparePanels {
+    charts: charts::Charts,
+    pickers: pickers::Pickers,
+    presses: presses::PressesPanel,
+}
+
+impl ComparePanels {
+    pub fn toolbar(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        toolbar::show(ui, desk);
+        self.pickers.show(ui.ctx(), desk);
+    }
+
+    pub fn body(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, pane: Pane) {
+        let Ok(study) = desk.compare.study() else {
+            return match pane {
+                Pane::Compare => welcome::show(ui, desk),
+                Pane::Course => empty(ui, "Choose two runs to see where each gains."),
+                Pane::Ghost => empty(ui, "Choose two recordings to see both in one scene."),
+                Pane::Splits => empty(ui, "Choose two runs to see their sector times."),
+                Pane::Laps => empty(ui, "Choose two runs to see their laps."),
+                Pane::Presses => empty(ui, "Choose two recordings to line up their presses."),
+                _ => {}
+            };
+        };
+        match pane {
+            Pane::Compare => {
+                let strip = Panel::bottom("basis").frame(egui::Frame::NONE).resizable(false);
+                strip.show(ui, |ui| basis::show(ui, desk, study));
+                self.charts.show(ui, desk, study);
+            }
+            Pane::Course => course::show(ui, desk, study),
+            Pane::Ghost => ghost::show(ui, desk, study),
+            Pane::Splits => splits::show(ui, desk, study),
+            Pane::Laps => laps::show(ui, desk, study),
+            Pane::Presses => self.presses.show(ui, desk, study),
+            _ => {}
+        }
+    }
+
+    pub fn header(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, pane: Pane) {
+        let Ok(study) = desk.compare.study() else { return };
+        match pane {
+            Pane::Compare => charts::header(ui, desk, study),
+            Pane::Ghost => ghost::header(ui, desk),
+            Pane::Splits => splits::header(ui, desk, study),
+            Pane::Presses => self.presses.header(ui, study),
+            _ => {}
+        }
+    }
+}
+
+/// The colour of whoever a delta favours.
+fn leader_colour(palette: &Palette, delta_s: f64) -> Color32 {
+    match delta_s {
+        ..=-0.0005 => palette.run_b,
+        0.0005.. => palette.run_a,
+        _ => palette.weak,
+    }
+}
+
+/// A message that was written for the command line, with the window's controls for its flags.
+fn without_flags(message: &str) -> String {
+    [
+        ("use --scale", "scale them to one length"),
+        ("try --origin start", "try another origin"),
+        ("use --time", "change the columns"),
+        ("use --distance", "change the columns"),
+        (" with --time", " below"),
+        (" with --distance", " below"),
+        ("--time ", ""),
+        ("--distance ", ""),
+    ]
+    .into_iter()
+    .fold(message.to_owned(), |text, (flag, words)| text.replace(flag, words))
+}

@@ -1,0 +1,143 @@
+//! The top of a lap file, with pickers for its time and distance.
+
+use std::sync::Arc;
+
+use egui::{Context, Grid, Id, Modal, ScrollArea, TextEdit, Ui};
+
+use super::without_flags;
+use crate::{
+    analysis::compare::Runner,
+    files::{
+        kind::file_title,
+        laps::{ColumnChoice, Preview},
+    },
+    ui::{
+        compare::{Comparing, entrant::Question},
+        desk::Desk,
+        theme::Palette,
+        widgets::{dropdown, mono, name_field, strong, weak_note},
+    },
+};
+
+const MOST_COLUMNS: usize = 64;
+const MOST_ROWS: usize = 6;
+
+#[derive(Default)]
+pub struct Pickers {
+    draft: Option<Draft>,
+}
+
+struct Draft {
+    question: Arc<Question>,
+    time: Picked,
+    distance: Picked,
+}
+
+struct Picked {
+    /// `None` leaves it to be recognised.
+    column: Option<String>,
+    unit: String,
+}
+
+impl Pickers {
+    pub fn show(&mut self, ctx: &Context, desk: &mut Desk<'_>) {
+        let asked =
+            |runner: Runner| Some((runner, desk.compare.slots[runner.index()].question.clone()?));
+        let Some((runner, question)) = Runner::BOTH.into_iter().find_map(asked) else { return };
+        self.draft.take_if(|draft| !Arc::ptr_eq(&draft.question, &question));
+        let draft = self.draft.get_or_insert_with(|| Draft::new(question));
+        let modal = Modal::new(Id::unique("columns")).show(ctx, |ui| draft.show(ui));
+        if let Some(answer) = modal.should_close().then_some(None).or(modal.inner) {
+            desk.out.send(Comparing::Columns(runner, answer));
+        }
+    }
+}
+
+impl Draft {
+    fn new(question: Arc<Question>) -> Self {
+        let ColumnChoice { time, distance } = &question.columns;
+        let [time, distance] = [time, distance].map(|asked| Picked::of(asked, &question.preview));
+        Self { question, time, distance }
+    }
+
+    /// `None` while it stays open, and then the choice unless it was cancelled.
+    fn show(&mut self, ui: &mut Ui) -> Option<Option<ColumnChoice>> {
+        let Question { path, preview, problem, .. } = &*self.question;
+        ui.set_width(680.0);
+        ui.spacing_mut().item_spacing.y = 8.0;
+        ui.heading(format!("Columns of {}", file_title(path)));
+        if let Some(problem) = problem {
+            let text = format!("In this file, {}.", without_flags(problem));
+            ui.colored_label(Palette::of(ui).warning, text);
+        }
+        self.show_rows(ui);
+        Grid::new("pickers").num_columns(3).show(ui, |ui| {
+            self.time.show(ui, "Time", &preview.time_candidates, "Unit: s, ms, 60 Hz");
+            self.distance.show(ui, "Distance", &preview.distance_candidates, "Unit: m, km, km/h");
+        });
+        weak_note(ui, "An empty unit keeps the file's own. A speed is integrated into distance.");
+        let buttons = ui.horizontal(|ui| {
+            let choice = ColumnChoice { time: self.time.asked(), distance: self.distance.asked() };
+            let used = ui.button("Use these columns").clicked().then_some(Some(choice));
+            used.or(ui.button("Cancel").clicked().then_some(None))
+        });
+        buttons.inner
+    }
+
+    fn show_rows(&self, ui: &mut Ui) {
+        let (Preview { headers, rows, .. }, palette) = (&self.question.preview, Palette::of(ui));
+        let headers = &headers[..headers.len().min(MOST_COLUMNS)];
+        let colour = |header: &String| {
+            let is_picked =
+                [&self.time, &self.distance].map(|it| it.column.as_ref() == Some(header));
+            if is_picked.contains(&true) { palette.accent } else { palette.text }
+        };
+        ScrollArea::horizontal().show(ui, |ui| {
+            Grid::new("rows").striped(true).spacing([16.0, 0.0]).show(ui, |ui| {
+                headers
+                    .iter()
+                    .for_each(|header| _ = ui.label(strong(header).color(colour(header))));
+                ui.end_row();
+                for row in rows.iter().take(MOST_ROWS) {
+                    for (cell, header) in row.iter().zip(headers) {
+                        ui.label(mono(cell).color(colour(header)));
+                    }
+                    ui.end_row();
+                }
+            });
+        });
+    }
+}
+
+impl Picked {
+    fn of(asked: &Option<String>, preview: &Preview) -> Self {
+        let with_unit = (asked.as_ref().filter(|asked| !preview.headers.contains(asked)))
+            .and_then(|asked| asked.strip_suffix(']')?.rsplit_once(" ["));
+        match with_unit {
+            Some((column, unit)) => Self { column: Some(column.into()), unit: unit.into() },
+            None => Self { column: asked.clone(), unit: String::new() },
+        }
+    }
+
+    fn asked(&self) -> Option<String> {
+        let (column, unit) = (self.column.clone()?, self.unit.trim());
+        Some(if unit.is_empty() { column } else { format!("{column} [{unit}]") })
+    }
+
+    fn show(&mut self, ui: &mut Ui, axis: &str, candidates: &[String], hint: &str) {
+        const RECOGNISED: &str = "Find it by its name";
+        ui.label(axis);
+        let current = self.column.clone().unwrap_or(RECOGNISED.into());
+        dropdown(ui, &format!("{axis} column"), current, |ui| {
+            ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+                ui.selectable_value(&mut self.column, None, RECOGNISED);
+                for candidate in candidates {
+                    ui.selectable_value(&mut self.column, Some(candidate.clone()), candidate);
+                }
+            });
+        });
+        let field = TextEdit::singleline(&mut self.unit).hint_text(hint).desired_width(160.0);
+        name_field(ui.add_enabled(self.column.is_some(), field), &format!("{axis} unit"));
+        ui.end_row();
+    }
+}

@@ -1,0 +1,90 @@
+//! Who won, and the time of each run in each sector.
+
+use egui::{Label, RichText, ScrollArea, Ui};
+
+use super::{leader_colour, table};
+use crate::{
+    analysis::compare::{Splitting, Verdict, wording},
+    ui::{
+        compare::{Comparing, study::Study},
+        desk::Desk,
+        theme::{self, Palette},
+        verbs::Verb,
+        widgets::{card, dropdown, strong},
+    },
+};
+
+const ENDS: [f32; 3] = [0.57, 0.79, 1.0];
+const SECTOR_COUNTS: [usize; 5] = [3, 5, 10, 20, 50];
+
+pub fn header(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+    let name = |splitting: &Splitting| match splitting {
+        Splitting::Equal(count) => wording::count(*count, "sector"),
+        Splitting::Checkpoints => "Checkpoints".into(),
+        Splitting::Marks(_) => "Marks".into(),
+    };
+    dropdown(ui, "Split by", name(&study.splitting), |ui| {
+        let marks = &desk.compare.marks;
+        let choices = (study.has_checkpoints.then_some(Splitting::Checkpoints).into_iter())
+            .chain(SECTOR_COUNTS.map(Splitting::Equal))
+            .chain((!marks.is_empty()).then(|| Splitting::Marks(marks.clone())));
+        for choice in choices {
+            let is_picked = ui.selectable_label(choice == study.splitting, name(&choice)).clicked();
+            desk.out.send_if(is_picked, Comparing::Split(choice));
+        }
+        ui.separator();
+        desk.menu_item(ui, Verb::of(Comparing::ToggleMark));
+        desk.menu_item(ui, Verb::of(Comparing::ClearMarks));
+    });
+}
+
+pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+    let (Study { comparison, sectors, .. }, palette) = (study, Palette::of(ui));
+    show_verdict(ui, &study.verdict);
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let heading = match comparison.unit() {
+        "" => "Sector".into(),
+        unit => format!("Sector, {unit}"),
+    };
+    table::headings(ui, &[&heading, "A", "B", "B − A"], &ENDS);
+
+    let common = &comparison.common;
+    let decimals = wording::decimals_for((common.end() - common.start()) / sectors.len() as f64);
+    let width = wording::grouped(*common.end(), decimals).len();
+    let here = study.distance_at(desk.compare.cursor);
+    let cells = |title: String, a_s: f64, b_s: f64| {
+        [
+            (title, palette.text),
+            (format!("{a_s:.3}"), palette.text),
+            (format!("{b_s:.3}"), palette.text),
+            (wording::signed(b_s - a_s), leader_colour(palette, b_s - a_s)),
+        ]
+    };
+    let rows = ScrollArea::vertical().max_height(ui.available_height() - table::ROW_HEIGHT);
+    rows.auto_shrink([false, true]).show_rows(ui, table::ROW_HEIGHT, sectors.len(), |ui, rows| {
+        for sector in &sectors[rows] {
+            let [from, to] = [sector.from, sector.to].map(|end| wording::grouped(end, decimals));
+            let cells = cells(format!("{from:>width$} – {to:>width$}"), sector.a_s, sector.b_s);
+            let row = table::row(ui, &cells, &ENDS, (sector.from..sector.to).contains(&here));
+            if row.on_hover_text("Click to measure this sector").clicked() {
+                desk.out.send(Comparing::Seek(study.place_of(sector.from)));
+                desk.out.send(Comparing::SeekSecond(study.place_of(sector.to)));
+            }
+        }
+    });
+    let (a_s, b_s) = sectors.iter().fold((0.0, 0.0), |(a, b), it| (a + it.a_s, b + it.b_s));
+    let total = table::row(ui, &cells("Total".into(), a_s, b_s), &ENDS, false).rect;
+    ui.painter().hline(total.x_range(), total.top(), (1.0, palette.rule));
+}
+
+fn show_verdict(ui: &mut Ui, Verdict { winner, headline, details }: &Verdict) {
+    let palette = Palette::of(ui);
+    let colour = winner.map_or(palette.text, |winner| palette.runner(winner));
+    card(ui, palette.raised, |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.add(Label::new(strong(headline).color(colour)).wrap());
+        for detail in details {
+            ui.add(Label::new(RichText::new(detail).font(theme::small())).wrap());
+        }
+    });
+}

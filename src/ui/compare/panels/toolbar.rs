@@ -1,0 +1,108 @@
+//! The menus that choose A and B, and how they are laid side by side.
+
+use egui::{Button, RichText, Ui};
+
+use crate::{
+    analysis::compare::{Along, Runner, wording},
+    files::kind::file_title,
+    ui::{
+        command::{Filing, Purpose},
+        compare::{Comparing, command::Pick, entrant::Source},
+        desk::Desk,
+        theme::Palette,
+        verbs::Verb,
+        widgets::dropdown,
+    },
+};
+
+/// What the toolbar needs for all but the two names, and about what a letter of those takes.
+const FIXED_WIDTH: f32 = 580.0;
+const LETTER_WIDTH: f32 = 7.0;
+
+pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let letters = ((ui.available_width() - FIXED_WIDTH) / 2.0 / LETTER_WIDTH).max(8.0) as usize;
+    for runner in Runner::BOTH {
+        let text = RichText::new(format!("{runner}  {}", title(desk, runner, letters)));
+        let text = text.color(Palette::of(ui).runner(runner));
+        dropdown(ui, &format!("Run {runner}"), text, |ui| menu(ui, desk, runner));
+    }
+    desk.button(ui, "Swap", Comparing::Swap);
+    ui.add_space(8.0);
+    for (along, text) in [(Along::Distance, "By distance"), (Along::Time, "By time")] {
+        let is_on = desk.compare.setup.along == along;
+        let button =
+            ui.add_enabled(desk.compare.study().is_ok(), Button::new(text).selected(is_on));
+        if !is_on {
+            desk.bind(button, Verb::of(Comparing::ToggleAlong));
+        }
+    }
+}
+
+fn title(desk: &Desk<'_>, runner: Runner, letters: usize) -> String {
+    if let Ok(study) = desk.compare.study() {
+        let side = study.comparison.side(runner);
+        let time = wording::lap_time(side.trace.duration_s());
+        return format!("{}  {time}", shortened(&side.label(), letters));
+    }
+    match desk.compare.source(runner, desk.session) {
+        Some(Source::Fixed(entrant)) => shortened(&entrant.name(), letters),
+        Some(Source::Live) => "The live run".into(),
+        Some(Source::Baseline) => "The baseline".into(),
+        None => "Choose a run".into(),
+    }
+}
+
+/// Keeps the end, which is where two names usually differ.
+fn shortened(name: &str, letters: usize) -> String {
+    match name.chars().count().saturating_sub(letters) {
+        0 => name.to_owned(),
+        extra => std::iter::once('…').chain(name.chars().skip(extra + 1)).collect(),
+    }
+}
+
+fn menu(ui: &mut Ui, desk: &mut Desk<'_>, runner: Runner) {
+    let (session, source) = (desk.session, desk.compare.source(runner, desk.session));
+    desk.menu_item(ui, Verb::of(Filing::Ask(Purpose::CompareAs(runner))));
+    let is_comparable = |path: &&std::path::PathBuf| path.extension().is_none_or(|it| it != "ron");
+    let recent: Vec<_> = desk.settings.recent_files.iter().filter(is_comparable).collect();
+    if !recent.is_empty() {
+        ui.menu_button("Recent files", |ui| {
+            for path in recent {
+                let button = ui.button(file_title(path)).on_hover_text(path.display().to_string());
+                desk.out.send_if(button.clicked(), Comparing::Open(runner, path.clone()));
+            }
+        });
+    }
+    ui.separator();
+
+    let has_other = desk.compare.source(runner.other(), session).is_some();
+    let mut offer = |ui: &mut Ui, text: &str, is_on: bool, pick: Pick| {
+        let is_picked = ui.selectable_label(is_on, text).clicked();
+        desk.out.send_if(is_picked, Comparing::Choose(runner, pick));
+    };
+    offer(ui, "The live run", matches!(source, Some(Source::Live)), Pick::Live);
+    if session.baseline.is_some() {
+        offer(ui, "The baseline", matches!(source, Some(Source::Baseline)), Pick::Baseline);
+    }
+    if has_other {
+        offer(ui, &format!("The same run as {}", runner.other()), false, Pick::SameAsOther);
+    }
+    egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+        if let Some(Source::Fixed(entrant)) = &source
+            && let Some(played) = entrant.as_played()
+            && played.path.is_some()
+            && played.run.branches.len() > 1
+        {
+            ui.weak(format!("Branches of {}", played.title));
+            for (index, branch) in played.run.branches.iter().enumerate() {
+                offer(ui, &branch.name, index == played.run.current, Pick::OfRecording(index));
+            }
+        }
+        if session.run.branches.len() > 1 {
+            ui.weak("Branches of the open run");
+            for (index, branch) in session.run.branches.iter().enumerate() {
+                offer(ui, &branch.name, false, Pick::OfOpenRun(index));
+            }
+        }
+    });
+}

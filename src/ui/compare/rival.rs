@@ -1,0 +1,89 @@
+//! What the debugger measures the current branch against: the run that the live run is compared
+//! with, or else the baseline.
+
+use std::sync::Arc;
+
+use super::{
+    bench::Bench,
+    entrant::{Entrant, Source, Stamp},
+    follower::Follower,
+};
+use crate::{
+    analysis::compare::{Options, Runner, Side, compare},
+    history::{job::Wake, series::Series},
+    sim::Role,
+    ui::session::Session,
+};
+
+type Stamped = Option<(String, Stamp)>;
+
+#[derive(Default)]
+pub struct Rival {
+    /// For the running delta.
+    pub side: Option<Side>,
+    /// The delta to the baseline at each step of the current branch, as `compare` has it.
+    pub delta_by_step: Option<Series>,
+    finding_side: Follower<(u64, Stamped, Options), Option<Side>>,
+    finding_delta: Follower<[Stamped; 2], Option<Series>>,
+}
+
+impl Rival {
+    pub fn is_working(&self) -> bool {
+        self.finding_side.is_working() || self.finding_delta.is_working()
+    }
+
+    pub fn cancel(&mut self) {
+        self.finding_side.cancel();
+        self.finding_delta.cancel();
+    }
+}
+
+impl Bench {
+    pub(super) fn update_rival(&mut self, session: &Session, wake: &Wake) {
+        let (source, options) = self.rival_source(session);
+        let rival = &mut self.rival;
+        let inputs = (self.choices, source.stamp(session), options.clone());
+        let is_changing = session.is_live() && matches!(source, Source::Live);
+        let found = rival.finding_side.follow(inputs, is_changing, wake, || {
+            let entrant = source.entrant(session);
+            move || Side::new(entrant?.telemetry(), options.lap_a, &options).ok()
+        });
+        if let Some(side) = found {
+            rival.side = side;
+        }
+
+        if session.baseline.is_none() || session.game().channel_with(Role::Distance).is_none() {
+            (rival.delta_by_step, rival.finding_delta) = Default::default();
+            return;
+        }
+        let sources = [Source::Baseline, Source::Live];
+        let inputs = sources.each_ref().map(|source| source.stamp(session));
+        let found = rival.finding_delta.follow(inputs, session.is_live(), wake, || {
+            let [baseline, current] = sources.map(|source| source.entrant(session));
+            move || delta_by_step(baseline?, current?)
+        });
+        if let Some(series) = found {
+            rival.delta_by_step = series;
+        }
+    }
+
+    /// With its lap as `lap_a`.
+    fn rival_source(&self, session: &Session) -> (Source, Options) {
+        let is_live = |runner: Runner| matches!(self.source(runner, session), Some(Source::Live));
+        let facing = Runner::BOTH.into_iter().find(|runner| is_live(runner.other()));
+        let chosen = facing.and_then(|runner| {
+            let mut options = self.setup.options.clone();
+            options.lap_a = *options.lap_mut(runner);
+            let is_itself = is_live(runner) && options.lap_a.is_none();
+            Some((self.source(runner, session).filter(|_| !is_itself)?, options))
+        });
+        chosen.unwrap_or((Source::Baseline, Options::default()))
+    }
+}
+
+fn delta_by_step(baseline: Arc<Entrant>, current: Arc<Entrant>) -> Option<Series> {
+    let comparison =
+        compare(baseline.telemetry(), current.telemetry(), &Options::default()).ok()?;
+    let delta_s = |step| comparison.delta_at(comparison.b.trace.distance_at_row(step)?);
+    Some((0..current.telemetry().rows()).map(|step| delta_s(step).unwrap_or(f64::NAN)).collect())
+}
