@@ -113,6 +113,12 @@ impl Layouts {
         workspace
     }
 
+    /// Whether a pane's tab is at the front.
+    pub fn is_showing(&mut self, workspace: Workspace, pane: Pane) -> bool {
+        let tree = self.tree(workspace);
+        tree.tiles.find_pane(&pane).is_some_and(|id| tree.active_tiles().contains(&id))
+    }
+
     /// Gives a layout from an older version the panes that it lacks.
     pub fn add_missing_panes(&mut self) {
         let mut defaults = Self::default();

@@ -91,10 +91,7 @@ fn unequal_lines_get_a_hint_and_finish_level_when_scaled() {
     assert!(plain.warnings[0].contains("--scale"));
     assert_eq!(
         plain.verdict(&[]).details,
-        [
-            "The full times, 1:20.000 and 1:20.000, differ by 0.000 s, because A spends 0.000 s and B \
-          0.200 s outside that distance."
-        ]
+        ["Both last 1:20.000, of which B spends 0.200 s more outside that distance."]
     );
 
     let scaled = compare(&a, &b, &Options { scale: true, ..laps(1, 1) }).unwrap();
@@ -128,7 +125,7 @@ fn laps_of_one_recording_compare_and_keep_their_steps() {
     assert_eq!(compared(&run, &run).a.lap, None);
     let comparison = compare(&run, &run, &laps(1, 2)).unwrap();
     assert_eq!(comparison.delta_at(40.0), Some(1.0));
-    assert_eq!(comparison.b.trace.row_at_distance(20.0), 4);
+    assert_eq!(comparison.b.trace.row_at_time(comparison.b.trace.time_at(20.0)), 4);
     assert_eq!(comparison.b.trace.row_at_time(1.5), 3);
     assert_eq!(comparison.b.trace.distance_at_row(3), Some(10.0));
     let error = compare(&run, &run, &laps(1, 7)).unwrap_err();
@@ -264,6 +261,18 @@ fn any_channel_that_never_falls_can_be_the_distance() {
     for channel in [None, Some("y")] {
         assert!(along(channel).unwrap_err().to_string().ends_with("never fall: coins)"));
     }
+}
+
+#[test]
+fn against_one_lap_each_lap_is_timed_afresh() {
+    let (_, branch) = crate::fixtures::piloted(crate::fixtures::racer(), 1, 4000, "60");
+    let run = Arc::new(Telemetry::of_branch(String::new(), &branch));
+    let second = Side::new(&run, Some(2), &Options::default()).unwrap();
+    let delta_s =
+        |lap: usize| second.running_delta_s(&branch, run.laps[lap].rows.start as u64 + 300);
+    assert!(delta_s(1).unwrap().abs() < 1e-6);
+    // The first lap starts from rest.
+    assert!(delta_s(0).unwrap() > 0.5);
 }
 
 /// Mostly forwards, with stalls, dips, spikes and gaps.

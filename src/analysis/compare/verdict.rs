@@ -94,6 +94,14 @@ impl Comparison {
             side.trace.duration_s() - (side.trace.time_at(*self.common.end()) - self.entry_s(side))
         });
         ((outside_a_s - outside_b_s).abs() >= TIE_S).then(|| {
+            if (a_s - b_s).abs() < TIE_S {
+                let runner = if outside_a_s > outside_b_s { Runner::A } else { Runner::B };
+                return format!(
+                    "Both last {}, of which {runner} spends {:.3} s more outside that distance.",
+                    wording::lap_time(a_s),
+                    (outside_a_s - outside_b_s).abs()
+                );
+            }
             format!(
                 "The full times, {} and {}, differ by {} s, because A spends {:.3} s \
                  and B {:.3} s outside that distance.",

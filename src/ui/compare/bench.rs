@@ -16,7 +16,7 @@ use crate::{
     history::job::{Job, Progress, Wake},
     ui::{
         app::App,
-        layout::Workspace,
+        layout::{Pane, Workspace},
         session::{Handled, Session},
     },
 };
@@ -39,6 +39,8 @@ pub struct Bench {
     pub(super) ghosts: Ghosts,
     pub(super) rival: Rival,
     pub(super) sitting: Option<Sitting>,
+    /// The baseline at the time that an automatic comparison was held still for debugging.
+    pub(super) frozen_with: Option<(String, Stamp)>,
     /// Which of the open run's steps the cursor last went to.
     followed_step: Option<u64>,
     studying: Follower<Inputs, Option<Result<Study, CompareError>>>,
@@ -66,13 +68,18 @@ impl Bench {
 
     /// With nothing chosen, the baseline is compared with the current branch.
     pub(super) fn source(&self, runner: Runner, session: &Session) -> Option<Source> {
-        let source = match &self.slots[runner.index()].chosen {
-            None if self.slots.iter().all(Slot::is_empty) && session.baseline.is_some() => {
-                if runner == Runner::A { Source::Baseline } else { Source::Live }
-            }
-            chosen => chosen.clone()?,
-        };
+        let source =
+            match &self.slots[runner.index()].chosen {
+                None if self.is_automatic() && session.baseline.is_some() => {
+                    if runner == Runner::A { Source::Baseline } else { Source::Live }
+                }
+                chosen => chosen.clone()?,
+            };
         (!matches!(source, Source::Baseline) || session.baseline.is_some()).then_some(source)
+    }
+
+    pub(super) fn is_automatic(&self) -> bool {
+        self.slots.iter().all(Slot::is_empty)
     }
 
     pub fn work(&self) -> Option<(&'static str, f32)> {
@@ -103,7 +110,7 @@ impl Bench {
     pub(super) fn choose(&mut self, runner: Runner, source: Source) {
         self.slots[runner.index()] = Slot { chosen: Some(source), ..Slot::default() };
         (*self.setup.options.lap_mut(runner), self.setup.two_laps) = (None, false);
-        self.choices += 1;
+        (self.choices, self.frozen_with) = (self.choices + 1, None);
     }
 
     pub(super) fn read(
@@ -148,6 +155,8 @@ impl Bench {
         if let Some(outcome) = self.studying.follow(inputs, is_live, wake, prepare).flatten() {
             if let Ok(study) = &outcome {
                 self.carry_cursors_to(study);
+                // Channels that were picked for other runs may all be missing from these.
+                self.setup.channels.take_if(|names| !names.is_empty() && !study.has_any_of(names));
             }
             self.outcome = Some(outcome.map(Arc::new));
         }
@@ -185,13 +194,18 @@ impl App {
     pub(in crate::ui) fn poll_comparison(&mut self, ctx: &egui::Context) -> Handled {
         let read = self.compare.collect_readings();
         let Self { compare: bench, session, workshop, .. } = self;
+        bench.thaw(session);
         if self.workspace == Workspace::Compare {
             bench.update_study(session, &workshop.wake);
-            bench.update_ghosts(workshop);
             bench.rival = Rival::default();
         } else {
             bench.update_rival(session, &workshop.wake);
-            (bench.studying, bench.ghosts.actors) = Default::default();
+            bench.studying = Follower::default();
+        }
+        if self.settings.layouts.is_showing(self.workspace, Pane::Ghost) {
+            bench.update_ghosts(session, workshop);
+        } else {
+            bench.ghosts.rest();
         }
         read.and(self.poll_sitting(ctx))
     }

@@ -1,6 +1,9 @@
 //! From a place in the comparison to that step in the debugger.
 
-use super::entrant::{Played, Source, Stamp};
+use super::{
+    bench::Bench,
+    entrant::{Played, Source, Stamp},
+};
 use crate::{
     analysis::compare::Runner,
     history::cursor::Cursor,
@@ -23,6 +26,7 @@ impl App {
             Some(Source::Live) => Some(self.session.run.current),
             _ => branch_like(played, &self.session),
         };
+        let was_automatic = self.compare.is_automatic();
         if branch != Some(self.session.run.current) {
             // The live run and the baseline are about to become other runs; A and B must not.
             self.compare.pin(&self.session);
@@ -47,9 +51,19 @@ impl App {
         if branch != session.run.current {
             session.edit(Editing::SwitchTo(branch))?;
             session.edit(Editing::SetBaseline(other.and_then(|it| branch_like(it, session))))?;
+            self.compare.frozen_with = Source::Baseline.stamp(session).filter(|_| was_automatic);
         }
         self.workspace = Workspace::Debug;
         seek(session, step)
+    }
+}
+
+impl Bench {
+    /// An automatic comparison that was held still goes on with the next baseline.
+    pub(super) fn thaw(&mut self, session: &Session) {
+        if self.frozen_with.is_some() && self.frozen_with != Source::Baseline.stamp(session) {
+            self.clear();
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use super::{bench::Bench, study::Study};
 use crate::{
     analysis::compare::Runner,
     history::replay::Replayer,
-    ui::session::{Sight, Workshop},
+    ui::session::{Session, Sight, Workshop},
 };
 
 #[derive(Default)]
@@ -27,6 +27,11 @@ impl Ghosts {
         self.actors.iter().flatten().any(|actor| matches!(actor.sight, Sight::Seeking))
     }
 
+    /// Stops replaying, and keeps the keyframes.
+    pub fn rest(&mut self) {
+        self.actors.iter_mut().flatten().for_each(|actor| actor.sight = Sight::Nothing);
+    }
+
     /// The time on a runner's clock at which it is shown.
     pub fn time_s(&self, study: &Study, runner: Runner, cursor: f64) -> f64 {
         if runner == Runner::B && self.at_same_distance {
@@ -38,7 +43,7 @@ impl Ghosts {
 }
 
 impl Bench {
-    pub(super) fn update_ghosts(&mut self, workshop: &Workshop) {
+    pub(super) fn update_ghosts(&mut self, session: &Session, workshop: &Workshop) {
         let study = self.study().ok().cloned();
         for runner in Runner::BOTH {
             let old = self.ghosts.actors[runner.index()].take();
@@ -46,12 +51,17 @@ impl Bench {
             let Some(played) = study.entrants[runner.index()].as_played() else { continue };
             let branch = played.run.branch();
             let cast_for = (branch.info.name.clone(), played.run.seed);
-            let mut actor =
-                old.filter(|actor| actor.cast_for == cast_for).unwrap_or_else(|| Actor {
-                    sight: Sight::Nothing,
-                    cast_for,
-                    replayer: workshop.replayer_for(&played.run),
-                });
+            let mut actor = old.filter(|actor| actor.cast_for == cast_for).unwrap_or_else(|| {
+                // The open run's replayer has keyframes already.
+                let is_open =
+                    *session.game() == *branch.info && session.run.seed == played.run.seed;
+                let replayer = if is_open {
+                    session.replayer.clone()
+                } else {
+                    workshop.replayer_for(&played.run)
+                };
+                Actor { sight: Sight::Nothing, cast_for, replayer }
+            });
             let time_s = self.ghosts.time_s(study, runner, self.cursor);
             let step = study.comparison.side(runner).trace.row_at_time(time_s) as u64;
             let replayer = actor.replayer.as_mut().map_err(|why| &*why);

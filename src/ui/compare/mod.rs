@@ -1,6 +1,7 @@
 //! Two runs side by side. The [`Bench`] holds what is compared and the result, [`Comparing`]
 //! commands change it, and the panels only read it.
 
+mod adjusting;
 mod bench;
 mod command;
 mod debugging;

@@ -23,7 +23,7 @@ pub struct Rival {
     pub side: Option<Side>,
     /// The delta to the baseline at each step of the current branch, as `compare` has it.
     pub delta_by_step: Option<Series>,
-    finding_side: Follower<(u64, Stamped, Options), Option<Side>>,
+    finding_side: Follower<(u64, Option<String>, Stamped, Options), Option<Side>>,
     finding_delta: Follower<[Stamped; 2], Option<Series>>,
 }
 
@@ -42,7 +42,8 @@ impl Bench {
     pub(super) fn update_rival(&mut self, session: &Session, wake: &Wake) {
         let (source, options) = self.rival_source(session);
         let rival = &mut self.rival;
-        let inputs = (self.choices, source.stamp(session), options.clone());
+        let name = if let Source::Fixed(entrant) = &source { Some(entrant.name()) } else { None };
+        let inputs = (self.choices, name, source.stamp(session), options.clone());
         let is_changing = session.is_live() && matches!(source, Source::Live);
         let found = rival.finding_side.follow(inputs, is_changing, wake, || {
             let entrant = source.entrant(session);
@@ -69,7 +70,15 @@ impl Bench {
 
     /// With its lap as `lap_a`.
     fn rival_source(&self, session: &Session) -> (Source, Options) {
-        let is_live = |runner: Runner| matches!(self.source(runner, session), Some(Source::Live));
+        let is_live = |runner: Runner| match self.source(runner, session) {
+            Some(Source::Live) => true,
+            // A recording that was opened in the debugger, until there is a baseline to prefer.
+            Some(Source::Fixed(entrant)) if session.baseline.is_none() => {
+                let current = Stamp::of(session.run.seed, session.branch());
+                entrant.as_played().is_some_and(|played| played.stamp() == current)
+            }
+            _ => false,
+        };
         let facing = Runner::BOTH.into_iter().find(|runner| is_live(runner.other()));
         let chosen = facing.and_then(|runner| {
             let mut options = self.setup.options.clone();

@@ -111,6 +111,10 @@ impl Study {
         }
     }
 
+    pub fn has_any_of(&self, channels: &[String]) -> bool {
+        self.comparison.channels.iter().any(|pair| channels.contains(&pair.name))
+    }
+
     /// How far A has come at a place on the axis.
     pub fn distance_at(&self, x: f64) -> f64 {
         self.along.distance_at(&self.comparison.a.trace, x)

@@ -2,6 +2,7 @@
 
 mod window;
 
+mod comparing;
 mod editing;
 mod examples;
 mod filing;

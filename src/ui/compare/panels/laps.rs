@@ -2,7 +2,7 @@
 
 use egui::{Button, Label, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
 
-use super::table;
+use super::{float_scroll_bars, table};
 use crate::{
     analysis::compare::{LapRow, Runner, wording},
     ui::{
@@ -23,6 +23,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
     let runs = &Runner::BOTH[..if is_one_run { 1 } else { 2 }];
     let height = ui.available_height() / runs.len() as f32;
     ui.spacing_mut().item_spacing.y = 0.0;
+    float_scroll_bars(ui);
     for &of in runs {
         ui.push_id(of.index(), |ui| show_run(ui, desk, study, of, is_one_run, height));
         ui.add_space(8.0);

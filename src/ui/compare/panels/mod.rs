@@ -70,6 +70,11 @@ impl ComparePanels {
     }
 }
 
+/// Keeps what scrolls as wide as what does not, so that the two line up.
+fn float_scroll_bars(ui: &mut Ui) {
+    ui.spacing_mut().scroll.floating_allocated_width = 0.0;
+}
+
 /// The colour of whoever a delta favours.
 fn leader_colour(palette: &Palette, delta_s: f64) -> Color32 {
     match delta_s {

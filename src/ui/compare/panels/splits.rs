@@ -2,7 +2,7 @@
 
 use egui::{Label, RichText, ScrollArea, Ui};
 
-use super::{leader_colour, table};
+use super::{float_scroll_bars, leader_colour, table};
 use crate::{
     analysis::compare::{Splitting, Verdict, wording},
     ui::{
@@ -42,6 +42,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
     let (Study { comparison, sectors, .. }, palette) = (study, Palette::of(ui));
     show_verdict(ui, &study.verdict);
     ui.spacing_mut().item_spacing.y = 0.0;
+    float_scroll_bars(ui);
     let heading = match comparison.unit() {
         "" => "Sector".into(),
         unit => format!("Sector, {unit}"),

@@ -10,7 +10,7 @@ pub const ROW_HEIGHT: f32 = 20.0;
 pub fn row(ui: &mut Ui, cells: &[(String, Color32)], ends: &[f32], is_lit: bool) -> Response {
     let size = vec2(ui.available_width(), ROW_HEIGHT);
     let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK);
-    if is_lit || response.hovered() {
+    if is_lit {
         ui.painter().rect_filled(rect, theme::ROUNDING, Palette::of(ui).raised);
     }
     let inside = rect.shrink2(vec2(4.0, 0.0));

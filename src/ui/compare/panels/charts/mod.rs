@@ -12,6 +12,7 @@ use egui::{
     pos2, vec2,
 };
 
+use super::float_scroll_bars;
 use crate::{
     analysis::compare::{Along, Runner, wording},
     ui::{
@@ -197,8 +198,7 @@ impl Charts {
 fn scrolled(ui: &mut Ui, name: &str, rect: Rect, rows: impl FnOnce(&mut Ui)) {
     let mut inside = ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect));
     inside.spacing_mut().item_spacing.y = 0.0;
-    inside.spacing_mut().scroll = egui::style::ScrollStyle::floating();
-    inside.spacing_mut().scroll.dormant_handle_opacity = 0.6;
+    float_scroll_bars(&mut inside);
     ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(&mut inside, rows);
 }
 

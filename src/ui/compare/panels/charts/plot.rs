@@ -20,7 +20,7 @@ use crate::{
 };
 
 const FIGURES_HEIGHT: f32 = 14.0;
-const TICK_SPACING: f32 = 26.0;
+const TICK_SPACING: f32 = 18.0;
 
 /// A curve, what to call it, and its colour.
 type Line<'a> = (&'a Curve, &'a str, Color32);
@@ -37,7 +37,7 @@ pub fn delta(ui: &mut Ui, study: &Study, row: Rect, window: &Window) {
             let length = study.spell((second - window.cursor).abs());
             text += &format!(", {length} to the second cursor");
         }
-        ui.label(mono(text).color(palette.cursor));
+        ui.label(mono(text).color(palette.cursor).background_color(palette.panel));
     };
     title(ui, row, reading, |ui| {
         ui.label(strong("Delta, B − A, s"));
@@ -56,7 +56,10 @@ pub fn channel(ui: &mut Ui, desk: &mut Desk<'_>, plot: &ChannelPlot, row: Rect, 
         desk.out.send_if(close.clicked(), Comparing::ToggleChannel(pair.name.clone()));
         for (curve, name, colour) in overlaid.into_iter().chain(difference).rev() {
             let value = curve.value_at(window.cursor).map_or("–".into(), short_number);
-            ui.label(mono(format!("{name} {value:<8}")).color(colour));
+            ui.label(
+                mono(format!("{name} {value:>7}")).color(colour).background_color(palette.panel),
+            );
+            ui.add_space(12.0);
         }
     };
     let unit = if pair.unit.is_empty() { String::new() } else { format!(", {}", pair.unit) };
@@ -120,7 +123,7 @@ fn scale(values: Extent, height: f32) -> Vec<(f64, String)> {
             .into_iter()
             .collect();
     }
-    let interval = round_interval(range * f64::from((TICK_SPACING / height.max(1.0)).min(0.4)));
+    let interval = round_interval(range * f64::from((TICK_SPACING / height.max(1.0)).min(0.25)));
     let first = (values.min / interval).ceil();
     (0..=(range / interval) as u32)
         .map(|tick| (first + f64::from(tick)) * interval)
@@ -141,6 +144,7 @@ fn figures(ui: &mut Ui, lines: &[Line<'_>], strip: Rect, between: [f64; 2]) {
         let left = strip.left() + index as f32 * width;
         let rect = Rect::from_x_y_ranges(left..=left + width, strip.y_range());
         let text = RichText::new(text).font(theme::small_mono()).color(colour);
+        let text = text.background_color(Palette::of(ui).panel);
         ui.new_child(UiBuilder::new().max_rect(rect)).add(egui::Label::new(text).truncate());
     }
 }

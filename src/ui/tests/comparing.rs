@@ -1,0 +1,268 @@
+//! Comparing two runs in the window.
+
+use std::{fmt::Write, fs, path::PathBuf, sync::Arc};
+
+use egui::{Key, Modifiers, pos2};
+use egui_kittest::kittest::Queryable;
+use tempfile::{TempDir, tempdir};
+
+use super::window::{Window, launch};
+use crate::{
+    analysis::{
+        compare::{Comparison, Options, Runner, compare, wording::signed},
+        telemetry::Telemetry,
+    },
+    files::recording,
+    fixtures,
+    history::{branch::Branch, cursor::Cursor, edit::Edit, job::Progress, log::Control, run::Run},
+    sim::host::Slot,
+    ui::{
+        command::{Filing, Viewing},
+        compare::Comparing,
+        layout::{Pane, Workspace},
+        session::{Editing, Transport},
+    },
+    words::grouped,
+};
+
+fn write(folder: &TempDir, name: &str, text: &str) -> PathBuf {
+    let path = folder.path().join(name);
+    fs::write(&path, text).unwrap();
+    path
+}
+
+/// Laps of 1,000 m, each at one of `speeds`, with a throttle that opens from 0 to 100 over each.
+fn lap_file(folder: &TempDir, name: &str, speeds: &[f64]) -> PathBuf {
+    let mut text = "Lap,Time [s],Distance [m],Speed [m/s],Throttle [%]\n".to_owned();
+    for (lap, speed) in (1..).zip(speeds) {
+        for percent in (0..=100).map(f64::from) {
+            let metres = 10.0 * percent;
+            writeln!(text, "{lap},{},{metres},{speed},{percent}", metres / speed).unwrap();
+        }
+    }
+    write(folder, name, &text)
+}
+
+/// B takes 25 s and A 20 s.
+fn two_laps() -> (TempDir, Window) {
+    let folder = tempdir().unwrap();
+    let (a, b) = (lap_file(&folder, "a.csv", &[50.0]), lap_file(&folder, "b.csv", &[40.0]));
+    (folder, Window::open(&[&a, &b]))
+}
+
+fn race(folder: &TempDir, seed: u64) -> (PathBuf, Branch) {
+    let (_, branch) = fixtures::piloted(fixtures::racer(), seed, 900, "60");
+    let path = folder.path().join(format!("{seed}.tick"));
+    recording::save(&Run::new(seed, branch.clone()), &path, &Progress::default()).unwrap();
+    (path, branch)
+}
+
+fn compared(a: &Branch, b: &Branch) -> Comparison {
+    let [a, b] = [a, b].map(|branch| Arc::new(Telemetry::of_branch(String::new(), branch)));
+    compare(&a, &b, &Options::default()).unwrap()
+}
+
+/// An open racer that was made to brake after the start, with the run as it was for a baseline.
+fn edited_race(folder: &TempDir) -> Window {
+    let mut window = Window::open(&[&race(folder, 1).0]);
+    let brake = window.session().game().actions.iter().position(|name| name == "Brake").unwrap();
+    let control = Control::first_seat(Slot(brake as u8));
+    window.send(Editing::Apply(Edit::Add { control, frames: 30..=50 }));
+    window.send(Transport::Seek(Cursor::on_step(window.session().lanes(), 120)));
+    window
+}
+
+fn click_plots(window: &mut Window, share: f32, modifiers: Modifiers) {
+    let plots = window.rect("Compared channels");
+    window.click_at(pos2(plots.lerp_inside([share, 0.0]).x, plots.top() + 60.0), modifiers);
+}
+
+#[test]
+fn two_lap_files_show_who_won_and_swapping_flips_the_sign() {
+    let (_folder, mut window) = two_laps();
+    window.assert_shows("A is 5.000 s faster.");
+    window.assert_shows("+2.500 s at 500 m");
+    window.assert_shows("Total; 20.000; 25.000; +5.000");
+    window.click("Swap");
+    window.assert_shows("B is 5.000 s faster.");
+    window.assert_shows("-2.500 s at 500 m");
+}
+
+#[test]
+fn a_recording_against_itself_is_level() {
+    let folder = tempdir().unwrap();
+    let (path, _) = race(&folder, 1);
+    let mut window = Window::open(&[&path, &path]);
+    window.assert_shows("A and B take the same time.");
+    window.assert_shows("0.000 s at ");
+    window.send(Viewing::Show(Pane::Presses));
+    window.assert_shows("Both pressed");
+    assert!(!window.shows("B pressed") && !window.shows("Only "));
+}
+
+#[test]
+fn the_delta_of_two_recordings_is_the_one_that_compare_gives() {
+    let folder = tempdir().unwrap();
+    let [(path_a, a), (path_b, b)] = [1, 2].map(|seed| race(&folder, seed));
+    let mut window = Window::open(&[&path_a, &path_b]);
+    window.send(Comparing::Seek(400.0));
+    let delta_s = compared(&a, &b).delta_at(400.0).unwrap();
+    assert!(delta_s.abs() > 0.01);
+    window.assert_shows(&format!("{} s at 400 m", signed(delta_s)));
+}
+
+#[test]
+fn clicks_and_keys_move_the_cursors_and_drop_marks() {
+    let (_folder, mut window) = two_laps();
+    click_plots(&mut window, 0.25, Modifiers::NONE);
+    window.assert_shows("s at 245 m");
+    window.press(Key::Period);
+    window.assert_shows("+1.250 s at 250 m");
+    click_plots(&mut window, 0.5, Modifiers::SHIFT);
+    window.assert_shows("250 m to the second cursor");
+
+    window.press(Key::M);
+    window.click("250 – 1,000; 15.000; 18.750; +3.750");
+    window.assert_shows("A change +75  min 25  max 100  mean 62.5");
+    window.press(Key::M);
+    window.assert_shows("900 – 1,000");
+}
+
+#[test]
+fn channels_show_as_differences_and_by_time() {
+    let (_folder, mut window) = two_laps();
+    window.click("Channels…");
+    window.click("Speed");
+    window.press(Key::Escape);
+    window.click("Difference");
+    window.assert_shows("B − A     -10");
+    window.click("By time");
+    // After 10 s, A is half way round and B has come 400 m.
+    window.assert_shows("+2.500 s at 10.000 s");
+    assert_eq!(window.harness.get_all_by_label("B      40").count(), 2, "speed and throttle");
+    window.click("Stop comparing Throttle");
+    assert!(!window.shows("Throttle, %"));
+}
+
+#[test]
+fn laps_of_one_file_are_compared_from_the_table() {
+    let folder = tempdir().unwrap();
+    let mut window = Window::open(&[&lap_file(&folder, "stint.csv", &[40.0, 50.0, 25.0])]);
+    window.click("Compare two of A's laps");
+    window.assert_shows("A is 5.000 s faster.");
+    window.send(Viewing::Show(Pane::Laps));
+    window.assert_shows("2; 20.000 s; best");
+    window.click("Lap 3 of A as B");
+    window.assert_shows("+10.000 s at 500 m");
+}
+
+#[test]
+fn an_ambiguous_file_opens_the_pickers() {
+    let folder = tempdir().unwrap();
+    let rows = (0..=100).map(|row| format!("{row},{},{}\n", 300 * row, 10 * row));
+    let text = format!("Time [s],Time [s],Distance [m]\n{}", rows.collect::<String>());
+    let b = write(&folder, "b.csv", &text);
+    let mut window = Window::open(&[&lap_file(&folder, "a.csv", &[50.0]), &b]);
+    window.assert_shows("time could be any of");
+    window.click("Time column");
+    let choice = window.harness.get_by_role_and_label(egui::Role::Button, "Time [s] #2");
+    choice.click();
+    window.settle();
+    window.enter("Time unit", "ms");
+    window.click("Use these columns");
+    window.assert_shows("A is 10.000 s faster.");
+
+    window.click("Columns of B");
+    window.enter("Time unit", "2000 Hz");
+    window.click("Use these columns");
+    window.assert_shows("B is 5.000 s faster.");
+}
+
+#[test]
+fn a_bad_file_is_refused_before_the_window_opens_and_reported_after() {
+    let (folder, mut window) = two_laps();
+    let bad = write(&folder, "bad.csv", "nothing,here\n");
+    let good = folder.path().join("a.csv");
+    let refusal = launch(fixtures::hosts(), &[&good, &bad]).app(Arc::new(|| {})).err().unwrap();
+    assert!(refusal.contains("bad.csv"), "{refusal}");
+
+    window.send(Filing::Open(vec![bad]));
+    window.assert_shows("bad.csv");
+    window.assert_shows("A is 5.000 s faster.");
+}
+
+#[test]
+fn the_comparison_is_exported_as_csv() {
+    let (folder, mut window) = two_laps();
+    let path = folder.path().join("out.csv");
+    window.click("Export");
+    window.harness.get_by_label_contains("Export comparison…").click();
+    window.settle();
+    window.enter("Path", &path.to_string_lossy());
+    let text = fs::read_to_string(path).unwrap();
+    assert!(text.starts_with("distance [m],time A [s],time B [s],delta [s],"), "{text}");
+    assert!(text.contains("\n500,10,12.5,2.5,"), "{text}");
+}
+
+#[test]
+fn one_click_opens_that_step_of_either_recording() {
+    let folder = tempdir().unwrap();
+    let [(path_a, a), (path_b, b)] = [1, 2].map(|seed| race(&folder, seed));
+    let (mut window, comparison) = (Window::open(&[&path_a, &path_b]), compared(&a, &b));
+    for (runner, seed) in [(Runner::B, 2), (Runner::A, 1)] {
+        window.send(Comparing::Seek(400.0));
+        window.click(&format!("Debug {runner} here"));
+        let trace = &comparison.side(runner).trace;
+        assert_eq!(window.step(), trace.row_at_time(trace.time_at(400.0)) as u64);
+        assert_eq!((window.app().workspace, window.session().run.seed), (Workspace::Debug, seed));
+    }
+    window.assert_shows("ahead of 2.tick");
+}
+
+#[test]
+fn an_edit_is_measured_against_the_baseline_in_both_workspaces() {
+    let folder = tempdir().unwrap();
+    let mut window = edited_race(&folder);
+    let session = window.session();
+    let comparison = compared(&session.baseline.as_ref().unwrap().branch, session.branch());
+    let delta_s = comparison.delta_at(comparison.b.trace.distance()[120]).unwrap();
+    assert!(delta_s > 0.1);
+    window.assert_shows(&format!("delta {} s", signed(delta_s)));
+    window.assert_shows("behind Original");
+    // The running delta, which has a label to itself.
+    window.rect(&format!("{} s", signed(delta_s)));
+
+    window.click("Compare view");
+    window.assert_shows(&format!("{} s at ", signed(delta_s)));
+    window.press_with(Modifiers::COMMAND, Key::Z);
+    window.assert_shows("See where one run lost time to another");
+}
+
+#[test]
+fn debugging_the_baseline_leaves_the_comparison_as_it_was() {
+    let folder = tempdir().unwrap();
+    let mut window = edited_race(&folder);
+    window.click("Compare view");
+    let total_s = |window: &Window| window.app().compare.study().unwrap().comparison.total_s();
+    let before_s = total_s(&window);
+    window.click("Debug A here");
+    assert_eq!(window.session().run.current, 0);
+    window.click("Compare view");
+    assert_eq!(total_s(&window), before_s);
+}
+
+#[test]
+fn the_demonstration_has_a_ghost_at_the_same_time_or_distance() {
+    let mut window = Window::open(&[]);
+    window.click("Compare view");
+    window.click("Show a demonstration");
+    window.send(Viewing::Show(Pane::Ghost));
+    window.send(Comparing::Seek(1500.0));
+    let comparison = window.app().compare.study().unwrap().comparison.clone();
+    let [a, b] = [comparison.a, comparison.b]
+        .map(|side| grouped(side.trace.row_at_time(side.trace.time_at(1500.0))));
+    assert_ne!(a, b);
+    window.assert_shows(&format!("B at step {a}"));
+    window.click("Same distance");
+    window.assert_shows(&format!("B at step {b}"));
+}
