@@ -224,7 +224,7 @@ impl App {
 
         Panel::top("toolbar").frame(top).show_separator_line(false).show(ui, |ui| {
             ui.horizontal(|ui| {
-                toolbar::menus(ui, &mut desk, &self.examples);
+                toolbar::menus(ui, &mut desk, &self.examples, workspace);
                 ui.add_space(8.0);
                 match workspace {
                     Workspace::Debug => toolbar::transport(ui, &mut desk, &self.workshop.hosts),

@@ -47,7 +47,7 @@ impl Example {
     }
 }
 
-pub fn menus(ui: &mut Ui, desk: &mut Desk<'_>, examples: &[Example]) {
+pub fn menus(ui: &mut Ui, desk: &mut Desk<'_>, examples: &[Example], workspace: Workspace) {
     let open = |ui: &mut Ui, title: &str, contents: &mut dyn FnMut(&mut Ui)| {
         MenuButton::from_button(Button::new(title).frame_when_inactive(false)).ui(ui, contents);
     };
@@ -55,6 +55,10 @@ pub fn menus(ui: &mut Ui, desk: &mut Desk<'_>, examples: &[Example]) {
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.spacing_mut().button_padding.x = 6.0;
         for menu in Menu::ALL {
+            // The transport needs the room.
+            if menu == Menu::Compare && workspace != Workspace::Compare {
+                continue;
+            }
             if menu == Menu::Help && !examples.is_empty() {
                 open(ui, "Examples", &mut |ui| {
                     for Example { name, about, command } in examples {

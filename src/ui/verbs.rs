@@ -31,7 +31,7 @@ pub enum Menu {
 
 impl Menu {
     pub const ALL: [Self; 6] =
-        [Self::File, Self::Edit, Self::Run, Self::Compare, Self::View, Self::Help];
+        [Self::File, Self::Edit, Self::Run, Self::View, Self::Compare, Self::Help];
 }
 
 #[derive(Debug)]

@@ -1,6 +1,14 @@
 //! The comparison as a CSV file, and as a picture.
 
-use std::{path::PathBuf, sync::mpsc, time::Duration};
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, TryRecvError},
+    },
+};
+
+use egui::ColorImage;
 
 use super::bench::Bench;
 use crate::{
@@ -10,17 +18,18 @@ use crate::{
 
 /// Long enough for the dialog that asked for the path to be gone.
 const FRAMES_TO_CLEAR: u32 = 4;
-const LONGEST_EXPOSURE: Duration = Duration::from_secs(10);
 
 /// A picture that is about to be taken.
 pub struct Sitting {
     path: PathBuf,
     frames_left: u32,
+    /// There once the picture has been asked for.
+    exposure: Option<Receiver<Arc<ColorImage>>>,
 }
 
 impl Bench {
     pub(super) fn sit_for(&mut self, path: PathBuf) {
-        self.sitting = Some(Sitting { path, frames_left: FRAMES_TO_CLEAR });
+        self.sitting = Some(Sitting { path, frames_left: FRAMES_TO_CLEAR, exposure: None });
     }
 }
 
@@ -33,19 +42,24 @@ impl App {
     }
 
     pub(super) fn poll_sitting(&mut self, ctx: &egui::Context) -> Handled {
-        let Some(Sitting { path, frames_left }) = self.compare.sitting.take() else {
-            return Ok(());
-        };
+        let Some(mut sitting) = self.compare.sitting.take() else { return Ok(()) };
         ctx.request_repaint();
-        if let Some(frames_left) = frames_left.checked_sub(1) {
-            self.compare.sitting = Some(Sitting { path, frames_left });
-            return Ok(());
+        match sitting.exposure.as_ref().map(Receiver::try_recv) {
+            None if sitting.frames_left > 0 => sitting.frames_left -= 1,
+            None => {
+                let (sender, exposure) = mpsc::channel();
+                ctx.request_screenshot(move |picture| _ = sender.send(picture));
+                sitting.exposure = Some(exposure);
+            }
+            Some(Ok(picture)) => {
+                return self.export_with(sitting.path, move |path| save_png(&picture, path));
+            }
+            Some(Err(TryRecvError::Empty)) => {}
+            Some(Err(TryRecvError::Disconnected)) => {
+                return Err(FileError::new(&sitting.path, "the window gave no picture").to_string());
+            }
         }
-        let (sender, pictures) = mpsc::channel();
-        ctx.request_screenshot(move |picture| _ = sender.send(picture));
-        self.export_with(path, move |path| match pictures.recv_timeout(LONGEST_EXPOSURE) {
-            Ok(picture) => save_png(&picture, path),
-            Err(_) => Err(FileError::new(path, "the window gave no picture")),
-        })
+        self.compare.sitting = Some(sitting);
+        Ok(())
     }
 }

@@ -266,3 +266,26 @@ fn the_demonstration_has_a_ghost_at_the_same_time_or_distance() {
     window.click("Same distance");
     window.assert_shows(&format!("B at step {b}"));
 }
+
+#[test]
+fn a_branch_is_compared_from_its_card_in_place_of_files() {
+    let folder = tempdir().unwrap();
+    let mut window = edited_race(&folder);
+    let files = ["a.csv", "b.csv"].map(|name| lap_file(&folder, name, &[50.0]));
+    window.send(Filing::Open(files.into()));
+    window.assert_shows("A and B take the same time.");
+    window.send(Viewing::Show(Pane::Branches));
+    window.click("Compare with Original");
+    window.assert_shows("A gains most from 0 to");
+}
+
+#[test]
+fn live_play_has_a_running_delta_to_the_chosen_run() {
+    let folder = tempdir().unwrap();
+    let mut window = Window::open(&[&"racer"]);
+    window.send(Filing::Open(vec![lap_file(&folder, "rocket.csv", &[500.0])]));
+    window.send(Comparing::PlayAgainstA);
+    window.click("Play");
+    window.wait_until(|window| window.step() >= 60);
+    window.assert_shows("behind rocket.csv");
+}

@@ -108,10 +108,15 @@ fn stripes(line: &[CoursePoint]) -> impl Iterator<Item = (&[CoursePoint], Runner
 /// A is the larger disc, so that it still shows when B is on top of it.
 fn paint_runners(ui: &Ui, desk: &Desk<'_>, study: &Study, course: &Course<'_>, map: &Map) {
     let (palette, painter) = (Palette::of(ui), ui.painter().with_clip_rect(ui.max_rect()));
-    for (runner, radius, side) in [(Runner::A, 8.0, -1.0), (Runner::B, 5.0, 1.0)] {
+    let centers = Runner::BOTH.map(|runner| {
         let time_s = desk.compare.ghosts.time_s(study, runner, desk.compare.cursor);
-        let Some(position) = course.position_at_time(runner, time_s) else { continue };
-        let (center, colour) = (map.place(position), palette.runner(runner));
+        course.position_at_time(runner, time_s).map(|position| map.place(position))
+    });
+    // Each name goes on the side away from the other runner.
+    let a_side = if matches!(centers, [Some(a), Some(b)] if a.x > b.x) { 1.0 } else { -1.0 };
+    for (runner, radius, side) in [(Runner::A, 8.0, a_side), (Runner::B, 5.0, -a_side)] {
+        let Some(center) = centers[runner.index()] else { continue };
+        let colour = palette.runner(runner);
         painter.circle(center, radius, colour, Stroke::new(1.5, palette.panel));
         let beside = center + vec2(side * 14.0, -12.0);
         painter.text(beside, Align2::CENTER_CENTER, runner, theme::strong(), colour);

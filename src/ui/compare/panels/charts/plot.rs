@@ -62,7 +62,8 @@ pub fn channel(ui: &mut Ui, desk: &mut Desk<'_>, plot: &ChannelPlot, row: Rect, 
             ui.add_space(12.0);
         }
     };
-    let unit = if pair.unit.is_empty() { String::new() } else { format!(", {}", pair.unit) };
+    let is_unit_known = pair.unit.is_empty() || pair.unit.eq_ignore_ascii_case(&pair.name);
+    let unit = if is_unit_known { String::new() } else { format!(", {}", pair.unit) };
     title(ui, row, readings, |ui| _ = ui.label(strong(format!("{}{unit}", pair.name))));
     match difference {
         Some(line) => body(ui, &[line], true, row, window),
