@@ -276,7 +276,9 @@ fn a_branch_is_compared_from_its_card_in_place_of_files() {
     window.assert_shows("A and B take the same time.");
     window.send(Viewing::Show(Pane::Branches));
     window.click("Compare with Original");
-    window.assert_shows("A gains most from 0 to");
+    let branches = &window.session().run.branches;
+    let total_s = compared(&branches[0].branch, &branches[1].branch).total_s();
+    window.assert_shows(&format!("A is {total_s:.3} s faster"));
 }
 
 #[test]
