@@ -239,8 +239,11 @@ impl App {
         CentralPanel::default().frame(middle).show(ui, |ui| {
             status::banners(ui, &mut desk, self.error.as_deref());
             let is_scene_large = self.panels.is_scene_large && workspace == Workspace::Debug;
-            let mut docked =
-                Docked { panels: &mut self.panels, compare: &mut self.compare_panels, desk: &mut desk };
+            let mut docked = Docked {
+                panels: &mut self.panels,
+                compare: &mut self.compare_panels,
+                desk: &mut desk,
+            };
             if is_scene_large {
                 layout::show_alone(ui, Pane::Scene, &mut docked);
             } else {

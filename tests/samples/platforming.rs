@@ -53,7 +53,7 @@ fn an_early_jump_is_kept_within_the_buffer_only() {
     };
     assert_eq!(jumps(1), [first_chance]);
     assert_eq!(jumps(GRACE), [first_chance]);
-    assert_eq!(jumps(GRACE + 1), []);
+    assert_eq!(jumps(GRACE + 1), [0; 0]);
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn the_platform_carries_the_player_even_through_a_new_config() {
     play.game.reconfigure(&config);
     assert_eq!(play.game.platform.period(), 60);
     assert!((play.hold(&[], 600).game.player.position.x - before).abs() < 0.1);
-    assert_eq!(play.steps_of(Hurt), []);
+    assert_eq!(play.steps_of(Hurt), [0; 0]);
 }
 
 /// The shape that is painted as the player, as `Debug` shows it.
@@ -140,7 +140,7 @@ fn the_pilot_collects_unhurt_at_any_frame_rate() {
             let mut play = Play::<Platformer>::new(seed);
             let coins = play.pilot(60, rate).steps_of(Coin).len();
             assert!(coins >= 20, "{rate} Hz, seed {seed}: {coins} coins");
-            assert_eq!(play.steps_of(Hurt), [], "{rate} Hz, seed {seed}");
+            assert_eq!(play.steps_of(Hurt), [0; 0], "{rate} Hz, seed {seed}");
             assert!(play.game.score.points > coins as u64, "it never had a streak");
             assert!(play.presses < 60 * 4, "{} presses", play.presses);
         }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use egui::{
-    Align2, Color32, Mesh, PopupCloseBehavior, Rangef, Rect, Role, ScrollArea, Sense, Stroke, Ui,
-    UiBuilder, WidgetInfo,
+    Align2, Color32, Mesh, PopupCloseBehavior, Rangef, Rect, RichText, Role, ScrollArea, Sense,
+    Stroke, Ui, UiBuilder, WidgetInfo,
     containers::menu::{MenuButton, MenuConfig},
     pos2, vec2,
 };
@@ -76,6 +76,7 @@ impl PlotsPanel {
         let (rest, axis) = whole.split_top_bottom_at_y(whole.bottom() + 4.0 - AXIS_HEIGHT);
         let (plots, flags) =
             rest.split_top_bottom_at_y(rest.bottom() - FLAG_HEIGHT * probes.flags.len() as f32);
+        paint_cursor(ui, session, rest, &window);
         let plots = compare::delta_by_step(ui, desk, plots, span, probes.plots.len());
         let height = (plots.height() / probes.plots.len().max(1) as f32).floor().max(LOWEST_PLOT);
         ScrollArea::vertical().auto_shrink(false).show(
@@ -93,19 +94,6 @@ impl PlotsPanel {
         );
         paint_flags(ui, session, flags, &window);
         paint_axis(ui, axis, &window);
-
-        let painter = ui.painter().with_clip_rect(whole);
-        let line = |step: u64, colour: Color32| {
-            painter.vline(
-                span.screen_x(window.xs, step as f64),
-                rest.y_range(),
-                Stroke::new(1.0, colour),
-            )
-        };
-        session
-            .first_difference()
-            .inspect(|&step| _ = line(step, palette.run_a.gamma_multiply(0.5)));
-        line(session.step(), palette.cursor.gamma_multiply(0.8));
     }
 
     fn navigate(&mut self, ui: &Ui, desk: &mut Desk<'_>, rect: Rect) -> Span {
@@ -186,28 +174,42 @@ fn show_plot(
         let dot = transform.position_from_point(&[step as f64, value].into());
         ui.painter().with_clip_rect(area.expand(2.0)).circle_filled(dot, 2.5, colour);
     }
+    let label = |ui: &mut Ui, text: RichText| _ = ui.label(text.background_color(palette.panel));
     let right = |ui: &mut Ui| {
         let close = tiny_button(ui, Icon::Cross, &format!("Stop plotting {name}"));
         desk.out.send_if(close.clicked(), Probing::Toggle(plot.what.clone()));
         match (plot.fraction(), value) {
             (Some(fraction), _) => _ = ui.weak(format!("computing, {:.0} %", 100.0 * fraction)),
             (None, Some(value)) => {
-                _ = ui.label(mono(format!("{} {unit}", short_number(value)).trim_end()))
+                label(ui, mono(format!("{} {unit}", short_number(value)).trim_end()))
             }
             (None, None) => {}
         }
         if let Some(&value) = baseline.values().get(step) {
-            ui.label(mono(short_number(value)).color(palette.run_a));
+            ui.add_space(8.0);
+            label(ui, mono(short_number(value)).color(palette.run_a));
         }
     };
     let title = Rect::from_center_size(title.center(), vec2(title.width(), theme::ROW));
     split_row(&mut ui.new_child(UiBuilder::new().max_rect(title)), right, |ui| {
-        ui.colored_label(colour, &name);
-        if values.min < values.max {
+        label(ui, RichText::new(&name).color(colour));
+        // The range gives way to the values at the cursor.
+        if values.min < values.max && ui.available_width() > 130.0 {
             let range = format!("{} to {}", short_number(values.min), short_number(values.max));
-            ui.label(egui::RichText::new(range).font(theme::small_mono()).weak());
+            label(ui, RichText::new(range).font(theme::small_mono()).weak());
         }
     });
+}
+
+/// Under the plots, so that it crosses out no title.
+fn paint_cursor(ui: &Ui, session: &Session, area: Rect, window: &Window) {
+    let (palette, painter) = (Palette::of(ui), ui.painter().with_clip_rect(area));
+    let first_difference =
+        session.first_difference().map(|step| (step, palette.run_a.gamma_multiply(0.5)));
+    for (step, colour) in first_difference.into_iter().chain([(session.step(), palette.cursor)]) {
+        let x = window.span.screen_x(window.xs, step as f64);
+        painter.vline(x, area.y_range(), Stroke::new(1.0, colour));
+    }
 }
 
 fn paint_flags(ui: &Ui, session: &Session, area: Rect, window: &Window) {

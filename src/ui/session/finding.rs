@@ -22,11 +22,14 @@ pub enum Finding {
     ToggleBreakpoint(Query),
 }
 
+/// Which way a search went, and the step that it found.
+type Searched = (Direction, Result<Option<u64>, Halt>);
+
 #[derive(Default)]
 pub struct Finder {
     pub last: Option<Query>,
     pub breakpoints: Vec<Query>,
-    pub(super) job: Option<Job<(Direction, Result<Option<u64>, Halt>)>>,
+    pub(super) job: Option<Job<Searched>>,
 }
 
 impl Session {

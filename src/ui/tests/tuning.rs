@@ -1,6 +1,6 @@
 //! Changing the config, in a file or in the panel.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use egui::{Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
@@ -8,8 +8,12 @@ use tempfile::TempDir;
 
 use super::window::{Window, launch};
 use crate::{
-    fixtures::{fresh_platformer_hashes, hosts, platformer},
-    history::rows::MarkKind,
+    analysis::{
+        compare::{Options, compare},
+        telemetry::Telemetry,
+    },
+    fixtures::{fresh_platformer_hashes, hosts, platformer, racer},
+    history::{job::Progress, play::Hands, replay::Replayer, rows::MarkKind, schedule::Schedule},
     ui::Launch,
 };
 
@@ -155,4 +159,39 @@ fn a_value_from_a_range_is_adopted_with_the_result_that_it_promised() {
     assert_eq!(**branch.lanes.config(), config_with("5.0"));
     assert_eq!(Some(branch.evidence.channel(branch.lanes.tip(), 4).into()), promised);
     assert_eq!(branch.evidence.channel(branch.lanes.exec_of(900), 1), trail[900][0]);
+}
+
+#[test]
+fn after_a_save_the_delta_to_the_ghost_is_that_of_two_fresh_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let (scenario, path) = (folder.path().join("lap.ron"), folder.path().join("config.ron"));
+    let configs = ["26.0", "20.0"]
+        .map(|grip| racer().built_in_config.replace("grip: 26.0", &format!("grip: {grip}")));
+    std::fs::write(
+        &scenario,
+        "(sim: \"racer\", script: [PilotUntil(900), Here, PilotUntil(1500)])",
+    )
+    .unwrap();
+    std::fs::write(&path, &configs[0]).unwrap();
+    let mut window =
+        Window::of(Launch { config: Some(path.clone()), ..launch(hosts(), &[&scenario]) });
+    window.click("Config");
+    window.click("The pilot drives again");
+    std::fs::write(&path, &configs[1]).unwrap();
+    window.wait_until(|window| window.session().ghost.moment().is_some());
+    window.settle();
+
+    let [a, b] = configs.map(|config| {
+        let mut replayer = Replayer::new(racer(), 0, 0);
+        let mut branch = replayer.begin(config.into()).unwrap();
+        replayer
+            .play_until(&mut branch, 1500, &Schedule::rate(60), Hands::Pilot, &Progress::default())
+            .unwrap();
+        Arc::new(Telemetry::of_branch("fresh".into(), &branch))
+    });
+    let fresh = compare(&a, &b, &Options::default()).unwrap();
+    let delta_s = fresh.delta_at(fresh.b.trace.distance_at_row(900).unwrap()).unwrap();
+    assert!(delta_s > 0.2, "less grip should cost time, not {delta_s}");
+    assert_eq!(window.step(), 900);
+    window.assert_shows(&format!("delta +{delta_s:.3} s"));
 }

@@ -1,6 +1,6 @@
 //! The delta as the debugging workspace shows it.
 
-use egui::{Align, Layout, Rect, Stroke, Ui, UiBuilder, vec2};
+use egui::{Align, Layout, Rect, RichText, Stroke, Ui, UiBuilder, vec2};
 
 use crate::{
     analysis::compare::wording,
@@ -57,13 +57,21 @@ pub fn delta_by_step(ui: &mut Ui, desk: &Desk<'_>, area: Rect, span: Span, other
     let delta_s = series.values().get(desk.session.step() as usize).filter(|it| it.is_finite());
     let value = |ui: &mut Ui| {
         if let Some(&delta_s) = delta_s {
-            ui.label(mono(format!("delta {} s", wording::signed(delta_s))));
+            ui.label(
+                mono(format!("delta {} s", wording::signed(delta_s)))
+                    .background_color(palette.panel),
+            );
         }
     };
     let title = Rect::from_center_size(title.center(), vec2(title.width(), theme::ROW));
     split_row(&mut ui.new_child(UiBuilder::new().max_rect(title)), value, |ui| {
-        ui.colored_label(palette.good, "time lost");
-        ui.label(egui::RichText::new("below zero: ahead of the ghost").small().weak());
+        ui.label(RichText::new("time lost").color(palette.good).background_color(palette.panel));
+        ui.label(
+            RichText::new("below zero: ahead of the ghost")
+                .small()
+                .weak()
+                .background_color(palette.panel),
+        );
     });
     rest
 }

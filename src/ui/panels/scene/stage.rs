@@ -1,6 +1,6 @@
 //! Paints a game's shapes.
 
-use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, Ui, Vec2, pos2, vec2};
+use egui::{Color32, Painter, Pos2, Rect, Stroke, Ui, Vec2, pos2, vec2};
 
 use crate::{
     sim::{
@@ -96,31 +96,29 @@ impl Stage {
 
     fn fill(&self, shape: &Shape, colour: Color32) {
         let Some(rect) = self.on_screen(shape) else { return };
-        let painter = &self.painter;
-        match shape {
+        self.painter.add(match shape {
             Shape::Rect { .. } => {
-                painter.rect_filled(rect, (0.1 * rect.size().min_elem()).min(2.0), colour)
+                egui::Shape::rect_filled(rect, (0.1 * rect.size().min_elem()).min(2.0), colour)
             }
             Shape::Circle { .. } => {
-                painter.circle_filled(rect.center(), rect.width() / 2.0, colour)
+                egui::Shape::circle_filled(rect.center(), rect.width() / 2.0, colour)
             }
             Shape::Polygon { corners } => {
-                painter.add(egui::Shape::convex_polygon(self.places(corners), colour, Stroke::NONE))
+                egui::Shape::convex_polygon(self.places(corners), colour, Stroke::NONE)
             }
             Shape::Line { points, width } => {
                 let stroke = Stroke::new((width * self.scale).max(1.0), colour);
-                painter.add(match points.as_slice() {
-                    [first, rest @ .., last] if first == last && rest.len() > 1 => {
-                        egui::Shape::closed_line(self.places(&points[1..]), stroke)
-                    }
-                    _ => egui::Shape::line(self.places(points), stroke),
-                })
+                if points.len() > 3 && points.first() == points.last() {
+                    egui::Shape::closed_line(self.places(&points[1..]), stroke)
+                } else {
+                    egui::Shape::line(self.places(points), stroke)
+                }
             }
             Shape::Label { text, .. } => {
-                painter.text(rect.center(), Align2::CENTER_CENTER, text, theme::small(), colour);
-                return;
+                let text = self.painter.layout_no_wrap(text.clone(), theme::small(), colour);
+                egui::Shape::galley(rect.center() - text.size() / 2.0, text, colour)
             }
-        };
+        });
     }
 
     fn outline(&self, shape: &Shape, colour: Color32) {
