@@ -134,7 +134,10 @@ pub fn dropdown(
     menu: impl FnOnce(&mut Ui),
 ) -> Response {
     let caret = RichText::new("▾").font(theme::mono()).weak();
-    let (response, _) = MenuButton::new((current.into(), caret)).ui(ui, menu);
+    let (response, _) = MenuButton::new((current.into(), caret)).ui(ui, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        menu(ui);
+    });
     named(response, name)
 }
 

@@ -23,7 +23,7 @@ use crate::{
     words::grouped,
 };
 
-const LOWEST_PLOT: f32 = 56.0;
+const LOWEST_PLOT: f32 = 48.0;
 const TITLE_HEIGHT: f32 = 18.0;
 const FLAG_HEIGHT: f32 = 14.0;
 const AXIS_HEIGHT: f32 = 14.0;

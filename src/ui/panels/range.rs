@@ -20,6 +20,7 @@ use crate::{
     },
 };
 
+const AXIS_WIDTH: f32 = 48.0;
 const AXIS_HEIGHT: f32 = 14.0;
 const TRIALS_AT_FIRST: usize = 9;
 
@@ -177,11 +178,25 @@ fn show_plot(
 ) {
     let (palette, count) = (Palette::of(ui), sweep.trials.len());
     let whole = ui.available_rect_before_wrap();
-    let area = whole.with_max_y(whole.bottom() - AXIS_HEIGHT).shrink2(vec2(0.0, 4.0));
+    let area = Rect::from_min_max(
+        whole.min + vec2(AXIS_WIDTH, 4.0),
+        whole.max - vec2(0.0, AXIS_HEIGHT + 4.0),
+    );
     let lines = results.lines(0..count, count, |index| index as f64);
     let curve = Curve { lines, colour: palette.weak, is_dashed: false, fill_to: None };
     let (span, values) = (Span { start: -0.5, len: count as f64 }, results.extent(0..count));
     let transform = chart::draw(ui, ui.scope_id().with("range"), area, span, values, vec![curve]);
+
+    for result in [values.min, values.max].into_iter().filter(|result| result.is_finite()) {
+        let at = pos2(area.left(), transform.position_from_point_y(result));
+        ui.painter().text(
+            at,
+            Align2::RIGHT_CENTER,
+            short_number(result),
+            theme::small_mono(),
+            palette.weak,
+        );
+    }
 
     let width = area.width() / count as f32;
     let mut pointed = None;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Handled, PATIENCE, Session};
+use super::{Handled, PATIENCE, Session, Sight};
 use crate::{
     analysis::{search::Direction, story::EdgeRef},
     history::{
@@ -154,6 +154,8 @@ impl Session {
     /// Makes `branch` current. The old one is kept, and becomes the ghost.
     pub(super) fn fork(&mut self, name: &str, branch: Branch) {
         self.checkpoint();
+        // It spoke of the branch that is left behind.
+        self.about = None;
         self.baseline = Some(self.run.branches[self.run.current].clone());
         self.change_branch(|run| run.fork(name, branch));
     }
@@ -161,6 +163,9 @@ impl Session {
     /// Makes the cursor the end of the current branch, on a new one if need be.
     pub(super) fn take_over(&mut self) -> Handled {
         self.worker()?;
+        if matches!(self.sight, Sight::Missing { .. }) {
+            self.must_replay()?;
+        }
         if !self.cursor.is_at_end(self.lanes()) {
             let name = format!("From step {}", grouped(self.step()));
             let edges = std::mem::take(&mut self.deck.next_edges);
@@ -220,6 +225,17 @@ impl Session {
         Ok(())
     }
 
+    /// New steps that follow a state other than the recorded one would make a run that never was.
+    fn must_replay(&self) -> Handled {
+        match self.mismatch {
+            Some(_) => {
+                Err("This run does not replay, so it cannot go on from here. Start a new one."
+                    .into())
+            }
+            None => Ok(()),
+        }
+    }
+
     fn edit_selected(&mut self, edit: impl FnOnce(Control, PressAt) -> Edit) -> Handled {
         let selected = self.selected.ok_or("Select a press on the timeline first.")?;
         let press = selected
@@ -232,6 +248,7 @@ impl Session {
         if self.edits.job.is_some() {
             return Err("The last change is still being simulated.".into());
         }
+        self.must_replay()?;
         self.pause();
         let select = match &edit {
             Edit::Add { frames, .. } => *frames.start(),

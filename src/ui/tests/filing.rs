@@ -119,9 +119,11 @@ fn a_recording_that_no_longer_replays_is_flagged_and_its_states_are_withheld() {
     let path = folder.path().join("old.tick");
     let wrong_seed = Run::new(2, piloted(platformer(), 1, 50, "60").1);
     recording::save(&wrong_seed, &path, &Progress::default()).unwrap();
-    let window = Window::open(&[&path]);
+    let mut window = Window::open(&[&path]);
     window.assert_shows("step 0 differs from what was recorded");
     assert!(window.session().sight.moment().is_none());
+    window.press(Key::H);
+    window.assert_shows("cannot go on from here");
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod comparing;
 mod editing;
 mod examples;
 mod filing;
+mod monkey;
 mod random_use;
 mod stepping;
 mod tuning;

@@ -54,6 +54,7 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
         pins.extend(stall_pins(canvas));
     }
 
+    pins.retain(|pin| canvas.track.expand(1.0).contains(pin.x));
     pins.sort_by(|a, b| a.x.total_cmp(&b.x));
     let next_xs = pins.iter().skip(1).map(|pin| pin.x).chain([f32::INFINITY]);
     let mut free_from = canvas.track.min;
@@ -66,7 +67,7 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
             free_from = x + width;
             continue;
         }
-        if x - width > free_from && *x < canvas.track.max {
+        if x - width > free_from {
             canvas.fill(
                 Rangef::new(x - width, x - 2.0),
                 rows.shrink(3.0),

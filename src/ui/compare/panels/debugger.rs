@@ -1,6 +1,6 @@
 //! The delta as the debugging workspace shows it.
 
-use egui::{Align, Layout, Rect, RichText, Stroke, Ui, UiBuilder, vec2};
+use egui::{Align, Frame, Layout, Rect, RichText, Stroke, Ui, UiBuilder, vec2};
 
 use crate::{
     analysis::compare::wording,
@@ -15,7 +15,7 @@ use crate::{
 };
 
 const TITLE_HEIGHT: f32 = 18.0;
-const LOWEST_PLOT: f32 = 56.0;
+const LOWEST_PLOT: f32 = 48.0;
 
 /// In the scene's corner: how far the current branch is behind its rival.
 pub fn running_delta(ui: &mut Ui, desk: &Desk<'_>) {
@@ -27,14 +27,14 @@ pub fn running_delta(ui: &mut Ui, desk: &Desk<'_>) {
         0.0005.. => ("behind", palette.bad),
         _ => ("level with", palette.text),
     };
-    let corner = UiBuilder::new().max_rect(ui.max_rect().shrink(8.0));
-    let mut ui = ui.new_child(corner.layout(Layout::bottom_up(Align::Min)));
-    ui.spacing_mut().item_spacing.y = 0.0;
-    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
-    let backing = palette.panel.gamma_multiply(0.8);
-    ui.label(mono(format!("{words} {}", rival.label())).weak().background_color(backing));
-    let figure = mono(format!("{} s", wording::signed(delta_s))).size(20.0);
-    ui.label(figure.color(colour).background_color(backing));
+    let corner = UiBuilder::new().max_rect(ui.max_rect().shrink(4.0));
+    let backing = Frame::new().fill(palette.panel).corner_radius(theme::ROUNDING).inner_margin(4);
+    backing.show(&mut ui.new_child(corner.layout(Layout::bottom_up(Align::Min))), |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+        ui.label(mono(format!("{words} {}", rival.label())).weak());
+        ui.label(mono(format!("{} s", wording::signed(delta_s))).size(16.0).color(colour));
+    });
 }
 
 /// Takes the top of `area` for the delta to the baseline, if there is one, as one plot beside
