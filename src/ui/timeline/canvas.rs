@@ -112,8 +112,8 @@ impl<'a> Canvas<'a> {
         self.cells.iter().find(|cell| cell.xs.contains(x))
     }
 
-    /// The items of `range` with their x, which must not fall, leaving out each that is within `gap`
-    /// of the one before. So a lone mark never vanishes, and a crowd costs no more than its pixels.
+    /// The items of `range` with their x, which must not fall, keeping only the first in each column
+    /// of width `gap`. So a lone mark never vanishes, and a crowd costs no more than its pixels.
     pub fn thinned(
         &self,
         mut range: Range<usize>,
@@ -124,8 +124,10 @@ impl<'a> Canvas<'a> {
         while let Some(index) = range.next() {
             let x = x_of(index);
             kept.push((index, x));
-            if !range.is_empty() && x_of(range.start) < x + gap {
-                range.start = first_where(range.clone(), |later| x_of(later) >= x + gap);
+            // On a fixed grid, or a dense strip would show a moiré of empty columns.
+            let free_from = if gap > 0.0 { ((x / gap).floor() + 1.0) * gap } else { x };
+            if !range.is_empty() && x_of(range.start) < free_from {
+                range.start = first_where(range.clone(), |later| x_of(later) >= free_from);
             }
         }
         kept

@@ -42,7 +42,7 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
         let (verdict, name) = (branch.verdict(index), &events[index].name);
         let colour = verdict_colour(canvas.palette, verdict);
         if (next_x - x).min(x - last_x) < MARK_RADIUS {
-            canvas.painter.vline(x, rows.shrink(6.0), Stroke::new(1.0, colour));
+            canvas.painter.vline(x.floor() + 0.5, rows.shrink(6.0), Stroke::new(1.0, colour));
         } else {
             paint_verdict(&canvas.painter, canvas.palette, pos2(x, y), MARK_RADIUS, verdict);
         }
@@ -57,7 +57,10 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
         };
         let kind = event_kind(name);
         let texts = [format!("{name}{fate}{more}"), format!("{kind}{fate}{more}"), kind.to_owned()];
-        if let Some(text) = texts.iter().find(|text| x + text_width(text) + 16.0 < next_x) {
+        if let Some(text) = texts
+            .iter()
+            .find(|text| x + text_width(text) + 16.0 < next_x.min(canvas.track.max + 8.0))
+        {
             canvas.text(x + 8.0, y, Align2::LEFT_CENTER, text, colour);
         }
         if pointer_x.is_some_and(|pointer| (pointer - x).abs() < REACH) {

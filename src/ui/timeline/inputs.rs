@@ -111,7 +111,7 @@ pub fn paint(
                 &mut labelled_to,
             )
         } else {
-            paint_tick(canvas, &lane[row], pos2(x, ys.read))
+            paint_ticks(canvas, &lane[row], x, &ys)
         };
         let distance = pointer
             .into_iter()
@@ -177,14 +177,22 @@ fn colour_of(canvas: &Canvas<'_>, edge: &EdgeRow) -> Color32 {
     }
 }
 
-fn paint_tick(canvas: &Canvas<'_>, edge: &EdgeRow, read: Pos2) -> [Pos2; 2] {
+fn paint_tick(canvas: &Canvas<'_>, edge: &EdgeRow, at: Pos2) -> Pos2 {
     let half = if edge.fate == Fate::Ignored(IgnoreReason::KeyRepeat) { 1.0 } else { 4.0 };
     canvas.painter.vline(
-        read.x,
-        read.y - half..=read.y + half,
+        at.x,
+        at.y - half..=at.y + half,
         Stroke::new(1.0, colour_of(canvas, edge)),
     );
-    [read; 2]
+    at
+}
+
+/// From too far to see the wait between them.
+fn paint_ticks(canvas: &Canvas<'_>, edge: &EdgeRow, x: f32, ys: &Rows) -> [Pos2; 2] {
+    let read = paint_tick(canvas, edge, pos2(x.floor() + 0.5, ys.read));
+    let Fate::Taken(exec) = edge.fate else { return [read; 2] };
+    let taken = paint_tick(canvas, edge, pos2(canvas.exec_x(exec).floor() + 0.5, ys.taken));
+    [read, taken]
 }
 
 /// Returns both ends.
@@ -208,7 +216,7 @@ fn paint_journey(
     };
     let end = match edge.fate {
         Fate::Ignored(IgnoreReason::KeyRepeat) if !is_selected => {
-            return paint_tick(canvas, edge, read);
+            return [paint_tick(canvas, edge, read); 2];
         }
         Fate::Ignored(_) => {
             Icon::Cross.paint(painter, read, MARK_RADIUS - 1.0, colour);
