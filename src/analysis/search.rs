@@ -68,6 +68,15 @@ impl Query {
         }
     }
 
+    /// The field that it looks at.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::TimerFires(path) | Self::Change(path) => Some(path),
+            Self::Field(condition) => Some(condition.path()),
+            _ => None,
+        }
+    }
+
     /// The first match among `steps` in that direction. Without a game, no field is ever found.
     pub fn find(
         &self,

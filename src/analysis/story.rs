@@ -8,9 +8,15 @@ use crate::{
         log::Control,
         rows::{Clearer, EdgeRow, Exec, Fate},
         shared_vec::SharedVec,
+        timers::Happening,
     },
+    sim::tree::Timer,
     words::{counted, grouped, milliseconds},
 };
+
+/// How far around a press to look for what explains it.
+const NEARBY_STEPS: usize = 12;
+const MOST_CLUES: usize = 3;
 
 /// An edge, as its row in a control's lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +108,11 @@ impl Teller<'_> {
                 self.tell_taking(exec);
                 self.tell_release();
                 self.tell_events(exec);
+                if self.edge.kind == EdgeKind::Press
+                    && self.branch.evidence.events_of(exec).is_empty()
+                {
+                    self.tell_clues(exec);
+                }
             }
             Fate::Waiting => self.conclude("Still waiting in the buffer for a step.".into(), None),
             Fate::Ignored(reason) => {
@@ -213,6 +224,36 @@ impl Teller<'_> {
             let (name, verdict) =
                 (&self.branch.evidence.events[index].name, self.branch.verdict(index));
             let text = format!("Step {step} sent {name}, which was {}.", verdict.meaning());
+            self.say(text, Some(Place::Exec(exec)));
+        }
+    }
+
+    /// For a press that seems to have done nothing: the timers that may be why, and what came of it.
+    fn tell_clues(&mut self, exec: Exec) {
+        let Branch { lanes, evidence, .. } = self.branch;
+        let before = std::iter::successors(Some(exec), |&exec| Some(lanes.exec(exec).parent));
+        let clues = evidence.timers.lanes.iter().filter_map(|(path, lane)| {
+            let Timer::Countdown(_) = lane.at(exec)? else { return None };
+            let happening = |exec: Exec| lane.happening(lanes.exec(exec).parent, exec);
+            if happening(exec) == Some(Happening::Restarted) {
+                return Some((format!("That step started {path}."), exec));
+            }
+            let fired = before
+                .clone()
+                .take(NEARBY_STEPS)
+                .find(|&exec| happening(exec) == Some(Happening::Fired))?;
+            Some((format!("{path} ran out in step {}.", self.step(fired)), fired))
+        });
+        let mut clues: Vec<(String, Exec)> = clues.take(MOST_CLUES).collect();
+        let soon = evidence.events_in(exec.index()..exec.index() + NEARBY_STEPS);
+        let next = evidence.events.range(soon).find(|event| lanes.is_on_line(event.exec));
+        clues.extend(next.map(|event| {
+            (
+                format!("The next event is {}, in step {}.", event.name, self.step(event.exec)),
+                event.exec,
+            )
+        }));
+        for (text, exec) in clues {
             self.say(text, Some(Place::Exec(exec)));
         }
     }

@@ -39,6 +39,8 @@ pub struct Trial {
 
 pub struct Sweep {
     pub path: String,
+    /// The config that each trial changed one value of.
+    pub base: Arc<str>,
     pub measures: Vec<Measure>,
     pub trials: Vec<Trial>,
 }
@@ -101,7 +103,7 @@ impl Range {
             }
             trial
         });
-        Sweep { path: self.path.clone(), measures, trials }
+        Sweep { path: self.path.clone(), base: branch.lanes.config().clone(), measures, trials }
     }
 }
 

@@ -36,6 +36,8 @@ pub struct App {
     pub(super) dialogs: Dialogs,
     pub(super) message: String,
     pub(super) error: Option<String>,
+    /// The error only says why a command could not be given just then.
+    is_refusal: bool,
     examples: Vec<Example>,
     keyboard: Keyboard,
     pub(super) panels: Panels,
@@ -57,6 +59,7 @@ impl App {
             dialogs: Dialogs::default(),
             message: String::new(),
             error: None,
+            is_refusal: false,
             panels: Panels::default(),
             overlay: None,
             palette: CommandPalette::default(),
@@ -111,6 +114,12 @@ impl App {
     }
 
     pub(super) fn apply(&mut self, ctx: &Context, command: Command) {
+        let acts_on_run = match &command {
+            Command::Transport(Transport::Keys { .. }) => false,
+            other => {
+                matches!(other, Command::Transport(_) | Command::Editing(_) | Command::Finding(_))
+            }
+        };
         let handled = match command {
             Command::Filing(command) => self.file(ctx, command),
             Command::Viewing(command) => self.view(ctx, command),
@@ -132,14 +141,21 @@ impl App {
                 Ok(())
             }
         };
+        if acts_on_run && self.is_refusal {
+            self.error = None;
+        }
+        let is_refusal = acts_on_run
+            && handled.is_err()
+            && !self.session.notices.iter().any(|notice| notice.is_error);
         self.report(handled);
+        self.is_refusal |= is_refusal;
     }
 
     pub(super) fn report(&mut self, handled: Handled) {
         let notices = self.session.notices.drain(..).chain(handled.err().map(Notice::error));
         for Notice { text, is_error } in notices {
             if is_error {
-                self.error = Some(text);
+                (self.error, self.is_refusal) = (Some(text), false);
             } else {
                 self.message = text;
             }
@@ -158,7 +174,7 @@ impl App {
             Viewing::Workspace(workspace) => self.workspace = workspace,
             Viewing::Show(pane) => {
                 self.workspace = self.settings.layouts.show(pane);
-                self.panels.is_scene_large = false;
+                self.panels.reveal(pane);
             }
             Viewing::ResetLayout => self.settings.layouts = Layouts::default(),
             Viewing::ToggleTheme => {

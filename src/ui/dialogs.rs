@@ -154,14 +154,21 @@ fn typed_path(ctx: &Context, ask: &Ask, text: &mut String) -> Option<Option<Path
         let path = expand_home(text.trim().trim_matches('"'));
         let folder = std::env::current_dir().unwrap_or_default();
         weak_note(ui, format!("A relative path starts in {}", folder.display()));
+        let would_replace = ask.is_saving && path.exists();
+        if would_replace {
+            ui.colored_label(
+                ui.visuals().warn_fg_color,
+                "That file exists. Enter alone will not replace it.",
+            );
+        }
         let verb = match ask.is_saving {
-            true if path.exists() => "Replace that file",
+            true if would_replace => "Replace that file",
             true => "Save",
             false => "Open",
         };
         let (is_confirmed, is_cancelled) =
             ui.horizontal(|ui| (ui.button(verb).clicked(), ui.button("Cancel").clicked())).inner;
-        match (is_confirmed || is_entered) && !text.trim().is_empty() {
+        match (is_confirmed || (is_entered && !would_replace)) && !text.trim().is_empty() {
             _ if is_cancelled => Some(None),
             true => Some(Some(path)),
             false => None,

@@ -91,7 +91,7 @@ impl App {
                     recording::save(&run, &path, progress).map(|()| Saved::Run(path))
                 })?;
                 // What is played from here on is not in this save.
-                self.session.is_unsaved = false;
+                self.session.note_saving();
             }
             Filing::SaveScenario(path) => {
                 let (branch, seed, cursor) =

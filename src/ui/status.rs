@@ -78,7 +78,7 @@ pub fn banners(ui: &mut Ui, desk: &mut Desk<'_>, error: Option<&str>) {
         desk.out.send_if(banner(ui, palette.bad, error, true), Viewing::DismissError);
     }
     if let Some(problem) = &session.tuner.problem {
-        banner(ui, palette.bad, &format!("{problem}  The last good config stays in force."), false);
+        banner(ui, palette.bad, &format!("{problem}\nThe last good config stays in force."), false);
     }
     if let Some(mismatch) = &session.mismatch {
         banner(ui, palette.warning, mismatch, false);

@@ -115,7 +115,7 @@ impl Palette {
 
     /// For plots of one run.
     pub fn series(&self, index: usize) -> Color32 {
-        let colours = [self.accent, self.good, self.alpha, self.timer, self.bad];
+        let colours = [self.accent, self.good, self.alpha, self.bad, self.weak];
         colours[index % colours.len()]
     }
 

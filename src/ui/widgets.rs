@@ -115,15 +115,23 @@ pub fn text_field(ui: &mut Ui, text: &mut String, name: &str, hint: &str) -> Res
 
 /// A line of text that is edited in place. Returns the new text once the editing is over.
 pub fn edit_in_place(ui: &mut Ui, id: Id, text: &str, name: &str, hint: &str) -> Option<String> {
-    let mut draft = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| text.to_owned());
+    let has_focus = ui.memory(|memory| memory.has_focus(id));
+    let at_rest = if has_focus {
+        text.into()
+    } else {
+        shortened(text, (ui.available_width() / 7.0).max(2.0) as usize)
+    };
+    let edited: Option<String> = ui.data(|data| data.get_temp(id));
+    let was_edited = edited.is_some();
+    let mut draft = edited.unwrap_or(at_rest);
     let field = TextEdit::singleline(&mut draft).id(id).hint_text(hint).frame(Frame::NONE);
     let response = name_field(ui.add(field.desired_width(f32::INFINITY)), name);
     if response.has_focus() {
-        ui.data_mut(|data| data.insert_temp(id, draft));
+        ui.data_mut(|data| data.insert_temp(id, if has_focus { draft } else { text.into() }));
         return None;
     }
     ui.data_mut(|data| data.remove::<String>(id));
-    (response.lost_focus() && draft != text).then_some(draft)
+    (was_edited && response.lost_focus() && draft != text).then_some(draft)
 }
 
 /// A button that shows the current choice and opens a menu. Screen readers hear `name`.
@@ -180,6 +188,15 @@ pub fn split_row(ui: &mut Ui, right: impl FnOnce(&mut Ui), left: impl FnOnce(&mu
             left(ui);
         });
     });
+}
+
+/// At most `most` characters, ending in an ellipsis if some were cut.
+pub fn shortened(text: &str, most: usize) -> String {
+    if text.chars().count() <= most {
+        text.into()
+    } else {
+        text.chars().take(most - 1).chain(['…']).collect()
+    }
 }
 
 /// A number to about five digits, for where there is no room for all of them.

@@ -71,10 +71,10 @@ impl ConfigPanel {
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     ui.spacing_mut().item_spacing.y = 2.0;
                     show_reload(ui, desk);
+                    earlier_configs::show(ui, desk);
                     for setting in settings {
                         self.show_setting(ui, desk, setting, form.saved.get(&setting.path));
                     }
-                    earlier_configs::show(ui, desk);
                 });
             }
             Err(error) => empty(ui, error),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{RichText, Ui};
+use egui::{CollapsingHeader, RichText, Ui};
 
 use crate::{
     analysis::measure::Measure,
@@ -11,7 +11,7 @@ use crate::{
         desk::Desk,
         session::{Tuning, describe_change},
         theme,
-        widgets::{named, short_number, split_row, strong},
+        widgets::{named, short_number, split_row},
     },
 };
 
@@ -37,14 +37,18 @@ fn result_of(branch: &Branch) -> Option<String> {
 }
 
 pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let configs = configs_of(&desk.session.run);
+    // Always there, or the fields below would move in the middle of a drag.
+    let title = format!("Configs of this run ({})", configs.len());
+    CollapsingHeader::new(title)
+        .id_salt("configs")
+        .show_unindented(ui, |ui| list(ui, desk, configs));
+}
+
+fn list(ui: &mut Ui, desk: &mut Desk<'_>, configs: Vec<(&Arc<str>, Option<&Branch>)>) {
     let session = desk.session;
-    let configs = configs_of(&session.run);
-    if configs.len() < 2 {
-        return;
-    }
     let first = &session.run.branches[0].branch.lanes.configs[0];
-    ui.add_space(8.0);
-    ui.label(strong("Configs of this run"));
+
     for (text, branch) in configs {
         let size = [ui.available_width(), 2.0 * theme::ROW].into();
         // Describing a change parses both texts.

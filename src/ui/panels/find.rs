@@ -47,6 +47,7 @@ pub struct FindPanel {
     kind: Kind,
     text: String,
     action: u8,
+    pub wants_keyboard: bool,
 }
 
 impl FindPanel {
@@ -57,6 +58,15 @@ impl FindPanel {
             if let (Err(error), false) = (&query, self.text.trim().is_empty()) {
                 ui.colored_label(Palette::of(ui).bad, error.to_string());
             }
+            if let Some(path) = query.as_ref().ok().and_then(Query::path)
+                && let Some(moment) = desk.session.sight.moment()
+                && moment.current.value_at(path) == Ok(None)
+            {
+                ui.colored_label(
+                    Palette::of(ui).warning,
+                    format!("The state at the cursor has no {path}."),
+                );
+            }
             ui.horizontal_wrapped(|ui| {
                 let is_set = query
                     .as_ref()
@@ -64,8 +74,11 @@ impl FindPanel {
                 let mut offer = |text: &str, is_on: bool| {
                     ui.add_enabled(query.is_ok(), Button::new(text).selected(is_on)).clicked()
                 };
-                let (back, forward, pause) =
-                    (offer("Previous", false), offer("Next", false), offer("Pause on it", is_set));
+                let (back, forward, pause) = (
+                    offer("Previous", false),
+                    offer("Next", false),
+                    offer("Pause live play on it", is_set),
+                );
                 let Ok(query) = &query else { return };
                 desk.out.send_if(back, Finding::Search(query.clone(), Direction::Back));
                 desk.out.send_if(
@@ -82,6 +95,7 @@ impl FindPanel {
     /// Returns whether Enter was pressed in it.
     fn show_form(&mut self, ui: &mut Ui, desk: &Desk<'_>) -> bool {
         let (game, evidence) = (desk.session.game(), &desk.session.branch().evidence);
+        let wants_keyboard = std::mem::take(&mut self.wants_keyboard);
         let label =
             KINDS.iter().find(|(kind, _)| *kind == self.kind).map_or("", |(_, label)| label);
         ui.horizontal_wrapped(|ui| {
@@ -122,8 +136,11 @@ impl FindPanel {
             Kind::Condition => "player.position.y < 0",
             Kind::Edge(_) | Kind::MissedEdge | Kind::DroppedStep => return false,
         };
-        text_field(ui, &mut self.text, "Find text", hint).lost_focus()
-            && ui.input(|input| input.key_pressed(Key::Enter))
+        let field = text_field(ui, &mut self.text, "Find text", hint);
+        if wants_keyboard {
+            field.request_focus();
+        }
+        field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
     }
 
     fn query(&self) -> Result<Query, SyntaxError> {

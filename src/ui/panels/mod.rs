@@ -30,6 +30,12 @@ pub struct Panels {
 }
 
 impl Panels {
+    /// Its tab has been brought to the front.
+    pub fn reveal(&mut self, pane: Pane) {
+        self.is_scene_large = false;
+        self.find.wants_keyboard = pane == Pane::Find;
+    }
+
     pub fn body(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, pane: Pane) {
         match pane {
             Pane::Scene => self.scene.show(ui, desk),

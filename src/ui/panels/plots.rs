@@ -83,11 +83,11 @@ impl PlotsPanel {
             &mut ui.new_child(UiBuilder::new().max_rect(plots)),
             |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
-                for (index, plot) in probes.plots.iter().enumerate() {
+                for plot in &probes.plots {
                     let (row, _) =
                         ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
                     if ui.is_rect_visible(row) {
-                        show_plot(ui, desk, plot, palette.series(index), row, &window);
+                        show_plot(ui, desk, plot, palette.series(plot.colour), row, &window);
                     }
                 }
             },
@@ -230,7 +230,8 @@ fn paint_flags(ui: &Ui, session: &Session, area: Rect, window: &Window) {
         }
         painter.add(bands);
         let is_on = session.branch().evidence.flags(session.cursor.exec) >> row & 1 == 1;
-        let colour = if is_on { palette.text } else { palette.weak };
+        let colour =
+            if is_on { palette.text } else { palette.weak.lerp_to_gamma(palette.text, 0.4) };
         painter.text(
             pos2(area.left() + 3.0, ys.center()),
             Align2::LEFT_CENTER,

@@ -19,22 +19,24 @@ use crate::{
 pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
     let (session, palette) = (desk.session, Palette::of(ui));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        if let Some(about) = &session.about {
-            card(ui, palette.tint(palette.accent), |ui| ui.add(Label::new(about).wrap()));
-        }
         match session.selected.and_then(|edge| edge.story(session.branch())) {
             Some(story) => show_story(ui, desk, story),
             None => {
                 weak_note(ui, "Click a press or a release on the timeline to follow it from key to step.");
                 weak_note(ui, "Hollow triangles are edges as read, and solid ones as a step took them. Down is a press.");
-                weak_note(ui, "Drag one to move it, or shift-click a lane to add one.");
-            }
-        }
+                weak_note(ui, "Drag one to move it, or shift-click a lane to add one."); } }
+if let Some(about) = &session.about { card(ui, palette.tint(palette.accent), |ui| ui.add(Label::new(about).wrap())); }
     });
 }
 
 fn show_story(ui: &mut Ui, desk: &mut Desk<'_>, story: Story) {
     let (branch, palette) = (desk.session.branch(), Palette::of(ui));
+    // Above the story, whose length changes with each click on them.
+    ui.horizontal_wrapped(|ui| {
+        desk.button(ui, "Earlier", Editing::NudgeSelected(Direction::Back));
+        desk.button(ui, "Later", Editing::NudgeSelected(Direction::Forward));
+        desk.button(ui, "Remove", Editing::RemoveSelected);
+    });
     card(ui, palette.raised, |ui| {
         ui.label(strong(story.title));
         for line in story.lines {
@@ -58,10 +60,5 @@ fn show_story(ui: &mut Ui, desk: &mut Desk<'_>, story: Story) {
                 }),
             );
         }
-    });
-    ui.horizontal_wrapped(|ui| {
-        desk.button(ui, "Earlier", Editing::NudgeSelected(Direction::Back));
-        desk.button(ui, "Later", Editing::NudgeSelected(Direction::Forward));
-        desk.button(ui, "Remove", Editing::RemoveSelected);
     });
 }

@@ -73,6 +73,8 @@ struct Snapshot {
     cursor: Cursor,
     selected: Option<EdgeRef>,
     baseline: Option<NamedBranch>,
+    about: Option<String>,
+    is_unsaved: bool,
 }
 
 impl Edits {
@@ -121,16 +123,32 @@ impl Session {
             }
             Editing::SwitchTo(index) | Editing::Rename(index, _) | Editing::Delete(index)
                 if index >= branches => {}
-            Editing::SwitchTo(index) => self.change_branch(|run| run.current = index),
+            Editing::SwitchTo(index) => {
+                // A branch is no ghost of itself, so the two change places.
+                if self
+                    .baseline
+                    .as_ref()
+                    .is_some_and(|ghost| ghost.name == self.run.branches[index].name)
+                {
+                    self.baseline = Some(self.run.branches[self.run.current].clone());
+                }
+                self.change_branch(|run| run.current = index);
+            }
             Editing::Rename(index, name) => {
                 self.checkpoint();
-                self.run.branches[index].name = name;
+                let old = std::mem::replace(&mut self.run.branches[index].name, name.clone());
+                if let Some(baseline) =
+                    self.baseline.as_mut().filter(|baseline| baseline.name == old)
+                {
+                    baseline.name = name;
+                }
             }
             Editing::Delete(_) if branches == 1 => {
                 return Err("A run keeps at least one branch.".into());
             }
             Editing::Delete(index) => {
                 self.checkpoint();
+                self.baseline.take_if(|baseline| baseline.name == self.run.branches[index].name);
                 self.change_branch(|run| run.delete(index));
             }
             Editing::SetBaseline(index) => {
@@ -149,6 +167,14 @@ impl Session {
             }
         }
         Ok(())
+    }
+
+    /// The run as it is now is going into a file.
+    pub fn note_saving(&mut self) {
+        self.is_unsaved = false;
+        for snapshot in self.edits.undo.iter_mut().chain(&mut self.edits.redo) {
+            snapshot.is_unsaved = true;
+        }
     }
 
     /// Makes `branch` current. The old one is kept, and becomes the ghost.
@@ -296,6 +322,8 @@ impl Session {
             cursor: *cursor,
             selected: *selected,
             baseline: baseline.clone(),
+            about: self.about.clone(),
+            is_unsaved: self.is_unsaved,
         }
     }
 
@@ -313,7 +341,8 @@ impl Session {
         let now = self.snapshot();
         (self.run, self.cursor, self.baseline) = (snapshot.run, snapshot.cursor, snapshot.baseline);
         self.leave_branch();
-        (self.selected, self.is_unsaved) = (snapshot.selected, true);
+        (self.selected, self.about, self.is_unsaved) =
+            (snapshot.selected, snapshot.about, snapshot.is_unsaved);
         now
     }
 }

@@ -139,6 +139,9 @@ impl Session {
         let outcome = scenario.play(replayer, branch, Overrides::default(), progress)?;
         self.cursor = outcome.moment.unwrap_or(Cursor::at_end(self.branch()));
         self.selected = self.latest_press();
+        // Stepping on from a hand-written script must add no presses of the pilot's.
+        self.deck.pilot_plays &=
+            self.branch().frame(self.lanes().frame_count()).is_none_or(|last| last.by_pilot);
         self.about = Some(scenario.about.clone()).filter(|about| !about.is_empty());
         if !scenario.name.is_empty() {
             self.title.clone_from(&scenario.name);

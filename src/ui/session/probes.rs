@@ -41,6 +41,8 @@ pub enum Plotted {
 
 pub struct Plot {
     pub what: Plotted,
+    /// Its number among the colours, which it keeps while others come and go.
+    pub colour: usize,
     pub current: Trace,
     pub baseline: Trace,
 }
@@ -87,7 +89,7 @@ impl Probes {
     pub(super) fn new(game: &GameInfo) -> Self {
         let channels = 0..game.channels.len().min(CHANNELS_AT_FIRST);
         Self {
-            plots: channels.map(|channel| Plot::new(Plotted::Channel(channel))).collect(),
+            plots: channels.map(|channel| Plot::new(Plotted::Channel(channel), channel)).collect(),
             flags: vec![StepSeries::default(); game.flags.len()],
             all_timers: None,
             timer_job: None,
@@ -116,8 +118,8 @@ impl Probes {
 }
 
 impl Plot {
-    fn new(what: Plotted) -> Self {
-        Self { what, current: Trace::default(), baseline: Trace::default() }
+    fn new(what: Plotted, colour: usize) -> Self {
+        Self { what, colour, current: Trace::default(), baseline: Trace::default() }
     }
 
     pub fn fraction(&self) -> Option<f32> {
@@ -202,7 +204,9 @@ impl Session {
                 if matches!(what, Plotted::Field(_)) {
                     self.worker()?;
                 }
-                self.probes.plots.insert(0, Plot::new(what));
+                let plots = &mut self.probes.plots;
+                let free = (0..).find(|&colour| plots.iter().all(|plot| plot.colour != colour));
+                plots.insert(0, Plot::new(what, free.unwrap_or(0)));
             }
             Probing::ShowTimers(execs) => {
                 let (mut replayer, branch) = (self.worker()?, self.branch().clone());
@@ -237,7 +241,7 @@ impl Session {
                 None => plot.baseline = Trace::default(),
             }
             if !is_sound && matches!(plot.what, Plotted::Field(_)) {
-                *plot = Plot::new(plot.what.clone());
+                *plot = Plot::new(plot.what.clone(), plot.colour);
             }
         }
         for (bit, flag) in self.probes.flags.iter_mut().enumerate() {

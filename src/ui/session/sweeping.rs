@@ -6,6 +6,7 @@ use super::{Handled, Session};
 use crate::{
     analysis::sweep::{Range, Sweep},
     history::job::Job,
+    sim::config::changed_fields,
 };
 
 #[derive(Default)]
@@ -32,6 +33,14 @@ impl Session {
     pub(super) fn poll_sweep(&mut self) {
         if let Some(sweep) = Job::finish(&mut self.sweeper.job, Duration::ZERO) {
             (self.sweeper.sweep, self.sweeper.pointed) = (Some(sweep), None);
+        }
+        // Once another field has changed, the results say nothing of this config.
+        let (text, Some(sweep)) = (self.tuner.text(), &mut self.sweeper.sweep) else { return };
+        if sweep.base != *text {
+            let still_holds =
+                changed_fields(&sweep.base, text).iter().all(|(path, ..)| *path == sweep.path);
+            sweep.base = text.clone();
+            self.sweeper.sweep.take_if(|_| !still_holds);
         }
     }
 }

@@ -14,6 +14,7 @@ use crate::{
         schedule::Schedule,
     },
     sim::host::Slot,
+    ui::notice::Notice,
     words::grouped,
 };
 
@@ -308,7 +309,13 @@ impl Session {
 
     fn stop_at(&mut self, halt: &Halt) -> String {
         self.pause();
-        format!("Stopped at step {}. The next cannot run: {halt}", grouped(self.lanes().steps()))
+        let text = format!(
+            "Stopped at step {}. The next cannot run: {halt}",
+            grouped(self.lanes().steps())
+        );
+        // As a notice too, so that it stays on show while a person looks around.
+        self.notices.push(Notice::error(&text));
+        text
     }
 
     fn is_set_up(&self) -> bool {

@@ -11,6 +11,8 @@ fn a_missed_jump_is_explained_moved_and_undone() {
     let mut window = Window::open_example("A coyote jump");
     window.click("Later");
     window.assert_shows("Step 43 sent no event.");
+    window.assert_shows("player.coyote ran out in step 42.");
+    window.assert_shows("That step started player.jump_buffer.");
     assert_eq!(window.session().first_difference(), Some(42));
 
     window.drag(window.taken_at("Jump", 43), window.taken_at("Jump", 39), Modifiers::NONE);
@@ -19,6 +21,7 @@ fn a_missed_jump_is_explained_moved_and_undone() {
     window.assert_shows("Pressed in step 43");
     window.press_with(Modifiers::COMMAND, Key::Z);
     assert_eq!((window.steps_of("Jumped"), window.session().run.branches.len()), (vec![42], 1));
+    assert!(!window.session().is_unsaved);
     window.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
     window.assert_shows("Pressed in step 43");
 }
@@ -48,7 +51,7 @@ fn branches_are_named_switched_and_deleted() {
     window.click("Switch to Original");
     assert_eq!((window.step(), window.session().lanes().steps()), (37, 1800));
     window.click("Delete Second try");
-    assert!(!window.shows("Second try"));
+    assert!(!window.shows("Second try") && window.session().baseline.is_none());
     window.press_with(Modifiers::COMMAND, Key::Z);
     window.assert_shows("Switch to Second try");
 }
@@ -77,10 +80,13 @@ fn a_field_is_plotted_back_to_step_0_and_its_last_change_is_found() {
 fn a_condition_is_found_and_pauses_live_play() {
     let mut window = Window::open(&[&"platformer"]);
     window.press_with(Modifiers::COMMAND, Key::F);
+    assert!(window.harness.get_by_label("Find text").is_focused());
     window.click("What to find");
     window.click("A condition on a field");
+    window.enter("Find text", "player.positon.y > 4");
+    window.assert_shows("The state at the cursor has no player.positon.y.");
     window.enter("Find text", "player.position.y > 4");
-    window.click("Pause on it");
+    window.click("Pause live play on it");
     window.press(Key::P);
     window.wait_until(|window| !window.session().is_moving());
     let step = window.step();

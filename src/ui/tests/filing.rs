@@ -143,3 +143,16 @@ fn a_run_saved_as_a_scenario_opens_at_the_cursor_and_reloads() {
     reopened.settle();
     reopened.assert_shows("The scenario fails at step 37");
 }
+
+#[test]
+fn a_typed_path_replaces_a_file_only_when_told_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("precious.tick");
+    std::fs::write(&path, "precious").unwrap();
+    let mut window = Window::open(&[]);
+    window.press_with(Modifiers::COMMAND, Key::S);
+    window.answer_with_path(&path);
+    assert_eq!(std::fs::read(&path).unwrap(), b"precious");
+    window.click("Replace that file");
+    assert!(recording::is_recording(&path));
+}

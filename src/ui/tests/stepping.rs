@@ -125,6 +125,20 @@ fn scrubbing_moves_every_panel_and_changes_nothing() {
 
     window.click_at(window.rect("Whole run").center(), Modifiers::NONE);
     assert!((850..950).contains(&window.step()), "{}", window.step());
+    // Down and up within one frame.
+    let pos = pos2(window.step_x(window.step() + 3), y);
+    let clicked = window.step() + 3;
+    let button = |pressed| Event::PointerButton {
+        pos,
+        button: egui::PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
+    window.harness.hover_at(pos);
+    window.settle();
+    window.harness.input_mut().events.extend([button(true), button(false)]);
+    window.settle();
+    assert_eq!(window.step(), clicked);
     window.harness.get_by_label("Scrubber").set_value_accesskit(1234.0);
     window.settle();
     window.assert_shows("step 1,234 ");
@@ -176,6 +190,7 @@ fn a_cover_clears_what_waits_and_runs_no_step() {
     window.click("Resume");
     window.click("Step forward");
     assert_eq!((window.step(), window.steps_of("Jumped")), (1, vec![]));
+    assert!(!window.shows("No step runs"));
 }
 
 #[test]
@@ -219,4 +234,6 @@ fn a_panic_in_the_game_stops_at_the_last_good_step() {
     window.press(Key::Period);
     window.assert_shows("Stopped at step 1. The next cannot run: step 2: the game panicked: boom");
     window.assert_shows("x: 0.0 → 1.0");
+    window.press(Key::Comma);
+    window.assert_shows("the game panicked: boom");
 }

@@ -14,7 +14,7 @@ use crate::{
     },
     fixtures::{fresh_platformer_hashes, hosts, platformer, racer},
     history::{job::Progress, play::Hands, replay::Replayer, rows::MarkKind, schedule::Schedule},
-    ui::Launch,
+    ui::{Launch, session::Tuning},
 };
 
 struct Tuned {
@@ -135,6 +135,8 @@ fn an_earlier_config_is_listed_with_its_result_and_restored() {
     tuned.save("4.0");
     tuned.window.harness.set_size(vec2(1440.0, 1800.0));
     tuned.window.click("Config");
+    tuned.window.click("Configs of this run (2)");
+    tuned.window.harness.run_steps(20);
     tuned.window.assert_shows(&format!("final distance {distance:.1} m"));
     tuned.window.click("Restore The first config");
     assert_eq!(**tuned.window.session().lanes().config(), config_with("8.0"));
@@ -159,6 +161,10 @@ fn a_value_from_a_range_is_adopted_with_the_result_that_it_promised() {
     assert_eq!(**branch.lanes.config(), config_with("5.0"));
     assert_eq!(Some(branch.evidence.channel(branch.lanes.tip(), 4).into()), promised);
     assert_eq!(branch.evidence.channel(branch.lanes.exec_of(900), 1), trail[900][0]);
+
+    assert!(window.session().sweeper.sweep.is_some());
+    window.send(Tuning::Set { path: "jump.height".into(), value: "3.0".into(), drag: None });
+    assert!(window.session().sweeper.sweep.is_none(), "its results were for another config");
 }
 
 #[test]

@@ -7,7 +7,10 @@ use std::{
 };
 
 use egui::{Key, Modifiers, Pos2, Rect};
-use egui_kittest::{Harness, kittest::Queryable};
+use egui_kittest::{
+    Harness,
+    kittest::{AccessKitNode, Queryable, by},
+};
 
 use crate::{
     fixtures,
@@ -81,7 +84,9 @@ impl Window {
     }
 
     pub fn click(&mut self, label: &str) {
-        self.harness.get_by_label(label).click();
+        // A tooltip may be showing the same words.
+        let is_control = |node: &AccessKitNode<'_>| node.role() != egui::Role::Label;
+        self.harness.get(by().label(label).predicate(is_control)).click();
         self.settle();
     }
 

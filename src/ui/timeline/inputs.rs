@@ -140,30 +140,20 @@ fn is_shown(canvas: &Canvas<'_>, edge: &EdgeRow) -> bool {
     canvas.axis.shows(canvas.lanes, exec)
 }
 
+/// From the middle of a step that presses, and on across frames that ran no step.
 fn paint_held(canvas: &Canvas<'_>, control: Control, y: f32) {
-    let mut bars = Mesh::default();
+    let is_held =
+        |exec: Exec| canvas.lanes.exec(exec).input.seat(control.seat.into()).held(control.action);
+    let colour = canvas.palette.panel.lerp_to_gamma(canvas.palette.good, 0.5);
+    let was_held =
+        canvas.cells.first().is_some_and(|cell| is_held(canvas.lanes.exec(cell.first).parent));
+    let (mut bars, mut held_to) = (Mesh::default(), was_held.then_some(canvas.track.min));
     for cell in canvas.cells.iter() {
-        let row = canvas.lanes.exec(cell.last);
-        let is_held = |exec: Exec| {
-            canvas.lanes.exec(exec).input.seat(control.seat.into()).held(control.action)
-        };
-        if is_held(cell.last) {
-            // From the middle of a step that presses, and on across frames that ran no step.
-            let from = if is_held(row.parent)
-                && cell.first == cell.last
-                && row.parent.0 + 1 == cell.last.0
-            {
-                canvas.x(canvas.axis.exec_span(canvas.lanes, row.parent).end)
-            } else if cell.first == cell.last {
-                cell.xs.center()
-            } else {
-                cell.xs.min
-            };
-            let colour = canvas.palette.panel.lerp_to_gamma(canvas.palette.good, 0.5);
-            bars.add_colored_rect(
-                Rect::from_x_y_ranges(from..=cell.xs.max, y - 2.5..=y + 2.5),
-                colour,
-            );
+        let from =
+            held_to.unwrap_or(if cell.first == cell.last { cell.xs.center() } else { cell.xs.min });
+        held_to = (is_held(cell.first) || is_held(cell.last)).then_some(cell.xs.max);
+        if let Some(to) = held_to {
+            bars.add_colored_rect(Rect::from_x_y_ranges(from..=to, y - 2.5..=y + 2.5), colour);
         }
     }
     canvas.painter.add(bars);

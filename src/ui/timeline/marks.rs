@@ -57,22 +57,19 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
     pins.retain(|pin| canvas.track.expand(1.0).contains(pin.x));
     pins.sort_by(|a, b| a.x.total_cmp(&b.x));
     let next_xs = pins.iter().skip(1).map(|pin| pin.x).chain([f32::INFINITY]);
-    let mut free_from = canvas.track.min;
+    let (mut free_from, backing) = (canvas.track.min, palette.panel.gamma_multiply(0.85));
     for (Pin { x, text, colour }, next_x) in pins.iter().zip(next_xs) {
         canvas.painter.vline(*x, rows.shrink(2.0), Stroke::new(1.5, *colour));
         // To the right if there is room, and otherwise to the left.
         let (width, y) = (text_width(text) + 8.0, rows.center());
         if x + width < next_x.min(canvas.track.max) {
+            canvas.fill(Rangef::new(x + 2.0, x + width), rows.shrink(3.0), backing);
             canvas.text(x + 5.0, y, Align2::LEFT_CENTER, text, *colour);
             free_from = x + width;
             continue;
         }
         if x - width > free_from {
-            canvas.fill(
-                Rangef::new(x - width, x - 2.0),
-                rows.shrink(3.0),
-                palette.panel.gamma_multiply(0.85),
-            );
+            canvas.fill(Rangef::new(x - width, x - 2.0), rows.shrink(3.0), backing);
             canvas.text(x - 5.0, y, Align2::RIGHT_CENTER, text, *colour);
         }
         free_from = free_from.max(*x);

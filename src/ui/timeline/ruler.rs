@@ -6,10 +6,16 @@ use egui::{
     pos2,
 };
 
-use super::{Timeline, canvas::Canvas, extent, gestures::Gesture, paint_name};
+use super::{
+    Timeline,
+    canvas::{Canvas, text_width},
+    extent,
+    gestures::Gesture,
+    paint_name,
+};
 use crate::{
     analysis::search::Direction,
-    history::{cursor::Cursor, rows::MarkKind, shared_vec::first_where},
+    history::{cursor::Cursor, rows::MarkKind},
     ui::{
         desk::Desk,
         panels::events::verdict_colour,
@@ -89,7 +95,7 @@ impl Timeline {
 /// A slider over the steps, to screen readers and to the keyboard.
 fn scrubber(ui: &Ui, desk: &mut Desk<'_>, rect: Rect, name: &str) -> Response {
     let response = ui
-        .interact(rect, ui.scope_id().with(name), Sense::drag())
+        .interact(rect, ui.scope_id().with(name), Sense::click_and_drag())
         .on_hover_cursor(CursorIcon::ResizeHorizontal);
     let (session, id) = (desk.session, response.id);
     response.widget_info(|| WidgetInfo::slider(true, session.step() as f64, name));
@@ -124,28 +130,22 @@ fn scrubber(ui: &Ui, desk: &mut Desk<'_>, rect: Rect, name: &str) -> Response {
     response
 }
 
+/// Round step numbers, also over a stretch that a rewind undid.
 fn paint_numbers(canvas: &Canvas<'_>, ys: Rangef) {
-    let lanes = canvas.lanes;
-    let x_of = |step: usize| canvas.exec_x(lanes.exec_of(step as u64));
-    let step_at = |x: f32| first_where(0..lanes.steps() as usize + 1, |step| x_of(step) >= x);
+    let (lanes, weak) = (canvas.lanes, canvas.palette.weak);
     let interval =
-        round_interval((POINTS_PER_NUMBER / f64::from(canvas.step_width())).max(1.0)) as usize;
-    let first = step_at(canvas.track.min).next_multiple_of(interval);
+        round_interval((POINTS_PER_NUMBER / f64::from(canvas.step_width())).max(1.0)) as u32;
     let mut free_from = f32::NEG_INFINITY;
-    for step in (first..step_at(canvas.track.max)).step_by(interval) {
-        let x = x_of(step);
-        if x > free_from {
-            canvas.painter.vline(x, ys.center()..=ys.max, Stroke::new(1.0, canvas.palette.weak));
-            free_from = canvas
-                .text(
-                    x + 4.0,
-                    ys.center(),
-                    Align2::LEFT_CENTER,
-                    &grouped(step),
-                    canvas.palette.weak,
-                )
-                .right()
-                + 4.0;
+    for cell in canvas.cells.iter() {
+        let step = lanes.exec(cell.last).step / interval * interval;
+        let x = cell.xs.center();
+        if step >= lanes.exec(cell.first).step && x > free_from {
+            canvas.painter.vline(x, ys.center()..=ys.max, Stroke::new(1.0, weak));
+            let text = grouped(step);
+            free_from = x + text_width(&text) + 8.0;
+            if free_from < canvas.track.max {
+                canvas.text(x + 4.0, ys.center(), Align2::LEFT_CENTER, &text, weak);
+            }
         }
     }
 }

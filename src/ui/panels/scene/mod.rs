@@ -17,7 +17,7 @@ use crate::{
         session::{Moment, Session, Sight, Transport},
         theme::{self, Palette},
         verbs::Verb,
-        widgets::{empty, named},
+        widgets::{empty, named, shortened},
     },
 };
 
@@ -203,7 +203,7 @@ fn paint_captions(ui: &Ui, session: &Session, scene: &Scene, alpha: Option<f32>)
     let below =
         write(area.right_top(), Align2::RIGHT_TOP, state, theme::mono(), colour).right_bottom();
     if let Some(baseline) = &session.baseline {
-        let name: String = baseline.name.chars().take(32).collect();
+        let name = shortened(&baseline.name, 24);
         write(
             below + vec2(0.0, 4.0),
             Align2::RIGHT_TOP,
