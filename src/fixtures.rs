@@ -5,6 +5,8 @@ mod oracle;
 mod platformer;
 #[path = "../sample_sims/racer/mod.rs"]
 mod racer;
+#[path = "../sample_sims/swarm/mod.rs"]
+mod swarm;
 mod toy;
 
 pub use self::{oracle::fresh_platformer_hashes, toy::toy};
@@ -28,9 +30,13 @@ pub fn racer() -> Host {
     Host::of::<racer::Racer>()
 }
 
+pub fn swarm() -> Host {
+    Host::of::<swarm::Swarm>()
+}
+
 /// In the order of the stock binary.
 pub fn hosts() -> Vec<Host> {
-    vec![platformer(), racer()]
+    vec![platformer(), racer(), swarm()]
 }
 
 pub fn begin(host: Host, seed: u64) -> (Replayer, Branch) {

@@ -4,9 +4,14 @@
 mod platformer;
 #[path = "../sample_sims/racer/mod.rs"]
 mod racer;
+#[path = "../sample_sims/swarm/mod.rs"]
+mod swarm;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    tickscope::Debugger::new::<platformer::Platformer>().with::<racer::Racer>().run()
+    tickscope::Debugger::new::<platformer::Platformer>()
+        .with::<racer::Racer>()
+        .with::<swarm::Swarm>()
+        .run()
 }
