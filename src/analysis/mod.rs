@@ -1,8 +1,10 @@
 //! Questions asked of runs: comparison, divergence and search.
 
+pub mod check;
 pub mod compare;
 pub mod difference;
 pub mod measure;
+pub mod pacing;
 mod recorded;
 pub mod search;
 pub mod spikes;

@@ -4,10 +4,8 @@ use std::path::PathBuf;
 
 use clap::Parser;
 
-use crate::{
-    analysis::compare::Origin,
-    history::{keyframes::DEFAULT_BUDGET_BYTES, schedule::Schedule},
-};
+use super::timing::Timing;
+use crate::{analysis::compare::Origin, history::keyframes::DEFAULT_BUDGET_BYTES};
 
 /// A time-travel debugger for games that run in fixed steps.
 ///
@@ -55,6 +53,12 @@ pub enum Subcommand {
     Compare(Compare),
     /// Write a recording's channels as CSV
     Export(Export),
+    /// Replay recordings against their hashes, and test the game for determinism
+    Verify(Verify),
+    /// Name the first step and the fields in which two recordings differ
+    Diff(Diff),
+    /// Play the same timed input under several frame schedules
+    Pace(Pace),
 }
 
 #[derive(Debug, clap::Args)]
@@ -73,9 +77,11 @@ pub struct Run {
     /// Stop at exactly this step [default: 3600, or the scenario's length]
     #[arg(long, value_name = "N")]
     pub steps: Option<u64>,
-    /// A frame rate such as 30, 59.94, 60,jitter=2ms or 120,stall=95ms/2s [default: one step a frame]
+    /// A frame rate such as 30, 59.94, 60,jitter=2ms or 120,stall=95ms/2s, or a frame-time capture [default: one step a frame]
     #[arg(long, value_name = "SCHEDULE", allow_hyphen_values = true)]
-    pub frames: Option<Schedule>,
+    pub frames: Option<String>,
+    #[command(flatten)]
+    pub timing: Timing,
     /// [default: 0, or the scenario's]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -129,6 +135,47 @@ pub struct Export {
     /// Where to write
     #[arg(long, value_name = "FILE.csv")]
     pub out: PathBuf,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Verify {
+    /// Recordings
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Diff {
+    /// A recording
+    pub a: PathBuf,
+    /// Another recording of the same sim
+    pub b: PathBuf,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Pace {
+    /// Where the input comes from: a sim's pilot, a recording or a scenario
+    #[arg(value_name = "SIM|FILE")]
+    pub source: PathBuf,
+    /// Frame rates such as 30, 59.94, 60,jitter=2ms or 120,stall=95ms/2s, and frame-time captures
+    #[arg(long, value_name = "SCHEDULE", required = true, num_args = 1.., allow_negative_numbers = true)]
+    pub frames: Vec<String>,
+    #[command(flatten)]
+    pub timing: Timing,
+    /// What a step takes to compute; a frame lasts at least as long as the last one's steps took
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = step_cost_ns)]
+    pub step_cost: u64,
+    /// Play each rate for the time of this many steps [default: 3600, or the file's length]
+    #[arg(long, value_name = "N")]
+    pub steps: Option<u64>,
+    /// The seed of a sim [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+fn step_cost_ns(text: &str) -> Result<u64, &'static str> {
+    let ms = text.trim_end_matches("ms").parse().ok().filter(|ms| (0.0..=1000.0).contains(ms));
+    ms.map(|ms: f64| (ms * 1e6).round() as u64).ok_or("expected milliseconds from 0 to 1000")
 }
 
 fn size(text: &str) -> Result<[f32; 2], String> {

@@ -1,11 +1,14 @@
 //! The command line, and the one call that gives a game the whole debugger.
 
 mod args;
+mod check;
 mod compare;
 mod compare_report;
 mod inspect;
 mod output;
+mod pace;
 mod run;
+mod timing;
 
 use std::process::ExitCode;
 
@@ -73,6 +76,9 @@ impl Debugger {
             Some(Subcommand::Show(args)) => inspect::show(hosts, &args, output),
             Some(Subcommand::Compare(args)) => compare::compare(args, output),
             Some(Subcommand::Export(args)) => compare::export(&args, output),
+            Some(Subcommand::Verify(args)) => check::verify(hosts, &args, output),
+            Some(Subcommand::Diff(args)) => check::diff(hosts, &args, output),
+            Some(Subcommand::Pace(args)) => pace::pace(hosts, &args, output),
             None => {
                 let args::Window { targets, config, screenshot, size, keyframe_mib } = args.window;
                 let keyframe_bytes = keyframe_mib.saturating_mul(1 << 20);

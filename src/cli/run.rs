@@ -19,6 +19,7 @@ use crate::{
     history::{
         branch::{Branch, Limit},
         job::Progress,
+        log::Entry,
         play::Hands,
         replay::{Halt, Replayer},
         run::Run,
@@ -31,16 +32,16 @@ use crate::{
     words::counted,
 };
 
-const DEFAULT_STEPS: u64 = 3600;
+pub const DEFAULT_STEPS: u64 = 3600;
 /// Only a scenario's rewinds ever look back.
-const KEYFRAME_BYTES: usize = 32 << 20;
+pub const KEYFRAME_BYTES: usize = 32 << 20;
 
 pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failure> {
     let host = Host::named(hosts, &args.sim).map_err(Failure::input)?;
     let scenario = args.scenario.as_deref().map(read_scenario).transpose()?;
     let config = config_of(host, &args, scenario.as_ref())?;
-    let schedule =
-        args.frames.clone().unwrap_or_else(|| Schedule::rate(host.info.steps_per_second));
+    let frames = args.frames.as_deref().map(|text| args.timing.schedule(text)).transpose()?;
+    let schedule = frames.clone().unwrap_or_else(|| Schedule::rate(host.info.steps_per_second));
     let steps = args.steps.unwrap_or(DEFAULT_STEPS);
     check_size(host, steps, &schedule)
         .map_err(|limit| Failure::input(format!("--steps {steps}: {limit}")))?;
@@ -49,10 +50,15 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
     let mut replayer = Replayer::new(host.clone(), seed, KEYFRAME_BYTES);
     let mut branch =
         replayer.begin(config.into()).map_err(|halt| Failure::Check(halt.to_string()))?;
+    let clock = args.timing.clock();
+    if let Some(clock) = clock {
+        branch.push(Entry::Clock(clock)).map_err(Failure::input)?;
+    }
     let progress = Progress::default();
     let outcome = match scenario.zip(args.scenario.as_ref()) {
         Some((scenario, path)) => {
-            let overrides = Overrides { schedule: args.frames, last_step: args.steps };
+            let overrides =
+                Overrides { schedule: frames, last_step: args.steps, keeps_clock: clock.is_some() };
             scenario
                 .play(&mut replayer, &mut branch, overrides, &progress)
                 .map_err(|cause| FileError::new(path, cause))?
@@ -64,6 +70,7 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
         }
     };
 
+    replayer.store_last_tree(&mut branch, &progress);
     let run = Run::new(seed, branch);
     if let Some(path) = &args.out {
         recording::save(&run, path, &progress)?;
@@ -145,6 +152,7 @@ fn report(
         "steps": lanes.steps(),
         "frames": lanes.frame_count(),
         "dropped_steps": lanes.dropped,
+        "clock": lanes.clock().label(),
         "hash": hash,
         "events": evidence.events.len(),
         "expectations_met": outcome.expectations_met,

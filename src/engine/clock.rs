@@ -102,6 +102,11 @@ impl<T: TimeSource> Clock<T> {
         self
     }
 
+    /// Its source of time, so that a pretended one can be moved on.
+    pub fn time_source_mut(&mut self) -> &mut T {
+        &mut self.time
+    }
+
     fn render(&mut self, elapsed: Duration) -> Tick {
         self.updates_since_render = 0;
         if let Some(frames) = &mut self.frames {

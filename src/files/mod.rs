@@ -1,6 +1,7 @@
 //! What is read from disk and written to it.
 
 pub mod atomic;
+pub mod capture;
 pub mod error;
 pub mod export;
 pub mod kind;

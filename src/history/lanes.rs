@@ -4,20 +4,20 @@
 use std::{
     collections::BTreeMap,
     hash::{DefaultHasher, Hash, Hasher},
-    num::NonZeroU32,
     sync::Arc,
     time::Duration,
 };
 
 use super::{
+    clock::{ClockChoice, FrameClock},
     log::{Control, Entry, Frame, RewindKind},
     rows::{Clearer, EdgeRow, Exec, ExecRow, Fate, FrameRow, Lineage, Mark, MarkKind},
     shared_vec::SharedVec,
 };
 use crate::{
     engine::{
-        Due, EdgeId, Levels, MAX_SEATS, NANOS_PER_SECOND, Observer, Report, StepClock, TickDriver,
-        TickInput, TickSim,
+        Due, EdgeId, Levels, MAX_SEATS, NANOS_PER_SECOND, Observer, Report, TickDriver, TickInput,
+        TickSim,
     },
     sim::host::Slot,
 };
@@ -46,7 +46,7 @@ pub struct Lanes {
     steps: u64,
     /// Taken out while it runs, so that it can report to `self`.
     driver: Option<TickDriver<Slot>>,
-    clock: StepClock,
+    clock: FrameClock,
     steps_per_second: u32,
     resuming: bool,
     /// The row of each edge that is in a queue.
@@ -71,7 +71,7 @@ impl Lanes {
             latest: SharedVec::default(),
             steps: 0,
             driver: None,
-            clock: StepClock::new(NonZeroU32::new(steps_per_second).unwrap_or(NonZeroU32::MIN)),
+            clock: FrameClock::new(ClockChoice::default(), steps_per_second),
             steps_per_second,
             resuming: false,
             waiting: BTreeMap::new(),
@@ -138,10 +138,16 @@ impl Lanes {
         &self.configs[self.configs.len() - 1]
     }
 
+    /// The clock in force at the end.
+    pub fn clock(&self) -> ClockChoice {
+        self.clock.choice()
+    }
+
     /// What the clock would say to one more frame: the steps due, and alpha.
     pub fn next_frame(&self, dt_ns: u64) -> (Due, f32) {
         let mut clock = self.clock.clone();
-        let due = clock.advance(Duration::from_nanos(if self.covered { 0 } else { dt_ns }));
+        let due =
+            if self.covered { Due::default() } else { clock.advance(Duration::from_nanos(dt_ns)) };
         (due, clock.alpha())
     }
 
@@ -174,6 +180,10 @@ impl Lanes {
                 self.mark(MarkKind::Config(self.configs.len() as u32));
                 self.config_hash = hash_of(&(self.config_hash, text));
                 self.configs.push(text.clone());
+            }
+            &Entry::Clock(choice) => {
+                self.clock = FrameClock::new(choice, self.steps_per_second);
+                self.mark(MarkKind::Clock(choice));
             }
         }
         self.driver = Some(driver);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::clock::ClockChoice;
 use crate::{
     engine::{Edge, EdgeKind, FrameInput, Levels, MAX_SEATS, ReadEdge, TickInput},
     sim::host::Slot,
@@ -22,6 +23,8 @@ pub enum Entry {
     },
     /// The config, as RON text, for the steps that follow.
     Config(Arc<str>),
+    /// The clock that counts the frames that follow. It starts with nothing owed.
+    Clock(ClockChoice),
 }
 
 impl Entry {

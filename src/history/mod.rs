@@ -1,6 +1,7 @@
 //! The run: its log, its branches, and the caches that replay can rebuild.
 
 pub mod branch;
+pub mod clock;
 pub mod cursor;
 pub mod edit;
 pub mod evidence;

@@ -166,6 +166,20 @@ impl Replayer {
         Ok(branch)
     }
 
+    /// Stores the tree of the last state, so that a recording can name fields however late a replay
+    /// parts from it. A state that is no longer to be had is left out.
+    pub fn store_last_tree(&mut self, branch: &mut Branch, progress: &Progress) {
+        let Branch { lanes, evidence, .. } = branch;
+        let last = Exec::at(evidence.len() - 1);
+        if evidence.trees_before(last.index()) == evidence.trees.len()
+            && let Ok(state) = self.state_at(lanes, last, progress)
+            && state.hash() == Ok(evidence.hash(last))
+            && let Ok(tree) = state.tree()
+        {
+            evidence.trees.push((last, tree.to_bytes().into()));
+        }
+    }
+
     /// The first execution whose state is not the recorded one. It builds keyframes on its way.
     pub fn first_mismatch(
         &mut self,
@@ -184,12 +198,14 @@ impl Replayer {
         Ok(mismatch)
     }
 
-    fn start(&mut self, lanes: &Lanes) -> Result<State, Fault> {
+    /// Builds step 0 anew, whatever is cached.
+    pub fn start(&mut self, lanes: &Lanes) -> Result<State, Fault> {
         let config = self.parsed(&lanes.configs[0])?;
         self.host.start(&config, self.seed)
     }
 
-    fn step(
+    /// Runs `exec` on `state`, which is its parent's. Nothing is cached.
+    pub fn step(
         &mut self,
         lanes: &Lanes,
         exec: Exec,

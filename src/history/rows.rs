@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::log::RewindKind;
+use super::{clock::ClockChoice, log::RewindKind};
 use crate::engine::{EdgeKind, IgnoreReason, TickInput};
 
 /// One execution of a step, counted in the order they happened. After a rewind, a step has several.
@@ -112,4 +112,5 @@ pub enum MarkKind {
     },
     /// An index into the branch's configs.
     Config(u32),
+    Clock(ClockChoice),
 }

@@ -5,7 +5,7 @@ mod choose;
 mod clock;
 mod distance;
 mod field;
-mod heading;
+pub(super) mod heading;
 mod meaning;
 mod split;
 #[cfg(test)]

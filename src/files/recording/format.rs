@@ -3,12 +3,13 @@
 //! The encoding goes by position: a new variant goes at the end, and any other change needs a new
 //! version.
 
-use std::sync::Arc;
+use std::{num::NonZeroU32, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
     engine::{IgnoreReason, MAX_AXES, TickInput},
+    history::clock::ClockKind,
     sim::{host::GameInfo, tree::Timer},
 };
 
@@ -67,6 +68,11 @@ pub enum StoredEntry {
         resend_events: bool,
     },
     Config(Arc<str>),
+    Clock {
+        kind: ClockKind,
+        cap: Option<NonZeroU32>,
+        backlog: bool,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ use crate::{
     engine::{Edge, EdgeKind, Levels, MAX_ACTIONS, MAX_SEATS, ReadEdge, StateHash},
     history::{
         branch::{Branch, Limit},
+        clock::ClockChoice,
         evidence::{EventRow, Evidence},
         log::{Entry, Frame, RewindKind},
         rows::Exec,
@@ -154,6 +155,9 @@ fn store_entries<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<StoredEntr
                 StoredEntry::Rewind { to, resend_events: kind == RewindKind::ResendEvents }
             }
             Entry::Config(text) => StoredEntry::Config(text.clone()),
+            &Entry::Clock(ClockChoice { kind, cap, backlog }) => {
+                StoredEntry::Clock { kind, cap, backlog }
+            }
         });
     }
     stored
@@ -185,6 +189,9 @@ fn load_entries(stored: Vec<StoredEntry>) -> Result<Vec<Entry>, Damage> {
                 kind: if resend_events { RewindKind::ResendEvents } else { RewindKind::HoldEvents },
             },
             StoredEntry::Config(text) => Entry::Config(text),
+            StoredEntry::Clock { kind, cap, backlog } => {
+                Entry::Clock(ClockChoice { kind, cap, backlog })
+            }
         });
     }
     Ok(entries)

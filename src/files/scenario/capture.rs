@@ -7,6 +7,7 @@ use crate::{
     engine::EdgeKind,
     history::{
         branch::Branch,
+        clock::ClockChoice,
         cursor::Cursor,
         lanes::Lanes,
         log::{Control, Entry, Frame, RewindKind},
@@ -68,6 +69,9 @@ fn script_of(branch: &Branch, schedule: &Schedule) -> Result<Vec<Line>, String> 
             &Entry::Rewind { to, kind: RewindKind::HoldEvents } => script.push(Line::Rewind(to)),
             &Entry::Rewind { to, .. } => script.push(Line::RewindAndResend(to)),
             Entry::Config(text) => script.push(Line::Config(text.to_string())),
+            &Entry::Clock(ClockChoice { kind, cap, backlog }) => {
+                script.push(Line::Clock { kind, cap, backlog })
+            }
         }
         lanes.push(entry);
     }

@@ -6,12 +6,17 @@ mod play;
 #[cfg(test)]
 mod tests;
 
+use std::num::NonZeroU32;
+
 use serde::{Deserialize, Serialize};
 
 pub use capture::capture;
 pub use play::{Outcome, Overrides};
 
-use crate::sim::config::{self, RonError};
+use crate::{
+    history::clock::ClockKind,
+    sim::config::{self, RonError},
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scenario {
@@ -63,6 +68,13 @@ pub enum Line {
     RewindAndResend(u64),
     /// A whole config for the steps that follow.
     Config(String),
+    /// The clock for the frames that follow.
+    Clock {
+        kind: ClockKind,
+        cap: Option<NonZeroU32>,
+        #[serde(default)]
+        backlog: bool,
+    },
     /// The window opens the scenario at this moment.
     Here,
 

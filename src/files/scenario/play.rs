@@ -6,6 +6,7 @@ use crate::{
     engine::{EdgeKind, ReadEdge},
     history::{
         branch::{Branch, Limit},
+        clock::ClockChoice,
         cursor::Cursor,
         job::Progress,
         ledger::Verdict,
@@ -23,6 +24,8 @@ pub struct Overrides {
     pub schedule: Option<Schedule>,
     /// Stops here, or goes on to here with no further input.
     pub last_step: Option<u64>,
+    /// The branch has been given its clock, and the script may not change it.
+    pub keeps_clock: bool,
 }
 
 #[derive(Debug, Default)]
@@ -77,6 +80,7 @@ impl Scenario {
             schedule,
             scheduled: 0,
             last_step,
+            keeps_clock: overrides.keeps_clock,
             progress,
             edges: vec![],
             outcome,
@@ -104,6 +108,7 @@ struct Stage<'a> {
     /// Frames taken from it. Others do not count, or its rounding would slip and skip a step.
     scheduled: u64,
     last_step: Option<u64>,
+    keeps_clock: bool,
     progress: &'a Progress,
     /// For the next frame.
     edges: Vec<ReadEdge<Slot>>,
@@ -136,6 +141,10 @@ impl Stage<'_> {
             Line::Config(text) => {
                 let config = self.replayer.host.parse_config(text).map_err(bad)?;
                 self.branch.push(Entry::Config(config.text))?;
+            }
+            Line::Clock { .. } if self.keeps_clock => {}
+            &Line::Clock { kind, cap, backlog } => {
+                self.branch.push(Entry::Clock(ClockChoice { kind, cap, backlog }))?;
             }
             Line::Here => self.outcome.moment = Some(Cursor::at_end(self.branch)),
             Line::Expect(condition) => self.expect_field(condition)?,

@@ -18,7 +18,7 @@ const UNITS_NS: [(&str, u64); 4] =
 
 /// The length of every frame, written as `59.94`, `60,jitter=2ms` or `120,stall=95ms/2s,seed=3`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Schedule {
+pub struct Rate {
     microhertz: u64,
     /// The most by which a frame is longer or shorter than the rate says.
     jitter_ns: u64,
@@ -51,9 +51,8 @@ pub enum ScheduleError {
     StallLength,
 }
 
-impl Schedule {
-    /// A steady rate. It is held between one frame a second and one a nanosecond.
-    pub fn rate(hz: u32) -> Self {
+impl Rate {
+    pub fn whole(hz: u32) -> Self {
         Self::steady(u64::from(hz).clamp(1, NANOS_PER_SECOND) * MICROHERTZ_PER_HERTZ)
     }
 
@@ -61,7 +60,6 @@ impl Schedule {
         Self { microhertz, jitter_ns: 0, stall: None, seed: 0 }
     }
 
-    /// A short name for menus, such as `120 Hz + stalls`.
     pub fn label(&self) -> String {
         let jitter = if self.jitter_ns > 0 { " + jitter" } else { "" };
         let stalls = if self.stall.is_some() { " + stalls" } else { "" };
@@ -118,7 +116,7 @@ impl Schedule {
     }
 }
 
-impl FromStr for Schedule {
+impl FromStr for Rate {
     type Err = ScheduleError;
 
     fn from_str(text: &str) -> Result<Self, ScheduleError> {
@@ -153,7 +151,7 @@ impl FromStr for Schedule {
     }
 }
 
-impl Display for Schedule {
+impl Display for Rate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&decimal_text(self.microhertz, MICROHERTZ_PER_HERTZ))?;
         if self.jitter_ns > 0 {
@@ -202,6 +200,3 @@ fn time_text(ns: u64) -> String {
     let (unit, unit_ns) = largest.unwrap_or(UNITS_NS[0]);
     format!("{}{unit}", decimal_text(ns, unit_ns))
 }
-
-#[cfg(test)]
-mod tests;

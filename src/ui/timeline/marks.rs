@@ -91,6 +91,7 @@ fn pin(canvas: &Canvas<'_>, mark: Mark, x: f32) -> Pin {
                 palette.bad,
             )
         }
+        MarkKind::Clock(clock) => (clock.label(), palette.weak),
         MarkKind::Config(index) => {
             let index = index as usize;
             (describe_change(&lanes.configs[index - 1], &lanes.configs[index]), palette.alpha)

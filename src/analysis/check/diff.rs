@@ -1,0 +1,181 @@
+//! Where two runs of one game part, and what they were given that could explain it.
+
+use super::{
+    Divergence, Fields, Kind,
+    fields::{Traces, stored_tree},
+};
+use crate::{
+    engine::{MAX_AXES, MAX_SEATS, SeatInput},
+    history::{
+        branch::Branch,
+        job::{Cancelled, Progress},
+        log::Control,
+        replay::{Halt, Replayer},
+        rows::ExecRow,
+        run::Run,
+    },
+    sim::{
+        config::changed_fields,
+        host::{Host, Slot, host_for},
+        tree::Value,
+    },
+    words::grouped,
+};
+
+const MOST_STEPS_TRIED: usize = 16;
+const MOST_CHANGES_NAMED: usize = 4;
+
+#[derive(Clone, Debug)]
+pub struct Diff {
+    /// Of each run. Only the steps that both have are compared.
+    pub steps: [u64; 2],
+    pub divergence: Option<Divergence>,
+    /// Up to where the runs part, the earliest first.
+    pub causes: Vec<Cause>,
+}
+
+/// Something that the two runs were not given alike.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cause {
+    /// `seed`, `config` or `input`.
+    pub what: &'static str,
+    pub step: u64,
+    pub detail: String,
+}
+
+impl Diff {
+    /// A sentence for each cause, or one that says that there is none.
+    pub fn explanation(&self) -> Vec<String> {
+        if self.causes.is_empty() && self.divergence.is_some() {
+            let reason = "the game has changed, or is not deterministic";
+            return vec![format!("Seed, config and input are the same up to there, so {reason}.")];
+        }
+        let sentence = |(place, Cause { what, step, detail }): (usize, &Cause)| {
+            let order = if place == 0 { "first" } else { "too" };
+            format!("The {what} differs {order}, at step {}: {detail}.", grouped(*step))
+        };
+        self.causes.iter().enumerate().map(sentence).collect()
+    }
+}
+
+/// Compares the current branches. If `hosts` has the game, fields come from the very step.
+pub fn diff(runs: [&Run; 2], hosts: &[Host], progress: &Progress) -> Result<Diff, Cancelled> {
+    let branches = runs.map(Run::branch);
+    let steps = branches.map(|branch| branch.lanes.steps());
+    let last = steps[0].min(steps[1]);
+    let parting = (0..=last).find(|&step| {
+        let [a, b] = branches.map(|branch| branch.evidence.hash(branch.lanes.exec_of(step)));
+        a != b
+    });
+    let divergence = parting.map(|step| {
+        let fields = fields_from(step, last, runs.map(|run| Side::new(run, hosts)), progress)?;
+        let exec = branches[0].lanes.exec_of(step);
+        Ok(Divergence { step, exec, kind: Kind::TwoRuns, fields })
+    });
+    let causes = causes(runs, parting.unwrap_or(last));
+    Ok(Diff { steps, divergence: divergence.transpose()?, causes })
+}
+
+fn fields_from(
+    step: u64,
+    last: u64,
+    mut sides: [Side<'_>; 2],
+    progress: &Progress,
+) -> Result<Fields, Cancelled> {
+    let stored = sides.iter().flat_map(|side| side.stored_steps().filter(|&it| it > step));
+    let mut candidates: Vec<u64> = stored.filter(|&it| it <= last).chain([step]).collect();
+    candidates.sort_unstable();
+    candidates.dedup();
+    for candidate in candidates.into_iter().take(MOST_STEPS_TRIED) {
+        let [a, b] = sides.each_mut().map(|side| side.tree(candidate, progress));
+        let fields = a?.zip(b?).map(|(a, b)| Fields::of_trees(candidate, [a, b]));
+        if let Some(fields) = fields.filter(|fields| !fields.list.is_empty()) {
+            return Ok(fields);
+        }
+    }
+    let [a, b] = sides.map(|side| Traces::recorded(side.branch, side.branch.lanes.exec_of(step)));
+    Ok(Fields::of_traces(step, a, &b))
+}
+
+struct Side<'a> {
+    branch: &'a Branch,
+    /// Dropped once it has failed to replay the branch.
+    game: Option<Replayer>,
+}
+
+impl<'a> Side<'a> {
+    fn new(run: &'a Run, hosts: &[Host]) -> Self {
+        let (host, no_keyframes) = (host_for(hosts, &run.branch().info).ok(), 0);
+        let game = host.map(|host| Replayer::new(host, run.seed, no_keyframes));
+        Self { branch: run.branch(), game }
+    }
+
+    fn stored_steps(&self) -> impl Iterator<Item = u64> {
+        let Branch { lanes, evidence, .. } = self.branch;
+        let on_line = evidence.trees.iter().filter(|(exec, _)| lanes.is_on_line(*exec));
+        on_line.map(|(exec, _)| lanes.exec(*exec).step.into())
+    }
+
+    /// The state as it was recorded, or none.
+    fn tree(&mut self, step: u64, progress: &Progress) -> Result<Option<Value>, Cancelled> {
+        let Branch { lanes, evidence, .. } = self.branch;
+        let exec = lanes.exec_of(step);
+        let stored = stored_tree(self.branch, exec);
+        let (None, Some(game)) = (&stored, &mut self.game) else { return Ok(stored) };
+        match game.state_at(lanes, exec, progress) {
+            Ok(state) if state.hash() == Ok(evidence.hash(exec)) => Ok(state.tree().ok()),
+            Err(Halt::Cancelled) => Err(Cancelled),
+            _ => {
+                self.game = None;
+                Ok(None)
+            }
+        }
+    }
+}
+
+fn causes(runs: [&Run; 2], last: u64) -> Vec<Cause> {
+    let branches = runs.map(Run::branch);
+    let rows = |step: u64| branches.map(|branch| branch.lanes.exec(branch.lanes.exec_of(step)));
+    let configs = |step: u64| rows(step).map(|row| row.config as usize);
+
+    let [a, b] = runs.map(|run| run.seed);
+    let seed = (a != b).then(|| Cause { what: "seed", step: 0, detail: format!("{a} and {b}") });
+    let mut reloads = (0..=last).filter(|&step| step == 0 || configs(step) != configs(step - 1));
+    let config = reloads.find_map(|step| {
+        let [a, b] = [0, 1].map(|side| &branches[side].lanes.configs[configs(step)[side]]);
+        let changes = changed_fields(a, b).into_iter().take(MOST_CHANGES_NAMED);
+        let named = changes.map(|(path, a, b)| format!("{path} is {a} in A and {b} in B"));
+        Some(Cause { what: "config", step, detail: named.reduce(|all, it| all + ", " + &it)? })
+    });
+    let input = (1..=last).find(|&step| rows(step)[0].input != rows(step)[1].input).map(|step| {
+        Cause { what: "input", step, detail: input_difference(branches[0], rows(step)) }
+    });
+
+    let mut causes: Vec<Cause> = [seed, config, input].into_iter().flatten().collect();
+    causes.sort_by_key(|cause| cause.step);
+    causes
+}
+
+fn input_difference(branch: &Branch, rows: [&ExecRow; 2]) -> String {
+    type Question = fn(&SeatInput, Slot) -> bool;
+    let questions: [(&str, Question); 3] = [
+        ("pressed", SeatInput::pressed),
+        ("released", SeatInput::released),
+        ("held", SeatInput::held),
+    ];
+    for seat in 0..MAX_SEATS {
+        let [a, b] = rows.map(|row| row.input.seat(seat));
+        for (verb, asks) in questions {
+            if let Some(action) = branch.info.slots().find(|&it| asks(a, it) != asks(b, it)) {
+                let name = branch.control_name(Control { seat: seat as u8, action });
+                let side = if asks(a, action) { "A" } else { "B" };
+                return format!("{name} is {verb} only in {side}");
+            }
+        }
+        if let Some(axis) = (0..MAX_AXES).find(|&axis| a.axis(axis) != b.axis(axis)) {
+            let (a, b) = (a.axis(axis), b.axis(axis));
+            return format!("axis {axis} of seat {seat} is {a} in A and {b} in B");
+        }
+    }
+    "the presses come in another order".into()
+}

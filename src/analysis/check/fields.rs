@@ -1,0 +1,88 @@
+//! Names what differs between two states.
+
+use crate::{
+    history::{branch::Branch, rows::Exec},
+    sim::{
+        host::{Fault, State},
+        tree::{Difference, Value, differences},
+    },
+};
+
+pub const MOST_FIELDS: usize = 64;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub path: String,
+    /// `None` on a side that has no such field.
+    pub values: [Option<Value>; 2],
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Fields {
+    /// The step whose states these are.
+    pub step: u64,
+    pub list: Vec<Field>,
+    /// More differ than are listed.
+    pub has_more: bool,
+    /// `None` if whole states were not to be had.
+    pub trees: Option<[Value; 2]>,
+}
+
+impl Fields {
+    pub(super) fn of_trees(step: u64, trees: [Value; 2]) -> Self {
+        let found = differences(&trees[0], &trees[1], MOST_FIELDS + 1).into_iter();
+        let field = |Difference { path, a, b }| Field {
+            path: if path.0.is_empty() { "state".into() } else { path.to_string() },
+            values: [a, b],
+        };
+        Self { trees: Some(trees), ..Self::listing(step, found.map(field)) }
+    }
+
+    /// For want of trees: the channels and timers that both sides have.
+    pub(super) fn of_traces(step: u64, a: Traces, b: &Traces) -> Self {
+        let found = a.0.into_iter().filter_map(|(path, a)| {
+            let (_, b) = b.0.iter().find(|(other, _)| *other == path)?;
+            let differs = !differences(&a, b, 1).is_empty();
+            differs.then(|| Field { path, values: [Some(a), Some(b.clone())] })
+        });
+        Self::listing(step, found)
+    }
+
+    fn listing(step: u64, mut found: impl Iterator<Item = Field>) -> Self {
+        let list = found.by_ref().take(MOST_FIELDS).collect();
+        Self { step, list, has_more: found.next().is_some(), trees: None }
+    }
+}
+
+/// The parts of a state that a recording stores at every step, by name.
+pub(super) struct Traces(Vec<(String, Value)>);
+
+impl Traces {
+    pub fn recorded(branch: &Branch, exec: Exec) -> Self {
+        let mut traces = Self::of_channels(branch, |index| branch.evidence.channel(exec, index));
+        for (path, lane) in &branch.evidence.timers.lanes {
+            traces.0.extend(lane.at(exec).map(|timer| (path.to_string(), Value::Timer(timer))));
+        }
+        traces
+    }
+
+    pub fn replayed(branch: &Branch, state: &State) -> Result<Self, Fault> {
+        let (channels, _) = state.sample()?;
+        let mut traces = Self::of_channels(branch, |index| channels[index]);
+        state
+            .for_each_timer(&mut |path, timer| traces.0.push((path.into(), Value::Timer(timer))))?;
+        Ok(traces)
+    }
+
+    fn of_channels(branch: &Branch, read: impl Fn(usize) -> f32) -> Self {
+        let channels = branch.info.channels.iter().enumerate();
+        Self(channels.map(|(index, it)| (it.name.clone(), Value::F32(read(index)))).collect())
+    }
+}
+
+/// The tree that the recording holds for exactly this execution.
+pub(super) fn stored_tree(branch: &Branch, exec: Exec) -> Option<Value> {
+    let evidence = &branch.evidence;
+    let (stored, bytes) = evidence.trees.get(evidence.trees_before(exec.index()))?;
+    (*stored == exec).then(|| Value::from_bytes(bytes))?
+}

@@ -1,0 +1,111 @@
+//! Runs a game against itself. No state comes from a replayer's caches, where a step that is asked
+//! for twice runs only once.
+
+use super::{Divergence, Fields, Kind};
+use crate::{
+    history::{
+        job::Progress,
+        lanes::Lanes,
+        replay::{Halt, Replayer},
+        rows::Exec,
+    },
+    sim::host::State,
+};
+
+/// How far the sync test goes back, in turn. With one distance, it would miss a hidden counter
+/// that repeats with the same period.
+const DISTANCES: [usize; 5] = [1, 2, 7, 3, 13];
+
+/// Every execution that led to `last`, without the start.
+pub fn ancestry(lanes: &Lanes, last: Exec) -> Vec<Exec> {
+    let back = std::iter::successors(Some(last), |&exec| Some(lanes.exec(exec).parent));
+    let mut line: Vec<Exec> = back.take_while(|&exec| exec != Exec::START).collect();
+    line.reverse();
+    line
+}
+
+/// Saves the state, runs a few steps, and runs them again from what it saved, all along `line`.
+pub fn sync_test(
+    game: &mut Replayer,
+    lanes: &Lanes,
+    line: &[Exec],
+    progress: &Progress,
+) -> Result<Option<Divergence>, Halt> {
+    let mut state = game.start(lanes).map_err(Halt::at(0_u64))?;
+    let mut done = 0;
+    for distance in DISTANCES.into_iter().cycle() {
+        let window = &line[done..line.len().min(done + distance)];
+        if window.is_empty() {
+            break;
+        }
+        progress.report(done, line.len())?;
+        if let Some(divergence) = run_twice(game, lanes, window, &mut state)? {
+            return Ok(Some(divergence));
+        }
+        done += window.len();
+    }
+    Ok(None)
+}
+
+fn run_twice(
+    game: &mut Replayer,
+    lanes: &Lanes,
+    window: &[Exec],
+    state: &mut State,
+) -> Result<Option<Divergence>, Halt> {
+    let from = u64::from(lanes.exec(window[0]).step) - 1;
+    let mut saved = state.try_clone().map_err(Halt::at(from))?;
+    let mut first_time = Vec::with_capacity(window.len());
+    for &exec in window {
+        let halt = Halt::at(lanes.exec(exec).step);
+        game.step(lanes, exec, state).map_err(halt)?;
+        first_time.push((state.hash().map_err(halt)?, state.try_clone().map_err(halt)?));
+    }
+    for (&exec, (hash, first)) in window.iter().zip(first_time) {
+        let halt = Halt::at(lanes.exec(exec).step);
+        game.step(lanes, exec, &mut saved).map_err(halt)?;
+        if saved.hash().map_err(halt)? == hash {
+            continue;
+        }
+        if first.hash().map_err(halt)? == hash {
+            return between(lanes, exec, Kind::Rerun { from }, [&first, &saved]).map(Some);
+        }
+        // The copy of the first outcome has changed by itself. One more step shows where.
+        let before = first.tree().map_err(halt)?;
+        game.step(lanes, exec, &mut saved).map_err(halt)?;
+        let step = lanes.exec(exec).step.into();
+        let fields = Fields::of_trees(step, [before, first.tree().map_err(halt)?]);
+        return Ok(Some(Divergence { step, exec, kind: Kind::SharedClone, fields }));
+    }
+    Ok(None)
+}
+
+/// Builds two first states and runs both along `line`. This finds what a clone preserves, such as
+/// the order of a `HashMap`.
+pub fn twin_test(
+    game: &mut Replayer,
+    lanes: &Lanes,
+    line: &[Exec],
+    progress: &Progress,
+) -> Result<Option<Divergence>, Halt> {
+    let mut start = || game.start(lanes).map_err(Halt::at(0_u64));
+    let (mut one, mut other) = (start()?, start()?);
+    for (done, &exec) in [Exec::START].iter().chain(line).enumerate() {
+        progress.report(done, line.len())?;
+        let halt = Halt::at(lanes.exec(exec).step);
+        if exec != Exec::START {
+            game.step(lanes, exec, &mut one).map_err(halt)?;
+            game.step(lanes, exec, &mut other).map_err(halt)?;
+        }
+        if one.hash().map_err(halt)? != other.hash().map_err(halt)? {
+            return between(lanes, exec, Kind::FreshStart, [&one, &other]).map(Some);
+        }
+    }
+    Ok(None)
+}
+
+fn between(lanes: &Lanes, exec: Exec, kind: Kind, states: [&State; 2]) -> Result<Divergence, Halt> {
+    let step = lanes.exec(exec).step.into();
+    let [a, b] = states.map(|state| state.tree().map_err(Halt::at(step)));
+    Ok(Divergence { step, exec, kind, fields: Fields::of_trees(step, [a?, b?]) })
+}

@@ -1,0 +1,171 @@
+//! Plays one timed input under several frame schedules. `docs/pacing.md` is the manual.
+
+mod presses;
+#[cfg(test)]
+mod tests;
+mod timed;
+
+pub use self::presses::Presses;
+use self::timed::TimedInput;
+use crate::{
+    history::{
+        branch::Branch,
+        clock::ClockChoice,
+        job::Progress,
+        replay::{Halt, Replayer},
+        schedule::Schedule,
+    },
+    sim::host::Host,
+    words::grouped,
+};
+
+/// Only rewinds ever look back.
+const KEYFRAME_BYTES: usize = 16 << 20;
+/// Frames of this many steps or more are counted together.
+pub const BUSIEST_COUNTED: usize = 5;
+
+/// What is the same for every schedule.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Conditions {
+    pub clock: ClockChoice,
+    /// What a step takes to compute. The next frame lasts at least as long as the steps of the one
+    /// before took, which is how a stall turns into a spiral.
+    pub step_cost_ns: u64,
+}
+
+pub struct Study<'a> {
+    /// Where the input comes from, and what each outcome is compared with.
+    pub original: &'a Branch,
+    /// With the seed. Without a game there is all but the outcome.
+    pub game: Option<(&'a Host, u64)>,
+    pub conditions: Conditions,
+    /// How long a rate plays. A capture plays once, whole.
+    pub length_ns: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PacingError {
+    #[error("this run has steps that were given whole, and those have no time to be played at")]
+    Untimed,
+    #[error(transparent)]
+    Halt(#[from] Halt),
+}
+
+/// What one schedule made of the input.
+#[derive(Clone)]
+pub struct Trial {
+    pub schedule: Schedule,
+    /// It has evidence unless the outcome is unknown.
+    pub branch: Branch,
+    pub longest_frame_ns: u64,
+    /// How many frames ran no step, one step, and so on.
+    pub frames_by_steps: [u64; BUSIEST_COUNTED + 1],
+    /// The least, the mean and the most.
+    pub alpha: [f32; 3],
+    pub presses: Presses,
+    pub outcome: Outcome,
+}
+
+/// Over the steps that both the trial and the original have.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Same,
+    /// It differs from this step on for a while, and is the same at the end.
+    Rejoins(u64),
+    Differs(u64),
+    Stops(Halt),
+    /// There is no game, or it does not replay the original even under its own frames.
+    Unknown,
+}
+
+impl Outcome {
+    pub fn first_difference(&self) -> Option<u64> {
+        match *self {
+            Self::Rejoins(step) | Self::Differs(step) | Self::Stops(Halt::Fault { step, .. }) => {
+                Some(step)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn label(&self) -> String {
+        match self {
+            Self::Same => "same".into(),
+            Self::Rejoins(step) => format!("differs at step {}, ends the same", grouped(*step)),
+            Self::Differs(step) => format!("differs from step {}", grouped(*step)),
+            Self::Stops(halt) => format!("stops at {halt}"),
+            Self::Unknown => "unknown".into(),
+        }
+    }
+}
+
+impl Study<'_> {
+    /// A trial for each schedule, in order, played on all cores.
+    pub fn run(
+        &self,
+        schedules: &[Schedule],
+        progress: &Progress,
+    ) -> Result<Vec<Trial>, PacingError> {
+        let input = TimedInput::of(self.original).ok_or(PacingError::Untimed)?;
+        let replays = match self.replayer().map(|mut game| {
+            game.first_mismatch(self.original, &progress.part(0, schedules.len() + 1))
+        }) {
+            Some(Err(Halt::Cancelled)) => return Err(Halt::Cancelled.into()),
+            mismatch => mismatch == Some(Ok(None)),
+        };
+        let trial = |schedule: &Schedule, progress: &Progress| {
+            self.trial(&input, schedule, self.replayer().filter(|_| replays), progress)
+        };
+        let trials = progress.rest(1, schedules.len() + 1).on_all_cores(schedules, trial);
+        Ok(trials.into_iter().collect::<Result<_, _>>()?)
+    }
+
+    fn replayer(&self) -> Option<Replayer> {
+        self.game.map(|(host, seed)| Replayer::new(host.clone(), seed, KEYFRAME_BYTES))
+    }
+
+    fn trial(
+        &self,
+        input: &TimedInput,
+        schedule: &Schedule,
+        game: Option<Replayer>,
+        progress: &Progress,
+    ) -> Result<Trial, Halt> {
+        let mut branch =
+            Branch::new(self.original.info.clone(), self.original.lanes.configs[0].clone());
+        input.play(&mut branch, schedule, self.conditions, self.length_ns, progress)?;
+        let outcome = match game.map(|mut game| game.catch_up(&mut branch, progress)) {
+            None => Outcome::Unknown,
+            Some(Ok(())) => outcome(self.original, &branch),
+            Some(Err(halt @ Halt::Fault { .. })) => Outcome::Stops(halt),
+            Some(Err(halt)) => return Err(halt),
+        };
+
+        let frames = || (1..=branch.lanes.frame_count()).filter_map(|frame| branch.frame(frame));
+        let mut frames_by_steps = [0; BUSIEST_COUNTED + 1];
+        frames().for_each(|it| frames_by_steps[(it.steps as usize).min(BUSIEST_COUNTED)] += 1);
+        let alphas = || frames().map(|frame| frame.alpha);
+        let mean = alphas().map(f64::from).sum::<f64>() / branch.lanes.frame_count().max(1) as f64;
+        let [least, most] = [f32::min, f32::max].map(|pick| alphas().reduce(pick).unwrap_or(0.0));
+        Ok(Trial {
+            schedule: schedule.clone(),
+            longest_frame_ns: frames().map(|frame| frame.dt_ns).max().unwrap_or(0),
+            frames_by_steps,
+            alpha: [least, mean as f32, most],
+            presses: Presses::follow(self.original, &branch),
+            outcome,
+            branch,
+        })
+    }
+}
+
+fn outcome(original: &Branch, trial: &Branch) -> Outcome {
+    let last = original.lanes.steps().min(trial.lanes.steps());
+    let hash = |branch: &Branch, step| branch.evidence.hash(branch.lanes.exec_of(step));
+    let differs = |&step: &u64| hash(original, step) != hash(trial, step);
+    match (0..=last).find(differs) {
+        None => Outcome::Same,
+        Some(step) if differs(&last) => Outcome::Differs(step),
+        Some(step) => Outcome::Rejoins(step),
+    }
+}

@@ -1,0 +1,140 @@
+//! Follows each edge of the original into a trial, to check that all arrive, and in order.
+
+use super::timed::time_of_edges;
+use crate::{
+    engine::EdgeKind,
+    history::{
+        branch::Branch,
+        log::Control,
+        rows::{EdgeRow, Exec, Fate},
+    },
+    words::{counted, grouped},
+};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Presses {
+    /// Presses that a step took.
+    pub arrived: u64,
+    /// Presses that a cover or a resume took out of the queue, as they are meant to.
+    pub cleared: u64,
+    /// Presses that were still in the queue at the end.
+    pub waiting: u64,
+    /// Presses and releases that no step saw in its turn, with no clear to explain it.
+    pub lost: u64,
+    /// The presses that landed on another step than in the original, in the order they landed.
+    pub moved: Vec<Moved>,
+    /// From the key going down to the end of the frame whose step took it.
+    pub longest_wait_ns: u64,
+    total_wait_ns: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Moved {
+    pub control: Control,
+    pub from_step: u64,
+    pub to_step: u64,
+}
+
+impl Presses {
+    pub(super) fn follow(original: &Branch, trial: &Branch) -> Self {
+        let mut presses = Self::default();
+        for &control in original.lanes.edges.keys() {
+            presses.follow_control(control, original, trial);
+        }
+        presses.moved.sort_by_key(|moved| moved.to_step);
+        presses
+    }
+
+    pub fn mean_wait_ns(&self) -> u64 {
+        self.total_wait_ns / self.arrived.max(1)
+    }
+
+    /// `57 arrived`, and whatever else became of any.
+    pub fn summary(&self) -> String {
+        if self.arrived + self.cleared + self.waiting + self.lost == 0 {
+            return "none".into();
+        }
+        let mut text = format!("{} arrived", grouped(self.arrived));
+        for (count, fate) in [(self.cleared, "cleared"), (self.waiting, "still waiting")] {
+            if count > 0 {
+                text += &format!(", {} {fate}", grouped(count));
+            }
+        }
+        if self.lost > 0 {
+            text += &format!(", {} lost", counted(self.lost, "edge"));
+        }
+        text
+    }
+
+    fn follow_control(&mut self, control: Control, original: &Branch, trial: &Branch) {
+        let mut in_trial = edges_read(trial, control);
+        let last_start_ns = trial.lanes.frames[trial.lanes.frame_count().saturating_sub(1)].end_ns;
+        let (mut last_taken, mut was_cleared) = ((Exec::START, true), false);
+        for sent in edges_read(original, control) {
+            let sent_ns = time_of_edges(&original.lanes, sent.frame as usize);
+            let Some(read) = in_trial.next() else {
+                // Near its end a trial may stop short of an edge, or hold it behind a cover.
+                let was_due = sent_ns <= last_start_ns && trial.lanes.marks.is_empty();
+                self.lost += u64::from(was_due);
+                continue;
+            };
+            let is_press = sent.kind == EdgeKind::Press;
+            match read.fate {
+                Fate::Taken(exec) => {
+                    // Within a step, a release comes before a press.
+                    let is_in_turn = read.kind == sent.kind && (exec, is_press) > last_taken;
+                    last_taken = (exec, is_press);
+                    if !is_in_turn || !step_saw(trial, exec, control, sent.kind) {
+                        self.lost += 1;
+                    } else if is_press {
+                        self.note_arrival(trial, exec, sent_ns);
+                        self.moved.extend(moved(control, original, sent, trial, exec));
+                    }
+                }
+                Fate::Cleared { .. } => self.cleared += u64::from(is_press),
+                Fate::Waiting => self.waiting += u64::from(is_press),
+                Fate::Ignored(_) if was_cleared || matches!(sent.fate, Fate::Ignored(_)) => {}
+                Fate::Ignored(_) => self.lost += 1,
+            }
+            if !matches!(read.fate, Fate::Ignored(_)) {
+                was_cleared = matches!(read.fate, Fate::Cleared { .. });
+            }
+        }
+    }
+
+    fn note_arrival(&mut self, trial: &Branch, exec: Exec, sent_ns: u64) {
+        let taken_ns = trial.lanes.frames[trial.lanes.exec(exec).frame as usize].end_ns;
+        let wait_ns = taken_ns.saturating_sub(sent_ns);
+        self.arrived += 1;
+        self.total_wait_ns = self.total_wait_ns.saturating_add(wait_ns);
+        self.longest_wait_ns = self.longest_wait_ns.max(wait_ns);
+    }
+}
+
+/// Without the releases that the driver supplied, these pair up between two plays of one input.
+fn edges_read(branch: &Branch, control: Control) -> impl Iterator<Item = &EdgeRow> {
+    let lane = branch.lanes.edges.get(&control);
+    lane.into_iter().flat_map(|lane| lane.iter()).filter(|edge| !edge.implied)
+}
+
+/// Asks the step's input, so as not to take the driver's word for it.
+fn step_saw(branch: &Branch, exec: Exec, control: Control, kind: EdgeKind) -> bool {
+    let seat = branch.lanes.exec(exec).input.seat(control.seat.into());
+    match kind {
+        EdgeKind::Press => seat.pressed(control.action),
+        EdgeKind::Release => seat.released(control.action),
+    }
+}
+
+fn moved(
+    control: Control,
+    original: &Branch,
+    sent: &EdgeRow,
+    trial: &Branch,
+    exec: Exec,
+) -> Option<Moved> {
+    let Fate::Taken(first) = sent.fate else { return None };
+    let (from_step, to_step) =
+        (original.lanes.exec(first).step.into(), trial.lanes.exec(exec).step.into());
+    (from_step != to_step).then_some(Moved { control, from_step, to_step })
+}

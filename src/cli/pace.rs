@@ -1,0 +1,206 @@
+//! `pace`: the same timed input under several frame schedules.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{
+    args,
+    inspect::open_recording,
+    output::{Failure, Output, warn},
+    run::{DEFAULT_STEPS, KEYFRAME_BYTES},
+};
+use crate::{
+    analysis::pacing::{BUSIEST_COUNTED, Conditions, Outcome, Study, Trial},
+    engine::NANOS_PER_SECOND,
+    files::{
+        error::FileError,
+        kind::FileKind,
+        scenario::{Overrides, Scenario},
+    },
+    history::{
+        branch::Limit, job::Progress, play::Hands, replay::Replayer, run::Run, schedule::Schedule,
+    },
+    sim::host::{Host, host_for},
+    words::{grouped, milliseconds},
+};
+
+pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Failure> {
+    let schedules = args.frames.iter().map(|text| args.timing.schedule(text));
+    let schedules: Vec<Schedule> = schedules.collect::<Result<_, _>>()?;
+    Limit::check(args.steps.unwrap_or(0), 0, 0)
+        .map_err(|limit| Failure::input(format!("--steps: {limit}")))?;
+    let (run, steps) = match Host::named(hosts, &args.source.to_string_lossy()) {
+        Ok(host) => {
+            let steps = args.steps.unwrap_or(DEFAULT_STEPS);
+            (piloted(host, args.seed.unwrap_or(0), steps, &schedules)?, Some(steps))
+        }
+        Err(_) if args.source.exists() && args.seed.is_some() => {
+            return Err(Failure::input("--seed: a recording or a scenario has its own"));
+        }
+        Err(_) if args.source.exists() => (read_run(hosts, &args.source)?, args.steps),
+        Err(no_sim) => return Err(Failure::input(format!("no such file, and {no_sim}"))),
+    };
+
+    let (original, host) = (run.branch(), host_for(hosts, &run.branch().info));
+    let own_length_ns = original.lanes.frames[original.lanes.frame_count()].end_ns;
+    let rate = u64::from(original.info.steps_per_second);
+    let clock = args.timing.clock().unwrap_or_default();
+    let study = Study {
+        original,
+        game: host.as_ref().ok().map(|host| (host, run.seed)),
+        conditions: Conditions { clock, step_cost_ns: args.step_cost },
+        length_ns: steps.map_or(own_length_ns, |steps| (steps * NANOS_PER_SECOND).div_ceil(rate)),
+    };
+    let trials = study.run(&schedules, &Progress::default()).map_err(Failure::input)?;
+    if trials.iter().any(|trial| trial.outcome == Outcome::Unknown) {
+        let why = host.err().unwrap_or("the game does not replay this run; try verify".into());
+        warn(format!("the outcomes are unknown, since {why}"));
+    }
+
+    let is_kept = trials.iter().all(|trial| trial.presses.lost == 0);
+    let rows = args.frames.iter().zip(&trials).map(|(given, trial)| json_of(given, trial));
+    let (sim, rows) = (&original.info.name, rows.collect::<Vec<_>>());
+    let json = json!({ "sim": sim, "clock": clock.label(), "ok": is_kept, "schedules": rows });
+    output.print(&json, || {
+        format!("{sim}, seed {}. {}.\n\n{}", run.seed, clock.label(), text_of(&trials, is_kept))
+    })?;
+    match trials.iter().find(|trial| matches!(trial.outcome, Outcome::Stops(_))) {
+        Some(Trial { schedule, outcome, .. }) => {
+            Err(Failure::Check(format!("under {schedule} the run {}", outcome.label())))
+        }
+        None if is_kept => Ok(()),
+        None => Err(Failure::Check("not every press and release arrived".into())),
+    }
+}
+
+/// The pilot at one step a frame, for long enough that no capture runs out of input.
+fn piloted(host: &Host, seed: u64, steps: u64, schedules: &[Schedule]) -> Result<Run, Failure> {
+    let rate = host.info.steps_per_second;
+    let captures = schedules.iter().filter_map(Schedule::capture);
+    let captured =
+        captures.map(|it| (it.length_ns() as f64 * 1e-9 * f64::from(rate)).ceil() as u64);
+    let has_rate = schedules.iter().any(|schedule| schedule.capture().is_none());
+    let steps = captured.fold(if has_rate { steps } else { 0 }, u64::max);
+    Limit::check(steps, steps, host.info.channels.len()).map_err(Failure::input)?;
+
+    let mut replayer = Replayer::new(host.clone(), seed, KEYFRAME_BYTES);
+    let stopped = |halt| Failure::Check(format!("the run stopped at {halt}"));
+    let mut branch = replayer.begin(host.built_in_config.into()).map_err(stopped)?;
+    replayer
+        .play_until(&mut branch, steps, &Schedule::rate(rate), Hands::Pilot, &Progress::default())
+        .map_err(stopped)?;
+    Ok(Run::new(seed, branch))
+}
+
+fn read_run(hosts: &[Host], path: &Path) -> Result<Run, Failure> {
+    match FileKind::of(path)? {
+        FileKind::Recording => open_recording(path),
+        FileKind::Scenario(text) => {
+            Ok(perform(hosts, &text).map_err(|cause| FileError::new(path, cause))?)
+        }
+        FileKind::Config | FileKind::Table => {
+            let cause = "not a recording or a scenario; a capture goes after --frames";
+            Err(FileError::new(path, cause).into())
+        }
+    }
+}
+
+fn perform(hosts: &[Host], text: &str) -> Result<Run, String> {
+    let scenario = Scenario::parse(text).map_err(|error| error.to_string())?;
+    let host = scenario.sim.as_ref().map_or(Ok(&hosts[0]), |name| Host::named(hosts, name))?;
+    let config = scenario.config.as_deref().unwrap_or(host.built_in_config);
+    let mut replayer = Replayer::new(host.clone(), scenario.seed, KEYFRAME_BYTES);
+    let mut branch = replayer.begin(config.into()).map_err(|halt| halt.to_string())?;
+    let outcome =
+        scenario.play(&mut replayer, &mut branch, Overrides::default(), &Progress::default())?;
+    outcome.halt.map_or(Ok(Run::new(scenario.seed, branch)), |halt| Err(halt.to_string()))
+}
+
+fn json_of(given: &str, trial: &Trial) -> Value {
+    let Trial { branch, presses, outcome, .. } = trial;
+    let (lanes, capture) = (&branch.lanes, trial.schedule.capture());
+    let ms = |ns: u64| ns as f64 / 1e6;
+    let [least, mean, most] = trial.alpha.map(|alpha| (f64::from(alpha) * 1e6).round() / 1e6);
+    json!({
+        "schedule": given,
+        "frames": lanes.frame_count(),
+        "seconds": seconds(trial),
+        "longest_ms": ms(trial.longest_frame_ns),
+        "steps": lanes.steps(),
+        "dropped_steps": lanes.dropped,
+        "frames_by_steps": trial.frames_by_steps,
+        "alpha": { "min": least, "mean": mean, "max": most },
+        "presses": {
+            "arrived": presses.arrived,
+            "cleared": presses.cleared,
+            "waiting": presses.waiting,
+            "lost": presses.lost,
+            "moved": presses.moved.len(),
+            "mean_wait_ms": ms(presses.mean_wait_ns()),
+            "longest_wait_ms": ms(presses.longest_wait_ns),
+        },
+        "outcome_differs": match outcome {
+            Outcome::Same | Outcome::Rejoins(_) => Some(false),
+            Outcome::Differs(_) | Outcome::Stops(_) => Some(true),
+            Outcome::Unknown => None,
+        },
+        "first_different_step": outcome.first_difference(),
+        "process": capture.and_then(|capture| capture.process.as_ref()),
+        "read_from": capture.map(|capture| &capture.origin),
+        "sampled": capture.is_some_and(|capture| capture.is_sampled),
+        "warnings": capture.map_or(&[][..], |capture| &capture.warnings),
+    })
+}
+
+fn seconds(trial: &Trial) -> f64 {
+    let lanes = &trial.branch.lanes;
+    lanes.frames[lanes.frame_count()].end_ns as f64 / 1e9
+}
+
+/// A column for each schedule.
+fn text_of(trials: &[Trial], is_kept: bool) -> String {
+    let row = |name: &str, cell: &dyn Fn(&Trial) -> String| -> Vec<String> {
+        [name.to_owned()].into_iter().chain(trials.iter().map(cell)).collect()
+    };
+    let mut rows = vec![
+        row("", &|trial| trial.schedule.to_string()),
+        row("frames", &|trial| grouped(trial.branch.lanes.frame_count())),
+        row("seconds", &|trial| format!("{:.3}", seconds(trial))),
+        row("longest frame, ms", &|trial| milliseconds(trial.longest_frame_ns)),
+        row("steps", &|trial| grouped(trial.branch.lanes.steps())),
+        row("dropped steps", &|trial| grouped(trial.branch.lanes.dropped)),
+    ];
+    for steps in 0..=BUSIEST_COUNTED {
+        if trials.iter().any(|trial| trial.frames_by_steps[steps] > 0) {
+            let more = if steps == BUSIEST_COUNTED { "+" } else { "" };
+            let name = format!("{steps}{more}-step frames");
+            rows.push(row(&name, &|trial| grouped(trial.frames_by_steps[steps])));
+        }
+    }
+    rows.extend([
+        row("alpha", &|trial| format!("{:.2} to {:.2}", trial.alpha[0], trial.alpha[2])),
+        row("presses", &|trial| trial.presses.summary()),
+        row("mean wait, ms", &|trial| milliseconds(trial.presses.mean_wait_ns())),
+        row("longest wait, ms", &|trial| milliseconds(trial.presses.longest_wait_ns)),
+        row("on another step", &|trial| grouped(trial.presses.moved.len())),
+        row("outcome", &|trial| trial.outcome.label()),
+    ]);
+
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: Vec<usize> = (0..=trials.len()).filter_map(width).collect();
+    let mut text = String::new();
+    for row in &rows {
+        text += &format!("{:1$}", row[0], widths[0]);
+        text.extend(
+            row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")),
+        );
+        text.push('\n');
+    }
+    text.push('\n');
+    for capture in trials.iter().filter_map(|trial| trial.schedule.capture()) {
+        let sampled = if capture.is_sampled { " It is sampled, not every frame." } else { "" };
+        text += &format!("{}: read {}.{sampled}\n", capture.name, capture.origin);
+    }
+    text + if is_kept { "No press or release was lost or out of order." } else { "" }
+}

@@ -1,0 +1,90 @@
+//! Picks the game's rows out of a capture of the whole desktop.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use super::columns::Heads;
+use crate::{
+    files::table::{Cells, Column},
+    words::counted,
+};
+
+const COMPOSITOR: &str = "dwm";
+const MOST_LISTED: usize = 12;
+
+pub struct SwapChain {
+    pub process: String,
+    pub description: String,
+    pub rows: Vec<usize>,
+}
+
+/// `None` if the table does not say who drew each frame.
+pub fn busiest(heads: &Heads<'_>, wanted: Option<&str>) -> Result<Option<SwapChain>, String> {
+    let column = |names: &[&str]| heads.named(names).next().map(|head| head.column);
+    let Some(program) = column(&["application", "processname", "process"]) else { return Ok(None) };
+    let keys = [Some(program), column(&["processid", "pid"]), column(&["swapchainaddress"])];
+
+    let mut chains: BTreeMap<[u64; 3], Vec<usize>> = BTreeMap::new();
+    for row in 0..heads.rows {
+        let key = keys.map(|column| column.map_or(0, |column| identity(column, row)));
+        chains.entry(key).or_default().push(row);
+    }
+    let mut chains: Vec<Vec<usize>> = chains.into_values().collect();
+    chains.sort_by_key(|rows| (Reverse(rows.len()), rows[0]));
+
+    let texts = |rows: &[usize]| {
+        keys.map(|column| column.map(|column| text(column, rows[0])).unwrap_or_default())
+    };
+    let is_eligible = |rows: &Vec<usize>| {
+        let [process, id, _] = texts(rows);
+        match wanted {
+            Some(wanted) => stem(&process) == stem(wanted) || id == wanted,
+            None => stem(&process) != COMPOSITOR,
+        }
+    };
+    let Some(chosen) = chains.iter().position(is_eligible) else {
+        return Err(none_eligible(wanted, chains.iter().map(|rows| text(program, rows[0]))));
+    };
+
+    let [process, _, address] = texts(&chains[chosen]);
+    let mut description = process.clone();
+    if chains.len() > 1 && !address.is_empty() {
+        description += &format!(" at {address}, out of {}", counted(chains.len(), "swap chain"));
+    }
+    Ok(Some(SwapChain { process, description, rows: chains.swap_remove(chosen) }))
+}
+
+fn none_eligible(wanted: Option<&str>, processes: impl Iterator<Item = String>) -> String {
+    let Some(wanted) = wanted else {
+        return "it holds only frames of the desktop compositor; \
+                ask for the process dwm.exe to play those"
+            .into();
+    };
+    let mut names = Vec::new();
+    for process in processes {
+        if names.len() < MOST_LISTED && !names.contains(&process) {
+            names.push(process);
+        }
+    }
+    format!("it has no process {wanted}, only {}", names.join(", "))
+}
+
+fn stem(process: &str) -> String {
+    process.to_lowercase().trim_end_matches(".exe").to_owned()
+}
+
+/// Equal for equal cells of one column.
+fn identity(column: &Column, row: usize) -> u64 {
+    match &column.cells {
+        Cells::Numbers(numbers) => numbers.values[row].to_bits(),
+        Cells::Text { rows, .. } => rows[row].into(),
+        Cells::Skipped => 0,
+    }
+}
+
+fn text(column: &Column, row: usize) -> String {
+    match &column.cells {
+        Cells::Numbers(numbers) => numbers.values[row].to_string(),
+        Cells::Text { words, rows } => words[rows[row] as usize].clone(),
+        Cells::Skipped => String::new(),
+    }
+}
