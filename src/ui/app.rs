@@ -15,7 +15,7 @@ use super::{
     notice::Notice,
     overlays::{self, CommandPalette},
     panels::Panels,
-    session::{Handled, Session, Sight, Transport, Tuning, Workshop},
+    session::{Handled, Pacing, Session, Sight, Transport, Tuning, Workshop},
     settings::Settings,
     status, theme,
     toolbar::{self, Example},
@@ -133,6 +133,16 @@ impl App {
             Command::Tuning(command) => self.tune(command),
             Command::Finding(command) => self.session.find(command),
             Command::Probing(command) => self.session.probe(command),
+            Command::Checking(command) => {
+                self.workspace = self.settings.layouts.show(Pane::Check);
+                self.session.check(command)
+            }
+            Command::Pacing(command) => {
+                if matches!(command, Pacing::Compare | Pacing::Add(_)) {
+                    self.workspace = self.settings.layouts.show(Pane::Pacing);
+                }
+                self.session.pace(command)
+            }
             Command::Comparing(command) => self.compare_runs(command),
             Command::CancelWork => {
                 self.clerk.cancel();

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{
     compare::Comparing,
     layout::{Pane, Workspace},
-    session::{Editing, Finding, Probing, Transport, Tuning},
+    session::{Checking, Editing, Finding, Pacing, Probing, Transport, Tuning},
 };
 use crate::analysis::compare::Runner;
 
@@ -19,6 +19,8 @@ pub enum Command {
     Tuning(Tuning),
     Finding(Finding),
     Probing(Probing),
+    Checking(Checking),
+    Pacing(Pacing),
     Comparing(Comparing),
     CancelWork,
 }
@@ -63,6 +65,9 @@ pub enum Purpose {
     ExportChannels,
     WatchConfig,
     WriteConfig,
+    DiffWith,
+    PaceCapture,
+    LiveCapture,
     CompareAs(Runner),
     ExportComparison,
     ExportPicture,
@@ -102,6 +107,7 @@ macro_rules! commands_from {
 }
 
 commands_from!(Filing, Viewing, Transport, Editing, Tuning, Finding, Probing, Comparing);
+commands_from!(Checking, Pacing);
 
 /// The commands sent during one frame of the window.
 #[derive(Debug, Default)]

@@ -6,7 +6,7 @@ use super::{
     command::{Command, Filing, Outbox, Purpose, Viewing},
     compare::Bench,
     keyboard::Keyboard,
-    session::{Editing, Session, Transport, Tuning},
+    session::{Checking, Editing, Session, Transport, Tuning},
     settings::Settings,
     verbs::Verb,
     widgets::named,
@@ -55,7 +55,8 @@ impl Desk<'_> {
         let unless = |can: bool, why: &'static str| (!can).then_some(why);
         match command {
             Command::Transport(Transport::Rewind(_)) => session.why_no_rewind(),
-            Command::Transport(Transport::ToggleCover | Transport::PlayFromHere) => {
+            Command::Transport(Transport::ToggleCover | Transport::PlayFromHere)
+            | Command::Checking(Checking::Verify) => {
                 unless(session.replayer.is_ok(), "This needs the game, which this build lacks.")
             }
             Command::Transport(Transport::TogglePilot) => {
@@ -73,6 +74,9 @@ impl Desk<'_> {
             Command::Editing(Editing::RemoveSelected | Editing::NudgeSelected(_)) => {
                 let press = session.selected.and_then(|edge| edge.press(session.branch()));
                 unless(press.is_some(), "Select a press on the timeline first.")
+            }
+            Command::Checking(Checking::DiffWithGhost) => {
+                unless(session.baseline.is_some(), "Make a branch the ghost first, under Branches.")
             }
             Command::Tuning(Tuning::Save) => {
                 unless(session.tuner.path().is_some(), "The config is not in a file yet.")

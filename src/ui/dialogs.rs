@@ -10,7 +10,7 @@ use egui::{Context, Id, Key, Modal};
 use super::{
     command::{Command, Filing, Outbox, Purpose, UnsavedAnswer},
     compare::Comparing,
-    session::Tuning,
+    session::{Checking, Pacing, Tuning},
     widgets::{text_field, weak_note},
 };
 use crate::{
@@ -36,6 +36,10 @@ impl Purpose {
             Self::ExportChannels => ("Export the channels", true, &["csv"]),
             Self::WatchConfig => ("Watch a config", false, &["ron"]),
             Self::WriteConfig => ("Write the config", true, &["ron"]),
+            Self::DiffWith => ("Diff with a recording", false, &[recording::EXTENSION]),
+            Self::PaceCapture | Self::LiveCapture => {
+                ("Open a frame-time capture", false, &["csv", "tsv", "txt", "log"])
+            }
             Self::CompareAs(_) => {
                 ("Open to compare", false, &[recording::EXTENSION, "csv", "tsv", "txt"])
             }
@@ -48,6 +52,9 @@ impl Purpose {
     fn command(self, mut paths: Vec<PathBuf>) -> Option<Command> {
         Some(match self {
             Self::Open => Filing::Open(paths).into(),
+            Self::DiffWith => Checking::DiffWith(paths.pop()?).into(),
+            Self::PaceCapture => Pacing::Add(paths.pop()?.display().to_string()).into(),
+            Self::LiveCapture => Pacing::Simulate(paths.pop()?.display().to_string()).into(),
             Self::SaveRun => Filing::SaveAs(paths.pop()?).into(),
             Self::SaveScenario => Filing::SaveScenario(paths.pop()?).into(),
             Self::ExportChannels => Filing::ExportChannels(paths.pop()?).into(),

@@ -86,8 +86,11 @@ impl App {
                 None => self.file(ctx, Filing::Ask(Purpose::SaveRun))?,
             },
             Filing::SaveAs(path) => {
-                let run = self.session.run.clone();
+                let (mut run, game) = (self.session.run.clone(), self.session.replayer.clone());
                 self.save_with(move |progress| {
+                    if let Ok(mut game) = game {
+                        game.store_last_tree(run.branch_mut(), progress);
+                    }
                     recording::save(&run, &path, progress).map(|()| Saved::Run(path))
                 })?;
                 // What is played from here on is not in this save.

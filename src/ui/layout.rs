@@ -32,6 +32,8 @@ pub enum Pane {
     Press,
     Find,
     Branches,
+    Pacing,
+    Check,
     Compare,
     Course,
     Ghost,
@@ -60,7 +62,7 @@ impl Default for Layouts {
                         Horizontal,
                         &[
                             (0.43, Plan::Tabs(&[Scene])),
-                            (0.32, Plan::Tabs(&[Plots, Range])),
+                            (0.32, Plan::Tabs(&[Plots, Pacing, Check, Range])),
                             (0.25, Plan::Tabs(&[State, Events, Config])),
                         ],
                     ),

@@ -2,6 +2,7 @@
 
 mod app;
 mod chart;
+mod clock_menu;
 mod command;
 mod compare;
 mod desk;

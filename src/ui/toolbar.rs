@@ -6,7 +6,8 @@ use egui::{
 };
 
 use super::{
-    command::{Filing, Viewing},
+    clock_menu,
+    command::{Filing, Purpose, Viewing},
     desk::Desk,
     layout::Workspace,
     session::{SPEEDS, Transport},
@@ -142,6 +143,7 @@ pub fn transport(ui: &mut Ui, desk: &mut Desk<'_>, hosts: &[Host]) {
     })
     .on_hover_text("Speed of play");
     frame_rate(ui, desk);
+    clock_menu::in_toolbar(ui, desk);
 }
 
 fn speed_label(speed: i8) -> String {
@@ -154,11 +156,19 @@ fn frame_rate(ui: &mut Ui, desk: &mut Desk<'_>) {
     let label = |schedule: &Option<Schedule>| {
         schedule.as_ref().map_or("This display".into(), Schedule::label)
     };
-    dropdown(ui, "Frame rate", label(current), |ui| {
-        for choice in [None].into_iter().chain(SCHEDULES.map(|text| text.parse().ok())) {
+    let shown = match current {
+        Some(Schedule::Captured(_)) => "Capture".into(),
+        _ => label(current),
+    };
+    dropdown(ui, "Frame rate", shown, |ui| {
+        let captures = desk.session.pacer.schedules.iter().filter(|it| it.capture().is_some());
+        let rates = [None].into_iter().chain(SCHEDULES.map(|text| text.parse().ok()));
+        for choice in rates.chain(captures.cloned().map(Some)) {
             let is_chosen = ui.selectable_label(choice == *current, label(&choice)).clicked();
             desk.out.send_if(is_chosen, Transport::Simulate(choice));
         }
+        let capture = ui.button("From a capture…").on_hover_text("The frame times of a real game");
+        desk.out.send_if(capture.clicked(), Filing::Ask(Purpose::LiveCapture));
         let stay_open =
             MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
         SubMenuButton::new("Other").config(stay_open).ui(ui, |ui| other_rate(ui, desk));

@@ -9,7 +9,7 @@ use super::{
     command::{Command, Filing, Overlay, Purpose, Viewing},
     compare::Comparing,
     layout::{Pane, Workspace},
-    session::{Editing, Finding, Transport, Tuning},
+    session::{Checking, Editing, Finding, Pacing, Transport, Tuning},
 };
 use crate::{
     analysis::{
@@ -179,6 +179,12 @@ fn run(table: &mut Table) {
         .add("Loop from here", plain(Key::F5), Transport::LoopFromHere, "Playback repeats from the cursor")
         .add("Loop to here", plain(Key::F6), Transport::LoopToHere, "Playback repeats up to the cursor")
         .add("Stop looping", plain(Key::F7), Transport::Loop(None), "Clears the loop");
+    table.group(Menu::Run)
+        .add("Verify the run", None, Checking::Verify, "Replays it against its hashes, and runs each step twice")
+        .add("Diff with the ghost", None, Checking::DiffWithGhost, "Names the first step and the fields that differ")
+        .add("Diff with a recording…", None, Filing::Ask(Purpose::DiffWith), "Names the first step and the fields that differ")
+        .add("Compare frame rates", None, Pacing::Compare, "Plays this run's input under each schedule in Pacing")
+        .add("Compare with a capture…", None, Filing::Ask(Purpose::PaceCapture), "Adds the frame times of a real game to Pacing");
 }
 
 #[rustfmt::skip]

@@ -32,7 +32,7 @@ struct Tally {
 }
 
 pub fn read(bytes: impl Read, layout: Layout, text: TextColumns) -> Result<Table, TableError> {
-    let Layout { delimiter, data_start, columns, header_rows, preamble, mut warnings } = layout;
+    let Layout { delimiter, data_start, columns, header_rows, mut warnings } = layout;
     let mut columns: Vec<_> =
         columns.into_iter().map(|layout| ColumnBuilder::new(layout, text)).collect();
     let mut reader = csv_reader(bytes, delimiter);
@@ -90,7 +90,7 @@ pub fn read(bytes: impl Read, layout: Layout, text: TextColumns) -> Result<Table
     warnings.extend(skipped.warning("skipped", "without numbers"));
     warnings.extend(overlong.warning("ignored the extra cells of", "longer than the header"));
     let columns = columns.into_iter().map(|column| column.finish(rows)).collect();
-    Ok(Table { columns, rows, first_rows, preamble, warnings })
+    Ok(Table { columns, rows, first_rows, warnings })
 }
 
 /// Whether a cell of several lines holds whole rows, as it does after a stray quote.

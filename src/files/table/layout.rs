@@ -29,7 +29,6 @@ pub struct Layout {
     pub columns: Vec<ColumnLayout>,
     /// The rows from the header down to the data, which some loggers repeat at every lap.
     pub header_rows: Vec<ByteRecord>,
-    pub preamble: Vec<Vec<String>>,
     pub warnings: Vec<String>,
 }
 
@@ -243,7 +242,6 @@ impl Sample {
                 mark,
             }
         };
-        let as_text = |row: &Row| (0..row.width()).map(|index| row.text(index)).collect();
         Ok(Layout {
             delimiter: self.delimiter,
             data_start,
@@ -251,7 +249,6 @@ impl Sample {
             header_rows: (self.rows[header_start..data_start].iter().take(HEADER_ROWS))
                 .map(|row| row.record.clone())
                 .collect(),
-            preamble: self.rows[..header_start].iter().map(as_text).collect(),
             warnings,
         })
     }

@@ -83,8 +83,6 @@ pub struct Table {
     pub rows: usize,
     /// The first few rows as they were written.
     pub first_rows: Vec<Vec<String>>,
-    /// The lines above the header, cut into cells.
-    pub preamble: Vec<Vec<String>>,
     /// What was skipped or guessed.
     pub warnings: Vec<String>,
 }

@@ -56,7 +56,6 @@ fn a_doubtful_comma_follows_the_rest_of_the_file_or_is_reported() {
 fn text_columns_are_kept_beside_ragged_rows_and_comments() {
     let table = read("//Game=x\napp,ms,note\ngame,16.5,hi\ndwm,8\ngame,17\n").unwrap();
     assert_eq!(names(&table), ["app", "ms", "note"]);
-    assert_eq!(table.preamble, [["//Game=x"]]);
     let Cells::Text { words, rows } = &table.columns[0].cells else { panic!("not text") };
     assert_eq!(words[rows[0] as usize], "game");
     assert_eq!(rows, &[0, 1, 0]);

@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Path, Timer};
+use super::{Key, Timer};
 
 /// A state, or a part of one. `Some(x)` and newtype structs appear as what they hold.
 ///
@@ -70,30 +70,6 @@ impl Group {
 }
 
 impl Value {
-    /// The part at `path`. A timer has no parts to borrow: see [`copy_at`](Self::copy_at).
-    pub fn get(&self, path: &Path) -> Option<&Self> {
-        path.0.iter().try_fold(self, Self::child)
-    }
-
-    /// A copy of the part at `path`, which may be a field of a timer.
-    pub fn copy_at(&self, path: &Path) -> Option<Self> {
-        let Some((last, parents)) = path.0.split_last() else { return Some(self.clone()) };
-        match parents.iter().try_fold(self, Self::child)? {
-            Self::Timer(timer) => {
-                let mut fields = timer.fields().into_iter();
-                let (_, value) = fields.find(|(name, _)| last.text() == *name)?;
-                Some(Self::Int(value.into()))
-            }
-            parent => parent.child(last).cloned(),
-        }
-    }
-
-    fn child(&self, wanted: &Key) -> Option<&Self> {
-        let Self::Group(group) = self else { return None };
-        let (_, value) = group.children.iter().find(|(key, _)| wanted.finds(key.borrowed()))?;
-        Some(value)
-    }
-
     /// What a plot shows: a number, a bool as 0 or 1, or a timer's steps to go.
     pub fn number(&self) -> Option<f64> {
         match *self {

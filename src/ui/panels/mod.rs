@@ -1,11 +1,13 @@
 //! The panels of the debugging workspace, each with what it remembers of its own view.
 
 mod branches;
+mod check;
 mod config;
 mod earlier_configs;
 pub mod events;
 mod find;
 mod next_frame;
+mod pacing;
 mod plots;
 mod press;
 mod range;
@@ -26,6 +28,8 @@ pub struct Panels {
     events: events::EventsPanel,
     config: config::ConfigPanel,
     find: find::FindPanel,
+    pacing: pacing::PacingPanel,
+    check: check::CheckPanel,
     range: range::RangePanel,
 }
 
@@ -47,6 +51,8 @@ impl Panels {
             Pane::Range => self.range.show(ui, desk),
             Pane::Press => press::show(ui, desk),
             Pane::Find => self.find.show(ui, desk),
+            Pane::Pacing => self.pacing.show(ui, desk),
+            Pane::Check => self.check.show(ui, desk),
             Pane::Branches => branches::show(ui, desk),
             _ => {}
         }

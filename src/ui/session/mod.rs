@@ -1,10 +1,12 @@
 //! The open run, the cursor in it, and all that can be done to them. Nothing here draws: panels
 //! read a `Session` and send commands, and each kind of command has its handler in one file.
 
+mod checking;
 mod editing;
 mod finding;
 mod moment;
 mod opening;
+mod pacing;
 mod probes;
 mod sweeping;
 mod transport;
@@ -12,18 +14,20 @@ mod tuning;
 
 use std::{path::PathBuf, time::Duration};
 
+use self::{
+    checking::Checker, editing::Edits, finding::Finder, pacing::Pacer, probes::Probes,
+    sweeping::Sweeper, transport::Deck, tuning::Tuner,
+};
 pub use self::{
+    checking::Checking,
     editing::Editing,
     finding::Finding,
     moment::{Moment, Sight},
     opening::{Source, Workshop},
+    pacing::Pacing,
     probes::{MOST_TIMER_EXECS, Plot, Plotted, Probing},
     transport::{SPEEDS, Transport},
     tuning::{Reload, Tuning, describe_change},
-};
-use self::{
-    editing::Edits, finding::Finder, probes::Probes, sweeping::Sweeper, transport::Deck,
-    tuning::Tuner,
 };
 use super::notice::Notice;
 use crate::{
@@ -72,6 +76,8 @@ pub struct Session {
     pub tuner: Tuner,
     pub finder: Finder,
     pub probes: Probes,
+    pub checker: Checker,
+    pub pacer: Pacer,
     pub sweeper: Sweeper,
 
     /// Waiting to be shown.
@@ -90,6 +96,7 @@ impl Session {
             tuner: Tuner::new(run.branch()),
             probes: Probes::new(&run.branch().info),
             ghost_replayer: replayer.clone().ok(),
+            deck: Deck::on(run.branch().lanes.clock()),
             run,
             replayer,
             title,
@@ -102,10 +109,11 @@ impl Session {
             sight: Sight::Nothing,
             ghost: Sight::Nothing,
             mismatch: None,
-            deck: Deck::default(),
             edits: Edits::default(),
             finder: Finder::default(),
             sweeper: Sweeper::default(),
+            checker: Checker::default(),
+            pacer: Pacer::default(),
             notices: Vec::new(),
             difference: FirstDifference::default(),
             checking: None,
@@ -148,6 +156,8 @@ impl Session {
             self.poll_scenario(),
             self.poll_rework(Duration::ZERO),
             self.poll_search(Duration::ZERO),
+            self.poll_checker(),
+            self.poll_pacer(),
             self.roll(dt),
         ];
         self.notices.extend(results.into_iter().filter_map(Result::err).map(Notice::error));
@@ -167,6 +177,9 @@ impl Session {
             ("Trying the range", self.sweeper.job.as_ref().map(Job::fraction)),
             ("Plotting", self.probes.fraction()),
             ("Checking the recording", self.checking.as_ref().map(Job::fraction)),
+            ("Checking", self.checker.job.as_ref().map(Job::fraction)),
+            ("Pacing", self.pacer.job.as_ref().map(Job::fraction)),
+            ("Reading the capture", self.pacer.reading.as_ref().map(Job::fraction)),
         ];
         jobs.into_iter().find_map(|(name, fraction)| Some((name, fraction?)))
     }
@@ -174,6 +187,7 @@ impl Session {
     pub fn cancel_work(&mut self) {
         (self.edits.job, self.finder.job, self.checking) = (None, None, None);
         self.sweeper.job = None;
+        (self.checker.job, self.pacer.job, self.pacer.reading) = (None, None, None);
         self.probes.cancel();
         self.tuner.follow(self.run.branch());
     }
@@ -193,8 +207,10 @@ impl Session {
         match Job::finish(&mut self.checking, Duration::ZERO) {
             Some(Ok(Some(step))) => self.mismatch = Some(mismatch_at(step)),
             Some(Err(halt)) => self.mismatch = Some(format!("This run no longer replays: {halt}")),
-            Some(Ok(None)) | None => {}
+            Some(Ok(None)) | None => return,
         }
+        // There is a game, or it could not have failed to replay.
+        _ = self.check(Checking::Verify);
     }
 
     fn game_and_branch(&mut self) -> Result<(&mut Replayer, &mut Branch), String> {
@@ -219,7 +235,8 @@ fn needs_game(why: &str) -> String {
 fn mismatch_at(step: u64) -> String {
     format!(
         "This run does not replay: step {} differs from what was recorded. The game has changed, \
-         or is not deterministic. The timeline and the channels still show the original.",
+         or is not deterministic. The timeline and the channels still show the original, and \
+         Check names the fields.",
         grouped(step)
     )
 }

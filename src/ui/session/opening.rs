@@ -126,6 +126,7 @@ impl Session {
         let host = Host::named(&workshop.hosts, &self.game().name)?;
         let mut session = workshop.fresh(host, self.tuner.text(), self.run.seed)?;
         session.deck.schedule.clone_from(&self.deck.schedule);
+        session.deck.clock = self.deck.clock;
         session.deck.pilot_plays &= self.deck.pilot_plays;
         if let Some(path) = self.tuner.path() {
             session.tune(Tuning::Watch(path.to_owned()))?;
@@ -138,6 +139,7 @@ impl Session {
         let (replayer, branch) = self.game_and_branch()?;
         let outcome = scenario.play(replayer, branch, Overrides::default(), progress)?;
         self.cursor = outcome.moment.unwrap_or(Cursor::at_end(self.branch()));
+        self.deck.clock = self.lanes().clock();
         self.selected = self.latest_press();
         // Stepping on from a hand-written script must add no presses of the pilot's.
         self.deck.pilot_plays &=

@@ -7,6 +7,7 @@ use crate::{
     analysis::search::Direction,
     engine::{EdgeKind, ReadEdge},
     history::{
+        clock::ClockChoice,
         cursor::{Axis, Cursor},
         log::{Control, Entry, RewindKind},
         play::{Hands, NextFrame},
@@ -37,6 +38,7 @@ pub enum Transport {
     Slower,
     /// `None` runs a frame for each frame of the window.
     Simulate(Option<Schedule>),
+    SetClock(ClockChoice),
     SetAxis(Axis),
     Rewind(RewindKind),
     /// Leaves the rest of the branch behind and plays on live.
@@ -72,6 +74,8 @@ pub struct Deck {
     /// One of `SPEEDS`.
     pub speed: i8,
     pub schedule: Option<Schedule>,
+    /// For new frames. The log is told when the first of them is played.
+    pub clock: ClockChoice,
     pub has_pilot: bool,
     pub pilot_plays: bool,
     /// The edges that the next frame will read.
@@ -80,6 +84,12 @@ pub struct Deck {
     /// Playback turns into live play at the end. Not for a file that was only opened to be seen.
     pub goes_on: bool,
     keys_held: u64,
+}
+
+impl Deck {
+    pub fn on(clock: ClockChoice) -> Self {
+        Self { clock, ..Self::default() }
+    }
 }
 
 impl Session {
@@ -101,6 +111,7 @@ impl Session {
             Transport::Faster => self.transport(Transport::Speed(self.deck.speed + 1))?,
             Transport::Slower => self.transport(Transport::Speed(self.deck.speed - 1))?,
             Transport::Simulate(schedule) => self.deck.schedule = schedule,
+            Transport::SetClock(clock) => self.deck.clock = clock,
             Transport::SetAxis(axis) => self.set_axis(axis),
             Transport::Rewind(kind) => self.rewind(kind)?,
             Transport::PlayFromHere => self.go_live()?,
@@ -297,8 +308,11 @@ impl Session {
             Motion::Live { .. } => Hands::Holding(self.deck.keys_held),
             _ => Hands::Still,
         };
-        let before = self.lanes().steps();
+        let (before, clock) = (self.lanes().steps(), self.deck.clock);
         let (replayer, branch) = self.game_and_branch()?;
+        if branch.lanes.clock() != clock {
+            branch.push(Entry::Clock(clock)).map_err(|limit| limit.to_string())?;
+        }
         let result =
             replayer.play_frame(branch, NextFrame { dt_ns, edges, hands, last_step: None });
         self.note_play();

@@ -50,6 +50,11 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
         text: "first step that differs".into(),
         colour: palette.run_a,
     }));
+    pins.extend(canvas.session.bad_step().map(|cursor| Pin {
+        x: canvas.exec_x(cursor.exec),
+        text: "the check fails here".into(),
+        colour: palette.bad,
+    }));
     if canvas.axis == Axis::Steps {
         pins.extend(stall_pins(canvas));
     }

@@ -1,0 +1,53 @@
+//! The menu that picks the clock, its cap and its backlog.
+
+use std::num::NonZeroU32;
+
+use egui::{Checkbox, Ui};
+
+use super::{desk::Desk, session::Transport, widgets::dropdown};
+use crate::history::clock::{ClockChoice, ClockKind};
+
+const CAPS: [u32; 8] = [1, 2, 3, 4, 5, 8, 16, 0];
+/// What the full label takes, with the switch of workspaces to its right.
+const ROOM_FOR_FULL_LABEL: f32 = 350.0;
+
+/// For the toolbar, where it says less if there is little room.
+pub fn in_toolbar(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let clock = desk.session.deck.clock;
+    let is_roomy = ui.available_width() > ROOM_FOR_FULL_LABEL;
+    let label = if is_roomy { clock.label() } else { format!("{:?}", clock.kind) };
+    clock_menu(ui, desk, "Clock", label);
+}
+
+pub fn clock_menu(ui: &mut Ui, desk: &mut Desk<'_>, name: &str, label: String) {
+    let current = desk.session.deck.clock;
+    let mut chosen = current;
+    dropdown(ui, name, label, |ui| edit(ui, &mut chosen))
+        .on_hover_text(format!("{}: it turns new frames into steps", current.label()));
+    desk.out.send_if(chosen != current, Transport::SetClock(chosen));
+}
+
+fn edit(ui: &mut Ui, clock: &mut ClockChoice) {
+    for kind in ClockKind::ALL {
+        let hint = match kind {
+            ClockKind::Exact => "StepClock counts in whole numbers and never drifts",
+            ClockKind::Float => "FixedTimestep adds up seconds in an f32",
+            ClockKind::Loop => "Clock begins with a step and never drops one",
+        };
+        ui.selectable_value(&mut clock.kind, kind, format!("{kind:?} clock")).on_hover_text(hint);
+    }
+    ui.separator();
+    ui.weak("Most steps in a frame");
+    ui.horizontal(|ui| {
+        for cap in CAPS.map(NonZeroU32::new) {
+            ui.selectable_value(&mut clock.cap, cap, cap.map_or("Any".into(), |it| it.to_string()));
+        }
+    });
+    ui.separator();
+    let mut keeps = clock.keeps_backlog();
+    let checkbox = Checkbox::new(&mut keeps, "Keep the backlog");
+    let response = ui.add_enabled(clock.kind != ClockKind::Loop, checkbox);
+    if response.on_hover_text("Steps over the cap run later, and are not dropped").changed() {
+        clock.backlog = keeps;
+    }
+}

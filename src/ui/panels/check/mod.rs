@@ -1,0 +1,104 @@
+//! What the last check of determinism found, with the two states side by side.
+
+mod rows;
+
+use egui::{Align, Color32, Label, Layout, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
+
+use self::rows::Row;
+use crate::ui::{
+    command::{Filing, Purpose},
+    desk::Desk,
+    session::{Checking, Transport},
+    theme::{self, Palette},
+    widgets::{card, empty, mono, strong},
+};
+
+const ROW_HEIGHT: f32 = 18.0;
+const INDENT: f32 = 10.0;
+const NAME_SHARE: f32 = 0.3;
+
+#[derive(Default)]
+pub struct CheckPanel {
+    rows: Vec<Row>,
+    /// Of the finding that the rows show.
+    revision: u64,
+}
+
+impl CheckPanel {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        let (session, palette) = (desk.session, Palette::of(ui));
+        ui.horizontal_wrapped(|ui| {
+            desk.button(ui, "Verify", Checking::Verify);
+            desk.button(ui, "Diff with ghost", Checking::DiffWithGhost);
+            desk.button(ui, "Diff with file…", Filing::Ask(Purpose::DiffWith));
+            if let Some(cursor) = session.bad_step() {
+                desk.out.send_if(ui.button("Go to step").clicked(), Transport::Seek(cursor));
+            }
+        });
+        let checker = &session.checker;
+        let finding = match (&checker.job, &checker.finding) {
+            (Some(job), _) => {
+                return empty(ui, &format!("Checking, {:.0} %", 100.0 * job.fraction()));
+            }
+            (None, None) => {
+                let advice = "Verify replays the run and runs each step twice. Diff finds where \
+                              it parts from another. Both name the step and the fields.";
+                return empty(ui, advice);
+            }
+            (None, Some(finding)) => finding,
+        };
+        if std::mem::replace(&mut self.revision, checker.revision) != checker.revision {
+            self.rows = finding.divergence.as_ref().map_or(Vec::new(), |it| rows::rows(&it.fields));
+        }
+
+        let area = ScrollArea::vertical().id_salt(self.revision).auto_shrink(false);
+        area.show(ui, |ui| {
+            let colour = if finding.divergence.is_some() { palette.bad } else { palette.good };
+            card(ui, palette.tint(colour), |ui| {
+                ui.label(strong(&finding.headline));
+                ui.label(RichText::new(finding.notes.join(" ")).font(theme::small()));
+            });
+            if let Some(divergence) = finding.divergence.as_ref().filter(|_| !self.rows.is_empty())
+            {
+                self.show_trees(ui, divergence.kind.sides());
+            }
+        });
+    }
+
+    fn show_trees(&self, ui: &mut Ui, sides: [&str; 2]) {
+        let palette = Palette::of(ui);
+        let size = vec2(ui.available_width() - 6.0, ROW_HEIGHT * (self.rows.len() + 1) as f32);
+        let (_, table) = ui.allocate_space(size);
+        let line = |index: usize| {
+            let corner = table.min + vec2(0.0, ROW_HEIGHT * index as f32);
+            Rect::from_min_size(corner, vec2(table.width(), ROW_HEIGHT))
+        };
+        let colours = [palette.run_a, palette.run_b];
+        let titles = [0, 1].map(|side| strong(sides[side]).color(colours[side]));
+        show_cells(ui, line(0), 0, strong("field").color(palette.weak), titles);
+
+        let index_at = |y: f32| ((y - table.top()) / ROW_HEIGHT) as usize;
+        let (top, bottom) = (ui.clip_rect().top(), ui.clip_rect().bottom());
+        for index in index_at(top).saturating_sub(1)..index_at(bottom).min(self.rows.len()) {
+            let Row { depth, name, texts, differs } = &self.rows[index];
+            if *differs && !texts[0].is_empty() {
+                ui.painter().rect_filled(line(index + 1).shrink(0.5), 2.0, palette.raised);
+            }
+            let lit = |colour: Color32| if *differs { colour } else { palette.weak };
+            let values = [0, 1].map(|side| mono(&texts[side]).color(lit(colours[side])));
+            show_cells(ui, line(index + 1), *depth, mono(name).color(lit(palette.text)), values);
+        }
+    }
+}
+
+/// Text that does not fit is cut, and shows whole under the pointer.
+fn show_cells(ui: &mut Ui, line: Rect, depth: usize, name: RichText, [a, b]: [RichText; 2]) {
+    let (left, values) = line.split_left_right_at_fraction(NAME_SHARE);
+    let (middle, right) = values.split_left_right_at_fraction(0.5);
+    let left = left.with_min_x((left.left() + INDENT * depth as f32).min(left.center().x));
+    for (rect, text) in [(left, name), (middle, a), (right, b)] {
+        let cell = UiBuilder::new().max_rect(rect.shrink2(vec2(3.0, 0.0)));
+        ui.new_child(cell.layout(Layout::left_to_right(Align::Center)))
+            .add(Label::new(text).truncate());
+    }
+}

@@ -1,0 +1,187 @@
+//! The run's input under several frame schedules, one above the other.
+
+use egui::{DragValue, Key, Rect, RichText, ScrollArea, Sense, Ui, vec2};
+
+use crate::{
+    analysis::pacing::{BUSIEST_COUNTED, Outcome, Trial},
+    history::{branch::Branch, schedule::Schedule},
+    ui::{
+        clock_menu::clock_menu,
+        command::{Filing, Purpose},
+        desk::Desk,
+        session::Pacing,
+        theme::{self, Palette},
+        widgets::{Icon, name_field, named, split_row, strong, text_field, tiny_button, weak_note},
+    },
+    words::{counted, grouped, milliseconds},
+};
+
+const SLICES: usize = 180;
+const STRIP_HEIGHT: f32 = 24.0;
+const MOST_MOVES_NAMED: usize = 8;
+
+#[derive(Default)]
+pub struct PacingPanel {
+    typed: String,
+    /// For each trial of the pacer's `revision`.
+    strips: Vec<Vec<Slice>>,
+    revision: u64,
+}
+
+/// The frames that were on show during one stretch of a strip.
+#[derive(Clone, Default)]
+struct Slice {
+    most_steps: u32,
+    has_drop: bool,
+    /// Of the last of them.
+    alpha: f32,
+}
+
+impl PacingPanel {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        let pacer = &desk.session.pacer;
+        if std::mem::replace(&mut self.revision, pacer.revision) != pacer.revision {
+            self.strips = pacer.trials.iter().map(|trial| slices(&trial.branch)).collect();
+        }
+        ui.horizontal_wrapped(|ui| show_conditions(ui, desk));
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.set_width(ui.available_width() - 6.0);
+            self.show_adder(ui, desk);
+            if let Some(job) = &pacer.job {
+                weak_note(ui, format!("Playing the schedules, {:.0} %", 100.0 * job.fraction()));
+            } else if pacer.trials.is_empty() {
+                weak_note(ui, "Plays this run's presses, at the same times, under each of these.");
+            } else if desk.session.are_trials_stale() {
+                ui.colored_label(
+                    Palette::of(ui).warning,
+                    "The run or the clock has changed since.",
+                );
+            }
+            for schedule in &pacer.schedules {
+                let mut played = pacer.trials.iter().zip(&self.strips);
+                let found = played.find(|(trial, _)| trial.schedule == *schedule);
+                show_title(ui, desk, schedule, found.map(|(trial, _)| trial));
+                if let Some((trial, strip)) = found {
+                    show_strip(ui, trial, strip);
+                    show_figures(ui, trial);
+                }
+            }
+        });
+    }
+
+    fn show_adder(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        let mut is_entered = false;
+        let right = |ui: &mut Ui| desk.button(ui, "Capture…", Filing::Ask(Purpose::PaceCapture));
+        split_row(ui, right, |ui| {
+            let field =
+                text_field(ui, &mut self.typed, "Add a schedule", "Add 47, or 60,jitter=4ms");
+            is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        });
+        if is_entered && !self.typed.trim().is_empty() {
+            desk.out.send(Pacing::Add(std::mem::take(&mut self.typed)));
+        }
+    }
+}
+
+fn show_conditions(ui: &mut Ui, desk: &mut Desk<'_>) {
+    desk.button(ui, "Play all", Pacing::Compare);
+    clock_menu(ui, desk, "Clock of the schedules", desk.session.deck.clock.label());
+    let mut cost_ms = desk.session.pacer.step_cost_ns as f64 / 1e6;
+    let cost = DragValue::new(&mut cost_ms).range(0.0..=1000.0).speed(0.1).suffix(" ms a step");
+    let cost = name_field(ui.add(cost.max_decimals(1)), "Cost of a step").on_hover_text(
+        "What a step takes to compute. Near a step's length, a stall turns into a spiral.",
+    );
+    desk.out.send_if(cost.changed(), Pacing::SetStepCost((cost_ms * 1e6) as u64));
+}
+
+fn show_title(ui: &mut Ui, desk: &mut Desk<'_>, schedule: &Schedule, trial: Option<&Trial>) {
+    let (palette, label) = (Palette::of(ui), schedule.label());
+    let right = |ui: &mut Ui| {
+        let remove = tiny_button(ui, Icon::Cross, &format!("Remove {label}"));
+        desk.out.send_if(remove.clicked(), Pacing::Remove(schedule.clone()));
+        let Some(Trial { outcome, .. }) = trial else { return };
+        if *outcome != Outcome::Unknown {
+            let open = named(ui.small_button("Open"), &format!("Open {label}"))
+                .on_hover_text("As a new branch, with this one as its ghost");
+            desk.out.send_if(open.clicked(), Pacing::Open(schedule.clone()));
+        }
+        let (colour, text) = match outcome {
+            Outcome::Same => (palette.good, "same outcome".into()),
+            Outcome::Unknown => (palette.weak, "outcome unknown".into()),
+            Outcome::Stops(_) => (palette.bad, "the game stops".into()),
+            Outcome::Rejoins(_) => (palette.good, "strays, ends the same".into()),
+            Outcome::Differs(_) => (palette.warning, outcome.label()),
+        };
+        ui.colored_label(colour, text).on_hover_text(outcome.label());
+    };
+    split_row(ui, right, |ui| {
+        let about = schedule.capture().map_or(schedule.to_string(), |it| it.origin.clone());
+        ui.label(strong(&label)).on_hover_text(about);
+    });
+}
+
+fn slices(branch: &Branch) -> Vec<Slice> {
+    let (lanes, mut slices) = (&branch.lanes, vec![Slice::default(); SLICES]);
+    let length_ns = lanes.frames[lanes.frame_count()].end_ns.max(1) as f64;
+    let place = |frame: usize| lanes.frames[frame].end_ns as f64 / length_ns * SLICES as f64;
+    for number in 1..=lanes.frame_count() {
+        let Some(frame) = branch.frame(number) else { continue };
+        let end = (place(number).ceil() as usize).min(SLICES);
+        for slice in &mut slices[(place(number - 1) as usize).min(end)..end] {
+            slice.most_steps = slice.most_steps.max(frame.steps);
+            slice.has_drop |= frame.dropped > 0;
+            slice.alpha = frame.alpha;
+        }
+    }
+    slices
+}
+
+/// Steps a frame as bars and alpha as dots, from the start of the trial to its end.
+fn show_strip(ui: &mut Ui, trial: &Trial, slices: &[Slice]) {
+    let (palette, size) = (Palette::of(ui), vec2(ui.available_width(), STRIP_HEIGHT));
+    let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
+    let painter = ui.painter();
+    painter.rect_filled(rect, 2.0, palette.backdrop);
+    let tallest = slices.iter().map(|slice| slice.most_steps).fold(4, u32::max) as f32;
+    for (index, slice) in slices.iter().enumerate() {
+        let at = |across: f32, up: f32| rect.lerp_inside([across / SLICES as f32, 1.0 - up]);
+        let (left, height) = (index as f32, slice.most_steps as f32 / tallest);
+        let colour = if slice.has_drop { palette.bad } else { palette.step };
+        painter.rect_filled(Rect::from_two_pos(at(left, 0.0), at(left + 1.0, height)), 0.0, colour);
+        painter.circle_filled(at(left + 0.5, 0.05 + 0.9 * slice.alpha), 0.9, palette.alpha);
+    }
+    response.on_hover_ui(|ui| {
+        ui.label("Bars: steps a frame, red where some were dropped. Dots: alpha.");
+        for (steps, &frames) in trial.frames_by_steps.iter().enumerate().filter(|it| *it.1 > 0) {
+            let more = if steps == BUSIEST_COUNTED { " or more" } else { "" };
+            ui.label(format!("{} ran {}{more}", counted(frames, "frame"), counted(steps, "step")));
+        }
+    });
+}
+
+fn show_figures(ui: &mut Ui, trial: &Trial) {
+    let Trial { branch, presses, alpha: [least, _, most], .. } = trial;
+    let is_sampled = trial.schedule.capture().is_some_and(|capture| capture.is_sampled);
+    let mut text = format!(
+        "{}{}, {}, {} dropped, alpha {least:.2} to {most:.2}\nPresses: {}",
+        counted(branch.lanes.frame_count(), "frame"),
+        if is_sampled { " (sampled)" } else { "" },
+        counted(branch.lanes.steps(), "step"),
+        grouped(branch.lanes.dropped),
+        presses.summary(),
+    );
+    if presses.arrived > 0 {
+        let [mean, longest] = [presses.mean_wait_ns(), presses.longest_wait_ns].map(milliseconds);
+        let moved = grouped(presses.moved.len());
+        text += &format!(", {moved} moved; wait {mean} ms, at most {longest}");
+    }
+    let colour = if presses.lost > 0 { Palette::of(ui).bad } else { Palette::of(ui).weak };
+    let response = ui.label(RichText::new(text).font(theme::small()).color(colour));
+    let moves = presses.moved.iter().take(MOST_MOVES_NAMED).map(|moved| {
+        let (from, to) = (grouped(moved.from_step), grouped(moved.to_step));
+        format!("{} moved from step {from} to {to}", branch.control_name(moved.control))
+    });
+    if let Some(moves) = moves.reduce(|all, one| all + "\n" + &one) {
+        response.on_hover_text(moves);
+    }
+}
