@@ -26,6 +26,9 @@ use crate::{
 const SCHEDULES: [&str; 9] =
     ["20", "30", "59.94", "60", "120", "144", "240", "60,jitter=4ms", "120,stall=95ms/2s"];
 
+/// Any longer, and the toolbar would not fit a window of 1280 points.
+const LONGEST_RATE_LABEL: usize = 15;
+
 /// A scenario that comes with a game.
 pub struct Example {
     pub name: String,
@@ -158,6 +161,7 @@ fn frame_rate(ui: &mut Ui, desk: &mut Desk<'_>) {
     };
     let shown = match current {
         Some(Schedule::Captured(_)) => "Capture".into(),
+        _ if label(current).len() > LONGEST_RATE_LABEL => "Other rate".into(),
         _ => label(current),
     };
     dropdown(ui, "Frame rate", shown, |ui| {

@@ -1,8 +1,10 @@
 //! The real binary, run as a person or a script would run it.
 
 mod compare;
+mod pace;
 mod recordings;
 mod refusals;
 mod support;
+mod verify;
 #[cfg(target_os = "linux")]
 mod window;

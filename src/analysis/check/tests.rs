@@ -1,1 +1,172 @@
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
+};
 
+use serde::Serialize;
+
+use super::*;
+use crate::{
+    engine::{Countdown, TickInput, TickSim},
+    fixtures::{self, piloted, scripted, toy},
+    history::{job::Progress, run::Run},
+    sim::{
+        Channel, Game,
+        host::{Host, Slot},
+        tree::Value,
+    },
+};
+
+const SOUND: u8 = 0;
+const MAP_ORDER: u8 = 1;
+const SHARED_CLONE: u8 = 2;
+const CHANGED_AT_21: u8 = 3;
+const PANICS_AT_21: u8 = 4;
+
+/// One game in several versions, most of them broken.
+#[derive(Clone, Serialize)]
+struct Lottery<const VERSION: u8> {
+    steps: u32,
+    draws: Vec<u32>,
+    pot: f64,
+    tickets: Arc<AtomicU32>,
+    #[serde(skip)]
+    timers: HashMap<usize, Countdown>,
+}
+
+impl<const VERSION: u8> TickSim for Lottery<VERSION> {
+    type Event = ();
+
+    fn step(&mut self, _: &TickInput) -> Vec<()> {
+        self.steps += 1;
+        let fired = self.timers.iter_mut().filter_map(|(&id, it)| it.advance(1).then_some(id));
+        let mut fired: Vec<usize> = fired.collect();
+        match VERSION {
+            SHARED_CLONE => _ = self.tickets.fetch_add(1, Ordering::Relaxed),
+            CHANGED_AT_21 if self.steps == 21 => self.pot = 0.1,
+            PANICS_AT_21 => assert!(self.steps < 21, "out of luck"),
+            _ => {}
+        }
+        if VERSION != MAP_ORDER {
+            fired.sort_unstable();
+        }
+        fired.into_iter().zip(1..).for_each(|(id, draw)| self.draws[id] = draw);
+        Vec::new()
+    }
+}
+
+impl<const VERSION: u8> Game for Lottery<VERSION> {
+    type Action = Slot;
+    type Config = ();
+    const NAME: &'static str = "lottery";
+
+    fn start(_: &(), _: u64) -> Self {
+        let timers = (0..32).map(|id| (id, Countdown::new(10))).collect();
+        let pot = 0.091_443_385_120_928_87;
+        Self { steps: 0, draws: vec![0; 32], pot, tickets: Arc::default(), timers }
+    }
+
+    fn channels() -> Vec<Channel<Self>> {
+        vec![Channel::<Self>::new("pot size", "", |game| game.pot as f32)]
+    }
+}
+
+fn lottery<const VERSION: u8>() -> Host {
+    Host::of::<Lottery<VERSION>>()
+}
+
+fn run_of(host: Host, steps: u64) -> Run {
+    Run::new(0, piloted(host, 0, steps, "60").1)
+}
+
+fn script(lines: &str) -> Run {
+    Run::new(0, scripted(toy(), "60", lines).1)
+}
+
+fn failure(run: &Run, host: &Host) -> Option<Divergence> {
+    verify(run, host, &Progress::default()).unwrap().failure.map(|(_, divergence)| divergence)
+}
+
+fn diffed(a: &Run, b: &Run, hosts: &[Host]) -> Diff {
+    diff([a, b], hosts, &Progress::default()).unwrap()
+}
+
+fn paths(divergence: &Divergence) -> Vec<&str> {
+    divergence.fields.list.iter().map(|field| field.path.as_str()).collect()
+}
+
+#[test]
+fn a_sound_game_is_not_accused() {
+    for host in fixtures::hosts().into_iter().chain([lottery::<SOUND>()]) {
+        assert!(failure(&run_of(host.clone(), 60), &host).is_none(), "{}", host.info.name);
+    }
+    let rewound = script(
+        r#"Until(9), Tap("Hit"), Until(20), Rewind(5), Until(8), Rewind(5), Config("(speed: 3.0)"),
+           Tap("Fuse"), Until(30), Rewind(0), Until(12), Rewind(7)"#,
+    );
+    assert!(failure(&rewound, &toy()).is_none());
+}
+
+#[test]
+fn the_order_of_a_map_shows_in_a_newly_built_state() {
+    let found = failure(&run_of(lottery::<MAP_ORDER>(), 30), &lottery::<MAP_ORDER>()).unwrap();
+    assert_eq!((found.step, found.fields.step, &found.kind), (10, 10, &Kind::FreshStart));
+    assert!(paths(&found)[0].starts_with("draws["));
+}
+
+#[test]
+fn a_clone_that_shares_state_is_named() {
+    let host = lottery::<SHARED_CLONE>();
+    let found = failure(&run_of(host.clone(), 5), &host).unwrap();
+    assert_eq!((found.step, &found.kind, paths(&found)), (1, &Kind::SharedClone, vec!["tickets"]));
+}
+
+#[test]
+fn a_changed_game_has_its_fields_named_from_a_later_tree_with_the_same_bits() {
+    let found = failure(&run_of(lottery::<SOUND>(), 40), &lottery::<CHANGED_AT_21>()).unwrap();
+    assert_eq!((found.step, found.fields.step, &found.kind), (21, 32, &Kind::Replay));
+    let values = [0.091_443_385_120_928_87, 0.1].map(|pot| Some(Value::F64(pot)));
+    assert_eq!(found.fields.list, [Field { path: "pot".into(), values }]);
+    assert!(found.caveat().unwrap().contains("step 32, a later one"));
+}
+
+#[test]
+fn after_the_last_tree_channels_name_the_field_unless_the_end_was_stored() {
+    let (mut replayer, branch) = piloted(lottery::<SOUND>(), 0, 25, "60");
+    let (mut run, changed) = (Run::new(0, branch), lottery::<CHANGED_AT_21>());
+    assert_eq!(paths(&failure(&run, &changed).unwrap()), ["pot size"]);
+    replayer.store_last_tree(run.branch_mut(), &Progress::default());
+    assert_eq!(paths(&failure(&run, &changed).unwrap()), ["pot"]);
+}
+
+#[test]
+fn a_panic_in_the_replay_fails_at_its_step() {
+    let found = failure(&run_of(lottery::<SOUND>(), 40), &lottery::<PANICS_AT_21>()).unwrap();
+    assert_eq!(found.step, 21);
+    assert!(found.explanation().unwrap().contains("out of luck"));
+}
+
+#[test]
+fn a_hash_that_a_rewind_undid_is_no_divergence() {
+    let rewound = script(r#"Until(17), Tap("Hit"), Until(19), Rewind(17), Until(25)"#);
+    let result = diffed(&rewound, &script("Until(30)"), &[toy()]);
+    assert!(result.divergence.is_none() && result.causes.is_empty());
+}
+
+#[test]
+fn a_diff_names_the_input_and_needs_no_game() {
+    let (a, b) = (script("Until(40)"), script(r#"Until(20), Tap("Hit"), Until(40)"#));
+    for (hosts, fields_step) in [(vec![toy()], 21), (vec![], 32)] {
+        let result = diffed(&a, &b, &hosts);
+        assert_eq!(
+            result.explanation(),
+            ["The input differs first, at step 21: Hit is pressed only in B."]
+        );
+        let found = result.divergence.unwrap();
+        assert_eq!((found.step, found.fields.step), (21, fields_step));
+        assert!(paths(&found).contains(&"hits"));
+    }
+}

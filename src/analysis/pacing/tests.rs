@@ -1,1 +1,62 @@
+use std::num::NonZeroU32;
 
+use super::*;
+use crate::fixtures::{piloted, platformer, scripted, toy};
+
+fn trial_of(original: &Branch, host: &Host, frames: &str, conditions: Conditions) -> Trial {
+    let length_ns = original.lanes.frames[original.lanes.frame_count()].end_ns;
+    let study = Study { original, game: Some((host, 0)), conditions, length_ns };
+    study.run(&[frames.parse().unwrap()], &Progress::default()).unwrap().remove(0)
+}
+
+fn toy_trial(script: &str, frames: &str) -> Trial {
+    trial_of(&scripted(toy(), "60", script).1, &toy(), frames, Conditions::default())
+}
+
+#[test]
+fn every_press_arrives_at_any_rate_and_none_moves_at_its_own() {
+    let (host, (_, original)) = (platformer(), piloted(platformer(), 0, 300, "60"));
+    let own = trial_of(&original, &host, "60", Conditions::default());
+    assert_eq!((own.presses.moved.len(), own.outcome), (0, Outcome::Same));
+    assert!(own.presses.arrived > 5);
+    for frames in ["7", "30", "59.94", "240", "60,jitter=9ms", "120,stall=300ms/1s"] {
+        let presses = trial_of(&original, &host, frames, Conditions::default()).presses;
+        assert_eq!((presses.arrived + presses.waiting, presses.lost), (own.presses.arrived, 0));
+    }
+}
+
+#[test]
+fn a_slow_frame_moves_a_press_and_makes_it_wait() {
+    let trial = toy_trial(r#"Until(5), Tap("Hit"), Until(12)"#, "20");
+    let moved = trial.presses.moved[0];
+    assert_eq!((moved.from_step, moved.to_step, trial.frames_by_steps[3]), (6, 4, 4));
+    assert_eq!(trial.presses.longest_wait_ns / 1000, 8333);
+    assert_eq!(trial.outcome.first_difference(), Some(4));
+}
+
+#[test]
+fn a_cleared_press_is_not_a_lost_one() {
+    let script = r#"Until(4), Tap("Hit"), Press("Hit"), Frames(1), Cover, Frames(3), Resume,
+                    Release("Hit"), Frames(9)"#;
+    let Presses { arrived, cleared, lost, .. } = toy_trial(script, "60").presses;
+    assert_eq!((arrived, cleared, lost), (1, 1, 0));
+}
+
+#[test]
+fn an_edge_that_no_step_saw_is_lost() {
+    let [sent, deaf] =
+        [r#"Tap("Hit"), Until(9)"#, "Until(9)"].map(|it| scripted(toy(), "60", it).1);
+    assert_eq!(Presses::follow(&sent, &deaf).lost, 2);
+}
+
+#[test]
+fn costly_steps_spiral_without_a_cap() {
+    let original = scripted(toy(), "60", "Until(300)").1;
+    let longest_ms = |cap| {
+        let clock = ClockChoice { cap: NonZeroU32::new(cap), ..ClockChoice::default() };
+        let conditions = Conditions { clock, step_cost_ns: 20_000_000 };
+        trial_of(&original, &toy(), "60", conditions).longest_frame_ns / 1_000_000
+    };
+    assert_eq!(longest_ms(4), 80);
+    assert!(longest_ms(0) > 500);
+}

@@ -1,7 +1,8 @@
 use super::{Outcome, Overrides, Scenario, capture};
 use crate::{
+    files::recording,
     fixtures::{begin, hosts, piloted, racer, scripted, toy},
-    history::{branch::Branch, cursor::Cursor, job::Progress, rows::Exec},
+    history::{branch::Branch, cursor::Cursor, job::Progress, rows::Exec, run::Run},
     sim::host::Host,
 };
 
@@ -87,4 +88,21 @@ fn a_run_saved_as_a_scenario_plays_the_same_up_to_any_cursor() {
             assert_eq!(again.lanes.frame_count(), cursor.frame);
         }
     }
+}
+
+#[test]
+fn a_recording_and_a_scenario_saved_from_a_run_remember_its_clock() {
+    let script = "Until(3), Clock(kind: Float, cap: 2, backlog: true), FrameMs(200), Frames(2)";
+    let (_, branch, _) = scripted(toy(), "60", script);
+    assert_eq!(branch.lanes.clock().label(), "Float clock, cap 2, backlog");
+
+    let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+    let path = folder.path().join("run.tick");
+    recording::save(&Run::new(0, branch.clone()), &path, &progress).unwrap();
+    let opened = recording::open(&path, &progress).unwrap().run;
+    assert!(opened.branch().log.iter().eq(branch.log.iter()));
+
+    let text = capture(&branch, 0, Cursor::at_end(&branch), "clock").unwrap();
+    let (again, _) = play(&toy(), &text, Overrides::default());
+    assert!(again.log.iter().eq(branch.log.iter()));
 }

@@ -12,7 +12,7 @@ use crate::engine::NANOS_PER_SECOND;
 
 const MICROHERTZ_PER_HERTZ: u64 = 1_000_000;
 const RATES_MICROHERTZ: RangeInclusive<u64> = 100_000..=10_000 * MICROHERTZ_PER_HERTZ;
-const LONGEST_NS: u64 = 3600 * NANOS_PER_SECOND;
+pub(super) const LONGEST_NS: u64 = 3600 * NANOS_PER_SECOND;
 const UNITS_NS: [(&str, u64); 4] =
     [("ns", 1), ("us", 1000), ("ms", 1_000_000), ("s", 1_000_000_000)];
 

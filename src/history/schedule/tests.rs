@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
-use super::*;
+use super::{rate::LONGEST_NS, *};
+use crate::engine::NANOS_PER_SECOND;
 use crate::fixtures::seeded_cases;
 
 fn frames(text: &str, count: u64) -> Vec<u64> {

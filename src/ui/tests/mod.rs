@@ -2,11 +2,13 @@
 
 mod window;
 
+mod checking;
 mod comparing;
 mod editing;
 mod examples;
 mod filing;
 mod monkey;
+mod pacing;
 mod random_use;
 mod stepping;
 mod tuning;

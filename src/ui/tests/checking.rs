@@ -1,0 +1,51 @@
+//! The Check panel.
+
+use super::window::Window;
+use crate::{
+    files::recording,
+    fixtures,
+    history::{job::Progress, play::Hands, replay::Replayer, run::Run, schedule::Schedule},
+    ui::session::Checking,
+};
+
+fn swarm_recording(folder: &tempfile::TempDir, fault: &str) -> std::path::PathBuf {
+    let (host, progress) = (fixtures::swarm(), Progress::default());
+    let config = host.built_in_config.replace("fault: None", &format!("fault: {fault}"));
+    let mut replayer = Replayer::new(host, 0, 0);
+    let mut branch = replayer.begin(config.into()).unwrap();
+    replayer.play_until(&mut branch, 10, &Schedule::rate(60), Hands::Pilot, &progress).unwrap();
+    let path = folder.path().join(format!("{fault}.tick"));
+    recording::save(&Run::new(0, branch), &path, &progress).unwrap();
+    path
+}
+
+#[test]
+fn a_sound_run_verifies() {
+    let mut window = Window::open(&[]);
+    window.click("Check");
+    window.click("Verify");
+    window.assert_shows("The run is deterministic");
+    assert_eq!(window.session().bad_step(), None);
+}
+
+#[test]
+fn a_recording_that_does_not_replay_is_checked_at_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::open(&[&swarm_recording(&folder, "WallClock")]);
+    window.assert_shows("This run does not replay");
+    window.click("Check");
+    for text in ["Step 1 is not deterministic", "second time", "wind"] {
+        window.assert_shows(text);
+    }
+    window.click("Go to step");
+    assert_eq!(window.step(), 1);
+}
+
+#[test]
+fn a_diff_with_a_file_says_what_differed_first() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::open(&[&swarm_recording(&folder, "None")]);
+    window.send(Checking::DiffWith(swarm_recording(&folder, "HashOrder")));
+    window.assert_shows("The runs part at step 1");
+    window.assert_shows("fault is None in A and HashOrder in B");
+}

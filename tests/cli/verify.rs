@@ -1,0 +1,54 @@
+//! `verify` and `diff`.
+
+use serde_json::{Value, json};
+
+use crate::support::Scratch;
+
+fn failed(scratch: &Scratch, arguments: &str) -> Value {
+    serde_json::from_slice(&scratch.exits(1, &format!("{arguments} --json")).stdout).unwrap()
+}
+
+#[test]
+fn each_fault_of_the_swarm_is_caught_in_one_step_and_none_without() {
+    let scratch = Scratch::new();
+    for seed in 0..4 {
+        let run = format!("run swarm --seed {seed} --set bodies=100 --out a.tick");
+        for fault in ["HashOrder", "HiddenState", "WallClock"] {
+            scratch.text(&format!("{run} --steps 1 --set fault={fault}"));
+            let answer = failed(&scratch, "verify a.tick");
+            let field = &answer["divergence"]["fields"][0];
+            assert_eq!((&answer["ok"], &answer["divergence"]["step"]), (&json!(false), &json!(1)));
+            assert!(field["path"].is_string() && field["a"] != field["b"], "{fault}: {field}");
+        }
+        scratch.text(&format!("{run} --steps 50"));
+        let answer = scratch.json("verify a.tick");
+        assert_eq!((&answer["ok"], &answer["divergence"]), (&json!(true), &Value::Null));
+    }
+}
+
+#[test]
+fn one_bad_file_fails_several() {
+    let scratch = Scratch::new();
+    scratch.text("run racer --steps 50 --out good.tick");
+    scratch.text("run swarm --steps 5 --set fault=WallClock --out bad.tick");
+    let files = &failed(&scratch, "verify good.tick bad.tick")["files"];
+    assert_eq!([&files[0]["ok"], &files[1]["ok"]], [true, false]);
+    scratch.fails(2, "verify good.tick gone.tick", &["gone.tick"]);
+    scratch.fails(2, "diff good.tick bad.tick", &["bad.tick", "swarm", "racer"]);
+}
+
+#[test]
+fn a_diff_says_what_differed_first() {
+    let scratch = Scratch::new();
+    scratch.text("run swarm --steps 20 --out a.tick");
+    for (flags, first, step) in
+        [("--seed 1", "seed", 0), ("--set steering.wander=9.0", "config", 1)]
+    {
+        scratch.text(&format!("run swarm --steps 20 {flags} --out b.tick"));
+        let answer = failed(&scratch, "diff a.tick b.tick");
+        assert_eq!(answer["first_difference"], first);
+        assert_eq!(answer["divergence"]["step"], step);
+    }
+    scratch.text("run swarm --steps 9 --out short.tick");
+    assert_eq!(scratch.json("diff a.tick short.tick")["ok"], true);
+}
