@@ -8,7 +8,7 @@ use crate::{
 };
 
 fn small(seed: u64, fault: Fault) -> Play<Swarm> {
-    Play::with_config(seed, |config| (config.bodies, config.fault) = (100, fault))
+    Play::<Swarm>::with_config(seed, |config| (config.bodies, config.fault) = (100, fault))
 }
 
 #[test]

@@ -103,6 +103,9 @@ impl<'a> Heads<'a> {
     }
 
     fn refusal(&self) -> String {
+        if let Some(head) = self.named(LENGTH_NAMES).chain(self.named(TIME_NAMES)).next() {
+            return format!("the column {} holds no numbers", head.column.name);
+        }
         let names = self.all.iter().map(|head| head.column.name.as_str());
         let names: Vec<&str> = names.filter(|name| !name.is_empty()).take(MOST_LISTED).collect();
         let among = if names.is_empty() { "its unnamed columns".into() } else { names.join(", ") };

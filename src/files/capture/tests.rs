@@ -67,5 +67,6 @@ fn a_log_taken_at_intervals_says_that_it_is_sampled() {
 #[test]
 fn a_table_with_no_frame_times_is_refused() {
     assert!(read("speed,gear\n1,2\n5,3\n", None).unwrap_err().contains("among speed, gear"));
+    assert!(read("Frame,Time (ms)\n1,\n2,\n", None).unwrap_err().contains("holds no numbers"));
     assert!(read("0\n0\n", None).unwrap_err().contains("0 ms on average"));
 }

@@ -84,7 +84,8 @@ fn a_run_reads_back_whole() {
         assert_begins(&a.branch, &b.branch);
     }
     let (_, tree) = back.branches[2].branch.evidence.tree_near(Exec(1)).unwrap();
-    assert_eq!(tree.copy_at(&"x".parse().unwrap()), Some(Value::F64(0.09144338512092887)));
+    let Value::Group(state) = tree else { panic!("not a struct") };
+    assert_eq!(state.children[0].1, Value::F64(0.09144338512092887));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Two state trees as rows of text, open wherever they differ.
+//! Two state trees as rows of text, open wherever they differ, and with those parts first.
 
 use std::collections::HashMap;
 
@@ -40,10 +40,7 @@ fn add(name: String, values: [Option<&Value>; 2], depth: usize, rows: &mut Vec<R
     if rows.len() >= MOST_ROWS {
         return;
     }
-    let differs = match values {
-        [Some(a), Some(b)] => !differences(a, b, 1).is_empty(),
-        _ => true,
-    };
+    let differs = differ(values);
     match values {
         [Some(Value::Group(a)), Some(Value::Group(b))] if differs && a.variant == b.variant => {
             let is_reordered = a.children.len() == b.children.len()
@@ -64,11 +61,20 @@ fn add_children(a: &Group, b: &Group, depth: usize, rows: &mut Vec<Row>) {
     };
     let mut unpaired: HashMap<&Key, &Value> =
         b.children.iter().map(|(key, it)| (key, it)).collect();
-    for (key, value) in &a.children {
-        add(name(key), [Some(value), unpaired.remove(key)], depth, rows);
+    let mut pairs: Vec<_> =
+        a.children.iter().map(|(key, it)| (key, [Some(it), unpaired.remove(key)])).collect();
+    let only_in_b = b.children.iter().filter(|(key, _)| unpaired.contains_key(key));
+    pairs.extend(only_in_b.map(|(key, it)| (key, [None, Some(it)])));
+    pairs.sort_by_cached_key(|&(_, values)| !differ(values));
+    for (key, values) in pairs {
+        add(name(key), values, depth, rows);
     }
-    for (key, value) in b.children.iter().filter(|(key, _)| unpaired.contains_key(key)) {
-        add(name(key), [None, Some(value)], depth, rows);
+}
+
+fn differ(values: [Option<&Value>; 2]) -> bool {
+    match values {
+        [Some(a), Some(b)] => !differences(a, b, 1).is_empty(),
+        _ => true,
     }
 }
 
