@@ -188,19 +188,19 @@ impl FrameTimes {
     /// where the table's unit of time is known.
     pub fn sampling_interval(&self, heads: &Heads<'_>, rows: &[usize]) -> Option<Option<f64>> {
         let clock = heads.named(TIME_NAMES).find(|head| rises(&head.values(rows)))?;
-        let gap = median(&differences(&clock.values(rows)))?;
-        let frame = match heads.named(&["fps"]).next() {
-            Some(fps) if heads.lengths().is_none() => median(&fps.values(rows))?.recip(),
-            _ => median(&self.seconds[1.min(self.seconds.len())..])?,
+        let fps = heads.named(&["fps"]).next();
+        let frames: Vec<f64> = match heads.lengths() {
+            Some(_) => self.seconds.iter().skip(1).copied().collect(),
+            None => fps?.values(rows).into_iter().map(f64::recip).collect(),
         };
-        // A clock of whole milliseconds has gaps that are each a little off, but their mean is not.
-        let gaps = [gap, mean(&differences(&clock.values(rows)))];
-        let frames = [frame, if heads.lengths().is_some() { mean(&self.seconds) } else { frame }];
-        let agrees = |unit: f64| {
-            (0..2).any(|kind| (gaps[kind] * unit / frames[kind] - 1.0).abs() < SAMPLING_TOLERANCE)
-        };
+        let gaps = differences(&clock.values(rows));
+        let gap = median(&gaps)?;
+        // A pause upsets the means, and a clock of whole milliseconds the medians.
+        let ratios = [gap / median(&frames)?, mean(&gaps) / mean(&frames)];
+        let agrees =
+            |unit: f64| ratios.iter().any(|it| (it * unit - 1.0).abs() < SAMPLING_TOLERANCE);
         // MangoHud counts in nanoseconds and does not say so. Old versions counted microseconds.
-        let is_mangohud = clock.key == "elapsed" && heads.named(&["fps"]).next().is_some();
+        let is_mangohud = clock.key == "elapsed" && fps.is_some();
         match clock.unit_seconds.or((is_mangohud && gap > 2e6).then_some(1e-9)) {
             Some(unit) => (!agrees(unit)).then_some(Some(gap * unit)),
             None => (!GUESSES.iter().any(|&(_, unit, _)| agrees(unit))).then_some(None),
