@@ -67,6 +67,10 @@ pub fn warn(text: impl Display) {
     to_stderr("warning", &text.to_string());
 }
 
+pub fn note(text: impl Display) {
+    to_stderr("note", &text.to_string());
+}
+
 fn to_stderr(level: &str, text: &str) {
     // There is nowhere left to say that this failed.
     let _ = writeln!(io::stderr(), "{level}: {}", printable(text));

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{
     args,
-    output::{Failure, Output},
+    output::{Failure, Output, note},
 };
 use crate::{
     engine::NANOS_PER_SECOND,
@@ -41,6 +41,9 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
     let scenario = args.scenario.as_deref().map(read_scenario).transpose()?;
     let config = config_of(host, &args, scenario.as_ref())?;
     let frames = args.frames.as_deref().map(|text| args.timing.schedule(text)).transpose()?;
+    if let Some(capture) = frames.as_ref().and_then(Schedule::capture) {
+        note(format!("{}: read {}", capture.name, capture.origin));
+    }
     let schedule = frames.clone().unwrap_or_else(|| Schedule::rate(host.info.steps_per_second));
     let steps = args.steps.unwrap_or(DEFAULT_STEPS);
     check_size(host, steps, &schedule)

@@ -4,6 +4,7 @@ use std::{
         Arc,
         atomic::{AtomicU32, Ordering},
     },
+    time::Duration,
 };
 
 use serde::Serialize;
@@ -169,4 +170,10 @@ fn a_diff_names_the_input_and_needs_no_game() {
         assert_eq!((found.step, found.fields.step), (21, fields_step));
         assert!(paths(&found).contains(&"hits"));
     }
+}
+
+#[test]
+fn a_cancelled_check_gives_no_verdict() {
+    let already_late = Progress::within(Duration::ZERO);
+    assert!(verify(&script("Until(200)"), &toy(), &already_late).is_err());
 }
