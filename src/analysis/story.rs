@@ -236,7 +236,7 @@ impl Teller<'_> {
             let Timer::Countdown(_) = lane.at(exec)? else { return None };
             let happening = |exec: Exec| lane.happening(lanes.exec(exec).parent, exec);
             if happening(exec) == Some(Happening::Restarted) {
-                return Some((format!("That step started {path}."), exec));
+                return Some((format!("Step {} started {path}.", self.step(exec)), exec));
             }
             let fired = before
                 .clone()

@@ -249,7 +249,7 @@ impl App {
         let (top, bottom, middle) = (bar(6), bar(1), bar(0));
 
         Panel::top("toolbar").frame(top).show_separator_line(false).show(ui, |ui| {
-            ui.horizontal(|ui| {
+            ui.horizontal_wrapped(|ui| {
                 toolbar::menus(ui, &mut desk, &self.examples, workspace);
                 ui.add_space(8.0);
                 match workspace {

@@ -14,7 +14,7 @@ const ROOM_FOR_FULL_LABEL: f32 = 350.0;
 /// For the toolbar, where it says less if there is little room.
 pub fn in_toolbar(ui: &mut Ui, desk: &mut Desk<'_>) {
     let clock = desk.session.deck.clock;
-    let is_roomy = ui.available_width() > ROOM_FOR_FULL_LABEL;
+    let is_roomy = ui.available_size_before_wrap().x > ROOM_FOR_FULL_LABEL;
     let label = if is_roomy { clock.label() } else { format!("{:?}", clock.kind) };
     clock_menu(ui, desk, "Clock", label);
 }

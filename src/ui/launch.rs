@@ -52,7 +52,7 @@ impl Launch {
             .with_app_id("tickscope")
             .with_icon(icon.unwrap_or_default())
             .with_inner_size(self.window_size)
-            .with_min_inner_size([1100.0, 600.0]);
+            .with_min_inner_size([1000.0, 600.0]);
         // A picture is of the default look, and leaves no trace in what the window remembers.
         let nowhere = self.screenshot.as_ref().and_then(|_| tempfile::tempdir().ok());
         let persistence_path = nowhere.as_ref().map(|folder| folder.path().join("app.ron"));

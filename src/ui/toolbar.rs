@@ -11,7 +11,7 @@ use super::{
     desk::Desk,
     layout::Workspace,
     session::{SPEEDS, Transport},
-    theme::Palette,
+    theme::{self, Palette},
     verbs::{Menu, VERBS, Verb},
     widgets::{Icon, IconButton, dropdown, named, text_field},
 };
@@ -98,7 +98,12 @@ fn menu_items(ui: &mut Ui, desk: &mut Desk<'_>, menu: Menu) {
 }
 
 pub fn workspaces(ui: &mut Ui, desk: &mut Desk<'_>, current: Workspace) {
-    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+    const WIDTH: f32 = 136.0;
+    if ui.available_size_before_wrap().x < WIDTH {
+        ui.end_row();
+    }
+    let room = [ui.available_size_before_wrap().x, theme::ROW].into();
+    ui.allocate_ui_with_layout(room, Layout::right_to_left(Align::Center), |ui| {
         for workspace in [Workspace::Compare, Workspace::Debug] {
             let verb = Verb::of(Viewing::Workspace(workspace));
             let response = ui.add(Button::selectable(workspace == current, verb.label));

@@ -20,7 +20,8 @@ const FIXED_WIDTH: f32 = 580.0;
 const LETTER_WIDTH: f32 = 7.0;
 
 pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let letters = ((ui.available_width() - FIXED_WIDTH) / 2.0 / LETTER_WIDTH).max(8.0) as usize;
+    let letters =
+        ((ui.available_size_before_wrap().x - FIXED_WIDTH) / 2.0 / LETTER_WIDTH).max(8.0) as usize;
     for runner in Runner::BOTH {
         let text = RichText::new(format!("{runner}  {}", title(desk, runner, letters)));
         let text = text.color(Palette::of(ui).runner(runner));
