@@ -110,6 +110,7 @@ impl Dialogs {
             (purpose.ask(), purpose.suggested_name(game));
         let dialog = rfd::AsyncFileDialog::new()
             .set_title(title)
+            .set_directory(std::env::current_dir().unwrap_or_default())
             .add_filter(extensions.join(", "), extensions)
             .add_filter("All files", &["*"]);
         // macOS wants the dialog made on this thread; only the waiting moves to another.

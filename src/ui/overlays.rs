@@ -115,7 +115,8 @@ pub fn help(ctx: &Context, desk: &mut Desk<'_>) {
         let verbs = VERBS.iter().filter(move |verb| verb.menu == menu && verb.shortcut.is_some());
         verbs.map(|verb| (keyboard.shortcut_text(ctx, verb), verb.label))
     };
-    let modal = Modal::new(Id::unique("help")).show(ctx, |ui| {
+    let frame = egui::Frame::popup(&ctx.global_style()).inner_margin(16);
+    let modal = Modal::new(Id::unique("help")).frame(frame).show(ctx, |ui| {
         ui.set_width(HELP_WIDTH.min(ctx.content_rect().width() - 60.0));
         ScrollArea::both()
             .max_height(ctx.content_rect().height() - 80.0)
@@ -143,6 +144,7 @@ pub fn help(ctx: &Context, desk: &mut Desk<'_>) {
                     ui.vertical(|ui| {
                         section(ui, "Edit", verbs(Menu::Edit));
                         section(ui, "File", verbs(Menu::File));
+                        section(ui, "Compare", verbs(Menu::Compare));
                     });
                 });
             });
