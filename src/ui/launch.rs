@@ -72,7 +72,10 @@ impl Launch {
             }),
         );
         result.map_err(|error| {
-            format!("the window did not open on this display: {error}. {NO_WINDOW_NEEDED}")
+            // The cause comes last, behind a place in the window library's source.
+            let text = error.to_string();
+            let cause = text.rsplit(": ").next().unwrap_or(&text);
+            format!("the window did not open on this display: {cause}. {NO_WINDOW_NEEDED}")
         })?;
         match (self.screenshot, outcome.get()) {
             (Some(_), None) => Err("the window closed before its picture was taken".into()),
