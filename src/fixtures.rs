@@ -1,5 +1,6 @@
 //! What the tests of several layers share: the samples, and runs of them.
 
+pub mod crowd;
 mod oracle;
 #[path = "../sample_sims/platformer/mod.rs"]
 mod platformer;
@@ -8,6 +9,7 @@ mod racer;
 #[path = "../sample_sims/swarm/mod.rs"]
 mod swarm;
 mod toy;
+pub mod turret;
 
 pub use self::{oracle::fresh_platformer_hashes, toy::toy};
 
@@ -32,6 +34,10 @@ pub fn racer() -> Host {
 
 pub fn swarm() -> Host {
     Host::of::<swarm::Swarm>()
+}
+
+pub fn turret() -> Host {
+    Host::of::<turret::Turret>()
 }
 
 /// In the order of the stock binary.

@@ -19,6 +19,8 @@ pub fn window<G: Game>(
         hosts: vec![Host::of::<G>()],
         targets: vec![file.into()],
         config: Some(config.into()),
+        keys: None,
+        step: None,
         screenshot: None,
         window_size: [1920.0, 1080.0],
         keyframe_bytes: DEFAULT_BUDGET_BYTES,

@@ -1,6 +1,20 @@
 //! A time-travel debugger for games that run in fixed steps, and the tick engine under it.
 //!
-//! [`engine`] is what a game runs on. [`sim`] is what it implements to be hosted in the debugger.
+//! | To | Use | Feature |
+//! |---|---|---|
+//! | Run a game in fixed steps, with timers and buffered input | [`engine`] | |
+//! | Describe it to the debugger | [`sim::Game`] | |
+//! | Record it from its own loop | `Recorder` | `files` |
+//! | Test it with scenarios and recordings | `testing` | `files` |
+//! | Give it the window and the command line | `Debugger` | `debugger`, the default |
+//! | Play it there with gamepads | | `gamepad` |
+//!
+//! This is a whole hosted game. `docs/your-game.md` goes on from here.
+//!
+#![cfg_attr(feature = "debugger", doc = "```no_run")]
+#![cfg_attr(not(feature = "debugger"), doc = "```ignore")]
+#![doc = include_str!("../examples/smallest.rs")]
+//! ```
 
 #![warn(missing_docs)]
 // Much of what the lower layers offer is asked for only by the window and the command line.
@@ -8,6 +22,8 @@
 
 pub mod engine;
 pub mod sim;
+#[cfg(feature = "files")]
+pub mod testing;
 
 #[cfg(feature = "files")]
 mod analysis;
@@ -25,6 +41,8 @@ mod ui;
 
 #[cfg(feature = "debugger")]
 pub use cli::Debugger;
+#[cfg(feature = "files")]
+pub use files::recording::{RecordError, Recorder};
 
 #[cfg(feature = "debugger")]
 #[doc(hidden)]
@@ -35,3 +53,9 @@ pub mod internals;
 extern crate self as tickscope;
 #[cfg(all(test, feature = "files"))]
 mod fixtures;
+
+/// Compiles the code on these pages as tests.
+#[cfg(all(doctest, feature = "debugger"))]
+#[doc = include_str!("../docs/your-game.md")]
+#[doc = include_str!("../docs/input.md")]
+struct Manual;

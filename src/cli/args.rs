@@ -30,6 +30,12 @@ pub struct Window {
     /// Take the config from this file, and again whenever it is saved
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
+    /// Take the game's keys from this file, and again whenever it is saved
+    #[arg(long, value_name = "FILE")]
+    pub keys: Option<PathBuf>,
+    /// Open a recording or a scenario at this step
+    #[arg(long, value_name = "N")]
+    pub step: Option<u64>,
     /// Save a picture of the window and exit
     #[arg(long, value_name = "FILE.png")]
     pub screenshot: Option<PathBuf>,

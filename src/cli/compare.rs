@@ -50,7 +50,7 @@ fn read(path: &Path, columns: &ColumnChoice) -> Result<Arc<Telemetry>, Failure> 
             Ok(Telemetry::of_branch(file_title(path), open_recording(path)?.branch()).into())
         }
         FileKind::Table => Ok(read_laps(path, columns).map_err(Failure::input)?.into()),
-        FileKind::Config | FileKind::Scenario(_) => {
+        FileKind::Config | FileKind::KeyMap | FileKind::Scenario(_) => {
             Err(FileError::new(path, "this is RON, not a recording or a lap file").into())
         }
     }

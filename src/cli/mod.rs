@@ -39,7 +39,8 @@ impl Debugger {
     /// A debugger that opens on the game `G`.
     ///
     /// # Panics
-    /// If `G` declares more than 64 actions, 1,024 channels or 8 flags, or a step rate of 0.
+    /// If `G` declares more than 64 actions, 1,024 channels or 8 flags, two axes with one number or
+    /// name, or a step rate of 0.
     pub fn new<G: Game>() -> Self {
         Self { hosts: vec![Host::of::<G>()] }
     }
@@ -80,12 +81,15 @@ impl Debugger {
             Some(Subcommand::Diff(args)) => check::diff(hosts, &args, output),
             Some(Subcommand::Pace(args)) => pace::pace(hosts, &args, output),
             None => {
-                let args::Window { targets, config, screenshot, size, keyframe_mib } = args.window;
+                let args::Window { targets, config, keys, step, screenshot, size, keyframe_mib } =
+                    args.window;
                 let keyframe_bytes = keyframe_mib.saturating_mul(1 << 20);
                 let launch = Launch {
                     hosts: self.hosts,
                     targets,
                     config,
+                    keys,
+                    step,
                     screenshot,
                     window_size: size,
                     keyframe_bytes,

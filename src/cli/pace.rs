@@ -99,7 +99,7 @@ fn read_run(hosts: &[Host], path: &Path) -> Result<Run, Failure> {
         FileKind::Scenario(text) => {
             Ok(perform(hosts, &text).map_err(|cause| FileError::new(path, cause))?)
         }
-        FileKind::Config | FileKind::Table => {
+        FileKind::Config | FileKind::KeyMap | FileKind::Table => {
             let cause = "not a recording or a scenario; a capture goes after --frames";
             Err(FileError::new(path, cause).into())
         }

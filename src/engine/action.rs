@@ -21,6 +21,33 @@ pub trait ActionSet: Copy + Eq + Debug + 'static {
     fn name(self) -> &'static str;
 }
 
+/// Declares an enum of actions and implements [`ActionSet`] for it. Each is named as its variant.
+///
+/// ```
+/// use tickscope::engine::ActionSet;
+///
+/// tickscope::actions! { pub enum Action { Left, Right, Jump } }
+///
+/// assert_eq!(Action::ALL.len(), 3);
+/// assert_eq!(Action::Jump.name(), "Jump");
+/// ```
+#[macro_export]
+macro_rules! actions {
+    ($(#[$outer:meta])* $vis:vis enum $set:ident { $($(#[$inner:meta])* $action:ident),+ $(,)? }) => {
+        $(#[$outer])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        $vis enum $set { $($(#[$inner])* $action),+ }
+
+        impl $crate::engine::ActionSet for $set {
+            const ALL: &'static [Self] = &[$(Self::$action),+];
+
+            fn name(self) -> &'static str {
+                match self { $(Self::$action => stringify!($action)),+ }
+            }
+        }
+    };
+}
+
 /// Which way an action went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum EdgeKind {

@@ -9,6 +9,14 @@ use super::{
 /// Collects key events between frames. `K` is the window library's key type.
 ///
 /// It drops key repeats, and makes one press and one release out of several keys on one action.
+///
+/// ```
+/// # tickscope::actions! { enum Action { Jump, Duck } }
+/// let mut keys = tickscope::engine::InputCollector::new([('w', Action::Jump), (' ', Action::Jump)]);
+/// keys.key_down('w');
+/// keys.key_down(' ');
+/// assert_eq!(keys.frame(1).presses(), [Action::Jump]);
+/// ```
 #[derive(Clone, Debug)]
 pub struct InputCollector<K, A> {
     bindings: Vec<(K, A)>,

@@ -24,6 +24,25 @@ pub trait TickSim {
 ///
 /// Presses and releases wait here until a step takes them, so at any frame rate each action's
 /// edges arrive in the same number and order. A release never shares a step with its own press.
+///
+/// ```
+/// # tickscope::actions! { enum Action { Jump, Duck } }
+/// # struct Hopper;
+/// # impl tickscope::engine::TickSim for Hopper {
+/// #     type Event = &'static str;
+/// #     fn step(&mut self, input: &tickscope::engine::TickInput) -> Vec<&'static str> {
+/// #         if input.pressed(Action::Jump) { vec!["boing"] } else { vec![] }
+/// #     }
+/// # }
+/// use tickscope::engine::{FrameInput, TickDriver};
+///
+/// let (mut driver, jump) = (TickDriver::new(), FrameInput::new(2).with_press(Action::Jump));
+/// assert_eq!(driver.update(&mut Hopper, &jump), [(1, "boing")]);
+///
+/// // The same steps run again, and their events are held back.
+/// driver.rewind_to(0);
+/// assert!(driver.update(&mut Hopper, &jump).is_empty());
+/// ```
 #[derive(Clone, Debug)]
 pub struct TickDriver<A> {
     seats: [SeatBuffer; MAX_SEATS],

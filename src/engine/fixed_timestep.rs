@@ -7,6 +7,12 @@ const MAX_OWED_STEPS: f32 = 1_000_000.0;
 
 /// The float accumulator that most games start with. It drifts; [`StepClock`](super::StepClock)
 /// does not.
+///
+/// ```
+/// let mut timestep = tickscope::engine::FixedTimestep::new(4.0);
+/// assert_eq!(timestep.advance(0.625).count(), 2);
+/// assert_eq!(timestep.alpha(), 0.5);
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FixedTimestep {
     /// Seconds a step. While it is zero, negative or NaN, no step is ever due.

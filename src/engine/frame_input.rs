@@ -24,6 +24,15 @@ pub(crate) struct Levels {
 /// One pass of the outer loop: how many steps to run, and the input that was read.
 ///
 /// The builders and getters are for seat 0; [`with_seat`](Self::with_seat) adds other players.
+///
+/// ```
+/// # tickscope::actions! { enum Action { Jump, Duck } }
+/// use tickscope::engine::FrameInput;
+///
+/// let second_player = FrameInput::new(0).with_held(&[Action::Duck]);
+/// let frame = FrameInput::new(2).with_press(Action::Jump).with_seat(1, &second_player);
+/// assert_eq!((frame.ticks(), frame.presses()), (2, &[Action::Jump][..]));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct FrameInput<A> {
     ticks: u32,
@@ -32,6 +41,8 @@ pub struct FrameInput<A> {
     presses: Vec<A>,
     releases: Vec<A>,
     held: Vec<A>,
+    pub(crate) alpha: f32,
+    pub(crate) dropped: u64,
     pub(crate) edges: Vec<ReadEdge<A>>,
     pub(crate) levels: [Levels; MAX_SEATS],
 }
@@ -46,6 +57,8 @@ impl<A: ActionSet> FrameInput<A> {
             presses: Vec::new(),
             releases: Vec::new(),
             held: Vec::new(),
+            alpha: 1.0,
+            dropped: 0,
             edges: Vec::new(),
             levels: Default::default(),
         }
@@ -92,6 +105,20 @@ impl<A: ActionSet> FrameInput<A> {
     #[must_use]
     pub fn with_dt(mut self, seconds: f32) -> Self {
         self.dt = seconds;
+        self
+    }
+
+    /// Notes the alpha that the frame is drawn with, from 0 to 1, for a recording to show.
+    #[must_use]
+    pub fn with_alpha(mut self, alpha: f32) -> Self {
+        self.alpha = if alpha.is_nan() { 0.0 } else { alpha.clamp(0.0, 1.0) };
+        self
+    }
+
+    /// Notes the steps that the clock dropped in this frame, for a recording to show.
+    #[must_use]
+    pub fn with_dropped(mut self, steps: u64) -> Self {
+        self.dropped = steps;
         self
     }
 

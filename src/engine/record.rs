@@ -5,6 +5,22 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use super::{driver::TickSim, tick_input::TickInput};
 
 /// A seed and the input of every step: all that a replay needs. Equal neighbours are stored once.
+///
+/// ```
+/// # tickscope::actions! { enum Action { Jump, Duck } }
+/// # struct Hopper;
+/// # impl tickscope::engine::TickSim for Hopper {
+/// #     type Event = &'static str;
+/// #     fn step(&mut self, input: &tickscope::engine::TickInput) -> Vec<&'static str> {
+/// #         if input.pressed(Action::Jump) { vec!["boing"] } else { vec![] }
+/// #     }
+/// # }
+/// use tickscope::engine::{FrameInput, TickDriver, TickRecord};
+///
+/// let mut driver = TickDriver::new().recording(TickRecord::new(0));
+/// let events = driver.update(&mut Hopper, &FrameInput::new(3).with_press(Action::Jump));
+/// assert_eq!(driver.take_record().unwrap().replay(&mut Hopper), events);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TickRecord {
     seed: u64,

@@ -79,6 +79,24 @@ pub enum Report<'a, A, E> {
 }
 
 /// Hears the driver's reports. Any closure that takes a [`Report`] is one.
+///
+/// ```
+/// # tickscope::actions! { enum Action { Jump, Duck } }
+/// # struct Hopper;
+/// # impl tickscope::engine::TickSim for Hopper {
+/// #     type Event = &'static str;
+/// #     fn step(&mut self, input: &tickscope::engine::TickInput) -> Vec<&'static str> {
+/// #         if input.pressed(Action::Jump) { vec!["boing"] } else { vec![] }
+/// #     }
+/// # }
+/// use tickscope::engine::{FrameInput, Report, TickDriver};
+///
+/// let mut ignored = 0;
+/// let mut count = |report: Report<'_, _, _>| ignored += u32::from(matches!(report, Report::Ignored { .. }));
+/// let frame = FrameInput::new(1).with_release(Action::Jump);
+/// TickDriver::new().update_observed(&mut Hopper, &frame, &mut count);
+/// assert_eq!(ignored, 1);
+/// ```
 pub trait Observer<A, E> {
     /// Called for each report, in order.
     fn report(&mut self, report: Report<'_, A, E>);

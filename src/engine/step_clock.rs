@@ -16,6 +16,15 @@ pub struct Due {
 }
 
 /// Turns frame lengths into steps. It adds nanoseconds × rate as an integer, so it never drifts.
+///
+/// ```
+/// use std::{num::NonZeroU32, time::Duration};
+/// use tickscope::engine::{Due, StepClock};
+///
+/// let mut clock = StepClock::new(NonZeroU32::new(10).unwrap());
+/// assert_eq!(clock.advance(Duration::from_millis(650)), Due { steps: 4, dropped: 2 });
+/// assert_eq!(clock.alpha(), 0.5);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StepClock {
     rate: NonZeroU32,

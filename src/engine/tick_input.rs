@@ -78,6 +78,14 @@ impl SeatInput {
 }
 
 /// Everything that one step may know of the players. Its own getters ask seat 0.
+///
+/// ```
+/// # tickscope::actions! { enum Action { Jump, Duck } }
+/// use tickscope::engine::{SeatInput, TickInput};
+///
+/// let input = TickInput::default().with_seat(1, SeatInput::default().with_press(Action::Jump));
+/// assert!(input.seat(1).pressed(Action::Jump) && !input.pressed(Action::Jump));
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "Vec<SeatInput>", try_from = "Vec<SeatInput>")]
 pub struct TickInput {

@@ -6,11 +6,19 @@ use serde::{Deserialize, Serialize};
 pub const STEPS_PER_SECOND: u32 = 60;
 
 /// The fewest steps that last at least `ms`, so that a timer never fires early.
+///
+/// ```
+/// assert_eq!(tickscope::engine::steps_from_ms(110), 7);
+/// ```
 pub const fn steps_from_ms(ms: u32) -> u32 {
     (ms as u64 * STEPS_PER_SECOND as u64).div_ceil(1000) as u32
 }
 
 /// The whole milliseconds in `steps`. [`steps_from_ms`] turns them back into `steps`.
+///
+/// ```
+/// assert_eq!(tickscope::engine::ms_from_steps(7), 116);
+/// ```
 pub const fn ms_from_steps(steps: u32) -> u64 {
     steps as u64 * 1000 / STEPS_PER_SECOND as u64
 }
@@ -18,6 +26,11 @@ pub const fn ms_from_steps(steps: u32) -> u64 {
 /// Counts down to zero and fires once: a cooldown, coyote time, a fuse.
 ///
 /// No method panics or overflows, whatever the fields were loaded as.
+///
+/// ```
+/// let mut fuse = tickscope::engine::Countdown::new(3);
+/// assert_eq!([(); 4].map(|()| fuse.advance(1)), [false, false, true, false]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Countdown {
     /// What [`restart`](Self::restart) sets `left` to.
@@ -73,6 +86,12 @@ impl Countdown {
 /// Fires once every period, without drift: a spawner, a moving platform.
 ///
 /// No method panics or overflows, whatever the fields were loaded as.
+///
+/// ```
+/// let mut spawn = tickscope::engine::Every::new(4);
+/// assert_eq!(spawn.advance(9), 2);
+/// assert_eq!(spawn.until_next(), 3);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Every {
     /// Steps between firings. 0 counts as 1.

@@ -4,6 +4,14 @@
 ///
 /// A tick past the end reads the last row, as a finished runner stays where they finished. An
 /// empty trace reads as zeros. A wrong row length or channel number is a bug, and panics.
+///
+/// ```
+/// let mut trace = tickscope::engine::TickTrace::new(1);
+/// for distance in [0.0, 4.0, 9.0] {
+///     trace.push(&[distance], 0);
+/// }
+/// assert_eq!(trace.tick_at_or_before(0, 5.0), Some(1));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct TickTrace {
     channels: usize,

@@ -9,6 +9,7 @@ pub enum FileKind {
     /// With its text.
     Scenario(String),
     Config,
+    KeyMap,
     /// Anything else is given to the table reader, which says what is wrong with it.
     Table,
 }
@@ -23,16 +24,23 @@ impl FileKind {
         } else if is_named("ron") {
             // Goes by a word, so that a scenario with a mistake in it is still reported as one.
             let text = read_ron(path)?;
-            let has_script = text.split("script").skip(1).any(|rest| {
-                rest.trim_start()
-                    .strip_prefix(':')
-                    .is_some_and(|rest| rest.trim_start().starts_with('['))
-            });
-            Ok(if has_script { Self::Scenario(text) } else { Self::Config })
+            Ok(if has_list(&text, "script") {
+                Self::Scenario(text)
+            } else if has_list(&text, "key_map") {
+                Self::KeyMap
+            } else {
+                Self::Config
+            })
         } else {
             Ok(Self::Table)
         }
     }
+}
+
+fn has_list(text: &str, field: &str) -> bool {
+    let mut values =
+        text.split(field).skip(1).filter_map(|rest| rest.trim_start().strip_prefix(':'));
+    values.any(|value| value.trim_start().starts_with('['))
 }
 
 /// What to call a file in a title.

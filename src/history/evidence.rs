@@ -37,6 +37,9 @@ pub struct Evidence {
     channels: usize,
     /// In blocks, for the same reasons as a `SharedVec`.
     trace: Vec<Arc<TickTrace>>,
+    /// In a sequel: how many executions came before it, and the first that is due a tree.
+    earlier: usize,
+    first_tree: usize,
 }
 
 impl Evidence {
@@ -48,7 +51,19 @@ impl Evidence {
             trees: SharedVec::default(),
             channels,
             trace: Vec::new(),
+            earlier: 0,
+            first_tree: 0,
         }
+    }
+
+    /// Empty evidence for the executions that follow these, which it numbers from 0 again.
+    pub fn sequel(&self) -> Self {
+        let mut sequel = Self::new(self.channels);
+        (sequel.earlier, sequel.first_tree) = (self.earlier + self.len(), self.next_tree());
+        for (path, _) in &self.timers.lanes {
+            sequel.timers.find_or_add(path, STORED_TIMERS);
+        }
+        sequel
     }
 
     /// How many executions it covers, the first state included.
@@ -106,7 +121,7 @@ impl Evidence {
         let exec = Exec::at(self.len());
         let (hash, (channels, flags)) = (state.hash()?, state.sample()?);
         self.timers.observe(exec, state, STORED_TIMERS)?;
-        if self.wants_tree(exec) {
+        if self.earlier + exec.index() >= self.next_tree() {
             self.trees.push((exec, state.tree()?.to_bytes().into()));
         }
         for name in events {
@@ -117,10 +132,10 @@ impl Evidence {
     }
 
     /// Trees start dense, because a fault in determinism usually shows at once.
-    fn wants_tree(&self, exec: Exec) -> bool {
-        self.trees.last().is_none_or(|(last, bytes)| {
-            let spacing = (bytes.len() / TREE_BYTES_PER_STEP).max(CLOSEST_TREES);
-            exec.index() >= last.index() + spacing.min(last.index())
+    fn next_tree(&self) -> usize {
+        self.trees.last().map_or(self.first_tree, |(last, bytes)| {
+            let last = self.earlier + last.index();
+            last + (bytes.len() / TREE_BYTES_PER_STEP).max(CLOSEST_TREES).min(last)
         })
     }
 

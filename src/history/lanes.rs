@@ -16,8 +16,8 @@ use super::{
 };
 use crate::{
     engine::{
-        Due, EdgeId, Levels, MAX_SEATS, NANOS_PER_SECOND, Observer, Report, TickDriver, TickInput,
-        TickSim,
+        Due, EdgeId, Levels, MAX_ACTIONS, MAX_AXES, MAX_SEATS, NANOS_PER_SECOND, Observer, Report,
+        TickDriver, TickInput, TickSim, indices_in,
     },
     sim::host::Slot,
 };
@@ -38,6 +38,8 @@ pub struct Lanes {
     /// Every config so far. The last is in force.
     pub configs: Vec<Arc<str>>,
     pub levels: Arc<[Levels; MAX_SEATS]>,
+    /// Whether any step has seen each axis of each seat off its middle.
+    pub axes_moved: [[bool; MAX_AXES]; MAX_SEATS],
     pub covered: bool,
     /// How many entries of the log have been read.
     pub entries: usize,
@@ -66,6 +68,7 @@ impl Lanes {
             dropped: 0,
             configs: vec![config],
             levels: Arc::default(),
+            axes_moved: Default::default(),
             covered: false,
             entries: 0,
             latest: SharedVec::default(),
@@ -156,7 +159,7 @@ impl Lanes {
         match entry {
             Entry::Frame(frame) => self.run_frame(&mut driver, frame),
             Entry::Step(input) => {
-                self.open_frame(0, 1);
+                self.open_whole_step(input);
                 driver.step_observed(&mut NoSim, input, &mut self.listener(Clearer::Resume));
             }
             Entry::Cover => {
@@ -204,6 +207,19 @@ impl Lanes {
         driver.update_observed(&mut NoSim, &input, &mut self.listener(Clearer::Resume));
     }
 
+    /// It takes no time, but is drawn a step long. What it uses gets a lane, though no edge is read.
+    fn open_whole_step(&mut self, input: &TickInput) {
+        let start = self.frames[self.frame_count()].end_x;
+        self.open_frame(0, 1);
+        self.frames.get_mut(self.frame_count()).end_x = start + 1.0;
+        for (seat, input) in (0..).zip(&input.seats) {
+            let used = indices_in(input.held | input.released).chain(input.presses.iter().copied());
+            for action in used.filter(|&index| usize::from(index) < MAX_ACTIONS).map(Slot) {
+                self.edges.entry(Control { seat, action }).or_default();
+            }
+        }
+    }
+
     fn open_frame(&mut self, dt_ns: u64, steps: u32) {
         let before = &self.frames[self.frame_count()];
         let length = dt_ns as f64 * f64::from(self.steps_per_second) / NANOS_PER_SECOND as f64;
@@ -248,6 +264,9 @@ impl Lanes {
             },
             lineage: Lineage(hash_of(&(before.lineage, self.config_hash, input))),
         };
+        for (moved, seat) in self.axes_moved.iter_mut().zip(&input.seats) {
+            *moved = std::array::from_fn(|axis| moved[axis] || seat.axes[axis] != 0);
+        }
         self.execs.push(row);
         self.latest.put(step as usize, exec);
         self.steps = step;

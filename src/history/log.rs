@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::clock::ClockChoice;
 use crate::{
-    engine::{Edge, EdgeKind, FrameInput, Levels, MAX_SEATS, ReadEdge, TickInput},
+    engine::{Edge, EdgeKind, FrameInput, Levels, MAX_AXES, MAX_SEATS, ReadEdge, TickInput},
     sim::host::Slot,
 };
 
@@ -58,7 +58,19 @@ pub struct Frame {
     pub levels: Arc<[Levels; MAX_SEATS]>,
 }
 
+/// The analog axes of every seat.
+pub type Axes = [[i16; MAX_AXES]; MAX_SEATS];
+
 impl Frame {
+    /// `None` leaves them as they are.
+    pub fn with_axes(mut self, axes: Option<Axes>) -> Self {
+        if let Some(axes) = axes {
+            let seats = Arc::make_mut(&mut self.levels).iter_mut();
+            seats.zip(axes).for_each(|(seat, axes)| seat.axes = axes);
+        }
+        self
+    }
+
     pub fn input(&self, resumed: bool) -> FrameInput<Slot> {
         let mut input = FrameInput::new(self.steps).with_resumed(resumed);
         input.edges.clone_from(&self.edges);

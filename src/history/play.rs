@@ -10,18 +10,19 @@ use super::{
     schedule::Schedule,
 };
 use crate::{
-    engine::{EdgeKind, ReadEdge, indices_in},
+    engine::{EdgeKind, MAX_SEATS, ReadEdge, indices_in},
     sim::host::Slot,
 };
 
-/// Who decides what seat 0 holds once a frame's own edges have been read.
+/// Who decides what is held once a frame's own edges have been read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Hands {
     /// Nobody: what is down stays down.
     #[default]
     Still,
-    /// A person who holds these actions.
-    Holding(u64),
+    /// People who hold these actions, seat by seat.
+    Holding([u64; MAX_SEATS]),
+    /// The game's pilot, in seat 0.
     Pilot,
 }
 
@@ -36,30 +37,42 @@ pub struct NextFrame {
 
 impl Replayer {
     pub fn play_frame(&mut self, branch: &mut Branch, next: NextFrame) -> Result<(), Halt> {
+        let frame = self.plan_frame(branch, next)?;
+        self.play_entry(branch, Entry::Frame(frame))
+    }
+
+    pub fn play_entry(&mut self, branch: &mut Branch, entry: Entry) -> Result<(), Halt> {
+        branch.push(entry)?;
+        self.catch_up(branch, &Progress::default())
+    }
+
+    /// The frame that would come next. Its axes stay where they were.
+    pub fn plan_frame(&mut self, branch: &Branch, next: NextFrame) -> Result<Frame, Halt> {
         let NextFrame { dt_ns, mut edges, hands, last_step } = next;
         let mut levels = branch.lanes.levels.clone();
         for read in edges.iter().filter(|read| read.swallowed.is_none()) {
             Control::of(read.edge).set_held(&mut levels, read.edge.kind == EdgeKind::Press);
         }
 
-        let wanted = match hands {
-            Hands::Still => levels[0].held,
-            Hands::Holding(held) => held,
-            Hands::Pilot => self.pilot(branch)?.unwrap_or(0),
-        };
-        for action in indices_in(wanted ^ levels[0].held).map(Slot) {
-            let (control, down) = (Control::first_seat(action), wanted & action.bit() != 0);
-            edges.push(control.edge(if down { EdgeKind::Press } else { EdgeKind::Release }));
-            control.set_held(&mut levels, down);
+        let mut wanted = levels.map(|seat| seat.held);
+        match hands {
+            Hands::Still => {}
+            Hands::Holding(held) => wanted = held,
+            Hands::Pilot => wanted[0] = self.pilot(branch)?.unwrap_or(0),
+        }
+        for (seat, wanted) in (0..).zip(wanted) {
+            for action in indices_in(wanted ^ levels[usize::from(seat)].held).map(Slot) {
+                let (control, down) = (Control { seat, action }, wanted & action.bit() != 0);
+                edges.push(control.edge(if down { EdgeKind::Press } else { EdgeKind::Release }));
+                control.set_held(&mut levels, down);
+            }
         }
 
         let (due, alpha) = branch.lanes.next_frame(dt_ns);
         let room = last_step.map_or(u64::MAX, |last| last.saturating_sub(branch.lanes.steps()));
         let steps = u64::from(due.steps).min(room) as u32;
         let by_pilot = hands == Hands::Pilot;
-        let frame = Frame { dt_ns, steps, dropped: due.dropped, alpha, by_pilot, edges, levels };
-        branch.push(Entry::Frame(frame))?;
-        self.catch_up(branch, &Progress::default())
+        Ok(Frame { dt_ns, steps, dropped: due.dropped, alpha, by_pilot, edges, levels })
     }
 
     /// Plays on until `last_step`.
@@ -102,10 +115,7 @@ impl Replayer {
                         NextFrame { dt_ns, hands, last_step, edges: vec![] },
                     )
                 }
-                _ => {
-                    branch.push(entry.clone())?;
-                    self.catch_up(&mut branch, &Progress::default())
-                }
+                _ => self.play_entry(&mut branch, entry.clone()),
             };
             if let Err(halt) = result {
                 return Ok((branch, Some(halt)));

@@ -19,6 +19,13 @@ pub enum Role {
 }
 
 /// A number read from the state `G` at every step.
+///
+/// ```
+/// # struct Car { metres: f32 }
+/// use tickscope::sim::{Channel, Role};
+///
+/// let distance = Channel::new("distance", "m", |car: &Car| car.metres).role(Role::Distance);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Channel<G> {
     pub(crate) name: &'static str,
@@ -41,6 +48,11 @@ impl<G> Channel<G> {
 }
 
 /// A condition read from the state `G` at every step.
+///
+/// ```
+/// # struct Car { grip: f32 }
+/// let sliding = tickscope::sim::Flag::new("sliding", |car: &Car| car.grip < 0.5);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Flag<G> {
     pub(crate) name: &'static str,

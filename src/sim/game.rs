@@ -2,7 +2,7 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Channel, Flag, Scene};
+use super::{Axis, Channel, Flag, Scene};
 use crate::engine::{ActionSet, STEPS_PER_SECOND, TickSim};
 
 /// A game that the debugger can host. Only the two types, the name and [`start`](Self::start) are
@@ -10,6 +10,8 @@ use crate::engine::{ActionSet, STEPS_PER_SECOND, TickSim};
 ///
 /// The state tree, hashes and timer lanes all come from `Serialize`, so nothing needs logging. Keep
 /// the config in a `#[serde(skip)]` field: then two configs differ first where the play does.
+///
+/// The [crate's first page](crate) has a whole game.
 pub trait Game:
     TickSim<Event: Clone + Serialize + Send + Sync + 'static>
     + Clone
@@ -29,8 +31,13 @@ pub trait Game:
     const CONFIG: &'static str = "()";
     /// Its step rate, above 0.
     const STEPS_PER_SECOND: u32 = STEPS_PER_SECOND;
-    /// Key names, such as `"Space"`, `"Left"` or `"A"`, and the action of each.
+    /// Key names, such as `"Space"`, `"Left"`, `"A"` or `"MouseLeft"`, and the action of each.
     const KEYS: &'static [(&'static str, Self::Action)] = &[];
+    /// Its analog inputs, each with a number and a name of its own.
+    const AXES: &'static [Axis] = &[];
+    /// Keys for axes and for more seats, beside those of [`KEYS`](Self::KEYS), as RON text with one
+    /// map a seat: `(key_map: [{"Steer": ["D"], "-Steer": ["A"]}, {"Jump": ["Up"]}])`.
+    const KEY_MAP: &'static str = "";
     /// Scenarios for the Examples menu, as RON text. A bare start opens the first.
     const EXAMPLES: &'static [&'static str] = &[];
 
@@ -69,6 +76,11 @@ pub trait Game:
 }
 
 /// Why a game refuses a config.
+///
+/// ```
+/// let rejection = tickscope::sim::Rejection::new("jump.height", "must be above 0");
+/// assert_eq!(rejection.to_string(), "jump.height: must be above 0");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{field}: {cause}")]
 pub struct Rejection {

@@ -9,6 +9,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
+pub use super::axis::AxisInfo;
 use super::{
     Channel, Flag, Game, Role, Scene,
     config::{self, RonError, Setting},
@@ -29,7 +30,7 @@ impl Slot {
         1 << self.0
     }
 
-    fn of<A: ActionSet>(action: A) -> Option<Self> {
+    pub fn of<A: ActionSet>(action: A) -> Option<Self> {
         A::ALL.iter().position(|&listed| listed == action).map(|index| Self(index as u8))
     }
 }
@@ -56,6 +57,7 @@ pub struct GameInfo {
     pub name: String,
     pub steps_per_second: u32,
     pub actions: Vec<String>,
+    pub axes: Vec<AxisInfo>,
     pub channels: Vec<ChannelInfo>,
     pub flags: Vec<String>,
 }
@@ -77,7 +79,7 @@ impl GameInfo {
         match limits.into_iter().find(|(_, count, limit)| count > limit) {
             Some((what, count, limit)) => Err(format!("{count} {what}, and the limit is {limit}")),
             None if self.steps_per_second == 0 => Err("a step rate of 0".into()),
-            None => Ok(()),
+            None => AxisInfo::check(&self.axes),
         }
     }
 
@@ -112,6 +114,11 @@ fn fault(error: impl ToString) -> Fault {
     Fault(error.to_string())
 }
 
+pub fn event_names<E: Serialize>(events: &[E]) -> Result<Vec<Arc<str>>, Fault> {
+    let name = |event| Ok(tree::tree_of(event).map_err(fault)?.to_string().into());
+    guard(|| events.iter().map(name).collect())
+}
+
 /// A config that the game has accepted.
 #[derive(Clone)]
 pub struct Config {
@@ -132,6 +139,7 @@ pub struct Host {
     pub built_in_config: &'static str,
     pub examples: &'static [&'static str],
     pub keys: Vec<(&'static str, Slot)>,
+    pub key_map: &'static str,
     rules: Arc<dyn Rules>,
 }
 
@@ -149,6 +157,7 @@ impl Host {
             name: G::NAME.into(),
             steps_per_second: G::STEPS_PER_SECOND,
             actions: G::Action::ALL.iter().map(|action| action.name().into()).collect(),
+            axes: G::AXES.iter().map(AxisInfo::of).collect(),
             channels: probes.channels.iter().map(describe).collect(),
             flags: probes.flags.iter().map(|flag| flag.name.into()).collect(),
         };
@@ -161,6 +170,7 @@ impl Host {
             built_in_config: G::CONFIG,
             examples: G::EXAMPLES,
             keys: G::KEYS.iter().filter_map(bind).collect(),
+            key_map: G::KEY_MAP,
             rules: Arc::new(RulesOf { probes: Arc::new(probes) }),
         }
     }
@@ -213,6 +223,12 @@ fn config_fault(fault: Fault) -> RonError {
 pub struct State(Box<dyn AnyState>);
 
 impl State {
+    /// Takes in states that a game's own loop made.
+    pub fn eraser<G: Game>() -> impl Fn(G) -> Self + Send {
+        let probes = Arc::new(Probes { channels: G::channels(), flags: G::flags() });
+        move |game| Self(Box::new(StateOf { game, probes: probes.clone() }))
+    }
+
     pub fn try_clone(&self) -> Result<Self, Fault> {
         guard(|| Ok(Self(self.0.boxed_clone())))
     }
@@ -335,8 +351,7 @@ impl<G: Game> AnyState for StateOf<G> {
     }
 
     fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault> {
-        let name = |event: &G::Event| Ok(tree::tree_of(event).map_err(fault)?.to_string().into());
-        self.game.step(input).iter().map(name).collect()
+        event_names(&self.game.step(input))
     }
 
     fn reconfigure(&mut self, config: &Config) -> bool {

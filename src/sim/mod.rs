@@ -1,5 +1,6 @@
 //! What a game implements to be hosted in the debugger: [`Game`], and the types that it names.
 
+mod axis;
 mod channel;
 #[cfg(feature = "files")]
 pub(crate) mod config;
@@ -10,6 +11,7 @@ pub(crate) mod scene;
 #[cfg(feature = "files")]
 pub(crate) mod tree;
 
+pub use axis::Axis;
 pub use channel::{Channel, Flag, Role};
 pub use game::{Game, Rejection};
 pub use scene::{Paint, Scene, blend};

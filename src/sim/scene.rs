@@ -5,6 +5,10 @@ pub(crate) type Point = [f32; 2];
 /// The point `alpha` of the way from `previous` to `current`.
 ///
 /// Do not blend across a respawn: pass `current` twice, or the body is drawn where it never was.
+///
+/// ```
+/// assert_eq!(tickscope::sim::blend([0.0, 2.0], [4.0, 2.0], 0.25), [1.0, 2.0]);
+/// ```
 pub fn blend(previous: impl Into<Point>, current: impl Into<Point>, alpha: f32) -> [f32; 2] {
     let (from, to) = (previous.into(), current.into());
     [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * alpha)
@@ -44,6 +48,15 @@ pub(crate) enum Shape {
 }
 
 /// One picture of a game. Later shapes cover earlier ones.
+///
+/// ```
+/// use tickscope::sim::{Paint, Scene};
+///
+/// let mut scene = Scene::default();
+/// scene.look_at([0.0, 2.0], [16.0, 9.0]);
+/// scene.line([[-8.0, 0.0], [8.0, 0.0]], 0.2, Paint::Solid);
+/// scene.circle([0.0, 0.6], 0.5, Paint::Player);
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
     /// The centre and size of what must be in view.

@@ -7,6 +7,7 @@ use egui::{CentralPanel, Context, Frame, Margin, Panel, Theme, Ui, ViewportComma
 use super::{
     command::{Command, Filing, Outbox, Overlay, Viewing},
     compare::{Bench, ComparePanels, Comparing},
+    controls::{Controls, KeyFile, KeyMap},
     desk::Desk,
     dialogs::{self, Dialogs},
     filing::Clerk,
@@ -38,8 +39,11 @@ pub struct App {
     pub(super) error: Option<String>,
     /// The error only says why a command could not be given just then.
     is_refusal: bool,
+    pub(super) keyboard: Keyboard,
+    pub(super) key_file: Option<KeyFile>,
+    #[cfg(feature = "gamepad")]
+    gamepads: super::controls::Gamepads,
     examples: Vec<Example>,
-    keyboard: Keyboard,
     pub(super) panels: Panels,
     compare_panels: ComparePanels,
     overlay: Option<Overlay>,
@@ -50,7 +54,10 @@ impl App {
     pub fn new(workshop: Workshop, session: Session) -> Self {
         let mut app = Self {
             examples: Example::all(&workshop.hosts),
-            keyboard: Keyboard::for_game_of(&session).0,
+            keyboard: Keyboard::new(Controls::new(KeyMap::default(), &session.branch().info)),
+            key_file: None,
+            #[cfg(feature = "gamepad")]
+            gamepads: super::controls::Gamepads::listen(workshop.wake.clone()),
             compare: Bench::default(),
             compare_panels: ComparePanels::default(),
             settings: Settings::default(),
@@ -89,19 +96,13 @@ impl App {
     }
 
     fn greet_session(&mut self) {
-        let (keyboard, unknown) = Keyboard::for_game_of(&self.session);
-        self.keyboard = keyboard;
         self.session.tuner.reload = self.settings.reload;
         self.message = match &self.session.replayer {
             Ok(_) => "P plays and pauses, comma and period step, F1 lists all keys.".into(),
             Err(why) => format!("Showing what was recorded, since {why}."),
         };
-        if !unknown.is_empty() {
-            self.report(Err(format!(
-                "The game names keys that do not exist: {}",
-                unknown.join(", ")
-            )));
-        }
+        let seated = self.seat_players();
+        self.report(seated);
     }
 
     /// Whether anything on the screen is still to change by itself.
@@ -144,6 +145,11 @@ impl App {
                 self.session.pace(command)
             }
             Command::Comparing(command) => self.compare_runs(command),
+            Command::Mapping(command) => self.map_keys(command),
+            Command::Handling(handling) => {
+                self.keyboard.controls.handle(handling);
+                Ok(())
+            }
             Command::CancelWork => {
                 self.clerk.cancel();
                 self.session.cancel_work();
@@ -217,6 +223,12 @@ impl App {
     fn read_input(&mut self, ctx: &Context, out: &mut Outbox) {
         let has_dialog =
             self.overlay.is_some() || self.dialogs.is_typing() || self.clerk.is_asking();
+        self.poll_keys();
+        #[cfg(feature = "gamepad")]
+        for news in self.gamepads.news() {
+            let handled = news.map(|handling| self.keyboard.controls.handle(handling));
+            self.report(handled);
+        }
         self.keyboard.read(ctx, has_dialog, self.workspace == Workspace::Debug, out);
         ctx.input(|input| {
             let dropped: Vec<_> =
@@ -264,6 +276,9 @@ impl App {
         });
         CentralPanel::default().frame(middle).show(ui, |ui| {
             status::banners(ui, &mut desk, self.error.as_deref());
+            if let Some(problem) = self.key_file.as_ref().and_then(|file| file.problem.as_ref()) {
+                status::banner(ui, theme::Palette::of(ui).bad, problem, false);
+            }
             let is_scene_large = self.panels.is_scene_large && workspace == Workspace::Debug;
             let mut docked = Docked {
                 panels: &mut self.panels,

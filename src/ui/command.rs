@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::{
     compare::Comparing,
+    controls::{Handling, Mapping},
     layout::{Pane, Workspace},
     session::{Checking, Editing, Finding, Pacing, Probing, Transport, Tuning},
 };
@@ -22,6 +23,8 @@ pub enum Command {
     Checking(Checking),
     Pacing(Pacing),
     Comparing(Comparing),
+    Mapping(Mapping),
+    Handling(Handling),
     CancelWork,
 }
 
@@ -71,6 +74,8 @@ pub enum Purpose {
     CompareAs(Runner),
     ExportComparison,
     ExportPicture,
+    WatchKeys,
+    WriteKeys,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -108,6 +113,7 @@ macro_rules! commands_from {
 
 commands_from!(Filing, Viewing, Transport, Editing, Tuning, Finding, Probing, Comparing);
 commands_from!(Checking, Pacing);
+commands_from!(Mapping, Handling);
 
 /// The commands sent during one frame of the window.
 #[derive(Debug, Default)]

@@ -10,6 +10,7 @@ use egui::{Context, Id, Key, Modal};
 use super::{
     command::{Command, Filing, Outbox, Purpose, UnsavedAnswer},
     compare::Comparing,
+    controls::Mapping,
     session::{Checking, Pacing, Tuning},
     widgets::{text_field, weak_note},
 };
@@ -45,6 +46,8 @@ impl Purpose {
             }
             Self::ExportComparison => ("Export the comparison", true, &["csv"]),
             Self::ExportPicture => ("Export a picture", true, &["png"]),
+            Self::WatchKeys => ("Watch a key map", false, &["ron"]),
+            Self::WriteKeys => ("Write the key map", true, &["ron"]),
         };
         Ask { title, is_saving, extensions }
     }
@@ -63,6 +66,8 @@ impl Purpose {
             Self::CompareAs(runner) => Comparing::Open(runner, paths.pop()?).into(),
             Self::ExportComparison => Comparing::ExportCsv(paths.pop()?).into(),
             Self::ExportPicture => Comparing::ExportPicture(paths.pop()?).into(),
+            Self::WatchKeys => Mapping::Watch(paths.pop()?).into(),
+            Self::WriteKeys => Mapping::WriteTo(paths.pop()?).into(),
         })
     }
 
@@ -71,6 +76,7 @@ impl Purpose {
         let Ask { is_saving, extensions, .. } = self.ask();
         match self {
             Self::WriteConfig => format!("{game}-config.ron"),
+            Self::WriteKeys => format!("{game}-keys.ron"),
             Self::SaveScenario => format!("{game}-scenario.ron"),
             Self::ExportComparison | Self::ExportPicture => format!("comparison.{}", extensions[0]),
             _ if is_saving => format!("{game}.{}", extensions[0]),

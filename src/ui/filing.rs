@@ -11,6 +11,7 @@ use super::{
     app::App,
     command::{Filing, Purpose, UnsavedAnswer},
     compare::Comparing,
+    controls::Mapping,
     layout::Workspace,
     session::{Handled, Session, Source, Tuning},
 };
@@ -140,6 +141,7 @@ impl App {
         self.settings.note_file(&path);
         match kind {
             FileKind::Config => self.session.tune(Tuning::Watch(path))?,
+            FileKind::KeyMap => self.map_keys(Mapping::Watch(path))?,
             FileKind::Recording if self.workspace == Workspace::Compare => {
                 self.compare_runs(Comparing::OpenNext(path))?
             }

@@ -1,13 +1,18 @@
 //! Shares the keyboard between the game, the debugger's commands and the panels' fields.
 
-use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
+use egui::{Context, Event, Key, KeyboardShortcut, Modifiers, PointerButton};
 
 use super::{
     command::Outbox,
-    session::{Session, Transport},
+    controls::{Controls, Source},
+    session::Transport,
     verbs::{VERBS, Verb},
 };
-use crate::{engine::InputCollector, sim::host::Slot};
+
+const BUTTONS: [PointerButton; egui::NUM_POINTER_BUTTONS] = {
+    use PointerButton::{Extra1, Extra2, Middle, Primary, Secondary};
+    [Primary, Secondary, Middle, Extra1, Extra2]
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owner {
@@ -21,23 +26,13 @@ pub enum Owner {
 }
 
 pub struct Keyboard {
-    pub bindings: Vec<(Key, Slot)>,
+    pub controls: Controls,
     pub owner: Owner,
-    collector: InputCollector<Key, Slot>,
 }
 
 impl Keyboard {
-    /// Also returns the game's key names that are no keys.
-    pub fn for_game_of(session: &Session) -> (Self, Vec<&'static str>) {
-        let (mut bindings, mut unknown) = (Vec::new(), Vec::new());
-        for &(name, slot) in session.replayer.iter().flat_map(|replayer| &replayer.host.keys) {
-            match Key::from_name(name) {
-                Some(key) => bindings.push((key, slot)),
-                None => unknown.push(name),
-            }
-        }
-        let collector = InputCollector::new(bindings.iter().copied());
-        (Self { bindings, owner: Owner::Game, collector }, unknown)
+    pub fn new(controls: Controls) -> Self {
+        Self { controls, owner: Owner::Game }
     }
 
     /// The keys that give this command, now that the game has taken its own.
@@ -58,14 +53,6 @@ impl Keyboard {
         text.replace(logical_key.name(), logical_key.symbol_or_name())
     }
 
-    pub fn keys_of(&self, action: Slot) -> Vec<&'static str> {
-        self.bindings
-            .iter()
-            .filter(|(_, slot)| *slot == action)
-            .map(|(key, _)| key.name())
-            .collect()
-    }
-
     /// `has_dialog` silences everything, and `shows_game` lets the game listen.
     pub fn read(&mut self, ctx: &Context, has_dialog: bool, shows_game: bool, out: &mut Outbox) {
         let is_typing = has_dialog || ctx.text_edit_focused();
@@ -73,35 +60,45 @@ impl Keyboard {
             _ if !ctx.input(|input| input.focused) => Owner::Elsewhere,
             Some(_) => Owner::Panel,
             None if has_dialog => Owner::Panel,
-            None if shows_game && !self.bindings.is_empty() => Owner::Game,
+            None if shows_game && !self.controls.map.bindings.is_empty() => Owner::Game,
             None => Owner::Debugger,
         };
         for event in ctx.input(|input| input.events.clone()) {
             let Event::Key { key, pressed, repeat, modifiers, .. } = event else { continue };
             if !pressed {
-                self.collector.key_up(key);
+                self.controls.release(Source::Key(key));
             } else if self.owner == Owner::Game && self.is_game_key(key) && !modifiers.command {
-                if repeat { self.collector.key_repeat(key) } else { self.collector.key_down(key) }
+                let key = Source::Key(key);
+                if repeat { self.controls.repeat(key) } else { self.controls.press(key) }
             } else if let Some(verb) = self.verb_for(key, modifiers).filter(|_| !is_typing) {
                 // What came before the command is heard before it.
                 self.send_game_keys(out);
                 out.send_if(!repeat || verb.repeats(), verb.command.clone());
             }
         }
+        // The scene hears a button go down, and it may come up anywhere.
+        for button in BUTTONS {
+            let is_up = |input: &egui::InputState| {
+                input.pointer.button_released(button) || !input.pointer.button_down(button)
+            };
+            if ctx.input(is_up) {
+                self.controls.release(Source::Mouse(button));
+            }
+        }
         if self.owner != Owner::Game {
-            self.collector.focus_lost();
+            self.controls.release_all();
         }
         self.send_game_keys(out);
     }
 
     fn send_game_keys(&mut self, out: &mut Outbox) {
-        let frame = self.collector.frame(0);
-        let held = frame.levels[0].held;
-        out.send_if(!frame.edges.is_empty(), Transport::Keys { edges: frame.edges, held });
+        if let Some(reading) = self.controls.read() {
+            out.send(Transport::Keys(reading.into()));
+        }
     }
 
     fn is_game_key(&self, key: Key) -> bool {
-        self.bindings.iter().any(|(bound, _)| *bound == key)
+        self.controls.map.binds(Source::Key(key))
     }
 
     fn verb_for(&self, key: Key, held: Modifiers) -> Option<&'static Verb> {

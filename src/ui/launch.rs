@@ -8,12 +8,16 @@ use std::{
 use super::{
     app::App,
     compare::Comparing,
+    controls::Mapping,
     screenshot::Photographer,
-    session::{Session, Tuning, Workshop},
+    session::{Session, Transport, Tuning, Workshop},
 };
 use crate::{
     files::kind::FileKind,
-    history::job::{Progress, Wake},
+    history::{
+        cursor::Cursor,
+        job::{Progress, Wake},
+    },
     sim::host::Host,
 };
 
@@ -25,6 +29,9 @@ pub struct Launch {
     /// Nothing, a game's name, a file, or two files to compare.
     pub targets: Vec<PathBuf>,
     pub config: Option<PathBuf>,
+    pub keys: Option<PathBuf>,
+    /// Where the cursor starts.
+    pub step: Option<u64>,
     pub screenshot: Option<PathBuf>,
     pub window_size: [f32; 2],
     pub keyframe_bytes: usize,
@@ -39,7 +46,8 @@ impl Launch {
             self.app(Arc::new(move || _ = to_wake.get().map(egui::Context::request_repaint)))?;
         if !has_display() {
             let problem = app.session.tuner.problem.map(|problem| problem.to_string());
-            let problem = problem.or(app.compare.obstacle());
+            let problem =
+                problem.or(app.compare.obstacle()).or(app.key_file.and_then(|file| file.problem));
             let problem = problem.map(|problem| format!("{problem}\n")).unwrap_or_default();
             return Err(format!(
                 "{problem}there is no display to open the window on. {NO_WINDOW_NEEDED}"
@@ -100,7 +108,8 @@ impl Launch {
         let first = &self.hosts[0];
         let fresh = |host: &Host| workshop.fresh(host, host.built_in_config, 0);
         let (mut config, mut comparing, mut file) = (self.config.clone(), None, None);
-        let session: Session = match self.targets.as_slice() {
+        let mut keys = self.keys.clone();
+        let mut session: Session = match self.targets.as_slice() {
             [] => match first.examples.first() {
                 Some(demonstration) => {
                     workshop.scenario(demonstration, first, &Progress::default())?
@@ -123,6 +132,10 @@ impl Launch {
                         config = Some(path.clone());
                         fresh(first)?
                     }
+                    FileKind::KeyMap => {
+                        keys = Some(path.clone());
+                        fresh(first)?
+                    }
                     FileKind::Table => {
                         comparing = Some(Comparing::OpenNext(path.clone()));
                         fresh(first)?
@@ -135,7 +148,18 @@ impl Launch {
             }
         };
 
+        if let Some(step) = self.step {
+            let last = session.lanes().steps();
+            if step > last {
+                return Err(format!("--step {step}: there is no such step; the last is {last}"));
+            }
+            session.transport(Transport::Seek(Cursor::on_step(session.lanes(), step)))?;
+        }
+
         let mut app = App::new(workshop, session);
+        if let Some(path) = keys {
+            app.map_keys(Mapping::Watch(path))?;
+        }
         file.inspect(|path| app.settings.note_file(path));
         if let Some(path) = config {
             app.session.tune(Tuning::Watch(path))?;

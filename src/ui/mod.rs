@@ -5,6 +5,7 @@ mod chart;
 mod clock_menu;
 mod command;
 mod compare;
+mod controls;
 mod desk;
 mod dialogs;
 mod filing;

@@ -110,7 +110,7 @@ impl CommandPalette {
 }
 
 pub fn help(ctx: &Context, desk: &mut Desk<'_>) {
-    let (game, keyboard) = (desk.session.game(), desk.keyboard);
+    let keyboard = desk.keyboard;
     let verbs = |menu: Menu| {
         let verbs = VERBS.iter().filter(move |verb| verb.menu == menu && verb.shortcut.is_some());
         verbs.map(|verb| (keyboard.shortcut_text(ctx, verb), verb.label))
@@ -126,10 +126,12 @@ pub fn help(ctx: &Context, desk: &mut Desk<'_>) {
                     ui.spacing_mut().item_spacing.x = 24.0;
                     ui.spacing_mut().interact_size.y = 16.0;
                     ui.vertical(|ui| {
-                        let actions = game.slots().map(|slot| {
-                            (keyboard.keys_of(slot).join(", "), game.action_name(slot))
-                        });
-                        section(ui, "Game", actions.filter(|(keys, _)| !keys.is_empty()));
+                        let rows = keyboard.controls.map.rows(&keyboard.controls.game);
+                        section(
+                            ui,
+                            "Game",
+                            rows.iter().map(|(keys, name)| (keys.clone(), name.as_str())),
+                        );
                         section(
                             ui,
                             "Timeline",

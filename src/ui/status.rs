@@ -30,6 +30,11 @@ pub fn bar(ui: &mut Ui, desk: &mut Desk<'_>, message: &str, work: Option<(&str, 
         if session.is_unsaved {
             ui.weak("(not saved)");
         }
+        if session.is_following() {
+            ui.weak("(unfinished, following)").on_hover_text(
+                "Its game is still writing it, or was stopped. At the end, the cursor goes along.",
+            );
+        }
         ui.add_space(12.0);
         ui.weak(message);
     });
@@ -86,7 +91,7 @@ pub fn banners(ui: &mut Ui, desk: &mut Desk<'_>, error: Option<&str>) {
 }
 
 /// Returns whether it was dismissed.
-fn banner(ui: &mut Ui, colour: Color32, text: &str, can_dismiss: bool) -> bool {
+pub fn banner(ui: &mut Ui, colour: Color32, text: &str, can_dismiss: bool) -> bool {
     let is_dismissed = card(ui, Palette::of(ui).tint(colour), |ui| {
         let row = ui.horizontal_top(|ui| {
             let is_dismissed = can_dismiss && tiny_button(ui, Icon::Cross, "Dismiss").clicked();

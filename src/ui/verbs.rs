@@ -116,7 +116,7 @@ fn file(table: &mut Table) {
     use Filing::{Ask, AskTyped};
     table.group(Menu::File)
         .add("New run", ctrl(Key::N), Filing::Restart, "Starts this game again at step 0")
-        .add("Open…", ctrl(Key::O), Ask(Purpose::Open), "A recording, a scenario, a config or a lap file")
+        .add("Open…", ctrl(Key::O), Ask(Purpose::Open), "A recording, a scenario, a config, a key map or a lap file")
         .add("Open by path…", ctrl_shift(Key::O), AskTyped(Purpose::Open), "Type or paste where the file is");
     table.group(Menu::File)
         .add("Save", ctrl(Key::S), Filing::Save, "Saves the run with its branches and bookmarks")
@@ -132,6 +132,9 @@ fn file(table: &mut Table) {
         .add("Watch a config…", None, Ask(Purpose::WatchConfig), "Takes the config from a file whenever it is saved")
         .add("Write config to a file…", None, Ask(Purpose::WriteConfig), "Writes the config in use and watches that file")
         .add("Save config", None, Tuning::Save, "Writes the changed values and keeps comments and layout");
+    table.group(Menu::File)
+        .add("Watch a key map…", None, Ask(Purpose::WatchKeys), "Takes the game's keys from a file whenever it is saved")
+        .add("Write key map to a file…", None, Ask(Purpose::WriteKeys), "Writes the keys in use and watches that file");
     table.group(Menu::File)
         .add("Quit", ctrl(Key::Q), Filing::Quit, "Closes the window");
 }

@@ -11,6 +11,8 @@ use twox_hash::XxHash3_64;
 use super::format::{Chunk, VERSION};
 
 const SIGNATURE: &[u8; 8] = b"TICKSCOP";
+/// Of the file, and also of each chunk.
+const HEADER_BYTES: u64 = 12;
 /// Room for the largest config. A chunk that claims more is damaged.
 pub const MAX_CHUNK_BYTES: usize = 32 << 20;
 /// Higher levels gain little on this data and are much slower.
@@ -26,6 +28,8 @@ pub enum Damage {
     Newer(u32),
     #[error("the recording is cut short")]
     Cut,
+    #[error("the file now holds another recording")]
+    Replaced,
     #[error("the recording is damaged: {0}")]
     Invalid(String),
     #[error(transparent)]
@@ -81,12 +85,24 @@ impl<W: Write> ChunkWriter<W> {
         self.sink.write_all(&self.checksum.to_le_bytes())?;
         self.sink.write_all(&packed)
     }
+
+    pub fn flush(&mut self) -> io::Result<&W> {
+        self.sink.flush().map(|()| &self.sink)
+    }
+}
+
+/// How far a file has been read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// Where the last whole chunk starts, and where it ends.
+    pub last_chunk: u64,
+    pub offset: u64,
+    checksum: u64,
 }
 
 pub struct ChunkReader<R> {
     source: R,
-    checksum: u64,
-    pub bytes_read: usize,
+    pub place: Place,
 }
 
 impl<R: Read> ChunkReader<R> {
@@ -98,9 +114,23 @@ impl<R: Read> ChunkReader<R> {
         }
         match u32::from_le_bytes(read_array(&mut source)?) {
             0 => Err(Damage::invalid("its format number is 0")),
-            1..=VERSION => Ok(Self { source, checksum: 0, bytes_read: 0 }),
+            1..=VERSION => Ok(Self {
+                source,
+                place: Place { last_chunk: 0, offset: HEADER_BYTES, checksum: 0 },
+            }),
             newer => Err(Damage::Newer(newer)),
         }
+    }
+
+    /// Goes on after `place`. `source` is at that place's last chunk, which must still be there.
+    pub fn resume(mut source: R, place: Place) -> Result<Self, Damage> {
+        let mut last = source.by_ref().take(place.offset - place.last_chunk);
+        let checksum = read_array::<4>(&mut last).and_then(|_| read_array(&mut last));
+        io::copy(&mut last, &mut io::sink())?;
+        if checksum.ok() != Some(place.checksum.to_le_bytes()) || last.limit() > 0 {
+            return Err(Damage::Replaced);
+        }
+        Ok(Self { source, place })
     }
 
     pub fn read(&mut self) -> Result<Chunk, Damage> {
@@ -110,14 +140,14 @@ impl<R: Read> ChunkReader<R> {
         let mut packed = Vec::new();
         let most = u64::from(length).min(2 * MAX_CHUNK_BYTES as u64);
         self.source.by_ref().take(most).read_to_end(&mut packed)?;
-        self.bytes_read += packed.len();
         if (packed.len() as u64) < most {
             return Err(Damage::Cut);
         }
-        self.checksum = XxHash3_64::oneshot_with_seed(self.checksum, &packed);
-        if self.checksum != checksum {
+        if XxHash3_64::oneshot_with_seed(self.place.checksum, &packed) != checksum {
             return Err(Damage::invalid("a chunk does not match its checksum"));
         }
+        let last_chunk = self.place.offset;
+        self.place = Place { last_chunk, offset: last_chunk + HEADER_BYTES + most, checksum };
         let plain = miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, MAX_CHUNK_BYTES)
             .map_err(|_| Damage::invalid("a chunk does not unpack within the limit of 32 MiB"))?;
         postcard::from_bytes(&plain).map_err(Damage::invalid)

@@ -27,6 +27,8 @@ pub enum Chunk {
     Play(Stretch),
     /// Always last, so a file without it was cut short.
     End { current: u32, bookmarks: Vec<(u64, String)> },
+    /// Follows `Run` in a file that a game writes as it goes. Until it has an end, it may grow.
+    Streamed,
 }
 
 /// Some entries of the log, with the evidence of the steps that they ran. Executions are numbered

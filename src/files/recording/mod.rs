@@ -3,13 +3,18 @@
 mod chunks;
 mod format;
 mod read;
+mod recorder;
+mod scribe;
 mod stretch;
+mod tail;
 #[cfg(test)]
 mod tests;
 mod write;
 
 pub use chunks::is_recording;
 pub use read::{Opened, open};
+pub use recorder::{RecordError, Recorder};
+pub use tail::{Growth, Tail};
 pub use write::save;
 
 pub const EXTENSION: &str = "tick";

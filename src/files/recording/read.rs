@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    chunks::{ChunkReader, Damage},
+    chunks::{ChunkReader, Damage, Place},
     format::Chunk,
 };
 use crate::{
@@ -26,6 +26,8 @@ pub struct Opened {
     pub run: Run,
     /// Why only a part of the file was read.
     pub warning: Option<String>,
+    /// Where to read on, if its game may still be writing it.
+    pub rest: Option<Place>,
 }
 
 /// A file that is cut short or damaged opens up to its last whole chunk, with a warning.
@@ -49,12 +51,14 @@ pub(super) fn read(source: impl Read, size: usize, progress: &Progress) -> Resul
     let (info, mut run) =
         (Arc::new(game), Run { seed, branches: Vec::new(), current: 0, bookmarks: Vec::new() });
 
+    let mut is_streamed = false;
     let damage = loop {
-        let in_time = progress.report(chunks.bytes_read, size);
+        let in_time = progress.report(chunks.place.offset as usize, size);
         in_time.map_err(|_| std::io::Error::other("cancelled"))?;
         match chunks.read().and_then(|chunk| apply(chunk, &info, &mut run)) {
             Ok(More::Follows) => {}
-            Ok(More::No) => return Ok(Opened { run, warning: None }),
+            Ok(More::AsItIsPlayed) => is_streamed = true,
+            Ok(More::No) => return Ok(Opened { run, warning: None, rest: None }),
             Err(damage) => break damage,
         }
     };
@@ -62,11 +66,19 @@ pub(super) fn read(source: impl Read, size: usize, progress: &Progress) -> Resul
     let Some(last) = run.branches.len().checked_sub(1) else { return Err(damage) };
     run.current = last;
     let steps = grouped(run.branch().lanes.steps());
-    Ok(Opened { run, warning: Some(format!("{damage}; it was opened up to step {steps}")) })
+    let may_grow = is_streamed && matches!(damage, Damage::Cut) && last == 0;
+    let cause = if may_grow {
+        "its game is still writing it, or was stopped".into()
+    } else {
+        damage.to_string()
+    };
+    let warning = Some(format!("{cause}; it was opened up to step {steps}"));
+    Ok(Opened { run, warning, rest: may_grow.then_some(chunks.place) })
 }
 
 enum More {
     Follows,
+    AsItIsPlayed,
     No,
 }
 
@@ -92,7 +104,8 @@ fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<More, Dama
             bookmarks.into_iter().for_each(|(step, note)| run.bookmark(step, note));
             return Ok(More::No);
         }
-        Chunk::Run { .. } | Chunk::End { .. } => return Err(out_of_place()),
+        Chunk::Streamed if run.branches.is_empty() => return Ok(More::AsItIsPlayed),
+        Chunk::Run { .. } | Chunk::Streamed | Chunk::End { .. } => return Err(out_of_place()),
     }
     Ok(More::Follows)
 }

@@ -22,7 +22,14 @@ use crate::{
 impl Stretch {
     /// `execs` are those that `entries` ran.
     pub fn of(branch: &Branch, entries: Range<usize>, execs: Range<usize>) -> Self {
-        let evidence = &branch.evidence;
+        Self::of_parts(branch.log.range(entries), &branch.evidence, execs)
+    }
+
+    pub fn of_parts<'a>(
+        entries: impl Iterator<Item = &'a Entry>,
+        evidence: &Evidence,
+        execs: Range<usize>,
+    ) -> Self {
         let (first, end) = (Exec::at(execs.start), Exec::at(execs.end));
         let events = evidence.events.range(evidence.events_in(execs.clone()));
         let trees = evidence.trees_before(execs.start)..evidence.trees_before(execs.end);
@@ -39,7 +46,7 @@ impl Stretch {
         });
         let left_out = evidence.timers.first_left_out.filter(|exec| (first..end).contains(exec));
         Self {
-            entries: store_entries(branch.log.range(entries)),
+            entries: store_entries(entries),
             hashes: evidence.hashes.range(execs.clone()).map(|hash| hash.0.to_le_bytes()).collect(),
             channels: pack_channels(evidence, execs.clone()),
             flags: execs.map(|exec| evidence.flags(Exec::at(exec))).collect(),

@@ -73,7 +73,7 @@ fn tangled_run() -> Run {
 #[test]
 fn a_run_reads_back_whole() {
     let run = tangled_run();
-    let Opened { run: back, warning } = open(&bytes_of(&run)).unwrap();
+    let Opened { run: back, warning, .. } = open(&bytes_of(&run)).unwrap();
     assert_eq!((back.seed, back.current, &back.bookmarks, warning), (7, 1, &run.bookmarks, None));
     assert_eq!(back.branches.len(), 3);
     for (a, b) in run.branches.iter().zip(&back.branches) {

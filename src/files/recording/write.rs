@@ -19,8 +19,8 @@ use crate::{
 };
 
 /// Chunks are short, so that a file that is cut loses little.
-const ENTRIES_PER_CHUNK: usize = 512;
-const STEPS_PER_CHUNK: usize = 256;
+pub const ENTRIES_PER_CHUNK: usize = 512;
+pub const STEPS_PER_CHUNK: usize = 256;
 
 /// Replaces the file at once or not at all.
 pub fn save(run: &Run, path: &Path, progress: &Progress) -> Result<(), FileError> {

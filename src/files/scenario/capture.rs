@@ -2,17 +2,14 @@
 
 use ron::{extensions::Extensions, ser::PrettyConfig};
 
-use super::{Line, Scenario};
-use crate::{
-    engine::EdgeKind,
-    history::{
-        branch::Branch,
-        clock::ClockChoice,
-        cursor::Cursor,
-        lanes::Lanes,
-        log::{Control, Entry, Frame, RewindKind},
-        schedule::Schedule,
-    },
+use super::{Line, Scenario, spell::Speller};
+use crate::history::{
+    branch::Branch,
+    clock::ClockChoice,
+    cursor::Cursor,
+    lanes::Lanes,
+    log::{Entry, Frame, RewindKind},
+    schedule::Schedule,
 };
 
 const LENGTHS_PER_LINE: usize = 8;
@@ -21,7 +18,7 @@ const LENGTHS_PER_LINE: usize = 8;
 pub fn capture(branch: &Branch, seed: u64, cursor: Cursor, name: &str) -> Result<String, String> {
     let branch = cursor.branch_so_far(branch);
     let schedule = likely_schedule(&branch);
-    let mut script = script_of(&branch, &schedule)?;
+    let mut script = script_of(&branch, &schedule);
 
     let (step, exec) = (branch.lanes.steps(), branch.lanes.tip());
     let events = branch.evidence.events.range(branch.evidence.events_of(exec));
@@ -50,20 +47,18 @@ fn likely_schedule(branch: &Branch) -> Schedule {
     Schedule::rate(hz.map_or(branch.info.steps_per_second, |hz| hz as u32))
 }
 
-fn script_of(branch: &Branch, schedule: &Schedule) -> Result<Vec<Line>, String> {
-    let (mut script, mut scheduled) = (Vec::new(), 0);
+fn script_of(branch: &Branch, schedule: &Schedule) -> Vec<Line> {
+    let (mut script, mut scheduled, mut speller) = (Vec::new(), 0, Speller::new(&branch.info));
     let mut lanes = Lanes::new(branch.info.steps_per_second, branch.lanes.configs[0].clone());
     for entry in branch.log.iter() {
         match entry {
             Entry::Frame(frame) => {
-                script.extend(edges_of(frame, branch, &lanes)?);
+                script.extend(speller.frame(frame, &lanes));
                 let scheduled_ns = schedule.frame_ns(scheduled);
                 add_frame(&mut script, frame, &lanes, scheduled_ns);
                 scheduled += u64::from(matches!(script.last(), Some(Line::Frames(_))));
             }
-            Entry::Step(_) => {
-                return Err("a scenario cannot hold steps that were given whole".into());
-            }
+            Entry::Step(input) => script.extend(speller.step(input)),
             Entry::Cover => script.push(Line::Cover),
             Entry::Resume => script.push(Line::Resume),
             &Entry::Rewind { to, kind: RewindKind::HoldEvents } => script.push(Line::Rewind(to)),
@@ -75,32 +70,16 @@ fn script_of(branch: &Branch, schedule: &Schedule) -> Result<Vec<Line>, String> 
         }
         lanes.push(entry);
     }
-    Ok(script)
-}
-
-fn edges_of(frame: &Frame, branch: &Branch, before: &Lanes) -> Result<Vec<Line>, String> {
-    let mut levels = before.levels.clone();
-    let mut lines = Vec::new();
-    for read in frame.edges.iter().filter(|read| read.swallowed.is_none()) {
-        let action = branch.info.action_name(read.edge.action).to_owned();
-        let is_press = read.edge.kind == EdgeKind::Press;
-        Control::first_seat(read.edge.action).set_held(&mut levels, is_press);
-        lines.push(if is_press { Line::Press(action) } else { Line::Release(action) });
-    }
-    if levels == frame.levels {
-        Ok(lines)
-    } else {
-        Err("a scenario holds only the presses and releases of one seat, and this run has more"
-            .into())
-    }
+    script
 }
 
 fn add_frame(script: &mut Vec<Line>, frame: &Frame, before: &Lanes, scheduled_ns: u64) {
     let ns = frame.dt_ns;
-    let is_cut = frame.steps < before.next_frame(ns).0.steps;
+    let due = before.next_frame(ns).0.steps;
     let is_scheduled = ns == scheduled_ns;
     match script.last_mut() {
-        _ if is_cut => {
+        _ if frame.steps > due => script.push(Line::ExactFrame { ns, steps: frame.steps }),
+        _ if frame.steps < due => {
             script.push(Line::CutFrame { ns, step: before.steps() + u64::from(frame.steps) })
         }
         Some(Line::Frames(count)) if is_scheduled => *count += 1,

@@ -2,7 +2,9 @@
 //! manual.
 
 mod capture;
+mod input;
 mod play;
+mod spell;
 #[cfg(test)]
 mod tests;
 
@@ -45,6 +47,14 @@ pub enum Line {
     Press(String),
     Release(String),
     Tap(String),
+    /// What is down at the next frame's end, whatever its edges say.
+    Held(Vec<String>),
+    /// From the next frame on, in the axis's own units.
+    Axis(String, f32),
+    /// The same, as the two numbers that `with_axis` takes.
+    RawAxis(usize, i16),
+    /// The items above are for this seat from here on.
+    Seat(u8),
 
     /// Frames from the schedule, until the run has reached this step.
     Until(u64),
@@ -61,6 +71,13 @@ pub enum Line {
         ns: u64,
         step: u64,
     },
+    /// One frame that runs this many steps, whatever the clock says.
+    ExactFrame {
+        ns: u64,
+        steps: u32,
+    },
+    /// One step on just the input that is set up, which passes no queue.
+    WholeStep,
 
     Cover,
     Resume,

@@ -1,21 +1,21 @@
 //! Plays a scenario and checks its expectations.
 
-use super::{Line, Scenario};
+use super::{Line, Scenario, input::Pending};
 use crate::{
     analysis::search::is_event,
-    engine::{EdgeKind, ReadEdge},
+    engine::EdgeKind,
     history::{
         branch::{Branch, Limit},
         clock::ClockChoice,
         cursor::Cursor,
         job::Progress,
         ledger::Verdict,
-        log::{Control, Entry, RewindKind},
+        log::{Entry, Frame, RewindKind},
         play::{Hands, NextFrame},
         replay::{Halt, Replayer},
         schedule::Schedule,
     },
-    sim::{host::Slot, tree::Condition},
+    sim::tree::Condition,
 };
 
 /// What the command line says in place of the scenario.
@@ -35,6 +35,8 @@ pub struct Outcome {
     pub expectations_met: usize,
     /// A sentence for each expectation that was not met.
     pub failures: Vec<String>,
+    /// The step of the first of them.
+    pub failed_step: Option<u64>,
     /// Why the run ended before the script did.
     pub halt: Option<Halt>,
 }
@@ -82,7 +84,7 @@ impl Scenario {
             last_step,
             keeps_clock: overrides.keeps_clock,
             progress,
-            edges: vec![],
+            input: Pending::default(),
             outcome,
         };
 
@@ -110,8 +112,7 @@ struct Stage<'a> {
     last_step: Option<u64>,
     keeps_clock: bool,
     progress: &'a Progress,
-    /// For the next frame.
-    edges: Vec<ReadEdge<Slot>>,
+    input: Pending,
     outcome: Outcome,
 }
 
@@ -122,6 +123,12 @@ impl Stage<'_> {
             Line::Press(action) => self.read(action, &[EdgeKind::Press])?,
             Line::Release(action) => self.read(action, &[EdgeKind::Release])?,
             Line::Tap(action) => self.read(action, &[EdgeKind::Press, EdgeKind::Release])?,
+            Line::Held(actions) => self.input.hold(&self.branch.info, actions).map_err(bad)?,
+            Line::Axis(name, value) => {
+                self.input.set_axis(&self.branch.info, name, *value).map_err(bad)?
+            }
+            &Line::RawAxis(number, level) => self.input.set_level(number, level).map_err(bad)?,
+            &Line::Seat(seat) => self.input.choose_seat(seat).map_err(bad)?,
             &Line::Until(step) => return self.until(step, Hands::Still),
             &Line::PilotUntil(step) => return self.until(step, Hands::Pilot),
             &Line::Frames(count) => {
@@ -134,6 +141,13 @@ impl Stage<'_> {
             Line::FrameMs(ms) => return self.frames([Some((ms * 1e6).round() as u64)]),
             Line::FramesNs(lengths) => return self.frames(lengths.iter().copied().map(Some)),
             &Line::CutFrame { ns, step } => return self.frame(Some(ns), Hands::Still, Some(step)),
+            &Line::ExactFrame { ns, steps } => return self.exact_frame(ns, steps),
+            Line::WholeStep if self.has_reached_last_step() => return Ok(false),
+            Line::WholeStep => {
+                self.progress.check()?;
+                self.replayer
+                    .play_entry(self.branch, Entry::Step(self.input.take_whole().into()))?;
+            }
             Line::Cover => self.branch.push(Entry::Cover)?,
             Line::Resume => self.branch.push(Entry::Resume)?,
             &Line::Rewind(to) => return self.rewind(to, RewindKind::HoldEvents),
@@ -167,13 +181,7 @@ impl Stage<'_> {
     }
 
     fn read(&mut self, action: &str, kinds: &[EdgeKind]) -> Result<(), Stop> {
-        let info = &self.branch.info;
-        let slot = info.slots().find(|&slot| info.action_name(slot).eq_ignore_ascii_case(action));
-        let slot = slot.ok_or_else(|| {
-            bad(format!("{} has no action {action}; it has {}", info.name, info.actions.join(", ")))
-        })?;
-        self.edges.extend(kinds.iter().map(|&kind| Control::first_seat(slot).edge(kind)));
-        Ok(())
+        self.input.read(&self.branch.info, action, kinds).map_err(bad)
     }
 
     fn until(&mut self, step: u64, hands: Hands) -> Result<bool, Stop> {
@@ -212,9 +220,29 @@ impl Stage<'_> {
         });
         let due = lanes.steps() + u64::from(lanes.next_frame(dt_ns).0.steps);
         let last_step = cut.into_iter().chain(self.last_step).min();
-        let edges = std::mem::take(&mut self.edges);
-        self.replayer.play_frame(self.branch, NextFrame { dt_ns, edges, hands, last_step })?;
+        let frame = self.plan(dt_ns, hands, last_step)?;
+        self.replayer.play_entry(self.branch, Entry::Frame(frame))?;
         Ok(self.last_step.is_none_or(|last| cut.unwrap_or(due) <= last))
+    }
+
+    fn exact_frame(&mut self, dt_ns: u64, wanted: u32) -> Result<bool, Stop> {
+        if self.has_reached_last_step() {
+            return Ok(false);
+        }
+        let room = self.last_step.map_or(u64::MAX, |last| last - self.branch.lanes.steps());
+        let steps = u64::from(wanted).min(room) as u32;
+        let frame = Frame { steps, dropped: 0, ..self.plan(dt_ns, Hands::Still, None)? };
+        self.branch.push(Entry::Frame(frame)).map_err(bad)?;
+        self.replayer.catch_up(self.branch, self.progress)?;
+        Ok(steps == wanted)
+    }
+
+    fn plan(&mut self, dt_ns: u64, hands: Hands, last_step: Option<u64>) -> Result<Frame, Halt> {
+        let edges = std::mem::take(&mut self.input.edges);
+        let mut frame =
+            self.replayer.plan_frame(self.branch, NextFrame { dt_ns, edges, hands, last_step })?;
+        self.input.take_levels(&mut frame.levels);
+        Ok(frame)
     }
 
     fn rewind(&mut self, to: u64, kind: RewindKind) -> Result<bool, Stop> {
@@ -272,6 +300,7 @@ impl Stage<'_> {
         if is_met {
             self.outcome.expectations_met += 1;
         } else {
+            self.outcome.failed_step.get_or_insert(step);
             self.outcome.failures.push(format!("step {step}: {failure}"));
         }
     }

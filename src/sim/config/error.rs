@@ -58,7 +58,7 @@ pub fn nearest_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -
 }
 
 /// Says that `what` is unknown, and offers the nearest of `names` or else all of them.
-pub(super) fn unknown(what: impl Display, typed: &str, names: &[&str]) -> String {
+pub fn unknown(what: impl Display, typed: &str, names: &[&str]) -> String {
     match nearest_name(typed, names.iter().copied()) {
         Some(name) => format!("unknown {what}; did you mean `{name}`?"),
         None if names.is_empty() => format!("unknown {what}"),

@@ -16,7 +16,7 @@ mod tokens;
 
 pub use changes::changed_fields;
 pub use edit::set;
-pub use error::RonError;
+pub use error::{RonError, nearest_name, unknown};
 pub use parse::{parse, rejected};
 pub use settings::{Setting, SettingKind, settings};
 

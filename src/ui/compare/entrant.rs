@@ -184,14 +184,14 @@ impl Reading {
     pub fn of(path: &Path, columns: ColumnChoice, progress: &Progress) -> Result<Self, String> {
         match FileKind::of(path).map_err(|error| error.to_string())? {
             FileKind::Recording => {
-                let recording::Opened { run, warning } =
+                let recording::Opened { run, warning, .. } =
                     recording::open(path, progress).map_err(|error| error.to_string())?;
                 let (title, path) = (file_title(path), Some(path.to_owned()));
                 let played = Played { title, path, run, warning, telemetry: OnceLock::new() };
                 Ok(Self::Ready(Entrant::Played(played)))
             }
             FileKind::Table => Self::of_table(path.to_owned(), columns),
-            FileKind::Config | FileKind::Scenario(_) => {
+            FileKind::Config | FileKind::KeyMap | FileKind::Scenario(_) => {
                 Err(FileError::new(path, "this is RON, not a recording or a lap file").to_string())
             }
         }

@@ -4,6 +4,8 @@
 mod checking;
 mod editing;
 mod finding;
+mod following;
+mod hands;
 mod moment;
 mod opening;
 mod pacing;
@@ -85,6 +87,7 @@ pub struct Session {
     /// Has recent states of its own, so that it and the main one do not push each other's out.
     ghost_replayer: Option<Replayer>,
     difference: FirstDifference,
+    following: Option<following::Following>,
     checking: Option<Job<Result<Option<u64>, Halt>>>,
     wake: Wake,
 }
@@ -116,6 +119,7 @@ impl Session {
             pacer: Pacer::default(),
             notices: Vec::new(),
             difference: FirstDifference::default(),
+            following: None,
             checking: None,
             wake,
         }
@@ -152,6 +156,7 @@ impl Session {
     /// Lets `dt` of real time pass, takes in finished work, and brings the caches up to the cursor.
     pub fn update(&mut self, dt: Duration) {
         let results = [
+            self.poll_growth(),
             self.poll_config(),
             self.poll_scenario(),
             self.poll_rework(Duration::ZERO),

@@ -52,14 +52,19 @@ impl Workshop {
     }
 
     pub fn recording(&self, path: &Path, progress: &Progress) -> Result<Session, FileError> {
-        let recording::Opened { run, warning } = recording::open(path, progress)?;
+        let recording::Opened { run, warning, rest } = recording::open(path, progress)?;
         let mut session = self.resume(run, file_title(path));
         session.source = Source::Recording(path.to_owned());
         if warning.is_some() {
             // Saving over it would throw away what could not be read.
             session.source = Source::Nowhere;
         }
-        let warning = warning.map(|warning| FileError::new(path, warning));
+        if let Some(place) = rest {
+            let branch = session.branch().clone();
+            session.follow(recording::Tail::follow(path, branch, place, self.wake.clone()));
+        }
+        let warning =
+            warning.filter(|_| rest.is_none()).map(|warning| FileError::new(path, warning));
         session.notices.extend(warning.map(|warning| Notice::error(warning.to_string())));
         Ok(session)
     }

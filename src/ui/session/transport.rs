@@ -5,7 +5,7 @@ use std::{ops::RangeInclusive, time::Duration};
 use super::{Handled, Session};
 use crate::{
     analysis::search::Direction,
-    engine::{EdgeKind, ReadEdge},
+    engine::{Levels, MAX_SEATS, ReadEdge},
     history::{
         clock::ClockChoice,
         cursor::{Axis, Cursor},
@@ -15,7 +15,7 @@ use crate::{
         schedule::Schedule,
     },
     sim::host::Slot,
-    ui::notice::Notice,
+    ui::{controls::Reading, notice::Notice},
     words::grouped,
 };
 
@@ -46,13 +46,10 @@ pub enum Transport {
     ToggleCover,
     TogglePilot,
     /// Sets up a press or a release for the next frame.
-    Toggle(Slot),
+    Toggle(Control),
     ClearNextFrame,
-    /// What the game's keys did since the last frame of the window.
-    Keys {
-        edges: Vec<ReadEdge<Slot>>,
-        held: u64,
-    },
+    /// What the game's controls did since the last frame of the window.
+    Keys(Box<Reading>),
     Loop(Option<RangeInclusive<u64>>),
     LoopFromHere,
     LoopToHere,
@@ -83,7 +80,10 @@ pub struct Deck {
     pub looped: Option<RangeInclusive<u64>>,
     /// Playback turns into live play at the end. Not for a file that was only opened to be seen.
     pub goes_on: bool,
-    keys_held: u64,
+    /// Where the players' controls stand.
+    pub(super) controls: [Levels; MAX_SEATS],
+    /// An axis has moved since the last frame or seek.
+    pub(super) axes_moved: bool,
 }
 
 impl Deck {
@@ -120,9 +120,9 @@ impl Session {
                 return Err("This game has no pilot.".into());
             }
             Transport::TogglePilot => self.deck.pilot_plays ^= true,
-            Transport::Toggle(action) => self.toggle(action),
+            Transport::Toggle(control) => self.toggle(control),
             Transport::ClearNextFrame => self.deck.next_edges.clear(),
-            Transport::Keys { edges, held } => self.read_keys(edges, held)?,
+            Transport::Keys(reading) => self.read_controls(*reading)?,
             Transport::Loop(steps) => {
                 self.deck.looped = steps.filter(|steps| steps.start() < steps.end())
             }
@@ -158,18 +158,6 @@ impl Session {
         matches!(self.deck.motion, Motion::Live { .. })
     }
 
-    /// What seat 0 will hold at the end of the next frame, as it has been set up so far.
-    pub fn held_next(&self) -> u64 {
-        let frame = self.branch().frame(self.cursor.frame);
-        let edges = self.deck.next_edges.iter().filter(|read| read.swallowed.is_none());
-        edges.fold(frame.map_or(0, |frame| frame.levels[0].held), |held, read| {
-            match read.edge.kind {
-                EdgeKind::Press => held | read.edge.action.bit(),
-                EdgeKind::Release => held & !read.edge.action.bit(),
-            }
-        })
-    }
-
     pub fn is_covered(&self) -> bool {
         if self.cursor.is_at_end(self.lanes()) {
             self.lanes().covered
@@ -197,6 +185,7 @@ impl Session {
     pub(super) fn seek(&mut self, cursor: Cursor) {
         self.pause();
         self.deck.next_edges.clear();
+        self.deck.axes_moved = false;
         // A panel may have drawn the branch before an earlier command replaced it.
         if cursor.frame <= self.lanes().frame_count()
             && cursor.exec.index() < self.lanes().execs.len()
@@ -241,7 +230,7 @@ impl Session {
         self.deck.motion = Motion::Playback { x, direction };
     }
 
-    fn go_live(&mut self) -> Handled {
+    pub(super) fn go_live(&mut self) -> Handled {
         self.take_over()?;
         self.deck.looped = None;
         self.deck.motion = Motion::Live { owed: Duration::ZERO };
@@ -305,16 +294,18 @@ impl Session {
         let hands = match self.deck.motion {
             _ if edges.iter().any(|read| read.swallowed.is_none()) => Hands::Still,
             _ if self.deck.pilot_plays => Hands::Pilot,
-            Motion::Live { .. } => Hands::Holding(self.deck.keys_held),
+            Motion::Live { .. } => Hands::Holding(self.deck.controls.map(|seat| seat.held)),
             _ => Hands::Still,
         };
-        let (before, clock) = (self.lanes().steps(), self.deck.clock);
+        let (before, clock, axes) = (self.lanes().steps(), self.deck.clock, self.take_axes());
         let (replayer, branch) = self.game_and_branch()?;
         if branch.lanes.clock() != clock {
             branch.push(Entry::Clock(clock)).map_err(|limit| limit.to_string())?;
         }
-        let result =
-            replayer.play_frame(branch, NextFrame { dt_ns, edges, hands, last_step: None });
+        let next = NextFrame { dt_ns, edges, hands, last_step: None };
+        let result = replayer
+            .plan_frame(branch, next)
+            .and_then(|frame| replayer.play_entry(branch, Entry::Frame(frame.with_axes(axes))));
         self.note_play();
         self.deck.goes_on = true;
         result.map_err(|halt| self.stop_at(&halt))?;
@@ -332,7 +323,7 @@ impl Session {
         text
     }
 
-    fn is_set_up(&self) -> bool {
+    pub(super) fn is_set_up(&self) -> bool {
         !self.deck.next_edges.is_empty()
     }
 
@@ -406,37 +397,5 @@ impl Session {
         if let Motion::Playback { direction, .. } = self.deck.motion {
             self.play_back(direction);
         }
-    }
-
-    fn toggle(&mut self, action: Slot) {
-        let is_held = self.held_next() & action.bit() != 0;
-        let kind = if is_held { EdgeKind::Release } else { EdgeKind::Press };
-        self.pause();
-        self.deck.pilot_plays = false;
-        self.deck.next_edges.push(Control::first_seat(action).edge(kind));
-    }
-
-    fn read_keys(&mut self, edges: Vec<ReadEdge<Slot>>, held: u64) -> Handled {
-        self.deck.keys_held = held;
-        if self.replayer.is_err() {
-            return Ok(());
-        }
-        for read in edges {
-            let is_press = read.edge.kind == EdgeKind::Press;
-            let is_real = read.swallowed.is_none();
-            if is_real && is_press {
-                self.deck.pilot_plays = false;
-                if matches!(self.deck.motion, Motion::Playback { .. }) {
-                    self.go_live()?;
-                }
-            }
-            let changes = is_real && is_press != (self.held_next() & read.edge.action.bit() != 0);
-            // Letting go of a key after scrubbing back must not start a new branch.
-            let is_meant = is_press || self.is_set_up() || self.cursor.is_at_end(self.lanes());
-            if self.is_live() || (changes && is_meant) {
-                self.deck.next_edges.push(read);
-            }
-        }
-        Ok(())
     }
 }

@@ -7,6 +7,7 @@ mod comparing;
 mod editing;
 mod examples;
 mod filing;
+mod hosting;
 mod monkey;
 mod pacing;
 mod random_use;

@@ -51,7 +51,7 @@ fn make(session: &mut Session, workshop: &Workshop, (kind, a, b): Move) {
         8 => session.transport(Transport::Rewind(RewindKind::ResendEvents)),
         9 => session.transport(Transport::Step(direction)),
         10 => session.transport(Transport::Frame(direction)),
-        11 => session.transport(Transport::Toggle(control.action)),
+        11 => session.transport(Transport::Toggle(control)),
         12 => {
             session.transport(if a < 0.3 { Transport::ToggleCover } else { Transport::TogglePilot })
         }

@@ -31,6 +31,8 @@ pub fn launch(hosts: Vec<Host>, targets: &[&dyn AsRef<Path>]) -> Launch {
         hosts,
         targets: targets.iter().map(|target| PathBuf::from(target.as_ref())).collect(),
         config: None,
+        keys: None,
+        step: None,
         screenshot: None,
         window_size: [1440.0, 860.0],
         keyframe_bytes: DEFAULT_BUDGET_BYTES,

@@ -80,6 +80,7 @@ pub fn paint(
 ) -> Option<EdgeRef> {
     let ys = Rows::of(rows);
     paint_held(canvas, control, ys.taken);
+    paint_given(canvas, control, ys.taken);
     let lane = canvas.lanes.edges.get(&control)?;
     let read_x = |row: usize| canvas.x(canvas.axis.edge_x(canvas.branch, &lane[row]));
     let has_marks = canvas.step_width() >= STEP_WIDTH_FOR_MARKS;
@@ -157,6 +158,23 @@ fn paint_held(canvas: &Canvas<'_>, control: Control, y: f32) {
         }
     }
     canvas.painter.add(bars);
+}
+
+/// The edges of steps that were given whole, which no frame read.
+fn paint_given(canvas: &Canvas<'_>, control: Control, y: f32) {
+    if canvas.step_width() < STEP_WIDTH_FOR_MARKS {
+        return;
+    }
+    for cell in canvas.cells.iter() {
+        let row = canvas.lanes.exec(cell.last);
+        let seat = row.input.seat(control.seat.into());
+        let (icon, colour) = match canvas.branch.frame(row.frame as usize) {
+            None if seat.pressed(control.action) => (Icon::Down, canvas.palette.good),
+            None if seat.released(control.action) => (Icon::Up, canvas.palette.weak),
+            _ => continue,
+        };
+        icon.paint(&canvas.painter, pos2(cell.xs.center(), y), MARK_RADIUS, colour);
+    }
 }
 
 fn colour_of(canvas: &Canvas<'_>, edge: &EdgeRow) -> Color32 {

@@ -1,5 +1,6 @@
 //! The timeline: a lane for each thing that is normally invisible, on one axis with one cursor.
 
+mod axes;
 mod canvas;
 mod events;
 mod frames;
@@ -15,7 +16,7 @@ use egui::{
     Align2, Button, Rangef, Rect, Role, ScrollArea, Sense, Stroke, Ui, UiBuilder, WidgetInfo, vec2,
 };
 
-use self::{canvas::Canvas, gestures::Gesture};
+use self::{axes::AxisLane, canvas::Canvas, gestures::Gesture};
 use super::{
     command::Viewing,
     desk::Desk,
@@ -70,6 +71,7 @@ enum Lane<'a> {
     Steps,
     Marks,
     Input(Control),
+    Analog(AxisLane<'a>),
     Events,
     Timer(&'a Arc<str>, &'a TimerLane),
     Note(String),
@@ -80,7 +82,7 @@ impl Lane<'_> {
         match self {
             Self::Frames | Self::Steps | Self::Events => 24.0,
             Self::Alpha | Self::Marks | Self::Timer(..) | Self::Note(_) => 20.0,
-            Self::Input(_) => 30.0,
+            Self::Input(_) | Self::Analog(_) => 30.0,
         }
     }
 }
@@ -184,8 +186,9 @@ impl Timeline {
 
         let steps_per_second =
             f64::from(session.game().steps_per_second) * f64::from(session.deck.speed).exp2();
-        let least =
-            if session.is_moving() { SECONDS_WHILE_PLAYING * steps_per_second } else { 0.0 };
+        let is_rushing =
+            session.is_moving() || (session.is_following() && cursor.is_at_end(session.lanes()));
+        let least = if is_rushing { SECONDS_WHILE_PLAYING * steps_per_second } else { 0.0 };
         let mut span = view.span.resized(view.span.len.max(least), cursor_x);
         span.keep_near(&extent);
         span
@@ -244,6 +247,7 @@ fn lanes_of<'a>(canvas: &Canvas<'a>, desk: &mut Desk<'_>) -> Vec<Lane<'a>> {
     };
     let other_seats = branch.lanes.edges.keys().copied().filter(|control| control.seat > 0);
     lanes.extend(branch.info.slots().map(Control::first_seat).chain(other_seats).map(Lane::Input));
+    lanes.extend(AxisLane::all(canvas).into_iter().map(Lane::Analog));
 
     let stored = &branch.evidence.timers;
     let mut timers: Vec<_> = stored.lanes.iter().collect();
@@ -330,6 +334,12 @@ fn paint_lane(
             inputs::paint_row_names(ui, canvas, control, names);
             (pointed.control, pointed.edge) =
                 (Some(control), inputs::paint(canvas, control, rows, pointer));
+        }
+        Lane::Analog(axis) => {
+            name(&axis.name());
+            axis.paint_value(ui, canvas, names);
+            axis.paint(canvas, rows);
+            pointed.tip = x.and_then(|x| axis.describe(canvas, x));
         }
         Lane::Timer(path, timer) => {
             announce(format!("{path} lane"));

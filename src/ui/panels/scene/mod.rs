@@ -1,9 +1,12 @@
 //! The game as it draws itself, with trails, the step before, and the ghost of another branch.
 
 mod fan;
+mod mouse;
 pub mod stage;
 
-use egui::{Align2, Button, Rect, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2};
+use egui::{
+    Align2, Button, PointerButton, Rect, Response, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2,
+};
 
 use self::stage::{Look, Stage};
 use super::next_frame;
@@ -84,8 +87,9 @@ impl ScenePanel {
             empty(ui, "This game draws nothing. Implement Game::draw to see it here.");
             return Ok(());
         }
-        let picture = self.navigate(ui);
+        let picture = self.navigate(ui, desk);
         let stage = Stage::new(ui, ui.max_rect(), &scene, self.zoom, self.pan);
+        mouse::pass_on(&picture, desk, &stage);
         stage.paint(&scene, Look::Scenery);
 
         fan::show(&stage, &picture, palette, desk);
@@ -119,17 +123,21 @@ impl ScenePanel {
     }
 
     /// The wheel zooms, a drag pans, and a double click gives the view back to the game.
-    fn navigate(&mut self, ui: &Ui) -> egui::Response {
+    fn navigate(&mut self, ui: &Ui, desk: &Desk<'_>) -> Response {
         let response =
             ui.interact(ui.max_rect(), ui.scope_id().with("picture"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "The game"));
-        self.pan += response.drag_delta() / self.zoom;
+        let is_free = |button| !mouse::is_taken(&response, desk, button);
+        let buttons = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle];
+        if buttons.into_iter().any(|button| response.dragged_by(button) && is_free(button)) {
+            self.pan += response.drag_delta() / self.zoom;
+        }
         if response.hovered() {
             let factor =
                 ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
             self.zoom = (self.zoom * factor).clamp(0.05, 40.0);
         }
-        if response.double_clicked() {
+        if response.double_clicked() && is_free(PointerButton::Primary) {
             *self = Self::default();
         }
         response

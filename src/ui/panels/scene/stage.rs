@@ -79,6 +79,12 @@ impl Stage {
         points
     }
 
+    /// The place in the world that shows at `at`.
+    pub fn point_at(&self, at: Pos2) -> Point {
+        let offset = (at - self.origin) / self.scale;
+        [offset.x, -offset.y]
+    }
+
     fn place(&self, [x, y]: Point) -> Pos2 {
         self.origin + self.scale * vec2(x, -y)
     }

@@ -1,0 +1,237 @@
+//! Recording from a game's own loop.
+
+use std::{path::Path, sync::Arc};
+
+use super::scribe::{Note, Scribe, Stepped};
+use crate::{
+    engine::{Edge, FrameInput, NANOS_PER_SECOND, ReadEdge, TickDriver, TickInput, TickSim},
+    files::error::FileError,
+    history::log::{Entry, Frame, RewindKind},
+    sim::{Game, host::Slot},
+};
+
+/// Why a recording could not be begun, or stopped early. It shows as the file's path and the cause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct RecordError(FileError);
+
+/// A [`TickDriver`] that also writes all that it does to a `.tick` file.
+///
+/// A step costs the game's thread one clone of the state. Another thread hashes the clone, and adds
+/// to the file twice a second, so the debugger can follow it and a crash loses little. A frame waits
+/// only if that thread is 512 frames behind. Memory does not grow with the length of the run.
+///
+/// If writing fails, the game goes on unrecorded: see [`error`](Self::error).
+///
+/// ```
+/// # use tickscope::{engine::{TickInput, TickSim}, sim::Game};
+/// # tickscope::actions! { enum Action { Jump } }
+/// # #[derive(Clone, serde::Serialize)]
+/// # struct Hopper(u32);
+/// # impl TickSim for Hopper {
+/// #     type Event = ();
+/// #     fn step(&mut self, input: &TickInput) -> Vec<()> {
+/// #         self.0 += u32::from(input.pressed(Action::Jump));
+/// #         Vec::new()
+/// #     }
+/// # }
+/// # impl Game for Hopper {
+/// #     type Action = Action;
+/// #     type Config = ();
+/// #     const NAME: &'static str = "hopper";
+/// #     fn start(_: &(), _: u64) -> Self { Self(0) }
+/// # }
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("hopper.tick");
+/// use tickscope::{Recorder, engine::FrameInput};
+///
+/// let (config, seed) = ((), 7);
+/// let mut game = Hopper::start(&config, seed);
+/// let mut recorder = Recorder::create(&path, &game, &config, seed)?;
+///
+/// recorder.update(&mut game, &FrameInput::new(3));
+/// let saved = game.clone();
+/// recorder.update(&mut game, &FrameInput::new(2));
+///
+/// // A rollback: restore the state, say so, and run the steps again.
+/// game = saved;
+/// recorder.rewind_to(3);
+/// recorder.update(&mut game, &FrameInput::new(2).with_press(Action::Jump));
+/// assert_eq!(recorder.driver().steps(), 5);
+///
+/// recorder.finish()?;
+/// tickscope::testing::assert_replays::<Hopper>(&path);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Recorder<G: Game> {
+    driver: TickDriver<G::Action>,
+    scribe: Scribe<G>,
+    /// The log says that the game is covered, which is how it holds a clear.
+    is_covered: bool,
+}
+
+impl<G: Game> Recorder<G> {
+    /// Begins a recording, in place of any file at `path`. `game` is what [`Game::start`] made of
+    /// `config` and `seed`, from which the debugger will build it again.
+    ///
+    /// # Errors
+    /// If the file cannot be written, the state cannot be serialized, or the game refuses `config`.
+    ///
+    /// # Panics
+    /// If `G` declares more than 64 actions, 1,024 channels or 8 flags, two axes with one number or
+    /// name, or a step rate of 0.
+    pub fn create(
+        path: impl AsRef<Path>,
+        game: &G,
+        config: &G::Config,
+        seed: u64,
+    ) -> Result<Self, RecordError> {
+        let scribe = Scribe::begin(path.as_ref(), game, config, seed).map_err(RecordError)?;
+        Ok(Self { driver: TickDriver::new(), scribe, is_covered: false })
+    }
+
+    /// As [`TickDriver::update`]. The timeline shows the frame's `dt`, alpha and dropped steps. A
+    /// frame with no `dt` is given the length of its steps.
+    pub fn update(&mut self, game: &mut G, input: &FrameInput<G::Action>) -> Vec<(u64, G::Event)> {
+        self.resume(input.resumed());
+        let entry = Entry::Frame(frame_of::<G>(input));
+        self.driver.update(&mut Witness::new(game, entry, &self.scribe), input)
+    }
+
+    /// As [`TickDriver::step`].
+    pub fn step(&mut self, game: &mut G, input: &TickInput) -> Vec<(u64, G::Event)> {
+        self.resume(false);
+        let entry = Entry::Step(Arc::new(input.clone()));
+        self.driver.step(&mut Witness::new(game, entry, &self.scribe), input)
+    }
+
+    /// As [`TickDriver::clear`].
+    pub fn clear(&mut self) {
+        self.driver.clear();
+        if !std::mem::replace(&mut self.is_covered, true) {
+            self.note(Entry::Cover);
+        }
+    }
+
+    /// As [`TickDriver::rewind_to`]: the caller restores the game.
+    pub fn rewind_to(&mut self, step: u64) {
+        self.note_rewind(step, RewindKind::HoldEvents);
+        self.driver.rewind_to(step);
+    }
+
+    /// As [`TickDriver::rewind_and_forget`].
+    pub fn rewind_and_forget(&mut self, step: u64) {
+        self.note_rewind(step, RewindKind::ResendEvents);
+        self.driver.rewind_and_forget(step);
+    }
+
+    /// Calls [`Game::reconfigure`], and records the config if the game takes it. A replay keeps the
+    /// newest config across a rewind, so call this again after restoring an older state.
+    pub fn reconfigure(&mut self, game: &mut G, config: &G::Config) -> bool {
+        let is_taken = G::check(config).is_ok() && game.reconfigure(config);
+        if is_taken {
+            self.scribe.send(Note::Config(config.clone()));
+        }
+        is_taken
+    }
+
+    /// The driver inside, which knows the step.
+    pub fn driver(&self) -> &TickDriver<G::Action> {
+        &self.driver
+    }
+
+    /// Why nothing is being written any more, such as a full disk. The file holds what came before.
+    pub fn error(&self) -> Option<RecordError> {
+        self.scribe.error().map(RecordError)
+    }
+
+    /// Ends the file and waits until it is on the disk. Dropping the recorder does the same, also
+    /// in a panic, but cannot say how it went.
+    ///
+    /// # Errors
+    /// If any part of the run was not written.
+    pub fn finish(mut self) -> Result<(), RecordError> {
+        self.scribe.finish();
+        self.error().map_or(Ok(()), Err)
+    }
+
+    /// A resumed frame clears the driver, which changes nothing just after a clear.
+    fn resume(&mut self, is_resumed: bool) {
+        if std::mem::take(&mut self.is_covered) || is_resumed {
+            self.note(Entry::Resume);
+        }
+    }
+
+    fn note_rewind(&self, to: u64, kind: RewindKind) {
+        if to < self.driver.steps() {
+            self.note(Entry::Rewind { to, kind });
+        }
+    }
+
+    fn note(&self, entry: Entry) {
+        self.scribe.send(Note::Entry(entry, Vec::new()));
+    }
+}
+
+fn frame_of<G: Game>(input: &FrameInput<G::Action>) -> Frame {
+    let dt_ns = if input.dt() > 0.0 && input.dt().is_finite() {
+        (f64::from(input.dt()) * NANOS_PER_SECOND as f64).round() as u64
+    } else {
+        (u64::from(input.ticks()) * NANOS_PER_SECOND).div_ceil(G::STEPS_PER_SECOND.into())
+    };
+    let erase = |&ReadEdge { edge: Edge { seat, action, kind }, swallowed }| {
+        Some(ReadEdge { edge: Edge { seat, action: Slot::of(action)?, kind }, swallowed })
+    };
+    Frame {
+        dt_ns,
+        steps: input.ticks(),
+        dropped: input.dropped,
+        alpha: input.alpha,
+        by_pilot: false,
+        edges: input.edges.iter().filter_map(erase).collect(),
+        levels: Arc::new(input.levels),
+    }
+}
+
+/// Stands in for the game during one entry of the log, and keeps what each step left.
+struct Witness<'a, G: Game> {
+    game: &'a mut G,
+    entry: Option<Entry>,
+    steps: Vec<Stepped<G>>,
+    scribe: &'a Scribe<G>,
+}
+
+impl<'a, G: Game> Witness<'a, G> {
+    fn new(game: &'a mut G, entry: Entry, scribe: &'a Scribe<G>) -> Self {
+        Self { game, entry: Some(entry), steps: Vec::new(), scribe }
+    }
+}
+
+impl<G: Game> TickSim for Witness<'_, G> {
+    type Event = G::Event;
+
+    fn step(&mut self, input: &TickInput) -> Vec<G::Event> {
+        let events = self.game.step(input);
+        if self.scribe.is_writing() {
+            self.steps.push(Stepped { state: self.game.clone(), events: events.clone() });
+        }
+        events
+    }
+}
+
+/// If a step panics, its frame is kept up to there. The press that caused it then waits at the end
+/// of the recording, and one step in the debugger meets the same panic.
+impl<G: Game> Drop for Witness<'_, G> {
+    fn drop(&mut self) {
+        let steps = std::mem::take(&mut self.steps);
+        let entry = match self.entry.take() {
+            Some(Entry::Frame(frame)) => Entry::Frame(Frame { steps: steps.len() as u32, ..frame }),
+            Some(entry) if !steps.is_empty() => entry,
+            _ => return,
+        };
+        self.scribe.send(Note::Entry(entry, steps));
+    }
+}
+
+#[cfg(test)]
+mod tests;

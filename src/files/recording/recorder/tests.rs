@@ -1,0 +1,243 @@
+use std::{
+    fs,
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::PathBuf,
+};
+
+use proptest::prelude::*;
+use tempfile::TempDir;
+
+use super::*;
+use crate::{
+    engine::{SeatInput, state_hash},
+    files::{
+        recording::open,
+        scenario::{Overrides, Scenario, capture},
+    },
+    fixtures::{
+        self,
+        turret::{Action, Config, Turret},
+    },
+    history::{
+        branch::Branch, cursor::Cursor, job::Progress, ledger::Verdict, replay::Halt, rows::Exec,
+    },
+    testing::assert_replays,
+};
+
+const CONFIG: Config = Config { speed: 1.0 };
+
+struct Loop {
+    recorder: Recorder<Turret>,
+    game: Turret,
+    path: PathBuf,
+    folder: TempDir,
+}
+
+impl Loop {
+    fn new() -> Self {
+        let (folder, game) = (tempfile::tempdir().unwrap(), Turret::start(&CONFIG, 0));
+        let path = folder.path().join("run.tick");
+        Self { recorder: Recorder::create(&path, &game, &CONFIG, 0).unwrap(), game, path, folder }
+    }
+
+    fn finish(self) -> Branch {
+        self.recorder.finish().unwrap();
+        assert_replays::<Turret>(&self.path);
+        let opened = open(&self.path, &Progress::default()).unwrap();
+        assert_eq!(opened.warning, None);
+        drop(self.folder);
+        opened.run.branch().clone()
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Call {
+    Update {
+        ticks: u32,
+        seat: usize,
+        edges: Vec<bool>,
+        held: bool,
+        resumed: bool,
+        axis: (usize, i16),
+    },
+    Step {
+        seat: usize,
+        presses: bool,
+        level: i16,
+    },
+    Clear,
+    Rewind {
+        by: u64,
+        forgets: bool,
+    },
+}
+
+fn calls() -> impl Strategy<Value = Vec<Call>> {
+    let edges = prop::collection::vec(any::<bool>(), 0..4);
+    let axis = (0..5_usize, prop_oneof![Just(i16::MIN), any::<i16>()]);
+    let update = (0..7_u32, 0..4_usize, edges, any::<bool>(), prop::bool::weighted(0.1), axis);
+    let call = prop_oneof![
+        6 => update.prop_map(|(ticks, seat, edges, held, resumed, axis)| {
+            Call::Update { ticks, seat, edges, held, resumed, axis }
+        }),
+        2 => (0..4_usize, any::<bool>(), any::<i16>())
+            .prop_map(|(seat, presses, level)| Call::Step { seat, presses, level }),
+        1 => Just(Call::Clear),
+        1 => (0..9_u64, any::<bool>()).prop_map(|(by, forgets)| Call::Rewind { by, forgets }),
+    ];
+    prop::collection::vec(call, 0..60)
+}
+
+impl Call {
+    fn make(self, Loop { recorder, game, .. }: &mut Loop) {
+        match self {
+            Self::Update { ticks, seat, edges, held, resumed, axis } => {
+                let frame = FrameInput::new(ticks).with_resumed(resumed).with_dt(0.02);
+                let player = edges.into_iter().fold(frame.clone(), |player, is_press| {
+                    if is_press {
+                        player.with_press(Action::Fire)
+                    } else {
+                        player.with_release(Action::Fire)
+                    }
+                });
+                let player =
+                    player.with_held(&[Action::Fire][..held.into()]).with_axis(axis.0, axis.1);
+                recorder
+                    .update(game, &if seat == 0 { player } else { frame.with_seat(seat, &player) });
+            }
+            Self::Step { seat, presses, level } => {
+                let player = SeatInput::default().with_axis(0, level).with_release(Action::Shield);
+                let player = if presses {
+                    player.with_press(Action::Fire).with_held(&[Action::Fire])
+                } else {
+                    player
+                };
+                recorder.step(game, &TickInput::default().with_seat(seat, player));
+            }
+            Self::Clear => recorder.clear(),
+            Self::Rewind { by, forgets } => {
+                let to = recorder.driver().steps().saturating_sub(by);
+                if forgets {
+                    recorder.rewind_and_forget(to)
+                } else {
+                    recorder.rewind_to(to)
+                }
+                *game = Turret::start(&CONFIG, 0);
+                recorder.driver().record().unwrap().replay(game);
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(fixtures::seeded_cases(60))]
+
+    #[test]
+    fn whatever_a_loop_does_replays_and_can_be_saved_as_a_scenario(calls in calls()) {
+        let mut own = Loop::new();
+        own.recorder.driver = TickDriver::new().recording(crate::engine::TickRecord::new(0));
+        calls.into_iter().for_each(|call| call.make(&mut own));
+        let (hash, handed) = (state_hash(&own.game).unwrap(), own.recorder.driver().handed());
+        let recorded = own.finish();
+        prop_assert_eq!(recorded.evidence.hash(recorded.lanes.tip()), hash);
+        prop_assert_eq!(recorded.lanes.handed(), handed);
+
+        let text = capture(&recorded, 0, Cursor::at_end(&recorded), "loop").unwrap();
+        let (mut replayer, mut played) = fixtures::begin(fixtures::turret(), 0);
+        let scenario = Scenario::parse(&text).unwrap();
+        let outcome = scenario.play(&mut replayer, &mut played, Overrides::default(), &Progress::default());
+        prop_assert_eq!(outcome.unwrap().failures, [""; 0]);
+        let inputs = |branch: &Branch| branch.lanes.execs.iter().map(|row| row.input.clone()).collect::<Vec<_>>();
+        prop_assert_eq!(inputs(&played), inputs(&recorded));
+    }
+}
+
+#[test]
+fn evidence_that_was_written_in_chunks_equals_that_of_a_replay() {
+    let mut own = Loop::new();
+    for frame in 0..1500 {
+        let input = FrameInput::new(1).with_alpha(0.25).with_dropped(u64::from(frame == 3));
+        let input = if frame % 6 == 0 { input.with_press(Action::Fire) } else { input };
+        own.recorder.update(&mut own.game, &input);
+        assert!(frame != 700 || own.recorder.reconfigure(&mut own.game, &Config { speed: 3.0 }));
+    }
+    let recorded = own.finish();
+    assert_eq!((recorded.lanes.dropped, recorded.frame(9).unwrap().alpha), (1, 0.25));
+
+    let (mut replayer, mut again) = fixtures::begin(fixtures::turret(), 0);
+    recorded.log.iter().for_each(|entry| replayer.play_entry(&mut again, entry.clone()).unwrap());
+    let (ours, theirs) = (&recorded.evidence, &again.evidence);
+    assert!(
+        ours.events.iter().eq(theirs.events.iter()) && ours.trees.iter().eq(theirs.trees.iter())
+    );
+    for exec in (0..=1500).map(Exec::at) {
+        assert_eq!(ours.channel(exec, 0), theirs.channel(exec, 0));
+        for path in ["smoke", "beat"] {
+            let [ours, theirs] = [ours, theirs].map(|it| it.timers.get(path).unwrap().at(exec));
+            assert_eq!(ours, theirs, "{path} at {exec:?}");
+        }
+    }
+}
+
+#[test]
+fn events_that_the_driver_held_back_are_in_the_ledger() {
+    let mut own = Loop::new();
+    let (start, fire) = (own.game.clone(), SeatInput::default().with_press(Action::Fire));
+    let guess = TickInput::default().with_seat(0, fire.clone());
+    assert_eq!(own.recorder.step(&mut own.game, &guess).len(), 1);
+    own.game = start;
+    own.recorder.rewind_to(0);
+    assert_eq!(own.recorder.step(&mut own.game, &guess.with_seat(1, fire)), []);
+
+    let branch = own.finish();
+    let verdicts = [0, 1, 2].map(|event| branch.verdict(event));
+    assert_eq!(verdicts, [Verdict::HandedOn, Verdict::Repeat, Verdict::Lost]);
+}
+
+#[test]
+fn a_panic_leaves_a_whole_file_whose_next_step_panics_again() {
+    let Loop { mut recorder, mut game, path, folder: _folder } = Loop::new();
+    let crash = catch_unwind(AssertUnwindSafe(move || {
+        recorder.update(&mut game, &FrameInput::new(5));
+        recorder.update(
+            &mut game,
+            &FrameInput::new(2).with_press(Action::Fire).with_held(&[Action::Shield]),
+        );
+    }));
+    let opened = open(&path, &Progress::default()).unwrap();
+    let mut branch = opened.run.branch().clone();
+    assert!(crash.is_err() && opened.warning.is_none() && branch.lanes.steps() == 5);
+
+    let (mut replayer, _) = fixtures::begin(fixtures::turret(), 0);
+    let next = crate::history::play::NextFrame { dt_ns: 16_666_667, ..Default::default() };
+    assert!(matches!(replayer.play_frame(&mut branch, next), Err(Halt::Fault { step: 6, .. })));
+}
+
+#[test]
+fn a_path_that_cannot_be_written_is_refused_at_once() {
+    let (folder, game) = (tempfile::tempdir().unwrap(), Turret::start(&CONFIG, 0));
+    for (path, cause) in [
+        (folder.path().join("none/run.tick"), "no such file or folder"),
+        (folder.path().to_owned(), "a folder, not a file"),
+    ] {
+        let error = Recorder::create(&path, &game, &CONFIG, 0).err().unwrap();
+        assert_eq!(error.to_string(), format!("{}: {cause}", path.display()));
+    }
+}
+
+#[test]
+fn a_state_that_stops_serializing_ends_the_file_and_not_the_game() {
+    use crate::fixtures::crowd::Crowd;
+    let folder = tempfile::tempdir().unwrap();
+    let (path, config) = (folder.path().join("run.tick"), Crowd::config(3, Some(4)));
+    let mut game = Crowd::start(&config, 0);
+    let mut recorder = Recorder::create(&path, &game, &config, 0).unwrap();
+    (0..9).for_each(|_| drop(recorder.update(&mut game, &FrameInput::new(1))));
+    assert_eq!(recorder.driver().steps(), 9);
+    assert!(recorder.finish().unwrap_err().to_string().contains("state.socket"));
+    assert_eq!(open(&path, &Progress::default()).unwrap().run.branch().lanes.steps(), 3);
+
+    let before = fs::read(&path).unwrap();
+    assert!(Recorder::create(&path, &game, &config, 0).is_err());
+    assert_eq!(fs::read(&path).unwrap(), before);
+}

@@ -1,0 +1,104 @@
+//! The input that a script has set up and that no frame or step has read yet.
+
+use std::sync::Arc;
+
+use crate::{
+    engine::{EdgeKind, Levels, MAX_AXES, MAX_SEATS, ReadEdge, TickInput},
+    history::log::Control,
+    sim::host::{GameInfo, Slot},
+};
+
+#[derive(Default)]
+pub struct Pending {
+    /// The seat that the script speaks of.
+    seat: u8,
+    pub edges: Vec<ReadEdge<Slot>>,
+    held: [Option<u64>; MAX_SEATS],
+    axes: [[Option<i16>; MAX_AXES]; MAX_SEATS],
+}
+
+impl Pending {
+    pub fn choose_seat(&mut self, seat: u8) -> Result<(), String> {
+        if usize::from(seat) >= MAX_SEATS {
+            return Err(format!("there is no seat {seat}; they run from 0 to {}", MAX_SEATS - 1));
+        }
+        self.seat = seat;
+        Ok(())
+    }
+
+    pub fn read(
+        &mut self,
+        game: &GameInfo,
+        action: &str,
+        kinds: &[EdgeKind],
+    ) -> Result<(), String> {
+        let control = Control { seat: self.seat, action: slot_named(game, action)? };
+        self.edges.extend(kinds.iter().map(|&kind| control.edge(kind)));
+        Ok(())
+    }
+
+    pub fn hold(&mut self, game: &GameInfo, actions: &[String]) -> Result<(), String> {
+        let add =
+            |mask: u64, action: &String| slot_named(game, action).map(|slot| mask | slot.bit());
+        self.held[usize::from(self.seat)] = Some(actions.iter().try_fold(0, add)?);
+        Ok(())
+    }
+
+    pub fn set_axis(&mut self, game: &GameInfo, name: &str, value: f32) -> Result<(), String> {
+        let axis = game.axes.iter().find(|axis| axis.name.eq_ignore_ascii_case(name));
+        let axis = axis.ok_or_else(|| {
+            let names: Vec<&str> = game.axes.iter().map(|axis| axis.name.as_str()).collect();
+            let names = if names.is_empty() { "none".into() } else { names.join(", ") };
+            format!("{} has no axis {name}; it has {names}", game.name)
+        })?;
+        if !(-axis.reach..=axis.reach).contains(&value) {
+            return Err(format!(
+                "{name} runs from -{0} to {0}, so it cannot be {value}",
+                axis.reach
+            ));
+        }
+        self.set_level(axis.number, axis.level_of(value))
+    }
+
+    pub fn set_level(&mut self, number: usize, level: i16) -> Result<(), String> {
+        let axis = self.axes[usize::from(self.seat)].get_mut(number);
+        *axis.ok_or_else(|| format!("axes are numbered from 0 to {}", MAX_AXES - 1))? = Some(level);
+        Ok(())
+    }
+
+    /// Hands what is held, and the axes, to a frame.
+    pub fn take_levels(&mut self, levels: &mut Arc<[Levels; MAX_SEATS]>) {
+        let mut wanted = **levels;
+        for ((seat, held), axes) in wanted.iter_mut().zip(&mut self.held).zip(&mut self.axes) {
+            seat.held = held.take().unwrap_or(seat.held);
+            seat.axes = std::array::from_fn(|axis| axes[axis].take().unwrap_or(seat.axes[axis]));
+        }
+        if wanted != **levels {
+            *levels = Arc::new(wanted);
+        }
+    }
+
+    /// All of it as one step's input, which owes nothing to the steps before.
+    pub fn take_whole(&mut self) -> TickInput {
+        let (mut input, mut levels) = (TickInput::default(), Arc::default());
+        self.take_levels(&mut levels);
+        for (seat, levels) in input.seats.iter_mut().zip(levels.iter()) {
+            (seat.held, seat.axes) = (levels.held, levels.axes);
+        }
+        for ReadEdge { edge, .. } in self.edges.drain(..) {
+            let seat = &mut input.seats[usize::from(edge.seat)];
+            *seat = match edge.kind {
+                EdgeKind::Press => std::mem::take(seat).with_press(edge.action),
+                EdgeKind::Release => std::mem::take(seat).with_release(edge.action),
+            };
+        }
+        input
+    }
+}
+
+fn slot_named(game: &GameInfo, action: &str) -> Result<Slot, String> {
+    let slot = game.slots().find(|&slot| game.action_name(slot).eq_ignore_ascii_case(action));
+    slot.ok_or_else(|| {
+        format!("{} has no action {action}; it has {}", game.name, game.actions.join(", "))
+    })
+}

@@ -1,0 +1,85 @@
+//! Spells out the input of a frame or a step as items of a script.
+
+use super::Line;
+use crate::{
+    engine::{EdgeKind, Levels, MAX_AXES, MAX_SEATS, TickInput, indices_in},
+    history::{
+        lanes::Lanes,
+        log::{Control, Frame},
+    },
+    sim::host::{GameInfo, Slot},
+};
+
+pub struct Speller<'a> {
+    game: &'a GameInfo,
+    /// The seat that the script speaks of so far.
+    seat: u8,
+    lines: Vec<Line>,
+}
+
+impl<'a> Speller<'a> {
+    pub fn new(game: &'a GameInfo) -> Self {
+        Self { game, seat: 0, lines: Vec::new() }
+    }
+
+    pub fn frame(&mut self, frame: &Frame, before: &Lanes) -> Vec<Line> {
+        let mut levels = before.levels.clone();
+        for read in frame.edges.iter().filter(|read| read.swallowed.is_none()) {
+            let control = Control::of(read.edge);
+            control.set_held(&mut levels, read.edge.kind == EdgeKind::Press);
+            self.edge(control, read.edge.kind);
+        }
+        self.levels(&levels, &frame.levels);
+        std::mem::take(&mut self.lines)
+    }
+
+    pub fn step(&mut self, input: &TickInput) -> Vec<Line> {
+        for (seat, input) in (0..).zip(&input.seats) {
+            let releases = indices_in(input.released).map(|index| (index, EdgeKind::Release));
+            let presses = input.presses.iter().map(|&index| (index, EdgeKind::Press));
+            for (index, kind) in releases.chain(presses) {
+                self.edge(Control { seat, action: Slot(index) }, kind);
+            }
+        }
+        let levels = input.seats.each_ref().map(|seat| Levels { held: seat.held, axes: seat.axes });
+        self.levels(&Default::default(), &levels);
+        self.lines.push(Line::WholeStep);
+        std::mem::take(&mut self.lines)
+    }
+
+    fn edge(&mut self, control: Control, kind: EdgeKind) {
+        let action = self.game.action_name(control.action).to_owned();
+        let line =
+            if kind == EdgeKind::Press { Line::Press(action) } else { Line::Release(action) };
+        self.say(control.seat, line);
+    }
+
+    fn levels(&mut self, before: &[Levels; MAX_SEATS], after: &[Levels; MAX_SEATS]) {
+        for (seat, (before, after)) in (0..).zip(before.iter().zip(after)) {
+            if before.held != after.held {
+                let name = |index| self.game.action_name(Slot(index)).to_owned();
+                self.say(seat, Line::Held(indices_in(after.held).map(name).collect()));
+            }
+            for number in (0..MAX_AXES).filter(|&axis| before.axes[axis] != after.axes[axis]) {
+                self.say(seat, self.axis(number, after.axes[number]));
+            }
+        }
+    }
+
+    /// By name, unless the game gave it none or no value in its reach makes this level.
+    fn axis(&self, number: usize, level: i16) -> Line {
+        match self.game.axes.iter().find(|axis| axis.number == number) {
+            Some(axis) if axis.level_of(axis.value_of(level)) == level => {
+                Line::Axis(axis.name.clone(), axis.value_of(level))
+            }
+            _ => Line::RawAxis(number, level),
+        }
+    }
+
+    fn say(&mut self, seat: u8, line: Line) {
+        if std::mem::replace(&mut self.seat, seat) != seat {
+            self.lines.push(Line::Seat(seat));
+        }
+        self.lines.push(line);
+    }
+}

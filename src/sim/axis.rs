@@ -1,0 +1,123 @@
+//! Analog input, as whole numbers so that it replays exactly.
+
+use crate::engine::{MAX_AXES, SeatInput};
+
+/// The whole number at an axis's reach. Round, so that halves and tenths come back exactly.
+const FULL: f64 = 32_000.0;
+
+/// One analog input: a stick, a pedal, or the x or y of a pointer.
+///
+/// It runs from `-reach` to `reach` in 32,000 equal parts each way. List it in
+/// [`Game::AXES`](super::Game::AXES) to give it a lane and a name in key maps and scenarios.
+///
+/// ```
+/// use tickscope::{engine::SeatInput, sim::Axis};
+///
+/// const AIM_X: Axis = Axis::new(0, "AimX", 100.0);
+///
+/// let seat = SeatInput::default().with_axis(AIM_X.number(), AIM_X.quantize(12.5001));
+/// assert_eq!(AIM_X.read(&seat), 12.5);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Axis {
+    number: usize,
+    name: &'static str,
+    reach: f32,
+}
+
+impl Axis {
+    /// The axis that a seat's input holds at `number`. A stick's reach is 1, and a pointer's is
+    /// the farthest that it may be from the scene's origin.
+    ///
+    /// # Panics
+    /// Unless `number` is below [`MAX_AXES`] and `reach` is finite and above 0.
+    pub const fn new(number: usize, name: &'static str, reach: f32) -> Self {
+        assert!(number < MAX_AXES, "an axis's number must be below MAX_AXES");
+        assert!(reach.is_finite() && reach > 0.0, "an axis's reach must be finite and above 0");
+        Self { number, name, reach }
+    }
+
+    /// Its value for one player in one step.
+    pub fn read(self, seat: &SeatInput) -> f32 {
+        value_of(seat.axis(self.number), self.reach)
+    }
+
+    /// The first argument of `with_axis`, for a game that reads its own devices.
+    pub const fn number(self) -> usize {
+        self.number
+    }
+
+    /// The second argument of `with_axis`. A value past the reach stops there, and NaN is 0.
+    pub fn quantize(self, value: f32) -> i16 {
+        level_of(value, self.reach)
+    }
+}
+
+/// What a recording knows of an axis.
+#[cfg(feature = "files")]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct AxisInfo {
+    pub number: usize,
+    pub name: String,
+    pub reach: f32,
+}
+
+#[cfg(feature = "files")]
+impl AxisInfo {
+    pub fn of(axis: &Axis) -> Self {
+        Self { number: axis.number, name: axis.name.into(), reach: axis.reach }
+    }
+
+    /// Says what is wrong with a game's list, which may have come from a file.
+    pub fn check(axes: &[Self]) -> Result<(), String> {
+        for (place, Self { number, name, reach }) in axes.iter().enumerate() {
+            if *number >= MAX_AXES || !reach.is_finite() || *reach <= 0.0 {
+                return Err(format!("an axis {name} whose number or reach is out of range"));
+            }
+            let is_alike = |other: &&Self| other.number == *number || other.name == *name;
+            if let Some(other) = axes[..place].iter().find(is_alike) {
+                return Err(format!(
+                    "two axes, {} and {name}, with one number or name",
+                    other.name
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn value_of(&self, level: i16) -> f32 {
+        value_of(level, self.reach)
+    }
+
+    pub fn level_of(&self, value: f32) -> i16 {
+        level_of(value, self.reach)
+    }
+}
+
+fn value_of(level: i16, reach: f32) -> f32 {
+    (f64::from(level) * f64::from(reach) / FULL) as f32
+}
+
+fn level_of(value: f32, reach: f32) -> i16 {
+    (f64::from(value) / f64::from(reach) * FULL).round().clamp(-FULL, FULL) as i16
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_level_comes_back_from_its_value() {
+        for reach in [1.0, 0.3, 640.0] {
+            assert!(
+                (-32_000..=32_000).all(|level| level_of(value_of(level, reach), reach) == level)
+            );
+        }
+    }
+
+    #[test]
+    fn wild_values_stay_in_reach() {
+        let levels = [9.0, f32::NEG_INFINITY, f32::NAN].map(|value| level_of(value, 2.0));
+        assert_eq!(levels, [32_000, -32_000, 0]);
+    }
+}

@@ -1,0 +1,130 @@
+//! One-line tests for a game. They need the feature `files`, and no window.
+//!
+//! A failure names the step and the fields, and ends with the command that opens that moment in
+//! the game's own debugger:
+//!
+//! ```text
+//! tests/jump.ron fails:
+//!   step 40: expected player.grounded == true, but player.grounded is false
+//! To see it: cargo run -- …/tests/jump.ron --step 40
+//! ```
+
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use crate::{
+    analysis::check::{Divergence, verify},
+    files::{
+        error::FileError,
+        recording,
+        scenario::{Overrides, Scenario},
+        text::read_ron,
+    },
+    history::{job::Progress, replay::Replayer},
+    sim::{
+        Game,
+        host::{Host, host_for},
+        tree::Value,
+    },
+};
+
+/// Only rewinds ever look back.
+const KEYFRAME_BYTES: usize = 32 << 20;
+const MOST_FIELDS: usize = 12;
+
+/// Plays the scenario at `path` and checks its expectations. Cargo runs a test in its package's
+/// folder, so a relative path starts there.
+///
+/// ```
+/// # #[path = "../../sample_sims/platformer/mod.rs"] mod platformer;
+/// # use platformer::Platformer;
+/// # fn main() {
+/// use tickscope::testing::assert_scenario;
+///
+/// assert_scenario::<Platformer>("sample_sims/platformer/scenarios/coyote_jump.ron");
+/// # }
+/// ```
+///
+/// # Panics
+/// If an expectation is not met, the game panics, or the file cannot be read.
+#[track_caller]
+pub fn assert_scenario<G: Game>(path: impl AsRef<Path>) {
+    if let Err(report) = check_scenario(Host::of::<G>(), path.as_ref()) {
+        panic!("{report}");
+    }
+}
+
+/// Replays every branch of the recording at `path`, and checks the state's hash at every step.
+/// It also runs steps again from saved states, to find what is not deterministic.
+/// [`Recorder`](crate::Recorder) has an example.
+///
+/// # Panics
+/// If a state is not the recorded one, the game panics, or the file is damaged or of another game.
+#[track_caller]
+pub fn assert_replays<G: Game>(path: impl AsRef<Path>) {
+    if let Err(report) = check_recording(Host::of::<G>(), path.as_ref()) {
+        panic!("{report}");
+    }
+}
+
+fn check_scenario(host: Host, path: &Path) -> Result<(), String> {
+    let unusable = |cause: &dyn std::fmt::Display| FileError::new(path, cause).to_string();
+    let text = read_ron(path).map_err(|error| error.to_string())?;
+    let scenario = Scenario::parse(&text).map_err(|error| unusable(&error))?;
+    let config = scenario.config.as_deref().unwrap_or(host.built_in_config);
+    let mut replayer = Replayer::new(host, scenario.seed, KEYFRAME_BYTES);
+    let mut branch = replayer.begin(config.into()).map_err(|halt| unusable(&halt))?;
+    let outcome =
+        scenario.play(&mut replayer, &mut branch, Overrides::default(), &Progress::default());
+    let outcome = outcome.map_err(|cause| unusable(&cause))?;
+
+    let mut lines = outcome.failures;
+    lines.extend(outcome.halt.map(|halt| halt.to_string()));
+    let step = outcome.failed_step.unwrap_or(u64::MAX).min(branch.lanes.steps());
+    if lines.is_empty() { Ok(()) } else { Err(report(path, "fails", &lines, step)) }
+}
+
+fn check_recording(host: Host, path: &Path) -> Result<(), String> {
+    let opened = recording::open(path, &Progress::default()).map_err(|error| error.to_string())?;
+    // One that a crash left unfinished is as good a test as any.
+    if let Some(damage) = opened.warning.filter(|_| opened.rest.is_none()) {
+        return Err(FileError::new(path, damage).to_string());
+    }
+    let run = opened.run;
+    let host = host_for(&[host], &run.branch().info);
+    let host = host.map_err(|why| FileError::new(path, why).to_string())?;
+    let verified = verify(&run, &host, &Progress::default()).expect("nothing can cancel it");
+    let Some((branch, divergence)) = verified.failure else { return Ok(()) };
+
+    let mut lines = lines_of(&divergence);
+    if run.branches.len() > 1 {
+        lines.push(format!("This is on the branch “{}”.", run.branches[branch].name));
+    }
+    Err(report(path, "does not replay", &lines, divergence.step.min(run.branch().lanes.steps())))
+}
+
+fn lines_of(divergence: &Divergence) -> Vec<String> {
+    let sides = divergence.kind.sides();
+    let fields = divergence.fields.list.iter().take(MOST_FIELDS).map(|field| {
+        let [a, b] = field
+            .values
+            .each_ref()
+            .map(|value| value.as_ref().map_or("absent".into(), Value::to_string));
+        format!("{}: {} {a}, {} {b}", field.path, sides[0], sides[1])
+    });
+    let notes = divergence.caveat().into_iter().chain(divergence.explanation());
+    [divergence.headline()].into_iter().chain(fields).chain(notes).collect()
+}
+
+fn report(path: &Path, verdict: &str, lines: &[String], step: u64) -> String {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).display().to_string();
+    let is_plain = |c: char| c.is_alphanumeric() || "/\\:._-".contains(c);
+    let argument = if whole.chars().all(is_plain) { whole } else { format!("\"{whole}\"") };
+    format!(
+        "{} {verdict}:\n  {}\nTo see it: cargo run -- {argument} --step {step}",
+        path.display(),
+        lines.join("\n  ")
+    )
+}

@@ -1,0 +1,85 @@
+//! Gamepads, read on a thread so that they wake a paused window.
+
+use std::{
+    sync::mpsc::{self, Receiver, Sender},
+    thread,
+};
+
+use gilrs::{Axis, Button, EventType, GamepadId, Gilrs};
+
+use super::{Handling, PadPart};
+use crate::{engine::MAX_SEATS, history::job::Wake};
+
+const BUTTONS: [(Button, PadPart); 14] = [
+    (Button::South, PadPart::South),
+    (Button::East, PadPart::East),
+    (Button::North, PadPart::North),
+    (Button::West, PadPart::West),
+    (Button::DPadUp, PadPart::Up),
+    (Button::DPadDown, PadPart::Down),
+    (Button::DPadLeft, PadPart::Left),
+    (Button::DPadRight, PadPart::Right),
+    (Button::LeftTrigger, PadPart::LeftBumper),
+    (Button::RightTrigger, PadPart::RightBumper),
+    (Button::LeftTrigger2, PadPart::LeftTrigger),
+    (Button::RightTrigger2, PadPart::RightTrigger),
+    (Button::Select, PadPart::Select),
+    (Button::Start, PadPart::Start),
+];
+
+const STICKS: [(Axis, PadPart); 4] = [
+    (Axis::LeftStickX, PadPart::LeftX),
+    (Axis::LeftStickY, PadPart::LeftY),
+    (Axis::RightStickX, PadPart::RightX),
+    (Axis::RightStickY, PadPart::RightY),
+];
+
+type News = Result<Handling, String>;
+
+pub struct Gamepads(Receiver<News>);
+
+impl Gamepads {
+    pub fn listen(wake: Wake) -> Self {
+        let (sender, news) = mpsc::channel();
+        thread::spawn(move || match Gilrs::new() {
+            Ok(pads) => forward(pads, &sender, &wake),
+            Err(error) => _ = sender.send(Err(format!("Gamepads cannot be read: {error}"))),
+        });
+        Self(news)
+    }
+
+    pub fn news(&self) -> Vec<News> {
+        self.0.try_iter().collect()
+    }
+}
+
+/// A pad takes the first free seat when it is first used, and leaves it when it is unplugged.
+fn forward(mut pads: Gilrs, sender: &Sender<News>, wake: &Wake) {
+    let mut seats: [Option<GamepadId>; MAX_SEATS] = [None; MAX_SEATS];
+    loop {
+        let Some(event) = pads.next_event_blocking(None) else { continue };
+        let moves: Vec<(PadPart, f32)> = match event.event {
+            EventType::ButtonChanged(button, value, _) => moved(&BUTTONS, &button, value),
+            EventType::AxisChanged(axis, value, _) => moved(&STICKS, &axis, value),
+            EventType::Disconnected => {
+                let parts =
+                    BUTTONS.map(|(_, part)| part).into_iter().chain(STICKS.map(|(_, part)| part));
+                parts.map(|part| (part, 0.0)).collect()
+            }
+            _ => continue,
+        };
+        let seat_of = |pad| seats.iter().position(|&seated| seated == pad);
+        let Some(seat) = seat_of(Some(event.id)).or(seat_of(None)) else { continue };
+        seats[seat] = Some(event.id).filter(|_| event.event != EventType::Disconnected);
+        for (part, value) in moves {
+            if sender.send(Ok(Handling::Pad { seat: seat as u8, part, value })).is_err() {
+                return;
+            }
+        }
+        wake();
+    }
+}
+
+fn moved<T: PartialEq>(table: &[(T, PadPart)], which: &T, value: f32) -> Vec<(PadPart, f32)> {
+    table.iter().filter(|(listed, _)| listed == which).map(|&(_, part)| (part, value)).collect()
+}

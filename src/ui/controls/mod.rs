@@ -1,0 +1,162 @@
+//! The game's controls: from keys, the mouse and gamepads to each seat's edges and axes.
+
+#[cfg(feature = "gamepad")]
+mod gamepads;
+mod key_file;
+mod key_map;
+mod source;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use egui::PointerButton;
+
+#[cfg(feature = "gamepad")]
+pub use self::gamepads::Gamepads;
+use self::key_map::{Binding, Target};
+pub use self::{
+    key_file::{KeyFile, Mapping},
+    key_map::KeyMap,
+    source::{PadPart, Source},
+};
+use crate::{
+    engine::{Edge, InputCollector, Levels, MAX_SEATS, ReadEdge},
+    sim::{
+        host::{GameInfo, Slot},
+        scene::Point,
+    },
+};
+
+/// How far a trigger must be pulled to count as down.
+const PRESSED_FROM: f32 = 0.5;
+
+/// What a panel or a device tells the controls.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Handling {
+    /// The pointer is at this place in the game's scene.
+    Point(Point),
+    /// A button went down over the scene.
+    Click(PointerButton),
+    #[cfg_attr(not(any(test, feature = "gamepad")), expect(dead_code))]
+    Pad { seat: u8, part: PadPart, value: f32 },
+}
+
+/// What the players did since they were last asked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    pub edges: Vec<ReadEdge<Slot>>,
+    pub levels: [Levels; MAX_SEATS],
+    /// A key or a stick pushed an axis. A pointer that merely moves does not count.
+    pub is_steered: bool,
+}
+
+pub struct Controls {
+    pub map: KeyMap,
+    /// As this build has it, which may be with more actions or axes than an old run knows.
+    pub game: Arc<GameInfo>,
+    /// Where the pointer was last seen in the scene.
+    pub pointer: Point,
+    seats: [InputCollector<Source, Slot>; MAX_SEATS],
+    /// How far each binding's source is pushed, from -1 to 1.
+    pushed: Vec<f32>,
+    is_steered: bool,
+    /// As last read. `None` makes the next reading news whatever it holds.
+    levels: Option<[Levels; MAX_SEATS]>,
+}
+
+impl Controls {
+    pub fn new(map: KeyMap, game: &Arc<GameInfo>) -> Self {
+        let seats = std::array::from_fn(|seat| {
+            InputCollector::new(map.bindings.iter().filter_map(|binding| match binding.target {
+                Target::Action(slot) if usize::from(binding.seat) == seat => {
+                    Some((binding.source, slot))
+                }
+                _ => None,
+            }))
+        });
+        let (game, pushed) = (game.clone(), vec![0.0; map.bindings.len()]);
+        Self { map, pointer: [0.0; 2], game, seats, pushed, is_steered: false, levels: None }
+    }
+
+    pub fn handle(&mut self, handling: Handling) {
+        match handling {
+            Handling::Point(point) => self.pointer = point,
+            Handling::Click(button) => self.press(Source::Mouse(button)),
+            Handling::Pad { seat, part, value } => self.push(Some(seat), Source::Pad(part), value),
+        }
+    }
+
+    pub fn press(&mut self, source: Source) {
+        self.push(None, source, 1.0);
+    }
+
+    pub fn repeat(&mut self, source: Source) {
+        self.seats.iter_mut().for_each(|seat| seat.key_repeat(source));
+    }
+
+    pub fn release(&mut self, source: Source) {
+        self.push(None, source, 0.0);
+    }
+
+    pub fn release_all(&mut self) {
+        self.seats.iter_mut().for_each(InputCollector::focus_lost);
+        self.pushed.fill(0.0);
+    }
+
+    /// `None` if nothing has changed.
+    pub fn read(&mut self) -> Option<Reading> {
+        let (mut edges, mut levels) = (Vec::new(), [Levels::default(); MAX_SEATS]);
+        for (seat, levels) in (0..).zip(&mut levels) {
+            let frame = self.seats[usize::from(seat)].frame(0);
+            let seated =
+                |read: &ReadEdge<Slot>| ReadEdge { edge: Edge { seat, ..read.edge }, ..*read };
+            edges.extend(frame.edges.iter().map(seated));
+            levels.held = frame.levels[0].held;
+            for (index, axis) in self.game.axes.iter().enumerate() {
+                levels.axes[axis.number] = axis.level_of(self.axis_value(seat, index));
+            }
+        }
+        let is_news = self.levels.replace(levels) != Some(levels) || !edges.is_empty();
+        let is_steered = std::mem::take(&mut self.is_steered);
+        is_news.then_some(Reading { edges, levels, is_steered })
+    }
+
+    /// Moves `source` for one seat, or for all that bind it.
+    fn push(&mut self, seat: Option<u8>, source: Source, value: f32) {
+        let is_down = value >= PRESSED_FROM;
+        let mut is_crossing = [false; MAX_SEATS];
+        for (binding, pushed) in self.map.bindings.iter().zip(&mut self.pushed) {
+            if binding.source == source && seat.is_none_or(|seat| seat == binding.seat) {
+                is_crossing[usize::from(binding.seat)] |= is_down != (*pushed >= PRESSED_FROM);
+                self.is_steered |=
+                    matches!(binding.target, Target::Axis { .. }) && value.abs() > pushed.abs();
+                *pushed = value;
+            }
+        }
+        for (collector, _) in self.seats.iter_mut().zip(is_crossing).filter(|(_, crosses)| *crosses)
+        {
+            if is_down { collector.key_down(source) } else { collector.key_up(source) }
+        }
+    }
+
+    /// Keys that push the same way count once, and opposite ones cancel.
+    fn axis_value(&self, seat: u8, axis: usize) -> f32 {
+        let (mut lowest, mut highest) = (0.0_f32, 0.0_f32);
+        for (&Binding { seat: bound, source, target }, pushed) in
+            self.map.bindings.iter().zip(&self.pushed)
+        {
+            if let Target::Axis { index, sign } = target
+                && (bound, index) == (seat, axis)
+            {
+                let value = match source {
+                    Source::Pointer(coordinate) => self.pointer[coordinate],
+                    _ => pushed * self.game.axes[axis].reach,
+                };
+                let value = value * f32::from(sign);
+                (lowest, highest) = (lowest.min(value), highest.max(value));
+            }
+        }
+        lowest + highest
+    }
+}

@@ -1,0 +1,74 @@
+use egui::Key;
+
+use super::*;
+use crate::{engine::EdgeKind, fixtures};
+
+fn parse(seats: &str) -> Result<KeyMap, String> {
+    KeyMap::parse(&format!("(key_map: [\n{seats}\n])"), &fixtures::turret().info)
+        .map_err(|error| error.to_string())
+}
+
+fn controls(seats: &str) -> Controls {
+    Controls::new(parse(seats).unwrap(), &fixtures::turret().info)
+}
+
+#[test]
+fn a_mistake_is_named_with_its_line() {
+    for (seats, wanted) in [
+        (
+            r#"{"Fier": ["A"]}"#,
+            "line 2, key_map[0][Fier]: unknown action of turret; did you mean `Fire`?",
+        ),
+        (
+            "{\"Fire\": [\"A\",\n\"Spcae\"]}",
+            "line 3, key_map[0][Fire][1]: unknown key `Spcae`; did you mean `Space`?",
+        ),
+        (r#"{"Fire": ["MouseX"]}"#, "can drive an axis but not an action"),
+        ("{}, {}, {}, {},\n{}", "line 3, key_map[4]: there are at most 4 seats"),
+        (r#"{"Fire": "A"}"#, "line 2"),
+    ] {
+        let error = parse(seats).unwrap_err();
+        assert!(error.contains(wanted), "{error}");
+    }
+}
+
+#[test]
+fn a_written_map_reads_back_the_same() {
+    for host in [fixtures::turret(), fixtures::racer()] {
+        let (map, problems) = KeyMap::built_in(&host);
+        let again = KeyMap::parse(&map.to_ron(&host.info), &host.info).unwrap();
+        assert_eq!(problems, [""; 0]);
+        assert_eq!(again.bindings.len(), map.bindings.len());
+        assert!(map.bindings.iter().all(|binding| again.bindings.contains(binding)));
+    }
+}
+
+#[test]
+fn an_action_named_twice_keeps_both_lists() {
+    assert_eq!(parse(r#"{"Fire": ["A"], "Fire": ["b"]}"#).unwrap().bindings.len(), 2);
+}
+
+#[test]
+fn keys_that_push_one_way_count_once_and_opposite_ones_cancel() {
+    let mut controls = controls(r#"{"Slide": ["D", "Right"], "-Slide": ["A"]}"#);
+    let levels = [Key::D, Key::ArrowRight, Key::A].map(|key| {
+        controls.press(Source::Key(key));
+        controls.read().map(|reading| reading.levels[0].axes[0])
+    });
+    assert_eq!(levels, [Some(32_000), None, Some(0)]);
+}
+
+#[test]
+fn each_gamepad_plays_its_own_seat_and_a_trigger_presses_once() {
+    let seat = r#"{"Fire": ["PadRightTrigger"], "-Slide": ["PadLeftX"]},"#;
+    let mut controls = controls(&seat.repeat(4));
+    controls.handle(Handling::Pad { seat: 3, part: PadPart::LeftX, value: 0.25 });
+    for value in [0.2, 0.6, 0.9, 0.7, 0.1] {
+        controls.handle(Handling::Pad { seat: 3, part: PadPart::RightTrigger, value });
+    }
+    let Reading { edges, levels, is_steered } = controls.read().unwrap();
+    let edges: Vec<_> = edges.iter().map(|read| (read.edge.seat, read.edge.kind)).collect();
+    assert_eq!(edges, [(3, EdgeKind::Press), (3, EdgeKind::Release)]);
+    assert_eq!(levels.map(|seat| seat.axes[0]), [0, 0, 0, -8000]);
+    assert!(is_steered);
+}
