@@ -1,4 +1,4 @@
-//! Moving through time: seeking, stepping, playback, live play, rewinding and covering.
+//! Moving through time: starting and stopping, seeking, stepping, rewinding and covering.
 
 use std::{ops::RangeInclusive, time::Duration};
 
@@ -10,19 +10,15 @@ use crate::{
         clock::ClockChoice,
         cursor::{Axis, Cursor},
         log::{Control, Entry, RewindKind},
-        play::{Hands, NextFrame},
-        replay::Halt,
         schedule::Schedule,
     },
     sim::host::Slot,
-    ui::{controls::Reading, notice::Notice},
+    ui::controls::Reading,
     words::grouped,
 };
 
 /// Powers of two: from 1/16 to 16.
 pub const SPEEDS: RangeInclusive<i8> = -4..=4;
-/// A game that cannot keep up slows down, rather than owing ever more.
-const MOST_OWED: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Transport {
@@ -123,29 +119,9 @@ impl Session {
             Transport::Toggle(control) => self.toggle(control),
             Transport::ClearNextFrame => self.deck.next_edges.clear(),
             Transport::Keys(reading) => self.read_controls(*reading)?,
-            Transport::Loop(steps) => {
-                self.deck.looped = steps.filter(|steps| steps.start() < steps.end())
-            }
-            Transport::LoopFromHere => {
-                let end = self
-                    .deck
-                    .looped
-                    .as_ref()
-                    .map(|steps| *steps.end())
-                    .filter(|&end| end > self.step());
-                self.transport(Transport::Loop(Some(
-                    self.step()..=end.unwrap_or(self.lanes().steps()),
-                )))?;
-            }
-            Transport::LoopToHere => {
-                let start = self
-                    .deck
-                    .looped
-                    .as_ref()
-                    .map(|steps| *steps.start())
-                    .filter(|&start| start < self.step());
-                self.transport(Transport::Loop(Some(start.unwrap_or(0)..=self.step())))?;
-            }
+            Transport::Loop(steps) => self.set_loop(steps),
+            Transport::LoopFromHere => self.loop_from_here(),
+            Transport::LoopToHere => self.loop_to_here(),
         }
         Ok(())
     }
@@ -224,105 +200,6 @@ impl Session {
         Ok(())
     }
 
-    fn play_back(&mut self, direction: Direction) {
-        self.deck.next_edges.clear();
-        let x = self.axis.cursor_x(self.lanes(), self.cursor);
-        self.deck.motion = Motion::Playback { x, direction };
-    }
-
-    pub(super) fn go_live(&mut self) -> Handled {
-        self.take_over()?;
-        self.deck.looped = None;
-        self.deck.motion = Motion::Live { owed: Duration::ZERO };
-        Ok(())
-    }
-
-    fn roll_playback(&mut self, mut x: f64, direction: Direction) -> Handled {
-        let (lanes, axis) = (self.lanes(), self.axis);
-        if let Some(steps) = &self.deck.looped {
-            let [start, end] = [steps.start(), steps.end()]
-                .map(|&step| axis.exec_span(lanes, lanes.exec_of(step)).end);
-            if start < end {
-                x = start + (x - start).rem_euclid(end - start);
-            }
-        }
-        if direction == Direction::Back && x <= 0.0 {
-            self.seek(Cursor::on_step(lanes, 0));
-        } else if direction == Direction::Forward && x >= axis.length(lanes) {
-            self.seek(Cursor::at_end(self.branch()));
-            if self.deck.goes_on {
-                self.go_live()?;
-            }
-        } else {
-            self.cursor = axis.playhead_at(self.branch(), x);
-            self.deck.motion = Motion::Playback { x, direction };
-        }
-        Ok(())
-    }
-
-    fn roll_live(&mut self, dt: Duration, owed: Duration, speed: f64) -> Handled {
-        if self.deck.schedule.is_none() {
-            // More frames rather than longer ones, which the clock would cap.
-            for _ in 0..speed.ceil() as u32 {
-                if self.is_live() {
-                    self.play_frame(dt.mul_f64(speed.min(1.0)).as_nanos() as u64)?;
-                }
-            }
-            return Ok(());
-        }
-        let mut owed = owed + dt.min(MOST_OWED).mul_f64(speed);
-        while self.is_live() {
-            let dt_ns = self.next_frame_ns();
-            self.deck.motion = Motion::Live { owed };
-            let Some(rest) = owed.checked_sub(Duration::from_nanos(dt_ns)) else { break };
-            owed = rest;
-            self.play_frame(dt_ns)?;
-        }
-        Ok(())
-    }
-
-    fn next_frame_ns(&self) -> u64 {
-        let frame = self.lanes().frame_count() as u64;
-        match &self.deck.schedule {
-            Some(schedule) => schedule.frame_ns(frame),
-            None => Schedule::rate(self.game().steps_per_second).frame_ns(frame),
-        }
-    }
-
-    fn play_frame(&mut self, dt_ns: u64) -> Handled {
-        let edges = std::mem::take(&mut self.deck.next_edges);
-        let hands = match self.deck.motion {
-            _ if edges.iter().any(|read| read.swallowed.is_none()) => Hands::Still,
-            _ if self.deck.pilot_plays => Hands::Pilot,
-            Motion::Live { .. } => Hands::Holding(self.deck.controls.map(|seat| seat.held)),
-            _ => Hands::Still,
-        };
-        let (before, clock, axes) = (self.lanes().steps(), self.deck.clock, self.take_axes());
-        let (replayer, branch) = self.game_and_branch()?;
-        if branch.lanes.clock() != clock {
-            branch.push(Entry::Clock(clock)).map_err(|limit| limit.to_string())?;
-        }
-        let next = NextFrame { dt_ns, edges, hands, last_step: None };
-        let result = replayer
-            .plan_frame(branch, next)
-            .and_then(|frame| replayer.play_entry(branch, Entry::Frame(frame.with_axes(axes))));
-        self.note_play();
-        self.deck.goes_on = true;
-        result.map_err(|halt| self.stop_at(&halt))?;
-        self.check_breakpoints(before + 1..=self.lanes().steps())
-    }
-
-    fn stop_at(&mut self, halt: &Halt) -> String {
-        self.pause();
-        let text = format!(
-            "Stopped at step {}. The next cannot run: {halt}",
-            grouped(self.lanes().steps())
-        );
-        // As a notice too, so that it stays on show while a person looks around.
-        self.notices.push(Notice::error(&text));
-        text
-    }
-
     pub(super) fn is_set_up(&self) -> bool {
         !self.deck.next_edges.is_empty()
     }
@@ -331,6 +208,10 @@ impl Session {
         self.pause();
         match self.cursor.frame_forward(self.branch()) {
             Some(next) if !self.is_set_up() => self.cursor = next,
+            // A rewind lies between the last frame and the end.
+            None if !self.is_set_up() && !self.cursor.is_at_end(self.lanes()) => {
+                self.cursor = Cursor::at_end(self.branch())
+            }
             _ => {
                 self.take_over()?;
                 self.play_frame(self.next_frame_ns())?;
@@ -390,12 +271,5 @@ impl Session {
             self.pause();
         }
         Ok(())
-    }
-
-    fn set_axis(&mut self, axis: Axis) {
-        self.axis = axis;
-        if let Motion::Playback { direction, .. } = self.deck.motion {
-            self.play_back(direction);
-        }
     }
 }

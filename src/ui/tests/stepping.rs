@@ -237,3 +237,13 @@ fn a_panic_in_the_game_stops_at_the_last_good_step() {
     window.press(Key::Comma);
     window.assert_shows("the game panicked: boom");
 }
+
+#[test]
+fn a_frame_back_and_forward_crosses_a_rewind_without_a_new_branch() {
+    let mut window = Window::open(&[]);
+    window.click("Rewind here");
+    window.click("Frame back");
+    assert_eq!(window.step(), 1800);
+    window.click("Frame forward");
+    assert_eq!((window.step(), window.session().run.branches.len()), (37, 2));
+}

@@ -1,0 +1,90 @@
+//! Making new frames as real time passes.
+
+use std::time::Duration;
+
+use super::{Handled, Session, transport::Motion};
+use crate::{
+    history::{
+        log::Entry,
+        play::{Hands, NextFrame},
+        replay::Halt,
+        schedule::Schedule,
+    },
+    ui::notice::Notice,
+    words::grouped,
+};
+
+/// A game that cannot keep up slows down, rather than owing ever more.
+const MOST_OWED: Duration = Duration::from_millis(250);
+
+impl Session {
+    pub(super) fn go_live(&mut self) -> Handled {
+        self.take_over()?;
+        self.deck.looped = None;
+        self.deck.motion = Motion::Live { owed: Duration::ZERO };
+        Ok(())
+    }
+
+    pub(super) fn roll_live(&mut self, dt: Duration, owed: Duration, speed: f64) -> Handled {
+        if self.deck.schedule.is_none() {
+            // More frames rather than longer ones, which the clock would cap.
+            for _ in 0..speed.ceil() as u32 {
+                if self.is_live() {
+                    self.play_frame(dt.mul_f64(speed.min(1.0)).as_nanos() as u64)?;
+                }
+            }
+            return Ok(());
+        }
+        let mut owed = owed + dt.min(MOST_OWED).mul_f64(speed);
+        while self.is_live() {
+            let dt_ns = self.next_frame_ns();
+            self.deck.motion = Motion::Live { owed };
+            let Some(rest) = owed.checked_sub(Duration::from_nanos(dt_ns)) else { break };
+            owed = rest;
+            self.play_frame(dt_ns)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn next_frame_ns(&self) -> u64 {
+        let frame = self.lanes().frame_count() as u64;
+        match &self.deck.schedule {
+            Some(schedule) => schedule.frame_ns(frame),
+            None => Schedule::rate(self.game().steps_per_second).frame_ns(frame),
+        }
+    }
+
+    pub(super) fn play_frame(&mut self, dt_ns: u64) -> Handled {
+        let edges = std::mem::take(&mut self.deck.next_edges);
+        let hands = match self.deck.motion {
+            _ if edges.iter().any(|read| read.swallowed.is_none()) => Hands::Still,
+            _ if self.deck.pilot_plays => Hands::Pilot,
+            Motion::Live { .. } => Hands::Holding(self.deck.controls.map(|seat| seat.held)),
+            _ => Hands::Still,
+        };
+        let (before, clock, axes) = (self.lanes().steps(), self.deck.clock, self.take_axes());
+        let (replayer, branch) = self.game_and_branch()?;
+        if branch.lanes.clock() != clock {
+            branch.push(Entry::Clock(clock)).map_err(|limit| limit.to_string())?;
+        }
+        let next = NextFrame { dt_ns, edges, hands, last_step: None };
+        let result = replayer
+            .plan_frame(branch, next)
+            .and_then(|frame| replayer.play_entry(branch, Entry::Frame(frame.with_axes(axes))));
+        self.note_play();
+        self.deck.goes_on = true;
+        result.map_err(|halt| self.stop_at(&halt))?;
+        self.check_breakpoints(before + 1..=self.lanes().steps())
+    }
+
+    fn stop_at(&mut self, halt: &Halt) -> String {
+        self.pause();
+        let text = format!(
+            "Stopped at step {}. The next cannot run: {halt}",
+            grouped(self.lanes().steps())
+        );
+        // As a notice too, so that it stays on show while a person looks around.
+        self.notices.push(Notice::error(&text));
+        text
+    }
+}
