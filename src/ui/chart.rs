@@ -1,7 +1,7 @@
 //! One row of a stack of plots. The stack owns the x range, so that its rows stay linked.
 
 use egui::{Color32, Id, Rect, Sense, Ui, UiBuilder};
-use egui_plot::{Line, LineStyle, Plot, PlotPoints, PlotTransform, Points};
+use egui_plot::{Line, Plot, PlotPoints, PlotTransform, Points};
 
 use super::span::Span;
 use crate::history::series::Extent;
@@ -10,7 +10,6 @@ use crate::history::series::Extent;
 pub struct Curve {
     pub lines: Vec<Vec<[f64; 2]>>,
     pub colour: Color32,
-    pub is_dashed: bool,
     /// Shades the area between the curve and this value.
     pub fill_to: Option<f64>,
 }
@@ -46,16 +45,14 @@ pub fn draw(
     let shown = plot.show(&mut inside, |plot| {
         plot.set_plot_bounds_x(span.start..=span.end());
         plot.set_plot_bounds_y(low - air..=high + air);
-        for Curve { lines, colour, is_dashed, fill_to } in curves {
+        for Curve { lines, colour, fill_to } in curves {
             let (dots, lines): (Vec<_>, Vec<_>) =
                 lines.into_iter().partition(|line| line.len() == 1);
             plot.points(
                 Points::new("", dots.concat()).color(colour).radius(1.5).allow_hover(false),
             );
             for points in lines {
-                let style = if is_dashed { LineStyle::dashed_dense() } else { LineStyle::Solid };
-                let line =
-                    Line::new("", PlotPoints::from(points)).color(colour).width(1.5).style(style);
+                let line = Line::new("", PlotPoints::from(points)).color(colour).width(1.5);
                 let line = line.allow_hover(false).allow_band(false);
                 plot.line(match fill_to {
                     Some(level) => line.fill(level as f32).fill_alpha(0.15),

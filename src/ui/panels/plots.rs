@@ -148,7 +148,6 @@ fn show_plot(
     let curve = |series: &Series, colour: Color32| Curve {
         lines: series.lines(window.steps.clone(), window.xs.span() as usize, |step| step as f64),
         colour,
-        is_dashed: false,
         fill_to: None,
     };
     let values = current.extent(window.steps.clone()).union(baseline.extent(window.steps.clone()));

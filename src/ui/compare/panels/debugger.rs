@@ -49,7 +49,7 @@ pub fn delta_by_step(ui: &mut Ui, desk: &Desk<'_>, area: Rect, span: Span, other
     let steps = span.start.max(0.0) as usize..span.end().max(0.0) as usize + 2;
     let values = series.extent(steps.clone()).union(Extent::of(0.0));
     let lines = series.lines(steps, area.width() as usize, |step| step as f64);
-    let curve = Curve { lines, colour: palette.good, is_dashed: false, fill_to: Some(0.0) };
+    let curve = Curve { lines, colour: palette.good, fill_to: Some(0.0) };
     let plot = plot.with_max_y(plot.bottom() - 3.0);
     chart::draw(ui, ui.scope_id().with("delta"), plot, span, values, vec![curve]);
     ui.painter().hline(row.x_range(), row.bottom() - 1.0, Stroke::new(1.0, palette.rule));

@@ -91,7 +91,6 @@ fn body(ui: &mut Ui, lines: &[Line<'_>], is_signed: bool, row: Rect, window: &Wi
     let curves = lines.iter().map(|&(curve, _, colour)| chart::Curve {
         lines: curve.lines(&view, area.width() as usize),
         colour,
-        is_dashed: false,
         fill_to: is_signed.then_some(0.0),
     });
     let id = ui.scope_id().with(row.top().to_bits());
