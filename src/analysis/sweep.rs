@@ -9,7 +9,7 @@ use crate::{
         job::Progress,
         replay::{Halt, Replayer},
     },
-    sim::{Role, config, host::Host},
+    sim::{config, host::Host},
 };
 
 pub const MOST_TRIALS: usize = 32;
@@ -109,12 +109,11 @@ impl Range {
 
 fn trail_of(branch: &Branch) -> Vec<[f32; 2]> {
     let Branch { info, lanes, evidence, .. } = branch;
-    let Some((x, y)) = info.channel_with(Role::PositionX).zip(info.channel_with(Role::PositionY))
-    else {
+    let Some(position) = info.position_channels() else {
         return Vec::new();
     };
     (0..=lanes.steps())
-        .map(|step| [x, y].map(|channel| evidence.channel(lanes.exec_of(step), channel)))
+        .map(|step| position.map(|channel| evidence.channel(lanes.exec_of(step), channel)))
         .collect()
 }
 

@@ -134,10 +134,8 @@ fn config_of(
 
 /// Refuses at once what would only meet a limit after minutes.
 fn check_size(host: &Host, steps: u64, schedule: &Schedule) -> Result<(), Limit> {
-    const SAMPLE: u64 = 1000;
     let step_ns = NANOS_PER_SECOND as f64 / f64::from(host.info.steps_per_second);
-    let frame_ns =
-        (0..SAMPLE).map(|frame| schedule.frame_ns(frame) as f64).sum::<f64>() / SAMPLE as f64;
+    let frame_ns = schedule.mean_frame_ns();
     Limit::check(steps, (steps as f64 * step_ns / frame_ns) as u64, host.info.channels.len())
 }
 

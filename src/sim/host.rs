@@ -91,6 +91,11 @@ impl GameInfo {
         self.actions.get(usize::from(slot.0)).map_or("?", String::as_str)
     }
 
+    /// The channels of the player's x and y.
+    pub fn position_channels(&self) -> Option<[usize; 2]> {
+        Some([self.channel_with(Role::PositionX)?, self.channel_with(Role::PositionY)?])
+    }
+
     pub fn channel_with(&self, role: Role) -> Option<usize> {
         self.channels.iter().position(|channel| channel.role == Some(role))
     }

@@ -199,6 +199,14 @@ pub fn shortened(text: &str, most: usize) -> String {
     }
 }
 
+/// The same, keeping the end: that is where paths and file names usually differ.
+pub fn end_of(text: &str, most: usize) -> String {
+    match text.chars().count().saturating_sub(most) {
+        0 => text.to_owned(),
+        extra => std::iter::once('…').chain(text.chars().skip(extra + 1)).collect(),
+    }
+}
+
 /// A number to about five digits, for where there is no room for all of them.
 pub fn short_number(value: f64) -> String {
     match value.abs() {

@@ -94,10 +94,9 @@ impl TimedInput {
 
 /// Refuses at once a rate whose frames would only meet the limit after minutes.
 fn check_size(branch: &Branch, schedule: &Schedule, length_ns: u64) -> Result<(), Limit> {
-    const SAMPLE: u64 = 1000;
     let frames = match schedule.capture() {
         Some(capture) => capture.frames_ns.len() as u64,
-        None => length_ns / ((0..SAMPLE).map(|it| schedule.frame_ns(it)).sum::<u64>() / SAMPLE),
+        None => length_ns / schedule.mean_frame_ns() as u64,
     };
     Limit::check(0, frames, branch.info.channels.len())
 }

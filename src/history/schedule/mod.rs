@@ -70,6 +70,12 @@ impl Schedule {
             Self::Captured(capture) => capture.frames_ns[frame as usize % capture.frames_ns.len()],
         }
     }
+
+    /// Over its first frames: enough to tell how many a run will have.
+    pub fn mean_frame_ns(&self) -> f64 {
+        const SAMPLE: u64 = 1000;
+        (0..SAMPLE).map(|frame| self.frame_ns(frame) as f64).sum::<f64>() / SAMPLE as f64
+    }
 }
 
 /// Reads a rate. A capture comes from a file, which is the business of a layer above.

@@ -133,6 +133,16 @@ impl<'a> Canvas<'a> {
         kept
     }
 
+    /// The frames in view that dropped steps, thinned, each with the x of its end.
+    pub fn stalls(&self, gap: f32) -> impl Iterator<Item = (usize, f32)> {
+        let frame = |index: usize| self.lanes.stalls[index] as usize;
+        let before =
+            |end: usize| self.lanes.stalls.partition_point(|&stall| (stall as usize) < end);
+        let in_view = before(self.frames.start)..before(self.frames.end);
+        let kept = self.thinned(in_view, gap, |index| self.frame_end_x(frame(index)));
+        kept.into_iter().map(move |(index, x)| (frame(index), x))
+    }
+
     pub fn fill(&self, xs: Rangef, ys: Rangef, colour: Color32) {
         let rounding = if xs.span() > 8.0 { 3.0 } else { 0.0 };
         self.painter.rect_filled(Rect::from_x_y_ranges(xs, ys), rounding, colour);

@@ -53,13 +53,8 @@ pub fn paint_frames(canvas: &Canvas<'_>, rows: Rangef) {
 }
 
 fn paint_stalls(canvas: &Canvas<'_>, ys: Rangef) {
-    let (stalls, palette) = (&canvas.lanes.stalls, canvas.palette);
-    let before = |frame: usize| stalls.partition_point(|&stall| (stall as usize) < frame);
-    let in_view = before(canvas.frames.start)..before(canvas.frames.end);
-    for (index, _) in
-        canvas.thinned(in_view, 1.0, |index| canvas.frame_end_x(stalls[index] as usize))
-    {
-        let number = stalls[index] as usize;
+    let palette = canvas.palette;
+    for (number, _) in canvas.stalls(1.0) {
         let xs = canvas.xs(canvas.axis.frame_span(canvas.lanes, number));
         let Some(frame) = canvas.branch.frame(number) else { continue };
         if xs.span() < 30.0 {

@@ -107,12 +107,7 @@ fn pin(canvas: &Canvas<'_>, mark: Mark, x: f32) -> Pin {
 
 /// By step there is no lane of frames to show them in.
 fn stall_pins(canvas: &Canvas<'_>) -> Vec<Pin> {
-    let stalls = &canvas.lanes.stalls;
-    let before = |frame: usize| stalls.partition_point(|&stall| (stall as usize) < frame);
-    let in_view = before(canvas.frames.start)..before(canvas.frames.end);
-    let kept = canvas.thinned(in_view, 2.0, |index| canvas.frame_end_x(stalls[index] as usize));
-    let pins = kept.into_iter().filter_map(|(index, x)| {
-        let number = stalls[index] as usize;
+    let pins = canvas.stalls(2.0).filter_map(|(number, x)| {
         let frame = canvas
             .branch
             .frame(number)

@@ -24,7 +24,7 @@ use super::{
     session::{MOST_TIMER_EXECS, Probing, Session, Transport},
     span::Span,
     theme,
-    widgets::mono,
+    widgets::{end_of, mono},
 };
 use crate::{
     history::{
@@ -356,14 +356,7 @@ fn paint_lane(
 }
 
 fn paint_name(ui: &Ui, names: Rect, text: &str, font: egui::FontId, colour: egui::Color32) {
-    // The end of a path says more than its start.
-    let room = ((names.width() - 14.0) / (0.6 * font.size)) as usize;
-    let excess = text.chars().count().saturating_sub(room);
-    let text = if excess == 0 {
-        text.into()
-    } else {
-        format!("…{}", text.chars().skip(excess + 1).collect::<String>())
-    };
+    let text = end_of(text, ((names.width() - 14.0) / (0.6 * font.size)) as usize);
     let painter = ui.painter().with_clip_rect(names);
     painter.text(names.left_center() + vec2(10.0, 0.0), Align2::LEFT_CENTER, text, font, colour);
 }

@@ -11,7 +11,7 @@ use crate::{
         desk::Desk,
         theme::Palette,
         verbs::Verb,
-        widgets::dropdown,
+        widgets::{dropdown, end_of},
     },
 };
 
@@ -43,21 +43,13 @@ fn title(desk: &Desk<'_>, runner: Runner, letters: usize) -> String {
     if let Ok(study) = desk.compare.study() {
         let side = study.comparison.side(runner);
         let time = wording::lap_time(side.trace.duration_s());
-        return format!("{}  {time}", shortened(&side.label(), letters));
+        return format!("{}  {time}", end_of(&side.label(), letters));
     }
     match desk.compare.source(runner, desk.session) {
-        Some(Source::Fixed(entrant)) => shortened(&entrant.name(), letters),
+        Some(Source::Fixed(entrant)) => end_of(&entrant.name(), letters),
         Some(Source::Live) => "The live run".into(),
         Some(Source::Baseline) => "The baseline".into(),
         None => "Choose a run".into(),
-    }
-}
-
-/// Keeps the end, which is where two names usually differ.
-fn shortened(name: &str, letters: usize) -> String {
-    match name.chars().count().saturating_sub(letters) {
-        0 => name.to_owned(),
-        extra => std::iter::once('…').chain(name.chars().skip(extra + 1)).collect(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use egui::{CursorIcon, Response, Stroke};
 
-use super::{TRAIL_SECONDS, stage::Stage};
+use super::{stage::Stage, trail_steps};
 use crate::ui::{desk::Desk, panels::range::trial_colour, session::Tuning, theme::Palette};
 
 const REACH: f32 = 6.0;
@@ -11,7 +11,7 @@ pub fn show(stage: &Stage, picture: &Response, palette: &Palette, desk: &mut Des
     let (session, sweeper) = (desk.session, &desk.session.sweeper);
     let Some(sweep) = &sweeper.sweep else { return };
     let step = session.step() as usize;
-    let reach = (TRAIL_SECONDS * f64::from(session.game().steps_per_second)).min(1000.0) as usize;
+    let reach = trail_steps(session.game());
 
     let mut nearest = (REACH, None);
     for (index, trial) in sweep.trials.iter().enumerate() {

@@ -12,7 +12,10 @@ use self::stage::{Look, Stage};
 use super::next_frame;
 use crate::{
     history::{branch::Branch, rows::Exec},
-    sim::{Role, Scene, host::Fault},
+    sim::{
+        Scene,
+        host::{Fault, GameInfo},
+    },
     ui::{
         command::Viewing,
         compare,
@@ -152,17 +155,20 @@ pub fn draw(moment: &Moment, alpha: Option<f32>) -> Result<Scene, Fault> {
     }
 }
 
+fn trail_steps(game: &GameInfo) -> usize {
+    (TRAIL_SECONDS * f64::from(game.steps_per_second)).min(1000.0) as usize
+}
+
 /// A dot for each step: where the player was, and where the recording takes them.
 fn paint_trail(stage: &Stage, branch: &Branch, exec: Exec, [past, future]: [egui::Color32; 2]) {
     let Branch { info, lanes, evidence, .. } = branch;
-    let Some((x, y)) = info.channel_with(Role::PositionX).zip(info.channel_with(Role::PositionY))
-    else {
+    let Some(position) = info.position_channels() else {
         return;
     };
     let dot = |exec: Exec, colour: egui::Color32| {
-        stage.dot([x, y].map(|channel| evidence.channel(exec, channel)), colour)
+        stage.dot(position.map(|channel| evidence.channel(exec, channel)), colour)
     };
-    let length = (TRAIL_SECONDS * f64::from(info.steps_per_second)).min(1000.0) as usize;
+    let length = trail_steps(info);
 
     let before = std::iter::successors(Some(exec), |&exec| {
         (exec != Exec::START).then(|| lanes.exec(exec).parent)
