@@ -44,7 +44,7 @@ pub use cli::Debugger;
 #[cfg(feature = "files")]
 pub use files::recording::{RecordError, Recorder};
 
-#[cfg(feature = "debugger")]
+#[cfg(feature = "files")]
 #[doc(hidden)]
 pub mod internals;
 

@@ -1,4 +1,4 @@
-//! What this package's own benchmarks need of its private layers. None of it is a promise.
+//! The window, with no event loop of its own.
 
 use std::{path::Path, sync::Arc};
 
