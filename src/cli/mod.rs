@@ -19,7 +19,7 @@ use self::{
     output::{Failure, Output},
 };
 use crate::{
-    sim::{Game, host::Host},
+    sim::{Game, host::Host, panics},
     ui::Launch,
 };
 
@@ -66,6 +66,7 @@ impl Debugger {
                 return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
             }
         };
+        panics::note_places();
         self.dispatch(args).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
     }
 

@@ -51,6 +51,10 @@ impl Progress {
         if late || self.cancelled.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
     }
 
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
     pub fn fraction(&self) -> f32 {
         f32::from_bits(self.fraction_bits.load(Ordering::Relaxed))
     }
@@ -138,6 +142,11 @@ impl<T: Send + 'static> Job<T> {
         self.progress.fraction()
     }
 
+    /// Asks it to stop. Unlike after a drop, its result still arrives.
+    pub fn cancel(&self) {
+        self.progress.cancel();
+    }
+
     /// Takes the job out of `slot` if it ends within `patience`, and returns its result.
     pub fn finish(slot: &mut Option<Self>, patience: Duration) -> Option<T> {
         let result = slot.as_ref()?.result.recv_timeout(patience);
@@ -150,6 +159,6 @@ impl<T: Send + 'static> Job<T> {
 
 impl<T> Drop for Job<T> {
     fn drop(&mut self) {
-        self.progress.cancelled.store(true, Ordering::Relaxed);
+        self.progress.cancel();
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod branch;
 pub mod clock;
+mod crash;
 pub mod cursor;
 pub mod edit;
 pub mod evidence;
@@ -10,6 +11,7 @@ pub mod keyframes;
 pub mod lanes;
 pub mod ledger;
 pub mod log;
+pub mod overlap;
 pub mod play;
 pub mod replay;
 pub mod rows;

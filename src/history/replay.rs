@@ -149,12 +149,11 @@ impl Replayer {
     pub fn catch_up(&mut self, branch: &mut Branch, progress: &Progress) -> Result<(), Halt> {
         let Branch { lanes, evidence, .. } = branch;
         let execs = (evidence.len()..lanes.execs.len()).map(Exec::at);
-        let result = self.walk(lanes, execs, progress, &mut |_, state, events| {
+        let mut result = self.walk(lanes, execs, progress, &mut |_, state, events| {
             evidence.observe(state, events).and(GO_ON)
         });
-        if let (Err(Halt::Fault { .. }), Some(last)) = (&result, evidence.len().checked_sub(1)) {
-            branch.truncate_after(Exec::at(last));
-            branch.evidence.truncate(last + 1);
+        if let Err(Halt::Fault { step, fault }) = &mut result {
+            branch.end_at_fault(*step, fault);
         }
         result
     }

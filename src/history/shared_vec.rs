@@ -77,6 +77,12 @@ impl<T: Clone> SharedVec<T> {
         self.range(0..self.len)
     }
 
+    /// How many items at the front are the very ones that `other` has. More may be equal.
+    pub fn shared_with(&self, other: &Self) -> usize {
+        let blocks = self.blocks.iter().zip(&other.blocks).take_while(|(a, b)| Arc::ptr_eq(a, b));
+        self.len.min(blocks.count() * BLOCK_LEN)
+    }
+
     /// How many items at the front satisfy `before`.
     pub fn partition_point(&self, before: impl Fn(&T) -> bool) -> usize {
         first_where(0..self.len, |index| !before(&self[index]))

@@ -13,6 +13,7 @@ pub use super::axis::AxisInfo;
 use super::{
     Channel, Flag, Game, Role, Scene,
     config::{self, RonError, Setting},
+    panics,
     tree::{self, Path, Timer, Value},
 };
 use crate::engine::{ActionSet, MAX_ACTIONS, StateHash, TickInput, encode_state, state_hash};
@@ -108,11 +109,8 @@ pub struct Fault(pub String);
 
 fn guard<T>(call: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
     // Whoever gets a fault drops the state that it came from, so none is seen half changed.
-    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        Err(Fault(format!("the game panicked: {text}")))
-    })
+    catch_unwind(AssertUnwindSafe(call))
+        .unwrap_or_else(|panic| Err(Fault(panics::describe(&*panic))))
 }
 
 fn fault(error: impl ToString) -> Fault {

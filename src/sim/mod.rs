@@ -7,6 +7,8 @@ pub(crate) mod config;
 mod game;
 #[cfg(feature = "files")]
 pub(crate) mod host;
+#[cfg(feature = "files")]
+pub(crate) mod panics;
 pub(crate) mod scene;
 #[cfg(feature = "files")]
 pub(crate) mod tree;

@@ -73,7 +73,8 @@ fn a_panic_ends_the_branch_at_the_last_good_step() {
     let (mut replayer, branch, outcome) =
         scripted(toy(), "20", r#"Until(3), Tap("Panic"), Until(9)"#);
     let Some(Halt::Fault { step: 4, fault }) = outcome.halt else { panic!("{outcome:?}") };
-    assert_eq!(fault.0, "the game panicked: boom");
+    assert_eq!(fault.0, "the game panicked: boom. Its input: Panic pressed");
+    assert_eq!(replayer.next_fault(&branch), Some(Halt::Fault { step: 4, fault }));
     assert_eq!((branch.lanes.steps(), branch.evidence.len()), (3, 4));
     assert_eq!(hash_at(&mut replayer, &branch, 3), branch.evidence.hash(Exec(3)));
 }

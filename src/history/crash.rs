@@ -1,0 +1,73 @@
+//! What is kept of a step that panics, so that it can be met again.
+
+use super::{
+    branch::Branch,
+    log::{Entry, Frame},
+    play::NextFrame,
+    replay::{Halt, Replayer},
+    rows::Exec,
+};
+use crate::{
+    engine::{TickInput, indices_in},
+    sim::host::{Fault, Slot},
+};
+
+impl Branch {
+    /// Ends the branch where its evidence does, and adds the input of the failed step to `fault`.
+    ///
+    /// The frame of that step stays, so its edges wait and the next step takes the same input.
+    pub(super) fn end_at_fault(&mut self, step: u64, Fault(message): &mut Fault) {
+        let good = self.evidence.len();
+        self.evidence.truncate(good);
+        // A state may also fail to be copied after it has become evidence.
+        let mut suspects = (good.saturating_sub(1).max(1)..=good).rev();
+        let row_of = |exec| self.lanes.execs.get(exec).filter(|row| u64::from(row.step) == step);
+        if let Some(row) = suspects.find_map(row_of) {
+            *message += &format!(". Its input: {}", self.spell_input(&row.input));
+        }
+        if good == 0 || good == self.lanes.execs.len() {
+            return;
+        }
+        let row = self.lanes.frames[self.lanes.exec(Exec::at(good)).frame as usize].clone();
+        let (entry, evidence) = (self.log[row.entry as usize].clone(), self.evidence.clone());
+        self.truncate(row.entry as usize);
+        if let Entry::Frame(frame) = entry {
+            let frame = Frame { steps: good as u32 - row.first.0, ..frame };
+            self.push(Entry::Frame(frame)).expect("a shorter branch is inside the limits");
+        }
+        self.evidence = evidence;
+    }
+
+    /// `Jump pressed, Right held, Steer at 0.5`.
+    fn spell_input(&self, input: &TickInput) -> String {
+        let mut parts = Vec::new();
+        for (seat, input) in (0..).zip(&input.seats) {
+            let of_seat = if seat == 0 { String::new() } else { format!(" in seat {seat}") };
+            let mut note = |action: u8, verb: &str| {
+                let name = self.info.action_name(Slot(action));
+                parts.push(format!("{name} {verb}{of_seat}"));
+            };
+            input.presses.iter().for_each(|&action| note(action, "pressed"));
+            indices_in(input.released).for_each(|action| note(action, "released"));
+            indices_in(input.held).for_each(|action| note(action, "held"));
+            for (number, &level) in input.axes.iter().enumerate().filter(|(_, level)| **level != 0)
+            {
+                parts.push(match self.info.axes.iter().find(|axis| axis.number == number) {
+                    Some(axis) => format!("{} at {}{of_seat}", axis.name, axis.value_of(level)),
+                    None => format!("axis {number} at {level}{of_seat}"),
+                });
+            }
+        }
+        if parts.is_empty() { "nothing pressed or held".into() } else { parts.join(", ") }
+    }
+}
+
+impl Replayer {
+    /// What would stop one more step, if nobody touched the controls.
+    pub fn next_fault(&mut self, branch: &Branch) -> Option<Halt> {
+        let mut trial = branch.clone();
+        let frame = self.plan_frame(branch, NextFrame::default()).ok()?;
+        let played = self.play_entry(&mut trial, Entry::Frame(Frame { steps: 1, ..frame }));
+        played.err().filter(|halt| matches!(halt, Halt::Fault { .. }))
+    }
+}
