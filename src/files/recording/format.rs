@@ -23,12 +23,15 @@ pub enum Chunk {
     Root { name: String, config: Arc<str> },
     /// Begins a branch that shares the first `entries` of an earlier one's log.
     Fork { name: String, parent: u32, entries: u64 },
-    /// Continues the branch that was begun last.
+    /// Continues the branch that was begun last, or that an `Arrange` has made current since.
     Play(Stretch),
     /// Always last, so a file without it was cut short.
     End { current: u32, bookmarks: Vec<(u64, String)> },
     /// Follows `Run` in a file that a game writes as it goes. Until it has an end, it may grow.
     Streamed,
+    /// Keeps only these branches, in this order and under these names, and replaces the bookmarks.
+    /// With it, a file can follow any change to a run by growing.
+    Arrange { branches: Vec<(u32, String)>, current: u32, bookmarks: Vec<(u64, String)> },
 }
 
 /// Some entries of the log, with the evidence of the steps that they ran. Executions are numbered

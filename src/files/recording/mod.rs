@@ -12,7 +12,7 @@ mod tests;
 mod write;
 
 pub use chunks::is_recording;
-pub use read::{Opened, open};
+pub use read::{Opened, open, open_watched};
 pub use recorder::{RecordError, Recorder};
 pub use tail::{Growth, Tail};
 pub use write::save;

@@ -1,6 +1,7 @@
 //! Opening a recording. This needs no game: the panels read what the file holds.
 
 use std::{
+    collections::BTreeSet,
     fs::File,
     io::{BufReader, Read},
     path::Path,
@@ -32,17 +33,32 @@ pub struct Opened {
 
 /// A file that is cut short or damaged opens up to its last whole chunk, with a warning.
 pub fn open(path: &Path, progress: &Progress) -> Result<Opened, FileError> {
+    open_watched(path, progress, &mut |_| {})
+}
+
+/// As [`open`], and `watch` sees the run so far whenever it has grown.
+pub fn open_watched(
+    path: &Path,
+    progress: &Progress,
+    watch: &mut dyn FnMut(&Run),
+) -> Result<Opened, FileError> {
     let failed = |cause: &dyn std::fmt::Display| FileError::new(path, cause);
     let file = File::open(path).map_err(|error| failed(&error))?;
     let metadata = file.metadata().map_err(|error| failed(&error))?;
     match metadata.len() {
         _ if metadata.is_dir() => Err(failed(&"this is a folder, not a recording")),
         0 if metadata.is_file() => Err(failed(&"the file is empty")),
-        size => read(BufReader::new(file), size as usize, progress).map_err(|error| failed(&error)),
+        size => read(BufReader::new(file), size as usize, progress, watch)
+            .map_err(|error| failed(&error)),
     }
 }
 
-pub(super) fn read(source: impl Read, size: usize, progress: &Progress) -> Result<Opened, Damage> {
+pub(super) fn read(
+    source: impl Read,
+    size: usize,
+    progress: &Progress,
+    watch: &mut dyn FnMut(&Run),
+) -> Result<Opened, Damage> {
     let mut chunks = ChunkReader::new(source)?;
     let Chunk::Run { seed, game } = chunks.read()? else {
         return Err(Damage::invalid("it does not begin by naming its game"));
@@ -56,6 +72,7 @@ pub(super) fn read(source: impl Read, size: usize, progress: &Progress) -> Resul
         let in_time = progress.report(chunks.place.offset as usize, size);
         in_time.map_err(|_| std::io::Error::other("cancelled"))?;
         match chunks.read().and_then(|chunk| apply(chunk, &info, &mut run)) {
+            Ok(More::Follows) if run.branch().evidence.len() > 0 => watch(&run),
             Ok(More::Follows) => {}
             Ok(More::AsItIsPlayed) => is_streamed = true,
             Ok(More::No) => return Ok(Opened { run, warning: None, rest: None }),
@@ -64,7 +81,7 @@ pub(super) fn read(source: impl Read, size: usize, progress: &Progress) -> Resul
     };
     run.branches.pop_if(|last| last.branch.evidence.len() == 0);
     let Some(last) = run.branches.len().checked_sub(1) else { return Err(damage) };
-    run.current = last;
+    run.current = run.current.min(last);
     let steps = grouped(run.branch().lanes.steps());
     let may_grow = is_streamed && matches!(damage, Damage::Cut) && last == 0;
     let cause = if may_grow {
@@ -87,25 +104,47 @@ fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<More, Dama
     let lacks_first_state = run.branches.last().is_some_and(|last| last.branch.evidence.len() == 0);
     match chunk {
         Chunk::Play(stretch) => {
-            stretch.append_to(&mut run.branches.last_mut().ok_or_else(out_of_place)?.branch)?;
+            let current = run.branches.get_mut(run.current).ok_or_else(out_of_place)?;
+            stretch.append_to(&mut current.branch)?;
         }
         _ if lacks_first_state => return Err(out_of_place()),
         Chunk::Root { name, config } => {
+            run.current = run.branches.len();
             run.branches.push(NamedBranch { name, branch: Branch::new(info.clone(), config) });
         }
         Chunk::Fork { name, parent, entries } => {
             let mut branch =
                 run.branches.get(parent as usize).ok_or_else(out_of_place)?.branch.clone();
             branch.truncate(usize::try_from(entries).unwrap_or(usize::MAX));
+            run.current = run.branches.len();
             run.branches.push(NamedBranch { name, branch });
         }
         Chunk::End { current, bookmarks } if (current as usize) < run.branches.len() => {
-            run.current = current as usize;
-            bookmarks.into_iter().for_each(|(step, note)| run.bookmark(step, note));
+            set_places(run, current, bookmarks);
             return Ok(More::No);
+        }
+        Chunk::Arrange { branches, current, bookmarks } => {
+            let kept: BTreeSet<usize> = branches.iter().map(|(old, _)| *old as usize).collect();
+            if kept.len() < branches.len()
+                || kept.last() >= Some(&run.branches.len())
+                || current as usize >= branches.len()
+            {
+                return Err(out_of_place());
+            }
+            let keep = |(old, name): (u32, String)| NamedBranch {
+                name,
+                branch: run.branches[old as usize].branch.clone(),
+            };
+            run.branches = branches.into_iter().map(keep).collect();
+            set_places(run, current, bookmarks);
         }
         Chunk::Streamed if run.branches.is_empty() => return Ok(More::AsItIsPlayed),
         Chunk::Run { .. } | Chunk::Streamed | Chunk::End { .. } => return Err(out_of_place()),
     }
     Ok(More::Follows)
+}
+
+fn set_places(run: &mut Run, current: u32, bookmarks: Vec<(u64, String)>) {
+    (run.current, run.bookmarks) = (current as usize, Vec::new());
+    bookmarks.into_iter().for_each(|(step, note)| run.bookmark(step, note));
 }

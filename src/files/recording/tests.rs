@@ -23,7 +23,7 @@ fn bytes_of(run: &Run) -> Vec<u8> {
 }
 
 fn open(bytes: &[u8]) -> Result<Opened, Damage> {
-    read(bytes, bytes.len(), &Progress::default())
+    read(bytes, bytes.len(), &Progress::default(), &mut |_| {})
 }
 
 /// `part` holds nothing but the beginning of `whole`.

@@ -14,6 +14,7 @@ use crate::{
     history::{
         branch::Branch,
         job::Progress,
+        overlap::LogPlace,
         run::{NamedBranch, Run},
     },
 };
@@ -28,77 +29,77 @@ pub fn save(run: &Run, path: &Path, progress: &Progress) -> Result<(), FileError
 }
 
 pub(super) fn write(run: &Run, sink: impl Write, progress: &Progress) -> io::Result<()> {
+    let mut chunks = write_branches(run, sink, progress)?;
+    chunks.write(&Chunk::End { current: run.current as u32, bookmarks: stored_bookmarks(run) })
+}
+
+/// All of a file but its end.
+pub(super) fn write_branches<W: Write>(
+    run: &Run,
+    sink: W,
+    progress: &Progress,
+) -> io::Result<ChunkWriter<W>> {
     let mut chunks = ChunkWriter::new(sink)?;
     chunks.write(&Chunk::Run { seed: run.seed, game: (*run.branch().info).clone() })?;
-    for (index, NamedBranch { name, branch }) in run.branches.iter().enumerate() {
-        let name = name.clone();
-        let earlier = run.branches[..index].iter().zip(0..);
-        let shared = earlier.filter_map(|(other, parent)| {
-            shared_beginning(&other.branch, branch).map(|place| (place, parent))
-        });
-        let mut done = match shared.max() {
-            Some((place, parent)) => {
-                chunks.write(&Chunk::Fork { name, parent, entries: place.entries as u64 })?;
-                place
-            }
-            None => {
-                chunks.write(&Chunk::Root { name, config: branch.lanes.configs[0].clone() })?;
-                chunks.write(&Chunk::Play(Stretch::of(branch, 0..0, 0..1)))?;
-                Place::START
-            }
-        };
-        while done.entries < branch.log.len() {
-            progress
-                .report(done.entries, branch.log.len())
-                .map_err(|_| io::Error::other("cancelled"))?;
-            let end = end_of_chunk(branch, done);
-            let stretch = Stretch::of(branch, done.entries..end.entries, done.execs..end.execs);
-            chunks.write(&Chunk::Play(stretch))?;
-            done = end;
+    for (index, named) in run.branches.iter().enumerate() {
+        let progress = progress.part(index, run.branches.len());
+        write_branch(&mut chunks, &run.branches[..index], named, &progress)?;
+    }
+    Ok(chunks)
+}
+
+/// Adds a branch after those that the file holds, leaving out what it shares with one of them.
+pub(super) fn write_branch(
+    chunks: &mut ChunkWriter<impl Write>,
+    earlier: &[NamedBranch],
+    NamedBranch { name, branch }: &NamedBranch,
+    progress: &Progress,
+) -> io::Result<()> {
+    let name = name.clone();
+    let shared = (earlier.iter().zip(0..))
+        .filter_map(|(other, parent)| Some((other.branch.overlap(branch)?, parent)));
+    let start = match shared.max() {
+        Some((place, parent)) => {
+            chunks.write(&Chunk::Fork { name, parent, entries: place.entries as u64 })?;
+            place
         }
+        None => {
+            chunks.write(&Chunk::Root { name, config: branch.lanes.configs[0].clone() })?;
+            chunks.write(&Chunk::Play(Stretch::of(branch, 0..0, 0..1)))?;
+            LogPlace::START
+        }
+    };
+    write_play(chunks, branch, start, progress)
+}
+
+/// Continues the file's current branch, which is `branch` up to `done`.
+pub(super) fn write_play(
+    chunks: &mut ChunkWriter<impl Write>,
+    branch: &Branch,
+    mut done: LogPlace,
+    progress: &Progress,
+) -> io::Result<()> {
+    while done.entries < branch.log.len() {
+        progress
+            .report(done.entries, branch.log.len())
+            .map_err(|_| io::Error::other("cancelled"))?;
+        let end = end_of_chunk(branch, done);
+        let stretch = Stretch::of(branch, done.entries..end.entries, done.execs..end.execs);
+        chunks.write(&Chunk::Play(stretch))?;
+        done = end;
     }
-    let bookmarks = run.bookmarks.iter().map(|mark| (mark.step, mark.note.clone())).collect();
-    chunks.write(&Chunk::End { current: run.current as u32, bookmarks })
+    Ok(())
 }
 
-/// A place in a log, with how many executions lie before it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
-    entries: usize,
-    execs: usize,
+pub(super) fn stored_bookmarks(run: &Run) -> Vec<(u64, String)> {
+    run.bookmarks.iter().map(|mark| (mark.step, mark.note.clone())).collect()
 }
 
-impl Place {
-    const START: Self = Self { entries: 0, execs: 1 };
-
-    fn next(self, branch: &Branch) -> Self {
-        let steps = branch.log[self.entries].steps() as usize;
-        Self { entries: self.entries + 1, execs: self.execs + steps }
-    }
-}
-
-fn end_of_chunk(branch: &Branch, start: Place) -> Place {
+fn end_of_chunk(branch: &Branch, start: LogPlace) -> LogPlace {
     let last_entry = branch.log.len().min(start.entries + ENTRIES_PER_CHUNK);
     let mut end = start;
     while end.entries < last_entry && end.execs < start.execs + STEPS_PER_CHUNK {
         end = end.next(branch);
     }
     end
-}
-
-/// How far two branches have the same log and evidence, if they start alike at all.
-fn shared_beginning(a: &Branch, b: &Branch) -> Option<Place> {
-    let same_hash = |exec: usize| a.evidence.hashes[exec] == b.evidence.hashes[exec];
-    if a.lanes.configs[0] != b.lanes.configs[0] || !same_hash(0) {
-        return None;
-    }
-    let mut place = Place::START;
-    while a.log.get(place.entries).is_some_and(|entry| b.log.get(place.entries) == Some(entry)) {
-        let next = place.next(a);
-        if !(place.execs..next.execs).all(same_hash) {
-            break;
-        }
-        place = next;
-    }
-    Some(place)
 }
