@@ -1,5 +1,7 @@
 //! What the tests of several layers share: the samples, and runs of them.
 
+pub mod brittle;
+pub mod child;
 pub mod crowd;
 mod oracle;
 #[path = "../sample_sims/platformer/mod.rs"]
@@ -13,10 +15,15 @@ pub mod turret;
 
 pub use self::{oracle::fresh_platformer_hashes, toy::toy};
 
+use std::{path::Path, thread, time::Duration};
+
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::{
-    files::scenario::{Outcome, Overrides, Scenario},
+    files::{
+        recovery::{LeftRun, left_runs},
+        scenario::{Outcome, Overrides, Scenario},
+    },
     history::{
         branch::Branch, job::Progress, keyframes::DEFAULT_BUDGET_BYTES, play::Hands,
         replay::Replayer,
@@ -71,4 +78,11 @@ pub fn scripted(host: Host, frames: &str, script: &str) -> (Replayer, Branch, Ou
 /// Makes a property test try the same cases on every run, and write no files.
 pub fn seeded_cases(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// A process that another test is starting holds a copy of every lock for a moment.
+pub fn wait_for_left_runs(shelf: &Path, count: usize) -> Vec<LeftRun> {
+    let listings = (0..5000).map(|_| left_runs(shelf));
+    let mut listings = listings.inspect(|_| thread::sleep(Duration::from_millis(2)));
+    listings.find(|runs| runs.len() == count).expect("so many runs are left")
 }

@@ -1,18 +1,28 @@
 //! Writes runs and comparisons as CSV.
 
-use std::{fmt::Write as _, io};
+use std::{fmt::Write as _, io, path::Path};
 
-use super::{laps::Tag, table::without_controls};
+use super::{atomic, error::FileError, laps::Tag, table::without_controls};
 use crate::{
     analysis::{
         compare::{Comparison, Runner},
         telemetry::{Telemetry, Track},
     },
+    history::job::Progress,
     sim::Role,
 };
 
 /// What a spreadsheet takes as the start of a formula, and the apostrophe that disarms them.
 const FORMULA_STARTS: [char; 5] = ['=', '+', '-', '@', '\''];
+
+pub fn save_telemetry(
+    telemetry: &Telemetry,
+    path: &Path,
+    progress: &Progress,
+) -> Result<(), FileError> {
+    let rows = telemetry.time_s.len();
+    atomic::replace_lines(path, rows, progress, |file| write_telemetry(telemetry, file))
+}
 
 /// Writes every row under one line of headings. Reading it back gives the same bits, roles and
 /// flags.

@@ -2,6 +2,7 @@
 
 mod chunks;
 mod format;
+mod journal;
 mod read;
 mod recorder;
 mod scribe;
@@ -12,6 +13,7 @@ mod tests;
 mod write;
 
 pub use chunks::is_recording;
+pub use journal::Journal;
 pub use read::{Opened, open, open_watched};
 pub use recorder::{RecordError, Recorder};
 pub use tail::{Growth, Tail};

@@ -29,23 +29,23 @@ pub fn save(run: &Run, path: &Path, progress: &Progress) -> Result<(), FileError
 }
 
 pub(super) fn write(run: &Run, sink: impl Write, progress: &Progress) -> io::Result<()> {
-    let mut chunks = write_branches(run, sink, progress)?;
+    let mut chunks = ChunkWriter::new(sink)?;
+    write_branches(&mut chunks, run, progress)?;
     chunks.write(&Chunk::End { current: run.current as u32, bookmarks: stored_bookmarks(run) })
 }
 
 /// All of a file but its end.
-pub(super) fn write_branches<W: Write>(
+pub(super) fn write_branches(
+    chunks: &mut ChunkWriter<impl Write>,
     run: &Run,
-    sink: W,
     progress: &Progress,
-) -> io::Result<ChunkWriter<W>> {
-    let mut chunks = ChunkWriter::new(sink)?;
+) -> io::Result<()> {
     chunks.write(&Chunk::Run { seed: run.seed, game: (*run.branch().info).clone() })?;
     for (index, named) in run.branches.iter().enumerate() {
         let progress = progress.part(index, run.branches.len());
-        write_branch(&mut chunks, &run.branches[..index], named, &progress)?;
+        write_branch(chunks, &run.branches[..index], named, &progress)?;
     }
-    Ok(chunks)
+    Ok(())
 }
 
 /// Adds a branch after those that the file holds, leaving out what it shares with one of them.

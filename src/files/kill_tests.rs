@@ -1,0 +1,185 @@
+//! Kills real processes while they write, at seeded random moments, and opens what they left.
+
+use std::{
+    io::{BufRead, BufReader},
+    path::Path,
+    process::Stdio,
+    sync::Arc,
+    thread,
+    time::{Duration, SystemTime},
+};
+
+use super::{
+    recording::{self, Recorder},
+    recovery::{Keeper, left_runs},
+};
+use crate::{
+    analysis::check,
+    engine::FrameInput,
+    fixtures::{
+        self, child,
+        turret::{Action, Config, Turret},
+    },
+    history::{job::Progress, play::Hands, run::Run, schedule::Schedule},
+    sim::{Game, host::host_for},
+};
+
+const AT_ONCE: u64 = 4;
+const LATEST_KILL_MS: u64 = 1200;
+const STEP: Duration = Duration::from_millis(4);
+/// A child whose parent is gone ends by itself.
+const LAST_STEP: u64 = 5000;
+/// Begins each line of a child's, among those of the test harness.
+const PLAYED: &str = "played ";
+
+#[derive(Clone, Copy)]
+enum Victim {
+    Recorder,
+    Keeper,
+    Saver,
+}
+
+#[test]
+fn a_killed_recorder_leaves_a_true_beginning() {
+    kill(Victim::Recorder, 4);
+}
+
+#[test]
+fn a_killed_keeper_leaves_a_true_beginning() {
+    kill(Victim::Keeper, 4);
+}
+
+#[test]
+fn a_killed_save_leaves_a_whole_file() {
+    kill(Victim::Saver, 4);
+}
+
+#[test]
+#[ignore = "takes 20 seconds"]
+fn a_hundred_kills_of_a_recorder() {
+    kill(Victim::Recorder, 100);
+}
+
+#[test]
+#[ignore = "takes 20 seconds"]
+fn a_hundred_kills_of_a_keeper() {
+    kill(Victim::Keeper, 100);
+}
+
+#[test]
+#[ignore = "takes 20 seconds"]
+fn a_hundred_kills_of_a_save() {
+    kill(Victim::Saver, 100);
+}
+
+fn kill(victim: Victim, times: u64) {
+    if let Some(folder) = child::folder() {
+        return victim.play(&folder);
+    }
+    let test = &child::this_test();
+    let share = |first: u64| {
+        let seeds = (first..times).step_by(AT_ONCE as usize);
+        move || seeds.map(|seed| kill_once(victim, test, seed)).max()
+    };
+    let most_lost = thread::scope(|scope| {
+        let killers: Vec<_> = (0..AT_ONCE).map(|first| scope.spawn(share(first))).collect();
+        killers.into_iter().filter_map(|killer| killer.join().unwrap()).max()
+    });
+    println!("{times} kills lost at most {:.0?} of play", most_lost.unwrap());
+}
+
+/// Returns how long before the kill the first step that is lost was played.
+fn kill_once(victim: Victim, test: &str, seed: u64) -> Duration {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let mut process = child::command(test, folder).stdout(Stdio::piped()).spawn().unwrap();
+    let lines = BufReader::new(process.stdout.take().unwrap()).lines().map_while(Result::ok);
+    let mut played = lines.filter_map(|line| line.split_once(PLAYED)?.1.parse().ok());
+    played.next().expect("the child reaches step 0");
+    while victim.steps_on_disk(folder).is_none() {
+        thread::sleep(STEP);
+    }
+
+    let wait_ms = twox_hash::XxHash3_64::oneshot(&seed.to_le_bytes()) % LATEST_KILL_MS;
+    thread::sleep(Duration::from_millis(wait_ms));
+    let on_disk = victim.steps_on_disk(folder).unwrap();
+    process.kill().unwrap();
+    let killed = now();
+    assert!(!process.wait().unwrap().success(), "the child ended by itself");
+
+    let run = victim.reopen(folder);
+    let host = host_for(&[fixtures::racer(), fixtures::turret()], &run.branch().info).unwrap();
+    let verified = check::verify(&run, &host, &Progress::default()).unwrap();
+    assert!(verified.failure.is_none() && furthest_step(&run) >= on_disk, "seed {seed}");
+    let first_lost = played.nth(furthest_step(&run) as usize);
+    first_lost.map_or(Duration::ZERO, |nanos| killed.saturating_sub(Duration::from_nanos(nanos)))
+}
+
+fn now() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap()
+}
+
+fn furthest_step(run: &Run) -> u64 {
+    run.branches.iter().map(|named| named.branch.lanes.steps()).max().unwrap()
+}
+
+impl Victim {
+    fn play(self, folder: &Path) {
+        let path = folder.join("run.tick");
+        let each_step = |play: &mut dyn FnMut(u64)| {
+            for step in 0..LAST_STEP {
+                println!("{PLAYED}{}", now().as_nanos());
+                play(step + 1);
+                thread::sleep(STEP);
+            }
+        };
+        if let Self::Recorder = self {
+            let config = Config { speed: 1.0 };
+            let mut game = Turret::start(&config, 0);
+            let mut recorder = Recorder::create(path, &game, &config, 0).unwrap();
+            return each_step(&mut |step| {
+                let frame = FrameInput::new(1);
+                let frame = if step % 7 == 0 { frame.with_press(Action::Fire) } else { frame };
+                recorder.update(&mut game, &frame);
+            });
+        }
+        let (mut replayer, branch) = fixtures::begin(fixtures::racer(), 0);
+        let (mut run, mut keeper) = (Run::new(0, branch), Keeper::new(folder, Arc::new(|| {})));
+        let (rate, progress) = (Schedule::rate(60), Progress::default());
+        each_step(&mut |step| {
+            if step % 50 == 0 {
+                run.fork("again", run.branch().clone());
+                run.bookmark(step, "forked".into());
+            }
+            replayer.play_until(run.branch_mut(), step, &rate, Hands::Pilot, &progress).unwrap();
+            match self {
+                Self::Saver => recording::save(&run, &path, &progress).unwrap(),
+                _ if keeper.time_to_next().is_zero() => keeper.keep(&run, "racer"),
+                _ => {}
+            }
+        });
+    }
+
+    /// While it lives.
+    fn steps_on_disk(self, folder: &Path) -> Option<u64> {
+        let folder = match self {
+            Self::Keeper => {
+                assert_eq!(left_runs(folder), []);
+                folder.read_dir().ok()?.next()?.ok()?.path()
+            }
+            _ => folder.to_owned(),
+        };
+        let opened = recording::open(&folder.join("run.tick"), &Progress::default());
+        opened.ok().map(|opened| furthest_step(&opened.run))
+    }
+
+    fn reopen(self, folder: &Path) -> Run {
+        let path = match self {
+            Self::Keeper => fixtures::wait_for_left_runs(folder, 1)[0].claim().unwrap().run_path(),
+            _ => folder.join("run.tick"),
+        };
+        let opened = recording::open(&path, &Progress::default()).unwrap();
+        assert_eq!(opened.warning.is_none(), matches!(self, Self::Saver));
+        opened.run
+    }
+}

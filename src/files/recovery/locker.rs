@@ -1,0 +1,139 @@
+//! Where an unsaved run lies: a folder of its own, locked for as long as its window lives.
+
+use std::{
+    cmp::Reverse,
+    fs::{self, File, TryLockError},
+    io,
+    path::{Path, PathBuf},
+    thread,
+    time::{Duration, SystemTime},
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    files::{error::FileError, text::read_ron},
+    history::run::Run,
+};
+
+const PREFIX: &str = "run-";
+const LOCK: &str = "lock";
+const RUN: &str = "run.tick";
+const LABEL: &str = "label.ron";
+/// A folder that has no run by now will never get one.
+const ABANDONED_AFTER: Duration = Duration::from_hours(24);
+/// Another window holds a lock for a moment when it lists the runs.
+const LOCK_TRIES: u32 = 10;
+const LOCK_PAUSE: Duration = Duration::from_millis(5);
+
+/// What an offer says of a run, which may be too long to read for that.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Label {
+    pub title: String,
+    pub sim: String,
+    pub steps: u64,
+    pub branches: usize,
+}
+
+/// The right to one folder. The system frees it when the process ends, however that comes about.
+/// Dropping it leaves the run to be offered.
+#[derive(Debug)]
+pub struct Locker {
+    folder: PathBuf,
+    lock: File,
+}
+
+impl Locker {
+    pub(super) fn create(shelf: &Path) -> io::Result<Self> {
+        fs::create_dir_all(shelf)?;
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(shelf)?;
+        let lock = File::create(folder.path().join(LOCK))?;
+        lock.lock()?;
+        Ok(Self { folder: folder.keep(), lock })
+    }
+
+    pub fn run_path(&self) -> PathBuf {
+        self.folder.join(RUN)
+    }
+
+    pub(super) fn label(&self, run: &Run, title: &str) -> io::Result<()> {
+        let label = Label {
+            title: title.into(),
+            sim: run.branch().info.name.clone(),
+            steps: run.branch().lanes.steps(),
+            branches: run.branches.len(),
+        };
+        // Not `atomic::replace`, which waits for the disk each time.
+        let draft = self.folder.join("label.draft");
+        fs::write(&draft, ron::to_string(&label).map_err(io::Error::other)?)?;
+        fs::rename(draft, self.folder.join(LABEL))
+    }
+
+    pub fn remove(self) -> Result<(), FileError> {
+        // The run goes while the lock is held. Some systems keep a folder that has an open file.
+        _ = fs::remove_file(self.run_path());
+        drop(self.lock);
+        fs::remove_dir_all(&self.folder).map_err(|error| FileError::from_io(&self.folder, &error))
+    }
+}
+
+/// A run whose window is gone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LeftRun {
+    folder: PathBuf,
+    /// Empty if it cannot be read.
+    pub label: Label,
+    pub written: SystemTime,
+}
+
+impl LeftRun {
+    pub fn claim(&self) -> Result<Locker, FileError> {
+        let taken = || FileError::new(&self.folder, "another window has taken this run");
+        let failed = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => taken(),
+            _ => FileError::from_io(&self.folder, &error),
+        };
+        let lock = open_lock(&self.folder).map_err(failed)?;
+        for _ in 0..LOCK_TRIES {
+            match lock.try_lock() {
+                Ok(()) => return Ok(Locker { folder: self.folder.clone(), lock }),
+                Err(TryLockError::WouldBlock) => thread::sleep(LOCK_PAUSE),
+                Err(TryLockError::Error(error)) => return Err(failed(error)),
+            }
+        }
+        Err(taken())
+    }
+}
+
+/// Newest first. It also clears away folders that never got their run.
+pub fn left_runs(shelf: &Path) -> Vec<LeftRun> {
+    let entries = fs::read_dir(shelf).into_iter().flatten().flatten();
+    let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
+    let mut runs: Vec<LeftRun> = ours.filter_map(|entry| left_run(entry.path())).collect();
+    runs.sort_by_key(|run| Reverse(run.written));
+    runs
+}
+
+fn left_run(folder: PathBuf) -> Option<LeftRun> {
+    let lock = open_lock(&folder).ok()?;
+    lock.try_lock_shared().ok()?;
+    match folder.join(RUN).metadata().and_then(|run| run.modified()) {
+        Ok(written) => {
+            let label = read_ron(&folder.join(LABEL)).ok();
+            let label = label.and_then(|text| ron::from_str(&text).ok()).unwrap_or_default();
+            Some(LeftRun { folder, label, written })
+        }
+        Err(error) => {
+            let age = lock.metadata().ok()?.modified().ok()?.elapsed().ok()?;
+            if error.kind() == io::ErrorKind::NotFound && age > ABANDONED_AFTER {
+                _ = Locker { folder, lock }.remove();
+            }
+            None
+        }
+    }
+}
+
+fn open_lock(folder: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).open(folder.join(LOCK))
+}

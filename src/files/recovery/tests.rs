@@ -1,0 +1,205 @@
+use std::{
+    fs,
+    path::Path,
+    sync::{Arc, mpsc},
+    time::{Duration, SystemTime},
+};
+
+use proptest::prelude::*;
+
+use super::{Keeper, left_runs};
+use crate::{
+    files::recording::{self, Journal},
+    fixtures::{begin, piloted, platformer, seeded_cases, toy, wait_for_left_runs},
+    history::{
+        job::Progress,
+        log::{Entry, RewindKind},
+        play::Hands,
+        replay::Replayer,
+        run::Run,
+        schedule::Schedule,
+    },
+};
+
+fn read(path: &Path) -> Run {
+    recording::open(path, &Progress::default()).unwrap().run
+}
+
+fn keeper(shelf: &Path) -> Keeper {
+    Keeper::new(shelf, Arc::new(|| {}))
+}
+
+fn toy_run(steps: u64) -> Run {
+    Run::new(0, piloted(toy(), 0, steps, "60").1)
+}
+
+/// By plain comparison, which shares nothing with the journal's own.
+#[track_caller]
+fn assert_equal(a: &Run, b: &Run) {
+    let outline = |run: &Run| {
+        let names: Vec<_> = run.branches.iter().map(|named| named.name.clone()).collect();
+        (run.seed, run.current, run.bookmarks.clone(), names)
+    };
+    assert_eq!(outline(a), outline(b));
+    for (a, b) in a.branches.iter().zip(&b.branches).map(|(a, b)| (&a.branch, &b.branch)) {
+        assert_eq!(a.lanes.configs, b.lanes.configs);
+        assert!(a.log.iter().eq(b.log.iter()));
+        assert!(a.evidence.hashes.iter().eq(b.evidence.hashes.iter()));
+        assert!(a.evidence.events.iter().eq(b.evidence.events.iter()));
+    }
+}
+
+fn play_on(replayer: &mut Replayer, run: &mut Run, steps: u64) {
+    let (last, schedule) = (run.branch().lanes.steps() + steps, Schedule::rate(47));
+    let progress = Progress::default();
+    replayer.play_until(run.branch_mut(), last, &schedule, Hands::Pilot, &progress).unwrap();
+}
+
+/// One of the things that the window does to a run.
+fn change(replayer: &mut Replayer, run: &mut Run, undo: &mut Vec<Run>, kind: u8, number: usize) {
+    let (mut branch, index) = (run.branch().clone(), number % run.branches.len());
+    undo.push(run.clone());
+    match kind {
+        0..=2 => play_on(replayer, run, number as u64 % 40),
+        3 => {
+            branch.truncate(number % (branch.log.len() + 1));
+            run.fork("cut", branch);
+        }
+        4 => {
+            let to = number as u64 % (branch.lanes.steps() + 1);
+            branch.push(Entry::Rewind { to, kind: RewindKind::HoldEvents }).unwrap();
+            run.fork("rewound", branch);
+        }
+        5 => {
+            let config = replayer.host.built_in_config.replace("2.6", &format!("2.{index}"));
+            let again = replayer.replay_under(&branch, config.into(), false, &Progress::default());
+            run.branches[index].branch = again.unwrap().0;
+        }
+        6 => run.delete(index),
+        7 => run.current = index,
+        8 => run.branches[index].name = format!("name {number}"),
+        9 => run.bookmark(number as u64 % 3, format!("note {number}")),
+        10 => run.bookmarks.clear(),
+        _ => *run = undo[number % undo.len()].clone(),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded_cases(24))]
+
+    #[test]
+    fn a_journal_follows_any_changes_by_growing(
+        changes in prop::collection::vec((0..12_u8, 0..1000_usize, any::<bool>()), 1..30),
+    ) {
+        let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+        let path = folder.path().join("run.tick");
+        let (mut replayer, branch) = begin(platformer(), 3);
+        let (mut run, mut undo) = (Run::new(3, branch), Vec::new());
+        let mut journal = Journal::create(&path, &run, &progress).unwrap();
+        for (kind, number, is_written) in changes {
+            change(&mut replayer, &mut run, &mut undo, kind, number);
+            if is_written {
+                let before = fs::read(&path).unwrap();
+                journal = journal.update(&run, &progress).unwrap();
+                assert!(fs::read(&path).unwrap().starts_with(&before));
+                assert_equal(&read(&path), &run);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_journal_adds_only_what_is_new_and_sheds_what_is_gone() {
+    let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+    let path = folder.path().join("run.tick");
+    let size = || path.metadata().unwrap().len();
+    let (mut replayer, branch) = piloted(toy(), 0, 9000, "60");
+    let mut run = Run::new(0, branch);
+    let mut journal = Journal::create(&path, &run, &progress).unwrap();
+    let whole = size();
+
+    journal = journal.update(&run, &progress).unwrap();
+    assert_eq!(size(), whole);
+    let mut cut = run.branch().clone();
+    cut.truncate(5000);
+    run.fork("cut", cut);
+    play_on(&mut replayer, &mut run, 10);
+    journal = journal.update(&run, &progress).unwrap();
+    assert!(size() < whole + 1000, "{} after {whole}", size());
+    assert_equal(&read(&path), &run);
+
+    // As when a number is dragged: each value replaces the branch of the one before.
+    let old = run.branches[0].branch.clone();
+    let drafts = ["(speed: 2.0)", "(speed: 3.0)"]
+        .map(|config| replayer.replay_under(&old, config.into(), false, &progress).unwrap().0);
+    let mut sizes = Vec::new();
+    for draft in drafts.iter().cycle().take(12) {
+        *run.branch_mut() = draft.clone();
+        journal = journal.update(&run, &progress).unwrap();
+        sizes.push(size());
+    }
+    assert!(!sizes.is_sorted(), "{sizes:?}");
+    assert_equal(&read(&path), &run);
+}
+
+#[test]
+fn a_run_is_offered_only_once_its_keeper_is_gone_and_to_one_taker() {
+    let shelf = tempfile::tempdir().unwrap();
+    let shelf = shelf.path();
+    let (mut first, mut second) = (keeper(shelf), keeper(shelf));
+    first.keep(&toy_run(10), "first");
+    second.keep(&toy_run(20), "second");
+    let has_run = |locker: &fs::DirEntry| locker.path().join("run.tick").exists();
+    while fs::read_dir(shelf).unwrap().flatten().filter(has_run).count() < 2 {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    assert_eq!(left_runs(shelf), []);
+
+    second.keep(&toy_run(25), "second");
+    drop(second);
+    let left = wait_for_left_runs(shelf, 1).remove(0);
+    assert_eq!((&*left.label.title, &*left.label.sim, left.label.steps), ("second", "toy", 25));
+    let locker = left.claim().unwrap();
+    assert_equal(&read(&locker.run_path()), &toy_run(25));
+    assert_eq!(left.claim().unwrap_err().cause, "another window has taken this run");
+    assert_eq!(left_runs(shelf), []);
+
+    locker.remove().unwrap();
+    assert_eq!(left.claim().unwrap_err().cause, "another window has taken this run");
+    first.forget();
+    drop(first);
+    assert_eq!(fs::read_dir(shelf).unwrap().count(), 0);
+}
+
+#[test]
+fn a_failure_is_told_once_and_the_run_is_written_when_it_can_be() {
+    let folder = tempfile::tempdir().unwrap();
+    let (shelf, (waker, woken)) = (folder.path().join("shelf"), mpsc::channel());
+    fs::write(&shelf, "in the way").unwrap();
+    let mut keeper = Keeper::new(&shelf, Arc::new(move || _ = waker.send(())));
+    keeper.keep(&toy_run(1), "toy");
+    woken.recv().unwrap();
+    assert_eq!(keeper.failure().unwrap().path, shelf);
+
+    fs::remove_file(&shelf).unwrap();
+    keeper.keep(&toy_run(2), "toy");
+    drop(keeper);
+    assert!(woken.try_recv().is_err());
+    assert_eq!(wait_for_left_runs(&shelf, 1)[0].label.steps, 2);
+}
+
+#[test]
+fn a_run_without_its_label_is_offered_and_an_old_folder_without_its_run_is_cleared() {
+    let shelf = tempfile::tempdir().unwrap();
+    keeper(shelf.path()).keep(&toy_run(3), "toy");
+    wait_for_left_runs(shelf.path(), 1);
+    let locker = fs::read_dir(&shelf).unwrap().next().unwrap().unwrap().path();
+    fs::write(locker.join("label.ron"), "").unwrap();
+    assert_eq!(left_runs(shelf.path())[0].label.title, "");
+
+    fs::remove_file(locker.join("run.tick")).unwrap();
+    assert!(left_runs(shelf.path()).is_empty() && locker.exists());
+    let lock = fs::File::options().write(true).open(locker.join("lock")).unwrap();
+    lock.set_modified(SystemTime::now() - Duration::from_hours(25)).unwrap();
+    assert!(left_runs(shelf.path()).is_empty() && !locker.exists());
+}
