@@ -39,7 +39,7 @@ impl Branch {
     }
 
     /// `Jump pressed, Right held, Steer at 0.5`.
-    fn spell_input(&self, input: &TickInput) -> String {
+    pub fn spell_input(&self, input: &TickInput) -> String {
         let mut parts = Vec::new();
         for (seat, input) in (0..).zip(&input.seats) {
             let of_seat = if seat == 0 { String::new() } else { format!(" in seat {seat}") };

@@ -7,6 +7,7 @@ use super::{
     compare::Comparing,
     controls::{Handling, Mapping},
     layout::{Pane, Workspace},
+    recovering::Recovering,
     session::{Checking, Editing, Finding, Pacing, Probing, Transport, Tuning},
 };
 use crate::analysis::compare::Runner;
@@ -14,6 +15,7 @@ use crate::analysis::compare::Runner;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Filing(Filing),
+    Recovering(Recovering),
     Viewing(Viewing),
     Transport(Transport),
     Editing(Editing),
@@ -26,6 +28,18 @@ pub enum Command {
     Mapping(Mapping),
     Handling(Handling),
     CancelWork,
+}
+
+impl Command {
+    /// Whether it must wait for a recording that is still being read. Play asks for itself.
+    pub fn needs_whole_run(&self) -> bool {
+        use Filing::{ExportChannels, Save, SaveAs};
+        match self {
+            Self::Editing(editing) => !matches!(editing, Editing::Select(_)),
+            Self::Filing(filing) => matches!(filing, Save | SaveAs(_) | ExportChannels(_)),
+            other => matches!(other, Self::Tuning(_) | Self::Checking(_) | Self::Pacing(_)),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -113,7 +127,7 @@ macro_rules! commands_from {
 
 commands_from!(Filing, Viewing, Transport, Editing, Tuning, Finding, Probing, Comparing);
 commands_from!(Checking, Pacing);
-commands_from!(Mapping, Handling);
+commands_from!(Mapping, Handling, Recovering);
 
 /// The commands sent during one frame of the window.
 #[derive(Debug, Default)]

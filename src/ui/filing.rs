@@ -30,6 +30,8 @@ const PATIENCE: Duration = Duration::from_millis(50);
 pub struct Clerk {
     opening: Option<Job<Result<Session, String>>>,
     saving: Option<Job<Result<Saved, FileError>>>,
+    /// The save that is going on holds work that is in no other file.
+    saves_unsaved_work: bool,
     /// What waits for the run to be saved or given up.
     leaving: Option<Leaving>,
     is_asking: bool,
@@ -56,9 +58,14 @@ impl Clerk {
         opening.or(self.saving.as_ref().map(|job| ("Saving", job.fraction())))
     }
 
-    /// A save is left to finish.
+    pub fn is_saving_unsaved_work(&self) -> bool {
+        self.saves_unsaved_work
+    }
+
+    /// A save is waited for all the same, since it may be too late to stop.
     pub fn cancel(&mut self) {
         self.opening = None;
+        self.saving.iter().for_each(Job::cancel);
     }
 }
 
@@ -94,6 +101,7 @@ impl App {
                     }
                     recording::save(&run, &path, progress).map(|()| Saved::Run(path))
                 })?;
+                self.clerk.saves_unsaved_work = self.session.is_unsaved;
                 // What is played from here on is not in this save.
                 self.session.note_saving();
             }
@@ -110,10 +118,8 @@ impl App {
             }
             Filing::ExportChannels(path) => {
                 let branch = self.session.branch().clone();
-                self.save_with(move |_| {
-                    let telemetry = Telemetry::of_branch(game, &branch);
-                    atomic::replace(&path, |file| export::write_telemetry(&telemetry, file))
-                        .map(|()| Saved::Other(path))
+                self.export_with(path, move |path, progress| {
+                    export::save_telemetry(&Telemetry::of_branch(game, &branch), path, progress)
                 })?;
             }
             Filing::Quit => self.leave(ctx, Leaving::Quit),
@@ -122,8 +128,15 @@ impl App {
         self.collect_files(ctx, PATIENCE)
     }
 
-    pub(super) fn must_stay_open(&self) -> bool {
-        !self.clerk.may_close && (self.session.is_unsaved || self.clerk.saving.is_some())
+    /// Turns a request to close into the question, if there is anything to lose.
+    pub(super) fn guard_closing(&mut self, ctx: &Context) {
+        let has_work = self.session.is_unsaved || self.clerk.saving.is_some();
+        if has_work && !self.clerk.may_close && ctx.input(|it| it.viewport().close_requested()) {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
+            ctx.send_viewport_cmd(ViewportCommand::Focus);
+            self.leave(ctx, Leaving::Quit);
+        }
     }
 
     pub(super) fn poll_files(&mut self, ctx: &Context) -> Handled {
@@ -140,7 +153,10 @@ impl App {
         let kind = FileKind::of(&path).map_err(|error| error.to_string())?;
         self.settings.note_file(&path);
         match kind {
-            FileKind::Config => self.session.tune(Tuning::Watch(path))?,
+            FileKind::Config => {
+                self.session.must_be_read()?;
+                self.session.tune(Tuning::Watch(path))?;
+            }
             FileKind::KeyMap => self.map_keys(Mapping::Watch(path))?,
             FileKind::Recording if self.workspace == Workspace::Compare => {
                 self.compare_runs(Comparing::OpenNext(path))?
@@ -179,9 +195,9 @@ impl App {
     pub(super) fn export_with(
         &mut self,
         path: PathBuf,
-        write: impl FnOnce(&Path) -> Result<(), FileError> + Send + 'static,
+        write: impl FnOnce(&Path, &Progress) -> Result<(), FileError> + Send + 'static,
     ) -> Handled {
-        self.save_with(move |_| write(&path).map(|()| Saved::Other(path)))
+        self.save_with(move |progress| write(&path, progress).map(|()| Saved::Other(path)))
     }
 
     fn save_with(
@@ -196,13 +212,18 @@ impl App {
     }
 
     fn collect_files(&mut self, ctx: &Context, patience: Duration) -> Handled {
-        match Job::finish(&mut self.clerk.saving, patience) {
-            Some(Ok(saved)) => self.note_saved(ctx, saved),
-            Some(Err(error)) => {
-                (self.session.is_unsaved, self.clerk.leaving) = (true, None);
-                return Err(format!("Not saved: {error}"));
-            }
-            None => {}
+        let was_saving = self.clerk.saving.is_some();
+        let saved = Job::finish(&mut self.clerk.saving, patience);
+        if was_saving && self.clerk.saving.is_none() {
+            let had_unsaved_work = std::mem::take(&mut self.clerk.saves_unsaved_work);
+            let Some(Ok(saved)) = saved else {
+                self.session.is_unsaved |= had_unsaved_work;
+                self.clerk.leaving = None;
+                let cause = saved.and_then(Result::err).map(|error| error.to_string());
+                let cause = cause.unwrap_or("writing met a bug in Tickscope".into());
+                return Err(format!("Not saved: {cause}"));
+            };
+            self.note_saved(ctx, saved);
         }
         if let Some(session) = Job::finish(&mut self.clerk.opening, patience) {
             self.leave(ctx, Leaving::For(session?.into()));

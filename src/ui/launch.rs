@@ -13,7 +13,7 @@ use super::{
     session::{Session, Transport, Tuning, Workshop},
 };
 use crate::{
-    files::kind::FileKind,
+    files::{kind::FileKind, recording::is_recording},
     history::{
         cursor::Cursor,
         job::{Progress, Wake},
@@ -21,6 +21,10 @@ use crate::{
     sim::host::Host,
 };
 
+/// Also names the folder that the window keeps its files in.
+const APP_ID: &str = "tickscope";
+/// Two recordings of more than this are compared behind an open window.
+const QUICK_PAIR_BYTES: u64 = 2 << 20;
 const NO_WINDOW_NEEDED: &str = "The subcommands need no display; `--help` lists them.";
 
 pub struct Launch {
@@ -38,7 +42,8 @@ pub struct Launch {
 }
 
 impl Launch {
-    /// Files are read first, so that a bad one is reported in the terminal and no window opens.
+    /// The start of each file is read first, so that a bad one is reported in the terminal and no
+    /// window opens.
     pub fn run(self) -> Result<(), String> {
         let context: Arc<OnceLock<egui::Context>> = Arc::default();
         let to_wake = context.clone();
@@ -54,10 +59,13 @@ impl Launch {
             ));
         }
         app.dialogs.uses_system = true;
+        if let Some(folder) = eframe::storage_dir(APP_ID).filter(|_| self.screenshot.is_none()) {
+            app.start_keeping(&folder.join("recovery"));
+        }
 
         let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png"));
         let viewport = egui::ViewportBuilder::default()
-            .with_app_id("tickscope")
+            .with_app_id(APP_ID)
             .with_icon(icon.unwrap_or_default())
             .with_inner_size(self.window_size)
             .with_min_inner_size([1000.0, 600.0]);
@@ -148,6 +156,9 @@ impl Launch {
             }
         };
 
+        if self.step.is_some() || config.is_some() {
+            session.finish_reading();
+        }
         if let Some(step) = self.step {
             let last = session.lanes().steps();
             if step > last {
@@ -166,9 +177,18 @@ impl Launch {
         }
         if let Some(command) = comparing {
             app.compare_runs(command)?;
-            app.wait_for_comparison()?;
+            if !self.compares_long_recordings() {
+                app.wait_for_comparison()?;
+            }
         }
         Ok(app)
+    }
+
+    fn compares_long_recordings(&self) -> bool {
+        let sizes = self.targets.iter().filter_map(|path| Some(path.metadata().ok()?.len()));
+        self.screenshot.is_none()
+            && sizes.sum::<u64>() > QUICK_PAIR_BYTES
+            && self.targets.iter().all(|path| is_recording(path))
     }
 
     /// A bare word that is no file is taken for a game, so that a misspelt one is answered as such.

@@ -9,6 +9,7 @@ use super::{
     command::{Command, Filing, Overlay, Purpose, Viewing},
     compare::Comparing,
     layout::{Pane, Workspace},
+    recovering::Recovering,
     session::{Checking, Editing, Finding, Pacing, Transport, Tuning},
 };
 use crate::{
@@ -117,7 +118,8 @@ fn file(table: &mut Table) {
     table.group(Menu::File)
         .add("New run", ctrl(Key::N), Filing::Restart, "Starts this game again at step 0")
         .add("Open…", ctrl(Key::O), Ask(Purpose::Open), "A recording, a scenario, a config, a key map or a lap file")
-        .add("Open by path…", ctrl_shift(Key::O), AskTyped(Purpose::Open), "Type or paste where the file is");
+        .add("Open by path…", ctrl_shift(Key::O), AskTyped(Purpose::Open), "Type or paste where the file is")
+        .add("Restore an unsaved run…", None, Recovering::Offer, "Lists the runs of windows that ended without saving");
     table.group(Menu::File)
         .add("Save", ctrl(Key::S), Filing::Save, "Saves the run with its branches and bookmarks")
         .add("Save as…", ctrl_shift(Key::S), Ask(Purpose::SaveRun), "Saves the run to another file")

@@ -36,8 +36,11 @@ impl Bench {
 impl App {
     pub(super) fn export_comparison(&mut self, path: PathBuf) -> Handled {
         let study = self.compare.study()?.clone();
-        self.export_with(path, move |path| {
-            atomic::replace(path, |file| write_comparison(&study.comparison, file))
+        self.export_with(path, move |path, progress| {
+            let rows = study.comparison.delta_curve().len();
+            atomic::replace_lines(path, rows, progress, |file| {
+                write_comparison(&study.comparison, file)
+            })
         })
     }
 
@@ -52,7 +55,7 @@ impl App {
                 sitting.exposure = Some(exposure);
             }
             Some(Ok(picture)) => {
-                return self.export_with(sitting.path, move |path| save_png(&picture, path));
+                return self.export_with(sitting.path, move |path, _| save_png(&picture, path));
             }
             Some(Err(TryRecvError::Empty)) => {}
             Some(Err(TryRecvError::Disconnected)) => {

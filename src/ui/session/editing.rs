@@ -1,8 +1,8 @@
-//! Changing the run: presses, branches, bookmarks, and undoing all of those.
+//! Changing the run: presses, branches and bookmarks.
 
 use std::time::Duration;
 
-use super::{Handled, PATIENCE, Session, Sight};
+use super::{Handled, PATIENCE, Session, Sight, undo::Snapshot};
 use crate::{
     analysis::{search::Direction, story::EdgeRef},
     history::{
@@ -16,8 +16,6 @@ use crate::{
     },
     words::grouped,
 };
-
-const UNDO_DEPTH: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Editing {
@@ -47,8 +45,8 @@ pub struct Edits {
     plan: Plan,
     /// What made the current branch, if nothing has happened to it since.
     draft: Option<Draft>,
-    undo: Vec<Snapshot>,
-    redo: Vec<Snapshot>,
+    pub(super) undo: Vec<Snapshot>,
+    pub(super) redo: Vec<Snapshot>,
 }
 
 /// A series of small changes, each of which replaces the last one's branch rather than adding one.
@@ -68,26 +66,9 @@ struct Plan {
     select: Option<(Control, usize)>,
 }
 
-struct Snapshot {
-    run: Run,
-    cursor: Cursor,
-    selected: Option<EdgeRef>,
-    baseline: Option<NamedBranch>,
-    about: Option<String>,
-    is_unsaved: bool,
-}
-
 impl Edits {
     pub(super) fn continues(&self, draft: Option<Draft>) -> bool {
         draft.is_some() && draft == self.draft
-    }
-
-    pub fn can_undo(&self) -> bool {
-        !self.undo.is_empty()
-    }
-
-    pub fn can_redo(&self) -> bool {
-        !self.redo.is_empty()
     }
 }
 
@@ -111,16 +92,8 @@ impl Session {
                     Edit::Move { control, press, to: to.clamp(1, last) }
                 })?;
             }
-            Editing::Undo => {
-                let snapshot = self.edits.undo.pop().ok_or("There is nothing to undo.")?;
-                let now = self.restore(snapshot);
-                self.edits.redo.push(now);
-            }
-            Editing::Redo => {
-                let snapshot = self.edits.redo.pop().ok_or("There is nothing to redo.")?;
-                let now = self.restore(snapshot);
-                self.edits.undo.push(now);
-            }
+            Editing::Undo => self.undo()?,
+            Editing::Redo => self.redo()?,
             Editing::SwitchTo(index) | Editing::Rename(index, _) | Editing::Delete(index)
                 if index >= branches => {}
             Editing::SwitchTo(index) => {
@@ -169,14 +142,6 @@ impl Session {
         Ok(())
     }
 
-    /// The run as it is now is going into a file.
-    pub fn note_saving(&mut self) {
-        self.is_unsaved = false;
-        for snapshot in self.edits.undo.iter_mut().chain(&mut self.edits.redo) {
-            snapshot.is_unsaved = true;
-        }
-    }
-
     /// Makes `branch` current. The old one is kept, and becomes the ghost.
     pub(super) fn fork(&mut self, name: &str, branch: Branch) {
         self.checkpoint();
@@ -189,6 +154,7 @@ impl Session {
     /// Makes the cursor the end of the current branch, on a new one if need be.
     pub(super) fn take_over(&mut self) -> Handled {
         self.worker()?;
+        self.must_be_read()?;
         if matches!(self.sight, Sight::Missing { .. }) {
             self.must_replay()?;
         }
@@ -232,6 +198,7 @@ impl Session {
             if draft == Some(Draft::Presses) {
                 self.checkpoint();
             }
+            self.is_unsaved = true;
             self.change_branch(|run| run.branches[run.current] = NamedBranch { name, branch });
         } else {
             self.fork(&name, branch);
@@ -301,48 +268,17 @@ impl Session {
     }
 
     /// Carries the cursor over, and drops all that pointed into the old branch.
-    fn change_branch(&mut self, change: impl FnOnce(&mut Run)) {
+    pub(super) fn change_branch(&mut self, change: impl FnOnce(&mut Run)) {
         let old = self.branch().clone();
         change(&mut self.run);
         self.cursor = self.cursor.carried(&old, self.branch());
         self.leave_branch();
     }
 
-    fn leave_branch(&mut self) {
+    pub(super) fn leave_branch(&mut self) {
         self.seek(self.cursor);
         (self.selected, self.finder.job) = (None, None);
         (self.edits.draft, self.edits.job) = (None, None);
         self.tuner.follow(self.run.branch());
-    }
-
-    fn snapshot(&self) -> Snapshot {
-        let Self { run, cursor, selected, baseline, .. } = self;
-        Snapshot {
-            run: run.clone(),
-            cursor: *cursor,
-            selected: *selected,
-            baseline: baseline.clone(),
-            about: self.about.clone(),
-            is_unsaved: self.is_unsaved,
-        }
-    }
-
-    fn checkpoint(&mut self) {
-        if self.edits.undo.len() == UNDO_DEPTH {
-            self.edits.undo.remove(0);
-        }
-        self.edits.undo.push(self.snapshot());
-        self.edits.redo.clear();
-        self.is_unsaved = true;
-    }
-
-    /// Returns what it replaced.
-    fn restore(&mut self, snapshot: Snapshot) -> Snapshot {
-        let now = self.snapshot();
-        (self.run, self.cursor, self.baseline) = (snapshot.run, snapshot.cursor, snapshot.baseline);
-        self.leave_branch();
-        (self.selected, self.about, self.is_unsaved) =
-            (snapshot.selected, snapshot.about, snapshot.is_unsaved);
-        now
     }
 }

@@ -10,12 +10,15 @@ use crate::{
         replay::Halt,
         schedule::Schedule,
     },
+    sim::host::Fault,
     ui::notice::Notice,
     words::grouped,
 };
 
 /// A game that cannot keep up slows down, rather than owing ever more.
 const MOST_OWED: Duration = Duration::from_millis(250);
+const MEET_AGAIN: &str = "Save the run to keep it: a step forward from its end meets this again. \
+    To go on without it, play from an earlier step.";
 
 impl Session {
     pub(super) fn go_live(&mut self) -> Handled {
@@ -77,12 +80,31 @@ impl Session {
         self.check_breakpoints(before + 1..=self.lanes().steps())
     }
 
+    pub(super) fn stop_undrawn(&mut self, fault: &Fault) -> Handled {
+        let input = self.branch().spell_input(&self.lanes().exec(self.cursor.exec).input);
+        let step = grouped(self.step());
+        Err(self.stop(format!(
+            "Stopped at step {step}, which cannot be drawn: {fault}. Its input: {input}.\n\
+             Save the run to keep it."
+        )))
+    }
+
     fn stop_at(&mut self, halt: &Halt) -> String {
+        let last = self.lanes().steps();
+        let why = match halt {
+            Halt::Fault { step, fault } if *step > last => {
+                // The pilot would add presses to those that wait.
+                self.deck.pilot_plays = false;
+                format!("Step {} cannot run: {fault}.\n{MEET_AGAIN}", grouped(*step))
+            }
+            Halt::Fault { fault, .. } => format!("No step can follow: {fault}.\n{MEET_AGAIN}"),
+            other => format!("No step can follow: {other}."),
+        };
+        self.stop(format!("Stopped at step {}. {why}", grouped(last)))
+    }
+
+    fn stop(&mut self, text: String) -> String {
         self.pause();
-        let text = format!(
-            "Stopped at step {}. The next cannot run: {halt}",
-            grouped(self.lanes().steps())
-        );
         // As a notice too, so that it stays on show while a person looks around.
         self.notices.push(Notice::error(&text));
         text

@@ -12,9 +12,12 @@ mod opening;
 mod pacing;
 mod playback;
 mod probes;
+mod reading;
+mod replaying;
 mod sweeping;
 mod transport;
 mod tuning;
+mod undo;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -90,7 +93,8 @@ pub struct Session {
     ghost_replayer: Option<Replayer>,
     difference: FirstDifference,
     following: Option<following::Following>,
-    checking: Option<Job<Result<Option<u64>, Halt>>>,
+    reading: Option<reading::Reading>,
+    checking: Option<Job<Result<replaying::Replayed, Halt>>>,
     wake: Wake,
 }
 
@@ -122,6 +126,7 @@ impl Session {
             notices: Vec::new(),
             difference: FirstDifference::default(),
             following: None,
+            reading: None,
             checking: None,
             wake,
         }
@@ -158,6 +163,7 @@ impl Session {
     /// Lets `dt` of real time pass, takes in finished work, and brings the caches up to the cursor.
     pub fn update(&mut self, dt: Duration) {
         let results = [
+            self.poll_reading(Duration::ZERO),
             self.poll_growth(),
             self.poll_config(),
             self.poll_scenario(),
@@ -179,6 +185,7 @@ impl Session {
     /// What is going on in the background, and how far it has got.
     pub fn work(&self) -> Option<(&'static str, f32)> {
         let jobs = [
+            ("Reading the recording", self.reading.as_ref().map(reading::Reading::fraction)),
             ("Simulating again", self.edits.job.as_ref().map(Job::fraction)),
             ("Searching", self.finder.job.as_ref().map(Job::fraction)),
             ("Trying the range", self.sweeper.job.as_ref().map(Job::fraction)),
@@ -194,30 +201,10 @@ impl Session {
     pub fn cancel_work(&mut self) {
         (self.edits.job, self.finder.job, self.checking) = (None, None, None);
         self.sweeper.job = None;
+        self.stop_reading();
         (self.checker.job, self.pacer.job, self.pacer.reading) = (None, None, None);
         self.probes.cancel();
         self.tuner.follow(self.run.branch());
-    }
-
-    /// Replays the branch behind the window's back, which also builds its keyframes.
-    fn start_check(&mut self) {
-        let (Ok(mut replayer), branch) = (self.replayer.clone(), self.branch().clone()) else {
-            return;
-        };
-        self.checking = Some(Job::spawn(&self.wake, move |progress| {
-            let mismatch = replayer.first_mismatch(&branch, progress)?;
-            Ok(mismatch.map(|exec| branch.lanes.exec(exec).step.into()))
-        }));
-    }
-
-    fn poll_check(&mut self) {
-        match Job::finish(&mut self.checking, Duration::ZERO) {
-            Some(Ok(Some(step))) => self.mismatch = Some(mismatch_at(step)),
-            Some(Err(halt)) => self.mismatch = Some(format!("This run no longer replays: {halt}")),
-            Some(Ok(None)) | None => return,
-        }
-        // There is a game, or it could not have failed to replay.
-        _ = self.check(Checking::Verify);
     }
 
     fn game_and_branch(&mut self) -> Result<(&mut Replayer, &mut Branch), String> {

@@ -9,6 +9,7 @@ use crate::{
         error::FileError,
         kind::file_title,
         recording,
+        recovery::{LeftRun, Locker},
         scenario::{Overrides, Scenario},
         watch::FileWatcher,
     },
@@ -20,12 +21,15 @@ use crate::{
     },
     sim::host::{Host, host_for},
     ui::notice::Notice,
+    words::grouped,
 };
 
 /// Where a run came from.
 pub enum Source {
     Nowhere,
     Recording(PathBuf),
+    /// Only until the window has taken the session, and the locker with it.
+    Recovery(Locker),
     /// Played again whenever it is saved.
     Scenario(FileWatcher),
 }
@@ -51,26 +55,33 @@ impl Workshop {
         Ok(session)
     }
 
-    pub fn recording(&self, path: &Path, progress: &Progress) -> Result<Session, FileError> {
-        let recording::Opened { run, warning, rest } = recording::open(path, progress)?;
-        let mut session = self.resume(run, file_title(path));
-        session.source = Source::Recording(path.to_owned());
-        if warning.is_some() {
-            // Saving over it would throw away what could not be read.
-            session.source = Source::Nowhere;
+    /// Takes over a run whose window is gone. It is as unsaved as it was there.
+    pub fn recovered(&self, left: &LeftRun, progress: &Progress) -> Result<Session, FileError> {
+        let locker = left.claim()?;
+        let recording::Opened { run, .. } = recording::open(&locker.run_path(), progress)?;
+        let title = Some(&left.label.title).filter(|title| !title.is_empty());
+        let title = title.unwrap_or(&run.branch().info.name).clone();
+        let mut session = self.resume(run, title);
+        (session.source, session.is_unsaved) = (Source::Recovery(locker), true);
+        session.cursor = Cursor::at_end(session.branch());
+        // The label is written last, so it is never ahead of a file that is whole.
+        let steps = session.lanes().steps();
+        if session.run.branches.iter().all(|it| it.branch.lanes.steps() < left.label.steps) {
+            let (read, written) = (grouped(steps), grouped(left.label.steps));
+            let text = format!("The recovery file could be read up to step {read} of {written}.");
+            session.notices.push(Notice::error(text));
         }
-        if let Some(place) = rest {
-            let branch = session.branch().clone();
-            session.follow(recording::Tail::follow(path, branch, place, self.wake.clone()));
-        }
-        let warning =
-            warning.filter(|_| rest.is_none()).map(|warning| FileError::new(path, warning));
-        session.notices.extend(warning.map(|warning| Notice::error(warning.to_string())));
         Ok(session)
     }
 
     /// A run that was played before.
     pub fn resume(&self, run: Run, title: String) -> Session {
+        let mut session = self.session_of(run, title);
+        session.start_check();
+        session
+    }
+
+    pub(super) fn session_of(&self, run: Run, title: String) -> Session {
         let mut replayer = self.replayer_for(&run);
         let first_state = Cursor::on_step(&run.branch().lanes, 0);
         let start = first_state.branch_so_far(run.branch());
@@ -79,7 +90,6 @@ impl Workshop {
 
         let mut session = Session::new(run, replayer, title, self.wake.clone());
         (session.deck.has_pilot, session.deck.pilot_plays) = (has_pilot, has_pilot);
-        session.start_check();
         session
     }
 

@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
-use super::{Handled, Session};
+use super::{Handled, Session, Sight};
 use crate::{
     analysis::search::Direction,
     engine::{Levels, MAX_SEATS, ReadEdge},
@@ -12,7 +12,7 @@ use crate::{
         log::{Control, Entry, RewindKind},
         schedule::Schedule,
     },
-    sim::host::Slot,
+    sim::host::{Fault, Slot},
     ui::controls::Reading,
     words::grouped,
 };
@@ -49,6 +49,8 @@ pub enum Transport {
     Loop(Option<RangeInclusive<u64>>),
     LoopFromHere,
     LoopToHere,
+    /// The game could not draw the state that live play has reached.
+    StopUndrawn(Fault),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -122,6 +124,7 @@ impl Session {
             Transport::Loop(steps) => self.set_loop(steps),
             Transport::LoopFromHere => self.loop_from_here(),
             Transport::LoopToHere => self.loop_to_here(),
+            Transport::StopUndrawn(fault) => self.stop_undrawn(&fault)?,
         }
         Ok(())
     }
@@ -184,6 +187,8 @@ impl Session {
             }
             // The branch is about to be replaced, and frames played now would be left behind.
             Motion::Live { .. } if self.edits.job.is_some() => Ok(()),
+            // The frame would wait for the whole seek.
+            Motion::Live { .. } if matches!(self.sight, Sight::Seeking) => Ok(()),
             Motion::Live { owed } => self.roll_live(dt, owed, speed),
         }
     }
@@ -204,6 +209,14 @@ impl Session {
         !self.deck.next_edges.is_empty()
     }
 
+    /// For what needs the state at the cursor now, and would block until a far seek is over.
+    pub(super) fn must_have_arrived(&self) -> Handled {
+        match self.sight {
+            Sight::Seeking => Err("The game is still replaying to this step.".into()),
+            _ => Ok(()),
+        }
+    }
+
     fn frame_forward(&mut self) -> Handled {
         self.pause();
         match self.cursor.frame_forward(self.branch()) {
@@ -213,6 +226,7 @@ impl Session {
                 self.cursor = Cursor::at_end(self.branch())
             }
             _ => {
+                self.must_have_arrived()?;
                 self.take_over()?;
                 self.play_frame(self.next_frame_ns())?;
             }
@@ -233,6 +247,7 @@ impl Session {
         if self.is_covered() {
             return Err("No step runs while the game is covered. Resume it first.".into());
         }
+        self.must_have_arrived()?;
         self.take_over()?;
         let step = self.lanes().steps();
         while self.lanes().steps() == step {
@@ -246,6 +261,7 @@ impl Session {
         if let Some(why) = self.why_no_rewind() {
             return Err(why.into());
         }
+        self.must_be_read()?;
         let (to, mut branch) = (self.step(), self.branch().clone());
         branch.push(Entry::Rewind { to, kind }).map_err(|limit| limit.to_string())?;
         let handed = grouped(branch.lanes.handed());

@@ -218,14 +218,13 @@ impl Session {
     }
 
     fn can_reconfigure(&mut self, config: &Config) -> Result<bool, String> {
+        self.must_have_arrived()?;
         let exec = self.cursor.exec;
         let (replayer, branch) = self.game_and_branch()?;
         let state = replayer.state_at(&branch.lanes, exec, &Progress::default());
         let state = state.map_err(|halt| halt.to_string())?;
-        state
-            .try_clone()
-            .and_then(|mut trial| trial.reconfigure(config))
-            .map_err(|fault| fault.to_string())
+        // A config that makes the game panic goes into the log, where the next step meets it.
+        Ok(state.try_clone().and_then(|mut trial| trial.reconfigure(config)).unwrap_or(true))
     }
 
     fn apply_from_this_step(&mut self, text: Arc<str>) -> Handled {

@@ -232,7 +232,7 @@ fn a_panic_in_the_game_stops_at_the_last_good_step() {
     window.press(Key::Period);
     window.press(Key::X);
     window.press(Key::Period);
-    window.assert_shows("Stopped at step 1. The next cannot run: step 2: the game panicked: boom");
+    window.assert_shows("Stopped at step 1. Step 2 cannot run: the game panicked: boom");
     window.assert_shows("x: 0.0 → 1.0");
     window.press(Key::Comma);
     window.assert_shows("the game panicked: boom");

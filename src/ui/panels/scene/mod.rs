@@ -70,6 +70,7 @@ impl ScenePanel {
             Sight::Ready(moment) => {
                 if let Err(fault) = self.show_moment(&mut ui, desk, moment) {
                     empty(&mut ui, &format!("Nothing to show: {fault}"));
+                    desk.out.send_if(session.is_live(), Transport::StopUndrawn(fault));
                 }
             }
             Sight::Missing { why, .. } => empty(&mut ui, why),

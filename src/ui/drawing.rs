@@ -1,0 +1,98 @@
+//! Lays the window out: bars, banners, docked panels, and dialogs on top.
+
+use egui::{CentralPanel, Frame, Margin, Panel, Ui};
+
+use super::{
+    app::App,
+    command::{Outbox, Overlay},
+    compare::ComparePanels,
+    desk::Desk,
+    dialogs,
+    layout::{self, Contents, Pane, Workspace},
+    overlays,
+    panels::Panels,
+    status, theme, toolbar,
+};
+
+impl App {
+    pub(super) fn draw(&mut self, ui: &mut Ui, out: &mut Outbox) {
+        let (work, workspace) = (self.work(), self.workspace);
+        // Docking changes the tree while the panels read the other settings.
+        let mut tree = std::mem::replace(
+            self.settings.layouts.tree(workspace),
+            egui_tiles::Tree::empty(egui::Id::NULL),
+        );
+        let mut desk = Desk {
+            session: &self.session,
+            compare: &self.compare,
+            settings: &self.settings,
+            keyboard: &self.keyboard,
+            out,
+        };
+        let bar =
+            |y: i8| Frame::NONE.fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(6, y));
+        let (top, bottom, middle) = (bar(6), bar(1), bar(0));
+
+        Panel::top("toolbar").frame(top).show_separator_line(false).show(ui, |ui| {
+            ui.horizontal_wrapped(|ui| {
+                toolbar::menus(ui, &mut desk, &self.examples, workspace);
+                ui.add_space(8.0);
+                match workspace {
+                    Workspace::Debug => toolbar::transport(ui, &mut desk, &self.workshop.hosts),
+                    Workspace::Compare => self.compare_panels.toolbar(ui, &mut desk),
+                }
+                toolbar::workspaces(ui, &mut desk, workspace);
+            });
+        });
+        Panel::bottom("status").frame(bottom).show_separator_line(false).show(ui, |ui| {
+            status::bar(ui, &mut desk, &self.message, work);
+        });
+        CentralPanel::default().frame(middle).show(ui, |ui| {
+            status::banners(ui, &mut desk, self.error.as_deref());
+            if let Some(problem) = self.key_file.as_ref().and_then(|file| file.problem.as_ref()) {
+                status::banner(ui, theme::Palette::of(ui).bad, problem, false);
+            }
+            let is_scene_large = self.panels.is_scene_large && workspace == Workspace::Debug;
+            let mut docked = Docked {
+                panels: &mut self.panels,
+                compare: &mut self.compare_panels,
+                desk: &mut desk,
+            };
+            if is_scene_large {
+                layout::show_alone(ui, Pane::Scene, &mut docked);
+            } else {
+                layout::show(ui, &mut tree, &mut docked);
+            }
+        });
+
+        match self.overlay {
+            Some(Overlay::Palette) => self.palette.show(ui.ctx(), &mut desk, &self.examples),
+            Some(Overlay::Help) => overlays::help(ui.ctx(), &mut desk),
+            None => {}
+        }
+        self.recovery.show_offer(ui.ctx(), out);
+        if self.clerk.is_asking() {
+            dialogs::unsaved(ui.ctx(), &self.session.title, out);
+        }
+        self.dialogs.show(ui.ctx(), out);
+        *self.settings.layouts.tree(workspace) = tree;
+    }
+}
+
+struct Docked<'a, 'desk> {
+    panels: &'a mut Panels,
+    compare: &'a mut ComparePanels,
+    desk: &'a mut Desk<'desk>,
+}
+
+impl Contents for Docked<'_, '_> {
+    fn body(&mut self, ui: &mut Ui, pane: Pane) {
+        self.panels.body(ui, self.desk, pane);
+        self.compare.body(ui, self.desk, pane);
+    }
+
+    fn header(&mut self, ui: &mut Ui, pane: Pane) {
+        self.panels.header(ui, self.desk, pane);
+        self.compare.header(ui, self.desk, pane);
+    }
+}

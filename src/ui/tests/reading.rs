@@ -1,0 +1,77 @@
+//! A long recording, while it is being read.
+
+use std::sync::mpsc::{self, Sender};
+
+use egui::{Key, Modifiers};
+
+use super::window::Window;
+use crate::{
+    files::recording::Opened,
+    fixtures::{piloted, racer},
+    history::run::Run,
+    ui::command::Filing,
+};
+
+/// The file is read up to each step that is sent, and to its end when the sender is dropped.
+fn reading(whole: Run) -> (Window, Sender<usize>) {
+    let (mut window, (sender, steps)) = (Window::open(&[]), mpsc::channel());
+    let workshop = window.app().workshop.clone();
+    window.harness.state_mut().open_with(move |progress| {
+        let session = workshop.read_with("long.tick".as_ref(), progress, move |_, show| {
+            for step in steps {
+                let mut part = whole.clone();
+                part.branches[0].branch.truncate(step);
+                show(&part);
+            }
+            Ok(Opened { run: whole, warning: None, rest: None })
+        });
+        session.map_err(|error| error.to_string())
+    });
+    sender.send(100).unwrap();
+    window.wait_until(|window| window.session().title == "long.tick");
+    (window, sender)
+}
+
+fn press_while_busy(window: &mut Window, modifiers: Modifiers, key: Key) {
+    window.harness.key_press_modifiers(modifiers, key);
+    window.harness.run_steps(3);
+}
+
+fn long_run() -> Run {
+    let mut run = Run::new(0, piloted(racer(), 0, 300, "60").1);
+    run.fork("Shorter", piloted(racer(), 0, 250, "30").1);
+    run.bookmark(5, "early".into());
+    run
+}
+
+#[test]
+fn it_shows_and_grows_but_cannot_be_changed_until_it_is_whole() {
+    let (mut window, sender) = reading(long_run());
+    press_while_busy(&mut window, Modifiers::NONE, Key::End);
+    window.assert_shows("Reading the recording");
+    window.assert_shows("Throttle lane");
+    let changes = [Key::B, Key::Period, Key::H].map(|key| (Modifiers::NONE, key));
+    for (modifiers, key) in changes.into_iter().chain([(Modifiers::COMMAND, Key::S)]) {
+        window.wait_until(|window| window.session().sight.moment().is_some());
+        window.harness.state_mut().error = None;
+        press_while_busy(&mut window, modifiers, key);
+        window.assert_shows("still being read");
+    }
+
+    sender.send(200).unwrap();
+    window.wait_until(|window| window.session().lanes().steps() == 200);
+    drop(sender);
+    window.settle();
+    let session = window.session();
+    assert!(session.run.is_same_as(&long_run()) && !session.is_unsaved);
+    assert_eq!((window.step(), session.recording_path()), (100, Some(&"long.tick".into())));
+}
+
+#[test]
+fn cancelling_keeps_the_start_which_cannot_be_saved_over_the_whole() {
+    let (mut window, _sender) = reading(long_run());
+    window.click("Cancel");
+    window.assert_shows("Stopped reading long.tick at step 100.");
+    window.send(Filing::Save);
+    window.assert_shows("Save the run");
+}
