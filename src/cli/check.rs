@@ -7,11 +7,15 @@ use serde::Serialize;
 use super::{
     args,
     inspect::open_recording,
-    output::{Failure, Output},
+    meter::metered,
+    output::{Failure, Output, warn},
 };
 use crate::{
     analysis::check::{self, Divergence, Field, Kind, Verification},
-    files::error::FileError,
+    files::{
+        error::FileError,
+        recording::{self, Opened},
+    },
     history::{job::Progress, replay::Halt},
     sim::{
         host::{Host, host_for},
@@ -20,6 +24,8 @@ use crate::{
     words::{counted, grouped},
 };
 
+/// Reading a file counts as one of this many parts of verifying it.
+const READING_SHARE: usize = 5;
 const MOST_PRINTED: usize = 12;
 const LONGEST_VALUE: usize = 48;
 
@@ -97,20 +103,22 @@ impl Verified<'_> {
 
 pub fn verify(hosts: &[Host], args: &args::Verify, output: Output) -> Result<(), Failure> {
     let verify_file = |path: &PathBuf, progress: &Progress| {
-        let run = open_recording(path)?;
+        let Opened { run, warning, .. } = recording::open(path, &progress.part(0, READING_SHARE))?;
         let host = host_for(hosts, &run.branch().info).map_err(|why| FileError::new(path, why))?;
         let Verification { steps, failure } =
-            check::verify(&run, &host, progress).map_err(|it| Failure::input(Halt::from(it)))?;
+            check::verify(&run, &host, &progress.rest(1, READING_SHARE))
+                .map_err(|it| Failure::input(Halt::from(it)))?;
         let name =
             |index: usize| (run.branches.len() > 1).then(|| run.branches[index].name.clone());
-        Ok((steps, failure.map(|(index, divergence)| (name(index), divergence))))
+        Ok((steps, warning, failure.map(|(index, divergence)| (name(index), divergence))))
     };
-    let results = Progress::default().on_all_cores(&args.files, verify_file);
-    let files = args
-        .files
-        .iter()
-        .zip(results)
-        .map(|(path, result)| result.map(|(steps, failure)| Verified { path, steps, failure }));
+    let results = metered("Verifying", |done| done.on_all_cores(&args.files, verify_file));
+    let files = args.files.iter().zip(results).map(|(path, result)| {
+        result.map(|(steps, warning, failure)| {
+            warning.inspect(|warning| warn(FileError::new(path, warning)));
+            Verified { path, steps, failure }
+        })
+    });
     let files: Vec<Verified<'_>> = files.collect::<Result<_, Failure>>()?;
 
     #[derive(Serialize)]
@@ -138,7 +146,7 @@ pub fn diff(hosts: &[Host], args: &args::Diff, output: Output) -> Result<(), Fai
         let cause = format!("it is a run of {game_b}, and {} of {game_a}", args.a.display());
         return Err(FileError::new(&args.b, cause).into());
     }
-    let diff = check::diff([&a, &b], hosts, &Progress::default())
+    let diff = metered("Comparing", |done| check::diff([&a, &b], hosts, done))
         .map_err(|it| Failure::input(Halt::from(it)))?;
 
     let causes = diff

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{
     args, compare_report,
     inspect::open_recording,
+    meter::metered,
     output::{Failure, Output, warn},
 };
 use crate::{
@@ -15,9 +16,8 @@ use crate::{
         telemetry::Telemetry,
     },
     files::{
-        atomic,
         error::FileError,
-        export::write_telemetry,
+        export::save_telemetry,
         kind::{FileKind, file_title},
         laps::{ColumnChoice, read_laps},
     },
@@ -37,7 +37,8 @@ pub fn compare(args: args::Compare, output: Output) -> Result<(), Failure> {
         keep_spikes: false,
     };
 
-    let comparison = compare::compare(&a, &b, &options).map_err(Failure::input)?;
+    let comparison =
+        metered("Comparing", |_| compare::compare(&a, &b, &options)).map_err(Failure::input)?;
     let json = compare_report::json(&comparison, &args.at).map_err(Failure::input)?;
     let text = compare_report::text(&comparison, &args.at).map_err(Failure::input)?;
     comparison.warnings.iter().for_each(warn);
@@ -49,7 +50,9 @@ fn read(path: &Path, columns: &ColumnChoice) -> Result<Arc<Telemetry>, Failure> 
         FileKind::Recording => {
             Ok(Telemetry::of_branch(file_title(path), open_recording(path)?.branch()).into())
         }
-        FileKind::Table => Ok(read_laps(path, columns).map_err(Failure::input)?.into()),
+        FileKind::Table => {
+            Ok(metered("Reading", |_| read_laps(path, columns)).map_err(Failure::input)?.into())
+        }
         FileKind::Config | FileKind::KeyMap | FileKind::Scenario(_) => {
             Err(FileError::new(path, "this is RON, not a recording or a lap file").into())
         }
@@ -66,7 +69,7 @@ pub fn export(args: &args::Export, output: Output) -> Result<(), Failure> {
         );
     }
     let telemetry = Telemetry::of_branch(file_title(&args.file), run.branch());
-    atomic::replace(&args.out, |file| write_telemetry(&telemetry, file))?;
+    metered("Writing", |done| save_telemetry(&telemetry, &args.out, done))?;
     let (rows, channels) = (run.branch().lanes.steps() + 1, run.branch().info.channels.len());
     output.print(
         &json!({ "out": args.out.to_string_lossy(), "rows": rows, "channels": channels }),

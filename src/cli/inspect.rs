@@ -7,12 +7,12 @@ use serde_json::json;
 
 use super::{
     args,
+    meter::metered,
     output::{Failure, Output, warn},
 };
 use crate::{
     files::{error::FileError, recording},
     history::{
-        job::Progress,
         replay::{Halt, Replayer},
         rows::Exec,
         run::Run,
@@ -49,7 +49,7 @@ pub fn sims(hosts: &[Host], output: Output) -> Result<(), Failure> {
 }
 
 pub fn open_recording(path: &Path) -> Result<Run, Failure> {
-    let opened = recording::open(path, &Progress::default())?;
+    let opened = metered("Reading", |done| recording::open(path, done))?;
     opened.warning.inspect(|warning| warn(FileError::new(path, warning)));
     Ok(opened.run)
 }
@@ -121,11 +121,8 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
 /// `None` if the replay does not end in the recorded state.
 fn replay(host: Host, run: &Run, exec: Exec) -> Result<Option<Value>, Halt> {
     let (branch, no_keyframes) = (run.branch(), 0);
-    let state = Replayer::new(host, run.seed, no_keyframes).state_at(
-        &branch.lanes,
-        exec,
-        &Progress::default(),
-    )?;
+    let mut replayer = Replayer::new(host, run.seed, no_keyframes);
+    let state = metered("Replaying", |done| replayer.state_at(&branch.lanes, exec, done))?;
     let halt = Halt::at(branch.lanes.exec(exec).step);
     let is_true = state.hash().map_err(halt)? == branch.evidence.hash(exec);
     is_true.then(|| state.tree().map_err(halt)).transpose()

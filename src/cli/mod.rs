@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod compare_report;
 mod inspect;
+mod meter;
 mod output;
 mod pace;
 mod run;

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{
     args,
     inspect::open_recording,
+    meter::metered,
     output::{Failure, Output, warn},
     run::{DEFAULT_STEPS, KEYFRAME_BYTES},
 };
@@ -18,9 +19,7 @@ use crate::{
         kind::FileKind,
         scenario::{Overrides, Scenario},
     },
-    history::{
-        branch::Limit, job::Progress, play::Hands, replay::Replayer, run::Run, schedule::Schedule,
-    },
+    history::{branch::Limit, play::Hands, replay::Replayer, run::Run, schedule::Schedule},
     sim::host::{Host, host_for},
     words::{grouped, milliseconds},
 };
@@ -52,7 +51,7 @@ pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Fai
         conditions: Conditions { clock, step_cost_ns: args.step_cost },
         length_ns: steps.map_or(own_length_ns, |steps| (steps * NANOS_PER_SECOND).div_ceil(rate)),
     };
-    let trials = study.run(&schedules, &Progress::default()).map_err(Failure::input)?;
+    let trials = metered("Pacing", |done| study.run(&schedules, done)).map_err(Failure::input)?;
     if trials.iter().any(|trial| trial.outcome == Outcome::Unknown) {
         let why = host.err().unwrap_or("the game does not replay this run; try verify".into());
         warn(format!("the outcomes are unknown, since {why}"));
@@ -87,9 +86,11 @@ fn piloted(host: &Host, seed: u64, steps: u64, schedules: &[Schedule]) -> Result
     let mut replayer = Replayer::new(host.clone(), seed, KEYFRAME_BYTES);
     let stopped = |halt| Failure::Check(format!("the run stopped at {halt}"));
     let mut branch = replayer.begin(host.built_in_config.into()).map_err(stopped)?;
-    replayer
-        .play_until(&mut branch, steps, &Schedule::rate(rate), Hands::Pilot, &Progress::default())
-        .map_err(stopped)?;
+    let schedule = Schedule::rate(rate);
+    metered("Playing", |done| {
+        replayer.play_until(&mut branch, steps, &schedule, Hands::Pilot, done)
+    })
+    .map_err(stopped)?;
     Ok(Run::new(seed, branch))
 }
 
@@ -112,8 +113,9 @@ fn perform(hosts: &[Host], text: &str) -> Result<Run, String> {
     let config = scenario.config.as_deref().unwrap_or(host.built_in_config);
     let mut replayer = Replayer::new(host.clone(), scenario.seed, KEYFRAME_BYTES);
     let mut branch = replayer.begin(config.into()).map_err(|halt| halt.to_string())?;
-    let outcome =
-        scenario.play(&mut replayer, &mut branch, Overrides::default(), &Progress::default())?;
+    let outcome = metered("Playing", |done| {
+        scenario.play(&mut replayer, &mut branch, Overrides::default(), done)
+    })?;
     outcome.halt.map_or(Ok(Run::new(scenario.seed, branch)), |halt| Err(halt.to_string()))
 }
 

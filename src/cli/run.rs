@@ -6,11 +6,13 @@ use serde_json::json;
 
 use super::{
     args,
+    meter::metered,
     output::{Failure, Output, note},
 };
 use crate::{
     engine::NANOS_PER_SECOND,
     files::{
+        atomic,
         error::FileError,
         recording,
         scenario::{Outcome, Overrides, Scenario},
@@ -57,26 +59,26 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
     if let Some(clock) = clock {
         branch.push(Entry::Clock(clock)).map_err(Failure::input)?;
     }
-    let progress = Progress::default();
+    args.out.as_deref().map(atomic::check_writable).transpose()?;
     let outcome = match scenario.zip(args.scenario.as_ref()) {
         Some((scenario, path)) => {
             let overrides =
                 Overrides { schedule: frames, last_step: args.steps, keeps_clock: clock.is_some() };
-            scenario
-                .play(&mut replayer, &mut branch, overrides, &progress)
+            metered("Playing", |done| scenario.play(&mut replayer, &mut branch, overrides, done))
                 .map_err(|cause| FileError::new(path, cause))?
         }
         None => {
-            let halt =
-                replayer.play_until(&mut branch, steps, &schedule, Hands::Pilot, &progress).err();
+            let halt = metered("Playing", |done| {
+                replayer.play_until(&mut branch, steps, &schedule, Hands::Pilot, done).err()
+            });
             Outcome { halt, ..Outcome::default() }
         }
     };
 
-    replayer.store_last_tree(&mut branch, &progress);
+    replayer.store_last_tree(&mut branch, &Progress::default());
     let run = Run::new(seed, branch);
     if let Some(path) = &args.out {
-        recording::save(&run, path, &progress)?;
+        metered("Saving", |done| recording::save(&run, path, done))?;
     }
     report(&run, &outcome, args.out.as_deref(), output)?;
     match outcome.halt {
@@ -177,3 +179,6 @@ fn report(
         text + &saved.map(|path| format!("saved {}", path.display())).unwrap_or_default()
     })
 }
+
+#[cfg(test)]
+mod tests;

@@ -5,6 +5,8 @@ mod guide;
 mod pace;
 mod recordings;
 mod refusals;
+#[cfg(unix)]
+mod saves;
 mod support;
 mod verify;
 #[cfg(target_os = "linux")]

@@ -147,3 +147,41 @@ fn keys_step_jump_rewind_and_save() {
     assert_eq!(screen.scratch.json("show run.tick")["steps"], 5);
     assert_eq!(screen.scratch.json("show run.tick --step 4")["events"][0], "Jumped");
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_window_that_is_killed_in_live_play_leaves_its_run_to_the_next() {
+    let screen = Screen::new();
+    let focused = |arguments: &str| {
+        let window = screen.start(arguments);
+        let focus =
+            format!("search --all --onlyvisible --pid {} windowfocus --sync", window.0.id());
+        wait_for(|| screen.xdotool(&focus).then_some(()));
+        window
+    };
+    let shelf = screen.scratch.path("data/tickscope/recovery");
+    let kept_steps = || {
+        let run = shelf.read_dir().ok()?.next()?.ok()?.path().join("run.tick");
+        let shown = screen.scratch.command("show --json").arg(run).output().unwrap().stdout;
+        serde_json::from_slice::<serde_json::Value>(&shown).ok()?["steps"].as_u64()
+    };
+    let window = focused("racer");
+    assert!(screen.xdotool("key p"));
+    wait_for(|| kept_steps().filter(|&steps| steps > 30));
+    drop(window);
+    let steps = kept_steps().unwrap();
+
+    // A picture shows no offer, and takes nothing away.
+    let picture = screen.picture("");
+    assert!(columns_with(&picture, BLUE, [560, 70, 940, 300]) > 200, "the plots are dimmed");
+
+    let _window = focused("");
+    wait_for(|| {
+        // Restore, and save under the name that is suggested.
+        screen.xdotool("key --delay 400 Tab Return ctrl+s sleep 1 key Return");
+        screen.scratch.path("racer.tick").exists().then_some(())
+    });
+    assert_eq!(screen.scratch.json("show racer.tick")["steps"], steps);
+    assert_eq!(screen.scratch.json("verify racer.tick")["ok"], true);
+    wait_for(|| shelf.read_dir().unwrap().next().is_none().then_some(()));
+}
