@@ -1,4 +1,4 @@
-//! Numbers and counts as people read them.
+//! Numbers, counts and other people's text, as people read them.
 
 /// `1207` as `1,207`.
 pub fn grouped(number: impl TryInto<u64>) -> String {
@@ -25,6 +25,38 @@ pub fn milliseconds(nanos: u64) -> String {
     if nanos < 50_000_000 { text } else { grouped((nanos as f64 / 1e6).round() as u64) }
 }
 
+/// Whether a terminal would obey it: a control, or a mark that reorders or breaks the line.
+pub fn steers_terminal(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// With a mark in place of all that a terminal would obey, line breaks aside.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter| letter != '\n' && steers_terminal(letter), "\u{fffd}")
+}
+
+/// Leaves out the middle of any line that quotes far more of a file than anyone would read.
+pub fn abridged(message: &str) -> String {
+    const KEPT_AT_EACH_END: usize = 500;
+    let abridge = |line: &str| {
+        let head_end = line.floor_char_boundary(KEPT_AT_EACH_END);
+        let tail_start = line.ceil_char_boundary(line.len().saturating_sub(KEPT_AT_EACH_END));
+        if tail_start > head_end + KEPT_AT_EACH_END {
+            format!("{} … {}", &line[..head_end], &line[tail_start..])
+        } else {
+            line.to_owned()
+        }
+    };
+    message.split_inclusive('\n').map(abridge).collect()
+}
+
+/// The width to pad a column of text to. A cell that is wider than any screen just sticks out.
+pub fn column_width<'a>(cells: impl Iterator<Item = &'a String>) -> usize {
+    const WIDEST: usize = 200;
+    cells.map(|cell| cell.chars().count()).max().unwrap_or(0).min(WIDEST)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -34,5 +66,12 @@ mod tests {
         assert_eq!([0, 999, 1000, 1234567].map(grouped), ["0", "999", "1,000", "1,234,567"]);
         assert_eq!([1, 2].map(|n| counted(n, "step")), ["1 step", "2 steps"]);
         assert_eq!([8_333_333, 1_095_000_000].map(milliseconds), ["8.3", "1,095"]);
+    }
+
+    #[test]
+    fn only_a_very_long_line_is_abridged() {
+        let (short, long) = ("é".repeat(700), format!("<{}>", "é".repeat(9000)));
+        let ends = "é".repeat(249);
+        assert_eq!(abridged(&format!("{short}\n{long}")), format!("{short}\n<{ends} … {ends}>"));
     }
 }

@@ -21,7 +21,7 @@ use crate::{
         host::{Host, host_for},
         tree::Value,
     },
-    words::{counted, grouped},
+    words::{column_width, counted, grouped},
 };
 
 /// Reading a file counts as one of this many parts of verifying it.
@@ -191,8 +191,7 @@ fn table(divergence: &Divergence) -> String {
     rows.extend(fields.list.iter().take(MOST_PRINTED).map(|Field { path, values: [a, b] }| {
         [path.clone(), value_text(a.as_ref()), value_text(b.as_ref())]
     }));
-    let [first, second] =
-        [0, 1].map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let [first, second] = [0, 1].map(|column| column_width(rows.iter().map(|row| &row[column])));
     let lines = rows.iter().map(|[path, a, b]| format!("  {path:first$}  {a:second$}  {b}\n"));
     let rest = match fields.list.len().saturating_sub(MOST_PRINTED) {
         0 => String::new(),

@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::analysis::compare::{CompareError, Comparison, Sector, Side, Splitting, wording};
+use crate::{
+    analysis::compare::{CompareError, Comparison, Sector, Side, Splitting, wording},
+    words::column_width,
+};
 
 /// What was compared, a table of sectors cut at `at`, and the verdict. Warnings are not in it.
 pub fn text(comparison: &Comparison, at: &[f64]) -> Result<String, CompareError> {
@@ -94,9 +97,8 @@ fn table(comparison: &Comparison, sectors: &[Sector], at: &[f64]) -> Vec<String>
             wording::signed(sector.delta_s),
         ]
     }));
-    let widths: [usize; 6] = std::array::from_fn(|column| {
-        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
-    });
+    let widths: [usize; 6] =
+        std::array::from_fn(|column| column_width(rows.iter().map(|row| &row[column])));
     let line = |row: &[String; 6]| {
         let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}"));
         cells.collect::<Vec<_>>().join("   ")

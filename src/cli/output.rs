@@ -1,4 +1,4 @@
-//! Printing, and exit codes.
+//! Printing, and exit codes. Names come from files, and nothing printed may steer the terminal.
 
 use std::{
     fmt::Display,
@@ -8,7 +8,10 @@ use std::{
 
 use serde::Serialize;
 
-use crate::files::error::FileError;
+use crate::{
+    files::error::FileError,
+    words::{abridged, printable, steers_terminal},
+};
 
 pub enum Failure {
     /// The command ran, and found something wrong.
@@ -50,7 +53,7 @@ impl Output {
         text: impl FnOnce() -> String,
     ) -> Result<(), Failure> {
         let printed = if self.is_json {
-            serde_json::to_string(json).map_err(Failure::input)?
+            escaped(&serde_json::to_string(json).map_err(Failure::input)?)
         } else {
             printable(&text())
         };
@@ -73,10 +76,18 @@ pub fn note(text: impl Display) {
 
 fn to_stderr(level: &str, text: &str) {
     // There is nowhere left to say that this failed.
-    let _ = writeln!(io::stderr(), "{level}: {}", printable(text));
+    let _ = writeln!(io::stderr(), "{level}: {}", printable(&abridged(text)));
 }
 
-/// Names come from files, and must not be able to steer the terminal.
-fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
+/// JSON itself escapes only the first 32 controls. The rest can only be inside its strings.
+fn escaped(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for letter in json.chars() {
+        if steers_terminal(letter) {
+            text += &format!("\\u{:04x}", u32::from(letter));
+        } else {
+            text.push(letter);
+        }
+    }
+    text
 }

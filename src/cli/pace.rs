@@ -9,7 +9,7 @@ use super::{
     inspect::open_recording,
     meter::metered,
     output::{Failure, Output, warn},
-    run::{DEFAULT_STEPS, KEYFRAME_BYTES},
+    run::{DEFAULT_STEPS, KEYFRAME_BYTES, check_size},
 };
 use crate::{
     analysis::pacing::{BUSIEST_COUNTED, Conditions, Outcome, Study, Trial},
@@ -21,7 +21,7 @@ use crate::{
     },
     history::{branch::Limit, play::Hands, replay::Replayer, run::Run, schedule::Schedule},
     sim::host::{Host, host_for},
-    words::{grouped, milliseconds},
+    words::{column_width, grouped, milliseconds},
 };
 
 pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Failure> {
@@ -82,6 +82,10 @@ fn piloted(host: &Host, seed: u64, steps: u64, schedules: &[Schedule]) -> Result
     let has_rate = schedules.iter().any(|schedule| schedule.capture().is_none());
     let steps = captured.fold(if has_rate { steps } else { 0 }, u64::max);
     Limit::check(steps, steps, host.info.channels.len()).map_err(Failure::input)?;
+    for rate in schedules.iter().filter(|schedule| schedule.capture().is_none()) {
+        check_size(host, steps, rate)
+            .map_err(|limit| Failure::input(format!("--frames {rate}: {limit}")))?;
+    }
 
     let mut replayer = Replayer::new(host.clone(), seed, KEYFRAME_BYTES);
     let stopped = |halt| Failure::Check(format!("the run stopped at {halt}"));
@@ -189,8 +193,8 @@ fn text_of(trials: &[Trial], is_kept: bool) -> String {
         row("outcome", &|trial| trial.outcome.label()),
     ]);
 
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let widths: Vec<usize> = (0..=trials.len()).filter_map(width).collect();
+    let width = |column: usize| column_width(rows.iter().map(|row| &row[column]));
+    let widths: Vec<usize> = (0..=trials.len()).map(width).collect();
     let mut text = String::new();
     for row in &rows {
         text += &format!("{:1$}", row[0], widths[0]);

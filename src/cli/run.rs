@@ -135,7 +135,7 @@ fn config_of(
 }
 
 /// Refuses at once what would only meet a limit after minutes.
-fn check_size(host: &Host, steps: u64, schedule: &Schedule) -> Result<(), Limit> {
+pub fn check_size(host: &Host, steps: u64, schedule: &Schedule) -> Result<(), Limit> {
     let step_ns = NANOS_PER_SECOND as f64 / f64::from(host.info.steps_per_second);
     let frame_ns = schedule.mean_frame_ns();
     Limit::check(steps, (steps as f64 * step_ns / frame_ns) as u64, host.info.channels.len())

@@ -2,10 +2,12 @@
 
 use std::{
     fmt::Display,
-    fs::Metadata,
+    fs::{File, Metadata},
     io,
     path::{Path, PathBuf},
 };
+
+use crate::words::abridged;
 
 /// Shows as `path: cause`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -17,7 +19,7 @@ pub struct FileError {
 
 impl FileError {
     pub fn new(path: &Path, cause: impl Display) -> Self {
-        Self { path: path.to_owned(), cause: cause.to_string() }
+        Self { path: path.to_owned(), cause: abridged(&cause.to_string()) }
     }
 
     /// Puts the commonest failures in words that are the same on every system.
@@ -29,6 +31,11 @@ impl FileError {
             _ => Self::new(path, error),
         }
     }
+}
+
+pub(super) fn open_file(path: &Path) -> io::Result<File> {
+    require_file(&path.metadata()?)?;
+    File::open(path)
 }
 
 /// Refuses a folder, and a pipe or device too: opening one can block, and replacing one does harm.

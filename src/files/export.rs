@@ -27,7 +27,7 @@ pub fn save_telemetry(
 /// Writes every row under one line of headings. Reading it back gives the same bits, roles and
 /// flags.
 pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result<()> {
-    let mut sheet = Sheet::new(out);
+    let mut sheet = Sheet::new(out, telemetry.is_recording());
     let time = heading("time", "s", Some(Tag::Time));
     // A log holds its distance and laps apart from its channels, so they get columns of their own.
     let log_distance = telemetry.distance.as_ref().filter(|_| !telemetry.is_recording());
@@ -74,7 +74,8 @@ pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result
 
 /// Writes both times, the delta and every paired channel at each distance that either run sampled.
 pub fn write_comparison(comparison: &Comparison, out: impl io::Write) -> io::Result<()> {
-    let mut sheet = Sheet::new(out);
+    let is_recorded = Runner::BOTH.map(|runner| comparison.side(runner).telemetry.is_recording());
+    let mut sheet = Sheet::new(out, is_recorded == [true; 2]);
     let mut headings = vec![heading("distance", comparison.unit(), None)];
     headings.extend(["time A", "time B", "delta"].map(|name| heading(name, "s", None)));
     for pair in &comparison.channels {
@@ -109,28 +110,29 @@ fn heading(name: &str, unit: &str, tag: Option<Tag>) -> String {
     if let Some(tag) = tag {
         text = format!("{text} {}", tag.text());
     }
-    // Where the list separator is a semicolon, a spreadsheet starts a new cell at each one.
+    // A spreadsheet that is set to other separators or to no quoting starts a cell at each of these.
     let disarm = |part: &str| {
         let is_formula = part.trim_start_matches([' ', '"']).starts_with(FORMULA_STARTS);
         if is_formula { format!("'{part}") } else { part.to_owned() }
     };
-    text.split(';').map(disarm).collect::<Vec<_>>().join(";")
+    text.split_inclusive([',', ';']).map(disarm).collect()
 }
 
 struct Sheet<W: io::Write> {
     writer: csv::Writer<W>,
     cell: String,
+    /// In a recording NaN is a value that the game had. In a log it is a gap, and left empty.
+    spells_nan: bool,
 }
 
 impl<W: io::Write> Sheet<W> {
-    fn new(out: W) -> Self {
-        Self { writer: csv::Writer::from_writer(out), cell: String::new() }
+    fn new(out: W, spells_nan: bool) -> Self {
+        Self { writer: csv::Writer::from_writer(out), cell: String::new(), spells_nan }
     }
 
-    /// NaN is an empty cell.
     fn number(&mut self, value: f64) -> io::Result<()> {
         self.cell.clear();
-        if !value.is_nan() {
+        if self.spells_nan || !value.is_nan() {
             write!(self.cell, "{value}").map_err(io::Error::other)?;
         }
         self.writer.write_field(&self.cell).map_err(plain_io_error)

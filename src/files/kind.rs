@@ -2,7 +2,11 @@
 
 use std::path::Path;
 
-use super::{error::FileError, recording, text::read_ron};
+use super::{
+    error::{FileError, require_file},
+    recording,
+    text::read_ron,
+};
 
 pub enum FileKind {
     Recording,
@@ -16,7 +20,8 @@ pub enum FileKind {
 
 impl FileKind {
     pub fn of(path: &Path) -> Result<Self, FileError> {
-        path.metadata().map_err(|error| FileError::new(path, error))?;
+        let metadata = path.metadata().and_then(|metadata| require_file(&metadata));
+        metadata.map_err(|error| FileError::from_io(path, &error))?;
         let is_named =
             |wanted: &str| path.extension().is_some_and(|ext| ext.eq_ignore_ascii_case(wanted));
         if recording::is_recording(path) || is_named(recording::EXTENSION) {
@@ -46,4 +51,37 @@ fn has_list(text: &str, field: &str) -> bool {
 /// What to call a file in a title.
 pub fn file_title(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// A name from a recording, as the start of a file name that leads nowhere else on any system.
+pub fn file_stem_for(name: &str) -> String {
+    const LONGEST: usize = 48;
+    const WINDOWS_DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
+    let words = name.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    let stem: String = words.join("-").chars().take(LONGEST).collect();
+    match stem.trim_end_matches(char::is_numeric).to_lowercase().as_str() {
+        _ if stem.is_empty() => "run".into(),
+        device if WINDOWS_DEVICES.contains(&device) => format!("{stem}-run"),
+        _ => stem,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::file_stem_for;
+
+    #[test]
+    fn a_name_never_becomes_a_path() {
+        for (name, stem) in [
+            ("space_game-2", "space_game-2"),
+            ("../../.ssh/keys", "ssh-keys"),
+            ("C:\\Über\0\u{202e}.exe", "C-Über-exe"),
+            ("~/..", "run"),
+            ("COM1", "COM1-run"),
+            (&"a".repeat(300), &"a".repeat(48)),
+        ] {
+            assert_eq!(file_stem_for(name), stem);
+        }
+    }
 }

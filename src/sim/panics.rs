@@ -1,6 +1,11 @@
 //! Says what a game panicked with, and where.
 
-use std::{any::Any, cell::Cell};
+use crate::words::printable;
+use std::{
+    any::Any,
+    cell::Cell,
+    io::{self, Write},
+};
 
 thread_local! {
     /// Only the panic hook is told the place, and it runs on the thread that will catch the panic.
@@ -23,8 +28,12 @@ pub fn note_places() {
         let text = panic.to_string();
         let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
         if *last != text {
+            // A game may quote its config, which may have come from anybody's recording.
+            match printable(&text) {
+                safe if safe == text => earlier(panic),
+                safe => _ = writeln!(io::stderr(), "{safe}"),
+            }
             *last = text;
-            earlier(panic);
         }
     }));
 }

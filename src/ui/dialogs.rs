@@ -74,6 +74,7 @@ impl Purpose {
     /// Empty for a file that must exist.
     fn suggested_name(self, game: &str) -> String {
         let Ask { is_saving, extensions, .. } = self.ask();
+        let game = crate::files::kind::file_stem_for(game);
         match self {
             Self::WriteConfig => format!("{game}-config.ron"),
             Self::WriteKeys => format!("{game}-keys.ron"),

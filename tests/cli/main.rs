@@ -8,6 +8,7 @@ mod refusals;
 #[cfg(unix)]
 mod saves;
 mod support;
+mod text;
 mod verify;
 #[cfg(target_os = "linux")]
 mod window;

@@ -121,6 +121,11 @@ impl Side {
                 telemetry.time_s[row]
             ));
         }
+        // In a log, a slow channel leaves gaps as a matter of course.
+        if repairs.gaps > 0 && telemetry.is_recording() {
+            let steps = wording::count(repairs.gaps, "step");
+            warnings.push(format!("left out {steps} whose distance is NaN or infinite"));
+        }
         if repairs.deepest_dip > DEEP_DIP * self.trace.length() {
             warnings.push(format!(
                 "distance dips by up to {}, which counts as standing still",

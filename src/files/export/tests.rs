@@ -60,7 +60,7 @@ fn a_log_reads_back_with_its_laps() {
 
 #[test]
 fn no_name_becomes_a_formula() {
-    let names = ["=1+1", " +A1", "\t@SUM(A1)", "-2", "a;=B2", "b\n=C3"];
+    let names = ["=1+1", " +A1", "\t@SUM(A1)", "-2", "a;=B2", "a,=B2", "b\n=C3"];
     let run = recording(names.map(|name| track(name, ";=D4", None, [0.0; 6])).to_vec());
     let mut comparison = Vec::new();
     write_comparison(&compare(&run, &run, &Options::default()).unwrap(), &mut comparison).unwrap();

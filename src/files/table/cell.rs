@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use super::{decimal::DecimalMark, times};
-use crate::analysis::units::Unit;
+use crate::{analysis::units::Unit, words::steers_terminal};
 
 /// No number or time is longer than this, so a longer cell is text without a second look.
 const LONGEST_VALUE: usize = 400;
+const LONGEST_TEXT: usize = 1024;
 const BLANKS: &[&str] = &["", "-", "--", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"];
 
 /// How a column's numbers were written. Where a column mixes them, the later one here counts.
@@ -81,17 +82,19 @@ pub fn split_unit(text: &str) -> Option<(&str, Unit)> {
     Some((number, Unit::parse(unit.trim())?))
 }
 
-/// A cell as text that is safe to print.
+/// A cell as text that is safe to print, and no longer than a name can sensibly be.
 pub fn text_of(bytes: &[u8]) -> String {
-    without_controls(unwrapped(&decode(bytes)))
+    let text = decode(bytes);
+    let text = unwrapped(&text);
+    without_controls(&text[..text.floor_char_boundary(LONGEST_TEXT)])
 }
 
 /// `text` without anything that a terminal would obey. Line breaks and tabs become spaces.
 pub fn without_controls(text: &str) -> String {
-    let steers_text = |letter: char| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200b}' | '\u{feff}');
+    let is_unseen = |letter: char| matches!(letter, '\u{200b}' | '\u{feff}');
     let spaced = text.chars().map(|letter| if letter.is_whitespace() { ' ' } else { letter });
     let kept: String =
-        spaced.filter(|&letter| !letter.is_control() && !steers_text(letter)).collect();
+        spaced.filter(|&letter| !steers_terminal(letter) && !is_unseen(letter)).collect();
     kept.trim().to_owned()
 }
 
