@@ -1,20 +1,25 @@
 //! The container: a signature, a version, and checksummed, compressed chunks.
 
 use std::{
-    fs::File,
     io::{self, Read, Write},
     path::Path,
 };
 
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 use twox_hash::XxHash3_64;
 
-use super::format::{Chunk, VERSION};
+use super::{
+    budget::{Budget, CREDIT_PER_BYTE},
+    format::{Chunk, VERSION},
+};
+use crate::files::error::open_file;
 
 const SIGNATURE: &[u8; 8] = b"TICKSCOP";
 /// Of the file, and also of each chunk.
 const HEADER_BYTES: u64 = 12;
 /// Room for the largest config. A chunk that claims more is damaged.
 pub const MAX_CHUNK_BYTES: usize = 32 << 20;
+const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 /// Higher levels gain little on this data and are much slower.
 const DEFLATE_LEVEL: u8 = 3;
 
@@ -28,6 +33,8 @@ pub enum Damage {
     Newer(u32),
     #[error("the recording is cut short")]
     Cut,
+    #[error("the recording unpacks to more than the limit of {CREDIT_PER_BYTE} times its size")]
+    Bloated,
     #[error("the file now holds another recording")]
     Replaced,
     #[error("the recording is damaged: {0}")]
@@ -50,7 +57,7 @@ impl From<io::Error> for Damage {
 
 /// Goes by what the file starts with, not by its name.
 pub fn is_recording(path: &Path) -> bool {
-    let start = File::open(path).and_then(|mut file| read_array(&mut file));
+    let start = open_file(path).and_then(|mut file| read_array(&mut file));
     start.is_ok_and(|start| start == *SIGNATURE)
 }
 
@@ -59,31 +66,47 @@ fn read_array<const N: usize>(source: &mut impl Read) -> io::Result<[u8; N]> {
     source.read_exact(&mut bytes).map(|()| bytes)
 }
 
+pub fn pack(plain: &[u8]) -> Vec<u8> {
+    miniz_oxide::deflate::compress_to_vec(plain, DEFLATE_LEVEL)
+}
+
 pub struct ChunkWriter<W> {
     sink: W,
     /// Each checksum is seeded with the one before, so chunks cannot be lost or swapped unnoticed.
     checksum: u64,
+    budget: Budget,
 }
 
 impl<W: Write> ChunkWriter<W> {
     pub fn new(mut sink: W) -> io::Result<Self> {
         sink.write_all(SIGNATURE)?;
         sink.write_all(&VERSION.to_le_bytes())?;
-        Ok(Self { sink, checksum: 0 })
+        Ok(Self { sink, checksum: 0, budget: Budget::default() })
     }
 
     pub fn write(&mut self, chunk: &Chunk) -> io::Result<()> {
         let plain = postcard::to_stdvec(chunk).map_err(io::Error::other)?;
+        let too_large =
+            || io::Error::other("a moment of this run takes more than the limit of 32 MiB");
         if plain.len() > MAX_CHUNK_BYTES {
-            return Err(io::Error::other(
-                "a moment of this run takes more than the limit of 32 MiB",
-            ));
+            return Err(too_large());
         }
-        let packed = miniz_oxide::deflate::compress_to_vec(&plain, DEFLATE_LEVEL);
-        self.checksum = XxHash3_64::oneshot_with_seed(self.checksum, &packed);
-        self.sink.write_all(&(packed.len() as u32).to_le_bytes())?;
+        let mut payload = pack(&plain);
+        self.budget.earn(HEADER_BYTES + payload.len() as u64);
+        let padding = self.budget.spend(chunk, plain.len());
+        if payload.len() as u64 + padding > MAX_PAYLOAD_BYTES {
+            return Err(too_large());
+        }
+        self.budget.earn(padding);
+        payload.resize(payload.len() + padding as usize, 0);
+        self.write_payload(&payload)
+    }
+
+    pub fn write_payload(&mut self, payload: &[u8]) -> io::Result<()> {
+        self.checksum = XxHash3_64::oneshot_with_seed(self.checksum, payload);
+        self.sink.write_all(&(payload.len() as u32).to_le_bytes())?;
         self.sink.write_all(&self.checksum.to_le_bytes())?;
-        self.sink.write_all(&packed)
+        self.sink.write_all(payload)
     }
 
     pub fn flush(&mut self) -> io::Result<&W> {
@@ -92,12 +115,13 @@ impl<W: Write> ChunkWriter<W> {
 }
 
 /// How far a file has been read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Place {
     /// Where the last whole chunk starts, and where it ends.
     pub last_chunk: u64,
     pub offset: u64,
     checksum: u64,
+    pub(super) budget: Budget,
 }
 
 pub struct ChunkReader<R> {
@@ -116,7 +140,12 @@ impl<R: Read> ChunkReader<R> {
             0 => Err(Damage::invalid("its format number is 0")),
             1..=VERSION => Ok(Self {
                 source,
-                place: Place { last_chunk: 0, offset: HEADER_BYTES, checksum: 0 },
+                place: Place {
+                    last_chunk: 0,
+                    offset: HEADER_BYTES,
+                    checksum: 0,
+                    budget: Budget::default(),
+                },
             }),
             newer => Err(Damage::Newer(newer)),
         }
@@ -138,7 +167,7 @@ impl<R: Read> ChunkReader<R> {
         let checksum = u64::from_le_bytes(read_array(&mut self.source)?);
         // Grown as bytes arrive, since a damaged length must not size an allocation.
         let mut packed = Vec::new();
-        let most = u64::from(length).min(2 * MAX_CHUNK_BYTES as u64);
+        let most = u64::from(length).min(MAX_PAYLOAD_BYTES);
         self.source.by_ref().take(most).read_to_end(&mut packed)?;
         if (packed.len() as u64) < most {
             return Err(Damage::Cut);
@@ -146,10 +175,30 @@ impl<R: Read> ChunkReader<R> {
         if XxHash3_64::oneshot_with_seed(self.place.checksum, &packed) != checksum {
             return Err(Damage::invalid("a chunk does not match its checksum"));
         }
-        let last_chunk = self.place.offset;
-        self.place = Place { last_chunk, offset: last_chunk + HEADER_BYTES + most, checksum };
-        let plain = miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, MAX_CHUNK_BYTES)
-            .map_err(|_| Damage::invalid("a chunk does not unpack within the limit of 32 MiB"))?;
-        postcard::from_bytes(&plain).map_err(Damage::invalid)
+        let place = &mut self.place;
+        (place.last_chunk, place.checksum) = (place.offset, checksum);
+        place.offset += HEADER_BYTES + most;
+        place.budget.earn(HEADER_BYTES + most);
+
+        let plain = unpack(&packed, place.budget.most_unpacked_bytes())?;
+        let chunk = postcard::from_bytes(&plain).map_err(|_| {
+            Damage::invalid("a chunk holds something that this format does not have")
+        })?;
+        match place.budget.spend(&chunk, plain.len()) {
+            0 => Ok(chunk),
+            _ => Err(Damage::Bloated),
+        }
     }
+}
+
+/// Whatever follows the end of the stream is padding.
+fn unpack(payload: &[u8], affordable_bytes: u64) -> Result<Vec<u8>, Damage> {
+    let limit = affordable_bytes.min(MAX_CHUNK_BYTES as u64) as usize;
+    decompress_to_vec_with_limit(payload, limit).map_err(|error| match error.status {
+        TINFLStatus::HasMoreOutput if limit < MAX_CHUNK_BYTES => Damage::Bloated,
+        TINFLStatus::HasMoreOutput => {
+            Damage::invalid("a chunk unpacks to more than the limit of 32 MiB")
+        }
+        _ => Damage::invalid("a chunk does not unpack"),
+    })
 }

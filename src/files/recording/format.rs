@@ -8,7 +8,7 @@ use std::{num::NonZeroU32, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    engine::{IgnoreReason, MAX_AXES, TickInput},
+    engine::{IgnoreReason, MAX_AXES, SeatInput},
     history::clock::ClockKind,
     sim::{host::GameInfo, tree::Timer},
 };
@@ -46,7 +46,8 @@ pub struct Stretch {
     pub events: Vec<(u32, Arc<str>)>,
     pub timers: Vec<(Arc<str>, Vec<StoredTimerChange>)>,
     pub first_timer_left_out: Option<u32>,
-    pub trees: Vec<(u32, Arc<[u8]>)>,
+    /// A tree may come later than its execution, which is then below 0.
+    pub trees: Vec<(i32, Arc<[u8]>)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -65,7 +66,8 @@ pub enum StoredEntry {
         held: u64,
         axes: [i16; MAX_AXES],
     },
-    Step(Arc<TickInput>),
+    /// The seats up to the last that is in use.
+    Step(Vec<SeatInput>),
     Cover,
     Resume,
     Rewind {
@@ -78,6 +80,16 @@ pub enum StoredEntry {
         cap: Option<NonZeroU32>,
         backlog: bool,
     },
+}
+
+impl StoredEntry {
+    pub fn steps(&self) -> u64 {
+        match self {
+            Self::Frame { steps, .. } => u64::from(*steps),
+            Self::Step(_) => 1,
+            _ => 0,
+        }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,6 +1,8 @@
 //! Runs in `.tick` files. `docs/recordings.md` describes the format.
 
+mod budget;
 mod chunks;
+pub mod forge;
 mod format;
 mod journal;
 mod read;

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeSet,
-    fs::File,
     io::{BufReader, Read},
     path::Path,
     sync::Arc,
@@ -13,7 +12,7 @@ use super::{
     format::Chunk,
 };
 use crate::{
-    files::error::FileError,
+    files::error::{FileError, open_file},
     history::{
         branch::Branch,
         job::Progress,
@@ -43,11 +42,9 @@ pub fn open_watched(
     watch: &mut dyn FnMut(&Run),
 ) -> Result<Opened, FileError> {
     let failed = |cause: &dyn std::fmt::Display| FileError::new(path, cause);
-    let file = File::open(path).map_err(|error| failed(&error))?;
-    let metadata = file.metadata().map_err(|error| failed(&error))?;
-    match metadata.len() {
-        _ if metadata.is_dir() => Err(failed(&"this is a folder, not a recording")),
-        0 if metadata.is_file() => Err(failed(&"the file is empty")),
+    let file = open_file(path).map_err(|error| FileError::from_io(path, &error))?;
+    match file.metadata().map_err(|error| failed(&error))?.len() {
+        0 => Err(failed(&"the file is empty")),
         size => read(BufReader::new(file), size as usize, progress, watch)
             .map_err(|error| failed(&error)),
     }
@@ -108,14 +105,20 @@ fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<More, Dama
             stretch.append_to(&mut current.branch)?;
         }
         _ if lacks_first_state => return Err(out_of_place()),
+        Chunk::End { bookmarks, .. } | Chunk::Arrange { bookmarks, .. }
+            if !bookmarks.is_sorted_by(|a, b| a.0 < b.0) =>
+        {
+            return Err(Damage::invalid("its bookmarks are out of order"));
+        }
         Chunk::Root { name, config } => {
             run.current = run.branches.len();
             run.branches.push(NamedBranch { name, branch: Branch::new(info.clone(), config) });
         }
         Chunk::Fork { name, parent, entries } => {
-            let mut branch =
-                run.branches.get(parent as usize).ok_or_else(out_of_place)?.branch.clone();
-            branch.truncate(usize::try_from(entries).unwrap_or(usize::MAX));
+            let parent = run.branches.get(parent as usize);
+            let parent = parent.filter(|parent| entries <= parent.branch.log.len() as u64);
+            let mut branch = parent.ok_or_else(out_of_place)?.branch.clone();
+            branch.truncate(entries as usize);
             run.current = run.branches.len();
             run.branches.push(NamedBranch { name, branch });
         }
@@ -131,11 +134,12 @@ fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<More, Dama
             {
                 return Err(out_of_place());
             }
-            let keep = |(old, name): (u32, String)| NamedBranch {
-                name,
-                branch: run.branches[old as usize].branch.clone(),
+            // Moved, since copies would cost more than this chunk has paid for.
+            let mut old: Vec<_> = run.branches.drain(..).map(|old| Some(old.branch)).collect();
+            let keep = |(index, name): (u32, String)| {
+                Some(NamedBranch { name, branch: old[index as usize].take()? })
             };
-            run.branches = branches.into_iter().map(keep).collect();
+            run.branches = branches.into_iter().filter_map(keep).collect();
             set_places(run, current, bookmarks);
         }
         Chunk::Streamed if run.branches.is_empty() => return Ok(More::AsItIsPlayed),

@@ -7,7 +7,7 @@ use super::{
     format::{StoredEdge, StoredEntry, StoredTimerChange, Stretch},
 };
 use crate::{
-    engine::{Edge, EdgeKind, Levels, MAX_ACTIONS, MAX_SEATS, ReadEdge, StateHash},
+    engine::{Edge, EdgeKind, Levels, MAX_ACTIONS, MAX_SEATS, ReadEdge, StateHash, TickInput},
     history::{
         branch::{Branch, Limit},
         clock::ClockChoice,
@@ -33,8 +33,6 @@ impl Stretch {
         let (first, end) = (Exec::at(execs.start), Exec::at(execs.end));
         let events = evidence.events.range(evidence.events_in(execs.clone()));
         let trees = evidence.trees_before(execs.start)..evidence.trees_before(execs.end);
-        let trees =
-            evidence.trees.range(trees).filter(|(_, tree)| tree.len() < MAX_CHUNK_BYTES / 4);
         let timers = evidence.timers.lanes.iter().map(|(path, lane)| {
             let changes = lane.changes.range(lane.changes_before(first)..lane.changes_before(end));
             let store = |&TimerChange { exec, timer, counting }: &TimerChange| StoredTimerChange {
@@ -53,14 +51,19 @@ impl Stretch {
             events: events.map(|event| (event.exec.0 - first.0, event.name.clone())).collect(),
             timers: timers.filter(|(_, changes)| !changes.is_empty()).collect(),
             first_timer_left_out: left_out.map(|exec| exec.0 - first.0),
-            trees: trees.map(|(exec, tree)| (exec.0 - first.0, tree.clone())).collect(),
+            trees: evidence.trees.range(trees).filter_map(|tree| store_tree(tree, first)).collect(),
         }
+    }
+
+    /// Nothing but a tree from before `next`, the execution that the file has come to.
+    pub fn of_tree(tree: &(Exec, Arc<[u8]>), next: Exec) -> Self {
+        Self { trees: store_tree(tree, next).into_iter().collect(), ..Self::default() }
     }
 
     /// Appends all of it or, if it makes no sense, none of it.
     pub fn append_to(mut self, branch: &mut Branch) -> Result<(), Damage> {
+        let steps: u64 = self.entries.iter().map(StoredEntry::steps).sum();
         let entries = load_entries(std::mem::take(&mut self.entries))?;
-        let steps: u64 = entries.iter().map(|entry| u64::from(entry.steps())).sum();
         let execs = branch.lanes.execs.len() as u64 + steps;
         let log_len = (branch.log.len() + entries.len()) as u64;
         Limit::check(execs - 1, log_len, branch.evidence.channels()).map_err(Damage::invalid)?;
@@ -77,11 +80,16 @@ impl Stretch {
         };
         let paths: BTreeSet<&str> = self.timers.iter().map(|(path, _)| &**path).collect();
         let new_lanes = paths.iter().filter(|path| evidence.timers.get(path).is_none()).count();
+        let first = evidence.len() as i64;
+        let tree_places = [evidence.trees.last().map_or(-1, |(last, _)| i64::from(last.0))]
+            .into_iter()
+            .chain(self.trees.iter().map(|(exec, _)| first + i64::from(*exec)))
+            .chain([first + execs as i64]);
         let fits = self.hashes.len() == execs
             && self.flags.len() == execs
             && self.channels.len() == execs * evidence.channels() * 4
             && in_order(self.events.iter().map(|(exec, _)| *exec).collect())
-            && in_order(self.trees.iter().map(|(exec, _)| *exec).collect())
+            && tree_places.is_sorted_by(|a, b| a < b)
             && in_order(self.first_timer_left_out.into_iter().collect())
             && paths.len() == self.timers.len()
             && evidence.timers.lanes.len() + new_lanes <= STORED_TIMERS
@@ -108,7 +116,7 @@ impl Stretch {
             evidence.events.push(EventRow { exec: Exec(first + exec), name });
         }
         for (exec, tree) in self.trees {
-            evidence.trees.push((Exec(first + exec), tree));
+            evidence.trees.push((Exec(first.strict_add_signed(exec)), tree));
         }
         let timers = &mut evidence.timers;
         for (path, changes) in self.timers {
@@ -121,6 +129,10 @@ impl Stretch {
         let left_out = self.first_timer_left_out.map(|exec| Exec(first + exec));
         timers.first_left_out = timers.first_left_out.or(left_out);
     }
+}
+
+fn store_tree((exec, tree): &(Exec, Arc<[u8]>), first: Exec) -> Option<(i32, Arc<[u8]>)> {
+    (tree.len() < MAX_CHUNK_BYTES / 4).then(|| (exec.0 as i32 - first.0 as i32, tree.clone()))
 }
 
 /// Neighbouring values share their high bytes, so planes of differences compress well.
@@ -155,7 +167,7 @@ fn store_entries<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<StoredEntr
                 let edges = edges.iter().map(store_edge).collect();
                 StoredEntry::Frame { dt_ns, steps, dropped, alpha, by_pilot, edges }
             }
-            Entry::Step(input) => StoredEntry::Step(input.clone()),
+            Entry::Step(input) => StoredEntry::Step(TickInput::clone(input).into()),
             Entry::Cover => StoredEntry::Cover,
             Entry::Resume => StoredEntry::Resume,
             &Entry::Rewind { to, kind } => {
@@ -188,7 +200,9 @@ fn load_entries(stored: Vec<StoredEntry>) -> Result<Vec<Entry>, Damage> {
                 let levels = levels.clone();
                 Entry::Frame(Frame { dt_ns, steps, dropped, alpha, by_pilot, edges, levels })
             }
-            StoredEntry::Step(input) => Entry::Step(input),
+            StoredEntry::Step(seats) => {
+                Entry::Step(Arc::new(seats.try_into().map_err(Damage::invalid)?))
+            }
             StoredEntry::Cover => Entry::Cover,
             StoredEntry::Resume => Entry::Resume,
             StoredEntry::Rewind { to, resend_events } => Entry::Rewind {

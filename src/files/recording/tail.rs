@@ -1,7 +1,6 @@
 //! Reads on in a recording that its game is still writing.
 
 use std::{
-    fs::File,
     io::{BufReader, Seek, SeekFrom},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError, Weak},
@@ -14,7 +13,7 @@ use super::{
     format::Chunk,
 };
 use crate::{
-    files::error::FileError,
+    files::error::{FileError, open_file},
     history::{branch::Branch, job::Wake},
 };
 
@@ -63,14 +62,14 @@ impl Reader {
         loop {
             thread::sleep(POLL_INTERVAL);
             let Some(mailbox) = mailbox.upgrade() else { return };
-            let before = self.place;
+            let before = self.place.offset;
             let ending = match self.read_on() {
                 Err(Damage::Cut) => None,
                 Err(Damage::Io(error)) => Some(Err(FileError::from_io(&self.path, &error))),
                 other => Some(other.map_err(|damage| FileError::new(&self.path, damage))),
             };
             let has_ended = ending.is_some();
-            if has_ended || self.place != before {
+            if has_ended || self.place.offset != before {
                 let growth = Growth { branch: self.branch.clone(), ending };
                 *mailbox.lock().unwrap_or_else(PoisonError::into_inner) = Some(growth);
                 wake();
@@ -83,16 +82,16 @@ impl Reader {
 
     /// Opens the file each time, so that a new one of the same name is noticed.
     fn read_on(&mut self) -> Result<(), Damage> {
-        let mut file = BufReader::new(File::open(&self.path)?);
+        let mut file = BufReader::new(open_file(&self.path)?);
         file.seek(SeekFrom::Start(self.place.last_chunk))?;
-        let mut chunks = ChunkReader::resume(file, self.place)?;
+        let mut chunks = ChunkReader::resume(file, self.place.clone())?;
         loop {
             match chunks.read()? {
                 Chunk::Play(stretch) => stretch.append_to(&mut self.branch)?,
                 Chunk::End { .. } => return Ok(()),
                 _ => return Err(Damage::invalid("a chunk is out of place")),
             }
-            self.place = chunks.place;
+            self.place = chunks.place.clone();
         }
     }
 }

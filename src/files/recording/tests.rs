@@ -1,30 +1,20 @@
+mod crafted;
+
 use std::sync::Arc;
 
 use super::{
-    chunks::{ChunkWriter, Damage},
-    format::{Chunk, StoredEntry, Stretch},
-    read::{Opened, read},
-    write::write,
+    Opened,
+    forge::{bytes_of, open_bytes as open},
 };
 use crate::{
     engine::{SeatInput, TickInput},
-    fixtures::{piloted, racer, scripted, toy},
+    fixtures::{piloted, racer, scripted, swarm, toy},
     history::{branch::Branch, job::Progress, log::Entry, rows::Exec, run::Run},
     sim::{
         host::{Slot, host_for},
         tree::Value,
     },
 };
-
-fn bytes_of(run: &Run) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    write(run, &mut bytes, &Progress::default()).unwrap();
-    bytes
-}
-
-fn open(bytes: &[u8]) -> Result<Opened, Damage> {
-    read(bytes, bytes.len(), &Progress::default(), &mut |_| {})
-}
 
 /// `part` holds nothing but the beginning of `whole`.
 #[track_caller]
@@ -42,7 +32,7 @@ fn assert_begins(whole: &Branch, part: &Branch) {
             assert_eq!(lane.at(exec), b.timers.get(path).and_then(|lane| lane.at(exec)));
         }
     }
-    assert!(b.trees.iter().eq(a.trees.range(0..a.trees_before(b.len()))));
+    assert!(b.trees.iter().eq(a.trees.range(0..b.trees.len())));
 }
 
 /// Every kind of entry, in three branches, one of which has a config of its own.
@@ -82,6 +72,7 @@ fn a_run_reads_back_whole() {
             (&b.name, b.branch.log.len(), &b.branch.lanes.configs)
         );
         assert_begins(&a.branch, &b.branch);
+        assert_eq!(a.branch.evidence.trees.len(), b.branch.evidence.trees.len());
     }
     let (_, tree) = back.branches[2].branch.evidence.tree_near(Exec(1)).unwrap();
     let Value::Group(state) = tree else { panic!("not a struct") };
@@ -123,30 +114,15 @@ fn a_file_cut_or_damaged_anywhere_opens_to_a_true_beginning_or_not_at_all() {
 }
 
 #[test]
-fn a_sound_chunk_that_claims_billions_of_steps_is_not_run() {
-    let (_, branch, _) = scripted(toy(), "60", "");
-    for steps in [1, u32::MAX] {
-        let frame = StoredEntry::Frame {
-            dt_ns: 1,
-            steps,
-            dropped: 0,
-            alpha: 0.0,
-            by_pilot: false,
-            edges: vec![],
-        };
-        let mut bytes = Vec::new();
-        let mut chunks = ChunkWriter::new(&mut bytes).unwrap();
-        for chunk in [
-            Chunk::Run { seed: 0, game: (*branch.info).clone() },
-            Chunk::Root { name: String::new(), config: "()".into() },
-            Chunk::Play(Stretch::of(&branch, 0..0, 0..1)),
-            Chunk::Play(Stretch { entries: vec![frame], ..Stretch::default() }),
-        ] {
-            chunks.write(&chunk).unwrap();
+fn a_part_of_a_file_holds_about_that_part_of_its_steps() {
+    // Most of the swarm's file is state trees.
+    for host in [racer(), swarm()] {
+        let bytes = bytes_of(&Run::new(0, piloted(host, 0, 2048, "60").1));
+        for quarters in 1..4 {
+            let opened = open(&bytes[..bytes.len() * quarters / 4]).unwrap();
+            let steps = opened.run.branch().lanes.steps();
+            assert!(steps.abs_diff(512 * quarters as u64) <= 256, "{quarters}: {steps}");
         }
-        let opened = open(&bytes).unwrap();
-        assert_eq!(opened.run.branch().lanes.steps(), 0);
-        assert!(opened.warning.unwrap().contains("damaged"));
     }
 }
 

@@ -3,6 +3,7 @@
 use std::{
     io::{self, Write},
     path::Path,
+    sync::Arc,
 };
 
 use super::{
@@ -13,8 +14,10 @@ use crate::{
     files::{atomic, error::FileError},
     history::{
         branch::Branch,
+        evidence::Evidence,
         job::Progress,
         overlap::LogPlace,
+        rows::Exec,
         run::{NamedBranch, Run},
     },
 };
@@ -79,16 +82,36 @@ pub(super) fn write_play(
     mut done: LogPlace,
     progress: &Progress,
 ) -> io::Result<()> {
+    let mut trees = spread_trees(&branch.evidence, done.execs).peekable();
     while done.entries < branch.log.len() {
         progress
             .report(done.entries, branch.log.len())
             .map_err(|_| io::Error::other("cancelled"))?;
         let end = end_of_chunk(branch, done);
         let stretch = Stretch::of(branch, done.entries..end.entries, done.execs..end.execs);
-        chunks.write(&Chunk::Play(stretch))?;
+        chunks.write(&Chunk::Play(Stretch { trees: Vec::new(), ..stretch }))?;
+        while let Some((_, tree)) = trees.next_if(|(due, _)| *due <= end.execs) {
+            chunks.write(&Chunk::Play(Stretch::of_tree(tree, Exec::at(end.execs))))?;
+        }
         done = end;
     }
     Ok(())
+}
+
+/// The trees from execution `first` on, each with how many executions go before it in the file.
+/// They are dense at the start of a run, and would leave a file that is cut with few of its steps.
+fn spread_trees(
+    evidence: &Evidence,
+    first: usize,
+) -> impl Iterator<Item = (usize, &(Exec, Arc<[u8]>))> {
+    let trees = move || evidence.trees.range(evidence.trees_before(first)..evidence.trees.len());
+    let total_bytes: usize = trees().map(|(_, tree)| tree.len()).sum();
+    let (execs, mut bytes_before) = (evidence.len().saturating_sub(first), 0);
+    trees().map(move |tree| {
+        let share = bytes_before as f64 / total_bytes.max(1) as f64;
+        bytes_before += tree.1.len();
+        ((first + (execs as f64 * share) as usize).max(tree.0.index() + 1), tree)
+    })
 }
 
 pub(super) fn stored_bookmarks(run: &Run) -> Vec<(u64, String)> {

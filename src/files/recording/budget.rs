@@ -1,0 +1,180 @@
+//! Keeps what a recording costs to open in proportion to its size.
+//!
+//! Each byte of a file earns credit, and each chunk spends about the memory that it will take. A
+//! reader stops at a chunk that it cannot afford, and a writer pads such a chunk until it can.
+//! These numbers are part of the format: raising a price would refuse files that exist.
+
+use std::collections::BTreeMap;
+
+use super::format::{Chunk, StoredEntry, Stretch};
+use crate::{
+    engine::NANOS_PER_SECOND,
+    history::{clock::ClockKind, shared_vec::SharedVec},
+};
+
+const FIRST_CREDIT: u64 = 64 << 20;
+pub const CREDIT_PER_BYTE: u64 = 128;
+/// What one unpacked byte can take while it is decoded. It must be in hand, but is not spent.
+const DECODING_PER_BYTE: u64 = 64;
+
+const UNPACKED_BYTE: u64 = 2;
+const CHUNK: u64 = 256;
+const BRANCH: u64 = 64 << 10;
+const ENTRY: u64 = 128;
+const STEP: u64 = 96;
+/// An edge, a change of levels or a whole step: each can give a step an input of its own.
+const INPUT: u64 = 384;
+/// An event, a timer change, a tree, a bookmark, and a config or waiting edge in a copy of the lanes.
+const ITEM: u64 = 64;
+/// The float and loop clocks count the steps that are due one by one, also those that do not run.
+const COUNTED_STEP: u64 = 4;
+
+/// The lanes are copied once in this many entries, and a fork reads at most as many again.
+const CHECKPOINT_ENTRIES: u64 = 32_768;
+/// A fork shares all that came before, but for lists of blocks that take under this part of it.
+const SHARED_PER_COPIED: u64 = 1024;
+
+/// A branch's totals at the end of one of its chunks.
+#[derive(Clone, Copy, Debug, Default)]
+struct Totals {
+    entries: u64,
+    price: u64,
+    /// The price of what each copy of the lanes holds or works through again.
+    unshared: u64,
+}
+
+#[derive(Clone, Default)]
+pub struct Budget {
+    earned: u64,
+    spent: u64,
+    steps_per_second: u32,
+    /// For one frame, by any clock so far.
+    most_counted_steps: u64,
+    branches: Vec<SharedVec<Totals>>,
+    current: usize,
+}
+
+impl Budget {
+    pub fn earn(&mut self, file_bytes: u64) {
+        self.earned += file_bytes * CREDIT_PER_BYTE;
+    }
+
+    /// The most that the next chunk may unpack to.
+    pub fn most_unpacked_bytes(&self) -> u64 {
+        (FIRST_CREDIT + self.earned).saturating_sub(self.spent) / DECODING_PER_BYTE
+    }
+
+    /// Pays for a chunk, and returns how many more bytes the file needed to afford it.
+    pub fn spend(&mut self, chunk: &Chunk, unpacked_bytes: usize) -> u64 {
+        let unpacked_bytes = unpacked_bytes as u64;
+        let price = self.price(chunk, CHUNK + unpacked_bytes * UNPACKED_BYTE);
+        let needed = self.spent.saturating_add(price.max(unpacked_bytes * DECODING_PER_BYTE));
+        self.spent = self.spent.saturating_add(price);
+        needed.saturating_sub(FIRST_CREDIT + self.earned).div_ceil(CREDIT_PER_BYTE)
+    }
+
+    fn price(&mut self, chunk: &Chunk, of_bytes: u64) -> u64 {
+        match chunk {
+            Chunk::Run { game, .. } => {
+                self.steps_per_second = game.steps_per_second;
+                of_bytes
+            }
+            Chunk::Root { .. } => {
+                self.begin(SharedVec::default());
+                of_bytes + BRANCH
+            }
+            &Chunk::Fork { parent, entries, .. } => {
+                self.fork(parent as usize, entries).saturating_add(of_bytes + BRANCH)
+            }
+            Chunk::Play(stretch) => self.play(stretch, of_bytes),
+            Chunk::End { bookmarks, .. } => of_bytes + ITEM * bookmarks.len() as u64,
+            Chunk::Arrange { branches, current, bookmarks } => {
+                let mut old = std::mem::take(&mut self.branches);
+                let keep = |(index, _): &(u32, _)| old.get_mut(*index as usize).map(std::mem::take);
+                self.branches = branches.iter().filter_map(keep).collect();
+                self.current = *current as usize;
+                of_bytes + ITEM * (branches.len() + bookmarks.len()) as u64
+            }
+            Chunk::Streamed => of_bytes,
+        }
+    }
+
+    fn begin(&mut self, branch: SharedVec<Totals>) {
+        self.current = self.branches.len();
+        self.branches.push(branch);
+    }
+
+    fn fork(&mut self, parent: usize, entries: u64) -> u64 {
+        let mut chunks = self.branches.get(parent).cloned().unwrap_or_default();
+        let whole = chunks.last().copied().unwrap_or_default();
+        chunks.truncate(chunks.partition_point(|end| end.entries < entries) + 1);
+        let settled = chunks.partition_point(|end| end.entries + CHECKPOINT_ENTRIES < entries);
+        let price_of = |count: usize| count.checked_sub(1).map_or(0, |last| chunks[last].price);
+        let read_again = price_of(chunks.len()) - price_of(settled);
+        if let Some(last) = chunks.len().checked_sub(1) {
+            let end = chunks.get_mut(last);
+            end.entries = end.entries.min(entries);
+        }
+        self.begin(chunks);
+        read_again.saturating_add(whole.unshared).saturating_add(whole.price / SHARED_PER_COPIED)
+    }
+
+    fn play(&mut self, stretch: &Stretch, of_bytes: u64) -> u64 {
+        let Stretch { entries, hashes, events, timers, trees, .. } = stretch;
+        let (mut logged, mut inputs, mut configs, mut counted) = (0, 0, 0, 0_u64);
+        let mut edges_by_control = BTreeMap::new();
+        for entry in entries {
+            logged += u64::from(!matches!(entry, StoredEntry::Levels { .. }));
+            match entry {
+                StoredEntry::Frame { dt_ns, edges, .. } => {
+                    inputs += edges.len() as u64;
+                    for edge in edges {
+                        *edges_by_control.entry((edge.seat, edge.action)).or_insert(0_u64) += 1;
+                    }
+                    counted = counted.saturating_add(self.counted_steps(*dt_ns));
+                }
+                StoredEntry::Levels { .. } | StoredEntry::Step(_) => inputs += 1,
+                StoredEntry::Config(_) => configs += 1,
+                StoredEntry::Clock { kind, .. } => {
+                    self.most_counted_steps = self.most_counted_steps.max(most_counted_by(*kind));
+                }
+                _ => {}
+            }
+        }
+        // A step takes a press and a release of each control. The rest may wait for ever.
+        let steps = hashes.len() as u64;
+        let waiting: u64 = edges_by_control.values().map(|n| n.saturating_sub(2 * steps)).sum();
+        let unshared = counted.saturating_mul(COUNTED_STEP);
+        let unshared = unshared.saturating_add(ITEM * (waiting + configs));
+
+        let changes: usize = timers.iter().map(|(_, changes)| changes.len()).sum();
+        let items = (events.len() + changes + trees.len()) as u64;
+        let rows = ENTRY * logged + STEP * steps + INPUT * inputs + ITEM * items;
+        let price = unshared.saturating_add(of_bytes + rows);
+
+        let Some(chunks) = self.branches.get_mut(self.current) else { return price };
+        let before = chunks.last().copied().unwrap_or_default();
+        let after = Totals {
+            entries: before.entries + logged,
+            price: before.price.saturating_add(price),
+            unshared: before.unshared.saturating_add(unshared),
+        };
+        chunks.push(after);
+        let checkpoints = after.entries / CHECKPOINT_ENTRIES - before.entries / CHECKPOINT_ENTRIES;
+        price.saturating_add(after.unshared.saturating_mul(checkpoints))
+    }
+
+    fn counted_steps(&self, dt_ns: u64) -> u64 {
+        let steps =
+            u128::from(dt_ns) * u128::from(self.steps_per_second) / u128::from(NANOS_PER_SECOND);
+        steps.min(self.most_counted_steps.into()) as u64
+    }
+}
+
+fn most_counted_by(clock: ClockKind) -> u64 {
+    match clock {
+        ClockKind::Exact => 0,
+        ClockKind::Float => 1 << 20,
+        ClockKind::Loop => u64::MAX,
+    }
+}

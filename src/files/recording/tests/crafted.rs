@@ -1,0 +1,142 @@
+//! Files with sound checksums that are out to cost far more than their size.
+
+use super::*;
+use crate::{
+    engine::EdgeKind,
+    files::recording::{
+        chunks::{ChunkReader, ChunkWriter, Damage},
+        forge::{file_of, plain},
+        format::{Chunk, StoredEdge, StoredEntry, Stretch},
+    },
+    history::{
+        clock::ClockKind,
+        log::{Control, Frame},
+    },
+};
+
+const BLOATED: &str = "128 times its size";
+
+/// The toy game at step 0.
+fn beginning() -> [Chunk; 3] {
+    let (_, branch, _) = scripted(toy(), "60", "");
+    [
+        Chunk::Run { seed: 0, game: (*branch.info).clone() },
+        Chunk::Root { name: String::new(), config: "()".into() },
+        Chunk::Play(Stretch::of(&branch, 0..0, 0..1)),
+    ]
+}
+
+/// Each of `chunks` as many times as it says. Returns what was opened, and why no more was.
+fn open_crafted(chunks: &[(Chunk, usize)]) -> (Run, String) {
+    let more = chunks.iter().flat_map(|(chunk, times)| std::iter::repeat_n(plain(chunk), *times));
+    let opened = open(&file_of(beginning().iter().map(plain).chain(more))).unwrap();
+    (opened.run, opened.warning.unwrap())
+}
+
+fn play(entries: impl IntoIterator<Item = StoredEntry>) -> Chunk {
+    Chunk::Play(Stretch { entries: entries.into_iter().collect(), ..Stretch::default() })
+}
+
+fn covers(count: usize) -> Chunk {
+    play((0..count).map(|_| StoredEntry::Cover))
+}
+
+fn frame(dt_ns: u64, steps: u32, edges: usize) -> StoredEntry {
+    let edge = |n| StoredEdge { seat: 0, action: 0, is_press: n % 2 == 0, swallowed: None };
+    let edges = (0..edges).map(edge).collect();
+    StoredEntry::Frame { dt_ns, steps, dropped: 0, alpha: 0.0, by_pilot: false, edges }
+}
+
+fn fork(entries: u64) -> Chunk {
+    Chunk::Fork { name: String::new(), parent: 0, entries }
+}
+
+#[test]
+fn one_chunk_cannot_claim_much() {
+    let steps = 700_000;
+    let (hashes, flags, channels) = (vec![[0; 8]; steps], vec![0; steps], vec![0; 4 * steps]);
+    let entries = vec![frame(1, steps as u32, 0)];
+    let clock = StoredEntry::Clock { kind: ClockKind::Loop, cap: None, backlog: true };
+    for (chunk, cause) in [
+        (covers(600_000), BLOATED),
+        (play([frame(1, 0, 200_000)]), BLOATED),
+        (play([StoredEntry::Config("x".repeat(2 << 20).into())]), BLOATED),
+        (Chunk::Play(Stretch { entries, hashes, flags, channels, ..Stretch::default() }), BLOATED),
+        (play([clock, frame(u64::MAX, 0, 0)]), BLOATED),
+        (play([frame(1, u32::MAX, 0)]), "10 million steps"),
+        (play([frame(1, 1, 0)]), "does not fit"),
+        (fork(1), "out of place"),
+        (
+            Chunk::End { current: 0, bookmarks: vec![(2, "".into()), (1, "".into())] },
+            "out of order",
+        ),
+    ] {
+        let (run, warning) = open_crafted(&[(chunk, 1)]);
+        assert!(warning.contains(cause), "{warning}");
+        assert_eq!((run.branches.len(), run.branch().log.len()), (1, 0));
+    }
+}
+
+#[test]
+fn nor_can_many_chunks() {
+    let (run, warning) = open_crafted(&[(covers(100_000), 8)]);
+    assert!(warning.contains(BLOATED) && run.branch().log.len() <= 500_000, "{warning}");
+
+    let (run, warning) = open_crafted(&[(fork(0), 2000)]);
+    assert!(warning.contains(BLOATED) && run.branches.len() < 1100, "{warning}");
+}
+
+#[test]
+fn a_fork_pays_for_what_it_reads_again_and_what_it_copies() {
+    let reads_again = [(covers(30_000), 1), (fork(29_999), 100)];
+    let copies = [(play([frame(1, 0, 60_000)]), 1), (covers(1000), 40), (fork(40_001), 100)];
+    for chunks in [&reads_again[..], &copies] {
+        let (run, warning) = open_crafted(chunks);
+        assert!(warning.contains(BLOATED) && (2..20).contains(&run.branches.len()), "{warning}");
+    }
+}
+
+#[test]
+fn a_tree_belongs_to_a_step_that_is_there_and_has_none() {
+    for exec in [i32::MIN, -2, -1, 0] {
+        let stretch = Stretch { trees: vec![(exec, [0].into())], ..Stretch::default() };
+        assert!(open_crafted(&[(Chunk::Play(stretch), 1)]).1.contains("does not fit"));
+    }
+}
+
+#[test]
+fn a_newer_format_says_so() {
+    let mut bytes = file_of(beginning().iter().map(plain));
+    bytes[8] += 1;
+    assert!(matches!(open(&bytes), Err(Damage::Newer(2))));
+}
+
+#[test]
+fn the_writer_pads_whatever_a_reader_would_refuse() {
+    let (_, mut branch, _) = scripted(toy(), "60", "");
+    branch.push(Entry::Config("x".repeat(2 << 20).into())).unwrap();
+    let edges = vec![Control::first_seat(Slot(0)).edge(EdgeKind::Release); 200_000];
+    let levels = Arc::default();
+    let busy = Frame { dt_ns: 1, steps: 0, dropped: 0, alpha: 0.0, by_pilot: false, edges, levels };
+    branch.push(Entry::Frame(busy)).unwrap();
+    let opened = open(&bytes_of(&Run::new(0, branch.clone()))).unwrap();
+    assert_eq!(opened.warning, None);
+    assert!(opened.run.branch().log.iter().eq(branch.log.iter()));
+
+    let mut bytes = Vec::new();
+    let mut writer = ChunkWriter::new(&mut bytes).unwrap();
+    let forks = (0..2000).map(|_| fork(0));
+    beginning().into_iter().chain(forks).for_each(|chunk| writer.write(&chunk).unwrap());
+    assert_eq!(open(&bytes).unwrap().run.branches.len(), 2001);
+}
+
+#[test]
+fn ordinary_play_earns_more_than_it_spends_and_is_never_padded() {
+    let spare_after = |steps| {
+        let bytes = bytes_of(&Run::new(0, piloted(racer(), 0, steps, "144").1));
+        let mut reader = ChunkReader::new(&bytes[..]).unwrap();
+        while reader.read().is_ok() {}
+        reader.place.budget.most_unpacked_bytes()
+    };
+    assert!(spare_after(1000) > spare_after(100));
+}
