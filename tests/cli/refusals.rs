@@ -1,5 +1,7 @@
 //! Bad input exits 2, and the message names the file and the cause.
 
+use std::process::Command;
+
 use crate::support::Scratch;
 
 #[test]
@@ -7,9 +9,13 @@ fn bad_arguments() {
     let scratch = Scratch::new();
     scratch.fails(2, "run raser", &["no sim called raser", "racer"]);
     scratch.fails(2, "raser", &["no sim called raser"]);
-    scratch.fails(2, "run racer --steps 1000000000000", &["10 million steps"]);
-    for rate in ["0", "NaN", "-30"] {
-        scratch.fails(2, &format!("run racer --frames {rate}"), &[rate]);
+    scratch.fails(2, "run swarm --set bodies=4000000000", &["bodies", "20000"]);
+    for command in ["run racer --frames", "pace racer --frames"] {
+        scratch.fails(2, &format!("{command} 60 --steps 1000000000000"), &["10 million steps"]);
+        scratch.fails(2, &format!("{command} 10000 --steps 9000000"), &["50 million frames"]);
+        for rate in ["0", "NaN", "inf", "-30"] {
+            scratch.fails(2, &format!("{command} {rate}"), &[rate]);
+        }
     }
     scratch.fails(2, "run racer --steps 5 --out nowhere/run.tick", &["nowhere/run.tick"]);
 }
@@ -32,8 +38,104 @@ fn bad_configs() {
         scratch.fails(2, &format!("run platformer --set {flag} --set run.speed=7"), &[flag, cause]);
     }
     scratch.fails(2, "run platformer --set jump.height", &["PATH=VALUE"]);
-    scratch.write("deep.ron", "(".repeat(200_000));
-    scratch.fails(2, "run platformer --config deep.ron", &["deep.ron", "64"]);
+}
+
+/// Each way to give a file, which goes at the end.
+const TAKE_RON: &[&str] =
+    &["run racer --config", "run racer --scenario", "racer --config", "racer --keys"];
+const TAKE_TABLES: &[&str] =
+    &["compare good.tick", "run racer --frames", "pace racer --frames", "good.tick", ""];
+const TAKE_RECORDINGS: &[&str] = &[
+    "show",
+    "verify",
+    "diff good.tick",
+    "compare good.tick",
+    "export --out x.csv",
+    "pace --frames 60 --",
+    "",
+];
+
+fn beside_a_good_recording() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.json("run racer --steps 10 --out good.tick");
+    scratch
+}
+
+#[track_caller]
+fn assert_all_refuse(scratch: &Scratch, commands: &[&str], file: &str, cause: &str) {
+    for command in commands {
+        scratch.fails(2, &format!("{command} {file}"), &[file, cause]);
+    }
+}
+
+/// It takes no room on the disk.
+fn write_hollow(scratch: &Scratch, name: &str, bytes: u64) {
+    std::fs::File::create(scratch.path(name)).unwrap().set_len(bytes).unwrap();
+}
+
+#[test]
+fn ron_past_its_limits() {
+    let (scratch, deep) = (Scratch::new(), "(".repeat(200_000));
+    scratch.write("deep.ron", format!("(script: [{deep}"));
+    write_hollow(&scratch, "huge.ron", (16 << 20) + 1);
+    for commands in [TAKE_RON, &["", "pace --frames 60 --"]] {
+        assert_all_refuse(&scratch, commands, "deep.ron", "limit of 64 levels");
+        assert_all_refuse(&scratch, commands, "huge.ron", "limit of 16 MiB");
+    }
+
+    // No system passes on an argument of 200,000 letters.
+    let long_path = "a.".repeat(10_000);
+    scratch.fails(2, &format!("run racer --set a={}", &deep[..20_000]), &["limit of 64 levels"]);
+    scratch.fails(2, &format!("run racer --set {long_path}a=1"), &["limit of 256 levels"]);
+    for (line, cause) in [
+        (format!("Config({deep:?})"), "limit of 64 levels"),
+        (format!("Expect({deep:?})"), "expected a field name"),
+        (format!("Expect(\"{}a\")", "a.".repeat(200_000)), "limit of 256 levels"),
+    ] {
+        scratch.write("inner.ron", format!("(script: [{line}])"));
+        let stderr = scratch.exits(2, "run racer --scenario inner.ron").stderr;
+        assert!(stderr.len() < 2000 && String::from_utf8(stderr).unwrap().contains(cause));
+    }
+}
+
+#[test]
+fn tables_past_their_limits() {
+    let scratch = beside_a_good_recording();
+    scratch.write("wide.csv", format!("{}\n", "1,".repeat(200_000)));
+    write_hollow(&scratch, "huge.csv", (2 << 30) + 1);
+    assert_all_refuse(&scratch, &TAKE_TABLES[..2], "wide.csv", "limit of 4,096");
+    assert_all_refuse(&scratch, TAKE_TABLES, "huge.csv", "limit of 2 GiB");
+}
+
+#[test]
+fn a_small_recording_that_unpacks_to_a_great_deal() {
+    let scratch = beside_a_good_recording();
+    let payload = miniz_oxide::deflate::compress_to_vec(&vec![0; 4 << 20], 1);
+    let checksum = twox_hash::XxHash3_64::oneshot(&payload).to_le_bytes();
+    let length = (payload.len() as u32).to_le_bytes();
+    scratch.write("bomb.tick", [&b"TICKSCOP\x01\0\0\0"[..], &length, &checksum, &payload].concat());
+    assert_all_refuse(&scratch, TAKE_RECORDINGS, "bomb.tick", "128 times its size");
+}
+
+#[test]
+fn what_is_no_file_or_an_empty_one() {
+    let scratch = beside_a_good_recording();
+    for (commands, extension) in
+        [(TAKE_RON, "ron"), (TAKE_TABLES, "csv"), (TAKE_RECORDINGS, "tick")]
+    {
+        let [empty, folder] = ["a", "b"].map(|name| format!("{name}.{extension}"));
+        scratch.write(&empty, "");
+        std::fs::create_dir(scratch.path(&folder)).unwrap();
+        assert_all_refuse(&scratch, commands, &empty, "empty");
+        assert_all_refuse(&scratch, commands, &folder, "folder");
+        assert_all_refuse(&scratch, commands, &format!("c.{extension}"), "no such file");
+        if cfg!(unix) {
+            let pipe = format!("d.{extension}");
+            assert!(Command::new("mkfifo").arg(scratch.path(&pipe)).status().unwrap().success());
+            assert_all_refuse(&scratch, commands, &pipe, "not a regular file");
+            assert_all_refuse(&scratch, commands, "/dev/zero", "not a regular file");
+        }
+    }
 }
 
 #[test]
@@ -43,6 +145,10 @@ fn bad_scenarios() {
         (r#"Press("Jmup")"#, "no action Jmup; it has Left, Right, Jump, Dash"),
         ("Cover, Until(5)", "item 2 of the script: no step runs while the game is covered"),
         ("Until(1000000000000)", "10 million steps"),
+        ("Until(9000000), Rewind(0), Until(9000000)", "item 3 of the script: a run holds at most"),
+        ("Frames(20000000)", "10 million steps"),
+        ("Cover, Frames(30000000), Frames(30000000)", "50 million frames"),
+        ("FramesNs([18446744073709551615])", "a frame cannot last"),
         (r#"ExpectEvent(3, "Jumped")"#, "step 3 has not run yet"),
         ("FrameMs(-1.0)", "cannot last -1 ms"),
         ("Untill(5)", "Until"),
@@ -53,24 +159,14 @@ fn bad_scenarios() {
 }
 
 #[test]
-fn bad_files() {
-    let scratch = Scratch::new();
-    scratch.json("run racer --steps 10 --out good.tick");
-    scratch.write("empty.tick", "");
+fn the_wrong_kind_of_file() {
+    let scratch = beside_a_good_recording();
     scratch.write("text.tick", "time,distance\n0,0\n1,1\n");
     scratch.write("newer.tick", b"TICKSCOP\x63\0\0\0");
-    std::fs::create_dir(scratch.path("folder.tick")).unwrap();
-    for (file, cause) in [
-        ("missing.tick", "missing.tick"),
-        ("empty.tick", "empty"),
-        ("text.tick", "not a Tickscope recording"),
-        ("newer.tick", "newer Tickscope"),
-        ("folder.tick", "folder"),
-    ] {
-        for command in ["show", "compare good.tick", "export --out x.csv", ""] {
-            scratch.fails(2, &format!("{command} {file}"), &[file, cause]);
-        }
-    }
+    assert_all_refuse(&scratch, TAKE_RECORDINGS, "text.tick", "not a Tickscope recording");
+    assert_all_refuse(&scratch, TAKE_RECORDINGS, "newer.tick", "newer Tickscope");
+    assert_all_refuse(&scratch, TAKE_RON, "good.tick", "not UTF-8 text");
+    assert_all_refuse(&scratch, &TAKE_TABLES[1..3], "good.tick", "not text");
     scratch.fails(2, "show good.tick --step 11", &["good.tick", "the last is 10"]);
     scratch.fails(2, "export good.tick --out ./good.tick", &["the recording itself"]);
 }

@@ -52,6 +52,12 @@ impl Heading {
     /// of units.
     pub fn parse(text: &str, unit_below: &str) -> Self {
         let (text, tag) = split_tag(text.trim_start_matches(['#', ' ']));
+        // RaceChrono's format 2 names a second source after the unit: `Speed (m/s) *obd`.
+        if let Some((text, source)) = text.rsplit_once(" *")
+            && let Some((name, unit)) = split_brackets(text)
+        {
+            return Self { name: format!("{name} ({source})"), unit: unit.to_owned(), tag };
+        }
         let (name, unit) = match split_brackets(text).or_else(|| split_bars(text)) {
             Some((name, unit)) if unit_below.is_empty() || unit == unit_below => {
                 (name, unit.to_owned())

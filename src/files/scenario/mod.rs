@@ -4,6 +4,7 @@
 mod capture;
 mod input;
 mod play;
+mod size;
 mod spell;
 #[cfg(test)]
 mod tests;

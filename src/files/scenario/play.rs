@@ -1,6 +1,8 @@
 //! Plays a scenario and checks its expectations.
 
-use super::{Line, Scenario, input::Pending};
+use std::fmt::Display;
+
+use super::{Line, Scenario, input::Pending, size::Size};
 use crate::{
     analysis::search::is_event,
     engine::EdgeKind,
@@ -16,7 +18,11 @@ use crate::{
         schedule::Schedule,
     },
     sim::tree::Condition,
+    words::abridged,
 };
+
+/// Over eleven days. Two of the clocks take time in proportion to a frame's length.
+const LONGEST_FRAME_MS: f64 = 1e9;
 
 /// What the command line says in place of the scenario.
 #[derive(Clone, Debug, Default)]
@@ -57,6 +63,17 @@ fn bad(cause: impl ToString) -> Stop {
     Stop::Bad(cause.to_string())
 }
 
+fn check_length(frame_ms: f64) -> Result<(), Stop> {
+    if (0.0..=LONGEST_FRAME_MS).contains(&frame_ms) {
+        return Ok(());
+    }
+    Err(bad(format!("a frame cannot last {frame_ms} ms; the limits are 0 and a billion")))
+}
+
+fn in_item(number: usize, cause: impl Display) -> String {
+    format!("item {number} of the script: {cause}")
+}
+
 impl Scenario {
     /// Plays it on `branch`, which is at step 0. An error is a mistake in the scenario.
     pub fn play(
@@ -75,6 +92,12 @@ impl Scenario {
             (None, Some(text)) => text.parse().map_err(|error| format!("frames: {error}"))?,
             (None, None) => Schedule::rate(game.steps_per_second),
         };
+        if overrides.last_step.is_none() {
+            let mut size = Size::new(game, &schedule);
+            for (number, line) in (1..).zip(&self.script) {
+                size.add(line).map_err(|limit| in_item(number, limit))?;
+            }
+        }
         let (last_step, outcome) = (overrides.last_step, Outcome::default());
         let mut stage = Stage {
             replayer,
@@ -93,9 +116,7 @@ impl Scenario {
             match stage.act(line) {
                 Ok(true) => {}
                 Ok(false) => break,
-                Err(Stop::Bad(cause)) => {
-                    return Err(format!("item {number} of the script: {cause}"));
-                }
+                Err(Stop::Bad(cause)) => return Err(in_item(number, cause)),
                 Err(Stop::Halt(halt)) => return Ok(Outcome { halt: Some(halt), ..stage.outcome }),
             }
         }
@@ -135,10 +156,10 @@ impl Stage<'_> {
                 Limit::check(0, count, 0).map_err(bad)?;
                 return self.frames((0..count).map(|_| None));
             }
-            Line::FrameMs(ms) if !(0.0..=1e9).contains(ms) => {
-                return Err(bad(format!("a frame cannot last {ms} ms")));
+            &Line::FrameMs(ms) => {
+                check_length(ms)?;
+                return self.frames([Some((ms * 1e6).round() as u64)]);
             }
-            Line::FrameMs(ms) => return self.frames([Some((ms * 1e6).round() as u64)]),
             Line::FramesNs(lengths) => return self.frames(lengths.iter().copied().map(Some)),
             &Line::CutFrame { ns, step } => return self.frame(Some(ns), Hands::Still, Some(step)),
             &Line::ExactFrame { ns, steps } => return self.exact_frame(ns, steps),
@@ -218,6 +239,7 @@ impl Stage<'_> {
             self.scheduled += 1;
             self.schedule.frame_ns(self.scheduled - 1)
         });
+        check_length(dt_ns as f64 / 1e6)?;
         let due = lanes.steps() + u64::from(lanes.next_frame(dt_ns).0.steps);
         let last_step = cut.into_iter().chain(self.last_step).min();
         let frame = self.plan(dt_ns, hands, last_step)?;
@@ -229,6 +251,7 @@ impl Stage<'_> {
         if self.has_reached_last_step() {
             return Ok(false);
         }
+        check_length(dt_ns as f64 / 1e6)?;
         let room = self.last_step.map_or(u64::MAX, |last| last - self.branch.lanes.steps());
         let steps = u64::from(wanted).min(room) as u32;
         let frame = Frame { steps, dropped: 0, ..self.plan(dt_ns, Hands::Still, None)? };
@@ -301,7 +324,7 @@ impl Stage<'_> {
             self.outcome.expectations_met += 1;
         } else {
             self.outcome.failed_step.get_or_insert(step);
-            self.outcome.failures.push(format!("step {step}: {failure}"));
+            self.outcome.failures.push(abridged(&format!("step {step}: {failure}")));
         }
     }
 }

@@ -7,8 +7,8 @@ use csv::ByteRecord;
 use super::{
     Cells, Column, Numbers, Table, TableError, TextColumns, Unreadable,
     cell::{Cell, Format, split_unit, text_of},
-    csv_reader,
     layout::{ColumnLayout, Layout, is_comment},
+    rows::Rows,
 };
 use crate::analysis::compare::wording;
 
@@ -31,24 +31,27 @@ struct Tally {
     first_line: u64,
 }
 
-pub fn read(bytes: impl Read, layout: Layout, text: TextColumns) -> Result<Table, TableError> {
+pub fn read(
+    mut reader: Rows<'_, impl Read>,
+    layout: Layout,
+    text: TextColumns,
+) -> Result<Table, TableError> {
     let Layout { delimiter, data_start, columns, header_rows, mut warnings } = layout;
     let mut columns: Vec<_> =
         columns.into_iter().map(|layout| ColumnBuilder::new(layout, text)).collect();
-    let mut reader = csv_reader(bytes, delimiter);
     let mut record = ByteRecord::new();
     for _ in 0..data_start {
-        reader.read_byte_record(&mut record)?;
+        reader.read(&mut record)?;
     }
 
     let (mut rows, mut first_rows) = (0, Vec::new());
     let (mut skipped, mut overlong) = (Tally::default(), Tally::default());
     let (mut narrowest, mut last_is_cut) = (columns.len(), false);
     let mut cells = Vec::with_capacity(columns.len());
-    while reader.read_byte_record(&mut record)? {
-        let line = record.position().map_or(0, csv::Position::line);
-        if reader.position().line() > line + 2 && swallows_rows(&record, delimiter, columns.len()) {
-            return Err(TableError::OpenQuote { line });
+    while reader.read(&mut record)? {
+        let line = || reader.line_of(&record);
+        if reader.may_be_tall(&record) && swallows_rows(&record, delimiter, columns.len()) {
+            return Err(TableError::OpenQuote { line: line() });
         }
         cells.clear();
         cells.extend(columns.iter().zip(&record).map(|(column, bytes)| column.parse(bytes)));
@@ -57,12 +60,12 @@ pub fn read(bytes: impl Read, layout: Layout, text: TextColumns) -> Result<Table
         }
         if !cells.iter().any(|cell| cell.is_value()) {
             if record.iter().any(|bytes| Cell::parse_with_either_mark(bytes) != Cell::Blank) {
-                skipped.add(line);
+                skipped.add(line());
             }
             continue;
         }
         if (columns.len()..record.len()).any(|index| !record[index].trim_ascii().is_empty()) {
-            overlong.add(line);
+            overlong.add(line());
         }
 
         cells.resize(columns.len(), Cell::Blank);
@@ -75,9 +78,7 @@ pub fn read(bytes: impl Read, layout: Layout, text: TextColumns) -> Result<Table
         last_is_cut = rows > 0 && record.len() < narrowest;
         narrowest = narrowest.min(record.len());
         rows += 1;
-        if (rows * columns.len()) as u64
-            > FREE_CELLS + MAX_CELLS_PER_BYTE * reader.position().byte()
-        {
+        if (rows * columns.len()) as u64 > FREE_CELLS + MAX_CELLS_PER_BYTE * reader.bytes_read() {
             return Err(TableError::MostlyMissing);
         }
     }
@@ -126,7 +127,7 @@ impl ColumnBuilder {
         }
     }
 
-    fn push<'a>(&mut self, cell: Cell, bytes: impl Fn() -> &'a [u8], line: u64) {
+    fn push<'a>(&mut self, cell: Cell, bytes: impl Fn() -> &'a [u8], line: impl Fn() -> u64) {
         match (&mut self.cells, cell) {
             (Cells::Numbers(numbers), Cell::Value(value, format)) => {
                 numbers.values.push(value);
@@ -136,7 +137,7 @@ impl ColumnBuilder {
             (Cells::Numbers(numbers), Cell::Text) => {
                 numbers.values.push(f64::NAN);
                 let first =
-                    || Unreadable { count: 0, first_line: line, first_text: quoted(bytes()) };
+                    || Unreadable { count: 0, first_line: line(), first_text: quoted(bytes()) };
                 numbers.unreadable.get_or_insert_with(first).count += 1;
             }
             (Cells::Text { words, rows }, _) => {

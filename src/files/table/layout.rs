@@ -2,15 +2,15 @@
 //!
 //! It works upwards: the data is the largest block of numbers, and the header is above that.
 
-use std::ops::Range;
+use std::{io, iter, ops::Range};
 
 use csv::ByteRecord;
 
 use super::{
     MAX_COLUMNS, TableError,
     cell::{Cell, Format, split_unit, text_of},
-    csv_reader,
     decimal::{DecimalMark, Evidence},
+    rows::Rows,
     source::Head,
 };
 use crate::analysis::units::{Quantity, Unit};
@@ -41,6 +41,7 @@ pub struct ColumnLayout {
 
 struct Row {
     record: ByteRecord,
+    line: u64,
     cells: Vec<Cell>,
     values: usize,
     texts: usize,
@@ -80,8 +81,9 @@ pub fn detect(head: &Head) -> Result<Layout, TableError> {
 }
 
 fn read_rows(head: &Head, delimiter: u8) -> Vec<Row> {
-    let records = csv_reader(head.bytes.as_slice(), delimiter).into_byte_records();
-    records.map_while(Result::ok).take(SAMPLE_ROWS).map(Row::new).collect()
+    let (mut rows, mut record) = (Rows::new(head, io::empty(), delimiter), ByteRecord::new());
+    let next = || rows.read(&mut record).ok()?.then(|| Row::new(&record, rows.line_of(&record)));
+    iter::from_fn(next).take(SAMPLE_ROWS).collect()
 }
 
 /// The run of data rows with the most values in it. Blank rows and comments do not end a run.
@@ -109,11 +111,12 @@ pub fn is_comment(record: &ByteRecord) -> bool {
 }
 
 impl Row {
-    fn new(record: ByteRecord) -> Self {
+    fn new(record: &ByteRecord, line: u64) -> Self {
         let cells: Vec<Cell> = record.iter().map(Cell::parse_with_either_mark).collect();
         let values = cells.iter().filter(|cell| cell.is_value()).count();
         let texts = cells.iter().filter(|&&cell| cell == Cell::Text).count();
-        Self { record, cells, values, texts }
+        // A clone would copy all the room that the longest row so far has needed.
+        Self { record: record.iter().collect(), line, cells, values, texts }
     }
 
     fn is_blank(&self) -> bool {
@@ -264,7 +267,7 @@ impl Sample {
             self.data().zip(1_u32..).all(|(row, count)| row.text(0) == count.to_string());
         if mostly_wider && (counts_rows || self.delimiter == b',' && !has_points) {
             return Err(TableError::WiderThanHeader {
-                line: first.record.position().map_or(0, csv::Position::line),
+                line: first.line,
                 cells: first.width(),
                 names: names.cells.len(),
             });

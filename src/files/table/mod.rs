@@ -7,18 +7,20 @@ mod body;
 mod cell;
 mod decimal;
 mod layout;
+mod rows;
 mod source;
 #[cfg(test)]
 mod tests;
 mod times;
 
 use std::{
-    fs::File,
     io::{self, Read},
     path::Path,
 };
 
 pub use cell::{Format, without_controls};
+
+use super::error::open_file;
 
 pub const MAX_BYTES: u64 = 2 << 30;
 pub const MAX_COLUMNS: usize = 4096;
@@ -27,9 +29,7 @@ pub const MAX_COLUMNS: usize = 4096;
 #[derive(Debug, thiserror::Error)]
 pub enum TableError {
     #[error(transparent)]
-    Io(io::Error),
-    #[error("it is a folder, not a file")]
-    Folder,
+    Io(#[from] io::Error),
     #[error("it is empty")]
     Empty,
     #[error("it is not text; save or export it as CSV")]
@@ -38,8 +38,8 @@ pub enum TableError {
     TooLarge,
     #[error("it has more columns than the limit of 4,096")]
     TooManyColumns,
-    #[error("it has a line longer than the limit of 1 MiB")]
-    LineTooLong,
+    #[error("the row at line {line} is longer than the limit of 1 MiB, or leaves a quote open")]
+    RowTooLong { line: u64 },
     #[error("it has no rows of numbers separated by commas, semicolons, tabs or bars")]
     NoRows,
     #[error("most of its rows are far shorter than its header")]
@@ -51,23 +51,6 @@ pub enum TableError {
     WiderThanHeader { line: u64, cells: usize, names: usize },
     #[error("a quote that opens on line {line} is not closed")]
     OpenQuote { line: u64 },
-}
-
-/// A limit that is passed in mid-stream travels up through the CSV parser as an I/O error.
-impl From<io::Error> for TableError {
-    fn from(error: io::Error) -> Self {
-        error.downcast().unwrap_or_else(Self::Io)
-    }
-}
-
-impl From<csv::Error> for TableError {
-    fn from(error: csv::Error) -> Self {
-        match error.into_kind() {
-            csv::ErrorKind::Io(error) => error.into(),
-            // Byte records of any length can fail in no other way.
-            _ => Self::NoRows,
-        }
-    }
 }
 
 /// What to do with columns that hold words.
@@ -126,28 +109,17 @@ pub struct Unreadable {
 
 impl Table {
     pub fn open(path: &Path, text: TextColumns) -> Result<Self, TableError> {
-        let metadata = path.metadata()?;
-        if metadata.is_dir() {
-            return Err(TableError::Folder);
-        }
-        if metadata.len() > MAX_BYTES {
+        let file = open_file(path)?;
+        if file.metadata()?.len() > MAX_BYTES {
             return Err(TableError::TooLarge);
         }
-        Self::read(File::open(path)?, text)
+        Self::read(file, text)
     }
 
     pub fn read(bytes: impl Read, text: TextColumns) -> Result<Self, TableError> {
         let (head, rest) = source::split_head(bytes)?;
         let layout = layout::detect(&head)?;
-        body::read(head.bytes.as_slice().chain(rest), layout, text)
+        let rows = rows::Rows::new(&head, rest, layout.delimiter);
+        body::read(rows, layout, text)
     }
-}
-
-fn csv_reader<R: Read>(bytes: R, delimiter: u8) -> csv::Reader<R> {
-    csv::ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .buffer_capacity(1 << 16)
-        .from_reader(bytes)
 }

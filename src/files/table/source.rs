@@ -1,4 +1,4 @@
-//! Turns a file's bytes into a stream that the CSV parser can read, within the limits.
+//! Turns a file's bytes into a stream that the CSV parser can read.
 //!
 //! Only UTF-16 is transcoded. UTF-8 and Latin-1 agree on digits and delimiters, so there each text
 //! cell is decoded by itself.
@@ -7,10 +7,10 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::{MAX_BYTES, TableError};
+use super::TableError;
 
 /// How much of a file its layout is judged by, and so also the longest line.
-const HEAD_BYTES: usize = 1 << 20;
+pub const HEAD_BYTES: usize = 1 << 20;
 const SNIFF_BYTES: usize = 512;
 
 pub struct Head {
@@ -46,8 +46,7 @@ pub fn split_head<'a>(mut bytes: impl Read + 'a) -> Result<(Head, impl Read + 'a
     if head.iter().take(SNIFF_BYTES).filter(|&&byte| byte == 0).count() > 1 {
         return Err(TableError::NotText);
     }
-    let rest = Limited { text, total_bytes: head.len() as u64, line_bytes: 0 };
-    Ok((Head { is_whole_file: head.len() < HEAD_BYTES, bytes: head }, rest))
+    Ok((Head { is_whole_file: head.len() < HEAD_BYTES, bytes: head }, text))
 }
 
 /// Without a byte-order mark, UTF-16 shows as a zero in every other byte.
@@ -82,28 +81,5 @@ impl<R: Read> Read for Transcoder<R> {
             self.decoded = Cursor::new(text);
         }
         self.decoded.read(buffer)
-    }
-}
-
-/// Stops a pipe that never ends, and a line that would have to be held whole.
-struct Limited<R> {
-    text: R,
-    total_bytes: u64,
-    line_bytes: usize,
-}
-
-impl<R: Read> Read for Limited<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.text.read(buffer)?;
-        self.total_bytes += count as u64;
-        let since_break = buffer[..count].iter().rev().position(|byte| b"\r\n".contains(byte));
-        self.line_bytes = since_break.unwrap_or(self.line_bytes + count);
-        if self.total_bytes > MAX_BYTES {
-            Err(io::Error::other(TableError::TooLarge))
-        } else if self.line_bytes > HEAD_BYTES {
-            Err(io::Error::other(TableError::LineTooLong))
-        } else {
-            Ok(count)
-        }
     }
 }

@@ -85,6 +85,17 @@ fn what_is_not_read_is_reported() {
 }
 
 #[test]
+fn lines_are_numbered_as_an_editor_numbers_them() {
+    let lines = ["a,b", "", "1,2", "3,\"4", "\"", "", "", "5,x", "6,7", "8,9"];
+    for ending in ["\n", "\r\n"] {
+        let table = read(lines.join(ending)).unwrap();
+        assert_eq!(numbers(&table, 1).unreadable.as_ref().unwrap().first_line, 8, "{ending:?}");
+    }
+    let table = read("a,b\r1,2\r3,4\r5,x").unwrap();
+    assert_eq!(numbers(&table, 1).unreadable.as_ref().unwrap().first_line, 4);
+}
+
+#[test]
 fn names_are_decoded_and_lose_control_characters() {
     let table = read(b"T\xb0 water,\"a\x1b[2J\nb\"\n1,2\n").unwrap();
     assert_eq!(names(&table), ["T° water", "a[2J b"]);
@@ -113,6 +124,10 @@ fn bad_files_are_refused_with_their_cause() {
         (wide(300_000), "4,096"),
         (wide(4000) + &"1,2\n".repeat(5000), "far shorter"),
         (format!("a,b\n1,2\n3,4\n{}", "x".repeat(3 << 20)), "1 MiB"),
+        (
+            format!("a,b\n1,2\n3,4\n5,\"{}", "6,7\n".repeat(1 << 19)),
+            "line 4 is longer than the limit",
+        ),
         ("a,b\n0,5,1,5\n1,0,2,5\n".to_owned(), "line 2 has 4 cells under 2 names"),
         ("a,b\n1,2\n3,\"4\n5,6\n7,8\n9,9\n".to_owned(), "line 3"),
     ] {
@@ -124,8 +139,10 @@ fn bad_files_are_refused_with_their_cause() {
 #[test]
 fn a_folder_and_a_huge_file_are_refused_unread() {
     let folder = tempfile::tempdir().unwrap();
-    assert!(matches!(Table::open(folder.path(), TextColumns::Skip), Err(TableError::Folder)));
+    assert!(
+        Table::open(folder.path(), TextColumns::Skip).unwrap_err().to_string().contains("folder")
+    );
     let huge = folder.path().join("huge.csv");
-    File::create(&huge).unwrap().set_len(MAX_BYTES + 1).unwrap();
+    std::fs::File::create(&huge).unwrap().set_len(MAX_BYTES + 1).unwrap();
     assert!(matches!(Table::open(&huge, TextColumns::Skip), Err(TableError::TooLarge)));
 }

@@ -48,7 +48,9 @@ impl Display for RonError {
 /// The name that `typed` most likely meant, if any is close.
 pub fn nearest_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LEAST_LIKENESS: f64 = 0.75;
-    let typed = typed.to_lowercase();
+    // Comparing takes the product of two lengths, and nothing this long is a slip.
+    const LONGEST_BYTES: usize = 256;
+    let typed = (typed.len() <= LONGEST_BYTES).then(|| typed.to_lowercase())?;
     names
         .into_iter()
         .map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name))

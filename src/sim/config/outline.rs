@@ -133,6 +133,8 @@ impl<'a, I: Iterator<Item = Token<'a>>> Reader<'a, I> {
         let mut separator_end = Some(inside);
         loop {
             if let Some(close) = self.take(Kind::Close(bracket)) {
+                // Spare room in millions of short lists would come to gigabytes.
+                children.shrink_to_fit();
                 let text = &self.text[start..close.end()];
                 return Ok(Node { text, start, bracket: Some(bracket), children });
             }

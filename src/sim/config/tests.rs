@@ -139,7 +139,7 @@ fn the_limits_are_exact_and_named() {
         assert_eq!(set(TEXT, "lives", &text).unwrap_err().cause, too_deep);
         assert_eq!(changed_fields(&text, TEXT), []);
     }
-    assert_eq!(set(TEXT, &["a"; 200_000].join("."), "1").unwrap_err().cause, too_deep);
+    assert_eq!(set(TEXT, &["a"; 100].join("."), "1").unwrap_err().cause, too_deep);
     assert!(parse::<String>(&format!("{:?} // {0}", "(".repeat(99))).is_ok());
     let too_long = parse::<()>(&" ".repeat(MAX_BYTES + 1)).unwrap_err();
     assert_eq!(too_long.to_string(), "larger than the limit of 16 MiB");

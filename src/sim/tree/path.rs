@@ -6,6 +6,8 @@ use std::{
     str::FromStr,
 };
 
+use super::MAX_DEPTH;
+
 /// What a group calls one of its children.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -113,6 +115,11 @@ impl Path {
             } else {
                 return Ok((Self(keys), text));
             };
+            if keys.len() == MAX_DEPTH {
+                return Err(SyntaxError(format!(
+                    "the path is deeper than the limit of {MAX_DEPTH} levels"
+                )));
+            }
             keys.push(key);
             text = rest;
         }

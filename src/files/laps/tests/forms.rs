@@ -219,6 +219,10 @@ fn as_data_loggers_write_it() {
     let text = file(twice, |row| format!("{},{},0,0", row.s, row.m / 1e3));
     assert!(assert_same_splits(text).warnings.is_empty());
 
+    let starred = "Time (s),Lap #,Speed (km/h) *obd";
+    let text = file(starred, |row| format!("{},1,{}", 1.7e9 + row.s, row.mps * 3.6));
+    assert_same_splits(text);
+
     let sources = "timestamp,distance_traveled,latitude,longitude,speed,speed\n\
                    unix time,m,deg,deg,m/s,m/s\n,,1: gps,1: gps,1: gps,2: obd";
     let text = file(sources, |Row { s, m, mps, .. }| {

@@ -1,0 +1,49 @@
+//! Refuses at once a script that would meet a limit only after minutes of play.
+
+use super::Line;
+use crate::{
+    engine::NANOS_PER_SECOND,
+    history::{branch::Limit, schedule::Schedule},
+    sim::host::GameInfo,
+};
+
+/// The least that a script has played so far, whatever its clock.
+pub struct Size {
+    channels: usize,
+    steps_per_frame: f64,
+    step: u64,
+    steps_run: u64,
+    frames: u64,
+    is_covered: bool,
+}
+
+impl Size {
+    pub fn new(game: &GameInfo, schedule: &Schedule) -> Self {
+        let step_ns = NANOS_PER_SECOND as f64 / f64::from(game.steps_per_second);
+        let (channels, steps_per_frame) = (game.channels.len(), schedule.mean_frame_ns() / step_ns);
+        Self { channels, steps_per_frame, step: 0, steps_run: 0, frames: 0, is_covered: false }
+    }
+
+    pub fn add(&mut self, line: &Line) -> Result<(), Limit> {
+        let (mut steps, mut frames) = (0, 0);
+        match *line {
+            Line::Until(step) | Line::PilotUntil(step) => {
+                steps = step.saturating_sub(self.step);
+                frames = (steps as f64 / self.steps_per_frame) as u64;
+            }
+            Line::Frames(count) if self.is_covered => frames = count,
+            // A cap may allow one step a frame and no more.
+            Line::Frames(count) => {
+                (steps, frames) = ((count as f64 * self.steps_per_frame.min(1.0)) as u64, count);
+            }
+            Line::ExactFrame { steps: count, .. } => steps = count.into(),
+            Line::Rewind(step) | Line::RewindAndResend(step) => self.step = self.step.min(step),
+            Line::Cover | Line::Resume => self.is_covered = *line == Line::Cover,
+            _ => {}
+        }
+        self.step = self.step.saturating_add(steps);
+        self.steps_run = self.steps_run.saturating_add(steps);
+        self.frames = self.frames.saturating_add(frames);
+        Limit::check(self.steps_run, self.frames, self.channels)
+    }
+}

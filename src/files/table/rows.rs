@@ -1,0 +1,80 @@
+//! The CSV parser, held to the limits and made to tell the line that a row is on.
+
+use std::io::{self, Read};
+
+use csv::ByteRecord;
+
+use super::{
+    MAX_BYTES, TableError,
+    source::{HEAD_BYTES, Head},
+};
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+pub struct Rows<'a, R> {
+    reader: csv::Reader<Metered<io::Chain<&'a [u8], R>>>,
+    /// The parser ends a row at a carriage return, before it has counted that line.
+    ends_at_return: bool,
+}
+
+impl<'a, R: Read> Rows<'a, R> {
+    pub fn new(head: &'a Head, rest: R, delimiter: u8) -> Self {
+        let bytes = Metered { bytes: head.bytes.as_slice().chain(rest), count: 0, allowed: 0 };
+        let reader = csv::ReaderBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .buffer_capacity(BUFFER_BYTES)
+            .from_reader(bytes);
+        let first_break = head.bytes.iter().find(|byte| b"\r\n".contains(byte));
+        Self { reader, ends_at_return: first_break == Some(&b'\r') }
+    }
+
+    /// False at the end.
+    pub fn read(&mut self, record: &mut ByteRecord) -> Result<bool, TableError> {
+        // The parser holds a row whole, and after a stray quote the rest of the file is one row.
+        let (start, line) = (self.bytes_read(), self.reader.position().line());
+        self.reader.get_mut().allowed = MAX_BYTES.min(start + HEAD_BYTES as u64);
+        self.reader.read_byte_record(record).map_err(|error| {
+            let Metered { count, allowed, .. } = *self.reader.get_ref();
+            match error.into_kind() {
+                _ if count > MAX_BYTES => TableError::TooLarge,
+                csv::ErrorKind::Io(error) if count <= allowed => TableError::Io(error),
+                _ => TableError::RowTooLong { line: line + u64::from(self.ends_at_return) },
+            }
+        })
+    }
+
+    pub fn bytes_read(&self) -> u64 {
+        self.reader.position().byte()
+    }
+
+    /// Whether `record`, the row just read, may cover three lines or more.
+    pub fn may_be_tall(&self, record: &ByteRecord) -> bool {
+        record.position().is_some_and(|start| self.reader.position().line() > start.line() + 2)
+    }
+
+    /// Where `record`, the row just read, starts. Its own position is before any empty lines.
+    pub fn line_of(&self, record: &ByteRecord) -> u64 {
+        let breaks = record.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
+        let by_end = self.reader.position().line() - breaks - u64::from(!self.ends_at_return);
+        // The last row may have no line break, and lines that end in a return alone are not counted.
+        record.position().map_or(by_end, |start| by_end.max(start.line()).max(start.record() + 1))
+    }
+}
+
+/// Fails once more than `allowed` bytes have been read.
+struct Metered<R> {
+    bytes: R,
+    count: u64,
+    allowed: u64,
+}
+
+impl<R: Read> Read for Metered<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.count > self.allowed {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        self.bytes.read(buffer).inspect(|&count| self.count += count as u64)
+    }
+}
