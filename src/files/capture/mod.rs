@@ -49,7 +49,7 @@ pub fn open(path: &Path, process: Option<&str>) -> Result<Schedule, FileError> {
     Ok(Schedule::Captured(Arc::new(capture.map_err(|cause| FileError::new(path, cause))?)))
 }
 
-fn capture_of(table: &Table, name: String, process: Option<&str>) -> Result<Capture, String> {
+pub fn capture_of(table: &Table, name: String, process: Option<&str>) -> Result<Capture, String> {
     let (heads, mut warnings) = (Heads::of(table), table.warnings.clone());
     let chain = swap_chain::busiest(&heads, process)?;
     if let (None, Some(process)) = (&chain, process) {

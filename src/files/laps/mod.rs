@@ -115,7 +115,11 @@ fn open(path: &Path) -> Result<Table, LapFileError> {
     })
 }
 
-fn from_table(path: &Path, table: Table, choice: &ColumnChoice) -> Result<Telemetry, LapFileError> {
+pub fn from_table(
+    path: &Path,
+    table: Table,
+    choice: &ColumnChoice,
+) -> Result<Telemetry, LapFileError> {
     let error = |cause, preview| LapFileError { path: path.to_owned(), cause, preview };
     if table.rows < 2 {
         return Err(error(Cause::TooFewRows, None));

@@ -1,0 +1,69 @@
+//! What must hold of each parser on any bytes at all. The fuzzer in `fuzz/` and the seeded tests
+//! here call the same checks, which panic on a fault.
+
+mod fields;
+mod runs;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+use crate::sim::{Game, host::Host};
+
+/// One parser, with the game that its scenarios and first recordings are of.
+pub struct Parser {
+    kind: Kind,
+    host: Host,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Recording,
+    Table,
+    Scenario,
+    Set,
+    Condition,
+}
+
+impl Parser {
+    /// `name` is `recording`, `table`, `scenario`, `set` or `condition`.
+    pub fn named<G: Game>(name: &str) -> Option<Self> {
+        Self::on(Host::of::<G>(), name)
+    }
+
+    fn on(host: Host, name: &str) -> Option<Self> {
+        let kind = match name {
+            "recording" => Kind::Recording,
+            "table" => Kind::Table,
+            "scenario" => Kind::Scenario,
+            "set" => Kind::Set,
+            "condition" => Kind::Condition,
+            _ => return None,
+        };
+        Some(Self { kind, host })
+    }
+
+    /// Inputs that it accepts, to be mutated.
+    pub fn seeds(&self) -> Vec<Vec<u8>> {
+        let texts = match self.kind {
+            Kind::Recording => return runs::recording_seeds(&self.host),
+            Kind::Scenario => runs::scenario_seeds(&self.host),
+            Kind::Table => tables::seeds(),
+            Kind::Set => fields::set_seeds(),
+            Kind::Condition => fields::condition_seeds(),
+        };
+        texts.into_iter().map(String::into_bytes).collect()
+    }
+
+    /// Returns whether `input` was accepted.
+    pub fn check(&self, input: &[u8]) -> bool {
+        let text = || str::from_utf8(input).ok();
+        let accepted = match self.kind {
+            Kind::Recording => runs::check_recording(input),
+            Kind::Table => tables::check(input),
+            Kind::Scenario => text().and_then(|text| runs::check_scenario(&self.host, text)),
+            Kind::Set => text().and_then(fields::check_set),
+            Kind::Condition => text().and_then(fields::check_condition),
+        };
+        accepted.is_some()
+    }
+}

@@ -1,0 +1,160 @@
+//! The two parsers that give a run: recordings and scenarios.
+
+use super::tables::check_telemetry;
+use crate::{
+    analysis::{story::EdgeRef, telemetry::Telemetry},
+    files::{
+        recording::forge,
+        scenario::{Line, Overrides, Scenario, capture},
+    },
+    history::{
+        branch::Branch,
+        cursor::{Axis, Cursor},
+        job::Progress,
+        log::Entry,
+        replay::Replayer,
+        rows::Exec,
+        run::Run,
+    },
+    sim::{host::Host, tree::Value},
+};
+
+/// Long runs are as valid as short ones, and would only starve the fuzzer.
+const LAST_STEP: u64 = 40;
+const KEYFRAME_BYTES: usize = 1 << 20;
+
+/// The first byte of a recording's input says what the rest is.
+const WHOLE_FILE: u8 = 0;
+const PLAIN_CHUNKS: u8 = 1;
+const CHUNKS_TO_FIT: u8 = 2;
+
+pub fn scenario_seeds(host: &Host) -> Vec<String> {
+    let (action, config) = (&host.info.actions[0], host.built_in_config);
+    let scripts = [
+        format!(
+            r#"Tap("{action}"), Until(3), Press("{action}"), FrameMs(95.0), Cover, Frames(2), Resume,
+            Until(9), Rewind(4), Release("{action}"), PilotUntil(7), RewindAndResend(6), Here,
+            ExpectEvent(1, "A"), ExpectNoEvent(2, "B"), ExpectLost(5, "C")"#
+        ),
+        format!(
+            r#"Seat(1), Held(["{action}"]), RawAxis(2, -9), WholeStep, FramesNs([0, 40000000]),
+            Clock(kind: Float, cap: 2, backlog: true), CutFrame(ns: 90000000, step: 4),
+            Clock(kind: Loop, cap: None), ExactFrame(ns: 5, steps: 2), Frames(2),
+            Expect("player.position.x < 3"), ExpectHash("00")"#
+        ),
+        format!("Until(1), Config({config:?}), Until(2)"),
+    ];
+    let schedules = ["60", "47,jitter=3ms", "120,stall=95ms/0.2s,seed=3"];
+    let scenario = |(script, frames)| format!("(seed: 1, frames: {frames:?}, script: [{script}])");
+    scripts.into_iter().zip(schedules).map(scenario).collect()
+}
+
+fn play(host: &Host, scenario: &Scenario, last_step: Option<u64>) -> Option<Branch> {
+    let mut replayer = Replayer::new(host.clone(), scenario.seed, KEYFRAME_BYTES);
+    let config = scenario.config.as_deref().unwrap_or(host.built_in_config);
+    let mut branch = replayer.begin(config.into()).ok()?;
+    let overrides = Overrides { last_step, ..Overrides::default() };
+    scenario.play(&mut replayer, &mut branch, overrides, &Progress::default()).ok()?;
+    Some(branch)
+}
+
+pub fn check_scenario(host: &Host, text: &str) -> Option<()> {
+    let mut scenario = Scenario::parse(text).ok()?;
+    let written = ron::to_string(&scenario).expect("a scenario can be written");
+    // As text, since NaN equals nothing.
+    assert_eq!(format!("{:?}", Scenario::parse(&written)), format!("{:?}", Ok::<_, ()>(&scenario)));
+
+    for line in &mut scenario.script {
+        // Under a cover, frames go on without ever reaching the last step.
+        if let Line::Frames(count) = line {
+            *count %= LAST_STEP;
+        }
+    }
+    let branch = play(host, &scenario, Some(LAST_STEP))?;
+    check_branch(&branch);
+
+    let text = capture(&branch, scenario.seed, Cursor::at_end(&branch), "").expect("it is written");
+    let captured = Scenario::parse(&text).expect("a captured scenario reads back");
+    let again = play(host, &captured, None).expect("a captured scenario plays");
+    assert!(again.evidence.hashes.iter().eq(branch.evidence.hashes.iter()), "{text}");
+    check_saving(&Run::new(scenario.seed, branch));
+    Some(())
+}
+
+pub fn recording_seeds(host: &Host) -> Vec<Vec<u8>> {
+    let mut seeds = Vec::new();
+    // The last scenario is mostly config text, which the reader does not look into.
+    for text in &scenario_seeds(host)[..2] {
+        let scenario = Scenario::parse(text).expect("a seed is valid");
+        let mut branch = play(host, &scenario, None).expect("a seed plays");
+        branch.lanes.configs[0] = "()".into();
+        branch.evidence.trees.truncate(1);
+        let mut run = Run::new(1, branch.clone());
+        branch.truncate(3);
+        branch.lanes.configs[0] = "()".into();
+        branch.push(Entry::Cover).expect("it is short");
+        run.fork("fork", branch);
+        run.bookmark(2, "note".into());
+
+        let file = forge::bytes_of(&run);
+        let plain = forge::plain_chunks(&file);
+        let kinds = [(WHOLE_FILE, &file), (PLAIN_CHUNKS, &plain), (CHUNKS_TO_FIT, &plain)];
+        seeds.extend(kinds.map(|(kind, bytes)| [&[kind], &bytes[..]].concat()));
+    }
+    seeds
+}
+
+pub fn check_recording(input: &[u8]) -> Option<()> {
+    let (kind, bytes) = input.split_first()?;
+    let file = match kind % 3 {
+        WHOLE_FILE => bytes.to_vec(),
+        kind => forge::file_of_plain_chunks(bytes, kind == CHUNKS_TO_FIT),
+    };
+    let run = forge::open_bytes(&file).ok()?.run;
+    assert!(run.current < run.branches.len());
+    assert!(run.bookmarks.is_sorted_by(|a, b| a.step < b.step));
+    run.branches.iter().for_each(|named| check_branch(&named.branch));
+    check_telemetry(Telemetry::of_branch(String::new(), run.branch()));
+    capture(run.branch(), run.seed, Cursor::at_end(run.branch()), "").expect("it is written");
+    check_saving(&run);
+    Some(())
+}
+
+/// Asks of it what the panels ask.
+fn check_branch(branch: &Branch) {
+    let Branch { lanes, evidence, .. } = branch;
+    assert_eq!(evidence.len(), lanes.execs.len());
+    for exec in (0..evidence.len()).map(Exec::at) {
+        let (row, cursor) = (lanes.exec(exec), Cursor::on_exec(lanes, exec));
+        assert!(exec == Exec::START || lanes.exec(row.parent).step + 1 == row.step);
+        assert!(Axis::Frames.cursor_x(lanes, cursor).is_finite());
+        cursor.step_forward(lanes);
+        cursor.frame_back(branch);
+        for (_, lane) in &evidence.timers.lanes {
+            lane.happening(row.parent, exec);
+        }
+    }
+    (0..evidence.events.len()).for_each(|event| _ = branch.verdict(event));
+    for (&control, lane) in &lanes.edges {
+        for row in (0..lane.len()).take(LAST_STEP as usize) {
+            EdgeRef { control, row }.story(branch);
+        }
+    }
+    for tree in evidence.trees.iter().filter_map(|(_, bytes)| Value::from_bytes(bytes)) {
+        let back = Value::from_bytes(&tree.to_bytes()).expect("a tree reads back");
+        assert_eq!((back.to_string(), &back), (tree.to_string(), &tree));
+    }
+}
+
+/// Whatever is in memory can be saved, and opens again whole and the same.
+fn check_saving(run: &Run) {
+    let back = forge::open_bytes(&forge::bytes_of(run)).expect("a saved run opens");
+    assert_eq!(back.warning, None);
+    assert_eq!((back.run.current, &back.run.bookmarks), (run.current, &run.bookmarks));
+    assert_eq!(back.run.branches.len(), run.branches.len());
+    for (a, b) in run.branches.iter().zip(&back.run.branches) {
+        assert_eq!(a.name, b.name);
+        assert!(a.branch.log.iter().eq(b.branch.log.iter()));
+        assert!(a.branch.evidence.hashes.iter().eq(b.branch.evidence.hashes.iter()));
+    }
+}

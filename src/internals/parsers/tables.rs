@@ -1,0 +1,93 @@
+//! The table reader, and the laps and captures that are read with it.
+
+use std::{path::Path, sync::Arc};
+
+use crate::{
+    analysis::{
+        compare::{Options, compare},
+        telemetry::Telemetry,
+    },
+    files::{
+        capture::capture_of,
+        export::{write_comparison, write_telemetry},
+        laps::{ColumnChoice, from_table},
+        table::{Cells, Table, TextColumns},
+    },
+    words::steers_terminal,
+};
+
+pub fn seeds() -> Vec<String> {
+    let seeds = [
+        "time,distance,lap,speed_kmh\n0,0,1,36\n1,10,1,36\n2,20,1,36\n0,0,2,\n1,9,2,x\n2,20,2,40\n",
+        "\"Format\",\"Log\"\r\n\r\n\"Time\";\"Speed\";\"GPS Latitude\";\"GPS Longitude\";\"Brake\"\r\n\
+         \"s\";\"km/h\";\"deg\";\"deg\";\"\"\r\n0,0;1.000,5;48,1;11,5;true\r\n0,5;12;48,2;11,6;false\r\n\
+         1,0;13;48,3;11,4;true\r\n",
+        "step,time [s] {time},d [km] {distance},l {lap},c {checkpoint},x {x},y {y},on {flag}\n\
+         0,0,0,1,0,0,0,1\n1,0.5,0.1,1,1,inf,NaN,0\n2,1,0.3,2,1,2,-inf,1\n",
+        "# remark\nZeit\tdist\n23:59:59.5\t1 km\n0:00:01\t2 km\n0:00:02\t3 km\n",
+        "date|odo (mi)\n2025-03-04T13:02:03Z|1e3\n2025-03-04T13:02:04Z|1001\n",
+        "Application,ProcessID,SwapChainAddress,TimeInSeconds,MsBetweenPresents\n\
+         a.exe,7,0xA,0.01,16.6\ndwm.exe,8,0xB,0.02,NA\na.exe,7,0xA,0.03,17\n",
+        "os,cpu\nLinux,x\nfps,frametime,elapsed\n60,16.6,100000000\n59,16.9,200000000\n",
+        "Frame, Time (ms)\n1, 0.000\n2, 16.5\n3, 33.4\n",
+        "16.6\n16.7\n33\n",
+    ];
+    seeds.map(String::from).to_vec()
+}
+
+pub fn check(bytes: &[u8]) -> Option<()> {
+    let table = Table::read(bytes, TextColumns::Keep).ok()?;
+    for column in &table.columns {
+        assert!(![&column.name, &column.unit].iter().any(|text| text.contains(steers_terminal)));
+        match &column.cells {
+            Cells::Numbers(numbers) => assert_eq!(numbers.values.len(), table.rows),
+            Cells::Text { rows, .. } => assert_eq!(rows.len(), table.rows),
+            Cells::Skipped => panic!("text was to be kept"),
+        }
+    }
+    let capture = capture_of(&table, String::new(), None).ok();
+    assert!(capture.iter().all(|capture| capture.length_ns() > 0));
+    let laps = laps_of(table).map(check_telemetry);
+    laps.or(capture.map(drop))
+}
+
+fn laps_of(table: Table) -> Option<Telemetry> {
+    from_table(Path::new("laps.csv"), table, &ColumnChoice::default()).ok()
+}
+
+/// It is well formed, it ties with itself, and what is exported of it holds no formula.
+pub fn check_telemetry(telemetry: Telemetry) {
+    let rows = telemetry.rows();
+    assert!(telemetry.time_s.iter().all(|time_s| time_s.is_finite()));
+    assert!(telemetry.tracks.iter().all(|track| track.values.len() == rows));
+    assert!(telemetry.bands.iter().all(|band| band.on.len() == rows));
+    assert!(telemetry.is_recording() || !telemetry.laps.is_empty());
+    assert!(telemetry.laps.iter().all(|lap| telemetry.time_s[lap.rows.clone()].is_sorted()));
+
+    let mut sheet = Vec::new();
+    write_telemetry(&telemetry, &mut sheet).expect("a Vec takes any bytes");
+    assert_headings_are_inert(&sheet);
+
+    let telemetry = Arc::new(telemetry);
+    let Ok(comparison) = compare(&telemetry, &telemetry, &Options::default()) else { return };
+    assert!(comparison.delta_curve().iter().all(|[_, delta_s]| *delta_s == 0.0));
+    let sectors = comparison.sectors(&comparison.default_splitting());
+    assert_eq!(comparison.verdict(&sectors).winner, None);
+    comparison.a.lap_table();
+    comparison.course().map(|course| course.line(&comparison.common, 5));
+    sheet.clear();
+    write_comparison(&comparison, &mut sheet).expect("a Vec takes any bytes");
+    assert_headings_are_inert(&sheet);
+}
+
+/// Whichever of the usual separators a spreadsheet splits them at.
+fn assert_headings_are_inert(sheet: &[u8]) {
+    let text = str::from_utf8(sheet).expect("an export is UTF-8");
+    let (headings, rows) = text.split_once('\n').expect("an export has headings");
+    assert!(!headings.contains(steers_terminal), "{headings:?}");
+    for cell in headings.split([',', ';']) {
+        let start = cell.trim_start_matches([' ', '"']);
+        assert!(!start.starts_with(['=', '+', '-', '@']), "{headings}");
+    }
+    assert!(rows.split([',', '\n']).all(|cell| cell.is_empty() || cell.parse::<f64>().is_ok()));
+}
