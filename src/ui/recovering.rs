@@ -123,7 +123,7 @@ impl Recovery {
             return;
         }
         let modal = Modal::new(Id::unique("recovery")).show(ctx, |ui| {
-            ui.set_width(520.0);
+            ui.set_width(560.0);
             ui.heading("Restore an unsaved run?");
             weak_note(ui, "A window ended without saving. Its work was kept as it went.");
             ui.add_space(4.0);
@@ -140,7 +140,7 @@ impl Recovery {
 }
 
 fn show_left_run(ui: &mut Ui, left: &LeftRun, out: &mut Outbox) {
-    const BUTTONS_WIDTH: f32 = 150.0;
+    const BUTTONS_WIDTH: f32 = 134.0;
     let label = &left.label;
     let title = if label.title.is_empty() { "A run" } else { &label.title };
     let facts = [
@@ -155,7 +155,7 @@ fn show_left_run(ui: &mut Ui, left: &LeftRun, out: &mut Outbox) {
             ui.vertical(|ui| {
                 ui.set_width(ui.available_width() - BUTTONS_WIDTH);
                 ui.add(Label::new(strong(title)).truncate());
-                ui.add(Label::new(&facts).truncate());
+                ui.add(Label::new(&facts).wrap());
             });
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 let restore = named(ui.button("Restore"), &format!("Restore {title}"));
@@ -172,6 +172,6 @@ fn ago(age: Duration) -> String {
     let units = [(24 * 3600, "day"), (3600, "hour"), (60, "minute")];
     match units.into_iter().find(|(seconds, _)| age.as_secs() >= *seconds) {
         Some((seconds, unit)) => format!("{} ago", counted(age.as_secs() / seconds, unit)),
-        None => "less than a minute ago".into(),
+        None => "just now".into(),
     }
 }
