@@ -29,7 +29,7 @@ pub fn metered<T>(doing: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
             let goes_on = |wait| ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
             let Some(bar) = goes_on(DELAY).then(|| bar(doing)) else { return };
             loop {
-                bar.set_position((progress.fraction() * LENGTH as f32) as u64);
+                show(&bar, progress.fraction());
                 if !goes_on(INTERVAL) {
                     return;
                 }
@@ -40,9 +40,16 @@ pub fn metered<T>(doing: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
 }
 
 fn bar(doing: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} [{bar:30}] {percent:>3}%");
-    ProgressBar::new(LENGTH)
-        .with_style(style.expect("the template is sound").progress_chars("=> "))
-        .with_message(doing)
-        .with_finish(ProgressFinish::AndClear)
+    ProgressBar::new(LENGTH).with_message(doing).with_finish(ProgressFinish::AndClear)
+}
+
+/// Work that cannot tell how far it is shows only its time.
+fn show(bar: &ProgressBar, fraction: f32) {
+    let template = match fraction > 0.0 {
+        true => "{msg} [{bar:30}] {percent:>3}%, {elapsed}",
+        false => "{msg}, {elapsed}",
+    };
+    let style = ProgressStyle::with_template(template).expect("the templates are sound");
+    bar.set_style(style.progress_chars("=> "));
+    bar.set_position((fraction * LENGTH as f32) as u64);
 }

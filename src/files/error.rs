@@ -27,6 +27,7 @@ impl FileError {
         match error.kind() {
             io::ErrorKind::NotFound => Self::new(path, "no such file or folder"),
             io::ErrorKind::PermissionDenied => Self::new(path, "permission denied"),
+            io::ErrorKind::ReadOnlyFilesystem => Self::new(path, "the disk is read-only"),
             io::ErrorKind::StorageFull => Self::new(path, "the disk is full"),
             _ => Self::new(path, error),
         }

@@ -19,7 +19,8 @@ use crate::{
     history::job::{Job, Wake},
 };
 
-/// Nobody cancels a dialog this fast, so it never opened: on Linux it needs a desktop portal.
+/// Nobody cancels a dialog this fast, so it never opened: on Linux it needs a desktop portal or
+/// zenity, and rfd reports their absence as a cancel.
 const TOO_QUICK: Duration = Duration::from_millis(700);
 
 struct Ask {
@@ -110,7 +111,8 @@ impl Dialogs {
     }
 
     pub fn ask(&mut self, purpose: Purpose, game: &str, wake: &Wake) {
-        if !self.uses_system {
+        // A second system dialog would leave the first on the screen, with nobody to hear it.
+        if !self.uses_system || self.system.is_some() {
             return self.ask_typed(purpose, game);
         }
         let (Ask { title, is_saving, extensions }, name) =

@@ -187,6 +187,7 @@ impl Launch {
     fn compares_long_recordings(&self) -> bool {
         let sizes = self.targets.iter().filter_map(|path| Some(path.metadata().ok()?.len()));
         self.screenshot.is_none()
+            && has_display()
             && sizes.sum::<u64>() > QUICK_PAIR_BYTES
             && self.targets.iter().all(|path| is_recording(path))
     }

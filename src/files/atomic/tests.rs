@@ -20,6 +20,20 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() {
 }
 
 #[test]
+fn a_long_text_tells_its_progress_and_can_be_cancelled() {
+    let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+    let path = folder.path().join("table.csv");
+    save(&path, "old").unwrap();
+    let outcome = replace_lines(&path, 4, &progress, |out| {
+        out.write_all(b"1\n2\n3\n")?;
+        progress.cancel();
+        out.write_all(b"4\n")
+    });
+    assert_eq!((outcome, progress.fraction()), (Err(FileError::new(&path, "cancelled")), 0.75));
+    assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+}
+
+#[test]
 fn a_folder_or_a_missing_one_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     assert_eq!(save(folder.path(), "").unwrap_err().cause, "a folder, not a file");

@@ -94,7 +94,7 @@ impl Keeper {
         self.kept = Some((run.clone(), Instant::now()));
     }
 
-    /// Given once, and not again until writing has worked in between.
+    /// Given once for each run, however often writing fails.
     pub fn failure(&self) -> Option<FileError> {
         self.failures.try_recv().ok()
     }
@@ -124,6 +124,7 @@ struct Writer {
     waiting: Option<Snapshot>,
     /// Set while writing fails.
     retry_at: Option<Instant>,
+    has_told: bool,
 }
 
 impl Writer {
@@ -149,7 +150,7 @@ impl Writer {
             Order::Keep(snapshot) => self.waiting = Some(snapshot),
             Order::Adopt(locker) => self.locker = Some(locker),
             Order::Forget => {
-                (self.waiting, self.journal) = (None, None);
+                (self.waiting, self.journal, self.has_told) = (None, None, false);
                 // At worst, a run that was saved is offered once more.
                 _ = self.locker.take().map(Locker::remove);
             }
@@ -163,7 +164,8 @@ impl Writer {
             Err(_) if snapshot.progress.check().is_err() => {}
             Err(error) => {
                 self.waiting = Some(snapshot);
-                if self.retry_at.replace(Instant::now() + RETRY_INTERVAL).is_none() {
+                self.retry_at = Some(Instant::now() + RETRY_INTERVAL);
+                if !std::mem::replace(&mut self.has_told, true) {
                     tell(FileError::from_io(&self.shelf, &error));
                 }
             }

@@ -6,9 +6,11 @@ use egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
 
 use super::window::Window;
 use crate::{
+    analysis::compare::Runner,
     fixtures::wait_for_left_runs,
     ui::{
         command::Filing,
+        compare::Comparing,
         recovering::Recovering,
         session::{Editing, Tuning},
     },
@@ -136,6 +138,10 @@ fn every_way_out_asks_first_and_cancelling_keeps_both_runs() {
         window.click("Cancel");
         assert!(window.session().run.is_same_as(&run));
     }
+    // A side of the comparison holds only a copy.
+    window.send(Comparing::WithBranch(0));
+    window.send(Comparing::Open(Runner::B, path.clone()));
+    assert!(window.session().run.is_same_as(&run) && window.session().is_unsaved);
     window.abandon(shelf, 2);
 }
 
