@@ -2,6 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader},
+    iter,
     path::Path,
     process::Stdio,
     sync::Arc,
@@ -95,7 +96,7 @@ fn kill_once(victim: Victim, test: &str, seed: u64) -> Duration {
     let mut process = child::command(test, folder).stdout(Stdio::piped()).spawn().unwrap();
     let lines = BufReader::new(process.stdout.take().unwrap()).lines().map_while(Result::ok);
     let mut played = lines.filter_map(|line| line.split_once(PLAYED)?.1.parse().ok());
-    played.next().expect("the child reaches step 0");
+    let first: u64 = played.next().expect("the child begins to play");
     while victim.steps_on_disk(folder).is_none() {
         thread::sleep(STEP);
     }
@@ -111,7 +112,7 @@ fn kill_once(victim: Victim, test: &str, seed: u64) -> Duration {
     let host = host_for(&[fixtures::racer(), fixtures::turret()], &run.branch().info).unwrap();
     let verified = check::verify(&run, &host, &Progress::default()).unwrap();
     assert!(verified.failure.is_none() && furthest_step(&run) >= on_disk, "seed {seed}");
-    let first_lost = played.nth(furthest_step(&run) as usize);
+    let first_lost = iter::once(first).chain(played).nth(furthest_step(&run) as usize);
     first_lost.map_or(Duration::ZERO, |nanos| killed.saturating_sub(Duration::from_nanos(nanos)))
 }
 

@@ -154,8 +154,10 @@ fn a_window_that_is_killed_in_live_play_leaves_its_run_to_the_next() {
     let screen = Screen::new();
     let focused = |arguments: &str| {
         let window = screen.start(arguments);
-        let focus =
-            format!("search --all --onlyvisible --pid {} windowfocus --sync", window.0.id());
+        let focus = format!(
+            "search --all --onlyvisible --pid {} --name ^Tickscope$ windowfocus --sync",
+            window.0.id()
+        );
         wait_for(|| screen.xdotool(&focus).then_some(()));
         window
     };

@@ -214,6 +214,7 @@ fn on_a_full_disk_play_goes_on_and_a_save_leaves_the_old_file() {
     window.send(crate::ui::session::Transport::Speed(4));
     window.press(Key::P);
     window.wait_until(|window| window.app().error.is_some());
+    window.settle();
     window.assert_shows("No recovery file can be written in ");
     window.click("Dismiss");
     let step = window.step();
