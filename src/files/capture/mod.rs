@@ -81,8 +81,9 @@ pub fn capture_of(table: &Table, name: String, process: Option<&str>) -> Result<
         Some(chain) => format!("{} of {}", times.origin, chain.description),
         None => times.origin,
     };
+    let processes = chain.as_ref().map_or(Vec::new(), |chain| chain.processes.clone());
     let (process, is_sampled) = (chain.map(|chain| chain.process), sampling_seconds.is_some());
-    let capture = Capture { name, frames_ns, process, origin, is_sampled, warnings };
+    let capture = Capture { name, frames_ns, process, processes, origin, is_sampled, warnings };
     match capture.length_ns().checked_div(capture.frames_ns.len() as u64) {
         Some(mean_ns) if MEAN_FRAME_NS.contains(&mean_ns) => Ok(capture),
         Some(mean_ns) => Err(format!(

@@ -13,6 +13,8 @@ const MOST_LISTED: usize = 12;
 
 pub struct SwapChain {
     pub process: String,
+    /// Of the whole table, the busiest first.
+    pub processes: Vec<String>,
     pub description: String,
     pub rows: Vec<usize>,
 }
@@ -41,8 +43,9 @@ pub fn busiest(heads: &Heads<'_>, wanted: Option<&str>) -> Result<Option<SwapCha
             None => stem(&process) != COMPOSITOR,
         }
     };
+    let processes = first_few(chains.iter().map(|rows| text(program, rows[0])));
     let Some(chosen) = chains.iter().position(is_eligible) else {
-        return Err(none_eligible(wanted, chains.iter().map(|rows| text(program, rows[0]))));
+        return Err(none_eligible(wanted, &processes));
     };
 
     let [process, _, address] = texts(&chains[chosen]);
@@ -50,22 +53,26 @@ pub fn busiest(heads: &Heads<'_>, wanted: Option<&str>) -> Result<Option<SwapCha
     if chains.len() > 1 && !address.is_empty() {
         description += &format!(" at {address}, out of {}", counted(chains.len(), "swap chain"));
     }
-    Ok(Some(SwapChain { process, description, rows: chains.swap_remove(chosen) }))
+    Ok(Some(SwapChain { process, processes, description, rows: chains.swap_remove(chosen) }))
 }
 
-fn none_eligible(wanted: Option<&str>, processes: impl Iterator<Item = String>) -> String {
+fn none_eligible(wanted: Option<&str>, processes: &[String]) -> String {
     let Some(wanted) = wanted else {
         return "it holds only frames of the desktop compositor; \
                 ask for the process dwm.exe to play those"
             .into();
     };
+    format!("it has no process {wanted}, only {}", processes.join(", "))
+}
+
+fn first_few(processes: impl Iterator<Item = String>) -> Vec<String> {
     let mut names = Vec::new();
     for process in processes {
         if names.len() < MOST_LISTED && !names.contains(&process) {
             names.push(process);
         }
     }
-    format!("it has no process {wanted}, only {}", names.join(", "))
+    names
 }
 
 fn stem(process: &str) -> String {

@@ -28,6 +28,8 @@ pub struct Capture {
     pub frames_ns: Vec<u64>,
     /// The program that drew these frames, if the file tells programs apart.
     pub process: Option<String>,
+    /// The busiest programs in the file, which could be asked for instead.
+    pub processes: Vec<String>,
     /// Which column and which swap chain were read.
     pub origin: String,
     /// The file holds only some of the frames that were drawn.

@@ -11,7 +11,10 @@ use crate::{
         desk::Desk,
         session::Pacing,
         theme::{self, Palette},
-        widgets::{Icon, name_field, named, split_row, strong, text_field, tiny_button, weak_note},
+        widgets::{
+            Icon, dropdown, name_field, named, split_row, strong, text_field, tiny_button,
+            weak_note,
+        },
     },
     words::{counted, grouped, milliseconds},
 };
@@ -61,6 +64,7 @@ impl PacingPanel {
                 let mut played = pacer.trials.iter().zip(&self.strips);
                 let found = played.find(|(trial, _)| trial.schedule == *schedule);
                 show_title(ui, desk, schedule, found.map(|(trial, _)| trial));
+                show_process(ui, desk, schedule);
                 if let Some((trial, strip)) = found {
                     show_strip(ui, trial, strip);
                     show_figures(ui, trial);
@@ -117,6 +121,18 @@ fn show_title(ui: &mut Ui, desk: &mut Desk<'_>, schedule: &Schedule, trial: Opti
     split_row(ui, right, |ui| {
         let about = schedule.capture().map_or(schedule.to_string(), |it| it.origin.clone());
         ui.label(strong(&label)).on_hover_text(about);
+    });
+}
+
+/// For a capture of several programs.
+fn show_process(ui: &mut Ui, desk: &mut Desk<'_>, schedule: &Schedule) {
+    let Some(capture) = schedule.capture().filter(|it| it.processes.len() > 1) else { return };
+    let current = capture.process.as_deref().unwrap_or_default();
+    dropdown(ui, &format!("Process of {}", capture.name), format!("Frames of {current}"), |ui| {
+        for process in &capture.processes {
+            let is_picked = ui.selectable_label(process == current, process).clicked();
+            desk.out.send_if(is_picked, Pacing::Process(schedule.clone(), process.clone()));
+        }
     });
 }
 

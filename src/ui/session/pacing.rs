@@ -18,6 +18,8 @@ pub enum Pacing {
     Add(String),
     /// Plays live on the capture at this path.
     Simulate(String),
+    /// Reads a capture again, for the frames of this process.
+    Process(Schedule, String),
     Remove(Schedule),
     SetStepCost(u64),
     /// Makes this schedule's trial the current branch.
@@ -32,10 +34,18 @@ pub struct Pacer {
     pub revision: u64,
     pub job: Option<Job<Result<Vec<Trial>, PacingError>>>,
     pub reading: Option<Job<Result<Schedule, String>>>,
-    /// The capture being read is for live play.
-    reads_for_live: bool,
+    /// What is being read, and what for.
+    request: (String, Use),
+    /// Each capture that has been read, and its path.
+    paths: Vec<(Schedule, String)>,
     /// What the trials were played on.
     basis: Option<Basis>,
+}
+
+enum Use {
+    Compare,
+    Live,
+    Replace(Schedule),
 }
 
 type Basis = (Lineage, usize, Conditions);
@@ -49,7 +59,8 @@ impl Default for Pacer {
             revision: 0,
             job: None,
             reading: None,
-            reads_for_live: false,
+            request: (String::new(), Use::Compare),
+            paths: Vec::new(),
             basis: None,
         }
     }
@@ -59,8 +70,13 @@ impl Session {
     pub fn pace(&mut self, command: Pacing) -> Handled {
         match command {
             Pacing::Compare => self.compare_schedules()?,
-            Pacing::Add(text) => self.read_schedule(text, false),
-            Pacing::Simulate(text) => self.read_schedule(text, true),
+            Pacing::Add(text) => self.read_schedule(text, None, Use::Compare),
+            Pacing::Simulate(text) => self.read_schedule(text, None, Use::Live),
+            Pacing::Process(old, process) => {
+                let known = self.pacer.paths.iter().find(|(capture, _)| *capture == old);
+                let (_, path) = known.ok_or("That schedule is not a capture.")?;
+                self.read_schedule(path.clone(), Some(process), Use::Replace(old));
+            }
             Pacing::Remove(schedule) => self.pacer.schedules.retain(|kept| *kept != schedule),
             Pacing::SetStepCost(ns) => self.pacer.step_cost_ns = ns,
             Pacing::Open(schedule) => {
@@ -100,10 +116,10 @@ impl Session {
         Ok(())
     }
 
-    fn read_schedule(&mut self, text: String, for_live: bool) {
-        self.pacer.reads_for_live = for_live;
+    fn read_schedule(&mut self, text: String, process: Option<String>, purpose: Use) {
+        self.pacer.request = (text.clone(), purpose);
         self.pacer.reading =
-            Some(Job::spawn(&self.wake, move |_| schedule_from(text.trim(), None)));
+            Some(Job::spawn(&self.wake, move |_| schedule_from(text.trim(), process.as_deref())));
     }
 
     pub(super) fn poll_pacer(&mut self) -> Handled {
@@ -115,14 +131,24 @@ impl Session {
         else {
             return Ok(());
         };
+        let (path, purpose) =
+            std::mem::replace(&mut self.pacer.request, (String::new(), Use::Compare));
         if let Some(capture) = schedule.capture() {
+            self.pacer.paths.retain(|(known, _)| *known != schedule);
+            self.pacer.paths.push((schedule.clone(), path));
             let warnings: String = capture.warnings.iter().map(|it| format!("; {it}")).collect();
             self.say(format!("{}: read {}{warnings}.", capture.name, capture.origin));
+        }
+        if let Use::Replace(old) = &purpose {
+            self.pacer.schedules.retain(|kept| kept != old);
+            if self.deck.schedule.as_ref() == Some(old) {
+                self.deck.schedule = Some(schedule.clone());
+            }
         }
         if !self.pacer.schedules.contains(&schedule) {
             self.pacer.schedules.insert(0, schedule.clone());
         }
-        if self.pacer.reads_for_live {
+        if matches!(purpose, Use::Live) {
             self.deck.schedule = Some(schedule);
         } else if self.lanes().frame_count() > 0 {
             self.compare_schedules()?;

@@ -43,3 +43,21 @@ fn a_capture_drives_live_play() {
     window.click("Frame forward");
     assert_eq!(window.step(), 3);
 }
+
+#[test]
+fn another_process_of_a_capture_is_picked() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("desk.csv");
+    let rows = "game.exe,10\ngame.exe,10\neditor.exe,50\n".repeat(4);
+    std::fs::write(&path, format!("Application,MsBetweenPresents\n{rows}")).unwrap();
+    let mut window = Window::open(&[]);
+    window.send(Pacing::Add(path.display().to_string()));
+    let first_frames_ms = |window: &Window| -> Vec<u64> {
+        let captures = window.session().pacer.trials.iter().filter_map(|it| it.schedule.capture());
+        captures.map(|capture| capture.frames_ns[0] / 1_000_000).collect()
+    };
+    assert_eq!(first_frames_ms(&window), [10]);
+    window.click("Process of desk.csv");
+    window.click("editor.exe");
+    assert_eq!(first_frames_ms(&window), [50]);
+}
