@@ -130,7 +130,9 @@ impl Telemetry {
 
     /// The channels that could serve as distance: they rise, and within a lap they never fall.
     pub fn rising_tracks(&self) -> impl Iterator<Item = &Track> {
-        self.tracks.iter().filter(|track| match self.source {
+        // A count of laps or checkpoints rises too, but says nothing of the way between them.
+        let is_count = |track: &&Track| matches!(track.role, Some(Role::Lap | Role::Checkpoint));
+        self.tracks.iter().filter(move |track| !is_count(track)).filter(|track| match self.source {
             Source::Recording => only_rises(&track.values),
             Source::Log { .. } => {
                 self.laps.iter().all(|lap| only_rises(&track.values[lap.rows.clone()]))

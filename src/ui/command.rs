@@ -8,9 +8,9 @@ use super::{
     controls::{Handling, Mapping},
     layout::{Pane, Workspace},
     recovering::Recovering,
-    session::{Checking, Editing, Finding, Pacing, Probing, Transport, Tuning},
+    session::{Checking, Editing, Finding, Pacing, Picking, Probing, Transport, Tuning},
 };
-use crate::analysis::compare::Runner;
+use crate::analysis::{compare::Runner, search::Direction};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -19,6 +19,7 @@ pub enum Command {
     Viewing(Viewing),
     Transport(Transport),
     Editing(Editing),
+    Picking(Picking),
     Tuning(Tuning),
     Finding(Finding),
     Probing(Probing),
@@ -31,11 +32,19 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether it moves through the open run or changes it.
+    pub fn acts_on_run(&self) -> bool {
+        match self {
+            Self::Transport(command) => !matches!(command, Transport::Keys(_)),
+            other => matches!(other, Self::Editing(_) | Self::Picking(_) | Self::Finding(_)),
+        }
+    }
+
     /// Whether it must wait for a recording that is still being read. Play asks for itself.
     pub fn needs_whole_run(&self) -> bool {
         use Filing::{ExportChannels, Save, SaveAs};
         match self {
-            Self::Editing(editing) => !matches!(editing, Editing::Select(_)),
+            Self::Editing(_) => true,
             Self::Filing(filing) => matches!(filing, Save | SaveAs(_) | ExportChannels(_)),
             other => matches!(other, Self::Tuning(_) | Self::Checking(_) | Self::Pacing(_)),
         }
@@ -96,6 +105,9 @@ pub enum Purpose {
 pub enum Viewing {
     Workspace(Workspace),
     Show(Pane),
+    /// Shows a pane and gives it the keyboard.
+    Focus(Pane),
+    FocusBeside(Direction),
     ResetLayout,
     ToggleTheme,
     ToggleBlend,
@@ -126,7 +138,7 @@ macro_rules! commands_from {
 }
 
 commands_from!(Filing, Viewing, Transport, Editing, Tuning, Finding, Probing, Comparing);
-commands_from!(Checking, Pacing);
+commands_from!(Checking, Pacing, Picking);
 commands_from!(Mapping, Handling, Recovering);
 
 /// The commands sent during one frame of the window.

@@ -5,8 +5,7 @@ use egui::{Context, Theme};
 use super::{
     app::App,
     command::{Command, Viewing},
-    compare::Comparing,
-    layout::{Layouts, Pane, Workspace},
+    layout::{self, Layouts, Pane},
     notice::Notice,
     overlays::CommandPalette,
     session::{Handled, Pacing, Transport, Tuning},
@@ -15,25 +14,20 @@ use crate::history::cursor::Axis;
 
 impl App {
     pub(super) fn apply(&mut self, ctx: &Context, command: Command) {
-        let acts_on_run = match &command {
-            Command::Transport(Transport::Keys { .. }) => false,
-            other => {
-                matches!(other, Command::Transport(_) | Command::Editing(_) | Command::Finding(_))
-            }
-        };
+        let command = self.redirect_to_comparison(command);
+        let acts_on_run = command.acts_on_run();
         let is_read = self.session.must_be_read();
         let handled = match command {
             _ if is_read.is_err() && command.needs_whole_run() => is_read,
             Command::Filing(command) => self.file(ctx, command),
             Command::Recovering(command) => self.recover(command),
             Command::Viewing(command) => self.view(ctx, command),
-            Command::Transport(Transport::Step(direction))
-                if self.workspace == Workspace::Compare =>
-            {
-                self.compare_runs(Comparing::Step(direction))
-            }
             Command::Transport(command) => self.session.transport(command),
             Command::Editing(command) => self.session.edit(command),
+            Command::Picking(command) => {
+                self.workspace = self.settings.layouts.show(Pane::Press);
+                self.session.pick(command)
+            }
             Command::Tuning(command) => self.tune(command),
             Command::Finding(command) => self.session.find(command),
             Command::Probing(command) => self.session.probe(command),
@@ -94,6 +88,14 @@ impl App {
             Viewing::Show(pane) => {
                 self.workspace = self.settings.layouts.show(pane);
                 self.panels.reveal(pane);
+            }
+            Viewing::Focus(pane) => {
+                self.view(ctx, Viewing::Show(pane))?;
+                layout::give_keyboard(ctx, pane);
+            }
+            Viewing::FocusBeside(direction) => {
+                let pane = self.settings.layouts.beside_focus(ctx, self.workspace, direction);
+                pane.map_or(Ok(()), |pane| self.view(ctx, Viewing::Focus(pane)))?;
             }
             Viewing::ResetLayout => self.settings.layouts = Layouts::default(),
             Viewing::ToggleTheme => {

@@ -5,17 +5,17 @@ use egui::{CentralPanel, Frame, Margin, Panel, Ui};
 use super::{
     app::App,
     command::{Outbox, Overlay},
-    compare::ComparePanels,
     desk::Desk,
-    dialogs,
-    layout::{self, Contents, Pane, Workspace},
+    dialogs, focus,
+    layout::{self, Pane, Workspace},
     overlays,
-    panels::Panels,
+    panels::Docked,
     status, theme, toolbar,
 };
 
 impl App {
     pub(super) fn draw(&mut self, ui: &mut Ui, out: &mut Outbox) {
+        focus::before_drawing(ui.ctx());
         let (work, workspace) = (self.work(), self.workspace);
         // Docking changes the tree while the panels read the other settings.
         let mut tree = std::mem::replace(
@@ -76,23 +76,6 @@ impl App {
         }
         self.dialogs.show(ui.ctx(), out);
         *self.settings.layouts.tree(workspace) = tree;
-    }
-}
-
-struct Docked<'a, 'desk> {
-    panels: &'a mut Panels,
-    compare: &'a mut ComparePanels,
-    desk: &'a mut Desk<'desk>,
-}
-
-impl Contents for Docked<'_, '_> {
-    fn body(&mut self, ui: &mut Ui, pane: Pane) {
-        self.panels.body(ui, self.desk, pane);
-        self.compare.body(ui, self.desk, pane);
-    }
-
-    fn header(&mut self, ui: &mut Ui, pane: Pane) {
-        self.panels.header(ui, self.desk, pane);
-        self.compare.header(ui, self.desk, pane);
+        focus::after_drawing(ui);
     }
 }

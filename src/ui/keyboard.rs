@@ -1,13 +1,15 @@
 //! Shares the keyboard between the game, the debugger's commands and the panels' fields.
 
-use egui::{Context, Event, Key, KeyboardShortcut, Modifiers, PointerButton};
+use egui::{Context, Event, Key, KeyboardShortcut, Modifiers, PointerButton, Popup};
 
 use super::{
     command::Outbox,
     controls::{Controls, Source},
+    focus,
     session::Transport,
     verbs::{VERBS, Verb},
 };
+use crate::analysis::search::Direction;
 
 const BUTTONS: [PointerButton; egui::NUM_POINTER_BUTTONS] = {
     use PointerButton::{Extra1, Extra2, Middle, Primary, Secondary};
@@ -38,7 +40,7 @@ impl Keyboard {
     /// The keys that give this command, now that the game has taken its own.
     pub fn shortcut(&self, verb: &Verb) -> Option<KeyboardShortcut> {
         let mut shortcut = verb.shortcut?;
-        if self.is_game_key(shortcut.logical_key) {
+        if shortcut.modifiers.is_none() && self.is_game_key(shortcut.logical_key) {
             shortcut.modifiers |= Modifiers::COMMAND;
         }
         Some(shortcut)
@@ -55,22 +57,39 @@ impl Keyboard {
 
     /// `has_dialog` silences everything, and `shows_game` lets the game listen.
     pub fn read(&mut self, ctx: &Context, has_dialog: bool, shows_game: bool, out: &mut Outbox) {
-        let is_typing = has_dialog || ctx.text_edit_focused();
+        let has_dialog = has_dialog || ctx.memory(|memory| memory.top_modal_layer().is_some());
+        let (has_menu, is_typing) = (Popup::is_any_open(ctx), ctx.text_edit_focused());
+        let was_in_panel = self.owner == Owner::Panel;
         self.owner = match ctx.memory(|memory| memory.focused()) {
             _ if !ctx.input(|input| input.focused) => Owner::Elsewhere,
             Some(_) => Owner::Panel,
-            None if has_dialog => Owner::Panel,
+            None if has_dialog || has_menu => Owner::Panel,
             None if shows_game && !self.controls.map.bindings.is_empty() => Owner::Game,
             None => Owner::Debugger,
         };
         for event in ctx.input(|input| input.events.clone()) {
             let Event::Key { key, pressed, repeat, modifiers, .. } = event else { continue };
+            let has_ctrl = modifiers.command || modifiers.ctrl;
             if !pressed {
                 self.controls.release(Source::Key(key));
-            } else if self.owner == Owner::Game && self.is_game_key(key) && !modifiers.command {
+            } else if (key == Key::Escape && was_in_panel) || focus::takes_key(ctx, key, modifiers)
+            {
+                continue;
+            } else if self.owner == Owner::Game && self.is_game_key(key) && !has_ctrl {
+                focus::stay(ctx);
                 let key = Source::Key(key);
                 if repeat { self.controls.repeat(key) } else { self.controls.press(key) }
-            } else if let Some(verb) = self.verb_for(key, modifiers).filter(|_| !is_typing) {
+            } else if key == Key::Tab && !has_ctrl && !modifiers.alt && !has_dialog && !has_menu {
+                focus::advance(
+                    ctx,
+                    if modifiers.shift { Direction::Back } else { Direction::Forward },
+                );
+            } else if let Some(verb) = self.verb_for(key, modifiers)
+                && !has_dialog
+                && (!is_typing || verb.leaves_fields())
+            {
+                // To a field, Ctrl+K would mean "delete the rest".
+                ctx.input_mut(|input| input.consume_key(modifiers, key));
                 // What came before the command is heard before it.
                 self.send_game_keys(out);
                 out.send_if(!repeat || verb.repeats(), verb.command.clone());
@@ -106,8 +125,8 @@ impl Keyboard {
             self.shortcut(verb).is_some_and(|KeyboardShortcut { modifiers, logical_key }| {
                 // Some layouts need Shift or AltGr for a sign, so a plain key ignores them.
                 let is_plain = modifiers.is_none() && !held.command;
-                logical_key == key
-                    && (is_plain || held.matches_exact(modifiers | Modifiers::COMMAND))
+                let chord = if modifiers.is_none() { Modifiers::COMMAND } else { modifiers };
+                logical_key == key && (is_plain || held.matches_exact(chord))
             })
         })
     }

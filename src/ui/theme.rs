@@ -113,6 +113,11 @@ impl Palette {
         [self.run_a, self.run_b][runner.index()]
     }
 
+    /// Round the control that has the keyboard.
+    pub fn ring(&self) -> Stroke {
+        Stroke::new(2.0, self.accent)
+    }
+
     /// For plots of one run.
     pub fn series(&self, index: usize) -> Color32 {
         let colours = [self.accent, self.good, self.alpha, self.bad, self.weak];
@@ -219,6 +224,5 @@ fn colour(visuals: &mut Visuals, palette: &Palette) {
     }
     widgets.inactive.bg_fill = palette.hovered;
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, palette.rule);
-    // Also the look of the widget that has the keyboard.
     widgets.active.bg_stroke = Stroke::new(1.0, palette.accent);
 }

@@ -85,6 +85,9 @@ fn menu_items(ui: &mut Ui, desk: &mut Desk<'_>, menu: Menu) {
             ui.separator();
         }
         group.iter().for_each(|verb| desk.menu_item(ui, verb));
+        if menu == Menu::View && index == 1 {
+            ui.menu_button("Go to panel", |ui| menu_items(ui, desk, Menu::Panels));
+        }
         if menu == Menu::File && index == 0 && !desk.settings.recent_files.is_empty() {
             ui.menu_button("Open recent", |ui| {
                 for path in &desk.settings.recent_files {

@@ -10,7 +10,7 @@ use super::{
     compare::Comparing,
     layout::{Pane, Workspace},
     recovering::Recovering,
-    session::{Checking, Editing, Finding, Pacing, Transport, Tuning},
+    session::{Checking, Editing, Finding, Pacing, Picking, Transport, Tuning},
 };
 use crate::{
     analysis::{
@@ -27,6 +27,8 @@ pub enum Menu {
     Run,
     Compare,
     View,
+    /// Inside `View`.
+    Panels,
     Help,
 }
 
@@ -49,7 +51,7 @@ pub struct Verb {
 
 pub static VERBS: LazyLock<Vec<Verb>> = LazyLock::new(|| {
     let mut table = Table { verbs: Vec::new(), menu: Menu::File, group: 0 };
-    for add_menu in [file, edit, run, compare, view, help] {
+    for add_menu in [file, edit, run, compare, view, panels, help] {
         add_menu(&mut table);
     }
     table.verbs
@@ -70,8 +72,14 @@ impl Verb {
             Command::Transport(Transport::Step(_) | Transport::Frame(_))
                 | Command::Editing(Editing::NudgeSelected(_) | Editing::Undo | Editing::Redo)
                 | Command::Viewing(Viewing::ZoomIn | Viewing::ZoomOut)
+                | Command::Picking(_)
                 | Command::Finding(_)
         )
+    }
+
+    /// Whether its key is heard even while a field is being typed in.
+    pub fn leaves_fields(&self) -> bool {
+        matches!(self.command, Command::Viewing(Viewing::FocusBeside(_) | Viewing::Overlay(_)))
     }
 }
 
@@ -147,6 +155,8 @@ fn edit(table: &mut Table) {
         .add("Undo", ctrl(Key::Z), Editing::Undo, "Takes back the last edit, rewind or change of config")
         .add("Redo", ctrl_shift(Key::Z), Editing::Redo, "Does it again");
     table.group(Menu::Edit)
+        .add("Select next press", plain(Key::E), Picking::Press(Forward), "Follows it from the frame that read it to the step that took it")
+        .add("Select previous press", ctrl_shift(Key::E), Picking::Press(Back), "Follows it from the frame that read it to the step that took it")
         .add("Move press earlier", plain(Key::J), Editing::NudgeSelected(Back), "By one frame, with its release")
         .add("Move press later", plain(Key::L), Editing::NudgeSelected(Forward), "By one frame, with its release")
         .add("Remove press", plain(Key::Delete), Editing::RemoveSelected, "Removes the selected press and its release");
@@ -221,10 +231,15 @@ fn view(table: &mut Table) {
     table.group(Menu::View)
         .add("Debug", ctrl(Key::Num1), Viewing::Workspace(Workspace::Debug), "The scene, the timeline and the state")
         .add("Compare", ctrl(Key::Num2), Viewing::Workspace(Workspace::Compare), "Two runs by distance");
+    // Not COMMAND, since macOS keeps Cmd+Tab for itself.
+    let tab = |modifiers: Modifiers| Some(KeyboardShortcut::new(modifiers, Key::Tab));
     table.group(Menu::View)
-        .add("Zoom timeline in", plain(Key::F10), Viewing::ZoomIn, "About the cursor")
-        .add("Zoom timeline out", plain(Key::F9), Viewing::ZoomOut, "About the cursor")
-        .add("Show whole run", plain(Key::F8), Viewing::ZoomToFit, "Fits the run into the timeline")
+        .add("Next panel", tab(Modifiers::CTRL), Viewing::FocusBeside(Forward), "Gives it the keyboard. Tab goes from control to control, and Esc leaves")
+        .add("Previous panel", tab(Modifiers::CTRL | Modifiers::SHIFT), Viewing::FocusBeside(Back), "Gives it the keyboard");
+    table.group(Menu::View)
+        .add("Zoom in", plain(Key::F10), Viewing::ZoomIn, "The timeline or the comparison, about the cursor")
+        .add("Zoom out", plain(Key::F9), Viewing::ZoomOut, "The timeline or the comparison, about the cursor")
+        .add("Show whole run", plain(Key::F8), Viewing::ZoomToFit, "Fits the run into the timeline or the comparison")
         .add("By frame or by step", plain(Key::T), Viewing::ToggleAxis, "What happened in order, or this branch's line of steps");
     table.group(Menu::View)
         .add("Large scene", plain(Key::F11), Viewing::ToggleLargeScene, "Gives the scene the whole window, for playing")
@@ -232,6 +247,31 @@ fn view(table: &mut Table) {
         .add("Trails", None, Viewing::ToggleTrails, "Shows where the player was and will be")
         .add("Dark or light theme", None, Viewing::ToggleTheme, "Switches the colours")
         .add("Reset layout", None, Viewing::ResetLayout, "Puts every panel back");
+}
+
+#[rustfmt::skip]
+fn panels(table: &mut Table) {
+    use Viewing::Focus;
+    table.group(Menu::Panels)
+        .add("Scene panel", None, Focus(Pane::Scene), "The game as it draws itself")
+        .add("Timeline panel", None, Focus(Pane::Timeline), "Frames, steps, input and timers")
+        .add("State panel", None, Focus(Pane::State), "The state at the cursor, and what its step changed")
+        .add("Events panel", None, Focus(Pane::Events), "Every event, and what became of it")
+        .add("Plots panel", None, Focus(Pane::Plots), "Channels and fields by step")
+        .add("Press panel", None, Focus(Pane::Press), "Follows, moves and adds presses")
+        .add("Find panel", None, Focus(Pane::Find), "Searches, breakpoints and bookmarks")
+        .add("Branches panel", None, Focus(Pane::Branches), "The futures that were kept")
+        .add("Config panel", None, Focus(Pane::Config), "The config as controls")
+        .add("Range panel", None, Focus(Pane::Range), "One number at several values")
+        .add("Pacing panel", None, Focus(Pane::Pacing), "The run under other frame rates")
+        .add("Check panel", None, Focus(Pane::Check), "Determinism, and differences between runs");
+    table.group(Menu::Panels)
+        .add("Compare panel", None, Focus(Pane::Compare), "The delta and the channels of two runs")
+        .add("Course panel", None, Focus(Pane::Course), "The map, coloured by who gains")
+        .add("Ghost panel", None, Focus(Pane::Ghost), "Both runs in one scene")
+        .add("Splits panel", None, Focus(Pane::Splits), "The verdict and the sector times")
+        .add("Laps panel", None, Focus(Pane::Laps), "The laps of each run")
+        .add("Presses panel", None, Focus(Pane::Presses), "Each press beside the other run's");
 }
 
 #[rustfmt::skip]
@@ -244,6 +284,18 @@ fn help(table: &mut Table) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ui::layout::Layouts;
+
+    #[test]
+    fn every_panel_can_be_gone_to() {
+        for workspace in [Workspace::Debug, Workspace::Compare] {
+            for tile in Layouts::default().tree(workspace).tiles.tiles() {
+                if let egui_tiles::Tile::Pane(pane) = tile {
+                    assert_eq!(Verb::of(Viewing::Focus(*pane)).label, format!("{pane:?} panel"));
+                }
+            }
+        }
+    }
 
     #[test]
     fn no_two_verbs_share_a_label_a_command_or_a_key() {

@@ -134,7 +134,7 @@ pub fn edit_in_place(ui: &mut Ui, id: Id, text: &str, name: &str, hint: &str) ->
     (was_edited && response.lost_focus() && draft != text).then_some(draft)
 }
 
-/// A button that shows the current choice and opens a menu. Screen readers hear `name`.
+/// A button that shows the current choice and opens a menu. Screen readers hear `name` first.
 pub fn dropdown(
     ui: &mut Ui,
     name: &str,
@@ -142,10 +142,13 @@ pub fn dropdown(
     menu: impl FnOnce(&mut Ui),
 ) -> Response {
     let caret = RichText::new("▾").font(theme::mono()).weak();
-    let (response, _) = MenuButton::new((current.into(), caret)).ui(ui, |ui| {
+    let current = current.into();
+    let value = current.text().to_owned();
+    let (response, _) = MenuButton::new((current, caret)).ui(ui, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         menu(ui);
     });
+    ui.ctx().accesskit_node_builder(response.id, |node| node.set_value(value));
     named(response, name)
 }
 

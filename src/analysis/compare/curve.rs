@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::{
     ChannelPair, Comparison, Runner,
+    side::SAMPLE_REACH_S,
     trace::{Trace, at_or_before, share_of},
 };
 use crate::history::series::{Extent, Series};
@@ -85,12 +86,16 @@ impl Curve {
 
     /// `None` in a gap, and beyond either end.
     pub fn value_at(&self, x: f64) -> Option<f64> {
+        self.reading_at(x).filter(|value| value.is_finite())
+    }
+
+    /// The same, but with the NaN or infinity that makes a gap.
+    pub fn reading_at(&self, x: f64) -> Option<f64> {
         (*self.places.first()?..=*self.places.last()?).contains(&x).then_some(())?;
         let (before, after, share) = self.around(x);
         let values = self.series.values();
         let change = values[after] - values[before];
-        let value = values[before] + if change.is_finite() { change * share } else { 0.0 };
-        value.is_finite().then_some(value)
+        Some(values[before] + if change.is_finite() { change * share } else { 0.0 })
     }
 
     /// Over the part of the curve between two places, given in either order.
@@ -151,15 +156,20 @@ impl Comparison {
         }))
     }
 
-    /// One side's channel. A recording keeps its NaNs, to be shown as gaps.
+    /// One side's channel. NaN makes a gap, but in a log only once it has lasted too long to be a
+    /// slow channel's wait for its next sample.
     pub fn channel_along(&self, pair: &ChannelPair, runner: Runner, along: Along) -> Curve {
         let (side, (values, conversion)) = (self.side(runner), self.values(pair, runner));
-        let trace = &side.trace;
+        let (trace, mut sampled_s) = (&side.trace, f64::NEG_INFINITY);
         let rows = along.places(trace).iter().zip(trace.time_s()).zip(&values[trace.rows()]);
-        Curve::new(
-            rows.filter(|(_, value)| side.telemetry.is_recording() || !value.is_nan())
-                .map(|((&x, &time_s), &value)| [x, time_s, conversion.apply(value).into()]),
-        )
+        Curve::new(rows.filter_map(|((&x, &time_s), &value)| {
+            if !value.is_nan() {
+                sampled_s = time_s;
+            } else if !side.telemetry.is_recording() && time_s - sampled_s <= SAMPLE_REACH_S {
+                return None;
+            }
+            Some([x, time_s, conversion.apply(value).into()])
+        }))
     }
 
     /// `b` minus `a`, at every sample of either.
@@ -167,9 +177,8 @@ impl Comparison {
         let mut places = [a.places.as_slice(), &b.places].concat();
         places.sort_by(f64::total_cmp);
         places.dedup();
-        Curve::new(places.into_iter().map(|x| {
-            let difference = b.value_at(x).zip(a.value_at(x)).map(|(b, a)| b - a);
-            [x, along.time_at(&self.a.trace, x), difference.unwrap_or(f64::NAN)]
+        Curve::new(places.into_iter().filter_map(|x| {
+            Some([x, along.time_at(&self.a.trace, x), b.reading_at(x)? - a.reading_at(x)?])
         }))
     }
 }

@@ -199,6 +199,13 @@ fn mismatch(a: &Side, b: &Side) -> Option<String> {
     } else if a.lap.is_none() && b.lap.is_none() {
         // Of two whole recordings the faster simply gets further.
         None
+    } else if a.unfinished_lap().or(b.unfinished_lap()).is_some() {
+        // That has a warning of its own, which explains the lengths.
+        None
+    } else if a.lap.is_none() != b.lap.is_none()
+        && [a, b].iter().all(|it| it.telemetry.is_recording())
+    {
+        Some(format!("{lengths}, since one is a lap and the other a whole recording."))
     } else if SCALE_HINT.contains(&difference) {
         Some(format!("{lengths}. If these are two lines round one course, use --scale."))
     } else if difference > *SCALE_HINT.end() {

@@ -3,10 +3,15 @@
 use std::{borrow::Cow, fmt, sync::Arc};
 
 use super::{CompareError, Options, laps, trace::Trace, wording};
-use crate::analysis::telemetry::{Distance, Source, Telemetry, name_key};
+use crate::{
+    analysis::telemetry::{Distance, Source, Telemetry, name_key},
+    words::counted,
+};
 
 /// A dip of more than this share of the run's length is worth a warning.
 const DEEP_DIP: f64 = 0.01;
+/// How long one sample of a log stands in for the empty rows beside it.
+pub(super) const SAMPLE_REACH_S: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Runner {
@@ -72,6 +77,16 @@ impl Side {
         label(&self.telemetry, self.lap)
     }
 
+    /// Of a recording's several laps, the last never reached the line, or another would follow it.
+    pub fn is_unfinished(&self, lap: i64) -> bool {
+        self.telemetry.is_recording()
+            && matches!(&self.telemetry.laps[..], [_, .., last] if last.number == lap)
+    }
+
+    pub(super) fn unfinished_lap(&self) -> Option<i64> {
+        self.lap.filter(|&lap| self.is_unfinished(lap))
+    }
+
     /// A sentence on the lap, columns and units used, and the samples left out.
     pub fn description(&self) -> String {
         format!("{}: {}", self.label(), self.particulars())
@@ -105,7 +120,7 @@ impl Side {
         ]
         .into_iter()
         .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!("{} {what}", wording::count(count, "sample")))
+        .map(|(count, what)| format!("{} {what}", counted(count, "sample")))
         .collect();
         if phrases.is_empty() { "no samples left out".to_owned() } else { phrases.join(", ") }
     }
@@ -113,17 +128,23 @@ impl Side {
     pub(super) fn warnings(&self) -> Vec<String> {
         let (telemetry, repairs) = (&self.telemetry, &self.trace.repairs);
         let mut warnings = telemetry.warnings.clone();
+        if let Some(lap) = self.unfinished_lap() {
+            let length = wording::distance(self.trace.length(), &self.unit);
+            warnings.push(format!(
+                "lap {lap} is unfinished, since the recording ends {length} into it"
+            ));
+        }
         if let Some(&(row, value)) = repairs.spikes.first() {
             warnings.push(format!(
                 "left out {} in distance, starting with {} at {:.3} s",
-                wording::count(repairs.spikes.len(), "spike"),
+                counted(repairs.spikes.len(), "spike"),
                 format!("{} {}", value as f32, self.unit).trim_end(),
                 telemetry.time_s[row]
             ));
         }
         // In a log, a slow channel leaves gaps as a matter of course.
         if repairs.gaps > 0 && telemetry.is_recording() {
-            let steps = wording::count(repairs.gaps, "step");
+            let steps = counted(repairs.gaps, "step");
             warnings.push(format!("left out {steps} whose distance is NaN or infinite"));
         }
         if repairs.deepest_dip > DEEP_DIP * self.trace.length() {
@@ -138,10 +159,9 @@ impl Side {
     /// `sample` of the rows round `time_s`, blended. In a log it looks past rows that have no
     /// sample, since a slow channel fills only some of them.
     pub(super) fn blend_at(&self, time_s: f64, sample: impl Fn(usize) -> f64) -> Option<f64> {
-        const REACH_S: f64 = 2.0;
         let (rows, row) = (self.trace.rows(), self.trace.row_at_time(time_s));
         let time_of = |row: usize| self.trace.time_s()[row - rows.start];
-        let is_near = |row: &usize| (time_of(*row) - time_s).abs() <= REACH_S;
+        let is_near = |row: &usize| (time_of(*row) - time_s).abs() <= SAMPLE_REACH_S;
         let is_sample = |row: &usize| self.telemetry.is_recording() || !sample(*row).is_nan();
 
         let earlier = (rows.start..row).rev().take_while(is_near);

@@ -102,14 +102,16 @@ impl Comparison {
                     (outside_a_s - outside_b_s).abs()
                 );
             }
+            let spent = match [outside_a_s.abs(), outside_b_s.abs()] {
+                [..TIE_S, b_s] => format!("B spends {b_s:.3} s"),
+                [a_s, ..TIE_S] => format!("A spends {a_s:.3} s"),
+                [a_s, b_s] => format!("A spends {a_s:.3} s and B {b_s:.3} s"),
+            };
             format!(
-                "The full times, {} and {}, differ by {} s, because A spends {:.3} s \
-                 and B {:.3} s outside that distance.",
+                "The full times, {} and {}, differ by {} s, because {spent} outside that distance.",
                 wording::lap_time(a_s),
                 wording::lap_time(b_s),
                 wording::signed(b_s - a_s),
-                outside_a_s.abs(),
-                outside_b_s.abs()
             )
         })
     }

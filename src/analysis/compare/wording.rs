@@ -37,11 +37,6 @@ pub fn signed(time_s: f64) -> String {
     if time_s.abs() < 0.0005 { "0.000".to_owned() } else { format!("{time_s:+.3}") }
 }
 
-/// `1 spike` or `2 spikes`.
-pub fn count(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// The first few items with commas between them, or `none`.
 pub fn list(items: &[impl Display]) -> String {
     let listed = items.iter().take(LISTED).map(ToString::to_string).collect::<Vec<_>>().join(", ");

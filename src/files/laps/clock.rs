@@ -6,8 +6,9 @@ use super::{
     field::Field,
 };
 use crate::{
-    analysis::{compare::wording, spikes::typical_rise, units::Quantity},
+    analysis::{spikes::typical_rise, units::Quantity},
     files::table::Format,
+    words::counted,
 };
 
 /// Unix time in seconds, from 2001 to 2096. Smaller units show as multiples of a thousand.
@@ -150,7 +151,7 @@ pub fn orderly_rows(time_s: &[f64], warnings: &mut Vec<String>) -> Vec<bool> {
         [(time_s.len() - timed.len(), "without a time"), (disorderly, "with time out of order")]
     {
         if count > 0 {
-            warnings.push(format!("left out {} {kind}", wording::count(count, "row")));
+            warnings.push(format!("left out {} {kind}", counted(count, "row")));
         }
     }
     kept

@@ -7,8 +7,9 @@ use super::{
     meaning,
 };
 use crate::{
-    analysis::{compare::wording, telemetry::name_key, units::Unit},
+    analysis::{telemetry::name_key, units::Unit},
     files::table::{Cells, Column, Format, Numbers},
+    words::counted,
 };
 
 pub struct Field {
@@ -111,7 +112,7 @@ impl Field {
         let unreadable = self.numbers.unreadable.as_ref()?;
         Some(format!(
             "could not read {} of \"{}\", starting with \"{}\" on line {}",
-            wording::count(unreadable.count, "cell"),
+            counted(unreadable.count, "cell"),
             self.label,
             unreadable.first_text,
             unreadable.first_line

@@ -10,7 +10,7 @@ use super::{
     layout::{ColumnLayout, Layout, is_comment},
     rows::Rows,
 };
-use crate::analysis::compare::wording;
+use crate::words::counted;
 
 const PREVIEW_ROWS: usize = 8;
 const QUOTED_LETTERS: usize = 40;
@@ -171,7 +171,7 @@ impl Tally {
     }
 
     fn warning(&self, verb: &str, kind: &str) -> Option<String> {
-        let rows = wording::count(self.count, "row");
+        let rows = counted(self.count, "row");
         (self.count > 0)
             .then(|| format!("{verb} {rows} {kind}, starting on line {}", self.first_line))
     }

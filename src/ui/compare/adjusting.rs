@@ -34,7 +34,7 @@ impl Bench {
                 self.choices += 1;
             }
             Comparing::Lap { runner, of, lap } => self.set_lap(runner, of, lap, session),
-            Comparing::Origin(origin) => setup.options.origin = origin,
+            Comparing::Origin(origin) => setup.origin = Some(origin),
             Comparing::DistanceChannel(channel) => {
                 setup.options.distance_channel = channel;
                 self.choices += 1;
@@ -67,6 +67,13 @@ impl Bench {
                     Direction::Back => places.partition_point(|&x| x < self.cursor).max(1) - 1,
                 };
                 self.cursor = inside(places.get(next).copied().unwrap_or(extent.end));
+            }
+            Comparing::Sector(direction) => {
+                let mut starts = study.sectors.iter().map(|sector| study.place_of(sector.from));
+                self.cursor = inside(match direction {
+                    Direction::Forward => starts.find(|&x| x > self.cursor).unwrap_or(extent.end),
+                    Direction::Back => starts.rfind(|&x| x < self.cursor).unwrap_or(extent.start),
+                });
             }
             Comparing::ToggleSecondCursor => {
                 let gap = 0.1 * (extent.end - extent.start);
@@ -111,11 +118,10 @@ impl Bench {
         let source = match pick {
             Pick::Live => Some(Source::Live),
             Pick::Baseline => Some(Source::Baseline),
-            Pick::OfOpenRun(index) => {
-                Some(Source::Fixed(Entrant::of_session(session, index).into()))
-            }
+            Pick::OfOpenRun(index) => (index < session.run.branches.len())
+                .then(|| Source::Fixed(Entrant::of_session(session, index).into())),
             Pick::OfRecording(index) => (self.source(runner, session))
-                .and_then(|source| Some(source.entrant(session)?.as_played()?.on_branch(index)))
+                .and_then(|source| source.entrant(session)?.as_played()?.on_branch(index))
                 .map(|entrant| Source::Fixed(entrant.into())),
             Pick::SameAsOther => self.source(runner.other(), session),
         };
@@ -128,15 +134,6 @@ impl Bench {
         self.pin(session);
         if of != runner {
             self.pick(runner, Pick::SameAsOther, session);
-        }
-        // One lap is never wanted against a whole recording, so the other side goes along.
-        if let Ok(study) = self.study().cloned()
-            && let other = study.comparison.side(runner.other())
-            && other.telemetry.is_recording()
-            && other.lap.is_some() != lap.is_some()
-        {
-            let has_it = |number: &i64| other.telemetry.laps.iter().any(|it| it.number == *number);
-            *self.setup.options.lap_mut(runner.other()) = lap.filter(has_it);
         }
         *self.setup.options.lap_mut(runner) = lap;
         self.choices += 1;

@@ -107,14 +107,15 @@ impl Played {
         self.path.as_deref().filter(|_| self.warning.is_none())
     }
 
-    pub fn on_branch(&self, current: usize) -> Entrant {
-        Entrant::Played(Self {
+    pub fn on_branch(&self, current: usize) -> Option<Entrant> {
+        self.run.branches.get(current)?;
+        Some(Entrant::Played(Self {
             title: self.title.clone(),
             path: self.path.clone(),
             run: Run { current, ..self.run.clone() },
             warning: self.warning.clone(),
             telemetry: OnceLock::new(),
-        })
+        }))
     }
 
     fn name(&self) -> String {

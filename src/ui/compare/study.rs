@@ -7,8 +7,8 @@ use std::{
 
 use super::entrant::Entrant;
 use crate::analysis::compare::{
-    Along, ChannelPair, CompareError, Comparison, Curve, Holds, LapTable, Options, Press, Runner,
-    Sector, Side, Splitting, Verdict, compare, nearest, wording,
+    Along, ChannelPair, CompareError, Comparison, Curve, Holds, LapTable, Options, Origin, Press,
+    Runner, Sector, Side, Splitting, Verdict, compare, nearest, wording,
 };
 
 const CHANNELS_AT_FIRST: usize = 3;
@@ -17,6 +17,8 @@ const CHANNELS_AT_FIRST: usize = 3;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Setup {
     pub options: Options,
+    /// Takes the place of the one in `options`. `None` leaves it to the study.
+    pub origin: Option<Origin>,
     /// Takes A's two best laps in place of those in `options`.
     pub two_laps: bool,
     pub along: Along,
@@ -29,6 +31,7 @@ pub struct Setup {
 pub struct Study {
     pub entrants: [Arc<Entrant>; 2],
     pub comparison: Comparison,
+    pub origin: Origin,
     pub along: Along,
     pub delta: Curve,
     pub plots: Vec<ChannelPlot>,
@@ -42,7 +45,7 @@ pub struct Study {
     pub laps: [LapTable; 2],
     /// The parts of the distance that the map shows one at a time. Empty if there is no map.
     pub rounds: Vec<RangeInclusive<f64>>,
-    /// The channels of both runs that could serve as distance.
+    /// The other channels of both runs that could serve as distance.
     pub rising: Vec<String>,
 }
 
@@ -69,6 +72,11 @@ impl Study {
             let laps = laps.ok_or_else(|| CompareError::OneLap { run: a.name.clone() })?;
             [options.lap_a, options.lap_b] = laps.map(Some);
         }
+        // A recording's clock runs on from lap to lap, so `Auto` would keep the gap of earlier laps.
+        let are_laps =
+            a.is_recording() && b.is_recording() && options.lap_a.and(options.lap_b).is_some();
+        options.origin =
+            setup.origin.unwrap_or(if are_laps { Origin::Start } else { Origin::Auto });
         let comparison = compare(a, b, &options)?;
 
         let usual = comparison.default_splitting();
@@ -82,8 +90,12 @@ impl Study {
         presses.sort_by(|(_, one), (_, other)| one.distance().total_cmp(&other.distance()));
         let mut rising: Vec<String> = a.rising_tracks().map(|track| track.name.clone()).collect();
         let rising_in_b: Vec<&String> = b.rising_tracks().map(|track| &track.name).collect();
-        rising.retain(|name| rising_in_b.contains(&name));
+        let is_own = |name: &String| {
+            [a, b].iter().all(|run| run.distance.as_ref().is_some_and(|own| own.name == *name))
+        };
+        rising.retain(|name| rising_in_b.contains(&name) && !is_own(name));
         Ok(Self {
+            origin: options.origin,
             along: setup.along,
             delta: comparison.delta_along(setup.along),
             plots: plots(&comparison, &setup),

@@ -16,7 +16,12 @@ mod state;
 
 use egui::Ui;
 
-use super::{desk::Desk, layout::Pane, timeline::Timeline};
+use super::{
+    compare::ComparePanels,
+    desk::Desk,
+    layout::{Contents, Pane},
+    timeline::Timeline,
+};
 
 #[derive(Default)]
 pub struct Panels {
@@ -39,31 +44,48 @@ impl Panels {
         self.is_scene_large = false;
         self.find.wants_keyboard = pane == Pane::Find;
     }
+}
 
-    pub fn body(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, pane: Pane) {
+/// Fills the docks of both workspaces.
+pub struct Docked<'a, 'desk> {
+    pub panels: &'a mut Panels,
+    pub compare: &'a mut ComparePanels,
+    pub desk: &'a mut Desk<'desk>,
+}
+
+impl Contents for Docked<'_, '_> {
+    fn body(&mut self, ui: &mut Ui, pane: Pane) {
+        let Self { panels, compare, desk } = self;
         match pane {
-            Pane::Scene => self.scene.show(ui, desk),
-            Pane::Plots => self.plots.show(ui, desk),
-            Pane::State => self.state.show(ui, desk),
-            Pane::Events => self.events.show(ui, desk),
-            Pane::Config => self.config.show(ui, desk),
-            Pane::Timeline => self.timeline.show(ui, desk),
-            Pane::Range => self.range.show(ui, desk),
+            Pane::Scene => panels.scene.show(ui, desk),
+            Pane::Plots => panels.plots.show(ui, desk),
+            Pane::State => panels.state.show(ui, desk),
+            Pane::Events => panels.events.show(ui, desk),
+            Pane::Config => panels.config.show(ui, desk),
+            Pane::Timeline => panels.timeline.show(ui, desk),
+            Pane::Range => panels.range.show(ui, desk),
             Pane::Press => press::show(ui, desk),
-            Pane::Find => self.find.show(ui, desk),
-            Pane::Pacing => self.pacing.show(ui, desk),
-            Pane::Check => self.check.show(ui, desk),
+            Pane::Find => panels.find.show(ui, desk),
+            Pane::Pacing => panels.pacing.show(ui, desk),
+            Pane::Check => panels.check.show(ui, desk),
             Pane::Branches => branches::show(ui, desk),
-            _ => {}
+            Pane::Compare => compare.charts(ui, desk),
+            Pane::Course => compare.course(ui, desk),
+            Pane::Ghost => compare.ghost(ui, desk),
+            Pane::Splits => compare.splits(ui, desk),
+            Pane::Laps => compare.laps(ui, desk),
+            Pane::Presses => compare.presses(ui, desk),
         }
     }
 
-    pub fn header(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, pane: Pane) {
+    fn header(&mut self, ui: &mut Ui, pane: Pane) {
+        let Self { panels, compare, desk } = self;
         match pane {
-            Pane::Scene => scene::header(ui, desk, self.is_scene_large),
+            Pane::Scene => scene::header(ui, desk, panels.is_scene_large),
             Pane::Plots => plots::header(ui, desk),
             Pane::Timeline => Timeline::header(ui, desk),
-            _ => {}
+            Pane::Press => press::header(ui, desk),
+            other => compare.header(ui, desk, other),
         }
     }
 }

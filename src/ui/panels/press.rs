@@ -1,20 +1,62 @@
 //! The selected edge, followed from the frame that read it to the step that took it.
 
+use std::ops::RangeInclusive;
+
 use egui::{CursorIcon, Label, RichText, ScrollArea, Sense, Ui};
 
 use crate::{
     analysis::{
-        search::Direction,
-        story::{Place, Story},
+        search::Direction::{Back, Forward},
+        story::{Place, Story, StoryLine},
     },
-    history::cursor::Cursor,
+    history::{cursor::Cursor, edit::Edit},
     ui::{
         desk::Desk,
-        session::{Editing, Transport},
+        session::{Editing, Picking, Transport},
         theme::Palette,
-        widgets::{card, strong, weak_note},
+        verbs::Verb,
+        widgets::{Icon, card, dropdown, named, split_row, strong, tiny_button, weak_note},
     },
 };
+
+const ADVICE: [&str; 3] = [
+    "Click a press or a release on the timeline to follow it from key to step.",
+    "Hollow triangles are edges as read, and solid ones as a step took them. Down is a press.",
+    "Drag one to move it, or shift-click a lane to add one.",
+];
+
+pub fn header(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let (session, lanes) = (desk.session, desk.session.lanes());
+    if session.replayer.is_err() || lanes.frame_count() == 0 {
+        return;
+    }
+    dropdown(ui, "Add a press", "Add", |ui| {
+        let frame_of = |step: u64| (lanes.exec(lanes.exec_of(step)).frame as usize).max(1);
+        ScrollArea::vertical().show(ui, |ui| {
+            let here = session.cursor.frame.max(1);
+            ui.weak("In the cursor's frame");
+            offer_presses(ui, desk, "Tap", here..=here);
+            ui.separator();
+            let Some(steps) = &session.deck.looped else {
+                ui.weak("For a hold, set a loop over it first");
+                return;
+            };
+            ui.weak("Over the loop");
+            offer_presses(ui, desk, "Hold", frame_of(*steps.start())..=frame_of(*steps.end()));
+        });
+    });
+}
+
+fn offer_presses(ui: &mut Ui, desk: &mut Desk<'_>, verb: &str, frames: RangeInclusive<usize>) {
+    let branch = desk.session.branch();
+    for control in desk.keyboard.controls.map.controls(&branch.info) {
+        let button = ui.button(format!("{verb} {}", branch.control_name(control)));
+        desk.out.send_if(
+            button.clicked(),
+            Editing::Apply(Edit::Add { control, frames: frames.clone() }),
+        );
+    }
+}
 
 pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
     let (session, palette) = (desk.session, Palette::of(ui));
@@ -22,43 +64,48 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
         match session.selected.and_then(|edge| edge.story(session.branch())) {
             Some(story) => show_story(ui, desk, story),
             None => {
-                weak_note(ui, "Click a press or a release on the timeline to follow it from key to step.");
-                weak_note(ui, "Hollow triangles are edges as read, and solid ones as a step took them. Down is a press.");
-                weak_note(ui, "Drag one to move it, or shift-click a lane to add one."); } }
-if let Some(about) = &session.about { card(ui, palette.tint(palette.accent), |ui| ui.add(Label::new(about).wrap())); }
+                ui.horizontal_wrapped(|ui| {
+                    desk.button(ui, "Previous press", Picking::Press(Back));
+                    desk.button(ui, "Next press", Picking::Press(Forward));
+                });
+                ADVICE.into_iter().for_each(|advice| weak_note(ui, advice));
+            }
+        }
+        if let Some(about) = &session.about {
+            card(ui, palette.tint(palette.accent), |ui| ui.add(Label::new(about).wrap()));
+        }
     });
 }
 
 fn show_story(ui: &mut Ui, desk: &mut Desk<'_>, story: Story) {
-    let (branch, palette) = (desk.session.branch(), Palette::of(ui));
     // Above the story, whose length changes with each click on them.
     ui.horizontal_wrapped(|ui| {
-        desk.button(ui, "Earlier", Editing::NudgeSelected(Direction::Back));
-        desk.button(ui, "Later", Editing::NudgeSelected(Direction::Forward));
+        desk.button(ui, "Earlier", Editing::NudgeSelected(Back));
+        desk.button(ui, "Later", Editing::NudgeSelected(Forward));
         desk.button(ui, "Remove", Editing::RemoveSelected);
     });
-    card(ui, palette.raised, |ui| {
-        ui.label(strong(story.title));
-        for line in story.lines {
-            let text = RichText::new(line.text).color(if line.is_outcome {
-                palette.text
-            } else {
-                palette.weak
-            });
-            let Some(place) = line.place else {
-                ui.add(Label::new(text).wrap());
-                continue;
-            };
-            let label = ui
-                .add(Label::new(text).wrap().sense(Sense::click()))
-                .on_hover_cursor(CursorIcon::PointingHand);
-            desk.out.send_if(
-                label.clicked(),
-                Transport::Seek(match place {
-                    Place::Frame(frame) => Cursor::after_frame(branch, frame),
-                    Place::Exec(exec) => Cursor::on_exec(&branch.lanes, exec),
-                }),
-            );
-        }
+    card(ui, Palette::of(ui).raised, |ui| {
+        let neighbours = |ui: &mut Ui| {
+            for (icon, direction) in [(Icon::Forward, Forward), (Icon::Back, Back)] {
+                let verb = Verb::of(Picking::Press(direction));
+                desk.out.send_if(tiny_button(ui, icon, verb.label).clicked(), verb.command.clone());
+            }
+        };
+        split_row(ui, neighbours, |ui| _ = ui.label(strong(story.title)));
+        story.lines.into_iter().for_each(|line| show_line(ui, desk, line));
     });
+}
+
+fn show_line(ui: &mut Ui, desk: &mut Desk<'_>, line: StoryLine) {
+    let (branch, palette) = (desk.session.branch(), Palette::of(ui));
+    let colour = if line.is_outcome { palette.text } else { palette.weak };
+    let label = Label::new(RichText::new(&line.text).color(colour)).wrap();
+    let cursor = match line.place {
+        Some(Place::Frame(frame)) => Cursor::after_frame(branch, frame),
+        Some(Place::Exec(exec)) => Cursor::on_exec(&branch.lanes, exec),
+        None => return drop(ui.add(label)),
+    };
+    let link = named(ui.add(label.sense(Sense::click())), &line.text);
+    desk.out
+        .send_if(link.on_hover_cursor(CursorIcon::PointingHand).clicked(), Transport::Seek(cursor));
 }

@@ -117,12 +117,9 @@ impl RangePanel {
 /// From half of a number to one and a half times it.
 fn range_around(setting: config::Setting) -> Option<Range> {
     let is_whole = setting.kind == SettingKind::Integer;
-    let value: f64 = setting
-        .value
-        .replace('_', "")
-        .parse()
-        .ok()
-        .filter(|_| is_whole || setting.kind == SettingKind::Float)?;
+    let value: f64 = setting.value.replace('_', "").parse().ok().filter(|value: &f64| {
+        value.is_finite() && (is_whole || setting.kind == SettingKind::Float)
+    })?;
     let reach = if value == 0.0 { 1.0 } else { value.abs() / 2.0 };
     let tidy =
         |end: f64| if is_whole { end.round() } else { format!("{end:.5e}").parse().unwrap_or(end) };

@@ -19,7 +19,6 @@ use crate::{
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Editing {
-    Select(Option<EdgeRef>),
     Apply(Edit),
     RemoveSelected,
     /// Moves the selected press by one frame.
@@ -76,7 +75,6 @@ impl Session {
     pub fn edit(&mut self, command: Editing) -> Handled {
         let branches = self.run.branches.len();
         match command {
-            Editing::Select(edge) => self.selected = edge,
             Editing::Apply(edit) => self.apply(edit)?,
             Editing::RemoveSelected => {
                 self.edit_selected(|control, press| Edit::Remove { control, press })?

@@ -10,6 +10,7 @@ mod live;
 mod moment;
 mod opening;
 mod pacing;
+mod picking;
 mod playback;
 mod probes;
 mod reading;
@@ -32,6 +33,7 @@ pub use self::{
     moment::{Moment, Sight},
     opening::{Source, Workshop},
     pacing::Pacing,
+    picking::Picking,
     probes::{MOST_TIMER_EXECS, Plot, Plotted, Probing},
     transport::{SPEEDS, Transport},
     tuning::{Reload, Tuning, describe_change},

@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, fs, path::PathBuf, sync::Arc};
 
-use egui::{Key, Modifiers, pos2};
+use egui::{Color32, ColorImage, Key, Modifiers, ViewportCommand, pos2};
 use egui_kittest::kittest::Queryable;
 use tempfile::{TempDir, tempdir};
 
@@ -25,14 +25,14 @@ use crate::{
     words::grouped,
 };
 
-fn write(folder: &TempDir, name: &str, text: &str) -> PathBuf {
+pub fn write(folder: &TempDir, name: &str, text: &str) -> PathBuf {
     let path = folder.path().join(name);
     fs::write(&path, text).unwrap();
     path
 }
 
 /// Laps of 1,000 m, each at one of `speeds`, with a throttle that opens from 0 to 100 over each.
-fn lap_file(folder: &TempDir, name: &str, speeds: &[f64]) -> PathBuf {
+pub fn lap_file(folder: &TempDir, name: &str, speeds: &[f64]) -> PathBuf {
     let mut text = "Lap,Time [s],Distance [m],Speed [m/s],Throttle [%]\n".to_owned();
     for (lap, speed) in (1..).zip(speeds) {
         for percent in (0..=100).map(f64::from) {
@@ -44,14 +44,18 @@ fn lap_file(folder: &TempDir, name: &str, speeds: &[f64]) -> PathBuf {
 }
 
 /// B takes 25 s and A 20 s.
-fn two_laps() -> (TempDir, Window) {
+pub fn two_laps() -> (TempDir, Window) {
     let folder = tempdir().unwrap();
     let (a, b) = (lap_file(&folder, "a.csv", &[50.0]), lap_file(&folder, "b.csv", &[40.0]));
     (folder, Window::open(&[&a, &b]))
 }
 
-fn race(folder: &TempDir, seed: u64) -> (PathBuf, Branch) {
-    let (_, branch) = fixtures::piloted(fixtures::racer(), seed, 900, "60");
+pub fn race(folder: &TempDir, seed: u64) -> (PathBuf, Branch) {
+    race_of(folder, seed, 900)
+}
+
+fn race_of(folder: &TempDir, seed: u64, steps: u64) -> (PathBuf, Branch) {
+    let (_, branch) = fixtures::piloted(fixtures::racer(), seed, steps, "60");
     let path = folder.path().join(format!("{seed}.tick"));
     recording::save(&Run::new(seed, branch.clone()), &path, &Progress::default()).unwrap();
     (path, branch)
@@ -196,8 +200,7 @@ fn the_comparison_is_exported_as_csv() {
     let (folder, mut window) = two_laps();
     let path = folder.path().join("out.csv");
     window.click("Export");
-    window.harness.get_by_label_contains("Export comparison…").click();
-    window.settle();
+    window.click_containing("Export comparison…");
     window.enter("Path", &path.to_string_lossy());
     let text = fs::read_to_string(path).unwrap();
     assert!(text.starts_with("distance [m],time A [s],time B [s],delta [s],"), "{text}");
@@ -290,4 +293,60 @@ fn live_play_has_a_running_delta_to_the_chosen_run() {
     window.click("Play");
     window.wait_until(|window| window.step() >= 60);
     window.assert_shows("behind rocket.csv");
+}
+
+#[test]
+fn laps_of_two_recordings_are_chosen_apart_and_start_level() {
+    let folder = tempdir().unwrap();
+    let [a, b] = [0, 1].map(|seed| race_of(&folder, seed, 3600).0);
+    let mut window = Window::open(&[&a, &b]);
+    let shown = |window: &Window| window.app().compare.study().unwrap().comparison.clone();
+    assert!(!window.shows("Distance channel"), "the count of laps is no distance");
+
+    window.click("Lap of A");
+    window.click_containing("Lap 2");
+    assert_eq!((shown(&window).a.lap, shown(&window).b.lap), (Some(2), None));
+    window.assert_shows("one is a lap and the other a whole recording");
+    window.click("Lap 2 for B too");
+    assert_eq!((shown(&window).b.lap, shown(&window).delta_on_entry_s()), (Some(2), 0.0));
+
+    window.click("Origin");
+    window.click_containing("Auto:");
+    window.assert_shows("B is already");
+
+    window.click("Lap of B");
+    window.click("Lap 3 unfinished");
+    window.assert_shows("1.tick: lap 3 is unfinished");
+}
+
+#[test]
+fn the_comparison_is_exported_as_a_picture() {
+    let (folder, mut window) = two_laps();
+    let path = folder.path().join("out.png");
+    window.click("Export");
+    window.click_containing("Export comparison picture…");
+    window.harness.get_by_label("Path").focus();
+    window.press_with(Modifiers::COMMAND, Key::A);
+    window.harness.event(egui::Event::Text(path.to_string_lossy().into()));
+    window.harness.key_press(Key::Enter);
+
+    // Stands in for the graphics card, which tests lack.
+    let request = |window: &Window| {
+        let mut commands =
+            window.harness.output().viewport_output.values().flat_map(|it| &it.commands);
+        commands.find_map(|command| match command {
+            ViewportCommand::Screenshot(request) => Some(request.clone()),
+            _ => None,
+        })
+    };
+    window.wait_until(|window| request(window).is_some());
+    assert!(!window.shows("Export a picture"), "the dialog would be in the picture");
+    let picture = ColorImage::new([2, 1], vec![Color32::RED, Color32::BLUE]);
+    request(&window).unwrap().complete(picture.into());
+    window.settle();
+    let saved = image::open(path).unwrap().into_rgba8();
+    assert_eq!(
+        (saved.dimensions(), saved.into_raw()),
+        ((2, 1), vec![255, 0, 0, 255, 0, 0, 255, 255])
+    );
 }

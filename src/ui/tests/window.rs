@@ -9,14 +9,21 @@ use std::{
 use egui::{Key, Modifiers, Pos2, Rect};
 use egui_kittest::{
     Harness,
-    kittest::{AccessKitNode, Queryable, by},
+    kittest::{AccessKitNode, NodeT, Queryable, by},
 };
 
 use crate::{
     fixtures,
     history::keyframes::DEFAULT_BUDGET_BYTES,
     sim::host::Host,
-    ui::{Launch, app::App, command::Command, session::Session},
+    ui::{
+        Launch,
+        app::App,
+        command::{Command, Viewing},
+        layout::Pane,
+        session::Session,
+        verbs::VERBS,
+    },
 };
 
 /// Only a hang takes this long.
@@ -24,6 +31,13 @@ const GIVE_UP: Duration = Duration::from_secs(60);
 
 pub struct Window {
     pub harness: Harness<'static, App>,
+}
+
+pub fn all_panes() -> impl Iterator<Item = Pane> {
+    VERBS.iter().filter_map(|verb| match verb.command {
+        Command::Viewing(Viewing::Focus(pane)) => Some(pane),
+        _ => None,
+    })
 }
 
 pub fn launch(hosts: Vec<Host>, targets: &[&dyn AsRef<Path>]) -> Launch {
@@ -90,6 +104,18 @@ impl Window {
         let is_control = |node: &AccessKitNode<'_>| node.role() != egui::Role::Label;
         self.harness.get(by().label(label).predicate(is_control)).click();
         self.settle();
+    }
+
+    pub fn click_containing(&mut self, words: &str) {
+        let is_button = |node: &AccessKitNode<'_>| node.role() == egui::Role::Button;
+        self.harness.get(by().label_contains(words).predicate(is_button)).click();
+        self.settle();
+    }
+
+    /// The name of the control that has the keyboard.
+    pub fn focused(&self) -> Option<String> {
+        let is_it = |node: &AccessKitNode<'_>| node.is_focused() && !node.is_root();
+        self.harness.query_by(is_it)?.accesskit_node().label()
     }
 
     pub fn click_at(&mut self, at: Pos2, modifiers: Modifiers) {

@@ -9,13 +9,12 @@ use crate::{
         cursor::Cursor,
         edit::{Edit, PressAt},
         log::{Control, RewindKind},
-        rows::Fate,
     },
     ui::{
-        command::{Command, Viewing},
+        command::Command,
         desk::Desk,
-        layout::Pane,
-        session::{Editing, Transport},
+        focus,
+        session::{Editing, Picking, Session, Transport},
     },
 };
 
@@ -100,8 +99,9 @@ impl Timeline {
         track: Rect,
         pointed: Pointed,
     ) {
-        let response = ui.interact(track, ui.scope_id().with("lanes"), Sense::CLICK | Sense::DRAG);
+        let response = ui.interact(track, ui.scope_id().with("lanes"), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Lanes"));
+        focus::scroll_by_arrows(ui, &response);
         let (is_adding, origin) =
             ui.input(|input| (input.modifiers.shift, input.pointer.press_origin()));
         let spot_at = |x: f32| Spot {
@@ -133,11 +133,13 @@ impl Timeline {
         if let Some(spot) = here.filter(|_| response.clicked()) {
             click(desk, spot, is_adding);
         }
-        if response.secondary_clicked() {
-            self.menu_at = here;
+        if focus::asks_for_menu(&response) {
+            let Session { cursor, selected, .. } = *desk.session;
+            self.menu_at =
+                here.or(Some(Spot { cursor, frame: None, control: None, edge: selected }));
         }
         if let Some(spot) = self.menu_at {
-            response.context_menu(|ui| context_menu(ui, desk, spot));
+            focus::context_menu(&response, |ui| context_menu(ui, desk, spot));
         }
         show_tip(response, canvas, pointed);
     }
@@ -158,17 +160,9 @@ fn tap(spot: Spot) -> Option<Editing> {
 }
 
 fn click(desk: &mut Desk<'_>, spot: Spot, is_adding: bool) {
-    let branch = desk.session.branch();
-    match (tap(spot).filter(|_| is_adding), spot.edge.and_then(|edge| edge.get(branch))) {
+    match (tap(spot).filter(|_| is_adding), spot.edge) {
         (Some(tap), _) => desk.out.send(tap),
-        (None, Some(edge)) => {
-            desk.out.send(Transport::Seek(match edge.fate {
-                Fate::Taken(exec) => Cursor::on_exec(&branch.lanes, exec),
-                _ => Cursor::after_frame(branch, edge.frame as usize),
-            }));
-            desk.out.send(Editing::Select(spot.edge));
-            desk.out.send(Viewing::Show(Pane::Press));
-        }
+        (None, Some(edge)) => desk.out.send(Picking::Edge(edge)),
         (None, None) => desk.out.send(Transport::Seek(spot.cursor)),
     }
 }

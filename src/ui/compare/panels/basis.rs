@@ -1,16 +1,17 @@
 //! Which laps, columns, units and origin were used, each beside the control that changes it.
 
-use egui::{Label, RichText, ScrollArea, Ui};
+use egui::{Button, Label, RichText, ScrollArea, Ui};
 
 use super::without_flags;
 use crate::{
-    analysis::compare::{Origin, Runner, wording},
+    analysis::compare::{LapRow, Origin, Runner, wording},
     ui::{
         compare::{Comparing, study::Study},
         desk::Desk,
         theme::{self, Palette},
         widgets::{dropdown, named, split_row, strong},
     },
+    words::counted,
 };
 
 const MOST_WARNINGS: usize = 2;
@@ -37,7 +38,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
     }
     let controls = |ui: &mut Ui| {
         desk.button(ui, "Scale to one length", Comparing::ToggleScale);
-        origin_menu(ui, desk);
+        origin_menu(ui, desk, study.origin);
         distance_menu(ui, desk, &study.rising);
         let has_spikes = |runner| !comparison.side(runner).trace.repairs.spikes.is_empty();
         if desk.compare.setup.options.keep_spikes || Runner::BOTH.into_iter().any(has_spikes) {
@@ -54,7 +55,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
     let (first, rest) = comparison.warnings.split_at(MOST_WARNINGS.min(comparison.warnings.len()));
     first.iter().for_each(|text| warning(ui, text));
     if !rest.is_empty() {
-        ui.menu_button(note(wording::count(rest.len(), "more warning")), |ui| {
+        ui.menu_button(note(counted(rest.len(), "more warning")), |ui| {
             rest.iter().for_each(|text| _ = ui.label(without_flags(text)));
         });
     }
@@ -67,19 +68,33 @@ fn note(text: String) -> RichText {
 fn lap_menu(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study, runner: Runner) {
     let (side, table) = (study.comparison.side(runner), &study.laps[runner.index()]);
     let name = |lap: Option<i64>| lap.map_or("Whole run".into(), |lap| format!("Lap {lap}"));
+    let about = |lap: &LapRow| match lap.complete {
+        _ if side.is_unfinished(lap.number) => "unfinished".into(),
+        false => "partial".into(),
+        true => wording::lap_time(lap.time_s),
+    };
     dropdown(ui, &format!("Lap of {runner}"), name(side.lap), |ui| {
-        let whole = side.telemetry.is_recording().then_some(None);
+        let whole = side.telemetry.is_recording().then(|| (None, String::new()));
+        let laps = table.laps.iter().map(|lap| (Some(lap.number), about(lap)));
         ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
-            for lap in whole.into_iter().chain(table.laps.iter().map(|lap| Some(lap.number))) {
-                let is_picked = ui.selectable_label(lap == side.lap, name(lap)).clicked();
-                desk.out.send_if(is_picked, Comparing::Lap { runner, of: runner, lap });
+            for (lap, about) in whole.into_iter().chain(laps) {
+                let choice = Button::selectable(lap == side.lap, name(lap)).shortcut_text(about);
+                desk.out
+                    .send_if(ui.add(choice).clicked(), Comparing::Lap { runner, of: runner, lap });
             }
         });
     });
+    // One lap is seldom wanted against a whole recording.
+    let other = study.comparison.side(runner.other());
+    if let Some(lap) = other.lap.filter(|_| side.lap.is_none() && other.telemetry.is_recording())
+        && table.laps.iter().any(|row| row.number == lap)
+    {
+        let same = ui.button(format!("Lap {lap} for {runner} too"));
+        desk.out.send_if(same.clicked(), Comparing::Lap { runner, of: runner, lap: Some(lap) });
+    }
 }
 
-pub fn origin_menu(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let current = desk.compare.setup.options.origin;
+pub fn origin_menu(ui: &mut Ui, desk: &mut Desk<'_>, current: Origin) {
     let name = format!("{current:?}").to_lowercase();
     dropdown(ui, "Origin", format!("Origin: {name}"), |ui| {
         for (origin, text) in [

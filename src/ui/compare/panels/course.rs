@@ -48,8 +48,10 @@ impl Map {
     }
 
     fn road(&self, line: &[CoursePoint], colour: Color32) -> Shape {
-        let points = line.iter().map(|point| self.place(point.position));
-        Shape::line(points.collect(), Stroke::new(ROAD_WIDTH, colour))
+        let mut points: Vec<Pos2> = line.iter().map(|point| self.place(point.position)).collect();
+        // egui turns a repeated point into NaN.
+        points.dedup();
+        Shape::line(points, Stroke::new(ROAD_WIDTH, colour))
     }
 }
 
@@ -64,6 +66,9 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
     let here = study.distance_at(bench.cursor);
     let round = study.rounds.iter().rfind(|round| *round.start() <= here).unwrap_or(longest);
     let (outline, line) = (course.line(longest, SEGMENTS), course.line(round, SEGMENTS));
+    if outline.is_empty() {
+        return empty(ui, "The positions are all NaN or infinite, so there is no map.");
+    }
     let (picture, legend) = whole.split_top_bottom_at_y(whole.bottom() - LEGEND_HEIGHT);
     let map = Map::fitting(&outline, picture.shrink(10.0));
 

@@ -63,7 +63,7 @@ fn show_run(
         laps.laps.len(),
         |ui, rows| {
             for lap in &laps.laps[rows] {
-                let row = table::row(ui, &cells(lap), &ENDS, false).rect;
+                let row = table::row(ui, &cells(lap), &ENDS).rect;
                 for (runner, place) in Runner::BOTH.into_iter().zip([2.0, 1.0]) {
                     let is_its_run = is_both || runner == of;
                     let is_on = is_its_run && study.comparison.side(runner).lap == Some(lap.number);
@@ -81,7 +81,7 @@ fn show_run(
     if let Some((possible_s, best_s)) = laps.best_possible_s.zip(best_s) {
         let cells =
             ["Ideal".into(), wording::lap_time(possible_s), wording::signed(possible_s - best_s)];
-        table::row(ui, &cells.map(|text| (text, palette.alpha)), &ENDS, false)
+        table::row(ui, &cells.map(|text| (text, palette.alpha)), &ENDS)
             .on_hover_text("The best possible lap: the sum of the best time in each sector");
     }
 }

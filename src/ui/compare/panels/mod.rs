@@ -23,6 +23,7 @@ pub struct ComparePanels {
     charts: charts::Charts,
     pickers: pickers::Pickers,
     presses: presses::PressesPanel,
+    splits: splits::SplitsPanel,
 }
 
 impl ComparePanels {
@@ -31,30 +32,50 @@ impl ComparePanels {
         self.pickers.show(ui.ctx(), desk);
     }
 
-    pub fn body(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, pane: Pane) {
-        let Ok(study) = desk.compare.study() else {
-            return match pane {
-                Pane::Compare => welcome::show(ui, desk),
-                Pane::Course => empty(ui, "Choose two runs to see where each gains."),
-                Pane::Ghost => empty(ui, "Choose two recordings to see both in one scene."),
-                Pane::Splits => empty(ui, "Choose two runs to see their sector times."),
-                Pane::Laps => empty(ui, "Choose two runs to see their laps."),
-                Pane::Presses => empty(ui, "Choose two recordings to line up their presses."),
-                _ => {}
-            };
-        };
-        match pane {
-            Pane::Compare => {
-                let strip = Panel::bottom("basis").frame(egui::Frame::NONE).resizable(false);
-                strip.show(ui, |ui| basis::show(ui, desk, study));
-                self.charts.show(ui, desk, study);
-            }
-            Pane::Course => course::show(ui, desk, study),
-            Pane::Ghost => ghost::show(ui, desk, study),
-            Pane::Splits => splits::show(ui, desk, study),
-            Pane::Laps => laps::show(ui, desk, study),
-            Pane::Presses => self.presses.show(ui, desk, study),
-            _ => {}
+    /// By this factor about the cursor, or out to everything.
+    pub fn zoom(&mut self, factor: Option<f64>) {
+        self.charts.zoom(factor);
+    }
+
+    pub fn charts(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        let Ok(study) = desk.compare.study() else { return welcome::show(ui, desk) };
+        let strip = Panel::bottom("basis").frame(egui::Frame::NONE).resizable(false);
+        strip.show(ui, |ui| basis::show(ui, desk, study));
+        self.charts.show(ui, desk, study);
+    }
+
+    pub fn course(&self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        match desk.compare.study() {
+            Ok(study) => course::show(ui, desk, study),
+            Err(_) => empty(ui, "Choose two runs to see where each gains."),
+        }
+    }
+
+    pub fn ghost(&self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        match desk.compare.study() {
+            Ok(study) => ghost::show(ui, desk, study),
+            Err(_) => empty(ui, "Choose two recordings to see both in one scene."),
+        }
+    }
+
+    pub fn splits(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        match desk.compare.study() {
+            Ok(study) => self.splits.show(ui, desk, study),
+            Err(_) => empty(ui, "Choose two runs to see their sector times."),
+        }
+    }
+
+    pub fn laps(&self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        match desk.compare.study() {
+            Ok(study) => laps::show(ui, desk, study),
+            Err(_) => empty(ui, "Choose two runs to see their laps."),
+        }
+    }
+
+    pub fn presses(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        match desk.compare.study() {
+            Ok(study) => self.presses.show(ui, desk, study),
+            Err(_) => empty(ui, "Choose two recordings to line up their presses."),
         }
     }
 

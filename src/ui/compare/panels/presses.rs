@@ -1,14 +1,15 @@
 //! Every press of both runs in order of distance, and how B's differs from A's.
 
-use egui::{Button, RichText, ScrollArea, Ui};
+use egui::{Align2, Response, ScrollArea, Ui, vec2};
 
 use crate::{
     analysis::compare::{Press, nearest, wording},
     ui::{
         compare::{Comparing, study::Study},
         desk::Desk,
+        list::List,
         theme::{self, Palette},
-        widgets::{dropdown, empty, mono},
+        widgets::{dropdown, empty, named},
     },
 };
 
@@ -18,6 +19,7 @@ pub struct PressesPanel {
     action: Option<String>,
     /// The row that the list last scrolled to.
     followed: Option<usize>,
+    list: List,
 }
 
 impl PressesPanel {
@@ -38,7 +40,6 @@ impl PressesPanel {
         if study.presses.is_empty() {
             return empty(ui, "Presses are lined up when both runs are recordings that have some.");
         }
-        let (palette, unit) = (Palette::of(ui), study.comparison.unit());
         let here = study.distance_at(desk.compare.cursor);
         let only = study.lanes.iter().find(|lane| Some(&lane.name) == self.action.as_ref());
         let (count, near) = match only {
@@ -50,30 +51,40 @@ impl PressesPanel {
             None => (&study.lanes[study.presses[index].0], study.presses[index].1),
         };
 
-        ui.spacing_mut().item_spacing.y = 0.0;
-        let mut list = ScrollArea::vertical().auto_shrink(false);
-        // A list that jumped under the pointer could not be clicked through.
-        if std::mem::replace(&mut self.followed, near) != near
-            && !ui.rect_contains_pointer(ui.max_rect())
-        {
-            let offset = near.unwrap_or(0) as f32 * theme::ROW - ui.available_height() / 2.0;
-            list = list.vertical_scroll_offset(offset.max(0.0));
+        if std::mem::replace(&mut self.followed, near) != near {
+            self.list.follow(near.unwrap_or(0));
         }
-        list.show_rows(ui, theme::ROW, count, |ui, rows| {
-            for index in rows {
-                let (lane, press) = press_at(index);
-                let colour = match press {
-                    Press::Only(runner, _) => palette.runner(runner),
-                    Press::Both { .. } => palette.text,
-                };
-                let sentence = RichText::new(press.sentence(&lane.name, unit)).color(colour);
-                let row = Button::selectable(Some(index) == near, sentence)
-                    .right_text(mono(wording::distance(press.distance(), unit)).weak())
-                    .min_size([ui.available_width(), 0.0].into())
-                    .truncate();
-                let seek = Comparing::Seek(study.place_of(press.distance()));
-                desk.out.send_if(ui.add(row).clicked(), seek);
-            }
+        let area = ScrollArea::vertical().auto_shrink(false);
+        self.list.show(ui, area, theme::ROW, count, |ui, index, row| {
+            let (lane, press) = press_at(index);
+            let seek = Comparing::Seek(study.place_of(press.distance()));
+            desk.out.send_if(row.clicked(), seek);
+            paint_row(ui, row, &lane.name, press, study.comparison.unit(), Some(index) == near);
         });
     }
+}
+
+fn paint_row(ui: &Ui, row: Response, action: &str, press: Press, unit: &str, is_near: bool) {
+    let (palette, painter, inside) =
+        (Palette::of(ui), ui.painter(), row.rect.shrink2(vec2(8.0, 0.0)));
+    if is_near || row.hovered() {
+        let fill = if is_near { palette.tint(palette.accent) } else { palette.raised };
+        painter.rect_filled(row.rect, theme::ROUNDING, fill);
+    }
+    let colour = match press {
+        Press::Only(runner, _) => palette.runner(runner),
+        Press::Both { .. } => palette.text,
+    };
+    let (sentence, place) =
+        (press.sentence(action, unit), wording::distance(press.distance(), unit));
+    named(row, &format!("{sentence}, at {place}"));
+    let place = painter.text(
+        inside.right_center(),
+        Align2::RIGHT_CENTER,
+        place,
+        theme::mono(),
+        palette.weak,
+    );
+    let rest = painter.with_clip_rect(inside.with_max_x(place.left() - 4.0));
+    rest.text(inside.left_center(), Align2::LEFT_CENTER, sentence, theme::body(), colour);
 }

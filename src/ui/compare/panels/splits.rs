@@ -8,10 +8,12 @@ use crate::{
     ui::{
         compare::{Comparing, study::Study},
         desk::Desk,
+        list::List,
         theme::{self, Palette},
         verbs::Verb,
         widgets::{card, dropdown, strong},
     },
+    words::counted,
 };
 
 const ENDS: [f32; 3] = [0.57, 0.79, 1.0];
@@ -19,7 +21,7 @@ const SECTOR_COUNTS: [usize; 5] = [3, 5, 10, 20, 50];
 
 pub fn header(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
     let name = |splitting: &Splitting| match splitting {
-        Splitting::Equal(count) => wording::count(*count, "sector"),
+        Splitting::Equal(count) => counted(*count, "sector"),
         Splitting::Checkpoints => "Checkpoints".into(),
         Splitting::Marks(_) => "Marks".into(),
     };
@@ -38,44 +40,52 @@ pub fn header(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
     });
 }
 
-pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
-    let (Study { comparison, sectors, .. }, palette) = (study, Palette::of(ui));
-    show_verdict(ui, &study.verdict);
-    ui.spacing_mut().item_spacing.y = 0.0;
-    float_scroll_bars(ui);
-    let heading = match comparison.unit() {
-        "" => "Sector".into(),
-        unit => format!("Sector, {unit}"),
-    };
-    table::headings(ui, &[&heading, "A", "B", "B − A"], &ENDS);
+#[derive(Default)]
+pub struct SplitsPanel {
+    list: List,
+}
 
-    let common = &comparison.common;
-    let decimals = wording::decimals_for((common.end() - common.start()) / sectors.len() as f64);
-    let width = wording::grouped(*common.end(), decimals).len();
-    let here = study.distance_at(desk.compare.cursor);
-    let cells = |title: String, a_s: f64, b_s: f64| {
-        [
-            (title, palette.text),
-            (format!("{a_s:.3}"), palette.text),
-            (format!("{b_s:.3}"), palette.text),
-            (wording::signed(b_s - a_s), leader_colour(palette, b_s - a_s)),
-        ]
-    };
-    let rows = ScrollArea::vertical().max_height(ui.available_height() - table::ROW_HEIGHT);
-    rows.auto_shrink([false, true]).show_rows(ui, table::ROW_HEIGHT, sectors.len(), |ui, rows| {
-        for sector in &sectors[rows] {
+impl SplitsPanel {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+        let (Study { comparison, sectors, .. }, palette) = (study, Palette::of(ui));
+        show_verdict(ui, &study.verdict);
+        ui.spacing_mut().item_spacing.y = 0.0;
+        float_scroll_bars(ui);
+        let heading = match comparison.unit() {
+            "" => "Sector".into(),
+            unit => format!("Sector, {unit}"),
+        };
+        table::headings(ui, &[&heading, "A", "B", "B − A"], &ENDS);
+
+        let common = &comparison.common;
+        let decimals =
+            wording::decimals_for((common.end() - common.start()) / sectors.len() as f64);
+        let width = wording::grouped(*common.end(), decimals).len();
+        let here = study.distance_at(desk.compare.cursor);
+        let cells = |title: String, a_s: f64, b_s: f64| {
+            [
+                (title, palette.text),
+                (format!("{a_s:.3}"), palette.text),
+                (format!("{b_s:.3}"), palette.text),
+                (wording::signed(b_s - a_s), leader_colour(palette, b_s - a_s)),
+            ]
+        };
+        let rows = ScrollArea::vertical().max_height(ui.available_height() - table::ROW_HEIGHT);
+        let rows = rows.auto_shrink([false, true]);
+        self.list.show(ui, rows, table::ROW_HEIGHT, sectors.len(), |ui, index, row| {
+            let sector = &sectors[index];
             let [from, to] = [sector.from, sector.to].map(|end| wording::grouped(end, decimals));
             let cells = cells(format!("{from:>width$} – {to:>width$}"), sector.a_s, sector.b_s);
-            let row = table::row(ui, &cells, &ENDS, (sector.from..sector.to).contains(&here));
+            table::fill(ui, &row, &cells, &ENDS, (sector.from..sector.to).contains(&here));
             if row.on_hover_text("Click to measure this sector").clicked() {
                 desk.out.send(Comparing::Seek(study.place_of(sector.from)));
                 desk.out.send(Comparing::SeekSecond(study.place_of(sector.to)));
             }
-        }
-    });
-    let (a_s, b_s) = sectors.iter().fold((0.0, 0.0), |(a, b), it| (a + it.a_s, b + it.b_s));
-    let total = table::row(ui, &cells("Total".into(), a_s, b_s), &ENDS, false).rect;
-    ui.painter().hline(total.x_range(), total.top(), (1.0, palette.rule));
+        });
+        let (a_s, b_s) = sectors.iter().fold((0.0, 0.0), |(a, b), it| (a + it.a_s, b + it.b_s));
+        let total = table::row(ui, &cells("Total".into(), a_s, b_s), &ENDS).rect;
+        ui.painter().hline(total.x_range(), total.top(), (1.0, palette.rule));
+    }
 }
 
 fn show_verdict(ui: &mut Ui, Verdict { winner, headline, details }: &Verdict) {

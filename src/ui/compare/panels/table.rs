@@ -6,10 +6,17 @@ use crate::ui::theme::{self, Palette};
 
 pub const ROW_HEIGHT: f32 = 20.0;
 
+/// A row that is only read.
+pub fn row(ui: &mut Ui, cells: &[(String, Color32)], ends: &[f32]) -> Response {
+    let (_, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
+    fill(ui, &response, cells, ends, false);
+    response
+}
+
 /// The first cell starts at the left, and each other one ends at its share in `ends`.
-pub fn row(ui: &mut Ui, cells: &[(String, Color32)], ends: &[f32], is_lit: bool) -> Response {
-    let size = vec2(ui.available_width(), ROW_HEIGHT);
-    let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK);
+pub fn fill(ui: &Ui, response: &Response, cells: &[(String, Color32)], ends: &[f32], is_lit: bool) {
+    let rect = response.rect;
     if is_lit {
         ui.painter().rect_filled(rect, theme::ROUNDING, Palette::of(ui).raised);
     }
@@ -24,11 +31,10 @@ pub fn row(ui: &mut Ui, cells: &[(String, Color32)], ends: &[f32], is_lit: bool)
         let texts: Vec<&str> = cells.iter().map(|(text, _)| text.trim()).collect();
         WidgetInfo::labeled(Role::Row, true, texts.join("; "))
     });
-    response
 }
 
 pub fn headings(ui: &mut Ui, titles: &[&str], ends: &[f32]) {
     let weak = Palette::of(ui).weak;
     let cells: Vec<_> = titles.iter().map(|&title| (title.to_owned(), weak)).collect();
-    row(ui, &cells, ends, false);
+    row(ui, &cells, ends);
 }

@@ -68,7 +68,9 @@ fn failure(ui: &mut Ui, desk: &mut Desk<'_>, error: &CompareError) {
         CompareError::NoDistance { rising, .. } | CompareError::NotADistance { rising, .. } => {
             basis::distance_menu(ui, desk, rising);
         }
-        CompareError::NothingInCommon { .. } => basis::origin_menu(ui, desk),
+        CompareError::NothingInCommon { .. } => {
+            basis::origin_menu(ui, desk, desk.compare.setup.origin.unwrap_or_default())
+        }
         CompareError::NoSuchLap { .. } | CompareError::OneLap { .. } => {
             let is_clicked = ui.button("Use the default laps").clicked();
             for runner in Runner::BOTH {

@@ -2,12 +2,16 @@
 
 mod rows;
 
-use egui::{Align, Color32, Label, Layout, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
+use egui::{
+    Align, Color32, Label, Layout, Rect, RichText, Role, ScrollArea, Sense, Ui, UiBuilder,
+    WidgetInfo, vec2,
+};
 
 use self::rows::Row;
 use crate::ui::{
     command::{Filing, Purpose},
     desk::Desk,
+    focus,
     session::{Checking, Transport},
     theme::{self, Palette},
     widgets::{card, empty, mono, strong},
@@ -68,7 +72,9 @@ impl CheckPanel {
     fn show_trees(&self, ui: &mut Ui, sides: [&str; 2]) {
         let palette = Palette::of(ui);
         let size = vec2(ui.available_width() - 6.0, ROW_HEIGHT * (self.rows.len() + 1) as f32);
-        let (_, table) = ui.allocate_space(size);
+        let (table, response) = ui.allocate_exact_size(size, Sense::focusable_noninteractive());
+        response.widget_info(|| WidgetInfo::labeled(Role::Table, true, "The two states"));
+        focus::scroll_by_arrows(ui, &response);
         let line = |index: usize| {
             let corner = table.min + vec2(0.0, ROW_HEIGHT * index as f32);
             Rect::from_min_size(corner, vec2(table.width(), ROW_HEIGHT))

@@ -5,7 +5,8 @@ mod mouse;
 pub mod stage;
 
 use egui::{
-    Align2, Button, PointerButton, Rect, Response, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2,
+    Align, Align2, Button, Key, Label, Layout, PointerButton, Rect, Response, RichText, Sense, Ui,
+    UiBuilder, Vec2, WidgetInfo, vec2,
 };
 
 use self::stage::{Look, Stage};
@@ -20,6 +21,7 @@ use crate::{
         command::Viewing,
         compare,
         desk::Desk,
+        focus,
         session::{Moment, Session, Sight, Transport},
         theme::{self, Palette},
         verbs::Verb,
@@ -28,6 +30,8 @@ use crate::{
 };
 
 const STRIP_HEIGHT: f32 = 30.0;
+const ZOOM_PER_KEY: f32 = 1.25;
+const POINTS_PER_ARROW: f32 = 40.0;
 /// Of the trail each way, in seconds.
 const TRAIL_SECONDS: f64 = 1.5;
 
@@ -126,10 +130,11 @@ impl ScenePanel {
         Ok(())
     }
 
-    /// The wheel zooms, a drag pans, and a double click gives the view back to the game.
+    /// The wheel, plus and minus zoom, a drag and the arrows pan, and a double click or 0 gives the
+    /// view back to the game.
     fn navigate(&mut self, ui: &Ui, desk: &Desk<'_>) -> Response {
         let response =
-            ui.interact(ui.max_rect(), ui.scope_id().with("picture"), Sense::CLICK | Sense::DRAG);
+            ui.interact(ui.max_rect(), ui.scope_id().with("picture"), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "The game"));
         let is_free = |button| !mouse::is_taken(&response, desk, button);
         let buttons = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle];
@@ -139,9 +144,15 @@ impl ScenePanel {
         if response.hovered() {
             let factor =
                 ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
-            self.zoom = (self.zoom * factor).clamp(0.05, 40.0);
+            self.zoom *= factor;
         }
-        if response.double_clicked() && is_free(PointerButton::Primary) {
+        let (ctx, id) = (ui.ctx(), response.id);
+        let closer = focus::net_presses(ctx, id, [Key::Minus, Key::Plus])
+            + focus::presses(ctx, id, Key::Equals) as isize;
+        self.zoom = (self.zoom * ZOOM_PER_KEY.powi(closer as i32)).clamp(0.05, 40.0);
+        self.pan -= POINTS_PER_ARROW * focus::arrows(ctx, id) / self.zoom;
+        let is_reset = focus::presses(ctx, id, Key::Num0) > 0;
+        if is_reset || (response.double_clicked() && is_free(PointerButton::Primary)) {
             *self = Self::default();
         }
         response
@@ -183,8 +194,13 @@ fn paint_trail(stage: &Stage, branch: &Branch, exec: Exec, [past, future]: [egui
     after.skip(1).take(length).for_each(|exec| dot(exec, future));
 }
 
-fn paint_captions(ui: &Ui, session: &Session, scene: &Scene, alpha: Option<f32>) {
+fn paint_captions(ui: &mut Ui, session: &Session, scene: &Scene, alpha: Option<f32>) {
     let (palette, area) = (Palette::of(ui), ui.max_rect().shrink(8.0));
+    if let Some(text) = stage::not_finite(scene) {
+        let corner = Layout::bottom_up(Align::Max);
+        let text = RichText::new(text).color(palette.bad).background_color(palette.panel);
+        ui.new_child(UiBuilder::new().max_rect(area).layout(corner)).add(Label::new(text).wrap());
+    }
     let write = |at: egui::Pos2,
                  align: Align2,
                  text: String,

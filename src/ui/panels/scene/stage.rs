@@ -8,6 +8,7 @@ use crate::{
         scene::{Point, Shape},
     },
     ui::theme::{self, Palette},
+    words::counted,
 };
 
 /// Which shapes to paint, and how. All but the first are the player's own.
@@ -32,14 +33,11 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(ui: &Ui, rect: Rect, scene: &Scene, zoom: f32, pan: Vec2) -> Self {
-        let view = match scene.camera {
-            Some((center, size)) => Rect::from_center_size(center.into(), size.into()),
-            None => {
-                let all =
-                    scene.shapes.iter().map(|(shape, _)| bounds(shape)).filter(Rect::is_finite);
-                all.fold(Rect::NOTHING, Rect::union).scale_from_center(1.1)
-            }
-        };
+        // A camera that follows the player into NaN must not take the scenery along.
+        let view = camera(scene).filter(Rect::is_finite).unwrap_or_else(|| {
+            let all = scene.shapes.iter().map(|(shape, _)| bounds(shape)).filter(Rect::is_finite);
+            all.fold(Rect::NOTHING, Rect::union).scale_from_center(1.1)
+        });
         let scale =
             (rect.size() / view.size().max(Vec2::splat(f32::MIN_POSITIVE))).min_elem() * zoom;
         let origin = rect.center() + pan * zoom - scale * vec2(view.center().x, -view.center().y);
@@ -90,7 +88,10 @@ impl Stage {
     }
 
     fn places(&self, points: &[Point]) -> Vec<Pos2> {
-        points.iter().map(|&point| self.place(point)).collect()
+        let mut places: Vec<Pos2> = points.iter().map(|&point| self.place(point)).collect();
+        // egui turns a repeated point into NaN.
+        places.dedup_by(|a, b| a.distance_sq(*b) == 0.0);
+        places
     }
 
     /// `None` if it is off the screen, or if NaN has made it no place at all.
@@ -109,9 +110,11 @@ impl Stage {
             Shape::Circle { .. } => {
                 egui::Shape::circle_filled(rect.center(), rect.width() / 2.0, colour)
             }
-            Shape::Polygon { corners } => {
-                egui::Shape::convex_polygon(self.places(corners), colour, Stroke::NONE)
-            }
+            Shape::Polygon { corners } => match self.places(corners) {
+                // Its corners fold back on themselves, which egui turns into NaN.
+                flat if !area(&flat).is_normal() => return,
+                corners => egui::Shape::convex_polygon(corners, colour, Stroke::NONE),
+            },
             Shape::Line { points, width } => {
                 let stroke = Stroke::new((width * self.scale).max(1.0), colour);
                 if points.len() > 3 && points.first() == points.last() {
@@ -148,6 +151,26 @@ impl Stage {
         corners.extend(corners.first().copied());
         self.painter.extend(egui::Shape::dashed_line(&corners, Stroke::new(1.0, colour), 3.0, 2.0));
     }
+}
+
+fn area(corners: &[Pos2]) -> f32 {
+    let wedge = |pair: &[Pos2]| (pair[0] - corners[0]).rot90().dot(pair[1] - corners[0]);
+    corners.windows(2).map(wedge).sum::<f32>().abs() / 2.0
+}
+
+fn camera(scene: &Scene) -> Option<Rect> {
+    scene.camera.map(|(center, size)| Rect::from_center_size(center.into(), size.into()))
+}
+
+/// Says what NaN or infinity keeps from being drawn, if anything.
+pub fn not_finite(scene: &Scene) -> Option<String> {
+    let is_empty = |shape: &Shape| matches!(shape, Shape::Polygon { corners: points } | Shape::Line { points, .. } if points.is_empty());
+    let lost =
+        scene.shapes.iter().filter(|(it, _)| !is_empty(it) && !bounds(it).is_finite()).count();
+    let shapes = (lost > 0).then(|| counted(lost, "shape"));
+    let camera = camera(scene).filter(|it| !it.is_finite()).map(|_| "the camera".to_owned());
+    let parts = shapes.into_iter().chain(camera).reduce(|all, one| format!("{all} and {one}"))?;
+    Some(format!("NaN or infinity in {parts}"))
 }
 
 /// In the world's units.

@@ -1,22 +1,31 @@
 //! The state at the cursor, with what its step changed.
 
+mod outline;
 mod rows;
+#[cfg(test)]
+mod tests;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use egui::{Align2, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
+use egui::{Align2, Key, Response, ScrollArea, Ui, pos2};
 
-use self::rows::Row;
+use self::{
+    outline::{Outline, Toggled},
+    rows::Row,
+};
 use crate::{
     analysis::search::{Direction, Query},
+    history::rows::Lineage,
     sim::tree::{Path, Value},
     ui::{
         command::Viewing,
         desk::Desk,
+        focus,
         layout::Pane,
+        list::List,
         session::{Finding, Plotted, Probing, Sight},
         theme::{self, Palette},
-        widgets::{Icon, empty, weak_note},
+        widgets::{Icon, empty, named, weak_note},
     },
     words::grouped,
 };
@@ -26,8 +35,20 @@ const INDENT: f32 = 12.0;
 
 #[derive(Default)]
 pub struct StatePanel {
-    /// The groups that are not as they start.
-    toggled: HashSet<Path>,
+    toggled: Toggled,
+    sheet: Option<Sheet>,
+    list: List,
+    /// The field whose menu was opened, since in play the rows move under it.
+    menu_for: Option<(Path, bool)>,
+}
+
+/// What holds until the state changes or a group is opened or closed.
+struct Sheet {
+    /// The cursor's state, and whether the tree is that state's own.
+    of: (Lineage, bool),
+    outline: Outline,
+    /// For each row in view. Finding it out for a group compares all that is inside.
+    has_changed: HashMap<usize, bool>,
 }
 
 impl StatePanel {
@@ -38,10 +59,10 @@ impl StatePanel {
                 Err(fault) => empty(ui, &fault.to_string()),
             },
             Sight::Missing { why, stored: Some((step, tree)) } => {
-                weak_note(
-                    ui,
-                    format!("{why} This is the state that was stored at step {}.", grouped(*step)),
-                );
+                let step = grouped(*step);
+                weak_note(ui, format!("{why} This is the state that was stored at step {step}."));
+                // Two cursors with one lineage may have different stored trees before them.
+                self.sheet = None;
                 self.show_tree(ui, desk, tree, tree);
             }
             Sight::Missing { why, stored: None } => empty(ui, why),
@@ -50,112 +71,117 @@ impl StatePanel {
     }
 
     fn show_tree(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, before: &Value, now: &Value) {
-        let rows = rows::rows(before, now, &self.toggled);
-        ui.spacing_mut().item_spacing.y = 0.0;
-        ScrollArea::vertical().auto_shrink(false).show_rows(
-            ui,
-            ROW_HEIGHT,
-            rows.len(),
-            |ui, in_view| {
-                rows[in_view].iter().for_each(|row| self.show_row(ui, desk, row));
-            },
-        );
-    }
-
-    fn show_row(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, row: &Row<'_>) {
-        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
-        let response = ui.interact(rect, ui.scope_id().with(&row.path), Sense::click());
-        let plotted = Plotted::Field(row.path.clone());
-        let can_plot =
-            row.is_open.is_none() && row.value.or(row.before).and_then(Value::number).is_some();
-        let texts = row.texts();
-        response.widget_info(|| {
-            WidgetInfo::labeled(Role::Button, true, format!("{}: {}", row.path, texts[0]))
+        let session = desk.session;
+        let of =
+            (session.lanes().exec(session.cursor.exec).lineage, session.sight.moment().is_some());
+        self.sheet.take_if(|sheet| sheet.of != of);
+        let sheet = self.sheet.get_or_insert_with(|| {
+            let outline = Outline::new(before, now, &self.toggled);
+            Sheet { of, outline, has_changed: HashMap::new() }
         });
-        paint_row(
-            ui,
-            rect,
-            row,
-            &texts,
-            response.hovered() || response.has_focus(),
-            desk.session.probes.shows(&plotted),
-        );
-
-        if response.clicked() && row.is_open.is_some() && !self.toggled.remove(&row.path) {
-            self.toggled.insert(row.path.clone());
-        } else if response.clicked() && can_plot {
-            desk.out.send(Probing::Toggle(plotted.clone()));
-            desk.out.send(Viewing::Show(Pane::Plots));
-        }
-        response.context_menu(|ui| {
-            let change = Query::Change(row.path.clone());
-            desk.out.send_if(
-                ui.button("When did this last change?").clicked(),
-                Finding::Latest(change.clone()),
-            );
-            desk.out.send_if(
-                ui.button("When does it change next?").clicked(),
-                Finding::Search(change.clone(), Direction::Forward),
-            );
-            desk.out.send_if(
-                ui.button("Pause when it changes").clicked(),
-                Finding::ToggleBreakpoint(change),
-            );
-            desk.out.send_if(can_plot && ui.button("Plot it").clicked(), Probing::Toggle(plotted));
-            if ui.button("Copy the path").clicked() {
-                ui.ctx().copy_text(row.path.to_string());
+        let (known, mut wish) = (std::mem::take(&mut sheet.has_changed), None);
+        let area = ScrollArea::vertical().auto_shrink(false);
+        self.list.show(ui, area, ROW_HEIGHT, sheet.outline.len(), |ui, index, response| {
+            let row = sheet.outline.row(index, before, now);
+            let has_changed = known.get(&index).copied().unwrap_or_else(|| row.has_changed());
+            sheet.has_changed.insert(index, has_changed);
+            let is_plotted = session.probes.shows(&Plotted::Field(row.path.clone()));
+            paint_row(ui, &response, &row, has_changed, is_plotted);
+            wish = wish.take().or(wish_of(&response, &row));
+            if focus::asks_for_menu(&response) {
+                self.menu_for = Some((row.path.clone(), row.can_plot()));
             }
+            if let Some((path, can_plot)) = &self.menu_for {
+                focus::context_menu(&response, |ui| menu(ui, desk, path, *can_plot));
+            }
+            response.on_hover_ui(|ui| tip(ui, &row));
         });
-        response.on_hover_ui(|ui| {
-            let exact =
-                row.value.map(|value| value.to_string().chars().take(300).collect::<String>());
-            ui.monospace(format!("{} = {}", row.path, exact.as_deref().unwrap_or("nothing")));
-            ui.weak(if can_plot {
-                "Click to plot it. Right-click to find when it changed."
-            } else {
-                "Right-click to find when it changed."
-            });
-        });
+        match wish {
+            Some(Wish::Flip(path)) => {
+                self.toggled.flip(&path);
+                self.sheet = None;
+            }
+            Some(Wish::Plot(path)) => {
+                desk.out.send(Probing::Toggle(Plotted::Field(path)));
+                desk.out.send(Viewing::Show(Pane::Plots));
+            }
+            Some(Wish::GoTo(row)) => self.list.go_to(row),
+            None => return,
+        }
+        ui.ctx().request_repaint();
     }
 }
 
-fn paint_row(ui: &Ui, rect: Rect, row: &Row<'_>, texts: &[String], is_hot: bool, is_plotted: bool) {
-    let (palette, painter, y) =
-        (Palette::of(ui), ui.painter().with_clip_rect(rect), rect.center().y);
-    if is_hot {
+enum Wish {
+    Flip(Path),
+    Plot(Path),
+    GoTo(usize),
+}
+
+/// Right opens a group. Left closes it, or goes out to the group that the row is in.
+fn wish_of(response: &Response, row: &Row<'_>) -> Option<Wish> {
+    let arrow = focus::net_presses(&response.ctx, response.id, [Key::ArrowLeft, Key::ArrowRight]);
+    match (row.is_open, arrow.signum()) {
+        (Some(_), _) if response.clicked() => Some(Wish::Flip(row.path.clone())),
+        (Some(false), 1) | (Some(true), -1) => Some(Wish::Flip(row.path.clone())),
+        (_, -1) => row.parent.map(Wish::GoTo),
+        _ => (response.clicked() && row.can_plot()).then(|| Wish::Plot(row.path.clone())),
+    }
+}
+
+fn menu(ui: &mut Ui, desk: &mut Desk<'_>, path: &Path, can_plot: bool) {
+    let change = || Query::Change(path.clone());
+    for (label, command) in [
+        ("When did this last change?", Finding::Latest(change())),
+        ("When does it change next?", Finding::Search(change(), Direction::Forward)),
+        ("Pause when it changes", Finding::ToggleBreakpoint(change())),
+    ] {
+        desk.out.send_if(ui.button(label).clicked(), command);
+    }
+    let plot = Probing::Toggle(Plotted::Field(path.clone()));
+    desk.out.send_if(can_plot && ui.button("Plot it").clicked(), plot);
+    if ui.button("Copy the path").clicked() {
+        ui.ctx().copy_text(path.to_string());
+    }
+}
+
+fn tip(ui: &mut Ui, row: &Row<'_>) {
+    ui.monospace(format!("{} = {}", row.path, row.exact()));
+    let click = if row.can_plot() { "Click to plot it. " } else { "" };
+    ui.weak(format!("{click}Right-click to find when it changed."));
+}
+
+fn paint_row(ui: &Ui, response: &Response, row: &Row<'_>, has_changed: bool, is_plotted: bool) {
+    let (palette, rect, texts) = (Palette::of(ui), response.rect, row.texts());
+    let (painter, y) = (ui.painter().with_clip_rect(rect), rect.center().y);
+    named(response.clone(), &format!("{}: {}", row.path, texts[0]));
+    if response.hovered() || response.has_focus() {
         painter.rect_filled(rect, theme::ROUNDING, palette.raised);
     }
-    let left = rect.left() + INDENT * row.depth as f32;
+    // However deep the tree, half of the width is left for the name and the value.
+    let left = (rect.left() + INDENT * row.depth() as f32).min(rect.center().x);
     if let Some(is_open) = row.is_open {
-        (if is_open { Icon::Down } else { Icon::Forward }).paint(
-            &painter,
-            pos2(left + 5.0, y),
-            3.0,
-            palette.weak,
-        );
+        ui.ctx().accesskit_node_builder(response.id, |node| node.set_expanded(is_open));
+        let icon = if is_open { Icon::Down } else { Icon::Forward };
+        icon.paint(&painter, pos2(left + 5.0, y), 3.0, palette.weak);
     }
-    let name_colour = if is_plotted { palette.accent } else { palette.text };
-    let name = painter.text(
-        pos2(left + INDENT + 2.0, y),
-        Align2::LEFT_CENTER,
-        row.name(),
-        theme::mono(),
-        name_colour,
-    );
+    let (at, ink) =
+        (pos2(left + INDENT + 2.0, y), if is_plotted { palette.accent } else { palette.text });
+    let name = painter.text(at, Align2::LEFT_CENTER, row.name(), theme::mono(), ink);
 
-    let colour = if row.has_changed() { palette.cursor } else { palette.weak };
-    let room = Rect::from_x_y_ranges(name.right() + 8.0..=rect.right() - 14.0, rect.y_range());
-    let galleys: Vec<_> = texts
-        .iter()
-        .map(|text| painter.layout_no_wrap(text.clone(), theme::mono(), colour))
-        .collect();
-    let galley = galleys
-        .iter()
-        .find(|galley| galley.size().x <= room.width())
-        .unwrap_or(&galleys[galleys.len() - 1]);
+    let colour = match has_changed {
+        _ if !row.is_finite() => palette.bad,
+        true => palette.cursor,
+        false => palette.weak,
+    };
+    let room = rect.with_min_x(name.right() + 8.0).with_max_x(rect.right() - 14.0);
+    let galleys: Vec<_> =
+        texts.into_iter().map(|text| painter.layout_no_wrap(text, theme::mono(), colour)).collect();
+    let fitting = galleys.iter().find(|galley| galley.size().x <= room.width());
+    let galley = fitting.unwrap_or(&galleys[galleys.len() - 1]);
     let at = pos2((room.right() - galley.size().x).max(room.left()), y - galley.size().y / 2.0);
     painter.with_clip_rect(room).galley(at, galley.clone(), colour);
-    if row.has_changed() {
-        Icon::Dot.paint(&painter, pos2(rect.right() - 7.0, y), 2.0, colour);
+    if has_changed {
+        Icon::Dot.paint(&painter, pos2(rect.right() - 7.0, y), 2.0, palette.cursor);
     }
 }

@@ -1,6 +1,6 @@
-//! The state tree as rows of text, before any of it is painted.
+//! One row of the state tree as text, before it is painted.
 
-use std::collections::{HashMap, HashSet};
+use std::fmt::{self, Write};
 
 use crate::{
     sim::tree::{Group, GroupKind, Key, Path, Value},
@@ -10,10 +10,13 @@ use crate::{
 
 /// A group of this many plain numbers or fewer, such as a vector, reads best on one line.
 const MOST_INLINE: usize = 4;
+const MOST_EXACT_CHARS: usize = 300;
 
+#[derive(Clone, Debug, PartialEq)]
 pub struct Row<'a> {
     pub path: Path,
-    pub depth: usize,
+    /// The row of the group that it is in.
+    pub parent: Option<usize>,
     /// `None` if this step removed it.
     pub value: Option<&'a Value>,
     /// `None` if this step added it.
@@ -29,6 +32,32 @@ impl Row<'_> {
             Some(key) => format!("[{}]", key.text()),
             None => "state".into(),
         }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.path.0.len().saturating_sub(1)
+    }
+
+    pub fn can_plot(&self) -> bool {
+        self.value.or(self.before).and_then(Value::number).is_some()
+    }
+
+    /// False if it shows NaN or an infinity.
+    pub fn is_finite(&self) -> bool {
+        let is_finite = |value: &Value| value.number().is_none_or(f64::is_finite);
+        match self.value {
+            Some(Value::Group(it)) if is_inline(it) => {
+                it.children.iter().all(|it| is_finite(&it.1))
+            }
+            other => other.is_none_or(is_finite),
+        }
+    }
+
+    /// With every digit, and cut short before a large group is all written out.
+    pub fn exact(&self) -> String {
+        let Some(value) = self.value else { return "nothing".into() };
+        let mut text = Capped(String::new());
+        if write!(text, "{value}").is_err() { text.0 + "…" } else { text.0 }
     }
 
     pub fn has_changed(&self) -> bool {
@@ -47,6 +76,16 @@ impl Row<'_> {
             }
             _ => vec![now],
         }
+    }
+}
+
+struct Capped(String);
+
+impl Write for Capped {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let mut rest = text.chars();
+        self.0.extend(rest.by_ref().take(MOST_EXACT_CHARS - self.0.chars().count()));
+        rest.next().map_or(Ok(()), |_| Err(fmt::Error))
     }
 }
 
@@ -74,118 +113,9 @@ fn decimal(number: f64) -> String {
     }
 }
 
-fn is_inline(group: &Group) -> bool {
+pub fn is_inline(group: &Group) -> bool {
     let is_number = |(_, child): &(Key, Value)| matches!(child, Value::F32(_) | Value::F64(_));
     (1..=MOST_INLINE).contains(&group.children.len())
         && group.kind != GroupKind::Map
         && group.children.iter().all(is_number)
-}
-
-fn children(value: Option<&Value>) -> &[(Key, Value)] {
-    match value {
-        Some(Value::Group(group)) => &group.children,
-        _ => &[],
-    }
-}
-
-/// The rows that show. Small groups at the top start open, and `toggled` flips that for a path.
-pub fn rows<'a>(before: &'a Value, now: &'a Value, toggled: &HashSet<Path>) -> Vec<Row<'a>> {
-    let mut rows = Vec::new();
-    let root = Row {
-        path: Path::default(),
-        depth: 0,
-        value: Some(now),
-        before: Some(before),
-        is_open: None,
-    };
-    if children(root.value).is_empty() {
-        return vec![root];
-    }
-    add_children(&root.path, 0, root.before, root.value, toggled, &mut rows);
-    rows
-}
-
-fn add_children<'a>(
-    parent: &Path,
-    depth: usize,
-    before: Option<&'a Value>,
-    now: Option<&'a Value>,
-    toggled: &HashSet<Path>,
-    rows: &mut Vec<Row<'a>>,
-) {
-    let mut earlier: HashMap<&Key, &Value> =
-        children(before).iter().map(|(key, value)| (key, value)).collect();
-    for (key, value) in children(now) {
-        let (path, before) = (parent.child(key.clone()), earlier.remove(key));
-        let is_open = match value {
-            Value::Group(group) if !group.children.is_empty() => {
-                let starts_open = depth == 0 && group.children.len() <= 16 && !is_inline(group);
-                Some(starts_open != toggled.contains(&path))
-            }
-            _ => None,
-        };
-        rows.push(Row { path: path.clone(), depth, value: Some(value), before, is_open });
-        if is_open == Some(true) {
-            add_children(&path, depth + 1, before, Some(value), toggled, rows);
-        }
-    }
-    let removed = children(before).iter().filter(|(key, _)| earlier.contains_key(key));
-    rows.extend(removed.map(|(key, before)| Row {
-        path: parent.child(key.clone()),
-        depth,
-        value: None,
-        before: Some(before),
-        is_open: None,
-    }));
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeMap;
-
-    use serde::Serialize;
-
-    use super::*;
-    use crate::{engine::Countdown, sim::tree::tree_of};
-
-    #[derive(Serialize)]
-    struct World {
-        position: (f32, f32),
-        grounded: bool,
-        lives: u8,
-        coins: BTreeMap<u8, Countdown>,
-    }
-
-    #[test]
-    fn rows_say_what_the_step_changed() {
-        let coin = |spot| BTreeMap::from([(spot, Countdown::new(6))]);
-        let before =
-            tree_of(&World { position: (1.0, 2.0), grounded: true, lives: 3, coins: coin(1) })
-                .unwrap();
-        let now =
-            tree_of(&World { position: (1.25, 2.0), grounded: false, lives: 3, coins: coin(2) })
-                .unwrap();
-        let lines: Vec<_> = rows(&before, &now, &HashSet::new())
-            .iter()
-            .map(|row| {
-                format!(
-                    "{}{} {}",
-                    if row.has_changed() { "*" } else { "" },
-                    row.path,
-                    row.texts()[0]
-                )
-            })
-            .collect();
-        assert_eq!(
-            lines,
-            [
-                "*position (1.250, 2.0)",
-                "*grounded true → false",
-                "lives 3",
-                "*coins 1 item",
-                "*coins[2] new: 6 of 6 left",
-                "*coins[1] removed",
-            ]
-        );
-    }
 }

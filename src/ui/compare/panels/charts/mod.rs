@@ -6,8 +6,8 @@ mod plot;
 use std::ops::Range;
 
 use egui::{
-    Align2, PopupCloseBehavior, Rangef, Rect, Response, Role, ScrollArea, Sense, Shape, Stroke, Ui,
-    UiBuilder, WidgetInfo,
+    Align2, Key, PopupCloseBehavior, Rangef, Rect, Response, Role, ScrollArea, Sense, Shape,
+    Stroke, Ui, UiBuilder, WidgetInfo,
     containers::menu::{MenuButton, MenuConfig},
     pos2, vec2,
 };
@@ -19,6 +19,7 @@ use crate::{
         command::{Filing, Purpose},
         compare::{Comparing, study::Study},
         desk::Desk,
+        focus,
         span::{Span, round_interval},
         theme::{self, Palette},
         verbs::Verb,
@@ -34,6 +35,8 @@ const LOWEST_PLOT: f32 = 72.0;
 const DELTA_SHARE: f32 = 1.3;
 const TICK_SPACING: f32 = 90.0;
 const GRAB_REACH: f32 = 6.0;
+/// Of the view, for each press of an arrow.
+const ARROW_SHARE: f64 = 0.01;
 const DEEPEST_ZOOM: f64 = 1e-6;
 
 #[derive(Default)]
@@ -43,6 +46,8 @@ pub struct Charts {
     /// The choice of runs and the axis that `zoomed` belongs to.
     of: (u64, Along),
     followed: f64,
+    /// Asked for by a key since the last frame.
+    zoom_by: Option<f64>,
     grip: Grip,
 }
 
@@ -104,6 +109,11 @@ pub fn header(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
 }
 
 impl Charts {
+    pub fn zoom(&mut self, factor: Option<f64>) {
+        self.zoom_by = factor.map(|factor| factor * self.zoom_by.unwrap_or(1.0));
+        self.zoomed = self.zoomed.filter(|_| factor.is_some());
+    }
+
     pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
         let whole = ui.available_rect_before_wrap();
         let (body, axis) = whole.split_top_bottom_at_y(whole.bottom() - AXIS_HEIGHT);
@@ -111,7 +121,10 @@ impl Charts {
         let (plots, lanes) = body.split_top_bottom_at_y(body.bottom() - lanes_height);
         let xs = Rangef::new(whole.left() + GUTTER, whole.right().max(whole.left() + 2.0 * GUTTER));
         let (cursor, second_cursor) = (desk.compare.cursor, desk.compare.second_cursor);
-        let span = self.navigate(ui, desk, study, Rect::from_x_y_ranges(xs, whole.y_range()));
+        let area = Rect::from_x_y_ranges(xs, whole.y_range());
+        let response = ui.interact(area, ui.scope_id().with("charts"), Sense::click_and_drag());
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Compared channels"));
+        let span = self.navigate(&response, desk, study);
         let window = Window { span, xs, cursor, second_cursor };
 
         paint_axis(ui, study, axis, body.y_range(), &window);
@@ -119,6 +132,7 @@ impl Charts {
         let height = (plots.height() / (study.plots.len() as f32 + DELTA_SHARE)).floor();
         let height = height.max(LOWEST_PLOT);
         scrolled(ui, "plots", plots, |ui| {
+            focus::scroll_by_arrows(ui, &response);
             let row = next_row(ui, (DELTA_SHARE * height).floor());
             plot::delta(ui, study, row, &window);
             for channel in &study.plots {
@@ -129,6 +143,7 @@ impl Charts {
             }
         });
         scrolled(ui, "lanes", lanes, |ui| {
+            focus::scroll_by_arrows(ui, &response);
             for lane in &study.lanes {
                 let row = next_row(ui, lanes::HEIGHT);
                 if ui.is_rect_visible(row) {
@@ -138,8 +153,8 @@ impl Charts {
         });
     }
 
-    fn navigate(&mut self, ui: &Ui, desk: &mut Desk<'_>, study: &Study, rect: Rect) -> Span {
-        let (bench, extent, xs) = (desk.compare, study.extent(), rect.x_range());
+    fn navigate(&mut self, response: &Response, desk: &mut Desk<'_>, study: &Study) -> Span {
+        let (bench, extent, xs) = (desk.compare, study.extent(), response.rect.x_range());
         let of = (bench.choices, study.along);
         if std::mem::replace(&mut self.of, of) != of {
             self.zoomed = None;
@@ -148,18 +163,20 @@ impl Charts {
         let all = Span::fitting(&extent, least);
         let mut span = self.zoomed.unwrap_or(all);
 
-        let response = ui.interact(rect, ui.scope_id().with("charts"), Sense::CLICK | Sense::DRAG);
-        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Compared channels"));
-        self.point(&response, desk, span);
+        self.point(response, desk, span);
+        nudge_cursors(response, desk, span);
+        if let Some(factor) = self.zoom_by.take() {
+            span.zoom(factor, bench.cursor, &extent, least);
+        }
         if !response.dragged() || self.grip == Grip::View {
-            span.navigate(&response, xs, &extent, least);
+            span.navigate(response, xs, &extent, least);
         }
         if std::mem::replace(&mut self.followed, bench.cursor) != bench.cursor {
             span.reveal(bench.cursor, 0.0);
         }
         span.keep_near(&extent);
         self.zoomed = (span.len < all.len).then_some(span);
-        response.context_menu(|ui| {
+        focus::context_menu(response, |ui| {
             use Comparing::{Debug, ToggleMark, ToggleSecondCursor};
             for command in [Debug(Runner::A), Debug(Runner::B), ToggleMark, ToggleSecondCursor] {
                 desk.menu_item(ui, Verb::of(command));
@@ -193,6 +210,18 @@ impl Charts {
             desk.out.send_if(self.grip == Grip::SecondCursor, Comparing::SeekSecond(place));
         }
     }
+}
+
+/// The left and right arrows move the cursor, and with Shift the second.
+fn nudge_cursors(response: &Response, desk: &mut Desk<'_>, span: Span) {
+    let presses = focus::net_presses(&response.ctx, response.id, [Key::ArrowLeft, Key::ArrowRight]);
+    let (bench, by) = (desk.compare, presses as f64 * ARROW_SHARE * span.len);
+    let command = if response.ctx.input(|input| input.modifiers.shift) {
+        Comparing::SeekSecond(bench.second_cursor.unwrap_or(bench.cursor) + by)
+    } else {
+        Comparing::Seek(bench.cursor + by)
+    };
+    desk.out.send_if(presses != 0, command);
 }
 
 fn scrolled(ui: &mut Ui, name: &str, rect: Rect, rows: impl FnOnce(&mut Ui)) {

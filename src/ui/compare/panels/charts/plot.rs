@@ -55,7 +55,7 @@ pub fn channel(ui: &mut Ui, desk: &mut Desk<'_>, plot: &ChannelPlot, row: Rect, 
         let close = tiny_button(ui, Icon::Cross, &format!("Stop comparing {}", pair.name));
         desk.out.send_if(close.clicked(), Comparing::ToggleChannel(pair.name.clone()));
         for (curve, name, colour) in overlaid.into_iter().chain(difference).rev() {
-            let value = curve.value_at(window.cursor).map_or("–".into(), short_number);
+            let value = curve.reading_at(window.cursor).map_or("–".into(), short_number);
             ui.label(
                 mono(format!("{name} {value:>7}")).color(colour).background_color(palette.panel),
             );

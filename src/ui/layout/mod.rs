@@ -1,16 +1,17 @@
-//! Which panels there are, and how they dock.
+//! Which panels there are, and where each is docked.
 
-use egui::{Color32, Frame, Margin, Stroke, Ui, UiBuilder, Visuals, WidgetText};
-use egui_tiles::{
-    Behavior, Container, Linear, LinearDir, SimplificationOptions, TabState, Tabs, Tile, TileId,
-    Tiles, Tree, UiResponse,
-};
+mod dividers;
+mod docks;
+
+use egui::Context;
+use egui_tiles::{Container, Linear, LinearDir, Tile, TileId, Tiles, Tree};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    theme::{self, Palette},
-    widgets::strong,
-};
+pub use self::docks::{Contents, give_keyboard, show, show_alone};
+use super::focus;
+use crate::analysis::search::Direction;
+
+const SMALLEST_DOCK: f32 = 120.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Workspace {
@@ -121,6 +122,28 @@ impl Layouts {
         tree.tiles.find_pane(&pane).is_some_and(|id| tree.active_tiles().contains(&id))
     }
 
+    /// The pane in view that follows the one with the keyboard, or comes before it.
+    pub fn beside_focus(
+        &mut self,
+        ctx: &Context,
+        workspace: Workspace,
+        direction: Direction,
+    ) -> Option<Pane> {
+        let tree = self.tree(workspace);
+        let mut panes = shown_in(tree, tree.root?);
+        if direction == Direction::Back {
+            panes.reverse();
+        }
+        let focus = focus::focused(ctx).map(|widget| widget.interact_rect.center());
+        // The dock, since the focus may be on the tab bar.
+        let has_focus = |id: TileId| {
+            let dock = tree.tiles.parent_of(id).and_then(|dock| tree.tiles.rect(dock));
+            dock.zip(focus).is_some_and(|(dock, focus)| dock.contains(focus))
+        };
+        let next = panes.iter().skip_while(|(id, _)| !has_focus(*id)).nth(1);
+        next.or(panes.first()).map(|(_, pane)| *pane)
+    }
+
     /// Gives a layout from an older version the panes that it lacks.
     pub fn add_missing_panes(&mut self) {
         let mut defaults = Self::default();
@@ -176,96 +199,16 @@ impl Plan {
     }
 }
 
-/// What the docks are filled with.
-pub trait Contents {
-    fn body(&mut self, ui: &mut Ui, pane: Pane);
-    /// The free end of the tab bar, laid out from the right.
-    fn header(&mut self, ui: &mut Ui, pane: Pane);
-}
-
-pub fn show(ui: &mut Ui, tree: &mut Tree<Pane>, contents: &mut impl Contents) {
-    tree.ui(&mut Docks { contents, palette: Palette::of(ui) }, ui);
-}
-
-pub fn show_alone(ui: &mut Ui, pane: Pane, contents: &mut impl Contents) {
-    show(ui, &mut Tree::new_tabs(egui::Id::unique("alone"), vec![pane]), contents);
-}
-
-struct Docks<'a, C> {
-    contents: &'a mut C,
-    palette: &'static Palette,
-}
-
-impl<C: Contents> Behavior<Pane> for Docks<'_, C> {
-    fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
-        ui.painter().rect_filled(ui.max_rect(), 0.0, self.palette.panel);
-        let margin = if matches!(pane, Pane::Scene | Pane::Ghost | Pane::Timeline) { 0 } else { 8 };
-        let inside = ui.max_rect() - Frame::NONE.inner_margin(Margin::same(margin)).total_margin();
-        self.contents.body(&mut ui.new_child(UiBuilder::new().max_rect(inside)), *pane);
-        UiResponse::None
-    }
-
-    fn top_bar_right_ui(
-        &mut self,
-        tiles: &Tiles<Pane>,
-        ui: &mut Ui,
-        _: TileId,
-        tabs: &Tabs,
-        _: &mut f32,
-    ) {
-        if let Some(pane) = tabs.active.and_then(|id| tiles.get_pane(&id)) {
-            ui.spacing_mut().item_spacing.x = 4.0;
-            ui.add_space(4.0);
-            self.contents.header(ui, *pane);
+/// The panes at the front within a tile, in reading order.
+fn shown_in(tree: &Tree<Pane>, id: TileId) -> Vec<(TileId, Pane)> {
+    match tree.tiles.get(id) {
+        Some(Tile::Pane(pane)) => vec![(id, *pane)],
+        Some(Tile::Container(Container::Tabs(tabs))) => {
+            tabs.active.map_or(Vec::new(), |active| shown_in(tree, active))
         }
-    }
-
-    fn tab_title_for_pane(&mut self, pane: &Pane) -> WidgetText {
-        strong(format!("{pane:?}")).into()
-    }
-
-    fn simplification_options(&self) -> SimplificationOptions {
-        SimplificationOptions { all_panes_must_have_tabs: true, ..Default::default() }
-    }
-
-    fn tab_bar_height(&self, _: &egui::Style) -> f32 {
-        theme::ROW + 6.0
-    }
-
-    fn gap_width(&self, _: &egui::Style) -> f32 {
-        4.0
-    }
-
-    fn min_size(&self) -> f32 {
-        120.0
-    }
-
-    fn tab_title_spacing(&self, _: &Visuals) -> f32 {
-        10.0
-    }
-
-    fn tab_bar_color(&self, _: &Visuals) -> Color32 {
-        self.palette.panel
-    }
-
-    fn tab_bg_color(&self, _: &Visuals, _: &Tiles<Pane>, _: TileId, _: &TabState) -> Color32 {
-        Color32::TRANSPARENT
-    }
-
-    fn tab_outline_stroke(&self, _: &Visuals, _: &Tiles<Pane>, _: TileId, _: &TabState) -> Stroke {
-        Stroke::NONE
-    }
-
-    fn tab_bar_hline_stroke(&self, _: &Visuals) -> Stroke {
-        Stroke::new(1.0, self.palette.rule)
-    }
-
-    fn tab_text_color(&self, _: &Visuals, _: &Tiles<Pane>, _: TileId, tab: &TabState) -> Color32 {
-        if tab.active { self.palette.text } else { self.palette.weak }
-    }
-
-    fn resize_stroke(&self, _: &egui::Style, state: egui_tiles::ResizeState) -> Stroke {
-        let is_idle = state == egui_tiles::ResizeState::Idle;
-        Stroke::new(4.0, if is_idle { self.palette.window } else { self.palette.accent })
+        Some(Tile::Container(parts)) => {
+            parts.children().flat_map(|&it| shown_in(tree, it)).collect()
+        }
+        None => Vec::new(),
     }
 }

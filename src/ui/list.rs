@@ -1,0 +1,102 @@
+//! A list of any length, of which only the rows in view are made. It is one stop for Tab, and the
+//! arrows and paging keys move within it.
+
+use egui::{Id, Key, Response, ScrollArea, Sense, Ui, vec2};
+
+use super::focus;
+
+#[derive(Default)]
+pub struct List {
+    /// The row that has the keyboard, or would get it.
+    current: usize,
+    wish: Option<Wish>,
+    /// Of the scroll area, when it was last drawn.
+    offset: f32,
+    height: f32,
+}
+
+#[derive(Clone, Copy)]
+enum Wish {
+    Focus(usize),
+    Centre(usize),
+}
+
+impl List {
+    /// Gives a row the keyboard.
+    pub fn go_to(&mut self, row: usize) {
+        self.wish = Some(Wish::Focus(row));
+    }
+
+    /// Scrolls a row to the middle, unless the list is in use: one that jumped under the pointer
+    /// could not be clicked through.
+    pub fn follow(&mut self, row: usize) {
+        self.wish = Some(Wish::Centre(row));
+    }
+
+    /// `show_row` paints a row into its response's rectangle, and names it.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        mut area: ScrollArea,
+        row_height: f32,
+        count: usize,
+        mut show_row: impl FnMut(&mut Ui, usize, Response),
+    ) {
+        let id = ui.scope_id().with("list");
+        if let Some(offset) = self.steer(ui, id, row_height, count) {
+            area = area.vertical_scroll_offset(offset);
+        }
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let shown = area.show_rows(ui, row_height, count, |ui, in_view| {
+            if !in_view.contains(&self.current) {
+                self.current = in_view.start;
+            }
+            let stop = self.current;
+            for index in in_view {
+                let (_, rect) = ui.allocate_space(vec2(ui.available_width(), row_height));
+                let sense = if index == stop { Sense::click() } else { Sense::CLICK };
+                let response = ui.interact(rect, id.with(index), sense);
+                if response.clicked() {
+                    self.current = index;
+                }
+                show_row(ui, index, response);
+            }
+        });
+        (self.offset, self.height) = (shown.state.clamped_offset().y, shown.inner_rect.height());
+    }
+
+    /// Returns where to scroll to.
+    fn steer(&mut self, ui: &Ui, id: Id, row_height: f32, count: usize) -> Option<f32> {
+        let (wish, last) = (self.wish.take(), count.checked_sub(1)?);
+        let height = if self.height > 0.0 { self.height } else { ui.available_height() };
+        let has_keyboard = ui.memory(|memory| memory.has_focus(id.with(self.current)));
+        let by_keys = self.row_by_keys(ui, id, (height / row_height) as isize).min(last);
+        let by_keys = (has_keyboard && by_keys != self.current).then_some(Wish::Focus(by_keys));
+        let offset = match by_keys.or(wish)? {
+            Wish::Centre(_) if has_keyboard || ui.rect_contains_pointer(ui.max_rect()) => {
+                return None;
+            }
+            Wish::Centre(row) => {
+                self.current = row.min(last);
+                self.current as f32 * row_height - height / 2.0
+            }
+            Wish::Focus(row) => {
+                self.current = row.min(last);
+                focus::give(ui.ctx(), id.with(self.current));
+                let top = self.current as f32 * row_height;
+                self.offset.max(top + row_height - height).min(top)
+            }
+        };
+        Some(offset.min(count as f32 * row_height - height).max(0.0))
+    }
+
+    fn row_by_keys(&self, ui: &Ui, id: Id, page: isize) -> usize {
+        let net = |keys: [Key; 2]| focus::net_presses(ui.ctx(), id.with(self.current), keys);
+        let rows = net([Key::ArrowUp, Key::ArrowDown]) + page * net([Key::PageUp, Key::PageDown]);
+        match net([Key::Home, Key::End]) {
+            ..0 => 0,
+            0 => self.current.saturating_add_signed(rows),
+            _ => usize::MAX,
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! The events that pass a filter, and how many have each verdict. It is made a slice at a time, and
+//! kept up while its branch grows.
+
+use std::collections::BTreeSet;
+
+use crate::history::{branch::Branch, ledger::Verdict, rows::Exec};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    pub words: String,
+    pub only: Option<Verdict>,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    filter: Filter,
+    /// The branch at the last update.
+    seen: Option<Branch>,
+    /// Of each event judged so far. `None` if its name lacks the words.
+    verdicts: Vec<Option<Verdict>>,
+    /// The step and index of each execution with a verdict, which a later run of the step changes.
+    senders: BTreeSet<(u32, usize)>,
+    /// Stays empty without a filter, when every event is a row.
+    passed: Vec<usize>,
+    events: usize,
+    pub counts: [usize; Verdict::ALL.len()],
+}
+
+impl Listing {
+    /// Judges at most `most` new events.
+    pub fn update(&mut self, branch: &Branch, filter: &Filter, most: usize) {
+        let (execs, events) = (&branch.lanes.execs, &branch.evidence.events);
+        let has_grown = |seen: &Branch| branch.continues(seen) && self.events <= events.len();
+        match self.seen.take().filter(|seen| self.filter == *filter && has_grown(seen)) {
+            Some(seen) => (execs.range(seen.lanes.execs.len()..execs.len()))
+                .filter(|row| row.is_rerun)
+                .for_each(|row| self.judge_again(branch, row.step)),
+            None => *self = Self { filter: filter.clone(), ..Self::default() },
+        }
+        (self.seen, self.events) = (Some(branch.clone()), events.len());
+
+        let words = filter.words.to_lowercase();
+        for index in (self.verdicts.len()..events.len()).take(most) {
+            self.verdicts.push(None);
+            let event = &events[index];
+            if words.is_empty() || event.name.to_lowercase().contains(&words) {
+                self.senders.insert((branch.lanes.exec(event.exec).step, event.exec.index()));
+                self.judge(index, branch.verdict(index));
+            }
+        }
+    }
+
+    /// How much of the ledger the counts and a filter's rows cover, if not all of it.
+    pub fn fraction(&self) -> Option<f32> {
+        (self.verdicts.len() < self.events).then(|| self.verdicts.len() as f32 / self.events as f32)
+    }
+
+    pub fn len(&self) -> usize {
+        if self.is_filtered() { self.passed.len() } else { self.events }
+    }
+
+    /// The index in the ledger of the event in a row.
+    pub fn event(&self, row: usize) -> usize {
+        if self.is_filtered() { self.passed[row] } else { row }
+    }
+
+    /// How many rows come before the event at this index of the ledger.
+    pub fn rows_before(&self, event: usize) -> usize {
+        if self.is_filtered() { self.passed.partition_point(|&it| it < event) } else { event }
+    }
+
+    fn is_filtered(&self) -> bool {
+        self.filter != Filter::default()
+    }
+
+    fn judge_again(&mut self, branch: &Branch, step: u32) {
+        let senders: Vec<_> = self.senders.range((step, 0)..=(step, usize::MAX)).copied().collect();
+        for index in senders.into_iter().flat_map(|it| branch.evidence.events_of(Exec::at(it.1))) {
+            if let Some(Some(_)) = self.verdicts.get(index) {
+                self.judge(index, branch.verdict(index));
+            }
+        }
+    }
+
+    fn judge(&mut self, index: usize, verdict: Verdict) {
+        let old = self.verdicts[index].replace(verdict);
+        self.counts[verdict as usize] += 1;
+        old.into_iter().for_each(|old| self.counts[old as usize] -= 1);
+
+        let passes = |verdict: Verdict| {
+            self.is_filtered() && self.filter.only.is_none_or(|only| only == verdict)
+        };
+        match (old.is_some_and(passes), passes(verdict)) {
+            (false, true) => self.passed.insert(self.rows_before(index), index),
+            (true, false) => _ = self.passed.remove(self.rows_before(index)),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        fixtures::{scripted, toy},
+        history::cursor::Cursor,
+    };
+
+    #[test]
+    fn a_listing_that_grows_with_its_branch_equals_one_judged_at_once() {
+        let script = r#"Tap("Hit"), Tap("Trap"), Until(1), Tap("Hit"), Until(2), Tap("Trap"), Until(6),
+            Rewind(0), Tap("Hit"), Until(1), Tap("Trap"), Until(8), RewindAndResend(0),
+            Tap("Trap"), Until(1), Tap("Hit"), Until(9), Rewind(1), Until(12)"#;
+        let (_, whole, _) = scripted(toy(), "60", script);
+        let mut verdicts_seen = BTreeSet::new();
+        for (words, most) in [("", usize::MAX), ("", 1), ("HIT", 1), ("tr", 2)] {
+            for only in [None].into_iter().chain(Verdict::ALL.map(Some)) {
+                let (filter, mut listing) =
+                    (Filter { words: words.into(), only }, Listing::default());
+                for frame in 0..=whole.lanes.frame_count() {
+                    let branch = Cursor::after_frame(&whole, frame).branch_so_far(&whole);
+                    listing.update(&branch, &filter, most);
+                    if listing.fraction().is_some() {
+                        continue;
+                    }
+                    let events = &branch.evidence.events;
+                    let named = (0..events.len()).filter(|&it| {
+                        events[it].name.to_lowercase().contains(&words.to_lowercase())
+                    });
+                    let with = |only: Option<Verdict>| {
+                        let is_it =
+                            |&it: &usize| only.is_none_or(|only| only == branch.verdict(it));
+                        named.clone().filter(is_it).collect::<Vec<_>>()
+                    };
+                    let rows: Vec<_> = (0..listing.len()).map(|row| listing.event(row)).collect();
+                    assert_eq!(rows, with(only), "{filter:?} at frame {frame}");
+                    assert_eq!(listing.counts, Verdict::ALL.map(|it| with(Some(it)).len()));
+                    verdicts_seen.extend(named.map(|it| branch.verdict(it).label()));
+                }
+                assert_eq!(listing.fraction(), None);
+            }
+        }
+        assert_eq!(verdicts_seen.len(), Verdict::ALL.len());
+    }
+}

@@ -1,0 +1,136 @@
+//! The ledger: every event of the branch, and what became of it.
+
+mod listing;
+
+use egui::{
+    Align2, Button, Color32, Painter, Pos2, Response, RichText, ScrollArea, Stroke, Ui, vec2,
+};
+
+use self::listing::{Filter, Listing};
+use crate::{
+    history::{cursor::Cursor, ledger::Verdict},
+    ui::{
+        desk::Desk,
+        list::List,
+        session::Transport,
+        theme::{self, Palette},
+        widgets::{Icon, empty, named, text_field},
+    },
+    words::grouped,
+};
+
+const ROW_HEIGHT: f32 = 20.0;
+const DIGIT_WIDTH: f32 = 7.2;
+const JUDGED_PER_FRAME: usize = 20_000;
+
+pub fn verdict_colour(palette: &Palette, verdict: Verdict) -> Color32 {
+    match verdict {
+        Verdict::HandedOn => palette.good,
+        Verdict::Repeat => palette.weak,
+        Verdict::Lost => palette.bad,
+        Verdict::NoLongerTrue => palette.warning,
+    }
+}
+
+/// A disc, a ring, a cross, or a ring struck through.
+pub fn paint_verdict(
+    painter: &Painter,
+    palette: &Palette,
+    center: Pos2,
+    radius: f32,
+    verdict: Verdict,
+) {
+    let stroke = Stroke::new(1.5, verdict_colour(palette, verdict));
+    match verdict {
+        Verdict::HandedOn => Icon::Dot.paint(painter, center, radius, stroke.color),
+        Verdict::Lost => Icon::Cross.paint(painter, center, radius, stroke.color),
+        Verdict::Repeat | Verdict::NoLongerTrue => {
+            _ = painter.circle_stroke(center, radius - 0.5, stroke)
+        }
+    }
+    if verdict == Verdict::NoLongerTrue {
+        painter
+            .line_segment([center + vec2(-radius, radius), center + vec2(radius, -radius)], stroke);
+    }
+}
+
+#[derive(Default)]
+pub struct EventsPanel {
+    filter: Filter,
+    listing: Listing,
+    followed: Option<Cursor>,
+    list: List,
+}
+
+impl EventsPanel {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        let (branch, cursor) = (desk.session.branch(), desk.session.cursor);
+        if branch.evidence.events.is_empty() {
+            return empty(ui, "No step has sent an event yet.");
+        }
+        text_field(ui, &mut self.filter.words, "Filter events", "Filter by name");
+        self.listing.update(branch, &self.filter, JUDGED_PER_FRAME);
+        ui.horizontal_wrapped(|ui| self.show_counts(ui));
+
+        let listing = &self.listing;
+        if listing.len() == 0 && listing.fraction().is_none() {
+            return empty(ui, "No event passes the filter.");
+        }
+        if self.followed.replace(cursor) != Some(cursor) {
+            self.list.follow(listing.rows_before(branch.evidence.events_of(cursor.exec).start));
+        }
+        let area = ScrollArea::vertical().auto_shrink(false);
+        self.list.show(ui, area, ROW_HEIGHT, listing.len(), |ui, row, response| {
+            show_row(ui, desk, response, listing.event(row));
+        });
+    }
+
+    /// Each is also a filter.
+    fn show_counts(&mut self, ui: &mut Ui) {
+        ui.spacing_mut().button_padding.x = 4.0;
+        for verdict in Verdict::ALL {
+            let text =
+                format!("{} {}", grouped(self.listing.counts[verdict as usize]), verdict.label());
+            let text = RichText::new(text).small().color(verdict_colour(Palette::of(ui), verdict));
+            let is_only = self.filter.only == Some(verdict);
+            let button = ui.add(Button::new(text).selected(is_only));
+            if button
+                .on_hover_text(format!("Only events that were {}", verdict.meaning()))
+                .clicked()
+            {
+                self.filter.only = (!is_only).then_some(verdict);
+                ui.ctx().request_repaint();
+            }
+        }
+        if let Some(fraction) = self.listing.fraction() {
+            ui.label(RichText::new(format!("counting, {:.0} %", 100.0 * fraction)).small().weak());
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+fn show_row(ui: &Ui, desk: &mut Desk<'_>, response: Response, index: usize) {
+    let (branch, palette, rect) = (desk.session.branch(), Palette::of(ui), response.rect);
+    let (event, verdict) = (&branch.evidence.events[index], branch.verdict(index));
+    let step = grouped(branch.lanes.exec(event.exec).step);
+    let response = named(response, &format!("{} in step {step}, {}", event.name, verdict.label()));
+
+    let painter = ui.painter().with_clip_rect(rect);
+    if event.exec == desk.session.cursor.exec {
+        painter.rect_filled(rect, theme::ROUNDING, palette.tint(palette.cursor));
+    } else if response.hovered() {
+        painter.rect_filled(rect, theme::ROUNDING, palette.raised);
+    }
+    let widest_step = grouped(branch.lanes.steps()).len().max(step.len());
+    let at = |x: f32| rect.left_center() + vec2(DIGIT_WIDTH * widest_step as f32 + x, 0.0);
+    painter.text(at(6.0), Align2::RIGHT_CENTER, step, theme::mono(), palette.weak);
+    paint_verdict(&painter, palette, at(18.0), 4.0, verdict);
+    let (end, colour) = (rect.right_center() - vec2(12.0, 0.0), verdict_colour(palette, verdict));
+    let fate = painter.text(end, Align2::RIGHT_CENTER, verdict.label(), theme::small(), colour);
+    let names = painter.with_clip_rect(rect.with_max_x(fate.left() - 4.0));
+    names.text(at(30.0), Align2::LEFT_CENTER, &event.name, theme::mono(), palette.text);
+
+    let response = response.on_hover_text(format!("{}\nIt was {}.", event.name, verdict.meaning()));
+    desk.out
+        .send_if(response.clicked(), Transport::Seek(Cursor::on_exec(&branch.lanes, event.exec)));
+}

@@ -1,0 +1,134 @@
+//! Which row of the state tree is where. It holds only the groups that are open, so that any row is
+//! found without making those above it.
+
+use std::collections::HashMap;
+
+use super::rows::{Row, is_inline};
+use crate::sim::tree::{Key, Path, Value};
+
+/// A group at the top with this many children or fewer starts open.
+const MOST_OPEN_AT_FIRST: usize = 16;
+
+/// The groups that a person has opened or closed.
+#[derive(Default)]
+pub struct Toggled {
+    is_flipped: bool,
+    children: HashMap<Key, Toggled>,
+}
+
+impl Toggled {
+    pub fn flip(&mut self, path: &Path) {
+        let keys = path.0.iter().cloned();
+        keys.fold(self, |node, key| node.children.entry(key).or_default()).is_flipped ^= true;
+    }
+}
+
+/// An open group: its children, and after them those that the step removed.
+pub struct Outline {
+    /// With all that is open inside it.
+    rows: usize,
+    /// This many children are where they were before the step.
+    unmoved: usize,
+    /// Where each of the others was.
+    moved: Vec<Option<usize>>,
+    removed: Vec<usize>,
+    open: Vec<Open>,
+}
+
+struct Open {
+    child: usize,
+    /// Its own, among the rows of the group that it is in.
+    row: usize,
+    inside: Outline,
+}
+
+impl Outline {
+    pub fn new(before: &Value, now: &Value, toggled: &Toggled) -> Self {
+        Self::of_group(children(Some(before)), children(Some(now)), Some(toggled), true)
+    }
+
+    fn of_group(
+        before: &[(Key, Value)],
+        now: &[(Key, Value)],
+        toggled: Option<&Toggled>,
+        is_top: bool,
+    ) -> Self {
+        let unmoved = before.iter().zip(now).take_while(|(a, b)| a.0 == b.0).count();
+        let mut unpaired: HashMap<&Key, usize> =
+            (unmoved..before.len()).map(|place| (&before[place].0, place)).collect();
+        let moved = now[unmoved..].iter().map(|(key, _)| unpaired.remove(key)).collect();
+        let mut removed: Vec<usize> = unpaired.into_values().collect();
+        removed.sort_unstable();
+
+        let mut outline = Self { rows: 0, unmoved, moved, removed, open: Vec::new() };
+        for (child, (key, value)) in now.iter().enumerate() {
+            let toggled = toggled.and_then(|toggled| toggled.children.get(key));
+            let is_open = (is_top && starts_open(value)) != toggled.is_some_and(|it| it.is_flipped);
+            if is_open && !children(Some(value)).is_empty() {
+                let was = children(outline.earlier(child, before));
+                let inside = Self::of_group(was, children(Some(value)), toggled, false);
+                let row = outline.rows;
+                outline.rows += inside.rows;
+                outline.open.push(Open { child, row, inside });
+            }
+            outline.rows += 1;
+        }
+        outline.rows += outline.removed.len();
+        outline
+    }
+
+    /// A state with no children has one row, for itself.
+    pub fn len(&self) -> usize {
+        self.rows.max(1)
+    }
+
+    /// The trees are those that the outline was made from.
+    pub fn row<'a>(&self, index: usize, before: &'a Value, now: &'a Value) -> Row<'a> {
+        let (value, before) = (Some(now), Some(before));
+        let root = Row { path: Path::default(), parent: None, value, before, is_open: None };
+        if self.rows == 0 { root } else { self.row_within(root, 0, index) }
+    }
+
+    /// `first` is the index of the first row inside `group`.
+    fn row_within<'a>(&self, group: Row<'a>, first: usize, index: usize) -> Row<'a> {
+        let place = index - first;
+        let above = self.open[..self.open.partition_point(|open| open.row <= place)].last();
+        let (child, open) = match above {
+            Some(open) if place <= open.row + open.inside.rows => (open.child, Some(open)),
+            Some(open) => (open.child + place - open.row - open.inside.rows, None),
+            None => (place, None),
+        };
+        let (now, earlier) = (children(group.value), children(group.before));
+        let (key, value, before) = match now.get(child) {
+            Some((key, value)) => (key, Some(value), self.earlier(child, earlier)),
+            None => {
+                let (key, before) = &earlier[self.removed[child - now.len()]];
+                (key, None, Some(before))
+            }
+        };
+        let (mut path, parent) = (group.path, first.checked_sub(1));
+        path.0.push(key.clone());
+        let is_open = (!children(value).is_empty()).then_some(open.is_some());
+        let row = Row { path, parent, value, before, is_open };
+        match open.filter(|open| place > open.row) {
+            Some(open) => open.inside.row_within(row, first + open.row + 1, index),
+            None => row,
+        }
+    }
+
+    fn earlier<'a>(&self, child: usize, before: &'a [(Key, Value)]) -> Option<&'a Value> {
+        let place = child.checked_sub(self.unmoved).map_or(Some(child), |rest| self.moved[rest]);
+        Some(&before[place?].1)
+    }
+}
+
+fn starts_open(value: &Value) -> bool {
+    matches!(value, Value::Group(it) if it.children.len() <= MOST_OPEN_AT_FIRST && !is_inline(it))
+}
+
+fn children(value: Option<&Value>) -> &[(Key, Value)] {
+    match value {
+        Some(Value::Group(group)) => &group.children,
+        _ => &[],
+    }
+}

@@ -1,0 +1,116 @@
+use std::collections::{BTreeMap, HashSet};
+
+use proptest::{prelude::*, sample::Index};
+use serde::Serialize;
+
+use super::{
+    outline::{Outline, Toggled},
+    rows::{Row, is_inline},
+};
+use crate::{
+    engine::Countdown,
+    fixtures::seeded_cases,
+    sim::tree::{Group, GroupKind, Key, Path, Value, tree_of},
+};
+
+fn all_rows<'a>(before: &'a Value, now: &'a Value, toggled: &Toggled) -> Vec<Row<'a>> {
+    let outline = Outline::new(before, now, toggled);
+    (0..outline.len()).map(|index| outline.row(index, before, now)).collect()
+}
+
+#[derive(Serialize)]
+struct World {
+    position: (f32, f32),
+    grounded: bool,
+    lives: u8,
+    coins: BTreeMap<u8, Countdown>,
+}
+
+#[test]
+fn rows_say_what_the_step_changed() {
+    let world = |x: f32, grounded: bool, spot: u8| {
+        let coins = BTreeMap::from([(spot, Countdown::new(6))]);
+        tree_of(&World { position: (x, 2.0), grounded, lives: 3, coins }).unwrap()
+    };
+    let (before, now) = (world(1.0, true, 1), world(1.25, false, 2));
+    let line = |row: &Row<'_>| {
+        format!("{}{} {}", if row.has_changed() { "*" } else { "" }, row.path, row.texts()[0])
+    };
+    assert_eq!(
+        all_rows(&before, &now, &Toggled::default()).iter().map(line).collect::<Vec<_>>(),
+        [
+            "*position (1.250, 2.0)",
+            "*grounded true → false",
+            "lives 3",
+            "*coins 1 item",
+            "*coins[2] new: 6 of 6 left",
+            "*coins[1] removed",
+        ]
+    );
+}
+
+/// Makes every row in turn, with no outline.
+fn walk<'a>(group: &Row<'a>, flipped: &HashSet<Path>, rows: &mut Vec<Row<'a>>) {
+    let [before, now] = [group.before, group.value].map(|value| match value {
+        Some(Value::Group(group)) => group.children.as_slice(),
+        _ => &[],
+    });
+    let find = |among: &'a [(Key, Value)], key: &Key| {
+        among.iter().find(|(known, _)| known == key).map(|(_, value)| value)
+    };
+    let parent = rows.len().checked_sub(1);
+    for (key, _) in now.iter().chain(before.iter().filter(|(key, _)| find(now, key).is_none())) {
+        let (path, value) = (group.path.child(key.clone()), find(now, key));
+        let is_open = match value {
+            Some(Value::Group(it)) if !it.children.is_empty() => {
+                let starts_open = path.0.len() == 1 && it.children.len() <= 16 && !is_inline(it);
+                Some(starts_open != flipped.contains(&path))
+            }
+            _ => None,
+        };
+        let row = Row { path, parent, value, before: find(before, key), is_open };
+        rows.push(row.clone());
+        if is_open == Some(true) {
+            walk(&row, flipped, rows);
+        }
+    }
+}
+
+/// With so few keys that two of them have much in common.
+fn group_of(child: impl Strategy<Value = Value>) -> impl Strategy<Value = Value> {
+    let children = prop::collection::btree_map(0..5_usize, child, 1..5);
+    children.prop_map(|children| {
+        let children = children.into_iter().map(|(key, it)| (Key::Index(key), it)).collect();
+        Value::Group(Group { kind: GroupKind::List, variant: None, children })
+    })
+}
+
+fn trees() -> impl Strategy<Value = Value> {
+    let leaves = prop_oneof![(0..2_i128).prop_map(Value::Int), Just(Value::F32(1.0))];
+    group_of(leaves.prop_recursive(3, 60, 4, group_of))
+}
+
+proptest! {
+    #![proptest_config(seeded_cases(200))]
+
+    #[test]
+    fn the_outline_finds_the_rows_that_a_walk_makes(
+        before in trees(),
+        now in trees(),
+        clicks in prop::collection::vec(any::<Index>(), 12),
+    ) {
+        let (mut toggled, mut flipped) = (Toggled::default(), HashSet::new());
+        let (value, earlier) = (Some(&now), Some(&before));
+        let root = Row { path: Path::default(), parent: None, value, before: earlier, is_open: None };
+        for click in clicks {
+            let mut walked = Vec::new();
+            walk(&root, &flipped, &mut walked);
+            prop_assert_eq!(&all_rows(&before, &now, &toggled), &walked);
+            let path = &click.get(&walked).path;
+            toggled.flip(path);
+            if !flipped.remove(path) {
+                flipped.insert(path.clone());
+            }
+        }
+    }
+}

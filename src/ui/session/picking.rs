@@ -1,0 +1,62 @@
+//! Choosing the edge to follow, by pointing at it or by going from press to press.
+
+use super::{Handled, Session};
+use crate::{
+    analysis::{search::Direction, story::EdgeRef},
+    engine::EdgeKind,
+    history::{branch::Branch, cursor::Cursor, rows::Fate},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Picking {
+    Edge(EdgeRef),
+    /// Of any action, from the selected edge if the cursor is still on it.
+    Press(Direction),
+}
+
+impl Session {
+    /// Selects an edge, and moves the cursor to what became of it.
+    pub fn pick(&mut self, command: Picking) -> Handled {
+        let edge = match command {
+            Picking::Edge(edge) => edge,
+            Picking::Press(direction) => self.press_beside(direction).ok_or(match direction {
+                Direction::Back => "There is no earlier press.",
+                Direction::Forward => "There is no later press.",
+            })?,
+        };
+        if let Some(cursor) = outcome_of(edge, self.branch()) {
+            self.seek(cursor);
+            self.selected = Some(edge);
+        }
+        Ok(())
+    }
+
+    fn press_beside(&self, direction: Direction) -> Option<EdgeRef> {
+        let branch = self.branch();
+        let order = |edge: EdgeRef| edge.get(branch).map(|row| (row.frame, row.place));
+        let selected = self.selected.filter(|&edge| outcome_of(edge, branch) == Some(self.cursor));
+        let here = selected.and_then(order).unwrap_or((self.cursor.frame as u32, u32::MAX));
+        let nearest = branch.lanes.edges.iter().filter_map(|(&control, lane)| {
+            let is_press = |&row: &usize| lane[row].kind == EdgeKind::Press && !lane[row].implied;
+            let row = if direction == Direction::Back {
+                (0..lane.partition_point(|it| (it.frame, it.place) < here)).rfind(is_press)
+            } else {
+                (lane.partition_point(|it| (it.frame, it.place) <= here)..lane.len()).find(is_press)
+            };
+            Some(EdgeRef { control, row: row? })
+        });
+        match direction {
+            Direction::Back => nearest.max_by_key(|&edge| order(edge)),
+            Direction::Forward => nearest.min_by_key(|&edge| order(edge)),
+        }
+    }
+}
+
+/// The step that took an edge, or else the frame that read it.
+fn outcome_of(edge: EdgeRef, branch: &Branch) -> Option<Cursor> {
+    let edge = edge.get(branch)?;
+    Some(match edge.fate {
+        Fate::Taken(exec) => Cursor::on_exec(&branch.lanes, exec),
+        _ => Cursor::after_frame(branch, edge.frame as usize),
+    })
+}

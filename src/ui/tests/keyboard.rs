@@ -1,0 +1,270 @@
+//! The window with no mouse, and as a screen reader finds it.
+
+use std::collections::BTreeSet;
+
+use egui::{Key, Modifiers, Role, accesskit::Action};
+use egui_kittest::kittest::{AccessKitNode, NodeT, Queryable};
+use tempfile::{TempDir, tempdir};
+
+use super::{
+    comparing::{race, two_laps, write},
+    window::{Window, all_panes, launch},
+};
+use crate::{
+    analysis::{compare::Runner, search::Query},
+    fixtures,
+    ui::{
+        Launch,
+        command::{Filing, Overlay, Purpose, Viewing},
+        compare::Comparing,
+        focus,
+        keyboard::Owner,
+        layout::{Pane, Workspace},
+        session::{Checking, Editing, Finding, Pacing, Transport, Tuning},
+    },
+};
+
+const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+
+impl Window {
+    fn command(&mut self, words: &str) {
+        self.press_with(Modifiers::COMMAND, Key::K);
+        self.type_over(words);
+    }
+
+    #[track_caller]
+    fn tab_to(&mut self, name: &str) {
+        for _ in 0..100 {
+            if self.focused().as_deref() == Some(name) {
+                return self.settle();
+            }
+            self.harness.key_press(Key::Tab);
+            self.harness.step();
+        }
+        panic!("Tab does not reach {name}");
+    }
+
+    #[track_caller]
+    fn assert_focus(&self, start: &str) {
+        let name = self.focused();
+        assert!(name.as_ref().is_some_and(|it| it.starts_with(start)), "{name:?} has the focus");
+    }
+
+    /// Scroll bars are egui's own, and are known by their role.
+    #[track_caller]
+    fn assert_all_is_named(&self, place: &str) {
+        let is_control = |node: &AccessKitNode<'_>| {
+            let actions = [Action::Click, Action::Focus];
+            actions.into_iter().any(|action| node.data().supports_action(action))
+                && !matches!(node.role(), Role::ScrollBar | Role::Window)
+        };
+        let controls: Vec<_> = self.harness.query_all_by(is_control).collect();
+        assert!(controls.len() > 10, "{place}");
+        for node in controls.iter().map(|control| control.accesskit_node()) {
+            let name = if node.role() == Role::Label { node.value() } else { node.label() };
+            let has_name = name.is_some_and(|name| !name.trim().is_empty());
+            assert!(has_name, "{place}: {:?} at {:?} has no name", node.role(), node.raw_bounds());
+        }
+    }
+}
+
+/// With something in every panel.
+fn busy_window(folder: &TempDir) -> Window {
+    let mut window = Window::open(&[&race(folder, 1).0]);
+    window.send(Tuning::Set { path: "top_speed".into(), value: "40.0".into(), drag: None });
+    window.press(Key::E);
+    window.send(Editing::BookmarkHere);
+    window.send(Finding::ToggleBreakpoint(Query::DroppedStep));
+    window.send(Checking::DiffWithGhost);
+    window.send(Pacing::Compare);
+    window.send(Viewing::Show(Pane::Range));
+    window.click("Try");
+    assert!(window.session().baseline.is_some() && window.session().sweeper.sweep.is_some());
+    window
+}
+
+#[test]
+fn every_control_of_every_panel_menu_and_dialog_has_a_name() {
+    let folder = tempdir().unwrap();
+    let mut window = busy_window(&folder);
+    for pane in all_panes() {
+        window.send(Viewing::Show(pane));
+        window.assert_all_is_named(&format!("{pane:?}"));
+    }
+    for menu in ["Run A", "Split by", "File", "Edit", "Run", "View", "Speed", "Frame rate", "Clock"]
+    {
+        window.send(Viewing::Show(if menu.contains(['A', 'y']) {
+            Pane::Splits
+        } else {
+            Pane::Scene
+        }));
+        window.click(menu);
+        window.assert_all_is_named(menu);
+        window.press(Key::Escape);
+    }
+    for overlay in [Overlay::Help, Overlay::Palette] {
+        window.send(Viewing::Overlay(Some(overlay)));
+        window.assert_all_is_named(&format!("{overlay:?}"));
+        window.press(Key::Escape);
+    }
+    for filing in [Filing::AskTyped(Purpose::Open), Filing::Restart] {
+        window.send(filing.clone());
+        window.assert_all_is_named(&format!("{filing:?}"));
+        window.press(Key::Escape);
+    }
+    let (_folder, mut window) = two_laps();
+    window.send(Comparing::AskColumns(Runner::A));
+    window.assert_all_is_named("the columns");
+}
+
+#[test]
+fn every_panel_takes_the_keyboard_and_tab_comes_round_through_all_its_controls() {
+    let folder = tempdir().unwrap();
+    let mut window = busy_window(&folder);
+    for pane in all_panes() {
+        window.send(Viewing::Focus(pane));
+        let tree = window.app().settings.layouts.clone().tree(window.app().workspace).clone();
+        let dock = tree.tiles.parent_of(tree.tiles.find_pane(&pane).unwrap()).unwrap();
+        let focus = focus::focused(&window.harness.ctx).unwrap();
+        assert!(tree.tiles.rect(dock).unwrap().contains_rect(focus.interact_rect), "{pane:?}");
+    }
+    window.send(Viewing::Focus(Pane::Config));
+    let can_focus = |node: &AccessKitNode<'_>| {
+        node.data().supports_action(Action::Focus) && !node.is_disabled() && !node.is_root()
+    };
+    let names = window.harness.query_all_by(can_focus).filter_map(|it| it.accesskit_node().label());
+    let mut unvisited: BTreeSet<String> = names.collect();
+    for _ in 0..unvisited.len() + 20 {
+        window.harness.key_press(Key::Tab);
+        window.harness.run_steps(3);
+        let focus = focus::focused(&window.harness.ctx).unwrap();
+        assert!(focus.interact_rect.is_positive(), "{:?} is out of sight", window.focused());
+        unvisited.remove(&window.focused().unwrap());
+    }
+    assert_eq!(unvisited, BTreeSet::new());
+}
+
+#[test]
+fn tab_goes_in_reading_order_and_ctrl_tab_from_dock_to_dock() {
+    let mut window = Window::open(&[]);
+    window.tab_to("Clock");
+    for name in ["Debug view", "Compare view", "Scene", "Pilot plays", "Blend by alpha"] {
+        window.press(Key::Tab);
+        window.assert_focus(name);
+    }
+    window.press_with(Modifiers::SHIFT, Key::Tab);
+    window.assert_focus("Pilot plays");
+    for name in ["Stop plotting", "player", "Lanes", "Earlier"] {
+        window.press_with(Modifiers::CTRL, Key::Tab);
+        window.assert_focus(name);
+    }
+    window.press_with(Modifiers::CTRL | Modifiers::SHIFT, Key::Tab);
+    window.assert_focus("Lanes");
+    window.press(Key::Escape);
+    assert_eq!(window.app().keyboard.owner, Owner::Game);
+}
+
+#[test]
+fn arrows_move_a_divider() {
+    let mut window = Window::open(&[]);
+    let before = window.rect("The game").width();
+    window.tab_to("Divider between Scene and Plots");
+    window.press(Key::ArrowRight);
+    assert!((window.rect("The game").width() - before - 24.0).abs() < 1.0);
+}
+
+#[test]
+fn presses_are_picked_moved_and_added_by_keys() {
+    let mut window = Window::open_example("A coyote jump");
+    window.press(Key::Home);
+    window.press(Key::E);
+    window.assert_shows("Right press");
+    window.press(Key::E);
+    window.assert_shows("Jump press");
+    assert_eq!((window.step(), window.steps_of("Jumped")), (42, vec![42]));
+    window.press(Key::L);
+    assert!(!window.steps_of("Jumped").contains(&42) && !window.steps_of("Jumped").contains(&43));
+    window.press(Key::Delete);
+    window.press_with(CTRL_SHIFT, Key::E);
+    window.assert_shows("Right press");
+
+    (0..9).for_each(|_| window.press(Key::Period));
+    window.tab_to("Add a press");
+    window.press(Key::Enter);
+    (0..3).for_each(|_| window.press(Key::ArrowDown));
+    window.assert_focus("Tap Jump");
+    window.press(Key::Enter);
+    assert_eq!(window.steps_of("Jumped"), [window.step() as u32]);
+    assert!(!window.shows("Tap Jump"), "the menu has closed");
+}
+
+#[test]
+fn the_state_tree_is_walked_opened_and_searched_by_keys() {
+    let mut window = Window::open(&[]);
+    let step = window.step();
+    window.command("state panel");
+    for (key, name) in [
+        (Key::ArrowDown, "player.position:"),
+        (Key::ArrowRight, "player.position:"),
+        (Key::ArrowDown, "player.position.x"),
+        (Key::ArrowLeft, "player.position:"),
+        (Key::ArrowLeft, "player.position:"),
+        (Key::ArrowDown, "player.velocity:"),
+        (Key::Home, "player:"),
+    ] {
+        window.press(key);
+        window.assert_focus(name);
+    }
+    assert_eq!(window.step(), step, "Home was for the list");
+    (0..3).for_each(|_| window.press(Key::ArrowDown));
+    window.press_with(Modifiers::SHIFT, Key::F10);
+    window.press(Key::ArrowDown);
+    window.press(Key::Enter);
+    window.assert_shows("Found a change of player.grounded in step 36");
+}
+
+#[test]
+fn the_keys_that_move_and_zoom_act_on_the_comparison_while_it_shows() {
+    let (_folder, mut window) = two_laps();
+    for (key, place) in [(Key::Home, "0 m"), (Key::CloseBracket, "100 m"), (Key::End, "1,000 m")] {
+        window.press(key);
+        window.assert_shows(&format!("s at {place}"));
+    }
+    window.press(Key::OpenBracket);
+    window.press(Key::F10);
+    window.command("compare panel");
+    window.tab_to("Compared channels");
+    window.press(Key::ArrowLeft);
+    window.assert_shows("s at 895 m");
+    window.command("splits panel");
+    window.press(Key::ArrowDown);
+    window.press(Key::Enter);
+    window.assert_shows("s at 100 m, 100 m to the second cursor");
+    assert_eq!(
+        (window.session().lanes().frame_count(), window.app().workspace),
+        (0, Workspace::Compare)
+    );
+
+    window.press(Key::P);
+    assert_eq!(window.app().workspace, Workspace::Debug, "nothing plays out of sight");
+}
+
+#[test]
+fn a_game_keeps_tab_and_escape_and_gets_no_key_that_was_for_a_control() {
+    let folder = tempdir().unwrap();
+    let keys = r#"(key_map: [{"Jump": ["Tab"], "Dash": ["Escape"], "Left": ["Down"]}])"#;
+    let keys = Some(write(&folder, "keys.ron", keys));
+    let mut window = Window::of(Launch { keys, ..launch(fixtures::hosts(), &[&"platformer"]) });
+    let edges = |window: &Window| window.session().deck.next_edges.len();
+    window.press(Key::Tab);
+    assert_eq!((edges(&window), window.focused()), (2, None));
+
+    window.send(Transport::ClearNextFrame);
+    window.press_with(Modifiers::CTRL, Key::Tab);
+    assert_eq!(window.app().keyboard.owner, Owner::Panel);
+    window.press(Key::Escape);
+    window.click("Run");
+    window.press(Key::ArrowDown);
+    window.press(Key::Escape);
+    assert_eq!((edges(&window), window.app().keyboard.owner), (0, Owner::Game));
+}
