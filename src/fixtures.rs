@@ -13,6 +13,8 @@ mod swarm;
 mod toy;
 pub mod turret;
 
+#[cfg(feature = "debugger")]
+pub use self::oracle::fresh_racer_hashes;
 pub use self::{oracle::fresh_platformer_hashes, toy::toy};
 
 use std::{path::Path, thread, time::Duration};

@@ -13,6 +13,8 @@ mod panels;
 mod rival;
 mod study;
 
+#[cfg(test)]
+pub use self::command::Pick;
 pub use self::{
     bench::Bench,
     command::Comparing,
