@@ -15,9 +15,8 @@ use crate::{
     sim::{Role, host::Host},
     ui::{
         app::App,
-        command::{Command, Viewing},
         layout::Workspace,
-        session::{Editing, Handled, Session, Transport},
+        session::{Editing, Handled, Session},
     },
 };
 
@@ -89,32 +88,6 @@ pub enum Pick {
 }
 
 impl App {
-    /// In the comparison, the keys that move and zoom act on it. Any other command for the open run
-    /// brings the debugger back, unless that run is compared: nothing is changed out of sight.
-    pub(in crate::ui) fn redirect_to_comparison(&mut self, command: Command) -> Command {
-        if self.workspace != Workspace::Compare {
-            return command;
-        }
-        Command::Comparing(match command {
-            Command::Transport(Transport::Step(direction)) => Comparing::Step(direction),
-            Command::Transport(Transport::Frame(direction)) => Comparing::Sector(direction),
-            Command::Transport(Transport::ToStart) => Comparing::Seek(f64::NEG_INFINITY),
-            Command::Transport(Transport::ToEnd) => Comparing::Seek(f64::INFINITY),
-            Command::Viewing(Viewing::ZoomIn) => Comparing::Zoom(Some(2.0)),
-            Command::Viewing(Viewing::ZoomOut) => Comparing::Zoom(Some(0.5)),
-            Command::Viewing(Viewing::ZoomToFit) => Comparing::Zoom(None),
-            command => {
-                let source = |runner| self.compare.source(runner, &self.session);
-                let is_compared =
-                    Runner::BOTH.map(source).iter().any(|it| matches!(it, Some(Source::Live)));
-                if command.acts_on_run() && !is_compared {
-                    self.workspace = Workspace::Debug;
-                }
-                return command;
-            }
-        })
-    }
-
     pub(in crate::ui) fn compare_runs(&mut self, command: Comparing) -> Handled {
         if let Some(why) = self.compare.why_not(&command, &self.session) {
             return Err(why.into());

@@ -10,6 +10,7 @@ mod exporting;
 mod follower;
 mod ghosts;
 mod panels;
+mod redirecting;
 mod rival;
 mod study;
 

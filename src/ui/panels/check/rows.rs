@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::{
     analysis::check::Fields,
     sim::tree::{Group, Key, Value, differences},
+    ui::widgets::key_name,
     words::counted,
 };
 
@@ -55,10 +56,6 @@ fn add(name: String, values: [Option<&Value>; 2], depth: usize, rows: &mut Vec<R
 }
 
 fn add_children(a: &Group, b: &Group, depth: usize, rows: &mut Vec<Row>) {
-    let name = |key: &Key| match key {
-        Key::Field(name) => name.to_string(),
-        key => format!("[{}]", key.text()),
-    };
     let mut unpaired: HashMap<&Key, &Value> =
         b.children.iter().map(|(key, it)| (key, it)).collect();
     let mut pairs: Vec<_> =
@@ -67,7 +64,7 @@ fn add_children(a: &Group, b: &Group, depth: usize, rows: &mut Vec<Row>) {
     pairs.extend(only_in_b.map(|(key, it)| (key, [None, Some(it)])));
     pairs.sort_by_cached_key(|&(_, values)| !differ(values));
     for (key, values) in pairs {
-        add(name(key), values, depth, rows);
+        add(key_name(key), values, depth, rows);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use egui::{CursorIcon, Response, Stroke};
 
-use super::{stage::Stage, trail_steps};
+use super::{stage::Stage, trail::trail_steps};
 use crate::ui::{desk::Desk, panels::range::trial_colour, session::Tuning, theme::Palette};
 
 const REACH: f32 = 6.0;

@@ -1,39 +1,34 @@
 //! The game as it draws itself, with trails, the step before, and the ghost of another branch.
 
+mod captions;
 mod fan;
 mod mouse;
 pub mod stage;
+mod trail;
 
-use egui::{
-    Align, Align2, Button, Key, Label, Layout, PointerButton, Rect, Response, RichText, Sense, Ui,
-    UiBuilder, Vec2, WidgetInfo, vec2,
+use egui::{Button, Key, PointerButton, Response, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2};
+
+use self::{
+    stage::{Look, Stage},
+    trail::paint_trail,
 };
-
-use self::stage::{Look, Stage};
 use super::next_frame;
 use crate::{
-    history::{branch::Branch, rows::Exec},
-    sim::{
-        Scene,
-        host::{Fault, GameInfo},
-    },
+    sim::{Scene, host::Fault},
     ui::{
         command::Viewing,
         compare,
         desk::Desk,
         focus,
-        session::{Moment, Session, Sight, Transport},
-        theme::{self, Palette},
+        session::{Moment, Sight, Transport},
+        theme::Palette,
         verbs::Verb,
-        widgets::{empty, named, shortened},
+        widgets::{empty, named},
     },
 };
 
 const STRIP_HEIGHT: f32 = 30.0;
 const ZOOM_PER_KEY: f32 = 1.25;
-const POINTS_PER_ARROW: f32 = 40.0;
-/// Of the trail each way, in seconds.
-const TRAIL_SECONDS: f64 = 1.5;
 
 pub struct ScenePanel {
     zoom: f32,
@@ -125,7 +120,7 @@ impl ScenePanel {
             stage.paint(&moment.previous.draw(&moment.previous, 1.0)?, Look::Outline(palette.weak));
         }
         stage.paint(&scene, Look::Player);
-        paint_captions(ui, session, &scene, alpha);
+        captions::paint(ui, session, &scene, alpha);
         compare::running_delta(ui, desk);
         Ok(())
     }
@@ -150,7 +145,7 @@ impl ScenePanel {
         let closer = focus::net_presses(ctx, id, [Key::Minus, Key::Plus])
             + focus::presses(ctx, id, Key::Equals) as isize;
         self.zoom = (self.zoom * ZOOM_PER_KEY.powi(closer as i32)).clamp(0.05, 40.0);
-        self.pan -= POINTS_PER_ARROW * focus::arrows(ctx, id) / self.zoom;
+        self.pan -= focus::POINTS_PER_ARROW * focus::arrows(ctx, id) / self.zoom;
         let is_reset = focus::presses(ctx, id, Key::Num0) > 0;
         if is_reset || (response.double_clicked() && is_free(PointerButton::Primary)) {
             *self = Self::default();
@@ -164,83 +159,5 @@ pub fn draw(moment: &Moment, alpha: Option<f32>) -> Result<Scene, Fault> {
     match alpha {
         Some(alpha) => moment.current.draw(&moment.previous, alpha),
         None => moment.current.draw(&moment.current, 1.0),
-    }
-}
-
-fn trail_steps(game: &GameInfo) -> usize {
-    (TRAIL_SECONDS * f64::from(game.steps_per_second)).min(1000.0) as usize
-}
-
-/// A dot for each step: where the player was, and where the recording takes them.
-fn paint_trail(stage: &Stage, branch: &Branch, exec: Exec, [past, future]: [egui::Color32; 2]) {
-    let Branch { info, lanes, evidence, .. } = branch;
-    let Some(position) = info.position_channels() else {
-        return;
-    };
-    let dot = |exec: Exec, colour: egui::Color32| {
-        stage.dot(position.map(|channel| evidence.channel(exec, channel)), colour)
-    };
-    let length = trail_steps(info);
-
-    let before = std::iter::successors(Some(exec), |&exec| {
-        (exec != Exec::START).then(|| lanes.exec(exec).parent)
-    });
-    before.take(length).for_each(|exec| dot(exec, past));
-    let after = std::iter::successors(Some(exec), |&exec| {
-        let step = u64::from(lanes.exec(exec).step);
-        let next = if lanes.is_on_line(exec) { lanes.exec_of(step + 1) } else { Exec(exec.0 + 1) };
-        lanes.execs.get(next.index()).filter(|row| row.parent == exec && next != exec).map(|_| next)
-    });
-    after.skip(1).take(length).for_each(|exec| dot(exec, future));
-}
-
-fn paint_captions(ui: &mut Ui, session: &Session, scene: &Scene, alpha: Option<f32>) {
-    let (palette, area) = (Palette::of(ui), ui.max_rect().shrink(8.0));
-    if let Some(text) = stage::not_finite(scene) {
-        let corner = Layout::bottom_up(Align::Max);
-        let text = RichText::new(text).color(palette.bad).background_color(palette.panel);
-        ui.new_child(UiBuilder::new().max_rect(area).layout(corner)).add(Label::new(text).wrap());
-    }
-    let write = |at: egui::Pos2,
-                 align: Align2,
-                 text: String,
-                 font: egui::FontId,
-                 colour: egui::Color32|
-     -> Rect {
-        let galley = ui.painter().layout(text, font, colour, area.width());
-        let rect = align.anchor_size(at, galley.size());
-        ui.painter().rect_filled(
-            rect.expand2(vec2(4.0, 2.0)),
-            theme::ROUNDING,
-            palette.panel.gamma_multiply(0.8),
-        );
-        ui.painter().galley(rect.min, galley, colour);
-        rect
-    };
-    if !scene.captions.is_empty() {
-        write(
-            area.left_top(),
-            Align2::LEFT_TOP,
-            scene.captions.join("\n"),
-            theme::mono(),
-            palette.text,
-        );
-    }
-    let (state, colour) = match alpha {
-        _ if session.is_covered() => ("covered".into(), palette.warning),
-        Some(alpha) => (format!("alpha {alpha:.2}"), palette.alpha),
-        None => ("on the step".into(), palette.weak),
-    };
-    let below =
-        write(area.right_top(), Align2::RIGHT_TOP, state, theme::mono(), colour).right_bottom();
-    if let Some(baseline) = &session.baseline {
-        let name = shortened(&baseline.name, 24);
-        write(
-            below + vec2(0.0, 4.0),
-            Align2::RIGHT_TOP,
-            format!("ghost: {name}"),
-            theme::mono(),
-            palette.run_a,
-        );
     }
 }

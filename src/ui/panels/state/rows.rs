@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use crate::{
     sim::tree::{Group, GroupKind, Key, Path, Value},
-    ui::widgets::short_number,
+    ui::widgets::{key_name, short_number},
     words::counted,
 };
 
@@ -27,11 +27,7 @@ pub struct Row<'a> {
 
 impl Row<'_> {
     pub fn name(&self) -> String {
-        match self.path.0.last() {
-            Some(Key::Field(name)) => name.to_string(),
-            Some(key) => format!("[{}]", key.text()),
-            None => "state".into(),
-        }
+        self.path.0.last().map_or("state".into(), key_name)
     }
 
     pub fn depth(&self) -> usize {

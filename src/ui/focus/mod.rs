@@ -1,14 +1,15 @@
 //! The keyboard's focus among the controls: its order, its ring, and the keys that it takes.
 
+mod menus;
+
 use egui::{
-    Context, Event, FocusDirection, Id, Key, LayerId, Modifiers, Popup, Response, Role,
-    SetOpenCommand, StrokeKind, Ui, Vec2, WidgetRect,
+    Context, Event, FocusDirection, Id, Key, LayerId, Modifiers, Popup, Response, StrokeKind, Ui,
+    Vec2, WidgetRect,
     accesskit::{Action, ActionRequest, TreeId},
-    containers::menu::{MenuState, SubMenu},
-    output::OutputEvent,
     vec2,
 };
 
+pub use self::menus::{asks_for_menu, context_menu};
 use super::theme::{self, Palette};
 use crate::analysis::search::Direction;
 
@@ -16,7 +17,7 @@ use crate::analysis::search::Direction;
 const PAGING_KEYS: [Key; 4] = [Key::PageUp, Key::PageDown, Key::Home, Key::End];
 /// Controls whose middles are this close in height are in one row.
 const SAME_ROW: f32 = 6.0;
-const POINTS_PER_ARROW: f32 = 40.0;
+pub const POINTS_PER_ARROW: f32 = 40.0;
 
 /// The control that takes the paging keys while it has the focus.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,10 +26,6 @@ struct Pager(Id);
 /// The control that was last scrolled into view.
 #[derive(Clone, Copy, PartialEq)]
 struct Revealed(Option<Id>);
-
-/// The control that had the focus when the open menu was opened.
-#[derive(Clone, Copy)]
-struct Opener(Option<Id>);
 
 /// Those that Tab stops at, in reading order. egui goes by the order of drawing, which is backwards
 /// in every row that is laid out from the right.
@@ -77,40 +74,13 @@ pub fn focused(ctx: &Context) -> Option<WidgetRect> {
 }
 
 pub fn before_drawing(ctx: &Context) {
-    if !Popup::is_any_open(ctx) {
-        let opener = Opener(ctx.memory(|memory| memory.focused()));
-        ctx.data_mut(|data| data.insert_temp(Id::NULL, opener));
-    }
+    menus::note_opener(ctx);
     reveal(ctx);
 }
 
 pub fn after_drawing(ui: &Ui) {
-    close_used_menu(ui.ctx());
+    menus::close_if_used(ui.ctx());
     paint_ring(ui);
-}
-
-/// egui closes a menu when an item is clicked, but not when it is chosen with a key.
-fn close_used_menu(ctx: &Context) {
-    let Some(item) = focused(ctx).filter(|_| Popup::is_any_open(ctx)) else { return };
-    let (layer, dialog) = (item.layer_id, ctx.memory(|memory| memory.top_modal_layer()));
-    if layer == LayerId::background()
-        || Some(layer) == dialog
-        || ctx.input(|it| it.pointer.any_click())
-    {
-        return;
-    }
-    let is_choice =
-        |event: &OutputEvent| matches!(event, OutputEvent::Clicked(it) if it.role == Role::Button);
-    let submenu = Some(SubMenu::id_from_widget_id(item.id));
-    if ctx.output(|output| output.events.iter().any(is_choice))
-        && MenuState::from_id(ctx, layer.id, |menu| menu.open_item != submenu)
-    {
-        Popup::close_all(ctx);
-        match ctx.data(|data| data.get_temp(Id::NULL)) {
-            Some(Opener(Some(id))) => give(ctx, id),
-            _ => ctx.request_repaint(),
-        }
-    }
 }
 
 /// Scrolls a control that has just got the focus into view.
@@ -148,7 +118,7 @@ fn paint_ring(ui: &Ui) {
 pub fn takes_key(ctx: &Context, key: Key, held: Modifiers) -> bool {
     let Some(id) = ctx.memory(|memory| memory.focused()) else { return false };
     let is_paging = PAGING_KEYS.contains(&key) && held.is_none();
-    is_menu_key(key, held)
+    menus::is_menu_key(key, held)
         || (is_paging && ctx.data(|data| data.get_temp(Id::NULL)) == Some(Pager(id)))
 }
 
@@ -184,34 +154,4 @@ pub fn scroll_by_arrows(ui: &Ui, response: &Response) {
     if lines != 0 {
         ui.scroll_with_delta(vec2(0.0, lines as f32 * POINTS_PER_ARROW));
     }
-}
-
-fn is_menu_key(key: Key, held: Modifiers) -> bool {
-    key == Key::Menu || (key == Key::F10 && held.shift_only())
-}
-
-/// Whether a control's menu was just asked for, by a right click, Shift+F10 or the menu key.
-pub fn asks_for_menu(response: &Response) -> bool {
-    let is_asking = |event: &Event| match *event {
-        Event::Key { key, pressed, modifiers, .. } => pressed && is_menu_key(key, modifiers),
-        _ => false,
-    };
-    response.secondary_clicked()
-        || (response.has_focus() && response.ctx.input(|input| input.events.iter().any(is_asking)))
-}
-
-/// A right-click menu that the keyboard opens too.
-pub fn context_menu(response: &Response, contents: impl FnOnce(&mut Ui)) {
-    let mut popup = Popup::context_menu(response);
-    if !response.secondary_clicked() {
-        let is_asked = asks_for_menu(response);
-        if is_asked {
-            popup = popup.open_memory(SetOpenCommand::Bool(true));
-        }
-        if is_asked || Popup::position_of_id(&response.ctx, popup.get_id()).is_none() {
-            let top = response.interact_rect.top();
-            popup = popup.anchor(response.interact_rect.with_max_y(top + theme::ROW));
-        }
-    }
-    popup.show(contents);
 }

@@ -1,0 +1,90 @@
+//! One result of each trial against its value. A click on a point adopts the value.
+
+use egui::{Align2, Rect, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+
+use super::trial_colour;
+use crate::{
+    analysis::sweep::Sweep,
+    history::series::Series,
+    ui::{
+        chart::{self, Curve},
+        desk::Desk,
+        session::Tuning,
+        span::Span,
+        theme::{self, Palette},
+        widgets::{Icon, short_number},
+    },
+};
+
+const AXIS_WIDTH: f32 = 48.0;
+const AXIS_HEIGHT: f32 = 14.0;
+
+pub fn show(
+    ui: &mut Ui,
+    desk: &mut Desk<'_>,
+    sweep: &Sweep,
+    results: &Series,
+    describe: impl Fn(usize) -> String,
+) {
+    let (palette, count) = (Palette::of(ui), sweep.trials.len());
+    let whole = ui.available_rect_before_wrap();
+    let area = Rect::from_min_max(
+        whole.min + vec2(AXIS_WIDTH, 4.0),
+        whole.max - vec2(0.0, AXIS_HEIGHT + 4.0),
+    );
+    let lines = results.lines(0..count, count, |index| index as f64);
+    let curve = Curve { lines, colour: palette.weak, fill_to: None };
+    let (span, values) = (Span { start: -0.5, len: count as f64 }, results.extent(0..count));
+    let transform = chart::draw(ui, ui.scope_id().with("range"), area, span, values, vec![curve]);
+
+    for result in [values.min, values.max].into_iter().filter(|result| result.is_finite()) {
+        let at = pos2(area.left(), transform.position_from_point_y(result));
+        ui.painter().text(
+            at,
+            Align2::RIGHT_CENTER,
+            short_number(result),
+            theme::small_mono(),
+            palette.weak,
+        );
+    }
+
+    let width = area.width() / count as f32;
+    let mut pointed = None;
+    let mut free_from = f32::NEG_INFINITY;
+    for (index, (trial, &result)) in sweep.trials.iter().zip(results.values()).enumerate() {
+        let x = span.screen_x(area.x_range(), index as f64);
+        let column = Rect::from_x_y_ranges(x - width / 2.0..=x + width / 2.0, whole.y_range());
+        let response = ui.interact(column, ui.scope_id().with(index), Sense::click());
+        response.widget_info(|| {
+            WidgetInfo::labeled(
+                Role::Button,
+                true,
+                format!("Adopt {} {}", sweep.path, describe(index)),
+            )
+        });
+        desk.out.send_if(response.clicked(), Tuning::Restore(trial.config.clone()));
+        pointed = pointed.or((response.hovered() || response.has_focus()).then_some(index));
+
+        let (painter, colour) = (ui.painter(), trial_colour(palette, index, count));
+        let radius = if desk.session.sweeper.pointed == Some(index) { 6.0 } else { 4.0 };
+        if result.is_finite() {
+            let center = transform.position_from_point(&[index as f64, result].into());
+            painter.circle_filled(center, radius, colour);
+            if trial.config == *desk.session.lanes().config() {
+                painter.circle_stroke(center, radius + 3.0, Stroke::new(1.5, palette.cursor));
+            }
+        } else {
+            Icon::Cross.paint(painter, pos2(x, area.bottom() - 6.0), radius, palette.weak);
+        }
+        let label =
+            painter.layout_no_wrap(trial.value.to_string(), theme::small_mono(), palette.weak);
+        let rect = Align2::CENTER_BOTTOM.anchor_size(pos2(x, whole.bottom() + 2.0), label.size());
+        if rect.left() > free_from {
+            free_from = rect.right() + 6.0;
+            painter.galley(rect.min, label, palette.weak);
+        }
+    }
+    if ui.rect_contains_pointer(whole) || pointed.is_some() {
+        desk.out.send_if(pointed != desk.session.sweeper.pointed, Tuning::PointAt(pointed));
+    }
+}

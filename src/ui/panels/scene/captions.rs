@@ -1,0 +1,64 @@
+//! The words in the scene's corners.
+
+use egui::{Align, Align2, Label, Layout, Rect, RichText, Ui, UiBuilder, vec2};
+
+use super::stage;
+use crate::{
+    sim::Scene,
+    ui::{
+        session::Session,
+        theme::{self, Palette},
+        widgets::shortened,
+    },
+};
+
+pub fn paint(ui: &mut Ui, session: &Session, scene: &Scene, alpha: Option<f32>) {
+    let (palette, area) = (Palette::of(ui), ui.max_rect().shrink(8.0));
+    if let Some(text) = stage::not_finite(scene) {
+        let corner = Layout::bottom_up(Align::Max);
+        let text = RichText::new(text).color(palette.bad).background_color(palette.panel);
+        ui.new_child(UiBuilder::new().max_rect(area).layout(corner)).add(Label::new(text).wrap());
+    }
+    let write = |at: egui::Pos2,
+                 align: Align2,
+                 text: String,
+                 font: egui::FontId,
+                 colour: egui::Color32|
+     -> Rect {
+        let galley = ui.painter().layout(text, font, colour, area.width());
+        let rect = align.anchor_size(at, galley.size());
+        ui.painter().rect_filled(
+            rect.expand2(vec2(4.0, 2.0)),
+            theme::ROUNDING,
+            palette.panel.gamma_multiply(0.8),
+        );
+        ui.painter().galley(rect.min, galley, colour);
+        rect
+    };
+    if !scene.captions.is_empty() {
+        write(
+            area.left_top(),
+            Align2::LEFT_TOP,
+            scene.captions.join("\n"),
+            theme::mono(),
+            palette.text,
+        );
+    }
+    let (state, colour) = match alpha {
+        _ if session.is_covered() => ("covered".into(), palette.warning),
+        Some(alpha) => (format!("alpha {alpha:.2}"), palette.alpha),
+        None => ("on the step".into(), palette.weak),
+    };
+    let below =
+        write(area.right_top(), Align2::RIGHT_TOP, state, theme::mono(), colour).right_bottom();
+    if let Some(baseline) = &session.baseline {
+        let name = shortened(&baseline.name, 24);
+        write(
+            below + vec2(0.0, 4.0),
+            Align2::RIGHT_TOP,
+            format!("ghost: {name}"),
+            theme::mono(),
+            palette.run_a,
+        );
+    }
+}

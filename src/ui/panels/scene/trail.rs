@@ -1,0 +1,37 @@
+//! Where the player was and will be.
+
+use super::stage::Stage;
+use crate::{
+    history::{branch::Branch, rows::Exec},
+    sim::host::GameInfo,
+};
+
+/// Of the trail each way, in seconds.
+const TRAIL_SECONDS: f64 = 1.5;
+
+pub fn trail_steps(game: &GameInfo) -> usize {
+    (TRAIL_SECONDS * f64::from(game.steps_per_second)).min(1000.0) as usize
+}
+
+/// A dot for each step: where the player was, and where the recording takes them.
+pub fn paint_trail(stage: &Stage, branch: &Branch, exec: Exec, [past, future]: [egui::Color32; 2]) {
+    let Branch { info, lanes, evidence, .. } = branch;
+    let Some(position) = info.position_channels() else {
+        return;
+    };
+    let dot = |exec: Exec, colour: egui::Color32| {
+        stage.dot(position.map(|channel| evidence.channel(exec, channel)), colour)
+    };
+    let length = trail_steps(info);
+
+    let before = std::iter::successors(Some(exec), |&exec| {
+        (exec != Exec::START).then(|| lanes.exec(exec).parent)
+    });
+    before.take(length).for_each(|exec| dot(exec, past));
+    let after = std::iter::successors(Some(exec), |&exec| {
+        let step = u64::from(lanes.exec(exec).step);
+        let next = if lanes.is_on_line(exec) { lanes.exec_of(step + 1) } else { Exec(exec.0 + 1) };
+        lanes.execs.get(next.index()).filter(|row| row.parent == exec && next != exec).map(|_| next)
+    });
+    after.skip(1).take(length).for_each(|exec| dot(exec, future));
+}

@@ -1,0 +1,97 @@
+//! Icons, and the buttons that carry them.
+
+use egui::{
+    Atom, Button, Color32, Painter, Pos2, Rect, Response, RichText, Shape, Stroke, Ui, vec2,
+};
+
+use super::named;
+use crate::ui::theme::{self, Palette};
+
+/// Painted, since fonts draw these at uneven sizes or not at all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Icon {
+    Back,
+    Forward,
+    Pause,
+    Down,
+    Up,
+    Dot,
+    Cross,
+}
+
+impl Icon {
+    pub fn paint(self, painter: &Painter, center: Pos2, radius: f32, colour: Color32) {
+        let at = |x: f32, y: f32| center + radius * vec2(x, y);
+        match self {
+            Self::Back | Self::Forward | Self::Down | Self::Up => {
+                painter.add(Shape::convex_polygon(
+                    self.corners(center, radius),
+                    colour,
+                    Stroke::NONE,
+                ));
+            }
+            Self::Pause => {
+                painter.rect_filled(
+                    Rect::from_min_max(at(-0.9, -1.0), at(-0.25, 1.0)),
+                    0.0,
+                    colour,
+                );
+                painter.rect_filled(Rect::from_min_max(at(0.25, -1.0), at(0.9, 1.0)), 0.0, colour);
+            }
+            Self::Dot => _ = painter.circle_filled(center, radius, colour),
+            Self::Cross => {
+                painter.line_segment([at(-0.8, -0.8), at(0.8, 0.8)], Stroke::new(1.5, colour));
+                painter.line_segment([at(-0.8, 0.8), at(0.8, -0.8)], Stroke::new(1.5, colour));
+            }
+        }
+    }
+
+    /// Of a triangle, clockwise.
+    pub fn corners(self, center: Pos2, radius: f32) -> Vec<Pos2> {
+        let tip = match self {
+            Self::Back => vec2(-1.0, 0.0),
+            Self::Down => vec2(0.0, 1.0),
+            Self::Up => vec2(0.0, -1.0),
+            _ => vec2(1.0, 0.0),
+        };
+        let corners = [tip * 0.9, tip * -0.8 - tip.rot90(), tip * -0.8 + tip.rot90()];
+        corners.map(|corner| center + radius * corner).into()
+    }
+}
+
+/// A button of an icon and a word, in reading order. `name` is what a screen reader says.
+pub struct IconButton<'a> {
+    pub icon: Icon,
+    pub text: &'a str,
+    pub name: &'a str,
+    pub icon_first: bool,
+    pub colour: Color32,
+    pub min_width: f32,
+}
+
+impl IconButton<'_> {
+    pub fn show(self, ui: &mut Ui) -> Response {
+        let id = egui::IdSalt::new("icon");
+        let (icon, text) =
+            (Atom::custom(id, vec2(10.0, 10.0)), RichText::new(self.text).color(self.colour));
+        let button =
+            if self.icon_first { Button::new((icon, text)) } else { Button::new((text, icon)) };
+        let shown = button.min_size(vec2(self.min_width, 0.0)).atom_ui(ui);
+        if let Some(rect) = shown.rect(id) {
+            self.icon.paint(ui.painter(), rect.center(), 5.0, self.colour);
+        }
+        named(shown.response, self.name)
+    }
+}
+
+/// A button that is only an icon, for the end of a row.
+pub fn tiny_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(18.0, 18.0), egui::Sense::click());
+    let palette = Palette::of(ui);
+    let is_hot = response.hovered() || response.has_focus();
+    if is_hot {
+        ui.painter().rect_filled(rect, theme::ROUNDING, palette.hovered);
+    }
+    icon.paint(ui.painter(), rect.center(), 4.0, if is_hot { palette.text } else { palette.weak });
+    named(response, name).on_hover_text(name)
+}

@@ -1,0 +1,112 @@
+//! Small parts that several panels use.
+
+mod icons;
+mod text;
+
+use egui::{
+    Align, Color32, Frame, Id, Label, Layout, Response, RichText, Role, TextEdit, Ui, WidgetInfo,
+    containers::menu::MenuButton, vec2,
+};
+
+pub use self::{
+    icons::{Icon, IconButton, tiny_button},
+    text::{end_of, key_name, short_number, shortened},
+};
+use super::theme;
+
+/// Gives a button the name by which screen readers and tests find it.
+pub fn named(response: Response, name: &str) -> Response {
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, response.enabled(), name));
+    response
+}
+
+/// Names a field that has no label beside it.
+pub fn name_field(response: Response, name: &str) -> Response {
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
+    response
+}
+
+pub fn text_field(ui: &mut Ui, text: &mut String, name: &str, hint: &str) -> Response {
+    let field = TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY);
+    name_field(ui.add(field.margin(vec2(6.0, 3.0))), name)
+}
+
+/// A line of text that is edited in place. Returns the new text once the editing is over.
+pub fn edit_in_place(ui: &mut Ui, id: Id, text: &str, name: &str, hint: &str) -> Option<String> {
+    let has_focus = ui.memory(|memory| memory.has_focus(id));
+    let at_rest = if has_focus {
+        text.into()
+    } else {
+        shortened(text, (ui.available_width() / 7.0).max(2.0) as usize)
+    };
+    let edited: Option<String> = ui.data(|data| data.get_temp(id));
+    let was_edited = edited.is_some();
+    let mut draft = edited.unwrap_or(at_rest);
+    let field = TextEdit::singleline(&mut draft).id(id).hint_text(hint).frame(Frame::NONE);
+    let response = name_field(ui.add(field.desired_width(f32::INFINITY)), name);
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, if has_focus { draft } else { text.into() }));
+        return None;
+    }
+    ui.data_mut(|data| data.remove::<String>(id));
+    (was_edited && response.lost_focus() && draft != text).then_some(draft)
+}
+
+/// A button that shows the current choice and opens a menu. Screen readers hear `name` first.
+pub fn dropdown(
+    ui: &mut Ui,
+    name: &str,
+    current: impl Into<RichText>,
+    menu: impl FnOnce(&mut Ui),
+) -> Response {
+    let caret = RichText::new("▾").font(theme::mono()).weak();
+    let current = current.into();
+    let value = current.text().to_owned();
+    let (response, _) = MenuButton::new((current, caret)).ui(ui, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        menu(ui);
+    });
+    ui.ctx().accesskit_node_builder(response.id, |node| node.set_value(value));
+    named(response, name)
+}
+
+pub fn strong(text: impl Into<String>) -> RichText {
+    RichText::new(text).font(theme::strong())
+}
+
+pub fn mono(text: impl Into<String>) -> RichText {
+    RichText::new(text).font(theme::mono())
+}
+
+pub fn weak_note(ui: &mut Ui, text: impl Into<String>) {
+    ui.add(Label::new(RichText::new(text).weak()).wrap());
+}
+
+/// Fills a panel that has nothing to show with what to do about it.
+pub fn empty(ui: &mut Ui, text: &str) {
+    ui.with_layout(Layout::top_down(Align::Center), |ui| {
+        ui.add_space((ui.available_height() / 2.0 - 28.0).max(0.0));
+        weak_note(ui, text);
+    });
+}
+
+pub fn card<R>(ui: &mut Ui, fill: Color32, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let frame = Frame::new().fill(fill).corner_radius(theme::ROUNDING).inner_margin(8.0);
+    let shown = frame.show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        contents(ui)
+    });
+    shown.inner
+}
+
+/// One row: `right` takes what it needs, from the right, and `left` gets the rest.
+pub fn split_row(ui: &mut Ui, right: impl FnOnce(&mut Ui), left: impl FnOnce(&mut Ui)) {
+    let size = vec2(ui.available_width(), theme::ROW);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        right(ui);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+            left(ui);
+        });
+    });
+}
