@@ -45,7 +45,7 @@ impl App {
             });
         });
         Panel::bottom("status").frame(bottom).show_separator_line(false).show(ui, |ui| {
-            status::bar(ui, &mut desk, &self.message, work);
+            status::bar(ui, &mut desk, workspace, &self.message, work);
         });
         CentralPanel::default().frame(middle).show(ui, |ui| {
             status::banners(ui, &mut desk, self.error.as_deref());

@@ -57,7 +57,7 @@ impl Keyboard {
 
     /// `has_dialog` silences everything, and `shows_game` lets the game listen.
     pub fn read(&mut self, ctx: &Context, has_dialog: bool, shows_game: bool, out: &mut Outbox) {
-        let has_dialog = has_dialog || ctx.memory(|memory| memory.top_modal_layer().is_some());
+        let mut has_dialog = has_dialog || ctx.memory(|memory| memory.top_modal_layer().is_some());
         let (has_menu, is_typing) = (Popup::is_any_open(ctx), ctx.text_edit_focused());
         let was_in_panel = self.owner == Owner::Panel;
         self.owner = match ctx.memory(|memory| memory.focused()) {
@@ -75,7 +75,8 @@ impl Keyboard {
             } else if (key == Key::Escape && was_in_panel) || focus::takes_key(ctx, key, modifiers)
             {
                 continue;
-            } else if self.owner == Owner::Game && self.is_game_key(key) && !has_ctrl {
+            } else if self.owner == Owner::Game && self.is_game_key(key) && !has_ctrl && !has_dialog
+            {
                 focus::stay(ctx);
                 let key = Source::Key(key);
                 if repeat { self.controls.repeat(key) } else { self.controls.press(key) }
@@ -90,6 +91,8 @@ impl Keyboard {
             {
                 // To a field, Ctrl+K would mean "delete the rest".
                 ctx.input_mut(|input| input.consume_key(modifiers, key));
+                // After a slow frame, what was typed for the dialog comes along with its key.
+                has_dialog = verb.opens_field();
                 // What came before the command is heard before it.
                 self.send_game_keys(out);
                 out.send_if(!repeat || verb.repeats(), verb.command.clone());

@@ -23,6 +23,14 @@ const MOUSE: [(&str, &str); 9] = [
     ("Right click", "More, on lanes and fields"),
 ];
 
+const IN_PANELS: [(&str, &str); 5] = [
+    ("Tab, Shift+Tab", "Next or previous control"),
+    ("Enter, Space", "Use it"),
+    ("Arrows", "Move in a list, menu or view"),
+    ("Shift+F10", "Its right-click menu"),
+    ("Esc", "Back to the game"),
+];
+
 #[derive(Default)]
 pub struct CommandPalette {
     filter: String,
@@ -136,6 +144,11 @@ pub fn help(ctx: &Context, desk: &mut Desk<'_>) {
                             ui,
                             "Timeline",
                             MOUSE.into_iter().map(|(gesture, effect)| (gesture.into(), effect)),
+                        );
+                        section(
+                            ui,
+                            "In panels",
+                            IN_PANELS.into_iter().map(|(keys, effect)| (keys.into(), effect)),
                         );
                         section(ui, "Help", verbs(Menu::Help));
                     });

@@ -6,17 +6,27 @@ use super::{
     command::{Command, Viewing},
     desk::Desk,
     keyboard::Owner,
-    layout::Pane,
+    layout::{Pane, Workspace},
     theme::Palette,
     widgets::{Icon, card, split_row, tiny_button},
 };
 use crate::files::kind::file_title;
 
-pub fn bar(ui: &mut Ui, desk: &mut Desk<'_>, message: &str, work: Option<(&str, f32)>) {
+pub fn bar(
+    ui: &mut Ui,
+    desk: &mut Desk<'_>,
+    workspace: Workspace,
+    message: &str,
+    work: Option<(&str, f32)>,
+) {
     let session = desk.session;
+    // Under a comparison of two files, the open run's name would seem to be theirs.
+    let shows_run = workspace == Workspace::Debug || desk.compare.follows(session);
     let right = |ui: &mut Ui| {
-        config_state(ui, desk);
-        ui.add_space(12.0);
+        if shows_run {
+            config_state(ui, desk);
+            ui.add_space(12.0);
+        }
         keyboard_owner(ui, desk.keyboard.owner);
         if let Some((name, fraction)) = work {
             ui.add_space(12.0);
@@ -26,7 +36,9 @@ pub fn bar(ui: &mut Ui, desk: &mut Desk<'_>, message: &str, work: Option<(&str, 
         }
     };
     split_row(ui, right, |ui| {
-        ui.label(&session.title);
+        if shows_run || session.is_unsaved {
+            ui.label(&session.title);
+        }
         if session.is_unsaved {
             ui.weak("(not saved)");
         }

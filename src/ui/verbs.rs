@@ -77,6 +77,15 @@ impl Verb {
         )
     }
 
+    /// Whether the keys that follow it are text.
+    pub fn opens_field(&self) -> bool {
+        matches!(
+            self.command,
+            Command::Viewing(Viewing::Overlay(_) | Viewing::Show(Pane::Find))
+                | Command::Filing(Filing::Ask(_) | Filing::AskTyped(_))
+        )
+    }
+
     /// Whether its key is heard even while a field is being typed in.
     pub fn leaves_fields(&self) -> bool {
         matches!(self.command, Command::Viewing(Viewing::FocusBeside(_) | Viewing::Overlay(_)))

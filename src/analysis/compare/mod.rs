@@ -68,8 +68,12 @@ pub enum CompareError {
     NoSuchLap { run: String, lap: i64, laps: Vec<i64> },
     #[error("{run} does not have two laps to compare")]
     OneLap { run: String },
-    #[error("{run} covers no distance, so there is nothing to compare")]
-    NeverMoves { run: String },
+    #[error("{run} covers no distance, so there is nothing to compare{}", .warnings.iter().map(|it| format!("; {it}")).collect::<String>())]
+    NeverMoves {
+        run: String,
+        /// From reading it, which may be why.
+        warnings: Vec<String>,
+    },
     #[error("A runs from {a} and B from {b}, so they share no distance; try --origin start")]
     NothingInCommon { a: String, b: String },
     #[error("{distance} is outside the distance that both runs cover, {common}")]

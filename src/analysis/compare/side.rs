@@ -62,7 +62,10 @@ impl Side {
         let rows = lap.map_or(0..telemetry.rows(), |lap| lap.rows.clone());
         let lap = lap.map(|lap| lap.number);
         let trace = Trace::new(&distance.values, &telemetry.time_s, rows, options.keep_spikes)
-            .ok_or_else(|| CompareError::NeverMoves { run: label(telemetry, lap) })?;
+            .ok_or_else(|| CompareError::NeverMoves {
+                run: label(telemetry, lap),
+                warnings: telemetry.warnings.clone(),
+            })?;
         Ok(Self {
             telemetry: Arc::clone(telemetry),
             lap,

@@ -313,3 +313,13 @@ proptest! {
         prop_assert!((comparison.delta_on_entry_s() + sum_s - end_s).abs() < 1e-9);
     }
 }
+
+#[test]
+fn a_run_that_was_cut_before_it_moved_says_so() {
+    let mut cut = Arc::into_inner(run(&[0.0])).unwrap();
+    cut.warnings.push("it is damaged after step 0".into());
+    assert_eq!(
+        compare(&cut.into(), &run(&[0.0, 1.0]), &Options::default()).unwrap_err().to_string(),
+        "run covers no distance, so there is nothing to compare; it is damaged after step 0"
+    );
+}

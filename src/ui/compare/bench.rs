@@ -78,6 +78,11 @@ impl Bench {
         (!matches!(source, Source::Baseline) || session.baseline.is_some()).then_some(source)
     }
 
+    /// Whether the open run, as it changes, is one of the two.
+    pub fn follows(&self, session: &Session) -> bool {
+        Runner::BOTH.into_iter().any(|it| matches!(self.source(it, session), Some(Source::Live)))
+    }
+
     pub(super) fn is_automatic(&self) -> bool {
         self.slots.iter().all(Slot::is_empty)
     }

@@ -1,14 +1,11 @@
 //! What the debugger's keys mean while the comparison is in view.
 
-use super::{Comparing, entrant::Source};
-use crate::{
-    analysis::compare::Runner,
-    ui::{
-        app::App,
-        command::{Command, Viewing},
-        layout::Workspace,
-        session::Transport,
-    },
+use super::Comparing;
+use crate::ui::{
+    app::App,
+    command::{Command, Viewing},
+    layout::Workspace,
+    session::Transport,
 };
 
 impl App {
@@ -27,10 +24,7 @@ impl App {
             Command::Viewing(Viewing::ZoomOut) => Comparing::Zoom(Some(0.5)),
             Command::Viewing(Viewing::ZoomToFit) => Comparing::Zoom(None),
             command => {
-                let source = |runner| self.compare.source(runner, &self.session);
-                let is_compared =
-                    Runner::BOTH.map(source).iter().any(|it| matches!(it, Some(Source::Live)));
-                if command.acts_on_run() && !is_compared {
+                if command.acts_on_run() && !self.compare.follows(&self.session) {
                     self.workspace = Workspace::Debug;
                 }
                 return command;

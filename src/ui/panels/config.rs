@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use egui::{Checkbox, DragValue, RichText, ScrollArea, Ui};
+use egui::{Checkbox, DragValue, Label, RichText, ScrollArea, Sense, Ui};
 
 use super::earlier_configs;
 use crate::{
@@ -11,6 +11,7 @@ use crate::{
     ui::{
         command::{Filing, Purpose},
         desk::Desk,
+        focus,
         session::{Reload, Tuning},
         theme::{self, Palette},
         widgets::{Icon, dropdown, edit_in_place, empty, mono, name_field, split_row, tiny_button},
@@ -50,10 +51,7 @@ impl ConfigPanel {
     pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
         let tuner = &desk.session.tuner;
         let Ok(replayer) = &desk.session.replayer else {
-            ScrollArea::both()
-                .auto_shrink(false)
-                .show(ui, |ui| ui.add(egui::Label::new(mono(&**tuner.text())).extend()));
-            return;
+            return show_text(ui, tuner.text());
         };
         let texts = [tuner.saved.clone(), tuner.text().clone()];
         let form = self.form.take().filter(|form| form.texts == texts).unwrap_or_else(|| Form {
@@ -155,6 +153,14 @@ impl ConfigPanel {
         }
         edited.map(|value| (value, None))
     }
+}
+
+/// Without the game, the config can only be read.
+fn show_text(ui: &mut Ui, text: &str) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let label = ui.add(Label::new(mono(text)).wrap().sense(Sense::focusable_noninteractive()));
+        focus::scroll_by_arrows(ui, &label);
+    });
 }
 
 fn show_source(ui: &mut Ui, desk: &mut Desk<'_>, is_edited: bool) {

@@ -268,3 +268,40 @@ fn a_game_keeps_tab_and_escape_and_gets_no_key_that_was_for_a_control() {
     window.press(Key::Escape);
     assert_eq!((edges(&window), window.app().keyboard.owner), (0, Owner::Game));
 }
+
+#[test]
+fn letters_that_arrive_with_the_key_of_the_palette_are_not_commands() {
+    let mut window = Window::open(&[]);
+    for (key, modifiers) in
+        [(Key::K, Modifiers::COMMAND), (Key::P, Modifiers::NONE), (Key::A, Modifiers::NONE)]
+    {
+        let event =
+            egui::Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+        window.harness.input_mut().events.push(event);
+    }
+    window.settle();
+    window.assert_focus("Command");
+    assert!(!window.session().is_moving() && window.session().deck.next_edges.is_empty());
+}
+
+#[test]
+fn tab_passes_over_the_config_without_changing_it_and_an_arrow_changes_it() {
+    let mut window = Window::open_example("A coyote jump");
+    window.command("config panel");
+    window.tab_to("jump.height");
+    assert_eq!(window.session().run.branches.len(), 1);
+    window.press(Key::ArrowUp);
+    window.press(Key::Tab);
+    assert_eq!(window.session().run.branches.len(), 2);
+    assert!(window.session().run.branches[1].name.contains("jump.height"));
+}
+
+#[test]
+fn a_hold_is_added_over_the_loop() {
+    let mut window = Window::open_example("A coyote jump");
+    window.send(Transport::Loop(Some(5..=9)));
+    window.click("Add a press");
+    window.click("Hold Left");
+    window.assert_shows("Pressed in step 5");
+    window.assert_shows("Released in step 9");
+}

@@ -132,3 +132,20 @@ fn children(value: Option<&Value>) -> &[(Key, Value)] {
         _ => &[],
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sim::tree::tree_of;
+
+    #[test]
+    fn ten_thousand_open_rows_take_one_entry() {
+        let tree = tree_of(&(vec![(1, 2); 10_000],)).unwrap();
+        let mut toggled = Toggled::default();
+        toggled.flip(&Path(vec![Key::Index(0)]));
+        let outline = Outline::new(&tree, &tree, &toggled);
+        let [Open { inside, .. }] = &outline.open[..] else { panic!("one group is open") };
+        assert_eq!((outline.len(), inside.open.len(), inside.moved.len()), (10_001, 0, 0));
+        assert_eq!(outline.row(10_000, &tree, &tree).path.0, [Key::Index(0), Key::Index(9_999)]);
+    }
+}

@@ -40,8 +40,10 @@ pub fn delta(ui: &mut Ui, study: &Study, row: Rect, window: &Window) {
         ui.label(mono(text).color(palette.cursor).background_color(palette.panel));
     };
     title(ui, row, reading, |ui| {
-        ui.label(strong("Delta, B − A, s"));
-        ui.label(RichText::new("below zero, B is ahead").small().weak());
+        ui.label(strong("Delta, B − A, s").background_color(palette.panel));
+        ui.label(
+            RichText::new("below zero, B is ahead").small().weak().background_color(palette.panel),
+        );
     });
     body(ui, &[(&study.delta, "Delta", palette.good)], true, row, window);
 }
@@ -64,7 +66,9 @@ pub fn channel(ui: &mut Ui, desk: &mut Desk<'_>, plot: &ChannelPlot, row: Rect, 
     };
     let is_unit_known = pair.unit.is_empty() || pair.unit.eq_ignore_ascii_case(&pair.name);
     let unit = if is_unit_known { String::new() } else { format!(", {}", pair.unit) };
-    title(ui, row, readings, |ui| _ = ui.label(strong(format!("{}{unit}", pair.name))));
+    title(ui, row, readings, |ui| {
+        _ = ui.label(strong(format!("{}{unit}", pair.name)).background_color(palette.panel))
+    });
     match difference {
         Some(line) => body(ui, &[line], true, row, window),
         None => body(ui, &overlaid, false, row, window),
