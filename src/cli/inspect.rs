@@ -1,6 +1,6 @@
 //! `sims` and `show`.
 
-use std::path::Path;
+use std::{io::Write, path::Path};
 
 use serde::Serialize;
 use serde_json::json;
@@ -26,6 +26,7 @@ use crate::{
 
 /// A value whose one-line form is longer than this is spread over lines.
 const LONGEST_LINE: usize = 60;
+const DEEPEST_INDENT: usize = 32;
 
 pub fn sims(hosts: &[Host], output: Output) -> Result<(), Failure> {
     let games = || hosts.iter().map(|host| &*host.info);
@@ -145,9 +146,11 @@ fn text_of(shown: &Shown<'_>) -> String {
 }
 
 fn write_value(text: &mut String, name: &str, value: &Value, depth: usize) {
-    let (indent, line) = ("  ".repeat(depth), value.to_string());
+    let indent = "  ".repeat(depth.min(DEEPEST_INDENT));
+    // It stops where the line is full, or a deep tree would be written out once for each level.
+    let fits_a_line = || write!(&mut [0; LONGEST_LINE][..], "{value}").is_ok();
     match value {
-        Value::Group(group) if line.len() > LONGEST_LINE => {
+        Value::Group(group) if !fits_a_line() => {
             *text += format!("{indent}{name}: {}", group.variant.as_deref().unwrap_or_default())
                 .trim_end();
             text.push('\n');
@@ -160,6 +163,6 @@ fn write_value(text: &mut String, name: &str, value: &Value, depth: usize) {
                 write_value(text, &name, child, depth + 1);
             }
         }
-        _ => *text += &format!("{indent}{name}: {line}\n"),
+        _ => *text += &format!("{indent}{name}: {value}\n"),
     }
 }

@@ -41,7 +41,7 @@ impl Debugger {
     ///
     /// # Panics
     /// If `G` declares more than 64 actions, 1,024 channels or 8 flags, two axes with one number or
-    /// name, or a step rate of 0.
+    /// name, a name of over 256 bytes, or a step rate of 0.
     pub fn new<G: Game>() -> Self {
         Self { hosts: vec![Host::of::<G>()] }
     }

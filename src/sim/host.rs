@@ -20,6 +20,8 @@ use crate::engine::{ActionSet, MAX_ACTIONS, StateHash, TickInput, encode_state, 
 
 pub const MAX_CHANNELS: usize = 1024;
 pub const MAX_FLAGS: usize = 8;
+/// A name is repeated wherever its action or channel shows, so a long one would multiply.
+const MAX_NAME_BYTES: usize = 256;
 
 /// An action of any game, as its place in `ActionSet::ALL`. That is all a `TickInput` holds of it,
 /// so a `TickDriver<Slot>` can drive any game.
@@ -72,7 +74,12 @@ pub struct ChannelInfo {
 
 impl GameInfo {
     pub fn check(&self) -> Result<(), String> {
+        let channels = self.channels.iter().flat_map(|channel| [&channel.name, &channel.unit]);
+        let axes = self.axes.iter().map(|axis| &axis.name);
+        let names = self.actions.iter().chain(&self.flags).chain(channels).chain(axes);
+        let longest_name = names.chain([&self.name]).map(String::len).max().unwrap_or(0);
         let limits = [
+            ("bytes in one name", longest_name, MAX_NAME_BYTES),
             ("actions", self.actions.len(), MAX_ACTIONS),
             ("channels", self.channels.len(), MAX_CHANNELS),
             ("flags", self.flags.len(), MAX_FLAGS),

@@ -99,6 +99,13 @@ fn ron_past_its_limits() {
 }
 
 #[test]
+fn a_short_file_that_lasts_for_weeks_is_not_paced() {
+    let scratch = Scratch::new();
+    scratch.write("weeks.ron", "(script: [FrameMs(1e9), FrameMs(1e9)])");
+    scratch.fails(2, "pace weeks.ron --frames 60", &["50 million frames"]);
+}
+
+#[test]
 fn tables_past_their_limits() {
     let scratch = beside_a_good_recording();
     scratch.write("wide.csv", format!("{}\n", "1,".repeat(200_000)));

@@ -9,7 +9,7 @@ pub use self::presses::Presses;
 use self::timed::TimedInput;
 use crate::{
     history::{
-        branch::Branch,
+        branch::{Branch, Limit},
         clock::ClockChoice,
         job::Progress,
         replay::{Halt, Replayer},
@@ -107,6 +107,10 @@ impl Study<'_> {
         progress: &Progress,
     ) -> Result<Vec<Trial>, PacingError> {
         let input = TimedInput::of(self.original).ok_or(PacingError::Untimed)?;
+        for rate in schedules.iter().filter(|schedule| schedule.capture().is_none()) {
+            let frames = self.length_ns as f64 / rate.mean_frame_ns();
+            Limit::check(0, frames as u64, 0).map_err(Halt::from)?;
+        }
         let replays = match self.replayer().map(|mut game| {
             game.first_mismatch(self.original, &progress.part(0, schedules.len() + 1))
         }) {

@@ -79,7 +79,7 @@ impl<G: Game> Recorder<G> {
     ///
     /// # Panics
     /// If `G` declares more than 64 actions, 1,024 channels or 8 flags, two axes with one number or
-    /// name, or a step rate of 0.
+    /// name, a name of over 256 bytes, or a step rate of 0.
     pub fn create(
         path: impl AsRef<Path>,
         game: &G,

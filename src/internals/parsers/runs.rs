@@ -2,7 +2,12 @@
 
 use super::tables::check_telemetry;
 use crate::{
-    analysis::{story::EdgeRef, telemetry::Telemetry},
+    analysis::{
+        check::diff,
+        pacing::{Conditions, Study},
+        story::EdgeRef,
+        telemetry::Telemetry,
+    },
     files::{
         recording::forge,
         scenario::{Line, Overrides, Scenario, capture},
@@ -15,12 +20,14 @@ use crate::{
         replay::Replayer,
         rows::Exec,
         run::Run,
+        schedule::Schedule,
     },
     sim::{host::Host, tree::Value},
 };
 
 /// Long runs are as valid as short ones, and would only starve the fuzzer.
 const LAST_STEP: u64 = 40;
+const PACED_NS: u64 = 400_000_000;
 const KEYFRAME_BYTES: usize = 1 << 20;
 
 /// The first byte of a recording's input says what the rest is.
@@ -117,6 +124,13 @@ pub fn check_recording(input: &[u8]) -> Option<()> {
     check_telemetry(Telemetry::of_branch(String::new(), run.branch()));
     capture(run.branch(), run.seed, Cursor::at_end(run.branch()), "").expect("it is written");
     check_saving(&run);
+
+    let progress = Progress::default();
+    assert!(diff([&run, &run], &[], &progress).expect("it is not cancelled").divergence.is_none());
+    let (original, conditions) = (run.branch(), Conditions::default());
+    let study = Study { original, game: None, conditions, length_ns: PACED_NS };
+    let trials = study.run(&[Schedule::rate(50)], &progress).unwrap_or_default();
+    assert!(trials.iter().all(|trial| trial.presses.lost == 0));
     Some(())
 }
 

@@ -105,6 +105,22 @@ fn a_tree_belongs_to_a_step_that_is_there_and_has_none() {
 }
 
 #[test]
+fn a_huge_name_is_refused() {
+    let mut game = (*toy().info).clone();
+    game.actions[1] = "x".repeat(257);
+    let refusal = open(&file_of([plain(&Chunk::Run { seed: 0, game })])).err().unwrap();
+    assert!(refusal.to_string().contains("257 bytes in one name"), "{refusal}");
+}
+
+#[test]
+fn a_tree_that_is_too_deep_or_claims_a_long_list_is_no_tree() {
+    let nested = |depth| [[8, 1, 0, 1, 1, 0].repeat(depth), vec![0]].concat();
+    assert!(Value::from_bytes(&nested(256)).is_some());
+    assert!(Value::from_bytes(&nested(200_000)).is_none());
+    assert!(Value::from_bytes(&[8, 1, 0, 0xff, 0xff, 0xff, 0xff, 0x7f, 1, 0, 0]).is_none());
+}
+
+#[test]
 fn a_newer_format_says_so() {
     let mut bytes = file_of(beginning().iter().map(plain));
     bytes[8] += 1;
