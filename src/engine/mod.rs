@@ -71,7 +71,7 @@ pub use trace::TickTrace;
 pub(crate) use {
     action::indices_in,
     frame_input::{Levels, ReadEdge},
-    hash::encode_state,
+    hash::Digest,
 };
 
 pub(crate) const NANOS_PER_SECOND: u64 = 1_000_000_000;

@@ -9,15 +9,13 @@ use super::{
     timers::{STORED_TIMERS, TimerLanes},
 };
 use crate::{
-    engine::{StateHash, TickTrace},
+    engine::{Digest, StateHash, TickTrace},
     sim::{
-        host::{Fault, State},
+        host::{Fault, Readable},
         tree::Value,
     },
 };
 
-/// State trees are spaced so that they add about this much to each step.
-const TREE_BYTES_PER_STEP: usize = 4;
 const CLOSEST_TREES: usize = 60;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,9 +35,8 @@ pub struct Evidence {
     channels: usize,
     /// In blocks, for the same reasons as a `SharedVec`.
     trace: Vec<Arc<TickTrace>>,
-    /// In a sequel: how many executions came before it, and the first that is due a tree.
-    earlier: usize,
-    first_tree: usize,
+    /// Reused for each execution's channels.
+    row: Vec<f32>,
 }
 
 impl Evidence {
@@ -51,15 +48,14 @@ impl Evidence {
             trees: SharedVec::default(),
             channels,
             trace: Vec::new(),
-            earlier: 0,
-            first_tree: 0,
+            row: Vec::new(),
         }
     }
 
     /// Empty evidence for the executions that follow these, which it numbers from 0 again.
     pub fn sequel(&self) -> Self {
         let mut sequel = Self::new(self.channels);
-        (sequel.earlier, sequel.first_tree) = (self.earlier + self.len(), self.next_tree());
+        sequel.timers.first_left_out = self.timers.first_left_out.map(|_| Exec::START);
         for (path, _) in &self.timers.lanes {
             sequel.timers.find_or_add(path, STORED_TIMERS);
         }
@@ -117,26 +113,35 @@ impl Evidence {
     }
 
     /// Takes down the next execution. After a fault, `truncate` removes what was half written.
-    pub fn observe(&mut self, state: &State, events: Vec<Arc<str>>) -> Result<(), Fault> {
-        let exec = Exec::at(self.len());
-        let (hash, (channels, flags)) = (state.hash()?, state.sample()?);
-        self.timers.observe(exec, state, STORED_TIMERS)?;
-        if self.earlier + exec.index() >= self.next_tree() {
-            self.trees.push((exec, state.tree()?.to_bytes().into()));
+    pub fn observe(&mut self, state: &dyn Readable, events: Vec<Arc<str>>) -> Result<(), Fault> {
+        let (exec, digest) = (Exec::at(self.len()), state.digest()?);
+        let last_tree = self.trees.last().map(|(exec, _)| exec.index());
+        if is_tree_due(exec.index(), last_tree, digest) {
+            self.add_tree(exec, state)?;
         }
+        self.observe_but_tree(state, digest.hash, events)
+    }
+
+    pub fn observe_but_tree(
+        &mut self,
+        state: &dyn Readable,
+        hash: StateHash,
+        events: Vec<Arc<str>>,
+    ) -> Result<(), Fault> {
+        let (exec, mut row) = (Exec::at(self.len()), std::mem::take(&mut self.row));
+        let flags = state.sample(&mut row)?;
+        self.timers.observe(exec, state, STORED_TIMERS)?;
         for name in events {
             self.events.push(EventRow { exec, name });
         }
-        self.push_row(hash, &channels, flags);
+        self.push_row(hash, &row, flags);
+        self.row = row;
         Ok(())
     }
 
-    /// Trees start dense, because a fault in determinism usually shows at once.
-    fn next_tree(&self) -> usize {
-        self.trees.last().map_or(self.first_tree, |(last, bytes)| {
-            let last = self.earlier + last.index();
-            last + (bytes.len() / TREE_BYTES_PER_STEP).max(CLOSEST_TREES).min(last)
-        })
+    pub fn add_tree(&mut self, exec: Exec, state: &dyn Readable) -> Result<(), Fault> {
+        self.trees.push((exec, state.tree()?.to_bytes().into()));
+        Ok(())
     }
 
     pub fn truncate(&mut self, len: usize) {
@@ -149,4 +154,10 @@ impl Evidence {
             Arc::make_mut(block).truncate(len % BLOCK_LEN);
         }
     }
+}
+
+/// Trees start dense, because a fault in determinism usually shows at once. Later ones are a step
+/// apart for each byte of the state's data, so they add a few bytes a step whatever its size.
+pub fn is_tree_due(exec: usize, last_tree: Option<usize>, state: Digest) -> bool {
+    last_tree.is_none_or(|last| exec >= last + state.data_bytes.max(CLOSEST_TREES).min(last))
 }

@@ -150,7 +150,7 @@ impl Replayer {
         let Branch { lanes, evidence, .. } = branch;
         let execs = (evidence.len()..lanes.execs.len()).map(Exec::at);
         let mut result = self.walk(lanes, execs, progress, &mut |_, state, events| {
-            evidence.observe(state, events).and(GO_ON)
+            evidence.observe(&**state, events).and(GO_ON)
         });
         if let Err(Halt::Fault { step, fault }) = &mut result {
             branch.end_at_fault(*step, fault);
@@ -173,9 +173,8 @@ impl Replayer {
         if evidence.trees_before(last.index()) == evidence.trees.len()
             && let Ok(state) = self.state_at(lanes, last, progress)
             && state.hash() == Ok(evidence.hash(last))
-            && let Ok(tree) = state.tree()
         {
-            evidence.trees.push((last, tree.to_bytes().into()));
+            _ = evidence.add_tree(last, &**state);
         }
     }
 

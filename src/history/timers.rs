@@ -1,10 +1,14 @@
 //! Every timer's value over a run, stored as changes only.
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    ops::{ControlFlow, Range},
+    sync::Arc,
+};
 
 use super::{rows::Exec, shared_vec::SharedVec};
 use crate::sim::{
-    host::{Fault, State},
+    host::{Fault, Readable},
     tree::Timer,
 };
 
@@ -122,12 +126,21 @@ impl TimerLanes {
     }
 
     /// Notes the timers in the state after `exec`, which must follow the one noted last.
-    pub fn observe(&mut self, exec: Exec, state: &State, limit: usize) -> Result<(), Fault> {
-        let mut found = vec![None; self.lanes.len()];
-        state.for_each_timer(&mut |path, timer| match self.find_or_add(path, limit) {
-            Some(index) if index < found.len() => found[index] = Some(timer),
-            Some(_) => found.push(Some(timer)),
-            None => _ = self.first_left_out.get_or_insert(exec),
+    pub fn observe(&mut self, exec: Exec, state: &dyn Readable, limit: usize) -> Result<(), Fault> {
+        let (mut found, mut count) = (vec![None; self.lanes.len()], 0);
+        state.for_each_timer(&mut |path, timer| {
+            // Timers mostly come in the order of their lanes.
+            let guess = self.lanes.get(count).filter(|(next, _)| **next == *path).map(|_| count);
+            match guess.or_else(|| self.find_or_add(path, limit)) {
+                Some(index) => {
+                    found.resize(self.lanes.len(), None);
+                    count += usize::from(found[index].is_none());
+                    found[index].get_or_insert(timer);
+                }
+                None => _ = self.first_left_out.get_or_insert(exec),
+            }
+            let has_all = count == limit && self.first_left_out.is_some();
+            if has_all { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         for ((_, lane), timer) in self.lanes.iter_mut().zip(found) {
             lane.note(exec, timer);

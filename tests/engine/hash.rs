@@ -10,9 +10,28 @@ fn hash(value: &impl Serialize) -> String {
     state_hash(value).unwrap().to_string()
 }
 
+fn code(name: &str) -> u64 {
+    let mix = |code: u64, byte| (code ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    name.bytes().fold(0xcbf2_9ce4_8422_2325, mix)
+}
+
+/// The plain form of what the manual says. `symbols` holds tags, in decimal, and names.
 #[track_caller]
-fn assert_encoding(value: impl Serialize, bytes: &[u8]) {
-    assert_eq!(hash(&value), format!("{:016x}", XxHash3_64::oneshot(bytes)));
+fn assert_encoding(value: impl Serialize, data: &[u8], symbols: &str) {
+    let symbols = symbols.split(' ').map(|word| word.parse().unwrap_or_else(|_| code(word)));
+    let shape = symbols.fold(0, |shape: u64, symbol| {
+        shape.wrapping_add(symbol).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    });
+    let expected = XxHash3_64::oneshot(&[data, &shape.to_le_bytes()].concat());
+    assert_eq!(hash(&value), format!("{expected:016x}"));
+}
+
+fn counted(len: u64, data: &[u8]) -> Vec<u8> {
+    [&len.to_le_bytes(), data].concat()
+}
+
+fn variant(name: &str, data: &[u8]) -> Vec<u8> {
+    [&code(name).to_le_bytes()[..4], data].concat()
 }
 
 #[track_caller]
@@ -47,33 +66,30 @@ fn known_states_keep_their_hashes() {
 
 #[test]
 fn numbers_are_encoded_as_documented() {
-    assert_encoding(true, b"\x01\x01");
-    assert_encoding(-2_i8, b"\x02\xfe");
-    assert_encoding(-2_i16, b"\x03\xfe\xff");
-    assert_encoding(1_i32, b"\x04\x01\0\0\0");
-    assert_encoding(1_i64, b"\x05\x01\0\0\0\0\0\0\0");
-    assert_encoding(0_i128, &[&[6][..], &[0; 16]].concat());
-    assert_encoding(1_u8, b"\x07\x01");
-    assert_encoding(0x0102_u16, b"\x08\x02\x01");
-    assert_encoding(1_u32, b"\x09\x01\0\0\0");
-    assert_encoding(1_usize, b"\x0a\x01\0\0\0\0\0\0\0");
-    assert_encoding(0_u128, &[&[11][..], &[0; 16]].concat());
-    assert_encoding(1.0_f32, b"\x0c\0\0\x80\x3f");
-    assert_encoding(1.0_f64, b"\x0d\0\0\0\0\0\0\xf0\x3f");
+    assert_encoding(true, b"\x01", "1");
+    assert_encoding(-2_i8, b"\xfe", "2");
+    assert_encoding(-2_i16, b"\xfe\xff", "3");
+    assert_encoding(1_i32, b"\x01\0\0\0", "4");
+    assert_encoding(1_i64, b"\x01\0\0\0\0\0\0\0", "5");
+    assert_encoding(0_i128, &[0; 16], "6");
+    assert_encoding(1_u8, b"\x01", "7");
+    assert_encoding(0x0102_u16, b"\x02\x01", "8");
+    assert_encoding(1_u32, b"\x01\0\0\0", "9");
+    assert_encoding(1_usize, b"\x01\0\0\0\0\0\0\0", "10");
+    assert_encoding(0_u128, &[0; 16], "11");
+    assert_encoding(1.0_f32, b"\0\0\x80\x3f", "12");
+    assert_encoding(1.0_f64, b"\0\0\0\0\0\0\xf0\x3f", "13");
 }
 
 #[test]
 fn text_and_containers_are_encoded_as_documented() {
-    assert_encoding('é', b"\x0e\xe9\0\0\0");
-    assert_encoding("é", b"\x0f\x02\xc3\xa9");
-    assert_encoding("x".repeat(300), &[&b"\x0f\xac\x02"[..], &[b'x'; 300]].concat());
-    assert_encoding(Bytes(b"ab"), b"\x10\x02ab");
-    assert_encoding([None, Some(())], b"\x14\x11\x12\x13\0");
-    assert_encoding(vec![5_u8], b"\x14\x07\x05\0");
-    assert_encoding(
-        BTreeMap::from([(2_u8, true), (1, false)]),
-        b"\x15\x07\x01\x01\0\x07\x02\x01\x01\0",
-    );
+    assert_encoding('é', b"\xe9\0\0\0", "14");
+    assert_encoding("é", &counted(2, b"\xc3\xa9"), "15");
+    assert_encoding(Bytes(b"ab"), &counted(2, b"ab"), "16");
+    assert_encoding([None, Some(())], b"\0\x01", "19 17 17 18 25");
+    assert_encoding(vec![5_u8], &counted(1, b"\x05"), "20 7 25");
+    let map = BTreeMap::from([(2_u8, true), (1, false)]);
+    assert_encoding(map, &counted(2, b"\x01\0\x02\x01"), "21 7 1 7 1 25");
 }
 
 #[test]
@@ -85,24 +101,56 @@ fn structs_and_variants_are_encoded_as_documented() {
     #[derive(Serialize)]
     struct Pair(u8, u8);
 
-    assert_encoding(Unit, b"\x16\x04Unit\0");
-    assert_encoding(Id(1), b"\x16\x02Id\x07\x01\0");
-    assert_encoding(Pair(1, 2), b"\x16\x04Pair\x07\x01\x07\x02\0");
-    assert_encoding(
-        Countdown { length: 6, left: 2 },
-        b"\x16\x09Countdown\x18\x06length\x09\x06\0\0\0\x18\x04left\x09\x02\0\0\0\0",
-    );
-    assert_encoding(Move::Idle, b"\x17\x04Idle\0");
-    assert_encoding(Move::Run(1), b"\x17\x03Run\x07\x01\0");
-    assert_encoding(Move::Leap(1, 2), b"\x17\x04Leap\x07\x01\x07\x02\0");
-    assert_encoding(Move::Fly { up: 1 }, b"\x17\x03Fly\x18\x02up\x07\x01\0");
+    assert_encoding(Unit, b"", "22 Unit 25");
+    assert_encoding(Id(1), b"\x01", "22 Id 7 25");
+    assert_encoding(Pair(1, 2), b"\x01\x02", "22 Pair 7 7 25");
+    let countdown = Countdown { length: 6, left: 2 };
+    assert_encoding(countdown, b"\x06\0\0\0\x02\0\0\0", "22 Countdown 24 length 9 24 left 9 25");
+    assert_encoding(Move::Idle, &variant("Idle", b""), "23 Idle 25");
+    assert_encoding(Move::Run(1), &variant("Run", b"\x01"), "23 Run 7 25");
+    assert_encoding(Move::Leap(1, 2), &variant("Leap", b"\x01\x02"), "23 Leap 7 7 25");
+    assert_encoding(Move::Fly { up: 1 }, &variant("Fly", b"\x01"), "23 Fly 24 up 7 25");
+}
+
+#[test]
+fn the_size_of_earlier_states_changes_no_hash() {
+    for len in (0..300).chain((0..300).rev()) {
+        assert_encoding("x".repeat(len), &counted(len as u64, &vec![b'x'; len]), "15");
+    }
+}
+
+#[test]
+fn a_state_may_hash_its_parts_while_it_is_hashed() {
+    struct Summary(Vec<u8>);
+    impl Serialize for Summary {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            hash(&self.0).serialize(serializer)
+        }
+    }
+    assert_eq!(hash(&(1, Summary(vec![2; 99]), 3)), hash(&(1, hash(&vec![2_u8; 99]), 3)));
 }
 
 #[test]
 fn floats_count_by_their_bits_with_one_nan() {
     assert_all_differ(&[0.0, -0.0, 0.1, 0.1_f32.next_up(), f32::INFINITY, f32::NAN]);
-    assert_encoding(f32::from_bits(0xffc0_1234), b"\x0c\0\0\xc0\x7f");
-    assert_encoding(f64::from_bits(0xfff8_0000_0000_1234), b"\x0d\0\0\0\0\0\0\xf8\x7f");
+    assert_encoding(f32::from_bits(0xffc0_1234), b"\0\0\xc0\x7f", "12");
+    assert_encoding(f64::from_bits(0xfff8_0000_0000_1234), b"\0\0\0\0\0\0\xf8\x7f", "13");
+}
+
+#[test]
+fn untagged_variants_with_the_same_bytes_differ() {
+    #[derive(Serialize)]
+    #[serde(untagged)]
+    enum Loose {
+        Whole(u32),
+        Real(f32),
+        Halves(u16, u16),
+        Near { x: u32 },
+        Far { y: u32 },
+    }
+    use Loose::*;
+    assert_all_differ(&[Whole(0), Real(0.0), Halves(0, 0), Near { x: 0 }, Far { y: 0 }]);
+    assert_all_differ(&[[Whole(0), Real(0.0)], [Real(0.0), Whole(0)]]);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Names what differs between two states.
 
+use std::ops::ControlFlow;
+
 use crate::{
     history::{branch::Branch, rows::Exec},
     sim::{
@@ -67,10 +69,13 @@ impl Traces {
     }
 
     pub fn replayed(branch: &Branch, state: &State) -> Result<Self, Fault> {
-        let (channels, _) = state.sample()?;
+        let mut channels = Vec::new();
+        state.sample(&mut channels)?;
         let mut traces = Self::of_channels(branch, |index| channels[index]);
-        state
-            .for_each_timer(&mut |path, timer| traces.0.push((path.into(), Value::Timer(timer))))?;
+        state.for_each_timer(&mut |path, timer| {
+            traces.0.push((path.into(), Value::Timer(timer)));
+            ControlFlow::Continue(())
+        })?;
         Ok(traces)
     }
 

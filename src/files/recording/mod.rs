@@ -5,6 +5,7 @@ mod chunks;
 pub mod forge;
 mod format;
 mod journal;
+mod notebook;
 mod read;
 mod recorder;
 mod scribe;

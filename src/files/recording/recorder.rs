@@ -2,9 +2,12 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::scribe::{Note, Scribe, Stepped};
+use super::scribe::Scribe;
 use crate::{
-    engine::{Edge, FrameInput, NANOS_PER_SECOND, ReadEdge, TickDriver, TickInput, TickSim},
+    engine::{
+        Edge, FrameInput, Levels, MAX_SEATS, NANOS_PER_SECOND, ReadEdge, TickDriver, TickInput,
+        TickSim,
+    },
     files::error::FileError,
     history::log::{Entry, Frame, RewindKind},
     sim::{Game, host::Slot},
@@ -17,9 +20,9 @@ pub struct RecordError(FileError);
 
 /// A [`TickDriver`] that also writes all that it does to a `.tick` file.
 ///
-/// A step costs the game's thread one clone of the state. Another thread hashes the clone, and adds
-/// to the file twice a second, so the debugger can follow it and a crash loses little. A frame waits
-/// only if that thread is 512 frames behind. Memory does not grow with the length of the run.
+/// A step costs the game's thread a hash of the state and a look at its channels and timers. Another
+/// thread adds to the file twice a second, so the debugger can follow it and a crash loses little. A
+/// frame waits only if that thread is 16,384 steps behind. Memory does not grow with the run.
 ///
 /// If writing fails, the game goes on unrecorded: see [`error`](Self::error).
 ///
@@ -68,6 +71,8 @@ pub struct Recorder<G: Game> {
     scribe: Scribe<G>,
     /// The log says that the game is covered, which is how it holds a clear.
     is_covered: bool,
+    /// The last frame's, which the next one shares if it can.
+    levels: Arc<[Levels; MAX_SEATS]>,
 }
 
 impl<G: Game> Recorder<G> {
@@ -86,30 +91,35 @@ impl<G: Game> Recorder<G> {
         config: &G::Config,
         seed: u64,
     ) -> Result<Self, RecordError> {
-        let scribe = Scribe::begin(path.as_ref(), game, config, seed).map_err(RecordError)?;
-        Ok(Self { driver: TickDriver::new(), scribe, is_covered: false })
+        let path = path.as_ref();
+        let scribe = Scribe::begin(path, game, config, seed)
+            .map_err(|error| RecordError(FileError::from_io(path, &error)))?;
+        Ok(Self { driver: TickDriver::new(), scribe, is_covered: false, levels: Arc::default() })
     }
 
     /// As [`TickDriver::update`]. The timeline shows the frame's `dt`, alpha and dropped steps. A
     /// frame with no `dt` is given the length of its steps.
     pub fn update(&mut self, game: &mut G, input: &FrameInput<G::Action>) -> Vec<(u64, G::Event)> {
         self.resume(input.resumed());
-        let entry = Entry::Frame(frame_of::<G>(input));
-        self.driver.update(&mut Witness::new(game, entry, &self.scribe), input)
+        if *self.levels != input.levels {
+            self.levels = Arc::new(input.levels);
+        }
+        let entry = Entry::Frame(frame_of::<G>(input, self.levels.clone()));
+        self.driver.update(&mut Witness::new(game, entry, &mut self.scribe), input)
     }
 
     /// As [`TickDriver::step`].
     pub fn step(&mut self, game: &mut G, input: &TickInput) -> Vec<(u64, G::Event)> {
         self.resume(false);
         let entry = Entry::Step(Arc::new(input.clone()));
-        self.driver.step(&mut Witness::new(game, entry, &self.scribe), input)
+        self.driver.step(&mut Witness::new(game, entry, &mut self.scribe), input)
     }
 
     /// As [`TickDriver::clear`].
     pub fn clear(&mut self) {
         self.driver.clear();
         if !std::mem::replace(&mut self.is_covered, true) {
-            self.note(Entry::Cover);
+            self.scribe.note(Entry::Cover);
         }
     }
 
@@ -130,7 +140,7 @@ impl<G: Game> Recorder<G> {
     pub fn reconfigure(&mut self, game: &mut G, config: &G::Config) -> bool {
         let is_taken = G::check(config).is_ok() && game.reconfigure(config);
         if is_taken {
-            self.scribe.send(Note::Config(config.clone()));
+            self.scribe.note_config(config);
         }
         is_taken
     }
@@ -158,22 +168,18 @@ impl<G: Game> Recorder<G> {
     /// A resumed frame clears the driver, which changes nothing just after a clear.
     fn resume(&mut self, is_resumed: bool) {
         if std::mem::take(&mut self.is_covered) || is_resumed {
-            self.note(Entry::Resume);
+            self.scribe.note(Entry::Resume);
         }
     }
 
-    fn note_rewind(&self, to: u64, kind: RewindKind) {
+    fn note_rewind(&mut self, to: u64, kind: RewindKind) {
         if to < self.driver.steps() {
-            self.note(Entry::Rewind { to, kind });
+            self.scribe.note(Entry::Rewind { to, kind });
         }
-    }
-
-    fn note(&self, entry: Entry) {
-        self.scribe.send(Note::Entry(entry, Vec::new()));
     }
 }
 
-fn frame_of<G: Game>(input: &FrameInput<G::Action>) -> Frame {
+fn frame_of<G: Game>(input: &FrameInput<G::Action>, levels: Arc<[Levels; MAX_SEATS]>) -> Frame {
     let dt_ns = if input.dt() > 0.0 && input.dt().is_finite() {
         (f64::from(input.dt()) * NANOS_PER_SECOND as f64).round() as u64
     } else {
@@ -189,21 +195,21 @@ fn frame_of<G: Game>(input: &FrameInput<G::Action>) -> Frame {
         alpha: input.alpha,
         by_pilot: false,
         edges: input.edges.iter().filter_map(erase).collect(),
-        levels: Arc::new(input.levels),
+        levels,
     }
 }
 
-/// Stands in for the game during one entry of the log, and keeps what each step left.
+/// Stands in for the game during one entry of the log, and notes what each step left.
 struct Witness<'a, G: Game> {
     game: &'a mut G,
     entry: Option<Entry>,
-    steps: Vec<Stepped<G>>,
-    scribe: &'a Scribe<G>,
+    steps: u32,
+    scribe: &'a mut Scribe<G>,
 }
 
 impl<'a, G: Game> Witness<'a, G> {
-    fn new(game: &'a mut G, entry: Entry, scribe: &'a Scribe<G>) -> Self {
-        Self { game, entry: Some(entry), steps: Vec::new(), scribe }
+    fn new(game: &'a mut G, entry: Entry, scribe: &'a mut Scribe<G>) -> Self {
+        Self { game, entry: Some(entry), steps: 0, scribe }
     }
 }
 
@@ -212,9 +218,8 @@ impl<G: Game> TickSim for Witness<'_, G> {
 
     fn step(&mut self, input: &TickInput) -> Vec<G::Event> {
         let events = self.game.step(input);
-        if self.scribe.is_writing() {
-            self.steps.push(Stepped { state: self.game.clone(), events: events.clone() });
-        }
+        self.scribe.note_step(self.game, &events);
+        self.steps += 1;
         events
     }
 }
@@ -223,13 +228,13 @@ impl<G: Game> TickSim for Witness<'_, G> {
 /// of the recording, and one step in the debugger meets the same panic.
 impl<G: Game> Drop for Witness<'_, G> {
     fn drop(&mut self) {
-        let steps = std::mem::take(&mut self.steps);
+        let steps = self.steps;
         let entry = match self.entry.take() {
-            Some(Entry::Frame(frame)) => Entry::Frame(Frame { steps: steps.len() as u32, ..frame }),
-            Some(entry) if !steps.is_empty() => entry,
+            Some(Entry::Frame(frame)) => Entry::Frame(Frame { steps, ..frame }),
+            Some(entry) if steps > 0 => entry,
             _ => return,
         };
-        self.scribe.send(Note::Entry(entry, steps));
+        self.scribe.note(entry);
     }
 }
 

@@ -1,88 +1,136 @@
-//! The recorder's thread. It keeps only the chunk that it is filling.
+//! The recorder's two threads. The game's fills a notebook, and the other empties it into the file.
 
 use std::{
     fs::File,
     io::{self, BufWriter},
-    path::Path,
-    sync::{
-        Arc, OnceLock,
-        mpsc::{self, Receiver, RecvTimeoutError, SyncSender},
-    },
+    path::{Path, PathBuf},
+    sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
 
 use super::{
     chunks::ChunkWriter,
-    format::{Chunk, Stretch},
-    write::{ENTRIES_PER_CHUNK, STEPS_PER_CHUNK},
+    format::Chunk,
+    notebook::{Notebook, Page},
 };
 use crate::{
     files::error::{FileError, require_file},
-    history::{branch::Limit, evidence::Evidence, log::Entry},
+    history::{branch::Limit, log::Entry},
     sim::{
         Game,
-        host::{Host, State, event_names},
+        host::{Host, Probes, event_names},
     },
 };
 
 const FLUSH_INTERVAL: Duration = Duration::from_millis(500);
-const QUEUE_LEN: usize = 512;
+/// Waking a thread costs as much as dozens of steps, so it is woken early only for this many pages.
+const PAGES_TO_WAKE: usize = 16;
+/// The writer holds as many again.
+const MOST_PAGES_WAITING: usize = 32;
 
-/// What one step left.
-pub struct Stepped<G: Game> {
-    pub state: G,
-    pub events: Vec<G::Event>,
-}
+type FileChunks = ChunkWriter<BufWriter<File>>;
 
-pub enum Note<G: Game> {
-    Entry(Entry, Vec<Stepped<G>>),
-    Config(G::Config),
-}
-
+/// The game's side.
 pub struct Scribe<G: Game> {
+    shared: Arc<Shared<G>>,
+    host: Host,
+    entries: u64,
     /// Until it is finished.
-    running: Option<(SyncSender<Note<G>>, JoinHandle<()>)>,
-    error: Arc<OnceLock<FileError>>,
+    writer: Option<JoinHandle<()>>,
+}
+
+struct Shared<G> {
+    path: PathBuf,
+    probes: Probes<G>,
+    /// Never held while the game steps, so a game that hangs still gets its last frames written.
+    desk: Mutex<Desk<G>>,
+    changed: Condvar,
+    error: OnceLock<FileError>,
+}
+
+struct Desk<G> {
+    notebook: Notebook<G>,
+    is_closed: bool,
 }
 
 impl<G: Game> Scribe<G> {
     /// Step 0 is in the file when this returns.
-    pub fn begin(path: &Path, game: &G, config: &G::Config, seed: u64) -> Result<Self, FileError> {
-        let from_io = |error| FileError::from_io(path, &error);
-        let book = Book::begin(path, game, config, seed).map_err(from_io)?;
+    pub fn begin(path: &Path, game: &G, config: &G::Config, seed: u64) -> io::Result<Self> {
+        // All that can be refused is, before an older recording is lost.
+        let (host, probes) = (Host::of::<G>(), Probes::declared());
+        let config = config_text::<G>(&host, config)?;
+        let mut notebook =
+            Notebook::begin(game, &probes, host.info.channels.len()).map_err(io::Error::other)?;
+        path.metadata().map_or(Ok(()), |old| require_file(&old))?;
 
-        let (queue, notes) = mpsc::sync_channel(QUEUE_LEN);
-        let error: Arc<OnceLock<FileError>> = Arc::default();
-        let (path_kept, failure) = (path.to_owned(), error.clone());
-        let thread = thread::Builder::new().name("recorder".into()).spawn(move || {
-            if let Err(error) = book.fill(&notes) {
-                failure.get_or_init(|| FileError::from_io(&path_kept, &error));
-            }
+        let mut chunks = ChunkWriter::new(BufWriter::new(File::create(path)?))?;
+        chunks.write(&Chunk::Run { seed, game: (*host.info).clone() })?;
+        chunks.write(&Chunk::Streamed)?;
+        chunks.write(&Chunk::Root { name: "Original".into(), config })?;
+        write_pages(notebook.take_all(), &probes, &mut chunks)?;
+
+        let shared = Arc::new(Shared {
+            path: path.to_owned(),
+            probes,
+            desk: Mutex::new(Desk { notebook, is_closed: false }),
+            changed: Condvar::new(),
+            error: OnceLock::new(),
         });
-        Ok(Self { running: Some((queue, thread.map_err(from_io)?)), error })
+        let theirs = shared.clone();
+        let writer = thread::Builder::new().name("recorder".into()).spawn(move || {
+            theirs.write_until_closed(chunks).unwrap_or_else(|error| theirs.fail(&error));
+        })?;
+        Ok(Self { shared, host, entries: 0, writer: Some(writer) })
     }
 
-    pub fn send(&self, note: Note<G>) {
-        if let Some((queue, _)) = self.running.as_ref().filter(|_| self.is_writing()) {
-            // This fails only once the thread has said why it stopped.
-            let _ = queue.send(note);
+    /// Takes down what a step left. The entry that ran it follows.
+    pub fn note_step(&mut self, game: &G, events: &[G::Event]) {
+        self.attempt(|shared| {
+            let events = event_names(events).map_err(io::Error::other)?;
+            shared.desk().notebook.note_step(game, &shared.probes, events).map_err(io::Error::other)
+        });
+    }
+
+    pub fn note(&mut self, entry: Entry) {
+        self.entries += 1;
+        self.attempt(|shared| {
+            let mut desk = shared.desk();
+            Limit::check(desk.notebook.steps(), self.entries, self.host.info.channels.len())
+                .map_err(io::Error::other)?;
+            if desk.notebook.note(entry) && desk.notebook.full_pages() >= PAGES_TO_WAKE {
+                shared.changed.notify_all();
+                drop(shared.changed.wait_while(desk, |desk| {
+                    desk.notebook.full_pages() >= MOST_PAGES_WAITING && !desk.is_closed
+                }));
+            }
+            Ok(())
+        });
+    }
+
+    pub fn note_config(&mut self, config: &G::Config) {
+        match config_text::<G>(&self.host, config) {
+            Ok(text) => self.note(Entry::Config(text)),
+            Err(error) => self.shared.fail(&error),
         }
     }
 
-    pub fn is_writing(&self) -> bool {
-        self.error.get().is_none()
-    }
-
     pub fn error(&self) -> Option<FileError> {
-        self.error.get().cloned()
+        self.shared.error.get().cloned()
     }
 
     pub fn finish(&mut self) {
-        let Some((queue, thread)) = self.running.take() else { return };
-        drop(queue);
-        if let (Err(panic), false) = (thread.join(), thread::panicking()) {
+        let Some(writer) = self.writer.take() else { return };
+        self.shared.close();
+        if let (Err(panic), false) = (writer.join(), thread::panicking()) {
             std::panic::resume_unwind(panic);
+        }
+    }
+
+    /// After the first failure, nothing more is noted.
+    fn attempt(&self, work: impl FnOnce(&Shared<G>) -> io::Result<()>) {
+        if self.shared.error.get().is_none() {
+            work(&self.shared).unwrap_or_else(|error| self.shared.fail(&error));
         }
     }
 }
@@ -93,93 +141,57 @@ impl<G: Game> Drop for Scribe<G> {
     }
 }
 
-/// The open file, and what is not in it yet.
-struct Book<G> {
-    host: Host,
-    erase: Box<dyn Fn(G) -> State + Send>,
-    chunks: ChunkWriter<BufWriter<File>>,
-    entries: Vec<Entry>,
-    evidence: Evidence,
-    /// Of the whole run.
-    steps_noted: u64,
-    entries_noted: u64,
+impl<G: Game> Shared<G> {
+    fn desk(&self) -> MutexGuard<'_, Desk<G>> {
+        self.desk.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn close(&self) {
+        self.desk().is_closed = true;
+        self.changed.notify_all();
+    }
+
+    fn fail(&self, error: &io::Error) {
+        self.error.get_or_init(|| FileError::from_io(&self.path, error));
+        self.close();
+    }
+
+    fn write_until_closed(&self, mut chunks: FileChunks) -> io::Result<()> {
+        let mut due = Instant::now() + FLUSH_INTERVAL;
+        loop {
+            let patience = due.saturating_duration_since(Instant::now());
+            let waited = self.changed.wait_timeout_while(self.desk(), patience, |desk| {
+                desk.notebook.full_pages() < PAGES_TO_WAKE && !desk.is_closed
+            });
+            let (mut desk, _) = waited.unwrap_or_else(PoisonError::into_inner);
+            let is_closed = desk.is_closed;
+            let pages = if is_closed || Instant::now() >= due {
+                due = Instant::now() + FLUSH_INTERVAL;
+                desk.notebook.take_all()
+            } else {
+                desk.notebook.take_full()
+            };
+            drop(desk);
+            self.changed.notify_all();
+
+            write_pages(pages, &self.probes, &mut chunks)?;
+            if is_closed {
+                chunks.write(&Chunk::End { current: 0, bookmarks: Vec::new() })?;
+                return chunks.flush()?.get_ref().sync_all();
+            }
+        }
+    }
 }
 
-impl<G: Game> Book<G> {
-    fn begin(path: &Path, game: &G, config: &G::Config, seed: u64) -> io::Result<Self> {
-        // All that can be refused is, before an older recording is lost.
-        let (host, erase) = (Host::of::<G>(), Box::new(State::eraser::<G>()));
-        let config = config_text::<G>(&host, config)?;
-        let mut evidence = Evidence::new(host.info.channels.len());
-        evidence.observe(&erase(game.clone()), Vec::new()).map_err(io::Error::other)?;
-        path.metadata().map_or(Ok(()), |old| require_file(&old))?;
-
-        let mut chunks = ChunkWriter::new(BufWriter::new(File::create(path)?))?;
-        chunks.write(&Chunk::Run { seed, game: (*host.info).clone() })?;
-        chunks.write(&Chunk::Streamed)?;
-        chunks.write(&Chunk::Root { name: "Original".into(), config })?;
-        let entries = Vec::new();
-        let mut book =
-            Self { host, erase, chunks, entries, evidence, steps_noted: 0, entries_noted: 0 };
-        book.flush()?;
-        Ok(book)
+fn write_pages<G: Game>(
+    pages: Vec<Page<G>>,
+    probes: &Probes<G>,
+    chunks: &mut FileChunks,
+) -> io::Result<()> {
+    for page in pages {
+        chunks.write(&Chunk::Play(page.into_stretch(probes).map_err(io::Error::other)?))?;
     }
-
-    fn fill(mut self, notes: &Receiver<Note<G>>) -> io::Result<()> {
-        let mut due = Instant::now() + FLUSH_INTERVAL;
-        let outcome = loop {
-            match notes.recv_timeout(due.saturating_duration_since(Instant::now())) {
-                Ok(note) => match self.take(note) {
-                    Ok(()) => {}
-                    refusal => break refusal,
-                },
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => break Ok(()),
-            }
-            let is_full =
-                self.entries.len() >= ENTRIES_PER_CHUNK || self.evidence.len() >= STEPS_PER_CHUNK;
-            if is_full || Instant::now() >= due {
-                self.flush()?;
-                due = Instant::now() + FLUSH_INTERVAL;
-            }
-        };
-        self.flush()?;
-        self.chunks.write(&Chunk::End { current: 0, bookmarks: Vec::new() })?;
-        self.chunks.flush()?.get_ref().sync_all()?;
-        outcome
-    }
-
-    /// Takes all of a note or none of it.
-    fn take(&mut self, note: Note<G>) -> io::Result<()> {
-        let (entry, steps) = match note {
-            Note::Entry(entry, steps) => (entry, steps),
-            Note::Config(config) => (Entry::Config(config_text::<G>(&self.host, &config)?), vec![]),
-        };
-        self.steps_noted += steps.len() as u64;
-        self.entries_noted += 1;
-        Limit::check(self.steps_noted, self.entries_noted, self.evidence.channels())
-            .map_err(io::Error::other)?;
-
-        let before = self.evidence.len();
-        let observed = steps.into_iter().try_for_each(|Stepped { state, events }| {
-            self.evidence.observe(&(self.erase)(state), event_names(&events)?)
-        });
-        observed.inspect_err(|_| self.evidence.truncate(before)).map_err(io::Error::other)?;
-        self.entries.push(entry);
-        Ok(())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        if self.entries.is_empty() && self.evidence.len() == 0 {
-            return Ok(());
-        }
-        let stretch =
-            Stretch::of_parts(self.entries.iter(), &self.evidence, 0..self.evidence.len());
-        self.chunks.write(&Chunk::Play(stretch))?;
-        self.entries.clear();
-        self.evidence = self.evidence.sequel();
-        self.chunks.flush().map(drop)
-    }
+    chunks.flush().map(drop)
 }
 
 /// As RON that the debugger is sure to read back.

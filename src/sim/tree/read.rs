@@ -1,6 +1,9 @@
 //! What can be read from a state in one walk: all of it, its timers, or one part.
 
-use std::fmt::{Display, Write};
+use std::{
+    fmt::{Display, Write},
+    ops::ControlFlow,
+};
 
 use serde::Serialize;
 
@@ -14,12 +17,13 @@ pub fn tree_of<T: Serialize + ?Sized>(state: &T) -> Result<Value, TreeError> {
     build(state, 0)
 }
 
-/// Calls `found` with the path and value of each timer in `state`, in order. It builds no tree.
+/// Calls `found` with the path and value of each timer in `state`, in order, until it breaks. It
+/// builds no tree.
 pub fn for_each_timer<T: Serialize + ?Sized>(
     state: &T,
-    found: &mut dyn FnMut(&str, Timer),
+    found: &mut dyn FnMut(&str, Timer) -> ControlFlow<()>,
 ) -> Result<(), TreeError> {
-    walk(state, &mut TimerFinder { found, path: String::new() }, 0)
+    walk(state, &mut TimerFinder { found, path: String::new(), is_done: false }, 0)
 }
 
 /// The part of `state` at `path`, if it has one. Nothing off the path is serialized.
@@ -83,18 +87,29 @@ impl Sink for Builder {
 }
 
 struct TimerFinder<'a> {
-    found: &'a mut dyn FnMut(&str, Timer),
+    found: &'a mut dyn FnMut(&str, Timer) -> ControlFlow<()>,
+    is_done: bool,
     /// Reused from timer to timer.
     path: String,
 }
 
 impl Sink for TimerFinder<'_> {
     #[inline]
+    fn wants(&self, _: &Place<'_>) -> bool {
+        !self.is_done
+    }
+
+    #[inline]
+    fn is_done(&self) -> bool {
+        self.is_done
+    }
+
+    #[inline]
     fn close(&mut self, place: &Place<'_>, timer: Option<Timer>) {
         if let Some(timer) = timer {
             self.path.clear();
             append(&mut self.path, place);
-            (self.found)(&self.path, timer);
+            self.is_done = (self.found)(&self.path, timer).is_break();
         }
     }
 }

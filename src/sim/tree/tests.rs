@@ -66,7 +66,11 @@ fn path(text: &str) -> Path {
 
 fn timers(state: impl Serialize) -> Vec<String> {
     let mut found = Vec::new();
-    for_each_timer(&state, &mut |path, timer| found.push(format!("{path}: {timer}"))).unwrap();
+    for_each_timer(&state, &mut |path, timer| {
+        found.push(format!("{path}: {timer}"));
+        std::ops::ControlFlow::Continue(())
+    })
+    .unwrap();
     found
 }
 

@@ -217,7 +217,7 @@ impl Session {
                         (TimerLanes::default(), window.execs.clone().map(Exec::at));
                     let walked =
                         replayer.walk(&branch.lanes, execs, progress, &mut |exec, state, _| {
-                            timers.observe(exec, state, usize::MAX).and(GO_ON)
+                            timers.observe(exec, &**state, usize::MAX).and(GO_ON)
                         });
                     walked.ok().map(|()| (window, timers))
                 }));

@@ -1,0 +1,374 @@
+//! Writes a value as packed *data*, and folds its types and names into one number, its *shape*.
+//!
+//! This runs at every step, so it is built for the optimizer. Names and tags are constants, so the
+//! shape of a whole struct folds into one multiplication and one addition. The cursor is passed by
+//! value, so it stays in registers. Nothing grows: what does not fit is counted and left out.
+
+use serde::{Serialize, ser};
+
+use super::HashError;
+
+const SHAPE_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
+const ONE_NAN_F32: u32 = 0x7fc0_0000;
+const ONE_NAN_F64: u64 = 0x7ff8_0000_0000_0000;
+
+#[derive(Clone, Copy)]
+enum Tag {
+    Bool = 1,
+    I8 = 2,
+    I16 = 3,
+    I32 = 4,
+    I64 = 5,
+    I128 = 6,
+    U8 = 7,
+    U16 = 8,
+    U32 = 9,
+    U64 = 10,
+    U128 = 11,
+    F32 = 12,
+    F64 = 13,
+    Char = 14,
+    Str = 15,
+    Bytes = 16,
+    Option = 17,
+    Unit = 18,
+    Tuple = 19,
+    Seq = 20,
+    Map = 21,
+    Struct = 22,
+    Variant = 23,
+    Field = 24,
+    End = 25,
+}
+
+/// 64-bit FNV-1a.
+#[inline(always)]
+fn code_of(name: &str) -> u64 {
+    let (mut code, mut rest) = (0xcbf2_9ce4_8422_2325_u64, name.as_bytes());
+    while let [byte, later @ ..] = rest {
+        (code, rest) = ((code ^ *byte as u64).wrapping_mul(0x0100_0000_01b3), later);
+    }
+    code
+}
+
+/// How far the encoding has got.
+#[derive(Clone, Copy, Default)]
+pub struct Cursor {
+    /// Of the data, which may be more than the buffer holds.
+    pub len: usize,
+    pub shape: u64,
+    pub collections: usize,
+}
+
+type Encoded = Result<Cursor, HashError>;
+
+pub struct Encoder<'a> {
+    buffer: &'a mut [u8],
+    at: Cursor,
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(buffer: &'a mut [u8]) -> Self {
+        Self { buffer, at: Cursor::default() }
+    }
+
+    #[inline(always)]
+    fn symbol(mut self, symbol: u64) -> Self {
+        self.at.shape = self.at.shape.wrapping_add(symbol).wrapping_mul(SHAPE_FACTOR);
+        self
+    }
+
+    #[inline(always)]
+    fn tag(self, tag: Tag) -> Self {
+        self.symbol(tag as u64)
+    }
+
+    #[inline(always)]
+    fn named(self, tag: Tag, name: &str) -> Self {
+        self.tag(tag).symbol(code_of(name))
+    }
+
+    #[inline(always)]
+    fn put(&mut self, start: usize, bytes: &[u8]) {
+        if self.buffer.len().checked_sub(bytes.len()).is_some_and(|last| start <= last) {
+            self.buffer[start..][..bytes.len()].copy_from_slice(bytes);
+        }
+    }
+
+    #[inline(always)]
+    fn data(mut self, bytes: &[u8]) -> Self {
+        self.put(self.at.len, bytes);
+        self.at.len += bytes.len();
+        self
+    }
+
+    /// Begins something whose length is in the data.
+    #[inline(always)]
+    fn collection(mut self, tag: Tag, len: usize) -> Self {
+        self.at.collections += 1;
+        self.tag(tag).data(&(len as u64).to_le_bytes())
+    }
+
+    /// It goes by name, so that adding or reordering variants keeps old hashes.
+    #[inline(always)]
+    fn variant(self, name: &str) -> Self {
+        self.named(Tag::Variant, name).data(&(code_of(name) as u32).to_le_bytes())
+    }
+
+    /// Takes the only field of a newtype, which adds nothing to the path of an error.
+    #[inline(always)]
+    fn wrapping<T: Serialize + ?Sized>(self, value: &T) -> Encoded {
+        let mut group = self.group();
+        group.encoder.at = value.serialize(group.next())?;
+        group.close()
+    }
+
+    #[inline(always)]
+    fn group(self) -> Group<'a> {
+        Group { start: self.at.len, items: 0, encoder: self }
+    }
+}
+
+/// A value with parts, while they are written.
+pub struct Group<'a> {
+    encoder: Encoder<'a>,
+    /// Where their data begins.
+    start: usize,
+    items: usize,
+}
+
+impl Group<'_> {
+    #[inline(always)]
+    fn next(&mut self) -> Encoder<'_> {
+        Encoder { buffer: self.encoder.buffer, at: self.encoder.at }
+    }
+
+    #[inline(always)]
+    fn item<T: Serialize + ?Sized>(&mut self, kind: &str, value: &T) -> Result<(), HashError> {
+        match value.serialize(self.next()) {
+            Ok(at) => (self.encoder.at, self.items) = (at, self.items + 1),
+            Err(error) => return Err(error.in_item(kind, self.items)),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), HashError> {
+        match value.serialize(self.next().named(Tag::Field, name)) {
+            Ok(at) => self.encoder.at = at,
+            Err(error) => return Err(error.in_field(name)),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn close(self) -> Encoded {
+        Ok(self.encoder.tag(Tag::End).at)
+    }
+
+    /// The length is filled in last, since an iterator need not know it.
+    #[inline(always)]
+    fn close_collection(mut self) -> Encoded {
+        self.encoder.put(self.start - size_of::<u64>(), &(self.items as u64).to_le_bytes());
+        self.close()
+    }
+}
+
+type Opened<'a> = Result<Group<'a>, HashError>;
+
+macro_rules! encode_scalars {
+    ($($method:ident($value:ident: $type:ty) => $tag:ident, $number:expr;)*) => {$(
+        #[inline(always)]
+        fn $method(self, $value: $type) -> Encoded {
+            Ok(self.tag(Tag::$tag).data(&$number.to_le_bytes()).at)
+        }
+    )*};
+}
+
+impl<'a> ser::Serializer for Encoder<'a> {
+    type Ok = Cursor;
+    type Error = HashError;
+    type SerializeSeq = Group<'a>;
+    type SerializeTuple = Group<'a>;
+    type SerializeTupleStruct = Group<'a>;
+    type SerializeTupleVariant = Group<'a>;
+    type SerializeMap = Group<'a>;
+    type SerializeStruct = Group<'a>;
+    type SerializeStructVariant = Group<'a>;
+
+    encode_scalars! {
+        serialize_bool(value: bool) => Bool, u8::from(value);
+        serialize_i8(value: i8) => I8, value;
+        serialize_i16(value: i16) => I16, value;
+        serialize_i32(value: i32) => I32, value;
+        serialize_i64(value: i64) => I64, value;
+        serialize_i128(value: i128) => I128, value;
+        serialize_u8(value: u8) => U8, value;
+        serialize_u16(value: u16) => U16, value;
+        serialize_u32(value: u32) => U32, value;
+        serialize_u64(value: u64) => U64, value;
+        serialize_u128(value: u128) => U128, value;
+        serialize_f32(value: f32) => F32, if value.is_nan() { ONE_NAN_F32 } else { value.to_bits() };
+        serialize_f64(value: f64) => F64, if value.is_nan() { ONE_NAN_F64 } else { value.to_bits() };
+        serialize_char(value: char) => Char, u32::from(value);
+    }
+
+    #[inline]
+    fn serialize_str(self, value: &str) -> Encoded {
+        Ok(self.collection(Tag::Str, value.len()).data(value.as_bytes()).at)
+    }
+
+    #[inline]
+    fn serialize_bytes(self, value: &[u8]) -> Encoded {
+        Ok(self.collection(Tag::Bytes, value.len()).data(value).at)
+    }
+
+    #[inline(always)]
+    fn serialize_none(self) -> Encoded {
+        Ok(self.tag(Tag::Option).data(&[0]).at)
+    }
+
+    #[inline(always)]
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Encoded {
+        value.serialize(self.tag(Tag::Option).data(&[1]))
+    }
+
+    #[inline(always)]
+    fn serialize_unit(self) -> Encoded {
+        Ok(self.tag(Tag::Unit).at)
+    }
+
+    #[inline(always)]
+    fn serialize_unit_struct(self, name: &'static str) -> Encoded {
+        self.named(Tag::Struct, name).group().close()
+    }
+
+    #[inline(always)]
+    fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Encoded {
+        self.variant(variant).group().close()
+    }
+
+    #[inline(always)]
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        name: &'static str,
+        value: &T,
+    ) -> Encoded {
+        self.named(Tag::Struct, name).wrapping(value)
+    }
+
+    #[inline(always)]
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        value: &T,
+    ) -> Encoded {
+        self.variant(variant).wrapping(value)
+    }
+
+    #[inline(always)]
+    fn serialize_seq(self, _: Option<usize>) -> Opened<'a> {
+        Ok(self.collection(Tag::Seq, 0).group())
+    }
+
+    #[inline(always)]
+    fn serialize_tuple(self, _: usize) -> Opened<'a> {
+        Ok(self.tag(Tag::Tuple).group())
+    }
+
+    #[inline(always)]
+    fn serialize_tuple_struct(self, name: &'static str, len: usize) -> Opened<'a> {
+        self.serialize_struct(name, len)
+    }
+
+    #[inline(always)]
+    fn serialize_tuple_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Opened<'a> {
+        Ok(self.variant(variant).group())
+    }
+
+    #[inline(always)]
+    fn serialize_map(self, _: Option<usize>) -> Opened<'a> {
+        Ok(self.collection(Tag::Map, 0).group())
+    }
+
+    #[inline(always)]
+    fn serialize_struct(self, name: &'static str, _: usize) -> Opened<'a> {
+        Ok(self.named(Tag::Struct, name).group())
+    }
+
+    #[inline(always)]
+    fn serialize_struct_variant(
+        self,
+        name: &'static str,
+        index: u32,
+        variant: &'static str,
+        len: usize,
+    ) -> Opened<'a> {
+        self.serialize_tuple_variant(name, index, variant, len)
+    }
+
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+}
+
+macro_rules! encode_groups {
+    ($($kind:ident::$method:ident($($name:ident)?) => $write:ident($label:expr), $close:ident;)*) => {$(
+        impl ser::$kind for Group<'_> {
+            type Ok = Cursor;
+            type Error = HashError;
+
+            #[inline(always)]
+            fn $method<T: Serialize + ?Sized>(
+                &mut self,
+                $($name: &'static str,)?
+                value: &T,
+            ) -> Result<(), HashError> {
+                self.$write($label, value)
+            }
+
+            #[inline(always)]
+            fn end(self) -> Encoded {
+                self.$close()
+            }
+        }
+    )*};
+}
+
+encode_groups! {
+    SerializeSeq::serialize_element() => item(""), close_collection;
+    SerializeTuple::serialize_element() => item(""), close;
+    SerializeTupleStruct::serialize_field() => item(""), close;
+    SerializeTupleVariant::serialize_field() => item(""), close;
+    SerializeStruct::serialize_field(name) => field(name), close;
+    SerializeStructVariant::serialize_field(name) => field(name), close;
+}
+
+impl ser::SerializeMap for Group<'_> {
+    type Ok = Cursor;
+    type Error = HashError;
+
+    #[inline(always)]
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), HashError> {
+        self.encoder.at = key.serialize(self.next())?;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), HashError> {
+        self.item("entry ", value)
+    }
+
+    #[inline(always)]
+    fn end(self) -> Encoded {
+        self.close_collection()
+    }
+}

@@ -1,0 +1,104 @@
+//! A hash of any serializable state. Recordings store it, so the encoding is fixed: see
+//! `docs/hash.md`.
+
+mod encoder;
+
+use std::{
+    cell::Cell,
+    fmt::{self, Display},
+};
+
+use serde::{Deserialize, Serialize, ser};
+use twox_hash::XxHash3_64;
+
+use self::encoder::Encoder;
+
+/// The hash of a state. It shows as 16 hexadecimal digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct StateHash(pub(crate) u64);
+
+impl Display for StateHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+/// Part of a state refused to be serialized. The message names its path.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cannot serialize state{}: {}", .0.path, .0.cause)]
+pub struct HashError(Box<Refusal>);
+
+/// Boxed, so that the `Result` of each field stays small.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Refusal {
+    path: String,
+    cause: String,
+}
+
+impl HashError {
+    #[cold]
+    fn in_field(mut self, name: &str) -> Self {
+        self.0.path.insert_str(0, &format!(".{name}"));
+        self
+    }
+
+    #[cold]
+    fn in_item(mut self, kind: &str, index: usize) -> Self {
+        self.0.path.insert_str(0, &format!("[{kind}{index}]"));
+        self
+    }
+}
+
+impl ser::Error for HashError {
+    fn custom<T: Display>(cause: T) -> Self {
+        Self(Box::new(Refusal { path: String::new(), cause: cause.to_string() }))
+    }
+}
+
+/// Hashes a state, the same in every process and on every platform.
+///
+/// Floats count by their bits, with one NaN. Maps count in iteration order, which is why game
+/// state uses `BTreeMap`.
+///
+/// ```
+/// use tickscope::engine::state_hash;
+///
+/// assert_eq!(state_hash(&f32::NAN), state_hash(&-f32::NAN));
+/// assert_ne!(state_hash(&("ab", "c")), state_hash(&("a", "bc")));
+/// ```
+pub fn state_hash<T: Serialize + ?Sized>(state: &T) -> Result<StateHash, HashError> {
+    Digest::of(state).map(|digest| digest.hash)
+}
+
+/// A state's hash, and what the encoding shows of its size.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Digest {
+    pub hash: StateHash,
+    pub data_bytes: usize,
+    /// Strings, sequences and maps, each of which is likely an allocation.
+    pub collections: usize,
+}
+
+impl Digest {
+    pub fn of<T: Serialize + ?Sized>(state: &T) -> Result<Self, HashError> {
+        thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
+        // Taken out, since a `Serialize` may itself hash something.
+        let mut buffer = BUFFER.try_with(Cell::take).unwrap_or_default();
+        let digest = Self::through(&mut buffer, state);
+        _ = BUFFER.try_with(|kept| kept.set(buffer));
+        digest
+    }
+
+    fn through<T: Serialize + ?Sized>(buffer: &mut Vec<u8>, state: &T) -> Result<Self, HashError> {
+        loop {
+            let end = state.serialize(Encoder::new(buffer))?;
+            let shape = end.shape.to_le_bytes();
+            if let Some(encoding) = buffer.get_mut(..end.len + shape.len()) {
+                encoding[end.len..].copy_from_slice(&shape);
+                let hash = StateHash(XxHash3_64::oneshot(encoding));
+                return Ok(Self { hash, data_bytes: end.len, collections: end.collections });
+            }
+            buffer.resize((end.len + shape.len()).next_power_of_two(), 0);
+        }
+    }
+}

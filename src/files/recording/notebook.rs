@@ -1,0 +1,116 @@
+//! What a game's thread has taken down and the recorder's thread has not written yet.
+
+use std::{mem, ops::Range, sync::Arc};
+
+use super::{
+    format::Stretch,
+    write::{ENTRIES_PER_CHUNK, STEPS_PER_CHUNK},
+};
+use crate::{
+    history::{
+        evidence::{Evidence, is_tree_due},
+        log::Entry,
+        rows::Exec,
+    },
+    sim::{
+        Game,
+        host::{Fault, Probes, Readable},
+    },
+};
+
+/// Some entries with the evidence of their steps: one chunk to be.
+pub struct Page<G> {
+    entries: Vec<Entry>,
+    evidence: Evidence,
+    /// Those of `evidence` that the entries ran.
+    execs: Range<usize>,
+    /// States that are due a tree. A large one would take too long on the game's thread.
+    sitters: Vec<(Exec, G)>,
+}
+
+impl<G: Game> Page<G> {
+    pub fn into_stretch(mut self, probes: &Probes<G>) -> Result<Stretch, Fault> {
+        for (exec, game) in &self.sitters {
+            self.evidence.add_tree(*exec, &probes.on(game))?;
+        }
+        Ok(Stretch::of_parts(self.entries.iter(), &self.evidence, self.execs))
+    }
+}
+
+pub struct Notebook<G> {
+    full: Vec<Page<G>>,
+    /// Its evidence runs ahead of its entries while a frame is under way.
+    open: Page<G>,
+    /// Counted over the whole run.
+    execs: usize,
+    last_tree: Option<usize>,
+}
+
+impl<G: Game> Notebook<G> {
+    /// One that holds step 0.
+    pub fn begin(game: &G, probes: &Probes<G>, channels: usize) -> Result<Self, Fault> {
+        let evidence = Evidence::new(channels);
+        let open = Page { entries: Vec::new(), evidence, execs: 0..1, sitters: Vec::new() };
+        let mut notebook = Self { full: Vec::new(), open, execs: 0, last_tree: None };
+        notebook.note_step(game, probes, Vec::new()).map(|()| notebook)
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.execs as u64 - 1
+    }
+
+    pub fn full_pages(&self) -> usize {
+        self.full.len()
+    }
+
+    /// It counts once the entry that ran it is noted.
+    pub fn note_step(
+        &mut self,
+        game: &G,
+        probes: &Probes<G>,
+        events: Vec<Arc<str>>,
+    ) -> Result<(), Fault> {
+        let (state, exec) = (probes.on(game), Exec::at(self.open.evidence.len()));
+        let digest = state.digest()?;
+        self.open.evidence.observe_but_tree(&state, digest.hash, events)?;
+        if is_tree_due(self.execs, self.last_tree, digest) {
+            self.open.sitters.push((exec, game.clone()));
+            self.last_tree = Some(self.execs);
+        }
+        self.execs += 1;
+        Ok(())
+    }
+
+    /// Returns whether it filled a page.
+    pub fn note(&mut self, entry: Entry) -> bool {
+        let open = &mut self.open;
+        open.entries.push(entry);
+        open.execs.end = open.evidence.len();
+        let is_full = open.entries.len() >= ENTRIES_PER_CHUNK || open.execs.end >= STEPS_PER_CHUNK;
+        if is_full {
+            let (entries, evidence) = (Vec::with_capacity(STEPS_PER_CHUNK), open.evidence.sequel());
+            let next = Page { entries, evidence, execs: 0..0, sitters: Vec::new() };
+            self.full.push(mem::replace(open, next));
+        }
+        is_full
+    }
+
+    pub fn take_full(&mut self) -> Vec<Page<G>> {
+        mem::take(&mut self.full)
+    }
+
+    /// The full pages, and the whole entries of the open one.
+    pub fn take_all(&mut self) -> Vec<Page<G>> {
+        let (mut pages, open) = (self.take_full(), &mut self.open);
+        if !open.entries.is_empty() || !open.execs.is_empty() {
+            let end = open.execs.end;
+            pages.push(Page {
+                entries: mem::take(&mut open.entries),
+                evidence: open.evidence.clone(),
+                execs: mem::replace(&mut open.execs, end..end),
+                sitters: open.sitters.extract_if(.., |(exec, _)| exec.index() < end).collect(),
+            });
+        }
+        pages
+    }
+}

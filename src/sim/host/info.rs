@@ -1,0 +1,100 @@
+//! What is known of a game without its code.
+
+use serde::{Deserialize, Serialize};
+
+use super::AxisInfo;
+use crate::{
+    engine::{ActionSet, MAX_ACTIONS},
+    sim::Role,
+};
+
+pub const MAX_CHANNELS: usize = 1024;
+pub const MAX_FLAGS: usize = 8;
+/// A name is repeated wherever its action or channel shows, so a long one would multiply.
+const MAX_NAME_BYTES: usize = 256;
+
+/// An action of any game, as its place in `ActionSet::ALL`. That is all a `TickInput` holds of it,
+/// so a `TickDriver<Slot>` can drive any game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(pub u8);
+
+impl Slot {
+    pub fn bit(self) -> u64 {
+        1 << self.0
+    }
+
+    pub fn of<A: ActionSet>(action: A) -> Option<Self> {
+        A::ALL.iter().position(|&listed| listed == action).map(|index| Self(index as u8))
+    }
+}
+
+impl ActionSet for Slot {
+    const ALL: &'static [Self] = &{
+        let mut all = [Self(0); MAX_ACTIONS];
+        let mut index = 0;
+        while index < MAX_ACTIONS {
+            all[index] = Self(index as u8);
+            index += 1;
+        }
+        all
+    };
+
+    fn name(self) -> &'static str {
+        "slot"
+    }
+}
+
+/// What can be known of a game without its code. A recording carries it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GameInfo {
+    pub name: String,
+    pub steps_per_second: u32,
+    pub actions: Vec<String>,
+    pub axes: Vec<AxisInfo>,
+    pub channels: Vec<ChannelInfo>,
+    pub flags: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChannelInfo {
+    pub name: String,
+    pub unit: String,
+    pub role: Option<Role>,
+}
+
+impl GameInfo {
+    pub fn check(&self) -> Result<(), String> {
+        let channels = self.channels.iter().flat_map(|channel| [&channel.name, &channel.unit]);
+        let axes = self.axes.iter().map(|axis| &axis.name);
+        let names = self.actions.iter().chain(&self.flags).chain(channels).chain(axes);
+        let longest_name = names.chain([&self.name]).map(String::len).max().unwrap_or(0);
+        let limits = [
+            ("bytes in one name", longest_name, MAX_NAME_BYTES),
+            ("actions", self.actions.len(), MAX_ACTIONS),
+            ("channels", self.channels.len(), MAX_CHANNELS),
+            ("flags", self.flags.len(), MAX_FLAGS),
+        ];
+        match limits.into_iter().find(|(_, count, limit)| count > limit) {
+            Some((what, count, limit)) => Err(format!("{count} {what}, and the limit is {limit}")),
+            None if self.steps_per_second == 0 => Err("a step rate of 0".into()),
+            None => AxisInfo::check(&self.axes),
+        }
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
+        (0..self.actions.len() as u8).map(Slot)
+    }
+
+    pub fn action_name(&self, slot: Slot) -> &str {
+        self.actions.get(usize::from(slot.0)).map_or("?", String::as_str)
+    }
+
+    /// The channels of the player's x and y.
+    pub fn position_channels(&self) -> Option<[usize; 2]> {
+        Some([self.channel_with(Role::PositionX)?, self.channel_with(Role::PositionY)?])
+    }
+
+    pub fn channel_with(&self, role: Role) -> Option<usize> {
+        self.channels.iter().position(|channel| channel.role == Some(role))
+    }
+}

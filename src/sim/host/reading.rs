@@ -1,0 +1,110 @@
+//! What can be read from a state, whether the debugger owns it or a game's own loop does.
+
+use std::{
+    borrow::Borrow,
+    ops::{ControlFlow, Deref},
+    sync::Arc,
+};
+
+use serde::Serialize;
+
+use super::{
+    ChannelInfo, GameInfo,
+    fault::{Fault, fault, guard},
+};
+use crate::{
+    engine::{Digest, StateHash},
+    sim::{
+        Channel, Flag, Game,
+        tree::{self, Path, Timer, Value},
+    },
+};
+
+pub type TimerVisit<'a> = dyn FnMut(&str, Timer) -> ControlFlow<()> + 'a;
+
+pub trait Readable {
+    fn digest(&self) -> Result<Digest, Fault>;
+    /// Replaces `channels` with its own, and returns its flags.
+    fn sample(&self, channels: &mut Vec<f32>) -> Result<u8, Fault>;
+    fn for_each_timer(&self, visit: &mut TimerVisit<'_>) -> Result<(), Fault>;
+    fn tree(&self) -> Result<Value, Fault>;
+    fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault>;
+
+    fn hash(&self) -> Result<StateHash, Fault> {
+        self.digest().map(|digest| digest.hash)
+    }
+}
+
+/// A game's channels and flags.
+pub struct Probes<G> {
+    pub(super) channels: Vec<Channel<G>>,
+    pub(super) flags: Vec<Flag<G>>,
+}
+
+impl<G: Game> Probes<G> {
+    pub fn declared() -> Self {
+        Self { channels: G::channels(), flags: G::flags() }
+    }
+
+    /// Those that `info` names, in its order. One that the game no longer has reads as nothing.
+    pub(super) fn matching(&self, info: &GameInfo) -> Self {
+        let channel = |wanted: &ChannelInfo| {
+            let found = self.channels.iter().find(|channel| channel.name == wanted.name);
+            found.cloned().unwrap_or(Channel::new("", "", |_| f32::NAN))
+        };
+        let flag = |wanted: &String| {
+            let found = self.flags.iter().find(|flag| flag.name == wanted);
+            found.cloned().unwrap_or(Flag::new("", |_| false))
+        };
+        Self {
+            channels: info.channels.iter().map(channel).collect(),
+            flags: info.flags.iter().map(flag).collect(),
+        }
+    }
+
+    pub fn on<'a>(&'a self, game: &'a G) -> impl Readable + 'a {
+        Probed { game, probes: self }
+    }
+}
+
+/// A game with its probes, each of them owned or borrowed.
+#[derive(Clone)]
+pub(super) struct Probed<Held, HeldProbes> {
+    pub game: Held,
+    pub probes: HeldProbes,
+}
+
+impl<G: Game, Held: Borrow<G>, HeldProbes: Deref<Target = Probes<G>>> Readable
+    for Probed<Held, HeldProbes>
+{
+    fn digest(&self) -> Result<Digest, Fault> {
+        guard(|| Digest::of(self.game.borrow()).map_err(fault))
+    }
+
+    fn sample(&self, channels: &mut Vec<f32>) -> Result<u8, Fault> {
+        let game = self.game.borrow();
+        guard(|| {
+            channels.clear();
+            channels.extend(self.probes.channels.iter().map(|channel| (channel.read)(game)));
+            let flags = self.probes.flags.iter().map(|flag| u8::from((flag.read)(game)));
+            Ok(flags.rev().fold(0, |byte, flag| byte << 1 | flag))
+        })
+    }
+
+    fn for_each_timer(&self, visit: &mut TimerVisit<'_>) -> Result<(), Fault> {
+        guard(|| tree::for_each_timer(self.game.borrow(), visit).map_err(fault))
+    }
+
+    fn tree(&self) -> Result<Value, Fault> {
+        guard(|| tree::tree_of(self.game.borrow()).map_err(fault))
+    }
+
+    fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {
+        guard(|| Ok(tree::value_at(self.game.borrow(), path)))
+    }
+}
+
+pub fn event_names<E: Serialize>(events: &[E]) -> Result<Vec<Arc<str>>, Fault> {
+    let name = |event| Ok(tree::tree_of(event).map_err(fault)?.to_string().into());
+    guard(|| events.iter().map(name).collect())
+}

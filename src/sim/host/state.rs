@@ -1,0 +1,96 @@
+//! A state that the debugger owns, and can step, copy and draw.
+
+use std::{any::Any, ops::Deref, sync::Arc};
+
+use super::{
+    Config, Slot,
+    fault::{Fault, guard},
+    reading::{Probed, Probes, Readable, event_names},
+};
+use crate::{
+    engine::TickInput,
+    sim::{Game, Scene},
+};
+
+/// A collection's pointer, capacity and share of the allocator's own records.
+const BYTES_PER_COLLECTION: usize = 48;
+
+/// A game's state at one step.
+pub struct State(Box<dyn AnyState>);
+
+impl Deref for State {
+    type Target = dyn Readable;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.0
+    }
+}
+
+impl State {
+    pub(super) fn of<G: Game>(game: G, probes: Arc<Probes<G>>) -> Self {
+        Self(Box::new(Probed { game, probes }))
+    }
+
+    pub fn try_clone(&self) -> Result<Self, Fault> {
+        guard(|| Ok(Self(self.0.boxed_clone())))
+    }
+
+    /// Returns the step's events as text.
+    pub fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault> {
+        guard(|| self.0.step(input))
+    }
+
+    pub fn reconfigure(&mut self, config: &Config) -> Result<bool, Fault> {
+        guard(|| Ok(self.0.reconfigure(config)))
+    }
+
+    /// A guess at the memory it takes: the struct, and what serde sees with a quarter for padding.
+    pub fn estimated_bytes(&self) -> Result<usize, Fault> {
+        let digest = self.digest()?;
+        let seen = digest.data_bytes + digest.collections * BYTES_PER_COLLECTION;
+        Ok(size_of_val(&*self.0) + seen + seen / 4)
+    }
+
+    /// What the pilot would hold, one bit an action.
+    pub fn pilot(&self) -> Result<Option<u64>, Fault> {
+        guard(|| Ok(self.0.pilot()))
+    }
+
+    pub fn draw(&self, previous: &Self, alpha: f32) -> Result<Scene, Fault> {
+        guard(|| Ok(self.0.draw(&*previous.0, alpha)))
+    }
+}
+
+trait AnyState: Readable + Any + Send + Sync {
+    fn boxed_clone(&self) -> Box<dyn AnyState>;
+    fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault>;
+    fn reconfigure(&mut self, config: &Config) -> bool;
+    fn pilot(&self) -> Option<u64>;
+    fn draw(&self, previous: &dyn AnyState, alpha: f32) -> Scene;
+}
+
+impl<G: Game> AnyState for Probed<G, Arc<Probes<G>>> {
+    fn boxed_clone(&self) -> Box<dyn AnyState> {
+        Box::new(self.clone())
+    }
+
+    fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault> {
+        event_names(&self.game.step(input))
+    }
+
+    fn reconfigure(&mut self, config: &Config) -> bool {
+        self.game.reconfigure(config.parsed::<G>())
+    }
+
+    fn pilot(&self) -> Option<u64> {
+        let held = self.game.pilot()?.into_iter().filter_map(Slot::of);
+        Some(held.fold(0, |mask, slot| mask | slot.bit()))
+    }
+
+    fn draw(&self, previous: &dyn AnyState, alpha: f32) -> Scene {
+        let previous = (previous as &dyn Any).downcast_ref::<Self>().unwrap_or(self);
+        let mut scene = Scene::default();
+        self.game.draw(&previous.game, alpha, &mut scene);
+        scene
+    }
+}
