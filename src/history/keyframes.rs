@@ -40,7 +40,6 @@ impl Keyframes {
         }
     }
 
-    #[cfg(test)]
     pub fn bytes(&self) -> usize {
         self.bytes
     }

@@ -95,6 +95,32 @@ impl Replayer {
         Ok(self.cached(lanes, exec).expect("a walk remembers its last state"))
     }
 
+    /// As `state_at`, but `None` if that is not the recorded state, which must never pass for it.
+    pub fn recorded_state(
+        &mut self,
+        branch: &Branch,
+        exec: Exec,
+        progress: &Progress,
+    ) -> Result<Option<Arc<State>>, Halt> {
+        let state = self.state_at(&branch.lanes, exec, progress)?;
+        let hash = state.hash().map_err(Halt::at(branch.lanes.exec(exec).step))?;
+        Ok((hash == branch.evidence.hash(exec)).then_some(state))
+    }
+
+    /// The state before `exec` and the recorded one after it. Keyframes stay densest around here.
+    pub fn seek(
+        &mut self,
+        branch: &Branch,
+        exec: Exec,
+        progress: &Progress,
+    ) -> Result<Option<[Arc<State>; 2]>, Halt> {
+        let row = branch.lanes.exec(exec);
+        self.keyframes().focus = row.step;
+        let previous = self.state_at(&branch.lanes, row.parent, progress)?;
+        let current = self.recorded_state(branch, exec, &Progress::default())?;
+        Ok(current.map(|current| [previous, current]))
+    }
+
     /// A field at a step of the line. Asking step by step is cheap in either direction.
     pub fn value_at(
         &mut self,

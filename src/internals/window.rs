@@ -8,17 +8,17 @@ use crate::{
     ui::Launch,
 };
 
-/// The window as `tickscope FILE --config CONFIG` opens it. `wake` is called when it wants a frame.
+/// The window as `tickscope TARGET --config CONFIG` opens it. `wake` is called when it wants a frame.
 pub fn window<G: Game>(
     ctx: &egui::Context,
-    file: &Path,
-    config: &Path,
+    target: &Path,
+    config: Option<&Path>,
     wake: Arc<dyn Fn() + Send + Sync>,
 ) -> Result<impl eframe::App + use<G>, String> {
     let launch = Launch {
         hosts: vec![Host::of::<G>()],
-        targets: vec![file.into()],
-        config: Some(config.into()),
+        targets: vec![target.into()],
+        config: config.map(Into::into),
         keys: None,
         step: None,
         screenshot: None,

@@ -1,10 +1,12 @@
 //! One row of a stack of plots. The stack owns the x range, so that its rows stay linked.
 
+use std::ops::Range;
+
 use egui::{Color32, Id, Rect, Sense, Ui, UiBuilder};
 use egui_plot::{Line, Plot, PlotPoints, PlotTransform, Points};
 
 use super::span::Span;
-use crate::history::series::Extent;
+use crate::history::series::{Extent, Series};
 
 /// Lines as `Series::lines` gives them: about two points a pixel, broken at gaps.
 pub struct Curve {
@@ -12,6 +14,13 @@ pub struct Curve {
     pub colour: Color32,
     /// Shades the area between the curve and this value.
     pub fill_to: Option<f64>,
+}
+
+impl Curve {
+    pub fn by_step(series: &Series, steps: Range<usize>, width: f32, colour: Color32) -> Self {
+        let lines = series.lines(steps, width as usize, |step| step as f64);
+        Self { lines, colour, fill_to: None }
+    }
 }
 
 /// Draws `curves` in `rect`, with `values` filling its height.

@@ -1,7 +1,7 @@
 //! The window. This is the only layer that names egui.
 
 mod app;
-mod chart;
+pub mod chart;
 mod clock_menu;
 mod command;
 mod compare;
@@ -23,7 +23,7 @@ mod recovering;
 mod screenshot;
 mod session;
 mod settings;
-mod span;
+pub mod span;
 mod status;
 #[cfg(test)]
 mod tests;

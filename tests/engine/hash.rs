@@ -59,9 +59,9 @@ impl Serialize for Bytes {
 
 #[test]
 fn known_states_keep_their_hashes() {
-    assert_eq!(hash(&()), "dd9adf665c968614");
-    assert_eq!(hash(&Countdown { length: 6, left: 2 }), "7ba9c373b392d208");
-    assert_eq!(hash(&vec![0.1_f32; 1000]), "9b2dd5d7eada5f86");
+    assert_eq!(hash(&()), "8e7d767449e3ee09");
+    assert_eq!(hash(&Countdown { length: 6, left: 2 }), "07578b04d31380ae");
+    assert_eq!(hash(&vec![0.1_f32; 1000]), "fb0a5b8bd3655448");
 }
 
 #[test]

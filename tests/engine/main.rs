@@ -1,5 +1,6 @@
 //! The tick engine, through its public API.
 
+mod allocation;
 mod clock;
 mod collector;
 mod fixed_timestep;

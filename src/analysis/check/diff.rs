@@ -118,12 +118,11 @@ impl<'a> Side<'a> {
 
     /// The state as it was recorded, or none.
     fn tree(&mut self, step: u64, progress: &Progress) -> Result<Option<Value>, Cancelled> {
-        let Branch { lanes, evidence, .. } = self.branch;
-        let exec = lanes.exec_of(step);
+        let exec = self.branch.lanes.exec_of(step);
         let stored = stored_tree(self.branch, exec);
         let (None, Some(game)) = (&stored, &mut self.game) else { return Ok(stored) };
-        match game.state_at(lanes, exec, progress) {
-            Ok(state) if state.hash() == Ok(evidence.hash(exec)) => Ok(state.tree().ok()),
+        match game.recorded_state(self.branch, exec, progress) {
+            Ok(Some(state)) => Ok(state.tree().ok()),
             Err(Halt::Cancelled) => Err(Cancelled),
             _ => {
                 self.game = None;

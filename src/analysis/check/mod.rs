@@ -10,6 +10,7 @@ mod verify;
 pub use self::{
     diff::{Diff, diff},
     fields::{Field, Fields},
+    reruns::{ancestry, sync_test},
     verify::{Verification, verify},
 };
 use crate::{history::rows::Exec, sim::host::Fault, words::grouped};

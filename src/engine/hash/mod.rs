@@ -17,6 +17,13 @@ use self::encoder::Encoder;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct StateHash(pub(crate) u64);
 
+impl StateHash {
+    /// The number itself, to send to another player or to hand to a rollback library.
+    pub fn to_u64(self) -> u64 {
+        self.0
+    }
+}
+
 impl Display for StateHash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:016x}", self.0)

@@ -145,10 +145,8 @@ fn show_plot(
     let colour = if session.baseline.is_some() { palette.accent } else { colour };
     let (current, baseline) = (&plot.current.steps.series, &plot.baseline.steps.series);
     let (title, area) = row.split_top_bottom_at_y(row.top() + TITLE_HEIGHT);
-    let curve = |series: &Series, colour: Color32| Curve {
-        lines: series.lines(window.steps.clone(), window.xs.span() as usize, |step| step as f64),
-        colour,
-        fill_to: None,
+    let curve = |series: &Series, colour: Color32| {
+        Curve::by_step(series, window.steps.clone(), window.xs.span(), colour)
     };
     let values = current.extent(window.steps.clone()).union(baseline.extent(window.steps.clone()));
     let area = Rect::from_x_y_ranges(window.xs, area.top()..=area.bottom() - 3.0);

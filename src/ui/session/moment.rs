@@ -70,7 +70,7 @@ impl Sight {
             Self::Missing { why, stored }
         };
         let seen = match replayer {
-            Ok(replayer) => moment_at(replayer, branch, exec),
+            Ok(replayer) => replayer.seek(branch, exec, &Progress::within(SEEK_SLICE)),
             Err(why) => {
                 *self = missing(format!("Only the game can rebuild each state, and {why}."));
                 return true;
@@ -78,7 +78,9 @@ impl Sight {
         };
         let replays = !matches!(seen, Ok(None));
         *self = match seen {
-            Ok(Some(moment)) => Self::Ready(moment),
+            Ok(Some([previous, current])) => {
+                Self::Ready(Moment { previous, current, lineage, trees: OnceCell::new() })
+            }
             Ok(None) => {
                 missing("The game no longer replays to the state that was recorded here.".into())
             }
@@ -87,16 +89,6 @@ impl Sight {
         };
         replays
     }
-}
-
-/// `None` if the state is not the recorded one, since that must never be shown as if it were.
-fn moment_at(replayer: &mut Replayer, branch: &Branch, exec: Exec) -> Result<Option<Moment>, Halt> {
-    let (row, slice) = (branch.lanes.exec(exec), Progress::within(SEEK_SLICE));
-    replayer.keyframes().focus = row.step;
-    let previous = replayer.state_at(&branch.lanes, row.parent, &slice)?;
-    let current = replayer.state_at(&branch.lanes, exec, &Progress::default())?;
-    let is_true = current.hash().map_err(Halt::at(row.step))? == branch.evidence.hash(exec);
-    Ok(is_true.then(|| Moment { previous, current, lineage: row.lineage, trees: OnceCell::new() }))
 }
 
 impl Session {

@@ -3,24 +3,25 @@
 //! It counts the real watcher with its debounce, the replay, and laying out and tessellating the
 //! whole window. Only the graphics card's share is left out.
 
-#[path = "../sample_sims/racer/mod.rs"]
-mod racer;
-
 use std::{
-    error::Error,
     fs,
     sync::{Arc, mpsc},
     time::{Duration, Instant},
 };
 
 use egui_kittest::{Harness, kittest::Queryable};
-use racer::Racer;
 use tickscope::{internals, sim::Game};
+
+use crate::{
+    Outcome,
+    racer::Racer,
+    report::{self, percentile},
+};
 
 const SAVES: usize = 40;
 const GOAL: Duration = Duration::from_millis(100);
 
-fn main() -> Result<(), Box<dyn Error>> {
+pub fn run() -> Outcome {
     let folder = tempfile::tempdir()?;
     let (scenario, config) = (folder.path().join("minute.ron"), folder.path().join("config.ron"));
     fs::write(&scenario, "(script: [PilotUntil(1800), Here, PilotUntil(3600)])")?;
@@ -29,7 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (sender, woken) = mpsc::channel();
     let mut window = Harness::builder().with_size([1920.0, 1080.0]).build_eframe(|creation| {
         let wake = Arc::new(move || _ = sender.send(()));
-        internals::window::<Racer>(&creation.egui_ctx, &scenario, &config, wake)
+        internals::window::<Racer>(&creation.egui_ctx, &scenario, Some(&config), wake)
             .expect("the window opens")
     });
 
@@ -52,10 +53,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
 
-    times.sort();
-    let (median, worst) = (times[SAVES / 2], times[SAVES - 1]);
-    println!(
-        "save to picture, {SAVES} saves: median {median:.1?}, worst {worst:.1?}, goal {GOAL:?}"
-    );
+    report::alone("From saving a config to its picture, median", percentile(&mut times, 50), GOAL);
+    report::alone(&format!("    worst of {SAVES}"), percentile(&mut times, 100), GOAL);
     Ok(())
 }

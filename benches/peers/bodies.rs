@@ -1,0 +1,82 @@
+//! A sim that costs next to nothing, so that what is added to it shows.
+
+use std::cell::Cell;
+
+use serde::Serialize;
+use tickscope::{
+    engine::{TickInput, TickSim},
+    sim::Game,
+};
+
+pub const SIZES: [usize; 2] = [8, 2_000];
+
+thread_local! {
+    pub static STEPS_RUN: Cell<u64> = const { Cell::new(0) };
+}
+
+tickscope::actions! { pub enum Action { Push } }
+
+#[derive(Clone, Copy, Serialize)]
+struct Body {
+    x: f32,
+    y: f32,
+    vx: f32,
+    vy: f32,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Bodies {
+    step: u64,
+    bodies: Vec<Body>,
+}
+
+/// A number from 0 to 1 that looks random.
+pub fn scattered(index: u64) -> f32 {
+    let bits = twox_hash::XxHash3_64::oneshot(&index.to_le_bytes());
+    (bits >> 40) as f32 / (1 << 24) as f32
+}
+
+/// The player holds the key for a third of every second.
+pub fn is_pushed(step: u64) -> bool {
+    step % 60 < 20
+}
+
+impl Bodies {
+    pub fn advance(&mut self, is_pushed: bool) {
+        STEPS_RUN.set(STEPS_RUN.get() + 1);
+        self.step += 1;
+        let push = if is_pushed { 0.02 } else { -0.01 };
+        for Body { x, y, vx, vy } in &mut self.bodies {
+            (*vx, *vy) = (*vx + push - *x * 0.001, *vy - *y * 0.001);
+            (*x, *y) = (*x + *vx / 60.0, *y + *vy / 60.0);
+        }
+    }
+}
+
+impl TickSim for Bodies {
+    type Event = ();
+
+    fn step(&mut self, input: &TickInput) -> Vec<()> {
+        self.advance(input.held(Action::Push));
+        Vec::new()
+    }
+}
+
+impl Game for Bodies {
+    type Action = Action;
+    type Config = usize;
+
+    const NAME: &'static str = "bodies";
+
+    fn start(&count: &usize, _: u64) -> Self {
+        let body = |index: u64| {
+            let [x, y, vx, vy] = [0, 1, 2, 3].map(|part| scattered(4 * index + part));
+            Body { x, y, vx, vy }
+        };
+        Self { step: 0, bodies: (0..count as u64).map(body).collect() }
+    }
+
+    fn pilot(&self) -> Option<Vec<Action>> {
+        Some(Vec::from_iter(is_pushed(self.step).then_some(Action::Push)))
+    }
+}

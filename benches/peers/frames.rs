@@ -1,0 +1,106 @@
+//! Whole frames of the window, driven by its keys.
+
+use std::{
+    path::Path,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use eframe::App;
+use egui::Key;
+use tickscope::{
+    internals::{self, Played},
+    sim::Game,
+};
+
+use crate::{
+    HOUR, MINUTE, Outcome,
+    racer::Racer,
+    report::{self, Goal, medians, percentile},
+    screen::Screen,
+};
+
+/// Half of a 120 Hz frame.
+const BUDGET: Duration = Duration::from_nanos(4_166_667);
+/// The window's top speed.
+const FAST: u64 = 16;
+
+struct Window {
+    screen: Screen,
+    app: Box<dyn App>,
+}
+
+impl Window {
+    fn open(target: &Path) -> Outcome<Self> {
+        let screen = Screen::default();
+        let app = Box::new(internals::window::<Racer>(&screen.ctx, target, None, Arc::new(|| {}))?);
+        Ok(Self { screen, app })
+    }
+
+    fn frame(&mut self) -> Duration {
+        self.screen.frame(|ui| self.app.ui(ui, &mut eframe::Frame::_new_kittest()))
+    }
+
+    fn tap(&mut self, key: Key) -> Duration {
+        self.screen.tap(key);
+        self.frame()
+    }
+
+    /// Draws until the work in the background is done, and returns the worst frame.
+    fn settle(&mut self) -> Duration {
+        let mut worst = self.frame();
+        while self.screen.is_restless {
+            std::thread::sleep(Duration::from_millis(16));
+            worst = worst.max(self.frame());
+        }
+        worst
+    }
+}
+
+/// The cursor moves in every frame, so each has a new state to show.
+pub fn zoomed_out() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let open = |steps: u64| -> Outcome<(Window, [Duration; 2])> {
+        let path = folder.path().join(format!("{steps}.tick"));
+        Played::by_pilot::<Racer>(Racer::CONFIG, steps)?.save(&path)?;
+        let start = Instant::now();
+        let mut window = Window::open(&path)?;
+        let opening = [window.settle(), start.elapsed()];
+        window.tap(Key::F8);
+        Ok((window, opening))
+    };
+    let ((mut short, _), (mut long, [worst, all])) = (open(MINUTE)?, open(10 * HOUR)?);
+    for axis in ["frame", "step"] {
+        let [long_frame, short_frame] =
+            medians(600, |_| Ok([long.tap(Key::Period), short.tap(Key::Period)]))?;
+        let work = format!("A frame, all ten hours in view, by {axis} / one minute");
+        report::row(&work, long_frame, short_frame, Goal::AtMost(1.5));
+        report::alone("    against half of a 120 Hz frame", long_frame, BUDGET);
+        for window in [&mut long, &mut short] {
+            window.tap(Key::T);
+            window.tap(Key::F8);
+        }
+    }
+    report::note(&format!(
+        "ten hours are read and replayed in {all:.2?}; the worst frame meanwhile is {worst:.2?}"
+    ));
+    Ok(())
+}
+
+/// At top speed, so each frame of the window also does the work of sixteen of the game's.
+pub fn live() -> Outcome {
+    let mut window = Window::open(Path::new(Racer::NAME))?;
+    for _ in 0..FAST.ilog2() {
+        window.tap(Key::PageUp);
+    }
+    window.settle();
+    window.tap(Key::P);
+    let mut frames: Vec<Duration> = (0..HOUR / FAST).map(|_| window.frame()).collect();
+    if !window.screen.is_restless {
+        return Err("play stopped before the hour was over".into());
+    }
+    let [median, rare, worst] = [50, 99, 100].map(|percent| percentile(&mut frames, percent));
+    report::alone("Worst frame of an hour of live play", worst, Duration::from_secs(1) / 60);
+    report::note(&format!("the median is {median:.2?}, and the 99th percentile {rare:.2?}"));
+    Ok(())
+}

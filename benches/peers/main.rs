@@ -1,0 +1,54 @@
+//! Each kind of work beside its peer, in one process. `docs/performance.md` holds the figures.
+//!
+//! `cargo bench -- seek sync` runs only the parts with those names.
+
+mod bodies;
+mod clock;
+mod frames;
+mod import;
+mod long_runs;
+mod plots;
+#[path = "../../sample_sims/racer/mod.rs"]
+mod racer;
+mod recording;
+mod reload;
+mod report;
+mod screen;
+mod seeking;
+#[path = "../../sample_sims/swarm/mod.rs"]
+mod swarm;
+mod sync_test;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+type Part = (&'static str, fn() -> Outcome);
+
+/// In steps.
+const MINUTE: u64 = 3_600;
+const HOUR: u64 = 60 * MINUTE;
+
+const PARTS: [Part; 11] = [
+    ("plots", plots::run),
+    ("frames", frames::zoomed_out),
+    ("live", frames::live),
+    ("seek", seeking::racer),
+    ("seek-swarm", seeking::swarm),
+    ("record", recording::run),
+    ("sync", sync_test::run),
+    ("import", import::run),
+    ("clock", clock::run),
+    ("long", long_runs::run),
+    ("reload", reload::run),
+];
+
+fn main() -> Outcome {
+    let asked: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let names = PARTS.map(|(name, _)| name);
+    if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
+        return Err(format!("there is no part {unknown}; there are {}", names.join(", ")).into());
+    }
+    report::heading();
+    let mut parts = PARTS.into_iter();
+    parts.try_for_each(|(name, run)| {
+        if asked.is_empty() || asked.iter().any(|it| it == name) { run() } else { Ok(()) }
+    })
+}

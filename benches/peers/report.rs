@@ -1,0 +1,70 @@
+//! Timing, and the table.
+
+use std::time::{Duration, Instant};
+
+use crate::Outcome;
+
+/// What the ratio of a row should be.
+#[derive(Clone, Copy)]
+pub enum Goal {
+    TimesFaster(f64),
+    AtMost(f64),
+    /// The row is there to be honest about something.
+    None,
+}
+
+pub fn heading() {
+    println!("{:<58} {:>9} {:>9}  {:<14} Goal", "Work / beside", "Ours", "Peer", "Ratio");
+}
+
+pub fn row(work: &str, ours: Duration, peer: Duration, goal: Goal) {
+    let ratio = ours.div_duration_f64(peer);
+    let (ratio, goal) = match goal {
+        Goal::TimesFaster(least) => (
+            format!("{:.0}× faster", ratio.recip()),
+            format!("{least}× {}", met(ratio * least <= 1.0)),
+        ),
+        Goal::AtMost(most) => (format!("{ratio:.3}×"), format!("{most}× {}", met(ratio <= most))),
+        Goal::None => (format!("{ratio:.3}×"), String::new()),
+    };
+    println!("{work:<58} {ours:>9.2?} {peer:>9.2?}  {ratio:<14} {goal}");
+}
+
+/// A time that has a goal of its own and no peer.
+pub fn alone(work: &str, ours: Duration, most: Duration) {
+    println!("{work:<58} {ours:>9.2?} {:>9}  {:<14} {most:.2?} {}", "", "", met(ours <= most));
+}
+
+pub fn note(text: &str) {
+    println!("    {text}");
+}
+
+pub fn met(is_met: bool) -> &'static str {
+    if is_met { "met" } else { "MISSED" }
+}
+
+pub fn timed<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<(Duration, T)> {
+    let start = Instant::now();
+    let result = std::hint::black_box(work()?);
+    Ok((start.elapsed(), result))
+}
+
+pub fn time<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<Duration> {
+    timed(work).map(|(time, _)| time)
+}
+
+pub fn percentile(times: &mut [Duration], percent: usize) -> Duration {
+    times.sort_unstable();
+    times[(times.len() - 1) * percent / 100]
+}
+
+/// The median of each time that `round` gives. Rivals take turns in it, so they share any noise.
+pub fn medians<const N: usize>(
+    rounds: usize,
+    round: impl FnMut(usize) -> Outcome<[Duration; N]>,
+) -> Outcome<[Duration; N]> {
+    let rounds = (0..rounds).map(round).collect::<Outcome<Vec<_>>>()?;
+    Ok(std::array::from_fn(|index| {
+        percentile(&mut rounds.iter().map(|times| times[index]).collect::<Vec<_>>(), 50)
+    }))
+}

@@ -1,0 +1,66 @@
+//! A run in memory, with the game that played it.
+
+use std::{error::Error, path::Path};
+
+use crate::{
+    analysis::check,
+    engine::{StateHash, TickInput},
+    files::recording,
+    history::{
+        job::Progress, keyframes::DEFAULT_BUDGET_BYTES, play::Hands, replay::Replayer, run::Run,
+        schedule::Schedule,
+    },
+    sim::{Game, host::Host},
+};
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+/// A run that its game's pilot played.
+pub struct Played {
+    run: Run,
+    replayer: Replayer,
+}
+
+impl Played {
+    /// As `tickscope run` plays it, but with the keyframes that the window would keep.
+    pub fn by_pilot<G: Game>(config: &str, steps: u64) -> Outcome<Self> {
+        let mut replayer = Replayer::new(Host::of::<G>(), 0, DEFAULT_BUDGET_BYTES);
+        let mut branch = replayer.begin(config.into())?;
+        let schedule = Schedule::rate(G::STEPS_PER_SECOND);
+        replayer.play_until(&mut branch, steps, &schedule, Hands::Pilot, &Progress::default())?;
+        Ok(Self { run: Run::new(0, branch), replayer })
+    }
+
+    /// What each step saw, from step 1.
+    pub fn inputs(&self) -> impl Iterator<Item = &TickInput> {
+        self.run.branch().lanes.execs.iter().skip(1).map(|row| &*row.input)
+    }
+
+    /// Gets the states that the window needs to show `step`, as it does.
+    pub fn seek(&mut self, step: u64) -> Outcome<StateHash> {
+        let branch = self.run.branch();
+        let states =
+            self.replayer.seek(branch, branch.lanes.exec_of(step), &Progress::default())?;
+        let [_, current] = states.ok_or("the game does not replay")?;
+        Ok(current.hash()?)
+    }
+
+    /// The memory that the keyframes are reckoned to take, and may take.
+    pub fn keyframe_bytes(&self) -> [usize; 2] {
+        let keyframes = self.replayer.keyframes();
+        [keyframes.bytes(), keyframes.budget_bytes]
+    }
+
+    /// The first step at which the sync test fails.
+    pub fn sync_test(&mut self) -> Outcome<Option<u64>> {
+        let lanes = &self.run.branch().lanes;
+        let line = check::ancestry(lanes, lanes.tip());
+        let divergence = check::sync_test(&mut self.replayer, lanes, &line, &Progress::default())?;
+        Ok(divergence.map(|divergence| divergence.step))
+    }
+
+    /// Writes it as a recording.
+    pub fn save(&self, path: &Path) -> Outcome<()> {
+        Ok(recording::save(&self.run, path, &Progress::default())?)
+    }
+}
