@@ -16,7 +16,7 @@ use tickscope::{
 use crate::{
     HOUR, MINUTE, Outcome,
     racer::Racer,
-    report::{self, Goal, medians, percentile},
+    report::{self, Goal, cpu_time, medians, percentile},
     screen::Screen,
 };
 
@@ -71,8 +71,9 @@ pub fn zoomed_out() -> Outcome {
     };
     let ((mut short, _), (mut long, [worst, all])) = (open(MINUTE)?, open(10 * HOUR)?);
     for axis in ["frame", "step"] {
-        let [long_frame, short_frame] =
-            medians(600, |_| Ok([long.tap(Key::Period), short.tap(Key::Period)]))?;
+        let [long_frame, short_frame] = medians(600, |_| {
+            Ok([&mut long, &mut short].map(|window| cpu_time(|| window.tap(Key::Period))))
+        })?;
         let work = format!("A frame, all ten hours in view, by {axis} / one minute");
         report::row(&work, long_frame, short_frame, Goal::AtMost(1.5));
         report::alone("    against half of a 120 Hz frame", long_frame, BUDGET);

@@ -7,7 +7,7 @@ use tickscope::internals::Channel;
 use crate::{
     Outcome,
     bodies::scattered,
-    report::{self, Goal, medians},
+    report::{self, Goal, cpu_time, medians},
     screen::Screen,
 };
 
@@ -26,13 +26,13 @@ pub fn run() -> Outcome {
     let (mut our_screen, mut their_screen) = (Screen::default(), Screen::default());
     let [ours, theirs] = medians(61, |frame| {
         let (start, mut peaks) = (frame * PAN_PER_FRAME, Vec::new());
-        let ours = our_screen.frame(|ui| peaks = plot_thinned(ui, &channels, start));
+        let ours = cpu_time(|| our_screen.frame(|ui| peaks = plot_thinned(ui, &channels, start)));
         for (values, peak) in values.iter().zip(peaks) {
             if values[start..start + IN_VIEW].iter().any(|&value| value > peak) {
                 return Err("a peak was lost".into());
             }
         }
-        Ok([ours, their_screen.frame(|ui| plot_every_point(ui, &points, start))])
+        Ok([ours, cpu_time(|| their_screen.frame(|ui| plot_every_point(ui, &points, start)))])
     })?;
     report::row(
         "Plot 8 × 1M points / egui_plot, every point",

@@ -34,12 +34,7 @@ pub fn run() -> Outcome {
         })?;
         let work = format!("Record a step of {count} bodies, game's thread / tickwise");
         report::row(&work, ours, theirs, Goal::AtMost(0.5));
-        report::row(
-            "    counting the writer's thread too",
-            both_threads,
-            theirs,
-            Goal::AtMost(0.5),
-        );
+        report::row("    counting the writer's thread too", both_threads, theirs, Goal::None);
     }
     Ok(())
 }

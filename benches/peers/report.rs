@@ -53,6 +53,13 @@ pub fn time<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<Duration> {
     timed(work).map(|(time, _)| time)
 }
 
+/// Of this thread, so that other programs on the machine do not count.
+pub fn cpu_time<T>(work: impl FnOnce() -> T) -> Duration {
+    let start = cpu_time::ThreadTime::now();
+    work();
+    start.elapsed()
+}
+
 pub fn percentile(times: &mut [Duration], percent: usize) -> Duration {
     times.sort_unstable();
     times[(times.len() - 1) * percent / 100]

@@ -1,6 +1,6 @@
 //! Where two branches part.
 
-use crate::history::{branch::Branch, rows::Lineage, shared_vec::first_where};
+use crate::history::{branch::Branch, rows::Lineage, sorted::first_where};
 
 /// The first step at which two lines differ in state. It is kept up to date as either one grows or
 /// changes, looking at each step once.

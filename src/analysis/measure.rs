@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::search::{event_kind, is_event};
 use crate::{
-    history::{branch::Branch, shared_vec::first_where},
+    history::{branch::Branch, sorted::first_where},
     sim::Role,
 };
 

@@ -8,7 +8,7 @@ use super::{
     branch::Branch,
     lanes::Lanes,
     rows::{EdgeRow, Exec},
-    shared_vec::first_where,
+    sorted::first_where,
 };
 
 /// The share of a frame's first step over which its edges are spread, left of the step's middle.
@@ -200,12 +200,16 @@ impl Axis {
         match self {
             Self::Steps if x >= lanes.steps() as f64 => lanes.execs.len(),
             Self::Steps => lanes.exec_of(x.max(0.0) as u64 + 1).index(),
-            Self::Frames => {
-                let frame = self.frame_at(lanes, x);
-                let Some(row) = lanes.frames.get(frame) else { return lanes.execs.len() };
-                first_where(row.execs(), |exec| self.exec_span(lanes, Exec::at(exec)).end > x)
-            }
+            Self::Frames => Self::exec_in_frame_at(lanes, self.frame_at(lanes, x), x),
         }
+    }
+
+    /// As `exec_at` by frame, when the frame at `x` is known.
+    pub fn exec_in_frame_at(lanes: &Lanes, frame: usize, x: f64) -> usize {
+        let Some(row) = lanes.frames.get(frame) else { return lanes.execs.len() };
+        // The last one ends where its frame does.
+        let but_last = row.first.index()..row.execs().end - usize::from(row.steps > 0);
+        first_where(but_last, |exec| Self::Frames.exec_span(lanes, Exec::at(exec)).end > x)
     }
 
     /// What a click at `x` means: the step there, or the frame if that ran none.
@@ -235,6 +239,9 @@ impl Axis {
 
 /// How many steps of the line had run before `exec`.
 fn steps_before(lanes: &Lanes, exec: Exec) -> f64 {
+    if exec != Exec::START && exec.index() < lanes.execs.len() && lanes.is_on_line(exec) {
+        return f64::from(lanes.exec(exec).step - 1);
+    }
     let steps = 1..lanes.steps() as usize + 1;
     (first_where(steps, |step| lanes.exec_of(step as u64) >= exec) - 1) as f64
 }

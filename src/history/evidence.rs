@@ -119,22 +119,22 @@ impl Evidence {
         if is_tree_due(exec.index(), last_tree, digest) {
             self.add_tree(exec, state)?;
         }
-        self.observe_but_tree(state, digest.hash, events)
+        self.observe_but_tree(state, digest, events)
     }
 
     pub fn observe_but_tree(
         &mut self,
         state: &dyn Readable,
-        hash: StateHash,
+        digest: Digest,
         events: Vec<Arc<str>>,
     ) -> Result<(), Fault> {
         let (exec, mut row) = (Exec::at(self.len()), std::mem::take(&mut self.row));
         let flags = state.sample(&mut row)?;
-        self.timers.observe(exec, state, STORED_TIMERS)?;
+        self.timers.observe(exec, state, digest.timers, STORED_TIMERS)?;
         for name in events {
             self.events.push(EventRow { exec, name });
         }
-        self.push_row(hash, &row, flags);
+        self.push_row(digest.hash, &row, flags);
         self.row = row;
         Ok(())
     }

@@ -44,11 +44,12 @@ impl Keyframes {
         self.bytes
     }
 
-    /// Frees a quarter of the budget. Twice as far from the focus, half as many stay.
+    /// Frees an eighth of the budget. Sixteen times as far from the focus, half as many stay: a seek
+    /// goes anywhere, so the far ones must not get much thinner than the near ones.
     fn thin(&mut self) {
         let worth = |step: u32| {
             let roundness = f64::from((step / SPACING).trailing_zeros()).exp2();
-            roundness / f64::from(step.abs_diff(self.focus) + SPACING)
+            roundness / f64::from(step.abs_diff(self.focus) + SPACING).sqrt().sqrt()
         };
         let mut ranked: Vec<_> = self
             .states
@@ -57,7 +58,7 @@ impl Keyframes {
             .collect();
         ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         for (_, lineage) in ranked {
-            if self.bytes <= self.budget_bytes / 4 * 3 {
+            if self.bytes <= self.budget_bytes / 8 * 7 {
                 break;
             }
             self.bytes -= self.states.remove(&lineage).map_or(0, |keyframe| keyframe.bytes);

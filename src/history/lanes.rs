@@ -116,7 +116,8 @@ impl Lanes {
 
     /// The execution that stands for `step` on the branch's line of steps, or its last.
     pub fn exec_of(&self, step: u64) -> Exec {
-        self.latest[step.min(self.steps) as usize]
+        let step = step.min(self.steps) as usize;
+        if self.is_straight() { Exec::at(step) } else { self.latest[step] }
     }
 
     pub fn tip(&self) -> Exec {
@@ -125,12 +126,17 @@ impl Lanes {
 
     /// False once a rewind has undone it.
     pub fn is_on_line(&self, exec: Exec) -> bool {
-        self.exec_of(self.exec(exec).step.into()) == exec
+        self.is_straight() || self.exec_of(self.exec(exec).step.into()) == exec
     }
 
     /// The last time that the step of `exec` ran, whether or not a rewind undid that too.
     pub fn latest_run_of(&self, exec: Exec) -> Exec {
-        self.latest[self.exec(exec).step as usize]
+        if self.is_straight() { exec } else { self.latest[self.exec(exec).step as usize] }
+    }
+
+    /// Whether no step was ever undone. Knowing it spares a long run's timeline many far reads.
+    fn is_straight(&self) -> bool {
+        self.execs.len() as u64 == self.steps + 1
     }
 
     pub fn lineage_of(&self, step: u64) -> Lineage {

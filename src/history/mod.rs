@@ -19,6 +19,7 @@ pub mod run;
 pub mod schedule;
 pub mod series;
 pub mod shared_vec;
+pub mod sorted;
 pub mod timers;
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{lanes::Lanes, rows::Lineage, shared_vec::first_where};
+use super::{lanes::Lanes, rows::Lineage, sorted::first_where};
 
 const FAN_OUT: usize = 16;
 
@@ -27,9 +27,10 @@ impl Extent {
 
     pub fn union(self, other: Self) -> Self {
         Self {
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
-            has_gap: self.has_gap || other.has_gap,
+            // Neither is NaN, and a plain choice is quicker than `f64::min`.
+            min: if other.min < self.min { other.min } else { self.min },
+            max: if other.max > self.max { other.max } else { self.max },
+            has_gap: self.has_gap | other.has_gap,
         }
     }
 
@@ -62,8 +63,7 @@ impl Series {
         self.values.push(value);
         let (mut level, mut len) = (0, self.values.len());
         while len.is_multiple_of(FAN_OUT) {
-            let group = (len - FAN_OUT..len).map(|index| self.cell(level, index));
-            let extent = group.fold(Extent::EMPTY, Extent::union);
+            let extent = self.cells(level, len - FAN_OUT..len);
             if level == self.levels.len() {
                 self.levels.push(Vec::new());
             }
@@ -84,15 +84,12 @@ impl Series {
         let (mut start, mut end) = (range.start, range.end.min(self.values.len()));
         let (mut extent, mut level) = (Extent::EMPTY, 0);
         while start < end {
-            if !start.is_multiple_of(FAN_OUT) {
-                extent = extent.union(self.cell(level, start));
-                start += 1;
-            } else if !end.is_multiple_of(FAN_OUT) {
-                end -= 1;
-                extent = extent.union(self.cell(level, end));
-            } else {
-                (start, end, level) = (start / FAN_OUT, end / FAN_OUT, level + 1);
-            }
+            // The cells that do not fill a group of the next level.
+            let head = start.next_multiple_of(FAN_OUT).min(end);
+            let tail = (end / FAN_OUT * FAN_OUT).max(head);
+            extent =
+                extent.union(self.cells(level, start..head)).union(self.cells(level, tail..end));
+            (start, end, level) = (head / FAN_OUT, tail / FAN_OUT, level + 1);
         }
         extent
     }
@@ -106,7 +103,7 @@ impl Series {
         x_of: impl Fn(usize) -> f64,
     ) -> Vec<Vec<[f64; 2]>> {
         let end = range.end.min(self.values.len());
-        let stride = end.saturating_sub(range.start).div_ceil(pixels.max(1)).max(1);
+        let stride = stride_for(end.saturating_sub(range.start), pixels);
         let mut lines = vec![Vec::new()];
         // Buckets keep to a fixed grid, so that the line does not shimmer while it pans.
         for start in (range.start / stride * stride..end).step_by(stride) {
@@ -114,7 +111,7 @@ impl Series {
             let extent = self.extent(start..last + 1);
             let line = lines.last_mut().expect("there is always an open line");
             if extent.has_values() {
-                let rising = self.values[start] <= self.values[last];
+                let rising = self.rises(&(start..last + 1));
                 let (from, to) =
                     if rising { (extent.min, extent.max) } else { (extent.max, extent.min) };
                 line.push([x_of(start), from]);
@@ -128,12 +125,37 @@ impl Series {
         lines
     }
 
-    fn cell(&self, level: usize, index: usize) -> Extent {
+    fn cells(&self, level: usize, range: Range<usize>) -> Extent {
         match level.checked_sub(1) {
-            None => Extent::of(self.values[index]),
-            Some(level) => self.levels[level][index],
+            None => self.values[range]
+                .iter()
+                .map(|&it| Extent::of(it))
+                .fold(Extent::EMPTY, Extent::union),
+            Some(level) => {
+                self.levels[level][range].iter().copied().fold(Extent::EMPTY, Extent::union)
+            }
         }
     }
+
+    /// Whether the line goes up through `bucket`. A wide one is judged by its first and last cells.
+    fn rises(&self, bucket: &Range<usize>) -> bool {
+        let unit = unit_of(bucket.len());
+        let [first, last] =
+            [bucket.start, bucket.end - unit].map(|start| self.extent(start..start + unit));
+        first.min + first.max <= last.min + last.max
+    }
+}
+
+/// How many samples share a pixel. It is a whole number of the pyramid's cells, so that a bucket is
+/// a short run of one level.
+pub fn stride_for(samples: usize, pixels: usize) -> usize {
+    let least = samples.div_ceil(pixels.max(1)).max(1);
+    least.next_multiple_of(unit_of(least))
+}
+
+/// The size of the largest cells that fit in `len` at least twice.
+fn unit_of(len: usize) -> usize {
+    FAN_OUT.pow((len / 2).max(1).ilog(FAN_OUT))
 }
 
 const STAMP_SPACING: usize = 64;
@@ -150,15 +172,27 @@ pub struct StepSeries {
 impl StepSeries {
     /// Drops the values that do not belong to this line, and returns the steps that it lacks.
     pub fn missing(&mut self, lanes: &Lanes) -> Range<u64> {
-        let len = self.series.values.len();
-        let holds = |group: usize| {
-            let step = ((group + 1) * STAMP_SPACING).min(len) as u64 - 1;
-            step <= lanes.steps() && lanes.lineage_of(step) == self.stamps[group]
-        };
-        let groups = first_where(0..self.stamps.len(), |group| !holds(group));
+        let groups = self.groups_that_hold(lanes);
         self.stamps.truncate(groups);
         self.series.truncate(groups * STAMP_SPACING);
+        self.lacking(lanes)
+    }
+
+    /// The steps past its end.
+    pub fn lacking(&self, lanes: &Lanes) -> Range<u64> {
         self.series.values.len() as u64..lanes.steps() + 1
+    }
+
+    pub fn belongs_to(&self, lanes: &Lanes) -> bool {
+        self.groups_that_hold(lanes) == self.stamps.len()
+    }
+
+    fn groups_that_hold(&self, lanes: &Lanes) -> usize {
+        let len = self.series.values.len();
+        first_where(0..self.stamps.len(), |group| {
+            let step = ((group + 1) * STAMP_SPACING).min(len) as u64 - 1;
+            step > lanes.steps() || lanes.lineage_of(step) != self.stamps[group]
+        })
     }
 
     /// Appends the value of the first missing step.

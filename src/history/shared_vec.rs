@@ -5,6 +5,8 @@ use std::{
     sync::Arc,
 };
 
+use super::sorted::first_where;
+
 pub const BLOCK_LEN: usize = 2048;
 
 /// A list in blocks that are copied only when written to. So a branch shares its parent's
@@ -95,17 +97,4 @@ impl<T> Index<usize> for SharedVec<T> {
     fn index(&self, index: usize) -> &T {
         &self.blocks[index / BLOCK_LEN][index % BLOCK_LEN]
     }
-}
-
-/// The first index at which `reached`, which never turns false again, is true; or the range's end.
-pub fn first_where(mut range: Range<usize>, reached: impl Fn(usize) -> bool) -> usize {
-    while range.start < range.end {
-        let middle = range.start.midpoint(range.end);
-        if reached(middle) {
-            range.end = middle;
-        } else {
-            range.start = middle + 1;
-        }
-    }
-    range.start
 }

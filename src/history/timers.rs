@@ -24,7 +24,7 @@ pub struct TimerChange {
 }
 
 impl TimerChange {
-    fn at(&self, exec: Exec) -> Option<Timer> {
+    pub fn at(&self, exec: Exec) -> Option<Timer> {
         let mut timer = self.timer?;
         let steps = exec.0 - self.exec.0;
         match &mut timer {
@@ -125,25 +125,37 @@ impl TimerLanes {
         })
     }
 
-    /// Notes the timers in the state after `exec`, which must follow the one noted last.
-    pub fn observe(&mut self, exec: Exec, state: &dyn Readable, limit: usize) -> Result<(), Fault> {
-        let (mut found, mut count) = (vec![None; self.lanes.len()], 0);
-        state.for_each_timer(&mut |path, timer| {
+    /// Notes the timers in the state after `exec`, which must follow the one noted last. The search
+    /// ends once `at_most` have been seen, or no more could be kept.
+    pub fn observe(
+        &mut self,
+        exec: Exec,
+        state: &dyn Readable,
+        at_most: usize,
+        limit: usize,
+    ) -> Result<(), Fault> {
+        let mut found = Vec::new();
+        let (mut seen, mut kept) = (0, 0);
+        let mut visit = |path: &str, timer: Timer| {
             // Timers mostly come in the order of their lanes.
-            let guess = self.lanes.get(count).filter(|(next, _)| **next == *path).map(|_| count);
+            let guess = self.lanes.get(kept).filter(|(next, _)| **next == *path).map(|_| kept);
             match guess.or_else(|| self.find_or_add(path, limit)) {
                 Some(index) => {
                     found.resize(self.lanes.len(), None);
-                    count += usize::from(found[index].is_none());
+                    kept += usize::from(found[index].is_none());
                     found[index].get_or_insert(timer);
                 }
                 None => _ = self.first_left_out.get_or_insert(exec),
             }
-            let has_all = count == limit && self.first_left_out.is_some();
-            if has_all { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?;
-        for ((_, lane), timer) in self.lanes.iter_mut().zip(found) {
-            lane.note(exec, timer);
+            seen += 1;
+            let is_over = seen == at_most || (kept == limit && self.first_left_out.is_some());
+            if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        if at_most > 0 {
+            state.for_each_timer(&mut visit)?;
+        }
+        for (index, (_, lane)) in self.lanes.iter_mut().enumerate() {
+            lane.note(exec, found.get(index).copied().flatten());
         }
         Ok(())
     }

@@ -2,11 +2,17 @@
 
 use std::ops::Range;
 
-use egui::{Color32, Id, Rect, Sense, Ui, UiBuilder};
+use egui::{Color32, Id, Mesh, Pos2, Rect, Sense, Ui, UiBuilder};
 use egui_plot::{Line, Plot, PlotPoints, PlotTransform, Points};
 
 use super::span::Span;
 use crate::history::series::{Extent, Series};
+
+const LINE_WIDTH: f32 = 1.5;
+/// A line is noise once it goes up and down this many times as far as it goes along.
+const NOISY_TRAVEL: f32 = 2.0;
+/// Bars stand for a line only if none would be wider than this.
+const WIDEST_BAR: f32 = 2.0;
 
 /// Lines as `Series::lines` gives them: about two points a pixel, broken at gaps.
 pub struct Curve {
@@ -51,9 +57,14 @@ pub fn draw(
         .allow_boxed_zoom(false)
         .allow_double_click_reset(false);
     let mut inside = ui.new_child(UiBuilder::new().max_rect(rect));
+    let (ys, mut bars) = (low - air..high + air, Mesh::default());
+    let place = |&[x, y]: &[f64; 2]| {
+        let height = ((y - ys.start) / (ys.end - ys.start)) as f32;
+        Pos2::new(span.screen_x(rect.x_range(), x), rect.bottom() - height * rect.height())
+    };
     let shown = plot.show(&mut inside, |plot| {
         plot.set_plot_bounds_x(span.start..=span.end());
-        plot.set_plot_bounds_y(low - air..=high + air);
+        plot.set_plot_bounds_y(ys.start..=ys.end);
         for Curve { lines, colour, fill_to } in curves {
             let (dots, lines): (Vec<_>, Vec<_>) =
                 lines.into_iter().partition(|line| line.len() == 1);
@@ -61,7 +72,12 @@ pub fn draw(
                 Points::new("", dots.concat()).color(colour).radius(1.5).allow_hover(false),
             );
             for points in lines {
-                let line = Line::new("", PlotPoints::from(points)).color(colour).width(1.5);
+                let places: Vec<Pos2> = points.iter().map(place).collect();
+                if fill_to.is_none() && is_noise(&places) {
+                    add_bars(&mut bars, &places, colour);
+                    continue;
+                }
+                let line = Line::new("", PlotPoints::from(points)).color(colour).width(LINE_WIDTH);
                 let line = line.allow_hover(false).allow_band(false);
                 plot.line(match fill_to {
                     Some(level) => line.fill(level as f32).fill_alpha(0.15),
@@ -70,5 +86,53 @@ pub fn draw(
             }
         }
     });
+    ui.painter().with_clip_rect(rect).add(bars);
     shown.transform
+}
+
+fn is_noise(line: &[Pos2]) -> bool {
+    let strides = || line.array_windows().map(|[from, to]| *to - *from);
+    let travel = strides().fold(egui::Vec2::ZERO, |sum, stride| sum + stride.abs());
+    travel.y > NOISY_TRAVEL * travel.x && strides().all(|stride| stride.x.abs() <= WIDEST_BAR)
+}
+
+/// A zigzag this tight looks the same as a bar for each pixel, at a fraction of the triangles.
+fn add_bars(bars: &mut Mesh, line: &[Pos2], colour: Color32) {
+    bars.reserve_vertices(2 * line.len());
+    bars.reserve_triangles(line.len());
+    let mut joint = line[0];
+    for pair in line.chunks(2) {
+        let end = pair[pair.len() - 1];
+        let bar = Rect::from_two_pos(pair[0], end).union(Rect::from_pos(joint));
+        bars.add_colored_rect(bar.expand2([0.25, LINE_WIDTH / 2.0].into()), colour);
+        joint = end;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bars_cover_every_point_of_a_noisy_line_and_leave_no_hole() {
+        let height = |index: u16| if index == 500 { -570.0 } else { f32::from(index * 7 % 11) };
+        let line: Vec<Pos2> =
+            (0..1001).map(|at| Pos2::new(f32::from(at) / 2.0, height(at))).collect();
+        let mut mesh = Mesh::default();
+        add_bars(&mut mesh, &line, Color32::WHITE);
+        let bars: Vec<Rect> =
+            mesh.vertices.chunks(4).map(|it| Rect::from_two_pos(it[0].pos, it[3].pos)).collect();
+        assert!(is_noise(&line));
+        assert!(line.iter().all(|&point| bars.iter().any(|bar| bar.contains(point))));
+        assert!(bars.array_windows().all(|[left, right]| left.intersects(*right)));
+    }
+
+    #[test]
+    fn a_smooth_or_a_sparse_line_stays_a_line() {
+        let line = |gap: f32, height: fn(f32) -> f32| -> Vec<Pos2> {
+            (0..500_u16).map(f32::from).map(|at| Pos2::new(at * gap, height(at))).collect()
+        };
+        assert!(!is_noise(&line(0.5, |at| 40.0 * (at / 60.0).sin())));
+        assert!(!is_noise(&line(3.0, |at| 90.0 * (at % 2.0))));
+    }
 }

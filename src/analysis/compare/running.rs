@@ -3,7 +3,7 @@
 use super::Side;
 use crate::{
     analysis::units::convert_to_metres,
-    history::{branch::Branch, shared_vec::first_where},
+    history::{branch::Branch, sorted::first_where},
     sim::Role,
 };
 

@@ -1,8 +1,8 @@
 //! Writes a value as packed *data*, and folds its types and names into one number, its *shape*.
 //!
 //! This runs at every step, so it is built for the optimizer. Names and tags are constants, so the
-//! shape of a whole struct folds into one multiplication and one addition. The cursor is passed by
-//! value, so it stays in registers. Nothing grows: what does not fit is counted and left out.
+//! shape of a whole struct folds into one multiplication and one addition. Nothing grows, since a
+//! call would push the counters out of their registers: what does not fit is counted and left out.
 
 use serde::{Serialize, ser};
 
@@ -51,87 +51,84 @@ fn code_of(name: &str) -> u64 {
     code
 }
 
-/// How far the encoding has got.
-#[derive(Clone, Copy, Default)]
-pub struct Cursor {
+type Encoded = Result<(), HashError>;
+
+#[derive(Default)]
+pub struct Encoder {
+    pub buffer: Vec<u8>,
     /// Of the data, which may be more than the buffer holds.
     pub len: usize,
     pub shape: u64,
     pub collections: usize,
+    pub timers: usize,
 }
 
-type Encoded = Result<Cursor, HashError>;
-
-pub struct Encoder<'a> {
-    buffer: &'a mut [u8],
-    at: Cursor,
-}
-
-impl<'a> Encoder<'a> {
-    pub fn new(buffer: &'a mut [u8]) -> Self {
-        Self { buffer, at: Cursor::default() }
-    }
-
+impl Encoder {
     #[inline(always)]
-    fn symbol(mut self, symbol: u64) -> Self {
-        self.at.shape = self.at.shape.wrapping_add(symbol).wrapping_mul(SHAPE_FACTOR);
+    fn symbol(&mut self, symbol: u64) -> &mut Self {
+        self.shape = self.shape.wrapping_add(symbol).wrapping_mul(SHAPE_FACTOR);
         self
     }
 
     #[inline(always)]
-    fn tag(self, tag: Tag) -> Self {
+    fn tag(&mut self, tag: Tag) -> &mut Self {
         self.symbol(tag as u64)
     }
 
     #[inline(always)]
-    fn named(self, tag: Tag, name: &str) -> Self {
+    fn named(&mut self, tag: Tag, name: &str) -> &mut Self {
         self.tag(tag).symbol(code_of(name))
     }
 
     #[inline(always)]
     fn put(&mut self, start: usize, bytes: &[u8]) {
-        if self.buffer.len().checked_sub(bytes.len()).is_some_and(|last| start <= last) {
-            self.buffer[start..][..bytes.len()].copy_from_slice(bytes);
+        let buffer = &mut *self.buffer;
+        if bytes.len() <= buffer.len() && start <= buffer.len() - bytes.len() {
+            buffer[start..start + bytes.len()].copy_from_slice(bytes);
         }
     }
 
     #[inline(always)]
-    fn data(mut self, bytes: &[u8]) -> Self {
-        self.put(self.at.len, bytes);
-        self.at.len += bytes.len();
+    fn data(&mut self, bytes: &[u8]) -> &mut Self {
+        self.put(self.len, bytes);
+        self.len += bytes.len();
         self
     }
 
     /// Begins something whose length is in the data.
     #[inline(always)]
-    fn collection(mut self, tag: Tag, len: usize) -> Self {
-        self.at.collections += 1;
+    fn collection(&mut self, tag: Tag, len: usize) -> &mut Self {
+        self.collections += 1;
         self.tag(tag).data(&(len as u64).to_le_bytes())
     }
 
     /// It goes by name, so that adding or reordering variants keeps old hashes.
     #[inline(always)]
-    fn variant(self, name: &str) -> Self {
+    fn variant(&mut self, name: &str) -> &mut Self {
         self.named(Tag::Variant, name).data(&(code_of(name) as u32).to_le_bytes())
     }
 
     /// Takes the only field of a newtype, which adds nothing to the path of an error.
     #[inline(always)]
-    fn wrapping<T: Serialize + ?Sized>(self, value: &T) -> Encoded {
-        let mut group = self.group();
-        group.encoder.at = value.serialize(group.next())?;
-        group.close()
+    fn wrapping<T: Serialize + ?Sized>(&mut self, value: &T) -> Encoded {
+        value.serialize(&mut *self)?;
+        self.tag(Tag::End).done()
     }
 
     #[inline(always)]
-    fn group(self) -> Group<'a> {
-        Group { start: self.at.len, items: 0, encoder: self }
+    fn group(&mut self) -> Opened<'_> {
+        Ok(Group { start: self.len, items: 0, encoder: self })
+    }
+
+    #[inline(always)]
+    fn done(&self) -> Encoded {
+        Ok(())
     }
 }
 
 /// A value with parts, while they are written.
 pub struct Group<'a> {
-    encoder: Encoder<'a>,
+    encoder: &'a mut Encoder,
     /// Where their data begins.
     start: usize,
     items: usize,
@@ -139,36 +136,25 @@ pub struct Group<'a> {
 
 impl Group<'_> {
     #[inline(always)]
-    fn next(&mut self) -> Encoder<'_> {
-        Encoder { buffer: self.encoder.buffer, at: self.encoder.at }
+    fn item<T: Serialize + ?Sized>(&mut self, kind: &str, value: &T) -> Encoded {
+        let index = self.items;
+        self.items += 1;
+        value.serialize(&mut *self.encoder).map_err(move |error| error.in_item(kind, index))
     }
 
     #[inline(always)]
-    fn item<T: Serialize + ?Sized>(&mut self, kind: &str, value: &T) -> Result<(), HashError> {
-        match value.serialize(self.next()) {
-            Ok(at) => (self.encoder.at, self.items) = (at, self.items + 1),
-            Err(error) => return Err(error.in_item(kind, self.items)),
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), HashError> {
-        match value.serialize(self.next().named(Tag::Field, name)) {
-            Ok(at) => self.encoder.at = at,
-            Err(error) => return Err(error.in_field(name)),
-        }
-        Ok(())
+    fn field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Encoded {
+        value.serialize(self.encoder.named(Tag::Field, name)).map_err(|error| error.in_field(name))
     }
 
     #[inline(always)]
     fn close(self) -> Encoded {
-        Ok(self.encoder.tag(Tag::End).at)
+        self.encoder.tag(Tag::End).done()
     }
 
     /// The length is filled in last, since an iterator need not know it.
     #[inline(always)]
-    fn close_collection(mut self) -> Encoded {
+    fn close_collection(self) -> Encoded {
         self.encoder.put(self.start - size_of::<u64>(), &(self.items as u64).to_le_bytes());
         self.close()
     }
@@ -180,13 +166,13 @@ macro_rules! encode_scalars {
     ($($method:ident($value:ident: $type:ty) => $tag:ident, $number:expr;)*) => {$(
         #[inline(always)]
         fn $method(self, $value: $type) -> Encoded {
-            Ok(self.tag(Tag::$tag).data(&$number.to_le_bytes()).at)
+            self.tag(Tag::$tag).data(&$number.to_le_bytes()).done()
         }
     )*};
 }
 
-impl<'a> ser::Serializer for Encoder<'a> {
-    type Ok = Cursor;
+impl<'a> ser::Serializer for &'a mut Encoder {
+    type Ok = ();
     type Error = HashError;
     type SerializeSeq = Group<'a>;
     type SerializeTuple = Group<'a>;
@@ -215,17 +201,17 @@ impl<'a> ser::Serializer for Encoder<'a> {
 
     #[inline]
     fn serialize_str(self, value: &str) -> Encoded {
-        Ok(self.collection(Tag::Str, value.len()).data(value.as_bytes()).at)
+        self.collection(Tag::Str, value.len()).data(value.as_bytes()).done()
     }
 
     #[inline]
     fn serialize_bytes(self, value: &[u8]) -> Encoded {
-        Ok(self.collection(Tag::Bytes, value.len()).data(value).at)
+        self.collection(Tag::Bytes, value.len()).data(value).done()
     }
 
     #[inline(always)]
     fn serialize_none(self) -> Encoded {
-        Ok(self.tag(Tag::Option).data(&[0]).at)
+        self.tag(Tag::Option).data(&[0]).done()
     }
 
     #[inline(always)]
@@ -235,17 +221,17 @@ impl<'a> ser::Serializer for Encoder<'a> {
 
     #[inline(always)]
     fn serialize_unit(self) -> Encoded {
-        Ok(self.tag(Tag::Unit).at)
+        self.tag(Tag::Unit).done()
     }
 
     #[inline(always)]
     fn serialize_unit_struct(self, name: &'static str) -> Encoded {
-        self.named(Tag::Struct, name).group().close()
+        self.named(Tag::Struct, name).tag(Tag::End).done()
     }
 
     #[inline(always)]
     fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Encoded {
-        self.variant(variant).group().close()
+        self.variant(variant).tag(Tag::End).done()
     }
 
     #[inline(always)]
@@ -270,17 +256,17 @@ impl<'a> ser::Serializer for Encoder<'a> {
 
     #[inline(always)]
     fn serialize_seq(self, _: Option<usize>) -> Opened<'a> {
-        Ok(self.collection(Tag::Seq, 0).group())
+        self.collection(Tag::Seq, 0).group()
     }
 
     #[inline(always)]
     fn serialize_tuple(self, _: usize) -> Opened<'a> {
-        Ok(self.tag(Tag::Tuple).group())
+        self.tag(Tag::Tuple).group()
     }
 
     #[inline(always)]
-    fn serialize_tuple_struct(self, name: &'static str, len: usize) -> Opened<'a> {
-        self.serialize_struct(name, len)
+    fn serialize_tuple_struct(self, name: &'static str, _: usize) -> Opened<'a> {
+        self.named(Tag::Struct, name).group()
     }
 
     #[inline(always)]
@@ -291,17 +277,18 @@ impl<'a> ser::Serializer for Encoder<'a> {
         variant: &'static str,
         _: usize,
     ) -> Opened<'a> {
-        Ok(self.variant(variant).group())
+        self.variant(variant).group()
     }
 
     #[inline(always)]
     fn serialize_map(self, _: Option<usize>) -> Opened<'a> {
-        Ok(self.collection(Tag::Map, 0).group())
+        self.collection(Tag::Map, 0).group()
     }
 
     #[inline(always)]
     fn serialize_struct(self, name: &'static str, _: usize) -> Opened<'a> {
-        Ok(self.named(Tag::Struct, name).group())
+        self.timers += usize::from(matches!(name, "Countdown" | "Every"));
+        self.named(Tag::Struct, name).group()
     }
 
     #[inline(always)]
@@ -323,7 +310,7 @@ impl<'a> ser::Serializer for Encoder<'a> {
 macro_rules! encode_groups {
     ($($kind:ident::$method:ident($($name:ident)?) => $write:ident($label:expr), $close:ident;)*) => {$(
         impl ser::$kind for Group<'_> {
-            type Ok = Cursor;
+            type Ok = ();
             type Error = HashError;
 
             #[inline(always)]
@@ -331,7 +318,7 @@ macro_rules! encode_groups {
                 &mut self,
                 $($name: &'static str,)?
                 value: &T,
-            ) -> Result<(), HashError> {
+            ) -> Encoded {
                 self.$write($label, value)
             }
 
@@ -353,17 +340,16 @@ encode_groups! {
 }
 
 impl ser::SerializeMap for Group<'_> {
-    type Ok = Cursor;
+    type Ok = ();
     type Error = HashError;
 
     #[inline(always)]
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), HashError> {
-        self.encoder.at = key.serialize(self.next())?;
-        Ok(())
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Encoded {
+        key.serialize(&mut *self.encoder)
     }
 
     #[inline(always)]
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), HashError> {
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Encoded {
         self.item("entry ", value)
     }
 

@@ -84,6 +84,8 @@ pub(crate) struct Digest {
     pub data_bytes: usize,
     /// Strings, sequences and maps, each of which is likely an allocation.
     pub collections: usize,
+    /// Structs that are named like a timer, and so at least as many as the timers.
+    pub timers: usize,
 }
 
 impl Digest {
@@ -91,21 +93,19 @@ impl Digest {
         thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
         // Taken out, since a `Serialize` may itself hash something.
         let mut buffer = BUFFER.try_with(Cell::take).unwrap_or_default();
-        let digest = Self::through(&mut buffer, state);
-        _ = BUFFER.try_with(|kept| kept.set(buffer));
-        digest
-    }
-
-    fn through<T: Serialize + ?Sized>(buffer: &mut Vec<u8>, state: &T) -> Result<Self, HashError> {
         loop {
-            let end = state.serialize(Encoder::new(buffer))?;
-            let shape = end.shape.to_le_bytes();
-            if let Some(encoding) = buffer.get_mut(..end.len + shape.len()) {
-                encoding[end.len..].copy_from_slice(&shape);
+            let mut encoder = Encoder { buffer, ..Encoder::default() };
+            state.serialize(&mut encoder)?;
+            let Encoder { len: data_bytes, shape, collections, timers, .. } = encoder;
+            let len = data_bytes + size_of_val(&shape);
+            buffer = encoder.buffer;
+            if let Some(encoding) = buffer.get_mut(..len) {
+                encoding[data_bytes..].copy_from_slice(&shape.to_le_bytes());
                 let hash = StateHash(XxHash3_64::oneshot(encoding));
-                return Ok(Self { hash, data_bytes: end.len, collections: end.collections });
+                _ = BUFFER.try_with(|kept| kept.set(buffer));
+                return Ok(Self { hash, data_bytes, collections, timers });
             }
-            buffer.resize((end.len + shape.len()).next_power_of_two(), 0);
+            buffer.resize(len.next_power_of_two(), 0);
         }
     }
 }

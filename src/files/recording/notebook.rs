@@ -72,7 +72,7 @@ impl<G: Game> Notebook<G> {
     ) -> Result<(), Fault> {
         let (state, exec) = (probes.on(game), Exec::at(self.open.evidence.len()));
         let digest = state.digest()?;
-        self.open.evidence.observe_but_tree(&state, digest.hash, events)?;
+        self.open.evidence.observe_but_tree(&state, digest, events)?;
         if is_tree_due(self.execs, self.last_tree, digest) {
             self.open.sitters.push((exec, game.clone()));
             self.last_tree = Some(self.execs);

@@ -29,8 +29,6 @@ const PAGES_TO_WAKE: usize = 16;
 /// The writer holds as many again.
 const MOST_PAGES_WAITING: usize = 32;
 
-type FileChunks = ChunkWriter<BufWriter<File>>;
-
 /// The game's side.
 pub struct Scribe<G: Game> {
     shared: Arc<Shared<G>>,
@@ -62,13 +60,15 @@ impl<G: Game> Scribe<G> {
         let config = config_text::<G>(&host, config)?;
         let mut notebook =
             Notebook::begin(game, &probes, host.info.channels.len()).map_err(io::Error::other)?;
+        let first = chunks_of(notebook.take_all(), &probes).collect::<io::Result<Vec<_>>>()?;
         path.metadata().map_or(Ok(()), |old| require_file(&old))?;
 
         let mut chunks = ChunkWriter::new(BufWriter::new(File::create(path)?))?;
         chunks.write(&Chunk::Run { seed, game: (*host.info).clone() })?;
         chunks.write(&Chunk::Streamed)?;
         chunks.write(&Chunk::Root { name: "Original".into(), config })?;
-        write_pages(notebook.take_all(), &probes, &mut chunks)?;
+        first.iter().try_for_each(|chunk| chunks.write(chunk))?;
+        chunks.flush()?;
 
         let shared = Arc::new(Shared {
             path: path.to_owned(),
@@ -156,7 +156,7 @@ impl<G: Game> Shared<G> {
         self.close();
     }
 
-    fn write_until_closed(&self, mut chunks: FileChunks) -> io::Result<()> {
+    fn write_until_closed(&self, mut chunks: ChunkWriter<BufWriter<File>>) -> io::Result<()> {
         let mut due = Instant::now() + FLUSH_INTERVAL;
         loop {
             let patience = due.saturating_duration_since(Instant::now());
@@ -174,7 +174,8 @@ impl<G: Game> Shared<G> {
             drop(desk);
             self.changed.notify_all();
 
-            write_pages(pages, &self.probes, &mut chunks)?;
+            chunks_of(pages, &self.probes).try_for_each(|chunk| chunks.write(&chunk?))?;
+            chunks.flush()?;
             if is_closed {
                 chunks.write(&Chunk::End { current: 0, bookmarks: Vec::new() })?;
                 return chunks.flush()?.get_ref().sync_all();
@@ -183,15 +184,13 @@ impl<G: Game> Shared<G> {
     }
 }
 
-fn write_pages<G: Game>(
+fn chunks_of<G: Game>(
     pages: Vec<Page<G>>,
     probes: &Probes<G>,
-    chunks: &mut FileChunks,
-) -> io::Result<()> {
-    for page in pages {
-        chunks.write(&Chunk::Play(page.into_stretch(probes).map_err(io::Error::other)?))?;
-    }
-    chunks.flush().map(drop)
+) -> impl Iterator<Item = io::Result<Chunk>> {
+    pages
+        .into_iter()
+        .map(|page| page.into_stretch(probes).map(Chunk::Play).map_err(io::Error::other))
 }
 
 /// As RON that the debugger is sure to read back.

@@ -105,6 +105,9 @@ impl<G: Game, Held: Borrow<G>, HeldProbes: Deref<Target = Probes<G>>> Readable
 }
 
 pub fn event_names<E: Serialize>(events: &[E]) -> Result<Vec<Arc<str>>, Fault> {
+    if events.is_empty() {
+        return Ok(Vec::new());
+    }
     let name = |event| Ok(tree::tree_of(event).map_err(fault)?.to_string().into());
     guard(|| events.iter().map(name).collect())
 }

@@ -139,7 +139,7 @@ impl<'a, S: Sink> Walker<'a, S> {
     #[inline]
     fn open(self, kind: GroupKind, variant: Option<&'static str>) -> Opened<'a, S> {
         self.sink.open(self.place, kind, variant);
-        Ok(GroupWalker { walker: self, items: 0, map_key: String::new(), timer: None })
+        Ok(GroupWalker { walker: self, items: 0, timer: None })
     }
 
     #[inline]
@@ -158,7 +158,6 @@ type Opened<'a, S> = Result<GroupWalker<'a, S>, TreeError>;
 struct GroupWalker<'a, S> {
     walker: Walker<'a, S>,
     items: usize,
-    map_key: String,
     /// Filled in field by field, for as long as the struct looks like a timer.
     timer: Option<Timer>,
 }
@@ -181,7 +180,7 @@ impl<S: Sink> GroupWalker<'_, S> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn close(self) -> Walked {
         self.walker.sink.close(self.walker.place, self.timer);
         Ok(None)
@@ -204,7 +203,7 @@ impl<'a, S: Sink> ser::Serializer for Walker<'a, S> {
     type SerializeTuple = GroupWalker<'a, S>;
     type SerializeTupleStruct = GroupWalker<'a, S>;
     type SerializeTupleVariant = GroupWalker<'a, S>;
-    type SerializeMap = GroupWalker<'a, S>;
+    type SerializeMap = MapWalker<'a, S>;
     type SerializeStruct = GroupWalker<'a, S>;
     type SerializeStructVariant = GroupWalker<'a, S>;
 
@@ -302,8 +301,8 @@ impl<'a, S: Sink> ser::Serializer for Walker<'a, S> {
         self.open(GroupKind::List, Some(variant))
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Opened<'a, S> {
-        self.open(GroupKind::Map, None)
+    fn serialize_map(self, _: Option<usize>) -> Result<MapWalker<'a, S>, TreeError> {
+        Ok(MapWalker { group: self.open(GroupKind::Map, None)?, key: String::new() })
     }
 
     #[inline]
@@ -338,7 +337,7 @@ macro_rules! walk_groups {
                 self.$walk($($name,)? value)
             }
 
-            #[inline]
+            #[inline(always)]
             fn end(self) -> Walked {
                 self.close()
             }
@@ -355,25 +354,31 @@ walk_groups! {
     SerializeStructVariant::serialize_field(name) => field,
 }
 
-impl<S: Sink> ser::SerializeMap for GroupWalker<'_, S> {
+/// Apart from other groups, so that they have nothing to drop.
+struct MapWalker<'a, S> {
+    group: GroupWalker<'a, S>,
+    key: String,
+}
+
+impl<S: Sink> ser::SerializeMap for MapWalker<'_, S> {
     type Ok = Option<u32>;
     type Error = TreeError;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), TreeError> {
-        self.map_key.clear();
-        if self.walker.sink.is_done() {
+        self.key.clear();
+        if self.group.walker.sink.is_done() {
             return Ok(());
         }
         // A path inside the key means nothing to the reader, so the map takes the blame.
-        write_map_key(key, &mut self.map_key, self.walker.nesting)
+        write_map_key(key, &mut self.key, self.group.walker.nesting)
             .map_err(|error| ser::Error::custom(error.0.cause))
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), TreeError> {
-        self.walker.child(Label::Entry(&self.map_key), value).map(drop)
+        self.group.walker.child(Label::Entry(&self.key), value).map(drop)
     }
 
     fn end(self) -> Walked {
-        self.close()
+        self.group.close()
     }
 }

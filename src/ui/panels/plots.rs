@@ -10,7 +10,10 @@ use egui::{
 };
 
 use crate::{
-    history::{cursor::Cursor, series::Series},
+    history::{
+        cursor::Cursor,
+        series::{Series, stride_for},
+    },
     ui::{
         chart::{self, Curve},
         compare,
@@ -215,10 +218,10 @@ fn paint_flags(ui: &Ui, session: &Session, area: Rect, window: &Window) {
     for (row, (flag, name)) in session.probes.flags.iter().zip(&session.game().flags).enumerate() {
         let top = area.top() + row as f32 * FLAG_HEIGHT;
         let ys = Rangef::new(top + 1.0, top + FLAG_HEIGHT - 1.0);
-        let stride = window.steps.len().div_ceil(window.xs.span().max(1.0) as usize).max(1);
+        let stride = stride_for(window.steps.len(), window.xs.span() as usize);
         let mut bands = Mesh::default();
-        for first in window.steps.clone().step_by(stride) {
-            if flag.series.extent(first..first + stride).max > 0.0 {
+        for first in (window.steps.start / stride * stride..window.steps.end).step_by(stride) {
+            if flag.steps.series.extent(first..first + stride).max > 0.0 {
                 bands.add_colored_rect(
                     Rect::from_x_y_ranges(x(first)..=x(first + stride), ys),
                     palette.step,

@@ -16,6 +16,7 @@ mod probes;
 mod reading;
 mod replaying;
 mod sweeping;
+mod trace;
 mod transport;
 mod tuning;
 mod undo;

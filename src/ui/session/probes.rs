@@ -1,27 +1,24 @@
 //! What is plotted, and the series behind it. Channels come from the evidence; fields and unstored
 //! timers were never logged, so they come from replays in the background.
 
-use std::{ops::Range, time::Duration};
+use std::{collections::BTreeMap, ops::Range, time::Duration};
 
-use super::{Handled, Session};
+use super::{
+    Handled, Session,
+    trace::{Quantity, Trace},
+};
 use crate::{
     history::{
         branch::Branch,
-        job::{Job, Progress, Wake},
-        replay::{GO_ON, Halt, Replayer},
+        job::Job,
+        replay::{GO_ON, Replayer},
         rows::{Exec, Lineage},
-        series::StepSeries,
         timers::TimerLanes,
     },
-    sim::{
-        host::GameInfo,
-        tree::{Path, Value},
-    },
+    sim::{host::GameInfo, tree::Path},
 };
 
 const CHANNELS_AT_FIRST: usize = 3;
-/// This many new steps are read on the spot, as they are in live play.
-const READ_ON_THE_SPOT: u64 = 200;
 /// Unstored timers are computed for whole blocks of executions, so that panning seldom asks again.
 const TIMER_BLOCK: usize = 256;
 pub const MOST_TIMER_EXECS: usize = 4096;
@@ -47,19 +44,12 @@ pub struct Plot {
     pub baseline: Trace,
 }
 
-/// One thing plotted over one branch.
-#[derive(Default)]
-pub struct Trace {
-    pub steps: StepSeries,
-    job: Option<Job<Result<StepSeries, Halt>>>,
-    /// A replay that failed would fail again, until the line ends in another state.
-    failed_at: Option<Lineage>,
-}
-
 pub struct Probes {
     pub plots: Vec<Plot>,
     /// For each flag, 1 where it is on.
-    pub flags: Vec<StepSeries>,
+    pub flags: Vec<Trace>,
+    /// By seat and number, each analog axis that has moved.
+    pub axes: BTreeMap<(usize, usize), Trace>,
     /// Every timer in a range of executions, if the run had more than it stores.
     pub all_timers: Option<(TimerWindow, TimerLanes)>,
     timer_job: Option<Job<Option<(TimerWindow, TimerLanes)>>>,
@@ -90,7 +80,8 @@ impl Probes {
         let channels = 0..game.channels.len().min(CHANNELS_AT_FIRST);
         Self {
             plots: channels.map(|channel| Plot::new(Plotted::Channel(channel), channel)).collect(),
-            flags: vec![StepSeries::default(); game.flags.len()],
+            flags: game.flags.iter().map(|_| Trace::default()).collect(),
+            axes: BTreeMap::new(),
             all_timers: None,
             timer_job: None,
             timers_asked: None,
@@ -107,12 +98,15 @@ impl Probes {
     }
 
     pub(super) fn fraction(&self) -> Option<f32> {
-        let plots = self.plots.iter().find_map(Plot::fraction);
+        let others = || self.flags.iter().chain(self.axes.values()).find_map(Trace::fraction);
+        let plots = self.plots.iter().find_map(Plot::fraction).or_else(others);
         plots.or(self.timer_job.as_ref().map(Job::fraction))
     }
 
     pub(super) fn cancel(&mut self) {
-        self.plots.retain(|plot| plot.fraction().is_none());
+        // Channels need no replay, and are there in a moment.
+        self.plots
+            .retain(|plot| matches!(plot.what, Plotted::Channel(_)) || plot.fraction().is_none());
         self.timer_job = None;
     }
 }
@@ -123,75 +117,8 @@ impl Plot {
     }
 
     pub fn fraction(&self) -> Option<f32> {
-        self.current.job.as_ref().or(self.baseline.job.as_ref()).map(Job::fraction)
+        self.current.fraction().or(self.baseline.fraction())
     }
-}
-
-impl Trace {
-    fn update(
-        &mut self,
-        what: &Plotted,
-        branch: &Branch,
-        replayer: Option<&mut Replayer>,
-        wake: &Wake,
-    ) {
-        let lanes = &branch.lanes;
-        let tip = lanes.lineage_of(lanes.steps());
-        match Job::finish(&mut self.job, Duration::ZERO) {
-            Some(Ok(steps)) => self.steps = steps,
-            Some(Err(_)) => self.failed_at = Some(tip),
-            None => {}
-        }
-        let missing = self.steps.missing(lanes);
-        match (what, replayer) {
-            (&Plotted::Channel(channel), _) => {
-                for step in missing {
-                    self.steps
-                        .push(lanes, branch.evidence.channel(lanes.exec_of(step), channel).into());
-                }
-            }
-            _ if missing.is_empty() || self.job.is_some() || self.failed_at == Some(tip) => {}
-            (Plotted::Field(path), Some(replayer))
-                if missing.end - missing.start <= READ_ON_THE_SPOT =>
-            {
-                let read =
-                    read_field(&mut self.steps, path, branch, replayer, &Progress::default());
-                self.failed_at = read.is_err().then_some(tip);
-            }
-            (Plotted::Field(path), Some(replayer)) => {
-                let (mut steps, mut replayer) = (self.steps.clone(), replayer.clone());
-                let (path, branch) = (path.clone(), branch.clone());
-                self.job = Some(Job::spawn(wake, move |progress| {
-                    read_field(&mut steps, &path, &branch, &mut replayer, progress).map(|()| steps)
-                }));
-            }
-            (Plotted::Field(_), None) => {}
-        }
-    }
-}
-
-fn read_field(
-    steps: &mut StepSeries,
-    path: &Path,
-    branch: &Branch,
-    replayer: &mut Replayer,
-    progress: &Progress,
-) -> Result<(), Halt> {
-    let (lanes, missing) = (&branch.lanes, steps.missing(&branch.lanes));
-    let number = |value: Option<Value>| value.and_then(|value| value.number()).unwrap_or(f64::NAN);
-    if missing.end - missing.start <= READ_ON_THE_SPOT {
-        // These states are at hand, so no step runs twice.
-        for step in missing {
-            steps.push(lanes, number(replayer.value_at(lanes, step, path, progress)?));
-        }
-        return Ok(());
-    }
-    let execs =
-        (missing.start as usize..missing.end as usize).map(|step| lanes.exec_of(step as u64));
-    replayer.walk(lanes, execs, progress, &mut |_, state, _| {
-        steps.push(lanes, number(state.value_at(path)?));
-        GO_ON
-    })
 }
 
 impl Session {
@@ -217,7 +144,7 @@ impl Session {
                         (TimerLanes::default(), window.execs.clone().map(Exec::at));
                     let walked =
                         replayer.walk(&branch.lanes, execs, progress, &mut |exec, state, _| {
-                            timers.observe(exec, &**state, usize::MAX).and(GO_ON)
+                            timers.observe(exec, &**state, usize::MAX, usize::MAX).and(GO_ON)
                         });
                     walked.ok().map(|()| (window, timers))
                 }));
@@ -231,12 +158,22 @@ impl Session {
         // A field read from a replay that went astray would be a wrong one.
         let is_sound = self.mismatch.is_none();
         for plot in &mut self.probes.plots {
-            let replayer = self.replayer.as_mut().ok().filter(|_| is_sound);
-            plot.current.update(&plot.what, branch, replayer, &self.wake);
-            let replayer = self.ghost_replayer.as_mut().filter(|_| is_sound);
+            let update =
+                |trace: &mut Trace, branch: &Branch, replayer: Option<&mut Replayer>| match &plot
+                    .what
+                {
+                    &Plotted::Channel(channel) => {
+                        trace.read(Quantity::Channel(channel), branch, &self.wake)
+                    }
+                    Plotted::Field(path) => {
+                        trace.replay(path, branch, replayer.filter(|_| is_sound), &self.wake)
+                    }
+                };
+            update(&mut plot.current, branch, self.replayer.as_mut().ok());
+
             match &self.baseline {
                 Some(baseline) => {
-                    plot.baseline.update(&plot.what, &baseline.branch, replayer, &self.wake)
+                    update(&mut plot.baseline, &baseline.branch, self.ghost_replayer.as_mut())
                 }
                 None => plot.baseline = Trace::default(),
             }
@@ -245,11 +182,15 @@ impl Session {
             }
         }
         for (bit, flag) in self.probes.flags.iter_mut().enumerate() {
-            for step in flag.missing(&branch.lanes) {
-                let is_on = branch.evidence.flags(branch.lanes.exec_of(step)) >> bit & 1;
-                flag.push(&branch.lanes, is_on.into());
+            flag.read(Quantity::Flag(bit), branch, &self.wake);
+        }
+        for (seat, moved) in branch.lanes.axes_moved.iter().enumerate() {
+            for number in (0..moved.len()).filter(|&number| moved[number]) {
+                let trace = self.probes.axes.entry((seat, number)).or_default();
+                trace.read(Quantity::Axis { seat, number }, branch, &self.wake);
             }
         }
+        self.probes.axes.retain(|&(seat, number), _| branch.lanes.axes_moved[seat][number]);
         if let Some(timers) = Job::finish(&mut self.probes.timer_job, Duration::ZERO) {
             self.probes.all_timers = timers;
         }

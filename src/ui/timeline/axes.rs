@@ -10,9 +10,6 @@ use crate::{
     words::grouped,
 };
 
-/// Where many steps share a column of pixels, this many of them give its extent.
-const SAMPLES_PER_COLUMN: usize = 16;
-
 #[derive(Clone, Copy)]
 pub struct AxisLane<'a> {
     seat: u8,
@@ -70,12 +67,19 @@ impl<'a> AxisLane<'a> {
         self.axis.value_of(seat.axis(self.axis.number))
     }
 
-    /// From the middle to the farthest values either way.
+    /// From the middle to the farthest values either way. Of steps that a rewind undid, only a cell's
+    /// first and last count.
     fn extent(self, canvas: &Canvas<'_>, cell: &Cell) -> Rangef {
-        let execs = cell.first.index()..cell.last.index() + 1;
-        let samples = execs.clone().step_by(execs.len().div_ceil(SAMPLES_PER_COLUMN)).map(Exec::at);
-        let shown = samples.filter(|&exec| canvas.axis.shows(canvas.lanes, exec));
-        shown.map(|exec| self.value(canvas, exec)).fold(Rangef::point(0.0), |extent, value| {
+        let ends = [cell.first, cell.last];
+        let [first, last] = ends.map(|exec| canvas.lanes.exec(exec).step as usize);
+        let trace = canvas.session.probes.axes.get(&(self.seat.into(), self.axis.number));
+        let stands = ends.iter().all(|&exec| canvas.lanes.is_on_line(exec));
+        let between = trace.filter(|_| stands).map(|trace| trace.steps.series.extent(first..last));
+        let peaks =
+            between.into_iter().filter(|it| it.has_values()).flat_map(|it| [it.min, it.max]);
+        let peaks = peaks.map(|level| self.axis.value_of(level as i16));
+        let values = ends.into_iter().map(|exec| self.value(canvas, exec)).chain(peaks);
+        values.fold(Rangef::point(0.0), |extent, value| {
             Rangef::new(extent.min.min(value), extent.max.max(value))
         })
     }

@@ -1,11 +1,12 @@
 //! What every lane paints with. Drawing cost follows pixels, not history.
 
-use std::{ops::Range, rc::Rc};
+use std::{cell::OnceCell, ops::Range, rc::Rc};
 
 use egui::{Align2, Color32, Painter, Rangef, Rect, Shape, Stroke, Ui, pos2};
 
 use crate::{
-    history::{branch::Branch, cursor::Axis, lanes::Lanes, rows::Exec, shared_vec::first_where},
+    engine::MAX_SEATS,
+    history::{branch::Branch, cursor::Axis, lanes::Lanes, rows::Exec, sorted::Cutter},
     ui::{
         session::Session,
         span::Span,
@@ -15,6 +16,8 @@ use crate::{
 
 /// Below this many points each, frames and steps merge into strips.
 pub const NARROWEST_CELL: f32 = 3.0;
+/// How many marks of a column are looked at for one that the axis shows.
+pub const MOST_PASSED_OVER: usize = 32;
 /// Of the small monospace font.
 const CHARACTER_WIDTH: f32 = 6.3;
 
@@ -23,6 +26,13 @@ const CHARACTER_WIDTH: f32 = 6.3;
 pub struct Cell {
     pub first: Exec,
     pub last: Exec,
+    pub xs: Rangef,
+}
+
+/// One frame, or all that begin in a column of pixels.
+#[derive(Clone)]
+pub struct Column {
+    pub frames: Range<usize>,
     pub xs: Rangef,
 }
 
@@ -41,37 +51,32 @@ pub struct Canvas<'a> {
     pub frames: Range<usize>,
     pub execs: Range<usize>,
     pub cells: Rc<[Cell]>,
+    columns: OnceCell<Vec<Column>>,
+    held: OnceCell<Vec<[u64; MAX_SEATS]>>,
 }
 
 impl<'a> Canvas<'a> {
-    pub fn new(ui: &Ui, session: &'a Session, span: Span, track: Rangef, rows: Rangef) -> Self {
-        let canvas = Self::without_cells(ui, session, span, track, rows);
-        Self { cells: canvas.find_cells().into(), ..canvas }
-    }
-
-    pub fn without_cells(
-        ui: &Ui,
-        session: &'a Session,
-        span: Span,
-        track: Rangef,
-        rows: Rangef,
-    ) -> Self {
+    /// Steps that are narrower than `grain` points share their cells.
+    pub fn new(ui: &Ui, session: &'a Session, span: Span, rect: Rect, grain: f32) -> Self {
         let (lanes, axis) = (session.lanes(), session.axis);
         let last_frame = (axis.frame_at(lanes, span.end()) + 1).min(lanes.frames.len());
         let last_exec = (axis.exec_at(lanes, span.end()) + 1).min(lanes.execs.len());
-        Self {
+        let canvas = Self {
             session,
             branch: session.branch(),
             lanes,
             axis,
             span,
-            track,
-            painter: ui.painter().with_clip_rect(Rect::from_x_y_ranges(track, rows)),
+            track: rect.x_range(),
+            painter: ui.painter().with_clip_rect(rect),
             palette: Palette::of(ui),
             frames: axis.frame_at(lanes, span.start - 1.0).min(last_frame)..last_frame,
             execs: axis.exec_at(lanes, span.start).min(last_exec)..last_exec,
             cells: Rc::default(),
-        }
+            columns: OnceCell::new(),
+            held: OnceCell::new(),
+        };
+        Self { cells: canvas.find_cells(grain).into(), ..canvas }
     }
 
     pub fn clipped(&self, rect: Rect) -> Self {
@@ -112,23 +117,72 @@ impl<'a> Canvas<'a> {
         self.cells.iter().find(|cell| cell.xs.contains(x))
     }
 
+    pub fn columns(&self) -> &[Column] {
+        self.columns.get_or_init(|| {
+            let starts =
+                self.thinned(self.frames.clone(), 1.0, |frame| self.frame_end_x(frame - 1));
+            let last = (self.frames.end, self.frame_end_x(self.frames.end - 1));
+            let ends = starts.iter().skip(1).chain([&last]);
+            let column = |(&(first, left), &(end, right))| Column {
+                frames: first..end,
+                xs: Rangef::new(left, right),
+            };
+            starts.iter().zip(ends).map(column).collect()
+        })
+    }
+
+    /// For each cell, the actions that each seat holds in its first or last step.
+    pub fn held(&self) -> &[[u64; MAX_SEATS]] {
+        self.held.get_or_init(|| {
+            let held = |cell: &Cell| {
+                let [first, last] = [cell.first, cell.last].map(|it| &self.lanes.exec(it).input);
+                std::array::from_fn(|seat| first.seats[seat].held | last.seats[seat].held)
+            };
+            self.cells.iter().map(held).collect()
+        })
+    }
+
+    /// Each cell with those of `items` that happened in it. `exec_of` must not fall.
+    pub fn in_cells(
+        &self,
+        items: Range<usize>,
+        exec_of: impl Fn(usize) -> Exec,
+    ) -> impl Iterator<Item = (&Cell, Range<usize>)> {
+        let (mut cutter, mut next_exec) = (Cutter::of(items), None);
+        self.cells.iter().map(move |cell| {
+            // By step, what a rewind undid lies between two cells.
+            if next_exec.replace(cell.last.0 + 1) != Some(cell.first.0) {
+                cutter.cut(|item| exec_of(item) >= cell.first);
+            }
+            (cell, cutter.cut(|item| exec_of(item) > cell.last))
+        })
+    }
+
+    /// Each cell that has events, with their indices in the evidence.
+    pub fn events(&self) -> impl Iterator<Item = (&Cell, Range<usize>)> {
+        let events = &self.branch.evidence.events;
+        let cells = self.in_cells(0..events.len(), |index| events[index].exec);
+        cells.filter_map(move |(cell, range)| {
+            let is_shown = |&index: &usize| self.axis.shows(self.lanes, events[index].exec);
+            Some((cell, range.clone().take(MOST_PASSED_OVER).find(is_shown)?..range.end))
+        })
+    }
+
     /// The items of `range` with their x, which must not fall, keeping only the first in each column
     /// of width `gap`. So a lone mark never vanishes, and a crowd costs no more than its pixels.
     pub fn thinned(
         &self,
-        mut range: Range<usize>,
+        range: Range<usize>,
         gap: f32,
         x_of: impl Fn(usize) -> f32,
     ) -> Vec<(usize, f32)> {
-        let mut kept = Vec::new();
-        while let Some(index) = range.next() {
+        let (mut cutter, mut kept) = (Cutter::of(range), Vec::new());
+        while let Some(index) = cutter.next() {
             let x = x_of(index);
             kept.push((index, x));
             // On a fixed grid, or a dense strip would show a moiré of empty columns.
             let free_from = if gap > 0.0 { ((x / gap).floor() + 1.0) * gap } else { x };
-            if !range.is_empty() && x_of(range.start) < free_from {
-                range.start = first_where(range.clone(), |later| x_of(later) >= free_from);
-            }
+            cutter.cut(|later| later > index && x_of(later) >= free_from);
         }
         kept
     }
@@ -166,18 +220,26 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    fn find_cells(&self) -> Vec<Cell> {
+    fn find_cells(&self, grain: f32) -> Vec<Cell> {
         let (lanes, axis) = (self.lanes, self.axis);
         let final_exec =
             if axis == Axis::Steps { lanes.tip() } else { Exec::at(lanes.execs.len() - 1) };
         let mut cells = Vec::new();
-        let mut next = self.execs.start;
+        let (mut next, mut frames) =
+            (self.execs.start, Cutter::of(self.frames.start..lanes.frames.len()));
         while next < self.execs.end {
             let first = Exec::at(next);
             let mut xs = self.xs(axis.exec_span(lanes, first));
             let mut last = first;
-            if xs.span() < 1.0 {
-                let reach = axis.exec_at(lanes, self.value_at(xs.min + 1.0));
+            if xs.span() < grain {
+                let end = self.value_at(xs.min + grain);
+                let reach = match axis {
+                    Axis::Frames => {
+                        let before = frames.cut(|frame| lanes.frames[frame].end_x > end);
+                        Axis::exec_in_frame_at(lanes, before.end, end)
+                    }
+                    Axis::Steps => axis.exec_at(lanes, end),
+                };
                 last = Exec::at(reach).clamp(first, final_exec);
                 xs.max = self.x(axis.exec_span(lanes, last).end);
             }

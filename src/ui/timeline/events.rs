@@ -1,14 +1,15 @@
 //! The lane of events, with the stretch in which they are held back.
 
-use egui::{Align2, Mesh, Rangef, Rect, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Rangef, Rect, Stroke, Ui, pos2, vec2};
 
 use super::{
     canvas::{Canvas, text_width},
     marks::REACH,
+    strip::Strip,
 };
 use crate::{
     analysis::search::event_kind,
-    history::{cursor::Axis, ledger::Verdict},
+    history::{cursor::Axis, ledger::Verdict, sorted::Cutter},
     ui::{
         panels::events::{paint_verdict, verdict_colour},
         theme,
@@ -24,44 +25,35 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
     paint_handed(canvas, rows);
     let (branch, y) = (canvas.branch, rows.center());
     let events = &branch.evidence.events;
-    let in_view = branch.evidence.events_in(canvas.execs.clone());
-    let mut shown = canvas.thinned(in_view, 1.0, |index| canvas.exec_x(events[index].exec));
-    shown.retain(|&(index, _)| canvas.axis.shows(canvas.lanes, events[index].exec));
+    let shown: Vec<_> = canvas.events().map(|(cell, range)| (range, cell.xs.center())).collect();
 
-    let mut tip = None;
+    let (mut tip, mut ticks) = (None, Strip::default());
     let next_xs = shown.iter().skip(1).map(|&(_, x)| x).chain([f32::INFINITY]);
     let mut last_x = f32::NEG_INFINITY;
-    for (&(first, x), next_x) in shown.iter().zip(next_xs) {
-        let of_step = branch.evidence.events_of(events[first].exec);
+    for (&(ref in_cell, x), next_x) in shown.iter().zip(next_xs) {
+        let first = in_cell.start;
+        let end = Cutter::of(in_cell.clone()).cut(|it| events[it].exec > events[first].exec).end;
+        let of_step = first..end;
         // The worst news of a step is the one to show.
         let index = of_step
             .clone()
             .take(16)
             .max_by_key(|&index| branch.verdict(index) != Verdict::HandedOn)
             .unwrap_or(first);
-        let (verdict, name) = (branch.verdict(index), &events[index].name);
+        let verdict = branch.verdict(index);
         let colour = verdict_colour(canvas.palette, verdict);
         if (next_x - x).min(x - last_x) < MARK_RADIUS {
-            canvas.painter.vline(x.floor() + 0.5, rows.shrink(6.0), Stroke::new(1.0, colour));
+            ticks.tick(x, rows.shrink(6.0), colour);
         } else {
             paint_verdict(&canvas.painter, canvas.palette, pos2(x, y), MARK_RADIUS, verdict);
         }
         last_x = x;
 
-        let more =
-            if of_step.len() > 1 { format!(" +{}", of_step.len() - 1) } else { String::new() };
-        let fate = if verdict == Verdict::HandedOn {
-            String::new()
-        } else {
-            format!(", {}", verdict.label())
-        };
-        let kind = event_kind(name);
-        let texts = [format!("{name}{fate}{more}"), format!("{kind}{fate}{more}"), kind.to_owned()];
-        if let Some(text) = texts
-            .iter()
-            .find(|text| x + text_width(text) + 16.0 < next_x.min(canvas.track.max + 8.0))
+        let room = next_x.min(canvas.track.max + 8.0) - x - 16.0;
+        if room > 0.0
+            && let Some(text) = label(&events[index].name, verdict, of_step.len() - 1, room)
         {
-            canvas.text(x + 8.0, y, Align2::LEFT_CENTER, text, colour);
+            canvas.text(x + 8.0, y, Align2::LEFT_CENTER, &text, colour);
         }
         if pointer_x.is_some_and(|pointer| (pointer - x).abs() < REACH) {
             let lines = of_step.take(8).map(|index| {
@@ -71,17 +63,28 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
             tip = Some(format!("Step {step}{}", lines.collect::<String>()));
         }
     }
+    ticks.paint(&canvas.painter);
     tip
+}
+
+/// The longest text that fits in `room`, for an event and the `others` of its step.
+fn label(name: &str, verdict: Verdict, others: usize, room: f32) -> Option<String> {
+    let more = if others > 0 { format!(" +{others}") } else { String::new() };
+    let fate =
+        if verdict == Verdict::HandedOn { String::new() } else { format!(", {}", verdict.label()) };
+    let kind = event_kind(name);
+    let texts = [format!("{name}{fate}{more}"), format!("{kind}{fate}{more}"), kind.to_owned()];
+    texts.into_iter().find(|text| text_width(text) < room)
 }
 
 /// Shades the steps whose events are held back, and flags the `handed` mark at the cursor.
 fn paint_handed(canvas: &Canvas<'_>, rows: Rangef) {
     let (lanes, palette) = (canvas.lanes, canvas.palette);
-    let mut shade = Mesh::default();
+    let mut shade = Strip::default();
     for cell in canvas.cells.iter().filter(|cell| lanes.exec(cell.last).handed_by != cell.last) {
-        shade.add_colored_rect(Rect::from_x_y_ranges(cell.xs, rows.shrink(1.0)), palette.raised);
+        shade.add(cell.xs, rows.shrink(1.0), palette.raised);
     }
-    canvas.painter.add(shade);
+    shade.paint(&canvas.painter);
 
     let Some(handed) = handed_ahead(canvas) else { return };
     // Where holding back will end: by frame, that is only known once the step has run again.

@@ -1,25 +1,18 @@
 //! The lanes of frames, alpha and steps.
 
-use egui::{Mesh, Rangef, Rect, Stroke, StrokeKind, pos2};
+use egui::{Rangef, Rect, Stroke, StrokeKind, pos2};
 
-use super::canvas::{Canvas, NARROWEST_CELL, parted};
+use super::{
+    canvas::{Canvas, Column, NARROWEST_CELL, parted},
+    strip::Strip,
+};
 use crate::words::{counted, grouped, milliseconds};
-
-/// Each frame that is wide enough to see, or the first in each column of pixels.
-fn columns(canvas: &Canvas<'_>) -> Vec<(std::ops::Range<usize>, Rangef)> {
-    let starts = canvas.thinned(canvas.frames.clone(), 1.0, |frame| canvas.frame_end_x(frame - 1));
-    let ends = starts.iter().skip(1).map(|&(frame, _)| frame).chain([canvas.frames.end]);
-    let column = |(&(first, x), end): (&(usize, f32), usize)| {
-        (first..end, Rangef::new(x, canvas.frame_end_x(end - 1)))
-    };
-    starts.iter().zip(ends).map(column).collect()
-}
 
 pub fn paint_frames(canvas: &Canvas<'_>, rows: Rangef) {
     let (palette, ys) = (canvas.palette, rows.shrink(3.0));
     let all_crowded = canvas.step_width() < NARROWEST_CELL;
-    let mut strip = Mesh::default();
-    for (frames, xs) in columns(canvas) {
+    let mut strip = Strip::default();
+    for &Column { ref frames, xs } in canvas.columns() {
         let number = frames.end - 1;
         let row = &canvas.lanes.frames[number];
         let is_crowded = all_crowded || xs.span() < NARROWEST_CELL;
@@ -29,7 +22,7 @@ pub fn paint_frames(canvas: &Canvas<'_>, rows: Rangef) {
             palette.frame
         };
         if is_crowded {
-            strip.add_colored_rect(Rect::from_x_y_ranges(xs, ys), fill);
+            strip.add(xs, ys, fill);
             continue;
         }
         canvas.fill(parted(xs), ys, fill);
@@ -46,7 +39,7 @@ pub fn paint_frames(canvas: &Canvas<'_>, rows: Rangef) {
             if row.steps == 0 { palette.weak } else { palette.text },
         );
     }
-    canvas.painter.add(strip);
+    strip.paint(&canvas.painter);
     paint_stalls(canvas, ys);
     let cursor = canvas.session.cursor.frame;
     outline(canvas, canvas.xs(canvas.axis.frame_span(canvas.lanes, cursor)), ys);
@@ -89,25 +82,23 @@ pub fn paint_alpha(canvas: &Canvas<'_>, rows: Rangef) {
     /// Enough frames of a column to see the top of a sawtooth.
     const SAMPLES: usize = 4;
     let ys = rows.shrink(2.0);
-    let mut bars = Mesh::default();
-    for (frames, xs) in columns(canvas) {
+    let mut bars = Strip::default();
+    for &Column { ref frames, xs } in canvas.columns() {
         let alphas = frames
+            .clone()
             .take(SAMPLES)
             .filter_map(|frame| canvas.branch.frame(frame))
             .map(|frame| frame.alpha);
         let Some(alpha) = alphas.reduce(f32::max) else { continue };
         let top = ys.max - (alpha * ys.span()).max(1.0);
-        bars.add_colored_rect(
-            Rect::from_x_y_ranges(parted(xs), top..=ys.max),
-            canvas.palette.alpha.gamma_multiply(0.7),
-        );
+        bars.add(parted(xs), Rangef::new(top, ys.max), canvas.palette.alpha.gamma_multiply(0.7));
     }
-    canvas.painter.add(bars);
+    bars.paint(&canvas.painter);
 }
 
 pub fn paint_steps(canvas: &Canvas<'_>, rows: Rangef) {
     let (palette, lanes, ys) = (canvas.palette, canvas.lanes, rows.shrink(3.0));
-    let mut strip = Mesh::default();
+    let mut strip = Strip::default();
     for cell in canvas.cells.iter() {
         let (row, stands) = (lanes.exec(cell.last), lanes.is_on_line(cell.last));
         let fill = if stands { palette.step } else { palette.raised };
@@ -120,7 +111,7 @@ pub fn paint_steps(canvas: &Canvas<'_>, rows: Rangef) {
             } else {
                 rect.x_range()
             };
-            strip.add_colored_rect(Rect::from_x_y_ranges(xs, ys), fill);
+            strip.add(xs, ys, fill);
             continue;
         }
         if row.is_rerun {
@@ -149,7 +140,7 @@ pub fn paint_steps(canvas: &Canvas<'_>, rows: Rangef) {
             );
         }
     }
-    canvas.painter.add(strip);
+    strip.paint(&canvas.painter);
     outline(canvas, canvas.xs(canvas.axis.exec_span(lanes, canvas.session.cursor.exec)), ys);
 }
 

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use egui::{Align2, Color32, Mesh, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2};
+use egui::{Align2, Color32, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2};
 
 use super::{
-    canvas::{Canvas, text_width},
+    canvas::{Canvas, Column, MOST_PASSED_OVER, text_width},
     marks::REACH,
+    strip::Strip,
 };
 use crate::{
     analysis::story::EdgeRef,
@@ -15,6 +16,7 @@ use crate::{
         log::Control,
         rows::{Clearer, EdgeRow, Exec, Fate},
         shared_vec::SharedVec,
+        sorted::Cutter,
     },
     ui::{theme, widgets::Icon},
 };
@@ -83,10 +85,14 @@ pub fn paint(
     paint_given(canvas, control, ys.taken);
     let lane = canvas.lanes.edges.get(&control)?;
     let read_x = |row: usize| canvas.x(canvas.axis.edge_x(canvas.branch, &lane[row]));
-    let has_marks = canvas.step_width() >= STEP_WIDTH_FOR_MARKS;
-    let mut shown =
-        canvas.thinned(rows_in_view(canvas, lane), if has_marks { 0.1 } else { 1.0 }, read_x);
-    shown.retain(|&(row, _)| is_shown(canvas, &lane[row]));
+    let mut nearest = Nearest { pointer, found: None };
+    let mut shown = Vec::new();
+    if canvas.step_width() >= STEP_WIDTH_FOR_MARKS {
+        shown = canvas.thinned(rows_in_view(canvas, lane), 0.1, read_x);
+        shown.retain(|&(row, _)| is_shown(canvas, &lane[row]));
+    } else {
+        paint_ticks(canvas, lane, &ys, &mut nearest);
+    }
 
     // Drawn last, so that it is on top.
     let selected =
@@ -97,34 +103,32 @@ pub fn paint(
             .map(|edge| (edge.row, read_x(edge.row))),
     );
 
-    let mut nearest: Option<(f32, usize)> = None;
     let mut labelled_to = f32::NEG_INFINITY;
     for (row, x) in shown {
         let is_selected = selected.is_some_and(|edge| edge.row == row);
-        let ends = if has_marks || is_selected {
-            paint_journey(
-                canvas,
-                control,
-                &lane[row],
-                pos2(x, ys.read),
-                ys.taken,
-                is_selected,
-                &mut labelled_to,
-            )
-        } else {
-            paint_ticks(canvas, &lane[row], x, &ys)
-        };
-        let distance = pointer
-            .into_iter()
-            .flat_map(|pointer| ends.map(|end| end.distance(pointer)))
-            .reduce(f32::min);
-        if let Some(distance) =
-            distance.filter(|&distance| distance < nearest.map_or(REACH + 2.0, |near| near.0))
+        let (edge, read) = (&lane[row], pos2(x, ys.read));
+        for end in
+            paint_journey(canvas, control, edge, read, ys.taken, is_selected, &mut labelled_to)
         {
-            nearest = Some((distance, row));
+            nearest.offer(row, end);
         }
     }
-    nearest.map(|(_, row)| EdgeRef { control, row })
+    nearest.found.map(|(_, row)| EdgeRef { control, row })
+}
+
+/// The edge that is nearest to the pointer, and within its reach.
+struct Nearest {
+    pointer: Option<Pos2>,
+    found: Option<(f32, usize)>,
+}
+
+impl Nearest {
+    fn offer(&mut self, row: usize, at: Pos2) {
+        let Some(distance) = self.pointer.map(|pointer| pointer.distance(at)) else { return };
+        if distance < self.found.map_or(REACH + 2.0, |(least, _)| least) {
+            self.found = Some((distance, row));
+        }
+    }
 }
 
 fn rows_in_view(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>) -> Range<usize> {
@@ -148,16 +152,17 @@ fn paint_held(canvas: &Canvas<'_>, control: Control, y: f32) {
     let colour = canvas.palette.panel.lerp_to_gamma(canvas.palette.good, 0.5);
     let was_held =
         canvas.cells.first().is_some_and(|cell| is_held(canvas.lanes.exec(cell.first).parent));
-    let (mut bars, mut held_to) = (Mesh::default(), was_held.then_some(canvas.track.min));
-    for cell in canvas.cells.iter() {
+    let (mut bars, mut held_to) = (Strip::default(), was_held.then_some(canvas.track.min));
+    for (cell, held) in canvas.cells.iter().zip(canvas.held()) {
         let from =
             held_to.unwrap_or(if cell.first == cell.last { cell.xs.center() } else { cell.xs.min });
-        held_to = (is_held(cell.first) || is_held(cell.last)).then_some(cell.xs.max);
+        held_to =
+            (held[usize::from(control.seat)] & control.action.bit() != 0).then_some(cell.xs.max);
         if let Some(to) = held_to {
-            bars.add_colored_rect(Rect::from_x_y_ranges(from..=to, y - 2.5..=y + 2.5), colour);
+            bars.add(Rangef::new(from, to), Rangef::point(y).expand(2.5), colour);
         }
     }
-    canvas.painter.add(bars);
+    bars.paint(&canvas.painter);
 }
 
 /// The edges of steps that were given whole, which no frame read.
@@ -185,22 +190,38 @@ fn colour_of(canvas: &Canvas<'_>, edge: &EdgeRow) -> Color32 {
     }
 }
 
-fn paint_tick(canvas: &Canvas<'_>, edge: &EdgeRow, at: Pos2) -> Pos2 {
-    let half = if edge.fate == Fate::Ignored(IgnoreReason::KeyRepeat) { 1.0 } else { 4.0 };
-    canvas.painter.vline(
-        at.x,
-        at.y - half..=at.y + half,
-        Stroke::new(1.0, colour_of(canvas, edge)),
-    );
-    at
+fn tick_heights(edge: &EdgeRow, y: f32) -> Rangef {
+    let is_repeat = edge.fate == Fate::Ignored(IgnoreReason::KeyRepeat);
+    Rangef::point(y).expand(if is_repeat { 1.0 } else { 4.0 })
 }
 
-/// From too far to see the wait between them.
-fn paint_ticks(canvas: &Canvas<'_>, edge: &EdgeRow, x: f32, ys: &Rows) -> [Pos2; 2] {
-    let read = paint_tick(canvas, edge, pos2(x.floor() + 0.5, ys.read));
-    let Fate::Taken(exec) = edge.fate else { return [read; 2] };
-    let taken = paint_tick(canvas, edge, pos2(canvas.exec_x(exec).floor() + 0.5, ys.taken));
-    [read, taken]
+/// From too far to see an edge's wait: the first in each column, where it was read and taken.
+fn paint_ticks(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>, ys: &Rows, nearest: &mut Nearest) {
+    let (mut read, mut taken) = (Strip::default(), Strip::default());
+    let mut rows = Cutter::of(0..lane.len());
+    rows.cut(|row| lane[row].frame as usize >= canvas.frames.start);
+    for Column { frames, xs } in canvas.columns() {
+        let within = rows.cut(|row| lane[row].frame as usize >= frames.end);
+        let shown = within.take(MOST_PASSED_OVER).filter(|&row| is_shown(canvas, &lane[row]));
+        // In a narrow column all is in one place, and the frame need not even be looked at.
+        let is_narrow = xs.span() < STEP_WIDTH_FOR_MARKS;
+        for row in shown.take(if is_narrow { 1 } else { MOST_PASSED_OVER }) {
+            let edge = &lane[row];
+            let mut tick = |strip: &mut Strip, at: Pos2| {
+                strip.tick(at.x, tick_heights(edge, at.y), colour_of(canvas, edge));
+                nearest.offer(row, at);
+            };
+            let x =
+                if is_narrow { xs.min } else { canvas.x(canvas.axis.edge_x(canvas.branch, edge)) };
+            tick(&mut read, pos2(x, ys.read));
+            if let Fate::Taken(exec) = edge.fate {
+                let is_here = is_narrow && exec <= canvas.lanes.frames[frames.end - 1].shown;
+                tick(&mut taken, pos2(if is_here { x } else { canvas.exec_x(exec) }, ys.taken));
+            }
+        }
+    }
+    read.paint(&canvas.painter);
+    taken.paint(&canvas.painter);
 }
 
 /// Returns both ends.
@@ -224,7 +245,8 @@ fn paint_journey(
     };
     let end = match edge.fate {
         Fate::Ignored(IgnoreReason::KeyRepeat) if !is_selected => {
-            return [paint_tick(canvas, edge, read); 2];
+            painter.vline(read.x, tick_heights(edge, read.y), Stroke::new(1.0, colour));
+            return [read; 2];
         }
         Fate::Ignored(_) => {
             Icon::Cross.paint(painter, read, MARK_RADIUS - 1.0, colour);

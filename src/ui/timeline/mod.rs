@@ -8,6 +8,7 @@ mod gestures;
 mod inputs;
 mod marks;
 mod ruler;
+mod strip;
 mod timers;
 
 use std::{ops::Range, sync::Arc};
@@ -145,7 +146,8 @@ impl Timeline {
         let (body, overview) = rest.split_top_bottom_at_y(whole.bottom() - OVERVIEW_HEIGHT);
 
         let span = self.follow(session);
-        let canvas = Canvas::new(ui, session, span, track, whole.y_range());
+        let canvas =
+            Canvas::new(ui, session, span, Rect::from_x_y_ranges(track, whole.y_range()), 1.0);
         let lanes = lanes_of(&canvas, desk);
 
         let mut body_ui = ui.new_child(UiBuilder::new().max_rect(body));

@@ -12,6 +12,7 @@ use super::{
     extent,
     gestures::Gesture,
     paint_name,
+    strip::Strip,
 };
 use crate::{
     analysis::search::Direction,
@@ -28,6 +29,8 @@ use crate::{
 };
 
 const POINTS_PER_NUMBER: f64 = 80.0;
+/// The strip of the whole run shows one mark of a kind in this many points.
+const DIGEST_GRAIN: f32 = 3.0;
 
 impl Timeline {
     pub(super) fn ruler(&mut self, ui: &Ui, desk: &mut Desk<'_>, canvas: &Canvas<'_>, rect: Rect) {
@@ -72,7 +75,13 @@ impl Timeline {
     ) {
         let (session, palette) = (desk.session, zoomed.palette);
         let span = Span { start: 0.0, len: extent(session).end.max(1.0) };
-        let canvas = Canvas::without_cells(ui, session, span, zoomed.track, rect.y_range());
+        let canvas = Canvas::new(
+            ui,
+            session,
+            span,
+            Rect::from_x_y_ranges(zoomed.track, rect.y_range()),
+            DIGEST_GRAIN,
+        );
         let strip = Rect::from_x_y_ranges(canvas.track, rect.y_range().shrink(4.0));
         if let Some(pointer) = scrubber(ui, desk, strip, "Whole run").interact_pointer_pos() {
             desk.out.send(Transport::Seek(
@@ -153,28 +162,24 @@ fn paint_numbers(canvas: &Canvas<'_>, ys: Rangef) {
 /// Events in the upper half, stalls in the lower, and rewinds and bookmarks across both.
 fn paint_digest(canvas: &Canvas<'_>, ys: Rangef) {
     let (branch, lanes, palette) = (canvas.branch, canvas.lanes, canvas.palette);
-    let tick = |x: f32, ys: Rangef, colour: egui::Color32| {
-        _ = canvas.painter.vline(x, ys, Stroke::new(1.0, colour))
-    };
+    let mut ticks = Strip::default();
     let (upper, lower) =
         (Rangef::new(ys.min + 2.0, ys.center()), Rangef::new(ys.center(), ys.max - 2.0));
-    let events = &branch.evidence.events;
-    for (index, x) in
-        canvas.thinned(0..events.len(), 3.0, |index| canvas.exec_x(events[index].exec))
-    {
-        tick(x, upper, verdict_colour(palette, branch.verdict(index)));
+    for (cell, events) in canvas.events() {
+        ticks.tick(cell.xs.center(), upper, verdict_colour(palette, branch.verdict(events.start)));
     }
-    for (_, x) in canvas.thinned(0..lanes.stalls.len(), 3.0, |index| {
+    for (_, x) in canvas.thinned(0..lanes.stalls.len(), DIGEST_GRAIN, |index| {
         canvas.frame_end_x(lanes.stalls[index] as usize)
     }) {
-        tick(x, lower, palette.bad);
+        ticks.tick(x, lower, palette.bad);
     }
-    for (index, x) in canvas.thinned(0..lanes.marks.len(), 3.0, |index| {
+    for (index, x) in canvas.thinned(0..lanes.marks.len(), DIGEST_GRAIN, |index| {
         canvas.frame_end_x(lanes.marks[index].after_frame as usize)
     }) {
         let is_rewind = matches!(lanes.marks[index].kind, MarkKind::Rewind { .. });
-        tick(x, ys, if is_rewind { palette.bad } else { palette.weak });
+        ticks.tick(x, ys, if is_rewind { palette.bad } else { palette.weak });
     }
+    ticks.paint(&canvas.painter);
     for bookmark in &canvas.session.run.bookmarks {
         Icon::Dot.paint(
             &canvas.painter,

@@ -1,8 +1,11 @@
 //! A timer's lane: a bar a step, a dot where it fired, and a triangle where it was restarted.
 
-use egui::{Mesh, Rangef, Rect, pos2};
+use egui::{Rangef, pos2};
 
-use super::canvas::{Canvas, Cell, NARROWEST_CELL};
+use super::{
+    canvas::{Canvas, NARROWEST_CELL},
+    strip::Strip,
+};
 use crate::{
     history::{
         rows::Exec,
@@ -27,41 +30,37 @@ fn level(timer: Timer) -> f32 {
 }
 
 /// A lane that was computed on demand knows nothing past its window.
-fn known_cells<'a>(canvas: &'a Canvas<'_>, path: &str) -> impl Iterator<Item = &'a Cell> {
+fn known_until(canvas: &Canvas<'_>, path: &str) -> usize {
     let is_stored = canvas.branch.evidence.timers.get(path).is_some();
     let window = canvas.session.probes.all_timers.as_ref().filter(|_| !is_stored);
-    let end = window.map_or(usize::MAX, |(window, _)| window.execs.end);
-    canvas.cells.iter().take_while(move |cell| cell.last.index() < end)
+    window.map_or(usize::MAX, |(window, _)| window.execs.end)
 }
 
 pub fn paint(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, rows: Rangef) {
     let (colour, ys) = (canvas.palette.timer, Rangef::new(rows.min + 3.0, rows.max - 2.0));
-    let (mut bars, mut marks) = (Mesh::default(), Vec::new());
-    for cell in known_cells(canvas, path) {
-        let mut timers = vec![lane.at(cell.last)];
-        if cell.first != cell.last {
-            let changes =
-                lane.changes.range(lane.changes_before(cell.first)..lane.changes_before(cell.last));
-            timers.extend(changes.take(CHANGES_PER_COLUMN).map(|change| change.timer));
-        }
-        let Some(level) = timers.into_iter().flatten().map(level).reduce(f32::max) else {
-            continue;
-        };
+    let (running, idle) = (colour.gamma_multiply(0.75), colour.gamma_multiply(0.3));
+    let (mut bars, mut marks, end) = (Strip::default(), Vec::new(), known_until(canvas, path));
+    let cells = canvas.in_cells(0..lane.changes.len(), |change| lane.changes[change].exec);
+    for (cell, changes) in cells.take_while(|(cell, _)| cell.last.index() < end) {
+        let at_end = changes.end.checked_sub(1).and_then(|last| lane.changes[last].at(cell.last));
+        let within = lane.changes.range(changes).take(CHANGES_PER_COLUMN);
+        let timers = within.filter_map(|change| change.timer).chain(at_end);
+        let Some(level) = timers.map(level).reduce(f32::max) else { continue };
         let width = cell.xs.span();
         let xs = if width < NARROWEST_CELL {
             cell.xs
         } else {
             Rangef::point(cell.xs.center()).expand((0.4 * width).min(WIDEST_BAR / 2.0))
         };
-        let bar = Rect::from_x_y_ranges(xs, ys.max - (level * ys.span()).max(1.0)..=ys.max);
-        bars.add_colored_rect(bar, colour.gamma_multiply(if level > 0.0 { 0.75 } else { 0.3 }));
+        let top = ys.max - (level * ys.span()).max(1.0);
+        bars.add(xs, Rangef::new(top, ys.max), if level > 0.0 { running } else { idle });
         if cell.first == cell.last {
             marks.extend(
                 happening(canvas, lane, cell.last).map(|happening| (happening, cell.xs.center())),
             );
         }
     }
-    canvas.painter.add(bars);
+    bars.paint(&canvas.painter);
     for (happening, x) in marks {
         match happening {
             Happening::Fired => {
@@ -79,7 +78,8 @@ fn happening(canvas: &Canvas<'_>, lane: &TimerLane, exec: Exec) -> Option<Happen
 }
 
 pub fn describe(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, x: f32) -> Option<String> {
-    let exec = known_cells(canvas, path).find(|cell| cell.xs.contains(x))?.last;
+    let exec =
+        canvas.cell_under(x).filter(|cell| cell.last.index() < known_until(canvas, path))?.last;
     let value = lane.at(exec).map_or("not in the state".into(), |timer| timer.to_string());
     let note = match happening(canvas, lane, exec) {
         Some(Happening::Fired) => ", fired",

@@ -1,0 +1,136 @@
+//! One number over the steps of one branch, kept up to date as that grows or changes.
+
+use std::{ops::Range, sync::Arc, time::Duration};
+
+use crate::{
+    history::{
+        branch::Branch,
+        job::{Job, Progress, Wake},
+        lanes::Lanes,
+        replay::{GO_ON, Halt, Replayer},
+        rows::Lineage,
+        series::StepSeries,
+    },
+    sim::tree::{Path, Value},
+};
+
+/// This many new steps are taken in on the spot, as they are in live play. More go to a worker.
+const READ_ON_THE_SPOT: u64 = 20_000;
+const REPLAYED_ON_THE_SPOT: u64 = 200;
+
+/// A number that the run holds for every step.
+#[derive(Clone, Copy)]
+pub enum Quantity {
+    Channel(usize),
+    /// 1 where the flag with this bit is on.
+    Flag(usize),
+    Axis {
+        seat: usize,
+        number: usize,
+    },
+}
+
+impl Quantity {
+    fn extend(self, steps: &mut StepSeries, branch: &Branch) {
+        let Branch { lanes, evidence, .. } = branch;
+        for exec in steps.missing(lanes).map(|step| lanes.exec_of(step)) {
+            let value = match self {
+                Self::Channel(channel) => evidence.channel(exec, channel).into(),
+                Self::Flag(bit) => (evidence.flags(exec) >> bit & 1).into(),
+                Self::Axis { seat, number } => {
+                    lanes.exec(exec).input.seat(seat).axis(number).into()
+                }
+            };
+            steps.push(lanes, value);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Trace {
+    /// Shared, so that a worker makes its own copy off the window's thread.
+    pub steps: Arc<StepSeries>,
+    job: Option<Job<Result<StepSeries, Halt>>>,
+    /// A replay that failed would fail again, until the line ends in another state.
+    failed_at: Option<Lineage>,
+}
+
+impl Trace {
+    pub fn fraction(&self) -> Option<f32> {
+        self.job.as_ref().map(Job::fraction)
+    }
+
+    pub(super) fn read(&mut self, quantity: Quantity, branch: &Branch, wake: &Wake) {
+        let Some(missing) = self.work_to_do(&branch.lanes) else { return };
+        if missing.end - missing.start <= READ_ON_THE_SPOT {
+            return quantity.extend(Arc::make_mut(&mut self.steps), branch);
+        }
+        let branch = branch.clone();
+        self.extend_behind(wake, move |steps, _| {
+            quantity.extend(steps, &branch);
+            Ok(())
+        });
+    }
+
+    /// For a field, which was never logged.
+    pub(super) fn replay(
+        &mut self,
+        path: &Path,
+        branch: &Branch,
+        replayer: Option<&mut Replayer>,
+        wake: &Wake,
+    ) {
+        let lanes = &branch.lanes;
+        let Some((missing, replayer)) = self.work_to_do(lanes).zip(replayer) else { return };
+        if missing.end - missing.start <= REPLAYED_ON_THE_SPOT {
+            // These states are at hand, so no step runs twice.
+            let steps = Arc::make_mut(&mut self.steps);
+            let read = missing.into_iter().try_for_each(|step| {
+                let value = replayer.value_at(lanes, step, path, &Progress::default());
+                value.map(|value| steps.push(lanes, number(value)))
+            });
+            self.failed_at = read.is_err().then(|| lanes.lineage_of(lanes.steps()));
+            return;
+        }
+        let (path, lanes, mut replayer) = (path.clone(), lanes.clone(), replayer.clone());
+        self.extend_behind(wake, move |steps, progress| {
+            let missing = missing.start as usize..missing.end as usize;
+            let execs = missing.map(|step| lanes.exec_of(step as u64));
+            replayer.walk(&lanes, execs, progress, &mut |_, state, _| {
+                steps.push(&lanes, number(state.value_at(&path)?));
+                GO_ON
+            })
+        });
+    }
+
+    /// Takes in finished work, drops what no longer holds, and says which steps nobody is reading.
+    fn work_to_do(&mut self, lanes: &Lanes) -> Option<Range<u64>> {
+        let tip = lanes.lineage_of(lanes.steps());
+        match Job::finish(&mut self.job, Duration::ZERO) {
+            Some(Ok(steps)) => self.steps = Arc::new(steps),
+            Some(Err(_)) => self.failed_at = Some(tip),
+            None => {}
+        }
+        if !self.steps.belongs_to(lanes) {
+            Arc::make_mut(&mut self.steps).missing(lanes);
+        }
+        let is_idle = self.job.is_none() && self.failed_at != Some(tip);
+        Some(self.steps.lacking(lanes)).filter(|missing| is_idle && !missing.is_empty())
+    }
+
+    fn extend_behind(
+        &mut self,
+        wake: &Wake,
+        extend: impl FnOnce(&mut StepSeries, &Progress) -> Result<(), Halt> + Send + 'static,
+    ) {
+        let steps = self.steps.clone();
+        self.job = Some(Job::spawn(wake, move |progress| {
+            let mut steps = Arc::unwrap_or_clone(steps);
+            extend(&mut steps, progress).map(|()| steps)
+        }));
+    }
+}
+
+fn number(value: Option<Value>) -> f64 {
+    value.and_then(|value| value.number()).unwrap_or(f64::NAN)
+}

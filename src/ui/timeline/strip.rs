@@ -1,0 +1,41 @@
+//! Many small rectangles as one mesh.
+
+use egui::{Color32, Mesh, Painter, Rangef, Rect};
+
+/// Takes rectangles from left to right, and joins each to the last if it only makes that longer.
+#[derive(Default)]
+pub struct Strip {
+    mesh: Mesh,
+    open: Option<(Rect, Color32)>,
+}
+
+impl Strip {
+    pub fn add(&mut self, xs: Rangef, ys: Rangef, colour: Color32) {
+        if let Some((open, open_colour)) = &mut self.open
+            && (open.y_range(), *open_colour) == (ys, colour)
+            && open.x_range().contains(xs.min)
+        {
+            open.max.x = open.max.x.max(xs.max);
+        } else {
+            self.close();
+            self.open = Some((Rect::from_x_y_ranges(xs, ys), colour));
+        }
+    }
+
+    /// A line one point wide, in the column of pixels that `x` is in.
+    pub fn tick(&mut self, x: f32, ys: Rangef, colour: Color32) {
+        let left = x.floor();
+        self.add(Rangef::new(left, left + 1.0), ys, colour);
+    }
+
+    pub fn paint(mut self, painter: &Painter) {
+        self.close();
+        painter.add(self.mesh);
+    }
+
+    fn close(&mut self) {
+        if let Some((rect, colour)) = self.open.take() {
+            self.mesh.add_colored_rect(rect, colour);
+        }
+    }
+}
