@@ -82,9 +82,10 @@ impl Encoder {
 
     #[inline(always)]
     fn put(&mut self, start: usize, bytes: &[u8]) {
-        let buffer = &mut *self.buffer;
-        if bytes.len() <= buffer.len() && start <= buffer.len() - bytes.len() {
-            buffer[start..start + bytes.len()].copy_from_slice(bytes);
+        // The mask changes no real place. It shows that the sum cannot wrap, which leaves one check.
+        let start = start & isize::MAX as usize;
+        if let Some(place) = self.buffer.get_mut(start..start + bytes.len()) {
+            place.copy_from_slice(bytes);
         }
     }
 
