@@ -8,6 +8,7 @@ use std::{
 
 use eframe::App;
 use egui::Key;
+use tempfile::TempDir;
 use tickscope::{
     internals::{self, Played},
     sim::Game,
@@ -28,13 +29,20 @@ const FAST: u64 = 16;
 struct Window {
     screen: Screen,
     app: Box<dyn App>,
+    _shelf: TempDir,
 }
 
 impl Window {
     fn open(target: &Path) -> Outcome<Self> {
-        let screen = Screen::default();
-        let app = Box::new(internals::window::<Racer>(&screen.ctx, target, None, Arc::new(|| {}))?);
-        Ok(Self { screen, app })
+        let (screen, shelf) = (Screen::default(), tempfile::tempdir()?);
+        let app = Box::new(internals::window::<Racer>(
+            &screen.ctx,
+            target,
+            None,
+            shelf.path(),
+            Arc::new(|| {}),
+        )?);
+        Ok(Self { screen, app, _shelf: shelf })
     }
 
     fn frame(&mut self) -> Duration {
@@ -60,16 +68,17 @@ impl Window {
 /// The cursor moves in every frame, so each has a new state to show.
 pub fn zoomed_out() -> Outcome {
     let folder = tempfile::tempdir()?;
-    let open = |steps: u64| -> Outcome<(Window, [Duration; 2])> {
+    let open = |steps: u64| -> Outcome<(Window, [Duration; 3])> {
         let path = folder.path().join(format!("{steps}.tick"));
         Played::by_pilot::<Racer>(Racer::CONFIG, steps)?.save(&path)?;
         let start = Instant::now();
         let mut window = Window::open(&path)?;
-        let opening = [window.settle(), start.elapsed()];
+        let first_frame = window.frame();
+        let opening = [start.elapsed(), window.settle().max(first_frame), start.elapsed()];
         window.tap(Key::F8);
         Ok((window, opening))
     };
-    let ((mut short, _), (mut long, [worst, all])) = (open(MINUTE)?, open(10 * HOUR)?);
+    let ((mut short, _), (mut long, [first, worst, all])) = (open(MINUTE)?, open(10 * HOUR)?);
     for axis in ["frame", "step"] {
         let [long_frame, short_frame] = medians(600, |_| {
             Ok([&mut long, &mut short].map(|window| cpu_time(|| window.tap(Key::Period))))
@@ -77,13 +86,24 @@ pub fn zoomed_out() -> Outcome {
         let work = format!("A frame, all ten hours in view, by {axis} / one minute");
         report::row(&work, long_frame, short_frame, Goal::AtMost(1.5));
         report::alone("    against half of a 120 Hz frame", long_frame, BUDGET);
+        let [long_frame, short_frame] = medians(200, |round| {
+            let key = [Key::F9, Key::F8][round % 2];
+            Ok([&mut long, &mut short].map(|window| cpu_time(|| window.tap(key))))
+        })?;
+        report::row(
+            "    when the view changes in every frame",
+            long_frame,
+            short_frame,
+            Goal::None,
+        );
         for window in [&mut long, &mut short] {
             window.tap(Key::T);
             window.tap(Key::F8);
         }
     }
     report::note(&format!(
-        "ten hours are read and replayed in {all:.2?}; the worst frame meanwhile is {worst:.2?}"
+        "ten hours show after {first:.0?}, and are read and replayed after {all:.2?}; the worst \
+         frame meanwhile is {worst:.2?}"
     ));
     Ok(())
 }

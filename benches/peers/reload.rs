@@ -30,8 +30,14 @@ pub fn run() -> Outcome {
     let (sender, woken) = mpsc::channel();
     let mut window = Harness::builder().with_size([1920.0, 1080.0]).build_eframe(|creation| {
         let wake = Arc::new(move || _ = sender.send(()));
-        internals::window::<Racer>(&creation.egui_ctx, &scenario, Some(&config), wake)
-            .expect("the window opens")
+        internals::window::<Racer>(
+            &creation.egui_ctx,
+            &scenario,
+            Some(&config),
+            folder.path(),
+            wake,
+        )
+        .expect("the window opens")
     });
 
     let mut times = Vec::new();

@@ -9,6 +9,9 @@ pub const DEFAULT_BUDGET_BYTES: usize = 256 << 20;
 /// Steps between keyframes, until the budget thins them.
 pub const SPACING: u32 = 32;
 
+/// In steps.
+const NEIGHBOURHOOD: f64 = 4096.0;
+
 struct Keyframe {
     step: u32,
     bytes: usize,
@@ -44,12 +47,12 @@ impl Keyframes {
         self.bytes
     }
 
-    /// Frees an eighth of the budget. Sixteen times as far from the focus, half as many stay: a seek
-    /// goes anywhere, so the far ones must not get much thinner than the near ones.
+    /// Frees an eighth of the budget. Twice as far from the focus, half as many stay, but beyond
+    /// `NEIGHBOURHOOD` they are spread evenly, since a seek may go anywhere.
     fn thin(&mut self) {
         let worth = |step: u32| {
             let roundness = f64::from((step / SPACING).trailing_zeros()).exp2();
-            roundness / f64::from(step.abs_diff(self.focus) + SPACING).sqrt().sqrt()
+            roundness * (1.0 + NEIGHBOURHOOD / f64::from(step.abs_diff(self.focus) + SPACING))
         };
         let mut ranked: Vec<_> = self
             .states

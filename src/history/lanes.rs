@@ -4,7 +4,10 @@
 use std::{
     collections::BTreeMap,
     hash::{DefaultHasher, Hash, Hasher},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
     time::Duration,
 };
 
@@ -26,8 +29,20 @@ use crate::{
 const NARROWEST_FRAME: f64 = 0.05;
 const NARROWEST_STEP: f64 = 0.25;
 
+/// Lanes with the same revision hold the same rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision(u64);
+
+impl Revision {
+    fn new() -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Self(MADE.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
 #[derive(Clone)]
 pub struct Lanes {
+    pub revision: Revision,
     pub frames: SharedVec<FrameRow>,
     pub execs: SharedVec<ExecRow>,
     pub edges: BTreeMap<Control, SharedVec<EdgeRow>>,
@@ -60,6 +75,7 @@ impl Lanes {
     pub fn new(steps_per_second: u32, config: Arc<str>) -> Self {
         let config_hash = hash_of(&config);
         let mut lanes = Self {
+            revision: Revision::new(),
             frames: SharedVec::default(),
             execs: SharedVec::default(),
             edges: BTreeMap::new(),
@@ -135,7 +151,7 @@ impl Lanes {
     }
 
     /// Whether no step was ever undone. Knowing it spares a long run's timeline many far reads.
-    fn is_straight(&self) -> bool {
+    pub fn is_straight(&self) -> bool {
         self.execs.len() as u64 == self.steps + 1
     }
 
@@ -197,6 +213,7 @@ impl Lanes {
         }
         self.driver = Some(driver);
         self.entries += 1;
+        self.revision = Revision::new();
     }
 
     fn run_frame(&mut self, driver: &mut TickDriver<Slot>, frame: &Frame) {

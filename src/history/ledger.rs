@@ -38,6 +38,9 @@ impl Verdict {
 impl Branch {
     /// The verdict on the event at this index of the evidence.
     pub fn verdict(&self, event: usize) -> Verdict {
+        if self.lanes.is_straight() {
+            return Verdict::HandedOn;
+        }
         let (events, exec) = (&self.evidence.events, self.evidence.events[event].exec);
         let alike = |range| events.range(range).filter(|e| e.name == events[event].name).count();
         // Two equal events in one step need two in the other.

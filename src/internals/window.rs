@@ -8,11 +8,13 @@ use crate::{
     ui::Launch,
 };
 
-/// The window as `tickscope TARGET --config CONFIG` opens it. `wake` is called when it wants a frame.
+/// The window as `tickscope TARGET --config CONFIG` opens it, with its recovery files in
+/// `shelf`. `wake` is called when it wants a frame.
 pub fn window<G: Game>(
     ctx: &egui::Context,
     target: &Path,
     config: Option<&Path>,
+    shelf: &Path,
     wake: Arc<dyn Fn() + Send + Sync>,
 ) -> Result<impl eframe::App + use<G>, String> {
     let launch = Launch {
@@ -25,5 +27,5 @@ pub fn window<G: Game>(
         window_size: [1920.0, 1080.0],
         keyframe_bytes: DEFAULT_BUDGET_BYTES,
     };
-    launch.embedded(ctx, wake)
+    launch.embedded(ctx, shelf, wake)
 }

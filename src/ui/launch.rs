@@ -99,13 +99,15 @@ impl Launch {
         }
     }
 
-    /// The window's contents on a context that the caller draws.
+    /// The window's contents on a context that the caller draws, with recovery files in `shelf`.
     pub fn embedded(
         &self,
         ctx: &egui::Context,
+        shelf: &Path,
         wake: Wake,
     ) -> Result<impl eframe::App + use<>, String> {
         let mut app = self.app(wake)?;
+        app.start_keeping(shelf);
         app.attach(ctx, None);
         Ok(app)
     }

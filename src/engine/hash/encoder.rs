@@ -51,13 +51,22 @@ fn code_of(name: &str) -> u64 {
     code
 }
 
+/// A branch that is not taken costs less than a choice between two values.
+#[inline(always)]
+fn rarely<T>(value: T) -> T {
+    std::hint::cold_path();
+    value
+}
+
 type Encoded = Result<(), HashError>;
 
 #[derive(Default)]
 pub struct Encoder {
+    /// At most `u32::MAX` long.
     pub buffer: Vec<u8>,
-    /// Of the data, which may be more than the buffer holds.
-    pub len: usize,
+    /// Narrow, so that adding to it cannot wrap, which leaves one check for each write.
+    pub written: u32,
+    pub left_out: usize,
     pub shape: u64,
     pub collections: usize,
     pub timers: usize,
@@ -81,18 +90,15 @@ impl Encoder {
     }
 
     #[inline(always)]
-    fn put(&mut self, start: usize, bytes: &[u8]) {
-        // The mask changes no real place. It shows that the sum cannot wrap, which leaves one check.
-        let start = start & isize::MAX as usize;
-        if let Some(place) = self.buffer.get_mut(start..start + bytes.len()) {
-            place.copy_from_slice(bytes);
-        }
-    }
-
-    #[inline(always)]
     fn data(&mut self, bytes: &[u8]) -> &mut Self {
-        self.put(self.len, bytes);
-        self.len += bytes.len();
+        let start = self.written as usize;
+        match self.buffer.get_mut(start..start + bytes.len()) {
+            Some(place) => {
+                place.copy_from_slice(bytes);
+                self.written += bytes.len() as u32;
+            }
+            None => self.left_out += rarely(bytes.len()),
+        }
         self
     }
 
@@ -118,7 +124,7 @@ impl Encoder {
 
     #[inline(always)]
     fn group(&mut self) -> Opened<'_> {
-        Ok(Group { start: self.len, items: 0, encoder: self })
+        Ok(Group { start: self.written as usize, items: 0, encoder: self })
     }
 
     #[inline(always)]
@@ -156,7 +162,11 @@ impl Group<'_> {
     /// The length is filled in last, since an iterator need not know it.
     #[inline(always)]
     fn close_collection(self) -> Encoded {
-        self.encoder.put(self.start - size_of::<u64>(), &(self.items as u64).to_le_bytes());
+        if let (0, Some(place)) =
+            (self.encoder.left_out, self.encoder.buffer[..self.start].last_chunk_mut())
+        {
+            *place = (self.items as u64).to_le_bytes();
+        }
         self.close()
     }
 }
@@ -195,8 +205,8 @@ impl<'a> ser::Serializer for &'a mut Encoder {
         serialize_u32(value: u32) => U32, value;
         serialize_u64(value: u64) => U64, value;
         serialize_u128(value: u128) => U128, value;
-        serialize_f32(value: f32) => F32, if value.is_nan() { ONE_NAN_F32 } else { value.to_bits() };
-        serialize_f64(value: f64) => F64, if value.is_nan() { ONE_NAN_F64 } else { value.to_bits() };
+        serialize_f32(value: f32) => F32, if value.is_nan() { rarely(ONE_NAN_F32) } else { value.to_bits() };
+        serialize_f64(value: f64) => F64, if value.is_nan() { rarely(ONE_NAN_F64) } else { value.to_bits() };
         serialize_char(value: char) => Char, u32::from(value);
     }
 

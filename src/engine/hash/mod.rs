@@ -13,6 +13,8 @@ use twox_hash::XxHash3_64;
 
 use self::encoder::Encoder;
 
+const MOST_BYTES: usize = 1 << 30;
+
 /// The hash of a state. It shows as 16 hexadecimal digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct StateHash(pub(crate) u64);
@@ -96,7 +98,8 @@ impl Digest {
         loop {
             let mut encoder = Encoder { buffer, ..Encoder::default() };
             state.serialize(&mut encoder)?;
-            let Encoder { len: data_bytes, shape, collections, timers, .. } = encoder;
+            let Encoder { shape, collections, timers, .. } = encoder;
+            let data_bytes = encoder.written as usize + encoder.left_out;
             let len = data_bytes + size_of_val(&shape);
             buffer = encoder.buffer;
             if let Some(encoding) = buffer.get_mut(..len) {
@@ -104,6 +107,9 @@ impl Digest {
                 let hash = StateHash(XxHash3_64::oneshot(encoding));
                 _ = BUFFER.try_with(|kept| kept.set(buffer));
                 return Ok(Self { hash, data_bytes, collections, timers });
+            }
+            if len > MOST_BYTES {
+                return Err(ser::Error::custom("it holds more than the limit of 1 GiB"));
             }
             buffer.resize(len.next_power_of_two(), 0);
         }

@@ -53,4 +53,21 @@ proptest! {
         prop_assert_eq!(extent.min, plain.clone().fold(f64::INFINITY, f64::min));
         prop_assert_eq!(extent.max, plain.fold(f64::NEG_INFINITY, f64::max));
     }
+
+    #[test]
+    fn each_bucket_of_a_line_spans_the_samples_in_it(
+        values in prop::collection::vec(-1e6..1e6_f64, 2..3000),
+        (from, pixels) in (0..3000_usize, 1..9_usize),
+    ) {
+        let (series, from) = (values.iter().copied().collect::<Series>(), from % values.len());
+        let points = series.lines(from..values.len(), pixels, |index| index as f64).concat();
+        prop_assert!(points[0][0] <= from as f64 && points.len() <= 2 * pixels + 2);
+        prop_assert_eq!(points[points.len() - 1][0], (values.len() - 1) as f64);
+        for bucket in points.chunks(2) {
+            let ([first, one], [last, other]) = (bucket[0], bucket[bucket.len() - 1]);
+            let plain = values[first as usize..=last as usize].iter().copied();
+            prop_assert_eq!(one.min(other), plain.clone().fold(f64::INFINITY, f64::min));
+            prop_assert_eq!(one.max(other), plain.fold(f64::NEG_INFINITY, f64::max));
+        }
+    }
 }

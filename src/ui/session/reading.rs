@@ -92,6 +92,10 @@ impl Workshop {
 }
 
 impl Session {
+    pub fn is_being_read(&self) -> bool {
+        self.reading.is_some()
+    }
+
     /// What is read next would replace any change.
     pub fn must_be_read(&self) -> Handled {
         match self.reading {

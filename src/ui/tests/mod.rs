@@ -6,6 +6,7 @@ mod checking;
 mod comparing;
 mod editing;
 mod examples;
+mod far_views;
 mod filing;
 mod hosting;
 mod keyboard;

@@ -37,6 +37,17 @@ fn press_while_busy(window: &mut Window, modifiers: Modifiers, key: Key) {
     window.harness.run_steps(3);
 }
 
+#[test]
+fn the_timeline_widens_with_the_file() {
+    let whole = long_run();
+    let steps = whole.branch().lanes.steps() as f64;
+    let (mut window, sender) = reading(whole);
+    assert!(window.app().panels.timeline.span().end() < steps);
+    drop(sender);
+    window.settle();
+    assert!(window.app().panels.timeline.span().end() > steps);
+}
+
 fn long_run() -> Run {
     let mut run = Run::new(0, piloted(racer(), 0, 300, "60").1);
     run.fork("Shorter", piloted(racer(), 0, 250, "30").1);

@@ -1,10 +1,10 @@
 //! An analog axis's lane: the value that each step saw, above or below a middle line.
 
-use egui::{Align2, Mesh, Rangef, Rect, Stroke, Ui, pos2};
+use egui::{Align2, Id, Mesh, Rangef, Rect, Stroke, Ui, pos2};
 
 use super::canvas::{Canvas, Cell};
 use crate::{
-    history::rows::Exec,
+    history::{rows::Exec, series::Series},
     sim::host::AxisInfo,
     ui::{theme, widgets::short_number},
     words::grouped,
@@ -42,8 +42,20 @@ impl<'a> AxisLane<'a> {
     }
 
     pub fn paint(self, canvas: &Canvas<'_>, rows: Rangef) {
+        let known = self.series(canvas).map(|series| series.values().len());
+        let id = Id::unique(("axis", self.seat, self.axis.number, known));
+        canvas.still(id, rows, || self.paint_bars(canvas, rows));
+    }
+
+    /// It may still be being read.
+    fn series<'c>(self, canvas: &Canvas<'c>) -> Option<&'c Series> {
+        let trace = canvas.session.probes.axes.get(&(self.seat.into(), self.axis.number))?;
+        Some(&trace.steps.series)
+    }
+
+    fn paint_bars(self, canvas: &Canvas<'_>, rows: Rangef) {
         let (middle, half) = (rows.center(), rows.span() / 2.0 - 2.0);
-        let extents = canvas.cells.iter().map(|cell| (cell, self.extent(canvas, cell)));
+        let extents = canvas.cells().iter().map(|cell| (cell, self.extent(canvas, cell)));
         let mut bars = Mesh::default();
         for (cell, extent) in extents.filter(|(_, extent)| extent.span() > 0.0) {
             let y = |value: f32| middle - half * value / self.axis.reach;
@@ -71,10 +83,9 @@ impl<'a> AxisLane<'a> {
     /// first and last count.
     fn extent(self, canvas: &Canvas<'_>, cell: &Cell) -> Rangef {
         let ends = [cell.first, cell.last];
-        let [first, last] = ends.map(|exec| canvas.lanes.exec(exec).step as usize);
-        let trace = canvas.session.probes.axes.get(&(self.seat.into(), self.axis.number));
+        let steps = cell.first_step as usize..cell.last_step as usize;
         let stands = ends.iter().all(|&exec| canvas.lanes.is_on_line(exec));
-        let between = trace.filter(|_| stands).map(|trace| trace.steps.series.extent(first..last));
+        let between = self.series(canvas).filter(|_| stands).map(|series| series.extent(steps));
         let peaks =
             between.into_iter().filter(|it| it.has_values()).flat_map(|it| [it.min, it.max]);
         let peaks = peaks.map(|level| self.axis.value_of(level as i16));

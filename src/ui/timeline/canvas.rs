@@ -1,14 +1,15 @@
 //! What every lane paints with. Drawing cost follows pixels, not history.
 
-use std::{cell::OnceCell, ops::Range, rc::Rc};
+use std::{ops::Range, rc::Rc};
 
-use egui::{Align2, Color32, Painter, Rangef, Rect, Shape, Stroke, Ui, pos2};
+use egui::{Align2, Color32, Id, Painter, Rangef, Rect, Shape, Stroke, Ui, pos2};
 
+use super::memo::{Memo, Viewpoint};
 use crate::{
     engine::MAX_SEATS,
     history::{branch::Branch, cursor::Axis, lanes::Lanes, rows::Exec, sorted::Cutter},
     ui::{
-        session::Session,
+        session::{MOST_TIMER_EXECS, Session},
         span::Span,
         theme::{self, Palette},
     },
@@ -26,6 +27,8 @@ const CHARACTER_WIDTH: f32 = 6.3;
 pub struct Cell {
     pub first: Exec,
     pub last: Exec,
+    pub first_step: u32,
+    pub last_step: u32,
     pub xs: Rangef,
 }
 
@@ -34,6 +37,8 @@ pub struct Cell {
 pub struct Column {
     pub frames: Range<usize>,
     pub xs: Rangef,
+    /// The first execution after them.
+    pub next_exec: Exec,
 }
 
 #[derive(Clone)]
@@ -50,33 +55,40 @@ pub struct Canvas<'a> {
     /// Those in view.
     pub frames: Range<usize>,
     pub execs: Range<usize>,
-    pub cells: Rc<[Cell]>,
-    columns: OnceCell<Vec<Column>>,
-    held: OnceCell<Vec<[u64; MAX_SEATS]>>,
+    grain: f32,
+    memo: Rc<Memo>,
 }
 
 impl<'a> Canvas<'a> {
     /// Steps that are narrower than `grain` points share their cells.
-    pub fn new(ui: &Ui, session: &'a Session, span: Span, rect: Rect, grain: f32) -> Self {
+    pub fn new(
+        ui: &Ui,
+        session: &'a Session,
+        span: Span,
+        rect: Rect,
+        grain: f32,
+        kept: &mut Rc<Memo>,
+    ) -> Self {
         let (lanes, axis) = (session.lanes(), session.axis);
+        let (track, palette) = (rect.x_range(), Palette::of(ui));
+        let viewpoint =
+            Viewpoint { revision: lanes.revision, axis, span, track, background: palette.panel };
         let last_frame = (axis.frame_at(lanes, span.end()) + 1).min(lanes.frames.len());
         let last_exec = (axis.exec_at(lanes, span.end()) + 1).min(lanes.execs.len());
-        let canvas = Self {
+        Self {
             session,
             branch: session.branch(),
             lanes,
             axis,
             span,
-            track: rect.x_range(),
+            track,
             painter: ui.painter().with_clip_rect(rect),
-            palette: Palette::of(ui),
+            palette,
             frames: axis.frame_at(lanes, span.start - 1.0).min(last_frame)..last_frame,
             execs: axis.exec_at(lanes, span.start).min(last_exec)..last_exec,
-            cells: Rc::default(),
-            columns: OnceCell::new(),
-            held: OnceCell::new(),
-        };
-        Self { cells: canvas.find_cells(grain).into(), ..canvas }
+            grain,
+            memo: Memo::at(viewpoint, kept),
+        }
     }
 
     pub fn clipped(&self, rect: Rect) -> Self {
@@ -114,11 +126,25 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn cell_under(&self, x: f32) -> Option<&Cell> {
-        self.cells.iter().find(|cell| cell.xs.contains(x))
+        self.cells().iter().find(|cell| cell.xs.contains(x))
+    }
+
+    /// From far away, `paint` is called once for a view. So what it paints may depend on `id`, but not
+    /// on the cursor, the pointer or the selection.
+    pub fn still(&self, id: Id, rows: Rangef, paint: impl FnOnce()) {
+        if self.execs.len() > MOST_TIMER_EXECS {
+            self.memo.draw(&self.painter, id, rows, paint);
+        } else {
+            paint();
+        }
+    }
+
+    pub fn cells(&self) -> &[Cell] {
+        self.memo.cells.get_or_init(|| self.find_cells())
     }
 
     pub fn columns(&self) -> &[Column] {
-        self.columns.get_or_init(|| {
+        self.memo.columns.get_or_init(|| {
             let starts =
                 self.thinned(self.frames.clone(), 1.0, |frame| self.frame_end_x(frame - 1));
             let last = (self.frames.end, self.frame_end_x(self.frames.end - 1));
@@ -126,6 +152,7 @@ impl<'a> Canvas<'a> {
             let column = |(&(first, left), &(end, right))| Column {
                 frames: first..end,
                 xs: Rangef::new(left, right),
+                next_exec: Exec::at(self.lanes.frames[end - 1].execs().end),
             };
             starts.iter().zip(ends).map(column).collect()
         })
@@ -133,12 +160,12 @@ impl<'a> Canvas<'a> {
 
     /// For each cell, the actions that each seat holds in its first or last step.
     pub fn held(&self) -> &[[u64; MAX_SEATS]] {
-        self.held.get_or_init(|| {
+        self.memo.held.get_or_init(|| {
             let held = |cell: &Cell| {
                 let [first, last] = [cell.first, cell.last].map(|it| &self.lanes.exec(it).input);
                 std::array::from_fn(|seat| first.seats[seat].held | last.seats[seat].held)
             };
-            self.cells.iter().map(held).collect()
+            self.cells().iter().map(held).collect()
         })
     }
 
@@ -149,7 +176,7 @@ impl<'a> Canvas<'a> {
         exec_of: impl Fn(usize) -> Exec,
     ) -> impl Iterator<Item = (&Cell, Range<usize>)> {
         let (mut cutter, mut next_exec) = (Cutter::of(items), None);
-        self.cells.iter().map(move |cell| {
+        self.cells().iter().map(move |cell| {
             // By step, what a rewind undid lies between two cells.
             if next_exec.replace(cell.last.0 + 1) != Some(cell.first.0) {
                 cutter.cut(|item| exec_of(item) >= cell.first);
@@ -220,8 +247,8 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    fn find_cells(&self, grain: f32) -> Vec<Cell> {
-        let (lanes, axis) = (self.lanes, self.axis);
+    fn find_cells(&self) -> Vec<Cell> {
+        let Self { lanes, axis, grain, .. } = *self;
         let final_exec =
             if axis == Axis::Steps { lanes.tip() } else { Exec::at(lanes.execs.len() - 1) };
         let mut cells = Vec::new();
@@ -243,10 +270,11 @@ impl<'a> Canvas<'a> {
                 last = Exec::at(reach).clamp(first, final_exec);
                 xs.max = self.x(axis.exec_span(lanes, last).end);
             }
-            cells.push(Cell { first, last, xs });
+            let [first_step, last_step] = [first, last].map(|exec| lanes.exec(exec).step);
+            cells.push(Cell { first, last, first_step, last_step, xs });
             next = match axis {
                 Axis::Frames => last.index() + 1,
-                Axis::Steps => axis.exec_at(lanes, f64::from(lanes.exec(last).step)),
+                Axis::Steps => axis.exec_at(lanes, f64::from(last_step)),
             };
         }
         cells

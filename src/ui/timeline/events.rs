@@ -1,6 +1,6 @@
 //! The lane of events, with the stretch in which they are held back.
 
-use egui::{Align2, Rangef, Rect, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Id, Rangef, Rect, Stroke, Ui, pos2, vec2};
 
 use super::{
     canvas::{Canvas, text_width},
@@ -22,7 +22,16 @@ const MARK_RADIUS: f32 = 4.5;
 
 /// Returns what is under `pointer_x`.
 pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Option<String> {
+    canvas.still(Id::unique("held back"), rows, || paint_held_back(canvas, rows));
     paint_handed(canvas, rows);
+    if pointer_x.is_some() {
+        return paint_marks(canvas, rows, pointer_x);
+    }
+    canvas.still(Id::unique("events"), rows, || _ = paint_marks(canvas, rows, None));
+    None
+}
+
+fn paint_marks(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Option<String> {
     let (branch, y) = (canvas.branch, rows.center());
     let events = &branch.evidence.events;
     let shown: Vec<_> = canvas.events().map(|(cell, range)| (range, cell.xs.center())).collect();
@@ -77,14 +86,19 @@ fn label(name: &str, verdict: Verdict, others: usize, room: f32) -> Option<Strin
     texts.into_iter().find(|text| text_width(text) < room)
 }
 
-/// Shades the steps whose events are held back, and flags the `handed` mark at the cursor.
-fn paint_handed(canvas: &Canvas<'_>, rows: Rangef) {
+/// Shades the steps whose events are held back.
+fn paint_held_back(canvas: &Canvas<'_>, rows: Rangef) {
     let (lanes, palette) = (canvas.lanes, canvas.palette);
     let mut shade = Strip::default();
-    for cell in canvas.cells.iter().filter(|cell| lanes.exec(cell.last).handed_by != cell.last) {
+    for cell in canvas.cells().iter().filter(|cell| lanes.exec(cell.last).handed_by != cell.last) {
         shade.add(cell.xs, rows.shrink(1.0), palette.raised);
     }
     shade.paint(&canvas.painter);
+}
+
+/// Flags the `handed` mark at the cursor.
+fn paint_handed(canvas: &Canvas<'_>, rows: Rangef) {
+    let (lanes, palette) = (canvas.lanes, canvas.palette);
 
     let Some(handed) = handed_ahead(canvas) else { return };
     // Where holding back will end: by frame, that is only known once the step has run again.

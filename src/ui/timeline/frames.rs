@@ -1,6 +1,6 @@
 //! The lanes of frames, alpha and steps.
 
-use egui::{Rangef, Rect, Stroke, StrokeKind, pos2};
+use egui::{Id, Rangef, Rect, Stroke, StrokeKind, pos2};
 
 use super::{
     canvas::{Canvas, Column, NARROWEST_CELL, parted},
@@ -9,10 +9,17 @@ use super::{
 use crate::words::{counted, grouped, milliseconds};
 
 pub fn paint_frames(canvas: &Canvas<'_>, rows: Rangef) {
-    let (palette, ys) = (canvas.palette, rows.shrink(3.0));
+    let (ys, cursor) = (rows.shrink(3.0), canvas.session.cursor.frame);
+    canvas.still(Id::unique("frames"), ys, || paint_columns(canvas, ys));
+    canvas.still(Id::unique("stalls"), ys, || paint_stalls(canvas, ys));
+    outline(canvas, canvas.xs(canvas.axis.frame_span(canvas.lanes, cursor)), ys);
+}
+
+fn paint_columns(canvas: &Canvas<'_>, ys: Rangef) {
+    let palette = canvas.palette;
     let all_crowded = canvas.step_width() < NARROWEST_CELL;
     let mut strip = Strip::default();
-    for &Column { ref frames, xs } in canvas.columns() {
+    for &Column { ref frames, xs, .. } in canvas.columns() {
         let number = frames.end - 1;
         let row = &canvas.lanes.frames[number];
         let is_crowded = all_crowded || xs.span() < NARROWEST_CELL;
@@ -40,9 +47,6 @@ pub fn paint_frames(canvas: &Canvas<'_>, rows: Rangef) {
         );
     }
     strip.paint(&canvas.painter);
-    paint_stalls(canvas, ys);
-    let cursor = canvas.session.cursor.frame;
-    outline(canvas, canvas.xs(canvas.axis.frame_span(canvas.lanes, cursor)), ys);
 }
 
 fn paint_stalls(canvas: &Canvas<'_>, ys: Rangef) {
@@ -83,7 +87,7 @@ pub fn paint_alpha(canvas: &Canvas<'_>, rows: Rangef) {
     const SAMPLES: usize = 4;
     let ys = rows.shrink(2.0);
     let mut bars = Strip::default();
-    for &Column { ref frames, xs } in canvas.columns() {
+    for &Column { ref frames, xs, .. } in canvas.columns() {
         let alphas = frames
             .clone()
             .take(SAMPLES)
@@ -97,9 +101,15 @@ pub fn paint_alpha(canvas: &Canvas<'_>, rows: Rangef) {
 }
 
 pub fn paint_steps(canvas: &Canvas<'_>, rows: Rangef) {
-    let (palette, lanes, ys) = (canvas.palette, canvas.lanes, rows.shrink(3.0));
+    let (ys, cursor) = (rows.shrink(3.0), canvas.session.cursor.exec);
+    canvas.still(Id::unique("steps"), ys, || paint_cells(canvas, ys));
+    outline(canvas, canvas.xs(canvas.axis.exec_span(canvas.lanes, cursor)), ys);
+}
+
+fn paint_cells(canvas: &Canvas<'_>, ys: Rangef) {
+    let (palette, lanes) = (canvas.palette, canvas.lanes);
     let mut strip = Strip::default();
-    for cell in canvas.cells.iter() {
+    for cell in canvas.cells().iter() {
         let (row, stands) = (lanes.exec(cell.last), lanes.is_on_line(cell.last));
         let fill = if stands { palette.step } else { palette.raised };
         let rect = Rect::from_x_y_ranges(parted(cell.xs), ys);
@@ -141,7 +151,6 @@ pub fn paint_steps(canvas: &Canvas<'_>, rows: Rangef) {
         }
     }
     strip.paint(&canvas.painter);
-    outline(canvas, canvas.xs(canvas.axis.exec_span(lanes, canvas.session.cursor.exec)), ys);
 }
 
 pub fn describe_frame(canvas: &Canvas<'_>, x: f32) -> Option<String> {

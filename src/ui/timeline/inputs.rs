@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::{Align2, Color32, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2};
+use egui::{Align2, Color32, Id, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2};
 
 use super::{
     canvas::{Canvas, Column, MOST_PASSED_OVER, text_width},
@@ -81,7 +81,7 @@ pub fn paint(
     pointer: Option<Pos2>,
 ) -> Option<EdgeRef> {
     let ys = Rows::of(rows);
-    paint_held(canvas, control, ys.taken);
+    canvas.still(Id::unique(("held", control)), rows, || paint_held(canvas, control, ys.taken));
     paint_given(canvas, control, ys.taken);
     let lane = canvas.lanes.edges.get(&control)?;
     let read_x = |row: usize| canvas.x(canvas.axis.edge_x(canvas.branch, &lane[row]));
@@ -90,8 +90,12 @@ pub fn paint(
     if canvas.step_width() >= STEP_WIDTH_FOR_MARKS {
         shown = canvas.thinned(rows_in_view(canvas, lane), 0.1, read_x);
         shown.retain(|&(row, _)| is_shown(canvas, &lane[row]));
-    } else {
+    } else if pointer.is_some() {
         paint_ticks(canvas, lane, &ys, &mut nearest);
+    } else {
+        canvas.still(Id::unique(("edges", control)), rows, || {
+            paint_ticks(canvas, lane, &ys, &mut nearest)
+        });
     }
 
     // Drawn last, so that it is on top.
@@ -151,9 +155,9 @@ fn paint_held(canvas: &Canvas<'_>, control: Control, y: f32) {
         |exec: Exec| canvas.lanes.exec(exec).input.seat(control.seat.into()).held(control.action);
     let colour = canvas.palette.panel.lerp_to_gamma(canvas.palette.good, 0.5);
     let was_held =
-        canvas.cells.first().is_some_and(|cell| is_held(canvas.lanes.exec(cell.first).parent));
+        canvas.cells().first().is_some_and(|cell| is_held(canvas.lanes.exec(cell.first).parent));
     let (mut bars, mut held_to) = (Strip::default(), was_held.then_some(canvas.track.min));
-    for (cell, held) in canvas.cells.iter().zip(canvas.held()) {
+    for (cell, held) in canvas.cells().iter().zip(canvas.held()) {
         let from =
             held_to.unwrap_or(if cell.first == cell.last { cell.xs.center() } else { cell.xs.min });
         held_to =
@@ -170,7 +174,7 @@ fn paint_given(canvas: &Canvas<'_>, control: Control, y: f32) {
     if canvas.step_width() < STEP_WIDTH_FOR_MARKS {
         return;
     }
-    for cell in canvas.cells.iter() {
+    for cell in canvas.cells().iter() {
         let row = canvas.lanes.exec(cell.last);
         let seat = row.input.seat(control.seat.into());
         let (icon, colour) = match canvas.branch.frame(row.frame as usize) {
@@ -200,7 +204,7 @@ fn paint_ticks(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>, ys: &Rows, neares
     let (mut read, mut taken) = (Strip::default(), Strip::default());
     let mut rows = Cutter::of(0..lane.len());
     rows.cut(|row| lane[row].frame as usize >= canvas.frames.start);
-    for Column { frames, xs } in canvas.columns() {
+    for Column { frames, xs, next_exec } in canvas.columns() {
         let within = rows.cut(|row| lane[row].frame as usize >= frames.end);
         let shown = within.take(MOST_PASSED_OVER).filter(|&row| is_shown(canvas, &lane[row]));
         // In a narrow column all is in one place, and the frame need not even be looked at.
@@ -215,7 +219,7 @@ fn paint_ticks(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>, ys: &Rows, neares
                 if is_narrow { xs.min } else { canvas.x(canvas.axis.edge_x(canvas.branch, edge)) };
             tick(&mut read, pos2(x, ys.read));
             if let Fate::Taken(exec) = edge.fate {
-                let is_here = is_narrow && exec <= canvas.lanes.frames[frames.end - 1].shown;
+                let is_here = is_narrow && exec < *next_exec;
                 tick(&mut taken, pos2(if is_here { x } else { canvas.exec_x(exec) }, ys.taken));
             }
         }

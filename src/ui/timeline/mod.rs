@@ -7,17 +7,19 @@ mod frames;
 mod gestures;
 mod inputs;
 mod marks;
+mod memo;
 mod ruler;
 mod strip;
 mod timers;
 
-use std::{ops::Range, sync::Arc};
+use std::{ops::Range, rc::Rc, sync::Arc};
 
 use egui::{
-    Align2, Button, Rangef, Rect, Role, ScrollArea, Sense, Stroke, Ui, UiBuilder, WidgetInfo, vec2,
+    Align2, Button, Id, Rangef, Rect, Role, ScrollArea, Sense, Stroke, Ui, UiBuilder, WidgetInfo,
+    vec2,
 };
 
-use self::{axes::AxisLane, canvas::Canvas, gestures::Gesture};
+use self::{axes::AxisLane, canvas::Canvas, gestures::Gesture, memo::Memo};
 use super::{
     command::Viewing,
     desk::Desk,
@@ -52,6 +54,8 @@ pub struct Timeline {
     /// `None` until it has been drawn once.
     view: Option<View>,
     gesture: Option<Gesture>,
+    lanes_memo: Rc<Memo>,
+    overview_memo: Rc<Memo>,
     /// Where the context menu was opened.
     menu_at: Option<gestures::Spot>,
 }
@@ -63,6 +67,8 @@ struct View {
     axis: Axis,
     cursor: Cursor,
     cursor_x: f64,
+    /// It shows the whole of a file that is being read, and widens as that grows.
+    fitted: Option<Span>,
 }
 
 #[derive(Clone)]
@@ -96,6 +102,11 @@ impl Timeline {
     #[cfg(test)]
     pub fn span(&self) -> Span {
         self.view.expect("the timeline has been drawn").span
+    }
+
+    #[cfg(test)]
+    pub fn forget_drawings(&mut self) {
+        (self.lanes_memo, self.overview_memo) = Default::default();
     }
 
     pub fn zoom(&mut self, session: &Session, factor: f64) {
@@ -146,8 +157,14 @@ impl Timeline {
         let (body, overview) = rest.split_top_bottom_at_y(whole.bottom() - OVERVIEW_HEIGHT);
 
         let span = self.follow(session);
-        let canvas =
-            Canvas::new(ui, session, span, Rect::from_x_y_ranges(track, whole.y_range()), 1.0);
+        let canvas = Canvas::new(
+            ui,
+            session,
+            span,
+            Rect::from_x_y_ranges(track, whole.y_range()),
+            1.0,
+            &mut self.lanes_memo,
+        );
         let lanes = lanes_of(&canvas, desk);
 
         let mut body_ui = ui.new_child(UiBuilder::new().max_rect(body));
@@ -176,11 +193,19 @@ impl Timeline {
             } else {
                 Span::fitting(&extent, 3.0 * CLOSE_UP)
             };
-            View { span, axis, cursor, cursor_x }
+            View { span, axis, cursor, cursor_x, fitted: (session.step() == 0).then_some(span) }
         });
+        if view.fitted.take() == Some(view.span) {
+            view.span = Span::fitting(&extent, 3.0 * CLOSE_UP);
+            view.fitted = session.is_being_read().then_some(view.span);
+        }
+        let shows_all = view.span.start <= extent.start && extent.end < view.span.end();
         if view.axis != axis {
             view.span.start += cursor_x - view.cursor_x;
-        } else if view.cursor != cursor && !matches!(self.gesture, Some(Gesture::Scrub)) {
+        } else if view.cursor != cursor
+            && !shows_all
+            && !matches!(self.gesture, Some(Gesture::Scrub))
+        {
             view.span.reveal(cursor_x, if session.is_moving() { 0.25 } else { 0.1 });
         }
         (view.axis, view.cursor, view.cursor_x) = (axis, cursor, cursor_x);
@@ -191,7 +216,8 @@ impl Timeline {
         let is_rushing =
             session.is_moving() || (session.is_following() && cursor.is_at_end(session.lanes()));
         let least = if is_rushing { SECONDS_WHILE_PLAYING * steps_per_second } else { 0.0 };
-        let mut span = view.span.resized(view.span.len.max(least), cursor_x);
+        let mut span =
+            if least > view.span.len { view.span.resized(least, cursor_x) } else { view.span };
         span.keep_near(&extent);
         span
     }
@@ -314,7 +340,7 @@ fn paint_lane(
         }
         Lane::Alpha => {
             name("Alpha");
-            frames::paint_alpha(canvas, rows);
+            canvas.still(Id::unique("alpha"), rows, || frames::paint_alpha(canvas, rows));
             pointed.tip = x.and_then(|x| frames::describe_frame(canvas, x));
         }
         Lane::Steps => {
@@ -346,7 +372,9 @@ fn paint_lane(
         Lane::Timer(path, timer) => {
             announce(format!("{path} lane"));
             paint_name(ui, names, path, theme::small_mono(), palette.weak);
-            timers::paint(canvas, path, timer, rows);
+            canvas.still(Id::unique(("timer", path)), rows, || {
+                timers::paint(canvas, path, timer, rows)
+            });
             pointed.tip = x.and_then(|x| timers::describe(canvas, path, timer, x));
         }
         Lane::Note(text) => {

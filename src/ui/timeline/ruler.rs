@@ -1,7 +1,7 @@
 //! The two scrubbers: the ruler above the lanes, and the strip of the whole run below them.
 
 use egui::{
-    Align2, CursorIcon, Key, Rangef, Rect, Response, Sense, Stroke, StrokeKind, Ui, WidgetInfo,
+    Align2, CursorIcon, Id, Key, Rangef, Rect, Response, Sense, Stroke, StrokeKind, Ui, WidgetInfo,
     accesskit::{Action, ActionData},
     pos2,
 };
@@ -81,6 +81,7 @@ impl Timeline {
             span,
             Rect::from_x_y_ranges(zoomed.track, rect.y_range()),
             DIGEST_GRAIN,
+            &mut self.overview_memo,
         );
         let strip = Rect::from_x_y_ranges(canvas.track, rect.y_range().shrink(4.0));
         if let Some(pointer) = scrubber(ui, desk, strip, "Whole run").interact_pointer_pos() {
@@ -90,7 +91,10 @@ impl Timeline {
         }
         paint_name(ui, rect.with_max_x(strip.left()), "Whole run", theme::body(), palette.weak);
         canvas.painter.rect_filled(strip, 3.0, palette.raised);
-        paint_digest(&canvas, strip.y_range());
+        canvas.still(Id::unique("digest"), strip.y_range(), || {
+            paint_digest(&canvas, strip.y_range())
+        });
+        paint_bookmarks(&canvas, strip.bottom() - strip.height() / 4.0 - 1.0);
 
         let xs = canvas.xs(zoomed.span.start..zoomed.span.end()).intersection(canvas.track);
         let window =
@@ -141,14 +145,14 @@ fn scrubber(ui: &Ui, desk: &mut Desk<'_>, rect: Rect, name: &str) -> Response {
 
 /// Round step numbers, also over a stretch that a rewind undid.
 fn paint_numbers(canvas: &Canvas<'_>, ys: Rangef) {
-    let (lanes, weak) = (canvas.lanes, canvas.palette.weak);
+    let weak = canvas.palette.weak;
     let interval =
         round_interval((POINTS_PER_NUMBER / f64::from(canvas.step_width())).max(1.0)) as u32;
     let mut free_from = f32::NEG_INFINITY;
-    for cell in canvas.cells.iter() {
-        let step = lanes.exec(cell.last).step / interval * interval;
+    for cell in canvas.cells().iter() {
+        let step = cell.last_step / interval * interval;
         let x = cell.xs.center();
-        if step >= lanes.exec(cell.first).step && x > free_from {
+        if step >= cell.first_step && x > free_from {
             canvas.painter.vline(x, ys.center()..=ys.max, Stroke::new(1.0, weak));
             let text = grouped(step);
             free_from = x + text_width(&text) + 8.0;
@@ -159,7 +163,7 @@ fn paint_numbers(canvas: &Canvas<'_>, ys: Rangef) {
     }
 }
 
-/// Events in the upper half, stalls in the lower, and rewinds and bookmarks across both.
+/// Events in the upper half, stalls in the lower, and rewinds across both.
 fn paint_digest(canvas: &Canvas<'_>, ys: Rangef) {
     let (branch, lanes, palette) = (canvas.branch, canvas.lanes, canvas.palette);
     let mut ticks = Strip::default();
@@ -180,12 +184,15 @@ fn paint_digest(canvas: &Canvas<'_>, ys: Rangef) {
         ticks.tick(x, ys, if is_rewind { palette.bad } else { palette.weak });
     }
     ticks.paint(&canvas.painter);
+}
+
+fn paint_bookmarks(canvas: &Canvas<'_>, y: f32) {
     for bookmark in &canvas.session.run.bookmarks {
         Icon::Dot.paint(
             &canvas.painter,
-            pos2(canvas.exec_x(lanes.exec_of(bookmark.step)), lower.center()),
+            pos2(canvas.exec_x(canvas.lanes.exec_of(bookmark.step)), y),
             2.5,
-            palette.cursor,
+            canvas.palette.cursor,
         );
     }
 }
