@@ -53,15 +53,21 @@ pub enum Gesture {
 }
 
 impl Gesture {
+    /// The branch may have been replaced by a shorter one since the drag began.
     fn edit(self, last_frame: usize) -> Option<Edit> {
+        let inside = |frame: usize| (last_frame > 0).then(|| frame.clamp(1, last_frame));
         match self {
             Self::Scrub => None,
             Self::Add { control, from, to } => {
-                Some(Edit::Add { control, frames: from.min(to)..=from.max(to) })
+                Some(Edit::Add { control, frames: inside(from.min(to))?..=inside(from.max(to))? })
             }
             Self::Move { control, press, grabbed, to } => {
-                let to = (press.frame + to).saturating_sub(grabbed).clamp(1, last_frame);
-                (to != press.frame).then_some(Edit::Move { control, press, to })
+                let to = inside((press.frame + to).saturating_sub(grabbed))?;
+                (to != press.frame && press.frame <= last_frame).then_some(Edit::Move {
+                    control,
+                    press,
+                    to,
+                })
             }
         }
     }
@@ -74,8 +80,7 @@ impl Gesture {
                 Some(Edit::Move { to, .. }) => to..=to,
                 _ => return,
             };
-        let [from, to] = [frames.start() - 1, *frames.end()]
-            .map(|frame| canvas.frame_end_x(frame.min(canvas.lanes.frame_count())));
+        let [from, to] = [frames.start() - 1, *frames.end()].map(|frame| canvas.frame_end_x(frame));
         let (rect, colour) = (
             Rect::from_x_y_ranges(from..=to.max(from + 2.0), rows.shrink(2.0)),
             canvas.palette.cursor,
@@ -201,5 +206,20 @@ fn show_tip(response: Response, canvas: &Canvas<'_>, pointed: Pointed) {
     });
     if let Some(tip) = of_edge.or(pointed.tip).filter(|_| !response.dragged()) {
         response.on_hover_text_at_pointer(tip);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sim::host::Slot;
+
+    #[test]
+    fn a_drag_stays_inside_a_branch_that_shrank_under_it() {
+        let (control, press) = (Control::first_seat(Slot(0)), PressAt { frame: 9, place: 0 });
+        let add = Gesture::Add { control, from: 9, to: 0 };
+        assert_eq!([add.edit(5), add.edit(0)], [Some(Edit::Add { control, frames: 1..=5 }), None]);
+        let shift = Gesture::Move { control, press, grabbed: 9, to: 3 };
+        assert_eq!([shift.edit(5), shift.edit(0)], [None, None]);
     }
 }
