@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use egui::{Rangef, Response, Vec2};
 
+use super::focus;
+
 /// Wheel points that zoom by a factor of e.
 const WHEEL_PER_ZOOM: f64 = 200.0;
 
@@ -65,6 +67,7 @@ impl Span {
     }
 
     /// The wheel zooms about the pointer, a drag or a sideways wheel pans, a double click fits.
+    /// With the focus, plus and minus zoom and 0 fits.
     pub fn navigate(
         &mut self,
         response: &Response,
@@ -84,8 +87,10 @@ impl Span {
                 self.zoom(factor, self.value_at(screen, pointer.x), extent, least);
             }
         }
-        if response.double_clicked() {
-            *self = Self::fitting(extent, least);
+        match focus::zoom(response).filter(|_| !response.double_clicked()) {
+            Some(1.0) => {}
+            Some(factor) => self.zoom(factor.into(), self.start + self.len / 2.0, extent, least),
+            None => *self = Self::fitting(extent, least),
         }
     }
 }

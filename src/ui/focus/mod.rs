@@ -17,6 +17,7 @@ use crate::analysis::search::Direction;
 const PAGING_KEYS: [Key; 4] = [Key::PageUp, Key::PageDown, Key::Home, Key::End];
 /// Controls whose middles are this close in height are in one row.
 const SAME_ROW: f32 = 6.0;
+const ZOOM_PER_KEY: f32 = 1.5;
 pub const POINTS_PER_ARROW: f32 = 40.0;
 
 /// The control that takes the paging keys while it has the focus.
@@ -154,4 +155,11 @@ pub fn scroll_by_arrows(ui: &Ui, response: &Response) {
     if lines != 0 {
         ui.scroll_with_delta(vec2(0.0, lines as f32 * POINTS_PER_ARROW));
     }
+}
+
+/// The factor by which plus and minus were pressed to zoom a view, or `None` for 0, which resets it.
+pub fn zoom(response: &Response) -> Option<f32> {
+    let count = |key: Key| presses(&response.ctx, response.id, key) as i32;
+    let closer = count(Key::Plus) + count(Key::Equals) - count(Key::Minus);
+    (count(Key::Num0) == 0).then(|| ZOOM_PER_KEY.powi(closer))
 }

@@ -113,7 +113,7 @@ impl PlotsPanel {
                 step,
             )
         });
-        let response = ui.interact(rect, ui.scope_id().with("plots"), Sense::CLICK | Sense::DRAG);
+        let response = ui.interact(rect, ui.scope_id().with("plots"), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Plotted channels"));
         span.navigate(&response, rect.x_range(), &extent, FEWEST_STEPS);
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {

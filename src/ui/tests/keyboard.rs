@@ -154,7 +154,7 @@ fn tab_goes_in_reading_order_and_ctrl_tab_from_dock_to_dock() {
     }
     window.press_with(Modifiers::SHIFT, Key::Tab);
     window.assert_focus("Pilot plays");
-    for name in ["Stop plotting", "player", "Lanes", "Earlier"] {
+    for name in ["Plotted channels", "player", "Lanes", "Earlier"] {
         window.press_with(Modifiers::CTRL, Key::Tab);
         window.assert_focus(name);
     }
@@ -304,4 +304,17 @@ fn a_hold_is_added_over_the_loop() {
     window.click("Hold Left");
     window.assert_shows("Pressed in step 5");
     window.assert_shows("Released in step 9");
+}
+
+#[test]
+fn plus_and_minus_zoom_the_view_that_has_the_focus() {
+    let mut window = Window::open(&[]);
+    let len = |window: &Window| window.app().panels.timeline.span().len;
+    let before = len(&window);
+    window.press(Key::Minus);
+    window.command("timeline panel");
+    window.press(Key::Minus);
+    assert!((len(&window) / before - 1.5).abs() < 1e-6);
+    window.press(Key::Num0);
+    assert!(len(&window) > window.session().lanes().steps() as f64);
 }

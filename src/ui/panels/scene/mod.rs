@@ -6,7 +6,7 @@ mod mouse;
 pub mod stage;
 mod trail;
 
-use egui::{Button, Key, PointerButton, Response, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2};
+use egui::{Button, PointerButton, Response, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2};
 
 use self::{
     stage::{Look, Stage},
@@ -28,7 +28,6 @@ use crate::{
 };
 
 const STRIP_HEIGHT: f32 = 30.0;
-const ZOOM_PER_KEY: f32 = 1.25;
 
 pub struct ScenePanel {
     zoom: f32,
@@ -141,13 +140,10 @@ impl ScenePanel {
                 ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
             self.zoom *= factor;
         }
-        let (ctx, id) = (ui.ctx(), response.id);
-        let closer = focus::net_presses(ctx, id, [Key::Minus, Key::Plus])
-            + focus::presses(ctx, id, Key::Equals) as isize;
-        self.zoom = (self.zoom * ZOOM_PER_KEY.powi(closer as i32)).clamp(0.05, 40.0);
-        self.pan -= focus::POINTS_PER_ARROW * focus::arrows(ctx, id) / self.zoom;
-        let is_reset = focus::presses(ctx, id, Key::Num0) > 0;
-        if is_reset || (response.double_clicked() && is_free(PointerButton::Primary)) {
+        let by_keys = focus::zoom(&response);
+        self.zoom = (self.zoom * by_keys.unwrap_or(1.0)).clamp(0.05, 40.0);
+        self.pan -= focus::POINTS_PER_ARROW * focus::arrows(ui.ctx(), response.id) / self.zoom;
+        if by_keys.is_none() || (response.double_clicked() && is_free(PointerButton::Primary)) {
             *self = Self::default();
         }
         response
