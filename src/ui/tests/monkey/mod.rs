@@ -28,6 +28,7 @@ use crate::{
 const FRAMES: usize = 500;
 const COMMANDS_PER_FRAME: usize = 3;
 const FRAMES_PER_CHECK: usize = 8;
+const FRAMES_PER_PAIR: usize = 50;
 
 struct Monkey {
     window: Window,
@@ -117,6 +118,12 @@ fn let_loose(seed: u8) {
     for frame in 0..FRAMES {
         (0..COMMANDS_PER_FRAME).for_each(|_| monkey.send_command());
         monkey.draw_frame();
+        // On a slow machine, files would otherwise seldom be read before others are chosen.
+        if frame % FRAMES_PER_PAIR == 0 {
+            let pair = ["a.tick", "b.tick"].map(|name| monkey.folder.path().join(name));
+            monkey.window.send(Comparing::OpenPair(pair));
+            monkey.draw_frame();
+        }
         if frame % FRAMES_PER_CHECK == 0 {
             monkey.check_state();
         }
