@@ -62,11 +62,11 @@ type Encoded = Result<(), HashError>;
 
 #[derive(Default)]
 pub struct Encoder {
-    /// At most `u32::MAX` long.
     pub buffer: Vec<u8>,
-    /// Narrow, so that adding to it cannot wrap, which leaves one check for each write.
-    pub written: u32,
-    pub left_out: usize,
+    /// Of the data. It is narrow so that the end of a write cannot wrap, which leaves one check.
+    pub len: u32,
+    /// Some data did not fit, and `len` itself may have wrapped.
+    pub overflowed: bool,
     pub shape: u64,
     pub collections: usize,
     pub timers: usize,
@@ -91,14 +91,12 @@ impl Encoder {
 
     #[inline(always)]
     fn data(&mut self, bytes: &[u8]) -> &mut Self {
-        let start = self.written as usize;
+        let start = self.len as usize;
         match self.buffer.get_mut(start..start + bytes.len()) {
-            Some(place) => {
-                place.copy_from_slice(bytes);
-                self.written += bytes.len() as u32;
-            }
-            None => self.left_out += rarely(bytes.len()),
+            Some(place) => place.copy_from_slice(bytes),
+            None => self.overflowed = rarely(true),
         }
+        self.len = self.len.wrapping_add(bytes.len() as u32);
         self
     }
 
@@ -124,7 +122,7 @@ impl Encoder {
 
     #[inline(always)]
     fn group(&mut self) -> Opened<'_> {
-        Ok(Group { start: self.written as usize, items: 0, encoder: self })
+        Ok(Group { start: self.len as usize, items: 0, encoder: self })
     }
 
     #[inline(always)]
@@ -162,8 +160,8 @@ impl Group<'_> {
     /// The length is filled in last, since an iterator need not know it.
     #[inline(always)]
     fn close_collection(self) -> Encoded {
-        if let (0, Some(place)) =
-            (self.encoder.left_out, self.encoder.buffer[..self.start].last_chunk_mut())
+        if let Some(place) =
+            self.encoder.buffer.get_mut(..self.start).and_then(<[u8]>::last_chunk_mut)
         {
             *place = (self.items as u64).to_le_bytes();
         }

@@ -98,20 +98,21 @@ impl Digest {
         loop {
             let mut encoder = Encoder { buffer, ..Encoder::default() };
             state.serialize(&mut encoder)?;
-            let Encoder { shape, collections, timers, .. } = encoder;
-            let data_bytes = encoder.written as usize + encoder.left_out;
+            let Encoder { shape, collections, timers, overflowed, .. } = encoder;
+            let data_bytes = encoder.len as usize;
             let len = data_bytes + size_of_val(&shape);
             buffer = encoder.buffer;
-            if let Some(encoding) = buffer.get_mut(..len) {
+            if let Some(encoding) = buffer.get_mut(..len).filter(|_| !overflowed) {
                 encoding[data_bytes..].copy_from_slice(&shape.to_le_bytes());
                 let hash = StateHash(XxHash3_64::oneshot(encoding));
                 _ = BUFFER.try_with(|kept| kept.set(buffer));
                 return Ok(Self { hash, data_bytes, collections, timers });
             }
-            if len > MOST_BYTES {
+            let room = len.max(buffer.len() + 1).next_power_of_two();
+            if room > MOST_BYTES {
                 return Err(ser::Error::custom("it holds more than the limit of 1 GiB"));
             }
-            buffer.resize(len.next_power_of_two(), 0);
+            buffer.resize(room, 0);
         }
     }
 }

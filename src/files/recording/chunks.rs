@@ -21,7 +21,7 @@ const HEADER_BYTES: u64 = 12;
 pub const MAX_CHUNK_BYTES: usize = 32 << 20;
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 /// Higher levels gain little on this data and are much slower.
-const DEFLATE_LEVEL: u8 = 3;
+const DEFLATE_LEVEL: u8 = 1;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Damage {

@@ -22,7 +22,7 @@ pub struct RecordError(FileError);
 ///
 /// A step costs the game's thread a hash of the state and a look at its channels and timers. Another
 /// thread adds to the file twice a second, so the debugger can follow it and a crash loses little. A
-/// frame waits only if that thread is 16,384 steps behind. Memory does not grow with the run.
+/// frame waits only if that thread is over 8,000 steps behind. Memory does not grow with the run.
 ///
 /// If writing fails, the game goes on unrecorded: see [`error`](Self::error).
 ///
