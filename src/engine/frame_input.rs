@@ -15,7 +15,7 @@ pub(crate) struct ReadEdge<A> {
 }
 
 /// Where one seat's controls stand at a frame's end.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Levels {
     pub held: u64,
     pub axes: [i16; MAX_AXES],

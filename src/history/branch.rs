@@ -6,10 +6,14 @@ use super::{
     evidence::Evidence,
     lanes::Lanes,
     log::{Entry, Frame},
+    pool::Pool,
     rows::Exec,
     shared_vec::SharedVec,
 };
-use crate::sim::host::GameInfo;
+use crate::{
+    engine::{Levels, MAX_SEATS},
+    sim::host::GameInfo,
+};
 
 pub const MAX_STEPS: u64 = 10_000_000;
 pub const MAX_SAMPLES: u64 = 250_000_000;
@@ -53,6 +57,7 @@ pub struct Branch {
     pub lanes: Lanes,
     pub evidence: Evidence,
     checkpoints: Vec<Arc<Lanes>>,
+    levels: Pool<[Levels; MAX_SEATS]>,
 }
 
 impl Branch {
@@ -62,6 +67,7 @@ impl Branch {
             lanes: Lanes::new(info.steps_per_second, config),
             evidence: Evidence::new(info.channels.len()),
             checkpoints: Vec::new(),
+            levels: Pool::default(),
             info,
         }
     }
@@ -69,10 +75,9 @@ impl Branch {
     pub fn push(&mut self, mut entry: Entry) -> Result<(), Limit> {
         let steps = self.lanes.execs.len() as u64 - 1 + u64::from(entry.steps());
         Limit::check(steps, self.log.len() as u64 + 1, self.info.channels.len())?;
-        if let Entry::Frame(frame) = &mut entry
-            && frame.levels == self.lanes.levels
-        {
-            frame.levels = self.lanes.levels.clone();
+        if let Entry::Frame(Frame { levels, .. }) = &mut entry {
+            let last = &self.lanes.levels;
+            *levels = if levels == last { last.clone() } else { self.levels.share(levels) };
         }
         if self.log.len() == self.checkpoints.len() * CHECKPOINT_SPACING {
             self.checkpoints.push(Arc::new(self.lanes.clone()));

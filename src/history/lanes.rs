@@ -3,7 +3,6 @@
 
 use std::{
     collections::BTreeMap,
-    hash::{DefaultHasher, Hash, Hasher},
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
@@ -14,6 +13,7 @@ use std::{
 use super::{
     clock::{ClockChoice, FrameClock},
     log::{Control, Entry, Frame, RewindKind},
+    pool::{Pool, hash_of},
     rows::{Clearer, EdgeRow, Exec, ExecRow, Fate, FrameRow, Lineage, Mark, MarkKind},
     shared_vec::SharedVec,
 };
@@ -69,6 +69,9 @@ pub struct Lanes {
     /// The row of each edge that is in a queue.
     waiting: BTreeMap<EdgeId, usize>,
     config_hash: u64,
+    /// The newest execution's, which most steps repeat.
+    input_hash: u64,
+    inputs: Pool<TickInput>,
 }
 
 impl Lanes {
@@ -95,6 +98,8 @@ impl Lanes {
             resuming: false,
             waiting: BTreeMap::new(),
             config_hash,
+            input_hash: hash_of(&TickInput::default()),
+            inputs: Pool::default(),
         };
         lanes.frames.push(FrameRow { first: Exec(1), ..FrameRow::default() });
         lanes.latest.push(Exec::START);
@@ -267,8 +272,22 @@ impl Lanes {
         Listener { lanes: self, clearer, edges_read: 0 }
     }
 
+    /// Takes note of the next execution's input.
+    fn share(&mut self, input: &TickInput) -> Arc<TickInput> {
+        let newest = &self.execs[self.execs.len() - 1].input;
+        if **newest == *input {
+            return newest.clone();
+        }
+        for (moved, seat) in self.axes_moved.iter_mut().zip(&input.seats) {
+            *moved = std::array::from_fn(|axis| moved[axis] || seat.axes[axis] != 0);
+        }
+        self.input_hash = hash_of(input);
+        self.inputs.share(input)
+    }
+
     fn add_exec(&mut self, step: u64, input: &TickInput, handed_on: bool) {
         let (exec, parent) = (Exec::at(self.execs.len()), self.tip());
+        let shared = self.share(input);
         let before = self.exec(parent);
         let earlier = self.latest.get(step as usize).map(|&earlier| self.exec(earlier));
         let newest = &self.execs[exec.index() - 1];
@@ -280,26 +299,14 @@ impl Lanes {
             handed: if handed_on { step as u32 } else { newest.handed },
             is_rerun: earlier.is_some(),
             config: self.configs.len() as u32 - 1,
-            input: if *before.input == *input {
-                before.input.clone()
-            } else {
-                input.clone().into()
-            },
-            lineage: Lineage(hash_of(&(before.lineage, self.config_hash, input))),
+            input: shared,
+            lineage: Lineage(hash_of(&(before.lineage, self.config_hash, self.input_hash))),
         };
-        for (moved, seat) in self.axes_moved.iter_mut().zip(&input.seats) {
-            *moved = std::array::from_fn(|axis| moved[axis] || seat.axes[axis] != 0);
-        }
+
         self.execs.push(row);
         self.latest.put(step as usize, exec);
         self.steps = step;
     }
-}
-
-fn hash_of(value: &impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 /// The game runs later, on the inputs that the driver gave this.

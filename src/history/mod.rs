@@ -13,6 +13,7 @@ pub mod ledger;
 pub mod log;
 pub mod overlap;
 pub mod play;
+pub mod pool;
 pub mod replay;
 pub mod rows;
 pub mod run;
