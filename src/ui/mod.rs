@@ -19,6 +19,7 @@ mod list;
 mod notice;
 mod overlays;
 mod panels;
+mod plot_row;
 mod recovering;
 mod screenshot;
 mod session;

@@ -30,6 +30,11 @@ impl Span {
         self.start + self.len
     }
 
+    /// The whole steps in view, and the next on each side.
+    pub fn steps(self) -> Range<usize> {
+        self.start.max(0.0) as usize..self.end().max(0.0) as usize + 2
+    }
+
     pub fn screen_x(self, screen: Rangef, value: f64) -> f32 {
         // Far enough off the screen to keep a line's slope, near enough for an `f32`.
         let fraction = ((value - self.start) / self.len).clamp(-100.0, 100.0);

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     history::{
+        branch::Limit,
         evidence::{Evidence, is_tree_due},
         log::Entry,
         rows::Exec,
@@ -43,6 +44,7 @@ pub struct Notebook<G> {
     open: Page<G>,
     /// Counted over the whole run.
     execs: usize,
+    entries: u64,
     last_tree: Option<usize>,
 }
 
@@ -51,12 +53,8 @@ impl<G: Game> Notebook<G> {
     pub fn begin(game: &G, probes: &Probes<G>, channels: usize) -> Result<Self, Fault> {
         let evidence = Evidence::new(channels);
         let open = Page { entries: Vec::new(), evidence, execs: 0..1, sitters: Vec::new() };
-        let mut notebook = Self { full: Vec::new(), open, execs: 0, last_tree: None };
+        let mut notebook = Self { full: Vec::new(), open, execs: 0, entries: 0, last_tree: None };
         notebook.note_step(game, probes, Vec::new()).map(|()| notebook)
-    }
-
-    pub fn steps(&self) -> u64 {
-        self.execs as u64 - 1
     }
 
     pub fn full_pages(&self) -> usize {
@@ -82,8 +80,10 @@ impl<G: Game> Notebook<G> {
     }
 
     /// Returns whether it filled a page.
-    pub fn note(&mut self, entry: Entry) -> bool {
+    pub fn note(&mut self, entry: Entry) -> Result<bool, Limit> {
         let open = &mut self.open;
+        self.entries += 1;
+        Limit::check(self.execs as u64 - 1, self.entries, open.evidence.channels())?;
         open.entries.push(entry);
         open.execs.end = open.evidence.len();
         let is_full = open.entries.len() >= ENTRIES_PER_CHUNK || open.execs.end >= STEPS_PER_CHUNK;
@@ -92,7 +92,7 @@ impl<G: Game> Notebook<G> {
             let next = Page { entries, evidence, execs: 0..0, sitters: Vec::new() };
             self.full.push(mem::replace(open, next));
         }
-        is_full
+        Ok(is_full)
     }
 
     pub fn take_full(&mut self) -> Vec<Page<G>> {

@@ -218,23 +218,20 @@ impl<G: Game> TickSim for Witness<'_, G> {
 
     fn step(&mut self, input: &TickInput) -> Vec<G::Event> {
         let events = self.game.step(input);
-        self.scribe.note_step(self.game, &events);
         self.steps += 1;
+        let ended = self.entry.take_if(|entry| entry.steps() == self.steps);
+        self.scribe.note_step(self.game, &events, ended);
         events
     }
 }
 
-/// If a step panics, its frame is kept up to there. The press that caused it then waits at the end
+/// A frame of no steps is noted here. If a step panics, its frame is kept up to there. The press that caused it then waits at the end
 /// of the recording, and one step in the debugger meets the same panic.
 impl<G: Game> Drop for Witness<'_, G> {
     fn drop(&mut self) {
-        let steps = self.steps;
-        let entry = match self.entry.take() {
-            Some(Entry::Frame(frame)) => Entry::Frame(Frame { steps, ..frame }),
-            Some(entry) if steps > 0 => entry,
-            _ => return,
-        };
-        self.scribe.note(entry);
+        if let Some(Entry::Frame(frame)) = self.entry.take() {
+            self.scribe.note(Entry::Frame(Frame { steps: self.steps, ..frame }));
+        }
     }
 }
 

@@ -16,10 +16,10 @@ use super::{
 };
 use crate::{
     files::error::{FileError, require_file},
-    history::{branch::Limit, log::Entry},
+    history::log::Entry,
     sim::{
         Game,
-        host::{Host, Probes, event_names},
+        host::{Fault, Host, Probes, event_names},
     },
 };
 
@@ -33,7 +33,7 @@ const MOST_PAGES_WAITING: usize = 32;
 pub struct Scribe<G: Game> {
     shared: Arc<Shared<G>>,
     host: Host,
-    entries: u64,
+
     /// Until it is finished.
     writer: Option<JoinHandle<()>>,
 }
@@ -81,31 +81,18 @@ impl<G: Game> Scribe<G> {
         let writer = thread::Builder::new().name("recorder".into()).spawn(move || {
             theirs.write_until_closed(chunks).unwrap_or_else(|error| theirs.fail(&error));
         })?;
-        Ok(Self { shared, host, entries: 0, writer: Some(writer) })
+        Ok(Self { shared, host, writer: Some(writer) })
     }
 
-    /// Takes down what a step left. The entry that ran it follows.
-    pub fn note_step(&mut self, game: &G, events: &[G::Event]) {
-        self.attempt(|shared| {
-            let events = event_names(events).map_err(io::Error::other)?;
-            shared.desk().notebook.note_step(game, &shared.probes, events).map_err(io::Error::other)
+    /// Takes down what a step left, and the entry that ran it if this was its last step.
+    pub fn note_step(&mut self, game: &G, events: &[G::Event], ended: Option<Entry>) {
+        self.attempt(ended, |notebook, probes| {
+            notebook.note_step(game, probes, event_names(events)?)
         });
     }
 
     pub fn note(&mut self, entry: Entry) {
-        self.entries += 1;
-        self.attempt(|shared| {
-            let mut desk = shared.desk();
-            Limit::check(desk.notebook.steps(), self.entries, self.host.info.channels.len())
-                .map_err(io::Error::other)?;
-            if desk.notebook.note(entry) && desk.notebook.full_pages() >= PAGES_TO_WAKE {
-                shared.changed.notify_all();
-                drop(shared.changed.wait_while(desk, |desk| {
-                    desk.notebook.full_pages() >= MOST_PAGES_WAITING && !desk.is_closed
-                }));
-            }
-            Ok(())
-        });
+        self.attempt(Some(entry), |_, _| Ok(()));
     }
 
     pub fn note_config(&mut self, config: &G::Config) {
@@ -128,9 +115,33 @@ impl<G: Game> Scribe<G> {
     }
 
     /// After the first failure, nothing more is noted.
-    fn attempt(&self, work: impl FnOnce(&Shared<G>) -> io::Result<()>) {
-        if self.shared.error.get().is_none() {
-            work(&self.shared).unwrap_or_else(|error| self.shared.fail(&error));
+    fn attempt(
+        &mut self,
+        entry: Option<Entry>,
+        before: impl FnOnce(&mut Notebook<G>, &Probes<G>) -> Result<(), Fault>,
+    ) {
+        let shared = &*self.shared;
+        if shared.error.get().is_some() {
+            return;
+        }
+        let mut desk = shared.desk();
+        let noted = before(&mut desk.notebook, &shared.probes).map_err(io::Error::other);
+        let filled = noted.and_then(|()| match entry {
+            Some(entry) => desk.notebook.note(entry).map_err(io::Error::other),
+            None => Ok(false),
+        });
+        match filled {
+            Ok(true) if desk.notebook.full_pages() >= PAGES_TO_WAKE => {
+                shared.changed.notify_all();
+                drop(shared.changed.wait_while(desk, |desk| {
+                    desk.notebook.full_pages() >= MOST_PAGES_WAITING && !desk.is_closed
+                }));
+            }
+            Ok(_) => {}
+            Err(error) => {
+                drop(desk);
+                shared.fail(&error);
+            }
         }
     }
 }

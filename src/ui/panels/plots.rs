@@ -18,16 +18,15 @@ use crate::{
         chart::{self, Curve},
         compare,
         desk::Desk,
+        plot_row::{PlotRow, backed_label},
         session::{Plot, Plotted, Probing, Session, Transport},
         span::{Span, round_interval},
         theme::{self, Palette},
-        widgets::{Icon, empty, mono, short_number, split_row, tiny_button},
+        widgets::{Icon, empty, mono, short_number, tiny_button},
     },
     words::grouped,
 };
 
-const LOWEST_PLOT: f32 = 48.0;
-const TITLE_HEIGHT: f32 = 18.0;
 const FLAG_HEIGHT: f32 = 14.0;
 const AXIS_HEIGHT: f32 = 14.0;
 const FEWEST_STEPS: f64 = 8.0;
@@ -73,15 +72,14 @@ impl PlotsPanel {
             );
         }
         let span = self.navigate(ui, desk, whole);
-        let steps = span.start.max(0.0) as usize..span.end().max(0.0) as usize + 2;
-        let window = Window { span, xs: whole.x_range(), steps };
+        let window = Window { span, xs: whole.x_range(), steps: span.steps() };
 
         let (rest, axis) = whole.split_top_bottom_at_y(whole.bottom() + 4.0 - AXIS_HEIGHT);
         let (plots, flags) =
             rest.split_top_bottom_at_y(rest.bottom() - FLAG_HEIGHT * probes.flags.len() as f32);
         paint_cursor(ui, session, rest, &window);
         let plots = compare::delta_by_step(ui, desk, plots, span, probes.plots.len());
-        let height = (plots.height() / probes.plots.len().max(1) as f32).floor().max(LOWEST_PLOT);
+        let height = PlotRow::height(plots, probes.plots.len());
         ScrollArea::vertical().auto_shrink(false).show(
             &mut ui.new_child(UiBuilder::new().max_rect(plots)),
             |ui| {
@@ -147,16 +145,21 @@ fn show_plot(
     // Beside a baseline, the two runs keep their own colours.
     let colour = if session.baseline.is_some() { palette.accent } else { colour };
     let (current, baseline) = (&plot.current.steps.series, &plot.baseline.steps.series);
-    let (title, area) = row.split_top_bottom_at_y(row.top() + TITLE_HEIGHT);
+    let row = PlotRow::new(ui, row.with_max_x(window.xs.max));
     let curve = |series: &Series, colour: Color32| {
         Curve::by_step(series, window.steps.clone(), window.xs.span(), colour)
     };
     let values = current.extent(window.steps.clone()).union(baseline.extent(window.steps.clone()));
-    let area = Rect::from_x_y_ranges(window.xs, area.top()..=area.bottom() - 3.0);
+
     let curves = vec![curve(baseline, palette.run_a), curve(current, colour)];
-    let transform =
-        chart::draw(ui, ui.scope_id().with(("plot", &name)), area, window.span, values, curves);
-    ui.painter().hline(window.xs, row.bottom() - 1.0, Stroke::new(1.0, palette.rule));
+    let transform = chart::draw(
+        ui,
+        ui.scope_id().with(("plot", &name)),
+        row.chart,
+        window.span,
+        values,
+        curves,
+    );
 
     let step = session.step() as usize;
     let value = match plot.what {
@@ -172,31 +175,21 @@ fn show_plot(
     };
     if let Some(value) = value.filter(|value| value.is_finite()) {
         let dot = transform.position_from_point(&[step as f64, value].into());
-        ui.painter().with_clip_rect(area.expand(2.0)).circle_filled(dot, 2.5, colour);
+        ui.painter().with_clip_rect(row.chart.expand(2.0)).circle_filled(dot, 2.5, colour);
     }
-    let label = |ui: &mut Ui, text: RichText| _ = ui.label(text.background_color(palette.panel));
-    let right = |ui: &mut Ui| {
+    row.title(ui, RichText::new(&name).color(colour), values, |ui| {
         let close = tiny_button(ui, Icon::Cross, &format!("Stop plotting {name}"));
         desk.out.send_if(close.clicked(), Probing::Toggle(plot.what.clone()));
         match (plot.fraction(), value) {
             (Some(fraction), _) => _ = ui.weak(format!("computing, {:.0} %", 100.0 * fraction)),
             (None, Some(value)) => {
-                label(ui, mono(format!("{} {unit}", short_number(value)).trim_end()))
+                backed_label(ui, mono(format!("{} {unit}", short_number(value)).trim_end()))
             }
             (None, None) => {}
         }
         if let Some(&value) = baseline.values().get(step) {
             ui.add_space(8.0);
-            label(ui, mono(short_number(value)).color(palette.run_a));
-        }
-    };
-    let title = Rect::from_center_size(title.center(), vec2(title.width(), theme::ROW));
-    split_row(&mut ui.new_child(UiBuilder::new().max_rect(title)), right, |ui| {
-        label(ui, RichText::new(&name).color(colour));
-        // The range gives way to the values at the cursor.
-        if values.min < values.max && ui.available_width() > 130.0 {
-            let range = format!("{} to {}", short_number(values.min), short_number(values.max));
-            label(ui, RichText::new(range).font(theme::small_mono()).weak());
+            backed_label(ui, mono(short_number(value)).color(palette.run_a));
         }
     });
 }
@@ -232,13 +225,11 @@ fn paint_flags(ui: &Ui, session: &Session, area: Rect, window: &Window) {
         let is_on = session.branch().evidence.flags(session.cursor.exec) >> row & 1 == 1;
         let colour =
             if is_on { palette.text } else { palette.weak.lerp_to_gamma(palette.text, 0.4) };
-        painter.text(
-            pos2(area.left() + 3.0, ys.center()),
-            Align2::LEFT_CENTER,
-            name,
-            theme::small(),
-            colour,
-        );
+        let name = painter.layout_no_wrap(name.clone(), theme::small(), colour);
+        let place =
+            Align2::LEFT_CENTER.anchor_size(pos2(area.left() + 3.0, ys.center()), name.size());
+        painter.rect_filled(place.expand2(vec2(3.0, 0.0)), 0.0, palette.panel.gamma_multiply(0.85));
+        painter.galley(place.min, name, colour);
     }
 }
 

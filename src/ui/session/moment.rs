@@ -27,6 +27,7 @@ pub enum Sight {
     Missing {
         why: String,
         stored: Option<(u64, Value)>,
+        lineage: Lineage,
     },
 }
 
@@ -53,7 +54,7 @@ impl Sight {
         }
     }
 
-    /// Returns false if the game does not replay to the recorded state.
+    /// Returns false on finding that the game does not replay to the recorded state.
     pub fn look(
         &mut self,
         replayer: Result<&mut Replayer, &String>,
@@ -61,13 +62,16 @@ impl Sight {
         exec: Exec,
     ) -> bool {
         let lineage = branch.lanes.exec(exec).lineage;
-        if self.moment().is_some_and(|moment| moment.lineage == lineage) {
+        if let Self::Ready(Moment { lineage: shown, .. }) | Self::Missing { lineage: shown, .. } =
+            self
+            && *shown == lineage
+        {
             return true;
         }
         let missing = |why: String| {
             let stored = branch.evidence.tree_near(exec);
             let stored = stored.map(|(exec, tree)| (branch.lanes.exec(exec).step.into(), tree));
-            Self::Missing { why, stored }
+            Self::Missing { why, stored, lineage }
         };
         let seen = match replayer {
             Ok(replayer) => replayer.seek(branch, exec, &Progress::within(SEEK_SLICE)),

@@ -148,7 +148,8 @@ fn paint_numbers(canvas: &Canvas<'_>, ys: Rangef) {
     let weak = canvas.palette.weak;
     let interval =
         round_interval((POINTS_PER_NUMBER / f64::from(canvas.step_width())).max(1.0)) as u32;
-    let mut free_from = f32::NEG_INFINITY;
+    // A number that began left of the view would lose its first digits.
+    let mut free_from = canvas.track.min - 4.0;
     for cell in canvas.cells().iter() {
         let step = cell.last_step / interval * interval;
         let x = cell.xs.center();

@@ -1,6 +1,6 @@
 //! The delta as the debugging workspace shows it.
 
-use egui::{Align, Frame, Layout, Rect, RichText, Stroke, Ui, UiBuilder, vec2};
+use egui::{Align, Frame, Layout, Rect, RichText, Ui, UiBuilder};
 
 use crate::{
     analysis::compare::wording,
@@ -8,14 +8,12 @@ use crate::{
     ui::{
         chart::{self, Curve},
         desk::Desk,
+        plot_row::{PlotRow, backed_label},
         span::Span,
         theme::{self, Palette},
-        widgets::{mono, split_row},
+        widgets::mono,
     },
 };
-
-const TITLE_HEIGHT: f32 = 18.0;
-const LOWEST_PLOT: f32 = 48.0;
 
 /// In the scene's corner: how far the current branch is behind its rival.
 pub fn running_delta(ui: &mut Ui, desk: &Desk<'_>) {
@@ -42,36 +40,19 @@ pub fn running_delta(ui: &mut Ui, desk: &Desk<'_>) {
 pub fn delta_by_step(ui: &mut Ui, desk: &Desk<'_>, area: Rect, span: Span, others: usize) -> Rect {
     let Some(series) = &desk.compare.rival.delta_by_step else { return area };
     let palette = Palette::of(ui);
-    let height = (area.height() / (others + 1) as f32).floor().max(LOWEST_PLOT);
-    let (row, rest) = area.split_top_bottom_at_y(area.top() + height);
-    let (title, plot) = row.split_top_bottom_at_y(row.top() + TITLE_HEIGHT);
+    let (row, rest) = area.split_top_bottom_at_y(area.top() + PlotRow::height(area, others + 1));
+    let row = PlotRow::new(ui, row);
 
-    let steps = span.start.max(0.0) as usize..span.end().max(0.0) as usize + 2;
-    let values = series.extent(steps.clone()).union(Extent::of(0.0));
-    let lines = series.lines(steps, area.width() as usize, |step| step as f64);
-    let curve = Curve { lines, colour: palette.good, fill_to: Some(0.0) };
-    let plot = plot.with_max_y(plot.bottom() - 3.0);
-    chart::draw(ui, ui.scope_id().with("delta"), plot, span, values, vec![curve]);
-    ui.painter().hline(row.x_range(), row.bottom() - 1.0, Stroke::new(1.0, palette.rule));
+    let values = series.extent(span.steps()).union(Extent::of(0.0));
+    let curve = Curve::by_step(series, span.steps(), area.width(), palette.good);
+    let curves = vec![Curve { fill_to: Some(0.0), ..curve }];
+    chart::draw(ui, ui.scope_id().with("delta"), row.chart, span, values, curves);
 
     let delta_s = series.values().get(desk.session.step() as usize).filter(|it| it.is_finite());
-    let value = |ui: &mut Ui| {
+    row.title(ui, RichText::new("time lost to the ghost").color(palette.good), values, |ui| {
         if let Some(&delta_s) = delta_s {
-            ui.label(
-                mono(format!("delta {} s", wording::signed(delta_s)))
-                    .background_color(palette.panel),
-            );
+            backed_label(ui, mono(format!("delta {} s", wording::signed(delta_s))));
         }
-    };
-    let title = Rect::from_center_size(title.center(), vec2(title.width(), theme::ROW));
-    split_row(&mut ui.new_child(UiBuilder::new().max_rect(title)), value, |ui| {
-        ui.label(RichText::new("time lost").color(palette.good).background_color(palette.panel));
-        ui.label(
-            RichText::new("below zero: ahead of the ghost")
-                .small()
-                .weak()
-                .background_color(palette.panel),
-        );
     });
     rest
 }

@@ -58,14 +58,14 @@ impl StatePanel {
                 Ok([before, now]) => self.show_tree(ui, desk, before, now),
                 Err(fault) => empty(ui, &fault.to_string()),
             },
-            Sight::Missing { why, stored: Some((step, tree)) } => {
+            Sight::Missing { why, stored: Some((step, tree)), .. } => {
                 let step = grouped(*step);
                 weak_note(ui, format!("{why} This is the state that was stored at step {step}."));
                 // Two cursors with one lineage may have different stored trees before them.
                 self.sheet = None;
                 self.show_tree(ui, desk, tree, tree);
             }
-            Sight::Missing { why, stored: None } => empty(ui, why),
+            Sight::Missing { why, stored: None, .. } => empty(ui, why),
             Sight::Seeking | Sight::Nothing => empty(ui, "Replaying to the cursor…"),
         }
     }
