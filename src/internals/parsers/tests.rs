@@ -110,6 +110,11 @@ fn set_flags() {
 }
 
 #[test]
+fn a_field_that_ron_cannot_name_is_refused() {
+    assert!(!parser("set").check("¼d=e".as_bytes()));
+}
+
+#[test]
 fn conditions() {
     survives_mutation("condition", 3000);
 }

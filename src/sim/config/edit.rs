@@ -79,7 +79,10 @@ fn new_entry(
 }
 
 fn field_name(key: &Key) -> Result<String, String> {
+    let is_raw_name = |name: &str| deserialize::<IgnoredAny>(&format!("(r#{name}: 0)")).is_ok();
     match key {
+        // A path takes letters and digits that RON does not, such as `¼`.
+        Key::Field(name) if !is_raw_name(name) => Err(format!("`{name}` cannot name a field")),
         Key::Field(name) if name.contains('-') || name.starts_with(char::is_numeric) => {
             Ok(format!("r#{name}"))
         }
