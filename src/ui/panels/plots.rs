@@ -71,6 +71,9 @@ impl PlotsPanel {
                 "Nothing is plotted. Click a number in State, or pick a channel above.",
             );
         }
+        if session.is_being_read() {
+            return empty(ui, "The plots follow once the recording has been read.");
+        }
         let span = self.navigate(ui, desk, whole);
         let window = Window { span, xs: whole.x_range(), steps: span.steps() };
 
@@ -240,11 +243,12 @@ fn paint_axis(ui: &Ui, area: Rect, window: &Window) {
     for step in (window.steps.start.next_multiple_of(interval)..window.steps.end).step_by(interval)
     {
         let at = pos2(window.span.screen_x(window.xs, step as f64), area.center().y + 2.0);
-        if window.xs.shrink(4.0).contains(at.x) {
+        let text = grouped(step);
+        if window.xs.shrink(3.0 * text.len() as f32).contains(at.x) {
             ui.painter().text(
                 at,
                 Align2::CENTER_CENTER,
-                grouped(step),
+                text,
                 theme::small_mono(),
                 Palette::of(ui).weak,
             );

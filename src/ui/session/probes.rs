@@ -154,6 +154,10 @@ impl Session {
     }
 
     pub(super) fn update_probes(&mut self) {
+        // Each part that arrived would have every series copied again.
+        if self.is_being_read() {
+            return;
+        }
         let branch = self.run.branch();
         // A field read from a replay that went astray would be a wrong one.
         let is_sound = self.mismatch.is_none();
