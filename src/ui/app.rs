@@ -21,7 +21,7 @@ use super::{
     toolbar::Example,
 };
 
-const SETTINGS_KEY: &str = "settings";
+pub(super) const SETTINGS_KEY: &str = "settings";
 /// How often a progress bar moves.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 

@@ -19,8 +19,7 @@ use crate::{
     history::job::{Job, Wake},
 };
 
-/// Nobody cancels a dialog this fast, so it never opened: on Linux it needs a desktop portal or
-/// zenity, and rfd reports their absence as a cancel.
+/// Nobody cancels a dialog this fast.
 const TOO_QUICK: Duration = Duration::from_millis(700);
 
 struct Ask {
@@ -92,13 +91,14 @@ pub struct Dialogs {
     /// Off where there is none to show, as in tests.
     pub uses_system: bool,
     system: Option<Job<SystemAnswer>>,
+    /// Since the system was asked for its dialog.
+    has_lost_focus: bool,
     typed: Option<(Purpose, String)>,
 }
 
 enum SystemAnswer {
     Paths(Purpose, Vec<PathBuf>),
-    Cancelled,
-    NeverOpened(Purpose, String),
+    Nothing { purpose: Purpose, name: String, after: Duration },
 }
 
 impl Dialogs {
@@ -131,21 +131,31 @@ impl Dialogs {
                 Box::pin(dialog.pick_files())
             };
         let asked = Instant::now();
+        self.has_lost_focus = false;
         self.system = Some(Job::spawn(wake, move |_| match pollster::block_on(answer) {
             Some(files) => {
                 SystemAnswer::Paths(purpose, files.into_iter().map(PathBuf::from).collect())
             }
-            None if asked.elapsed() < TOO_QUICK => SystemAnswer::NeverOpened(purpose, name),
-            None => SystemAnswer::Cancelled,
+            None => SystemAnswer::Nothing { purpose, name, after: asked.elapsed() },
         }));
+    }
+
+    /// On Linux a dialog needs a desktop portal or zenity, and rfd reports their absence as a cancel,
+    /// sometimes after a long wait. A real one takes the focus, and stays for a moment.
+    fn never_opened(&self, answered_after: Duration) -> bool {
+        cfg!(all(unix, not(target_vendor = "apple")))
+            && (answered_after < TOO_QUICK || !self.has_lost_focus)
     }
 
     pub fn show(&mut self, ctx: &Context, out: &mut Outbox) {
         let cancel = Filing::Unsaved(UnsavedAnswer::Cancel);
+        self.has_lost_focus |= !ctx.input(|input| input.focused);
         match Job::finish(&mut self.system, Duration::ZERO) {
             Some(SystemAnswer::Paths(purpose, paths)) => out.0.extend(purpose.command(paths)),
-            Some(SystemAnswer::NeverOpened(purpose, name)) => self.typed = Some((purpose, name)),
-            Some(SystemAnswer::Cancelled) => out.send(cancel.clone()),
+            Some(SystemAnswer::Nothing { purpose, name, after }) if self.never_opened(after) => {
+                self.typed = Some((purpose, name))
+            }
+            Some(SystemAnswer::Nothing { .. }) => out.send(cancel.clone()),
             None => {}
         }
         let Some((purpose, text)) = &mut self.typed else { return };
@@ -213,4 +223,16 @@ pub fn unsaved(ctx: &Context, title: &str, out: &mut Outbox) {
         });
     });
     out.send_if(modal.should_close(), Filing::Unsaved(UnsavedAnswer::Cancel));
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_refusal_is_told_from_a_cancel_by_the_focus() {
+        let (slow, seen) = (10 * TOO_QUICK, Dialogs { has_lost_focus: true, ..Dialogs::default() });
+        assert!(Dialogs::default().never_opened(slow) && seen.never_opened(TOO_QUICK / 2));
+        assert!(!seen.never_opened(slow));
+    }
 }

@@ -59,9 +59,6 @@ impl Launch {
             ));
         }
         app.dialogs.uses_system = true;
-        if let Some(folder) = eframe::storage_dir(APP_ID).filter(|_| self.screenshot.is_none()) {
-            app.start_keeping(&folder.join("recovery"));
-        }
 
         let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png"));
         let viewport = egui::ViewportBuilder::default()
@@ -81,6 +78,12 @@ impl Launch {
             Box::new(|creation| {
                 context.get_or_init(|| creation.egui_ctx.clone());
                 app.attach(&creation.egui_ctx, creation.storage);
+                // No sooner, or a window that was killed a moment ago might still hold its lock.
+                if let Some(folder) =
+                    eframe::storage_dir(APP_ID).filter(|_| self.screenshot.is_none())
+                {
+                    app.start_keeping(&folder.join("recovery"));
+                }
                 Ok(match self.screenshot.clone() {
                     Some(path) => Box::new(Photographer::new(app, path, outcome.clone())),
                     None => Box::new(app),

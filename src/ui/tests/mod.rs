@@ -19,4 +19,5 @@ mod random_use;
 mod reading;
 mod recovering;
 mod stepping;
+mod stored;
 mod tuning;
