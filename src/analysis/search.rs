@@ -139,8 +139,8 @@ impl Query {
         progress: &Progress,
     ) -> Result<bool, Halt> {
         let mut around = |path: &Path| -> Result<_, Halt> {
-            let before = replayer.value_at(&branch.lanes, step - 1, path, progress)?;
-            Ok((before, replayer.value_at(&branch.lanes, step, path, progress)?))
+            let before = replayer.value_at(branch, step - 1, path, progress)?;
+            Ok((before, replayer.value_at(branch, step, path, progress)?))
         };
         Ok(match self {
             Self::Field(condition) => {

@@ -83,8 +83,7 @@ struct LineCounter<'a> {
 
 impl Write for LineCounter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let in_time = self.progress.report(self.done.min(self.lines), self.lines);
-        in_time.map_err(|_| io::Error::other("cancelled"))?;
+        self.progress.report(self.done.min(self.lines), self.lines)?;
         let written = self.sink.write(bytes)?;
         self.done += bytes[..written].iter().filter(|&&byte| byte == b'\n').count();
         Ok(written)

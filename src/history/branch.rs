@@ -7,11 +7,11 @@ use super::{
     lanes::Lanes,
     log::{Entry, Frame},
     pool::Pool,
-    rows::Exec,
+    rows::{Exec, Lineage},
     shared_vec::SharedVec,
 };
 use crate::{
-    engine::{Levels, MAX_SEATS},
+    engine::{Levels, MAX_SEATS, StateHash},
     sim::host::GameInfo,
 };
 
@@ -45,6 +45,11 @@ impl Limit {
         }
     }
 }
+
+/// Names a state as it was recorded. Lineage alone does not: a changed game makes something else of
+/// the same inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Identity(Lineage, StateHash);
 
 /// Cheap to clone, and a clone shares all that neither has changed since.
 ///
@@ -130,6 +135,10 @@ impl Branch {
             Entry::Frame(frame) => Some(frame),
             _ => None,
         }
+    }
+
+    pub fn identity(&self, exec: Exec) -> Identity {
+        Identity(self.lanes.exec(exec).lineage, self.evidence.hash(exec))
     }
 
     pub fn seconds_at(&self, step: u64) -> f64 {

@@ -17,6 +17,12 @@ pub type Wake = Arc<dyn Fn() + Send + Sync>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cancelled;
 
+impl From<Cancelled> for std::io::Error {
+    fn from(_: Cancelled) -> Self {
+        Self::other("cancelled")
+    }
+}
+
 /// The default is never cancelled.
 #[derive(Debug)]
 pub struct Progress {

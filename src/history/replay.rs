@@ -121,15 +121,17 @@ impl Replayer {
         Ok(current.map(|current| [previous, current]))
     }
 
-    /// A field at a step of the line. Asking step by step is cheap in either direction.
+    /// A field at a step of the line, unless that does not replay. Asking step by step is cheap in
+    /// either direction.
     pub fn value_at(
         &mut self,
-        lanes: &Lanes,
+        branch: &Branch,
         step: u64,
         path: &Path,
         progress: &Progress,
     ) -> Result<Option<Value>, Halt> {
-        self.state_at(lanes, lanes.exec_of(step), progress)?.value_at(path).map_err(Halt::at(step))
+        let state = self.recorded_state(branch, branch.lanes.exec_of(step), progress)?;
+        state.map_or(Ok(None), |state| state.value_at(path)).map_err(Halt::at(step))
     }
 
     /// Runs each of `execs` in turn, whether or not its state is cached.

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::{lanes::Lanes, rows::Lineage, sorted::first_where};
+use super::{
+    branch::{Branch, Identity},
+    sorted::first_where,
+};
 
 const FAN_OUT: usize = 16;
 
@@ -160,46 +163,47 @@ fn unit_of(len: usize) -> usize {
 
 const STAMP_SPACING: usize = 64;
 
-/// A series with a value for each step of a line. It knows by lineage which of its values still
+/// A series with a value for each step of a line. It knows which of its values still
 /// hold after a rewind, an edit or a switch of branch.
 #[derive(Clone, Debug, Default)]
 pub struct StepSeries {
     pub series: Series,
-    /// The lineage at the end of each group of `STAMP_SPACING` steps, and of the group begun.
-    stamps: Vec<Lineage>,
+    /// The state at the end of each group of `STAMP_SPACING` steps, and of the group begun.
+    stamps: Vec<Identity>,
 }
 
 impl StepSeries {
     /// Drops the values that do not belong to this line, and returns the steps that it lacks.
-    pub fn missing(&mut self, lanes: &Lanes) -> Range<u64> {
-        let groups = self.groups_that_hold(lanes);
+    pub fn missing(&mut self, branch: &Branch) -> Range<u64> {
+        let groups = self.groups_that_hold(branch);
         self.stamps.truncate(groups);
         self.series.truncate(groups * STAMP_SPACING);
-        self.lacking(lanes)
+        self.lacking(branch)
     }
 
     /// The steps past its end.
-    pub fn lacking(&self, lanes: &Lanes) -> Range<u64> {
-        self.series.values.len() as u64..lanes.steps() + 1
+    pub fn lacking(&self, branch: &Branch) -> Range<u64> {
+        self.series.values.len() as u64..branch.lanes.steps() + 1
     }
 
-    pub fn belongs_to(&self, lanes: &Lanes) -> bool {
-        self.groups_that_hold(lanes) == self.stamps.len()
+    pub fn belongs_to(&self, branch: &Branch) -> bool {
+        self.groups_that_hold(branch) == self.stamps.len()
     }
 
-    fn groups_that_hold(&self, lanes: &Lanes) -> usize {
+    fn groups_that_hold(&self, branch: &Branch) -> usize {
         let len = self.series.values.len();
         first_where(0..self.stamps.len(), |group| {
             let step = ((group + 1) * STAMP_SPACING).min(len) as u64 - 1;
-            step > lanes.steps() || lanes.lineage_of(step) != self.stamps[group]
+            step > branch.lanes.steps()
+                || branch.identity(branch.lanes.exec_of(step)) != self.stamps[group]
         })
     }
 
     /// Appends the value of the first missing step.
-    pub fn push(&mut self, lanes: &Lanes, value: f64) {
+    pub fn push(&mut self, branch: &Branch, value: f64) {
         let step = self.series.values.len();
         self.stamps.truncate(step / STAMP_SPACING);
-        self.stamps.push(lanes.lineage_of(step as u64));
+        self.stamps.push(branch.identity(branch.lanes.exec_of(step as u64)));
         self.series.push(value);
     }
 }

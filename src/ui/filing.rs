@@ -217,7 +217,9 @@ impl App {
         if was_saving && self.clerk.saving.is_none() {
             let had_unsaved_work = std::mem::take(&mut self.clerk.saves_unsaved_work);
             let Some(Ok(saved)) = saved else {
-                self.session.is_unsaved |= had_unsaved_work;
+                if had_unsaved_work {
+                    self.session.note_unsaved();
+                }
                 self.clerk.leaving = None;
                 let cause = saved.and_then(Result::err).map(|error| error.to_string());
                 let cause = cause.unwrap_or("writing met a bug in Tickscope".into());

@@ -133,6 +133,9 @@ fn a_state_may_hash_its_parts_while_it_is_hashed() {
 #[test]
 fn floats_count_by_their_bits_with_one_nan() {
     assert_all_differ(&[0.0, -0.0, 0.1, 0.1_f32.next_up(), f32::INFINITY, f32::NAN]);
+    assert_encoding(f32::NEG_INFINITY, b"\0\0\x80\xff", "12");
+    assert_encoding(f32::from_bits(0x7f80_0001), b"\0\0\xc0\x7f", "12");
+    assert_encoding(f64::INFINITY, b"\0\0\0\0\0\0\xf0\x7f", "13");
     assert_encoding(f32::from_bits(0xffc0_1234), b"\0\0\xc0\x7f", "12");
     assert_encoding(f64::from_bits(0xfff8_0000_0000_1234), b"\0\0\0\0\0\0\xf8\x7f", "13");
 }

@@ -58,6 +58,19 @@ fn rarely<T>(value: T) -> T {
     value
 }
 
+/// Without its sign, a NaN's bits are above infinity's. Asking so keeps them in an integer register.
+#[inline(always)]
+fn bits_of_f32(value: f32) -> u32 {
+    let bits = value.to_bits();
+    if bits << 1 > f32::INFINITY.to_bits() << 1 { rarely(ONE_NAN_F32) } else { bits }
+}
+
+#[inline(always)]
+fn bits_of_f64(value: f64) -> u64 {
+    let bits = value.to_bits();
+    if bits << 1 > f64::INFINITY.to_bits() << 1 { rarely(ONE_NAN_F64) } else { bits }
+}
+
 type Encoded = Result<(), HashError>;
 
 #[derive(Default)]
@@ -203,8 +216,8 @@ impl<'a> ser::Serializer for &'a mut Encoder {
         serialize_u32(value: u32) => U32, value;
         serialize_u64(value: u64) => U64, value;
         serialize_u128(value: u128) => U128, value;
-        serialize_f32(value: f32) => F32, if value.is_nan() { rarely(ONE_NAN_F32) } else { value.to_bits() };
-        serialize_f64(value: f64) => F64, if value.is_nan() { rarely(ONE_NAN_F64) } else { value.to_bits() };
+        serialize_f32(value: f32) => F32, bits_of_f32(value);
+        serialize_f64(value: f64) => F64, bits_of_f64(value);
         serialize_char(value: char) => Char, u32::from(value);
     }
 

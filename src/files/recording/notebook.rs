@@ -30,11 +30,15 @@ pub struct Page<G> {
 }
 
 impl<G: Game> Page<G> {
-    pub fn into_stretch(mut self, probes: &Probes<G>) -> Result<Stretch, Fault> {
+    /// Each tree follows by itself, since several large ones would not fit one chunk.
+    pub fn into_stretches(mut self, probes: &Probes<G>) -> Result<Vec<Stretch>, Fault> {
+        let next = Exec::at(self.execs.end);
+        let play = Stretch::of_parts(self.entries.iter(), &self.evidence, self.execs);
         for (exec, game) in &self.sitters {
             self.evidence.add_tree(*exec, &probes.on(game))?;
         }
-        Ok(Stretch::of_parts(self.entries.iter(), &self.evidence, self.execs))
+        let trees = self.evidence.trees.iter().map(|tree| Stretch::of_tree(tree, next));
+        Ok([play].into_iter().chain(trees).collect())
     }
 }
 

@@ -66,8 +66,7 @@ pub(super) fn read(
 
     let mut is_streamed = false;
     let damage = loop {
-        let in_time = progress.report(chunks.place.offset as usize, size);
-        in_time.map_err(|_| std::io::Error::other("cancelled"))?;
+        progress.report(chunks.place.offset as usize, size).map_err(std::io::Error::from)?;
         match chunks.read().and_then(|chunk| apply(chunk, &info, &mut run)) {
             Ok(More::Follows) if run.branch().evidence.len() > 0 => watch(&run),
             Ok(More::Follows) => {}

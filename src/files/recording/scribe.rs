@@ -60,7 +60,7 @@ impl<G: Game> Scribe<G> {
         let config = config_text::<G>(&host, config)?;
         let mut notebook =
             Notebook::begin(game, &probes, host.info.channels.len()).map_err(io::Error::other)?;
-        let first = chunks_of(notebook.take_all(), &probes).collect::<io::Result<Vec<_>>>()?;
+        let first = chunks_of(notebook.take_all(), &probes)?;
         path.metadata().map_or(Ok(()), |old| require_file(&old))?;
 
         let mut chunks = ChunkWriter::new(BufWriter::new(File::create(path)?))?;
@@ -185,7 +185,7 @@ impl<G: Game> Shared<G> {
             drop(desk);
             self.changed.notify_all();
 
-            chunks_of(pages, &self.probes).try_for_each(|chunk| chunks.write(&chunk?))?;
+            chunks_of(pages, &self.probes)?.iter().try_for_each(|chunk| chunks.write(chunk))?;
             chunks.flush()?;
             if is_closed {
                 chunks.write(&Chunk::End { current: 0, bookmarks: Vec::new() })?;
@@ -195,13 +195,10 @@ impl<G: Game> Shared<G> {
     }
 }
 
-fn chunks_of<G: Game>(
-    pages: Vec<Page<G>>,
-    probes: &Probes<G>,
-) -> impl Iterator<Item = io::Result<Chunk>> {
-    pages
-        .into_iter()
-        .map(|page| page.into_stretch(probes).map(Chunk::Play).map_err(io::Error::other))
+fn chunks_of<G: Game>(pages: Vec<Page<G>>, probes: &Probes<G>) -> io::Result<Vec<Chunk>> {
+    let stretches = pages.into_iter().map(|page| page.into_stretches(probes));
+    let stretches = stretches.collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
+    Ok(stretches.into_iter().flatten().map(Chunk::Play).collect())
 }
 
 /// As RON that the debugger is sure to read back.

@@ -84,9 +84,7 @@ pub(super) fn write_play(
 ) -> io::Result<()> {
     let mut trees = spread_trees(&branch.evidence, done.execs).peekable();
     while done.entries < branch.log.len() {
-        progress
-            .report(done.entries, branch.log.len())
-            .map_err(|_| io::Error::other("cancelled"))?;
+        progress.report(done.entries, branch.log.len())?;
         let end = end_of_chunk(branch, done);
         let stretch = Stretch::of(branch, done.entries..end.entries, done.execs..end.execs);
         chunks.write(&Chunk::Play(Stretch { trees: Vec::new(), ..stretch }))?;

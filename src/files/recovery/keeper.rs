@@ -174,9 +174,8 @@ impl Writer {
 
     fn write(&mut self, Snapshot { run, title, progress }: &Snapshot) -> io::Result<()> {
         // Someone may have cleared the folder.
-        if self.journal.is_some() && self.locker.take_if(|it| !it.run_path().exists()).is_some() {
-            self.journal = None;
-        }
+        self.locker.take_if(|it| !it.exists());
+        self.journal.take_if(|_| self.locker.as_ref().is_none_or(|it| !it.run_path().exists()));
         let locker = match self.locker.take() {
             Some(locker) => self.locker.insert(locker),
             None => self.locker.insert(Locker::create(&self.shelf)?),

@@ -53,6 +53,10 @@ impl Locker {
         Ok(Self { folder: folder.keep(), lock })
     }
 
+    pub(super) fn exists(&self) -> bool {
+        self.folder.join(LOCK).exists()
+    }
+
     pub fn run_path(&self) -> PathBuf {
         self.folder.join(RUN)
     }

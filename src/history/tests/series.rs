@@ -32,9 +32,9 @@ fn a_series_drops_what_another_line_does_not_share() {
     let (a, b) =
         (played("60", "Until(300)"), played("60", r#"Until(200), Tap("Hit"), Until(250)"#));
     let mut steps = StepSeries::default();
-    steps.missing(&a.lanes).for_each(|_| steps.push(&a.lanes, 0.0));
-    assert_eq!(steps.missing(&a.lanes), 301..301);
-    assert_eq!(steps.missing(&b.lanes), 192..251);
+    steps.missing(&a).for_each(|_| steps.push(&a, 0.0));
+    assert_eq!(steps.missing(&a), 301..301);
+    assert_eq!(steps.missing(&b), 192..251);
 }
 
 proptest! {

@@ -217,7 +217,7 @@ impl Session {
     }
 
     /// New steps that follow a state other than the recorded one would make a run that never was.
-    fn must_replay(&self) -> Handled {
+    pub(super) fn must_replay(&self) -> Handled {
         match self.mismatch {
             Some(_) => {
                 Err("This run does not replay, so it cannot go on from here. Start a new one."

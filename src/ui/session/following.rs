@@ -55,7 +55,7 @@ impl Session {
         self.following = None;
         if let Err(error) = ending {
             // What was read may now be in no file.
-            self.is_unsaved = true;
+            self.note_unsaved();
             return Err(format!("Stopped following {error}."));
         }
         self.say(format!("The game has finished {}.", file_title(&path)));

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Handled, Session, transport::Motion};
+use super::{Handled, Session, mismatch_at, transport::Motion};
 use crate::{
     history::{
+        job::Progress,
         log::Entry,
         play::{Hands, NextFrame},
         replay::Halt,
@@ -57,7 +58,20 @@ impl Session {
         }
     }
 
+    /// New frames on a state that went astray would pass for part of the recording.
+    fn must_end_as_recorded(&mut self) -> Handled {
+        let (replayer, branch) = self.game_and_branch()?;
+        let (step, tip) = (branch.lanes.steps(), branch.lanes.tip());
+        if let Ok(None) = replayer.recorded_state(branch, tip, &Progress::default()) {
+            self.pause();
+            self.mismatch.get_or_insert_with(|| mismatch_at(step));
+            return self.must_replay();
+        }
+        Ok(())
+    }
+
     pub(super) fn play_frame(&mut self, dt_ns: u64) -> Handled {
+        self.must_end_as_recorded()?;
         let edges = std::mem::take(&mut self.deck.next_edges);
         let hands = match self.deck.motion {
             _ if edges.iter().any(|read| read.swallowed.is_none()) => Hands::Still,

@@ -5,10 +5,10 @@ use std::{cell::OnceCell, sync::Arc, time::Duration};
 use super::{Session, mismatch_at};
 use crate::{
     history::{
-        branch::Branch,
+        branch::{Branch, Identity},
         job::Progress,
         replay::{Halt, Replayer},
-        rows::{Exec, Lineage},
+        rows::Exec,
     },
     sim::{
         host::{Fault, State},
@@ -27,7 +27,7 @@ pub enum Sight {
     Missing {
         why: String,
         stored: Option<(u64, Value)>,
-        lineage: Lineage,
+        identity: Identity,
     },
 }
 
@@ -35,7 +35,7 @@ pub enum Sight {
 pub struct Moment {
     pub previous: Arc<State>,
     pub current: Arc<State>,
-    lineage: Lineage,
+    identity: Identity,
     trees: OnceCell<Result<[Value; 2], Fault>>,
 }
 
@@ -61,17 +61,17 @@ impl Sight {
         branch: &Branch,
         exec: Exec,
     ) -> bool {
-        let lineage = branch.lanes.exec(exec).lineage;
-        if let Self::Ready(Moment { lineage: shown, .. }) | Self::Missing { lineage: shown, .. } =
+        let identity = branch.identity(exec);
+        if let Self::Ready(Moment { identity: shown, .. }) | Self::Missing { identity: shown, .. } =
             self
-            && *shown == lineage
+            && *shown == identity
         {
             return true;
         }
         let missing = |why: String| {
             let stored = branch.evidence.tree_near(exec);
             let stored = stored.map(|(exec, tree)| (branch.lanes.exec(exec).step.into(), tree));
-            Self::Missing { why, stored, lineage }
+            Self::Missing { why, stored, identity }
         };
         let seen = match replayer {
             Ok(replayer) => replayer.seek(branch, exec, &Progress::within(SEEK_SLICE)),
@@ -83,7 +83,7 @@ impl Sight {
         let replays = !matches!(seen, Ok(None));
         *self = match seen {
             Ok(Some([previous, current])) => {
-                Self::Ready(Moment { previous, current, lineage, trees: OnceCell::new() })
+                Self::Ready(Moment { previous, current, identity, trees: OnceCell::new() })
             }
             Ok(None) => {
                 missing("The game no longer replays to the state that was recorded here.".into())

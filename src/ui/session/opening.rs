@@ -81,7 +81,7 @@ impl Workshop {
         session
     }
 
-    pub(super) fn session_of(&self, run: Run, title: String) -> Session {
+    pub fn session_of(&self, run: Run, title: String) -> Session {
         let mut replayer = self.replayer_for(&run);
         let first_state = Cursor::on_step(&run.branch().lanes, 0);
         let start = first_state.branch_so_far(run.branch());

@@ -153,7 +153,7 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn update_probes(&mut self) {
+    pub fn update_probes(&mut self) {
         // Each part that arrived would have every series copied again.
         if self.is_being_read() {
             return;

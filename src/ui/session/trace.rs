@@ -6,7 +6,6 @@ use crate::{
     history::{
         branch::Branch,
         job::{Job, Progress, Wake},
-        lanes::Lanes,
         replay::{GO_ON, Halt, Replayer},
         rows::Lineage,
         series::StepSeries,
@@ -33,7 +32,7 @@ pub enum Quantity {
 impl Quantity {
     fn extend(self, steps: &mut StepSeries, branch: &Branch) {
         let Branch { lanes, evidence, .. } = branch;
-        for exec in steps.missing(lanes).map(|step| lanes.exec_of(step)) {
+        for exec in steps.missing(branch).map(|step| lanes.exec_of(step)) {
             let value = match self {
                 Self::Channel(channel) => evidence.channel(exec, channel).into(),
                 Self::Flag(bit) => (evidence.flags(exec) >> bit & 1).into(),
@@ -41,7 +40,7 @@ impl Quantity {
                     lanes.exec(exec).input.seat(seat).axis(number).into()
                 }
             };
-            steps.push(lanes, value);
+            steps.push(branch, value);
         }
     }
 }
@@ -50,7 +49,7 @@ impl Quantity {
 pub struct Trace {
     /// Shared, so that a worker makes its own copy off the window's thread.
     pub steps: Arc<StepSeries>,
-    job: Option<Job<Result<StepSeries, Halt>>>,
+    job: Option<Job<Result<StepSeries, Lineage>>>,
     /// A replay that failed would fail again, until the line ends in another state.
     failed_at: Option<Lineage>,
 }
@@ -61,18 +60,17 @@ impl Trace {
     }
 
     pub(super) fn read(&mut self, quantity: Quantity, branch: &Branch, wake: &Wake) {
-        let Some(missing) = self.work_to_do(&branch.lanes) else { return };
+        let Some(missing) = self.work_to_do(branch) else { return };
         if missing.end - missing.start <= READ_ON_THE_SPOT {
             return quantity.extend(Arc::make_mut(&mut self.steps), branch);
         }
-        let branch = branch.clone();
-        self.extend_behind(wake, move |steps, _| {
-            quantity.extend(steps, &branch);
+        self.extend_behind(branch, wake, move |steps, branch, _| {
+            quantity.extend(steps, branch);
             Ok(())
         });
     }
 
-    /// For a field, which was never logged.
+    /// For a field, which was never logged. It has a gap wherever the replay goes astray.
     pub(super) fn replay(
         &mut self,
         path: &Path,
@@ -80,55 +78,59 @@ impl Trace {
         replayer: Option<&mut Replayer>,
         wake: &Wake,
     ) {
-        let lanes = &branch.lanes;
-        let Some((missing, replayer)) = self.work_to_do(lanes).zip(replayer) else { return };
+        let Some((missing, replayer)) = self.work_to_do(branch).zip(replayer) else { return };
         if missing.end - missing.start <= REPLAYED_ON_THE_SPOT {
             // These states are at hand, so no step runs twice.
             let steps = Arc::make_mut(&mut self.steps);
             let read = missing.into_iter().try_for_each(|step| {
-                let value = replayer.value_at(lanes, step, path, &Progress::default());
-                value.map(|value| steps.push(lanes, number(value)))
+                let value = replayer.value_at(branch, step, path, &Progress::default());
+                value.map(|value| steps.push(branch, number(value)))
             });
-            self.failed_at = read.is_err().then(|| lanes.lineage_of(lanes.steps()));
+            self.failed_at = read.is_err().then(|| tip_of(branch));
             return;
         }
-        let (path, lanes, mut replayer) = (path.clone(), lanes.clone(), replayer.clone());
-        self.extend_behind(wake, move |steps, progress| {
+        let (path, mut replayer) = (path.clone(), replayer.clone());
+        self.extend_behind(branch, wake, move |steps, branch, progress| {
             let missing = missing.start as usize..missing.end as usize;
-            let execs = missing.map(|step| lanes.exec_of(step as u64));
-            replayer.walk(&lanes, execs, progress, &mut |_, state, _| {
-                steps.push(&lanes, number(state.value_at(&path)?));
+            let execs = missing.map(|step| branch.lanes.exec_of(step as u64));
+            replayer.walk(&branch.lanes, execs, progress, &mut |exec, state, _| {
+                let is_recorded = state.hash()? == branch.evidence.hash(exec);
+                steps.push(branch, number(state.value_at(&path)?.filter(|_| is_recorded)));
                 GO_ON
             })
         });
     }
 
     /// Takes in finished work, drops what no longer holds, and says which steps nobody is reading.
-    fn work_to_do(&mut self, lanes: &Lanes) -> Option<Range<u64>> {
-        let tip = lanes.lineage_of(lanes.steps());
+    fn work_to_do(&mut self, branch: &Branch) -> Option<Range<u64>> {
         match Job::finish(&mut self.job, Duration::ZERO) {
             Some(Ok(steps)) => self.steps = Arc::new(steps),
-            Some(Err(_)) => self.failed_at = Some(tip),
+            Some(Err(tip)) => self.failed_at = Some(tip),
             None => {}
         }
-        if !self.steps.belongs_to(lanes) {
-            Arc::make_mut(&mut self.steps).missing(lanes);
+        if !self.steps.belongs_to(branch) {
+            Arc::make_mut(&mut self.steps).missing(branch);
         }
-        let is_idle = self.job.is_none() && self.failed_at != Some(tip);
-        Some(self.steps.lacking(lanes)).filter(|missing| is_idle && !missing.is_empty())
+        let is_idle = self.job.is_none() && self.failed_at != Some(tip_of(branch));
+        Some(self.steps.lacking(branch)).filter(|missing| is_idle && !missing.is_empty())
     }
 
     fn extend_behind(
         &mut self,
+        branch: &Branch,
         wake: &Wake,
-        extend: impl FnOnce(&mut StepSeries, &Progress) -> Result<(), Halt> + Send + 'static,
+        extend: impl FnOnce(&mut StepSeries, &Branch, &Progress) -> Result<(), Halt> + Send + 'static,
     ) {
-        let steps = self.steps.clone();
+        let (steps, branch) = (self.steps.clone(), branch.clone());
         self.job = Some(Job::spawn(wake, move |progress| {
             let mut steps = Arc::unwrap_or_clone(steps);
-            extend(&mut steps, progress).map(|()| steps)
+            extend(&mut steps, &branch, progress).map(|()| steps).map_err(|_| tip_of(&branch))
         }));
     }
+}
+
+fn tip_of(branch: &Branch) -> Lineage {
+    branch.lanes.lineage_of(branch.lanes.steps())
 }
 
 fn number(value: Option<Value>) -> f64 {

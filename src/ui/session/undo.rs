@@ -47,7 +47,13 @@ impl Session {
 
     /// The run as it is now is going into a file.
     pub fn note_saving(&mut self) {
+        self.note_unsaved();
         self.is_unsaved = false;
+    }
+
+    /// No file holds the run, as it is or as undo would make it.
+    pub fn note_unsaved(&mut self) {
+        self.is_unsaved = true;
         for snapshot in self.edits.undo.iter_mut().chain(&mut self.edits.redo) {
             snapshot.is_unsaved = true;
         }

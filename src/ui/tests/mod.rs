@@ -2,6 +2,7 @@
 
 mod window;
 
+mod astray;
 mod checking;
 mod comparing;
 mod editing;

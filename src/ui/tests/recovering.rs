@@ -229,3 +229,17 @@ fn on_a_full_disk_play_goes_on_and_a_save_leaves_the_old_file() {
     assert!(window.session().is_unsaved && window.session().run.is_same_as(&run));
     assert_eq!((fs::read(&path).unwrap(), fs::read_dir(&folder).unwrap().count()), (old, 2));
 }
+
+#[test]
+fn undo_does_not_forget_that_a_save_failed() {
+    let (folder, mut window) = (tempfile::tempdir().unwrap(), Window::open(&[&"racer"]));
+    window.press(Key::Period);
+    // The bookmark comes before the window has heard from the save.
+    let (ctx, save) =
+        (window.harness.ctx.clone(), Filing::SaveAs(folder.path().join("no/run.tick")));
+    window.harness.state_mut().apply(&ctx, save.into());
+    window.send(crate::ui::session::Editing::BookmarkHere);
+    window.assert_shows("Not saved");
+    window.press_with(egui::Modifiers::COMMAND, Key::Z);
+    assert!(window.session().is_unsaved && window.session().run.bookmarks.is_empty());
+}

@@ -241,3 +241,30 @@ fn a_state_that_stops_serializing_ends_the_file_and_not_the_game() {
     assert!(Recorder::create(&path, &game, &config, 0).is_err());
     assert_eq!(fs::read(&path).unwrap(), before);
 }
+
+#[test]
+fn trees_that_would_not_fit_one_chunk_together_are_all_kept() {
+    #[derive(Clone, serde::Serialize)]
+    struct Novel(String);
+    impl TickSim for Novel {
+        type Event = ();
+        fn step(&mut self, _: &TickInput) -> Vec<()> {
+            Vec::new()
+        }
+    }
+    impl Game for Novel {
+        type Action = Action;
+        type Config = ();
+        const NAME: &'static str = "novel";
+        fn start(_: &(), _: u64) -> Self {
+            Self("x".repeat(7 << 20))
+        }
+    }
+    let (folder, mut game) = (tempfile::tempdir().unwrap(), Novel::start(&(), 0));
+    let path = folder.path().join("run.tick");
+    let mut recorder = Recorder::create(&path, &game, &(), 0).unwrap();
+    recorder.update(&mut game, &FrameInput::new(16));
+    recorder.finish().unwrap();
+    let run = open(&path, &Progress::default()).unwrap().run;
+    assert_eq!((run.branch().lanes.steps(), run.branch().evidence.trees.len()), (16, 6));
+}
