@@ -194,7 +194,12 @@ fn frame_of<G: Game>(input: &FrameInput<G::Action>, levels: Arc<[Levels; MAX_SEA
         dropped: input.dropped,
         alpha: input.alpha,
         by_pilot: false,
-        edges: input.edges.iter().filter_map(erase).collect(),
+        // Most frames have none, and collecting nothing is not free.
+        edges: if input.edges.is_empty() {
+            Vec::new()
+        } else {
+            input.edges.iter().filter_map(erase).collect()
+        },
         levels,
     }
 }
