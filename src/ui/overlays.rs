@@ -86,7 +86,7 @@ impl CommandPalette {
         desk.out.0.extend(modal.inner);
     }
 
-    /// Those whose label has all the words come before those that need the hint too.
+    /// First those whose label begins so, then those whose label has the words, then by the hint too.
     fn choices<'a>(
         &self,
         ctx: &Context,
@@ -112,7 +112,8 @@ impl CommandPalette {
         choices.retain(|choice| {
             has_words(&format!("{} {} {}", choice.label, choice.hint, choice.keys))
         });
-        choices.sort_by_key(|choice| !has_words(choice.label));
+        let begins = |label: &str| label.to_lowercase().starts_with(filter.trim());
+        choices.sort_by_key(|choice| (!begins(choice.label), !has_words(choice.label)));
         choices
     }
 }

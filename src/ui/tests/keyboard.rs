@@ -318,3 +318,11 @@ fn plus_and_minus_zoom_the_view_that_has_the_focus() {
     window.press(Key::Num0);
     assert!(len(&window) > window.session().lanes().steps() as f64);
 }
+
+#[test]
+fn the_name_of_a_panel_goes_to_it_and_not_to_a_command_that_mentions_it() {
+    let mut window = Window::open(&[]);
+    window.command("events");
+    window.assert_focus("Filter events");
+    assert_eq!(window.session().run.branches.len(), 1);
+}
