@@ -7,10 +7,13 @@ use crate::sim::host::State;
 
 pub const DEFAULT_BUDGET_BYTES: usize = 256 << 20;
 /// Steps between keyframes, until the budget thins them.
-pub const SPACING: u32 = 32;
+pub const SPACING: u32 = 16;
 
 /// In steps.
 const NEIGHBOURHOOD: f64 = 4096.0;
+
+/// What the map and the allocator add to each.
+const BOOKKEEPING_BYTES: usize = 128;
 
 struct Keyframe {
     step: u32,
@@ -36,7 +39,8 @@ impl Keyframes {
     }
 
     pub fn insert(&mut self, lineage: Lineage, step: u32, state: Arc<State>, bytes: usize) {
-        let replaced = self.states.insert(lineage, Keyframe { step, bytes, state });
+        let bytes = bytes + BOOKKEEPING_BYTES;
+let replaced = self.states.insert(lineage, Keyframe { step, bytes, state });
         self.bytes = self.bytes + bytes - replaced.map_or(0, |old| old.bytes);
         if self.bytes > self.budget_bytes {
             self.thin();
