@@ -40,7 +40,7 @@ impl Keyframes {
 
     pub fn insert(&mut self, lineage: Lineage, step: u32, state: Arc<State>, bytes: usize) {
         let bytes = bytes + BOOKKEEPING_BYTES;
-let replaced = self.states.insert(lineage, Keyframe { step, bytes, state });
+        let replaced = self.states.insert(lineage, Keyframe { step, bytes, state });
         self.bytes = self.bytes + bytes - replaced.map_or(0, |old| old.bytes);
         if self.bytes > self.budget_bytes {
             self.thin();

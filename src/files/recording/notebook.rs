@@ -15,7 +15,7 @@ use crate::{
     },
     sim::{
         Game,
-        host::{Fault, Probes, Readable},
+        host::{Fault, Probes, Readable, copy_of},
     },
 };
 
@@ -76,7 +76,7 @@ impl<G: Game> Notebook<G> {
         let digest = state.digest()?;
         self.open.evidence.observe_but_tree(&state, digest, events)?;
         if is_tree_due(self.execs, self.last_tree, digest) {
-            self.open.sitters.push((exec, game.clone()));
+            self.open.sitters.push((exec, copy_of(game)?));
             self.last_tree = Some(self.execs);
         }
         self.execs += 1;

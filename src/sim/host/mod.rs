@@ -12,7 +12,7 @@ use self::fault::guard;
 pub use self::{
     fault::Fault,
     info::{ChannelInfo, GameInfo, Slot},
-    reading::{Probes, Readable, event_names},
+    reading::{Probes, Readable, copy_of, event_names},
     state::State,
 };
 pub use super::axis::AxisInfo;

@@ -104,6 +104,10 @@ impl<G: Game, Held: Borrow<G>, HeldProbes: Deref<Target = Probes<G>>> Readable
     }
 }
 
+pub fn copy_of<G: Clone>(game: &G) -> Result<G, Fault> {
+    guard(|| Ok(game.clone()))
+}
+
 pub fn event_names<E: Serialize>(events: &[E]) -> Result<Vec<Arc<str>>, Fault> {
     if events.is_empty() {
         return Ok(Vec::new());

@@ -11,7 +11,7 @@ use super::{
     canvas::{Canvas, text_width},
     extent,
     gestures::Gesture,
-    paint_name,
+    lanes::paint_name,
     strip::Strip,
 };
 use crate::{
