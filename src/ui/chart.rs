@@ -9,7 +9,8 @@ use super::span::Span;
 use crate::history::series::{Extent, Series};
 
 const LINE_WIDTH: f32 = 1.5;
-/// A line is noise once it goes up and down this many times as far as it goes along.
+/// A line is noise once it goes up and down this many times as far as it goes along, and does
+/// so all the way. A few steep edges look better as a line.
 const NOISY_TRAVEL: f32 = 2.0;
 /// Bars stand for a line only if none would be wider than this.
 const WIDEST_BAR: f32 = 2.0;
@@ -93,7 +94,10 @@ pub fn draw(
 fn is_noise(line: &[Pos2]) -> bool {
     let strides = || line.array_windows().map(|[from, to]| *to - *from);
     let travel = strides().fold(egui::Vec2::ZERO, |sum, stride| sum + stride.abs());
-    travel.y > NOISY_TRAVEL * travel.x && strides().all(|stride| stride.x.abs() <= WIDEST_BAR)
+    let steep = strides().filter(|stride| stride.y.abs() > 1.0).count();
+    travel.y > NOISY_TRAVEL * travel.x
+        && 3 * steep > line.len()
+        && strides().all(|stride| stride.x.abs() <= WIDEST_BAR)
 }
 
 /// A zigzag this tight looks the same as a bar for each pixel, at a fraction of the triangles.
@@ -128,11 +132,12 @@ mod tests {
     }
 
     #[test]
-    fn a_smooth_or_a_sparse_line_stays_a_line() {
+    fn a_smooth_a_square_or_a_sparse_line_stays_a_line() {
         let line = |gap: f32, height: fn(f32) -> f32| -> Vec<Pos2> {
             (0..500_u16).map(f32::from).map(|at| Pos2::new(at * gap, height(at))).collect()
         };
         assert!(!is_noise(&line(0.5, |at| 40.0 * (at / 60.0).sin())));
+        assert!(!is_noise(&line(0.5, |at| 90.0 * ((at / 20.0).floor() % 2.0))));
         assert!(!is_noise(&line(3.0, |at| 90.0 * (at % 2.0))));
     }
 }

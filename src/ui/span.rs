@@ -30,6 +30,10 @@ impl Span {
         self.start + self.len
     }
 
+    pub fn shows_all(self, extent: &Range<f64>) -> bool {
+        self.start <= extent.start && extent.end < self.end()
+    }
+
     /// The whole steps in view, and the next on each side.
     pub fn steps(self) -> Range<usize> {
         self.start.max(0.0) as usize..self.end().max(0.0) as usize + 2

@@ -121,7 +121,7 @@ impl PlotsPanel {
             let step = span.value_at(rect.x_range(), pointer.x).round() as u64;
             desk.out.send(Transport::Seek(Cursor::on_step(session.lanes(), step)));
         }
-        if std::mem::replace(followed, step) != step {
+        if std::mem::replace(followed, step) != step && !span.shows_all(&extent) {
             span.reveal(step as f64, 0.15);
         }
         span.keep_near(&extent);

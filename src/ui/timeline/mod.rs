@@ -174,7 +174,7 @@ impl Timeline {
             view.span = Span::fitting(&extent, 3.0 * CLOSE_UP);
             view.fitted = session.is_being_read().then_some(view.span);
         }
-        let shows_all = view.span.start <= extent.start && extent.end < view.span.end();
+        let shows_all = view.span.shows_all(&extent);
         if view.axis != axis {
             view.span.start += cursor_x - view.cursor_x;
         } else if view.cursor != cursor
