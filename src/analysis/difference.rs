@@ -16,7 +16,7 @@ impl FirstDifference {
         let Some(b) = b else { return *self = Self::default() };
         let last = a.lanes.steps().min(b.lanes.steps());
         let lineages = |step: u64| [a, b].map(|branch| branch.lanes.lineage_of(step));
-        let hash = |branch: &Branch, step: u64| branch.evidence.hash(branch.lanes.exec_of(step));
+
         let first = match self.seen.filter(|&(step, seen)| step <= last && lineages(step) == seen) {
             Some(_) if self.step.is_some() => return,
             Some((step, _)) => step + 1,
@@ -26,7 +26,7 @@ impl FirstDifference {
                 in_a != in_b
             }) as u64,
         };
-        self.step = (first..=last).find(|&step| hash(a, step) != hash(b, step));
+        self.step = (first..=last).find(|&step| a.hash_at(step) != b.hash_at(step));
         let reached = self.step.unwrap_or(last);
         self.seen = Some((reached, lineages(reached)));
     }

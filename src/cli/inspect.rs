@@ -123,10 +123,8 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
 fn replay(host: Host, run: &Run, exec: Exec) -> Result<Option<Value>, Halt> {
     let (branch, no_keyframes) = (run.branch(), 0);
     let mut replayer = Replayer::new(host, run.seed, no_keyframes);
-    let state = metered("Replaying", |done| replayer.state_at(&branch.lanes, exec, done))?;
-    let halt = Halt::at(branch.lanes.exec(exec).step);
-    let is_true = state.hash().map_err(halt)? == branch.evidence.hash(exec);
-    is_true.then(|| state.tree().map_err(halt)).transpose()
+    let state = metered("Replaying", |done| replayer.recorded_state(branch, exec, done))?;
+    state.map(|state| state.tree()).transpose().map_err(Halt::at(branch.lanes.exec(exec).step))
 }
 
 fn text_of(shown: &Shown<'_>) -> String {

@@ -137,6 +137,11 @@ impl Branch {
         }
     }
 
+    /// The recorded hash of a step of the line.
+    pub fn hash_at(&self, step: u64) -> StateHash {
+        self.evidence.hash(self.lanes.exec_of(step))
+    }
+
     pub fn identity(&self, exec: Exec) -> Identity {
         Identity(self.lanes.exec(exec).lineage, self.evidence.hash(exec))
     }

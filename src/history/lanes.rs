@@ -164,6 +164,10 @@ impl Lanes {
         self.exec(self.exec_of(step)).lineage
     }
 
+    pub fn tip_lineage(&self) -> Lineage {
+        self.lineage_of(self.steps)
+    }
+
     pub fn config(&self) -> &Arc<str> {
         &self.configs[self.configs.len() - 1]
     }

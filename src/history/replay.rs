@@ -196,13 +196,12 @@ impl Replayer {
     /// Stores the tree of the last state, so that a recording can name fields however late a replay
     /// parts from it. A state that is no longer to be had is left out.
     pub fn store_last_tree(&mut self, branch: &mut Branch, progress: &Progress) {
-        let Branch { lanes, evidence, .. } = branch;
+        let evidence = &branch.evidence;
         let last = Exec::at(evidence.len() - 1);
         if evidence.trees_before(last.index()) == evidence.trees.len()
-            && let Ok(state) = self.state_at(lanes, last, progress)
-            && state.hash() == Ok(evidence.hash(last))
+            && let Ok(Some(state)) = self.recorded_state(branch, last, progress)
         {
-            _ = evidence.add_tree(last, &**state);
+            _ = branch.evidence.add_tree(last, &**state);
         }
     }
 

@@ -63,10 +63,7 @@ pub fn diff(runs: [&Run; 2], hosts: &[Host], progress: &Progress) -> Result<Diff
     let branches = runs.map(Run::branch);
     let steps = branches.map(|branch| branch.lanes.steps());
     let last = steps[0].min(steps[1]);
-    let parting = (0..=last).find(|&step| {
-        let [a, b] = branches.map(|branch| branch.evidence.hash(branch.lanes.exec_of(step)));
-        a != b
-    });
+    let parting = (0..=last).find(|&step| branches[0].hash_at(step) != branches[1].hash_at(step));
     let divergence = parting.map(|step| {
         let fields = fields_from(step, last, runs.map(|run| Side::new(run, hosts)), progress)?;
         let exec = branches[0].lanes.exec_of(step);

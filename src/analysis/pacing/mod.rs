@@ -165,8 +165,7 @@ impl Study<'_> {
 
 fn outcome(original: &Branch, trial: &Branch) -> Outcome {
     let last = original.lanes.steps().min(trial.lanes.steps());
-    let hash = |branch: &Branch, step| branch.evidence.hash(branch.lanes.exec_of(step));
-    let differs = |&step: &u64| hash(original, step) != hash(trial, step);
+    let differs = |&step: &u64| original.hash_at(step) != trial.hash_at(step);
     match (0..=last).find(differs) {
         None => Outcome::Same,
         Some(step) if differs(&last) => Outcome::Differs(step),

@@ -66,7 +66,7 @@ pub enum Reading {
 
 impl Stamp {
     pub fn of(seed: u64, branch: &Branch) -> Self {
-        let tip = branch.lanes.lineage_of(branch.lanes.steps());
+        let tip = branch.lanes.tip_lineage();
         Self { game: branch.info.name.clone(), seed, tip }
     }
 }

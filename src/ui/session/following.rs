@@ -17,7 +17,7 @@ pub struct Following {
 }
 
 fn stamp_of(branch: &Branch) -> (usize, Lineage) {
-    (branch.log.len(), branch.lanes.lineage_of(branch.lanes.steps()))
+    (branch.log.len(), branch.lanes.tip_lineage())
 }
 
 impl Session {

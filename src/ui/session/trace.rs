@@ -86,7 +86,7 @@ impl Trace {
                 let value = replayer.value_at(branch, step, path, &Progress::default());
                 value.map(|value| steps.push(branch, number(value)))
             });
-            self.failed_at = read.is_err().then(|| tip_of(branch));
+            self.failed_at = read.is_err().then(|| branch.lanes.tip_lineage());
             return;
         }
         let (path, mut replayer) = (path.clone(), replayer.clone());
@@ -111,7 +111,7 @@ impl Trace {
         if !self.steps.belongs_to(branch) {
             Arc::make_mut(&mut self.steps).missing(branch);
         }
-        let is_idle = self.job.is_none() && self.failed_at != Some(tip_of(branch));
+        let is_idle = self.job.is_none() && self.failed_at != Some(branch.lanes.tip_lineage());
         Some(self.steps.lacking(branch)).filter(|missing| is_idle && !missing.is_empty())
     }
 
@@ -124,13 +124,11 @@ impl Trace {
         let (steps, branch) = (self.steps.clone(), branch.clone());
         self.job = Some(Job::spawn(wake, move |progress| {
             let mut steps = Arc::unwrap_or_clone(steps);
-            extend(&mut steps, &branch, progress).map(|()| steps).map_err(|_| tip_of(&branch))
+            extend(&mut steps, &branch, progress)
+                .map(|()| steps)
+                .map_err(|_| branch.lanes.tip_lineage())
         }));
     }
-}
-
-fn tip_of(branch: &Branch) -> Lineage {
-    branch.lanes.lineage_of(branch.lanes.steps())
 }
 
 fn number(value: Option<Value>) -> f64 {
