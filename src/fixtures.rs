@@ -23,11 +23,11 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::{
     files::{
-        recovery::{LeftRun, left_runs},
-        scenario::{Outcome, Overrides, Scenario},
+        recovery::{UnsavedRun, unsaved_runs},
+        scenario::{Overrides, Scenario, ScenarioOutcome},
     },
     history::{
-        branch::Branch, job::Progress, keyframes::DEFAULT_BUDGET_BYTES, play::Hands,
+        branch::Branch, job::Progress, keyframes::DEFAULT_BUDGET_BYTES, play::InputSource,
         replay::Replayer,
     },
     sim::host::Host,
@@ -64,12 +64,14 @@ pub fn begin(host: Host, seed: u64) -> (Replayer, Branch) {
 pub fn piloted(host: Host, seed: u64, steps: u64, frames: &str) -> (Replayer, Branch) {
     let (mut replayer, mut branch) = begin(host, seed);
     let schedule = frames.parse().unwrap();
-    replayer.play_until(&mut branch, steps, &schedule, Hands::Pilot, &Progress::default()).unwrap();
+    replayer
+        .play_until(&mut branch, steps, &schedule, InputSource::Pilot, &Progress::default())
+        .unwrap();
     (replayer, branch)
 }
 
 /// Plays the items of a scenario's script.
-pub fn scripted(host: Host, frames: &str, script: &str) -> (Replayer, Branch, Outcome) {
+pub fn scripted(host: Host, frames: &str, script: &str) -> (Replayer, Branch, ScenarioOutcome) {
     let scenario = Scenario::parse(&format!("(frames: {frames:?}, script: [{script}])")).unwrap();
     let (mut replayer, mut branch) = begin(host, 0);
     let outcome =
@@ -83,8 +85,8 @@ pub fn seeded_cases(cases: u32) -> Config {
 }
 
 /// A process that another test is starting holds a copy of every lock for a moment.
-pub fn wait_for_left_runs(shelf: &Path, count: usize) -> Vec<LeftRun> {
-    let listings = (0..5000).map(|_| left_runs(shelf));
+pub fn wait_for_left_runs(shelf: &Path, count: usize) -> Vec<UnsavedRun> {
+    let listings = (0..5000).map(|_| unsaved_runs(shelf));
     let mut listings = listings.inspect(|_| thread::sleep(Duration::from_millis(2)));
     listings.find(|runs| runs.len() == count).expect("so many runs are left")
 }

@@ -10,7 +10,7 @@ use super::{
 };
 
 pub const COIN_RADIUS: f32 = 0.3;
-const MOST_POINTS: u32 = 9;
+const MAX_POINTS: u32 = 9;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Score {
@@ -29,7 +29,7 @@ impl Score {
     }
 
     fn add_coin(&mut self) {
-        self.worth = if self.streak.ready() { 1 } else { (self.worth + 1).min(MOST_POINTS) };
+        self.worth = if self.streak.ready() { 1 } else { (self.worth + 1).min(MAX_POINTS) };
         self.coins = self.coins.saturating_add(1);
         self.points += u64::from(self.worth);
         self.streak.restart();

@@ -11,7 +11,7 @@ use super::{
 /// How far in from a ledge's ends the pilot likes to be.
 const SAFE_MARGIN: f32 = 0.4;
 /// Once in the air it settles for less, so that a leap is not given up over a rounding.
-const LEAST_MARGIN: f32 = -0.1;
+const MIN_MARGIN: f32 = -0.1;
 /// A leap or a dash must gain this much to be worth it.
 const WORTHWHILE: f32 = 0.5;
 /// Near enough to stop. At 30 frames a second, a run covers less than this between two looks.
@@ -66,7 +66,7 @@ fn on_ground(game: &Platformer, goal: Vector) -> Plan {
 fn in_air(game: &Platformer, goal: Vector) -> Plan {
     let player = &game.player;
     let flight = Flight::of(game);
-    let landing = flight.best_landing(game, goal, LEAST_MARGIN);
+    let landing = flight.best_landing(game, goal, MIN_MARGIN);
     let dashed = flight
         .landing_after_dash(game, goal, SAFE_MARGIN)
         .filter(|there| landing.is_none_or(|landing| there.beats(&landing)))

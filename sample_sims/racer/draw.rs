@@ -17,7 +17,7 @@ use super::{
 const VIEW: [f32; 2] = [140.0, 77.0];
 /// The camera looks this many seconds ahead, but no further than keeps the car in view.
 const LEAD_SECONDS: f32 = 0.6;
-const MOST_LEAD: f32 = 28.0;
+const MAX_LEAD: f32 = 28.0;
 const GLASS: Paint = Paint::Rgb(16, 24, 36);
 
 /// The centre and radius of each. Without them a straight gives no sense of speed.
@@ -29,7 +29,7 @@ pub fn draw(racer: &Racer, previous: &Racer, alpha: f32, scene: &mut Scene) {
     let heading = before.heading + libm::remainderf(car.heading - before.heading, TAU) * alpha;
     let velocity = Vector::from(blend(before.velocity, car.velocity, alpha));
 
-    scene.look_at(position + velocity * LEAD_SECONDS.min(MOST_LEAD / velocity.length()), VIEW);
+    scene.look_at(position + velocity * LEAD_SECONDS.min(MAX_LEAD / velocity.length()), VIEW);
     for &(centre, radius) in TREES.iter() {
         scene.circle(centre, radius, Paint::Backdrop);
         scene.circle(centre + Vector::new(-0.2, 0.2) * radius, radius / 2.0, Paint::Solid);

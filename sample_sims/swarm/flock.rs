@@ -10,9 +10,9 @@ use super::{
 
 /// How far a body sees, and the side of a cell of the grid.
 const SIGHT: f32 = 2.0;
-const MOST_SEEN_PER_CELL: usize = 6;
+const MAX_SEEN_PER_CELL: usize = 6;
 /// A body that is slower than this share of the top speed speeds up.
-const LEAST_PACE: f32 = 0.45;
+const MIN_PACE: f32 = 0.45;
 const FRIGHT_PACE: f32 = 1.8;
 /// Nearer to the leader than this, bodies circle it and come no closer.
 const ORBIT: f32 = 5.0;
@@ -72,7 +72,7 @@ impl Grid {
         for row in [cell - self.columns, cell, cell + self.columns] {
             for cell in row - 1..row + 2 {
                 let (start, end) = (self.starts[cell], self.starts[cell + 1]);
-                for other in &self.sorted[start..end.min(start + MOST_SEEN_PER_CELL)] {
+                for other in &self.sorted[start..end.min(start + MAX_SEEN_PER_CELL)] {
                     let offset = body.position - other.position;
                     let distance = offset.length();
                     if distance > 1e-6 && distance < SIGHT {
@@ -112,7 +112,7 @@ pub fn fly(swarm: &mut Swarm) {
 
         let velocity = body.velocity + push * STEP_SECONDS;
         let speed = velocity.length();
-        let wanted = speed.clamp(LEAST_PACE * config.speed, top_speed);
+        let wanted = speed.clamp(MIN_PACE * config.speed, top_speed);
         body.velocity = velocity.unit() * (speed + (wanted - speed) * 0.2);
         body.position = (body.position + body.velocity * STEP_SECONDS).inside(reach);
     }

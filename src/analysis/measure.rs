@@ -34,7 +34,7 @@ impl Measure {
     pub fn all(branch: &Branch) -> Vec<Self> {
         let channels = 0..branch.info.channels.len();
         let kinds: BTreeSet<&str> =
-            branch.evidence.events.iter().map(|event| event_kind(&event.name)).collect();
+            branch.results.events.iter().map(|event| event_kind(&event.name)).collect();
         let mut all: Vec<Self> =
             branch.info.channel_with(Role::Lap).map(|_| Self::BestLap).into_iter().collect();
         all.extend(kinds.into_iter().take(32).map(|kind| Self::Count(kind.into())));
@@ -59,9 +59,9 @@ impl Measure {
     }
 
     pub fn of(&self, branch: &Branch) -> Option<f64> {
-        let Branch { lanes, evidence, .. } = branch;
+        let Branch { lanes, results, .. } = branch;
         let value =
-            |channel: usize, step: u64| f64::from(evidence.channel(lanes.exec_of(step), channel));
+            |channel: usize, step: u64| f64::from(results.channel(lanes.exec_of(step), channel));
         match self {
             Self::BestLap => best_lap_steps(branch).map(|steps| branch.seconds_at(steps)),
             &Self::Last(channel) => Some(value(channel, lanes.steps())),
@@ -69,7 +69,7 @@ impl Measure {
                 (0..=lanes.steps()).map(|step| value(channel, step)).reduce(f64::max)
             }
             Self::Count(kind) => {
-                let sent = evidence.events.iter().filter(|event| lanes.is_on_line(event.exec));
+                let sent = results.events.iter().filter(|event| lanes.is_on_line(event.exec));
                 Some(sent.filter(|event| is_event(&event.name, kind)).count() as f64)
             }
         }
@@ -80,7 +80,7 @@ impl Measure {
 /// Of the laps that were finished. It searches for each lap's end, so a long run costs little.
 fn best_lap_steps(branch: &Branch) -> Option<u64> {
     let channel = branch.info.channel_with(Role::Lap)?;
-    let lap_at = |step: usize| branch.evidence.channel(branch.lanes.exec_of(step as u64), channel);
+    let lap_at = |step: usize| branch.results.channel(branch.lanes.exec_of(step as u64), channel);
     let end = branch.lanes.steps() as usize + 1;
     let starts = std::iter::successors(Some(0), |&start| {
         Some(first_where(start + 1..end, |step| lap_at(step) > lap_at(start)))

@@ -8,11 +8,11 @@ use crate::{
         branch::Branch,
         job::Progress,
         replay::{Halt, Replayer},
-        rows::{EdgeRow, Fate},
-        timers::Happening,
+        rows::{EdgeOutcome, EdgeRow},
+        timers::TimerEvent,
     },
     sim::{
-        host::{GameInfo, Slot},
+        host::{ActionIndex, GameInfo},
         tree::{Condition, Path, Value},
     },
 };
@@ -22,7 +22,7 @@ pub enum Query {
     /// An event of this name, or any event if it is empty.
     Event(String),
     /// A step takes this edge.
-    Edge(Slot, EdgeKind),
+    Edge(ActionIndex, EdgeKind),
     /// An edge is cleared or ignored. Key repeats do not count.
     MissedEdge,
     TimerFires(Path),
@@ -91,7 +91,7 @@ impl Query {
         for done in 0..count {
             progress.report(done as usize, count as usize)?;
             let step = if direction == Direction::Forward { first + done } else { last - done };
-            let is_match = match (self.in_evidence(branch, step), &mut replayer) {
+            let is_match = match (self.in_results(branch, step), &mut replayer) {
                 (Some(is_match), _) => is_match,
                 (None, Some(replayer)) => self.in_states(branch, replayer, step, progress)?,
                 (None, None) => return Ok(None),
@@ -104,13 +104,13 @@ impl Query {
     }
 
     /// `None` if only the states can tell.
-    fn in_evidence(&self, branch: &Branch, step: u64) -> Option<bool> {
-        let Branch { lanes, evidence, .. } = branch;
+    fn in_results(&self, branch: &Branch, step: u64) -> Option<bool> {
+        let Branch { lanes, results, .. } = branch;
         let exec = lanes.exec_of(step);
         let (row, parent) = (lanes.exec(exec), lanes.exec(lanes.exec(exec).parent));
         Some(match self {
             Self::Event(name) => {
-                evidence.events.range(evidence.events_of(exec)).any(|e| is_event(&e.name, name))
+                results.events.range(results.events_of(exec)).any(|e| is_event(&e.name, name))
             }
             &Self::Edge(slot, EdgeKind::Press) => row.input.pressed(slot),
             &Self::Edge(slot, EdgeKind::Release) => row.input.released(slot),
@@ -119,8 +119,8 @@ impl Query {
                 lane.range(through(parent.frame)..through(row.frame)).any(was_missed)
             }),
             Self::TimerFires(path) => {
-                let lane = evidence.timers.get(&path.to_string())?;
-                lane.happening(row.parent, exec) == Some(Happening::Fired)
+                let lane = results.timers.get(&path.to_string())?;
+                lane.event_at(row.parent, exec) == Some(TimerEvent::Fired)
             }
             Self::DroppedStep => {
                 let frame = row.frame as usize;
@@ -151,7 +151,7 @@ impl Query {
             Self::TimerFires(path) => matches!(
                 around(path)?,
                 (Some(Value::Timer(before)), Some(Value::Timer(after)))
-                    if Happening::between(before, after) == Some(Happening::Fired)
+                    if TimerEvent::between(before, after) == Some(TimerEvent::Fired)
             ),
             _ => false,
         })
@@ -159,10 +159,10 @@ impl Query {
 }
 
 fn was_missed(edge: &EdgeRow) -> bool {
-    match edge.fate {
-        Fate::Ignored(reason) => reason != IgnoreReason::KeyRepeat,
-        Fate::Cleared { .. } => true,
-        Fate::Waiting | Fate::Taken(_) => false,
+    match edge.outcome {
+        EdgeOutcome::Ignored(reason) => reason != IgnoreReason::KeyRepeat,
+        EdgeOutcome::Cleared { .. } => true,
+        EdgeOutcome::Waiting | EdgeOutcome::Taken(_) => false,
     }
 }
 
@@ -179,7 +179,7 @@ mod tests {
         for (query, first, last) in [
             (Query::Event("hit".into()), 3, 14),
             (Query::Event("Fuse".into()), 6, 6),
-            (Query::Edge(Slot(0), EdgeKind::Release), 4, 15),
+            (Query::Edge(ActionIndex(0), EdgeKind::Release), 4, 15),
             (Query::MissedEdge, 12, 12),
             (Query::TimerFires("beat".parse().unwrap()), 4, 16),
             (Query::TimerFires("fuses[0]".parse().unwrap()), 9, 9),

@@ -6,9 +6,9 @@ use crate::{
         branch::Branch,
         edit::PressAt,
         log::Control,
-        rows::{Clearer, EdgeRow, Exec, Fate},
+        rows::{ClearCause, EdgeOutcome, EdgeRow, Exec},
         shared_vec::SharedVec,
-        timers::Happening,
+        timers::TimerEvent,
     },
     sim::tree::Timer,
     words::{counted, grouped, milliseconds},
@@ -16,7 +16,7 @@ use crate::{
 
 /// How far around a press to look for what explains it.
 const NEARBY_STEPS: usize = 12;
-const MOST_CLUES: usize = 3;
+const MAX_CLUES: usize = 3;
 
 /// An edge, as its row in a control's lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,12 +36,12 @@ pub struct StoryLine {
     pub text: String,
     /// This line is the answer: the edge arrived, or why it did not.
     pub is_outcome: bool,
-    pub place: Option<Place>,
+    pub place: Option<StoryMoment>,
 }
 
 /// The moment that a line speaks of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum StoryMoment {
     Frame(usize),
     Exec(Exec),
 }
@@ -84,14 +84,14 @@ impl EdgeRef {
     pub fn story(self, branch: &Branch) -> Option<Story> {
         let lane = branch.lanes.edges.get(&self.control)?;
         let edge = lane.get(self.row)?;
-        let mut teller = Teller { branch, lane, row: self.row, edge, lines: Vec::new() };
+        let mut teller = StoryWriter { branch, lane, row: self.row, edge, lines: Vec::new() };
         teller.tell();
         let title = format!("{} {}", branch.control_name(self.control), noun(edge.kind));
         Some(Story { title, lines: teller.lines })
     }
 }
 
-struct Teller<'a> {
+struct StoryWriter<'a> {
     branch: &'a Branch,
     lane: &'a SharedVec<EdgeRow>,
     row: usize,
@@ -99,38 +99,40 @@ struct Teller<'a> {
     lines: Vec<StoryLine>,
 }
 
-impl Teller<'_> {
+impl StoryWriter<'_> {
     fn tell(&mut self) {
         self.tell_reading();
-        match self.edge.fate {
-            Fate::Taken(exec) => {
+        match self.edge.outcome {
+            EdgeOutcome::Taken(exec) => {
                 self.tell_wait(exec);
                 self.tell_taking(exec);
                 self.tell_release();
                 self.tell_events(exec);
                 if self.edge.kind == EdgeKind::Press
-                    && self.branch.evidence.events_of(exec).is_empty()
+                    && self.branch.results.events_of(exec).is_empty()
                 {
                     self.tell_clues(exec);
                 }
             }
-            Fate::Waiting => self.conclude("Still waiting in the buffer for a step.".into(), None),
-            Fate::Ignored(reason) => {
+            EdgeOutcome::Waiting => {
+                self.conclude("Still waiting in the buffer for a step.".into(), None)
+            }
+            EdgeOutcome::Ignored(reason) => {
                 self.conclude(
                     format!("Never arrived: {}.", why_ignored(reason, self.edge.kind)),
                     None,
                 );
             }
-            Fate::Cleared { after_frame, by } => {
+            EdgeOutcome::Cleared { after_frame, by } => {
                 let cause = match by {
-                    Clearer::Cover => "the game was covered",
-                    Clearer::Resume => "the game resumed",
+                    ClearCause::PauseGame => "the game was covered",
+                    ClearCause::Resume => "the game resumed",
                 };
                 let text = format!(
                     "Never arrived: cleared when {cause}, after frame {}.",
                     grouped(after_frame)
                 );
-                self.conclude(text, Some(Place::Frame(after_frame as usize)));
+                self.conclude(text, Some(StoryMoment::Frame(after_frame as usize)));
             }
         }
     }
@@ -148,7 +150,7 @@ impl Teller<'_> {
         };
         self.say(
             format!("{how} frame {}, which ran {ran}.", grouped(frame)),
-            Some(Place::Frame(frame)),
+            Some(StoryMoment::Frame(frame)),
         );
     }
 
@@ -157,8 +159,8 @@ impl Teller<'_> {
         let first_chance = lanes.frames[self.edge.frame as usize].first;
         // An edge that the same step took held nothing up.
         let ahead: Vec<(EdgeKind, Exec)> = queued_before(self.lane, self.row)
-            .map_while(|edge| match edge.fate {
-                Fate::Taken(exec) if exec >= first_chance => Some((edge.kind, exec)),
+            .map_while(|edge| match edge.outcome {
+                EdgeOutcome::Taken(exec) if exec >= first_chance => Some((edge.kind, exec)),
                 _ => None,
             })
             .filter(|&(_, exec)| exec < taken_by)
@@ -176,7 +178,7 @@ impl Teller<'_> {
                 format!("Waited {steps} behind {edges} earlier edges; step {step} took the last.")
             }
         };
-        self.say(text, Some(Place::Exec(exec)));
+        self.say(text, Some(StoryMoment::Exec(exec)));
     }
 
     fn tell_taking(&mut self, exec: Exec) {
@@ -191,7 +193,7 @@ impl Teller<'_> {
         let verb = if self.edge.kind == EdgeKind::Press { "Pressed" } else { "Released" };
         self.conclude(
             format!("{verb} in step {}, {when}.", self.step(exec)),
-            Some(Place::Exec(exec)),
+            Some(StoryMoment::Exec(exec)),
         );
         if !lanes.is_on_line(exec) {
             self.say("A rewind undid that step, and the edge with it.".into(), None);
@@ -205,10 +207,13 @@ impl Teller<'_> {
         let later = self.lane.range(self.row + 1..self.lane.len());
         let release = later
             .filter(|edge| was_queued(edge))
-            .find(|edge| !matches!(edge.fate, Fate::Cleared { .. }));
-        match release.map(|release| release.fate) {
-            Some(Fate::Taken(exec)) => {
-                self.say(format!("Released in step {}.", self.step(exec)), Some(Place::Exec(exec)));
+            .find(|edge| !matches!(edge.outcome, EdgeOutcome::Cleared { .. }));
+        match release.map(|release| release.outcome) {
+            Some(EdgeOutcome::Taken(exec)) => {
+                self.say(
+                    format!("Released in step {}.", self.step(exec)),
+                    Some(StoryMoment::Exec(exec)),
+                );
             }
             Some(_) => self.say("Its release is waiting in the buffer.".into(), None),
             None => self.say("Not released yet.".into(), None),
@@ -216,37 +221,37 @@ impl Teller<'_> {
     }
 
     fn tell_events(&mut self, exec: Exec) {
-        let (step, events) = (self.step(exec), self.branch.evidence.events_of(exec));
+        let (step, events) = (self.step(exec), self.branch.results.events_of(exec));
         if events.is_empty() {
-            self.say(format!("Step {step} sent no event."), Some(Place::Exec(exec)));
+            self.say(format!("Step {step} sent no event."), Some(StoryMoment::Exec(exec)));
         }
         for index in events {
             let (name, verdict) =
-                (&self.branch.evidence.events[index].name, self.branch.verdict(index));
+                (&self.branch.results.events[index].name, self.branch.verdict(index));
             let text = format!("Step {step} sent {name}, which was {}.", verdict.meaning());
-            self.say(text, Some(Place::Exec(exec)));
+            self.say(text, Some(StoryMoment::Exec(exec)));
         }
     }
 
     /// For a press that seems to have done nothing: the timers that may be why, and what came of it.
     fn tell_clues(&mut self, exec: Exec) {
-        let Branch { lanes, evidence, .. } = self.branch;
+        let Branch { lanes, results, .. } = self.branch;
         let before = std::iter::successors(Some(exec), |&exec| Some(lanes.exec(exec).parent));
-        let clues = evidence.timers.lanes.iter().filter_map(|(path, lane)| {
+        let clues = results.timers.lanes.iter().filter_map(|(path, lane)| {
             let Timer::Countdown(_) = lane.at(exec)? else { return None };
-            let happening = |exec: Exec| lane.happening(lanes.exec(exec).parent, exec);
-            if happening(exec) == Some(Happening::Restarted) {
+            let event_at = |exec: Exec| lane.event_at(lanes.exec(exec).parent, exec);
+            if event_at(exec) == Some(TimerEvent::Restarted) {
                 return Some((format!("Step {} started {path}.", self.step(exec)), exec));
             }
             let fired = before
                 .clone()
                 .take(NEARBY_STEPS)
-                .find(|&exec| happening(exec) == Some(Happening::Fired))?;
+                .find(|&exec| event_at(exec) == Some(TimerEvent::Fired))?;
             Some((format!("{path} ran out in step {}.", self.step(fired)), fired))
         });
-        let mut clues: Vec<(String, Exec)> = clues.take(MOST_CLUES).collect();
-        let soon = evidence.events_in(exec.index()..exec.index() + NEARBY_STEPS);
-        let next = evidence.events.range(soon).find(|event| lanes.is_on_line(event.exec));
+        let mut clues: Vec<(String, Exec)> = clues.take(MAX_CLUES).collect();
+        let soon = results.events_in(exec.index()..exec.index() + NEARBY_STEPS);
+        let next = results.events.range(soon).find(|event| lanes.is_on_line(event.exec));
         clues.extend(next.map(|event| {
             (
                 format!("The next event is {}, in step {}.", event.name, self.step(event.exec)),
@@ -254,7 +259,7 @@ impl Teller<'_> {
             )
         }));
         for (text, exec) in clues {
-            self.say(text, Some(Place::Exec(exec)));
+            self.say(text, Some(StoryMoment::Exec(exec)));
         }
     }
 
@@ -262,17 +267,17 @@ impl Teller<'_> {
         grouped(self.branch.lanes.exec(exec).step)
     }
 
-    fn say(&mut self, text: String, place: Option<Place>) {
+    fn say(&mut self, text: String, place: Option<StoryMoment>) {
         self.lines.push(StoryLine { text, is_outcome: false, place });
     }
 
-    fn conclude(&mut self, text: String, place: Option<Place>) {
+    fn conclude(&mut self, text: String, place: Option<StoryMoment>) {
         self.lines.push(StoryLine { text, is_outcome: true, place });
     }
 }
 
 fn was_queued(edge: &EdgeRow) -> bool {
-    !matches!(edge.fate, Fate::Ignored(_))
+    !matches!(edge.outcome, EdgeOutcome::Ignored(_))
 }
 
 /// Nearest first.

@@ -12,12 +12,12 @@ use crate::{
     sim::{config, host::Host},
 };
 
-pub const MOST_TRIALS: usize = 32;
+pub const MAX_TRIALS: usize = 32;
 /// A trial only looks back for the run's own rewinds.
 const KEYFRAME_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Range {
+pub struct ValueRange {
     pub path: String,
     pub from: f64,
     pub to: f64,
@@ -26,7 +26,7 @@ pub struct Range {
 }
 
 /// Only what is drawn is kept of each run, so that many of them fit in memory.
-pub struct Trial {
+pub struct SweepTrial {
     pub value: f64,
     pub config: Arc<str>,
     /// In the order of the sweep's measures.
@@ -42,13 +42,13 @@ pub struct Sweep {
     /// The config that each trial changed one value of.
     pub base: Arc<str>,
     pub measures: Vec<Measure>,
-    pub trials: Vec<Trial>,
+    pub trials: Vec<SweepTrial>,
 }
 
-impl Range {
+impl ValueRange {
     /// Evenly spaced, and rounded to digits that a person would write in a config.
     pub fn values(&self) -> Vec<f64> {
-        let count = self.count.clamp(2, MOST_TRIALS);
+        let count = self.count.clamp(2, MAX_TRIALS);
         let gap = (self.to - self.from) / (count - 1) as f64;
         let digits =
             if self.is_whole { 0.0 } else { (2.0 - gap.abs().log10().floor()).clamp(0.0, 15.0) };
@@ -70,7 +70,7 @@ impl Range {
     ) -> Sweep {
         let measures = Measure::all(branch);
         let trials = progress.on_all_cores(&self.values(), |&value, progress| {
-            let mut trial = Trial {
+            let mut trial = SweepTrial {
                 value,
                 config: branch.lanes.config().clone(),
                 results: vec![],
@@ -108,12 +108,12 @@ impl Range {
 }
 
 fn trail_of(branch: &Branch) -> Vec<[f32; 2]> {
-    let Branch { info, lanes, evidence, .. } = branch;
+    let Branch { info, lanes, results, .. } = branch;
     let Some(position) = info.position_channels() else {
         return Vec::new();
     };
     (0..=lanes.steps())
-        .map(|step| position.map(|channel| evidence.channel(lanes.exec_of(step), channel)))
+        .map(|step| position.map(|channel| results.channel(lanes.exec_of(step), channel)))
         .collect()
 }
 
@@ -122,15 +122,18 @@ mod tests {
     use super::*;
     use crate::fixtures::{piloted, racer, scripted, toy};
 
-    fn range(path: &str, from: f64, to: f64, count: usize) -> Range {
-        Range { path: path.into(), from, to, count, is_whole: false }
+    fn range(path: &str, from: f64, to: f64, count: usize) -> ValueRange {
+        ValueRange { path: path.into(), from, to, count, is_whole: false }
     }
 
     #[test]
     fn values_are_even_and_short() {
         assert_eq!(range("", 0.1, 0.4, 4).values(), [0.1, 0.2, 0.3, 0.4]);
         assert_eq!(range("", 1.0, 2.0, 4).values(), [1.0, 1.333, 1.667, 2.0]);
-        assert_eq!(Range { is_whole: true, ..range("", 1.0, 3.0, 9) }.values(), [1.0, 2.0, 3.0]);
+        assert_eq!(
+            ValueRange { is_whole: true, ..range("", 1.0, 3.0, 9) }.values(),
+            [1.0, 2.0, 3.0]
+        );
         assert_eq!(range("", 5.0, 5.0, 9).values(), [5.0]);
     }
 
@@ -158,8 +161,7 @@ mod tests {
             range("grip", 0.0, 39.0, 4).sweep(&racer(), 0, &branch, true, &Progress::default());
         let [none, _, usual, more] = &sweep.trials[..] else { panic!() };
         assert!(none.problem.is_some() && none.results.is_empty());
-        let lap =
-            branch.evidence.events.iter().find(|event| event.name.starts_with("Lap")).unwrap();
+        let lap = branch.results.events.iter().find(|event| event.name.starts_with("Lap")).unwrap();
         assert_eq!(usual.results[0], Some(f64::from(lap.exec.0) / 60.0));
         assert!(more.results[0].unwrap() < usual.results[0].unwrap());
     }

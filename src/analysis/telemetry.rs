@@ -7,7 +7,7 @@ use crate::sim::Role;
 
 /// A channel, with one value a row. NaN means that the row has no sample.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Track {
+pub struct ChannelSamples {
     pub name: String,
     pub unit: String,
     pub role: Option<Role>,
@@ -16,7 +16,7 @@ pub struct Track {
 
 /// A flag, with one value a row.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Band {
+pub struct FlagSamples {
     pub name: String,
     pub on: Vec<bool>,
 }
@@ -46,7 +46,7 @@ pub struct Gps {
 
 /// Where the rows came from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum TelemetryOrigin {
     /// A recording or its export. Row n is step n, and it is compared whole by default.
     Recording,
     /// A logger's file, of which one lap is compared. It has at least one.
@@ -62,13 +62,13 @@ pub enum Source {
 #[derive(Clone, Debug)]
 pub struct Telemetry {
     pub name: String,
-    pub source: Source,
+    pub source: TelemetryOrigin,
     /// Always finite. In a log it may start again with each lap.
     pub time_s: Vec<f64>,
     pub distance: Option<Distance>,
     pub laps: Vec<Lap>,
-    pub tracks: Vec<Track>,
-    pub bands: Vec<Band>,
+    pub tracks: Vec<ChannelSamples>,
+    pub bands: Vec<FlagSamples>,
     pub gps: Option<Gps>,
     /// What was guessed or skipped in reading it.
     pub warnings: Vec<String>,
@@ -79,8 +79,8 @@ impl Telemetry {
     pub fn from_steps(
         name: String,
         steps_per_second: u32,
-        tracks: Vec<Track>,
-        bands: Vec<Band>,
+        tracks: Vec<ChannelSamples>,
+        bands: Vec<FlagSamples>,
     ) -> Self {
         let lengths = tracks.iter().map(|track| track.values.len());
         let rows = lengths.chain(bands.iter().map(|band| band.on.len())).max().unwrap_or(0);
@@ -97,17 +97,17 @@ impl Telemetry {
     pub fn from_timed_steps(
         name: String,
         time_s: Vec<f64>,
-        mut tracks: Vec<Track>,
-        mut bands: Vec<Band>,
+        mut tracks: Vec<ChannelSamples>,
+        mut bands: Vec<FlagSamples>,
     ) -> Self {
         tracks.iter_mut().for_each(|track| track.values.resize(time_s.len(), f32::NAN));
         bands.iter_mut().for_each(|band| band.on.resize(time_s.len(), false));
         let with_role = |role| tracks.iter().find(|track| track.role == Some(role));
         Self {
             name,
-            source: Source::Recording,
+            source: TelemetryOrigin::Recording,
             time_s,
-            distance: with_role(Role::Distance).map(Track::as_distance),
+            distance: with_role(Role::Distance).map(ChannelSamples::as_distance),
             laps: with_role(Role::Lap).map_or_else(Vec::new, |track| recorded_laps(&track.values)),
             tracks,
             bands,
@@ -121,27 +121,28 @@ impl Telemetry {
     }
 
     pub fn is_recording(&self) -> bool {
-        self.source == Source::Recording
+        self.source == TelemetryOrigin::Recording
     }
 
-    pub fn track_with_role(&self, role: Role) -> Option<&Track> {
+    pub fn track_with_role(&self, role: Role) -> Option<&ChannelSamples> {
         self.tracks.iter().find(|track| track.role == Some(role))
     }
 
     /// The channels that could serve as distance: they rise, and within a lap they never fall.
-    pub fn rising_tracks(&self) -> impl Iterator<Item = &Track> {
+    pub fn rising_tracks(&self) -> impl Iterator<Item = &ChannelSamples> {
         // A count of laps or checkpoints rises too, but says nothing of the way between them.
-        let is_count = |track: &&Track| matches!(track.role, Some(Role::Lap | Role::Checkpoint));
+        let is_count =
+            |track: &&ChannelSamples| matches!(track.role, Some(Role::Lap | Role::Checkpoint));
         self.tracks.iter().filter(move |track| !is_count(track)).filter(|track| match self.source {
-            Source::Recording => only_rises(&track.values),
-            Source::Log { .. } => {
+            TelemetryOrigin::Recording => only_rises(&track.values),
+            TelemetryOrigin::Log { .. } => {
                 self.laps.iter().all(|lap| only_rises(&track.values[lap.rows.clone()]))
             }
         })
     }
 }
 
-impl Track {
+impl ChannelSamples {
     pub fn as_distance(&self) -> Distance {
         let mut values: Vec<f64> = self.values.iter().copied().map(f64::from).collect();
         let unit = convert_to_metres(&mut values, &self.unit);

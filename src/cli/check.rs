@@ -11,10 +11,10 @@ use super::{
     output::{Failure, Output, warn},
 };
 use crate::{
-    analysis::check::{self, Divergence, Field, Kind, Verification},
+    analysis::check::{self, Divergence, DivergenceKind, Field, Verification},
     files::{
         error::FileError,
-        recording::{self, Opened},
+        recording::{self, OpenedRecording},
     },
     history::{job::Progress, replay::Halt},
     sim::{
@@ -26,7 +26,7 @@ use crate::{
 
 /// Reading a file counts as one of this many parts of verifying it.
 const READING_SHARE: usize = 5;
-const MOST_PRINTED: usize = 12;
+const MAX_PRINTED: usize = 12;
 const LONGEST_VALUE: usize = 48;
 
 /// These are structs, since `json!` would turn an `f32` into a longer `f64`.
@@ -65,12 +65,12 @@ impl<'a, More> Answer<'a, More> {
             fields_step: divergence.fields.step,
             more_fields: divergence.fields.has_more,
             kind: match divergence.kind {
-                Kind::Replay => "replay",
-                Kind::FreshStart => "fresh_start",
-                Kind::Rerun { .. } => "rerun",
-                Kind::SharedClone => "shared_clone",
-                Kind::Fault(_) => "fault",
-                Kind::TwoRuns => "two_runs",
+                DivergenceKind::Replay => "replay",
+                DivergenceKind::FreshStart => "fresh_start",
+                DivergenceKind::Rerun { .. } => "rerun",
+                DivergenceKind::SharedClone => "shared_clone",
+                DivergenceKind::Fault(_) => "fault",
+                DivergenceKind::TwoRuns => "two_runs",
             },
             sides: divergence.kind.sides(),
             message: sentences(divergence).join(" "),
@@ -103,7 +103,8 @@ impl Verified<'_> {
 
 pub fn verify(hosts: &[Host], args: &args::Verify, output: Output) -> Result<(), Failure> {
     let verify_file = |path: &PathBuf, progress: &Progress| {
-        let Opened { run, warning, .. } = recording::open(path, &progress.part(0, READING_SHARE))?;
+        let OpenedRecording { run, warning, .. } =
+            recording::open(path, &progress.part(0, READING_SHARE))?;
         let host = host_for(hosts, &run.branch().info).map_err(|why| FileError::new(path, why))?;
         let Verification { steps, failure } =
             check::verify(&run, &host, &progress.rest(1, READING_SHARE))
@@ -188,12 +189,12 @@ fn table(divergence: &Divergence) -> String {
         return String::new();
     }
     let mut rows = vec![["field", a, b].map(String::from)];
-    rows.extend(fields.list.iter().take(MOST_PRINTED).map(|Field { path, values: [a, b] }| {
+    rows.extend(fields.list.iter().take(MAX_PRINTED).map(|Field { path, values: [a, b] }| {
         [path.clone(), value_text(a.as_ref()), value_text(b.as_ref())]
     }));
     let [first, second] = [0, 1].map(|column| column_width(rows.iter().map(|row| &row[column])));
     let lines = rows.iter().map(|[path, a, b]| format!("  {path:first$}  {a:second$}  {b}\n"));
-    let rest = match fields.list.len().saturating_sub(MOST_PRINTED) {
+    let rest = match fields.list.len().saturating_sub(MAX_PRINTED) {
         0 => String::new(),
         rest => format!("  and {}{rest} more\n", if fields.has_more { "over " } else { "" }),
     };

@@ -81,7 +81,7 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
     }
     let exec = branch.lanes.exec_of(step);
     let stored =
-        || branch.evidence.tree_near(exec).filter(|(at, _)| *at == exec).map(|(_, tree)| tree);
+        || branch.results.tree_near(exec).filter(|(at, _)| *at == exec).map(|(_, tree)| tree);
     let (state, problem) = match host_for(hosts, &branch.info) {
         Ok(host) => match replay(host, &run, exec) {
             Ok(Some(tree)) => (Some(tree), None),
@@ -106,12 +106,12 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
     };
 
     let events = branch
-        .evidence
+        .results
         .events
-        .range(branch.evidence.events_of(exec))
+        .range(branch.results.events_of(exec))
         .map(|event| &*event.name)
         .collect();
-    let hash = branch.evidence.hash(exec).to_string();
+    let hash = branch.results.hash(exec).to_string();
     let shown = Shown { sim: &branch.info.name, seed: run.seed, steps, step, hash, events, state };
     output.print(&shown, || text_of(&shown))?;
     problem.map_or(Ok(()), |problem| {

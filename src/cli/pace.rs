@@ -12,14 +12,14 @@ use super::{
     run::{DEFAULT_STEPS, KEYFRAME_BYTES, check_size},
 };
 use crate::{
-    analysis::pacing::{BUSIEST_COUNTED, Conditions, Outcome, Study, Trial},
+    analysis::pacing::{BUSIEST_COUNTED, Conditions, PacingOutcome, PacingTest, PacingTrial},
     engine::NANOS_PER_SECOND,
     files::{
         error::FileError,
         kind::FileKind,
         scenario::{Overrides, Scenario},
     },
-    history::{branch::Limit, play::Hands, replay::Replayer, run::Run, schedule::Schedule},
+    history::{branch::Limit, play::InputSource, replay::Replayer, run::Run, schedule::Schedule},
     sim::host::{Host, host_for},
     words::{column_width, grouped, milliseconds},
 };
@@ -45,14 +45,14 @@ pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Fai
     let own_length_ns = original.lanes.frames[original.lanes.frame_count()].end_ns;
     let rate = u64::from(original.info.steps_per_second);
     let clock = args.timing.clock().unwrap_or_default();
-    let study = Study {
+    let study = PacingTest {
         original,
         game: host.as_ref().ok().map(|host| (host, run.seed)),
         conditions: Conditions { clock, step_cost_ns: args.step_cost },
         length_ns: steps.map_or(own_length_ns, |steps| (steps * NANOS_PER_SECOND).div_ceil(rate)),
     };
     let trials = metered("Pacing", |done| study.run(&schedules, done)).map_err(Failure::input)?;
-    if trials.iter().any(|trial| trial.outcome == Outcome::Unknown) {
+    if trials.iter().any(|trial| trial.outcome == PacingOutcome::Unknown) {
         let why = host.err().unwrap_or("the game does not replay this run; try verify".into());
         warn(format!("the outcomes are unknown, since {why}"));
     }
@@ -64,8 +64,8 @@ pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Fai
     output.print(&json, || {
         format!("{sim}, seed {}. {}.\n\n{}", run.seed, clock.label(), text_of(&trials, is_kept))
     })?;
-    match trials.iter().find(|trial| matches!(trial.outcome, Outcome::Stops(_))) {
-        Some(Trial { schedule, outcome, .. }) => {
+    match trials.iter().find(|trial| matches!(trial.outcome, PacingOutcome::Stops(_))) {
+        Some(PacingTrial { schedule, outcome, .. }) => {
             Err(Failure::Check(format!("under {schedule} the run {}", outcome.label())))
         }
         None if is_kept => Ok(()),
@@ -92,7 +92,7 @@ fn piloted(host: &Host, seed: u64, steps: u64, schedules: &[Schedule]) -> Result
     let mut branch = replayer.begin(host.built_in_config.into()).map_err(stopped)?;
     let schedule = Schedule::rate(rate);
     metered("Playing", |done| {
-        replayer.play_until(&mut branch, steps, &schedule, Hands::Pilot, done)
+        replayer.play_until(&mut branch, steps, &schedule, InputSource::Pilot, done)
     })
     .map_err(stopped)?;
     Ok(Run::new(seed, branch))
@@ -123,8 +123,8 @@ fn perform(hosts: &[Host], text: &str) -> Result<Run, String> {
     outcome.halt.map_or(Ok(Run::new(scenario.seed, branch)), |halt| Err(halt.to_string()))
 }
 
-fn json_of(given: &str, trial: &Trial) -> Value {
-    let Trial { branch, presses, outcome, .. } = trial;
+fn json_of(given: &str, trial: &PacingTrial) -> Value {
+    let PacingTrial { branch, presses, outcome, .. } = trial;
     let (lanes, capture) = (&branch.lanes, trial.schedule.capture());
     let ms = |ns: u64| ns as f64 / 1e6;
     let [least, mean, most] = trial.alpha.map(|alpha| (f64::from(alpha) * 1e6).round() / 1e6);
@@ -147,9 +147,9 @@ fn json_of(given: &str, trial: &Trial) -> Value {
             "longest_wait_ms": ms(presses.longest_wait_ns),
         },
         "outcome_differs": match outcome {
-            Outcome::Same | Outcome::Rejoins(_) => Some(false),
-            Outcome::Differs(_) | Outcome::Stops(_) => Some(true),
-            Outcome::Unknown => None,
+            PacingOutcome::Same | PacingOutcome::Rejoins(_) => Some(false),
+            PacingOutcome::Differs(_) | PacingOutcome::Stops(_) => Some(true),
+            PacingOutcome::Unknown => None,
         },
         "first_different_step": outcome.first_difference(),
         "process": capture.and_then(|capture| capture.process.as_ref()),
@@ -159,14 +159,14 @@ fn json_of(given: &str, trial: &Trial) -> Value {
     })
 }
 
-fn seconds(trial: &Trial) -> f64 {
+fn seconds(trial: &PacingTrial) -> f64 {
     let lanes = &trial.branch.lanes;
     lanes.frames[lanes.frame_count()].end_ns as f64 / 1e9
 }
 
 /// A column for each schedule.
-fn text_of(trials: &[Trial], is_kept: bool) -> String {
-    let row = |name: &str, cell: &dyn Fn(&Trial) -> String| -> Vec<String> {
+fn text_of(trials: &[PacingTrial], is_kept: bool) -> String {
+    let row = |name: &str, cell: &dyn Fn(&PacingTrial) -> String| -> Vec<String> {
         [name.to_owned()].into_iter().chain(trials.iter().map(cell)).collect()
     };
     let mut rows = vec![

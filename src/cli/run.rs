@@ -15,14 +15,14 @@ use crate::{
         atomic,
         error::FileError,
         recording,
-        scenario::{Outcome, Overrides, Scenario},
+        scenario::{Overrides, Scenario, ScenarioOutcome},
         text::read_ron,
     },
     history::{
         branch::{Branch, Limit},
         job::Progress,
         log::Entry,
-        play::Hands,
+        play::InputSource,
         replay::{Halt, Replayer},
         run::Run,
         schedule::Schedule,
@@ -69,9 +69,9 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
         }
         None => {
             let halt = metered("Playing", |done| {
-                replayer.play_until(&mut branch, steps, &schedule, Hands::Pilot, done).err()
+                replayer.play_until(&mut branch, steps, &schedule, InputSource::Pilot, done).err()
             });
-            Outcome { halt, ..Outcome::default() }
+            ScenarioOutcome { halt, ..ScenarioOutcome::default() }
         }
     };
 
@@ -143,12 +143,12 @@ pub fn check_size(host: &Host, steps: u64, schedule: &Schedule) -> Result<(), Li
 
 fn report(
     run: &Run,
-    outcome: &Outcome,
+    outcome: &ScenarioOutcome,
     saved: Option<&Path>,
     output: Output,
 ) -> Result<(), Failure> {
-    let Branch { info, lanes, evidence, .. } = run.branch();
-    let hash = evidence.hash(lanes.tip()).to_string();
+    let Branch { info, lanes, results, .. } = run.branch();
+    let hash = results.hash(lanes.tip()).to_string();
     let json = json!({
         "sim": info.name,
         "seed": run.seed,
@@ -157,7 +157,7 @@ fn report(
         "dropped_steps": lanes.dropped,
         "clock": lanes.clock().label(),
         "hash": hash,
-        "events": evidence.events.len(),
+        "events": results.events.len(),
         "expectations_met": outcome.expectations_met,
         "failures": outcome.failures,
     });

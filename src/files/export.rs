@@ -5,8 +5,8 @@ use std::{fmt::Write as _, io, path::Path};
 use super::{atomic, error::FileError, laps::Tag, table::without_controls};
 use crate::{
     analysis::{
-        compare::{Comparison, Runner},
-        telemetry::{Telemetry, Track},
+        compare::{Comparison, RunLabel},
+        telemetry::{ChannelSamples, Telemetry},
     },
     history::job::Progress,
     sim::Role,
@@ -39,8 +39,9 @@ pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result
             heading("lap", "", Some(Tag::Role(Role::Lap))),
         ],
     };
-    let is_written = |track: &&Track| log_distance.is_none() || track.role != Some(Role::Lap);
-    let tracks: Vec<&Track> = telemetry.tracks.iter().filter(is_written).collect();
+    let is_written =
+        |track: &&ChannelSamples| log_distance.is_none() || track.role != Some(Role::Lap);
+    let tracks: Vec<&ChannelSamples> = telemetry.tracks.iter().filter(is_written).collect();
     headings.extend(
         tracks.iter().map(|track| heading(&track.name, &track.unit, track.role.map(Tag::Role))),
     );
@@ -74,13 +75,13 @@ pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result
 
 /// Writes both times, the delta and every paired channel at each distance that either run sampled.
 pub fn write_comparison(comparison: &Comparison, out: impl io::Write) -> io::Result<()> {
-    let is_recorded = Runner::BOTH.map(|runner| comparison.side(runner).telemetry.is_recording());
+    let is_recorded = RunLabel::BOTH.map(|runner| comparison.side(runner).telemetry.is_recording());
     let mut sheet = Sheet::new(out, is_recorded == [true; 2]);
     let mut headings = vec![heading("distance", comparison.unit(), None)];
     headings.extend(["time A", "time B", "delta"].map(|name| heading(name, "s", None)));
     for pair in &comparison.channels {
         headings.extend(
-            Runner::BOTH
+            RunLabel::BOTH
                 .map(|runner| heading(&format!("{} {runner}", pair.name), &pair.unit, None)),
         );
     }
@@ -89,10 +90,11 @@ pub fn write_comparison(comparison: &Comparison, out: impl io::Write) -> io::Res
     let mut distances: Vec<f64> = comparison.delta_curve().iter().map(|point| point[0]).collect();
     distances.dedup();
     for distance in distances {
-        let [a_s, b_s] = Runner::BOTH.map(|runner| comparison.side(runner).trace.time_at(distance));
+        let [a_s, b_s] =
+            RunLabel::BOTH.map(|runner| comparison.side(runner).trace.time_at(distance));
         [distance, a_s, b_s, b_s - a_s].into_iter().try_for_each(|value| sheet.number(value))?;
         for pair in &comparison.channels {
-            for (runner, time_s) in Runner::BOTH.into_iter().zip([a_s, b_s]) {
+            for (runner, time_s) in RunLabel::BOTH.into_iter().zip([a_s, b_s]) {
                 sheet.sample(comparison.value_at_time(pair, runner, time_s).unwrap_or(f32::NAN))?;
             }
         }

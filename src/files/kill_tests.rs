@@ -12,7 +12,7 @@ use std::{
 
 use super::{
     recording::{self, Recorder},
-    recovery::{Keeper, left_runs},
+    recovery::{Autosaver, unsaved_runs},
 };
 use crate::{
     analysis::check,
@@ -21,7 +21,7 @@ use crate::{
         self, child,
         turret::{Action, Config, Turret},
     },
-    history::{job::Progress, play::Hands, run::Run, schedule::Schedule},
+    history::{job::Progress, play::InputSource, run::Run, schedule::Schedule},
     sim::{Game, host::host_for},
 };
 
@@ -36,7 +36,7 @@ const PLAYED: &str = "played ";
 #[derive(Clone, Copy)]
 enum Victim {
     Recorder,
-    Keeper,
+    Autosaver,
     Saver,
 }
 
@@ -47,7 +47,7 @@ fn a_killed_recorder_leaves_a_true_beginning() {
 
 #[test]
 fn a_killed_keeper_leaves_a_true_beginning() {
-    kill(Victim::Keeper, 4);
+    kill(Victim::Autosaver, 4);
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_hundred_kills_of_a_recorder() {
 #[test]
 #[ignore = "takes 20 seconds"]
 fn a_hundred_kills_of_a_keeper() {
-    kill(Victim::Keeper, 100);
+    kill(Victim::Autosaver, 100);
 }
 
 #[test]
@@ -145,14 +145,16 @@ impl Victim {
             });
         }
         let (mut replayer, branch) = fixtures::begin(fixtures::racer(), 0);
-        let (mut run, mut keeper) = (Run::new(0, branch), Keeper::new(folder, Arc::new(|| {})));
+        let (mut run, mut keeper) = (Run::new(0, branch), Autosaver::new(folder, Arc::new(|| {})));
         let (rate, progress) = (Schedule::rate(60), Progress::default());
         each_step(&mut |step| {
             if step % 50 == 0 {
                 run.fork("again", run.branch().clone());
                 run.bookmark(step, "forked".into());
             }
-            replayer.play_until(run.branch_mut(), step, &rate, Hands::Pilot, &progress).unwrap();
+            replayer
+                .play_until(run.branch_mut(), step, &rate, InputSource::Pilot, &progress)
+                .unwrap();
             match self {
                 Self::Saver => recording::save(&run, &path, &progress).unwrap(),
                 _ if keeper.time_to_next().is_zero() => keeper.keep(&run, "racer"),
@@ -164,8 +166,8 @@ impl Victim {
     /// While it lives.
     fn steps_on_disk(self, folder: &Path) -> Option<u64> {
         let folder = match self {
-            Self::Keeper => {
-                assert_eq!(left_runs(folder), []);
+            Self::Autosaver => {
+                assert_eq!(unsaved_runs(folder), []);
                 folder.read_dir().ok()?.next()?.ok()?.path()
             }
             _ => folder.to_owned(),
@@ -176,7 +178,9 @@ impl Victim {
 
     fn reopen(self, folder: &Path) -> Run {
         let path = match self {
-            Self::Keeper => fixtures::wait_for_left_runs(folder, 1)[0].claim().unwrap().run_path(),
+            Self::Autosaver => {
+                fixtures::wait_for_left_runs(folder, 1)[0].claim().unwrap().run_path()
+            }
             _ => folder.join("run.tick"),
         };
         let opened = recording::open(&path, &Progress::default()).unwrap();

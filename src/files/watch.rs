@@ -28,7 +28,7 @@ const DEBOUNCE: Duration = Duration::from_millis(30);
 /// How long a file may be missing or empty in the middle of a save before that is an error.
 const GRACE: Duration = Duration::from_millis(300);
 
-type Reading = Result<String, FileError>;
+type FileContent = Result<String, FileError>;
 
 /// Watches one RON file until it is dropped.
 pub struct FileWatcher {
@@ -58,7 +58,7 @@ impl FileWatcher {
 
         let file = WatchedFile { absolute, as_given: path.to_owned() };
         let news = SharedNews::new(file.read());
-        let lookout = Lookout { file, watches, news: news.clone(), wake, failing_since: None };
+        let lookout = WatchThread { file, watches, news: news.clone(), wake, failing_since: None };
         let thread = thread::Builder::new().name("file watcher".into());
         thread.spawn(move || lookout.run(&inbox)).map_err(from_io)?;
         Ok(Self { path: path.to_owned(), news, worker })
@@ -99,8 +99,8 @@ enum Message {
 
 struct News {
     /// What the owner believes the file holds.
-    known: Reading,
-    unread: Option<Reading>,
+    known: FileContent,
+    unread: Option<FileContent>,
     /// A reading that began before one of our own saves is stale.
     own_saves: u64,
 }
@@ -109,7 +109,7 @@ struct News {
 struct SharedNews(Arc<Mutex<News>>);
 
 impl SharedNews {
-    fn new(known: Reading) -> Self {
+    fn new(known: FileContent) -> Self {
         Self(Arc::new(Mutex::new(News { known, unread: None, own_saves: 0 })))
     }
 
@@ -118,7 +118,7 @@ impl SharedNews {
     }
 
     /// Records a reading that began after `own_saves` saves. True if the owner should be woken.
-    fn offer(&self, reading: Reading, own_saves: u64) -> bool {
+    fn offer(&self, reading: FileContent, own_saves: u64) -> bool {
         let mut news = self.lock();
         if news.own_saves != own_saves || news.unread.as_ref() == Some(&reading) {
             return false;
@@ -135,13 +135,13 @@ struct WatchedFile {
 }
 
 impl WatchedFile {
-    fn read(&self) -> Reading {
+    fn read(&self) -> FileContent {
         read_ron(&self.absolute).map_err(|error| FileError::new(&self.as_given, error.cause))
     }
 }
 
 /// The thread that reads the file when it may have changed.
-struct Lookout<W> {
+struct WatchThread<W> {
     file: WatchedFile,
     watches: Watches,
     news: SharedNews,
@@ -149,7 +149,7 @@ struct Lookout<W> {
     failing_since: Option<Instant>,
 }
 
-impl<W: Fn()> Lookout<W> {
+impl<W: Fn()> WatchThread<W> {
     fn run(mut self, inbox: &Receiver<Message>) {
         let mut next_look: Option<Instant> = None;
         loop {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{
-    evidence::Evidence,
     lanes::Lanes,
     log::{Entry, Frame},
     pool::Pool,
+    results::StepResults,
     rows::{Exec, Lineage},
     shared_vec::SharedVec,
 };
@@ -49,7 +49,7 @@ impl Limit {
 /// Names a state as it was recorded. Lineage alone does not: a changed game makes something else of
 /// the same inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Identity(Lineage, StateHash);
+pub struct StateId(Lineage, StateHash);
 
 /// Cheap to clone, and a clone shares all that neither has changed since.
 ///
@@ -60,7 +60,7 @@ pub struct Branch {
     pub info: Arc<GameInfo>,
     pub log: SharedVec<Entry>,
     pub lanes: Lanes,
-    pub evidence: Evidence,
+    pub results: StepResults,
     checkpoints: Vec<Arc<Lanes>>,
     levels: Pool<[Levels; MAX_SEATS]>,
 }
@@ -70,7 +70,7 @@ impl Branch {
         Self {
             log: SharedVec::default(),
             lanes: Lanes::new(info.steps_per_second, config),
-            evidence: Evidence::new(info.channels.len()),
+            results: StepResults::new(info.channels.len()),
             checkpoints: Vec::new(),
             levels: Pool::default(),
             info,
@@ -103,7 +103,7 @@ impl Branch {
         for entry in self.log.range(self.lanes.entries..entries) {
             self.lanes.push(entry);
         }
-        self.evidence.truncate(self.evidence.len().min(self.lanes.execs.len()));
+        self.results.truncate(self.results.len().min(self.lanes.execs.len()));
     }
 
     /// Ends the branch with `last`, in the middle of its frame if need be.
@@ -116,11 +116,11 @@ impl Branch {
         if let Entry::Frame(frame) = &mut entry {
             frame.steps = last.0 - row.first.0 + 1;
         }
-        let mut evidence = self.evidence.clone();
-        evidence.truncate(evidence.len().min(last.index() + 1));
+        let mut results = self.results.clone();
+        results.truncate(results.len().min(last.index() + 1));
         self.truncate(row.entry as usize);
         self.push(entry).expect("a shorter branch is inside the limits");
-        self.evidence = evidence;
+        self.results = results;
     }
 
     /// How many entries of the log lead up to the end of `frame`.
@@ -139,11 +139,11 @@ impl Branch {
 
     /// The recorded hash of a step of the line.
     pub fn hash_at(&self, step: u64) -> StateHash {
-        self.evidence.hash(self.lanes.exec_of(step))
+        self.results.hash(self.lanes.exec_of(step))
     }
 
-    pub fn identity(&self, exec: Exec) -> Identity {
-        Identity(self.lanes.exec(exec).lineage, self.evidence.hash(exec))
+    pub fn state_id(&self, exec: Exec) -> StateId {
+        StateId(self.lanes.exec(exec).lineage, self.results.hash(exec))
     }
 
     pub fn seconds_at(&self, step: u64) -> f64 {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     engine::{TickInput, indices_in},
-    sim::host::{Fault, Slot},
+    sim::host::{ActionIndex, Fault},
 };
 
 impl Branch {
@@ -17,8 +17,8 @@ impl Branch {
     ///
     /// The frame of that step stays, so its edges wait and the next step takes the same input.
     pub(super) fn end_at_fault(&mut self, step: u64, Fault(message): &mut Fault) {
-        let good = self.evidence.len();
-        self.evidence.truncate(good);
+        let good = self.results.len();
+        self.results.truncate(good);
         // A state may also fail to be copied after it has become evidence.
         let mut suspects = (good.saturating_sub(1).max(1)..=good).rev();
         let row_of = |exec| self.lanes.execs.get(exec).filter(|row| u64::from(row.step) == step);
@@ -29,13 +29,13 @@ impl Branch {
             return;
         }
         let row = self.lanes.frames[self.lanes.exec(Exec::at(good)).frame as usize].clone();
-        let (entry, evidence) = (self.log[row.entry as usize].clone(), self.evidence.clone());
+        let (entry, results) = (self.log[row.entry as usize].clone(), self.results.clone());
         self.truncate(row.entry as usize);
         if let Entry::Frame(frame) = entry {
             let frame = Frame { steps: good as u32 - row.first.0, ..frame };
             self.push(Entry::Frame(frame)).expect("a shorter branch is inside the limits");
         }
-        self.evidence = evidence;
+        self.results = results;
     }
 
     /// `Jump pressed, Right held, Steer at 0.5`.
@@ -44,7 +44,7 @@ impl Branch {
         for (seat, input) in (0..).zip(&input.seats) {
             let of_seat = if seat == 0 { String::new() } else { format!(" in seat {seat}") };
             let mut note = |action: u8, verb: &str| {
-                let name = self.info.action_name(Slot(action));
+                let name = self.info.action_name(ActionIndex(action));
                 parts.push(format!("{name} {verb}{of_seat}"));
             };
             input.presses.iter().for_each(|&action| note(action, "pressed"));

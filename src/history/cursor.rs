@@ -117,7 +117,7 @@ impl Cursor {
 
 /// Both axes are measured in step lengths, and keep the order of the log.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Axis {
+pub enum TimeAxis {
     /// What really happened, in order, with stalls and steps run again.
     #[default]
     Frames,
@@ -125,7 +125,7 @@ pub enum Axis {
     Steps,
 }
 
-impl Axis {
+impl TimeAxis {
     pub fn length(self, lanes: &Lanes) -> f64 {
         self.frame_end(lanes, lanes.frame_count())
     }

@@ -7,7 +7,7 @@ use super::{
     log::{Control, Entry, Frame},
 };
 use crate::engine::{EdgeKind, ReadEdge};
-use crate::sim::host::Slot;
+use crate::sim::host::ActionIndex;
 
 /// A press as it was read: its frame, and its place among that frame's edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +59,7 @@ impl Edit {
         });
         let control = self.control();
         let held_before = control.is_held(&branch.lanes.levels);
-        let mut tail = Tail { control, held_before, frames: frames.collect() };
+        let mut tail = EditedFrames { control, held_before, frames: frames.collect() };
         match self {
             Self::Add { frames, .. } => tail.add(frames),
             Self::Remove { press, .. } => _ = tail.remove(*press),
@@ -74,13 +74,13 @@ impl Edit {
 }
 
 /// The frames from the first changed one on, by number.
-struct Tail<'a> {
+struct EditedFrames<'a> {
     control: Control,
     held_before: bool,
     frames: Vec<(usize, &'a mut Frame)>,
 }
 
-impl Tail<'_> {
+impl EditedFrames<'_> {
     fn add(&mut self, numbers: &RangeInclusive<usize>) {
         let control = self.control;
         let start = self.frames.partition_point(|(number, _)| number < numbers.start());
@@ -114,7 +114,7 @@ impl Tail<'_> {
     /// Returns how many frames after the press its release came.
     fn remove(&mut self, press: PressAt) -> usize {
         let control = self.control;
-        let is_release = |read: &ReadEdge<Slot>| *read == control.edge(EdgeKind::Release);
+        let is_release = |read: &ReadEdge<ActionIndex>| *read == control.edge(EdgeKind::Release);
         let mut frames_held = 0;
         for (number, frame) in self.frames.iter_mut().filter(|(number, _)| *number >= press.frame) {
             let from = if *number == press.frame { press.place.min(frame.edges.len()) } else { 0 };

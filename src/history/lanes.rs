@@ -14,7 +14,7 @@ use super::{
     clock::{ClockChoice, FrameClock},
     log::{Control, Entry, Frame, RewindKind},
     pool::{Pool, hash_of},
-    rows::{Clearer, EdgeRow, Exec, ExecRow, Fate, FrameRow, Lineage, Mark, MarkKind},
+    rows::{ClearCause, EdgeOutcome, EdgeRow, Exec, ExecRow, FrameRow, Lineage, Mark, MarkKind},
     shared_vec::SharedVec,
 };
 use crate::{
@@ -22,7 +22,7 @@ use crate::{
         Due, EdgeId, Levels, MAX_ACTIONS, MAX_AXES, MAX_SEATS, NANOS_PER_SECOND, Observer, Report,
         TickDriver, TickInput, TickSim, indices_in,
     },
-    sim::host::Slot,
+    sim::host::ActionIndex,
 };
 
 /// A frame of no length still needs room for its edges and steps, in step lengths.
@@ -55,14 +55,14 @@ pub struct Lanes {
     pub levels: Arc<[Levels; MAX_SEATS]>,
     /// Whether any step has seen each axis of each seat off its middle.
     pub axes_moved: [[bool; MAX_AXES]; MAX_SEATS],
-    pub covered: bool,
+    pub is_game_paused: bool,
     /// How many entries of the log have been read.
     pub entries: usize,
     /// The latest execution of each step. A rewind leaves those past it until they run again.
     latest: SharedVec<Exec>,
     steps: u64,
     /// Taken out while it runs, so that it can report to `self`.
-    driver: Option<TickDriver<Slot>>,
+    driver: Option<TickDriver<ActionIndex>>,
     clock: FrameClock,
     steps_per_second: u32,
     resuming: bool,
@@ -88,7 +88,7 @@ impl Lanes {
             configs: vec![config],
             levels: Arc::default(),
             axes_moved: Default::default(),
-            covered: false,
+            is_game_paused: false,
             entries: 0,
             latest: SharedVec::default(),
             steps: 0,
@@ -107,7 +107,7 @@ impl Lanes {
             step: 0,
             frame: 0,
             parent: Exec::START,
-            handed_by: Exec::START,
+            delivered_by: Exec::START,
             handed: 0,
             is_rerun: false,
             config: 0,
@@ -180,8 +180,11 @@ impl Lanes {
     /// What the clock would say to one more frame: the steps due, and alpha.
     pub fn next_frame(&self, dt_ns: u64) -> (Due, f32) {
         let mut clock = self.clock.clone();
-        let due =
-            if self.covered { Due::default() } else { clock.advance(Duration::from_nanos(dt_ns)) };
+        let due = if self.is_game_paused {
+            Due::default()
+        } else {
+            clock.advance(Duration::from_nanos(dt_ns))
+        };
         (due, clock.alpha())
     }
 
@@ -191,15 +194,15 @@ impl Lanes {
             Entry::Frame(frame) => self.run_frame(&mut driver, frame),
             Entry::Step(input) => {
                 self.open_whole_step(input);
-                driver.step_observed(&mut NoSim, input, &mut self.listener(Clearer::Resume));
+                driver.step_observed(&mut NoSim, input, &mut self.listener(ClearCause::Resume));
             }
-            Entry::Cover => {
-                self.covered = true;
-                driver.clear_observed(&mut self.listener(Clearer::Cover));
-                self.mark(MarkKind::Cover);
+            Entry::PauseGame => {
+                self.is_game_paused = true;
+                driver.clear_observed(&mut self.listener(ClearCause::PauseGame));
+                self.mark(MarkKind::PauseGame);
             }
             Entry::Resume => {
-                (self.covered, self.resuming) = (false, true);
+                (self.is_game_paused, self.resuming) = (false, true);
                 self.mark(MarkKind::Resume);
             }
             &Entry::Rewind { to, kind } => {
@@ -225,18 +228,18 @@ impl Lanes {
         self.revision = Revision::new();
     }
 
-    fn run_frame(&mut self, driver: &mut TickDriver<Slot>, frame: &Frame) {
+    fn run_frame(&mut self, driver: &mut TickDriver<ActionIndex>, frame: &Frame) {
         self.open_frame(frame.dt_ns, frame.steps);
         if frame.dropped > 0 {
             self.stalls.push(self.frame_count() as u32);
             self.dropped = self.dropped.saturating_add(frame.dropped);
         }
-        if !self.covered {
+        if !self.is_game_paused {
             self.clock.advance(Duration::from_nanos(frame.dt_ns));
         }
         self.levels = frame.levels.clone();
         let input = frame.input(std::mem::take(&mut self.resuming));
-        driver.update_observed(&mut NoSim, &input, &mut self.listener(Clearer::Resume));
+        driver.update_observed(&mut NoSim, &input, &mut self.listener(ClearCause::Resume));
     }
 
     /// It takes no time, but is drawn a step long. What it uses gets a lane, though no edge is read.
@@ -246,7 +249,7 @@ impl Lanes {
         self.frames.get_mut(self.frame_count()).end_x = start + 1.0;
         for (seat, input) in (0..).zip(&input.seats) {
             let used = indices_in(input.held | input.released).chain(input.presses.iter().copied());
-            for action in used.filter(|&index| usize::from(index) < MAX_ACTIONS).map(Slot) {
+            for action in used.filter(|&index| usize::from(index) < MAX_ACTIONS).map(ActionIndex) {
                 self.edges.entry(Control { seat, action }).or_default();
             }
         }
@@ -260,7 +263,7 @@ impl Lanes {
             entry: self.entries as u32,
             first,
             steps,
-            is_covered: self.covered,
+            is_game_paused: self.is_game_paused,
             shown: if steps == 0 { self.tip() } else { Exec(first.0 + steps - 1) },
             end_ns: before.end_ns.saturating_add(dt_ns),
             end_x: before.end_x
@@ -272,7 +275,7 @@ impl Lanes {
         self.marks.push(Mark { after_frame: self.frame_count() as u32, kind });
     }
 
-    fn listener(&mut self, clearer: Clearer) -> Listener<'_> {
+    fn listener(&mut self, clearer: ClearCause) -> Listener<'_> {
         Listener { lanes: self, clearer, edges_read: 0 }
     }
 
@@ -299,7 +302,9 @@ impl Lanes {
             step: step as u32,
             frame: self.frame_count() as u32,
             parent,
-            handed_by: earlier.filter(|_| !handed_on).map_or(exec, |earlier| earlier.handed_by),
+            delivered_by: earlier
+                .filter(|_| !handed_on)
+                .map_or(exec, |earlier| earlier.delivered_by),
             handed: if handed_on { step as u32 } else { newest.handed },
             is_rerun: earlier.is_some(),
             config: self.configs.len() as u32 - 1,
@@ -326,7 +331,7 @@ impl TickSim for NoSim {
 
 struct Listener<'a> {
     lanes: &'a mut Lanes,
-    clearer: Clearer,
+    clearer: ClearCause,
     edges_read: u32,
 }
 
@@ -338,35 +343,49 @@ impl Listener<'_> {
         lane.len() - 1
     }
 
-    fn settle(&mut self, id: EdgeId, control: Control, fate: Fate) {
+    fn settle(&mut self, id: EdgeId, control: Control, outcome: EdgeOutcome) {
         let row = self.lanes.waiting.remove(&id);
         if let Some((lane, row)) = self.lanes.edges.get_mut(&control).zip(row) {
-            lane.get_mut(row).fate = fate;
+            lane.get_mut(row).outcome = outcome;
         }
     }
 }
 
-impl Observer<Slot, ()> for Listener<'_> {
-    fn report(&mut self, report: Report<'_, Slot, ()>) {
+impl Observer<ActionIndex, ()> for Listener<'_> {
+    fn report(&mut self, report: Report<'_, ActionIndex, ()>) {
         let (frame, place) = (self.lanes.frame_count() as u32, self.edges_read);
         match report {
             Report::Queued { id, edge, implied } => {
-                let row = EdgeRow { frame, place, kind: edge.kind, implied, fate: Fate::Waiting };
+                let row = EdgeRow {
+                    frame,
+                    place,
+                    kind: edge.kind,
+                    implied,
+                    outcome: EdgeOutcome::Waiting,
+                };
                 let row = self.add_edge(Control::of(edge), row);
                 self.lanes.waiting.insert(id, row);
             }
             Report::Ignored { edge, reason } => {
-                let fate = Fate::Ignored(reason);
-                let row = EdgeRow { frame, place, kind: edge.kind, implied: false, fate };
+                let outcome = EdgeOutcome::Ignored(reason);
+                let row = EdgeRow { frame, place, kind: edge.kind, implied: false, outcome };
                 self.add_edge(Control::of(edge), row);
             }
             Report::Taken { id, edge, .. } => {
-                self.settle(id, Control::of(edge), Fate::Taken(Exec::at(self.lanes.execs.len())));
+                self.settle(
+                    id,
+                    Control::of(edge),
+                    EdgeOutcome::Taken(Exec::at(self.lanes.execs.len())),
+                );
             }
             Report::Cleared { id, edge } => {
                 // A resumed frame clears before it reads anything.
-                let after_frame = frame - u32::from(self.clearer == Clearer::Resume);
-                self.settle(id, Control::of(edge), Fate::Cleared { after_frame, by: self.clearer });
+                let after_frame = frame - u32::from(self.clearer == ClearCause::Resume);
+                self.settle(
+                    id,
+                    Control::of(edge),
+                    EdgeOutcome::Cleared { after_frame, by: self.clearer },
+                );
             }
             Report::Stepped { step, input, handed_on } => {
                 self.lanes.add_exec(step, input, handed_on);

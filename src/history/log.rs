@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::clock::ClockChoice;
 use crate::{
     engine::{Edge, EdgeKind, FrameInput, Levels, MAX_AXES, MAX_SEATS, ReadEdge, TickInput},
-    sim::host::Slot,
+    sim::host::ActionIndex,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,7 +14,7 @@ pub enum Entry {
     /// One step on a whole input that passed no queue, as in rollback.
     Step(Arc<TickInput>),
     /// A pause screen covers the game: the driver is cleared.
-    Cover,
+    PauseGame,
     /// The next frame is a resumed one.
     Resume,
     Rewind {
@@ -53,7 +53,7 @@ pub struct Frame {
     pub dropped: u64,
     pub alpha: f32,
     pub by_pilot: bool,
-    pub edges: Vec<ReadEdge<Slot>>,
+    pub edges: Vec<ReadEdge<ActionIndex>>,
     /// Shared with the frame before while nothing changes.
     pub levels: Arc<[Levels; MAX_SEATS]>,
 }
@@ -71,7 +71,7 @@ impl Frame {
         self
     }
 
-    pub fn input(&self, resumed: bool) -> FrameInput<Slot> {
+    pub fn input(&self, resumed: bool) -> FrameInput<ActionIndex> {
         let mut input = FrameInput::new(self.steps).with_resumed(resumed);
         input.edges.clone_from(&self.edges);
         input.levels = *self.levels;
@@ -83,19 +83,19 @@ impl Frame {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Control {
     pub seat: u8,
-    pub action: Slot,
+    pub action: ActionIndex,
 }
 
 impl Control {
-    pub fn first_seat(action: Slot) -> Self {
+    pub fn first_seat(action: ActionIndex) -> Self {
         Self { seat: 0, action }
     }
 
-    pub fn of(edge: Edge<Slot>) -> Self {
+    pub fn of(edge: Edge<ActionIndex>) -> Self {
         Self { seat: edge.seat, action: edge.action }
     }
 
-    pub fn edge(self, kind: EdgeKind) -> ReadEdge<Slot> {
+    pub fn edge(self, kind: EdgeKind) -> ReadEdge<ActionIndex> {
         ReadEdge { edge: Edge { seat: self.seat, action: self.action, kind }, swallowed: None }
     }
 

@@ -27,7 +27,7 @@ impl LogPlace {
 impl Branch {
     /// How far both have the same log and evidence, if they start alike at all.
     pub fn overlap(&self, other: &Self) -> Option<LogPlace> {
-        let same_hash = |exec: usize| self.evidence.hashes[exec] == other.evidence.hashes[exec];
+        let same_hash = |exec: usize| self.results.hashes[exec] == other.results.hashes[exec];
         if self.lanes.configs[0] != other.lanes.configs[0] || !same_hash(0) {
             return None;
         }

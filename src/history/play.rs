@@ -11,17 +11,17 @@ use super::{
 };
 use crate::{
     engine::{EdgeKind, MAX_SEATS, ReadEdge, indices_in},
-    sim::host::Slot,
+    sim::host::ActionIndex,
 };
 
 /// Who decides what is held once a frame's own edges have been read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Hands {
+pub enum InputSource {
     /// Nobody: what is down stays down.
     #[default]
-    Still,
+    Unchanged,
     /// People who hold these actions, seat by seat.
-    Holding([u64; MAX_SEATS]),
+    Players([u64; MAX_SEATS]),
     /// The game's pilot, in seat 0.
     Pilot,
 }
@@ -29,8 +29,8 @@ pub enum Hands {
 #[derive(Clone, Debug, Default)]
 pub struct NextFrame {
     pub dt_ns: u64,
-    pub edges: Vec<ReadEdge<Slot>>,
-    pub hands: Hands,
+    pub edges: Vec<ReadEdge<ActionIndex>>,
+    pub source: InputSource,
     /// Stops at this step, in the middle of the frame if need be.
     pub last_step: Option<u64>,
 }
@@ -48,20 +48,20 @@ impl Replayer {
 
     /// The frame that would come next. Its axes stay where they were.
     pub fn plan_frame(&mut self, branch: &Branch, next: NextFrame) -> Result<Frame, Halt> {
-        let NextFrame { dt_ns, mut edges, hands, last_step } = next;
+        let NextFrame { dt_ns, mut edges, source, last_step } = next;
         let mut levels = branch.lanes.levels.clone();
         for read in edges.iter().filter(|read| read.swallowed.is_none()) {
             Control::of(read.edge).set_held(&mut levels, read.edge.kind == EdgeKind::Press);
         }
 
         let mut wanted = levels.map(|seat| seat.held);
-        match hands {
-            Hands::Still => {}
-            Hands::Holding(held) => wanted = held,
-            Hands::Pilot => wanted[0] = self.pilot(branch)?.unwrap_or(0),
+        match source {
+            InputSource::Unchanged => {}
+            InputSource::Players(held) => wanted = held,
+            InputSource::Pilot => wanted[0] = self.pilot(branch)?.unwrap_or(0),
         }
         for (seat, wanted) in (0..).zip(wanted) {
-            for action in indices_in(wanted ^ levels[usize::from(seat)].held).map(Slot) {
+            for action in indices_in(wanted ^ levels[usize::from(seat)].held).map(ActionIndex) {
                 let (control, down) = (Control { seat, action }, wanted & action.bit() != 0);
                 edges.push(control.edge(if down { EdgeKind::Press } else { EdgeKind::Release }));
                 control.set_held(&mut levels, down);
@@ -71,7 +71,7 @@ impl Replayer {
         let (due, alpha) = branch.lanes.next_frame(dt_ns);
         let room = last_step.map_or(u64::MAX, |last| last.saturating_sub(branch.lanes.steps()));
         let steps = u64::from(due.steps).min(room) as u32;
-        let by_pilot = hands == Hands::Pilot;
+        let by_pilot = source == InputSource::Pilot;
         Ok(Frame { dt_ns, steps, dropped: due.dropped, alpha, by_pilot, edges, levels })
     }
 
@@ -81,13 +81,14 @@ impl Replayer {
         branch: &mut Branch,
         last_step: u64,
         schedule: &Schedule,
-        hands: Hands,
+        source: InputSource,
         progress: &Progress,
     ) -> Result<(), Halt> {
-        while branch.lanes.steps() < last_step && !branch.lanes.covered {
+        while branch.lanes.steps() < last_step && !branch.lanes.is_game_paused {
             progress.report(branch.lanes.steps() as usize, last_step as usize)?;
             let dt_ns = schedule.frame_ns(branch.lanes.frame_count() as u64);
-            let next = NextFrame { dt_ns, hands, last_step: Some(last_step), ..Default::default() };
+            let next =
+                NextFrame { dt_ns, source, last_step: Some(last_step), ..Default::default() };
             self.play_frame(branch, next)?;
         }
         Ok(())
@@ -109,10 +110,10 @@ impl Replayer {
                 Entry::Config(_) => Ok(()),
                 Entry::Frame(frame) if pilot_again && frame.by_pilot => {
                     let last_step = Some(branch.lanes.steps() + u64::from(frame.steps));
-                    let (dt_ns, hands) = (frame.dt_ns, Hands::Pilot);
+                    let (dt_ns, source) = (frame.dt_ns, InputSource::Pilot);
                     self.play_frame(
                         &mut branch,
-                        NextFrame { dt_ns, hands, last_step, edges: vec![] },
+                        NextFrame { dt_ns, source, last_step, edges: vec![] },
                     )
                 }
                 _ => self.play_entry(&mut branch, entry.clone()),

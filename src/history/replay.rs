@@ -48,7 +48,7 @@ impl Halt {
 /// Sees each state that is computed, with the events of its step, and may end the walk.
 pub type Visit<'a> = dyn FnMut(Exec, &State, Vec<Arc<str>>) -> Result<ControlFlow<()>, Fault> + 'a;
 
-pub const GO_ON: Result<ControlFlow<()>, Fault> = Ok(ControlFlow::Continue(()));
+pub const CONTINUE: Result<ControlFlow<()>, Fault> = Ok(ControlFlow::Continue(()));
 
 /// A clone shares its keyframes, so what a worker replays is quick to seek to afterwards.
 #[derive(Clone)]
@@ -91,7 +91,7 @@ impl Replayer {
             }
             ancestor = lanes.exec(ancestor).parent;
         }
-        self.walk(lanes, missing.into_iter().rev(), progress, &mut |_, _, _| GO_ON)?;
+        self.walk(lanes, missing.into_iter().rev(), progress, &mut |_, _, _| CONTINUE)?;
         Ok(self.cached(lanes, exec).expect("a walk remembers its last state"))
     }
 
@@ -104,7 +104,7 @@ impl Replayer {
     ) -> Result<Option<Arc<State>>, Halt> {
         let state = self.state_at(&branch.lanes, exec, progress)?;
         let hash = state.hash().map_err(Halt::at(branch.lanes.exec(exec).step))?;
-        Ok((hash == branch.evidence.hash(exec)).then_some(state))
+        Ok((hash == branch.results.hash(exec)).then_some(state))
     }
 
     /// The state before `exec` and the recorded one after it. Keyframes stay densest around here.
@@ -175,10 +175,10 @@ impl Replayer {
 
     /// Runs the steps that have no evidence yet. After a fault, the branch ends at the last good one.
     pub fn catch_up(&mut self, branch: &mut Branch, progress: &Progress) -> Result<(), Halt> {
-        let Branch { lanes, evidence, .. } = branch;
-        let execs = (evidence.len()..lanes.execs.len()).map(Exec::at);
+        let Branch { lanes, results, .. } = branch;
+        let execs = (results.len()..lanes.execs.len()).map(Exec::at);
         let mut result = self.walk(lanes, execs, progress, &mut |_, state, events| {
-            evidence.observe(&**state, events).and(GO_ON)
+            results.observe(&**state, events).and(CONTINUE)
         });
         if let Err(Halt::Fault { step, fault }) = &mut result {
             branch.end_at_fault(*step, fault);
@@ -196,12 +196,12 @@ impl Replayer {
     /// Stores the tree of the last state, so that a recording can name fields however late a replay
     /// parts from it. A state that is no longer to be had is left out.
     pub fn store_last_tree(&mut self, branch: &mut Branch, progress: &Progress) {
-        let evidence = &branch.evidence;
-        let last = Exec::at(evidence.len() - 1);
-        if evidence.trees_before(last.index()) == evidence.trees.len()
+        let results = &branch.results;
+        let last = Exec::at(results.len() - 1);
+        if results.trees_before(last.index()) == results.trees.len()
             && let Ok(Some(state)) = self.recorded_state(branch, last, progress)
         {
-            _ = branch.evidence.add_tree(last, &**state);
+            _ = branch.results.add_tree(last, &**state);
         }
     }
 
@@ -212,10 +212,10 @@ impl Replayer {
         progress: &Progress,
     ) -> Result<Option<Exec>, Halt> {
         let mut mismatch = None;
-        let execs = (0..branch.evidence.len()).map(Exec::at);
+        let execs = (0..branch.results.len()).map(Exec::at);
         self.walk(&branch.lanes, execs, progress, &mut |exec, state, _| {
-            if state.hash()? == branch.evidence.hash(exec) {
-                return GO_ON;
+            if state.hash()? == branch.results.hash(exec) {
+                return CONTINUE;
             }
             mismatch = Some(exec);
             Ok(ControlFlow::Break(()))

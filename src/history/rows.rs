@@ -35,7 +35,7 @@ pub struct ExecRow {
     /// The state that it started from.
     pub parent: Exec,
     /// The execution whose events the world got for this step: itself, unless it was held back.
-    pub handed_by: Exec,
+    pub delivered_by: Exec,
     /// The driver's `handed` afterwards.
     pub handed: u32,
     pub is_rerun: bool,
@@ -53,7 +53,7 @@ pub struct FrameRow {
     /// The first execution that it ran, or would have.
     pub first: Exec,
     pub steps: u32,
-    pub is_covered: bool,
+    pub is_game_paused: bool,
     /// The state on show at its end.
     pub shown: Exec,
     pub end_ns: u64,
@@ -76,21 +76,21 @@ pub struct EdgeRow {
     pub kind: EdgeKind,
     /// The driver supplied it.
     pub implied: bool,
-    pub fate: Fate,
+    pub outcome: EdgeOutcome,
 }
 
 /// What became of an edge, as the driver reported it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fate {
+pub enum EdgeOutcome {
     Waiting,
     Taken(Exec),
     Ignored(IgnoreReason),
-    Cleared { after_frame: u32, by: Clearer },
+    Cleared { after_frame: u32, by: ClearCause },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Clearer {
-    Cover,
+pub enum ClearCause {
+    PauseGame,
     Resume,
 }
 
@@ -103,7 +103,7 @@ pub struct Mark {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MarkKind {
-    Cover,
+    PauseGame,
     Resume,
     Rewind {
         from: u64,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    branch::{Branch, Identity},
+    branch::{Branch, StateId},
     sorted::first_where,
 };
 
@@ -169,7 +169,7 @@ const STAMP_SPACING: usize = 64;
 pub struct StepSeries {
     pub series: Series,
     /// The state at the end of each group of `STAMP_SPACING` steps, and of the group begun.
-    stamps: Vec<Identity>,
+    stamps: Vec<StateId>,
 }
 
 impl StepSeries {
@@ -195,7 +195,7 @@ impl StepSeries {
         first_where(0..self.stamps.len(), |group| {
             let step = ((group + 1) * STAMP_SPACING).min(len) as u64 - 1;
             step > branch.lanes.steps()
-                || branch.identity(branch.lanes.exec_of(step)) != self.stamps[group]
+                || branch.state_id(branch.lanes.exec_of(step)) != self.stamps[group]
         })
     }
 
@@ -203,7 +203,7 @@ impl StepSeries {
     pub fn push(&mut self, branch: &Branch, value: f64) {
         let step = self.series.values.len();
         self.stamps.truncate(step / STAMP_SPACING);
-        self.stamps.push(branch.identity(branch.lanes.exec_of(step as u64)));
+        self.stamps.push(branch.state_id(branch.lanes.exec_of(step as u64)));
         self.series.push(value);
     }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use super::{rows::Exec, shared_vec::SharedVec};
 use crate::sim::{
-    host::{Fault, Readable},
+    host::{Fault, ReadableState},
     tree::Timer,
 };
 
@@ -59,8 +59,8 @@ impl TimerLane {
     }
 
     /// What the step `exec` did to the timer, given the state that it started from.
-    pub fn happening(&self, parent: Exec, exec: Exec) -> Option<Happening> {
-        Happening::between(self.at(parent)?, self.at(exec)?).filter(|_| parent != exec)
+    pub fn event_at(&self, parent: Exec, exec: Exec) -> Option<TimerEvent> {
+        TimerEvent::between(self.at(parent)?, self.at(exec)?).filter(|_| parent != exec)
     }
 
     fn note(&mut self, exec: Exec, timer: Option<Timer>) {
@@ -73,12 +73,12 @@ impl TimerLane {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Happening {
+pub enum TimerEvent {
     Fired,
     Restarted,
 }
 
-impl Happening {
+impl TimerEvent {
     pub fn between(before: Timer, after: Timer) -> Option<Self> {
         match (before, after) {
             (Timer::Countdown(before), Timer::Countdown(after)) => {
@@ -130,7 +130,7 @@ impl TimerLanes {
     pub fn observe(
         &mut self,
         exec: Exec,
-        state: &dyn Readable,
+        state: &dyn ReadableState,
         at_most: usize,
         limit: usize,
     ) -> Result<(), Fault> {

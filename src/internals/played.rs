@@ -7,8 +7,8 @@ use crate::{
     engine::{StateHash, TickInput},
     files::recording,
     history::{
-        job::Progress, keyframes::DEFAULT_BUDGET_BYTES, play::Hands, replay::Replayer, run::Run,
-        schedule::Schedule,
+        job::Progress, keyframes::DEFAULT_BUDGET_BYTES, play::InputSource, replay::Replayer,
+        run::Run, schedule::Schedule,
     },
     sim::{Game, host::Host},
 };
@@ -27,7 +27,13 @@ impl Played {
         let mut replayer = Replayer::new(Host::of::<G>(), 0, DEFAULT_BUDGET_BYTES);
         let mut branch = replayer.begin(config.into())?;
         let schedule = Schedule::rate(G::STEPS_PER_SECOND);
-        replayer.play_until(&mut branch, steps, &schedule, Hands::Pilot, &Progress::default())?;
+        replayer.play_until(
+            &mut branch,
+            steps,
+            &schedule,
+            InputSource::Pilot,
+            &Progress::default(),
+        )?;
         Ok(Self { run: Run::new(0, branch), replayer })
     }
 

@@ -32,7 +32,7 @@ use crate::{
 
 /// Only rewinds ever look back.
 const KEYFRAME_BYTES: usize = 32 << 20;
-const MOST_FIELDS: usize = 12;
+const MAX_FIELDS: usize = 12;
 
 /// Plays the scenario at `path` and checks its expectations. Cargo runs a test in its package's
 /// folder, so a relative path starts there.
@@ -107,7 +107,7 @@ fn check_recording(host: Host, path: &Path) -> Result<(), String> {
 
 fn lines_of(divergence: &Divergence) -> Vec<String> {
     let sides = divergence.kind.sides();
-    let fields = divergence.fields.list.iter().take(MOST_FIELDS).map(|field| {
+    let fields = divergence.fields.list.iter().take(MAX_FIELDS).map(|field| {
         let [a, b] = field
             .values
             .each_ref()

@@ -5,17 +5,17 @@ use std::time::Duration;
 use egui::{Context, Ui};
 
 use super::{
-    command::{Filing, Outbox, Overlay, Viewing},
-    compare::{Bench, ComparePanels},
+    command::{CommandQueue, FileCommand, Overlay, ViewCommand},
+    compare::{ComparePanels, CompareState},
     controls::{Controls, KeyFile, KeyMap},
     dialogs::Dialogs,
-    filing::Clerk,
+    filing::FileJobs,
     keyboard::Keyboard,
     layout::Workspace,
     overlays::CommandPalette,
     panels::Panels,
     recovering::Recovery,
-    session::{Session, Sight, Workshop},
+    session::{CursorState, Session, SessionFactory},
     settings::Settings,
     theme,
     toolbar::Example,
@@ -26,12 +26,12 @@ pub(super) const SETTINGS_KEY: &str = "settings";
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct App {
-    pub(super) workshop: Workshop,
+    pub(super) factory: SessionFactory,
     pub(super) session: Session,
-    pub(super) compare: Bench,
+    pub(super) compare: CompareState,
     pub(super) settings: Settings,
     pub(super) workspace: Workspace,
-    pub(super) clerk: Clerk,
+    pub(super) file_jobs: FileJobs,
     pub(super) recovery: Recovery,
     pub(super) dialogs: Dialogs,
     pub(super) message: String,
@@ -50,18 +50,18 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(workshop: Workshop, session: Session) -> Self {
+    pub fn new(factory: SessionFactory, session: Session) -> Self {
         let mut app = Self {
-            examples: Example::all(&workshop.hosts),
+            examples: Example::all(&factory.hosts),
             keyboard: Keyboard::new(Controls::new(KeyMap::default(), &session.branch().info)),
             key_file: None,
             #[cfg(feature = "gamepad")]
-            gamepads: super::controls::Gamepads::listen(workshop.wake.clone()),
-            compare: Bench::default(),
+            gamepads: super::controls::Gamepads::listen(factory.wake.clone()),
+            compare: CompareState::default(),
             compare_panels: ComparePanels::default(),
             settings: Settings::default(),
             workspace: Workspace::default(),
-            clerk: Clerk::default(),
+            file_jobs: FileJobs::default(),
             recovery: Recovery::default(),
             dialogs: Dialogs::default(),
             message: String::new(),
@@ -70,7 +70,7 @@ impl App {
             panels: Panels::default(),
             overlay: None,
             palette: CommandPalette::default(),
-            workshop,
+            factory,
             session,
         };
         app.greet_session();
@@ -110,17 +110,17 @@ impl App {
 
     /// Whether anything on the screen is still to change by itself.
     pub(super) fn is_busy(&self) -> bool {
-        self.work().is_some() || matches!(self.session.sight, Sight::Seeking)
+        self.work().is_some() || matches!(self.session.sight, CursorState::Seeking)
     }
 
     pub(super) fn work(&self) -> Option<(&'static str, f32)> {
-        self.clerk.work().or(self.session.work()).or(self.compare.work())
+        self.file_jobs.work().or(self.session.work()).or(self.compare.work())
     }
 
-    fn read_input(&mut self, ctx: &Context, out: &mut Outbox) {
+    fn read_input(&mut self, ctx: &Context, out: &mut CommandQueue) {
         let has_dialog = self.overlay.is_some()
             || self.dialogs.is_typing()
-            || self.clerk.is_asking()
+            || self.file_jobs.is_asking()
             || self.recovery.is_offering();
         self.poll_keys();
         #[cfg(feature = "gamepad")]
@@ -132,12 +132,15 @@ impl App {
         ctx.input(|input| {
             let dropped: Vec<_> =
                 input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect();
-            out.send_if(!dropped.is_empty(), Filing::Open(dropped));
-            out.send_if(!has_dialog && input.key_pressed(egui::Key::Escape), Viewing::DismissError);
+            out.send_if(!dropped.is_empty(), FileCommand::Open(dropped));
+            out.send_if(
+                !has_dialog && input.key_pressed(egui::Key::Escape),
+                ViewCommand::DismissError,
+            );
         });
     }
 
-    fn apply_all(&mut self, ctx: &Context, out: &mut Outbox) {
+    fn apply_all(&mut self, ctx: &Context, out: &mut CommandQueue) {
         for command in std::mem::take(&mut out.0) {
             self.apply(ctx, command);
             ctx.request_repaint();
@@ -153,7 +156,7 @@ impl eframe::App for App {
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        let (ctx, mut out) = (ui.ctx().clone(), Outbox::default());
+        let (ctx, mut out) = (ui.ctx().clone(), CommandQueue::default());
         self.read_input(&ctx, &mut out);
         self.apply_all(&ctx, &mut out);
 
@@ -168,8 +171,8 @@ impl eframe::App for App {
         self.keep_run(&ctx);
 
         if self.session.is_moving()
-            || matches!(self.session.sight, Sight::Seeking)
-            || matches!(self.session.ghost, Sight::Seeking)
+            || matches!(self.session.sight, CursorState::Seeking)
+            || matches!(self.session.ghost, CursorState::Seeking)
         {
             ctx.request_repaint();
         } else if self.is_busy() {

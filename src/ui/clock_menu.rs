@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use egui::{Checkbox, Ui};
 
-use super::{desk::Desk, session::Transport, widgets::dropdown};
+use super::{context::PanelContext, session::TransportCommand, widgets::dropdown};
 use crate::history::clock::{ClockChoice, ClockKind};
 
 const CAPS: [u32; 8] = [1, 2, 3, 4, 5, 8, 16, 0];
@@ -12,19 +12,19 @@ const CAPS: [u32; 8] = [1, 2, 3, 4, 5, 8, 16, 0];
 const ROOM_FOR_FULL_LABEL: f32 = 350.0;
 
 /// For the toolbar, where it says less if there is little room.
-pub fn in_toolbar(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let clock = desk.session.deck.clock;
+pub fn in_toolbar(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let clock = cx.session.deck.clock;
     let is_roomy = ui.available_size_before_wrap().x > ROOM_FOR_FULL_LABEL;
     let label = if is_roomy { clock.label() } else { format!("{:?}", clock.kind) };
-    clock_menu(ui, desk, "Clock", label);
+    clock_menu(ui, cx, "Clock", label);
 }
 
-pub fn clock_menu(ui: &mut Ui, desk: &mut Desk<'_>, name: &str, label: String) {
-    let current = desk.session.deck.clock;
+pub fn clock_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, name: &str, label: String) {
+    let current = cx.session.deck.clock;
     let mut chosen = current;
     dropdown(ui, name, label, |ui| edit(ui, &mut chosen))
         .on_hover_text(format!("{}: it turns new frames into steps", current.label()));
-    desk.out.send_if(chosen != current, Transport::SetClock(chosen));
+    cx.out.send_if(chosen != current, TransportCommand::SetClock(chosen));
 }
 
 fn edit(ui: &mut Ui, clock: &mut ClockChoice) {

@@ -4,30 +4,33 @@
 use std::path::PathBuf;
 
 use super::{
-    compare::Comparing,
-    controls::{Handling, Mapping},
+    compare::CompareCommand,
+    controls::{DeviceEvent, KeyMapCommand},
     layout::{Pane, Workspace},
-    recovering::Recovering,
-    session::{Checking, Editing, Finding, Pacing, Picking, Probing, Transport, Tuning},
+    recovering::RecoveryCommand,
+    session::{
+        CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, PlotCommand,
+        SelectCommand, TransportCommand,
+    },
 };
-use crate::analysis::{compare::Runner, search::Direction};
+use crate::analysis::{compare::RunLabel, search::Direction};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
-    Filing(Filing),
-    Recovering(Recovering),
-    Viewing(Viewing),
-    Transport(Transport),
-    Editing(Editing),
-    Picking(Picking),
-    Tuning(Tuning),
-    Finding(Finding),
-    Probing(Probing),
-    Checking(Checking),
-    Pacing(Pacing),
-    Comparing(Comparing),
-    Mapping(Mapping),
-    Handling(Handling),
+    File(FileCommand),
+    Recovery(RecoveryCommand),
+    View(ViewCommand),
+    Transport(TransportCommand),
+    Edit(EditCommand),
+    Select(SelectCommand),
+    Config(ConfigCommand),
+    Find(FindCommand),
+    Plot(PlotCommand),
+    Check(CheckCommand),
+    Pacing(PacingCommand),
+    Compare(CompareCommand),
+    KeyMap(KeyMapCommand),
+    Device(DeviceEvent),
     CancelWork,
 }
 
@@ -35,24 +38,24 @@ impl Command {
     /// Whether it moves through the open run or changes it.
     pub fn acts_on_run(&self) -> bool {
         match self {
-            Self::Transport(command) => !matches!(command, Transport::Keys(_)),
-            other => matches!(other, Self::Editing(_) | Self::Picking(_) | Self::Finding(_)),
+            Self::Transport(command) => !matches!(command, TransportCommand::Keys(_)),
+            other => matches!(other, Self::Edit(_) | Self::Select(_) | Self::Find(_)),
         }
     }
 
     /// Whether it must wait for a recording that is still being read. Play asks for itself.
     pub fn needs_whole_run(&self) -> bool {
-        use Filing::{ExportChannels, Save, SaveAs};
+        use FileCommand::{ExportChannels, Save, SaveAs};
         match self {
-            Self::Editing(_) => true,
-            Self::Filing(filing) => matches!(filing, Save | SaveAs(_) | ExportChannels(_)),
-            other => matches!(other, Self::Tuning(_) | Self::Checking(_) | Self::Pacing(_)),
+            Self::Edit(_) => true,
+            Self::File(filing) => matches!(filing, Save | SaveAs(_) | ExportChannels(_)),
+            other => matches!(other, Self::Config(_) | Self::Check(_) | Self::Pacing(_)),
         }
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Filing {
+pub enum FileCommand {
     /// Starts this game afresh.
     NewRun(usize),
     Restart,
@@ -94,7 +97,7 @@ pub enum Purpose {
     DiffWith,
     PaceCapture,
     LiveCapture,
-    CompareAs(Runner),
+    CompareAs(RunLabel),
     ExportComparison,
     ExportPicture,
     WatchKeys,
@@ -102,7 +105,7 @@ pub enum Purpose {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Viewing {
+pub enum ViewCommand {
     Workspace(Workspace),
     Show(Pane),
     /// Shows a pane and gives it the keyboard.
@@ -128,24 +131,37 @@ pub enum Overlay {
 }
 
 macro_rules! commands_from {
-    ($($kind:ident),*) => {$(
+    ($($variant:ident($kind:ty)),*) => {$(
         impl From<$kind> for Command {
             fn from(command: $kind) -> Self {
-                Self::$kind(command)
+                Self::$variant(command)
             }
         }
     )*};
 }
 
-commands_from!(Filing, Viewing, Transport, Editing, Tuning, Finding, Probing, Comparing);
-commands_from!(Checking, Pacing, Picking);
-commands_from!(Mapping, Handling, Recovering);
+commands_from!(
+    File(FileCommand),
+    View(ViewCommand),
+    Transport(TransportCommand),
+    Edit(EditCommand),
+    Select(SelectCommand),
+    Config(ConfigCommand),
+    Find(FindCommand),
+    Plot(PlotCommand),
+    Check(CheckCommand),
+    Pacing(PacingCommand),
+    Compare(CompareCommand),
+    KeyMap(KeyMapCommand),
+    Recovery(RecoveryCommand),
+    Device(DeviceEvent)
+);
 
 /// The commands sent during one frame of the window.
 #[derive(Debug, Default)]
-pub struct Outbox(pub Vec<Command>);
+pub struct CommandQueue(pub Vec<Command>);
 
-impl Outbox {
+impl CommandQueue {
     pub fn send(&mut self, command: impl Into<Command>) {
         self.0.push(command.into());
     }

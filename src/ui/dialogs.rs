@@ -8,10 +8,10 @@ use std::{
 use egui::{Context, Id, Key, Modal};
 
 use super::{
-    command::{Command, Filing, Outbox, Purpose, UnsavedAnswer},
-    compare::Comparing,
-    controls::Mapping,
-    session::{Checking, Pacing, Tuning},
+    command::{Command, CommandQueue, FileCommand, Purpose, UnsavedAnswer},
+    compare::CompareCommand,
+    controls::KeyMapCommand,
+    session::{CheckCommand, ConfigCommand, PacingCommand},
     widgets::{text_field, weak_note},
 };
 use crate::{
@@ -54,20 +54,20 @@ impl Purpose {
 
     fn command(self, mut paths: Vec<PathBuf>) -> Option<Command> {
         Some(match self {
-            Self::Open => Filing::Open(paths).into(),
-            Self::DiffWith => Checking::DiffWith(paths.pop()?).into(),
-            Self::PaceCapture => Pacing::Add(paths.pop()?.display().to_string()).into(),
-            Self::LiveCapture => Pacing::Simulate(paths.pop()?.display().to_string()).into(),
-            Self::SaveRun => Filing::SaveAs(paths.pop()?).into(),
-            Self::SaveScenario => Filing::SaveScenario(paths.pop()?).into(),
-            Self::ExportChannels => Filing::ExportChannels(paths.pop()?).into(),
-            Self::WatchConfig => Tuning::Watch(paths.pop()?).into(),
-            Self::WriteConfig => Tuning::WriteTo(paths.pop()?).into(),
-            Self::CompareAs(runner) => Comparing::Open(runner, paths.pop()?).into(),
-            Self::ExportComparison => Comparing::ExportCsv(paths.pop()?).into(),
-            Self::ExportPicture => Comparing::ExportPicture(paths.pop()?).into(),
-            Self::WatchKeys => Mapping::Watch(paths.pop()?).into(),
-            Self::WriteKeys => Mapping::WriteTo(paths.pop()?).into(),
+            Self::Open => FileCommand::Open(paths).into(),
+            Self::DiffWith => CheckCommand::DiffWith(paths.pop()?).into(),
+            Self::PaceCapture => PacingCommand::Add(paths.pop()?.display().to_string()).into(),
+            Self::LiveCapture => PacingCommand::Simulate(paths.pop()?.display().to_string()).into(),
+            Self::SaveRun => FileCommand::SaveAs(paths.pop()?).into(),
+            Self::SaveScenario => FileCommand::SaveScenario(paths.pop()?).into(),
+            Self::ExportChannels => FileCommand::ExportChannels(paths.pop()?).into(),
+            Self::WatchConfig => ConfigCommand::Watch(paths.pop()?).into(),
+            Self::WriteConfig => ConfigCommand::WriteTo(paths.pop()?).into(),
+            Self::CompareAs(runner) => CompareCommand::Open(runner, paths.pop()?).into(),
+            Self::ExportComparison => CompareCommand::ExportCsv(paths.pop()?).into(),
+            Self::ExportPicture => CompareCommand::ExportPicture(paths.pop()?).into(),
+            Self::WatchKeys => KeyMapCommand::Watch(paths.pop()?).into(),
+            Self::WriteKeys => KeyMapCommand::WriteTo(paths.pop()?).into(),
         })
     }
 
@@ -147,8 +147,8 @@ impl Dialogs {
             && (answered_after < TOO_QUICK || !self.has_lost_focus)
     }
 
-    pub fn show(&mut self, ctx: &Context, out: &mut Outbox) {
-        let cancel = Filing::Unsaved(UnsavedAnswer::Cancel);
+    pub fn show(&mut self, ctx: &Context, out: &mut CommandQueue) {
+        let cancel = FileCommand::Unsaved(UnsavedAnswer::Cancel);
         self.has_lost_focus |= !ctx.input(|input| input.focused);
         match Job::finish(&mut self.system, Duration::ZERO) {
             Some(SystemAnswer::Paths(purpose, paths)) => out.0.extend(purpose.command(paths)),
@@ -211,18 +211,21 @@ fn expand_home(text: &str) -> PathBuf {
     }
 }
 
-pub fn unsaved(ctx: &Context, title: &str, out: &mut Outbox) {
+pub fn unsaved(ctx: &Context, title: &str, out: &mut CommandQueue) {
     let modal = Modal::new(Id::unique("unsaved")).show(ctx, |ui| {
         ui.set_width(340.0);
         ui.heading("Save this run first?");
         weak_note(ui, format!("“{title}” has play or edits that are in no file."));
         ui.horizontal(|ui| {
             for answer in [UnsavedAnswer::Save, UnsavedAnswer::Discard, UnsavedAnswer::Cancel] {
-                out.send_if(ui.button(format!("{answer:?}")).clicked(), Filing::Unsaved(answer));
+                out.send_if(
+                    ui.button(format!("{answer:?}")).clicked(),
+                    FileCommand::Unsaved(answer),
+                );
             }
         });
     });
-    out.send_if(modal.should_close(), Filing::Unsaved(UnsavedAnswer::Cancel));
+    out.send_if(modal.should_close(), FileCommand::Unsaved(UnsavedAnswer::Cancel));
 }
 
 #[cfg(all(test, target_os = "linux"))]

@@ -4,13 +4,13 @@ use egui::{Context, Theme};
 
 use super::{
     app::App,
-    command::{Command, Viewing},
+    command::{Command, ViewCommand},
     layout::{self, Layouts, Pane},
     notice::Notice,
     overlays::CommandPalette,
-    session::{Handled, Pacing, Transport, Tuning},
+    session::{ConfigCommand, Handled, PacingCommand, TransportCommand},
 };
-use crate::history::cursor::Axis;
+use crate::history::cursor::TimeAxis;
 
 impl App {
     pub(super) fn apply(&mut self, ctx: &Context, command: Command) {
@@ -19,36 +19,36 @@ impl App {
         let is_read = self.session.must_be_read();
         let handled = match command {
             _ if is_read.is_err() && command.needs_whole_run() => is_read,
-            Command::Filing(command) => self.file(ctx, command),
-            Command::Recovering(command) => self.recover(command),
-            Command::Viewing(command) => self.view(ctx, command),
+            Command::File(command) => self.file(ctx, command),
+            Command::Recovery(command) => self.recover(command),
+            Command::View(command) => self.view(ctx, command),
             Command::Transport(command) => self.session.transport(command),
-            Command::Editing(command) => self.session.edit(command),
-            Command::Picking(command) => {
+            Command::Edit(command) => self.session.edit(command),
+            Command::Select(command) => {
                 self.workspace = self.settings.layouts.show(Pane::Press);
                 self.session.pick(command)
             }
-            Command::Tuning(command) => self.tune(command),
-            Command::Finding(command) => self.session.find(command),
-            Command::Probing(command) => self.session.probe(command),
-            Command::Checking(command) => {
+            Command::Config(command) => self.tune(command),
+            Command::Find(command) => self.session.find(command),
+            Command::Plot(command) => self.session.probe(command),
+            Command::Check(command) => {
                 self.workspace = self.settings.layouts.show(Pane::Check);
                 self.session.check(command)
             }
             Command::Pacing(command) => {
-                if matches!(command, Pacing::Compare | Pacing::Add(_)) {
+                if matches!(command, PacingCommand::Compare | PacingCommand::Add(_)) {
                     self.workspace = self.settings.layouts.show(Pane::Pacing);
                 }
                 self.session.pace(command)
             }
-            Command::Comparing(command) => self.compare_runs(command),
-            Command::Mapping(command) => self.map_keys(command),
-            Command::Handling(handling) => {
+            Command::Compare(command) => self.compare_runs(command),
+            Command::KeyMap(command) => self.map_keys(command),
+            Command::Device(handling) => {
                 self.keyboard.controls.handle(handling);
                 Ok(())
             }
             Command::CancelWork => {
-                self.clerk.cancel();
+                self.file_jobs.cancel();
                 self.session.cancel_work();
                 self.compare.cancel_work();
                 Ok(())
@@ -75,48 +75,51 @@ impl App {
         }
     }
 
-    fn tune(&mut self, command: Tuning) -> Handled {
-        if let Tuning::SetReload(reload) = command {
+    fn tune(&mut self, command: ConfigCommand) -> Handled {
+        if let ConfigCommand::SetReload(reload) = command {
             self.settings.reload = reload;
         }
         self.session.tune(command)
     }
 
-    fn view(&mut self, ctx: &Context, command: Viewing) -> Handled {
+    fn view(&mut self, ctx: &Context, command: ViewCommand) -> Handled {
         match command {
-            Viewing::Workspace(workspace) => self.workspace = workspace,
-            Viewing::Show(pane) => {
+            ViewCommand::Workspace(workspace) => self.workspace = workspace,
+            ViewCommand::Show(pane) => {
                 self.workspace = self.settings.layouts.show(pane);
                 self.panels.reveal(pane);
             }
-            Viewing::Focus(pane) => {
-                self.view(ctx, Viewing::Show(pane))?;
+            ViewCommand::Focus(pane) => {
+                self.view(ctx, ViewCommand::Show(pane))?;
                 layout::give_keyboard(ctx, pane);
             }
-            Viewing::FocusBeside(direction) => {
+            ViewCommand::FocusBeside(direction) => {
                 let pane = self.settings.layouts.beside_focus(ctx, self.workspace, direction);
-                pane.map_or(Ok(()), |pane| self.view(ctx, Viewing::Focus(pane)))?;
+                pane.map_or(Ok(()), |pane| self.view(ctx, ViewCommand::Focus(pane)))?;
             }
-            Viewing::ResetLayout => self.settings.layouts = Layouts::default(),
-            Viewing::ToggleTheme => {
+            ViewCommand::ResetLayout => self.settings.layouts = Layouts::default(),
+            ViewCommand::ToggleTheme => {
                 self.settings.is_dark ^= true;
                 self.apply_theme(ctx);
             }
-            Viewing::ToggleBlend => self.settings.blends ^= true,
-            Viewing::ToggleTrails => self.settings.shows_trails ^= true,
-            Viewing::ToggleLargeScene => self.panels.is_scene_large ^= true,
-            Viewing::ZoomIn => self.panels.timeline.zoom(&self.session, 2.0),
-            Viewing::ZoomOut => self.panels.timeline.zoom(&self.session, 0.5),
-            Viewing::ZoomToFit => self.panels.timeline.fit(&self.session),
-            Viewing::ToggleAxis => {
-                let other =
-                    if self.session.axis == Axis::Frames { Axis::Steps } else { Axis::Frames };
-                self.session.transport(Transport::SetAxis(other))?;
+            ViewCommand::ToggleBlend => self.settings.blends ^= true,
+            ViewCommand::ToggleTrails => self.settings.shows_trails ^= true,
+            ViewCommand::ToggleLargeScene => self.panels.is_scene_large ^= true,
+            ViewCommand::ZoomIn => self.panels.timeline.zoom(&self.session, 2.0),
+            ViewCommand::ZoomOut => self.panels.timeline.zoom(&self.session, 0.5),
+            ViewCommand::ZoomToFit => self.panels.timeline.fit(&self.session),
+            ViewCommand::ToggleAxis => {
+                let other = if self.session.axis == TimeAxis::Frames {
+                    TimeAxis::Steps
+                } else {
+                    TimeAxis::Frames
+                };
+                self.session.transport(TransportCommand::SetAxis(other))?;
             }
-            Viewing::Overlay(overlay) => {
+            ViewCommand::Overlay(overlay) => {
                 (self.overlay, self.palette) = (overlay, CommandPalette::default())
             }
-            Viewing::DismissError => self.error = None,
+            ViewCommand::DismissError => self.error = None,
         }
         Ok(())
     }

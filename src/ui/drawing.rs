@@ -4,8 +4,8 @@ use egui::{CentralPanel, Frame, Margin, Panel, Ui};
 
 use super::{
     app::App,
-    command::{Outbox, Overlay},
-    desk::Desk,
+    command::{CommandQueue, Overlay},
+    context::PanelContext,
     dialogs, focus,
     layout::{self, Pane, Workspace},
     overlays,
@@ -14,7 +14,7 @@ use super::{
 };
 
 impl App {
-    pub(super) fn draw(&mut self, ui: &mut Ui, out: &mut Outbox) {
+    pub(super) fn draw(&mut self, ui: &mut Ui, out: &mut CommandQueue) {
         focus::before_drawing(ui.ctx());
         let (work, workspace) = (self.work(), self.workspace);
         // Docking changes the tree while the panels read the other settings.
@@ -22,7 +22,7 @@ impl App {
             self.settings.layouts.tree(workspace),
             egui_tiles::Tree::empty(egui::Id::NULL),
         );
-        let mut desk = Desk {
+        let mut cx = PanelContext {
             session: &self.session,
             compare: &self.compare,
             settings: &self.settings,
@@ -35,29 +35,26 @@ impl App {
 
         Panel::top("toolbar").frame(top).show_separator_line(false).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
-                toolbar::menus(ui, &mut desk, &self.examples, workspace);
+                toolbar::menus(ui, &mut cx, &self.examples, workspace);
                 ui.add_space(8.0);
                 match workspace {
-                    Workspace::Debug => toolbar::transport(ui, &mut desk, &self.workshop.hosts),
-                    Workspace::Compare => self.compare_panels.toolbar(ui, &mut desk),
+                    Workspace::Debug => toolbar::transport(ui, &mut cx, &self.factory.hosts),
+                    Workspace::Compare => self.compare_panels.toolbar(ui, &mut cx),
                 }
-                toolbar::workspaces(ui, &mut desk, workspace);
+                toolbar::workspaces(ui, &mut cx, workspace);
             });
         });
         Panel::bottom("status").frame(bottom).show_separator_line(false).show(ui, |ui| {
-            status::bar(ui, &mut desk, workspace, &self.message, work);
+            status::bar(ui, &mut cx, workspace, &self.message, work);
         });
         CentralPanel::default().frame(middle).show(ui, |ui| {
-            status::banners(ui, &mut desk, self.error.as_deref());
+            status::banners(ui, &mut cx, self.error.as_deref());
             if let Some(problem) = self.key_file.as_ref().and_then(|file| file.problem.as_ref()) {
                 status::banner(ui, theme::Palette::of(ui).bad, problem, false);
             }
             let is_scene_large = self.panels.is_scene_large && workspace == Workspace::Debug;
-            let mut docked = Docked {
-                panels: &mut self.panels,
-                compare: &mut self.compare_panels,
-                desk: &mut desk,
-            };
+            let mut docked =
+                Docked { panels: &mut self.panels, compare: &mut self.compare_panels, cx: &mut cx };
             if is_scene_large {
                 layout::show_alone(ui, Pane::Scene, &mut docked);
             } else {
@@ -66,12 +63,12 @@ impl App {
         });
 
         match self.overlay {
-            Some(Overlay::Palette) => self.palette.show(ui.ctx(), &mut desk, &self.examples),
-            Some(Overlay::Help) => overlays::help(ui.ctx(), &mut desk),
+            Some(Overlay::Palette) => self.palette.show(ui.ctx(), &mut cx, &self.examples),
+            Some(Overlay::Help) => overlays::help(ui.ctx(), &mut cx),
             None => {}
         }
         self.recovery.show_offer(ui.ctx(), out);
-        if self.clerk.is_asking() {
+        if self.file_jobs.is_asking() {
             dialogs::unsaved(ui.ctx(), &self.session.title, out);
         }
         self.dialogs.show(ui.ctx(), out);

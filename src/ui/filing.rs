@@ -9,11 +9,11 @@ use egui::{Context, ViewportCommand};
 
 use super::{
     app::App,
-    command::{Filing, Purpose, UnsavedAnswer},
-    compare::Comparing,
-    controls::Mapping,
+    command::{FileCommand, Purpose, UnsavedAnswer},
+    compare::CompareCommand,
+    controls::KeyMapCommand,
     layout::Workspace,
-    session::{Handled, Session, Source, Tuning},
+    session::{ConfigCommand, Handled, RunOrigin, Session},
 };
 use crate::{
     analysis::telemetry::Telemetry,
@@ -24,10 +24,10 @@ use crate::{
 };
 
 /// Small files are done before the next frame is drawn.
-const PATIENCE: Duration = Duration::from_millis(50);
+const SAME_FRAME_WAIT: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
-pub struct Clerk {
+pub struct FileJobs {
     opening: Option<Job<Result<Session, String>>>,
     saving: Option<Job<Result<Saved, FileError>>>,
     /// The save that is going on holds work that is in no other file.
@@ -48,7 +48,7 @@ enum Saved {
     Other(PathBuf),
 }
 
-impl Clerk {
+impl FileJobs {
     pub fn is_asking(&self) -> bool {
         self.is_asking
     }
@@ -70,30 +70,30 @@ impl Clerk {
 }
 
 impl App {
-    pub(super) fn file(&mut self, ctx: &Context, command: Filing) -> Handled {
-        let (workshop, game) = (self.workshop.clone(), self.session.game().name.clone());
+    pub(super) fn file(&mut self, ctx: &Context, command: FileCommand) -> Handled {
+        let (factory, game) = (self.factory.clone(), self.session.game().name.clone());
         match command {
-            Filing::NewRun(game) => {
-                let host = &workshop.hosts[game];
-                let session = workshop.fresh(host, host.built_in_config, 0)?;
+            FileCommand::NewRun(game) => {
+                let host = &factory.hosts[game];
+                let session = factory.fresh(host, host.built_in_config, 0)?;
                 self.leave(ctx, Leaving::For(session.into()));
             }
-            Filing::Restart => {
-                let session = self.session.restarted(&workshop)?;
+            FileCommand::Restart => {
+                let session = self.session.restarted(&factory)?;
                 self.leave(ctx, Leaving::For(session.into()));
             }
-            Filing::Example { game, example } => self.open_with(move |progress| {
-                let host = &workshop.hosts[game];
-                workshop.scenario(host.examples[example], host, progress)
+            FileCommand::Example { game, example } => self.open_with(move |progress| {
+                let host = &factory.hosts[game];
+                factory.scenario(host.examples[example], host, progress)
             }),
-            Filing::Ask(purpose) => self.dialogs.ask(purpose, &game, &workshop.wake),
-            Filing::AskTyped(purpose) => self.dialogs.ask_typed(purpose, &game),
-            Filing::Open(paths) => self.open(paths)?,
-            Filing::Save => match self.session.recording_path().cloned() {
-                Some(path) => self.file(ctx, Filing::SaveAs(path))?,
-                None => self.file(ctx, Filing::Ask(Purpose::SaveRun))?,
+            FileCommand::Ask(purpose) => self.dialogs.ask(purpose, &game, &factory.wake),
+            FileCommand::AskTyped(purpose) => self.dialogs.ask_typed(purpose, &game),
+            FileCommand::Open(paths) => self.open(paths)?,
+            FileCommand::Save => match self.session.recording_path().cloned() {
+                Some(path) => self.file(ctx, FileCommand::SaveAs(path))?,
+                None => self.file(ctx, FileCommand::Ask(Purpose::SaveRun))?,
             },
-            Filing::SaveAs(path) => {
+            FileCommand::SaveAs(path) => {
                 let (mut run, game) = (self.session.run.clone(), self.session.replayer.clone());
                 self.save_with(move |progress| {
                     if let Ok(mut game) = game {
@@ -101,11 +101,11 @@ impl App {
                     }
                     recording::save(&run, &path, progress).map(|()| Saved::Run(path))
                 })?;
-                self.clerk.saves_unsaved_work = self.session.is_unsaved;
+                self.file_jobs.saves_unsaved_work = self.session.is_unsaved;
                 // What is played from here on is not in this save.
                 self.session.note_saving();
             }
-            Filing::SaveScenario(path) => {
+            FileCommand::SaveScenario(path) => {
                 let (branch, seed, cursor) =
                     (self.session.branch().clone(), self.session.run.seed, self.session.cursor);
                 self.save_with(move |_| {
@@ -116,22 +116,23 @@ impl App {
                         .map(|()| Saved::Other(path))
                 })?;
             }
-            Filing::ExportChannels(path) => {
+            FileCommand::ExportChannels(path) => {
                 let branch = self.session.branch().clone();
                 self.export_with(path, move |path, progress| {
                     export::save_telemetry(&Telemetry::of_branch(game, &branch), path, progress)
                 })?;
             }
-            Filing::Quit => self.leave(ctx, Leaving::Quit),
-            Filing::Unsaved(answer) => self.answer(ctx, answer)?,
+            FileCommand::Quit => self.leave(ctx, Leaving::Quit),
+            FileCommand::Unsaved(answer) => self.answer(ctx, answer)?,
         }
-        self.collect_files(ctx, PATIENCE)
+        self.collect_files(ctx, SAME_FRAME_WAIT)
     }
 
     /// Turns a request to close into the question, if there is anything to lose.
     pub(super) fn guard_closing(&mut self, ctx: &Context) {
-        let has_work = self.session.is_unsaved || self.clerk.saving.is_some();
-        if has_work && !self.clerk.may_close && ctx.input(|it| it.viewport().close_requested()) {
+        let has_work = self.session.is_unsaved || self.file_jobs.saving.is_some();
+        if has_work && !self.file_jobs.may_close && ctx.input(|it| it.viewport().close_requested())
+        {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
             ctx.send_viewport_cmd(ViewportCommand::Focus);
@@ -147,30 +148,30 @@ impl App {
         let [path] = paths.as_slice() else {
             let paths: [PathBuf; 2] =
                 paths.try_into().map_err(|_| "Open one file, or two to compare.")?;
-            return self.compare_runs(Comparing::OpenPair(paths));
+            return self.compare_runs(CompareCommand::OpenPair(paths));
         };
-        let (path, workshop) = (path.clone(), self.workshop.clone());
+        let (path, factory) = (path.clone(), self.factory.clone());
         let kind = FileKind::of(&path).map_err(|error| error.to_string())?;
         self.settings.note_file(&path);
         match kind {
             FileKind::Config => {
                 self.session.must_be_read()?;
-                self.session.tune(Tuning::Watch(path))?;
+                self.session.tune(ConfigCommand::Watch(path))?;
             }
-            FileKind::KeyMap => self.map_keys(Mapping::Watch(path))?,
+            FileKind::KeyMap => self.map_keys(KeyMapCommand::Watch(path))?,
             FileKind::Recording if self.workspace == Workspace::Compare => {
-                self.compare_runs(Comparing::OpenNext(path))?
+                self.compare_runs(CompareCommand::OpenNext(path))?
             }
-            FileKind::Table => self.compare_runs(Comparing::OpenNext(path))?,
+            FileKind::Table => self.compare_runs(CompareCommand::OpenNext(path))?,
             FileKind::Recording => {
                 self.open_with(move |progress| {
-                    workshop.recording(&path, progress).map_err(|error| error.to_string())
+                    factory.recording(&path, progress).map_err(|error| error.to_string())
                 });
             }
             FileKind::Scenario(text) => {
                 let game = self.current_host().clone();
                 self.open_with(move |progress| {
-                    workshop
+                    factory
                         .scenario_file(&path, &text, &game, progress)
                         .map_err(|error| error.to_string())
                 });
@@ -180,7 +181,7 @@ impl App {
     }
 
     fn current_host(&self) -> &Host {
-        let hosts = &self.workshop.hosts;
+        let hosts = &self.factory.hosts;
         Host::named(hosts, &self.session.game().name).unwrap_or(&hosts[0])
     }
 
@@ -188,7 +189,7 @@ impl App {
         &mut self,
         work: impl FnOnce(&Progress) -> Result<Session, String> + Send + 'static,
     ) {
-        self.clerk.opening = Some(Job::spawn(&self.workshop.wake, work));
+        self.file_jobs.opening = Some(Job::spawn(&self.factory.wake, work));
     }
 
     /// Writes a file that is not the run.
@@ -204,30 +205,30 @@ impl App {
         &mut self,
         work: impl FnOnce(&Progress) -> Result<Saved, FileError> + Send + 'static,
     ) -> Handled {
-        if self.clerk.saving.is_some() {
+        if self.file_jobs.saving.is_some() {
             return Err("The last save is still being written.".into());
         }
-        self.clerk.saving = Some(Job::spawn(&self.workshop.wake, work));
+        self.file_jobs.saving = Some(Job::spawn(&self.factory.wake, work));
         Ok(())
     }
 
     fn collect_files(&mut self, ctx: &Context, patience: Duration) -> Handled {
-        let was_saving = self.clerk.saving.is_some();
-        let saved = Job::finish(&mut self.clerk.saving, patience);
-        if was_saving && self.clerk.saving.is_none() {
-            let had_unsaved_work = std::mem::take(&mut self.clerk.saves_unsaved_work);
+        let was_saving = self.file_jobs.saving.is_some();
+        let saved = Job::finish(&mut self.file_jobs.saving, patience);
+        if was_saving && self.file_jobs.saving.is_none() {
+            let had_unsaved_work = std::mem::take(&mut self.file_jobs.saves_unsaved_work);
             let Some(Ok(saved)) = saved else {
                 if had_unsaved_work {
                     self.session.note_unsaved();
                 }
-                self.clerk.leaving = None;
+                self.file_jobs.leaving = None;
                 let cause = saved.and_then(Result::err).map(|error| error.to_string());
                 let cause = cause.unwrap_or("writing met a bug in Tickscope".into());
                 return Err(format!("Not saved: {cause}"));
             };
             self.note_saved(ctx, saved);
         }
-        if let Some(session) = Job::finish(&mut self.clerk.opening, patience) {
+        if let Some(session) = Job::finish(&mut self.file_jobs.opening, patience) {
             self.leave(ctx, Leaving::For(session?.into()));
         }
         Ok(())
@@ -239,7 +240,7 @@ impl App {
         if let Saved::Run(path) = saved {
             self.name_session_after(&path);
         }
-        if let Some(leaving) = self.clerk.leaving.take() {
+        if let Some(leaving) = self.file_jobs.leaving.take() {
             self.leave(ctx, leaving);
         }
     }
@@ -247,32 +248,32 @@ impl App {
     fn name_session_after(&mut self, path: &Path) {
         self.settings.note_file(path);
         (self.session.title, self.session.source) =
-            (file_title(path), Source::Recording(path.to_owned()));
+            (file_title(path), RunOrigin::Recording(path.to_owned()));
     }
 
     fn leave(&mut self, ctx: &Context, leaving: Leaving) {
-        if self.session.is_unsaved || self.clerk.saving.is_some() {
+        if self.session.is_unsaved || self.file_jobs.saving.is_some() {
             // Otherwise it is unsaved again by the time that the save is done.
             self.session.pause();
-            (self.clerk.leaving, self.clerk.is_asking) =
-                (Some(leaving), self.clerk.saving.is_none());
+            (self.file_jobs.leaving, self.file_jobs.is_asking) =
+                (Some(leaving), self.file_jobs.saving.is_none());
             return;
         }
         match leaving {
             Leaving::For(session) => self.replace_session(*session),
             Leaving::Quit => {
-                self.clerk.may_close = true;
+                self.file_jobs.may_close = true;
                 ctx.send_viewport_cmd(ViewportCommand::Close);
             }
         }
     }
 
     fn answer(&mut self, ctx: &Context, answer: UnsavedAnswer) -> Handled {
-        self.clerk.is_asking = false;
-        match (answer, self.clerk.leaving.take()) {
+        self.file_jobs.is_asking = false;
+        match (answer, self.file_jobs.leaving.take()) {
             (UnsavedAnswer::Save, leaving) => {
-                self.clerk.leaving = leaving;
-                self.file(ctx, Filing::Save)?;
+                self.file_jobs.leaving = leaving;
+                self.file(ctx, FileCommand::Save)?;
             }
             (UnsavedAnswer::Discard, Some(leaving)) => {
                 self.session.is_unsaved = false;

@@ -3,11 +3,11 @@
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers, PointerButton, Popup};
 
 use super::{
-    command::Outbox,
-    controls::{Controls, Source},
+    command::CommandQueue,
+    controls::{Controls, InputBinding},
     focus,
-    session::Transport,
-    verbs::{VERBS, Verb},
+    session::TransportCommand,
+    verbs::{CommandInfo, VERBS},
 };
 use crate::analysis::search::Direction;
 
@@ -38,7 +38,7 @@ impl Keyboard {
     }
 
     /// The keys that give this command, now that the game has taken its own.
-    pub fn shortcut(&self, verb: &Verb) -> Option<KeyboardShortcut> {
+    pub fn shortcut(&self, verb: &CommandInfo) -> Option<KeyboardShortcut> {
         let mut shortcut = verb.shortcut?;
         if shortcut.modifiers.is_none() && self.is_game_key(shortcut.logical_key) {
             shortcut.modifiers |= Modifiers::COMMAND;
@@ -46,7 +46,7 @@ impl Keyboard {
         Some(shortcut)
     }
 
-    pub fn shortcut_text(&self, ctx: &Context, verb: &Verb) -> String {
+    pub fn shortcut_text(&self, ctx: &Context, verb: &CommandInfo) -> String {
         let Some(KeyboardShortcut { modifiers, logical_key }) = self.shortcut(verb) else {
             return String::new();
         };
@@ -56,7 +56,13 @@ impl Keyboard {
     }
 
     /// `has_dialog` silences everything, and `shows_game` lets the game listen.
-    pub fn read(&mut self, ctx: &Context, has_dialog: bool, shows_game: bool, out: &mut Outbox) {
+    pub fn read(
+        &mut self,
+        ctx: &Context,
+        has_dialog: bool,
+        shows_game: bool,
+        out: &mut CommandQueue,
+    ) {
         let mut has_dialog = has_dialog || ctx.memory(|memory| memory.top_modal_layer().is_some());
         let (has_menu, is_typing) = (Popup::is_any_open(ctx), ctx.text_edit_focused());
         let was_in_panel = self.owner == Owner::Panel;
@@ -71,14 +77,14 @@ impl Keyboard {
             let Event::Key { key, pressed, repeat, modifiers, .. } = event else { continue };
             let has_ctrl = modifiers.command || modifiers.ctrl;
             if !pressed {
-                self.controls.release(Source::Key(key));
+                self.controls.release(InputBinding::Key(key));
             } else if (key == Key::Escape && was_in_panel) || focus::takes_key(ctx, key, modifiers)
             {
                 continue;
             } else if self.owner == Owner::Game && self.is_game_key(key) && !has_ctrl && !has_dialog
             {
                 focus::stay(ctx);
-                let key = Source::Key(key);
+                let key = InputBinding::Key(key);
                 if repeat { self.controls.repeat(key) } else { self.controls.press(key) }
             } else if key == Key::Tab && !has_ctrl && !modifiers.alt && !has_dialog && !has_menu {
                 focus::advance(
@@ -104,7 +110,7 @@ impl Keyboard {
                 input.pointer.button_released(button) || !input.pointer.button_down(button)
             };
             if ctx.input(is_up) {
-                self.controls.release(Source::Mouse(button));
+                self.controls.release(InputBinding::Mouse(button));
             }
         }
         if self.owner != Owner::Game {
@@ -113,17 +119,17 @@ impl Keyboard {
         self.send_game_keys(out);
     }
 
-    fn send_game_keys(&mut self, out: &mut Outbox) {
+    fn send_game_keys(&mut self, out: &mut CommandQueue) {
         if let Some(reading) = self.controls.read() {
-            out.send(Transport::Keys(reading.into()));
+            out.send(TransportCommand::Keys(reading.into()));
         }
     }
 
     fn is_game_key(&self, key: Key) -> bool {
-        self.controls.map.binds(Source::Key(key))
+        self.controls.map.binds(InputBinding::Key(key))
     }
 
-    fn verb_for(&self, key: Key, held: Modifiers) -> Option<&'static Verb> {
+    fn verb_for(&self, key: Key, held: Modifiers) -> Option<&'static CommandInfo> {
         VERBS.iter().find(|verb| {
             self.shortcut(verb).is_some_and(|KeyboardShortcut { modifiers, logical_key }| {
                 // Some layouts need Shift or AltGr for a sign, so a plain key ignores them.

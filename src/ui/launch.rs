@@ -7,10 +7,10 @@ use std::{
 
 use super::{
     app::App,
-    compare::Comparing,
-    controls::Mapping,
-    screenshot::Photographer,
-    session::{Session, Transport, Tuning, Workshop},
+    compare::CompareCommand,
+    controls::KeyMapCommand,
+    screenshot::ScreenshotApp,
+    session::{ConfigCommand, Session, SessionFactory, TransportCommand},
 };
 use crate::{
     files::{kind::FileKind, recording::is_recording},
@@ -85,7 +85,7 @@ impl Launch {
                     app.start_keeping(&folder.join("recovery"));
                 }
                 Ok(match self.screenshot.clone() {
-                    Some(path) => Box::new(Photographer::new(app, path, outcome.clone())),
+                    Some(path) => Box::new(ScreenshotApp::new(app, path, outcome.clone())),
                     None => Box::new(app),
                 })
             }),
@@ -116,16 +116,16 @@ impl Launch {
     }
 
     pub(super) fn app(&self, wake: Wake) -> Result<App, String> {
-        let workshop =
-            Workshop { hosts: self.hosts.clone(), keyframe_bytes: self.keyframe_bytes, wake };
+        let factory =
+            SessionFactory { hosts: self.hosts.clone(), keyframe_bytes: self.keyframe_bytes, wake };
         let first = &self.hosts[0];
-        let fresh = |host: &Host| workshop.fresh(host, host.built_in_config, 0);
+        let fresh = |host: &Host| factory.fresh(host, host.built_in_config, 0);
         let (mut config, mut comparing, mut file) = (self.config.clone(), None, None);
         let mut keys = self.keys.clone();
         let mut session: Session = match self.targets.as_slice() {
             [] => match first.examples.first() {
                 Some(demonstration) => {
-                    workshop.scenario(demonstration, first, &Progress::default())?
+                    factory.scenario(demonstration, first, &Progress::default())?
                 }
                 None => fresh(first)?,
             },
@@ -135,10 +135,10 @@ impl Launch {
             [path] => {
                 file = Some(path);
                 match FileKind::of(path).map_err(|error| error.to_string())? {
-                    FileKind::Recording => workshop
+                    FileKind::Recording => factory
                         .recording(path, &Progress::default())
                         .map_err(|error| error.to_string())?,
-                    FileKind::Scenario(text) => workshop
+                    FileKind::Scenario(text) => factory
                         .scenario_file(path, &text, first, &Progress::default())
                         .map_err(|error| error.to_string())?,
                     FileKind::Config => {
@@ -150,13 +150,13 @@ impl Launch {
                         fresh(first)?
                     }
                     FileKind::Table => {
-                        comparing = Some(Comparing::OpenNext(path.clone()));
+                        comparing = Some(CompareCommand::OpenNext(path.clone()));
                         fresh(first)?
                     }
                 }
             }
             [a, b, ..] => {
-                comparing = Some(Comparing::OpenPair([a.clone(), b.clone()]));
+                comparing = Some(CompareCommand::OpenPair([a.clone(), b.clone()]));
                 fresh(first)?
             }
         };
@@ -169,16 +169,16 @@ impl Launch {
             if step > last {
                 return Err(format!("--step {step}: there is no such step; the last is {last}"));
             }
-            session.transport(Transport::Seek(Cursor::on_step(session.lanes(), step)))?;
+            session.transport(TransportCommand::Seek(Cursor::on_step(session.lanes(), step)))?;
         }
 
-        let mut app = App::new(workshop, session);
+        let mut app = App::new(factory, session);
         if let Some(path) = keys {
-            app.map_keys(Mapping::Watch(path))?;
+            app.map_keys(KeyMapCommand::Watch(path))?;
         }
         file.inspect(|path| app.settings.note_file(path));
         if let Some(path) = config {
-            app.session.tune(Tuning::Watch(path))?;
+            app.session.tune(ConfigCommand::Watch(path))?;
         }
         if let Some(command) = comparing {
             app.compare_runs(command)?;

@@ -3,8 +3,8 @@
 use egui::{Button, Context, Grid, Id, Key, Modal, Modifiers, ScrollArea, Ui};
 
 use super::{
-    command::{Command, Viewing},
-    desk::Desk,
+    command::{Command, ViewCommand},
+    context::PanelContext,
     toolbar::Example,
     verbs::{Menu, VERBS},
     widgets::{mono, strong, text_field},
@@ -45,7 +45,7 @@ struct Choice<'a> {
 }
 
 impl CommandPalette {
-    pub fn show(&mut self, ctx: &Context, desk: &mut Desk<'_>, examples: &[Example]) {
+    pub fn show(&mut self, ctx: &Context, cx: &mut PanelContext<'_>, examples: &[Example]) {
         let area = Modal::default_area(Id::unique("palette"))
             .anchor(egui::Align2::CENTER_TOP, [0.0, 80.0]);
         let modal = Modal::new(Id::unique("palette")).area(area).show(ctx, |ui| {
@@ -56,7 +56,7 @@ impl CommandPalette {
             let field = text_field(ui, &mut self.filter, "Command", "Type a command");
             field.request_focus();
 
-            let choices = self.choices(ctx, desk, examples);
+            let choices = self.choices(ctx, cx, examples);
             let moved = (self.chosen + usize::from(down)).saturating_sub(up.into());
             self.chosen =
                 if field.changed() { 0 } else { moved.min(choices.len().saturating_sub(1)) };
@@ -82,21 +82,21 @@ impl CommandPalette {
             });
             picked
         });
-        desk.out.send_if(modal.should_close() || modal.inner.is_some(), Viewing::Overlay(None));
-        desk.out.0.extend(modal.inner);
+        cx.out.send_if(modal.should_close() || modal.inner.is_some(), ViewCommand::Overlay(None));
+        cx.out.0.extend(modal.inner);
     }
 
     /// First those whose label begins so, then those whose label has the words, then by the hint too.
     fn choices<'a>(
         &self,
         ctx: &Context,
-        desk: &Desk<'_>,
+        cx: &PanelContext<'_>,
         examples: &'a [Example],
     ) -> Vec<Choice<'a>> {
         let verbs = VERBS.iter().map(|verb| Choice {
             label: verb.label,
             hint: verb.hint,
-            keys: desk.keyboard.shortcut_text(ctx, verb),
+            keys: cx.keyboard.shortcut_text(ctx, verb),
             command: verb.command.clone(),
         });
         let examples = examples.iter().map(|example| Choice {
@@ -118,8 +118,8 @@ impl CommandPalette {
     }
 }
 
-pub fn help(ctx: &Context, desk: &mut Desk<'_>) {
-    let keyboard = desk.keyboard;
+pub fn help(ctx: &Context, cx: &mut PanelContext<'_>) {
+    let keyboard = cx.keyboard;
     let verbs = |menu: Menu| {
         let verbs = VERBS.iter().filter(move |verb| verb.menu == menu && verb.shortcut.is_some());
         verbs.map(|verb| (keyboard.shortcut_text(ctx, verb), verb.label))
@@ -166,7 +166,7 @@ pub fn help(ctx: &Context, desk: &mut Desk<'_>) {
             });
         ui.button("Close").clicked()
     });
-    desk.out.send_if(modal.should_close() || modal.inner, Viewing::Overlay(None));
+    cx.out.send_if(modal.should_close() || modal.inner, ViewCommand::Overlay(None));
 }
 
 fn section<'a>(ui: &mut Ui, title: &str, rows: impl Iterator<Item = (String, &'a str)>) {

@@ -6,61 +6,61 @@ use egui::{Align, Context, Id, Label, Layout, Modal, ScrollArea, Ui};
 
 use super::{
     app::App,
-    command::Outbox,
-    session::{Handled, Source},
+    command::CommandQueue,
+    session::{Handled, RunOrigin},
     theme::Palette,
     widgets::{card, named, strong, weak_note},
 };
 use crate::{
-    files::recovery::{Keeper, LeftRun, Locker, left_runs},
+    files::recovery::{Autosaver, RecoveryDir, UnsavedRun, unsaved_runs},
     words::{counted, grouped},
 };
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Recovering {
+pub enum RecoveryCommand {
     Offer,
-    Restore(LeftRun),
-    Discard(LeftRun),
+    Restore(UnsavedRun),
+    Discard(UnsavedRun),
     Later,
 }
 
 /// The default keeps nothing, which is right for a picture or a test.
 #[derive(Default)]
 pub struct Recovery {
-    keeper: Option<Keeper>,
-    offered: Vec<LeftRun>,
+    keeper: Option<Autosaver>,
+    offered: Vec<UnsavedRun>,
 }
 
 impl App {
     /// Keeps runs in the folder `shelf`, and offers those that were left there.
     pub(super) fn start_keeping(&mut self, shelf: &Path) {
-        let keeper = Some(Keeper::new(shelf, self.workshop.wake.clone()));
-        self.recovery = Recovery { keeper, offered: left_runs(shelf) };
+        let keeper = Some(Autosaver::new(shelf, self.factory.wake.clone()));
+        self.recovery = Recovery { keeper, offered: unsaved_runs(shelf) };
     }
 
-    pub(super) fn recover(&mut self, command: Recovering) -> Handled {
+    pub(super) fn recover(&mut self, command: RecoveryCommand) -> Handled {
         let Recovery { keeper, offered } = &mut self.recovery;
         match command {
-            Recovering::Offer => {
-                *offered = keeper.as_ref().map(|it| left_runs(&it.shelf)).unwrap_or_default();
+            RecoveryCommand::Offer => {
+                *offered = keeper.as_ref().map(|it| unsaved_runs(&it.shelf)).unwrap_or_default();
                 if offered.is_empty() {
                     self.message = "No window has left an unsaved run.".into();
                 }
             }
-            Recovering::Restore(left) => {
+            RecoveryCommand::Restore(left) => {
                 offered.clear();
-                let workshop = self.workshop.clone();
+                let factory = self.factory.clone();
                 self.open_with(move |progress| {
-                    let session = workshop.recovered(&left, progress);
+                    let session = factory.recovered(&left, progress);
                     session.map_err(|error| format!("Not restored: {error}"))
                 });
             }
-            Recovering::Discard(left) => {
+            RecoveryCommand::Discard(left) => {
                 offered.retain(|other| *other != left);
-                let removed = left.claim().and_then(Locker::remove);
+                let removed = left.claim().and_then(RecoveryDir::remove);
                 removed.map_err(|error| format!("Not discarded: {error}"))?;
             }
-            Recovering::Later => offered.clear(),
+            RecoveryCommand::Later => offered.clear(),
         }
         Ok(())
     }
@@ -87,8 +87,8 @@ impl App {
     pub(super) fn keep_new_session(&mut self) {
         let Some(keeper) = &mut self.recovery.keeper else { return };
         keeper.forget();
-        match std::mem::replace(&mut self.session.source, Source::Nowhere) {
-            Source::Recovery(locker) => {
+        match std::mem::replace(&mut self.session.source, RunOrigin::Nowhere) {
+            RunOrigin::Recovery(locker) => {
                 keeper.adopt(locker, &self.session.run);
                 self.message = "Restored. Save the run to keep it for good.".into();
             }
@@ -107,7 +107,7 @@ impl App {
             Some(keeper) if self.session.is_unsaved => {
                 keeper.keep(&self.session.run, &self.session.title);
             }
-            Some(keeper) if !self.clerk.is_saving_unsaved_work() => keeper.forget(),
+            Some(keeper) if !self.file_jobs.is_saving_unsaved_work() => keeper.forget(),
             _ => {}
         }
     }
@@ -118,7 +118,7 @@ impl Recovery {
         !self.offered.is_empty()
     }
 
-    pub fn show_offer(&self, ctx: &Context, out: &mut Outbox) {
+    pub fn show_offer(&self, ctx: &Context, out: &mut CommandQueue) {
         if !self.is_offering() {
             return;
         }
@@ -131,15 +131,15 @@ impl Recovery {
             list.show(ui, |ui| self.offered.iter().for_each(|left| show_left_run(ui, left, out)));
             ui.add_space(4.0);
             ui.horizontal(|ui| {
-                out.send_if(ui.button("Decide later").clicked(), Recovering::Later);
+                out.send_if(ui.button("Decide later").clicked(), RecoveryCommand::Later);
                 ui.weak("It is offered again at the next start, and in the File menu.");
             });
         });
-        out.send_if(modal.should_close(), Recovering::Later);
+        out.send_if(modal.should_close(), RecoveryCommand::Later);
     }
 }
 
-fn show_left_run(ui: &mut Ui, left: &LeftRun, out: &mut Outbox) {
+fn show_left_run(ui: &mut Ui, left: &UnsavedRun, out: &mut CommandQueue) {
     const BUTTONS_WIDTH: f32 = 134.0;
     let label = &left.label;
     let title = if label.title.is_empty() { "A run" } else { &label.title };
@@ -159,10 +159,10 @@ fn show_left_run(ui: &mut Ui, left: &LeftRun, out: &mut Outbox) {
             });
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 let restore = named(ui.button("Restore"), &format!("Restore {title}"));
-                out.send_if(restore.clicked(), Recovering::Restore(left.clone()));
+                out.send_if(restore.clicked(), RecoveryCommand::Restore(left.clone()));
                 let discard = ui.button("Discard").on_hover_text("Deletes this run for good");
                 let discard = named(discard, &format!("Discard {title}"));
-                out.send_if(discard.clicked(), Recovering::Discard(left.clone()));
+                out.send_if(discard.clicked(), RecoveryCommand::Discard(left.clone()));
             });
         });
     });

@@ -26,20 +26,20 @@ pub fn save_png(picture: &ColorImage, path: &Path) -> Result<(), FileError> {
 }
 
 /// Shows the window until it has settled, saves its picture, and closes it.
-pub struct Photographer {
+pub struct ScreenshotApp {
     app: App,
     path: PathBuf,
     calm_frames: u32,
     outcome: Arc<OnceLock<Result<(), String>>>,
 }
 
-impl Photographer {
+impl ScreenshotApp {
     pub fn new(app: App, path: PathBuf, outcome: Arc<OnceLock<Result<(), String>>>) -> Self {
         Self { app, path, calm_frames: 0, outcome }
     }
 }
 
-impl eframe::App for Photographer {
+impl eframe::App for ScreenshotApp {
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
         self.app.session.is_unsaved = false;
         self.app.ui(ui, frame);

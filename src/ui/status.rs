@@ -3,8 +3,8 @@
 use egui::{Color32, Label, ProgressBar, RichText, Sense, Ui, vec2};
 
 use super::{
-    command::{Command, Viewing},
-    desk::Desk,
+    command::{Command, ViewCommand},
+    context::PanelContext,
     keyboard::Owner,
     layout::{Pane, Workspace},
     theme::Palette,
@@ -14,23 +14,23 @@ use crate::files::kind::file_title;
 
 pub fn bar(
     ui: &mut Ui,
-    desk: &mut Desk<'_>,
+    cx: &mut PanelContext<'_>,
     workspace: Workspace,
     message: &str,
     work: Option<(&str, f32)>,
 ) {
-    let session = desk.session;
+    let session = cx.session;
     // Under a comparison of two files, the open run's name would seem to be theirs.
-    let shows_run = workspace == Workspace::Debug || desk.compare.follows(session);
+    let shows_run = workspace == Workspace::Debug || cx.compare.follows(session);
     let right = |ui: &mut Ui| {
         if shows_run {
-            config_state(ui, desk);
+            config_state(ui, cx);
             ui.add_space(12.0);
         }
-        keyboard_owner(ui, desk.keyboard.owner);
+        keyboard_owner(ui, cx.keyboard.owner);
         if let Some((name, fraction)) = work {
             ui.add_space(12.0);
-            desk.out.send_if(tiny_button(ui, Icon::Cross, "Cancel").clicked(), Command::CancelWork);
+            cx.out.send_if(tiny_button(ui, Icon::Cross, "Cancel").clicked(), Command::CancelWork);
             ui.add(ProgressBar::new(fraction).desired_width(100.0).desired_height(6.0));
             ui.weak(name);
         }
@@ -60,8 +60,8 @@ fn lamp(ui: &mut Ui, icon: Icon, colour: Color32, text: &str) -> egui::Response 
     label
 }
 
-fn config_state(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let (tuner, palette) = (&desk.session.tuner, Palette::of(ui));
+fn config_state(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let (tuner, palette) = (&cx.session.tuner, Palette::of(ui));
     let is_edited = *tuner.text() != tuner.saved;
     let (icon, colour, text) = match (tuner.path().map(file_title), &tuner.problem) {
         (file, Some(_)) => (
@@ -75,7 +75,7 @@ fn config_state(ui: &mut Ui, desk: &mut Desk<'_>) {
         (Some(file), None) => (Icon::Dot, palette.good, format!("{file} is current")),
         (None, None) => (Icon::Dot, palette.weak, "No config file is watched".into()),
     };
-    desk.out.send_if(lamp(ui, icon, colour, &text).clicked(), Viewing::Show(Pane::Config));
+    cx.out.send_if(lamp(ui, icon, colour, &text).clicked(), ViewCommand::Show(Pane::Config));
 }
 
 fn keyboard_owner(ui: &mut Ui, owner: Owner) {
@@ -89,10 +89,10 @@ fn keyboard_owner(ui: &mut Ui, owner: Owner) {
     lamp(ui, Icon::Dot, colour, text);
 }
 
-pub fn banners(ui: &mut Ui, desk: &mut Desk<'_>, error: Option<&str>) {
-    let (session, palette) = (desk.session, Palette::of(ui));
+pub fn banners(ui: &mut Ui, cx: &mut PanelContext<'_>, error: Option<&str>) {
+    let (session, palette) = (cx.session, Palette::of(ui));
     if let Some(error) = error {
-        desk.out.send_if(banner(ui, palette.bad, error, true), Viewing::DismissError);
+        cx.out.send_if(banner(ui, palette.bad, error, true), ViewCommand::DismissError);
     }
     if let Some(problem) = &session.tuner.problem {
         banner(ui, palette.bad, &format!("{problem}\nThe last good config stays in force."), false);

@@ -7,7 +7,7 @@ use egui::{
     Ui, Visuals, vec2,
 };
 
-use crate::{analysis::compare::Runner, sim::Paint};
+use crate::{analysis::compare::RunLabel, sim::Paint};
 
 pub const ROW: f32 = 22.0;
 pub const ROUNDING: CornerRadius = CornerRadius::same(4);
@@ -109,7 +109,7 @@ impl Palette {
         }
     }
 
-    pub fn runner(&self, runner: Runner) -> Color32 {
+    pub fn runner(&self, runner: RunLabel) -> Color32 {
         [self.run_a, self.run_b][runner.index()]
     }
 

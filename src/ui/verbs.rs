@@ -6,15 +6,18 @@ use std::sync::LazyLock;
 use egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::{
-    command::{Command, Filing, Overlay, Purpose, Viewing},
-    compare::Comparing,
+    command::{Command, FileCommand, Overlay, Purpose, ViewCommand},
+    compare::CompareCommand,
     layout::{Pane, Workspace},
-    recovering::Recovering,
-    session::{Checking, Editing, Finding, Pacing, Picking, Transport, Tuning},
+    recovering::RecoveryCommand,
+    session::{
+        CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, SelectCommand,
+        TransportCommand,
+    },
 };
 use crate::{
     analysis::{
-        compare::Runner,
+        compare::RunLabel,
         search::Direction::{Back, Forward},
     },
     history::log::RewindKind,
@@ -38,7 +41,7 @@ impl Menu {
 }
 
 #[derive(Debug)]
-pub struct Verb {
+pub struct CommandInfo {
     pub menu: Menu,
     /// A menu draws a line between groups.
     pub group: usize,
@@ -49,7 +52,7 @@ pub struct Verb {
     pub command: Command,
 }
 
-pub static VERBS: LazyLock<Vec<Verb>> = LazyLock::new(|| {
+pub static VERBS: LazyLock<Vec<CommandInfo>> = LazyLock::new(|| {
     let mut table = Table { verbs: Vec::new(), menu: Menu::File, group: 0 };
     for add_menu in [file, edit, run, compare, view, panels, help] {
         add_menu(&mut table);
@@ -57,7 +60,7 @@ pub static VERBS: LazyLock<Vec<Verb>> = LazyLock::new(|| {
     table.verbs
 });
 
-impl Verb {
+impl CommandInfo {
     /// # Panics
     /// If the command is not in the table.
     pub fn of(command: impl Into<Command>) -> &'static Self {
@@ -69,11 +72,13 @@ impl Verb {
     pub fn repeats(&self) -> bool {
         matches!(
             self.command,
-            Command::Transport(Transport::Step(_) | Transport::Frame(_))
-                | Command::Editing(Editing::NudgeSelected(_) | Editing::Undo | Editing::Redo)
-                | Command::Viewing(Viewing::ZoomIn | Viewing::ZoomOut)
-                | Command::Picking(_)
-                | Command::Finding(_)
+            Command::Transport(TransportCommand::Step(_) | TransportCommand::Frame(_))
+                | Command::Edit(
+                    EditCommand::NudgeSelected(_) | EditCommand::Undo | EditCommand::Redo
+                )
+                | Command::View(ViewCommand::ZoomIn | ViewCommand::ZoomOut)
+                | Command::Select(_)
+                | Command::Find(_)
         )
     }
 
@@ -81,19 +86,19 @@ impl Verb {
     pub fn opens_field(&self) -> bool {
         matches!(
             self.command,
-            Command::Viewing(Viewing::Overlay(_) | Viewing::Show(Pane::Find))
-                | Command::Filing(Filing::Ask(_) | Filing::AskTyped(_))
+            Command::View(ViewCommand::Overlay(_) | ViewCommand::Show(Pane::Find))
+                | Command::File(FileCommand::Ask(_) | FileCommand::AskTyped(_))
         )
     }
 
     /// Whether its key is heard even while a field is being typed in.
     pub fn leaves_fields(&self) -> bool {
-        matches!(self.command, Command::Viewing(Viewing::FocusBeside(_) | Viewing::Overlay(_)))
+        matches!(self.command, Command::View(ViewCommand::FocusBeside(_) | ViewCommand::Overlay(_)))
     }
 }
 
 struct Table {
-    verbs: Vec<Verb>,
+    verbs: Vec<CommandInfo>,
     menu: Menu,
     group: usize,
 }
@@ -112,7 +117,7 @@ impl Table {
         hint: &'static str,
     ) -> &mut Self {
         let (menu, group, command) = (self.menu, self.group, command.into());
-        self.verbs.push(Verb { menu, group, label, hint, shortcut, command });
+        self.verbs.push(CommandInfo { menu, group, label, hint, shortcut, command });
         self
     }
 }
@@ -131,89 +136,89 @@ fn ctrl_shift(key: Key) -> Option<KeyboardShortcut> {
 
 #[rustfmt::skip]
 fn file(table: &mut Table) {
-    use Filing::{Ask, AskTyped};
+    use FileCommand::{Ask, AskTyped};
     table.group(Menu::File)
-        .add("New run", ctrl(Key::N), Filing::Restart, "Starts this game again at step 0")
+        .add("New run", ctrl(Key::N), FileCommand::Restart, "Starts this game again at step 0")
         .add("Open…", ctrl(Key::O), Ask(Purpose::Open), "A recording, a scenario, a config, a key map or a lap file")
         .add("Open by path…", ctrl_shift(Key::O), AskTyped(Purpose::Open), "Type or paste where the file is")
-        .add("Restore an unsaved run…", None, Recovering::Offer, "Lists the runs of windows that ended without saving");
+        .add("Restore an unsaved run…", None, RecoveryCommand::Offer, "Lists the runs of windows that ended without saving");
     table.group(Menu::File)
-        .add("Save", ctrl(Key::S), Filing::Save, "Saves the run with its branches and bookmarks")
+        .add("Save", ctrl(Key::S), FileCommand::Save, "Saves the run with its branches and bookmarks")
         .add("Save as…", ctrl_shift(Key::S), Ask(Purpose::SaveRun), "Saves the run to another file")
         .add("Save as scenario…", None, Ask(Purpose::SaveScenario), "Writes the run up to the cursor as a test")
         .add("Export channels…", None, Ask(Purpose::ExportChannels), "Writes this branch's channels as CSV");
     table.group(Menu::File)
-        .add("Open as run A…", None, Ask(Purpose::CompareAs(Runner::A)), "A recording or a lap file to compare against")
-        .add("Open as run B…", None, Ask(Purpose::CompareAs(Runner::B)), "A recording or a lap file to compare with A")
+        .add("Open as run A…", None, Ask(Purpose::CompareAs(RunLabel::A)), "A recording or a lap file to compare against")
+        .add("Open as run B…", None, Ask(Purpose::CompareAs(RunLabel::B)), "A recording or a lap file to compare with A")
         .add("Export comparison…", None, Ask(Purpose::ExportComparison), "Writes both times, the delta and the channels as CSV")
         .add("Export comparison picture…", None, Ask(Purpose::ExportPicture), "Writes the comparison as it is shown, as PNG");
     table.group(Menu::File)
         .add("Watch a config…", None, Ask(Purpose::WatchConfig), "Takes the config from a file whenever it is saved")
         .add("Write config to a file…", None, Ask(Purpose::WriteConfig), "Writes the config in use and watches that file")
-        .add("Save config", None, Tuning::Save, "Writes the changed values and keeps comments and layout");
+        .add("Save config", None, ConfigCommand::Save, "Writes the changed values and keeps comments and layout");
     table.group(Menu::File)
         .add("Watch a key map…", None, Ask(Purpose::WatchKeys), "Takes the game's keys from a file whenever it is saved")
         .add("Write key map to a file…", None, Ask(Purpose::WriteKeys), "Writes the keys in use and watches that file");
     table.group(Menu::File)
-        .add("Quit", ctrl(Key::Q), Filing::Quit, "Closes the window");
+        .add("Quit", ctrl(Key::Q), FileCommand::Quit, "Closes the window");
 }
 
 #[rustfmt::skip]
 fn edit(table: &mut Table) {
     table.group(Menu::Edit)
-        .add("Undo", ctrl(Key::Z), Editing::Undo, "Takes back the last edit, rewind or change of config")
-        .add("Redo", ctrl_shift(Key::Z), Editing::Redo, "Does it again");
+        .add("Undo", ctrl(Key::Z), EditCommand::Undo, "Takes back the last edit, rewind or change of config")
+        .add("Redo", ctrl_shift(Key::Z), EditCommand::Redo, "Does it again");
     table.group(Menu::Edit)
-        .add("Select next press", plain(Key::E), Picking::Press(Forward), "Follows it from the frame that read it to the step that took it")
-        .add("Select previous press", ctrl_shift(Key::E), Picking::Press(Back), "Follows it from the frame that read it to the step that took it")
-        .add("Move press earlier", plain(Key::J), Editing::NudgeSelected(Back), "By one frame, with its release")
-        .add("Move press later", plain(Key::L), Editing::NudgeSelected(Forward), "By one frame, with its release")
-        .add("Remove press", plain(Key::Delete), Editing::RemoveSelected, "Removes the selected press and its release");
+        .add("Select next press", plain(Key::E), SelectCommand::Press(Forward), "Follows it from the frame that read it to the step that took it")
+        .add("Select previous press", ctrl_shift(Key::E), SelectCommand::Press(Back), "Follows it from the frame that read it to the step that took it")
+        .add("Move press earlier", plain(Key::J), EditCommand::NudgeSelected(Back), "By one frame, with its release")
+        .add("Move press later", plain(Key::L), EditCommand::NudgeSelected(Forward), "By one frame, with its release")
+        .add("Remove press", plain(Key::Delete), EditCommand::RemoveSelected, "Removes the selected press and its release");
     table.group(Menu::Edit)
-        .add("Find…", ctrl(Key::F), Viewing::Show(Pane::Find), "Searches or pauses on an event, an edge, a timer or a field")
-        .add("Find next", plain(Key::F3), Finding::Again(Forward), "Repeats the last search forwards")
-        .add("Find previous", plain(Key::F2), Finding::Again(Back), "Repeats the last search backwards")
-        .add("Add bookmark", plain(Key::B), Editing::BookmarkHere, "Marks the cursor's step");
+        .add("Find…", ctrl(Key::F), ViewCommand::Show(Pane::Find), "Searches or pauses on an event, an edge, a timer or a field")
+        .add("Find next", plain(Key::F3), FindCommand::Again(Forward), "Repeats the last search forwards")
+        .add("Find previous", plain(Key::F2), FindCommand::Again(Back), "Repeats the last search backwards")
+        .add("Add bookmark", plain(Key::B), EditCommand::BookmarkHere, "Marks the cursor's step");
     table.group(Menu::Edit)
-        .add("Change the config…", None, Viewing::Show(Pane::Config), "Drag its numbers, or restore an earlier one")
-        .add("Try a range…", None, Viewing::Show(Pane::Range), "Replays the run under several values of one number");
+        .add("Change the config…", None, ViewCommand::Show(Pane::Config), "Drag its numbers, or restore an earlier one")
+        .add("Try a range…", None, ViewCommand::Show(Pane::Range), "Replays the run under several values of one number");
 }
 
 #[rustfmt::skip]
 fn run(table: &mut Table) {
-    use Transport::{Frame, Rewind, Step};
+    use TransportCommand::{Frame, Rewind, Step};
     table.group(Menu::Run)
-        .add("Play or pause", plain(Key::P), Transport::TogglePlay, "Plays what was recorded, and then goes on live")
-        .add("Play backwards", plain(Key::U), Transport::ToggleReverse, "Plays what was recorded in reverse")
+        .add("Play or pause", plain(Key::P), TransportCommand::TogglePlay, "Plays what was recorded, and then goes on live")
+        .add("Play backwards", plain(Key::U), TransportCommand::ToggleReverse, "Plays what was recorded in reverse")
         .add("Step forward", plain(Key::Period), Step(Forward), "One fixed update")
         .add("Step back", plain(Key::Comma), Step(Back), "One fixed update")
         .add("Frame forward", plain(Key::CloseBracket), Frame(Forward), "One pass of the outer loop, which runs any number of steps")
         .add("Frame back", plain(Key::OpenBracket), Frame(Back), "One pass of the outer loop")
-        .add("Go to start", plain(Key::Home), Transport::ToStart, "Moves the cursor to step 0")
-        .add("Go to end", plain(Key::End), Transport::ToEnd, "Moves the cursor to where play goes on");
+        .add("Go to start", plain(Key::Home), TransportCommand::ToStart, "Moves the cursor to step 0")
+        .add("Go to end", plain(Key::End), TransportCommand::ToEnd, "Moves the cursor to where play goes on");
     table.group(Menu::Run)
         .add("Rewind here", plain(Key::R), Rewind(RewindKind::HoldEvents), "Steps that run again have their events held back")
         .add("Rewind and resend events", ctrl_shift(Key::R), Rewind(RewindKind::ResendEvents), "Steps that run again hand on their events again")
-        .add("Play from here", plain(Key::H), Transport::PlayFromHere, "Goes on live on a new branch, as if the rest had not happened")
-        .add("Cover or resume", plain(Key::C), Transport::ToggleCover, "As a pause screen would: no step runs, and waiting edges are cleared")
-        .add("Pilot on or off", plain(Key::I), Transport::TogglePilot, "Lets the game play itself; any game key takes over");
+        .add("Play from here", plain(Key::H), TransportCommand::PlayFromHere, "Goes on live on a new branch, as if the rest had not happened")
+        .add("Cover or resume", plain(Key::C), TransportCommand::ToggleGamePause, "As a pause screen would: no step runs, and waiting edges are cleared")
+        .add("Pilot on or off", plain(Key::I), TransportCommand::TogglePilot, "Lets the game play itself; any game key takes over");
     table.group(Menu::Run)
-        .add("Faster", plain(Key::PageUp), Transport::Faster, "Doubles the speed, up to 16")
-        .add("Slower", plain(Key::PageDown), Transport::Slower, "Halves the speed, down to 1/16")
-        .add("Loop from here", plain(Key::F5), Transport::LoopFromHere, "Playback repeats from the cursor")
-        .add("Loop to here", plain(Key::F6), Transport::LoopToHere, "Playback repeats up to the cursor")
-        .add("Stop looping", plain(Key::F7), Transport::Loop(None), "Clears the loop");
+        .add("Faster", plain(Key::PageUp), TransportCommand::Faster, "Doubles the speed, up to 16")
+        .add("Slower", plain(Key::PageDown), TransportCommand::Slower, "Halves the speed, down to 1/16")
+        .add("Loop from here", plain(Key::F5), TransportCommand::LoopFromHere, "Playback repeats from the cursor")
+        .add("Loop to here", plain(Key::F6), TransportCommand::LoopToHere, "Playback repeats up to the cursor")
+        .add("Stop looping", plain(Key::F7), TransportCommand::Loop(None), "Clears the loop");
     table.group(Menu::Run)
-        .add("Verify the run", None, Checking::Verify, "Replays it against its hashes, and runs each step twice")
-        .add("Diff with the ghost", None, Checking::DiffWithGhost, "Names the first step and the fields that differ")
-        .add("Diff with a recording…", None, Filing::Ask(Purpose::DiffWith), "Names the first step and the fields that differ")
-        .add("Compare frame rates", None, Pacing::Compare, "Plays this run's input under each schedule in Pacing")
-        .add("Compare with a capture…", None, Filing::Ask(Purpose::PaceCapture), "Adds the frame times of a real game to Pacing");
+        .add("Verify the run", None, CheckCommand::Verify, "Replays it against its hashes, and runs each step twice")
+        .add("Diff with the ghost", None, CheckCommand::DiffWithGhost, "Names the first step and the fields that differ")
+        .add("Diff with a recording…", None, FileCommand::Ask(Purpose::DiffWith), "Names the first step and the fields that differ")
+        .add("Compare frame rates", None, PacingCommand::Compare, "Plays this run's input under each schedule in Pacing")
+        .add("Compare with a capture…", None, FileCommand::Ask(Purpose::PaceCapture), "Adds the frame times of a real game to Pacing");
 }
 
 #[rustfmt::skip]
 fn compare(table: &mut Table) {
-    use Comparing::*;
+    use CompareCommand::*;
     table.group(Menu::Compare)
         .add("Compare with the baseline", None, FollowBaseline, "The ghost as A and this branch as B, as they change")
         .add("Compare two laps of A", None, TwoLaps, "Its best lap against its next best")
@@ -231,36 +236,36 @@ fn compare(table: &mut Table) {
         .add("Add or remove mark", plain(Key::M), ToggleMark, "Ends a sector at the cursor")
         .add("Clear marks", None, ClearMarks, "Goes back to the usual sectors");
     table.group(Menu::Compare)
-        .add("Open A in the debugger", None, Debug(Runner::A), "Goes to A's step at the cursor")
-        .add("Open B in the debugger", None, Debug(Runner::B), "Goes to B's step at the cursor");
+        .add("Open A in the debugger", None, Debug(RunLabel::A), "Goes to A's step at the cursor")
+        .add("Open B in the debugger", None, Debug(RunLabel::B), "Goes to B's step at the cursor");
 }
 
 #[rustfmt::skip]
 fn view(table: &mut Table) {
     table.group(Menu::View)
-        .add("Debug", ctrl(Key::Num1), Viewing::Workspace(Workspace::Debug), "The scene, the timeline and the state")
-        .add("Compare", ctrl(Key::Num2), Viewing::Workspace(Workspace::Compare), "Two runs by distance");
+        .add("Debug", ctrl(Key::Num1), ViewCommand::Workspace(Workspace::Debug), "The scene, the timeline and the state")
+        .add("Compare", ctrl(Key::Num2), ViewCommand::Workspace(Workspace::Compare), "Two runs by distance");
     // Not COMMAND, since macOS keeps Cmd+Tab for itself.
     let tab = |modifiers: Modifiers| Some(KeyboardShortcut::new(modifiers, Key::Tab));
     table.group(Menu::View)
-        .add("Next panel", tab(Modifiers::CTRL), Viewing::FocusBeside(Forward), "Gives it the keyboard. Tab goes from control to control, and Esc leaves")
-        .add("Previous panel", tab(Modifiers::CTRL | Modifiers::SHIFT), Viewing::FocusBeside(Back), "Gives it the keyboard");
+        .add("Next panel", tab(Modifiers::CTRL), ViewCommand::FocusBeside(Forward), "Gives it the keyboard. Tab goes from control to control, and Esc leaves")
+        .add("Previous panel", tab(Modifiers::CTRL | Modifiers::SHIFT), ViewCommand::FocusBeside(Back), "Gives it the keyboard");
     table.group(Menu::View)
-        .add("Zoom in", plain(Key::F10), Viewing::ZoomIn, "The timeline or the comparison, about the cursor")
-        .add("Zoom out", plain(Key::F9), Viewing::ZoomOut, "The timeline or the comparison, about the cursor")
-        .add("Show whole run", plain(Key::F8), Viewing::ZoomToFit, "Fits the run into the timeline or the comparison")
-        .add("By frame or by step", plain(Key::T), Viewing::ToggleAxis, "What happened in order, or this branch's line of steps");
+        .add("Zoom in", plain(Key::F10), ViewCommand::ZoomIn, "The timeline or the comparison, about the cursor")
+        .add("Zoom out", plain(Key::F9), ViewCommand::ZoomOut, "The timeline or the comparison, about the cursor")
+        .add("Show whole run", plain(Key::F8), ViewCommand::ZoomToFit, "Fits the run into the timeline or the comparison")
+        .add("By frame or by step", plain(Key::T), ViewCommand::ToggleAxis, "What happened in order, or this branch's line of steps");
     table.group(Menu::View)
-        .add("Large scene", plain(Key::F11), Viewing::ToggleLargeScene, "Gives the scene the whole window, for playing")
-        .add("Blend by alpha", None, Viewing::ToggleBlend, "Draws between the last two steps, as a game would")
-        .add("Trails", None, Viewing::ToggleTrails, "Shows where the player was and will be")
-        .add("Dark or light theme", None, Viewing::ToggleTheme, "Switches the colours")
-        .add("Reset layout", None, Viewing::ResetLayout, "Puts every panel back");
+        .add("Large scene", plain(Key::F11), ViewCommand::ToggleLargeScene, "Gives the scene the whole window, for playing")
+        .add("Blend by alpha", None, ViewCommand::ToggleBlend, "Draws between the last two steps, as a game would")
+        .add("Trails", None, ViewCommand::ToggleTrails, "Shows where the player was and will be")
+        .add("Dark or light theme", None, ViewCommand::ToggleTheme, "Switches the colours")
+        .add("Reset layout", None, ViewCommand::ResetLayout, "Puts every panel back");
 }
 
 #[rustfmt::skip]
 fn panels(table: &mut Table) {
-    use Viewing::Focus;
+    use ViewCommand::Focus;
     table.group(Menu::Panels)
         .add("Scene panel", None, Focus(Pane::Scene), "The game as it draws itself")
         .add("Timeline panel", None, Focus(Pane::Timeline), "Frames, steps, input and timers")
@@ -286,8 +291,8 @@ fn panels(table: &mut Table) {
 #[rustfmt::skip]
 fn help(table: &mut Table) {
     table.group(Menu::Help)
-        .add("Keys and mouse", plain(Key::F1), Viewing::Overlay(Some(Overlay::Help)), "Lists every key")
-        .add("Command palette…", ctrl(Key::K), Viewing::Overlay(Some(Overlay::Palette)), "Finds any command by name");
+        .add("Keys and mouse", plain(Key::F1), ViewCommand::Overlay(Some(Overlay::Help)), "Lists every key")
+        .add("Command palette…", ctrl(Key::K), ViewCommand::Overlay(Some(Overlay::Palette)), "Finds any command by name");
 }
 
 #[cfg(test)]
@@ -300,7 +305,10 @@ mod tests {
         for workspace in [Workspace::Debug, Workspace::Compare] {
             for tile in Layouts::default().tree(workspace).tiles.tiles() {
                 if let egui_tiles::Tile::Pane(pane) = tile {
-                    assert_eq!(Verb::of(Viewing::Focus(*pane)).label, format!("{pane:?} panel"));
+                    assert_eq!(
+                        CommandInfo::of(ViewCommand::Focus(*pane)).label,
+                        format!("{pane:?} panel")
+                    );
                 }
             }
         }
@@ -308,7 +316,7 @@ mod tests {
 
     #[test]
     fn no_two_verbs_share_a_label_a_command_or_a_key() {
-        let with_ctrl = |verb: &Verb| {
+        let with_ctrl = |verb: &CommandInfo| {
             verb.shortcut.map(|keys| (keys.modifiers | Modifiers::COMMAND, keys.logical_key))
         };
         for (index, a) in VERBS.iter().enumerate() {

@@ -1,8 +1,8 @@
 //! Where two runs of one game part, and what they were given that could explain it.
 
 use super::{
-    Divergence, Fields, Kind,
-    fields::{Traces, stored_tree},
+    Divergence, DivergenceKind, Fields,
+    fields::{StoredValues, stored_tree},
 };
 use crate::{
     engine::{MAX_AXES, MAX_SEATS, SeatInput},
@@ -16,14 +16,14 @@ use crate::{
     },
     sim::{
         config::changed_fields,
-        host::{Host, Slot, host_for},
+        host::{ActionIndex, Host, host_for},
         tree::Value,
     },
     words::grouped,
 };
 
-const MOST_STEPS_TRIED: usize = 16;
-const MOST_CHANGES_NAMED: usize = 4;
+const MAX_STEPS_TRIED: usize = 16;
+const MAX_CHANGES_NAMED: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Diff {
@@ -67,7 +67,7 @@ pub fn diff(runs: [&Run; 2], hosts: &[Host], progress: &Progress) -> Result<Diff
     let divergence = parting.map(|step| {
         let fields = fields_from(step, last, runs.map(|run| Side::new(run, hosts)), progress)?;
         let exec = branches[0].lanes.exec_of(step);
-        Ok(Divergence { step, exec, kind: Kind::TwoRuns, fields })
+        Ok(Divergence { step, exec, kind: DivergenceKind::TwoRuns, fields })
     });
     let causes = causes(runs, parting.unwrap_or(last));
     Ok(Diff { steps, divergence: divergence.transpose()?, causes })
@@ -83,14 +83,15 @@ fn fields_from(
     let mut candidates: Vec<u64> = stored.filter(|&it| it <= last).chain([step]).collect();
     candidates.sort_unstable();
     candidates.dedup();
-    for candidate in candidates.into_iter().take(MOST_STEPS_TRIED) {
+    for candidate in candidates.into_iter().take(MAX_STEPS_TRIED) {
         let [a, b] = sides.each_mut().map(|side| side.tree(candidate, progress));
         let fields = a?.zip(b?).map(|(a, b)| Fields::of_trees(candidate, [a, b]));
         if let Some(fields) = fields.filter(|fields| !fields.list.is_empty()) {
             return Ok(fields);
         }
     }
-    let [a, b] = sides.map(|side| Traces::recorded(side.branch, side.branch.lanes.exec_of(step)));
+    let [a, b] =
+        sides.map(|side| StoredValues::recorded(side.branch, side.branch.lanes.exec_of(step)));
     Ok(Fields::of_traces(step, a, &b))
 }
 
@@ -108,8 +109,8 @@ impl<'a> Side<'a> {
     }
 
     fn stored_steps(&self) -> impl Iterator<Item = u64> {
-        let Branch { lanes, evidence, .. } = self.branch;
-        let on_line = evidence.trees.iter().filter(|(exec, _)| lanes.is_on_line(*exec));
+        let Branch { lanes, results, .. } = self.branch;
+        let on_line = results.trees.iter().filter(|(exec, _)| lanes.is_on_line(*exec));
         on_line.map(|(exec, _)| lanes.exec(*exec).step.into())
     }
 
@@ -139,7 +140,7 @@ fn causes(runs: [&Run; 2], last: u64) -> Vec<Cause> {
     let mut reloads = (0..=last).filter(|&step| step == 0 || configs(step) != configs(step - 1));
     let config = reloads.find_map(|step| {
         let [a, b] = [0, 1].map(|side| &branches[side].lanes.configs[configs(step)[side]]);
-        let changes = changed_fields(a, b).into_iter().take(MOST_CHANGES_NAMED);
+        let changes = changed_fields(a, b).into_iter().take(MAX_CHANGES_NAMED);
         let named = changes.map(|(path, a, b)| format!("{path} is {a} in A and {b} in B"));
         Some(Cause { what: "config", step, detail: named.reduce(|all, it| all + ", " + &it)? })
     });
@@ -153,7 +154,7 @@ fn causes(runs: [&Run; 2], last: u64) -> Vec<Cause> {
 }
 
 fn input_difference(branch: &Branch, rows: [&ExecRow; 2]) -> String {
-    type Question = fn(&SeatInput, Slot) -> bool;
+    type Question = fn(&SeatInput, ActionIndex) -> bool;
     let questions: [(&str, Question); 3] = [
         ("pressed", SeatInput::pressed),
         ("released", SeatInput::released),

@@ -10,7 +10,7 @@ use crate::{
     },
 };
 
-pub const MOST_FIELDS: usize = 64;
+pub const MAX_FIELDS: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
@@ -32,7 +32,7 @@ pub struct Fields {
 
 impl Fields {
     pub(super) fn of_trees(step: u64, trees: [Value; 2]) -> Self {
-        let found = differences(&trees[0], &trees[1], MOST_FIELDS + 1).into_iter();
+        let found = differences(&trees[0], &trees[1], MAX_FIELDS + 1).into_iter();
         let field = |Difference { path, a, b }| Field {
             path: if path.0.is_empty() { "state".into() } else { path.to_string() },
             values: [a, b],
@@ -41,7 +41,7 @@ impl Fields {
     }
 
     /// For want of trees: the channels and timers that both sides have.
-    pub(super) fn of_traces(step: u64, a: Traces, b: &Traces) -> Self {
+    pub(super) fn of_traces(step: u64, a: StoredValues, b: &StoredValues) -> Self {
         let found = a.0.into_iter().filter_map(|(path, a)| {
             let (_, b) = b.0.iter().find(|(other, _)| *other == path)?;
             let differs = !differences(&a, b, 1).is_empty();
@@ -51,18 +51,18 @@ impl Fields {
     }
 
     fn listing(step: u64, mut found: impl Iterator<Item = Field>) -> Self {
-        let list = found.by_ref().take(MOST_FIELDS).collect();
+        let list = found.by_ref().take(MAX_FIELDS).collect();
         Self { step, list, has_more: found.next().is_some(), trees: None }
     }
 }
 
 /// The parts of a state that a recording stores at every step, by name.
-pub(super) struct Traces(Vec<(String, Value)>);
+pub(super) struct StoredValues(Vec<(String, Value)>);
 
-impl Traces {
+impl StoredValues {
     pub fn recorded(branch: &Branch, exec: Exec) -> Self {
-        let mut traces = Self::of_channels(branch, |index| branch.evidence.channel(exec, index));
-        for (path, lane) in &branch.evidence.timers.lanes {
+        let mut traces = Self::of_channels(branch, |index| branch.results.channel(exec, index));
+        for (path, lane) in &branch.results.timers.lanes {
             traces.0.extend(lane.at(exec).map(|timer| (path.to_string(), Value::Timer(timer))));
         }
         traces
@@ -87,7 +87,7 @@ impl Traces {
 
 /// The tree that the recording holds for exactly this execution.
 pub(super) fn stored_tree(branch: &Branch, exec: Exec) -> Option<Value> {
-    let evidence = &branch.evidence;
-    let (stored, bytes) = evidence.trees.get(evidence.trees_before(exec.index()))?;
+    let results = &branch.results;
+    let (stored, bytes) = results.trees.get(results.trees_before(exec.index()))?;
     (*stored == exec).then(|| Value::from_bytes(bytes))?
 }

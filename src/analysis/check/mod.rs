@@ -21,13 +21,13 @@ pub struct Divergence {
     pub step: u64,
     /// Which time that step ran. Between two runs, this is of the first.
     pub exec: Exec,
-    pub kind: Kind,
+    pub kind: DivergenceKind,
     pub fields: Fields,
 }
 
 /// Which two things differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum DivergenceKind {
     /// The recording and its replay.
     Replay,
     /// Two replays, each from a newly built state.
@@ -43,7 +43,7 @@ pub enum Kind {
     TwoRuns,
 }
 
-impl Kind {
+impl DivergenceKind {
     /// What to call the two sides.
     pub fn sides(&self) -> [&'static str; 2] {
         match self {
@@ -60,9 +60,9 @@ impl Divergence {
     pub fn headline(&self) -> String {
         let step = grouped(self.step);
         match &self.kind {
-            Kind::Replay => format!("Step {step} does not replay as it was recorded"),
-            Kind::Fault(_) => format!("Step {step} no longer runs"),
-            Kind::TwoRuns => format!("The runs part at step {step}"),
+            DivergenceKind::Replay => format!("Step {step} does not replay as it was recorded"),
+            DivergenceKind::Fault(_) => format!("Step {step} no longer runs"),
+            DivergenceKind::TwoRuns => format!("The runs part at step {step}"),
             _ => format!("Step {step} is not deterministic"),
         }
     }
@@ -70,29 +70,35 @@ impl Divergence {
     /// What was seen, and where to look for the cause.
     pub fn explanation(&self) -> Option<String> {
         Some(match &self.kind {
-            Kind::Replay => "Replays agree with each other, so the game has probably changed, or \
+            DivergenceKind::Replay => {
+                "Replays agree with each other, so the game has probably changed, or \
                              it reads something that has: a file, the date, the platform."
-                .into(),
-            Kind::FreshStart => "Two replays from a newly built state differ. Look for a HashMap \
+                    .into()
+            }
+            DivergenceKind::FreshStart => {
+                "Two replays from a newly built state differ. Look for a HashMap \
                                  or HashSet, or randomness that is not from the seed."
-                .into(),
-            Kind::Rerun { from } => format!(
+                    .into()
+            }
+            DivergenceKind::Rerun { from } => format!(
                 "It came out differently when run again from a copy of step {}. Look for a \
                  static, a clock or the order of a HashMap.",
                 grouped(*from)
             ),
-            Kind::SharedClone => "A step of a clone changed the original. Look for an Arc around \
+            DivergenceKind::SharedClone => {
+                "A step of a clone changed the original. Look for an Arc around \
                                   something mutable."
-                .into(),
-            Kind::Fault(fault) => format!("The replay stopped, since {fault}."),
-            Kind::TwoRuns => return None,
+                    .into()
+            }
+            DivergenceKind::Fault(fault) => format!("The replay stopped, since {fault}."),
+            DivergenceKind::TwoRuns => return None,
         })
     }
 
     /// What a reader must know before trusting the fields.
     pub fn caveat(&self) -> Option<String> {
         let Fields { step, list, trees, .. } = &self.fields;
-        if matches!(self.kind, Kind::Fault(_)) {
+        if matches!(self.kind, DivergenceKind::Fault(_)) {
             None
         } else if *step != self.step {
             Some(format!(

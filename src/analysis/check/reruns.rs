@@ -1,7 +1,7 @@
 //! Runs a game against itself. No state comes from a replayer's caches, where a step that is asked
 //! for twice runs only once.
 
-use super::{Divergence, Fields, Kind};
+use super::{Divergence, DivergenceKind, Fields};
 use crate::{
     history::{
         job::Progress,
@@ -68,14 +68,15 @@ fn run_twice(
             continue;
         }
         if first.hash().map_err(halt)? == hash {
-            return between(lanes, exec, Kind::Rerun { from }, [&first, &saved]).map(Some);
+            return between(lanes, exec, DivergenceKind::Rerun { from }, [&first, &saved])
+                .map(Some);
         }
         // The copy of the first outcome has changed by itself. One more step shows where.
         let before = first.tree().map_err(halt)?;
         game.step(lanes, exec, &mut saved).map_err(halt)?;
         let step = lanes.exec(exec).step.into();
         let fields = Fields::of_trees(step, [before, first.tree().map_err(halt)?]);
-        return Ok(Some(Divergence { step, exec, kind: Kind::SharedClone, fields }));
+        return Ok(Some(Divergence { step, exec, kind: DivergenceKind::SharedClone, fields }));
     }
     Ok(None)
 }
@@ -98,13 +99,18 @@ pub fn twin_test(
             game.step(lanes, exec, &mut other).map_err(halt)?;
         }
         if one.hash().map_err(halt)? != other.hash().map_err(halt)? {
-            return between(lanes, exec, Kind::FreshStart, [&one, &other]).map(Some);
+            return between(lanes, exec, DivergenceKind::FreshStart, [&one, &other]).map(Some);
         }
     }
     Ok(None)
 }
 
-fn between(lanes: &Lanes, exec: Exec, kind: Kind, states: [&State; 2]) -> Result<Divergence, Halt> {
+fn between(
+    lanes: &Lanes,
+    exec: Exec,
+    kind: DivergenceKind,
+    states: [&State; 2],
+) -> Result<Divergence, Halt> {
     let step = lanes.exec(exec).step.into();
     let [a, b] = states.map(|state| state.tree().map_err(Halt::at(step)));
     Ok(Divergence { step, exec, kind, fields: Fields::of_trees(step, [a?, b?]) })

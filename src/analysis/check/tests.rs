@@ -16,7 +16,7 @@ use crate::{
     history::{job::Progress, run::Run},
     sim::{
         Channel, Game,
-        host::{Host, Slot},
+        host::{ActionIndex, Host},
         tree::Value,
     },
 };
@@ -60,7 +60,7 @@ impl<const VERSION: u8> TickSim for Lottery<VERSION> {
 }
 
 impl<const VERSION: u8> Game for Lottery<VERSION> {
-    type Action = Slot;
+    type Action = ActionIndex;
     type Config = ();
     const NAME: &'static str = "lottery";
 
@@ -114,7 +114,7 @@ fn a_sound_game_is_not_accused() {
 #[test]
 fn the_order_of_a_map_shows_in_a_newly_built_state() {
     let found = failure(&run_of(lottery::<MAP_ORDER>(), 30), &lottery::<MAP_ORDER>()).unwrap();
-    assert_eq!((found.step, found.fields.step, &found.kind), (10, 10, &Kind::FreshStart));
+    assert_eq!((found.step, found.fields.step, &found.kind), (10, 10, &DivergenceKind::FreshStart));
     assert!(paths(&found)[0].starts_with("draws["));
 }
 
@@ -122,13 +122,16 @@ fn the_order_of_a_map_shows_in_a_newly_built_state() {
 fn a_clone_that_shares_state_is_named() {
     let host = lottery::<SHARED_CLONE>();
     let found = failure(&run_of(host.clone(), 5), &host).unwrap();
-    assert_eq!((found.step, &found.kind, paths(&found)), (1, &Kind::SharedClone, vec!["tickets"]));
+    assert_eq!(
+        (found.step, &found.kind, paths(&found)),
+        (1, &DivergenceKind::SharedClone, vec!["tickets"])
+    );
 }
 
 #[test]
 fn a_changed_game_has_its_fields_named_from_a_later_tree_with_the_same_bits() {
     let found = failure(&run_of(lottery::<SOUND>(), 40), &lottery::<CHANGED_AT_21>()).unwrap();
-    assert_eq!((found.step, found.fields.step, &found.kind), (21, 32, &Kind::Replay));
+    assert_eq!((found.step, found.fields.step, &found.kind), (21, 32, &DivergenceKind::Replay));
     let values = [0.091_443_385_120_928_87, 0.1].map(|pot| Some(Value::F64(pot)));
     assert_eq!(found.fields.list, [Field { path: "pot".into(), values }]);
     assert!(found.caveat().unwrap().contains("step 32, a later one"));

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::{
-    Divergence, Fields, Kind,
-    fields::{Traces, stored_tree},
+    Divergence, DivergenceKind, Fields,
+    fields::{StoredValues, stored_tree},
     reruns::{ancestry, sync_test, twin_test},
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// How many stored trees after a bad hash are tried before the channels have to do.
-const MOST_TREES_TRIED: usize = 4;
+const MAX_TREES_TRIED: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Verification {
@@ -45,7 +45,7 @@ pub fn verify(run: &Run, host: &Host, progress: &Progress) -> Result<Verificatio
             Err(Halt::Fault { step, fault }) => Some(Divergence {
                 step,
                 exec: branch.lanes.exec_of(step),
-                kind: Kind::Fault(fault),
+                kind: DivergenceKind::Fault(fault),
                 fields: Fields { step, ..Fields::default() },
             }),
             Err(Halt::Cancelled | Halt::Limit(_)) => return Err(Cancelled),
@@ -82,26 +82,26 @@ fn replay(
     branch: &Branch,
     progress: &Progress,
 ) -> Result<Option<Divergence>, Halt> {
-    let (lanes, evidence) = (&branch.lanes, &branch.evidence);
+    let (lanes, results) = (&branch.lanes, &branch.results);
     let mut walk = Walk::start(game, lanes)?;
     let step_of = |walk: &Walk<'_>| u64::from(lanes.exec(walk.exec).step);
-    while walk.state.hash().map_err(Halt::at(step_of(&walk)))? == evidence.hash(walk.exec) {
-        if walk.exec.index() + 1 == evidence.len() {
+    while walk.state.hash().map_err(Halt::at(step_of(&walk)))? == results.hash(walk.exec) {
+        if walk.exec.index() + 1 == results.len() {
             return Ok(None);
         }
-        progress.report(walk.exec.index(), evidence.len())?;
+        progress.report(walk.exec.index(), results.len())?;
         walk.advance(game)?;
     }
 
     let (exec, step) = (walk.exec, step_of(&walk));
-    let replayed = Traces::replayed(branch, &walk.state).map_err(Halt::at(step))?;
-    let traces = Fields::of_traces(step, Traces::recorded(branch, exec), &replayed);
+    let replayed = StoredValues::replayed(branch, &walk.state).map_err(Halt::at(step))?;
+    let traces = Fields::of_traces(step, StoredValues::recorded(branch, exec), &replayed);
     let fields = match fields_at_next_tree(game, branch, walk, progress) {
         Err(Halt::Cancelled) => return Err(Halt::Cancelled),
         // A changed game may well panic further on. The bad hash came first.
         found => found.ok().flatten().unwrap_or(traces),
     };
-    Ok(Some(Divergence { step, exec, kind: Kind::Replay, fields }))
+    Ok(Some(Divergence { step, exec, kind: DivergenceKind::Replay, fields }))
 }
 
 fn fields_at_next_tree(
@@ -110,12 +110,11 @@ fn fields_at_next_tree(
     mut walk: Walk<'_>,
     progress: &Progress,
 ) -> Result<Option<Fields>, Halt> {
-    let evidence = &branch.evidence;
-    let later =
-        evidence.trees.range(evidence.trees_before(walk.exec.index())..evidence.trees.len());
-    for &(exec, _) in later.take(MOST_TREES_TRIED) {
+    let results = &branch.results;
+    let later = results.trees.range(results.trees_before(walk.exec.index())..results.trees.len());
+    for &(exec, _) in later.take(MAX_TREES_TRIED) {
         while walk.exec < exec {
-            progress.report(walk.exec.index(), evidence.len())?;
+            progress.report(walk.exec.index(), results.len())?;
             walk.advance(game)?;
         }
         let Some(recorded) = stored_tree(branch, exec) else { continue };

@@ -5,9 +5,9 @@ use std::{
     ops::Range,
 };
 
-use super::{Comparison, Runner, Side};
+use super::{Comparison, RunLabel, Side};
 use crate::analysis::{
-    telemetry::{Track, name_key},
+    telemetry::{ChannelSamples, name_key},
     units::Conversion,
 };
 
@@ -46,15 +46,15 @@ pub struct FlagPair {
 
 impl Comparison {
     /// One side's value at a time on its clock, or `None` where it has no sample.
-    pub fn value_at_time(&self, pair: &ChannelPair, runner: Runner, time_s: f64) -> Option<f32> {
+    pub fn value_at_time(&self, pair: &ChannelPair, runner: RunLabel, time_s: f64) -> Option<f32> {
         let (side, (values, conversion)) = (self.side(runner), self.values(pair, runner));
         side.trace.times_s().contains(&time_s).then_some(())?;
         side.blend_at(time_s, |row| values[row].into()).map(|value| conversion.apply(value as f32))
     }
 
     /// The rows of one side's run in which the flag is on.
-    pub fn rows_with(&self, flag: &FlagPair, runner: Runner) -> Vec<Range<usize>> {
-        let band = if runner == Runner::A { flag.band_a } else { flag.band_b };
+    pub fn rows_with(&self, flag: &FlagPair, runner: RunLabel) -> Vec<Range<usize>> {
+        let band = if runner == RunLabel::A { flag.band_a } else { flag.band_b };
         let Some(band) = band else { return Vec::new() };
         let (mut stretches, mut start) = (Vec::new(), 0);
         for run in self.side(runner).telemetry.bands[band].on.chunk_by(|a, b| a == b) {
@@ -64,10 +64,10 @@ impl Comparison {
         stretches
     }
 
-    pub(super) fn values(&self, pair: &ChannelPair, runner: Runner) -> (&[f32], Conversion) {
+    pub(super) fn values(&self, pair: &ChannelPair, runner: RunLabel) -> (&[f32], Conversion) {
         match runner {
-            Runner::A => (&self.a.telemetry.tracks[pair.track_a].values, Conversion::NONE),
-            Runner::B => (&self.b.telemetry.tracks[pair.track_b].values, pair.b_to_a),
+            RunLabel::A => (&self.a.telemetry.tracks[pair.track_a].values, Conversion::NONE),
+            RunLabel::B => (&self.b.telemetry.tracks[pair.track_b].values, pair.b_to_a),
         }
     }
 }
@@ -78,7 +78,7 @@ pub(super) fn pair_tracks(a: &Side, b: &Side) -> Vec<ChannelPair> {
     for (index, track) in tracks_b.iter().enumerate() {
         unpaired.entry(name_key(&track.name)).or_default().push_back(index);
     }
-    let pair = |(track_a, own): (usize, &Track)| {
+    let pair = |(track_a, own): (usize, &ChannelSamples)| {
         let namesakes = unpaired.get_mut(&name_key(&own.name))?;
         let (place, b_to_a) = namesakes.iter().enumerate().find_map(|(place, &index)| {
             Some((place, Conversion::between(&tracks_b[index].unit, &own.unit)?))
@@ -95,7 +95,7 @@ pub(super) fn pair_tracks(a: &Side, b: &Side) -> Vec<ChannelPair> {
 }
 
 /// First one channel of each telling kind, then the other varying ones, then the constant ones.
-fn rank(pairs: &mut [ChannelPair], tracks_a: &[Track]) {
+fn rank(pairs: &mut [ChannelPair], tracks_a: &[ChannelSamples]) {
     let is_detail = |pair: &ChannelPair| {
         let key = name_key(&pair.name);
         tracks_a[pair.track_a].role.is_some() || DETAILS.iter().any(|word| key.contains(word))

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Comparison, Runner, Side};
+use super::{Comparison, RunLabel, Side};
 use crate::sim::Role;
 
 const METRES_PER_DEGREE: f64 = 111_195.0;
@@ -12,7 +12,7 @@ const METRES_PER_DEGREE: f64 = 111_195.0;
 pub struct Course<'a> {
     comparison: &'a Comparison,
     /// The runner whose line is drawn.
-    guide: Runner,
+    guide: RunLabel,
     /// The latitude and longitude that GPS is projected round. Without it, roles give position.
     centre: Option<[f64; 2]>,
 }
@@ -29,7 +29,7 @@ pub struct CoursePoint {
 impl Comparison {
     /// The map, if either run has positions.
     pub fn course(&self) -> Option<Course<'_>> {
-        [Runner::A, Runner::B].into_iter().find_map(|guide| {
+        [RunLabel::A, RunLabel::B].into_iter().find_map(|guide| {
             let side = self.side(guide);
             let has = |role| side.telemetry.track_with_role(role).is_some();
             let centre = first_fix(side);
@@ -71,14 +71,14 @@ impl Course<'_> {
     }
 
     /// Where a runner is at a time on its clock. One without positions rides the other's line.
-    pub fn position_at_time(&self, runner: Runner, time_s: f64) -> Option<[f64; 2]> {
+    pub fn position_at_time(&self, runner: RunLabel, time_s: f64) -> Option<[f64; 2]> {
         self.own_position(runner, time_s).or_else(|| {
             let distance = self.comparison.side(runner).trace.distance_at(time_s);
             self.own_position(self.guide, self.comparison.side(self.guide).trace.time_at(distance))
         })
     }
 
-    fn own_position(&self, runner: Runner, time_s: f64) -> Option<[f64; 2]> {
+    fn own_position(&self, runner: RunLabel, time_s: f64) -> Option<[f64; 2]> {
         let side = self.comparison.side(runner);
         let position = if let Some([latitude, longitude]) = self.centre {
             let gps = side.telemetry.gps.as_ref()?;

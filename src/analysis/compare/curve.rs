@@ -4,9 +4,9 @@
 use std::ops::Range;
 
 use super::{
-    ChannelPair, Comparison, Runner,
+    ChannelPair, Comparison, RunLabel,
     side::SAMPLE_REACH_S,
-    trace::{Trace, at_or_before, share_of},
+    trace::{DistanceTrace, at_or_before, share_of},
 };
 use crate::history::series::{Extent, Series};
 
@@ -20,22 +20,22 @@ pub enum Along {
 
 impl Along {
     /// Where each of the trace's rows is on this axis.
-    pub fn places(self, trace: &Trace) -> &[f64] {
+    pub fn places(self, trace: &DistanceTrace) -> &[f64] {
         match self {
             Self::Distance => trace.distance(),
             Self::Time => trace.time_s(),
         }
     }
 
-    pub fn time_at(self, trace: &Trace, x: f64) -> f64 {
+    pub fn time_at(self, trace: &DistanceTrace, x: f64) -> f64 {
         if self == Self::Time { x } else { trace.time_at(x) }
     }
 
-    pub fn distance_at(self, trace: &Trace, x: f64) -> f64 {
+    pub fn distance_at(self, trace: &DistanceTrace, x: f64) -> f64 {
         if self == Self::Distance { x } else { trace.distance_at(x) }
     }
 
-    pub fn place_of_distance(self, trace: &Trace, distance: f64) -> f64 {
+    pub fn place_of_distance(self, trace: &DistanceTrace, distance: f64) -> f64 {
         if self == Self::Distance { distance } else { trace.time_at(distance) }
     }
 }
@@ -158,7 +158,7 @@ impl Comparison {
 
     /// One side's channel. NaN makes a gap, but in a log only once it has lasted too long to be a
     /// slow channel's wait for its next sample.
-    pub fn channel_along(&self, pair: &ChannelPair, runner: Runner, along: Along) -> Curve {
+    pub fn channel_along(&self, pair: &ChannelPair, runner: RunLabel, along: Along) -> Curve {
         let (side, (values, conversion)) = (self.side(runner), self.values(pair, runner));
         let (trace, mut sampled_s) = (&side.trace, f64::NEG_INFINITY);
         let rows = along.places(trace).iter().zip(trace.time_s()).zip(&values[trace.rows()]);

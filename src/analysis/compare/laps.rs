@@ -1,6 +1,6 @@
 //! A run's laps side by side: which is best, and what its best sectors would add up to.
 
-use super::{CompareError, Side, sectors, trace::Trace};
+use super::{CompareError, Side, sectors, trace::DistanceTrace};
 use crate::analysis::telemetry::{Distance, Lap, Telemetry};
 
 /// A lap is complete if it covers this share of the longest.
@@ -68,11 +68,11 @@ pub(super) fn choose<'a>(
 }
 
 fn table(telemetry: &Telemetry, distance: &Distance) -> LapTable {
-    let traces: Vec<(i64, Trace)> = (telemetry.laps.iter())
+    let traces: Vec<(i64, DistanceTrace)> = (telemetry.laps.iter())
         .filter_map(|lap| {
             Some((
                 lap.number,
-                Trace::new(&distance.values, &telemetry.time_s, lap.rows.clone(), false)?,
+                DistanceTrace::new(&distance.values, &telemetry.time_s, lap.rows.clone(), false)?,
             ))
         })
         .collect();
@@ -82,8 +82,9 @@ fn table(telemetry: &Telemetry, distance: &Distance) -> LapTable {
     let finished = |number| !(telemetry.is_recording() && is(last, number));
     let longest = (traces.iter().filter(|(number, _)| finished(*number)))
         .fold(0.0, |longest, (_, trace)| trace.length().max(longest));
-    let complete =
-        |(number, trace): &&(i64, Trace)| finished(*number) && trace.length() >= COMPLETE * longest;
+    let complete = |(number, trace): &&(i64, DistanceTrace)| {
+        finished(*number) && trace.length() >= COMPLETE * longest
+    };
     // A cut lap must not win by being short, so it is charged for what it lacks.
     let charge = |number, length: f64| {
         let is_cut = (is(first, number) || is(last, number)) && length < UNCUT * longest;
@@ -123,7 +124,7 @@ fn table(telemetry: &Telemetry, distance: &Distance) -> LapTable {
     LapTable { best: best.map(|lap| lap.number), best_possible_s, laps }
 }
 
-fn sector_times(trace: &Trace, marks: &[f64]) -> Vec<f64> {
+fn sector_times(trace: &DistanceTrace, marks: &[f64]) -> Vec<f64> {
     let mut times_s = vec![*trace.times_s().start()];
     times_s.extend(marks.iter().map(|&mark| trace.time_at(mark)));
     times_s.push(*trace.times_s().end());

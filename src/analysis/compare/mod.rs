@@ -26,7 +26,7 @@ pub use laps::{LapRow, LapTable};
 pub use origin::{Origin, OriginUsed};
 pub use presses::{Holds, Press, nearest};
 pub use sectors::{Sector, Splitting};
-pub use side::{Runner, Side};
+pub use side::{RunLabel, Side};
 pub use verdict::Verdict;
 
 use super::telemetry::Telemetry;
@@ -49,10 +49,10 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn lap_mut(&mut self, runner: Runner) -> &mut Option<i64> {
+    pub fn lap_mut(&mut self, runner: RunLabel) -> &mut Option<i64> {
         match runner {
-            Runner::A => &mut self.lap_a,
-            Runner::B => &mut self.lap_b,
+            RunLabel::A => &mut self.lap_a,
+            RunLabel::B => &mut self.lap_b,
         }
     }
 }
@@ -131,10 +131,10 @@ pub fn compare(
 }
 
 impl Comparison {
-    pub fn side(&self, runner: Runner) -> &Side {
+    pub fn side(&self, runner: RunLabel) -> &Side {
         match runner {
-            Runner::A => &self.a,
-            Runner::B => &self.b,
+            RunLabel::A => &self.a,
+            RunLabel::B => &self.b,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, str::FromStr};
 
-use super::trace::Trace;
+use super::trace::DistanceTrace;
 
 /// The origin that was asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl FromStr for Origin {
 }
 
 impl Origin {
-    pub(super) fn resolve(self, a: &Trace, b: &Trace) -> OriginUsed {
+    pub(super) fn resolve(self, a: &DistanceTrace, b: &DistanceTrace) -> OriginUsed {
         match self {
             Self::Absolute => OriginUsed::Absolute,
             Self::Start => OriginUsed::Start,

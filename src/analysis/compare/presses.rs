@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Comparison, Runner, wording};
+use super::{Comparison, RunLabel, wording};
 use crate::history::{branch::Branch, log::Control};
 
 /// Two presses are the same one if A passes their places within this long of each other.
@@ -19,7 +19,7 @@ pub struct Holds {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Press {
     Both { a: f64, b: f64 },
-    Only(Runner, f64),
+    Only(RunLabel, f64),
 }
 
 impl Press {
@@ -82,7 +82,7 @@ fn held_steps(Branch { lanes, .. }: &Branch, control: Control) -> Vec<Range<usiz
 impl Comparison {
     /// In order of distance. Two presses pair up when each is the other's nearest.
     pub fn presses(&self, holds: &Holds) -> Vec<Press> {
-        let [of_a, of_b] = Runner::BOTH.map(|runner| {
+        let [of_a, of_b] = RunLabel::BOTH.map(|runner| {
             let trace = &self.side(runner).trace;
             let starts = holds.steps[runner.index()].iter();
             (starts.filter_map(|hold| trace.distance_at_row(hold.start)))
@@ -99,13 +99,13 @@ impl Comparison {
                     && nearest(&of_a, b, |&a| a).is_some_and(|back| of_a[back] == a)
                     && (time_at(b) - time_at(a)).abs() <= REACH_S
             });
-            presses.push(partner.map_or(Press::Only(Runner::A, a), |index| {
+            presses.push(partner.map_or(Press::Only(RunLabel::A, a), |index| {
                 is_paired[index] = true;
                 Press::Both { a, b: of_b[index] }
             }));
         }
         let unpaired = of_b.iter().zip(is_paired).filter(|(_, is_paired)| !is_paired);
-        presses.extend(unpaired.map(|(&b, _)| Press::Only(Runner::B, b)));
+        presses.extend(unpaired.map(|(&b, _)| Press::Only(RunLabel::B, b)));
         presses.sort_by(|one, other| one.distance().total_cmp(&other.distance()));
         presses
     }

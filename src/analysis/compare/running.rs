@@ -11,8 +11,8 @@ impl Side {
     /// How far `branch` is behind this side at `step`. Against one lap, each of the branch's laps is
     /// timed afresh. `None` where this side never got to.
     pub fn running_delta_s(&self, branch: &Branch, step: u64) -> Option<f64> {
-        let Branch { info, lanes, evidence, .. } = branch;
-        let read = |channel, step| f64::from(evidence.channel(lanes.exec_of(step), channel));
+        let Branch { info, lanes, results, .. } = branch;
+        let read = |channel, step| f64::from(results.channel(lanes.exec_of(step), channel));
         let named = info.channels.iter().position(|channel| channel.name == self.distance_name);
         let channel = named.or(info.channel_with(Role::Distance))?;
         let first = info.channel_with(Role::Lap).filter(|_| self.lap.is_some()).map_or(0, |lap| {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Comparison, OriginUsed, Side, trace::Trace};
+use super::{Comparison, OriginUsed, Side, trace::DistanceTrace};
 use crate::{analysis::telemetry::Telemetry, sim::Role};
 
 pub(super) const DEFAULT_SECTORS: usize = 10;
@@ -104,7 +104,7 @@ pub(super) fn equal_marks(range: &RangeInclusive<f64>, count: usize) -> Vec<f64>
 }
 
 /// The distances at which the checkpoint channel changes, short of the trace's last row.
-pub(super) fn checkpoints(telemetry: &Telemetry, trace: &Trace) -> Vec<f64> {
+pub(super) fn checkpoints(telemetry: &Telemetry, trace: &DistanceTrace) -> Vec<f64> {
     let Some(track) = telemetry.track_with_role(Role::Checkpoint) else { return Vec::new() };
     let rows = trace.rows();
     (track.values[rows.start..rows.end - 1].windows(2).zip(&trace.distance()[1..]))

@@ -2,9 +2,9 @@
 
 use std::{borrow::Cow, fmt, sync::Arc};
 
-use super::{CompareError, Options, laps, trace::Trace, wording};
+use super::{CompareError, Options, laps, trace::DistanceTrace, wording};
 use crate::{
-    analysis::telemetry::{Distance, Source, Telemetry, name_key},
+    analysis::telemetry::{Distance, Telemetry, TelemetryOrigin, name_key},
     words::counted,
 };
 
@@ -14,12 +14,12 @@ const DEEP_DIP: f64 = 0.01;
 pub(super) const SAMPLE_REACH_S: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Runner {
+pub enum RunLabel {
     A,
     B,
 }
 
-impl Runner {
+impl RunLabel {
     pub const BOTH: [Self; 2] = [Self::A, Self::B];
 
     /// Its place in a pair.
@@ -32,7 +32,7 @@ impl Runner {
     }
 }
 
-impl fmt::Display for Runner {
+impl fmt::Display for RunLabel {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(if *self == Self::A { "A" } else { "B" })
     }
@@ -44,7 +44,7 @@ pub struct Side {
     /// The lap compared, or `None` for a whole recording.
     pub lap: Option<i64>,
     /// Its distance and time, on the comparison's axes.
-    pub trace: Trace,
+    pub trace: DistanceTrace,
     /// The channel that serves as distance.
     pub distance_name: String,
     pub(super) unit: String,
@@ -61,11 +61,12 @@ impl Side {
         let lap = laps::choose(telemetry, &distance, lap)?;
         let rows = lap.map_or(0..telemetry.rows(), |lap| lap.rows.clone());
         let lap = lap.map(|lap| lap.number);
-        let trace = Trace::new(&distance.values, &telemetry.time_s, rows, options.keep_spikes)
-            .ok_or_else(|| CompareError::NeverMoves {
-                run: label(telemetry, lap),
-                warnings: telemetry.warnings.clone(),
-            })?;
+        let trace =
+            DistanceTrace::new(&distance.values, &telemetry.time_s, rows, options.keep_spikes)
+                .ok_or_else(|| CompareError::NeverMoves {
+                    run: label(telemetry, lap),
+                    warnings: telemetry.warnings.clone(),
+                })?;
         Ok(Self {
             telemetry: Arc::clone(telemetry),
             lap,
@@ -102,9 +103,9 @@ impl Side {
         let own_distance =
             telemetry.distance.as_ref().is_some_and(|own| own.name == self.distance_name);
         let columns = match &telemetry.source {
-            Source::Recording => format!("time from steps, {along}"),
-            Source::Log { columns, .. } if own_distance => columns.clone(),
-            Source::Log { columns, .. } => format!("{columns}, replaced by {along}"),
+            TelemetryOrigin::Recording => format!("time from steps, {along}"),
+            TelemetryOrigin::Log { columns, .. } if own_distance => columns.clone(),
+            TelemetryOrigin::Log { columns, .. } => format!("{columns}, replaced by {along}"),
         };
         format!(
             "{} in {}; {columns}; {}.",
@@ -198,7 +199,7 @@ fn distance_of<'a>(
     let is_asked_for = |name: &str| name_key(name) == name_key(channel);
     let was_read_so = matches!(
         &telemetry.source,
-        Source::Log { distance_choice: Some(choice), .. } if choice == channel
+        TelemetryOrigin::Log { distance_choice: Some(choice), .. } if choice == channel
     );
     own.filter(|own| was_read_so || is_asked_for(&own.name))
         .or_else(|| {

@@ -2,16 +2,16 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::{
-    analysis::telemetry::{Band, Track},
+    analysis::telemetry::{ChannelSamples, FlagSamples},
     sim::Role,
 };
 
-fn track(name: &str, unit: &str, role: Option<Role>, values: &[f32]) -> Track {
-    Track { name: name.to_owned(), unit: unit.to_owned(), role, values: values.to_vec() }
+fn track(name: &str, unit: &str, role: Option<Role>, values: &[f32]) -> ChannelSamples {
+    ChannelSamples { name: name.to_owned(), unit: unit.to_owned(), role, values: values.to_vec() }
 }
 
 /// A recording of one step a second.
-fn run_with(distance: &[f32], mut tracks: Vec<Track>) -> Arc<Telemetry> {
+fn run_with(distance: &[f32], mut tracks: Vec<ChannelSamples>) -> Arc<Telemetry> {
     tracks.push(track("distance", "m", Some(Role::Distance), distance));
     Arc::new(Telemetry::from_steps("run".to_owned(), 1, tracks, Vec::new()))
 }
@@ -169,7 +169,7 @@ fn waiting_at_the_finish_is_explained() {
 
 #[test]
 fn channels_pair_by_name_and_unit_with_the_most_telling_first() {
-    let tracks = |speed: Track, load_unit| {
+    let tracks = |speed: ChannelSamples, load_unit| {
         vec![
             track("map", "", None, &[1., 1., 1.]),
             track("brake temp", "", None, &[1., 2., 3.]),
@@ -186,7 +186,7 @@ fn channels_pair_by_name_and_unit_with_the_most_telling_first() {
 
     let speed = &comparison.channels[0];
     let curves =
-        Runner::BOTH.map(|runner| comparison.channel_along(speed, runner, Along::Distance));
+        RunLabel::BOTH.map(|runner| comparison.channel_along(speed, runner, Along::Distance));
     assert_eq!(comparison.difference_along(&curves, Along::Distance).value_at(5.0), Some(-18.0));
     assert_eq!([20.0, 20.1].map(|at| curves[1].value_at(at)), [Some(72.0), None]);
     assert_eq!(
@@ -198,11 +198,11 @@ fn channels_pair_by_name_and_unit_with_the_most_telling_first() {
 #[test]
 fn flags_become_stretches() {
     let mut a = Arc::unwrap_or_clone(run(&[0., 10., 20., 30.]));
-    a.bands.push(Band { name: "boost".to_owned(), on: vec![false, true, false, true] });
+    a.bands.push(FlagSamples { name: "boost".to_owned(), on: vec![false, true, false, true] });
     let comparison = compared(&Arc::new(a), &run(&[0., 30.]));
     let rows = |runner| comparison.rows_with(&comparison.flags[0], runner);
-    assert_eq!(rows(Runner::A), [1..2, 3..4]);
-    assert_eq!(rows(Runner::B), []);
+    assert_eq!(rows(RunLabel::A), [1..2, 3..4]);
+    assert_eq!(rows(RunLabel::B), []);
 }
 
 #[test]
@@ -243,7 +243,7 @@ fn a_runner_without_positions_rides_the_other_line() {
     ];
     let comparison = compared(&run(&[0., 15., 20.]), &run_with(&[0., 10., 20.], position));
     let course = comparison.course().unwrap();
-    assert_eq!(course.position_at_time(Runner::A, 1.0), Some([10.0, 5.0]));
+    assert_eq!(course.position_at_time(RunLabel::A, 1.0), Some([10.0, 5.0]));
     assert_eq!(course.line(&comparison.common, 2)[1].position, [10.0, 0.0]);
 }
 

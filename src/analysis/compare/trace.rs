@@ -18,14 +18,14 @@ pub struct Repairs {
 
 /// Distance and time for an unbroken range of rows. It always covers some distance.
 #[derive(Clone, Debug)]
-pub struct Trace {
+pub struct DistanceTrace {
     first_row: usize,
     distance: Vec<f64>,
     time_s: Vec<f64>,
     pub repairs: Repairs,
 }
 
-impl Trace {
+impl DistanceTrace {
     /// Cleans `rows` of a run. `None` if they cover no distance.
     pub fn new(
         distance: &[f64],

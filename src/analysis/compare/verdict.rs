@@ -1,6 +1,6 @@
 //! A comparison put into sentences.
 
-use super::{Comparison, Runner, Sector, wording};
+use super::{Comparison, RunLabel, Sector, wording};
 
 /// Times are shown to the millisecond, so less than half of one is a tie.
 const TIE_S: f64 = 0.0005;
@@ -10,7 +10,7 @@ const LONG_WAIT_S: f64 = 0.5;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
     /// Who took less time over the common distance.
-    pub winner: Option<Runner>,
+    pub winner: Option<RunLabel>,
     pub headline: String,
     /// Where most was gained and lost, and why the result is not the difference of the lap times.
     pub details: Vec<String>,
@@ -35,8 +35,11 @@ impl Comparison {
     /// Who won and where, going by `sectors`.
     pub fn verdict(&self, sectors: &[Sector]) -> Verdict {
         let total_s = self.total_s();
-        let winner =
-            (total_s.abs() >= TIE_S).then_some(if total_s > 0.0 { Runner::A } else { Runner::B });
+        let winner = (total_s.abs() >= TIE_S).then_some(if total_s > 0.0 {
+            RunLabel::A
+        } else {
+            RunLabel::B
+        });
         let lap_times = self.lap_times_sentence();
         let scope = if lap_times.is_some() { " over the distance that both cover" } else { "" };
         let headline = match winner {
@@ -44,8 +47,8 @@ impl Comparison {
             None => format!("A and B take the same time{scope}."),
         };
 
-        let subject = winner.unwrap_or(Runner::B);
-        let gain_sign = if subject == Runner::A { 1.0 } else { -1.0 };
+        let subject = winner.unwrap_or(RunLabel::B);
+        let gain_sign = if subject == RunLabel::A { 1.0 } else { -1.0 };
         let most = |(verb, sign): (&str, f64)| {
             let amount_s = |sector: &Sector| sign * sector.change_s();
             let sector = sectors.iter().max_by(|a, b| amount_s(a).total_cmp(&amount_s(b)))?;
@@ -95,7 +98,7 @@ impl Comparison {
         });
         ((outside_a_s - outside_b_s).abs() >= TIE_S).then(|| {
             if (a_s - b_s).abs() < TIE_S {
-                let runner = if outside_a_s > outside_b_s { Runner::A } else { Runner::B };
+                let runner = if outside_a_s > outside_b_s { RunLabel::A } else { RunLabel::B };
                 return format!(
                     "Both last {}, of which {runner} spends {:.3} s more outside that distance.",
                     wording::lap_time(a_s),

@@ -33,7 +33,7 @@ pub struct Conditions {
     pub step_cost_ns: u64,
 }
 
-pub struct Study<'a> {
+pub struct PacingTest<'a> {
     /// Where the input comes from, and what each outcome is compared with.
     pub original: &'a Branch,
     /// With the seed. Without a game there is all but the outcome.
@@ -53,7 +53,7 @@ pub enum PacingError {
 
 /// What one schedule made of the input.
 #[derive(Clone)]
-pub struct Trial {
+pub struct PacingTrial {
     pub schedule: Schedule,
     /// It has evidence unless the outcome is unknown.
     pub branch: Branch,
@@ -63,12 +63,12 @@ pub struct Trial {
     /// The least, the mean and the most.
     pub alpha: [f32; 3],
     pub presses: Presses,
-    pub outcome: Outcome,
+    pub outcome: PacingOutcome,
 }
 
 /// Over the steps that both the trial and the original have.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum PacingOutcome {
     Same,
     /// It differs from this step on for a while, and is the same at the end.
     Rejoins(u64),
@@ -78,7 +78,7 @@ pub enum Outcome {
     Unknown,
 }
 
-impl Outcome {
+impl PacingOutcome {
     pub fn first_difference(&self) -> Option<u64> {
         match *self {
             Self::Rejoins(step) | Self::Differs(step) | Self::Stops(Halt::Fault { step, .. }) => {
@@ -99,13 +99,13 @@ impl Outcome {
     }
 }
 
-impl Study<'_> {
+impl PacingTest<'_> {
     /// A trial for each schedule, in order, played on all cores.
     pub fn run(
         &self,
         schedules: &[Schedule],
         progress: &Progress,
-    ) -> Result<Vec<Trial>, PacingError> {
+    ) -> Result<Vec<PacingTrial>, PacingError> {
         let input = TimedInput::of(self.original).ok_or(PacingError::Untimed)?;
         for rate in schedules.iter().filter(|schedule| schedule.capture().is_none()) {
             let frames = self.length_ns as f64 / rate.mean_frame_ns();
@@ -134,14 +134,14 @@ impl Study<'_> {
         schedule: &Schedule,
         game: Option<Replayer>,
         progress: &Progress,
-    ) -> Result<Trial, Halt> {
+    ) -> Result<PacingTrial, Halt> {
         let mut branch =
             Branch::new(self.original.info.clone(), self.original.lanes.configs[0].clone());
         input.play(&mut branch, schedule, self.conditions, self.length_ns, progress)?;
         let outcome = match game.map(|mut game| game.catch_up(&mut branch, progress)) {
-            None => Outcome::Unknown,
+            None => PacingOutcome::Unknown,
             Some(Ok(())) => outcome(self.original, &branch),
-            Some(Err(halt @ Halt::Fault { .. })) => Outcome::Stops(halt),
+            Some(Err(halt @ Halt::Fault { .. })) => PacingOutcome::Stops(halt),
             Some(Err(halt)) => return Err(halt),
         };
 
@@ -151,7 +151,7 @@ impl Study<'_> {
         let alphas = || frames().map(|frame| frame.alpha);
         let mean = alphas().map(f64::from).sum::<f64>() / branch.lanes.frame_count().max(1) as f64;
         let [least, most] = [f32::min, f32::max].map(|pick| alphas().reduce(pick).unwrap_or(0.0));
-        Ok(Trial {
+        Ok(PacingTrial {
             schedule: schedule.clone(),
             longest_frame_ns: frames().map(|frame| frame.dt_ns).max().unwrap_or(0),
             frames_by_steps,
@@ -163,12 +163,12 @@ impl Study<'_> {
     }
 }
 
-fn outcome(original: &Branch, trial: &Branch) -> Outcome {
+fn outcome(original: &Branch, trial: &Branch) -> PacingOutcome {
     let last = original.lanes.steps().min(trial.lanes.steps());
     let differs = |&step: &u64| original.hash_at(step) != trial.hash_at(step);
     match (0..=last).find(differs) {
-        None => Outcome::Same,
-        Some(step) if differs(&last) => Outcome::Differs(step),
-        Some(step) => Outcome::Rejoins(step),
+        None => PacingOutcome::Same,
+        Some(step) if differs(&last) => PacingOutcome::Differs(step),
+        Some(step) => PacingOutcome::Rejoins(step),
     }
 }

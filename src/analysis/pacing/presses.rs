@@ -6,7 +6,7 @@ use crate::{
     history::{
         branch::Branch,
         log::Control,
-        rows::{EdgeRow, Exec, Fate},
+        rows::{EdgeOutcome, EdgeRow, Exec},
     },
     words::{counted, grouped},
 };
@@ -55,9 +55,9 @@ impl Presses {
             return "none".into();
         }
         let mut text = format!("{} arrived", grouped(self.arrived));
-        for (count, fate) in [(self.cleared, "cleared"), (self.waiting, "still waiting")] {
+        for (count, outcome) in [(self.cleared, "cleared"), (self.waiting, "still waiting")] {
             if count > 0 {
-                text += &format!(", {} {fate}", grouped(count));
+                text += &format!(", {} {outcome}", grouped(count));
             }
         }
         if self.lost > 0 {
@@ -79,8 +79,8 @@ impl Presses {
                 continue;
             };
             let is_press = sent.kind == EdgeKind::Press;
-            match read.fate {
-                Fate::Taken(exec) => {
+            match read.outcome {
+                EdgeOutcome::Taken(exec) => {
                     // Within a step, a release comes before a press.
                     let is_in_turn = read.kind == sent.kind && (exec, is_press) > last_taken;
                     last_taken = (exec, is_press);
@@ -91,13 +91,14 @@ impl Presses {
                         self.moved.extend(moved(control, original, sent, trial, exec));
                     }
                 }
-                Fate::Cleared { .. } => self.cleared += u64::from(is_press),
-                Fate::Waiting => self.waiting += u64::from(is_press),
-                Fate::Ignored(_) if was_cleared || matches!(sent.fate, Fate::Ignored(_)) => {}
-                Fate::Ignored(_) => self.lost += 1,
+                EdgeOutcome::Cleared { .. } => self.cleared += u64::from(is_press),
+                EdgeOutcome::Waiting => self.waiting += u64::from(is_press),
+                EdgeOutcome::Ignored(_)
+                    if was_cleared || matches!(sent.outcome, EdgeOutcome::Ignored(_)) => {}
+                EdgeOutcome::Ignored(_) => self.lost += 1,
             }
-            if !matches!(read.fate, Fate::Ignored(_)) {
-                was_cleared = matches!(read.fate, Fate::Cleared { .. });
+            if !matches!(read.outcome, EdgeOutcome::Ignored(_)) {
+                was_cleared = matches!(read.outcome, EdgeOutcome::Cleared { .. });
             }
         }
     }
@@ -133,7 +134,7 @@ fn moved(
     trial: &Branch,
     exec: Exec,
 ) -> Option<Moved> {
-    let Fate::Taken(first) = sent.fate else { return None };
+    let EdgeOutcome::Taken(first) = sent.outcome else { return None };
     let (from_step, to_step) =
         (original.lanes.exec(first).step.into(), trial.lanes.exec(exec).step.into());
     (from_step != to_step).then_some(Moved { control, from_step, to_step })

@@ -3,13 +3,13 @@ use std::num::NonZeroU32;
 use super::*;
 use crate::fixtures::{piloted, platformer, scripted, toy};
 
-fn trial_of(original: &Branch, host: &Host, frames: &str, conditions: Conditions) -> Trial {
+fn trial_of(original: &Branch, host: &Host, frames: &str, conditions: Conditions) -> PacingTrial {
     let length_ns = original.lanes.frames[original.lanes.frame_count()].end_ns;
-    let study = Study { original, game: Some((host, 0)), conditions, length_ns };
+    let study = PacingTest { original, game: Some((host, 0)), conditions, length_ns };
     study.run(&[frames.parse().unwrap()], &Progress::default()).unwrap().remove(0)
 }
 
-fn toy_trial(script: &str, frames: &str) -> Trial {
+fn toy_trial(script: &str, frames: &str) -> PacingTrial {
     trial_of(&scripted(toy(), "60", script).1, &toy(), frames, Conditions::default())
 }
 
@@ -17,7 +17,7 @@ fn toy_trial(script: &str, frames: &str) -> Trial {
 fn every_press_arrives_at_any_rate_and_none_moves_at_its_own() {
     let (host, (_, original)) = (platformer(), piloted(platformer(), 0, 300, "60"));
     let own = trial_of(&original, &host, "60", Conditions::default());
-    assert_eq!((own.presses.moved.len(), own.outcome), (0, Outcome::Same));
+    assert_eq!((own.presses.moved.len(), own.outcome), (0, PacingOutcome::Same));
     assert!(own.presses.arrived > 5);
     for frames in ["7", "30", "59.94", "240", "60,jitter=9ms", "120,stall=300ms/1s"] {
         let presses = trial_of(&original, &host, frames, Conditions::default()).presses;

@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     analysis::{
         compare::{Options, compare},
-        telemetry::{Telemetry, Track},
+        telemetry::{ChannelSamples, Telemetry},
     },
     sim::Role,
 };
@@ -12,7 +12,8 @@ use crate::{
 fn comparison() -> Comparison {
     let run = |name: &str, values: &[f32]| {
         let (unit, role) = ("m".to_owned(), Some(Role::Distance));
-        let track = Track { name: "distance".to_owned(), unit, role, values: values.to_vec() };
+        let track =
+            ChannelSamples { name: "distance".to_owned(), unit, role, values: values.to_vec() };
         Arc::new(Telemetry::from_steps(name.to_owned(), 1, vec![track], Vec::new()))
     };
     let (a, b) = (run("a", &[0., 1000., 2000.]), run("b", &[0., 500., 1000., 2000.]));

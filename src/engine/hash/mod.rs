@@ -13,7 +13,7 @@ use twox_hash::XxHash3_64;
 
 use self::encoder::Encoder;
 
-const MOST_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = 1 << 30;
 
 /// The hash of a state. It shows as 16 hexadecimal digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -109,7 +109,7 @@ impl Digest {
                 return Ok(Self { hash, data_bytes, collections, timers });
             }
             let room = len.max(buffer.len() + 1).next_power_of_two();
-            if room > MOST_BYTES {
+            if room > MAX_BYTES {
                 return Err(ser::Error::custom("it holds more than the limit of 1 GiB"));
             }
             buffer.resize(room, 0);

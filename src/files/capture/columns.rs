@@ -50,7 +50,7 @@ const GUESSES: [(&str, f64, f64); 4] = [
 const FEWEST_TO_TELL: usize = 8;
 /// How far a complete log's frames may be from adding up to the time that passed.
 const SAMPLING_TOLERANCE: f64 = 0.1;
-const MOST_LISTED: usize = 12;
+const MAX_LISTED: usize = 12;
 
 pub struct Head<'a> {
     pub column: &'a Column,
@@ -107,7 +107,7 @@ impl<'a> Heads<'a> {
             return format!("the column {} holds no numbers", head.column.name);
         }
         let names = self.all.iter().map(|head| head.column.name.as_str());
-        let names: Vec<&str> = names.filter(|name| !name.is_empty()).take(MOST_LISTED).collect();
+        let names: Vec<&str> = names.filter(|name| !name.is_empty()).take(MAX_LISTED).collect();
         let among = if names.is_empty() { "its unnamed columns".into() } else { names.join(", ") };
         format!("found no frame times among {among}; name their column frame_time_ms")
     }

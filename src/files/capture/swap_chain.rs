@@ -9,7 +9,7 @@ use crate::{
 };
 
 const COMPOSITOR: &str = "dwm";
-const MOST_LISTED: usize = 12;
+const MAX_LISTED: usize = 12;
 
 pub struct SwapChain {
     pub process: String,
@@ -68,7 +68,7 @@ fn none_eligible(wanted: Option<&str>, processes: &[String]) -> String {
 fn first_few(processes: impl Iterator<Item = String>) -> Vec<String> {
     let mut names = Vec::new();
     for process in processes {
-        if names.len() < MOST_LISTED && !names.contains(&process) {
+        if names.len() < MAX_LISTED && !names.contains(&process) {
             names.push(process);
         }
     }

@@ -4,22 +4,22 @@ use super::*;
 use crate::{
     analysis::{
         compare::{Options, compare},
-        telemetry::Band,
+        telemetry::FlagSamples,
     },
     files::laps::tests::read,
 };
 
-fn track(name: &str, unit: &str, role: Option<Role>, values: [f32; 6]) -> Track {
-    Track { name: name.to_owned(), unit: unit.to_owned(), role, values: values.to_vec() }
+fn track(name: &str, unit: &str, role: Option<Role>, values: [f32; 6]) -> ChannelSamples {
+    ChannelSamples { name: name.to_owned(), unit: unit.to_owned(), role, values: values.to_vec() }
 }
 
-fn recording(more: Vec<Track>) -> Arc<Telemetry> {
+fn recording(more: Vec<ChannelSamples>) -> Arc<Telemetry> {
     let mut tracks = vec![
         track("along", "px", Some(Role::Distance), [0.0, 0.1, 0.3, 0.4, 0.7, 0.8]),
         track("round", "", Some(Role::Lap), [1., 1., 2., 2., 3., 3.]),
     ];
     tracks.extend(more);
-    let bands = vec![Band { name: "off track".to_owned(), on: [false, true].repeat(3) }];
+    let bands = vec![FlagSamples { name: "off track".to_owned(), on: [false, true].repeat(3) }];
     Arc::new(Telemetry::from_steps("run".to_owned(), 60, tracks, bands))
 }
 

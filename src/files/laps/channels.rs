@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use super::{field::Field, heading::Tag, meaning::is_coordinate};
 use crate::{
     analysis::{
-        telemetry::{Band, Gps, Track, name_key},
+        telemetry::{ChannelSamples, FlagSamples, Gps, name_key},
         units::Quantity,
     },
     files::table::Format,
     sim::Role,
 };
 
-pub fn tracks_and_bands(fields: Vec<Field>) -> (Vec<Track>, Vec<Band>) {
+pub fn tracks_and_bands(fields: Vec<Field>) -> (Vec<ChannelSamples>, Vec<FlagSamples>) {
     let (mut tracks, mut bands) = (Vec::new(), Vec::new());
     let mut seen: HashMap<String, usize> = HashMap::new();
     for Field { heading, numbers, .. } in fields {
@@ -30,13 +30,13 @@ pub fn tracks_and_bands(fields: Vec<Field>) -> (Vec<Track>, Vec<Band>) {
         let is_boolean =
             numbers.format == Format::Boolean && numbers.values.iter().any(|value| !value.is_nan());
         if heading.tag == Some(Tag::Flag) || is_boolean {
-            bands.push(Band { name: name.clone(), on: held_on(&numbers.values) });
+            bands.push(FlagSamples { name: name.clone(), on: held_on(&numbers.values) });
         }
         // A brake that is only on or off is still the channel that a driver looks for.
         if heading.tag != Some(Tag::Flag) && (!is_boolean || name_key(&name) == "brake") {
             let role = if let Some(Tag::Role(role)) = heading.tag { Some(role) } else { None };
             let values = numbers.values.iter().map(|&value| value as f32).collect();
-            tracks.push(Track { name, unit: heading.unit, role, values });
+            tracks.push(ChannelSamples { name, unit: heading.unit, role, values });
         }
     }
     (tracks, bands)
@@ -75,7 +75,7 @@ pub fn gps(fields: &[Field]) -> Option<Gps> {
 }
 
 /// Gives position roles to x and to whichever of y and z is wider: games differ on which is up.
-pub fn find_position(tracks: &mut [Track]) {
+pub fn find_position(tracks: &mut [ChannelSamples]) {
     if tracks.iter().any(|track| track.role == Some(Role::PositionX)) {
         return;
     }

@@ -1,7 +1,7 @@
 //! Picks the columns of time, distance, speed and lap number. Name, unit and numbers must agree.
 
 use super::{
-    Axis, Cause, Preview,
+    Cause, Preview, RequiredColumn,
     field::Field,
     heading::{Tag, split_brackets},
     meaning::{self, Fit, Vocabulary},
@@ -52,10 +52,9 @@ pub fn time(
     warnings: &mut Vec<String>,
 ) -> Result<usize, Cause> {
     let index = match asked {
-        Some(asked) => rising(Axis::Time, named(fields, Axis::Time, asked)?)?,
-        None => {
-            recognised(fields, Axis::Time, warnings)?.ok_or_else(|| missing(fields, Axis::Time))?
-        }
+        Some(asked) => rising(RequiredColumn::Time, named(fields, RequiredColumn::Time, asked)?)?,
+        None => recognised(fields, RequiredColumn::Time, warnings)?
+            .ok_or_else(|| missing(fields, RequiredColumn::Time))?,
     };
     warnings.extend(fields[index].unreadable_warning());
     Ok(index)
@@ -68,13 +67,13 @@ pub fn distance(
 ) -> Result<DistanceColumn, Cause> {
     use DistanceColumn::{FromSpeed, Written};
     let column = match asked {
-        Some(asked) => match named(fields, Axis::Distance, asked)? {
+        Some(asked) => match named(fields, RequiredColumn::Distance, asked)? {
             field if is_speed(field) => FromSpeed(field.index),
-            field => Written(rising(Axis::Distance, field)?),
+            field => Written(rising(RequiredColumn::Distance, field)?),
         },
-        None => (recognised(fields, Axis::Distance, warnings)?.map(Written))
+        None => (recognised(fields, RequiredColumn::Distance, warnings)?.map(Written))
             .or_else(|| speed(fields).map(|field| FromSpeed(field.index)))
-            .ok_or_else(|| missing(fields, Axis::Distance))?,
+            .ok_or_else(|| missing(fields, RequiredColumn::Distance))?,
     };
     let (Written(index) | FromSpeed(index)) = column;
     warnings.extend(fields[index].unreadable_warning());
@@ -111,8 +110,9 @@ pub fn lap(fields: &[Field]) -> Option<&Field> {
 
 pub fn preview(fields: &[Field], rows: Vec<Vec<String>>) -> Preview {
     let candidates = |axis| {
-        let serves =
-            |field: &&Field| field.trend().is_rising() || axis == Axis::Distance && is_speed(field);
+        let serves = |field: &&Field| {
+            field.trend().is_rising() || axis == RequiredColumn::Distance && is_speed(field)
+        };
         let mut fields: Vec<&Field> = fields.iter().filter(serves).collect();
         fields.sort_by_cached_key(|field| {
             let fit = axis_fit(field, axis);
@@ -123,8 +123,8 @@ pub fn preview(fields: &[Field], rows: Vec<Vec<String>>) -> Preview {
     Preview {
         headers: fields.iter().map(|field| field.label.clone()).collect(),
         rows,
-        time_candidates: candidates(Axis::Time),
-        distance_candidates: candidates(Axis::Distance),
+        time_candidates: candidates(RequiredColumn::Time),
+        distance_candidates: candidates(RequiredColumn::Distance),
     }
 }
 
@@ -140,24 +140,26 @@ fn fit(field: &Field, words: &Vocabulary, quantity: Quantity) -> Option<Fit> {
     words.fit(&field.heading.name).map(|(fit, _)| fit)
 }
 
-fn axis_fit(field: &Field, axis: Axis) -> Option<Fit> {
+fn axis_fit(field: &Field, axis: RequiredColumn) -> Option<Fit> {
     let is_named_s = || name_key(&field.heading.name) == "s";
     match (axis, field.heading.tag) {
-        (Axis::Time, Some(Tag::Time)) | (Axis::Distance, Some(Tag::Role(Role::Distance))) => {
-            Some(Fit::Tagged)
-        }
-        (Axis::Time, _) => fit(field, &meaning::TIME, Quantity::Time)
+        (RequiredColumn::Time, Some(Tag::Time))
+        | (RequiredColumn::Distance, Some(Tag::Role(Role::Distance))) => Some(Fit::Tagged),
+        (RequiredColumn::Time, _) => fit(field, &meaning::TIME, Quantity::Time)
             .or_else(|| (field.numbers.format >= Format::Clock).then_some(Fit::Loose)),
         // Physics writes distance as s, which only a unit tells from seconds.
-        (Axis::Distance, _) => fit(field, &meaning::DISTANCE, Quantity::Length).or_else(|| {
-            (is_named_s() && field.unit()?.quantity == Quantity::Length).then_some(Fit::Known(1))
-        }),
+        (RequiredColumn::Distance, _) => {
+            fit(field, &meaning::DISTANCE, Quantity::Length).or_else(|| {
+                (is_named_s() && field.unit()?.quantity == Quantity::Length)
+                    .then_some(Fit::Known(1))
+            })
+        }
     }
 }
 
 fn recognised(
     fields: &[Field],
-    axis: Axis,
+    axis: RequiredColumn,
     warnings: &mut Vec<String>,
 ) -> Result<Option<usize>, Cause> {
     let candidates: Vec<_> = (fields.iter())
@@ -169,7 +171,7 @@ fn recognised(
         .collect();
     let well_named = candidates.iter().filter(|(_, fit, _)| *fit != Fit::Loose);
     let most_rises = well_named.map(|(_, _, trend)| trend.rises).max().unwrap_or(0);
-    let fine = if axis == Axis::Time { FINE_TIME } else { FINE_DISTANCE };
+    let fine = if axis == RequiredColumn::Time { FINE_TIME } else { FINE_DISTANCE };
     let doubted = candidates.iter().map(|&(field, fit, trend)| {
         let no_unit = field.unit().is_none();
         let doubts = Doubts {
@@ -208,7 +210,11 @@ fn agree(a: &Field, b: &Field) -> bool {
 }
 
 /// The column that a person asked for, with the unit that they gave it.
-fn named<'a>(fields: &'a mut [Field], axis: Axis, asked: &str) -> Result<&'a Field, Cause> {
+fn named<'a>(
+    fields: &'a mut [Field],
+    axis: RequiredColumn,
+    asked: &str,
+) -> Result<&'a Field, Cause> {
     let with_numbers = || fields.iter().filter(|field| !field.numbers.values.is_empty());
     let labelled = |text: &str| {
         (with_numbers().find(|field| field.label == text))
@@ -232,7 +238,7 @@ fn named<'a>(fields: &'a mut [Field], axis: Axis, asked: &str) -> Result<&'a Fie
     Ok(field)
 }
 
-fn rising(axis: Axis, field: &Field) -> Result<usize, Cause> {
+fn rising(axis: RequiredColumn, field: &Field) -> Result<usize, Cause> {
     if field.trend().is_rising() {
         Ok(field.index)
     } else {
@@ -240,7 +246,7 @@ fn rising(axis: Axis, field: &Field) -> Result<usize, Cause> {
     }
 }
 
-fn missing(fields: &[Field], axis: Axis) -> Cause {
+fn missing(fields: &[Field], axis: RequiredColumn) -> Cause {
     let rising = fields.iter().filter(|field| field.trend().is_rising());
     Cause::Missing { axis, rising: rising.map(|field| field.label.clone()).collect() }
 }

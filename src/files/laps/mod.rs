@@ -21,7 +21,7 @@ pub(super) use heading::Tag;
 use super::table::{Table, TableError, TextColumns, without_controls};
 use crate::analysis::{
     compare::wording::list,
-    telemetry::{Source, Telemetry},
+    telemetry::{Telemetry, TelemetryOrigin},
 };
 use field::Field;
 
@@ -36,12 +36,12 @@ pub struct ColumnChoice {
 
 /// One of the two columns that a comparison cannot do without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Axis {
+pub enum RequiredColumn {
     Time,
     Distance,
 }
 
-impl fmt::Display for Axis {
+impl fmt::Display for RequiredColumn {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(if *self == Self::Time { "time" } else { "distance" })
     }
@@ -63,15 +63,15 @@ pub enum Cause {
     #[error("it has fewer than two rows of data")]
     TooFewRows,
     #[error("no column reads as {axis}; name one with --{axis} (columns that rise: {})", list(.rising))]
-    Missing { axis: Axis, rising: Vec<String> },
+    Missing { axis: RequiredColumn, rising: Vec<String> },
     #[error("{axis} could be any of {}, and they disagree; choose with --{axis}", list(.candidates))]
-    Ambiguous { axis: Axis, candidates: Vec<String> },
+    Ambiguous { axis: RequiredColumn, candidates: Vec<String> },
     #[error("--{axis} \"{asked}\" is not one of its columns of numbers: {}", list(.columns))]
-    NoSuchColumn { axis: Axis, asked: String, columns: Vec<String> },
+    NoSuchColumn { axis: RequiredColumn, asked: String, columns: Vec<String> },
     #[error(
         "\"{column}\" does not rise from row to row, so it cannot be {axis}; choose another with --{axis}"
     )]
-    DoesNotRise { axis: Axis, column: String },
+    DoesNotRise { axis: RequiredColumn, column: String },
     #[error(
         "\"{unit}\" is not a unit of time; give one, as in --time \"{column} [ms]\" or \"{column} [60 Hz]\""
     )]
@@ -179,7 +179,7 @@ fn log(name: String, fields: &mut Vec<Field>, choice: &ColumnChoice) -> Result<T
     let gps = channels::gps(&fields);
     let (mut tracks, bands) = channels::tracks_and_bands(fields);
     channels::find_position(&mut tracks);
-    let source = Source::Log {
+    let source = TelemetryOrigin::Log {
         columns: format!("{}, {distance_phrase}", clock.phrase),
         distance_choice: choice.distance.clone(),
     };

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::format::{Chunk, StoredEntry, Stretch};
+use super::format::{Chunk, StepBlock, StoredEntry};
 use crate::{
     engine::NANOS_PER_SECOND,
     history::{clock::ClockKind, shared_vec::SharedVec},
@@ -119,8 +119,8 @@ impl Budget {
         read_again.saturating_add(whole.unshared).saturating_add(whole.price / SHARED_PER_COPIED)
     }
 
-    fn play(&mut self, stretch: &Stretch, of_bytes: u64) -> u64 {
-        let Stretch { entries, hashes, events, timers, trees, .. } = stretch;
+    fn play(&mut self, stretch: &StepBlock, of_bytes: u64) -> u64 {
+        let StepBlock { entries, hashes, events, timers, trees, .. } = stretch;
         let (mut logged, mut inputs, mut configs, mut counted) = (0, 0, 0, 0_u64);
         let mut edges_by_control = BTreeMap::new();
         for entry in entries {

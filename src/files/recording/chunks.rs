@@ -24,7 +24,7 @@ const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 const DEFLATE_LEVEL: u8 = 1;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Damage {
+pub enum ReadError {
     #[error("this is not a Tickscope recording")]
     NotARecording,
     #[error(
@@ -43,13 +43,13 @@ pub enum Damage {
     Io(io::Error),
 }
 
-impl Damage {
+impl ReadError {
     pub fn invalid(cause: impl ToString) -> Self {
         Self::Invalid(cause.to_string())
     }
 }
 
-impl From<io::Error> for Damage {
+impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
         if error.kind() == io::ErrorKind::UnexpectedEof { Self::Cut } else { Self::Io(error) }
     }
@@ -116,7 +116,7 @@ impl<W: Write> ChunkWriter<W> {
 
 /// How far a file has been read.
 #[derive(Clone)]
-pub struct Place {
+pub struct ReadPosition {
     /// Where the last whole chunk starts, and where it ends.
     pub last_chunk: u64,
     pub offset: u64,
@@ -126,43 +126,43 @@ pub struct Place {
 
 pub struct ChunkReader<R> {
     source: R,
-    pub place: Place,
+    pub place: ReadPosition,
 }
 
 impl<R: Read> ChunkReader<R> {
-    pub fn new(mut source: R) -> Result<Self, Damage> {
-        match read_array(&mut source).map_err(Damage::from) {
+    pub fn new(mut source: R) -> Result<Self, ReadError> {
+        match read_array(&mut source).map_err(ReadError::from) {
             Ok(start) if start == *SIGNATURE => {}
-            Ok(_) | Err(Damage::Cut) => return Err(Damage::NotARecording),
+            Ok(_) | Err(ReadError::Cut) => return Err(ReadError::NotARecording),
             Err(other) => return Err(other),
         }
         match u32::from_le_bytes(read_array(&mut source)?) {
-            0 => Err(Damage::invalid("its format number is 0")),
+            0 => Err(ReadError::invalid("its format number is 0")),
             1..=VERSION => Ok(Self {
                 source,
-                place: Place {
+                place: ReadPosition {
                     last_chunk: 0,
                     offset: HEADER_BYTES,
                     checksum: 0,
                     budget: Budget::default(),
                 },
             }),
-            newer => Err(Damage::Newer(newer)),
+            newer => Err(ReadError::Newer(newer)),
         }
     }
 
     /// Goes on after `place`. `source` is at that place's last chunk, which must still be there.
-    pub fn resume(mut source: R, place: Place) -> Result<Self, Damage> {
+    pub fn resume(mut source: R, place: ReadPosition) -> Result<Self, ReadError> {
         let mut last = source.by_ref().take(place.offset - place.last_chunk);
         let checksum = read_array::<4>(&mut last).and_then(|_| read_array(&mut last));
         io::copy(&mut last, &mut io::sink())?;
         if checksum.ok() != Some(place.checksum.to_le_bytes()) || last.limit() > 0 {
-            return Err(Damage::Replaced);
+            return Err(ReadError::Replaced);
         }
         Ok(Self { source, place })
     }
 
-    pub fn read(&mut self) -> Result<Chunk, Damage> {
+    pub fn read(&mut self) -> Result<Chunk, ReadError> {
         let length = u32::from_le_bytes(read_array(&mut self.source)?);
         let checksum = u64::from_le_bytes(read_array(&mut self.source)?);
         // Grown as bytes arrive, since a damaged length must not size an allocation.
@@ -170,10 +170,10 @@ impl<R: Read> ChunkReader<R> {
         let most = u64::from(length).min(MAX_PAYLOAD_BYTES);
         self.source.by_ref().take(most).read_to_end(&mut packed)?;
         if (packed.len() as u64) < most {
-            return Err(Damage::Cut);
+            return Err(ReadError::Cut);
         }
         if XxHash3_64::oneshot_with_seed(self.place.checksum, &packed) != checksum {
-            return Err(Damage::invalid("a chunk does not match its checksum"));
+            return Err(ReadError::invalid("a chunk does not match its checksum"));
         }
         let place = &mut self.place;
         (place.last_chunk, place.checksum) = (place.offset, checksum);
@@ -182,23 +182,23 @@ impl<R: Read> ChunkReader<R> {
 
         let plain = unpack(&packed, place.budget.most_unpacked_bytes())?;
         let chunk = postcard::from_bytes(&plain).map_err(|_| {
-            Damage::invalid("a chunk holds something that this format does not have")
+            ReadError::invalid("a chunk holds something that this format does not have")
         })?;
         match place.budget.spend(&chunk, plain.len()) {
             0 => Ok(chunk),
-            _ => Err(Damage::Bloated),
+            _ => Err(ReadError::Bloated),
         }
     }
 }
 
 /// Whatever follows the end of the stream is padding.
-fn unpack(payload: &[u8], affordable_bytes: u64) -> Result<Vec<u8>, Damage> {
+fn unpack(payload: &[u8], affordable_bytes: u64) -> Result<Vec<u8>, ReadError> {
     let limit = affordable_bytes.min(MAX_CHUNK_BYTES as u64) as usize;
     decompress_to_vec_with_limit(payload, limit).map_err(|error| match error.status {
-        TINFLStatus::HasMoreOutput if limit < MAX_CHUNK_BYTES => Damage::Bloated,
+        TINFLStatus::HasMoreOutput if limit < MAX_CHUNK_BYTES => ReadError::Bloated,
         TINFLStatus::HasMoreOutput => {
-            Damage::invalid("a chunk unpacks to more than the limit of 32 MiB")
+            ReadError::invalid("a chunk unpacks to more than the limit of 32 MiB")
         }
-        _ => Damage::invalid("a chunk does not unpack"),
+        _ => ReadError::invalid("a chunk does not unpack"),
     })
 }

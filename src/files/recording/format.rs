@@ -24,7 +24,7 @@ pub enum Chunk {
     /// Begins a branch that shares the first `entries` of an earlier one's log.
     Fork { name: String, parent: u32, entries: u64 },
     /// Continues the branch that was begun last, or that an `Arrange` has made current since.
-    Play(Stretch),
+    Play(StepBlock),
     /// Always last, so a file without it was cut short.
     End { current: u32, bookmarks: Vec<(u64, String)> },
     /// Follows `Run` in a file that a game writes as it goes. Until it has an end, it may grow.
@@ -37,7 +37,7 @@ pub enum Chunk {
 /// Some entries of the log, with the evidence of the steps that they ran. Executions are numbered
 /// from the first of this stretch.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Stretch {
+pub struct StepBlock {
     pub entries: Vec<StoredEntry>,
     pub hashes: Vec<[u8; 8]>,
     /// For each channel, the differences between its values' bits, as four planes of bytes.

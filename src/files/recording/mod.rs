@@ -2,7 +2,6 @@
 
 mod budget;
 mod chunks;
-pub mod forge;
 mod format;
 mod journal;
 mod notebook;
@@ -11,15 +10,16 @@ mod recorder;
 mod scribe;
 mod stretch;
 mod tail;
+pub mod test_files;
 #[cfg(test)]
 mod tests;
 mod write;
 
 pub use chunks::is_recording;
 pub use journal::Journal;
-pub use read::{Opened, open, open_watched};
+pub use read::{OpenedRecording, open, open_watched};
 pub use recorder::{RecordError, Recorder};
-pub use tail::{Growth, Tail};
+pub use tail::{FileFollower, FileGrowth};
 pub use write::save;
 
 pub const EXTENSION: &str = "tick";

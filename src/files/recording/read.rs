@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    chunks::{ChunkReader, Damage, Place},
+    chunks::{ChunkReader, ReadError, ReadPosition},
     format::Chunk,
 };
 use crate::{
@@ -22,16 +22,16 @@ use crate::{
     words::grouped,
 };
 
-pub struct Opened {
+pub struct OpenedRecording {
     pub run: Run,
     /// Why only a part of the file was read.
     pub warning: Option<String>,
     /// Where to read on, if its game may still be writing it.
-    pub rest: Option<Place>,
+    pub rest: Option<ReadPosition>,
 }
 
 /// A file that is cut short or damaged opens up to its last whole chunk, with a warning.
-pub fn open(path: &Path, progress: &Progress) -> Result<Opened, FileError> {
+pub fn open(path: &Path, progress: &Progress) -> Result<OpenedRecording, FileError> {
     open_watched(path, progress, &mut |_| {})
 }
 
@@ -40,7 +40,7 @@ pub fn open_watched(
     path: &Path,
     progress: &Progress,
     watch: &mut dyn FnMut(&Run),
-) -> Result<Opened, FileError> {
+) -> Result<OpenedRecording, FileError> {
     let failed = |cause: &dyn std::fmt::Display| FileError::new(path, cause);
     let file = open_file(path).map_err(|error| FileError::from_io(path, &error))?;
     match file.metadata().map_err(|error| failed(&error))?.len() {
@@ -55,12 +55,12 @@ pub(super) fn read(
     size: usize,
     progress: &Progress,
     watch: &mut dyn FnMut(&Run),
-) -> Result<Opened, Damage> {
+) -> Result<OpenedRecording, ReadError> {
     let mut chunks = ChunkReader::new(source)?;
     let Chunk::Run { seed, game } = chunks.read()? else {
-        return Err(Damage::invalid("it does not begin by naming its game"));
+        return Err(ReadError::invalid("it does not begin by naming its game"));
     };
-    game.check().map_err(|problem| Damage::invalid(format!("its game has {problem}")))?;
+    game.check().map_err(|problem| ReadError::invalid(format!("its game has {problem}")))?;
     let (info, mut run) =
         (Arc::new(game), Run { seed, branches: Vec::new(), current: 0, bookmarks: Vec::new() });
 
@@ -68,25 +68,25 @@ pub(super) fn read(
     let damage = loop {
         progress.report(chunks.place.offset as usize, size).map_err(std::io::Error::from)?;
         match chunks.read().and_then(|chunk| apply(chunk, &info, &mut run)) {
-            Ok(More::Follows) if run.branch().evidence.len() > 0 => watch(&run),
+            Ok(More::Follows) if run.branch().results.len() > 0 => watch(&run),
             Ok(More::Follows) => {}
             Ok(More::AsItIsPlayed) => is_streamed = true,
-            Ok(More::No) => return Ok(Opened { run, warning: None, rest: None }),
+            Ok(More::No) => return Ok(OpenedRecording { run, warning: None, rest: None }),
             Err(damage) => break damage,
         }
     };
-    run.branches.pop_if(|last| last.branch.evidence.len() == 0);
+    run.branches.pop_if(|last| last.branch.results.len() == 0);
     let Some(last) = run.branches.len().checked_sub(1) else { return Err(damage) };
     run.current = run.current.min(last);
     let steps = grouped(run.branch().lanes.steps());
-    let may_grow = is_streamed && matches!(damage, Damage::Cut) && last == 0;
+    let may_grow = is_streamed && matches!(damage, ReadError::Cut) && last == 0;
     let cause = if may_grow {
         "its game is still writing it, or was stopped".into()
     } else {
         damage.to_string()
     };
     let warning = Some(format!("{cause}; it was opened up to step {steps}"));
-    Ok(Opened { run, warning, rest: may_grow.then_some(chunks.place) })
+    Ok(OpenedRecording { run, warning, rest: may_grow.then_some(chunks.place) })
 }
 
 enum More {
@@ -95,9 +95,9 @@ enum More {
     No,
 }
 
-fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<More, Damage> {
-    let out_of_place = || Damage::invalid("a chunk is out of place");
-    let lacks_first_state = run.branches.last().is_some_and(|last| last.branch.evidence.len() == 0);
+fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<More, ReadError> {
+    let out_of_place = || ReadError::invalid("a chunk is out of place");
+    let lacks_first_state = run.branches.last().is_some_and(|last| last.branch.results.len() == 0);
     match chunk {
         Chunk::Play(stretch) => {
             let current = run.branches.get_mut(run.current).ok_or_else(out_of_place)?;
@@ -107,7 +107,7 @@ fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<More, Dama
         Chunk::End { bookmarks, .. } | Chunk::Arrange { bookmarks, .. }
             if !bookmarks.is_sorted_by(|a, b| a.0 < b.0) =>
         {
-            return Err(Damage::invalid("its bookmarks are out of order"));
+            return Err(ReadError::invalid("its bookmarks are out of order"));
         }
         Chunk::Root { name, config } => {
             run.current = run.branches.len();

@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::scribe::Scribe;
+use super::scribe::BackgroundWriter;
 use crate::{
     engine::{
         Edge, FrameInput, Levels, MAX_SEATS, NANOS_PER_SECOND, ReadEdge, TickDriver, TickInput,
@@ -10,7 +10,7 @@ use crate::{
     },
     files::error::FileError,
     history::log::{Entry, Frame, RewindKind},
-    sim::{Game, host::Slot},
+    sim::{Game, host::ActionIndex},
 };
 
 /// Why a recording could not be begun, or stopped early. It shows as the file's path and the cause.
@@ -68,9 +68,9 @@ pub struct RecordError(FileError);
 /// ```
 pub struct Recorder<G: Game> {
     driver: TickDriver<G::Action>,
-    scribe: Scribe<G>,
+    scribe: BackgroundWriter<G>,
     /// The log says that the game is covered, which is how it holds a clear.
-    is_covered: bool,
+    is_game_paused: bool,
     /// The last frame's, which the next one shares if it can.
     levels: Arc<[Levels; MAX_SEATS]>,
 }
@@ -92,9 +92,14 @@ impl<G: Game> Recorder<G> {
         seed: u64,
     ) -> Result<Self, RecordError> {
         let path = path.as_ref();
-        let scribe = Scribe::begin(path, game, config, seed)
+        let scribe = BackgroundWriter::begin(path, game, config, seed)
             .map_err(|error| RecordError(FileError::from_io(path, &error)))?;
-        Ok(Self { driver: TickDriver::new(), scribe, is_covered: false, levels: Arc::default() })
+        Ok(Self {
+            driver: TickDriver::new(),
+            scribe,
+            is_game_paused: false,
+            levels: Arc::default(),
+        })
     }
 
     /// As [`TickDriver::update`]. The timeline shows the frame's `dt`, alpha and dropped steps. A
@@ -118,8 +123,8 @@ impl<G: Game> Recorder<G> {
     /// As [`TickDriver::clear`].
     pub fn clear(&mut self) {
         self.driver.clear();
-        if !std::mem::replace(&mut self.is_covered, true) {
-            self.scribe.note(Entry::Cover);
+        if !std::mem::replace(&mut self.is_game_paused, true) {
+            self.scribe.note(Entry::PauseGame);
         }
     }
 
@@ -167,7 +172,7 @@ impl<G: Game> Recorder<G> {
 
     /// A resumed frame clears the driver, which changes nothing just after a clear.
     fn resume(&mut self, is_resumed: bool) {
-        if std::mem::take(&mut self.is_covered) || is_resumed {
+        if std::mem::take(&mut self.is_game_paused) || is_resumed {
             self.scribe.note(Entry::Resume);
         }
     }
@@ -186,7 +191,7 @@ fn frame_of<G: Game>(input: &FrameInput<G::Action>, levels: Arc<[Levels; MAX_SEA
         (u64::from(input.ticks()) * NANOS_PER_SECOND).div_ceil(G::STEPS_PER_SECOND.into())
     };
     let erase = |&ReadEdge { edge: Edge { seat, action, kind }, swallowed }| {
-        Some(ReadEdge { edge: Edge { seat, action: Slot::of(action)?, kind }, swallowed })
+        Some(ReadEdge { edge: Edge { seat, action: ActionIndex::of(action)?, kind }, swallowed })
     };
     Frame {
         dt_ns,
@@ -209,11 +214,11 @@ struct Witness<'a, G: Game> {
     game: &'a mut G,
     entry: Option<Entry>,
     steps: u32,
-    scribe: &'a mut Scribe<G>,
+    scribe: &'a mut BackgroundWriter<G>,
 }
 
 impl<'a, G: Game> Witness<'a, G> {
-    fn new(game: &'a mut G, entry: Entry, scribe: &'a mut Scribe<G>) -> Self {
+    fn new(game: &'a mut G, entry: Entry, scribe: &'a mut BackgroundWriter<G>) -> Self {
         Self { game, entry: Some(entry), steps: 0, scribe }
     }
 }

@@ -12,14 +12,14 @@ use std::{
 use super::{
     chunks::ChunkWriter,
     format::Chunk,
-    notebook::{Notebook, Page},
+    notebook::{PendingChunk, PendingChunks},
 };
 use crate::{
     files::error::{FileError, require_file},
     history::log::Entry,
     sim::{
         Game,
-        host::{Fault, Host, Probes, event_names},
+        host::{Fault, GameChannels, Host, event_names},
     },
 };
 
@@ -27,10 +27,10 @@ const FLUSH_INTERVAL: Duration = Duration::from_millis(500);
 /// Waking a thread costs as much as dozens of steps, so it is woken early only for this many pages.
 const PAGES_TO_WAKE: usize = 16;
 /// The writer holds as many again.
-const MOST_PAGES_WAITING: usize = 32;
+const MAX_PAGES_WAITING: usize = 32;
 
 /// The game's side.
-pub struct Scribe<G: Game> {
+pub struct BackgroundWriter<G: Game> {
     shared: Arc<Shared<G>>,
     host: Host,
 
@@ -40,26 +40,26 @@ pub struct Scribe<G: Game> {
 
 struct Shared<G> {
     path: PathBuf,
-    probes: Probes<G>,
+    probes: GameChannels<G>,
     /// Never held while the game steps, so a game that hangs still gets its last frames written.
-    desk: Mutex<Desk<G>>,
+    desk: Mutex<WriterState<G>>,
     changed: Condvar,
     error: OnceLock<FileError>,
 }
 
-struct Desk<G> {
-    notebook: Notebook<G>,
+struct WriterState<G> {
+    notebook: PendingChunks<G>,
     is_closed: bool,
 }
 
-impl<G: Game> Scribe<G> {
+impl<G: Game> BackgroundWriter<G> {
     /// Step 0 is in the file when this returns.
     pub fn begin(path: &Path, game: &G, config: &G::Config, seed: u64) -> io::Result<Self> {
         // All that can be refused is, before an older recording is lost.
-        let (host, probes) = (Host::of::<G>(), Probes::declared());
+        let (host, probes) = (Host::of::<G>(), GameChannels::declared());
         let config = config_text::<G>(&host, config)?;
-        let mut notebook =
-            Notebook::begin(game, &probes, host.info.channels.len()).map_err(io::Error::other)?;
+        let mut notebook = PendingChunks::begin(game, &probes, host.info.channels.len())
+            .map_err(io::Error::other)?;
         let first = chunks_of(notebook.take_all(), &probes)?;
         path.metadata().map_or(Ok(()), |old| require_file(&old))?;
 
@@ -73,7 +73,7 @@ impl<G: Game> Scribe<G> {
         let shared = Arc::new(Shared {
             path: path.to_owned(),
             probes,
-            desk: Mutex::new(Desk { notebook, is_closed: false }),
+            desk: Mutex::new(WriterState { notebook, is_closed: false }),
             changed: Condvar::new(),
             error: OnceLock::new(),
         });
@@ -118,7 +118,7 @@ impl<G: Game> Scribe<G> {
     fn attempt(
         &mut self,
         entry: Option<Entry>,
-        before: impl FnOnce(&mut Notebook<G>, &Probes<G>) -> Result<(), Fault>,
+        before: impl FnOnce(&mut PendingChunks<G>, &GameChannels<G>) -> Result<(), Fault>,
     ) {
         let shared = &*self.shared;
         if shared.error.get().is_some() {
@@ -134,7 +134,7 @@ impl<G: Game> Scribe<G> {
             Ok(true) if desk.notebook.full_pages() >= PAGES_TO_WAKE => {
                 shared.changed.notify_all();
                 drop(shared.changed.wait_while(desk, |desk| {
-                    desk.notebook.full_pages() >= MOST_PAGES_WAITING && !desk.is_closed
+                    desk.notebook.full_pages() >= MAX_PAGES_WAITING && !desk.is_closed
                 }));
             }
             Ok(_) => {}
@@ -146,14 +146,14 @@ impl<G: Game> Scribe<G> {
     }
 }
 
-impl<G: Game> Drop for Scribe<G> {
+impl<G: Game> Drop for BackgroundWriter<G> {
     fn drop(&mut self) {
         self.finish();
     }
 }
 
 impl<G: Game> Shared<G> {
-    fn desk(&self) -> MutexGuard<'_, Desk<G>> {
+    fn desk(&self) -> MutexGuard<'_, WriterState<G>> {
         self.desk.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -195,7 +195,10 @@ impl<G: Game> Shared<G> {
     }
 }
 
-fn chunks_of<G: Game>(pages: Vec<Page<G>>, probes: &Probes<G>) -> io::Result<Vec<Chunk>> {
+fn chunks_of<G: Game>(
+    pages: Vec<PendingChunk<G>>,
+    probes: &GameChannels<G>,
+) -> io::Result<Vec<Chunk>> {
     let stretches = pages.into_iter().map(|page| page.into_stretches(probes));
     let stretches = stretches.collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
     Ok(stretches.into_iter().flatten().map(Chunk::Play).collect())

@@ -3,37 +3,37 @@
 use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use super::{
-    chunks::{Damage, MAX_CHUNK_BYTES},
-    format::{StoredEdge, StoredEntry, StoredTimerChange, Stretch},
+    chunks::{MAX_CHUNK_BYTES, ReadError},
+    format::{StepBlock, StoredEdge, StoredEntry, StoredTimerChange},
 };
 use crate::{
     engine::{Edge, EdgeKind, Levels, MAX_ACTIONS, MAX_SEATS, ReadEdge, StateHash, TickInput},
     history::{
         branch::{Branch, Limit},
         clock::ClockChoice,
-        evidence::{EventRow, Evidence},
         log::{Entry, Frame, RewindKind},
+        results::{EventRow, StepResults},
         rows::Exec,
         timers::{STORED_TIMERS, TimerChange},
     },
-    sim::host::Slot,
+    sim::host::ActionIndex,
 };
 
-impl Stretch {
+impl StepBlock {
     /// `execs` are those that `entries` ran.
     pub fn of(branch: &Branch, entries: Range<usize>, execs: Range<usize>) -> Self {
-        Self::of_parts(branch.log.range(entries), &branch.evidence, execs)
+        Self::of_parts(branch.log.range(entries), &branch.results, execs)
     }
 
     pub fn of_parts<'a>(
         entries: impl Iterator<Item = &'a Entry>,
-        evidence: &Evidence,
+        results: &StepResults,
         execs: Range<usize>,
     ) -> Self {
         let (first, end) = (Exec::at(execs.start), Exec::at(execs.end));
-        let events = evidence.events.range(evidence.events_in(execs.clone()));
-        let trees = evidence.trees_before(execs.start)..evidence.trees_before(execs.end);
-        let timers = evidence.timers.lanes.iter().map(|(path, lane)| {
+        let events = results.events.range(results.events_in(execs.clone()));
+        let trees = results.trees_before(execs.start)..results.trees_before(execs.end);
+        let timers = results.timers.lanes.iter().map(|(path, lane)| {
             let changes = lane.changes.range(lane.changes_before(first)..lane.changes_before(end));
             let store = |&TimerChange { exec, timer, counting }: &TimerChange| StoredTimerChange {
                 exec: exec.0 - first.0,
@@ -42,16 +42,16 @@ impl Stretch {
             };
             (path.clone(), changes.map(store).collect::<Vec<_>>())
         });
-        let left_out = evidence.timers.first_left_out.filter(|exec| (first..end).contains(exec));
+        let left_out = results.timers.first_left_out.filter(|exec| (first..end).contains(exec));
         Self {
             entries: store_entries(entries),
-            hashes: evidence.hashes.range(execs.clone()).map(|hash| hash.0.to_le_bytes()).collect(),
-            channels: pack_channels(evidence, execs.clone()),
-            flags: execs.map(|exec| evidence.flags(Exec::at(exec))).collect(),
+            hashes: results.hashes.range(execs.clone()).map(|hash| hash.0.to_le_bytes()).collect(),
+            channels: pack_channels(results, execs.clone()),
+            flags: execs.map(|exec| results.flags(Exec::at(exec))).collect(),
             events: events.map(|event| (event.exec.0 - first.0, event.name.clone())).collect(),
             timers: timers.filter(|(_, changes)| !changes.is_empty()).collect(),
             first_timer_left_out: left_out.map(|exec| exec.0 - first.0),
-            trees: evidence.trees.range(trees).filter_map(|tree| store_tree(tree, first)).collect(),
+            trees: results.trees.range(trees).filter_map(|tree| store_tree(tree, first)).collect(),
         }
     }
 
@@ -61,64 +61,64 @@ impl Stretch {
     }
 
     /// Appends all of it or, if it makes no sense, none of it.
-    pub fn append_to(mut self, branch: &mut Branch) -> Result<(), Damage> {
+    pub fn append_to(mut self, branch: &mut Branch) -> Result<(), ReadError> {
         let steps: u64 = self.entries.iter().map(StoredEntry::steps).sum();
         let entries = load_entries(std::mem::take(&mut self.entries))?;
         let execs = branch.lanes.execs.len() as u64 + steps;
         let log_len = (branch.log.len() + entries.len()) as u64;
-        Limit::check(execs - 1, log_len, branch.evidence.channels()).map_err(Damage::invalid)?;
-        self.check(execs as usize - branch.evidence.len(), &branch.evidence)?;
+        Limit::check(execs - 1, log_len, branch.results.channels()).map_err(ReadError::invalid)?;
+        self.check(execs as usize - branch.results.len(), &branch.results)?;
 
-        entries.into_iter().try_for_each(|entry| branch.push(entry)).map_err(Damage::invalid)?;
-        self.append_evidence(&mut branch.evidence);
+        entries.into_iter().try_for_each(|entry| branch.push(entry)).map_err(ReadError::invalid)?;
+        self.append_evidence(&mut branch.results);
         Ok(())
     }
 
-    fn check(&self, execs: usize, evidence: &Evidence) -> Result<(), Damage> {
+    fn check(&self, execs: usize, results: &StepResults) -> Result<(), ReadError> {
         let in_order = |places: Vec<u32>| {
             places.is_sorted() && places.last().is_none_or(|&last| (last as usize) < execs)
         };
         let paths: BTreeSet<&str> = self.timers.iter().map(|(path, _)| &**path).collect();
-        let new_lanes = paths.iter().filter(|path| evidence.timers.get(path).is_none()).count();
-        let first = evidence.len() as i64;
-        let tree_places = [evidence.trees.last().map_or(-1, |(last, _)| i64::from(last.0))]
+        let new_lanes = paths.iter().filter(|path| results.timers.get(path).is_none()).count();
+        let first = results.len() as i64;
+        let tree_places = [results.trees.last().map_or(-1, |(last, _)| i64::from(last.0))]
             .into_iter()
             .chain(self.trees.iter().map(|(exec, _)| first + i64::from(*exec)))
             .chain([first + execs as i64]);
         let fits = self.hashes.len() == execs
             && self.flags.len() == execs
-            && self.channels.len() == execs * evidence.channels() * 4
+            && self.channels.len() == execs * results.channels() * 4
             && in_order(self.events.iter().map(|(exec, _)| *exec).collect())
             && tree_places.is_sorted_by(|a, b| a < b)
             && in_order(self.first_timer_left_out.into_iter().collect())
             && paths.len() == self.timers.len()
-            && evidence.timers.lanes.len() + new_lanes <= STORED_TIMERS
+            && results.timers.lanes.len() + new_lanes <= STORED_TIMERS
             && self
                 .timers
                 .iter()
                 .all(|(_, changes)| in_order(changes.iter().map(|change| change.exec).collect()));
-        if fits { Ok(()) } else { Err(Damage::invalid("its evidence does not fit its frames")) }
+        if fits { Ok(()) } else { Err(ReadError::invalid("its evidence does not fit its frames")) }
     }
 
-    fn append_evidence(self, evidence: &mut Evidence) {
-        let first = evidence.len() as u32;
+    fn append_evidence(self, results: &mut StepResults) {
+        let first = results.len() as u32;
         let execs = self.hashes.len();
-        let mut row = vec![0.0_f32; evidence.channels()];
+        let mut row = vec![0.0_f32; results.channels()];
         for (exec, (hash, flags)) in self.hashes.into_iter().zip(self.flags).enumerate() {
             for (channel, value) in row.iter_mut().enumerate() {
                 let bytes =
                     [0, 1, 2, 3].map(|plane| self.channels[(channel * 4 + plane) * execs + exec]);
                 *value = f32::from_bits(value.to_bits().wrapping_add(u32::from_le_bytes(bytes)));
             }
-            evidence.push_row(StateHash(u64::from_le_bytes(hash)), &row, flags);
+            results.push_row(StateHash(u64::from_le_bytes(hash)), &row, flags);
         }
         for (exec, name) in self.events {
-            evidence.events.push(EventRow { exec: Exec(first + exec), name });
+            results.events.push(EventRow { exec: Exec(first + exec), name });
         }
         for (exec, tree) in self.trees {
-            evidence.trees.push((Exec(first.strict_add_signed(exec)), tree));
+            results.trees.push((Exec(first.strict_add_signed(exec)), tree));
         }
-        let timers = &mut evidence.timers;
+        let timers = &mut results.timers;
         for (path, changes) in self.timers {
             let Some(lane) = timers.find_or_add(&path, STORED_TIMERS) else { continue };
             for StoredTimerChange { exec, timer, counting } in changes {
@@ -136,12 +136,12 @@ fn store_tree((exec, tree): &(Exec, Arc<[u8]>), first: Exec) -> Option<(i32, Arc
 }
 
 /// Neighbouring values share their high bytes, so planes of differences compress well.
-fn pack_channels(evidence: &Evidence, execs: Range<usize>) -> Vec<u8> {
-    let mut planes = vec![0; execs.len() * evidence.channels() * 4];
-    for channel in 0..evidence.channels() {
+fn pack_channels(results: &StepResults, execs: Range<usize>) -> Vec<u8> {
+    let mut planes = vec![0; execs.len() * results.channels() * 4];
+    for channel in 0..results.channels() {
         let mut before = 0;
         for (place, exec) in execs.clone().enumerate() {
-            let bits = evidence.channel(Exec::at(exec), channel).to_bits();
+            let bits = results.channel(Exec::at(exec), channel).to_bits();
             for (plane, byte) in bits.wrapping_sub(before).to_le_bytes().into_iter().enumerate() {
                 planes[(channel * 4 + plane) * execs.len() + place] = byte;
             }
@@ -168,7 +168,7 @@ fn store_entries<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<StoredEntr
                 StoredEntry::Frame { dt_ns, steps, dropped, alpha, by_pilot, edges }
             }
             Entry::Step(input) => StoredEntry::Step(TickInput::clone(input).into()),
-            Entry::Cover => StoredEntry::Cover,
+            Entry::PauseGame => StoredEntry::Cover,
             Entry::Resume => StoredEntry::Resume,
             &Entry::Rewind { to, kind } => {
                 StoredEntry::Rewind { to, resend_events: kind == RewindKind::ResendEvents }
@@ -182,28 +182,28 @@ fn store_entries<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<StoredEntr
     stored
 }
 
-fn load_entries(stored: Vec<StoredEntry>) -> Result<Vec<Entry>, Damage> {
+fn load_entries(stored: Vec<StoredEntry>) -> Result<Vec<Entry>, ReadError> {
     let mut entries = Vec::new();
     let mut levels: Arc<[Levels; MAX_SEATS]> = Arc::default();
     for entry in stored {
         entries.push(match entry {
             StoredEntry::Levels { seat, held, axes } => {
                 let seat = Arc::make_mut(&mut levels).get_mut(usize::from(seat));
-                *seat.ok_or_else(|| Damage::invalid("no such seat"))? = Levels { held, axes };
+                *seat.ok_or_else(|| ReadError::invalid("no such seat"))? = Levels { held, axes };
                 continue;
             }
             StoredEntry::Frame { dt_ns, steps, dropped, alpha, by_pilot, edges } => {
                 if !(0.0..=1.0).contains(&alpha) {
-                    return Err(Damage::invalid("a frame's alpha is not between 0 and 1"));
+                    return Err(ReadError::invalid("a frame's alpha is not between 0 and 1"));
                 }
                 let edges = edges.iter().map(load_edge).collect::<Result<_, _>>()?;
                 let levels = levels.clone();
                 Entry::Frame(Frame { dt_ns, steps, dropped, alpha, by_pilot, edges, levels })
             }
             StoredEntry::Step(seats) => {
-                Entry::Step(Arc::new(seats.try_into().map_err(Damage::invalid)?))
+                Entry::Step(Arc::new(seats.try_into().map_err(ReadError::invalid)?))
             }
-            StoredEntry::Cover => Entry::Cover,
+            StoredEntry::Cover => Entry::PauseGame,
             StoredEntry::Resume => Entry::Resume,
             StoredEntry::Rewind { to, resend_events } => Entry::Rewind {
                 to,
@@ -218,16 +218,16 @@ fn load_entries(stored: Vec<StoredEntry>) -> Result<Vec<Entry>, Damage> {
     Ok(entries)
 }
 
-fn store_edge(&ReadEdge { edge, swallowed }: &ReadEdge<Slot>) -> StoredEdge {
+fn store_edge(&ReadEdge { edge, swallowed }: &ReadEdge<ActionIndex>) -> StoredEdge {
     let is_press = edge.kind == EdgeKind::Press;
     StoredEdge { seat: edge.seat, action: edge.action.0, is_press, swallowed }
 }
 
-fn load_edge(stored: &StoredEdge) -> Result<ReadEdge<Slot>, Damage> {
+fn load_edge(stored: &StoredEdge) -> Result<ReadEdge<ActionIndex>, ReadError> {
     let &StoredEdge { seat, action, is_press, swallowed } = stored;
     if usize::from(seat) >= MAX_SEATS || usize::from(action) >= MAX_ACTIONS {
-        return Err(Damage::invalid("no such seat or action"));
+        return Err(ReadError::invalid("no such seat or action"));
     }
     let kind = if is_press { EdgeKind::Press } else { EdgeKind::Release };
-    Ok(ReadEdge { edge: Edge { seat, action: Slot(action), kind }, swallowed })
+    Ok(ReadEdge { edge: Edge { seat, action: ActionIndex(action), kind }, swallowed })
 }

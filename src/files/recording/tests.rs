@@ -3,15 +3,15 @@ mod crafted;
 use std::sync::Arc;
 
 use super::{
-    Opened,
-    forge::{bytes_of, open_bytes as open},
+    OpenedRecording,
+    test_files::{bytes_of, open_bytes as open},
 };
 use crate::{
     engine::{SeatInput, TickInput},
     fixtures::{piloted, racer, scripted, swarm, toy},
     history::{branch::Branch, job::Progress, log::Entry, rows::Exec, run::Run},
     sim::{
-        host::{Slot, host_for},
+        host::{ActionIndex, host_for},
         tree::Value,
     },
 };
@@ -19,7 +19,7 @@ use crate::{
 /// `part` holds nothing but the beginning of `whole`.
 #[track_caller]
 fn assert_begins(whole: &Branch, part: &Branch) {
-    let (a, b) = (&whole.evidence, &part.evidence);
+    let (a, b) = (&whole.results, &part.results);
     assert!(part.log.iter().eq(whole.log.range(0..part.log.len())));
     assert_eq!(b.len(), part.lanes.execs.len());
     for exec in (0..b.len()).map(Exec::at) {
@@ -42,7 +42,7 @@ fn tangled_run() -> Run {
     let (mut replayer, first, _) = scripted(toy(), "47", script);
     let mut second = first.clone();
     second.truncate(250);
-    let seat = SeatInput::default().with_press(Slot(0)).with_axis(7, -300);
+    let seat = SeatInput::default().with_press(ActionIndex(0)).with_axis(7, -300);
     second.push(Entry::Step(Arc::new(TickInput::default().with_seat(3, seat)))).unwrap();
     replayer.catch_up(&mut second, &Progress::default()).unwrap();
     let third = replayer.replay_under(
@@ -63,7 +63,7 @@ fn tangled_run() -> Run {
 #[test]
 fn a_run_reads_back_whole() {
     let run = tangled_run();
-    let Opened { run: back, warning, .. } = open(&bytes_of(&run)).unwrap();
+    let OpenedRecording { run: back, warning, .. } = open(&bytes_of(&run)).unwrap();
     assert_eq!((back.seed, back.current, &back.bookmarks, warning), (7, 1, &run.bookmarks, None));
     assert_eq!(back.branches.len(), 3);
     for (a, b) in run.branches.iter().zip(&back.branches) {
@@ -72,9 +72,9 @@ fn a_run_reads_back_whole() {
             (&b.name, b.branch.log.len(), &b.branch.lanes.configs)
         );
         assert_begins(&a.branch, &b.branch);
-        assert_eq!(a.branch.evidence.trees.len(), b.branch.evidence.trees.len());
+        assert_eq!(a.branch.results.trees.len(), b.branch.results.trees.len());
     }
-    let (_, tree) = back.branches[2].branch.evidence.tree_near(Exec(1)).unwrap();
+    let (_, tree) = back.branches[2].branch.results.tree_near(Exec(1)).unwrap();
     let Value::Group(state) = tree else { panic!("not a struct") };
     assert_eq!(state.children[0].1, Value::F64(0.09144338512092887));
 }
@@ -134,7 +134,7 @@ fn a_game_may_change_its_channels_but_not_the_order_of_its_actions() {
     recorded.actions.pop();
     let host = host_for(&[racer()], &Arc::new(recorded.clone())).unwrap();
     let (then, now) =
-        (piloted(host, 0, 60, "60").1.evidence, piloted(racer(), 0, 60, "60").1.evidence);
+        (piloted(host, 0, 60, "60").1.results, piloted(racer(), 0, 60, "60").1.results);
     assert_eq!(then.channel(Exec(60), 4), now.channel(Exec(60), 0));
     assert!(then.channel(Exec(60), 1).is_nan());
 

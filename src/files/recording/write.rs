@@ -8,15 +8,15 @@ use std::{
 
 use super::{
     chunks::ChunkWriter,
-    format::{Chunk, Stretch},
+    format::{Chunk, StepBlock},
 };
 use crate::{
     files::{atomic, error::FileError},
     history::{
         branch::Branch,
-        evidence::Evidence,
         job::Progress,
         overlap::LogPlace,
+        results::StepResults,
         rows::Exec,
         run::{NamedBranch, Run},
     },
@@ -68,7 +68,7 @@ pub(super) fn write_branch(
         }
         None => {
             chunks.write(&Chunk::Root { name, config: branch.lanes.configs[0].clone() })?;
-            chunks.write(&Chunk::Play(Stretch::of(branch, 0..0, 0..1)))?;
+            chunks.write(&Chunk::Play(StepBlock::of(branch, 0..0, 0..1)))?;
             LogPlace::START
         }
     };
@@ -82,14 +82,14 @@ pub(super) fn write_play(
     mut done: LogPlace,
     progress: &Progress,
 ) -> io::Result<()> {
-    let mut trees = spread_trees(&branch.evidence, done.execs).peekable();
+    let mut trees = spread_trees(&branch.results, done.execs).peekable();
     while done.entries < branch.log.len() {
         progress.report(done.entries, branch.log.len())?;
         let end = end_of_chunk(branch, done);
-        let stretch = Stretch::of(branch, done.entries..end.entries, done.execs..end.execs);
-        chunks.write(&Chunk::Play(Stretch { trees: Vec::new(), ..stretch }))?;
+        let stretch = StepBlock::of(branch, done.entries..end.entries, done.execs..end.execs);
+        chunks.write(&Chunk::Play(StepBlock { trees: Vec::new(), ..stretch }))?;
         while let Some((_, tree)) = trees.next_if(|(due, _)| *due <= end.execs) {
-            chunks.write(&Chunk::Play(Stretch::of_tree(tree, Exec::at(end.execs))))?;
+            chunks.write(&Chunk::Play(StepBlock::of_tree(tree, Exec::at(end.execs))))?;
         }
         done = end;
     }
@@ -99,12 +99,12 @@ pub(super) fn write_play(
 /// The trees from execution `first` on, each with how many executions go before it in the file.
 /// They are dense at the start of a run, and would leave a file that is cut with few of its steps.
 fn spread_trees(
-    evidence: &Evidence,
+    results: &StepResults,
     first: usize,
 ) -> impl Iterator<Item = (usize, &(Exec, Arc<[u8]>))> {
-    let trees = move || evidence.trees.range(evidence.trees_before(first)..evidence.trees.len());
+    let trees = move || results.trees.range(results.trees_before(first)..results.trees.len());
     let total_bytes: usize = trees().map(|(_, tree)| tree.len()).sum();
-    let (execs, mut bytes_before) = (evidence.len().saturating_sub(first), 0);
+    let (execs, mut bytes_before) = (results.len().saturating_sub(first), 0);
     trees().map(move |tree| {
         let share = bytes_before as f64 / total_bytes.max(1) as f64;
         bytes_before += tree.1.len();

@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::Locker;
+use super::RecoveryDir;
 use crate::{
     files::{error::FileError, recording::Journal},
     history::{
@@ -26,7 +26,7 @@ const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(250);
 const RETRY_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Dropping it waits until the last snapshot is written, and leaves that to be offered.
-pub struct Keeper {
+pub struct Autosaver {
     /// The folder that holds every window's locker.
     pub shelf: PathBuf,
     writer: Option<(Sender<Order>, JoinHandle<()>)>,
@@ -39,7 +39,7 @@ pub struct Keeper {
 
 enum Order {
     Keep(Snapshot),
-    Adopt(Locker),
+    Adopt(RecoveryDir),
     Forget,
 }
 
@@ -49,7 +49,7 @@ struct Snapshot {
     progress: Arc<Progress>,
 }
 
-impl Keeper {
+impl Autosaver {
     /// Nothing is written, and no folder made, until there is a run to keep.
     pub fn new(shelf: &Path, wake: Wake) -> Self {
         let ((orders, inbox), (outbox, failures)) = (mpsc::channel(), mpsc::channel());
@@ -88,7 +88,7 @@ impl Keeper {
     }
 
     /// Goes on with the run that was read from `locker`.
-    pub fn adopt(&mut self, locker: Locker, run: &Run) {
+    pub fn adopt(&mut self, locker: RecoveryDir, run: &Run) {
         self.forget();
         self.send(Order::Adopt(locker));
         self.kept = Some((run.clone(), Instant::now()));
@@ -106,7 +106,7 @@ impl Keeper {
     }
 }
 
-impl Drop for Keeper {
+impl Drop for Autosaver {
     fn drop(&mut self) {
         if let Some((orders, thread)) = self.writer.take() {
             drop(orders);
@@ -118,7 +118,7 @@ impl Drop for Keeper {
 #[derive(Default)]
 struct Writer {
     shelf: PathBuf,
-    locker: Option<Locker>,
+    locker: Option<RecoveryDir>,
     journal: Option<Journal>,
     /// The newest, if it is not on disk yet.
     waiting: Option<Snapshot>,
@@ -152,7 +152,7 @@ impl Writer {
             Order::Forget => {
                 (self.waiting, self.journal, self.has_told) = (None, None, false);
                 // At worst, a run that was saved is offered once more.
-                _ = self.locker.take().map(Locker::remove);
+                _ = self.locker.take().map(RecoveryDir::remove);
             }
         }
     }
@@ -178,7 +178,7 @@ impl Writer {
         self.journal.take_if(|_| self.locker.as_ref().is_none_or(|it| !it.run_path().exists()));
         let locker = match self.locker.take() {
             Some(locker) => self.locker.insert(locker),
-            None => self.locker.insert(Locker::create(&self.shelf)?),
+            None => self.locker.insert(RecoveryDir::create(&self.shelf)?),
         };
         self.journal = Some(match self.journal.take() {
             Some(journal) => journal.update(run, progress)?,

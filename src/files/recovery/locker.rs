@@ -39,12 +39,12 @@ pub struct Label {
 /// The right to one folder. The system frees it when the process ends, however that comes about.
 /// Dropping it leaves the run to be offered.
 #[derive(Debug)]
-pub struct Locker {
+pub struct RecoveryDir {
     folder: PathBuf,
     lock: File,
 }
 
-impl Locker {
+impl RecoveryDir {
     pub(super) fn create(shelf: &Path) -> io::Result<Self> {
         fs::create_dir_all(shelf)?;
         let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(shelf)?;
@@ -84,15 +84,15 @@ impl Locker {
 
 /// A run whose window is gone.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LeftRun {
+pub struct UnsavedRun {
     folder: PathBuf,
     /// Empty if it cannot be read.
     pub label: Label,
     pub written: SystemTime,
 }
 
-impl LeftRun {
-    pub fn claim(&self) -> Result<Locker, FileError> {
+impl UnsavedRun {
+    pub fn claim(&self) -> Result<RecoveryDir, FileError> {
         let taken = || FileError::new(&self.folder, "another window has taken this run");
         let failed = |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => taken(),
@@ -101,7 +101,7 @@ impl LeftRun {
         let lock = open_lock(&self.folder).map_err(failed)?;
         for _ in 0..LOCK_TRIES {
             match lock.try_lock() {
-                Ok(()) => return Ok(Locker { folder: self.folder.clone(), lock }),
+                Ok(()) => return Ok(RecoveryDir { folder: self.folder.clone(), lock }),
                 Err(TryLockError::WouldBlock) => thread::sleep(LOCK_PAUSE),
                 Err(TryLockError::Error(error)) => return Err(failed(error)),
             }
@@ -111,27 +111,27 @@ impl LeftRun {
 }
 
 /// Newest first. It also clears away folders that never got their run.
-pub fn left_runs(shelf: &Path) -> Vec<LeftRun> {
+pub fn unsaved_runs(shelf: &Path) -> Vec<UnsavedRun> {
     let entries = fs::read_dir(shelf).into_iter().flatten().flatten();
     let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
-    let mut runs: Vec<LeftRun> = ours.filter_map(|entry| left_run(entry.path())).collect();
+    let mut runs: Vec<UnsavedRun> = ours.filter_map(|entry| left_run(entry.path())).collect();
     runs.sort_by_key(|run| Reverse(run.written));
     runs
 }
 
-fn left_run(folder: PathBuf) -> Option<LeftRun> {
+fn left_run(folder: PathBuf) -> Option<UnsavedRun> {
     let lock = open_lock(&folder).ok()?;
     lock.try_lock_shared().ok()?;
     match folder.join(RUN).metadata().and_then(|run| run.modified()) {
         Ok(written) => {
             let label = read_ron(&folder.join(LABEL)).ok();
             let label = label.and_then(|text| ron::from_str(&text).ok()).unwrap_or_default();
-            Some(LeftRun { folder, label, written })
+            Some(UnsavedRun { folder, label, written })
         }
         Err(error) => {
             let age = lock.metadata().ok()?.modified().ok()?.elapsed().ok()?;
             if error.kind() == io::ErrorKind::NotFound && age > ABANDONED_AFTER {
-                _ = Locker { folder, lock }.remove();
+                _ = RecoveryDir { folder, lock }.remove();
             }
             None
         }

@@ -5,5 +5,5 @@ mod locker;
 #[cfg(test)]
 mod tests;
 
-pub use keeper::Keeper;
-pub use locker::{LeftRun, Locker, left_runs};
+pub use keeper::Autosaver;
+pub use locker::{RecoveryDir, UnsavedRun, unsaved_runs};

@@ -7,14 +7,14 @@ use std::{
 
 use proptest::prelude::*;
 
-use super::{Keeper, left_runs};
+use super::{Autosaver, unsaved_runs};
 use crate::{
     files::recording::{self, Journal},
     fixtures::{begin, piloted, platformer, seeded_cases, toy, wait_for_left_runs},
     history::{
         job::Progress,
         log::{Entry, RewindKind},
-        play::Hands,
+        play::InputSource,
         replay::Replayer,
         run::Run,
         schedule::Schedule,
@@ -25,8 +25,8 @@ fn read(path: &Path) -> Run {
     recording::open(path, &Progress::default()).unwrap().run
 }
 
-fn keeper(shelf: &Path) -> Keeper {
-    Keeper::new(shelf, Arc::new(|| {}))
+fn keeper(shelf: &Path) -> Autosaver {
+    Autosaver::new(shelf, Arc::new(|| {}))
 }
 
 fn toy_run(steps: u64) -> Run {
@@ -44,15 +44,15 @@ fn assert_equal(a: &Run, b: &Run) {
     for (a, b) in a.branches.iter().zip(&b.branches).map(|(a, b)| (&a.branch, &b.branch)) {
         assert_eq!(a.lanes.configs, b.lanes.configs);
         assert!(a.log.iter().eq(b.log.iter()));
-        assert!(a.evidence.hashes.iter().eq(b.evidence.hashes.iter()));
-        assert!(a.evidence.events.iter().eq(b.evidence.events.iter()));
+        assert!(a.results.hashes.iter().eq(b.results.hashes.iter()));
+        assert!(a.results.events.iter().eq(b.results.events.iter()));
     }
 }
 
 fn play_on(replayer: &mut Replayer, run: &mut Run, steps: u64) {
     let (last, schedule) = (run.branch().lanes.steps() + steps, Schedule::rate(47));
     let progress = Progress::default();
-    replayer.play_until(run.branch_mut(), last, &schedule, Hands::Pilot, &progress).unwrap();
+    replayer.play_until(run.branch_mut(), last, &schedule, InputSource::Pilot, &progress).unwrap();
 }
 
 /// One of the things that the window does to a run.
@@ -153,7 +153,7 @@ fn a_run_is_offered_only_once_its_keeper_is_gone_and_to_one_taker() {
     while fs::read_dir(shelf).unwrap().flatten().filter(has_run).count() < 2 {
         std::thread::sleep(Duration::from_millis(2));
     }
-    assert_eq!(left_runs(shelf), []);
+    assert_eq!(unsaved_runs(shelf), []);
 
     second.keep(&toy_run(25), "second");
     drop(second);
@@ -162,7 +162,7 @@ fn a_run_is_offered_only_once_its_keeper_is_gone_and_to_one_taker() {
     let locker = left.claim().unwrap();
     assert_equal(&read(&locker.run_path()), &toy_run(25));
     assert_eq!(left.claim().unwrap_err().cause, "another window has taken this run");
-    assert_eq!(left_runs(shelf), []);
+    assert_eq!(unsaved_runs(shelf), []);
 
     locker.remove().unwrap();
     assert_eq!(left.claim().unwrap_err().cause, "another window has taken this run");
@@ -176,7 +176,7 @@ fn a_failure_is_told_once_and_the_run_is_written_when_it_can_be() {
     let folder = tempfile::tempdir().unwrap();
     let (shelf, (waker, woken)) = (folder.path().join("shelf"), mpsc::channel());
     fs::write(&shelf, "in the way").unwrap();
-    let mut keeper = Keeper::new(&shelf, Arc::new(move || _ = waker.send(())));
+    let mut keeper = Autosaver::new(&shelf, Arc::new(move || _ = waker.send(())));
     keeper.keep(&toy_run(1), "toy");
     woken.recv().unwrap();
     assert_eq!(keeper.failure().unwrap().path, shelf);
@@ -195,11 +195,11 @@ fn a_run_without_its_label_is_offered_and_an_old_folder_without_its_run_is_clear
     wait_for_left_runs(shelf.path(), 1);
     let locker = fs::read_dir(&shelf).unwrap().next().unwrap().unwrap().path();
     fs::write(locker.join("label.ron"), "").unwrap();
-    assert_eq!(left_runs(shelf.path())[0].label.title, "");
+    assert_eq!(unsaved_runs(shelf.path())[0].label.title, "");
 
     fs::remove_file(locker.join("run.tick")).unwrap();
-    assert!(left_runs(shelf.path()).is_empty() && locker.exists());
+    assert!(unsaved_runs(shelf.path()).is_empty() && locker.exists());
     let lock = fs::File::options().write(true).open(locker.join("lock")).unwrap();
     lock.set_modified(SystemTime::now() - Duration::from_hours(25)).unwrap();
-    assert!(left_runs(shelf.path()).is_empty() && !locker.exists());
+    assert!(unsaved_runs(shelf.path()).is_empty() && !locker.exists());
 }

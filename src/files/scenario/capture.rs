@@ -21,10 +21,10 @@ pub fn capture(branch: &Branch, seed: u64, cursor: Cursor, name: &str) -> Result
     let mut script = script_of(&branch, &schedule);
 
     let (step, exec) = (branch.lanes.steps(), branch.lanes.tip());
-    let events = branch.evidence.events.range(branch.evidence.events_of(exec));
+    let events = branch.results.events.range(branch.results.events_of(exec));
     script.push(Line::Here);
     script.extend(events.map(|event| Line::ExpectEvent(step, event.name.to_string())));
-    script.push(Line::ExpectHash(branch.evidence.hash(exec).to_string()));
+    script.push(Line::ExpectHash(branch.results.hash(exec).to_string()));
 
     let scenario = Scenario {
         sim: Some(branch.info.name.clone()),
@@ -59,7 +59,7 @@ fn script_of(branch: &Branch, schedule: &Schedule) -> Vec<Line> {
                 scheduled += u64::from(matches!(script.last(), Some(Line::Frames(_))));
             }
             Entry::Step(input) => script.extend(speller.step(input)),
-            Entry::Cover => script.push(Line::Cover),
+            Entry::PauseGame => script.push(Line::Cover),
             Entry::Resume => script.push(Line::Resume),
             &Entry::Rewind { to, kind: RewindKind::HoldEvents } => script.push(Line::Rewind(to)),
             &Entry::Rewind { to, .. } => script.push(Line::RewindAndResend(to)),

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use crate::{
     engine::{EdgeKind, Levels, MAX_AXES, MAX_SEATS, ReadEdge, TickInput},
     history::log::Control,
-    sim::host::{GameInfo, Slot},
+    sim::host::{ActionIndex, GameInfo},
 };
 
 #[derive(Default)]
 pub struct Pending {
     /// The seat that the script speaks of.
     seat: u8,
-    pub edges: Vec<ReadEdge<Slot>>,
+    pub edges: Vec<ReadEdge<ActionIndex>>,
     held: [Option<u64>; MAX_SEATS],
     axes: [[Option<i16>; MAX_AXES]; MAX_SEATS],
 }
@@ -96,7 +96,7 @@ impl Pending {
     }
 }
 
-fn slot_named(game: &GameInfo, action: &str) -> Result<Slot, String> {
+fn slot_named(game: &GameInfo, action: &str) -> Result<ActionIndex, String> {
     let slot = game.slots().find(|&slot| game.action_name(slot).eq_ignore_ascii_case(action));
     slot.ok_or_else(|| {
         format!("{} has no action {action}; it has {}", game.name, game.actions.join(", "))

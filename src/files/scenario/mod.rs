@@ -14,7 +14,7 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Serialize};
 
 pub use capture::capture;
-pub use play::{Outcome, Overrides};
+pub use play::{Overrides, ScenarioOutcome};
 
 use crate::{
     history::clock::ClockKind,

@@ -10,10 +10,10 @@ use crate::{
         branch::{Branch, Limit},
         clock::ClockChoice,
         cursor::Cursor,
+        event_outcome::EventOutcome,
         job::Progress,
-        ledger::Verdict,
         log::{Entry, Frame, RewindKind},
-        play::{Hands, NextFrame},
+        play::{InputSource, NextFrame},
         replay::{Halt, Replayer},
         schedule::Schedule,
     },
@@ -35,7 +35,7 @@ pub struct Overrides {
 }
 
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct ScenarioOutcome {
     /// Where the script said `Here`.
     pub moment: Option<Cursor>,
     pub expectations_met: usize,
@@ -82,7 +82,7 @@ impl Scenario {
         branch: &mut Branch,
         overrides: Overrides,
         progress: &Progress,
-    ) -> Result<Outcome, String> {
+    ) -> Result<ScenarioOutcome, String> {
         let game = &branch.info;
         if let Some(sim) = self.sim.as_ref().filter(|sim| **sim != game.name) {
             return Err(format!("this scenario is for {sim}, not {}", game.name));
@@ -98,7 +98,7 @@ impl Scenario {
                 size.add(line).map_err(|limit| in_item(number, limit))?;
             }
         }
-        let (last_step, outcome) = (overrides.last_step, Outcome::default());
+        let (last_step, outcome) = (overrides.last_step, ScenarioOutcome::default());
         let mut stage = Stage {
             replayer,
             branch,
@@ -117,7 +117,9 @@ impl Scenario {
                 Ok(true) => {}
                 Ok(false) => break,
                 Err(Stop::Bad(cause)) => return Err(in_item(number, cause)),
-                Err(Stop::Halt(halt)) => return Ok(Outcome { halt: Some(halt), ..stage.outcome }),
+                Err(Stop::Halt(halt)) => {
+                    return Ok(ScenarioOutcome { halt: Some(halt), ..stage.outcome });
+                }
             }
         }
         Ok(stage.outcome)
@@ -134,7 +136,7 @@ struct Stage<'a> {
     keeps_clock: bool,
     progress: &'a Progress,
     input: Pending,
-    outcome: Outcome,
+    outcome: ScenarioOutcome,
 }
 
 impl Stage<'_> {
@@ -150,8 +152,8 @@ impl Stage<'_> {
             }
             &Line::RawAxis(number, level) => self.input.set_level(number, level).map_err(bad)?,
             &Line::Seat(seat) => self.input.choose_seat(seat).map_err(bad)?,
-            &Line::Until(step) => return self.until(step, Hands::Still),
-            &Line::PilotUntil(step) => return self.until(step, Hands::Pilot),
+            &Line::Until(step) => return self.until(step, InputSource::Unchanged),
+            &Line::PilotUntil(step) => return self.until(step, InputSource::Pilot),
             &Line::Frames(count) => {
                 Limit::check(0, count, 0).map_err(bad)?;
                 return self.frames((0..count).map(|_| None));
@@ -161,7 +163,9 @@ impl Stage<'_> {
                 return self.frames([Some((ms * 1e6).round() as u64)]);
             }
             Line::FramesNs(lengths) => return self.frames(lengths.iter().copied().map(Some)),
-            &Line::CutFrame { ns, step } => return self.frame(Some(ns), Hands::Still, Some(step)),
+            &Line::CutFrame { ns, step } => {
+                return self.frame(Some(ns), InputSource::Unchanged, Some(step));
+            }
             &Line::ExactFrame { ns, steps } => return self.exact_frame(ns, steps),
             Line::WholeStep if self.has_reached_last_step() => return Ok(false),
             Line::WholeStep => {
@@ -169,7 +173,7 @@ impl Stage<'_> {
                 self.replayer
                     .play_entry(self.branch, Entry::Step(self.input.take_whole().into()))?;
             }
-            Line::Cover => self.branch.push(Entry::Cover)?,
+            Line::Cover => self.branch.push(Entry::PauseGame)?,
             Line::Resume => self.branch.push(Entry::Resume)?,
             &Line::Rewind(to) => return self.rewind(to, RewindKind::HoldEvents),
             &Line::RewindAndResend(to) => return self.rewind(to, RewindKind::ResendEvents),
@@ -184,7 +188,7 @@ impl Stage<'_> {
             Line::Here => self.outcome.moment = Some(Cursor::at_end(self.branch)),
             Line::Expect(condition) => self.expect_field(condition)?,
             Line::ExpectHash(wanted) => {
-                let hash = self.branch.evidence.hash(self.branch.lanes.tip()).to_string();
+                let hash = self.branch.results.hash(self.branch.lanes.tip()).to_string();
                 let failure = format!("expected the hash {wanted}, but it is {hash}");
                 self.judge(hash.eq_ignore_ascii_case(wanted), self.branch.lanes.steps(), &failure);
             }
@@ -195,7 +199,9 @@ impl Stage<'_> {
                 self.expect_event(*step, name, "no ", <[_]>::is_empty)?
             }
             Line::ExpectLost(step, name) => {
-                self.expect_event(*step, name, "a lost ", |found| found.contains(&Verdict::Lost))?;
+                self.expect_event(*step, name, "a lost ", |found| {
+                    found.contains(&EventOutcome::Lost)
+                })?;
             }
         }
         Ok(true)
@@ -205,15 +211,15 @@ impl Stage<'_> {
         self.input.read(&self.branch.info, action, kinds).map_err(bad)
     }
 
-    fn until(&mut self, step: u64, hands: Hands) -> Result<bool, Stop> {
+    fn until(&mut self, step: u64, source: InputSource) -> Result<bool, Stop> {
         Limit::check(step, 0, self.branch.info.channels.len()).map_err(bad)?;
         while self.branch.lanes.steps() < step {
-            if self.branch.lanes.covered {
+            if self.branch.lanes.is_game_paused {
                 return Err(bad(
                     "no step runs while the game is covered; use Frames, or Resume first",
                 ));
             }
-            if !self.frame(None, hands, None)? {
+            if !self.frame(None, source, None)? {
                 return Ok(false);
             }
         }
@@ -222,14 +228,19 @@ impl Stage<'_> {
 
     fn frames(&mut self, lengths: impl IntoIterator<Item = Option<u64>>) -> Result<bool, Stop> {
         for dt_ns in lengths {
-            if !self.frame(dt_ns, Hands::Still, None)? {
+            if !self.frame(dt_ns, InputSource::Unchanged, None)? {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    fn frame(&mut self, dt_ns: Option<u64>, hands: Hands, cut: Option<u64>) -> Result<bool, Stop> {
+    fn frame(
+        &mut self,
+        dt_ns: Option<u64>,
+        source: InputSource,
+        cut: Option<u64>,
+    ) -> Result<bool, Stop> {
         if self.has_reached_last_step() {
             return Ok(false);
         }
@@ -242,7 +253,7 @@ impl Stage<'_> {
         check_length(dt_ns as f64 / 1e6)?;
         let due = lanes.steps() + u64::from(lanes.next_frame(dt_ns).0.steps);
         let last_step = cut.into_iter().chain(self.last_step).min();
-        let frame = self.plan(dt_ns, hands, last_step)?;
+        let frame = self.plan(dt_ns, source, last_step)?;
         self.replayer.play_entry(self.branch, Entry::Frame(frame))?;
         Ok(self.last_step.is_none_or(|last| cut.unwrap_or(due) <= last))
     }
@@ -254,16 +265,21 @@ impl Stage<'_> {
         check_length(dt_ns as f64 / 1e6)?;
         let room = self.last_step.map_or(u64::MAX, |last| last - self.branch.lanes.steps());
         let steps = u64::from(wanted).min(room) as u32;
-        let frame = Frame { steps, dropped: 0, ..self.plan(dt_ns, Hands::Still, None)? };
+        let frame = Frame { steps, dropped: 0, ..self.plan(dt_ns, InputSource::Unchanged, None)? };
         self.branch.push(Entry::Frame(frame)).map_err(bad)?;
         self.replayer.catch_up(self.branch, self.progress)?;
         Ok(steps == wanted)
     }
 
-    fn plan(&mut self, dt_ns: u64, hands: Hands, last_step: Option<u64>) -> Result<Frame, Halt> {
+    fn plan(
+        &mut self,
+        dt_ns: u64,
+        source: InputSource,
+        last_step: Option<u64>,
+    ) -> Result<Frame, Halt> {
         let edges = std::mem::take(&mut self.input.edges);
         let mut frame =
-            self.replayer.plan_frame(self.branch, NextFrame { dt_ns, edges, hands, last_step })?;
+            self.replayer.plan_frame(self.branch, NextFrame { dt_ns, edges, source, last_step })?;
         self.input.take_levels(&mut frame.levels);
         Ok(frame)
     }
@@ -296,19 +312,19 @@ impl Stage<'_> {
         step: u64,
         name: &str,
         article: &str,
-        is_met: impl Fn(&[Verdict]) -> bool,
+        is_met: impl Fn(&[EventOutcome]) -> bool,
     ) -> Result<(), Stop> {
-        let Branch { lanes, evidence, .. } = &*self.branch;
+        let Branch { lanes, results, .. } = &*self.branch;
         if step > lanes.steps() {
             return Err(bad(format!(
                 "step {step} has not run yet; the run is at {}",
                 lanes.steps()
             )));
         }
-        let events = evidence.events_of(lanes.exec_of(step));
-        let sent = events.map(|index| (&*evidence.events[index].name, self.branch.verdict(index)));
+        let events = results.events_of(lanes.exec_of(step));
+        let sent = events.map(|index| (&*results.events[index].name, self.branch.verdict(index)));
         let named = sent.clone().filter(|(event, _)| is_event(event, name));
-        let verdicts: Vec<Verdict> = named.map(|(_, verdict)| verdict).collect();
+        let verdicts: Vec<EventOutcome> = named.map(|(_, verdict)| verdict).collect();
         let sent: Vec<String> = sent.map(|(event, v)| format!("{event} ({})", v.label())).collect();
         let sent = if sent.is_empty() { "nothing".into() } else { sent.join(", ") };
         self.judge(

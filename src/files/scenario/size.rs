@@ -14,14 +14,14 @@ pub struct Size {
     step: u64,
     steps_run: u64,
     frames: u64,
-    is_covered: bool,
+    is_game_paused: bool,
 }
 
 impl Size {
     pub fn new(game: &GameInfo, schedule: &Schedule) -> Self {
         let step_ns = NANOS_PER_SECOND as f64 / f64::from(game.steps_per_second);
         let (channels, steps_per_frame) = (game.channels.len(), schedule.mean_frame_ns() / step_ns);
-        Self { channels, steps_per_frame, step: 0, steps_run: 0, frames: 0, is_covered: false }
+        Self { channels, steps_per_frame, step: 0, steps_run: 0, frames: 0, is_game_paused: false }
     }
 
     pub fn add(&mut self, line: &Line) -> Result<(), Limit> {
@@ -31,14 +31,14 @@ impl Size {
                 steps = step.saturating_sub(self.step);
                 frames = (steps as f64 / self.steps_per_frame) as u64;
             }
-            Line::Frames(count) if self.is_covered => frames = count,
+            Line::Frames(count) if self.is_game_paused => frames = count,
             // A cap may allow one step a frame and no more.
             Line::Frames(count) => {
                 (steps, frames) = ((count as f64 * self.steps_per_frame.min(1.0)) as u64, count);
             }
             Line::ExactFrame { steps: count, .. } => steps = count.into(),
             Line::Rewind(step) | Line::RewindAndResend(step) => self.step = self.step.min(step),
-            Line::Cover | Line::Resume => self.is_covered = *line == Line::Cover,
+            Line::Cover | Line::Resume => self.is_game_paused = *line == Line::Cover,
             _ => {}
         }
         self.step = self.step.saturating_add(steps);

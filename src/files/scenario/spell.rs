@@ -7,7 +7,7 @@ use crate::{
         lanes::Lanes,
         log::{Control, Frame},
     },
-    sim::host::{GameInfo, Slot},
+    sim::host::{ActionIndex, GameInfo},
 };
 
 pub struct Speller<'a> {
@@ -38,7 +38,7 @@ impl<'a> Speller<'a> {
             let releases = indices_in(input.released).map(|index| (index, EdgeKind::Release));
             let presses = input.presses.iter().map(|&index| (index, EdgeKind::Press));
             for (index, kind) in releases.chain(presses) {
-                self.edge(Control { seat, action: Slot(index) }, kind);
+                self.edge(Control { seat, action: ActionIndex(index) }, kind);
             }
         }
         let levels = input.seats.each_ref().map(|seat| Levels { held: seat.held, axes: seat.axes });
@@ -57,7 +57,7 @@ impl<'a> Speller<'a> {
     fn levels(&mut self, before: &[Levels; MAX_SEATS], after: &[Levels; MAX_SEATS]) {
         for (seat, (before, after)) in (0..).zip(before.iter().zip(after)) {
             if before.held != after.held {
-                let name = |index| self.game.action_name(Slot(index)).to_owned();
+                let name = |index| self.game.action_name(ActionIndex(index)).to_owned();
                 self.say(seat, Line::Held(indices_in(after.held).map(name).collect()));
             }
             for number in (0..MAX_AXES).filter(|&axis| before.axes[axis] != after.axes[axis]) {

@@ -1,4 +1,4 @@
-use super::{Outcome, Overrides, Scenario, capture};
+use super::{Overrides, Scenario, ScenarioOutcome, capture};
 use crate::{
     files::recording,
     fixtures::{begin, hosts, piloted, racer, scripted, toy},
@@ -6,7 +6,7 @@ use crate::{
     sim::host::Host,
 };
 
-fn play(host: &Host, text: &str, overrides: Overrides) -> (Branch, Outcome) {
+fn play(host: &Host, text: &str, overrides: Overrides) -> (Branch, ScenarioOutcome) {
     let scenario = Scenario::parse(text).unwrap();
     let (mut replayer, mut branch) = begin(host.clone(), scenario.seed);
     let outcome =
@@ -41,7 +41,7 @@ fn each_failure_says_what_was_found() {
             "step 2: expected y != 0, but y is not in the state",
             &format!(
                 "step 2: expected the hash 00, but it is {}",
-                branch.evidence.hash(branch.lanes.tip())
+                branch.results.hash(branch.lanes.tip())
             ),
             "step 1: expected Trap, but it sent Hit (handed on)",
             "step 1: expected no Hit, but it sent Hit (handed on)",
@@ -84,7 +84,7 @@ fn a_run_saved_as_a_scenario_plays_the_same_up_to_any_cursor() {
                 outcome.failures.is_empty() && outcome.expectations_met > 0,
                 "{outcome:?}\n{text}"
             );
-            assert_eq!(again.evidence.hash(again.lanes.tip()), branch.evidence.hash(cursor.exec));
+            assert_eq!(again.results.hash(again.lanes.tip()), branch.results.hash(cursor.exec));
             assert_eq!(again.lanes.frame_count(), cursor.frame);
         }
     }

@@ -19,7 +19,7 @@ impl Rig {
         Self { watcher, wakes }
     }
 
-    fn next(&mut self) -> Reading {
+    fn next(&mut self) -> FileContent {
         loop {
             self.wakes.recv_timeout(PATIENCE).expect("the watcher never woke us");
             if let Some(reading) = self.watcher.poll() {

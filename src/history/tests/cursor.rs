@@ -2,7 +2,7 @@ use super::played;
 use crate::{
     fixtures::{scripted, toy},
     history::{
-        cursor::{Axis, Cursor},
+        cursor::{Cursor, TimeAxis},
         job::Progress,
         rows::Exec,
     },
@@ -15,12 +15,12 @@ const TANGLED: &str =
 #[test]
 fn by_frame_shows_every_execution_and_by_step_only_the_line() {
     let branch = played("120", TANGLED);
-    for axis in [Axis::Frames, Axis::Steps] {
+    for axis in [TimeAxis::Frames, TimeAxis::Steps] {
         let shown = (0..branch.lanes.execs.len())
             .map(Exec::at)
             .filter(|&exec| axis.shows(&branch.lanes, exec));
         let xs: Vec<f64> = shown.clone().map(|exec| axis.exec_x(&branch.lanes, exec)).collect();
-        assert_eq!(xs.len(), if axis == Axis::Frames { 16 } else { 12 });
+        assert_eq!(xs.len(), if axis == TimeAxis::Frames { 16 } else { 12 });
         assert!(xs.is_sorted_by(|a, b| a < b), "{xs:?}");
         for (exec, x) in shown.zip(xs) {
             assert_eq!(axis.cursor_at(&branch, x).exec, exec, "{axis:?} at {x}");
@@ -43,8 +43,8 @@ fn frames_are_stepped_in_the_order_they_happened_and_steps_along_the_line() {
 fn a_branch_is_cut_in_the_middle_of_a_frame() {
     let branch = played("20", "Until(9)");
     let cut = Cursor::on_step(&branch.lanes, 5).branch_so_far(&branch);
-    assert_eq!((cut.lanes.steps(), cut.lanes.frame_count(), cut.evidence.len()), (5, 2, 6));
-    assert_eq!(cut.evidence.hash(Exec(5)), branch.evidence.hash(Exec(5)));
+    assert_eq!((cut.lanes.steps(), cut.lanes.frame_count(), cut.results.len()), (5, 2, 6));
+    assert_eq!(cut.results.hash(Exec(5)), branch.results.hash(Exec(5)));
 }
 
 #[test]

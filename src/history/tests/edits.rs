@@ -4,10 +4,10 @@ use crate::{
         edit::{Edit, PressAt},
         log::Control,
     },
-    sim::host::Slot,
+    sim::host::ActionIndex,
 };
 
-const HIT: Control = Control { seat: 0, action: Slot(0) };
+const HIT: Control = Control { seat: 0, action: ActionIndex(0) };
 const HOLD_2_TO_4: &str = r#"Until(1), Press("Hit"), Until(3), Release("Hit"), Until(6)"#;
 
 fn edited(script: &str, edit: Edit) -> Vec<String> {

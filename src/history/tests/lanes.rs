@@ -5,20 +5,23 @@ use crate::{
     engine::Countdown,
     history::{
         branch::Branch,
-        evidence::EventRow,
         log::Control,
-        rows::{Clearer, Exec, Fate},
-        timers::{Happening, STORED_TIMERS},
+        results::EventRow,
+        rows::{ClearCause, EdgeOutcome, Exec},
+        timers::{STORED_TIMERS, TimerEvent},
     },
-    sim::{host::Slot, tree::Timer},
+    sim::{host::ActionIndex, tree::Timer},
 };
 
-fn fates(branch: &Branch) -> Vec<Fate> {
-    branch.lanes.edges[&Control::first_seat(Slot(0))].iter().map(|edge| edge.fate).collect()
+fn fates(branch: &Branch) -> Vec<EdgeOutcome> {
+    branch.lanes.edges[&Control::first_seat(ActionIndex(0))]
+        .iter()
+        .map(|edge| edge.outcome)
+        .collect()
 }
 
 fn ledger(branch: &Branch) -> Vec<String> {
-    let events = branch.evidence.events.iter().enumerate();
+    let events = branch.results.events.iter().enumerate();
     let line = |(index, event): (usize, &EventRow)| {
         format!(
             "{} {} {}",
@@ -30,11 +33,11 @@ fn ledger(branch: &Branch) -> Vec<String> {
     events.map(line).collect()
 }
 
-fn happenings(branch: &Branch, path: &str) -> Vec<(u32, Happening)> {
-    let lane = branch.evidence.timers.get(path).unwrap();
+fn happenings(branch: &Branch, path: &str) -> Vec<(u32, TimerEvent)> {
+    let lane = branch.results.timers.get(path).unwrap();
     let execs = (0..).zip(branch.lanes.execs.iter());
     execs
-        .filter_map(|(exec, row)| Some((row.step, lane.happening(row.parent, Exec(exec))?)))
+        .filter_map(|(exec, row)| Some((row.step, lane.event_at(row.parent, Exec(exec))?)))
         .collect()
 }
 
@@ -42,15 +45,15 @@ fn happenings(branch: &Branch, path: &str) -> Vec<(u32, Happening)> {
 fn a_press_in_frames_of_no_step_is_taken_once() {
     let branch = played("60", r#"Press("Hit"), FrameMs(1.0), FrameMs(1.0), FrameMs(33.0)"#);
     assert_eq!(steps_saw(&branch), ["+Hit {Hit}", "{Hit}"]);
-    assert_eq!(fates(&branch), [Fate::Taken(Exec(1))]);
+    assert_eq!(fates(&branch), [EdgeOutcome::Taken(Exec(1))]);
 }
 
 #[test]
 fn edges_that_never_arrive_say_what_cleared_them() {
     let script = r#"Tap("Hit"), Frames(1), Cover, Tap("Hit"), Frames(2), Resume, Press("Hit"), FrameMs(1.0)"#;
-    let cover = Fate::Cleared { after_frame: 1, by: Clearer::Cover };
-    let resume = Fate::Cleared { after_frame: 3, by: Clearer::Resume };
-    assert_eq!(fates(&played("120", script)), [cover, cover, resume, resume, Fate::Waiting]);
+    let cover = EdgeOutcome::Cleared { after_frame: 1, by: ClearCause::PauseGame };
+    let resume = EdgeOutcome::Cleared { after_frame: 3, by: ClearCause::Resume };
+    assert_eq!(fates(&played("120", script)), [cover, cover, resume, resume, EdgeOutcome::Waiting]);
 }
 
 #[test]
@@ -96,29 +99,29 @@ fn the_other_rewind_loses_nothing_and_sends_twice() {
 fn a_timer_in_a_map_comes_fires_once_and_goes() {
     let branch =
         played("60", r#"Until(1), Tap("Fuse"), Until(5), Cover, Frames(100), Resume, Until(9)"#);
-    let lane = branch.evidence.timers.get("fuses[0]").unwrap();
+    let lane = branch.results.timers.get("fuses[0]").unwrap();
     let fuse = |left| Some(Timer::Countdown(Countdown { length: 3, left }));
     let values: Vec<_> = (0..8).map(|exec| lane.at(Exec(exec))).collect();
     assert_eq!(values, [None, None, fuse(3), fuse(2), fuse(1), fuse(0), None, None]);
-    assert_eq!(happenings(&branch, "fuses[0]"), [(5, Happening::Fired)]);
+    assert_eq!(happenings(&branch, "fuses[0]"), [(5, TimerEvent::Fired)]);
 }
 
 #[test]
 fn a_rewind_is_no_restart_and_a_steady_timer_is_stored_once() {
     let branch = played("60", "Until(7), Rewind(4), Until(9)");
-    assert_eq!(happenings(&branch, "beat"), [(4, Happening::Fired), (8, Happening::Fired)]);
-    assert_eq!(played("60", "Until(1000)").evidence.timers.get("beat").unwrap().changes.len(), 1);
+    assert_eq!(happenings(&branch, "beat"), [(4, TimerEvent::Fired), (8, TimerEvent::Fired)]);
+    assert_eq!(played("60", "Until(1000)").results.timers.get("beat").unwrap().changes.len(), 1);
 }
 
 #[test]
 fn timers_past_the_limit_are_noted_as_left_out() {
     let mut branch = played("60", &r#"Tap("Fuse"), Frames(2),"#.repeat(70));
-    let timers = &branch.evidence.timers;
+    let timers = &branch.results.timers;
     // `beat` has the first lane, so the 64th fuse finds none.
     assert_eq!((timers.lanes.len(), timers.first_left_out), (STORED_TIMERS, Some(Exec(127))));
     branch.truncate(10);
     assert_eq!(
-        (branch.evidence.timers.lanes.len(), branch.evidence.timers.first_left_out),
+        (branch.results.timers.lanes.len(), branch.results.timers.first_left_out),
         (6, None)
     );
 }

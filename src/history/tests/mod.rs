@@ -8,7 +8,7 @@ use super::{branch::Branch, rows::Exec};
 use crate::{
     engine::indices_in,
     fixtures::{scripted, toy},
-    sim::host::Slot,
+    sim::host::ActionIndex,
 };
 
 fn played(frames: &str, script: &str) -> Branch {
@@ -17,7 +17,7 @@ fn played(frames: &str, script: &str) -> Branch {
 
 /// What each step of the line saw, as `-A +A {A}` or `.`.
 fn steps_saw(branch: &Branch) -> Vec<String> {
-    let name = |index: u8| branch.info.action_name(Slot(index));
+    let name = |index: u8| branch.info.action_name(ActionIndex(index));
     let saw = |exec: Exec| {
         let seat = branch.lanes.exec(exec).input.seat(0);
         let releases = indices_in(seat.released).map(|index| format!("-{}", name(index)));

@@ -11,7 +11,7 @@ use crate::{
         replay::{Halt, Replayer},
         rows::Exec,
     },
-    sim::{config, host::Slot},
+    sim::{config, host::ActionIndex},
 };
 
 fn hash_at(replayer: &mut Replayer, branch: &Branch, step: u64) -> StateHash {
@@ -22,7 +22,7 @@ fn hash_at(replayer: &mut Replayer, branch: &Branch, step: u64) -> StateHash {
 #[test]
 fn no_keyframe_is_stale_after_an_edit_or_a_new_config() {
     let (mut replayer, old) = piloted(platformer(), 0, 140, "60");
-    let hold_left = Edit::Add { control: Control::first_seat(Slot(0)), frames: 50..=120 };
+    let hold_left = Edit::Add { control: Control::first_seat(ActionIndex(0)), frames: 50..=120 };
     let mut edited = hold_left.apply(&old).unwrap();
     replayer.catch_up(&mut edited, &Progress::default()).unwrap();
     let slower = config::set(old.lanes.config(), "run.speed", "5.0").unwrap();
@@ -53,7 +53,7 @@ fn keyframes_keep_to_their_budget_and_stay_dense_at_the_focus() {
     assert!(kept(9_500..10_500) > 3 * kept(1_000..2_000).max(1));
     assert!(kept(1..5_000) > 0);
     for step in [19_999, 3, 10_001, 5_000] {
-        assert_eq!(hash_at(&mut replayer, &branch, step), branch.evidence.hash(Exec(step as u32)));
+        assert_eq!(hash_at(&mut replayer, &branch, step), branch.results.hash(Exec(step as u32)));
     }
 }
 
@@ -75,15 +75,15 @@ fn a_panic_ends_the_branch_at_the_last_good_step() {
     let Some(Halt::Fault { step: 4, fault }) = outcome.halt else { panic!("{outcome:?}") };
     assert_eq!(fault.0, "the game panicked: boom. Its input: Panic pressed");
     assert_eq!(replayer.next_fault(&branch), Some(Halt::Fault { step: 4, fault }));
-    assert_eq!((branch.lanes.steps(), branch.evidence.len()), (3, 4));
-    assert_eq!(hash_at(&mut replayer, &branch, 3), branch.evidence.hash(Exec(3)));
+    assert_eq!((branch.lanes.steps(), branch.results.len()), (3, 4));
+    assert_eq!(hash_at(&mut replayer, &branch, 3), branch.results.hash(Exec(3)));
 }
 
 #[test]
 fn a_config_from_a_step_on_holds_after_a_rewind() {
     let script = r#"Until(4), Config("(speed: 10.0)"), Until(6), Rewind(2), Until(3)"#;
     let (_, branch, _) = scripted(toy(), "60", script);
-    let xs: Vec<f32> = (0..8).map(|exec| branch.evidence.channel(Exec(exec), 0)).collect();
+    let xs: Vec<f32> = (0..8).map(|exec| branch.results.channel(Exec(exec), 0)).collect();
     assert_eq!(xs, [0.0, 1.0, 2.0, 3.0, 4.0, 14.0, 24.0, 12.0]);
 }
 
@@ -105,7 +105,7 @@ fn cutting_a_long_branch_equals_playing_a_short_one() {
             branch.lanes.edges.values().flat_map(|lane| lane.iter().copied()).collect::<Vec<_>>()
         };
         assert_eq!(edges(&cut), edges(&short));
-        assert!(cut.evidence.events.iter().eq(short.evidence.events.iter()));
+        assert!(cut.results.events.iter().eq(short.results.events.iter()));
         assert_eq!(cut.lanes.lineage_of(u64::MAX), short.lanes.lineage_of(u64::MAX));
     }
 }

@@ -4,17 +4,17 @@ use super::tables::check_telemetry;
 use crate::{
     analysis::{
         check::diff,
-        pacing::{Conditions, Study},
+        pacing::{Conditions, PacingTest},
         story::EdgeRef,
         telemetry::Telemetry,
     },
     files::{
-        recording::forge,
+        recording::test_files,
         scenario::{Line, Overrides, Scenario, capture},
     },
     history::{
         branch::Branch,
-        cursor::{Axis, Cursor},
+        cursor::{Cursor, TimeAxis},
         job::Progress,
         log::Entry,
         replay::Replayer,
@@ -83,7 +83,7 @@ pub fn check_scenario(host: &Host, text: &str) -> Option<()> {
     let text = capture(&branch, scenario.seed, Cursor::at_end(&branch), "").expect("it is written");
     let captured = Scenario::parse(&text).expect("a captured scenario reads back");
     let again = play(host, &captured, None).expect("a captured scenario plays");
-    assert!(again.evidence.hashes.iter().eq(branch.evidence.hashes.iter()), "{text}");
+    assert!(again.results.hashes.iter().eq(branch.results.hashes.iter()), "{text}");
     check_saving(&Run::new(scenario.seed, branch));
     Some(())
 }
@@ -95,16 +95,16 @@ pub fn recording_seeds(host: &Host) -> Vec<Vec<u8>> {
         let scenario = Scenario::parse(text).expect("a seed is valid");
         let mut branch = play(host, &scenario, None).expect("a seed plays");
         branch.lanes.configs[0] = "()".into();
-        branch.evidence.trees.truncate(1);
+        branch.results.trees.truncate(1);
         let mut run = Run::new(1, branch.clone());
         branch.truncate(3);
         branch.lanes.configs[0] = "()".into();
-        branch.push(Entry::Cover).expect("it is short");
+        branch.push(Entry::PauseGame).expect("it is short");
         run.fork("fork", branch);
         run.bookmark(2, "note".into());
 
-        let file = forge::bytes_of(&run);
-        let plain = forge::plain_chunks(&file);
+        let file = test_files::bytes_of(&run);
+        let plain = test_files::plain_chunks(&file);
         let kinds = [(WHOLE_FILE, &file), (PLAIN_CHUNKS, &plain), (CHUNKS_TO_FIT, &plain)];
         seeds.extend(kinds.map(|(kind, bytes)| [&[kind], &bytes[..]].concat()));
     }
@@ -115,9 +115,9 @@ pub fn check_recording(input: &[u8]) -> Option<()> {
     let (kind, bytes) = input.split_first()?;
     let file = match kind % 3 {
         WHOLE_FILE => bytes.to_vec(),
-        kind => forge::file_of_plain_chunks(bytes, kind == CHUNKS_TO_FIT),
+        kind => test_files::file_of_plain_chunks(bytes, kind == CHUNKS_TO_FIT),
     };
-    let run = forge::open_bytes(&file).ok()?.run;
+    let run = test_files::open_bytes(&file).ok()?.run;
     assert!(run.current < run.branches.len());
     assert!(run.bookmarks.is_sorted_by(|a, b| a.step < b.step));
     run.branches.iter().for_each(|named| check_branch(&named.branch));
@@ -128,7 +128,7 @@ pub fn check_recording(input: &[u8]) -> Option<()> {
     let progress = Progress::default();
     assert!(diff([&run, &run], &[], &progress).expect("it is not cancelled").divergence.is_none());
     let (original, conditions) = (run.branch(), Conditions::default());
-    let study = Study { original, game: None, conditions, length_ns: PACED_NS };
+    let study = PacingTest { original, game: None, conditions, length_ns: PACED_NS };
     let trials = study.run(&[Schedule::rate(50)], &progress).unwrap_or_default();
     assert!(trials.iter().all(|trial| trial.presses.lost == 0));
     Some(())
@@ -136,25 +136,25 @@ pub fn check_recording(input: &[u8]) -> Option<()> {
 
 /// Asks of it what the panels ask.
 fn check_branch(branch: &Branch) {
-    let Branch { lanes, evidence, .. } = branch;
-    assert_eq!(evidence.len(), lanes.execs.len());
-    for exec in (0..evidence.len()).map(Exec::at) {
+    let Branch { lanes, results, .. } = branch;
+    assert_eq!(results.len(), lanes.execs.len());
+    for exec in (0..results.len()).map(Exec::at) {
         let (row, cursor) = (lanes.exec(exec), Cursor::on_exec(lanes, exec));
         assert!(exec == Exec::START || lanes.exec(row.parent).step + 1 == row.step);
-        assert!(Axis::Frames.cursor_x(lanes, cursor).is_finite());
+        assert!(TimeAxis::Frames.cursor_x(lanes, cursor).is_finite());
         cursor.step_forward(lanes);
         cursor.frame_back(branch);
-        for (_, lane) in &evidence.timers.lanes {
-            lane.happening(row.parent, exec);
+        for (_, lane) in &results.timers.lanes {
+            lane.event_at(row.parent, exec);
         }
     }
-    (0..evidence.events.len()).for_each(|event| _ = branch.verdict(event));
+    (0..results.events.len()).for_each(|event| _ = branch.verdict(event));
     for (&control, lane) in &lanes.edges {
         for row in (0..lane.len()).take(LAST_STEP as usize) {
             EdgeRef { control, row }.story(branch);
         }
     }
-    for tree in evidence.trees.iter().filter_map(|(_, bytes)| Value::from_bytes(bytes)) {
+    for tree in results.trees.iter().filter_map(|(_, bytes)| Value::from_bytes(bytes)) {
         let back = Value::from_bytes(&tree.to_bytes()).expect("a tree reads back");
         assert_eq!((back.to_string(), &back), (tree.to_string(), &tree));
     }
@@ -162,13 +162,13 @@ fn check_branch(branch: &Branch) {
 
 /// Whatever is in memory can be saved, and opens again whole and the same.
 fn check_saving(run: &Run) {
-    let back = forge::open_bytes(&forge::bytes_of(run)).expect("a saved run opens");
+    let back = test_files::open_bytes(&test_files::bytes_of(run)).expect("a saved run opens");
     assert_eq!(back.warning, None);
     assert_eq!((back.run.current, &back.run.bookmarks), (run.current, &run.bookmarks));
     assert_eq!(back.run.branches.len(), run.branches.len());
     for (a, b) in run.branches.iter().zip(&back.run.branches) {
         assert_eq!(a.name, b.name);
         assert!(a.branch.log.iter().eq(b.branch.log.iter()));
-        assert!(a.branch.evidence.hashes.iter().eq(b.branch.evidence.hashes.iter()));
+        assert!(a.branch.results.hashes.iter().eq(b.branch.results.hashes.iter()));
     }
 }

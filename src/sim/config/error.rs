@@ -47,14 +47,14 @@ impl Display for RonError {
 
 /// The name that `typed` most likely meant, if any is close.
 pub fn nearest_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const LEAST_LIKENESS: f64 = 0.75;
+    const MIN_LIKENESS: f64 = 0.75;
     // Comparing takes the product of two lengths, and nothing this long is a slip.
     const LONGEST_BYTES: usize = 256;
     let typed = (typed.len() <= LONGEST_BYTES).then(|| typed.to_lowercase())?;
     names
         .into_iter()
         .map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name))
-        .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS)
+        .filter(|(likeness, _)| *likeness >= MIN_LIKENESS)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, name)| name)
 }

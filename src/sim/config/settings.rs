@@ -95,7 +95,7 @@ impl<T: Serialize + DeserializeOwned> Lister<'_, T> {
 
             // A flattened struct is written as a map, but its values differ in type.
             let is_alike = full.bracket == Some(Bracket::Square)
-                || (full.bracket == Some(Bracket::Curly) && full.children.len() > MOST_FIELDS);
+                || (full.bracket == Some(Bracket::Curly) && full.children.len() > MAX_FIELDS);
             self.shape.extend(["/", name, ".", if is_alike { "" } else { &key }]);
             self.path.0.push(child.key.clone());
             self.value(&child.value, written.map(|child| &child.value), comment);
@@ -170,7 +170,7 @@ impl<T: Serialize + DeserializeOwned> Lister<'_, T> {
 }
 
 /// A map with more entries than this is taken to be a real one, with values of one type.
-const MOST_FIELDS: usize = 64;
+const MAX_FIELDS: usize = 64;
 
 fn as_identifier(name: &str) -> String {
     let is_raw = name.contains(['-', '+', '.']) || name.starts_with(char::is_numeric);

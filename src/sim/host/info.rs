@@ -14,11 +14,11 @@ pub const MAX_FLAGS: usize = 8;
 const MAX_NAME_BYTES: usize = 256;
 
 /// An action of any game, as its place in `ActionSet::ALL`. That is all a `TickInput` holds of it,
-/// so a `TickDriver<Slot>` can drive any game.
+/// so a `TickDriver<ActionIndex>` can drive any game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Slot(pub u8);
+pub struct ActionIndex(pub u8);
 
-impl Slot {
+impl ActionIndex {
     pub fn bit(self) -> u64 {
         1 << self.0
     }
@@ -28,7 +28,7 @@ impl Slot {
     }
 }
 
-impl ActionSet for Slot {
+impl ActionSet for ActionIndex {
     const ALL: &'static [Self] = &{
         let mut all = [Self(0); MAX_ACTIONS];
         let mut index = 0;
@@ -81,11 +81,11 @@ impl GameInfo {
         }
     }
 
-    pub fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
-        (0..self.actions.len() as u8).map(Slot)
+    pub fn slots(&self) -> impl Iterator<Item = ActionIndex> + use<> {
+        (0..self.actions.len() as u8).map(ActionIndex)
     }
 
-    pub fn action_name(&self, slot: Slot) -> &str {
+    pub fn action_name(&self, slot: ActionIndex) -> &str {
         self.actions.get(usize::from(slot.0)).map_or("?", String::as_str)
     }
 

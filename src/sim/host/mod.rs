@@ -11,8 +11,8 @@ use std::{any::Any, sync::Arc};
 use self::fault::guard;
 pub use self::{
     fault::Fault,
-    info::{ChannelInfo, GameInfo, Slot},
-    reading::{Probes, Readable, copy_of, event_names},
+    info::{ActionIndex, ChannelInfo, GameInfo},
+    reading::{GameChannels, ReadableState, copy_of, event_names},
     state::State,
 };
 pub use super::axis::AxisInfo;
@@ -41,7 +41,7 @@ pub struct Host {
     pub info: Arc<GameInfo>,
     pub built_in_config: &'static str,
     pub examples: &'static [&'static str],
-    pub keys: Vec<(&'static str, Slot)>,
+    pub keys: Vec<(&'static str, ActionIndex)>,
     pub key_map: &'static str,
     rules: Arc<dyn Rules>,
 }
@@ -50,7 +50,7 @@ impl Host {
     /// # Panics
     /// If the game declares more than the limits allow, which is a bug in it.
     pub fn of<G: Game>() -> Self {
-        let probes = Probes::<G>::declared();
+        let probes = GameChannels::<G>::declared();
         let describe = |channel: &Channel<G>| ChannelInfo {
             name: channel.name.into(),
             unit: channel.unit.into(),
@@ -67,7 +67,8 @@ impl Host {
         if let Err(problem) = info.check() {
             panic!("the game {} declares {problem}", G::NAME);
         }
-        let bind = |&(key, action): &(&'static str, G::Action)| Some((key, Slot::of(action)?));
+        let bind =
+            |&(key, action): &(&'static str, G::Action)| Some((key, ActionIndex::of(action)?));
         Self {
             info: Arc::new(info),
             built_in_config: G::CONFIG,
@@ -130,7 +131,7 @@ trait Rules: Send + Sync {
 }
 
 struct RulesOf<G> {
-    probes: Arc<Probes<G>>,
+    probes: Arc<GameChannels<G>>,
 }
 
 impl<G: Game> Rules for RulesOf<G> {

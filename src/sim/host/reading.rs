@@ -22,7 +22,7 @@ use crate::{
 
 pub type TimerVisit<'a> = dyn FnMut(&str, Timer) -> ControlFlow<()> + 'a;
 
-pub trait Readable {
+pub trait ReadableState {
     fn digest(&self) -> Result<Digest, Fault>;
     /// Replaces `channels` with its own, and returns its flags.
     fn sample(&self, channels: &mut Vec<f32>) -> Result<u8, Fault>;
@@ -36,12 +36,12 @@ pub trait Readable {
 }
 
 /// A game's channels and flags.
-pub struct Probes<G> {
+pub struct GameChannels<G> {
     pub(super) channels: Vec<Channel<G>>,
     pub(super) flags: Vec<Flag<G>>,
 }
 
-impl<G: Game> Probes<G> {
+impl<G: Game> GameChannels<G> {
     pub fn declared() -> Self {
         Self { channels: G::channels(), flags: G::flags() }
     }
@@ -62,20 +62,20 @@ impl<G: Game> Probes<G> {
         }
     }
 
-    pub fn on<'a>(&'a self, game: &'a G) -> impl Readable + 'a {
-        Probed { game, probes: self }
+    pub fn on<'a>(&'a self, game: &'a G) -> impl ReadableState + 'a {
+        GameWithChannels { game, probes: self }
     }
 }
 
 /// A game with its probes, each of them owned or borrowed.
 #[derive(Clone)]
-pub(super) struct Probed<Held, HeldProbes> {
+pub(super) struct GameWithChannels<Held, HeldProbes> {
     pub game: Held,
     pub probes: HeldProbes,
 }
 
-impl<G: Game, Held: Borrow<G>, HeldProbes: Deref<Target = Probes<G>>> Readable
-    for Probed<Held, HeldProbes>
+impl<G: Game, Held: Borrow<G>, HeldProbes: Deref<Target = GameChannels<G>>> ReadableState
+    for GameWithChannels<Held, HeldProbes>
 {
     fn digest(&self) -> Result<Digest, Fault> {
         guard(|| Digest::of(self.game.borrow()).map_err(fault))

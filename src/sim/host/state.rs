@@ -3,9 +3,9 @@
 use std::{any::Any, ops::Deref, sync::Arc};
 
 use super::{
-    Config, Slot,
+    ActionIndex, Config,
     fault::{Fault, guard},
-    reading::{Probed, Probes, Readable, event_names},
+    reading::{GameChannels, GameWithChannels, ReadableState, event_names},
 };
 use crate::{
     engine::TickInput,
@@ -19,7 +19,7 @@ const BYTES_PER_COLLECTION: usize = 48;
 pub struct State(Box<dyn AnyState>);
 
 impl Deref for State {
-    type Target = dyn Readable;
+    type Target = dyn ReadableState;
 
     fn deref(&self) -> &Self::Target {
         &*self.0
@@ -27,8 +27,8 @@ impl Deref for State {
 }
 
 impl State {
-    pub(super) fn of<G: Game>(game: G, probes: Arc<Probes<G>>) -> Self {
-        Self(Box::new(Probed { game, probes }))
+    pub(super) fn of<G: Game>(game: G, probes: Arc<GameChannels<G>>) -> Self {
+        Self(Box::new(GameWithChannels { game, probes }))
     }
 
     pub fn try_clone(&self) -> Result<Self, Fault> {
@@ -61,7 +61,7 @@ impl State {
     }
 }
 
-trait AnyState: Readable + Any + Send + Sync {
+trait AnyState: ReadableState + Any + Send + Sync {
     fn boxed_clone(&self) -> Box<dyn AnyState>;
     fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault>;
     fn reconfigure(&mut self, config: &Config) -> bool;
@@ -69,7 +69,7 @@ trait AnyState: Readable + Any + Send + Sync {
     fn draw(&self, previous: &dyn AnyState, alpha: f32) -> Scene;
 }
 
-impl<G: Game> AnyState for Probed<G, Arc<Probes<G>>> {
+impl<G: Game> AnyState for GameWithChannels<G, Arc<GameChannels<G>>> {
     fn boxed_clone(&self) -> Box<dyn AnyState> {
         Box::new(self.clone())
     }
@@ -83,7 +83,7 @@ impl<G: Game> AnyState for Probed<G, Arc<Probes<G>>> {
     }
 
     fn pilot(&self) -> Option<u64> {
-        let held = self.game.pilot()?.into_iter().filter_map(Slot::of);
+        let held = self.game.pilot()?.into_iter().filter_map(ActionIndex::of);
         Some(held.fold(0, |mask, slot| mask | slot.bit()))
     }
 

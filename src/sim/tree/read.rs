@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{
     Group, GroupKind, Path, Timer, TreeError, Value,
-    walk::{Place, Sink, walk},
+    walk::{Sink, WalkPosition, walk},
 };
 
 /// The whole of `state` as a tree.
@@ -69,18 +69,18 @@ struct Builder {
 }
 
 impl Sink for Builder {
-    fn leaf(&mut self, place: &Place<'_>, value: impl FnOnce() -> Value) {
+    fn leaf(&mut self, place: &WalkPosition<'_>, value: impl FnOnce() -> Value) {
         match self.open.last_mut().zip(place.owned_key()) {
             Some((parent, key)) => parent.children.push((key, value())),
             None => self.tree = Some(value()),
         }
     }
 
-    fn open(&mut self, _: &Place<'_>, kind: GroupKind, variant: Option<&'static str>) {
+    fn open(&mut self, _: &WalkPosition<'_>, kind: GroupKind, variant: Option<&'static str>) {
         self.open.push(Group { kind, variant: variant.map(Into::into), children: Vec::new() });
     }
 
-    fn close(&mut self, place: &Place<'_>, timer: Option<Timer>) {
+    fn close(&mut self, place: &WalkPosition<'_>, timer: Option<Timer>) {
         let group = self.open.pop().expect("only an open group is closed");
         self.leaf(place, || timer.map_or(Value::Group(group), Value::Timer));
     }
@@ -95,7 +95,7 @@ struct TimerFinder<'a> {
 
 impl Sink for TimerFinder<'_> {
     #[inline]
-    fn wants(&self, _: &Place<'_>) -> bool {
+    fn wants(&self, _: &WalkPosition<'_>) -> bool {
         !self.is_done
     }
 
@@ -105,7 +105,7 @@ impl Sink for TimerFinder<'_> {
     }
 
     #[inline]
-    fn close(&mut self, place: &Place<'_>, timer: Option<Timer>) {
+    fn close(&mut self, place: &WalkPosition<'_>, timer: Option<Timer>) {
         if let Some(timer) = timer {
             self.path.clear();
             append(&mut self.path, place);
@@ -121,14 +121,14 @@ struct Seeker<'a> {
 }
 
 impl Seeker<'_> {
-    fn has_arrived(&self, place: &Place<'_>) -> bool {
+    fn has_arrived(&self, place: &WalkPosition<'_>) -> bool {
         place.depth >= self.path.0.len()
     }
 }
 
 impl Sink for Seeker<'_> {
     #[inline]
-    fn wants(&self, place: &Place<'_>) -> bool {
+    fn wants(&self, place: &WalkPosition<'_>) -> bool {
         let fork = self.path.0.get(place.depth - 1).zip(place.key());
         !self.is_done() && fork.is_none_or(|(wanted, key)| wanted.finds(key))
     }
@@ -138,19 +138,19 @@ impl Sink for Seeker<'_> {
         self.builder.tree.is_some()
     }
 
-    fn leaf(&mut self, place: &Place<'_>, value: impl FnOnce() -> Value) {
+    fn leaf(&mut self, place: &WalkPosition<'_>, value: impl FnOnce() -> Value) {
         if self.has_arrived(place) {
             self.builder.leaf(place, value);
         }
     }
 
-    fn open(&mut self, place: &Place<'_>, kind: GroupKind, variant: Option<&'static str>) {
+    fn open(&mut self, place: &WalkPosition<'_>, kind: GroupKind, variant: Option<&'static str>) {
         if self.has_arrived(place) {
             self.builder.open(place, kind, variant);
         }
     }
 
-    fn close(&mut self, place: &Place<'_>, timer: Option<Timer>) {
+    fn close(&mut self, place: &WalkPosition<'_>, timer: Option<Timer>) {
         if self.has_arrived(place) {
             self.builder.close(place, timer);
         }
@@ -164,7 +164,7 @@ struct SimpleKey<'a> {
 }
 
 impl Sink for SimpleKey<'_> {
-    fn wants(&self, _: &Place<'_>) -> bool {
+    fn wants(&self, _: &WalkPosition<'_>) -> bool {
         false
     }
 
@@ -172,18 +172,18 @@ impl Sink for SimpleKey<'_> {
         self.has_parts
     }
 
-    fn leaf(&mut self, _: &Place<'_>, value: impl FnOnce() -> Value) {
+    fn leaf(&mut self, _: &WalkPosition<'_>, value: impl FnOnce() -> Value) {
         match value() {
             Value::Text(text) => self.text.push_str(&text),
             value => append(self.text, value),
         }
     }
 
-    fn text(&mut self, _: &Place<'_>, text: &str) {
+    fn text(&mut self, _: &WalkPosition<'_>, text: &str) {
         self.text.push_str(text);
     }
 
-    fn open(&mut self, _: &Place<'_>, _: GroupKind, _: Option<&'static str>) {
+    fn open(&mut self, _: &WalkPosition<'_>, _: GroupKind, _: Option<&'static str>) {
         self.has_parts = true;
     }
 }

@@ -21,7 +21,7 @@ struct Refusal {
 impl TreeError {
     /// The innermost place is the first to hear of an error, and keeps the blame.
     #[cold]
-    fn at(mut self, place: &Place<'_>) -> Self {
+    fn at(mut self, place: &WalkPosition<'_>) -> Self {
         self.0.path.get_or_insert_with(|| place.to_string());
         self
     }
@@ -34,9 +34,9 @@ impl ser::Error for TreeError {
 }
 
 /// Where the walk is. Places live on the call stack, so a path costs nothing until it is written.
-pub(super) struct Place<'a> {
+pub(super) struct WalkPosition<'a> {
     /// The group around it, and what that calls it.
-    within: Option<(&'a Place<'a>, Label<'a>)>,
+    within: Option<(&'a WalkPosition<'a>, Label<'a>)>,
     /// The number of keys in its path.
     pub depth: usize,
 }
@@ -49,7 +49,7 @@ enum Label<'a> {
     Entry(&'a str),
 }
 
-impl Place<'_> {
+impl WalkPosition<'_> {
     #[inline]
     pub fn key(&self) -> Option<KeyRef<'_>> {
         Some(match self.within?.1 {
@@ -68,7 +68,7 @@ impl Place<'_> {
     }
 }
 
-impl Display for Place<'_> {
+impl Display for WalkPosition<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Some((parent, _)), Some(key)) = (self.within, self.key()) else { return Ok(()) };
         parent.fmt(f)?;
@@ -79,7 +79,7 @@ impl Display for Place<'_> {
 /// Takes what it needs from a walk.
 pub(super) trait Sink {
     /// Whether to go into this child at all.
-    fn wants(&self, _place: &Place<'_>) -> bool {
+    fn wants(&self, _place: &WalkPosition<'_>) -> bool {
         true
     }
 
@@ -89,16 +89,22 @@ pub(super) trait Sink {
     }
 
     /// A value with no children. It is made only on demand, since text needs an allocation.
-    fn leaf(&mut self, _place: &Place<'_>, _value: impl FnOnce() -> Value) {}
+    fn leaf(&mut self, _place: &WalkPosition<'_>, _value: impl FnOnce() -> Value) {}
 
-    fn text(&mut self, place: &Place<'_>, text: &str) {
+    fn text(&mut self, place: &WalkPosition<'_>, text: &str) {
         self.leaf(place, || Value::Text(text.to_owned()));
     }
 
-    fn open(&mut self, _place: &Place<'_>, _kind: GroupKind, _variant: Option<&'static str>) {}
+    fn open(
+        &mut self,
+        _place: &WalkPosition<'_>,
+        _kind: GroupKind,
+        _variant: Option<&'static str>,
+    ) {
+    }
 
     /// Ends the group opened last, which may have turned out to be a timer.
-    fn close(&mut self, _place: &Place<'_>, _timer: Option<Timer>) {}
+    fn close(&mut self, _place: &WalkPosition<'_>, _timer: Option<Timer>) {}
 }
 
 /// Walks `value`, which is itself `nesting` levels down if it is a map key.
@@ -107,7 +113,7 @@ pub(super) fn walk<T: Serialize + ?Sized>(
     sink: &mut impl Sink,
     nesting: usize,
 ) -> Result<(), TreeError> {
-    let place = &Place { within: None, depth: 0 };
+    let place = &WalkPosition { within: None, depth: 0 };
     Walker { sink, place, nesting }.descend(value).map(drop)
 }
 
@@ -116,7 +122,7 @@ type Walked = Result<Option<u32>, TreeError>;
 
 struct Walker<'a, S> {
     sink: &'a mut S,
-    place: &'a Place<'a>,
+    place: &'a WalkPosition<'a>,
     /// Unlike the depth of the place, this counts options and newtypes too.
     nesting: usize,
 }
@@ -144,7 +150,8 @@ impl<'a, S: Sink> Walker<'a, S> {
 
     #[inline]
     fn child<T: Serialize + ?Sized>(&mut self, label: Label<'_>, value: &T) -> Walked {
-        let place = &Place { within: Some((self.place, label)), depth: self.place.depth + 1 };
+        let place =
+            &WalkPosition { within: Some((self.place, label)), depth: self.place.depth + 1 };
         if !self.sink.wants(place) {
             return Ok(None);
         }

@@ -3,15 +3,15 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{
-    entrant::{Question, Reading, Source, Stamp},
-    exporting::Sitting,
-    follower::Follower,
+    entrant::{LoadedRun, Question, RunChoice, Stamp},
+    exporting::PendingPicture,
+    follower::BackgroundValue,
     ghosts::Ghosts,
-    rival::Rival,
-    study::{Setup, Study},
+    rival::Reference,
+    study::{ComparisonView, Setup},
 };
 use crate::{
-    analysis::compare::{CompareError, Runner},
+    analysis::compare::{CompareError, RunLabel},
     files::error::FileError,
     history::job::{Job, Progress, Wake},
     ui::{
@@ -25,66 +25,68 @@ use crate::{
 type Inputs = (u64, [Option<(String, Stamp)>; 2], Setup);
 
 #[derive(Default)]
-pub struct Bench {
-    pub(super) slots: [Slot; 2],
+pub struct CompareState {
+    pub(super) slots: [RunSlot; 2],
     /// Goes up whenever other runs or laps are chosen.
     pub(super) choices: u64,
     pub(super) setup: Setup,
-    pub(super) outcome: Option<Result<Arc<Study>, CompareError>>,
+    pub(super) outcome: Option<Result<Arc<ComparisonView>, CompareError>>,
     /// On the study's axis.
     pub(super) cursor: f64,
     pub(super) second_cursor: Option<f64>,
     /// Distances.
     pub(super) marks: Vec<f64>,
     pub(super) ghosts: Ghosts,
-    pub(super) rival: Rival,
-    pub(super) sitting: Option<Sitting>,
+    pub(super) rival: Reference,
+    pub(super) sitting: Option<PendingPicture>,
     /// The baseline at the time that an automatic comparison was held still for debugging.
     pub(super) frozen_with: Option<(String, Stamp)>,
     /// Which of the open run's steps the cursor last went to.
     followed_step: Option<u64>,
-    studying: Follower<Inputs, Option<Result<Study, CompareError>>>,
+    studying: BackgroundValue<Inputs, Option<Result<ComparisonView, CompareError>>>,
 }
 
 /// The place of A or of B.
 #[derive(Default)]
-pub(super) struct Slot {
-    pub chosen: Option<Source>,
+pub(super) struct RunSlot {
+    pub chosen: Option<RunChoice>,
     pub question: Option<Arc<Question>>,
-    pub reading: Option<Job<Result<Reading, String>>>,
+    pub reading: Option<Job<Result<LoadedRun, String>>>,
 }
 
-impl Slot {
+impl RunSlot {
     pub fn is_empty(&self) -> bool {
         self.chosen.is_none() && self.question.is_none() && self.reading.is_none()
     }
 }
 
-impl Bench {
-    pub fn study(&self) -> Result<&Arc<Study>, &'static str> {
+impl CompareState {
+    pub fn study(&self) -> Result<&Arc<ComparisonView>, &'static str> {
         let study = self.outcome.as_ref().and_then(|outcome| outcome.as_ref().ok());
         study.ok_or("Choose two runs to compare first.")
     }
 
     /// With nothing chosen, the baseline is compared with the current branch.
-    pub(super) fn source(&self, runner: Runner, session: &Session) -> Option<Source> {
+    pub(super) fn source(&self, runner: RunLabel, session: &Session) -> Option<RunChoice> {
         let source =
             match &self.slots[runner.index()].chosen {
                 None if self.is_automatic() && session.baseline.is_some() => {
-                    if runner == Runner::A { Source::Baseline } else { Source::Live }
+                    if runner == RunLabel::A { RunChoice::Baseline } else { RunChoice::Live }
                 }
                 chosen => chosen.clone()?,
             };
-        (!matches!(source, Source::Baseline) || session.baseline.is_some()).then_some(source)
+        (!matches!(source, RunChoice::Baseline) || session.baseline.is_some()).then_some(source)
     }
 
     /// Whether the open run, as it changes, is one of the two.
     pub fn follows(&self, session: &Session) -> bool {
-        Runner::BOTH.into_iter().any(|it| matches!(self.source(it, session), Some(Source::Live)))
+        RunLabel::BOTH
+            .into_iter()
+            .any(|it| matches!(self.source(it, session), Some(RunChoice::Live)))
     }
 
     pub(super) fn is_automatic(&self) -> bool {
-        self.slots.iter().all(Slot::is_empty)
+        self.slots.iter().all(RunSlot::is_empty)
     }
 
     pub fn work(&self) -> Option<(&'static str, f32)> {
@@ -112,17 +114,17 @@ impl Bench {
         unclear.or_else(|| Some(self.outcome.as_ref()?.as_ref().err()?.to_string()))
     }
 
-    pub(super) fn choose(&mut self, runner: Runner, source: Source) {
-        self.slots[runner.index()] = Slot { chosen: Some(source), ..Slot::default() };
+    pub(super) fn choose(&mut self, runner: RunLabel, source: RunChoice) {
+        self.slots[runner.index()] = RunSlot { chosen: Some(source), ..RunSlot::default() };
         (*self.setup.options.lap_mut(runner), self.setup.two_laps) = (None, false);
         (self.choices, self.frozen_with) = (self.choices + 1, None);
     }
 
     pub(super) fn read(
         &mut self,
-        runner: Runner,
+        runner: RunLabel,
         wake: &Wake,
-        work: impl FnOnce(&Progress) -> Result<Reading, String> + Send + 'static,
+        work: impl FnOnce(&Progress) -> Result<LoadedRun, String> + Send + 'static,
     ) {
         let slot = &mut self.slots[runner.index()];
         (slot.question, slot.reading) = (None, Some(Job::spawn(wake, work)));
@@ -134,11 +136,13 @@ impl Bench {
     }
 
     fn collect_readings(&mut self) -> Handled {
-        for runner in Runner::BOTH {
+        for runner in RunLabel::BOTH {
             let slot = &mut self.slots[runner.index()];
             match Job::finish(&mut slot.reading, Duration::ZERO).transpose()? {
-                Some(Reading::Ready(entrant)) => self.choose(runner, Source::Fixed(entrant.into())),
-                Some(Reading::Unclear(question)) => slot.question = Some(question.into()),
+                Some(LoadedRun::Ready(entrant)) => {
+                    self.choose(runner, RunChoice::Fixed(entrant.into()))
+                }
+                Some(LoadedRun::Unclear(question)) => slot.question = Some(question.into()),
                 None => {}
             }
         }
@@ -146,8 +150,8 @@ impl Bench {
     }
 
     fn update_study(&mut self, session: &Session, wake: &Wake) {
-        let [Some(a), Some(b)] = Runner::BOTH.map(|runner| self.source(runner, session)) else {
-            (self.outcome, self.studying) = (None, Follower::default());
+        let [Some(a), Some(b)] = RunLabel::BOTH.map(|runner| self.source(runner, session)) else {
+            (self.outcome, self.studying) = (None, BackgroundValue::default());
             return;
         };
         let inputs = (self.choices, [a.stamp(session), b.stamp(session)], self.setup.clone());
@@ -155,7 +159,7 @@ impl Bench {
         let prepare = || {
             let (entrants, setup) =
                 (a.entrant(session).zip(b.entrant(session)), self.setup.clone());
-            move || entrants.map(|entrants| Study::new(entrants.into(), setup))
+            move || entrants.map(|entrants| ComparisonView::new(entrants.into(), setup))
         };
         if let Some(outcome) = self.studying.follow(inputs, is_live, wake, prepare).flatten() {
             if let Ok(study) = &outcome {
@@ -165,14 +169,15 @@ impl Bench {
             }
             self.outcome = Some(outcome.map(Arc::new));
         }
-        let live = Runner::BOTH.into_iter().zip([a, b]).find(|(_, it)| matches!(it, Source::Live));
+        let live =
+            RunLabel::BOTH.into_iter().zip([a, b]).find(|(_, it)| matches!(it, RunChoice::Live));
         if let Some((runner, _)) = live {
             self.follow_step(runner, session.step());
         }
     }
 
     /// Keeps them at their distances, or else starts in the middle.
-    fn carry_cursors_to(&mut self, new: &Study) {
+    fn carry_cursors_to(&mut self, new: &ComparisonView) {
         let (old, extent) = (self.study().ok().cloned(), new.extent());
         let carried = |x: f64| {
             let old = old.as_ref()?;
@@ -184,7 +189,7 @@ impl Bench {
     }
 
     /// The debugger's cursor takes this one along.
-    fn follow_step(&mut self, runner: Runner, step: u64) {
+    fn follow_step(&mut self, runner: RunLabel, step: u64) {
         let Ok(study) = self.study() else { return };
         let (extent, rows) = (study.extent(), study.comparison.side(runner).trace.rows());
         let place = study.place_of_row(runner, (step as usize).min(rows.end - 1));
@@ -198,17 +203,17 @@ impl App {
     /// Only what the workspace in view shows is kept up to date.
     pub(in crate::ui) fn poll_comparison(&mut self, ctx: &egui::Context) -> Handled {
         let read = self.compare.collect_readings();
-        let Self { compare: bench, session, workshop, .. } = self;
+        let Self { compare: bench, session, factory, .. } = self;
         bench.thaw(session);
         if self.workspace == Workspace::Compare {
-            bench.update_study(session, &workshop.wake);
-            bench.rival = Rival::default();
+            bench.update_study(session, &factory.wake);
+            bench.rival = Reference::default();
         } else {
-            bench.update_rival(session, &workshop.wake);
-            bench.studying = Follower::default();
+            bench.update_rival(session, &factory.wake);
+            bench.studying = BackgroundValue::default();
         }
         if self.settings.layouts.is_showing(self.workspace, Pane::Ghost) {
-            bench.update_ghosts(session, workshop);
+            bench.update_ghosts(session, factory);
         } else {
             bench.ghosts.rest();
         }
@@ -221,7 +226,7 @@ impl App {
         while bench.work().is_some() {
             std::thread::sleep(Duration::from_millis(2));
             bench.collect_readings()?;
-            bench.update_study(&self.session, &self.workshop.wake);
+            bench.update_study(&self.session, &self.factory.wake);
         }
         match &bench.outcome {
             Some(Err(CompareError::NothingInCommon { .. }) | Ok(_)) | None => Ok(()),

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use super::{
-    bench::Bench,
-    entrant::{Entrant, Reading, Source},
+    bench::CompareState,
+    entrant::{ComparedRun, LoadedRun, RunChoice},
 };
 use crate::{
     analysis::{
-        compare::{Origin, Runner, Splitting},
+        compare::{Origin, RunLabel, Splitting},
         search::Direction,
     },
     files::laps::ColumnChoice,
@@ -16,19 +16,19 @@ use crate::{
     ui::{
         app::App,
         layout::Workspace,
-        session::{Editing, Handled, Session},
+        session::{EditCommand, Handled, Session},
     },
 };
 
 const GESTURES: &str = "Click for the cursor, Shift-click for a second one, and scroll to zoom.";
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Comparing {
+pub enum CompareCommand {
     OpenPair([PathBuf; 2]),
     /// Fills A if it is empty, and otherwise B.
     OpenNext(PathBuf),
-    Open(Runner, PathBuf),
-    Choose(Runner, Pick),
+    Open(RunLabel, PathBuf),
+    Choose(RunLabel, Pick),
     /// This branch of the open run as A, and the current one as B.
     WithBranch(usize),
     FollowBaseline,
@@ -37,13 +37,13 @@ pub enum Comparing {
     PlayAgainstA,
     Swap,
 
-    AskColumns(Runner),
+    AskColumns(RunLabel),
     /// The answer to the column pickers. `None` cancels.
-    Columns(Runner, Option<ColumnChoice>),
+    Columns(RunLabel, Option<ColumnChoice>),
     /// Gives `runner` a lap of the run that is now `of`. `None` is the default.
     Lap {
-        runner: Runner,
-        of: Runner,
+        runner: RunLabel,
+        of: RunLabel,
         lap: Option<i64>,
     },
     Origin(Origin),
@@ -71,7 +71,7 @@ pub enum Comparing {
     ToggleMark,
     ClearMarks,
 
-    Debug(Runner),
+    Debug(RunLabel),
     ExportCsv(PathBuf),
     ExportPicture(PathBuf),
 }
@@ -88,60 +88,60 @@ pub enum Pick {
 }
 
 impl App {
-    pub(in crate::ui) fn compare_runs(&mut self, command: Comparing) -> Handled {
+    pub(in crate::ui) fn compare_runs(&mut self, command: CompareCommand) -> Handled {
         if let Some(why) = self.compare.why_not(&command, &self.session) {
             return Err(why.into());
         }
-        if let Comparing::Open(_, path) = &command {
+        if let CompareCommand::Open(_, path) = &command {
             self.settings.note_file(path);
         }
         if self.compare.study().is_err() {
             self.message = GESTURES.into();
         }
-        let (bench, wake) = (&mut self.compare, &self.workshop.wake);
+        let (bench, wake) = (&mut self.compare, &self.factory.wake);
         match command {
-            Comparing::OpenPair([a, b]) => {
+            CompareCommand::OpenPair([a, b]) => {
                 bench.clear();
-                self.compare_runs(Comparing::Open(Runner::A, a))?;
-                self.compare_runs(Comparing::Open(Runner::B, b))?;
+                self.compare_runs(CompareCommand::Open(RunLabel::A, a))?;
+                self.compare_runs(CompareCommand::Open(RunLabel::B, b))?;
             }
-            Comparing::OpenNext(path) => {
-                let runner = if bench.slots[0].is_empty() { Runner::A } else { Runner::B };
-                self.compare_runs(Comparing::Open(runner, path))?;
+            CompareCommand::OpenNext(path) => {
+                let runner = if bench.slots[0].is_empty() { RunLabel::A } else { RunLabel::B };
+                self.compare_runs(CompareCommand::Open(runner, path))?;
             }
-            Comparing::Open(runner, path) => bench.read(runner, wake, move |progress| {
-                Reading::of(&path, ColumnChoice::default(), progress)
+            CompareCommand::Open(runner, path) => bench.read(runner, wake, move |progress| {
+                LoadedRun::of(&path, ColumnChoice::default(), progress)
             }),
-            Comparing::WithBranch(index) => {
+            CompareCommand::WithBranch(index) => {
                 bench.clear();
-                self.session.edit(Editing::SetBaseline(Some(index)))?;
+                self.session.edit(EditCommand::SetBaseline(Some(index)))?;
             }
-            Comparing::FollowBaseline => bench.clear(),
-            Comparing::Demonstrate => self.demonstrate()?,
-            Comparing::AskColumns(runner) => {
-                if let Some(Source::Fixed(entrant)) = &bench.slots[runner.index()].chosen
-                    && let Entrant::Logged { path, columns, .. } = &**entrant
+            CompareCommand::FollowBaseline => bench.clear(),
+            CompareCommand::Demonstrate => self.demonstrate()?,
+            CompareCommand::AskColumns(runner) => {
+                if let Some(RunChoice::Fixed(entrant)) = &bench.slots[runner.index()].chosen
+                    && let ComparedRun::Logged { path, columns, .. } = &**entrant
                 {
                     let (path, columns) = (path.clone(), columns.clone());
-                    bench.read(runner, wake, move |_| Reading::reconsidered(path, columns));
+                    bench.read(runner, wake, move |_| LoadedRun::reconsidered(path, columns));
                 }
             }
-            Comparing::Columns(runner, columns) => {
+            CompareCommand::Columns(runner, columns) => {
                 let question = bench.slots[runner.index()].question.take();
                 if let Some((asked, columns)) = question.zip(columns) {
-                    bench.read(runner, wake, move |done| Reading::of(&asked.path, columns, done));
+                    bench.read(runner, wake, move |done| LoadedRun::of(&asked.path, columns, done));
                 }
             }
-            Comparing::PlayAgainstA => {
+            CompareCommand::PlayAgainstA => {
                 bench.pin(&self.session);
-                bench.choose(Runner::B, Source::Live);
+                bench.choose(RunLabel::B, RunChoice::Live);
                 self.workspace = Workspace::Debug;
                 return Ok(());
             }
-            Comparing::Zoom(factor) => self.compare_panels.zoom(factor),
-            Comparing::Debug(runner) => return self.debug(runner),
-            Comparing::ExportCsv(path) => return self.export_comparison(path),
-            Comparing::ExportPicture(path) => bench.sit_for(path),
+            CompareCommand::Zoom(factor) => self.compare_panels.zoom(factor),
+            CompareCommand::Debug(runner) => return self.debug(runner),
+            CompareCommand::ExportCsv(path) => return self.export_comparison(path),
+            CompareCommand::ExportPicture(path) => bench.sit_for(path),
             command => bench.adjust(command, &self.session)?,
         }
         self.workspace = Workspace::Compare;
@@ -149,29 +149,29 @@ impl App {
     }
 
     fn demonstrate(&mut self) -> Handled {
-        let workshop = &self.workshop;
+        let factory = &self.factory;
         let has_pilot = |host: &&Host| {
-            workshop.fresh(host, host.built_in_config, 0).is_ok_and(|run| run.deck.has_pilot)
+            factory.fresh(host, host.built_in_config, 0).is_ok_and(|run| run.deck.has_pilot)
         };
-        let host = (workshop.hosts.iter())
+        let host = (factory.hosts.iter())
             .filter(|host| host.info.channel_with(Role::Distance).is_some())
             .filter(has_pilot)
             .min_by_key(|host| host.info.channel_with(Role::Lap).is_none())
             .ok_or("No game in this build has both a pilot and a distance channel.")?;
         self.compare.clear();
-        for (runner, seed) in Runner::BOTH.into_iter().zip(1..) {
-            let (workshop, host) = (workshop.clone(), host.clone());
-            self.compare.read(runner, &self.workshop.wake, move |progress| {
-                Entrant::by_pilot(&workshop, &host, seed, progress).map(Reading::Ready)
+        for (runner, seed) in RunLabel::BOTH.into_iter().zip(1..) {
+            let (factory, host) = (factory.clone(), host.clone());
+            self.compare.read(runner, &self.factory.wake, move |progress| {
+                ComparedRun::by_pilot(&factory, &host, seed, progress).map(LoadedRun::Ready)
             });
         }
         Ok(())
     }
 }
 
-impl Bench {
-    pub fn why_not(&self, command: &Comparing, session: &Session) -> Option<&'static str> {
-        use Comparing::*;
+impl CompareState {
+    pub fn why_not(&self, command: &CompareCommand, session: &Session) -> Option<&'static str> {
+        use CompareCommand::*;
         let unless = |can: bool, why: &'static str| (!can).then_some(why);
         match command {
             FollowBaseline => unless(
@@ -179,7 +179,7 @@ impl Bench {
                 "There is no baseline yet. Rewind, edit a press or change the config.",
             ),
             TwoLaps | PlayAgainstA => {
-                unless(self.source(Runner::A, session).is_some(), "Choose run A first.")
+                unless(self.source(RunLabel::A, session).is_some(), "Choose run A first.")
             }
             ClearMarks => unless(!self.marks.is_empty(), "There are no marks."),
             Debug(runner) => self.study().map_or_else(Some, |study| {
@@ -192,13 +192,13 @@ impl Bench {
         }
     }
 
-    pub fn is_on(&self, command: &Comparing) -> bool {
+    pub fn is_on(&self, command: &CompareCommand) -> bool {
         match command {
-            Comparing::ToggleDifference => self.setup.shows_difference,
-            Comparing::ToggleScale => self.setup.options.scale,
-            Comparing::ToggleSpikes => self.setup.options.keep_spikes,
-            Comparing::ToggleGhost => self.ghosts.at_same_distance,
-            Comparing::ToggleSecondCursor => self.second_cursor.is_some(),
+            CompareCommand::ToggleDifference => self.setup.shows_difference,
+            CompareCommand::ToggleScale => self.setup.options.scale,
+            CompareCommand::ToggleSpikes => self.setup.options.keep_spikes,
+            CompareCommand::ToggleGhost => self.ghosts.at_same_distance,
+            CompareCommand::ToggleSecondCursor => self.second_cursor.is_some(),
             _ => false,
         }
     }

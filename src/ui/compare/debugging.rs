@@ -1,21 +1,21 @@
 //! From a place in the comparison to that step in the debugger.
 
 use super::{
-    bench::Bench,
-    entrant::{Played, Source, Stamp},
+    bench::CompareState,
+    entrant::{Played, RunChoice, Stamp},
 };
 use crate::{
-    analysis::compare::Runner,
+    analysis::compare::RunLabel,
     history::cursor::Cursor,
     ui::{
         app::App,
         layout::Workspace,
-        session::{self, Editing, Handled, Session, Transport},
+        session::{self, EditCommand, Handled, Session, TransportCommand},
     },
 };
 
 impl App {
-    pub(super) fn debug(&mut self, runner: Runner) -> Handled {
+    pub(super) fn debug(&mut self, runner: RunLabel) -> Handled {
         let study = self.compare.study()?.clone();
         let entrant = study.entrants[runner.index()].clone();
         let Some(played) = entrant.as_played() else { return Ok(()) };
@@ -23,7 +23,7 @@ impl App {
         let other = study.entrants[runner.other().index()].as_played();
 
         let branch = match self.compare.source(runner, &self.session) {
-            Some(Source::Live) => Some(self.session.run.current),
+            Some(RunChoice::Live) => Some(self.session.run.current),
             _ => branch_like(played, &self.session),
         };
         let was_automatic = self.compare.is_automatic();
@@ -31,16 +31,16 @@ impl App {
             // The live run and the baseline are about to become other runs; A and B must not.
             self.compare.pin(&self.session);
             for (slot, entrant) in self.compare.slots.iter_mut().zip(&study.entrants) {
-                slot.chosen = Some(Source::Fixed(entrant.clone()));
+                slot.chosen = Some(RunChoice::Fixed(entrant.clone()));
             }
         }
         let Some(branch) = branch else {
-            let workshop = self.workshop.clone();
+            let factory = self.factory.clone();
             self.open_with(move |_| {
                 let played = entrant.as_played().expect("it was played a moment ago");
-                let mut session = workshop.resume(played.run.clone(), played.title.clone());
+                let mut session = factory.resume(played.run.clone(), played.title.clone());
                 if let Some(path) = played.whole_file() {
-                    session.source = session::Source::Recording(path.to_owned());
+                    session.source = session::RunOrigin::Recording(path.to_owned());
                 }
                 seek(&mut session, step).map(|()| session)
             });
@@ -49,19 +49,20 @@ impl App {
 
         let session = &mut self.session;
         if branch != session.run.current {
-            session.edit(Editing::SwitchTo(branch))?;
-            session.edit(Editing::SetBaseline(other.and_then(|it| branch_like(it, session))))?;
-            self.compare.frozen_with = Source::Baseline.stamp(session).filter(|_| was_automatic);
+            session.edit(EditCommand::SwitchTo(branch))?;
+            session
+                .edit(EditCommand::SetBaseline(other.and_then(|it| branch_like(it, session))))?;
+            self.compare.frozen_with = RunChoice::Baseline.stamp(session).filter(|_| was_automatic);
         }
         self.workspace = Workspace::Debug;
         seek(session, step)
     }
 }
 
-impl Bench {
+impl CompareState {
     /// An automatic comparison that was held still goes on with the next baseline.
     pub(super) fn thaw(&mut self, session: &Session) {
-        if self.frozen_with.is_some() && self.frozen_with != Source::Baseline.stamp(session) {
+        if self.frozen_with.is_some() && self.frozen_with != RunChoice::Baseline.stamp(session) {
             self.clear();
         }
     }
@@ -75,5 +76,5 @@ fn branch_like(played: &Played, Session { run, .. }: &Session) -> Option<usize> 
 }
 
 fn seek(session: &mut Session, step: u64) -> Handled {
-    session.transport(Transport::Seek(Cursor::on_step(session.lanes(), step)))
+    session.transport(TransportCommand::Seek(Cursor::on_step(session.lanes(), step)))
 }

@@ -13,22 +13,22 @@ use crate::{
         laps::{ColumnChoice, LapFileError, Preview, read_laps, read_preview},
         recording,
     },
-    history::{branch::Branch, job::Progress, play::Hands, rows::Lineage, run::Run},
+    history::{branch::Branch, job::Progress, play::InputSource, rows::Lineage, run::Run},
     sim::host::Host,
-    ui::session::{Session, Workshop},
+    ui::session::{Session, SessionFactory},
 };
 
 const DEMONSTRATION_SECONDS: u64 = 60;
 
 #[derive(Clone)]
-pub enum Source {
+pub enum RunChoice {
     /// The open run's current branch, as it changes.
     Live,
     Baseline,
-    Fixed(Arc<Entrant>),
+    Fixed(Arc<ComparedRun>),
 }
 
-pub enum Entrant {
+pub enum ComparedRun {
     Played(Played),
     Logged { path: PathBuf, columns: ColumnChoice, telemetry: Arc<Telemetry> },
 }
@@ -59,8 +59,8 @@ pub struct Question {
     pub problem: Option<String>,
 }
 
-pub enum Reading {
-    Ready(Entrant),
+pub enum LoadedRun {
+    Ready(ComparedRun),
     Unclear(Question),
 }
 
@@ -71,7 +71,7 @@ impl Stamp {
     }
 }
 
-impl Source {
+impl RunChoice {
     /// Changes whenever `entrant` would. `None` if it never does, or if there is no entrant.
     pub fn stamp(&self, session: &Session) -> Option<(String, Stamp)> {
         let named = match self {
@@ -83,15 +83,15 @@ impl Source {
     }
 
     /// As it stands now.
-    pub fn entrant(&self, session: &Session) -> Option<Arc<Entrant>> {
+    pub fn entrant(&self, session: &Session) -> Option<Arc<ComparedRun>> {
         match self {
             Self::Fixed(entrant) => Some(entrant.clone()),
-            Self::Live => Some(Entrant::of_session(session, session.run.current).into()),
+            Self::Live => Some(ComparedRun::of_session(session, session.run.current).into()),
             Self::Baseline => {
                 let baseline = session.baseline.clone()?;
                 // The run may have dropped or changed that branch since.
                 let run = Run { branches: vec![baseline], current: 0, ..session.run.clone() };
-                Some(Entrant::played(session.title.clone(), None, run).into())
+                Some(ComparedRun::played(session.title.clone(), None, run).into())
             }
         }
     }
@@ -107,9 +107,9 @@ impl Played {
         self.path.as_deref().filter(|_| self.warning.is_none())
     }
 
-    pub fn on_branch(&self, current: usize) -> Option<Entrant> {
+    pub fn on_branch(&self, current: usize) -> Option<ComparedRun> {
         self.run.branches.get(current)?;
-        Some(Entrant::Played(Self {
+        Some(ComparedRun::Played(Self {
             title: self.title.clone(),
             path: self.path.clone(),
             run: Run { current, ..self.run.clone() },
@@ -128,7 +128,7 @@ impl Played {
     }
 }
 
-impl Entrant {
+impl ComparedRun {
     fn played(title: String, path: Option<PathBuf>, run: Run) -> Self {
         Self::Played(Played { title, path, run, warning: None, telemetry: OnceLock::new() })
     }
@@ -138,16 +138,16 @@ impl Entrant {
     }
 
     pub fn by_pilot(
-        workshop: &Workshop,
+        factory: &SessionFactory,
         host: &Host,
         seed: u64,
         progress: &Progress,
     ) -> Result<Self, String> {
-        let Session { mut run, replayer, .. } = workshop.fresh(host, host.built_in_config, seed)?;
+        let Session { mut run, replayer, .. } = factory.fresh(host, host.built_in_config, seed)?;
         let rate = host.info.steps_per_second;
         let schedule = rate.to_string().parse().map_err(|error| format!("{error}"))?;
         let steps = DEMONSTRATION_SECONDS * u64::from(rate);
-        (replayer?.play_until(run.branch_mut(), steps, &schedule, Hands::Pilot, progress))
+        (replayer?.play_until(run.branch_mut(), steps, &schedule, InputSource::Pilot, progress))
             .map_err(|halt| halt.to_string())?;
         let title = format!("{}, seed {seed}", host.info.name);
         run.branches[0].name.clone_from(&title);
@@ -181,15 +181,15 @@ impl Entrant {
     }
 }
 
-impl Reading {
+impl LoadedRun {
     pub fn of(path: &Path, columns: ColumnChoice, progress: &Progress) -> Result<Self, String> {
         match FileKind::of(path).map_err(|error| error.to_string())? {
             FileKind::Recording => {
-                let recording::Opened { run, warning, .. } =
+                let recording::OpenedRecording { run, warning, .. } =
                     recording::open(path, progress).map_err(|error| error.to_string())?;
                 let (title, path) = (file_title(path), Some(path.to_owned()));
                 let played = Played { title, path, run, warning, telemetry: OnceLock::new() };
-                Ok(Self::Ready(Entrant::Played(played)))
+                Ok(Self::Ready(ComparedRun::Played(played)))
             }
             FileKind::Table => Self::of_table(path.to_owned(), columns),
             FileKind::Config | FileKind::KeyMap | FileKind::Scenario(_) => {
@@ -207,7 +207,7 @@ impl Reading {
     fn of_table(path: PathBuf, columns: ColumnChoice) -> Result<Self, String> {
         match read_laps(&path, &columns) {
             Ok(telemetry) => {
-                Ok(Self::Ready(Entrant::Logged { path, columns, telemetry: telemetry.into() }))
+                Ok(Self::Ready(ComparedRun::Logged { path, columns, telemetry: telemetry.into() }))
             }
             Err(LapFileError { cause, preview: Some(preview), .. }) if preview.offers_a_pair() => {
                 let problem = Some(cause.to_string());

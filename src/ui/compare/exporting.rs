@@ -10,7 +10,7 @@ use std::{
 
 use egui::ColorImage;
 
-use super::bench::Bench;
+use super::bench::CompareState;
 use crate::{
     files::{atomic, error::FileError, export::write_comparison},
     ui::{app::App, screenshot::save_png, session::Handled},
@@ -20,16 +20,16 @@ use crate::{
 const FRAMES_TO_CLEAR: u32 = 4;
 
 /// A picture that is about to be taken.
-pub struct Sitting {
+pub struct PendingPicture {
     path: PathBuf,
     frames_left: u32,
     /// There once the picture has been asked for.
     exposure: Option<Receiver<Arc<ColorImage>>>,
 }
 
-impl Bench {
+impl CompareState {
     pub(super) fn sit_for(&mut self, path: PathBuf) {
-        self.sitting = Some(Sitting { path, frames_left: FRAMES_TO_CLEAR, exposure: None });
+        self.sitting = Some(PendingPicture { path, frames_left: FRAMES_TO_CLEAR, exposure: None });
     }
 }
 

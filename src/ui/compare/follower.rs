@@ -5,24 +5,24 @@ use std::time::{Duration, Instant};
 use crate::history::job::{Job, Wake};
 
 /// Work that ends this soon is shown in the same frame.
-const PATIENCE: Duration = Duration::from_millis(12);
+const SAME_FRAME_WAIT: Duration = Duration::from_millis(12);
 /// A run in live play changes every frame, which is more often than a curve needs to.
 const LIVE_INTERVAL: Duration = Duration::from_millis(200);
 
-pub struct Follower<Key, T> {
+pub struct BackgroundValue<Key, T> {
     /// Of the latest work, and when that began.
     begun: Option<(Key, Instant)>,
     job: Option<Job<T>>,
     is_live: bool,
 }
 
-impl<Key, T> Default for Follower<Key, T> {
+impl<Key, T> Default for BackgroundValue<Key, T> {
     fn default() -> Self {
         Self { begun: None, job: None, is_live: false }
     }
 }
 
-impl<Key: PartialEq, T: Send + 'static> Follower<Key, T> {
+impl<Key: PartialEq, T: Send + 'static> BackgroundValue<Key, T> {
     /// Returns a new result if there is one. Work for a new key starts when the last has ended, and
     /// only then is `prepare` called.
     pub fn follow<Work: FnOnce() -> T + Send + 'static>(
@@ -44,7 +44,8 @@ impl<Key: PartialEq, T: Send + 'static> Follower<Key, T> {
         let work = prepare();
         self.job = Some(Job::spawn(wake, move |_| work()));
         self.begun = Some((key, Instant::now()));
-        Job::finish(&mut self.job, if is_live { Duration::ZERO } else { PATIENCE }).or(finished)
+        Job::finish(&mut self.job, if is_live { Duration::ZERO } else { SAME_FRAME_WAIT })
+            .or(finished)
     }
 
     /// Keeping up with live play does not count.

@@ -1,10 +1,10 @@
 //! The game's states of both runs at the cursor.
 
-use super::{bench::Bench, study::Study};
+use super::{bench::CompareState, study::ComparisonView};
 use crate::{
-    analysis::compare::Runner,
+    analysis::compare::RunLabel,
     history::replay::Replayer,
-    ui::session::{Session, Sight, Workshop},
+    ui::session::{CursorState, Session, SessionFactory},
 };
 
 #[derive(Default)]
@@ -16,7 +16,7 @@ pub struct Ghosts {
 }
 
 pub struct Actor {
-    pub sight: Sight,
+    pub sight: CursorState,
     /// The game and seed, all of whose branches one replayer serves.
     cast_for: (String, u64),
     replayer: Result<Replayer, String>,
@@ -24,28 +24,28 @@ pub struct Actor {
 
 impl Ghosts {
     pub fn is_seeking(&self) -> bool {
-        self.actors.iter().flatten().any(|actor| matches!(actor.sight, Sight::Seeking))
+        self.actors.iter().flatten().any(|actor| matches!(actor.sight, CursorState::Seeking))
     }
 
     /// Stops replaying, and keeps the keyframes.
     pub fn rest(&mut self) {
-        self.actors.iter_mut().flatten().for_each(|actor| actor.sight = Sight::Nothing);
+        self.actors.iter_mut().flatten().for_each(|actor| actor.sight = CursorState::Nothing);
     }
 
     /// The time on a runner's clock at which it is shown.
-    pub fn time_s(&self, study: &Study, runner: Runner, cursor: f64) -> f64 {
-        if runner == Runner::B && self.at_same_distance {
+    pub fn time_s(&self, study: &ComparisonView, runner: RunLabel, cursor: f64) -> f64 {
+        if runner == RunLabel::B && self.at_same_distance {
             study.comparison.b.trace.time_at(study.distance_at(cursor))
         } else {
-            study.time_at(Runner::A, cursor)
+            study.time_at(RunLabel::A, cursor)
         }
     }
 }
 
-impl Bench {
-    pub(super) fn update_ghosts(&mut self, session: &Session, workshop: &Workshop) {
+impl CompareState {
+    pub(super) fn update_ghosts(&mut self, session: &Session, factory: &SessionFactory) {
         let study = self.study().ok().cloned();
-        for runner in Runner::BOTH {
+        for runner in RunLabel::BOTH {
             let old = self.ghosts.actors[runner.index()].take();
             let Some(study) = &study else { continue };
             let Some(played) = study.entrants[runner.index()].as_played() else { continue };
@@ -58,9 +58,9 @@ impl Bench {
                 let replayer = if is_open {
                     session.replayer.clone()
                 } else {
-                    workshop.replayer_for(&played.run)
+                    factory.replayer_for(&played.run)
                 };
-                Actor { sight: Sight::Nothing, cast_for, replayer }
+                Actor { sight: CursorState::Nothing, cast_for, replayer }
             });
             let time_s = self.ghosts.time_s(study, runner, self.cursor);
             let step = study.comparison.side(runner).trace.row_at_time(time_s) as u64;

@@ -1,4 +1,4 @@
-//! Two runs side by side. The [`Bench`] holds what is compared and the result, [`Comparing`]
+//! Two runs side by side. The [`CompareState`] holds what is compared and the result, [`CompareCommand`]
 //! commands change it, and the panels only read it.
 
 mod adjusting;
@@ -17,7 +17,7 @@ mod study;
 #[cfg(test)]
 pub use self::command::Pick;
 pub use self::{
-    bench::Bench,
-    command::Comparing,
+    bench::CompareState,
+    command::CompareCommand,
     panels::{ComparePanels, delta_by_step, running_delta},
 };

@@ -1,11 +1,11 @@
 //! What the debugger's keys mean while the comparison is in view.
 
-use super::Comparing;
+use super::CompareCommand;
 use crate::ui::{
     app::App,
-    command::{Command, Viewing},
+    command::{Command, ViewCommand},
     layout::Workspace,
-    session::Transport,
+    session::TransportCommand,
 };
 
 impl App {
@@ -15,14 +15,20 @@ impl App {
         if self.workspace != Workspace::Compare {
             return command;
         }
-        Command::Comparing(match command {
-            Command::Transport(Transport::Step(direction)) => Comparing::Step(direction),
-            Command::Transport(Transport::Frame(direction)) => Comparing::Sector(direction),
-            Command::Transport(Transport::ToStart) => Comparing::Seek(f64::NEG_INFINITY),
-            Command::Transport(Transport::ToEnd) => Comparing::Seek(f64::INFINITY),
-            Command::Viewing(Viewing::ZoomIn) => Comparing::Zoom(Some(2.0)),
-            Command::Viewing(Viewing::ZoomOut) => Comparing::Zoom(Some(0.5)),
-            Command::Viewing(Viewing::ZoomToFit) => Comparing::Zoom(None),
+        Command::Compare(match command {
+            Command::Transport(TransportCommand::Step(direction)) => {
+                CompareCommand::Step(direction)
+            }
+            Command::Transport(TransportCommand::Frame(direction)) => {
+                CompareCommand::Sector(direction)
+            }
+            Command::Transport(TransportCommand::ToStart) => {
+                CompareCommand::Seek(f64::NEG_INFINITY)
+            }
+            Command::Transport(TransportCommand::ToEnd) => CompareCommand::Seek(f64::INFINITY),
+            Command::View(ViewCommand::ZoomIn) => CompareCommand::Zoom(Some(2.0)),
+            Command::View(ViewCommand::ZoomOut) => CompareCommand::Zoom(Some(0.5)),
+            Command::View(ViewCommand::ZoomToFit) => CompareCommand::Zoom(None),
             command => {
                 if command.acts_on_run() && !self.compare.follows(&self.session) {
                     self.workspace = Workspace::Debug;

@@ -4,12 +4,12 @@
 use std::sync::Arc;
 
 use super::{
-    bench::Bench,
-    entrant::{Entrant, Source, Stamp},
-    follower::Follower,
+    bench::CompareState,
+    entrant::{ComparedRun, RunChoice, Stamp},
+    follower::BackgroundValue,
 };
 use crate::{
-    analysis::compare::{Options, Runner, Side, compare},
+    analysis::compare::{Options, RunLabel, Side, compare},
     history::{job::Wake, series::Series},
     sim::Role,
     ui::session::Session,
@@ -18,16 +18,16 @@ use crate::{
 type Stamped = Option<(String, Stamp)>;
 
 #[derive(Default)]
-pub struct Rival {
+pub struct Reference {
     /// For the running delta.
     pub side: Option<Side>,
     /// The delta to the baseline at each step of the current branch, as `compare` has it.
     pub delta_by_step: Option<Series>,
-    finding_side: Follower<(u64, Option<String>, Stamped, Options), Option<Side>>,
-    finding_delta: Follower<[Stamped; 2], Option<Series>>,
+    finding_side: BackgroundValue<(u64, Option<String>, Stamped, Options), Option<Side>>,
+    finding_delta: BackgroundValue<[Stamped; 2], Option<Series>>,
 }
 
-impl Rival {
+impl Reference {
     pub fn is_working(&self) -> bool {
         self.finding_side.is_working() || self.finding_delta.is_working()
     }
@@ -38,13 +38,14 @@ impl Rival {
     }
 }
 
-impl Bench {
+impl CompareState {
     pub(super) fn update_rival(&mut self, session: &Session, wake: &Wake) {
         let (source, options) = self.rival_source(session);
         let rival = &mut self.rival;
-        let name = if let Source::Fixed(entrant) = &source { Some(entrant.name()) } else { None };
+        let name =
+            if let RunChoice::Fixed(entrant) = &source { Some(entrant.name()) } else { None };
         let inputs = (self.choices, name, source.stamp(session), options.clone());
-        let is_changing = session.is_live() && matches!(source, Source::Live);
+        let is_changing = session.is_live() && matches!(source, RunChoice::Live);
         let found = rival.finding_side.follow(inputs, is_changing, wake, || {
             let entrant = source.entrant(session);
             move || Side::new(entrant?.telemetry(), options.lap_a, &options).ok()
@@ -57,7 +58,7 @@ impl Bench {
             (rival.delta_by_step, rival.finding_delta) = Default::default();
             return;
         }
-        let sources = [Source::Baseline, Source::Live];
+        let sources = [RunChoice::Baseline, RunChoice::Live];
         let inputs = sources.each_ref().map(|source| source.stamp(session));
         let found = rival.finding_delta.follow(inputs, session.is_live(), wake, || {
             let [baseline, current] = sources.map(|source| source.entrant(session));
@@ -69,28 +70,28 @@ impl Bench {
     }
 
     /// With its lap as `lap_a`.
-    fn rival_source(&self, session: &Session) -> (Source, Options) {
-        let is_live = |runner: Runner| match self.source(runner, session) {
-            Some(Source::Live) => true,
+    fn rival_source(&self, session: &Session) -> (RunChoice, Options) {
+        let is_live = |runner: RunLabel| match self.source(runner, session) {
+            Some(RunChoice::Live) => true,
             // A recording that was opened in the debugger, until there is a baseline to prefer.
-            Some(Source::Fixed(entrant)) if session.baseline.is_none() => {
+            Some(RunChoice::Fixed(entrant)) if session.baseline.is_none() => {
                 let current = Stamp::of(session.run.seed, session.branch());
                 entrant.as_played().is_some_and(|played| played.stamp() == current)
             }
             _ => false,
         };
-        let facing = Runner::BOTH.into_iter().find(|runner| is_live(runner.other()));
+        let facing = RunLabel::BOTH.into_iter().find(|runner| is_live(runner.other()));
         let chosen = facing.and_then(|runner| {
             let mut options = self.setup.options.clone();
             options.lap_a = *options.lap_mut(runner);
             let is_itself = is_live(runner) && options.lap_a.is_none();
             Some((self.source(runner, session).filter(|_| !is_itself)?, options))
         });
-        chosen.unwrap_or((Source::Baseline, Options::default()))
+        chosen.unwrap_or((RunChoice::Baseline, Options::default()))
     }
 }
 
-fn delta_by_step(baseline: Arc<Entrant>, current: Arc<Entrant>) -> Option<Series> {
+fn delta_by_step(baseline: Arc<ComparedRun>, current: Arc<ComparedRun>) -> Option<Series> {
     let comparison =
         compare(baseline.telemetry(), current.telemetry(), &Options::default()).ok()?;
     let delta_s = |step| comparison.delta_at(comparison.b.trace.distance_at_row(step)?);

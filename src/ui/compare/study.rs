@@ -5,10 +5,10 @@ use std::{
     sync::Arc,
 };
 
-use super::entrant::Entrant;
+use super::entrant::ComparedRun;
 use crate::analysis::compare::{
     Along, ChannelPair, CompareError, Comparison, Curve, Holds, LapTable, Options, Origin, Press,
-    Runner, Sector, Side, Splitting, Verdict, compare, nearest, wording,
+    RunLabel, Sector, Side, Splitting, Verdict, compare, nearest, wording,
 };
 
 const CHANNELS_AT_FIRST: usize = 3;
@@ -28,8 +28,8 @@ pub struct Setup {
     pub splitting: Option<Splitting>,
 }
 
-pub struct Study {
-    pub entrants: [Arc<Entrant>; 2],
+pub struct ComparisonView {
+    pub entrants: [Arc<ComparedRun>; 2],
     pub comparison: Comparison,
     pub origin: Origin,
     pub along: Along,
@@ -63,8 +63,8 @@ pub struct Lane {
     pub presses: Vec<Press>,
 }
 
-impl Study {
-    pub fn new(entrants: [Arc<Entrant>; 2], setup: Setup) -> Result<Self, CompareError> {
+impl ComparisonView {
+    pub fn new(entrants: [Arc<ComparedRun>; 2], setup: Setup) -> Result<Self, CompareError> {
         let [a, b] = entrants.each_ref().map(|entrant| entrant.telemetry());
         let mut options = setup.options.clone();
         if setup.two_laps {
@@ -100,7 +100,7 @@ impl Study {
             delta: comparison.delta_along(setup.along),
             plots: plots(&comparison, &setup),
             verdict: comparison.verdict(&sectors),
-            laps: Runner::BOTH.map(|runner| comparison.side(runner).lap_table()),
+            laps: RunLabel::BOTH.map(|runner| comparison.side(runner).lap_table()),
             rounds: comparison.course().map(|course| course.rounds()).unwrap_or_default(),
             entrants,
             comparison,
@@ -136,16 +136,16 @@ impl Study {
         self.along.place_of_distance(&self.comparison.a.trace, distance)
     }
 
-    pub fn time_at(&self, runner: Runner, x: f64) -> f64 {
+    pub fn time_at(&self, runner: RunLabel, x: f64) -> f64 {
         self.along.time_at(&self.comparison.side(runner).trace, x)
     }
 
     /// In a recording, the step.
-    pub fn row_at(&self, runner: Runner, x: f64) -> usize {
+    pub fn row_at(&self, runner: RunLabel, x: f64) -> usize {
         self.comparison.side(runner).trace.row_at_time(self.time_at(runner, x))
     }
 
-    pub fn place_of_row(&self, runner: Runner, row: usize) -> Option<f64> {
+    pub fn place_of_row(&self, runner: RunLabel, row: usize) -> Option<f64> {
         let trace = &self.comparison.side(runner).trace;
         self.along.places(trace).get(row.checked_sub(trace.rows().start)?).copied()
     }
@@ -178,7 +178,8 @@ fn plots(comparison: &Comparison, setup: &Setup) -> Vec<ChannelPlot> {
         None => pairs.filter(|pair| pair.varies).take(CHANNELS_AT_FIRST).collect(),
     };
     let plot = |pair: &ChannelPair| {
-        let curves = Runner::BOTH.map(|runner| comparison.channel_along(pair, runner, setup.along));
+        let curves =
+            RunLabel::BOTH.map(|runner| comparison.channel_along(pair, runner, setup.along));
         let difference =
             setup.shows_difference.then(|| comparison.difference_along(&curves, setup.along));
         ChannelPlot { pair: pair.clone(), curves, difference }
@@ -186,9 +187,9 @@ fn plots(comparison: &Comparison, setup: &Setup) -> Vec<ChannelPlot> {
     shown.into_iter().map(plot).collect()
 }
 
-fn lanes(comparison: &Comparison, [a, b]: &[Arc<Entrant>; 2], along: Along) -> Vec<Lane> {
+fn lanes(comparison: &Comparison, [a, b]: &[Arc<ComparedRun>; 2], along: Along) -> Vec<Lane> {
     // A stretch lasts until the row that ends it.
-    let placed = |runner: Runner, rows: &[Range<usize>]| {
+    let placed = |runner: RunLabel, rows: &[Range<usize>]| {
         let trace = &comparison.side(runner).trace;
         let (own, places) = (trace.rows(), along.places(trace));
         let place = |row: usize| places[row.clamp(own.start, own.end - 1) - own.start];
@@ -198,14 +199,14 @@ fn lanes(comparison: &Comparison, [a, b]: &[Arc<Entrant>; 2], along: Along) -> V
     };
     let flags = comparison.flags.iter().map(|flag| Lane {
         name: flag.name.clone(),
-        stretches: Runner::BOTH.map(|runner| placed(runner, &comparison.rows_with(flag, runner))),
+        stretches: RunLabel::BOTH.map(|runner| placed(runner, &comparison.rows_with(flag, runner))),
         presses: Vec::new(),
     });
     let both = a.as_played().zip(b.as_played());
     let holds = both.map(|(a, b)| Holds::of([a.run.branch(), b.run.branch()])).unwrap_or_default();
     let actions = holds.iter().map(|holds| Lane {
         name: holds.action.clone(),
-        stretches: Runner::BOTH.map(|runner| placed(runner, &holds.steps[runner.index()])),
+        stretches: RunLabel::BOTH.map(|runner| placed(runner, &holds.steps[runner.index()])),
         presses: comparison.presses(holds),
     });
     flags.chain(actions).filter(|lane| lane.stretches.iter().any(|on| !on.is_empty())).collect()

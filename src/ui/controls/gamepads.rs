@@ -7,7 +7,7 @@ use std::{
 
 use gilrs::{Axis, Button, EventType, GamepadId, Gilrs};
 
-use super::{Handling, PadPart};
+use super::{DeviceEvent, PadPart};
 use crate::{engine::MAX_SEATS, history::job::Wake};
 
 const BUTTONS: [(Button, PadPart); 14] = [
@@ -34,7 +34,7 @@ const STICKS: [(Axis, PadPart); 4] = [
     (Axis::RightStickY, PadPart::RightY),
 ];
 
-type News = Result<Handling, String>;
+type News = Result<DeviceEvent, String>;
 
 pub struct Gamepads(Receiver<News>);
 
@@ -72,7 +72,7 @@ fn forward(mut pads: Gilrs, sender: &Sender<News>, wake: &Wake) {
         let Some(seat) = seat_of(Some(event.id)).or(seat_of(None)) else { continue };
         seats[seat] = Some(event.id).filter(|_| event.event != EventType::Disconnected);
         for (part, value) in moves {
-            if sender.send(Ok(Handling::Pad { seat: seat as u8, part, value })).is_err() {
+            if sender.send(Ok(DeviceEvent::Pad { seat: seat as u8, part, value })).is_err() {
                 return;
             }
         }

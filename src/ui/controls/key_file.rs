@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Mapping {
+pub enum KeyMapCommand {
     Watch(PathBuf),
     /// Writes the keys in use to this file, and watches that.
     WriteTo(PathBuf),
@@ -27,13 +27,13 @@ pub struct KeyFile {
 }
 
 impl App {
-    pub(in crate::ui) fn map_keys(&mut self, command: Mapping) -> Handled {
+    pub(in crate::ui) fn map_keys(&mut self, command: KeyMapCommand) -> Handled {
         if let Err(why) = &self.session.replayer {
             return Err(format!("Keys need a game to play, and {why}."));
         }
         let watched = match command {
-            Mapping::Watch(path) => self.watch_keys(&path),
-            Mapping::WriteTo(path) => {
+            KeyMapCommand::Watch(path) => self.watch_keys(&path),
+            KeyMapCommand::WriteTo(path) => {
                 let text = self.keyboard.controls.map.to_ron(&self.keyboard.controls.game);
                 atomic::replace(&path, |file| file.write_all(text.as_bytes()))
                     .and_then(|()| self.watch_keys(&path))
@@ -45,7 +45,7 @@ impl App {
     /// Gives a new session its keys.
     pub(in crate::ui) fn seat_players(&mut self) -> Handled {
         let info = &self.session.branch().info;
-        let host = Host::named(&self.workshop.hosts, &info.name).ok();
+        let host = Host::named(&self.factory.hosts, &info.name).ok();
         let host = host.filter(|_| self.session.replayer.is_ok());
         let game = host.map_or(info, |host| &host.info);
         self.key_file.take_if(|file| file.game != game.name || host.is_none());
@@ -64,7 +64,7 @@ impl App {
 
     fn watch_keys(&mut self, path: &Path) -> Result<(), FileError> {
         // Watched before it is read, so that no save falls between the two.
-        let wake = self.workshop.wake.clone();
+        let wake = self.factory.wake.clone();
         let watcher = FileWatcher::new(path, move || wake())?;
         let text = read_ron(path);
         if let (Err(error), false) = (&text, path.is_file()) {

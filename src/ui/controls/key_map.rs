@@ -7,21 +7,21 @@ use serde::{
     de::{MapAccess, Visitor},
 };
 
-use super::source::Source;
+use super::source::InputBinding;
 use crate::{
     engine::MAX_SEATS,
     history::log::Control,
     sim::{
         Rejection,
         config::{self, RonError},
-        host::{GameInfo, Host, Slot},
+        host::{ActionIndex, GameInfo, Host},
         tree::{Key, Path},
     },
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
-    Action(Slot),
+    Action(ActionIndex),
     /// By its place in the game's list. `sign` is the way that a key pushes it.
     Axis {
         index: usize,
@@ -32,7 +32,7 @@ pub enum Target {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Binding {
     pub seat: u8,
-    pub source: Source,
+    pub source: InputBinding,
     pub target: Target,
 }
 
@@ -103,7 +103,7 @@ impl KeyMap {
         self.bindings.iter().map(|binding| binding.seat + 1).max().unwrap_or(1)
     }
 
-    pub fn binds(&self, source: Source) -> bool {
+    pub fn binds(&self, source: InputBinding) -> bool {
         self.bindings.iter().any(|binding| binding.source == source)
     }
 

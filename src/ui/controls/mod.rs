@@ -16,14 +16,14 @@ use egui::PointerButton;
 pub use self::gamepads::Gamepads;
 use self::key_map::{Binding, Target};
 pub use self::{
-    key_file::{KeyFile, Mapping},
+    key_file::{KeyFile, KeyMapCommand},
     key_map::KeyMap,
-    source::{PadPart, Source},
+    source::{InputBinding, PadPart},
 };
 use crate::{
     engine::{Edge, InputCollector, Levels, MAX_SEATS, ReadEdge},
     sim::{
-        host::{GameInfo, Slot},
+        host::{ActionIndex, GameInfo},
         scene::Point,
     },
 };
@@ -33,7 +33,7 @@ const PRESSED_FROM: f32 = 0.5;
 
 /// What a panel or a device tells the controls.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Handling {
+pub enum DeviceEvent {
     /// The pointer is at this place in the game's scene.
     Point(Point),
     /// A button went down over the scene.
@@ -44,8 +44,8 @@ pub enum Handling {
 
 /// What the players did since they were last asked.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reading {
-    pub edges: Vec<ReadEdge<Slot>>,
+pub struct ControlInput {
+    pub edges: Vec<ReadEdge<ActionIndex>>,
     pub levels: [Levels; MAX_SEATS],
     /// A key or a stick pushed an axis. A pointer that merely moves does not count.
     pub is_steered: bool,
@@ -57,7 +57,7 @@ pub struct Controls {
     pub game: Arc<GameInfo>,
     /// Where the pointer was last seen in the scene.
     pub pointer: Point,
-    seats: [InputCollector<Source, Slot>; MAX_SEATS],
+    seats: [InputCollector<InputBinding, ActionIndex>; MAX_SEATS],
     /// How far each binding's source is pushed, from -1 to 1.
     pushed: Vec<f32>,
     is_steered: bool,
@@ -79,23 +79,25 @@ impl Controls {
         Self { map, pointer: [0.0; 2], game, seats, pushed, is_steered: false, levels: None }
     }
 
-    pub fn handle(&mut self, handling: Handling) {
+    pub fn handle(&mut self, handling: DeviceEvent) {
         match handling {
-            Handling::Point(point) => self.pointer = point,
-            Handling::Click(button) => self.press(Source::Mouse(button)),
-            Handling::Pad { seat, part, value } => self.push(Some(seat), Source::Pad(part), value),
+            DeviceEvent::Point(point) => self.pointer = point,
+            DeviceEvent::Click(button) => self.press(InputBinding::Mouse(button)),
+            DeviceEvent::Pad { seat, part, value } => {
+                self.push(Some(seat), InputBinding::Pad(part), value)
+            }
         }
     }
 
-    pub fn press(&mut self, source: Source) {
+    pub fn press(&mut self, source: InputBinding) {
         self.push(None, source, 1.0);
     }
 
-    pub fn repeat(&mut self, source: Source) {
+    pub fn repeat(&mut self, source: InputBinding) {
         self.seats.iter_mut().for_each(|seat| seat.key_repeat(source));
     }
 
-    pub fn release(&mut self, source: Source) {
+    pub fn release(&mut self, source: InputBinding) {
         self.push(None, source, 0.0);
     }
 
@@ -105,12 +107,14 @@ impl Controls {
     }
 
     /// `None` if nothing has changed.
-    pub fn read(&mut self) -> Option<Reading> {
+    pub fn read(&mut self) -> Option<ControlInput> {
         let (mut edges, mut levels) = (Vec::new(), [Levels::default(); MAX_SEATS]);
         for (seat, levels) in (0..).zip(&mut levels) {
             let frame = self.seats[usize::from(seat)].frame(0);
-            let seated =
-                |read: &ReadEdge<Slot>| ReadEdge { edge: Edge { seat, ..read.edge }, ..*read };
+            let seated = |read: &ReadEdge<ActionIndex>| ReadEdge {
+                edge: Edge { seat, ..read.edge },
+                ..*read
+            };
             edges.extend(frame.edges.iter().map(seated));
             levels.held = frame.levels[0].held;
             for (index, axis) in self.game.axes.iter().enumerate() {
@@ -119,11 +123,11 @@ impl Controls {
         }
         let is_news = self.levels.replace(levels) != Some(levels) || !edges.is_empty();
         let is_steered = std::mem::take(&mut self.is_steered);
-        is_news.then_some(Reading { edges, levels, is_steered })
+        is_news.then_some(ControlInput { edges, levels, is_steered })
     }
 
     /// Moves `source` for one seat, or for all that bind it.
-    fn push(&mut self, seat: Option<u8>, source: Source, value: f32) {
+    fn push(&mut self, seat: Option<u8>, source: InputBinding, value: f32) {
         let is_down = value >= PRESSED_FROM;
         let mut is_crossing = [false; MAX_SEATS];
         for (binding, pushed) in self.map.bindings.iter().zip(&mut self.pushed) {
@@ -150,7 +154,7 @@ impl Controls {
                 && (bound, index) == (seat, axis)
             {
                 let value = match source {
-                    Source::Pointer(coordinate) => self.pointer[coordinate],
+                    InputBinding::Pointer(coordinate) => self.pointer[coordinate],
                     _ => pushed * self.game.axes[axis].reach,
                 };
                 let value = value * f32::from(sign);

@@ -7,7 +7,7 @@ use egui::{Key, PointerButton};
 use crate::sim::config::nearest_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum InputBinding {
     Key(Key),
     Mouse(PointerButton),
     /// Its x or y, as 0 or 1.
@@ -39,35 +39,35 @@ pub enum PadPart {
     RightY,
 }
 
-const NAMED: [(&str, Source); 25] = [
-    ("MouseLeft", Source::Mouse(PointerButton::Primary)),
-    ("MouseRight", Source::Mouse(PointerButton::Secondary)),
-    ("MouseMiddle", Source::Mouse(PointerButton::Middle)),
-    ("MouseBack", Source::Mouse(PointerButton::Extra1)),
-    ("MouseForward", Source::Mouse(PointerButton::Extra2)),
-    ("MouseX", Source::Pointer(0)),
-    ("MouseY", Source::Pointer(1)),
-    ("PadSouth", Source::Pad(PadPart::South)),
-    ("PadEast", Source::Pad(PadPart::East)),
-    ("PadNorth", Source::Pad(PadPart::North)),
-    ("PadWest", Source::Pad(PadPart::West)),
-    ("PadUp", Source::Pad(PadPart::Up)),
-    ("PadDown", Source::Pad(PadPart::Down)),
-    ("PadLeft", Source::Pad(PadPart::Left)),
-    ("PadRight", Source::Pad(PadPart::Right)),
-    ("PadLeftBumper", Source::Pad(PadPart::LeftBumper)),
-    ("PadRightBumper", Source::Pad(PadPart::RightBumper)),
-    ("PadLeftTrigger", Source::Pad(PadPart::LeftTrigger)),
-    ("PadRightTrigger", Source::Pad(PadPart::RightTrigger)),
-    ("PadSelect", Source::Pad(PadPart::Select)),
-    ("PadStart", Source::Pad(PadPart::Start)),
-    ("PadLeftX", Source::Pad(PadPart::LeftX)),
-    ("PadLeftY", Source::Pad(PadPart::LeftY)),
-    ("PadRightX", Source::Pad(PadPart::RightX)),
-    ("PadRightY", Source::Pad(PadPart::RightY)),
+const NAMED: [(&str, InputBinding); 25] = [
+    ("MouseLeft", InputBinding::Mouse(PointerButton::Primary)),
+    ("MouseRight", InputBinding::Mouse(PointerButton::Secondary)),
+    ("MouseMiddle", InputBinding::Mouse(PointerButton::Middle)),
+    ("MouseBack", InputBinding::Mouse(PointerButton::Extra1)),
+    ("MouseForward", InputBinding::Mouse(PointerButton::Extra2)),
+    ("MouseX", InputBinding::Pointer(0)),
+    ("MouseY", InputBinding::Pointer(1)),
+    ("PadSouth", InputBinding::Pad(PadPart::South)),
+    ("PadEast", InputBinding::Pad(PadPart::East)),
+    ("PadNorth", InputBinding::Pad(PadPart::North)),
+    ("PadWest", InputBinding::Pad(PadPart::West)),
+    ("PadUp", InputBinding::Pad(PadPart::Up)),
+    ("PadDown", InputBinding::Pad(PadPart::Down)),
+    ("PadLeft", InputBinding::Pad(PadPart::Left)),
+    ("PadRight", InputBinding::Pad(PadPart::Right)),
+    ("PadLeftBumper", InputBinding::Pad(PadPart::LeftBumper)),
+    ("PadRightBumper", InputBinding::Pad(PadPart::RightBumper)),
+    ("PadLeftTrigger", InputBinding::Pad(PadPart::LeftTrigger)),
+    ("PadRightTrigger", InputBinding::Pad(PadPart::RightTrigger)),
+    ("PadSelect", InputBinding::Pad(PadPart::Select)),
+    ("PadStart", InputBinding::Pad(PadPart::Start)),
+    ("PadLeftX", InputBinding::Pad(PadPart::LeftX)),
+    ("PadLeftY", InputBinding::Pad(PadPart::LeftY)),
+    ("PadRightX", InputBinding::Pad(PadPart::RightX)),
+    ("PadRightY", InputBinding::Pad(PadPart::RightY)),
 ];
 
-impl Source {
+impl InputBinding {
     /// Whether it runs both ways from a middle, and so can only be a whole axis.
     pub fn is_two_way(self) -> bool {
         use PadPart::{LeftX, LeftY, RightX, RightY};
@@ -75,7 +75,7 @@ impl Source {
     }
 }
 
-impl fmt::Display for Source {
+impl fmt::Display for InputBinding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Key(key) => key.name(),
@@ -84,7 +84,7 @@ impl fmt::Display for Source {
     }
 }
 
-impl FromStr for Source {
+impl FromStr for InputBinding {
     type Err = String;
 
     fn from_str(typed: &str) -> Result<Self, String> {

@@ -52,7 +52,7 @@ fn an_action_named_twice_keeps_both_lists() {
 fn keys_that_push_one_way_count_once_and_opposite_ones_cancel() {
     let mut controls = controls(r#"{"Slide": ["D", "Right"], "-Slide": ["A"]}"#);
     let levels = [Key::D, Key::ArrowRight, Key::A].map(|key| {
-        controls.press(Source::Key(key));
+        controls.press(InputBinding::Key(key));
         controls.read().map(|reading| reading.levels[0].axes[0])
     });
     assert_eq!(levels, [Some(32_000), None, Some(0)]);
@@ -62,11 +62,11 @@ fn keys_that_push_one_way_count_once_and_opposite_ones_cancel() {
 fn each_gamepad_plays_its_own_seat_and_a_trigger_presses_once() {
     let seat = r#"{"Fire": ["PadRightTrigger"], "-Slide": ["PadLeftX"]},"#;
     let mut controls = controls(&seat.repeat(4));
-    controls.handle(Handling::Pad { seat: 3, part: PadPart::LeftX, value: 0.25 });
+    controls.handle(DeviceEvent::Pad { seat: 3, part: PadPart::LeftX, value: 0.25 });
     for value in [0.2, 0.6, 0.9, 0.7, 0.1] {
-        controls.handle(Handling::Pad { seat: 3, part: PadPart::RightTrigger, value });
+        controls.handle(DeviceEvent::Pad { seat: 3, part: PadPart::RightTrigger, value });
     }
-    let Reading { edges, levels, is_steered } = controls.read().unwrap();
+    let ControlInput { edges, levels, is_steered } = controls.read().unwrap();
     let edges: Vec<_> = edges.iter().map(|read| (read.edge.seat, read.edge.kind)).collect();
     assert_eq!(edges, [(3, EdgeKind::Press), (3, EdgeKind::Release)]);
     assert_eq!(levels.map(|seat| seat.axes[0]), [0, 0, 0, -8000]);

@@ -5,20 +5,20 @@ use egui::{Button, RichText, ScrollArea, Ui};
 use crate::{
     history::run::NamedBranch,
     ui::{
-        compare::Comparing,
-        desk::Desk,
-        session::Editing,
+        compare::CompareCommand,
+        context::PanelContext,
+        session::EditCommand,
         theme::{self, Palette},
         widgets::{Icon, card, edit_in_place, named, split_row, tiny_button, weak_note},
     },
     words::counted,
 };
 
-pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let run = &desk.session.run;
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let run = &cx.session.run;
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         for (index, branch) in run.branches.iter().enumerate().rev() {
-            show_branch(ui, desk, index, branch);
+            show_branch(ui, cx, index, branch);
         }
         if run.branches.len() == 1 {
             weak_note(
@@ -31,11 +31,11 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
 
 fn show_branch(
     ui: &mut Ui,
-    desk: &mut Desk<'_>,
+    cx: &mut PanelContext<'_>,
     index: usize,
     NamedBranch { name, branch }: &NamedBranch,
 ) {
-    let (session, palette) = (desk.session, Palette::of(ui));
+    let (session, palette) = (cx.session, Palette::of(ui));
     let is_current = index == session.run.current;
     let is_ghost = session.baseline.as_ref().is_some_and(|baseline| baseline.name == *name);
     card(ui, if is_current { palette.tint(palette.accent) } else { palette.backdrop }, |ui| {
@@ -52,9 +52,9 @@ fn show_branch(
                 &format!("Name of {name}"),
                 "A name",
             );
-            desk.out.0.extend(renamed.map(|name| Editing::Rename(index, name).into()));
+            cx.out.0.extend(renamed.map(|name| EditCommand::Rename(index, name).into()));
         });
-        desk.out.send_if(is_deleted, Editing::Delete(index));
+        cx.out.send_if(is_deleted, EditCommand::Delete(index));
 
         let steps = branch.lanes.steps();
         let current = if is_current { ", current" } else { "" };
@@ -69,12 +69,15 @@ fn show_branch(
                 named(ui.add(Button::new(text).selected(is_on)), &format!("{action} {name}"))
                     .clicked()
             };
-            desk.out.send_if(offer("Switch", "Switch to", false), Editing::SwitchTo(index));
-            desk.out.send_if(
+            cx.out.send_if(offer("Switch", "Switch to", false), EditCommand::SwitchTo(index));
+            cx.out.send_if(
                 offer("Ghost", "Ghost of", is_ghost),
-                Editing::SetBaseline((!is_ghost).then_some(index)),
+                EditCommand::SetBaseline((!is_ghost).then_some(index)),
             );
-            desk.out.send_if(offer("Compare", "Compare with", false), Comparing::WithBranch(index));
+            cx.out.send_if(
+                offer("Compare", "Compare with", false),
+                CompareCommand::WithBranch(index),
+            );
         });
     });
 }

@@ -9,10 +9,10 @@ use crate::{
     files::kind::file_title,
     sim::config::{self, Setting, SettingKind, changed_fields},
     ui::{
-        command::{Filing, Purpose},
-        desk::Desk,
+        command::{FileCommand, Purpose},
+        context::PanelContext,
         focus,
-        session::{Reload, Tuning},
+        session::{ConfigCommand, Reload},
         theme::{self, Palette},
         widgets::{Icon, dropdown, edit_in_place, empty, mono, name_field, split_row, tiny_button},
     },
@@ -48,9 +48,9 @@ struct Form {
 }
 
 impl ConfigPanel {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let tuner = &desk.session.tuner;
-        let Ok(replayer) = &desk.session.replayer else {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let tuner = &cx.session.tuner;
+        let Ok(replayer) = &cx.session.replayer else {
             return show_text(ui, tuner.text());
         };
         let texts = [tuner.saved.clone(), tuner.text().clone()];
@@ -65,13 +65,13 @@ impl ConfigPanel {
         match &form.settings {
             Ok(settings) if settings.is_empty() => empty(ui, "This game has no config."),
             Ok(settings) => {
-                show_source(ui, desk, !form.saved.is_empty());
+                show_source(ui, cx, !form.saved.is_empty());
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     ui.spacing_mut().item_spacing.y = 2.0;
-                    show_reload(ui, desk);
-                    earlier_configs::show(ui, desk);
+                    show_reload(ui, cx);
+                    earlier_configs::show(ui, cx);
                     for setting in settings {
-                        self.show_setting(ui, desk, setting, form.saved.get(&setting.path));
+                        self.show_setting(ui, cx, setting, form.saved.get(&setting.path));
                     }
                 });
             }
@@ -83,23 +83,26 @@ impl ConfigPanel {
     fn show_setting(
         &mut self,
         ui: &mut Ui,
-        desk: &mut Desk<'_>,
+        cx: &mut PanelContext<'_>,
         setting: &Setting,
         saved: Option<&String>,
     ) {
         let (path, palette) = (&setting.path, Palette::of(ui));
-        let set =
-            |value: String, drag: Option<u64>| Tuning::Set { path: path.clone(), value, drag };
+        let set = |value: String, drag: Option<u64>| ConfigCommand::Set {
+            path: path.clone(),
+            value,
+            drag,
+        };
         let right = |ui: &mut Ui| {
             match saved.filter(|saved| !saved.is_empty()) {
                 Some(saved) => {
                     let reset = tiny_button(ui, Icon::Cross, &format!("Reset {path} to {saved}"));
-                    desk.out.send_if(reset.clicked(), set(saved.clone(), None));
+                    cx.out.send_if(reset.clicked(), set(saved.clone(), None));
                 }
                 None => _ = ui.allocate_space([18.0, 18.0].into()),
             }
             let edited = ui.push_id(path, |ui| self.control(ui, setting)).inner;
-            desk.out.0.extend(edited.map(|(value, drag)| set(value, drag).into()));
+            cx.out.0.extend(edited.map(|(value, drag)| set(value, drag).into()));
         };
         split_row(ui, right, |ui| {
             let name = ui.label(mono(path).color(if saved.is_some() {
@@ -163,13 +166,15 @@ fn show_text(ui: &mut Ui, text: &str) {
     });
 }
 
-fn show_source(ui: &mut Ui, desk: &mut Desk<'_>, is_edited: bool) {
-    let tuner = &desk.session.tuner;
+fn show_source(ui: &mut Ui, cx: &mut PanelContext<'_>, is_edited: bool) {
+    let tuner = &cx.session.tuner;
     let right = |ui: &mut Ui| match tuner.path() {
-        Some(_) => _ = ui.add_enabled_ui(is_edited, |ui| desk.button(ui, "Save", Tuning::Save)),
+        Some(_) => {
+            _ = ui.add_enabled_ui(is_edited, |ui| cx.button(ui, "Save", ConfigCommand::Save))
+        }
         None => {
-            desk.button(ui, "Write to a file…", Filing::Ask(Purpose::WriteConfig));
-            desk.button(ui, "Watch…", Filing::Ask(Purpose::WatchConfig));
+            cx.button(ui, "Write to a file…", FileCommand::Ask(Purpose::WriteConfig));
+            cx.button(ui, "Watch…", FileCommand::Ask(Purpose::WatchConfig));
         }
     };
     split_row(ui, right, |ui| match tuner.path() {
@@ -180,8 +185,8 @@ fn show_source(ui: &mut Ui, desk: &mut Desk<'_>, is_edited: bool) {
     });
 }
 
-fn show_reload(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let tuner = &desk.session.tuner;
+fn show_reload(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let tuner = &cx.session.tuner;
     ui.horizontal(|ui| {
         ui.weak("On a change");
         let current = RELOADS
@@ -191,21 +196,21 @@ fn show_reload(ui: &mut Ui, desk: &mut Desk<'_>) {
         dropdown(ui, "How a new config takes effect", current, |ui| {
             for (reload, label, hint) in RELOADS {
                 let choice = ui.selectable_label(reload == tuner.reload, label).on_hover_text(hint);
-                desk.out.send_if(choice.clicked(), Tuning::SetReload(reload));
+                cx.out.send_if(choice.clicked(), ConfigCommand::SetReload(reload));
             }
         });
     });
-    pilot_choice(ui, desk);
+    pilot_choice(ui, cx);
 }
 
-pub fn pilot_choice(ui: &mut Ui, desk: &mut Desk<'_>) {
-    if desk.session.deck.has_pilot {
-        let mut drives_again = desk.session.tuner.pilot_drives_again;
+pub fn pilot_choice(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    if cx.session.deck.has_pilot {
+        let mut drives_again = cx.session.tuner.pilot_drives_again;
         let toggle = ui.checkbox(&mut drives_again, "The pilot drives again");
         let hint = "In a replay, the pilot decides afresh wherever it drove. Otherwise its old presses are played";
-        desk.out.send_if(
+        cx.out.send_if(
             toggle.on_hover_text(hint).changed(),
-            Tuning::LetPilotDriveAgain(drives_again),
+            ConfigCommand::LetPilotDriveAgain(drives_again),
         );
     }
 }

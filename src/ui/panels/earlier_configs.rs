@@ -8,8 +8,8 @@ use crate::{
     analysis::measure::Measure,
     history::{branch::Branch, run::Run},
     ui::{
-        desk::Desk,
-        session::{Tuning, describe_change},
+        context::PanelContext,
+        session::{ConfigCommand, describe_change},
         theme,
         widgets::{named, short_number, split_row},
     },
@@ -36,17 +36,15 @@ fn result_of(branch: &Branch) -> Option<String> {
     Some(format!("{name} {} {unit}", short_number(measure.of(branch)?)).trim_end().into())
 }
 
-pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let configs = configs_of(&desk.session.run);
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let configs = configs_of(&cx.session.run);
     // Always there, or the fields below would move in the middle of a drag.
     let title = format!("Configs of this run ({})", configs.len());
-    CollapsingHeader::new(title)
-        .id_salt("configs")
-        .show_unindented(ui, |ui| list(ui, desk, configs));
+    CollapsingHeader::new(title).id_salt("configs").show_unindented(ui, |ui| list(ui, cx, configs));
 }
 
-fn list(ui: &mut Ui, desk: &mut Desk<'_>, configs: Vec<(&Arc<str>, Option<&Branch>)>) {
-    let session = desk.session;
+fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, configs: Vec<(&Arc<str>, Option<&Branch>)>) {
+    let session = cx.session;
     let first = &session.run.branches[0].branch.lanes.configs[0];
 
     for (text, branch) in configs {
@@ -62,9 +60,9 @@ fn list(ui: &mut Ui, desk: &mut Desk<'_>, configs: Vec<(&Arc<str>, Option<&Branc
             if text == session.tuner.text() {
                 ui.weak("in use");
             } else {
-                desk.out.send_if(
+                cx.out.send_if(
                     named(ui.button("Restore"), &format!("Restore {name}")).clicked(),
-                    Tuning::Restore(text.clone()),
+                    ConfigCommand::Restore(text.clone()),
                 );
             }
         };

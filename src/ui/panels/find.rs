@@ -6,10 +6,10 @@ use crate::{
     analysis::search::{Direction, Query},
     engine::EdgeKind,
     history::cursor::Cursor,
-    sim::{host::Slot, tree::SyntaxError},
+    sim::{host::ActionIndex, tree::SyntaxError},
     ui::{
-        desk::Desk,
-        session::{Editing, Finding, Transport},
+        context::PanelContext,
+        session::{EditCommand, FindCommand, TransportCommand},
         theme::Palette,
         widgets::{
             Icon, dropdown, edit_in_place, mono, named, split_row, strong, text_field, tiny_button,
@@ -51,15 +51,15 @@ pub struct FindPanel {
 }
 
 impl FindPanel {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            let is_entered = self.show_form(ui, desk);
+            let is_entered = self.show_form(ui, cx);
             let query = self.query();
             if let (Err(error), false) = (&query, self.text.trim().is_empty()) {
                 ui.colored_label(Palette::of(ui).bad, error.to_string());
             }
             if let Some(path) = query.as_ref().ok().and_then(Query::path)
-                && let Some(moment) = desk.session.sight.moment()
+                && let Some(moment) = cx.session.sight.moment()
                 && moment.current.value_at(path) == Ok(None)
             {
                 ui.colored_label(
@@ -68,9 +68,8 @@ impl FindPanel {
                 );
             }
             ui.horizontal_wrapped(|ui| {
-                let is_set = query
-                    .as_ref()
-                    .is_ok_and(|query| desk.session.finder.breakpoints.contains(query));
+                let is_set =
+                    query.as_ref().is_ok_and(|query| cx.session.finder.breakpoints.contains(query));
                 let mut offer = |text: &str, is_on: bool| {
                     ui.add_enabled(query.is_ok(), Button::new(text).selected(is_on)).clicked()
                 };
@@ -80,21 +79,21 @@ impl FindPanel {
                     offer("Pause live play on it", is_set),
                 );
                 let Ok(query) = &query else { return };
-                desk.out.send_if(back, Finding::Search(query.clone(), Direction::Back));
-                desk.out.send_if(
+                cx.out.send_if(back, FindCommand::Search(query.clone(), Direction::Back));
+                cx.out.send_if(
                     forward || is_entered,
-                    Finding::Search(query.clone(), Direction::Forward),
+                    FindCommand::Search(query.clone(), Direction::Forward),
                 );
-                desk.out.send_if(pause, Finding::ToggleBreakpoint(query.clone()));
+                cx.out.send_if(pause, FindCommand::ToggleBreakpoint(query.clone()));
             });
-            breakpoints(ui, desk);
-            bookmarks(ui, desk);
+            breakpoints(ui, cx);
+            bookmarks(ui, cx);
         });
     }
 
     /// Returns whether Enter was pressed in it.
-    fn show_form(&mut self, ui: &mut Ui, desk: &Desk<'_>) -> bool {
-        let (game, evidence) = (desk.session.game(), &desk.session.branch().evidence);
+    fn show_form(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) -> bool {
+        let (game, results) = (cx.session.game(), &cx.session.branch().results);
         let wants_keyboard = std::mem::take(&mut self.wants_keyboard);
         let label =
             KINDS.iter().find(|(kind, _)| *kind == self.kind).map_or("", |(_, label)| label);
@@ -108,7 +107,7 @@ impl FindPanel {
             });
             match self.kind {
                 Kind::Edge(_) => {
-                    _ = dropdown(ui, "Action", game.action_name(Slot(self.action)), |ui| {
+                    _ = dropdown(ui, "Action", game.action_name(ActionIndex(self.action)), |ui| {
                         game.slots().for_each(|slot| {
                             _ = ui.selectable_value(
                                 &mut self.action,
@@ -121,7 +120,7 @@ impl FindPanel {
                 Kind::Timer => {
                     _ = dropdown(ui, "Timer", "Pick", |ui| {
                         ScrollArea::vertical().show(ui, |ui| {
-                            for (path, _) in &evidence.timers.lanes {
+                            for (path, _) in &results.timers.lanes {
                                 ui.selectable_value(&mut self.text, path.to_string(), &**path);
                             }
                         });
@@ -147,7 +146,7 @@ impl FindPanel {
         let text = self.text.trim();
         Ok(match self.kind {
             Kind::Event => Query::Event(text.into()),
-            Kind::Edge(kind) => Query::Edge(Slot(self.action), kind),
+            Kind::Edge(kind) => Query::Edge(ActionIndex(self.action), kind),
             Kind::MissedEdge => Query::MissedEdge,
             Kind::Timer => Query::TimerFires(text.parse()?),
             Kind::DroppedStep => Query::DroppedStep,
@@ -157,8 +156,8 @@ impl FindPanel {
     }
 }
 
-fn breakpoints(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let session = desk.session;
+fn breakpoints(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let session = cx.session;
     if !session.finder.breakpoints.is_empty() {
         ui.add_space(8.0);
         ui.label(strong("Live play pauses on"));
@@ -167,18 +166,18 @@ fn breakpoints(ui: &mut Ui, desk: &mut Desk<'_>) {
         let text = query.describe(session.game());
         let remove = |ui: &mut Ui| {
             let button = tiny_button(ui, Icon::Cross, &format!("Stop pausing on {text}"));
-            desk.out.send_if(button.clicked(), Finding::ToggleBreakpoint(query.clone()));
+            cx.out.send_if(button.clicked(), FindCommand::ToggleBreakpoint(query.clone()));
         };
         split_row(ui, remove, |ui| _ = ui.label(&text));
     }
 }
 
-fn bookmarks(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let session = desk.session;
+fn bookmarks(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let session = cx.session;
     ui.add_space(8.0);
     split_row(
         ui,
-        |ui| desk.button(ui, "Add here", Editing::BookmarkHere),
+        |ui| cx.button(ui, "Add here", EditCommand::BookmarkHere),
         |ui| _ = ui.label(strong("Bookmarks")),
     );
     if session.run.bookmarks.is_empty() {
@@ -193,7 +192,10 @@ fn bookmarks(ui: &mut Ui, desk: &mut Desk<'_>) {
         };
         split_row(ui, delete, |ui| {
             let go = named(ui.button(mono(&number)), &format!("Go to the bookmark at {number}"));
-            desk.out.send_if(go.clicked(), Transport::Seek(Cursor::on_step(session.lanes(), step)));
+            cx.out.send_if(
+                go.clicked(),
+                TransportCommand::Seek(Cursor::on_step(session.lanes(), step)),
+            );
             let note = edit_in_place(
                 ui,
                 ui.scope_id().with(step),
@@ -201,8 +203,8 @@ fn bookmarks(ui: &mut Ui, desk: &mut Desk<'_>) {
                 &format!("Note at {number}"),
                 "Add a note",
             );
-            desk.out.0.extend(note.map(|note| Editing::Annotate(step, note).into()));
+            cx.out.0.extend(note.map(|note| EditCommand::Annotate(step, note).into()));
         });
-        desk.out.send_if(is_deleted, Editing::DeleteBookmark(step));
+        cx.out.send_if(is_deleted, EditCommand::DeleteBookmark(step));
     }
 }

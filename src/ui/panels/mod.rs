@@ -18,7 +18,7 @@ use egui::Ui;
 
 use super::{
     compare::ComparePanels,
-    desk::Desk,
+    context::PanelContext,
     layout::{Contents, Pane},
     timeline::Timeline,
 };
@@ -47,45 +47,45 @@ impl Panels {
 }
 
 /// Fills the docks of both workspaces.
-pub struct Docked<'a, 'desk> {
+pub struct Docked<'a, 'cx> {
     pub panels: &'a mut Panels,
     pub compare: &'a mut ComparePanels,
-    pub desk: &'a mut Desk<'desk>,
+    pub cx: &'a mut PanelContext<'cx>,
 }
 
 impl Contents for Docked<'_, '_> {
     fn body(&mut self, ui: &mut Ui, pane: Pane) {
-        let Self { panels, compare, desk } = self;
+        let Self { panels, compare, cx } = self;
         match pane {
-            Pane::Scene => panels.scene.show(ui, desk),
-            Pane::Plots => panels.plots.show(ui, desk),
-            Pane::State => panels.state.show(ui, desk),
-            Pane::Events => panels.events.show(ui, desk),
-            Pane::Config => panels.config.show(ui, desk),
-            Pane::Timeline => panels.timeline.show(ui, desk),
-            Pane::Range => panels.range.show(ui, desk),
-            Pane::Press => press::show(ui, desk),
-            Pane::Find => panels.find.show(ui, desk),
-            Pane::Pacing => panels.pacing.show(ui, desk),
-            Pane::Check => panels.check.show(ui, desk),
-            Pane::Branches => branches::show(ui, desk),
-            Pane::Compare => compare.charts(ui, desk),
-            Pane::Course => compare.course(ui, desk),
-            Pane::Ghost => compare.ghost(ui, desk),
-            Pane::Splits => compare.splits(ui, desk),
-            Pane::Laps => compare.laps(ui, desk),
-            Pane::Presses => compare.presses(ui, desk),
+            Pane::Scene => panels.scene.show(ui, cx),
+            Pane::Plots => panels.plots.show(ui, cx),
+            Pane::State => panels.state.show(ui, cx),
+            Pane::Events => panels.events.show(ui, cx),
+            Pane::Config => panels.config.show(ui, cx),
+            Pane::Timeline => panels.timeline.show(ui, cx),
+            Pane::Range => panels.range.show(ui, cx),
+            Pane::Press => press::show(ui, cx),
+            Pane::Find => panels.find.show(ui, cx),
+            Pane::Pacing => panels.pacing.show(ui, cx),
+            Pane::Check => panels.check.show(ui, cx),
+            Pane::Branches => branches::show(ui, cx),
+            Pane::Compare => compare.charts(ui, cx),
+            Pane::Course => compare.course(ui, cx),
+            Pane::Ghost => compare.ghost(ui, cx),
+            Pane::Splits => compare.splits(ui, cx),
+            Pane::Laps => compare.laps(ui, cx),
+            Pane::Presses => compare.presses(ui, cx),
         }
     }
 
     fn header(&mut self, ui: &mut Ui, pane: Pane) {
-        let Self { panels, compare, desk } = self;
+        let Self { panels, compare, cx } = self;
         match pane {
-            Pane::Scene => scene::header(ui, desk, panels.is_scene_large),
-            Pane::Plots => plots::header(ui, desk),
-            Pane::Timeline => Timeline::header(ui, desk),
-            Pane::Press => press::header(ui, desk),
-            other => compare.header(ui, desk, other),
+            Pane::Scene => scene::header(ui, cx, panels.is_scene_large),
+            Pane::Plots => plots::header(ui, cx),
+            Pane::Timeline => Timeline::header(ui, cx),
+            Pane::Press => press::header(ui, cx),
+            other => compare.header(ui, cx, other),
         }
     }
 }

@@ -6,17 +6,17 @@ use crate::{
     engine::EdgeKind,
     history::log::Control,
     ui::{
-        desk::Desk,
-        session::Transport,
+        context::PanelContext,
+        session::TransportCommand,
         theme::Palette,
         widgets::{Icon, mono, named, tiny_button},
     },
 };
 
-pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let (session, palette) = (desk.session, Palette::of(ui));
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let (session, palette) = (cx.session, Palette::of(ui));
     let (branch, map, edges) =
-        (session.branch(), &desk.keyboard.controls.map, &session.deck.next_edges);
+        (session.branch(), &cx.keyboard.controls.map, &session.deck.next_edges);
     ScrollArea::horizontal().show(ui, |ui| {
         ui.horizontal(|ui| {
             ui.weak(if session.is_moving() { "Held now" } else { "Next frame" });
@@ -30,15 +30,18 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
                 let hint = format!(
                     "{verb} {name} in the next frame. Two clicks make a tap.\nKeys: {keys}"
                 );
-                desk.out.send_if(button.on_hover_text(hint).clicked(), Transport::Toggle(control));
+                cx.out.send_if(
+                    button.on_hover_text(hint).clicked(),
+                    TransportCommand::Toggle(control),
+                );
             }
             if session.is_moving() || edges.is_empty() {
                 return;
             }
             ui.add_space(4.0);
-            desk.out.send_if(
+            cx.out.send_if(
                 tiny_button(ui, Icon::Cross, "Clear the next frame").clicked(),
-                Transport::ClearNextFrame,
+                TransportCommand::ClearNextFrame,
             );
             for read in edges.iter().filter(|read| read.swallowed.is_none()) {
                 let sign = if read.edge.kind == EdgeKind::Press { '+' } else { '−' };

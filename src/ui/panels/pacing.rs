@@ -3,13 +3,13 @@
 use egui::{DragValue, Key, Rect, RichText, ScrollArea, Sense, Ui, vec2};
 
 use crate::{
-    analysis::pacing::{BUSIEST_COUNTED, Outcome, Trial},
+    analysis::pacing::{BUSIEST_COUNTED, PacingOutcome, PacingTrial},
     history::{branch::Branch, schedule::Schedule},
     ui::{
         clock_menu::clock_menu,
-        command::{Filing, Purpose},
-        desk::Desk,
-        session::Pacing,
+        command::{FileCommand, Purpose},
+        context::PanelContext,
+        session::PacingCommand,
         theme::{self, Palette},
         widgets::{
             Icon, dropdown, name_field, named, split_row, strong, text_field, tiny_button,
@@ -21,7 +21,7 @@ use crate::{
 
 const SLICES: usize = 180;
 const STRIP_HEIGHT: f32 = 24.0;
-const MOST_MOVES_NAMED: usize = 8;
+const MAX_MOVES_NAMED: usize = 8;
 
 #[derive(Default)]
 pub struct PacingPanel {
@@ -41,20 +41,20 @@ struct Slice {
 }
 
 impl PacingPanel {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let pacer = &desk.session.pacer;
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let pacer = &cx.session.pacer;
         if std::mem::replace(&mut self.revision, pacer.revision) != pacer.revision {
             self.strips = pacer.trials.iter().map(|trial| slices(&trial.branch)).collect();
         }
-        ui.horizontal_wrapped(|ui| show_conditions(ui, desk));
+        ui.horizontal_wrapped(|ui| show_conditions(ui, cx));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.set_width(ui.available_width() - 6.0);
-            self.show_adder(ui, desk);
+            self.show_adder(ui, cx);
             if let Some(job) = &pacer.job {
                 weak_note(ui, format!("Playing the schedules, {:.0} %", 100.0 * job.fraction()));
             } else if pacer.trials.is_empty() {
                 weak_note(ui, "Plays this run's presses, at the same times, under each of these.");
-            } else if desk.session.are_trials_stale() {
+            } else if cx.session.are_trials_stale() {
                 ui.colored_label(
                     Palette::of(ui).warning,
                     "The run or the clock has changed since.",
@@ -63,8 +63,8 @@ impl PacingPanel {
             for schedule in &pacer.schedules {
                 let mut played = pacer.trials.iter().zip(&self.strips);
                 let found = played.find(|(trial, _)| trial.schedule == *schedule);
-                show_title(ui, desk, schedule, found.map(|(trial, _)| trial));
-                show_process(ui, desk, schedule);
+                show_title(ui, cx, schedule, found.map(|(trial, _)| trial));
+                show_process(ui, cx, schedule);
                 if let Some((trial, strip)) = found {
                     show_strip(ui, trial, strip);
                     show_figures(ui, trial);
@@ -73,48 +73,53 @@ impl PacingPanel {
         });
     }
 
-    fn show_adder(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+    fn show_adder(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let mut is_entered = false;
-        let right = |ui: &mut Ui| desk.button(ui, "Capture…", Filing::Ask(Purpose::PaceCapture));
+        let right = |ui: &mut Ui| cx.button(ui, "Capture…", FileCommand::Ask(Purpose::PaceCapture));
         split_row(ui, right, |ui| {
             let field =
                 text_field(ui, &mut self.typed, "Add a schedule", "Add 47, or 60,jitter=4ms");
             is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         });
         if is_entered && !self.typed.trim().is_empty() {
-            desk.out.send(Pacing::Add(std::mem::take(&mut self.typed)));
+            cx.out.send(PacingCommand::Add(std::mem::take(&mut self.typed)));
         }
     }
 }
 
-fn show_conditions(ui: &mut Ui, desk: &mut Desk<'_>) {
-    desk.button(ui, "Play all", Pacing::Compare);
-    clock_menu(ui, desk, "Clock of the schedules", desk.session.deck.clock.label());
-    let mut cost_ms = desk.session.pacer.step_cost_ns as f64 / 1e6;
+fn show_conditions(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    cx.button(ui, "Play all", PacingCommand::Compare);
+    clock_menu(ui, cx, "Clock of the schedules", cx.session.deck.clock.label());
+    let mut cost_ms = cx.session.pacer.step_cost_ns as f64 / 1e6;
     let cost = DragValue::new(&mut cost_ms).range(0.0..=1000.0).speed(0.1).suffix(" ms a step");
     let cost = name_field(ui.add(cost.max_decimals(1)), "Cost of a step").on_hover_text(
         "What a step takes to compute. Near a step's length, a stall turns into a spiral.",
     );
-    desk.out.send_if(cost.changed(), Pacing::SetStepCost((cost_ms * 1e6) as u64));
+    cx.out.send_if(cost.changed(), PacingCommand::SetStepCost((cost_ms * 1e6) as u64));
 }
 
-fn show_title(ui: &mut Ui, desk: &mut Desk<'_>, schedule: &Schedule, trial: Option<&Trial>) {
+fn show_title(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    schedule: &Schedule,
+    trial: Option<&PacingTrial>,
+) {
     let (palette, label) = (Palette::of(ui), schedule.label());
     let right = |ui: &mut Ui| {
         let remove = tiny_button(ui, Icon::Cross, &format!("Remove {label}"));
-        desk.out.send_if(remove.clicked(), Pacing::Remove(schedule.clone()));
-        let Some(Trial { outcome, .. }) = trial else { return };
-        if *outcome != Outcome::Unknown {
+        cx.out.send_if(remove.clicked(), PacingCommand::Remove(schedule.clone()));
+        let Some(PacingTrial { outcome, .. }) = trial else { return };
+        if *outcome != PacingOutcome::Unknown {
             let open = named(ui.small_button("Open"), &format!("Open {label}"))
                 .on_hover_text("As a new branch, with this one as its ghost");
-            desk.out.send_if(open.clicked(), Pacing::Open(schedule.clone()));
+            cx.out.send_if(open.clicked(), PacingCommand::Open(schedule.clone()));
         }
         let (colour, text) = match outcome {
-            Outcome::Same => (palette.good, "same outcome".into()),
-            Outcome::Unknown => (palette.weak, "outcome unknown".into()),
-            Outcome::Stops(_) => (palette.bad, "the game stops".into()),
-            Outcome::Rejoins(_) => (palette.good, "strays, ends the same".into()),
-            Outcome::Differs(_) => (palette.warning, outcome.label()),
+            PacingOutcome::Same => (palette.good, "same outcome".into()),
+            PacingOutcome::Unknown => (palette.weak, "outcome unknown".into()),
+            PacingOutcome::Stops(_) => (palette.bad, "the game stops".into()),
+            PacingOutcome::Rejoins(_) => (palette.good, "strays, ends the same".into()),
+            PacingOutcome::Differs(_) => (palette.warning, outcome.label()),
         };
         ui.colored_label(colour, text).on_hover_text(outcome.label());
     };
@@ -125,13 +130,13 @@ fn show_title(ui: &mut Ui, desk: &mut Desk<'_>, schedule: &Schedule, trial: Opti
 }
 
 /// For a capture of several programs.
-fn show_process(ui: &mut Ui, desk: &mut Desk<'_>, schedule: &Schedule) {
+fn show_process(ui: &mut Ui, cx: &mut PanelContext<'_>, schedule: &Schedule) {
     let Some(capture) = schedule.capture().filter(|it| it.processes.len() > 1) else { return };
     let current = capture.process.as_deref().unwrap_or_default();
     dropdown(ui, &format!("Process of {}", capture.name), format!("Frames of {current}"), |ui| {
         for process in &capture.processes {
             let is_picked = ui.selectable_label(process == current, process).clicked();
-            desk.out.send_if(is_picked, Pacing::Process(schedule.clone(), process.clone()));
+            cx.out.send_if(is_picked, PacingCommand::Process(schedule.clone(), process.clone()));
         }
     });
 }
@@ -153,7 +158,7 @@ fn slices(branch: &Branch) -> Vec<Slice> {
 }
 
 /// Steps a frame as bars and alpha as dots, from the start of the trial to its end.
-fn show_strip(ui: &mut Ui, trial: &Trial, slices: &[Slice]) {
+fn show_strip(ui: &mut Ui, trial: &PacingTrial, slices: &[Slice]) {
     let (palette, size) = (Palette::of(ui), vec2(ui.available_width(), STRIP_HEIGHT));
     let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
     let painter = ui.painter();
@@ -175,8 +180,8 @@ fn show_strip(ui: &mut Ui, trial: &Trial, slices: &[Slice]) {
     });
 }
 
-fn show_figures(ui: &mut Ui, trial: &Trial) {
-    let Trial { branch, presses, alpha: [least, _, most], .. } = trial;
+fn show_figures(ui: &mut Ui, trial: &PacingTrial) {
+    let PacingTrial { branch, presses, alpha: [least, _, most], .. } = trial;
     let is_sampled = trial.schedule.capture().is_some_and(|capture| capture.is_sampled);
     let mut text = format!(
         "{}{}, {}, {} dropped, alpha {least:.2} to {most:.2}\nPresses: {}",
@@ -193,7 +198,7 @@ fn show_figures(ui: &mut Ui, trial: &Trial) {
     }
     let colour = if presses.lost > 0 { Palette::of(ui).bad } else { Palette::of(ui).weak };
     let response = ui.label(RichText::new(text).font(theme::small()).color(colour));
-    let moves = presses.moved.iter().take(MOST_MOVES_NAMED).map(|moved| {
+    let moves = presses.moved.iter().take(MAX_MOVES_NAMED).map(|moved| {
         let (from, to) = (grouped(moved.from_step), grouped(moved.to_step));
         format!("{} moved from step {from} to {to}", branch.control_name(moved.control))
     });

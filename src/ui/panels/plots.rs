@@ -17,9 +17,9 @@ use crate::{
     ui::{
         chart::{self, Curve},
         compare,
-        desk::Desk,
+        context::PanelContext,
         plot_row::{PlotRow, backed_label},
-        session::{Plot, Plotted, Probing, Session, Transport},
+        session::{Plot, PlotCommand, Plotted, Session, TransportCommand},
         span::{Span, round_interval},
         theme::{self, Palette},
         widgets::{Icon, empty, mono, short_number, tiny_button},
@@ -38,8 +38,8 @@ pub struct PlotsPanel {
     view: Option<(Span, u64)>,
 }
 
-pub fn header(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let session = desk.session;
+pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let session = cx.session;
     let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
     MenuButton::new("Channels…").config(stays_open).ui(ui, |ui| {
         ScrollArea::vertical().show(ui, |ui| {
@@ -47,7 +47,7 @@ pub fn header(ui: &mut Ui, desk: &mut Desk<'_>) {
                 let what = Plotted::Channel(index);
                 let is_changed =
                     ui.checkbox(&mut session.probes.shows(&what), &channel.name).changed();
-                desk.out.send_if(is_changed, Probing::Toggle(what));
+                cx.out.send_if(is_changed, PlotCommand::Toggle(what));
             }
         });
         ui.weak("Click a number in State to plot it.");
@@ -62,8 +62,8 @@ struct Window {
 }
 
 impl PlotsPanel {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let (session, palette, whole) = (desk.session, Palette::of(ui), ui.max_rect());
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let (session, palette, whole) = (cx.session, Palette::of(ui), ui.max_rect());
         let probes = &session.probes;
         if probes.plots.is_empty() && probes.flags.is_empty() {
             return empty(
@@ -74,14 +74,14 @@ impl PlotsPanel {
         if session.is_being_read() {
             return empty(ui, "The plots follow once the recording has been read.");
         }
-        let span = self.navigate(ui, desk, whole);
+        let span = self.navigate(ui, cx, whole);
         let window = Window { span, xs: whole.x_range(), steps: span.steps() };
 
         let (rest, axis) = whole.split_top_bottom_at_y(whole.bottom() + 4.0 - AXIS_HEIGHT);
         let (plots, flags) =
             rest.split_top_bottom_at_y(rest.bottom() - FLAG_HEIGHT * probes.flags.len() as f32);
         paint_cursor(ui, session, rest, &window);
-        let plots = compare::delta_by_step(ui, desk, plots, span, probes.plots.len());
+        let plots = compare::delta_by_step(ui, cx, plots, span, probes.plots.len());
         let height = PlotRow::height(plots, probes.plots.len());
         ScrollArea::vertical().auto_shrink(false).show(
             &mut ui.new_child(UiBuilder::new().max_rect(plots)),
@@ -91,7 +91,7 @@ impl PlotsPanel {
                     let (row, _) =
                         ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
                     if ui.is_rect_visible(row) {
-                        show_plot(ui, desk, plot, palette.series(plot.colour), row, &window);
+                        show_plot(ui, cx, plot, palette.series(plot.colour), row, &window);
                     }
                 }
             },
@@ -100,8 +100,8 @@ impl PlotsPanel {
         paint_axis(ui, axis, &window);
     }
 
-    fn navigate(&mut self, ui: &Ui, desk: &mut Desk<'_>, rect: Rect) -> Span {
-        let session = desk.session;
+    fn navigate(&mut self, ui: &Ui, cx: &mut PanelContext<'_>, rect: Rect) -> Span {
+        let session = cx.session;
         let (step, extent) = (session.step(), 0.0..session.lanes().steps() as f64);
         let at_first = SECONDS_AT_FIRST * f64::from(session.game().steps_per_second);
         let (span, followed) = self.view.get_or_insert_with(|| {
@@ -119,7 +119,7 @@ impl PlotsPanel {
         span.navigate(&response, rect.x_range(), &extent, FEWEST_STEPS);
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
             let step = span.value_at(rect.x_range(), pointer.x).round() as u64;
-            desk.out.send(Transport::Seek(Cursor::on_step(session.lanes(), step)));
+            cx.out.send(TransportCommand::Seek(Cursor::on_step(session.lanes(), step)));
         }
         if std::mem::replace(followed, step) != step && !span.shows_all(&extent) {
             span.reveal(step as f64, 0.15);
@@ -131,13 +131,13 @@ impl PlotsPanel {
 
 fn show_plot(
     ui: &mut Ui,
-    desk: &mut Desk<'_>,
+    cx: &mut PanelContext<'_>,
     plot: &Plot,
     colour: Color32,
     row: Rect,
     window: &Window,
 ) {
-    let (session, palette) = (desk.session, Palette::of(ui));
+    let (session, palette) = (cx.session, Palette::of(ui));
     let (name, unit) = match &plot.what {
         &Plotted::Channel(index) => {
             let channel = &session.game().channels[index];
@@ -168,7 +168,7 @@ fn show_plot(
     let value = match plot.what {
         // The cursor may be on a step that a rewind undid, which only the evidence knows.
         Plotted::Channel(index) => {
-            Some(session.branch().evidence.channel(session.cursor.exec, index).into())
+            Some(session.branch().results.channel(session.cursor.exec, index).into())
         }
         Plotted::Field(_) => current
             .values()
@@ -182,7 +182,7 @@ fn show_plot(
     }
     row.title(ui, RichText::new(&name).color(colour), values, |ui| {
         let close = tiny_button(ui, Icon::Cross, &format!("Stop plotting {name}"));
-        desk.out.send_if(close.clicked(), Probing::Toggle(plot.what.clone()));
+        cx.out.send_if(close.clicked(), PlotCommand::Toggle(plot.what.clone()));
         match (plot.fraction(), value) {
             (Some(fraction), _) => _ = ui.weak(format!("computing, {:.0} %", 100.0 * fraction)),
             (None, Some(value)) => {
@@ -225,7 +225,7 @@ fn paint_flags(ui: &Ui, session: &Session, area: Rect, window: &Window) {
             }
         }
         painter.add(bands);
-        let is_on = session.branch().evidence.flags(session.cursor.exec) >> row & 1 == 1;
+        let is_on = session.branch().results.flags(session.cursor.exec) >> row & 1 == 1;
         let colour =
             if is_on { palette.text } else { palette.weak.lerp_to_gamma(palette.text, 0.4) };
         let name = painter.layout_no_wrap(name.clone(), theme::small(), colour);

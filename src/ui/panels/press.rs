@@ -7,14 +7,14 @@ use egui::{CursorIcon, Label, RichText, ScrollArea, Sense, Ui};
 use crate::{
     analysis::{
         search::Direction::{Back, Forward},
-        story::{Place, Story, StoryLine},
+        story::{Story, StoryLine, StoryMoment},
     },
     history::{cursor::Cursor, edit::Edit},
     ui::{
-        desk::Desk,
-        session::{Editing, Picking, Transport},
+        context::PanelContext,
+        session::{EditCommand, SelectCommand, TransportCommand},
         theme::Palette,
-        verbs::Verb,
+        verbs::CommandInfo,
         widgets::{Icon, card, dropdown, named, split_row, strong, tiny_button, weak_note},
     },
 };
@@ -25,8 +25,8 @@ const ADVICE: [&str; 3] = [
     "Drag one to move it, or shift-click a lane to add one.",
 ];
 
-pub fn header(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let (session, lanes) = (desk.session, desk.session.lanes());
+pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let (session, lanes) = (cx.session, cx.session.lanes());
     if session.replayer.is_err() || lanes.frame_count() == 0 {
         return;
     }
@@ -35,38 +35,43 @@ pub fn header(ui: &mut Ui, desk: &mut Desk<'_>) {
         ScrollArea::vertical().show(ui, |ui| {
             let here = session.cursor.frame.max(1);
             ui.weak("In the cursor's frame");
-            offer_presses(ui, desk, "Tap", here..=here);
+            offer_presses(ui, cx, "Tap", here..=here);
             ui.separator();
             let Some(steps) = &session.deck.looped else {
                 ui.weak("For a hold, set a loop over it first");
                 return;
             };
             ui.weak("Over the loop");
-            offer_presses(ui, desk, "Hold", frame_of(*steps.start())..=frame_of(*steps.end()));
+            offer_presses(ui, cx, "Hold", frame_of(*steps.start())..=frame_of(*steps.end()));
         });
     });
 }
 
-fn offer_presses(ui: &mut Ui, desk: &mut Desk<'_>, verb: &str, frames: RangeInclusive<usize>) {
-    let branch = desk.session.branch();
-    for control in desk.keyboard.controls.map.controls(&branch.info) {
+fn offer_presses(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    verb: &str,
+    frames: RangeInclusive<usize>,
+) {
+    let branch = cx.session.branch();
+    for control in cx.keyboard.controls.map.controls(&branch.info) {
         let button = ui.button(format!("{verb} {}", branch.control_name(control)));
-        desk.out.send_if(
+        cx.out.send_if(
             button.clicked(),
-            Editing::Apply(Edit::Add { control, frames: frames.clone() }),
+            EditCommand::Apply(Edit::Add { control, frames: frames.clone() }),
         );
     }
 }
 
-pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let (session, palette) = (desk.session, Palette::of(ui));
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let (session, palette) = (cx.session, Palette::of(ui));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         match session.selected.and_then(|edge| edge.story(session.branch())) {
-            Some(story) => show_story(ui, desk, story),
+            Some(story) => show_story(ui, cx, story),
             None => {
                 ui.horizontal_wrapped(|ui| {
-                    desk.button(ui, "Previous press", Picking::Press(Back));
-                    desk.button(ui, "Next press", Picking::Press(Forward));
+                    cx.button(ui, "Previous press", SelectCommand::Press(Back));
+                    cx.button(ui, "Next press", SelectCommand::Press(Forward));
                 });
                 ADVICE.into_iter().for_each(|advice| weak_note(ui, advice));
             }
@@ -77,35 +82,37 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
     });
 }
 
-fn show_story(ui: &mut Ui, desk: &mut Desk<'_>, story: Story) {
+fn show_story(ui: &mut Ui, cx: &mut PanelContext<'_>, story: Story) {
     // Above the story, whose length changes with each click on them.
     ui.horizontal_wrapped(|ui| {
-        desk.button(ui, "Earlier", Editing::NudgeSelected(Back));
-        desk.button(ui, "Later", Editing::NudgeSelected(Forward));
-        desk.button(ui, "Remove", Editing::RemoveSelected);
+        cx.button(ui, "Earlier", EditCommand::NudgeSelected(Back));
+        cx.button(ui, "Later", EditCommand::NudgeSelected(Forward));
+        cx.button(ui, "Remove", EditCommand::RemoveSelected);
     });
     card(ui, Palette::of(ui).raised, |ui| {
         let neighbours = |ui: &mut Ui| {
             for (icon, direction) in [(Icon::Forward, Forward), (Icon::Back, Back)] {
-                let verb = Verb::of(Picking::Press(direction));
-                desk.out.send_if(tiny_button(ui, icon, verb.label).clicked(), verb.command.clone());
+                let verb = CommandInfo::of(SelectCommand::Press(direction));
+                cx.out.send_if(tiny_button(ui, icon, verb.label).clicked(), verb.command.clone());
             }
         };
         split_row(ui, neighbours, |ui| _ = ui.label(strong(story.title)));
-        story.lines.into_iter().for_each(|line| show_line(ui, desk, line));
+        story.lines.into_iter().for_each(|line| show_line(ui, cx, line));
     });
 }
 
-fn show_line(ui: &mut Ui, desk: &mut Desk<'_>, line: StoryLine) {
-    let (branch, palette) = (desk.session.branch(), Palette::of(ui));
+fn show_line(ui: &mut Ui, cx: &mut PanelContext<'_>, line: StoryLine) {
+    let (branch, palette) = (cx.session.branch(), Palette::of(ui));
     let colour = if line.is_outcome { palette.text } else { palette.weak };
     let label = Label::new(RichText::new(&line.text).color(colour)).wrap();
     let cursor = match line.place {
-        Some(Place::Frame(frame)) => Cursor::after_frame(branch, frame),
-        Some(Place::Exec(exec)) => Cursor::on_exec(&branch.lanes, exec),
+        Some(StoryMoment::Frame(frame)) => Cursor::after_frame(branch, frame),
+        Some(StoryMoment::Exec(exec)) => Cursor::on_exec(&branch.lanes, exec),
         None => return drop(ui.add(label)),
     };
     let link = named(ui.add(label.sense(Sense::click())), &line.text);
-    desk.out
-        .send_if(link.on_hover_cursor(CursorIcon::PointingHand).clicked(), Transport::Seek(cursor));
+    cx.out.send_if(
+        link.on_hover_cursor(CursorIcon::PointingHand).clicked(),
+        TransportCommand::Seek(cursor),
+    );
 }

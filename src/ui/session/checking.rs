@@ -17,7 +17,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Checking {
+pub enum CheckCommand {
     Verify,
     DiffWithGhost,
     DiffWith(PathBuf),
@@ -25,13 +25,13 @@ pub enum Checking {
 
 #[derive(Default)]
 pub struct Checker {
-    pub job: Option<Job<Result<Finding, String>>>,
-    pub finding: Option<Finding>,
+    pub job: Option<Job<Result<CheckResult, String>>>,
+    pub finding: Option<CheckResult>,
     /// Counts the findings, so that a panel knows when there is a new one.
     pub revision: u64,
 }
 
-pub struct Finding {
+pub struct CheckResult {
     pub headline: String,
     pub notes: Vec<String>,
     pub divergence: Option<Divergence>,
@@ -39,7 +39,7 @@ pub struct Finding {
     lineage: Option<Lineage>,
 }
 
-impl Finding {
+impl CheckResult {
     fn of_verification(run: &Run, Verification { steps, failure }: Verification) -> Self {
         let Some((index, divergence)) = failure else {
             let steps = counted(steps, "step");
@@ -76,21 +76,24 @@ impl Finding {
 }
 
 impl Session {
-    pub fn check(&mut self, command: Checking) -> Handled {
+    pub fn check(&mut self, command: CheckCommand) -> Handled {
         match command {
-            Checking::Verify => {
+            CheckCommand::Verify => {
                 let (run, host) = (self.run.clone(), self.worker()?.host);
                 self.checker.job = Some(Job::spawn(&self.wake, move |progress| {
                     let verified = check::verify(&run, &host, progress).map_err(Halt::from);
-                    Ok(Finding::of_verification(&run, verified.map_err(|halt| halt.to_string())?))
+                    Ok(CheckResult::of_verification(
+                        &run,
+                        verified.map_err(|halt| halt.to_string())?,
+                    ))
                 }));
             }
-            Checking::DiffWithGhost => {
+            CheckCommand::DiffWithGhost => {
                 let ghost = self.baseline.clone().ok_or("Make a branch the ghost first.")?;
                 let other = Run::new(self.run.seed, ghost.branch);
                 self.diff_with(format!("“{}”", ghost.name), move |_| Ok(other));
             }
-            Checking::DiffWith(path) => {
+            CheckCommand::DiffWith(path) => {
                 let game = self.game().name.clone();
                 self.diff_with(file_title(&path), move |progress| {
                     let other = recording::open(&path, progress)?.run;
@@ -131,7 +134,7 @@ impl Session {
         self.checker.job = Some(Job::spawn(&self.wake, move |progress| {
             let other = other(progress).map_err(|error| error.to_string())?;
             let diff = check::diff([&run, &other], &hosts, progress).map_err(Halt::from);
-            Ok(Finding::of_diff(&run, &name, diff.map_err(|halt| halt.to_string())?))
+            Ok(CheckResult::of_diff(&run, &name, diff.map_err(|halt| halt.to_string())?))
         }));
     }
 }

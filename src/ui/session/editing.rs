@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Handled, PATIENCE, Session, Sight, undo::Snapshot};
+use super::{CursorState, Handled, SAME_FRAME_WAIT, Session, undo::Snapshot};
 use crate::{
     analysis::{search::Direction, story::EdgeRef},
     history::{
@@ -18,7 +18,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Editing {
+pub enum EditCommand {
     Apply(Edit),
     RemoveSelected,
     /// Moves the selected press by one frame.
@@ -72,14 +72,14 @@ impl Edits {
 }
 
 impl Session {
-    pub fn edit(&mut self, command: Editing) -> Handled {
+    pub fn edit(&mut self, command: EditCommand) -> Handled {
         let branches = self.run.branches.len();
         match command {
-            Editing::Apply(edit) => self.apply(edit)?,
-            Editing::RemoveSelected => {
+            EditCommand::Apply(edit) => self.apply(edit)?,
+            EditCommand::RemoveSelected => {
                 self.edit_selected(|control, press| Edit::Remove { control, press })?
             }
-            Editing::NudgeSelected(direction) => {
+            EditCommand::NudgeSelected(direction) => {
                 let last = self.lanes().frame_count();
                 self.edit_selected(|control, press| {
                     let to = if direction == Direction::Back {
@@ -90,11 +90,13 @@ impl Session {
                     Edit::Move { control, press, to: to.clamp(1, last) }
                 })?;
             }
-            Editing::Undo => self.undo()?,
-            Editing::Redo => self.redo()?,
-            Editing::SwitchTo(index) | Editing::Rename(index, _) | Editing::Delete(index)
+            EditCommand::Undo => self.undo()?,
+            EditCommand::Redo => self.redo()?,
+            EditCommand::SwitchTo(index)
+            | EditCommand::Rename(index, _)
+            | EditCommand::Delete(index)
                 if index >= branches => {}
-            Editing::SwitchTo(index) => {
+            EditCommand::SwitchTo(index) => {
                 // A branch is no ghost of itself, so the two change places.
                 if self
                     .baseline
@@ -105,7 +107,7 @@ impl Session {
                 }
                 self.change_branch(|run| run.current = index);
             }
-            Editing::Rename(index, name) => {
+            EditCommand::Rename(index, name) => {
                 self.checkpoint();
                 let old = std::mem::replace(&mut self.run.branches[index].name, name.clone());
                 if let Some(baseline) =
@@ -114,25 +116,27 @@ impl Session {
                     baseline.name = name;
                 }
             }
-            Editing::Delete(_) if branches == 1 => {
+            EditCommand::Delete(_) if branches == 1 => {
                 return Err("A run keeps at least one branch.".into());
             }
-            Editing::Delete(index) => {
+            EditCommand::Delete(index) => {
                 self.checkpoint();
                 self.baseline.take_if(|baseline| baseline.name == self.run.branches[index].name);
                 self.change_branch(|run| run.delete(index));
             }
-            Editing::SetBaseline(index) => {
+            EditCommand::SetBaseline(index) => {
                 self.baseline = index.and_then(|index| self.run.branches.get(index).cloned());
             }
-            Editing::BookmarkHere
+            EditCommand::BookmarkHere
                 if self.run.bookmarks.iter().any(|mark| mark.step == self.step()) => {}
-            Editing::BookmarkHere => self.edit(Editing::Annotate(self.step(), String::new()))?,
-            Editing::Annotate(step, note) => {
+            EditCommand::BookmarkHere => {
+                self.edit(EditCommand::Annotate(self.step(), String::new()))?
+            }
+            EditCommand::Annotate(step, note) => {
                 self.checkpoint();
                 self.run.bookmark(step, note);
             }
-            Editing::DeleteBookmark(step) => {
+            EditCommand::DeleteBookmark(step) => {
                 self.checkpoint();
                 self.run.bookmarks.retain(|bookmark| bookmark.step != step);
             }
@@ -153,7 +157,7 @@ impl Session {
     pub(super) fn take_over(&mut self) -> Handled {
         self.worker()?;
         self.must_be_read()?;
-        if matches!(self.sight, Sight::Missing { .. }) {
+        if matches!(self.sight, CursorState::Missing { .. }) {
             self.must_replay()?;
         }
         if !self.cursor.is_at_end(self.lanes()) {
@@ -262,7 +266,7 @@ impl Session {
             },
         )?;
         self.edits.plan.select = Some((control, select));
-        self.poll_rework(PATIENCE)
+        self.poll_rework(SAME_FRAME_WAIT)
     }
 
     /// Carries the cursor over, and drops all that pointed into the old branch.

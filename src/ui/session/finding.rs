@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
-use super::{Handled, PATIENCE, Session};
+use super::{Handled, SAME_FRAME_WAIT, Session};
 use crate::{
     analysis::search::{Direction, Query},
     history::{
@@ -14,7 +14,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Finding {
+pub enum FindCommand {
     Search(Query, Direction),
     /// The step at or before the cursor that matches: "when did this last change?"
     Latest(Query),
@@ -33,19 +33,21 @@ pub struct Finder {
 }
 
 impl Session {
-    pub fn find(&mut self, command: Finding) -> Handled {
+    pub fn find(&mut self, command: FindCommand) -> Handled {
         let step = self.step();
         match command {
-            Finding::Search(query, Direction::Back) => {
+            FindCommand::Search(query, Direction::Back) => {
                 self.search(query, 1..=step.saturating_sub(1), Direction::Back)
             }
-            Finding::Search(query, direction) => self.search(query, step + 1..=u64::MAX, direction),
-            Finding::Latest(query) => self.search(query, 1..=step, Direction::Back),
-            Finding::Again(direction) => {
-                let query = self.finder.last.clone().ok_or("Nothing has been searched for yet.")?;
-                self.find(Finding::Search(query, direction))
+            FindCommand::Search(query, direction) => {
+                self.search(query, step + 1..=u64::MAX, direction)
             }
-            Finding::ToggleBreakpoint(query) => {
+            FindCommand::Latest(query) => self.search(query, 1..=step, Direction::Back),
+            FindCommand::Again(direction) => {
+                let query = self.finder.last.clone().ok_or("Nothing has been searched for yet.")?;
+                self.find(FindCommand::Search(query, direction))
+            }
+            FindCommand::ToggleBreakpoint(query) => {
                 match self.finder.breakpoints.iter().position(|set| *set == query) {
                     Some(index) => _ = self.finder.breakpoints.remove(index),
                     None => self.finder.breakpoints.push(query),
@@ -70,7 +72,7 @@ impl Session {
         self.finder.job = Some(Job::spawn(&self.wake, move |progress| {
             (direction, query.find(&branch, replayer.as_mut(), steps, direction, progress))
         }));
-        self.poll_search(PATIENCE)
+        self.poll_search(SAME_FRAME_WAIT)
     }
 
     pub(super) fn poll_search(&mut self, patience: Duration) -> Handled {

@@ -1,17 +1,17 @@
 //! Following a recording while its game writes it.
 
-use super::{Handled, Session, Source};
+use super::{Handled, RunOrigin, Session};
 use crate::{
     files::{
         kind::file_title,
-        recording::{Growth, Tail},
+        recording::{FileFollower, FileGrowth},
     },
     history::{branch::Branch, cursor::Cursor, rows::Lineage},
 };
 
 /// The file's one branch is the first of the run.
 pub struct Following {
-    tail: Tail,
+    tail: FileFollower,
     /// Of the branch as the file last gave it.
     stamp: (usize, Lineage),
 }
@@ -21,7 +21,7 @@ fn stamp_of(branch: &Branch) -> (usize, Lineage) {
 }
 
 impl Session {
-    pub(super) fn follow(&mut self, tail: Tail) {
+    pub(super) fn follow(&mut self, tail: FileFollower) {
         self.cursor = Cursor::at_end(self.branch());
         self.following = Some(Following { tail, stamp: stamp_of(self.branch()) });
     }
@@ -39,7 +39,7 @@ impl Session {
             self.say(format!("No longer following {title}, since its run was changed here."));
             return Ok(());
         }
-        let Some(Growth { branch, ending }) = following.tail.poll() else { return Ok(()) };
+        let Some(FileGrowth { branch, ending }) = following.tail.poll() else { return Ok(()) };
         following.stamp = stamp_of(&branch);
         let path = following.tail.path.clone();
 
@@ -59,8 +59,8 @@ impl Session {
             return Err(format!("Stopped following {error}."));
         }
         self.say(format!("The game has finished {}.", file_title(&path)));
-        if matches!(self.source, Source::Nowhere) {
-            self.source = Source::Recording(path);
+        if matches!(self.source, RunOrigin::Nowhere) {
+            self.source = RunOrigin::Recording(path);
         }
         self.start_check();
         Ok(())

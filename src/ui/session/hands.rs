@@ -4,7 +4,7 @@ use super::{Handled, Session, transport::Motion};
 use crate::{
     engine::EdgeKind,
     history::log::{Axes, Control},
-    ui::controls::Reading,
+    ui::controls::ControlInput,
 };
 
 impl Session {
@@ -27,8 +27,8 @@ impl Session {
         self.deck.next_edges.push(control.edge(kind));
     }
 
-    pub(super) fn read_controls(&mut self, reading: Reading) -> Handled {
-        let Reading { edges, levels, is_steered } = reading;
+    pub(super) fn read_controls(&mut self, reading: ControlInput) -> Handled {
+        let ControlInput { edges, levels, is_steered } = reading;
         let before = std::mem::replace(&mut self.deck.controls, levels);
         if self.replayer.is_err() {
             return Ok(());

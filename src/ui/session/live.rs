@@ -7,7 +7,7 @@ use crate::{
     history::{
         job::Progress,
         log::Entry,
-        play::{Hands, NextFrame},
+        play::{InputSource, NextFrame},
         replay::Halt,
         schedule::Schedule,
     },
@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A game that cannot keep up slows down, rather than owing ever more.
-const MOST_OWED: Duration = Duration::from_millis(250);
+const MAX_OWED: Duration = Duration::from_millis(250);
 const MEET_AGAIN: &str = "Save the run to keep it: a step forward from its end meets this again. \
     To go on without it, play from an earlier step.";
 
@@ -39,7 +39,7 @@ impl Session {
             }
             return Ok(());
         }
-        let mut owed = owed + dt.min(MOST_OWED).mul_f64(speed);
+        let mut owed = owed + dt.min(MAX_OWED).mul_f64(speed);
         while self.is_live() {
             let dt_ns = self.next_frame_ns();
             self.deck.motion = Motion::Live { owed };
@@ -73,18 +73,18 @@ impl Session {
     pub(super) fn play_frame(&mut self, dt_ns: u64) -> Handled {
         self.must_end_as_recorded()?;
         let edges = std::mem::take(&mut self.deck.next_edges);
-        let hands = match self.deck.motion {
-            _ if edges.iter().any(|read| read.swallowed.is_none()) => Hands::Still,
-            _ if self.deck.pilot_plays => Hands::Pilot,
-            Motion::Live { .. } => Hands::Holding(self.deck.controls.map(|seat| seat.held)),
-            _ => Hands::Still,
+        let source = match self.deck.motion {
+            _ if edges.iter().any(|read| read.swallowed.is_none()) => InputSource::Unchanged,
+            _ if self.deck.pilot_plays => InputSource::Pilot,
+            Motion::Live { .. } => InputSource::Players(self.deck.controls.map(|seat| seat.held)),
+            _ => InputSource::Unchanged,
         };
         let (before, clock, axes) = (self.lanes().steps(), self.deck.clock, self.take_axes());
         let (replayer, branch) = self.game_and_branch()?;
         if branch.lanes.clock() != clock {
             branch.push(Entry::Clock(clock)).map_err(|limit| limit.to_string())?;
         }
-        let next = NextFrame { dt_ns, edges, hands, last_step: None };
+        let next = NextFrame { dt_ns, edges, source, last_step: None };
         let result = replayer
             .plan_frame(branch, next)
             .and_then(|frame| replayer.play_entry(branch, Entry::Frame(frame.with_axes(axes))));

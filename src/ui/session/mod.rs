@@ -23,28 +23,28 @@ mod undo;
 
 use std::{path::PathBuf, time::Duration};
 
-use self::{
-    checking::Checker, editing::Edits, finding::Finder, pacing::Pacer, probes::Probes,
-    sweeping::Sweeper, transport::Deck, tuning::Tuner,
-};
 pub use self::{
-    checking::Checking,
-    editing::Editing,
-    finding::Finding,
-    moment::{Moment, Sight},
-    opening::{Source, Workshop},
-    pacing::Pacing,
-    picking::Picking,
-    probes::{MOST_TIMER_EXECS, Plot, Plotted, Probing},
-    transport::{SPEEDS, Transport},
-    tuning::{Reload, Tuning, describe_change},
+    checking::CheckCommand,
+    editing::EditCommand,
+    finding::FindCommand,
+    moment::{CursorState, StatePair},
+    opening::{RunOrigin, SessionFactory},
+    pacing::PacingCommand,
+    picking::SelectCommand,
+    probes::{MAX_TIMER_EXECS, Plot, PlotCommand, Plotted},
+    transport::{SPEEDS, TransportCommand},
+    tuning::{ConfigCommand, Reload, describe_change},
+};
+use self::{
+    checking::Checker, editing::Edits, finding::Finder, pacing::Pacer, probes::Plots,
+    sweeping::Sweeper, transport::TransportState, tuning::Tuner,
 };
 use super::notice::Notice;
 use crate::{
     analysis::{difference::FirstDifference, story::EdgeRef},
     history::{
         branch::Branch,
-        cursor::{Axis, Cursor},
+        cursor::{Cursor, TimeAxis},
         job::{Job, Wake},
         lanes::Lanes,
         replay::{Halt, Replayer},
@@ -56,7 +56,7 @@ use crate::{
 };
 
 /// Work that ends this soon is shown in the same frame, as if it had not left the thread.
-const PATIENCE: Duration = Duration::from_millis(12);
+const SAME_FRAME_WAIT: Duration = Duration::from_millis(12);
 
 /// A handler's answer. The error says why the command cannot be carried out.
 pub type Handled = Result<(), String>;
@@ -68,24 +68,24 @@ pub struct Session {
     pub title: String,
     /// A line that says what to look at.
     pub about: Option<String>,
-    pub source: Source,
+    pub source: RunOrigin,
     pub is_unsaved: bool,
 
     pub cursor: Cursor,
-    pub axis: Axis,
+    pub axis: TimeAxis,
     pub selected: Option<EdgeRef>,
     /// What the current branch is measured against: the ghost, and run A.
     pub baseline: Option<NamedBranch>,
-    pub sight: Sight,
-    pub ghost: Sight,
+    pub sight: CursorState,
+    pub ghost: CursorState,
     /// Set once the game is seen not to replay what was recorded.
     pub mismatch: Option<String>,
 
-    pub deck: Deck,
+    pub deck: TransportState,
     pub edits: Edits,
     pub tuner: Tuner,
     pub finder: Finder,
-    pub probes: Probes,
+    pub probes: Plots,
     pub checker: Checker,
     pub pacer: Pacer,
     pub sweeper: Sweeper,
@@ -106,20 +106,20 @@ impl Session {
         Self {
             cursor: Cursor::on_exec(&run.branch().lanes, Exec::START),
             tuner: Tuner::new(run.branch()),
-            probes: Probes::new(&run.branch().info),
+            probes: Plots::new(&run.branch().info),
             ghost_replayer: replayer.clone().ok(),
-            deck: Deck::on(run.branch().lanes.clock()),
+            deck: TransportState::on(run.branch().lanes.clock()),
             run,
             replayer,
             title,
             about: None,
-            source: Source::Nowhere,
+            source: RunOrigin::Nowhere,
             is_unsaved: false,
-            axis: Axis::default(),
+            axis: TimeAxis::default(),
             selected: None,
             baseline: None,
-            sight: Sight::Nothing,
-            ghost: Sight::Nothing,
+            sight: CursorState::Nothing,
+            ghost: CursorState::Nothing,
             mismatch: None,
             edits: Edits::default(),
             finder: Finder::default(),
@@ -158,7 +158,7 @@ impl Session {
 
     pub fn recording_path(&self) -> Option<&PathBuf> {
         match &self.source {
-            Source::Recording(path) => Some(path),
+            RunOrigin::Recording(path) => Some(path),
             _ => None,
         }
     }

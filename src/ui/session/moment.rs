@@ -5,7 +5,7 @@ use std::{cell::OnceCell, sync::Arc, time::Duration};
 use super::{Session, mismatch_at};
 use crate::{
     history::{
-        branch::{Branch, Identity},
+        branch::{Branch, StateId},
         job::Progress,
         replay::{Halt, Replayer},
         rows::Exec,
@@ -19,35 +19,35 @@ use crate::{
 /// A far seek is spread over frames of the window, this much in each.
 const SEEK_SLICE: Duration = Duration::from_millis(25);
 
-pub enum Sight {
+pub enum CursorState {
     Nothing,
     Seeking,
-    Ready(Moment),
+    Ready(StatePair),
     /// The true state is not to be had. The recording may hold the tree of an earlier step.
     Missing {
         why: String,
         stored: Option<(u64, Value)>,
-        identity: Identity,
+        state_id: StateId,
     },
 }
 
 /// The state after a step, and the one before it.
-pub struct Moment {
+pub struct StatePair {
     pub previous: Arc<State>,
     pub current: Arc<State>,
-    identity: Identity,
+    state_id: StateId,
     trees: OnceCell<Result<[Value; 2], Fault>>,
 }
 
-impl Moment {
+impl StatePair {
     /// Of the previous state and the current one. Built only if a panel asks.
     pub fn trees(&self) -> &Result<[Value; 2], Fault> {
         self.trees.get_or_init(|| Ok([self.previous.tree()?, self.current.tree()?]))
     }
 }
 
-impl Sight {
-    pub fn moment(&self) -> Option<&Moment> {
+impl CursorState {
+    pub fn moment(&self) -> Option<&StatePair> {
         match self {
             Self::Ready(moment) => Some(moment),
             _ => None,
@@ -61,17 +61,17 @@ impl Sight {
         branch: &Branch,
         exec: Exec,
     ) -> bool {
-        let identity = branch.identity(exec);
-        if let Self::Ready(Moment { identity: shown, .. }) | Self::Missing { identity: shown, .. } =
-            self
-            && *shown == identity
+        let state_id = branch.state_id(exec);
+        if let Self::Ready(StatePair { state_id: shown, .. })
+        | Self::Missing { state_id: shown, .. } = self
+            && *shown == state_id
         {
             return true;
         }
         let missing = |why: String| {
-            let stored = branch.evidence.tree_near(exec);
+            let stored = branch.results.tree_near(exec);
             let stored = stored.map(|(exec, tree)| (branch.lanes.exec(exec).step.into(), tree));
-            Self::Missing { why, stored, identity }
+            Self::Missing { why, stored, state_id }
         };
         let seen = match replayer {
             Ok(replayer) => replayer.seek(branch, exec, &Progress::within(SEEK_SLICE)),
@@ -83,7 +83,7 @@ impl Sight {
         let replays = !matches!(seen, Ok(None));
         *self = match seen {
             Ok(Some([previous, current])) => {
-                Self::Ready(Moment { previous, current, identity, trees: OnceCell::new() })
+                Self::Ready(StatePair { previous, current, state_id, trees: OnceCell::new() })
             }
             Ok(None) => {
                 missing("The game no longer replays to the state that was recorded here.".into())
@@ -107,7 +107,7 @@ impl Session {
                 let branch = &baseline.branch;
                 self.ghost.look(Ok(replayer), branch, branch.lanes.exec_of(step));
             }
-            _ => self.ghost = Sight::Nothing,
+            _ => self.ghost = CursorState::Nothing,
         }
     }
 }

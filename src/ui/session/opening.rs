@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Handled, Session, Tuning};
+use super::{ConfigCommand, Handled, Session};
 use crate::{
     analysis::story::EdgeRef,
     files::{
         error::FileError,
         kind::file_title,
         recording,
-        recovery::{LeftRun, Locker},
+        recovery::{RecoveryDir, UnsavedRun},
         scenario::{Overrides, Scenario},
         watch::FileWatcher,
     },
@@ -25,24 +25,24 @@ use crate::{
 };
 
 /// Where a run came from.
-pub enum Source {
+pub enum RunOrigin {
     Nowhere,
     Recording(PathBuf),
     /// Only until the window has taken the session, and the locker with it.
-    Recovery(Locker),
+    Recovery(RecoveryDir),
     /// Played again whenever it is saved.
     Scenario(FileWatcher),
 }
 
 /// What every new session is given.
 #[derive(Clone)]
-pub struct Workshop {
+pub struct SessionFactory {
     pub hosts: Vec<Host>,
     pub keyframe_bytes: usize,
     pub wake: Wake,
 }
 
-impl Workshop {
+impl SessionFactory {
     /// A run at step 0.
     pub fn fresh(&self, host: &Host, config: &str, seed: u64) -> Result<Session, String> {
         let mut replayer = Replayer::new(host.clone(), seed, self.keyframe_bytes);
@@ -56,13 +56,13 @@ impl Workshop {
     }
 
     /// Takes over a run whose window is gone. It is as unsaved as it was there.
-    pub fn recovered(&self, left: &LeftRun, progress: &Progress) -> Result<Session, FileError> {
+    pub fn recovered(&self, left: &UnsavedRun, progress: &Progress) -> Result<Session, FileError> {
         let locker = left.claim()?;
-        let recording::Opened { run, .. } = recording::open(&locker.run_path(), progress)?;
+        let recording::OpenedRecording { run, .. } = recording::open(&locker.run_path(), progress)?;
         let title = Some(&left.label.title).filter(|title| !title.is_empty());
         let title = title.unwrap_or(&run.branch().info.name).clone();
         let mut session = self.resume(run, title);
-        (session.source, session.is_unsaved) = (Source::Recovery(locker), true);
+        (session.source, session.is_unsaved) = (RunOrigin::Recovery(locker), true);
         session.cursor = Cursor::at_end(session.branch());
         // The label is written last, so it is never ahead of a file that is whole.
         let steps = session.lanes().steps();
@@ -130,21 +130,21 @@ impl Workshop {
         let wake = self.wake.clone();
         let mut watcher = FileWatcher::new(path, move || wake())?;
         watcher.note_own_save(text);
-        (session.source, session.title) = (Source::Scenario(watcher), file_title(path));
+        (session.source, session.title) = (RunOrigin::Scenario(watcher), file_title(path));
         Ok(session)
     }
 }
 
 impl Session {
     /// A new run of the same game, with the same config, seed and way of playing.
-    pub fn restarted(&self, workshop: &Workshop) -> Result<Self, String> {
-        let host = Host::named(&workshop.hosts, &self.game().name)?;
-        let mut session = workshop.fresh(host, self.tuner.text(), self.run.seed)?;
+    pub fn restarted(&self, factory: &SessionFactory) -> Result<Self, String> {
+        let host = Host::named(&factory.hosts, &self.game().name)?;
+        let mut session = factory.fresh(host, self.tuner.text(), self.run.seed)?;
         session.deck.schedule.clone_from(&self.deck.schedule);
         session.deck.clock = self.deck.clock;
         session.deck.pilot_plays &= self.deck.pilot_plays;
         if let Some(path) = self.tuner.path() {
-            session.tune(Tuning::Watch(path.to_owned()))?;
+            session.tune(ConfigCommand::Watch(path.to_owned()))?;
         }
         Ok(session)
     }
@@ -185,7 +185,7 @@ impl Session {
 
     /// Plays a saved scenario again as a new branch, beside the old one.
     pub(super) fn poll_scenario(&mut self) -> Handled {
-        let Source::Scenario(watcher) = &mut self.source else { return Ok(()) };
+        let RunOrigin::Scenario(watcher) = &mut self.source else { return Ok(()) };
         let Some(text) = watcher.poll() else { return Ok(()) };
         let path = watcher.path().to_owned();
         let failed = |cause: String| FileError::new(&path, cause).to_string();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Handled, Session};
 use crate::{
-    analysis::pacing::{Conditions, Outcome, PacingError, Study, Trial},
+    analysis::pacing::{Conditions, PacingError, PacingOutcome, PacingTest, PacingTrial},
     files::capture::schedule_from,
     history::{job::Job, rows::Lineage, schedule::Schedule},
 };
@@ -12,7 +12,7 @@ use crate::{
 const FIRST_SCHEDULES: [&str; 5] = ["30", "59.94", "60", "144", "120,stall=95ms/2s"];
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Pacing {
+pub enum PacingCommand {
     Compare,
     /// Adds a rate or the path of a capture to those compared.
     Add(String),
@@ -29,10 +29,10 @@ pub enum Pacing {
 pub struct Pacer {
     pub schedules: Vec<Schedule>,
     pub step_cost_ns: u64,
-    pub trials: Vec<Trial>,
+    pub trials: Vec<PacingTrial>,
     /// Counts the results, so that a panel knows when there are new ones.
     pub revision: u64,
-    pub job: Option<Job<Result<Vec<Trial>, PacingError>>>,
+    pub job: Option<Job<Result<Vec<PacingTrial>, PacingError>>>,
     pub reading: Option<Job<Result<Schedule, String>>>,
     /// What is being read, and what for.
     request: (String, Use),
@@ -67,21 +67,23 @@ impl Default for Pacer {
 }
 
 impl Session {
-    pub fn pace(&mut self, command: Pacing) -> Handled {
+    pub fn pace(&mut self, command: PacingCommand) -> Handled {
         match command {
-            Pacing::Compare => self.compare_schedules()?,
-            Pacing::Add(text) => self.read_schedule(text, None, Use::Compare),
-            Pacing::Simulate(text) => self.read_schedule(text, None, Use::Live),
-            Pacing::Process(old, process) => {
+            PacingCommand::Compare => self.compare_schedules()?,
+            PacingCommand::Add(text) => self.read_schedule(text, None, Use::Compare),
+            PacingCommand::Simulate(text) => self.read_schedule(text, None, Use::Live),
+            PacingCommand::Process(old, process) => {
                 let known = self.pacer.paths.iter().find(|(capture, _)| *capture == old);
                 let (_, path) = known.ok_or("That schedule is not a capture.")?;
                 self.read_schedule(path.clone(), Some(process), Use::Replace(old));
             }
-            Pacing::Remove(schedule) => self.pacer.schedules.retain(|kept| *kept != schedule),
-            Pacing::SetStepCost(ns) => self.pacer.step_cost_ns = ns,
-            Pacing::Open(schedule) => {
+            PacingCommand::Remove(schedule) => {
+                self.pacer.schedules.retain(|kept| *kept != schedule)
+            }
+            PacingCommand::SetStepCost(ns) => self.pacer.step_cost_ns = ns,
+            PacingCommand::Open(schedule) => {
                 let trial = self.pacer.trials.iter().find(|trial| trial.schedule == schedule);
-                let trial = trial.filter(|trial| trial.outcome != Outcome::Unknown);
+                let trial = trial.filter(|trial| trial.outcome != PacingOutcome::Unknown);
                 let branch = trial.ok_or("The game has not played that schedule.")?.branch.clone();
                 self.fork(&format!("At {}", schedule.label()), branch);
             }
@@ -111,7 +113,7 @@ impl Session {
         self.pacer.job = Some(Job::spawn(&self.wake, move |progress| {
             let length_ns = branch.lanes.frames[branch.lanes.frame_count()].end_ns;
             let game = host.as_ref().map(|host| (host, seed));
-            Study { original: &branch, game, conditions, length_ns }.run(&schedules, progress)
+            PacingTest { original: &branch, game, conditions, length_ns }.run(&schedules, progress)
         }));
         Ok(())
     }

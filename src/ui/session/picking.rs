@@ -4,11 +4,11 @@ use super::{Handled, Session};
 use crate::{
     analysis::{search::Direction, story::EdgeRef},
     engine::EdgeKind,
-    history::{branch::Branch, cursor::Cursor, rows::Fate},
+    history::{branch::Branch, cursor::Cursor, rows::EdgeOutcome},
 };
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Picking {
+pub enum SelectCommand {
     Edge(EdgeRef),
     /// Of any action, from the selected edge if the cursor is still on it.
     Press(Direction),
@@ -16,13 +16,15 @@ pub enum Picking {
 
 impl Session {
     /// Selects an edge, and moves the cursor to what became of it.
-    pub fn pick(&mut self, command: Picking) -> Handled {
+    pub fn pick(&mut self, command: SelectCommand) -> Handled {
         let edge = match command {
-            Picking::Edge(edge) => edge,
-            Picking::Press(direction) => self.press_beside(direction).ok_or(match direction {
-                Direction::Back => "There is no earlier press.",
-                Direction::Forward => "There is no later press.",
-            })?,
+            SelectCommand::Edge(edge) => edge,
+            SelectCommand::Press(direction) => {
+                self.press_beside(direction).ok_or(match direction {
+                    Direction::Back => "There is no earlier press.",
+                    Direction::Forward => "There is no later press.",
+                })?
+            }
         };
         if let Some(cursor) = outcome_of(edge, self.branch()) {
             self.seek(cursor);
@@ -55,8 +57,8 @@ impl Session {
 /// The step that took an edge, or else the frame that read it.
 fn outcome_of(edge: EdgeRef, branch: &Branch) -> Option<Cursor> {
     let edge = edge.get(branch)?;
-    Some(match edge.fate {
-        Fate::Taken(exec) => Cursor::on_exec(&branch.lanes, exec),
+    Some(match edge.outcome {
+        EdgeOutcome::Taken(exec) => Cursor::on_exec(&branch.lanes, exec),
         _ => Cursor::after_frame(branch, edge.frame as usize),
     })
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::{Handled, Session, transport::Motion};
 use crate::{
     analysis::search::Direction,
-    history::cursor::{Axis, Cursor},
+    history::cursor::{Cursor, TimeAxis},
 };
 
 impl Session {
@@ -38,7 +38,7 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn set_axis(&mut self, axis: Axis) {
+    pub(super) fn set_axis(&mut self, axis: TimeAxis) {
         self.axis = axis;
         if let Motion::Playback { direction, .. } = self.deck.motion {
             self.play_back(direction);

@@ -5,13 +5,13 @@ use std::{collections::BTreeMap, ops::Range, time::Duration};
 
 use super::{
     Handled, Session,
-    trace::{Quantity, Trace},
+    trace::{LiveSeries, Quantity},
 };
 use crate::{
     history::{
         branch::Branch,
         job::Job,
-        replay::{GO_ON, Replayer},
+        replay::{CONTINUE, Replayer},
         rows::{Exec, Lineage},
         timers::TimerLanes,
     },
@@ -21,10 +21,10 @@ use crate::{
 const CHANNELS_AT_FIRST: usize = 3;
 /// Unstored timers are computed for whole blocks of executions, so that panning seldom asks again.
 const TIMER_BLOCK: usize = 256;
-pub const MOST_TIMER_EXECS: usize = 4096;
+pub const MAX_TIMER_EXECS: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Probing {
+pub enum PlotCommand {
     Toggle(Plotted),
     /// The timeline shows these executions, and wants every timer in them.
     ShowTimers(Range<usize>),
@@ -40,16 +40,16 @@ pub struct Plot {
     pub what: Plotted,
     /// Its number among the colours, which it keeps while others come and go.
     pub colour: usize,
-    pub current: Trace,
-    pub baseline: Trace,
+    pub current: LiveSeries,
+    pub baseline: LiveSeries,
 }
 
-pub struct Probes {
+pub struct Plots {
     pub plots: Vec<Plot>,
     /// For each flag, 1 where it is on.
-    pub flags: Vec<Trace>,
+    pub flags: Vec<LiveSeries>,
     /// By seat and number, each analog axis that has moved.
-    pub axes: BTreeMap<(usize, usize), Trace>,
+    pub axes: BTreeMap<(usize, usize), LiveSeries>,
     /// Every timer in a range of executions, if the run had more than it stores.
     pub all_timers: Option<(TimerWindow, TimerLanes)>,
     timer_job: Option<Job<Option<(TimerWindow, TimerLanes)>>>,
@@ -75,12 +75,12 @@ impl TimerWindow {
     }
 }
 
-impl Probes {
+impl Plots {
     pub(super) fn new(game: &GameInfo) -> Self {
         let channels = 0..game.channels.len().min(CHANNELS_AT_FIRST);
         Self {
             plots: channels.map(|channel| Plot::new(Plotted::Channel(channel), channel)).collect(),
-            flags: game.flags.iter().map(|_| Trace::default()).collect(),
+            flags: game.flags.iter().map(|_| LiveSeries::default()).collect(),
             axes: BTreeMap::new(),
             all_timers: None,
             timer_job: None,
@@ -98,7 +98,7 @@ impl Probes {
     }
 
     pub(super) fn fraction(&self) -> Option<f32> {
-        let others = || self.flags.iter().chain(self.axes.values()).find_map(Trace::fraction);
+        let others = || self.flags.iter().chain(self.axes.values()).find_map(LiveSeries::fraction);
         let plots = self.plots.iter().find_map(Plot::fraction).or_else(others);
         plots.or(self.timer_job.as_ref().map(Job::fraction))
     }
@@ -113,7 +113,7 @@ impl Probes {
 
 impl Plot {
     fn new(what: Plotted, colour: usize) -> Self {
-        Self { what, colour, current: Trace::default(), baseline: Trace::default() }
+        Self { what, colour, current: LiveSeries::default(), baseline: LiveSeries::default() }
     }
 
     pub fn fraction(&self) -> Option<f32> {
@@ -122,12 +122,12 @@ impl Plot {
 }
 
 impl Session {
-    pub fn probe(&mut self, command: Probing) -> Handled {
+    pub fn probe(&mut self, command: PlotCommand) -> Handled {
         match command {
-            Probing::Toggle(what) if self.probes.shows(&what) => {
+            PlotCommand::Toggle(what) if self.probes.shows(&what) => {
                 self.probes.plots.retain(|plot| plot.what != what)
             }
-            Probing::Toggle(what) => {
+            PlotCommand::Toggle(what) => {
                 if matches!(what, Plotted::Field(_)) {
                     self.worker()?;
                 }
@@ -135,7 +135,7 @@ impl Session {
                 let free = (0..).find(|&colour| plots.iter().all(|plot| plot.colour != colour));
                 plots.insert(0, Plot::new(what, free.unwrap_or(0)));
             }
-            Probing::ShowTimers(execs) => {
+            PlotCommand::ShowTimers(execs) => {
                 let (mut replayer, branch) = (self.worker()?, self.branch().clone());
                 self.probes.timers_asked = TimerWindow::around(&execs, &branch);
                 let Some(window) = self.probes.timers_asked.clone() else { return Ok(()) };
@@ -144,7 +144,7 @@ impl Session {
                         (TimerLanes::default(), window.execs.clone().map(Exec::at));
                     let walked =
                         replayer.walk(&branch.lanes, execs, progress, &mut |exec, state, _| {
-                            timers.observe(exec, &**state, usize::MAX, usize::MAX).and(GO_ON)
+                            timers.observe(exec, &**state, usize::MAX, usize::MAX).and(CONTINUE)
                         });
                     walked.ok().map(|()| (window, timers))
                 }));
@@ -162,24 +162,24 @@ impl Session {
         // A field read from a replay that went astray would be a wrong one.
         let is_sound = self.mismatch.is_none();
         for plot in &mut self.probes.plots {
-            let update =
-                |trace: &mut Trace, branch: &Branch, replayer: Option<&mut Replayer>| match &plot
-                    .what
-                {
-                    &Plotted::Channel(channel) => {
-                        trace.read(Quantity::Channel(channel), branch, &self.wake)
-                    }
-                    Plotted::Field(path) => {
-                        trace.replay(path, branch, replayer.filter(|_| is_sound), &self.wake)
-                    }
-                };
+            let update = |trace: &mut LiveSeries,
+                          branch: &Branch,
+                          replayer: Option<&mut Replayer>| match &plot.what
+            {
+                &Plotted::Channel(channel) => {
+                    trace.read(Quantity::Channel(channel), branch, &self.wake)
+                }
+                Plotted::Field(path) => {
+                    trace.replay(path, branch, replayer.filter(|_| is_sound), &self.wake)
+                }
+            };
             update(&mut plot.current, branch, self.replayer.as_mut().ok());
 
             match &self.baseline {
                 Some(baseline) => {
                     update(&mut plot.baseline, &baseline.branch, self.ghost_replayer.as_mut())
                 }
-                None => plot.baseline = Trace::default(),
+                None => plot.baseline = LiveSeries::default(),
             }
             if !is_sound && matches!(plot.what, Plotted::Field(_)) {
                 *plot = Plot::new(plot.what.clone(), plot.colour);

@@ -6,12 +6,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Handled, Session, Source, Workshop};
+use super::{Handled, RunOrigin, Session, SessionFactory};
 use crate::{
     files::{
         error::FileError,
         kind::file_title,
-        recording::{self, Opened, Tail},
+        recording::{self, FileFollower, OpenedRecording},
     },
     history::{
         job::{Job, Progress},
@@ -27,7 +27,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 pub struct Reading {
     path: PathBuf,
-    job: Option<Job<Result<Opened, FileError>>>,
+    job: Option<Job<Result<OpenedRecording, FileError>>>,
     /// The first branch so far. Which one is current, a file says only at its end.
     parts: Receiver<Run>,
 }
@@ -37,13 +37,13 @@ impl Reading {
         self.job.as_ref().map_or(1.0, Job::fraction)
     }
 
-    fn finish(&mut self, patience: Duration) -> Option<Result<Opened, FileError>> {
+    fn finish(&mut self, patience: Duration) -> Option<Result<OpenedRecording, FileError>> {
         let died = || Err(FileError::new(&self.path, "reading it met a bug in Tickscope"));
         Job::finish(&mut self.job, patience).or_else(|| self.job.is_none().then(died))
     }
 }
 
-impl Workshop {
+impl SessionFactory {
     /// Returns as soon as there is something to show.
     pub fn recording(&self, path: &Path, progress: &Progress) -> Result<Session, FileError> {
         let file = path.to_owned();
@@ -63,7 +63,9 @@ impl Workshop {
         &self,
         path: &Path,
         progress: &Progress,
-        read: impl FnOnce(&Progress, &dyn Fn(&Run)) -> Result<Opened, FileError> + Send + 'static,
+        read: impl FnOnce(&Progress, &dyn Fn(&Run)) -> Result<OpenedRecording, FileError>
+        + Send
+        + 'static,
     ) -> Result<Session, FileError> {
         // A hidden window takes no parts, and they must not pile up.
         let (sender, parts) = mpsc::sync_channel(1);
@@ -147,15 +149,24 @@ impl Session {
         self.deck.clock = self.lanes().clock();
     }
 
-    fn take_whole(&mut self, path: &Path, Opened { warning, rest, .. }: Opened) -> Handled {
+    fn take_whole(
+        &mut self,
+        path: &Path,
+        OpenedRecording { warning, rest, .. }: OpenedRecording,
+    ) -> Handled {
         self.start_check();
         match (rest, warning) {
             (Some(place), _) => {
-                self.follow(Tail::follow(path, self.branch().clone(), place, self.wake.clone()));
+                self.follow(FileFollower::follow(
+                    path,
+                    self.branch().clone(),
+                    place,
+                    self.wake.clone(),
+                ));
             }
             // It gets no source, since saving over it would throw away what could not be read.
             (None, Some(warning)) => return Err(FileError::new(path, warning).to_string()),
-            (None, None) => self.source = Source::Recording(path.to_owned()),
+            (None, None) => self.source = RunOrigin::Recording(path.to_owned()),
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Checking, Session, mismatch_at};
+use super::{CheckCommand, Session, mismatch_at};
 use crate::{
     history::{job::Job, replay::Halt},
     ui::notice::Notice,
@@ -42,6 +42,6 @@ impl Session {
             Some(Ok(Replayed::Whole)) | None => return,
         });
         // There is a game, or it could not have failed to replay.
-        _ = self.check(Checking::Verify);
+        _ = self.check(CheckCommand::Verify);
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Handled, Session};
 use crate::{
-    analysis::sweep::{Range, Sweep},
+    analysis::sweep::{Sweep, ValueRange},
     history::job::Job,
     sim::config::changed_fields,
 };
@@ -18,7 +18,7 @@ pub struct Sweeper {
 }
 
 impl Session {
-    pub(super) fn start_sweep(&mut self, range: Range) -> Handled {
+    pub(super) fn start_sweep(&mut self, range: ValueRange) -> Handled {
         let (host, seed, branch) = (self.worker()?.host, self.run.seed, self.branch().clone());
         if branch.lanes.steps() == 0 {
             return Err("Play a little first: a range replays this run under each value.".into());

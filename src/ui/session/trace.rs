@@ -6,7 +6,7 @@ use crate::{
     history::{
         branch::Branch,
         job::{Job, Progress, Wake},
-        replay::{GO_ON, Halt, Replayer},
+        replay::{CONTINUE, Halt, Replayer},
         rows::Lineage,
         series::StepSeries,
     },
@@ -31,11 +31,11 @@ pub enum Quantity {
 
 impl Quantity {
     fn extend(self, steps: &mut StepSeries, branch: &Branch) {
-        let Branch { lanes, evidence, .. } = branch;
+        let Branch { lanes, results, .. } = branch;
         for exec in steps.missing(branch).map(|step| lanes.exec_of(step)) {
             let value = match self {
-                Self::Channel(channel) => evidence.channel(exec, channel).into(),
-                Self::Flag(bit) => (evidence.flags(exec) >> bit & 1).into(),
+                Self::Channel(channel) => results.channel(exec, channel).into(),
+                Self::Flag(bit) => (results.flags(exec) >> bit & 1).into(),
                 Self::Axis { seat, number } => {
                     lanes.exec(exec).input.seat(seat).axis(number).into()
                 }
@@ -46,7 +46,7 @@ impl Quantity {
 }
 
 #[derive(Default)]
-pub struct Trace {
+pub struct LiveSeries {
     /// Shared, so that a worker makes its own copy off the window's thread.
     pub steps: Arc<StepSeries>,
     job: Option<Job<Result<StepSeries, Lineage>>>,
@@ -54,7 +54,7 @@ pub struct Trace {
     failed_at: Option<Lineage>,
 }
 
-impl Trace {
+impl LiveSeries {
     pub fn fraction(&self) -> Option<f32> {
         self.job.as_ref().map(Job::fraction)
     }
@@ -94,9 +94,9 @@ impl Trace {
             let missing = missing.start as usize..missing.end as usize;
             let execs = missing.map(|step| branch.lanes.exec_of(step as u64));
             replayer.walk(&branch.lanes, execs, progress, &mut |exec, state, _| {
-                let is_recorded = state.hash()? == branch.evidence.hash(exec);
+                let is_recorded = state.hash()? == branch.results.hash(exec);
                 steps.push(branch, number(state.value_at(&path)?.filter(|_| is_recorded)));
-                GO_ON
+                CONTINUE
             })
         });
     }

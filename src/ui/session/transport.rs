@@ -2,18 +2,18 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
-use super::{Handled, Session, Sight};
+use super::{CursorState, Handled, Session};
 use crate::{
     analysis::search::Direction,
     engine::{Levels, MAX_SEATS, ReadEdge},
     history::{
         clock::ClockChoice,
-        cursor::{Axis, Cursor},
+        cursor::{Cursor, TimeAxis},
         log::{Control, Entry, RewindKind},
         schedule::Schedule,
     },
-    sim::host::{Fault, Slot},
-    ui::controls::Reading,
+    sim::host::{ActionIndex, Fault},
+    ui::controls::ControlInput,
     words::grouped,
 };
 
@@ -21,7 +21,7 @@ use crate::{
 pub const SPEEDS: RangeInclusive<i8> = -4..=4;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Transport {
+pub enum TransportCommand {
     TogglePlay,
     ToggleReverse,
     Step(Direction),
@@ -35,17 +35,17 @@ pub enum Transport {
     /// `None` runs a frame for each frame of the window.
     Simulate(Option<Schedule>),
     SetClock(ClockChoice),
-    SetAxis(Axis),
+    SetAxis(TimeAxis),
     Rewind(RewindKind),
     /// Leaves the rest of the branch behind and plays on live.
     PlayFromHere,
-    ToggleCover,
+    ToggleGamePause,
     TogglePilot,
     /// Sets up a press or a release for the next frame.
     Toggle(Control),
     ClearNextFrame,
     /// What the game's controls did since the last frame of the window.
-    Keys(Box<Reading>),
+    Keys(Box<ControlInput>),
     Loop(Option<RangeInclusive<u64>>),
     LoopFromHere,
     LoopToHere,
@@ -64,7 +64,7 @@ pub enum Motion {
 }
 
 #[derive(Debug, Default)]
-pub struct Deck {
+pub struct TransportState {
     pub motion: Motion,
     /// One of `SPEEDS`.
     pub speed: i8,
@@ -74,7 +74,7 @@ pub struct Deck {
     pub has_pilot: bool,
     pub pilot_plays: bool,
     /// The edges that the next frame will read.
-    pub next_edges: Vec<ReadEdge<Slot>>,
+    pub next_edges: Vec<ReadEdge<ActionIndex>>,
     pub looped: Option<RangeInclusive<u64>>,
     /// Playback turns into live play at the end. Not for a file that was only opened to be seen.
     pub goes_on: bool,
@@ -84,47 +84,57 @@ pub struct Deck {
     pub(super) axes_moved: bool,
 }
 
-impl Deck {
+impl TransportState {
     pub fn on(clock: ClockChoice) -> Self {
         Self { clock, ..Self::default() }
     }
 }
 
 impl Session {
-    pub fn transport(&mut self, command: Transport) -> Handled {
+    pub fn transport(&mut self, command: TransportCommand) -> Handled {
         match command {
-            Transport::TogglePlay | Transport::ToggleReverse if self.is_moving() => self.pause(),
-            Transport::TogglePlay => self.play()?,
-            Transport::ToggleReverse => self.play_back(Direction::Back),
-            Transport::Step(Direction::Back) => self.seek(self.cursor.step_back(self.lanes())),
-            Transport::Step(Direction::Forward) => self.step_forward()?,
-            Transport::Frame(Direction::Back) => self.seek(self.cursor.frame_back(self.branch())),
-            Transport::Frame(Direction::Forward) => self.frame_forward()?,
-            Transport::ToStart => self.seek(Cursor::on_step(self.lanes(), 0)),
-            Transport::ToEnd => self.seek(Cursor::at_end(self.branch())),
-            Transport::Seek(cursor) => self.seek(cursor),
-            Transport::Speed(speed) => {
+            TransportCommand::TogglePlay | TransportCommand::ToggleReverse if self.is_moving() => {
+                self.pause()
+            }
+            TransportCommand::TogglePlay => self.play()?,
+            TransportCommand::ToggleReverse => self.play_back(Direction::Back),
+            TransportCommand::Step(Direction::Back) => {
+                self.seek(self.cursor.step_back(self.lanes()))
+            }
+            TransportCommand::Step(Direction::Forward) => self.step_forward()?,
+            TransportCommand::Frame(Direction::Back) => {
+                self.seek(self.cursor.frame_back(self.branch()))
+            }
+            TransportCommand::Frame(Direction::Forward) => self.frame_forward()?,
+            TransportCommand::ToStart => self.seek(Cursor::on_step(self.lanes(), 0)),
+            TransportCommand::ToEnd => self.seek(Cursor::at_end(self.branch())),
+            TransportCommand::Seek(cursor) => self.seek(cursor),
+            TransportCommand::Speed(speed) => {
                 self.deck.speed = speed.clamp(*SPEEDS.start(), *SPEEDS.end())
             }
-            Transport::Faster => self.transport(Transport::Speed(self.deck.speed + 1))?,
-            Transport::Slower => self.transport(Transport::Speed(self.deck.speed - 1))?,
-            Transport::Simulate(schedule) => self.deck.schedule = schedule,
-            Transport::SetClock(clock) => self.deck.clock = clock,
-            Transport::SetAxis(axis) => self.set_axis(axis),
-            Transport::Rewind(kind) => self.rewind(kind)?,
-            Transport::PlayFromHere => self.go_live()?,
-            Transport::ToggleCover => self.toggle_cover()?,
-            Transport::TogglePilot if !self.deck.has_pilot => {
+            TransportCommand::Faster => {
+                self.transport(TransportCommand::Speed(self.deck.speed + 1))?
+            }
+            TransportCommand::Slower => {
+                self.transport(TransportCommand::Speed(self.deck.speed - 1))?
+            }
+            TransportCommand::Simulate(schedule) => self.deck.schedule = schedule,
+            TransportCommand::SetClock(clock) => self.deck.clock = clock,
+            TransportCommand::SetAxis(axis) => self.set_axis(axis),
+            TransportCommand::Rewind(kind) => self.rewind(kind)?,
+            TransportCommand::PlayFromHere => self.go_live()?,
+            TransportCommand::ToggleGamePause => self.toggle_game_pause()?,
+            TransportCommand::TogglePilot if !self.deck.has_pilot => {
                 return Err("This game has no pilot.".into());
             }
-            Transport::TogglePilot => self.deck.pilot_plays ^= true,
-            Transport::Toggle(control) => self.toggle(control),
-            Transport::ClearNextFrame => self.deck.next_edges.clear(),
-            Transport::Keys(reading) => self.read_controls(*reading)?,
-            Transport::Loop(steps) => self.set_loop(steps),
-            Transport::LoopFromHere => self.loop_from_here(),
-            Transport::LoopToHere => self.loop_to_here(),
-            Transport::StopUndrawn(fault) => self.stop_undrawn(&fault)?,
+            TransportCommand::TogglePilot => self.deck.pilot_plays ^= true,
+            TransportCommand::Toggle(control) => self.toggle(control),
+            TransportCommand::ClearNextFrame => self.deck.next_edges.clear(),
+            TransportCommand::Keys(reading) => self.read_controls(*reading)?,
+            TransportCommand::Loop(steps) => self.set_loop(steps),
+            TransportCommand::LoopFromHere => self.loop_from_here(),
+            TransportCommand::LoopToHere => self.loop_to_here(),
+            TransportCommand::StopUndrawn(fault) => self.stop_undrawn(&fault)?,
         }
         Ok(())
     }
@@ -137,11 +147,11 @@ impl Session {
         matches!(self.deck.motion, Motion::Live { .. })
     }
 
-    pub fn is_covered(&self) -> bool {
+    pub fn is_game_paused(&self) -> bool {
         if self.cursor.is_at_end(self.lanes()) {
-            self.lanes().covered
+            self.lanes().is_game_paused
         } else {
-            self.lanes().frames[self.cursor.frame].is_covered
+            self.lanes().frames[self.cursor.frame].is_game_paused
         }
     }
 
@@ -188,7 +198,7 @@ impl Session {
             // The branch is about to be replaced, and frames played now would be left behind.
             Motion::Live { .. } if self.edits.job.is_some() => Ok(()),
             // The frame would wait for the whole seek.
-            Motion::Live { .. } if matches!(self.sight, Sight::Seeking) => Ok(()),
+            Motion::Live { .. } if matches!(self.sight, CursorState::Seeking) => Ok(()),
             Motion::Live { owed } => self.roll_live(dt, owed, speed),
         }
     }
@@ -212,7 +222,7 @@ impl Session {
     /// For what needs the state at the cursor now, and would block until a far seek is over.
     pub(super) fn must_have_arrived(&self) -> Handled {
         match self.sight {
-            Sight::Seeking => Err("The game is still replaying to this step.".into()),
+            CursorState::Seeking => Err("The game is still replaying to this step.".into()),
             _ => Ok(()),
         }
     }
@@ -244,7 +254,7 @@ impl Session {
             // Frames that ran no step may lie between the cursor and the end.
             self.cursor = Cursor::at_end(self.branch());
         }
-        if self.is_covered() {
+        if self.is_game_paused() {
             return Err("No step runs while the game is covered. Resume it first.".into());
         }
         self.must_have_arrived()?;
@@ -278,9 +288,9 @@ impl Session {
         Ok(())
     }
 
-    fn toggle_cover(&mut self) -> Handled {
+    fn toggle_game_pause(&mut self) -> Handled {
         self.take_over()?;
-        let entry = if self.lanes().covered { Entry::Resume } else { Entry::Cover };
+        let entry = if self.lanes().is_game_paused { Entry::Resume } else { Entry::PauseGame };
         self.run.branch_mut().push(entry).map_err(|limit| limit.to_string())?;
         self.note_play();
         if !self.is_live() {

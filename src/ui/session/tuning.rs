@@ -7,9 +7,9 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Handled, PATIENCE, Session, editing::Draft, sweeping::Sweeper};
+use super::{Handled, SAME_FRAME_WAIT, Session, editing::Draft, sweeping::Sweeper};
 use crate::{
-    analysis::sweep::Range,
+    analysis::sweep::ValueRange,
     files::kind::file_title,
     files::{atomic, error::FileError, text::read_ron, watch::FileWatcher},
     history::{branch::Branch, job::Progress, log::Entry, replay::Halt},
@@ -18,7 +18,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Tuning {
+pub enum ConfigCommand {
     /// Takes the config from this file, now and whenever it is saved.
     Watch(PathBuf),
     /// Writes the config in use to this file, and watches that.
@@ -33,7 +33,7 @@ pub enum Tuning {
     },
     Restore(Arc<str>),
     /// Replays the run under each value of a range, or clears the last such results.
-    Try(Option<Range>),
+    Try(Option<ValueRange>),
     /// Highlights one of them.
     PointAt(Option<usize>),
     SetReload(Reload),
@@ -92,9 +92,9 @@ impl Tuner {
 }
 
 impl Session {
-    pub fn tune(&mut self, command: Tuning) -> Handled {
+    pub fn tune(&mut self, command: ConfigCommand) -> Handled {
         match command {
-            Tuning::Watch(path) => {
+            ConfigCommand::Watch(path) => {
                 self.worker()?;
                 // Watched before it is read, so that no save falls between the two.
                 let watcher = self.watcher_of(&path)?;
@@ -105,7 +105,7 @@ impl Session {
                 self.tuner.watcher = Some(watcher);
                 self.take_saved(text)?;
             }
-            Tuning::WriteTo(path) => {
+            ConfigCommand::WriteTo(path) => {
                 let text = self.tuner.text().clone();
                 atomic::replace(&path, |file| file.write_all(text.as_bytes()))
                     .map_err(|error| error.to_string())?;
@@ -116,18 +116,18 @@ impl Session {
                     path.display()
                 ));
             }
-            Tuning::Save => self.save_config()?,
-            Tuning::Set { path, value, drag } => {
+            ConfigCommand::Save => self.save_config()?,
+            ConfigCommand::Set { path, value, drag } => {
                 let text = config::set(self.tuner.text(), &path, &value)
                     .map_err(|error| error.to_string())?;
                 self.offer(&text, drag.map(Draft::Drag))?;
             }
-            Tuning::Restore(text) => self.offer(&text, None)?,
-            Tuning::Try(Some(range)) => self.start_sweep(range)?,
-            Tuning::Try(None) => self.sweeper = Sweeper::default(),
-            Tuning::PointAt(trial) => self.sweeper.pointed = trial,
-            Tuning::SetReload(reload) => self.tuner.reload = reload,
-            Tuning::LetPilotDriveAgain(again) => self.tuner.pilot_drives_again = again,
+            ConfigCommand::Restore(text) => self.offer(&text, None)?,
+            ConfigCommand::Try(Some(range)) => self.start_sweep(range)?,
+            ConfigCommand::Try(None) => self.sweeper = Sweeper::default(),
+            ConfigCommand::PointAt(trial) => self.sweeper.pointed = trial,
+            ConfigCommand::SetReload(reload) => self.tuner.reload = reload,
+            ConfigCommand::LetPilotDriveAgain(again) => self.tuner.pilot_drives_again = again,
         }
         Ok(())
     }
@@ -252,20 +252,20 @@ impl Session {
                 replayer.replay_under(old, text, pilot_again, progress).map_err(stops)?;
             Ok((branch, halt.map(stops)))
         })?;
-        self.poll_rework(PATIENCE)
+        self.poll_rework(SAME_FRAME_WAIT)
     }
 }
 
 /// `jump.height 3 → 3.5`, for the first few fields that differ.
 pub fn describe_change(old: &str, new: &str) -> String {
-    const MOST_NAMED: usize = 2;
+    const MAX_NAMED: usize = 2;
     let changes = config::changed_fields(old, new);
     let named =
-        changes.iter().take(MOST_NAMED).map(|(path, old, new)| format!("{path} {old} → {new}"));
+        changes.iter().take(MAX_NAMED).map(|(path, old, new)| format!("{path} {old} → {new}"));
     let named = named.collect::<Vec<_>>().join(", ");
     match changes.len() {
         0 => "The same config".into(),
-        1..=MOST_NAMED => named,
-        count => format!("{named} and {} more", count - MOST_NAMED),
+        1..=MAX_NAMED => named,
+        count => format!("{named} and {} more", count - MAX_NAMED),
     }
 }

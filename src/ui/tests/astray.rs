@@ -6,7 +6,7 @@ use super::window::Window;
 use crate::{
     fixtures::{piloted, platformer},
     history::{branch::Branch, job::Progress, run::Run},
-    ui::session::{Editing, Plotted, Probing, Transport},
+    ui::session::{EditCommand, PlotCommand, Plotted, TransportCommand},
 };
 
 /// It was recorded with another seed and gravity, and nobody is checking it.
@@ -16,9 +16,9 @@ fn astray(steps: u64) -> Window {
     let older = branch.lanes.config().replace("gravity: 42.0", "gravity: 40.0");
     let (older, _) =
         replayer.replay_under(&branch, older.into(), false, &Progress::default()).unwrap();
-    branch.evidence = older.evidence;
+    branch.results = older.results;
     let run = Run::new(2, branch);
-    let session = window.app().workshop.session_of(run, "old".into());
+    let session = window.app().factory.session_of(run, "old".into());
     window.harness.state_mut().replace_session(session);
     window
 }
@@ -27,8 +27,8 @@ fn astray(steps: u64) -> Window {
 fn play_does_not_go_on_from_a_state_that_was_not_recorded() {
     let mut window = astray(50);
     let session = &mut window.harness.state_mut().session;
-    session.transport(Transport::ToEnd).unwrap();
-    session.transport(Transport::TogglePlay).unwrap();
+    session.transport(TransportCommand::ToEnd).unwrap();
+    session.transport(TransportCommand::TogglePlay).unwrap();
     window.harness.run_steps(5);
     window.assert_shows("cannot go on from here");
     assert_eq!((window.session().lanes().steps(), window.session().is_unsaved), (50, false));
@@ -39,7 +39,7 @@ fn a_field_is_not_plotted_from_states_that_were_not_recorded() {
     for steps in [50, 500] {
         let (mut window, path) = (astray(steps), "player.position.x".parse().unwrap());
         let session = &mut window.harness.state_mut().session;
-        session.probe(Probing::Toggle(Plotted::Field(path))).unwrap();
+        session.probe(PlotCommand::Toggle(Plotted::Field(path))).unwrap();
         while session.probes.plots[0].current.steps.series.values().is_empty() {
             session.update_probes();
         }
@@ -59,12 +59,10 @@ fn a_branch_with_the_same_inputs_lends_it_no_state_and_no_plot() {
     window.press(Key::End);
     assert!(window.session().sight.moment().is_some());
 
-    window.send(Editing::SwitchTo(0));
+    window.send(EditCommand::SwitchTo(0));
     assert!(window.session().sight.moment().is_none());
     let plain = |branch: &Branch| -> Vec<f64> {
-        (0..=300)
-            .map(|step| branch.evidence.channel(branch.lanes.exec_of(step), 0).into())
-            .collect()
+        (0..=300).map(|step| branch.results.channel(branch.lanes.exec_of(step), 0).into()).collect()
     };
     assert_ne!(plain(&old), plain(&new));
     assert_eq!(window.session().probes.plots[0].current.steps.series.values(), plain(&old));

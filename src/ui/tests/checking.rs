@@ -4,8 +4,8 @@ use super::window::Window;
 use crate::{
     files::recording,
     fixtures,
-    history::{job::Progress, play::Hands, replay::Replayer, run::Run, schedule::Schedule},
-    ui::session::Checking,
+    history::{job::Progress, play::InputSource, replay::Replayer, run::Run, schedule::Schedule},
+    ui::session::CheckCommand,
 };
 
 fn swarm_recording(folder: &tempfile::TempDir, fault: &str) -> std::path::PathBuf {
@@ -13,7 +13,9 @@ fn swarm_recording(folder: &tempfile::TempDir, fault: &str) -> std::path::PathBu
     let config = host.built_in_config.replace("fault: None", &format!("fault: {fault}"));
     let mut replayer = Replayer::new(host, 0, 0);
     let mut branch = replayer.begin(config.into()).unwrap();
-    replayer.play_until(&mut branch, 10, &Schedule::rate(60), Hands::Pilot, &progress).unwrap();
+    replayer
+        .play_until(&mut branch, 10, &Schedule::rate(60), InputSource::Pilot, &progress)
+        .unwrap();
     let path = folder.path().join(format!("{fault}.tick"));
     recording::save(&Run::new(0, branch), &path, &progress).unwrap();
     path
@@ -45,7 +47,7 @@ fn a_recording_that_does_not_replay_is_checked_at_once() {
 fn a_diff_with_a_file_says_what_differed_first() {
     let folder = tempfile::tempdir().unwrap();
     let mut window = Window::open(&[&swarm_recording(&folder, "None")]);
-    window.send(Checking::DiffWith(swarm_recording(&folder, "HashOrder")));
+    window.send(CheckCommand::DiffWith(swarm_recording(&folder, "HashOrder")));
     window.assert_shows("The runs part at step 1");
     window.assert_shows("fault is None in A and HashOrder in B");
 }

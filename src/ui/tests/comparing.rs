@@ -9,18 +9,18 @@ use tempfile::{TempDir, tempdir};
 use super::window::{Window, launch};
 use crate::{
     analysis::{
-        compare::{Comparison, Options, Runner, compare, wording::signed},
+        compare::{Comparison, Options, RunLabel, compare, wording::signed},
         telemetry::Telemetry,
     },
     files::recording,
     fixtures,
     history::{branch::Branch, cursor::Cursor, edit::Edit, job::Progress, log::Control, run::Run},
-    sim::host::Slot,
+    sim::host::ActionIndex,
     ui::{
-        command::{Filing, Viewing},
-        compare::Comparing,
+        command::{FileCommand, ViewCommand},
+        compare::CompareCommand,
         layout::{Pane, Workspace},
-        session::{Editing, Transport},
+        session::{EditCommand, TransportCommand},
     },
     words::grouped,
 };
@@ -70,9 +70,9 @@ fn compared(a: &Branch, b: &Branch) -> Comparison {
 fn edited_race(folder: &TempDir) -> Window {
     let mut window = Window::open(&[&race(folder, 1).0]);
     let brake = window.session().game().actions.iter().position(|name| name == "Brake").unwrap();
-    let control = Control::first_seat(Slot(brake as u8));
-    window.send(Editing::Apply(Edit::Add { control, frames: 30..=50 }));
-    window.send(Transport::Seek(Cursor::on_step(window.session().lanes(), 120)));
+    let control = Control::first_seat(ActionIndex(brake as u8));
+    window.send(EditCommand::Apply(Edit::Add { control, frames: 30..=50 }));
+    window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), 120)));
     window
 }
 
@@ -99,7 +99,7 @@ fn a_recording_against_itself_is_level() {
     let mut window = Window::open(&[&path, &path]);
     window.assert_shows("A and B take the same time.");
     window.assert_shows("0.000 s at ");
-    window.send(Viewing::Show(Pane::Presses));
+    window.send(ViewCommand::Show(Pane::Presses));
     window.assert_shows("Both pressed");
     assert!(!window.shows("B pressed") && !window.shows("Only "));
 }
@@ -109,7 +109,7 @@ fn the_delta_of_two_recordings_is_the_one_that_compare_gives() {
     let folder = tempdir().unwrap();
     let [(path_a, a), (path_b, b)] = [1, 2].map(|seed| race(&folder, seed));
     let mut window = Window::open(&[&path_a, &path_b]);
-    window.send(Comparing::Seek(400.0));
+    window.send(CompareCommand::Seek(400.0));
     let delta_s = compared(&a, &b).delta_at(400.0).unwrap();
     assert!(delta_s.abs() > 0.01);
     window.assert_shows(&format!("{} s at 400 m", signed(delta_s)));
@@ -154,7 +154,7 @@ fn laps_of_one_file_are_compared_from_the_table() {
     let mut window = Window::open(&[&lap_file(&folder, "stint.csv", &[40.0, 50.0, 25.0])]);
     window.click("Compare two of A's laps");
     window.assert_shows("A is 5.000 s faster.");
-    window.send(Viewing::Show(Pane::Laps));
+    window.send(ViewCommand::Show(Pane::Laps));
     window.assert_shows("2; 20.000 s; best");
     window.click("Lap 3 of A as B");
     window.assert_shows("+10.000 s at 500 m");
@@ -190,7 +190,7 @@ fn a_bad_file_is_refused_before_the_window_opens_and_reported_after() {
     let refusal = launch(fixtures::hosts(), &[&good, &bad]).app(Arc::new(|| {})).err().unwrap();
     assert!(refusal.contains("bad.csv"), "{refusal}");
 
-    window.send(Filing::Open(vec![bad]));
+    window.send(FileCommand::Open(vec![bad]));
     window.assert_shows("bad.csv");
     window.assert_shows("A is 5.000 s faster.");
 }
@@ -212,8 +212,8 @@ fn one_click_opens_that_step_of_either_recording() {
     let folder = tempdir().unwrap();
     let [(path_a, a), (path_b, b)] = [1, 2].map(|seed| race(&folder, seed));
     let (mut window, comparison) = (Window::open(&[&path_a, &path_b]), compared(&a, &b));
-    for (runner, seed) in [(Runner::B, 2), (Runner::A, 1)] {
-        window.send(Comparing::Seek(400.0));
+    for (runner, seed) in [(RunLabel::B, 2), (RunLabel::A, 1)] {
+        window.send(CompareCommand::Seek(400.0));
         window.click(&format!("Debug {runner} here"));
         let trace = &comparison.side(runner).trace;
         assert_eq!(window.step(), trace.row_at_time(trace.time_at(400.0)) as u64);
@@ -259,8 +259,8 @@ fn the_demonstration_has_a_ghost_at_the_same_time_or_distance() {
     let mut window = Window::open(&[]);
     window.click("Compare view");
     window.click("Show a demonstration");
-    window.send(Viewing::Show(Pane::Ghost));
-    window.send(Comparing::Seek(1500.0));
+    window.send(ViewCommand::Show(Pane::Ghost));
+    window.send(CompareCommand::Seek(1500.0));
     let comparison = window.app().compare.study().unwrap().comparison.clone();
     let [a, b] = [comparison.a, comparison.b]
         .map(|side| grouped(side.trace.row_at_time(side.trace.time_at(1500.0))));
@@ -275,9 +275,9 @@ fn a_branch_is_compared_from_its_card_in_place_of_files() {
     let folder = tempdir().unwrap();
     let mut window = edited_race(&folder);
     let files = ["a.csv", "b.csv"].map(|name| lap_file(&folder, name, &[50.0]));
-    window.send(Filing::Open(files.into()));
+    window.send(FileCommand::Open(files.into()));
     window.assert_shows("A and B take the same time.");
-    window.send(Viewing::Show(Pane::Branches));
+    window.send(ViewCommand::Show(Pane::Branches));
     window.click("Compare with Original");
     let branches = &window.session().run.branches;
     let total_s = compared(&branches[0].branch, &branches[1].branch).total_s();
@@ -288,8 +288,8 @@ fn a_branch_is_compared_from_its_card_in_place_of_files() {
 fn live_play_has_a_running_delta_to_the_chosen_run() {
     let folder = tempdir().unwrap();
     let mut window = Window::open(&[&"racer"]);
-    window.send(Filing::Open(vec![lap_file(&folder, "rocket.csv", &[500.0])]));
-    window.send(Comparing::PlayAgainstA);
+    window.send(FileCommand::Open(vec![lap_file(&folder, "rocket.csv", &[500.0])]));
+    window.send(CompareCommand::PlayAgainstA);
     window.click("Play");
     window.wait_until(|window| window.step() >= 60);
     window.assert_shows("behind rocket.csv");

@@ -4,7 +4,7 @@ use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
 use super::window::{Window, launch};
-use crate::{fixtures::toy, history::cursor::Cursor, ui::session::Transport};
+use crate::{fixtures::toy, history::cursor::Cursor, ui::session::TransportCommand};
 
 #[test]
 fn a_missed_jump_is_explained_moved_and_undone() {
@@ -119,7 +119,7 @@ fn timers_that_the_run_has_no_room_for_are_computed_in_view() {
     )
     .unwrap();
     let mut window = Window::of(launch(vec![toy()], &[&path]));
-    window.send(Transport::Seek(Cursor::on_step(window.session().lanes(), 139)));
+    window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), 139)));
     window.assert_shows("fuses[69] lane");
     assert!(!window.shows("fuses[3] lane"), "it is long gone");
     window.press(Key::F8);

@@ -6,7 +6,7 @@ use super::window::{Window, launch};
 use crate::{
     fixtures,
     history::log::RewindKind,
-    ui::{command::Viewing, session::Transport, theme},
+    ui::{command::ViewCommand, session::TransportCommand, theme},
 };
 
 /// The turret, with all of `script` in view.
@@ -15,7 +15,7 @@ fn far_view(script: &str) -> (Window, tempfile::TempDir) {
     let path = folder.path().join("long.ron");
     std::fs::write(&path, format!("(script: [{script}])")).unwrap();
     let mut window = Window::of(launch(vec![fixtures::turret()], &[&path]));
-    window.send(Viewing::ToggleAxis);
+    window.send(ViewCommand::ToggleAxis);
     window.press(Key::F8);
     (window, folder)
 }
@@ -46,13 +46,13 @@ fn a_lone_press_and_a_blip_of_an_axis_show_where_they_happened() {
         let bars = marks(&window, "Slide lane", good.gamma_multiply(0.6));
         assert_eq!((ticks.len(), bars.len()), (2, 1));
         assert!(ticks.iter().chain(&bars).all(|x| (x - window.step_x(17_004)).abs() <= 2.0));
-        window.send(Viewing::ToggleAxis);
+        window.send(ViewCommand::ToggleAxis);
     }
 
     // So many steps went to a worker.
     let (session, plot) = (window.session(), &window.session().probes.plots[0]);
     let plain = (0..=25_000).map(|step| session.lanes().exec_of(step));
-    let plain = plain.map(|exec| f64::from(session.branch().evidence.channel(exec, 0)));
+    let plain = plain.map(|exec| f64::from(session.branch().results.channel(exec, 0)));
     assert!(plot.current.steps.series.values().iter().copied().eq(plain));
 }
 
@@ -62,10 +62,10 @@ fn a_remembered_view_is_the_one_that_would_be_drawn_afresh() {
         far_view(r#"Until(900), Tap("Fire"), Until(3000), Rewind(800), Tap("Fire"), Until(6000)"#);
     let changes: [fn(&mut Window); 8] = [
         |window| window.press(Key::Comma),
-        |window| window.send(Viewing::ToggleTheme),
-        |window| window.send(Viewing::ToggleAxis),
+        |window| window.send(ViewCommand::ToggleTheme),
+        |window| window.send(ViewCommand::ToggleAxis),
         |window| window.press(Key::F9),
-        |window| window.send(Transport::Rewind(RewindKind::HoldEvents)),
+        |window| window.send(TransportCommand::Rewind(RewindKind::HoldEvents)),
         |window| window.press(Key::Period),
         |window| window.press(Key::Home),
         |window| {

@@ -23,9 +23,9 @@ use crate::{
     testing::assert_scenario,
     ui::{
         Launch,
-        command::{Filing, Viewing},
+        command::{FileCommand, ViewCommand},
         layout::Pane,
-        session::{Transport, Tuning},
+        session::{ConfigCommand, TransportCommand},
     },
 };
 
@@ -73,7 +73,7 @@ fn a_key_map_is_taken_at_each_save_and_a_bad_one_changes_nothing() {
     window.wait_until(|window| !window.shows("unknown key"));
     assert!(!fires(&mut window, Key::X) && fires(&mut window, Key::Y));
 
-    window.send(Filing::Restart);
+    window.send(FileCommand::Restart);
     window.click("Discard");
     assert!(window.step() == 0 && fires(&mut window, Key::Y));
 }
@@ -90,7 +90,7 @@ fn a_key_map_can_be_written_from_the_menu_and_is_known_when_opened() {
 
     let mut window = Window::of(turret(&[]));
     assert!(!fires(&mut window, Key::X));
-    window.send(Filing::Open(vec![path]));
+    window.send(FileCommand::Open(vec![path]));
     assert!(fires(&mut window, Key::X));
 }
 
@@ -127,8 +127,8 @@ fn seats_and_axes_play_live_and_the_run_saves_as_a_scenario() {
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("play.ron");
-    window.send(Transport::TogglePlay);
-    window.send(Filing::SaveScenario(path.clone()));
+    window.send(TransportCommand::TogglePlay);
+    window.send(FileCommand::SaveScenario(path.clone()));
     assert!(fs::read_to_string(&path).unwrap().contains(r#"Axis("Slide", -1.0)"#));
     assert_scenario::<Turret>(&path);
 }
@@ -164,7 +164,7 @@ fn a_growing_recording_is_followed_with_or_without_its_game() {
 
     recorder.update(&mut game, &FrameInput::new(30).with_press(Action::Fire));
     stock.wait_until(|window| window.step() == 30);
-    stock.send(Viewing::Show(Pane::Events));
+    stock.send(ViewCommand::Show(Pane::Events));
     stock.assert_shows("Shot(seat: 0)");
     stock.assert_shows("following");
     stock.press(Key::Comma);
@@ -181,7 +181,7 @@ fn a_growing_recording_is_followed_with_or_without_its_game() {
     own.settle();
     assert_eq!(own.session().sight.moment().unwrap().current.hash().ok(), state_hash(&game).ok());
     own.press(Key::Comma);
-    own.send(Transport::Rewind(RewindKind::HoldEvents));
+    own.send(TransportCommand::Rewind(RewindKind::HoldEvents));
     assert_eq!(field(&own, "distance"), "39.0");
 }
 
@@ -226,7 +226,7 @@ fn ordinary_states_show_differ_and_plot_with_no_drawing() {
     window.assert_shows("step 4  frame 4  0.200 s");
     window.assert_shows("mood: Shoved");
     assert_eq!(field(&window, "bodies[9999][0]"), "10000.0");
-    assert!(window.session().branch().evidence.timers.get("mood.fades").is_some());
+    assert!(window.session().branch().results.timers.get("mood.fades").is_some());
     assert!(!window.shows("bodies[9000]"), "rows out of view are drawn");
 
     let random = field(&window, "random.state");
@@ -248,7 +248,11 @@ fn ordinary_states_show_differ_and_plot_with_no_drawing() {
 #[test]
 fn a_state_that_cannot_be_serialized_stops_play_and_names_its_path() {
     let mut window = crowd();
-    window.send(Tuning::Set { path: "connects_at".into(), value: "Some(3)".into(), drag: None });
+    window.send(ConfigCommand::Set {
+        path: "connects_at".into(),
+        value: "Some(3)".into(),
+        drag: None,
+    });
     (0..3).for_each(|_| window.press(Key::Period));
     window.assert_shows("cannot serialize state.socket: it is open");
     assert_eq!(window.step(), 2);

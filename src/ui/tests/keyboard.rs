@@ -11,16 +11,18 @@ use super::{
     window::{Window, all_panes, launch},
 };
 use crate::{
-    analysis::{compare::Runner, search::Query},
+    analysis::{compare::RunLabel, search::Query},
     fixtures,
     ui::{
         Launch,
-        command::{Filing, Overlay, Purpose, Viewing},
-        compare::Comparing,
+        command::{FileCommand, Overlay, Purpose, ViewCommand},
+        compare::CompareCommand,
         focus,
         keyboard::Owner,
         layout::{Pane, Workspace},
-        session::{Checking, Editing, Finding, Pacing, Transport, Tuning},
+        session::{
+            CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, TransportCommand,
+        },
     },
 };
 
@@ -71,13 +73,13 @@ impl Window {
 /// With something in every panel.
 fn busy_window(folder: &TempDir) -> Window {
     let mut window = Window::open(&[&race(folder, 1).0]);
-    window.send(Tuning::Set { path: "top_speed".into(), value: "40.0".into(), drag: None });
+    window.send(ConfigCommand::Set { path: "top_speed".into(), value: "40.0".into(), drag: None });
     window.press(Key::E);
-    window.send(Editing::BookmarkHere);
-    window.send(Finding::ToggleBreakpoint(Query::DroppedStep));
-    window.send(Checking::DiffWithGhost);
-    window.send(Pacing::Compare);
-    window.send(Viewing::Show(Pane::Range));
+    window.send(EditCommand::BookmarkHere);
+    window.send(FindCommand::ToggleBreakpoint(Query::DroppedStep));
+    window.send(CheckCommand::DiffWithGhost);
+    window.send(PacingCommand::Compare);
+    window.send(ViewCommand::Show(Pane::Range));
     window.click("Try");
     assert!(window.session().baseline.is_some() && window.session().sweeper.sweep.is_some());
     window
@@ -88,12 +90,12 @@ fn every_control_of_every_panel_menu_and_dialog_has_a_name() {
     let folder = tempdir().unwrap();
     let mut window = busy_window(&folder);
     for pane in all_panes() {
-        window.send(Viewing::Show(pane));
+        window.send(ViewCommand::Show(pane));
         window.assert_all_is_named(&format!("{pane:?}"));
     }
     for menu in ["Run A", "Split by", "File", "Edit", "Run", "View", "Speed", "Frame rate", "Clock"]
     {
-        window.send(Viewing::Show(if menu.contains(['A', 'y']) {
+        window.send(ViewCommand::Show(if menu.contains(['A', 'y']) {
             Pane::Splits
         } else {
             Pane::Scene
@@ -103,17 +105,17 @@ fn every_control_of_every_panel_menu_and_dialog_has_a_name() {
         window.press(Key::Escape);
     }
     for overlay in [Overlay::Help, Overlay::Palette] {
-        window.send(Viewing::Overlay(Some(overlay)));
+        window.send(ViewCommand::Overlay(Some(overlay)));
         window.assert_all_is_named(&format!("{overlay:?}"));
         window.press(Key::Escape);
     }
-    for filing in [Filing::AskTyped(Purpose::Open), Filing::Restart] {
+    for filing in [FileCommand::AskTyped(Purpose::Open), FileCommand::Restart] {
         window.send(filing.clone());
         window.assert_all_is_named(&format!("{filing:?}"));
         window.press(Key::Escape);
     }
     let (_folder, mut window) = two_laps();
-    window.send(Comparing::AskColumns(Runner::A));
+    window.send(CompareCommand::AskColumns(RunLabel::A));
     window.assert_all_is_named("the columns");
 }
 
@@ -122,13 +124,13 @@ fn every_panel_takes_the_keyboard_and_tab_comes_round_through_all_its_controls()
     let folder = tempdir().unwrap();
     let mut window = busy_window(&folder);
     for pane in all_panes() {
-        window.send(Viewing::Focus(pane));
+        window.send(ViewCommand::Focus(pane));
         let tree = window.app().settings.layouts.clone().tree(window.app().workspace).clone();
         let dock = tree.tiles.parent_of(tree.tiles.find_pane(&pane).unwrap()).unwrap();
         let focus = focus::focused(&window.harness.ctx).unwrap();
         assert!(tree.tiles.rect(dock).unwrap().contains_rect(focus.interact_rect), "{pane:?}");
     }
-    window.send(Viewing::Focus(Pane::Config));
+    window.send(ViewCommand::Focus(Pane::Config));
     let can_focus = |node: &AccessKitNode<'_>| {
         node.data().supports_action(Action::Focus) && !node.is_disabled() && !node.is_root()
     };
@@ -259,7 +261,7 @@ fn a_game_keeps_tab_and_escape_and_gets_no_key_that_was_for_a_control() {
     window.press(Key::Tab);
     assert_eq!((edges(&window), window.focused()), (2, None));
 
-    window.send(Transport::ClearNextFrame);
+    window.send(TransportCommand::ClearNextFrame);
     window.press_with(Modifiers::CTRL, Key::Tab);
     assert_eq!(window.app().keyboard.owner, Owner::Panel);
     window.press(Key::Escape);
@@ -299,7 +301,7 @@ fn tab_passes_over_the_config_without_changing_it_and_an_arrow_changes_it() {
 #[test]
 fn a_hold_is_added_over_the_loop() {
     let mut window = Window::open_example("A coyote jump");
-    window.send(Transport::Loop(Some(5..=9)));
+    window.send(TransportCommand::Loop(Some(5..=9)));
     window.click("Add a press");
     window.click("Hold Left");
     window.assert_shows("Pressed in step 5");

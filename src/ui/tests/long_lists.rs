@@ -10,15 +10,15 @@ use crate::{
     fixtures::crowd::Crowd,
     history::{
         cursor::Cursor,
-        evidence::EventRow,
         log::{Control, RewindKind},
+        results::EventRow,
         rows::Exec,
     },
-    sim::host::{Host, Slot},
+    sim::host::{ActionIndex, Host},
     ui::{
-        command::Viewing,
+        command::ViewCommand,
         layout::Pane,
-        session::{Editing, Transport},
+        session::{EditCommand, TransportCommand},
     },
 };
 
@@ -34,7 +34,7 @@ fn assert_one_screenful(window: &Window, words: &str) {
 #[test]
 fn a_state_of_ten_thousand_entities_shows_one_screenful() {
     let mut window = Window::of(launch(vec![Host::of::<Crowd>()], &[&"crowd"]));
-    window.send(Viewing::Focus(Pane::State));
+    window.send(ViewCommand::Focus(Pane::State));
     window.press(Key::End);
     assert_eq!(window.focused().unwrap(), "bodies: 10,000 items");
     window.press(Key::ArrowRight);
@@ -42,7 +42,7 @@ fn a_state_of_ten_thousand_entities_shows_one_screenful() {
     assert_eq!(window.focused().unwrap(), "bodies[9999]: (9999.0, 9999.0)");
     assert_one_screenful(&window, "bodies[");
 
-    window.send(Transport::Toggle(Control::first_seat(Slot(0))));
+    window.send(TransportCommand::Toggle(Control::first_seat(ActionIndex(0))));
     window.press(Key::Period);
     window.press(Key::End);
     window.assert_shows("bodies[9999]: (10000.0, 9999.0)");
@@ -52,16 +52,16 @@ fn a_state_of_ten_thousand_entities_shows_one_screenful() {
 #[test]
 fn a_ledger_of_a_million_events_shows_one_screenful_with_or_without_a_filter() {
     let mut window = Window::open(&[&"platformer"]);
-    window.send(Transport::TogglePilot);
+    window.send(TransportCommand::TogglePilot);
     (0..10).for_each(|_| window.press(Key::Period));
-    let events = &mut window.harness.state_mut().session.run.branch_mut().evidence.events;
+    let events = &mut window.harness.state_mut().session.run.branch_mut().results.events;
     let names: [Arc<str>; 2] = ["Spark".into(), "Thud".into()];
     events.truncate(0);
     for index in 0..1_000_000 {
         let name = names[usize::from(index % 1000 == 999)].clone();
         events.push(EventRow { exec: Exec::at(1 + index / 100_000), name });
     }
-    window.send(Viewing::Show(Pane::Events));
+    window.send(ViewCommand::Show(Pane::Events));
     window.assert_shows("counting, ");
     assert_one_screenful(&window, " in step ");
     window.wait_until(|window| window.shows("1,000,000 handed on"));
@@ -76,16 +76,16 @@ fn a_ledger_of_a_million_events_shows_one_screenful_with_or_without_a_filter() {
 #[test]
 fn two_branches_that_end_in_one_state_have_ledgers_of_their_own() {
     let mut window = Window::open_example("A coyote jump");
-    window.send(Viewing::Show(Pane::Events));
+    window.send(ViewCommand::Show(Pane::Events));
     for rewind in [RewindKind::HoldEvents, RewindKind::ResendEvents] {
-        window.send(Editing::SwitchTo(0));
+        window.send(EditCommand::SwitchTo(0));
         window.press(Key::End);
         let cursor = Cursor::on_step(window.session().lanes(), 75);
-        window.send(Transport::Seek(cursor));
-        window.send(Transport::Rewind(rewind));
+        window.send(TransportCommand::Seek(cursor));
+        window.send(TransportCommand::Rewind(rewind));
         (0..3).for_each(|_| window.press(Key::Period));
     }
     window.assert_shows("0 repeat");
-    window.send(Editing::SwitchTo(1));
+    window.send(EditCommand::SwitchTo(1));
     window.assert_shows("1 repeat");
 }

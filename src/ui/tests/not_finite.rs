@@ -15,10 +15,10 @@ use crate::{
     history::cursor::Cursor,
     sim::{Channel, Game, Paint, Role, Scene, host::Host},
     ui::{
-        command::Viewing,
-        compare::Comparing,
+        command::ViewCommand,
+        compare::CompareCommand,
         layout::Pane,
-        session::{Checking, Transport, Tuning},
+        session::{CheckCommand, ConfigCommand, TransportCommand},
     },
 };
 
@@ -95,7 +95,7 @@ impl Window {
     }
 
     fn seek(&mut self, step: u64) {
-        self.send(Transport::Seek(Cursor::on_step(self.session().lanes(), step)));
+        self.send(TransportCommand::Seek(Cursor::on_step(self.session().lanes(), step)));
     }
 }
 
@@ -103,7 +103,7 @@ impl Window {
 fn a_game_gone_wild_is_shown_as_it_is_in_every_panel() {
     let mut window = Window::of(launch(vec![Host::of::<Stray>()], &[&"stray"]));
     (0..2 * WILD.len()).for_each(|_| window.press(Key::Period));
-    window.send(Tuning::Set { path: "speed".into(), value: "2.0".into(), drag: None });
+    window.send(ConfigCommand::Set { path: "speed".into(), value: "2.0".into(), drag: None });
     for step in 0..WILD.len() as u64 {
         window.seek(step);
         window.assert_paints_soundly(&format!("step {step}"));
@@ -113,20 +113,20 @@ fn a_game_gone_wild_is_shown_as_it_is_in_every_panel() {
         window.assert_shows(&format!("wild: {change}"));
         window.assert_shows("NaN or infinity in 3 shapes and the camera");
     }
-    window.send(Checking::DiffWithGhost);
-    window.send(Viewing::Show(Pane::Range));
+    window.send(CheckCommand::DiffWithGhost);
+    window.send(ViewCommand::Show(Pane::Range));
     window.click("Try");
     for pane in all_panes() {
-        window.send(Viewing::Show(pane));
+        window.send(ViewCommand::Show(pane));
         window.assert_paints_soundly(&format!("{pane:?}"));
     }
 
-    window.send(Viewing::Show(Pane::Course));
-    window.send(Comparing::ToggleAlong);
-    window.send(Comparing::ToggleDifference);
-    window.send(Comparing::ToggleSecondCursor);
+    window.send(ViewCommand::Show(Pane::Course));
+    window.send(CompareCommand::ToggleAlong);
+    window.send(CompareCommand::ToggleDifference);
+    window.send(CompareCommand::ToggleSecondCursor);
     for (step, wild) in WILD.into_iter().enumerate() {
-        window.send(Comparing::Seek((step as f64 + 0.5) / 60.0));
+        window.send(CompareCommand::Seek((step as f64 + 0.5) / 60.0));
         window.assert_paints_soundly(&format!("compared at step {step}"));
         assert!(wild.is_finite() || window.shows(&format!("A {wild:>7}")), "{wild}");
     }
@@ -148,7 +148,7 @@ fn a_column_of_a_lap_file_shows_its_infinities_and_its_long_gaps() {
     let path = write(&folder, "grip.csv", &text);
     let mut window = Window::open(&[&path, &path]);
     for (distance, grip) in [(50.0, "7"), (150.0, "NaN"), (250.0, "inf"), (300.0, "-inf")] {
-        window.send(Comparing::Seek(distance));
+        window.send(CompareCommand::Seek(distance));
         window.assert_shows(&format!("A {grip:>7}"));
         window.assert_paints_soundly(grip);
     }

@@ -1,7 +1,7 @@
 //! The Pacing panel, and the clocks and captures of live play.
 
 use super::window::Window;
-use crate::{history::clock::ClockKind, ui::session::Pacing};
+use crate::{history::clock::ClockKind, ui::session::PacingCommand};
 
 #[test]
 fn schedules_are_played_and_one_opens_as_a_branch() {
@@ -39,7 +39,7 @@ fn a_capture_drives_live_play() {
     let path = folder.path().join("frames.txt");
     std::fs::write(&path, "50\n5\n").unwrap();
     let mut window = Window::open(&[&"racer"]);
-    window.send(Pacing::Simulate(path.display().to_string()));
+    window.send(PacingCommand::Simulate(path.display().to_string()));
     window.click("Frame forward");
     assert_eq!(window.step(), 3);
 }
@@ -51,7 +51,7 @@ fn another_process_of_a_capture_is_picked() {
     let rows = "game.exe,10\ngame.exe,10\neditor.exe,50\n".repeat(4);
     std::fs::write(&path, format!("Application,MsBetweenPresents\n{rows}")).unwrap();
     let mut window = Window::open(&[]);
-    window.send(Pacing::Add(path.display().to_string()));
+    window.send(PacingCommand::Add(path.display().to_string()));
     let first_frames_ms = |window: &Window| -> Vec<u64> {
         let captures = window.session().pacer.trials.iter().filter_map(|it| it.schedule.capture());
         captures.map(|capture| capture.frames_ns[0] / 1_000_000).collect()

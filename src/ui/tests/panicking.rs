@@ -10,18 +10,18 @@ use crate::{
     },
     sim::panics,
     ui::{
-        command::{Filing, Viewing},
-        session::{Transport, Tuning},
+        command::{FileCommand, ViewCommand},
+        session::{ConfigCommand, TransportCommand},
     },
 };
 
-fn breaking(part: Part) -> Tuning {
-    Tuning::Restore(format!("(breaks: {part:?})").into())
+fn breaking(part: Part) -> ConfigCommand {
+    ConfigCommand::Restore(format!("(breaks: {part:?})").into())
 }
 
 fn played_until_it_stops(part: Part) -> Window {
     let mut window = Window::of(launch(vec![brittle()], &[]));
-    window.send(Transport::Simulate("60".parse().ok()));
+    window.send(TransportCommand::Simulate("60".parse().ok()));
     if part != Part::Reconfigure {
         window.send(breaking(part));
     }
@@ -56,12 +56,12 @@ fn the_window_stops_says_why_and_saves_a_run_that_meets_the_panic_again() {
         window.assert_shows(&format!("Stopped at step {step}"));
         window.assert_shows(&format!("{panic}{input}"));
         assert!(window.session().sight.moment().is_some(), "{part:?}");
-        window.send(Filing::SaveAs(path.clone()));
+        window.send(FileCommand::SaveAs(path.clone()));
 
         let mut reopened = Window::of(launch(vec![brittle()], &[&path]));
         assert_eq!(reopened.session().mismatch, None, "{part:?}");
         assert_eq!(reopened.shows("ends just before"), !matches!(part, Part::Draw | Part::Pilot));
-        reopened.send(Viewing::DismissError);
+        reopened.send(ViewCommand::DismissError);
         assert!(!reopened.shows(&panic), "{part:?}");
         reopened.press(Key::End);
         if part != Part::Draw {

@@ -9,14 +9,14 @@ use crate::{
     files::recording,
     fixtures::{fresh_platformer_hashes, platformer, seeded_cases},
     history::{
-        cursor::{Axis, Cursor},
+        cursor::{Cursor, TimeAxis},
         edit::Edit,
         job::Progress,
         keyframes::DEFAULT_BUDGET_BYTES,
         log::{Control, RewindKind},
     },
-    sim::host::Slot,
-    ui::session::{Editing, Reload, Session, Transport, Tuning, Workshop},
+    sim::host::ActionIndex,
+    ui::session::{ConfigCommand, EditCommand, Reload, Session, SessionFactory, TransportCommand},
 };
 
 const SEED: u64 = 3;
@@ -24,55 +24,63 @@ const SEED: u64 = 3;
 /// What to do, and two numbers from 0 to 1 that say where and how much.
 type Move = (u8, f64, f64);
 
-fn make(session: &mut Session, workshop: &Workshop, (kind, a, b): Move) {
+fn make(session: &mut Session, factory: &SessionFactory, (kind, a, b): Move) {
     let among = |fraction: f64, count: usize| (fraction * count as f64) as usize;
     let frame = 1 + among(a, session.lanes().frame_count());
-    let control = Control::first_seat(Slot(among(b, 4) as u8));
+    let control = Control::first_seat(ActionIndex(among(b, 4) as u8));
     let direction = if b < 0.5 { Direction::Back } else { Direction::Forward };
     let branch = among(a, session.run.branches.len());
     // A command that cannot be carried out just now is part of the test.
     let _ = match kind {
         0..=3 => {
             let rate = ["20", "47", "60", "144", "60,stall=95ms/1s"][among(a, 5)];
-            session.transport(Transport::Simulate(rate.parse().ok())).unwrap();
+            session.transport(TransportCommand::Simulate(rate.parse().ok())).unwrap();
             session
-                .transport(if kind == 0 { Transport::TogglePlay } else { Transport::PlayFromHere })
+                .transport(if kind == 0 {
+                    TransportCommand::TogglePlay
+                } else {
+                    TransportCommand::PlayFromHere
+                })
                 .unwrap();
             (0..1 + among(b, 12)).for_each(|_| session.update(Duration::from_millis(200)));
             session.pause();
             Ok(())
         }
         4..=6 => {
-            let axis = if b < 0.5 { Axis::Frames } else { Axis::Steps };
+            let axis = if b < 0.5 { TimeAxis::Frames } else { TimeAxis::Steps };
             let cursor = axis.cursor_at(session.branch(), a * axis.length(session.lanes()));
-            session.transport(Transport::Seek(cursor))
+            session.transport(TransportCommand::Seek(cursor))
         }
-        7 => session.transport(Transport::Rewind(RewindKind::HoldEvents)),
-        8 => session.transport(Transport::Rewind(RewindKind::ResendEvents)),
-        9 => session.transport(Transport::Step(direction)),
-        10 => session.transport(Transport::Frame(direction)),
-        11 => session.transport(Transport::Toggle(control)),
-        12 => {
-            session.transport(if a < 0.3 { Transport::ToggleCover } else { Transport::TogglePilot })
-        }
+        7 => session.transport(TransportCommand::Rewind(RewindKind::HoldEvents)),
+        8 => session.transport(TransportCommand::Rewind(RewindKind::ResendEvents)),
+        9 => session.transport(TransportCommand::Step(direction)),
+        10 => session.transport(TransportCommand::Frame(direction)),
+        11 => session.transport(TransportCommand::Toggle(control)),
+        12 => session.transport(if a < 0.3 {
+            TransportCommand::ToggleGamePause
+        } else {
+            TransportCommand::TogglePilot
+        }),
         13 => session
-            .edit(Editing::Apply(Edit::Add { control, frames: frame..=frame + among(b, 20) })),
+            .edit(EditCommand::Apply(Edit::Add { control, frames: frame..=frame + among(b, 20) })),
         14 | 15 => {
             session.selected = EdgeRef::last_press(session.branch(), control, frame);
             session.edit(if kind == 14 {
-                Editing::RemoveSelected
+                EditCommand::RemoveSelected
             } else {
-                Editing::NudgeSelected(direction)
+                EditCommand::NudgeSelected(direction)
             })
         }
-        16 => {
-            session.edit(if b < 0.7 { Editing::SwitchTo(branch) } else { Editing::Delete(branch) })
-        }
-        17 => session.edit(if b < 0.7 { Editing::Undo } else { Editing::Redo }),
+        16 => session.edit(if b < 0.7 {
+            EditCommand::SwitchTo(branch)
+        } else {
+            EditCommand::Delete(branch)
+        }),
+        17 => session.edit(if b < 0.7 { EditCommand::Undo } else { EditCommand::Redo }),
         18 => {
             session.tuner.reload = if b < 0.5 { Reload::FromStart } else { Reload::FromThisStep };
             session.tuner.pilot_drives_again = b < 0.25;
-            session.tune(Tuning::Set {
+            session.tune(ConfigCommand::Set {
                 path: "run.speed".into(),
                 value: format!("{:.1}", 4.0 + 6.0 * a),
                 drag: None,
@@ -81,7 +89,7 @@ fn make(session: &mut Session, workshop: &Workshop, (kind, a, b): Move) {
         _ => {
             let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
             recording::save(&session.run, &file, &Progress::default()).unwrap();
-            *session = workshop.recording(&file, &Progress::default()).unwrap();
+            *session = factory.recording(&file, &Progress::default()).unwrap();
             Ok(())
         }
     };
@@ -96,7 +104,7 @@ fn check(session: &mut Session, (_, a, b): Move) {
     let branch = session.branch().clone();
     let fresh = fresh_platformer_hashes(&branch, SEED);
     let line =
-        (0..=branch.lanes.steps()).map(|step| branch.evidence.hash(branch.lanes.exec_of(step)));
+        (0..=branch.lanes.steps()).map(|step| branch.results.hash(branch.lanes.exec_of(step)));
     assert_eq!(line.collect::<Vec<_>>(), fresh);
 
     let shown = session.sight.moment().unwrap().current.hash().unwrap();
@@ -119,10 +127,10 @@ proptest! {
         // The small budget holds about three keyframes.
         keyframe_bytes in prop::sample::select(vec![5_000, DEFAULT_BUDGET_BYTES]),
     ) {
-        let workshop = Workshop { hosts: vec![platformer()], keyframe_bytes, wake: Arc::new(|| {}) };
-        let mut session = workshop.fresh(&platformer(), platformer().built_in_config, SEED).unwrap();
+        let factory = SessionFactory { hosts: vec![platformer()], keyframe_bytes, wake: Arc::new(|| {}) };
+        let mut session = factory.fresh(&platformer(), platformer().built_in_config, SEED).unwrap();
         for next in moves {
-            make(&mut session, &workshop, next);
+            make(&mut session, &factory, next);
             check(&mut session, next);
         }
     }

@@ -6,24 +6,24 @@ use egui::{Key, Modifiers};
 
 use super::window::Window;
 use crate::{
-    files::recording::Opened,
+    files::recording::OpenedRecording,
     fixtures::{piloted, racer},
     history::run::Run,
-    ui::command::Filing,
+    ui::command::FileCommand,
 };
 
 /// The file is read up to each step that is sent, and to its end when the sender is dropped.
 fn reading(whole: Run) -> (Window, Sender<usize>) {
     let (mut window, (sender, steps)) = (Window::open(&[]), mpsc::channel());
-    let workshop = window.app().workshop.clone();
+    let factory = window.app().factory.clone();
     window.harness.state_mut().open_with(move |progress| {
-        let session = workshop.read_with("long.tick".as_ref(), progress, move |_, show| {
+        let session = factory.read_with("long.tick".as_ref(), progress, move |_, show| {
             for step in steps {
                 let mut part = whole.clone();
                 part.branches[0].branch.truncate(step);
                 show(&part);
             }
-            Ok(Opened { run: whole, warning: None, rest: None })
+            Ok(OpenedRecording { run: whole, warning: None, rest: None })
         });
         session.map_err(|error| error.to_string())
     });
@@ -83,6 +83,6 @@ fn cancelling_keeps_the_start_which_cannot_be_saved_over_the_whole() {
     let (mut window, _sender) = reading(long_run());
     window.click("Cancel");
     window.assert_shows("Stopped reading long.tick at step 100.");
-    window.send(Filing::Save);
+    window.send(FileCommand::Save);
     window.assert_shows("Save the run");
 }

@@ -6,13 +6,13 @@ use egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
 
 use super::window::Window;
 use crate::{
-    analysis::compare::Runner,
+    analysis::compare::RunLabel,
     fixtures::wait_for_left_runs,
     ui::{
-        command::Filing,
-        compare::Comparing,
-        recovering::Recovering,
-        session::{Editing, Tuning},
+        command::FileCommand,
+        compare::CompareCommand,
+        recovering::RecoveryCommand,
+        session::{ConfigCommand, EditCommand},
     },
 };
 
@@ -56,9 +56,9 @@ fn play_edits_and_bookmarks_come_back_and_their_file_goes_once_they_are_saved() 
     let shelf = shelf.path();
     let mut first = racer(shelf);
     first.play_to(20);
-    first.send(Editing::Annotate(7, "here".into()));
+    first.send(EditCommand::Annotate(7, "here".into()));
     let config = first.session().tuner.text().replace("grip: 26.0", "grip: 20.0");
-    first.send(Tuning::Restore(config.into()));
+    first.send(ConfigCommand::Restore(config.into()));
     first.play_to(30);
     let (run, steps) = (first.session().run.clone(), first.step());
     first.abandon(shelf, 1);
@@ -67,7 +67,7 @@ fn play_edits_and_bookmarks_come_back_and_their_file_goes_once_they_are_saved() 
     second.assert_shows(&format!("{steps} steps · 2 branches · "));
     second.click("Decide later");
     assert!(!second.shows("Restore an unsaved run?"));
-    second.send(Recovering::Offer);
+    second.send(RecoveryCommand::Offer);
     second.click("Restore racer");
     assert!(second.session().run.is_same_as(&run) && second.session().is_unsaved);
     assert_eq!((second.step(), &second.app().error), (steps, &None));
@@ -79,7 +79,7 @@ fn play_edits_and_bookmarks_come_back_and_their_file_goes_once_they_are_saved() 
     let mut third = racer(shelf);
     third.click("Restore racer");
     assert_eq!(third.step(), steps + 1);
-    third.send(Filing::SaveAs(folder.path().join("run.tick")));
+    third.send(FileCommand::SaveAs(folder.path().join("run.tick")));
     third.wait_until(|_| is_empty(shelf));
 }
 
@@ -92,7 +92,9 @@ fn looking_around_leaves_nothing_and_neither_does_work_that_is_discarded() {
     drop(window);
     assert!(is_empty(shelf));
 
-    for leave in [Filing::NewRun(0), Filing::Example { game: 0, example: 1 }, Filing::Quit] {
+    for leave in
+        [FileCommand::NewRun(0), FileCommand::Example { game: 0, example: 1 }, FileCommand::Quit]
+    {
         let mut window = racer(shelf);
         window.press(Key::Period);
         window.wait_until(|_| !is_empty(shelf));
@@ -114,7 +116,7 @@ fn every_way_out_asks_first_and_cancelling_keeps_both_runs() {
     let [shelf, folder] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     let (shelf, path) = (shelf.path(), folder.path().join("other.tick"));
     let mut other = racer(shelf);
-    other.send(Filing::SaveAs(path.clone()));
+    other.send(FileCommand::SaveAs(path.clone()));
     other.press(Key::Period);
     other.abandon(shelf, 1);
 
@@ -123,12 +125,12 @@ fn every_way_out_asks_first_and_cancelling_keeps_both_runs() {
     window.play_to(5);
     let run = window.session().run.clone();
     let ways_out: [&dyn Fn(&mut Window); 5] = [
-        &|window| window.send(Filing::NewRun(0)),
+        &|window| window.send(FileCommand::NewRun(0)),
         &|window| window.press_with(Modifiers::COMMAND, Key::Q),
-        &|window| window.send(Filing::Open(vec![path.clone()])),
+        &|window| window.send(FileCommand::Open(vec![path.clone()])),
         &|window| window.drop_files(&[&path]),
         &|window| {
-            window.send(Recovering::Offer);
+            window.send(RecoveryCommand::Offer);
             window.click("Restore other.tick");
         },
     ];
@@ -139,8 +141,8 @@ fn every_way_out_asks_first_and_cancelling_keeps_both_runs() {
         assert!(window.session().run.is_same_as(&run));
     }
     // A side of the comparison holds only a copy.
-    window.send(Comparing::WithBranch(0));
-    window.send(Comparing::Open(Runner::B, path.clone()));
+    window.send(CompareCommand::WithBranch(0));
+    window.send(CompareCommand::Open(RunLabel::B, path.clone()));
     assert!(window.session().run.is_same_as(&run) && window.session().is_unsaved);
     window.abandon(shelf, 2);
 }
@@ -167,7 +169,7 @@ fn undoing_a_bookmark_keeps_what_was_played_after_it() {
     window.press(Key::B);
     window.play_to(10);
     let steps = window.step();
-    for (command, bookmarks) in [(Editing::Undo, 0), (Editing::Redo, 1)] {
+    for (command, bookmarks) in [(EditCommand::Undo, 0), (EditCommand::Redo, 1)] {
         window.send(command);
         let session = window.session();
         assert_eq!((session.lanes().steps(), session.run.bookmarks.len()), (steps, bookmarks));
@@ -208,10 +210,10 @@ fn on_a_full_disk_play_goes_on_and_a_save_leaves_the_old_file() {
     let (shelf, path) = (folder.join("shelf"), folder.join("run.tick"));
     let mut window = racer(&shelf);
     window.press(Key::Period);
-    window.send(Filing::SaveAs(path.clone()));
+    window.send(FileCommand::SaveAs(path.clone()));
     let old = fs::read(&path).unwrap();
 
-    window.send(crate::ui::session::Transport::Speed(4));
+    window.send(crate::ui::session::TransportCommand::Speed(4));
     window.press(Key::P);
     window.wait_until(|window| window.app().error.is_some());
     window.settle();
@@ -236,9 +238,9 @@ fn undo_does_not_forget_that_a_save_failed() {
     window.press(Key::Period);
     // The bookmark comes before the window has heard from the save.
     let (ctx, save) =
-        (window.harness.ctx.clone(), Filing::SaveAs(folder.path().join("no/run.tick")));
+        (window.harness.ctx.clone(), FileCommand::SaveAs(folder.path().join("no/run.tick")));
     window.harness.state_mut().apply(&ctx, save.into());
-    window.send(crate::ui::session::Editing::BookmarkHere);
+    window.send(crate::ui::session::EditCommand::BookmarkHere);
     window.assert_shows("Not saved");
     window.press_with(egui::Modifiers::COMMAND, Key::Z);
     assert!(window.session().is_unsaved && window.session().run.bookmarks.is_empty());

@@ -6,9 +6,9 @@ use egui_kittest::kittest::Queryable;
 use super::window::{Window, launch};
 use crate::{
     fixtures::toy,
-    history::{cursor::Cursor, log::Control, rows::Fate},
-    sim::host::Slot,
-    ui::session::Transport,
+    history::{cursor::Cursor, log::Control, rows::EdgeOutcome},
+    sim::host::ActionIndex,
+    ui::session::TransportCommand,
 };
 
 /// A new platformer that a person plays.
@@ -20,10 +20,14 @@ fn unpiloted() -> Window {
 
 fn taken_steps(window: &Window, action: u8) -> Vec<u32> {
     let lanes = window.session().lanes();
-    let edges = lanes.edges[&Control::first_seat(Slot(action))].iter();
+    let edges = lanes.edges[&Control::first_seat(ActionIndex(action))].iter();
     edges
         .filter_map(|edge| {
-            if let Fate::Taken(exec) = edge.fate { Some(lanes.exec(exec).step) } else { None }
+            if let EdgeOutcome::Taken(exec) = edge.outcome {
+                Some(lanes.exec(exec).step)
+            } else {
+                None
+            }
         })
         .collect()
 }
@@ -152,7 +156,7 @@ fn scrubbing_moves_every_panel_and_changes_nothing() {
 #[test]
 fn the_cursor_keeps_its_place_between_the_axes() {
     let mut window = Window::open(&[]);
-    window.send(Transport::Seek(Cursor::on_step(window.session().lanes(), 45)));
+    window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), 45)));
     let x = window.step_x(45);
     window.click("By step");
     assert!((window.step_x(45) - x).abs() < 0.5);
@@ -161,7 +165,7 @@ fn the_cursor_keeps_its_place_between_the_axes() {
 
 #[test]
 fn the_two_rewinds_differ_in_what_they_hand_on() {
-    for (is_resending, fate) in [(false, "lost"), (true, "handed on")] {
+    for (is_resending, outcome) in [(false, "lost"), (true, "handed on")] {
         let mut window = unpiloted();
         (0..6).for_each(|_| window.press(Key::Period));
         (0..3).for_each(|_| window.press(Key::Comma));
@@ -173,7 +177,7 @@ fn the_two_rewinds_differ_in_what_they_hand_on() {
         window.press(Key::Space);
         window.press(Key::Period);
         window.click("Events");
-        window.assert_shows(&format!("Jumped in step 4, {fate}"));
+        window.assert_shows(&format!("Jumped in step 4, {outcome}"));
         let run = &window.session().run;
         assert_eq!([0, 1].map(|index| run.branches[index].branch.lanes.steps()), [6, 4]);
     }
@@ -200,7 +204,7 @@ fn playback_reverses_and_loops() {
     window.wait_until(|window| !window.session().is_moving());
     assert_eq!(window.step(), 0);
 
-    window.send(Transport::Loop(Some(10..=20)));
+    window.send(TransportCommand::Loop(Some(10..=20)));
     window.press(Key::P);
     let steps: Vec<u64> = (0..40).map(|_| (window.harness.step(), window.step()).1).collect();
     assert!(steps.iter().all(|step| (10..=20).contains(step)) && !steps.is_sorted(), "{steps:?}");

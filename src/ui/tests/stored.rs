@@ -5,9 +5,9 @@ use std::{collections::HashMap, path::PathBuf};
 use super::window::{Window, launch};
 use crate::{
     analysis::check::verify,
-    files::recording::{Opened, open},
+    files::recording::{OpenedRecording, open},
     fixtures::hosts,
-    history::{branch::Branch, job::Progress, ledger::Verdict, rows::Exec},
+    history::{branch::Branch, event_outcome::EventOutcome, job::Progress, rows::Exec},
     sim::{host::host_for, tree::Value},
     ui::{Launch, app::SETTINGS_KEY, settings::Settings},
 };
@@ -16,33 +16,33 @@ fn stored(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/stored/1", name].iter().collect()
 }
 
-fn opened(name: &str) -> Opened {
+fn opened(name: &str) -> OpenedRecording {
     open(&stored(name), &Progress::default()).unwrap()
 }
 
 /// How much there is of each thing, with sums where a count would miss a wrong value.
 fn inventory(branch: &Branch) -> String {
-    let Branch { lanes, evidence, .. } = branch;
-    let execs = || (0..evidence.len()).map(Exec::at);
-    let samples = execs().flat_map(|exec| (0..evidence.channels()).map(move |it| (exec, it)));
-    let bits = samples.map(|(exec, channel)| evidence.channel(exec, channel).to_bits());
-    let timers = evidence.timers.lanes.iter().map(|(_, lane)| lane.changes.len());
+    let Branch { lanes, results, .. } = branch;
+    let execs = || (0..results.len()).map(Exec::at);
+    let samples = execs().flat_map(|exec| (0..results.channels()).map(move |it| (exec, it)));
+    let bits = samples.map(|(exec, channel)| results.channel(exec, channel).to_bits());
+    let timers = results.timers.lanes.iter().map(|(_, lane)| lane.changes.len());
     format!(
         "step {} {}; {} runs, {} frames, {} ns, {} dropped, {} edges, {} marks, {} events, \
          {} timer changes, {} trees; channels {:08x}, flags {}",
         lanes.steps(),
-        evidence.hash(lanes.tip()),
-        evidence.len() - 1,
+        results.hash(lanes.tip()),
+        results.len() - 1,
         lanes.frame_count(),
         lanes.frames[lanes.frame_count()].end_ns,
         lanes.dropped,
         lanes.edges.values().map(|lane| lane.len()).sum::<usize>(),
         lanes.marks.len(),
-        evidence.events.len(),
+        results.events.len(),
         timers.sum::<usize>(),
-        evidence.trees.iter().filter_map(|(_, bytes)| Value::from_bytes(bytes)).count(),
+        results.trees.iter().filter_map(|(_, bytes)| Value::from_bytes(bytes)).count(),
         bits.fold(0, u32::wrapping_add),
-        execs().map(|exec| u32::from(evidence.flags(exec))).sum::<u32>(),
+        execs().map(|exec| u32::from(results.flags(exec))).sum::<u32>(),
     )
 }
 
@@ -50,7 +50,7 @@ fn inventory(branch: &Branch) -> String {
 fn each_recording_holds_all_that_it_did() {
     let mut found = String::new();
     for name in ["platformer", "racer", "swarm", "duel", "recovery"] {
-        let Opened { run, warning, .. } = opened(&format!("{name}.tick"));
+        let OpenedRecording { run, warning, .. } = opened(&format!("{name}.tick"));
         // A recovery file has no end.
         assert_eq!(warning.is_some(), name == "recovery");
         let bookmarks: Vec<u64> = run.bookmarks.iter().map(|mark| mark.step).collect();
@@ -80,8 +80,8 @@ fn each_sample_replays_to_its_stored_hashes() {
 fn a_recording_of_another_game_shows_its_ledger() {
     let window = Window::open(&[&stored("duel.tick")]);
     let branch = window.session().branch();
-    let verdicts: Vec<_> = (0..branch.evidence.events.len()).map(|it| branch.verdict(it)).collect();
-    assert!(Verdict::ALL.iter().all(|verdict| verdicts.contains(verdict)));
+    let verdicts: Vec<_> = (0..branch.results.events.len()).map(|it| branch.verdict(it)).collect();
+    assert!(EventOutcome::ALL.iter().all(|verdict| verdicts.contains(verdict)));
     assert_eq!(window.app().error, None);
 }
 

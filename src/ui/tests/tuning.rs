@@ -13,8 +13,10 @@ use crate::{
         telemetry::Telemetry,
     },
     fixtures::{fresh_platformer_hashes, hosts, platformer, racer},
-    history::{job::Progress, play::Hands, replay::Replayer, rows::MarkKind, schedule::Schedule},
-    ui::{Launch, session::Tuning},
+    history::{
+        job::Progress, play::InputSource, replay::Replayer, rows::MarkKind, schedule::Schedule,
+    },
+    ui::{Launch, session::ConfigCommand},
 };
 
 struct Tuned {
@@ -131,7 +133,7 @@ fn the_built_in_config_is_written_out_and_watched() {
 fn an_earlier_config_is_listed_with_its_result_and_restored() {
     let mut tuned = Tuned::start("8.0");
     let branch = tuned.window.session().branch();
-    let distance = branch.evidence.channel(branch.lanes.tip(), 4);
+    let distance = branch.results.channel(branch.lanes.tip(), 4);
     tuned.save("4.0");
     tuned.window.harness.set_size(vec2(1440.0, 1800.0));
     tuned.window.click("Config");
@@ -159,11 +161,11 @@ fn a_value_from_a_range_is_adopted_with_the_result_that_it_promised() {
     window.settle();
     let branch = window.session().branch();
     assert_eq!(**branch.lanes.config(), config_with("5.0"));
-    assert_eq!(Some(branch.evidence.channel(branch.lanes.tip(), 4).into()), promised);
-    assert_eq!(branch.evidence.channel(branch.lanes.exec_of(900), 1), trail[900][0]);
+    assert_eq!(Some(branch.results.channel(branch.lanes.tip(), 4).into()), promised);
+    assert_eq!(branch.results.channel(branch.lanes.exec_of(900), 1), trail[900][0]);
 
     assert!(window.session().sweeper.sweep.is_some());
-    window.send(Tuning::Set { path: "jump.height".into(), value: "3.0".into(), drag: None });
+    window.send(ConfigCommand::Set { path: "jump.height".into(), value: "3.0".into(), drag: None });
     assert!(window.session().sweeper.sweep.is_none(), "its results were for another config");
 }
 
@@ -191,7 +193,13 @@ fn after_a_save_the_delta_to_the_ghost_is_that_of_two_fresh_runs() {
         let mut replayer = Replayer::new(racer(), 0, 0);
         let mut branch = replayer.begin(config.into()).unwrap();
         replayer
-            .play_until(&mut branch, 1500, &Schedule::rate(60), Hands::Pilot, &Progress::default())
+            .play_until(
+                &mut branch,
+                1500,
+                &Schedule::rate(60),
+                InputSource::Pilot,
+                &Progress::default(),
+            )
             .unwrap();
         Arc::new(Telemetry::of_branch("fresh".into(), &branch))
     });

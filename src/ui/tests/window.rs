@@ -19,7 +19,7 @@ use crate::{
     ui::{
         Launch,
         app::App,
-        command::{Command, Viewing},
+        command::{Command, ViewCommand},
         layout::Pane,
         session::Session,
         verbs::VERBS,
@@ -35,7 +35,7 @@ pub struct Window {
 
 pub fn all_panes() -> impl Iterator<Item = Pane> {
     VERBS.iter().filter_map(|verb| match verb.command {
-        Command::Viewing(Viewing::Focus(pane)) => Some(pane),
+        Command::View(ViewCommand::Focus(pane)) => Some(pane),
         _ => None,
     })
 }
@@ -214,7 +214,7 @@ impl Window {
     pub fn steps_of(&self, event: &str) -> Vec<u32> {
         let branch = self.session().branch();
         let sent = branch
-            .evidence
+            .results
             .events
             .iter()
             .filter(|sent| &*sent.name == event && branch.lanes.is_on_line(sent.exec));

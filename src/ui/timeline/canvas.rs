@@ -7,9 +7,9 @@ use egui::{Align2, Color32, Id, Painter, Rangef, Rect, Shape, Stroke, Ui, pos2};
 use super::memo::{Memo, Viewpoint};
 use crate::{
     engine::MAX_SEATS,
-    history::{branch::Branch, cursor::Axis, lanes::Lanes, rows::Exec, sorted::Cutter},
+    history::{branch::Branch, cursor::TimeAxis, lanes::Lanes, rows::Exec, sorted::Cutter},
     ui::{
-        session::{MOST_TIMER_EXECS, Session},
+        session::{MAX_TIMER_EXECS, Session},
         span::Span,
         theme::{self, Palette},
     },
@@ -18,7 +18,7 @@ use crate::{
 /// Below this many points each, frames and steps merge into strips.
 pub const NARROWEST_CELL: f32 = 3.0;
 /// How many marks of a column are looked at for one that the axis shows.
-pub const MOST_PASSED_OVER: usize = 32;
+pub const MAX_PASSED_OVER: usize = 32;
 /// Of the small monospace font.
 const CHARACTER_WIDTH: f32 = 6.3;
 
@@ -46,7 +46,7 @@ pub struct Canvas<'a> {
     pub session: &'a Session,
     pub branch: &'a Branch,
     pub lanes: &'a Lanes,
-    pub axis: Axis,
+    pub axis: TimeAxis,
     pub span: Span,
     /// Where the span is on the screen.
     pub track: Rangef,
@@ -132,7 +132,7 @@ impl<'a> Canvas<'a> {
     /// From far away, `paint` is called once for a view. So what it paints may depend on `id`, but not
     /// on the cursor, the pointer or the selection.
     pub fn still(&self, id: Id, rows: Rangef, paint: impl FnOnce()) {
-        if self.execs.len() > MOST_TIMER_EXECS {
+        if self.execs.len() > MAX_TIMER_EXECS {
             self.memo.draw(&self.painter, id, rows, paint);
         } else {
             paint();
@@ -187,11 +187,11 @@ impl<'a> Canvas<'a> {
 
     /// Each cell that has events, with their indices in the evidence.
     pub fn events(&self) -> impl Iterator<Item = (&Cell, Range<usize>)> {
-        let events = &self.branch.evidence.events;
+        let events = &self.branch.results.events;
         let cells = self.in_cells(0..events.len(), |index| events[index].exec);
         cells.filter_map(move |(cell, range)| {
             let is_shown = |&index: &usize| self.axis.shows(self.lanes, events[index].exec);
-            Some((cell, range.clone().take(MOST_PASSED_OVER).find(is_shown)?..range.end))
+            Some((cell, range.clone().take(MAX_PASSED_OVER).find(is_shown)?..range.end))
         })
     }
 
@@ -250,7 +250,7 @@ impl<'a> Canvas<'a> {
     fn find_cells(&self) -> Vec<Cell> {
         let Self { lanes, axis, grain, .. } = *self;
         let final_exec =
-            if axis == Axis::Steps { lanes.tip() } else { Exec::at(lanes.execs.len() - 1) };
+            if axis == TimeAxis::Steps { lanes.tip() } else { Exec::at(lanes.execs.len() - 1) };
         let mut cells = Vec::new();
         let (mut next, mut frames) =
             (self.execs.start, Cutter::of(self.frames.start..lanes.frames.len()));
@@ -261,11 +261,11 @@ impl<'a> Canvas<'a> {
             if xs.span() < grain {
                 let end = self.value_at(xs.min + grain);
                 let reach = match axis {
-                    Axis::Frames => {
+                    TimeAxis::Frames => {
                         let before = frames.cut(|frame| lanes.frames[frame].end_x > end);
-                        Axis::exec_in_frame_at(lanes, before.end, end)
+                        TimeAxis::exec_in_frame_at(lanes, before.end, end)
                     }
-                    Axis::Steps => axis.exec_at(lanes, end),
+                    TimeAxis::Steps => axis.exec_at(lanes, end),
                 };
                 last = Exec::at(reach).clamp(first, final_exec);
                 xs.max = self.x(axis.exec_span(lanes, last).end);
@@ -273,8 +273,8 @@ impl<'a> Canvas<'a> {
             let [first_step, last_step] = [first, last].map(|exec| lanes.exec(exec).step);
             cells.push(Cell { first, last, first_step, last_step, xs });
             next = match axis {
-                Axis::Frames => last.index() + 1,
-                Axis::Steps => axis.exec_at(lanes, f64::from(last_step)),
+                TimeAxis::Frames => last.index() + 1,
+                TimeAxis::Steps => axis.exec_at(lanes, f64::from(last_step)),
             };
         }
         cells

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     analysis::search::event_kind,
-    history::{cursor::Axis, ledger::Verdict, sorted::Cutter},
+    history::{cursor::TimeAxis, event_outcome::EventOutcome, sorted::Cutter},
     ui::{
         panels::events::{paint_verdict, verdict_colour},
         theme,
@@ -33,7 +33,7 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
 
 fn paint_marks(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Option<String> {
     let (branch, y) = (canvas.branch, rows.center());
-    let events = &branch.evidence.events;
+    let events = &branch.results.events;
     let shown: Vec<_> = canvas.events().map(|(cell, range)| (range, cell.xs.center())).collect();
 
     let (mut tip, mut ticks) = (None, Strip::default());
@@ -47,7 +47,7 @@ fn paint_marks(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Opt
         let index = of_step
             .clone()
             .take(16)
-            .max_by_key(|&index| branch.verdict(index) != Verdict::HandedOn)
+            .max_by_key(|&index| branch.verdict(index) != EventOutcome::Delivered)
             .unwrap_or(first);
         let verdict = branch.verdict(index);
         let colour = verdict_colour(canvas.palette, verdict);
@@ -77,12 +77,16 @@ fn paint_marks(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Opt
 }
 
 /// The longest text that fits in `room`, for an event and the `others` of its step.
-fn label(name: &str, verdict: Verdict, others: usize, room: f32) -> Option<String> {
+fn label(name: &str, verdict: EventOutcome, others: usize, room: f32) -> Option<String> {
     let more = if others > 0 { format!(" +{others}") } else { String::new() };
-    let fate =
-        if verdict == Verdict::HandedOn { String::new() } else { format!(", {}", verdict.label()) };
+    let outcome = if verdict == EventOutcome::Delivered {
+        String::new()
+    } else {
+        format!(", {}", verdict.label())
+    };
     let kind = event_kind(name);
-    let texts = [format!("{name}{fate}{more}"), format!("{kind}{fate}{more}"), kind.to_owned()];
+    let texts =
+        [format!("{name}{outcome}{more}"), format!("{kind}{outcome}{more}"), kind.to_owned()];
     texts.into_iter().find(|text| text_width(text) < room)
 }
 
@@ -90,7 +94,8 @@ fn label(name: &str, verdict: Verdict, others: usize, room: f32) -> Option<Strin
 fn paint_held_back(canvas: &Canvas<'_>, rows: Rangef) {
     let (lanes, palette) = (canvas.lanes, canvas.palette);
     let mut shade = Strip::default();
-    for cell in canvas.cells().iter().filter(|cell| lanes.exec(cell.last).handed_by != cell.last) {
+    for cell in canvas.cells().iter().filter(|cell| lanes.exec(cell.last).delivered_by != cell.last)
+    {
         shade.add(cell.xs, rows.shrink(1.0), palette.raised);
     }
     shade.paint(&canvas.painter);
@@ -103,11 +108,11 @@ fn paint_handed(canvas: &Canvas<'_>, rows: Rangef) {
     let Some(handed) = handed_ahead(canvas) else { return };
     // Where holding back will end: by frame, that is only known once the step has run again.
     let x = match canvas.axis {
-        Axis::Steps => canvas.x(handed as f64),
-        Axis::Frames if handed <= lanes.steps() => {
+        TimeAxis::Steps => canvas.x(handed as f64),
+        TimeAxis::Frames if handed <= lanes.steps() => {
             canvas.x(canvas.axis.exec_span(lanes, lanes.exec_of(handed)).end)
         }
-        Axis::Frames => canvas.x(canvas.axis.length(lanes) + (handed - lanes.steps()) as f64),
+        TimeAxis::Frames => canvas.x(canvas.axis.length(lanes) + (handed - lanes.steps()) as f64),
     };
     canvas.painter.vline(x, rows.shrink(1.0), Stroke::new(1.5, palette.weak));
     Icon::Back.paint(&canvas.painter, pos2(x - 3.0, rows.min + 5.0), 3.5, palette.weak);

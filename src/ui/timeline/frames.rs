@@ -23,7 +23,7 @@ fn paint_columns(canvas: &Canvas<'_>, ys: Rangef) {
         let number = frames.end - 1;
         let row = &canvas.lanes.frames[number];
         let is_crowded = all_crowded || xs.span() < NARROWEST_CELL;
-        let fill = if row.is_covered || (row.steps == 0 && !is_crowded) {
+        let fill = if row.is_game_paused || (row.steps == 0 && !is_crowded) {
             palette.raised
         } else {
             palette.frame
@@ -163,7 +163,7 @@ pub fn describe_frame(canvas: &Canvas<'_>, x: f32) -> Option<String> {
     if frame.dropped > 0 {
         text += &format!("\n{} over the cap, dropped", counted(frame.dropped, "step"));
     }
-    if canvas.lanes.frames[number].is_covered {
+    if canvas.lanes.frames[number].is_game_paused {
         text += "\nThe game was covered";
     }
     Some(text)
@@ -174,11 +174,11 @@ pub fn describe_step(canvas: &Canvas<'_>, x: f32) -> Option<String> {
     let row = canvas.lanes.exec(exec);
     let notes = [
         (row.is_rerun, "\nRun again after a rewind"),
-        (row.handed_by != exec, "\nIts events are held back"),
+        (row.delivered_by != exec, "\nIts events are held back"),
         (!canvas.lanes.is_on_line(exec), "\nUndone by a later rewind"),
     ];
     let notes: String =
         notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note).collect();
-    let hash = canvas.branch.evidence.hash(exec);
+    let hash = canvas.branch.results.hash(exec);
     Some(format!("Step {} in frame {}\nHash {hash}{notes}", grouped(row.step), grouped(row.frame)))
 }

@@ -12,9 +12,9 @@ use crate::{
     },
     ui::{
         command::Command,
-        desk::Desk,
+        context::PanelContext,
         focus,
-        session::{Editing, Picking, Session, Transport},
+        session::{EditCommand, SelectCommand, Session, TransportCommand},
     },
 };
 
@@ -99,7 +99,7 @@ impl Timeline {
     pub(super) fn handle_lanes(
         &mut self,
         ui: &Ui,
-        desk: &mut Desk<'_>,
+        cx: &mut PanelContext<'_>,
         canvas: &Canvas<'_>,
         track: Rect,
         pointed: Pointed,
@@ -128,23 +128,23 @@ impl Timeline {
             *to = spot.frame.unwrap_or(canvas.lanes.frame_count());
         }
         if let (None, Some(view)) = (&self.gesture, &mut self.view) {
-            view.span.navigate(&response, canvas.track, &extent(desk.session), CLOSEST);
+            view.span.navigate(&response, canvas.track, &extent(cx.session), CLOSEST);
         }
         if response.drag_stopped() {
             let edit =
                 self.gesture.take().and_then(|gesture| gesture.edit(canvas.lanes.frame_count()));
-            desk.out.0.extend(edit.map(|edit| Editing::Apply(edit).into()));
+            cx.out.0.extend(edit.map(|edit| EditCommand::Apply(edit).into()));
         }
         if let Some(spot) = here.filter(|_| response.clicked()) {
-            click(desk, spot, is_adding);
+            click(cx, spot, is_adding);
         }
         if focus::asks_for_menu(&response) {
-            let Session { cursor, selected, .. } = *desk.session;
+            let Session { cursor, selected, .. } = *cx.session;
             self.menu_at =
                 here.or(Some(Spot { cursor, frame: None, control: None, edge: selected }));
         }
         if let Some(spot) = self.menu_at {
-            focus::context_menu(&response, |ui| context_menu(ui, desk, spot));
+            focus::context_menu(&response, |ui| context_menu(ui, cx, spot));
         }
         show_tip(response, canvas, pointed);
     }
@@ -160,38 +160,44 @@ fn start_gesture(canvas: &Canvas<'_>, spot: Spot, is_adding: bool) -> Option<Ges
     Some(Gesture::Move { control, press, grabbed: frame, to: frame })
 }
 
-fn tap(spot: Spot) -> Option<Editing> {
-    Some(Editing::Apply(Edit::Add { control: spot.control?, frames: spot.frame?..=spot.frame? }))
+fn tap(spot: Spot) -> Option<EditCommand> {
+    Some(EditCommand::Apply(Edit::Add {
+        control: spot.control?,
+        frames: spot.frame?..=spot.frame?,
+    }))
 }
 
-fn click(desk: &mut Desk<'_>, spot: Spot, is_adding: bool) {
+fn click(cx: &mut PanelContext<'_>, spot: Spot, is_adding: bool) {
     match (tap(spot).filter(|_| is_adding), spot.edge) {
-        (Some(tap), _) => desk.out.send(tap),
-        (None, Some(edge)) => desk.out.send(Picking::Edge(edge)),
-        (None, None) => desk.out.send(Transport::Seek(spot.cursor)),
+        (Some(tap), _) => cx.out.send(tap),
+        (None, Some(edge)) => cx.out.send(SelectCommand::Edge(edge)),
+        (None, None) => cx.out.send(TransportCommand::Seek(spot.cursor)),
     }
 }
 
-fn context_menu(ui: &mut Ui, desk: &mut Desk<'_>, spot: Spot) {
-    let branch = desk.session.branch();
+fn context_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, spot: Spot) {
+    let branch = cx.session.branch();
     if let Some(tap) = tap(spot) {
-        desk.out.send_if(ui.button("Add a tap here").clicked(), tap);
+        cx.out.send_if(ui.button("Add a tap here").clicked(), tap);
     }
     if let Some((edge, press)) = spot.edge.and_then(|edge| Some((edge, edge.press(branch)?))) {
-        let remove = Editing::Apply(Edit::Remove { control: edge.control, press });
-        desk.out.send_if(ui.button("Remove this press").clicked(), remove);
+        let remove = EditCommand::Apply(Edit::Remove { control: edge.control, press });
+        cx.out.send_if(ui.button("Remove this press").clicked(), remove);
     }
     for (label, command) in [
-        ("Rewind to here", Transport::Rewind(RewindKind::HoldEvents).into()),
-        ("Rewind to here, resending events", Transport::Rewind(RewindKind::ResendEvents).into()),
-        ("Play from here", Transport::PlayFromHere.into()),
-        ("Loop from here", Transport::LoopFromHere.into()),
-        ("Loop to here", Transport::LoopToHere.into()),
-        ("Add a bookmark here", Command::from(Editing::BookmarkHere)),
+        ("Rewind to here", TransportCommand::Rewind(RewindKind::HoldEvents).into()),
+        (
+            "Rewind to here, resending events",
+            TransportCommand::Rewind(RewindKind::ResendEvents).into(),
+        ),
+        ("Play from here", TransportCommand::PlayFromHere.into()),
+        ("Loop from here", TransportCommand::LoopFromHere.into()),
+        ("Loop to here", TransportCommand::LoopToHere.into()),
+        ("Add a bookmark here", Command::from(EditCommand::BookmarkHere)),
     ] {
         if ui.button(label).clicked() {
-            desk.out.send(Transport::Seek(spot.cursor));
-            desk.out.send(command);
+            cx.out.send(TransportCommand::Seek(spot.cursor));
+            cx.out.send(command);
         }
     }
 }
@@ -212,11 +218,12 @@ fn show_tip(response: Response, canvas: &Canvas<'_>, pointed: Pointed) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sim::host::Slot;
+    use crate::sim::host::ActionIndex;
 
     #[test]
     fn a_drag_stays_inside_a_branch_that_shrank_under_it() {
-        let (control, press) = (Control::first_seat(Slot(0)), PressAt { frame: 9, place: 0 });
+        let (control, press) =
+            (Control::first_seat(ActionIndex(0)), PressAt { frame: 9, place: 0 });
         let add = Gesture::Add { control, from: 9, to: 0 };
         assert_eq!([add.edit(5), add.edit(0)], [Some(Edit::Add { control, frames: 1..=5 }), None]);
         let shift = Gesture::Move { control, press, grabbed: 9, to: 3 };

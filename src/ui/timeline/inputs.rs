@@ -5,7 +5,7 @@ use std::ops::Range;
 use egui::{Align2, Color32, Id, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2};
 
 use super::{
-    canvas::{Canvas, Column, MOST_PASSED_OVER, text_width},
+    canvas::{Canvas, Column, MAX_PASSED_OVER, text_width},
     marks::REACH,
     strip::Strip,
 };
@@ -14,7 +14,7 @@ use crate::{
     engine::{EdgeKind, IgnoreReason},
     history::{
         log::Control,
-        rows::{Clearer, EdgeRow, Exec, Fate},
+        rows::{ClearCause, EdgeOutcome, EdgeRow, Exec},
         shared_vec::SharedVec,
         sorted::Cutter,
     },
@@ -64,11 +64,11 @@ fn waiting_at_cursor(canvas: &Canvas<'_>, control: Control) -> usize {
         in_frame.end
     };
     let read = lane.range(0..lane.partition_point(|edge| edge.frame <= frame)).rev();
-    let queued = read.filter(|edge| !matches!(edge.fate, Fate::Ignored(_)));
-    let waiting = queued.take_while(|edge| match edge.fate {
-        Fate::Taken(exec) => exec.index() >= next_exec,
-        Fate::Cleared { after_frame, .. } => after_frame >= frame && !is_at_end,
-        Fate::Waiting | Fate::Ignored(_) => true,
+    let queued = read.filter(|edge| !matches!(edge.outcome, EdgeOutcome::Ignored(_)));
+    let waiting = queued.take_while(|edge| match edge.outcome {
+        EdgeOutcome::Taken(exec) => exec.index() >= next_exec,
+        EdgeOutcome::Cleared { after_frame, .. } => after_frame >= frame && !is_at_end,
+        EdgeOutcome::Waiting | EdgeOutcome::Ignored(_) => true,
     });
     waiting.count()
 }
@@ -141,9 +141,9 @@ fn rows_in_view(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>) -> Range<usize> 
 }
 
 fn is_shown(canvas: &Canvas<'_>, edge: &EdgeRow) -> bool {
-    let exec = match edge.fate {
-        Fate::Taken(exec) => exec,
-        Fate::Waiting => return true,
+    let exec = match edge.outcome {
+        EdgeOutcome::Taken(exec) => exec,
+        EdgeOutcome::Waiting => return true,
         _ => canvas.lanes.frames[edge.frame as usize].shown,
     };
     canvas.axis.shows(canvas.lanes, exec)
@@ -187,15 +187,15 @@ fn paint_given(canvas: &Canvas<'_>, control: Control, y: f32) {
 }
 
 fn colour_of(canvas: &Canvas<'_>, edge: &EdgeRow) -> Color32 {
-    match (edge.fate, edge.kind) {
-        (Fate::Cleared { .. }, _) => canvas.palette.bad,
-        (Fate::Ignored(_), _) | (_, EdgeKind::Release) => canvas.palette.weak,
+    match (edge.outcome, edge.kind) {
+        (EdgeOutcome::Cleared { .. }, _) => canvas.palette.bad,
+        (EdgeOutcome::Ignored(_), _) | (_, EdgeKind::Release) => canvas.palette.weak,
         (_, EdgeKind::Press) => canvas.palette.good,
     }
 }
 
 fn tick_heights(edge: &EdgeRow, y: f32) -> Rangef {
-    let is_repeat = edge.fate == Fate::Ignored(IgnoreReason::KeyRepeat);
+    let is_repeat = edge.outcome == EdgeOutcome::Ignored(IgnoreReason::KeyRepeat);
     Rangef::point(y).expand(if is_repeat { 1.0 } else { 4.0 })
 }
 
@@ -206,10 +206,10 @@ fn paint_ticks(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>, ys: &Rows, neares
     rows.cut(|row| lane[row].frame as usize >= canvas.frames.start);
     for Column { frames, xs, next_exec } in canvas.columns() {
         let within = rows.cut(|row| lane[row].frame as usize >= frames.end);
-        let shown = within.take(MOST_PASSED_OVER).filter(|&row| is_shown(canvas, &lane[row]));
+        let shown = within.take(MAX_PASSED_OVER).filter(|&row| is_shown(canvas, &lane[row]));
         // In a narrow column all is in one place, and the frame need not even be looked at.
         let is_narrow = xs.span() < STEP_WIDTH_FOR_MARKS;
-        for row in shown.take(if is_narrow { 1 } else { MOST_PASSED_OVER }) {
+        for row in shown.take(if is_narrow { 1 } else { MAX_PASSED_OVER }) {
             let edge = &lane[row];
             let mut tick = |strip: &mut Strip, at: Pos2| {
                 strip.tick(at.x, tick_heights(edge, at.y), colour_of(canvas, edge));
@@ -218,7 +218,7 @@ fn paint_ticks(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>, ys: &Rows, neares
             let x =
                 if is_narrow { xs.min } else { canvas.x(canvas.axis.edge_x(canvas.branch, edge)) };
             tick(&mut read, pos2(x, ys.read));
-            if let Fate::Taken(exec) = edge.fate {
+            if let EdgeOutcome::Taken(exec) = edge.outcome {
                 let is_here = is_narrow && exec < *next_exec;
                 tick(&mut taken, pos2(if is_here { x } else { canvas.exec_x(exec) }, ys.taken));
             }
@@ -247,16 +247,16 @@ fn paint_journey(
             *labelled_to = at.x + 8.0 + text_width(text);
         }
     };
-    let end = match edge.fate {
-        Fate::Ignored(IgnoreReason::KeyRepeat) if !is_selected => {
+    let end = match edge.outcome {
+        EdgeOutcome::Ignored(IgnoreReason::KeyRepeat) if !is_selected => {
             painter.vline(read.x, tick_heights(edge, read.y), Stroke::new(1.0, colour));
             return [read; 2];
         }
-        Fate::Ignored(_) => {
+        EdgeOutcome::Ignored(_) => {
             Icon::Cross.paint(painter, read, MARK_RADIUS - 1.0, colour);
             return [read; 2];
         }
-        Fate::Taken(exec) => {
+        EdgeOutcome::Taken(exec) => {
             // A step that takes a release and then a press shows them side by side.
             let seat = canvas.lanes.exec(exec).input.seat(control.seat.into());
             let is_crowded = seat.pressed(control.action) && seat.released(control.action);
@@ -276,17 +276,21 @@ fn paint_journey(
             icon.paint(painter, taken, MARK_RADIUS, colour);
             taken
         }
-        Fate::Cleared { after_frame, by } => {
+        EdgeOutcome::Cleared { after_frame, by } => {
             let cleared = pos2(canvas.frame_end_x(after_frame as usize).max(read.x), taken_y);
             canvas.dashed(&[read, cleared], colour);
             Icon::Cross.paint(painter, cleared, MARK_RADIUS - 1.0, colour);
             label(
                 cleared,
-                if by == Clearer::Cover { "cleared by a cover" } else { "cleared by a resume" },
+                if by == ClearCause::PauseGame {
+                    "cleared by a cover"
+                } else {
+                    "cleared by a resume"
+                },
             );
             cleared
         }
-        Fate::Waiting => {
+        EdgeOutcome::Waiting => {
             let end = pos2(
                 canvas.frame_end_x(canvas.lanes.frame_count()).max(read.x) + 12.0,
                 read.y.midpoint(taken_y),

@@ -7,13 +7,13 @@ use egui::{Align2, Id, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 use super::{axes::AxisLane, canvas::Canvas, events, frames, gestures, inputs, marks, timers};
 use crate::{
     history::{
-        cursor::Axis,
+        cursor::TimeAxis,
         log::Control,
         timers::{STORED_TIMERS, TimerLane},
     },
     ui::{
-        desk::Desk,
-        session::{MOST_TIMER_EXECS, Probing},
+        context::PanelContext,
+        session::{MAX_TIMER_EXECS, PlotCommand},
         theme,
         widgets::end_of,
     },
@@ -44,24 +44,24 @@ impl Lane<'_> {
     }
 }
 
-pub fn lanes_of<'a>(canvas: &Canvas<'a>, desk: &mut Desk<'_>) -> Vec<Lane<'a>> {
+pub fn lanes_of<'a>(canvas: &Canvas<'a>, cx: &mut PanelContext<'_>) -> Vec<Lane<'a>> {
     let (session, branch) = (canvas.session, canvas.branch);
     let mut lanes = match session.axis {
-        Axis::Frames => vec![Lane::Frames, Lane::Alpha, Lane::Steps, Lane::Marks, Lane::Events],
-        Axis::Steps => vec![Lane::Steps, Lane::Marks, Lane::Events],
+        TimeAxis::Frames => vec![Lane::Frames, Lane::Alpha, Lane::Steps, Lane::Marks, Lane::Events],
+        TimeAxis::Steps => vec![Lane::Steps, Lane::Marks, Lane::Events],
     };
     let other_seats = branch.lanes.edges.keys().copied().filter(|control| control.seat > 0);
     lanes.extend(branch.info.slots().map(Control::first_seat).chain(other_seats).map(Lane::Input));
     lanes.extend(AxisLane::all(canvas).into_iter().map(Lane::Analog));
 
-    let stored = &branch.evidence.timers;
+    let stored = &branch.results.timers;
     let mut timers: Vec<_> = stored.lanes.iter().collect();
     let mut note = None;
     if stored.first_left_out.is_some() {
         let can_replay = session.replayer.is_ok() && session.mismatch.is_none();
-        let is_close = canvas.execs.len() <= MOST_TIMER_EXECS;
+        let is_close = canvas.execs.len() <= MAX_TIMER_EXECS;
         let wants = can_replay && is_close && session.probes.lacks_timers(&canvas.execs, branch);
-        desk.out.send_if(wants, Probing::ShowTimers(canvas.execs.clone()));
+        cx.out.send_if(wants, PlotCommand::ShowTimers(canvas.execs.clone()));
         let computed = session
             .probes
             .all_timers

@@ -5,7 +5,7 @@ use egui::{Align2, Color32, Rangef, Stroke, epaint::QuadraticBezierShape, pos2};
 use super::canvas::{Canvas, text_width};
 use crate::{
     history::{
-        cursor::Axis,
+        cursor::TimeAxis,
         log::RewindKind,
         rows::{Mark, MarkKind},
     },
@@ -33,7 +33,7 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
     let mut pins = Vec::new();
     let gap = if in_view.len() > 200 { 2.0 } else { 0.0 };
     for (index, x) in canvas.thinned(in_view, gap, x_of) {
-        if let (MarkKind::Rewind { to, .. }, Axis::Frames) = (marks[index].kind, canvas.axis) {
+        if let (MarkKind::Rewind { to, .. }, TimeAxis::Frames) = (marks[index].kind, canvas.axis) {
             paint_arc(canvas, rows, x, canvas.exec_x(to));
         }
         pins.push(pin(canvas, marks[index], x));
@@ -55,7 +55,7 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
         text: "the check fails here".into(),
         colour: palette.bad,
     }));
-    if canvas.axis == Axis::Steps {
+    if canvas.axis == TimeAxis::Steps {
         pins.extend(stall_pins(canvas));
     }
 
@@ -87,7 +87,7 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
 fn pin(canvas: &Canvas<'_>, mark: Mark, x: f32) -> Pin {
     let (lanes, palette) = (canvas.lanes, canvas.palette);
     let (text, colour) = match mark.kind {
-        MarkKind::Cover => ("covered".into(), palette.weak),
+        MarkKind::PauseGame => ("covered".into(), palette.weak),
         MarkKind::Resume => ("resumed".into(), palette.weak),
         MarkKind::Rewind { from, to, kind } => {
             let resent = if kind == RewindKind::ResendEvents { ", resending events" } else { "" };

@@ -14,7 +14,7 @@ use egui::{Color32, Id, Painter, Rangef, Shape};
 use super::canvas::{Cell, Column};
 use crate::{
     engine::MAX_SEATS,
-    history::{cursor::Axis, lanes::Revision},
+    history::{cursor::TimeAxis, lanes::Revision},
     ui::span::Span,
 };
 
@@ -22,7 +22,7 @@ use crate::{
 #[derive(Clone, Copy, PartialEq)]
 pub struct Viewpoint {
     pub revision: Revision,
-    pub axis: Axis,
+    pub axis: TimeAxis,
     pub span: Span,
     pub track: Rangef,
     /// It stands for the theme.

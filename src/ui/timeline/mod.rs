@@ -24,16 +24,16 @@ use self::{
     memo::Memo,
 };
 use super::{
-    command::Viewing,
-    desk::Desk,
+    command::ViewCommand,
+    context::PanelContext,
     layout::Pane,
-    session::{Session, Transport},
+    session::{Session, TransportCommand},
     span::Span,
     theme,
     widgets::mono,
 };
 use crate::{
-    history::cursor::{Axis, Cursor},
+    history::cursor::{Cursor, TimeAxis},
     words::grouped,
 };
 
@@ -62,7 +62,7 @@ pub struct Timeline {
 struct View {
     span: Span,
     /// What `span` was last brought in line with.
-    axis: Axis,
+    axis: TimeAxis,
     cursor: Cursor,
     cursor_x: f64,
     /// It shows the whole of a file that is being read, and widens as that grows.
@@ -96,15 +96,19 @@ impl Timeline {
         }
     }
 
-    pub fn header(ui: &mut Ui, desk: &mut Desk<'_>) {
-        let session = desk.session;
-        desk.button(ui, "Find…", Viewing::Show(Pane::Find));
+    pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let session = cx.session;
+        cx.button(ui, "Find…", ViewCommand::Show(Pane::Find));
         for (axis, name, hint) in [
-            (Axis::Steps, "By step", "This branch's line of steps"),
-            (Axis::Frames, "By frame", "What happened, in order, with stalls and steps run again"),
+            (TimeAxis::Steps, "By step", "This branch's line of steps"),
+            (
+                TimeAxis::Frames,
+                "By frame",
+                "What happened, in order, with stalls and steps run again",
+            ),
         ] {
             let button = ui.add(Button::selectable(axis == session.axis, name)).on_hover_text(hint);
-            desk.out.send_if(button.clicked(), Transport::SetAxis(axis));
+            cx.out.send_if(button.clicked(), TransportCommand::SetAxis(axis));
         }
         ui.add_space(12.0);
         let (step, frame) = (session.step(), session.cursor.frame);
@@ -117,15 +121,15 @@ impl Timeline {
                 egui::Label::new(egui::RichText::new(name).weak()).truncate().sense(Sense::CLICK);
             let label =
                 ui.add_sized([(ui.available_width() - 100.0).clamp(0.0, 260.0), theme::ROW], label);
-            desk.out.send_if(
+            cx.out.send_if(
                 label.on_hover_text("The current branch").clicked(),
-                Viewing::Show(Pane::Branches),
+                ViewCommand::Show(Pane::Branches),
             );
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let (session, whole) = (desk.session, ui.max_rect());
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let (session, whole) = (cx.session, ui.max_rect());
         let left = whole.left() + NAMES_WIDTH.min(whole.width() / 3.0);
         let track = Rangef::new(left, (whole.right() - SCROLL_BAR_WIDTH).max(left + 1.0));
         let (ruler, rest) = whole.split_top_bottom_at_y(whole.top() + RULER_HEIGHT);
@@ -140,7 +144,7 @@ impl Timeline {
             1.0,
             &mut self.lanes_memo,
         );
-        let lanes = lanes_of(&canvas, desk);
+        let lanes = lanes_of(&canvas, cx);
 
         let mut body_ui = ui.new_child(UiBuilder::new().max_rect(body));
         ScrollArea::vertical()
@@ -149,10 +153,10 @@ impl Timeline {
                 drag: egui::scroll_area::DragScroll::Never,
                 ..Default::default()
             })
-            .show(&mut body_ui, |ui| self.show_lanes(ui, desk, &canvas, &lanes));
+            .show(&mut body_ui, |ui| self.show_lanes(ui, cx, &canvas, &lanes));
 
-        self.ruler(ui, desk, &canvas, ruler);
-        self.overview(ui, desk, &canvas, overview);
+        self.ruler(ui, cx, &canvas, ruler);
+        self.overview(ui, cx, &canvas, overview);
         let above_overview = Rangef::new(whole.top(), overview.top());
         ruler::paint_loop(&canvas, above_overview);
         ruler::paint_cursor(&canvas, above_overview);
@@ -200,7 +204,7 @@ impl Timeline {
     fn show_lanes(
         &mut self,
         ui: &mut Ui,
-        desk: &mut Desk<'_>,
+        cx: &mut PanelContext<'_>,
         canvas: &Canvas<'_>,
         lanes: &[Lane<'_>],
     ) {
@@ -238,6 +242,6 @@ impl Timeline {
             }
         }
         let track = Rect::from_x_y_ranges(canvas.track, area.y_range());
-        self.handle_lanes(ui, desk, canvas, track, pointed);
+        self.handle_lanes(ui, cx, canvas, track, pointed);
     }
 }

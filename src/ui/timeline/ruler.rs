@@ -18,9 +18,9 @@ use crate::{
     analysis::search::Direction,
     history::{cursor::Cursor, rows::MarkKind},
     ui::{
-        desk::Desk,
+        context::PanelContext,
         panels::events::verdict_colour,
-        session::Transport,
+        session::TransportCommand,
         span::{Span, round_interval},
         theme,
         widgets::Icon,
@@ -33,9 +33,15 @@ const POINTS_PER_NUMBER: f64 = 80.0;
 const DIGEST_GRAIN: f32 = 3.0;
 
 impl Timeline {
-    pub(super) fn ruler(&mut self, ui: &Ui, desk: &mut Desk<'_>, canvas: &Canvas<'_>, rect: Rect) {
+    pub(super) fn ruler(
+        &mut self,
+        ui: &Ui,
+        cx: &mut PanelContext<'_>,
+        canvas: &Canvas<'_>,
+        rect: Rect,
+    ) {
         let track = Rect::from_x_y_ranges(canvas.track, rect.y_range());
-        let response = scrubber(ui, desk, track, "Scrubber");
+        let response = scrubber(ui, cx, track, "Scrubber");
         let step_at =
             |x: f32| canvas.axis.cursor_at(canvas.branch, canvas.value_at(x)).step(canvas.lanes);
         let (is_looping, origin) =
@@ -43,13 +49,13 @@ impl Timeline {
         match (response.interact_pointer_pos(), origin) {
             (Some(pointer), Some(origin)) if is_looping => {
                 let (from, to) = (step_at(origin.x), step_at(pointer.x));
-                desk.out.send(Transport::Loop(Some(from.min(to)..=from.max(to))));
+                cx.out.send(TransportCommand::Loop(Some(from.min(to)..=from.max(to))));
             }
             (Some(pointer), _) if !is_looping => {
                 // Inside the view it holds still under the hand; past an edge it follows.
                 self.gesture = canvas.track.contains(pointer.x).then_some(Gesture::Scrub);
                 let x = canvas.track.expand(8.0).clamp(pointer.x);
-                desk.out.send(Transport::Seek(
+                cx.out.send(TransportCommand::Seek(
                     canvas.axis.cursor_at(canvas.branch, canvas.value_at(x)),
                 ));
             }
@@ -69,11 +75,11 @@ impl Timeline {
     pub(super) fn overview(
         &mut self,
         ui: &Ui,
-        desk: &mut Desk<'_>,
+        cx: &mut PanelContext<'_>,
         zoomed: &Canvas<'_>,
         rect: Rect,
     ) {
-        let (session, palette) = (desk.session, zoomed.palette);
+        let (session, palette) = (cx.session, zoomed.palette);
         let span = Span { start: 0.0, len: extent(session).end.max(1.0) };
         let canvas = Canvas::new(
             ui,
@@ -84,8 +90,8 @@ impl Timeline {
             &mut self.overview_memo,
         );
         let strip = Rect::from_x_y_ranges(canvas.track, rect.y_range().shrink(4.0));
-        if let Some(pointer) = scrubber(ui, desk, strip, "Whole run").interact_pointer_pos() {
-            desk.out.send(Transport::Seek(
+        if let Some(pointer) = scrubber(ui, cx, strip, "Whole run").interact_pointer_pos() {
+            cx.out.send(TransportCommand::Seek(
                 canvas.axis.cursor_at(canvas.branch, canvas.value_at(pointer.x)),
             ));
         }
@@ -106,11 +112,11 @@ impl Timeline {
 }
 
 /// A slider over the steps, to screen readers and to the keyboard.
-fn scrubber(ui: &Ui, desk: &mut Desk<'_>, rect: Rect, name: &str) -> Response {
+fn scrubber(ui: &Ui, cx: &mut PanelContext<'_>, rect: Rect, name: &str) -> Response {
     let response = ui
         .interact(rect, ui.scope_id().with(name), Sense::click_and_drag())
         .on_hover_cursor(CursorIcon::ResizeHorizontal);
-    let (session, id) = (desk.session, response.id);
+    let (session, id) = (cx.session, response.id);
     response.widget_info(|| WidgetInfo::slider(true, session.step() as f64, name));
     ui.ctx().accesskit_node_builder(id, |node| {
         node.set_min_numeric_value(0.0);
@@ -132,11 +138,11 @@ fn scrubber(ui: &Ui, desk: &mut Desk<'_>, rect: Rect, name: &str) -> Response {
         ] {
             let is_asked = (has_focus && input.key_pressed(key))
                 || input.has_accesskit_action_request(id, action);
-            desk.out.send_if(is_asked, Transport::Step(direction));
+            cx.out.send_if(is_asked, TransportCommand::Step(direction));
         }
         for request in input.accesskit_action_requests(id, Action::SetValue) {
             if let Some(ActionData::NumericValue(step)) = request.data {
-                desk.out.send(Transport::Seek(Cursor::on_step(session.lanes(), step as u64)));
+                cx.out.send(TransportCommand::Seek(Cursor::on_step(session.lanes(), step as u64)));
             }
         }
     });

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     history::{
         rows::Exec,
-        timers::{Happening, TimerLane},
+        timers::{TimerEvent, TimerLane},
     },
     sim::tree::Timer,
     ui::widgets::Icon,
@@ -31,7 +31,7 @@ fn level(timer: Timer) -> f32 {
 
 /// A lane that was computed on demand knows nothing past its window.
 fn known_until(canvas: &Canvas<'_>, path: &str) -> usize {
-    let is_stored = canvas.branch.evidence.timers.get(path).is_some();
+    let is_stored = canvas.branch.results.timers.get(path).is_some();
     let window = canvas.session.probes.all_timers.as_ref().filter(|_| !is_stored);
     window.map_or(usize::MAX, |(window, _)| window.execs.end)
 }
@@ -56,34 +56,34 @@ pub fn paint(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, rows: Rangef) {
         bars.add(xs, Rangef::new(top, ys.max), if level > 0.0 { running } else { idle });
         if cell.first == cell.last {
             marks.extend(
-                happening(canvas, lane, cell.last).map(|happening| (happening, cell.xs.center())),
+                event_at(canvas, lane, cell.last).map(|event_at| (event_at, cell.xs.center())),
             );
         }
     }
     bars.paint(&canvas.painter);
-    for (happening, x) in marks {
-        match happening {
-            Happening::Fired => {
+    for (event_at, x) in marks {
+        match event_at {
+            TimerEvent::Fired => {
                 Icon::Dot.paint(&canvas.painter, pos2(x, ys.center()), 3.0, canvas.palette.warning)
             }
-            Happening::Restarted => {
+            TimerEvent::Restarted => {
                 Icon::Forward.paint(&canvas.painter, pos2(x, ys.center()), 3.0, canvas.palette.text)
             }
         }
     }
 }
 
-fn happening(canvas: &Canvas<'_>, lane: &TimerLane, exec: Exec) -> Option<Happening> {
-    lane.happening(canvas.lanes.exec(exec).parent, exec)
+fn event_at(canvas: &Canvas<'_>, lane: &TimerLane, exec: Exec) -> Option<TimerEvent> {
+    lane.event_at(canvas.lanes.exec(exec).parent, exec)
 }
 
 pub fn describe(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, x: f32) -> Option<String> {
     let exec =
         canvas.cell_under(x).filter(|cell| cell.last.index() < known_until(canvas, path))?.last;
     let value = lane.at(exec).map_or("not in the state".into(), |timer| timer.to_string());
-    let note = match happening(canvas, lane, exec) {
-        Some(Happening::Fired) => ", fired",
-        Some(Happening::Restarted) => ", restarted",
+    let note = match event_at(canvas, lane, exec) {
+        Some(TimerEvent::Fired) => ", fired",
+        Some(TimerEvent::Restarted) => ", restarted",
         None => "",
     };
     Some(format!("{path}\nStep {}: {value}{note}", grouped(canvas.lanes.exec(exec).step)))

@@ -6,10 +6,10 @@ use crate::{
     files::{kind::file_title, scenario::Scenario},
     sim::host::Host,
     ui::{
-        command::Filing,
-        desk::Desk,
+        command::FileCommand,
+        context::PanelContext,
         layout::Workspace,
-        verbs::{Menu, VERBS, Verb},
+        verbs::{CommandInfo, Menu, VERBS},
     },
 };
 
@@ -17,7 +17,7 @@ use crate::{
 pub struct Example {
     pub name: String,
     pub about: String,
-    pub command: Filing,
+    pub command: FileCommand,
 }
 
 impl Example {
@@ -29,13 +29,13 @@ impl Example {
             // One that does not parse is listed all the same; opening it says what is wrong.
             let Scenario { name, about, .. } = Scenario::parse(text).unwrap_or_default();
             let name = if name.is_empty() { format!("Example {}", example + 1) } else { name };
-            Self { name, about, command: Filing::Example { game, example } }
+            Self { name, about, command: FileCommand::Example { game, example } }
         };
         texts.map(list).collect()
     }
 }
 
-pub fn menus(ui: &mut Ui, desk: &mut Desk<'_>, examples: &[Example], workspace: Workspace) {
+pub fn menus(ui: &mut Ui, cx: &mut PanelContext<'_>, examples: &[Example], workspace: Workspace) {
     let open = |ui: &mut Ui, title: &str, contents: &mut dyn FnMut(&mut Ui)| {
         MenuButton::from_button(Button::new(title).frame_when_inactive(false)).ui(ui, contents);
     };
@@ -50,34 +50,34 @@ pub fn menus(ui: &mut Ui, desk: &mut Desk<'_>, examples: &[Example], workspace: 
             if menu == Menu::Help && !examples.is_empty() {
                 open(ui, "Examples", &mut |ui| {
                     for Example { name, about, command } in examples {
-                        desk.out.send_if(
+                        cx.out.send_if(
                             ui.button(name).on_hover_text(about).clicked(),
                             command.clone(),
                         );
                     }
                 });
             }
-            open(ui, &format!("{menu:?}"), &mut |ui| menu_items(ui, desk, menu));
+            open(ui, &format!("{menu:?}"), &mut |ui| menu_items(ui, cx, menu));
         }
     });
 }
 
-fn menu_items(ui: &mut Ui, desk: &mut Desk<'_>, menu: Menu) {
-    let verbs: Vec<&Verb> = VERBS.iter().filter(|verb| verb.menu == menu).collect();
+fn menu_items(ui: &mut Ui, cx: &mut PanelContext<'_>, menu: Menu) {
+    let verbs: Vec<&CommandInfo> = VERBS.iter().filter(|verb| verb.menu == menu).collect();
     for (index, group) in verbs.chunk_by(|a, b| a.group == b.group).enumerate() {
         if index > 0 {
             ui.separator();
         }
-        group.iter().for_each(|verb| desk.menu_item(ui, verb));
+        group.iter().for_each(|verb| cx.menu_item(ui, verb));
         if menu == Menu::View && index == 1 {
-            ui.menu_button("Go to panel", |ui| menu_items(ui, desk, Menu::Panels));
+            ui.menu_button("Go to panel", |ui| menu_items(ui, cx, Menu::Panels));
         }
-        if menu == Menu::File && index == 0 && !desk.settings.recent_files.is_empty() {
+        if menu == Menu::File && index == 0 && !cx.settings.recent_files.is_empty() {
             ui.menu_button("Open recent", |ui| {
-                for path in &desk.settings.recent_files {
+                for path in &cx.settings.recent_files {
                     let button =
                         ui.button(file_title(path)).on_hover_text(path.display().to_string());
-                    desk.out.send_if(button.clicked(), Filing::Open(vec![path.clone()]));
+                    cx.out.send_if(button.clicked(), FileCommand::Open(vec![path.clone()]));
                 }
             });
         }

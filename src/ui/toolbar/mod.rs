@@ -9,9 +9,12 @@ pub use self::{
     menus::{Example, menus},
     transport::transport,
 };
-use super::{command::Viewing, desk::Desk, layout::Workspace, theme, verbs::Verb, widgets::named};
+use super::{
+    command::ViewCommand, context::PanelContext, layout::Workspace, theme, verbs::CommandInfo,
+    widgets::named,
+};
 
-pub fn workspaces(ui: &mut Ui, desk: &mut Desk<'_>, current: Workspace) {
+pub fn workspaces(ui: &mut Ui, cx: &mut PanelContext<'_>, current: Workspace) {
     const WIDTH: f32 = 136.0;
     if ui.available_size_before_wrap().x < WIDTH {
         ui.end_row();
@@ -19,9 +22,9 @@ pub fn workspaces(ui: &mut Ui, desk: &mut Desk<'_>, current: Workspace) {
     let room = [ui.available_size_before_wrap().x, theme::ROW].into();
     ui.allocate_ui_with_layout(room, Layout::right_to_left(Align::Center), |ui| {
         for workspace in [Workspace::Compare, Workspace::Debug] {
-            let verb = Verb::of(Viewing::Workspace(workspace));
+            let verb = CommandInfo::of(ViewCommand::Workspace(workspace));
             let response = ui.add(Button::selectable(workspace == current, verb.label));
-            desk.bind(named(response, &format!("{} view", verb.label)), verb);
+            cx.bind(named(response, &format!("{} view", verb.label)), verb);
         }
     });
 }

@@ -175,7 +175,7 @@ fn as_motec_exports_it() {
     });
     let comparison = against_itself(&assert_same_splits(text).b.telemetry);
     let oil = comparison.channels.iter().find(|pair| pair.name == "Oil Temp").unwrap();
-    let runner = crate::analysis::compare::Runner::A;
+    let runner = crate::analysis::compare::RunLabel::A;
     assert_eq!(comparison.value_at_time(oil, runner, 10.0), Some(10.0));
 }
 

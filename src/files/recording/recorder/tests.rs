@@ -19,7 +19,8 @@ use crate::{
         turret::{Action, Config, Turret},
     },
     history::{
-        branch::Branch, cursor::Cursor, job::Progress, ledger::Verdict, replay::Halt, rows::Exec,
+        branch::Branch, cursor::Cursor, event_outcome::EventOutcome, job::Progress, replay::Halt,
+        rows::Exec,
     },
     testing::assert_replays,
 };
@@ -139,7 +140,7 @@ proptest! {
         calls.into_iter().for_each(|call| call.make(&mut own));
         let (hash, handed) = (state_hash(&own.game).unwrap(), own.recorder.driver().handed());
         let recorded = own.finish();
-        prop_assert_eq!(recorded.evidence.hash(recorded.lanes.tip()), hash);
+        prop_assert_eq!(recorded.results.hash(recorded.lanes.tip()), hash);
         prop_assert_eq!(recorded.lanes.handed(), handed);
 
         let text = capture(&recorded, 0, Cursor::at_end(&recorded), "loop").unwrap();
@@ -166,7 +167,7 @@ fn evidence_that_was_written_in_chunks_equals_that_of_a_replay() {
 
     let (mut replayer, mut again) = fixtures::begin(fixtures::turret(), 0);
     recorded.log.iter().for_each(|entry| replayer.play_entry(&mut again, entry.clone()).unwrap());
-    let (ours, theirs) = (&recorded.evidence, &again.evidence);
+    let (ours, theirs) = (&recorded.results, &again.results);
     assert!(
         ours.events.iter().eq(theirs.events.iter()) && ours.trees.iter().eq(theirs.trees.iter())
     );
@@ -191,7 +192,7 @@ fn events_that_the_driver_held_back_are_in_the_ledger() {
 
     let branch = own.finish();
     let verdicts = [0, 1, 2].map(|event| branch.verdict(event));
-    assert_eq!(verdicts, [Verdict::HandedOn, Verdict::Repeat, Verdict::Lost]);
+    assert_eq!(verdicts, [EventOutcome::Delivered, EventOutcome::Repeat, EventOutcome::Lost]);
 }
 
 #[test]
@@ -266,5 +267,5 @@ fn trees_that_would_not_fit_one_chunk_together_are_all_kept() {
     recorder.update(&mut game, &FrameInput::new(16));
     recorder.finish().unwrap();
     let run = open(&path, &Progress::default()).unwrap().run;
-    assert_eq!((run.branch().lanes.steps(), run.branch().evidence.trees.len()), (16, 6));
+    assert_eq!((run.branch().lanes.steps(), run.branch().results.trees.len()), (16, 6));
 }

@@ -4,9 +4,9 @@ use super::*;
 use crate::{
     engine::EdgeKind,
     files::recording::{
-        chunks::{ChunkReader, ChunkWriter, Damage},
-        forge::{file_of, plain},
-        format::{Chunk, StoredEdge, StoredEntry, Stretch},
+        chunks::{ChunkReader, ChunkWriter, ReadError},
+        format::{Chunk, StepBlock, StoredEdge, StoredEntry},
+        test_files::{file_of, plain},
     },
     history::{
         clock::ClockKind,
@@ -22,7 +22,7 @@ fn beginning() -> [Chunk; 3] {
     [
         Chunk::Run { seed: 0, game: (*branch.info).clone() },
         Chunk::Root { name: String::new(), config: "()".into() },
-        Chunk::Play(Stretch::of(&branch, 0..0, 0..1)),
+        Chunk::Play(StepBlock::of(&branch, 0..0, 0..1)),
     ]
 }
 
@@ -34,7 +34,7 @@ fn open_crafted(chunks: &[(Chunk, usize)]) -> (Run, String) {
 }
 
 fn play(entries: impl IntoIterator<Item = StoredEntry>) -> Chunk {
-    Chunk::Play(Stretch { entries: entries.into_iter().collect(), ..Stretch::default() })
+    Chunk::Play(StepBlock { entries: entries.into_iter().collect(), ..StepBlock::default() })
 }
 
 fn covers(count: usize) -> Chunk {
@@ -61,7 +61,10 @@ fn one_chunk_cannot_claim_much() {
         (covers(600_000), BLOATED),
         (play([frame(1, 0, 200_000)]), BLOATED),
         (play([StoredEntry::Config("x".repeat(2 << 20).into())]), BLOATED),
-        (Chunk::Play(Stretch { entries, hashes, flags, channels, ..Stretch::default() }), BLOATED),
+        (
+            Chunk::Play(StepBlock { entries, hashes, flags, channels, ..StepBlock::default() }),
+            BLOATED,
+        ),
         (play([clock, frame(u64::MAX, 0, 0)]), BLOATED),
         (play([frame(1, u32::MAX, 0)]), "10 million steps"),
         (play([frame(1, 1, 0)]), "does not fit"),
@@ -99,7 +102,7 @@ fn a_fork_pays_for_what_it_reads_again_and_what_it_copies() {
 #[test]
 fn a_tree_belongs_to_a_step_that_is_there_and_has_none() {
     for exec in [i32::MIN, -2, -1, 0] {
-        let stretch = Stretch { trees: vec![(exec, [0].into())], ..Stretch::default() };
+        let stretch = StepBlock { trees: vec![(exec, [0].into())], ..StepBlock::default() };
         assert!(open_crafted(&[(Chunk::Play(stretch), 1)]).1.contains("does not fit"));
     }
 }
@@ -124,14 +127,14 @@ fn a_tree_that_is_too_deep_or_claims_a_long_list_is_no_tree() {
 fn a_newer_format_says_so() {
     let mut bytes = file_of(beginning().iter().map(plain));
     bytes[8] += 1;
-    assert!(matches!(open(&bytes), Err(Damage::Newer(2))));
+    assert!(matches!(open(&bytes), Err(ReadError::Newer(2))));
 }
 
 #[test]
 fn the_writer_pads_whatever_a_reader_would_refuse() {
     let (_, mut branch, _) = scripted(toy(), "60", "");
     branch.push(Entry::Config("x".repeat(2 << 20).into())).unwrap();
-    let edges = vec![Control::first_seat(Slot(0)).edge(EdgeKind::Release); 200_000];
+    let edges = vec![Control::first_seat(ActionIndex(0)).edge(EdgeKind::Release); 200_000];
     let levels = Arc::default();
     let busy = Frame { dt_ns: 1, steps: 0, dropped: 0, alpha: 0.0, by_pilot: false, edges, levels };
     branch.push(Entry::Frame(busy)).unwrap();

@@ -4,31 +4,31 @@ use egui::{Button, Label, RichText, ScrollArea, Ui};
 
 use super::without_flags;
 use crate::{
-    analysis::compare::{LapRow, Origin, Runner, wording},
+    analysis::compare::{LapRow, Origin, RunLabel, wording},
     ui::{
-        compare::{Comparing, study::Study},
-        desk::Desk,
+        compare::{CompareCommand, study::ComparisonView},
+        context::PanelContext,
         theme::{self, Palette},
         widgets::{dropdown, named, split_row, strong},
     },
     words::counted,
 };
 
-const MOST_WARNINGS: usize = 2;
+const MAX_WARNINGS: usize = 2;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
     let (comparison, palette) = (&study.comparison, Palette::of(ui));
     ui.add_space(4.0);
     ui.spacing_mut().item_spacing.y = 2.0;
-    for runner in Runner::BOTH {
+    for runner in RunLabel::BOTH {
         let side = comparison.side(runner);
         let controls = |ui: &mut Ui| {
             if !side.telemetry.is_recording() {
                 let button = named(ui.button("Columns…"), &format!("Columns of {runner}"));
-                desk.out.send_if(button.clicked(), Comparing::AskColumns(runner));
+                cx.out.send_if(button.clicked(), CompareCommand::AskColumns(runner));
             }
             if side.telemetry.laps.len() > 1 {
-                lap_menu(ui, desk, study, runner);
+                lap_menu(ui, cx, study, runner);
             }
         };
         split_row(ui, controls, |ui| {
@@ -37,12 +37,12 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
         });
     }
     let controls = |ui: &mut Ui| {
-        desk.button(ui, "Scale to one length", Comparing::ToggleScale);
-        origin_menu(ui, desk, study.origin);
-        distance_menu(ui, desk, &study.rising);
+        cx.button(ui, "Scale to one length", CompareCommand::ToggleScale);
+        origin_menu(ui, cx, study.origin);
+        distance_menu(ui, cx, &study.rising);
         let has_spikes = |runner| !comparison.side(runner).trace.repairs.spikes.is_empty();
-        if desk.compare.setup.options.keep_spikes || Runner::BOTH.into_iter().any(has_spikes) {
-            desk.button(ui, "Keep spikes", Comparing::ToggleSpikes);
+        if cx.compare.setup.options.keep_spikes || RunLabel::BOTH.into_iter().any(has_spikes) {
+            cx.button(ui, "Keep spikes", CompareCommand::ToggleSpikes);
         }
     };
     let [.., lined_up] = comparison.basis();
@@ -52,7 +52,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
         let text = note(format!("⚠ {}", without_flags(text))).color(palette.warning);
         ui.add(Label::new(text).truncate());
     };
-    let (first, rest) = comparison.warnings.split_at(MOST_WARNINGS.min(comparison.warnings.len()));
+    let (first, rest) = comparison.warnings.split_at(MAX_WARNINGS.min(comparison.warnings.len()));
     first.iter().for_each(|text| warning(ui, text));
     if !rest.is_empty() {
         ui.menu_button(note(counted(rest.len(), "more warning")), |ui| {
@@ -65,7 +65,7 @@ fn note(text: String) -> RichText {
     RichText::new(text).font(theme::small()).weak()
 }
 
-fn lap_menu(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study, runner: Runner) {
+fn lap_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView, runner: RunLabel) {
     let (side, table) = (study.comparison.side(runner), &study.laps[runner.index()]);
     let name = |lap: Option<i64>| lap.map_or("Whole run".into(), |lap| format!("Lap {lap}"));
     let about = |lap: &LapRow| match lap.complete {
@@ -79,8 +79,10 @@ fn lap_menu(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study, runner: Runner) {
         ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
             for (lap, about) in whole.into_iter().chain(laps) {
                 let choice = Button::selectable(lap == side.lap, name(lap)).shortcut_text(about);
-                desk.out
-                    .send_if(ui.add(choice).clicked(), Comparing::Lap { runner, of: runner, lap });
+                cx.out.send_if(
+                    ui.add(choice).clicked(),
+                    CompareCommand::Lap { runner, of: runner, lap },
+                );
             }
         });
     });
@@ -90,11 +92,11 @@ fn lap_menu(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study, runner: Runner) {
         && table.laps.iter().any(|row| row.number == lap)
     {
         let same = ui.button(format!("Lap {lap} for {runner} too"));
-        desk.out.send_if(same.clicked(), Comparing::Lap { runner, of: runner, lap: Some(lap) });
+        cx.out.send_if(same.clicked(), CompareCommand::Lap { runner, of: runner, lap: Some(lap) });
     }
 }
 
-pub fn origin_menu(ui: &mut Ui, desk: &mut Desk<'_>, current: Origin) {
+pub fn origin_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, current: Origin) {
     let name = format!("{current:?}").to_lowercase();
     dropdown(ui, "Origin", format!("Origin: {name}"), |ui| {
         for (origin, text) in [
@@ -103,13 +105,13 @@ pub fn origin_menu(ui: &mut Ui, desk: &mut Desk<'_>, current: Origin) {
             (Origin::Start, "Start: from each run's first sample"),
         ] {
             let is_picked = ui.selectable_label(origin == current, text).clicked();
-            desk.out.send_if(is_picked, Comparing::Origin(origin));
+            cx.out.send_if(is_picked, CompareCommand::Origin(origin));
         }
     });
 }
 
-pub fn distance_menu(ui: &mut Ui, desk: &mut Desk<'_>, rising: &[String]) {
-    let current = desk.compare.setup.options.distance_channel.as_ref();
+pub fn distance_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, rising: &[String]) {
+    let current = cx.compare.setup.options.distance_channel.as_ref();
     if rising.is_empty() && current.is_none() {
         return;
     }
@@ -118,7 +120,7 @@ pub fn distance_menu(ui: &mut Ui, desk: &mut Desk<'_>, rising: &[String]) {
         for channel in [None].into_iter().chain(rising.iter().map(Some)) {
             let text = channel.map_or("Each run's own distance", String::as_str);
             let is_picked = ui.selectable_label(channel == current, text).clicked();
-            desk.out.send_if(is_picked, Comparing::DistanceChannel(channel.cloned()));
+            cx.out.send_if(is_picked, CompareCommand::DistanceChannel(channel.cloned()));
         }
     })
     .on_hover_text("Any channel that never falls can serve as distance");

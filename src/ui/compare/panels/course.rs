@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use egui::{Align2, Color32, Pos2, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, vec2};
 
 use crate::{
-    analysis::compare::{Course, CoursePoint, Runner},
+    analysis::compare::{Course, CoursePoint, RunLabel},
     ui::{
-        compare::{Comparing, study::Study},
-        desk::Desk,
+        compare::{CompareCommand, study::ComparisonView},
+        context::PanelContext,
         theme::{self, Palette},
         widgets::empty,
     },
@@ -55,14 +55,14 @@ impl Map {
     }
 }
 
-pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
     let course = study.rounds.first().and_then(|_| study.comparison.course());
     let length = |round: &RangeInclusive<f64>| round.end() - round.start();
     let longest = study.rounds.iter().max_by(|a, b| length(a).total_cmp(&length(b)));
     let Some((course, longest)) = course.zip(longest) else {
         return empty(ui, "A map needs position or GPS channels, and neither run has them.");
     };
-    let (palette, whole, bench) = (Palette::of(ui), ui.max_rect(), desk.compare);
+    let (palette, whole, bench) = (Palette::of(ui), ui.max_rect(), cx.compare);
     let here = study.distance_at(bench.cursor);
     let round = study.rounds.iter().rfind(|round| *round.start() <= here).unwrap_or(longest);
     let (outline, line) = (course.line(longest, SEGMENTS), course.line(round, SEGMENTS));
@@ -79,7 +79,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
         let gate = Rect::from_center_size(map.place(start.position), vec2(7.0, 7.0));
         painter.rect_filled(gate, 1.0, palette.text);
     }
-    paint_runners(ui, desk, study, &course, &map);
+    paint_runners(ui, cx, study, &course, &map);
     let mut at = legend.left_bottom();
     for (text, colour) in
         [("━ A gains", palette.run_a), ("━ B gains", palette.run_b), ("■ Start", palette.weak)]
@@ -93,12 +93,14 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
         let gap = |point: &CoursePoint| map.place(point.position).distance_sq(pointer);
         let point = line.iter().min_by(|a, b| gap(a).total_cmp(&gap(b)));
         let place = point.map(|point| study.place_of(point.distance));
-        desk.out.0.extend(place.filter(|&x| x != bench.cursor).map(|x| Comparing::Seek(x).into()));
+        cx.out
+            .0
+            .extend(place.filter(|&x| x != bench.cursor).map(|x| CompareCommand::Seek(x).into()));
     }
 }
 
 /// The parts of the line over which one runner clearly gains.
-fn stripes(line: &[CoursePoint]) -> impl Iterator<Item = (&[CoursePoint], Runner)> {
+fn stripes(line: &[CoursePoint]) -> impl Iterator<Item = (&[CoursePoint], RunLabel)> {
     let parts = || {
         let starts = (0..line.len().saturating_sub(1)).step_by(SEGMENTS_A_STRIPE);
         starts.map(|start| &line[start..line.len().min(start + SEGMENTS_A_STRIPE + 1)])
@@ -107,19 +109,25 @@ fn stripes(line: &[CoursePoint]) -> impl Iterator<Item = (&[CoursePoint], Runner
     let mean_s = parts().map(|part| change_s(part).abs()).sum::<f64>() / parts().len() as f64;
     parts()
         .filter(move |part| change_s(part).abs() > (LEVEL * mean_s).max(1e-6))
-        .map(move |part| (part, if change_s(part) > 0.0 { Runner::A } else { Runner::B }))
+        .map(move |part| (part, if change_s(part) > 0.0 { RunLabel::A } else { RunLabel::B }))
 }
 
 /// A is the larger disc, so that it still shows when B is on top of it.
-fn paint_runners(ui: &Ui, desk: &Desk<'_>, study: &Study, course: &Course<'_>, map: &Map) {
+fn paint_runners(
+    ui: &Ui,
+    cx: &PanelContext<'_>,
+    study: &ComparisonView,
+    course: &Course<'_>,
+    map: &Map,
+) {
     let (palette, painter) = (Palette::of(ui), ui.painter().with_clip_rect(ui.max_rect()));
-    let centers = Runner::BOTH.map(|runner| {
-        let time_s = desk.compare.ghosts.time_s(study, runner, desk.compare.cursor);
+    let centers = RunLabel::BOTH.map(|runner| {
+        let time_s = cx.compare.ghosts.time_s(study, runner, cx.compare.cursor);
         course.position_at_time(runner, time_s).map(|position| map.place(position))
     });
     // Each name goes on the side away from the other runner.
     let a_side = if matches!(centers, [Some(a), Some(b)] if a.x > b.x) { 1.0 } else { -1.0 };
-    for (runner, radius, side) in [(Runner::A, 8.0, a_side), (Runner::B, 5.0, -a_side)] {
+    for (runner, radius, side) in [(RunLabel::A, 8.0, a_side), (RunLabel::B, 5.0, -a_side)] {
         let Some(center) = centers[runner.index()] else { continue };
         let colour = palette.runner(runner);
         painter.circle(center, radius, colour, Stroke::new(1.5, palette.panel));

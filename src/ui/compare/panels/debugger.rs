@@ -7,7 +7,7 @@ use crate::{
     history::series::Extent,
     ui::{
         chart::{self, Curve},
-        desk::Desk,
+        context::PanelContext,
         plot_row::{PlotRow, backed_label},
         span::Span,
         theme::{self, Palette},
@@ -16,9 +16,9 @@ use crate::{
 };
 
 /// In the scene's corner: how far the current branch is behind its rival.
-pub fn running_delta(ui: &mut Ui, desk: &Desk<'_>) {
-    let (session, palette) = (desk.session, Palette::of(ui));
-    let Some(rival) = &desk.compare.rival.side else { return };
+pub fn running_delta(ui: &mut Ui, cx: &PanelContext<'_>) {
+    let (session, palette) = (cx.session, Palette::of(ui));
+    let Some(rival) = &cx.compare.rival.side else { return };
     let Some(delta_s) = rival.running_delta_s(session.branch(), session.step()) else { return };
     let (words, colour) = match delta_s {
         ..=-0.0005 => ("ahead of", palette.good),
@@ -37,8 +37,14 @@ pub fn running_delta(ui: &mut Ui, desk: &Desk<'_>) {
 
 /// Takes the top of `area` for the delta to the baseline, if there is one, as one plot beside
 /// `others`. Returns the rest.
-pub fn delta_by_step(ui: &mut Ui, desk: &Desk<'_>, area: Rect, span: Span, others: usize) -> Rect {
-    let Some(series) = &desk.compare.rival.delta_by_step else { return area };
+pub fn delta_by_step(
+    ui: &mut Ui,
+    cx: &PanelContext<'_>,
+    area: Rect,
+    span: Span,
+    others: usize,
+) -> Rect {
+    let Some(series) = &cx.compare.rival.delta_by_step else { return area };
     let palette = Palette::of(ui);
     let (row, rest) = area.split_top_bottom_at_y(area.top() + PlotRow::height(area, others + 1));
     let row = PlotRow::new(ui, row);
@@ -48,7 +54,7 @@ pub fn delta_by_step(ui: &mut Ui, desk: &Desk<'_>, area: Rect, span: Span, other
     let curves = vec![Curve { fill_to: Some(0.0), ..curve }];
     chart::draw(ui, ui.scope_id().with("delta"), row.chart, span, values, curves);
 
-    let delta_s = series.values().get(desk.session.step() as usize).filter(|it| it.is_finite());
+    let delta_s = series.values().get(cx.session.step() as usize).filter(|it| it.is_finite());
     row.title(ui, RichText::new("time lost to the ghost").color(palette.good), values, |ui| {
         if let Some(&delta_s) = delta_s {
             backed_label(ui, mono(format!("delta {} s", wording::signed(delta_s))));

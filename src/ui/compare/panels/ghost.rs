@@ -3,50 +3,52 @@
 use egui::{Button, Ui, UiBuilder, Vec2};
 
 use crate::{
-    analysis::compare::Runner,
+    analysis::compare::RunLabel,
     sim::host::Fault,
     ui::{
-        compare::{Comparing, study::Study},
-        desk::Desk,
+        compare::{CompareCommand, study::ComparisonView},
+        context::PanelContext,
         panels::scene::{
             draw,
             stage::{Look, Stage},
         },
-        session::{Moment, Sight},
+        session::{CursorState, StatePair},
         theme::Palette,
-        verbs::Verb,
+        verbs::CommandInfo,
         widgets::{empty, mono},
     },
     words::grouped,
 };
 
-pub fn header(ui: &mut Ui, desk: &mut Desk<'_>) {
+pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     for (text, by_distance) in [("Same distance", true), ("Same time", false)] {
-        let is_on = desk.compare.ghosts.at_same_distance == by_distance;
+        let is_on = cx.compare.ghosts.at_same_distance == by_distance;
         let button = ui.add(Button::new(text).selected(is_on));
         if !is_on {
-            desk.bind(button, Verb::of(Comparing::ToggleGhost));
+            cx.bind(button, CommandInfo::of(CompareCommand::ToggleGhost));
         }
     }
 }
 
-pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
-    let bench = desk.compare;
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
+    let bench = cx.compare;
     let [Some(a), Some(b)] = &bench.ghosts.actors else {
         return empty(ui, "The scene needs two recordings. For lap files, see Course.");
     };
     match (&a.sight, &b.sight) {
-        (Sight::Ready(a), Sight::Ready(b)) => {
+        (CursorState::Ready(a), CursorState::Ready(b)) => {
             if let Err(fault) = paint(ui, [a, b]) {
                 return empty(ui, &format!("Nothing to show: {fault}"));
             }
         }
-        (Sight::Missing { why, .. }, _) | (_, Sight::Missing { why, .. }) => return empty(ui, why),
+        (CursorState::Missing { why, .. }, _) | (_, CursorState::Missing { why, .. }) => {
+            return empty(ui, why);
+        }
         _ => return empty(ui, "Replaying to the cursor…"),
     }
     let palette = Palette::of(ui);
     let mut captions = ui.new_child(UiBuilder::new().max_rect(ui.max_rect().shrink(8.0)));
-    for runner in Runner::BOTH {
+    for runner in RunLabel::BOTH {
         let time_s = bench.ghosts.time_s(study, runner, bench.cursor);
         let step = study.comparison.side(runner).trace.row_at_time(time_s);
         let text = mono(format!("{runner} at step {}", grouped(step)));
@@ -54,7 +56,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
     }
 }
 
-fn paint(ui: &mut Ui, [a, b]: [&Moment; 2]) -> Result<(), Fault> {
+fn paint(ui: &mut Ui, [a, b]: [&StatePair; 2]) -> Result<(), Fault> {
     let (a, b, palette) = (draw(a, None)?, draw(b, None)?, Palette::of(ui));
     if a.shapes.is_empty() {
         empty(ui, "This game draws nothing. Implement Game::draw to see it here.");

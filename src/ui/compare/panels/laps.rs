@@ -4,10 +4,10 @@ use egui::{Button, Label, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
 
 use super::{float_scroll_bars, table};
 use crate::{
-    analysis::compare::{LapRow, Runner, wording},
+    analysis::compare::{LapRow, RunLabel, wording},
     ui::{
-        compare::{Comparing, study::Study},
-        desk::Desk,
+        compare::{CompareCommand, study::ComparisonView},
+        context::PanelContext,
         theme::Palette,
         widgets::{named, strong, weak_note},
     },
@@ -16,25 +16,25 @@ use crate::{
 const ENDS: [f32; 3] = [0.36, 0.58, 0.8];
 const BUTTON_WIDTH: f32 = 26.0;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
     let [a, b] = study.entrants.each_ref().map(|entrant| entrant.as_played());
     let is_one_run = std::sync::Arc::ptr_eq(&study.entrants[0], &study.entrants[1])
         || a.zip(b).is_some_and(|(a, b)| a.stamp() == b.stamp());
-    let runs = &Runner::BOTH[..if is_one_run { 1 } else { 2 }];
+    let runs = &RunLabel::BOTH[..if is_one_run { 1 } else { 2 }];
     let height = ui.available_height() / runs.len() as f32;
     ui.spacing_mut().item_spacing.y = 0.0;
     float_scroll_bars(ui);
     for &of in runs {
-        ui.push_id(of.index(), |ui| show_run(ui, desk, study, of, is_one_run, height));
+        ui.push_id(of.index(), |ui| show_run(ui, cx, study, of, is_one_run, height));
         ui.add_space(8.0);
     }
 }
 
 fn show_run(
     ui: &mut Ui,
-    desk: &mut Desk<'_>,
-    study: &Study,
-    of: Runner,
+    cx: &mut PanelContext<'_>,
+    study: &ComparisonView,
+    of: RunLabel,
     is_both: bool,
     height: f32,
 ) {
@@ -64,7 +64,7 @@ fn show_run(
         |ui, rows| {
             for lap in &laps.laps[rows] {
                 let row = table::row(ui, &cells(lap), &ENDS).rect;
-                for (runner, place) in Runner::BOTH.into_iter().zip([2.0, 1.0]) {
+                for (runner, place) in RunLabel::BOTH.into_iter().zip([2.0, 1.0]) {
                     let is_its_run = is_both || runner == of;
                     let is_on = is_its_run && study.comparison.side(runner).lap == Some(lap.number);
                     let corner = row.right_top() + vec2(-place * (BUTTON_WIDTH + 2.0), 1.0);
@@ -72,7 +72,7 @@ fn show_run(
                     let name = format!("Lap {} of {of} as {runner}", lap.number);
                     if named(lap_button(ui, rect, runner, is_on), &name).clicked() {
                         let of = if is_its_run { runner } else { of };
-                        desk.out.send(Comparing::Lap { runner, of, lap: Some(lap.number) });
+                        cx.out.send(CompareCommand::Lap { runner, of, lap: Some(lap.number) });
                     }
                 }
             }
@@ -86,7 +86,7 @@ fn show_run(
     }
 }
 
-fn lap_button(ui: &mut Ui, rect: Rect, runner: Runner, is_on: bool) -> egui::Response {
+fn lap_button(ui: &mut Ui, rect: Rect, runner: RunLabel, is_on: bool) -> egui::Response {
     let palette = Palette::of(ui);
     let (ink, fill) = if is_on {
         (palette.panel, palette.runner(runner))

@@ -16,7 +16,7 @@ mod welcome;
 use egui::{Color32, Panel, Ui};
 
 pub use self::debugger::{delta_by_step, running_delta};
-use crate::ui::{desk::Desk, layout::Pane, theme::Palette, widgets::empty};
+use crate::ui::{context::PanelContext, layout::Pane, theme::Palette, widgets::empty};
 
 #[derive(Default)]
 pub struct ComparePanels {
@@ -27,9 +27,9 @@ pub struct ComparePanels {
 }
 
 impl ComparePanels {
-    pub fn toolbar(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        toolbar::show(ui, desk);
-        self.pickers.show(ui.ctx(), desk);
+    pub fn toolbar(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        toolbar::show(ui, cx);
+        self.pickers.show(ui.ctx(), cx);
     }
 
     /// By this factor about the cursor, or out to everything.
@@ -37,54 +37,54 @@ impl ComparePanels {
         self.charts.zoom(factor);
     }
 
-    pub fn charts(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let Ok(study) = desk.compare.study() else { return welcome::show(ui, desk) };
+    pub fn charts(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let Ok(study) = cx.compare.study() else { return welcome::show(ui, cx) };
         let strip = Panel::bottom("basis").frame(egui::Frame::NONE).resizable(false);
-        strip.show(ui, |ui| basis::show(ui, desk, study));
-        self.charts.show(ui, desk, study);
+        strip.show(ui, |ui| basis::show(ui, cx, study));
+        self.charts.show(ui, cx, study);
     }
 
-    pub fn course(&self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        match desk.compare.study() {
-            Ok(study) => course::show(ui, desk, study),
+    pub fn course(&self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        match cx.compare.study() {
+            Ok(study) => course::show(ui, cx, study),
             Err(_) => empty(ui, "Choose two runs to see where each gains."),
         }
     }
 
-    pub fn ghost(&self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        match desk.compare.study() {
-            Ok(study) => ghost::show(ui, desk, study),
+    pub fn ghost(&self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        match cx.compare.study() {
+            Ok(study) => ghost::show(ui, cx, study),
             Err(_) => empty(ui, "Choose two recordings to see both in one scene."),
         }
     }
 
-    pub fn splits(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        match desk.compare.study() {
-            Ok(study) => self.splits.show(ui, desk, study),
+    pub fn splits(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        match cx.compare.study() {
+            Ok(study) => self.splits.show(ui, cx, study),
             Err(_) => empty(ui, "Choose two runs to see their sector times."),
         }
     }
 
-    pub fn laps(&self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        match desk.compare.study() {
-            Ok(study) => laps::show(ui, desk, study),
+    pub fn laps(&self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        match cx.compare.study() {
+            Ok(study) => laps::show(ui, cx, study),
             Err(_) => empty(ui, "Choose two runs to see their laps."),
         }
     }
 
-    pub fn presses(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        match desk.compare.study() {
-            Ok(study) => self.presses.show(ui, desk, study),
+    pub fn presses(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        match cx.compare.study() {
+            Ok(study) => self.presses.show(ui, cx, study),
             Err(_) => empty(ui, "Choose two recordings to line up their presses."),
         }
     }
 
-    pub fn header(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, pane: Pane) {
-        let Ok(study) = desk.compare.study() else { return };
+    pub fn header(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, pane: Pane) {
+        let Ok(study) = cx.compare.study() else { return };
         match pane {
-            Pane::Compare => charts::header(ui, desk, study),
-            Pane::Ghost => ghost::header(ui, desk),
-            Pane::Splits => splits::header(ui, desk, study),
+            Pane::Compare => charts::header(ui, cx, study),
+            Pane::Ghost => ghost::header(ui, cx),
+            Pane::Splits => splits::header(ui, cx, study),
             Pane::Presses => self.presses.header(ui, study),
             _ => {}
         }

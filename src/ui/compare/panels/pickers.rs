@@ -6,21 +6,21 @@ use egui::{Context, Grid, Id, Modal, ScrollArea, TextEdit, Ui};
 
 use super::without_flags;
 use crate::{
-    analysis::compare::Runner,
+    analysis::compare::RunLabel,
     files::{
         kind::file_title,
         laps::{ColumnChoice, Preview},
     },
     ui::{
-        compare::{Comparing, entrant::Question},
-        desk::Desk,
+        compare::{CompareCommand, entrant::Question},
+        context::PanelContext,
         theme::Palette,
         widgets::{dropdown, mono, name_field, strong, weak_note},
     },
 };
 
-const MOST_COLUMNS: usize = 64;
-const MOST_ROWS: usize = 6;
+const MAX_COLUMNS: usize = 64;
+const MAX_ROWS: usize = 6;
 
 #[derive(Default)]
 pub struct Pickers {
@@ -40,15 +40,15 @@ struct Picked {
 }
 
 impl Pickers {
-    pub fn show(&mut self, ctx: &Context, desk: &mut Desk<'_>) {
+    pub fn show(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
         let asked =
-            |runner: Runner| Some((runner, desk.compare.slots[runner.index()].question.clone()?));
-        let Some((runner, question)) = Runner::BOTH.into_iter().find_map(asked) else { return };
+            |runner: RunLabel| Some((runner, cx.compare.slots[runner.index()].question.clone()?));
+        let Some((runner, question)) = RunLabel::BOTH.into_iter().find_map(asked) else { return };
         self.draft.take_if(|draft| !Arc::ptr_eq(&draft.question, &question));
         let draft = self.draft.get_or_insert_with(|| Draft::new(question));
         let modal = Modal::new(Id::unique("columns")).show(ctx, |ui| draft.show(ui));
         if let Some(answer) = modal.should_close().then_some(None).or(modal.inner) {
-            desk.out.send(Comparing::Columns(runner, answer));
+            cx.out.send(CompareCommand::Columns(runner, answer));
         }
     }
 }
@@ -86,7 +86,7 @@ impl Draft {
 
     fn show_rows(&self, ui: &mut Ui) {
         let (Preview { headers, rows, .. }, palette) = (&self.question.preview, Palette::of(ui));
-        let headers = &headers[..headers.len().min(MOST_COLUMNS)];
+        let headers = &headers[..headers.len().min(MAX_COLUMNS)];
         let colour = |header: &String| {
             let is_picked =
                 [&self.time, &self.distance].map(|it| it.column.as_ref() == Some(header));
@@ -98,7 +98,7 @@ impl Draft {
                     .iter()
                     .for_each(|header| _ = ui.label(strong(header).color(colour(header))));
                 ui.end_row();
-                for row in rows.iter().take(MOST_ROWS) {
+                for row in rows.iter().take(MAX_ROWS) {
                     for (cell, header) in row.iter().zip(headers) {
                         ui.label(mono(cell).color(colour(header)));
                     }

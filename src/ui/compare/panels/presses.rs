@@ -5,8 +5,8 @@ use egui::{Align2, Response, ScrollArea, Ui, vec2};
 use crate::{
     analysis::compare::{Press, nearest, wording},
     ui::{
-        compare::{Comparing, study::Study},
-        desk::Desk,
+        compare::{CompareCommand, study::ComparisonView},
+        context::PanelContext,
         list::List,
         theme::{self, Palette},
         widgets::{dropdown, empty, named},
@@ -23,7 +23,7 @@ pub struct PressesPanel {
 }
 
 impl PressesPanel {
-    pub fn header(&mut self, ui: &mut Ui, study: &Study) {
+    pub fn header(&mut self, ui: &mut Ui, study: &ComparisonView) {
         const ALL: &str = "All actions";
         if study.presses.is_empty() {
             return;
@@ -36,11 +36,11 @@ impl PressesPanel {
         });
     }
 
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
         if study.presses.is_empty() {
             return empty(ui, "Presses are lined up when both runs are recordings that have some.");
         }
-        let here = study.distance_at(desk.compare.cursor);
+        let here = study.distance_at(cx.compare.cursor);
         let only = study.lanes.iter().find(|lane| Some(&lane.name) == self.action.as_ref());
         let (count, near) = match only {
             Some(lane) => (lane.presses.len(), nearest(&lane.presses, here, |it| it.distance())),
@@ -57,8 +57,8 @@ impl PressesPanel {
         let area = ScrollArea::vertical().auto_shrink(false);
         self.list.show(ui, area, theme::ROW, count, |ui, index, row| {
             let (lane, press) = press_at(index);
-            let seek = Comparing::Seek(study.place_of(press.distance()));
-            desk.out.send_if(row.clicked(), seek);
+            let seek = CompareCommand::Seek(study.place_of(press.distance()));
+            cx.out.send_if(row.clicked(), seek);
             paint_row(ui, row, &lane.name, press, study.comparison.unit(), Some(index) == near);
         });
     }

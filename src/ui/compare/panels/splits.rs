@@ -6,11 +6,11 @@ use super::{float_scroll_bars, leader_colour, table};
 use crate::{
     analysis::compare::{Splitting, Verdict, wording},
     ui::{
-        compare::{Comparing, study::Study},
-        desk::Desk,
+        compare::{CompareCommand, study::ComparisonView},
+        context::PanelContext,
         list::List,
         theme::{self, Palette},
-        verbs::Verb,
+        verbs::CommandInfo,
         widgets::{card, dropdown, strong},
     },
     words::counted,
@@ -19,24 +19,24 @@ use crate::{
 const ENDS: [f32; 3] = [0.57, 0.79, 1.0];
 const SECTOR_COUNTS: [usize; 5] = [3, 5, 10, 20, 50];
 
-pub fn header(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
     let name = |splitting: &Splitting| match splitting {
         Splitting::Equal(count) => counted(*count, "sector"),
         Splitting::Checkpoints => "Checkpoints".into(),
         Splitting::Marks(_) => "Marks".into(),
     };
     dropdown(ui, "Split by", name(&study.splitting), |ui| {
-        let marks = &desk.compare.marks;
+        let marks = &cx.compare.marks;
         let choices = (study.has_checkpoints.then_some(Splitting::Checkpoints).into_iter())
             .chain(SECTOR_COUNTS.map(Splitting::Equal))
             .chain((!marks.is_empty()).then(|| Splitting::Marks(marks.clone())));
         for choice in choices {
             let is_picked = ui.selectable_label(choice == study.splitting, name(&choice)).clicked();
-            desk.out.send_if(is_picked, Comparing::Split(choice));
+            cx.out.send_if(is_picked, CompareCommand::Split(choice));
         }
         ui.separator();
-        desk.menu_item(ui, Verb::of(Comparing::ToggleMark));
-        desk.menu_item(ui, Verb::of(Comparing::ClearMarks));
+        cx.menu_item(ui, CommandInfo::of(CompareCommand::ToggleMark));
+        cx.menu_item(ui, CommandInfo::of(CompareCommand::ClearMarks));
     });
 }
 
@@ -46,8 +46,8 @@ pub struct SplitsPanel {
 }
 
 impl SplitsPanel {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
-        let (Study { comparison, sectors, .. }, palette) = (study, Palette::of(ui));
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
+        let (ComparisonView { comparison, sectors, .. }, palette) = (study, Palette::of(ui));
         show_verdict(ui, &study.verdict);
         ui.spacing_mut().item_spacing.y = 0.0;
         float_scroll_bars(ui);
@@ -61,7 +61,7 @@ impl SplitsPanel {
         let decimals =
             wording::decimals_for((common.end() - common.start()) / sectors.len() as f64);
         let width = wording::grouped(*common.end(), decimals).len();
-        let here = study.distance_at(desk.compare.cursor);
+        let here = study.distance_at(cx.compare.cursor);
         let cells = |title: String, a_s: f64, b_s: f64| {
             [
                 (title, palette.text),
@@ -78,8 +78,8 @@ impl SplitsPanel {
             let cells = cells(format!("{from:>width$} – {to:>width$}"), sector.a_s, sector.b_s);
             table::fill(ui, &row, &cells, &ENDS, (sector.from..sector.to).contains(&here));
             if row.on_hover_text("Click to measure this sector").clicked() {
-                desk.out.send(Comparing::Seek(study.place_of(sector.from)));
-                desk.out.send(Comparing::SeekSecond(study.place_of(sector.to)));
+                cx.out.send(CompareCommand::Seek(study.place_of(sector.from)));
+                cx.out.send(CompareCommand::SeekSecond(study.place_of(sector.to)));
             }
         });
         let (a_s, b_s) = sectors.iter().fold((0.0, 0.0), |(a, b), it| (a + it.a_s, b + it.b_s));

@@ -3,14 +3,14 @@
 use egui::{Button, RichText, Ui};
 
 use crate::{
-    analysis::compare::{Along, Runner, wording},
+    analysis::compare::{Along, RunLabel, wording},
     files::kind::file_title,
     ui::{
-        command::{Filing, Purpose},
-        compare::{Comparing, command::Pick, entrant::Source},
-        desk::Desk,
+        command::{FileCommand, Purpose},
+        compare::{CompareCommand, command::Pick, entrant::RunChoice},
+        context::PanelContext,
         theme::Palette,
-        verbs::Verb,
+        verbs::CommandInfo,
         widgets::{dropdown, end_of},
     },
 };
@@ -19,69 +19,68 @@ use crate::{
 const FIXED_WIDTH: f32 = 580.0;
 const LETTER_WIDTH: f32 = 7.0;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let letters =
         ((ui.available_size_before_wrap().x - FIXED_WIDTH) / 2.0 / LETTER_WIDTH).max(8.0) as usize;
-    for runner in Runner::BOTH {
-        let text = RichText::new(format!("{runner}  {}", title(desk, runner, letters)));
+    for runner in RunLabel::BOTH {
+        let text = RichText::new(format!("{runner}  {}", title(cx, runner, letters)));
         let text = text.color(Palette::of(ui).runner(runner));
-        dropdown(ui, &format!("Run {runner}"), text, |ui| menu(ui, desk, runner));
+        dropdown(ui, &format!("Run {runner}"), text, |ui| menu(ui, cx, runner));
     }
-    desk.button(ui, "Swap", Comparing::Swap);
+    cx.button(ui, "Swap", CompareCommand::Swap);
     ui.add_space(8.0);
     for (along, text) in [(Along::Distance, "By distance"), (Along::Time, "By time")] {
-        let is_on = desk.compare.setup.along == along;
-        let button =
-            ui.add_enabled(desk.compare.study().is_ok(), Button::new(text).selected(is_on));
+        let is_on = cx.compare.setup.along == along;
+        let button = ui.add_enabled(cx.compare.study().is_ok(), Button::new(text).selected(is_on));
         if !is_on {
-            desk.bind(button, Verb::of(Comparing::ToggleAlong));
+            cx.bind(button, CommandInfo::of(CompareCommand::ToggleAlong));
         }
     }
 }
 
-fn title(desk: &Desk<'_>, runner: Runner, letters: usize) -> String {
-    if let Ok(study) = desk.compare.study() {
+fn title(cx: &PanelContext<'_>, runner: RunLabel, letters: usize) -> String {
+    if let Ok(study) = cx.compare.study() {
         let side = study.comparison.side(runner);
         let time = wording::lap_time(side.trace.duration_s());
         return format!("{}  {time}", end_of(&side.label(), letters));
     }
-    match desk.compare.source(runner, desk.session) {
-        Some(Source::Fixed(entrant)) => end_of(&entrant.name(), letters),
-        Some(Source::Live) => "The live run".into(),
-        Some(Source::Baseline) => "The baseline".into(),
+    match cx.compare.source(runner, cx.session) {
+        Some(RunChoice::Fixed(entrant)) => end_of(&entrant.name(), letters),
+        Some(RunChoice::Live) => "The live run".into(),
+        Some(RunChoice::Baseline) => "The baseline".into(),
         None => "Choose a run".into(),
     }
 }
 
-fn menu(ui: &mut Ui, desk: &mut Desk<'_>, runner: Runner) {
-    let (session, source) = (desk.session, desk.compare.source(runner, desk.session));
-    desk.menu_item(ui, Verb::of(Filing::Ask(Purpose::CompareAs(runner))));
+fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, runner: RunLabel) {
+    let (session, source) = (cx.session, cx.compare.source(runner, cx.session));
+    cx.menu_item(ui, CommandInfo::of(FileCommand::Ask(Purpose::CompareAs(runner))));
     let is_comparable = |path: &&std::path::PathBuf| path.extension().is_none_or(|it| it != "ron");
-    let recent: Vec<_> = desk.settings.recent_files.iter().filter(is_comparable).collect();
+    let recent: Vec<_> = cx.settings.recent_files.iter().filter(is_comparable).collect();
     if !recent.is_empty() {
         ui.menu_button("Recent files", |ui| {
             for path in recent {
                 let button = ui.button(file_title(path)).on_hover_text(path.display().to_string());
-                desk.out.send_if(button.clicked(), Comparing::Open(runner, path.clone()));
+                cx.out.send_if(button.clicked(), CompareCommand::Open(runner, path.clone()));
             }
         });
     }
     ui.separator();
 
-    let has_other = desk.compare.source(runner.other(), session).is_some();
+    let has_other = cx.compare.source(runner.other(), session).is_some();
     let mut offer = |ui: &mut Ui, text: &str, is_on: bool, pick: Pick| {
         let is_picked = ui.selectable_label(is_on, text).clicked();
-        desk.out.send_if(is_picked, Comparing::Choose(runner, pick));
+        cx.out.send_if(is_picked, CompareCommand::Choose(runner, pick));
     };
-    offer(ui, "The live run", matches!(source, Some(Source::Live)), Pick::Live);
+    offer(ui, "The live run", matches!(source, Some(RunChoice::Live)), Pick::Live);
     if session.baseline.is_some() {
-        offer(ui, "The baseline", matches!(source, Some(Source::Baseline)), Pick::Baseline);
+        offer(ui, "The baseline", matches!(source, Some(RunChoice::Baseline)), Pick::Baseline);
     }
     if has_other {
         offer(ui, &format!("The same run as {}", runner.other()), false, Pick::SameAsOther);
     }
     egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
-        if let Some(Source::Fixed(entrant)) = &source
+        if let Some(RunChoice::Fixed(entrant)) = &source
             && let Some(played) = entrant.as_played()
             && played.path.is_some()
             && played.run.branches.len() > 1

@@ -9,10 +9,10 @@ use egui::{
 
 use self::rows::Row;
 use crate::ui::{
-    command::{Filing, Purpose},
-    desk::Desk,
+    command::{FileCommand, Purpose},
+    context::PanelContext,
     focus,
-    session::{Checking, Transport},
+    session::{CheckCommand, TransportCommand},
     theme::{self, Palette},
     widgets::{card, empty, mono, strong},
 };
@@ -29,14 +29,14 @@ pub struct CheckPanel {
 }
 
 impl CheckPanel {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let (session, palette) = (desk.session, Palette::of(ui));
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let (session, palette) = (cx.session, Palette::of(ui));
         ui.horizontal_wrapped(|ui| {
-            desk.button(ui, "Verify", Checking::Verify);
-            desk.button(ui, "Diff with ghost", Checking::DiffWithGhost);
-            desk.button(ui, "Diff with file…", Filing::Ask(Purpose::DiffWith));
+            cx.button(ui, "Verify", CheckCommand::Verify);
+            cx.button(ui, "Diff with ghost", CheckCommand::DiffWithGhost);
+            cx.button(ui, "Diff with file…", FileCommand::Ask(Purpose::DiffWith));
             if let Some(cursor) = session.bad_step() {
-                desk.out.send_if(ui.button("Go to step").clicked(), Transport::Seek(cursor));
+                cx.out.send_if(ui.button("Go to step").clicked(), TransportCommand::Seek(cursor));
             }
         });
         let checker = &session.checker;

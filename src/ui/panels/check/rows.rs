@@ -9,8 +9,8 @@ use crate::{
     words::counted,
 };
 
-const MOST_ROWS: usize = 20_000;
-const MOST_INLINE: usize = 4;
+const MAX_ROWS: usize = 20_000;
+const MAX_INLINE: usize = 4;
 
 #[derive(Debug, PartialEq)]
 pub struct Row {
@@ -38,7 +38,7 @@ pub fn rows(fields: &Fields) -> Vec<Row> {
 }
 
 fn add(name: String, values: [Option<&Value>; 2], depth: usize, rows: &mut Vec<Row>) {
-    if rows.len() >= MOST_ROWS {
+    if rows.len() >= MAX_ROWS {
         return;
     }
     let differs = differ(values);
@@ -81,7 +81,7 @@ fn summary(value: Option<&Value>) -> String {
     match value {
         None => "absent".into(),
         Some(Value::Group(Group { variant, children, .. }))
-            if children.len() > MOST_INLINE || children.iter().any(is_group) =>
+            if children.len() > MAX_INLINE || children.iter().any(is_group) =>
         {
             variant.as_deref().map_or_else(|| counted(children.len(), "item"), String::from)
         }

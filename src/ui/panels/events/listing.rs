@@ -3,12 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::history::{branch::Branch, ledger::Verdict, rows::Exec};
+use crate::history::{branch::Branch, event_outcome::EventOutcome, rows::Exec};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
     pub words: String,
-    pub only: Option<Verdict>,
+    pub only: Option<EventOutcome>,
 }
 
 #[derive(Default)]
@@ -17,19 +17,19 @@ pub struct Listing {
     /// The branch at the last update.
     seen: Option<Branch>,
     /// Of each event judged so far. `None` if its name lacks the words.
-    verdicts: Vec<Option<Verdict>>,
+    verdicts: Vec<Option<EventOutcome>>,
     /// The step and index of each execution with a verdict, which a later run of the step changes.
     senders: BTreeSet<(u32, usize)>,
     /// Stays empty without a filter, when every event is a row.
     passed: Vec<usize>,
     events: usize,
-    pub counts: [usize; Verdict::ALL.len()],
+    pub counts: [usize; EventOutcome::ALL.len()],
 }
 
 impl Listing {
     /// Judges at most `most` new events.
     pub fn update(&mut self, branch: &Branch, filter: &Filter, most: usize) {
-        let (execs, events) = (&branch.lanes.execs, &branch.evidence.events);
+        let (execs, events) = (&branch.lanes.execs, &branch.results.events);
         let has_grown = |seen: &Branch| branch.continues(seen) && self.events <= events.len();
         match self.seen.take().filter(|seen| self.filter == *filter && has_grown(seen)) {
             Some(seen) => (execs.range(seen.lanes.execs.len()..execs.len()))
@@ -75,19 +75,19 @@ impl Listing {
 
     fn judge_again(&mut self, branch: &Branch, step: u32) {
         let senders: Vec<_> = self.senders.range((step, 0)..=(step, usize::MAX)).copied().collect();
-        for index in senders.into_iter().flat_map(|it| branch.evidence.events_of(Exec::at(it.1))) {
+        for index in senders.into_iter().flat_map(|it| branch.results.events_of(Exec::at(it.1))) {
             if let Some(Some(_)) = self.verdicts.get(index) {
                 self.judge(index, branch.verdict(index));
             }
         }
     }
 
-    fn judge(&mut self, index: usize, verdict: Verdict) {
+    fn judge(&mut self, index: usize, verdict: EventOutcome) {
         let old = self.verdicts[index].replace(verdict);
         self.counts[verdict as usize] += 1;
         old.into_iter().for_each(|old| self.counts[old as usize] -= 1);
 
-        let passes = |verdict: Verdict| {
+        let passes = |verdict: EventOutcome| {
             self.is_filtered() && self.filter.only.is_none_or(|only| only == verdict)
         };
         match (old.is_some_and(passes), passes(verdict)) {
@@ -114,7 +114,7 @@ mod tests {
         let (_, whole, _) = scripted(toy(), "60", script);
         let mut verdicts_seen = BTreeSet::new();
         for (words, most) in [("", usize::MAX), ("", 1), ("HIT", 1), ("tr", 2)] {
-            for only in [None].into_iter().chain(Verdict::ALL.map(Some)) {
+            for only in [None].into_iter().chain(EventOutcome::ALL.map(Some)) {
                 let (filter, mut listing) =
                     (Filter { words: words.into(), only }, Listing::default());
                 for frame in 0..=whole.lanes.frame_count() {
@@ -123,23 +123,23 @@ mod tests {
                     if listing.fraction().is_some() {
                         continue;
                     }
-                    let events = &branch.evidence.events;
+                    let events = &branch.results.events;
                     let named = (0..events.len()).filter(|&it| {
                         events[it].name.to_lowercase().contains(&words.to_lowercase())
                     });
-                    let with = |only: Option<Verdict>| {
+                    let with = |only: Option<EventOutcome>| {
                         let is_it =
                             |&it: &usize| only.is_none_or(|only| only == branch.verdict(it));
                         named.clone().filter(is_it).collect::<Vec<_>>()
                     };
                     let rows: Vec<_> = (0..listing.len()).map(|row| listing.event(row)).collect();
                     assert_eq!(rows, with(only), "{filter:?} at frame {frame}");
-                    assert_eq!(listing.counts, Verdict::ALL.map(|it| with(Some(it)).len()));
+                    assert_eq!(listing.counts, EventOutcome::ALL.map(|it| with(Some(it)).len()));
                     verdicts_seen.extend(named.map(|it| branch.verdict(it).label()));
                 }
                 assert_eq!(listing.fraction(), None);
             }
         }
-        assert_eq!(verdicts_seen.len(), Verdict::ALL.len());
+        assert_eq!(verdicts_seen.len(), EventOutcome::ALL.len());
     }
 }

@@ -8,11 +8,11 @@ use egui::{
 
 use self::listing::{Filter, Listing};
 use crate::{
-    history::{cursor::Cursor, ledger::Verdict},
+    history::{cursor::Cursor, event_outcome::EventOutcome},
     ui::{
-        desk::Desk,
+        context::PanelContext,
         list::List,
-        session::Transport,
+        session::TransportCommand,
         theme::{self, Palette},
         widgets::{Icon, empty, named, text_field},
     },
@@ -23,12 +23,12 @@ const ROW_HEIGHT: f32 = 20.0;
 const DIGIT_WIDTH: f32 = 7.2;
 const JUDGED_PER_FRAME: usize = 20_000;
 
-pub fn verdict_colour(palette: &Palette, verdict: Verdict) -> Color32 {
+pub fn verdict_colour(palette: &Palette, verdict: EventOutcome) -> Color32 {
     match verdict {
-        Verdict::HandedOn => palette.good,
-        Verdict::Repeat => palette.weak,
-        Verdict::Lost => palette.bad,
-        Verdict::NoLongerTrue => palette.warning,
+        EventOutcome::Delivered => palette.good,
+        EventOutcome::Repeat => palette.weak,
+        EventOutcome::Lost => palette.bad,
+        EventOutcome::NoLongerTrue => palette.warning,
     }
 }
 
@@ -38,17 +38,17 @@ pub fn paint_verdict(
     palette: &Palette,
     center: Pos2,
     radius: f32,
-    verdict: Verdict,
+    verdict: EventOutcome,
 ) {
     let stroke = Stroke::new(1.5, verdict_colour(palette, verdict));
     match verdict {
-        Verdict::HandedOn => Icon::Dot.paint(painter, center, radius, stroke.color),
-        Verdict::Lost => Icon::Cross.paint(painter, center, radius, stroke.color),
-        Verdict::Repeat | Verdict::NoLongerTrue => {
+        EventOutcome::Delivered => Icon::Dot.paint(painter, center, radius, stroke.color),
+        EventOutcome::Lost => Icon::Cross.paint(painter, center, radius, stroke.color),
+        EventOutcome::Repeat | EventOutcome::NoLongerTrue => {
             _ = painter.circle_stroke(center, radius - 0.5, stroke)
         }
     }
-    if verdict == Verdict::NoLongerTrue {
+    if verdict == EventOutcome::NoLongerTrue {
         painter
             .line_segment([center + vec2(-radius, radius), center + vec2(radius, -radius)], stroke);
     }
@@ -63,9 +63,9 @@ pub struct EventsPanel {
 }
 
 impl EventsPanel {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let (branch, cursor) = (desk.session.branch(), desk.session.cursor);
-        if branch.evidence.events.is_empty() {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let (branch, cursor) = (cx.session.branch(), cx.session.cursor);
+        if branch.results.events.is_empty() {
             return empty(ui, "No step has sent an event yet.");
         }
         text_field(ui, &mut self.filter.words, "Filter events", "Filter by name");
@@ -77,18 +77,18 @@ impl EventsPanel {
             return empty(ui, "No event passes the filter.");
         }
         if self.followed.replace(cursor) != Some(cursor) {
-            self.list.follow(listing.rows_before(branch.evidence.events_of(cursor.exec).start));
+            self.list.follow(listing.rows_before(branch.results.events_of(cursor.exec).start));
         }
         let area = ScrollArea::vertical().auto_shrink(false);
         self.list.show(ui, area, ROW_HEIGHT, listing.len(), |ui, row, response| {
-            show_row(ui, desk, response, listing.event(row));
+            show_row(ui, cx, response, listing.event(row));
         });
     }
 
     /// Each is also a filter.
     fn show_counts(&mut self, ui: &mut Ui) {
         ui.spacing_mut().button_padding.x = 4.0;
-        for verdict in Verdict::ALL {
+        for verdict in EventOutcome::ALL {
             let text =
                 format!("{} {}", grouped(self.listing.counts[verdict as usize]), verdict.label());
             let text = RichText::new(text).small().color(verdict_colour(Palette::of(ui), verdict));
@@ -109,14 +109,14 @@ impl EventsPanel {
     }
 }
 
-fn show_row(ui: &Ui, desk: &mut Desk<'_>, response: Response, index: usize) {
-    let (branch, palette, rect) = (desk.session.branch(), Palette::of(ui), response.rect);
-    let (event, verdict) = (&branch.evidence.events[index], branch.verdict(index));
+fn show_row(ui: &Ui, cx: &mut PanelContext<'_>, response: Response, index: usize) {
+    let (branch, palette, rect) = (cx.session.branch(), Palette::of(ui), response.rect);
+    let (event, verdict) = (&branch.results.events[index], branch.verdict(index));
     let step = grouped(branch.lanes.exec(event.exec).step);
     let response = named(response, &format!("{} in step {step}, {}", event.name, verdict.label()));
 
     let painter = ui.painter().with_clip_rect(rect);
-    if event.exec == desk.session.cursor.exec {
+    if event.exec == cx.session.cursor.exec {
         painter.rect_filled(rect, theme::ROUNDING, palette.tint(palette.cursor));
     } else if response.hovered() {
         painter.rect_filled(rect, theme::ROUNDING, palette.raised);
@@ -126,11 +126,13 @@ fn show_row(ui: &Ui, desk: &mut Desk<'_>, response: Response, index: usize) {
     painter.text(at(6.0), Align2::RIGHT_CENTER, step, theme::mono(), palette.weak);
     paint_verdict(&painter, palette, at(18.0), 4.0, verdict);
     let (end, colour) = (rect.right_center() - vec2(12.0, 0.0), verdict_colour(palette, verdict));
-    let fate = painter.text(end, Align2::RIGHT_CENTER, verdict.label(), theme::small(), colour);
-    let names = painter.with_clip_rect(rect.with_max_x(fate.left() - 4.0));
+    let outcome = painter.text(end, Align2::RIGHT_CENTER, verdict.label(), theme::small(), colour);
+    let names = painter.with_clip_rect(rect.with_max_x(outcome.left() - 4.0));
     names.text(at(30.0), Align2::LEFT_CENTER, &event.name, theme::mono(), palette.text);
 
     let response = response.on_hover_text(format!("{}\nIt was {}.", event.name, verdict.meaning()));
-    desk.out
-        .send_if(response.clicked(), Transport::Seek(Cursor::on_exec(&branch.lanes, event.exec)));
+    cx.out.send_if(
+        response.clicked(),
+        TransportCommand::Seek(Cursor::on_exec(&branch.lanes, event.exec)),
+    );
 }

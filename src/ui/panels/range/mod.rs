@@ -7,12 +7,12 @@ use std::sync::Arc;
 use egui::{Color32, DragValue, ScrollArea, Ui};
 
 use crate::{
-    analysis::sweep::{MOST_TRIALS, Range, Sweep},
+    analysis::sweep::{MAX_TRIALS, Sweep, ValueRange},
     history::series::Series,
     sim::config::{self, SettingKind},
     ui::{
-        desk::Desk,
-        session::Tuning,
+        context::PanelContext,
+        session::ConfigCommand,
         theme::Palette,
         widgets::{Icon, dropdown, empty, mono, name_field, short_number, split_row, tiny_button},
     },
@@ -22,10 +22,10 @@ const TRIALS_AT_FIRST: usize = 9;
 
 #[derive(Default)]
 pub struct RangePanel {
-    range: Option<Range>,
+    range: Option<ValueRange>,
     measure: usize,
     /// A range around each number of the config with this text.
-    numbers: Option<(Arc<str>, Vec<Range>)>,
+    numbers: Option<(Arc<str>, Vec<ValueRange>)>,
 }
 
 /// From the lowest value to the highest.
@@ -34,8 +34,8 @@ pub fn trial_colour(palette: &Palette, index: usize, count: usize) -> Color32 {
 }
 
 impl RangePanel {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let session = desk.session;
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let session = cx.session;
         let Ok(replayer) = &session.replayer else {
             return empty(ui, "Trying values needs the game.");
         };
@@ -48,10 +48,10 @@ impl RangePanel {
         let Some(first) = numbers.first() else {
             return empty(ui, "This game's config has no number to try.");
         };
-        show_form(ui, desk, self.range.get_or_insert_with(|| first.clone()), numbers);
+        show_form(ui, cx, self.range.get_or_insert_with(|| first.clone()), numbers);
 
         match &session.sweeper.sweep {
-            Some(sweep) => self.show_sweep(ui, desk, sweep),
+            Some(sweep) => self.show_sweep(ui, cx, sweep),
             None => empty(
                 ui,
                 "Try replays this run under each value. The trails fan out in the scene, and a click adopts one.",
@@ -59,8 +59,8 @@ impl RangePanel {
         }
     }
 
-    fn show_sweep(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, sweep: &Sweep) {
-        let (branch, pointed) = (desk.session.branch(), desk.session.sweeper.pointed);
+    fn show_sweep(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, sweep: &Sweep) {
+        let (branch, pointed) = (cx.session.branch(), cx.session.sweeper.pointed);
         self.measure = self.measure.min(sweep.measures.len().saturating_sub(1));
         let (name, unit) = sweep
             .measures
@@ -83,9 +83,9 @@ impl RangePanel {
             )
         };
         let clear = |ui: &mut Ui| {
-            desk.out.send_if(
+            cx.out.send_if(
                 tiny_button(ui, Icon::Cross, "Clear the range").clicked(),
-                Tuning::Try(None),
+                ConfigCommand::Try(None),
             )
         };
         split_row(ui, clear, |ui| {
@@ -106,12 +106,12 @@ impl RangePanel {
             .iter()
             .map(|trial| trial.results.get(chosen).copied().flatten().unwrap_or(f64::NAN))
             .collect();
-        plot::show(ui, desk, sweep, &results, describe);
+        plot::show(ui, cx, sweep, &results, describe);
     }
 }
 
 /// From half of a number to one and a half times it.
-fn range_around(setting: config::Setting) -> Option<Range> {
+fn range_around(setting: config::Setting) -> Option<ValueRange> {
     let is_whole = setting.kind == SettingKind::Integer;
     let value: f64 = setting.value.replace('_', "").parse().ok().filter(|value: &f64| {
         value.is_finite() && (is_whole || setting.kind == SettingKind::Float)
@@ -119,7 +119,7 @@ fn range_around(setting: config::Setting) -> Option<Range> {
     let reach = if value == 0.0 { 1.0 } else { value.abs() / 2.0 };
     let tidy =
         |end: f64| if is_whole { end.round() } else { format!("{end:.5e}").parse().unwrap_or(end) };
-    Some(Range {
+    Some(ValueRange {
         path: setting.path,
         from: tidy(value - reach),
         to: tidy(value + reach),
@@ -128,14 +128,19 @@ fn range_around(setting: config::Setting) -> Option<Range> {
     })
 }
 
-fn show_form(ui: &mut Ui, desk: &mut Desk<'_>, range: &mut Range, numbers: &[Range]) {
+fn show_form(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    range: &mut ValueRange,
+    numbers: &[ValueRange],
+) {
     ui.horizontal_wrapped(|ui| {
         dropdown(ui, "Number to try", mono(&range.path), |ui| {
             ScrollArea::vertical().show(ui, |ui| {
                 for number in numbers {
                     if ui.selectable_label(number.path == range.path, mono(&number.path)).clicked()
                     {
-                        *range = Range { count: range.count, ..number.clone() };
+                        *range = ValueRange { count: range.count, ..number.clone() };
                     }
                 }
             });
@@ -153,11 +158,11 @@ fn show_form(ui: &mut Ui, desk: &mut Desk<'_>, range: &mut Range, numbers: &[Ran
         }
         name_field(
             ui.add(
-                DragValue::new(&mut range.count).range(2..=MOST_TRIALS).speed(0.1).suffix(" runs"),
+                DragValue::new(&mut range.count).range(2..=MAX_TRIALS).speed(0.1).suffix(" runs"),
             ),
             "How many values",
         );
-        desk.out.send_if(ui.button("Try").clicked(), Tuning::Try(Some(range.clone())));
-        super::config::pilot_choice(ui, desk);
+        cx.out.send_if(ui.button("Try").clicked(), ConfigCommand::Try(Some(range.clone())));
+        super::config::pilot_choice(ui, cx);
     });
 }

@@ -8,8 +8,8 @@ use crate::{
     history::series::Series,
     ui::{
         chart::{self, Curve},
-        desk::Desk,
-        session::Tuning,
+        context::PanelContext,
+        session::ConfigCommand,
         span::Span,
         theme::{self, Palette},
         widgets::{Icon, short_number},
@@ -21,7 +21,7 @@ const AXIS_HEIGHT: f32 = 14.0;
 
 pub fn show(
     ui: &mut Ui,
-    desk: &mut Desk<'_>,
+    cx: &mut PanelContext<'_>,
     sweep: &Sweep,
     results: &Series,
     describe: impl Fn(usize) -> String,
@@ -62,15 +62,15 @@ pub fn show(
                 format!("Adopt {} {}", sweep.path, describe(index)),
             )
         });
-        desk.out.send_if(response.clicked(), Tuning::Restore(trial.config.clone()));
+        cx.out.send_if(response.clicked(), ConfigCommand::Restore(trial.config.clone()));
         pointed = pointed.or((response.hovered() || response.has_focus()).then_some(index));
 
         let (painter, colour) = (ui.painter(), trial_colour(palette, index, count));
-        let radius = if desk.session.sweeper.pointed == Some(index) { 6.0 } else { 4.0 };
+        let radius = if cx.session.sweeper.pointed == Some(index) { 6.0 } else { 4.0 };
         if result.is_finite() {
             let center = transform.position_from_point(&[index as f64, result].into());
             painter.circle_filled(center, radius, colour);
-            if trial.config == *desk.session.lanes().config() {
+            if trial.config == *cx.session.lanes().config() {
                 painter.circle_stroke(center, radius + 3.0, Stroke::new(1.5, palette.cursor));
             }
         } else {
@@ -85,6 +85,6 @@ pub fn show(
         }
     }
     if ui.rect_contains_pointer(whole) || pointed.is_some() {
-        desk.out.send_if(pointed != desk.session.sweeper.pointed, Tuning::PointAt(pointed));
+        cx.out.send_if(pointed != cx.session.sweeper.pointed, ConfigCommand::PointAt(pointed));
     }
 }

@@ -45,7 +45,7 @@ pub fn paint(ui: &mut Ui, session: &Session, scene: &Scene, alpha: Option<f32>) 
         );
     }
     let (state, colour) = match alpha {
-        _ if session.is_covered() => ("covered".into(), palette.warning),
+        _ if session.is_game_paused() => ("covered".into(), palette.warning),
         Some(alpha) => (format!("alpha {alpha:.2}"), palette.alpha),
         None => ("on the step".into(), palette.weak),
     };

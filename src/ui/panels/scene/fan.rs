@@ -3,12 +3,14 @@
 use egui::{CursorIcon, Response, Stroke};
 
 use super::{stage::Stage, trail::trail_steps};
-use crate::ui::{desk::Desk, panels::range::trial_colour, session::Tuning, theme::Palette};
+use crate::ui::{
+    context::PanelContext, panels::range::trial_colour, session::ConfigCommand, theme::Palette,
+};
 
 const REACH: f32 = 6.0;
 
-pub fn show(stage: &Stage, picture: &Response, palette: &Palette, desk: &mut Desk<'_>) {
-    let (session, sweeper) = (desk.session, &desk.session.sweeper);
+pub fn show(stage: &Stage, picture: &Response, palette: &Palette, cx: &mut PanelContext<'_>) {
+    let (session, sweeper) = (cx.session, &cx.session.sweeper);
     let Some(sweep) = &sweeper.sweep else { return };
     let step = session.step() as usize;
     let reach = trail_steps(session.game());
@@ -29,10 +31,13 @@ pub fn show(stage: &Stage, picture: &Response, palette: &Palette, desk: &mut Des
             nearest = (distance, Some(index));
         }
     }
-    desk.out.send_if(picture.hovered() && nearest.1 != sweeper.pointed, Tuning::PointAt(nearest.1));
+    cx.out.send_if(
+        picture.hovered() && nearest.1 != sweeper.pointed,
+        ConfigCommand::PointAt(nearest.1),
+    );
     if let Some(trial) = nearest.1.map(|index| &sweep.trials[index]) {
         let tip = format!("{} {}\nClick to adopt it", sweep.path, trial.value);
         picture.clone().on_hover_cursor(CursorIcon::PointingHand).on_hover_text_at_pointer(tip);
-        desk.out.send_if(picture.clicked(), Tuning::Restore(trial.config.clone()));
+        cx.out.send_if(picture.clicked(), ConfigCommand::Restore(trial.config.clone()));
     }
 }

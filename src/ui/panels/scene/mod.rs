@@ -16,13 +16,13 @@ use super::next_frame;
 use crate::{
     sim::{Scene, host::Fault},
     ui::{
-        command::Viewing,
+        command::ViewCommand,
         compare,
-        desk::Desk,
+        context::PanelContext,
         focus,
-        session::{Moment, Sight, Transport},
+        session::{CursorState, StatePair, TransportCommand},
         theme::Palette,
-        verbs::Verb,
+        verbs::CommandInfo,
         widgets::{empty, named},
     },
 };
@@ -40,62 +40,64 @@ impl Default for ScenePanel {
     }
 }
 
-pub fn header(ui: &mut Ui, desk: &mut Desk<'_>, is_large: bool) {
-    let deck = &desk.session.deck;
-    desk.button(ui, if is_large { "Small" } else { "Large" }, Viewing::ToggleLargeScene);
-    desk.button(ui, "Trails", Viewing::ToggleTrails);
-    desk.button(ui, "Blend by alpha", Viewing::ToggleBlend);
+pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, is_large: bool) {
+    let deck = &cx.session.deck;
+    cx.button(ui, if is_large { "Small" } else { "Large" }, ViewCommand::ToggleLargeScene);
+    cx.button(ui, "Trails", ViewCommand::ToggleTrails);
+    cx.button(ui, "Blend by alpha", ViewCommand::ToggleBlend);
     if deck.has_pilot {
         let button =
             named(ui.add(Button::new("Pilot plays").selected(deck.pilot_plays)), "Pilot plays");
-        desk.bind(button, Verb::of(Transport::TogglePilot));
+        cx.bind(button, CommandInfo::of(TransportCommand::TogglePilot));
     }
 }
 
 impl ScenePanel {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let session = desk.session;
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let session = cx.session;
         let (picture, strip) =
             ui.max_rect().split_top_bottom_at_y(ui.max_rect().bottom() - STRIP_HEIGHT);
         if session.replayer.is_ok() {
             next_frame::show(
                 &mut ui.new_child(UiBuilder::new().max_rect(strip.shrink2(vec2(8.0, 4.0)))),
-                desk,
+                cx,
             );
         }
         let mut ui = ui.new_child(UiBuilder::new().max_rect(picture.shrink(1.0)));
         match &session.sight {
-            Sight::Ready(moment) => {
-                if let Err(fault) = self.show_moment(&mut ui, desk, moment) {
+            CursorState::Ready(moment) => {
+                if let Err(fault) = self.show_moment(&mut ui, cx, moment) {
                     empty(&mut ui, &format!("Nothing to show: {fault}"));
-                    desk.out.send_if(session.is_live(), Transport::StopUndrawn(fault));
+                    cx.out.send_if(session.is_live(), TransportCommand::StopUndrawn(fault));
                 }
             }
-            Sight::Missing { why, .. } => empty(&mut ui, why),
-            Sight::Seeking | Sight::Nothing => empty(&mut ui, "Replaying to the cursor…"),
+            CursorState::Missing { why, .. } => empty(&mut ui, why),
+            CursorState::Seeking | CursorState::Nothing => {
+                empty(&mut ui, "Replaying to the cursor…")
+            }
         }
     }
 
     fn show_moment(
         &mut self,
         ui: &mut Ui,
-        desk: &mut Desk<'_>,
-        moment: &Moment,
+        cx: &mut PanelContext<'_>,
+        moment: &StatePair,
     ) -> Result<(), Fault> {
-        let (session, palette) = (desk.session, Palette::of(ui));
-        let alpha = session.cursor.alpha.filter(|_| desk.settings.blends);
+        let (session, palette) = (cx.session, Palette::of(ui));
+        let alpha = session.cursor.alpha.filter(|_| cx.settings.blends);
         let scene = draw(moment, alpha)?;
         if scene.shapes.is_empty() {
             empty(ui, "This game draws nothing. Implement Game::draw to see it here.");
             return Ok(());
         }
-        let picture = self.navigate(ui, desk);
+        let picture = self.navigate(ui, cx);
         let stage = Stage::new(ui, ui.max_rect(), &scene, self.zoom, self.pan);
-        mouse::pass_on(&picture, desk, &stage);
+        mouse::pass_on(&picture, cx, &stage);
         stage.paint(&scene, Look::Scenery);
 
-        fan::show(&stage, &picture, palette, desk);
-        if desk.settings.shows_trails {
+        fan::show(&stage, &picture, palette, cx);
+        if cx.settings.shows_trails {
             if let Some(baseline) = &session.baseline {
                 let branch = &baseline.branch;
                 paint_trail(
@@ -120,17 +122,17 @@ impl ScenePanel {
         }
         stage.paint(&scene, Look::Player);
         captions::paint(ui, session, &scene, alpha);
-        compare::running_delta(ui, desk);
+        compare::running_delta(ui, cx);
         Ok(())
     }
 
     /// The wheel, plus and minus zoom, a drag and the arrows pan, and a double click or 0 gives the
     /// view back to the game.
-    fn navigate(&mut self, ui: &Ui, desk: &Desk<'_>) -> Response {
+    fn navigate(&mut self, ui: &Ui, cx: &PanelContext<'_>) -> Response {
         let response =
             ui.interact(ui.max_rect(), ui.scope_id().with("picture"), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "The game"));
-        let is_free = |button| !mouse::is_taken(&response, desk, button);
+        let is_free = |button| !mouse::is_taken(&response, cx, button);
         let buttons = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle];
         if buttons.into_iter().any(|button| response.dragged_by(button) && is_free(button)) {
             self.pan += response.drag_delta() / self.zoom;
@@ -151,7 +153,7 @@ impl ScenePanel {
 }
 
 /// Without an alpha, the step itself.
-pub fn draw(moment: &Moment, alpha: Option<f32>) -> Result<Scene, Fault> {
+pub fn draw(moment: &StatePair, alpha: Option<f32>) -> Result<Scene, Fault> {
     match alpha {
         Some(alpha) => moment.current.draw(&moment.previous, alpha),
         None => moment.current.draw(&moment.current, 1.0),

@@ -15,12 +15,12 @@ pub fn trail_steps(game: &GameInfo) -> usize {
 
 /// A dot for each step: where the player was, and where the recording takes them.
 pub fn paint_trail(stage: &Stage, branch: &Branch, exec: Exec, [past, future]: [egui::Color32; 2]) {
-    let Branch { info, lanes, evidence, .. } = branch;
+    let Branch { info, lanes, results, .. } = branch;
     let Some(position) = info.position_channels() else {
         return;
     };
     let dot = |exec: Exec, colour: egui::Color32| {
-        stage.dot(position.map(|channel| evidence.channel(exec, channel)), colour)
+        stage.dot(position.map(|channel| results.channel(exec, channel)), colour)
     };
     let length = trail_steps(info);
 

@@ -18,12 +18,12 @@ use crate::{
     history::rows::Lineage,
     sim::tree::{Path, Value},
     ui::{
-        command::Viewing,
-        desk::Desk,
+        command::ViewCommand,
+        context::PanelContext,
         focus,
         layout::Pane,
         list::List,
-        session::{Finding, Plotted, Probing, Sight},
+        session::{CursorState, FindCommand, PlotCommand, Plotted},
         theme::{self, Palette},
         widgets::{Icon, empty, named, weak_note},
     },
@@ -52,26 +52,26 @@ struct Sheet {
 }
 
 impl StatePanel {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        match &desk.session.sight {
-            Sight::Ready(moment) => match moment.trees() {
-                Ok([before, now]) => self.show_tree(ui, desk, before, now),
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        match &cx.session.sight {
+            CursorState::Ready(moment) => match moment.trees() {
+                Ok([before, now]) => self.show_tree(ui, cx, before, now),
                 Err(fault) => empty(ui, &fault.to_string()),
             },
-            Sight::Missing { why, stored: Some((step, tree)), .. } => {
+            CursorState::Missing { why, stored: Some((step, tree)), .. } => {
                 let step = grouped(*step);
                 weak_note(ui, format!("{why} This is the state that was stored at step {step}."));
                 // Two cursors with one lineage may have different stored trees before them.
                 self.sheet = None;
-                self.show_tree(ui, desk, tree, tree);
+                self.show_tree(ui, cx, tree, tree);
             }
-            Sight::Missing { why, stored: None, .. } => empty(ui, why),
-            Sight::Seeking | Sight::Nothing => empty(ui, "Replaying to the cursor…"),
+            CursorState::Missing { why, stored: None, .. } => empty(ui, why),
+            CursorState::Seeking | CursorState::Nothing => empty(ui, "Replaying to the cursor…"),
         }
     }
 
-    fn show_tree(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, before: &Value, now: &Value) {
-        let session = desk.session;
+    fn show_tree(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, before: &Value, now: &Value) {
+        let session = cx.session;
         let of =
             (session.lanes().exec(session.cursor.exec).lineage, session.sight.moment().is_some());
         self.sheet.take_if(|sheet| sheet.of != of);
@@ -92,7 +92,7 @@ impl StatePanel {
                 self.menu_for = Some((row.path.clone(), row.can_plot()));
             }
             if let Some((path, can_plot)) = &self.menu_for {
-                focus::context_menu(&response, |ui| menu(ui, desk, path, *can_plot));
+                focus::context_menu(&response, |ui| menu(ui, cx, path, *can_plot));
             }
             response.on_hover_ui(|ui| tip(ui, &row));
         });
@@ -102,8 +102,8 @@ impl StatePanel {
                 self.sheet = None;
             }
             Some(Wish::Plot(path)) => {
-                desk.out.send(Probing::Toggle(Plotted::Field(path)));
-                desk.out.send(Viewing::Show(Pane::Plots));
+                cx.out.send(PlotCommand::Toggle(Plotted::Field(path)));
+                cx.out.send(ViewCommand::Show(Pane::Plots));
             }
             Some(Wish::GoTo(row)) => self.list.go_to(row),
             None => return,
@@ -129,17 +129,17 @@ fn wish_of(response: &Response, row: &Row<'_>) -> Option<Wish> {
     }
 }
 
-fn menu(ui: &mut Ui, desk: &mut Desk<'_>, path: &Path, can_plot: bool) {
+fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, path: &Path, can_plot: bool) {
     let change = || Query::Change(path.clone());
     for (label, command) in [
-        ("When did this last change?", Finding::Latest(change())),
-        ("When does it change next?", Finding::Search(change(), Direction::Forward)),
-        ("Pause when it changes", Finding::ToggleBreakpoint(change())),
+        ("When did this last change?", FindCommand::Latest(change())),
+        ("When does it change next?", FindCommand::Search(change(), Direction::Forward)),
+        ("Pause when it changes", FindCommand::ToggleBreakpoint(change())),
     ] {
-        desk.out.send_if(ui.button(label).clicked(), command);
+        cx.out.send_if(ui.button(label).clicked(), command);
     }
-    let plot = Probing::Toggle(Plotted::Field(path.clone()));
-    desk.out.send_if(can_plot && ui.button("Plot it").clicked(), plot);
+    let plot = PlotCommand::Toggle(Plotted::Field(path.clone()));
+    cx.out.send_if(can_plot && ui.button("Plot it").clicked(), plot);
     if ui.button("Copy the path").clicked() {
         ui.ctx().copy_text(path.to_string());
     }

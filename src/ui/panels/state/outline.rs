@@ -7,7 +7,7 @@ use super::rows::{Row, is_inline};
 use crate::sim::tree::{Key, Path, Value};
 
 /// A group at the top with this many children or fewer starts open.
-const MOST_OPEN_AT_FIRST: usize = 16;
+const MAX_OPEN_AT_FIRST: usize = 16;
 
 /// The groups that a person has opened or closed.
 #[derive(Default)]
@@ -123,7 +123,7 @@ impl Outline {
 }
 
 fn starts_open(value: &Value) -> bool {
-    matches!(value, Value::Group(it) if it.children.len() <= MOST_OPEN_AT_FIRST && !is_inline(it))
+    matches!(value, Value::Group(it) if it.children.len() <= MAX_OPEN_AT_FIRST && !is_inline(it))
 }
 
 fn children(value: Option<&Value>) -> &[(Key, Value)] {

@@ -9,8 +9,8 @@ use crate::{
 };
 
 /// A group of this many plain numbers or fewer, such as a vector, reads best on one line.
-const MOST_INLINE: usize = 4;
-const MOST_EXACT_CHARS: usize = 300;
+const MAX_INLINE: usize = 4;
+const MAX_EXACT_CHARS: usize = 300;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row<'a> {
@@ -80,7 +80,7 @@ struct Capped(String);
 impl Write for Capped {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         let mut rest = text.chars();
-        self.0.extend(rest.by_ref().take(MOST_EXACT_CHARS - self.0.chars().count()));
+        self.0.extend(rest.by_ref().take(MAX_EXACT_CHARS - self.0.chars().count()));
         rest.next().map_or(Ok(()), |_| Err(fmt::Error))
     }
 }
@@ -111,7 +111,7 @@ fn decimal(number: f64) -> String {
 
 pub fn is_inline(group: &Group) -> bool {
     let is_number = |(_, child): &(Key, Value)| matches!(child, Value::F32(_) | Value::F64(_));
-    (1..=MOST_INLINE).contains(&group.children.len())
+    (1..=MAX_INLINE).contains(&group.children.len())
         && group.kind != GroupKind::Map
         && group.children.iter().all(is_number)
 }

@@ -7,10 +7,10 @@ use egui::PointerButton;
 use super::dice::Dice;
 use crate::{
     analysis::{
-        compare::{Origin, Runner, Splitting},
+        compare::{Origin, RunLabel, Splitting},
         search::{Direction, Query},
         story::EdgeRef,
-        sweep::Range,
+        sweep::ValueRange,
     },
     engine::EdgeKind,
     history::{
@@ -18,16 +18,16 @@ use crate::{
         edit::Edit,
         log::Control,
     },
-    sim::host::Slot,
+    sim::host::ActionIndex,
     ui::{
         app::App,
-        command::{Command, Filing, UnsavedAnswer, Viewing},
-        compare::{Comparing, Pick},
-        controls::{Handling, Mapping},
-        recovering::Recovering,
+        command::{Command, FileCommand, UnsavedAnswer, ViewCommand},
+        compare::{CompareCommand, Pick},
+        controls::{DeviceEvent, KeyMapCommand},
+        recovering::RecoveryCommand,
         session::{
-            Checking, Editing, Finding, Pacing, Picking, Plotted, Probing, Reload, Transport,
-            Tuning,
+            CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, PlotCommand,
+            Plotted, Reload, SelectCommand, TransportCommand,
         },
         verbs::VERBS,
     },
@@ -55,7 +55,7 @@ impl Chooser<'_> {
             32 | 33 => self.tuning().into(),
             34 => self.filing().into(),
             35 => self.finding().into(),
-            36 => Viewing::Overlay(None).into(),
+            36 => ViewCommand::Overlay(None).into(),
             _ => self.other(),
         }
     }
@@ -78,57 +78,72 @@ impl Chooser<'_> {
     }
 
     fn control(&mut self) -> Control {
-        Control::first_seat(Slot(self.dice.below(self.app.session.game().actions.len()) as u8))
+        Control::first_seat(ActionIndex(
+            self.dice.below(self.app.session.game().actions.len()) as u8
+        ))
     }
 
-    fn runner(&mut self) -> Runner {
-        self.dice.pick(&Runner::BOTH)
+    fn runner(&mut self) -> RunLabel {
+        self.dice.pick(&RunLabel::BOTH)
     }
 
-    fn transport(&mut self) -> Transport {
+    fn transport(&mut self) -> TransportCommand {
         let session = &self.app.session;
         match self.dice.below(9) {
-            0 => Transport::Simulate(self.dice.pick(&RATES).parse().ok()),
-            1 => Transport::SetClock(ClockChoice {
+            0 => TransportCommand::Simulate(self.dice.pick(&RATES).parse().ok()),
+            1 => TransportCommand::SetClock(ClockChoice {
                 kind: self.dice.pick(&ClockKind::ALL),
                 cap: (self.dice.below(4) as u32).try_into().ok(),
                 backlog: self.dice.one_in(2),
             }),
-            2 => Transport::Toggle(self.control()),
-            3 => Transport::Loop(Some(self.step()..=self.step())),
-            4 => Transport::ClearNextFrame,
-            5 => Transport::Speed(self.dice.below(12) as i8 - 6),
+            2 => TransportCommand::Toggle(self.control()),
+            3 => TransportCommand::Loop(Some(self.step()..=self.step())),
+            4 => TransportCommand::ClearNextFrame,
+            5 => TransportCommand::Speed(self.dice.below(12) as i8 - 6),
             _ => {
                 let x = self.dice.fraction() * session.axis.length(session.lanes());
-                Transport::Seek(session.axis.cursor_at(session.branch(), x))
+                TransportCommand::Seek(session.axis.cursor_at(session.branch(), x))
             }
         }
     }
 
-    fn editing(&mut self) -> Editing {
+    fn editing(&mut self) -> EditCommand {
         let (control, frame) = (self.control(), self.frame());
         match self.dice.below(9) {
-            0 | 1 => Editing::SwitchTo(self.branch()),
-            2 => Editing::Rename(self.branch(), self.dice.pick(&["", "Original", "ü"]).into()),
-            3 => Editing::Delete(self.branch()),
-            4 => Editing::SetBaseline(Some(self.branch())),
-            5 => Editing::Annotate(self.step(), "Here".into()),
-            6 => Editing::DeleteBookmark(self.step()),
-            _ => Editing::Apply(Edit::Add { control, frames: frame..=frame + self.dice.below(20) }),
+            0 | 1 => EditCommand::SwitchTo(self.branch()),
+            2 => EditCommand::Rename(self.branch(), self.dice.pick(&["", "Original", "ü"]).into()),
+            3 => EditCommand::Delete(self.branch()),
+            4 => EditCommand::SetBaseline(Some(self.branch())),
+            5 => EditCommand::Annotate(self.step(), "Here".into()),
+            6 => EditCommand::DeleteBookmark(self.step()),
+            _ => EditCommand::Apply(Edit::Add {
+                control,
+                frames: frame..=frame + self.dice.below(20),
+            }),
         }
     }
 
-    fn tuning(&mut self) -> Tuning {
+    fn tuning(&mut self) -> ConfigCommand {
         let (path, value) = (self.dice.pick(&NUMBERS).into(), 12.0 * self.dice.fraction() - 1.0);
         match self.dice.below(10) {
-            0 => Tuning::Watch(self.file()),
-            1 => Tuning::WriteTo(self.file()),
-            2 => Tuning::Restore(self.app.session.run.branches[0].branch.lanes.config().clone()),
-            3 => Tuning::Try(Some(Range { path, from: value, to: 9.0, count: 2, is_whole: false })),
-            4 => Tuning::PointAt(Some(self.dice.below(3))),
-            5 => Tuning::SetReload(self.dice.pick(&[Reload::FromStart, Reload::FromThisStep])),
-            6 => Tuning::LetPilotDriveAgain(self.dice.one_in(2)),
-            _ => Tuning::Set {
+            0 => ConfigCommand::Watch(self.file()),
+            1 => ConfigCommand::WriteTo(self.file()),
+            2 => ConfigCommand::Restore(
+                self.app.session.run.branches[0].branch.lanes.config().clone(),
+            ),
+            3 => ConfigCommand::Try(Some(ValueRange {
+                path,
+                from: value,
+                to: 9.0,
+                count: 2,
+                is_whole: false,
+            })),
+            4 => ConfigCommand::PointAt(Some(self.dice.below(3))),
+            5 => {
+                ConfigCommand::SetReload(self.dice.pick(&[Reload::FromStart, Reload::FromThisStep]))
+            }
+            6 => ConfigCommand::LetPilotDriveAgain(self.dice.one_in(2)),
+            _ => ConfigCommand::Set {
                 path,
                 value: format!("{value:.1}"),
                 drag: self.dice.pick(&[None, Some(1)]),
@@ -136,19 +151,19 @@ impl Chooser<'_> {
         }
     }
 
-    fn filing(&mut self) -> Filing {
+    fn filing(&mut self) -> FileCommand {
         match self.dice.below(9) {
-            0 => Filing::NewRun(self.dice.below(2)),
-            1 | 2 => Filing::Example { game: 0, example: 1 + self.dice.below(6) },
-            3 | 4 => Filing::Open(vec![self.file()]),
-            5 => Filing::Open(vec![self.file(), self.file()]),
-            6 => Filing::SaveAs(self.file()),
-            7 => Filing::SaveScenario(self.file()),
-            _ => Filing::ExportChannels(self.file()),
+            0 => FileCommand::NewRun(self.dice.below(2)),
+            1 | 2 => FileCommand::Example { game: 0, example: 1 + self.dice.below(6) },
+            3 | 4 => FileCommand::Open(vec![self.file()]),
+            5 => FileCommand::Open(vec![self.file(), self.file()]),
+            6 => FileCommand::SaveAs(self.file()),
+            7 => FileCommand::SaveScenario(self.file()),
+            _ => FileCommand::ExportChannels(self.file()),
         }
     }
 
-    fn finding(&mut self) -> Finding {
+    fn finding(&mut self) -> FindCommand {
         let field = self.dice.pick(&FIELDS);
         let queries = [
             Query::Event(String::new()),
@@ -161,46 +176,50 @@ impl Chooser<'_> {
         ];
         let query = self.dice.pick(&queries);
         match self.dice.below(4) {
-            0 => Finding::Latest(query),
-            1 => Finding::ToggleBreakpoint(query),
-            _ => Finding::Search(query, self.dice.pick(&[Direction::Back, Direction::Forward])),
+            0 => FindCommand::Latest(query),
+            1 => FindCommand::ToggleBreakpoint(query),
+            _ => FindCommand::Search(query, self.dice.pick(&[Direction::Back, Direction::Forward])),
         }
     }
 
-    fn comparing(&mut self) -> Comparing {
+    fn comparing(&mut self) -> CompareCommand {
         let (runner, index) = (self.runner(), self.branch());
         let extent = self.app.compare.study().map_or(0.0..1.0, |study| study.extent());
         let place = extent.start + (1.2 * self.dice.fraction() - 0.1) * (extent.end - extent.start);
         let name = self.dice.pick(&["speed", "Throttle", "position.x"]).to_owned();
         match self.dice.below(18) {
-            0 => Comparing::Open(runner, self.file()),
-            1 | 2 => Comparing::OpenPair(
+            0 => CompareCommand::Open(runner, self.file()),
+            1 | 2 => CompareCommand::OpenPair(
                 self.dice
                     .pick(&[["a.tick", "b.tick"], ["laps.csv"; 2]])
                     .map(|it| self.folder.join(it)),
             ),
-            3 => Comparing::WithBranch(index),
+            3 => CompareCommand::WithBranch(index),
             4 | 5 => {
                 use Pick::*;
                 let picks = [Live, Baseline, OfOpenRun(index), OfRecording(index), SameAsOther];
-                Comparing::Choose(runner, self.dice.pick(&picks))
+                CompareCommand::Choose(runner, self.dice.pick(&picks))
             }
-            6 => Comparing::AskColumns(runner),
-            7 => Comparing::Columns(runner, Some(Default::default())),
-            8 => Comparing::Lap {
+            6 => CompareCommand::AskColumns(runner),
+            7 => CompareCommand::Columns(runner, Some(Default::default())),
+            8 => CompareCommand::Lap {
                 runner,
                 of: self.runner(),
                 lap: self.dice.pick(&[None, Some(1), Some(2)]),
             },
-            9 => {
-                Comparing::Origin(self.dice.pick(&[Origin::Auto, Origin::Absolute, Origin::Start]))
-            }
-            10 => Comparing::DistanceChannel(self.dice.one_in(4).then_some(name)),
-            11 => Comparing::ToggleChannel(name),
-            12 => Comparing::Split(self.dice.pick(&[Splitting::Checkpoints, Splitting::Equal(50)])),
-            13 => Comparing::ExportCsv(self.folder.join("out.csv")),
-            14 => Comparing::SeekSecond(place),
-            _ => Comparing::Seek(place),
+            9 => CompareCommand::Origin(self.dice.pick(&[
+                Origin::Auto,
+                Origin::Absolute,
+                Origin::Start,
+            ])),
+            10 => CompareCommand::DistanceChannel(self.dice.one_in(4).then_some(name)),
+            11 => CompareCommand::ToggleChannel(name),
+            12 => CompareCommand::Split(
+                self.dice.pick(&[Splitting::Checkpoints, Splitting::Equal(50)]),
+            ),
+            13 => CompareCommand::ExportCsv(self.folder.join("out.csv")),
+            14 => CompareCommand::SeekSecond(place),
+            _ => CompareCommand::Seek(place),
         }
     }
 
@@ -208,21 +227,24 @@ impl Chooser<'_> {
         let schedule = self.dice.pick(&RATES).parse().unwrap();
         let channel = self.dice.below(self.app.session.game().channels.len());
         match self.dice.below(16) {
-            0 => Picking::Edge(EdgeRef { control: self.control(), row: self.dice.below(6) }).into(),
-            1 => Probing::Toggle(Plotted::Field(self.dice.pick(&FIELDS).parse().unwrap())).into(),
-            2 => Probing::Toggle(Plotted::Channel(channel)).into(),
-            3 => Checking::DiffWith(self.file()).into(),
-            4 => Pacing::Add(self.dice.pick(&RATES).into()).into(),
-            5 => Pacing::Open(schedule).into(),
-            6 => Pacing::Remove(schedule).into(),
-            7 => Pacing::SetStepCost(self.dice.pick(&[0, 9_000_000])).into(),
-            8 => Pacing::Simulate(self.file().display().to_string()).into(),
-            9 => Mapping::Watch(self.file()).into(),
-            10 => Mapping::WriteTo(self.folder.join("two.ron")).into(),
-            11 => Handling::Click(PointerButton::Primary).into(),
-            12 => Recovering::Later.into(),
-            13 => Filing::Unsaved(UnsavedAnswer::Discard).into(),
-            14 => Viewing::DismissError.into(),
+            0 => SelectCommand::Edge(EdgeRef { control: self.control(), row: self.dice.below(6) })
+                .into(),
+            1 => {
+                PlotCommand::Toggle(Plotted::Field(self.dice.pick(&FIELDS).parse().unwrap())).into()
+            }
+            2 => PlotCommand::Toggle(Plotted::Channel(channel)).into(),
+            3 => CheckCommand::DiffWith(self.file()).into(),
+            4 => PacingCommand::Add(self.dice.pick(&RATES).into()).into(),
+            5 => PacingCommand::Open(schedule).into(),
+            6 => PacingCommand::Remove(schedule).into(),
+            7 => PacingCommand::SetStepCost(self.dice.pick(&[0, 9_000_000])).into(),
+            8 => PacingCommand::Simulate(self.file().display().to_string()).into(),
+            9 => KeyMapCommand::Watch(self.file()).into(),
+            10 => KeyMapCommand::WriteTo(self.folder.join("two.ron")).into(),
+            11 => DeviceEvent::Click(PointerButton::Primary).into(),
+            12 => RecoveryCommand::Later.into(),
+            13 => FileCommand::Unsaved(UnsavedAnswer::Discard).into(),
+            14 => ViewCommand::DismissError.into(),
             _ => Command::CancelWork,
         }
     }
@@ -233,20 +255,20 @@ pub const KINDS: usize = 15;
 /// A new kind of command fails to compile here, and then fails the test until it is sent.
 pub fn kind_of(command: &Command) -> usize {
     match command {
-        Command::Filing(_) => 0,
-        Command::Viewing(_) => 1,
+        Command::File(_) => 0,
+        Command::View(_) => 1,
         Command::Transport(_) => 2,
-        Command::Editing(_) => 3,
-        Command::Picking(_) => 4,
-        Command::Tuning(_) => 5,
-        Command::Finding(_) => 6,
-        Command::Probing(_) => 7,
-        Command::Checking(_) => 8,
+        Command::Edit(_) => 3,
+        Command::Select(_) => 4,
+        Command::Config(_) => 5,
+        Command::Find(_) => 6,
+        Command::Plot(_) => 7,
+        Command::Check(_) => 8,
         Command::Pacing(_) => 9,
-        Command::Comparing(_) => 10,
-        Command::Mapping(_) => 11,
-        Command::Handling(_) => 12,
-        Command::Recovering(_) => 13,
+        Command::Compare(_) => 10,
+        Command::KeyMap(_) => 11,
+        Command::Device(_) => 12,
+        Command::Recovery(_) => 13,
         Command::CancelWork => KINDS - 1,
     }
 }

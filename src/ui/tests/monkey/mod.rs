@@ -19,8 +19,8 @@ use super::{
 use crate::{
     fixtures::{fresh_platformer_hashes, fresh_racer_hashes},
     ui::{
-        command::{Command, Filing, UnsavedAnswer},
-        compare::Comparing,
+        command::{Command, FileCommand, UnsavedAnswer},
+        compare::CompareCommand,
         layout::Workspace,
     },
 };
@@ -63,12 +63,12 @@ impl Monkey {
         let (app, folder) = (self.window.app(), self.folder.path());
         let command = match (Chooser { dice: &mut self.dice, app, folder }).command() {
             // Left open, the question would keep the pointer from everything else.
-            _ if app.clerk.is_asking() => {
-                Filing::Unsaved(self.dice.pick(&[UnsavedAnswer::Discard, UnsavedAnswer::Cancel]))
-                    .into()
-            }
+            _ if app.file_jobs.is_asking() => FileCommand::Unsaved(
+                self.dice.pick(&[UnsavedAnswer::Discard, UnsavedAnswer::Cancel]),
+            )
+            .into(),
             // Each would leave only an empty run, or plays two long ones.
-            Command::Filing(Filing::Restart) | Command::Comparing(Comparing::Demonstrate)
+            Command::File(FileCommand::Restart) | Command::Compare(CompareCommand::Demonstrate)
                 if !self.dice.one_in(4) =>
             {
                 return;
@@ -121,7 +121,7 @@ fn let_loose(seed: u8) {
         // On a slow machine, files would otherwise seldom be read before others are chosen.
         if frame % FRAMES_PER_PAIR == 0 {
             let pair = ["a.tick", "b.tick"].map(|name| monkey.folder.path().join(name));
-            monkey.window.send(Comparing::OpenPair(pair));
+            monkey.window.send(CompareCommand::OpenPair(pair));
             monkey.draw_frame();
         }
         if frame % FRAMES_PER_CHECK == 0 {

@@ -4,9 +4,9 @@ use egui::{Align, Label, Layout, Mesh, Rangef, Rect, RichText, Sense, Ui, UiBuil
 
 use super::Window;
 use crate::{
-    analysis::compare::Runner,
+    analysis::compare::RunLabel,
     ui::{
-        compare::study::{Lane, Study},
+        compare::study::{ComparisonView, Lane},
         theme::{self, Palette},
     },
 };
@@ -14,10 +14,12 @@ use crate::{
 pub const HEIGHT: f32 = 15.0;
 const BAND_HEIGHT: f32 = 5.0;
 
-pub fn show(ui: &mut Ui, study: &Study, lane: &Lane, row: Rect, window: &Window) {
+pub fn show(ui: &mut Ui, study: &ComparisonView, lane: &Lane, row: Rect, window: &Window) {
     let palette = Palette::of(ui);
     let mut bands = Mesh::default();
-    for (runner, top) in [(Runner::A, row.center().y - BAND_HEIGHT), (Runner::B, row.center().y)] {
+    for (runner, top) in
+        [(RunLabel::A, row.center().y - BAND_HEIGHT), (RunLabel::B, row.center().y)]
+    {
         let ys = Rangef::new(top, top + BAND_HEIGHT - 0.5);
         for xs in on_screen(&lane.stretches[runner.index()], window) {
             bands.add_colored_rect(Rect::from_x_y_ranges(xs, ys), palette.runner(runner));

@@ -14,15 +14,15 @@ use egui::{
 
 use super::float_scroll_bars;
 use crate::{
-    analysis::compare::{Along, Runner, wording},
+    analysis::compare::{Along, RunLabel, wording},
     ui::{
-        command::{Filing, Purpose},
-        compare::{Comparing, study::Study},
-        desk::Desk,
+        command::{FileCommand, Purpose},
+        compare::{CompareCommand, study::ComparisonView},
+        context::PanelContext,
         focus,
         span::{Span, round_interval},
         theme::{self, Palette},
-        verbs::Verb,
+        verbs::CommandInfo,
         widgets::{Icon, dropdown},
     },
 };
@@ -78,21 +78,21 @@ impl Window {
     }
 }
 
-pub fn header(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
     dropdown(ui, "Export", "Export", |ui| {
         for purpose in [Purpose::ExportComparison, Purpose::ExportPicture] {
-            desk.menu_item(ui, Verb::of(Filing::Ask(purpose)));
+            cx.menu_item(ui, CommandInfo::of(FileCommand::Ask(purpose)));
         }
     });
-    for runner in [Runner::B, Runner::A] {
+    for runner in [RunLabel::B, RunLabel::A] {
         if study.entrants[runner.index()].as_played().is_some() {
-            desk.button(ui, &format!("Debug {runner} here"), Comparing::Debug(runner));
+            cx.button(ui, &format!("Debug {runner} here"), CompareCommand::Debug(runner));
         }
     }
     ui.add_space(8.0);
-    desk.button(ui, "Mark", Comparing::ToggleMark);
-    desk.button(ui, "Second cursor", Comparing::ToggleSecondCursor);
-    desk.button(ui, "Difference", Comparing::ToggleDifference);
+    cx.button(ui, "Mark", CompareCommand::ToggleMark);
+    cx.button(ui, "Second cursor", CompareCommand::ToggleSecondCursor);
+    cx.button(ui, "Difference", CompareCommand::ToggleDifference);
     let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
     MenuButton::new("Channels…").config(stays_open).ui(ui, |ui| {
         if study.comparison.channels.is_empty() {
@@ -102,7 +102,7 @@ pub fn header(ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
             for pair in &study.comparison.channels {
                 let mut is_shown = study.plots.iter().any(|plot| plot.pair == *pair);
                 let is_changed = ui.checkbox(&mut is_shown, &pair.name).changed();
-                desk.out.send_if(is_changed, Comparing::ToggleChannel(pair.name.clone()));
+                cx.out.send_if(is_changed, CompareCommand::ToggleChannel(pair.name.clone()));
             }
         });
     });
@@ -114,21 +114,21 @@ impl Charts {
         self.zoomed = self.zoomed.filter(|_| factor.is_some());
     }
 
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, study: &Study) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
         let whole = ui.available_rect_before_wrap();
         let (body, axis) = whole.split_top_bottom_at_y(whole.bottom() - AXIS_HEIGHT);
         let lanes_height = (lanes::HEIGHT * study.lanes.len() as f32).min(0.3 * body.height());
         let (plots, lanes) = body.split_top_bottom_at_y(body.bottom() - lanes_height);
         let xs = Rangef::new(whole.left() + GUTTER, whole.right().max(whole.left() + 2.0 * GUTTER));
-        let (cursor, second_cursor) = (desk.compare.cursor, desk.compare.second_cursor);
+        let (cursor, second_cursor) = (cx.compare.cursor, cx.compare.second_cursor);
         let area = Rect::from_x_y_ranges(xs, whole.y_range());
         let response = ui.interact(area, ui.scope_id().with("charts"), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Compared channels"));
-        let span = self.navigate(&response, desk, study);
+        let span = self.navigate(&response, cx, study);
         let window = Window { span, xs, cursor, second_cursor };
 
         paint_axis(ui, study, axis, body.y_range(), &window);
-        paint_cursors(ui, desk, body.y_range(), study, &window);
+        paint_cursors(ui, cx, body.y_range(), study, &window);
         let height = (plots.height() / (study.plots.len() as f32 + DELTA_SHARE)).floor();
         let height = height.max(LOWEST_PLOT);
         scrolled(ui, "plots", plots, |ui| {
@@ -138,7 +138,7 @@ impl Charts {
             for channel in &study.plots {
                 let row = next_row(ui, height);
                 if ui.is_rect_visible(row) {
-                    plot::channel(ui, desk, channel, row, &window);
+                    plot::channel(ui, cx, channel, row, &window);
                 }
             }
         });
@@ -153,8 +153,13 @@ impl Charts {
         });
     }
 
-    fn navigate(&mut self, response: &Response, desk: &mut Desk<'_>, study: &Study) -> Span {
-        let (bench, extent, xs) = (desk.compare, study.extent(), response.rect.x_range());
+    fn navigate(
+        &mut self,
+        response: &Response,
+        cx: &mut PanelContext<'_>,
+        study: &ComparisonView,
+    ) -> Span {
+        let (bench, extent, xs) = (cx.compare, study.extent(), response.rect.x_range());
         let of = (bench.choices, study.along);
         if std::mem::replace(&mut self.of, of) != of {
             self.zoomed = None;
@@ -163,8 +168,8 @@ impl Charts {
         let all = Span::fitting(&extent, least);
         let mut span = self.zoomed.unwrap_or(all);
 
-        self.point(response, desk, span);
-        nudge_cursors(response, desk, span);
+        self.point(response, cx, span);
+        nudge_cursors(response, cx, span);
         if let Some(factor) = self.zoom_by.take() {
             span.zoom(factor, bench.cursor, &extent, least);
         }
@@ -177,9 +182,10 @@ impl Charts {
         span.keep_near(&extent);
         self.zoomed = (span.len < all.len).then_some(span);
         focus::context_menu(response, |ui| {
-            use Comparing::{Debug, ToggleMark, ToggleSecondCursor};
-            for command in [Debug(Runner::A), Debug(Runner::B), ToggleMark, ToggleSecondCursor] {
-                desk.menu_item(ui, Verb::of(command));
+            use CompareCommand::{Debug, ToggleMark, ToggleSecondCursor};
+            for command in [Debug(RunLabel::A), Debug(RunLabel::B), ToggleMark, ToggleSecondCursor]
+            {
+                cx.menu_item(ui, CommandInfo::of(command));
             }
         });
         self.zoomed.unwrap_or(all)
@@ -187,9 +193,9 @@ impl Charts {
 
     /// A click moves the cursor, and with Shift the second. A drag pans only if there is somewhere
     /// to pan to and it did not start on a cursor.
-    fn point(&mut self, response: &Response, desk: &mut Desk<'_>, span: Span) {
+    fn point(&mut self, response: &Response, cx: &mut PanelContext<'_>, span: Span) {
         let Some(pointer) = response.interact_pointer_pos() else { return };
-        let (bench, xs) = (desk.compare, response.rect.x_range());
+        let (bench, xs) = (cx.compare, response.rect.x_range());
         let (has_shift, origin) =
             response.ctx.input(|input| (input.modifiers.shift, input.pointer.press_origin()));
         let origin = origin.unwrap_or(pointer).x;
@@ -206,22 +212,22 @@ impl Charts {
         }
         if is_click || response.drag_started() || response.drag_delta().x != 0.0 {
             let place = span.value_at(xs, pointer.x);
-            desk.out.send_if(self.grip == Grip::Cursor, Comparing::Seek(place));
-            desk.out.send_if(self.grip == Grip::SecondCursor, Comparing::SeekSecond(place));
+            cx.out.send_if(self.grip == Grip::Cursor, CompareCommand::Seek(place));
+            cx.out.send_if(self.grip == Grip::SecondCursor, CompareCommand::SeekSecond(place));
         }
     }
 }
 
 /// The left and right arrows move the cursor, and with Shift the second.
-fn nudge_cursors(response: &Response, desk: &mut Desk<'_>, span: Span) {
+fn nudge_cursors(response: &Response, cx: &mut PanelContext<'_>, span: Span) {
     let presses = focus::net_presses(&response.ctx, response.id, [Key::ArrowLeft, Key::ArrowRight]);
-    let (bench, by) = (desk.compare, presses as f64 * ARROW_SHARE * span.len);
+    let (bench, by) = (cx.compare, presses as f64 * ARROW_SHARE * span.len);
     let command = if response.ctx.input(|input| input.modifiers.shift) {
-        Comparing::SeekSecond(bench.second_cursor.unwrap_or(bench.cursor) + by)
+        CompareCommand::SeekSecond(bench.second_cursor.unwrap_or(bench.cursor) + by)
     } else {
-        Comparing::Seek(bench.cursor + by)
+        CompareCommand::Seek(bench.cursor + by)
     };
-    desk.out.send_if(presses != 0, command);
+    cx.out.send_if(presses != 0, command);
 }
 
 fn scrolled(ui: &mut Ui, name: &str, rect: Rect, rows: impl FnOnce(&mut Ui)) {
@@ -235,7 +241,7 @@ fn next_row(ui: &mut Ui, height: f32) -> Rect {
     ui.allocate_space(vec2(ui.available_width(), height)).1
 }
 
-fn paint_axis(ui: &Ui, study: &Study, axis: Rect, grid: Rangef, window: &Window) {
+fn paint_axis(ui: &Ui, study: &ComparisonView, axis: Rect, grid: Rangef, window: &Window) {
     let (palette, span) = (Palette::of(ui), window.span);
     let interval = round_interval(span.len * f64::from(TICK_SPACING / window.xs.span()));
     let first = (span.start / interval).ceil();
@@ -260,14 +266,20 @@ fn tick_label(value: f64, interval: f64) -> String {
     }
 }
 
-fn paint_cursors(ui: &Ui, desk: &Desk<'_>, ys: Rangef, study: &Study, window: &Window) {
+fn paint_cursors(
+    ui: &Ui,
+    cx: &PanelContext<'_>,
+    ys: Rangef,
+    study: &ComparisonView,
+    window: &Window,
+) {
     let palette = Palette::of(ui);
     let painter = ui.painter().with_clip_rect(Rect::from_x_y_ranges(window.xs, ys.expand(4.0)));
     let dashed = |x: f32, colour| {
         let ends = [pos2(x, ys.min), pos2(x, ys.max)];
         painter.extend(Shape::dashed_line(&ends, Stroke::new(1.0, colour), 4.0, 3.0));
     };
-    for &mark in &desk.compare.marks {
+    for &mark in &cx.compare.marks {
         let x = window.x(study.place_of(mark));
         dashed(x, palette.alpha);
         Icon::Up.paint(&painter, pos2(x, ys.max), 4.0, palette.alpha);

@@ -4,15 +4,15 @@ use egui::{Align2, Color32, Rect, RichText, Stroke, Ui, UiBuilder, pos2};
 
 use super::{Window, tick_label};
 use crate::{
-    analysis::compare::{Curve, Runner, Statistics, wording},
+    analysis::compare::{Curve, RunLabel, Statistics, wording},
     history::series::Extent,
     ui::{
         chart,
         compare::{
-            Comparing,
-            study::{ChannelPlot, Study},
+            CompareCommand,
+            study::{ChannelPlot, ComparisonView},
         },
-        desk::Desk,
+        context::PanelContext,
         span::round_interval,
         theme::{self, Palette},
         widgets::{Icon, mono, short_number, split_row, strong, tiny_button},
@@ -25,7 +25,7 @@ const TICK_SPACING: f32 = 18.0;
 /// A curve, what to call it, and its colour.
 type Line<'a> = (&'a Curve, &'a str, Color32);
 
-pub fn delta(ui: &mut Ui, study: &Study, row: Rect, window: &Window) {
+pub fn delta(ui: &mut Ui, study: &ComparisonView, row: Rect, window: &Window) {
     let palette = Palette::of(ui);
     let reading = |ui: &mut Ui| {
         let here = study.spell(window.cursor);
@@ -48,14 +48,20 @@ pub fn delta(ui: &mut Ui, study: &Study, row: Rect, window: &Window) {
     body(ui, &[(&study.delta, "Delta", palette.good)], true, row, window);
 }
 
-pub fn channel(ui: &mut Ui, desk: &mut Desk<'_>, plot: &ChannelPlot, row: Rect, window: &Window) {
+pub fn channel(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    plot: &ChannelPlot,
+    row: Rect,
+    window: &Window,
+) {
     let (palette, pair) = (Palette::of(ui), &plot.pair);
     let [a, b] = &plot.curves;
-    let overlaid = [(a, "A", palette.runner(Runner::A)), (b, "B", palette.runner(Runner::B))];
+    let overlaid = [(a, "A", palette.runner(RunLabel::A)), (b, "B", palette.runner(RunLabel::B))];
     let difference = plot.difference.as_ref().map(|curve| (curve, "B − A", palette.alpha));
     let readings = |ui: &mut Ui| {
         let close = tiny_button(ui, Icon::Cross, &format!("Stop comparing {}", pair.name));
-        desk.out.send_if(close.clicked(), Comparing::ToggleChannel(pair.name.clone()));
+        cx.out.send_if(close.clicked(), CompareCommand::ToggleChannel(pair.name.clone()));
         for (curve, name, colour) in overlaid.into_iter().chain(difference).rev() {
             let value = curve.reading_at(window.cursor).map_or("–".into(), short_number);
             ui.label(

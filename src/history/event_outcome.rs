@@ -3,8 +3,8 @@
 use super::{branch::Branch, rows::Exec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    HandedOn,
+pub enum EventOutcome {
+    Delivered,
     /// Held back, and the same as one that was handed on before.
     Repeat,
     /// Held back, but new: the world never heard of it.
@@ -13,12 +13,12 @@ pub enum Verdict {
     NoLongerTrue,
 }
 
-impl Verdict {
-    pub const ALL: [Self; 4] = [Self::HandedOn, Self::Repeat, Self::Lost, Self::NoLongerTrue];
+impl EventOutcome {
+    pub const ALL: [Self; 4] = [Self::Delivered, Self::Repeat, Self::Lost, Self::NoLongerTrue];
 
     pub fn label(self) -> &'static str {
         match self {
-            Self::HandedOn => "handed on",
+            Self::Delivered => "handed on",
             Self::Repeat => "repeat",
             Self::Lost => "lost",
             Self::NoLongerTrue => "no longer true",
@@ -27,7 +27,7 @@ impl Verdict {
 
     pub fn meaning(self) -> &'static str {
         match self {
-            Self::HandedOn => "handed on to the game",
+            Self::Delivered => "handed on to the game",
             Self::Repeat => "held back, since the same was handed on before the rewind",
             Self::Lost => "held back although it is new, so the game never heard of it",
             Self::NoLongerTrue => "handed on, but absent when its step ran again",
@@ -37,23 +37,23 @@ impl Verdict {
 
 impl Branch {
     /// The verdict on the event at this index of the evidence.
-    pub fn verdict(&self, event: usize) -> Verdict {
+    pub fn verdict(&self, event: usize) -> EventOutcome {
         if self.lanes.is_straight() {
-            return Verdict::HandedOn;
+            return EventOutcome::Delivered;
         }
-        let (events, exec) = (&self.evidence.events, self.evidence.events[event].exec);
+        let (events, exec) = (&self.results.events, self.results.events[event].exec);
         let alike = |range| events.range(range).filter(|e| e.name == events[event].name).count();
         // Two equal events in one step need two in the other.
         let is_in = |other: Exec| {
             other == exec
-                || alike(self.evidence.events_of(exec).start..event)
-                    < alike(self.evidence.events_of(other))
+                || alike(self.results.events_of(exec).start..event)
+                    < alike(self.results.events_of(other))
         };
-        match self.lanes.exec(exec).handed_by {
-            by if by != exec && is_in(by) => Verdict::Repeat,
-            by if by != exec => Verdict::Lost,
-            _ if is_in(self.lanes.latest_run_of(exec)) => Verdict::HandedOn,
-            _ => Verdict::NoLongerTrue,
+        match self.lanes.exec(exec).delivered_by {
+            by if by != exec && is_in(by) => EventOutcome::Repeat,
+            by if by != exec => EventOutcome::Lost,
+            _ if is_in(self.lanes.latest_run_of(exec)) => EventOutcome::Delivered,
+            _ => EventOutcome::NoLongerTrue,
         }
     }
 }

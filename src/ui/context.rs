@@ -3,34 +3,34 @@
 use egui::{Button, Response, Ui};
 
 use super::{
-    command::{Command, Filing, Outbox, Purpose, Viewing},
-    compare::Bench,
+    command::{Command, CommandQueue, FileCommand, Purpose, ViewCommand},
+    compare::CompareState,
     keyboard::Keyboard,
-    session::{Checking, Editing, Session, Transport, Tuning},
+    session::{CheckCommand, ConfigCommand, EditCommand, Session, TransportCommand},
     settings::Settings,
-    verbs::Verb,
+    verbs::CommandInfo,
     widgets::named,
 };
 
-pub struct Desk<'a> {
+pub struct PanelContext<'a> {
     pub session: &'a Session,
-    pub compare: &'a Bench,
+    pub compare: &'a CompareState,
     pub settings: &'a Settings,
     pub keyboard: &'a Keyboard,
-    pub out: &'a mut Outbox,
+    pub out: &'a mut CommandQueue,
 }
 
-impl Desk<'_> {
+impl PanelContext<'_> {
     /// A button for a named command, with its hint and key.
     pub fn button(&mut self, ui: &mut Ui, text: &str, command: impl Into<Command>) {
-        let verb = Verb::of(command);
+        let verb = CommandInfo::of(command);
         let button = Button::new(text).selected(self.is_on(&verb.command));
         let response = ui.add_enabled(self.why_not(&verb.command).is_none(), button);
         self.bind(response, verb);
     }
 
     /// Makes any widget give a named command.
-    pub fn bind(&mut self, response: Response, verb: &Verb) {
+    pub fn bind(&mut self, response: Response, verb: &CommandInfo) {
         let keys = self.keyboard.shortcut_text(&response.ctx, verb);
         let keys = if keys.is_empty() { keys } else { format!("   {keys}") };
         let response = response
@@ -39,7 +39,7 @@ impl Desk<'_> {
         self.out.send_if(response.clicked(), verb.command.clone());
     }
 
-    pub fn menu_item(&mut self, ui: &mut Ui, verb: &Verb) {
+    pub fn menu_item(&mut self, ui: &mut Ui, verb: &CommandInfo) {
         let keys = if self.is_on(&verb.command) {
             "✓".into()
         } else {
@@ -54,35 +54,37 @@ impl Desk<'_> {
         let session = self.session;
         let unless = |can: bool, why: &'static str| (!can).then_some(why);
         match command {
-            Command::Transport(Transport::Rewind(_)) => session.why_no_rewind(),
-            Command::Transport(Transport::ToggleCover | Transport::PlayFromHere)
-            | Command::Checking(Checking::Verify) => {
+            Command::Transport(TransportCommand::Rewind(_)) => session.why_no_rewind(),
+            Command::Transport(
+                TransportCommand::ToggleGamePause | TransportCommand::PlayFromHere,
+            )
+            | Command::Check(CheckCommand::Verify) => {
                 unless(session.replayer.is_ok(), "This needs the game, which this build lacks.")
             }
-            Command::Transport(Transport::TogglePilot) => {
+            Command::Transport(TransportCommand::TogglePilot) => {
                 unless(session.deck.has_pilot, "This game has no pilot.")
             }
-            Command::Transport(Transport::Loop(None)) => {
+            Command::Transport(TransportCommand::Loop(None)) => {
                 unless(session.deck.looped.is_some(), "No loop is set.")
             }
-            Command::Editing(Editing::Undo) => {
+            Command::Edit(EditCommand::Undo) => {
                 unless(session.edits.can_undo(), "There is nothing to undo.")
             }
-            Command::Editing(Editing::Redo) => {
+            Command::Edit(EditCommand::Redo) => {
                 unless(session.edits.can_redo(), "There is nothing to redo.")
             }
-            Command::Editing(Editing::RemoveSelected | Editing::NudgeSelected(_)) => {
+            Command::Edit(EditCommand::RemoveSelected | EditCommand::NudgeSelected(_)) => {
                 let press = session.selected.and_then(|edge| edge.press(session.branch()));
                 unless(press.is_some(), "Select a press on the timeline first.")
             }
-            Command::Checking(Checking::DiffWithGhost) => {
+            Command::Check(CheckCommand::DiffWithGhost) => {
                 unless(session.baseline.is_some(), "Make a branch the ghost first, under Branches.")
             }
-            Command::Tuning(Tuning::Save) => {
+            Command::Config(ConfigCommand::Save) => {
                 unless(session.tuner.path().is_some(), "The config is not in a file yet.")
             }
-            Command::Comparing(command) => self.compare.why_not(command, session),
-            Command::Filing(Filing::Ask(Purpose::ExportComparison | Purpose::ExportPicture)) => {
+            Command::Compare(command) => self.compare.why_not(command, session),
+            Command::File(FileCommand::Ask(Purpose::ExportComparison | Purpose::ExportPicture)) => {
                 self.compare.study().err()
             }
             _ => None,
@@ -91,9 +93,9 @@ impl Desk<'_> {
 
     fn is_on(&self, command: &Command) -> bool {
         match command {
-            Command::Viewing(Viewing::ToggleBlend) => self.settings.blends,
-            Command::Viewing(Viewing::ToggleTrails) => self.settings.shows_trails,
-            Command::Comparing(command) => self.compare.is_on(command),
+            Command::View(ViewCommand::ToggleBlend) => self.settings.blends,
+            Command::View(ViewCommand::ToggleTrails) => self.settings.shows_trails,
+            Command::Compare(command) => self.compare.is_on(command),
             _ => false,
         }
     }

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     engine::{Digest, StateHash, TickTrace},
     sim::{
-        host::{Fault, Readable},
+        host::{Fault, ReadableState},
         tree::Value,
     },
 };
@@ -26,7 +26,7 @@ pub struct EventRow {
 }
 
 #[derive(Clone, Debug)]
-pub struct Evidence {
+pub struct StepResults {
     pub hashes: SharedVec<StateHash>,
     pub events: SharedVec<EventRow>,
     pub timers: TimerLanes,
@@ -39,7 +39,7 @@ pub struct Evidence {
     row: Vec<f32>,
 }
 
-impl Evidence {
+impl StepResults {
     pub fn new(channels: usize) -> Self {
         Self {
             hashes: SharedVec::default(),
@@ -113,7 +113,11 @@ impl Evidence {
     }
 
     /// Takes down the next execution. After a fault, `truncate` removes what was half written.
-    pub fn observe(&mut self, state: &dyn Readable, events: Vec<Arc<str>>) -> Result<(), Fault> {
+    pub fn observe(
+        &mut self,
+        state: &dyn ReadableState,
+        events: Vec<Arc<str>>,
+    ) -> Result<(), Fault> {
         let (exec, digest) = (Exec::at(self.len()), state.digest()?);
         let last_tree = self.trees.last().map(|(exec, _)| exec.index());
         if is_tree_due(exec.index(), last_tree, digest) {
@@ -124,7 +128,7 @@ impl Evidence {
 
     pub fn observe_but_tree(
         &mut self,
-        state: &dyn Readable,
+        state: &dyn ReadableState,
         digest: Digest,
         events: Vec<Arc<str>>,
     ) -> Result<(), Fault> {
@@ -139,7 +143,7 @@ impl Evidence {
         Ok(())
     }
 
-    pub fn add_tree(&mut self, exec: Exec, state: &dyn Readable) -> Result<(), Fault> {
+    pub fn add_tree(&mut self, exec: Exec, state: &dyn ReadableState) -> Result<(), Fault> {
         self.trees.push((exec, state.tree()?.to_bytes().into()));
         Ok(())
     }

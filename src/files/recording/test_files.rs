@@ -2,15 +2,15 @@
 //! bytes would otherwise stop at the first checksum.
 
 use super::{
-    chunks::{ChunkReader, ChunkWriter, Damage, pack},
-    format::{Chunk, StoredEntry, Stretch},
-    read::{Opened, read},
+    chunks::{ChunkReader, ChunkWriter, ReadError, pack},
+    format::{Chunk, StepBlock, StoredEntry},
+    read::{OpenedRecording, read},
     write::write,
 };
 use crate::history::{job::Progress, run::Run};
 
 /// A stretch that claims more is left as it is, and refused.
-const MOST_FITTED_SAMPLES: usize = 1 << 12;
+const MAX_FITTED_SAMPLES: usize = 1 << 12;
 
 pub fn bytes_of(run: &Run) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -18,7 +18,7 @@ pub fn bytes_of(run: &Run) -> Vec<u8> {
     bytes
 }
 
-pub fn open_bytes(bytes: &[u8]) -> Result<Opened, Damage> {
+pub fn open_bytes(bytes: &[u8]) -> Result<OpenedRecording, ReadError> {
     read(bytes, bytes.len(), &Progress::default(), &mut |_| {})
 }
 
@@ -59,10 +59,10 @@ pub(super) fn plain(chunk: &Chunk) -> Vec<u8> {
     postcard::to_stdvec(chunk).expect("any chunk can be encoded")
 }
 
-fn fit(stretch: &mut Stretch, channels: usize, is_at_start: bool) {
+fn fit(stretch: &mut StepBlock, channels: usize, is_at_start: bool) {
     let steps: u64 = stretch.entries.iter().map(StoredEntry::steps).sum();
     let rows = steps as usize + usize::from(is_at_start);
-    if rows.saturating_mul(channels + 1) <= MOST_FITTED_SAMPLES {
+    if rows.saturating_mul(channels + 1) <= MAX_FITTED_SAMPLES {
         stretch.hashes.resize(rows, [0; 8]);
         stretch.flags.resize(rows, 0);
         stretch.channels.resize(rows * channels * 4, 0);
