@@ -1,13 +1,13 @@
-//! Finds distance samples that leap ahead and come back.
+//! Finds distance samples that jump ahead and come back.
 
 /// A spike rises by more than this many ordinary steps.
 const SPIKE_STEPS: f64 = 3.0;
-/// The first and last sample have one neighbour to be judged by, so they must stand out more.
+/// The first and last sample have only one neighbour, so their threshold is higher.
 const END_SPIKE_STEPS: f64 = 20.0;
-/// The most samples in a row that can be one spike.
+/// A spike is at most this many samples long.
 const LONGEST_SPIKE: usize = 5;
 
-/// The indices of the spikes in `distance`, in order. Samples that are not finite are passed over.
+/// The indices of the spikes in `distance`, in order. Samples that are not finite are ignored.
 pub fn find_spikes(distance: &[f64], time_s: &[f64]) -> Vec<usize> {
     let rows: Vec<usize> = (0..distance.len()).filter(|&row| distance[row].is_finite()).collect();
     let values: Vec<f64> = rows.iter().map(|&row| distance[row]).collect();
@@ -16,13 +16,13 @@ pub fn find_spikes(distance: &[f64], time_s: &[f64]) -> Vec<usize> {
     else {
         return Vec::new();
     };
-    let leaps_after = |index: usize| {
+    let jumps_after = |index: usize| {
         let steps_taken = (time_s[rows[index + 1]] - time_s[rows[index]]) / step_s;
         values[index + 1] - values[index] > END_SPIKE_STEPS * step * steps_taken.max(1.0)
     };
 
     let mut spikes = Vec::new();
-    let starts_low = leaps_after(0) && spike_length(&values, step).is_none();
+    let starts_low = jumps_after(0) && spike_length(&values, step).is_none();
     let mut good = opening_spike_length(&values, step).unwrap_or(usize::from(starts_low));
     spikes.extend(&rows[..good]);
     while good + 1 < values.len() {
@@ -30,9 +30,9 @@ pub fn find_spikes(distance: &[f64], time_s: &[f64]) -> Vec<usize> {
         spikes.extend(&rows[good + 1..][..length]);
         good += length + 1;
     }
-    // Measured from two samples back as well, since the way out of a dip is also a leap.
+    // Measured from two samples back as well, since the way out of a dip is also a jump.
     let last = values.len() - 1;
-    if leaps_after(last - 1) && values[last - 1] >= values[last - 2] {
+    if jumps_after(last - 1) && values[last - 1] >= values[last - 2] {
         spikes.push(rows[last]);
     }
     spikes
@@ -68,7 +68,7 @@ fn opening_spike_length(values: &[f64], step: f64) -> Option<usize> {
     })
 }
 
-/// If the run is back at `height` for good, it is the low sample that was wrong: a dip.
+/// If the distance returns to `height` and stays there, the low sample was a dip.
 fn stays_below(height: f64, following: &[f64]) -> bool {
     following.is_empty() || following.iter().take(LONGEST_SPIKE).any(|&next| next < height)
 }

@@ -21,11 +21,11 @@ pub struct FlagSamples {
     pub on: Vec<bool>,
 }
 
-/// What a run is measured along, as written: dips, spikes and gaps are still in it.
+/// The distance channel as written, with its dips, spikes and gaps.
 #[derive(Clone, Debug)]
 pub struct Distance {
     pub name: String,
-    /// "m" for every unit of length, which the values were converted from.
+    /// "m" if the file had any unit of length, because the values are converted.
     pub unit: String,
     pub values: Vec<f64>,
 }
@@ -37,7 +37,7 @@ pub struct Lap {
     pub rows: Range<usize>,
 }
 
-/// Latitude and longitude in degrees, which `f32` would round to most of a metre.
+/// Latitude and longitude in degrees. `f32` would round them by almost a metre.
 #[derive(Clone, Debug)]
 pub struct Gps {
     pub latitude: Vec<f64>,
@@ -53,7 +53,7 @@ pub enum TelemetryOrigin {
     Log {
         /// The columns and units that were read, as a phrase.
         columns: String,
-        /// What the distance column was asked for as, if it was.
+        /// The value of `--distance`, if one was given.
         distance_choice: Option<String>,
     },
 }
@@ -67,8 +67,8 @@ pub struct Telemetry {
     pub time_s: Vec<f64>,
     pub distance: Option<Distance>,
     pub laps: Vec<Lap>,
-    pub tracks: Vec<ChannelSamples>,
-    pub bands: Vec<FlagSamples>,
+    pub channels: Vec<ChannelSamples>,
+    pub flags: Vec<FlagSamples>,
     pub gps: Option<Gps>,
     /// What was guessed or skipped in reading it.
     pub warnings: Vec<String>,
@@ -79,17 +79,17 @@ impl Telemetry {
     pub fn from_steps(
         name: String,
         steps_per_second: u32,
-        tracks: Vec<ChannelSamples>,
-        bands: Vec<FlagSamples>,
+        channels: Vec<ChannelSamples>,
+        flags: Vec<FlagSamples>,
     ) -> Self {
-        let lengths = tracks.iter().map(|track| track.values.len());
-        let rows = lengths.chain(bands.iter().map(|band| band.on.len())).max().unwrap_or(0);
+        let lengths = channels.iter().map(|channel| channel.values.len());
+        let rows = lengths.chain(flags.iter().map(|flag| flag.on.len())).max().unwrap_or(0);
         let rate = f64::from(steps_per_second.max(1));
         Self::from_timed_steps(
             name,
             (0..rows).map(|step| step as f64 / rate).collect(),
-            tracks,
-            bands,
+            channels,
+            flags,
         )
     }
 
@@ -97,20 +97,21 @@ impl Telemetry {
     pub fn from_timed_steps(
         name: String,
         time_s: Vec<f64>,
-        mut tracks: Vec<ChannelSamples>,
-        mut bands: Vec<FlagSamples>,
+        mut channels: Vec<ChannelSamples>,
+        mut flags: Vec<FlagSamples>,
     ) -> Self {
-        tracks.iter_mut().for_each(|track| track.values.resize(time_s.len(), f32::NAN));
-        bands.iter_mut().for_each(|band| band.on.resize(time_s.len(), false));
-        let with_role = |role| tracks.iter().find(|track| track.role == Some(role));
+        channels.iter_mut().for_each(|channel| channel.values.resize(time_s.len(), f32::NAN));
+        flags.iter_mut().for_each(|flag| flag.on.resize(time_s.len(), false));
+        let with_role = |role| channels.iter().find(|channel| channel.role == Some(role));
         Self {
             name,
             source: TelemetryOrigin::Recording,
             time_s,
             distance: with_role(Role::Distance).map(ChannelSamples::as_distance),
-            laps: with_role(Role::Lap).map_or_else(Vec::new, |track| recorded_laps(&track.values)),
-            tracks,
-            bands,
+            laps: with_role(Role::Lap)
+                .map_or_else(Vec::new, |channel| recorded_laps(&channel.values)),
+            channels,
+            flags,
             gps: None,
             warnings: Vec::new(),
         }
@@ -124,19 +125,21 @@ impl Telemetry {
         self.source == TelemetryOrigin::Recording
     }
 
-    pub fn track_with_role(&self, role: Role) -> Option<&ChannelSamples> {
-        self.tracks.iter().find(|track| track.role == Some(role))
+    pub fn channel_with_role(&self, role: Role) -> Option<&ChannelSamples> {
+        self.channels.iter().find(|channel| channel.role == Some(role))
     }
 
     /// The channels that could serve as distance: they rise, and within a lap they never fall.
     pub fn rising_tracks(&self) -> impl Iterator<Item = &ChannelSamples> {
-        // A count of laps or checkpoints rises too, but says nothing of the way between them.
+        // A lap or checkpoint count also rises, but it is too coarse to be a distance.
         let is_count =
-            |track: &&ChannelSamples| matches!(track.role, Some(Role::Lap | Role::Checkpoint));
-        self.tracks.iter().filter(move |track| !is_count(track)).filter(|track| match self.source {
-            TelemetryOrigin::Recording => only_rises(&track.values),
+            |channel: &&ChannelSamples| matches!(channel.role, Some(Role::Lap | Role::Checkpoint));
+        self.channels.iter().filter(move |channel| !is_count(channel)).filter(|channel| match self
+            .source
+        {
+            TelemetryOrigin::Recording => only_rises(&channel.values),
             TelemetryOrigin::Log { .. } => {
-                self.laps.iter().all(|lap| only_rises(&track.values[lap.rows.clone()]))
+                self.laps.iter().all(|lap| only_rises(&channel.values[lap.rows.clone()]))
             }
         })
     }

@@ -85,7 +85,7 @@ impl Unit {
     }
 }
 
-/// Takes values from one unit to another.
+/// Converts values from one unit to another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Conversion {
     factor: f64,
@@ -114,7 +114,8 @@ impl Conversion {
 pub fn convert_to_metres(lengths: &mut [f64], unit: &str) -> String {
     let Some(unit) = Unit::parse_as(unit, Quantity::Length) else { return unit.to_owned() };
     if unit.symbol != "m" {
-        // Rounded, or 1.21 km would lie a hair past 1,210 m and on the other side of a stall.
+        // Round, or 1.21 km would become slightly more than 1,210 m and miss a stop at that
+        // distance.
         lengths.iter_mut().for_each(|length| *length = (*length * unit.size * 1e6).round() / 1e6);
     }
     "m".to_owned()

@@ -12,7 +12,7 @@ use crate::{
     sim::Role,
 };
 
-/// What a spreadsheet takes as the start of a formula, and the apostrophe that disarms them.
+/// The characters that start a formula in a spreadsheet, and the apostrophe that escapes them.
 const FORMULA_STARTS: [char; 5] = ['=', '+', '-', '@', '\''];
 
 pub fn save_telemetry(
@@ -27,7 +27,7 @@ pub fn save_telemetry(
 /// Writes every row under one line of headings. Reading it back gives the same bits, roles and
 /// flags.
 pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result<()> {
-    let mut sheet = Sheet::new(out, telemetry.is_recording());
+    let mut csv = CsvWriter::new(out, telemetry.is_recording());
     let time = heading("time", "s", Some(Tag::Time));
     // A log holds its distance and laps apart from its channels, so they get columns of their own.
     let log_distance = telemetry.distance.as_ref().filter(|_| !telemetry.is_recording());
@@ -40,22 +40,24 @@ pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result
         ],
     };
     let is_written =
-        |track: &&ChannelSamples| log_distance.is_none() || track.role != Some(Role::Lap);
-    let tracks: Vec<&ChannelSamples> = telemetry.tracks.iter().filter(is_written).collect();
+        |channel: &&ChannelSamples| log_distance.is_none() || channel.role != Some(Role::Lap);
+    let channels: Vec<&ChannelSamples> = telemetry.channels.iter().filter(is_written).collect();
     headings.extend(
-        tracks.iter().map(|track| heading(&track.name, &track.unit, track.role.map(Tag::Role))),
+        channels
+            .iter()
+            .map(|channel| heading(&channel.name, &channel.unit, channel.role.map(Tag::Role))),
     );
-    headings.extend(telemetry.bands.iter().map(|band| heading(&band.name, "", Some(Tag::Flag))));
-    sheet.writer.write_record(headings)?;
+    headings.extend(telemetry.flags.iter().map(|flag| heading(&flag.name, "", Some(Tag::Flag))));
+    csv.writer.write_record(headings)?;
 
     let mut write_row = |row: usize, leading: &[f64]| {
-        leading.iter().try_for_each(|&value| sheet.number(value))?;
-        tracks.iter().try_for_each(|track| sheet.sample(track.values[row]))?;
+        leading.iter().try_for_each(|&value| csv.number(value))?;
+        channels.iter().try_for_each(|channel| csv.sample(channel.values[row]))?;
         telemetry
-            .bands
+            .flags
             .iter()
-            .try_for_each(|band| sheet.number(f64::from(u8::from(band.on[row]))))?;
-        sheet.end_row()
+            .try_for_each(|flag| csv.number(f64::from(u8::from(flag.on[row]))))?;
+        csv.end_row()
     };
     let time_s = &telemetry.time_s;
     match log_distance {
@@ -70,37 +72,35 @@ pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result
             }
         }
     }
-    sheet.writer.flush()
+    csv.writer.flush()
 }
 
 /// Writes both times, the delta and every paired channel at each distance that either run sampled.
 pub fn write_comparison(comparison: &Comparison, out: impl io::Write) -> io::Result<()> {
-    let is_recorded = RunLabel::BOTH.map(|runner| comparison.side(runner).telemetry.is_recording());
-    let mut sheet = Sheet::new(out, is_recorded == [true; 2]);
+    let is_recorded = RunLabel::BOTH.map(|run| comparison.side(run).telemetry.is_recording());
+    let mut csv = CsvWriter::new(out, is_recorded == [true; 2]);
     let mut headings = vec![heading("distance", comparison.unit(), None)];
     headings.extend(["time A", "time B", "delta"].map(|name| heading(name, "s", None)));
     for pair in &comparison.channels {
         headings.extend(
-            RunLabel::BOTH
-                .map(|runner| heading(&format!("{} {runner}", pair.name), &pair.unit, None)),
+            RunLabel::BOTH.map(|run| heading(&format!("{} {run}", pair.name), &pair.unit, None)),
         );
     }
-    sheet.writer.write_record(headings)?;
+    csv.writer.write_record(headings)?;
 
     let mut distances: Vec<f64> = comparison.delta_curve().iter().map(|point| point[0]).collect();
     distances.dedup();
     for distance in distances {
-        let [a_s, b_s] =
-            RunLabel::BOTH.map(|runner| comparison.side(runner).trace.time_at(distance));
-        [distance, a_s, b_s, b_s - a_s].into_iter().try_for_each(|value| sheet.number(value))?;
+        let [a_s, b_s] = RunLabel::BOTH.map(|run| comparison.side(run).trace.time_at(distance));
+        [distance, a_s, b_s, b_s - a_s].into_iter().try_for_each(|value| csv.number(value))?;
         for pair in &comparison.channels {
-            for (runner, time_s) in RunLabel::BOTH.into_iter().zip([a_s, b_s]) {
-                sheet.sample(comparison.value_at_time(pair, runner, time_s).unwrap_or(f32::NAN))?;
+            for (run, time_s) in RunLabel::BOTH.into_iter().zip([a_s, b_s]) {
+                csv.sample(comparison.value_at_time(pair, run, time_s).unwrap_or(f32::NAN))?;
             }
         }
-        sheet.end_row()?;
+        csv.end_row()?;
     }
-    sheet.writer.flush()
+    csv.writer.flush()
 }
 
 /// `name [unit] {tag}`, in a form that no spreadsheet runs.
@@ -113,28 +113,28 @@ fn heading(name: &str, unit: &str, tag: Option<Tag>) -> String {
         text = format!("{text} {}", tag.text());
     }
     // A spreadsheet that is set to other separators or to no quoting starts a cell at each of these.
-    let disarm = |part: &str| {
+    let escape = |part: &str| {
         let is_formula = part.trim_start_matches([' ', '"']).starts_with(FORMULA_STARTS);
         if is_formula { format!("'{part}") } else { part.to_owned() }
     };
-    text.split_inclusive([',', ';']).map(disarm).collect()
+    text.split_inclusive([',', ';']).map(escape).collect()
 }
 
-struct Sheet<W: io::Write> {
+struct CsvWriter<W: io::Write> {
     writer: csv::Writer<W>,
     cell: String,
     /// In a recording NaN is a value that the game had. In a log it is a gap, and left empty.
-    spells_nan: bool,
+    writes_nan: bool,
 }
 
-impl<W: io::Write> Sheet<W> {
-    fn new(out: W, spells_nan: bool) -> Self {
-        Self { writer: csv::Writer::from_writer(out), cell: String::new(), spells_nan }
+impl<W: io::Write> CsvWriter<W> {
+    fn new(out: W, writes_nan: bool) -> Self {
+        Self { writer: csv::Writer::from_writer(out), cell: String::new(), writes_nan }
     }
 
     fn number(&mut self, value: f64) -> io::Result<()> {
         self.cell.clear();
-        if self.spells_nan || !value.is_nan() {
+        if self.writes_nan || !value.is_nan() {
             write!(self.cell, "{value}").map_err(io::Error::other)?;
         }
         self.writer.write_field(&self.cell).map_err(plain_io_error)

@@ -7,13 +7,13 @@ use crate::sim::Role;
 
 const METRES_PER_DEGREE: f64 = 111_195.0;
 
-/// Places both runners on one flat map with y up: the game's own, or metres east and north.
+/// Places both runs on one flat map with y up: the game's own, or metres east and north.
 #[derive(Clone, Copy, Debug)]
 pub struct Course<'a> {
     comparison: &'a Comparison,
-    /// The runner whose line is drawn.
-    guide: RunLabel,
-    /// The latitude and longitude that GPS is projected round. Without it, roles give position.
+    /// The run whose line is drawn.
+    drawn: RunLabel,
+    /// The latitude and longitude at the map's origin. Without GPS, position channels are used.
     centre: Option<[f64; 2]>,
 }
 
@@ -29,13 +29,13 @@ pub struct CoursePoint {
 impl Comparison {
     /// The map, if either run has positions.
     pub fn course(&self) -> Option<Course<'_>> {
-        [RunLabel::A, RunLabel::B].into_iter().find_map(|guide| {
-            let side = self.side(guide);
-            let has = |role| side.telemetry.track_with_role(role).is_some();
+        [RunLabel::A, RunLabel::B].into_iter().find_map(|drawn| {
+            let side = self.side(drawn);
+            let has = |role| side.telemetry.channel_with_role(role).is_some();
             let centre = first_fix(side);
             (centre.is_some() || has(Role::PositionX) && has(Role::PositionY)).then_some(Course {
                 comparison: self,
-                guide,
+                drawn,
                 centre,
             })
         })
@@ -45,7 +45,7 @@ impl Comparison {
 impl Course<'_> {
     /// The common distance, cut wherever a lap ends. It is never empty.
     pub fn rounds(&self) -> Vec<RangeInclusive<f64>> {
-        let (common, side) = (&self.comparison.common, self.comparison.side(self.guide));
+        let (common, side) = (&self.comparison.common, self.comparison.side(self.drawn));
         let starts = side.telemetry.laps.iter().skip(1).filter(|_| side.lap.is_none());
         let inner = (starts.filter_map(|lap| side.trace.distance_at_row(lap.rows.start)))
             .filter(|cut| common.start() < cut && cut < common.end());
@@ -56,11 +56,11 @@ impl Course<'_> {
 
     /// The line over a part of the common distance, in `segments` equal steps.
     pub fn line(&self, part: &RangeInclusive<f64>, segments: usize) -> Vec<CoursePoint> {
-        let trace = &self.comparison.side(self.guide).trace;
-        let inner = super::sectors::equal_marks(part, segments);
+        let trace = &self.comparison.side(self.drawn).trace;
+        let inner = super::marks::equal_marks(part, segments);
         (std::iter::once(*part.start()).chain(inner).chain([*part.end()]))
             .filter_map(|distance| {
-                let position = self.own_position(self.guide, trace.time_at(distance))?;
+                let position = self.own_position(self.drawn, trace.time_at(distance))?;
                 Some(CoursePoint {
                     position,
                     distance,
@@ -70,25 +70,26 @@ impl Course<'_> {
             .collect()
     }
 
-    /// Where a runner is at a time on its clock. One without positions rides the other's line.
-    pub fn position_at_time(&self, runner: RunLabel, time_s: f64) -> Option<[f64; 2]> {
-        self.own_position(runner, time_s).or_else(|| {
-            let distance = self.comparison.side(runner).trace.distance_at(time_s);
-            self.own_position(self.guide, self.comparison.side(self.guide).trace.time_at(distance))
+    /// Where a run is at a time on its clock. A run without positions is placed on the other's
+    /// line.
+    pub fn position_at_time(&self, run: RunLabel, time_s: f64) -> Option<[f64; 2]> {
+        self.own_position(run, time_s).or_else(|| {
+            let distance = self.comparison.side(run).trace.distance_at(time_s);
+            self.own_position(self.drawn, self.comparison.side(self.drawn).trace.time_at(distance))
         })
     }
 
-    fn own_position(&self, runner: RunLabel, time_s: f64) -> Option<[f64; 2]> {
-        let side = self.comparison.side(runner);
+    fn own_position(&self, run: RunLabel, time_s: f64) -> Option<[f64; 2]> {
+        let side = self.comparison.side(run);
         let position = if let Some([latitude, longitude]) = self.centre {
             let gps = side.telemetry.gps.as_ref()?;
-            let north = side.blend_at(time_s, |row| gps.latitude[row])? - latitude;
-            let east = side.blend_at(time_s, |row| gps.longitude[row])? - longitude;
+            let north = side.interpolate_at(time_s, |row| gps.latitude[row])? - latitude;
+            let east = side.interpolate_at(time_s, |row| gps.longitude[row])? - longitude;
             [east * latitude.to_radians().cos(), north].map(|degrees| degrees * METRES_PER_DEGREE)
         } else {
             let along = |role| {
-                let track = side.telemetry.track_with_role(role)?;
-                side.blend_at(time_s, |row| track.values[row].into())
+                let channel = side.telemetry.channel_with_role(role)?;
+                side.interpolate_at(time_s, |row| channel.values[row].into())
             };
             [along(Role::PositionX)?, along(Role::PositionY)?]
         };

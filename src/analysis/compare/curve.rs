@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use super::{
     ChannelPair, Comparison, RunLabel,
-    side::SAMPLE_REACH_S,
-    trace::{DistanceTrace, at_or_before, share_of},
+    side::MAX_SAMPLE_GAP_S,
+    trace::{DistanceTrace, at_or_before, fraction_between},
 };
 use crate::history::series::{Extent, Series};
 
-/// What two runs are laid side by side along.
+/// The x axis of the plots.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Along {
     #[default]
@@ -40,13 +40,13 @@ impl Along {
     }
 }
 
-/// A curve between two places.
+/// The statistics of a curve between two values of x.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Statistics {
     pub change: f64,
     pub min: f64,
     pub max: f64,
-    /// Weighted by time, so that uneven sampling does not tilt it.
+    /// Weighted by time, so that uneven sampling does not bias it.
     pub mean: f64,
 }
 
@@ -60,24 +60,24 @@ struct Integral {
 #[derive(Clone, Debug, Default)]
 pub struct Curve {
     /// Never falls.
-    places: Vec<f64>,
+    xs: Vec<f64>,
     series: Series,
     /// From the first sample up to each.
     integrals: Vec<Integral>,
 }
 
 impl Curve {
-    /// From samples of `[place, time_s, value]`.
+    /// From samples of `[x, time_s, value]`.
     fn new(samples: impl Iterator<Item = [f64; 3]>) -> Self {
         let (mut curve, mut sum) = (Self::default(), Integral::default());
         let (mut last_s, mut last) = (0.0, f64::NAN);
-        for [place, time_s, value] in samples {
+        for [x, time_s, value] in samples {
             if (value + last).is_finite() {
                 sum.area += (time_s - last_s) * value.midpoint(last);
                 sum.seconds += time_s - last_s;
             }
             (last_s, last) = (time_s, value);
-            curve.places.push(place);
+            curve.xs.push(x);
             curve.series.push(value);
             curve.integrals.push(sum);
         }
@@ -89,19 +89,19 @@ impl Curve {
         self.reading_at(x).filter(|value| value.is_finite())
     }
 
-    /// The same, but with the NaN or infinity that makes a gap.
+    /// Like `value_at`, but returns the NaN or infinity that causes a gap.
     pub fn reading_at(&self, x: f64) -> Option<f64> {
-        (*self.places.first()?..=*self.places.last()?).contains(&x).then_some(())?;
+        (*self.xs.first()?..=*self.xs.last()?).contains(&x).then_some(())?;
         let (before, after, share) = self.around(x);
         let values = self.series.values();
         let change = values[after] - values[before];
         Some(values[before] + if change.is_finite() { change * share } else { 0.0 })
     }
 
-    /// Over the part of the curve between two places, given in either order.
+    /// Covers the curve between two values of x, given in either order.
     pub fn statistics(&self, [one, other]: [f64; 2]) -> Option<Statistics> {
-        let from = one.min(other).max(*self.places.first()?);
-        let to = one.max(other).min(*self.places.last()?);
+        let from = one.min(other).max(*self.xs.first()?);
+        let to = one.max(other).min(*self.xs.last()?);
         let (first, last) = (self.value_at(from)?, self.value_at(to)?);
         let inner = self.series.extent(self.around(from).0 + 1..self.around(to).0 + 1);
         let (start, end) = (self.integral_to(from, first), self.integral_to(to, last));
@@ -118,22 +118,22 @@ impl Curve {
         self.series.extent(self.samples_in(view))
     }
 
-    /// As [`Series::lines`] gives them.
+    /// The lines to draw. See [`Series::lines`].
     pub fn lines(&self, view: &Range<f64>, pixels: usize) -> Vec<Vec<[f64; 2]>> {
-        self.series.lines(self.samples_in(view), pixels, |index| self.places[index])
+        self.series.lines(self.samples_in(view), pixels, |index| self.xs[index])
     }
 
-    /// With one more at each end, so that a line reaches the edges.
+    /// Includes one more sample at each end, so that the line reaches the edges.
     fn samples_in(&self, view: &Range<f64>) -> Range<usize> {
-        let first = self.places.partition_point(|&place| place < view.start).saturating_sub(1);
-        first..at_or_before(&self.places, view.end) + 2
+        let first = self.xs.partition_point(|&x| x < view.start).saturating_sub(1);
+        first..at_or_before(&self.xs, view.end) + 2
     }
 
     /// The samples on each side of `x`, and how far it is from the first to the second.
     fn around(&self, x: f64) -> (usize, usize, f64) {
-        let before = at_or_before(&self.places, x);
-        let after = (before + 1).min(self.places.len() - 1);
-        (before, after, share_of(x, self.places[before], self.places[after]))
+        let before = at_or_before(&self.xs, x);
+        let after = (before + 1).min(self.xs.len() - 1);
+        (before, after, fraction_between(x, self.xs[before], self.xs[after]))
     }
 
     fn integral_to(&self, x: f64, value: f64) -> Integral {
@@ -148,7 +148,7 @@ impl Curve {
 }
 
 impl Comparison {
-    /// The delta. By time, it is placed where A was.
+    /// The delta curve. On the time axis, x is A's time.
     pub fn delta_along(&self, along: Along) -> Curve {
         let trace = &self.a.trace;
         Curve::new(self.delta_curve().into_iter().map(|[distance, delta_s]| {
@@ -156,16 +156,16 @@ impl Comparison {
         }))
     }
 
-    /// One side's channel. NaN makes a gap, but in a log only once it has lasted too long to be a
-    /// slow channel's wait for its next sample.
-    pub fn channel_along(&self, pair: &ChannelPair, runner: RunLabel, along: Along) -> Curve {
-        let (side, (values, conversion)) = (self.side(runner), self.values(pair, runner));
+    /// One run's channel. NaN makes a gap. In a lap file only a long gap counts, because a slow
+    /// channel leaves short ones.
+    pub fn channel_along(&self, pair: &ChannelPair, run: RunLabel, along: Along) -> Curve {
+        let (side, (values, conversion)) = (self.side(run), self.values(pair, run));
         let (trace, mut sampled_s) = (&side.trace, f64::NEG_INFINITY);
         let rows = along.places(trace).iter().zip(trace.time_s()).zip(&values[trace.rows()]);
         Curve::new(rows.filter_map(|((&x, &time_s), &value)| {
             if !value.is_nan() {
                 sampled_s = time_s;
-            } else if !side.telemetry.is_recording() && time_s - sampled_s <= SAMPLE_REACH_S {
+            } else if !side.telemetry.is_recording() && time_s - sampled_s <= MAX_SAMPLE_GAP_S {
                 return None;
             }
             Some([x, time_s, conversion.apply(value).into()])
@@ -174,10 +174,10 @@ impl Comparison {
 
     /// `b` minus `a`, at every sample of either.
     pub fn difference_along(&self, [a, b]: &[Curve; 2], along: Along) -> Curve {
-        let mut places = [a.places.as_slice(), &b.places].concat();
-        places.sort_by(f64::total_cmp);
-        places.dedup();
-        Curve::new(places.into_iter().filter_map(|x| {
+        let mut xs = [a.xs.as_slice(), &b.xs].concat();
+        xs.sort_by(f64::total_cmp);
+        xs.dedup();
+        Curve::new(xs.into_iter().filter_map(|x| {
             Some([x, along.time_at(&self.a.trace, x), b.reading_at(x)? - a.reading_at(x)?])
         }))
     }

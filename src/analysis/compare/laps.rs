@@ -1,12 +1,12 @@
-//! A run's laps side by side: which is best, and what its best sectors would add up to.
+//! The laps of a run: their times, the best one, and the sum of the best sectors.
 
-use super::{CompareError, Side, sectors, trace::DistanceTrace};
+use super::{CompareError, marks, trace::DistanceTrace};
 use crate::analysis::telemetry::{Distance, Lap, Telemetry};
 
 /// A lap is complete if it covers this share of the longest.
-const COMPLETE: f64 = 0.95;
+const COMPLETE_SHARE: f64 = 0.95;
 /// A first or last lap under this share of the longest was probably cut by the logger.
-const UNCUT: f64 = 0.99;
+const UNCUT_SHARE: f64 = 0.99;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LapRow {
@@ -40,15 +40,8 @@ impl LapTable {
     }
 }
 
-impl Side {
-    /// All the laps of this side's run, along its own distance.
-    pub fn lap_table(&self) -> LapTable {
-        let telemetry = &self.telemetry;
-        telemetry.distance.as_ref().map(|distance| table(telemetry, distance)).unwrap_or_default()
-    }
-}
-
-/// The lap asked for. Without one, a log gives its best lap and a recording none.
+/// Returns the lap that was asked for. The default is a lap file's best lap, and no lap (the whole
+/// run) for a recording.
 pub(super) fn choose<'a>(
     telemetry: &'a Telemetry,
     distance: &Distance,
@@ -67,7 +60,7 @@ pub(super) fn choose<'a>(
     }
 }
 
-fn table(telemetry: &Telemetry, distance: &Distance) -> LapTable {
+pub(super) fn table(telemetry: &Telemetry, distance: &Distance) -> LapTable {
     let traces: Vec<(i64, DistanceTrace)> = (telemetry.laps.iter())
         .filter_map(|lap| {
             Some((
@@ -78,20 +71,20 @@ fn table(telemetry: &Telemetry, distance: &Distance) -> LapTable {
         .collect();
     let (first, last) = (telemetry.laps.first(), telemetry.laps.last());
     let is = |lap: Option<&Lap>, number| lap.is_some_and(|lap| lap.number == number);
-    // A recording's last lap never reached the line, or another would follow it.
+    // A recording's last lap is unfinished: crossing the line would have started another.
     let finished = |number| !(telemetry.is_recording() && is(last, number));
     let longest = (traces.iter().filter(|(number, _)| finished(*number)))
         .fold(0.0, |longest, (_, trace)| trace.length().max(longest));
     let complete = |(number, trace): &&(i64, DistanceTrace)| {
-        finished(*number) && trace.length() >= COMPLETE * longest
+        finished(*number) && trace.length() >= COMPLETE_SHARE * longest
     };
-    // A cut lap must not win by being short, so it is charged for what it lacks.
-    let charge = |number, length: f64| {
-        let is_cut = (is(first, number) || is(last, number)) && length < UNCUT * longest;
+    // A cut lap must not win by being short, so its time is scaled up to the full length.
+    let time_factor = |number, length: f64| {
+        let is_cut = (is(first, number) || is(last, number)) && length < UNCUT_SHARE * longest;
         if is_cut { longest / length } else { 1.0 }
     };
 
-    let checkpoints = |trace| sectors::checkpoints(telemetry, trace);
+    let checkpoints = |trace| marks::checkpoints(telemetry, trace);
     let mut counts = traces.iter().filter(complete).map(|(_, trace)| checkpoints(trace).len());
     let by_checkpoints =
         counts.next().is_some_and(|first| first > 0 && counts.all(|count| count == first));
@@ -106,18 +99,21 @@ fn table(telemetry: &Telemetry, distance: &Distance) -> LapTable {
                 (true, true) => sector_times(trace, &checkpoints(trace)),
                 (true, false) => sector_times(
                     trace,
-                    &sectors::equal_marks(&trace.distances(), sectors::DEFAULT_SECTORS),
+                    &marks::equal_marks(&trace.distances(), marks::DEFAULT_SECTORS),
                 ),
             },
         })
         .collect();
 
-    let contenders = || laps.iter().filter(|lap| lap.complete);
-    let charged = |lap: &LapRow, time_s: f64| time_s * charge(lap.number, lap.length);
-    let best = contenders().min_by(|a, b| charged(a, a.time_s).total_cmp(&charged(b, b.time_s)));
+    let complete_laps = || laps.iter().filter(|lap| lap.complete);
+    let full_time_s = |lap: &LapRow, time_s: f64| time_s * time_factor(lap.number, lap.length);
+    let best = complete_laps()
+        .min_by(|a, b| full_time_s(a, a.time_s).total_cmp(&full_time_s(b, b.time_s)));
     let best_possible_s = best.map(|best| {
         let best_in = |(sector, own_s): (usize, &f64)| {
-            contenders().map(|lap| charged(lap, lap.sectors_s[sector])).fold(*own_s, f64::min)
+            complete_laps()
+                .map(|lap| full_time_s(lap, lap.sectors_s[sector]))
+                .fold(*own_s, f64::min)
         };
         best.sectors_s.iter().enumerate().map(best_in).sum()
     });

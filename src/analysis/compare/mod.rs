@@ -6,9 +6,10 @@ mod channels;
 mod course;
 mod curve;
 mod laps;
+mod live_delta;
+mod marks;
 mod origin;
 mod presses;
-mod running;
 mod sectors;
 mod side;
 #[cfg(test)]
@@ -31,10 +32,10 @@ pub use verdict::Verdict;
 
 use super::telemetry::Telemetry;
 
-/// Lengths that differ by a share in this range look like two lines round one course.
-const SCALE_HINT: RangeInclusive<f64> = 0.001..=0.05;
+/// Lengths that differ by this fraction are probably two racing lines on the same course.
+const SCALE_HINT_RANGE: RangeInclusive<f64> = 0.001..=0.05;
 
-/// How to line two runs up. The default suits most.
+/// How to align two runs. The default suits most runs.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     pub origin: Origin,
@@ -49,8 +50,8 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn lap_mut(&mut self, runner: RunLabel) -> &mut Option<i64> {
-        match runner {
+    pub fn lap_mut(&mut self, run: RunLabel) -> &mut Option<i64> {
+        match run {
             RunLabel::A => &mut self.lap_a,
             RunLabel::B => &mut self.lap_b,
         }
@@ -71,7 +72,7 @@ pub enum CompareError {
     #[error("{run} covers no distance, so there is nothing to compare{}", .warnings.iter().map(|it| format!("; {it}")).collect::<String>())]
     NeverMoves {
         run: String,
-        /// From reading it, which may be why.
+        /// The warnings from reading the file, which may give the cause.
         warnings: Vec<String>,
     },
     #[error("A runs from {a} and B from {b}, so they share no distance; try --origin start")]
@@ -90,13 +91,13 @@ pub struct Comparison {
     pub stretch: Option<f64>,
     /// The distance that both runs cover. Nothing is known outside it.
     pub common: RangeInclusive<f64>,
-    /// The channels that both runs have, the most telling first.
+    /// The channels that both runs have, the most useful first.
     pub channels: Vec<ChannelPair>,
     pub flags: Vec<FlagPair>,
     pub warnings: Vec<String>,
 }
 
-/// Lines `b` up against `a`.
+/// Aligns `b` with `a`.
 pub fn compare(
     a: &Arc<Telemetry>,
     b: &Arc<Telemetry>,
@@ -125,14 +126,14 @@ pub fn compare(
 
     let mut warnings = a.warnings();
     warnings.extend(b.warnings().into_iter().filter(|new| !a.warnings().contains(new)));
-    warnings.extend(mismatch(&a, &b));
-    let (channels, flags) = (channels::pair_tracks(&a, &b), channels::pair_bands(&a, &b));
+    warnings.extend(length_warning(&a, &b));
+    let (channels, flags) = (channels::pair_channels(&a, &b), channels::pair_flags(&a, &b));
     Ok(Comparison { a, b, origin, stretch, common, channels, flags, warnings })
 }
 
 impl Comparison {
-    pub fn side(&self, runner: RunLabel) -> &Side {
-        match runner {
+    pub fn side(&self, run: RunLabel) -> &Side {
+        match run {
             RunLabel::A => &self.a,
             RunLabel::B => &self.b,
         }
@@ -188,7 +189,7 @@ impl Comparison {
 }
 
 /// A warning if the two distances do not seem to measure the same course in the same way.
-fn mismatch(a: &Side, b: &Side) -> Option<String> {
+fn length_warning(a: &Side, b: &Side) -> Option<String> {
     let (length_a, length_b) = (a.trace.length(), b.trace.length());
     let lengths = format!(
         "A covers {} and B {}",
@@ -201,7 +202,7 @@ fn mismatch(a: &Side, b: &Side) -> Option<String> {
             "{lengths}. These units do not convert, so the numbers are taken as they are."
         ))
     } else if a.lap.is_none() && b.lap.is_none() {
-        // Of two whole recordings the faster simply gets further.
+        // In two whole recordings, the faster run simply gets further.
         None
     } else if a.unfinished_lap().or(b.unfinished_lap()).is_some() {
         // That has a warning of its own, which explains the lengths.
@@ -210,9 +211,9 @@ fn mismatch(a: &Side, b: &Side) -> Option<String> {
         && [a, b].iter().all(|it| it.telemetry.is_recording())
     {
         Some(format!("{lengths}, since one is a lap and the other a whole recording."))
-    } else if SCALE_HINT.contains(&difference) {
+    } else if SCALE_HINT_RANGE.contains(&difference) {
         Some(format!("{lengths}. If these are two lines round one course, use --scale."))
-    } else if difference > *SCALE_HINT.end() {
+    } else if difference > *SCALE_HINT_RANGE.end() {
         Some(format!("{lengths}. Check that the course, the laps and the units are the same."))
     } else {
         None

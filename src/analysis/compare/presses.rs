@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, ops::Range};
 use super::{Comparison, RunLabel, wording};
 use crate::history::{branch::Branch, log::Control};
 
-/// Two presses are the same one if A passes their places within this long of each other.
-const REACH_S: f64 = 1.0;
+/// Two presses can pair up if A takes at most this long from one to the other.
+const MAX_PAIR_GAP_S: f64 = 1.0;
 
 /// The steps over which each run held one action.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +31,7 @@ impl Press {
 
     pub fn sentence(self, action: &str, unit: &str) -> String {
         match self {
-            Self::Only(runner, _) => format!("Only {runner} pressed {action}"),
+            Self::Only(run, _) => format!("Only {run} pressed {action}"),
             Self::Both { a, b } if (b - a).abs() < 0.05 => format!("Both pressed {action}"),
             Self::Both { a, b } => {
                 let gap = wording::grouped((b - a).abs(), usize::from((b - a).abs() < 9.95));
@@ -43,7 +43,7 @@ impl Press {
 }
 
 impl Holds {
-    /// Of every action that either branch used. Actions pair up by name.
+    /// Lists every action that either branch used. Actions pair up by name.
     pub fn of(branches: [&Branch; 2]) -> Vec<Self> {
         let mut all: Vec<Self> = Vec::new();
         for (side, branch) in branches.into_iter().enumerate() {
@@ -80,11 +80,11 @@ fn held_steps(Branch { lanes, .. }: &Branch, control: Control) -> Vec<Range<usiz
 }
 
 impl Comparison {
-    /// In order of distance. Two presses pair up when each is the other's nearest.
+    /// Lists the presses in order of distance. Two pair up when each is the other's nearest.
     pub fn presses(&self, holds: &Holds) -> Vec<Press> {
-        let [of_a, of_b] = RunLabel::BOTH.map(|runner| {
-            let trace = &self.side(runner).trace;
-            let starts = holds.steps[runner.index()].iter();
+        let [of_a, of_b] = RunLabel::BOTH.map(|run| {
+            let trace = &self.side(run).trace;
+            let starts = holds.steps[run.index()].iter();
             (starts.filter_map(|hold| trace.distance_at_row(hold.start)))
                 .filter(|distance| self.common.contains(distance))
                 .collect::<Vec<f64>>()
@@ -97,7 +97,7 @@ impl Comparison {
                 let b = of_b[index];
                 !is_paired[index]
                     && nearest(&of_a, b, |&a| a).is_some_and(|back| of_a[back] == a)
-                    && (time_at(b) - time_at(a)).abs() <= REACH_S
+                    && (time_at(b) - time_at(a)).abs() <= MAX_PAIR_GAP_S
             });
             presses.push(partner.map_or(Press::Only(RunLabel::A, a), |index| {
                 is_paired[index] = true;

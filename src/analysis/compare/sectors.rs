@@ -1,11 +1,9 @@
-//! The common distance cut into sectors, and the time each runner spent in them.
+//! The common distance cut into sectors, and the time each run spent in them.
 
-use std::ops::RangeInclusive;
-
-use super::{Comparison, OriginUsed, Side, trace::DistanceTrace};
-use crate::{analysis::telemetry::Telemetry, sim::Role};
-
-pub(super) const DEFAULT_SECTORS: usize = 10;
+use super::{
+    Comparison, OriginUsed, Side,
+    marks::{DEFAULT_SECTORS, checkpoints, equal_marks},
+};
 
 /// Where to cut.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,7 +12,7 @@ pub enum Splitting {
     Equal(usize),
     /// Wherever the checkpoint channel changes.
     Checkpoints,
-    /// At these distances, in any order. Those outside the common distance are passed over.
+    /// At these distances, in any order. Those outside the common distance are ignored.
     Marks(Vec<f64>),
 }
 
@@ -29,7 +27,7 @@ pub struct Sector {
 }
 
 impl Sector {
-    /// What B lost here. Below zero it gained.
+    /// The time that B lost in this sector. It is negative if B gained.
     pub fn change_s(&self) -> f64 {
         self.b_s - self.a_s
     }
@@ -63,7 +61,7 @@ impl Comparison {
         ends.into_iter().map(sector_to).collect()
     }
 
-    /// What B lost over the whole common distance.
+    /// The time that B lost over the whole common distance.
     pub fn total_s(&self) -> f64 {
         self.delta_inside(*self.common.end()) - self.delta_on_entry_s()
     }
@@ -95,20 +93,4 @@ impl Comparison {
         marks.dedup();
         marks
     }
-}
-
-/// The cuts between `count` equal parts of `range`.
-pub(super) fn equal_marks(range: &RangeInclusive<f64>, count: usize) -> Vec<f64> {
-    let length = range.end() - range.start();
-    (1..count).map(|part| range.start() + length * part as f64 / count as f64).collect()
-}
-
-/// The distances at which the checkpoint channel changes, short of the trace's last row.
-pub(super) fn checkpoints(telemetry: &Telemetry, trace: &DistanceTrace) -> Vec<f64> {
-    let Some(track) = telemetry.track_with_role(Role::Checkpoint) else { return Vec::new() };
-    let rows = trace.rows();
-    (track.values[rows.start..rows.end - 1].windows(2).zip(&trace.distance()[1..]))
-        .filter(|(pair, _)| (pair[1] - pair[0]).abs() > 0.0)
-        .map(|(_, &distance)| distance)
-        .collect()
 }

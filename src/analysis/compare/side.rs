@@ -2,7 +2,12 @@
 
 use std::{borrow::Cow, fmt, sync::Arc};
 
-use super::{CompareError, Options, laps, trace::DistanceTrace, wording};
+use super::{
+    CompareError, Options,
+    laps::{self, LapTable},
+    trace::DistanceTrace,
+    wording,
+};
 use crate::{
     analysis::telemetry::{Distance, Telemetry, TelemetryOrigin, name_key},
     words::counted,
@@ -10,8 +15,8 @@ use crate::{
 
 /// A dip of more than this share of the run's length is worth a warning.
 const DEEP_DIP: f64 = 0.01;
-/// How long one sample of a log stands in for the empty rows beside it.
-pub(super) const SAMPLE_REACH_S: f64 = 2.0;
+/// In a lap file, empty cells are interpolated across gaps of at most this length.
+pub(super) const MAX_SAMPLE_GAP_S: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunLabel {
@@ -22,7 +27,7 @@ pub enum RunLabel {
 impl RunLabel {
     pub const BOTH: [Self; 2] = [Self::A, Self::B];
 
-    /// Its place in a pair.
+    /// Its index in an `[a, b]` array.
     pub fn index(self) -> usize {
         self as usize
     }
@@ -51,7 +56,7 @@ pub struct Side {
 }
 
 impl Side {
-    /// One run by itself, as written. Live play takes its running delta from this.
+    /// Prepares one run, with its distance and time as written. The live delta also uses this.
     pub fn new(
         telemetry: &Arc<Telemetry>,
         lap: Option<i64>,
@@ -76,12 +81,18 @@ impl Side {
         })
     }
 
+    /// All the laps of this run, along its own distance.
+    pub fn lap_table(&self) -> LapTable {
+        let telemetry = &self.telemetry;
+        telemetry.distance.as_ref().map(|it| laps::table(telemetry, it)).unwrap_or_default()
+    }
+
     /// The run's name, with the lap if it has several.
     pub fn label(&self) -> String {
         label(&self.telemetry, self.lap)
     }
 
-    /// Of a recording's several laps, the last never reached the line, or another would follow it.
+    /// The last lap of a recording is unfinished: crossing the line would have started another.
     pub fn is_unfinished(&self, lap: i64) -> bool {
         self.telemetry.is_recording()
             && matches!(&self.telemetry.laps[..], [_, .., last] if last.number == lap)
@@ -146,7 +157,7 @@ impl Side {
                 telemetry.time_s[row]
             ));
         }
-        // In a log, a slow channel leaves gaps as a matter of course.
+        // Gaps are normal in a lap file, where a slow channel fills only some rows.
         if repairs.gaps > 0 && telemetry.is_recording() {
             let steps = counted(repairs.gaps, "step");
             warnings.push(format!("left out {steps} whose distance is NaN or infinite"));
@@ -160,19 +171,19 @@ impl Side {
         warnings.iter().map(|warning| format!("{}: {warning}.", telemetry.name)).collect()
     }
 
-    /// `sample` of the rows round `time_s`, blended. In a log it looks past rows that have no
-    /// sample, since a slow channel fills only some of them.
-    pub(super) fn blend_at(&self, time_s: f64, sample: impl Fn(usize) -> f64) -> Option<f64> {
+    /// Interpolates `sample` between the rows around `time_s`. In a lap file it skips empty cells,
+    /// because a slow channel fills only some rows.
+    pub(super) fn interpolate_at(&self, time_s: f64, sample: impl Fn(usize) -> f64) -> Option<f64> {
         let (rows, row) = (self.trace.rows(), self.trace.row_at_time(time_s));
         let time_of = |row: usize| self.trace.time_s()[row - rows.start];
-        let is_near = |row: &usize| (time_of(*row) - time_s).abs() <= SAMPLE_REACH_S;
+        let is_near = |row: &usize| (time_of(*row) - time_s).abs() <= MAX_SAMPLE_GAP_S;
         let is_sample = |row: &usize| self.telemetry.is_recording() || !sample(*row).is_nan();
 
         let earlier = (rows.start..row).rev().take_while(is_near);
         let before = std::iter::once(row).chain(earlier).find(is_sample)?;
         let later = (row + 2..rows.end).take_while(is_near);
         let after = (row + 1..rows.end).take(1).chain(later).find(is_sample).unwrap_or(before);
-        let share = super::trace::share_of(time_s, time_of(before), time_of(after));
+        let share = super::trace::fraction_between(time_s, time_of(before), time_of(after));
         let change = sample(after) - sample(before);
         Some(if change.is_finite() { sample(before) + change * share } else { sample(before) })
     }
@@ -190,7 +201,7 @@ fn distance_of<'a>(
     channel: Option<&str>,
 ) -> Result<Cow<'a, Distance>, CompareError> {
     let run = telemetry.name.clone();
-    let rising = || telemetry.rising_tracks().map(|track| track.name.clone()).collect();
+    let rising = || telemetry.rising_tracks().map(|channel| channel.name.clone()).collect();
     let own = telemetry.distance.as_ref().map(Cow::Borrowed);
     let Some(channel) = channel else {
         return own.ok_or_else(|| CompareError::NoDistance { run, rising: rising() });
@@ -203,8 +214,8 @@ fn distance_of<'a>(
     );
     own.filter(|own| was_read_so || is_asked_for(&own.name))
         .or_else(|| {
-            let track = telemetry.rising_tracks().find(|track| is_asked_for(&track.name))?;
-            Some(Cow::Owned(track.as_distance()))
+            let found = telemetry.rising_tracks().find(|it| is_asked_for(&it.name))?;
+            Some(Cow::Owned(found.as_distance()))
         })
         .ok_or_else(|| CompareError::NotADistance {
             run,

@@ -6,14 +6,14 @@ use crate::{
     sim::Role,
 };
 
-fn track(name: &str, unit: &str, role: Option<Role>, values: &[f32]) -> ChannelSamples {
+fn channel(name: &str, unit: &str, role: Option<Role>, values: &[f32]) -> ChannelSamples {
     ChannelSamples { name: name.to_owned(), unit: unit.to_owned(), role, values: values.to_vec() }
 }
 
 /// A recording of one step a second.
-fn run_with(distance: &[f32], mut tracks: Vec<ChannelSamples>) -> Arc<Telemetry> {
-    tracks.push(track("distance", "m", Some(Role::Distance), distance));
-    Arc::new(Telemetry::from_steps("run".to_owned(), 1, tracks, Vec::new()))
+fn run_with(distance: &[f32], mut channels: Vec<ChannelSamples>) -> Arc<Telemetry> {
+    channels.push(channel("distance", "m", Some(Role::Distance), distance));
+    Arc::new(Telemetry::from_steps("run".to_owned(), 1, channels, Vec::new()))
 }
 
 fn run(distance: &[f32]) -> Arc<Telemetry> {
@@ -21,7 +21,7 @@ fn run(distance: &[f32]) -> Arc<Telemetry> {
 }
 
 fn with_laps(distance: &[f32], laps: &[f32]) -> Arc<Telemetry> {
-    run_with(distance, vec![track("lap", "", Some(Role::Lap), laps)])
+    run_with(distance, vec![channel("lap", "", Some(Role::Lap), laps)])
 }
 
 fn compared(a: &Arc<Telemetry>, b: &Arc<Telemetry>) -> Comparison {
@@ -137,12 +137,12 @@ fn the_lap_table_adds_up_the_best_sectors() {
     let distance = [0., 20., 25., 30., 35., 40., 45., 50., 60., 80., 119.];
     let lap = [1., 1., 1., 1., 1., 2., 2., 2., 2., 3., 3.];
     let checkpoint = [0., 1., 1., 1., 1., 0., 0., 0., 1., 0., 1.];
-    let tracks = vec![
-        track("lap", "", Some(Role::Lap), &lap),
-        track("checkpoint", "", Some(Role::Checkpoint), &checkpoint),
+    let channels = vec![
+        channel("lap", "", Some(Role::Lap), &lap),
+        channel("checkpoint", "", Some(Role::Checkpoint), &checkpoint),
     ];
     let table =
-        Side::new(&run_with(&distance, tracks), None, &Options::default()).unwrap().lap_table();
+        Side::new(&run_with(&distance, channels), None, &Options::default()).unwrap().lap_table();
     let sectors: Vec<&[f64]> = table.laps.iter().map(|lap| lap.sectors_s.as_slice()).collect();
     assert_eq!(sectors, [&[1.0, 4.0][..], &[3.0, 1.0], &[]]);
     assert_eq!((table.best, table.best_possible_s), (Some(2), Some(2.0)));
@@ -150,7 +150,7 @@ fn the_lap_table_adds_up_the_best_sectors() {
 
 #[test]
 fn sectors_follow_checkpoints_and_the_verdict_names_them() {
-    let checkpoints = track("checkpoint", "", Some(Role::Checkpoint), &[0., 0., 1., 1., 1., 1.]);
+    let checkpoints = channel("checkpoint", "", Some(Role::Checkpoint), &[0., 0., 1., 1., 1., 1.]);
     let a = run_with(&[0., 50., 100., 130., 160., 200.], vec![checkpoints]);
     let comparison = compared(&a, &run(&[0., 0., 50., 100., 200.]));
     let verdict = comparison.verdict(&comparison.sectors(&comparison.default_splitting()));
@@ -168,25 +168,27 @@ fn waiting_at_the_finish_is_explained() {
 }
 
 #[test]
-fn channels_pair_by_name_and_unit_with_the_most_telling_first() {
-    let tracks = |speed: ChannelSamples, load_unit| {
+fn channels_pair_by_name_and_unit_with_the_main_ones_first() {
+    let channels = |speed: ChannelSamples, load_unit| {
         vec![
-            track("map", "", None, &[1., 1., 1.]),
-            track("brake temp", "", None, &[1., 2., 3.]),
-            track("load", load_unit, None, &[1., 2., 3.]),
-            track("brake", "", None, &[0., 1., 0.]),
+            channel("map", "", None, &[1., 1., 1.]),
+            channel("brake temp", "", None, &[1., 2., 3.]),
+            channel("load", load_unit, None, &[1., 2., 3.]),
+            channel("brake", "", None, &[0., 1., 0.]),
             speed,
         ]
     };
-    let a = run_with(&[0., 10., 20.], tracks(track("Speed", "km/h", None, &[0., 72., 36.]), "%"));
-    let b = run_with(&[0., 10., 20.], tracks(track("speed", "m/s", None, &[0., 10., 20.]), "bar"));
+    let a =
+        run_with(&[0., 10., 20.], channels(channel("Speed", "km/h", None, &[0., 72., 36.]), "%"));
+    let b =
+        run_with(&[0., 10., 20.], channels(channel("speed", "m/s", None, &[0., 10., 20.]), "bar"));
     let comparison = compared(&a, &b);
     let names: Vec<&str> = comparison.channels.iter().map(|pair| pair.name.as_str()).collect();
     assert_eq!(names, ["Speed", "brake", "brake temp", "distance", "map"]);
 
     let speed = &comparison.channels[0];
     let curves =
-        RunLabel::BOTH.map(|runner| comparison.channel_along(speed, runner, Along::Distance));
+        RunLabel::BOTH.map(|label| comparison.channel_along(speed, label, Along::Distance));
     assert_eq!(comparison.difference_along(&curves, Along::Distance).value_at(5.0), Some(-18.0));
     assert_eq!([20.0, 20.1].map(|at| curves[1].value_at(at)), [Some(72.0), None]);
     assert_eq!(
@@ -196,11 +198,11 @@ fn channels_pair_by_name_and_unit_with_the_most_telling_first() {
 }
 
 #[test]
-fn flags_become_stretches() {
+fn flags_become_row_ranges() {
     let mut a = Arc::unwrap_or_clone(run(&[0., 10., 20., 30.]));
-    a.bands.push(FlagSamples { name: "boost".to_owned(), on: vec![false, true, false, true] });
+    a.flags.push(FlagSamples { name: "boost".to_owned(), on: vec![false, true, false, true] });
     let comparison = compared(&Arc::new(a), &run(&[0., 30.]));
-    let rows = |runner| comparison.rows_with(&comparison.flags[0], runner);
+    let rows = |run| comparison.rows_with(&comparison.flags[0], run);
     assert_eq!(rows(RunLabel::A), [1..2, 3..4]);
     assert_eq!(rows(RunLabel::B), []);
 }
@@ -219,8 +221,8 @@ fn a_spike_can_be_kept() {
 #[test]
 fn presses_pair_up_with_their_nearest() {
     let distance: Vec<f32> = (0..200_u8).map(|step| 4.0 * f32::from(step)).collect();
-    let tracks = vec![track("distance", "m", Some(Role::Distance), &distance)];
-    let run = Arc::new(Telemetry::from_steps("run".to_owned(), 10, tracks, Vec::new()));
+    let channels = vec![channel("distance", "m", Some(Role::Distance), &distance)];
+    let run = Arc::new(Telemetry::from_steps("run".to_owned(), 10, channels, Vec::new()));
     let steps = [vec![10..12, 50..55, 100..101, 150..151], vec![13..14, 15..16, 49..55, 100..110]];
     let presses = compared(&run, &run).presses(&Holds { action: "Brake".into(), steps });
     assert_eq!(
@@ -236,10 +238,10 @@ fn presses_pair_up_with_their_nearest() {
 }
 
 #[test]
-fn a_runner_without_positions_rides_the_other_line() {
+fn a_run_without_positions_is_placed_on_the_other_line() {
     let position = vec![
-        track("x", "", Some(Role::PositionX), &[0., 10., 10.]),
-        track("y", "", Some(Role::PositionY), &[0., 0., 10.]),
+        channel("x", "", Some(Role::PositionX), &[0., 10., 10.]),
+        channel("y", "", Some(Role::PositionY), &[0., 0., 10.]),
     ];
     let comparison = compared(&run(&[0., 15., 20.]), &run_with(&[0., 10., 20.], position));
     let course = comparison.course().unwrap();
@@ -250,8 +252,9 @@ fn a_runner_without_positions_rides_the_other_line() {
 #[test]
 fn any_channel_that_never_falls_can_be_the_distance() {
     let run = |coins: &[f32]| {
-        let tracks = vec![track("coins", "", None, coins), track("y", "", None, &[0., 2., 1.])];
-        Arc::new(Telemetry::from_steps("run".to_owned(), 1, tracks, Vec::new()))
+        let channels =
+            vec![channel("coins", "", None, coins), channel("y", "", None, &[0., 2., 1.])];
+        Arc::new(Telemetry::from_steps("run".to_owned(), 1, channels, Vec::new()))
     };
     let along = |channel: Option<&str>| {
         let options = Options { distance_channel: channel.map(String::from), ..Options::default() };
@@ -264,7 +267,7 @@ fn any_channel_that_never_falls_can_be_the_distance() {
 }
 
 #[test]
-fn against_one_lap_each_lap_is_timed_afresh() {
+fn against_one_lap_each_lap_is_timed_from_its_start() {
     let (_, branch) = crate::fixtures::piloted(crate::fixtures::racer(), 1, 4000, "60");
     let run = Arc::new(Telemetry::of_branch(String::new(), &branch));
     let second = Side::new(&run, Some(2), &Options::default()).unwrap();

@@ -57,8 +57,8 @@ impl DistanceTrace {
         (is_measurable && trace.length() > 0.0).then_some(trace)
     }
 
-    /// A row without a distance is put on the line between its neighbours. That changes no time,
-    /// and gives its other channels a place.
+    /// Interpolates the distance of a row that has none. This changes no split, and lets the row's
+    /// other channels be plotted.
     fn raise_dips_and_bridge_gaps(&mut self) {
         let mut previous = 0;
         for index in 1..self.distance.len() {
@@ -74,7 +74,8 @@ impl DistanceTrace {
             }
             let to = self.distance[index];
             for gap in previous + 1..index {
-                let share = share_of(self.time_s[gap], self.time_s[previous], self.time_s[index]);
+                let share =
+                    fraction_between(self.time_s[gap], self.time_s[previous], self.time_s[index]);
                 self.distance[gap] = (from + (to - from) * share).min(to);
             }
             previous = index;
@@ -112,13 +113,13 @@ impl DistanceTrace {
         self.times_s().end() - self.times_s().start()
     }
 
-    /// When the runner left `distance`, so that standing still is never a lead. This and the other
+    /// When the run left `distance`, so that standing still is never a lead. This and the other
     /// lookups stop at the ends of the trace.
     pub fn time_at(&self, distance: f64) -> f64 {
         interpolate(&self.distance, &self.time_s, distance)
     }
 
-    /// When the runner first reached `distance`.
+    /// When the run first reached `distance`.
     pub fn arrival_at(&self, distance: f64) -> f64 {
         let index = self.distance.partition_point(|&sample| sample < distance);
         if self.distance.get(index) == Some(&distance) {
@@ -137,7 +138,7 @@ impl DistanceTrace {
         self.first_row + at_or_before(&self.time_s, time_s)
     }
 
-    /// Where the runner was at `row`, for lining up a recording's presses.
+    /// Where the run was at `row`, for lining up a recording's presses.
     pub fn distance_at_row(&self, row: usize) -> Option<f64> {
         self.distance.get(row.checked_sub(self.first_row)?).copied()
     }
@@ -173,10 +174,10 @@ pub(super) fn at_or_before(sorted: &[f64], value: f64) -> usize {
 fn interpolate(xs: &[f64], ys: &[f64], x: f64) -> f64 {
     let index = at_or_before(xs, x);
     let next = (index + 1).min(xs.len() - 1);
-    ys[index] + (ys[next] - ys[index]) * share_of(x, xs[index], xs[next])
+    ys[index] + (ys[next] - ys[index]) * fraction_between(x, xs[index], xs[next])
 }
 
 /// How far `value` is from `from` towards `to`, from 0 to 1.
-pub(super) fn share_of(value: f64, from: f64, to: f64) -> f64 {
+pub(super) fn fraction_between(value: f64, from: f64, to: f64) -> f64 {
     if to > from { ((value - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 }
 }

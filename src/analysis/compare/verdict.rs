@@ -98,9 +98,9 @@ impl Comparison {
         });
         ((outside_a_s - outside_b_s).abs() >= TIE_S).then(|| {
             if (a_s - b_s).abs() < TIE_S {
-                let runner = if outside_a_s > outside_b_s { RunLabel::A } else { RunLabel::B };
+                let run = if outside_a_s > outside_b_s { RunLabel::A } else { RunLabel::B };
                 return format!(
-                    "Both last {}, of which {runner} spends {:.3} s more outside that distance.",
+                    "Both last {}, of which {run} spends {:.3} s more outside that distance.",
                     wording::lap_time(a_s),
                     (outside_a_s - outside_b_s).abs()
                 );

@@ -12,9 +12,9 @@ use crate::{
 fn comparison() -> Comparison {
     let run = |name: &str, values: &[f32]| {
         let (unit, role) = ("m".to_owned(), Some(Role::Distance));
-        let track =
+        let channel =
             ChannelSamples { name: "distance".to_owned(), unit, role, values: values.to_vec() };
-        Arc::new(Telemetry::from_steps(name.to_owned(), 1, vec![track], Vec::new()))
+        Arc::new(Telemetry::from_steps(name.to_owned(), 1, vec![channel], Vec::new()))
     };
     let (a, b) = (run("a", &[0., 1000., 2000.]), run("b", &[0., 500., 1000., 2000.]));
     compare(&a, &b, &Options::default()).unwrap()

@@ -9,18 +9,18 @@ use crate::{
     files::laps::tests::read,
 };
 
-fn track(name: &str, unit: &str, role: Option<Role>, values: [f32; 6]) -> ChannelSamples {
+fn channel(name: &str, unit: &str, role: Option<Role>, values: [f32; 6]) -> ChannelSamples {
     ChannelSamples { name: name.to_owned(), unit: unit.to_owned(), role, values: values.to_vec() }
 }
 
 fn recording(more: Vec<ChannelSamples>) -> Arc<Telemetry> {
-    let mut tracks = vec![
-        track("along", "px", Some(Role::Distance), [0.0, 0.1, 0.3, 0.4, 0.7, 0.8]),
-        track("round", "", Some(Role::Lap), [1., 1., 2., 2., 3., 3.]),
+    let mut channels = vec![
+        channel("along", "px", Some(Role::Distance), [0.0, 0.1, 0.3, 0.4, 0.7, 0.8]),
+        channel("round", "", Some(Role::Lap), [1., 1., 2., 2., 3., 3.]),
     ];
-    tracks.extend(more);
-    let bands = vec![FlagSamples { name: "off track".to_owned(), on: [false, true].repeat(3) }];
-    Arc::new(Telemetry::from_steps("run".to_owned(), 60, tracks, bands))
+    channels.extend(more);
+    let flags = vec![FlagSamples { name: "off track".to_owned(), on: [false, true].repeat(3) }];
+    Arc::new(Telemetry::from_steps("run".to_owned(), 60, channels, flags))
 }
 
 fn exported(telemetry: &Telemetry) -> String {
@@ -34,13 +34,13 @@ fn a_recording_reads_back_to_the_same_bits() {
     // Read as an `f64` and then narrowed, the short form of this one changes.
     let rounds_twice = 7.038_531e-26;
     let original = recording(vec![
-        track("odd_ms", "", None, [-0.0, f32::NAN, f32::INFINITY, f32::MIN, 1e-45, rounds_twice]),
-        track("-x, \"y\" [0]", "", Some(Role::PositionX), [1.234; 6]),
-        track("7", "", None, [f32::NAN; 6]),
+        channel("odd_ms", "", None, [-0.0, f32::NAN, f32::INFINITY, f32::MIN, 1e-45, rounds_twice]),
+        channel("-x, \"y\" [0]", "", Some(Role::PositionX), [1.234; 6]),
+        channel("7", "", None, [f32::NAN; 6]),
     ]);
     let copy = read(exported(&original));
-    assert_eq!(format!("{:?}", copy.tracks), format!("{:?}", original.tracks));
-    assert_eq!((&copy.time_s, &copy.bands), (&original.time_s, &original.bands));
+    assert_eq!(format!("{:?}", copy.channels), format!("{:?}", original.channels));
+    assert_eq!((&copy.time_s, &copy.flags), (&original.time_s, &original.flags));
     for lap in [None, Some(1), Some(2), Some(3)] {
         let options = Options { lap_a: lap, lap_b: lap, ..Options::default() };
         let comparison = compare(&original, &copy, &options).unwrap();
@@ -55,13 +55,13 @@ fn a_log_reads_back_with_its_laps() {
     let copy = read(exported(&original));
     assert_eq!((&copy.time_s, &copy.laps), (&original.time_s, &original.laps));
     assert_eq!(copy.distance.as_ref().unwrap().values, [0., 100., 200., 0., 150., 200.]);
-    assert_eq!(copy.tracks[1], original.tracks[0]);
+    assert_eq!(copy.channels[1], original.channels[0]);
 }
 
 #[test]
 fn no_name_becomes_a_formula() {
     let names = ["=1+1", " +A1", "\t@SUM(A1)", "-2", "a;=B2", "a,=B2", "b\n=C3"];
-    let run = recording(names.map(|name| track(name, ";=D4", None, [0.0; 6])).to_vec());
+    let run = recording(names.map(|name| channel(name, ";=D4", None, [0.0; 6])).to_vec());
     let mut comparison = Vec::new();
     write_comparison(&compare(&run, &run, &Options::default()).unwrap(), &mut comparison).unwrap();
     for text in [exported(&run), String::from_utf8(comparison).unwrap()] {

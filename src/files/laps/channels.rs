@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{field::Field, heading::Tag, meaning::is_coordinate};
+use super::{field::Field, heading::Tag, names::is_coordinate};
 use crate::{
     analysis::{
         telemetry::{ChannelSamples, FlagSamples, Gps, name_key},
@@ -12,17 +12,17 @@ use crate::{
     sim::Role,
 };
 
-pub fn tracks_and_bands(fields: Vec<Field>) -> (Vec<ChannelSamples>, Vec<FlagSamples>) {
-    let (mut tracks, mut bands) = (Vec::new(), Vec::new());
+pub fn channels_and_flags(fields: Vec<Field>) -> (Vec<ChannelSamples>, Vec<FlagSamples>) {
+    let (mut channels, mut flags) = (Vec::new(), Vec::new());
     let mut seen: HashMap<String, usize> = HashMap::new();
     for Field { heading, numbers, .. } in fields {
         // A column without a name is a row index, or a stray cell.
         if heading.name.is_empty() || numbers.values.is_empty() {
             continue;
         }
-        let namesakes = seen.entry(format!("{} {}", heading.name, heading.unit)).or_default();
-        *namesakes += 1;
-        let name = match *namesakes {
+        let same_name = seen.entry(format!("{} {}", heading.name, heading.unit)).or_default();
+        *same_name += 1;
+        let name = match *same_name {
             1 => heading.name,
             nth => format!("{} #{nth}", heading.name),
         };
@@ -30,16 +30,16 @@ pub fn tracks_and_bands(fields: Vec<Field>) -> (Vec<ChannelSamples>, Vec<FlagSam
         let is_boolean =
             numbers.format == Format::Boolean && numbers.values.iter().any(|value| !value.is_nan());
         if heading.tag == Some(Tag::Flag) || is_boolean {
-            bands.push(FlagSamples { name: name.clone(), on: held_on(&numbers.values) });
+            flags.push(FlagSamples { name: name.clone(), on: held_on(&numbers.values) });
         }
         // A brake that is only on or off is still the channel that a driver looks for.
         if heading.tag != Some(Tag::Flag) && (!is_boolean || name_key(&name) == "brake") {
             let role = if let Some(Tag::Role(role)) = heading.tag { Some(role) } else { None };
             let values = numbers.values.iter().map(|&value| value as f32).collect();
-            tracks.push(ChannelSamples { name, unit: heading.unit, role, values });
+            channels.push(ChannelSamples { name, unit: heading.unit, role, values });
         }
     }
-    (tracks, bands)
+    (channels, flags)
 }
 
 /// An empty cell leaves a flag as it was.
@@ -75,13 +75,14 @@ pub fn gps(fields: &[Field]) -> Option<Gps> {
 }
 
 /// Gives position roles to x and to whichever of y and z is wider: games differ on which is up.
-pub fn find_position(tracks: &mut [ChannelSamples]) {
-    if tracks.iter().any(|track| track.role == Some(Role::PositionX)) {
+pub fn find_position(channels: &mut [ChannelSamples]) {
+    if channels.iter().any(|channel| channel.role == Some(Role::PositionX)) {
         return;
     }
-    let named = |letter| tracks.iter().position(|track| is_coordinate(&track.name, &[letter]));
+    let named =
+        |letter| channels.iter().position(|channel| is_coordinate(&channel.name, &[letter]));
     let extent = |&index: &usize| {
-        let values = || tracks[index].values.iter().copied();
+        let values = || channels[index].values.iter().copied();
         values().fold(f32::MIN, f32::max) - values().fold(f32::MAX, f32::min)
     };
     let across = [named("z"), named("y")]
@@ -89,7 +90,7 @@ pub fn find_position(tracks: &mut [ChannelSamples]) {
         .flatten()
         .max_by(|a, b| extent(a).total_cmp(&extent(b)));
     if let (Some(x), Some(y)) = (named("x"), across) {
-        tracks[x].role = Some(Role::PositionX);
-        tracks[y].role = Some(Role::PositionY);
+        channels[x].role = Some(Role::PositionX);
+        channels[y].role = Some(Role::PositionY);
     }
 }

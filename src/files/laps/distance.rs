@@ -1,7 +1,7 @@
 //! The distance column in metres, or one made from speed.
 
 use super::{
-    choose::{self, DistanceColumn},
+    columns::{self, DistanceColumn},
     field::Field,
 };
 use crate::analysis::{
@@ -23,7 +23,7 @@ pub fn read(
 ) -> (Distance, String) {
     match column {
         DistanceColumn::Written(index) => {
-            written(&fields[index], choose::speed(fields), time_s, warnings)
+            written(&fields[index], columns::speed(fields), time_s, warnings)
         }
         DistanceColumn::FromSpeed(index) => {
             from_speed(&fields[index], time_s, lap_numbers, warnings)

@@ -1,10 +1,10 @@
-//! A column with its heading understood, and what its numbers do.
+//! A column with its parsed heading, and the trend of its numbers.
 
 use std::collections::HashMap;
 
 use super::{
     heading::{Heading, Tag},
-    meaning,
+    names,
 };
 use crate::{
     analysis::{telemetry::name_key, units::Unit},
@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub struct Field {
-    /// Its place among the file's columns, from 0.
+    /// Its index among the file's columns.
     pub index: usize,
     /// Its heading as written, made unique.
     pub label: String,
@@ -48,9 +48,9 @@ pub fn from_columns(columns: Vec<Column>) -> Vec<Field> {
         if !is_export {
             complete_unit(&mut heading, numbers.format);
         }
-        let namesakes = seen.entry(name_key(&column.name)).or_default();
-        *namesakes += 1;
-        let label = match *namesakes {
+        let same_name = seen.entry(name_key(&column.name)).or_default();
+        *same_name += 1;
+        let label = match *same_name {
             _ if column.name.is_empty() => format!("column {}", index + 1),
             1 => column.name,
             nth => format!("{} #{nth}", column.name),
@@ -63,13 +63,13 @@ pub fn from_columns(columns: Vec<Column>) -> Vec<Field> {
 /// Adds what the name or the cells say about the unit.
 fn complete_unit(heading: &mut Heading, format: Format) {
     // `speed_ms` is not in milliseconds.
-    if heading.unit == "ms" && meaning::SPEED.fit(&heading.name).is_some() {
+    if heading.unit == "ms" && names::SPEED.fit(&heading.name).is_some() {
         heading.unit = "m/s".to_owned();
     }
     if matches!(format, Format::Clock | Format::Date) {
         heading.unit = "s".to_owned();
     } else if heading.unit.is_empty() {
-        let mut kinds = [meaning::TIME, meaning::DISTANCE, meaning::SPEED].into_iter();
+        let mut kinds = [names::TIME, names::DISTANCE, names::SPEED].into_iter();
         let unit = kinds.find_map(|kind| kind.fit(&heading.name)?.1);
         heading.unit = unit.map_or("", |unit| unit.symbol).to_owned();
     }

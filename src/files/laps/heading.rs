@@ -6,13 +6,13 @@ use crate::{
 };
 
 /// Units that are just as likely to be the last word of a name, as in `speed_min` or `temp_f`.
-const DOUBTFUL_SUFFIXES: &[&str] = &["in", "min", "h", "c", "f", "g", "pa", "rpm", "kn", "kt"];
+const AMBIGUOUS_SUFFIXES: &[&str] = &["in", "min", "h", "c", "f", "g", "pa", "rpm", "kn", "kt"];
 
 /// A unit that is a word anywhere in `name`, as in `km_driven` or `Time (ms since start)`.
 pub fn unit_among_words(name: &str, quantity: Quantity) -> Option<Unit> {
     let name = name.to_lowercase();
     (name.split(|letter: char| !letter.is_alphanumeric()))
-        .filter(|word| word.len() > 1 && !DOUBTFUL_SUFFIXES.contains(word))
+        .filter(|word| word.len() > 1 && !AMBIGUOUS_SUFFIXES.contains(word))
         .find_map(|word| Unit::parse_as(word, quantity))
 }
 
@@ -114,7 +114,7 @@ fn split_suffix(text: &str) -> Option<(&str, &'static str)> {
         let (name, suffix) =
             (text[..start].trim_end_matches(SEPARATORS), text[start..].to_lowercase());
         let unit = Unit::parse(&suffix.replace('_', "/"))?;
-        (!name.is_empty() && !DOUBTFUL_SUFFIXES.contains(&suffix.as_str()))
+        (!name.is_empty() && !AMBIGUOUS_SUFFIXES.contains(&suffix.as_str()))
             .then_some((name, unit.symbol))
     })
 }

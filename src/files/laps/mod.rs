@@ -1,15 +1,15 @@
 //! Reads laps from a logger's CSV, finding its columns by what they mean.
 
 mod channels;
-mod choose;
-mod clock;
+mod columns;
 mod distance;
 mod field;
 pub(super) mod heading;
-mod meaning;
+mod names;
 mod split;
 #[cfg(test)]
 pub(super) mod tests;
+mod time;
 
 use std::{
     fmt,
@@ -34,7 +34,7 @@ pub struct ColumnChoice {
     pub distance: Option<String>,
 }
 
-/// One of the two columns that a comparison cannot do without.
+/// One of the two columns that a comparison needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RequiredColumn {
     Time,
@@ -51,13 +51,13 @@ impl fmt::Display for RequiredColumn {
 #[error("{}: {cause}", without_controls(&.path.to_string_lossy()))]
 pub struct LapFileError {
     pub path: PathBuf,
-    pub cause: Cause,
+    pub cause: LapFileProblem,
     /// Present when choosing other columns could help.
     pub preview: Option<Box<Preview>>,
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum Cause {
+pub enum LapFileProblem {
     #[error(transparent)]
     Table(#[from] TableError),
     #[error("it has fewer than two rows of data")]
@@ -101,10 +101,10 @@ pub fn read_laps(path: &Path, choice: &ColumnChoice) -> Result<Telemetry, LapFil
     from_table(path, open(path)?, choice)
 }
 
-/// The preview of a file that reads well, for changing its columns all the same.
+/// Previews a file that was read without an error, so that its columns can be changed.
 pub fn read_preview(path: &Path) -> Result<Preview, LapFileError> {
     let table = open(path)?;
-    Ok(choose::preview(&field::from_columns(table.columns), table.first_rows))
+    Ok(columns::preview(&field::from_columns(table.columns), table.first_rows))
 }
 
 fn open(path: &Path) -> Result<Table, LapFileError> {
@@ -122,7 +122,7 @@ pub fn from_table(
 ) -> Result<Telemetry, LapFileError> {
     let error = |cause, preview| LapFileError { path: path.to_owned(), cause, preview };
     if table.rows < 2 {
-        return Err(error(Cause::TooFewRows, None));
+        return Err(error(LapFileProblem::TooFewRows, None));
     }
     let name = without_controls(&path.file_name().unwrap_or_default().to_string_lossy());
     let mut fields = field::from_columns(table.columns);
@@ -130,7 +130,7 @@ pub fn from_table(
         exported_recording(name, fields)
     } else {
         log(name, &mut fields, choice).map_err(|cause| {
-            error(cause, Some(Box::new(choose::preview(&fields, table.first_rows))))
+            error(cause, Some(Box::new(columns::preview(&fields, table.first_rows))))
         })?
     };
     telemetry.warnings.splice(..0, table.warnings);
@@ -148,28 +148,32 @@ fn is_exported_recording(fields: &[Field]) -> bool {
 }
 
 fn exported_recording(name: String, mut fields: Vec<Field>) -> Telemetry {
-    let (tracks, bands) = channels::tracks_and_bands(fields.split_off(2));
-    Telemetry::from_timed_steps(name, fields.swap_remove(1).numbers.values, tracks, bands)
+    let (channels, flags) = channels::channels_and_flags(fields.split_off(2));
+    Telemetry::from_timed_steps(name, fields.swap_remove(1).numbers.values, channels, flags)
 }
 
-/// Takes the fields on success, and leaves them for the preview on failure.
-fn log(name: String, fields: &mut Vec<Field>, choice: &ColumnChoice) -> Result<Telemetry, Cause> {
+/// Reads a logger's file. On failure, `fields` is left intact for the preview.
+fn log(
+    name: String,
+    fields: &mut Vec<Field>,
+    choice: &ColumnChoice,
+) -> Result<Telemetry, LapFileProblem> {
     let mut warnings = Vec::new();
-    let time_column = choose::time(fields, choice.time.as_deref(), &mut warnings)?;
-    let distance_column = choose::distance(fields, choice.distance.as_deref(), &mut warnings)?;
-    let clock = clock::read(fields, time_column, distance_column, &mut warnings)?;
+    let time_column = columns::time(fields, choice.time.as_deref(), &mut warnings)?;
+    let distance_column = columns::distance(fields, choice.distance.as_deref(), &mut warnings)?;
+    let clock = time::read(fields, time_column, distance_column, &mut warnings)?;
 
-    let kept = clock::orderly_rows(&clock.time_s, &mut warnings);
+    let kept = time::ordered_rows(&clock.time_s, &mut warnings);
     let time_s = field::only_rows(clock.time_s, &kept);
     if time_s.len() < 2 {
-        return Err(Cause::TooFewRows);
+        return Err(LapFileProblem::TooFewRows);
     }
     let mut fields = std::mem::take(fields);
     for field in &mut fields {
         field.numbers.values = field::only_rows(std::mem::take(&mut field.numbers.values), &kept);
     }
 
-    let lap_numbers = choose::lap(&fields).map(|field| field.numbers.values.as_slice());
+    let lap_numbers = columns::lap(&fields).map(|field| field.numbers.values.as_slice());
     let (distance, distance_phrase) =
         distance::read(&fields, distance_column, &time_s, lap_numbers, &mut warnings);
     let laps = split::laps(&time_s, &distance.values, lap_numbers, &mut warnings);
@@ -177,8 +181,8 @@ fn log(name: String, fields: &mut Vec<Field>, choice: &ColumnChoice) -> Result<T
     let used = [Some(time_column), distance_column.written()];
     fields.retain(|field| !used.contains(&Some(field.index)));
     let gps = channels::gps(&fields);
-    let (mut tracks, bands) = channels::tracks_and_bands(fields);
-    channels::find_position(&mut tracks);
+    let (mut channels, flags) = channels::channels_and_flags(fields);
+    channels::find_position(&mut channels);
     let source = TelemetryOrigin::Log {
         columns: format!("{}, {distance_phrase}", clock.phrase),
         distance_choice: choice.distance.clone(),
@@ -189,8 +193,8 @@ fn log(name: String, fields: &mut Vec<Field>, choice: &ColumnChoice) -> Result<T
         time_s,
         distance: Some(distance),
         laps,
-        tracks,
-        bands,
+        channels,
+        flags,
         gps,
         warnings,
     })

@@ -4,10 +4,10 @@ use std::{collections::HashSet, ops::Range};
 
 use crate::analysis::{spikes::find_spikes, telemetry::Lap};
 
-/// Lap number, time and distance seldom turn over on the same row. The scraps between them are
+/// Lap number, time and distance rarely reset on the same row. The fragments between the resets are
 /// shorter than this, and have this many times fewer rows than the longest lap.
-const SCRAP_S: f64 = 1.0;
-const SCRAP_RATIO: usize = 50;
+const FRAGMENT_S: f64 = 1.0;
+const FRAGMENT_RATIO: usize = 50;
 
 /// At least one lap, given at least one row.
 pub fn laps(
@@ -30,8 +30,8 @@ pub fn laps(
     let mut pieces: Vec<Range<usize>> = cuts.windows(2).map(|pair| pair[0]..pair[1]).collect();
     let longest = pieces.iter().map(Range::len).max().unwrap_or(0);
     pieces.retain(|rows| {
-        let is_brief = time_s[rows.end - 1] - time_s[rows.start] < SCRAP_S;
-        rows.len() >= longest.min(2) && !(is_brief && rows.len() * SCRAP_RATIO < longest)
+        let is_brief = time_s[rows.end - 1] - time_s[rows.start] < FRAGMENT_S;
+        rows.len() >= longest.min(2) && !(is_brief && rows.len() * FRAGMENT_RATIO < longest)
     });
 
     // Rows without a number are the way out of the pits and back.
@@ -39,7 +39,7 @@ pub fn laps(
         .filter_map(|rows| Some(Lap { number: number_at(rows.start)?, rows: rows.clone() }))
         .collect();
     let numbered: Vec<Lap> =
-        numbered.chunk_by(|a, b| a.number == b.number).flat_map(without_leftovers).collect();
+        numbered.chunk_by(|a, b| a.number == b.number).flat_map(without_fragments).collect();
     let distinct: HashSet<i64> = numbered.iter().map(|lap| lap.number).collect();
     if !numbered.is_empty() && distinct.len() == numbered.len() {
         return numbered;
@@ -50,10 +50,10 @@ pub fn laps(
     pieces.into_iter().zip(1..).map(|(rows, number)| Lap { number, rows }).collect()
 }
 
-/// Some games show the last lap's time for a second or two, which cuts a stub off the new lap.
-fn without_leftovers(namesakes: &[Lap]) -> impl Iterator<Item = Lap> {
-    let longest = namesakes.iter().map(|lap| lap.rows.len()).max().unwrap_or(0);
-    namesakes.iter().filter(move |lap| lap.rows.len() * 10 >= longest).cloned()
+/// Some games show the last lap's time for a second or two, which cuts a fragment off the new lap.
+fn without_fragments(same_name: &[Lap]) -> impl Iterator<Item = Lap> {
+    let longest = same_name.iter().map(|lap| lap.rows.len()).max().unwrap_or(0);
+    same_name.iter().filter(move |lap| lap.rows.len() * 10 >= longest).cloned()
 }
 
 /// An empty cell belongs to the lap before it, if that lap goes on or most cells are empty.
@@ -82,16 +82,16 @@ fn distance_resets(distance: &[f64], time_s: &[f64]) -> Vec<usize> {
         .fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), (_, value)| {
             (least.min(value), most.max(value))
         });
-    let leap = (most - least) / 2.0;
+    let big_change = (most - least) / 2.0;
 
     // Each reset, with the distance that it fell from.
     let mut resets: Vec<(usize, f64)> = Vec::new();
     for ((_, before), (row, after)) in samples().zip(samples().skip(1)) {
-        if before - after > leap {
+        if before - after > big_change {
             resets.push((row, before));
-        } else if after - before > leap {
+        } else if after - before > big_change {
             // A sensor that drops out reads low for a while, and then carries on where it was.
-            resets.pop_if(|(_, fell_from)| after > *fell_from - leap / 10.0);
+            resets.pop_if(|(_, fell_from)| after > *fell_from - big_change / 10.0);
         }
     }
     resets.into_iter().map(|(row, _)| row).collect()

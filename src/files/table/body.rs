@@ -6,14 +6,15 @@ use csv::ByteRecord;
 
 use super::{
     Cells, Column, Numbers, Table, TableError, TextColumns, Unreadable,
-    cell::{Cell, Format, split_unit, text_of},
+    cell::{Cell, split_unit, text_of},
+    format::Format,
     layout::{ColumnLayout, Layout, is_comment},
     rows::Rows,
 };
 use crate::words::counted;
 
 const PREVIEW_ROWS: usize = 8;
-const QUOTED_LETTERS: usize = 40;
+const EXCERPT_CHARS: usize = 40;
 /// Short rows are padded, which must not turn a small file into a huge table.
 const MAX_CELLS_PER_BYTE: u64 = 4;
 const FREE_CELLS: u64 = 1 << 20;
@@ -24,9 +25,9 @@ struct ColumnBuilder {
     word_indices: HashMap<Vec<u8>, u32>,
 }
 
-/// Rows of some odd kind: how many, and where the first is.
+/// A count of irregular rows, and the line of the first.
 #[derive(Default)]
-struct Tally {
+struct OddRows {
     count: usize,
     first_line: u64,
 }
@@ -45,12 +46,12 @@ pub fn read(
     }
 
     let (mut rows, mut first_rows) = (0, Vec::new());
-    let (mut skipped, mut overlong) = (Tally::default(), Tally::default());
+    let (mut skipped, mut overlong) = (OddRows::default(), OddRows::default());
     let (mut narrowest, mut last_is_cut) = (columns.len(), false);
     let mut cells = Vec::with_capacity(columns.len());
     while reader.read(&mut record)? {
         let line = || reader.line_of(&record);
-        if reader.may_be_tall(&record) && swallows_rows(&record, delimiter, columns.len()) {
+        if reader.may_span_lines(&record) && contains_rows(&record, delimiter, columns.len()) {
             return Err(TableError::OpenQuote { line: line() });
         }
         cells.clear();
@@ -73,7 +74,7 @@ pub fn read(
             column.push(cell, || record.get(index).unwrap_or_default(), line);
         }
         if rows < PREVIEW_ROWS {
-            first_rows.push(record.iter().take(columns.len()).map(quoted).collect());
+            first_rows.push(record.iter().take(columns.len()).map(excerpt).collect());
         }
         last_is_cut = rows > 0 && record.len() < narrowest;
         narrowest = narrowest.min(record.len());
@@ -95,14 +96,14 @@ pub fn read(
 }
 
 /// Whether a cell of several lines holds whole rows, as it does after a stray quote.
-fn swallows_rows(record: &ByteRecord, delimiter: u8, width: usize) -> bool {
+fn contains_rows(record: &ByteRecord, delimiter: u8, width: usize) -> bool {
     let is_row = |line: &&[u8]| line.iter().filter(|&&byte| byte == delimiter).count() + 1 >= width;
     record.iter().any(|cell| cell.split(|&byte| byte == b'\n').filter(is_row).count() >= 2)
 }
 
 /// The start of a cell, to show in a message or a preview.
-fn quoted(bytes: &[u8]) -> String {
-    text_of(bytes).chars().take(QUOTED_LETTERS).collect()
+fn excerpt(bytes: &[u8]) -> String {
+    text_of(bytes).chars().take(EXCERPT_CHARS).collect()
 }
 
 impl ColumnBuilder {
@@ -137,7 +138,7 @@ impl ColumnBuilder {
             (Cells::Numbers(numbers), Cell::Text) => {
                 numbers.values.push(f64::NAN);
                 let first =
-                    || Unreadable { count: 0, first_line: line(), first_text: quoted(bytes()) };
+                    || Unreadable { count: 0, first_line: line(), first_text: excerpt(bytes()) };
                 numbers.unreadable.get_or_insert_with(first).count += 1;
             }
             (Cells::Text { words, rows }, _) => {
@@ -162,7 +163,7 @@ impl ColumnBuilder {
     }
 }
 
-impl Tally {
+impl OddRows {
     fn add(&mut self, line: u64) {
         if self.count == 0 {
             self.first_line = line;

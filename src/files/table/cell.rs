@@ -2,28 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::{decimal::DecimalMark, times};
+use super::{decimal::DecimalMark, format::Format, times};
 use crate::{analysis::units::Unit, words::steers_terminal};
 
-/// No number or time is longer than this, so a longer cell is text without a second look.
+/// No number or time is longer than this, so a longer cell is always text.
 const LONGEST_VALUE: usize = 400;
 const LONGEST_TEXT: usize = 1024;
 const BLANKS: &[&str] = &["", "-", "--", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"];
-
-/// How a column's numbers were written. Where a column mixes them, the later one here counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Format {
-    /// True and false, as 1 and 0.
-    #[default]
-    Boolean,
-    Plain,
-    /// Followed by the column's unit, as in `45 %`.
-    WithUnit,
-    /// A duration or time of day such as `1:23.456`, in seconds.
-    Clock,
-    /// A date with a time, in seconds since 1970.
-    Date,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell {
@@ -55,7 +40,7 @@ impl Cell {
             return Self::Text;
         }
         let text = decode(bytes);
-        let text = unwrapped(&text);
+        let text = unquoted(&text);
         let is = |word: &str| text.eq_ignore_ascii_case(word);
         if let Some(value) = mark.parse(text) {
             Self::Value(value, Format::Plain)
@@ -85,16 +70,16 @@ pub fn split_unit(text: &str) -> Option<(&str, Unit)> {
 /// A cell as text that is safe to print, and no longer than a name can sensibly be.
 pub fn text_of(bytes: &[u8]) -> String {
     let text = decode(bytes);
-    let text = unwrapped(&text);
+    let text = unquoted(&text);
     without_controls(&text[..text.floor_char_boundary(LONGEST_TEXT)])
 }
 
-/// `text` without anything that a terminal would obey. Line breaks and tabs become spaces.
+/// Removes terminal control characters. Line breaks and tabs become spaces.
 pub fn without_controls(text: &str) -> String {
-    let is_unseen = |letter: char| matches!(letter, '\u{200b}' | '\u{feff}');
+    let is_invisible = |letter: char| matches!(letter, '\u{200b}' | '\u{feff}');
     let spaced = text.chars().map(|letter| if letter.is_whitespace() { ' ' } else { letter });
     let kept: String =
-        spaced.filter(|&letter| !steers_terminal(letter) && !is_unseen(letter)).collect();
+        spaced.filter(|&letter| !steers_terminal(letter) && !is_invisible(letter)).collect();
     kept.trim().to_owned()
 }
 
@@ -106,7 +91,7 @@ fn decode(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// The parser leaves quotes on if a space comes before them.
-fn unwrapped(text: &str) -> &str {
+fn unquoted(text: &str) -> &str {
     let text = text.trim();
     text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(text, str::trim)
 }

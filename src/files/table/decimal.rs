@@ -1,4 +1,4 @@
-//! Numbers with a decimal point or a decimal comma, and how to tell which a file has.
+//! Numbers with a decimal point or a decimal comma.
 
 /// Up to this many digits are exact in an `f64`, so one division rounds correctly.
 const EXACT_DIGITS: usize = 15;
@@ -21,7 +21,7 @@ impl DecimalMark {
         }
     }
 
-    /// The fast path, for the likes of `-12.5`. `None` leaves the cell to [`parse`](Self::parse).
+    /// The fast path, for numbers such as `-12.5`. `None` leaves the cell to [`parse`](Self::parse).
     #[inline]
     pub fn parse_plain(self, bytes: &[u8]) -> Option<f64> {
         let (sign, digits) = bytes.strip_prefix(b"-").map_or((1.0, bytes), |rest| (-1.0, rest));
@@ -62,52 +62,5 @@ impl DecimalMark {
             && groups[1..].iter().all(|group| group.len() == 3);
         (groups.len() == 1 || well_grouped).then_some(())?;
         format!("{sign}{}.{fraction}", groups.concat()).parse().ok()
-    }
-}
-
-/// What some cells say about their decimal mark.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Evidence {
-    points: usize,
-    commas: usize,
-    /// Cells such as `1.234`, which could be either.
-    doubtful_points: usize,
-    doubtful_commas: usize,
-}
-
-impl Evidence {
-    pub fn add(&mut self, cell: &[u8]) {
-        if !cell.iter().any(|byte| b".,".contains(byte)) {
-            return;
-        }
-        let read = |mark| super::cell::Cell::parse(cell, mark);
-        let (with_point, with_comma) = (read(DecimalMark::Point), read(DecimalMark::Comma));
-        match (with_point.is_value(), with_comma.is_value()) {
-            (true, false) => self.points += 1,
-            (false, true) => self.commas += 1,
-            _ if with_point == with_comma => {}
-            _ if cell.contains(&b'.') => self.doubtful_points += 1,
-            _ => self.doubtful_commas += 1,
-        }
-    }
-
-    /// The mark, if some cell can be read in only one way.
-    pub fn proven(self) -> Option<DecimalMark> {
-        let mark = if self.commas > self.points { DecimalMark::Comma } else { DecimalMark::Point };
-        (self.points + self.commas > 0).then_some(mark)
-    }
-
-    /// The mark to take without proof.
-    pub fn likeliest(self, delimiter: u8) -> DecimalMark {
-        let commas_likely = delimiter == b';' || delimiter != b',' && self.has_doubtful_commas();
-        if commas_likely && self.doubtful_points == 0 {
-            DecimalMark::Comma
-        } else {
-            DecimalMark::Point
-        }
-    }
-
-    pub fn has_doubtful_commas(self) -> bool {
-        self.doubtful_commas > 0
     }
 }

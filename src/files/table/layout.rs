@@ -8,18 +8,20 @@ use csv::ByteRecord;
 
 use super::{
     MAX_COLUMNS, TableError,
-    cell::{Cell, Format, split_unit, text_of},
-    decimal::{DecimalMark, Evidence},
+    cell::{Cell, split_unit, text_of},
+    decimal::DecimalMark,
+    decimal_votes::decimal_marks,
+    format::Format,
+    head::Head,
     rows::Rows,
-    source::Head,
 };
 use crate::analysis::units::{Quantity, Unit};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 const SAMPLE_ROWS: usize = 2000;
-/// Names, names again, units and sources: the most rows that one header has been seen to take.
+/// A header has at most this many rows: names, names again, units and sources.
 const HEADER_ROWS: usize = 4;
-/// Seen in rows of units, though nothing converts them.
+/// These also appear in rows of units, but are never converted.
 const OTHER_UNITS: &[&str] = &["#", "v", "a", "hz", "l", "n", "nm", "kg", "kw", "unix time"];
 
 pub struct Layout {
@@ -87,11 +89,11 @@ fn read_rows(head: &Head, delimiter: u8) -> Vec<Row> {
 }
 
 /// The run of data rows with the most values in it. Blank rows and comments do not end a run.
-fn largest_block(rows: &[Row], least_values: usize) -> Option<Range<usize>> {
+fn largest_block(rows: &[Row], min_values: usize) -> Option<Range<usize>> {
     let (mut best, mut best_values) = (None, 0);
     let (mut start, mut values) = (None, 0);
     for (index, row) in rows.iter().enumerate() {
-        if row.is_data(least_values) {
+        if row.is_data(min_values) {
             values += row.values;
             let start = *start.get_or_insert(index);
             if values >= best_values {
@@ -123,8 +125,8 @@ impl Row {
         self.values + self.texts == 0
     }
 
-    fn is_data(&self, least_values: usize) -> bool {
-        let has_values = self.values >= least_values || self.values > 0 && self.texts == 0;
+    fn is_data(&self, min_values: usize) -> bool {
+        let has_values = self.values >= min_values || self.values > 0 && self.texts == 0;
         has_values && !is_comment(&self.record)
     }
 
@@ -172,7 +174,7 @@ impl Sample {
         self.data().map(Row::width).max().unwrap_or(0)
     }
 
-    /// The bytes that read as values. The wrong delimiter leaves them stuck together as text.
+    /// Counts the bytes that parse as values. With the wrong delimiter, most cells are text.
     fn score(&self) -> usize {
         let header_has_commas = || {
             let mut above = self.rows[..self.block.start].iter().rev().take(HEADER_ROWS);
@@ -204,8 +206,8 @@ impl Sample {
             Some(pair) => (pair[0], Some(pair[1])),
             // Of rows that name as many columns, this takes the nearest that is not a remark.
             None => {
-                let merit = |&index: &usize| (named(index), !is_comment(&self.rows[index].record));
-                (above.iter().copied().max_by_key(merit)?, None)
+                let rank = |&index: &usize| (named(index), !is_comment(&self.rows[index].record));
+                (above.iter().copied().max_by_key(rank)?, None)
             }
         };
         // The largest block may be a later lap, under a repeat of the header.
@@ -231,7 +233,8 @@ impl Sample {
         }
 
         let data = &self.rows[data_start..];
-        let (marks, warnings) = decimal_marks(data, width, self.delimiter);
+        let (marks, warnings) =
+            decimal_marks(data.iter().map(|row| &row.record), width, self.delimiter);
         let column = |(index, mark)| {
             let cells =
                 || data.iter().filter(|row| row.is_data(1)).filter_map(|row| row.cells.get(index));
@@ -284,24 +287,4 @@ fn unit_in_cells(data: &[Row], column: usize) -> Option<String> {
     let first = values().find(has_unit)?.text(column);
     (values().filter(has_unit).count() * 2 > values().count()).then_some(())?;
     Some(split_unit(&first)?.1.symbol.to_owned())
-}
-
-/// Each column goes by its own cells if they settle it, and otherwise by the whole file's.
-fn decimal_marks(data: &[Row], width: usize, delimiter: u8) -> (Vec<DecimalMark>, Vec<String>) {
-    let mut columns = vec![Evidence::default(); width];
-    let mut file = Evidence::default();
-    for row in data {
-        for (column, cell) in columns.iter_mut().zip(&row.record) {
-            column.add(cell);
-            file.add(cell);
-        }
-    }
-    let usual = file.proven().unwrap_or_else(|| file.likeliest(delimiter));
-    let mut warnings = Vec::new();
-    if file.proven().is_none() && file.has_doubtful_commas() {
-        let value = if usual == DecimalMark::Comma { "1.234" } else { "1234" };
-        warnings
-            .push(format!("its commas could mark decimals or thousands; 1,234 is read as {value}"));
-    }
-    (columns.iter().map(|column| column.proven().unwrap_or(usual)).collect(), warnings)
 }

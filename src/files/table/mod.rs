@@ -1,14 +1,16 @@
 //! Reads a table of numbers from text, however a logger or a spreadsheet saved it.
 //!
-//! The head of the file settles its encoding, delimiter, header and decimal mark. The rest is
-//! streamed into columns. What the columns mean is the caller's business.
+//! The head of the file decides its encoding, delimiter, header and decimal mark. The rest is
+//! streamed into columns. The caller decides what the columns mean.
 
 mod body;
 mod cell;
 mod decimal;
+mod decimal_votes;
+mod format;
+mod head;
 mod layout;
 mod rows;
-mod source;
 #[cfg(test)]
 mod tests;
 mod times;
@@ -18,7 +20,8 @@ use std::{
     path::Path,
 };
 
-pub use cell::{Format, without_controls};
+pub use cell::without_controls;
+pub use format::Format;
 
 use super::error::open_file;
 
@@ -117,7 +120,7 @@ impl Table {
     }
 
     pub fn read(bytes: impl Read, text: TextColumns) -> Result<Self, TableError> {
-        let (head, rest) = source::split_head(bytes)?;
+        let (head, rest) = head::split_head(bytes)?;
         let layout = layout::detect(&head)?;
         let rows = rows::Rows::new(&head, rest, layout.delimiter);
         body::read(rows, layout, text)

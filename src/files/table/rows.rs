@@ -1,4 +1,4 @@
-//! The CSV parser, held to the limits and made to tell the line that a row is on.
+//! The CSV parser, with size limits and line numbers.
 
 use std::io::{self, Read};
 
@@ -6,20 +6,21 @@ use csv::ByteRecord;
 
 use super::{
     MAX_BYTES, TableError,
-    source::{HEAD_BYTES, Head},
+    head::{HEAD_BYTES, Head},
 };
 
 const BUFFER_BYTES: usize = 1 << 16;
 
 pub struct Rows<'a, R> {
-    reader: csv::Reader<Metered<io::Chain<&'a [u8], R>>>,
+    reader: csv::Reader<LimitedReader<io::Chain<&'a [u8], R>>>,
     /// The parser ends a row at a carriage return, before it has counted that line.
     ends_at_return: bool,
 }
 
 impl<'a, R: Read> Rows<'a, R> {
     pub fn new(head: &'a Head, rest: R, delimiter: u8) -> Self {
-        let bytes = Metered { bytes: head.bytes.as_slice().chain(rest), count: 0, allowed: 0 };
+        let bytes =
+            LimitedReader { bytes: head.bytes.as_slice().chain(rest), count: 0, allowed: 0 };
         let reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
             .has_headers(false)
@@ -36,7 +37,7 @@ impl<'a, R: Read> Rows<'a, R> {
         let (start, line) = (self.bytes_read(), self.reader.position().line());
         self.reader.get_mut().allowed = MAX_BYTES.min(start + HEAD_BYTES as u64);
         self.reader.read_byte_record(record).map_err(|error| {
-            let Metered { count, allowed, .. } = *self.reader.get_ref();
+            let LimitedReader { count, allowed, .. } = *self.reader.get_ref();
             match error.into_kind() {
                 _ if count > MAX_BYTES => TableError::TooLarge,
                 csv::ErrorKind::Io(error) if count <= allowed => TableError::Io(error),
@@ -50,7 +51,7 @@ impl<'a, R: Read> Rows<'a, R> {
     }
 
     /// Whether `record`, the row just read, may cover three lines or more.
-    pub fn may_be_tall(&self, record: &ByteRecord) -> bool {
+    pub fn may_span_lines(&self, record: &ByteRecord) -> bool {
         record.position().is_some_and(|start| self.reader.position().line() > start.line() + 2)
     }
 
@@ -64,13 +65,13 @@ impl<'a, R: Read> Rows<'a, R> {
 }
 
 /// Fails once more than `allowed` bytes have been read.
-struct Metered<R> {
+struct LimitedReader<R> {
     bytes: R,
     count: u64,
     allowed: u64,
 }
 
-impl<R: Read> Read for Metered<R> {
+impl<R: Read> Read for LimitedReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.count > self.allowed {
             return Err(io::ErrorKind::FileTooLarge.into());

@@ -41,7 +41,7 @@ fn cells_are_read_however_they_are_spelled() {
 }
 
 #[test]
-fn a_doubtful_comma_follows_the_rest_of_the_file_or_is_reported() {
+fn an_ambiguous_comma_follows_the_rest_of_the_file_or_is_reported() {
     let second = |text| {
         let table = read(text).unwrap();
         (numbers(&table, 1).values[0], table.warnings.len())

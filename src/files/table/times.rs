@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::Offset};
 
-use super::Format;
+use super::format::Format;
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
 

@@ -55,18 +55,18 @@ fn laps_of(table: Table) -> Option<Telemetry> {
     from_table(Path::new("laps.csv"), table, &ColumnChoice::default()).ok()
 }
 
-/// It is well formed, it ties with itself, and what is exported of it holds no formula.
+/// Checks that it is well formed, that it ties with itself, and that its export holds no formula.
 pub fn check_telemetry(telemetry: Telemetry) {
     let rows = telemetry.rows();
     assert!(telemetry.time_s.iter().all(|time_s| time_s.is_finite()));
-    assert!(telemetry.tracks.iter().all(|track| track.values.len() == rows));
-    assert!(telemetry.bands.iter().all(|band| band.on.len() == rows));
+    assert!(telemetry.channels.iter().all(|channel| channel.values.len() == rows));
+    assert!(telemetry.flags.iter().all(|flag| flag.on.len() == rows));
     assert!(telemetry.is_recording() || !telemetry.laps.is_empty());
     assert!(telemetry.laps.iter().all(|lap| telemetry.time_s[lap.rows.clone()].is_sorted()));
 
-    let mut sheet = Vec::new();
-    write_telemetry(&telemetry, &mut sheet).expect("a Vec takes any bytes");
-    assert_headings_are_inert(&sheet);
+    let mut csv = Vec::new();
+    write_telemetry(&telemetry, &mut csv).expect("a Vec takes any bytes");
+    assert_no_formulas(&csv);
 
     let telemetry = Arc::new(telemetry);
     let Ok(comparison) = compare(&telemetry, &telemetry, &Options::default()) else { return };
@@ -75,14 +75,14 @@ pub fn check_telemetry(telemetry: Telemetry) {
     assert_eq!(comparison.verdict(&sectors).winner, None);
     comparison.a.lap_table();
     comparison.course().map(|course| course.line(&comparison.common, 5));
-    sheet.clear();
-    write_comparison(&comparison, &mut sheet).expect("a Vec takes any bytes");
-    assert_headings_are_inert(&sheet);
+    csv.clear();
+    write_comparison(&comparison, &mut csv).expect("a Vec takes any bytes");
+    assert_no_formulas(&csv);
 }
 
-/// Whichever of the usual separators a spreadsheet splits them at.
-fn assert_headings_are_inert(sheet: &[u8]) {
-    let text = str::from_utf8(sheet).expect("an export is UTF-8");
+/// Checks the headings with each separator that a spreadsheet may split them at.
+fn assert_no_formulas(csv: &[u8]) {
+    let text = str::from_utf8(csv).expect("an export is UTF-8");
     let (headings, rows) = text.split_once('\n').expect("an export has headings");
     assert!(!headings.contains(steers_terminal), "{headings:?}");
     for cell in headings.split([',', ';']) {

@@ -60,7 +60,7 @@ fn a_unit_counts_wherever_it_is_in_the_name() {
 }
 
 #[test]
-fn decoys_and_bad_choices_are_refused() {
+fn misleading_names_and_bad_choices_are_refused() {
     let text = "time,RelativeDistance,DistanceToDriverAhead,gear\n0,0,5,3\n1,0.5,6,2\n2,1,7,1\n";
     for (choice, cause) in [
         (choice(None, None), "no column reads as distance; name one with --distance"),

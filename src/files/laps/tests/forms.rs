@@ -1,4 +1,4 @@
-//! One lap, written in every form, must give the splits of its clean twin.
+//! One lap, written in every form, must give the same splits as the plain form.
 
 use super::*;
 
@@ -175,8 +175,8 @@ fn as_motec_exports_it() {
     });
     let comparison = against_itself(&assert_same_splits(text).b.telemetry);
     let oil = comparison.channels.iter().find(|pair| pair.name == "Oil Temp").unwrap();
-    let runner = crate::analysis::compare::RunLabel::A;
-    assert_eq!(comparison.value_at_time(oil, runner, 10.0), Some(10.0));
+    let run = crate::analysis::compare::RunLabel::A;
+    assert_eq!(comparison.value_at_time(oil, run, 10.0), Some(10.0));
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn a_lap_column_that_never_changes_does_not_hide_resets() {
 }
 
 #[test]
-fn a_lap_number_that_turns_over_late_makes_no_extra_laps() {
+fn a_lap_number_that_changes_late_makes_no_extra_laps() {
     let telemetry = session("time,distance,lap", &LAPS, |lap, [s, m, ..]| {
         format!("{s},{m},{}", if s < 0.15 { lap.max(1) } else { lap + 1 })
     });

@@ -53,7 +53,7 @@ fn real_laps_give_the_expected_splits() {
 }
 
 /// Rows of cells that loggers write, and cells that they should not.
-fn hostile_file() -> impl Strategy<Value = String> {
+fn malformed_file() -> impl Strategy<Value = String> {
     const HEADERS: &[&str] = &[
         "time,distance,lap,speed",
         "t;speed_kmh;lat;lon",
@@ -83,7 +83,7 @@ proptest! {
 
     #[test]
     fn no_file_panics_and_whatever_reads_equals_itself(
-        bytes in prop_oneof![9 => hostile_file().prop_map(String::into_bytes), 1 => any::<Vec<u8>>()],
+        bytes in prop_oneof![9 => malformed_file().prop_map(String::into_bytes), 1 => any::<Vec<u8>>()],
     ) {
         if let Ok(telemetry) = read_with(bytes, &ColumnChoice::default()).map(Arc::new)
             && let Ok(comparison) = compare(&telemetry, &telemetry, &Options::default())

@@ -1,8 +1,8 @@
 //! The time column, in seconds and in order.
 
 use super::{
-    Cause,
-    choose::{self, DistanceColumn},
+    LapFileProblem,
+    columns::{self, DistanceColumn},
     field::Field,
 };
 use crate::{
@@ -17,7 +17,7 @@ const UNIX_S: std::ops::Range<f64> = 1e9..4e9;
 const SMALLEST_MS_STEP: f64 = 4.0;
 /// A spreadsheet counts time in days, and no lap logger takes steps this short in seconds.
 const LARGEST_DAY_STEP: f64 = 2e-5;
-/// Clocks that show no hours, or no date, come round after these.
+/// A clock without hours wraps after an hour, and one without a date after a day.
 const CLOCK_PERIODS_S: [f64; 2] = [3_600.0, 86_400.0];
 
 pub struct Clock {
@@ -32,13 +32,13 @@ pub fn read(
     column: usize,
     distance: DistanceColumn,
     warnings: &mut Vec<String>,
-) -> Result<Clock, Cause> {
+) -> Result<Clock, LapFileProblem> {
     let field = &fields[column];
     let (unit, per_second) = match (field.unit(), rate_hz(&field.heading.unit)) {
         (Some(unit), _) if unit.quantity == Quantity::Time => (unit.symbol, 1.0 / unit.size),
         (Some(unit), _) => {
             let (column, unit) = (field.heading.name.clone(), unit.symbol.to_owned());
-            return Err(Cause::NotATimeUnit { column, unit });
+            return Err(LapFileProblem::NotATimeUnit { column, unit });
         }
         (None, Some(rate_hz)) => (field.heading.unit.as_str(), rate_hz),
         (None, None) => {
@@ -72,7 +72,7 @@ fn unix_unit(field: &Field) -> Option<(&'static str, f64)> {
         .find(|(_, per_second)| UNIX_S.contains(&(last / per_second)))
 }
 
-/// Seconds, unless the size of the steps, the speed or the sheer length says otherwise.
+/// Assumes seconds, unless the step size, the speed or the total length shows another unit.
 fn guess_unit(
     fields: &[Field],
     time: &Field,
@@ -82,10 +82,10 @@ fn guess_unit(
     let samples: Vec<f64> = time.samples().collect();
     let step = typical_rise(&samples).unwrap_or(0.0);
     let has_long_steps = step >= SMALLEST_MS_STEP;
-    // A distance in kilometres is out by a thousand too, so one without a unit proves little.
-    let witness = (distance.written().map(|index| &fields[index]))
+    // A distance without a unit may be in kilometres, which is also a factor of 1,000.
+    let distance = (distance.written().map(|index| &fields[index]))
         .filter(|distance| has_long_steps || step >= 1.0 && distance.unit().is_some());
-    let is_ms = match witness.zip(choose::speed(fields)) {
+    let is_ms = match distance.zip(columns::speed(fields)) {
         Some((distance, speed)) => time.trend().risen > 100.0 * rough_duration_s(distance, speed),
         None => has_long_steps && samples.len() > 50 && step * samples.len() as f64 > 3_600.0,
     };
@@ -103,27 +103,26 @@ fn guess_unit(
     (unit, per_second)
 }
 
-/// Right within a factor of four whatever the speed's unit, which is enough to tell a thousand.
+/// Correct within a factor of four for any speed unit. That is enough to tell s from ms.
 fn rough_duration_s(distance: &Field, speed: &Field) -> f64 {
     let metres = distance.trend().risen * distance.unit().map_or(1.0, |unit| unit.size);
     metres * speed.samples().count() as f64 / speed.samples().sum::<f64>()
 }
 
-/// Carries a time of day on past midnight.
+/// Makes a time of day keep rising past midnight.
 fn unwrap_clock(time_s: &mut [f64]) {
     const NEAR_S: f64 = 10.0;
     let (mut previous_s, mut carried_s) = (0.0, 0.0);
     for time_s in time_s.iter_mut().filter(|time_s| time_s.is_finite()) {
-        let came_round =
-            |period_s: &f64| (0.0..NEAR_S).contains(&(*time_s + period_s - previous_s));
-        carried_s += CLOCK_PERIODS_S.into_iter().find(came_round).unwrap_or(0.0);
+        let wrapped = |period_s: &f64| (0.0..NEAR_S).contains(&(*time_s + period_s - previous_s));
+        carried_s += CLOCK_PERIODS_S.into_iter().find(wrapped).unwrap_or(0.0);
         previous_s = *time_s;
         *time_s += carried_s;
     }
 }
 
 /// Which rows to keep, so that time is always there and falls only where a lap starts.
-pub fn orderly_rows(time_s: &[f64], warnings: &mut Vec<String>) -> Vec<bool> {
+pub fn ordered_rows(time_s: &[f64], warnings: &mut Vec<String>) -> Vec<bool> {
     let mut kept = vec![false; time_s.len()];
     let timed: Vec<usize> = (0..time_s.len()).filter(|&row| time_s[row].is_finite()).collect();
     let (mut lap_start_s, mut latest_s) = (f64::NAN, f64::NEG_INFINITY);
@@ -146,9 +145,9 @@ pub fn orderly_rows(time_s: &[f64], warnings: &mut Vec<String>) -> Vec<bool> {
         }
     }
 
-    let disorderly = timed.iter().filter(|&&row| !kept[row]).count();
+    let out_of_order = timed.iter().filter(|&&row| !kept[row]).count();
     for (count, kind) in
-        [(time_s.len() - timed.len(), "without a time"), (disorderly, "with time out of order")]
+        [(time_s.len() - timed.len(), "without a time"), (out_of_order, "with time out of order")]
     {
         if count > 0 {
             warnings.push(format!("left out {} {kind}", counted(count, "row")));

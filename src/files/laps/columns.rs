@@ -1,10 +1,10 @@
 //! Picks the columns of time, distance, speed and lap number. Name, unit and numbers must agree.
 
 use super::{
-    Cause, Preview, RequiredColumn,
+    LapFileProblem, Preview, RequiredColumn,
     field::Field,
     heading::{Tag, split_brackets},
-    meaning::{self, Fit, Vocabulary},
+    names::{self, Fit, Vocabulary},
 };
 use crate::{
     analysis::{telemetry::name_key, units::Quantity},
@@ -12,10 +12,10 @@ use crate::{
     sim::Role,
 };
 
-/// Two columns say the same if they never part by more than this share of their travel.
+/// Two columns agree if they never differ by more than this fraction of their total rise.
 const AGREEMENT: f64 = 0.001;
-/// A column that rises less often than this, beside the finest, is too coarse to be preferred. A
-/// clock that repeats itself spoils every split, so time is held to more.
+/// A column is coarse if it rises less often than this, relative to the finest column. The limit
+/// for time is stricter, because repeated times spoil every split.
 const FINE_TIME: f64 = 0.9;
 const FINE_DISTANCE: f64 = 0.3;
 
@@ -35,13 +35,13 @@ impl DistanceColumn {
     }
 }
 
-/// What speaks against a column, the gravest first. The least wins.
+/// The reasons not to pick a column, the most serious first. The lowest value wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Doubts {
+struct Penalties {
     loosely_named: bool,
     coarse: bool,
     /// It has no unit and stays within 0 to 1.
-    like_a_share: bool,
+    like_a_fraction: bool,
     fit: Fit,
     no_unit: bool,
 }
@@ -50,7 +50,7 @@ pub fn time(
     fields: &mut [Field],
     asked: Option<&str>,
     warnings: &mut Vec<String>,
-) -> Result<usize, Cause> {
+) -> Result<usize, LapFileProblem> {
     let index = match asked {
         Some(asked) => rising(RequiredColumn::Time, named(fields, RequiredColumn::Time, asked)?)?,
         None => recognised(fields, RequiredColumn::Time, warnings)?
@@ -64,7 +64,7 @@ pub fn distance(
     fields: &mut [Field],
     asked: Option<&str>,
     warnings: &mut Vec<String>,
-) -> Result<DistanceColumn, Cause> {
+) -> Result<DistanceColumn, LapFileProblem> {
     use DistanceColumn::{FromSpeed, Written};
     let column = match asked {
         Some(asked) => match named(fields, RequiredColumn::Distance, asked)? {
@@ -80,10 +80,10 @@ pub fn distance(
     Ok(column)
 }
 
-/// The column that is most plainly the runner's speed. A dead sensor's zeros do not count.
+/// The column whose name fits speed best. A column of zeros, from a dead sensor, is ignored.
 pub fn speed(fields: &[Field]) -> Option<&Field> {
     let candidates = fields.iter().filter_map(|field| {
-        let fit = fit(field, &meaning::SPEED, Quantity::Speed)?;
+        let fit = fit(field, &names::SPEED, Quantity::Speed)?;
         field.samples().any(|speed| speed > 0.0).then_some((fit, field))
     });
     candidates.min_by_key(|(fit, field)| (*fit, field.unit().is_none())).map(|(_, field)| field)
@@ -93,7 +93,7 @@ pub fn speed(fields: &[Field]) -> Option<&Field> {
 pub fn lap(fields: &[Field]) -> Option<&Field> {
     let candidates = fields.iter().filter_map(|field| {
         let is_tagged = field.heading.tag == Some(Tag::Role(Role::Lap));
-        let rank = if is_tagged { 0 } else { meaning::lap_rank(&field.heading.name)? };
+        let rank = if is_tagged { 0 } else { names::lap_rank(&field.heading.name)? };
         let trend = field.trend();
         let changes = trend.rises + trend.falls;
         // `CurrentLap` is a running time in some games, and a steady `Laps` is the race's length.
@@ -105,7 +105,7 @@ pub fn lap(fields: &[Field]) -> Option<&Field> {
             && (changes > 0 || rank == 0);
         counts_laps.then_some(((changes == 0, rank), field))
     });
-    candidates.min_by_key(|(merit, _)| *merit).map(|(_, field)| field)
+    candidates.min_by_key(|(rank, _)| *rank).map(|(_, field)| field)
 }
 
 pub fn preview(fields: &[Field], rows: Vec<Vec<String>>) -> Preview {
@@ -131,7 +131,7 @@ pub fn preview(fields: &[Field], rows: Vec<Vec<String>>) -> Preview {
 fn is_speed(field: &Field) -> bool {
     match field.unit() {
         Some(unit) => unit.quantity == Quantity::Speed,
-        None => meaning::SPEED.fit(&field.heading.name).is_some(),
+        None => names::SPEED.fit(&field.heading.name).is_some(),
     }
 }
 
@@ -145,11 +145,11 @@ fn axis_fit(field: &Field, axis: RequiredColumn) -> Option<Fit> {
     match (axis, field.heading.tag) {
         (RequiredColumn::Time, Some(Tag::Time))
         | (RequiredColumn::Distance, Some(Tag::Role(Role::Distance))) => Some(Fit::Tagged),
-        (RequiredColumn::Time, _) => fit(field, &meaning::TIME, Quantity::Time)
+        (RequiredColumn::Time, _) => fit(field, &names::TIME, Quantity::Time)
             .or_else(|| (field.numbers.format >= Format::Clock).then_some(Fit::Loose)),
-        // Physics writes distance as s, which only a unit tells from seconds.
+        // Physics writes distance as `s`. Only a unit shows that it does not mean seconds.
         (RequiredColumn::Distance, _) => {
-            fit(field, &meaning::DISTANCE, Quantity::Length).or_else(|| {
+            fit(field, &names::DISTANCE, Quantity::Length).or_else(|| {
                 (is_named_s() && field.unit()?.quantity == Quantity::Length)
                     .then_some(Fit::Known(1))
             })
@@ -161,10 +161,10 @@ fn recognised(
     fields: &[Field],
     axis: RequiredColumn,
     warnings: &mut Vec<String>,
-) -> Result<Option<usize>, Cause> {
+) -> Result<Option<usize>, LapFileProblem> {
     let candidates: Vec<_> = (fields.iter())
         .filter_map(|field| Some((field, axis_fit(field, axis)?, field.trend())))
-        // A time that rises once in a long while is a lap's result, and not a clock.
+        // A time that rarely rises is a lap time, not a clock.
         .filter(|(field, _, trend)| {
             trend.is_rising() && trend.rises * 1000 >= field.samples().count()
         })
@@ -172,26 +172,27 @@ fn recognised(
     let well_named = candidates.iter().filter(|(_, fit, _)| *fit != Fit::Loose);
     let most_rises = well_named.map(|(_, _, trend)| trend.rises).max().unwrap_or(0);
     let fine = if axis == RequiredColumn::Time { FINE_TIME } else { FINE_DISTANCE };
-    let doubted = candidates.iter().map(|&(field, fit, trend)| {
+    let scored = candidates.iter().map(|&(field, fit, trend)| {
         let no_unit = field.unit().is_none();
-        let doubts = Doubts {
+        let penalties = Penalties {
             loosely_named: fit == Fit::Loose,
             coarse: (trend.rises as f64) < fine * most_rises as f64,
-            like_a_share: no_unit && field.samples().all(|value| value.abs() <= 1.01),
+            like_a_fraction: no_unit && field.samples().all(|value| value.abs() <= 1.01),
             fit,
             no_unit,
         };
-        (doubts, field)
+        (penalties, field)
     });
-    let doubted: Vec<(Doubts, &Field)> = doubted.collect();
-    let Some(&(least, best)) = doubted.iter().min_by_key(|(doubts, _)| *doubts) else {
+    let scored: Vec<(Penalties, &Field)> = scored.collect();
+    let Some(&(least, best)) = scored.iter().min_by_key(|(penalties, _)| *penalties) else {
         return Ok(None);
     };
 
-    let equals = || doubted.iter().filter(|(doubts, _)| *doubts == least).map(|(_, field)| *field);
+    let equals =
+        || scored.iter().filter(|(penalties, _)| *penalties == least).map(|(_, field)| *field);
     if !equals().skip(1).all(|other| agree(best, other)) {
         let candidates = equals().map(|field| field.label.clone()).collect();
-        return Err(Cause::Ambiguous { axis, candidates });
+        return Err(LapFileProblem::Ambiguous { axis, candidates });
     }
     if least.loosely_named {
         warnings.push(format!("took \"{}\" for {axis}; if it is not, use --{axis}", best.label));
@@ -214,7 +215,7 @@ fn named<'a>(
     fields: &'a mut [Field],
     axis: RequiredColumn,
     asked: &str,
-) -> Result<&'a Field, Cause> {
+) -> Result<&'a Field, LapFileProblem> {
     let with_numbers = || fields.iter().filter(|field| !field.numbers.values.is_empty());
     let labelled = |text: &str| {
         (with_numbers().find(|field| field.label == text))
@@ -226,7 +227,7 @@ fn named<'a>(
         .or_else(|| with_numbers().find(|field| name_key(&field.heading.name) == name_key(name)))
         .or_else(|| with_numbers().find(|field| name.parse() == Ok(field.index + 1)))
         .map(|field| field.index)
-        .ok_or_else(|| Cause::NoSuchColumn {
+        .ok_or_else(|| LapFileProblem::NoSuchColumn {
             axis,
             asked: asked.to_owned(),
             columns: with_numbers().map(|field| field.label.clone()).collect(),
@@ -238,15 +239,15 @@ fn named<'a>(
     Ok(field)
 }
 
-fn rising(axis: RequiredColumn, field: &Field) -> Result<usize, Cause> {
+fn rising(axis: RequiredColumn, field: &Field) -> Result<usize, LapFileProblem> {
     if field.trend().is_rising() {
         Ok(field.index)
     } else {
-        Err(Cause::DoesNotRise { axis, column: field.label.clone() })
+        Err(LapFileProblem::DoesNotRise { axis, column: field.label.clone() })
     }
 }
 
-fn missing(fields: &[Field], axis: RequiredColumn) -> Cause {
+fn missing(fields: &[Field], axis: RequiredColumn) -> LapFileProblem {
     let rising = fields.iter().filter(|field| field.trend().is_rising());
-    Cause::Missing { axis, rising: rising.map(|field| field.label.clone()).collect() }
+    LapFileProblem::Missing { axis, rising: rising.map(|field| field.label.clone()).collect() }
 }

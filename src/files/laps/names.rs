@@ -1,4 +1,4 @@
-//! What a column's name says it is.
+//! Recognises a column by its name.
 //!
 //! Names are matched without case or separators, so `LapDistance`, `lap_distance` and
 //! `LAPDISTANCE` are alike. A name is understood if known words spell all of it.
@@ -44,7 +44,7 @@ const FILLERS: &[&str] = &[
 
 /// Words that make a column something else: a record, a gap, a share or a part.
 #[rustfmt::skip]
-const DECOYS: &[&str] = &[
+const EXCLUDED_WORDS: &[&str] = &[
     "best", "last", "prev", "delta", "diff", "gap", "ahead", "behind", "leader", "remain", "left",
     "togo", "sector", "split", "pct", "percent", "relative", "norm", "frac", "ratio", "predict",
     "estimat", "ref", "target", "pit", "stint", "frametime", "max", "min", "avg", "mean", "wind",
@@ -113,7 +113,8 @@ impl Vocabulary {
             let fit = if start == 0 { self.known(&key) } else { self.known(&key[..start]) };
             Some((fit?, Some(unit)))
         });
-        let is_loose = || self.has_noun(&key) && !DECOYS.iter().any(|decoy| key.contains(decoy));
+        let is_loose =
+            || self.has_noun(&key) && !EXCLUDED_WORDS.iter().any(|word| key.contains(word));
         (with_unit.or_else(|| Some((self.known(&key)?, None))))
             .or_else(|| is_loose().then(|| (Fit::Loose, unit_among_words(name, self.quantity))))
     }
@@ -137,7 +138,7 @@ impl Vocabulary {
     }
 }
 
-/// The place of `name` among the names for a lap number, the plainest first.
+/// The rank of `name` as a name for the lap number. Lower is better.
 pub fn lap_rank(name: &str) -> Option<usize> {
     const NUMBER: &[&str] =
         &["lap", "number", "num", "no", "nr", "n", "index", "idx", "id", "current", "cur", "m"];

@@ -8,8 +8,8 @@ use crate::{
 };
 
 impl Side {
-    /// How far `branch` is behind this side at `step`. Against one lap, each of the branch's laps is
-    /// timed afresh. `None` where this side never got to.
+    /// How far `branch` is behind this run at `step`. Against a single lap, each lap of the branch
+    /// is timed from its own start. `None` at a distance that this run did not reach.
     pub fn running_delta_s(&self, branch: &Branch, step: u64) -> Option<f64> {
         let Branch { info, lanes, results, .. } = branch;
         let read = |channel, step| f64::from(results.channel(lanes.exec_of(step), channel));
@@ -24,7 +24,8 @@ impl Side {
         let distance = self.trace.distances().start() + travelled[0];
         let now_s = self.trace.times_s().start() + branch.seconds_at(step - first);
         // While both stand at one place, neither leads.
-        let rival_s = now_s.max(self.trace.arrival_at(distance)).min(self.trace.time_at(distance));
-        self.trace.distances().contains(&distance).then_some(now_s - rival_s)
+        let reference_s =
+            now_s.max(self.trace.arrival_at(distance)).min(self.trace.time_at(distance));
+        self.trace.distances().contains(&distance).then_some(now_s - reference_s)
     }
 }

@@ -9,7 +9,7 @@ use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::TableError;
 
-/// How much of a file its layout is judged by, and so also the longest line.
+/// The layout is detected from this many bytes. No line may be longer.
 pub const HEAD_BYTES: usize = 1 << 20;
 const SNIFF_BYTES: usize = 512;
 
