@@ -60,7 +60,7 @@ pub fn read(
             continue;
         }
         if !cells.iter().any(|cell| cell.is_value()) {
-            if record.iter().any(|bytes| Cell::parse_with_either_mark(bytes) != Cell::Blank) {
+            if record.iter().any(|bytes| !text_of(bytes).is_empty()) {
                 skipped.add(line());
             }
             continue;

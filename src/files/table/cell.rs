@@ -60,6 +60,11 @@ impl Cell {
     }
 }
 
+pub fn is_spreadsheet_error(bytes: &[u8]) -> bool {
+    const ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"];
+    ERRORS.iter().any(|error| error.as_bytes() == bytes.trim_ascii())
+}
+
 /// `12.5 km` as `12.5` and its unit.
 pub fn split_unit(text: &str) -> Option<(&str, Unit)> {
     let (number, unit) = text.split_at(text.rfind(|letter: char| letter.is_ascii_digit())? + 1);

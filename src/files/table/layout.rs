@@ -8,7 +8,7 @@ use csv::ByteRecord;
 
 use super::{
     MAX_COLUMNS, TableError,
-    cell::{Cell, split_unit, text_of},
+    cell::{Cell, is_spreadsheet_error, split_unit, text_of},
     decimal::DecimalMark,
     decimal_votes::decimal_marks,
     format::Format,
@@ -106,15 +106,20 @@ fn largest_block(rows: &[Row], min_values: usize) -> Option<Range<usize>> {
     best
 }
 
-/// Whether a row is a remark rather than data. `#N/A` is a spreadsheet's empty cell.
+/// Whether a row is a comment. A spreadsheet's errors also start with `#`, but are cells.
 pub fn is_comment(record: &ByteRecord) -> bool {
     let first = record.get(0).unwrap_or_default();
-    first.starts_with(b"//") || first.starts_with(b"#") && first != b"#N/A"
+    first.starts_with(b"//") || first.starts_with(b"#") && !is_spreadsheet_error(first)
 }
 
 impl Row {
     fn new(record: &ByteRecord, line: u64) -> Self {
-        let cells: Vec<Cell> = record.iter().map(Cell::parse_with_either_mark).collect();
+        // An error stands for a missing number, so it must not make its row look like a header.
+        let parse = |bytes| match is_spreadsheet_error(bytes) {
+            true => Cell::Blank,
+            false => Cell::parse_with_either_mark(bytes),
+        };
+        let cells: Vec<Cell> = record.iter().map(parse).collect();
         let values = cells.iter().filter(|cell| cell.is_value()).count();
         let texts = cells.iter().filter(|&&cell| cell == Cell::Text).count();
         // A clone would copy all the room that the longest row so far has needed.
@@ -204,9 +209,12 @@ impl Sample {
         });
         let (names, units) = match over_units {
             Some(pair) => (pair[0], Some(pair[1])),
-            // Of rows that name as many columns, this takes the nearest that is not a remark.
+            // On a tie, prefer a row without numbers, then one that is no comment, then the nearest.
             None => {
-                let rank = |&index: &usize| (named(index), !is_comment(&self.rows[index].record));
+                let rank = |&index: &usize| {
+                    let row = &self.rows[index];
+                    (named(index), row.values == 0, !is_comment(&row.record))
+                };
                 (above.iter().copied().max_by_key(rank)?, None)
             }
         };
@@ -218,9 +226,12 @@ impl Sample {
     fn into_layout(self) -> Result<Layout, TableError> {
         let (names, units) = self.header().unzip();
         let header_start = names.unwrap_or(self.block.start);
-        let data_start = (names.map_or(header_start, |names| names + 1)..self.rows.len())
+        let first_data = (names.map_or(header_start, |names| names + 1)..self.rows.len())
             .find(|&index| self.rows[index].is_data(1) && !self.rows[index].numbers_the_columns())
             .ok_or(TableError::NoRows)?;
+        // Rows of NaN just above the data belong to it, and are reported when they are skipped.
+        let blanks = self.rows[..first_data].iter().rev().take_while(|row| row.is_blank());
+        let data_start = first_data - blanks.count();
         let names = names.map(|index| &self.rows[index]);
         let units = units.flatten().map(|index| &self.rows[index]);
 
@@ -252,9 +263,11 @@ impl Sample {
             delimiter: self.delimiter,
             data_start,
             columns: marks.into_iter().enumerate().map(column).collect(),
-            header_rows: (self.rows[header_start..data_start].iter().take(HEADER_ROWS))
-                .map(|row| row.record.clone())
-                .collect(),
+            header_rows: (self.rows[header_start.min(data_start)..data_start]
+                .iter()
+                .take(HEADER_ROWS))
+            .map(|row| row.record.clone())
+            .collect(),
             warnings,
         })
     }

@@ -85,6 +85,22 @@ fn what_is_not_read_is_reported() {
 }
 
 #[test]
+fn a_bad_cell_in_the_first_row_does_not_make_it_the_header() {
+    for first in ["0,#DIV/0!,menu", "0,oops,menu", "#REF!,16,menu"] {
+        let table = read(format!("frame,ms,scene\n{first}\n1,16,game\n2,17,game\n")).unwrap();
+        assert_eq!((names(&table), table.rows), (vec!["frame", "ms", "scene"], 3), "{first}");
+    }
+}
+
+#[test]
+fn rows_of_nan_are_counted_and_empty_rows_are_not() {
+    for text in ["ms\nNaN\n16\n\nnull\n17\n", "\nNaN\n16\n\n#NUM!\n17\n"] {
+        let warnings = read(text).unwrap().warnings;
+        assert_eq!(warnings, ["skipped 2 rows without numbers, starting on line 2"], "{text}");
+    }
+}
+
+#[test]
 fn lines_are_numbered_as_an_editor_numbers_them() {
     let lines = ["a,b", "", "1,2", "3,\"4", "\"", "", "", "5,x", "6,7", "8,9"];
     for ending in ["\n", "\r\n"] {
