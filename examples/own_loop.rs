@@ -126,7 +126,7 @@ fn play(path: &str, seconds: f32) -> Result<(), Box<dyn Error>> {
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     match Vec::from_iter(std::env::args().skip(1)).as_slice() {
-        [verb, path, seconds] if verb == "play" => play(path, seconds.parse()?)?,
+        [command, path, seconds] if command == "play" => play(path, seconds.parse()?)?,
         #[cfg(feature = "debugger")]
         _ => return Ok(tickscope::Debugger::new::<Cart>().run()),
         #[cfg(not(feature = "debugger"))]

@@ -138,7 +138,7 @@ fn play(path: &str) -> Result<(), Box<dyn Error>> {
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     match Vec::from_iter(std::env::args().skip(1)).as_slice() {
-        [verb, path] if verb == "play" => play(path).map(|()| ExitCode::SUCCESS),
+        [command, path] if command == "play" => play(path).map(|()| ExitCode::SUCCESS),
         _ => Ok(tickscope::Debugger::new::<Duel>().run()),
     }
 }

@@ -1,11 +1,11 @@
-//! Numbers, counts and other people's text, as people read them.
+//! Formats numbers, counts and untrusted text for people to read.
 
 /// `1207` as `1,207`.
 pub fn grouped(number: impl TryInto<u64>) -> String {
     let digits = number.try_into().unwrap_or(u64::MAX).to_string();
     let mut text = String::new();
-    for (place, digit) in digits.chars().enumerate() {
-        if place > 0 && (digits.len() - place).is_multiple_of(3) {
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
             text.push(',');
         }
         text.push(digit);
@@ -25,18 +25,18 @@ pub fn milliseconds(nanos: u64) -> String {
     if nanos < 50_000_000 { text } else { grouped((nanos as f64 / 1e6).round() as u64) }
 }
 
-/// Whether a terminal would obey it: a control, or a mark that reorders or breaks the line.
+/// Whether it is a control character, or a Unicode mark that reorders or breaks a line.
 pub fn steers_terminal(letter: char) -> bool {
     letter.is_control()
         || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// With a mark in place of all that a terminal would obey, line breaks aside.
+/// Replaces each such character with U+FFFD, except for line breaks.
 pub fn printable(text: &str) -> String {
     text.replace(|letter| letter != '\n' && steers_terminal(letter), "\u{fffd}")
 }
 
-/// Leaves out the middle of any line that quotes far more of a file than anyone would read.
+/// Cuts the middle out of each very long line, such as one that quotes a whole file.
 pub fn abridged(message: &str) -> String {
     const KEPT_AT_EACH_END: usize = 500;
     let abridge = |line: &str| {
@@ -51,10 +51,10 @@ pub fn abridged(message: &str) -> String {
     message.split_inclusive('\n').map(abridge).collect()
 }
 
-/// The width to pad a column of text to. A cell that is wider than any screen just sticks out.
+/// The width to pad a column of text to. A cell that is wider than any screen overflows its column.
 pub fn column_width<'a>(cells: impl Iterator<Item = &'a String>) -> usize {
-    const WIDEST: usize = 200;
-    cells.map(|cell| cell.chars().count()).max().unwrap_or(0).min(WIDEST)
+    const MAX_WIDTH: usize = 200;
+    cells.map(|cell| cell.chars().count()).max().unwrap_or(0).min(MAX_WIDTH)
 }
 
 #[cfg(test)]

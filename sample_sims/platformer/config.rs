@@ -77,7 +77,7 @@ impl Jump {
     }
 }
 
-/// Gives a timer a new length. If it is running it runs on, for no longer than that.
+/// Gives a timer a new length. A running timer keeps running, for at most that length.
 pub fn retime(timer: &mut Countdown, ms: u32) {
     timer.length = steps_from_ms(ms);
     timer.left = timer.left.min(timer.length);

@@ -1,4 +1,4 @@
-//! A player who makes for the nearest coin, and leaps whenever that would land it nearer.
+//! A player who heads for the nearest coin, and jumps whenever that would land it nearer.
 
 use super::{
     Action, Platformer,
@@ -10,11 +10,11 @@ use super::{
 
 /// How far in from a ledge's ends the pilot likes to be.
 const SAFE_MARGIN: f32 = 0.4;
-/// Once in the air it settles for less, so that a leap is not given up over a rounding.
+/// In the air a smaller margin is enough, so that a rounding error does not abort a jump.
 const MIN_MARGIN: f32 = -0.1;
 /// A leap or a dash must gain this much to be worth it.
 const WORTHWHILE: f32 = 0.5;
-/// Near enough to stop. At 30 frames a second, a run covers less than this between two looks.
+/// Near enough to stop. At 30 frames a second, the player runs less than this in one frame.
 const NEAR: f32 = 0.3;
 
 pub fn actions(game: &Platformer) -> Vec<Action> {
@@ -28,7 +28,7 @@ pub fn actions(game: &Platformer) -> Vec<Action> {
 }
 
 struct Plan {
-    /// The x to make for.
+    /// The x to head for.
     aim: f32,
     jump: bool,
     dash: bool,
@@ -127,7 +127,7 @@ impl Flight {
         Self { x, speed: facing * game.config.run.speed, rise: 0.0, delay, ..self }
     }
 
-    /// The best landing with a dash at the top of the flight, if a dash is to be had.
+    /// The best landing with a dash at the top of the flight, if a dash is available.
     fn landing_after_dash(&self, game: &Platformer, goal: Vector, margin: f32) -> Option<Landing> {
         let Platformer { player, config, .. } = game;
         if !player.can_dash() {
@@ -139,7 +139,8 @@ impl Flight {
         top.dashing(game, player.dash.length()).best_landing(game, goal, margin)
     }
 
-    /// Of the ledges that it can come down on, `margin` in from the end, the nearest to `goal`.
+    /// The landing nearest to `goal`, among the ledges that it can reach at least `margin` from an
+    /// end.
     fn best_landing(&self, game: &Platformer, goal: Vector, margin: f32) -> Option<Landing> {
         let landing = |ledge: &Ledge| {
             let seconds = self.seconds_to(ledge.top, &game.config)?;

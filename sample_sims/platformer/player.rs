@@ -37,7 +37,7 @@ impl Player {
         Self::standing_on(START_LEDGE, config)
     }
 
-    /// Back on the last ledge, or on the one before it if that moves.
+    /// Puts the player back on the last ledge, or on the one before it if the last one moves.
     pub fn respawn(&mut self, config: &Config) {
         let moves = LEDGES[self.ledge].kind == Kind::Platform;
         *self = Self::standing_on(self.ledge - usize::from(moves), config);

@@ -133,7 +133,8 @@ impl Car {
         self.position = self.position + self.velocity * DT;
     }
 
-    /// Notes what the car is on and keeps it between the barriers. `centre` is level with it.
+    /// Updates `off_track` and keeps the car between the barriers. `centre` is the nearest point of
+    /// the centre line.
     pub fn meet_course(&mut self, centre: Pose) {
         let offset = centre.offset_of(self.position);
         self.off_track = offset.abs() > HALF_WIDTH;

@@ -61,7 +61,7 @@ fn racing_line(racer: &Racer, along: f32) -> Vector {
             1.0..2.0 => from_apex - 2.0,
             _ => return 0.0,
         };
-        corner.side * inside * (0.6 + 0.4 * nerve(racer, index))
+        corner.side * inside * (0.6 + 0.4 * boldness(racer, index))
     };
     let offset: f32 = COURSE.corners.iter().enumerate().map(pull).sum();
     COURSE.pose(along).beside(LINE_WIDTH * offset.clamp(-1.0, 1.0))
@@ -75,14 +75,14 @@ fn speed_limit(racer: &Racer) -> f32 {
         let slow_part = (corner.exit - corner.entry) * 2.0 / 3.0;
         let to_end = (corner.entry + slow_part - racer.race.along).rem_euclid(COURSE.length);
         let braking_room = (to_end - slow_part).max(0.0);
-        let cornering = config.grip * corner.radius * (0.8 + 0.25 * nerve(racer, index));
+        let cornering = config.grip * corner.radius * (0.8 + 0.25 * boldness(racer, index));
         (cornering + 2.0 * BRAKING_SHARE * config.braking * braking_room).sqrt()
     };
     COURSE.corners.iter().enumerate().map(limit).fold(f32::INFINITY, f32::min)
 }
 
 /// How boldly this seed takes a corner, from 0 to 1. The mixing is SplitMix64's.
-fn nerve(racer: &Racer, corner: usize) -> f32 {
+fn boldness(racer: &Racer, corner: usize) -> f32 {
     let mut bits = racer.seed.wrapping_add((corner as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);

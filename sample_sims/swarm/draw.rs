@@ -24,7 +24,8 @@ pub fn draw(swarm: &Swarm, previous: &Swarm, alpha: f32, scene: &mut Scene) {
     scene.look_at(Vector::default(), field);
     scene.rect(Vector::default(), field, Paint::Backdrop);
 
-    // In a larger field the flock looks finer, but what the player steers by must not.
+    // In a larger field the bodies look smaller, but the leader and the beacon keep their size on
+    // screen.
     let zoom = swarm.field_scale();
     scene.circle(swarm.beacon, 0.7 * zoom, Paint::Pickup);
     scene.line(ring(swarm.beacon, BEACON_RADIUS * zoom), 0.15 * zoom, Paint::Pickup);

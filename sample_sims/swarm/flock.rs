@@ -24,7 +24,7 @@ const EDGE_PUSH: f32 = 22.0;
 pub struct Body {
     pub position: Vector,
     pub velocity: Vector,
-    /// It flees from the leader until this is ready.
+    /// The body flees from the leader while this runs.
     pub fright: Countdown,
 }
 
@@ -47,7 +47,7 @@ struct Grid {
 
 impl Grid {
     fn of(bodies: &[Body], reach: Vector) -> Self {
-        // An empty cell on every side spares the search from minding the edges.
+        // A border of empty cells saves the neighbour search from checking bounds.
         let along = |place: f32, reach: f32| ((place + reach) / SIGHT) as usize + 1;
         let (columns, rows) = (along(reach.x, reach.x) + 2, along(reach.y, reach.y) + 2);
         let cell = |Body { position, .. }: &Body| {

@@ -20,9 +20,9 @@ use self::{
 };
 
 const STEP_SECONDS: f32 = 1.0 / STEPS_PER_SECOND as f32;
-/// Half the field's size, for up to `ROOMY_BODIES`.
+/// Half the field's size, for up to `BASE_BODIES`.
 const REACH: Vector = Vector::new(38.0, 20.0);
-const ROOMY_BODIES: f32 = 300.0;
+const BASE_BODIES: f32 = 300.0;
 const BEACON_RADIUS: f32 = 2.0;
 const STRONGEST_GUST: Vector = Vector::new(12.0, 12.0);
 
@@ -60,7 +60,7 @@ pub struct Leader {
     pub position: Vector,
     velocity: Vector,
     heading: Vector,
-    /// Until it can scatter the flock again.
+    /// Counts down until the leader can scatter the flock again.
     scatter: Countdown,
 }
 
@@ -79,7 +79,7 @@ pub struct Swarm {
 impl Swarm {
     /// The field grows so that each body has the same room.
     fn field_scale(&self) -> f32 {
-        (self.config.bodies as f32 / ROOMY_BODIES).max(1.0).sqrt()
+        (self.config.bodies as f32 / BASE_BODIES).max(1.0).sqrt()
     }
 
     pub fn reach(&self) -> Vector {
@@ -89,12 +89,12 @@ impl Swarm {
     fn steer(&mut self, input: &TickInput) {
         // A tap shorter than a frame is never held, and still counts for a step.
         let down = |action| f32::from(input.held(action) || input.pressed(action));
-        let wish = Vector::new(
+        let direction = Vector::new(
             down(Action::Right) - down(Action::Left),
             down(Action::Up) - down(Action::Down),
         );
         let (reach, leader) = (self.reach(), &mut self.leader);
-        leader.velocity += (wish.unit() * self.config.leader_speed - leader.velocity) * 0.08;
+        leader.velocity += (direction.unit() * self.config.leader_speed - leader.velocity) * 0.08;
         leader.position = (leader.position + leader.velocity * STEP_SECONDS).inside(reach);
         if leader.velocity.length() > 0.5 {
             leader.heading = leader.velocity.unit();
@@ -220,14 +220,14 @@ impl Game for Swarm {
     /// Heads for the beacon, and scatters the flock on its way to every fourth.
     fn pilot(&self) -> Option<Vec<Action>> {
         let way = self.beacon - self.leader.position - self.leader.velocity * 0.2;
-        let wishes = [
+        let choices = [
             (Action::Left, way.x < -0.8),
             (Action::Right, way.x > 0.8),
             (Action::Up, way.y > 0.8),
             (Action::Down, way.y < -0.8),
             (Action::Scatter, self.score % 4 == 3 && self.leader.scatter.ready()),
         ];
-        Some(wishes.into_iter().filter_map(|(action, wanted)| wanted.then_some(action)).collect())
+        Some(choices.into_iter().filter_map(|(action, wanted)| wanted.then_some(action)).collect())
     }
 
     fn draw(&self, previous: &Self, alpha: f32, scene: &mut Scene) {

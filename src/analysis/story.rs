@@ -1,4 +1,4 @@
-//! What became of one press or release, in plain words.
+//! Explains in plain words what happened to one press or release.
 
 use crate::{
     engine::{EdgeKind, IgnoreReason},
@@ -14,7 +14,7 @@ use crate::{
     words::{counted, grouped, milliseconds},
 };
 
-/// How far around a press to look for what explains it.
+/// How many steps before and after a press are searched for an explanation.
 const NEARBY_STEPS: usize = 12;
 const MAX_CLUES: usize = 3;
 
@@ -34,12 +34,12 @@ pub struct Story {
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoryLine {
     pub text: String,
-    /// This line is the answer: the edge arrived, or why it did not.
+    /// This line says that the edge arrived, or why it did not.
     pub is_outcome: bool,
     pub place: Option<StoryMoment>,
 }
 
-/// The moment that a line speaks of.
+/// The moment that a line refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StoryMoment {
     Frame(usize),
@@ -84,10 +84,10 @@ impl EdgeRef {
     pub fn story(self, branch: &Branch) -> Option<Story> {
         let lane = branch.lanes.edges.get(&self.control)?;
         let edge = lane.get(self.row)?;
-        let mut teller = StoryWriter { branch, lane, row: self.row, edge, lines: Vec::new() };
-        teller.tell();
+        let mut writer = StoryWriter { branch, lane, row: self.row, edge, lines: Vec::new() };
+        writer.write();
         let title = format!("{} {}", branch.control_name(self.control), noun(edge.kind));
-        Some(Story { title, lines: teller.lines })
+        Some(Story { title, lines: writer.lines })
     }
 }
 
@@ -100,25 +100,25 @@ struct StoryWriter<'a> {
 }
 
 impl StoryWriter<'_> {
-    fn tell(&mut self) {
-        self.tell_reading();
+    fn write(&mut self) {
+        self.describe_frame();
         match self.edge.outcome {
             EdgeOutcome::Taken(exec) => {
-                self.tell_wait(exec);
-                self.tell_taking(exec);
-                self.tell_release();
-                self.tell_events(exec);
+                self.describe_wait(exec);
+                self.describe_step(exec);
+                self.describe_release();
+                self.describe_events(exec);
                 if self.edge.kind == EdgeKind::Press
                     && self.branch.results.events_of(exec).is_empty()
                 {
-                    self.tell_clues(exec);
+                    self.describe_clues(exec);
                 }
             }
             EdgeOutcome::Waiting => {
-                self.conclude("Still waiting in the buffer for a step.".into(), None)
+                self.add_outcome("Still waiting in the buffer for a step.".into(), None)
             }
             EdgeOutcome::Ignored(reason) => {
-                self.conclude(
+                self.add_outcome(
                     format!("Never arrived: {}.", why_ignored(reason, self.edge.kind)),
                     None,
                 );
@@ -132,12 +132,12 @@ impl StoryWriter<'_> {
                     "Never arrived: cleared when {cause}, after frame {}.",
                     grouped(after_frame)
                 );
-                self.conclude(text, Some(StoryMoment::Frame(after_frame as usize)));
+                self.add_outcome(text, Some(StoryMoment::Frame(after_frame as usize)));
             }
         }
     }
 
-    fn tell_reading(&mut self) {
+    fn describe_frame(&mut self) {
         let frame = self.edge.frame as usize;
         let ran = match self.branch.lanes.frames[frame].steps {
             0 => "no step".into(),
@@ -148,16 +148,16 @@ impl StoryWriter<'_> {
         } else {
             "Read in"
         };
-        self.say(
+        self.add_line(
             format!("{how} frame {}, which ran {ran}.", grouped(frame)),
             Some(StoryMoment::Frame(frame)),
         );
     }
 
-    fn tell_wait(&mut self, taken_by: Exec) {
+    fn describe_wait(&mut self, taken_by: Exec) {
         let lanes = &self.branch.lanes;
         let first_chance = lanes.frames[self.edge.frame as usize].first;
-        // An edge that the same step took held nothing up.
+        // An edge that the same step took caused no delay.
         let ahead: Vec<(EdgeKind, Exec)> = queued_before(self.lane, self.row)
             .map_while(|edge| match edge.outcome {
                 EdgeOutcome::Taken(exec) if exec >= first_chance => Some((edge.kind, exec)),
@@ -178,10 +178,10 @@ impl StoryWriter<'_> {
                 format!("Waited {steps} behind {edges} earlier edges; step {step} took the last.")
             }
         };
-        self.say(text, Some(StoryMoment::Exec(exec)));
+        self.add_line(text, Some(StoryMoment::Exec(exec)));
     }
 
-    fn tell_taking(&mut self, exec: Exec) {
+    fn describe_step(&mut self, exec: Exec) {
         let lanes = &self.branch.lanes;
         let (read_in, taken_in) = (self.edge.frame as usize, lanes.exec(exec).frame as usize);
         let waited = milliseconds(lanes.frames[taken_in].end_ns - lanes.frames[read_in].end_ns);
@@ -191,16 +191,16 @@ impl StoryWriter<'_> {
             format!("{waited} ms after it was read")
         };
         let verb = if self.edge.kind == EdgeKind::Press { "Pressed" } else { "Released" };
-        self.conclude(
+        self.add_outcome(
             format!("{verb} in step {}, {when}.", self.step(exec)),
             Some(StoryMoment::Exec(exec)),
         );
         if !lanes.is_on_line(exec) {
-            self.say("A rewind undid that step, and the edge with it.".into(), None);
+            self.add_line("A rewind undid that step, and the edge with it.".into(), None);
         }
     }
 
-    fn tell_release(&mut self) {
+    fn describe_release(&mut self) {
         if self.edge.kind == EdgeKind::Release {
             return;
         }
@@ -210,31 +210,31 @@ impl StoryWriter<'_> {
             .find(|edge| !matches!(edge.outcome, EdgeOutcome::Cleared { .. }));
         match release.map(|release| release.outcome) {
             Some(EdgeOutcome::Taken(exec)) => {
-                self.say(
+                self.add_line(
                     format!("Released in step {}.", self.step(exec)),
                     Some(StoryMoment::Exec(exec)),
                 );
             }
-            Some(_) => self.say("Its release is waiting in the buffer.".into(), None),
-            None => self.say("Not released yet.".into(), None),
+            Some(_) => self.add_line("Its release is waiting in the buffer.".into(), None),
+            None => self.add_line("Not released yet.".into(), None),
         }
     }
 
-    fn tell_events(&mut self, exec: Exec) {
+    fn describe_events(&mut self, exec: Exec) {
         let (step, events) = (self.step(exec), self.branch.results.events_of(exec));
         if events.is_empty() {
-            self.say(format!("Step {step} sent no event."), Some(StoryMoment::Exec(exec)));
+            self.add_line(format!("Step {step} sent no event."), Some(StoryMoment::Exec(exec)));
         }
         for index in events {
-            let (name, verdict) =
+            let (name, outcome) =
                 (&self.branch.results.events[index].name, self.branch.verdict(index));
-            let text = format!("Step {step} sent {name}, which was {}.", verdict.meaning());
-            self.say(text, Some(StoryMoment::Exec(exec)));
+            let text = format!("Step {step} sent {name}, which was {}.", outcome.meaning());
+            self.add_line(text, Some(StoryMoment::Exec(exec)));
         }
     }
 
-    /// For a press that seems to have done nothing: the timers that may be why, and what came of it.
-    fn tell_clues(&mut self, exec: Exec) {
+    /// For a press with no event: names the timers that may explain it, and the next event.
+    fn describe_clues(&mut self, exec: Exec) {
         let Branch { lanes, results, .. } = self.branch;
         let before = std::iter::successors(Some(exec), |&exec| Some(lanes.exec(exec).parent));
         let clues = results.timers.lanes.iter().filter_map(|(path, lane)| {
@@ -259,7 +259,7 @@ impl StoryWriter<'_> {
             )
         }));
         for (text, exec) in clues {
-            self.say(text, Some(StoryMoment::Exec(exec)));
+            self.add_line(text, Some(StoryMoment::Exec(exec)));
         }
     }
 
@@ -267,11 +267,11 @@ impl StoryWriter<'_> {
         grouped(self.branch.lanes.exec(exec).step)
     }
 
-    fn say(&mut self, text: String, place: Option<StoryMoment>) {
+    fn add_line(&mut self, text: String, place: Option<StoryMoment>) {
         self.lines.push(StoryLine { text, is_outcome: false, place });
     }
 
-    fn conclude(&mut self, text: String, place: Option<StoryMoment>) {
+    fn add_outcome(&mut self, text: String, place: Option<StoryMoment>) {
         self.lines.push(StoryLine { text, is_outcome: true, place });
     }
 }

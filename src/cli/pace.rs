@@ -45,35 +45,35 @@ pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Fai
     let own_length_ns = original.lanes.frames[original.lanes.frame_count()].end_ns;
     let rate = u64::from(original.info.steps_per_second);
     let clock = args.timing.clock().unwrap_or_default();
-    let study = PacingTest {
+    let test = PacingTest {
         original,
         game: host.as_ref().ok().map(|host| (host, run.seed)),
         conditions: Conditions { clock, step_cost_ns: args.step_cost },
         length_ns: steps.map_or(own_length_ns, |steps| (steps * NANOS_PER_SECOND).div_ceil(rate)),
     };
-    let trials = metered("Pacing", |done| study.run(&schedules, done)).map_err(Failure::input)?;
+    let trials = metered("Pacing", |done| test.run(&schedules, done)).map_err(Failure::input)?;
     if trials.iter().any(|trial| trial.outcome == PacingOutcome::Unknown) {
         let why = host.err().unwrap_or("the game does not replay this run; try verify".into());
         warn(format!("the outcomes are unknown, since {why}"));
     }
 
-    let is_kept = trials.iter().all(|trial| trial.presses.lost == 0);
+    let none_lost = trials.iter().all(|trial| trial.presses.lost == 0);
     let rows = args.frames.iter().zip(&trials).map(|(given, trial)| json_of(given, trial));
     let (sim, rows) = (&original.info.name, rows.collect::<Vec<_>>());
-    let json = json!({ "sim": sim, "clock": clock.label(), "ok": is_kept, "schedules": rows });
+    let json = json!({ "sim": sim, "clock": clock.label(), "ok": none_lost, "schedules": rows });
     output.print(&json, || {
-        format!("{sim}, seed {}. {}.\n\n{}", run.seed, clock.label(), text_of(&trials, is_kept))
+        format!("{sim}, seed {}. {}.\n\n{}", run.seed, clock.label(), text_of(&trials, none_lost))
     })?;
     match trials.iter().find(|trial| matches!(trial.outcome, PacingOutcome::Stops(_))) {
         Some(PacingTrial { schedule, outcome, .. }) => {
             Err(Failure::Check(format!("under {schedule} the run {}", outcome.label())))
         }
-        None if is_kept => Ok(()),
+        None if none_lost => Ok(()),
         None => Err(Failure::Check("not every press and release arrived".into())),
     }
 }
 
-/// The pilot at one step a frame, for long enough that no capture runs out of input.
+/// Lets the pilot play at one step per frame, for at least as long as the longest capture.
 fn piloted(host: &Host, seed: u64, steps: u64, schedules: &[Schedule]) -> Result<Run, Failure> {
     let rate = host.info.steps_per_second;
     let captures = schedules.iter().filter_map(Schedule::capture);
@@ -102,7 +102,7 @@ fn read_run(hosts: &[Host], path: &Path) -> Result<Run, Failure> {
     match FileKind::of(path)? {
         FileKind::Recording => open_recording(path),
         FileKind::Scenario(text) => {
-            Ok(perform(hosts, &text).map_err(|cause| FileError::new(path, cause))?)
+            Ok(play_scenario(hosts, &text).map_err(|cause| FileError::new(path, cause))?)
         }
         FileKind::Config | FileKind::KeyMap | FileKind::Table => {
             let cause = "not a recording or a scenario; a capture goes after --frames";
@@ -111,7 +111,7 @@ fn read_run(hosts: &[Host], path: &Path) -> Result<Run, Failure> {
     }
 }
 
-fn perform(hosts: &[Host], text: &str) -> Result<Run, String> {
+fn play_scenario(hosts: &[Host], text: &str) -> Result<Run, String> {
     let scenario = Scenario::parse(text).map_err(|error| error.to_string())?;
     let host = scenario.sim.as_ref().map_or(Ok(&hosts[0]), |name| Host::named(hosts, name))?;
     let config = scenario.config.as_deref().unwrap_or(host.built_in_config);
@@ -127,7 +127,7 @@ fn json_of(given: &str, trial: &PacingTrial) -> Value {
     let PacingTrial { branch, presses, outcome, .. } = trial;
     let (lanes, capture) = (&branch.lanes, trial.schedule.capture());
     let ms = |ns: u64| ns as f64 / 1e6;
-    let [least, mean, most] = trial.alpha.map(|alpha| (f64::from(alpha) * 1e6).round() / 1e6);
+    let [min, mean, max] = trial.alpha.map(|alpha| (f64::from(alpha) * 1e6).round() / 1e6);
     json!({
         "schedule": given,
         "frames": lanes.frame_count(),
@@ -136,7 +136,7 @@ fn json_of(given: &str, trial: &PacingTrial) -> Value {
         "steps": lanes.steps(),
         "dropped_steps": lanes.dropped,
         "frames_by_steps": trial.frames_by_steps,
-        "alpha": { "min": least, "mean": mean, "max": most },
+        "alpha": { "min": min, "mean": mean, "max": max },
         "presses": {
             "arrived": presses.arrived,
             "cleared": presses.cleared,
@@ -164,8 +164,8 @@ fn seconds(trial: &PacingTrial) -> f64 {
     lanes.frames[lanes.frame_count()].end_ns as f64 / 1e9
 }
 
-/// A column for each schedule.
-fn text_of(trials: &[PacingTrial], is_kept: bool) -> String {
+/// Formats the trials as a table, with a column for each schedule.
+fn text_of(trials: &[PacingTrial], none_lost: bool) -> String {
     let row = |name: &str, cell: &dyn Fn(&PacingTrial) -> String| -> Vec<String> {
         [name.to_owned()].into_iter().chain(trials.iter().map(cell)).collect()
     };
@@ -208,5 +208,5 @@ fn text_of(trials: &[PacingTrial], is_kept: bool) -> String {
         let sampled = if capture.is_sampled { " It is sampled, not every frame." } else { "" };
         text += &format!("{}: read {}.{sampled}\n", capture.name, capture.origin);
     }
-    text + if is_kept { "No press or release was lost or out of order." } else { "" }
+    text + if none_lost { "No press or release was lost or out of order." } else { "" }
 }

@@ -4,17 +4,17 @@ use std::fmt::Debug;
 
 use serde::{Deserialize, Serialize};
 
-/// The most actions in an [`ActionSet`].
+/// The maximum number of actions in an [`ActionSet`].
 pub const MAX_ACTIONS: usize = 64;
-/// The most players in one input.
+/// The maximum number of players in one input.
 pub const MAX_SEATS: usize = 4;
-/// The most analog axes of one seat.
+/// The maximum number of analog axes for one player.
 pub const MAX_AXES: usize = 8;
 
-/// What a player can do, apart from the keys that do it. Usually a fieldless enum.
+/// What a player can do, independent of the keys that do it. Usually a fieldless enum.
 pub trait ActionSet: Copy + Eq + Debug + 'static {
-    /// Every action, at most [`MAX_ACTIONS`]. Records store an action as its place in this list,
-    /// so add new ones at the end.
+    /// Every action, at most [`MAX_ACTIONS`]. Records store an action as its index in this list, so
+    /// add new ones at the end.
     const ALL: &'static [Self];
 
     /// The name that people see.
@@ -48,7 +48,7 @@ macro_rules! actions {
     };
 }
 
-/// Which way an action went.
+/// Whether an edge is a press or a release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum EdgeKind {
     /// It went down.

@@ -14,13 +14,13 @@ pub(super) struct SeatBuffer {
     seat: u8,
     /// By action index. Presses and releases alternate in each.
     queues: Vec<VecDeque<(EdgeId, EdgeKind)>>,
-    /// Its queue is not empty.
+    /// The action's queue is not empty.
     waiting: u64,
     /// Held at the last frame's end or pressed since, and not released since.
     down: u64,
     /// An accepted press has no release queued yet.
     unreleased: u64,
-    /// A step took its press, and none has taken its release.
+    /// A step took the press, and no step has taken the release yet.
     delivered: u64,
     /// Reused, so that a step allocates nothing.
     press_order: Vec<(EdgeId, u8)>,
@@ -111,7 +111,7 @@ impl SeatBuffer {
         }
         self.waiting = 0;
         self.down = 0;
-        // A press that a step already had is still owed its release.
+        // A press that was already delivered still needs its release.
         self.unreleased = self.delivered;
     }
 

@@ -19,9 +19,9 @@ pub enum Tick {
     },
 }
 
-/// Where a [`Clock`] gets its time. A test supplies one that only pretends to sleep.
+/// Where a [`Clock`] gets its time. A test can supply a fake one.
 pub trait TimeSource {
-    /// The time since any fixed moment. It never falls.
+    /// The time since any fixed moment. It never decreases.
     fn now(&mut self) -> Duration;
     /// Returns once `duration` has passed.
     fn sleep(&mut self, duration: Duration);
@@ -60,10 +60,10 @@ impl TimeSource for RealTime {
 #[derive(Clone, Debug)]
 pub struct Clock<T = RealTime> {
     time: T,
-    /// Set by the first `next`, so that loading between `new` and the loop is no backlog.
+    /// Set by the first `next`, so that loading time before the loop does not count as backlog.
     start: Option<Duration>,
-    updates: Grid,
-    frames: Option<Grid>,
+    updates: Deadlines,
+    frames: Option<Deadlines>,
     update_cap: Option<u32>,
     updates_since_render: u32,
 }
@@ -81,7 +81,7 @@ impl<T: TimeSource> Clock<T> {
         Self {
             time,
             start: None,
-            updates: Grid { rate: updates, next: 0 },
+            updates: Deadlines { rate: updates, next: 0 },
             frames: None,
             update_cap: None,
             updates_since_render: 0,
@@ -91,7 +91,7 @@ impl<T: TimeSource> Clock<T> {
     /// Renders on a fixed grid of `rate` frames a second, and sleeps while nothing is due.
     #[must_use]
     pub fn max_frame_rate(mut self, rate: NonZeroU32) -> Self {
-        self.frames = Some(Grid { rate, next: 0 });
+        self.frames = Some(Deadlines { rate, next: 0 });
         self
     }
 
@@ -102,7 +102,7 @@ impl<T: TimeSource> Clock<T> {
         self
     }
 
-    /// Its source of time, so that a pretended one can be moved on.
+    /// The time source, so that a test can advance a fake one.
     pub fn time_source_mut(&mut self) -> &mut T {
         &mut self.time
     }
@@ -132,7 +132,7 @@ impl<T: TimeSource> Iterator for Clock<T> {
                 self.updates_since_render = self.updates_since_render.saturating_add(1);
                 return Some(Tick::Update);
             }
-            match self.frames.as_ref().map(Grid::deadline) {
+            match self.frames.as_ref().map(Deadlines::deadline) {
                 Some(frame) if elapsed < frame => {
                     self.time.sleep(frame.min(self.updates.deadline()) - elapsed);
                 }
@@ -142,21 +142,22 @@ impl<T: TimeSource> Iterator for Clock<T> {
     }
 }
 
-/// Deadlines at whole multiples of `1 / rate`. Each comes from its number, so none drifts.
+/// Deadlines at whole multiples of `1 / rate`. Each is computed from its index, so they never
+/// drift.
 #[derive(Clone, Debug)]
-struct Grid {
+struct Deadlines {
     rate: NonZeroU32,
     next: u64,
 }
 
-impl Grid {
+impl Deadlines {
     fn deadline(&self) -> Duration {
         let rate = u64::from(self.rate.get());
         let nanos = (self.next % rate * NANOS_PER_SECOND).div_ceil(rate);
         Duration::from_secs(self.next / rate) + Duration::from_nanos(nanos)
     }
 
-    /// `elapsed` in billionths of a slot.
+    /// `elapsed` in billionths of the interval between two deadlines.
     fn position(&self, elapsed: Duration) -> u128 {
         elapsed.as_nanos() * u128::from(self.rate.get())
     }

@@ -46,7 +46,7 @@ impl<K: Copy + Eq, A: ActionSet> InputCollector<K, A> {
         }
     }
 
-    /// The system repeated a key. That never presses, not even after focus comes back.
+    /// The system repeated a key. A repeat never makes a press, even after the focus comes back.
     pub fn key_repeat(&mut self, key: K) {
         for &(_, action) in self.bindings.iter().filter(|(bound, _)| *bound == key) {
             self.edges.push((action, EdgeKind::Press, Some(IgnoreReason::KeyRepeat)));
@@ -55,13 +55,13 @@ impl<K: Copy + Eq, A: ActionSet> InputCollector<K, A> {
 
     /// A key came up.
     pub fn key_up(&mut self, key: K) {
-        if let Some(place) = self.keys_down.iter().position(|&down| down == key) {
-            self.keys_down.remove(place);
+        if let Some(index) = self.keys_down.iter().position(|&down| down == key) {
+            self.keys_down.remove(index);
             self.push_edges(key, EdgeKind::Release);
         }
     }
 
-    /// Lets every key go, since no key-up will come.
+    /// Releases every key, because the window will get no key-up events.
     pub fn focus_lost(&mut self) {
         while let Some(&key) = self.keys_down.first() {
             self.key_up(key);
@@ -77,13 +77,13 @@ impl<K: Copy + Eq, A: ActionSet> InputCollector<K, A> {
     pub fn frame(&mut self, ticks: u32) -> FrameInput<A> {
         let held: Vec<A> = A::ALL.iter().copied().filter(|&action| self.is_held(action)).collect();
         let frame = FrameInput::new(ticks).with_held(&held);
-        self.edges.drain(..).fold(frame, |frame, (action, kind, swallowed)| {
-            frame.with_edge(action, kind, swallowed)
-        })
+        self.edges
+            .drain(..)
+            .fold(frame, |frame, (action, kind, ignored)| frame.with_edge(action, kind, ignored))
     }
 
-    /// A frame of no steps that ends with a tap from no key, such as a menu's. If a key is holding
-    /// the action, it is let go and pressed again instead, and so stays down.
+    /// A frame of no steps that ends with a tap that came from no key, such as a menu item. If a
+    /// key is holding the action, the action is released and pressed again, so it stays down.
     pub fn tap(&mut self, action: A) -> FrameInput<A> {
         if self.is_held(action) {
             self.frame(0).with_release(action).with_press(action)
@@ -92,11 +92,11 @@ impl<K: Copy + Eq, A: ActionSet> InputCollector<K, A> {
         }
     }
 
-    /// Call this while `key` is not in `keys_down`, so that `is_held` speaks of the other keys.
+    /// Call this while `key` is not in `keys_down`, so that `is_held` tests only the other keys.
     fn push_edges(&mut self, key: K, kind: EdgeKind) {
         for &(_, action) in self.bindings.iter().filter(|(bound, _)| *bound == key) {
-            let swallowed = self.is_held(action).then_some(IgnoreReason::OtherKey);
-            self.edges.push((action, kind, swallowed));
+            let ignored = self.is_held(action).then_some(IgnoreReason::OtherKey);
+            self.edges.push((action, kind, ignored));
         }
     }
 }

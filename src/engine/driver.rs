@@ -1,4 +1,4 @@
-//! Feeds buffered input to a sim, and hands on its events once.
+//! Feeds buffered input to a sim, and delivers each step's events once.
 
 use std::marker::PhantomData;
 
@@ -20,7 +20,7 @@ pub trait TickSim {
     fn step(&mut self, input: &TickInput) -> Vec<Self::Event>;
 }
 
-/// Stands between frames and steps.
+/// Carries input from frames to steps.
 ///
 /// Presses and releases wait here until a step takes them, so at any frame rate each action's
 /// edges arrive in the same number and order. A release never shares a step with its own press.
@@ -49,7 +49,7 @@ pub struct TickDriver<A> {
     next_id: EdgeId,
     /// Reused, so that a step allocates nothing.
     input: TickInput,
-    tally: Tally,
+    history: StepHistory,
     actions: PhantomData<fn() -> A>,
 }
 
@@ -66,7 +66,7 @@ impl<A: ActionSet> TickDriver<A> {
             seats: std::array::from_fn(SeatBuffer::new),
             next_id: EdgeId::default(),
             input: TickInput::default(),
-            tally: Tally::default(),
+            history: StepHistory::default(),
             actions: PhantomData,
         }
     }
@@ -74,12 +74,12 @@ impl<A: ActionSet> TickDriver<A> {
     /// Appends the input of every later step to `record`.
     #[must_use]
     pub fn recording(mut self, record: TickRecord) -> Self {
-        self.tally.record = Some(record);
+        self.history.record = Some(record);
         self
     }
 
-    /// Reads a frame, even one of no steps, and runs its steps. Returns the events to hand on,
-    /// in order, each with its step.
+    /// Reads a frame, even one of no steps, and runs its steps. Returns the delivered events in
+    /// order, each with its step.
     pub fn update<S: TickSim>(
         &mut self,
         sim: &mut S,
@@ -88,7 +88,7 @@ impl<A: ActionSet> TickDriver<A> {
         self.update_observed(sim, input, &mut Unobserved)
     }
 
-    /// [`update`](Self::update), telling `observer` all that it does.
+    /// Like [`update`](Self::update), and reports everything to `observer`.
     pub fn update_observed<S: TickSim>(
         &mut self,
         sim: &mut S,
@@ -99,20 +99,20 @@ impl<A: ActionSet> TickDriver<A> {
         let mut events = Vec::new();
         for _ in 0..input.ticks() {
             for (buffer, seat) in self.seats.iter_mut().zip(&mut self.input.seats) {
-                buffer.take(self.tally.steps + 1, seat, observer);
+                buffer.take(self.history.steps + 1, seat, observer);
             }
-            self.tally.run_step(sim, &self.input, &mut events, observer);
+            self.history.run_step(sim, &self.input, &mut events, observer);
         }
         events
     }
 
-    /// Runs one step on a whole input and leaves the queues alone, as rollback needs when a late
+    /// Runs one step on a complete input, bypassing the queues. Rollback uses this when a late
     /// input arrives.
     pub fn step<S: TickSim>(&mut self, sim: &mut S, input: &TickInput) -> Vec<(u64, S::Event)> {
         self.step_observed(sim, input, &mut Unobserved)
     }
 
-    /// [`step`](Self::step), telling `observer` all that it does.
+    /// Like [`step`](Self::step), and reports everything to `observer`.
     pub fn step_observed<S: TickSim>(
         &mut self,
         sim: &mut S,
@@ -120,17 +120,17 @@ impl<A: ActionSet> TickDriver<A> {
         observer: &mut impl Observer<A, S::Event>,
     ) -> Vec<(u64, S::Event)> {
         let mut events = Vec::new();
-        self.tally.run_step(sim, input, &mut events, observer);
+        self.history.run_step(sim, input, &mut events, observer);
         events
     }
 
-    /// Empties the queues and forgets what was down, for when a menu covers the game. A press that
-    /// a step already had still gets its release.
+    /// Empties the queues and forgets which actions were down. Call it when a menu pauses the game.
+    /// A press that was already delivered still gets its release.
     pub fn clear(&mut self) {
         self.clear_observed::<()>(&mut Unobserved);
     }
 
-    /// [`clear`](Self::clear), telling `observer` each edge that it drops.
+    /// Like [`clear`](Self::clear), and reports each dropped edge to `observer`.
     pub fn clear_observed<E>(&mut self, observer: &mut impl Observer<A, E>) {
         for buffer in &mut self.seats {
             buffer.clear(observer);
@@ -138,44 +138,44 @@ impl<A: ActionSet> TickDriver<A> {
     }
 
     /// Goes back to `step`; the caller restores the sim. The queues and [`handed`](Self::handed)
-    /// stay, so no sound plays twice, but an event that is new in a step run again is swallowed.
-    /// A step at or past [`steps`](Self::steps) changes nothing.
+    /// stay, so no sound plays twice, but a new event in a repeated step is lost. A step at or past
+    /// [`steps`](Self::steps) changes nothing.
     pub fn rewind_to(&mut self, step: u64) {
-        let undone = self.tally.steps.saturating_sub(step);
-        self.tally.steps -= undone;
+        let undone = self.history.steps.saturating_sub(step);
+        self.history.steps -= undone;
         // Cut from the end, since the record may have begun late.
-        if let Some(record) = &mut self.tally.record {
+        if let Some(record) = &mut self.history.record {
             record.truncate(record.len().saturating_sub(undone));
         }
     }
 
-    /// Like [`rewind_to`](Self::rewind_to), but lowers [`handed`](Self::handed) too: no event is
-    /// swallowed, and one that happens again is handed on again.
+    /// Like [`rewind_to`](Self::rewind_to), but also lowers [`handed`](Self::handed). No event is
+    /// lost, and an event that happens again is delivered again.
     pub fn rewind_and_forget(&mut self, step: u64) {
-        if step < self.tally.steps {
+        if step < self.history.steps {
             self.rewind_to(step);
-            self.tally.handed = step;
+            self.history.handed = step;
         }
     }
 
     /// The step that the sim is at.
     pub fn steps(&self) -> u64 {
-        self.tally.steps
+        self.history.steps
     }
 
-    /// The highest step whose events have been handed on, whether or not it had any.
+    /// The highest step whose events have been delivered, whether or not it had any.
     pub fn handed(&self) -> u64 {
-        self.tally.handed
+        self.history.handed
     }
 
     /// The record so far, if one is being made.
     pub fn record(&self) -> Option<&TickRecord> {
-        self.tally.record.as_ref()
+        self.history.record.as_ref()
     }
 
     /// Stops recording and returns the record.
     pub fn take_record(&mut self) -> Option<TickRecord> {
-        self.tally.record.take()
+        self.history.record.take()
     }
 
     fn read<E>(&mut self, frame: &FrameInput<A>, observer: &mut impl Observer<A, E>) {
@@ -197,15 +197,15 @@ impl<A: ActionSet> TickDriver<A> {
     }
 }
 
-/// What the driver keeps of the steps that have run.
+/// What the driver remembers about the steps that have run.
 #[derive(Clone, Debug, Default)]
-struct Tally {
+struct StepHistory {
     steps: u64,
     handed: u64,
     record: Option<TickRecord>,
 }
 
-impl Tally {
+impl StepHistory {
     fn run_step<A, S: TickSim>(
         &mut self,
         sim: &mut S,
@@ -213,7 +213,7 @@ impl Tally {
         events: &mut Vec<(u64, S::Event)>,
         observer: &mut impl Observer<A, S::Event>,
     ) {
-        let sent = sim.step(input);
+        let step_events = sim.step(input);
         self.steps += 1;
         if let Some(record) = &mut self.record {
             record.push(input);
@@ -221,7 +221,7 @@ impl Tally {
         let (step, handed_on) = (self.steps, self.steps > self.handed);
         self.handed = self.handed.max(step);
         observer.report(Report::Stepped { step, input, handed_on });
-        for event in sent {
+        for event in step_events {
             observer.report(Report::Event { step, event: &event, handed_on });
             if handed_on {
                 events.push((step, event));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Well below 2²³, where taking one step out of an `f32` stops changing it.
+/// Well below 2²³, where subtracting one step from an `f32` no longer changes it.
 const MAX_OWED_STEPS: f32 = 1_000_000.0;
 
 /// The float accumulator that most games start with. It drifts; [`StepClock`](super::StepClock)
@@ -15,7 +15,7 @@ const MAX_OWED_STEPS: f32 = 1_000_000.0;
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FixedTimestep {
-    /// Seconds a step. While it is zero, negative or NaN, no step is ever due.
+    /// Seconds per step. While it is zero, negative or NaN, no step is ever due.
     pub step_dt: f32,
     accumulator: f32,
 }
@@ -35,8 +35,8 @@ impl FixedTimestep {
     pub fn advance(&mut self, dt: f32) -> FixedStepIter<'_> {
         let dt = if dt.is_finite() { dt.max(0.0) } else { 0.0 };
         // `max` also turns a loaded NaN into 0.
-        let most = (self.step_dt.max(0.0) * MAX_OWED_STEPS).min(f32::MAX);
-        self.accumulator = (self.accumulator.max(0.0) + dt).min(most);
+        let max_owed = (self.step_dt.max(0.0) * MAX_OWED_STEPS).min(f32::MAX);
+        self.accumulator = (self.accumulator.max(0.0) + dt).min(max_owed);
         FixedStepIter { clock: self }
     }
 
@@ -46,7 +46,7 @@ impl FixedTimestep {
         if alpha.is_nan() { 0.0 } else { alpha.clamp(0.0, 1.0) }
     }
 
-    /// Forgets all that is owed.
+    /// Empties the accumulator.
     pub fn reset(&mut self) {
         self.accumulator = 0.0;
     }

@@ -7,14 +7,14 @@ use super::{
     report::IgnoreReason,
 };
 
-/// An edge as read. One that the collector swallowed travels along so that it can be reported.
+/// An edge as it was read. One that the collector dropped is kept too, so that it can be reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct ReadEdge<A> {
     pub edge: Edge<A>,
     pub swallowed: Option<IgnoreReason>,
 }
 
-/// Where one seat's controls stand at a frame's end.
+/// One seat's held actions and axes at the end of a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Levels {
     pub held: u64,
@@ -94,35 +94,35 @@ impl<A: ActionSet> FrameInput<A> {
         self
     }
 
-    /// Marks the first frame after a pause screen, which drops what waited from before it.
+    /// Marks the first frame after a pause screen. The driver drops the edges queued before it.
     #[must_use]
     pub fn with_resumed(mut self, resumed: bool) -> Self {
         self.resumed = resumed;
         self
     }
 
-    /// Notes the frame's length. The driver itself goes by `ticks` alone.
+    /// Sets the frame's length. The driver itself uses only `ticks`.
     #[must_use]
     pub fn with_dt(mut self, seconds: f32) -> Self {
         self.dt = seconds;
         self
     }
 
-    /// Notes the alpha that the frame is drawn with, from 0 to 1, for a recording to show.
+    /// Sets the alpha that the frame is drawn with, from 0 to 1. Only recordings use it.
     #[must_use]
     pub fn with_alpha(mut self, alpha: f32) -> Self {
         self.alpha = if alpha.is_nan() { 0.0 } else { alpha.clamp(0.0, 1.0) };
         self
     }
 
-    /// Notes the steps that the clock dropped in this frame, for a recording to show.
+    /// Sets how many steps the clock dropped in this frame. Only recordings use it.
     #[must_use]
     pub fn with_dropped(mut self, steps: u64) -> Self {
         self.dropped = steps;
         self
     }
 
-    /// Seats another player, whose edges, held actions and axes are those of `player`.
+    /// Adds another player, with the edges, held actions and axes of `player`.
     ///
     /// # Panics
     /// Unless `seat` is from 1 to [`MAX_SEATS`] − 1.

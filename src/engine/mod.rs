@@ -1,6 +1,6 @@
 //! The tick engine: timers, clocks, buffered input, replay and hashes.
 //!
-//! The engine is handed time and input. Only [`Clock`] reads a clock or sleeps.
+//! The caller gives the engine time and input. Only [`Clock`] reads a clock or sleeps.
 //!
 //! ```
 //! use std::{num::NonZeroU32, time::Duration};

@@ -1,10 +1,11 @@
-//! The inputs of a line of steps.
+//! The recorded input of a sequence of steps.
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::{driver::TickSim, tick_input::TickInput};
 
-/// A seed and the input of every step: all that a replay needs. Equal neighbours are stored once.
+/// A seed and the input of every step, which is all that a replay needs. Consecutive equal inputs
+/// are stored once.
 ///
 /// ```
 /// # tickscope::actions! { enum Action { Jump, Duck } }
@@ -24,31 +25,34 @@ use super::{driver::TickSim, tick_input::TickInput};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TickRecord {
     seed: u64,
-    #[serde(deserialize_with = "rising")]
-    stretches: Vec<Stretch>,
+    #[serde(rename = "stretches", deserialize_with = "deserialize_in_order")]
+    repeats: Vec<RepeatedInput>,
 }
 
-/// Steps that saw the same input.
+/// Consecutive steps that had the same input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Stretch {
+#[serde(rename = "Stretch")]
+struct RepeatedInput {
     input: TickInput,
     last_step: u64,
 }
 
-/// Out of order, a record's length would disagree with its replay, and a cut would miss.
-fn rising<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Stretch>, D::Error> {
-    let stretches = Vec::<Stretch>::deserialize(deserializer)?;
-    let ends = std::iter::once(0).chain(stretches.iter().map(|stretch| stretch.last_step));
+/// Refuses steps that are out of order, because `len` and `truncate` rely on the order.
+fn deserialize_in_order<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<RepeatedInput>, D::Error> {
+    let repeats = Vec::<RepeatedInput>::deserialize(deserializer)?;
+    let ends = std::iter::once(0).chain(repeats.iter().map(|repeat| repeat.last_step));
     if !ends.is_sorted_by(|earlier, later| earlier < later) {
         return Err(D::Error::custom("the steps of a record must rise from 1"));
     }
-    Ok(stretches)
+    Ok(repeats)
 }
 
 impl TickRecord {
     /// An empty record of a sim that was built from `seed`.
     pub fn new(seed: u64) -> Self {
-        Self { seed, stretches: Vec::new() }
+        Self { seed, repeats: Vec::new() }
     }
 
     /// The seed to build the sim from before a replay.
@@ -58,7 +62,7 @@ impl TickRecord {
 
     /// How many steps it holds.
     pub fn len(&self) -> u64 {
-        self.stretches.last().map_or(0, |stretch| stretch.last_step)
+        self.repeats.last().map_or(0, |repeat| repeat.last_step)
     }
 
     /// Whether it holds no step.
@@ -69,10 +73,10 @@ impl TickRecord {
     /// The input of each step, in order.
     pub fn inputs(&self) -> impl Iterator<Item = &TickInput> {
         let mut done = 0;
-        self.stretches.iter().flat_map(move |stretch| {
-            let steps = done..stretch.last_step;
-            done = stretch.last_step;
-            steps.map(|_| &stretch.input)
+        self.repeats.iter().flat_map(move |repeat| {
+            let steps = done..repeat.last_step;
+            done = repeat.last_step;
+            steps.map(|_| &repeat.input)
         })
     }
 
@@ -86,17 +90,17 @@ impl TickRecord {
 
     pub(super) fn push(&mut self, input: &TickInput) {
         let last_step = self.len().saturating_add(1);
-        match self.stretches.last_mut() {
-            Some(stretch) if stretch.input == *input => stretch.last_step = last_step,
-            _ => self.stretches.push(Stretch { input: input.clone(), last_step }),
+        match self.repeats.last_mut() {
+            Some(repeat) if repeat.input == *input => repeat.last_step = last_step,
+            _ => self.repeats.push(RepeatedInput { input: input.clone(), last_step }),
         }
     }
 
     pub(super) fn truncate(&mut self, len: u64) {
-        let before = self.stretches.partition_point(|stretch| stretch.last_step < len);
-        self.stretches.truncate(if len == 0 { 0 } else { before + 1 });
-        if let Some(stretch) = self.stretches.last_mut() {
-            stretch.last_step = stretch.last_step.min(len);
+        let before = self.repeats.partition_point(|repeat| repeat.last_step < len);
+        self.repeats.truncate(if len == 0 { 0 } else { before + 1 });
+        if let Some(repeat) = self.repeats.last_mut() {
+            repeat.last_step = repeat.last_step.min(len);
         }
     }
 }

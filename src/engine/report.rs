@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{action::Edge, tick_input::TickInput};
 
-/// Names one queued edge from its report until it is taken or cleared. Later edges are greater.
+/// Identifies a queued edge until it is taken or cleared. Later edges have greater ids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EdgeId(pub(super) u64);
 
@@ -28,7 +28,7 @@ pub enum IgnoreReason {
 pub enum Report<'a, A, E> {
     /// An edge joined its action's queue.
     Queued {
-        /// Names it in later reports.
+        /// Identifies the edge in later reports.
         id: EdgeId,
         /// The edge.
         edge: Edge<A>,
@@ -64,7 +64,7 @@ pub enum Report<'a, A, E> {
         step: u64,
         /// What it saw.
         input: &'a TickInput,
-        /// Whether its events, if it has any, are handed on or held back.
+        /// Whether its events, if it has any, are delivered or held back.
         handed_on: bool,
     },
     /// A step sent an event.
@@ -73,12 +73,12 @@ pub enum Report<'a, A, E> {
         step: u64,
         /// The event.
         event: &'a E,
-        /// False if it was held back, because this step's events were handed on before.
+        /// False if it was held back, because this step's events were delivered before.
         handed_on: bool,
     },
 }
 
-/// Hears the driver's reports. Any closure that takes a [`Report`] is one.
+/// Receives the driver's reports. Any closure that takes a [`Report`] is an observer.
 ///
 /// ```
 /// # tickscope::actions! { enum Action { Jump, Duck } }
@@ -108,7 +108,7 @@ impl<A, E, F: FnMut(Report<'_, A, E>)> Observer<A, E> for F {
     }
 }
 
-/// Compiles to nothing.
+/// An observer that does nothing, and is optimized away.
 pub(super) struct Unobserved;
 
 impl<A, E> Observer<A, E> for Unobserved {

@@ -6,7 +6,7 @@ use super::NANOS_PER_SECOND;
 
 const DEFAULT_CAP: Option<NonZeroU32> = NonZeroU32::new(4);
 
-/// What one frame owes the simulation.
+/// The steps that are due in one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Due {
     /// Steps to run now.
@@ -48,7 +48,7 @@ impl StepClock {
         self
     }
 
-    /// Owes the steps over the cap to later frames instead of dropping them.
+    /// Runs the steps over the cap in later frames instead of dropping them.
     #[must_use]
     pub const fn keep_backlog(mut self, keep: bool) -> Self {
         self.keep_backlog = keep;

@@ -77,7 +77,7 @@ impl SeatInput {
     }
 }
 
-/// Everything that one step may know of the players. Its own getters ask seat 0.
+/// The input of all players to one step. Its own getters read seat 0.
 ///
 /// ```
 /// # tickscope::actions! { enum Action { Jump, Duck } }
@@ -118,7 +118,7 @@ impl TickInput {
         self.seats[0].axis(axis)
     }
 
-    /// One player's input. A seat that nobody took does nothing.
+    /// One player's input. An unused seat has empty input.
     pub fn seat(&self, seat: usize) -> &SeatInput {
         self.seats.get(seat).unwrap_or(&EMPTY_SEAT)
     }
@@ -135,7 +135,7 @@ impl TickInput {
     }
 }
 
-/// The seats up to the last one in use.
+/// Stores the seats up to the last one in use.
 impl From<TickInput> for Vec<SeatInput> {
     fn from(input: TickInput) -> Self {
         let last = input.seats.iter().rposition(|seat| *seat != EMPTY_SEAT);

@@ -35,7 +35,7 @@ pub const fn ms_from_steps(steps: u32) -> u64 {
 pub struct Countdown {
     /// What [`restart`](Self::restart) sets `left` to.
     pub length: u32,
-    /// Steps until it is ready.
+    /// Steps until it reaches zero.
     pub left: u32,
 }
 
@@ -57,17 +57,17 @@ impl Countdown {
         was_running && self.left == 0
     }
 
-    /// Whether it has run out.
+    /// Whether it is at zero.
     pub const fn ready(&self) -> bool {
         self.left == 0
     }
 
-    /// Steps until it is ready.
+    /// Steps until it reaches zero.
     pub const fn remaining(&self) -> u32 {
         self.left
     }
 
-    /// Steps from a restart until it is ready.
+    /// Steps from a restart until it reaches zero.
     pub const fn length(&self) -> u32 {
         self.length
     }

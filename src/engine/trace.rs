@@ -1,4 +1,4 @@
-//! Channels sampled once a tick.
+//! Channels sampled once per tick.
 
 /// One row of `f32` channels and a byte of flags per tick, from tick 0.
 ///
@@ -28,18 +28,18 @@ impl TickTrace {
     /// Like [`new`](Self::new), with room for `capacity` ticks. It grows past that as needed.
     pub fn with_capacity(channels: usize, capacity: usize) -> Self {
         let mut trace = Self::new(channels);
-        // Only a hint, so one that cannot be met is no error.
+        // The capacity is only a hint, so failing to reserve it is not an error.
         let _ = trace.values.try_reserve_exact(channels.saturating_mul(capacity));
         let _ = trace.flags.try_reserve_exact(capacity);
         trace
     }
 
-    /// Values a row.
+    /// The number of values in a row.
     pub fn channels(&self) -> usize {
         self.channels
     }
 
-    /// Rows.
+    /// The number of rows.
     pub fn len(&self) -> usize {
         self.flags.len()
     }
@@ -78,8 +78,9 @@ impl TickTrace {
         self.row_for(tick).map_or(0, |row| self.flags[row])
     }
 
-    /// The last tick at which `channel`, which must never fall, is at or below `value`. Taking the
-    /// last keeps a runner who stalled from being shown ahead by the length of the stall.
+    /// The last tick at which `channel` is at or below `value`. The channel must never decrease.
+    /// With the first such tick, a runner who stalled would be shown ahead by the length of the
+    /// stall.
     ///
     /// A value below the first gives tick 0. Only an empty trace gives `None`.
     pub fn tick_at_or_before(&self, channel: usize, value: f32) -> Option<usize> {

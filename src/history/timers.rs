@@ -12,10 +12,11 @@ use crate::sim::{
     tree::Timer,
 };
 
-/// The most timer lanes that a run stores. The rest are computed when they are looked at.
+/// A run stores at most this many timer lanes. The rest are computed on demand.
 pub const STORED_TIMERS: usize = 64;
 
-/// From `exec` on, a timer either counts one a step or stands still. `None` is no timer at all.
+/// From `exec` on, the timer either advances by one each step or stays the same. `None` means that
+/// the state has no such timer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TimerChange {
     pub exec: Exec,
@@ -63,11 +64,11 @@ impl TimerLane {
         TimerEvent::between(self.at(parent)?, self.at(exec)?).filter(|_| parent != exec)
     }
 
-    fn note(&mut self, exec: Exec, timer: Option<Timer>) {
+    fn record(&mut self, exec: Exec, timer: Option<Timer>) {
         let last = self.changes.last();
         if last.is_none_or(|last| last.at(exec) != timer) {
-            let stood_still = last.is_some_and(|last| last.at(Exec(exec.0 - 1)) == timer);
-            self.changes.push(TimerChange { exec, timer, counting: !stood_still });
+            let is_unchanged = last.is_some_and(|last| last.at(Exec(exec.0 - 1)) == timer);
+            self.changes.push(TimerChange { exec, timer, counting: !is_unchanged });
         }
     }
 }
@@ -104,7 +105,7 @@ impl TimerEvent {
 #[derive(Clone, Debug, Default)]
 pub struct TimerLanes {
     pub lanes: Vec<(Arc<str>, TimerLane)>,
-    /// The first execution with a timer that there was no room for.
+    /// The first execution with a timer that did not fit in the limit.
     pub first_left_out: Option<Exec>,
     by_path: BTreeMap<Arc<str>, usize>,
 }
@@ -125,8 +126,8 @@ impl TimerLanes {
         })
     }
 
-    /// Notes the timers in the state after `exec`, which must follow the one noted last. The search
-    /// ends once `at_most` have been seen, or no more could be kept.
+    /// Records the timers in the state after `exec`, which must follow the execution recorded last.
+    /// The search ends after `at_most` timers, or when no more lanes can be added.
     pub fn observe(
         &mut self,
         exec: Exec,
@@ -138,8 +139,8 @@ impl TimerLanes {
         let (mut seen, mut kept) = (0, 0);
         let mut visit = |path: &str, timer: Timer| {
             // Timers mostly come in the order of their lanes.
-            let guess = self.lanes.get(kept).filter(|(next, _)| **next == *path).map(|_| kept);
-            match guess.or_else(|| self.find_or_add(path, limit)) {
+            let expected = self.lanes.get(kept).filter(|(next, _)| **next == *path).map(|_| kept);
+            match expected.or_else(|| self.find_or_add(path, limit)) {
                 Some(index) => {
                     found.resize(self.lanes.len(), None);
                     kept += usize::from(found[index].is_none());
@@ -155,7 +156,7 @@ impl TimerLanes {
             state.for_each_timer(&mut visit)?;
         }
         for (index, (_, lane)) in self.lanes.iter_mut().enumerate() {
-            lane.note(exec, found.get(index).copied().flatten());
+            lane.record(exec, found.get(index).copied().flatten());
         }
         Ok(())
     }

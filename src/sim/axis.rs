@@ -2,8 +2,9 @@
 
 use crate::engine::{MAX_AXES, SeatInput};
 
-/// The whole number at an axis's reach. Round, so that halves and tenths come back exactly.
-const FULL: f64 = 32_000.0;
+/// The stored level at an axis's reach. It is round, so that halves and tenths convert back
+/// exactly.
+const MAX_LEVEL: f64 = 32_000.0;
 
 /// One analog input: a stick, a pedal, or the x or y of a pointer.
 ///
@@ -53,7 +54,7 @@ impl Axis {
     }
 }
 
-/// What a recording knows of an axis.
+/// The description of an axis that a recording stores.
 #[cfg(feature = "files")]
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct AxisInfo {
@@ -68,14 +69,14 @@ impl AxisInfo {
         Self { number: axis.number, name: axis.name.into(), reach: axis.reach }
     }
 
-    /// Says what is wrong with a game's list, which may have come from a file.
+    /// Validates a game's list of axes, which may have come from a file.
     pub fn check(axes: &[Self]) -> Result<(), String> {
-        for (place, Self { number, name, reach }) in axes.iter().enumerate() {
+        for (index, Self { number, name, reach }) in axes.iter().enumerate() {
             if *number >= MAX_AXES || !reach.is_finite() || *reach <= 0.0 {
                 return Err(format!("an axis {name} whose number or reach is out of range"));
             }
-            let is_alike = |other: &&Self| other.number == *number || other.name == *name;
-            if let Some(other) = axes[..place].iter().find(is_alike) {
+            let clashes = |other: &&Self| other.number == *number || other.name == *name;
+            if let Some(other) = axes[..index].iter().find(clashes) {
                 return Err(format!(
                     "two axes, {} and {name}, with one number or name",
                     other.name
@@ -95,11 +96,11 @@ impl AxisInfo {
 }
 
 fn value_of(level: i16, reach: f32) -> f32 {
-    (f64::from(level) * f64::from(reach) / FULL) as f32
+    (f64::from(level) * f64::from(reach) / MAX_LEVEL) as f32
 }
 
 fn level_of(value: f32, reach: f32) -> i16 {
-    (f64::from(value) / f64::from(reach) * FULL).round().clamp(-FULL, FULL) as i16
+    (f64::from(value) / f64::from(reach) * MAX_LEVEL).round().clamp(-MAX_LEVEL, MAX_LEVEL) as i16
 }
 
 #[cfg(test)]
@@ -116,7 +117,7 @@ mod tests {
     }
 
     #[test]
-    fn wild_values_stay_in_reach() {
+    fn extreme_values_are_clamped_to_the_reach() {
         let levels = [9.0, f32::NEG_INFINITY, f32::NAN].map(|value| level_of(value, 2.0));
         assert_eq!(levels, [32_000, -32_000, 0]);
     }

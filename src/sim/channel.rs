@@ -1,4 +1,4 @@
-//! What a game traces at every step.
+//! The numbers and flags that are sampled from a game at every step.
 
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +40,7 @@ impl<G> Channel<G> {
         Self { name, unit, role: None, read }
     }
 
-    /// Says what it means.
+    /// Sets the channel's role.
     #[must_use]
     pub fn role(self, role: Role) -> Self {
         Self { role: Some(role), ..self }

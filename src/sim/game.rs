@@ -44,13 +44,14 @@ pub trait Game:
     /// Builds step 0. All randomness must come from `seed`.
     fn start(config: &Self::Config, seed: u64) -> Self;
 
-    /// Refuses a config that parses but makes no sense. No other method is given a refused one.
+    /// Refuses a config that parses but is not valid. A refused config is never passed to another
+    /// method.
     fn check(_config: &Self::Config) -> Result<(), Rejection> {
         Ok(())
     }
 
-    /// Takes a new config between two steps and returns true. If it returns false, the run is
-    /// played again from the start instead.
+    /// Applies a new config between two steps and returns true. If it returns false, the run is
+    /// replayed from the start instead.
     fn reconfigure(&mut self, _config: &Self::Config) -> bool {
         false
     }
@@ -89,7 +90,8 @@ pub struct Rejection {
 }
 
 impl Rejection {
-    /// `field` is a path such as `jump.height`, by which the debugger finds the line.
+    /// `field` is a path such as `jump.height`. The debugger uses it to find the line in the
+    /// config.
     pub fn new(field: impl Into<String>, cause: impl Into<String>) -> Self {
         Self { field: field.into(), cause: cause.into() }
     }

@@ -14,7 +14,7 @@ pub fn blend(previous: impl Into<Point>, current: impl Into<Point>, alpha: f32) 
     [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * alpha)
 }
 
-/// A colour named by its job, so that it suits both themes.
+/// A colour named by its role, so that it suits both themes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Paint {
@@ -47,7 +47,7 @@ pub(crate) enum Shape {
     Label { center: Point, text: String },
 }
 
-/// One picture of a game. Later shapes cover earlier ones.
+/// One picture of a game. Later shapes are drawn over earlier ones.
 ///
 /// ```
 /// use tickscope::sim::{Paint, Scene};

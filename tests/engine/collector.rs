@@ -4,7 +4,7 @@ use tickscope::engine::InputCollector;
 
 use crate::support::{
     Action::{self, A, B},
-    Rig,
+    TestDriver,
 };
 
 /// `a` and `z` both do A, `b` does B, and `x` does both.
@@ -15,7 +15,7 @@ fn keyboard() -> InputCollector<char, Action> {
 /// What the steps see of key events, with one step for each `|`-separated part. `+a` is a key
 /// going down, `-a` coming up, `~a` repeating, and `blur` is the loss of focus.
 fn seen(script: &str) -> String {
-    let (mut keys, mut rig) = (keyboard(), Rig::default());
+    let (mut keys, mut rig) = (keyboard(), TestDriver::default());
     for part in script.split('|') {
         for word in part.split_whitespace() {
             match word.chars().collect::<Vec<_>>()[..] {
@@ -73,7 +73,7 @@ fn a_frame_lists_only_the_edges_that_count() {
 
 #[test]
 fn a_tap_from_no_key_runs_no_step_and_leaves_other_keys_down() {
-    let (mut keys, mut rig) = (keyboard(), Rig::default());
+    let (mut keys, mut rig) = (keyboard(), TestDriver::default());
     keys.key_down('b');
     rig.update(&keys.tap(A));
     assert_eq!(rig.driver.steps(), 0);
@@ -83,7 +83,7 @@ fn a_tap_from_no_key_runs_no_step_and_leaves_other_keys_down() {
 
 #[test]
 fn a_tap_of_a_held_action_presses_again_and_leaves_it_down() {
-    let (mut keys, mut rig) = (keyboard(), Rig::default());
+    let (mut keys, mut rig) = (keyboard(), TestDriver::default());
     keys.key_down('a');
     rig.update(&keys.frame(1));
     rig.update(&keys.tap(A));

@@ -167,14 +167,14 @@ fn moving_a_boundary_changes_the_hash() {
 #[test]
 fn which_field_was_skipped_changes_the_hash() {
     #[derive(Serialize)]
-    struct InputSource {
+    struct TwoOptions {
         #[serde(skip_serializing_if = "Option::is_none")]
         left: Option<u8>,
         #[serde(skip_serializing_if = "Option::is_none")]
         right: Option<u8>,
     }
-    let hands = [(Some(1), None), (None, Some(1)), (None, None)];
-    assert_all_differ(&hands.map(|(left, right)| InputSource { left, right }));
+    let pairs = [(Some(1), None), (None, Some(1)), (None, None)];
+    assert_all_differ(&pairs.map(|(left, right)| TwoOptions { left, right }));
 }
 
 #[test]

@@ -4,12 +4,12 @@ use tickscope::engine::{ActionSet, FrameInput, TickDriver, TickInput, TickSim};
 
 use crate::support::{
     Action::{A, B, C},
-    Rig, frame,
+    TestDriver, frame,
 };
 
 #[track_caller]
 fn check(frames: &str, steps: &str) {
-    let mut rig = Rig::default();
+    let mut rig = TestDriver::default();
     rig.play(frames);
     assert_eq!(rig.seen(), steps, "after {frames}");
 }
@@ -74,12 +74,15 @@ fn a_resumed_frame_clears_first_and_keeps_its_own_edges() {
 
 #[test]
 fn a_step_lists_its_presses_in_the_order_they_were_read() {
-    assert_eq!(Rig::default().play("0: +C {C} | 1: +A +B {A B C}"), [(1, C), (1, A), (1, B)]);
+    assert_eq!(
+        TestDriver::default().play("0: +C {C} | 1: +A +B {A B C}"),
+        [(1, C), (1, A), (1, B)]
+    );
 }
 
 #[test]
 fn the_driver_runs_as_many_steps_as_it_is_told() {
-    let mut rig = Rig::default();
+    let mut rig = TestDriver::default();
     rig.update(&FrameInput::new(10_000).with_dt(0.001));
     assert_eq!((rig.sim.seen.len(), rig.driver.steps()), (10_000, 10_000));
 }

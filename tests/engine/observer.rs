@@ -4,7 +4,7 @@ use tickscope::engine::{
     Edge, EdgeId, EdgeKind, FrameInput, InputCollector, Observer, Report, TickInput,
 };
 
-use crate::support::{Action, Rig, frame};
+use crate::support::{Action, TestDriver, frame};
 
 /// Reports as text. Edges are numbered in the order they were queued.
 #[derive(Default)]
@@ -14,7 +14,7 @@ struct Log {
 }
 
 impl Log {
-    fn of(rig: &mut Rig, frames: &[FrameInput<Action>]) -> Vec<String> {
+    fn of(rig: &mut TestDriver, frames: &[FrameInput<Action>]) -> Vec<String> {
         let mut log = Self::default();
         for frame in frames {
             rig.driver.update_observed(&mut rig.sim, frame, &mut log);
@@ -67,36 +67,36 @@ fn a_tap_is_followed_from_the_queue_to_its_event() {
         "step 2 took -A #1",
         "step 2 handed on",
     ];
-    assert_eq!(Log::of(&mut Rig::default(), &["0: +A -A", "2:"].map(frame)), expected);
+    assert_eq!(Log::of(&mut TestDriver::default(), &["0: +A -A", "2:"].map(frame)), expected);
 }
 
 #[test]
 fn ignored_and_implied_edges_say_so() {
     let expected =
         ["queued +A #0", "ignored +A: AlreadyDown", "ignored -B: NoPress", "implied -A #1"];
-    assert_eq!(Log::of(&mut Rig::default(), &[frame("0: +A +A -B")]), expected);
+    assert_eq!(Log::of(&mut TestDriver::default(), &[frame("0: +A +A -B")]), expected);
 }
 
 #[test]
-fn what_the_collector_swallowed_is_reported_too() {
+fn what_the_collector_dropped_is_reported_too() {
     let mut keys = InputCollector::new([('a', Action::A), ('z', Action::A)]);
     for key in ['a', 'a', 'z'] {
         keys.key_down(key);
     }
     let expected = ["queued +A #0", "ignored +A: KeyRepeat", "ignored +A: OtherKey"];
-    assert_eq!(Log::of(&mut Rig::default(), &[keys.frame(0)]), expected);
+    assert_eq!(Log::of(&mut TestDriver::default(), &[keys.frame(0)]), expected);
 }
 
 #[test]
 fn a_resumed_frame_reports_what_it_clears_in_every_seat() {
     let frames = [frame("0: +A {A}").with_seat(2, &frame("0: +B {B}")), frame("0: resumed")];
     let expected = ["queued +A #0", "queued +B@2 #1", "cleared +A #0", "cleared +B@2 #1"];
-    assert_eq!(Log::of(&mut Rig::default(), &frames), expected);
+    assert_eq!(Log::of(&mut TestDriver::default(), &frames), expected);
 }
 
 #[test]
 fn a_closure_hears_a_clear() {
-    let (mut rig, mut cleared) = (Rig::default(), 0);
+    let (mut rig, mut cleared) = (TestDriver::default(), 0);
     rig.play("1: +A -A +A -A");
     rig.driver.clear_observed(&mut |report: Report<'_, Action, ()>| {
         cleared += u32::from(matches!(report, Report::Cleared { .. }));
@@ -106,14 +106,14 @@ fn a_closure_hears_a_clear() {
 
 #[test]
 fn a_whole_step_is_reported_without_edges() {
-    let (mut rig, mut log) = (Rig::default(), Log::default());
+    let (mut rig, mut log) = (TestDriver::default(), Log::default());
     rig.driver.step_observed(&mut rig.sim, &TickInput::default(), &mut log);
     assert_eq!(log.lines, ["step 1 handed on"]);
 }
 
 /// The reports of events when `frames` follow an A in step 5, a run to 8 and a rewind to 3.
 fn events_after_rewind(frames: [&str; 2]) -> Vec<String> {
-    let mut rig = Rig::default();
+    let mut rig = TestDriver::default();
     assert_eq!(rig.play("4: | 4: +A -A"), [(5, Action::A)]);
     rig.driver.rewind_to(3);
     let mut lines = Log::of(&mut rig, &frames.map(frame));
@@ -128,6 +128,6 @@ fn a_sound_that_would_play_twice_is_held_back() {
 }
 
 #[test]
-fn a_new_sound_that_is_swallowed_is_still_reported() {
+fn a_new_sound_that_is_lost_is_still_reported() {
     assert_eq!(events_after_rewind(["2:", "5: +B -B"]), ["event B of step 6 held back"]);
 }

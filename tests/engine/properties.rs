@@ -13,7 +13,7 @@ use tickscope::engine::{
     TickDriver, TickInput, TickRecord, TickSim, ms_from_steps, state_hash, steps_from_ms,
 };
 
-use crate::support::{Action, Rig, nonzero};
+use crate::support::{Action, TestDriver, nonzero};
 
 fn action() -> impl Strategy<Value = Action> {
     select(Action::ALL)
@@ -43,7 +43,7 @@ fn frames_and_rewinds() -> impl Strategy<Value = Vec<(FrameInput<Action>, u64)>>
 }
 
 /// The edges of `action` as the steps saw them. Within a step, the release is first.
-fn edges_seen(rig: &Rig, action: Action) -> Vec<EdgeKind> {
+fn edges_seen(rig: &TestDriver, action: Action) -> Vec<EdgeKind> {
     let in_step = |input: &TickInput| {
         let release = input.released(action).then_some(EdgeKind::Release);
         release.into_iter().chain(input.pressed(action).then_some(EdgeKind::Press))
@@ -79,7 +79,7 @@ proptest! {
         frames in vec((vec(action(), 0..6), 0..90_u64), 0..40),
     ) {
         let mut keys = InputCollector::new(Action::ALL.iter().map(|&action| (action, action)));
-        let (mut rig, mut clock) = (Rig::default(), StepClock::new(nonzero(60)));
+        let (mut rig, mut clock) = (TestDriver::default(), StepClock::new(nonzero(60)));
         let mut presses = [0; 3];
         for (toggles, ms) in frames {
             for key in toggles {
@@ -102,7 +102,7 @@ proptest! {
 
     #[test]
     fn every_press_that_a_step_sees_gets_one_release(frames in vec(wild_frame(), 0..40)) {
-        let mut rig = Rig::default();
+        let mut rig = TestDriver::default();
         for frame in frames.iter().chain([&FrameInput::new(200)]) {
             rig.update(frame);
         }

@@ -4,22 +4,25 @@ use tickscope::engine::{TickDriver, TickRecord};
 
 use crate::support::{
     Action::{A, B},
-    Echo, Rig,
+    Echo, TestDriver,
 };
 
-fn recorded(script: &str) -> Rig {
-    let mut rig = Rig { driver: TickDriver::new().recording(TickRecord::new(7)), ..Rig::default() };
+fn recorded(script: &str) -> TestDriver {
+    let mut rig = TestDriver {
+        driver: TickDriver::new().recording(TickRecord::new(7)),
+        ..TestDriver::default()
+    };
     rig.play(script);
     rig
 }
 
-fn record(rig: &Rig) -> &TickRecord {
+fn record(rig: &TestDriver) -> &TickRecord {
     rig.driver.record().unwrap()
 }
 
 /// What the steps of a replay see.
-fn replayed(rig: &Rig) -> String {
-    let mut replay = Rig::default();
+fn replayed(rig: &TestDriver) -> String {
+    let mut replay = TestDriver::default();
     record(rig).replay(&mut replay.sim);
     replay.seen()
 }
@@ -51,7 +54,7 @@ fn a_rewind_leaves_the_record_of_a_shorter_run() {
 
 #[test]
 fn a_record_that_began_late_is_cut_to_match() {
-    let mut rig = Rig::default();
+    let mut rig = TestDriver::default();
     rig.play("10:");
     rig.driver = rig.driver.recording(TickRecord::new(0));
     rig.play("5: +A -A");

@@ -1,30 +1,30 @@
-//! Which events are handed on, before and after the two rewinds.
+//! Which events are delivered, before and after the two rewinds.
 
 use crate::support::{
     Action::{A, B},
-    Rig,
+    TestDriver,
 };
 
 /// A tap of A in steps 1 and 5.
-fn after_two_taps() -> Rig {
-    let mut rig = Rig::default();
+fn after_two_taps() -> TestDriver {
+    let mut rig = TestDriver::default();
     assert_eq!(rig.play("1: +A -A | 1: | 1: | 1: | 1: +A -A"), [(1, A), (5, A)]);
     rig
 }
 
-fn counts(rig: &Rig) -> (u64, u64) {
+fn counts(rig: &TestDriver) -> (u64, u64) {
     (rig.driver.steps(), rig.driver.handed())
 }
 
 #[test]
-fn a_step_without_events_counts_as_handed_on() {
-    let mut rig = Rig::default();
+fn a_step_without_events_counts_as_delivered() {
+    let mut rig = TestDriver::default();
     rig.play("3:");
     assert_eq!(counts(&rig), (3, 3));
 }
 
 #[test]
-fn steps_that_run_again_hand_nothing_on() {
+fn steps_that_run_again_deliver_nothing() {
     let mut rig = after_two_taps();
     rig.driver.rewind_to(2);
     assert_eq!(counts(&rig), (2, 5));
@@ -33,7 +33,7 @@ fn steps_that_run_again_hand_nothing_on() {
 }
 
 #[test]
-fn forgetting_hands_them_on_again() {
+fn forgetting_delivers_them_again() {
     let mut rig = after_two_taps();
     rig.driver.rewind_and_forget(2);
     assert_eq!(counts(&rig), (2, 2));
@@ -53,7 +53,7 @@ fn a_step_that_is_not_in_the_past_changes_nothing() {
 
 #[test]
 fn queued_edges_outlive_a_rewind() {
-    let mut rig = Rig::default();
+    let mut rig = TestDriver::default();
     rig.play("2: | 0: +A -A");
     rig.driver.rewind_to(0);
     rig.play("2:");

@@ -1,10 +1,10 @@
-//! Several players, analog axes, and steps given whole.
+//! Several players, analog axes, and steps that bypass the queues.
 
 use tickscope::engine::{MAX_AXES, MAX_SEATS, SeatInput, TickDriver, TickInput, TickRecord};
 
 use crate::support::{
     Action::{A, B},
-    Rig, frame,
+    TestDriver, frame,
 };
 
 fn pressing_b() -> SeatInput {
@@ -13,7 +13,7 @@ fn pressing_b() -> SeatInput {
 
 #[test]
 fn each_seat_has_its_own_queues() {
-    let mut rig = Rig::default();
+    let mut rig = TestDriver::default();
     rig.update(&frame("2: +A {A}").with_seat(MAX_SEATS - 1, &frame("0: +A -A")));
     assert_eq!(rig.seen(), "+A {A} | {A}");
 
@@ -30,7 +30,7 @@ fn a_seat_that_nobody_took_does_nothing() {
 
 #[test]
 fn a_player_who_leaves_lets_go() {
-    let mut rig = Rig::default();
+    let mut rig = TestDriver::default();
     rig.update(&frame("1:").with_seat(1, &frame("0: +B {B}")));
     rig.play("1:");
     assert_eq!(rig.sim.seen[1].seat(1), &SeatInput::default().with_release(B));
@@ -38,7 +38,7 @@ fn a_player_who_leaves_lets_go() {
 
 #[test]
 fn axes_last_for_the_steps_of_their_frame() {
-    let mut rig = Rig::default();
+    let mut rig = TestDriver::default();
     let other = frame("0:").with_axis(MAX_AXES - 1, 7);
     rig.update(&frame("2:").with_axis(0, i16::MIN).with_seat(1, &other));
     rig.play("1:");
@@ -50,7 +50,7 @@ fn axes_last_for_the_steps_of_their_frame() {
 
 #[test]
 fn a_whole_step_leaves_the_queues_alone() {
-    let mut rig = Rig::default();
+    let mut rig = TestDriver::default();
     rig.play("0: +A -A");
     let whole = TickInput::default().with_seat(0, pressing_b());
     assert_eq!(rig.driver.step(&mut rig.sim, &whole), [(1, B)]);
@@ -60,7 +60,10 @@ fn a_whole_step_leaves_the_queues_alone() {
 
 #[test]
 fn rollback_puts_a_late_input_into_the_record() {
-    let mut rig = Rig { driver: TickDriver::new().recording(TickRecord::new(0)), ..Rig::default() };
+    let mut rig = TestDriver {
+        driver: TickDriver::new().recording(TickRecord::new(0)),
+        ..TestDriver::default()
+    };
     rig.play("1: | 2: +A -A");
     let mut inputs = rig.sim.seen.clone();
     inputs[1] = inputs[1].clone().with_seat(1, pressing_b());

@@ -42,17 +42,17 @@ impl TickSim for Echo {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Rig {
+pub struct TestDriver {
     pub driver: TickDriver<Action>,
     pub sim: Echo,
 }
 
-impl Rig {
+impl TestDriver {
     pub fn update(&mut self, frame: &FrameInput<Action>) -> Vec<(u64, Action)> {
         self.driver.update(&mut self.sim, frame)
     }
 
-    /// Plays frames, or the word `clear`, with `|` between them. Returns the events handed on.
+    /// Plays frames, or the word `clear`, with `|` between them. Returns the delivered events.
     pub fn play(&mut self, script: &str) -> Vec<(u64, Action)> {
         let mut events = Vec::new();
         for part in script.split('|').map(str::trim) {

@@ -5,12 +5,11 @@ mod presses;
 mod tests;
 mod timed;
 
-pub use self::presses::Presses;
 use self::timed::TimedInput;
+pub use self::{presses::Presses, timed::Conditions};
 use crate::{
     history::{
         branch::{Branch, Limit},
-        clock::ClockChoice,
         job::Progress,
         replay::{Halt, Replayer},
         schedule::Schedule,
@@ -19,24 +18,15 @@ use crate::{
     words::grouped,
 };
 
-/// Only rewinds ever look back.
+/// A small budget is enough, because only rewinds need earlier states.
 const KEYFRAME_BYTES: usize = 16 << 20;
 /// Frames of this many steps or more are counted together.
 pub const BUSIEST_COUNTED: usize = 5;
 
-/// What is the same for every schedule.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Conditions {
-    pub clock: ClockChoice,
-    /// What a step takes to compute. The next frame lasts at least as long as the steps of the one
-    /// before took, which is how a stall turns into a spiral.
-    pub step_cost_ns: u64,
-}
-
 pub struct PacingTest<'a> {
-    /// Where the input comes from, and what each outcome is compared with.
+    /// The run that provides the input. Each trial is compared with it.
     pub original: &'a Branch,
-    /// With the seed. Without a game there is all but the outcome.
+    /// The game and its seed. Without a game, everything but the outcome is still computed.
     pub game: Option<(&'a Host, u64)>,
     pub conditions: Conditions,
     /// How long a rate plays. A capture plays once, whole.
@@ -45,28 +35,28 @@ pub struct PacingTest<'a> {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PacingError {
-    #[error("this run has steps that were given whole, and those have no time to be played at")]
+    #[error("this run has steps that bypassed the input queues, so their input has no time")]
     Untimed,
     #[error(transparent)]
     Halt(#[from] Halt),
 }
 
-/// What one schedule made of the input.
+/// The result of playing the input under one schedule.
 #[derive(Clone)]
 pub struct PacingTrial {
     pub schedule: Schedule,
-    /// It has evidence unless the outcome is unknown.
+    /// It has step results unless the outcome is unknown.
     pub branch: Branch,
     pub longest_frame_ns: u64,
     /// How many frames ran no step, one step, and so on.
     pub frames_by_steps: [u64; BUSIEST_COUNTED + 1],
-    /// The least, the mean and the most.
+    /// The minimum, mean and maximum.
     pub alpha: [f32; 3],
     pub presses: Presses,
     pub outcome: PacingOutcome,
 }
 
-/// Over the steps that both the trial and the original have.
+/// How a trial compares with the original, over the steps that both have.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PacingOutcome {
     Same,
@@ -150,12 +140,12 @@ impl PacingTest<'_> {
         frames().for_each(|it| frames_by_steps[(it.steps as usize).min(BUSIEST_COUNTED)] += 1);
         let alphas = || frames().map(|frame| frame.alpha);
         let mean = alphas().map(f64::from).sum::<f64>() / branch.lanes.frame_count().max(1) as f64;
-        let [least, most] = [f32::min, f32::max].map(|pick| alphas().reduce(pick).unwrap_or(0.0));
+        let [min, max] = [f32::min, f32::max].map(|pick| alphas().reduce(pick).unwrap_or(0.0));
         Ok(PacingTrial {
             schedule: schedule.clone(),
             longest_frame_ns: frames().map(|frame| frame.dt_ns).max().unwrap_or(0),
             frames_by_steps,
-            alpha: [least, mean as f32, most],
+            alpha: [min, mean as f32, max],
             presses: Presses::follow(self.original, &branch),
             outcome,
             branch,

@@ -15,11 +15,11 @@ use crate::{
 pub struct Presses {
     /// Presses that a step took.
     pub arrived: u64,
-    /// Presses that a cover or a resume took out of the queue, as they are meant to.
+    /// Presses that a pause or a resume removed from the queue, as intended.
     pub cleared: u64,
     /// Presses that were still in the queue at the end.
     pub waiting: u64,
-    /// Presses and releases that no step saw in its turn, with no clear to explain it.
+    /// Presses and releases that no step received in the right order, and that were not cleared.
     pub lost: u64,
     /// The presses that landed on another step than in the original, in the order they landed.
     pub moved: Vec<Moved>,
@@ -49,7 +49,7 @@ impl Presses {
         self.total_wait_ns / self.arrived.max(1)
     }
 
-    /// `57 arrived`, and whatever else became of any.
+    /// `57 arrived`, followed by the other counts that are not zero.
     pub fn summary(&self) -> String {
         if self.arrived + self.cleared + self.waiting + self.lost == 0 {
             return "none".into();
@@ -73,7 +73,7 @@ impl Presses {
         for sent in edges_read(original, control) {
             let sent_ns = time_of_edges(&original.lanes, sent.frame as usize);
             let Some(read) = in_trial.next() else {
-                // Near its end a trial may stop short of an edge, or hold it behind a cover.
+                // A trial may end before it reads the last edges, or delay them behind a pause.
                 let was_due = sent_ns <= last_start_ns && trial.lanes.marks.is_empty();
                 self.lost += u64::from(was_due);
                 continue;
@@ -112,13 +112,14 @@ impl Presses {
     }
 }
 
-/// Without the releases that the driver supplied, these pair up between two plays of one input.
+/// The edges that frames read. Releases that the driver supplied are left out, so that two plays of
+/// one input have matching lists.
 fn edges_read(branch: &Branch, control: Control) -> impl Iterator<Item = &EdgeRow> {
     let lane = branch.lanes.edges.get(&control);
     lane.into_iter().flat_map(|lane| lane.iter()).filter(|edge| !edge.implied)
 }
 
-/// Asks the step's input, so as not to take the driver's word for it.
+/// Checks the step's own input, independently of what the driver reported.
 fn step_saw(branch: &Branch, exec: Exec, control: Control, kind: EdgeKind) -> bool {
     let seat = branch.lanes.exec(exec).input.seat(control.seat.into());
     match kind {

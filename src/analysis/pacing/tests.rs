@@ -1,12 +1,15 @@
 use std::num::NonZeroU32;
 
 use super::*;
-use crate::fixtures::{piloted, platformer, scripted, toy};
+use crate::{
+    fixtures::{piloted, platformer, scripted, toy},
+    history::clock::ClockChoice,
+};
 
 fn trial_of(original: &Branch, host: &Host, frames: &str, conditions: Conditions) -> PacingTrial {
     let length_ns = original.lanes.frames[original.lanes.frame_count()].end_ns;
-    let study = PacingTest { original, game: Some((host, 0)), conditions, length_ns };
-    study.run(&[frames.parse().unwrap()], &Progress::default()).unwrap().remove(0)
+    let test = PacingTest { original, game: Some((host, 0)), conditions, length_ns };
+    test.run(&[frames.parse().unwrap()], &Progress::default()).unwrap().remove(0)
 }
 
 fn toy_trial(script: &str, frames: &str) -> PacingTrial {
@@ -44,9 +47,9 @@ fn a_cleared_press_is_not_a_lost_one() {
 
 #[test]
 fn an_edge_that_no_step_saw_is_lost() {
-    let [sent, deaf] =
+    let [sent, without_input] =
         [r#"Tap("Hit"), Until(9)"#, "Until(9)"].map(|it| scripted(toy(), "60", it).1);
-    assert_eq!(Presses::follow(&sent, &deaf).lost, 2);
+    assert_eq!(Presses::follow(&sent, &without_input).lost, 2);
 }
 
 #[test]

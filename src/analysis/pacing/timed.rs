@@ -1,8 +1,7 @@
-//! A run's input by the time that it happened, free of the frames that read it.
+//! A run's input with timestamps, independent of the frames that read it.
 
 use std::sync::Arc;
 
-use super::Conditions;
 use crate::history::{
     branch::{Branch, Limit},
     clock::ClockChoice,
@@ -13,18 +12,27 @@ use crate::history::{
     schedule::Schedule,
 };
 
-/// When the edges of a frame happened. A log knows only that it was during the frame, so this
-/// takes the middle. It is after the frame's start, so that the same frames read them again.
+/// The settings that all schedules share.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Conditions {
+    pub clock: ClockChoice,
+    /// The time that one step takes to compute. A frame lasts at least as long as the previous
+    /// frame's steps took, which is how a stall turns into a spiral.
+    pub step_cost_ns: u64,
+}
+
+/// When the edges of a frame happened. The log has no exact time, so this takes the middle of the
+/// frame. It rounds up, so that under the same schedule the same frame reads them.
 pub fn time_of_edges(lanes: &Lanes, frame: usize) -> u64 {
     let (start, end) = (lanes.frames[frame - 1].end_ns, lanes.frames[frame].end_ns);
     start + (end - start).div_ceil(2)
 }
 
-/// The frames that read something and what happened between frames, each with its nanosecond.
+/// The frames that read input and the entries between frames, each with its time in nanoseconds.
 pub struct TimedInput(Vec<(u64, Entry)>);
 
 impl TimedInput {
-    /// `None` if the branch has steps that were given whole.
+    /// `None` if the branch has steps that bypassed the input queues, because those have no time.
     pub fn of(branch: &Branch) -> Option<Self> {
         let (mut timed, mut frames, mut levels) = (Vec::new(), 0, Arc::default());
         for entry in branch.log.iter() {
@@ -53,7 +61,7 @@ impl TimedInput {
         rate_length_ns: u64,
         progress: &Progress,
     ) -> Result<(), Halt> {
-        let (length_ns, most_frames) = match schedule.capture() {
+        let (length_ns, max_frames) = match schedule.capture() {
             Some(capture) => (capture.length_ns(), capture.frames_ns.len() as u64),
             None => (rate_length_ns, u64::MAX),
         };
@@ -64,7 +72,7 @@ impl TimedInput {
 
         let mut input = self.0.iter().peekable();
         let (mut now_ns, mut busy_ns) = (0_u64, 0);
-        for number in 0..most_frames {
+        for number in 0..max_frames {
             let dt_ns = schedule.frame_ns(number).max(busy_ns);
             if now_ns >= length_ns && dt_ns > 0 {
                 break;
@@ -92,7 +100,7 @@ impl TimedInput {
     }
 }
 
-/// Refuses at once a rate whose frames would only meet the limit after minutes.
+/// Refuses a schedule with too many frames before any of them is played.
 fn check_size(branch: &Branch, schedule: &Schedule, length_ns: u64) -> Result<(), Limit> {
     let frames = match schedule.capture() {
         Some(capture) => capture.frames_ns.len() as u64,

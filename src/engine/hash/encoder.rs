@@ -1,16 +1,17 @@
 //! Writes a value as packed *data*, and folds its types and names into one number, its *shape*.
 //!
-//! This runs at every step, so it is built for the optimizer. Names and tags are constants, so the
-//! shape of a whole struct folds into one multiplication and one addition. Nothing grows, since a
-//! call would push the counters out of their registers: what does not fit is counted and left out.
+//! This runs at every step, so it is written for the optimizer. Names and tags are constants, so
+//! the shape of a whole struct folds into one multiplication and one addition. The buffer never
+//! grows here, because that call would push the counters out of registers. Data that does not fit
+//! is only counted, and the caller tries again with a larger buffer.
 
 use serde::{Serialize, ser};
 
 use super::HashError;
 
 const SHAPE_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
-const ONE_NAN_F32: u32 = 0x7fc0_0000;
-const ONE_NAN_F64: u64 = 0x7ff8_0000_0000_0000;
+const CANONICAL_NAN_F32: u32 = 0x7fc0_0000;
+const CANONICAL_NAN_F64: u64 = 0x7ff8_0000_0000_0000;
 
 #[derive(Clone, Copy)]
 enum Tag {
@@ -43,7 +44,7 @@ enum Tag {
 
 /// 64-bit FNV-1a.
 #[inline(always)]
-fn code_of(name: &str) -> u64 {
+fn name_hash(name: &str) -> u64 {
     let (mut code, mut rest) = (0xcbf2_9ce4_8422_2325_u64, name.as_bytes());
     while let [byte, later @ ..] = rest {
         (code, rest) = ((code ^ *byte as u64).wrapping_mul(0x0100_0000_01b3), later);
@@ -51,24 +52,24 @@ fn code_of(name: &str) -> u64 {
     code
 }
 
-/// A branch that is not taken costs less than a choice between two values.
+/// Marks a path as cold. A branch that is not taken costs less than a conditional move.
 #[inline(always)]
-fn rarely<T>(value: T) -> T {
+fn cold<T>(value: T) -> T {
     std::hint::cold_path();
     value
 }
 
-/// Without its sign, a NaN's bits are above infinity's. Asking so keeps them in an integer register.
+/// Ignoring the sign, a NaN's bits are above infinity's. This test stays in an integer register.
 #[inline(always)]
 fn bits_of_f32(value: f32) -> u32 {
     let bits = value.to_bits();
-    if bits << 1 > f32::INFINITY.to_bits() << 1 { rarely(ONE_NAN_F32) } else { bits }
+    if bits << 1 > f32::INFINITY.to_bits() << 1 { cold(CANONICAL_NAN_F32) } else { bits }
 }
 
 #[inline(always)]
 fn bits_of_f64(value: f64) -> u64 {
     let bits = value.to_bits();
-    if bits << 1 > f64::INFINITY.to_bits() << 1 { rarely(ONE_NAN_F64) } else { bits }
+    if bits << 1 > f64::INFINITY.to_bits() << 1 { cold(CANONICAL_NAN_F64) } else { bits }
 }
 
 type Encoded = Result<(), HashError>;
@@ -76,7 +77,8 @@ type Encoded = Result<(), HashError>;
 #[derive(Default)]
 pub struct Encoder {
     pub buffer: Vec<u8>,
-    /// Of the data. It is narrow so that the end of a write cannot wrap, which leaves one check.
+    /// The length of the data. It is a `u32` so that `start + len` cannot overflow, which saves a
+    /// check.
     pub len: u32,
     /// Some data did not fit, and `len` itself may have wrapped.
     pub overflowed: bool,
@@ -99,7 +101,7 @@ impl Encoder {
 
     #[inline(always)]
     fn named(&mut self, tag: Tag, name: &str) -> &mut Self {
-        self.tag(tag).symbol(code_of(name))
+        self.tag(tag).symbol(name_hash(name))
     }
 
     #[inline(always)]
@@ -107,35 +109,35 @@ impl Encoder {
         let start = self.len as usize;
         match self.buffer.get_mut(start..start + bytes.len()) {
             Some(place) => place.copy_from_slice(bytes),
-            None => self.overflowed = rarely(true),
+            None => self.overflowed = cold(true),
         }
         self.len = self.len.wrapping_add(bytes.len() as u32);
         self
     }
 
-    /// Begins something whose length is in the data.
+    /// Begins a string, sequence or map, whose length is part of the data.
     #[inline(always)]
     fn collection(&mut self, tag: Tag, len: usize) -> &mut Self {
         self.collections += 1;
         self.tag(tag).data(&(len as u64).to_le_bytes())
     }
 
-    /// It goes by name, so that adding or reordering variants keeps old hashes.
+    /// Variants are encoded by name, so that adding or reordering them keeps old hashes.
     #[inline(always)]
     fn variant(&mut self, name: &str) -> &mut Self {
-        self.named(Tag::Variant, name).data(&(code_of(name) as u32).to_le_bytes())
+        self.named(Tag::Variant, name).data(&(name_hash(name) as u32).to_le_bytes())
     }
 
-    /// Takes the only field of a newtype, which adds nothing to the path of an error.
+    /// Encodes the only field of a newtype. It adds nothing to the path in an error.
     #[inline(always)]
-    fn wrapping<T: Serialize + ?Sized>(&mut self, value: &T) -> Encoded {
+    fn newtype_field<T: Serialize + ?Sized>(&mut self, value: &T) -> Encoded {
         value.serialize(&mut *self)?;
         self.tag(Tag::End).done()
     }
 
     #[inline(always)]
     fn group(&mut self) -> Opened<'_> {
-        Ok(Group { start: self.len as usize, items: 0, encoder: self })
+        Ok(GroupEncoder { start: self.len as usize, items: 0, encoder: self })
     }
 
     #[inline(always)]
@@ -144,15 +146,15 @@ impl Encoder {
     }
 }
 
-/// A value with parts, while they are written.
-pub struct Group<'a> {
+/// A struct, tuple, sequence or map that is being encoded.
+pub struct GroupEncoder<'a> {
     encoder: &'a mut Encoder,
-    /// Where their data begins.
+    /// Where the data of its items begins.
     start: usize,
     items: usize,
 }
 
-impl Group<'_> {
+impl GroupEncoder<'_> {
     #[inline(always)]
     fn item<T: Serialize + ?Sized>(&mut self, kind: &str, value: &T) -> Encoded {
         let index = self.items;
@@ -182,7 +184,7 @@ impl Group<'_> {
     }
 }
 
-type Opened<'a> = Result<Group<'a>, HashError>;
+type Opened<'a> = Result<GroupEncoder<'a>, HashError>;
 
 macro_rules! encode_scalars {
     ($($method:ident($value:ident: $type:ty) => $tag:ident, $number:expr;)*) => {$(
@@ -196,13 +198,13 @@ macro_rules! encode_scalars {
 impl<'a> ser::Serializer for &'a mut Encoder {
     type Ok = ();
     type Error = HashError;
-    type SerializeSeq = Group<'a>;
-    type SerializeTuple = Group<'a>;
-    type SerializeTupleStruct = Group<'a>;
-    type SerializeTupleVariant = Group<'a>;
-    type SerializeMap = Group<'a>;
-    type SerializeStruct = Group<'a>;
-    type SerializeStructVariant = Group<'a>;
+    type SerializeSeq = GroupEncoder<'a>;
+    type SerializeTuple = GroupEncoder<'a>;
+    type SerializeTupleStruct = GroupEncoder<'a>;
+    type SerializeTupleVariant = GroupEncoder<'a>;
+    type SerializeMap = GroupEncoder<'a>;
+    type SerializeStruct = GroupEncoder<'a>;
+    type SerializeStructVariant = GroupEncoder<'a>;
 
     encode_scalars! {
         serialize_bool(value: bool) => Bool, u8::from(value);
@@ -262,7 +264,7 @@ impl<'a> ser::Serializer for &'a mut Encoder {
         name: &'static str,
         value: &T,
     ) -> Encoded {
-        self.named(Tag::Struct, name).wrapping(value)
+        self.named(Tag::Struct, name).newtype_field(value)
     }
 
     #[inline(always)]
@@ -273,7 +275,7 @@ impl<'a> ser::Serializer for &'a mut Encoder {
         variant: &'static str,
         value: &T,
     ) -> Encoded {
-        self.variant(variant).wrapping(value)
+        self.variant(variant).newtype_field(value)
     }
 
     #[inline(always)]
@@ -331,7 +333,7 @@ impl<'a> ser::Serializer for &'a mut Encoder {
 
 macro_rules! encode_groups {
     ($($kind:ident::$method:ident($($name:ident)?) => $write:ident($label:expr), $close:ident;)*) => {$(
-        impl ser::$kind for Group<'_> {
+        impl ser::$kind for GroupEncoder<'_> {
             type Ok = ();
             type Error = HashError;
 
@@ -361,7 +363,7 @@ encode_groups! {
     SerializeStructVariant::serialize_field(name) => field(name), close;
 }
 
-impl ser::SerializeMap for Group<'_> {
+impl ser::SerializeMap for GroupEncoder<'_> {
     type Ok = ();
     type Error = HashError;
 

@@ -32,14 +32,14 @@ impl Display for StateHash {
     }
 }
 
-/// Part of a state refused to be serialized. The message names its path.
+/// Part of a state could not be serialized. The message names its path.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("cannot serialize state{}: {}", .0.path, .0.cause)]
-pub struct HashError(Box<Refusal>);
+pub struct HashError(Box<ErrorDetails>);
 
 /// Boxed, so that the `Result` of each field stays small.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Refusal {
+struct ErrorDetails {
     path: String,
     cause: String,
 }
@@ -60,7 +60,7 @@ impl HashError {
 
 impl ser::Error for HashError {
     fn custom<T: Display>(cause: T) -> Self {
-        Self(Box::new(Refusal { path: String::new(), cause: cause.to_string() }))
+        Self(Box::new(ErrorDetails { path: String::new(), cause: cause.to_string() }))
     }
 }
 
@@ -79,21 +79,21 @@ pub fn state_hash<T: Serialize + ?Sized>(state: &T) -> Result<StateHash, HashErr
     Digest::of(state).map(|digest| digest.hash)
 }
 
-/// A state's hash, and what the encoding shows of its size.
+/// A state's hash, and size figures counted while hashing it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Digest {
     pub hash: StateHash,
     pub data_bytes: usize,
     /// Strings, sequences and maps, each of which is likely an allocation.
     pub collections: usize,
-    /// Structs that are named like a timer, and so at least as many as the timers.
+    /// How many structs have a timer's name. This is an upper bound on the number of timers.
     pub timers: usize,
 }
 
 impl Digest {
     pub fn of<T: Serialize + ?Sized>(state: &T) -> Result<Self, HashError> {
         thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
-        // Taken out, since a `Serialize` may itself hash something.
+        // The buffer is moved out, because a `Serialize` impl may itself call `state_hash`.
         let mut buffer = BUFFER.try_with(Cell::take).unwrap_or_default();
         loop {
             let mut encoder = Encoder { buffer, ..Encoder::default() };
@@ -105,14 +105,14 @@ impl Digest {
             if let Some(encoding) = buffer.get_mut(..len).filter(|_| !overflowed) {
                 encoding[data_bytes..].copy_from_slice(&shape.to_le_bytes());
                 let hash = StateHash(XxHash3_64::oneshot(encoding));
-                _ = BUFFER.try_with(|kept| kept.set(buffer));
+                _ = BUFFER.try_with(|cell| cell.set(buffer));
                 return Ok(Self { hash, data_bytes, collections, timers });
             }
-            let room = len.max(buffer.len() + 1).next_power_of_two();
-            if room > MAX_BYTES {
+            let capacity = len.max(buffer.len() + 1).next_power_of_two();
+            if capacity > MAX_BYTES {
                 return Err(ser::Error::custom("it holds more than the limit of 1 GiB"));
             }
-            buffer.resize(room, 0);
+            buffer.resize(capacity, 0);
         }
     }
 }

@@ -13,7 +13,7 @@ const MAX_LISTED: usize = 12;
 
 pub struct SwapChain {
     pub process: String,
-    /// Of the whole table, the busiest first.
+    /// The processes in the whole table, the busiest first.
     pub processes: Vec<String>,
     pub description: String,
     pub rows: Vec<usize>,
@@ -79,7 +79,7 @@ fn stem(process: &str) -> String {
     process.to_lowercase().trim_end_matches(".exe").to_owned()
 }
 
-/// Equal for equal cells of one column.
+/// A number that is equal for equal cells of one column.
 fn identity(column: &Column, row: usize) -> u64 {
     match &column.cells {
         Cells::Numbers(numbers) => numbers.values[row].to_bits(),

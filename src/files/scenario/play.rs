@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Line, Scenario, input::Pending, size::Size};
+use super::{Line, Scenario, pending_input::PendingInput, size::ScriptSize};
 use crate::{
     analysis::search::is_event,
     engine::EdgeKind,
@@ -21,16 +21,17 @@ use crate::{
     words::abridged,
 };
 
-/// Over eleven days. Two of the clocks take time in proportion to a frame's length.
-const LONGEST_FRAME_MS: f64 = 1e9;
+/// Over eleven days. The limit exists because two of the clocks loop once for each step of a frame.
+const MAX_FRAME_MS: f64 = 1e9;
 
-/// What the command line says in place of the scenario.
+/// Command-line options that override the scenario.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     pub schedule: Option<Schedule>,
-    /// Stops here, or goes on to here with no further input.
+    /// The run ends at this step. If the script ends sooner, the run continues with no further
+    /// input.
     pub last_step: Option<u64>,
-    /// The branch has been given its clock, and the script may not change it.
+    /// The branch already has its clock, and the script's `Clock` items are skipped.
     pub keeps_clock: bool,
 }
 
@@ -49,7 +50,7 @@ pub struct ScenarioOutcome {
 
 enum Stop {
     /// The script itself is wrong.
-    Bad(String),
+    Invalid(String),
     Halt(Halt),
 }
 
@@ -59,15 +60,15 @@ impl<H: Into<Halt>> From<H> for Stop {
     }
 }
 
-fn bad(cause: impl ToString) -> Stop {
-    Stop::Bad(cause.to_string())
+fn invalid(cause: impl ToString) -> Stop {
+    Stop::Invalid(cause.to_string())
 }
 
 fn check_length(frame_ms: f64) -> Result<(), Stop> {
-    if (0.0..=LONGEST_FRAME_MS).contains(&frame_ms) {
+    if (0.0..=MAX_FRAME_MS).contains(&frame_ms) {
         return Ok(());
     }
-    Err(bad(format!("a frame cannot last {frame_ms} ms; the limits are 0 and a billion")))
+    Err(invalid(format!("a frame cannot last {frame_ms} ms; the limits are 0 and a billion")))
 }
 
 fn in_item(number: usize, cause: impl Display) -> String {
@@ -93,13 +94,13 @@ impl Scenario {
             (None, None) => Schedule::rate(game.steps_per_second),
         };
         if overrides.last_step.is_none() {
-            let mut size = Size::new(game, &schedule);
+            let mut size = ScriptSize::new(game, &schedule);
             for (number, line) in (1..).zip(&self.script) {
                 size.add(line).map_err(|limit| in_item(number, limit))?;
             }
         }
         let (last_step, outcome) = (overrides.last_step, ScenarioOutcome::default());
-        let mut stage = Stage {
+        let mut player = ScriptPlayer {
             replayer,
             branch,
             schedule,
@@ -107,55 +108,58 @@ impl Scenario {
             last_step,
             keeps_clock: overrides.keeps_clock,
             progress,
-            input: Pending::default(),
+            input: PendingInput::default(),
             outcome,
         };
 
         let ending = last_step.map(Line::Until);
         for (number, line) in (1..).zip(self.script.iter().chain(&ending)) {
-            match stage.act(line) {
+            match player.play_item(line) {
                 Ok(true) => {}
                 Ok(false) => break,
-                Err(Stop::Bad(cause)) => return Err(in_item(number, cause)),
+                Err(Stop::Invalid(cause)) => return Err(in_item(number, cause)),
                 Err(Stop::Halt(halt)) => {
-                    return Ok(ScenarioOutcome { halt: Some(halt), ..stage.outcome });
+                    return Ok(ScenarioOutcome { halt: Some(halt), ..player.outcome });
                 }
             }
         }
-        Ok(stage.outcome)
+        Ok(player.outcome)
     }
 }
 
-struct Stage<'a> {
+struct ScriptPlayer<'a> {
     replayer: &'a mut Replayer,
     branch: &'a mut Branch,
     schedule: Schedule,
-    /// Frames taken from it. Others do not count, or its rounding would slip and skip a step.
+    /// How many frames came from the schedule. Other frames do not count, or its rounding would
+    /// shift and skip a step.
     scheduled: u64,
     last_step: Option<u64>,
     keeps_clock: bool,
     progress: &'a Progress,
-    input: Pending,
+    input: PendingInput,
     outcome: ScenarioOutcome,
 }
 
-impl Stage<'_> {
-    /// Returns false if the last step came before the line could be played out.
-    fn act(&mut self, line: &Line) -> Result<bool, Stop> {
+impl ScriptPlayer<'_> {
+    /// Returns false if `last_step` was reached before the item was finished.
+    fn play_item(&mut self, line: &Line) -> Result<bool, Stop> {
         match line {
             Line::Press(action) => self.read(action, &[EdgeKind::Press])?,
             Line::Release(action) => self.read(action, &[EdgeKind::Release])?,
             Line::Tap(action) => self.read(action, &[EdgeKind::Press, EdgeKind::Release])?,
-            Line::Held(actions) => self.input.hold(&self.branch.info, actions).map_err(bad)?,
+            Line::Held(actions) => self.input.hold(&self.branch.info, actions).map_err(invalid)?,
             Line::Axis(name, value) => {
-                self.input.set_axis(&self.branch.info, name, *value).map_err(bad)?
+                self.input.set_axis(&self.branch.info, name, *value).map_err(invalid)?
             }
-            &Line::RawAxis(number, level) => self.input.set_level(number, level).map_err(bad)?,
-            &Line::Seat(seat) => self.input.choose_seat(seat).map_err(bad)?,
+            &Line::RawAxis(number, level) => {
+                self.input.set_level(number, level).map_err(invalid)?
+            }
+            &Line::Seat(seat) => self.input.choose_seat(seat).map_err(invalid)?,
             &Line::Until(step) => return self.until(step, InputSource::Unchanged),
             &Line::PilotUntil(step) => return self.until(step, InputSource::Pilot),
             &Line::Frames(count) => {
-                Limit::check(0, count, 0).map_err(bad)?;
+                Limit::check(0, count, 0).map_err(invalid)?;
                 return self.frames((0..count).map(|_| None));
             }
             &Line::FrameMs(ms) => {
@@ -171,14 +175,14 @@ impl Stage<'_> {
             Line::WholeStep => {
                 self.progress.check()?;
                 self.replayer
-                    .play_entry(self.branch, Entry::Step(self.input.take_whole().into()))?;
+                    .play_entry(self.branch, Entry::Step(self.input.take_as_step().into()))?;
             }
             Line::Cover => self.branch.push(Entry::PauseGame)?,
             Line::Resume => self.branch.push(Entry::Resume)?,
             &Line::Rewind(to) => return self.rewind(to, RewindKind::HoldEvents),
             &Line::RewindAndResend(to) => return self.rewind(to, RewindKind::ResendEvents),
             Line::Config(text) => {
-                let config = self.replayer.host.parse_config(text).map_err(bad)?;
+                let config = self.replayer.host.parse_config(text).map_err(invalid)?;
                 self.branch.push(Entry::Config(config.text))?;
             }
             Line::Clock { .. } if self.keeps_clock => {}
@@ -190,7 +194,11 @@ impl Stage<'_> {
             Line::ExpectHash(wanted) => {
                 let hash = self.branch.results.hash(self.branch.lanes.tip()).to_string();
                 let failure = format!("expected the hash {wanted}, but it is {hash}");
-                self.judge(hash.eq_ignore_ascii_case(wanted), self.branch.lanes.steps(), &failure);
+                self.record_expectation(
+                    hash.eq_ignore_ascii_case(wanted),
+                    self.branch.lanes.steps(),
+                    &failure,
+                );
             }
             Line::ExpectEvent(step, name) => {
                 self.expect_event(*step, name, "", |v| !v.is_empty())?
@@ -208,14 +216,14 @@ impl Stage<'_> {
     }
 
     fn read(&mut self, action: &str, kinds: &[EdgeKind]) -> Result<(), Stop> {
-        self.input.read(&self.branch.info, action, kinds).map_err(bad)
+        self.input.read(&self.branch.info, action, kinds).map_err(invalid)
     }
 
     fn until(&mut self, step: u64, source: InputSource) -> Result<bool, Stop> {
-        Limit::check(step, 0, self.branch.info.channels.len()).map_err(bad)?;
+        Limit::check(step, 0, self.branch.info.channels.len()).map_err(invalid)?;
         while self.branch.lanes.steps() < step {
             if self.branch.lanes.is_game_paused {
-                return Err(bad(
+                return Err(invalid(
                     "no step runs while the game is covered; use Frames, or Resume first",
                 ));
             }
@@ -263,10 +271,10 @@ impl Stage<'_> {
             return Ok(false);
         }
         check_length(dt_ns as f64 / 1e6)?;
-        let room = self.last_step.map_or(u64::MAX, |last| last - self.branch.lanes.steps());
-        let steps = u64::from(wanted).min(room) as u32;
+        let steps_left = self.last_step.map_or(u64::MAX, |last| last - self.branch.lanes.steps());
+        let steps = u64::from(wanted).min(steps_left) as u32;
         let frame = Frame { steps, dropped: 0, ..self.plan(dt_ns, InputSource::Unchanged, None)? };
-        self.branch.push(Entry::Frame(frame)).map_err(bad)?;
+        self.branch.push(Entry::Frame(frame)).map_err(invalid)?;
         self.replayer.catch_up(self.branch, self.progress)?;
         Ok(steps == wanted)
     }
@@ -285,11 +293,11 @@ impl Stage<'_> {
     }
 
     fn rewind(&mut self, to: u64, kind: RewindKind) -> Result<bool, Stop> {
-        let goes_on = !self.has_reached_last_step();
-        if goes_on {
+        let continues = !self.has_reached_last_step();
+        if continues {
             self.branch.push(Entry::Rewind { to, kind })?;
         }
-        Ok(goes_on)
+        Ok(continues)
     }
 
     fn has_reached_last_step(&self) -> bool {
@@ -297,13 +305,17 @@ impl Stage<'_> {
     }
 
     fn expect_field(&mut self, condition: &str) -> Result<(), Stop> {
-        let condition: Condition = condition.parse().map_err(bad)?;
+        let condition: Condition = condition.parse().map_err(invalid)?;
         let (lanes, path) = (&self.branch.lanes, condition.path());
         let state = self.replayer.state_at(lanes, lanes.tip(), self.progress)?;
         let value = state.value_at(path).map_err(Halt::at(lanes.steps()))?;
         let found = value.as_ref().map_or("not in the state".into(), ToString::to_string);
         let failure = format!("expected {condition}, but {path} is {found}");
-        self.judge(value.is_some() && condition.holds(value.as_ref()), lanes.steps(), &failure);
+        self.record_expectation(
+            value.is_some() && condition.holds(value.as_ref()),
+            lanes.steps(),
+            &failure,
+        );
         Ok(())
     }
 
@@ -316,7 +328,7 @@ impl Stage<'_> {
     ) -> Result<(), Stop> {
         let Branch { lanes, results, .. } = &*self.branch;
         if step > lanes.steps() {
-            return Err(bad(format!(
+            return Err(invalid(format!(
                 "step {step} has not run yet; the run is at {}",
                 lanes.steps()
             )));
@@ -324,18 +336,18 @@ impl Stage<'_> {
         let events = results.events_of(lanes.exec_of(step));
         let sent = events.map(|index| (&*results.events[index].name, self.branch.verdict(index)));
         let named = sent.clone().filter(|(event, _)| is_event(event, name));
-        let verdicts: Vec<EventOutcome> = named.map(|(_, verdict)| verdict).collect();
+        let outcomes: Vec<EventOutcome> = named.map(|(_, outcome)| outcome).collect();
         let sent: Vec<String> = sent.map(|(event, v)| format!("{event} ({})", v.label())).collect();
         let sent = if sent.is_empty() { "nothing".into() } else { sent.join(", ") };
-        self.judge(
-            is_met(&verdicts),
+        self.record_expectation(
+            is_met(&outcomes),
             step,
             &format!("expected {article}{name}, but it sent {sent}"),
         );
         Ok(())
     }
 
-    fn judge(&mut self, is_met: bool, step: u64, failure: &str) {
+    fn record_expectation(&mut self, is_met: bool, step: u64, failure: &str) {
         if is_met {
             self.outcome.expectations_met += 1;
         } else {

@@ -1,4 +1,4 @@
-//! Refuses at once a script that would meet a limit only after minutes of play.
+//! Estimates a script's size, so that one over a limit is refused before it is played.
 
 use super::Line;
 use crate::{
@@ -7,8 +7,8 @@ use crate::{
     sim::host::GameInfo,
 };
 
-/// The least that a script has played so far, whatever its clock.
-pub struct Size {
+/// A lower bound on the steps and frames of a script so far, for any clock.
+pub struct ScriptSize {
     channels: usize,
     steps_per_frame: f64,
     step: u64,
@@ -17,7 +17,7 @@ pub struct Size {
     is_game_paused: bool,
 }
 
-impl Size {
+impl ScriptSize {
     pub fn new(game: &GameInfo, schedule: &Schedule) -> Self {
         let step_ns = NANOS_PER_SECOND as f64 / f64::from(game.steps_per_second);
         let (channels, steps_per_frame) = (game.channels.len(), schedule.mean_frame_ns() / step_ns);

@@ -1,4 +1,4 @@
-//! The length of every frame: made up from a rate, or captured from a real game.
+//! The length of every frame, generated from a rate or captured from a real game.
 
 mod rate;
 #[cfg(test)]
@@ -22,7 +22,7 @@ pub enum Schedule {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Capture {
-    /// Of its file.
+    /// The name of its file.
     pub name: String,
     /// Their sum is above 0.
     pub frames_ns: Vec<u64>,
@@ -45,7 +45,7 @@ impl Capture {
 }
 
 impl Schedule {
-    /// A steady rate. It is held between one frame a second and one a nanosecond.
+    /// A steady rate, clamped to between 1 Hz and 1 GHz.
     pub fn rate(hz: u32) -> Self {
         Self::Rate(Rate::whole(hz))
     }
@@ -73,14 +73,14 @@ impl Schedule {
         }
     }
 
-    /// Over its first frames: enough to tell how many a run will have.
+    /// The mean of the first frames, which is enough to estimate how many frames a run will have.
     pub fn mean_frame_ns(&self) -> f64 {
         const SAMPLE: u64 = 1000;
         (0..SAMPLE).map(|frame| self.frame_ns(frame) as f64).sum::<f64>() / SAMPLE as f64
     }
 }
 
-/// Reads a rate. A capture comes from a file, which is the business of a layer above.
+/// Parses a rate. Captures are read by `files::capture`.
 impl FromStr for Schedule {
     type Err = ScheduleError;
 

@@ -1,4 +1,4 @@
-//! Made-up frame times: a steady rate, perhaps with seeded jitter and stalls.
+//! Generated frame times: a steady rate, optionally with seeded jitter and stalls.
 
 use std::{
     fmt::{self, Display},
@@ -12,7 +12,7 @@ use crate::engine::NANOS_PER_SECOND;
 
 const MICROHERTZ_PER_HERTZ: u64 = 1_000_000;
 const RATES_MICROHERTZ: RangeInclusive<u64> = 100_000..=10_000 * MICROHERTZ_PER_HERTZ;
-pub(super) const LONGEST_NS: u64 = 3600 * NANOS_PER_SECOND;
+pub(super) const MAX_TIME_NS: u64 = 3600 * NANOS_PER_SECOND;
 const UNITS_NS: [(&str, u64); 4] =
     [("ns", 1), ("us", 1000), ("ms", 1_000_000), ("s", 1_000_000_000)];
 
@@ -20,7 +20,7 @@ const UNITS_NS: [(&str, u64); 4] =
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rate {
     microhertz: u64,
-    /// The most by which a frame is longer or shorter than the rate says.
+    /// A frame starts late by at most this much.
     jitter_ns: u64,
     stall: Option<Stall>,
     seed: u64,
@@ -74,7 +74,7 @@ impl Rate {
         }
     }
 
-    /// When a frame starts, leaving stalls aside.
+    /// When a frame starts, ignoring stalls.
     ///
     /// It rounds up, so that the first frame at the step rate has a whole step in it. Jitter moves
     /// the starts rather than the lengths, so it never adds up to a drift.
@@ -88,7 +88,7 @@ impl Rate {
         NANOS_PER_SECOND * MICROHERTZ_PER_HERTZ / self.microhertz
     }
 
-    /// Frames come in rounds that last `every_ns`, each with one stall somewhere in its middle half.
+    /// Time is divided into rounds of `every_ns`. Each has one stall, somewhere in its middle half.
     fn is_stalled(&self, frame: u64, stall: Stall) -> bool {
         let smooth_frames = (stall.every_ns - stall.length_ns) / self.shortest_steady_frame_ns();
         let round = smooth_frames.max(1) + 1;
@@ -190,11 +190,11 @@ fn parse_time(text: &str) -> Result<u64, ScheduleError> {
     UNITS_NS
         .into_iter()
         .find_map(|(unit, unit_ns)| parse_decimal(text.strip_suffix(unit)?.trim_end(), unit_ns))
-        .filter(|&ns| ns <= LONGEST_NS)
+        .filter(|&ns| ns <= MAX_TIME_NS)
         .ok_or_else(|| ScheduleError::Time(text.into()))
 }
 
-/// In the largest unit of which it is at least one.
+/// Formats a time in the largest unit that gives a number of at least 1.
 fn time_text(ns: u64) -> String {
     let largest = UNITS_NS.into_iter().rfind(|&(_, unit_ns)| ns >= unit_ns);
     let (unit, unit_ns) = largest.unwrap_or(UNITS_NS[0]);

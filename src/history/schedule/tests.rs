@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::{rate::LONGEST_NS, *};
+use super::{rate::MAX_TIME_NS, *};
 use crate::engine::NANOS_PER_SECOND;
 use crate::fixtures::seeded_cases;
 
@@ -84,7 +84,7 @@ proptest! {
         frame in prop_oneof![0..99_u64, any::<u64>(), Just(u64::MAX)],
     ) {
         if let Ok(schedule) = text.parse::<Schedule>() {
-            prop_assert!((1..=LONGEST_NS).contains(&schedule.frame_ns(frame)));
+            prop_assert!((1..=MAX_TIME_NS).contains(&schedule.frame_ns(frame)));
             prop_assert_eq!(schedule.to_string().parse(), Ok(schedule));
         }
     }

@@ -36,7 +36,7 @@ impl Changes {
 
     fn children(&mut self, old: &Node<'_>, new: &Node<'_>) {
         let (mut before, mut after) = (old.children_by_key(), new.children_by_key());
-        // Each key is taken out when first met, so meeting it again compares nothing.
+        // A key is removed the first time it is seen, so it is not compared twice.
         for child in new.children.iter().chain(&old.children) {
             let key = child.key.text();
             let [old, new] = [before.remove(&key), after.remove(&key)];

@@ -7,14 +7,15 @@ use super::{
     error::unknown,
     outline::Node,
     parse::deserialize,
-    tokens::{Bracket, Kind, check_limits, code},
+    tokens::{Bracket, TokenKind, check_limits, code},
 };
 use crate::sim::tree::{Key, Path};
 
 /// `text` with `value` at `path`.
 ///
-/// A field or map entry that the text lacks is added. Only the type can tell a misspelt field from
-/// one left to its default, so it is [`parse`](super::parse) that offers the nearest name.
+/// A field or map entry that the text lacks is added. Without the config's type, a misspelt field
+/// looks like one left to its default, so [`parse`](super::parse) is what suggests the nearest
+/// name.
 pub fn set(text: &str, path: &str, value: &str) -> Result<String, RonError> {
     let root = Node::of(text)?;
     let edit = || {
@@ -43,7 +44,7 @@ pub(super) fn replace(text: &str, old: &Node<'_>, new: &str) -> String {
     [&text[..old.start], new, &text[old.end()..]].concat()
 }
 
-/// Refuses anything around the value, such as a second field or a comment that would swallow one.
+/// Parses exactly one value. It refuses anything more, such as a second field or a comment.
 fn one_value(text: &str) -> Result<Node<'_>, RonError> {
     check_limits(text).map_err(|error| RonError::new(error.cause))?;
     match Node::of(text) {
@@ -91,7 +92,7 @@ fn field_name(key: &Key) -> Result<String, String> {
     }
 }
 
-/// A path does not say whether a map's keys are strings, so this goes by those already there.
+/// A path does not say whether a map's keys are strings, so this looks at the existing keys.
 fn map_key(text: &str, map: &Node<'_>, key: &Key) -> String {
     let has_string_keys = match map.children.first() {
         Some(first) => text[first.start..].starts_with('"'),
@@ -106,7 +107,8 @@ fn append(text: &str, parent: &Node<'_>, entry: &str) -> String {
     let close = parent.end() - 1;
     let last_token = code(&text[..close]).last().expect("a bracket was opened");
     let code_end = last_token.end();
-    let comma = if matches!(last_token.kind, Kind::Comma | Kind::Open(_)) { "" } else { "," };
+    let comma =
+        if matches!(last_token.kind, TokenKind::Comma | TokenKind::Open(_)) { "" } else { "," };
     let (head, comments_end) = (&text[..code_end], text[..close].trim_end().len().max(code_end));
     let (comments, closing) = (&text[code_end..comments_end], &text[comments_end..]);
 

@@ -14,12 +14,12 @@ pub struct RonError {
 }
 
 impl RonError {
-    /// An error with no place.
+    /// An error with no line or field.
     pub fn new(cause: impl Display) -> Self {
         Self { line: None, column: None, field: None, cause: cause.to_string() }
     }
 
-    /// Places it at byte `offset` of `text`.
+    /// Sets the line and column to those of byte `offset` in `text`.
     pub(super) fn at(self, text: &str, offset: usize) -> Self {
         let before = &text[..text.floor_char_boundary(offset)];
         let before = before.trim_start_matches(super::tokens::BYTE_ORDER_MARK);
@@ -47,14 +47,14 @@ impl Display for RonError {
 
 /// The name that `typed` most likely meant, if any is close.
 pub fn nearest_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const MIN_LIKENESS: f64 = 0.75;
-    // Comparing takes the product of two lengths, and nothing this long is a slip.
-    const LONGEST_BYTES: usize = 256;
-    let typed = (typed.len() <= LONGEST_BYTES).then(|| typed.to_lowercase())?;
+    const MIN_SIMILARITY: f64 = 0.75;
+    // The cost is the product of the two lengths, and a name this long is not a typo.
+    const MAX_BYTES: usize = 256;
+    let typed = (typed.len() <= MAX_BYTES).then(|| typed.to_lowercase())?;
     names
         .into_iter()
         .map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name))
-        .filter(|(likeness, _)| *likeness >= MIN_LIKENESS)
+        .filter(|(similarity, _)| *similarity >= MIN_SIMILARITY)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, name)| name)
 }

@@ -1,7 +1,7 @@
 //! Configs, kept as RON text so that edits lose no comment, layout or variant name.
 //!
-//! Paths here follow the text: `Some(x)` stands for `x`, and whatever else is in brackets has
-//! fields, positions or keys.
+//! Paths here follow the text: `Some(x)` counts as `x`, and any other value in brackets has fields,
+//! indices or keys.
 
 mod changes;
 mod edit;

@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::HashMap, iter::Peekable};
 
 use super::{
     RonError,
-    tokens::{Bracket, Kind, Token, check_limits, code, compact},
+    tokens::{Bracket, Token, TokenKind, check_limits, code, compact},
 };
 use crate::sim::tree::Key;
 
@@ -29,15 +29,15 @@ pub(super) struct Child<'a> {
 }
 
 impl<'a> Node<'a> {
-    /// Outlines a whole document.
+    /// Parses a whole document.
     pub fn of(text: &'a str) -> Result<Self, RonError> {
         check_limits(text)?;
-        let mut reader = Reader { text, tokens: code(text).peekable() };
-        reader.skip_attributes();
-        let root = reader.value()?;
-        match reader.tokens.next() {
+        let mut parser = NodeParser { text, tokens: code(text).peekable() };
+        parser.skip_attributes();
+        let root = parser.value()?;
+        match parser.tokens.next() {
             None => Ok(root),
-            extra => Err(reader.expected("nothing more", extra)),
+            extra => Err(parser.expected("nothing more", extra)),
         }
     }
 
@@ -48,7 +48,7 @@ impl<'a> Node<'a> {
     /// The struct or variant name in front of round brackets.
     pub fn name(&self) -> Option<&'a str> {
         let first = code(self.text).next()?;
-        (self.bracket.is_some() && first.kind == Kind::Atom).then_some(first.text)
+        (self.bracket.is_some() && first.kind == TokenKind::Atom).then_some(first.text)
     }
 
     /// The value inside `Some(…)`, or else this one.
@@ -86,20 +86,20 @@ impl<'a> Node<'a> {
     }
 }
 
-struct Reader<'a, I: Iterator> {
+struct NodeParser<'a, I: Iterator> {
     text: &'a str,
     tokens: Peekable<I>,
 }
 
-impl<'a, I: Iterator<Item = Token<'a>>> Reader<'a, I> {
-    /// Skips the likes of `#![enable(unwrap_newtypes)]`.
+impl<'a, I: Iterator<Item = Token<'a>>> NodeParser<'a, I> {
+    /// Skips attributes such as `#![enable(unwrap_newtypes)]`.
     fn skip_attributes(&mut self) {
         while self.tokens.next_if(|token| token.text.starts_with('#')).is_some() {
-            self.tokens.find(|token| token.kind == Kind::Close(Bracket::Square));
+            self.tokens.find(|token| token.kind == TokenKind::Close(Bracket::Square));
         }
     }
 
-    fn take(&mut self, kind: Kind) -> Option<Token<'a>> {
+    fn take(&mut self, kind: TokenKind) -> Option<Token<'a>> {
         self.tokens.next_if(|token| token.kind == kind)
     }
 
@@ -110,11 +110,11 @@ impl<'a, I: Iterator<Item = Token<'a>>> Reader<'a, I> {
 
     fn value(&mut self) -> Result<Node<'a>, RonError> {
         match self.tokens.next() {
-            Some(open @ Token { kind: Kind::Open(bracket), .. }) => {
+            Some(open @ Token { kind: TokenKind::Open(bracket), .. }) => {
                 self.group(open.start, open.end(), bracket)
             }
-            Some(Token { kind: Kind::Atom, text, start }) => {
-                match self.take(Kind::Open(Bracket::Round)) {
+            Some(Token { kind: TokenKind::Atom, text, start }) => {
+                match self.take(TokenKind::Open(Bracket::Round)) {
                     Some(open) => self.group(start, open.end(), Bracket::Round),
                     None => Ok(Node { text, start, bracket: None, children: Vec::new() }),
                 }
@@ -132,8 +132,8 @@ impl<'a, I: Iterator<Item = Token<'a>>> Reader<'a, I> {
         let mut children = Vec::new();
         let mut separator_end = Some(inside);
         loop {
-            if let Some(close) = self.take(Kind::Close(bracket)) {
-                // Spare room in millions of short lists would come to gigabytes.
+            if let Some(close) = self.take(TokenKind::Close(bracket)) {
+                // The spare capacity of millions of short lists would add up to gigabytes.
                 children.shrink_to_fit();
                 let text = &self.text[start..close.end()];
                 return Ok(Node { text, start, bracket: Some(bracket), children });
@@ -143,7 +143,7 @@ impl<'a, I: Iterator<Item = Token<'a>>> Reader<'a, I> {
                 return Err(self.expected("a comma or a closing bracket", found));
             };
             children.push(self.child(bracket, children.len(), after)?);
-            separator_end = self.take(Kind::Comma).map(|comma| comma.end());
+            separator_end = self.take(TokenKind::Comma).map(|comma| comma.end());
         }
     }
 
@@ -155,7 +155,7 @@ impl<'a, I: Iterator<Item = Token<'a>>> Reader<'a, I> {
     ) -> Result<Child<'a>, RonError> {
         let first = self.value()?;
         let start = first.start;
-        if self.take(Kind::Colon).is_none() {
+        if self.take(TokenKind::Colon).is_none() {
             return Ok(Child { key: Key::Index(index), after, start, value: first });
         }
         let key = match within {

@@ -1,4 +1,4 @@
-//! From text to a typed value, or to an error that a person can act on.
+//! Parses RON text into a typed value, with errors that say what to fix.
 
 use ron::{Error, extensions::Extensions};
 use serde::de::DeserializeOwned;
@@ -19,10 +19,10 @@ use crate::sim::{
 /// Reads a config or a scenario. Unknown fields are refused, and `Some` may be left out.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, RonError> {
     check_limits(text)?;
-    deserialize(text).map_err(|failure| failure.explain(text))
+    deserialize(text).map_err(|raw| raw.explain(text))
 }
 
-/// A game's refusal of the config in `text`, at the line of the field.
+/// Turns a game's rejection of the config in `text` into an error at the line of the field.
 ///
 /// A field left to its default gets the line of the struct around it, unless that is the root.
 pub fn rejected(text: &str, rejection: &Rejection) -> RonError {
@@ -49,25 +49,25 @@ pub(super) fn reader(text: &str) -> ron::error::SpannedResult<ron::Deserializer<
 }
 
 /// An error as ron gives it.
-pub(super) struct Failure {
+pub(super) struct RawError {
     pub error: Error,
     path: Path,
     /// How many bytes had been read.
     offset: usize,
 }
 
-pub(super) fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, Box<Failure>> {
+pub(super) fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, Box<RawError>> {
     let mut reader = reader(text).map_err(|spanned| {
         let lines_before = text.split_inclusive('\n').take(spanned.span.start.line - 1);
         let offset = lines_before.map(str::len).sum();
-        Failure { error: spanned.code, path: Path::default(), offset }
+        RawError { error: spanned.code, path: Path::default(), offset }
     })?;
     let mut track = Track::new();
     T::deserialize(strict(serde_path_to_error::Deserializer::new(&mut reader, &mut track)))
         .and_then(|value| reader.end().map(|()| value))
         .map_err(|error| {
             let path = Path(track.path().iter().filter_map(key_of).collect());
-            Box::new(Failure { error, path, offset: text.len() - reader.remainder().len() })
+            Box::new(RawError { error, path, offset: text.len() - reader.remainder().len() })
         })
 }
 
@@ -80,7 +80,7 @@ fn key_of(segment: &Segment) -> Option<Key> {
     }
 }
 
-impl Failure {
+impl RawError {
     fn explain(mut self, text: &str) -> RonError {
         if code(text).next().is_none() && self.error != Error::UnclosedBlockComment {
             return RonError::new("there is no value in it");
@@ -93,11 +93,11 @@ impl Failure {
         if let Some(path) = self.fraction_for_integer(text) {
             (self.error, self.path) = (Error::ExpectedInteger, path);
         }
-        RonError::new(self.cause(text)).in_field(&self.path).at(text, self.culprit(text))
+        RonError::new(self.cause(text)).in_field(&self.path).at(text, self.mistake_offset(text))
     }
 
-    /// The path of a `2.5` where an integer belongs. ron takes the `2`, leaves the field, and
-    /// only then trips over the rest.
+    /// The path of a `2.5` where an integer belongs. ron accepts the `2` and leaves the field, so
+    /// its own error names the wrong place.
     fn fraction_for_integer(&self, text: &str) -> Option<Path> {
         let (before, rest) = text.split_at(self.offset);
         if !before.ends_with(|c: char| c.is_ascii_digit()) || !rest.starts_with('.') {
@@ -112,8 +112,8 @@ impl Failure {
         Some(path)
     }
 
-    /// Where the fault lies, which for some is before the place where ron noticed it.
-    fn culprit(&self, text: &str) -> usize {
+    /// The offset of the mistake. For some errors it is before the place where ron noticed it.
+    fn mistake_offset(&self, text: &str) -> usize {
         let last_read = || code(&text[..self.offset]).last();
         match self.error {
             Error::NoSuchStructField { .. }

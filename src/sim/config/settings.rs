@@ -1,4 +1,4 @@
-//! A config as the rows of a panel.
+//! Lists the values of a config as rows for the Config panel.
 //!
 //! The config is parsed and written out again. That full text has every field, in the order and
 //! the types of the game's own struct. The person's text adds spelling and comments.
@@ -13,7 +13,7 @@ use super::{
     outline::{Child, Node},
     parse::{deserialize, options, parse, reader},
     set,
-    tokens::{Bracket, Kind, compact, tokens},
+    tokens::{Bracket, TokenKind, compact, tokens},
 };
 use crate::sim::tree::Path;
 
@@ -23,7 +23,7 @@ pub struct Setting {
     pub path: String,
     /// As written, or the default if the text leaves it out.
     pub value: String,
-    /// What is written above it and beside it, on one line.
+    /// The comments above and beside it, joined into one line.
     pub comment: String,
     pub kind: SettingKind,
 }
@@ -34,7 +34,7 @@ pub enum SettingKind {
     Integer,
     Float,
     Bool,
-    /// An enum, with those of its variants that hold nothing.
+    /// An enum, with its unit variants.
     Choice(Vec<String>),
     Other,
 }
@@ -45,7 +45,7 @@ pub enum SettingKind {
 pub fn settings<T: Serialize + DeserializeOwned>(text: &str) -> Result<Vec<Setting>, RonError> {
     let full_text = written_in_full::<T>(text)?;
     let (written, full) = (Node::of(text)?, Node::of(&full_text)?);
-    let mut lister = Lister::<T> {
+    let mut lister = SettingLister::<T> {
         text,
         full_text: &full_text,
         path: Path::default(),
@@ -67,12 +67,12 @@ fn written_in_full<T: Serialize + DeserializeOwned>(text: &str) -> Result<String
     options().to_string_pretty(&config, layout).map_err(RonError::new)
 }
 
-struct Lister<'a, T> {
+struct SettingLister<'a, T> {
     text: &'a str,
     full_text: &'a str,
     path: Path,
-    /// The path without its list positions and map keys. Values of one shape have one type, so
-    /// what is learnt by trying an edit is learnt once, however long the list.
+    /// The path without list indices and map keys. Values of one shape have one type, so each trial
+    /// edit is made once per shape, however long the list is.
     shape: String,
     choices: HashMap<String, SettingKind>,
     has_field_defaults: HashMap<String, bool>,
@@ -80,7 +80,7 @@ struct Lister<'a, T> {
     config: PhantomData<T>,
 }
 
-impl<T: Serialize + DeserializeOwned> Lister<'_, T> {
+impl<T: Serialize + DeserializeOwned> SettingLister<'_, T> {
     fn children(&mut self, full: &Node<'_>, written: Option<&Node<'_>>, comment: &str) {
         let written_children = written.map(Node::children_by_key).unwrap_or_default();
         // In `spawn: (1.0, 2.0), // metres`, the comment is about both numbers.
@@ -94,9 +94,9 @@ impl<T: Serialize + DeserializeOwned> Lister<'_, T> {
                 if is_one_line && own_comment.is_empty() { comment } else { &own_comment };
 
             // A flattened struct is written as a map, but its values differ in type.
-            let is_alike = full.bracket == Some(Bracket::Square)
+            let has_one_type = full.bracket == Some(Bracket::Square)
                 || (full.bracket == Some(Bracket::Curly) && full.children.len() > MAX_FIELDS);
-            self.shape.extend(["/", name, ".", if is_alike { "" } else { &key }]);
+            self.shape.extend(["/", name, ".", if has_one_type { "" } else { &key }]);
             self.path.0.push(child.key.clone());
             self.value(&child.value, written.map(|child| &child.value), comment);
             self.path.0.pop();
@@ -149,17 +149,18 @@ impl<T: Serialize + DeserializeOwned> Lister<'_, T> {
             return SettingKind::Other;
         };
         // An alias parses too, but comes back under another name.
-        let comes_back = |name: &String| {
+        let round_trips = |name: &String| {
             let edited = replace(self.full_text, full, name);
             written_in_full::<T>(&edited)
                 .is_ok_and(|back| changed_fields(&edited, &back).is_empty())
         };
         let empty_option = Some("None").filter(|none| !expected.contains(none));
         let names = expected.iter().copied().chain(empty_option).map(as_identifier);
-        SettingKind::Choice(names.filter(comes_back).collect())
+        SettingKind::Choice(names.filter(round_trips).collect())
     }
 
-    /// Whether the struct here, which the text leaves out, keeps its values when written as `()`.
+    /// Whether the struct at this path, which the text omits, keeps its values when written as
+    /// `()`.
     fn has_field_defaults(&mut self) -> bool {
         *self.has_field_defaults.entry(self.shape.clone()).or_insert_with(|| {
             set(self.text, &self.path.to_string(), "()")
@@ -199,8 +200,8 @@ fn comment_on(text: &str, child: &Child<'_>) -> String {
     for token in tokens(rest) {
         match token.kind {
             _ if rest[last_end..token.start].contains('\n') => break,
-            Kind::Comment => comments.push(token.text),
-            Kind::Comma => {}
+            TokenKind::Comment => comments.push(token.text),
+            TokenKind::Comma => {}
             _ => break,
         }
         last_end = token.end();

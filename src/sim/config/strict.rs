@@ -1,9 +1,10 @@
 //! A deserializer that makes every struct refuse unknown fields, whatever its derive says.
 //!
-//! It sits where serde announces a struct's field names. So it knows what a misspelt field could
-//! have been, and stops at it before the real one is found missing.
+//! It intercepts the list of field names that serde passes for each struct. So it can suggest a
+//! name for a misspelt field, and fails there before the real field is reported as missing.
 //!
-//! Flattened structs and untagged or internally tagged enums announce no names, and stay lenient.
+//! Flattened structs and untagged or internally tagged enums pass no names, so they are not
+//! checked.
 
 use std::fmt;
 

@@ -286,7 +286,7 @@ fn changed_fields_ignore_layout() {
     assert_eq!(changed_fields(old, new), expected);
 }
 
-const SCRAPS: &str =
+const FRAGMENTS: &str =
     r##"([(){}\[\],:"'\\#é \n\u{feff}.1-]|r#|b|//|/\*|\*/|Some\(|lives|None){0,5}"##;
 
 proptest! {
@@ -296,10 +296,10 @@ proptest! {
     fn damaged_text_is_read_or_refused_within_its_lines(
         place in 0..TEXT.len(),
         removed in 0..9_usize,
-        scrap in SCRAPS,
+        fragment in FRAGMENTS,
     ) {
         let [from, to] = [place, place + removed].map(|offset| TEXT.floor_char_boundary(offset));
-        let text = [&TEXT[..from], &scrap, &TEXT[to..]].concat();
+        let text = [&TEXT[..from], &fragment, &TEXT[to..]].concat();
         let edits = ["lives", "jump.double", "wind.speed_x"].map(|path| set(&text, path, "1"));
         match parse::<Config>(&text) {
             Ok(_) => {
@@ -312,7 +312,7 @@ proptest! {
     }
 
     #[test]
-    fn an_accepted_edit_is_ron_and_touches_only_its_field(value in SCRAPS, tail in SCRAPS) {
+    fn an_accepted_edit_is_ron_and_touches_only_its_field(value in FRAGMENTS, tail in FRAGMENTS) {
         for path in ["jump".to_owned(), format!("jump{tail}")] {
             if let Ok(edited) = set(TEXT, &path, &value) {
                 prop_assert!(parse::<IgnoredAny>(&edited).is_ok(), "{edited}");

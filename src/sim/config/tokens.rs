@@ -1,6 +1,6 @@
-//! Splits RON text into tokens with their places, which the ron crate does not offer.
+//! Splits RON text into tokens with their offsets, which the ron crate does not offer.
 //!
-//! Any text splits. Whether an atom is a valid number, name or string is for ron to judge.
+//! This never fails. ron decides later whether an atom is a valid number, name or string.
 
 use super::{MAX_BYTES, MAX_DEPTH, RonError};
 
@@ -14,7 +14,7 @@ pub(super) enum Bracket {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     Open(Bracket),
     Close(Bracket),
     Comma,
@@ -26,7 +26,7 @@ pub(super) enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     /// In bytes.
     pub start: usize,
@@ -44,18 +44,18 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
         rest = rest.trim_start_matches(is_space);
         let (kind, length) = match rest.as_bytes() {
             [] => return None,
-            [b'(', ..] => (Kind::Open(Bracket::Round), 1),
-            [b'[', ..] => (Kind::Open(Bracket::Square), 1),
-            [b'{', ..] => (Kind::Open(Bracket::Curly), 1),
-            [b')', ..] => (Kind::Close(Bracket::Round), 1),
-            [b']', ..] => (Kind::Close(Bracket::Square), 1),
-            [b'}', ..] => (Kind::Close(Bracket::Curly), 1),
-            [b',', ..] => (Kind::Comma, 1),
-            [b':', ..] => (Kind::Colon, 1),
-            [b'/', b'/', ..] => (Kind::Comment, rest.find('\n').unwrap_or(rest.len())),
-            [b'/', b'*', ..] => (Kind::Comment, block_comment_length(rest.as_bytes())),
-            [b'/', ..] => (Kind::Atom, 1),
-            _ => (Kind::Atom, atom_length(rest)),
+            [b'(', ..] => (TokenKind::Open(Bracket::Round), 1),
+            [b'[', ..] => (TokenKind::Open(Bracket::Square), 1),
+            [b'{', ..] => (TokenKind::Open(Bracket::Curly), 1),
+            [b')', ..] => (TokenKind::Close(Bracket::Round), 1),
+            [b']', ..] => (TokenKind::Close(Bracket::Square), 1),
+            [b'}', ..] => (TokenKind::Close(Bracket::Curly), 1),
+            [b',', ..] => (TokenKind::Comma, 1),
+            [b':', ..] => (TokenKind::Colon, 1),
+            [b'/', b'/', ..] => (TokenKind::Comment, rest.find('\n').unwrap_or(rest.len())),
+            [b'/', b'*', ..] => (TokenKind::Comment, block_comment_length(rest.as_bytes())),
+            [b'/', ..] => (TokenKind::Atom, 1),
+            _ => (TokenKind::Atom, atom_length(rest)),
         };
         let token = Token { kind, text: &rest[..length], start: text.len() - rest.len() };
         rest = &rest[length..];
@@ -65,7 +65,7 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
 
 /// The tokens that are not comments.
 pub(super) fn code(text: &str) -> impl Iterator<Item = Token<'_>> {
-    tokens(text).filter(|token| token.kind != Kind::Comment)
+    tokens(text).filter(|token| token.kind != TokenKind::Comment)
 }
 
 /// Refuses text that is too long or too deep, before anything recurses into it.
@@ -76,12 +76,12 @@ pub(super) fn check_limits(text: &str) -> Result<(), RonError> {
     let mut depth = 0;
     for token in tokens(text) {
         match token.kind {
-            Kind::Open(_) if depth == MAX_DEPTH => {
+            TokenKind::Open(_) if depth == MAX_DEPTH => {
                 let cause = format!("nested deeper than the limit of {MAX_DEPTH} levels");
                 return Err(RonError::new(cause).at(text, token.start));
             }
-            Kind::Open(_) => depth += 1,
-            Kind::Close(_) => depth = depth.saturating_sub(1),
+            TokenKind::Open(_) => depth += 1,
+            TokenKind::Close(_) => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
@@ -93,11 +93,12 @@ pub(super) fn compact(text: &str) -> String {
     let mut line = String::new();
     let mut tokens = code(text).peekable();
     while let Some(token) = tokens.next() {
-        let is_last_inside = tokens.peek().is_some_and(|next| matches!(next.kind, Kind::Close(_)));
+        let is_last_inside =
+            tokens.peek().is_some_and(|next| matches!(next.kind, TokenKind::Close(_)));
         line.push_str(match token.kind {
-            Kind::Comma if is_last_inside => "",
-            Kind::Comma => ", ",
-            Kind::Colon => ": ",
+            TokenKind::Comma if is_last_inside => "",
+            TokenKind::Comma => ", ",
+            TokenKind::Colon => ": ",
             _ => token.text,
         });
     }

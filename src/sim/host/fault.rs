@@ -4,13 +4,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::sim::panics;
 
-/// The game panicked, or its state refused to be serialized.
+/// The game panicked, or its state could not be serialized.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Fault(pub String);
 
 pub(super) fn guard<T>(call: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    // Whoever gets a fault drops the state that it came from, so none is seen half changed.
+    // The caller drops the state after a fault, so nobody sees a half-changed state.
     catch_unwind(AssertUnwindSafe(call))
         .unwrap_or_else(|panic| Err(Fault(panics::describe(&*panic))))
 }

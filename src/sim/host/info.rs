@@ -1,4 +1,4 @@
-//! What is known of a game without its code.
+//! The description of a game: its name, rate, actions, axes, channels and flags.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,10 +10,11 @@ use crate::{
 
 pub const MAX_CHANNELS: usize = 1024;
 pub const MAX_FLAGS: usize = 8;
-/// A name is repeated wherever its action or channel shows, so a long one would multiply.
+/// A name is copied wherever its action or channel appears, so a long one would use a lot of
+/// memory.
 const MAX_NAME_BYTES: usize = 256;
 
-/// An action of any game, as its place in `ActionSet::ALL`. That is all a `TickInput` holds of it,
+/// An action of any game, as its index in `ActionSet::ALL`. A `TickInput` stores only that index,
 /// so a `TickDriver<ActionIndex>` can drive any game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ActionIndex(pub u8);
@@ -40,11 +41,11 @@ impl ActionSet for ActionIndex {
     };
 
     fn name(self) -> &'static str {
-        "slot"
+        "action"
     }
 }
 
-/// What can be known of a game without its code. A recording carries it.
+/// Describes a game without needing its code. Every recording stores one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GameInfo {
     pub name: String,
@@ -85,8 +86,8 @@ impl GameInfo {
         (0..self.actions.len() as u8).map(ActionIndex)
     }
 
-    pub fn action_name(&self, slot: ActionIndex) -> &str {
-        self.actions.get(usize::from(slot.0)).map_or("?", String::as_str)
+    pub fn action_name(&self, action: ActionIndex) -> &str {
+        self.actions.get(usize::from(action.0)).map_or("?", String::as_str)
     }
 
     /// The channels of the player's x and y.

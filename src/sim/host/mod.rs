@@ -1,18 +1,20 @@
-//! A game with its types erased, so that all above this compiles once. Every call into a game
-//! passes through [`guard`].
+//! A game with its types erased, so that the layers above are compiled only once. Every call into a
+//! game goes through [`guard`], which catches panics.
 
+mod accepted_config;
 mod fault;
 mod info;
-mod reading;
+mod readable;
 mod state;
 
 use std::{any::Any, sync::Arc};
 
 use self::fault::guard;
 pub use self::{
+    accepted_config::Config,
     fault::Fault,
     info::{ActionIndex, ChannelInfo, GameInfo},
-    reading::{GameChannels, ReadableState, copy_of, event_names},
+    readable::{GameChannels, ReadableState, copy_of, event_names},
     state::State,
 };
 pub use super::axis::AxisInfo;
@@ -22,19 +24,6 @@ use super::{
 };
 use crate::engine::ActionSet;
 
-/// A config that the game has accepted.
-#[derive(Clone)]
-pub struct Config {
-    pub text: Arc<str>,
-    parsed: Arc<dyn Any + Send + Sync>,
-}
-
-impl Config {
-    fn parsed<G: Game>(&self) -> &G::Config {
-        self.parsed.downcast_ref().expect("a config is only given to the game that parsed it")
-    }
-}
-
 /// One game that this build can run.
 #[derive(Clone)]
 pub struct Host {
@@ -43,14 +32,14 @@ pub struct Host {
     pub examples: &'static [&'static str],
     pub keys: Vec<(&'static str, ActionIndex)>,
     pub key_map: &'static str,
-    rules: Arc<dyn Rules>,
+    factory: Arc<dyn GameFactory>,
 }
 
 impl Host {
     /// # Panics
     /// If the game declares more than the limits allow, which is a bug in it.
     pub fn of<G: Game>() -> Self {
-        let probes = GameChannels::<G>::declared();
+        let channels = GameChannels::<G>::declared();
         let describe = |channel: &Channel<G>| ChannelInfo {
             name: channel.name.into(),
             unit: channel.unit.into(),
@@ -61,8 +50,8 @@ impl Host {
             steps_per_second: G::STEPS_PER_SECOND,
             actions: G::Action::ALL.iter().map(|action| action.name().into()).collect(),
             axes: G::AXES.iter().map(AxisInfo::of).collect(),
-            channels: probes.channels.iter().map(describe).collect(),
-            flags: probes.flags.iter().map(|flag| flag.name.into()).collect(),
+            channels: channels.channels.iter().map(describe).collect(),
+            flags: channels.flags.iter().map(|flag| flag.name.into()).collect(),
         };
         if let Err(problem) = info.check() {
             panic!("the game {} declares {problem}", G::NAME);
@@ -75,7 +64,7 @@ impl Host {
             examples: G::EXAMPLES,
             keys: G::KEYS.iter().filter_map(bind).collect(),
             key_map: G::KEY_MAP,
-            rules: Arc::new(RulesOf { probes: Arc::new(probes) }),
+            factory: Arc::new(TypedFactory { channels: Arc::new(channels) }),
         }
     }
 
@@ -86,31 +75,31 @@ impl Host {
         })
     }
 
-    /// This game as a recording knows it, or why it cannot replay that recording. Channels and flags
-    /// go by name, so a game may add, drop and reorder them and still continue its old runs.
+    /// This game with the channels and flags of a recording, or the reason why it cannot replay
+    /// that recording. They are matched by name, so a game may add, remove and reorder them.
     pub fn matching(&self, recorded: &Arc<GameInfo>) -> Result<Self, String> {
         if !self.info.actions.starts_with(&recorded.actions) {
             return Err(format!("its actions were {}", recorded.actions.join(", ")));
         }
-        let rules = self.rules.probing(recorded);
-        Ok(Self { info: recorded.clone(), rules, ..self.clone() })
+        let factory = self.factory.with_channels_of(recorded);
+        Ok(Self { info: recorded.clone(), factory, ..self.clone() })
     }
 
     pub fn parse_config(&self, text: &str) -> Result<Config, RonError> {
-        let parsed = guard(|| Ok(self.rules.parse(text))).map_err(config_fault)??;
+        let parsed = guard(|| Ok(self.factory.parse(text))).map_err(config_fault)??;
         Ok(Config { text: text.into(), parsed })
     }
 
     pub fn settings(&self, text: &str) -> Result<Vec<Setting>, RonError> {
-        guard(|| Ok(self.rules.settings(text))).map_err(config_fault)?
+        guard(|| Ok(self.factory.settings(text))).map_err(config_fault)?
     }
 
     pub fn start(&self, config: &Config, seed: u64) -> Result<State, Fault> {
-        guard(|| Ok(self.rules.start(config, seed)))
+        guard(|| Ok(self.factory.start(config, seed)))
     }
 }
 
-/// The game among `hosts` that can replay a recording, or why there is none.
+/// Finds the game in `hosts` that can replay a recording, or says why there is none.
 pub fn host_for(hosts: &[Host], recorded: &Arc<GameInfo>) -> Result<Host, String> {
     let name = &recorded.name;
     let host = hosts.iter().find(|host| host.info.name == *name);
@@ -123,18 +112,19 @@ fn config_fault(fault: Fault) -> RonError {
     RonError { line: None, column: None, field: None, cause: fault.0 }
 }
 
-trait Rules: Send + Sync {
+/// The functions of a game that need no state, with its types erased.
+trait GameFactory: Send + Sync {
     fn parse(&self, text: &str) -> Result<Arc<dyn Any + Send + Sync>, RonError>;
     fn settings(&self, text: &str) -> Result<Vec<Setting>, RonError>;
     fn start(&self, config: &Config, seed: u64) -> State;
-    fn probing(&self, info: &GameInfo) -> Arc<dyn Rules>;
+    fn with_channels_of(&self, info: &GameInfo) -> Arc<dyn GameFactory>;
 }
 
-struct RulesOf<G> {
-    probes: Arc<GameChannels<G>>,
+struct TypedFactory<G> {
+    channels: Arc<GameChannels<G>>,
 }
 
-impl<G: Game> Rules for RulesOf<G> {
+impl<G: Game> GameFactory for TypedFactory<G> {
     fn parse(&self, text: &str) -> Result<Arc<dyn Any + Send + Sync>, RonError> {
         let parsed: G::Config = config::parse(text)?;
         G::check(&parsed).map_err(|rejection| config::rejected(text, &rejection))?;
@@ -146,10 +136,10 @@ impl<G: Game> Rules for RulesOf<G> {
     }
 
     fn start(&self, config: &Config, seed: u64) -> State {
-        State::of(G::start(config.parsed::<G>(), seed), self.probes.clone())
+        State::of(G::start(config.parsed::<G>(), seed), self.channels.clone())
     }
 
-    fn probing(&self, info: &GameInfo) -> Arc<dyn Rules> {
-        Arc::new(Self { probes: Arc::new(self.probes.matching(info)) })
+    fn with_channels_of(&self, info: &GameInfo) -> Arc<dyn GameFactory> {
+        Arc::new(Self { channels: Arc::new(self.channels.matching(info)) })
     }
 }

@@ -5,14 +5,14 @@ use std::{any::Any, ops::Deref, sync::Arc};
 use super::{
     ActionIndex, Config,
     fault::{Fault, guard},
-    reading::{GameChannels, GameWithChannels, ReadableState, event_names},
+    readable::{GameChannels, GameWithChannels, ReadableState, event_names},
 };
 use crate::{
     engine::TickInput,
     sim::{Game, Scene},
 };
 
-/// A collection's pointer, capacity and share of the allocator's own records.
+/// The estimated overhead of a collection: its pointer, its capacity and the allocator's header.
 const BYTES_PER_COLLECTION: usize = 48;
 
 /// A game's state at one step.
@@ -27,8 +27,8 @@ impl Deref for State {
 }
 
 impl State {
-    pub(super) fn of<G: Game>(game: G, probes: Arc<GameChannels<G>>) -> Self {
-        Self(Box::new(GameWithChannels { game, probes }))
+    pub(super) fn of<G: Game>(game: G, channels: Arc<GameChannels<G>>) -> Self {
+        Self(Box::new(GameWithChannels { game, channels }))
     }
 
     pub fn try_clone(&self) -> Result<Self, Fault> {
@@ -44,14 +44,14 @@ impl State {
         guard(|| Ok(self.0.reconfigure(config)))
     }
 
-    /// A guess at the memory it takes: the struct, and what serde sees with a quarter for padding.
+    /// Estimates its memory: the struct, plus the serialized data and a quarter more for padding.
     pub fn estimated_bytes(&self) -> Result<usize, Fault> {
         let digest = self.digest()?;
         let seen = digest.data_bytes + digest.collections * BYTES_PER_COLLECTION;
         Ok(size_of_val(&*self.0) + seen + seen / 4)
     }
 
-    /// What the pilot would hold, one bit an action.
+    /// The actions that the pilot would hold, one bit for each.
     pub fn pilot(&self) -> Result<Option<u64>, Fault> {
         guard(|| Ok(self.0.pilot()))
     }
@@ -84,7 +84,7 @@ impl<G: Game> AnyState for GameWithChannels<G, Arc<GameChannels<G>>> {
 
     fn pilot(&self) -> Option<u64> {
         let held = self.game.pilot()?.into_iter().filter_map(ActionIndex::of);
-        Some(held.fold(0, |mask, slot| mask | slot.bit()))
+        Some(held.fold(0, |mask, action| mask | action.bit()))
     }
 
     fn draw(&self, previous: &dyn AnyState, alpha: f32) -> Scene {

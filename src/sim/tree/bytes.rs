@@ -31,7 +31,7 @@ enum StoredKey<'a> {
 }
 
 impl Value {
-    /// Bytes from which [`from_bytes`](Self::from_bytes) restores it exactly.
+    /// Encodes the tree so that [`from_bytes`](Self::from_bytes) restores it exactly.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         write_tree(self, &mut bytes);
@@ -85,7 +85,7 @@ fn read_tree(bytes: &mut &[u8], depth: usize) -> Option<Value> {
         StoredNode::Text(text) => Value::Text(text.to_owned()),
         StoredNode::Timer(timer) => Value::Timer(timer),
         StoredNode::Group { kind, variant, children: count } => {
-            // The count may be damaged, so no room is reserved for it.
+            // The count may be corrupt, so no memory is reserved for it.
             let mut children = Vec::new();
             for _ in 0..count {
                 let key = match take(bytes)? {

@@ -17,18 +17,18 @@ pub struct Difference {
 /// A group is reported whole if only one side has it, if its variant changed, or if nothing but
 /// its order did. As in a state's hash, all NaNs are alike.
 pub fn differences(a: &Value, b: &Value, limit: usize) -> Vec<Difference> {
-    let mut search = Search { trail: Vec::new(), found: Vec::new(), limit };
-    search.values(Some(a), Some(b));
-    search.found
+    let mut diff = TreeDiff { path_keys: Vec::new(), found: Vec::new(), limit };
+    diff.values(Some(a), Some(b));
+    diff.found
 }
 
-struct Search<'a> {
-    trail: Vec<&'a Key>,
+struct TreeDiff<'a> {
+    path_keys: Vec<&'a Key>,
     found: Vec<Difference>,
     limit: usize,
 }
 
-impl<'a> Search<'a> {
+impl<'a> TreeDiff<'a> {
     fn values(&mut self, a: Option<&'a Value>, b: Option<&'a Value>) {
         if self.found.len() >= self.limit {
             return;
@@ -46,7 +46,7 @@ impl<'a> Search<'a> {
             _ => a != b,
         };
         if is_reported_here {
-            let path = Path(self.trail.iter().copied().cloned().collect());
+            let path = Path(self.path_keys.iter().copied().cloned().collect());
             self.found.push(Difference { path, a: a.cloned(), b: b.cloned() });
         }
     }
@@ -75,8 +75,8 @@ impl<'a> Search<'a> {
     }
 
     fn child(&mut self, key: &'a Key, a: Option<&'a Value>, b: Option<&'a Value>) {
-        self.trail.push(key);
+        self.path_keys.push(key);
         self.values(a, b);
-        self.trail.pop();
+        self.path_keys.pop();
     }
 }

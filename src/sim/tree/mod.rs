@@ -6,6 +6,7 @@ mod diff;
 mod json;
 mod path;
 mod read;
+mod sink;
 #[cfg(test)]
 mod tests;
 mod timer;
@@ -18,7 +19,6 @@ pub use path::{Key, Path, SyntaxError};
 pub use read::{for_each_timer, tree_of, value_at};
 pub use timer::Timer;
 pub use value::{Group, GroupKind, Value};
-pub use walk::TreeError;
 
 /// How deep a state may nest, so that nothing which walks a tree can overflow the stack.
 const MAX_DEPTH: usize = 256;

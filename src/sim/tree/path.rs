@@ -1,4 +1,4 @@
-//! The way to one part of a tree, such as `coins[3].life`.
+//! The path to one part of a tree, such as `coins[3].life`.
 
 use std::{
     borrow::Cow,
@@ -8,7 +8,7 @@ use std::{
 
 use super::MAX_DEPTH;
 
-/// What a group calls one of its children.
+/// The name, index or map key of a child in a group.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
     Field(Cow<'static, str>),
@@ -17,7 +17,7 @@ pub enum Key {
     Entry(String),
 }
 
-/// A [`Key`] that costs no allocation.
+/// A borrowed [`Key`], which needs no allocation.
 #[derive(Clone, Copy)]
 pub(super) enum KeyRef<'a> {
     Field(&'a str),
@@ -43,9 +43,9 @@ impl Key {
         }
     }
 
-    /// Compares as text, since whoever types `[3]` need not know a list from a map.
+    /// Compares as text, so that `[3]` works for both lists and maps.
     #[inline]
-    pub(super) fn finds(&self, key: KeyRef<'_>) -> bool {
+    pub(super) fn matches(&self, key: KeyRef<'_>) -> bool {
         use KeyRef::{Entry, Field, Index};
         match (self.borrowed(), key) {
             (Index(a), Index(b)) => a == b,
@@ -57,7 +57,7 @@ impl Key {
 }
 
 impl KeyRef<'_> {
-    /// Writes this key's share of a path.
+    /// Writes this key as one segment of a path.
     pub(super) fn write(self, out: &mut impl fmt::Write, is_first: bool) -> fmt::Result {
         match self {
             Self::Field(name) if !name.is_empty() && name.chars().all(is_name_char) => {
@@ -97,12 +97,12 @@ impl SyntaxError {
 }
 
 impl Path {
-    /// This path, one key further down.
+    /// This path with one more key at the end.
     pub fn child(&self, key: Key) -> Self {
         Self(self.0.iter().cloned().chain([key]).collect())
     }
 
-    /// Reads the path that `text` starts with, and returns what follows it too.
+    /// Parses the path at the start of `text`, and also returns the rest of the text.
     pub(super) fn split_from(mut text: &str) -> Result<(Self, &str), SyntaxError> {
         let mut keys = Vec::new();
         loop {

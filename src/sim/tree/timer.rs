@@ -30,7 +30,7 @@ impl Timer {
         }
     }
 
-    /// A zeroed timer, if serde knows one by this struct name.
+    /// A zeroed timer, if `name` is the struct name of one.
     #[inline]
     pub(super) fn named(name: &str) -> Option<Self> {
         match name {
@@ -40,7 +40,8 @@ impl Timer {
         }
     }
 
-    /// Fills in a field. `None` if there is no such field: a game's own struct shares the name.
+    /// Sets a field. Returns `None` for an unknown field, as in a game's own struct of the same
+    /// name.
     #[inline]
     pub(super) fn with_field(mut self, name: &str, value: u32) -> Option<Self> {
         match (&mut self, name) {

@@ -47,7 +47,8 @@ pub enum GroupKind {
 }
 
 impl Group {
-    /// An empty `Option`. No real variant is a map, which tells it from a game's own `None`.
+    /// An empty `Option`. No enum variant has the kind `Map`, so this differs from a game's own
+    /// variant called `None`.
     pub(super) const NONE: Self =
         Self { kind: GroupKind::Map, variant: Some(Cow::Borrowed("None")), children: Vec::new() };
 
@@ -101,7 +102,8 @@ impl PartialEq for Value {
     }
 }
 
-/// One line, much like RON: `Coin(spot: 3)`. A float has the digits that restore its bits.
+/// Formats as one line, much like RON: `Coin(spot: 3)`. Floats have enough digits to read back
+/// exactly.
 impl Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

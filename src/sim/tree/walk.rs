@@ -1,110 +1,39 @@
-//! Turns serde's calls into a stream of leaves and groups, and hands those to a [`Sink`].
+//! Turns serde's calls into a stream of leaves and groups for a [`Sink`].
 
-use std::fmt::{self, Display};
+use std::fmt::{Display, Write};
 
 use serde::{Serialize, ser};
 
-use super::{Group, GroupKind, Key, MAX_DEPTH, Timer, Value, path::KeyRef, read::write_map_key};
+use super::{
+    Group, GroupKind, MAX_DEPTH, Timer, Value,
+    sink::{SerdeKey, Sink, TreeBuilder, WalkPosition},
+};
 
-/// Part of a state refused to be serialized, or nests too deeply. The message names its path.
+/// Part of a state could not be serialized, or is nested too deeply. The message names its path.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("cannot serialize {}: {}", .0.path.as_deref().unwrap_or("the state"), .0.cause)]
-pub struct TreeError(Box<Refusal>);
+pub struct TreeError(Box<ErrorDetails>);
 
 /// Boxed, so that the `Result` of each field stays small.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Refusal {
+struct ErrorDetails {
     path: Option<String>,
     cause: String,
 }
 
 impl TreeError {
-    /// The innermost place is the first to hear of an error, and keeps the blame.
+    /// Sets the path, unless a deeper position has already set it.
     #[cold]
-    fn at(mut self, place: &WalkPosition<'_>) -> Self {
-        self.0.path.get_or_insert_with(|| place.to_string());
+    fn at(mut self, position: &WalkPosition<'_>) -> Self {
+        self.0.path.get_or_insert_with(|| position.to_string());
         self
     }
 }
 
 impl ser::Error for TreeError {
     fn custom<T: Display>(cause: T) -> Self {
-        Self(Box::new(Refusal { path: None, cause: cause.to_string() }))
+        Self(Box::new(ErrorDetails { path: None, cause: cause.to_string() }))
     }
-}
-
-/// Where the walk is. Places live on the call stack, so a path costs nothing until it is written.
-pub(super) struct WalkPosition<'a> {
-    /// The group around it, and what that calls it.
-    within: Option<(&'a WalkPosition<'a>, Label<'a>)>,
-    /// The number of keys in its path.
-    pub depth: usize,
-}
-
-/// A key as serde hands it over. A field's name is static, so trees need not copy it.
-#[derive(Clone, Copy)]
-enum Label<'a> {
-    Field(&'static str),
-    Index(usize),
-    Entry(&'a str),
-}
-
-impl WalkPosition<'_> {
-    #[inline]
-    pub fn key(&self) -> Option<KeyRef<'_>> {
-        Some(match self.within?.1 {
-            Label::Field(name) => KeyRef::Field(name),
-            Label::Index(index) => KeyRef::Index(index),
-            Label::Entry(text) => KeyRef::Entry(text),
-        })
-    }
-
-    pub fn owned_key(&self) -> Option<Key> {
-        Some(match self.within?.1 {
-            Label::Field(name) => Key::Field(name.into()),
-            Label::Index(index) => Key::Index(index),
-            Label::Entry(text) => Key::Entry(text.into()),
-        })
-    }
-}
-
-impl Display for WalkPosition<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Some((parent, _)), Some(key)) = (self.within, self.key()) else { return Ok(()) };
-        parent.fmt(f)?;
-        key.write(f, parent.depth == 0)
-    }
-}
-
-/// Takes what it needs from a walk.
-pub(super) trait Sink {
-    /// Whether to go into this child at all.
-    fn wants(&self, _place: &WalkPosition<'_>) -> bool {
-        true
-    }
-
-    /// Once true, map keys are no longer even read.
-    fn is_done(&self) -> bool {
-        false
-    }
-
-    /// A value with no children. It is made only on demand, since text needs an allocation.
-    fn leaf(&mut self, _place: &WalkPosition<'_>, _value: impl FnOnce() -> Value) {}
-
-    fn text(&mut self, place: &WalkPosition<'_>, text: &str) {
-        self.leaf(place, || Value::Text(text.to_owned()));
-    }
-
-    fn open(
-        &mut self,
-        _place: &WalkPosition<'_>,
-        _kind: GroupKind,
-        _variant: Option<&'static str>,
-    ) {
-    }
-
-    /// Ends the group opened last, which may have turned out to be a timer.
-    fn close(&mut self, _place: &WalkPosition<'_>, _timer: Option<Timer>) {}
 }
 
 /// Walks `value`, which is itself `nesting` levels down if it is a map key.
@@ -113,24 +42,31 @@ pub(super) fn walk<T: Serialize + ?Sized>(
     sink: &mut impl Sink,
     nesting: usize,
 ) -> Result<(), TreeError> {
-    let place = &WalkPosition { within: None, depth: 0 };
-    Walker { sink, place, nesting }.descend(value).map(drop)
+    let position = &WalkPosition { within: None, depth: 0 };
+    Walker { sink, position, nesting }.descend(value).map(drop)
 }
 
-/// Holds the value if it was a `u32`, which is how the fields of a timer reach their parent.
+/// Builds the whole tree of `state`.
+pub(super) fn build<T: Serialize + ?Sized>(state: &T, nesting: usize) -> Result<Value, TreeError> {
+    let mut builder = TreeBuilder::default();
+    walk(state, &mut builder, nesting)?;
+    Ok(builder.tree.expect("a walk that succeeds ends with a value"))
+}
+
+/// Holds the value if it was a `u32`. This is how a timer's fields reach the enclosing struct.
 type Walked = Result<Option<u32>, TreeError>;
 
 struct Walker<'a, S> {
     sink: &'a mut S,
-    place: &'a WalkPosition<'a>,
-    /// Unlike the depth of the place, this counts options and newtypes too.
+    position: &'a WalkPosition<'a>,
+    /// Unlike the depth of the position, this counts options and newtypes too.
     nesting: usize,
 }
 
 impl<'a, S: Sink> Walker<'a, S> {
     #[inline]
     fn leaf(self, value: impl FnOnce() -> Value) -> Walked {
-        self.sink.leaf(self.place, value);
+        self.sink.leaf(self.position, value);
         Ok(None)
     }
 
@@ -144,19 +80,19 @@ impl<'a, S: Sink> Walker<'a, S> {
 
     #[inline]
     fn open(self, kind: GroupKind, variant: Option<&'static str>) -> Opened<'a, S> {
-        self.sink.open(self.place, kind, variant);
+        self.sink.open(self.position, kind, variant);
         Ok(GroupWalker { walker: self, items: 0, timer: None })
     }
 
     #[inline]
-    fn child<T: Serialize + ?Sized>(&mut self, label: Label<'_>, value: &T) -> Walked {
-        let place =
-            &WalkPosition { within: Some((self.place, label)), depth: self.place.depth + 1 };
-        if !self.sink.wants(place) {
+    fn child<T: Serialize + ?Sized>(&mut self, label: SerdeKey<'_>, value: &T) -> Walked {
+        let position =
+            &WalkPosition { within: Some((self.position, label)), depth: self.position.depth + 1 };
+        if !self.sink.wants(position) {
             return Ok(None);
         }
-        let walker = Walker { sink: &mut *self.sink, place, nesting: self.nesting };
-        walker.descend(value).map_err(|error| error.at(place))
+        let walker = Walker { sink: &mut *self.sink, position, nesting: self.nesting };
+        walker.descend(value).map_err(|error| error.at(position))
     }
 }
 
@@ -173,7 +109,7 @@ impl<S: Sink> GroupWalker<'_, S> {
     #[inline]
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), TreeError> {
         self.items += 1;
-        self.walker.child(Label::Index(self.items - 1), value).map(drop)
+        self.walker.child(SerdeKey::Index(self.items - 1), value).map(drop)
     }
 
     #[inline]
@@ -182,14 +118,14 @@ impl<S: Sink> GroupWalker<'_, S> {
         name: &'static str,
         value: &T,
     ) -> Result<(), TreeError> {
-        let number = self.walker.child(Label::Field(name), value)?;
+        let number = self.walker.child(SerdeKey::Field(name), value)?;
         self.timer = self.timer.and_then(|timer| timer.with_field(name, number?));
         Ok(())
     }
 
     #[inline(always)]
     fn close(self) -> Walked {
-        self.walker.sink.close(self.walker.place, self.timer);
+        self.walker.sink.close(self.walker.position, self.timer);
         Ok(None)
     }
 }
@@ -239,7 +175,7 @@ impl<'a, S: Sink> ser::Serializer for Walker<'a, S> {
     }
 
     fn serialize_str(self, text: &str) -> Walked {
-        self.sink.text(self.place, text);
+        self.sink.text(self.position, text);
         Ok(None)
     }
 
@@ -361,7 +297,7 @@ walk_groups! {
     SerializeStructVariant::serialize_field(name) => field,
 }
 
-/// Apart from other groups, so that they have nothing to drop.
+/// Separate from `GroupWalker`, so that other groups have no `String` to drop.
 struct MapWalker<'a, S> {
     group: GroupWalker<'a, S>,
     key: String,
@@ -376,16 +312,70 @@ impl<S: Sink> ser::SerializeMap for MapWalker<'_, S> {
         if self.group.walker.sink.is_done() {
             return Ok(());
         }
-        // A path inside the key means nothing to the reader, so the map takes the blame.
+        // A path inside the key would confuse the reader, so the error gets the path of the map.
         write_map_key(key, &mut self.key, self.group.walker.nesting)
             .map_err(|error| ser::Error::custom(error.0.cause))
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), TreeError> {
-        self.group.walker.child(Label::Entry(&self.key), value).map(drop)
+        self.group.walker.child(SerdeKey::Entry(&self.key), value).map(drop)
     }
 
     fn end(self) -> Walked {
         self.group.close()
+    }
+}
+
+/// Appends the text that stands for a map key: `3`, `alice`, `North` or `(1, 2)`.
+fn write_map_key<T: Serialize + ?Sized>(
+    key: &T,
+    text: &mut String,
+    nesting: usize,
+) -> Result<(), TreeError> {
+    let mut simple = LeafKeyWriter { text, has_parts: false };
+    walk(key, &mut simple, nesting)?;
+    if simple.has_parts {
+        match build(key, nesting)? {
+            Value::Group(group @ Group { variant: None, .. }) => {
+                append(text, format_args!("({})", group.contents()));
+            }
+            value => append(text, value),
+        }
+    }
+    Ok(())
+}
+
+fn append(text: &mut String, more: impl Display) {
+    write!(text, "{more}").expect("a String takes any text");
+}
+
+/// Writes a map key that is a single leaf, as most are, without building it.
+struct LeafKeyWriter<'a> {
+    text: &'a mut String,
+    has_parts: bool,
+}
+
+impl Sink for LeafKeyWriter<'_> {
+    fn wants(&self, _: &WalkPosition<'_>) -> bool {
+        false
+    }
+
+    fn is_done(&self) -> bool {
+        self.has_parts
+    }
+
+    fn leaf(&mut self, _: &WalkPosition<'_>, value: impl FnOnce() -> Value) {
+        match value() {
+            Value::Text(text) => self.text.push_str(&text),
+            value => append(self.text, value),
+        }
+    }
+
+    fn text(&mut self, _: &WalkPosition<'_>, text: &str) {
+        self.text.push_str(text);
+    }
+
+    fn open(&mut self, _: &WalkPosition<'_>, _: GroupKind, _: Option<&'static str>) {
+        self.has_parts = true;
     }
 }

@@ -1,4 +1,4 @@
-//! Spells out the input of a frame or a step as items of a script.
+//! Converts the input of a frame or a step into script items.
 
 use super::Line;
 use crate::{
@@ -10,14 +10,14 @@ use crate::{
     sim::host::{ActionIndex, GameInfo},
 };
 
-pub struct Speller<'a> {
+pub struct InputItemWriter<'a> {
     game: &'a GameInfo,
-    /// The seat that the script speaks of so far.
+    /// The seat that the last `Seat` item chose.
     seat: u8,
     lines: Vec<Line>,
 }
 
-impl<'a> Speller<'a> {
+impl<'a> InputItemWriter<'a> {
     pub fn new(game: &'a GameInfo) -> Self {
         Self { game, seat: 0, lines: Vec::new() }
     }
@@ -51,22 +51,22 @@ impl<'a> Speller<'a> {
         let action = self.game.action_name(control.action).to_owned();
         let line =
             if kind == EdgeKind::Press { Line::Press(action) } else { Line::Release(action) };
-        self.say(control.seat, line);
+        self.push(control.seat, line);
     }
 
     fn levels(&mut self, before: &[Levels; MAX_SEATS], after: &[Levels; MAX_SEATS]) {
         for (seat, (before, after)) in (0..).zip(before.iter().zip(after)) {
             if before.held != after.held {
                 let name = |index| self.game.action_name(ActionIndex(index)).to_owned();
-                self.say(seat, Line::Held(indices_in(after.held).map(name).collect()));
+                self.push(seat, Line::Held(indices_in(after.held).map(name).collect()));
             }
             for number in (0..MAX_AXES).filter(|&axis| before.axes[axis] != after.axes[axis]) {
-                self.say(seat, self.axis(number, after.axes[number]));
+                self.push(seat, self.axis(number, after.axes[number]));
             }
         }
     }
 
-    /// By name, unless the game gave it none or no value in its reach makes this level.
+    /// Uses the axis's name, unless it has none or no value within its reach gives this level.
     fn axis(&self, number: usize, level: i16) -> Line {
         match self.game.axes.iter().find(|axis| axis.number == number) {
             Some(axis) if axis.level_of(axis.value_of(level)) == level => {
@@ -76,7 +76,7 @@ impl<'a> Speller<'a> {
         }
     }
 
-    fn say(&mut self, seat: u8, line: Line) {
+    fn push(&mut self, seat: u8, line: Line) {
         if std::mem::replace(&mut self.seat, seat) != seat {
             self.lines.push(Line::Seat(seat));
         }

@@ -9,15 +9,15 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Pending {
-    /// The seat that the script speaks of.
+pub struct PendingInput {
+    /// The seat that input items apply to.
     seat: u8,
     pub edges: Vec<ReadEdge<ActionIndex>>,
     held: [Option<u64>; MAX_SEATS],
     axes: [[Option<i16>; MAX_AXES]; MAX_SEATS],
 }
 
-impl Pending {
+impl PendingInput {
     pub fn choose_seat(&mut self, seat: u8) -> Result<(), String> {
         if usize::from(seat) >= MAX_SEATS {
             return Err(format!("there is no seat {seat}; they run from 0 to {}", MAX_SEATS - 1));
@@ -32,14 +32,14 @@ impl Pending {
         action: &str,
         kinds: &[EdgeKind],
     ) -> Result<(), String> {
-        let control = Control { seat: self.seat, action: slot_named(game, action)? };
+        let control = Control { seat: self.seat, action: action_named(game, action)? };
         self.edges.extend(kinds.iter().map(|&kind| control.edge(kind)));
         Ok(())
     }
 
     pub fn hold(&mut self, game: &GameInfo, actions: &[String]) -> Result<(), String> {
         let add =
-            |mask: u64, action: &String| slot_named(game, action).map(|slot| mask | slot.bit());
+            |mask: u64, action: &String| action_named(game, action).map(|index| mask | index.bit());
         self.held[usize::from(self.seat)] = Some(actions.iter().try_fold(0, add)?);
         Ok(())
     }
@@ -66,7 +66,7 @@ impl Pending {
         Ok(())
     }
 
-    /// Hands what is held, and the axes, to a frame.
+    /// Moves the pending held actions and axes into a frame's `levels`.
     pub fn take_levels(&mut self, levels: &mut Arc<[Levels; MAX_SEATS]>) {
         let mut wanted = **levels;
         for ((seat, held), axes) in wanted.iter_mut().zip(&mut self.held).zip(&mut self.axes) {
@@ -78,8 +78,8 @@ impl Pending {
         }
     }
 
-    /// All of it as one step's input, which owes nothing to the steps before.
-    pub fn take_whole(&mut self) -> TickInput {
+    /// Takes all pending input as one step's complete input, independent of earlier steps.
+    pub fn take_as_step(&mut self) -> TickInput {
         let (mut input, mut levels) = (TickInput::default(), Arc::default());
         self.take_levels(&mut levels);
         for (seat, levels) in input.seats.iter_mut().zip(levels.iter()) {
@@ -96,9 +96,9 @@ impl Pending {
     }
 }
 
-fn slot_named(game: &GameInfo, action: &str) -> Result<ActionIndex, String> {
-    let slot = game.slots().find(|&slot| game.action_name(slot).eq_ignore_ascii_case(action));
-    slot.ok_or_else(|| {
+fn action_named(game: &GameInfo, action: &str) -> Result<ActionIndex, String> {
+    let index = game.slots().find(|&index| game.action_name(index).eq_ignore_ascii_case(action));
+    index.ok_or_else(|| {
         format!("{} has no action {action}; it has {}", game.name, game.actions.join(", "))
     })
 }

@@ -2,7 +2,7 @@
 
 use ron::{extensions::Extensions, ser::PrettyConfig};
 
-use super::{Line, Scenario, spell::Speller};
+use super::{Line, Scenario, input_items::InputItemWriter};
 use crate::history::{
     branch::Branch,
     clock::ClockChoice,
@@ -40,7 +40,7 @@ pub fn capture(branch: &Branch, seed: u64, cursor: Cursor, name: &str) -> Result
         .map_err(|error| error.to_string())
 }
 
-/// The rate that the first frame suggests. Frames that do not fit it are written out.
+/// Guesses the frame rate from the first frame. Frames that do not match it are listed one by one.
 fn likely_schedule(branch: &Branch) -> Schedule {
     let hz = branch.frame(1).map(|frame| (1e9 / frame.dt_ns as f64).round());
     let hz = hz.filter(|hz| (1.0..=1000.0).contains(hz));
@@ -48,17 +48,18 @@ fn likely_schedule(branch: &Branch) -> Schedule {
 }
 
 fn script_of(branch: &Branch, schedule: &Schedule) -> Vec<Line> {
-    let (mut script, mut scheduled, mut speller) = (Vec::new(), 0, Speller::new(&branch.info));
+    let (mut script, mut scheduled, mut input_writer) =
+        (Vec::new(), 0, InputItemWriter::new(&branch.info));
     let mut lanes = Lanes::new(branch.info.steps_per_second, branch.lanes.configs[0].clone());
     for entry in branch.log.iter() {
         match entry {
             Entry::Frame(frame) => {
-                script.extend(speller.frame(frame, &lanes));
+                script.extend(input_writer.frame(frame, &lanes));
                 let scheduled_ns = schedule.frame_ns(scheduled);
                 add_frame(&mut script, frame, &lanes, scheduled_ns);
                 scheduled += u64::from(matches!(script.last(), Some(Line::Frames(_))));
             }
-            Entry::Step(input) => script.extend(speller.step(input)),
+            Entry::Step(input) => script.extend(input_writer.step(input)),
             Entry::PauseGame => script.push(Line::Cover),
             Entry::Resume => script.push(Line::Resume),
             &Entry::Rewind { to, kind: RewindKind::HoldEvents } => script.push(Line::Rewind(to)),

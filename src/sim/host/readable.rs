@@ -1,4 +1,4 @@
-//! What can be read from a state, whether the debugger owns it or a game's own loop does.
+//! Reads hashes, channels, timers and trees from a state, which the debugger or a game's loop owns.
 
 use std::{
     borrow::Borrow,
@@ -24,8 +24,8 @@ pub type TimerVisit<'a> = dyn FnMut(&str, Timer) -> ControlFlow<()> + 'a;
 
 pub trait ReadableState {
     fn digest(&self) -> Result<Digest, Fault>;
-    /// Replaces `channels` with its own, and returns its flags.
-    fn sample(&self, channels: &mut Vec<f32>) -> Result<u8, Fault>;
+    /// Fills `values` with the state's channel values, and returns its flags as bits.
+    fn sample(&self, values: &mut Vec<f32>) -> Result<u8, Fault>;
     fn for_each_timer(&self, visit: &mut TimerVisit<'_>) -> Result<(), Fault>;
     fn tree(&self) -> Result<Value, Fault>;
     fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault>;
@@ -46,7 +46,8 @@ impl<G: Game> GameChannels<G> {
         Self { channels: G::channels(), flags: G::flags() }
     }
 
-    /// Those that `info` names, in its order. One that the game no longer has reads as nothing.
+    /// The channels and flags that `info` names, in its order. A channel that the game no longer
+    /// has reads as NaN, and such a flag as false.
     pub(super) fn matching(&self, info: &GameInfo) -> Self {
         let channel = |wanted: &ChannelInfo| {
             let found = self.channels.iter().find(|channel| channel.name == wanted.name);
@@ -63,30 +64,30 @@ impl<G: Game> GameChannels<G> {
     }
 
     pub fn on<'a>(&'a self, game: &'a G) -> impl ReadableState + 'a {
-        GameWithChannels { game, probes: self }
+        GameWithChannels { game, channels: self }
     }
 }
 
-/// A game with its probes, each of them owned or borrowed.
+/// A game's state with its channels. Each of the two may be owned or borrowed.
 #[derive(Clone)]
-pub(super) struct GameWithChannels<Held, HeldProbes> {
-    pub game: Held,
-    pub probes: HeldProbes,
+pub(super) struct GameWithChannels<GameRef, ChannelsRef> {
+    pub game: GameRef,
+    pub channels: ChannelsRef,
 }
 
-impl<G: Game, Held: Borrow<G>, HeldProbes: Deref<Target = GameChannels<G>>> ReadableState
-    for GameWithChannels<Held, HeldProbes>
+impl<G: Game, GameRef: Borrow<G>, ChannelsRef: Deref<Target = GameChannels<G>>> ReadableState
+    for GameWithChannels<GameRef, ChannelsRef>
 {
     fn digest(&self) -> Result<Digest, Fault> {
         guard(|| Digest::of(self.game.borrow()).map_err(fault))
     }
 
-    fn sample(&self, channels: &mut Vec<f32>) -> Result<u8, Fault> {
+    fn sample(&self, values: &mut Vec<f32>) -> Result<u8, Fault> {
         let game = self.game.borrow();
         guard(|| {
-            channels.clear();
-            channels.extend(self.probes.channels.iter().map(|channel| (channel.read)(game)));
-            let flags = self.probes.flags.iter().map(|flag| u8::from((flag.read)(game)));
+            values.clear();
+            values.extend(self.channels.channels.iter().map(|channel| (channel.read)(game)));
+            let flags = self.channels.flags.iter().map(|flag| u8::from((flag.read)(game)));
             Ok(flags.rev().fold(0, |byte, flag| byte << 1 | flag))
         })
     }
