@@ -52,10 +52,19 @@ impl Output {
         json: &impl Serialize,
         text: impl FnOnce() -> String,
     ) -> Result<(), Failure> {
+        self.print_lines(json, || text().lines().map(String::from).collect())
+    }
+
+    /// Prints `json`, or each of `lines` as exactly one line.
+    pub fn print_lines(
+        self,
+        json: &impl Serialize,
+        lines: impl FnOnce() -> Vec<String>,
+    ) -> Result<(), Failure> {
         let printed = if self.is_json {
             escaped(&serde_json::to_string(json).map_err(Failure::input)?)
         } else {
-            printable(&text())
+            lines().iter().map(|line| printable(line).replace('\n', "↵") + "\n").collect()
         };
         match writeln!(io::stdout(), "{}", printed.trim_end()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

@@ -22,13 +22,16 @@ impl FileError {
         Self { path: path.to_owned(), cause: abridged(&cause.to_string()) }
     }
 
-    /// Puts the commonest failures in words that are the same on every system.
+    /// Gives the commonest failures the same wording on every system.
     pub fn from_io(path: &Path, error: &io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound => Self::new(path, "no such file or folder"),
             io::ErrorKind::PermissionDenied => Self::new(path, "permission denied"),
             io::ErrorKind::ReadOnlyFilesystem => Self::new(path, "the disk is read-only"),
             io::ErrorKind::StorageFull => Self::new(path, "the disk is full"),
+            io::ErrorKind::FileTooLarge => {
+                Self::new(path, "the file would be larger than the system allows")
+            }
             _ => Self::new(path, error),
         }
     }

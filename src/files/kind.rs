@@ -1,4 +1,4 @@
-//! Tells what a file is for.
+//! Detects what kind of file a path holds, and makes names for files.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use super::{
 
 pub enum FileKind {
     Recording,
-    /// With its text.
+    /// Holds the text of the file.
     Scenario(String),
     Config,
     KeyMap,
@@ -27,7 +27,7 @@ impl FileKind {
         if recording::is_recording(path) || is_named(recording::EXTENSION) {
             Ok(Self::Recording)
         } else if is_named("ron") {
-            // Goes by a word, so that a scenario with a mistake in it is still reported as one.
+            // Search the text without parsing it, so that a broken scenario is still a scenario.
             let text = read_ron(path)?;
             Ok(if has_list(&text, "script") {
                 Self::Scenario(text)
@@ -48,18 +48,18 @@ fn has_list(text: &str, field: &str) -> bool {
     values.any(|value| value.trim_start().starts_with('['))
 }
 
-/// What to call a file in a title.
+/// The name of a file, without its folder.
 pub fn file_title(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-/// A name from a recording, as the start of a file name that leads nowhere else on any system.
+/// Turns a name from a recording into a file stem that is never a path or a device.
 pub fn file_stem_for(name: &str) -> String {
-    const LONGEST: usize = 48;
+    const MAX_CHARS: usize = 48;
     const WINDOWS_DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
     let words = name.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
     let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-    let stem: String = words.join("-").chars().take(LONGEST).collect();
+    let stem: String = words.join("-").chars().take(MAX_CHARS).collect();
     match stem.trim_end_matches(char::is_numeric).to_lowercase().as_str() {
         _ if stem.is_empty() => "run".into(),
         device if WINDOWS_DEVICES.contains(&device) => format!("{stem}-run"),

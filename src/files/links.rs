@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// As many as Linux follows. It ends a loop of links.
+/// Linux has the same limit. Without one, a cycle of links would never end.
 const MAX_LINKS: usize = 40;
 
 /// `path`, then the target of each link in turn. The last is the file itself.

@@ -1,4 +1,4 @@
-//! What is read from disk and written to it.
+//! Reads and writes files.
 
 pub mod atomic;
 pub mod capture;
@@ -14,4 +14,5 @@ pub mod recovery;
 pub mod scenario;
 pub mod table;
 pub mod text;
+pub mod version;
 pub mod watch;

@@ -1,45 +1,68 @@
-//! Reads the files that people edit.
+//! Reads text files in the encodings that editors and spreadsheets save.
 
 use std::{
-    fs::{self, File},
-    io::{self, Read},
+    fs::File,
+    io::{self, BufRead, BufReader, Read},
     path::Path,
 };
 
-use super::error::{FileError, require_file};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::error::{FileError, open_file};
 use crate::sim::config::MAX_BYTES;
 
-/// The text of a config, scenario or key map, just as it is in the file.
-pub fn read_ron(path: &Path) -> Result<String, FileError> {
-    let bytes = read_within_limit(path).map_err(|error| FileError::from_io(path, &error))?;
-    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
-        return Err(FileError::new(path, "saved as UTF-16; save it as UTF-8"));
-    }
-    match String::from_utf8(bytes) {
-        Ok(text) if text.trim_start_matches('\u{feff}').trim().is_empty() => {
-            Err(FileError::new(path, "the file is empty"))
-        }
-        Ok(text) if !text.contains('\0') => Ok(text),
-        _ => Err(FileError::new(path, "not UTF-8 text, as a RON file must be")),
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// The encoding of a file with no byte-order mark is guessed from this many bytes.
+const GUESS_BYTES: usize = 512;
+
+/// Turns UTF-16 into UTF-8, and removes a byte-order mark. Other bytes pass through unchecked, so
+/// the caller decides what to do with invalid UTF-8.
+pub fn decoding_reader(bytes: impl Read) -> impl Read {
+    let mut bytes = BufReader::new(bytes);
+    // If this read fails, the caller's first read tries again and reports the error.
+    let start = bytes.fill_buf().unwrap_or_default();
+    let guess = guess_utf16(&start[..start.len().min(GUESS_BYTES)]);
+    DecodeReaderBytesBuilder::new().encoding(guess).utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+/// Without a byte-order mark, UTF-16 shows as a zero in every other byte.
+fn guess_utf16(start: &[u8]) -> Option<&'static Encoding> {
+    let is_mostly_zero = |offset| {
+        let zeros = start.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
+        zeros * 3 > start.len()
+    };
+    match (is_mostly_zero(0), is_mostly_zero(1)) {
+        (false, true) => Some(UTF_16LE),
+        (true, false) => Some(UTF_16BE),
+        _ => None,
     }
 }
 
-fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
-    let check_size = |bytes: u64| {
-        if bytes > MAX_BYTES as u64 {
-            let limit = MAX_BYTES >> 20;
-            return Err(io::Error::other(format!("larger than the limit of {limit} MiB for RON")));
-        }
-        Ok(())
-    };
-    let metadata = fs::metadata(path)?;
-    require_file(&metadata)?;
-    check_size(metadata.len())?;
+/// The text of a config, scenario or key map. The text of a UTF-8 file keeps its byte-order mark,
+/// so that saving it again changes nothing else.
+pub fn read_ron(path: &Path) -> Result<String, FileError> {
+    let bytes = open_file(path).and_then(read_within_limit);
+    let bytes = bytes.map_err(|error| FileError::from_io(path, &error))?;
+    let mut text = String::new();
+    if decoding_reader(&bytes[..]).read_to_string(&mut text).is_err() || text.contains('\0') {
+        return Err(FileError::new(path, "not UTF-8 text or UTF-16 text, as a RON file must be"));
+    }
+    if text.trim().is_empty() {
+        return Err(FileError::new(path, "the file is empty"));
+    }
+    if bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) {
+        text.insert_str(0, BYTE_ORDER_MARK);
+    }
+    Ok(text)
+}
 
-    // It may have grown since it was measured.
+fn read_within_limit(file: File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    check_size(bytes.len() as u64)?;
+    if file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_BYTES {
+        let limit = MAX_BYTES >> 20;
+        return Err(io::Error::other(format!("larger than the limit of {limit} MiB for RON")));
+    }
     Ok(bytes)
 }
 

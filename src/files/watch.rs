@@ -1,82 +1,76 @@
-//! Notices when a text file is saved, however the editor goes about it.
+//! Notices when a text file is saved.
 //!
-//! An event is only a reason to look: what counts is whether the text has changed. Folders are
-//! watched rather than the file, because many editors replace it with a new one.
+//! It polls the path. File system events would miss a parent folder that is renamed, a link that is
+//! pointed elsewhere, and any save on a network mount.
 
 use std::{
-    collections::BTreeSet,
+    mem,
     path::{self, Path, PathBuf},
-    sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
-        mpsc::{self, Receiver, RecvTimeoutError, Sender},
-    },
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
     thread,
     time::{Duration, Instant},
 };
 
-use notify::{RecommendedWatcher, RecursiveMode};
-use notify_debouncer_full::{DebounceEventResult, Debouncer, RecommendedCache, new_debouncer};
+use super::{error::FileError, links::folder_of, text::read_ron, version::FileVersion};
 
-use super::{
-    error::FileError,
-    links::{folder_of, link_chain},
-    text::read_ron,
-};
-
-const DEBOUNCE: Duration = Duration::from_millis(30);
-
+/// A changed file is read once it has had the same version at two polls in a row.
+const POLL_INTERVAL: Duration = Duration::from_millis(15);
+/// An unchanged file is read this often, because modification times can be coarse or cached.
+const REREAD_INTERVAL: Duration = Duration::from_secs(1);
 /// How long a file may be missing or empty in the middle of a save before that is an error.
-const GRACE: Duration = Duration::from_millis(300);
+const ERROR_DELAY: Duration = Duration::from_millis(300);
 
 type FileContent = Result<String, FileError>;
 
 /// Watches one RON file until it is dropped.
 pub struct FileWatcher {
     path: PathBuf,
-    news: SharedNews,
-    worker: Sender<Message>,
+    contents: Arc<Mutex<Contents>>,
+}
+
+struct Contents {
+    /// What the watcher's owner last saw or saved.
+    known: FileContent,
+    /// Newer content, which the owner has not polled yet.
+    changed: Option<FileContent>,
+    /// Counts the owner's saves. A read that began before one of them is out of date.
+    own_saves: u64,
 }
 
 impl FileWatcher {
-    /// Starts watching. `wake` is called from another thread when [`poll`](Self::poll) has news.
+    /// Starts watching. Another thread calls `wake` when [`poll`](Self::poll) has a change.
     ///
-    /// What the file holds now is not news, so read it after this call and no save is missed. It
-    /// need not exist yet, but its folder must.
+    /// The present content is not reported. Read the file after this call, so that no save is
+    /// missed. The file need not exist yet, but its folder must.
     pub fn new(path: &Path, wake: impl Fn() + Send + Sync + 'static) -> Result<Self, FileError> {
-        let cannot_watch =
-            |error: notify::Error| FileError::new(path, format!("cannot watch it: {error}"));
         let from_io = |error| FileError::from_io(path, &error);
         let absolute = path::absolute(path).map_err(from_io)?;
         folder_of(&absolute).metadata().map_err(from_io)?;
 
-        let (worker, inbox) = mpsc::channel();
-        let events = worker.clone();
-        let forward = move |batch| drop(events.send(Message::Events(batch)));
-        let debouncer = new_debouncer(DEBOUNCE, None, forward).map_err(cannot_watch)?;
-        let mut watches = Watches { debouncer, names: Vec::new(), folders: BTreeSet::new() };
-        watches.follow(&absolute).map_err(cannot_watch)?;
-
         let file = WatchedFile { absolute, as_given: path.to_owned() };
-        let news = SharedNews::new(file.read());
-        let lookout = WatchThread { file, watches, news: news.clone(), wake, failing_since: None };
-        let thread = thread::Builder::new().name("file watcher".into());
-        thread.spawn(move || lookout.run(&inbox)).map_err(from_io)?;
-        Ok(Self { path: path.to_owned(), news, worker })
+        let contents = Contents { known: file.read(), changed: None, own_saves: 0 };
+        let contents = Arc::new(Mutex::new(contents));
+        let (thread, shared) = (thread::Builder::new(), Arc::downgrade(&contents));
+        thread
+            .name("file watcher".into())
+            .spawn(move || file.watch(&shared, wake))
+            .map_err(from_io)?;
+        Ok(Self { path: path.to_owned(), contents })
     }
 
-    /// The newest text, or why there is none, if that differs from what was last given or noted.
-    /// It never waits for the disk.
+    /// The file's text or error, if that has changed since the last call. It never waits for the
+    /// disk.
     pub fn poll(&mut self) -> Option<Result<String, FileError>> {
-        let mut news = self.news.lock();
-        news.known = news.unread.take()?;
-        Some(news.known.clone())
+        let mut contents = lock(&self.contents);
+        contents.known = contents.changed.take()?;
+        Some(contents.known.clone())
     }
 
-    /// Says that this program saved `text` to the file, so that it does not come back as news.
+    /// Call this after saving `text` to the file, so that it is not reported as a change.
     pub fn note_own_save(&mut self, text: &str) {
-        let mut news = self.news.lock();
-        *news = News { known: Ok(text.to_owned()), unread: None, own_saves: news.own_saves + 1 };
-        let _ = self.worker.send(Message::OwnSave);
+        let mut contents = lock(&self.contents);
+        let own_saves = contents.own_saves + 1;
+        *contents = Contents { known: Ok(text.to_owned()), changed: None, own_saves };
     }
 
     /// The path as it was given.
@@ -85,51 +79,23 @@ impl FileWatcher {
     }
 }
 
-impl Drop for FileWatcher {
-    fn drop(&mut self) {
-        let _ = self.worker.send(Message::Stop);
-    }
+fn lock(contents: &Mutex<Contents>) -> MutexGuard<'_, Contents> {
+    contents.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-enum Message {
-    Events(DebounceEventResult),
-    OwnSave,
-    Stop,
-}
-
-struct News {
-    /// What the owner believes the file holds.
-    known: FileContent,
-    unread: Option<FileContent>,
-    /// A reading that began before one of our own saves is stale.
-    own_saves: u64,
-}
-
-#[derive(Clone)]
-struct SharedNews(Arc<Mutex<News>>);
-
-impl SharedNews {
-    fn new(known: FileContent) -> Self {
-        Self(Arc::new(Mutex::new(News { known, unread: None, own_saves: 0 })))
-    }
-
-    fn lock(&self) -> MutexGuard<'_, News> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Records a reading that began after `own_saves` saves. True if the owner should be woken.
-    fn offer(&self, reading: FileContent, own_saves: u64) -> bool {
-        let mut news = self.lock();
-        if news.own_saves != own_saves || news.unread.as_ref() == Some(&reading) {
+impl Contents {
+    /// Takes a read that began after `own_saves` saves. Returns whether to wake the owner.
+    fn update(&mut self, content: FileContent, own_saves: u64) -> bool {
+        if self.own_saves != own_saves || self.changed.as_ref() == Some(&content) {
             return false;
         }
-        news.unread = Some(reading).filter(|reading| *reading != news.known);
-        news.unread.is_some()
+        self.changed = Some(content).filter(|content| *content != self.known);
+        self.changed.is_some()
     }
 }
 
 struct WatchedFile {
-    /// Still right if the working folder changes.
+    /// This stays right if the working folder changes.
     absolute: PathBuf,
     as_given: PathBuf,
 }
@@ -138,85 +104,31 @@ impl WatchedFile {
     fn read(&self) -> FileContent {
         read_ron(&self.absolute).map_err(|error| FileError::new(&self.as_given, error.cause))
     }
-}
 
-/// The thread that reads the file when it may have changed.
-struct WatchThread<W> {
-    file: WatchedFile,
-    watches: Watches,
-    news: SharedNews,
-    wake: W,
-    failing_since: Option<Instant>,
-}
+    fn version(&self) -> Option<FileVersion> {
+        FileVersion::of(&self.absolute).ok()
+    }
 
-impl<W: Fn()> WatchThread<W> {
-    fn run(mut self, inbox: &Receiver<Message>) {
-        let mut next_look: Option<Instant> = None;
+    fn watch(&self, contents: &Weak<Mutex<Contents>>, wake: impl Fn()) {
+        let (mut version, mut next_read, mut was_error) = (None, Instant::now(), false);
         loop {
-            let message = match next_look {
-                Some(time) => inbox.recv_timeout(time.saturating_duration_since(Instant::now())),
-                None => inbox.recv().map_err(RecvTimeoutError::from),
-            };
-            match message {
-                Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
-                // Noting it threw away unread news, which may have been of a later save.
-                Ok(Message::OwnSave) => next_look = Some(Instant::now() + GRACE),
-                Ok(Message::Events(batch)) if !self.watches.are_touched_by(&batch) => {}
-                Ok(Message::Events(_)) | Err(RecvTimeoutError::Timeout) => {
-                    // A folder that is gone sends no events, so trouble is looked at on a timer.
-                    let is_well = self.look();
-                    next_look = (!is_well).then(|| Instant::now() + GRACE);
+            thread::sleep(POLL_INTERVAL);
+            let Some(contents) = contents.upgrade() else { return };
+            if mem::replace(&mut version, self.version()) != version {
+                (next_read, was_error) = (Instant::now(), false);
+            } else if Instant::now() >= next_read {
+                let own_saves = lock(&contents).own_saves;
+                let content = self.read();
+                let is_new_error = !mem::replace(&mut was_error, content.is_err()) && was_error;
+                next_read =
+                    Instant::now() + if is_new_error { ERROR_DELAY } else { REREAD_INTERVAL };
+                let is_settled = !is_new_error && self.version() == version;
+                if is_settled && lock(&contents).update(content, own_saves) {
+                    log::debug!("{:?} has changed", self.absolute);
+                    wake();
                 }
             }
         }
-    }
-
-    /// Reads the file and passes on any news. False if it could not be read or watched.
-    fn look(&mut self) -> bool {
-        let is_watched = self.watches.follow(&self.file.absolute).is_ok();
-        let own_saves = self.news.lock().own_saves;
-        let reading = self.file.read();
-        self.failing_since =
-            reading.is_err().then(|| self.failing_since.unwrap_or_else(Instant::now));
-        let may_be_mid_save = self.failing_since.is_some_and(|since| since.elapsed() < GRACE);
-        if !may_be_mid_save && self.news.offer(reading, own_saves) {
-            (self.wake)();
-        }
-        is_watched && self.failing_since.is_none()
-    }
-}
-
-/// The folders of a file and of each link on the way to it.
-struct Watches {
-    /// It leaves out access events, so reading the file is no reason to read it again.
-    debouncer: Debouncer<RecommendedWatcher, RecommendedCache>,
-    names: Vec<PathBuf>,
-    folders: BTreeSet<PathBuf>,
-}
-
-impl Watches {
-    /// Watches the way to `path` as it is now: a link may point elsewhere, or a folder be new.
-    fn follow(&mut self, path: &Path) -> notify::Result<()> {
-        // Canonical, since some systems report events by the real path whatever was asked for.
-        let canonical = |name: PathBuf| {
-            let folder = folder_of(&name).canonicalize()?;
-            Ok(folder.join(name.file_name().unwrap_or_default()))
-        };
-        self.names = link_chain(path).map(canonical).collect::<notify::Result<_>>()?;
-        for folder in std::mem::take(&mut self.folders) {
-            // This fails only if the watch has ended by itself, with its folder.
-            let _ = self.debouncer.unwatch(folder);
-        }
-        self.folders = self.names.iter().map(|name| folder_of(name).to_owned()).collect();
-        let mut folders = self.folders.iter();
-        folders.try_for_each(|folder| self.debouncer.watch(folder, RecursiveMode::NonRecursive))
-    }
-
-    fn are_touched_by(&self, batch: &DebounceEventResult) -> bool {
-        let is_ours = |path| self.names.contains(path) || self.folders.contains(path);
-        // After an error or an overflow, events may have been lost.
-        let Ok(events) = batch else { return true };
-        events.iter().any(|event| event.need_rescan() || event.paths.iter().any(is_ours))
     }
 }
 

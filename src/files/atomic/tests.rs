@@ -10,7 +10,7 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() {
     let path = folder.path().join("run.tick");
     save(&path, "first").unwrap();
     save(&path, "old").unwrap();
-    let failure = replace(&path, |out| {
+    let failure = replace::<()>(&path, |out| {
         out.write_all(&[0; 100_000])?;
         Err(io::ErrorKind::StorageFull.into())
     });
@@ -72,4 +72,31 @@ fn a_link_stays_a_link() {
     }
     symlink("cycle", &cycle).unwrap();
     assert!(save(&cycle, "").is_err());
+}
+
+#[test]
+fn a_write_protected_file_is_not_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.tick");
+    save(&path, "old").unwrap();
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    assert_eq!(save(&path, "new").unwrap_err().cause, "the file is write-protected");
+    assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+}
+
+#[test]
+fn only_a_file_that_is_in_use_is_tried_again_and_not_for_ever() {
+    let attempts = |code: i32, failures: usize| {
+        let mut count = 0;
+        let result = retry_on(&[32], || {
+            count += 1;
+            if count > failures { Ok(()) } else { Err(io::Error::from_raw_os_error(code)) }
+        });
+        (result.is_ok(), count)
+    };
+    assert_eq!(attempts(32, 2), (true, 3));
+    assert_eq!(attempts(2, 2), (false, 1));
+    assert_eq!(attempts(32, 100), (false, 7));
 }

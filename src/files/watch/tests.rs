@@ -1,18 +1,21 @@
-use std::fs;
+use std::{
+    fs,
+    sync::mpsc::{self, Receiver, RecvTimeoutError},
+};
 
 use tempfile::TempDir;
 
 use super::*;
 use crate::files::atomic::replace;
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
-struct Rig {
+struct Watching {
     watcher: FileWatcher,
     wakes: Receiver<()>,
 }
 
-impl Rig {
+impl Watching {
     fn on(path: &Path) -> Self {
         let (wake, wakes) = mpsc::channel();
         let watcher = FileWatcher::new(path, move || wake.send(()).unwrap_or_default()).unwrap();
@@ -21,9 +24,9 @@ impl Rig {
 
     fn next(&mut self) -> FileContent {
         loop {
-            self.wakes.recv_timeout(PATIENCE).expect("the watcher never woke us");
-            if let Some(reading) = self.watcher.poll() {
-                return reading;
+            self.wakes.recv_timeout(TIMEOUT).expect("the watcher never woke us");
+            if let Some(content) = self.watcher.poll() {
+                return content;
             }
         }
     }
@@ -34,7 +37,7 @@ impl Rig {
     }
 
     fn stays_quiet(&mut self) {
-        assert_eq!(self.wakes.recv_timeout(2 * GRACE), Err(RecvTimeoutError::Timeout));
+        assert_eq!(self.wakes.recv_timeout(2 * ERROR_DELAY), Err(RecvTimeoutError::Timeout));
         assert_eq!(self.watcher.poll(), None);
     }
 }
@@ -53,36 +56,36 @@ fn rename_over(path: &Path, text: &str) {
 #[test]
 fn each_write_in_place_and_each_rename_is_a_reload() {
     let (_folder, path) = config();
-    let mut rig = Rig::on(&path);
+    let mut watching = Watching::on(&path);
     for round in 0..3 {
         rename_over(&path, &format!("(renamed: {round})"));
-        assert_eq!(rig.next(), Ok(format!("(renamed: {round})")));
+        assert_eq!(watching.next(), Ok(format!("(renamed: {round})")));
     }
     for round in 0..3 {
         fs::write(&path, format!("(written: {round})")).unwrap();
-        rig.reaches(&format!("(written: {round})"));
+        watching.reaches(&format!("(written: {round})"));
     }
 }
 
 #[test]
 fn a_file_that_is_briefly_gone_or_empty_is_no_error() {
     let (_folder, path) = config();
-    let mut rig = Rig::on(&path);
+    let mut watching = Watching::on(&path);
     let starts: [fn(&Path) -> std::io::Result<()>; 3] = [
         |path| fs::write(path, ""),
         |path| fs::remove_file(path),
         |path| fs::rename(path, path.with_extension("bak")),
     ];
     for (round, start_saving) in starts.into_iter().enumerate() {
-        for pause in [Duration::from_millis(20), 3 * DEBOUNCE] {
+        for pause in [Duration::from_millis(20), 6 * POLL_INTERVAL] {
             let (text, started) = (format!("({round}, {pause:?})"), Instant::now());
             start_saving(&path).unwrap();
             thread::sleep(pause);
             fs::write(&path, &text).unwrap();
-            if started.elapsed() < GRACE {
-                assert_eq!(rig.next(), Ok(text));
+            if started.elapsed() < ERROR_DELAY {
+                assert_eq!(watching.next(), Ok(text));
             } else {
-                rig.reaches(&text);
+                watching.reaches(&text);
             }
         }
     }
@@ -91,13 +94,13 @@ fn a_file_that_is_briefly_gone_or_empty_is_no_error() {
 #[test]
 fn a_file_that_stays_gone_is_an_error_until_it_returns() {
     let (folder, path) = config();
-    let mut rig = Rig::on(&path);
+    let mut watching = Watching::on(&path);
     fs::remove_dir_all(&folder).unwrap();
-    assert_eq!(rig.next(), Err(FileError::new(&path, "no such file or folder")));
+    assert_eq!(watching.next(), Err(FileError::new(&path, "no such file or folder")));
     fs::create_dir(&folder).unwrap();
     for text in ["(first)", "(and watched again)"] {
         rename_over(&path, text);
-        assert_eq!(rig.next().unwrap(), text);
+        assert_eq!(watching.next().unwrap(), text);
     }
 }
 
@@ -105,10 +108,10 @@ fn a_file_that_stays_gone_is_an_error_until_it_returns() {
 fn a_file_may_start_out_broken_but_needs_a_folder() {
     let (folder, path) = config();
     fs::write(&path, "").unwrap();
-    let mut rig = Rig::on(&path);
-    for text in ["(half", "(mended)"] {
+    let mut watching = Watching::on(&path);
+    for text in ["(half", "(fixed)"] {
         rename_over(&path, text);
-        assert_eq!(rig.next().unwrap(), text);
+        assert_eq!(watching.next().unwrap(), text);
     }
     let nowhere = FileWatcher::new(&folder.path().join("a/b.ron"), || ());
     assert_eq!(nowhere.err().unwrap().cause, "no such file or folder");
@@ -117,49 +120,49 @@ fn a_file_may_start_out_broken_but_needs_a_folder() {
 #[test]
 fn a_burst_ends_with_its_last_save() {
     let (_folder, path) = config();
-    let mut rig = Rig::on(&path);
+    let mut watching = Watching::on(&path);
     for save in 0..=100 {
         fs::write(&path, format!("({save})")).unwrap();
         thread::sleep(Duration::from_millis(1));
     }
-    rig.reaches("(100)");
+    watching.reaches("(100)");
 }
 
 #[test]
-fn reads_neighbours_and_our_own_saves_are_not_news() {
+fn reads_neighbours_and_our_own_saves_are_not_changes() {
     let (folder, path) = config();
-    let mut rig = Rig::on(&path);
+    let mut watching = Watching::on(&path);
     fs::read(&path).unwrap();
     fs::write(folder.path().join("other.ron"), "(other)").unwrap();
     rename_over(&path, "(first)");
-    rig.stays_quiet();
+    watching.stays_quiet();
 
     rename_over(&path, "(ours)");
-    rig.watcher.note_own_save("(ours)");
+    watching.watcher.note_own_save("(ours)");
     // The watcher may have been quicker than the note.
-    let _ = rig.wakes.recv_timeout(GRACE);
-    rig.stays_quiet();
+    let _ = watching.wakes.recv_timeout(ERROR_DELAY);
+    watching.stays_quiet();
 
     rename_over(&path, "(first)");
-    assert_eq!(rig.next().unwrap(), "(first)");
+    assert_eq!(watching.next().unwrap(), "(first)");
 }
 
 #[test]
 fn a_late_note_does_not_hide_a_later_save() {
     let (_folder, path) = config();
-    let mut rig = Rig::on(&path);
+    let mut watching = Watching::on(&path);
     rename_over(&path, "(theirs)");
-    rig.wakes.recv_timeout(PATIENCE).unwrap();
-    rig.watcher.note_own_save("(ours)");
-    assert_eq!(rig.next().unwrap(), "(theirs)");
+    watching.wakes.recv_timeout(TIMEOUT).unwrap();
+    watching.watcher.note_own_save("(ours)");
+    assert_eq!(watching.next().unwrap(), "(theirs)");
 }
 
 #[test]
 fn dropping_it_ends_its_thread() {
     let (_folder, path) = config();
-    let Rig { watcher, wakes } = Rig::on(&path);
+    let Watching { watcher, wakes } = Watching::on(&path);
     drop(watcher);
-    assert_eq!(wakes.recv_timeout(PATIENCE), Err(RecvTimeoutError::Disconnected));
+    assert_eq!(wakes.recv_timeout(TIMEOUT), Err(RecvTimeoutError::Disconnected));
 }
 
 #[test]
@@ -171,15 +174,62 @@ fn a_link_is_followed_to_wherever_it_points() {
     let folder = tempfile::tempdir().unwrap();
     let link = folder.path().join("link.ron");
     symlink(&target, &link).unwrap();
-    let mut rig = Rig::on(&link);
+    let mut watching = Watching::on(&link);
     rename_over(&target, "(target)");
-    assert_eq!(rig.next().unwrap(), "(target)");
+    assert_eq!(watching.next().unwrap(), "(target)");
 
     fs::remove_file(&link).unwrap();
     symlink(&next_target, &link).unwrap();
-    rig.reaches("(first)");
+    watching.reaches("(first)");
     rename_over(&next_target, "(next target)");
-    assert_eq!(rig.next().unwrap(), "(next target)");
+    assert_eq!(watching.next().unwrap(), "(next target)");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_linked_folder_is_followed_to_wherever_it_points() {
+    use std::os::unix::fs::symlink;
+
+    let ((first, _), (second, next_target)) = (config(), config());
+    fs::write(&next_target, "(second)").unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let [link, next_link] = ["current", "next"].map(|name| folder.path().join(name));
+    symlink(&first, &link).unwrap();
+    let mut watching = Watching::on(&link.join("config.ron"));
+
+    symlink(&second, &next_link).unwrap();
+    fs::rename(&next_link, &link).unwrap();
+    assert_eq!(watching.next().unwrap(), "(second)");
+    rename_over(&next_target, "(saved)");
+    assert_eq!(watching.next().unwrap(), "(saved)");
+}
+
+#[test]
+fn a_grandparent_may_be_renamed_and_made_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("game/assets/config.ron");
+    let make = |text| {
+        fs::create_dir_all(folder_of(&path)).unwrap();
+        rename_over(&path, text);
+    };
+    make("(first)");
+    let mut watching = Watching::on(&path);
+    fs::rename(folder.path().join("game"), folder.path().join("old")).unwrap();
+    assert_eq!(watching.next(), Err(FileError::new(&path, "no such file or folder")));
+    make("(second)");
+    assert_eq!(watching.next().unwrap(), "(second)");
+}
+
+#[test]
+fn a_save_that_leaves_the_version_as_it_was_is_noticed() {
+    let (_folder, path) = config();
+    let mut watching = Watching::on(&path);
+    watching.stays_quiet();
+    let modified = path.metadata().unwrap().modified().unwrap();
+    let mut file = fs::File::options().write(true).open(&path).unwrap();
+    std::io::Write::write_all(&mut file, b"(other)").unwrap();
+    file.set_modified(modified).unwrap();
+    assert_eq!(watching.next().unwrap(), "(other)");
 }
 
 #[test]
@@ -188,8 +238,8 @@ fn a_relative_path_works() {
     let (_folder, path) = config();
     let to_root: PathBuf = std::env::current_dir().unwrap().iter().skip(1).map(|_| "..").collect();
     let relative = to_root.join(path.strip_prefix("/").unwrap());
-    let mut rig = Rig::on(&relative);
+    let mut watching = Watching::on(&relative);
     rename_over(&path, "(second)");
-    assert_eq!(rig.next().unwrap(), "(second)");
-    assert_eq!(rig.watcher.path(), relative);
+    assert_eq!(watching.next().unwrap(), "(second)");
+    assert_eq!(watching.watcher.path(), relative);
 }
