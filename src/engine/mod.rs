@@ -64,7 +64,10 @@ pub use record::TickRecord;
 pub use report::{EdgeId, IgnoreReason, Observer, Report};
 pub use step_clock::{Due, StepClock};
 pub use tick_input::{SeatInput, TickInput};
-pub use timers::{Countdown, Every, STEPS_PER_SECOND, ms_from_steps, steps_from_ms};
+pub use timers::{
+    Countdown, Every, STEPS_PER_SECOND, ms_from_steps, ms_from_steps_at, steps_from_ms,
+    steps_from_ms_at,
+};
 pub use trace::TickTrace;
 
 #[cfg(feature = "files")]

@@ -5,22 +5,51 @@ use serde::{Deserialize, Serialize};
 /// The step rate that [`steps_from_ms`] and [`ms_from_steps`] assume.
 pub const STEPS_PER_SECOND: u32 = 60;
 
-/// The fewest steps that last at least `ms`, so that a timer never fires early.
+/// [`steps_from_ms_at`] for a game that runs at 60 steps a second.
 ///
 /// ```
 /// assert_eq!(tickscope::engine::steps_from_ms(110), 7);
 /// ```
 pub const fn steps_from_ms(ms: u32) -> u32 {
-    (ms as u64 * STEPS_PER_SECOND as u64).div_ceil(1000) as u32
+    steps_from_ms_at(ms, STEPS_PER_SECOND)
 }
 
-/// The whole milliseconds in `steps`. [`steps_from_ms`] turns them back into `steps`.
+/// [`ms_from_steps_at`] for a game that runs at 60 steps a second.
 ///
 /// ```
 /// assert_eq!(tickscope::engine::ms_from_steps(7), 116);
 /// ```
 pub const fn ms_from_steps(steps: u32) -> u64 {
-    steps as u64 * 1000 / STEPS_PER_SECOND as u64
+    ms_from_steps_at(steps, STEPS_PER_SECOND)
+}
+
+/// The fewest steps that last at least `ms`, so that a timer never fires early. It saturates at
+/// `u32::MAX`, and a rate of 0 counts as 1.
+///
+/// ```
+/// assert_eq!(tickscope::engine::steps_from_ms_at(110, 50), 6);
+/// ```
+pub const fn steps_from_ms_at(ms: u32, steps_per_second: u32) -> u32 {
+    saturate((ms as u64 * at_least_one(steps_per_second) as u64).div_ceil(1000))
+}
+
+/// The whole milliseconds in `steps`. At up to 1,000 steps a second, [`steps_from_ms_at`] turns
+/// them back into `steps`. A rate of 0 counts as 1.
+///
+/// ```
+/// assert_eq!(tickscope::engine::ms_from_steps_at(7, 144), 48);
+/// ```
+pub const fn ms_from_steps_at(steps: u32, steps_per_second: u32) -> u64 {
+    steps as u64 * 1000 / at_least_one(steps_per_second) as u64
+}
+
+// `Ord::max` and `TryFrom` cannot be called in a `const fn`.
+const fn at_least_one(number: u32) -> u32 {
+    if number == 0 { 1 } else { number }
+}
+
+const fn saturate(number: u64) -> u32 {
+    if number > u32::MAX as u64 { u32::MAX } else { number as u32 }
 }
 
 /// Counts down to zero and fires once: a cooldown, coyote time, a fuse.
@@ -111,8 +140,7 @@ impl Every {
         let total = self.since as u64 + n as u64;
         let period = self.period() as u64;
         self.since = (total % period) as u32;
-        let firings = total / period;
-        if firings > u32::MAX as u64 { u32::MAX } else { firings as u32 }
+        saturate(total / period)
     }
 
     /// Steps until the next firing, at least 1.
@@ -122,7 +150,7 @@ impl Every {
 
     /// Steps between firings, at least 1.
     pub const fn period(&self) -> u32 {
-        if self.period == 0 { 1 } else { self.period }
+        at_least_one(self.period)
     }
 
     /// Starts the period again.

@@ -29,7 +29,7 @@ pub trait Game:
     const NAME: &'static str;
     /// The built-in config, as RON text.
     const CONFIG: &'static str = "()";
-    /// Its step rate, above 0.
+    /// Its step rate, above 0. Pass it to [`steps_from_ms_at`](crate::engine::steps_from_ms_at).
     const STEPS_PER_SECOND: u32 = STEPS_PER_SECOND;
     /// Key names, such as `"Space"`, `"Left"`, `"A"` or `"MouseLeft"`, and the action of each.
     const KEYS: &'static [(&'static str, Self::Action)] = &[];

@@ -1,6 +1,8 @@
 //! `Countdown`, `Every`, and milliseconds.
 
-use tickscope::engine::{Countdown, Every, ms_from_steps, steps_from_ms};
+use tickscope::engine::{
+    Countdown, Every, ms_from_steps, ms_from_steps_at, steps_from_ms, steps_from_ms_at,
+};
 
 #[test]
 fn milliseconds_round_up_to_steps() {
@@ -11,6 +13,16 @@ fn milliseconds_round_up_to_steps() {
 #[test]
 fn steps_round_down_to_milliseconds() {
     assert_eq!([1, 2, 3, 60, u32::MAX].map(ms_from_steps), [16, 33, 50, 1000, 71_582_788_250]);
+}
+
+#[test]
+fn conversions_work_at_any_rate() {
+    let rates = [0, 1, 30, 50, 144, 1000, u32::MAX];
+    assert_eq!(rates.map(|rate| steps_from_ms_at(1010, rate)), [2, 2, 31, 51, 146, 1010, u32::MAX]);
+    assert_eq!(rates.map(|rate| ms_from_steps_at(7, rate)), [7000, 7000, 233, 140, 48, 7, 0]);
+    for (rate, steps) in (1..=1000).flat_map(|rate| [0, 1, 7, 9999].map(|steps| (rate, steps))) {
+        assert_eq!(steps_from_ms_at(ms_from_steps_at(steps, rate) as u32, rate), steps);
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tickscope::engine::{Countdown, TickInput, TickSim, steps_from_ms};
+use tickscope::engine::{Countdown, TickInput, TickSim, steps_from_ms_at};
 use tickscope::sim::Game;
 
 tickscope::actions! { enum Action { Left, Right, Fire } }
@@ -50,7 +50,7 @@ impl TickSim for Mortar {
             events.push(Event::Burst { hit });
         }
         if input.pressed(Action::Fire) {
-            let fuse = Countdown::new(steps_from_ms(500));
+            let fuse = Countdown::new(steps_from_ms_at(500, Self::STEPS_PER_SECOND));
             self.fired += 1;
             self.shells.insert(self.fired, Shell { x: self.gun, fuse });
             events.push(Event::Fired);
