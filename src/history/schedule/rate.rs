@@ -1,4 +1,4 @@
-//! Generated frame times: a steady rate, optionally with seeded jitter and stalls.
+//! Generated frame times: a steady rate, optionally with seeded jitter, noise and stalls.
 
 use std::{
     fmt::{self, Display},
@@ -13,15 +13,19 @@ use crate::engine::NANOS_PER_SECOND;
 const MICROHERTZ_PER_HERTZ: u64 = 1_000_000;
 const RATES_MICROHERTZ: RangeInclusive<u64> = 100_000..=10_000 * MICROHERTZ_PER_HERTZ;
 pub(super) const MAX_TIME_NS: u64 = 3600 * NANOS_PER_SECOND;
+/// Keeps the random numbers of noise apart from those of jitter.
+const NOISE_STREAM: u64 = 1 << 63;
 const UNITS_NS: [(&str, u64); 4] =
     [("ns", 1), ("us", 1000), ("ms", 1_000_000), ("s", 1_000_000_000)];
 
-/// The length of every frame, written as `59.94`, `60,jitter=2ms` or `120,stall=95ms/2s,seed=3`.
+/// The length of every frame, written as `59.94`, `60,noise=0.2ms` or `120,stall=95ms/2s,seed=3`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rate {
     microhertz: u64,
     /// A frame starts late by at most this much.
     jitter_ns: u64,
+    /// A frame starts early or late by at most this much, as it does under real vsync.
+    noise_ns: u64,
     stall: Option<Stall>,
     seed: u64,
 }
@@ -41,12 +45,14 @@ pub enum ScheduleError {
     Time(String),
     #[error("`{0}` is not a seed, which is a whole number from 0")]
     Seed(String),
-    #[error("`{0}` is not like jitter=2ms, stall=95ms/2s or seed=3")]
+    #[error("`{0}` is not like noise=0.2ms, jitter=2ms, stall=95ms/2s or seed=3")]
     Part(String),
     #[error("{0} is given twice")]
     Repeated(String),
     #[error("jitter must be less than a frame, which lasts {}", time_text(*.frame_ns))]
     JitterTooLong { frame_ns: u64 },
+    #[error("twice the noise, plus any jitter, must be less than a frame, which lasts {}", time_text(*.frame_ns))]
+    NoiseTooLong { frame_ns: u64 },
     #[error("a stall must be longer than a frame and shorter than the time between stalls")]
     StallLength,
 }
@@ -57,13 +63,14 @@ impl Rate {
     }
 
     fn steady(microhertz: u64) -> Self {
-        Self { microhertz, jitter_ns: 0, stall: None, seed: 0 }
+        Self { microhertz, jitter_ns: 0, noise_ns: 0, stall: None, seed: 0 }
     }
 
     pub fn label(&self) -> String {
         let jitter = if self.jitter_ns > 0 { " + jitter" } else { "" };
+        let noise = if self.noise_ns > 0 { " + noise" } else { "" };
         let stalls = if self.stall.is_some() { " + stalls" } else { "" };
-        format!("{} Hz{jitter}{stalls}", decimal_text(self.microhertz, MICROHERTZ_PER_HERTZ))
+        format!("{} Hz{jitter}{noise}{stalls}", decimal_text(self.microhertz, MICROHERTZ_PER_HERTZ))
     }
 
     /// The length of frame number `frame`, counting from 0. It is never 0.
@@ -76,12 +83,18 @@ impl Rate {
 
     /// When a frame starts, ignoring stalls.
     ///
-    /// It rounds up, so that the first frame at the step rate has a whole step in it. Jitter moves
-    /// the starts rather than the lengths, so it never adds up to a drift.
+    /// It rounds up, so that the first frame at the step rate has a whole step in it. Jitter and
+    /// noise move the starts rather than the lengths, so they never add up to a drift.
     fn start_ns(&self, frame: u128) -> u128 {
+        if frame == 0 {
+            return 0;
+        }
         let scale = u128::from(NANOS_PER_SECOND * MICROHERTZ_PER_HERTZ);
-        let late_ns = if frame == 0 { 0 } else { self.random(frame as u64, self.jitter_ns + 1) };
-        (frame * scale).div_ceil(self.microhertz.into()) + u128::from(late_ns)
+        let earliest_ns =
+            (frame * scale).div_ceil(self.microhertz.into()) - u128::from(self.noise_ns);
+        let jitter_ns = self.random(frame as u64, self.jitter_ns + 1);
+        let noise_ns = self.random(frame as u64 ^ NOISE_STREAM, 2 * self.noise_ns + 1);
+        earliest_ns + u128::from(jitter_ns + noise_ns)
     }
 
     fn shortest_steady_frame_ns(&self) -> u64 {
@@ -104,6 +117,9 @@ impl Rate {
         let frame_ns = self.shortest_steady_frame_ns();
         if self.jitter_ns >= frame_ns {
             return Err(ScheduleError::JitterTooLong { frame_ns });
+        }
+        if self.jitter_ns + 2 * self.noise_ns >= frame_ns {
+            return Err(ScheduleError::NoiseTooLong { frame_ns });
         }
         match self.stall {
             Some(Stall { length_ns, every_ns })
@@ -135,6 +151,7 @@ impl FromStr for Rate {
             match name {
                 _ if seen.contains(&name) => return Err(ScheduleError::Repeated(name.into())),
                 "jitter" => schedule.jitter_ns = parse_time(value)?,
+                "noise" => schedule.noise_ns = parse_time(value)?,
                 "stall" => {
                     let (length, every) = value.split_once('/').ok_or_else(unknown)?;
                     let (length_ns, every_ns) = (parse_time(length)?, parse_time(every)?);
@@ -156,6 +173,9 @@ impl Display for Rate {
         f.write_str(&decimal_text(self.microhertz, MICROHERTZ_PER_HERTZ))?;
         if self.jitter_ns > 0 {
             write!(f, ",jitter={}", time_text(self.jitter_ns))?;
+        }
+        if self.noise_ns > 0 {
+            write!(f, ",noise={}", time_text(self.noise_ns))?;
         }
         if let Some(Stall { length_ns, every_ns }) = self.stall {
             write!(f, ",stall={}/{}", time_text(length_ns), time_text(every_ns))?;

@@ -1,7 +1,9 @@
+use std::{collections::BTreeSet, num::NonZeroU32, time::Duration};
+
 use proptest::prelude::*;
 
 use super::{rate::MAX_TIME_NS, *};
-use crate::engine::NANOS_PER_SECOND;
+use crate::engine::{NANOS_PER_SECOND, StepClock};
 use crate::fixtures::seeded_cases;
 
 fn frames(text: &str, count: u64) -> Vec<u64> {
@@ -27,6 +29,36 @@ fn jitter_is_seeded_and_stays_in_its_bounds() {
 }
 
 #[test]
+fn jitter_keeps_the_frames_that_saved_scenarios_rely_on() {
+    assert_eq!(frames("60,jitter=2ms,seed=3", 3), [17_569_783, 17_694_380, 16_102_436]);
+}
+
+#[test]
+fn noise_moves_frames_both_ways_without_drift() {
+    let (steady, noisy) = (frames("60", 6000), frames("60,noise=0.2ms", 6000));
+    let offsets = steady.iter().zip(&noisy).scan(0, |offset_ns, (&steady, &noisy)| {
+        *offset_ns += noisy as i64 - steady as i64;
+        Some(*offset_ns)
+    });
+    assert!((-200_000..-199_000).contains(&offsets.clone().min().unwrap()));
+    assert!((199_000..=200_000).contains(&offsets.max().unwrap()));
+    assert_ne!(noisy, frames("60,noise=0.2ms,seed=3", 6000));
+}
+
+#[test]
+fn only_noise_gives_frames_of_no_step_and_of_two() {
+    let step_counts = |text| -> BTreeSet<u32> {
+        let mut clock = StepClock::new(NonZeroU32::new(60).unwrap());
+        frames(text, 100)
+            .into_iter()
+            .map(|ns| clock.advance(Duration::from_nanos(ns)).steps)
+            .collect()
+    };
+    assert_eq!(step_counts("60,noise=0.2ms"), [0, 1, 2].into());
+    assert_eq!(step_counts("60,jitter=4ms"), [1].into());
+}
+
+#[test]
 fn stalls_come_about_as_often_as_asked() {
     let (mut now_ns, mut stalls_ns) = (0, Vec::new());
     for length_ns in frames("120,stall=95ms/2s", 22_900) {
@@ -47,6 +79,7 @@ fn text_and_labels() {
         ("100", "100", "100 Hz"),
         ("59.940", "59.94", "59.94 Hz"),
         ("120, stall = 95ms / 2s", "120,stall=95ms/2s", "120 Hz + stalls"),
+        ("60,noise=0.2ms", "60,noise=200us", "60 Hz + noise"),
         ("60,seed=3,jitter=0.5ms", "60,jitter=500us,seed=3", "60 Hz + jitter"),
     ] {
         let schedule: Schedule = typed.parse().unwrap();
@@ -63,6 +96,8 @@ fn nonsense_is_refused() {
     for (text, error) in [
         ("60,jitter=2", Time("2".into())),
         ("60,jitter=17ms", JitterTooLong { frame_ns: 16_666_666 }),
+        ("60,noise=9ms", NoiseTooLong { frame_ns: 16_666_666 }),
+        ("60,noise=5ms,jitter=7ms", NoiseTooLong { frame_ns: 16_666_666 }),
         ("60,stall=95ms", Part("stall=95ms".into())),
         ("60,stall=2s/95ms", StallLength),
         ("60,stall=0ms/1s", StallLength),
@@ -79,7 +114,7 @@ proptest! {
 
     #[test]
     fn any_schedule_survives_its_text_and_has_no_empty_frame(
-        text in "[0-9]{1,4}(\\.[0-9]{0,7})?(,jitter=[0-9.]{1,4}[num]s)?\
+        text in "[0-9]{1,4}(\\.[0-9]{0,7})?(,jitter=[0-9.]{1,4}[num]s)?(,noise=[0-9.]{1,4}[num]s)?\
                  (,stall=[0-9.]{1,4}m?s/[0-9.]{1,4}s)?(,seed=[0-9]{1,20})?",
         frame in prop_oneof![0..99_u64, any::<u64>(), Just(u64::MAX)],
     ) {
