@@ -143,6 +143,7 @@ fn json_of(given: &str, trial: &PacingTrial) -> Value {
             "waiting": presses.waiting,
             "lost": presses.lost,
             "moved": presses.moved.len(),
+            "overtaking": presses.overtakes.len(),
             "mean_wait_ms": ms(presses.mean_wait_ns()),
             "longest_wait_ms": ms(presses.longest_wait_ns),
         },
@@ -190,6 +191,7 @@ fn text_of(trials: &[PacingTrial], none_lost: bool) -> String {
         row("mean wait, ms", &|trial| milliseconds(trial.presses.mean_wait_ns())),
         row("longest wait, ms", &|trial| milliseconds(trial.presses.longest_wait_ns)),
         row("on another step", &|trial| grouped(trial.presses.moved.len())),
+        row("overtaking presses", &|trial| grouped(trial.presses.overtakes.len())),
         row("outcome", &|trial| trial.outcome.label()),
     ]);
 
@@ -208,5 +210,15 @@ fn text_of(trials: &[PacingTrial], none_lost: bool) -> String {
         let sampled = if capture.is_sampled { " It is sampled, not every frame." } else { "" };
         text += &format!("{}: read {}.{sampled}\n", capture.name, capture.origin);
     }
-    text + if none_lost { "No press or release was lost or out of order." } else { "" }
+    for PacingTrial { schedule, branch, presses, .. } in trials {
+        if let Some(first) = presses.overtakes.first() {
+            text += &format!("Under {}, {}.\n", schedule.label(), first.describe(branch));
+        }
+    }
+    let is_in_order = trials.iter().all(|trial| trial.presses.overtakes.is_empty());
+    text + match (none_lost, is_in_order) {
+        (true, true) => "No press or release was lost, and every press kept its order.",
+        (true, false) => "No press or release was lost.",
+        (false, _) => "",
+    }
 }

@@ -22,6 +22,21 @@ fn there_is_a_row_for_each_schedule_in_order_and_a_capture_plays_once() {
 }
 
 #[test]
+fn a_press_that_overtakes_another_is_reported_and_is_no_failure() {
+    let scratch = Scratch::new();
+    let taps = r#"Tap("Jump"), Frames(1), Tap("Jump"), Frames(1), Tap("Dash")"#;
+    scratch.write("taps.ron", format!("(script: [Until(6), {taps}, Until(20)])"));
+    let answer = scratch.json("pace taps.ron --frames 60 20");
+    assert_eq!([0, 1].map(|row| &answer["schedules"][row]["presses"]["overtaking"]), [0, 1]);
+
+    let text = |command| String::from_utf8(scratch.exits(0, command).stdout).unwrap();
+    assert!(text("pace taps.ron --frames 60").contains("every press kept its order"));
+    let both = text("pace taps.ron --frames 60 20");
+    let said = "Under 20 Hz, a press of Dash (step 7) overtook an earlier press of Jump (step 8).";
+    assert!(both.contains(said) && !both.contains("kept its order"), "{both}");
+}
+
+#[test]
 fn the_clock_is_set_by_flags() {
     let scratch = Scratch::new();
     scratch.write("stall.txt", "20\n200\n35\n");

@@ -2,7 +2,7 @@
 
 use super::timed::time_of_edges;
 use crate::{
-    engine::EdgeKind,
+    engine::{EdgeKind, MAX_SEATS},
     history::{
         branch::Branch,
         log::Control,
@@ -23,6 +23,8 @@ pub struct Presses {
     pub lost: u64,
     /// The presses that landed on another step than in the original, in the order they landed.
     pub moved: Vec<Moved>,
+    /// The presses that a step took before an earlier press of another action.
+    pub overtakes: Vec<Overtake>,
     /// From the key going down to the end of the frame whose step took it.
     pub longest_wait_ns: u64,
     total_wait_ns: u64,
@@ -35,9 +37,33 @@ pub struct Moved {
     pub to_step: u64,
 }
 
+/// Each action has its own queue, so a press can pass one that waits in another queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Overtake {
+    /// The press that was read later and taken sooner.
+    pub passing: TakenPress,
+    pub passed: TakenPress,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TakenPress {
+    pub control: Control,
+    pub exec: Exec,
+}
+
+impl Overtake {
+    pub fn describe(&self, trial: &Branch) -> String {
+        let [passing, passed] = [self.passing, self.passed].map(|press| {
+            let step = grouped(trial.lanes.exec(press.exec).step);
+            format!("{} (step {step})", trial.control_name(press.control))
+        });
+        format!("a press of {passing} overtook an earlier press of {passed}")
+    }
+}
+
 impl Presses {
     pub(super) fn follow(original: &Branch, trial: &Branch) -> Self {
-        let mut presses = Self::default();
+        let mut presses = Self { overtakes: overtakes(trial), ..Self::default() };
         for &control in original.lanes.edges.keys() {
             presses.follow_control(control, original, trial);
         }
@@ -110,6 +136,31 @@ impl Presses {
         self.total_wait_ns = self.total_wait_ns.saturating_add(wait_ns);
         self.longest_wait_ns = self.longest_wait_ns.max(wait_ns);
     }
+}
+
+/// Seats are judged apart, because a frame does not say in which order two players pressed.
+fn overtakes(trial: &Branch) -> Vec<Overtake> {
+    let mut presses = Vec::new();
+    for &control in trial.lanes.edges.keys() {
+        for edge in edges_read(trial, control) {
+            if let (EdgeKind::Press, EdgeOutcome::Taken(exec)) = (edge.kind, edge.outcome) {
+                presses.push(((edge.frame, edge.place), TakenPress { control, exec }));
+            }
+        }
+    }
+    presses.sort_by_key(|&(read_at, _)| read_at);
+
+    let (mut overtakes, mut taken_last) = (Vec::new(), [None::<TakenPress>; MAX_SEATS]);
+    for (_, press) in presses {
+        match &mut taken_last[usize::from(press.control.seat)] {
+            &mut Some(passed) if press.exec < passed.exec => {
+                overtakes.push(Overtake { passing: press, passed });
+            }
+            last => *last = Some(press),
+        }
+    }
+    overtakes.sort_by_key(|overtake| overtake.passing.exec);
+    overtakes
 }
 
 /// The edges that frames read. Releases that the driver supplied are left out, so that two plays of

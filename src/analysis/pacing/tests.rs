@@ -38,6 +38,25 @@ fn a_slow_frame_moves_a_press_and_makes_it_wait() {
 }
 
 #[test]
+fn a_press_overtakes_one_that_waits_in_another_queue() {
+    let script =
+        r#"Until(3), Tap("Hit"), Frames(1), Tap("Hit"), Frames(1), Tap("Trap"), Until(12)"#;
+    let overtakes = |script: &str, frames| -> Vec<String> {
+        let trial = toy_trial(script, frames);
+        trial.presses.overtakes.iter().map(|it| it.describe(&trial.branch)).collect()
+    };
+    assert_eq!(
+        overtakes(script, "20"),
+        ["a press of Trap (step 4) overtook an earlier press of Hit (step 5)"]
+    );
+    assert!(overtakes(script, "60").is_empty());
+    assert!(
+        overtakes(&script.replace(r#"Tap("Trap")"#, r#"Seat(1), Tap("Trap")"#), "20").is_empty()
+    );
+    assert!(overtakes(r#"Tap("Trap"), Frames(1), Tap("Hit"), Until(9)"#, "20").is_empty());
+}
+
+#[test]
 fn a_cleared_press_is_not_a_lost_one() {
     let script = r#"Until(4), Tap("Hit"), Press("Hit"), Frames(1), Cover, Frames(3), Resume,
                     Release("Hit"), Frames(9)"#;
