@@ -1,14 +1,17 @@
-//! Finds the frame times among a table's columns, and works out their unit.
+//! Finds the columns of a capture by their names.
 
+use std::borrow::Cow;
+
+use super::stats::{differences, rises};
 use crate::{
     analysis::units::{Quantity, Unit},
     files::{
         laps::heading::Heading,
-        table::{Cells, Column, Format, Numbers, Table},
+        table::{Cells, Column, Format, Numbers},
     },
 };
 
-/// Names of a frame's length, in lower case and letters only, the most trusted first.
+/// Names for the length of a frame, in lower case and letters only, the most trusted first.
 const LENGTH_NAMES: &[&str] = &[
     "msbetweenpresents",
     "frametime",
@@ -25,7 +28,7 @@ const LENGTH_NAMES: &[&str] = &[
     "dt",
     "msperframe",
 ];
-/// These may hold either lengths or the time since the start.
+/// Names of columns that may hold either lengths or the time since the start.
 const TIME_NAMES: &[&str] = &[
     "time",
     "timestamp",
@@ -39,81 +42,87 @@ const TIME_NAMES: &[&str] = &[
     "milliseconds",
     "seconds",
 ];
-/// Each unit's name and size in seconds, and the typical frame below which it is assumed.
-const GUESSES: [(&str, f64, f64); 4] = [
-    ("seconds", 1.0, 0.2),
-    ("milliseconds", 1e-3, 1e3 + 1.0),
-    ("microseconds", 1e-6, 1e6),
-    ("nanoseconds", 1e-9, f64::INFINITY),
-];
-/// Fewer lengths than this may rise by chance.
-const FEWEST_TO_TELL: usize = 8;
-/// How far a complete log's frames may be from adding up to the time that passed.
-const SAMPLING_TOLERANCE: f64 = 0.1;
 const MAX_LISTED: usize = 12;
 
-pub struct Head<'a> {
-    pub column: &'a Column,
-    key: String,
-    unit_seconds: Option<f64>,
+pub struct NamedColumn<'a> {
+    column: &'a Column,
+    /// The name without its unit, in lower case and with only letters and digits.
+    pub key: String,
+    pub unit_seconds: Option<f64>,
 }
 
-pub struct Heads<'a> {
-    all: Vec<Head<'a>>,
+pub struct Columns<'a> {
+    all: Vec<NamedColumn<'a>>,
     pub rows: usize,
 }
 
-impl<'a> Heads<'a> {
-    pub fn of(table: &'a Table) -> Self {
-        Self { all: table.columns.iter().map(Head::of).collect(), rows: table.rows }
+impl<'a> Columns<'a> {
+    pub fn of(columns: &'a [Column], rows: usize) -> Self {
+        Self { all: columns.iter().map(NamedColumn::of).collect(), rows }
     }
 
-    /// In the order of `names`.
-    pub fn named(&self, names: &[&str]) -> impl Iterator<Item = &Head<'a>> {
-        names.iter().flat_map(|name| self.all.iter().filter(move |head| head.key == *name))
+    /// The columns that have these names, in the order of `names`.
+    pub fn named(&self, names: &[&str]) -> impl Iterator<Item = &NamedColumn<'a>> {
+        names.iter().flat_map(|name| self.all.iter().filter(move |column| column.key == *name))
     }
 
-    fn only(&self, fits: impl Fn(&Head<'a>) -> bool) -> Option<&Head<'a>> {
-        let mut fitting = self.all.iter().filter(|head| head.has_numbers() && fits(head));
+    /// The first column of numbers that has one of these names.
+    pub fn numeric(&self, names: &[&str]) -> Option<&NamedColumn<'a>> {
+        self.named(names).find(|column| column.has_numbers())
+    }
+
+    pub fn fps(&self) -> Option<&NamedColumn<'a>> {
+        self.numeric(&["fps", "framerate", "framespersecond"])
+    }
+
+    /// A column that holds the time since the start.
+    pub fn clock(&self, rows: &[usize]) -> Option<&NamedColumn<'a>> {
+        self.named(TIME_NAMES).find(|column| rises(&column.values(rows)))
+    }
+
+    fn only(&self, fits: impl Fn(&NamedColumn<'a>) -> bool) -> Option<&NamedColumn<'a>> {
+        let mut fitting = self.all.iter().filter(|column| column.has_numbers() && fits(column));
         fitting.next().filter(|_| fitting.next().is_none())
     }
 
-    fn lengths(&self) -> Option<&Head<'a>> {
-        (self.named(LENGTH_NAMES).find(|head| head.has_numbers()))
-            .or_else(|| self.only(|head| head.key == "frame" && head.unit_seconds.is_some()))
-            .or_else(|| self.only(|head| head.key.contains("frametime")))
+    pub fn lengths(&self) -> Option<&NamedColumn<'a>> {
+        self.numeric(LENGTH_NAMES)
+            .or_else(|| self.only(|column| column.key == "frame" && column.unit_seconds.is_some()))
+            .or_else(|| self.only(|column| column.key.contains("frametime")))
     }
 
-    /// Of several times, one that does not rise is more likely to be the length.
-    fn times(&self, rows: &[usize]) -> Option<&Head<'a>> {
-        let times = self.named(TIME_NAMES).filter(|head| head.has_numbers());
-        times.min_by_key(|head| rises(&head.values(rows)))
+    /// Of several time columns, one that does not rise is the most likely to hold lengths.
+    pub fn times(&self, rows: &[usize]) -> Option<&NamedColumn<'a>> {
+        let times = self.named(TIME_NAMES).filter(|column| column.has_numbers());
+        times.min_by_key(|column| rises(&column.values(rows)))
     }
 
-    fn unnamed(&self, rows: &[usize]) -> Option<&Head<'a>> {
-        let counts = |head: &Head<'_>| differences(&head.values(rows)).iter().all(|&by| by == 1.0);
-        (self.only(|_| true).or_else(|| self.only(|head| !counts(head))))
-            .filter(|head| head.key.is_empty() || head.unit_seconds.is_some())
+    pub fn unnamed(&self, rows: &[usize]) -> Option<&NamedColumn<'a>> {
+        let counts = |column: &NamedColumn<'_>| {
+            differences(&column.values(rows)).iter().all(|&by| by == 1.0)
+        };
+        (self.only(|_| true).or_else(|| self.only(|column| !counts(column))))
+            .filter(|column| column.key.is_empty() || column.unit_seconds.is_some())
     }
 
     /// A list written across one line.
-    fn single_line(&self) -> Option<Vec<f64>> {
-        (self.rows == 1 && self.all.iter().all(|head| head.key.is_empty()))
-            .then(|| self.all.iter().flat_map(|head| head.values(&[0])).collect())
+    pub fn single_line(&self) -> Option<Vec<f64>> {
+        (self.rows == 1 && self.all.iter().all(|column| column.key.is_empty()))
+            .then(|| self.all.iter().flat_map(|column| column.values(&[0])).collect())
     }
 
-    fn refusal(&self) -> String {
-        if let Some(head) = self.named(LENGTH_NAMES).chain(self.named(TIME_NAMES)).next() {
-            return format!("the column {} holds no numbers", head.column.name);
+    pub fn why_no_frame_times(&self) -> String {
+        if let Some(column) = self.named(LENGTH_NAMES).chain(self.named(TIME_NAMES)).next() {
+            return format!("the column {} holds no numbers", column.name());
         }
-        let names = self.all.iter().map(|head| head.column.name.as_str());
+        let names = self.all.iter().map(|column| column.name());
         let names: Vec<&str> = names.filter(|name| !name.is_empty()).take(MAX_LISTED).collect();
         let among = if names.is_empty() { "its unnamed columns".into() } else { names.join(", ") };
         format!("found no frame times among {among}; name their column frame_time_ms")
     }
 }
 
-impl<'a> Head<'a> {
+impl<'a> NamedColumn<'a> {
     fn of(column: &'a Column) -> Self {
         let Heading { name, unit, .. } = Heading::parse(&column.name, &column.unit);
         let key: String = name.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
@@ -128,7 +137,11 @@ impl<'a> Head<'a> {
         Self { column, key, unit_seconds }
     }
 
-    fn numbers(&self) -> Option<&Numbers> {
+    pub fn name(&self) -> &str {
+        &self.column.name
+    }
+
+    pub fn numbers(&self) -> Option<&Numbers> {
         match &self.column.cells {
             Cells::Numbers(numbers) => Some(numbers),
             _ => None,
@@ -139,107 +152,25 @@ impl<'a> Head<'a> {
         self.numbers().is_some_and(|numbers| numbers.values.iter().any(|value| value.is_finite()))
     }
 
-    fn values(&self, rows: &[usize]) -> Vec<f64> {
+    pub fn values(&self, rows: &[usize]) -> Vec<f64> {
         let pick = |numbers: &Numbers| rows.iter().map(|&row| numbers.values[row]).collect();
         self.numbers().map(pick).unwrap_or_default()
     }
-}
 
-pub struct FrameTimes {
-    /// NaN for a row that has none.
-    pub seconds: Vec<f64>,
-    pub origin: String,
-}
-
-impl FrameTimes {
-    pub fn find(
-        heads: &Heads<'_>,
-        rows: &[usize],
-        warnings: &mut Vec<String>,
-    ) -> Result<Self, String> {
-        if let Some(values) = heads.single_line() {
-            let seconds = in_seconds(values, None, warnings);
-            return Ok(Self { seconds, origin: "the list".into() });
-        }
-        let (head, fewest_rising) = (heads.lengths().map(|head| (head, FEWEST_TO_TELL)))
-            .or_else(|| Some((heads.times(rows)?, 2)))
-            .or_else(|| Some((heads.unnamed(rows)?, FEWEST_TO_TELL)))
-            .ok_or_else(|| heads.refusal())?;
-        if let Some(cell) = head.numbers().and_then(|numbers| numbers.unreadable.as_ref()) {
-            warnings
-                .push(format!("`{}` on line {} is no number", cell.first_text, cell.first_line));
-        }
-
-        let mut values = head.values(rows);
-        let mut origin = match head.column.name.as_str() {
-            "" => "the list".to_owned(),
-            name => format!("the column {name}"),
-        };
-        // Lengths can rise too, but they do not start from nothing or grow many times over.
-        let outgrows = || values[values.len() - 1] > values[0] * FEWEST_TO_TELL as f64;
-        if values.len() >= fewest_rising && rises(&values) && (fewest_rising == 2 || outgrows()) {
-            values = differences(&values);
-            origin = format!("the gaps in {origin}");
-        }
-        Ok(Self { seconds: in_seconds(values, head.unit_seconds, warnings), origin })
-    }
-
-    /// `Some` if the rows are samples and not every frame, with the seconds from one to the next
-    /// where the table's unit of time is known.
-    pub fn sampling_interval(&self, heads: &Heads<'_>, rows: &[usize]) -> Option<Option<f64>> {
-        let clock = heads.named(TIME_NAMES).find(|head| rises(&head.values(rows)))?;
-        let fps = heads.named(&["fps"]).next();
-        let frames: Vec<f64> = match heads.lengths() {
-            Some(_) => self.seconds.iter().skip(1).copied().collect(),
-            None => fps?.values(rows).into_iter().map(f64::recip).collect(),
-        };
-        let gaps = differences(&clock.values(rows));
-        let gap = median(&gaps)?;
-        // A pause upsets the means, and a clock of whole milliseconds the medians.
-        let ratios = [gap / median(&frames)?, mean(&gaps) / mean(&frames)];
-        let agrees =
-            |unit: f64| ratios.iter().any(|it| (it * unit - 1.0).abs() < SAMPLING_TOLERANCE);
-        // MangoHud counts in nanoseconds and does not say so. Old versions counted microseconds.
-        let is_mangohud = clock.key == "elapsed" && fps.is_some();
-        match clock.unit_seconds.or((is_mangohud && gap > 2e6).then_some(1e-9)) {
-            Some(unit) => (!agrees(unit)).then_some(Some(gap * unit)),
-            None => (!GUESSES.iter().any(|&(_, unit, _)| agrees(unit))).then_some(None),
+    pub fn text(&self, row: usize) -> Cow<'a, str> {
+        match &self.column.cells {
+            Cells::Numbers(numbers) => numbers.values[row].to_string().into(),
+            Cells::Text { words, rows } => words[rows[row] as usize].as_str().into(),
+            Cells::Skipped => "".into(),
         }
     }
-}
 
-fn in_seconds(values: Vec<f64>, unit: Option<f64>, warnings: &mut Vec<String>) -> Vec<f64> {
-    let unit = unit.unwrap_or_else(|| {
-        let typical = median(&values).filter(|&typical| typical > 0.0).unwrap_or(1.0);
-        let guess = GUESSES.into_iter().find(|&(_, _, below)| typical < below);
-        let (name, size, _) = guess.expect("the last guess takes any number");
-        if name != "milliseconds" {
-            warnings.push(format!("its times have no unit; by their size they are {name}"));
+    /// A number that is equal for equal cells.
+    pub fn cell_id(&self, row: usize) -> u64 {
+        match &self.column.cells {
+            Cells::Numbers(numbers) => numbers.values[row].to_bits(),
+            Cells::Text { rows, .. } => rows[row].into(),
+            Cells::Skipped => 0,
         }
-        size
-    });
-    values.into_iter().map(|value| value * unit).collect()
-}
-
-/// From each number to the next, across any empty cells.
-fn differences(values: &[f64]) -> Vec<f64> {
-    let numbers = || values.iter().filter(|value| value.is_finite());
-    numbers().zip(numbers().skip(1)).map(|(before, after)| after - before).collect()
-}
-
-/// A clock may stand still, and start again in a log of several runs, but seldom.
-fn rises(values: &[f64]) -> bool {
-    let gaps = differences(values);
-    gaps.iter().filter(|&&gap| gap > 0.0).count() * 5 > gaps.len() * 4
-}
-
-fn median(values: &[f64]) -> Option<f64> {
-    let mut numbers: Vec<f64> = values.iter().copied().filter(|value| value.is_finite()).collect();
-    let middle = numbers.len().checked_sub(1)? / 2;
-    Some(*numbers.select_nth_unstable_by(middle, f64::total_cmp).1)
-}
-
-fn mean(values: &[f64]) -> f64 {
-    let numbers = || values.iter().filter(|value| value.is_finite());
-    numbers().sum::<f64>() / numbers().count() as f64
+    }
 }

@@ -2,11 +2,8 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use super::columns::Heads;
-use crate::{
-    files::table::{Cells, Column},
-    words::counted,
-};
+use super::columns::Columns;
+use crate::words::counted;
 
 const COMPOSITOR: &str = "dwm";
 const MAX_LISTED: usize = 12;
@@ -20,35 +17,36 @@ pub struct SwapChain {
 }
 
 /// `None` if the table does not say who drew each frame.
-pub fn busiest(heads: &Heads<'_>, wanted: Option<&str>) -> Result<Option<SwapChain>, String> {
-    let column = |names: &[&str]| heads.named(names).next().map(|head| head.column);
+pub fn busiest(columns: &Columns<'_>, wanted: Option<&str>) -> Result<Option<SwapChain>, String> {
+    let column = |names: &[&str]| columns.named(names).next();
     let Some(program) = column(&["application", "processname", "process"]) else { return Ok(None) };
     let keys = [Some(program), column(&["processid", "pid"]), column(&["swapchainaddress"])];
 
     let mut chains: BTreeMap<[u64; 3], Vec<usize>> = BTreeMap::new();
-    for row in 0..heads.rows {
-        let key = keys.map(|column| column.map_or(0, |column| identity(column, row)));
+    for row in 0..columns.rows {
+        let key = keys.map(|column| column.map_or(0, |column| column.cell_id(row)));
         chains.entry(key).or_default().push(row);
     }
     let mut chains: Vec<Vec<usize>> = chains.into_values().collect();
     chains.sort_by_key(|rows| (Reverse(rows.len()), rows[0]));
 
     let texts = |rows: &[usize]| {
-        keys.map(|column| column.map(|column| text(column, rows[0])).unwrap_or_default())
+        keys.map(|column| column.map(|column| column.text(rows[0])).unwrap_or_default())
     };
     let is_eligible = |rows: &Vec<usize>| {
         let [process, id, _] = texts(rows);
         match wanted {
-            Some(wanted) => stem(&process) == stem(wanted) || id == wanted,
-            None => stem(&process) != COMPOSITOR,
+            Some(wanted) => without_exe(&process) == without_exe(wanted) || id == wanted,
+            None => without_exe(&process) != COMPOSITOR,
         }
     };
-    let processes = first_few(chains.iter().map(|rows| text(program, rows[0])));
+    let processes = first_few(chains.iter().map(|rows| program.text(rows[0]).into_owned()));
     let Some(chosen) = chains.iter().position(is_eligible) else {
         return Err(none_eligible(wanted, &processes));
     };
 
     let [process, _, address] = texts(&chains[chosen]);
+    let process = process.into_owned();
     let mut description = process.clone();
     if chains.len() > 1 && !address.is_empty() {
         description += &format!(" at {address}, out of {}", counted(chains.len(), "swap chain"));
@@ -75,23 +73,6 @@ fn first_few(processes: impl Iterator<Item = String>) -> Vec<String> {
     names
 }
 
-fn stem(process: &str) -> String {
+fn without_exe(process: &str) -> String {
     process.to_lowercase().trim_end_matches(".exe").to_owned()
-}
-
-/// A number that is equal for equal cells of one column.
-fn identity(column: &Column, row: usize) -> u64 {
-    match &column.cells {
-        Cells::Numbers(numbers) => numbers.values[row].to_bits(),
-        Cells::Text { rows, .. } => rows[row].into(),
-        Cells::Skipped => 0,
-    }
-}
-
-fn text(column: &Column, row: usize) -> String {
-    match &column.cells {
-        Cells::Numbers(numbers) => numbers.values[row].to_string(),
-        Cells::Text { words, rows } => words[rows[row] as usize].clone(),
-        Cells::Skipped => String::new(),
-    }
 }

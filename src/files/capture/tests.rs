@@ -70,3 +70,93 @@ fn a_table_with_no_frame_times_is_refused() {
     assert!(read("Frame,Time (ms)\n1,\n2,\n", None).unwrap_err().contains("holds no numbers"));
     assert!(read("0\n0\n", None).unwrap_err().contains("0 ms on average"));
 }
+
+#[test]
+fn generated_frames_are_left_out_and_no_time_is_lost() {
+    for (header, rows) in [
+        // They repeat the `Present` call of a real frame.
+        ("MsBetweenPresents", "AMD AFMF,20|Application,20|AMD AFMF,30|Application,30"),
+        ("TimeInQPC,MsBetweenPresents", "Application,1,20|AMD_AFMF,1,20|Application,2,30"),
+        // They have calls of their own.
+        ("MsBetweenPresents", "Intel XeSS-FG,8|Application,12|Unknown,9|Unknown,8|Application,13"),
+        (
+            "TimeInQPC,MsBetweenPresents",
+            "Intel XeSS-FG,1,10|Application,2,10|Intel XeSS-FG,3,15|Application,4,15",
+        ),
+        // Another column has the game's own frames.
+        (
+            "MsBetweenPresents,MsBetweenAppStart",
+            "Intel XeSS-FG,10,NA|Application,10,20|Intel XeSS-FG,15,NA|Application,15,30",
+        ),
+        ("FrameTime", "Intel XeSS-FG,0|Application,20|Repeated,NA|NotSet,30"),
+    ] {
+        let rows: String = rows.split('|').map(|row| format!("a.exe,7,{row}\n")).collect();
+        let text = format!("Application,ProcessID,FrameType,{header}\n{rows}");
+        let capture = read(&text, None).unwrap();
+        assert_eq!(lengths_ms(&capture), [20.0, 30.0], "{text}");
+        assert!(matches!(&capture.warnings[..], [only] if only.contains("generated frame")));
+    }
+    let home_made = read("frame,frame_type,ms\n1,menu,20\n2,level,30\n3,level,9\n", None).unwrap();
+    assert_eq!(lengths_ms(&home_made), [20.0, 30.0, 9.0]);
+}
+
+#[test]
+fn the_frame_rate_decides_the_unit_of_a_frame_time() {
+    for (fps, frametime, ms) in [(2000, "500", 0.5), (6250, "0.16", 0.16), (2, "500", 500.0)] {
+        let row = |number| format!("{fps},{frametime},{}\n", f64::from(number) * ms * 1e6);
+        let text = format!("fps,frametime,elapsed\n{}", String::from_iter((1..=9).map(row)));
+        let capture = read(&text, None).unwrap();
+        assert_eq!((lengths_ms(&capture), capture.is_sampled), (vec![ms; 9], false), "{text}");
+    }
+}
+
+#[test]
+fn a_log_of_frame_rates_plays_for_as_long_as_it_lasted() {
+    for text in [
+        "time,fps\n0,50\n1,20\n2,0\n3,50\n",
+        "time,fps\n0,50\n1000,20\n2000,0\n3000,50\n",
+        "Time (s),Frame rate\n7,50\n8,20\n9,0\n10,50\n",
+    ] {
+        let capture = read(text, None).unwrap();
+        let expected = [&[20.0; 50][..], &[50.0; 20], &[1000.0], &[20.0; 50]].concat();
+        assert_eq!(lengths_ms(&capture), expected, "{text}");
+        assert!(capture.is_sampled && capture.warnings.last().unwrap().contains("every 1,000 ms"));
+    }
+    let every_frame = read("time,fps\n0,50\n20,50\n41,48\n60,52\n", None).unwrap();
+    assert_eq!((lengths_ms(&every_frame), every_frame.is_sampled), (vec![20.0, 21.0, 19.0], false));
+    assert!(read("time_s,fps\n0,60\n1e9,60\n", None).unwrap_err().contains("limit of 10,000,000"));
+}
+
+#[test]
+fn rows_without_a_frame_time_are_counted() {
+    for (text, warning) in [
+        ("ms\n20\nNaN\nNaN\n30\n9\n", "2 rows"),
+        ("frame,ms,scene\n0,#DIV/0!,menu\n1,20,menu\n2,30,menu\n3,9,menu\n", "left out 1 row"),
+    ] {
+        let capture = read(text, None).unwrap();
+        assert_eq!(lengths_ms(&capture), [20.0, 30.0, 9.0]);
+        assert!(capture.warnings.iter().any(|it| it.contains(warning)), "{capture:?}");
+    }
+}
+
+#[test]
+fn json_is_read_as_capframex_or_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let open_json = |text: &str| {
+        let path = folder.path().join("capture.txt");
+        std::fs::write(&path, text).unwrap();
+        open(&path, None).map(|schedule| schedule.capture().unwrap().clone())
+    };
+    let text = r#" {"Info": {"ProcessName": "a.exe"}, "Runs": [
+        {"CaptureData": {"MsInPresentAPI": [1, 1, 1], "MsBetweenPresents": [20, "NaN", 30.5]}},
+        {"CaptureData": {"MsBetweenPresents": [4, 5], "FrameType": ["Intel XeSS-FG", "Application"]}}
+    ]}"#;
+    let capture = open_json(&format!("\u{feff}{text}")).unwrap();
+    assert_eq!(lengths_ms(&capture), [20.0, 30.5, 9.0]);
+    assert_eq!((capture.process.as_deref(), capture.warnings.len()), (Some("a.exe"), 3));
+
+    for other in [&text[..150], "{\n\"ms\": [\n16,\n17\n]}", "[{\"ms\": 16},\n{\"ms\": 17}]"] {
+        assert!(open_json(other).unwrap_err().cause.contains("not a whole CapFrameX capture"));
+    }
+    assert!(open_json(r#"{"Runs": []}"#).unwrap_err().cause.contains("holds no numbers"));
+}
