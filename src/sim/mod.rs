@@ -11,6 +11,8 @@ pub(crate) mod host;
 pub(crate) mod panics;
 pub(crate) mod scene;
 #[cfg(feature = "files")]
+pub(crate) mod spelling;
+#[cfg(feature = "files")]
 pub(crate) mod tree;
 
 pub use axis::Axis;

@@ -4,12 +4,14 @@ use serde::de::IgnoredAny;
 
 use super::{
     RonError,
-    error::unknown,
     outline::Node,
     parse::deserialize,
     tokens::{Bracket, TokenKind, check_limits, code},
 };
-use crate::sim::tree::{Key, Path};
+use crate::sim::{
+    spelling::unknown,
+    tree::{Key, Path},
+};
 
 /// `text` with `value` at `path`.
 ///
@@ -79,7 +81,7 @@ fn new_entry(
     Ok(format!("{key}: {openings}{value}{}", ")".repeat(deeper.len())))
 }
 
-fn field_name(key: &Key) -> Result<String, String> {
+pub(super) fn field_name(key: &Key) -> Result<String, String> {
     let is_raw_name = |name: &str| deserialize::<IgnoredAny>(&format!("(r#{name}: 0)")).is_ok();
     match key {
         // A path takes letters and digits that RON does not, such as `¼`.
@@ -95,7 +97,10 @@ fn field_name(key: &Key) -> Result<String, String> {
 /// A path does not say whether a map's keys are strings, so this looks at the existing keys.
 fn map_key(text: &str, map: &Node<'_>, key: &Key) -> String {
     let has_string_keys = match map.children.first() {
-        Some(first) => text[first.start..].starts_with('"'),
+        Some(first) => {
+            let token = code(&text[first.start..]).next();
+            token.is_some_and(|token| ron::from_str::<String>(token.text).is_ok())
+        }
         None => !matches!(key, Key::Index(_)),
     };
     let key = key.text();
@@ -103,7 +108,7 @@ fn map_key(text: &str, map: &Node<'_>, key: &Key) -> String {
 }
 
 /// Adds `entry` after the last child: on a line of its own if the closing bracket has one.
-fn append(text: &str, parent: &Node<'_>, entry: &str) -> String {
+pub(super) fn append(text: &str, parent: &Node<'_>, entry: &str) -> String {
     let close = parent.end() - 1;
     let last_token = code(&text[..close]).last().expect("a bracket was opened");
     let code_end = last_token.end();

@@ -3,6 +3,7 @@
 //! Paths here follow the text: `Some(x)` counts as `x`, and any other value in brackets has fields,
 //! indices or keys.
 
+mod aliases;
 mod changes;
 mod edit;
 mod error;
@@ -14,11 +15,14 @@ mod strict;
 mod tests;
 mod tokens;
 
+pub use aliases::path_as_written;
 pub use changes::changed_fields;
 pub use edit::set;
-pub use error::{RonError, nearest_name, unknown};
+pub use error::RonError;
 pub use parse::{parse, rejected};
 pub use settings::{Setting, SettingKind, settings};
+
+pub use super::spelling::{nearest_name, unknown};
 
 /// The longest RON text that is read.
 pub const MAX_BYTES: usize = 16 << 20;

@@ -6,13 +6,13 @@ use serde_path_to_error::{Segment, Track};
 
 use super::{
     MAX_DEPTH, RonError,
-    error::unknown,
     outline::Node,
     strict::strict,
-    tokens::{BYTE_ORDER_MARK, check_limits, code},
+    tokens::{BYTE_ORDER_MARK, TokenKind, check_limits, code},
 };
 use crate::sim::{
     Rejection,
+    spelling::unknown,
     tree::{Key, Path},
 };
 
@@ -80,6 +80,17 @@ fn key_of(segment: &Segment) -> Option<Key> {
     }
 }
 
+/// The path of the innermost value around `offset`.
+fn path_at(text: &str, offset: usize) -> Option<Path> {
+    let root = Node::of(text).ok()?;
+    let (mut node, mut path) = (root.inside_some(), Path::default());
+    while let Some(child) = node.children.iter().find(|child| offset < child.value.end()) {
+        path.0.push(child.key.clone());
+        node = child.value.inside_some();
+    }
+    Some(path)
+}
+
 impl RawError {
     fn explain(mut self, text: &str) -> RonError {
         if code(text).next().is_none() && self.error != Error::UnclosedBlockComment {
@@ -89,6 +100,13 @@ impl RawError {
             self.error
         {
             self.path.0.push(Key::Field(field.into()));
+        }
+        if let Some((start, number)) = self.number_with_comma(text) {
+            let cause = format!(
+                "`{number}` is not a number; use a point for decimals, and no comma for thousands"
+            );
+            let path = path_at(text, start).unwrap_or(self.path);
+            return RonError::new(cause).in_field(path).at(text, start);
         }
         if let Some(path) = self.fraction_for_integer(text) {
             (self.error, self.path) = (Error::ExpectedInteger, path);
@@ -103,13 +121,26 @@ impl RawError {
         if !before.ends_with(|c: char| c.is_ascii_digit()) || !rest.starts_with('.') {
             return None;
         }
-        let root = Node::of(text).ok()?;
-        let (mut node, mut path) = (root.inside_some(), Path::default());
-        while let Some(child) = node.children.iter().find(|child| self.offset < child.value.end()) {
-            path.0.push(child.key.clone());
-            node = child.value.inside_some();
-        }
-        Some(path)
+        path_at(text, self.offset)
+    }
+
+    /// The offset and text of a value such as the one in `height: 3,5`. ron takes the `3` as the
+    /// value, and fails on the `5` as the next key.
+    fn number_with_comma<'a>(&self, text: &'a str) -> Option<(usize, &'a str)> {
+        let is_digit = |c: char| c.is_ascii_digit();
+        let mut colons = code(&text[..self.offset]).filter(|token| token.kind == TokenKind::Colon);
+        colons.find_map(|colon| {
+            let rest = &text[colon.end()..];
+            let mut tokens = code(rest);
+            let [whole, comma, fraction, next] = std::array::from_fn(|_| tokens.next());
+            let (whole, fraction) = (whole?, fraction?);
+            let is_one_number = whole.text.parse::<f64>().is_ok()
+                && comma?.kind == TokenKind::Comma
+                && fraction.start == whole.end() + 1
+                && fraction.text.starts_with(is_digit)
+                && next.is_none_or(|next| next.kind != TokenKind::Colon);
+            is_one_number.then(|| (colon.end() + whole.start, &rest[whole.start..fraction.end()]))
+        })
     }
 
     /// The offset of the mistake. For some errors it is before the place where ron noticed it.
@@ -144,6 +175,9 @@ impl RawError {
                 "the text ends before its brackets are closed".into()
             }
             Error::ExpectedComma => "expected a comma".into(),
+            Error::SuggestRawIdentifier(found) if found.parse::<f64>().is_ok() => {
+                format!("expected a name, but found the number `{found}`")
+            }
             Error::TrailingCharacters => "unexpected text after the value".into(),
             Error::ExceededRecursionLimit => {
                 format!("nested deeper than the limit of {MAX_DEPTH} levels")

@@ -3,19 +3,21 @@
 //! The config is parsed and written out again. That full text has every field, in the order and
 //! the types of the game's own struct. The person's text adds spelling and comments.
 
-use std::{collections::HashMap, marker::PhantomData};
+use std::{borrow::Cow, collections::HashMap, marker::PhantomData};
 
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    RonError, changed_fields,
+    RonError,
+    aliases::field_written_as,
+    changed_fields,
     edit::replace,
     outline::{Child, Node},
     parse::{deserialize, options, parse, reader},
     set,
     tokens::{Bracket, TokenKind, compact, tokens},
 };
-use crate::sim::tree::Path;
+use crate::sim::tree::{Key, Path};
 
 /// One value that can be edited by passing its path to [`set`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +54,7 @@ pub fn settings<T: Serialize + DeserializeOwned>(text: &str) -> Result<Vec<Setti
         shape: String::new(),
         choices: HashMap::new(),
         has_field_defaults: HashMap::new(),
+        aliases: HashMap::new(),
         settings: Vec::new(),
         config: PhantomData,
     };
@@ -76,13 +79,16 @@ struct SettingLister<'a, T> {
     shape: String,
     choices: HashMap<String, SettingKind>,
     has_field_defaults: HashMap<String, bool>,
+    /// The real name of a field, by the shape of its struct and the name in the text.
+    aliases: HashMap<(String, Key), Option<&'static str>>,
     settings: Vec<Setting>,
     config: PhantomData<T>,
 }
 
 impl<T: Serialize + DeserializeOwned> SettingLister<'_, T> {
     fn children(&mut self, full: &Node<'_>, written: Option<&Node<'_>>, comment: &str) {
-        let written_children = written.map(Node::children_by_key).unwrap_or_default();
+        let written_children =
+            written.map(|written| self.children_by_real_key(full, written)).unwrap_or_default();
         // In `spawn: (1.0, 2.0), // metres`, the comment is about both numbers.
         let is_one_line = written.is_some_and(|node| !node.text.contains('\n'));
         let (name, shape_length) = (full.name().unwrap_or_default(), self.shape.len());
@@ -97,11 +103,28 @@ impl<T: Serialize + DeserializeOwned> SettingLister<'_, T> {
             let has_one_type = full.bracket == Some(Bracket::Square)
                 || (full.bracket == Some(Bracket::Curly) && full.children.len() > MAX_FIELDS);
             self.shape.extend(["/", name, ".", if has_one_type { "" } else { &key }]);
-            self.path.0.push(child.key.clone());
+            self.path.0.push(written.map_or(&child.key, |written| &written.key).clone());
             self.value(&child.value, written.map(|child| &child.value), comment);
             self.path.0.pop();
             self.shape.truncate(shape_length);
         }
+    }
+
+    /// The children of `written`, by the keys that they have in `full`.
+    fn children_by_real_key<'n, 't>(
+        &mut self,
+        full: &Node<'_>,
+        written: &'n Node<'t>,
+    ) -> HashMap<Cow<'n, str>, &'n Child<'t>> {
+        let (mut children, real_keys) = (written.children_by_key(), full.children_by_key());
+        let is_alias = |child: &&Child<'_>| matches!(&child.key, Key::Field(name) if !real_keys.contains_key(name));
+        for child in written.children.iter().filter(is_alias) {
+            let shape = format!("{}/{}", self.shape, full.name().unwrap_or_default());
+            let field = (self.aliases.entry((shape, child.key.clone())))
+                .or_insert_with(|| field_written_as::<T>(self.text, written, &child.key));
+            children.extend(field.map(|field| (field.into(), child)));
+        }
+        children
     }
 
     fn value(&mut self, full: &Node<'_>, written: Option<&Node<'_>>, comment: &str) {

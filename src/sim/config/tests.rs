@@ -9,6 +9,7 @@ use crate::{fixtures::seeded_cases, sim::Rejection};
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Config {
     gravity: f64,
+    #[serde(alias = "leap")]
     jump: Jump,
     lives: u8,
     surface: Surface,
@@ -61,6 +62,8 @@ const TEXT: &str = r##"// The whole game.
 )
 "##;
 
+const COMMA_ADVICE: &str = "is not a number; use a point for decimals, and no comma for thousands";
+
 fn refusal(from: &str, to: &str) -> String {
     parse::<Config>(&TEXT.replace(from, to)).unwrap_err().to_string()
 }
@@ -92,6 +95,21 @@ fn aliases_and_a_bare_option_are_accepted() {
 }
 
 #[test]
+fn a_field_written_under_an_alias_is_listed_and_edited_in_place() {
+    let text = TEXT.replace("jump", "leap").replace("height", "// Again.\n twice: true,\n height");
+    let rows = rows::<Config>(&text);
+    assert_eq!(rows[2], "leap.twice = true Bool Again.");
+    assert!(rows[1].starts_with("leap.height = 2.5 Float"), "{rows:?}");
+
+    let edit = |text: &str, path, value| set(text, &path_as_written::<Config>(text, path), value);
+    for path in ["leap.twice", "jump.double", "leap.double"] {
+        assert_eq!(edit(&text, path, "false"), Ok(text.replace("true", "false")));
+    }
+    assert_eq!(edit(TEXT, "leap.height", "4.5"), Ok(TEXT.replace("2.5", "4.5")));
+    assert_eq!(edit(TEXT, "wind.speed_x", "1"), set(TEXT, "wind.speed_x", "1"));
+}
+
+#[test]
 fn errors_name_line_field_and_cause() {
     for (from, to, expected) in [
         ("height", "heigth", "line 9, jump.heigth: unknown field; did you mean `height`?"),
@@ -101,6 +119,14 @@ fn errors_name_line_field_and_cause() {
         ("2.5", "\"high\"", "line 9, jump.height: expected a number"),
         ("lives: 3", "lives: 2.5", "line 11, lives: expected a whole number"),
         ("-2)", "-2.5)", "line 13, spawn[1]: expected a whole number"),
+        ("2.5", "3,0", &format!("line 9, jump.height: `3,0` {COMMA_ADVICE}")),
+        ("30,", "-9,81,", &format!("line 5, gravity: `-9,81` {COMMA_ADVICE}")),
+        (
+            "3,",
+            r#"3, prices: {"a": 1,000},"#,
+            &format!("line 11, prices[a]: `1,000` {COMMA_ADVICE}"),
+        ),
+        ("lives: 3", "lives: 3, 5", "line 11: expected a name, but found the number `5`"),
         ("lives: 3", "lives: 300", "line 11, lives: the number is out of range"),
         ("lives: 3", "lives: -1", "line 11, lives: the number is out of range"),
         ("lives: 3,", "lives: 3", "line 11: expected a comma"),
@@ -166,6 +192,9 @@ fn set_adds_what_the_text_leaves_out() {
         ("(\n\tx: 0 // why\n)", "a", "(\n\tx: 0, // why\n\ta: 1,\n)"),
         ("Name( // empty\n)", "a", "Name( // empty\n    a: 1,\n)"),
         ("(m: {\"x\": 0})", "m[7]", "(m: {\"x\": 0, \"7\": 1})"),
+        (r#"(m: {r"x": 0})"#, "m[y]", r#"(m: {r"x": 0, "y": 1})"#),
+        (r##"(m: {r#"x"#: 0})"##, "m[7]", r##"(m: {r#"x"#: 0, "7": 1})"##),
+        (r##"(m: {r#"x"#: 0})"##, "m[x]", r##"(m: {r#"x"#: 1})"##),
         ("(m: {Ice: 0})", "m[Mud]", "(m: {Ice: 0, Mud: 1})"),
         ("(m: {2: 0})", "m[3: 4, 5]", "(m: {2: 0, \"3: 4, 5\": 1})"),
     ] {

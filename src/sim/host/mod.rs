@@ -94,6 +94,12 @@ impl Host {
         guard(|| Ok(self.factory.settings(text))).map_err(config_fault)?
     }
 
+    /// [`config::set`], where `path` and `text` may use different aliases of a field.
+    pub fn set_in_config(&self, text: &str, path: &str, value: &str) -> Result<String, RonError> {
+        let path = guard(|| Ok(self.factory.path_as_written(text, path))).map_err(config_fault)?;
+        config::set(text, &path, value)
+    }
+
     pub fn start(&self, config: &Config, seed: u64) -> Result<State, Fault> {
         guard(|| Ok(self.factory.start(config, seed)))
     }
@@ -116,6 +122,7 @@ fn config_fault(fault: Fault) -> RonError {
 trait GameFactory: Send + Sync {
     fn parse(&self, text: &str) -> Result<Arc<dyn Any + Send + Sync>, RonError>;
     fn settings(&self, text: &str) -> Result<Vec<Setting>, RonError>;
+    fn path_as_written(&self, text: &str, path: &str) -> String;
     fn start(&self, config: &Config, seed: u64) -> State;
     fn with_channels_of(&self, info: &GameInfo) -> Arc<dyn GameFactory>;
 }
@@ -133,6 +140,10 @@ impl<G: Game> GameFactory for TypedFactory<G> {
 
     fn settings(&self, text: &str) -> Result<Vec<Setting>, RonError> {
         config::settings::<G::Config>(text)
+    }
+
+    fn path_as_written(&self, text: &str, path: &str) -> String {
+        config::path_as_written::<G::Config>(text, path)
     }
 
     fn start(&self, config: &Config, seed: u64) -> State {

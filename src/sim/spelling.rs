@@ -1,0 +1,81 @@
+//! Suggests the name that a misspelt word was meant to be.
+
+use std::fmt::Display;
+
+/// The name that `typed` most likely meant, if any is close.
+pub fn nearest_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const MIN_SIMILARITY: f64 = 0.75;
+    // The cost is the product of the two lengths, and a name this long is not a typo.
+    const MAX_BYTES: usize = 256;
+    let typed = (typed.len() <= MAX_BYTES).then(|| typed.to_lowercase())?;
+    names
+        .into_iter()
+        .map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name))
+        .filter(|(similarity, _)| *similarity >= MIN_SIMILARITY)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
+}
+
+/// Says that `what` is unknown, and offers the nearest of `names` or else all of them.
+pub fn unknown(what: impl Display, typed: &str, names: &[&str]) -> String {
+    match nearest_name(typed, names.iter().copied()) {
+        Some(name) => format!("unknown {what}; did you mean `{name}`?"),
+        None if names.is_empty() => format!("unknown {what}"),
+        None => format!("unknown {what}; expected one of `{}`", names.join("`, `")),
+    }
+}
+
+/// Whether `typed` is almost certainly `name` mistyped: they differ only in case, underscores and
+/// doubled letters, or in the order of two neighbouring letters.
+///
+/// This is for lists of names that are not fully known, where `Fight` may well exist beside
+/// `Flight`.
+pub fn is_misspelling(typed: &str, name: &str) -> bool {
+    const MIN_LETTERS: usize = 4;
+    let [mut a, mut b] = [typed, name].map(|word| {
+        word.chars().filter(|&c| c != '_').flat_map(char::to_lowercase).collect::<Vec<_>>()
+    });
+    let Some(first) = (0..a.len().max(b.len())).find(|&at| a.get(at) != b.get(at)) else {
+        return typed != name;
+    };
+    // `Level12` and `Level21` are both likely names, and so are `NE` and `EN`.
+    let mut tails = a[first..].iter().chain(&b[first..]);
+    if a.len().min(b.len()) < MIN_LETTERS || tails.any(char::is_ascii_digit) {
+        return false;
+    }
+    let mut swapped = a.clone();
+    if let Some(pair) = swapped.get_mut(first..first + 2) {
+        pair.reverse();
+    }
+    if swapped == b {
+        return true;
+    }
+    a.dedup();
+    b.dedup();
+    a == b
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_misspelling;
+
+    #[test]
+    fn only_near_certain_typos_are_misspellings() {
+        for (typed, name, expected) in [
+            ("idle", "Idle", true),
+            ("Idel", "Idle", true),
+            ("Runing", "Running", true),
+            ("wall_slide", "WallSlide", true),
+            ("Idle", "Idle", false),
+            ("Fight", "Flight", false),
+            ("Jump", "Jumps", false),
+            ("Level1", "Level11", false),
+            ("Level12", "Level21", false),
+            ("NE", "EN", false),
+            ("", "Idle", false),
+        ] {
+            assert_eq!(is_misspelling(typed, name), expected, "{typed}");
+            assert_eq!(is_misspelling(name, typed), expected, "{name}");
+        }
+    }
+}
