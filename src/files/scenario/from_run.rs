@@ -62,8 +62,16 @@ fn script_of(branch: &Branch, schedule: &Schedule) -> Vec<Line> {
             Entry::Step(input) => script.extend(input_writer.step(input)),
             Entry::PauseGame => script.push(Line::Cover),
             Entry::Resume => script.push(Line::Resume),
-            &Entry::Rewind { to, kind: RewindKind::HoldEvents } => script.push(Line::Rewind(to)),
-            &Entry::Rewind { to, .. } => script.push(Line::RewindAndResend(to)),
+            &Entry::Rewind { to, kind } => {
+                // The driver ignores a rewind to the future, but a script may not have one.
+                let to = to.min(lanes.steps());
+                let holds_events = kind == RewindKind::HoldEvents;
+                script.push(if holds_events {
+                    Line::Rewind(to)
+                } else {
+                    Line::RewindAndResend(to)
+                });
+            }
             Entry::Config(text) => script.push(Line::Config(text.to_string())),
             &Entry::Clock(ClockChoice { kind, cap, backlog }) => {
                 script.push(Line::Clock { kind, cap, backlog })

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::{Line, Scenario, pending_input::PendingInput, size::ScriptSize};
 use crate::{
-    analysis::search::is_event,
+    analysis::search::{event_kind, is_event},
     engine::EdgeKind,
     history::{
         branch::{Branch, Limit},
@@ -17,7 +17,7 @@ use crate::{
         replay::{Halt, Replayer},
         schedule::Schedule,
     },
-    sim::tree::Condition,
+    sim::{spelling::is_misspelling, tree::Condition},
     words::abridged,
 };
 
@@ -295,9 +295,17 @@ impl ScriptPlayer<'_> {
     fn rewind(&mut self, to: u64, kind: RewindKind) -> Result<bool, Stop> {
         let continues = !self.has_reached_last_step();
         if continues {
+            self.check_has_run(to)?;
             self.branch.push(Entry::Rewind { to, kind })?;
         }
         Ok(continues)
+    }
+
+    fn check_has_run(&self, step: u64) -> Result<(), Stop> {
+        match self.branch.lanes.steps() {
+            steps if step <= steps => Ok(()),
+            steps => Err(invalid(format!("step {step} has not run yet; the run is at {steps}"))),
+        }
     }
 
     fn has_reached_last_step(&self) -> bool {
@@ -309,13 +317,16 @@ impl ScriptPlayer<'_> {
         let (lanes, path) = (&self.branch.lanes, condition.path());
         let state = self.replayer.state_at(lanes, lanes.tip(), self.progress)?;
         let value = state.value_at(path).map_err(Halt::at(lanes.steps()))?;
-        let found = value.as_ref().map_or("not in the state".into(), ToString::to_string);
+        condition.check(value.as_ref()).map_err(invalid)?;
+        let found = match &value {
+            Some(value) => value.to_string(),
+            None => match state.tree().map_err(Halt::at(lanes.steps()))?.nearest_path(path) {
+                Some(nearest) => format!("not in the state; did you mean `{nearest}`?"),
+                None => "not in the state".into(),
+            },
+        };
         let failure = format!("expected {condition}, but {path} is {found}");
-        self.record_expectation(
-            value.is_some() && condition.holds(value.as_ref()),
-            lanes.steps(),
-            &failure,
-        );
+        self.record_expectation(condition.holds(value.as_ref()), lanes.steps(), &failure);
         Ok(())
     }
 
@@ -327,14 +338,15 @@ impl ScriptPlayer<'_> {
         is_met: impl Fn(&[EventOutcome]) -> bool,
     ) -> Result<(), Stop> {
         let Branch { lanes, results, .. } = &*self.branch;
-        if step > lanes.steps() {
-            return Err(invalid(format!(
-                "step {step} has not run yet; the run is at {}",
-                lanes.steps()
-            )));
-        }
+        self.check_has_run(step)?;
         let events = results.events_of(lanes.exec_of(step));
         let sent = events.map(|index| (&*results.events[index].name, self.branch.verdict(index)));
+        let mut kinds = sent.clone().map(|(event, _)| event_kind(event));
+        if let Some(kind) = kinds.find(|kind| !is_event(kind, name) && is_misspelling(name, kind))
+            && !results.events.iter().any(|event| is_event(&event.name, name))
+        {
+            return Err(invalid(format!("no step has sent `{name}`; did you mean `{kind}`?")));
+        }
         let named = sent.clone().filter(|(event, _)| is_event(event, name));
         let outcomes: Vec<EventOutcome> = named.map(|(_, outcome)| outcome).collect();
         let sent: Vec<String> = sent.map(|(event, v)| format!("{event} ({})", v.label())).collect();

@@ -2,7 +2,14 @@ use super::{Overrides, Scenario, ScenarioOutcome, capture};
 use crate::{
     files::recording,
     fixtures::{begin, hosts, piloted, racer, scripted, toy},
-    history::{branch::Branch, cursor::Cursor, job::Progress, rows::Exec, run::Run},
+    history::{
+        branch::Branch,
+        cursor::Cursor,
+        job::Progress,
+        log::{Entry, RewindKind},
+        rows::Exec,
+        run::Run,
+    },
     sim::host::Host,
 };
 
@@ -48,6 +55,41 @@ fn each_failure_says_what_was_found() {
             "step 1: expected a lost Hit, but it sent Hit (handed on)",
         ]
     );
+}
+
+#[test]
+fn a_mistake_in_the_script_is_an_error_and_not_a_result() {
+    for (item, cause) in [
+        ("Rewind(6)", "step 6 has not run yet; the run is at 5"),
+        ("RewindAndResend(90)", "step 90 has not run yet; the run is at 5"),
+        (
+            r#"Expect("x != true")"#,
+            "cannot test `x != true`: x is a number; compare it with a number",
+        ),
+        (r#"ExpectNoEvent(1, "Tarp")"#, "no step has sent `Tarp`; did you mean `Trap`?"),
+    ] {
+        let scenario = Scenario::parse(&format!(r#"(script: [Tap("Trap"), Until(5), {item}])"#));
+        let (mut replayer, mut branch) = begin(toy(), 0);
+        let (overrides, progress) = Default::default();
+        let error = scenario.unwrap().play(&mut replayer, &mut branch, overrides, &progress);
+        assert_eq!(error.unwrap_err(), format!("item 3 of the script: {cause}"));
+    }
+}
+
+#[test]
+fn a_misspelt_field_fails_with_the_nearest_name() {
+    let (_, _, outcome) = scripted(toy(), "60", r#"Expect("hist != 1")"#);
+    let failure = "step 0: expected hist != 1, but hist is not in the state; did you mean `hits`?";
+    assert_eq!(outcome.failures, [failure]);
+}
+
+#[test]
+fn a_recorded_rewind_to_the_future_still_saves_as_a_scenario_that_plays() {
+    let (_, mut branch, _) = scripted(toy(), "60", "Until(5)");
+    branch.push(Entry::Rewind { to: 90, kind: RewindKind::HoldEvents }).unwrap();
+    let text = capture(&branch, 0, Cursor::at_end(&branch), "future").unwrap();
+    assert!(text.contains("Rewind(5)"), "{text}");
+    assert_eq!(play(&toy(), &text, Overrides::default()).1.expectations_met, 1);
 }
 
 #[test]

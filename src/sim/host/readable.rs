@@ -113,6 +113,6 @@ pub fn event_names<E: Serialize>(events: &[E]) -> Result<Vec<Arc<str>>, Fault> {
     if events.is_empty() {
         return Ok(Vec::new());
     }
-    let name = |event| Ok(tree::tree_of(event).map_err(fault)?.to_string().into());
+    let name = |event| Ok(tree::tree_of(event).map_err(fault)?.into_event_name().into());
     guard(|| events.iter().map(name).collect())
 }

@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Group, GroupKind, Key, MAX_DEPTH, Timer, Value};
+use crate::engine::{Countdown, Every};
 
-/// Recordings hold these, so variants may be added at the end but never reordered.
+/// Recordings hold the `Stored` types, so their variants may be added at the end but never
+/// reordered. They use no runtime type, so that a refactor cannot change the format.
 #[derive(Serialize, Deserialize)]
 enum StoredNode<'a> {
     Unit,
@@ -14,10 +16,10 @@ enum StoredNode<'a> {
     F32(f32),
     F64(f64),
     Text(&'a str),
-    Timer(Timer),
+    Timer(StoredTimer),
     /// Followed by a key and a node for each child.
     Group {
-        kind: GroupKind,
+        kind: StoredGroupKind,
         variant: Option<&'a str>,
         children: usize,
     },
@@ -28,6 +30,19 @@ enum StoredKey<'a> {
     Field(&'a str),
     Index(usize),
     Entry(&'a str),
+}
+
+#[derive(Serialize, Deserialize)]
+enum StoredTimer {
+    Countdown { length: u32, left: u32 },
+    Every { period: u32, since: u32 },
+}
+
+#[derive(Serialize, Deserialize)]
+enum StoredGroupKind {
+    Struct,
+    List,
+    Map,
 }
 
 impl Value {
@@ -53,9 +68,19 @@ fn write_tree(value: &Value, bytes: &mut Vec<u8>) {
         Value::F32(value) => StoredNode::F32(*value),
         Value::F64(value) => StoredNode::F64(*value),
         Value::Text(text) => StoredNode::Text(text),
-        Value::Timer(timer) => StoredNode::Timer(*timer),
+        &Value::Timer(Timer::Countdown(Countdown { length, left })) => {
+            StoredNode::Timer(StoredTimer::Countdown { length, left })
+        }
+        &Value::Timer(Timer::Every(Every { period, since })) => {
+            StoredNode::Timer(StoredTimer::Every { period, since })
+        }
         Value::Group(Group { kind, variant, children }) => {
-            StoredNode::Group { kind: *kind, variant: variant.as_deref(), children: children.len() }
+            let kind = match kind {
+                GroupKind::Struct => StoredGroupKind::Struct,
+                GroupKind::List => StoredGroupKind::List,
+                GroupKind::Map => StoredGroupKind::Map,
+            };
+            StoredNode::Group { kind, variant: variant.as_deref(), children: children.len() }
         }
     };
     append(&node, bytes);
@@ -83,7 +108,12 @@ fn read_tree(bytes: &mut &[u8], depth: usize) -> Option<Value> {
         StoredNode::F32(value) => Value::F32(value),
         StoredNode::F64(value) => Value::F64(value),
         StoredNode::Text(text) => Value::Text(text.to_owned()),
-        StoredNode::Timer(timer) => Value::Timer(timer),
+        StoredNode::Timer(StoredTimer::Countdown { length, left }) => {
+            Value::Timer(Timer::Countdown(Countdown { length, left }))
+        }
+        StoredNode::Timer(StoredTimer::Every { period, since }) => {
+            Value::Timer(Timer::Every(Every { period, since }))
+        }
         StoredNode::Group { kind, variant, children: count } => {
             // The count may be corrupt, so no memory is reserved for it.
             let mut children = Vec::new();
@@ -95,6 +125,11 @@ fn read_tree(bytes: &mut &[u8], depth: usize) -> Option<Value> {
                 };
                 children.push((key, read_tree(bytes, depth + 1)?));
             }
+            let kind = match kind {
+                StoredGroupKind::Struct => GroupKind::Struct,
+                StoredGroupKind::List => GroupKind::List,
+                StoredGroupKind::Map => GroupKind::Map,
+            };
             let variant = variant.map(|name| name.to_owned().into());
             Value::Group(Group { kind, variant, children })
         }

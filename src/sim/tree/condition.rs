@@ -7,15 +7,24 @@ use std::{
 };
 
 use super::{
-    Group, Path, SyntaxError, Value,
-    path::{is_name_char, split_quoted},
+    Path, SyntaxError, Value,
+    operand::{FieldType, Operand, name_of},
 };
+use crate::sim::spelling::{is_misspelling, nearest_name};
 
 /// A path, a comparison and a value. A path by itself asks whether a bool is true.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Condition {
     path: Path,
     test: Option<(Comparison, Operand)>,
+}
+
+/// A condition compares unlike types or has a misspelt word, so it has no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cannot test `{condition}`: {cause}")]
+pub struct ConditionError {
+    condition: String,
+    cause: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,15 +65,6 @@ impl Comparison {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-enum Operand {
-    /// Kept as typed and read in the type of the field, so that `0.1` equals an `f32` 0.1.
-    Number(String),
-    /// A variant, `true`, `false`, `NaN`, or `ready` for a countdown.
-    Name(String),
-    Text(String),
-}
-
 impl Condition {
     /// The field that it tests.
     pub fn path(&self) -> &Path {
@@ -78,55 +78,45 @@ impl Condition {
             Some((comparison, operand)) => comparison.accepts(operand.rank(value)),
         })
     }
-}
 
-impl Operand {
-    /// How `value` compares with this operand. `None` is unequal, but neither below nor above.
-    fn rank(&self, value: &Value) -> Option<Ordering> {
-        match self {
-            Self::Number(digits) => rank_number(value, digits),
-            Self::Name(name) | Self::Text(name) => is_named(value, name).then_some(Ordering::Equal),
+    /// Refuses to be compared with `value`, the part at its path, if their types differ or a word
+    /// is misspelt.
+    pub fn check(&self, value: Option<&Value>) -> Result<(), ConditionError> {
+        match value.and_then(|value| self.mismatch(value)) {
+            None => Ok(()),
+            Some(cause) => Err(ConditionError { condition: self.to_string(), cause }),
         }
     }
-}
 
-fn rank_number(value: &Value, digits: &str) -> Option<Ordering> {
-    match value {
-        Value::Int(value) if let Ok(operand) = digits.parse() => Some(value.cmp(&operand)),
-        Value::BigInt(value) if let Ok(operand) = digits.parse() => Some(value.cmp(&operand)),
-        Value::F32(value) => value.partial_cmp(&digits.parse().ok()?),
-        _ => value.number()?.partial_cmp(&digits.parse().ok()?),
-    }
-}
-
-fn is_named(value: &Value, name: &str) -> bool {
-    match value {
-        Value::Bool(value) => name.parse() == Ok(*value),
-        Value::Text(text) => text == name,
-        Value::Group(Group { variant, .. }) => variant.as_deref() == Some(name),
-        Value::Timer(timer) => name == "ready" && timer.steps_to_go() == 0,
-        _ => name == "NaN" && value.number().is_some_and(f64::is_nan),
-    }
-}
-
-impl FromStr for Operand {
-    type Err = SyntaxError;
-
-    fn from_str(text: &str) -> Result<Self, SyntaxError> {
-        // Rust also reads `Infinity` and `Nan` as floats, but here they would be variants.
-        let is_word = text.starts_with(|c: char| c.is_alphabetic() || c == '_') && text != "inf";
-        if text.starts_with('"') {
-            match split_quoted(text)? {
-                (text, "") => Ok(Self::Text(text)),
-                (_, rest) => Err(SyntaxError::expected("nothing more", rest)),
+    fn mismatch(&self, value: &Value) -> Option<String> {
+        let (path, field) = (&self.path, FieldType::of(value));
+        let Some((_, operand)) = &self.test else {
+            let fits = matches!(field, FieldType::Bool | FieldType::EmptyOption);
+            return (!fits).then(|| format!("{path} is {}, not true or false", field.noun()));
+        };
+        // Serialization shows only the current variant, so any other word may be a variant too.
+        if let (Operand::Name(word), Some(name)) = (operand, name_of(value))
+            && is_misspelling(word, name)
+            && word != "None"
+        {
+            return Some(format!("did you mean `{name}`? If not, write \"{word}\" in quotes"));
+        }
+        let is_its_name = matches!(operand, Operand::Name(word) if name_of(value) == Some(word));
+        if is_its_name || field.accepts(operand) {
+            return None;
+        }
+        let (noun, words) = (field.noun(), field.words());
+        let nearest = match operand {
+            Operand::Number(_) => None,
+            Operand::Name(word) | Operand::Text(word) => {
+                nearest_name(word, words.iter().copied().chain(["None"]))
             }
-        } else if is_word && text.chars().all(is_name_char) {
-            Ok(Self::Name(text.to_owned()))
-        } else if text.parse::<f64>().is_ok() {
-            Ok(Self::Number(text.to_owned()))
-        } else {
-            Err(SyntaxError::expected("a number, true, false, a variant or quoted text", text))
-        }
+        };
+        let advice = match nearest {
+            Some(word) => format!("did you mean `{word}`?"),
+            None => format!("compare it with {}", field.expected()),
+        };
+        Some(format!("{path} is {noun}; {advice}"))
     }
 }
 

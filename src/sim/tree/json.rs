@@ -24,7 +24,8 @@ impl Serialize for Value {
             Self::Group(group) if *group == Group::NONE => out.serialize_none(),
             Self::Group(group) => match (&group.variant, group.kind, group.children.as_slice()) {
                 (None, ..) => Children(group).serialize(out),
-                (Some(name), GroupKind::List, []) => out.serialize_str(name),
+                // This includes `Some(None)`, which `null` would hide.
+                (Some(name), GroupKind::List | GroupKind::Map, []) => out.serialize_str(name),
                 (Some(name), GroupKind::List, [(_, only)]) => out.collect_map([(name, only)]),
                 (Some(name), ..) => out.collect_map([(name, Children(group))]),
             },

@@ -4,6 +4,7 @@ mod bytes;
 mod condition;
 mod diff;
 mod json;
+mod operand;
 mod path;
 mod read;
 mod sink;
@@ -20,5 +21,6 @@ pub use read::{for_each_timer, tree_of, value_at};
 pub use timer::Timer;
 pub use value::{Group, GroupKind, Value};
 
-/// How deep a state may nest, so that nothing which walks a tree can overflow the stack.
-const MAX_DEPTH: usize = 256;
+/// How many keys the path to any part of a state may have. The limit keeps the code that recurses
+/// into a tree from overflowing the stack.
+const MAX_DEPTH: usize = 1024;

@@ -6,7 +6,8 @@ use std::{
     str::FromStr,
 };
 
-use super::MAX_DEPTH;
+/// How many keys a path may have when it is written as text.
+const MAX_TYPED_KEYS: usize = 256;
 
 /// The name, index or map key of a child in a group.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -115,9 +116,9 @@ impl Path {
             } else {
                 return Ok((Self(keys), text));
             };
-            if keys.len() == MAX_DEPTH {
+            if keys.len() == MAX_TYPED_KEYS {
                 return Err(SyntaxError(format!(
-                    "the path is deeper than the limit of {MAX_DEPTH} levels"
+                    "the path is deeper than the limit of {MAX_TYPED_KEYS} levels"
                 )));
             }
             keys.push(key);

@@ -7,12 +7,12 @@ use serde::Serialize;
 use super::{
     GroupKind, Path, Timer, Value,
     sink::{Sink, TreeBuilder, WalkPosition},
-    walk::{TreeError, build, walk},
+    walk::{Nesting, TreeError, build, walk},
 };
 
 /// The whole of `state` as a tree.
 pub fn tree_of<T: Serialize + ?Sized>(state: &T) -> Result<Value, TreeError> {
-    build(state, 0)
+    build(state, Nesting::default())
 }
 
 /// Calls `found` with the path and value of each timer in `state`, in order, until it breaks. It
@@ -21,13 +21,13 @@ pub fn for_each_timer<T: Serialize + ?Sized>(
     state: &T,
     found: &mut dyn FnMut(&str, Timer) -> ControlFlow<()>,
 ) -> Result<(), TreeError> {
-    walk(state, &mut TimerFinder { found, path: String::new(), is_done: false }, 0)
+    walk(state, &mut TimerFinder { found, path: String::new(), is_done: false }, Nesting::default())
 }
 
 /// The part of `state` at `path`, if it has one. Nothing off the path is serialized.
 pub fn value_at<T: Serialize + ?Sized>(state: &T, path: &Path) -> Option<Value> {
     let mut finder = PathFinder { path, builder: TreeBuilder::default() };
-    walk(state, &mut finder, 0).ok()?;
+    walk(state, &mut finder, Nesting::default()).ok()?;
     finder.builder.tree
 }
 

@@ -105,7 +105,7 @@ fn a_tree_reads_like_ron() {
          coins: {3: (life: 4 of 9 left)}, names: {\"a]\\\"b\": None, ann: 7}, \
          spawner: 5 of 8 to go, modes: [None, Inside(Chase(speed: -1)), Lap(2, \"x\")])"
     );
-    assert_eq!(tree(Countdown::new_ready(3)).to_string(), "ready");
+    assert_eq!(tree(Countdown::new_ready(3)).to_string(), "0 of 3 left");
     assert_eq!(tree((u128::MAX, i128::MIN)).to_string(), format!("[{}, {}]", u128::MAX, i128::MIN));
     assert_eq!(tree(c"hi").to_string(), "[104, 105]");
 }
@@ -187,8 +187,50 @@ fn endless_states_are_refused() {
     }
     for way in 0..3 {
         let error = tree_of(&Endless(way)).unwrap_err().to_string();
-        assert!(error.ends_with("nested more than 256 deep"), "{error}");
+        assert!(error.ends_with("nested more than 1024 deep"), "{error}");
     }
+}
+
+#[derive(Serialize)]
+struct Link {
+    fuse: Countdown,
+    next: Option<Box<Link>>,
+}
+
+fn linked_list(nodes: usize) -> Option<Box<Link>> {
+    (0..nodes).fold(None, |next, _| Some(Box::new(Link { fuse: Countdown::new(1), next })))
+}
+
+#[test]
+fn the_longest_linked_list_can_be_hashed_shown_compared_and_stored() {
+    // The fields of the last node's timer are one level further down.
+    let list = linked_list(MAX_DEPTH - 1);
+    let value = tree(&list);
+    assert!(crate::engine::state_hash(&list).is_ok());
+    assert_eq!(timers(&list).len(), MAX_DEPTH - 1);
+    assert_eq!(value.to_string().matches("next").count(), MAX_DEPTH - 1);
+    assert_eq!(Value::from_bytes(&value.to_bytes()), Some(value.clone()));
+    assert_eq!(differences(&value, &tree(linked_list(MAX_DEPTH - 2)), 9).len(), 1);
+    assert!(serde_json::to_string(&value).is_ok());
+    let error = tree_of(&linked_list(MAX_DEPTH)).unwrap_err().to_string();
+    assert!(error.ends_with("next.fuse.length: nested more than 1024 deep"), "{error}");
+}
+
+#[test]
+fn none_inside_some_is_not_none() {
+    let options = [None, Some(None), Some(Some(None)), Some(Some(Some([None::<u8>])))];
+    let value = tree(options);
+    assert_eq!(value.to_string(), "[None, Some(None), Some(Some(None)), [None]]");
+    assert_eq!(changes([options[0]], [options[1]], 9), ["[0]: None > Some(None)"]);
+    let json = serde_json::to_string(&value).unwrap();
+    assert_eq!(json, r#"[null,"Some(None)","Some(Some(None))",[null]]"#);
+    assert_eq!(Value::from_bytes(&value.to_bytes()), Some(value));
+}
+
+#[test]
+fn event_names_keep_the_spelling_that_files_store() {
+    let event = (Countdown::new_ready(3), Countdown::new(2), Some(None::<u8>));
+    assert_eq!(tree(event).into_event_name(), "[ready, 2 of 2 left, None]");
 }
 
 #[test]
@@ -201,7 +243,7 @@ fn ten_thousand_entities_are_walked_and_compared() {
     assert_eq!(value_at(&a, &path("[9999].life.left")), Some(Value::Int(9999)));
     assert_eq!(
         changes(&a, &b, 9),
-        ["[0]: (life: ready) > -", "[10000]: - > (life: 10000 of 10000 left)"]
+        ["[0]: (life: 0 of 0 left) > -", "[10000]: - > (life: 10000 of 10000 left)"]
     );
 }
 
@@ -246,6 +288,8 @@ fn stored_trees_keep_every_bit() {
 fn the_stored_form_is_fixed_and_its_claims_are_not_trusted() {
     let list_of_one = [8, 1, 0, 1, 1, 0];
     assert_eq!(tree([true]).to_bytes(), [&list_of_one[..], &[1, 1]].concat());
+    assert_eq!(tree(Countdown { length: 6, left: 2 }).to_bytes(), [7, 0, 6, 2]);
+    assert_eq!(tree(Every { period: 8, since: 3 }).to_bytes(), [7, 1, 8, 3]);
     let nested = |depth| [list_of_one.repeat(depth), vec![0]].concat();
     assert!(Value::from_bytes(&nested(MAX_DEPTH)).is_some());
     assert_eq!(Value::from_bytes(&nested(200_000)), None);
@@ -267,7 +311,9 @@ fn conditions_hold_or_not() {
     let holds = |text: &str| {
         let condition: Condition = text.parse().unwrap();
         assert_eq!(condition.to_string(), text);
-        condition.holds(value_at(&world(), condition.path()).as_ref())
+        let value = value_at(&world(), condition.path());
+        condition.check(value.as_ref()).unwrap();
+        condition.holds(value.as_ref())
     };
     for text in [
         "player.position[0] == 0.1",
@@ -280,16 +326,56 @@ fn conditions_hold_or_not() {
         "names[ann] > 6.5",
         "modes[1] == Inside",
         "modes[0] != Idle",
+        "modes[0] == None",
+        "modes[1] != Outside",
+        "modes[1] != \"inside\"",
+        "modes[2][1] == x",
+        "names[ann] != None",
+        "player != None",
+        "player.position[0] != NaN",
         "modes[2][1] == \"x\"",
     ] {
         assert!(holds(text), "{text}");
     }
-    for text in ["player.position[0] > 0.1", "player.dash", "modes[0] < 1", "coins[4] != 1"] {
+    for text in ["player.position[0] > 0.1", r#"names["a]\"b"] < 1"#, "coins[4] != 1"] {
         assert!(!holds(text), "{text}");
     }
     let of = |text: &str, value| text.parse::<Condition>().unwrap().holds(Some(&value));
     assert!(of("x==NaN", Value::F32(f32::NAN)));
     assert!(of("x != 9007199254740993", Value::Int(9_007_199_254_740_992)));
+}
+
+#[test]
+fn unlike_types_and_misspelt_words_are_refused() {
+    for (text, cause) in [
+        ("player.grounded == flase", "player.grounded is a bool; did you mean `false`?"),
+        ("player.grounded != True", "player.grounded is a bool; did you mean `true`?"),
+        ("player.grounded > 0", "player.grounded is a bool; compare it with `true` or `false`"),
+        ("player.position[1] != true", "player.position[1] is a number; compare it with a number"),
+        ("player.position[1] == \"3\"", "player.position[1] is a number; compare it with a number"),
+        ("player.position[1] == nan", "player.position[1] is a number; did you mean `NaN`?"),
+        ("names[ann] != none", "names[ann] is a number; did you mean `None`?"),
+        ("player.dash == redy", "player.dash is a countdown; did you mean `ready`?"),
+        ("player.dash", "player.dash is a countdown, not true or false"),
+        ("spawner != ready", "spawner is a repeating timer; compare it with a number of steps"),
+        ("modes[0] < 1", "modes[0] is an enum; compare it with the name of a variant"),
+        ("modes[1] == true", "modes[1] is an enum; compare it with the name of a variant"),
+        ("modes[1] != Insdie", "did you mean `Inside`? If not, write \"Insdie\" in quotes"),
+        ("modes[2][1] != 3", "modes[2][1] is text; compare it with text in quotes"),
+        ("coins > 0", "coins is a map; compare it with `None`, or test one of its parts"),
+    ] {
+        let condition: Condition = text.parse().unwrap();
+        let error = condition.check(value_at(&world(), condition.path()).as_ref()).unwrap_err();
+        assert_eq!(error.to_string(), format!("cannot test `{text}`: {cause}"));
+    }
+}
+
+#[test]
+fn a_misspelt_path_has_a_nearest_one() {
+    let nearest = |text| tree(world()).nearest_path(&path(text)).map(|path| path.to_string());
+    assert_eq!(nearest("plyer.gronded").as_deref(), Some("player.grounded"));
+    assert_eq!(nearest("coins[3].lief").as_deref(), Some("coins[3].life"));
+    assert_eq!([nearest("coins[4]"), nearest("player.health")], [None, None]);
 }
 
 #[test]

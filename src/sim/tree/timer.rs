@@ -14,7 +14,7 @@ pub enum Timer {
 }
 
 impl Timer {
-    /// Steps until it fires, or 0 for a countdown that has run out.
+    /// Steps until it fires, or 0 for a countdown that is not running.
     pub fn steps_to_go(self) -> u32 {
         match self {
             Self::Countdown(countdown) => countdown.remaining(),
@@ -58,7 +58,6 @@ impl Timer {
 impl Display for Timer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Countdown(countdown) if countdown.ready() => f.write_str("ready"),
             Self::Countdown(Countdown { length, left }) => write!(f, "{left} of {length} left"),
             Self::Every(every) => write!(f, "{} of {} to go", every.until_next(), every.period()),
         }

@@ -5,11 +5,11 @@ use std::{
     fmt::{self, Display},
 };
 
-use serde::{Deserialize, Serialize};
+use super::{Key, Path, Timer};
+use crate::sim::spelling::nearest_name;
 
-use super::{Key, Timer};
-
-/// A state, or a part of one. `Some(x)` and newtype structs appear as what they hold.
+/// A state, or a part of one. `Some(x)` and newtype structs appear as what they hold, except that
+/// `Some(None)` stays distinct from `None`.
 ///
 /// Floats are equal when their bits are.
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ pub struct Group {
 }
 
 /// How the children of a group are keyed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GroupKind {
     /// By field name.
     Struct,
@@ -51,6 +51,24 @@ impl Group {
     /// variant called `None`.
     pub(super) const NONE: Self =
         Self { kind: GroupKind::Map, variant: Some(Cow::Borrowed("None")), children: Vec::new() };
+
+    pub(super) fn unit_variant(name: &'static str) -> Self {
+        Self { kind: GroupKind::List, variant: Some(name.into()), children: Vec::new() }
+    }
+
+    /// `None` inside this many `Some`s.
+    pub(super) fn none_inside(somes: usize) -> Self {
+        if somes == 0 {
+            return Self::NONE;
+        }
+        let name = format!("{}None{}", "Some(".repeat(somes), ")".repeat(somes));
+        Self { variant: Some(name.into()), ..Self::NONE }
+    }
+
+    /// Whether it is an empty `Option`, by itself or inside `Some`.
+    pub(super) fn is_empty_option(&self) -> bool {
+        self.kind == GroupKind::Map && self.variant.is_some()
+    }
 
     /// The children, without the brackets around them.
     pub(super) fn contents(&self) -> impl Display {
@@ -81,6 +99,45 @@ impl Value {
             Self::F64(value) => Some(value),
             Self::Timer(timer) => Some(timer.steps_to_go().into()),
             Self::Unit | Self::Text(_) | Self::Group(_) => None,
+        }
+    }
+
+    /// The path in this tree that a misspelt `path` most likely meant.
+    pub fn nearest_path(&self, path: &Path) -> Option<Path> {
+        let (mut value, mut keys) = (self, Vec::new());
+        for wanted in &path.0 {
+            let Self::Group(Group { children, .. }) = value else { return None };
+            let find =
+                |wanted: &Key| children.iter().find(|(key, _)| wanted.matches(key.borrowed()));
+            let fields = children.iter().filter_map(|(key, _)| match key {
+                Key::Field(name) => Some(&**name),
+                _ => None,
+            });
+            let (key, child) = find(wanted)
+                .or_else(|| find(&Key::Entry(nearest_name(&wanted.text(), fields)?.to_owned())))?;
+            keys.push(key.clone());
+            value = child;
+        }
+        Some(Path(keys))
+    }
+
+    /// Its text as the name of an event. Recordings and scenarios store these names, so they never
+    /// change: a countdown at zero is `ready`, and `Some(None)` is `None`.
+    pub fn into_event_name(mut self) -> String {
+        self.use_stored_spelling();
+        self.to_string()
+    }
+
+    fn use_stored_spelling(&mut self) {
+        match self {
+            Self::Timer(timer) if timer.steps_to_go() == 0 => {
+                *self = Self::Group(Group::unit_variant("ready"));
+            }
+            Self::Group(group) if group.is_empty_option() => *group = Group::NONE,
+            Self::Group(group) => {
+                group.children.iter_mut().for_each(|(_, child)| child.use_stored_spelling());
+            }
+            _ => {}
         }
     }
 }

@@ -22,6 +22,11 @@ struct ErrorDetails {
 }
 
 impl TreeError {
+    #[cold]
+    fn too_deep() -> Self {
+        ser::Error::custom(format_args!("nested more than {MAX_DEPTH} deep"))
+    }
+
     /// Sets the path, unless a deeper position has already set it.
     #[cold]
     fn at(mut self, position: &WalkPosition<'_>) -> Self {
@@ -36,18 +41,64 @@ impl ser::Error for TreeError {
     }
 }
 
-/// Walks `value`, which is itself `nesting` levels down if it is a map key.
+/// Options and newtypes add no key to a path, but they use stack, so they have a limit too.
+const MAX_WRAPPERS: u16 = 3 * MAX_DEPTH as u16;
+
+/// A map key starts a walk of its own, which takes about as much stack as this many wrappers.
+const WRAPPERS_PER_MAP_KEY: u16 = 16;
+
+/// How far down a walk is. The walk of a map key starts with the nesting of its map.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Nesting {
+    groups: u16,
+    /// The options and newtypes on the whole way down.
+    wrappers: u16,
+    /// The `Some`s inside the innermost group.
+    somes: u16,
+}
+
+impl Nesting {
+    #[inline]
+    fn in_group(self) -> Self {
+        Self { groups: self.groups + 1, somes: 0, ..self }
+    }
+
+    #[inline]
+    fn in_newtype(self) -> Self {
+        Self { wrappers: self.wrappers + 1, ..self }
+    }
+
+    #[inline]
+    fn in_some(self) -> Self {
+        Self { somes: self.somes + 1, ..self.in_newtype() }
+    }
+
+    #[inline]
+    fn in_map_key(self) -> Self {
+        Self { wrappers: self.wrappers + WRAPPERS_PER_MAP_KEY, ..self.in_group() }
+    }
+
+    #[inline]
+    fn is_too_deep(self) -> bool {
+        usize::from(self.groups) > MAX_DEPTH || self.wrappers > MAX_WRAPPERS
+    }
+}
+
+/// Reports every leaf and group of `value` to `sink`.
 pub(super) fn walk<T: Serialize + ?Sized>(
     value: &T,
     sink: &mut impl Sink,
-    nesting: usize,
+    nesting: Nesting,
 ) -> Result<(), TreeError> {
     let position = &WalkPosition { within: None, depth: 0 };
     Walker { sink, position, nesting }.descend(value).map(drop)
 }
 
 /// Builds the whole tree of `state`.
-pub(super) fn build<T: Serialize + ?Sized>(state: &T, nesting: usize) -> Result<Value, TreeError> {
+pub(super) fn build<T: Serialize + ?Sized>(
+    state: &T,
+    nesting: Nesting,
+) -> Result<Value, TreeError> {
     let mut builder = TreeBuilder::default();
     walk(state, &mut builder, nesting)?;
     Ok(builder.tree.expect("a walk that succeeds ends with a value"))
@@ -59,8 +110,7 @@ type Walked = Result<Option<u32>, TreeError>;
 struct Walker<'a, S> {
     sink: &'a mut S,
     position: &'a WalkPosition<'a>,
-    /// Unlike the depth of the position, this counts options and newtypes too.
-    nesting: usize,
+    nesting: Nesting,
 }
 
 impl<'a, S: Sink> Walker<'a, S> {
@@ -72,10 +122,10 @@ impl<'a, S: Sink> Walker<'a, S> {
 
     #[inline]
     fn descend<T: Serialize + ?Sized>(self, value: &T) -> Walked {
-        if self.nesting >= MAX_DEPTH {
-            return Err(ser::Error::custom(format_args!("nested more than {MAX_DEPTH} deep")));
+        if self.nesting.is_too_deep() {
+            return Err(TreeError::too_deep());
         }
-        value.serialize(Self { nesting: self.nesting + 1, ..self })
+        value.serialize(self)
     }
 
     #[inline]
@@ -91,7 +141,7 @@ impl<'a, S: Sink> Walker<'a, S> {
         if !self.sink.wants(position) {
             return Ok(None);
         }
-        let walker = Walker { sink: &mut *self.sink, position, nesting: self.nesting };
+        let walker = Walker { sink: &mut *self.sink, position, nesting: self.nesting.in_group() };
         walker.descend(value).map_err(|error| error.at(position))
     }
 }
@@ -184,11 +234,12 @@ impl<'a, S: Sink> ser::Serializer for Walker<'a, S> {
     }
 
     fn serialize_none(self) -> Walked {
-        self.leaf(|| Value::Group(Group::NONE))
+        let somes = self.nesting.somes.into();
+        self.leaf(|| Value::Group(Group::none_inside(somes)))
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Walked {
-        self.descend(value).map(|_| None)
+        Self { nesting: self.nesting.in_some(), ..self }.descend(value).map(|_| None)
     }
 
     fn serialize_unit(self) -> Walked {
@@ -200,14 +251,11 @@ impl<'a, S: Sink> ser::Serializer for Walker<'a, S> {
     }
 
     fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Walked {
-        let (kind, variant) = (GroupKind::List, Some(variant));
-        self.leaf(|| {
-            Value::Group(Group { kind, variant: variant.map(Into::into), children: Vec::new() })
-        })
+        self.leaf(|| Value::Group(Group::unit_variant(variant)))
     }
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Walked {
-        self.serialize_some(value)
+        Self { nesting: self.nesting.in_newtype(), ..self }.descend(value).map(|_| None)
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -313,7 +361,7 @@ impl<S: Sink> ser::SerializeMap for MapWalker<'_, S> {
             return Ok(());
         }
         // A path inside the key would confuse the reader, so the error gets the path of the map.
-        write_map_key(key, &mut self.key, self.group.walker.nesting)
+        write_map_key(key, &mut self.key, self.group.walker.nesting.in_map_key())
             .map_err(|error| ser::Error::custom(error.0.cause))
     }
 
@@ -330,7 +378,7 @@ impl<S: Sink> ser::SerializeMap for MapWalker<'_, S> {
 fn write_map_key<T: Serialize + ?Sized>(
     key: &T,
     text: &mut String,
-    nesting: usize,
+    nesting: Nesting,
 ) -> Result<(), TreeError> {
     let mut simple = LeafKeyWriter { text, has_parts: false };
     walk(key, &mut simple, nesting)?;
