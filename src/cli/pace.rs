@@ -61,8 +61,9 @@ pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Fai
     let rows = args.frames.iter().zip(&trials).map(|(given, trial)| json_of(given, trial));
     let (sim, rows) = (&original.info.name, rows.collect::<Vec<_>>());
     let json = json!({ "sim": sim, "clock": clock.label(), "ok": none_lost, "schedules": rows });
-    output.print(&json, || {
-        format!("{sim}, seed {}. {}.\n\n{}", run.seed, clock.label(), text_of(&trials, none_lost))
+    output.print_lines(&json, || {
+        let title = vec![format!("{sim}, seed {}. {}.", run.seed, clock.label())];
+        [title, table_of(&trials), notes_on(&trials, none_lost)].join(&String::new())
     })?;
     match trials.iter().find(|trial| matches!(trial.outcome, PacingOutcome::Stops(_))) {
         Some(PacingTrial { schedule, outcome, .. }) => {
@@ -166,7 +167,7 @@ fn seconds(trial: &PacingTrial) -> f64 {
 }
 
 /// Formats the trials as a table, with a column for each schedule.
-fn text_of(trials: &[PacingTrial], none_lost: bool) -> String {
+fn table_of(trials: &[PacingTrial]) -> Vec<String> {
     let row = |name: &str, cell: &dyn Fn(&PacingTrial) -> String| -> Vec<String> {
         [name.to_owned()].into_iter().chain(trials.iter().map(cell)).collect()
     };
@@ -197,28 +198,25 @@ fn text_of(trials: &[PacingTrial], none_lost: bool) -> String {
 
     let width = |column: usize| column_width(rows.iter().map(|row| &row[column]));
     let widths: Vec<usize> = (0..=trials.len()).map(width).collect();
-    let mut text = String::new();
-    for row in &rows {
-        text += &format!("{:1$}", row[0], widths[0]);
-        text.extend(
-            row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")),
-        );
-        text.push('\n');
-    }
-    text.push('\n');
-    for capture in trials.iter().filter_map(|trial| trial.schedule.capture()) {
+    let line = |row: &Vec<String>| {
+        let cells =
+            row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}"));
+        format!("{:2$}{}", row[0], cells.collect::<String>(), widths[0])
+    };
+    rows.iter().map(line).collect()
+}
+
+fn notes_on(trials: &[PacingTrial], none_lost: bool) -> Vec<String> {
+    let captures = trials.iter().filter_map(|trial| trial.schedule.capture()).map(|capture| {
         let sampled = if capture.is_sampled { " It is sampled, not every frame." } else { "" };
-        text += &format!("{}: read {}.{sampled}\n", capture.name, capture.origin);
-    }
-    for PacingTrial { schedule, branch, presses, .. } in trials {
-        if let Some(first) = presses.overtakes.first() {
-            text += &format!("Under {}, {}.\n", schedule.label(), first.describe(branch));
-        }
-    }
+        format!("{}: read {}.{sampled}", capture.name, capture.origin)
+    });
+    let overtakes = trials.iter().filter_map(|trial| {
+        let first = trial.presses.overtakes.first()?.describe(&trial.branch);
+        Some(format!("Under {}, {first}.", trial.schedule.label()))
+    });
     let is_in_order = trials.iter().all(|trial| trial.presses.overtakes.is_empty());
-    text + match (none_lost, is_in_order) {
-        (true, true) => "No press or release was lost, and every press kept its order.",
-        (true, false) => "No press or release was lost.",
-        (false, _) => "",
-    }
+    let order = if is_in_order { ", and every press kept its order" } else { "" };
+    let summary = none_lost.then(|| format!("No press or release was lost{order}."));
+    captures.chain(overtakes).chain(summary).collect()
 }

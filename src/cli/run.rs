@@ -27,10 +27,7 @@ use crate::{
         run::Run,
         schedule::Schedule,
     },
-    sim::{
-        config::{self, RonError},
-        host::Host,
-    },
+    sim::{config::RonError, host::Host},
     words::counted,
 };
 
@@ -118,7 +115,7 @@ fn config_of(
         let (path, value) = flag
             .split_once('=')
             .ok_or_else(|| Failure::input(format!("--set {flag}: expected PATH=VALUE")))?;
-        text = config::set(&text, path.trim(), value.trim()).map_err(|error| {
+        text = host.set_in_config(&text, path.trim(), value.trim()).map_err(|error| {
             fault_of_source.as_ref().map_or_else(|| blame_flag(flag, error), blame_source)
         })?;
         culprit = host.parse_config(&text).err().map(|error| match culprit.take() {
