@@ -107,8 +107,12 @@ impl<'a> Columns<'a> {
 
     /// A list written across one line.
     pub fn single_line(&self) -> Option<Vec<f64>> {
-        (self.rows == 1 && self.all.iter().all(|column| column.key.is_empty()))
-            .then(|| self.all.iter().flat_map(|column| column.values(&[0])).collect())
+        (self.rows == 1 && self.all.iter().all(|column| column.key.is_empty())).then(|| {
+            self.all
+                .iter()
+                .map(|column| column.numbers().map_or(f64::NAN, |it| it.values[0]))
+                .collect()
+        })
     }
 
     pub fn why_no_frame_times(&self) -> String {

@@ -1,10 +1,10 @@
 //! Frame times from PresentMon, CapFrameX, OCAT, FRAPS, MangoHud and home-made logs.
 //! `docs/pacing.md` says how each is read.
 
-mod capframex;
 mod columns;
 mod frame_times;
 mod generated;
+mod json;
 mod stats;
 mod swap_chain;
 #[cfg(test)]
@@ -54,9 +54,9 @@ pub fn open(path: &Path, process: Option<&str>) -> Result<Schedule, FileError> {
     let io_error = |error| FileError::from_io(path, &error);
     let file = open_file(path).map_err(io_error)?;
     let mut text = BufReader::new(decoding_reader(file.take(MAX_BYTES)));
-    let capture = if is_json(text.fill_buf().map_err(io_error)?) {
+    let capture = if json::is_json(path, text.fill_buf().map_err(io_error)?) {
         let mut warnings = Vec::new();
-        capframex::read(text, &mut warnings).and_then(|(columns, rows)| {
+        json::read(text, &mut warnings).and_then(|(columns, rows)| {
             capture_from(&Columns::of(&columns, rows), warnings, file_title(path), process)
         })
     } else {
@@ -67,11 +67,6 @@ pub fn open(path: &Path, process: Option<&str>) -> Result<Schedule, FileError> {
         capture_of(&table, file_title(path), process)
     };
     Ok(Schedule::Captured(Arc::new(capture.map_err(|cause| FileError::new(path, cause))?)))
-}
-
-/// Whether the text starts with an object, or with a list of them.
-fn is_json(start: &[u8]) -> bool {
-    start.iter().find(|&&byte| !byte.is_ascii_whitespace() && byte != b'[') == Some(&b'{')
 }
 
 pub fn capture_of(table: &Table, name: String, process: Option<&str>) -> Result<Capture, String> {

@@ -130,6 +130,7 @@ fn a_log_of_frame_rates_plays_for_as_long_as_it_lasted() {
 #[test]
 fn rows_without_a_frame_time_are_counted() {
     for (text, warning) in [
+        ("20, oops, 30, 9\n", "left out 1 row"),
         ("ms\n20\nNaN\nNaN\n30\n9\n", "2 rows"),
         ("frame,ms,scene\n0,#DIV/0!,menu\n1,20,menu\n2,30,menu\n3,9,menu\n", "left out 1 row"),
     ] {
@@ -154,6 +155,8 @@ fn json_is_read_as_capframex_or_refused() {
     let capture = open_json(&format!("\u{feff}{text}")).unwrap();
     assert_eq!(lengths_ms(&capture), [20.0, 30.5, 9.0]);
     assert_eq!((capture.process.as_deref(), capture.warnings.len()), (Some("a.exe"), 3));
+
+    assert_eq!(lengths_ms(&open_json("[20, 30.5, 9]").unwrap()), [20.0, 30.5, 9.0]);
 
     for other in [&text[..150], "{\n\"ms\": [\n16,\n17\n]}", "[{\"ms\": 16},\n{\"ms\": 17}]"] {
         assert!(open_json(other).unwrap_err().cause.contains("not a whole CapFrameX capture"));

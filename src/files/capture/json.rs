@@ -1,6 +1,10 @@
-//! Reads CapFrameX's JSON files, as the columns that its CSV files have.
+//! Reads CapFrameX's JSON files and plain JSON lists, as the columns that a CSV file would have.
 
-use std::{collections::HashMap, io::Read};
+use std::{
+    collections::HashMap,
+    io::{BufRead, Read},
+    path::Path,
+};
 
 use serde::Deserialize;
 
@@ -47,8 +51,34 @@ impl From<serde_json::Value> for Number {
     }
 }
 
-/// The columns and the number of rows. Several runs follow one another.
-pub fn read(json: impl Read, warnings: &mut Vec<String>) -> Result<(Vec<Column>, usize), String> {
+/// Columns, and the number of rows in each.
+type JsonTable = (Vec<Column>, usize);
+
+/// Whether the file at `path`, whose text begins with `start`, is JSON.
+pub fn is_json(path: &Path, start: &[u8]) -> bool {
+    let first = start.iter().find(|&&byte| !byte.is_ascii_whitespace() && byte != b'[');
+    first == Some(&b'{')
+        || is_list_of_numbers(start)
+        || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
+fn is_list_of_numbers(start: &[u8]) -> bool {
+    let fits = |byte: &u8| byte.is_ascii_digit() || b" \t\r\n.,eE+-]".contains(byte);
+    start.trim_ascii_start().strip_prefix(b"[").is_some_and(|items| items.iter().all(fits))
+}
+
+pub fn read(mut json: impl BufRead, warnings: &mut Vec<String>) -> Result<JsonTable, String> {
+    if !json.fill_buf().is_ok_and(is_list_of_numbers) {
+        return read_capframex(json, warnings);
+    }
+    let values: Vec<f64> = serde_json::from_reader(json)
+        .map_err(|error| format!("it is not a whole JSON list of numbers: {error}"))?;
+    let rows = values.len();
+    Ok((vec![column("", number_cells(values))], rows))
+}
+
+/// Several runs follow one another.
+fn read_capframex(json: impl Read, warnings: &mut Vec<String>) -> Result<JsonTable, String> {
     let file: JsonFile = serde_json::from_reader(json)
         .map_err(|error| format!("it is JSON, but not a whole CapFrameX capture: {error}"))?;
     if file.runs.len() > 1 {
@@ -65,11 +95,9 @@ pub fn read(json: impl Read, warnings: &mut Vec<String>) -> Result<(Vec<Column>,
     }
 
     let rows = lengths.len();
-    let column = |name: &str, cells| Column { name: name.into(), unit: String::new(), cells };
-    let numbers = |values| Cells::Numbers(Numbers { values, ..Numbers::default() });
     let mut columns = vec![
-        column("MsBetweenPresents", numbers(lengths)),
-        column("TimeInSeconds", numbers(times)),
+        column("MsBetweenPresents", number_cells(lengths)),
+        column("TimeInSeconds", number_cells(times)),
         column("FrameType", text_cells(&types)),
     ];
     if let Some(process) = file.info.and_then(|info| info.process_name).filter(|_| rows > 0) {
@@ -77,6 +105,14 @@ pub fn read(json: impl Read, warnings: &mut Vec<String>) -> Result<(Vec<Column>,
         columns.push(column("Application", Cells::Text { words, rows: vec![0; rows] }));
     }
     Ok((columns, rows))
+}
+
+fn column(name: &str, cells: Cells) -> Column {
+    Column { name: name.into(), unit: String::new(), cells }
+}
+
+fn number_cells(values: Vec<f64>) -> Cells {
+    Cells::Numbers(Numbers { values, ..Numbers::default() })
 }
 
 fn text_cells(texts: &[String]) -> Cells {
