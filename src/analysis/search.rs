@@ -9,11 +9,10 @@ use crate::{
         job::Progress,
         replay::{Halt, Replayer},
         rows::{EdgeOutcome, EdgeRow},
-        timers::TimerEvent,
     },
     sim::{
-        host::{ActionIndex, GameInfo},
-        tree::{Condition, Path, Value},
+        host::{ActionIndex, Fault, GameInfo},
+        tree::{Condition, ConditionError, Path, TimerEvent, Value},
     },
 };
 
@@ -120,7 +119,7 @@ impl Query {
             }),
             Self::TimerFires(path) => {
                 let lane = results.timers.get(&path.to_string())?;
-                lane.event_at(row.parent, exec) == Some(TimerEvent::Fired)
+                lane.event_at(lanes, exec) == Some(TimerEvent::Fired)
             }
             Self::DroppedStep => {
                 let frame = row.frame as usize;
@@ -145,14 +144,23 @@ impl Query {
         Ok(match self {
             Self::Field(condition) => {
                 let (before, after) = around(condition.path())?;
-                condition.holds(after.as_ref()) && !condition.holds(before.as_ref())
+                let refused = |error: ConditionError| Halt::at(step)(Fault(error.to_string()));
+                condition.holds(after.as_ref()).map_err(refused)?
+                    && !condition.holds(before.as_ref()).map_err(refused)?
             }
             Self::Change(path) => around(path).map(|(before, after)| before != after)?,
-            Self::TimerFires(path) => matches!(
-                around(path)?,
-                (Some(Value::Timer(before)), Some(Value::Timer(after)))
-                    if TimerEvent::between(before, after) == Some(TimerEvent::Fired)
-            ),
+            Self::TimerFires(path) => {
+                let (Some(Value::Timer(before)), Some(Value::Timer(after))) = around(path)? else {
+                    return Ok(false);
+                };
+                let earlier = (0..step - 1).rev().map_while(|step| {
+                    match replayer.value_at(branch, step, path, progress) {
+                        Ok(Some(Value::Timer(timer))) => Some(timer),
+                        _ => None,
+                    }
+                });
+                TimerEvent::between(before, after, earlier) == Some(TimerEvent::Fired)
+            }
             _ => false,
         })
     }
@@ -169,7 +177,7 @@ fn was_missed(edge: &EdgeRow) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::{scripted, toy};
+    use crate::fixtures::{platformer, scripted, toy};
 
     #[test]
     fn each_kind_is_found_either_way() {
@@ -196,5 +204,26 @@ mod tests {
             assert_eq!(find(0..=99, Direction::Back), Some(last), "{query:?}");
             assert_eq!(find(last + 1..=99, Direction::Forward), None, "{query:?}");
         }
+    }
+
+    /// The player leaves a ledge in step 36, and jumps in the step after `jump_after`.
+    fn find_in_late_jump(query: Query, jump_after: u64) -> Result<Option<u64>, Halt> {
+        let script = format!(r#"Press("Right"), Until({jump_after}), Tap("Jump"), Until(45)"#);
+        let (mut replayer, branch, _) = scripted(platformer(), "60", &script);
+        query.find(&branch, Some(&mut replayer), 0..=99, Direction::Forward, &Progress::default())
+    }
+
+    #[test]
+    fn a_countdown_that_was_cut_short_did_not_fire() {
+        let query = || Query::TimerFires("player.coyote".parse().unwrap());
+        assert_eq!(find_in_late_jump(query(), 36), Ok(None));
+        assert_eq!(find_in_late_jump(query(), 43), Ok(Some(42)));
+    }
+
+    #[test]
+    fn a_misspelt_condition_stops_the_search() {
+        let query = Query::Field("player.grounded == flase".parse().unwrap());
+        let error = find_in_late_jump(query, 36).unwrap_err().to_string();
+        assert!(error.ends_with("player.grounded is a bool; did you mean `false`?"), "{error}");
     }
 }

@@ -8,9 +8,8 @@ use crate::{
         log::Control,
         rows::{ClearCause, EdgeOutcome, EdgeRow, Exec},
         shared_vec::SharedVec,
-        timers::TimerEvent,
     },
-    sim::tree::Timer,
+    sim::tree::{Timer, TimerEvent},
     words::{counted, grouped, milliseconds},
 };
 
@@ -239,15 +238,21 @@ impl StoryWriter<'_> {
         let before = std::iter::successors(Some(exec), |&exec| Some(lanes.exec(exec).parent));
         let clues = results.timers.lanes.iter().filter_map(|(path, lane)| {
             let Timer::Countdown(_) = lane.at(exec)? else { return None };
-            let event_at = |exec: Exec| lane.event_at(lanes.exec(exec).parent, exec);
+            let event_at = |exec: Exec| lane.event_at(lanes, exec);
             if event_at(exec) == Some(TimerEvent::Restarted) {
                 return Some((format!("Step {} started {path}.", self.step(exec)), exec));
             }
-            let fired = before
-                .clone()
-                .take(NEARBY_STEPS)
-                .find(|&exec| event_at(exec) == Some(TimerEvent::Fired))?;
-            Some((format!("{path} ran out in step {}.", self.step(fired)), fired))
+            before.clone().take(NEARBY_STEPS).find_map(|exec| {
+                let text = match event_at(exec)? {
+                    TimerEvent::Fired => format!("{path} ran out in step {}.", self.step(exec)),
+                    TimerEvent::CutShort => {
+                        let left = lane.at(lanes.exec(exec).parent)?;
+                        format!("Step {} cut {path} short, with {left}.", self.step(exec))
+                    }
+                    TimerEvent::Restarted => return None,
+                };
+                Some((text, exec))
+            })
         });
         let mut clues: Vec<(String, Exec)> = clues.take(MAX_CLUES).collect();
         let soon = results.events_in(exec.index()..exec.index() + NEARBY_STEPS);
@@ -299,5 +304,34 @@ fn why_ignored(reason: IgnoreReason, kind: EdgeKind) -> &'static str {
         (IgnoreReason::OtherKey, EdgeKind::Release) => "another key still held this action down",
         (IgnoreReason::AlreadyDown, _) => "the action was already down, so this was a repeat",
         (IgnoreReason::NoPress, _) => "no press was waiting for it",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        fixtures::{platformer, scripted},
+        sim::host::ActionIndex,
+    };
+
+    /// What the story of the last Jump says about coyote time. The player leaves a ledge in step 36.
+    fn coyote_clues(script: &str) -> Vec<String> {
+        let branch = scripted(platformer(), "60", &format!(r#"Press("Right"), {script}"#)).1;
+        let jump = Control { seat: 0, action: ActionIndex(2) };
+        let story = EdgeRef::last_press(&branch, jump, usize::MAX).unwrap().story(&branch).unwrap();
+        story.lines.into_iter().map(|line| line.text).filter(|it| it.contains("coyote")).collect()
+    }
+
+    #[test]
+    fn a_countdown_that_a_jump_cut_short_did_not_run_out() {
+        assert_eq!(
+            coyote_clues(r#"Until(36), Tap("Jump"), Press("Jump"), Until(39)"#),
+            ["Step 37 cut player.coyote short, with 6 of 6 left."]
+        );
+        assert_eq!(
+            coyote_clues(r#"Until(42), Press("Jump"), Until(44)"#),
+            ["player.coyote ran out in step 42."]
+        );
     }
 }

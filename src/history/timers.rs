@@ -6,10 +6,10 @@ use std::{
     sync::Arc,
 };
 
-use super::{rows::Exec, shared_vec::SharedVec};
+use super::{lanes::Lanes, rows::Exec, shared_vec::SharedVec};
 use crate::sim::{
     host::{Fault, ReadableState},
-    tree::Timer,
+    tree::{Timer, TimerEvent},
 };
 
 /// A run stores at most this many timer lanes. The rest are computed on demand.
@@ -59,9 +59,12 @@ impl TimerLane {
         self.at(first).is_some() || changes.any(|change| change.timer.is_some())
     }
 
-    /// What the step `exec` did to the timer, given the state that it started from.
-    pub fn event_at(&self, parent: Exec, exec: Exec) -> Option<TimerEvent> {
-        TimerEvent::between(self.at(parent)?, self.at(exec)?).filter(|_| parent != exec)
+    /// What the step `exec` did to the timer.
+    pub fn event_at(&self, lanes: &Lanes, exec: Exec) -> Option<TimerEvent> {
+        let parent = |&exec: &Exec| (exec != Exec::START).then(|| lanes.exec(exec).parent);
+        let mut values = std::iter::successors(Some(exec), parent).map_while(|exec| self.at(exec));
+        let (after, before) = (values.next()?, values.next()?);
+        TimerEvent::between(before, after, values)
     }
 
     fn record(&mut self, exec: Exec, timer: Option<Timer>) {
@@ -69,34 +72,6 @@ impl TimerLane {
         if last.is_none_or(|last| last.at(exec) != timer) {
             let is_unchanged = last.is_some_and(|last| last.at(Exec(exec.0 - 1)) == timer);
             self.changes.push(TimerChange { exec, timer, counting: !is_unchanged });
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TimerEvent {
-    Fired,
-    Restarted,
-}
-
-impl TimerEvent {
-    pub fn between(before: Timer, after: Timer) -> Option<Self> {
-        match (before, after) {
-            (Timer::Countdown(before), Timer::Countdown(after)) => {
-                if after.left > before.left {
-                    Some(Self::Restarted)
-                } else {
-                    (after.ready() && !before.ready()).then_some(Self::Fired)
-                }
-            }
-            (Timer::Every(before), Timer::Every(after)) => {
-                if before.until_next() == 1 && after.since == 0 {
-                    Some(Self::Fired)
-                } else {
-                    (after.since < before.since).then_some(Self::Restarted)
-                }
-            }
-            _ => None,
         }
     }
 }

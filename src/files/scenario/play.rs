@@ -317,7 +317,7 @@ impl ScriptPlayer<'_> {
         let (lanes, path) = (&self.branch.lanes, condition.path());
         let state = self.replayer.state_at(lanes, lanes.tip(), self.progress)?;
         let value = state.value_at(path).map_err(Halt::at(lanes.steps()))?;
-        condition.check(value.as_ref()).map_err(invalid)?;
+        let is_met = condition.holds(value.as_ref()).map_err(invalid)?;
         let found = match &value {
             Some(value) => value.to_string(),
             None => match state.tree().map_err(Halt::at(lanes.steps()))?.nearest_path(path) {
@@ -326,7 +326,7 @@ impl ScriptPlayer<'_> {
             },
         };
         let failure = format!("expected {condition}, but {path} is {found}");
-        self.record_expectation(condition.holds(value.as_ref()), lanes.steps(), &failure);
+        self.record_expectation(is_met, lanes.steps(), &failure);
         Ok(())
     }
 

@@ -8,9 +8,12 @@ use crate::{
         log::Control,
         results::EventRow,
         rows::{ClearCause, EdgeOutcome, Exec},
-        timers::{STORED_TIMERS, TimerEvent},
+        timers::STORED_TIMERS,
     },
-    sim::{host::ActionIndex, tree::Timer},
+    sim::{
+        host::ActionIndex,
+        tree::{Timer, TimerEvent},
+    },
 };
 
 fn fates(branch: &Branch) -> Vec<EdgeOutcome> {
@@ -37,7 +40,7 @@ fn happenings(branch: &Branch, path: &str) -> Vec<(u32, TimerEvent)> {
     let lane = branch.results.timers.get(path).unwrap();
     let execs = (0..).zip(branch.lanes.execs.iter());
     execs
-        .filter_map(|(exec, row)| Some((row.step, lane.event_at(row.parent, Exec(exec))?)))
+        .filter_map(|(exec, row)| Some((row.step, lane.event_at(&branch.lanes, Exec(exec))?)))
         .collect()
 }
 

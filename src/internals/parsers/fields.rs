@@ -138,14 +138,15 @@ pub fn check_condition(text: &str) -> Option<()> {
     let value = value_at(&*STATE, condition.path());
     assert_eq!(value_at(&*STATE, again.path()), value);
     assert_eq!(again.holds(value.as_ref()), condition.holds(value.as_ref()));
-    assert!(!condition.holds(None));
+    assert_eq!(condition.holds(None), Ok(false));
 
     let path = condition.path().to_string();
     if let Some(operand) = shown[path.len()..].strip_prefix(" ==")
         && let Some(value) = value
     {
         let opposite: Condition = format!("{path} !={operand}").parse().expect("so does `!=`");
-        assert_ne!(opposite.holds(Some(&value)), condition.holds(Some(&value)));
+        let [opposite, answer] = [opposite, condition].map(|it| it.holds(Some(&value)).ok());
+        assert_eq!(opposite, answer.map(|holds| !holds));
     }
     Some(())
 }

@@ -145,7 +145,7 @@ fn check_branch(branch: &Branch) {
         cursor.step_forward(lanes);
         cursor.frame_back(branch);
         for (_, lane) in &results.timers.lanes {
-            lane.event_at(row.parent, exec);
+            lane.event_at(lanes, exec);
         }
     }
     (0..results.events.len()).for_each(|event| _ = branch.verdict(event));

@@ -72,22 +72,18 @@ impl Condition {
     }
 
     /// Whether it is true of `value`, the part at its path. Nothing is true of a missing part.
-    pub fn holds(&self, value: Option<&Value>) -> bool {
-        value.is_some_and(|value| match &self.test {
+    pub fn holds(&self, value: Option<&Value>) -> Result<bool, ConditionError> {
+        let Some(value) = value else { return Ok(false) };
+        if let Some(cause) = self.mismatch(value) {
+            return Err(ConditionError { condition: self.to_string(), cause });
+        }
+        Ok(match &self.test {
             None => *value == Value::Bool(true),
             Some((comparison, operand)) => comparison.accepts(operand.rank(value)),
         })
     }
 
-    /// Refuses to be compared with `value`, the part at its path, if their types differ or a word
-    /// is misspelt.
-    pub fn check(&self, value: Option<&Value>) -> Result<(), ConditionError> {
-        match value.and_then(|value| self.mismatch(value)) {
-            None => Ok(()),
-            Some(cause) => Err(ConditionError { condition: self.to_string(), cause }),
-        }
-    }
-
+    /// Why it cannot be tested on `value`, if their types differ or a word is misspelt.
     fn mismatch(&self, value: &Value) -> Option<String> {
         let (path, field) = (&self.path, FieldType::of(value));
         let Some((_, operand)) = &self.test else {

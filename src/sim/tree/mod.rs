@@ -11,14 +11,16 @@ mod sink;
 #[cfg(test)]
 mod tests;
 mod timer;
+mod timer_event;
 mod value;
 mod walk;
 
-pub use condition::Condition;
+pub use condition::{Condition, ConditionError};
 pub use diff::{Difference, differences};
 pub use path::{Key, Path, SyntaxError};
 pub use read::{for_each_timer, tree_of, value_at};
 pub use timer::Timer;
+pub use timer_event::TimerEvent;
 pub use value::{Group, GroupKind, Value};
 
 /// How many keys the path to any part of a state may have. The limit keeps the code that recurses

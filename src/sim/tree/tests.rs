@@ -311,9 +311,7 @@ fn conditions_hold_or_not() {
     let holds = |text: &str| {
         let condition: Condition = text.parse().unwrap();
         assert_eq!(condition.to_string(), text);
-        let value = value_at(&world(), condition.path());
-        condition.check(value.as_ref()).unwrap();
-        condition.holds(value.as_ref())
+        condition.holds(value_at(&world(), condition.path()).as_ref()).unwrap()
     };
     for text in [
         "player.position[0] == 0.1",
@@ -340,7 +338,7 @@ fn conditions_hold_or_not() {
     for text in ["player.position[0] > 0.1", r#"names["a]\"b"] < 1"#, "coins[4] != 1"] {
         assert!(!holds(text), "{text}");
     }
-    let of = |text: &str, value| text.parse::<Condition>().unwrap().holds(Some(&value));
+    let of = |text: &str, value| text.parse::<Condition>().unwrap().holds(Some(&value)).unwrap();
     assert!(of("x==NaN", Value::F32(f32::NAN)));
     assert!(of("x != 9007199254740993", Value::Int(9_007_199_254_740_992)));
 }
@@ -365,7 +363,7 @@ fn unlike_types_and_misspelt_words_are_refused() {
         ("coins > 0", "coins is a map; compare it with `None`, or test one of its parts"),
     ] {
         let condition: Condition = text.parse().unwrap();
-        let error = condition.check(value_at(&world(), condition.path()).as_ref()).unwrap_err();
+        let error = condition.holds(value_at(&world(), condition.path()).as_ref()).unwrap_err();
         assert_eq!(error.to_string(), format!("cannot test `{text}`: {cause}"));
     }
 }

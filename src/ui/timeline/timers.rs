@@ -1,4 +1,5 @@
-//! A timer's lane: a bar a step, a dot where it fired, and a triangle where it was restarted.
+//! A timer's lane: a bar for each step, a dot where the timer fired, a cross where the game cut it
+//! short, and a triangle where it was restarted.
 
 use egui::{Rangef, pos2};
 
@@ -7,17 +8,14 @@ use super::{
     strip::Strip,
 };
 use crate::{
-    history::{
-        rows::Exec,
-        timers::{TimerEvent, TimerLane},
-    },
-    sim::tree::Timer,
+    history::timers::TimerLane,
+    sim::tree::{Timer, TimerEvent},
     ui::widgets::Icon,
     words::grouped,
 };
 
-const WIDEST_BAR: f32 = 22.0;
-/// Enough of a column's changes to find its tallest bar.
+const MAX_BAR_WIDTH: f32 = 22.0;
+/// How many changes in one pixel column are read to find its tallest bar.
 const CHANGES_PER_COLUMN: usize = 4;
 
 /// A countdown drains, and a repeating timer fills.
@@ -29,7 +27,8 @@ fn level(timer: Timer) -> f32 {
     .min(1.0)
 }
 
-/// A lane that was computed on demand knows nothing past its window.
+/// The end of the executions that the lane has values for. One computed on demand covers only the
+/// part in view.
 fn known_until(canvas: &Canvas<'_>, path: &str) -> usize {
     let is_stored = canvas.branch.results.timers.get(path).is_some();
     let window = canvas.session.probes.all_timers.as_ref().filter(|_| !is_stored);
@@ -50,39 +49,33 @@ pub fn paint(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, rows: Rangef) {
         let xs = if width < NARROWEST_CELL {
             cell.xs
         } else {
-            Rangef::point(cell.xs.center()).expand((0.4 * width).min(WIDEST_BAR / 2.0))
+            Rangef::point(cell.xs.center()).expand((0.4 * width).min(MAX_BAR_WIDTH / 2.0))
         };
         let top = ys.max - (level * ys.span()).max(1.0);
         bars.add(xs, Rangef::new(top, ys.max), if level > 0.0 { running } else { idle });
         if cell.first == cell.last {
-            marks.extend(
-                event_at(canvas, lane, cell.last).map(|event_at| (event_at, cell.xs.center())),
-            );
+            let event = lane.event_at(canvas.lanes, cell.last);
+            marks.extend(event.map(|event| (event, cell.xs.center())));
         }
     }
     bars.paint(&canvas.painter);
-    for (event_at, x) in marks {
-        match event_at {
-            TimerEvent::Fired => {
-                Icon::Dot.paint(&canvas.painter, pos2(x, ys.center()), 3.0, canvas.palette.warning)
-            }
-            TimerEvent::Restarted => {
-                Icon::Forward.paint(&canvas.painter, pos2(x, ys.center()), 3.0, canvas.palette.text)
-            }
-        }
+    for (event, x) in marks {
+        let (icon, colour) = match event {
+            TimerEvent::Fired => (Icon::Dot, canvas.palette.warning),
+            TimerEvent::CutShort => (Icon::Cross, canvas.palette.text),
+            TimerEvent::Restarted => (Icon::Forward, canvas.palette.text),
+        };
+        icon.paint(&canvas.painter, pos2(x, ys.center()), 3.0, colour);
     }
-}
-
-fn event_at(canvas: &Canvas<'_>, lane: &TimerLane, exec: Exec) -> Option<TimerEvent> {
-    lane.event_at(canvas.lanes.exec(exec).parent, exec)
 }
 
 pub fn describe(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, x: f32) -> Option<String> {
     let exec =
         canvas.cell_under(x).filter(|cell| cell.last.index() < known_until(canvas, path))?.last;
     let value = lane.at(exec).map_or("not in the state".into(), |timer| timer.to_string());
-    let note = match event_at(canvas, lane, exec) {
+    let note = match lane.event_at(canvas.lanes, exec) {
         Some(TimerEvent::Fired) => ", fired",
+        Some(TimerEvent::CutShort) => ", cut short by the game",
         Some(TimerEvent::Restarted) => ", restarted",
         None => "",
     };
