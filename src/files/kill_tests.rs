@@ -30,11 +30,11 @@ const LATEST_KILL_MS: u64 = 1200;
 const STEP: Duration = Duration::from_millis(4);
 /// A child whose parent is gone ends by itself.
 const LAST_STEP: u64 = 5000;
-/// Begins each line of a child's, among those of the test harness.
+/// Tells a child's own lines from those of the test harness.
 const PLAYED: &str = "played ";
 
 #[derive(Clone, Copy)]
-enum Victim {
+enum Writer {
     Recorder,
     Autosaver,
     Saver,
@@ -42,73 +42,73 @@ enum Victim {
 
 #[test]
 fn a_killed_recorder_leaves_a_true_beginning() {
-    kill(Victim::Recorder, 4);
+    kill(Writer::Recorder, 4);
 }
 
 #[test]
-fn a_killed_keeper_leaves_a_true_beginning() {
-    kill(Victim::Autosaver, 4);
+fn a_killed_autosaver_leaves_a_true_beginning() {
+    kill(Writer::Autosaver, 4);
 }
 
 #[test]
 fn a_killed_save_leaves_a_whole_file() {
-    kill(Victim::Saver, 4);
+    kill(Writer::Saver, 4);
 }
 
 #[test]
 #[ignore = "takes 20 seconds"]
 fn a_hundred_kills_of_a_recorder() {
-    kill(Victim::Recorder, 100);
+    kill(Writer::Recorder, 100);
 }
 
 #[test]
 #[ignore = "takes 20 seconds"]
-fn a_hundred_kills_of_a_keeper() {
-    kill(Victim::Autosaver, 100);
+fn a_hundred_kills_of_an_autosaver() {
+    kill(Writer::Autosaver, 100);
 }
 
 #[test]
 #[ignore = "takes 20 seconds"]
 fn a_hundred_kills_of_a_save() {
-    kill(Victim::Saver, 100);
+    kill(Writer::Saver, 100);
 }
 
-fn kill(victim: Victim, times: u64) {
+fn kill(writer: Writer, times: u64) {
     if let Some(folder) = child::folder() {
-        return victim.play(&folder);
+        return writer.play(&folder);
     }
     let test = &child::this_test();
     let share = |first: u64| {
         let seeds = (first..times).step_by(AT_ONCE as usize);
-        move || seeds.map(|seed| kill_once(victim, test, seed)).max()
+        move || seeds.map(|seed| kill_once(writer, test, seed)).max()
     };
-    let most_lost = thread::scope(|scope| {
+    let longest_loss = thread::scope(|scope| {
         let killers: Vec<_> = (0..AT_ONCE).map(|first| scope.spawn(share(first))).collect();
         killers.into_iter().filter_map(|killer| killer.join().unwrap()).max()
     });
-    println!("{times} kills lost at most {:.0?} of play", most_lost.unwrap());
+    println!("{times} kills lost at most {:.0?} of play", longest_loss.unwrap());
 }
 
 /// Returns how long before the kill the first step that is lost was played.
-fn kill_once(victim: Victim, test: &str, seed: u64) -> Duration {
+fn kill_once(writer: Writer, test: &str, seed: u64) -> Duration {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
     let mut process = child::command(test, folder).stdout(Stdio::piped()).spawn().unwrap();
     let lines = BufReader::new(process.stdout.take().unwrap()).lines().map_while(Result::ok);
     let mut played = lines.filter_map(|line| line.split_once(PLAYED)?.1.parse().ok());
     let first: u64 = played.next().expect("the child begins to play");
-    while victim.steps_on_disk(folder).is_none() {
+    while writer.steps_on_disk(folder).is_none() {
         thread::sleep(STEP);
     }
 
     let wait_ms = twox_hash::XxHash3_64::oneshot(&seed.to_le_bytes()) % LATEST_KILL_MS;
     thread::sleep(Duration::from_millis(wait_ms));
-    let on_disk = victim.steps_on_disk(folder).unwrap();
+    let on_disk = writer.steps_on_disk(folder).unwrap();
     process.kill().unwrap();
     let killed = now();
     assert!(!process.wait().unwrap().success(), "the child ended by itself");
 
-    let run = victim.reopen(folder);
+    let run = writer.reopen(folder);
     let host = host_for(&[fixtures::racer(), fixtures::turret()], &run.branch().info).unwrap();
     let verified = check::verify(&run, &host, &Progress::default()).unwrap();
     assert!(verified.failure.is_none() && furthest_step(&run) >= on_disk, "seed {seed}");
@@ -124,7 +124,7 @@ fn furthest_step(run: &Run) -> u64 {
     run.branches.iter().map(|named| named.branch.lanes.steps()).max().unwrap()
 }
 
-impl Victim {
+impl Writer {
     fn play(self, folder: &Path) {
         let path = folder.join("run.tick");
         let each_step = |play: &mut dyn FnMut(u64)| {
@@ -145,7 +145,8 @@ impl Victim {
             });
         }
         let (mut replayer, branch) = fixtures::begin(fixtures::racer(), 0);
-        let (mut run, mut keeper) = (Run::new(0, branch), Autosaver::new(folder, Arc::new(|| {})));
+        let (mut run, mut autosaver) =
+            (Run::new(0, branch), Autosaver::new(folder, Arc::new(|| {})));
         let (rate, progress) = (Schedule::rate(60), Progress::default());
         each_step(&mut |step| {
             if step % 50 == 0 {
@@ -156,14 +157,14 @@ impl Victim {
                 .play_until(run.branch_mut(), step, &rate, InputSource::Pilot, &progress)
                 .unwrap();
             match self {
-                Self::Saver => recording::save(&run, &path, &progress).unwrap(),
-                _ if keeper.time_to_next().is_zero() => keeper.keep(&run, "racer"),
+                Self::Saver => _ = recording::save(&run, &path, &progress).unwrap(),
+                _ if autosaver.time_to_next().is_zero() => autosaver.keep(&run, "racer", None),
                 _ => {}
             }
         });
     }
 
-    /// While it lives.
+    /// Reads the file while the child is still running.
     fn steps_on_disk(self, folder: &Path) -> Option<u64> {
         let folder = match self {
             Self::Autosaver => {

@@ -67,6 +67,7 @@ impl Played {
 
     /// Writes it as a recording.
     pub fn save(&self, path: &Path) -> Outcome<()> {
-        Ok(recording::save(&self.run, path, &Progress::default())?)
+        recording::save(&self.run, path, &Progress::default())?;
+        Ok(())
     }
 }

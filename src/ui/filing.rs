@@ -99,7 +99,7 @@ impl App {
                     if let Ok(mut game) = game {
                         game.store_last_tree(run.branch_mut(), progress);
                     }
-                    recording::save(&run, &path, progress).map(|()| Saved::Run(path))
+                    recording::save(&run, &path, progress).map(|_| Saved::Run(path))
                 })?;
                 self.file_jobs.saves_unsaved_work = self.session.is_unsaved;
                 // What is played from here on is not in this save.

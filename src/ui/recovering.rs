@@ -105,7 +105,7 @@ impl App {
     fn keep_now(&mut self) {
         match &mut self.recovery.keeper {
             Some(keeper) if self.session.is_unsaved => {
-                keeper.keep(&self.session.run, &self.session.title);
+                keeper.keep(&self.session.run, &self.session.title, None);
             }
             Some(keeper) if !self.file_jobs.is_saving_unsaved_work() => keeper.forget(),
             _ => {}

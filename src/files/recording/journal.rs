@@ -1,111 +1,153 @@
-//! A recording that follows every change to a run by growing. It never gets an end.
+//! A recording that stores every change to a run by appending. It never gets an `End` chunk.
 
 use std::{
     fs::{self, File},
-    io::{self, BufWriter},
+    io::{self, BufWriter, Read},
+    mem,
     path::{Path, PathBuf},
 };
 
 use super::{
-    chunks::ChunkWriter,
-    format::Chunk,
+    saved_file::SavedFile,
+    v1::{Chunk, ChunkWriter},
     write::{stored_bookmarks, write_branch, write_branches, write_play},
 };
-use crate::history::{job::Progress, overlap::LogPlace, run::Run};
+use crate::{
+    files::{atomic, error::open_file, version::FileVersion},
+    history::{job::Progress, overlap::LogPlace, run::Run},
+};
 
-/// Branches that are gone may take this much of the file, and as much again as the rest does.
+/// The file is rewritten when deleted branches hold this many more entries than live ones do.
 const SPARE_ENTRIES: usize = 50_000;
 
 pub struct Journal {
     path: PathBuf,
     chunks: ChunkWriter<BufWriter<File>>,
     /// What a reader of the file would get.
-    held: Run,
-    /// Of the branches that were dropped, the entries that no other has.
+    stored: Run,
+    /// The entries in the file that only deleted branches have.
     dead_entries: usize,
 }
 
 impl Journal {
-    /// Replaces the file at once or not at all, by way of a draft beside it.
-    pub fn create(path: &Path, run: &Run, progress: &Progress) -> io::Result<Self> {
-        let draft = path.with_extension("draft");
+    /// Replaces the file atomically. If `base` is a recording of an earlier state of the run and
+    /// has not changed, its bytes are copied and only the difference is encoded.
+    pub fn create(
+        path: &Path,
+        run: &Run,
+        base: Option<&SavedFile>,
+        progress: &Progress,
+    ) -> io::Result<Self> {
+        let temporary = path.with_extension("tmp");
         let write = || {
-            let mut chunks = ChunkWriter::new(BufWriter::new(File::create(&draft)?))?;
-            write_branches(&mut chunks, run, progress)?;
-            chunks.write(&arrangement(run, 0..))?;
-            chunks.flush()?.get_ref().sync_all()?;
-            fs::rename(&draft, path).map(|()| chunks)
+            let copied = base.filter(|base| is_same_game(&base.run, run)).and_then(|base| {
+                let chunks = copy_chunks(base, &temporary)
+                    .inspect_err(|error| log::debug!("cannot copy {:?}: {error}", base.path));
+                Some((chunks.ok()?, &base.run))
+            });
+            let (mut chunks, stored) = match copied {
+                Some(copied) => copied,
+                None => {
+                    let mut chunks = ChunkWriter::new(BufWriter::new(File::create(&temporary)?))?;
+                    write_branches(&mut chunks, run, progress)?;
+                    (chunks, run)
+                }
+            };
+            chunks.write(&arrangement(stored, 0..))?;
+            let mut journal =
+                Self { path: path.to_owned(), chunks, stored: stored.clone(), dead_entries: 0 };
+            journal.append(run, progress)?;
+            // A first journal does not wait for the disk, since nothing is protected until the rename.
+            if path.exists() {
+                journal.chunks.flush()?.get_ref().sync_all()?;
+            }
+            atomic::rename(&temporary, path).map(|()| journal)
         };
-        let chunks = write().inspect_err(|_| _ = fs::remove_file(&draft))?;
-        Ok(Self { path: path.to_owned(), chunks, held: run.clone(), dead_entries: 0 })
+        write().inspect_err(|_| _ = fs::remove_file(&temporary))
     }
 
-    /// Makes the file hold `run`. After a failure it holds an earlier state, and can grow no more.
+    /// Makes the file hold `run`. After a failure it holds an earlier state of the run.
     pub fn update(mut self, run: &Run, progress: &Progress) -> io::Result<Self> {
-        let is_of_run = self.held.seed == run.seed && self.held.branch().info == run.branch().info;
         let live_entries: usize = run.branches.iter().map(|named| named.branch.log.len()).sum();
-        if !is_of_run || self.dead_entries > live_entries + SPARE_ENTRIES {
-            return Self::create(&self.path, run, progress);
+        if !is_same_game(&self.stored, run) || self.dead_entries > live_entries + SPARE_ENTRIES {
+            return Self::create(&self.path, run, None, progress);
         }
-        let mut places = Vec::new();
-        for index in 0..run.branches.len() {
-            places.push(self.hold_branch(run, index, &places, progress)?);
-        }
-        let is_in_order = places.iter().copied().eq(0..self.held.branches.len());
-        if !(is_in_order && self.held.is_same_as(run)) {
-            self.dead_entries += self.entries_outside(&places);
-            self.chunks.write(&arrangement(run, places.into_iter()))?;
-        }
-        self.held = run.clone();
-        self.chunks.flush()?;
-        Ok(self)
+        self.append(run, progress).map(|()| self)
     }
 
-    /// Writes what the file lacks of one branch, and returns its place among the file's.
-    fn hold_branch(
+    fn append(&mut self, run: &Run, progress: &Progress) -> io::Result<()> {
+        let mut slots = Vec::new();
+        for index in 0..run.branches.len() {
+            slots.push(self.append_branch(run, index, &slots, progress)?);
+        }
+        let is_in_order = slots.iter().copied().eq(0..self.stored.branches.len());
+        if !(is_in_order && self.stored.is_same_as(run)) {
+            self.dead_entries += self.entries_outside(&slots);
+            self.chunks.write(&arrangement(run, slots.into_iter()))?;
+        }
+        self.stored = run.clone();
+        self.chunks.flush().map(drop)
+    }
+
+    /// Writes what the file lacks of one branch. Returns its slot: its index in the file.
+    fn append_branch(
         &mut self,
         run: &Run,
         index: usize,
         taken: &[usize],
         progress: &Progress,
     ) -> io::Result<usize> {
-        let (named, held) = (&run.branches[index], &mut self.held);
-        // Most often it is where it was, and otherwise an earlier one was deleted.
-        let mut free = (index..held.branches.len()).filter(|place| !taken.contains(place));
-        let Some(place) = free.find(|&place| named.branch.continues(&held.branches[place].branch))
+        let (named, stored) = (&run.branches[index], &mut self.stored);
+        // The slot is usually `index`. It is higher if an earlier branch was deleted.
+        let mut free = (index..stored.branches.len()).filter(|slot| !taken.contains(slot));
+        let Some(slot) = free.find(|&slot| named.branch.continues(&stored.branches[slot].branch))
         else {
-            write_branch(&mut self.chunks, &held.branches, named, progress)?;
-            held.current = held.branches.len();
-            held.branches.push(named.clone());
-            return Ok(held.current);
+            write_branch(&mut self.chunks, &stored.branches, named, progress)?;
+            stored.current = stored.branches.len();
+            stored.branches.push(named.clone());
+            return Ok(stored.current);
         };
-        let written = held.branches[place].branch.log.len();
+        let written = stored.branches[slot].branch.log.len();
         if written < named.branch.log.len() {
-            if std::mem::replace(&mut held.current, place) != place {
-                self.chunks.write(&arrangement(held, 0..))?;
+            if mem::replace(&mut stored.current, slot) != slot {
+                self.chunks.write(&arrangement(stored, 0..))?;
             }
             let done = LogPlace::after(written, &named.branch);
             write_play(&mut self.chunks, &named.branch, done, progress)?;
-            held.branches[place].branch = named.branch.clone();
+            stored.branches[slot].branch = named.branch.clone();
         }
-        Ok(place)
+        Ok(slot)
     }
 
     fn entries_outside(&self, kept: &[usize]) -> usize {
-        let branch = |place: usize| &self.held.branches[place].branch;
-        let own_entries = |place: usize| {
-            let shared = kept.iter().filter_map(|&other| branch(other).overlap(branch(place)));
-            branch(place).log.len() - shared.max().map_or(0, |shared| shared.entries)
+        let branch = |slot: usize| &self.stored.branches[slot].branch;
+        let own_entries = |slot: usize| {
+            let shared = kept.iter().filter_map(|&other| branch(other).overlap(branch(slot)));
+            branch(slot).log.len() - shared.max().map_or(0, |shared| shared.entries)
         };
-        (0..self.held.branches.len()).filter(|place| !kept.contains(place)).map(own_entries).sum()
+        (0..self.stored.branches.len()).filter(|slot| !kept.contains(slot)).map(own_entries).sum()
     }
 }
 
-/// `places` says where the file has each branch of `run`.
-fn arrangement(run: &Run, places: impl Iterator<Item = usize>) -> Chunk {
-    let branches = run.branches.iter().zip(places);
+fn is_same_game(a: &Run, b: &Run) -> bool {
+    a.seed == b.seed && a.branch().info == b.branch().info
+}
+
+/// Copies `base` without its `End` chunk, and returns a writer that continues the copy.
+fn copy_chunks(base: &SavedFile, to: &Path) -> io::Result<ChunkWriter<BufWriter<File>>> {
+    let mut copy = File::create(to)?;
+    io::copy(&mut open_file(&base.path)?.take(base.position.offset()), &mut copy)?;
+    if FileVersion::of(&base.path)? != base.version {
+        return Err(io::Error::other("it has changed"));
+    }
+    Ok(ChunkWriter::resume(BufWriter::new(copy), base.position.clone()))
+}
+
+/// `slots` says where the file has each branch of `run`.
+fn arrangement(run: &Run, slots: impl Iterator<Item = usize>) -> Chunk {
+    let branches = run.branches.iter().zip(slots);
     Chunk::Arrange {
-        branches: branches.map(|(named, place)| (place as u32, named.name.clone())).collect(),
+        branches: branches.map(|(named, slot)| (slot as u32, named.name.clone())).collect(),
         current: run.current as u32,
         bookmarks: stored_bookmarks(run),
     }

@@ -1,25 +1,23 @@
-//! Runs in `.tick` files. `docs/recordings.md` describes the format.
+//! Reads and writes runs as `.tick` files. `docs/recordings.md` describes the format.
 
-mod budget;
-mod chunks;
-mod format;
+mod error;
+mod follow;
 mod journal;
-mod notebook;
 mod read;
 mod recorder;
-mod scribe;
-mod stretch;
-mod tail;
+mod saved_file;
 pub mod test_files;
 #[cfg(test)]
 mod tests;
+mod v1;
 mod write;
 
-pub use chunks::is_recording;
+pub use follow::{FileFollower, FileGrowth};
 pub use journal::Journal;
 pub use read::{OpenedRecording, open, open_watched};
 pub use recorder::{RecordError, Recorder};
-pub use tail::{FileFollower, FileGrowth};
+pub use saved_file::SavedFile;
+pub use v1::is_recording;
 pub use write::save;
 
 pub const EXTENSION: &str = "tick";

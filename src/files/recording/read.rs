@@ -1,18 +1,23 @@
-//! Opening a recording. This needs no game: the panels read what the file holds.
+//! Opens a recording. This needs no game, because the file holds each step's results.
 
 use std::{
     collections::BTreeSet,
+    fs::File,
     io::{BufReader, Read},
     path::Path,
     sync::Arc,
 };
 
 use super::{
-    chunks::{ChunkReader, ReadError, ReadPosition},
-    format::Chunk,
+    error::ReadError,
+    saved_file::SavedFile,
+    v1::{Chunk, ChunkReader, FilePosition},
 };
 use crate::{
-    files::error::{FileError, open_file},
+    files::{
+        error::{FileError, require_file},
+        version::FileVersion,
+    },
     history::{
         branch::Branch,
         job::Progress,
@@ -26,8 +31,10 @@ pub struct OpenedRecording {
     pub run: Run,
     /// Why only a part of the file was read.
     pub warning: Option<String>,
-    /// Where to read on, if its game may still be writing it.
-    pub rest: Option<ReadPosition>,
+    /// Where to continue reading, if a game may still be writing the file.
+    pub rest: Option<FilePosition>,
+    /// `None` if the file is damaged.
+    pub file: Option<SavedFile>,
 }
 
 /// A file that is cut short or damaged opens up to its last whole chunk, with a warning.
@@ -35,73 +42,91 @@ pub fn open(path: &Path, progress: &Progress) -> Result<OpenedRecording, FileErr
     open_watched(path, progress, &mut |_| {})
 }
 
-/// As [`open`], and `watch` sees the run so far whenever it has grown.
+/// As [`open`], but also calls `on_growth` with the run so far after each chunk.
 pub fn open_watched(
     path: &Path,
     progress: &Progress,
-    watch: &mut dyn FnMut(&Run),
+    on_growth: &mut dyn FnMut(&Run),
 ) -> Result<OpenedRecording, FileError> {
-    let failed = |cause: &dyn std::fmt::Display| FileError::new(path, cause);
-    let file = open_file(path).map_err(|error| FileError::from_io(path, &error))?;
-    match file.metadata().map_err(|error| failed(&error))?.len() {
-        0 => Err(failed(&"the file is empty")),
-        size => read(BufReader::new(file), size as usize, progress, watch)
-            .map_err(|error| failed(&error)),
+    let opened = path.metadata().and_then(|metadata| {
+        require_file(&metadata)?;
+        Ok((metadata.len(), FileVersion::of(path)?, File::open(path)?))
+    });
+    let (size, version, file) = opened.map_err(|error| FileError::from_io(path, &error))?;
+    if size == 0 {
+        return Err(FileError::new(path, "the file is empty"));
     }
+    let (opened, position) = read(BufReader::new(file), size as usize, progress, on_growth)
+        .map_err(|error| FileError::new(path, error))?;
+    log::debug!("read {size} bytes of {path:?}; warning: {:?}", opened.warning);
+    let file = position.map(|position| SavedFile {
+        path: path.to_owned(),
+        version,
+        run: opened.run.clone(),
+        position,
+    });
+    Ok(OpenedRecording { file, ..opened })
 }
 
+/// Also returns a position up to which the file holds exactly the run, if there is one.
 pub(super) fn read(
     source: impl Read,
     size: usize,
     progress: &Progress,
-    watch: &mut dyn FnMut(&Run),
-) -> Result<OpenedRecording, ReadError> {
+    on_growth: &mut dyn FnMut(&Run),
+) -> Result<(OpenedRecording, Option<FilePosition>), ReadError> {
     let mut chunks = ChunkReader::new(source)?;
     let Chunk::Run { seed, game } = chunks.read()? else {
         return Err(ReadError::invalid("it does not begin by naming its game"));
     };
-    game.check().map_err(|problem| ReadError::invalid(format!("its game has {problem}")))?;
-    let (info, mut run) =
-        (Arc::new(game), Run { seed, branches: Vec::new(), current: 0, bookmarks: Vec::new() });
+    let info = Arc::new(GameInfo::from(game));
+    info.check().map_err(|problem| ReadError::invalid(format!("its game has {problem}")))?;
+    let mut run = Run { seed, branches: Vec::new(), current: 0, bookmarks: Vec::new() };
 
     let mut is_streamed = false;
-    let damage = loop {
-        progress.report(chunks.place.offset as usize, size).map_err(std::io::Error::from)?;
+    let error = loop {
+        progress.report(chunks.position.offset() as usize, size).map_err(std::io::Error::from)?;
         match chunks.read().and_then(|chunk| apply(chunk, &info, &mut run)) {
-            Ok(More::Follows) if run.branch().results.len() > 0 => watch(&run),
-            Ok(More::Follows) => {}
-            Ok(More::AsItIsPlayed) => is_streamed = true,
-            Ok(More::No) => return Ok(OpenedRecording { run, warning: None, rest: None }),
-            Err(damage) => break damage,
+            Ok(Applied::Content) if run.branch().results.len() > 0 => on_growth(&run),
+            Ok(Applied::Content) => {}
+            Ok(Applied::Streamed) => is_streamed = true,
+            Ok(Applied::End) => {
+                let opened = OpenedRecording { run, warning: None, rest: None, file: None };
+                return Ok((opened, Some(chunks.position)));
+            }
+            Err(error) => break error,
         }
     };
-    run.branches.pop_if(|last| last.branch.results.len() == 0);
-    let Some(last) = run.branches.len().checked_sub(1) else { return Err(damage) };
+    let empty_branch = run.branches.pop_if(|last| last.branch.results.len() == 0);
+    let Some(last) = run.branches.len().checked_sub(1) else { return Err(error) };
     run.current = run.current.min(last);
-    let steps = grouped(run.branch().lanes.steps());
-    let may_grow = is_streamed && matches!(damage, ReadError::Cut) && last == 0;
-    let cause = if may_grow {
-        "its game is still writing it, or was stopped".into()
-    } else {
-        damage.to_string()
+
+    let is_only_cut = matches!(error, ReadError::CutShort) && empty_branch.is_none();
+    let position = is_only_cut.then_some(chunks.position);
+    let rest = position.clone().filter(|_| is_streamed && last == 0);
+    let cause = match rest {
+        Some(_) => "its game is still writing it, or was stopped".into(),
+        None => error.to_string(),
     };
+    let steps = grouped(run.branch().lanes.steps());
     let warning = Some(format!("{cause}; it was opened up to step {steps}"));
-    Ok(OpenedRecording { run, warning, rest: may_grow.then_some(chunks.place) })
+    Ok((OpenedRecording { run, warning, rest, file: None }, position))
 }
 
-enum More {
-    Follows,
-    AsItIsPlayed,
-    No,
+/// The kind of chunk that was applied.
+enum Applied {
+    Content,
+    Streamed,
+    End,
 }
 
-fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<More, ReadError> {
-    let out_of_place = || ReadError::invalid("a chunk is out of place");
+fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<Applied, ReadError> {
+    let out_of_place = ReadError::chunk_out_of_place;
     let lacks_first_state = run.branches.last().is_some_and(|last| last.branch.results.len() == 0);
     match chunk {
-        Chunk::Play(stretch) => {
+        Chunk::Play(block) => {
             let current = run.branches.get_mut(run.current).ok_or_else(out_of_place)?;
-            stretch.append_to(&mut current.branch)?;
+            block.append_to(&mut current.branch)?;
         }
         _ if lacks_first_state => return Err(out_of_place()),
         Chunk::End { bookmarks, .. } | Chunk::Arrange { bookmarks, .. }
@@ -122,8 +147,8 @@ fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<More, Read
             run.branches.push(NamedBranch { name, branch });
         }
         Chunk::End { current, bookmarks } if (current as usize) < run.branches.len() => {
-            set_places(run, current, bookmarks);
-            return Ok(More::No);
+            set_current_and_bookmarks(run, current, bookmarks);
+            return Ok(Applied::End);
         }
         Chunk::Arrange { branches, current, bookmarks } => {
             let kept: BTreeSet<usize> = branches.iter().map(|(old, _)| *old as usize).collect();
@@ -133,21 +158,21 @@ fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<More, Read
             {
                 return Err(out_of_place());
             }
-            // Moved, since copies would cost more than this chunk has paid for.
+            // Move the branches: the budget's price for this chunk does not cover copies.
             let mut old: Vec<_> = run.branches.drain(..).map(|old| Some(old.branch)).collect();
             let keep = |(index, name): (u32, String)| {
                 Some(NamedBranch { name, branch: old[index as usize].take()? })
             };
             run.branches = branches.into_iter().filter_map(keep).collect();
-            set_places(run, current, bookmarks);
+            set_current_and_bookmarks(run, current, bookmarks);
         }
-        Chunk::Streamed if run.branches.is_empty() => return Ok(More::AsItIsPlayed),
+        Chunk::Streamed if run.branches.is_empty() => return Ok(Applied::Streamed),
         Chunk::Run { .. } | Chunk::Streamed | Chunk::End { .. } => return Err(out_of_place()),
     }
-    Ok(More::Follows)
+    Ok(Applied::Content)
 }
 
-fn set_places(run: &mut Run, current: u32, bookmarks: Vec<(u64, String)>) {
+fn set_current_and_bookmarks(run: &mut Run, current: u32, bookmarks: Vec<(u64, String)>) {
     (run.current, run.bookmarks) = (current as usize, Vec::new());
     bookmarks.into_iter().for_each(|(step, note)| run.bookmark(step, note));
 }

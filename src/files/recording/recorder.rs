@@ -1,8 +1,11 @@
-//! Recording from a game's own loop.
+//! Records from a game's own loop.
+
+mod background_writer;
+mod pending;
 
 use std::{path::Path, sync::Arc};
 
-use super::scribe::BackgroundWriter;
+use self::background_writer::BackgroundWriter;
 use crate::{
     engine::{
         Edge, FrameInput, Levels, MAX_SEATS, NANOS_PER_SECOND, ReadEdge, TickDriver, TickInput,
@@ -13,18 +16,19 @@ use crate::{
     sim::{Game, host::ActionIndex},
 };
 
-/// Why a recording could not be begun, or stopped early. It shows as the file's path and the cause.
+/// Why a recording could not start, or stopped early. It shows as the file's path and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(transparent)]
 pub struct RecordError(FileError);
 
 /// A [`TickDriver`] that also writes all that it does to a `.tick` file.
 ///
-/// A step costs the game's thread a hash of the state and a look at its channels and timers. Another
+/// A step costs the game's thread a hash of the state and a read of its channels and timers. Another
 /// thread adds to the file twice a second, so the debugger can follow it and a crash loses little. A
 /// frame waits only if that thread is over 8,000 steps behind. Memory does not grow with the run.
 ///
-/// If writing fails, the game goes on unrecorded: see [`error`](Self::error).
+/// If writing fails, the game goes on unrecorded: see [`error`](Self::error). The recorder installs
+/// no signal handler, so under `ulimit -f` the game must ignore `SIGXFSZ` to get that error.
 ///
 /// ```
 /// # use tickscope::{engine::{TickInput, TickSim}, sim::Game};
@@ -68,10 +72,10 @@ pub struct RecordError(FileError);
 /// ```
 pub struct Recorder<G: Game> {
     driver: TickDriver<G::Action>,
-    scribe: BackgroundWriter<G>,
-    /// The log says that the game is covered, which is how it holds a clear.
+    writer: BackgroundWriter<G>,
+    /// The log stores a clear as a pause of the game, which ends at the next frame.
     is_game_paused: bool,
-    /// The last frame's, which the next one shares if it can.
+    /// The last frame's levels. The next frame shares them if they are unchanged.
     levels: Arc<[Levels; MAX_SEATS]>,
 }
 
@@ -80,7 +84,7 @@ impl<G: Game> Recorder<G> {
     /// `config` and `seed`, from which the debugger will build it again.
     ///
     /// # Errors
-    /// If the file cannot be written, the state cannot be serialized, or the game refuses `config`.
+    /// If the file is write-protected or cannot be written, the state cannot be serialized, or the game refuses `config`.
     ///
     /// # Panics
     /// If `G` declares more than 64 actions, 1,024 channels or 8 flags, two axes with one number or
@@ -92,11 +96,11 @@ impl<G: Game> Recorder<G> {
         seed: u64,
     ) -> Result<Self, RecordError> {
         let path = path.as_ref();
-        let scribe = BackgroundWriter::begin(path, game, config, seed)
+        let writer = BackgroundWriter::begin(path, game, config, seed)
             .map_err(|error| RecordError(FileError::from_io(path, &error)))?;
         Ok(Self {
             driver: TickDriver::new(),
-            scribe,
+            writer,
             is_game_paused: false,
             levels: Arc::default(),
         })
@@ -110,33 +114,33 @@ impl<G: Game> Recorder<G> {
             self.levels = Arc::new(input.levels);
         }
         let entry = Entry::Frame(frame_of::<G>(input, self.levels.clone()));
-        self.driver.update(&mut Witness::new(game, entry, &mut self.scribe), input)
+        self.driver.update(&mut RecordedGame::new(game, entry, &mut self.writer), input)
     }
 
     /// As [`TickDriver::step`].
     pub fn step(&mut self, game: &mut G, input: &TickInput) -> Vec<(u64, G::Event)> {
         self.resume(false);
         let entry = Entry::Step(Arc::new(input.clone()));
-        self.driver.step(&mut Witness::new(game, entry, &mut self.scribe), input)
+        self.driver.step(&mut RecordedGame::new(game, entry, &mut self.writer), input)
     }
 
     /// As [`TickDriver::clear`].
     pub fn clear(&mut self) {
         self.driver.clear();
         if !std::mem::replace(&mut self.is_game_paused, true) {
-            self.scribe.note(Entry::PauseGame);
+            self.writer.add_entry(Entry::PauseGame);
         }
     }
 
     /// As [`TickDriver::rewind_to`]: the caller restores the game.
     pub fn rewind_to(&mut self, step: u64) {
-        self.note_rewind(step, RewindKind::HoldEvents);
+        self.add_rewind(step, RewindKind::HoldEvents);
         self.driver.rewind_to(step);
     }
 
     /// As [`TickDriver::rewind_and_forget`].
     pub fn rewind_and_forget(&mut self, step: u64) {
-        self.note_rewind(step, RewindKind::ResendEvents);
+        self.add_rewind(step, RewindKind::ResendEvents);
         self.driver.rewind_and_forget(step);
     }
 
@@ -145,41 +149,41 @@ impl<G: Game> Recorder<G> {
     pub fn reconfigure(&mut self, game: &mut G, config: &G::Config) -> bool {
         let is_taken = G::check(config).is_ok() && game.reconfigure(config);
         if is_taken {
-            self.scribe.note_config(config);
+            self.writer.add_config(config);
         }
         is_taken
     }
 
-    /// The driver inside, which knows the step.
+    /// The wrapped driver, which counts the steps.
     pub fn driver(&self) -> &TickDriver<G::Action> {
         &self.driver
     }
 
     /// Why nothing is being written any more, such as a full disk. The file holds what came before.
     pub fn error(&self) -> Option<RecordError> {
-        self.scribe.error().map(RecordError)
+        self.writer.error().map(RecordError)
     }
 
     /// Ends the file and waits until it is on the disk. Dropping the recorder does the same, also
-    /// in a panic, but cannot say how it went.
+    /// in a panic, but cannot report an error.
     ///
     /// # Errors
     /// If any part of the run was not written.
     pub fn finish(mut self) -> Result<(), RecordError> {
-        self.scribe.finish();
+        self.writer.finish();
         self.error().map_or(Ok(()), Err)
     }
 
     /// A resumed frame clears the driver, which changes nothing just after a clear.
     fn resume(&mut self, is_resumed: bool) {
         if std::mem::take(&mut self.is_game_paused) || is_resumed {
-            self.scribe.note(Entry::Resume);
+            self.writer.add_entry(Entry::Resume);
         }
     }
 
-    fn note_rewind(&mut self, to: u64, kind: RewindKind) {
+    fn add_rewind(&mut self, to: u64, kind: RewindKind) {
         if to < self.driver.steps() {
-            self.scribe.note(Entry::Rewind { to, kind });
+            self.writer.add_entry(Entry::Rewind { to, kind });
         }
     }
 }
@@ -209,38 +213,38 @@ fn frame_of<G: Game>(input: &FrameInput<G::Action>, levels: Arc<[Levels; MAX_SEA
     }
 }
 
-/// Stands in for the game during one entry of the log, and notes what each step left.
-struct Witness<'a, G: Game> {
+/// Wraps the game during one entry of the log, and records each step's results.
+struct RecordedGame<'a, G: Game> {
     game: &'a mut G,
     entry: Option<Entry>,
     steps: u32,
-    scribe: &'a mut BackgroundWriter<G>,
+    writer: &'a mut BackgroundWriter<G>,
 }
 
-impl<'a, G: Game> Witness<'a, G> {
-    fn new(game: &'a mut G, entry: Entry, scribe: &'a mut BackgroundWriter<G>) -> Self {
-        Self { game, entry: Some(entry), steps: 0, scribe }
+impl<'a, G: Game> RecordedGame<'a, G> {
+    fn new(game: &'a mut G, entry: Entry, writer: &'a mut BackgroundWriter<G>) -> Self {
+        Self { game, entry: Some(entry), steps: 0, writer }
     }
 }
 
-impl<G: Game> TickSim for Witness<'_, G> {
+impl<G: Game> TickSim for RecordedGame<'_, G> {
     type Event = G::Event;
 
     fn step(&mut self, input: &TickInput) -> Vec<G::Event> {
         let events = self.game.step(input);
         self.steps += 1;
         let ended = self.entry.take_if(|entry| entry.steps() == self.steps);
-        self.scribe.note_step(self.game, &events, ended);
+        self.writer.add_step(self.game, &events, ended);
         events
     }
 }
 
-/// A frame of no steps is noted here. If a step panics, its frame is kept up to there. The press that caused it then waits at the end
-/// of the recording, and one step in the debugger meets the same panic.
-impl<G: Game> Drop for Witness<'_, G> {
+/// Records a frame that has no steps, or whose step panicked. After a panic, the frame's presses
+/// wait at the end of the recording, so one step in the debugger repeats the panic.
+impl<G: Game> Drop for RecordedGame<'_, G> {
     fn drop(&mut self) {
         if let Some(Entry::Frame(frame)) = self.entry.take() {
-            self.scribe.note(Entry::Frame(Frame { steps: self.steps, ..frame }));
+            self.writer.add_entry(Entry::Frame(Frame { steps: self.steps, ..frame }));
         }
     }
 }

@@ -1,15 +1,15 @@
-//! Recordings in memory, and ones that no writer of ours would make. For tests and the fuzzer, whose
-//! bytes would otherwise stop at the first checksum.
+//! Builds recordings in memory for tests and the fuzzer, including invalid ones with correct
+//! checksums. Random bytes would never get past the first checksum.
 
 use super::{
-    chunks::{ChunkReader, ChunkWriter, ReadError, pack},
-    format::{Chunk, StepBlock, StoredEntry},
+    error::ReadError,
     read::{OpenedRecording, read},
+    v1::{Chunk, ChunkReader, ChunkWriter, StepBlock, compress, types::Entry},
     write::write,
 };
 use crate::history::{job::Progress, run::Run};
 
-/// A stretch that claims more is left as it is, and refused.
+/// A block that claims more samples is not fitted, so the reader refuses it.
 const MAX_FITTED_SAMPLES: usize = 1 << 12;
 
 pub fn bytes_of(run: &Run) -> Vec<u8> {
@@ -19,7 +19,7 @@ pub fn bytes_of(run: &Run) -> Vec<u8> {
 }
 
 pub fn open_bytes(bytes: &[u8]) -> Result<OpenedRecording, ReadError> {
-    read(bytes, bytes.len(), &Progress::default(), &mut |_| {})
+    read(bytes, bytes.len(), &Progress::default(), &mut |_| {}).map(|(opened, _)| opened)
 }
 
 /// The chunks of `file`, unpacked and end to end.
@@ -28,13 +28,13 @@ pub fn plain_chunks(file: &[u8]) -> Vec<u8> {
     std::iter::from_fn(|| chunks.read().ok()).flat_map(|chunk| plain(&chunk)).collect()
 }
 
-/// The reverse. With `fit_evidence`, each stretch gets as many rows as its entries have steps.
-pub fn file_of_plain_chunks(mut bytes: &[u8], fit_evidence: bool) -> Vec<u8> {
+/// The reverse of [`plain_chunks`]. With `fit_results`, each block gets as many rows as its entries have steps.
+pub fn file_of_plain_chunks(mut bytes: &[u8], fit_results: bool) -> Vec<u8> {
     let (mut payloads, mut channels, mut is_at_start) = (Vec::new(), 0, false);
     while let Ok((mut chunk, rest)) = postcard::take_from_bytes(bytes) {
         match &mut chunk {
             Chunk::Run { game, .. } => channels = game.channels.len(),
-            Chunk::Play(stretch) if fit_evidence => fit(stretch, channels, is_at_start),
+            Chunk::Play(block) if fit_results => fit(block, channels, is_at_start),
             _ => {}
         }
         is_at_start = matches!(chunk, Chunk::Root { .. });
@@ -45,12 +45,12 @@ pub fn file_of_plain_chunks(mut bytes: &[u8], fit_evidence: bool) -> Vec<u8> {
     file_of(payloads)
 }
 
-/// With sound checksums, and no thought for what a reader can afford.
+/// A file with correct checksums and no padding, so it may be over the reader's budget.
 pub(super) fn file_of(plain_chunks: impl IntoIterator<Item = Vec<u8>>) -> Vec<u8> {
     let mut file = Vec::new();
     let mut chunks = ChunkWriter::new(&mut file).expect("a Vec takes any bytes");
     for plain in plain_chunks {
-        chunks.write_payload(&pack(&plain)).expect("a Vec takes any bytes");
+        chunks.write_payload(&compress(&plain)).expect("a Vec takes any bytes");
     }
     file
 }
@@ -59,12 +59,12 @@ pub(super) fn plain(chunk: &Chunk) -> Vec<u8> {
     postcard::to_stdvec(chunk).expect("any chunk can be encoded")
 }
 
-fn fit(stretch: &mut StepBlock, channels: usize, is_at_start: bool) {
-    let steps: u64 = stretch.entries.iter().map(StoredEntry::steps).sum();
+fn fit(block: &mut StepBlock, channels: usize, is_at_start: bool) {
+    let steps: u64 = block.entries.iter().map(Entry::steps).sum();
     let rows = steps as usize + usize::from(is_at_start);
     if rows.saturating_mul(channels + 1) <= MAX_FITTED_SAMPLES {
-        stretch.hashes.resize(rows, [0; 8]);
-        stretch.flags.resize(rows, 0);
-        stretch.channels.resize(rows * channels * 4, 0);
+        block.hashes.resize(rows, [0; 8]);
+        block.flags.resize(rows, 0);
+        block.channels.resize(rows * channels * 4, 0);
     }
 }

@@ -36,7 +36,7 @@ fn assert_begins(whole: &Branch, part: &Branch) {
 }
 
 /// Every kind of entry, in three branches, one of which has a config of its own.
-fn tangled_run() -> Run {
+fn varied_run() -> Run {
     let script = r#"Tap("Fuse"), Until(300), Press("Hit"), FrameMs(95.0), Cover, Frames(2), Resume,
         Config("(speed: 0.1)"), Until(310), Rewind(290), Tap("Trap"), Until(400), RewindAndResend(399)"#;
     let (mut replayer, first, _) = scripted(toy(), "47", script);
@@ -62,7 +62,7 @@ fn tangled_run() -> Run {
 
 #[test]
 fn a_run_reads_back_whole() {
-    let run = tangled_run();
+    let run = varied_run();
     let OpenedRecording { run: back, warning, .. } = open(&bytes_of(&run)).unwrap();
     assert_eq!((back.seed, back.current, &back.bookmarks, warning), (7, 1, &run.bookmarks, None));
     assert_eq!(back.branches.len(), 3);
@@ -77,6 +77,14 @@ fn a_run_reads_back_whole() {
     let (_, tree) = back.branches[2].branch.results.tree_near(Exec(1)).unwrap();
     let Value::Group(state) = tree else { panic!("not a struct") };
     assert_eq!(state.children[0].1, Value::F64(0.09144338512092887));
+}
+
+#[test]
+fn configs_that_would_not_fit_one_chunk_together_are_saved() {
+    let (_, mut branch, _) = scripted(toy(), "60", "");
+    (0..3).for_each(|_| branch.push(Entry::Config(" ".repeat(11 << 20).into())).unwrap());
+    let opened = open(&bytes_of(&Run::new(0, branch))).unwrap();
+    assert_eq!((opened.run.branch().log.len(), opened.warning), (3, None));
 }
 
 #[test]
@@ -99,7 +107,7 @@ fn assert_true_or_refused(run: &Run, bytes: &[u8]) -> usize {
 
 #[test]
 fn a_file_cut_or_damaged_anywhere_opens_to_a_true_beginning_or_not_at_all() {
-    let (run, mut branches_seen) = (tangled_run(), [false; 4]);
+    let (run, mut branches_seen) = (varied_run(), [false; 4]);
     let bytes = bytes_of(&run);
     // Every byte of the headers and the end, and a spread of those between.
     for place in

@@ -1,4 +1,4 @@
-//! Saving a run.
+//! Saves a run as a recording.
 
 use std::{
     io::{self, Write},
@@ -7,14 +7,15 @@ use std::{
 };
 
 use super::{
-    chunks::ChunkWriter,
-    format::{Chunk, StepBlock},
+    saved_file::SavedFile,
+    v1::{Chunk, ChunkWriter, FilePosition, StepBlock},
 };
 use crate::{
-    files::{atomic, error::FileError},
+    files::{atomic, error::FileError, version::FileVersion},
     history::{
         branch::Branch,
         job::Progress,
+        log::Entry,
         overlap::LogPlace,
         results::StepResults,
         rows::Exec,
@@ -23,27 +24,58 @@ use crate::{
 };
 
 /// Chunks are short, so that a file that is cut loses little.
-pub const ENTRIES_PER_CHUNK: usize = 512;
+const ENTRIES_PER_CHUNK: usize = 512;
 pub const STEPS_PER_CHUNK: usize = 256;
+/// Without this, a few large configs in a row would pass the size limit of a chunk.
+const CONFIG_BYTES_PER_CHUNK: usize = 256 << 10;
 
-/// Replaces the file at once or not at all.
-pub fn save(run: &Run, path: &Path, progress: &Progress) -> Result<(), FileError> {
-    atomic::replace(path, |sink| write(run, sink, progress))
+/// Counts what a `Play` chunk holds, to decide where it ends.
+#[derive(Default)]
+pub(super) struct ChunkSize {
+    entries: usize,
+    steps: usize,
+    config_bytes: usize,
 }
 
-pub(super) fn write(run: &Run, sink: impl Write, progress: &Progress) -> io::Result<()> {
+impl ChunkSize {
+    pub fn add(&mut self, entry: &Entry) {
+        self.entries += 1;
+        self.steps += entry.steps() as usize;
+        if let Entry::Config(text) = entry {
+            self.config_bytes += text.len();
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.entries >= ENTRIES_PER_CHUNK
+            || self.steps >= STEPS_PER_CHUNK
+            || self.config_bytes >= CONFIG_BYTES_PER_CHUNK
+    }
+}
+
+/// Replaces the file atomically.
+pub fn save(run: &Run, path: &Path, progress: &Progress) -> Result<SavedFile, FileError> {
+    let position = atomic::replace(path, |sink| write(run, sink, progress))?;
+    let version = FileVersion::of(path).map_err(|error| FileError::from_io(path, &error))?;
+    Ok(SavedFile { path: path.to_owned(), version, run: run.clone(), position })
+}
+
+/// Writes a whole file, and returns the position before its `End` chunk.
+pub(super) fn write(run: &Run, sink: impl Write, progress: &Progress) -> io::Result<FilePosition> {
     let mut chunks = ChunkWriter::new(sink)?;
     write_branches(&mut chunks, run, progress)?;
-    chunks.write(&Chunk::End { current: run.current as u32, bookmarks: stored_bookmarks(run) })
+    let position = chunks.position.clone();
+    chunks.write(&Chunk::End { current: run.current as u32, bookmarks: stored_bookmarks(run) })?;
+    Ok(position)
 }
 
-/// All of a file but its end.
+/// Writes every chunk of a file except its `End`.
 pub(super) fn write_branches(
     chunks: &mut ChunkWriter<impl Write>,
     run: &Run,
     progress: &Progress,
 ) -> io::Result<()> {
-    chunks.write(&Chunk::Run { seed: run.seed, game: (*run.branch().info).clone() })?;
+    chunks.write(&Chunk::Run { seed: run.seed, game: (*run.branch().info).clone().into() })?;
     for (index, named) in run.branches.iter().enumerate() {
         let progress = progress.part(index, run.branches.len());
         write_branch(chunks, &run.branches[..index], named, &progress)?;
@@ -62,9 +94,9 @@ pub(super) fn write_branch(
     let shared = (earlier.iter().zip(0..))
         .filter_map(|(other, parent)| Some((other.branch.overlap(branch)?, parent)));
     let start = match shared.max() {
-        Some((place, parent)) => {
-            chunks.write(&Chunk::Fork { name, parent, entries: place.entries as u64 })?;
-            place
+        Some((shared, parent)) => {
+            chunks.write(&Chunk::Fork { name, parent, entries: shared.entries as u64 })?;
+            shared
         }
         None => {
             chunks.write(&Chunk::Root { name, config: branch.lanes.configs[0].clone() })?;
@@ -75,7 +107,7 @@ pub(super) fn write_branch(
     write_play(chunks, branch, start, progress)
 }
 
-/// Continues the file's current branch, which is `branch` up to `done`.
+/// Continues the file's current branch, which holds `branch` up to `done`.
 pub(super) fn write_play(
     chunks: &mut ChunkWriter<impl Write>,
     branch: &Branch,
@@ -86,8 +118,8 @@ pub(super) fn write_play(
     while done.entries < branch.log.len() {
         progress.report(done.entries, branch.log.len())?;
         let end = end_of_chunk(branch, done);
-        let stretch = StepBlock::of(branch, done.entries..end.entries, done.execs..end.execs);
-        chunks.write(&Chunk::Play(StepBlock { trees: Vec::new(), ..stretch }))?;
+        let block = StepBlock::of(branch, done.entries..end.entries, done.execs..end.execs);
+        chunks.write(&Chunk::Play(StepBlock { trees: Vec::new(), ..block }))?;
         while let Some((_, tree)) = trees.next_if(|(due, _)| *due <= end.execs) {
             chunks.write(&Chunk::Play(StepBlock::of_tree(tree, Exec::at(end.execs))))?;
         }
@@ -96,8 +128,9 @@ pub(super) fn write_play(
     Ok(())
 }
 
-/// The trees from execution `first` on, each with how many executions go before it in the file.
-/// They are dense at the start of a run, and would leave a file that is cut with few of its steps.
+/// The trees from execution `first` on, each with the number of executions to write before it.
+/// Trees are dense at the start of a run. If they were written there, a file that is cut would hold
+/// few steps for its size.
 fn spread_trees(
     results: &StepResults,
     first: usize,
@@ -117,9 +150,9 @@ pub(super) fn stored_bookmarks(run: &Run) -> Vec<(u64, String)> {
 }
 
 fn end_of_chunk(branch: &Branch, start: LogPlace) -> LogPlace {
-    let last_entry = branch.log.len().min(start.entries + ENTRIES_PER_CHUNK);
-    let mut end = start;
-    while end.entries < last_entry && end.execs < start.execs + STEPS_PER_CHUNK {
+    let (mut end, mut size) = (start, ChunkSize::default());
+    while end.entries < branch.log.len() && !size.is_full() {
+        size.add(&branch.log[end.entries]);
         end = end.next(branch);
     }
     end

@@ -1,9 +1,9 @@
-//! Unsaved runs on disk, so that a window that is killed loses next to nothing.
+//! Keeps unsaved runs on disk, so that a window that is killed loses almost nothing.
 
-mod keeper;
-mod locker;
+mod autosaver;
+mod dir;
 #[cfg(test)]
 mod tests;
 
-pub use keeper::Autosaver;
-pub use locker::{RecoveryDir, UnsavedRun, unsaved_runs};
+pub use autosaver::Autosaver;
+pub use dir::{RecoveryDir, UnsavedRun, unsaved_runs};

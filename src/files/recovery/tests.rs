@@ -25,8 +25,8 @@ fn read(path: &Path) -> Run {
     recording::open(path, &Progress::default()).unwrap().run
 }
 
-fn keeper(shelf: &Path) -> Autosaver {
-    Autosaver::new(shelf, Arc::new(|| {}))
+fn autosaver(root: &Path) -> Autosaver {
+    Autosaver::new(root, Arc::new(|| {}))
 }
 
 fn toy_run(steps: u64) -> Run {
@@ -95,7 +95,7 @@ proptest! {
         let path = folder.path().join("run.tick");
         let (mut replayer, branch) = begin(platformer(), 3);
         let (mut run, mut undo) = (Run::new(3, branch), Vec::new());
-        let mut journal = Journal::create(&path, &run, &progress).unwrap();
+        let mut journal = Journal::create(&path, &run, None, &progress).unwrap();
         for (kind, number, is_written) in changes {
             change(&mut replayer, &mut run, &mut undo, kind, number);
             if is_written {
@@ -106,16 +106,62 @@ proptest! {
             }
         }
     }
+
+    #[test]
+    fn a_journal_continues_a_saved_or_opened_file(
+        changes in prop::collection::vec((0..12_u8, 0..1000_usize), 2..20),
+    ) {
+        let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+        let [saved_path, path] = ["saved.tick", "run.tick"].map(|name| folder.path().join(name));
+        let (mut replayer, branch) = begin(platformer(), 3);
+        let (mut run, mut undo) = (Run::new(3, branch), Vec::new());
+        let mut base = recording::save(&run, &saved_path, &progress).unwrap();
+        for (kind, number) in changes {
+            change(&mut replayer, &mut run, &mut undo, kind, number);
+            Journal::create(&path, &run, Some(&base), &progress).unwrap();
+            assert_equal(&read(&path), &run);
+            let file_of = |path| recording::open(path, &progress).unwrap().file.unwrap();
+            base = match number % 4 {
+                0 => recording::save(&run, &saved_path, &progress).unwrap(),
+                1 => file_of(&saved_path),
+                2 => file_of(&path),
+                _ => base,
+            };
+        }
+    }
 }
 
 #[test]
-fn a_journal_adds_only_what_is_new_and_sheds_what_is_gone() {
+fn the_first_change_to_a_saved_run_encodes_no_step_again_unless_the_file_has_changed() {
+    let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+    let [saved_path, path] = ["saved.tick", "run.tick"].map(|name| folder.path().join(name));
+    let mut run = toy_run(600);
+    let saved = recording::save(&run, &saved_path, &progress).unwrap();
+    let opened = recording::open(&saved_path, &progress).unwrap().file.unwrap();
+    run.bookmark(5, "the first change".into());
+
+    // Encoding any step fails under this.
+    let cancelled = Progress::default();
+    cancelled.cancel();
+    assert!(Journal::create(&path, &run, None, &cancelled).is_err());
+    for base in [&saved, &opened] {
+        Journal::create(&path, &run, Some(base), &cancelled).unwrap();
+        assert_equal(&read(&path), &run);
+    }
+
+    recording::save(&toy_run(900), &saved_path, &progress).unwrap();
+    Journal::create(&path, &run, Some(&saved), &progress).unwrap();
+    assert_equal(&read(&path), &run);
+}
+
+#[test]
+fn a_journal_adds_only_what_is_new_and_drops_what_is_gone() {
     let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
     let path = folder.path().join("run.tick");
     let size = || path.metadata().unwrap().len();
     let (mut replayer, branch) = piloted(toy(), 0, 9000, "60");
     let mut run = Run::new(0, branch);
-    let mut journal = Journal::create(&path, &run, &progress).unwrap();
+    let mut journal = Journal::create(&path, &run, None, &progress).unwrap();
     let whole = size();
 
     journal = journal.update(&run, &progress).unwrap();
@@ -143,63 +189,66 @@ fn a_journal_adds_only_what_is_new_and_sheds_what_is_gone() {
 }
 
 #[test]
-fn a_run_is_offered_only_once_its_keeper_is_gone_and_to_one_taker() {
-    let shelf = tempfile::tempdir().unwrap();
-    let shelf = shelf.path();
-    let (mut first, mut second) = (keeper(shelf), keeper(shelf));
-    first.keep(&toy_run(10), "first");
-    second.keep(&toy_run(20), "second");
-    let has_run = |locker: &fs::DirEntry| locker.path().join("run.tick").exists();
-    while fs::read_dir(shelf).unwrap().flatten().filter(has_run).count() < 2 {
+fn a_run_is_offered_only_once_its_autosaver_is_gone_and_to_one_window() {
+    let root = tempfile::tempdir().unwrap();
+    let root = root.path();
+    let (mut first, mut second) = (autosaver(root), autosaver(root));
+    first.keep(&toy_run(10), "first", None);
+    second.keep(&toy_run(20), "second", None);
+    let has_run = |dir: &fs::DirEntry| dir.path().join("run.tick").exists();
+    while fs::read_dir(root).unwrap().flatten().filter(has_run).count() < 2 {
         std::thread::sleep(Duration::from_millis(2));
     }
-    assert_eq!(unsaved_runs(shelf), []);
+    assert_eq!(unsaved_runs(root), []);
 
-    second.keep(&toy_run(25), "second");
+    second.keep(&toy_run(25), "second", None);
     drop(second);
-    let left = wait_for_left_runs(shelf, 1).remove(0);
-    assert_eq!((&*left.label.title, &*left.label.sim, left.label.steps), ("second", "toy", 25));
-    let locker = left.claim().unwrap();
-    assert_equal(&read(&locker.run_path()), &toy_run(25));
-    assert_eq!(left.claim().unwrap_err().cause, "another window has taken this run");
-    assert_eq!(unsaved_runs(shelf), []);
+    let unsaved = wait_for_left_runs(root, 1).remove(0);
+    assert_eq!(
+        (&*unsaved.label.title, &*unsaved.label.sim, unsaved.label.steps),
+        ("second", "toy", 25)
+    );
+    let dir = unsaved.claim().unwrap();
+    assert_equal(&read(&dir.run_path()), &toy_run(25));
+    assert_eq!(unsaved.claim().unwrap_err().cause, "another window has taken this run");
+    assert_eq!(unsaved_runs(root), []);
 
-    locker.remove().unwrap();
-    assert_eq!(left.claim().unwrap_err().cause, "another window has taken this run");
+    dir.remove().unwrap();
+    assert_eq!(unsaved.claim().unwrap_err().cause, "another window has taken this run");
     first.forget();
     drop(first);
-    assert_eq!(fs::read_dir(shelf).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(root).unwrap().count(), 0);
 }
 
 #[test]
-fn a_failure_is_told_once_and_the_run_is_written_when_it_can_be() {
+fn a_failure_is_reported_once_and_the_run_is_written_when_it_can_be() {
     let folder = tempfile::tempdir().unwrap();
-    let (shelf, (waker, woken)) = (folder.path().join("shelf"), mpsc::channel());
-    fs::write(&shelf, "in the way").unwrap();
-    let mut keeper = Autosaver::new(&shelf, Arc::new(move || _ = waker.send(())));
-    keeper.keep(&toy_run(1), "toy");
+    let (root, (waker, woken)) = (folder.path().join("root"), mpsc::channel());
+    fs::write(&root, "in the way").unwrap();
+    let mut autosaver = Autosaver::new(&root, Arc::new(move || _ = waker.send(())));
+    autosaver.keep(&toy_run(1), "toy", None);
     woken.recv().unwrap();
-    assert_eq!(keeper.failure().unwrap().path, shelf);
+    assert_eq!(autosaver.failure().unwrap().path, root);
 
-    fs::remove_file(&shelf).unwrap();
-    keeper.keep(&toy_run(2), "toy");
-    drop(keeper);
+    fs::remove_file(&root).unwrap();
+    autosaver.keep(&toy_run(2), "toy", None);
+    drop(autosaver);
     assert!(woken.try_recv().is_err());
-    assert_eq!(wait_for_left_runs(&shelf, 1)[0].label.steps, 2);
+    assert_eq!(wait_for_left_runs(&root, 1)[0].label.steps, 2);
 }
 
 #[test]
 fn a_run_without_its_label_is_offered_and_an_old_folder_without_its_run_is_cleared() {
-    let shelf = tempfile::tempdir().unwrap();
-    keeper(shelf.path()).keep(&toy_run(3), "toy");
-    wait_for_left_runs(shelf.path(), 1);
-    let locker = fs::read_dir(&shelf).unwrap().next().unwrap().unwrap().path();
-    fs::write(locker.join("label.ron"), "").unwrap();
-    assert_eq!(unsaved_runs(shelf.path())[0].label.title, "");
+    let root = tempfile::tempdir().unwrap();
+    autosaver(root.path()).keep(&toy_run(3), "toy", None);
+    wait_for_left_runs(root.path(), 1);
+    let dir = fs::read_dir(&root).unwrap().next().unwrap().unwrap().path();
+    fs::write(dir.join("label.ron"), "").unwrap();
+    assert_eq!(unsaved_runs(root.path())[0].label.title, "");
 
-    fs::remove_file(locker.join("run.tick")).unwrap();
-    assert!(unsaved_runs(shelf.path()).is_empty() && locker.exists());
-    let lock = fs::File::options().write(true).open(locker.join("lock")).unwrap();
+    fs::remove_file(dir.join("run.tick")).unwrap();
+    assert!(unsaved_runs(root.path()).is_empty() && dir.exists());
+    let lock = fs::File::options().write(true).open(dir.join("lock")).unwrap();
     lock.set_modified(SystemTime::now() - Duration::from_hours(25)).unwrap();
-    assert!(unsaved_runs(shelf.path()).is_empty() && !locker.exists());
+    assert!(unsaved_runs(root.path()).is_empty() && !dir.exists());
 }

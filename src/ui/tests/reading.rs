@@ -23,7 +23,7 @@ fn reading(whole: Run) -> (Window, Sender<usize>) {
                 part.branches[0].branch.truncate(step);
                 show(&part);
             }
-            Ok(OpenedRecording { run: whole, warning: None, rest: None })
+            Ok(OpenedRecording { run: whole, warning: None, rest: None, file: None })
         });
         session.map_err(|error| error.to_string())
     });

@@ -154,7 +154,7 @@ proptest! {
 }
 
 #[test]
-fn evidence_that_was_written_in_chunks_equals_that_of_a_replay() {
+fn results_that_were_written_in_chunks_equal_those_of_a_replay() {
     let mut own = Loop::new();
     for frame in 0..1500 {
         let input = FrameInput::new(1).with_alpha(0.25).with_dropped(u64::from(frame == 3));
@@ -181,7 +181,7 @@ fn evidence_that_was_written_in_chunks_equals_that_of_a_replay() {
 }
 
 #[test]
-fn events_that_the_driver_held_back_are_in_the_ledger() {
+fn events_that_the_driver_held_back_have_their_outcomes() {
     let mut own = Loop::new();
     let (start, fire) = (own.game.clone(), SeatInput::default().with_press(Action::Fire));
     let guess = TickInput::default().with_seat(0, fire.clone());
@@ -191,8 +191,8 @@ fn events_that_the_driver_held_back_are_in_the_ledger() {
     assert_eq!(own.recorder.step(&mut own.game, &guess.with_seat(1, fire)), []);
 
     let branch = own.finish();
-    let verdicts = [0, 1, 2].map(|event| branch.verdict(event));
-    assert_eq!(verdicts, [EventOutcome::Delivered, EventOutcome::Repeat, EventOutcome::Lost]);
+    let outcomes = [0, 1, 2].map(|event| branch.verdict(event));
+    assert_eq!(outcomes, [EventOutcome::Delivered, EventOutcome::Repeat, EventOutcome::Lost]);
 }
 
 #[test]

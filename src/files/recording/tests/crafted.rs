@@ -1,26 +1,23 @@
-//! Files with sound checksums that are out to cost far more than their size.
+//! Files with correct checksums that are built to cost far more than their size.
 
 use super::*;
 use crate::{
     engine::EdgeKind,
     files::recording::{
-        chunks::{ChunkReader, ChunkWriter, ReadError},
-        format::{Chunk, StepBlock, StoredEdge, StoredEntry},
+        error::ReadError,
         test_files::{file_of, plain},
+        v1::{Chunk, ChunkReader, ChunkWriter, StepBlock, types as stored},
     },
-    history::{
-        clock::ClockKind,
-        log::{Control, Frame},
-    },
+    history::log::{Control, Frame},
 };
 
-const BLOATED: &str = "128 times its size";
+const OVER_BUDGET: &str = "128 times its size";
 
 /// The toy game at step 0.
 fn beginning() -> [Chunk; 3] {
     let (_, branch, _) = scripted(toy(), "60", "");
     [
-        Chunk::Run { seed: 0, game: (*branch.info).clone() },
+        Chunk::Run { seed: 0, game: (*branch.info).clone().into() },
         Chunk::Root { name: String::new(), config: "()".into() },
         Chunk::Play(StepBlock::of(&branch, 0..0, 0..1)),
     ]
@@ -33,18 +30,18 @@ fn open_crafted(chunks: &[(Chunk, usize)]) -> (Run, String) {
     (opened.run, opened.warning.unwrap())
 }
 
-fn play(entries: impl IntoIterator<Item = StoredEntry>) -> Chunk {
+fn play(entries: impl IntoIterator<Item = stored::Entry>) -> Chunk {
     Chunk::Play(StepBlock { entries: entries.into_iter().collect(), ..StepBlock::default() })
 }
 
-fn covers(count: usize) -> Chunk {
-    play((0..count).map(|_| StoredEntry::Cover))
+fn pauses(count: usize) -> Chunk {
+    play((0..count).map(|_| stored::Entry::PauseGame))
 }
 
-fn frame(dt_ns: u64, steps: u32, edges: usize) -> StoredEntry {
-    let edge = |n| StoredEdge { seat: 0, action: 0, is_press: n % 2 == 0, swallowed: None };
+fn frame(dt_ns: u64, steps: u32, edges: usize) -> stored::Entry {
+    let edge = |n| stored::Edge { seat: 0, action: 0, is_press: n % 2 == 0, ignored: None };
     let edges = (0..edges).map(edge).collect();
-    StoredEntry::Frame { dt_ns, steps, dropped: 0, alpha: 0.0, by_pilot: false, edges }
+    stored::Entry::Frame { dt_ns, steps, dropped: 0, alpha: 0.0, by_pilot: false, edges }
 }
 
 fn fork(entries: u64) -> Chunk {
@@ -56,16 +53,16 @@ fn one_chunk_cannot_claim_much() {
     let steps = 700_000;
     let (hashes, flags, channels) = (vec![[0; 8]; steps], vec![0; steps], vec![0; 4 * steps]);
     let entries = vec![frame(1, steps as u32, 0)];
-    let clock = StoredEntry::Clock { kind: ClockKind::Loop, cap: None, backlog: true };
+    let clock = stored::Entry::Clock { kind: stored::ClockKind::Loop, cap: None, backlog: true };
     for (chunk, cause) in [
-        (covers(600_000), BLOATED),
-        (play([frame(1, 0, 200_000)]), BLOATED),
-        (play([StoredEntry::Config("x".repeat(2 << 20).into())]), BLOATED),
+        (pauses(600_000), OVER_BUDGET),
+        (play([frame(1, 0, 200_000)]), OVER_BUDGET),
+        (play([stored::Entry::Config("x".repeat(2 << 20).into())]), OVER_BUDGET),
         (
             Chunk::Play(StepBlock { entries, hashes, flags, channels, ..StepBlock::default() }),
-            BLOATED,
+            OVER_BUDGET,
         ),
-        (play([clock, frame(u64::MAX, 0, 0)]), BLOATED),
+        (play([clock, frame(u64::MAX, 0, 0)]), OVER_BUDGET),
         (play([frame(1, u32::MAX, 0)]), "10 million steps"),
         (play([frame(1, 1, 0)]), "does not fit"),
         (fork(1), "out of place"),
@@ -82,28 +79,31 @@ fn one_chunk_cannot_claim_much() {
 
 #[test]
 fn nor_can_many_chunks() {
-    let (run, warning) = open_crafted(&[(covers(100_000), 8)]);
-    assert!(warning.contains(BLOATED) && run.branch().log.len() <= 500_000, "{warning}");
+    let (run, warning) = open_crafted(&[(pauses(100_000), 8)]);
+    assert!(warning.contains(OVER_BUDGET) && run.branch().log.len() <= 500_000, "{warning}");
 
     let (run, warning) = open_crafted(&[(fork(0), 2000)]);
-    assert!(warning.contains(BLOATED) && run.branches.len() < 1100, "{warning}");
+    assert!(warning.contains(OVER_BUDGET) && run.branches.len() < 1100, "{warning}");
 }
 
 #[test]
 fn a_fork_pays_for_what_it_reads_again_and_what_it_copies() {
-    let reads_again = [(covers(30_000), 1), (fork(29_999), 100)];
-    let copies = [(play([frame(1, 0, 60_000)]), 1), (covers(1000), 40), (fork(40_001), 100)];
+    let reads_again = [(pauses(30_000), 1), (fork(29_999), 100)];
+    let copies = [(play([frame(1, 0, 60_000)]), 1), (pauses(1000), 40), (fork(40_001), 100)];
     for chunks in [&reads_again[..], &copies] {
         let (run, warning) = open_crafted(chunks);
-        assert!(warning.contains(BLOATED) && (2..20).contains(&run.branches.len()), "{warning}");
+        assert!(
+            warning.contains(OVER_BUDGET) && (2..20).contains(&run.branches.len()),
+            "{warning}"
+        );
     }
 }
 
 #[test]
 fn a_tree_belongs_to_a_step_that_is_there_and_has_none() {
     for exec in [i32::MIN, -2, -1, 0] {
-        let stretch = StepBlock { trees: vec![(exec, [0].into())], ..StepBlock::default() };
-        assert!(open_crafted(&[(Chunk::Play(stretch), 1)]).1.contains("does not fit"));
+        let block = StepBlock { trees: vec![(exec, [0].into())], ..StepBlock::default() };
+        assert!(open_crafted(&[(Chunk::Play(block), 1)]).1.contains("does not fit"));
     }
 }
 
@@ -111,7 +111,8 @@ fn a_tree_belongs_to_a_step_that_is_there_and_has_none() {
 fn a_huge_name_is_refused() {
     let mut game = (*toy().info).clone();
     game.actions[1] = "x".repeat(257);
-    let refusal = open(&file_of([plain(&Chunk::Run { seed: 0, game })])).err().unwrap();
+    let refusal =
+        open(&file_of([plain(&Chunk::Run { seed: 0, game: game.into() })])).err().unwrap();
     assert!(refusal.to_string().contains("257 bytes in one name"), "{refusal}");
 }
 
@@ -127,7 +128,7 @@ fn a_tree_that_is_too_deep_or_claims_a_long_list_is_no_tree() {
 fn a_newer_format_says_so() {
     let mut bytes = file_of(beginning().iter().map(plain));
     bytes[8] += 1;
-    assert!(matches!(open(&bytes), Err(ReadError::Newer(2))));
+    assert!(matches!(open(&bytes), Err(ReadError::NewerFormat { found: 2, .. })));
 }
 
 #[test]
@@ -155,7 +156,7 @@ fn ordinary_play_earns_more_than_it_spends_and_is_never_padded() {
         let bytes = bytes_of(&Run::new(0, piloted(racer(), 0, steps, "144").1));
         let mut reader = ChunkReader::new(&bytes[..]).unwrap();
         while reader.read().is_ok() {}
-        reader.place.budget.most_unpacked_bytes()
+        reader.position.max_unpacked_bytes(0)
     };
     assert!(spare_after(1000) > spare_after(100));
 }

@@ -1,26 +1,26 @@
-//! Between a part of a branch and its stored form.
+//! Converts a part of a branch to a stored block, and back.
 
 use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use super::{
-    chunks::{MAX_CHUNK_BYTES, ReadError},
-    format::{StepBlock, StoredEdge, StoredEntry, StoredTimerChange},
+    chunks::MAX_CHUNK_BYTES,
+    convert::{load_entries, store_entries},
+    types::{self as stored, StepBlock},
 };
 use crate::{
-    engine::{Edge, EdgeKind, Levels, MAX_ACTIONS, MAX_SEATS, ReadEdge, StateHash, TickInput},
+    engine::StateHash,
+    files::recording::error::ReadError,
     history::{
         branch::{Branch, Limit},
-        clock::ClockChoice,
-        log::{Entry, Frame, RewindKind},
+        log::Entry,
         results::{EventRow, StepResults},
         rows::Exec,
         timers::{STORED_TIMERS, TimerChange},
     },
-    sim::host::ActionIndex,
 };
 
 impl StepBlock {
-    /// `execs` are those that `entries` ran.
+    /// `execs` must be the executions that `entries` ran.
     pub fn of(branch: &Branch, entries: Range<usize>, execs: Range<usize>) -> Self {
         Self::of_parts(branch.log.range(entries), &branch.results, execs)
     }
@@ -35,11 +35,12 @@ impl StepBlock {
         let trees = results.trees_before(execs.start)..results.trees_before(execs.end);
         let timers = results.timers.lanes.iter().map(|(path, lane)| {
             let changes = lane.changes.range(lane.changes_before(first)..lane.changes_before(end));
-            let store = |&TimerChange { exec, timer, counting }: &TimerChange| StoredTimerChange {
-                exec: exec.0 - first.0,
-                timer,
-                counting,
-            };
+            let store =
+                |&TimerChange { exec, timer, counting }: &TimerChange| stored::TimerChange {
+                    exec: exec.0 - first.0,
+                    timer: timer.map(Into::into),
+                    counting,
+                };
             (path.clone(), changes.map(store).collect::<Vec<_>>())
         });
         let left_out = results.timers.first_left_out.filter(|exec| (first..end).contains(exec));
@@ -55,14 +56,14 @@ impl StepBlock {
         }
     }
 
-    /// Nothing but a tree from before `next`, the execution that the file has come to.
+    /// A block that holds only an earlier execution's tree. `next` is the file's next execution.
     pub fn of_tree(tree: &(Exec, Arc<[u8]>), next: Exec) -> Self {
         Self { trees: store_tree(tree, next).into_iter().collect(), ..Self::default() }
     }
 
-    /// Appends all of it or, if it makes no sense, none of it.
+    /// Validates the block first, so that an invalid one leaves `branch` unchanged.
     pub fn append_to(mut self, branch: &mut Branch) -> Result<(), ReadError> {
-        let steps: u64 = self.entries.iter().map(StoredEntry::steps).sum();
+        let steps: u64 = self.entries.iter().map(stored::Entry::steps).sum();
         let entries = load_entries(std::mem::take(&mut self.entries))?;
         let execs = branch.lanes.execs.len() as u64 + steps;
         let log_len = (branch.log.len() + entries.len()) as u64;
@@ -70,18 +71,18 @@ impl StepBlock {
         self.check(execs as usize - branch.results.len(), &branch.results)?;
 
         entries.into_iter().try_for_each(|entry| branch.push(entry)).map_err(ReadError::invalid)?;
-        self.append_evidence(&mut branch.results);
+        self.append_results(&mut branch.results);
         Ok(())
     }
 
     fn check(&self, execs: usize, results: &StepResults) -> Result<(), ReadError> {
-        let in_order = |places: Vec<u32>| {
-            places.is_sorted() && places.last().is_none_or(|&last| (last as usize) < execs)
+        let in_order = |numbers: Vec<u32>| {
+            numbers.is_sorted() && numbers.last().is_none_or(|&last| (last as usize) < execs)
         };
         let paths: BTreeSet<&str> = self.timers.iter().map(|(path, _)| &**path).collect();
         let new_lanes = paths.iter().filter(|path| results.timers.get(path).is_none()).count();
         let first = results.len() as i64;
-        let tree_places = [results.trees.last().map_or(-1, |(last, _)| i64::from(last.0))]
+        let tree_execs = [results.trees.last().map_or(-1, |(last, _)| i64::from(last.0))]
             .into_iter()
             .chain(self.trees.iter().map(|(exec, _)| first + i64::from(*exec)))
             .chain([first + execs as i64]);
@@ -89,7 +90,7 @@ impl StepBlock {
             && self.flags.len() == execs
             && self.channels.len() == execs * results.channels() * 4
             && in_order(self.events.iter().map(|(exec, _)| *exec).collect())
-            && tree_places.is_sorted_by(|a, b| a < b)
+            && tree_execs.is_sorted_by(|a, b| a < b)
             && in_order(self.first_timer_left_out.into_iter().collect())
             && paths.len() == self.timers.len()
             && results.timers.lanes.len() + new_lanes <= STORED_TIMERS
@@ -97,10 +98,14 @@ impl StepBlock {
                 .timers
                 .iter()
                 .all(|(_, changes)| in_order(changes.iter().map(|change| change.exec).collect()));
-        if fits { Ok(()) } else { Err(ReadError::invalid("its evidence does not fit its frames")) }
+        if fits {
+            Ok(())
+        } else {
+            Err(ReadError::invalid("a block of results does not fit its frames"))
+        }
     }
 
-    fn append_evidence(self, results: &mut StepResults) {
+    fn append_results(self, results: &mut StepResults) {
         let first = results.len() as u32;
         let execs = self.hashes.len();
         let mut row = vec![0.0_f32; results.channels()];
@@ -121,8 +126,12 @@ impl StepBlock {
         let timers = &mut results.timers;
         for (path, changes) in self.timers {
             let Some(lane) = timers.find_or_add(&path, STORED_TIMERS) else { continue };
-            for StoredTimerChange { exec, timer, counting } in changes {
-                let change = TimerChange { exec: Exec(first + exec), timer, counting };
+            for stored::TimerChange { exec, timer, counting } in changes {
+                let change = TimerChange {
+                    exec: Exec(first + exec),
+                    timer: timer.map(Into::into),
+                    counting,
+                };
                 timers.lanes[lane].1.changes.push(change);
             }
         }
@@ -140,94 +149,13 @@ fn pack_channels(results: &StepResults, execs: Range<usize>) -> Vec<u8> {
     let mut planes = vec![0; execs.len() * results.channels() * 4];
     for channel in 0..results.channels() {
         let mut before = 0;
-        for (place, exec) in execs.clone().enumerate() {
+        for (row, exec) in execs.clone().enumerate() {
             let bits = results.channel(Exec::at(exec), channel).to_bits();
             for (plane, byte) in bits.wrapping_sub(before).to_le_bytes().into_iter().enumerate() {
-                planes[(channel * 4 + plane) * execs.len() + place] = byte;
+                planes[(channel * 4 + plane) * execs.len() + row] = byte;
             }
             before = bits;
         }
     }
     planes
-}
-
-fn store_entries<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<StoredEntry> {
-    let mut stored = Vec::new();
-    let mut levels = [Levels::default(); MAX_SEATS];
-    for entry in entries {
-        if let Entry::Frame(frame) = entry {
-            for seat in (0..MAX_SEATS).filter(|&seat| frame.levels[seat] != levels[seat]) {
-                let Levels { held, axes } = frame.levels[seat];
-                stored.push(StoredEntry::Levels { seat: seat as u8, held, axes });
-            }
-            levels = *frame.levels;
-        }
-        stored.push(match entry {
-            &Entry::Frame(Frame { dt_ns, steps, dropped, alpha, by_pilot, ref edges, .. }) => {
-                let edges = edges.iter().map(store_edge).collect();
-                StoredEntry::Frame { dt_ns, steps, dropped, alpha, by_pilot, edges }
-            }
-            Entry::Step(input) => StoredEntry::Step(TickInput::clone(input).into()),
-            Entry::PauseGame => StoredEntry::Cover,
-            Entry::Resume => StoredEntry::Resume,
-            &Entry::Rewind { to, kind } => {
-                StoredEntry::Rewind { to, resend_events: kind == RewindKind::ResendEvents }
-            }
-            Entry::Config(text) => StoredEntry::Config(text.clone()),
-            &Entry::Clock(ClockChoice { kind, cap, backlog }) => {
-                StoredEntry::Clock { kind, cap, backlog }
-            }
-        });
-    }
-    stored
-}
-
-fn load_entries(stored: Vec<StoredEntry>) -> Result<Vec<Entry>, ReadError> {
-    let mut entries = Vec::new();
-    let mut levels: Arc<[Levels; MAX_SEATS]> = Arc::default();
-    for entry in stored {
-        entries.push(match entry {
-            StoredEntry::Levels { seat, held, axes } => {
-                let seat = Arc::make_mut(&mut levels).get_mut(usize::from(seat));
-                *seat.ok_or_else(|| ReadError::invalid("no such seat"))? = Levels { held, axes };
-                continue;
-            }
-            StoredEntry::Frame { dt_ns, steps, dropped, alpha, by_pilot, edges } => {
-                if !(0.0..=1.0).contains(&alpha) {
-                    return Err(ReadError::invalid("a frame's alpha is not between 0 and 1"));
-                }
-                let edges = edges.iter().map(load_edge).collect::<Result<_, _>>()?;
-                let levels = levels.clone();
-                Entry::Frame(Frame { dt_ns, steps, dropped, alpha, by_pilot, edges, levels })
-            }
-            StoredEntry::Step(seats) => {
-                Entry::Step(Arc::new(seats.try_into().map_err(ReadError::invalid)?))
-            }
-            StoredEntry::Cover => Entry::PauseGame,
-            StoredEntry::Resume => Entry::Resume,
-            StoredEntry::Rewind { to, resend_events } => Entry::Rewind {
-                to,
-                kind: if resend_events { RewindKind::ResendEvents } else { RewindKind::HoldEvents },
-            },
-            StoredEntry::Config(text) => Entry::Config(text),
-            StoredEntry::Clock { kind, cap, backlog } => {
-                Entry::Clock(ClockChoice { kind, cap, backlog })
-            }
-        });
-    }
-    Ok(entries)
-}
-
-fn store_edge(&ReadEdge { edge, swallowed }: &ReadEdge<ActionIndex>) -> StoredEdge {
-    let is_press = edge.kind == EdgeKind::Press;
-    StoredEdge { seat: edge.seat, action: edge.action.0, is_press, swallowed }
-}
-
-fn load_edge(stored: &StoredEdge) -> Result<ReadEdge<ActionIndex>, ReadError> {
-    let &StoredEdge { seat, action, is_press, swallowed } = stored;
-    if usize::from(seat) >= MAX_SEATS || usize::from(action) >= MAX_ACTIONS {
-        return Err(ReadError::invalid("no such seat or action"));
-    }
-    let kind = if is_press { EdgeKind::Press } else { EdgeKind::Release };
-    Ok(ReadEdge { edge: Edge { seat, action: ActionIndex(action), kind }, swallowed })
 }

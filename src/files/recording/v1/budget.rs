@@ -1,20 +1,17 @@
-//! Keeps what a recording costs to open in proportion to its size.
+//! Keeps the cost of opening a recording in proportion to its size.
 //!
 //! Each byte of a file earns credit, and each chunk spends about the memory that it will take. A
-//! reader stops at a chunk that it cannot afford, and a writer pads such a chunk until it can.
-//! These numbers are part of the format: raising a price would refuse files that exist.
+//! reader stops at a chunk that costs more than the credit left. A writer pads such a chunk with
+//! zeros until it fits. These numbers are part of the format: raising one would refuse old files.
 
 use std::collections::BTreeMap;
 
-use super::format::{Chunk, StepBlock, StoredEntry};
-use crate::{
-    engine::NANOS_PER_SECOND,
-    history::{clock::ClockKind, shared_vec::SharedVec},
-};
+use super::types::{Chunk, ClockKind, Entry, StepBlock};
+use crate::{engine::NANOS_PER_SECOND, history::shared_vec::SharedVec};
 
 const FIRST_CREDIT: u64 = 64 << 20;
 pub const CREDIT_PER_BYTE: u64 = 128;
-/// What one unpacked byte can take while it is decoded. It must be in hand, but is not spent.
+/// The memory that one unpacked byte can take during decoding. It must be available, but is not spent.
 const DECODING_PER_BYTE: u64 = 64;
 
 const UNPACKED_BYTE: u64 = 2;
@@ -31,7 +28,7 @@ const COUNTED_STEP: u64 = 4;
 
 /// The lanes are copied once in this many entries, and a fork reads at most as many again.
 const CHECKPOINT_ENTRIES: u64 = 32_768;
-/// A fork shares all that came before, but for lists of blocks that take under this part of it.
+/// A fork copies only its parent's lists of blocks: at most one byte for this many that it shares.
 const SHARED_PER_COPIED: u64 = 1024;
 
 /// A branch's totals at the end of one of its chunks.
@@ -39,63 +36,59 @@ const SHARED_PER_COPIED: u64 = 1024;
 struct Totals {
     entries: u64,
     price: u64,
-    /// The price of what each copy of the lanes holds or works through again.
+    /// The price of what each copy of the lanes holds or computes again.
     unshared: u64,
 }
 
 #[derive(Clone, Default)]
 pub struct Budget {
-    earned: u64,
     spent: u64,
     steps_per_second: u32,
-    /// For one frame, by any clock so far.
-    most_counted_steps: u64,
+    /// The highest limit on counted steps per frame, over all clocks so far.
+    max_counted_steps: u64,
     branches: Vec<SharedVec<Totals>>,
     current: usize,
 }
 
 impl Budget {
-    pub fn earn(&mut self, file_bytes: u64) {
-        self.earned += file_bytes * CREDIT_PER_BYTE;
+    /// The size limit for a chunk that ends `file_bytes` after the file's header.
+    pub fn max_unpacked_bytes(&self, file_bytes: u64) -> u64 {
+        credit(file_bytes).saturating_sub(self.spent) / DECODING_PER_BYTE
     }
 
-    /// The most that the next chunk may unpack to.
-    pub fn most_unpacked_bytes(&self) -> u64 {
-        (FIRST_CREDIT + self.earned).saturating_sub(self.spent) / DECODING_PER_BYTE
-    }
-
-    /// Pays for a chunk, and returns how many more bytes the file needed to afford it.
-    pub fn spend(&mut self, chunk: &Chunk, unpacked_bytes: usize) -> u64 {
+    /// Pays for a chunk that ends `file_bytes` after the file's header. Returns the bytes of
+    /// padding that it would need to stay within the budget.
+    pub fn spend(&mut self, chunk: &Chunk, unpacked_bytes: usize, file_bytes: u64) -> u64 {
         let unpacked_bytes = unpacked_bytes as u64;
         let price = self.price(chunk, CHUNK + unpacked_bytes * UNPACKED_BYTE);
         let needed = self.spent.saturating_add(price.max(unpacked_bytes * DECODING_PER_BYTE));
         self.spent = self.spent.saturating_add(price);
-        needed.saturating_sub(FIRST_CREDIT + self.earned).div_ceil(CREDIT_PER_BYTE)
+        needed.saturating_sub(credit(file_bytes)).div_ceil(CREDIT_PER_BYTE)
     }
 
-    fn price(&mut self, chunk: &Chunk, of_bytes: u64) -> u64 {
+    fn price(&mut self, chunk: &Chunk, base_price: u64) -> u64 {
         match chunk {
             Chunk::Run { game, .. } => {
                 self.steps_per_second = game.steps_per_second;
-                of_bytes
+                base_price
             }
             Chunk::Root { .. } => {
                 self.begin(SharedVec::default());
-                of_bytes + BRANCH
+                base_price + BRANCH
             }
             &Chunk::Fork { parent, entries, .. } => {
-                self.fork(parent as usize, entries).saturating_add(of_bytes + BRANCH)
+                self.fork(parent as usize, entries).saturating_add(base_price + BRANCH)
             }
-            Chunk::Play(stretch) => self.play(stretch, of_bytes),
-            Chunk::End { bookmarks, .. } => of_bytes + ITEM * bookmarks.len() as u64,
+            Chunk::Play(block) => self.play(block, base_price),
+            Chunk::End { bookmarks, .. } => base_price + ITEM * bookmarks.len() as u64,
             Chunk::Arrange { branches, current, bookmarks } => {
                 let mut old = std::mem::take(&mut self.branches);
                 let keep = |(index, _): &(u32, _)| old.get_mut(*index as usize).map(std::mem::take);
                 self.branches = branches.iter().filter_map(keep).collect();
                 self.current = *current as usize;
-                of_bytes + ITEM * (branches.len() + bookmarks.len()) as u64
+                base_price + ITEM * (branches.len() + bookmarks.len()) as u64
             }
-            Chunk::Streamed => of_bytes,
+            Chunk::Streamed => base_price,
         }
     }
 
@@ -119,24 +112,24 @@ impl Budget {
         read_again.saturating_add(whole.unshared).saturating_add(whole.price / SHARED_PER_COPIED)
     }
 
-    fn play(&mut self, stretch: &StepBlock, of_bytes: u64) -> u64 {
-        let StepBlock { entries, hashes, events, timers, trees, .. } = stretch;
+    fn play(&mut self, block: &StepBlock, base_price: u64) -> u64 {
+        let StepBlock { entries, hashes, events, timers, trees, .. } = block;
         let (mut logged, mut inputs, mut configs, mut counted) = (0, 0, 0, 0_u64);
         let mut edges_by_control = BTreeMap::new();
         for entry in entries {
-            logged += u64::from(!matches!(entry, StoredEntry::Levels { .. }));
+            logged += u64::from(!matches!(entry, Entry::Levels { .. }));
             match entry {
-                StoredEntry::Frame { dt_ns, edges, .. } => {
+                Entry::Frame { dt_ns, edges, .. } => {
                     inputs += edges.len() as u64;
                     for edge in edges {
                         *edges_by_control.entry((edge.seat, edge.action)).or_insert(0_u64) += 1;
                     }
                     counted = counted.saturating_add(self.counted_steps(*dt_ns));
                 }
-                StoredEntry::Levels { .. } | StoredEntry::Step(_) => inputs += 1,
-                StoredEntry::Config(_) => configs += 1,
-                StoredEntry::Clock { kind, .. } => {
-                    self.most_counted_steps = self.most_counted_steps.max(most_counted_by(*kind));
+                Entry::Levels { .. } | Entry::Step(_) => inputs += 1,
+                Entry::Config(_) => configs += 1,
+                Entry::Clock { kind, .. } => {
+                    self.max_counted_steps = self.max_counted_steps.max(max_counted_by(kind));
                 }
                 _ => {}
             }
@@ -150,7 +143,7 @@ impl Budget {
         let changes: usize = timers.iter().map(|(_, changes)| changes.len()).sum();
         let items = (events.len() + changes + trees.len()) as u64;
         let rows = ENTRY * logged + STEP * steps + INPUT * inputs + ITEM * items;
-        let price = unshared.saturating_add(of_bytes + rows);
+        let price = unshared.saturating_add(base_price + rows);
 
         let Some(chunks) = self.branches.get_mut(self.current) else { return price };
         let before = chunks.last().copied().unwrap_or_default();
@@ -167,11 +160,15 @@ impl Budget {
     fn counted_steps(&self, dt_ns: u64) -> u64 {
         let steps =
             u128::from(dt_ns) * u128::from(self.steps_per_second) / u128::from(NANOS_PER_SECOND);
-        steps.min(self.most_counted_steps.into()) as u64
+        steps.min(self.max_counted_steps.into()) as u64
     }
 }
 
-fn most_counted_by(clock: ClockKind) -> u64 {
+fn credit(file_bytes: u64) -> u64 {
+    FIRST_CREDIT + file_bytes * CREDIT_PER_BYTE
+}
+
+fn max_counted_by(clock: &ClockKind) -> u64 {
     match clock {
         ClockKind::Exact => 0,
         ClockKind::Float => 1 << 20,

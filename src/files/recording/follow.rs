@@ -1,4 +1,4 @@
-//! Reads on in a recording that its game is still writing.
+//! Follows a recording that its game is still writing.
 
 use std::{
     io::{BufReader, Seek, SeekFrom},
@@ -9,8 +9,8 @@ use std::{
 };
 
 use super::{
-    chunks::{ChunkReader, ReadError, ReadPosition},
-    format::Chunk,
+    error::ReadError,
+    v1::{Chunk, ChunkReader, FilePosition},
 };
 use crate::{
     files::error::{FileError, open_file},
@@ -21,31 +21,31 @@ use crate::{
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 pub struct FileGrowth {
-    /// The whole of it so far.
+    /// Everything that has been read so far.
     pub branch: Branch,
     /// Set once no more will come: the game finished the file, or it can be read no further.
     pub ending: Option<Result<(), FileError>>,
 }
 
-type Mailbox = Mutex<Option<FileGrowth>>;
+type NewestGrowth = Mutex<Option<FileGrowth>>;
 
 /// Follows a file until it ends or this is dropped.
 pub struct FileFollower {
     pub path: PathBuf,
-    newest: Arc<Mailbox>,
+    newest: Arc<NewestGrowth>,
 }
 
 impl FileFollower {
-    /// `branch` is what the file held up to `place`.
-    pub fn follow(path: &Path, branch: Branch, place: ReadPosition, wake: Wake) -> Self {
-        let newest = Arc::new(Mailbox::default());
-        let (reader, mailbox) =
-            (Reader { path: path.to_owned(), branch, place }, Arc::downgrade(&newest));
-        thread::spawn(move || reader.run(&mailbox, &wake));
+    /// `branch` is what the file held up to `position`.
+    pub fn follow(path: &Path, branch: Branch, position: FilePosition, wake: Wake) -> Self {
+        let newest = Arc::new(NewestGrowth::default());
+        let (reader, shared) =
+            (Reader { path: path.to_owned(), branch, position }, Arc::downgrade(&newest));
+        thread::spawn(move || reader.run(&shared, &wake));
         Self { path: path.to_owned(), newest }
     }
 
-    /// It never waits for the disk.
+    /// The growth since the last call. It never waits for the disk.
     pub fn poll(&self) -> Option<FileGrowth> {
         self.newest.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
@@ -54,24 +54,24 @@ impl FileFollower {
 struct Reader {
     path: PathBuf,
     branch: Branch,
-    place: ReadPosition,
+    position: FilePosition,
 }
 
 impl Reader {
-    fn run(mut self, mailbox: &Weak<Mailbox>, wake: &Wake) {
+    fn run(mut self, newest: &Weak<NewestGrowth>, wake: &Wake) {
         loop {
             thread::sleep(POLL_INTERVAL);
-            let Some(mailbox) = mailbox.upgrade() else { return };
-            let before = self.place.offset;
-            let ending = match self.read_on() {
-                Err(ReadError::Cut) => None,
+            let Some(newest) = newest.upgrade() else { return };
+            let before = self.position.offset();
+            let ending = match self.read_new_chunks() {
+                Err(ReadError::CutShort) => None,
                 Err(ReadError::Io(error)) => Some(Err(FileError::from_io(&self.path, &error))),
-                other => Some(other.map_err(|damage| FileError::new(&self.path, damage))),
+                other => Some(other.map_err(|error| FileError::new(&self.path, error))),
             };
             let has_ended = ending.is_some();
-            if has_ended || self.place.offset != before {
+            if has_ended || self.position.offset() != before {
                 let growth = FileGrowth { branch: self.branch.clone(), ending };
-                *mailbox.lock().unwrap_or_else(PoisonError::into_inner) = Some(growth);
+                *newest.lock().unwrap_or_else(PoisonError::into_inner) = Some(growth);
                 wake();
             }
             if has_ended {
@@ -81,17 +81,17 @@ impl Reader {
     }
 
     /// Opens the file each time, so that a new one of the same name is noticed.
-    fn read_on(&mut self) -> Result<(), ReadError> {
+    fn read_new_chunks(&mut self) -> Result<(), ReadError> {
         let mut file = BufReader::new(open_file(&self.path)?);
-        file.seek(SeekFrom::Start(self.place.last_chunk))?;
-        let mut chunks = ChunkReader::resume(file, self.place.clone())?;
+        file.seek(SeekFrom::Start(self.position.last_chunk_offset()))?;
+        let mut chunks = ChunkReader::resume(file, self.position.clone())?;
         loop {
             match chunks.read()? {
-                Chunk::Play(stretch) => stretch.append_to(&mut self.branch)?,
+                Chunk::Play(block) => block.append_to(&mut self.branch)?,
                 Chunk::End { .. } => return Ok(()),
-                _ => return Err(ReadError::invalid("a chunk is out of place")),
+                _ => return Err(ReadError::chunk_out_of_place()),
             }
-            self.place = chunks.place.clone();
+            self.position = chunks.position.clone();
         }
     }
 }

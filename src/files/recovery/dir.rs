@@ -1,4 +1,4 @@
-//! Where an unsaved run lies: a folder of its own, locked for as long as its window lives.
+//! The folder that holds one unsaved run. Its window keeps it locked.
 
 use std::{
     cmp::Reverse,
@@ -12,7 +12,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    files::{error::FileError, text::read_ron},
+    files::{atomic, error::FileError, text::read_ron},
     history::run::Run,
 };
 
@@ -20,13 +20,13 @@ const PREFIX: &str = "run-";
 const LOCK: &str = "lock";
 const RUN: &str = "run.tick";
 const LABEL: &str = "label.ron";
-/// A folder that has no run by now will never get one.
+/// A folder of this age that has no run is deleted.
 const ABANDONED_AFTER: Duration = Duration::from_hours(24);
 /// Another window holds a lock for a moment when it lists the runs.
 const LOCK_TRIES: u32 = 10;
 const LOCK_PAUSE: Duration = Duration::from_millis(5);
 
-/// What an offer says of a run, which may be too long to read for that.
+/// A summary for the restore dialog, so that it need not read a long run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Label {
@@ -36,8 +36,8 @@ pub struct Label {
     pub branches: usize,
 }
 
-/// The right to one folder. The system frees it when the process ends, however that comes about.
-/// Dropping it leaves the run to be offered.
+/// A locked folder. The system releases the lock when the process ends, even after a kill. Dropping
+/// this leaves the run on disk for recovery.
 #[derive(Debug)]
 pub struct RecoveryDir {
     folder: PathBuf,
@@ -45,9 +45,9 @@ pub struct RecoveryDir {
 }
 
 impl RecoveryDir {
-    pub(super) fn create(shelf: &Path) -> io::Result<Self> {
-        fs::create_dir_all(shelf)?;
-        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(shelf)?;
+    pub(super) fn create(root: &Path) -> io::Result<Self> {
+        fs::create_dir_all(root)?;
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(root)?;
         let lock = File::create(folder.path().join(LOCK))?;
         lock.lock()?;
         Ok(Self { folder: folder.keep(), lock })
@@ -61,7 +61,7 @@ impl RecoveryDir {
         self.folder.join(RUN)
     }
 
-    pub(super) fn label(&self, run: &Run, title: &str) -> io::Result<()> {
+    pub(super) fn write_label(&self, run: &Run, title: &str) -> io::Result<()> {
         let label = Label {
             title: title.into(),
             sim: run.branch().info.name.clone(),
@@ -69,13 +69,13 @@ impl RecoveryDir {
             branches: run.branches.len(),
         };
         // Not `atomic::replace`, which waits for the disk each time.
-        let draft = self.folder.join("label.draft");
-        fs::write(&draft, ron::to_string(&label).map_err(io::Error::other)?)?;
-        fs::rename(draft, self.folder.join(LABEL))
+        let temporary = self.folder.join("label.tmp");
+        fs::write(&temporary, ron::to_string(&label).map_err(io::Error::other)?)?;
+        atomic::rename(&temporary, &self.folder.join(LABEL))
     }
 
     pub fn remove(self) -> Result<(), FileError> {
-        // The run goes while the lock is held. Some systems keep a folder that has an open file.
+        // Delete the run under the lock. Windows cannot delete the folder until the lock is closed.
         _ = fs::remove_file(self.run_path());
         drop(self.lock);
         fs::remove_dir_all(&self.folder).map_err(|error| FileError::from_io(&self.folder, &error))
@@ -86,7 +86,7 @@ impl RecoveryDir {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnsavedRun {
     folder: PathBuf,
-    /// Empty if it cannot be read.
+    /// This is empty if the label file cannot be read.
     pub label: Label,
     pub written: SystemTime,
 }
@@ -110,16 +110,16 @@ impl UnsavedRun {
     }
 }
 
-/// Newest first. It also clears away folders that never got their run.
-pub fn unsaved_runs(shelf: &Path) -> Vec<UnsavedRun> {
-    let entries = fs::read_dir(shelf).into_iter().flatten().flatten();
+/// Lists the runs, newest first. It also deletes old folders that have no run.
+pub fn unsaved_runs(root: &Path) -> Vec<UnsavedRun> {
+    let entries = fs::read_dir(root).into_iter().flatten().flatten();
     let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
-    let mut runs: Vec<UnsavedRun> = ours.filter_map(|entry| left_run(entry.path())).collect();
+    let mut runs: Vec<UnsavedRun> = ours.filter_map(|entry| unsaved_run(entry.path())).collect();
     runs.sort_by_key(|run| Reverse(run.written));
     runs
 }
 
-fn left_run(folder: PathBuf) -> Option<UnsavedRun> {
+fn unsaved_run(folder: PathBuf) -> Option<UnsavedRun> {
     let lock = open_lock(&folder).ok()?;
     lock.try_lock_shared().ok()?;
     match folder.join(RUN).metadata().and_then(|run| run.modified()) {

@@ -1,0 +1,39 @@
+//! Why a recording cannot be read, or can be read only in part.
+
+use std::io;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("this is not a Tickscope recording")]
+    NotARecording,
+    #[error(
+        "this recording has format {found}, from a newer Tickscope; this one reads up to format {newest}"
+    )]
+    NewerFormat { found: u32, newest: u32 },
+    #[error("the recording is cut short")]
+    CutShort,
+    #[error("the recording unpacks to more than the limit of {ratio} times its size")]
+    OverBudget { ratio: u64 },
+    #[error("the file now holds another recording")]
+    Replaced,
+    #[error("the recording is damaged: {0}")]
+    Invalid(String),
+    #[error(transparent)]
+    Io(io::Error),
+}
+
+impl ReadError {
+    pub fn invalid(cause: impl ToString) -> Self {
+        Self::Invalid(cause.to_string())
+    }
+
+    pub fn chunk_out_of_place() -> Self {
+        Self::invalid("a chunk is out of place")
+    }
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::UnexpectedEof { Self::CutShort } else { Self::Io(error) }
+    }
+}

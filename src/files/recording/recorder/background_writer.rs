@@ -1,0 +1,217 @@
+//! Writes a recording from a second thread, so that the game's thread never waits for the disk.
+
+use std::{
+    fs::File,
+    io::{self, BufWriter},
+    path::{Path, PathBuf},
+    sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError},
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+use super::pending::{PendingChunk, PendingChunks};
+use crate::{
+    files::{
+        atomic::check_replaceable,
+        error::FileError,
+        recording::v1::{Chunk, ChunkWriter},
+    },
+    history::log::Entry,
+    sim::{
+        Game,
+        host::{Fault, GameChannels, Host, event_names},
+    },
+};
+
+/// Building the tree of a deeply nested state takes several MiB of stack in a debug build.
+const STACK_BYTES: usize = 16 << 20;
+const FLUSH_INTERVAL: Duration = Duration::from_millis(500);
+/// Waking the writer costs as much as dozens of steps, so it is woken early only for this many chunks.
+const CHUNKS_TO_WAKE: usize = 16;
+/// At this many, the game's thread waits. The writer thread can hold another 32 chunks.
+const MAX_CHUNKS_WAITING: usize = 32;
+
+/// The handle that the game's thread uses.
+pub struct BackgroundWriter<G: Game> {
+    shared: Arc<Shared<G>>,
+    host: Host,
+    /// `None` after `finish`.
+    writer: Option<JoinHandle<()>>,
+}
+
+struct Shared<G> {
+    path: PathBuf,
+    channels: GameChannels<G>,
+    /// This is not locked while the game steps, so the last frames of a game that hangs are written.
+    state: Mutex<WriterState<G>>,
+    changed: Condvar,
+    error: OnceLock<FileError>,
+}
+
+struct WriterState<G> {
+    pending: PendingChunks<G>,
+    is_closed: bool,
+}
+
+impl<G: Game> BackgroundWriter<G> {
+    /// Step 0 is in the file when this returns.
+    pub fn begin(path: &Path, game: &G, config: &G::Config, seed: u64) -> io::Result<Self> {
+        // Validate first, so that an error leaves the existing file intact.
+        let (host, channels) = (Host::of::<G>(), GameChannels::declared());
+        let config = config_text::<G>(&host, config)?;
+        let mut pending = PendingChunks::begin(game, &channels, host.info.channels.len())
+            .map_err(io::Error::other)?;
+        let first = encode(pending.take_all(), &channels)?;
+        check_replaceable(path)?;
+
+        let mut chunks = ChunkWriter::new(BufWriter::new(File::create(path)?))?;
+        chunks.write(&Chunk::Run { seed, game: (*host.info).clone().into() })?;
+        chunks.write(&Chunk::Streamed)?;
+        chunks.write(&Chunk::Root { name: "Original".into(), config })?;
+        first.iter().try_for_each(|chunk| chunks.write(chunk))?;
+        chunks.flush()?;
+
+        let shared = Arc::new(Shared {
+            path: path.to_owned(),
+            channels,
+            state: Mutex::new(WriterState { pending, is_closed: false }),
+            changed: Condvar::new(),
+            error: OnceLock::new(),
+        });
+        let thread_shared = shared.clone();
+        let writer = thread::Builder::new().name("recorder".into()).stack_size(STACK_BYTES).spawn(
+            move || {
+                thread_shared
+                    .write_until_closed(chunks)
+                    .unwrap_or_else(|error| thread_shared.fail(&error));
+            },
+        )?;
+        Ok(Self { shared, host, writer: Some(writer) })
+    }
+
+    /// Adds a step's results. `ended` is the entry that ran it, if this was that entry's last step.
+    pub fn add_step(&mut self, game: &G, events: &[G::Event], ended: Option<Entry>) {
+        self.add(ended, |pending, channels| pending.add_step(game, channels, event_names(events)?));
+    }
+
+    pub fn add_entry(&mut self, entry: Entry) {
+        self.add(Some(entry), |_, _| Ok(()));
+    }
+
+    pub fn add_config(&mut self, config: &G::Config) {
+        match config_text::<G>(&self.host, config) {
+            Ok(text) => self.add_entry(Entry::Config(text)),
+            Err(error) => self.shared.fail(&error),
+        }
+    }
+
+    pub fn error(&self) -> Option<FileError> {
+        self.shared.error.get().cloned()
+    }
+
+    pub fn finish(&mut self) {
+        let Some(writer) = self.writer.take() else { return };
+        self.shared.close();
+        if let (Err(panic), false) = (writer.join(), thread::panicking()) {
+            std::panic::resume_unwind(panic);
+        }
+    }
+
+    /// Runs `before`, then adds `entry`. After the first failure, it does nothing.
+    fn add(
+        &mut self,
+        entry: Option<Entry>,
+        before: impl FnOnce(&mut PendingChunks<G>, &GameChannels<G>) -> Result<(), Fault>,
+    ) {
+        let shared = &*self.shared;
+        if shared.error.get().is_some() {
+            return;
+        }
+        let mut state = shared.state();
+        let added = before(&mut state.pending, &shared.channels).map_err(io::Error::other);
+        let filled = added.and_then(|()| match entry {
+            Some(entry) => state.pending.add_entry(entry).map_err(io::Error::other),
+            None => Ok(false),
+        });
+        match filled {
+            Ok(true) if state.pending.full_chunks() >= CHUNKS_TO_WAKE => {
+                shared.changed.notify_all();
+                drop(shared.changed.wait_while(state, |state| {
+                    state.pending.full_chunks() >= MAX_CHUNKS_WAITING && !state.is_closed
+                }));
+            }
+            Ok(_) => {}
+            Err(error) => {
+                drop(state);
+                shared.fail(&error);
+            }
+        }
+    }
+}
+
+impl<G: Game> Drop for BackgroundWriter<G> {
+    fn drop(&mut self) {
+        self.finish();
+    }
+}
+
+impl<G: Game> Shared<G> {
+    fn state(&self) -> MutexGuard<'_, WriterState<G>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn close(&self) {
+        self.state().is_closed = true;
+        self.changed.notify_all();
+    }
+
+    fn fail(&self, error: &io::Error) {
+        log::warn!("recording to {:?} has stopped: {error}", self.path);
+        self.error.get_or_init(|| FileError::from_io(&self.path, error));
+        self.close();
+    }
+
+    fn write_until_closed(&self, mut chunks: ChunkWriter<BufWriter<File>>) -> io::Result<()> {
+        let mut due = Instant::now() + FLUSH_INTERVAL;
+        loop {
+            let timeout = due.saturating_duration_since(Instant::now());
+            let waited = self.changed.wait_timeout_while(self.state(), timeout, |state| {
+                state.pending.full_chunks() < CHUNKS_TO_WAKE && !state.is_closed
+            });
+            let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
+            let is_closed = state.is_closed;
+            let taken = if is_closed || Instant::now() >= due {
+                due = Instant::now() + FLUSH_INTERVAL;
+                state.pending.take_all()
+            } else {
+                state.pending.take_full()
+            };
+            drop(state);
+            self.changed.notify_all();
+
+            encode(taken, &self.channels)?.iter().try_for_each(|chunk| chunks.write(chunk))?;
+            chunks.flush()?;
+            if is_closed {
+                chunks.write(&Chunk::End { current: 0, bookmarks: Vec::new() })?;
+                return chunks.flush()?.get_ref().sync_all();
+            }
+        }
+    }
+}
+
+fn encode<G: Game>(
+    pending: Vec<PendingChunk<G>>,
+    channels: &GameChannels<G>,
+) -> io::Result<Vec<Chunk>> {
+    let blocks = pending.into_iter().map(|chunk| chunk.into_blocks(channels));
+    let blocks = blocks.collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
+    Ok(blocks.into_iter().flatten().map(Chunk::Play).collect())
+}
+
+/// Writes the config as RON, and checks that the debugger can read it back.
+fn config_text<G: Game>(host: &Host, config: &G::Config) -> io::Result<Arc<str>> {
+    let refused = |cause: &dyn std::fmt::Display| io::Error::other(format!("its config: {cause}"));
+    let text = ron::ser::to_string_pretty(config, ron::ser::PrettyConfig::new());
+    let text = text.map_err(|error| refused(&error))?;
+    Ok(host.parse_config(&text).map_err(|error| refused(&error))?.text)
+}

@@ -1,0 +1,198 @@
+//! Converts the game's description, log entries and timers between their runtime and stored forms.
+
+use std::sync::Arc;
+
+use super::types as stored;
+use crate::{
+    engine::{
+        Countdown, Edge, EdgeKind, Every, IgnoreReason, Levels, MAX_ACTIONS, MAX_SEATS, ReadEdge,
+        SeatInput, TickInput,
+    },
+    files::recording::error::ReadError,
+    history::{
+        clock::{ClockChoice, ClockKind},
+        log::{Entry, Frame, RewindKind},
+    },
+    sim::{
+        Role,
+        host::{ActionIndex, AxisInfo, ChannelInfo, GameInfo},
+        tree::Timer,
+    },
+};
+
+/// Implements `From` both ways between a runtime type and a stored one. Variants and fields are
+/// matched by name, so reordering the runtime type changes no byte, and extending it does not
+/// compile until the stored form is decided.
+macro_rules! convert {
+    (enum $name:ident { $($variant:ident),+ $(,)? }) => {
+        convert!(@enum $name, stored::$name, $($variant),+);
+        convert!(@enum stored::$name, $name, $($variant),+);
+    };
+    (struct $runtime:ident as $stored:ident { $($field:ident $(: $how:expr)?),+ $(,)? }) => {
+        convert!(@struct $runtime, stored::$stored, $($field $(: $how)?),+);
+        convert!(@struct stored::$stored, $runtime, $($field $(: $how)?),+);
+    };
+    (@enum $from:ty, $to:ty, $($variant:ident),+) => {
+        impl From<$from> for $to {
+            fn from(value: $from) -> Self {
+                match value { $(<$from>::$variant => Self::$variant),+ }
+            }
+        }
+    };
+    (@struct $from:ty, $to:ty, $($field:ident $(: $how:expr)?),+) => {
+        impl From<$from> for $to {
+            fn from(value: $from) -> Self {
+                Self { $($field: $($how)?(value.$field)),+ }
+            }
+        }
+    };
+}
+
+convert!(
+    enum Role {
+        Distance,
+        Lap,
+        Checkpoint,
+        PositionX,
+        PositionY,
+    }
+);
+convert!(
+    enum IgnoreReason {
+        AlreadyDown,
+        NoPress,
+        KeyRepeat,
+        OtherKey,
+    }
+);
+convert!(
+    enum ClockKind {
+        Exact,
+        Float,
+        Loop,
+    }
+);
+convert!(struct SeatInput as SeatInput { presses, released, held, axes });
+convert!(struct AxisInfo as Axis { number, name, reach });
+convert!(struct ChannelInfo as Channel { name, unit, role: convert_option });
+convert!(struct GameInfo as Game {
+    name, steps_per_second, actions, axes: convert_list, channels: convert_list, flags
+});
+
+fn convert_option<A, B: From<A>>(option: Option<A>) -> Option<B> {
+    option.map(B::from)
+}
+
+fn convert_list<A, B: From<A>>(list: Vec<A>) -> Vec<B> {
+    list.into_iter().map(B::from).collect()
+}
+
+impl From<Timer> for stored::Timer {
+    fn from(timer: Timer) -> Self {
+        match timer {
+            Timer::Countdown(Countdown { length, left }) => Self::Countdown { length, left },
+            Timer::Every(Every { period, since }) => Self::Every { period, since },
+        }
+    }
+}
+
+impl From<stored::Timer> for Timer {
+    fn from(timer: stored::Timer) -> Self {
+        match timer {
+            stored::Timer::Countdown { length, left } => {
+                Self::Countdown(Countdown { length, left })
+            }
+            stored::Timer::Every { period, since } => Self::Every(Every { period, since }),
+        }
+    }
+}
+
+pub fn store_entries<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<stored::Entry> {
+    let mut list = Vec::new();
+    let mut levels = [Levels::default(); MAX_SEATS];
+    for entry in entries {
+        if let Entry::Frame(frame) = entry {
+            for seat in (0..MAX_SEATS).filter(|&seat| frame.levels[seat] != levels[seat]) {
+                let Levels { held, axes } = frame.levels[seat];
+                list.push(stored::Entry::Levels { seat: seat as u8, held, axes });
+            }
+            levels = *frame.levels;
+        }
+        list.push(match entry {
+            &Entry::Frame(Frame { dt_ns, steps, dropped, alpha, by_pilot, ref edges, .. }) => {
+                let edges = edges.iter().map(store_edge).collect();
+                stored::Entry::Frame { dt_ns, steps, dropped, alpha, by_pilot, edges }
+            }
+            Entry::Step(input) => stored::Entry::Step(convert_list(TickInput::clone(input).into())),
+            Entry::PauseGame => stored::Entry::PauseGame,
+            Entry::Resume => stored::Entry::Resume,
+            &Entry::Rewind { to, kind } => {
+                stored::Entry::Rewind { to, resend_events: kind == RewindKind::ResendEvents }
+            }
+            Entry::Config(text) => stored::Entry::Config(text.clone()),
+            &Entry::Clock(ClockChoice { kind, cap, backlog }) => {
+                stored::Entry::Clock { kind: kind.into(), cap, backlog }
+            }
+        });
+    }
+    list
+}
+
+pub fn load_entries(list: Vec<stored::Entry>) -> Result<Vec<Entry>, ReadError> {
+    let mut entries = Vec::new();
+    let mut levels: Arc<[Levels; MAX_SEATS]> = Arc::default();
+    for entry in list {
+        entries.push(match entry {
+            stored::Entry::Levels { seat, held, axes } => {
+                let seat = Arc::make_mut(&mut levels).get_mut(usize::from(seat));
+                *seat.ok_or_else(|| ReadError::invalid("no such seat"))? = Levels { held, axes };
+                continue;
+            }
+            stored::Entry::Frame { dt_ns, steps, dropped, alpha, by_pilot, edges } => {
+                if !(0.0..=1.0).contains(&alpha) {
+                    return Err(ReadError::invalid("a frame's alpha is not between 0 and 1"));
+                }
+                let edges = edges.into_iter().map(load_edge).collect::<Result<_, _>>()?;
+                let levels = levels.clone();
+                Entry::Frame(Frame { dt_ns, steps, dropped, alpha, by_pilot, edges, levels })
+            }
+            stored::Entry::Step(seats) => {
+                let input = TickInput::try_from(convert_list(seats));
+                Entry::Step(Arc::new(input.map_err(ReadError::invalid)?))
+            }
+            stored::Entry::PauseGame => Entry::PauseGame,
+            stored::Entry::Resume => Entry::Resume,
+            stored::Entry::Rewind { to, resend_events } => Entry::Rewind {
+                to,
+                kind: if resend_events { RewindKind::ResendEvents } else { RewindKind::HoldEvents },
+            },
+            stored::Entry::Config(text) => Entry::Config(text),
+            stored::Entry::Clock { kind, cap, backlog } => {
+                Entry::Clock(ClockChoice { kind: kind.into(), cap, backlog })
+            }
+        });
+    }
+    Ok(entries)
+}
+
+fn store_edge(&ReadEdge { edge, swallowed }: &ReadEdge<ActionIndex>) -> stored::Edge {
+    let is_press = edge.kind == EdgeKind::Press;
+    stored::Edge {
+        seat: edge.seat,
+        action: edge.action.0,
+        is_press,
+        ignored: swallowed.map(Into::into),
+    }
+}
+
+fn load_edge(edge: stored::Edge) -> Result<ReadEdge<ActionIndex>, ReadError> {
+    let stored::Edge { seat, action, is_press, ignored } = edge;
+    if usize::from(seat) >= MAX_SEATS || usize::from(action) >= MAX_ACTIONS {
+        return Err(ReadError::invalid("no such seat or action"));
+    }
+    let kind = if is_press { EdgeKind::Press } else { EdgeKind::Release };
+    Ok(ReadEdge {
+        edge: Edge { seat, action: ActionIndex(action), kind },
+        swallowed: ignored.map(Into::into),
+    })
+}

@@ -1,0 +1,201 @@
+//! Keeps one window's unsaved run on disk, from a thread of its own.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    },
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+use super::dir::RecoveryDir;
+use crate::{
+    files::{
+        error::FileError,
+        recording::{Journal, SavedFile},
+    },
+    history::{
+        job::{Progress, Wake},
+        run::Run,
+    },
+};
+
+/// Each snapshot makes the next frame copy the last block of every list, so they are spaced.
+const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(250);
+/// After a failure the whole run has to be written, which is too slow to try at every snapshot.
+const RETRY_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Dropping it waits until the last snapshot is written, and leaves it on disk for recovery.
+pub struct Autosaver {
+    /// The folder that holds every window's recovery folder.
+    pub shelf: PathBuf,
+    writer: Option<(Sender<Request>, JoinHandle<()>)>,
+    failures: Receiver<FileError>,
+    /// The last snapshot, and when it was taken.
+    kept: Option<(Run, Instant)>,
+    /// The progress of writing the current run. `forget` cancels it.
+    progress: Arc<Progress>,
+}
+
+enum Request {
+    Keep(Box<Snapshot>),
+    Adopt(RecoveryDir),
+    Forget,
+}
+
+struct Snapshot {
+    run: Run,
+    title: String,
+    base: Option<SavedFile>,
+    progress: Arc<Progress>,
+}
+
+impl Autosaver {
+    /// Nothing is written, and no folder made, until there is a run to keep.
+    pub fn new(shelf: &Path, wake: Wake) -> Self {
+        let ((requests, received), (failure_sender, failures)) = (mpsc::channel(), mpsc::channel());
+        let writer = Writer { shelf: shelf.to_owned(), ..Writer::default() };
+        let thread = thread::spawn(move || {
+            writer.run(&received, |failure| {
+                _ = failure_sender.send(failure);
+                wake();
+            });
+        });
+        let (shelf, writer) = (shelf.to_owned(), Some((requests, thread)));
+        Self { shelf, writer, failures, kept: None, progress: Arc::default() }
+    }
+
+    /// Sends `run` to the writer thread if it has changed. `base` is the file that it was opened
+    /// from or last saved to. This never waits for the disk.
+    pub fn keep(&mut self, run: &Run, title: &str, base: Option<&SavedFile>) {
+        if self.kept.as_ref().is_none_or(|(kept, _)| !kept.is_same_as(run)) {
+            let (base, progress) = (base.cloned(), self.progress.clone());
+            self.send(Request::Keep(Box::new(Snapshot {
+                run: run.clone(),
+                title: title.into(),
+                base,
+                progress,
+            })));
+            self.kept = Some((run.clone(), Instant::now()));
+        }
+    }
+
+    /// How long a run that changes in every frame should wait for its next [`keep`](Self::keep).
+    pub fn time_to_next(&self) -> Duration {
+        let since = self.kept.as_ref().map_or(Duration::MAX, |(_, taken)| taken.elapsed());
+        SNAPSHOT_INTERVAL.saturating_sub(since)
+    }
+
+    /// Deletes the recovery file. Call it when the run was saved or discarded.
+    pub fn forget(&mut self) {
+        if self.kept.take().is_some() {
+            std::mem::take(&mut self.progress).cancel();
+            self.send(Request::Forget);
+        }
+    }
+
+    /// Takes over the folder that `run` was restored from.
+    pub fn adopt(&mut self, dir: RecoveryDir, run: &Run) {
+        self.forget();
+        self.send(Request::Adopt(dir));
+        self.kept = Some((run.clone(), Instant::now()));
+    }
+
+    /// Returns a write error once for each run, however often writing fails.
+    pub fn failure(&self) -> Option<FileError> {
+        self.failures.try_recv().ok()
+    }
+
+    fn send(&self, request: Request) {
+        if let Some((requests, _)) = &self.writer {
+            _ = requests.send(request);
+        }
+    }
+}
+
+impl Drop for Autosaver {
+    fn drop(&mut self) {
+        if let Some((requests, thread)) = self.writer.take() {
+            drop(requests);
+            _ = thread.join();
+        }
+    }
+}
+
+#[derive(Default)]
+struct Writer {
+    shelf: PathBuf,
+    dir: Option<RecoveryDir>,
+    journal: Option<Journal>,
+    /// The newest snapshot, if it is not on disk yet.
+    waiting: Option<Snapshot>,
+    /// Set while writing fails.
+    retry_at: Option<Instant>,
+    has_reported: bool,
+}
+
+impl Writer {
+    fn run(mut self, requests: &Receiver<Request>, report: impl Fn(FileError)) {
+        loop {
+            let until_retry = |at: Instant| at.saturating_duration_since(Instant::now());
+            let retry_at = self.retry_at.filter(|_| self.waiting.is_some());
+            let first = requests.recv_timeout(retry_at.map_or(Duration::MAX, until_retry));
+            let is_last = matches!(first, Err(RecvTimeoutError::Disconnected));
+            first.into_iter().chain(requests.try_iter()).for_each(|request| self.handle(request));
+
+            if is_last || self.retry_at.is_none_or(|at| at <= Instant::now()) {
+                self.write_waiting(&report);
+            }
+            if is_last {
+                return;
+            }
+        }
+    }
+
+    fn handle(&mut self, request: Request) {
+        match request {
+            Request::Keep(snapshot) => self.waiting = Some(*snapshot),
+            Request::Adopt(dir) => self.dir = Some(dir),
+            Request::Forget => {
+                (self.waiting, self.journal, self.has_reported) = (None, None, false);
+                if let Some(Err(error)) = self.dir.take().map(RecoveryDir::remove) {
+                    log::warn!("a saved run may be offered for recovery: {:?}", error.to_string());
+                }
+            }
+        }
+    }
+
+    fn write_waiting(&mut self, report: impl Fn(FileError)) {
+        let Some(snapshot) = self.waiting.take() else { return };
+        match self.write(&snapshot) {
+            Ok(()) => self.retry_at = None,
+            Err(_) if snapshot.progress.check().is_err() => {}
+            Err(error) => {
+                log::warn!("cannot write a recovery file in {:?}: {error}", self.shelf);
+                self.waiting = Some(snapshot);
+                self.retry_at = Some(Instant::now() + RETRY_INTERVAL);
+                if !std::mem::replace(&mut self.has_reported, true) {
+                    report(FileError::from_io(&self.shelf, &error));
+                }
+            }
+        }
+    }
+
+    fn write(&mut self, Snapshot { run, title, base, progress }: &Snapshot) -> io::Result<()> {
+        // Someone may have cleared the folder.
+        self.dir.take_if(|it| !it.exists());
+        self.journal.take_if(|_| self.dir.as_ref().is_none_or(|it| !it.run_path().exists()));
+        let dir = match self.dir.take() {
+            Some(dir) => self.dir.insert(dir),
+            None => self.dir.insert(RecoveryDir::create(&self.shelf)?),
+        };
+        self.journal = Some(match self.journal.take() {
+            Some(journal) => journal.update(run, progress)?,
+            None => Journal::create(&dir.run_path(), run, base.as_ref(), progress)?,
+        });
+        dir.write_label(run, title)
+    }
+}
