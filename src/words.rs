@@ -36,6 +36,11 @@ pub fn printable(text: &str) -> String {
     text.replace(|letter| letter != '\n' && steers_terminal(letter), "\u{fffd}")
 }
 
+/// As [`printable`], and line breaks become `↵`, so that the text cannot pass for another line.
+pub fn single_line(text: &str) -> String {
+    printable(text).replace('\n', "↵")
+}
+
 /// Cuts the middle out of each very long line, such as one that quotes a whole file.
 pub fn abridged(message: &str) -> String {
     const KEPT_AT_EACH_END: usize = 500;

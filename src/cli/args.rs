@@ -1,11 +1,14 @@
 //! The arguments. Scripts rely on these names, so none is ever removed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
 
 use super::timing::Timing;
-use crate::{analysis::compare::Origin, history::keyframes::DEFAULT_BUDGET_BYTES};
+use crate::{
+    analysis::compare::Origin,
+    history::{keyframes::DEFAULT_BUDGET_BYTES, schedule::Schedule},
+};
 
 /// A time-travel debugger for games that run in fixed steps.
 ///
@@ -17,9 +20,37 @@ pub struct Args {
     pub command: Option<Subcommand>,
     #[command(flatten)]
     pub window: Window,
-    /// Print one JSON object in place of text
+    /// Print one JSON object instead of text
     #[arg(long, global = true)]
     pub json: bool,
+}
+
+impl Args {
+    /// The file that the command writes, if any, and the files that it reads.
+    pub fn output_and_inputs(&self) -> Option<(&Path, Vec<&Path>)> {
+        match &self.command {
+            None => {
+                let Window { targets, config, keys, screenshot, .. } = &self.window;
+                let inputs = targets.iter().chain(config).chain(keys).map(PathBuf::as_path);
+                Some((screenshot.as_ref()?, inputs.collect()))
+            }
+            Some(Subcommand::Run(Run { out, config, scenario, frames, .. })) => {
+                let capture = frames.iter().filter(|text| text.parse::<Schedule>().is_err());
+                let inputs = config.iter().chain(scenario).map(PathBuf::as_path);
+                Some((out.as_ref()?, inputs.chain(capture.map(Path::new)).collect()))
+            }
+            Some(Subcommand::Export(Export { file, out })) => Some((out, vec![file])),
+            // No wildcard, so that a new subcommand must say what it writes.
+            Some(
+                Subcommand::Sims
+                | Subcommand::Show(_)
+                | Subcommand::Compare(_)
+                | Subcommand::Verify(_)
+                | Subcommand::Diff(_)
+                | Subcommand::Pace(_),
+            ) => None,
+        }
+    }
 }
 
 #[derive(Debug, clap::Args)]
@@ -71,13 +102,13 @@ pub enum Subcommand {
 pub struct Run {
     /// One of those that `sims` lists
     pub sim: String,
-    /// A config in place of the built-in one
+    /// A config instead of the built-in one
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Change one value of the config, such as jump.height=3.5
     #[arg(long, value_name = "PATH=VALUE")]
     pub set: Vec<String>,
-    /// Play this script in place of the pilot, and check its expectations
+    /// Play this script instead of the pilot, and check its expectations
     #[arg(long, value_name = "FILE")]
     pub scenario: Option<PathBuf>,
     /// Stop at exactly this step [default: 3600, or the scenario's length]

@@ -1,14 +1,18 @@
 //! `verify` and `diff`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::Path,
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
+use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::json;
 
 use super::{
     args,
-    inspect::open_recording,
     meter::metered,
-    output::{Failure, Output, warn},
+    output::{Failure, Output},
 };
 use crate::{
     analysis::check::{self, Divergence, DivergenceKind, Field, Verification},
@@ -27,13 +31,16 @@ use crate::{
 /// Reading a file counts as one of this many parts of verifying it.
 const READING_SHARE: usize = 5;
 const MAX_PRINTED: usize = 12;
-const LONGEST_VALUE: usize = 48;
+const MAX_VALUE_CHARS: usize = 48;
 
-/// These are structs, since `json!` would turn an `f32` into a longer `f64`.
+/// These are structs because `json!` would turn an `f32` into a longer `f64`.
 #[derive(Serialize)]
 struct Answer<'a, More> {
     ok: bool,
     divergence: Option<DivergenceJson<'a>>,
+    /// False if a file is unfinished, cut short or damaged.
+    complete: bool,
+    steps_checked: u64,
     #[serde(flatten)]
     more: More,
 }
@@ -57,7 +64,12 @@ struct FieldJson<'a> {
 }
 
 impl<'a, More> Answer<'a, More> {
-    fn new(divergence: Option<&'a Divergence>, more: More) -> Self {
+    fn new(
+        divergence: Option<&'a Divergence>,
+        complete: bool,
+        steps_checked: u64,
+        more: More,
+    ) -> Self {
         let field = |Field { path, values: [a, b] }: &'a Field| FieldJson { path, a, b };
         let json = divergence.map(|divergence| DivergenceJson {
             step: divergence.step,
@@ -66,6 +78,7 @@ impl<'a, More> Answer<'a, More> {
             more_fields: divergence.fields.has_more,
             kind: match divergence.kind {
                 DivergenceKind::Replay => "replay",
+                DivergenceKind::SecondReplay => "second_replay",
                 DivergenceKind::FreshStart => "fresh_start",
                 DivergenceKind::Rerun { .. } => "rerun",
                 DivergenceKind::SharedClone => "shared_clone",
@@ -75,106 +88,136 @@ impl<'a, More> Answer<'a, More> {
             sides: divergence.kind.sides(),
             message: sentences(divergence).join(" "),
         });
-        Self { ok: json.is_none(), divergence: json, more }
+        Self { ok: complete && json.is_none(), divergence: json, complete, steps_checked, more }
     }
 }
 
-struct Verified<'a> {
+struct VerifiedFile<'a> {
     path: &'a Path,
+    /// The steps that passed.
     steps: u64,
-    /// With the name of its branch, if the run has several.
-    failure: Option<(Option<String>, Divergence)>,
+    /// Why only a part of the file could be read.
+    damage: Option<String>,
+    divergence: Option<Divergence>,
+    /// The name of the branch that diverges, if the run has several.
+    branch: Option<String>,
 }
 
-impl Verified<'_> {
-    fn divergence(&self) -> Option<&Divergence> {
-        self.failure.as_ref().map(|(_, divergence)| divergence)
-    }
-
-    fn text(&self) -> String {
-        let file = self.path.display();
-        let Some((branch, divergence)) = &self.failure else {
-            return format!("{file}: ok, {} replayed and run again\n", counted(self.steps, "step"));
-        };
-        let branch = branch.as_ref().map(|name| format!(", branch {name}")).unwrap_or_default();
-        format!("{file}{branch}: {}\n{}", sentences(divergence).join("\n"), table(divergence))
-    }
-}
-
-pub fn verify(hosts: &[Host], args: &args::Verify, output: Output) -> Result<(), Failure> {
-    let verify_file = |path: &PathBuf, progress: &Progress| {
-        let OpenedRecording { run, warning, .. } =
+impl<'a> VerifiedFile<'a> {
+    fn of(path: &'a Path, hosts: &[Host], progress: &Progress) -> Result<Self, Failure> {
+        let OpenedRecording { run, warning: damage, .. } =
             recording::open(path, &progress.part(0, READING_SHARE))?;
         let host = host_for(hosts, &run.branch().info).map_err(|why| FileError::new(path, why))?;
         let Verification { steps, failure } =
             check::verify(&run, &host, &progress.rest(1, READING_SHARE))
                 .map_err(|it| Failure::input(Halt::from(it)))?;
-        let name =
-            |index: usize| (run.branches.len() > 1).then(|| run.branches[index].name.clone());
-        Ok((steps, warning, failure.map(|(index, divergence)| (name(index), divergence))))
-    };
-    let results = metered("Verifying", |done| done.on_all_cores(&args.files, verify_file));
-    let files = args.files.iter().zip(results).map(|(path, result)| {
-        result.map(|(steps, warning, failure)| {
-            warning.inspect(|warning| warn(FileError::new(path, warning)));
-            Verified { path, steps, failure }
-        })
+        let (index, divergence) = failure.unzip();
+        let branch =
+            index.filter(|_| run.branches.len() > 1).map(|it| run.branches[it].name.clone());
+        Ok(Self { path, steps, damage, divergence, branch })
+    }
+
+    fn answer(&self) -> Answer<'_, serde_json::Value> {
+        let Self { path, steps, damage, divergence, branch } = self;
+        let more = json!({ "file": path.to_string_lossy(), "branch": branch, "damage": damage });
+        Answer::new(divergence.as_ref(), damage.is_none(), *steps, more)
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let (file, steps) = (self.path.display(), counted(self.steps, "step"));
+        let damage = self.damage.as_ref().map(|damage| format!("{file}: incomplete: {damage}"));
+        let Some(divergence) = &self.divergence else {
+            return match damage {
+                Some(damage) => {
+                    vec![damage, format!("{steps} passed, and the rest was not checked.")]
+                }
+                None => vec![format!("{file}: ok, {steps} replayed and run again")],
+            };
+        };
+        let branch =
+            self.branch.as_ref().map(|name| format!(", branch {name}")).unwrap_or_default();
+        let mut lines = sentences(divergence);
+        lines[0] = format!("{file}{branch}: {}", lines[0]);
+        lines.into_iter().chain(table(divergence)).chain(damage).collect()
+    }
+}
+
+pub fn verify(hosts: &[Host], args: &args::Verify, output: Output) -> Result<(), Failure> {
+    let results: Vec<_> = metered("Verifying", |progress| {
+        if let [path] = &args.files[..] {
+            return vec![VerifiedFile::of(path, hosts, progress)];
+        }
+        let done = AtomicUsize::new(0);
+        let results = args.files.par_iter().map(|path| {
+            let result = VerifiedFile::of(path, hosts, &Progress::default());
+            _ = progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, args.files.len());
+            result
+        });
+        results.collect()
     });
-    let files: Vec<Verified<'_>> = files.collect::<Result<_, Failure>>()?;
+    let files: Vec<VerifiedFile<'_>> = results.into_iter().collect::<Result<_, _>>()?;
 
     #[derive(Serialize)]
     struct Files<Each> {
         files: Vec<Each>,
     }
-    let each = files.iter().map(|file| {
-        let branch = file.failure.as_ref().and_then(|(branch, _)| branch.as_ref());
-        let more = serde_json::json!({ "file": file.path.to_string_lossy(), "branch": branch });
-        Answer::new(file.divergence(), more)
-    });
-    let first = files.iter().find_map(Verified::divergence);
-    let answer = Answer::new(first, Files { files: each.collect() });
-    output.print(&answer, || files.iter().map(Verified::text).collect())?;
-    match files.iter().filter_map(Verified::divergence).count() {
+    let answer = Answer::new(
+        files.iter().find_map(|file| file.divergence.as_ref()),
+        files.iter().all(|file| file.damage.is_none()),
+        files.iter().map(|file| file.steps).sum(),
+        Files { files: files.iter().map(VerifiedFile::answer).collect() },
+    );
+    output.print_lines(&answer, || files.iter().flat_map(VerifiedFile::lines).collect())?;
+    match answer.more.files.iter().filter(|file| !file.ok).count() {
         0 => Ok(()),
         failed => Err(Failure::Check(format!("{} failed the check", counted(failed, "recording")))),
     }
 }
 
 pub fn diff(hosts: &[Host], args: &args::Diff, output: Output) -> Result<(), Failure> {
-    let (a, b) = (open_recording(&args.a)?, open_recording(&args.b)?);
-    let [game_a, game_b] = [&a, &b].map(|run| &run.branch().info.name);
+    let open = |path| metered("Reading", |progress| recording::open(path, progress));
+    let (a, b) = (open(&args.a)?, open(&args.b)?);
+    let [game_a, game_b] = [&a, &b].map(|opened| &opened.run.branch().info.name);
     if game_a != game_b {
         let cause = format!("it is a run of {game_b}, and {} of {game_a}", args.a.display());
         return Err(FileError::new(&args.b, cause).into());
     }
-    let diff = metered("Comparing", |done| check::diff([&a, &b], hosts, done))
+    let diff = metered("Comparing", |progress| check::diff([&a.run, &b.run], hosts, progress))
         .map_err(|it| Failure::input(Halt::from(it)))?;
 
+    let [steps_a, steps_b] = diff.steps;
+    let checked =
+        diff.divergence.as_ref().map_or(steps_a.min(steps_b), |it| it.step.saturating_sub(1));
     let causes = diff
         .causes
         .iter()
-        .map(|it| serde_json::json!({ "what": it.what, "step": it.step, "detail": it.detail }));
-    let more = serde_json::json!({
+        .map(|it| json!({ "what": it.what, "step": it.step, "detail": it.detail }));
+    let more = json!({
         "steps": diff.steps,
         "first_difference": diff.causes.first().map(|cause| cause.what),
         "differences": causes.collect::<Vec<_>>(),
+        "damage": [a.warning, b.warning],
     });
-    output.print(&Answer::new(diff.divergence.as_ref(), more), || {
-        let [a, b] = diff.steps;
-        let (mut lines, table) = match &diff.divergence {
-            Some(divergence) => (sentences(divergence), table(divergence)),
-            None => (
-                vec![format!("The states are the same up to step {}.", grouped(a.min(b)))],
-                String::new(),
-            ),
+    let mut problems: Vec<String> = [(&args.a, a.warning), (&args.b, b.warning)]
+        .into_iter()
+        .filter_map(|(path, damage)| Some(FileError::new(path, damage?).to_string()))
+        .collect();
+    let answer = Answer::new(diff.divergence.as_ref(), problems.is_empty(), checked, more);
+    output.print_lines(&answer, || {
+        let mut lines = match &diff.divergence {
+            Some(divergence) => sentences(divergence),
+            None => vec![format!("The states are the same up to step {}.", grouped(checked))],
         };
         lines.splice(1..1, diff.explanation());
-        lines.extend(
-            (a != b).then(|| format!("A has {} and B {}.", counted(a, "step"), grouped(b))),
-        );
-        format!("{}\n{table}", lines.join("\n"))
+        if !answer.complete {
+            lines.push("A file is incomplete, so the rest was not compared.".into());
+        } else if steps_a != steps_b {
+            lines.push(format!("A has {} and B {}.", counted(steps_a, "step"), grouped(steps_b)));
+        }
+        lines.into_iter().chain(diff.divergence.iter().flat_map(table)).collect()
     })?;
-    diff.divergence.map_or(Ok(()), |_| Err(Failure::Check("the recordings differ".into())))
+    problems.extend(diff.divergence.map(|_| "the recordings differ".into()));
+    if problems.is_empty() { Ok(()) } else { Err(Failure::Checks(problems)) }
 }
 
 fn sentences(divergence: &Divergence) -> Vec<String> {
@@ -183,27 +226,25 @@ fn sentences(divergence: &Divergence) -> Vec<String> {
 }
 
 /// The first fields, with both values.
-fn table(divergence: &Divergence) -> String {
+fn table(divergence: &Divergence) -> Vec<String> {
     let (fields, [a, b]) = (&divergence.fields, divergence.kind.sides());
     if fields.list.is_empty() {
-        return String::new();
+        return Vec::new();
     }
     let mut rows = vec![["field", a, b].map(String::from)];
     rows.extend(fields.list.iter().take(MAX_PRINTED).map(|Field { path, values: [a, b] }| {
         [path.clone(), value_text(a.as_ref()), value_text(b.as_ref())]
     }));
     let [first, second] = [0, 1].map(|column| column_width(rows.iter().map(|row| &row[column])));
-    let lines = rows.iter().map(|[path, a, b]| format!("  {path:first$}  {a:second$}  {b}\n"));
-    let rest = match fields.list.len().saturating_sub(MAX_PRINTED) {
-        0 => String::new(),
-        rest => format!("  and {}{rest} more\n", if fields.has_more { "over " } else { "" }),
-    };
-    lines.chain([rest]).collect()
+    let lines = rows.iter().map(|[path, a, b]| format!("  {path:first$}  {a:second$}  {b}"));
+    let (rest, over) =
+        (fields.list.len().saturating_sub(MAX_PRINTED), if fields.has_more { "over " } else { "" });
+    lines.chain((rest > 0).then(|| format!("  and {over}{rest} more"))).collect()
 }
 
 fn value_text(value: Option<&Value>) -> String {
     let text = value.map_or("(absent)".into(), Value::to_string);
-    match text.char_indices().nth(LONGEST_VALUE) {
+    match text.char_indices().nth(MAX_VALUE_CHARS) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text,
     }

@@ -25,8 +25,8 @@ use crate::{
 };
 
 /// A value whose one-line form is longer than this is spread over lines.
-const LONGEST_LINE: usize = 60;
-const DEEPEST_INDENT: usize = 32;
+const MAX_INLINE_BYTES: usize = 60;
+const MAX_INDENT: usize = 32;
 
 pub fn sims(hosts: &[Host], output: Output) -> Result<(), Failure> {
     let games = || hosts.iter().map(|host| &*host.info);
@@ -34,12 +34,12 @@ pub fn sims(hosts: &[Host], output: Output) -> Result<(), Failure> {
         let channels: Vec<&String> = game.channels.iter().map(|channel| &channel.name).collect();
         json!({ "name": game.name, "steps_per_second": game.steps_per_second, "actions": game.actions, "channels": channels })
     });
-    output.print(&json!({ "sims": sims.collect::<Vec<_>>() }), || {
+    output.print_lines(&json!({ "sims": sims.collect::<Vec<_>>() }), || {
         let width = games().map(|game| game.name.len()).max().unwrap_or(0);
         games()
             .map(|game| {
                 format!(
-                    "{:width$}  {} steps a second; {}\n",
+                    "{:width$}  {} steps a second; {}",
                     game.name,
                     game.steps_per_second,
                     game.actions.join(", ")
@@ -55,7 +55,7 @@ pub fn open_recording(path: &Path) -> Result<Run, Failure> {
     Ok(opened.run)
 }
 
-/// A struct, since `json!` would turn an `f32` into a longer `f64`.
+/// This is a struct because `json!` would turn an `f32` into a longer `f64`.
 #[derive(Serialize)]
 struct Shown<'a> {
     sim: &'a str,
@@ -113,7 +113,7 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
         .collect();
     let hash = branch.results.hash(exec).to_string();
     let shown = Shown { sim: &branch.info.name, seed: run.seed, steps, step, hash, events, state };
-    output.print(&shown, || text_of(&shown))?;
+    output.print_lines(&shown, || lines_of(&shown))?;
     problem.map_or(Ok(()), |problem| {
         Err(Failure::Check(FileError::new(&args.file, problem).to_string()))
     })
@@ -127,40 +127,38 @@ fn replay(host: Host, run: &Run, exec: Exec) -> Result<Option<Value>, Halt> {
     state.map(|state| state.tree()).transpose().map_err(Halt::at(branch.lanes.exec(exec).step))
 }
 
-fn text_of(shown: &Shown<'_>) -> String {
+fn lines_of(shown: &Shown<'_>) -> Vec<String> {
     let Shown { sim, seed, steps, step, hash, events, state } = shown;
-    let mut text = format!(
-        "{sim}, seed {seed}: step {} of {}\nhash {hash}\n",
-        grouped(*step),
-        grouped(*steps)
-    );
+    let mut lines = vec![
+        format!("{sim}, seed {seed}: step {} of {}", grouped(*step), grouped(*steps)),
+        format!("hash {hash}"),
+    ];
     if !events.is_empty() {
-        text += &format!("events {}\n", events.join(", "));
+        lines.push(format!("events {}", events.join(", ")));
     }
     if let Some(state) = state {
-        write_value(&mut text, "state", state, 0);
+        add_value(&mut lines, "state", state, 0);
     }
-    text
+    lines
 }
 
-fn write_value(text: &mut String, name: &str, value: &Value, depth: usize) {
-    let indent = "  ".repeat(depth.min(DEEPEST_INDENT));
-    // It stops where the line is full, or a deep tree would be written out once for each level.
-    let fits_a_line = || write!(&mut [0; LONGEST_LINE][..], "{value}").is_ok();
+fn add_value(lines: &mut Vec<String>, name: &str, value: &Value, depth: usize) {
+    let indent = "  ".repeat(depth.min(MAX_INDENT));
+    // Formatting stops when the buffer is full, so a deep tree is not formatted once per level.
+    let fits_a_line = || write!(&mut [0; MAX_INLINE_BYTES][..], "{value}").is_ok();
     match value {
         Value::Group(group) if !fits_a_line() => {
-            *text += format!("{indent}{name}: {}", group.variant.as_deref().unwrap_or_default())
-                .trim_end();
-            text.push('\n');
+            let variant = group.variant.as_deref().unwrap_or_default();
+            lines.push(format!("{indent}{name}: {variant}").trim_end().into());
             for (key, child) in &group.children {
                 let name = if let Key::Field(name) = key {
                     name.to_string()
                 } else {
                     format!("[{}]", key.text())
                 };
-                write_value(text, &name, child, depth + 1);
+                add_value(lines, &name, child, depth + 1);
             }
         }
-        _ => *text += &format!("{indent}{name}: {value}\n"),
+        _ => lines.push(format!("{indent}{name}: {value}")),
     }
 }

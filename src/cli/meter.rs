@@ -16,8 +16,8 @@ const DELAY: Duration = Duration::from_millis(300);
 const INTERVAL: Duration = Duration::from_millis(100);
 const LENGTH: u64 = 1000;
 
-/// `work` must print nothing. The bar is gone when this returns.
-pub fn metered<T>(doing: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
+/// Shows a bar while `work` runs, which must print nothing. The bar is gone when this returns.
+pub fn metered<T>(label: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
     let progress = &Progress::default();
     if !io::stderr().is_terminal() {
         return work(progress);
@@ -26,11 +26,11 @@ pub fn metered<T>(doing: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
         // Dropped when the work ends, also if it panics.
         let (_working, ended) = mpsc::channel::<()>();
         scope.spawn(move || {
-            let goes_on = |wait| ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
-            let Some(bar) = goes_on(DELAY).then(|| bar(doing)) else { return };
+            let is_running = |wait| ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+            let Some(bar) = is_running(DELAY).then(|| bar(label)) else { return };
             loop {
                 show(&bar, progress.fraction());
-                if !goes_on(INTERVAL) {
+                if !is_running(INTERVAL) {
                     return;
                 }
             }
@@ -39,17 +39,17 @@ pub fn metered<T>(doing: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
     })
 }
 
-fn bar(doing: &'static str) -> ProgressBar {
-    ProgressBar::new(LENGTH).with_message(doing).with_finish(ProgressFinish::AndClear)
+fn bar(label: &'static str) -> ProgressBar {
+    ProgressBar::new(LENGTH).with_message(label).with_finish(ProgressFinish::AndClear)
 }
 
-/// Work that cannot tell how far it is shows only its time.
+/// Work that reports no progress shows only the time that it has taken.
 fn show(bar: &ProgressBar, fraction: f32) {
     let template = match fraction > 0.0 {
         true => "{msg} [{bar:30}] {percent:>3}%, {elapsed}",
         false => "{msg}, {elapsed}",
     };
-    let style = ProgressStyle::with_template(template).expect("the templates are sound");
+    let style = ProgressStyle::with_template(template).expect("the templates are valid");
     bar.set_style(style.progress_chars("=> "));
     bar.set_position((fraction * LENGTH as f32) as u64);
 }

@@ -20,6 +20,7 @@ use self::{
     output::{Failure, Output},
 };
 use crate::{
+    files::atomic,
     sim::{Game, host::Host, panics},
     ui::Launch,
 };
@@ -58,20 +59,35 @@ impl Debugger {
 
     /// Does what the program's arguments ask. The code is 0 for success, 1 for a check that failed,
     /// and 2 for bad usage or input.
+    ///
+    /// Unless the program has set a logger, this sets one that follows `RUST_LOG`. On Unix it also
+    /// handles `SIGXFSZ`, so that passing `ulimit -f` is a write error and not the end of the process.
     pub fn run(self) -> ExitCode {
         let args = match Args::try_parse() {
             Ok(args) => args,
             Err(usage) => {
-                // A closed pipe is no reason to say more.
+                // If the pipe is closed, the error cannot be reported.
                 let _ = usage.print();
                 return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
             }
         };
         panics::note_places();
+        // This fails only if the program already has a logger.
+        _ = env_logger::try_init_from_env(env_logger::Env::new().default_filter_or("off"));
+        #[cfg(unix)]
+        signal_hook::flag::register(
+            signal_hook::consts::SIGXFSZ,
+            std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
+        )
+        .expect("a process may handle SIGXFSZ");
         self.dispatch(args).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
     }
 
     fn dispatch(self, args: Args) -> Result<(), Failure> {
+        if let Some((output, inputs)) = args.output_and_inputs() {
+            atomic::check_not_input(output, inputs)?;
+            atomic::check_writable(output)?;
+        }
         let (hosts, output) = (&self.hosts, Output { is_json: args.json });
         match args.command {
             Some(Subcommand::Sims) => inspect::sims(hosts, output),

@@ -1,4 +1,5 @@
-//! Printing, and exit codes. Names come from files, and nothing printed may steer the terminal.
+//! Prints results and errors. Names come from files, so no text may control the terminal or start a
+//! new line.
 
 use std::{
     fmt::Display,
@@ -10,12 +11,14 @@ use serde::Serialize;
 
 use crate::{
     files::error::FileError,
-    words::{abridged, printable, steers_terminal},
+    words::{abridged, single_line, steers_terminal},
 };
 
 pub enum Failure {
     /// The command ran, and found something wrong.
     Check(String),
+    /// As `Check`, with a line for each thing that is wrong.
+    Checks(Vec<String>),
     /// Bad usage or input.
     Input(String),
 }
@@ -26,11 +29,12 @@ impl Failure {
     }
 
     pub fn report(self) -> ExitCode {
-        let (code, text) = match self {
-            Self::Check(text) => (1, text),
-            Self::Input(text) => (2, text),
+        let (code, lines) = match self {
+            Self::Check(text) => (1, vec![text]),
+            Self::Checks(lines) => (1, lines),
+            Self::Input(text) => (2, vec![text]),
         };
-        to_stderr("error", &text);
+        lines.iter().for_each(|line| to_stderr("error", line));
         ExitCode::from(code)
     }
 }
@@ -64,7 +68,7 @@ impl Output {
         let printed = if self.is_json {
             escaped(&serde_json::to_string(json).map_err(Failure::input)?)
         } else {
-            lines().iter().map(|line| printable(line).replace('\n', "↵") + "\n").collect()
+            lines().iter().map(|line| single_line(line) + "\n").collect()
         };
         match writeln!(io::stdout(), "{}", printed.trim_end()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -84,11 +88,11 @@ pub fn note(text: impl Display) {
 }
 
 fn to_stderr(level: &str, text: &str) {
-    // There is nowhere left to say that this failed.
-    let _ = writeln!(io::stderr(), "{level}: {}", printable(&abridged(text)));
+    // A failure here cannot be reported anywhere.
+    let _ = writeln!(io::stderr(), "{level}: {}", abridged(&single_line(text)));
 }
 
-/// JSON itself escapes only the first 32 controls. The rest can only be inside its strings.
+/// JSON itself escapes only the first 32 controls. This escapes the others, which can only be in strings.
 fn escaped(json: &str) -> String {
     let mut text = String::with_capacity(json.len());
     for letter in json.chars() {

@@ -12,7 +12,6 @@ use super::{
 use crate::{
     engine::NANOS_PER_SECOND,
     files::{
-        atomic,
         error::FileError,
         recording,
         scenario::{Overrides, Scenario, ScenarioOutcome},
@@ -32,7 +31,7 @@ use crate::{
 };
 
 pub const DEFAULT_STEPS: u64 = 3600;
-/// Only a scenario's rewinds ever look back.
+/// Only a scenario's rewinds use keyframes.
 pub const KEYFRAME_BYTES: usize = 32 << 20;
 
 pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failure> {
@@ -56,7 +55,6 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
     if let Some(clock) = clock {
         branch.push(Entry::Clock(clock)).map_err(Failure::input)?;
     }
-    args.out.as_deref().map(atomic::check_writable).transpose()?;
     let outcome = match scenario.zip(args.scenario.as_ref()) {
         Some((scenario, path)) => {
             let overrides =
@@ -82,7 +80,7 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
         Some(Halt::Limit(limit)) => Err(Failure::input(limit)),
         Some(halt) => Err(Failure::Check(format!("the run stopped at {halt}"))),
         None if outcome.failures.is_empty() => Ok(()),
-        None => Err(Failure::Check(outcome.failures.join("\n       "))),
+        None => Err(Failure::Checks(outcome.failures)),
     }
 }
 
@@ -103,27 +101,27 @@ fn config_of(
         (None, Some((text, path))) => (text, format!("{}: its config", path.display())),
         (None, None) => (host.built_in_config.to_owned(), "the built-in config".into()),
     };
-    let fault_of_source = host.parse_config(&text).err();
+    let source_error = host.parse_config(&text).err();
     let blame_source = |error: &RonError| Failure::input(format!("{source}: {error}"));
     let blame_flag = |flag: &str, error: RonError| {
         Failure::input(format!("--set {flag}: {}", RonError { line: None, column: None, ..error }))
     };
 
     // One value may only make sense with another, so the flag to blame is the last that broke it.
-    let mut culprit = None;
+    let mut blamed = None;
     for flag in &args.set {
         let (path, value) = flag
             .split_once('=')
             .ok_or_else(|| Failure::input(format!("--set {flag}: expected PATH=VALUE")))?;
         text = host.set_in_config(&text, path.trim(), value.trim()).map_err(|error| {
-            fault_of_source.as_ref().map_or_else(|| blame_flag(flag, error), blame_source)
+            source_error.as_ref().map_or_else(|| blame_flag(flag, error), blame_source)
         })?;
-        culprit = host.parse_config(&text).err().map(|error| match culprit.take() {
+        blamed = host.parse_config(&text).err().map(|error| match blamed.take() {
             Some((earlier, same)) if same == error => (earlier, same),
             _ => (flag, error),
         });
     }
-    match (culprit, fault_of_source) {
+    match (blamed, source_error) {
         (Some((_, error)), Some(fault)) if error.field == fault.field => Err(blame_source(&fault)),
         (Some((flag, error)), _) => Err(blame_flag(flag, error)),
         (None, Some(fault)) if args.set.is_empty() => Err(blame_source(&fault)),
@@ -131,7 +129,7 @@ fn config_of(
     }
 }
 
-/// Refuses at once what would only meet a limit after minutes.
+/// Refuses a run up front if it would reach a limit only after minutes of play.
 pub fn check_size(host: &Host, steps: u64, schedule: &Schedule) -> Result<(), Limit> {
     let step_ns = NANOS_PER_SECOND as f64 / f64::from(host.info.steps_per_second);
     let frame_ns = schedule.mean_frame_ns();
@@ -158,22 +156,20 @@ fn report(
         "expectations_met": outcome.expectations_met,
         "failures": outcome.failures,
     });
-    output.print(&json, || {
+    output.print_lines(&json, || {
         let (steps, frames) =
             (counted(lanes.steps(), "step"), counted(lanes.frame_count(), "frame"));
-        let mut text = format!(
-            "{}, seed {}: {steps} in {frames}, {} dropped\nhash {hash}\n",
-            info.name, run.seed, lanes.dropped
-        );
-        let expectations = outcome.expectations_met + outcome.failures.len();
-        if expectations > 0 {
-            text += &format!(
-                "{} of {} met\n",
-                outcome.expectations_met,
-                counted(expectations, "expectation")
-            );
+        let (name, seed, dropped) = (&info.name, run.seed, lanes.dropped);
+        let mut lines = vec![
+            format!("{name}, seed {seed}: {steps} in {frames}, {dropped} dropped"),
+            format!("hash {hash}"),
+        ];
+        let (met, failed) = (outcome.expectations_met, outcome.failures.len());
+        if met + failed > 0 {
+            lines.push(format!("{met} of {} met", counted(met + failed, "expectation")));
         }
-        text + &saved.map(|path| format!("saved {}", path.display())).unwrap_or_default()
+        lines.extend(saved.map(|path| format!("saved {}", path.display())));
+        lines
     })
 }
 

@@ -22,7 +22,7 @@ pub struct Timing {
     /// The most steps in one frame, or none [default: 4]
     #[arg(long, value_name = "N|none", value_parser = cap)]
     cap: Option<Cap>,
-    /// Owe the steps over the cap to later frames, in place of dropping them
+    /// Run the steps over the cap in later frames, instead of dropping them
     #[arg(long)]
     backlog: bool,
 }
@@ -31,7 +31,7 @@ pub struct Timing {
 struct Cap(Option<NonZeroU32>);
 
 impl Timing {
-    /// `None` if no flag speaks of it.
+    /// `None` if no clock flag was given.
     pub fn clock(&self) -> Option<ClockChoice> {
         let default = ClockChoice::default();
         (self.clock.is_some() || self.cap.is_some() || self.backlog).then(|| ClockChoice {

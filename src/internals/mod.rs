@@ -1,5 +1,4 @@
-//! What this package's own benchmarks and fuzzers need of its private layers. None of it is a
-//! promise.
+//! Gives this package's benchmarks and fuzzers access to its private layers. It is not stable API.
 
 #[cfg(feature = "debugger")]
 mod channels;

@@ -1,4 +1,4 @@
-//! What must hold of each parser on any bytes at all. The fuzzer in `fuzz/` and the seeded tests
+//! Checks the properties that each parser must have on any input. The fuzzer in `fuzz/` and the seeded tests
 //! here call the same checks, which panic on a fault.
 
 mod fields;
@@ -9,7 +9,7 @@ mod tests;
 
 use crate::sim::{Game, host::Host};
 
-/// One parser, with the game that its scenarios and first recordings are of.
+/// One parser, with the game that plays its scenarios and its seed recordings.
 pub struct Parser {
     kind: Kind,
     host: Host,

@@ -51,7 +51,7 @@ impl Played {
         Ok(current.hash()?)
     }
 
-    /// The memory that the keyframes are reckoned to take, and may take.
+    /// The memory that the keyframes are estimated to take, and their budget.
     pub fn keyframe_bytes(&self) -> [usize; 2] {
         let keyframes = self.replayer.keyframes();
         [keyframes.bytes(), keyframes.budget_bytes]

@@ -9,12 +9,12 @@ use crate::{
 };
 
 /// The window as `tickscope TARGET --config CONFIG` opens it, with its recovery files in
-/// `shelf`. `wake` is called when it wants a frame.
+/// `recovery_root`. `wake` is called when it wants a frame.
 pub fn window<G: Game>(
     ctx: &egui::Context,
     target: &Path,
     config: Option<&Path>,
-    shelf: &Path,
+    recovery_root: &Path,
     wake: Arc<dyn Fn() + Send + Sync>,
 ) -> Result<impl eframe::App + use<G>, String> {
     let launch = Launch {
@@ -27,5 +27,5 @@ pub fn window<G: Game>(
         window_size: [1920.0, 1080.0],
         keyframe_bytes: DEFAULT_BUDGET_BYTES,
     };
-    launch.embedded(ctx, shelf, wake)
+    launch.embedded(ctx, recovery_root, wake)
 }

@@ -28,11 +28,15 @@ use crate::{
         host::{Host, host_for},
         tree::Value,
     },
+    words::{counted, single_line},
 };
 
-/// Only rewinds ever look back.
+/// Only rewinds use keyframes.
 const KEYFRAME_BYTES: usize = 32 << 20;
 const MAX_FIELDS: usize = 12;
+
+/// The lines of a failure.
+type Report = Vec<String>;
 
 /// Plays the scenario at `path` and checks its expectations. Cargo runs a test in its package's
 /// folder, so a relative path starts there.
@@ -52,33 +56,34 @@ const MAX_FIELDS: usize = 12;
 #[track_caller]
 pub fn assert_scenario<G: Game>(path: impl AsRef<Path>) {
     if let Err(report) = check_scenario(Host::of::<G>(), path.as_ref()) {
-        panic!("{report}");
+        panic!("{}", text_of(&report));
     }
 }
 
 /// Replays every branch of the recording at `path`, and checks the state's hash at every step.
-/// It also runs steps again from saved states, to find what is not deterministic.
+/// It replays twice, and runs steps again from saved states, to find what is not deterministic.
 /// [`Recorder`](crate::Recorder) has an example.
 ///
 /// # Panics
-/// If a state is not the recorded one, the game panics, or the file is damaged or of another game.
+/// If a state is not the recorded one, the game panics, or the file is unfinished, cut short,
+/// damaged or of another game.
 #[track_caller]
 pub fn assert_replays<G: Game>(path: impl AsRef<Path>) {
     if let Err(report) = check_recording(Host::of::<G>(), path.as_ref()) {
-        panic!("{report}");
+        panic!("{}", text_of(&report));
     }
 }
 
-fn check_scenario(host: Host, path: &Path) -> Result<(), String> {
-    let unusable = |cause: &dyn std::fmt::Display| FileError::new(path, cause).to_string();
-    let text = read_ron(path).map_err(|error| error.to_string())?;
-    let scenario = Scenario::parse(&text).map_err(|error| unusable(&error))?;
+fn check_scenario(host: Host, path: &Path) -> Result<(), Report> {
+    let refused = |cause: &dyn std::fmt::Display| unusable(FileError::new(path, cause));
+    let text = read_ron(path).map_err(unusable)?;
+    let scenario = Scenario::parse(&text).map_err(|error| refused(&error))?;
     let config = scenario.config.as_deref().unwrap_or(host.built_in_config);
     let mut replayer = Replayer::new(host, scenario.seed, KEYFRAME_BYTES);
-    let mut branch = replayer.begin(config.into()).map_err(|halt| unusable(&halt))?;
+    let mut branch = replayer.begin(config.into()).map_err(|halt| refused(&halt))?;
     let outcome =
         scenario.play(&mut replayer, &mut branch, Overrides::default(), &Progress::default());
-    let outcome = outcome.map_err(|cause| unusable(&cause))?;
+    let outcome = outcome.map_err(|cause| refused(&cause))?;
 
     let mut lines = outcome.failures;
     lines.extend(outcome.halt.map(|halt| halt.to_string()));
@@ -86,22 +91,26 @@ fn check_scenario(host: Host, path: &Path) -> Result<(), String> {
     if lines.is_empty() { Ok(()) } else { Err(report(path, "fails", &lines, step)) }
 }
 
-fn check_recording(host: Host, path: &Path) -> Result<(), String> {
-    let opened = recording::open(path, &Progress::default()).map_err(|error| error.to_string())?;
-    // One that a crash left unfinished is as good a test as any.
-    if let Some(damage) = opened.warning.filter(|_| opened.rest.is_none()) {
-        return Err(FileError::new(path, damage).to_string());
-    }
+fn check_recording(host: Host, path: &Path) -> Result<(), Report> {
+    let opened = recording::open(path, &Progress::default()).map_err(unusable)?;
     let run = opened.run;
     let host = host_for(&[host], &run.branch().info);
-    let host = host.map_err(|why| FileError::new(path, why).to_string())?;
+    let host = host.map_err(|why| unusable(FileError::new(path, why)))?;
     let verified = verify(&run, &host, &Progress::default()).expect("nothing can cancel it");
-    let Some((branch, divergence)) = verified.failure else { return Ok(()) };
+    let Some((branch, divergence)) = verified.failure else {
+        let Some(damage) = opened.warning else { return Ok(()) };
+        let lines = [
+            damage,
+            format!("{} passed, and the rest was not checked.", counted(verified.steps, "step")),
+        ];
+        return Err(report(path, "is incomplete", &lines, run.branch().lanes.steps()));
+    };
 
     let mut lines = lines_of(&divergence);
     if run.branches.len() > 1 {
         lines.push(format!("This is on the branch “{}”.", run.branches[branch].name));
     }
+    lines.extend(opened.warning);
     Err(report(path, "does not replay", &lines, divergence.step.min(run.branch().lanes.steps())))
 }
 
@@ -118,13 +127,21 @@ fn lines_of(divergence: &Divergence) -> Vec<String> {
     [divergence.headline()].into_iter().chain(fields).chain(notes).collect()
 }
 
-fn report(path: &Path, verdict: &str, lines: &[String], step: u64) -> String {
+fn report(path: &Path, problem: &str, lines: &[String], step: u64) -> Report {
     let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).display().to_string();
     let is_plain = |c: char| c.is_alphanumeric() || "/\\:._-".contains(c);
     let argument = if whole.chars().all(is_plain) { whole } else { format!("\"{whole}\"") };
-    format!(
-        "{} {verdict}:\n  {}\nTo see it: cargo run -- {argument} --step {step}",
-        path.display(),
-        lines.join("\n  ")
-    )
+    let mut report = vec![format!("{} {problem}:", path.display())];
+    report.extend(lines.iter().map(|line| format!("  {line}")));
+    report.push(format!("To see it: cargo run -- {argument} --step {step}"));
+    report
+}
+
+fn unusable(error: FileError) -> Report {
+    vec![error.to_string()]
+}
+
+/// Names in a report come from the file, and must not control the terminal.
+fn text_of(report: &[String]) -> String {
+    report.iter().map(|line| single_line(line)).collect::<Vec<_>>().join("\n")
 }

@@ -55,3 +55,28 @@ fn a_missing_file_fails() {
     assert!(failure_of(|| assert_scenario::<Turret>("none.ron")).starts_with("none.ron: "));
     assert!(failure_of(|| assert_replays::<Turret>("none.tick")).starts_with("none.tick: "));
 }
+
+#[test]
+fn a_recording_that_is_cut_short_fails_and_says_how_much_was_checked() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, config) = (folder.path().join("run.tick"), Config { speed: 1.0 });
+    let mut game = Turret::start(&config, 0);
+    let mut recorder = Recorder::create(&path, &game, &config, 0).unwrap();
+    recorder.update(&mut game, &FrameInput::new(20));
+    recorder.finish().unwrap();
+    assert_replays::<Turret>(&path);
+
+    let bytes = fs::read(&path).unwrap();
+    fs::write(&path, &bytes[..bytes.len() - 1]).unwrap();
+    let failure = failure_of(|| assert_replays::<Turret>(&path));
+    assert!(failure.contains("is incomplete") && failure.contains("20 steps passed"), "{failure}");
+}
+
+#[test]
+fn a_name_from_the_file_stays_on_its_line() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("names.ron");
+    fs::write(&path, r#"(script: [Tap("a\ntest result: ok\u{1b}[2J")])"#).unwrap();
+    let failure = failure_of(|| assert_scenario::<Turret>(&path));
+    assert!(failure.contains("test result") && !failure.contains(char::is_control), "{failure}");
+}

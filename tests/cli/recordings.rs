@@ -68,6 +68,35 @@ fn set_and_config_change_the_same_value_and_a_recording_keeps_it() {
 }
 
 #[test]
+fn a_config_and_a_scenario_may_be_utf16() {
+    let scratch = Scratch::new();
+    let config = include_str!("../../sample_sims/platformer/config.ron").replace("2.6", "3.5");
+    let scenario = r#"(script: [Until(4), Tap("Jump"), Until(30)])"#;
+    let arguments = "run platformer --config config.ron --scenario jump.ron";
+    let hash_with = |encode: fn(&str) -> Vec<u8>| {
+        scratch.write("config.ron", encode(&config));
+        scratch.write("jump.ron", encode(scenario));
+        scratch.json(arguments)["hash"].clone()
+    };
+    assert_eq!(
+        hash_with(|text| format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect()),
+        hash_with(|text| text.into())
+    );
+}
+
+#[test]
+fn diagnostics_are_printed_only_when_rust_log_asks() {
+    let scratch = Scratch::new();
+    let mut command = scratch.command("run racer --steps 1 --out run.tick");
+    assert_eq!(command.env_remove("RUST_LOG").output().unwrap().stderr, b"");
+    let stderr = command.env("RUST_LOG", "tickscope=debug").output().unwrap().stderr;
+    assert!(String::from_utf8(stderr).unwrap().contains("saved \"run.tick\""));
+}
+
+#[test]
 fn a_scenario_that_fails_exits_1_and_says_which_expectation() {
     let scratch = Scratch::new();
     let script = |step| {

@@ -69,7 +69,7 @@ fn assert_all_refuse(scratch: &Scratch, commands: &[&str], file: &str, cause: &s
 }
 
 /// It takes no room on the disk.
-fn write_hollow(scratch: &Scratch, name: &str, bytes: u64) {
+fn write_sparse(scratch: &Scratch, name: &str, bytes: u64) {
     std::fs::File::create(scratch.path(name)).unwrap().set_len(bytes).unwrap();
 }
 
@@ -77,7 +77,7 @@ fn write_hollow(scratch: &Scratch, name: &str, bytes: u64) {
 fn ron_past_its_limits() {
     let (scratch, deep) = (Scratch::new(), "(".repeat(200_000));
     scratch.write("deep.ron", format!("(script: [{deep}"));
-    write_hollow(&scratch, "huge.ron", (16 << 20) + 1);
+    write_sparse(&scratch, "huge.ron", (16 << 20) + 1);
     for commands in [TAKE_RON, &["", "pace --frames 60 --"]] {
         assert_all_refuse(&scratch, commands, "deep.ron", "limit of 64 levels");
         assert_all_refuse(&scratch, commands, "huge.ron", "limit of 16 MiB");
@@ -109,7 +109,7 @@ fn a_short_file_that_lasts_for_weeks_is_not_paced() {
 fn tables_past_their_limits() {
     let scratch = beside_a_good_recording();
     scratch.write("wide.csv", format!("{}\n", "1,".repeat(200_000)));
-    write_hollow(&scratch, "huge.csv", (2 << 30) + 1);
+    write_sparse(&scratch, "huge.csv", (2 << 30) + 1);
     assert_all_refuse(&scratch, &TAKE_TABLES[..2], "wide.csv", "limit of 4,096");
     assert_all_refuse(&scratch, TAKE_TABLES, "huge.csv", "limit of 2 GiB");
 }
@@ -175,7 +175,7 @@ fn the_wrong_kind_of_file() {
     assert_all_refuse(&scratch, TAKE_RON, "good.tick", "not UTF-8 text");
     assert_all_refuse(&scratch, &TAKE_TABLES[1..3], "good.tick", "not text");
     scratch.fails(2, "show good.tick --step 11", &["good.tick", "the last is 10"]);
-    scratch.fails(2, "export good.tick --out ./good.tick", &["the recording itself"]);
+    scratch.fails(2, "export good.tick --out ./good.tick", &["would replace the input"]);
 }
 
 #[test]

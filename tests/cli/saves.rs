@@ -1,12 +1,16 @@
 //! Saves that fail.
 
-use std::process::{Command, Output};
+use std::{
+    fs::{self, Permissions},
+    os::unix::fs::{PermissionsExt, symlink},
+    process::{Command, Output},
+};
 
 use crate::support::Scratch;
 
-/// No file may pass 8 KiB. A write beyond that kills the process, unless `prelude` says otherwise.
-fn with_little_room(scratch: &Scratch, prelude: &str, arguments: &str) -> Output {
-    let script = format!(r#"{prelude} ulimit -c 0; ulimit -f 16; exec "$0" {arguments}"#);
+/// No file may pass 8 KiB. A write beyond that raises SIGXFSZ.
+fn with_little_room(scratch: &Scratch, arguments: &str) -> Output {
+    let script = format!(r#"ulimit -c 0; ulimit -f 16; exec "$0" {arguments}"#);
     let mut shell = Command::new("sh");
     shell.args(["-c", &script, env!("CARGO_BIN_EXE_tickscope")]).current_dir(scratch.path(""));
     shell.output().unwrap()
@@ -22,24 +26,60 @@ fn with_an_old_file() -> Scratch {
 }
 
 #[test]
-fn a_full_disk_leaves_the_old_file_and_nothing_beside_it() {
+fn a_file_size_limit_leaves_the_old_file_and_nothing_beside_it() {
     let scratch = with_an_old_file();
     for save in SAVES {
-        let output = with_little_room(&scratch, "trap '' XFSZ;", save);
+        let output = with_little_room(&scratch, save);
         assert_eq!(output.status.code(), Some(2), "{save}");
-        assert!(String::from_utf8_lossy(&output.stderr).starts_with("error: old: "), "{save}");
+        assert_eq!(output.stderr, b"error: old: the file would be larger than the system allows\n");
         assert_eq!(scratch.read("old"), b"precious");
         assert_eq!(scratch.path("").read_dir().unwrap().count(), 2);
     }
 }
 
 #[test]
-fn a_kill_in_the_middle_of_a_save_leaves_the_old_file() {
+fn a_write_protected_file_is_not_replaced() {
     let scratch = with_an_old_file();
-    for save in SAVES {
-        assert_eq!(with_little_room(&scratch, "", save).status.code(), None, "{save}");
+    fs::set_permissions(scratch.path("old"), Permissions::from_mode(0o444)).unwrap();
+    for save in SAVES.into_iter().chain(["racer --screenshot old"]) {
+        scratch.fails(2, save, &["old: the file is write-protected"]);
         assert_eq!(scratch.read("old"), b"precious");
     }
+}
+
+#[test]
+fn no_output_replaces_an_input_by_any_path_or_link() {
+    let scratch = with_an_old_file();
+    scratch.write("scenario.ron", "(script: [Until(3)])");
+    scratch.write("config.ron", include_str!("../../sample_sims/racer/config.ron"));
+    scratch.write("keys.ron", "(key_map: [{}])");
+    scratch.write("frames.csv", "16\n17\n");
+    scratch.write("lap.csv", "time,distance\n0,0\n1,1\n");
+    symlink(".", scratch.path("here")).unwrap();
+    for (input, command) in [
+        ("scenario.ron", "run racer --scenario scenario.ron --out"),
+        ("config.ron", "run racer --config config.ron --out"),
+        ("frames.csv", "run racer --frames frames.csv --out"),
+        ("long.tick", "export long.tick --out"),
+        ("long.tick", "long.tick --screenshot"),
+        ("lap.csv", "long.tick lap.csv --screenshot"),
+        ("config.ron", "racer --config config.ron --screenshot"),
+        ("keys.ron", "racer --keys keys.ron --screenshot"),
+    ] {
+        let before = scratch.read(input);
+        symlink(input, scratch.path("soft")).unwrap();
+        fs::hard_link(scratch.path(input), scratch.path("hard")).unwrap();
+        for output in [input, &format!("here/./{input}"), "soft", "hard"] {
+            let cause = format!("{output}: this would replace the input {input}");
+            scratch.fails(2, &format!("{command} {output}"), &[&cause]);
+            assert_eq!(scratch.read(output), before);
+        }
+        ["soft", "hard"].iter().for_each(|link| fs::remove_file(scratch.path(link)).unwrap());
+    }
+
+    // A rate is not a file, whatever files there are.
+    scratch.write("60", "");
+    scratch.json("run racer --steps 1 --frames 60 --out 60");
 }
 
 #[test]

@@ -10,27 +10,27 @@ use tickscope::{
 
 use crate::support::Scratch;
 
-/// Clears the screen in two ways, rings, deletes, and writes from right to left.
-const HOSTILE: &str = "=x\u{1b}[2J\u{9b}2J\u{7}\u{7f}\u{202e}\u{2067}\r";
+/// Clears the screen in two ways, rings, deletes, writes from right to left, and starts a line.
+const HOSTILE: &str = "=x\u{1b}[2J\u{9b}2J\u{7}\u{7f}\u{202e}\u{2067}\r\nforged";
 
 tickscope::actions! { enum Action { Go } }
 
 /// A game that the binary lacks, so all that it shows comes from the file.
 #[derive(Clone, Serialize)]
-struct Stranger {
+struct Unknown {
     distance: f32,
     wild: [f32; 3],
-    #[serde(rename = "\u{1b}[2J\u{9b}\u{202e}")]
+    #[serde(rename = "\u{1b}[2J\u{9b}\u{202e}\nforged")]
     note: String,
 }
 
 #[derive(Clone, Serialize)]
 enum Event {
-    #[serde(rename = "\u{1b}]0;title\u{9c}")]
+    #[serde(rename = "\u{1b}]0;title\u{9c}\nforged")]
     Stepped,
 }
 
-impl TickSim for Stranger {
+impl TickSim for Unknown {
     type Event = Event;
 
     fn step(&mut self, _: &TickInput) -> Vec<Event> {
@@ -39,7 +39,7 @@ impl TickSim for Stranger {
     }
 }
 
-impl Game for Stranger {
+impl Game for Unknown {
     type Action = Action;
     type Config = ();
 
@@ -66,7 +66,7 @@ impl Game for Stranger {
 fn recorded() -> Scratch {
     let scratch = Scratch::new();
     for seed in 0..2 {
-        let (path, mut game) = (scratch.path(&format!("{seed}.tick")), Stranger::start(&(), seed));
+        let (path, mut game) = (scratch.path(&format!("{seed}.tick")), Unknown::start(&(), seed));
         let mut recorder = Recorder::create(path, &game, &(), seed).unwrap();
         recorder.update(&mut game, &FrameInput::new(4));
         recorder.finish().unwrap();
@@ -80,7 +80,7 @@ fn nothing_from_a_file_steers_the_terminal() {
     let quoted = format!("\"{HOSTILE}\"");
     scratch.write(
         "a.csv",
-        format!("time,distance [{HOSTILE}],{quoted}\n0,0,1\n1,1,1\n").replace('\r', ""),
+        format!("time,distance [{HOSTILE}],{quoted}\n0,0,1\n1,1,1\n").replace("\r\n", ""),
     );
     scratch.write("b.csv", format!("application,frametime\n{quoted},16\n{quoted},17\n"));
     scratch.write("a.ron", format!("(script: [ExpectEvent(0, {quoted})])"));
@@ -96,7 +96,10 @@ fn nothing_from_a_file_steers_the_terminal() {
         for flag in ["", "--json"] {
             let output = scratch.exits(code, &format!("{arguments} {flag}"));
             let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-            let steers = |letter| HOSTILE.contains(letter) && !char::is_ascii_graphic(&letter);
+            assert!(!printed.lines().any(|line| line.trim().starts_with("forged")), "{printed}");
+            let steers = |letter: char| {
+                HOSTILE.contains(letter) && !letter.is_ascii_graphic() && letter != '\n'
+            };
             assert!(
                 printed.contains("2J") && !printed.contains(steers),
                 "{arguments}: {printed:?}"

@@ -52,3 +52,33 @@ fn a_diff_says_what_differed_first() {
     scratch.text("run swarm --steps 9 --out short.tick");
     assert_eq!(scratch.json("diff a.tick short.tick")["ok"], true);
 }
+
+#[test]
+fn a_cut_or_damaged_file_fails_and_the_answer_says_how_much_was_checked() {
+    let scratch = Scratch::new();
+    scratch.text("run racer --steps 1000 --out whole.tick");
+    for command in ["verify whole.tick", "diff whole.tick whole.tick"] {
+        let answer = scratch.json(command);
+        assert_eq!((&answer["complete"], &answer["steps_checked"]), (&json!(true), &json!(1000)));
+    }
+
+    let whole = scratch.read("whole.tick");
+    let mut damaged = whole.clone();
+    damaged[whole.len() / 2] ^= 1;
+    for (bytes, cause) in [
+        (&whole[..3000], "cut short"),
+        (&whole[..whole.len() - 1], "cut short"),
+        (&damaged, "damaged"),
+    ] {
+        scratch.write("bad.tick", bytes);
+        let readable = &scratch.json("show bad.tick")["steps"];
+        for command in ["verify bad.tick", "diff bad.tick whole.tick", "diff whole.tick bad.tick"] {
+            let answer = failed(&scratch, command);
+            assert_eq!([&answer["ok"], &answer["complete"]], [false, false], "{command}");
+            assert_eq!((&answer["steps_checked"], &answer["divergence"]), (readable, &Value::Null));
+            assert!(answer.to_string().contains(cause), "{answer}");
+            let text = String::from_utf8(scratch.exits(1, command).stdout).unwrap();
+            assert!(text.contains("incomplete") && text.contains("the rest was not"), "{text}");
+        }
+    }
+}

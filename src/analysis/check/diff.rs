@@ -1,8 +1,8 @@
-//! Where two runs of one game part, and what they were given that could explain it.
+//! Finds where two runs of one game diverge, and whether their seed, config or input explains it.
 
 use super::{
-    Divergence, DivergenceKind, Fields,
-    fields::{StoredValues, stored_tree},
+    divergence::{Divergence, DivergenceKind},
+    fields::{Fields, StoredValues, stored_tree},
 };
 use crate::{
     engine::{MAX_AXES, MAX_SEATS, SeatInput},
@@ -27,14 +27,14 @@ const MAX_CHANGES_NAMED: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Diff {
-    /// Of each run. Only the steps that both have are compared.
+    /// The length of each run. Only the steps that both have are compared.
     pub steps: [u64; 2],
     pub divergence: Option<Divergence>,
-    /// Up to where the runs part, the earliest first.
+    /// The differences up to the divergence, earliest first.
     pub causes: Vec<Cause>,
 }
 
-/// Something that the two runs were not given alike.
+/// A difference in what the two runs were given.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cause {
     /// `seed`, `config` or `input`.
@@ -50,26 +50,27 @@ impl Diff {
             let reason = "the game has changed, or is not deterministic";
             return vec![format!("Seed, config and input are the same up to there, so {reason}.")];
         }
-        let sentence = |(place, Cause { what, step, detail }): (usize, &Cause)| {
-            let order = if place == 0 { "first" } else { "too" };
+        let sentence = |(index, Cause { what, step, detail }): (usize, &Cause)| {
+            let order = if index == 0 { "first" } else { "too" };
             format!("The {what} differs {order}, at step {}: {detail}.", grouped(*step))
         };
         self.causes.iter().enumerate().map(sentence).collect()
     }
 }
 
-/// Compares the current branches. If `hosts` has the game, fields come from the very step.
+/// Compares the current branches. If `hosts` has the game, fields come from the exact step.
 pub fn diff(runs: [&Run; 2], hosts: &[Host], progress: &Progress) -> Result<Diff, Cancelled> {
     let branches = runs.map(Run::branch);
     let steps = branches.map(|branch| branch.lanes.steps());
     let last = steps[0].min(steps[1]);
-    let parting = (0..=last).find(|&step| branches[0].hash_at(step) != branches[1].hash_at(step));
-    let divergence = parting.map(|step| {
+    let first_difference =
+        (0..=last).find(|&step| branches[0].hash_at(step) != branches[1].hash_at(step));
+    let divergence = first_difference.map(|step| {
         let fields = fields_from(step, last, runs.map(|run| Side::new(run, hosts)), progress)?;
         let exec = branches[0].lanes.exec_of(step);
         Ok(Divergence { step, exec, kind: DivergenceKind::TwoRuns, fields })
     });
-    let causes = causes(runs, parting.unwrap_or(last));
+    let causes = causes(runs, first_difference.unwrap_or(last));
     Ok(Diff { steps, divergence: divergence.transpose()?, causes })
 }
 
@@ -92,12 +93,12 @@ fn fields_from(
     }
     let [a, b] =
         sides.map(|side| StoredValues::recorded(side.branch, side.branch.lanes.exec_of(step)));
-    Ok(Fields::of_traces(step, a, &b))
+    Ok(Fields::of_stored_values(step, a, &b))
 }
 
 struct Side<'a> {
     branch: &'a Branch,
-    /// Dropped once it has failed to replay the branch.
+    /// This becomes `None` once it has failed to replay the branch.
     game: Option<Replayer>,
 }
 
@@ -114,7 +115,7 @@ impl<'a> Side<'a> {
         on_line.map(|(exec, _)| lanes.exec(*exec).step.into())
     }
 
-    /// The state as it was recorded, or none.
+    /// The state as it was recorded, if it is stored or can be replayed.
     fn tree(&mut self, step: u64, progress: &Progress) -> Result<Option<Value>, Cancelled> {
         let exec = self.branch.lanes.exec_of(step);
         let stored = stored_tree(self.branch, exec);
@@ -154,19 +155,19 @@ fn causes(runs: [&Run; 2], last: u64) -> Vec<Cause> {
 }
 
 fn input_difference(branch: &Branch, rows: [&ExecRow; 2]) -> String {
-    type Question = fn(&SeatInput, ActionIndex) -> bool;
-    let questions: [(&str, Question); 3] = [
+    type Query = fn(&SeatInput, ActionIndex) -> bool;
+    let queries: [(&str, Query); 3] = [
         ("pressed", SeatInput::pressed),
         ("released", SeatInput::released),
         ("held", SeatInput::held),
     ];
     for seat in 0..MAX_SEATS {
         let [a, b] = rows.map(|row| row.input.seat(seat));
-        for (verb, asks) in questions {
-            if let Some(action) = branch.info.slots().find(|&it| asks(a, it) != asks(b, it)) {
+        for (word, query) in queries {
+            if let Some(action) = branch.info.slots().find(|&it| query(a, it) != query(b, it)) {
                 let name = branch.control_name(Control { seat: seat as u8, action });
-                let side = if asks(a, action) { "A" } else { "B" };
-                return format!("{name} is {verb} only in {side}");
+                let side = if query(a, action) { "A" } else { "B" };
+                return format!("{name} is {word} only in {side}");
             }
         }
         if let Some(axis) = (0..MAX_AXES).find(|&axis| a.axis(axis) != b.axis(axis)) {

@@ -26,7 +26,7 @@ pub struct Fields {
     pub list: Vec<Field>,
     /// More differ than are listed.
     pub has_more: bool,
-    /// `None` if whole states were not to be had.
+    /// `None` if whole states were not available.
     pub trees: Option<[Value; 2]>,
 }
 
@@ -37,20 +37,20 @@ impl Fields {
             path: if path.0.is_empty() { "state".into() } else { path.to_string() },
             values: [a, b],
         };
-        Self { trees: Some(trees), ..Self::listing(step, found.map(field)) }
+        Self { trees: Some(trees), ..Self::limited(step, found.map(field)) }
     }
 
-    /// For want of trees: the channels and timers that both sides have.
-    pub(super) fn of_traces(step: u64, a: StoredValues, b: &StoredValues) -> Self {
+    /// When there are no trees, compares the channels and timers that both sides have.
+    pub(super) fn of_stored_values(step: u64, a: StoredValues, b: &StoredValues) -> Self {
         let found = a.0.into_iter().filter_map(|(path, a)| {
             let (_, b) = b.0.iter().find(|(other, _)| *other == path)?;
             let differs = !differences(&a, b, 1).is_empty();
             differs.then(|| Field { path, values: [Some(a), Some(b.clone())] })
         });
-        Self::listing(step, found)
+        Self::limited(step, found)
     }
 
-    fn listing(step: u64, mut found: impl Iterator<Item = Field>) -> Self {
+    fn limited(step: u64, mut found: impl Iterator<Item = Field>) -> Self {
         let list = found.by_ref().take(MAX_FIELDS).collect();
         Self { step, list, has_more: found.next().is_some(), trees: None }
     }
@@ -61,22 +61,22 @@ pub(super) struct StoredValues(Vec<(String, Value)>);
 
 impl StoredValues {
     pub fn recorded(branch: &Branch, exec: Exec) -> Self {
-        let mut traces = Self::of_channels(branch, |index| branch.results.channel(exec, index));
+        let mut values = Self::of_channels(branch, |index| branch.results.channel(exec, index));
         for (path, lane) in &branch.results.timers.lanes {
-            traces.0.extend(lane.at(exec).map(|timer| (path.to_string(), Value::Timer(timer))));
+            values.0.extend(lane.at(exec).map(|timer| (path.to_string(), Value::Timer(timer))));
         }
-        traces
+        values
     }
 
     pub fn replayed(branch: &Branch, state: &State) -> Result<Self, Fault> {
         let mut channels = Vec::new();
         state.sample(&mut channels)?;
-        let mut traces = Self::of_channels(branch, |index| channels[index]);
+        let mut values = Self::of_channels(branch, |index| channels[index]);
         state.for_each_timer(&mut |path, timer| {
-            traces.0.push((path.into(), Value::Timer(timer)));
+            values.0.push((path.into(), Value::Timer(timer)));
             ControlFlow::Continue(())
         })?;
-        Ok(traces)
+        Ok(values)
     }
 
     fn of_channels(branch: &Branch, read: impl Fn(usize) -> f32) -> Self {

@@ -1,6 +1,8 @@
-//! Where two tellings of a run part, and in which fields. `docs/determinism.md` is the manual.
+//! Finds the first step and the fields in which two runs, or a run and its replay, differ.
+//! `docs/determinism.md` is the manual.
 
 mod diff;
+mod divergence;
 mod fields;
 mod reruns;
 #[cfg(test)]
@@ -9,107 +11,8 @@ mod verify;
 
 pub use self::{
     diff::{Diff, diff},
+    divergence::{Divergence, DivergenceKind},
     fields::{Field, Fields},
     reruns::{ancestry, sync_test},
     verify::{Verification, verify},
 };
-use crate::{history::rows::Exec, sim::host::Fault, words::grouped};
-
-#[derive(Clone, Debug)]
-pub struct Divergence {
-    /// The first step that differs.
-    pub step: u64,
-    /// Which time that step ran. Between two runs, this is of the first.
-    pub exec: Exec,
-    pub kind: DivergenceKind,
-    pub fields: Fields,
-}
-
-/// Which two things differ.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum DivergenceKind {
-    /// The recording and its replay.
-    Replay,
-    /// Two replays, each from a newly built state.
-    FreshStart,
-    /// Some steps, and the same steps from a state that was saved before them.
-    Rerun {
-        from: u64,
-    },
-    /// A state, before and after a clone of it took a step.
-    SharedClone,
-    /// The game could not run the step at all.
-    Fault(Fault),
-    TwoRuns,
-}
-
-impl DivergenceKind {
-    /// What to call the two sides.
-    pub fn sides(&self) -> [&'static str; 2] {
-        match self {
-            Self::Replay | Self::Fault(_) => ["recorded", "replayed"],
-            Self::FreshStart => ["one replay", "another"],
-            Self::Rerun { .. } => ["first time", "second time"],
-            Self::SharedClone => ["before", "after"],
-            Self::TwoRuns => ["A", "B"],
-        }
-    }
-}
-
-impl Divergence {
-    pub fn headline(&self) -> String {
-        let step = grouped(self.step);
-        match &self.kind {
-            DivergenceKind::Replay => format!("Step {step} does not replay as it was recorded"),
-            DivergenceKind::Fault(_) => format!("Step {step} no longer runs"),
-            DivergenceKind::TwoRuns => format!("The runs part at step {step}"),
-            _ => format!("Step {step} is not deterministic"),
-        }
-    }
-
-    /// What was seen, and where to look for the cause.
-    pub fn explanation(&self) -> Option<String> {
-        Some(match &self.kind {
-            DivergenceKind::Replay => {
-                "Replays agree with each other, so the game has probably changed, or \
-                             it reads something that has: a file, the date, the platform."
-                    .into()
-            }
-            DivergenceKind::FreshStart => {
-                "Two replays from a newly built state differ. Look for a HashMap \
-                                 or HashSet, or randomness that is not from the seed."
-                    .into()
-            }
-            DivergenceKind::Rerun { from } => format!(
-                "It came out differently when run again from a copy of step {}. Look for a \
-                 static, a clock or the order of a HashMap.",
-                grouped(*from)
-            ),
-            DivergenceKind::SharedClone => {
-                "A step of a clone changed the original. Look for an Arc around \
-                                  something mutable."
-                    .into()
-            }
-            DivergenceKind::Fault(fault) => format!("The replay stopped, since {fault}."),
-            DivergenceKind::TwoRuns => return None,
-        })
-    }
-
-    /// What a reader must know before trusting the fields.
-    pub fn caveat(&self) -> Option<String> {
-        let Fields { step, list, trees, .. } = &self.fields;
-        if matches!(self.kind, DivergenceKind::Fault(_)) {
-            None
-        } else if *step != self.step {
-            Some(format!(
-                "The fields are from step {}, a later one: no state was stored nearer to the \
-                 first bad hash.",
-                grouped(*step)
-            ))
-        } else if list.is_empty() {
-            Some("No field can be named: only the hashes were stored here.".into())
-        } else {
-            trees.is_none().then(|| "Only channels and timers were stored from here on.".into())
-        }
-    }
-}

@@ -1,7 +1,9 @@
-//! Runs a game against itself. No state comes from a replayer's caches, where a step that is asked
-//! for twice runs only once.
+//! Compares a game with itself. It bypasses the replayer's caches, which would run a step only once.
 
-use super::{Divergence, DivergenceKind, Fields};
+use super::{
+    divergence::{Divergence, DivergenceKind},
+    fields::Fields,
+};
 use crate::{
     history::{
         job::Progress,
@@ -68,8 +70,13 @@ fn run_twice(
             continue;
         }
         if first.hash().map_err(halt)? == hash {
-            return between(lanes, exec, DivergenceKind::Rerun { from }, [&first, &saved])
-                .map(Some);
+            return divergence_between(
+                lanes,
+                exec,
+                DivergenceKind::Rerun { from },
+                [&first, &saved],
+            )
+            .map(Some);
         }
         // The copy of the first outcome has changed by itself. One more step shows where.
         let before = first.tree().map_err(halt)?;
@@ -83,7 +90,7 @@ fn run_twice(
 
 /// Builds two first states and runs both along `line`. This finds what a clone preserves, such as
 /// the order of a `HashMap`.
-pub fn twin_test(
+pub fn lockstep_test(
     game: &mut Replayer,
     lanes: &Lanes,
     line: &[Exec],
@@ -99,13 +106,14 @@ pub fn twin_test(
             game.step(lanes, exec, &mut other).map_err(halt)?;
         }
         if one.hash().map_err(halt)? != other.hash().map_err(halt)? {
-            return between(lanes, exec, DivergenceKind::FreshStart, [&one, &other]).map(Some);
+            return divergence_between(lanes, exec, DivergenceKind::FreshStart, [&one, &other])
+                .map(Some);
         }
     }
     Ok(None)
 }
 
-fn between(
+pub fn divergence_between(
     lanes: &Lanes,
     exec: Exec,
     kind: DivergenceKind,

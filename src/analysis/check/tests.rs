@@ -1,4 +1,5 @@
 use std::{
+    cell::Cell,
     collections::HashMap,
     sync::{
         Arc,
@@ -21,11 +22,19 @@ use crate::{
     },
 };
 
-const SOUND: u8 = 0;
+const CORRECT: u8 = 0;
 const MAP_ORDER: u8 = 1;
 const SHARED_CLONE: u8 = 2;
 const CHANGED_AT_21: u8 = 3;
 const PANICS_AT_21: u8 = 4;
+const LEAVES_A_VALUE: u8 = 5;
+const LEAVES_A_COUNT: u8 = 6;
+const LEAVES_A_PANIC: u8 = 7;
+
+thread_local! {
+    /// Step 200 writes it and step 100 reads it. Setting it to 0 stands for a new process.
+    static LEFT_BEHIND: Cell<u32> = const { Cell::new(0) };
+}
 
 /// One game in several versions, most of them broken.
 #[derive(Clone, Serialize)]
@@ -49,6 +58,12 @@ impl<const VERSION: u8> TickSim for Lottery<VERSION> {
             SHARED_CLONE => _ = self.tickets.fetch_add(1, Ordering::Relaxed),
             CHANGED_AT_21 if self.steps == 21 => self.pot = 0.1,
             PANICS_AT_21 => assert!(self.steps < 21, "out of luck"),
+            LEAVES_A_VALUE | LEAVES_A_COUNT if self.steps == 100 => {
+                self.pot = LEFT_BEHIND.get().into()
+            }
+            LEAVES_A_PANIC if self.steps == 100 => assert_eq!(LEFT_BEHIND.get(), 0),
+            LEAVES_A_VALUE | LEAVES_A_PANIC if self.steps == 200 => LEFT_BEHIND.set(7),
+            LEAVES_A_COUNT if self.steps == 200 => LEFT_BEHIND.set(LEFT_BEHIND.get() + 1),
             _ => {}
         }
         if VERSION != MAP_ORDER {
@@ -100,8 +115,8 @@ fn paths(divergence: &Divergence) -> Vec<&str> {
 }
 
 #[test]
-fn a_sound_game_is_not_accused() {
-    for host in fixtures::hosts().into_iter().chain([lottery::<SOUND>()]) {
+fn a_deterministic_game_passes() {
+    for host in fixtures::hosts().into_iter().chain([lottery::<CORRECT>()]) {
         assert!(failure(&run_of(host.clone(), 60), &host).is_none(), "{}", host.info.name);
     }
     let rewound = script(
@@ -129,8 +144,38 @@ fn a_clone_that_shares_state_is_named() {
 }
 
 #[test]
+fn a_static_that_a_later_step_writes_shows_in_a_second_replay() {
+    // A count differs in every replay, so it shows even in the process that recorded the run.
+    for (host, at_start) in [
+        (lottery::<LEAVES_A_VALUE>(), 0),
+        (lottery::<LEAVES_A_COUNT>(), 0),
+        (lottery::<LEAVES_A_COUNT>(), 1),
+    ] {
+        LEFT_BEHIND.set(0);
+        let run = run_of(host.clone(), 250);
+        LEFT_BEHIND.set(at_start);
+        let found = failure(&run, &host).unwrap();
+        assert_eq!(
+            (found.step, &found.kind, paths(&found)),
+            (100, &DivergenceKind::SecondReplay, vec!["pot"])
+        );
+        assert!(found.explanation().unwrap().contains("Look for a static"));
+    }
+}
+
+#[test]
+fn a_panic_in_only_the_second_replay_points_to_a_static() {
+    let host = lottery::<LEAVES_A_PANIC>();
+    LEFT_BEHIND.set(0);
+    let run = run_of(host.clone(), 250);
+    LEFT_BEHIND.set(0);
+    let found = failure(&run, &host).unwrap();
+    assert!(found.step == 100 && found.explanation().unwrap().contains("look for a static"));
+}
+
+#[test]
 fn a_changed_game_has_its_fields_named_from_a_later_tree_with_the_same_bits() {
-    let found = failure(&run_of(lottery::<SOUND>(), 40), &lottery::<CHANGED_AT_21>()).unwrap();
+    let found = failure(&run_of(lottery::<CORRECT>(), 40), &lottery::<CHANGED_AT_21>()).unwrap();
     assert_eq!((found.step, found.fields.step, &found.kind), (21, 32, &DivergenceKind::Replay));
     let values = [0.091_443_385_120_928_87, 0.1].map(|pot| Some(Value::F64(pot)));
     assert_eq!(found.fields.list, [Field { path: "pot".into(), values }]);
@@ -139,7 +184,7 @@ fn a_changed_game_has_its_fields_named_from_a_later_tree_with_the_same_bits() {
 
 #[test]
 fn after_the_last_tree_channels_name_the_field_unless_the_end_was_stored() {
-    let (mut replayer, branch) = piloted(lottery::<SOUND>(), 0, 25, "60");
+    let (mut replayer, branch) = piloted(lottery::<CORRECT>(), 0, 25, "60");
     let (mut run, changed) = (Run::new(0, branch), lottery::<CHANGED_AT_21>());
     assert_eq!(paths(&failure(&run, &changed).unwrap()), ["pot size"]);
     replayer.store_last_tree(run.branch_mut(), &Progress::default());
@@ -148,7 +193,7 @@ fn after_the_last_tree_channels_name_the_field_unless_the_end_was_stored() {
 
 #[test]
 fn a_panic_in_the_replay_fails_at_its_step() {
-    let found = failure(&run_of(lottery::<SOUND>(), 40), &lottery::<PANICS_AT_21>()).unwrap();
+    let found = failure(&run_of(lottery::<CORRECT>(), 40), &lottery::<PANICS_AT_21>()).unwrap();
     assert_eq!(found.step, 21);
     assert!(found.explanation().unwrap().contains("out of luck"));
 }
@@ -176,7 +221,7 @@ fn a_diff_names_the_input_and_needs_no_game() {
 }
 
 #[test]
-fn a_cancelled_check_gives_no_verdict() {
+fn a_cancelled_check_gives_no_result() {
     let already_late = Progress::within(Duration::ZERO);
     assert!(verify(&script("Until(200)"), &toy(), &already_late).is_err());
 }

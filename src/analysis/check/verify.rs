@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::{
-    Divergence, DivergenceKind, Fields,
-    fields::{StoredValues, stored_tree},
-    reruns::{ancestry, sync_test, twin_test},
+    divergence::{Divergence, DivergenceKind},
+    fields::{Fields, StoredValues, stored_tree},
+    reruns::{ancestry, divergence_between, lockstep_test, sync_test},
 };
 use crate::{
     history::{
@@ -19,18 +19,18 @@ use crate::{
     sim::host::{Host, State},
 };
 
-/// How many stored trees after a bad hash are tried before the channels have to do.
+/// How many stored trees after a bad hash are tried before falling back on the channels.
 const MAX_TREES_TRIED: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Verification {
-    /// Of all the branches that passed.
+    /// The steps that passed, over all branches.
     pub steps: u64,
     /// The index of the first branch that failed, and how.
     pub failure: Option<(usize, Divergence)>,
 }
 
-/// Replays each branch against its hashes and runs the sync test on it, the current branch first.
+/// Replays each branch twice against its hashes and runs the sync test on it, the current branch first.
 /// `host` must match the run, as `host_for` makes it.
 pub fn verify(run: &Run, host: &Host, progress: &Progress) -> Result<Verification, Cancelled> {
     let no_keyframes = 0;
@@ -51,6 +51,7 @@ pub fn verify(run: &Run, host: &Host, progress: &Progress) -> Result<Verificatio
             Err(Halt::Cancelled | Halt::Limit(_)) => return Err(Cancelled),
         };
         if let Some(divergence) = divergence {
+            steps += divergence.step.saturating_sub(1);
             return Ok(Verification { steps, failure: Some((index, divergence)) });
         }
         steps += branch.lanes.steps();
@@ -63,45 +64,85 @@ fn verify_branch(
     branch: &Branch,
     progress: &Progress,
 ) -> Result<Option<Divergence>, Halt> {
-    let (lanes, second_half) = (&branch.lanes, progress.part(1, 2));
-    // The replay comes first: a sync test would disturb any state that is kept outside the game.
-    let Some(mismatch) = replay(game, branch, &progress.part(0, 2))? else {
-        return sync_test(game, lanes, &ancestry(lanes, lanes.tip()), &second_half);
+    let (lanes, part) = (&branch.lanes, |stage| progress.part(stage, 3));
+    // The replays come first: a sync test would disturb any state that is kept outside the game.
+    let mismatch = match replay(game, branch, DivergenceKind::Replay, &part(0))? {
+        None => replay(game, branch, DivergenceKind::SecondReplay, &part(1))
+            .map_err(only_in_second_replay)?,
+        mismatch => mismatch,
     };
-    // If the game disagrees with itself by then, that is the cause, and both states are at hand.
-    let line = ancestry(lanes, mismatch.exec);
-    Ok(match sync_test(game, lanes, &line, &second_half)? {
-        Some(divergence) => Some(divergence),
-        None => twin_test(game, lanes, &line, &second_half)?.or(Some(mismatch)),
-    })
+    let Some((divergence, state)) = mismatch else {
+        return sync_test(game, lanes, &ancestry(lanes, lanes.tip()), &part(2));
+    };
+    // If the game disagrees with itself, that is the cause, and both states are available.
+    let line = ancestry(lanes, divergence.exec);
+    let mut cause = sync_test(game, lanes, &line, &part(1))?;
+    if cause.is_none() {
+        cause = lockstep_test(game, lanes, &line, &part(1))?;
+    }
+    if cause.is_none() && divergence.kind == DivergenceKind::Replay {
+        cause = second_replay_test(game, lanes, divergence.exec, &state, &part(2))?;
+    }
+    Ok(cause.or(Some(divergence)))
 }
 
-/// Finds the first bad hash, and goes on to a stored tree that can name its fields.
+fn only_in_second_replay(mut halt: Halt) -> Halt {
+    if let Halt::Fault { fault, .. } = &mut halt {
+        fault.0 += ". The first replay in this process ran that step, so look for a static";
+    }
+    halt
+}
+
+/// Finds the first bad hash, and goes on to a stored tree that can name its fields. It also returns
+/// the replayed state that has the bad hash.
 fn replay(
     game: &mut Replayer,
     branch: &Branch,
+    kind: DivergenceKind,
     progress: &Progress,
-) -> Result<Option<Divergence>, Halt> {
+) -> Result<Option<(Divergence, State)>, Halt> {
     let (lanes, results) = (&branch.lanes, &branch.results);
     let mut walk = Walk::start(game, lanes)?;
-    let step_of = |walk: &Walk<'_>| u64::from(lanes.exec(walk.exec).step);
-    while walk.state.hash().map_err(Halt::at(step_of(&walk)))? == results.hash(walk.exec) {
+    while walk.state.hash().map_err(Halt::at(walk.step()))? == results.hash(walk.exec) {
         if walk.exec.index() + 1 == results.len() {
             return Ok(None);
         }
-        progress.report(walk.exec.index(), results.len())?;
-        walk.advance(game)?;
+        walk.advance(game, progress)?;
     }
 
-    let (exec, step) = (walk.exec, step_of(&walk));
-    let replayed = StoredValues::replayed(branch, &walk.state).map_err(Halt::at(step))?;
-    let traces = Fields::of_traces(step, StoredValues::recorded(branch, exec), &replayed);
+    let (exec, step) = (walk.exec, walk.step());
+    let state = walk.state.try_clone().map_err(Halt::at(step))?;
+    let replayed = StoredValues::replayed(branch, &state).map_err(Halt::at(step))?;
     let fields = match fields_at_next_tree(game, branch, walk, progress) {
         Err(Halt::Cancelled) => return Err(Halt::Cancelled),
-        // A changed game may well panic further on. The bad hash came first.
-        found => found.ok().flatten().unwrap_or(traces),
+        Ok(Some(fields)) => fields,
+        // A changed game may panic further on, but the bad hash came first.
+        _ => Fields::of_stored_values(step, StoredValues::recorded(branch, exec), &replayed),
     };
-    Ok(Some(Divergence { step, exec, kind: DivergenceKind::Replay, fields }))
+    Ok(Some((Divergence { step, exec, kind, fields }, state)))
+}
+
+/// Replays the whole run, then replays it up to `exec` and compares that state with `first`. This
+/// finds a static that a later step writes, also when the first replay already had a bad hash.
+fn second_replay_test(
+    game: &mut Replayer,
+    lanes: &Lanes,
+    exec: Exec,
+    first: &State,
+    progress: &Progress,
+) -> Result<Option<Divergence>, Halt> {
+    let last = Exec::at(lanes.execs.len() - 1);
+    // A changed game may panic after the bad hash. The steps before that have still run.
+    if Walk::start(game, lanes)?.advance_to(last, game, progress) == Err(Halt::Cancelled) {
+        return Err(Halt::Cancelled);
+    }
+    let mut second = Walk::start(game, lanes)?;
+    second.advance_to(exec, game, progress)?;
+    let halt = Halt::at(second.step());
+    if first.hash().map_err(halt)? == second.state.hash().map_err(halt)? {
+        return Ok(None);
+    }
+    divergence_between(lanes, exec, DivergenceKind::SecondReplay, [first, &second.state]).map(Some)
 }
 
 fn fields_at_next_tree(
@@ -113,12 +154,9 @@ fn fields_at_next_tree(
     let results = &branch.results;
     let later = results.trees.range(results.trees_before(walk.exec.index())..results.trees.len());
     for &(exec, _) in later.take(MAX_TREES_TRIED) {
-        while walk.exec < exec {
-            progress.report(walk.exec.index(), results.len())?;
-            walk.advance(game)?;
-        }
+        walk.advance_to(exec, game, progress)?;
         let Some(recorded) = stored_tree(branch, exec) else { continue };
-        let step = branch.lanes.exec(exec).step.into();
+        let step = walk.step();
         let fields = Fields::of_trees(step, [recorded, walk.state.tree().map_err(Halt::at(step))?]);
         if !fields.list.is_empty() {
             return Ok(Some(fields));
@@ -149,7 +187,21 @@ impl<'a> Walk<'a> {
         })
     }
 
-    fn advance(&mut self, game: &mut Replayer) -> Result<(), Halt> {
+    fn step(&self) -> u64 {
+        self.lanes.exec(self.exec).step.into()
+    }
+
+    fn advance_to(
+        &mut self,
+        exec: Exec,
+        game: &mut Replayer,
+        progress: &Progress,
+    ) -> Result<(), Halt> {
+        (self.exec.0..exec.0).try_for_each(|_| self.advance(game, progress))
+    }
+
+    fn advance(&mut self, game: &mut Replayer, progress: &Progress) -> Result<(), Halt> {
+        progress.report(self.exec.index(), self.lanes.execs.len())?;
         let next = Exec(self.exec.0 + 1);
         let row = self.lanes.exec(next);
         let halt = Halt::at(row.step);

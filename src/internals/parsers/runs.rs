@@ -25,7 +25,7 @@ use crate::{
     sim::{host::Host, tree::Value},
 };
 
-/// Long runs are as valid as short ones, and would only starve the fuzzer.
+/// Long runs are as valid as short ones, but would slow the fuzzer down.
 const LAST_STEP: u64 = 40;
 const PACED_NS: u64 = 400_000_000;
 const KEYFRAME_BYTES: usize = 1 << 20;
@@ -72,7 +72,7 @@ pub fn check_scenario(host: &Host, text: &str) -> Option<()> {
     assert_eq!(format!("{:?}", Scenario::parse(&written)), format!("{:?}", Ok::<_, ()>(&scenario)));
 
     for line in &mut scenario.script {
-        // Under a cover, frames go on without ever reaching the last step.
+        // While the game is paused, frames go on without ever reaching the last step.
         if let Line::Frames(count) = line {
             *count %= LAST_STEP;
         }
@@ -128,13 +128,13 @@ pub fn check_recording(input: &[u8]) -> Option<()> {
     let progress = Progress::default();
     assert!(diff([&run, &run], &[], &progress).expect("it is not cancelled").divergence.is_none());
     let (original, conditions) = (run.branch(), Conditions::default());
-    let study = PacingTest { original, game: None, conditions, length_ns: PACED_NS };
-    let trials = study.run(&[Schedule::rate(50)], &progress).unwrap_or_default();
+    let test = PacingTest { original, game: None, conditions, length_ns: PACED_NS };
+    let trials = test.run(&[Schedule::rate(50)], &progress).unwrap_or_default();
     assert!(trials.iter().all(|trial| trial.presses.lost == 0));
     Some(())
 }
 
-/// Asks of it what the panels ask.
+/// Runs the queries that the panels run.
 fn check_branch(branch: &Branch) {
     let Branch { lanes, results, .. } = branch;
     assert_eq!(results.len(), lanes.execs.len());

@@ -3,7 +3,7 @@ use proptest::{prelude::*, sample::Index, test_runner::TestRunner};
 use super::Parser;
 use crate::fixtures::{platformer, seeded_cases};
 
-const SCRAPS: &[&str] = &[
+const FRAGMENTS: &[&str] = &[
     "0",
     "9",
     "-",
@@ -44,18 +44,18 @@ impl Mutation {
     fn any() -> impl Strategy<Value = Self> {
         prop_oneof![
             any::<u8>().prop_map(Self::Overwrite),
-            prop::sample::select(SCRAPS).prop_map(Self::Insert),
+            prop::sample::select(FRAGMENTS).prop_map(Self::Insert),
             (1..8_usize).prop_map(Self::Remove),
             (1..24_usize).prop_map(Self::Repeat),
         ]
     }
 
-    fn apply(&self, bytes: &mut Vec<u8>, place: Index) {
-        let start = place.index(bytes.len() + 1);
+    fn apply(&self, bytes: &mut Vec<u8>, index: Index) {
+        let start = index.index(bytes.len() + 1);
         let span = |length: usize| start..bytes.len().min(start + length);
         let (old, new) = match *self {
             Self::Overwrite(byte) => (span(1), vec![byte]),
-            Self::Insert(scrap) => (span(0), scrap.into()),
+            Self::Insert(fragment) => (span(0), fragment.into()),
             Self::Remove(length) => (span(length), Vec::new()),
             Self::Repeat(length) => (span(0), bytes[span(length)].to_vec()),
         };
@@ -76,7 +76,7 @@ fn survives_mutation(name: &str, cases: u32) {
     }
     let mutations = prop::collection::vec((Mutation::any(), any::<Index>()), 1..3);
     let mutants = (prop::sample::select(seeds), mutations).prop_map(|(mut bytes, mutations)| {
-        mutations.into_iter().for_each(|(mutation, place)| mutation.apply(&mut bytes, place));
+        mutations.into_iter().for_each(|(mutation, index)| mutation.apply(&mut bytes, index));
         bytes
     });
     let inputs = prop_oneof![9 => mutants, 1 => any::<Vec<u8>>()];

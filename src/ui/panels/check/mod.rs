@@ -24,7 +24,7 @@ const NAME_SHARE: f32 = 0.3;
 #[derive(Default)]
 pub struct CheckPanel {
     rows: Vec<Row>,
-    /// Of the finding that the rows show.
+    /// The revision of the result that the rows show.
     revision: u64,
 }
 
@@ -45,8 +45,8 @@ impl CheckPanel {
                 return empty(ui, &format!("Checking, {:.0} %", 100.0 * job.fraction()));
             }
             (None, None) => {
-                let advice = "Verify replays the run and runs each step twice. Diff finds where \
-                              it parts from another. Both name the step and the fields.";
+                let advice = "Verify replays the run and runs each step again. Diff finds where \
+                              it diverges from another. Both name the step and the fields.";
                 return empty(ui, advice);
             }
             (None, Some(finding)) => finding,
@@ -90,9 +90,15 @@ impl CheckPanel {
             if *differs && !texts[0].is_empty() {
                 ui.painter().rect_filled(line(index + 1).shrink(0.5), 2.0, palette.raised);
             }
-            let lit = |colour: Color32| if *differs { colour } else { palette.weak };
-            let values = [0, 1].map(|side| mono(&texts[side]).color(lit(colours[side])));
-            show_cells(ui, line(index + 1), *depth, mono(name).color(lit(palette.text)), values);
+            let highlight = |colour: Color32| if *differs { colour } else { palette.weak };
+            let values = [0, 1].map(|side| mono(&texts[side]).color(highlight(colours[side])));
+            show_cells(
+                ui,
+                line(index + 1),
+                *depth,
+                mono(name).color(highlight(palette.text)),
+                values,
+            );
         }
     }
 }

@@ -1,0 +1,113 @@
+//! The result of a failed check, and the words that explain it.
+
+use super::fields::Fields;
+use crate::{history::rows::Exec, sim::host::Fault, words::grouped};
+
+#[derive(Clone, Debug)]
+pub struct Divergence {
+    /// The first step that differs.
+    pub step: u64,
+    /// The execution of that step. For two runs, it belongs to the first.
+    pub exec: Exec,
+    pub kind: DivergenceKind,
+    pub fields: Fields,
+}
+
+/// Which two things differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum DivergenceKind {
+    /// The recording and its replay.
+    Replay,
+    /// Two whole replays, one after the other in the same process.
+    SecondReplay,
+    /// Two replays in lockstep, each from a newly built state.
+    FreshStart,
+    /// Some steps, and the same steps from a state that was saved before them.
+    Rerun {
+        from: u64,
+    },
+    /// A state, before and after a clone of it took a step.
+    SharedClone,
+    /// The game could not run the step at all.
+    Fault(Fault),
+    TwoRuns,
+}
+
+impl DivergenceKind {
+    /// The names of the two sides.
+    pub fn sides(&self) -> [&'static str; 2] {
+        match self {
+            Self::Replay | Self::Fault(_) => ["recorded", "replayed"],
+            Self::SecondReplay => ["first replay", "second replay"],
+            Self::FreshStart => ["one replay", "another"],
+            Self::Rerun { .. } => ["first time", "second time"],
+            Self::SharedClone => ["before", "after"],
+            Self::TwoRuns => ["A", "B"],
+        }
+    }
+}
+
+impl Divergence {
+    pub fn headline(&self) -> String {
+        let step = grouped(self.step);
+        match &self.kind {
+            DivergenceKind::Replay => format!("Step {step} does not replay as it was recorded"),
+            DivergenceKind::Fault(_) => format!("Step {step} no longer runs"),
+            DivergenceKind::TwoRuns => format!("The runs part at step {step}"),
+            _ => format!("Step {step} is not deterministic"),
+        }
+    }
+
+    /// What was seen, and where to look for the cause.
+    pub fn explanation(&self) -> Option<String> {
+        Some(match &self.kind {
+            DivergenceKind::Replay => {
+                "Replays agree with each other, so the game has changed, or it reads something \
+                 that has: a file, the date, the platform, or a static that an earlier run in this \
+                 process wrote."
+                    .into()
+            }
+            DivergenceKind::SecondReplay => {
+                "A second replay in the same process differs from the first, so a run leaves \
+                 state behind outside the game. Look for a static, a thread-local or a file that \
+                 this step reads and a later step writes."
+                    .into()
+            }
+            DivergenceKind::FreshStart => {
+                "Two replays from a newly built state differ. Look for a HashMap \
+                 or HashSet, or randomness that is not from the seed."
+                    .into()
+            }
+            DivergenceKind::Rerun { from } => format!(
+                "It came out differently when run again from a copy of step {}. Look for a \
+                 static, a clock or the order of a HashMap.",
+                grouped(*from)
+            ),
+            DivergenceKind::SharedClone => {
+                "A step of a clone changed the original. Look for an Arc around \
+                 something mutable."
+                    .into()
+            }
+            DivergenceKind::Fault(fault) => format!("The replay stopped, since {fault}."),
+            DivergenceKind::TwoRuns => return None,
+        })
+    }
+
+    /// Says if the fields are incomplete or come from a later step.
+    pub fn caveat(&self) -> Option<String> {
+        let Fields { step, list, trees, .. } = &self.fields;
+        if matches!(self.kind, DivergenceKind::Fault(_)) {
+            None
+        } else if *step != self.step {
+            Some(format!(
+                "The fields are from step {}, a later one: no state was stored nearer to the \
+                 first bad hash.",
+                grouped(*step)
+            ))
+        } else if list.is_empty() {
+            Some("No field can be named: only the hashes were stored here.".into())
+        } else {
+            trees.is_none().then(|| "Only channels and timers were stored from here on.".into())
+        }
+    }
+}
