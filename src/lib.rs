@@ -37,6 +37,8 @@ mod words;
 #[cfg(feature = "debugger")]
 mod cli;
 #[cfg(feature = "debugger")]
+mod session;
+#[cfg(feature = "debugger")]
 mod ui;
 
 #[cfg(feature = "debugger")]

@@ -7,8 +7,9 @@ use crate::{
     history::{
         branch::Branch,
         job::Progress,
-        replay::{Halt, Replayer},
+        replay::Halt,
         rows::{EdgeOutcome, EdgeRow},
+        source::{Sources, StateError, StateSource},
     },
     sim::{
         host::{ActionIndex, Fault, GameInfo},
@@ -76,30 +77,42 @@ impl Query {
         }
     }
 
-    /// The first match among `steps` in that direction. Without a game, no field is ever found.
+    /// The first match among `steps` in that direction.
     pub fn find(
         &self,
         branch: &Branch,
-        mut replayer: Option<&mut Replayer>,
+        sources: &mut Sources,
         steps: RangeInclusive<u64>,
         direction: Direction,
         progress: &Progress,
-    ) -> Result<Option<u64>, Halt> {
+    ) -> Result<Option<u64>, StateError> {
         let (first, last) = (*steps.start().max(&1), branch.lanes.steps().min(*steps.end()));
         let count = (last + 1).saturating_sub(first);
         for done in 0..count {
             progress.report(done as usize, count as usize)?;
             let step = if direction == Direction::Forward { first + done } else { last - done };
-            let is_match = match (self.in_results(branch, step), &mut replayer) {
-                (Some(is_match), _) => is_match,
-                (None, Some(replayer)) => self.in_states(branch, replayer, step, progress)?,
-                (None, None) => return Ok(None),
+            let is_match = match self.in_results(branch, step) {
+                Some(is_match) => is_match,
+                None => self.in_states(branch, sources.of(branch)?, step, progress)?,
             };
             if is_match {
                 return Ok(Some(step));
             }
         }
         Ok(None)
+    }
+
+    /// For a condition on a field, whether it holds at `step`.
+    pub fn holds_at(
+        &self,
+        branch: &Branch,
+        sources: &mut Sources,
+        step: u64,
+        progress: &Progress,
+    ) -> Result<Option<bool>, StateError> {
+        let Self::Field(condition) = self else { return Ok(None) };
+        let value = sources.of(branch)?.value(branch, step, condition.path(), progress)?;
+        Ok(condition.holds(value.as_ref()).ok())
     }
 
     /// `None` if only the states can tell.
@@ -133,13 +146,13 @@ impl Query {
     fn in_states(
         &self,
         branch: &Branch,
-        replayer: &mut Replayer,
+        source: &mut dyn StateSource,
         step: u64,
         progress: &Progress,
-    ) -> Result<bool, Halt> {
-        let mut around = |path: &Path| -> Result<_, Halt> {
-            let before = replayer.value_at(branch, step - 1, path, progress)?;
-            Ok((before, replayer.value_at(branch, step, path, progress)?))
+    ) -> Result<bool, StateError> {
+        let mut around = |path: &Path| -> Result<_, StateError> {
+            let before = source.value(branch, step - 1, path, progress)?;
+            Ok((before, source.value(branch, step, path, progress)?))
         };
         Ok(match self {
             Self::Field(condition) => {
@@ -154,7 +167,7 @@ impl Query {
                     return Ok(false);
                 };
                 let earlier = (0..step - 1).rev().map_while(|step| {
-                    match replayer.value_at(branch, step, path, progress) {
+                    match source.value(branch, step, path, progress) {
                         Ok(Some(Value::Timer(timer))) => Some(timer),
                         _ => None,
                     }
@@ -183,7 +196,7 @@ mod tests {
     fn each_kind_is_found_either_way() {
         let script = r#"Until(2), Tap("Hit"), Until(5), Tap("Fuse"), FrameMs(95.0), Until(11),
             Tap("Trap"), FrameMs(0.0), Cover, Resume, Until(13), Tap("Hit"), Until(17)"#;
-        let (mut replayer, branch, _) = scripted(toy(), "60", script);
+        let (replayer, branch, _) = scripted(toy(), "60", script);
         for (query, first, last) in [
             (Query::Event("hit".into()), 3, 14),
             (Query::Event("Fuse".into()), 6, 6),
@@ -195,9 +208,15 @@ mod tests {
             (Query::Field("x > 6.5".parse().unwrap()), 7, 7),
             (Query::Change("fuses".parse().unwrap()), 6, 10),
         ] {
-            let mut find = |steps, direction| {
+            let find = |steps, direction| {
                 query
-                    .find(&branch, Some(&mut replayer), steps, direction, &Progress::default())
+                    .find(
+                        &branch,
+                        &mut replayer.clone().into(),
+                        steps,
+                        direction,
+                        &Progress::default(),
+                    )
                     .unwrap()
             };
             assert_eq!(find(0..=99, Direction::Forward), Some(first), "{query:?}");
@@ -207,10 +226,16 @@ mod tests {
     }
 
     /// The player leaves a ledge in step 36, and jumps in the step after `jump_after`.
-    fn find_in_late_jump(query: Query, jump_after: u64) -> Result<Option<u64>, Halt> {
+    fn find_in_late_jump(query: Query, jump_after: u64) -> Result<Option<u64>, StateError> {
         let script = format!(r#"Press("Right"), Until({jump_after}), Tap("Jump"), Until(45)"#);
-        let (mut replayer, branch, _) = scripted(platformer(), "60", &script);
-        query.find(&branch, Some(&mut replayer), 0..=99, Direction::Forward, &Progress::default())
+        let (replayer, branch, _) = scripted(platformer(), "60", &script);
+        query.find(
+            &branch,
+            &mut replayer.clone().into(),
+            0..=99,
+            Direction::Forward,
+            &Progress::default(),
+        )
     }
 
     #[test]

@@ -69,7 +69,7 @@ impl ValueRange {
         progress: &Progress,
     ) -> Sweep {
         let measures = Measure::all(branch);
-        let trials = progress.on_all_cores(&self.values(), |&value, progress| {
+        let trials = progress.map_parallel(&self.values(), |&value, progress| {
             let mut trial = SweepTrial {
                 value,
                 config: branch.lanes.config().clone(),

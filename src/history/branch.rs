@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+pub use super::limits::*;
 use super::{
     lanes::Lanes,
     log::{Entry, Frame},
@@ -15,36 +16,8 @@ use crate::{
     sim::host::GameInfo,
 };
 
-pub const MAX_STEPS: u64 = 10_000_000;
-pub const MAX_SAMPLES: u64 = 250_000_000;
-pub const MAX_ENTRIES: u64 = 50_000_000;
-
 /// Cutting a branch reads at most this many entries again.
 const CHECKPOINT_SPACING: usize = 32_768;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Limit {
-    #[error("a run holds at most 10 million steps")]
-    Steps,
-    #[error("a run holds at most 250 million channel samples")]
-    Samples,
-    #[error("a run holds at most 50 million frames")]
-    Frames,
-}
-
-impl Limit {
-    pub fn check(steps: u64, entries: u64, channels: usize) -> Result<(), Self> {
-        if steps > MAX_STEPS {
-            Err(Self::Steps)
-        } else if steps * channels as u64 > MAX_SAMPLES {
-            Err(Self::Samples)
-        } else if entries > MAX_ENTRIES {
-            Err(Self::Frames)
-        } else {
-            Ok(())
-        }
-    }
-}
 
 /// Names a state as it was recorded. Lineage alone does not: a changed game makes something else of
 /// the same inputs.
@@ -144,6 +117,16 @@ impl Branch {
 
     pub fn state_id(&self, exec: Exec) -> StateId {
         StateId(self.lanes.exec(exec).lineage, self.results.hash(exec))
+    }
+
+    /// The state at the end of the line.
+    pub fn tip_id(&self) -> StateId {
+        self.state_id(self.lanes.tip())
+    }
+
+    /// Whether `exec` exists in this branch and recorded the state `id`.
+    pub fn has_state(&self, exec: Exec, id: StateId) -> bool {
+        exec.index() < self.results.len() && self.state_id(exec) == id
     }
 
     pub fn seconds_at(&self, step: u64) -> f64 {

@@ -4,7 +4,7 @@ use std::{num::NonZeroU32, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use super::branch::MAX_STEPS;
+use super::limits::MAX_STEPS;
 use crate::engine::{Clock, Due, FixedTimestep, StepClock, Tick, TimeSource};
 
 /// Recordings store these by position, and scenarios by name.

@@ -9,6 +9,7 @@ pub mod event_outcome;
 pub mod job;
 pub mod keyframes;
 pub mod lanes;
+pub mod limits;
 pub mod log;
 pub mod overlap;
 pub mod play;
@@ -21,6 +22,7 @@ pub mod schedule;
 pub mod series;
 pub mod shared_vec;
 pub mod sorted;
+pub mod source;
 pub mod timers;
 
 #[cfg(test)]

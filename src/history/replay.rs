@@ -13,10 +13,7 @@ use super::{
     lanes::Lanes,
     rows::{Exec, Lineage},
 };
-use crate::sim::{
-    host::{Config, Fault, Host, State},
-    tree::{Path, Value},
-};
+use crate::sim::host::{Config, Fault, Host, State};
 
 /// Enough that stepping backwards replays each step once, from one keyframe to the next.
 const RECENT_STATES: usize = SPACING as usize + 2;
@@ -105,33 +102,6 @@ impl Replayer {
         let state = self.state_at(&branch.lanes, exec, progress)?;
         let hash = state.hash().map_err(Halt::at(branch.lanes.exec(exec).step))?;
         Ok((hash == branch.results.hash(exec)).then_some(state))
-    }
-
-    /// The state before `exec` and the recorded one after it. Keyframes stay densest around here.
-    pub fn seek(
-        &mut self,
-        branch: &Branch,
-        exec: Exec,
-        progress: &Progress,
-    ) -> Result<Option<[Arc<State>; 2]>, Halt> {
-        let row = branch.lanes.exec(exec);
-        self.keyframes().focus = row.step;
-        let previous = self.state_at(&branch.lanes, row.parent, progress)?;
-        let current = self.recorded_state(branch, exec, &Progress::default())?;
-        Ok(current.map(|current| [previous, current]))
-    }
-
-    /// A field at a step of the line, unless that does not replay. Asking step by step is cheap in
-    /// either direction.
-    pub fn value_at(
-        &mut self,
-        branch: &Branch,
-        step: u64,
-        path: &Path,
-        progress: &Progress,
-    ) -> Result<Option<Value>, Halt> {
-        let state = self.recorded_state(branch, branch.lanes.exec_of(step), progress)?;
-        state.map_or(Ok(None), |state| state.value_at(path)).map_err(Halt::at(step))
     }
 
     /// Runs each of `execs` in turn, whether or not its state is cached.

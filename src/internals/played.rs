@@ -8,7 +8,7 @@ use crate::{
     files::recording,
     history::{
         job::Progress, keyframes::DEFAULT_BUDGET_BYTES, play::InputSource, replay::Replayer,
-        run::Run, schedule::Schedule,
+        run::Run, schedule::Schedule, source::StateSource,
     },
     sim::{Game, host::Host},
 };
@@ -45,10 +45,8 @@ impl Played {
     /// Gets the states that the window needs to show `step`, as it does.
     pub fn seek(&mut self, step: u64) -> Outcome<StateHash> {
         let branch = self.run.branch();
-        let states =
-            self.replayer.seek(branch, branch.lanes.exec_of(step), &Progress::default())?;
-        let [_, current] = states.ok_or("the game does not replay")?;
-        Ok(current.hash()?)
+        let pair = self.replayer.pair(branch, branch.lanes.exec_of(step), &Progress::default())?;
+        Ok(pair.current.hash()?)
     }
 
     /// The memory that the keyframes are estimated to take, and their budget.

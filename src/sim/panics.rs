@@ -40,8 +40,11 @@ pub fn note_places() {
 
 /// Describes a panic that this thread has just caught.
 pub fn describe(payload: &(dyn Any + Send)) -> String {
-    let text = payload.downcast_ref::<String>().map(String::as_str);
-    let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
     let location = LOCATION.take().map(|location| format!(" at {location}")).unwrap_or_default();
-    format!("the game panicked{location}: {text}")
+    format!("the game panicked{location}: {}", message(payload))
+}
+
+pub fn message(payload: &(dyn Any + Send)) -> &str {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
 }

@@ -4,8 +4,11 @@ use std::num::NonZeroU32;
 
 use egui::{Checkbox, Ui};
 
-use super::{context::PanelContext, session::TransportCommand, widgets::dropdown};
-use crate::history::clock::{ClockChoice, ClockKind};
+use super::{context::PanelContext, widgets::dropdown};
+use crate::{
+    history::clock::{ClockChoice, ClockKind},
+    session::TransportCommand,
+};
 
 const CAPS: [u32; 8] = [1, 2, 3, 4, 5, 8, 16, 0];
 /// What the full label takes, with the switch of workspaces to its right.
@@ -13,14 +16,14 @@ const ROOM_FOR_FULL_LABEL: f32 = 350.0;
 
 /// For the toolbar, where it says less if there is little room.
 pub fn in_toolbar(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    let clock = cx.session.deck.clock;
+    let clock = cx.session.transport.clock;
     let is_roomy = ui.available_size_before_wrap().x > ROOM_FOR_FULL_LABEL;
     let label = if is_roomy { clock.label() } else { format!("{:?}", clock.kind) };
     clock_menu(ui, cx, "Clock", label);
 }
 
 pub fn clock_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, name: &str, label: String) {
-    let current = cx.session.deck.clock;
+    let current = cx.session.transport.clock;
     let mut chosen = current;
     dropdown(ui, name, label, |ui| edit(ui, &mut chosen))
         .on_hover_text(format!("{}: it turns new frames into steps", current.label()));

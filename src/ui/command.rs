@@ -1,40 +1,79 @@
 //! Everything that a person can ask for. Keys, menus, panels, dialogs and tests all send these, and
 //! `App::apply` alone carries them out, in order.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{
-    compare::CompareCommand,
-    controls::{DeviceEvent, KeyMapCommand},
+    controls::DeviceEvent,
     layout::{Pane, Workspace},
-    recovering::RecoveryCommand,
+};
+use crate::{
+    analysis::{compare::RunLabel, search::Direction},
+    files::recovery::UnsavedRun,
     session::{
         CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, PlotCommand,
-        SelectCommand, TransportCommand,
+        RangeCommand, SelectCommand, Topic, TransportCommand, command_enum,
+        compare::CompareCommand,
     },
 };
-use crate::analysis::{compare::RunLabel, search::Direction};
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Command {
-    File(FileCommand),
-    Recovery(RecoveryCommand),
-    View(ViewCommand),
-    Transport(TransportCommand),
-    Edit(EditCommand),
-    Select(SelectCommand),
-    Config(ConfigCommand),
-    Find(FindCommand),
-    Plot(PlotCommand),
-    Check(CheckCommand),
-    Pacing(PacingCommand),
-    Compare(CompareCommand),
-    KeyMap(KeyMapCommand),
-    Device(DeviceEvent),
-    CancelWork,
+command_enum! {
+    Command {
+        File(FileCommand),
+        Recovery(RecoveryCommand),
+        View(ViewCommand),
+        Transport(TransportCommand),
+        Edit(EditCommand),
+        Select(SelectCommand),
+        Config(ConfigCommand),
+        Range(RangeCommand),
+        Find(FindCommand),
+        Plot(PlotCommand),
+        Check(CheckCommand),
+        Pacing(PacingCommand),
+        Compare(CompareCommand),
+        KeyMap(KeyMapCommand),
+        Device(DeviceEvent),
+    }
+    CancelWork
 }
 
 impl Command {
+    /// The topic of its errors. `None` for what the window sends by itself or on a mere hover, which
+    /// must not clear a banner.
+    pub fn topic(&self) -> Option<Topic> {
+        Some(match self {
+            Self::Transport(TransportCommand::Keys(_))
+            | Self::Range(RangeCommand::PointAt(_))
+            | Self::Plot(PlotCommand::ShowTimers(_))
+            | Self::Device(_)
+            | Self::View(_)
+            | Self::CancelWork => return None,
+            Self::File(_) | Self::Recovery(_) => Topic::Files,
+            Self::Transport(_) | Self::Edit(_) | Self::Select(_) | Self::Find(_) => Topic::Run,
+            Self::Config(_) | Self::Range(_) => Topic::Config,
+            Self::Plot(_) => Topic::Plot,
+            Self::Check(_) => Topic::Check,
+            Self::Pacing(_) => Topic::Pacing,
+            Self::Compare(_) => Topic::Compare,
+            Self::KeyMap(_) => Topic::Keys,
+        })
+    }
+
+    /// The file that it writes, if it names one.
+    pub fn output(&self) -> Option<&Path> {
+        use FileCommand::{ExportChannels, SaveAs, SaveScenario};
+        match self {
+            Self::File(SaveAs(path) | SaveScenario(path) | ExportChannels(path))
+            | Self::Config(ConfigCommand::WriteTo(path))
+            | Self::KeyMap(KeyMapCommand::WriteTo(path))
+            | Self::Compare(
+                CompareCommand::ExportCsv(path) | CompareCommand::ExportPicture(path),
+            ) => Some(path),
+            _ => None,
+        }
+    }
+
     /// Whether it moves through the open run or changes it.
     pub fn acts_on_run(&self) -> bool {
         match self {
@@ -43,13 +82,15 @@ impl Command {
         }
     }
 
-    /// Whether it must wait for a recording that is still being read. Play asks for itself.
+    /// Whether it must wait for a recording that is still being read. Live play checks this itself.
     pub fn needs_whole_run(&self) -> bool {
         use FileCommand::{ExportChannels, Save, SaveAs};
         match self {
             Self::Edit(_) => true,
-            Self::File(filing) => matches!(filing, Save | SaveAs(_) | ExportChannels(_)),
-            other => matches!(other, Self::Config(_) | Self::Check(_) | Self::Pacing(_)),
+            Self::File(command) => matches!(command, Save | SaveAs(_) | ExportChannels(_)),
+            other => {
+                matches!(other, Self::Config(_) | Self::Range(_) | Self::Check(_) | Self::Pacing(_))
+            }
         }
     }
 }
@@ -71,6 +112,8 @@ pub enum FileCommand {
     Open(Vec<PathBuf>),
     Save,
     SaveAs(PathBuf),
+    /// As `SaveAs`, although the file has changed since it was read.
+    Overwrite(PathBuf),
     SaveScenario(PathBuf),
     ExportChannels(PathBuf),
     Quit,
@@ -121,7 +164,8 @@ pub enum ViewCommand {
     ZoomToFit,
     ToggleAxis,
     Overlay(Option<Overlay>),
-    DismissError,
+    /// Closes the banner of this topic, or all of them.
+    Dismiss(Option<Topic>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,32 +174,20 @@ pub enum Overlay {
     Help,
 }
 
-macro_rules! commands_from {
-    ($($variant:ident($kind:ty)),*) => {$(
-        impl From<$kind> for Command {
-            fn from(command: $kind) -> Self {
-                Self::$variant(command)
-            }
-        }
-    )*};
+#[derive(Clone, Debug, PartialEq)]
+pub enum RecoveryCommand {
+    Offer,
+    Restore(UnsavedRun),
+    Discard(UnsavedRun),
+    Later,
 }
 
-commands_from!(
-    File(FileCommand),
-    View(ViewCommand),
-    Transport(TransportCommand),
-    Edit(EditCommand),
-    Select(SelectCommand),
-    Config(ConfigCommand),
-    Find(FindCommand),
-    Plot(PlotCommand),
-    Check(CheckCommand),
-    Pacing(PacingCommand),
-    Compare(CompareCommand),
-    KeyMap(KeyMapCommand),
-    Recovery(RecoveryCommand),
-    Device(DeviceEvent)
-);
+#[derive(Clone, Debug, PartialEq)]
+pub enum KeyMapCommand {
+    Watch(PathBuf),
+    /// Writes the keys in use to this file, and watches that.
+    WriteTo(PathBuf),
+}
 
 /// The commands sent during one frame of the window.
 #[derive(Debug, Default)]

@@ -1,16 +1,23 @@
-//! What a panel is given: all that it may read, and the outbox for what it wants changed.
+//! What a panel is given: all that it may read, and a queue for its commands.
 
 use egui::{Button, Response, Ui};
 
 use super::{
     command::{Command, CommandQueue, FileCommand, Purpose, ViewCommand},
-    compare::CompareState,
+    command_table::CommandInfo,
     keyboard::Keyboard,
-    session::{CheckCommand, ConfigCommand, EditCommand, Session, TransportCommand},
     settings::Settings,
-    verbs::CommandInfo,
     widgets::named,
 };
+use crate::{
+    history::source::CannotSimulate,
+    session::{
+        CheckCommand, ConfigCommand, EditCommand, Session, Transport, TransportCommand,
+        compare::CompareState,
+    },
+};
+
+const NO_GAME: &str = "This needs the game, which this build lacks.";
 
 pub struct PanelContext<'a> {
     pub session: &'a Session,
@@ -23,55 +30,61 @@ pub struct PanelContext<'a> {
 impl PanelContext<'_> {
     /// A button for a named command, with its hint and key.
     pub fn button(&mut self, ui: &mut Ui, text: &str, command: impl Into<Command>) {
-        let verb = CommandInfo::of(command);
-        let button = Button::new(text).selected(self.is_on(&verb.command));
-        let response = ui.add_enabled(self.why_not(&verb.command).is_none(), button);
-        self.bind(response, verb);
+        let info = CommandInfo::of(command);
+        let button = Button::new(text).selected(self.is_on(&info.command));
+        let response = ui.add_enabled(self.why_not(&info.command).is_none(), button);
+        self.bind(response, info);
     }
 
     /// Makes any widget give a named command.
-    pub fn bind(&mut self, response: Response, verb: &CommandInfo) {
-        let keys = self.keyboard.shortcut_text(&response.ctx, verb);
+    pub fn bind(&mut self, response: Response, info: &CommandInfo) {
+        let keys = self.keyboard.shortcut_text(&response.ctx, info);
         let keys = if keys.is_empty() { keys } else { format!("   {keys}") };
         let response = response
-            .on_hover_text(format!("{}{keys}\n{}", verb.label, verb.hint))
-            .on_disabled_hover_text(self.why_not(&verb.command).unwrap_or_default());
-        self.out.send_if(response.clicked(), verb.command.clone());
+            .on_hover_text(format!("{}{keys}\n{}", info.label, info.hint))
+            .on_disabled_hover_text(self.why_not(&info.command).unwrap_or_default());
+        self.out.send_if(response.clicked(), info.command.clone());
     }
 
-    pub fn menu_item(&mut self, ui: &mut Ui, verb: &CommandInfo) {
-        let keys = if self.is_on(&verb.command) {
+    pub fn menu_item(&mut self, ui: &mut Ui, info: &CommandInfo) {
+        let keys = if self.is_on(&info.command) {
             "✓".into()
         } else {
-            self.keyboard.shortcut_text(ui.ctx(), verb)
+            self.keyboard.shortcut_text(ui.ctx(), info)
         };
-        let button = Button::new(verb.label).shortcut_text(keys);
-        let response = ui.add_enabled(self.why_not(&verb.command).is_none(), button);
-        self.bind(named(response, verb.label), verb);
+        let button = Button::new(info.label).shortcut_text(keys);
+        let response = ui.add_enabled(self.why_not(&info.command).is_none(), button);
+        self.bind(named(response, info.label), info);
     }
 
     pub fn why_not(&self, command: &Command) -> Option<&'static str> {
         let session = self.session;
         let unless = |can: bool, why: &'static str| (!can).then_some(why);
         match command {
-            Command::Transport(TransportCommand::Rewind(_)) => session.why_no_rewind(),
+            Command::Transport(TransportCommand::Rewind(_)) => {
+                Transport::why_no_rewind(&session.context)
+            }
             Command::Transport(
                 TransportCommand::ToggleGamePause | TransportCommand::PlayFromHere,
-            )
-            | Command::Check(CheckCommand::Verify) => {
-                unless(session.replayer.is_ok(), "This needs the game, which this build lacks.")
+            ) => {
+                match session.context.sources.can_simulate(session.branch(), session.cursor.exec) {
+                    Ok(()) => None,
+                    Err(CannotSimulate::NoGame(_)) => Some(NO_GAME),
+                    Err(CannotSimulate::Mismatch) => Some("This branch does not replay to here."),
+                }
             }
+            Command::Check(CheckCommand::Verify) => unless(session.has_game(), NO_GAME),
             Command::Transport(TransportCommand::TogglePilot) => {
-                unless(session.deck.has_pilot, "This game has no pilot.")
+                unless(session.transport.has_pilot, "This game has no pilot.")
             }
             Command::Transport(TransportCommand::Loop(None)) => {
-                unless(session.deck.looped.is_some(), "No loop is set.")
+                unless(session.transport.looped.is_some(), "No loop is set.")
             }
             Command::Edit(EditCommand::Undo) => {
-                unless(session.edits.can_undo(), "There is nothing to undo.")
+                unless(session.undo_stack.can_undo(), "There is nothing to undo.")
             }
             Command::Edit(EditCommand::Redo) => {
-                unless(session.edits.can_redo(), "There is nothing to redo.")
+                unless(session.undo_stack.can_redo(), "There is nothing to redo.")
             }
             Command::Edit(EditCommand::RemoveSelected | EditCommand::NudgeSelected(_)) => {
                 let press = session.selected.and_then(|edge| edge.press(session.branch()));
@@ -81,7 +94,7 @@ impl PanelContext<'_> {
                 unless(session.baseline.is_some(), "Make a branch the ghost first, under Branches.")
             }
             Command::Config(ConfigCommand::Save) => {
-                unless(session.tuner.path().is_some(), "The config is not in a file yet.")
+                unless(session.config.path().is_some(), "The config is not in a file yet.")
             }
             Command::Compare(command) => self.compare.why_not(command, session),
             Command::File(FileCommand::Ask(Purpose::ExportComparison | Purpose::ExportPicture)) => {

@@ -8,15 +8,16 @@ use std::{
 use egui::{Context, Id, Key, Modal};
 
 use super::{
-    command::{Command, CommandQueue, FileCommand, Purpose, UnsavedAnswer},
-    compare::CompareCommand,
-    controls::KeyMapCommand,
-    session::{CheckCommand, ConfigCommand, PacingCommand},
+    command::{Command, CommandQueue, FileCommand, KeyMapCommand, Purpose, UnsavedAnswer},
     widgets::{text_field, weak_note},
 };
 use crate::{
-    files::recording,
-    history::job::{Job, Wake},
+    files::{kind::file_title, recording},
+    session::{
+        CheckCommand, ConfigCommand, PacingCommand,
+        compare::CompareCommand,
+        jobs::{JobSlot, Jobs},
+    },
 };
 
 /// Nobody cancels a dialog this fast.
@@ -90,7 +91,7 @@ impl Purpose {
 pub struct Dialogs {
     /// Off where there is none to show, as in tests.
     pub uses_system: bool,
-    system: Option<Job<SystemAnswer>>,
+    system: JobSlot<SystemAnswer>,
     /// Since the system was asked for its dialog.
     has_lost_focus: bool,
     typed: Option<(Purpose, String)>,
@@ -110,9 +111,9 @@ impl Dialogs {
         self.typed = Some((purpose, purpose.suggested_name(game)));
     }
 
-    pub fn ask(&mut self, purpose: Purpose, game: &str, wake: &Wake) {
+    pub fn ask(&mut self, purpose: Purpose, game: &str, jobs: &Jobs) {
         // A second system dialog would leave the first on the screen, with nobody to hear it.
-        if !self.uses_system || self.system.is_some() {
+        if !self.uses_system || self.system.is_running() {
             return self.ask_typed(purpose, game);
         }
         let (Ask { title, is_saving, extensions }, name) =
@@ -132,12 +133,16 @@ impl Dialogs {
             };
         let asked = Instant::now();
         self.has_lost_focus = false;
-        self.system = Some(Job::spawn(wake, move |_| match pollster::block_on(answer) {
-            Some(files) => {
-                SystemAnswer::Paths(purpose, files.into_iter().map(PathBuf::from).collect())
-            }
-            None => SystemAnswer::Nothing { purpose, name, after: asked.elapsed() },
-        }));
+        self.system.start(
+            &jobs.unlisted(),
+            "Asking for a file",
+            move |_| match pollster::block_on(answer) {
+                Some(files) => {
+                    SystemAnswer::Paths(purpose, files.into_iter().map(PathBuf::from).collect())
+                }
+                None => SystemAnswer::Nothing { purpose, name, after: asked.elapsed() },
+            },
+        );
     }
 
     /// On Linux a dialog needs a desktop portal or zenity, and rfd reports their absence as a cancel,
@@ -150,7 +155,10 @@ impl Dialogs {
     pub fn show(&mut self, ctx: &Context, out: &mut CommandQueue) {
         let cancel = FileCommand::Unsaved(UnsavedAnswer::Cancel);
         self.has_lost_focus |= !ctx.input(|input| input.focused);
-        match Job::finish(&mut self.system, Duration::ZERO) {
+        let answer = self.system.poll(Duration::ZERO);
+        // After a panic in the system dialog, paths are typed instead.
+        self.uses_system &= answer.is_ok();
+        match answer.ok().flatten() {
             Some(SystemAnswer::Paths(purpose, paths)) => out.0.extend(purpose.command(paths)),
             Some(SystemAnswer::Nothing { purpose, name, after }) if self.never_opened(after) => {
                 self.typed = Some((purpose, name))
@@ -226,6 +234,22 @@ pub fn unsaved(ctx: &Context, title: &str, out: &mut CommandQueue) {
         });
     });
     out.send_if(modal.should_close(), FileCommand::Unsaved(UnsavedAnswer::Cancel));
+}
+
+pub fn changed_on_disk(ctx: &Context, path: &Path, out: &mut CommandQueue) {
+    let cancel = FileCommand::Unsaved(UnsavedAnswer::Cancel);
+    let modal = Modal::new(Id::unique("changed on disk")).show(ctx, |ui| {
+        ui.set_width(400.0);
+        ui.heading("The file has changed");
+        let name = file_title(path);
+        weak_note(ui, format!("Another window or program has written {name} since it was read here. Replacing it discards those changes."));
+        ui.horizontal(|ui| {
+            out.send_if(ui.button("Save as…").clicked(), FileCommand::Ask(Purpose::SaveRun));
+            out.send_if(ui.button("Replace it").clicked(), FileCommand::Overwrite(path.to_owned()));
+            out.send_if(ui.button("Cancel").clicked(), cancel.clone());
+        });
+    });
+    out.send_if(modal.should_close(), cancel);
 }
 
 #[cfg(all(test, target_os = "linux"))]

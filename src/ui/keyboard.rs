@@ -4,12 +4,11 @@ use egui::{Context, Event, Key, KeyboardShortcut, Modifiers, PointerButton, Popu
 
 use super::{
     command::CommandQueue,
+    command_table::{COMMANDS, CommandInfo},
     controls::{Controls, InputBinding},
     focus,
-    session::TransportCommand,
-    verbs::{CommandInfo, VERBS},
 };
-use crate::analysis::search::Direction;
+use crate::{analysis::search::Direction, session::TransportCommand};
 
 const BUTTONS: [PointerButton; egui::NUM_POINTER_BUTTONS] = {
     use PointerButton::{Extra1, Extra2, Middle, Primary, Secondary};
@@ -130,7 +129,7 @@ impl Keyboard {
     }
 
     fn verb_for(&self, key: Key, held: Modifiers) -> Option<&'static CommandInfo> {
-        VERBS.iter().find(|verb| {
+        COMMANDS.iter().find(|verb| {
             self.shortcut(verb).is_some_and(|KeyboardShortcut { modifiers, logical_key }| {
                 // Some layouts need Shift or AltGr for a sign, so a plain key ignores them.
                 let is_plain = modifiers.is_none() && !held.command;

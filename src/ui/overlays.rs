@@ -4,9 +4,9 @@ use egui::{Button, Context, Grid, Id, Key, Modal, Modifiers, ScrollArea, Ui};
 
 use super::{
     command::{Command, ViewCommand},
+    command_table::{COMMANDS, Menu},
     context::PanelContext,
-    toolbar::Example,
-    verbs::{Menu, VERBS},
+    examples::Example,
     widgets::{mono, strong, text_field},
 };
 
@@ -93,7 +93,7 @@ impl CommandPalette {
         cx: &PanelContext<'_>,
         examples: &'a [Example],
     ) -> Vec<Choice<'a>> {
-        let verbs = VERBS.iter().map(|verb| Choice {
+        let verbs = COMMANDS.iter().map(|verb| Choice {
             label: verb.label,
             hint: verb.hint,
             keys: cx.keyboard.shortcut_text(ctx, verb),
@@ -121,7 +121,8 @@ impl CommandPalette {
 pub fn help(ctx: &Context, cx: &mut PanelContext<'_>) {
     let keyboard = cx.keyboard;
     let verbs = |menu: Menu| {
-        let verbs = VERBS.iter().filter(move |verb| verb.menu == menu && verb.shortcut.is_some());
+        let verbs =
+            COMMANDS.iter().filter(move |verb| verb.menu == menu && verb.shortcut.is_some());
         verbs.map(|verb| (keyboard.shortcut_text(ctx, verb), verb.label))
     };
     let frame = egui::Frame::popup(&ctx.global_style()).inner_margin(16);

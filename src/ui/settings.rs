@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{layout::Layouts, session::Reload};
+use super::layout::Layouts;
+use crate::session::Reload;
 
 const RECENT_FILES: usize = 10;
 

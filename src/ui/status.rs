@@ -10,15 +10,12 @@ use super::{
     theme::Palette,
     widgets::{Icon, card, split_row, tiny_button},
 };
-use crate::files::kind::file_title;
+use crate::{
+    files::kind::file_title,
+    session::{Topic, jobs::JobStatus},
+};
 
-pub fn bar(
-    ui: &mut Ui,
-    cx: &mut PanelContext<'_>,
-    workspace: Workspace,
-    message: &str,
-    work: Option<(&str, f32)>,
-) {
+pub fn bar(ui: &mut Ui, cx: &mut PanelContext<'_>, workspace: Workspace, job: Option<JobStatus>) {
     let session = cx.session;
     // Under a comparison of two files, the open run's name would seem to be theirs.
     let shows_run = workspace == Workspace::Debug || cx.compare.follows(session);
@@ -28,11 +25,11 @@ pub fn bar(
             ui.add_space(12.0);
         }
         keyboard_owner(ui, cx.keyboard.owner);
-        if let Some((name, fraction)) = work {
+        if let Some(JobStatus { label, fraction }) = job {
             ui.add_space(12.0);
             cx.out.send_if(tiny_button(ui, Icon::Cross, "Cancel").clicked(), Command::CancelWork);
             ui.add(ProgressBar::new(fraction).desired_width(100.0).desired_height(6.0));
-            ui.weak(name);
+            ui.weak(label);
         }
     };
     split_row(ui, right, |ui| {
@@ -42,18 +39,18 @@ pub fn bar(
         if session.is_unsaved {
             ui.weak("(not saved)");
         }
-        if session.is_following() {
+        if session.file.is_following() {
             ui.weak("(unfinished, following)").on_hover_text(
                 "Its game is still writing it, or was stopped. At the end, the cursor goes along.",
             );
         }
         ui.add_space(12.0);
-        ui.weak(message);
+        ui.weak(&session.context.notices.status);
     });
 }
 
 /// Laid out from the right.
-fn lamp(ui: &mut Ui, icon: Icon, colour: Color32, text: &str) -> egui::Response {
+fn indicator(ui: &mut Ui, icon: Icon, colour: Color32, text: &str) -> egui::Response {
     let label = ui.add(Label::new(RichText::new(text).weak()).sense(Sense::CLICK));
     let (rect, _) = ui.allocate_exact_size(vec2(10.0, 10.0), Sense::hover());
     icon.paint(ui.painter(), rect.center(), 4.0, colour);
@@ -61,9 +58,9 @@ fn lamp(ui: &mut Ui, icon: Icon, colour: Color32, text: &str) -> egui::Response 
 }
 
 fn config_state(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    let (tuner, palette) = (&cx.session.tuner, Palette::of(ui));
-    let is_edited = *tuner.text() != tuner.saved;
-    let (icon, colour, text) = match (tuner.path().map(file_title), &tuner.problem) {
+    let (config, palette) = (&cx.session.config, Palette::of(ui));
+    let is_edited = *config.text() != config.saved;
+    let (icon, colour, text) = match (config.path().map(file_title), &config.file_error) {
         (file, Some(_)) => (
             Icon::Cross,
             palette.bad,
@@ -75,7 +72,7 @@ fn config_state(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         (Some(file), None) => (Icon::Dot, palette.good, format!("{file} is current")),
         (None, None) => (Icon::Dot, palette.weak, "No config file is watched".into()),
     };
-    cx.out.send_if(lamp(ui, icon, colour, &text).clicked(), ViewCommand::Show(Pane::Config));
+    cx.out.send_if(indicator(ui, icon, colour, &text).clicked(), ViewCommand::Show(Pane::Config));
 }
 
 fn keyboard_owner(ui: &mut Ui, owner: Owner) {
@@ -86,32 +83,20 @@ fn keyboard_owner(ui: &mut Ui, owner: Owner) {
         Owner::Panel => (palette.cursor, "Keyboard: panel (Esc to leave)"),
         Owner::Elsewhere => (palette.weak, "Keyboard: another window"),
     };
-    lamp(ui, Icon::Dot, colour, text);
+    indicator(ui, Icon::Dot, colour, text);
 }
 
-pub fn banners(ui: &mut Ui, cx: &mut PanelContext<'_>, error: Option<&str>) {
-    let (session, palette) = (cx.session, Palette::of(ui));
-    if let Some(error) = error {
-        cx.out.send_if(banner(ui, palette.bad, error, true), ViewCommand::DismissError);
-    }
-    if let Some(problem) = &session.tuner.problem {
-        banner(ui, palette.bad, &format!("{problem}\nThe last good config stays in force."), false);
-    }
-    if let Some(mismatch) = &session.mismatch {
-        banner(ui, palette.warning, mismatch, false);
-    }
-}
-
-/// Returns whether it was dismissed.
-pub fn banner(ui: &mut Ui, colour: Color32, text: &str, can_dismiss: bool) -> bool {
-    let is_dismissed = card(ui, Palette::of(ui).tint(colour), |ui| {
-        let row = ui.horizontal_top(|ui| {
-            let is_dismissed = can_dismiss && tiny_button(ui, Icon::Cross, "Dismiss").clicked();
-            ui.add(Label::new(text).wrap().selectable(true));
-            is_dismissed
+pub fn banners(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let palette = Palette::of(ui);
+    for banner in cx.session.context.notices.banners() {
+        let colour = if banner.topic == Topic::Mismatch { palette.warning } else { palette.bad };
+        card(ui, palette.tint(colour), |ui| {
+            ui.horizontal_top(|ui| {
+                let dismiss = tiny_button(ui, Icon::Cross, "Dismiss");
+                cx.out.send_if(dismiss.clicked(), ViewCommand::Dismiss(Some(banner.topic)));
+                ui.add(Label::new(&banner.text).wrap().selectable(true));
+            });
         });
-        row.inner
-    });
-    ui.add_space(2.0);
-    is_dismissed
+        ui.add_space(2.0);
+    }
 }

@@ -2,7 +2,6 @@
 
 #[cfg(feature = "gamepad")]
 mod gamepads;
-mod key_file;
 mod key_map;
 mod source;
 #[cfg(test)]
@@ -16,12 +15,12 @@ use egui::PointerButton;
 pub use self::gamepads::Gamepads;
 use self::key_map::{Binding, Target};
 pub use self::{
-    key_file::{KeyFile, KeyMapCommand},
     key_map::KeyMap,
     source::{InputBinding, PadPart},
 };
 use crate::{
     engine::{Edge, InputCollector, Levels, MAX_SEATS, ReadEdge},
+    session::ControlInput,
     sim::{
         host::{ActionIndex, GameInfo},
         scene::Point,
@@ -40,15 +39,6 @@ pub enum DeviceEvent {
     Click(PointerButton),
     #[cfg_attr(not(any(test, feature = "gamepad")), expect(dead_code))]
     Pad { seat: u8, part: PadPart, value: f32 },
-}
-
-/// What the players did since they were last asked.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ControlInput {
-    pub edges: Vec<ReadEdge<ActionIndex>>,
-    pub levels: [Levels; MAX_SEATS],
-    /// A key or a stick pushed an axis. A pointer that merely moves does not count.
-    pub is_steered: bool,
 }
 
 pub struct Controls {

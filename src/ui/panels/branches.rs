@@ -4,10 +4,9 @@ use egui::{Button, RichText, ScrollArea, Ui};
 
 use crate::{
     history::run::NamedBranch,
+    session::{EditCommand, compare::CompareCommand},
     ui::{
-        compare::CompareCommand,
         context::PanelContext,
-        session::EditCommand,
         theme::{self, Palette},
         widgets::{Icon, card, edit_in_place, named, split_row, tiny_button, weak_note},
     },

@@ -7,12 +7,12 @@ use egui::{Checkbox, DragValue, Label, RichText, ScrollArea, Sense, Ui};
 use super::earlier_configs;
 use crate::{
     files::kind::file_title,
+    session::{ConfigCommand, Reload},
     sim::config::{self, Setting, SettingKind, changed_fields},
     ui::{
         command::{FileCommand, Purpose},
         context::PanelContext,
         focus,
-        session::{ConfigCommand, Reload},
         theme::{self, Palette},
         widgets::{Icon, dropdown, edit_in_place, empty, mono, name_field, split_row, tiny_button},
     },
@@ -49,8 +49,8 @@ struct Form {
 
 impl ConfigPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        let tuner = &cx.session.tuner;
-        let Ok(replayer) = &cx.session.replayer else {
+        let tuner = &cx.session.config;
+        let Ok(replayer) = cx.session.context.sources.game() else {
             return show_text(ui, tuner.text());
         };
         let texts = [tuner.saved.clone(), tuner.text().clone()];
@@ -167,7 +167,7 @@ fn show_text(ui: &mut Ui, text: &str) {
 }
 
 fn show_source(ui: &mut Ui, cx: &mut PanelContext<'_>, is_edited: bool) {
-    let tuner = &cx.session.tuner;
+    let tuner = &cx.session.config;
     let right = |ui: &mut Ui| match tuner.path() {
         Some(_) => {
             _ = ui.add_enabled_ui(is_edited, |ui| cx.button(ui, "Save", ConfigCommand::Save))
@@ -186,7 +186,7 @@ fn show_source(ui: &mut Ui, cx: &mut PanelContext<'_>, is_edited: bool) {
 }
 
 fn show_reload(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    let tuner = &cx.session.tuner;
+    let tuner = &cx.session.config;
     ui.horizontal(|ui| {
         ui.weak("On a change");
         let current = RELOADS
@@ -204,8 +204,8 @@ fn show_reload(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 }
 
 pub fn pilot_choice(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    if cx.session.deck.has_pilot {
-        let mut drives_again = cx.session.tuner.pilot_drives_again;
+    if cx.session.transport.has_pilot {
+        let mut drives_again = cx.session.config.pilot_drives_again;
         let toggle = ui.checkbox(&mut drives_again, "The pilot drives again");
         let hint = "In a replay, the pilot decides afresh wherever it drove. Otherwise its old presses are played";
         cx.out.send_if(

@@ -7,9 +7,9 @@ use egui::{CollapsingHeader, RichText, Ui};
 use crate::{
     analysis::measure::Measure,
     history::{branch::Branch, run::Run},
+    session::{ConfigCommand, describe_change},
     ui::{
         context::PanelContext,
-        session::{ConfigCommand, describe_change},
         theme,
         widgets::{named, short_number, split_row},
     },
@@ -57,7 +57,7 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, configs: Vec<(&Arc<str>, Option<
         let name =
             if text == first { "The first config".into() } else { describe_change(first, text) };
         let restore = |ui: &mut Ui| {
-            if text == session.tuner.text() {
+            if text == session.config.text() {
                 ui.weak("in use");
             } else {
                 cx.out.send_if(

@@ -6,10 +6,10 @@ use crate::{
     analysis::search::{Direction, Query},
     engine::EdgeKind,
     history::cursor::Cursor,
+    session::{EditCommand, FindCommand, TransportCommand},
     sim::{host::ActionIndex, tree::SyntaxError},
     ui::{
         context::PanelContext,
-        session::{EditCommand, FindCommand, TransportCommand},
         theme::Palette,
         widgets::{
             Icon, dropdown, edit_in_place, mono, named, split_row, strong, text_field, tiny_button,
@@ -59,7 +59,7 @@ impl FindPanel {
                 ui.colored_label(Palette::of(ui).bad, error.to_string());
             }
             if let Some(path) = query.as_ref().ok().and_then(Query::path)
-                && let Some(moment) = cx.session.sight.moment()
+                && let Some(moment) = cx.session.state().pair()
                 && moment.current.value_at(path) == Ok(None)
             {
                 ui.colored_label(
@@ -68,8 +68,9 @@ impl FindPanel {
                 );
             }
             ui.horizontal_wrapped(|ui| {
-                let is_set =
-                    query.as_ref().is_ok_and(|query| cx.session.finder.breakpoints.contains(query));
+                let is_set = query
+                    .as_ref()
+                    .is_ok_and(|query| cx.session.transport.breakpoints.contains(query));
                 let mut offer = |text: &str, is_on: bool| {
                     ui.add_enabled(query.is_ok(), Button::new(text).selected(is_on)).clicked()
                 };
@@ -158,11 +159,11 @@ impl FindPanel {
 
 fn breakpoints(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let session = cx.session;
-    if !session.finder.breakpoints.is_empty() {
+    if !session.transport.breakpoints.is_empty() {
         ui.add_space(8.0);
         ui.label(strong("Live play pauses on"));
     }
-    for query in &session.finder.breakpoints {
+    for query in &session.transport.breakpoints {
         let text = query.describe(session.game());
         let remove = |ui: &mut Ui| {
             let button = tiny_button(ui, Icon::Cross, &format!("Stop pausing on {text}"));

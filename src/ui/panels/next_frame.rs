@@ -5,9 +5,9 @@ use egui::{Button, RichText, ScrollArea, Ui};
 use crate::{
     engine::EdgeKind,
     history::log::Control,
+    session::TransportCommand,
     ui::{
         context::PanelContext,
-        session::TransportCommand,
         theme::Palette,
         widgets::{Icon, mono, named, tiny_button},
     },
@@ -16,13 +16,14 @@ use crate::{
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let (session, palette) = (cx.session, Palette::of(ui));
     let (branch, map, edges) =
-        (session.branch(), &cx.keyboard.controls.map, &session.deck.next_edges);
+        (session.branch(), &cx.keyboard.controls.map, &session.transport.next_edges);
     ScrollArea::horizontal().show(ui, |ui| {
         ui.horizontal(|ui| {
-            ui.weak(if session.is_moving() { "Held now" } else { "Next frame" });
+            ui.weak(if session.transport.is_moving() { "Held now" } else { "Next frame" });
             ui.add_space(4.0);
             for control in map.controls(session.game()) {
-                let (name, is_held) = (branch.control_name(control), session.will_hold(control));
+                let (name, is_held) =
+                    (branch.control_name(control), session.transport.will_hold(session, control));
                 let verb = if is_held { "Release" } else { "Press" };
                 let keys = map.keys_of(control);
                 let button =
@@ -35,7 +36,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
                     TransportCommand::Toggle(control),
                 );
             }
-            if session.is_moving() || edges.is_empty() {
+            if session.transport.is_moving() || edges.is_empty() {
                 return;
             }
             ui.add_space(4.0);

@@ -5,11 +5,11 @@ use egui::{DragValue, Key, Rect, RichText, ScrollArea, Sense, Ui, vec2};
 use crate::{
     analysis::pacing::{BUSIEST_COUNTED, PacingOutcome, PacingTrial},
     history::{branch::Branch, schedule::Schedule},
+    session::PacingCommand,
     ui::{
         clock_menu::clock_menu,
         command::{FileCommand, Purpose},
         context::PanelContext,
-        session::PacingCommand,
         theme::{self, Palette},
         widgets::{
             Icon, dropdown, name_field, named, split_row, strong, text_field, tiny_button,
@@ -42,7 +42,7 @@ struct Slice {
 
 impl PacingPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        let pacer = &cx.session.pacer;
+        let pacer = &cx.session.pacing;
         if std::mem::replace(&mut self.revision, pacer.revision) != pacer.revision {
             self.strips = pacer.trials.iter().map(|trial| slices(&trial.branch)).collect();
         }
@@ -50,11 +50,11 @@ impl PacingPanel {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.set_width(ui.available_width() - 6.0);
             self.show_adder(ui, cx);
-            if let Some(job) = &pacer.job {
-                weak_note(ui, format!("Playing the schedules, {:.0} %", 100.0 * job.fraction()));
+            if let Some(fraction) = pacer.job.fraction() {
+                weak_note(ui, format!("Playing the schedules, {:.0} %", 100.0 * fraction));
             } else if pacer.trials.is_empty() {
                 weak_note(ui, "Plays this run's presses, at the same times, under each of these.");
-            } else if cx.session.are_trials_stale() {
+            } else if pacer.is_stale(cx.session, &cx.session.transport) {
                 ui.colored_label(
                     Palette::of(ui).warning,
                     "The run or the clock has changed since.",
@@ -89,8 +89,8 @@ impl PacingPanel {
 
 fn show_conditions(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     cx.button(ui, "Play all", PacingCommand::Compare);
-    clock_menu(ui, cx, "Clock of the schedules", cx.session.deck.clock.label());
-    let mut cost_ms = cx.session.pacer.step_cost_ns as f64 / 1e6;
+    clock_menu(ui, cx, "Clock of the schedules", cx.session.transport.clock.label());
+    let mut cost_ms = cx.session.pacing.step_cost_ns as f64 / 1e6;
     let cost = DragValue::new(&mut cost_ms).range(0.0..=1000.0).speed(0.1).suffix(" ms a step");
     let cost = name_field(ui.add(cost.max_decimals(1)), "Cost of a step").on_hover_text(
         "What a step takes to compute. Near a step's length, a stall turns into a spiral.",

@@ -14,12 +14,12 @@ use crate::{
         cursor::Cursor,
         series::{Series, stride_for},
     },
+    session::{Plot, PlotCommand, Plotted, Session, TransportCommand},
     ui::{
         chart::{self, Curve},
         compare,
         context::PanelContext,
         plot_row::{PlotRow, backed_label},
-        session::{Plot, PlotCommand, Plotted, Session, TransportCommand},
         span::{Span, round_interval},
         theme::{self, Palette},
         widgets::{Icon, empty, mono, short_number, tiny_button},
@@ -46,7 +46,7 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
             for (index, channel) in session.game().channels.iter().enumerate() {
                 let what = Plotted::Channel(index);
                 let is_changed =
-                    ui.checkbox(&mut session.probes.shows(&what), &channel.name).changed();
+                    ui.checkbox(&mut session.plots.shows(&what), &channel.name).changed();
                 cx.out.send_if(is_changed, PlotCommand::Toggle(what));
             }
         });
@@ -64,14 +64,14 @@ struct Window {
 impl PlotsPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let (session, palette, whole) = (cx.session, Palette::of(ui), ui.max_rect());
-        let probes = &session.probes;
-        if probes.plots.is_empty() && probes.flags.is_empty() {
+        let probes = &session.plots;
+        if probes.shown.is_empty() && probes.flags.is_empty() {
             return empty(
                 ui,
                 "Nothing is plotted. Click a number in State, or pick a channel above.",
             );
         }
-        if session.is_being_read() {
+        if session.is_loading {
             return empty(ui, "The plots follow once the recording has been read.");
         }
         let span = self.navigate(ui, cx, whole);
@@ -81,13 +81,13 @@ impl PlotsPanel {
         let (plots, flags) =
             rest.split_top_bottom_at_y(rest.bottom() - FLAG_HEIGHT * probes.flags.len() as f32);
         paint_cursor(ui, session, rest, &window);
-        let plots = compare::delta_by_step(ui, cx, plots, span, probes.plots.len());
-        let height = PlotRow::height(plots, probes.plots.len());
+        let plots = compare::delta_by_step(ui, cx, plots, span, probes.shown.len());
+        let height = PlotRow::height(plots, probes.shown.len());
         ScrollArea::vertical().auto_shrink(false).show(
             &mut ui.new_child(UiBuilder::new().max_rect(plots)),
             |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
-                for plot in &probes.plots {
+                for plot in &probes.shown {
                     let (row, _) =
                         ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
                     if ui.is_rect_visible(row) {
@@ -201,7 +201,7 @@ fn show_plot(
 fn paint_cursor(ui: &Ui, session: &Session, area: Rect, window: &Window) {
     let (palette, painter) = (Palette::of(ui), ui.painter().with_clip_rect(area));
     let first_difference =
-        session.first_difference().map(|step| (step, palette.run_a.gamma_multiply(0.5)));
+        session.ghost.first_difference().map(|step| (step, palette.run_a.gamma_multiply(0.5)));
     for (step, colour) in first_difference.into_iter().chain([(session.step(), palette.cursor)]) {
         let x = window.span.screen_x(window.xs, step as f64);
         painter.vline(x, area.y_range(), Stroke::new(1.0, colour));
@@ -211,7 +211,7 @@ fn paint_cursor(ui: &Ui, session: &Session, area: Rect, window: &Window) {
 fn paint_flags(ui: &Ui, session: &Session, area: Rect, window: &Window) {
     let (palette, painter) = (Palette::of(ui), ui.painter().with_clip_rect(area));
     let x = |step: usize| window.span.screen_x(window.xs, step as f64 - 0.5);
-    for (row, (flag, name)) in session.probes.flags.iter().zip(&session.game().flags).enumerate() {
+    for (row, (flag, name)) in session.plots.flags.iter().zip(&session.game().flags).enumerate() {
         let top = area.top() + row as f32 * FLAG_HEIGHT;
         let ys = Rangef::new(top + 1.0, top + FLAG_HEIGHT - 1.0);
         let stride = stride_for(window.steps.len(), window.xs.span() as usize);

@@ -10,11 +10,11 @@ use crate::{
         story::{Story, StoryLine, StoryMoment},
     },
     history::{cursor::Cursor, edit::Edit},
+    session::{EditCommand, SelectCommand, TransportCommand},
     ui::{
+        command_table::CommandInfo,
         context::PanelContext,
-        session::{EditCommand, SelectCommand, TransportCommand},
         theme::Palette,
-        verbs::CommandInfo,
         widgets::{Icon, card, dropdown, named, split_row, strong, tiny_button, weak_note},
     },
 };
@@ -27,7 +27,7 @@ const ADVICE: [&str; 3] = [
 
 pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let (session, lanes) = (cx.session, cx.session.lanes());
-    if session.replayer.is_err() || lanes.frame_count() == 0 {
+    if !session.has_game() || lanes.frame_count() == 0 {
         return;
     }
     dropdown(ui, "Add a press", "Add", |ui| {
@@ -37,7 +37,7 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
             ui.weak("In the cursor's frame");
             offer_presses(ui, cx, "Tap", here..=here);
             ui.separator();
-            let Some(steps) = &session.deck.looped else {
+            let Some(steps) = &session.transport.looped else {
                 ui.weak("For a hold, set a loop over it first");
                 return;
             };

@@ -6,7 +6,7 @@ use super::window::Window;
 use crate::{
     fixtures::{piloted, platformer},
     history::{branch::Branch, job::Progress, run::Run},
-    ui::session::{EditCommand, PlotCommand, Plotted, TransportCommand},
+    session::{EditCommand, PlotCommand, Plotted, TransportCommand},
 };
 
 /// It was recorded with another seed and gravity, and nobody is checking it.
@@ -18,7 +18,7 @@ fn astray(steps: u64) -> Window {
         replayer.replay_under(&branch, older.into(), false, &Progress::default()).unwrap();
     branch.results = older.results;
     let run = Run::new(2, branch);
-    let session = window.app().factory.session_of(run, "old".into());
+    let session = window.app().factory.unchecked(run, "old".into());
     window.harness.state_mut().replace_session(session);
     window
 }
@@ -27,8 +27,8 @@ fn astray(steps: u64) -> Window {
 fn play_does_not_go_on_from_a_state_that_was_not_recorded() {
     let mut window = astray(50);
     let session = &mut window.harness.state_mut().session;
-    session.transport(TransportCommand::ToEnd).unwrap();
-    session.transport(TransportCommand::TogglePlay).unwrap();
+    session.apply(TransportCommand::ToEnd).unwrap();
+    session.apply(TransportCommand::TogglePlay).unwrap();
     window.harness.run_steps(5);
     window.assert_shows("cannot go on from here");
     assert_eq!((window.session().lanes().steps(), window.session().is_unsaved), (50, false));
@@ -39,11 +39,11 @@ fn a_field_is_not_plotted_from_states_that_were_not_recorded() {
     for steps in [50, 500] {
         let (mut window, path) = (astray(steps), "player.position.x".parse().unwrap());
         let session = &mut window.harness.state_mut().session;
-        session.probe(PlotCommand::Toggle(Plotted::Field(path))).unwrap();
-        while session.probes.plots[0].current.steps.series.values().is_empty() {
-            session.update_probes();
+        session.apply(PlotCommand::Toggle(Plotted::Field(path))).unwrap();
+        while session.plots.shown[0].current.steps.series.values().is_empty() {
+            session.update(std::time::Duration::ZERO);
         }
-        let values = session.probes.plots[0].current.steps.series.values();
+        let values = session.plots.shown[0].current.steps.series.values();
         assert!(values.len() as u64 == steps + 1 && values.iter().all(|value| value.is_nan()));
     }
 }
@@ -52,18 +52,18 @@ fn a_field_is_not_plotted_from_states_that_were_not_recorded() {
 fn a_branch_with_the_same_inputs_lends_it_no_state_and_no_plot() {
     let mut window = astray(300);
     let session = &mut window.harness.state_mut().session;
-    let (old, replayer) = (session.run.branch().clone(), session.replayer.as_mut().unwrap());
+    let (old, mut replayer) = (session.run.branch().clone(), session.context.game().unwrap());
     let config = old.lanes.config().clone();
     let (new, _) = replayer.replay_under(&old, config, false, &Progress::default()).unwrap();
-    session.run.fork("Again", new.clone());
+    session.context.document.run.fork("Again", new.clone());
     window.press(Key::End);
-    assert!(window.session().sight.moment().is_some());
+    assert!(window.session().state().pair().is_some());
 
     window.send(EditCommand::SwitchTo(0));
-    assert!(window.session().sight.moment().is_none());
+    assert!(window.session().state().pair().is_none());
     let plain = |branch: &Branch| -> Vec<f64> {
         (0..=300).map(|step| branch.results.channel(branch.lanes.exec_of(step), 0).into()).collect()
     };
     assert_ne!(plain(&old), plain(&new));
-    assert_eq!(window.session().probes.plots[0].current.steps.series.values(), plain(&old));
+    assert_eq!(window.session().plots.shown[0].current.steps.series.values(), plain(&old));
 }

@@ -5,7 +5,7 @@ use crate::{
     files::recording,
     fixtures,
     history::{job::Progress, play::InputSource, replay::Replayer, run::Run, schedule::Schedule},
-    ui::session::CheckCommand,
+    session::CheckCommand,
 };
 
 fn swarm_recording(folder: &tempfile::TempDir, fault: &str) -> std::path::PathBuf {
@@ -27,7 +27,7 @@ fn a_sound_run_verifies() {
     window.click("Check");
     window.click("Verify");
     window.assert_shows("The run is deterministic");
-    assert_eq!(window.session().bad_step(), None);
+    assert_eq!(window.session().checks.failed_step(window.session().branch()), None);
 }
 
 #[test]

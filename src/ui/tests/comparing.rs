@@ -15,12 +15,11 @@ use crate::{
     files::recording,
     fixtures,
     history::{branch::Branch, cursor::Cursor, edit::Edit, job::Progress, log::Control, run::Run},
+    session::{EditCommand, TransportCommand, compare::CompareCommand},
     sim::host::ActionIndex,
     ui::{
         command::{FileCommand, ViewCommand},
-        compare::CompareCommand,
         layout::{Pane, Workspace},
-        session::{EditCommand, TransportCommand},
     },
     words::grouped,
 };
@@ -188,7 +187,7 @@ fn a_bad_file_is_refused_before_the_window_opens_and_reported_after() {
     let bad = write(&folder, "bad.csv", "nothing,here\n");
     let good = folder.path().join("a.csv");
     let refusal = launch(fixtures::hosts(), &[&good, &bad]).app(Arc::new(|| {})).err().unwrap();
-    assert!(refusal.contains("bad.csv"), "{refusal}");
+    assert!(refusal.to_string().contains("bad.csv"), "{refusal}");
 
     window.send(FileCommand::Open(vec![bad]));
     window.assert_shows("bad.csv");

@@ -4,7 +4,7 @@ use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
 use super::window::{Window, launch};
-use crate::{fixtures::toy, history::cursor::Cursor, ui::session::TransportCommand};
+use crate::{fixtures::toy, history::cursor::Cursor, session::TransportCommand};
 
 #[test]
 fn a_missed_jump_is_explained_moved_and_undone() {
@@ -13,7 +13,7 @@ fn a_missed_jump_is_explained_moved_and_undone() {
     window.assert_shows("Step 43 sent no event.");
     window.assert_shows("player.coyote ran out in step 42.");
     window.assert_shows("Step 43 started player.jump_buffer.");
-    assert_eq!(window.session().first_difference(), Some(42));
+    assert_eq!(window.session().ghost.first_difference(), Some(42));
 
     window.drag(window.taken_at("Jump", 43), window.taken_at("Jump", 39), Modifiers::NONE);
     assert_eq!((window.steps_of("Jumped"), window.session().run.branches.len()), (vec![39], 2));
@@ -65,7 +65,7 @@ fn a_field_is_plotted_back_to_step_0_and_its_last_change_is_found() {
     window.harness.get_by_label_contains("player.velocity.y:").click();
     window.settle();
     // The same number is also the first channel.
-    let plots = &window.session().probes.plots;
+    let plots = &window.session().plots.shown;
     assert_eq!(plots[0].current.steps.series.values().len(), 1801);
     assert_eq!(plots[0].current.steps.series.values(), plots[1].current.steps.series.values());
 
@@ -88,7 +88,7 @@ fn a_condition_is_found_and_pauses_live_play() {
     window.enter("Find text", "player.position.y > 4");
     window.click("Pause live play on it");
     window.press(Key::P);
-    window.wait_until(|window| !window.session().is_moving());
+    window.wait_until(|window| !window.session().transport.is_moving());
     let step = window.step();
     window.assert_shows(&format!("Paused on player.position.y > 4 in step {step}."));
 

@@ -6,7 +6,8 @@ use super::window::{Window, launch};
 use crate::{
     fixtures,
     history::log::RewindKind,
-    ui::{command::ViewCommand, session::TransportCommand, theme},
+    session::TransportCommand,
+    ui::{command::ViewCommand, theme},
 };
 
 /// The turret, with all of `script` in view.
@@ -50,7 +51,7 @@ fn a_lone_press_and_a_blip_of_an_axis_show_where_they_happened() {
     }
 
     // So many steps went to a worker.
-    let (session, plot) = (window.session(), &window.session().probes.plots[0]);
+    let (session, plot) = (window.session(), &window.session().plots.shown[0]);
     let plain = (0..=25_000).map(|step| session.lanes().exec_of(step));
     let plain = plain.map(|exec| f64::from(session.branch().results.channel(exec, 0)));
     assert!(plot.current.steps.series.values().iter().copied().eq(plain));

@@ -121,7 +121,7 @@ fn a_recording_that_no_longer_replays_is_flagged_and_its_states_are_withheld() {
     recording::save(&wrong_seed, &path, &Progress::default()).unwrap();
     let mut window = Window::open(&[&path]);
     window.assert_shows("step 0 differs from what was recorded");
-    assert!(window.session().sight.moment().is_none());
+    assert!(window.session().state().pair().is_none());
     window.press(Key::H);
     window.assert_shows("cannot go on from here");
 }
@@ -136,7 +136,7 @@ fn a_run_saved_as_a_scenario_opens_at_the_cursor_and_reloads() {
     window.answer_with_path(&path);
 
     let mut reopened = Window::open(&[&path]);
-    assert_eq!((reopened.step(), &reopened.app().error), (37, &None));
+    assert_eq!((reopened.step(), &reopened.app().error()), (37, &None));
     let text = std::fs::read_to_string(&path).unwrap();
     std::fs::write(&path, text.replace(r#"Press("Right")"#, r#"Press("Left")"#)).unwrap();
     reopened.wait_until(|window| window.session().run.branches.len() == 2);

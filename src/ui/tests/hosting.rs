@@ -16,6 +16,7 @@ use crate::{
         turret::{Action, Config, Turret},
     },
     history::{job::Progress, log::RewindKind, run::Run},
+    session::{ConfigCommand, TransportCommand},
     sim::{
         Game,
         host::{GameInfo, Host},
@@ -25,7 +26,6 @@ use crate::{
         Launch,
         command::{FileCommand, ViewCommand},
         layout::Pane,
-        session::{ConfigCommand, TransportCommand},
     },
 };
 
@@ -38,7 +38,7 @@ fn crowd() -> Window {
 }
 
 fn field(window: &Window, path: &str) -> String {
-    let state = &window.session().sight.moment().unwrap().current;
+    let state = &window.session().state().pair().unwrap().current;
     state.value_at(&path.parse().unwrap()).unwrap().unwrap().to_string()
 }
 
@@ -105,7 +105,7 @@ fn a_run_from_before_the_game_had_axes_keeps_the_keys_working() {
     let mut window = Window::of(turret(&[&path]));
     window.press(Key::M);
     window.press(Key::Period);
-    assert_eq!((number(&window, "shots[3]"), &window.app().error), (1.0, &None));
+    assert_eq!((number(&window, "shots[3]"), &window.app().error()), (1.0, &None));
 }
 
 #[test]
@@ -171,15 +171,15 @@ fn a_growing_recording_is_followed_with_or_without_its_game() {
 
     recorder.update(&mut game, &FrameInput::new(10));
     recorder.finish().unwrap();
-    stock.wait_until(|window| !window.session().is_following());
+    stock.wait_until(|window| !window.session().file.is_following());
     assert_eq!(
-        (stock.step(), stock.session().lanes().steps(), &stock.app().error),
+        (stock.step(), stock.session().lanes().steps(), &stock.app().error()),
         (29, 40, &None)
     );
 
-    own.wait_until(|window| !window.session().is_following());
+    own.wait_until(|window| !window.session().file.is_following());
     own.settle();
-    assert_eq!(own.session().sight.moment().unwrap().current.hash().ok(), state_hash(&game).ok());
+    assert_eq!(own.session().state().pair().unwrap().current.hash().ok(), state_hash(&game).ok());
     own.press(Key::Comma);
     own.send(TransportCommand::Rewind(RewindKind::HoldEvents));
     assert_eq!(field(&own, "distance"), "39.0");
@@ -213,7 +213,7 @@ fn the_window_opens_at_the_step_that_is_asked_for() {
 
     let refusal =
         Launch { step: Some(31), ..turret(&[&path]) }.app(std::sync::Arc::new(|| {})).err();
-    assert_eq!(refusal.unwrap(), "--step 31: there is no such step; the last is 30");
+    assert_eq!(refusal.unwrap().to_string(), "--step 31: there is no such step; the last is 30");
 }
 
 #[test]
@@ -240,7 +240,7 @@ fn ordinary_states_show_differ_and_plot_with_no_drawing() {
         window.harness.get_by_label_contains(row).click();
         window.settle();
     }
-    let plots = window.session().probes.plots.iter();
+    let plots = window.session().plots.shown.iter();
     let plots: Vec<_> = plots.map(|plot| &plot.current.steps.series.values()[1..]).collect();
     assert_eq!(plots, [[0.5, 1.0, 1.5, 2.0], [2.0, 4.0, 6.0, 8.0]]);
 }

@@ -13,16 +13,16 @@ use super::{
 use crate::{
     analysis::{compare::RunLabel, search::Query},
     fixtures,
+    session::{
+        CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, TransportCommand,
+        compare::CompareCommand,
+    },
     ui::{
         Launch,
         command::{FileCommand, Overlay, Purpose, ViewCommand},
-        compare::CompareCommand,
         focus,
         keyboard::Owner,
         layout::{Pane, Workspace},
-        session::{
-            CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, TransportCommand,
-        },
     },
 };
 
@@ -81,7 +81,7 @@ fn busy_window(folder: &TempDir) -> Window {
     window.send(PacingCommand::Compare);
     window.send(ViewCommand::Show(Pane::Range));
     window.click("Try");
-    assert!(window.session().baseline.is_some() && window.session().sweeper.sweep.is_some());
+    assert!(window.session().baseline.is_some() && window.session().range.sweep.is_some());
     window
 }
 
@@ -257,7 +257,7 @@ fn a_game_keeps_tab_and_escape_and_gets_no_key_that_was_for_a_control() {
     let keys = r#"(key_map: [{"Jump": ["Tab"], "Dash": ["Escape"], "Left": ["Down"]}])"#;
     let keys = Some(write(&folder, "keys.ron", keys));
     let mut window = Window::of(Launch { keys, ..launch(fixtures::hosts(), &[&"platformer"]) });
-    let edges = |window: &Window| window.session().deck.next_edges.len();
+    let edges = |window: &Window| window.session().transport.next_edges.len();
     window.press(Key::Tab);
     assert_eq!((edges(&window), window.focused()), (2, None));
 
@@ -283,7 +283,9 @@ fn letters_that_arrive_with_the_key_of_the_palette_are_not_commands() {
     }
     window.settle();
     window.assert_focus("Command");
-    assert!(!window.session().is_moving() && window.session().deck.next_edges.is_empty());
+    assert!(
+        !window.session().transport.is_moving() && window.session().transport.next_edges.is_empty()
+    );
 }
 
 #[test]

@@ -14,12 +14,9 @@ use crate::{
         results::EventRow,
         rows::Exec,
     },
+    session::{EditCommand, TransportCommand},
     sim::host::{ActionIndex, Host},
-    ui::{
-        command::ViewCommand,
-        layout::Pane,
-        session::{EditCommand, TransportCommand},
-    },
+    ui::{command::ViewCommand, layout::Pane},
 };
 
 /// A few more than the panel has room for.
@@ -54,7 +51,8 @@ fn a_ledger_of_a_million_events_shows_one_screenful_with_or_without_a_filter() {
     let mut window = Window::open(&[&"platformer"]);
     window.send(TransportCommand::TogglePilot);
     (0..10).for_each(|_| window.press(Key::Period));
-    let events = &mut window.harness.state_mut().session.run.branch_mut().results.events;
+    let events =
+        &mut window.harness.state_mut().session.context.document.run.branch_mut().results.events;
     let names: [Arc<str>; 2] = ["Spark".into(), "Thud".into()];
     events.truncate(0);
     for index in 0..1_000_000 {

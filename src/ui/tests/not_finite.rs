@@ -13,13 +13,9 @@ use super::{
 use crate::{
     engine::{TickInput, TickSim},
     history::cursor::Cursor,
+    session::{CheckCommand, ConfigCommand, TransportCommand, compare::CompareCommand},
     sim::{Channel, Game, Paint, Role, Scene, host::Host},
-    ui::{
-        command::ViewCommand,
-        compare::CompareCommand,
-        layout::Pane,
-        session::{CheckCommand, ConfigCommand, TransportCommand},
-    },
+    ui::{command::ViewCommand, layout::Pane},
 };
 
 /// `Stray::wild` at each step, over and over.

@@ -1,14 +1,14 @@
 //! The Pacing panel, and the clocks and captures of live play.
 
 use super::window::Window;
-use crate::{history::clock::ClockKind, ui::session::PacingCommand};
+use crate::{history::clock::ClockKind, session::PacingCommand};
 
 #[test]
 fn schedules_are_played_and_one_opens_as_a_branch() {
     let mut window = Window::open(&[]);
     window.click("Pacing");
     window.click("Play all");
-    assert_eq!(window.session().pacer.trials.len(), 5);
+    assert_eq!(window.session().pacing.trials.len(), 5);
     window.click("Open 30 Hz");
     assert_eq!(window.session().branch().frame(1).unwrap().steps, 2);
     window.assert_shows("The run or the clock has changed since.");
@@ -53,7 +53,7 @@ fn another_process_of_a_capture_is_picked() {
     let mut window = Window::open(&[]);
     window.send(PacingCommand::Add(path.display().to_string()));
     let first_frames_ms = |window: &Window| -> Vec<u64> {
-        let captures = window.session().pacer.trials.iter().filter_map(|it| it.schedule.capture());
+        let captures = window.session().pacing.trials.iter().filter_map(|it| it.schedule.capture());
         captures.map(|capture| capture.frames_ns[0] / 1_000_000).collect()
     };
     assert_eq!(first_frames_ms(&window), [10]);

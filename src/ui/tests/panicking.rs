@@ -8,11 +8,9 @@ use crate::{
         brittle::{KNOCKED_IN, Part, brittle},
         child,
     },
+    session::{ConfigCommand, TransportCommand},
     sim::panics,
-    ui::{
-        command::{FileCommand, ViewCommand},
-        session::{ConfigCommand, TransportCommand},
-    },
+    ui::command::{FileCommand, ViewCommand},
 };
 
 fn breaking(part: Part) -> ConfigCommand {
@@ -30,7 +28,7 @@ fn played_until_it_stops(part: Part) -> Window {
         window.wait_until(|window| window.step() >= KNOCKED_IN);
         window.send(breaking(part));
     }
-    window.wait_until(|window| !window.session().is_moving());
+    window.wait_until(|window| !window.session().transport.is_moving());
     window.settle();
     window
 }
@@ -55,13 +53,13 @@ fn the_window_stops_says_why_and_saves_a_run_that_meets_the_panic_again() {
         assert_eq!(step, last_good_step.unwrap_or(step), "{part:?}");
         window.assert_shows(&format!("Stopped at step {step}"));
         window.assert_shows(&format!("{panic}{input}"));
-        assert!(window.session().sight.moment().is_some(), "{part:?}");
+        assert!(window.session().state().pair().is_some(), "{part:?}");
         window.send(FileCommand::SaveAs(path.clone()));
 
         let mut reopened = Window::of(launch(vec![brittle()], &[&path]));
-        assert_eq!(reopened.session().mismatch, None, "{part:?}");
+        assert_eq!(reopened.session().mismatch(), None, "{part:?}");
         assert_eq!(reopened.shows("ends just before"), !matches!(part, Part::Draw | Part::Pilot));
-        reopened.send(ViewCommand::DismissError);
+        reopened.send(ViewCommand::Dismiss(None));
         assert!(!reopened.shows(&panic), "{part:?}");
         reopened.press(Key::End);
         if part != Part::Draw {

@@ -15,8 +15,8 @@ use crate::{
         keyframes::DEFAULT_BUDGET_BYTES,
         log::{Control, RewindKind},
     },
+    session::{ConfigCommand, EditCommand, Reload, Session, SessionFactory, TransportCommand},
     sim::host::ActionIndex,
-    ui::session::{ConfigCommand, EditCommand, Reload, Session, SessionFactory, TransportCommand},
 };
 
 const SEED: u64 = 3;
@@ -34,53 +34,54 @@ fn make(session: &mut Session, factory: &SessionFactory, (kind, a, b): Move) {
     let _ = match kind {
         0..=3 => {
             let rate = ["20", "47", "60", "144", "60,stall=95ms/1s"][among(a, 5)];
-            session.transport(TransportCommand::Simulate(rate.parse().ok())).unwrap();
+            session.apply(TransportCommand::Simulate(rate.parse().ok())).unwrap();
             session
-                .transport(if kind == 0 {
+                .apply(if kind == 0 {
                     TransportCommand::TogglePlay
                 } else {
                     TransportCommand::PlayFromHere
                 })
                 .unwrap();
             (0..1 + among(b, 12)).for_each(|_| session.update(Duration::from_millis(200)));
-            session.pause();
+            session.transport.pause();
             Ok(())
         }
         4..=6 => {
             let axis = if b < 0.5 { TimeAxis::Frames } else { TimeAxis::Steps };
             let cursor = axis.cursor_at(session.branch(), a * axis.length(session.lanes()));
-            session.transport(TransportCommand::Seek(cursor))
+            session.apply(TransportCommand::Seek(cursor))
         }
-        7 => session.transport(TransportCommand::Rewind(RewindKind::HoldEvents)),
-        8 => session.transport(TransportCommand::Rewind(RewindKind::ResendEvents)),
-        9 => session.transport(TransportCommand::Step(direction)),
-        10 => session.transport(TransportCommand::Frame(direction)),
-        11 => session.transport(TransportCommand::Toggle(control)),
-        12 => session.transport(if a < 0.3 {
+        7 => session.apply(TransportCommand::Rewind(RewindKind::HoldEvents)),
+        8 => session.apply(TransportCommand::Rewind(RewindKind::ResendEvents)),
+        9 => session.apply(TransportCommand::Step(direction)),
+        10 => session.apply(TransportCommand::Frame(direction)),
+        11 => session.apply(TransportCommand::Toggle(control)),
+        12 => session.apply(if a < 0.3 {
             TransportCommand::ToggleGamePause
         } else {
             TransportCommand::TogglePilot
         }),
         13 => session
-            .edit(EditCommand::Apply(Edit::Add { control, frames: frame..=frame + among(b, 20) })),
+            .apply(EditCommand::Apply(Edit::Add { control, frames: frame..=frame + among(b, 20) })),
         14 | 15 => {
-            session.selected = EdgeRef::last_press(session.branch(), control, frame);
-            session.edit(if kind == 14 {
+            session.context.document.selected =
+                EdgeRef::last_press(session.branch(), control, frame);
+            session.apply(if kind == 14 {
                 EditCommand::RemoveSelected
             } else {
                 EditCommand::NudgeSelected(direction)
             })
         }
-        16 => session.edit(if b < 0.7 {
+        16 => session.apply(if b < 0.7 {
             EditCommand::SwitchTo(branch)
         } else {
             EditCommand::Delete(branch)
         }),
-        17 => session.edit(if b < 0.7 { EditCommand::Undo } else { EditCommand::Redo }),
+        17 => session.apply(if b < 0.7 { EditCommand::Undo } else { EditCommand::Redo }),
         18 => {
-            session.tuner.reload = if b < 0.5 { Reload::FromStart } else { Reload::FromThisStep };
-            session.tuner.pilot_drives_again = b < 0.25;
-            session.tune(ConfigCommand::Set {
+            session.config.reload = if b < 0.5 { Reload::FromStart } else { Reload::FromThisStep };
+            session.config.pilot_drives_again = b < 0.25;
+            session.apply(ConfigCommand::Set {
                 path: "run.speed".into(),
                 value: format!("{:.1}", 4.0 + 6.0 * a),
                 drag: None,
@@ -94,8 +95,8 @@ fn make(session: &mut Session, factory: &SessionFactory, (kind, a, b): Move) {
         }
     };
     session.update(Duration::ZERO);
-    while session.work().is_some() || session.sight.moment().is_none() {
-        assert_eq!(session.mismatch, None);
+    while session.context.jobs.oldest().is_some() || session.state().pair().is_none() {
+        assert_eq!(session.mismatch(), None);
         session.update(Duration::ZERO);
     }
 }
@@ -107,13 +108,13 @@ fn check(session: &mut Session, (_, a, b): Move) {
         (0..=branch.lanes.steps()).map(|step| branch.results.hash(branch.lanes.exec_of(step)));
     assert_eq!(line.collect::<Vec<_>>(), fresh);
 
-    let shown = session.sight.moment().unwrap().current.hash().unwrap();
+    let shown = session.state().pair().unwrap().current.hash().unwrap();
     let so_far = session.cursor.branch_so_far(&branch);
     assert_eq!(Some(&shown), fresh_platformer_hashes(&so_far, SEED).last());
     for step in [a, b].map(|fraction| (fraction * fresh.len() as f64) as usize) {
         let exec = Cursor::on_step(&branch.lanes, step as u64).exec;
         let state =
-            session.replayer.as_mut().unwrap().state_at(&branch.lanes, exec, &Progress::default());
+            session.context.game().unwrap().state_at(&branch.lanes, exec, &Progress::default());
         assert_eq!(state.unwrap().hash().unwrap(), fresh[step]);
     }
 }

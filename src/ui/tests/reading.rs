@@ -8,7 +8,8 @@ use super::window::Window;
 use crate::{
     files::recording::OpenedRecording,
     fixtures::{piloted, racer},
-    history::run::Run,
+    history::{job::Progress, run::Run},
+    session::file::Loading,
     ui::command::FileCommand,
 };
 
@@ -17,15 +18,15 @@ fn reading(whole: Run) -> (Window, Sender<usize>) {
     let (mut window, (sender, steps)) = (Window::open(&[]), mpsc::channel());
     let factory = window.app().factory.clone();
     window.harness.state_mut().open_with(move |progress| {
-        let session = factory.read_with("long.tick".as_ref(), progress, move |_, show| {
+        let read = move |_: &Progress, show: &dyn Fn(&Run)| {
             for step in steps {
                 let mut part = whole.clone();
                 part.branches[0].branch.truncate(step);
                 show(&part);
             }
             Ok(OpenedRecording { run: whole, warning: None, rest: None, file: None })
-        });
-        session.map_err(|error| error.to_string())
+        };
+        factory.load(|jobs| Loading::start_with("long.tick".as_ref(), jobs, read), progress)
     });
     sender.send(100).unwrap();
     window.wait_until(|window| window.session().title == "long.tick");
@@ -63,8 +64,8 @@ fn it_shows_and_grows_but_cannot_be_changed_until_it_is_whole() {
     window.assert_shows("Throttle lane");
     let changes = [Key::B, Key::Period, Key::H].map(|key| (Modifiers::NONE, key));
     for (modifiers, key) in changes.into_iter().chain([(Modifiers::COMMAND, Key::S)]) {
-        window.wait_until(|window| window.session().sight.moment().is_some());
-        window.harness.state_mut().error = None;
+        window.wait_until(|window| window.session().state().pair().is_some());
+        window.harness.state_mut().session.context.notices.clear_all();
         press_while_busy(&mut window, modifiers, key);
         window.assert_shows("still being read");
     }
@@ -75,7 +76,7 @@ fn it_shows_and_grows_but_cannot_be_changed_until_it_is_whole() {
     window.settle();
     let session = window.session();
     assert!(session.run.is_same_as(&long_run()) && !session.is_unsaved);
-    assert_eq!((window.step(), session.recording_path()), (100, Some(&"long.tick".into())));
+    assert_eq!((window.step(), session.file.recording_path()), (100, Some("long.tick".as_ref())));
 }
 
 #[test]

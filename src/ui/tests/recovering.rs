@@ -8,17 +8,14 @@ use super::window::Window;
 use crate::{
     analysis::compare::RunLabel,
     fixtures::wait_for_left_runs,
-    ui::{
-        command::FileCommand,
-        compare::CompareCommand,
-        recovering::RecoveryCommand,
-        session::{ConfigCommand, EditCommand},
-    },
+    session::{ConfigCommand, EditCommand, compare::CompareCommand},
+    ui::command::{FileCommand, RecoveryCommand},
 };
 
 impl Window {
     fn keeping_in(mut self, shelf: &Path) -> Self {
-        self.harness.state_mut().start_keeping(shelf);
+        let app = self.harness.state_mut();
+        app.recovery = crate::ui::recovery::Recovery::in_folder(shelf, app.factory.wake.clone());
         self.settle();
         self
     }
@@ -57,7 +54,7 @@ fn play_edits_and_bookmarks_come_back_and_their_file_goes_once_they_are_saved() 
     let mut first = racer(shelf);
     first.play_to(20);
     first.send(EditCommand::Annotate(7, "here".into()));
-    let config = first.session().tuner.text().replace("grip: 26.0", "grip: 20.0");
+    let config = first.session().config.text().replace("grip: 26.0", "grip: 20.0");
     first.send(ConfigCommand::Restore(config.into()));
     first.play_to(30);
     let (run, steps) = (first.session().run.clone(), first.step());
@@ -70,7 +67,7 @@ fn play_edits_and_bookmarks_come_back_and_their_file_goes_once_they_are_saved() 
     second.send(RecoveryCommand::Offer);
     second.click("Restore racer");
     assert!(second.session().run.is_same_as(&run) && second.session().is_unsaved);
-    assert_eq!((second.step(), &second.app().error), (steps, &None));
+    assert_eq!((second.step(), &second.app().error()), (steps, &None));
 
     // It is still kept, in the same place, and still this window's alone.
     second.press(Key::Period);
@@ -213,15 +210,15 @@ fn on_a_full_disk_play_goes_on_and_a_save_leaves_the_old_file() {
     window.send(FileCommand::SaveAs(path.clone()));
     let old = fs::read(&path).unwrap();
 
-    window.send(crate::ui::session::TransportCommand::Speed(4));
+    window.send(crate::session::TransportCommand::Speed(4));
     window.press(Key::P);
-    window.wait_until(|window| window.app().error.is_some());
+    window.wait_until(|window| window.app().error().is_some());
     window.settle();
     window.assert_shows("No recovery file can be written in ");
     window.click("Dismiss");
     let step = window.step();
     window.wait_until(|window| window.step() > step + 600);
-    assert_eq!(window.app().error, None);
+    assert_eq!(window.app().error(), None);
 
     window.press(Key::P);
     let run = window.session().run.clone();
@@ -240,7 +237,7 @@ fn undo_does_not_forget_that_a_save_failed() {
     let (ctx, save) =
         (window.harness.ctx.clone(), FileCommand::SaveAs(folder.path().join("no/run.tick")));
     window.harness.state_mut().apply(&ctx, save.into());
-    window.send(crate::ui::session::EditCommand::BookmarkHere);
+    window.send(crate::session::EditCommand::BookmarkHere);
     window.assert_shows("Not saved");
     window.press_with(egui::Modifiers::COMMAND, Key::Z);
     assert!(window.session().is_unsaved && window.session().run.bookmarks.is_empty());

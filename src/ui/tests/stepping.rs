@@ -7,8 +7,8 @@ use super::window::{Window, launch};
 use crate::{
     fixtures::toy,
     history::{cursor::Cursor, log::Control, rows::EdgeOutcome},
+    session::TransportCommand,
     sim::host::ActionIndex,
-    ui::session::TransportCommand,
 };
 
 /// A new platformer that a person plays.
@@ -87,7 +87,7 @@ fn keys_play_live_and_losing_focus_lets_them_go() {
     window.harness.input_mut().focused = true;
     window.harness.run_steps(3);
     assert_eq!(taken_steps(&window, 1), [1, lost_at + 1]);
-    assert!(!window.session().deck.pilot_plays);
+    assert!(!window.session().transport.pilot_plays);
 }
 
 #[test]
@@ -190,7 +190,7 @@ fn a_cover_clears_what_waits_and_runs_no_step() {
     window.press(Key::Space);
     window.click("Frame forward");
     window.click("Step forward");
-    window.assert_shows("No step runs while the game is covered");
+    window.assert_shows("No step runs while the game is paused");
     window.click("Resume");
     window.click("Step forward");
     assert_eq!((window.step(), window.steps_of("Jumped")), (1, vec![]));
@@ -201,7 +201,7 @@ fn a_cover_clears_what_waits_and_runs_no_step() {
 fn playback_reverses_and_loops() {
     let mut window = Window::open(&[]);
     window.press(Key::U);
-    window.wait_until(|window| !window.session().is_moving());
+    window.wait_until(|window| !window.session().transport.is_moving());
     assert_eq!(window.step(), 0);
 
     window.send(TransportCommand::Loop(Some(10..=20)));
@@ -216,7 +216,7 @@ fn a_game_key_during_playback_takes_over_on_a_new_branch() {
     window.press(Key::P);
     window.press(Key::X);
     let session = window.session();
-    assert!(session.is_live() && session.lanes().steps() < 60);
+    assert!(session.transport.is_live() && session.lanes().steps() < 60);
     assert_eq!(session.run.branches[0].branch.lanes.steps(), 1800);
 }
 
@@ -224,9 +224,9 @@ fn a_game_key_during_playback_takes_over_on_a_new_branch() {
 fn a_key_that_the_game_uses_needs_ctrl_for_the_debugger() {
     let mut window = Window::of(launch(vec![toy()], &[]));
     window.press(Key::P);
-    assert!(!window.session().is_moving());
+    assert!(!window.session().transport.is_moving());
     window.press_with(Modifiers::COMMAND, Key::P);
-    assert!(window.session().is_moving());
+    assert!(window.session().transport.is_moving());
     assert_eq!(window.steps_of("Hit"), [1]);
 }
 

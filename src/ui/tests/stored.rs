@@ -82,7 +82,7 @@ fn a_recording_of_another_game_shows_its_ledger() {
     let branch = window.session().branch();
     let verdicts: Vec<_> = (0..branch.results.events.len()).map(|it| branch.verdict(it)).collect();
     assert!(EventOutcome::ALL.iter().all(|verdict| verdicts.contains(verdict)));
-    assert_eq!(window.app().error, None);
+    assert_eq!(window.app().error(), None);
 }
 
 #[test]
@@ -90,8 +90,8 @@ fn a_scenario_a_config_and_a_key_map_are_taken() {
     let (config, keys) = (Some(stored("config.ron")), Some(stored("keys.ron")));
     let window = Window::of(Launch { config, keys, ..launch(hosts(), &[&stored("scenario.ron")]) });
     let (app, session) = (window.app(), window.session());
-    assert_eq!(app.error, None);
-    assert!(session.tuner.problem.is_none() && app.key_file.as_ref().unwrap().problem.is_none());
+    assert_eq!(app.error(), None);
+    assert!(session.config.file_error.is_none() && app.key_file.as_ref().unwrap().error.is_none());
     window.assert_shows("Jump, seat 1");
 
     let recorded = opened("platformer.tick").run;

@@ -16,7 +16,8 @@ use crate::{
     history::{
         job::Progress, play::InputSource, replay::Replayer, rows::MarkKind, schedule::Schedule,
     },
-    ui::{Launch, session::ConfigCommand},
+    session::ConfigCommand,
+    ui::Launch,
 };
 
 struct Tuned {
@@ -51,7 +52,7 @@ impl Tuned {
         let (session, branch) = (self.window.session(), self.window.session().branch());
         let fresh = fresh_platformer_hashes(branch, 0);
         assert_eq!(
-            session.sight.moment().unwrap().current.hash().unwrap(),
+            session.state().pair().unwrap().current.hash().unwrap(),
             fresh[session.step() as usize]
         );
     }
@@ -67,9 +68,9 @@ fn a_save_while_paused_replays_beside_the_old_run() {
         (session.step(), session.run.branches[1].name.as_str()),
         (37, "run.speed 8.0 → 4.0")
     );
-    assert!(session.ghost.moment().is_some());
+    assert!(session.ghost.state.pair().is_some());
     // At 80 m/s², the fourth step is the first that would pass 4 m/s.
-    assert_eq!(session.first_difference(), Some(4));
+    assert_eq!(session.ghost.first_difference(), Some(4));
     tuned.assert_true_to_its_log();
 }
 
@@ -80,7 +81,7 @@ fn a_save_during_live_play_applies_from_that_step() {
     tuned.window.press(Key::P);
     tuned.save("4.0");
     let session = tuned.window.session();
-    assert!(session.is_live() && session.run.branches.len() == 1);
+    assert!(session.transport.is_live() && session.run.branches.len() == 1);
     assert_eq!(session.lanes().marks.last().unwrap().kind, MarkKind::Config(1));
     tuned.assert_true_to_its_log();
 }
@@ -150,7 +151,7 @@ fn a_value_from_a_range_is_adopted_with_the_result_that_it_promised() {
     let mut window = Window::open(&[]);
     window.click("Range");
     window.click("Try");
-    let trials = &window.session().sweeper.sweep.as_ref().unwrap().trials;
+    let trials = &window.session().range.sweep.as_ref().unwrap().trials;
     assert_eq!(
         trials.iter().map(|trial| trial.value).collect::<Vec<_>>(),
         [4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0, 12.0]
@@ -164,9 +165,9 @@ fn a_value_from_a_range_is_adopted_with_the_result_that_it_promised() {
     assert_eq!(Some(branch.results.channel(branch.lanes.tip(), 4).into()), promised);
     assert_eq!(branch.results.channel(branch.lanes.exec_of(900), 1), trail[900][0]);
 
-    assert!(window.session().sweeper.sweep.is_some());
+    assert!(window.session().range.sweep.is_some());
     window.send(ConfigCommand::Set { path: "jump.height".into(), value: "3.0".into(), drag: None });
-    assert!(window.session().sweeper.sweep.is_none(), "its results were for another config");
+    assert!(window.session().range.sweep.is_none(), "its results were for another config");
 }
 
 #[test]
@@ -186,7 +187,7 @@ fn after_a_save_the_delta_to_the_ghost_is_that_of_two_fresh_runs() {
     window.click("Config");
     window.click("The pilot drives again");
     std::fs::write(&path, &configs[1]).unwrap();
-    window.wait_until(|window| window.session().ghost.moment().is_some());
+    window.wait_until(|window| window.session().ghost.state.pair().is_some());
     window.settle();
 
     let [a, b] = configs.map(|config| {

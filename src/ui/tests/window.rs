@@ -15,14 +15,14 @@ use egui_kittest::{
 use crate::{
     fixtures,
     history::keyframes::DEFAULT_BUDGET_BYTES,
+    session::Session,
     sim::host::Host,
     ui::{
         Launch,
         app::App,
         command::{Command, ViewCommand},
+        command_table::COMMANDS,
         layout::Pane,
-        session::Session,
-        verbs::VERBS,
     },
 };
 
@@ -34,7 +34,7 @@ pub struct Window {
 }
 
 pub fn all_panes() -> impl Iterator<Item = Pane> {
-    VERBS.iter().filter_map(|verb| match verb.command {
+    COMMANDS.iter().filter_map(|verb| match verb.command {
         Command::View(ViewCommand::Focus(pane)) => Some(pane),
         _ => None,
     })
@@ -93,7 +93,7 @@ impl Window {
     pub fn wait_until(&mut self, is_done: impl Fn(&Self) -> bool) {
         let start = Instant::now();
         while !is_done(self) {
-            assert!(start.elapsed() < GIVE_UP, "gave up waiting; error: {:?}", self.app().error);
+            assert!(start.elapsed() < GIVE_UP, "gave up waiting; error: {:?}", self.app().error());
             std::thread::sleep(Duration::from_millis(2));
             self.harness.step();
         }
@@ -189,7 +189,7 @@ impl Window {
 
     #[track_caller]
     pub fn assert_shows(&self, text: &str) {
-        assert!(self.shows(text), "nothing says {text:?}; error: {:?}", self.app().error);
+        assert!(self.shows(text), "nothing says {text:?}; error: {:?}", self.app().error());
     }
 }
 
@@ -226,5 +226,19 @@ impl Window {
         window.click("Examples");
         window.click(name);
         window
+    }
+}
+
+impl App {
+    /// The text of the newest error banner.
+    pub fn error(&self) -> Option<&str> {
+        let mut banners = self.session.context.notices.banners().iter();
+        banners.rfind(|it| it.topic != crate::session::Topic::Mismatch).map(|it| it.text.as_str())
+    }
+}
+
+impl Session {
+    pub fn mismatch(&self) -> Option<crate::history::source::Mismatch> {
+        self.context.sources.mismatch(self.branch())
     }
 }

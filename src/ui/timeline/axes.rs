@@ -49,7 +49,7 @@ impl<'a> AxisLane<'a> {
 
     /// It may still be being read.
     fn series<'c>(self, canvas: &Canvas<'c>) -> Option<&'c Series> {
-        let trace = canvas.session.probes.axes.get(&(self.seat.into(), self.axis.number))?;
+        let trace = canvas.session.plots.axes.get(&(self.seat.into(), self.axis.number))?;
         Some(&trace.steps.series)
     }
 

@@ -8,8 +8,8 @@ use super::memo::{Memo, Viewpoint};
 use crate::{
     engine::MAX_SEATS,
     history::{branch::Branch, cursor::TimeAxis, lanes::Lanes, rows::Exec, sorted::Cutter},
+    session::{MAX_TIMER_EXECS, Session},
     ui::{
-        session::{MAX_TIMER_EXECS, Session},
         span::Span,
         theme::{self, Palette},
     },

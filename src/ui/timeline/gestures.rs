@@ -10,12 +10,8 @@ use crate::{
         edit::{Edit, PressAt},
         log::{Control, RewindKind},
     },
-    ui::{
-        command::Command,
-        context::PanelContext,
-        focus,
-        session::{EditCommand, SelectCommand, Session, TransportCommand},
-    },
+    session::{EditCommand, SelectCommand, TransportCommand},
+    ui::{command::Command, context::PanelContext, focus},
 };
 
 /// What is under the pointer, or was when its button went down.
@@ -139,7 +135,7 @@ impl Timeline {
             click(cx, spot, is_adding);
         }
         if focus::asks_for_menu(&response) {
-            let Session { cursor, selected, .. } = *cx.session;
+            let (cursor, selected) = (cx.session.cursor, cx.session.selected);
             self.menu_at =
                 here.or(Some(Spot { cursor, frame: None, control: None, edge: selected }));
         }

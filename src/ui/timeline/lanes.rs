@@ -11,12 +11,8 @@ use crate::{
         log::Control,
         timers::{STORED_TIMERS, TimerLane},
     },
-    ui::{
-        context::PanelContext,
-        session::{MAX_TIMER_EXECS, PlotCommand},
-        theme,
-        widgets::end_of,
-    },
+    session::{MAX_TIMER_EXECS, PlotCommand},
+    ui::{context::PanelContext, theme, widgets::end_of},
 };
 
 const TIMERS_ALWAYS_LISTED: usize = 24;
@@ -58,13 +54,14 @@ pub fn lanes_of<'a>(canvas: &Canvas<'a>, cx: &mut PanelContext<'_>) -> Vec<Lane<
     let mut timers: Vec<_> = stored.lanes.iter().collect();
     let mut note = None;
     if stored.first_left_out.is_some() {
-        let can_replay = session.replayer.is_ok() && session.mismatch.is_none();
+        let can_replay = session.has_game();
         let is_close = canvas.execs.len() <= MAX_TIMER_EXECS;
-        let wants = can_replay && is_close && session.probes.lacks_timers(&canvas.execs, branch);
+        let wants = can_replay && is_close && session.plots.timers.lacks(&canvas.execs, branch);
         cx.out.send_if(wants, PlotCommand::ShowTimers(canvas.execs.clone()));
         let computed = session
-            .probes
-            .all_timers
+            .plots
+            .timers
+            .computed
             .as_ref()
             .filter(|(window, _)| is_close && window.belongs_to(branch));
         timers.extend(

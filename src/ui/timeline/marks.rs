@@ -9,7 +9,8 @@ use crate::{
         log::RewindKind,
         rows::{Mark, MarkKind},
     },
-    ui::{session::describe_change, widgets::Icon},
+    session::describe_change,
+    ui::widgets::Icon,
     words::grouped,
 };
 
@@ -45,12 +46,12 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
         let note = if mark.note.is_empty() { "bookmark" } else { &mark.note };
         Pin { x: on_step(mark.step), text: format!("◆ {note}"), colour: palette.cursor }
     }));
-    pins.extend(canvas.session.first_difference().map(|step| Pin {
+    pins.extend(canvas.session.ghost.first_difference().map(|step| Pin {
         x: on_step(step),
         text: "first step that differs".into(),
         colour: palette.run_a,
     }));
-    pins.extend(canvas.session.bad_step().map(|cursor| Pin {
+    pins.extend(canvas.session.checks.failed_step(canvas.branch).map(|cursor| Pin {
         x: canvas.exec_x(cursor.exec),
         text: "the check fails here".into(),
         colour: palette.bad,

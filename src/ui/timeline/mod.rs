@@ -24,14 +24,9 @@ use self::{
     memo::Memo,
 };
 use super::{
-    command::ViewCommand,
-    context::PanelContext,
-    layout::Pane,
-    session::{Session, TransportCommand},
-    span::Span,
-    theme,
-    widgets::mono,
+    command::ViewCommand, context::PanelContext, layout::Pane, span::Span, theme, widgets::mono,
 };
+use crate::session::{Session, TransportCommand};
 use crate::{
     history::cursor::{Cursor, TimeAxis},
     words::grouped,
@@ -176,7 +171,7 @@ impl Timeline {
         });
         if view.fitted.take() == Some(view.span) {
             view.span = Span::fitting(&extent, 3.0 * CLOSE_UP);
-            view.fitted = session.is_being_read().then_some(view.span);
+            view.fitted = session.is_loading.then_some(view.span);
         }
         let shows_all = view.span.shows_all(&extent);
         if view.axis != axis {
@@ -185,15 +180,15 @@ impl Timeline {
             && !shows_all
             && !matches!(self.gesture, Some(Gesture::Scrub))
         {
-            view.span.reveal(cursor_x, if session.is_moving() { 0.25 } else { 0.1 });
+            view.span.reveal(cursor_x, if session.transport.is_moving() { 0.25 } else { 0.1 });
         }
         (view.axis, view.cursor, view.cursor_x) = (axis, cursor, cursor_x);
         view.span.keep_near(&extent);
 
         let steps_per_second =
-            f64::from(session.game().steps_per_second) * f64::from(session.deck.speed).exp2();
-        let is_rushing =
-            session.is_moving() || (session.is_following() && cursor.is_at_end(session.lanes()));
+            f64::from(session.game().steps_per_second) * f64::from(session.transport.speed).exp2();
+        let is_rushing = session.transport.is_moving()
+            || (session.file.is_following() && cursor.is_at_end(session.lanes()));
         let least = if is_rushing { SECONDS_WHILE_PLAYING * steps_per_second } else { 0.0 };
         let mut span =
             if least > view.span.len { view.span.resized(least, cursor_x) } else { view.span };

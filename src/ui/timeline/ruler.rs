@@ -17,10 +17,10 @@ use super::{
 use crate::{
     analysis::search::Direction,
     history::{cursor::Cursor, rows::MarkKind},
+    session::TransportCommand,
     ui::{
         context::PanelContext,
         panels::events::verdict_colour,
-        session::TransportCommand,
         span::{Span, round_interval},
         theme,
         widgets::Icon,
@@ -211,7 +211,7 @@ pub fn paint_cursor(canvas: &Canvas<'_>, ys: Rangef) {
 }
 
 pub fn paint_loop(canvas: &Canvas<'_>, ys: Rangef) {
-    let Some(steps) = &canvas.session.deck.looped else { return };
+    let Some(steps) = &canvas.session.transport.looped else { return };
     let [from, to] = [steps.start(), steps.end()]
         .map(|&step| canvas.axis.exec_span(canvas.lanes, canvas.lanes.exec_of(step)).end);
     let xs = canvas.xs(from..to);

@@ -31,7 +31,7 @@ fn level(timer: Timer) -> f32 {
 /// part in view.
 fn known_until(canvas: &Canvas<'_>, path: &str) -> usize {
     let is_stored = canvas.branch.results.timers.get(path).is_some();
-    let window = canvas.session.probes.all_timers.as_ref().filter(|_| !is_stored);
+    let window = canvas.session.plots.timers.computed.as_ref().filter(|_| !is_stored);
     window.map_or(usize::MAX, |(window, _)| window.execs.end)
 }
 

@@ -3,37 +3,15 @@
 use egui::{Button, Ui, containers::menu::MenuButton};
 
 use crate::{
-    files::{kind::file_title, scenario::Scenario},
-    sim::host::Host,
+    files::kind::file_title,
     ui::{
         command::FileCommand,
+        command_table::{COMMANDS, CommandInfo, Menu},
         context::PanelContext,
+        examples::Example,
         layout::Workspace,
-        verbs::{CommandInfo, Menu, VERBS},
     },
 };
-
-/// A scenario that comes with a game.
-pub struct Example {
-    pub name: String,
-    pub about: String,
-    pub command: FileCommand,
-}
-
-impl Example {
-    pub fn all(hosts: &[Host]) -> Vec<Self> {
-        let texts = hosts.iter().enumerate().flat_map(|(game, host)| {
-            host.examples.iter().enumerate().map(move |(example, text)| (game, example, text))
-        });
-        let list = |(game, example, text): (usize, usize, &&str)| {
-            // One that does not parse is listed all the same; opening it says what is wrong.
-            let Scenario { name, about, .. } = Scenario::parse(text).unwrap_or_default();
-            let name = if name.is_empty() { format!("Example {}", example + 1) } else { name };
-            Self { name, about, command: FileCommand::Example { game, example } }
-        };
-        texts.map(list).collect()
-    }
-}
 
 pub fn menus(ui: &mut Ui, cx: &mut PanelContext<'_>, examples: &[Example], workspace: Workspace) {
     let open = |ui: &mut Ui, title: &str, contents: &mut dyn FnMut(&mut Ui)| {
@@ -63,7 +41,7 @@ pub fn menus(ui: &mut Ui, cx: &mut PanelContext<'_>, examples: &[Example], works
 }
 
 fn menu_items(ui: &mut Ui, cx: &mut PanelContext<'_>, menu: Menu) {
-    let verbs: Vec<&CommandInfo> = VERBS.iter().filter(|verb| verb.menu == menu).collect();
+    let verbs: Vec<&CommandInfo> = COMMANDS.iter().filter(|verb| verb.menu == menu).collect();
     for (index, group) in verbs.chunk_by(|a, b| a.group == b.group).enumerate() {
         if index > 0 {
             ui.separator();

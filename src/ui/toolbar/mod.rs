@@ -5,13 +5,10 @@ mod transport;
 
 use egui::{Align, Button, Layout, Ui};
 
-pub use self::{
-    menus::{Example, menus},
-    transport::transport,
-};
+pub use self::{menus::menus, transport::transport};
 use super::{
-    command::ViewCommand, context::PanelContext, layout::Workspace, theme, verbs::CommandInfo,
-    widgets::named,
+    command::ViewCommand, command_table::CommandInfo, context::PanelContext, layout::Workspace,
+    theme, widgets::named,
 };
 
 pub fn workspaces(ui: &mut Ui, cx: &mut PanelContext<'_>, current: Workspace) {

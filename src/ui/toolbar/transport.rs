@@ -8,14 +8,14 @@ use egui::{
 use crate::{
     analysis::search::Direction::{Back, Forward},
     history::{log::RewindKind, schedule::Schedule},
+    session::{SPEEDS, TransportCommand},
     sim::host::Host,
     ui::{
         clock_menu,
         command::{FileCommand, Purpose},
+        command_table::CommandInfo,
         context::PanelContext,
-        session::{SPEEDS, TransportCommand},
         theme::Palette,
-        verbs::CommandInfo,
         widgets::{Icon, IconButton, dropdown, text_field},
     },
 };
@@ -36,8 +36,11 @@ pub fn transport(ui: &mut Ui, cx: &mut PanelContext<'_>, hosts: &[Host]) {
     });
     ui.add_space(8.0);
 
-    let (icon, text) =
-        if session.is_moving() { (Icon::Pause, "Pause") } else { (Icon::Forward, "Play") };
+    let (icon, text) = if session.transport.is_moving() {
+        (Icon::Pause, "Pause")
+    } else {
+        (Icon::Forward, "Play")
+    };
     for (command, icon, text, icon_first) in [
         (TransportCommand::Frame(Back), Icon::Back, "Frame", true),
         (TransportCommand::Step(Back), Icon::Back, "Step", true),
@@ -61,9 +64,9 @@ pub fn transport(ui: &mut Ui, cx: &mut PanelContext<'_>, hosts: &[Host]) {
     );
     ui.add_space(8.0);
 
-    dropdown(ui, "Speed", speed_label(session.deck.speed), |ui| {
+    dropdown(ui, "Speed", speed_label(session.transport.speed), |ui| {
         for speed in SPEEDS.rev() {
-            let choice = ui.selectable_label(speed == session.deck.speed, speed_label(speed));
+            let choice = ui.selectable_label(speed == session.transport.speed, speed_label(speed));
             cx.out.send_if(choice.clicked(), TransportCommand::Speed(speed));
         }
     })
@@ -78,7 +81,7 @@ fn speed_label(speed: i8) -> String {
 }
 
 fn frame_rate(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    let current = &cx.session.deck.schedule;
+    let current = &cx.session.transport.schedule;
     let label = |schedule: &Option<Schedule>| {
         schedule.as_ref().map_or("This display".into(), Schedule::label)
     };
@@ -88,7 +91,7 @@ fn frame_rate(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         _ => label(current),
     };
     dropdown(ui, "Frame rate", shown, |ui| {
-        let captures = cx.session.pacer.schedules.iter().filter(|it| it.capture().is_some());
+        let captures = cx.session.pacing.schedules.iter().filter(|it| it.capture().is_some());
         let rates = [None].into_iter().chain(SCHEDULES.map(|text| text.parse().ok()));
         for choice in rates.chain(captures.cloned().map(Some)) {
             let is_chosen = ui.selectable_label(choice == *current, label(&choice)).clicked();

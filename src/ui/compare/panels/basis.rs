@@ -5,8 +5,8 @@ use egui::{Button, Label, RichText, ScrollArea, Ui};
 use super::without_flags;
 use crate::{
     analysis::compare::{LapRow, Origin, RunLabel, wording},
+    session::compare::{CompareCommand, view::ComparisonView},
     ui::{
-        compare::{CompareCommand, study::ComparisonView},
         context::PanelContext,
         theme::{self, Palette},
         widgets::{dropdown, named, split_row, strong},

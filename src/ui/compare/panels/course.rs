@@ -6,8 +6,8 @@ use egui::{Align2, Color32, Pos2, Rect, Role, Sense, Shape, Stroke, Ui, WidgetIn
 
 use crate::{
     analysis::compare::{Course, CoursePoint, RunLabel},
+    session::compare::{CompareCommand, view::ComparisonView},
     ui::{
-        compare::{CompareCommand, study::ComparisonView},
         context::PanelContext,
         theme::{self, Palette},
         widgets::empty,

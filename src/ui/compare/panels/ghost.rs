@@ -4,17 +4,17 @@ use egui::{Button, Ui, UiBuilder, Vec2};
 
 use crate::{
     analysis::compare::RunLabel,
+    history::source::StatePair,
+    session::{
+        CursorState,
+        compare::{CompareCommand, view::ComparisonView},
+    },
     sim::host::Fault,
     ui::{
-        compare::{CompareCommand, study::ComparisonView},
+        command_table::CommandInfo,
         context::PanelContext,
-        panels::scene::{
-            draw,
-            stage::{Look, Stage},
-        },
-        session::{CursorState, StatePair},
+        panels::scene::stage::{Look, Stage},
         theme::Palette,
-        verbs::CommandInfo,
         widgets::{empty, mono},
     },
     words::grouped,
@@ -57,7 +57,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
 }
 
 fn paint(ui: &mut Ui, [a, b]: [&StatePair; 2]) -> Result<(), Fault> {
-    let (a, b, palette) = (draw(a, None)?, draw(b, None)?, Palette::of(ui));
+    let (a, b, palette) = (a.scene(None)?, b.scene(None)?, Palette::of(ui));
     if a.shapes.is_empty() {
         empty(ui, "This game draws nothing. Implement Game::draw to see it here.");
         return Ok(());

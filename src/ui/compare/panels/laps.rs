@@ -5,8 +5,8 @@ use egui::{Button, Label, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
 use super::{float_scroll_bars, table};
 use crate::{
     analysis::compare::{LapRow, RunLabel, wording},
+    session::compare::{CompareCommand, view::ComparisonView},
     ui::{
-        compare::{CompareCommand, study::ComparisonView},
         context::PanelContext,
         theme::Palette,
         widgets::{named, strong, weak_note},

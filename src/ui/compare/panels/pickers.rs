@@ -11,8 +11,8 @@ use crate::{
         kind::file_title,
         laps::{ColumnChoice, Preview},
     },
+    session::compare::{CompareCommand, runs::Question},
     ui::{
-        compare::{CompareCommand, entrant::Question},
         context::PanelContext,
         theme::Palette,
         widgets::{dropdown, mono, name_field, strong, weak_note},

@@ -4,8 +4,8 @@ use egui::{Align2, Response, ScrollArea, Ui, vec2};
 
 use crate::{
     analysis::compare::{Press, nearest, wording},
+    session::compare::{CompareCommand, view::ComparisonView},
     ui::{
-        compare::{CompareCommand, study::ComparisonView},
         context::PanelContext,
         list::List,
         theme::{self, Palette},

@@ -5,12 +5,12 @@ use egui::{Label, RichText, ScrollArea, Ui};
 use super::{float_scroll_bars, leader_colour, table};
 use crate::{
     analysis::compare::{Splitting, Verdict, wording},
+    session::compare::{CompareCommand, view::ComparisonView},
     ui::{
-        compare::{CompareCommand, study::ComparisonView},
+        command_table::CommandInfo,
         context::PanelContext,
         list::List,
         theme::{self, Palette},
-        verbs::CommandInfo,
         widgets::{card, dropdown, strong},
     },
     words::counted,

@@ -5,12 +5,12 @@ use egui::{Button, RichText, Ui};
 use crate::{
     analysis::compare::{Along, RunLabel, wording},
     files::kind::file_title,
+    session::compare::{CompareCommand, command::Pick, runs::RunChoice},
     ui::{
         command::{FileCommand, Purpose},
-        compare::{CompareCommand, command::Pick, entrant::RunChoice},
+        command_table::CommandInfo,
         context::PanelContext,
         theme::Palette,
-        verbs::CommandInfo,
         widgets::{dropdown, end_of},
     },
 };

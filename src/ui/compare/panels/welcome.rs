@@ -5,9 +5,9 @@ use egui::{Align, Label, Layout, Ui};
 use super::{basis, without_flags};
 use crate::{
     analysis::compare::{CompareError, RunLabel},
+    session::compare::{CompareCommand, command::Pick},
     ui::{
         command::{FileCommand, Purpose},
-        compare::{CompareCommand, command::Pick},
         context::PanelContext,
         widgets::{empty, weak_note},
     },
@@ -16,8 +16,8 @@ use crate::{
 const WIDTH: f32 = 460.0;
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    if let Some((work, _)) = cx.compare.work() {
-        return empty(ui, &format!("{work}…"));
+    if let Some(job) = cx.compare.jobs.oldest() {
+        return empty(ui, &format!("{}…", job.label));
     }
     let whole = ui.max_rect();
     let column = whole.shrink2([(whole.width() - WIDTH).max(0.0) / 2.0, 0.0].into());

@@ -8,13 +8,15 @@ use egui::{
 };
 
 use self::rows::Row;
-use crate::ui::{
-    command::{FileCommand, Purpose},
-    context::PanelContext,
-    focus,
+use crate::{
     session::{CheckCommand, TransportCommand},
-    theme::{self, Palette},
-    widgets::{card, empty, mono, strong},
+    ui::{
+        command::{FileCommand, Purpose},
+        context::PanelContext,
+        focus,
+        theme::{self, Palette},
+        widgets::{card, empty, mono, strong},
+    },
 };
 
 const ROW_HEIGHT: f32 = 18.0;
@@ -35,14 +37,14 @@ impl CheckPanel {
             cx.button(ui, "Verify", CheckCommand::Verify);
             cx.button(ui, "Diff with ghost", CheckCommand::DiffWithGhost);
             cx.button(ui, "Diff with file…", FileCommand::Ask(Purpose::DiffWith));
-            if let Some(cursor) = session.bad_step() {
+            if let Some(cursor) = session.checks.failed_step(session.branch()) {
                 cx.out.send_if(ui.button("Go to step").clicked(), TransportCommand::Seek(cursor));
             }
         });
-        let checker = &session.checker;
-        let finding = match (&checker.job, &checker.finding) {
-            (Some(job), _) => {
-                return empty(ui, &format!("Checking, {:.0} %", 100.0 * job.fraction()));
+        let checker = &session.checks;
+        let finding = match (checker.job.fraction(), &checker.result) {
+            (Some(fraction), _) => {
+                return empty(ui, &format!("Checking, {:.0} %", 100.0 * fraction));
             }
             (None, None) => {
                 let advice = "Verify replays the run and runs each step again. Diff finds where \

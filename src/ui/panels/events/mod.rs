@@ -9,10 +9,10 @@ use egui::{
 use self::listing::{Filter, Listing};
 use crate::{
     history::{cursor::Cursor, event_outcome::EventOutcome},
+    session::TransportCommand,
     ui::{
         context::PanelContext,
         list::List,
-        session::TransportCommand,
         theme::{self, Palette},
         widgets::{Icon, empty, named, text_field},
     },

@@ -9,10 +9,10 @@ use egui::{Color32, DragValue, ScrollArea, Ui};
 use crate::{
     analysis::sweep::{MAX_TRIALS, Sweep, ValueRange},
     history::series::Series,
+    session::RangeCommand,
     sim::config::{self, SettingKind},
     ui::{
         context::PanelContext,
-        session::ConfigCommand,
         theme::Palette,
         widgets::{Icon, dropdown, empty, mono, name_field, short_number, split_row, tiny_button},
     },
@@ -36,10 +36,10 @@ pub fn trial_colour(palette: &Palette, index: usize, count: usize) -> Color32 {
 impl RangePanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let session = cx.session;
-        let Ok(replayer) = &session.replayer else {
+        let Ok(replayer) = session.context.sources.game() else {
             return empty(ui, "Trying values needs the game.");
         };
-        let text = session.tuner.text();
+        let text = session.config.text();
         self.numbers.take_if(|(known, _)| known != text);
         let (_, numbers) = self.numbers.get_or_insert_with(|| {
             let settings = replayer.host.settings(text).unwrap_or_default();
@@ -50,7 +50,7 @@ impl RangePanel {
         };
         show_form(ui, cx, self.range.get_or_insert_with(|| first.clone()), numbers);
 
-        match &session.sweeper.sweep {
+        match &session.range.sweep {
             Some(sweep) => self.show_sweep(ui, cx, sweep),
             None => empty(
                 ui,
@@ -60,7 +60,7 @@ impl RangePanel {
     }
 
     fn show_sweep(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, sweep: &Sweep) {
-        let (branch, pointed) = (cx.session.branch(), cx.session.sweeper.pointed);
+        let (branch, pointed) = (cx.session.branch(), cx.session.range.pointed);
         self.measure = self.measure.min(sweep.measures.len().saturating_sub(1));
         let (name, unit) = sweep
             .measures
@@ -85,7 +85,7 @@ impl RangePanel {
         let clear = |ui: &mut Ui| {
             cx.out.send_if(
                 tiny_button(ui, Icon::Cross, "Clear the range").clicked(),
-                ConfigCommand::Try(None),
+                RangeCommand::Try(None),
             )
         };
         split_row(ui, clear, |ui| {
@@ -162,7 +162,7 @@ fn show_form(
             ),
             "How many values",
         );
-        cx.out.send_if(ui.button("Try").clicked(), ConfigCommand::Try(Some(range.clone())));
+        cx.out.send_if(ui.button("Try").clicked(), RangeCommand::Try(Some(range.clone())));
         super::config::pilot_choice(ui, cx);
     });
 }

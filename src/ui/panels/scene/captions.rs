@@ -4,9 +4,9 @@ use egui::{Align, Align2, Label, Layout, Rect, RichText, Ui, UiBuilder, vec2};
 
 use super::stage;
 use crate::{
+    session::Session,
     sim::Scene,
     ui::{
-        session::Session,
         theme::{self, Palette},
         widgets::shortened,
     },

@@ -3,14 +3,15 @@
 use egui::{CursorIcon, Response, Stroke};
 
 use super::{stage::Stage, trail::trail_steps};
-use crate::ui::{
-    context::PanelContext, panels::range::trial_colour, session::ConfigCommand, theme::Palette,
+use crate::{
+    session::{ConfigCommand, RangeCommand},
+    ui::{context::PanelContext, panels::range::trial_colour, theme::Palette},
 };
 
 const REACH: f32 = 6.0;
 
 pub fn show(stage: &Stage, picture: &Response, palette: &Palette, cx: &mut PanelContext<'_>) {
-    let (session, sweeper) = (cx.session, &cx.session.sweeper);
+    let (session, sweeper) = (cx.session, &cx.session.range);
     let Some(sweep) = &sweeper.sweep else { return };
     let step = session.step() as usize;
     let reach = trail_steps(session.game());
@@ -33,7 +34,7 @@ pub fn show(stage: &Stage, picture: &Response, palette: &Palette, cx: &mut Panel
     }
     cx.out.send_if(
         picture.hovered() && nearest.1 != sweeper.pointed,
-        ConfigCommand::PointAt(nearest.1),
+        RangeCommand::PointAt(nearest.1),
     );
     if let Some(trial) = nearest.1.map(|index| &sweep.trials[index]) {
         let tip = format!("{} {}\nClick to adopt it", sweep.path, trial.value);

@@ -14,15 +14,16 @@ use self::{
 };
 use super::next_frame;
 use crate::{
-    sim::{Scene, host::Fault},
+    history::source::StatePair,
+    session::{CursorState, TransportCommand},
+    sim::host::Fault,
     ui::{
         command::ViewCommand,
+        command_table::CommandInfo,
         compare,
         context::PanelContext,
         focus,
-        session::{CursorState, StatePair, TransportCommand},
         theme::Palette,
-        verbs::CommandInfo,
         widgets::{empty, named},
     },
 };
@@ -41,7 +42,7 @@ impl Default for ScenePanel {
 }
 
 pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, is_large: bool) {
-    let deck = &cx.session.deck;
+    let deck = &cx.session.transport;
     cx.button(ui, if is_large { "Small" } else { "Large" }, ViewCommand::ToggleLargeScene);
     cx.button(ui, "Trails", ViewCommand::ToggleTrails);
     cx.button(ui, "Blend by alpha", ViewCommand::ToggleBlend);
@@ -57,18 +58,19 @@ impl ScenePanel {
         let session = cx.session;
         let (picture, strip) =
             ui.max_rect().split_top_bottom_at_y(ui.max_rect().bottom() - STRIP_HEIGHT);
-        if session.replayer.is_ok() {
+        if session.has_game() {
             next_frame::show(
                 &mut ui.new_child(UiBuilder::new().max_rect(strip.shrink2(vec2(8.0, 4.0)))),
                 cx,
             );
         }
         let mut ui = ui.new_child(UiBuilder::new().max_rect(picture.shrink(1.0)));
-        match &session.sight {
+        match session.state() {
             CursorState::Ready(moment) => {
                 if let Err(fault) = self.show_moment(&mut ui, cx, moment) {
                     empty(&mut ui, &format!("Nothing to show: {fault}"));
-                    cx.out.send_if(session.is_live(), TransportCommand::StopUndrawn(fault));
+                    cx.out
+                        .send_if(session.transport.is_live(), TransportCommand::StopUndrawn(fault));
                 }
             }
             CursorState::Missing { why, .. } => empty(&mut ui, why),
@@ -86,7 +88,7 @@ impl ScenePanel {
     ) -> Result<(), Fault> {
         let (session, palette) = (cx.session, Palette::of(ui));
         let alpha = session.cursor.alpha.filter(|_| cx.settings.blends);
-        let scene = draw(moment, alpha)?;
+        let scene = moment.scene(alpha)?;
         if scene.shapes.is_empty() {
             empty(ui, "This game draws nothing. Implement Game::draw to see it here.");
             return Ok(());
@@ -114,11 +116,11 @@ impl ScenePanel {
                 [palette.accent, palette.weak],
             );
         }
-        if let Some(ghost) = session.ghost.moment() {
-            stage.paint(&draw(ghost, alpha)?, Look::Ghost(palette.run_a));
+        if let Some(ghost) = session.ghost.state.pair() {
+            stage.paint(&ghost.scene(alpha)?, Look::Ghost(palette.run_a));
         }
-        if !session.is_moving() {
-            stage.paint(&moment.previous.draw(&moment.previous, 1.0)?, Look::Outline(palette.weak));
+        if !session.transport.is_moving() {
+            stage.paint(&moment.previous_scene()?, Look::Outline(palette.weak));
         }
         stage.paint(&scene, Look::Player);
         captions::paint(ui, session, &scene, alpha);
@@ -149,13 +151,5 @@ impl ScenePanel {
             *self = Self::default();
         }
         response
-    }
-}
-
-/// Without an alpha, the step itself.
-pub fn draw(moment: &StatePair, alpha: Option<f32>) -> Result<Scene, Fault> {
-    match alpha {
-        Some(alpha) => moment.current.draw(&moment.previous, alpha),
-        None => moment.current.draw(&moment.current, 1.0),
     }
 }

@@ -15,7 +15,8 @@ use self::{
 };
 use crate::{
     analysis::search::{Direction, Query},
-    history::rows::Lineage,
+    history::branch::StateId,
+    session::{CursorState, FindCommand, PlotCommand, Plotted},
     sim::tree::{Path, Value},
     ui::{
         command::ViewCommand,
@@ -23,7 +24,6 @@ use crate::{
         focus,
         layout::Pane,
         list::List,
-        session::{CursorState, FindCommand, PlotCommand, Plotted},
         theme::{self, Palette},
         widgets::{Icon, empty, named, weak_note},
     },
@@ -44,8 +44,8 @@ pub struct StatePanel {
 
 /// What holds until the state changes or a group is opened or closed.
 struct Sheet {
-    /// The cursor's state, and whether the tree is that state's own.
-    of: (Lineage, bool),
+    /// The state that it was built from.
+    of: Option<StateId>,
     outline: Outline,
     /// For each row in view. Finding it out for a group compares all that is inside.
     has_changed: HashMap<usize, bool>,
@@ -53,7 +53,7 @@ struct Sheet {
 
 impl StatePanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        match &cx.session.sight {
+        match cx.session.state() {
             CursorState::Ready(moment) => match moment.trees() {
                 Ok([before, now]) => self.show_tree(ui, cx, before, now),
                 Err(fault) => empty(ui, &fault.to_string()),
@@ -72,8 +72,7 @@ impl StatePanel {
 
     fn show_tree(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, before: &Value, now: &Value) {
         let session = cx.session;
-        let of =
-            (session.lanes().exec(session.cursor.exec).lineage, session.sight.moment().is_some());
+        let of = session.state().id();
         self.sheet.take_if(|sheet| sheet.of != of);
         let sheet = self.sheet.get_or_insert_with(|| {
             let outline = Outline::new(before, now, &self.toggled);
@@ -85,7 +84,7 @@ impl StatePanel {
             let row = sheet.outline.row(index, before, now);
             let has_changed = known.get(&index).copied().unwrap_or_else(|| row.has_changed());
             sheet.has_changed.insert(index, has_changed);
-            let is_plotted = session.probes.shows(&Plotted::Field(row.path.clone()));
+            let is_plotted = session.plots.shows(&Plotted::Field(row.path.clone()));
             paint_row(ui, &response, &row, has_changed, is_plotted);
             wish = wish.take().or(wish_of(&response, &row));
             if focus::asks_for_menu(&response) {

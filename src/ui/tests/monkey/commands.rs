@@ -18,18 +18,19 @@ use crate::{
         edit::Edit,
         log::Control,
     },
+    session::{
+        CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, PlotCommand, Plotted,
+        RangeCommand, Reload, SelectCommand, TransportCommand,
+        compare::{CompareCommand, command::Pick},
+    },
     sim::host::ActionIndex,
     ui::{
         app::App,
-        command::{Command, FileCommand, UnsavedAnswer, ViewCommand},
-        compare::{CompareCommand, Pick},
-        controls::{DeviceEvent, KeyMapCommand},
-        recovering::RecoveryCommand,
-        session::{
-            CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, PlotCommand,
-            Plotted, Reload, SelectCommand, TransportCommand,
+        command::{
+            Command, FileCommand, KeyMapCommand, RecoveryCommand, UnsavedAnswer, ViewCommand,
         },
-        verbs::VERBS,
+        command_table::COMMANDS,
+        controls::DeviceEvent,
     },
 };
 
@@ -48,11 +49,11 @@ pub struct Chooser<'a> {
 impl Chooser<'_> {
     pub fn command(&mut self) -> Command {
         match self.dice.below(40) {
-            0..=14 => VERBS[self.dice.below(VERBS.len())].command.clone(),
+            0..=14 => COMMANDS[self.dice.below(COMMANDS.len())].command.clone(),
             15..=20 => self.transport().into(),
             21..=24 => self.editing().into(),
             25..=31 => self.comparing().into(),
-            32 | 33 => self.tuning().into(),
+            32 | 33 => self.tuning(),
             34 => self.filing().into(),
             35 => self.finding().into(),
             36 => ViewCommand::Overlay(None).into(),
@@ -123,22 +124,19 @@ impl Chooser<'_> {
         }
     }
 
-    fn tuning(&mut self) -> ConfigCommand {
+    fn tuning(&mut self) -> Command {
         let (path, value) = (self.dice.pick(&NUMBERS).into(), 12.0 * self.dice.fraction() - 1.0);
-        match self.dice.below(10) {
+        let command = match self.dice.below(10) {
+            3 => {
+                let range = ValueRange { path, from: value, to: 9.0, count: 2, is_whole: false };
+                return RangeCommand::Try(Some(range)).into();
+            }
+            4 => return RangeCommand::PointAt(Some(self.dice.below(3))).into(),
             0 => ConfigCommand::Watch(self.file()),
             1 => ConfigCommand::WriteTo(self.file()),
             2 => ConfigCommand::Restore(
                 self.app.session.run.branches[0].branch.lanes.config().clone(),
             ),
-            3 => ConfigCommand::Try(Some(ValueRange {
-                path,
-                from: value,
-                to: 9.0,
-                count: 2,
-                is_whole: false,
-            })),
-            4 => ConfigCommand::PointAt(Some(self.dice.below(3))),
             5 => {
                 ConfigCommand::SetReload(self.dice.pick(&[Reload::FromStart, Reload::FromThisStep]))
             }
@@ -148,7 +146,8 @@ impl Chooser<'_> {
                 value: format!("{value:.1}"),
                 drag: self.dice.pick(&[None, Some(1)]),
             },
-        }
+        };
+        command.into()
     }
 
     fn filing(&mut self) -> FileCommand {
@@ -244,13 +243,13 @@ impl Chooser<'_> {
             11 => DeviceEvent::Click(PointerButton::Primary).into(),
             12 => RecoveryCommand::Later.into(),
             13 => FileCommand::Unsaved(UnsavedAnswer::Discard).into(),
-            14 => ViewCommand::DismissError.into(),
+            14 => ViewCommand::Dismiss(None).into(),
             _ => Command::CancelWork,
         }
     }
 }
 
-pub const KINDS: usize = 15;
+pub const KINDS: usize = 16;
 
 /// A new kind of command fails to compile here, and then fails the test until it is sent.
 pub fn kind_of(command: &Command) -> usize {
@@ -269,6 +268,7 @@ pub fn kind_of(command: &Command) -> usize {
         Command::KeyMap(_) => 11,
         Command::Device(_) => 12,
         Command::Recovery(_) => 13,
+        Command::Range(_) => 14,
         Command::CancelWork => KINDS - 1,
     }
 }

@@ -18,9 +18,9 @@ use super::{
 };
 use crate::{
     fixtures::{fresh_platformer_hashes, fresh_racer_hashes},
+    session::compare::CompareCommand,
     ui::{
         command::{Command, FileCommand, UnsavedAnswer},
-        compare::CompareCommand,
         layout::Workspace,
     },
 };
@@ -63,7 +63,7 @@ impl Monkey {
         let (app, folder) = (self.window.app(), self.folder.path());
         let command = match (Chooser { dice: &mut self.dice, app, folder }).command() {
             // Left open, the question would keep the pointer from everything else.
-            _ if app.file_jobs.is_asking() => FileCommand::Unsaved(
+            _ if app.file_jobs.question.is_some() => FileCommand::Unsaved(
                 self.dice.pick(&[UnsavedAnswer::Discard, UnsavedAnswer::Cancel]),
             )
             .into(),
@@ -91,7 +91,7 @@ impl Monkey {
         self.window.harness.input_mut().events.extend(self.gesture.pop_front());
         self.window.harness.step();
         let app = self.window.app();
-        assert_eq!(app.session.mismatch, None);
+        assert_eq!(app.session.mismatch(), None);
         self.comparisons_drawn +=
             usize::from(app.workspace == Workspace::Compare && app.compare.study().is_ok());
     }
@@ -100,7 +100,7 @@ impl Monkey {
         // A click in the last frame may have moved the cursor since the state was looked up.
         let session = &mut self.window.harness.state_mut().session;
         session.update(std::time::Duration::ZERO);
-        let Some(moment) = session.sight.moment() else { return };
+        let Some(moment) = session.state().pair() else { return };
         let (so_far, seed) = (session.cursor.branch_so_far(session.branch()), session.run.seed);
         let fresh = match session.game().name.as_str() {
             "platformer" => fresh_platformer_hashes(&so_far, seed),

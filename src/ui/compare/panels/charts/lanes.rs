@@ -5,10 +5,8 @@ use egui::{Align, Label, Layout, Mesh, Rangef, Rect, RichText, Sense, Ui, UiBuil
 use super::Window;
 use crate::{
     analysis::compare::RunLabel,
-    ui::{
-        compare::study::{ComparisonView, Lane},
-        theme::{self, Palette},
-    },
+    session::compare::view::{ComparisonView, Lane},
+    ui::theme::{self, Palette},
 };
 
 pub const HEIGHT: f32 = 15.0;

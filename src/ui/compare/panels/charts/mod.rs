@@ -15,14 +15,14 @@ use egui::{
 use super::float_scroll_bars;
 use crate::{
     analysis::compare::{Along, RunLabel, wording},
+    session::compare::{CompareCommand, view::ComparisonView},
     ui::{
         command::{FileCommand, Purpose},
-        compare::{CompareCommand, study::ComparisonView},
+        command_table::CommandInfo,
         context::PanelContext,
         focus,
         span::{Span, round_interval},
         theme::{self, Palette},
-        verbs::CommandInfo,
         widgets::{Icon, dropdown},
     },
 };

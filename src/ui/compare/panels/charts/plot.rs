@@ -6,12 +6,12 @@ use super::{Window, tick_label};
 use crate::{
     analysis::compare::{Curve, RunLabel, Statistics, wording},
     history::series::Extent,
+    session::compare::{
+        CompareCommand,
+        view::{ChannelPlot, ComparisonView},
+    },
     ui::{
         chart,
-        compare::{
-            CompareCommand,
-            study::{ChannelPlot, ComparisonView},
-        },
         context::PanelContext,
         span::round_interval,
         theme::{self, Palette},

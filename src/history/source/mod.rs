@@ -1,0 +1,124 @@
+//! Where the states of a branch come from, and whether the branch can be simulated.
+//!
+//! Code that only reads states asks [`Sources::of`] for a [`StateSource`]. Code that makes new steps
+//! asks [`Sources::simulator`].
+
+mod replayed;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use self::state::{StateError, StatePair, StateSource};
+use super::{
+    branch::{Branch, StateId},
+    job::Progress,
+    replay::{Halt, Replayer},
+    rows::Exec,
+};
+use crate::sim::host::{Host, host_for};
+
+/// A recorded state that this build's game does not reproduce.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mismatch {
+    pub step: u64,
+    /// Set if the game stopped here, rather than reaching a different state.
+    pub halt: Option<Halt>,
+    exec: Exec,
+    id: StateId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CannotSimulate {
+    #[error("That needs the game, and {0}.")]
+    NoGame(String),
+    #[error("This branch does not replay, so it cannot go on from here.")]
+    Mismatch,
+}
+
+/// The sources of one run. A clone shares its keyframes and known mismatches, so give one to each
+/// worker.
+#[derive(Clone)]
+pub struct Sources {
+    /// The error says why this build has no game for the run.
+    game: Result<Replayer, String>,
+    /// A mismatch applies to every branch that contains its state, and to no other.
+    mismatches: Arc<Mutex<Vec<Mismatch>>>,
+}
+
+impl From<Replayer> for Sources {
+    fn from(replayer: Replayer) -> Self {
+        Self { game: Ok(replayer), mismatches: Arc::default() }
+    }
+}
+
+impl Sources {
+    /// Finds the game of `branch` among `hosts`.
+    pub fn new(hosts: &[Host], seed: u64, branch: &Branch, keyframe_bytes: usize) -> Self {
+        let host = host_for(hosts, &branch.info);
+        let game = host.map(|host| Replayer::new(host, seed, keyframe_bytes));
+        Self { game, mismatches: Arc::default() }
+    }
+
+    /// The source of this branch's states.
+    pub fn of(&mut self, _branch: &Branch) -> Result<&mut dyn StateSource, StateError> {
+        match &mut self.game {
+            Ok(replayer) => Ok(replayer),
+            Err(why) => Err(StateError::NoGame(why.clone())),
+        }
+    }
+
+    /// This build's game, for work that starts from step 0 and so depends on no recorded state.
+    pub fn game(&self) -> Result<&Replayer, CannotSimulate> {
+        self.game.as_ref().map_err(|why| CannotSimulate::NoGame(why.clone()))
+    }
+
+    /// The game, if it can continue from the state after `exec`. Steps that followed any other
+    /// state than the recorded one would make a run that never happened.
+    pub fn simulator(
+        &mut self,
+        branch: &Branch,
+        exec: Exec,
+    ) -> Result<&mut Replayer, CannotSimulate> {
+        self.can_simulate(branch, exec)?;
+        self.game.as_mut().map_err(|why| CannotSimulate::NoGame(why.clone()))
+    }
+
+    pub fn can_simulate(&self, branch: &Branch, exec: Exec) -> Result<(), CannotSimulate> {
+        self.game()?;
+        match self.mismatch(branch) {
+            Some(mismatch) if mismatch.exec <= exec => Err(CannotSimulate::Mismatch),
+            _ => Ok(()),
+        }
+    }
+
+    /// The earliest known mismatch in `branch`.
+    pub fn mismatch(&self, branch: &Branch) -> Option<Mismatch> {
+        let known = self.mismatches();
+        let in_branch = known.iter().filter(|known| branch.has_state(known.exec, known.id));
+        in_branch.min_by_key(|known| known.exec).cloned()
+    }
+
+    /// Replays to `exec` now, and notes a mismatch if that does not give the recorded state.
+    pub fn check(&mut self, branch: &Branch, exec: Exec) {
+        if let Ok(replayer) = &mut self.game
+            && let Ok(None) = replayer.recorded_state(branch, exec, &Progress::default())
+        {
+            self.note_mismatch(branch, exec, None);
+        }
+    }
+
+    pub fn note_mismatch(&self, branch: &Branch, exec: Exec, halt: Option<Halt>) {
+        if self.mismatch(branch).is_none_or(|known| exec < known.exec) {
+            let (step, id) = (branch.lanes.exec(exec).step.into(), branch.state_id(exec));
+            let mut known = self.mismatches();
+            known.retain(|later| !branch.has_state(later.exec, later.id));
+            known.push(Mismatch { step, halt, exec, id });
+        }
+    }
+
+    fn mismatches(&self) -> MutexGuard<'_, Vec<Mismatch>> {
+        self.mismatches.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

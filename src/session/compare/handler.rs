@@ -1,0 +1,135 @@
+//! Carries out the commands that choose runs, or that reach outside the comparison.
+
+use std::path::PathBuf;
+
+use super::{
+    command::{CompareCommand, CompareEffect},
+    runs::{ComparedRun, LoadedRun, RunChoice},
+    state::CompareState,
+};
+use crate::{
+    analysis::compare::RunLabel,
+    files::{atomic, export::write_comparison, laps::ColumnChoice},
+    session::{CommandResult, EditCommand, Session, SessionFactory},
+    sim::{Role, host::Host},
+};
+
+impl CompareState {
+    pub fn apply(
+        &mut self,
+        session: &mut Session,
+        factory: &SessionFactory,
+        command: CompareCommand,
+    ) -> CommandResult<CompareEffect> {
+        self.why_not(&command, session).map_or(Ok(()), Err)?;
+        match command {
+            CompareCommand::OpenPair([a, b]) => {
+                self.clear();
+                self.open(RunLabel::A, a);
+                self.open(RunLabel::B, b);
+            }
+            CompareCommand::OpenNext(path) => {
+                self.open(if self.slots[0].is_empty() { RunLabel::A } else { RunLabel::B }, path)
+            }
+            CompareCommand::Open(label, path) => self.open(label, path),
+            CompareCommand::WithBranch(index) => {
+                self.clear();
+                session.apply(EditCommand::SetBaseline(Some(index)))?;
+            }
+            CompareCommand::FollowBaseline => self.clear(),
+            CompareCommand::Demonstrate => self.demonstrate(factory)?,
+            CompareCommand::AskColumns(label) => {
+                if let Some(RunChoice::Fixed(run)) = &self.slots[label.index()].chosen
+                    && let ComparedRun::Logged { path, columns, .. } = &**run
+                {
+                    let (path, columns) = (path.clone(), columns.clone());
+                    self.read(label, move |_| LoadedRun::reconsidered(path, columns));
+                }
+            }
+            CompareCommand::Columns(label, columns) => {
+                let question = self.slots[label.index()].question.take();
+                if let Some((asked, columns)) = question.zip(columns) {
+                    self.read(label, move |done| LoadedRun::of(&asked.path, columns, done));
+                }
+            }
+            CompareCommand::PlayAgainstA => {
+                self.pin(session);
+                self.choose(RunLabel::B, RunChoice::Live);
+                return Ok(CompareEffect::ShowDebugger);
+            }
+            CompareCommand::Zoom(factor) => return Ok(CompareEffect::Zoom(factor)),
+            CompareCommand::Debug(label) => return self.debug(session, factory, label),
+            CompareCommand::ExportCsv(path) => {
+                let view = self.study()?.clone();
+                return Ok(CompareEffect::Export(
+                    path,
+                    Box::new(move |path, progress| {
+                        let rows = view.comparison.delta_curve().len();
+                        atomic::replace_lines(path, rows, progress, |file| {
+                            write_comparison(&view.comparison, file)
+                        })
+                    }),
+                ));
+            }
+            CompareCommand::ExportPicture(path) => return Ok(CompareEffect::TakePicture(path)),
+            command => self.adjust(command, session)?,
+        }
+        Ok(CompareEffect::ShowComparison)
+    }
+
+    fn open(&mut self, label: RunLabel, path: PathBuf) {
+        self.read(label, move |progress| LoadedRun::of(&path, ColumnChoice::default(), progress));
+    }
+
+    fn demonstrate(&mut self, factory: &SessionFactory) -> CommandResult {
+        let has_pilot = |host: &&Host| {
+            factory.fresh(host, host.built_in_config, 0).is_ok_and(|run| run.transport.has_pilot)
+        };
+        let host = (factory.hosts.iter())
+            .filter(|host| host.info.channel_with(Role::Distance).is_some())
+            .filter(has_pilot)
+            .min_by_key(|host| host.info.channel_with(Role::Lap).is_none())
+            .ok_or("No game in this build has both a pilot and a distance channel.")?;
+        self.clear();
+        for (label, seed) in RunLabel::BOTH.into_iter().zip(1..) {
+            let (factory, host) = (factory.clone(), host.clone());
+            self.read(label, move |progress| {
+                ComparedRun::by_pilot(&factory, &host, seed, progress).map(LoadedRun::Ready)
+            });
+        }
+        Ok(())
+    }
+
+    pub fn why_not(&self, command: &CompareCommand, session: &Session) -> Option<&'static str> {
+        use CompareCommand::*;
+        let unless = |can: bool, why: &'static str| (!can).then_some(why);
+        match command {
+            FollowBaseline => unless(
+                session.baseline.is_some(),
+                "There is no baseline yet. Rewind, edit a press or change the config.",
+            ),
+            TwoLaps | PlayAgainstA => {
+                unless(self.source(RunLabel::A, session).is_some(), "Choose run A first.")
+            }
+            ClearMarks => unless(!self.marks.is_empty(), "There are no marks."),
+            Debug(runner) => self.study().map_or_else(Some, |study| {
+                let is_played = study.entrants[runner.index()].as_played().is_some();
+                unless(is_played, "A lap file has no steps to debug.")
+            }),
+            ToggleAlong | ToggleDifference | ToggleGhost | ToggleSecondCursor | ToggleMark
+            | ExportCsv(_) | ExportPicture(_) => self.study().err(),
+            _ => None,
+        }
+    }
+
+    pub fn is_on(&self, command: &CompareCommand) -> bool {
+        match command {
+            CompareCommand::ToggleDifference => self.setup.shows_difference,
+            CompareCommand::ToggleScale => self.setup.options.scale,
+            CompareCommand::ToggleSpikes => self.setup.options.keep_spikes,
+            CompareCommand::ToggleGhost => self.ghosts.at_same_distance,
+            CompareCommand::ToggleSecondCursor => self.second_cursor.is_some(),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! What can stand as A or B, and how each is read.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+use crate::{
+    analysis::telemetry::Telemetry,
+    files::{
+        error::FileError,
+        kind::{FileKind, file_title},
+        laps::{ColumnChoice, LapFileError, Preview, read_laps, read_preview},
+        recording,
+        version::FileVersion,
+    },
+    history::{
+        branch::{Branch, StateId},
+        job::Progress,
+        play::InputSource,
+        replay::Replayer,
+        run::Run,
+    },
+    session::{Session, SessionFactory},
+    sim::host::Host,
+};
+
+const DEMONSTRATION_SECONDS: u64 = 60;
+
+#[derive(Clone)]
+pub enum RunChoice {
+    /// The open run's current branch, as it changes.
+    Live,
+    Baseline,
+    Fixed(Arc<ComparedRun>),
+}
+
+pub enum ComparedRun {
+    Played(Played),
+    Logged { path: PathBuf, columns: ColumnChoice, telemetry: Arc<Telemetry> },
+}
+
+/// The current branch of a run.
+pub struct Played {
+    pub title: String,
+    pub path: Option<PathBuf>,
+    pub run: Run,
+    /// Of the file when it was read, if it was read whole.
+    pub version: Option<FileVersion>,
+    /// Of reading the file.
+    warning: Option<String>,
+    telemetry: OnceLock<Arc<Telemetry>>,
+}
+
+/// Equal for two branches exactly when they hold the same steps.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    game: String,
+    seed: u64,
+    tip: StateId,
+}
+
+/// A lap file whose columns a person is to choose.
+pub struct Question {
+    pub path: PathBuf,
+    pub columns: ColumnChoice,
+    pub preview: Preview,
+    pub problem: Option<String>,
+}
+
+pub enum LoadedRun {
+    Ready(ComparedRun),
+    Unclear(Question),
+}
+
+impl Stamp {
+    pub fn of(seed: u64, branch: &Branch) -> Self {
+        let tip = branch.tip_id();
+        Self { game: branch.info.name.clone(), seed, tip }
+    }
+}
+
+impl RunChoice {
+    /// Changes whenever `entrant` would. `None` if it never does, or if there is no entrant.
+    pub fn stamp(&self, session: &Session) -> Option<(String, Stamp)> {
+        let named = match self {
+            Self::Live => &session.run.branches[session.run.current],
+            Self::Baseline => session.baseline.as_ref()?,
+            Self::Fixed(_) => return None,
+        };
+        Some((named.name.clone(), Stamp::of(session.run.seed, &named.branch)))
+    }
+
+    /// As it stands now.
+    pub fn entrant(&self, session: &Session) -> Option<Arc<ComparedRun>> {
+        match self {
+            Self::Fixed(entrant) => Some(entrant.clone()),
+            Self::Live => Some(ComparedRun::of_session(session, session.run.current).into()),
+            Self::Baseline => {
+                let baseline = session.baseline.clone()?;
+                // The run may have dropped or changed that branch since.
+                let run = Run { branches: vec![baseline], current: 0, ..session.run.clone() };
+                Some(ComparedRun::played(session.title.clone(), None, run).into())
+            }
+        }
+    }
+}
+
+impl Played {
+    pub fn stamp(&self) -> Stamp {
+        Stamp::of(self.run.seed, self.run.branch())
+    }
+
+    /// The file that may be saved over: not one that was read only in part.
+    pub fn whole_file(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|_| self.warning.is_none())
+    }
+
+    pub fn on_branch(&self, current: usize) -> Option<ComparedRun> {
+        self.run.branches.get(current)?;
+        Some(ComparedRun::Played(Self {
+            title: self.title.clone(),
+            path: self.path.clone(),
+            run: Run { current, ..self.run.clone() },
+            version: self.version,
+            warning: self.warning.clone(),
+            telemetry: OnceLock::new(),
+        }))
+    }
+
+    fn name(&self) -> String {
+        let branch = &self.run.branches[self.run.current].name;
+        match self.path {
+            Some(_) if self.run.branches.len() == 1 => self.title.clone(),
+            Some(_) => format!("{}, {branch}", self.title),
+            None => branch.clone(),
+        }
+    }
+}
+
+impl ComparedRun {
+    fn played(title: String, path: Option<PathBuf>, run: Run) -> Self {
+        Self::Played(Played {
+            title,
+            path,
+            run,
+            version: None,
+            warning: None,
+            telemetry: OnceLock::new(),
+        })
+    }
+
+    pub fn of_session(session: &Session, current: usize) -> Self {
+        Self::played(session.title.clone(), None, Run { current, ..session.run.clone() })
+    }
+
+    pub fn by_pilot(
+        factory: &SessionFactory,
+        host: &Host,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Self, String> {
+        let mut replayer = Replayer::new(host.clone(), seed, factory.keyframe_bytes);
+        let first = replayer.begin(host.built_in_config.into()).map_err(|halt| halt.to_string())?;
+        let mut run = Run::new(seed, first);
+        let rate = host.info.steps_per_second;
+        let schedule = rate.to_string().parse().map_err(|error| format!("{error}"))?;
+        let steps = DEMONSTRATION_SECONDS * u64::from(rate);
+        (replayer.play_until(run.branch_mut(), steps, &schedule, InputSource::Pilot, progress))
+            .map_err(|halt| halt.to_string())?;
+        let title = format!("{}, seed {seed}", host.info.name);
+        run.branches[0].name.clone_from(&title);
+        Ok(Self::played(title, None, run))
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Played(played) => played.path.as_deref(),
+            Self::Logged { path, .. } => Some(path),
+        }
+    }
+
+    pub fn as_played(&self) -> Option<&Played> {
+        match self {
+            Self::Played(played) => Some(played),
+            Self::Logged { .. } => None,
+        }
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::Played(played) => played.name(),
+            Self::Logged { telemetry, .. } => telemetry.name.clone(),
+        }
+    }
+
+    /// The first call reads the whole branch, so it belongs on a worker.
+    pub fn telemetry(&self) -> &Arc<Telemetry> {
+        match self {
+            Self::Logged { telemetry, .. } => telemetry,
+            Self::Played(played) => played.telemetry.get_or_init(|| {
+                let mut telemetry = Telemetry::of_branch(played.name(), played.run.branch());
+                telemetry.warnings.extend(played.warning.clone());
+                telemetry.into()
+            }),
+        }
+    }
+}
+
+impl LoadedRun {
+    pub fn of(path: &Path, columns: ColumnChoice, progress: &Progress) -> Result<Self, String> {
+        match FileKind::of(path).map_err(|error| error.to_string())? {
+            FileKind::Recording => {
+                let recording::OpenedRecording { run, warning, file, .. } =
+                    recording::open(path, progress).map_err(|error| error.to_string())?;
+                let (title, path) = (file_title(path), Some(path.to_owned()));
+                let played = Played {
+                    title,
+                    path,
+                    run,
+                    version: file.map(|file| file.version),
+                    warning,
+                    telemetry: OnceLock::new(),
+                };
+                Ok(Self::Ready(ComparedRun::Played(played)))
+            }
+            FileKind::Table => Self::of_table(path.to_owned(), columns),
+            FileKind::Config | FileKind::KeyMap | FileKind::Scenario(_) => {
+                Err(FileError::new(path, "this is RON, not a recording or a lap file").to_string())
+            }
+        }
+    }
+
+    /// Asks for the columns of a file that reads well as it is.
+    pub fn reconsidered(path: PathBuf, columns: ColumnChoice) -> Result<Self, String> {
+        let preview = read_preview(&path).map_err(|error| error.to_string())?;
+        Ok(Self::Unclear(Question { path, columns, preview, problem: None }))
+    }
+
+    fn of_table(path: PathBuf, columns: ColumnChoice) -> Result<Self, String> {
+        match read_laps(&path, &columns) {
+            Ok(telemetry) => {
+                Ok(Self::Ready(ComparedRun::Logged { path, columns, telemetry: telemetry.into() }))
+            }
+            Err(LapFileError { cause, preview: Some(preview), .. }) if preview.offers_a_pair() => {
+                let problem = Some(cause.to_string());
+                Ok(Self::Unclear(Question { path, columns, preview: *preview, problem }))
+            }
+            Err(error) => Err(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! Changing the game's config, from a watched file or from the Config panel.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    context::SessionContext,
+    error::CommandResult,
+    jobs::SAME_FRAME_WAIT,
+    notices::Topic,
+    resimulation::{Plan, Resimulated, Resimulation, Series},
+    transport::Transport,
+};
+use crate::{
+    files::{atomic, error::FileError, kind::file_title, text::read_ron, watch::FileWatcher},
+    history::{branch::Branch, job::Progress, log::Entry, replay::Halt},
+    sim::{config, host::Config},
+    words::grouped,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ConfigCommand {
+    /// Takes the config from this file, now and whenever it is saved.
+    Watch(PathBuf),
+    /// Writes the config in use to this file, and watches that.
+    WriteTo(PathBuf),
+    /// Writes the panel's changes to the watched file.
+    Save,
+    /// `drag` tells one drag of a number from the next.
+    Set {
+        path: String,
+        value: String,
+        drag: Option<u64>,
+    },
+    Restore(Arc<str>),
+    SetReload(Reload),
+    LetPilotDriveAgain(bool),
+}
+
+/// How a new config takes effect. Settings store these names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reload {
+    /// From this step during live play, and otherwise from the start.
+    #[default]
+    Auto,
+    FromStart,
+    FromThisStep,
+}
+
+/// The other parts that a new config acts on.
+pub struct ConfigTarget<'a> {
+    pub cx: &'a mut SessionContext,
+    pub transport: &'a mut Transport,
+    pub resimulation: &'a mut Resimulation,
+}
+
+pub struct ConfigEditor {
+    /// Why the watched file is not in force.
+    pub file_error: Option<FileError>,
+    /// The last good text of the file, or the run's first config if there is no file.
+    pub saved: Arc<str>,
+    pub reload: Reload,
+    pub pilot_drives_again: bool,
+    watcher: Option<FileWatcher>,
+    /// The config in force, or the one that is being simulated.
+    wanted: Arc<str>,
+    /// The branch's config when `wanted` was last taken from it. `None` while one is simulated.
+    seen_in_branch: Option<Arc<str>>,
+    /// The latest value of a drag, waiting for the result of the one before.
+    queued: Option<(Config, Series)>,
+}
+
+impl ConfigEditor {
+    pub fn new(branch: &Branch) -> Self {
+        Self {
+            file_error: None,
+            saved: branch.lanes.configs[0].clone(),
+            reload: Reload::default(),
+            pilot_drives_again: false,
+            watcher: None,
+            wanted: branch.lanes.config().clone(),
+            seen_in_branch: None,
+            queued: None,
+        }
+    }
+
+    /// The config that the panel shows.
+    pub fn text(&self) -> &Arc<str> {
+        self.queued.as_ref().map_or(&self.wanted, |(config, _)| &config.text)
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.watcher.as_ref().map(FileWatcher::path)
+    }
+
+    pub fn apply(
+        &mut self,
+        target: &mut ConfigTarget<'_>,
+        command: ConfigCommand,
+    ) -> CommandResult {
+        match command {
+            ConfigCommand::Watch(path) => self.watch(target, &path)?,
+            ConfigCommand::WriteTo(path) => self.write_to(target.cx, &path)?,
+            ConfigCommand::Save => self.save(target)?,
+            ConfigCommand::Set { path, value, drag } => {
+                let text = config::set(self.text(), &path, &value)?;
+                self.edit(target, &text, drag.map(Series::Drag))?;
+            }
+            ConfigCommand::Restore(text) => self.edit(target, &text, None)?,
+            ConfigCommand::SetReload(reload) => self.reload = reload,
+            ConfigCommand::LetPilotDriveAgain(again) => self.pilot_drives_again = again,
+        }
+        Ok(())
+    }
+
+    /// Takes in a save of the watched file, and the queued value of a drag.
+    pub fn poll(&mut self, target: &mut ConfigTarget<'_>) -> CommandResult {
+        if let Some(text) = self.watcher.as_mut().and_then(FileWatcher::poll) {
+            self.take_file(target, text)?;
+        }
+        match self.queued.take_if(|_| !target.resimulation.is_running()) {
+            Some((config, series)) => self.take_config(target, config, Some(series)),
+            None => Ok(()),
+        }
+    }
+
+    /// Shows the branch's config again once that has changed, or a simulation has ended.
+    pub fn sync(&mut self, branch: &Branch, resimulation: &Resimulation) {
+        if resimulation.is_running() {
+            return;
+        }
+        if self.seen_in_branch.as_ref() != Some(branch.lanes.config()) {
+            self.wanted = self.seen_in_branch.insert(branch.lanes.config().clone()).clone();
+        }
+        // The simulation that it waited for was cancelled, or failed.
+        self.queued.take_if(|_| !resimulation.made_current_branch());
+    }
+
+    fn watch(&mut self, target: &mut ConfigTarget<'_>, path: &Path) -> CommandResult {
+        target.cx.sources.game()?;
+        // Watch before reading, so that no save is missed between the two.
+        let watcher = target.cx.watch(path)?;
+        let text = read_ron(path);
+        if let (Err(error), false) = (&text, path.is_file()) {
+            return Err(error.clone().into());
+        }
+        self.watcher = Some(watcher);
+        self.take_file(target, text)
+    }
+
+    fn write_to(&mut self, cx: &mut SessionContext, path: &Path) -> CommandResult {
+        let text = self.text().clone();
+        atomic::replace(path, |file| file.write_all(text.as_bytes()))?;
+        (self.watcher, self.saved) = (Some(cx.watch(path)?), text);
+        self.set_file_error(cx, None);
+        let path = path.display();
+        cx.notices.say(format!("Wrote {path}. Saving it in your editor changes the run."));
+        Ok(())
+    }
+
+    /// Writes only the edited values, so that changes made in an editor meanwhile are kept.
+    fn save(&mut self, target: &mut ConfigTarget<'_>) -> CommandResult {
+        let path = self.path().ok_or("The config is not in a file yet.")?.to_owned();
+        let mut text = read_ron(&path)?;
+        for (field, _, value) in config::changed_fields(&self.saved, self.text()) {
+            text =
+                config::set(&text, &field, &value).map_err(|error| FileError::new(&path, error))?;
+        }
+        atomic::replace(&path, |file| file.write_all(text.as_bytes()))?;
+        if let Some(watcher) = &mut self.watcher {
+            watcher.note_own_save(&text);
+        }
+        target.cx.notices.say(format!("Saved {}.", file_title(&path)));
+        self.take_file(target, Ok(text))
+    }
+
+    /// A bad file does not fail the command. Its error shows until the file is fixed.
+    fn take_file(
+        &mut self,
+        target: &mut ConfigTarget<'_>,
+        text: Result<String, FileError>,
+    ) -> CommandResult {
+        let (host, path) = (&target.cx.sources.game()?.host, self.path().unwrap_or(Path::new("")));
+        let parse =
+            |text: String| host.parse_config(&text).map_err(|error| FileError::new(path, error));
+        let parsed = text.and_then(parse);
+        self.set_file_error(target.cx, parsed.as_ref().err().cloned());
+        let Ok(config) = parsed else { return Ok(()) };
+        self.saved = config.text.clone();
+        target.cx.notices.clear(Topic::Config);
+        self.take_config(target, config, None)
+    }
+
+    fn set_file_error(&mut self, cx: &mut SessionContext, error: Option<FileError>) {
+        match &error {
+            Some(error) => cx
+                .notices
+                .raise(Topic::ConfigFile, format!("{error}\nThe last good config stays in force.")),
+            None => cx.notices.clear(Topic::ConfigFile),
+        }
+        self.file_error = error;
+    }
+
+    fn edit(
+        &mut self,
+        target: &mut ConfigTarget<'_>,
+        text: &str,
+        series: Option<Series>,
+    ) -> CommandResult {
+        let config = target.cx.sources.game()?.host.parse_config(text)?;
+        match series {
+            // Restarting at each move of the mouse would show no result until it stopped.
+            Some(series) if target.resimulation.is_running() => {
+                self.queued = Some((config, series))
+            }
+            _ => self.take_config(target, config, series)?,
+        }
+        Ok(())
+    }
+
+    fn take_config(
+        &mut self,
+        target: &mut ConfigTarget<'_>,
+        config: Config,
+        series: Option<Series>,
+    ) -> CommandResult {
+        self.queued = None;
+        if config::changed_fields(&self.wanted, &config.text).is_empty() {
+            self.wanted = config.text;
+            return Ok(());
+        }
+        let cx = &mut *target.cx;
+        if cx.document.branch().log.is_empty() {
+            *cx.document.run.branch_mut() = cx.game()?.begin(config.text)?;
+            return Ok(());
+        }
+        let from_this_step = match self.reload {
+            Reload::Auto => target.transport.is_live(),
+            Reload::FromStart => false,
+            Reload::FromThisStep => true,
+        };
+        if from_this_step && can_reconfigure(cx, &config)? {
+            apply_from_cursor(cx, target.transport, config.text)
+        } else {
+            self.replay_from_start(target, config.text, series)
+        }
+    }
+
+    fn replay_from_start(
+        &mut self,
+        target: &mut ConfigTarget<'_>,
+        text: Arc<str>,
+        series: Option<Series>,
+    ) -> CommandResult {
+        let ConfigTarget { cx, transport, resimulation } = target;
+        let before = match &cx.document.baseline {
+            Some(baseline) if resimulation.continues(series) => &baseline.branch,
+            _ => cx.document.branch(),
+        };
+        let name = describe_change(before.lanes.config(), &text);
+        cx.notices.say(format!("{name}, replayed from the start."));
+        (self.wanted, self.seen_in_branch) = (text.clone(), None);
+        let pilot_again = self.pilot_drives_again;
+        resimulation.start(
+            cx,
+            Plan { name, series, select: None, topic: Some(Topic::Config) },
+            move |replayer, old, progress| {
+                let stops = |halt: Halt| format!("Under the new config, the run stops at {halt}");
+                let (branch, halt) =
+                    replayer.replay_under(old, text, pilot_again, progress).map_err(stops)?;
+                Ok(Resimulated { branch, problem: halt.map(stops) })
+            },
+        )?;
+        resimulation.poll(&mut cx.document, transport, SAME_FRAME_WAIT)
+    }
+}
+
+fn can_reconfigure(cx: &mut SessionContext, config: &Config) -> CommandResult<bool> {
+    cx.must_not_be_seeking()?;
+    let (branch, exec) = (cx.document.branch(), cx.document.cursor.exec);
+    let state =
+        cx.sources.simulator(branch, exec)?.state_at(&branch.lanes, exec, &Progress::default())?;
+    // A config that makes the game panic still enters the log, so that the panic can be repeated.
+    Ok(state.try_clone().and_then(|mut copy| copy.reconfigure(config)).unwrap_or(true))
+}
+
+fn apply_from_cursor(
+    cx: &mut SessionContext,
+    transport: &mut Transport,
+    text: Arc<str>,
+) -> CommandResult {
+    transport.end_branch_at_cursor(cx)?;
+    let change = describe_change(cx.document.lanes().config(), &text);
+    cx.document.run.branch_mut().push(Entry::Config(text))?;
+    cx.document.note_played();
+    cx.notices.say(format!("{change}, from step {} on.", grouped(cx.document.step() + 1)));
+    Ok(())
+}
+
+/// `jump.height 3 → 3.5`, for the first few fields that differ.
+pub fn describe_change(old: &str, new: &str) -> String {
+    const MAX_NAMED: usize = 2;
+    let changes = config::changed_fields(old, new);
+    let named =
+        changes.iter().take(MAX_NAMED).map(|(path, old, new)| format!("{path} {old} → {new}"));
+    let named = named.collect::<Vec<_>>().join(", ");
+    match changes.len() {
+        0 => "The same config".into(),
+        1..=MAX_NAMED => named,
+        count => format!("{named} and {} more", count - MAX_NAMED),
+    }
+}

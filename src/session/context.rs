@@ -1,0 +1,50 @@
+//! What every part of the session works with.
+
+use std::path::Path;
+
+use super::{
+    cursor_state::CursorState, document::Document, error::CommandResult, jobs::Jobs,
+    notices::Notices,
+};
+use crate::{
+    files::{error::FileError, watch::FileWatcher},
+    history::{replay::Replayer, source::Sources},
+};
+
+pub struct SessionContext {
+    pub document: Document,
+    pub sources: Sources,
+    /// The game's state at the cursor, as of the last update.
+    pub state: CursorState,
+    pub notices: Notices,
+    pub jobs: Jobs,
+}
+
+impl SessionContext {
+    pub fn new(document: Document, sources: Sources, jobs: Jobs) -> Self {
+        Self { document, sources, state: CursorState::Nothing, notices: Notices::default(), jobs }
+    }
+
+    /// A copy of the game for a worker.
+    pub fn game(&self) -> CommandResult<Replayer> {
+        Ok(self.sources.game()?.clone())
+    }
+
+    pub fn watch(&self, path: &Path) -> Result<FileWatcher, FileError> {
+        let wake = self.jobs.wake.clone();
+        FileWatcher::new(path, move || wake())
+    }
+
+    pub fn is_seeking(&self) -> bool {
+        matches!(self.state, CursorState::Seeking)
+    }
+
+    /// For commands that need the state at the cursor, and would block during a long seek.
+    pub fn must_not_be_seeking(&self) -> CommandResult {
+        if self.is_seeking() {
+            Err("The game is still replaying to this step.".into())
+        } else {
+            Ok(())
+        }
+    }
+}

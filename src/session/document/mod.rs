@@ -1,0 +1,231 @@
+//! The open run and the person's place in it: cursor, selection, ghost and undo. It needs no game.
+
+#[cfg(test)]
+mod tests;
+mod undo;
+
+use self::undo::{Snapshot, UndoStack};
+use super::error::CommandResult;
+use crate::{
+    analysis::story::EdgeRef,
+    history::{
+        branch::Branch,
+        cursor::{Cursor, TimeAxis},
+        lanes::Lanes,
+        rows::Exec,
+        run::{NamedBranch, Run},
+    },
+    sim::host::GameInfo,
+};
+
+pub struct Document {
+    pub run: Run,
+    pub title: String,
+    /// A scenario's description of what to look at.
+    pub about: Option<String>,
+    pub is_unsaved: bool,
+    /// The rest of the recording is still being read.
+    pub is_loading: bool,
+    pub cursor: Cursor,
+    pub axis: TimeAxis,
+    pub selected: Option<EdgeRef>,
+    /// The branch that the current one is compared with. It is drawn as the ghost, and is run A.
+    pub baseline: Option<NamedBranch>,
+    pub undo_stack: UndoStack,
+    switches: u64,
+    revision: u64,
+}
+
+impl Document {
+    pub fn new(run: Run, title: String) -> Self {
+        Self {
+            cursor: Cursor::on_exec(&run.branch().lanes, Exec::START),
+            run,
+            title,
+            about: None,
+            is_unsaved: false,
+            is_loading: false,
+            axis: TimeAxis::default(),
+            selected: None,
+            baseline: None,
+            undo_stack: UndoStack::default(),
+            switches: 0,
+            revision: 0,
+        }
+    }
+
+    pub fn branch(&self) -> &Branch {
+        self.run.branch()
+    }
+
+    pub fn lanes(&self) -> &Lanes {
+        &self.branch().lanes
+    }
+
+    pub fn game(&self) -> &GameInfo {
+        &self.branch().info
+    }
+
+    pub fn step(&self) -> u64 {
+        self.cursor.step(self.lanes())
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.cursor.is_at_end(self.lanes())
+    }
+
+    pub fn is_game_paused(&self) -> bool {
+        let lanes = self.lanes();
+        if self.is_at_end() {
+            lanes.is_game_paused
+        } else {
+            lanes.frames[self.cursor.frame].is_game_paused
+        }
+    }
+
+    /// Counts how often another branch has become the current one. Parts of the session compare it
+    /// with the count that they last saw, and drop what belonged to the old branch.
+    pub fn switches(&self) -> u64 {
+        self.switches
+    }
+
+    /// As `switches`, but it also counts play at the end of the current branch.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The next part of the file would overwrite any change.
+    pub fn must_be_loaded(&self) -> CommandResult {
+        match self.is_loading {
+            true => Err("The recording is still being read. Wait, or cancel that.".into()),
+            false => Ok(()),
+        }
+    }
+
+    /// Ignores a cursor outside the branch, which a panel may send just after the branch changed.
+    pub fn move_cursor(&mut self, cursor: Cursor) {
+        let lanes = self.lanes();
+        if cursor.frame <= lanes.frame_count() && cursor.exec.index() < lanes.execs.len() {
+            self.cursor = cursor;
+        }
+    }
+
+    pub fn move_to_end(&mut self) {
+        self.cursor = Cursor::at_end(self.branch());
+    }
+
+    /// Call this after appending to the current branch.
+    pub fn note_played(&mut self) {
+        self.move_to_end();
+        self.is_unsaved = true;
+        self.revision += 1;
+    }
+
+    /// Makes `branch` the current one. The old one is kept, and becomes the ghost.
+    pub fn fork(&mut self, name: &str, branch: Branch) {
+        self.checkpoint();
+        // The description was of the old branch.
+        self.about = None;
+        self.baseline = Some(self.run.branches[self.run.current].clone());
+        self.change_branch(|run| run.fork(name, branch));
+    }
+
+    /// Lets `change` make another branch current, and moves the cursor to the same moment in it.
+    pub fn change_branch(&mut self, change: impl FnOnce(&mut Run)) {
+        let old = self.branch().clone();
+        change(&mut self.run);
+        (self.cursor, self.selected) = (self.cursor.carried(&old, self.branch()), None);
+        self.note_switched();
+    }
+
+    pub fn switch_to(&mut self, index: usize) {
+        // A branch cannot be its own ghost, so the two swap.
+        if self.is_baseline(index) {
+            self.baseline = Some(self.run.branches[self.run.current].clone());
+        }
+        self.change_branch(|run| run.current = index);
+    }
+
+    pub fn rename(&mut self, index: usize, name: String) {
+        self.checkpoint();
+        let is_baseline = self.is_baseline(index);
+        if let Some(baseline) = self.baseline.as_mut().filter(|_| is_baseline) {
+            baseline.name.clone_from(&name);
+        }
+        self.run.branches[index].name = name;
+    }
+
+    pub fn delete(&mut self, index: usize) -> CommandResult {
+        if self.run.branches.len() == 1 {
+            return Err("A run keeps at least one branch.".into());
+        }
+        self.checkpoint();
+        if self.is_baseline(index) {
+            self.baseline = None;
+        }
+        self.change_branch(|run| run.delete(index));
+        Ok(())
+    }
+
+    /// Call this before a change that can be undone.
+    pub fn checkpoint(&mut self) {
+        self.undo_stack.push(self.snapshot());
+        self.is_unsaved = true;
+    }
+
+    pub fn undo(&mut self) -> CommandResult {
+        let earlier = self.undo_stack.undo(self.snapshot()).ok_or("There is nothing to undo.")?;
+        self.restore(earlier);
+        Ok(())
+    }
+
+    pub fn redo(&mut self) -> CommandResult {
+        let later = self.undo_stack.redo(self.snapshot()).ok_or("There is nothing to redo.")?;
+        self.restore(later);
+        Ok(())
+    }
+
+    /// The run is being saved as it is now. Any other version of it is then in no file.
+    pub fn note_saving(&mut self) {
+        self.undo_stack.note_unsaved();
+        self.is_unsaved = false;
+    }
+
+    /// No file holds the run, now or after any undo.
+    pub fn note_unsaved(&mut self) {
+        self.undo_stack.note_unsaved();
+        self.is_unsaved = true;
+    }
+
+    fn is_baseline(&self, index: usize) -> bool {
+        self.baseline.as_ref().is_some_and(|ghost| ghost.name == self.run.branches[index].name)
+    }
+
+    fn note_switched(&mut self) {
+        self.switches += 1;
+        self.revision += 1;
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            run: self.run.clone(),
+            cursor: self.cursor,
+            selected: self.selected,
+            baseline: self.baseline.clone(),
+            about: self.about.clone(),
+            is_unsaved: self.is_unsaved,
+        }
+    }
+
+    fn restore(&mut self, snapshot: Snapshot) {
+        Snapshot {
+            run: self.run,
+            cursor: self.cursor,
+            selected: self.selected,
+            baseline: self.baseline,
+            about: self.about,
+            is_unsaved: self.is_unsaved,
+        } = snapshot;
+        self.note_switched();
+    }
+}

@@ -1,0 +1,122 @@
+//! Commands that change the run: presses, branches and bookmarks.
+
+use super::{
+    context::SessionContext,
+    document::Document,
+    error::CommandResult,
+    jobs::SAME_FRAME_WAIT,
+    resimulation::{Plan, Resimulated, Resimulation, Series},
+    transport::Transport,
+};
+use crate::{
+    analysis::search::Direction,
+    history::{
+        edit::{Edit, PressAt},
+        log::Control,
+        replay::Halt,
+        rows::Exec,
+    },
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum EditCommand {
+    Apply(Edit),
+    RemoveSelected,
+    /// Moves the selected press by one frame.
+    NudgeSelected(Direction),
+    Undo,
+    Redo,
+    SwitchTo(usize),
+    Rename(usize, String),
+    Delete(usize),
+    /// Shows this branch as the ghost, or none.
+    SetBaseline(Option<usize>),
+    BookmarkHere,
+    Annotate(u64, String),
+    DeleteBookmark(u64),
+}
+
+pub fn apply(
+    cx: &mut SessionContext,
+    transport: &mut Transport,
+    resimulation: &mut Resimulation,
+    command: EditCommand,
+) -> CommandResult {
+    use EditCommand::*;
+    let document = &mut cx.document;
+    match command {
+        Apply(edit) => edit_presses(cx, transport, resimulation, edit)?,
+        RemoveSelected => {
+            let (control, press) = selected_press(document)?;
+            edit_presses(cx, transport, resimulation, Edit::Remove { control, press })?;
+        }
+        NudgeSelected(direction) => {
+            let (control, press) = selected_press(document)?;
+            let to = if direction == Direction::Back { press.frame - 1 } else { press.frame + 1 };
+            let to = to.clamp(1, document.lanes().frame_count());
+            edit_presses(cx, transport, resimulation, Edit::Move { control, press, to })?;
+        }
+        Undo => document.undo()?,
+        Redo => document.redo()?,
+        // An earlier command in the same frame has deleted that branch.
+        SwitchTo(index) | Rename(index, _) | Delete(index)
+            if index >= document.run.branches.len() => {}
+        SwitchTo(index) => document.switch_to(index),
+        Rename(index, name) => document.rename(index, name),
+        Delete(index) => document.delete(index)?,
+        SetBaseline(index) => {
+            document.baseline = index.and_then(|index| document.run.branches.get(index).cloned());
+        }
+        BookmarkHere if document.run.bookmarks.iter().any(|mark| mark.step == document.step()) => {}
+        BookmarkHere => {
+            document.checkpoint();
+            document.run.bookmark(document.step(), String::new());
+        }
+        Annotate(step, note) => {
+            document.checkpoint();
+            document.run.bookmark(step, note);
+        }
+        DeleteBookmark(step) => {
+            document.checkpoint();
+            document.run.bookmarks.retain(|bookmark| bookmark.step != step);
+        }
+    }
+    Ok(())
+}
+
+fn selected_press(document: &Document) -> CommandResult<(Control, PressAt)> {
+    let selected = document.selected.ok_or("Select a press on the timeline first.")?;
+    let press = selected.press(document.branch());
+    Ok((selected.control, press.ok_or("This edge was ignored, so there is no press to change.")?))
+}
+
+fn edit_presses(
+    cx: &mut SessionContext,
+    transport: &mut Transport,
+    resimulation: &mut Resimulation,
+    edit: Edit,
+) -> CommandResult {
+    if resimulation.is_running() {
+        return Err("The last change is still being simulated.".into());
+    }
+    let branch = cx.document.branch();
+    cx.sources.can_simulate(branch, Exec::at(branch.lanes.execs.len() - 1))?;
+    transport.pause();
+    let control = edit.control();
+    let select = match &edit {
+        Edit::Add { frames, .. } => Some((control, *frames.start())),
+        Edit::Move { to, .. } => Some((control, *to)),
+        Edit::Remove { .. } => None,
+    };
+    let name = format!("Edited {}", branch.control_name(control));
+    let plan = Plan { name, series: Some(Series::Presses), select, topic: None };
+    resimulation.start(cx, plan, move |replayer, old, progress| {
+        let mut branch = edit.apply(old)?;
+        let problem = match replayer.catch_up(&mut branch, progress) {
+            Err(Halt::Cancelled) => return Err(Halt::Cancelled.into()),
+            result => result.err().map(|halt| format!("The edited run stops at {halt}")),
+        };
+        Ok(Resimulated { branch, problem })
+    })?;
+    resimulation.poll(&mut cx.document, transport, SAME_FRAME_WAIT)
+}

@@ -1,0 +1,59 @@
+//! Why a command or a job failed.
+
+use super::jobs::JobError;
+use crate::{
+    files::error::FileError,
+    history::{limits::Limit, replay::Halt, source::CannotSimulate},
+    sim::config::RonError,
+};
+
+pub type CommandResult<T = ()> = Result<T, SessionError>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum SessionError {
+    /// The command does not apply right now. Nothing has changed.
+    #[error("{0}")]
+    Refused(&'static str),
+    #[error(transparent)]
+    CannotSimulate(#[from] CannotSimulate),
+    /// A config that was edited in the window is not valid.
+    #[error("{0}\nThe last good config stays in force.")]
+    BadConfig(#[from] RonError),
+    /// The current branch ends early, because the game failed there.
+    #[error("{0}")]
+    GameStopped(String),
+    #[error(transparent)]
+    Halt(#[from] Halt),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Job(#[from] JobError),
+    /// Any other failure, already worded for the person.
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl SessionError {
+    /// The person asked for this, so it is not shown as an error.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Job(JobError::Cancelled) | Self::Halt(Halt::Cancelled))
+    }
+}
+
+impl From<&'static str> for SessionError {
+    fn from(why: &'static str) -> Self {
+        Self::Refused(why)
+    }
+}
+
+impl From<String> for SessionError {
+    fn from(text: String) -> Self {
+        Self::Failed(text)
+    }
+}
+
+impl From<Limit> for SessionError {
+    fn from(limit: Limit) -> Self {
+        Self::Halt(limit.into())
+    }
+}

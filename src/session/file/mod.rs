@@ -1,0 +1,177 @@
+//! The file that the run came from: reading it, and following its changes.
+
+mod following;
+mod loading;
+mod scenario;
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use self::following::{Followed, Following};
+pub use self::loading::{Loaded, Loading};
+use super::{
+    context::SessionContext, error::CommandResult, notices::Topic, replay_check::ReplayCheck,
+    resimulation::Resimulation,
+};
+use crate::{
+    files::{
+        error::FileError,
+        recording::{FileFollower, OpenedRecording, SavedFile},
+        recovery::RecoveryDir,
+        version::FileVersion,
+        watch::FileWatcher,
+    },
+    words::grouped,
+};
+
+/// Where a run came from.
+#[derive(Default)]
+pub enum RunOrigin {
+    #[default]
+    Nowhere,
+    /// Save writes to this file.
+    Recording {
+        path: PathBuf,
+        /// As it was last read or written by this window.
+        version: Option<FileVersion>,
+    },
+    /// The window takes this folder over when it takes the session.
+    Recovery(RecoveryDir),
+    Scenario(FileWatcher),
+}
+
+#[derive(Default)]
+pub struct RunFile {
+    pub origin: RunOrigin,
+    /// The last whole file that was read or saved. A recovery file starts as a copy of it.
+    pub saved: Option<SavedFile>,
+    loading: Option<Loading>,
+    following: Option<Following>,
+}
+
+impl RunFile {
+    pub fn recording_path(&self) -> Option<&Path> {
+        match &self.origin {
+            RunOrigin::Recording { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn scenario_path(&self) -> Option<&Path> {
+        match &self.origin {
+            RunOrigin::Scenario(watcher) => Some(watcher.path()),
+            _ => None,
+        }
+    }
+
+    /// Whether `path` is the run's own file, and something else has written to it since.
+    pub fn has_changed_on_disk(&self, path: &Path) -> bool {
+        let RunOrigin::Recording { path: own, version } = &self.origin else { return false };
+        let [now, own] = [path, own].map(|path| FileVersion::of(path).ok());
+        now.is_some() && now == own && now != *version
+    }
+
+    pub fn note_saved(&mut self, file: SavedFile) {
+        self.origin = RunOrigin::Recording { path: file.path.clone(), version: Some(file.version) };
+        self.saved = Some(file);
+    }
+
+    pub fn is_following(&self) -> bool {
+        self.following.is_some()
+    }
+
+    /// Shows what `loading` has read. If that is not the whole file, the rest follows in later polls.
+    pub fn take_loaded(
+        &mut self,
+        cx: &mut SessionContext,
+        check: &mut ReplayCheck,
+        loading: Loading,
+        loaded: Loaded,
+    ) {
+        let (document, run) = (&mut cx.document, loaded.run().clone());
+        if run.branch().continues(document.branch()) {
+            document.run = run;
+        } else {
+            document.change_branch(|old| *old = run);
+        }
+        document.is_loading = matches!(loaded, Loaded::Part(_));
+        let Loaded::Whole(opened) = loaded else {
+            return self.loading = Some(loading);
+        };
+        let OpenedRecording { warning, rest, file, .. } = *opened;
+        match (rest, warning) {
+            (Some(position), _) => {
+                let (branch, wake) = (document.branch(), cx.jobs.wake.clone());
+                let follower = FileFollower::follow(&loading.path, branch.clone(), position, wake);
+                self.following = Some(Following::new(follower, branch));
+                document.move_to_end();
+            }
+            // It gets no origin, since saving over the file would discard the unread part.
+            (None, Some(warning)) => {
+                cx.notices
+                    .raise(Topic::DamagedFile, FileError::new(&loading.path, warning).to_string());
+            }
+            (None, None) => {
+                let version = file.as_ref().map(|file| file.version);
+                (self.origin, self.saved) =
+                    (RunOrigin::Recording { path: loading.path, version }, file);
+            }
+        }
+        check.start(cx);
+    }
+
+    pub fn poll_loading(
+        &mut self,
+        cx: &mut SessionContext,
+        check: &mut ReplayCheck,
+        wait: Duration,
+    ) -> CommandResult {
+        let Some(mut loading) = self.loading.take() else { return Ok(()) };
+        match loading.poll(wait) {
+            Ok(None) => self.loading = Some(loading),
+            Ok(Some(loaded)) => self.take_loaded(cx, check, loading, loaded),
+            // What was read stays, with no origin, so that a save cannot cut the file short.
+            Err(error) => {
+                let document = &mut cx.document;
+                let (steps, title) = (grouped(document.lanes().steps()), &document.title);
+                cx.notices.say(format!("Stopped reading {title} at step {steps}."));
+                (document.title, document.is_loading) = (format!("The start of {title}"), false);
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn poll_following(
+        &mut self,
+        cx: &mut SessionContext,
+        check: &mut ReplayCheck,
+    ) -> CommandResult {
+        let Some(mut following) = self.following.take() else { return Ok(()) };
+        match following.poll(cx)? {
+            Followed::StillGrowing => self.following = Some(following),
+            Followed::Detached => {}
+            Followed::Finished(path) => {
+                if matches!(self.origin, RunOrigin::Nowhere) {
+                    self.origin =
+                        RunOrigin::Recording { version: FileVersion::of(&path).ok(), path };
+                }
+                check.start(cx);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn poll_scenario(
+        &mut self,
+        cx: &mut SessionContext,
+        resimulation: &mut Resimulation,
+    ) -> CommandResult {
+        match &mut self.origin {
+            RunOrigin::Scenario(watcher) => scenario::poll(watcher, cx, resimulation),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The open run and all that can be done with it, without any drawing.
+//!
+//! A [`Session`] is a set of parts. Each part owns its state, handles one kind of command, and works
+//! on the shared [`SessionContext`]. Panels read the parts and send commands.
+
+mod checks;
+pub mod compare;
+mod config;
+mod context;
+mod cursor_state;
+mod document;
+mod editing;
+mod error;
+mod factory;
+pub mod file;
+mod ghost;
+pub mod jobs;
+mod notices;
+mod pacing;
+mod parts;
+mod plots;
+mod range;
+mod replay_check;
+mod resimulation;
+mod search;
+mod selection;
+mod transport;
+
+pub(crate) use self::parts::command_enum;
+pub use self::{
+    checks::CheckCommand,
+    config::{ConfigCommand, Reload, describe_change},
+    context::SessionContext,
+    cursor_state::CursorState,
+    editing::EditCommand,
+    error::{CommandResult, SessionError},
+    factory::SessionFactory,
+    notices::{Notices, Topic},
+    pacing::PacingCommand,
+    parts::Session,
+    plots::{MAX_TIMER_EXECS, Plot, PlotCommand, Plotted},
+    range::RangeCommand,
+    search::FindCommand,
+    selection::SelectCommand,
+    transport::{ControlInput, SPEEDS, Transport, TransportCommand},
+};

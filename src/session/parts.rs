@@ -1,0 +1,208 @@
+//! Holds the parts of a session, gives each its commands, and updates them in order.
+
+use std::{ops::Deref, time::Duration};
+
+use super::{
+    checks::{CheckCommand, Checks},
+    config::{ConfigCommand, ConfigEditor, ConfigTarget},
+    context::SessionContext,
+    cursor_state::CursorState,
+    document::Document,
+    editing::{self, EditCommand},
+    error::CommandResult,
+    file::RunFile,
+    ghost::Ghost,
+    notices::Topic,
+    pacing::{Pacing, PacingCommand},
+    plots::{PlotCommand, Plots},
+    range::{RangeCommand, RangeTrials},
+    replay_check::ReplayCheck,
+    resimulation::Resimulation,
+    search::{FindCommand, Search},
+    selection::{self, SelectCommand},
+    transport::{Transport, TransportCommand},
+};
+
+/// Defines an enum with one variant for each kind of command, and the conversions into it.
+macro_rules! command_enum {
+    ($name:ident { $($variant:ident($kind:ty),)* } $($plain:ident)?) => {
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum $name {
+            $($variant($kind),)*
+            $($plain)?
+        }
+
+        $(impl From<$kind> for $name {
+            fn from(command: $kind) -> Self {
+                Self::$variant(command)
+            }
+        })*
+    };
+}
+pub(crate) use command_enum;
+
+command_enum! {
+    SessionCommand {
+        Transport(TransportCommand),
+        Edit(EditCommand),
+        Select(SelectCommand),
+        Config(ConfigCommand),
+        Range(RangeCommand),
+        Find(FindCommand),
+        Plot(PlotCommand),
+        Check(CheckCommand),
+        Pacing(PacingCommand),
+    }
+}
+
+/// One open run, and all that the window can do with it. It dereferences to its [`Document`].
+pub struct Session {
+    pub context: SessionContext,
+    pub transport: Transport,
+    pub config: ConfigEditor,
+    pub ghost: Ghost,
+    pub plots: Plots,
+    pub checks: Checks,
+    pub pacing: Pacing,
+    pub range: RangeTrials,
+    pub file: RunFile,
+    pub(super) replay_check: ReplayCheck,
+    resimulation: Resimulation,
+    search: Search,
+    seen_revision: u64,
+}
+
+impl Deref for Session {
+    type Target = Document;
+
+    fn deref(&self) -> &Document {
+        &self.context.document
+    }
+}
+
+impl Session {
+    pub fn new(context: SessionContext, has_pilot: bool) -> Self {
+        let branch = context.document.branch();
+        Self {
+            transport: Transport::new(branch.lanes.clock(), has_pilot),
+            config: ConfigEditor::new(branch),
+            ghost: Ghost::new(context.sources.clone()),
+            plots: Plots::new(&branch.info),
+            checks: Checks::default(),
+            pacing: Pacing::default(),
+            range: RangeTrials::default(),
+            file: RunFile::default(),
+            replay_check: ReplayCheck::default(),
+            resimulation: Resimulation::default(),
+            search: Search::default(),
+            seen_revision: 0,
+            context,
+        }
+    }
+
+    /// The game's state at the cursor.
+    pub fn state(&self) -> &CursorState {
+        &self.context.state
+    }
+
+    pub fn has_game(&self) -> bool {
+        self.context.sources.game().is_ok()
+    }
+
+    pub fn apply(&mut self, command: impl Into<SessionCommand>) -> CommandResult {
+        let Self { context: cx, transport, resimulation, config, .. } = self;
+        let result = match command.into() {
+            SessionCommand::Transport(command) => transport.apply(cx, command),
+            SessionCommand::Edit(command) => editing::apply(cx, transport, resimulation, command),
+            SessionCommand::Select(command) => {
+                selection::apply(&mut cx.document, transport, command)
+            }
+            SessionCommand::Config(command) => {
+                config.apply(&mut ConfigTarget { cx, transport, resimulation }, command)
+            }
+            SessionCommand::Range(command) => {
+                self.range.apply(cx, config.pilot_drives_again, command)
+            }
+            SessionCommand::Find(command) => self.search.apply(cx, transport, command),
+            SessionCommand::Plot(command) => self.plots.apply(cx, command),
+            SessionCommand::Check(command) => self.checks.apply(cx, command),
+            SessionCommand::Pacing(command) => self.pacing.apply(cx, transport, command),
+        };
+        self.sync_parts();
+        result
+    }
+
+    /// Takes in finished work, lets `dt` of real time pass, and reads the states at the cursor.
+    pub fn update(&mut self, dt: Duration) {
+        let now = Duration::ZERO;
+        self.poll_loading(now);
+        self.poll(Topic::DamagedFile, |it| {
+            it.file.poll_following(&mut it.context, &mut it.replay_check)
+        });
+        self.poll(
+            Topic::Config,
+            |Self { context: cx, transport, resimulation, config, .. }| {
+                config.poll(&mut ConfigTarget { cx, transport, resimulation })
+            },
+        );
+        self.poll(Topic::ScenarioFile, |it| {
+            it.file.poll_scenario(&mut it.context, &mut it.resimulation)
+        });
+        self.poll(self.resimulation.topic(), |it| {
+            it.resimulation.poll(&mut it.context.document, &mut it.transport, now)
+        });
+        self.poll(Topic::Run, |it| it.search.poll(&mut it.context, &mut it.transport, now));
+        self.poll(Topic::Check, |it| it.checks.poll(&mut it.context));
+        self.poll(Topic::Pacing, |it| it.pacing.poll(&mut it.context, &mut it.transport));
+        // Frames played during a resimulation would be missing from the branch that it makes.
+        self.poll(Topic::Run, |it| {
+            it.transport.advance(&mut it.context, dt, it.resimulation.is_running())
+        });
+        self.poll(Topic::Check, |it| {
+            it.replay_check.poll(&it.context, &mut it.transport, &mut it.checks)
+        });
+        self.poll(Topic::Config, |it| it.range.poll(it.config.text()));
+
+        let SessionContext { document, sources, state, .. } = &mut self.context;
+        state.update(sources, document.branch(), document.cursor.exec);
+        self.ghost.update(document);
+        self.poll(Topic::Plot, |it| it.plots.update(&mut it.context, &mut it.ghost.sources));
+        self.replay_check.update_banner(&mut self.context);
+    }
+
+    /// Blocks until the whole recording has been read.
+    pub fn finish_loading(&mut self) {
+        while self.is_loading {
+            self.poll_loading(Duration::from_millis(100));
+        }
+    }
+
+    fn poll_loading(&mut self, wait: Duration) {
+        if self.is_loading {
+            self.poll(Topic::DamagedFile, |it| {
+                it.file.poll_loading(&mut it.context, &mut it.replay_check, wait)
+            });
+            self.config.saved = self.lanes().configs[0].clone();
+            self.transport.clock = self.lanes().clock();
+        }
+    }
+
+    /// Runs one part's background step, and shows its error under `topic`.
+    pub(super) fn poll(&mut self, topic: Topic, step: impl FnOnce(&mut Self) -> CommandResult) {
+        let result = step(self);
+        self.sync_parts();
+        self.context.notices.report(topic, result);
+    }
+
+    /// Lets each part drop what belonged to an earlier version of the current branch.
+    fn sync_parts(&mut self) {
+        let document = &self.context.document;
+        self.transport.sync(document);
+        self.search.sync(document);
+        self.resimulation.sync(document);
+        self.config.sync(document.branch(), &self.resimulation);
+        if std::mem::replace(&mut self.seen_revision, document.revision()) != document.revision() {
+            self.context.notices.clear(Topic::GameStopped);
+        }
+    }
+}

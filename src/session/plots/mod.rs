@@ -1,0 +1,160 @@
+//! What is plotted, and the series behind each plot. The run stores its channels, flags and axes.
+//! Fields are read from the states, in the background.
+
+mod series;
+mod timers;
+
+use std::{collections::BTreeMap, ops::Range};
+
+pub use self::timers::MAX_TIMER_EXECS;
+use self::{
+    series::{LiveSeries, Quantity},
+    timers::AllTimers,
+};
+use super::{
+    context::SessionContext,
+    error::CommandResult,
+    jobs::{JobError, Jobs},
+};
+use crate::{
+    history::{branch::Branch, source::Sources},
+    sim::{host::GameInfo, tree::Path},
+};
+
+const DEFAULT_CHANNELS: usize = 3;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PlotCommand {
+    Toggle(Plotted),
+    /// The timeline shows these executions, and wants every timer in them.
+    ShowTimers(Range<usize>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Plotted {
+    Channel(usize),
+    Field(Path),
+}
+
+pub struct Plot {
+    pub what: Plotted,
+    /// The index of its colour, which stays the same when other plots are added or removed.
+    pub colour: usize,
+    pub current: LiveSeries,
+    pub baseline: LiveSeries,
+}
+
+pub struct Plots {
+    pub shown: Vec<Plot>,
+    /// For each flag, 1 where it is on.
+    pub flags: Vec<LiveSeries>,
+    /// Each analog axis that has moved, by seat and number.
+    pub axes: BTreeMap<(usize, usize), LiveSeries>,
+    pub timers: AllTimers,
+}
+
+impl Plot {
+    fn new(what: Plotted, colour: usize) -> Self {
+        Self { what, colour, current: LiveSeries::default(), baseline: LiveSeries::default() }
+    }
+
+    pub fn fraction(&self) -> Option<f32> {
+        self.current.fraction().or(self.baseline.fraction())
+    }
+}
+
+impl Plotted {
+    fn update(
+        &self,
+        series: &mut LiveSeries,
+        branch: &Branch,
+        sources: &mut Sources,
+        jobs: &Jobs,
+    ) -> Result<(), JobError> {
+        match self {
+            &Self::Channel(channel) => {
+                series.update_quantity(Quantity::Channel(channel), branch, jobs)
+            }
+            Self::Field(path) => series.update_field(path, branch, sources, jobs),
+        }
+    }
+}
+
+impl Plots {
+    pub fn new(game: &GameInfo) -> Self {
+        let channels = 0..game.channels.len().min(DEFAULT_CHANNELS);
+        Self {
+            shown: channels.map(|channel| Plot::new(Plotted::Channel(channel), channel)).collect(),
+            flags: game.flags.iter().map(|_| LiveSeries::default()).collect(),
+            axes: BTreeMap::new(),
+            timers: AllTimers::default(),
+        }
+    }
+
+    pub fn shows(&self, what: &Plotted) -> bool {
+        self.shown.iter().any(|plot| plot.what == *what)
+    }
+
+    pub fn apply(&mut self, cx: &SessionContext, command: PlotCommand) -> CommandResult {
+        match command {
+            PlotCommand::Toggle(what) if self.shows(&what) => {
+                self.shown.retain(|plot| plot.what != what)
+            }
+            PlotCommand::Toggle(what) => {
+                if matches!(what, Plotted::Field(_)) {
+                    cx.sources.game()?;
+                }
+                let free =
+                    (0..).find(|&colour| self.shown.iter().all(|plot| plot.colour != colour));
+                self.shown.insert(0, Plot::new(what, free.unwrap_or(0)));
+            }
+            PlotCommand::ShowTimers(execs) => self.timers.request(cx, &execs),
+        }
+        Ok(())
+    }
+
+    pub fn update(
+        &mut self,
+        cx: &mut SessionContext,
+        ghost_sources: &mut Sources,
+    ) -> CommandResult {
+        let SessionContext { document, sources, jobs, .. } = cx;
+        // Every series would be copied again for each part of the file.
+        if document.is_loading {
+            return Ok(());
+        }
+        let (branch, mut result) = (document.branch(), Ok(()));
+        self.shown.retain_mut(|plot| {
+            let current = plot.what.update(&mut plot.current, branch, sources, jobs);
+            let updated = match &document.baseline {
+                Some(ghost) => current.and(plot.what.update(
+                    &mut plot.baseline,
+                    &ghost.branch,
+                    ghost_sources,
+                    jobs,
+                )),
+                None => current.map(|()| plot.baseline = LiveSeries::default()),
+            };
+            // Cancel removes a field's plot. A channel needs no replay, so it just starts again.
+            let stays =
+                matches!(plot.what, Plotted::Channel(_)) || updated != Err(JobError::Cancelled);
+            result = result.clone().and(updated);
+            stays
+        });
+        for (bit, flag) in self.flags.iter_mut().enumerate() {
+            result = result.and(flag.update_quantity(Quantity::Flag(bit), branch, jobs));
+        }
+        for (seat, moved) in branch.lanes.axes_moved.iter().enumerate() {
+            for number in (0..moved.len()).filter(|&number| moved[number]) {
+                let series = self.axes.entry((seat, number)).or_default();
+                result = result.and(series.update_quantity(
+                    Quantity::Axis { seat, number },
+                    branch,
+                    jobs,
+                ));
+            }
+        }
+        self.axes.retain(|&(seat, number), _| branch.lanes.axes_moved[seat][number]);
+        self.timers.poll().and(result.map_err(Into::into))
+    }
+}

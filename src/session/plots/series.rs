@@ -1,0 +1,176 @@
+//! One number for each step of a branch, kept up to date as the branch grows or changes.
+
+use std::{ops::Range, sync::Arc, time::Duration};
+
+use crate::{
+    history::{
+        branch::{Branch, StateId},
+        job::Progress,
+        replay::CONTINUE,
+        series::StepSeries,
+        source::{Sources, StateError},
+    },
+    session::jobs::{JobError, JobSlot, Jobs},
+    sim::tree::{Path, Value},
+};
+
+/// Up to this many new steps are added at once, as in live play. More go to a worker.
+const MAX_READ_AT_ONCE: u64 = 20_000;
+const MAX_STATES_AT_ONCE: u64 = 200;
+
+/// A number that the run stores for every step.
+#[derive(Clone, Copy)]
+pub enum Quantity {
+    Channel(usize),
+    /// 1 where the flag with this bit is on.
+    Flag(usize),
+    Axis {
+        seat: usize,
+        number: usize,
+    },
+}
+
+impl Quantity {
+    fn extend(self, steps: &mut StepSeries, branch: &Branch) {
+        let Branch { lanes, results, .. } = branch;
+        for exec in steps.missing(branch).map(|step| lanes.exec_of(step)) {
+            let value = match self {
+                Self::Channel(channel) => results.channel(exec, channel).into(),
+                Self::Flag(bit) => (results.flags(exec) >> bit & 1).into(),
+                Self::Axis { seat, number } => {
+                    lanes.exec(exec).input.seat(seat).axis(number).into()
+                }
+            };
+            steps.push(branch, value);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct LiveSeries {
+    /// Shared, so that a worker can copy it off the window's thread.
+    pub steps: Arc<StepSeries>,
+    job: JobSlot<Option<StepSeries>>,
+    /// The branch's last state when work last began. Work that fails is not repeated until this
+    /// changes.
+    tried_at: Option<StateId>,
+}
+
+impl LiveSeries {
+    pub fn fraction(&self) -> Option<f32> {
+        self.job.fraction()
+    }
+
+    pub(super) fn update_quantity(
+        &mut self,
+        quantity: Quantity,
+        branch: &Branch,
+        jobs: &Jobs,
+    ) -> Result<(), JobError> {
+        let Some(missing) = self.missing_steps(branch)? else { return Ok(()) };
+        if missing.end - missing.start <= MAX_READ_AT_ONCE {
+            quantity.extend(Arc::make_mut(&mut self.steps), branch);
+            self.tried_at = None;
+        } else {
+            self.extend_on_worker(branch, jobs, move |steps, branch, _| {
+                quantity.extend(steps, branch);
+                Ok(())
+            });
+        }
+        Ok(())
+    }
+
+    /// Reads a field from each state. There is a gap wherever the recorded state cannot be read.
+    pub(super) fn update_field(
+        &mut self,
+        path: &Path,
+        branch: &Branch,
+        sources: &mut Sources,
+        jobs: &Jobs,
+    ) -> Result<(), JobError> {
+        let Some(missing) = self.missing_steps(branch)? else { return Ok(()) };
+        if missing.end - missing.start <= MAX_STATES_AT_ONCE {
+            // In live play these states are cached, so no step runs twice.
+            let (steps, progress) = (Arc::make_mut(&mut self.steps), Progress::default());
+            for step in missing {
+                match sources
+                    .of(branch)
+                    .and_then(|source| source.value(branch, step, path, &progress))
+                {
+                    Ok(value) => steps.push(branch, number(value)),
+                    Err(StateError::Differs { .. }) => steps.push(branch, f64::NAN),
+                    Err(_) => return Ok(()),
+                }
+            }
+            self.tried_at = None;
+            return Ok(());
+        }
+        let (path, mut sources) = (path.clone(), sources.clone());
+        self.extend_on_worker(branch, jobs, move |steps, branch, progress| {
+            let missing = missing.start as usize..missing.end as usize;
+            let mut execs = missing.map(|step| branch.lanes.exec_of(step as u64));
+            Ok(sources.of(branch)?.scan(branch, &mut execs, progress, &mut |_, state| {
+                steps.push(branch, number(state.map_or(Ok(None), |state| state.value_at(&path))?));
+                CONTINUE
+            })?)
+        });
+        Ok(())
+    }
+
+    /// Takes in finished work, drops values that no longer hold, and returns the steps to work on.
+    fn missing_steps(&mut self, branch: &Branch) -> Result<Option<Range<u64>>, JobError> {
+        match self.job.poll(Duration::ZERO) {
+            Ok(Some(Some(steps))) => (self.steps, self.tried_at) = (Arc::new(steps), None),
+            Ok(_) => {}
+            Err(error) => {
+                self.tried_at.take_if(|_| error == JobError::Cancelled);
+                return Err(error);
+            }
+        }
+        if !self.steps.belongs_to(branch) {
+            Arc::make_mut(&mut self.steps).missing(branch);
+        }
+        let missing = self.steps.lacking(branch);
+        let is_due = !self.job.is_running()
+            && !missing.is_empty()
+            && self.tried_at.replace(branch.tip_id()) != Some(branch.tip_id());
+        Ok(is_due.then_some(missing))
+    }
+
+    fn extend_on_worker(
+        &mut self,
+        branch: &Branch,
+        jobs: &Jobs,
+        extend: impl FnOnce(&mut StepSeries, &Branch, &Progress) -> Result<(), StateError>
+        + Send
+        + 'static,
+    ) {
+        let (steps, branch) = (self.steps.clone(), branch.clone());
+        self.job.start(jobs, "Plotting", move |progress| {
+            let mut steps = Arc::unwrap_or_clone(steps);
+            extend(&mut steps, &branch, progress).ok().map(|()| steps)
+        });
+    }
+}
+
+fn number(value: Option<Value>) -> f64 {
+    value.and_then(|value| value.number()).unwrap_or(f64::NAN)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{scripted, toy};
+
+    #[test]
+    fn a_worker_that_panics_is_reported_once_and_not_started_again() {
+        let ((_, branch, _), jobs) =
+            (scripted(toy(), "60", "Until(10)"), Jobs::new(Arc::new(|| {})));
+        let mut series = LiveSeries::default();
+        assert_eq!(series.missing_steps(&branch), Ok(Some(0..11)));
+        series.extend_on_worker(&branch, &jobs, |_, _, _| panic!("oops"));
+        let error = std::iter::repeat_with(|| series.missing_steps(&branch)).find_map(Result::err);
+        assert_eq!(error, Some(JobError::Panicked { label: "Plotting", message: "oops".into() }));
+        assert_eq!((series.missing_steps(&branch), jobs.oldest()), (Ok(None), None));
+    }
+}

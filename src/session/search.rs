@@ -1,0 +1,131 @@
+//! Searching the run in the background.
+
+use std::{ops::RangeInclusive, time::Duration};
+
+use super::{
+    context::SessionContext,
+    document::Document,
+    error::CommandResult,
+    jobs::{JobSlot, SAME_FRAME_WAIT},
+    transport::Transport,
+};
+use crate::{
+    analysis::search::{Direction, Query},
+    history::{replay::Halt, source::StateError},
+    words::grouped,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FindCommand {
+    Search(Query, Direction),
+    /// The last match at or before the cursor: "when did this last change?"
+    Latest(Query),
+    Again(Direction),
+    ToggleBreakpoint(Query),
+}
+
+enum SearchResult {
+    Found(u64),
+    /// The sentence that says so.
+    NotFound(String),
+}
+
+#[derive(Default)]
+pub struct Search {
+    last_query: Option<Query>,
+    job: JobSlot<Result<SearchResult, StateError>>,
+    seen_switches: u64,
+}
+
+impl Search {
+    pub fn apply(
+        &mut self,
+        cx: &mut SessionContext,
+        transport: &mut Transport,
+        command: FindCommand,
+    ) -> CommandResult {
+        let step = cx.document.step();
+        let (query, steps, direction) = match command {
+            FindCommand::Search(query, Direction::Back) => {
+                (query, 1..=step.saturating_sub(1), Direction::Back)
+            }
+            FindCommand::Search(query, forward) => (query, step + 1..=u64::MAX, forward),
+            FindCommand::Latest(query) => (query, 1..=step, Direction::Back),
+            FindCommand::Again(direction) => {
+                let query = self.last_query.clone().ok_or("Nothing has been searched for yet.")?;
+                return self.apply(cx, transport, FindCommand::Search(query, direction));
+            }
+            FindCommand::ToggleBreakpoint(query) => {
+                match transport.breakpoints.iter().position(|set| *set == query) {
+                    Some(index) => _ = transport.breakpoints.remove(index),
+                    None => transport.breakpoints.push(query),
+                }
+                return Ok(());
+            }
+        };
+        transport.pause();
+        self.start(cx, query, steps, direction);
+        self.poll(cx, transport, SAME_FRAME_WAIT)
+    }
+
+    /// Cancels the search if another branch has become the current one.
+    pub fn sync(&mut self, document: &Document) {
+        if std::mem::replace(&mut self.seen_switches, document.switches()) != document.switches() {
+            self.job.cancel();
+        }
+    }
+
+    pub fn poll(
+        &mut self,
+        cx: &mut SessionContext,
+        transport: &mut Transport,
+        wait: Duration,
+    ) -> CommandResult {
+        let Some((result, query)) = self.job.poll(wait)?.zip(self.last_query.as_ref()) else {
+            return Ok(());
+        };
+        match result {
+            Ok(SearchResult::Found(step)) => {
+                transport.seek_step(&mut cx.document, step);
+                let query = query.describe(cx.document.game());
+                cx.notices.say(format!("Found {query} in step {}.", grouped(step)));
+            }
+            Ok(SearchResult::NotFound(sentence)) => cx.notices.say(sentence),
+            Err(StateError::Halt(Halt::Cancelled)) => {}
+            Err(StateError::NoGame(why)) => {
+                return Err(format!("That needs the game, and {why}.").into());
+            }
+            Err(error) => return Err(format!("The search stopped at {error}").into()),
+        }
+        Ok(())
+    }
+
+    fn start(
+        &mut self,
+        cx: &SessionContext,
+        query: Query,
+        steps: RangeInclusive<u64>,
+        direction: Direction,
+    ) {
+        self.last_query = Some(query.clone());
+        let (mut sources, branch) = (cx.sources.clone(), cx.document.branch().clone());
+        let here = cx.document.step();
+        self.job.start(&cx.jobs, "Searching", move |progress| {
+            if let Some(step) = query.find(&branch, &mut sources, steps, direction, progress)? {
+                return Ok(SearchResult::Found(step));
+            }
+            let side = if direction == Direction::Back { "earlier" } else { "later" };
+            let sought = query.describe(&branch.info);
+            Ok(SearchResult::NotFound(
+                match query.holds_at(&branch, &mut sources, here, progress)? {
+                    // A condition matches where it turns true, not wherever it holds.
+                    Some(true) => {
+                        format!("{sought} holds here already, and turns true in no {side} step.")
+                    }
+                    Some(false) => format!("{sought} turns true in no {side} step."),
+                    None => format!("No {side} step has {sought}."),
+                },
+            ))
+        });
+    }
+}

@@ -1,0 +1,140 @@
+//! Gives each command to its handler, and shows its error.
+
+use egui::{Context, Theme};
+
+use super::App;
+use crate::{
+    files::atomic,
+    history::cursor::TimeAxis,
+    session::{CommandResult, ConfigCommand, PacingCommand, Topic, TransportCommand},
+    ui::{
+        command::{Command, FileCommand, KeyMapCommand, ViewCommand},
+        key_file::KeyFile,
+        layout::{self, Layouts, Pane},
+        overlays::CommandPalette,
+    },
+};
+
+impl App {
+    pub(in crate::ui) fn apply(&mut self, ctx: &Context, command: Command) {
+        let command = self.redirect_to_comparison(command);
+        let topic = command.topic();
+        if let Some(topic) = topic {
+            self.notices().clear(Topic::Refusal);
+            self.notices().clear(topic);
+        }
+        self.report(topic.unwrap_or(Topic::Run), |app| app.dispatch(ctx, command));
+    }
+
+    fn dispatch(&mut self, ctx: &Context, command: Command) -> CommandResult {
+        if command.needs_whole_run() {
+            self.session.must_be_loaded()?;
+        }
+        self.must_not_replace_input(&command)?;
+        let pane = match &command {
+            Command::Select(_) => Some(Pane::Press),
+            Command::Check(_) => Some(Pane::Check),
+            Command::Pacing(PacingCommand::Compare | PacingCommand::Add(_)) => Some(Pane::Pacing),
+            _ => None,
+        };
+        if let Some(pane) = pane {
+            self.workspace = self.settings.layouts.show(pane);
+        }
+        match command {
+            Command::File(command) => self.file(ctx, command)?,
+            Command::Recovery(command) => self.recover(command)?,
+            Command::View(command) => self.view(ctx, command)?,
+            Command::Transport(command) => self.session.apply(command)?,
+            Command::Edit(command) => self.session.apply(command)?,
+            Command::Select(command) => self.session.apply(command)?,
+            Command::Config(command) => {
+                self.session.apply(command)?;
+                self.settings.reload = self.session.config.reload;
+            }
+            Command::Range(command) => self.session.apply(command)?,
+            Command::Find(command) => self.session.apply(command)?,
+            Command::Plot(command) => self.session.apply(command)?,
+            Command::Check(command) => self.session.apply(command)?,
+            Command::Pacing(command) => self.session.apply(command)?,
+            Command::Compare(command) => self.compare_runs(command)?,
+            Command::KeyMap(command) => self.open_key_file(command)?,
+            Command::Device(event) => self.keyboard.controls.handle(event),
+            Command::CancelWork => {
+                self.jobs.cancel_all();
+                self.session.context.jobs.cancel_all();
+            }
+        }
+        Ok(())
+    }
+
+    /// A run, a config or a key map may be written back to its own file, but to no other open one.
+    fn must_not_replace_input(&self, command: &Command) -> CommandResult {
+        let Some(output) = command.output() else { return Ok(()) };
+        let (run, config) = (self.session.file.recording_path(), self.session.config.path());
+        let keys = self.key_file.as_ref().map(KeyFile::path);
+        let own = match command {
+            Command::File(FileCommand::SaveAs(_)) => run,
+            Command::Config(ConfigCommand::WriteTo(_)) => config,
+            Command::KeyMap(_) => keys,
+            _ => None,
+        };
+        let inputs = [run, config, keys, self.session.file.scenario_path()].into_iter().flatten();
+        Ok(atomic::check_not_input(
+            output,
+            inputs.chain(self.compare.paths()).filter(|&path| Some(path) != own),
+        )?)
+    }
+
+    pub(super) fn open_key_file(&mut self, command: KeyMapCommand) -> CommandResult {
+        self.key_file =
+            Some(KeyFile::open(&mut self.session.context, &mut self.keyboard.controls, command)?);
+        Ok(())
+    }
+
+    fn view(&mut self, ctx: &Context, command: ViewCommand) -> CommandResult {
+        match command {
+            ViewCommand::Workspace(workspace) => self.workspace = workspace,
+            ViewCommand::Show(pane) => {
+                self.workspace = self.settings.layouts.show(pane);
+                self.panels.reveal(pane);
+            }
+            ViewCommand::Focus(pane) => {
+                self.view(ctx, ViewCommand::Show(pane))?;
+                layout::give_keyboard(ctx, pane);
+            }
+            ViewCommand::FocusBeside(direction) => {
+                let pane = self.settings.layouts.beside_focus(ctx, self.workspace, direction);
+                pane.map_or(Ok(()), |pane| self.view(ctx, ViewCommand::Focus(pane)))?;
+            }
+            ViewCommand::ResetLayout => self.settings.layouts = Layouts::default(),
+            ViewCommand::ToggleTheme => {
+                self.settings.is_dark ^= true;
+                self.apply_theme(ctx);
+            }
+            ViewCommand::ToggleBlend => self.settings.blends ^= true,
+            ViewCommand::ToggleTrails => self.settings.shows_trails ^= true,
+            ViewCommand::ToggleLargeScene => self.panels.is_scene_large ^= true,
+            ViewCommand::ZoomIn => self.panels.timeline.zoom(&self.session, 2.0),
+            ViewCommand::ZoomOut => self.panels.timeline.zoom(&self.session, 0.5),
+            ViewCommand::ZoomToFit => self.panels.timeline.fit(&self.session),
+            ViewCommand::ToggleAxis => {
+                let other = if self.session.axis == TimeAxis::Frames {
+                    TimeAxis::Steps
+                } else {
+                    TimeAxis::Frames
+                };
+                self.session.apply(TransportCommand::SetAxis(other))?;
+            }
+            ViewCommand::Overlay(overlay) => {
+                (self.overlay, self.palette) = (overlay, CommandPalette::default())
+            }
+            ViewCommand::Dismiss(Some(topic)) => self.notices().clear(topic),
+            ViewCommand::Dismiss(None) => self.notices().clear_all(),
+        }
+        Ok(())
+    }
+
+    pub(super) fn apply_theme(&self, ctx: &Context) {
+        ctx.set_theme(Theme::from_dark_mode(self.settings.is_dark));
+    }
+}

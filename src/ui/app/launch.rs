@@ -1,0 +1,214 @@
+//! From the command line's arguments to an open window.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+use super::{App, screenshot::ScreenshotApp};
+use crate::{
+    files::{kind::FileKind, recording::is_recording},
+    history::{
+        cursor::Cursor,
+        job::{Progress, Wake},
+    },
+    session::{
+        CommandResult, ConfigCommand, Session, SessionFactory, TransportCommand,
+        compare::CompareCommand,
+    },
+    sim::host::Host,
+    ui::{command::KeyMapCommand, recovery::Recovery},
+};
+
+/// Also names the folder that the window keeps its files in.
+const APP_ID: &str = "tickscope";
+/// Two recordings of more than this are compared behind an open window.
+const QUICK_PAIR_BYTES: u64 = 2 << 20;
+const NO_WINDOW_NEEDED: &str = "The subcommands need no display; `--help` lists them.";
+
+pub struct Launch {
+    /// Not empty.
+    pub hosts: Vec<Host>,
+    /// Nothing, a game's name, a file, or two files to compare.
+    pub targets: Vec<PathBuf>,
+    pub config: Option<PathBuf>,
+    pub keys: Option<PathBuf>,
+    /// Where the cursor starts.
+    pub step: Option<u64>,
+    pub screenshot: Option<PathBuf>,
+    pub window_size: [f32; 2],
+    pub keyframe_bytes: usize,
+}
+
+impl Launch {
+    /// The start of each file is read first, so that a bad one is reported in the terminal and no
+    /// window opens.
+    pub fn run(self) -> Result<(), String> {
+        let context: Arc<OnceLock<egui::Context>> = Arc::default();
+        let to_wake = context.clone();
+        let mut app = self
+            .app(Arc::new(move || _ = to_wake.get().map(egui::Context::request_repaint)))
+            .map_err(|error| error.to_string())?;
+        if !has_display() {
+            let problem =
+                app.session.config.file_error.or(app.key_file.and_then(|file| file.error));
+            let problem = problem.map(|error| error.to_string()).or(app.compare.obstacle());
+            let problem = problem.map(|problem| format!("{problem}\n")).unwrap_or_default();
+            return Err(format!(
+                "{problem}there is no display to open the window on. {NO_WINDOW_NEEDED}"
+            ));
+        }
+        app.dialogs.uses_system = true;
+
+        let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/icon.png"));
+        let viewport = egui::ViewportBuilder::default()
+            .with_app_id(APP_ID)
+            .with_icon(icon.unwrap_or_default())
+            .with_inner_size(self.window_size)
+            .with_min_inner_size([1000.0, 600.0]);
+        // A picture is of the default look, and leaves no trace in what the window remembers.
+        let nowhere = self.screenshot.as_ref().and_then(|_| tempfile::tempdir().ok());
+        let persistence_path = nowhere.as_ref().map(|folder| folder.path().join("app.ron"));
+        let options = eframe::NativeOptions { viewport, persistence_path, ..Default::default() };
+
+        let outcome = Arc::new(OnceLock::new());
+        let result = eframe::run_native(
+            "Tickscope",
+            options,
+            Box::new(|creation| {
+                context.get_or_init(|| creation.egui_ctx.clone());
+                app.attach(&creation.egui_ctx, creation.storage);
+                // No sooner, or a window that was killed a moment ago might still hold its lock.
+                if let Some(folder) =
+                    eframe::storage_dir(APP_ID).filter(|_| self.screenshot.is_none())
+                {
+                    app.recovery =
+                        Recovery::in_folder(&folder.join("recovery"), app.factory.wake.clone());
+                }
+                Ok(match self.screenshot.clone() {
+                    Some(path) => Box::new(ScreenshotApp::new(app, path, outcome.clone())),
+                    None => Box::new(app),
+                })
+            }),
+        );
+        result.map_err(|error| {
+            // The cause comes last, behind a place in the window library's source.
+            let text = error.to_string();
+            let cause = text.rsplit(": ").next().unwrap_or(&text);
+            format!("the window did not open on this display: {cause}. {NO_WINDOW_NEEDED}")
+        })?;
+        match (self.screenshot, outcome.get()) {
+            (Some(_), None) => Err("the window closed before its picture was taken".into()),
+            (_, outcome) => outcome.cloned().unwrap_or(Ok(())),
+        }
+    }
+
+    /// The window's contents on a context that the caller draws, with recovery files in `recovery_folder`.
+    pub fn embedded(
+        &self,
+        ctx: &egui::Context,
+        recovery_folder: &Path,
+        wake: Wake,
+    ) -> Result<impl eframe::App + use<>, String> {
+        let mut app = self.app(wake.clone()).map_err(|error| error.to_string())?;
+        app.recovery = Recovery::in_folder(recovery_folder, wake);
+        app.attach(ctx, None);
+        Ok(app)
+    }
+
+    pub(in crate::ui) fn app(&self, wake: Wake) -> CommandResult<App> {
+        let factory =
+            SessionFactory { hosts: self.hosts.clone(), keyframe_bytes: self.keyframe_bytes, wake };
+        let first = &self.hosts[0];
+        let fresh = |host: &Host| factory.fresh(host, host.built_in_config, 0);
+        let (mut config, mut comparing, mut file) = (self.config.clone(), None, None);
+        let mut keys = self.keys.clone();
+        let mut session: Session = match self.targets.as_slice() {
+            [] => match first.examples.first() {
+                Some(demonstration) => {
+                    factory.scenario(demonstration, first, &Progress::default())?
+                }
+                None => fresh(first)?,
+            },
+            [name] if self.names_a_game(name) => {
+                fresh(Host::named(&self.hosts, &name.to_string_lossy())?)?
+            }
+            [path] => {
+                file = Some(path);
+                match FileKind::of(path)? {
+                    FileKind::Recording => factory.recording(path, &Progress::default())?,
+                    FileKind::Scenario(text) => {
+                        factory.scenario_file(path, &text, first, &Progress::default())?
+                    }
+                    FileKind::Config => {
+                        config = Some(path.clone());
+                        fresh(first)?
+                    }
+                    FileKind::KeyMap => {
+                        keys = Some(path.clone());
+                        fresh(first)?
+                    }
+                    FileKind::Table => {
+                        comparing = Some(CompareCommand::OpenNext(path.clone()));
+                        fresh(first)?
+                    }
+                }
+            }
+            [a, b, ..] => {
+                comparing = Some(CompareCommand::OpenPair([a.clone(), b.clone()]));
+                fresh(first)?
+            }
+        };
+
+        if self.step.is_some() || config.is_some() {
+            session.finish_loading();
+        }
+        if let Some(step) = self.step {
+            let last = session.lanes().steps();
+            if step > last {
+                return Err(
+                    format!("--step {step}: there is no such step; the last is {last}").into()
+                );
+            }
+            session.apply(TransportCommand::Seek(Cursor::on_step(session.lanes(), step)))?;
+        }
+
+        let mut app = App::new(factory, session);
+        if let Some(path) = keys {
+            app.open_key_file(KeyMapCommand::Watch(path))?;
+        }
+        file.inspect(|path| app.settings.note_file(path));
+        if let Some(path) = config {
+            app.session.apply(ConfigCommand::Watch(path))?;
+        }
+        if let Some(command) = comparing {
+            app.compare_runs(command)?;
+            if !self.compares_long_recordings() {
+                app.compare.wait(&app.session)?;
+            }
+        }
+        Ok(app)
+    }
+
+    fn compares_long_recordings(&self) -> bool {
+        let sizes = self.targets.iter().filter_map(|path| Some(path.metadata().ok()?.len()));
+        self.screenshot.is_none()
+            && has_display()
+            && sizes.sum::<u64>() > QUICK_PAIR_BYTES
+            && self.targets.iter().all(|path| is_recording(path))
+    }
+
+    /// A bare word that is no file is taken for a game, so that a misspelt one is answered as such.
+    fn names_a_game(&self, target: &Path) -> bool {
+        let is_word = target.extension().is_none() && target.components().count() == 1;
+        is_word
+            && (!target.is_file() || Host::named(&self.hosts, &target.to_string_lossy()).is_ok())
+    }
+}
+
+/// Only X11 and Wayland can be missing, and each is found through a variable.
+fn has_display() -> bool {
+    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_vendor = "apple"))
+        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+}

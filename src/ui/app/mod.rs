@@ -1,0 +1,231 @@
+//! The window: what it holds, and what it does in each frame. Nothing else in `ui` depends on it.
+
+mod comparing;
+mod dispatch;
+mod drawing;
+mod files;
+mod launch;
+mod screenshot;
+
+use std::time::Duration;
+
+use egui::{Context, Ui};
+
+use self::files::FileJobs;
+pub use self::launch::Launch;
+use super::{
+    command::{CommandQueue, FileCommand, Overlay, ViewCommand},
+    compare::ComparePanels,
+    dialogs::Dialogs,
+    examples::Example,
+    key_file::{self, KeyFile},
+    keyboard::Keyboard,
+    layout::Workspace,
+    overlays::CommandPalette,
+    panels::Panels,
+    picture::PendingPicture,
+    recovery::Recovery,
+    settings::Settings,
+    theme,
+};
+use crate::{
+    history::source::CannotSimulate,
+    session::{
+        CommandResult, CursorState, Notices, Session, SessionFactory, Topic,
+        compare::CompareState,
+        jobs::{JobStatus, Jobs},
+    },
+};
+
+pub(super) const SETTINGS_KEY: &str = "settings";
+/// How often a progress bar moves.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
+
+pub struct App {
+    pub(super) factory: SessionFactory,
+    pub(super) session: Session,
+    pub(super) compare: CompareState,
+    pub(super) settings: Settings,
+    pub(super) workspace: Workspace,
+    pub(super) file_jobs: FileJobs,
+    pub(super) recovery: Recovery,
+    pub(super) dialogs: Dialogs,
+    pub(super) keyboard: Keyboard,
+    pub(super) key_file: Option<KeyFile>,
+    pub(super) examples: Vec<Example>,
+    pub(super) panels: Panels,
+    pub(super) compare_panels: ComparePanels,
+    pub(super) overlay: Option<Overlay>,
+    pub(super) palette: CommandPalette,
+    /// Work that outlasts a session: opening, saving and comparing.
+    jobs: Jobs,
+    picture: Option<PendingPicture>,
+    #[cfg(feature = "gamepad")]
+    gamepads: super::controls::Gamepads,
+}
+
+impl App {
+    pub fn new(factory: SessionFactory, mut session: Session) -> Self {
+        let jobs = Jobs::new(factory.wake.clone());
+        let controls = key_file::controls_for(&mut session.context, &factory.hosts, &mut None);
+        let mut app = Self {
+            examples: Example::all(&factory.hosts),
+            keyboard: Keyboard::new(controls),
+            key_file: None,
+            #[cfg(feature = "gamepad")]
+            gamepads: super::controls::Gamepads::listen(factory.wake.clone()),
+            compare: CompareState::new(jobs.clone()),
+            compare_panels: ComparePanels::default(),
+            settings: Settings::default(),
+            workspace: Workspace::default(),
+            file_jobs: FileJobs::default(),
+            recovery: Recovery::default(),
+            dialogs: Dialogs::default(),
+            panels: Panels::default(),
+            overlay: None,
+            palette: CommandPalette::default(),
+            picture: None,
+            jobs,
+            factory,
+            session,
+        };
+        app.show_first_status();
+        app
+    }
+
+    /// Loads the settings that an earlier window stored, and sets the theme.
+    pub fn attach(&mut self, ctx: &Context, storage: Option<&dyn eframe::Storage>) {
+        if let Some(stored) = storage.and_then(|storage| eframe::get_value(storage, SETTINGS_KEY)) {
+            let opened = std::mem::replace(&mut self.settings, stored).recent_files;
+            opened.iter().for_each(|path| self.settings.note_file(path));
+            self.settings.layouts.add_missing_panes();
+            self.session.config.reload = self.settings.reload;
+        }
+        theme::install(ctx);
+        self.apply_theme(ctx);
+    }
+
+    pub(super) fn replace_session(&mut self, session: Session) {
+        let old = std::mem::replace(&mut self.session, session);
+        // Freeing a long run takes longer than a frame.
+        std::thread::spawn(move || drop(old));
+        (self.panels, self.workspace) = (Panels::default(), Workspace::Debug);
+        self.session.config.reload = self.settings.reload;
+        self.keyboard.controls = key_file::controls_for(
+            &mut self.session.context,
+            &self.factory.hosts,
+            &mut self.key_file,
+        );
+        self.show_first_status();
+        self.recovery.start_session(&mut self.session);
+    }
+
+    /// Whether anything on the screen will still change by itself.
+    pub(super) fn is_busy(&self) -> bool {
+        self.oldest_job().is_some() || self.is_seeking()
+    }
+
+    fn oldest_job(&self) -> Option<JobStatus> {
+        self.jobs.oldest().or(self.session.context.jobs.oldest())
+    }
+
+    fn is_seeking(&self) -> bool {
+        self.session.context.is_seeking()
+            || matches!(self.session.ghost.state, CursorState::Seeking)
+            || self.compare.ghosts.is_seeking()
+    }
+
+    fn notices(&mut self) -> &mut Notices {
+        &mut self.session.context.notices
+    }
+
+    fn report(&mut self, topic: Topic, work: impl FnOnce(&mut Self) -> CommandResult) {
+        let result = work(self);
+        self.notices().report(topic, result);
+    }
+
+    fn show_first_status(&mut self) {
+        let status = match self.session.context.sources.game() {
+            Err(CannotSimulate::NoGame(why)) => format!("Showing what was recorded, since {why}."),
+            _ => "P plays and pauses, comma and period step, F1 lists all keys.".into(),
+        };
+        self.notices().say(status);
+    }
+
+    fn read_input(&mut self, ctx: &Context, out: &mut CommandQueue) {
+        let has_dialog = self.overlay.is_some()
+            || self.dialogs.is_typing()
+            || self.file_jobs.question.is_some()
+            || self.recovery.is_offering();
+        if let Some(file) = &mut self.key_file {
+            file.poll(&mut self.keyboard.controls, &mut self.session.context.notices);
+        }
+        #[cfg(feature = "gamepad")]
+        for event in self.gamepads.news() {
+            self.report(Topic::Keys, |app| Ok(app.keyboard.controls.handle(event?)));
+        }
+        self.keyboard.read(ctx, has_dialog, self.workspace == Workspace::Debug, out);
+        ctx.input(|input| {
+            let dropped: Vec<_> =
+                input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect();
+            out.send_if(!dropped.is_empty(), FileCommand::Open(dropped));
+            out.send_if(
+                !has_dialog && input.key_pressed(egui::Key::Escape),
+                ViewCommand::Dismiss(None),
+            );
+        });
+    }
+
+    fn apply_all(&mut self, ctx: &Context, out: &mut CommandQueue) {
+        for command in std::mem::take(&mut out.0) {
+            self.apply(ctx, command);
+            ctx.request_repaint();
+        }
+    }
+
+    fn update_recovery(&mut self, ctx: &Context) {
+        self.recovery.update(ctx, &mut self.session, self.file_jobs.saves_unsaved_work);
+    }
+}
+
+impl eframe::App for App {
+    /// Unlike `ui`, this is also called while the window is minimized or hidden.
+    fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
+        self.ask_before_closing(ctx);
+        self.update_recovery(ctx);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let (ctx, mut out) = (ui.ctx().clone(), CommandQueue::default());
+        self.read_input(&ctx, &mut out);
+        self.apply_all(&ctx, &mut out);
+
+        self.report(Topic::Files, |app| app.poll_files(&ctx, Duration::ZERO));
+        self.session.update(Duration::from_secs_f32(ctx.input(|input| input.stable_dt)));
+        self.report(Topic::Compare, Self::update_comparison);
+        self.report(Topic::Files, |app| app.poll_picture(&ctx));
+
+        self.draw(ui, &mut out);
+        self.apply_all(&ctx, &mut out);
+        self.update_recovery(&ctx);
+
+        if self.session.transport.is_moving() || self.is_seeking() {
+            ctx.request_repaint();
+        } else if self.is_busy() {
+            ctx.request_repaint_after(PROGRESS_INTERVAL);
+        }
+    }
+
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        eframe::set_value(storage, SETTINGS_KEY, &self.settings);
+    }
+
+    /// The system may end the program without a request to close, and without dropping it.
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.recovery.stop(&self.session, self.file_jobs.saves_unsaved_work);
+    }
+
+    fn persist_egui_memory(&self) -> bool {
+        false
+    }
+}
