@@ -1,4 +1,4 @@
-//! A sim that costs next to nothing, so that what is added to it shows.
+//! A very cheap sim, so that the overhead of recording and checking is measurable.
 
 use std::cell::Cell;
 

@@ -18,7 +18,7 @@ const RATE: u32 = 144;
 const FRAMES: u32 = 60 * RATE;
 
 struct Minute {
-    /// Of each frame, past the time that it aimed for.
+    /// How long after its target time each frame started.
     lateness: Vec<Duration>,
     /// How far the last frame was from a whole minute.
     drift: Duration,

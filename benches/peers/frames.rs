@@ -29,20 +29,20 @@ const FAST: u64 = 16;
 struct Window {
     screen: Screen,
     app: Box<dyn App>,
-    _shelf: TempDir,
+    _recovery_dir: TempDir,
 }
 
 impl Window {
     fn open(target: &Path) -> Outcome<Self> {
-        let (screen, shelf) = (Screen::default(), tempfile::tempdir()?);
+        let (screen, recovery_dir) = (Screen::default(), tempfile::tempdir()?);
         let app = Box::new(internals::window::<Racer>(
             &screen.ctx,
             target,
             None,
-            shelf.path(),
+            recovery_dir.path(),
             Arc::new(|| {}),
         )?);
-        Ok(Self { screen, app, _shelf: shelf })
+        Ok(Self { screen, app, _recovery_dir: recovery_dir })
     }
 
     fn frame(&mut self) -> Duration {
@@ -57,7 +57,7 @@ impl Window {
     /// Draws until the work in the background is done, and returns the worst frame.
     fn settle(&mut self) -> Duration {
         let mut worst = self.frame();
-        while self.screen.is_restless {
+        while self.screen.wants_repaint {
             std::thread::sleep(Duration::from_millis(16));
             worst = worst.max(self.frame());
         }
@@ -117,7 +117,7 @@ pub fn live() -> Outcome {
     window.settle();
     window.tap(Key::P);
     let mut frames: Vec<Duration> = (0..HOUR / FAST).map(|_| window.frame()).collect();
-    if !window.screen.is_restless {
+    if !window.screen.wants_repaint {
         return Err("play stopped before the hour was over".into());
     }
     let [median, rare, worst] = [50, 99, 100].map(|percent| percentile(&mut frames, percent));

@@ -39,7 +39,7 @@ pub fn run() -> Outcome {
     Ok(())
 }
 
-/// Of this thread, and of the whole process.
+/// Returns the CPU time of this thread, and of the whole process.
 fn cpu_times(work: impl FnOnce() -> Outcome) -> Outcome<[Duration; 2]> {
     let (thread, process) = (ThreadTime::now(), ProcessTime::now());
     work()?;

@@ -9,7 +9,7 @@ use crate::Outcome;
 pub enum Goal {
     TimesFaster(f64),
     AtMost(f64),
-    /// The row is there to be honest about something.
+    /// The row is for information only.
     None,
 }
 
@@ -20,19 +20,21 @@ pub fn heading() {
 pub fn row(work: &str, ours: Duration, peer: Duration, goal: Goal) {
     let ratio = ours.div_duration_f64(peer);
     let (ratio, goal) = match goal {
-        Goal::TimesFaster(least) => (
+        Goal::TimesFaster(factor) => (
             format!("{:.0}× faster", ratio.recip()),
-            format!("{least}× {}", met(ratio * least <= 1.0)),
+            format!("{factor}× {}", met(ratio * factor <= 1.0)),
         ),
-        Goal::AtMost(most) => (format!("{ratio:.3}×"), format!("{most}× {}", met(ratio <= most))),
+        Goal::AtMost(limit) => {
+            (format!("{ratio:.3}×"), format!("{limit}× {}", met(ratio <= limit)))
+        }
         Goal::None => (format!("{ratio:.3}×"), String::new()),
     };
     println!("{work:<58} {ours:>9.2?} {peer:>9.2?}  {ratio:<14} {goal}");
 }
 
 /// A time that has a goal of its own and no peer.
-pub fn alone(work: &str, ours: Duration, most: Duration) {
-    println!("{work:<58} {ours:>9.2?} {:>9}  {:<14} {most:.2?} {}", "", "", met(ours <= most));
+pub fn alone(work: &str, ours: Duration, limit: Duration) {
+    println!("{work:<58} {ours:>9.2?} {:>9}  {:<14} {limit:.2?} {}", "", "", met(ours <= limit));
 }
 
 pub fn note(text: &str) {
@@ -53,7 +55,7 @@ pub fn time<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<Duration> {
     timed(work).map(|(time, _)| time)
 }
 
-/// Of this thread, so that other programs on the machine do not count.
+/// Measures this thread only, so that other programs on the machine do not count.
 pub fn cpu_time<T>(work: impl FnOnce() -> T) -> Duration {
     let start = cpu_time::ThreadTime::now();
     work();
@@ -65,7 +67,7 @@ pub fn percentile(times: &mut [Duration], percent: usize) -> Duration {
     times[(times.len() - 1) * percent / 100]
 }
 
-/// The median of each time that `round` gives. Rivals take turns in it, so they share any noise.
+/// The median of each time that `round` gives. A round runs both sides, so they share any noise.
 pub fn medians<const N: usize>(
     rounds: usize,
     round: impl FnMut(usize) -> Outcome<[Duration; N]>,

@@ -11,7 +11,7 @@ use egui::{Context, Event, Key, Modifiers, Pos2, RawInput, Rect, Ui, ViewportId,
 pub struct Screen {
     pub ctx: Context,
     /// Whether the last frame asked for another.
-    pub is_restless: bool,
+    pub wants_repaint: bool,
     events: Vec<Event>,
     frames: u32,
 }
@@ -38,7 +38,8 @@ impl Screen {
         black_box(self.ctx.tessellate(output.shapes, 1.0));
         let time = start.elapsed();
         output.textures_delta.clear();
-        self.is_restless = output.viewport_output[&ViewportId::ROOT].repaint_delay < Duration::MAX;
+        self.wants_repaint =
+            output.viewport_output[&ViewportId::ROOT].repaint_delay < Duration::MAX;
         time
     }
 }

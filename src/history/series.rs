@@ -47,6 +47,8 @@ pub struct Series {
     values: Vec<f64>,
     /// Each level sums up whole groups of `FAN_OUT` of the one below.
     levels: Vec<Vec<Extent>>,
+    /// The running total of the values, at the end of each whole group of `FAN_OUT`.
+    totals: Vec<f64>,
 }
 
 impl FromIterator<f64> for Series {
@@ -65,6 +67,10 @@ impl Series {
     pub fn push(&mut self, value: f64) {
         self.values.push(value);
         let (mut level, mut len) = (0, self.values.len());
+        if len.is_multiple_of(FAN_OUT) {
+            let group: f64 = self.values[len - FAN_OUT..].iter().sum();
+            self.totals.push(self.totals.last().unwrap_or(&0.0) + group);
+        }
         while len.is_multiple_of(FAN_OUT) {
             let extent = self.cells(level, len - FAN_OUT..len);
             if level == self.levels.len() {
@@ -77,9 +83,26 @@ impl Series {
 
     pub fn truncate(&mut self, mut len: usize) {
         self.values.truncate(len);
+        self.totals.truncate(len / FAN_OUT);
         for level in &mut self.levels {
             len /= FAN_OUT;
             level.truncate(len);
+        }
+    }
+
+    /// The mean of the values in `range`, in constant time. It is meant for series with no gap: it
+    /// is not finite after one, or for an empty range.
+    pub fn mean(&self, range: Range<usize>) -> f64 {
+        let [start, end] = [range.start, range.end].map(|index| index.min(self.values.len()));
+        let total_before = |index: usize| {
+            let groups = index / FAN_OUT;
+            let rest: f64 = self.values[groups * FAN_OUT..index].iter().sum();
+            groups.checked_sub(1).map_or(0.0, |last| self.totals[last]) + rest
+        };
+        if start < end {
+            (total_before(end) - total_before(start)) / (end - start) as f64
+        } else {
+            f64::NAN
         }
     }
 

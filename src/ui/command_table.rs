@@ -86,6 +86,7 @@ impl CommandInfo {
             self.command,
             Command::View(ViewCommand::Overlay(_) | ViewCommand::Show(Pane::Find))
                 | Command::File(FileCommand::Ask(_) | FileCommand::AskTyped(_))
+                | Command::Edit(EditCommand::BookmarkHere)
         )
     }
 

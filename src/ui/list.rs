@@ -1,5 +1,5 @@
-//! A list of any length, of which only the rows in view are made. It is one stop for Tab, and the
-//! arrows and paging keys move within it.
+//! A list of any length that builds only the rows in view. It is one Tab stop, and the arrows and
+//! paging keys move within it.
 
 use egui::{Id, Key, Response, ScrollArea, Sense, Ui, vec2};
 
@@ -7,30 +7,30 @@ use super::focus;
 
 #[derive(Default)]
 pub struct List {
-    /// The row that has the keyboard, or would get it.
+    /// The row that has the focus, or gets it when Tab reaches the list.
     current: usize,
-    wish: Option<Wish>,
-    /// Of the scroll area, when it was last drawn.
+    request: Option<Request>,
+    /// The scroll area's offset and height when it was last drawn.
     offset: f32,
     height: f32,
 }
 
 #[derive(Clone, Copy)]
-enum Wish {
+enum Request {
     Focus(usize),
     Centre(usize),
 }
 
 impl List {
-    /// Gives a row the keyboard.
+    /// Gives a row the focus.
     pub fn go_to(&mut self, row: usize) {
-        self.wish = Some(Wish::Focus(row));
+        self.request = Some(Request::Focus(row));
     }
 
-    /// Scrolls a row to the middle, unless the list is in use: one that jumped under the pointer
-    /// could not be clicked through.
+    /// Scrolls a row to the middle, unless the list has the pointer or the focus. Rows must not
+    /// move while the user is choosing one.
     pub fn follow(&mut self, row: usize) {
-        self.wish = Some(Wish::Centre(row));
+        self.request = Some(Request::Centre(row));
     }
 
     /// `show_row` paints a row into its response's rectangle, and names it.
@@ -43,7 +43,7 @@ impl List {
         mut show_row: impl FnMut(&mut Ui, usize, Response),
     ) {
         let id = ui.scope_id().with("list");
-        if let Some(offset) = self.steer(ui, id, row_height, count) {
+        if let Some(offset) = self.handle_request(ui, id, row_height, count) {
             area = area.vertical_scroll_offset(offset);
         }
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -65,22 +65,22 @@ impl List {
         (self.offset, self.height) = (shown.state.clamped_offset().y, shown.inner_rect.height());
     }
 
-    /// Returns where to scroll to.
-    fn steer(&mut self, ui: &Ui, id: Id, row_height: f32, count: usize) -> Option<f32> {
-        let (wish, last) = (self.wish.take(), count.checked_sub(1)?);
+    /// Applies the keys or the pending request, and returns the offset to scroll to.
+    fn handle_request(&mut self, ui: &Ui, id: Id, row_height: f32, count: usize) -> Option<f32> {
+        let (request, last) = (self.request.take(), count.checked_sub(1)?);
         let height = if self.height > 0.0 { self.height } else { ui.available_height() };
         let has_keyboard = ui.memory(|memory| memory.has_focus(id.with(self.current)));
         let by_keys = self.row_by_keys(ui, id, (height / row_height) as isize).min(last);
-        let by_keys = (has_keyboard && by_keys != self.current).then_some(Wish::Focus(by_keys));
-        let offset = match by_keys.or(wish)? {
-            Wish::Centre(_) if has_keyboard || ui.rect_contains_pointer(ui.max_rect()) => {
+        let by_keys = (has_keyboard && by_keys != self.current).then_some(Request::Focus(by_keys));
+        let offset = match by_keys.or(request)? {
+            Request::Centre(_) if has_keyboard || ui.rect_contains_pointer(ui.max_rect()) => {
                 return None;
             }
-            Wish::Centre(row) => {
+            Request::Centre(row) => {
                 self.current = row.min(last);
                 self.current as f32 * row_height - height / 2.0
             }
-            Wish::Focus(row) => {
+            Request::Focus(row) => {
                 self.current = row.min(last);
                 focus::give(ui.ctx(), id.with(self.current));
                 let top = self.current as f32 * row_height;

@@ -7,6 +7,7 @@ use super::{
     command_table::{COMMANDS, Menu},
     context::PanelContext,
     examples::Example,
+    focus::FollowFocus,
     widgets::{mono, strong, text_field},
 };
 
@@ -64,22 +65,25 @@ impl CommandPalette {
                 ui.weak("No command has those words.");
             }
             let mut picked = None;
-            ScrollArea::vertical().max_height(360.0).min_scrolled_height(360.0).show(ui, |ui| {
-                for (index, choice) in choices.into_iter().enumerate() {
-                    let is_chosen = index == self.chosen;
-                    let button =
-                        Button::selectable(is_chosen, choice.label).shortcut_text(choice.keys);
-                    let row = ui
-                        .add(button.min_size([ui.available_width(), 0.0].into()))
-                        .on_hover_text(choice.hint);
-                    if is_chosen && (up || down) {
-                        row.scroll_to_me(None);
+            ScrollArea::vertical()
+                .max_height(360.0)
+                .min_scrolled_height(360.0)
+                .show_following_focus(ui, |ui| {
+                    for (index, choice) in choices.into_iter().enumerate() {
+                        let is_chosen = index == self.chosen;
+                        let button =
+                            Button::selectable(is_chosen, choice.label).shortcut_text(choice.keys);
+                        let row = ui
+                            .add(button.min_size([ui.available_width(), 0.0].into()))
+                            .on_hover_text(choice.hint);
+                        if is_chosen && (up || down) {
+                            row.scroll_to_me(None);
+                        }
+                        if row.clicked() || (is_chosen && enter) {
+                            picked = Some(choice.command);
+                        }
                     }
-                    if row.clicked() || (is_chosen && enter) {
-                        picked = Some(choice.command);
-                    }
-                }
-            });
+                });
             picked
         });
         cx.out.send_if(modal.should_close() || modal.inner.is_some(), ViewCommand::Overlay(None));

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::history::series::Extent;
 
-const LOWEST_ROW: f32 = 48.0;
+const MIN_ROW_HEIGHT: f32 = 48.0;
 const TITLE_HEIGHT: f32 = 18.0;
 
 pub struct PlotRow {
@@ -17,12 +17,12 @@ pub struct PlotRow {
 }
 
 impl PlotRow {
-    /// Of each of `rows` that share `area`.
+    /// The height of one row when `rows` rows share `area`.
     pub fn height(area: Rect, rows: usize) -> f32 {
-        (area.height() / rows.max(1) as f32).floor().max(LOWEST_ROW)
+        (area.height() / rows.max(1) as f32).floor().max(MIN_ROW_HEIGHT)
     }
 
-    /// Also rules it off from the next.
+    /// Also draws the line below the row.
     pub fn new(ui: &Ui, row: Rect) -> Self {
         ui.painter().hline(
             row.x_range(),
@@ -34,7 +34,7 @@ impl PlotRow {
         Self { title, chart: chart.with_max_y(chart.bottom() - 3.0) }
     }
 
-    /// Its name and the range of what is in view, which gives way to what `right` adds.
+    /// Shows the name, then the range of the values in view if `right` leaves room for it.
     pub fn title(&self, ui: &mut Ui, name: RichText, values: Extent, right: impl FnOnce(&mut Ui)) {
         split_row(&mut ui.new_child(UiBuilder::new().max_rect(self.title)), right, |ui| {
             backed_label(ui, name);
@@ -46,7 +46,7 @@ impl PlotRow {
     }
 }
 
-/// The cursor's line passes behind it.
+/// A label with a background, so that the cursor's line does not cross the text.
 pub fn backed_label(ui: &mut Ui, text: RichText) {
     ui.label(text.background_color(Palette::of(ui).panel));
 }

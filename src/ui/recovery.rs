@@ -6,6 +6,7 @@ use egui::{Align, Context, Id, Label, Layout, Modal, ScrollArea, Ui};
 
 use super::{
     command::{CommandQueue, RecoveryCommand},
+    focus::FollowFocus,
     theme::Palette,
     widgets::{card, named, strong, weak_note},
 };
@@ -120,7 +121,9 @@ impl Recovery {
             weak_note(ui, "A window ended without saving. Its work was kept as it went.");
             ui.add_space(4.0);
             let list = ScrollArea::vertical().max_height(320.0).min_scrolled_height(320.0);
-            list.show(ui, |ui| self.offered.iter().for_each(|run| show_unsaved_run(ui, run, out)));
+            list.show_following_focus(ui, |ui| {
+                self.offered.iter().for_each(|run| show_unsaved_run(ui, run, out))
+            });
             ui.add_space(4.0);
             ui.horizontal(|ui| {
                 out.send_if(ui.button("Decide later").clicked(), RecoveryCommand::Later);

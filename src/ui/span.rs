@@ -20,9 +20,9 @@ impl Span {
         Self { start: middle - len / 2.0, len }
     }
 
-    /// All of `extent`, with a little air.
-    pub fn fitting(extent: &Range<f64>, least: f64) -> Self {
-        let len = (extent.end - extent.start).max(least);
+    /// Shows all of `extent`, with a small margin.
+    pub fn fitting(extent: &Range<f64>, min_len: f64) -> Self {
+        let len = (extent.end - extent.start).max(min_len);
         Self { start: extent.start - 0.01 * len, len: 1.02 * len }
     }
 
@@ -40,7 +40,7 @@ impl Span {
     }
 
     pub fn screen_x(self, screen: Rangef, value: f64) -> f32 {
-        // Far enough off the screen to keep a line's slope, near enough for an `f32`.
+        // The limit keeps the result precise in an `f32`, and barely changes a line's slope.
         let fraction = ((value - self.start) / self.len).clamp(-100.0, 100.0);
         screen.min + fraction as f32 * screen.span()
     }
@@ -49,12 +49,12 @@ impl Span {
         self.start + f64::from((x - screen.min) / screen.span()) * self.len
     }
 
-    /// Of this length, with `pivot` staying where it is on the screen.
+    /// Changes the length and keeps `pivot` at the same place on the screen.
     pub fn resized(self, len: f64, pivot: f64) -> Self {
         Self { start: pivot - (pivot - self.start) * len / self.len, len }
     }
 
-    /// Scrolls as little as keeps `value` clear of both edges, or jumps if it is far away.
+    /// Scrolls just enough to keep `value` away from both edges, or centres it if it is far away.
     pub fn reveal(&mut self, value: f64, margin: f64) {
         if (value - self.start - self.len / 2.0).abs() > self.len {
             *self = Self::around(value, self.len);
@@ -63,10 +63,10 @@ impl Span {
         self.start = self.start.clamp(lowest, lowest + (1.0 - 2.0 * margin) * self.len);
     }
 
-    /// Zooms by `factor` about `pivot`, from `least` to a little more than `extent`.
-    pub fn zoom(&mut self, factor: f64, pivot: f64, extent: &Range<f64>, least: f64) {
-        let most = (1.25 * (extent.end - extent.start)).max(self.len).max(100.0 * least);
-        *self = self.resized((self.len / factor).clamp(least, most), pivot);
+    /// Zooms by `factor` about `pivot`, between `min_len` and a little more than `extent`.
+    pub fn zoom(&mut self, factor: f64, pivot: f64, extent: &Range<f64>, min_len: f64) {
+        let max_len = (1.25 * (extent.end - extent.start)).max(self.len).max(100.0 * min_len);
+        *self = self.resized((self.len / factor).clamp(min_len, max_len), pivot);
     }
 
     /// Keeps at least half of the view on `extent`.
@@ -82,7 +82,7 @@ impl Span {
         response: &Response,
         screen: Rangef,
         extent: &Range<f64>,
-        least: f64,
+        min_len: f64,
     ) {
         let per_point = self.len / f64::from(screen.span().max(1.0));
         self.start -= f64::from(response.drag_delta().x) * per_point;
@@ -93,23 +93,23 @@ impl Span {
             self.start -= f64::from(wheel.x) * per_point;
             let factor = f64::from(pinch) * (f64::from(wheel.y) / WHEEL_PER_ZOOM).exp();
             if factor != 1.0 {
-                self.zoom(factor, self.value_at(screen, pointer.x), extent, least);
+                self.zoom(factor, self.value_at(screen, pointer.x), extent, min_len);
             }
         }
         match focus::zoom(response).filter(|_| !response.double_clicked()) {
             Some(1.0) => {}
-            Some(factor) => self.zoom(factor.into(), self.start + self.len / 2.0, extent, least),
-            None => *self = Self::fitting(extent, least),
+            Some(factor) => self.zoom(factor.into(), self.start + self.len / 2.0, extent, min_len),
+            None => *self = Self::fitting(extent, min_len),
         }
     }
 }
 
-/// The smallest of 1, 2, 5, 10, 20… that is at least `least`.
-pub fn round_interval(least: f64) -> f64 {
-    let power = 10_f64.powf(least.log10().floor());
+/// The smallest of 1, 2, 5, 10, 20… that is at least `min_len`.
+pub fn round_interval(min_len: f64) -> f64 {
+    let power = 10_f64.powf(min_len.log10().floor());
     [1.0, 2.0, 5.0]
         .map(|digit| digit * power)
         .into_iter()
-        .find(|&size| size >= least)
+        .find(|&size| size >= min_len)
         .unwrap_or(10.0 * power)
 }

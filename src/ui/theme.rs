@@ -1,4 +1,4 @@
-//! Every colour and font, named by its job.
+//! Every colour and font, named by its role.
 
 use std::sync::Arc;
 
@@ -28,8 +28,8 @@ pub struct Palette {
     pub good: Color32,
     pub warning: Color32,
     pub bad: Color32,
-    /// Orange and blue, which colour-blind eyes tell apart. A is the baseline and its ghost, and B
-    /// has the player's colour.
+    /// Orange and blue, which colour-blind users can tell apart. A is the baseline and its ghost,
+    /// and B has the player's colour.
     pub run_a: Color32,
     pub run_b: Color32,
     pub frame: Color32,
@@ -113,7 +113,7 @@ impl Palette {
         [self.run_a, self.run_b][runner.index()]
     }
 
-    /// Round the control that has the keyboard.
+    /// The ring around the focused control.
     pub fn ring(&self) -> Stroke {
         Stroke::new(2.0, self.accent)
     }
@@ -124,7 +124,22 @@ impl Palette {
         colours[index % colours.len()]
     }
 
-    /// `colour` as a background that text can stand on.
+    /// The colour of one of `count` values in a range, from the lowest to the highest.
+    pub fn trial(&self, index: usize, count: usize) -> Color32 {
+        self.alpha.lerp_to_gamma(self.good, index as f32 / count.saturating_sub(1).max(1) as f32)
+    }
+
+    /// Spans the values that share a pixel. It shows over a bar as well as beside it.
+    pub fn spread(&self) -> Color32 {
+        self.text.gamma_multiply(0.3)
+    }
+
+    /// The bar of a flag that is on.
+    pub fn flag(&self) -> Color32 {
+        self.panel.lerp_to_gamma(self.accent, 0.7)
+    }
+
+    /// A faint version of `colour`, as a background for text.
     pub fn tint(&self, colour: Color32) -> Color32 {
         self.panel.lerp_to_gamma(colour, 0.18)
     }
@@ -150,7 +165,7 @@ pub fn small_mono() -> FontId {
     FontId::monospace(10.5)
 }
 
-/// The fonts are there from the next frame on.
+/// The fonts become available in the next frame.
 pub fn install(ctx: &egui::Context) {
     ctx.set_fonts(fonts());
     for (theme, palette) in [(Theme::Dark, &DARK), (Theme::Light, &LIGHT)] {
@@ -168,7 +183,7 @@ pub fn install(ctx: &egui::Context) {
             style.spacing.interact_size.y = ROW;
             style.spacing.scroll = egui::style::ScrollStyle::thin();
             style.interaction.selectable_labels = false;
-            colour(&mut style.visuals, palette);
+            apply_palette(&mut style.visuals, palette);
         });
     }
 }
@@ -196,7 +211,7 @@ fn fonts() -> FontDefinitions {
     fonts
 }
 
-fn colour(visuals: &mut Visuals, palette: &Palette) {
+fn apply_palette(visuals: &mut Visuals, palette: &Palette) {
     visuals.panel_fill = palette.window;
     visuals.window_fill = palette.panel;
     visuals.window_stroke = Stroke::new(1.0, palette.hovered);

@@ -8,7 +8,7 @@ use std::{
 
 use crate::support::{Scratch, real_data};
 
-/// Ends with the test, however that ends.
+/// A process that is killed when the test ends, even by a panic.
 struct Running(Child);
 
 impl Drop for Running {
@@ -161,19 +161,19 @@ fn a_window_that_is_killed_in_live_play_leaves_its_run_to_the_next() {
         wait_for(|| screen.xdotool(&focus).then_some(()));
         window
     };
-    let shelf = screen.scratch.path("data/tickscope/recovery");
-    let kept_steps = || {
-        let run = shelf.read_dir().ok()?.next()?.ok()?.path().join("run.tick");
+    let recovery_dir = screen.scratch.path("data/tickscope/recovery");
+    let autosaved_steps = || {
+        let run = recovery_dir.read_dir().ok()?.next()?.ok()?.path().join("run.tick");
         let shown = screen.scratch.command("show --json").arg(run).output().unwrap().stdout;
         serde_json::from_slice::<serde_json::Value>(&shown).ok()?["steps"].as_u64()
     };
     let window = focused("racer");
     assert!(screen.xdotool("key p"));
-    wait_for(|| kept_steps().filter(|&steps| steps > 30));
+    wait_for(|| autosaved_steps().filter(|&steps| steps > 30));
     drop(window);
-    let steps = kept_steps().unwrap();
+    let steps = autosaved_steps().unwrap();
 
-    // A picture shows no offer, and takes nothing away.
+    // A screenshot does not offer the unsaved run, and does not delete it.
     let picture = screen.picture("");
     assert!(columns_with(&picture, BLUE, [560, 70, 940, 300]) > 200, "the plots are dimmed");
 
@@ -185,5 +185,5 @@ fn a_window_that_is_killed_in_live_play_leaves_its_run_to_the_next() {
     });
     assert_eq!(screen.scratch.json("show racer.tick")["steps"], steps);
     assert_eq!(screen.scratch.json("verify racer.tick")["ok"], true);
-    wait_for(|| shelf.read_dir().unwrap().next().is_none().then_some(()));
+    wait_for(|| recovery_dir.read_dir().unwrap().next().is_none().then_some(()));
 }

@@ -71,3 +71,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_mean_equals_a_plain_one_also_after_a_truncation() {
+    let mut series: Series = (0..700).map(f64::from).collect();
+    series.truncate(37);
+    (0..300).for_each(|index| series.push(f64::from(index * index % 11)));
+    for start in 0..337 {
+        for end in (start + 1..360).step_by(7) {
+            let values = &series.values()[start..end.min(337)];
+            assert_eq!(series.mean(start..end), values.iter().sum::<f64>() / values.len() as f64);
+        }
+    }
+    assert!(series.mean(400..500).is_nan());
+}

@@ -6,7 +6,7 @@ use super::App;
 use crate::{
     files::atomic,
     history::cursor::TimeAxis,
-    session::{CommandResult, ConfigCommand, PacingCommand, Topic, TransportCommand},
+    session::{CommandResult, ConfigCommand, EditCommand, PacingCommand, Topic, TransportCommand},
     ui::{
         command::{Command, FileCommand, KeyMapCommand, ViewCommand},
         key_file::KeyFile,
@@ -45,7 +45,15 @@ impl App {
             Command::Recovery(command) => self.recover(command)?,
             Command::View(command) => self.view(ctx, command)?,
             Command::Transport(command) => self.session.apply(command)?,
-            Command::Edit(command) => self.session.apply(command)?,
+            Command::Edit(command) => {
+                // During play, a new bookmark leaves the keyboard to the game.
+                let opens_note =
+                    command == EditCommand::BookmarkHere && !self.session.transport.is_moving();
+                self.session.apply(command)?;
+                if opens_note {
+                    self.panels.focus_note(ctx, &mut self.settings.layouts, self.session.step());
+                }
+            }
             Command::Select(command) => self.session.apply(command)?,
             Command::Config(command) => {
                 self.session.apply(command)?;
@@ -96,7 +104,7 @@ impl App {
             ViewCommand::Workspace(workspace) => self.workspace = workspace,
             ViewCommand::Show(pane) => {
                 self.workspace = self.settings.layouts.show(pane);
-                self.panels.reveal(pane);
+                self.panels.reveal(ctx, pane);
             }
             ViewCommand::Focus(pane) => {
                 self.view(ctx, ViewCommand::Show(pane))?;

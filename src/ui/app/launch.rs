@@ -69,7 +69,13 @@ impl Launch {
         // A picture is of the default look, and leaves no trace in what the window remembers.
         let nowhere = self.screenshot.as_ref().and_then(|_| tempfile::tempdir().ok());
         let persistence_path = nowhere.as_ref().map(|folder| folder.path().join("app.ron"));
-        let options = eframe::NativeOptions { viewport, persistence_path, ..Default::default() };
+        // `Keyboard` handles the clipboard's keys, so that games and commands can have them too.
+        let options = eframe::NativeOptions {
+            viewport,
+            persistence_path,
+            clipboard_shortcuts: false,
+            ..Default::default()
+        };
 
         let outcome = Arc::new(OnceLock::new());
         let result = eframe::run_native(

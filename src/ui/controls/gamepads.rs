@@ -7,7 +7,7 @@ use std::{
 
 use gilrs::{Axis, Button, EventType, GamepadId, Gilrs};
 
-use super::{DeviceEvent, PadPart};
+use super::source::{DeviceEvent, PadPart};
 use crate::{engine::MAX_SEATS, history::job::Wake};
 
 const BUTTONS: [(Button, PadPart); 14] = [
@@ -34,33 +34,33 @@ const STICKS: [(Axis, PadPart); 4] = [
     (Axis::RightStickY, PadPart::RightY),
 ];
 
-type News = Result<DeviceEvent, String>;
+type Message = Result<DeviceEvent, String>;
 
-pub struct Gamepads(Receiver<News>);
+pub struct Gamepads(Receiver<Message>);
 
 impl Gamepads {
     pub fn listen(wake: Wake) -> Self {
-        let (sender, news) = mpsc::channel();
+        let (sender, receiver) = mpsc::channel();
         thread::spawn(move || match Gilrs::new() {
             Ok(pads) => forward(pads, &sender, &wake),
             Err(error) => _ = sender.send(Err(format!("Gamepads cannot be read: {error}"))),
         });
-        Self(news)
+        Self(receiver)
     }
 
-    pub fn news(&self) -> Vec<News> {
+    pub fn news(&self) -> Vec<Message> {
         self.0.try_iter().collect()
     }
 }
 
-/// A pad takes the first free seat when it is first used, and leaves it when it is unplugged.
-fn forward(mut pads: Gilrs, sender: &Sender<News>, wake: &Wake) {
+/// A pad takes the first free seat when it is first used, and frees it when it is unplugged.
+fn forward(mut pads: Gilrs, sender: &Sender<Message>, wake: &Wake) {
     let mut seats: [Option<GamepadId>; MAX_SEATS] = [None; MAX_SEATS];
     loop {
         let Some(event) = pads.next_event_blocking(None) else { continue };
-        let moves: Vec<(PadPart, f32)> = match event.event {
-            EventType::ButtonChanged(button, value, _) => moved(&BUTTONS, &button, value),
-            EventType::AxisChanged(axis, value, _) => moved(&STICKS, &axis, value),
+        let changes: Vec<(PadPart, f32)> = match event.event {
+            EventType::ButtonChanged(button, value, _) => part_change(&BUTTONS, &button, value),
+            EventType::AxisChanged(axis, value, _) => part_change(&STICKS, &axis, value),
             EventType::Disconnected => {
                 let parts =
                     BUTTONS.map(|(_, part)| part).into_iter().chain(STICKS.map(|(_, part)| part));
@@ -71,7 +71,7 @@ fn forward(mut pads: Gilrs, sender: &Sender<News>, wake: &Wake) {
         let seat_of = |pad| seats.iter().position(|&seated| seated == pad);
         let Some(seat) = seat_of(Some(event.id)).or(seat_of(None)) else { continue };
         seats[seat] = Some(event.id).filter(|_| event.event != EventType::Disconnected);
-        for (part, value) in moves {
+        for (part, value) in changes {
             if sender.send(Ok(DeviceEvent::Pad { seat: seat as u8, part, value })).is_err() {
                 return;
             }
@@ -80,6 +80,6 @@ fn forward(mut pads: Gilrs, sender: &Sender<News>, wake: &Wake) {
     }
 }
 
-fn moved<T: PartialEq>(table: &[(T, PadPart)], which: &T, value: f32) -> Vec<(PadPart, f32)> {
+fn part_change<T: PartialEq>(table: &[(T, PadPart)], which: &T, value: f32) -> Vec<(PadPart, f32)> {
     table.iter().filter(|(listed, _)| listed == which).map(|&(_, part)| (part, value)).collect()
 }

@@ -22,7 +22,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     Action(ActionIndex),
-    /// By its place in the game's list. `sign` is the way that a key pushes it.
+    /// `index` is its position in the game's list of axes. `sign` is the direction of the push.
     Axis {
         index: usize,
         sign: i8,
@@ -42,7 +42,7 @@ pub struct KeyMap {
 }
 
 impl KeyMap {
-    /// The keys that the game comes with, and what is wrong with those that were left out.
+    /// Returns the game's default keys, and an error for each one that is invalid.
     pub fn built_in(host: &Host) -> (Self, Vec<String>) {
         let (mut map, mut problems) = (Self::default(), Vec::new());
         if !host.key_map.is_empty() {
@@ -60,12 +60,12 @@ impl KeyMap {
     }
 
     pub fn parse(text: &str, game: &GameInfo) -> Result<Self, RonError> {
-        let File { key_map: seats } = config::parse(text)?;
+        let KeyMapFile { key_map: seats } = config::parse(text)?;
         let refuse = |path: &Path, cause: String| {
             config::rejected(text, &Rejection::new(path.to_string(), cause))
         };
         let mut map = Self::default();
-        for (seat, Seat(rows)) in seats.iter().enumerate() {
+        for (seat, SeatKeys(rows)) in seats.iter().enumerate() {
             let path = Path(vec![Key::Field("key_map".into()), Key::Index(seat)]);
             if seat >= MAX_SEATS {
                 return Err(refuse(&path, format!("there are at most {MAX_SEATS} seats")));
@@ -73,16 +73,16 @@ impl KeyMap {
             for (name, keys) in rows {
                 let path = path.child(Key::Entry(name.clone()));
                 let target = target_named(name, game).map_err(|cause| refuse(&path, cause))?;
-                for (place, key) in keys.iter().enumerate() {
+                for (index, key) in keys.iter().enumerate() {
                     map.bind(seat as u8, key, target)
-                        .map_err(|cause| refuse(&path.child(Key::Index(place)), cause))?;
+                        .map_err(|cause| refuse(&path.child(Key::Index(index)), cause))?;
                 }
             }
         }
         Ok(map)
     }
 
-    /// The text of a file that holds this map. Seat 0 lists all that can be bound.
+    /// Writes this map as RON. Seat 0 lists every action and axis, even those with no key.
     pub fn to_ron(&self, game: &GameInfo) -> String {
         let mut text = String::from("// One map for each seat.\n(\n    key_map: [\n");
         for seat in 0..self.seats() {
@@ -98,7 +98,7 @@ impl KeyMap {
         text + "    ],\n)\n"
     }
 
-    /// Up to the last seat that has a key, and at least one.
+    /// Counts the seats up to the last one that has a key. The result is at least 1.
     pub fn seats(&self) -> u8 {
         self.bindings.iter().map(|binding| binding.seat + 1).max().unwrap_or(1)
     }
@@ -142,6 +142,10 @@ impl KeyMap {
                 "`{key}` moves both ways, so it can drive an axis but not an action"
             ));
         }
+        if matches!(binding.source, InputBinding::Wheel(_)) && !matches!(target, Target::Action(_))
+        {
+            return Err(format!("`{key}` only taps, so it can drive an action but not an axis"));
+        }
         if !self.bindings.contains(&binding) {
             self.bindings.push(binding);
         }
@@ -149,7 +153,7 @@ impl KeyMap {
     }
 }
 
-/// An axis goes by its name to be pushed up, and with a minus before it to be pushed down.
+/// Lists the names that a map can bind. `Walk` pushes that axis up, and `-Walk` pushes it down.
 fn targets(game: &GameInfo) -> Vec<(String, Target)> {
     let actions = game.slots().map(|slot| (game.action_name(slot).into(), Target::Action(slot)));
     let axes = game.axes.iter().enumerate().flat_map(|(index, axis)| {
@@ -169,20 +173,20 @@ fn target_named(typed: &str, game: &GameInfo) -> Result<Target, String> {
 }
 
 #[derive(Deserialize)]
-struct File {
-    key_map: Vec<Seat>,
+struct KeyMapFile {
+    key_map: Vec<SeatKeys>,
 }
 
-/// In the file's order. A map type would let the second of two equal names hide the first.
-struct Seat(Vec<(String, Vec<String>)>);
+/// One seat's rows, in file order. A map type would drop the first of two rows with the same name.
+struct SeatKeys(Vec<(String, Vec<String>)>);
 
-impl<'de> Deserialize<'de> for Seat {
+impl<'de> Deserialize<'de> for SeatKeys {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Seat(Vec::new()))
+        deserializer.deserialize_map(SeatKeys(Vec::new()))
     }
 }
 
-impl<'de> Visitor<'de> for Seat {
+impl<'de> Visitor<'de> for SeatKeys {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "gamepad")]
 mod gamepads;
+mod held_keys;
 mod key_map;
 mod source;
 #[cfg(test)]
@@ -9,14 +10,15 @@ mod tests;
 
 use std::sync::Arc;
 
-use egui::PointerButton;
+use egui::Vec2;
 
 #[cfg(feature = "gamepad")]
 pub use self::gamepads::Gamepads;
 use self::key_map::{Binding, Target};
 pub use self::{
+    held_keys::HeldKeys,
     key_map::KeyMap,
-    source::{InputBinding, PadPart},
+    source::{DeviceEvent, InputBinding, WheelDirection},
 };
 use crate::{
     engine::{Edge, InputCollector, Levels, MAX_SEATS, ReadEdge},
@@ -29,29 +31,22 @@ use crate::{
 
 /// How far a trigger must be pulled to count as down.
 const PRESSED_FROM: f32 = 0.5;
-
-/// What a panel or a device tells the controls.
-#[derive(Clone, Debug, PartialEq)]
-pub enum DeviceEvent {
-    /// The pointer is at this place in the game's scene.
-    Point(Point),
-    /// A button went down over the scene.
-    Click(PointerButton),
-    #[cfg_attr(not(any(test, feature = "gamepad")), expect(dead_code))]
-    Pad { seat: u8, part: PadPart, value: f32 },
-}
+/// One wheel event makes at most this many taps.
+const MAX_WHEEL_TAPS: usize = 16;
 
 pub struct Controls {
     pub map: KeyMap,
-    /// As this build has it, which may be with more actions or axes than an old run knows.
+    /// The game in this build. It may have more actions or axes than an old run.
     pub game: Arc<GameInfo>,
     /// Where the pointer was last seen in the scene.
     pub pointer: Point,
     seats: [InputCollector<InputBinding, ActionIndex>; MAX_SEATS],
     /// How far each binding's source is pushed, from -1 to 1.
     pushed: Vec<f32>,
+    /// The part of a notch that has not made a tap yet. A trackpad sends small parts.
+    wheel_rest: Vec2,
     is_steered: bool,
-    /// As last read. `None` makes the next reading news whatever it holds.
+    /// The levels at the last `read`. With `None`, the next `read` always reports a change.
     levels: Option<[Levels; MAX_SEATS]>,
 }
 
@@ -66,13 +61,23 @@ impl Controls {
             }))
         });
         let (game, pushed) = (game.clone(), vec![0.0; map.bindings.len()]);
-        Self { map, pointer: [0.0; 2], game, seats, pushed, is_steered: false, levels: None }
+        Self {
+            map,
+            pointer: [0.0; 2],
+            game,
+            seats,
+            pushed,
+            wheel_rest: Vec2::ZERO,
+            is_steered: false,
+            levels: None,
+        }
     }
 
-    pub fn handle(&mut self, handling: DeviceEvent) {
-        match handling {
+    pub fn handle(&mut self, event: DeviceEvent) {
+        match event {
             DeviceEvent::Point(point) => self.pointer = point,
             DeviceEvent::Click(button) => self.press(InputBinding::Mouse(button)),
+            DeviceEvent::Wheel(notches) => self.turn_wheel(notches),
             DeviceEvent::Pad { seat, part, value } => {
                 self.push(Some(seat), InputBinding::Pad(part), value)
             }
@@ -96,27 +101,41 @@ impl Controls {
         self.pushed.fill(0.0);
     }
 
-    /// `None` if nothing has changed.
+    /// Returns the input since the last call, or `None` if nothing has changed.
     pub fn read(&mut self) -> Option<ControlInput> {
         let (mut edges, mut levels) = (Vec::new(), [Levels::default(); MAX_SEATS]);
         for (seat, levels) in (0..).zip(&mut levels) {
             let frame = self.seats[usize::from(seat)].frame(0);
-            let seated = |read: &ReadEdge<ActionIndex>| ReadEdge {
+            let with_seat = |read: &ReadEdge<ActionIndex>| ReadEdge {
                 edge: Edge { seat, ..read.edge },
                 ..*read
             };
-            edges.extend(frame.edges.iter().map(seated));
+            edges.extend(frame.edges.iter().map(with_seat));
             levels.held = frame.levels[0].held;
             for (index, axis) in self.game.axes.iter().enumerate() {
                 levels.axes[axis.number] = axis.level_of(self.axis_value(seat, index));
             }
         }
-        let is_news = self.levels.replace(levels) != Some(levels) || !edges.is_empty();
+        let has_changed = self.levels.replace(levels) != Some(levels) || !edges.is_empty();
         let is_steered = std::mem::take(&mut self.is_steered);
-        is_news.then_some(ControlInput { edges, levels, is_steered })
+        has_changed.then_some(ControlInput { edges, levels, is_steered })
     }
 
-    /// Moves `source` for one seat, or for all that bind it.
+    /// Each whole notch is one tap.
+    fn turn_wheel(&mut self, notches: Vec2) {
+        for (axis, [positive, negative]) in WheelDirection::BY_AXIS.into_iter().enumerate() {
+            let (rest, turn) = (self.wheel_rest[axis], notches[axis]);
+            let total = if rest * turn < 0.0 { turn } else { rest + turn };
+            self.wheel_rest[axis] = total.fract();
+            let source = InputBinding::Wheel(if total > 0.0 { positive } else { negative });
+            for _ in 0..(total.abs() as usize).min(MAX_WHEEL_TAPS) {
+                self.press(source);
+                self.release(source);
+            }
+        }
+    }
+
+    /// Sets how far `source` is pushed, for one seat or for every seat that binds it.
     fn push(&mut self, seat: Option<u8>, source: InputBinding, value: f32) {
         let is_down = value >= PRESSED_FROM;
         let mut is_crossing = [false; MAX_SEATS];

@@ -1,22 +1,50 @@
-//! What a key map can bind: keys, the mouse and gamepads, and the names that they go by.
+//! What a key map can bind: keys, the mouse and gamepads, and their names.
 
 use std::{fmt, str::FromStr};
 
-use egui::{Key, PointerButton};
+use egui::{Key, PointerButton, Vec2};
 
-use crate::sim::config::nearest_name;
+use crate::sim::{config::nearest_name, scene::Point};
+
+/// Input from the Scene panel or a gamepad.
+#[derive(Clone, Debug, PartialEq)]
+pub enum DeviceEvent {
+    /// The pointer moved to this position in the game's scene.
+    Point(Point),
+    /// A button went down over the scene.
+    Click(PointerButton),
+    /// The wheel turned over the scene by this many notches. Left and up are positive.
+    Wheel(Vec2),
+    #[cfg_attr(not(any(test, feature = "gamepad")), expect(dead_code))]
+    Pad { seat: u8, part: PadPart, value: f32 },
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InputBinding {
+    /// A physical key, named by its label on a US keyboard.
     Key(Key),
     Mouse(PointerButton),
-    /// Its x or y, as 0 or 1.
+    Wheel(WheelDirection),
+    /// A coordinate of the pointer: 0 for x, 1 for y.
     Pointer(usize),
-    /// On the gamepad of the seat that binds it.
+    /// A part of the gamepad that belongs to the binding's seat.
     Pad(PadPart),
 }
 
-/// Buttons go by their place on the pad, since makers disagree about the letters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WheelDirection {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+impl WheelDirection {
+    /// For x and then y, the directions of egui's positive and negative wheel deltas.
+    pub const BY_AXIS: [[Self; 2]; 2] = [[Self::Left, Self::Right], [Self::Up, Self::Down]];
+}
+
+/// Buttons are named by position, because the letters differ between makers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PadPart {
     South,
@@ -39,12 +67,16 @@ pub enum PadPart {
     RightY,
 }
 
-const NAMED: [(&str, InputBinding); 25] = [
+const NAMED: [(&str, InputBinding); 29] = [
     ("MouseLeft", InputBinding::Mouse(PointerButton::Primary)),
     ("MouseRight", InputBinding::Mouse(PointerButton::Secondary)),
     ("MouseMiddle", InputBinding::Mouse(PointerButton::Middle)),
     ("MouseBack", InputBinding::Mouse(PointerButton::Extra1)),
     ("MouseForward", InputBinding::Mouse(PointerButton::Extra2)),
+    ("MouseWheelUp", InputBinding::Wheel(WheelDirection::Up)),
+    ("MouseWheelDown", InputBinding::Wheel(WheelDirection::Down)),
+    ("MouseWheelLeft", InputBinding::Wheel(WheelDirection::Left)),
+    ("MouseWheelRight", InputBinding::Wheel(WheelDirection::Right)),
     ("MouseX", InputBinding::Pointer(0)),
     ("MouseY", InputBinding::Pointer(1)),
     ("PadSouth", InputBinding::Pad(PadPart::South)),
@@ -68,7 +100,7 @@ const NAMED: [(&str, InputBinding); 25] = [
 ];
 
 impl InputBinding {
-    /// Whether it runs both ways from a middle, and so can only be a whole axis.
+    /// Whether its value can be negative as well as positive. Only an axis can use such a value.
     pub fn is_two_way(self) -> bool {
         use PadPart::{LeftX, LeftY, RightX, RightY};
         matches!(self, Self::Pointer(_) | Self::Pad(LeftX | LeftY | RightX | RightY))

@@ -1,6 +1,6 @@
 use egui::Key;
 
-use super::*;
+use super::{source::PadPart, *};
 use crate::{engine::EdgeKind, fixtures};
 
 fn parse(seats: &str) -> Result<KeyMap, String> {
@@ -24,6 +24,7 @@ fn a_mistake_is_named_with_its_line() {
             "line 3, key_map[0][Fire][1]: unknown key `Spcae`; did you mean `Space`?",
         ),
         (r#"{"Fire": ["MouseX"]}"#, "can drive an axis but not an action"),
+        (r#"{"Slide": ["MouseWheelUp"]}"#, "can drive an action but not an axis"),
         ("{}, {}, {}, {},\n{}", "line 3, key_map[4]: there are at most 4 seats"),
         (r#"{"Fire": "A"}"#, "line 2"),
     ] {
@@ -53,7 +54,7 @@ fn keys_that_push_one_way_count_once_and_opposite_ones_cancel() {
     let mut controls = controls(r#"{"Slide": ["D", "Right"], "-Slide": ["A"]}"#);
     let levels = [Key::D, Key::ArrowRight, Key::A].map(|key| {
         controls.press(InputBinding::Key(key));
-        controls.read().map(|reading| reading.levels[0].axes[0])
+        controls.read().map(|input| input.levels[0].axes[0])
     });
     assert_eq!(levels, [Some(32_000), None, Some(0)]);
 }
@@ -71,4 +72,14 @@ fn each_gamepad_plays_its_own_seat_and_a_trigger_presses_once() {
     assert_eq!(edges, [(3, EdgeKind::Press), (3, EdgeKind::Release)]);
     assert_eq!(levels.map(|seat| seat.axes[0]), [0, 0, 0, -8000]);
     assert!(is_steered);
+}
+
+#[test]
+fn each_notch_of_the_wheel_is_a_tap_and_parts_of_a_notch_add_up() {
+    let mut controls = controls(r#"{"Fire": ["MouseWheelDown"]}"#);
+    let edges = [-2.0, 1.0, -0.5, -0.5, 0.75, -1.0, -1e9].map(|y| {
+        controls.handle(DeviceEvent::Wheel(egui::vec2(0.0, y)));
+        controls.read().map_or(0, |input| input.edges.len())
+    });
+    assert_eq!(edges, [4, 0, 0, 2, 0, 2, 2 * MAX_WHEEL_TAPS]);
 }

@@ -1,51 +1,44 @@
 //! Opening and closing menus by keyboard.
 
 use egui::{
-    Context, Event, Id, Key, LayerId, Modifiers, Popup, Response, Role, SetOpenCommand, Ui,
+    Context, Event, Id, LayerId, Popup, Response, Role, SetOpenCommand, Ui, WidgetRect,
     containers::menu::{MenuState, SubMenu},
     output::OutputEvent,
 };
 
-use super::{focused, give};
+use super::keys::is_menu_key;
 use crate::ui::theme;
 
 /// The control that had the focus when the open menu was opened.
 #[derive(Clone, Copy)]
 struct Opener(Option<Id>);
 
-pub fn note_opener(ctx: &Context) {
+pub fn remember_opener(ctx: &Context) {
     if !Popup::is_any_open(ctx) {
         let opener = Opener(ctx.memory(|memory| memory.focused()));
         ctx.data_mut(|data| data.insert_temp(Id::NULL, opener));
     }
 }
 
-/// egui closes a menu when an item is clicked, but not when it is chosen with a key.
-pub fn close_if_used(ctx: &Context) {
-    let Some(item) = focused(ctx).filter(|_| Popup::is_any_open(ctx)) else { return };
+/// egui closes a menu when an item is clicked, but not when it is chosen with a key. This closes
+/// it, and returns the control that should get the focus back.
+pub fn close_if_item_used(ctx: &Context, item: &WidgetRect) -> Option<Id> {
     let (layer, dialog) = (item.layer_id, ctx.memory(|memory| memory.top_modal_layer()));
-    if layer == LayerId::background()
-        || Some(layer) == dialog
-        || ctx.input(|it| it.pointer.any_click())
-    {
-        return;
-    }
+    let is_in_menu =
+        Popup::is_any_open(ctx) && layer != LayerId::background() && Some(layer) != dialog;
     let is_choice =
         |event: &OutputEvent| matches!(event, OutputEvent::Clicked(it) if it.role == Role::Button);
     let submenu = Some(SubMenu::id_from_widget_id(item.id));
-    if ctx.output(|output| output.events.iter().any(is_choice))
-        && MenuState::from_id(ctx, layer.id, |menu| menu.open_item != submenu)
-    {
-        Popup::close_all(ctx);
-        match ctx.data(|data| data.get_temp(Id::NULL)) {
-            Some(Opener(Some(id))) => give(ctx, id),
-            _ => ctx.request_repaint(),
-        }
+    let is_used = is_in_menu
+        && !ctx.input(|input| input.pointer.any_click())
+        && ctx.output(|output| output.events.iter().any(is_choice))
+        && MenuState::from_id(ctx, layer.id, |menu| menu.open_item != submenu);
+    if !is_used {
+        return None;
     }
-}
-
-pub fn is_menu_key(key: Key, held: Modifiers) -> bool {
-    key == Key::Menu || (key == Key::F10 && held.shift_only())
+    Popup::close_all(ctx);
+    ctx.request_repaint();
+    ctx.data(|data| data.get_temp::<Opener>(Id::NULL))?.0
 }
 
 /// Whether a control's menu was just asked for, by a right click, Shift+F10 or the menu key.

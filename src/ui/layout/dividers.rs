@@ -1,25 +1,25 @@
-//! Names and arrow keys for the handles between docks, which egui_tiles gives neither.
+//! Names and arrow keys for the dividers between docks. egui_tiles provides neither.
 
 use egui::{Id, Pos2, Role, Ui};
 use egui_tiles::{Container, LinearDir, Tile, TileId, Tree};
 
-use super::{Pane, SMALLEST_DOCK, shown_in};
+use super::pane::{Pane, SMALLEST_DOCK, visible_panes};
 use crate::ui::focus;
 
 const POINTS_PER_ARROW: f32 = 24.0;
 
-/// Comes after the tree is drawn.
-pub fn equip(ui: &Ui, tree: &mut Tree<Pane>) {
+/// Call this after the tree is drawn.
+pub fn add_keyboard_control(ui: &Ui, tree: &mut Tree<Pane>) {
     for id in tree.active_tiles() {
         let Some(Tile::Container(Container::Linear(split))) = tree.tiles.get(id) else { continue };
         let (direction, parts) = (split.dir, split.children.clone());
         for pair in parts.windows(2) {
-            equip_one(ui, tree, id, direction, [pair[0], pair[1]]);
+            control_divider(ui, tree, id, direction, [pair[0], pair[1]]);
         }
     }
 }
 
-fn equip_one(
+fn control_divider(
     ui: &Ui,
     tree: &mut Tree<Pane>,
     split: TileId,
@@ -32,7 +32,7 @@ fn equip_one(
         LinearDir::Vertical => (1, before.center_bottom().lerp(after.center_top(), 0.5)),
     };
     let handle = handle_at(ui, middle)?;
-    let [first, second] = parts.map(|part| shown_in(tree, part).first().copied());
+    let [first, second] = parts.map(|part| visible_panes(tree, part).first().copied());
     let name = format!("Divider between {:?} and {:?}", first?.1, second?.1);
     ui.ctx().accesskit_node_builder(handle, |node| {
         node.set_role(Role::Splitter);
@@ -40,9 +40,9 @@ fn equip_one(
     });
 
     let sizes = [before, after].map(|rect| rect.size()[axis]);
-    let [most_back, most_on] = sizes.map(|size| (size - SMALLEST_DOCK).max(0.0));
+    let [max_back, max_forward] = sizes.map(|size| (size - SMALLEST_DOCK).max(0.0));
     let points = POINTS_PER_ARROW * focus::arrows(ui.ctx(), handle)[axis];
-    let points = points.clamp(-most_back, most_on);
+    let points = points.clamp(-max_back, max_forward);
     if let Tile::Container(Container::Linear(split)) = tree.tiles.get_mut(split)?
         && points != 0.0
     {
@@ -55,7 +55,7 @@ fn equip_one(
     Some(())
 }
 
-/// Its id is made from that of a `Ui` that is not to be had, so it is found by where it is.
+/// Finds a divider by position, because its id comes from a `Ui` that egui_tiles keeps private.
 fn handle_at(ui: &Ui, middle: Pos2) -> Option<Id> {
     ui.ctx().viewport(|viewport| {
         let mut widgets = viewport.this_pass.widgets.get_layer(ui.layer_id());

@@ -7,7 +7,10 @@ use egui_tiles::{
     Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles, Tree, UiResponse,
 };
 
-use super::{Pane, SMALLEST_DOCK, dividers};
+use super::{
+    dividers,
+    pane::{Pane, SMALLEST_DOCK},
+};
 use crate::ui::{
     focus,
     theme::{self, Palette},
@@ -16,24 +19,24 @@ use crate::ui::{
 
 /// The pane that gets the keyboard when it is next drawn.
 #[derive(Clone, Copy, Default)]
-struct Wanted(Option<Pane>);
+struct PaneToFocus(Option<Pane>);
 
-/// What the docks are filled with.
+/// Draws the panes.
 pub trait Contents {
     fn body(&mut self, ui: &mut Ui, pane: Pane);
-    /// The free end of the tab bar, laid out from the right.
+    /// Fills the free end of the tab bar, from the right.
     fn header(&mut self, ui: &mut Ui, pane: Pane);
 }
 
 pub fn show(ui: &mut Ui, tree: &mut Tree<Pane>, contents: &mut impl Contents) {
-    let Wanted(wanted) = ui.data_mut(|data| data.remove_temp(Id::NULL)).unwrap_or_default();
-    tree.ui(&mut Docks { contents, palette: Palette::of(ui), tree: tree.id(), wanted }, ui);
-    dividers::equip(ui, tree);
+    let PaneToFocus(to_focus) = ui.data_mut(|data| data.remove_temp(Id::NULL)).unwrap_or_default();
+    tree.ui(&mut Docks { contents, palette: Palette::of(ui), tree: tree.id(), to_focus }, ui);
+    dividers::add_keyboard_control(ui, tree);
 }
 
-/// To the pane's first control, or to its tab if it has none.
+/// Focuses the pane's first control, or its tab if it has none.
 pub fn give_keyboard(ctx: &Context, pane: Pane) {
-    ctx.data_mut(|data| data.insert_temp(Id::NULL, Wanted(Some(pane))));
+    ctx.data_mut(|data| data.insert_temp(Id::NULL, PaneToFocus(Some(pane))));
 }
 
 fn drawn_so_far(ui: &Ui) -> Vec<WidgetRect> {
@@ -48,7 +51,7 @@ struct Docks<'a, C> {
     contents: &'a mut C,
     palette: &'static Palette,
     tree: Id,
-    wanted: Option<Pane>,
+    to_focus: Option<Pane>,
 }
 
 impl<C: Contents> Behavior<Pane> for Docks<'_, C> {
@@ -56,7 +59,7 @@ impl<C: Contents> Behavior<Pane> for Docks<'_, C> {
         ui.painter().rect_filled(ui.max_rect(), 0.0, self.palette.panel);
         let margin = if matches!(pane, Pane::Scene | Pane::Ghost | Pane::Timeline) { 0 } else { 8 };
         let inside = ui.max_rect() - Frame::NONE.inner_margin(Margin::same(margin)).total_margin();
-        let earlier = (self.wanted == Some(*pane)).then(|| drawn_so_far(ui).len());
+        let earlier = (self.to_focus == Some(*pane)).then(|| drawn_so_far(ui).len());
         self.contents.body(&mut ui.new_child(UiBuilder::new().max_rect(inside)), *pane);
         if let Some(earlier) = earlier {
             let stops = focus::stops(drawn_so_far(ui)[earlier..].iter());
@@ -67,12 +70,12 @@ impl<C: Contents> Behavior<Pane> for Docks<'_, C> {
         UiResponse::None
     }
 
-    /// A dock that could be dragged whole would have a nameless handle behind its tabs.
+    /// Only panes can be dragged. A draggable dock would have an unnamed handle behind its tabs.
     fn is_tile_draggable(&self, tiles: &Tiles<Pane>, id: TileId) -> bool {
         tiles.get_pane(&id).is_some()
     }
 
-    /// Ctrl+Tab goes from dock to dock.
+    /// Ctrl+Tab is our shortcut for the next dock.
     fn cycle_tabs_with_keyboard(&self) -> bool {
         false
     }

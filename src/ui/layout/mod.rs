@@ -1,47 +1,20 @@
-//! Which panels there are, and where each is docked.
+//! Where each panel is docked.
 
 mod dividers;
 mod docks;
+mod pane;
 
 use egui::Context;
 use egui_tiles::{Container, Linear, LinearDir, Tile, TileId, Tiles, Tree};
 use serde::{Deserialize, Serialize};
 
-pub use self::docks::{Contents, give_keyboard, show, show_alone};
+use self::pane::visible_panes;
+pub use self::{
+    docks::{Contents, give_keyboard, show, show_alone},
+    pane::{Pane, Workspace},
+};
 use super::focus;
 use crate::analysis::search::Direction;
-
-const SMALLEST_DOCK: f32 = 120.0;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Workspace {
-    #[default]
-    Debug,
-    Compare,
-}
-
-/// Saved layouts hold these by name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Pane {
-    Scene,
-    Plots,
-    Range,
-    State,
-    Events,
-    Config,
-    Timeline,
-    Press,
-    Find,
-    Branches,
-    Pacing,
-    Check,
-    Compare,
-    Course,
-    Ghost,
-    Splits,
-    Laps,
-    Presses,
-}
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(default)]
@@ -54,43 +27,43 @@ impl Default for Layouts {
     fn default() -> Self {
         use LinearDir::{Horizontal, Vertical};
         use Pane::*;
-        let debug = Plan::Split(
+        let debug = Arrangement::Split(
             Vertical,
             &[
                 (
                     0.44,
-                    Plan::Split(
+                    Arrangement::Split(
                         Horizontal,
                         &[
-                            (0.43, Plan::Tabs(&[Scene])),
-                            (0.32, Plan::Tabs(&[Plots, Pacing, Check, Range])),
-                            (0.25, Plan::Tabs(&[State, Events, Config])),
+                            (0.43, Arrangement::Tabs(&[Scene])),
+                            (0.32, Arrangement::Tabs(&[Plots, Pacing, Check, Range])),
+                            (0.25, Arrangement::Tabs(&[State, Events, Config])),
                         ],
                     ),
                 ),
                 (
                     0.56,
-                    Plan::Split(
+                    Arrangement::Split(
                         Horizontal,
                         &[
-                            (0.78, Plan::Tabs(&[Timeline])),
-                            (0.22, Plan::Tabs(&[Press, Find, Branches])),
+                            (0.78, Arrangement::Tabs(&[Timeline])),
+                            (0.22, Arrangement::Tabs(&[Press, Find, Branches])),
                         ],
                     ),
                 ),
             ],
         );
-        let compare = Plan::Split(
+        let compare = Arrangement::Split(
             Horizontal,
             &[
-                (0.72, Plan::Tabs(&[Compare])),
+                (0.72, Arrangement::Tabs(&[Compare])),
                 (
                     0.28,
-                    Plan::Split(
+                    Arrangement::Split(
                         Vertical,
                         &[
-                            (0.38, Plan::Tabs(&[Course, Ghost])),
-                            (0.62, Plan::Tabs(&[Splits, Laps, Presses])),
+                            (0.38, Arrangement::Tabs(&[Course, Ghost])),
+                            (0.62, Arrangement::Tabs(&[Splits, Laps, Presses])),
                         ],
                     ),
                 ),
@@ -122,7 +95,7 @@ impl Layouts {
         tree.tiles.find_pane(&pane).is_some_and(|id| tree.active_tiles().contains(&id))
     }
 
-    /// The pane in view that follows the one with the keyboard, or comes before it.
+    /// Returns the visible pane after or before the one that has the focus.
     pub fn beside_focus(
         &mut self,
         ctx: &Context,
@@ -130,12 +103,12 @@ impl Layouts {
         direction: Direction,
     ) -> Option<Pane> {
         let tree = self.tree(workspace);
-        let mut panes = shown_in(tree, tree.root?);
+        let mut panes = visible_panes(tree, tree.root?);
         if direction == Direction::Back {
             panes.reverse();
         }
         let focus = focus::focused(ctx).map(|widget| widget.interact_rect.center());
-        // The dock, since the focus may be on the tab bar.
+        // Test the whole dock, because the focus may be on its tab bar.
         let has_focus = |id: TileId| {
             let dock = tree.tiles.parent_of(id).and_then(|dock| tree.tiles.rect(dock));
             dock.zip(focus).is_some_and(|(dock, focus)| dock.contains(focus))
@@ -144,7 +117,7 @@ impl Layouts {
         next.or(panes.first()).map(|(_, pane)| *pane)
     }
 
-    /// Gives a layout from an older version the panes that it lacks.
+    /// Adds the panes that a layout from an older version lacks.
     pub fn add_missing_panes(&mut self) {
         let mut defaults = Self::default();
         for workspace in [Workspace::Debug, Workspace::Compare] {
@@ -168,12 +141,12 @@ impl Layouts {
 }
 
 #[derive(Clone, Copy)]
-enum Plan {
+enum Arrangement {
     Tabs(&'static [Pane]),
-    Split(LinearDir, &'static [(f32, Plan)]),
+    Split(LinearDir, &'static [(f32, Arrangement)]),
 }
 
-impl Plan {
+impl Arrangement {
     fn tree(self, name: &'static str) -> Tree<Pane> {
         let mut tiles = Tiles::default();
         let root = self.insert(&mut tiles);
@@ -196,19 +169,5 @@ impl Plan {
                 tiles.insert_container(split)
             }
         }
-    }
-}
-
-/// The panes at the front within a tile, in reading order.
-fn shown_in(tree: &Tree<Pane>, id: TileId) -> Vec<(TileId, Pane)> {
-    match tree.tiles.get(id) {
-        Some(Tile::Pane(pane)) => vec![(id, *pane)],
-        Some(Tile::Container(Container::Tabs(tabs))) => {
-            tabs.active.map_or(Vec::new(), |active| shown_in(tree, active))
-        }
-        Some(Tile::Container(parts)) => {
-            parts.children().flat_map(|&it| shown_in(tree, it)).collect()
-        }
-        None => Vec::new(),
     }
 }

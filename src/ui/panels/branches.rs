@@ -7,6 +7,7 @@ use crate::{
     session::{EditCommand, compare::CompareCommand},
     ui::{
         context::PanelContext,
+        focus::FollowFocus,
         theme::{self, Palette},
         widgets::{Icon, card, edit_in_place, named, split_row, tiny_button, weak_note},
     },
@@ -15,7 +16,7 @@ use crate::{
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let run = &cx.session.run;
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+    ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
         for (index, branch) in run.branches.iter().enumerate().rev() {
             show_branch(ui, cx, index, branch);
         }

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use egui::{Checkbox, DragValue, Label, RichText, ScrollArea, Sense, Ui};
 
-use super::earlier_configs;
+use super::{earlier_configs, pilot_option};
 use crate::{
     files::kind::file_title,
     session::{ConfigCommand, Reload},
@@ -12,7 +12,7 @@ use crate::{
     ui::{
         command::{FileCommand, Purpose},
         context::PanelContext,
-        focus,
+        focus::{self, FollowFocus},
         theme::{self, Palette},
         widgets::{Icon, dropdown, edit_in_place, empty, mono, name_field, split_row, tiny_button},
     },
@@ -29,17 +29,17 @@ const RELOADS: [(Reload, &str, &str); 3] = [
         "Replay from the start",
         "The same input is played under the new config, as a new branch beside the old",
     ),
-    (Reload::FromThisStep, "Apply from this step", "Play goes on, and the change is in the log"),
+    (Reload::FromThisStep, "Apply from this step", "Play continues, and the change is recorded"),
 ];
 
 #[derive(Default)]
 pub struct ConfigPanel {
     form: Option<Form>,
-    /// Counts drags, so that each is one change.
+    /// Numbers the drags, so that all the values of one drag make one change.
     drags: u64,
 }
 
-/// Parsed once for each text.
+/// The parsed config. It is rebuilt when the saved or the current text changes.
 struct Form {
     texts: [Arc<str>; 2],
     settings: Result<Vec<Setting>, String>,
@@ -49,11 +49,11 @@ struct Form {
 
 impl ConfigPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        let tuner = &cx.session.config;
+        let config = &cx.session.config;
         let Ok(replayer) = cx.session.context.sources.game() else {
-            return show_text(ui, tuner.text());
+            return show_text(ui, config.text());
         };
-        let texts = [tuner.saved.clone(), tuner.text().clone()];
+        let texts = [config.saved.clone(), config.text().clone()];
         let form = self.form.take().filter(|form| form.texts == texts).unwrap_or_else(|| Form {
             settings: replayer.host.settings(&texts[1]).map_err(|error| error.to_string()),
             saved: changed_fields(&texts[0], &texts[1])
@@ -66,7 +66,7 @@ impl ConfigPanel {
             Ok(settings) if settings.is_empty() => empty(ui, "This game has no config."),
             Ok(settings) => {
                 show_source(ui, cx, !form.saved.is_empty());
-                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
                     ui.spacing_mut().item_spacing.y = 2.0;
                     show_reload(ui, cx);
                     earlier_configs::show(ui, cx);
@@ -121,7 +121,7 @@ impl ConfigPanel {
         let Setting { path, value, kind, .. } = setting;
         let mut edited = None;
         match (kind, value.replace('_', "").parse::<f64>()) {
-            // Past 2⁵³ a drag would change digits that nobody touched.
+            // An `f64` loses digits above 2⁵³, so larger numbers are edited as text.
             (SettingKind::Integer | SettingKind::Float, Ok(mut number)) if number.abs() < 1e15 => {
                 let is_whole = *kind == SettingKind::Integer;
                 let speed = (number.abs() * 0.005).max(if is_whole { 0.1 } else { 0.002 });
@@ -160,15 +160,15 @@ impl ConfigPanel {
 
 /// Without the game, the config can only be read.
 fn show_text(ui: &mut Ui, text: &str) {
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+    ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
         let label = ui.add(Label::new(mono(text)).wrap().sense(Sense::focusable_noninteractive()));
         focus::scroll_by_arrows(ui, &label);
     });
 }
 
 fn show_source(ui: &mut Ui, cx: &mut PanelContext<'_>, is_edited: bool) {
-    let tuner = &cx.session.config;
-    let right = |ui: &mut Ui| match tuner.path() {
+    let config = &cx.session.config;
+    let right = |ui: &mut Ui| match config.path() {
         Some(_) => {
             _ = ui.add_enabled_ui(is_edited, |ui| cx.button(ui, "Save", ConfigCommand::Save))
         }
@@ -177,40 +177,29 @@ fn show_source(ui: &mut Ui, cx: &mut PanelContext<'_>, is_edited: bool) {
             cx.button(ui, "Watch…", FileCommand::Ask(Purpose::WatchConfig));
         }
     };
-    split_row(ui, right, |ui| match tuner.path() {
+    split_row(ui, right, |ui| match config.path() {
         Some(path) => {
             _ = ui.label(file_title(path)).on_hover_text(format!("Watching {}", path.display()))
         }
-        None => _ = ui.label(RichText::new("In no file").weak()),
+        None => _ = ui.label(RichText::new("Not in a file").weak()),
     });
 }
 
 fn show_reload(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    let tuner = &cx.session.config;
+    let config = &cx.session.config;
     ui.horizontal(|ui| {
         ui.weak("On a change");
         let current = RELOADS
             .iter()
-            .find(|(reload, ..)| *reload == tuner.reload)
+            .find(|(reload, ..)| *reload == config.reload)
             .map_or("", |(_, label, _)| label);
         dropdown(ui, "How a new config takes effect", current, |ui| {
             for (reload, label, hint) in RELOADS {
-                let choice = ui.selectable_label(reload == tuner.reload, label).on_hover_text(hint);
+                let choice =
+                    ui.selectable_label(reload == config.reload, label).on_hover_text(hint);
                 cx.out.send_if(choice.clicked(), ConfigCommand::SetReload(reload));
             }
         });
     });
-    pilot_choice(ui, cx);
-}
-
-pub fn pilot_choice(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    if cx.session.transport.has_pilot {
-        let mut drives_again = cx.session.config.pilot_drives_again;
-        let toggle = ui.checkbox(&mut drives_again, "The pilot drives again");
-        let hint = "In a replay, the pilot decides afresh wherever it drove. Otherwise its old presses are played";
-        cx.out.send_if(
-            toggle.on_hover_text(hint).changed(),
-            ConfigCommand::LetPilotDriveAgain(drives_again),
-        );
-    }
+    pilot_option::show(ui, cx);
 }

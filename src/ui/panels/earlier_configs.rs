@@ -1,4 +1,4 @@
-//! The configs that the run has had, with how each went.
+//! The configs that the run has used, with the result of each.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::{
     },
 };
 
-/// Each config once, newest first, with the latest branch that was played under it alone.
+/// Lists each config once, newest first, with the latest branch that used no other config.
 fn configs_of(run: &Run) -> Vec<(&Arc<str>, Option<&Branch>)> {
     let mut found: Vec<(&Arc<str>, Option<&Branch>)> = Vec::new();
     for branch in run.branches.iter().rev().map(|named| &named.branch) {
@@ -38,7 +38,7 @@ fn result_of(branch: &Branch) -> Option<String> {
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let configs = configs_of(&cx.session.run);
-    // Always there, or the fields below would move in the middle of a drag.
+    // Always shown, or the fields below would move in the middle of a drag.
     let title = format!("Configs of this run ({})", configs.len());
     CollapsingHeader::new(title).id_salt("configs").show_unindented(ui, |ui| list(ui, cx, configs));
 }

@@ -1,6 +1,6 @@
 //! Searching, breakpoints and bookmarks.
 
-use egui::{Button, Key, ScrollArea, Ui};
+use egui::{Button, Context, Id, Key, ScrollArea, Ui};
 
 use crate::{
     analysis::search::{Direction, Query},
@@ -9,11 +9,13 @@ use crate::{
     session::{EditCommand, FindCommand, TransportCommand},
     sim::{host::ActionIndex, tree::SyntaxError},
     ui::{
+        command_table::CommandInfo,
         context::PanelContext,
+        focus::{self, FollowFocus},
         theme::Palette,
         widgets::{
-            Icon, dropdown, edit_in_place, mono, named, split_row, strong, text_field, tiny_button,
-            weak_note,
+            Icon, dropdown, edit_in_place, field_id, mono, named, split_row, strong, text_field,
+            tiny_button, weak_note,
         },
     },
     words::grouped,
@@ -31,6 +33,19 @@ enum Kind {
     Change,
 }
 
+impl Kind {
+    /// The hint of its text field, if it has one.
+    fn text_hint(self) -> Option<&'static str> {
+        match self {
+            Self::Event => Some("Its name, or nothing for any"),
+            Self::Timer | Self::Change => Some("Its path in the state"),
+            Self::Condition => Some("player.position.y < 0"),
+            Self::Edge(_) | Self::MissedEdge | Self::DroppedStep => None,
+        }
+    }
+}
+
+const TEXT_FIELD: &str = "Find text";
 const KINDS: [(Kind, &str); 8] = [
     (Kind::Event, "An event"),
     (Kind::Edge(EdgeKind::Press), "A press"),
@@ -47,12 +62,17 @@ pub struct FindPanel {
     kind: Kind,
     text: String,
     action: u8,
-    pub wants_keyboard: bool,
 }
 
 impl FindPanel {
+    pub fn focus_text(&self, ctx: &Context) {
+        if self.kind.text_hint().is_some() {
+            focus::open_field(ctx, field_id(TEXT_FIELD));
+        }
+    }
+
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
             let is_entered = self.show_form(ui, cx);
             let query = self.query();
             if let (Err(error), false) = (&query, self.text.trim().is_empty()) {
@@ -95,7 +115,6 @@ impl FindPanel {
     /// Returns whether Enter was pressed in it.
     fn show_form(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) -> bool {
         let (game, results) = (cx.session.game(), &cx.session.branch().results);
-        let wants_keyboard = std::mem::take(&mut self.wants_keyboard);
         let label =
             KINDS.iter().find(|(kind, _)| *kind == self.kind).map_or("", |(_, label)| label);
         ui.horizontal_wrapped(|ui| {
@@ -103,6 +122,7 @@ impl FindPanel {
                 for (kind, label) in KINDS {
                     if ui.selectable_value(&mut self.kind, kind, label).changed() {
                         self.text.clear();
+                        self.focus_text(ui.ctx());
                     }
                 }
             });
@@ -120,26 +140,16 @@ impl FindPanel {
                 }
                 Kind::Timer => {
                     _ = dropdown(ui, "Timer", "Pick", |ui| {
-                        ScrollArea::vertical().show(ui, |ui| {
-                            for (path, _) in &results.timers.lanes {
-                                ui.selectable_value(&mut self.text, path.to_string(), &**path);
-                            }
-                        });
+                        for (path, _) in &results.timers.lanes {
+                            ui.selectable_value(&mut self.text, path.to_string(), &**path);
+                        }
                     })
                 }
                 _ => {}
             }
         });
-        let hint = match self.kind {
-            Kind::Event => "Its name, or nothing for any",
-            Kind::Timer | Kind::Change => "Its path in the state",
-            Kind::Condition => "player.position.y < 0",
-            Kind::Edge(_) | Kind::MissedEdge | Kind::DroppedStep => return false,
-        };
-        let field = text_field(ui, &mut self.text, "Find text", hint);
-        if wants_keyboard {
-            field.request_focus();
-        }
+        let Some(hint) = self.kind.text_hint() else { return false };
+        let field = text_field(ui, &mut self.text, TEXT_FIELD, hint);
         field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
     }
 
@@ -173,14 +183,23 @@ fn breakpoints(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     }
 }
 
+/// The id of the field that holds a bookmark's note.
+pub fn note_id(step: u64) -> Id {
+    Id::unique(("bookmark note", step))
+}
+
 fn bookmarks(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let session = cx.session;
     ui.add_space(8.0);
-    split_row(
-        ui,
-        |ui| cx.button(ui, "Add here", EditCommand::BookmarkHere),
-        |ui| _ = ui.label(strong("Bookmarks")),
-    );
+    let add = |ui: &mut Ui| {
+        let button = ui.button("Add here");
+        // Unlike the shortcut, the button opens the note during play too.
+        if button.clicked() {
+            focus::open_field(ui.ctx(), note_id(session.step()));
+        }
+        cx.bind(button, CommandInfo::of(EditCommand::BookmarkHere));
+    };
+    split_row(ui, add, |ui| _ = ui.label(strong("Bookmarks")));
     if session.run.bookmarks.is_empty() {
         weak_note(ui, "A bookmark keeps a step and a note, and is saved with the run.");
     }
@@ -199,7 +218,7 @@ fn bookmarks(ui: &mut Ui, cx: &mut PanelContext<'_>) {
             );
             let note = edit_in_place(
                 ui,
-                ui.scope_id().with(step),
+                note_id(step),
                 &bookmark.note,
                 &format!("Note at {number}"),
                 "Add a note",

@@ -1,25 +1,27 @@
-//! The panels of the debugging workspace, each with what it remembers of its own view.
+//! The panels of the Debug workspace. Each keeps the state of its own view.
 
 mod branches;
 mod check;
 mod config;
 mod earlier_configs;
-pub mod events;
+mod events;
 mod find;
 mod next_frame;
 mod pacing;
+mod pilot_option;
 mod plots;
 mod press;
 mod range;
 pub mod scene;
 mod state;
 
-use egui::Ui;
+use egui::{Context, Ui};
 
 use super::{
     compare::ComparePanels,
     context::PanelContext,
-    layout::{Contents, Pane},
+    focus,
+    layout::{Contents, Layouts, Pane, Workspace},
     timeline::Timeline,
 };
 
@@ -39,10 +41,19 @@ pub struct Panels {
 }
 
 impl Panels {
-    /// Its tab has been brought to the front.
-    pub fn reveal(&mut self, pane: Pane) {
+    /// Call this when a command brings a pane's tab to the front.
+    pub fn reveal(&mut self, ctx: &Context, pane: Pane) {
         self.is_scene_large = false;
-        self.find.wants_keyboard = pane == Pane::Find;
+        if pane == Pane::Find {
+            self.find.focus_text(ctx);
+        }
+    }
+
+    /// Gives the focus to the note of the bookmark at `step`, if the Find panel is in view.
+    pub fn focus_note(&self, ctx: &Context, layouts: &mut Layouts, step: u64) {
+        if !self.is_scene_large && layouts.is_showing(Workspace::Debug, Pane::Find) {
+            focus::open_field(ctx, find::note_id(step));
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::{
     session::TransportCommand,
     ui::{
         context::PanelContext,
+        focus::FollowFocus,
         theme::Palette,
         widgets::{Icon, mono, named, tiny_button},
     },
@@ -17,19 +18,21 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let (session, palette) = (cx.session, Palette::of(ui));
     let (branch, map, edges) =
         (session.branch(), &cx.keyboard.controls.map, &session.transport.next_edges);
-    ScrollArea::horizontal().show(ui, |ui| {
+    ScrollArea::horizontal().show_following_focus(ui, |ui| {
         ui.horizontal(|ui| {
             ui.weak(if session.transport.is_moving() { "Held now" } else { "Next frame" });
             ui.add_space(4.0);
             for control in map.controls(session.game()) {
                 let (name, is_held) =
                     (branch.control_name(control), session.transport.will_hold(session, control));
-                let verb = if is_held { "Release" } else { "Press" };
+                let action = if is_held { "Release" } else { "Press" };
                 let keys = map.keys_of(control);
-                let button =
-                    named(ui.add(Button::new(&name).selected(is_held)), &format!("{verb} {name}"));
+                let button = named(
+                    ui.add(Button::new(&name).selected(is_held)),
+                    &format!("{action} {name}"),
+                );
                 let hint = format!(
-                    "{verb} {name} in the next frame. Two clicks make a tap.\nKeys: {keys}"
+                    "{action} {name} in the next frame. Two clicks make a tap.\nKeys: {keys}"
                 );
                 cx.out.send_if(
                     button.on_hover_text(hint).clicked(),

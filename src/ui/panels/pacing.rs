@@ -10,6 +10,7 @@ use crate::{
         clock_menu::clock_menu,
         command::{FileCommand, Purpose},
         context::PanelContext,
+        focus::FollowFocus,
         theme::{self, Palette},
         widgets::{
             Icon, dropdown, name_field, named, split_row, strong, text_field, tiny_button,
@@ -47,7 +48,7 @@ impl PacingPanel {
             self.strips = pacer.trials.iter().map(|trial| slices(&trial.branch)).collect();
         }
         ui.horizontal_wrapped(|ui| show_conditions(ui, cx));
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
             ui.set_width(ui.available_width() - 6.0);
             self.show_adder(ui, cx);
             if let Some(fraction) = pacer.job.fraction() {

@@ -19,6 +19,7 @@ use crate::{
         chart::{self, Curve},
         compare,
         context::PanelContext,
+        focus::FollowFocus,
         plot_row::{PlotRow, backed_label},
         span::{Span, round_interval},
         theme::{self, Palette},
@@ -29,12 +30,12 @@ use crate::{
 
 const FLAG_HEIGHT: f32 = 14.0;
 const AXIS_HEIGHT: f32 = 14.0;
-const FEWEST_STEPS: f64 = 8.0;
-const SECONDS_AT_FIRST: f64 = 3.0;
+const MIN_SPAN: f64 = 8.0;
+const INITIAL_SECONDS: f64 = 3.0;
 
 #[derive(Default)]
 pub struct PlotsPanel {
-    /// With the step that it last followed.
+    /// The span in view, and the cursor's step when it was last drawn.
     view: Option<(Span, u64)>,
 }
 
@@ -42,7 +43,7 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let session = cx.session;
     let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
     MenuButton::new("Channels…").config(stays_open).ui(ui, |ui| {
-        ScrollArea::vertical().show(ui, |ui| {
+        ScrollArea::vertical().show_following_focus(ui, |ui| {
             for (index, channel) in session.game().channels.iter().enumerate() {
                 let what = Plotted::Channel(index);
                 let is_changed =
@@ -55,7 +56,7 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 }
 
 /// The steps in view, and where they are on the screen.
-struct Window {
+struct VisibleSteps {
     span: Span,
     xs: Rangef,
     steps: Range<usize>,
@@ -64,59 +65,59 @@ struct Window {
 impl PlotsPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let (session, palette, whole) = (cx.session, Palette::of(ui), ui.max_rect());
-        let probes = &session.plots;
-        if probes.shown.is_empty() && probes.flags.is_empty() {
+        let plotted = &session.plots;
+        if plotted.shown.is_empty() && plotted.flags.is_empty() {
             return empty(
                 ui,
                 "Nothing is plotted. Click a number in State, or pick a channel above.",
             );
         }
         if session.is_loading {
-            return empty(ui, "The plots follow once the recording has been read.");
+            return empty(ui, "The plots appear when the recording has been read.");
         }
         let span = self.navigate(ui, cx, whole);
-        let window = Window { span, xs: whole.x_range(), steps: span.steps() };
+        let view = VisibleSteps { span, xs: whole.x_range(), steps: span.steps() };
 
         let (rest, axis) = whole.split_top_bottom_at_y(whole.bottom() + 4.0 - AXIS_HEIGHT);
         let (plots, flags) =
-            rest.split_top_bottom_at_y(rest.bottom() - FLAG_HEIGHT * probes.flags.len() as f32);
-        paint_cursor(ui, session, rest, &window);
-        let plots = compare::delta_by_step(ui, cx, plots, span, probes.shown.len());
-        let height = PlotRow::height(plots, probes.shown.len());
-        ScrollArea::vertical().auto_shrink(false).show(
+            rest.split_top_bottom_at_y(rest.bottom() - FLAG_HEIGHT * plotted.flags.len() as f32);
+        paint_cursor(ui, session, rest, &view);
+        let plots = compare::delta_by_step(ui, cx, plots, span, plotted.shown.len());
+        let height = PlotRow::height(plots, plotted.shown.len());
+        ScrollArea::vertical().auto_shrink(false).show_following_focus(
             &mut ui.new_child(UiBuilder::new().max_rect(plots)),
             |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
-                for plot in &probes.shown {
+                for plot in &plotted.shown {
                     let (row, _) =
                         ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
                     if ui.is_rect_visible(row) {
-                        show_plot(ui, cx, plot, palette.series(plot.colour), row, &window);
+                        show_plot(ui, cx, plot, palette.series(plot.colour), row, &view);
                     }
                 }
             },
         );
-        paint_flags(ui, session, flags, &window);
-        paint_axis(ui, axis, &window);
+        paint_flags(ui, session, flags, &view);
+        paint_axis(ui, axis, &view);
     }
 
     fn navigate(&mut self, ui: &Ui, cx: &mut PanelContext<'_>, rect: Rect) -> Span {
         let session = cx.session;
         let (step, extent) = (session.step(), 0.0..session.lanes().steps() as f64);
-        let at_first = SECONDS_AT_FIRST * f64::from(session.game().steps_per_second);
+        let initial_span = INITIAL_SECONDS * f64::from(session.game().steps_per_second);
         let (span, followed) = self.view.get_or_insert_with(|| {
             (
                 if step == 0 {
-                    Span::fitting(&extent, at_first)
+                    Span::fitting(&extent, initial_span)
                 } else {
-                    Span::around(step as f64, at_first)
+                    Span::around(step as f64, initial_span)
                 },
                 step,
             )
         });
         let response = ui.interact(rect, ui.scope_id().with("plots"), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Plotted channels"));
-        span.navigate(&response, rect.x_range(), &extent, FEWEST_STEPS);
+        span.navigate(&response, rect.x_range(), &extent, MIN_SPAN);
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
             let step = span.value_at(rect.x_range(), pointer.x).round() as u64;
             cx.out.send(TransportCommand::Seek(Cursor::on_step(session.lanes(), step)));
@@ -135,7 +136,7 @@ fn show_plot(
     plot: &Plot,
     colour: Color32,
     row: Rect,
-    window: &Window,
+    view: &VisibleSteps,
 ) {
     let (session, palette) = (cx.session, Palette::of(ui));
     let (name, unit) = match &plot.what {
@@ -148,25 +149,19 @@ fn show_plot(
     // Beside a baseline, the two runs keep their own colours.
     let colour = if session.baseline.is_some() { palette.accent } else { colour };
     let (current, baseline) = (&plot.current.steps.series, &plot.baseline.steps.series);
-    let row = PlotRow::new(ui, row.with_max_x(window.xs.max));
+    let row = PlotRow::new(ui, row.with_max_x(view.xs.max));
     let curve = |series: &Series, colour: Color32| {
-        Curve::by_step(series, window.steps.clone(), window.xs.span(), colour)
+        Curve::by_step(series, view.steps.clone(), view.xs.span(), colour)
     };
-    let values = current.extent(window.steps.clone()).union(baseline.extent(window.steps.clone()));
+    let values = current.extent(view.steps.clone()).union(baseline.extent(view.steps.clone()));
 
     let curves = vec![curve(baseline, palette.run_a), curve(current, colour)];
-    let transform = chart::draw(
-        ui,
-        ui.scope_id().with(("plot", &name)),
-        row.chart,
-        window.span,
-        values,
-        curves,
-    );
+    let transform =
+        chart::draw(ui, ui.scope_id().with(("plot", &name)), row.chart, view.span, values, curves);
 
     let step = session.step() as usize;
     let value = match plot.what {
-        // The cursor may be on a step that a rewind undid, which only the evidence knows.
+        // The cursor may be on a step that a rewind undid, and the series has no such step.
         Plotted::Channel(index) => {
             Some(session.branch().results.channel(session.cursor.exec, index).into())
         }
@@ -197,54 +192,84 @@ fn show_plot(
     });
 }
 
-/// Under the plots, so that it crosses out no title.
-fn paint_cursor(ui: &Ui, session: &Session, area: Rect, window: &Window) {
+/// Painted before the plots, so that the line does not cross their titles.
+fn paint_cursor(ui: &Ui, session: &Session, area: Rect, view: &VisibleSteps) {
     let (palette, painter) = (Palette::of(ui), ui.painter().with_clip_rect(area));
     let first_difference =
         session.ghost.first_difference().map(|step| (step, palette.run_a.gamma_multiply(0.5)));
     for (step, colour) in first_difference.into_iter().chain([(session.step(), palette.cursor)]) {
-        let x = window.span.screen_x(window.xs, step as f64);
+        let x = view.span.screen_x(view.xs, step as f64);
         painter.vline(x, area.y_range(), Stroke::new(1.0, colour));
     }
 }
 
-fn paint_flags(ui: &Ui, session: &Session, area: Rect, window: &Window) {
+fn paint_flags(ui: &Ui, session: &Session, area: Rect, view: &VisibleSteps) {
     let (palette, painter) = (Palette::of(ui), ui.painter().with_clip_rect(area));
-    let x = |step: usize| window.span.screen_x(window.xs, step as f64 - 0.5);
+    let x = |step: usize| view.span.screen_x(view.xs, step as f64 - 0.5);
     for (row, (flag, name)) in session.plots.flags.iter().zip(&session.game().flags).enumerate() {
         let top = area.top() + row as f32 * FLAG_HEIGHT;
         let ys = Rangef::new(top + 1.0, top + FLAG_HEIGHT - 1.0);
-        let stride = stride_for(window.steps.len(), window.xs.span() as usize);
+        let stride = stride_for(view.steps.len(), view.xs.span() as usize);
+        let series = &flag.steps.series;
         let mut bands = Mesh::default();
-        for first in (window.steps.start / stride * stride..window.steps.end).step_by(stride) {
-            if flag.steps.series.extent(first..first + stride).max > 0.0 {
-                bands.add_colored_rect(
-                    Rect::from_x_y_ranges(x(first)..=x(first + stride), ys),
-                    palette.step,
-                );
-            }
+        for first in (view.steps.start / stride * stride..view.steps.end).step_by(stride) {
+            let end = (first + stride).min(series.values().len());
+            let xs = Rangef::new(x(first), x(end).max(x(first) + 1.0));
+            add_flag_bar(&mut bands, palette, xs, ys, series.mean(first..end) as f32);
         }
         painter.add(bands);
         let is_on = session.branch().results.flags(session.cursor.exec) >> row & 1 == 1;
         let colour =
             if is_on { palette.text } else { palette.weak.lerp_to_gamma(palette.text, 0.4) };
-        let name = painter.layout_no_wrap(name.clone(), theme::small(), colour);
+        let text = if stride > 1 {
+            with_share(name, series.mean(view.steps.clone()))
+        } else {
+            name.clone()
+        };
+        let name = painter.layout_no_wrap(text, theme::small(), colour);
         let place =
             Align2::LEFT_CENTER.anchor_size(pos2(area.left() + 3.0, ys.center()), name.size());
-        painter.rect_filled(place.expand2(vec2(3.0, 0.0)), 0.0, palette.panel.gamma_multiply(0.85));
+        // The foot of the bars stays visible under the label.
+        let backing = place.expand2(vec2(3.0, 0.0)).with_max_y(ys.max - 1.0);
+        painter.rect_filled(backing, 0.0, palette.panel.gamma_multiply(0.85));
         painter.galley(place.min, name, colour);
     }
 }
 
-fn paint_axis(ui: &Ui, area: Rect, window: &Window) {
+/// The bar's height is the `share` of its steps in which the flag is on. A column with both values
+/// is shaded above its bar, and keeps room for both parts, so that one odd step never vanishes.
+fn add_flag_bar(mesh: &mut Mesh, palette: &Palette, xs: Rangef, ys: Rangef, share: f32) {
+    let mut top = ys.min;
+    if share == 0.0 || share.is_nan() {
+        return;
+    } else if share < 1.0 {
+        top = ys.max - (share * ys.span()).clamp(1.0, ys.span() - 3.0);
+        mesh.add_colored_rect(
+            Rect::from_x_y_ranges(xs, ys.min..=top),
+            palette.tint(palette.accent),
+        );
+    }
+    mesh.add_colored_rect(Rect::from_x_y_ranges(xs, top..=ys.max), palette.flag());
+}
+
+/// Rounding never turns "sometimes" into 0 % or 100 %.
+fn with_share(name: &str, share: f64) -> String {
+    match 100.0 * share {
+        percent if percent.is_nan() => name.into(),
+        percent if 0.0 < percent && percent < 1.0 => format!("{name} <1 %"),
+        percent if 99.0 < percent && percent < 100.0 => format!("{name} >99 %"),
+        percent => format!("{name} {percent:.0} %"),
+    }
+}
+
+fn paint_axis(ui: &Ui, area: Rect, view: &VisibleSteps) {
     let interval =
-        round_interval((window.span.len * 70.0 / f64::from(window.xs.span().max(70.0))).max(1.0))
+        round_interval((view.span.len * 70.0 / f64::from(view.xs.span().max(70.0))).max(1.0))
             as usize;
-    for step in (window.steps.start.next_multiple_of(interval)..window.steps.end).step_by(interval)
-    {
-        let at = pos2(window.span.screen_x(window.xs, step as f64), area.center().y + 2.0);
+    for step in (view.steps.start.next_multiple_of(interval)..view.steps.end).step_by(interval) {
+        let at = pos2(view.span.screen_x(view.xs, step as f64), area.center().y + 2.0);
         let text = grouped(step);
-        if window.xs.shrink(3.0 * text.len() as f32).contains(at.x) {
+        if view.xs.shrink(3.0 * text.len() as f32).contains(at.x) {
             ui.painter().text(
                 at,
                 Align2::CENTER_CENTER,

@@ -14,6 +14,7 @@ use crate::{
     ui::{
         command_table::CommandInfo,
         context::PanelContext,
+        focus::FollowFocus,
         theme::Palette,
         widgets::{Icon, card, dropdown, named, split_row, strong, tiny_button, weak_note},
     },
@@ -65,7 +66,7 @@ fn offer_presses(
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let (session, palette) = (cx.session, Palette::of(ui));
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+    ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
         match session.selected.and_then(|edge| edge.story(session.branch())) {
             Some(story) => show_story(ui, cx, story),
             None => {

@@ -1,13 +1,15 @@
 //! Long runs seen whole, where the timeline and the plots take their short cuts.
 
-use egui::{Color32, Key, Shape, epaint::ClippedShape};
+use egui::{Color32, Key, Rect, Shape, epaint::ClippedShape};
 
 use super::window::{Window, launch};
 use crate::{
+    engine::{TickInput, TickSim},
     fixtures,
     history::log::RewindKind,
     session::TransportCommand,
-    ui::{command::ViewCommand, theme},
+    sim::{Flag, Game, host::Host},
+    ui::{command::ViewCommand, layout::Pane, theme},
 };
 
 /// The turret, with all of `script` in view.
@@ -81,4 +83,107 @@ fn a_remembered_view_is_the_one_that_would_be_drawn_afresh() {
         window.harness.step();
         assert!(meshes(&window) == remembered, "after change {index}");
     }
+}
+
+#[test]
+fn a_dip_of_a_held_axis_and_a_blip_in_undone_steps_show() {
+    let dip = r#"Axis("Slide", 1.0), Until(17003), Axis("Slide", 0.0), Frames(1), Axis("Slide", 1.0), Until(25000)"#;
+    let (window, _folder) = far_view(dip);
+    let spreads = marks(&window, "Slide lane", theme::DARK.spread());
+    assert!(matches!(spreads[..], [x] if (x - window.step_x(17_004)).abs() <= 2.0), "{spreads:?}");
+
+    let undone = r#"Until(9003), Axis("Slide", 1.0), Frames(1), Axis("Slide", 0.0), Until(12000), Rewind(100), Until(12000)"#;
+    let (mut window, _folder) = far_view(undone);
+    window.send(ViewCommand::ToggleAxis);
+    window.press(Key::F8);
+    let spreads = marks(&window, "Slide lane", theme::DARK.spread());
+    assert!(
+        matches!(spreads[..], [x] if (x - window.timeline_x(9003.5)).abs() <= 2.0),
+        "{spreads:?}"
+    );
+}
+
+/// The rectangles of this colour within `area`.
+fn bars(window: &Window, area: Rect, colour: Color32) -> Vec<Rect> {
+    let meshes = meshes(window);
+    let quads = meshes.iter().flat_map(|mesh| mesh.vertices.chunks_exact(4));
+    let rects =
+        quads.filter(|it| it[0].color == colour).map(|it| Rect::from_two_pos(it[0].pos, it[3].pos));
+    rects.filter(|rect| area.contains(rect.center())).collect()
+}
+
+fn mean_height(bars: &[Rect]) -> f32 {
+    let width = bars.iter().fold(Rect::NOTHING, |all, bar| all.union(*bar)).width();
+    bars.iter().map(Rect::area).sum::<f32>() / width
+}
+
+#[test]
+fn a_held_action_and_an_axis_show_their_share_of_the_steps() {
+    let heights = |on: usize| {
+        let period = format!(
+            r#"Press("Shield"), Axis("Slide", 1.0), Frames({on}), Release("Shield"), Axis("Slide", 0.0), Frames({}),"#,
+            5 - on
+        );
+        let (window, _folder) = far_view(&period.repeat(2000));
+        let lane = |name| window.rect(name).with_max_x(f32::INFINITY);
+        let (good, panel) = (theme::DARK.good, theme::DARK.panel);
+        let held = bars(&window, lane("Shield lane"), panel.lerp_to_gamma(good, 0.5));
+        let pushed = bars(&window, lane("Slide lane"), good.gamma_multiply(0.6));
+        [mean_height(&held), mean_height(&pushed) - 1.0]
+    };
+    for (fifth, four_fifths) in heights(1).into_iter().zip(heights(4)) {
+        assert!((3.0..5.0).contains(&(four_fifths / fifth)), "{fifth} and {four_fifths}");
+    }
+}
+
+/// Its one flag is on in 9 of every 50 steps with seed 0, and otherwise only in step 17,004.
+#[derive(Clone, serde::Serialize)]
+struct Blinker {
+    step: u64,
+    seed: u64,
+}
+
+impl TickSim for Blinker {
+    type Event = ();
+
+    fn step(&mut self, _: &TickInput) -> Vec<()> {
+        self.step += 1;
+        Vec::new()
+    }
+}
+
+impl Game for Blinker {
+    type Action = fixtures::turret::Action;
+    type Config = ();
+
+    const NAME: &str = "blinker";
+
+    fn start(_: &(), seed: u64) -> Self {
+        Self { step: 0, seed }
+    }
+
+    fn flags() -> Vec<Flag<Self>> {
+        let is_on = |it: &Self| if it.seed == 0 { it.step % 50 < 9 } else { it.step == 17_004 };
+        vec![Flag::new("lit", is_on)]
+    }
+}
+
+#[test]
+fn a_flag_shows_its_share_of_the_steps_and_one_step_is_enough_to_show() {
+    let flag_bars = |seed: u64, label: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("long.ron");
+        std::fs::write(&path, format!("(seed: {seed}, script: [Until(25000)])")).unwrap();
+        let mut window = Window::of(launch(vec![Host::of::<Blinker>()], &[&path]));
+        window.send(ViewCommand::Focus(Pane::Plots));
+        window.press(Key::Num0);
+        let is_label =
+            |it: &ClippedShape| matches!(&it.shape, Shape::Text(it) if it.galley.text() == label);
+        assert!(window.harness.output().shapes.iter().any(is_label), "{label}");
+        bars(&window, window.rect("Plotted channels"), theme::DARK.flag())
+    };
+    let dense = flag_bars(0, "lit 18 %");
+    assert!((mean_height(&dense) / 12.0 - 0.18).abs() < 0.02 && dense.len() < 500);
+    let lone = flag_bars(1, "lit <1 %");
+    assert!(matches!(lone[..], [bar] if bar.size().min_elem() >= 0.99), "{lone:?}");
 }

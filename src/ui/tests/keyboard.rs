@@ -29,7 +29,7 @@ use crate::{
 const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 impl Window {
-    fn command(&mut self, words: &str) {
+    pub fn run_command(&mut self, words: &str) {
         self.press_with(Modifiers::COMMAND, Key::K);
         self.type_over(words);
     }
@@ -109,9 +109,9 @@ fn every_control_of_every_panel_menu_and_dialog_has_a_name() {
         window.assert_all_is_named(&format!("{overlay:?}"));
         window.press(Key::Escape);
     }
-    for filing in [FileCommand::AskTyped(Purpose::Open), FileCommand::Restart] {
-        window.send(filing.clone());
-        window.assert_all_is_named(&format!("{filing:?}"));
+    for command in [FileCommand::AskTyped(Purpose::Open), FileCommand::Restart] {
+        window.send(command.clone());
+        window.assert_all_is_named(&format!("{command:?}"));
         window.press(Key::Escape);
     }
     let (_folder, mut window) = two_laps();
@@ -204,7 +204,7 @@ fn presses_are_picked_moved_and_added_by_keys() {
 fn the_state_tree_is_walked_opened_and_searched_by_keys() {
     let mut window = Window::open(&[]);
     let step = window.step();
-    window.command("state panel");
+    window.run_command("state panel");
     for (key, name) in [
         (Key::ArrowDown, "player.position:"),
         (Key::ArrowRight, "player.position:"),
@@ -234,11 +234,11 @@ fn the_keys_that_move_and_zoom_act_on_the_comparison_while_it_shows() {
     }
     window.press(Key::OpenBracket);
     window.press(Key::F10);
-    window.command("compare panel");
+    window.run_command("compare panel");
     window.tab_to("Compared channels");
     window.press(Key::ArrowLeft);
     window.assert_shows("s at 895 m");
-    window.command("splits panel");
+    window.run_command("splits panel");
     window.press(Key::ArrowDown);
     window.press(Key::Enter);
     window.assert_shows("s at 100 m, 100 m to the second cursor");
@@ -291,7 +291,7 @@ fn letters_that_arrive_with_the_key_of_the_palette_are_not_commands() {
 #[test]
 fn tab_passes_over_the_config_without_changing_it_and_an_arrow_changes_it() {
     let mut window = Window::open_example("A coyote jump");
-    window.command("config panel");
+    window.run_command("config panel");
     window.tab_to("jump.height");
     assert_eq!(window.session().run.branches.len(), 1);
     window.press(Key::ArrowUp);
@@ -316,7 +316,7 @@ fn plus_and_minus_zoom_the_view_that_has_the_focus() {
     let len = |window: &Window| window.app().panels.timeline.span().len;
     let before = len(&window);
     window.press(Key::Minus);
-    window.command("timeline panel");
+    window.run_command("timeline panel");
     window.press(Key::Minus);
     assert!((len(&window) / before - 1.5).abs() < 1e-6);
     window.press(Key::Num0);
@@ -326,7 +326,7 @@ fn plus_and_minus_zoom_the_view_that_has_the_focus() {
 #[test]
 fn the_name_of_a_panel_goes_to_it_and_not_to_a_command_that_mentions_it() {
     let mut window = Window::open(&[]);
-    window.command("events");
+    window.run_command("events");
     window.assert_focus("Filter events");
     assert_eq!(window.session().run.branches.len(), 1);
 }

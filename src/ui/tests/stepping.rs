@@ -186,7 +186,7 @@ fn the_two_rewinds_differ_in_what_they_hand_on() {
 #[test]
 fn a_cover_clears_what_waits_and_runs_no_step() {
     let mut window = unpiloted();
-    window.click("Cover");
+    window.click("Pause the game");
     window.press(Key::Space);
     window.click("Frame forward");
     window.click("Step forward");

@@ -1,14 +1,20 @@
 //! An analog axis's lane: the value that each step saw, above or below a middle line.
 
-use egui::{Align2, Id, Mesh, Rangef, Rect, Stroke, Ui, pos2};
+use egui::{Align2, Id, Rangef, Rect, Stroke, Ui, pos2};
 
-use super::canvas::{Canvas, Cell};
+use super::{canvas::Canvas, cells::Cell, strip::Strip};
 use crate::{
-    history::{rows::Exec, series::Series},
+    history::{
+        rows::Exec,
+        series::{Extent, Series},
+    },
     sim::host::AxisInfo,
     ui::{theme, widgets::short_number},
     words::grouped,
 };
+
+/// At most this many of a cell's undone steps are read.
+const MAX_UNDONE_SAMPLES: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct AxisLane<'a> {
@@ -44,28 +50,41 @@ impl<'a> AxisLane<'a> {
     pub fn paint(self, canvas: &Canvas<'_>, rows: Rangef) {
         let known = self.series(canvas).map(|series| series.values().len());
         let id = Id::unique(("axis", self.seat, self.axis.number, known));
-        canvas.still(id, rows, || self.paint_bars(canvas, rows));
+        canvas.cached(id, rows, || self.paint_bars(canvas, rows));
     }
 
-    /// It may still be being read.
+    /// The axis's level at each step. It may still be incomplete.
     fn series<'c>(self, canvas: &Canvas<'c>) -> Option<&'c Series> {
-        let trace = canvas.session.plots.axes.get(&(self.seat.into(), self.axis.number))?;
-        Some(&trace.steps.series)
+        let axis = canvas.session.plots.axes.get(&(self.seat.into(), self.axis.number))?;
+        Some(&axis.steps.series)
     }
 
+    /// A bar reaches from the middle line to the mean of each cell. If the values in a cell differ,
+    /// a pale line spans them, so that a change of one step shows in either direction.
     fn paint_bars(self, canvas: &Canvas<'_>, rows: Rangef) {
         let (middle, half) = (rows.center(), rows.span() / 2.0 - 2.0);
-        let extents = canvas.cells().iter().map(|cell| (cell, self.extent(canvas, cell)));
-        let mut bars = Mesh::default();
-        for (cell, extent) in extents.filter(|(_, extent)| extent.span() > 0.0) {
-            let y = |value: f32| middle - half * value / self.axis.reach;
-            // The least push still shows.
-            let ys = Rangef::new(y(extent.max) - 0.5, y(extent.min) + 0.5);
-            let colour = canvas.palette.good.gamma_multiply(0.6);
-            bars.add_colored_rect(Rect::from_x_y_ranges(cell.xs, ys), colour);
+        let per_level = half * self.axis.value_of(1) / self.axis.reach;
+        let y = |level: f64| middle - per_level * level as f32;
+        // The margin keeps the smallest value visible.
+        let ys = |low: f64, high: f64| Rangef::new(y(high), y(low)).expand(0.5);
+        let (mut means, mut ranges) = (Strip::default(), Strip::default());
+        for cell in canvas.cells() {
+            let (mean, extent) = self.summary(canvas, cell);
+            let xs = Rangef::new(cell.xs.min, cell.xs.max.max(cell.xs.min + 1.0));
+            if mean != 0.0 {
+                means.add(
+                    xs,
+                    ys(mean.min(0.0), mean.max(0.0)),
+                    canvas.palette.good.gamma_multiply(0.6),
+                );
+            }
+            if extent.min < extent.max {
+                ranges.add(xs, ys(extent.min, extent.max), canvas.palette.spread());
+            }
         }
         canvas.painter.hline(canvas.track, middle, Stroke::new(1.0, canvas.palette.raised));
-        canvas.painter.add(bars);
+        means.paint(&canvas.painter);
+        ranges.paint(&canvas.painter);
     }
 
     pub fn describe(self, canvas: &Canvas<'_>, x: f32) -> Option<String> {
@@ -75,23 +94,28 @@ impl<'a> AxisLane<'a> {
     }
 
     fn value(self, canvas: &Canvas<'_>, exec: Exec) -> f32 {
-        let seat = canvas.lanes.exec(exec).input.seat(self.seat.into());
-        self.axis.value_of(seat.axis(self.axis.number))
+        self.axis.value_of(self.level(canvas, exec))
     }
 
-    /// From the middle to the farthest values either way. Of steps that a rewind undid, only a cell's
-    /// first and last count.
-    fn extent(self, canvas: &Canvas<'_>, cell: &Cell) -> Rangef {
-        let ends = [cell.first, cell.last];
-        let steps = cell.first_step as usize..cell.last_step as usize;
-        let stands = ends.iter().all(|&exec| canvas.lanes.is_on_line(exec));
-        let between = self.series(canvas).filter(|_| stands).map(|series| series.extent(steps));
-        let peaks =
-            between.into_iter().filter(|it| it.has_values()).flat_map(|it| [it.min, it.max]);
-        let peaks = peaks.map(|level| self.axis.value_of(level as i16));
-        let values = ends.into_iter().map(|exec| self.value(canvas, exec)).chain(peaks);
-        values.fold(Rangef::point(0.0), |extent, value| {
-            Rangef::new(extent.min.min(value), extent.max.max(value))
-        })
+    fn level(self, canvas: &Canvas<'_>, exec: Exec) -> i16 {
+        canvas.lanes.exec(exec).input.seat(self.seat.into()).axis(self.axis.number)
+    }
+
+    /// The mean and the extent of the levels in a cell.
+    fn summary(self, canvas: &Canvas<'_>, cell: &Cell) -> (f64, Extent) {
+        let steps = cell.first_step as usize..cell.last_step as usize + 1;
+        let is_on_line = [cell.first, cell.last].into_iter().all(|it| canvas.lanes.is_on_line(it));
+        let count = match self.series(canvas) {
+            Some(series) if is_on_line && steps.end <= series.values().len() => {
+                return (series.mean(steps.clone()), series.extent(steps));
+            }
+            // The series is still being read, or the axis has never moved.
+            _ if is_on_line => 2,
+            // The series lacks the steps that a rewind undid.
+            _ => (cell.last.index() - cell.first.index() + 1).min(MAX_UNDONE_SAMPLES),
+        };
+        let level = |index| f64::from(self.level(canvas, canvas.sample(cell, index, count)));
+        let levels: Series = (0..count).map(level).collect();
+        (levels.mean(0..count), levels.extent(0..count))
     }
 }

@@ -1,13 +1,18 @@
-//! What every lane paints with. Drawing cost follows pixels, not history.
+//! The coordinates and painting helpers that every lane uses. Drawing cost follows pixels, not history.
 
 use std::{ops::Range, rc::Rc};
 
 use egui::{Align2, Color32, Id, Painter, Rangef, Rect, Shape, Stroke, Ui, pos2};
 
-use super::memo::{Memo, Viewpoint};
+use super::{
+    cache::{ViewCache, ViewKey},
+    cells::{Cell, Column, HELD_SAMPLES, HeldSamples},
+};
 use crate::{
-    engine::MAX_SEATS,
-    history::{branch::Branch, cursor::TimeAxis, lanes::Lanes, rows::Exec, sorted::Cutter},
+    history::{
+        branch::Branch, cursor::TimeAxis, event_outcome::EventOutcome, lanes::Lanes, rows::Exec,
+        sorted::Cutter,
+    },
     session::{MAX_TIMER_EXECS, Session},
     ui::{
         span::Span,
@@ -15,31 +20,14 @@ use crate::{
     },
 };
 
-/// Below this many points each, frames and steps merge into strips.
+/// Frames and steps that are narrower than this, in points, merge into strips.
 pub const NARROWEST_CELL: f32 = 3.0;
-/// How many marks of a column are looked at for one that the axis shows.
-pub const MAX_PASSED_OVER: usize = 32;
-/// Of the small monospace font.
+/// How near the pointer must be to a mark, in points.
+pub const HIT_RADIUS: f32 = 7.0;
+/// At most this many marks of one column are read.
+pub const MAX_MARKS_SCANNED: usize = 32;
+/// The width of a character in the small monospace font.
 const CHARACTER_WIDTH: f32 = 6.3;
-
-/// One step, or all that share a column of pixels.
-#[derive(Clone)]
-pub struct Cell {
-    pub first: Exec,
-    pub last: Exec,
-    pub first_step: u32,
-    pub last_step: u32,
-    pub xs: Rangef,
-}
-
-/// One frame, or all that begin in a column of pixels.
-#[derive(Clone)]
-pub struct Column {
-    pub frames: Range<usize>,
-    pub xs: Rangef,
-    /// The first execution after them.
-    pub next_exec: Exec,
-}
 
 #[derive(Clone)]
 pub struct Canvas<'a> {
@@ -52,27 +40,27 @@ pub struct Canvas<'a> {
     pub track: Rangef,
     pub painter: Painter,
     pub palette: &'static Palette,
-    /// Those in view.
+    /// The frames and executions in view.
     pub frames: Range<usize>,
     pub execs: Range<usize>,
-    grain: f32,
-    memo: Rc<Memo>,
+    min_cell_width: f32,
+    cache: Rc<ViewCache>,
 }
 
 impl<'a> Canvas<'a> {
-    /// Steps that are narrower than `grain` points share their cells.
+    /// Steps that are narrower than `min_cell_width` points share their cells.
     pub fn new(
         ui: &Ui,
         session: &'a Session,
         span: Span,
         rect: Rect,
-        grain: f32,
-        kept: &mut Rc<Memo>,
+        min_cell_width: f32,
+        kept: &mut Rc<ViewCache>,
     ) -> Self {
         let (lanes, axis) = (session.lanes(), session.axis);
         let (track, palette) = (rect.x_range(), Palette::of(ui));
-        let viewpoint =
-            Viewpoint { revision: lanes.revision, axis, span, track, background: palette.panel };
+        let key =
+            ViewKey { revision: lanes.revision, axis, span, track, background: palette.panel };
         let last_frame = (axis.frame_at(lanes, span.end()) + 1).min(lanes.frames.len());
         let last_exec = (axis.exec_at(lanes, span.end()) + 1).min(lanes.execs.len());
         Self {
@@ -86,8 +74,8 @@ impl<'a> Canvas<'a> {
             palette,
             frames: axis.frame_at(lanes, span.start - 1.0).min(last_frame)..last_frame,
             execs: axis.exec_at(lanes, span.start).min(last_exec)..last_exec,
-            grain,
-            memo: Memo::at(viewpoint, kept),
+            min_cell_width,
+            cache: ViewCache::at(key, kept),
         }
     }
 
@@ -115,7 +103,7 @@ impl<'a> Canvas<'a> {
         self.x(self.axis.frame_end(self.lanes, frame))
     }
 
-    /// The points that one step's length takes.
+    /// The width of one step, in points.
     pub fn step_width(&self) -> f32 {
         self.track.span() / self.span.len as f32
     }
@@ -129,22 +117,22 @@ impl<'a> Canvas<'a> {
         self.cells().iter().find(|cell| cell.xs.contains(x))
     }
 
-    /// From far away, `paint` is called once for a view. So what it paints may depend on `id`, but not
-    /// on the cursor, the pointer or the selection.
-    pub fn still(&self, id: Id, rows: Rangef, paint: impl FnOnce()) {
+    /// When zoomed out, calls `paint` only once for a view. So what it paints may depend on `id`,
+    /// but not on the cursor, the pointer or the selection.
+    pub fn cached(&self, id: Id, rows: Rangef, paint: impl FnOnce()) {
         if self.execs.len() > MAX_TIMER_EXECS {
-            self.memo.draw(&self.painter, id, rows, paint);
+            self.cache.draw(&self.painter, id, rows, paint);
         } else {
             paint();
         }
     }
 
     pub fn cells(&self) -> &[Cell] {
-        self.memo.cells.get_or_init(|| self.find_cells())
+        self.cache.cells.get_or_init(|| self.find_cells())
     }
 
     pub fn columns(&self) -> &[Column] {
-        self.memo.columns.get_or_init(|| {
+        self.cache.columns.get_or_init(|| {
             let starts =
                 self.thinned(self.frames.clone(), 1.0, |frame| self.frame_end_x(frame - 1));
             let last = (self.frames.end, self.frame_end_x(self.frames.end - 1));
@@ -158,18 +146,32 @@ impl<'a> Canvas<'a> {
         })
     }
 
-    /// For each cell, the actions that each seat holds in its first or last step.
-    pub fn held(&self) -> &[[u64; MAX_SEATS]] {
-        self.memo.held.get_or_init(|| {
-            let held = |cell: &Cell| {
-                let [first, last] = [cell.first, cell.last].map(|it| &self.lanes.exec(it).input);
-                std::array::from_fn(|seat| first.seats[seat].held | last.seats[seat].held)
+    /// For each cell, the actions that each seat holds in a sample of its steps.
+    pub fn held(&self) -> &[HeldSamples] {
+        self.cache.held.get_or_init(|| {
+            let samples = |cell: &Cell| {
+                std::array::from_fn(|index| {
+                    let exec = self.sample(cell, index, HELD_SAMPLES);
+                    let seats = &self.lanes.exec(exec).input.seats;
+                    std::array::from_fn(|seat| seats[seat].held)
+                })
             };
-            self.cells().iter().map(held).collect()
+            self.cells().iter().map(samples).collect()
         })
     }
 
-    /// Each cell with those of `items` that happened in it. `exec_of` must not fall.
+    /// One of `count` evenly spaced executions of a cell. None is left out if `count` is large enough.
+    pub fn sample(&self, cell: &Cell, index: usize, count: usize) -> Exec {
+        let pick = |first: u32, last: u32| {
+            first as usize + (2 * index + 1) * (last - first + 1) as usize / (2 * count)
+        };
+        match self.axis {
+            TimeAxis::Frames => Exec::at(pick(cell.first.0, cell.last.0)),
+            TimeAxis::Steps => self.lanes.exec_of(pick(cell.first_step, cell.last_step) as u64),
+        }
+    }
+
+    /// Pairs each cell with the `items` that happened in it. Items must be sorted by `exec_of`.
     pub fn in_cells(
         &self,
         items: Range<usize>,
@@ -177,7 +179,7 @@ impl<'a> Canvas<'a> {
     ) -> impl Iterator<Item = (&Cell, Range<usize>)> {
         let (mut cutter, mut next_exec) = (Cutter::of(items), None);
         self.cells().iter().map(move |cell| {
-            // By step, what a rewind undid lies between two cells.
+            // On the by-step axis, undone executions lie between two cells. Skip them.
             if next_exec.replace(cell.last.0 + 1) != Some(cell.first.0) {
                 cutter.cut(|item| exec_of(item) >= cell.first);
             }
@@ -185,18 +187,27 @@ impl<'a> Canvas<'a> {
         })
     }
 
-    /// Each cell that has events, with their indices in the evidence.
+    /// Each cell that has events, with their indices among the branch's events.
     pub fn events(&self) -> impl Iterator<Item = (&Cell, Range<usize>)> {
         let events = &self.branch.results.events;
         let cells = self.in_cells(0..events.len(), |index| events[index].exec);
         cells.filter_map(move |(cell, range)| {
             let is_shown = |&index: &usize| self.axis.shows(self.lanes, events[index].exec);
-            Some((cell, range.clone().take(MAX_PASSED_OVER).find(is_shown)?..range.end))
+            Some((cell, range.clone().take(MAX_MARKS_SCANNED).find(is_shown)?..range.end))
         })
     }
 
-    /// The items of `range` with their x, which must not fall, keeping only the first in each column
-    /// of width `gap`. So a lone mark never vanishes, and a crowd costs no more than its pixels.
+    /// Picks the event that stands for a cell's `events`: one that was not simply delivered, if any.
+    pub fn most_notable_event(&self, events: Range<usize>) -> usize {
+        let is_notable = |&index: &usize| {
+            self.branch.verdict(index) != EventOutcome::Delivered
+                && self.axis.shows(self.lanes, self.branch.results.events[index].exec)
+        };
+        events.clone().take(MAX_MARKS_SCANNED).find(is_notable).unwrap_or(events.start)
+    }
+
+    /// Returns the first item of `range` in each column of width `gap`, with its x. Items must be
+    /// sorted by x. A lone mark is always kept, and many marks cost no more than their pixels.
     pub fn thinned(
         &self,
         range: Range<usize>,
@@ -207,7 +218,7 @@ impl<'a> Canvas<'a> {
         while let Some(index) = cutter.next() {
             let x = x_of(index);
             kept.push((index, x));
-            // On a fixed grid, or a dense strip would show a moiré of empty columns.
+            // Use a fixed grid, or a dense strip would show a moiré of empty columns.
             let free_from = if gap > 0.0 { ((x / gap).floor() + 1.0) * gap } else { x };
             cutter.cut(|later| later > index && x_of(later) >= free_from);
         }
@@ -239,7 +250,7 @@ impl<'a> Canvas<'a> {
         self.painter.text(pos2(x, y), align, text, theme::small_mono(), colour)
     }
 
-    /// The first of `texts` that fits in what shows of `xs`, in its middle.
+    /// Centres the first of `texts` that fits in the visible part of `xs`.
     pub fn label(&self, xs: Rangef, y: f32, texts: &[String], colour: Color32) {
         let xs = xs.intersection(self.track);
         if let Some(text) = texts.iter().find(|text| text_width(text) + 2.0 <= xs.span()) {
@@ -248,7 +259,7 @@ impl<'a> Canvas<'a> {
     }
 
     fn find_cells(&self) -> Vec<Cell> {
-        let Self { lanes, axis, grain, .. } = *self;
+        let Self { lanes, axis, min_cell_width, .. } = *self;
         let final_exec =
             if axis == TimeAxis::Steps { lanes.tip() } else { Exec::at(lanes.execs.len() - 1) };
         let mut cells = Vec::new();
@@ -258,8 +269,8 @@ impl<'a> Canvas<'a> {
             let first = Exec::at(next);
             let mut xs = self.xs(axis.exec_span(lanes, first));
             let mut last = first;
-            if xs.span() < grain {
-                let end = self.value_at(xs.min + grain);
+            if xs.span() < min_cell_width {
+                let end = self.value_at(xs.min + min_cell_width);
                 let reach = match axis {
                     TimeAxis::Frames => {
                         let before = frames.cut(|frame| lanes.frames[frame].end_x > end);
@@ -285,8 +296,8 @@ pub fn text_width(text: &str) -> f32 {
     text.chars().count() as f32 * CHARACTER_WIDTH
 }
 
-/// `xs` with a gap to its neighbours, if it can spare one.
-pub fn parted(xs: Rangef) -> Rangef {
+/// Shrinks `xs` to leave a gap to its neighbours, if it is wide enough.
+pub fn with_gap(xs: Rangef) -> Rangef {
     if xs.span() >= NARROWEST_CELL {
         xs.shrink(if xs.span() > 10.0 { 1.0 } else { 0.5 })
     } else {

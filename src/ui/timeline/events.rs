@@ -1,33 +1,31 @@
-//! The lane of events, with the stretch in which they are held back.
+//! The lane of events, which also shades the steps whose events are held back.
 
 use egui::{Align2, Id, Rangef, Rect, Stroke, Ui, pos2, vec2};
 
 use super::{
-    canvas::{Canvas, text_width},
-    marks::REACH,
+    canvas::{Canvas, HIT_RADIUS, text_width},
     strip::Strip,
 };
 use crate::{
     analysis::search::event_kind,
-    history::{cursor::TimeAxis, event_outcome::EventOutcome, sorted::Cutter},
+    history::{cursor::TimeAxis, event_outcome::EventOutcome},
     ui::{
-        panels::events::{paint_verdict, verdict_colour},
         theme,
-        widgets::Icon,
+        widgets::{Icon, outcome_colour, paint_outcome},
     },
     words::grouped,
 };
 
 const MARK_RADIUS: f32 = 4.5;
 
-/// Returns what is under `pointer_x`.
+/// Returns the tooltip for `pointer_x`.
 pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Option<String> {
-    canvas.still(Id::unique("held back"), rows, || paint_held_back(canvas, rows));
-    paint_handed(canvas, rows);
+    canvas.cached(Id::unique("held back"), rows, || paint_held_back(canvas, rows));
+    paint_delivered_mark(canvas, rows);
     if pointer_x.is_some() {
         return paint_marks(canvas, rows, pointer_x);
     }
-    canvas.still(Id::unique("events"), rows, || _ = paint_marks(canvas, rows, None));
+    canvas.cached(Id::unique("events"), rows, || _ = paint_marks(canvas, rows, None));
     None
 }
 
@@ -40,31 +38,24 @@ fn paint_marks(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Opt
     let next_xs = shown.iter().skip(1).map(|&(_, x)| x).chain([f32::INFINITY]);
     let mut last_x = f32::NEG_INFINITY;
     for (&(ref in_cell, x), next_x) in shown.iter().zip(next_xs) {
-        let first = in_cell.start;
-        let end = Cutter::of(in_cell.clone()).cut(|it| events[it].exec > events[first].exec).end;
-        let of_step = first..end;
-        // The worst news of a step is the one to show.
-        let index = of_step
-            .clone()
-            .take(16)
-            .max_by_key(|&index| branch.verdict(index) != EventOutcome::Delivered)
-            .unwrap_or(first);
-        let verdict = branch.verdict(index);
-        let colour = verdict_colour(canvas.palette, verdict);
+        let index = canvas.most_notable_event(in_cell.clone());
+        let of_step = branch.results.events_of(events[index].exec);
+        let outcome = branch.verdict(index);
+        let colour = outcome_colour(canvas.palette, outcome);
         if (next_x - x).min(x - last_x) < MARK_RADIUS {
             ticks.tick(x, rows.shrink(6.0), colour);
         } else {
-            paint_verdict(&canvas.painter, canvas.palette, pos2(x, y), MARK_RADIUS, verdict);
+            paint_outcome(&canvas.painter, canvas.palette, pos2(x, y), MARK_RADIUS, outcome);
         }
         last_x = x;
 
         let room = next_x.min(canvas.track.max + 8.0) - x - 16.0;
         if room > 0.0
-            && let Some(text) = label(&events[index].name, verdict, of_step.len() - 1, room)
+            && let Some(text) = label(&events[index].name, outcome, of_step.len() - 1, room)
         {
             canvas.text(x + 8.0, y, Align2::LEFT_CENTER, &text, colour);
         }
-        if pointer_x.is_some_and(|pointer| (pointer - x).abs() < REACH) {
+        if pointer_x.is_some_and(|pointer| (pointer - x).abs() < HIT_RADIUS) {
             let lines = of_step.take(8).map(|index| {
                 format!("\n{}: {}", events[index].name, branch.verdict(index).meaning())
             });
@@ -77,16 +68,15 @@ fn paint_marks(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Opt
 }
 
 /// The longest text that fits in `room`, for an event and the `others` of its step.
-fn label(name: &str, verdict: EventOutcome, others: usize, room: f32) -> Option<String> {
+fn label(name: &str, outcome: EventOutcome, others: usize, room: f32) -> Option<String> {
     let more = if others > 0 { format!(" +{others}") } else { String::new() };
-    let outcome = if verdict == EventOutcome::Delivered {
+    let suffix = if outcome == EventOutcome::Delivered {
         String::new()
     } else {
-        format!(", {}", verdict.label())
+        format!(", {}", outcome.label())
     };
     let kind = event_kind(name);
-    let texts =
-        [format!("{name}{outcome}{more}"), format!("{kind}{outcome}{more}"), kind.to_owned()];
+    let texts = [format!("{name}{suffix}{more}"), format!("{kind}{suffix}{more}"), kind.to_owned()];
     texts.into_iter().find(|text| text_width(text) < room)
 }
 
@@ -101,39 +91,50 @@ fn paint_held_back(canvas: &Canvas<'_>, rows: Rangef) {
     shade.paint(&canvas.painter);
 }
 
-/// Flags the `handed` mark at the cursor.
-fn paint_handed(canvas: &Canvas<'_>, rows: Rangef) {
+/// Marks the last step whose events were delivered, if it is ahead of the cursor.
+fn paint_delivered_mark(canvas: &Canvas<'_>, rows: Rangef) {
     let (lanes, palette) = (canvas.lanes, canvas.palette);
 
-    let Some(handed) = handed_ahead(canvas) else { return };
-    // Where holding back will end: by frame, that is only known once the step has run again.
+    let Some(delivered) = delivered_ahead(canvas) else { return };
+    // On the by-frame axis, its position is only known once the step has run again.
     let x = match canvas.axis {
-        TimeAxis::Steps => canvas.x(handed as f64),
-        TimeAxis::Frames if handed <= lanes.steps() => {
-            canvas.x(canvas.axis.exec_span(lanes, lanes.exec_of(handed)).end)
+        TimeAxis::Steps => canvas.x(delivered as f64),
+        TimeAxis::Frames if delivered <= lanes.steps() => {
+            canvas.x(canvas.axis.exec_span(lanes, lanes.exec_of(delivered)).end)
         }
-        TimeAxis::Frames => canvas.x(canvas.axis.length(lanes) + (handed - lanes.steps()) as f64),
+        TimeAxis::Frames => {
+            canvas.x(canvas.axis.length(lanes) + (delivered - lanes.steps()) as f64)
+        }
     };
     canvas.painter.vline(x, rows.shrink(1.0), Stroke::new(1.5, palette.weak));
     Icon::Back.paint(&canvas.painter, pos2(x - 3.0, rows.min + 5.0), 3.5, palette.weak);
 }
 
-/// The driver's `handed`, if it is ahead of the cursor.
-fn handed_ahead(canvas: &Canvas<'_>) -> Option<u64> {
+/// The last step whose events were delivered, if it is ahead of the cursor.
+fn delivered_ahead(canvas: &Canvas<'_>) -> Option<u64> {
     let (cursor, lanes) = (canvas.session.cursor, canvas.lanes);
-    let handed = if cursor.is_at_end(lanes) {
+    let delivered = if cursor.is_at_end(lanes) {
         lanes.handed()
     } else {
         lanes.exec(cursor.exec).handed.into()
     };
-    (handed > cursor.step(lanes)).then_some(handed)
+    (delivered > cursor.step(lanes)).then_some(delivered)
 }
 
-/// Beside the lane's name, where no event's label can run into it.
-pub fn paint_handed_note(ui: &Ui, canvas: &Canvas<'_>, names: Rect) {
-    if let Some(handed) = handed_ahead(canvas) {
-        let (at, text) =
-            (names.right_center() - vec2(6.0, 0.0), format!("handed {}", grouped(handed)));
-        ui.painter().text(at, Align2::RIGHT_CENTER, text, theme::small(), canvas.palette.cursor);
+/// Writes that step beside the lane's name, where it overlaps no event's label.
+pub fn paint_delivered_note(ui: &Ui, canvas: &Canvas<'_>, names: Rect) {
+    if let Some(delivered) = delivered_ahead(canvas) {
+        for (y, text) in
+            [(-5.5, "delivered to".into()), (5.5, format!("step {}", grouped(delivered)))]
+        {
+            let at = names.right_center() + vec2(-6.0, y);
+            ui.painter().text(
+                at,
+                Align2::RIGHT_CENTER,
+                text,
+                theme::small(),
+                canvas.palette.cursor,
+            );
+        }
     }
 }

@@ -3,15 +3,16 @@
 use egui::{Id, Rangef, Rect, Stroke, StrokeKind, pos2};
 
 use super::{
-    canvas::{Canvas, Column, NARROWEST_CELL, parted},
+    canvas::{Canvas, NARROWEST_CELL, with_gap},
+    cells::Column,
     strip::Strip,
 };
 use crate::words::{counted, grouped, milliseconds};
 
 pub fn paint_frames(canvas: &Canvas<'_>, rows: Rangef) {
     let (ys, cursor) = (rows.shrink(3.0), canvas.session.cursor.frame);
-    canvas.still(Id::unique("frames"), ys, || paint_columns(canvas, ys));
-    canvas.still(Id::unique("stalls"), ys, || paint_stalls(canvas, ys));
+    canvas.cached(Id::unique("frames"), ys, || paint_columns(canvas, ys));
+    canvas.cached(Id::unique("stalls"), ys, || paint_stalls(canvas, ys));
     outline(canvas, canvas.xs(canvas.axis.frame_span(canvas.lanes, cursor)), ys);
 }
 
@@ -32,7 +33,7 @@ fn paint_columns(canvas: &Canvas<'_>, ys: Rangef) {
             strip.add(xs, ys, fill);
             continue;
         }
-        canvas.fill(parted(xs), ys, fill);
+        canvas.fill(with_gap(xs), ys, fill);
         let Some(frame) = canvas.branch.frame(number).filter(|frame| frame.dropped == 0) else {
             continue;
         };
@@ -58,7 +59,7 @@ fn paint_stalls(canvas: &Canvas<'_>, ys: Rangef) {
             canvas.fill(Rangef::new(xs.min, xs.max.max(xs.min + 2.0)), ys, palette.bad);
             continue;
         }
-        canvas.fill(parted(xs), ys, palette.panel.lerp_to_gamma(palette.bad, 0.25));
+        canvas.fill(with_gap(xs), ys, palette.panel.lerp_to_gamma(palette.bad, 0.25));
         let (ms, dropped) = (milliseconds(frame.dt_ns), grouped(frame.dropped));
         let texts = [
             format!("{ms} ms stall: {} run, {dropped} dropped", counted(frame.steps, "step")),
@@ -72,7 +73,7 @@ fn paint_stalls(canvas: &Canvas<'_>, ys: Rangef) {
 
 fn outline(canvas: &Canvas<'_>, xs: Rangef, ys: Rangef) {
     if xs.span() >= 2.0 * NARROWEST_CELL {
-        let rect = Rect::from_x_y_ranges(parted(xs), ys);
+        let rect = Rect::from_x_y_ranges(with_gap(xs), ys);
         canvas.painter.rect_stroke(
             rect,
             3.0,
@@ -83,7 +84,7 @@ fn outline(canvas: &Canvas<'_>, xs: Rangef, ys: Rangef) {
 }
 
 pub fn paint_alpha(canvas: &Canvas<'_>, rows: Rangef) {
-    /// Enough frames of a column to see the top of a sawtooth.
+    /// This many frames of a column are enough to find the top of a sawtooth.
     const SAMPLES: usize = 4;
     let ys = rows.shrink(2.0);
     let mut bars = Strip::default();
@@ -95,14 +96,14 @@ pub fn paint_alpha(canvas: &Canvas<'_>, rows: Rangef) {
             .map(|frame| frame.alpha);
         let Some(alpha) = alphas.reduce(f32::max) else { continue };
         let top = ys.max - (alpha * ys.span()).max(1.0);
-        bars.add(parted(xs), Rangef::new(top, ys.max), canvas.palette.alpha.gamma_multiply(0.7));
+        bars.add(with_gap(xs), Rangef::new(top, ys.max), canvas.palette.alpha.gamma_multiply(0.7));
     }
     bars.paint(&canvas.painter);
 }
 
 pub fn paint_steps(canvas: &Canvas<'_>, rows: Rangef) {
     let (ys, cursor) = (rows.shrink(3.0), canvas.session.cursor.exec);
-    canvas.still(Id::unique("steps"), ys, || paint_cells(canvas, ys));
+    canvas.cached(Id::unique("steps"), ys, || paint_cells(canvas, ys));
     outline(canvas, canvas.xs(canvas.axis.exec_span(canvas.lanes, cursor)), ys);
 }
 
@@ -110,12 +111,15 @@ fn paint_cells(canvas: &Canvas<'_>, ys: Rangef) {
     let (palette, lanes) = (canvas.palette, canvas.lanes);
     let mut strip = Strip::default();
     for cell in canvas.cells().iter() {
-        let (row, stands) = (lanes.exec(cell.last), lanes.is_on_line(cell.last));
-        let fill = if stands { palette.step } else { palette.raised };
-        let rect = Rect::from_x_y_ranges(parted(cell.xs), ys);
+        let (row, is_on_line) = (lanes.exec(cell.last), lanes.is_on_line(cell.last));
+        let fill = if is_on_line { palette.step } else { palette.raised };
+        let rect = Rect::from_x_y_ranges(with_gap(cell.xs), ys);
         if cell.xs.span() < 2.0 * NARROWEST_CELL {
-            let fill =
-                if row.is_rerun && stands { fill.lerp_to_gamma(palette.accent, 0.4) } else { fill };
+            let fill = if row.is_rerun && is_on_line {
+                fill.lerp_to_gamma(palette.accent, 0.4)
+            } else {
+                fill
+            };
             let xs = if canvas.step_width() < NARROWEST_CELL {
                 cell.xs.expand(0.5)
             } else {
@@ -132,7 +136,7 @@ fn paint_cells(canvas: &Canvas<'_>, ys: Rangef) {
                 rect.left_bottom(),
                 rect.left_top(),
             ];
-            canvas.dashed(&corners, if stands { palette.accent } else { palette.weak });
+            canvas.dashed(&corners, if is_on_line { palette.accent } else { palette.weak });
         } else {
             canvas.fill(rect.x_range(), ys, fill);
         }
@@ -140,9 +144,9 @@ fn paint_cells(canvas: &Canvas<'_>, ys: Rangef) {
             cell.xs,
             ys.center(),
             &[row.step.to_string()],
-            if stands { palette.text } else { palette.weak },
+            if is_on_line { palette.text } else { palette.weak },
         );
-        if !stands {
+        if !is_on_line {
             let stroke = Stroke::new(1.0, palette.weak.gamma_multiply(0.6));
             canvas.painter.line_segment(
                 [pos2(rect.left() + 2.0, ys.center()), pos2(rect.right() - 2.0, ys.center())],
@@ -156,7 +160,7 @@ fn paint_cells(canvas: &Canvas<'_>, ys: Rangef) {
 pub fn describe_frame(canvas: &Canvas<'_>, x: f32) -> Option<String> {
     let number = canvas.frame_under(x)?;
     let Some(frame) = canvas.branch.frame(number) else {
-        return Some("A step that was given whole".into());
+        return Some("A step that the game ran directly, with no frame".into());
     };
     let (ms, steps) = (milliseconds(frame.dt_ns), counted(frame.steps, "step"));
     let mut text = format!("Frame {}: {ms} ms, {steps}, alpha {:.2}", grouped(number), frame.alpha);
@@ -164,7 +168,7 @@ pub fn describe_frame(canvas: &Canvas<'_>, x: f32) -> Option<String> {
         text += &format!("\n{} over the cap, dropped", counted(frame.dropped, "step"));
     }
     if canvas.lanes.frames[number].is_game_paused {
-        text += "\nThe game was covered";
+        text += "\nThe game was paused";
     }
     Some(text)
 }

@@ -1,12 +1,13 @@
-//! An action's lane: edges as read above, as a step took them below, and their wait between.
+//! An action's lane. The upper row shows where each edge was read, and the lower row shows the step
+//! that took it. A line joins the two.
 
 use std::ops::Range;
 
 use egui::{Align2, Color32, Id, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2};
 
 use super::{
-    canvas::{Canvas, Column, MAX_PASSED_OVER, text_width},
-    marks::REACH,
+    canvas::{Canvas, HIT_RADIUS, MAX_MARKS_SCANNED, text_width},
+    cells::Column,
     strip::Strip,
 };
 use crate::{
@@ -22,17 +23,18 @@ use crate::{
 };
 
 const MARK_RADIUS: f32 = 4.5;
-/// With fewer points a step than this, both rows show plain ticks.
+const HELD_THICKNESS: f32 = 5.0;
+/// When a step is narrower than this, both rows show plain ticks.
 const STEP_WIDTH_FOR_MARKS: f32 = 2.5;
-/// How far before the view to look for edges that were still waiting in it.
+/// This many edges before the view are drawn too, because they may still be waiting in it.
 const LOOK_BACK: usize = 64;
 
-struct Rows {
+struct RowYs {
     read: f32,
     taken: f32,
 }
 
-impl Rows {
+impl RowYs {
     fn of(rows: Rangef) -> Self {
         Self { read: rows.min + 7.0, taken: rows.max - 7.5 }
     }
@@ -40,7 +42,7 @@ impl Rows {
 
 /// Also says how many edges are in the buffer at the cursor.
 pub fn paint_row_names(ui: &Ui, canvas: &Canvas<'_>, control: Control, names: Rect) {
-    let (ys, x) = (Rows::of(names.y_range()), names.right() - 6.0);
+    let (ys, x) = (RowYs::of(names.y_range()), names.right() - 6.0);
     let write = |y: f32, text: &str, colour: Color32| {
         ui.painter().text(pos2(x, y), Align2::RIGHT_CENTER, text, theme::small(), colour);
     };
@@ -80,9 +82,9 @@ pub fn paint(
     rows: Rangef,
     pointer: Option<Pos2>,
 ) -> Option<EdgeRef> {
-    let ys = Rows::of(rows);
-    canvas.still(Id::unique(("held", control)), rows, || paint_held(canvas, control, ys.taken));
-    paint_given(canvas, control, ys.taken);
+    let ys = RowYs::of(rows);
+    canvas.cached(Id::unique(("held", control)), rows, || paint_held(canvas, control, ys.taken));
+    paint_direct_edges(canvas, control, ys.taken);
     let lane = canvas.lanes.edges.get(&control)?;
     let read_x = |row: usize| canvas.x(canvas.axis.edge_x(canvas.branch, &lane[row]));
     let mut nearest = Nearest { pointer, found: None };
@@ -93,7 +95,7 @@ pub fn paint(
     } else if pointer.is_some() {
         paint_ticks(canvas, lane, &ys, &mut nearest);
     } else {
-        canvas.still(Id::unique(("edges", control)), rows, || {
+        canvas.cached(Id::unique(("edges", control)), rows, || {
             paint_ticks(canvas, lane, &ys, &mut nearest)
         });
     }
@@ -111,8 +113,7 @@ pub fn paint(
     for (row, x) in shown {
         let is_selected = selected.is_some_and(|edge| edge.row == row);
         let (edge, read) = (&lane[row], pos2(x, ys.read));
-        for end in
-            paint_journey(canvas, control, edge, read, ys.taken, is_selected, &mut labelled_to)
+        for end in paint_edge(canvas, control, edge, read, ys.taken, is_selected, &mut labelled_to)
         {
             nearest.offer(row, end);
         }
@@ -120,7 +121,7 @@ pub fn paint(
     nearest.found.map(|(_, row)| EdgeRef { control, row })
 }
 
-/// The edge that is nearest to the pointer, and within its reach.
+/// Finds the nearest edge within the hit radius of the pointer.
 struct Nearest {
     pointer: Option<Pos2>,
     found: Option<(f32, usize)>,
@@ -129,7 +130,7 @@ struct Nearest {
 impl Nearest {
     fn offer(&mut self, row: usize, at: Pos2) {
         let Some(distance) = self.pointer.map(|pointer| pointer.distance(at)) else { return };
-        if distance < self.found.map_or(REACH + 2.0, |(least, _)| least) {
+        if distance < self.found.map_or(HIT_RADIUS + 2.0, |(least, _)| least) {
             self.found = Some((distance, row));
         }
     }
@@ -149,7 +150,8 @@ fn is_shown(canvas: &Canvas<'_>, edge: &EdgeRow) -> bool {
     canvas.axis.shows(canvas.lanes, exec)
 }
 
-/// From the middle of a step that presses, and on across frames that ran no step.
+/// The bar starts in the middle of the step that took the press, and spans frames that ran no step.
+/// When zoomed out, its thickness shows the share of steps that hold the action.
 fn paint_held(canvas: &Canvas<'_>, control: Control, y: f32) {
     let is_held =
         |exec: Exec| canvas.lanes.exec(exec).input.seat(control.seat.into()).held(control.action);
@@ -160,17 +162,20 @@ fn paint_held(canvas: &Canvas<'_>, control: Control, y: f32) {
     for (cell, held) in canvas.cells().iter().zip(canvas.held()) {
         let from =
             held_to.unwrap_or(if cell.first == cell.last { cell.xs.center() } else { cell.xs.min });
-        held_to =
-            (held[usize::from(control.seat)] & control.action.bit() != 0).then_some(cell.xs.max);
+        let holds =
+            |seats: &&[u64; _]| seats[usize::from(control.seat)] & control.action.bit() != 0;
+        let share = held.iter().filter(holds).count() as f32 / held.len() as f32;
+        held_to = (share > 0.0).then_some(cell.xs.max);
         if let Some(to) = held_to {
-            bars.add(Rangef::new(from, to), Rangef::point(y).expand(2.5), colour);
+            let thickness = (HELD_THICKNESS * share).max(1.0);
+            bars.add(Rangef::new(from, to), Rangef::point(y).expand(thickness / 2.0), colour);
         }
     }
     bars.paint(&canvas.painter);
 }
 
-/// The edges of steps that were given whole, which no frame read.
-fn paint_given(canvas: &Canvas<'_>, control: Control, y: f32) {
+/// Paints the edges of steps that the game ran directly. No frame read them.
+fn paint_direct_edges(canvas: &Canvas<'_>, control: Control, y: f32) {
     if canvas.step_width() < STEP_WIDTH_FOR_MARKS {
         return;
     }
@@ -199,17 +204,17 @@ fn tick_heights(edge: &EdgeRow, y: f32) -> Rangef {
     Rangef::point(y).expand(if is_repeat { 1.0 } else { 4.0 })
 }
 
-/// From too far to see an edge's wait: the first in each column, where it was read and taken.
-fn paint_ticks(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>, ys: &Rows, nearest: &mut Nearest) {
+/// The zoomed-out view: ticks where the first edge of each column was read and taken.
+fn paint_ticks(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>, ys: &RowYs, nearest: &mut Nearest) {
     let (mut read, mut taken) = (Strip::default(), Strip::default());
     let mut rows = Cutter::of(0..lane.len());
     rows.cut(|row| lane[row].frame as usize >= canvas.frames.start);
     for Column { frames, xs, next_exec } in canvas.columns() {
         let within = rows.cut(|row| lane[row].frame as usize >= frames.end);
-        let shown = within.take(MAX_PASSED_OVER).filter(|&row| is_shown(canvas, &lane[row]));
-        // In a narrow column all is in one place, and the frame need not even be looked at.
+        let shown = within.take(MAX_MARKS_SCANNED).filter(|&row| is_shown(canvas, &lane[row]));
+        // All edges of a narrow column have the same x, so the frame need not be read.
         let is_narrow = xs.span() < STEP_WIDTH_FOR_MARKS;
-        for row in shown.take(if is_narrow { 1 } else { MAX_PASSED_OVER }) {
+        for row in shown.take(if is_narrow { 1 } else { MAX_MARKS_SCANNED }) {
             let edge = &lane[row];
             let mut tick = |strip: &mut Strip, at: Pos2| {
                 strip.tick(at.x, tick_heights(edge, at.y), colour_of(canvas, edge));
@@ -228,8 +233,8 @@ fn paint_ticks(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>, ys: &Rows, neares
     taken.paint(&canvas.painter);
 }
 
-/// Returns both ends.
-fn paint_journey(
+/// Paints an edge from where it was read to its outcome, and returns both ends.
+fn paint_edge(
     canvas: &Canvas<'_>,
     control: Control,
     edge: &EdgeRow,
@@ -283,9 +288,9 @@ fn paint_journey(
             label(
                 cleared,
                 if by == ClearCause::PauseGame {
-                    "cleared by a cover"
+                    "cleared by the pause"
                 } else {
-                    "cleared by a resume"
+                    "cleared by the resume"
                 },
             );
             cleared

@@ -1,4 +1,4 @@
-//! Which lanes the timeline has, and who paints each.
+//! Lists the timeline's lanes, and calls each one's painter.
 
 use std::sync::Arc;
 
@@ -70,15 +70,12 @@ pub fn lanes_of<'a>(canvas: &Canvas<'a>, cx: &mut PanelContext<'_>) -> Vec<Lane<
                 .flat_map(|(_, all)| &all.lanes)
                 .filter(|(path, _)| stored.get(path).is_none()),
         );
-        let advice = if can_replay {
-            "Zoom in to have the rest computed."
-        } else {
-            "The rest need the game."
-        };
+        let advice =
+            if can_replay { "Zoom in to compute the rest." } else { "The rest need the game." };
         note = (!can_replay || !is_close)
             .then(|| Lane::Note(format!("The run stores {STORED_TIMERS} timers. {advice}")));
     }
-    // Of many, those that are not in the state anywhere in view would only be empty rows.
+    // With many timers, leave out those that would be empty rows in this view.
     if timers.len() > TIMERS_ALWAYS_LISTED {
         timers.retain(|(_, lane)| lane.exists_in(&canvas.execs));
     }
@@ -87,14 +84,14 @@ pub fn lanes_of<'a>(canvas: &Canvas<'a>, cx: &mut PanelContext<'_>) -> Vec<Lane<
     lanes
 }
 
-/// Paints a lane and its name, and says what in it is under `pointer`.
+/// Paints a lane and its name, and returns what is under `pointer`.
 pub fn paint_lane(
     ui: &Ui,
     canvas: &Canvas<'_>,
     lane: &Lane<'_>,
     names: Rect,
     pointer: Option<egui::Pos2>,
-) -> gestures::Pointed {
+) -> gestures::Hover {
     let (rows, palette) = (names.y_range(), canvas.palette);
     let announce = |text: String| {
         let label = ui.interact(names, ui.scope_id().with(&text), Sense::hover());
@@ -105,58 +102,58 @@ pub fn paint_lane(
         paint_name(ui, names, text, theme::body(), palette.text);
     };
     let x = pointer.map(|pointer| pointer.x);
-    let mut pointed = gestures::Pointed::default();
+    let mut hover = gestures::Hover::default();
     match lane {
         Lane::Frames => {
             name("Frames");
             frames::paint_frames(canvas, rows);
-            pointed.tip = x.and_then(|x| frames::describe_frame(canvas, x));
+            hover.tip = x.and_then(|x| frames::describe_frame(canvas, x));
         }
         Lane::Alpha => {
             name("Alpha");
-            canvas.still(Id::unique("alpha"), rows, || frames::paint_alpha(canvas, rows));
-            pointed.tip = x.and_then(|x| frames::describe_frame(canvas, x));
+            canvas.cached(Id::unique("alpha"), rows, || frames::paint_alpha(canvas, rows));
+            hover.tip = x.and_then(|x| frames::describe_frame(canvas, x));
         }
         Lane::Steps => {
             name("Steps");
             frames::paint_steps(canvas, rows);
-            pointed.tip = x.and_then(|x| frames::describe_step(canvas, x));
+            hover.tip = x.and_then(|x| frames::describe_step(canvas, x));
         }
         Lane::Marks => {
             name("Rewinds, marks");
-            pointed.tip = marks::paint(canvas, rows, x);
+            hover.tip = marks::paint(canvas, rows, x);
         }
         Lane::Events => {
             name("Events");
-            events::paint_handed_note(ui, canvas, names);
-            pointed.tip = events::paint(canvas, rows, x);
+            events::paint_delivered_note(ui, canvas, names);
+            hover.tip = events::paint(canvas, rows, x);
         }
         &Lane::Input(control) => {
             name(&canvas.branch.control_name(control));
             inputs::paint_row_names(ui, canvas, control, names);
-            (pointed.control, pointed.edge) =
+            (hover.control, hover.edge) =
                 (Some(control), inputs::paint(canvas, control, rows, pointer));
         }
         Lane::Analog(axis) => {
             name(&axis.name());
             axis.paint_value(ui, canvas, names);
             axis.paint(canvas, rows);
-            pointed.tip = x.and_then(|x| axis.describe(canvas, x));
+            hover.tip = x.and_then(|x| axis.describe(canvas, x));
         }
         Lane::Timer(path, timer) => {
             announce(format!("{path} lane"));
             paint_name(ui, names, path, theme::small_mono(), palette.weak);
-            canvas.still(Id::unique(("timer", path)), rows, || {
+            canvas.cached(Id::unique(("timer", path)), rows, || {
                 timers::paint(canvas, path, timer, rows)
             });
-            pointed.tip = x.and_then(|x| timers::describe(canvas, path, timer, x));
+            hover.tip = x.and_then(|x| timers::describe(canvas, path, timer, x));
         }
         Lane::Note(text) => {
             announce(text.clone());
             canvas.text(canvas.track.min, rows.center(), Align2::LEFT_CENTER, text, palette.weak);
         }
     }
-    pointed
+    hover
 }
 
 pub fn paint_name(ui: &Ui, names: Rect, text: &str, font: egui::FontId, colour: egui::Color32) {

@@ -1,71 +1,51 @@
-//! The timeline: a lane for each thing that is normally invisible, on one axis with one cursor.
+//! The timeline: lanes of frames, steps, input, events and timers, on one axis with one cursor.
 
 mod axes;
+mod cache;
 mod canvas;
+mod cells;
 mod events;
 mod frames;
 mod gestures;
 mod inputs;
 mod lanes;
 mod marks;
-mod memo;
 mod ruler;
 mod strip;
 mod timers;
+mod view;
 
-use std::{ops::Range, rc::Rc};
+use std::rc::Rc;
 
 use egui::{Button, Rangef, Rect, ScrollArea, Sense, Stroke, Ui, UiBuilder, vec2};
 
 use self::{
+    cache::ViewCache,
     canvas::Canvas,
-    gestures::Gesture,
+    gestures::{Gestures, Hover},
     lanes::{Lane, lanes_of, paint_lane},
-    memo::Memo,
+    view::{INITIAL_SPAN, MIN_SPAN, View, extent},
 };
 use super::{
-    command::ViewCommand, context::PanelContext, layout::Pane, span::Span, theme, widgets::mono,
+    command::ViewCommand, context::PanelContext, focus::FollowFocus, layout::Pane, span::Span,
+    theme, widgets::mono,
 };
 use crate::session::{Session, TransportCommand};
-use crate::{
-    history::cursor::{Cursor, TimeAxis},
-    words::grouped,
-};
+use crate::{history::cursor::TimeAxis, words::grouped};
 
 const NAMES_WIDTH: f32 = 148.0;
 const SCROLL_BAR_WIDTH: f32 = 12.0;
 const RULER_HEIGHT: f32 = 20.0;
 const OVERVIEW_HEIGHT: f32 = 24.0;
-/// In step lengths: the closest zoom, and the one that a moment opens at.
-const CLOSEST: f64 = 3.0;
-const CLOSE_UP: f64 = 17.0;
-/// During play the view widens to this much real time, or it would rush by unreadably.
-const SECONDS_WHILE_PLAYING: f64 = 2.0;
-
 #[derive(Default)]
 pub struct Timeline {
     /// `None` until it has been drawn once.
     view: Option<View>,
-    gesture: Option<Gesture>,
-    lanes_memo: Rc<Memo>,
-    overview_memo: Rc<Memo>,
-    /// Where the context menu was opened.
-    menu_at: Option<gestures::Spot>,
-}
-
-#[derive(Clone, Copy)]
-struct View {
-    span: Span,
-    /// What `span` was last brought in line with.
-    axis: TimeAxis,
-    cursor: Cursor,
-    cursor_x: f64,
-    /// It shows the whole of a file that is being read, and widens as that grows.
-    fitted: Option<Span>,
-}
-
-fn extent(session: &Session) -> Range<f64> {
-    0.0..session.axis.length(session.lanes())
+    gestures: Gestures,
+    /// The view stays still while the ruler is dragged.
+    is_scrubbing: bool,
+    lanes_cache: Rc<ViewCache>,
+    overview_cache: Rc<ViewCache>,
 }
 
 impl Timeline {
@@ -76,18 +56,18 @@ impl Timeline {
 
     #[cfg(test)]
     pub fn forget_drawings(&mut self) {
-        (self.lanes_memo, self.overview_memo) = Default::default();
+        (self.lanes_cache, self.overview_cache) = Default::default();
     }
 
     pub fn zoom(&mut self, session: &Session, factor: f64) {
         if let Some(view) = &mut self.view {
-            view.span.zoom(factor, view.cursor_x, &extent(session), CLOSEST);
+            view.span.zoom(factor, view.cursor_x, &extent(session), MIN_SPAN);
         }
     }
 
     pub fn fit(&mut self, session: &Session) {
         if let Some(view) = &mut self.view {
-            view.span = Span::fitting(&extent(session), CLOSE_UP);
+            view.span = Span::fitting(&extent(session), INITIAL_SPAN);
         }
     }
 
@@ -95,11 +75,11 @@ impl Timeline {
         let session = cx.session;
         cx.button(ui, "Find…", ViewCommand::Show(Pane::Find));
         for (axis, name, hint) in [
-            (TimeAxis::Steps, "By step", "This branch's line of steps"),
+            (TimeAxis::Steps, "By step", "Only the steps of this branch"),
             (
                 TimeAxis::Frames,
                 "By frame",
-                "What happened, in order, with stalls and steps run again",
+                "Everything in the order it happened, with stalls and steps that ran again",
             ),
         ] {
             let button = ui.add(Button::selectable(axis == session.axis, name)).on_hover_text(hint);
@@ -130,14 +110,14 @@ impl Timeline {
         let (ruler, rest) = whole.split_top_bottom_at_y(whole.top() + RULER_HEIGHT);
         let (body, overview) = rest.split_top_bottom_at_y(whole.bottom() - OVERVIEW_HEIGHT);
 
-        let span = self.follow(session);
+        let span = view::follow(&mut self.view, session, self.is_scrubbing);
         let canvas = Canvas::new(
             ui,
             session,
             span,
             Rect::from_x_y_ranges(track, whole.y_range()),
             1.0,
-            &mut self.lanes_memo,
+            &mut self.lanes_cache,
         );
         let lanes = lanes_of(&canvas, cx);
 
@@ -148,52 +128,13 @@ impl Timeline {
                 drag: egui::scroll_area::DragScroll::Never,
                 ..Default::default()
             })
-            .show(&mut body_ui, |ui| self.show_lanes(ui, cx, &canvas, &lanes));
+            .show_following_focus(&mut body_ui, |ui| self.show_lanes(ui, cx, &canvas, &lanes));
 
-        self.ruler(ui, cx, &canvas, ruler);
-        self.overview(ui, cx, &canvas, overview);
+        self.is_scrubbing = ruler::show_ruler(ui, cx, &canvas, ruler);
+        ruler::show_overview(ui, cx, &canvas, overview, &mut self.overview_cache);
         let above_overview = Rangef::new(whole.top(), overview.top());
         ruler::paint_loop(&canvas, above_overview);
         ruler::paint_cursor(&canvas, above_overview);
-    }
-
-    /// Keeps the cursor in view when it moves, and in its place when the axis changes.
-    fn follow(&mut self, session: &Session) -> Span {
-        let (axis, cursor, extent) = (session.axis, session.cursor, extent(session));
-        let cursor_x = axis.cursor_x(session.lanes(), cursor);
-        let view = self.view.get_or_insert_with(|| {
-            let span = if session.step() > 0 {
-                Span { start: cursor_x - CLOSE_UP / 4.0, len: CLOSE_UP }
-            } else {
-                Span::fitting(&extent, 3.0 * CLOSE_UP)
-            };
-            View { span, axis, cursor, cursor_x, fitted: (session.step() == 0).then_some(span) }
-        });
-        if view.fitted.take() == Some(view.span) {
-            view.span = Span::fitting(&extent, 3.0 * CLOSE_UP);
-            view.fitted = session.is_loading.then_some(view.span);
-        }
-        let shows_all = view.span.shows_all(&extent);
-        if view.axis != axis {
-            view.span.start += cursor_x - view.cursor_x;
-        } else if view.cursor != cursor
-            && !shows_all
-            && !matches!(self.gesture, Some(Gesture::Scrub))
-        {
-            view.span.reveal(cursor_x, if session.transport.is_moving() { 0.25 } else { 0.1 });
-        }
-        (view.axis, view.cursor, view.cursor_x) = (axis, cursor, cursor_x);
-        view.span.keep_near(&extent);
-
-        let steps_per_second =
-            f64::from(session.game().steps_per_second) * f64::from(session.transport.speed).exp2();
-        let is_rushing = session.transport.is_moving()
-            || (session.file.is_following() && cursor.is_at_end(session.lanes()));
-        let least = if is_rushing { SECONDS_WHILE_PLAYING * steps_per_second } else { 0.0 };
-        let mut span =
-            if least > view.span.len { view.span.resized(least, cursor_x) } else { view.span };
-        span.keep_near(&extent);
-        span
     }
 
     fn show_lanes(
@@ -203,7 +144,7 @@ impl Timeline {
         canvas: &Canvas<'_>,
         lanes: &[Lane<'_>],
     ) {
-        // Room to spare makes the lanes taller.
+        // The lanes grow taller if there is room.
         let needed: f32 = lanes.iter().map(Lane::height).sum();
         let stretch = (ui.available_height() / needed).clamp(1.0, 1.5);
         let size =
@@ -211,7 +152,7 @@ impl Timeline {
         let (area, _) = ui.allocate_exact_size(size, Sense::hover());
         let canvas = &canvas.clipped(ui.clip_rect());
 
-        let mut pointed = gestures::Pointed::default();
+        let mut hover = Hover::default();
         let pointer =
             ui.input(|input| input.pointer.press_origin().or(input.pointer.interact_pos()));
         let mut top = area.top();
@@ -230,13 +171,15 @@ impl Timeline {
             let pointer = pointer.filter(|pointer| rows.contains(pointer.y));
             let hit = paint_lane(ui, canvas, lane, names, pointer);
             if pointer.is_some() {
-                pointed = hit;
+                hover = hit;
             }
-            if let (Lane::Input(control), Some(gesture)) = (lane, &self.gesture) {
-                gesture.paint(canvas, *control, rows);
+            if let Lane::Input(control) = lane {
+                self.gestures.paint(canvas, *control, rows);
             }
         }
         let track = Rect::from_x_y_ranges(canvas.track, area.y_range());
-        self.handle_lanes(ui, cx, canvas, track, pointed);
+        if let Some(view) = &mut self.view {
+            self.gestures.handle(ui, cx, canvas, track, hover, &mut view.span);
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! The two scrubbers: the ruler above the lanes, and the strip of the whole run below them.
 
+use std::rc::Rc;
+
 use egui::{
     Align2, CursorIcon, Id, Key, Rangef, Rect, Response, Sense, Stroke, StrokeKind, Ui, WidgetInfo,
     accesskit::{Action, ActionData},
@@ -7,12 +9,11 @@ use egui::{
 };
 
 use super::{
-    Timeline,
+    cache::ViewCache,
     canvas::{Canvas, text_width},
-    extent,
-    gestures::Gesture,
     lanes::paint_name,
     strip::Strip,
+    view::extent,
 };
 use crate::{
     analysis::search::Direction,
@@ -20,98 +21,90 @@ use crate::{
     session::TransportCommand,
     ui::{
         context::PanelContext,
-        panels::events::verdict_colour,
         span::{Span, round_interval},
         theme,
-        widgets::Icon,
+        widgets::{Icon, outcome_colour},
     },
     words::grouped,
 };
 
 const POINTS_PER_NUMBER: f64 = 80.0;
-/// The strip of the whole run shows one mark of a kind in this many points.
-const DIGEST_GRAIN: f32 = 3.0;
+/// The strip of the whole run shows at most one mark of each kind in this many points.
+const OVERVIEW_CELL_WIDTH: f32 = 3.0;
 
-impl Timeline {
-    pub(super) fn ruler(
-        &mut self,
-        ui: &Ui,
-        cx: &mut PanelContext<'_>,
-        canvas: &Canvas<'_>,
-        rect: Rect,
-    ) {
-        let track = Rect::from_x_y_ranges(canvas.track, rect.y_range());
-        let response = scrubber(ui, cx, track, "Scrubber");
-        let step_at =
-            |x: f32| canvas.axis.cursor_at(canvas.branch, canvas.value_at(x)).step(canvas.lanes);
-        let (is_looping, origin) =
-            ui.input(|input| (input.modifiers.shift, input.pointer.press_origin()));
-        match (response.interact_pointer_pos(), origin) {
-            (Some(pointer), Some(origin)) if is_looping => {
-                let (from, to) = (step_at(origin.x), step_at(pointer.x));
-                cx.out.send(TransportCommand::Loop(Some(from.min(to)..=from.max(to))));
-            }
-            (Some(pointer), _) if !is_looping => {
-                // Inside the view it holds still under the hand; past an edge it follows.
-                self.gesture = canvas.track.contains(pointer.x).then_some(Gesture::Scrub);
-                let x = canvas.track.expand(8.0).clamp(pointer.x);
-                cx.out.send(TransportCommand::Seek(
-                    canvas.axis.cursor_at(canvas.branch, canvas.value_at(x)),
-                ));
-            }
-            _ => _ = self.gesture.take_if(|gesture| matches!(gesture, Gesture::Scrub)),
+/// Returns whether the user is scrubbing inside the view. Past an edge, the view should follow.
+pub fn show_ruler(ui: &Ui, cx: &mut PanelContext<'_>, canvas: &Canvas<'_>, rect: Rect) -> bool {
+    let mut is_scrubbing = false;
+    let track = Rect::from_x_y_ranges(canvas.track, rect.y_range());
+    let response = scrubber(ui, cx, track, "Scrubber");
+    let step_at =
+        |x: f32| canvas.axis.cursor_at(canvas.branch, canvas.value_at(x)).step(canvas.lanes);
+    let (is_looping, origin) =
+        ui.input(|input| (input.modifiers.shift, input.pointer.press_origin()));
+    match (response.interact_pointer_pos(), origin) {
+        (Some(pointer), Some(origin)) if is_looping => {
+            let (from, to) = (step_at(origin.x), step_at(pointer.x));
+            cx.out.send(TransportCommand::Loop(Some(from.min(to)..=from.max(to))));
         }
-        canvas.painter.rect_filled(track, 0.0, canvas.palette.backdrop);
-        paint_numbers(canvas, rect.y_range());
-        paint_name(
-            ui,
-            rect.with_max_x(track.left()),
-            "Drag to scrub",
-            theme::small(),
-            canvas.palette.weak,
-        );
-    }
-
-    pub(super) fn overview(
-        &mut self,
-        ui: &Ui,
-        cx: &mut PanelContext<'_>,
-        zoomed: &Canvas<'_>,
-        rect: Rect,
-    ) {
-        let (session, palette) = (cx.session, zoomed.palette);
-        let span = Span { start: 0.0, len: extent(session).end.max(1.0) };
-        let canvas = Canvas::new(
-            ui,
-            session,
-            span,
-            Rect::from_x_y_ranges(zoomed.track, rect.y_range()),
-            DIGEST_GRAIN,
-            &mut self.overview_memo,
-        );
-        let strip = Rect::from_x_y_ranges(canvas.track, rect.y_range().shrink(4.0));
-        if let Some(pointer) = scrubber(ui, cx, strip, "Whole run").interact_pointer_pos() {
+        (Some(pointer), _) if !is_looping => {
+            is_scrubbing = canvas.track.contains(pointer.x);
+            let x = canvas.track.expand(8.0).clamp(pointer.x);
             cx.out.send(TransportCommand::Seek(
-                canvas.axis.cursor_at(canvas.branch, canvas.value_at(pointer.x)),
+                canvas.axis.cursor_at(canvas.branch, canvas.value_at(x)),
             ));
         }
-        paint_name(ui, rect.with_max_x(strip.left()), "Whole run", theme::body(), palette.weak);
-        canvas.painter.rect_filled(strip, 3.0, palette.raised);
-        canvas.still(Id::unique("digest"), strip.y_range(), || {
-            paint_digest(&canvas, strip.y_range())
-        });
-        paint_bookmarks(&canvas, strip.bottom() - strip.height() / 4.0 - 1.0);
-
-        let xs = canvas.xs(zoomed.span.start..zoomed.span.end()).intersection(canvas.track);
-        let window =
-            Rect::from_x_y_ranges(xs, rect.y_range().shrink(2.0)).expand2([2.0, 0.0].into());
-        ui.painter().rect_stroke(window, 3.0, Stroke::new(1.0, palette.cursor), StrokeKind::Inside);
-        let x = canvas.x(canvas.axis.cursor_x(canvas.lanes, session.cursor));
-        canvas.painter.vline(x, strip.y_range(), Stroke::new(1.0, palette.cursor));
+        _ => {}
     }
+    canvas.painter.rect_filled(track, 0.0, canvas.palette.backdrop);
+    paint_numbers(canvas, rect.y_range());
+    paint_name(
+        ui,
+        rect.with_max_x(track.left()),
+        "Drag to scrub",
+        theme::small(),
+        canvas.palette.weak,
+    );
+    is_scrubbing
 }
 
-/// A slider over the steps, to screen readers and to the keyboard.
+pub fn show_overview(
+    ui: &Ui,
+    cx: &mut PanelContext<'_>,
+    zoomed: &Canvas<'_>,
+    rect: Rect,
+    cache: &mut Rc<ViewCache>,
+) {
+    let (session, palette) = (cx.session, zoomed.palette);
+    let span = Span { start: 0.0, len: extent(session).end.max(1.0) };
+    let canvas = Canvas::new(
+        ui,
+        session,
+        span,
+        Rect::from_x_y_ranges(zoomed.track, rect.y_range()),
+        OVERVIEW_CELL_WIDTH,
+        cache,
+    );
+    let strip = Rect::from_x_y_ranges(canvas.track, rect.y_range().shrink(4.0));
+    if let Some(pointer) = scrubber(ui, cx, strip, "Whole run").interact_pointer_pos() {
+        cx.out.send(TransportCommand::Seek(
+            canvas.axis.cursor_at(canvas.branch, canvas.value_at(pointer.x)),
+        ));
+    }
+    paint_name(ui, rect.with_max_x(strip.left()), "Whole run", theme::body(), palette.weak);
+    canvas.painter.rect_filled(strip, 3.0, palette.raised);
+    canvas.cached(Id::unique("overview"), strip.y_range(), || {
+        paint_overview_marks(&canvas, strip.y_range())
+    });
+    paint_bookmarks(&canvas, strip.bottom() - strip.height() / 4.0 - 1.0);
+
+    let xs = canvas.xs(zoomed.span.start..zoomed.span.end()).intersection(canvas.track);
+    let window = Rect::from_x_y_ranges(xs, rect.y_range().shrink(2.0)).expand2([2.0, 0.0].into());
+    ui.painter().rect_stroke(window, 3.0, Stroke::new(1.0, palette.cursor), StrokeKind::Inside);
+    let x = canvas.x(canvas.axis.cursor_x(canvas.lanes, session.cursor));
+    canvas.painter.vline(x, strip.y_range(), Stroke::new(1.0, palette.cursor));
+}
+
+/// An area to drag in. The keyboard and screen readers use it as a slider over the steps.
 fn scrubber(ui: &Ui, cx: &mut PanelContext<'_>, rect: Rect, name: &str) -> Response {
     let response = ui
         .interact(rect, ui.scope_id().with(name), Sense::click_and_drag())
@@ -149,7 +142,7 @@ fn scrubber(ui: &Ui, cx: &mut PanelContext<'_>, rect: Rect, name: &str) -> Respo
     response
 }
 
-/// Round step numbers, also over a stretch that a rewind undid.
+/// Labels the round step numbers, including those of steps that a rewind undid.
 fn paint_numbers(canvas: &Canvas<'_>, ys: Rangef) {
     let weak = canvas.palette.weak;
     let interval =
@@ -171,20 +164,24 @@ fn paint_numbers(canvas: &Canvas<'_>, ys: Rangef) {
 }
 
 /// Events in the upper half, stalls in the lower, and rewinds across both.
-fn paint_digest(canvas: &Canvas<'_>, ys: Rangef) {
+fn paint_overview_marks(canvas: &Canvas<'_>, ys: Rangef) {
     let (branch, lanes, palette) = (canvas.branch, canvas.lanes, canvas.palette);
     let mut ticks = Strip::default();
     let (upper, lower) =
         (Rangef::new(ys.min + 2.0, ys.center()), Rangef::new(ys.center(), ys.max - 2.0));
     for (cell, events) in canvas.events() {
-        ticks.tick(cell.xs.center(), upper, verdict_colour(palette, branch.verdict(events.start)));
+        ticks.tick(
+            cell.xs.center(),
+            upper,
+            outcome_colour(palette, branch.verdict(canvas.most_notable_event(events))),
+        );
     }
-    for (_, x) in canvas.thinned(0..lanes.stalls.len(), DIGEST_GRAIN, |index| {
+    for (_, x) in canvas.thinned(0..lanes.stalls.len(), OVERVIEW_CELL_WIDTH, |index| {
         canvas.frame_end_x(lanes.stalls[index] as usize)
     }) {
         ticks.tick(x, lower, palette.bad);
     }
-    for (index, x) in canvas.thinned(0..lanes.marks.len(), DIGEST_GRAIN, |index| {
+    for (index, x) in canvas.thinned(0..lanes.marks.len(), OVERVIEW_CELL_WIDTH, |index| {
         canvas.frame_end_x(lanes.marks[index].after_frame as usize)
     }) {
         let is_rewind = matches!(lanes.marks[index].kind, MarkKind::Rewind { .. });

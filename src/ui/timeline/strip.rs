@@ -2,7 +2,7 @@
 
 use egui::{Color32, Mesh, Painter, Rangef, Rect};
 
-/// Takes rectangles from left to right, and joins each to the last if it only makes that longer.
+/// Takes rectangles from left to right, and merges neighbours of the same height and colour.
 #[derive(Default)]
 pub struct Strip {
     mesh: Mesh,

@@ -17,11 +17,12 @@ pub fn menus(ui: &mut Ui, cx: &mut PanelContext<'_>, examples: &[Example], works
     let open = |ui: &mut Ui, title: &str, contents: &mut dyn FnMut(&mut Ui)| {
         MenuButton::from_button(Button::new(title).frame_when_inactive(false)).ui(ui, contents);
     };
+    // For the whole toolbar, so that it fits a window 1280 points wide.
+    ui.spacing_mut().button_padding.x = 6.0;
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
-        ui.spacing_mut().button_padding.x = 6.0;
         for menu in Menu::ALL {
-            // The transport needs the room.
+            // In the Debug workspace, the transport buttons need the room.
             if menu == Menu::Compare && workspace != Workspace::Compare {
                 continue;
             }
@@ -41,12 +42,12 @@ pub fn menus(ui: &mut Ui, cx: &mut PanelContext<'_>, examples: &[Example], works
 }
 
 fn menu_items(ui: &mut Ui, cx: &mut PanelContext<'_>, menu: Menu) {
-    let verbs: Vec<&CommandInfo> = COMMANDS.iter().filter(|verb| verb.menu == menu).collect();
-    for (index, group) in verbs.chunk_by(|a, b| a.group == b.group).enumerate() {
+    let commands: Vec<&CommandInfo> = COMMANDS.iter().filter(|info| info.menu == menu).collect();
+    for (index, group) in commands.chunk_by(|a, b| a.group == b.group).enumerate() {
         if index > 0 {
             ui.separator();
         }
-        group.iter().for_each(|verb| cx.menu_item(ui, verb));
+        group.iter().for_each(|info| cx.menu_item(ui, info));
         if menu == Menu::View && index == 1 {
             ui.menu_button("Go to panel", |ui| menu_items(ui, cx, Menu::Panels));
         }

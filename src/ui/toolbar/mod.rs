@@ -19,9 +19,9 @@ pub fn workspaces(ui: &mut Ui, cx: &mut PanelContext<'_>, current: Workspace) {
     let room = [ui.available_size_before_wrap().x, theme::ROW].into();
     ui.allocate_ui_with_layout(room, Layout::right_to_left(Align::Center), |ui| {
         for workspace in [Workspace::Compare, Workspace::Debug] {
-            let verb = CommandInfo::of(ViewCommand::Workspace(workspace));
-            let response = ui.add(Button::selectable(workspace == current, verb.label));
-            cx.bind(named(response, &format!("{} view", verb.label)), verb);
+            let info = CommandInfo::of(ViewCommand::Workspace(workspace));
+            let response = ui.add(Button::selectable(workspace == current, info.label));
+            cx.bind(named(response, &format!("{} view", info.label)), info);
         }
     });
 }

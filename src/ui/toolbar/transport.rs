@@ -1,7 +1,7 @@
 //! The buttons that play and step, and the menus of speed and frame rate.
 
 use egui::{
-    RichText, Ui,
+    Key, Popup, RichText, Ui,
     containers::menu::{MenuConfig, SubMenuButton},
 };
 
@@ -15,6 +15,7 @@ use crate::{
         command::{FileCommand, Purpose},
         command_table::CommandInfo,
         context::PanelContext,
+        focus,
         theme::Palette,
         widgets::{Icon, IconButton, dropdown, text_field},
     },
@@ -23,7 +24,7 @@ use crate::{
 const SCHEDULES: [&str; 9] =
     ["20", "30", "59.94", "60", "120", "144", "240", "60,jitter=4ms", "120,stall=95ms/2s"];
 
-/// Any longer, and the toolbar would not fit a window of 1280 points.
+/// With a longer label, the toolbar would not fit a window 1280 points wide.
 const LONGEST_RATE_LABEL: usize = 15;
 
 pub fn transport(ui: &mut Ui, cx: &mut PanelContext<'_>, hosts: &[Host]) {
@@ -49,17 +50,17 @@ pub fn transport(ui: &mut Ui, cx: &mut PanelContext<'_>, hosts: &[Host]) {
         (TransportCommand::Frame(Forward), Icon::Forward, "Frame", false),
     ] {
         let is_play = command == TransportCommand::TogglePlay;
-        let verb = CommandInfo::of(command);
+        let info = CommandInfo::of(command);
         let (name, colour, min_width) =
-            if is_play { (text, palette.accent, 70.0) } else { (verb.label, palette.text, 0.0) };
-        cx.bind(IconButton { icon, text, name, icon_first, colour, min_width }.show(ui), verb);
+            if is_play { (text, palette.accent, 70.0) } else { (info.label, palette.text, 0.0) };
+        cx.bind(IconButton { icon, text, name, icon_first, colour, min_width }.show(ui), info);
     }
     ui.add_space(8.0);
 
     cx.button(ui, "Rewind here", TransportCommand::Rewind(RewindKind::HoldEvents));
     cx.button(
         ui,
-        if session.is_game_paused() { "Resume" } else { "Cover" },
+        if session.is_game_paused() { "Resume" } else { "Pause the game" },
         TransportCommand::ToggleGamePause,
     );
     ui.add_space(8.0);
@@ -111,6 +112,11 @@ fn other_rate(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let mut text: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
     ui.set_width(240.0);
     let field = text_field(ui, &mut text, "Frame schedule", "47, or 60,stall=200ms/5s");
+    if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+        Popup::close_all(ui.ctx());
+    } else if !field.has_focus() {
+        focus::open_field(ui.ctx(), field.id);
+    }
     match text.parse::<Schedule>() {
         Ok(schedule) => cx.out.send_if(field.changed(), TransportCommand::Simulate(Some(schedule))),
         Err(_) if text.is_empty() => {}

@@ -1,13 +1,13 @@
-//! Icons, and the buttons that carry them.
+//! Icons, and buttons with icons.
 
 use egui::{
     Atom, Button, Color32, Painter, Pos2, Rect, Response, RichText, Shape, Stroke, Ui, vec2,
 };
 
-use super::named;
+use super::names::named;
 use crate::ui::theme::{self, Palette};
 
-/// Painted, since fonts draw these at uneven sizes or not at all.
+/// These are painted, because fonts lack them or draw them at uneven sizes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Icon {
     Back,
@@ -46,7 +46,7 @@ impl Icon {
         }
     }
 
-    /// Of a triangle, clockwise.
+    /// The corners of a triangle icon, clockwise.
     pub fn corners(self, center: Pos2, radius: f32) -> Vec<Pos2> {
         let tip = match self {
             Self::Back => vec2(-1.0, 0.0),
@@ -59,7 +59,7 @@ impl Icon {
     }
 }
 
-/// A button of an icon and a word, in reading order. `name` is what a screen reader says.
+/// A button with an icon and a word. `name` is what a screen reader says.
 pub struct IconButton<'a> {
     pub icon: Icon,
     pub text: &'a str,
@@ -88,10 +88,15 @@ impl IconButton<'_> {
 pub fn tiny_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
     let (rect, response) = ui.allocate_exact_size(vec2(18.0, 18.0), egui::Sense::click());
     let palette = Palette::of(ui);
-    let is_hot = response.hovered() || response.has_focus();
-    if is_hot {
+    let is_highlighted = response.hovered() || response.has_focus();
+    if is_highlighted {
         ui.painter().rect_filled(rect, theme::ROUNDING, palette.hovered);
     }
-    icon.paint(ui.painter(), rect.center(), 4.0, if is_hot { palette.text } else { palette.weak });
+    icon.paint(
+        ui.painter(),
+        rect.center(),
+        4.0,
+        if is_highlighted { palette.text } else { palette.weak },
+    );
     named(response, name).on_hover_text(name)
 }

@@ -1,47 +1,48 @@
 //! Small parts that several panels use.
 
 mod icons;
+mod names;
+mod outcome;
+mod scene_painter;
 mod text;
 
 use egui::{
-    Align, Color32, Frame, Id, Label, Layout, Response, RichText, Role, TextEdit, Ui, WidgetInfo,
+    Align, Color32, Frame, Id, Label, Layout, Response, RichText, ScrollArea, TextEdit, Ui,
     containers::menu::MenuButton, vec2,
 };
 
 pub use self::{
     icons::{Icon, IconButton, tiny_button},
+    names::{name_field, named},
+    outcome::{outcome_colour, paint_outcome},
+    scene_painter::{SceneLayer, ScenePainter, describe_not_finite},
     text::{end_of, key_name, short_number, shortened},
 };
-use super::theme;
+use super::{focus::FollowFocus, theme};
 
-/// Gives a button the name by which screen readers and tests find it.
-pub fn named(response: Response, name: &str) -> Response {
-    response.widget_info(|| WidgetInfo::labeled(Role::Button, response.enabled(), name));
-    response
+/// The id of the text field with this name, for `focus::open_field`.
+pub fn field_id(name: &str) -> Id {
+    Id::unique(("field", name))
 }
 
-/// Names a field that has no label beside it.
-pub fn name_field(response: Response, name: &str) -> Response {
-    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
-    response
-}
-
+/// No other field in the window may have the same `name`.
 pub fn text_field(ui: &mut Ui, text: &mut String, name: &str, hint: &str) -> Response {
-    let field = TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY);
+    let field = TextEdit::singleline(text).id(field_id(name)).hint_text(hint);
+    let field = field.desired_width(f32::INFINITY);
     name_field(ui.add(field.margin(vec2(6.0, 3.0))), name)
 }
 
-/// A line of text that is edited in place. Returns the new text once the editing is over.
+/// A line of text that is edited in place. Returns the new text when the editing ends.
 pub fn edit_in_place(ui: &mut Ui, id: Id, text: &str, name: &str, hint: &str) -> Option<String> {
     let has_focus = ui.memory(|memory| memory.has_focus(id));
-    let at_rest = if has_focus {
+    let shown = if has_focus {
         text.into()
     } else {
         shortened(text, (ui.available_width() / 7.0).max(2.0) as usize)
     };
     let edited: Option<String> = ui.data(|data| data.get_temp(id));
     let was_edited = edited.is_some();
-    let mut draft = edited.unwrap_or(at_rest);
+    let mut draft = edited.unwrap_or(shown);
     let field = TextEdit::singleline(&mut draft).id(id).hint_text(hint).frame(Frame::NONE);
     let response = name_field(ui.add(field.desired_width(f32::INFINITY)), name);
     if response.has_focus() {
@@ -52,7 +53,8 @@ pub fn edit_in_place(ui: &mut Ui, id: Id, text: &str, name: &str, hint: &str) ->
     (was_edited && response.lost_focus() && draft != text).then_some(draft)
 }
 
-/// A button that shows the current choice and opens a menu. Screen readers hear `name` first.
+/// A button that shows the current choice and opens a menu, which scrolls if it is long.
+/// Screen readers hear `name` first.
 pub fn dropdown(
     ui: &mut Ui,
     name: &str,
@@ -64,7 +66,7 @@ pub fn dropdown(
     let value = current.text().to_owned();
     let (response, _) = MenuButton::new((current, caret)).ui(ui, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        menu(ui);
+        ScrollArea::vertical().show_following_focus(ui, menu);
     });
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_value(value));
     named(response, name)
@@ -82,7 +84,7 @@ pub fn weak_note(ui: &mut Ui, text: impl Into<String>) {
     ui.add(Label::new(RichText::new(text).weak()).wrap());
 }
 
-/// Fills a panel that has nothing to show with what to do about it.
+/// Shows advice in the middle of a panel that has nothing else to show.
 pub fn empty(ui: &mut Ui, text: &str) {
     ui.with_layout(Layout::top_down(Align::Center), |ui| {
         ui.add_space((ui.available_height() / 2.0 - 28.0).max(0.0));

@@ -1,8 +1,8 @@
-//! Text and numbers cut down to the room that there is.
+//! Shortens text and numbers to fit.
 
 use crate::sim::tree::Key;
 
-/// A row of a state tree goes by the last part of its path.
+/// The name of a row in a state tree, from the last key of its path.
 pub fn key_name(key: &Key) -> String {
     match key {
         Key::Field(name) => name.to_string(),
@@ -10,24 +10,24 @@ pub fn key_name(key: &Key) -> String {
     }
 }
 
-/// At most `most` characters, ending in an ellipsis if some were cut.
-pub fn shortened(text: &str, most: usize) -> String {
-    if text.chars().count() <= most {
+/// Keeps at most `max_chars` characters, and ends with an ellipsis if some were cut.
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    if text.chars().count() <= max_chars {
         text.into()
     } else {
-        text.chars().take(most - 1).chain(['…']).collect()
+        text.chars().take(max_chars - 1).chain(['…']).collect()
     }
 }
 
-/// The same, keeping the end: that is where paths and file names usually differ.
-pub fn end_of(text: &str, most: usize) -> String {
-    match text.chars().count().saturating_sub(most) {
+/// Like `shortened`, but keeps the end, where paths and file names usually differ.
+pub fn end_of(text: &str, max_chars: usize) -> String {
+    match text.chars().count().saturating_sub(max_chars) {
         0 => text.to_owned(),
         extra => std::iter::once('…').chain(text.chars().skip(extra + 1)).collect(),
     }
 }
 
-/// A number to about five digits, for where there is no room for all of them.
+/// Formats a number with about five digits.
 pub fn short_number(value: f64) -> String {
     match value.abs() {
         size if !size.is_finite() || (value.fract() == 0.0 && size < 1e12) => {

@@ -13,9 +13,8 @@ use crate::{
     ui::{
         command_table::CommandInfo,
         context::PanelContext,
-        panels::scene::stage::{Look, Stage},
         theme::Palette,
-        widgets::{empty, mono},
+        widgets::{SceneLayer, ScenePainter, empty, mono},
     },
     words::grouped,
 };
@@ -68,11 +67,11 @@ fn paint(ui: &mut Ui, [a, b]: [&StatePair; 2]) -> Result<(), Fault> {
         zoom *= ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
         ui.data_mut(|data| data.insert_temp(id, zoom.clamp(0.05, 40.0)));
     }
-    let stage = Stage::new(ui, ui.max_rect().shrink(1.0), &a, zoom, Vec2::ZERO);
-    stage.paint(&a, Look::Scenery);
-    stage.paint(&a, Look::Player);
-    stage.paint(&a, Look::Solid(palette.run_a));
-    stage.paint(&b, Look::Ghost(palette.run_b));
-    stage.paint(&b, Look::Outline(palette.run_b));
+    let painter = ScenePainter::new(ui, ui.max_rect().shrink(1.0), &a, zoom, Vec2::ZERO);
+    painter.paint(&a, SceneLayer::Scenery);
+    painter.paint(&a, SceneLayer::Player);
+    painter.paint(&a, SceneLayer::Solid(palette.run_a));
+    painter.paint(&b, SceneLayer::Ghost(palette.run_b));
+    painter.paint(&b, SceneLayer::Outline(palette.run_b));
     Ok(())
 }

@@ -1,5 +1,5 @@
-//! The events that pass a filter, and how many have each verdict. It is made a slice at a time, and
-//! kept up while its branch grows.
+//! The events that pass a filter, and how many have each outcome. The list is built a slice
+//! at a time, and updated as its branch grows.
 
 use std::collections::BTreeSet;
 
@@ -16,55 +16,56 @@ pub struct Listing {
     filter: Filter,
     /// The branch at the last update.
     seen: Option<Branch>,
-    /// Of each event judged so far. `None` if its name lacks the words.
-    verdicts: Vec<Option<EventOutcome>>,
-    /// The step and index of each execution with a verdict, which a later run of the step changes.
+    /// The outcome of each event read so far, or `None` if its name lacks the filter's words.
+    outcomes: Vec<Option<EventOutcome>>,
+    /// The step and index of each execution that sent a listed event. Running that step again
+    /// changes the event's outcome.
     senders: BTreeSet<(u32, usize)>,
-    /// Stays empty without a filter, when every event is a row.
+    /// The events that pass the filter. With no filter it stays empty, and every event is a row.
     passed: Vec<usize>,
     events: usize,
     pub counts: [usize; EventOutcome::ALL.len()],
 }
 
 impl Listing {
-    /// Judges at most `most` new events.
-    pub fn update(&mut self, branch: &Branch, filter: &Filter, most: usize) {
+    /// Reads at most `max_events` new events.
+    pub fn update(&mut self, branch: &Branch, filter: &Filter, max_events: usize) {
         let (execs, events) = (&branch.lanes.execs, &branch.results.events);
         let has_grown = |seen: &Branch| branch.continues(seen) && self.events <= events.len();
         match self.seen.take().filter(|seen| self.filter == *filter && has_grown(seen)) {
             Some(seen) => (execs.range(seen.lanes.execs.len()..execs.len()))
                 .filter(|row| row.is_rerun)
-                .for_each(|row| self.judge_again(branch, row.step)),
+                .for_each(|row| self.refresh_step(branch, row.step)),
             None => *self = Self { filter: filter.clone(), ..Self::default() },
         }
         (self.seen, self.events) = (Some(branch.clone()), events.len());
 
         let words = filter.words.to_lowercase();
-        for index in (self.verdicts.len()..events.len()).take(most) {
-            self.verdicts.push(None);
+        for index in (self.outcomes.len()..events.len()).take(max_events) {
+            self.outcomes.push(None);
             let event = &events[index];
             if words.is_empty() || event.name.to_lowercase().contains(&words) {
                 self.senders.insert((branch.lanes.exec(event.exec).step, event.exec.index()));
-                self.judge(index, branch.verdict(index));
+                self.set_outcome(index, branch.verdict(index));
             }
         }
     }
 
-    /// How much of the ledger the counts and a filter's rows cover, if not all of it.
+    /// The fraction of the events that has been read, or `None` when all have been.
     pub fn fraction(&self) -> Option<f32> {
-        (self.verdicts.len() < self.events).then(|| self.verdicts.len() as f32 / self.events as f32)
+        (self.outcomes.len() < self.events).then(|| self.outcomes.len() as f32 / self.events as f32)
     }
 
     pub fn len(&self) -> usize {
         if self.is_filtered() { self.passed.len() } else { self.events }
     }
 
-    /// The index in the ledger of the event in a row.
+    /// The index, among the branch's events, of the event in a row.
     pub fn event(&self, row: usize) -> usize {
         if self.is_filtered() { self.passed[row] } else { row }
     }
 
-    /// How many rows come before the event at this index of the ledger.
+    /// How many rows come before the event with this index.
     pub fn rows_before(&self, event: usize) -> usize {
         if self.is_filtered() { self.passed.partition_point(|&it| it < event) } else { event }
     }
@@ -73,24 +74,24 @@ impl Listing {
         self.filter != Filter::default()
     }
 
-    fn judge_again(&mut self, branch: &Branch, step: u32) {
+    fn refresh_step(&mut self, branch: &Branch, step: u32) {
         let senders: Vec<_> = self.senders.range((step, 0)..=(step, usize::MAX)).copied().collect();
         for index in senders.into_iter().flat_map(|it| branch.results.events_of(Exec::at(it.1))) {
-            if let Some(Some(_)) = self.verdicts.get(index) {
-                self.judge(index, branch.verdict(index));
+            if let Some(Some(_)) = self.outcomes.get(index) {
+                self.set_outcome(index, branch.verdict(index));
             }
         }
     }
 
-    fn judge(&mut self, index: usize, verdict: EventOutcome) {
-        let old = self.verdicts[index].replace(verdict);
-        self.counts[verdict as usize] += 1;
+    fn set_outcome(&mut self, index: usize, outcome: EventOutcome) {
+        let old = self.outcomes[index].replace(outcome);
+        self.counts[outcome as usize] += 1;
         old.into_iter().for_each(|old| self.counts[old as usize] -= 1);
 
-        let passes = |verdict: EventOutcome| {
-            self.is_filtered() && self.filter.only.is_none_or(|only| only == verdict)
+        let passes = |outcome: EventOutcome| {
+            self.is_filtered() && self.filter.only.is_none_or(|only| only == outcome)
         };
-        match (old.is_some_and(passes), passes(verdict)) {
+        match (old.is_some_and(passes), passes(outcome)) {
             (false, true) => self.passed.insert(self.rows_before(index), index),
             (true, false) => _ = self.passed.remove(self.rows_before(index)),
             _ => {}
@@ -107,19 +108,19 @@ mod tests {
     };
 
     #[test]
-    fn a_listing_that_grows_with_its_branch_equals_one_judged_at_once() {
+    fn a_listing_that_grows_with_its_branch_equals_one_built_at_once() {
         let script = r#"Tap("Hit"), Tap("Trap"), Until(1), Tap("Hit"), Until(2), Tap("Trap"), Until(6),
             Rewind(0), Tap("Hit"), Until(1), Tap("Trap"), Until(8), RewindAndResend(0),
             Tap("Trap"), Until(1), Tap("Hit"), Until(9), Rewind(1), Until(12)"#;
         let (_, whole, _) = scripted(toy(), "60", script);
-        let mut verdicts_seen = BTreeSet::new();
-        for (words, most) in [("", usize::MAX), ("", 1), ("HIT", 1), ("tr", 2)] {
+        let mut outcomes_seen = BTreeSet::new();
+        for (words, max_events) in [("", usize::MAX), ("", 1), ("HIT", 1), ("tr", 2)] {
             for only in [None].into_iter().chain(EventOutcome::ALL.map(Some)) {
                 let (filter, mut listing) =
                     (Filter { words: words.into(), only }, Listing::default());
                 for frame in 0..=whole.lanes.frame_count() {
                     let branch = Cursor::after_frame(&whole, frame).branch_so_far(&whole);
-                    listing.update(&branch, &filter, most);
+                    listing.update(&branch, &filter, max_events);
                     if listing.fraction().is_some() {
                         continue;
                     }
@@ -135,11 +136,11 @@ mod tests {
                     let rows: Vec<_> = (0..listing.len()).map(|row| listing.event(row)).collect();
                     assert_eq!(rows, with(only), "{filter:?} at frame {frame}");
                     assert_eq!(listing.counts, EventOutcome::ALL.map(|it| with(Some(it)).len()));
-                    verdicts_seen.extend(named.map(|it| branch.verdict(it).label()));
+                    outcomes_seen.extend(named.map(|it| branch.verdict(it).label()));
                 }
                 assert_eq!(listing.fraction(), None);
             }
         }
-        assert_eq!(verdicts_seen.len(), EventOutcome::ALL.len());
+        assert_eq!(outcomes_seen.len(), EventOutcome::ALL.len());
     }
 }

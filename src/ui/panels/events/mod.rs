@@ -1,10 +1,8 @@
-//! The ledger: every event of the branch, and what became of it.
+//! Lists every event of the branch with its outcome.
 
 mod listing;
 
-use egui::{
-    Align2, Button, Color32, Painter, Pos2, Response, RichText, ScrollArea, Stroke, Ui, vec2,
-};
+use egui::{Align2, Button, Response, RichText, ScrollArea, Ui, vec2};
 
 use self::listing::{Filter, Listing};
 use crate::{
@@ -14,45 +12,14 @@ use crate::{
         context::PanelContext,
         list::List,
         theme::{self, Palette},
-        widgets::{Icon, empty, named, text_field},
+        widgets::{empty, named, outcome_colour, paint_outcome, text_field},
     },
     words::grouped,
 };
 
 const ROW_HEIGHT: f32 = 20.0;
 const DIGIT_WIDTH: f32 = 7.2;
-const JUDGED_PER_FRAME: usize = 20_000;
-
-pub fn verdict_colour(palette: &Palette, verdict: EventOutcome) -> Color32 {
-    match verdict {
-        EventOutcome::Delivered => palette.good,
-        EventOutcome::Repeat => palette.weak,
-        EventOutcome::Lost => palette.bad,
-        EventOutcome::NoLongerTrue => palette.warning,
-    }
-}
-
-/// A disc, a ring, a cross, or a ring struck through.
-pub fn paint_verdict(
-    painter: &Painter,
-    palette: &Palette,
-    center: Pos2,
-    radius: f32,
-    verdict: EventOutcome,
-) {
-    let stroke = Stroke::new(1.5, verdict_colour(palette, verdict));
-    match verdict {
-        EventOutcome::Delivered => Icon::Dot.paint(painter, center, radius, stroke.color),
-        EventOutcome::Lost => Icon::Cross.paint(painter, center, radius, stroke.color),
-        EventOutcome::Repeat | EventOutcome::NoLongerTrue => {
-            _ = painter.circle_stroke(center, radius - 0.5, stroke)
-        }
-    }
-    if verdict == EventOutcome::NoLongerTrue {
-        painter
-            .line_segment([center + vec2(-radius, radius), center + vec2(radius, -radius)], stroke);
-    }
-}
+const EVENTS_PER_FRAME: usize = 20_000;
 
 #[derive(Default)]
 pub struct EventsPanel {
@@ -69,7 +36,7 @@ impl EventsPanel {
             return empty(ui, "No step has sent an event yet.");
         }
         text_field(ui, &mut self.filter.words, "Filter events", "Filter by name");
-        self.listing.update(branch, &self.filter, JUDGED_PER_FRAME);
+        self.listing.update(branch, &self.filter, EVENTS_PER_FRAME);
         ui.horizontal_wrapped(|ui| self.show_counts(ui));
 
         let listing = &self.listing;
@@ -85,20 +52,20 @@ impl EventsPanel {
         });
     }
 
-    /// Each is also a filter.
+    /// Each count is a button that filters the list.
     fn show_counts(&mut self, ui: &mut Ui) {
         ui.spacing_mut().button_padding.x = 4.0;
-        for verdict in EventOutcome::ALL {
+        for outcome in EventOutcome::ALL {
             let text =
-                format!("{} {}", grouped(self.listing.counts[verdict as usize]), verdict.label());
-            let text = RichText::new(text).small().color(verdict_colour(Palette::of(ui), verdict));
-            let is_only = self.filter.only == Some(verdict);
+                format!("{} {}", grouped(self.listing.counts[outcome as usize]), outcome.label());
+            let text = RichText::new(text).small().color(outcome_colour(Palette::of(ui), outcome));
+            let is_only = self.filter.only == Some(outcome);
             let button = ui.add(Button::new(text).selected(is_only));
             if button
-                .on_hover_text(format!("Only events that were {}", verdict.meaning()))
+                .on_hover_text(format!("Only events that were {}", outcome.meaning()))
                 .clicked()
             {
-                self.filter.only = (!is_only).then_some(verdict);
+                self.filter.only = (!is_only).then_some(outcome);
                 ui.ctx().request_repaint();
             }
         }
@@ -111,9 +78,9 @@ impl EventsPanel {
 
 fn show_row(ui: &Ui, cx: &mut PanelContext<'_>, response: Response, index: usize) {
     let (branch, palette, rect) = (cx.session.branch(), Palette::of(ui), response.rect);
-    let (event, verdict) = (&branch.results.events[index], branch.verdict(index));
+    let (event, outcome) = (&branch.results.events[index], branch.verdict(index));
     let step = grouped(branch.lanes.exec(event.exec).step);
-    let response = named(response, &format!("{} in step {step}, {}", event.name, verdict.label()));
+    let response = named(response, &format!("{} in step {step}, {}", event.name, outcome.label()));
 
     let painter = ui.painter().with_clip_rect(rect);
     if event.exec == cx.session.cursor.exec {
@@ -124,13 +91,14 @@ fn show_row(ui: &Ui, cx: &mut PanelContext<'_>, response: Response, index: usize
     let widest_step = grouped(branch.lanes.steps()).len().max(step.len());
     let at = |x: f32| rect.left_center() + vec2(DIGIT_WIDTH * widest_step as f32 + x, 0.0);
     painter.text(at(6.0), Align2::RIGHT_CENTER, step, theme::mono(), palette.weak);
-    paint_verdict(&painter, palette, at(18.0), 4.0, verdict);
-    let (end, colour) = (rect.right_center() - vec2(12.0, 0.0), verdict_colour(palette, verdict));
-    let outcome = painter.text(end, Align2::RIGHT_CENTER, verdict.label(), theme::small(), colour);
-    let names = painter.with_clip_rect(rect.with_max_x(outcome.left() - 4.0));
+    paint_outcome(&painter, palette, at(18.0), 4.0, outcome);
+    let (end, colour) = (rect.right_center() - vec2(12.0, 0.0), outcome_colour(palette, outcome));
+    let label_rect =
+        painter.text(end, Align2::RIGHT_CENTER, outcome.label(), theme::small(), colour);
+    let names = painter.with_clip_rect(rect.with_max_x(label_rect.left() - 4.0));
     names.text(at(30.0), Align2::LEFT_CENTER, &event.name, theme::mono(), palette.text);
 
-    let response = response.on_hover_text(format!("{}\nIt was {}.", event.name, verdict.meaning()));
+    let response = response.on_hover_text(format!("{}\nIt was {}.", event.name, outcome.meaning()));
     cx.out.send_if(
         response.clicked(),
         TransportCommand::Seek(Cursor::on_exec(&branch.lanes, event.exec)),

@@ -4,7 +4,7 @@ mod plot;
 
 use std::sync::Arc;
 
-use egui::{Color32, DragValue, ScrollArea, Ui};
+use egui::{DragValue, Ui};
 
 use crate::{
     analysis::sweep::{MAX_TRIALS, Sweep, ValueRange},
@@ -13,24 +13,18 @@ use crate::{
     sim::config::{self, SettingKind},
     ui::{
         context::PanelContext,
-        theme::Palette,
         widgets::{Icon, dropdown, empty, mono, name_field, short_number, split_row, tiny_button},
     },
 };
 
-const TRIALS_AT_FIRST: usize = 9;
+const DEFAULT_TRIALS: usize = 9;
 
 #[derive(Default)]
 pub struct RangePanel {
     range: Option<ValueRange>,
     measure: usize,
-    /// A range around each number of the config with this text.
+    /// A config's text, and a default range for each number in it.
     numbers: Option<(Arc<str>, Vec<ValueRange>)>,
-}
-
-/// From the lowest value to the highest.
-pub fn trial_colour(palette: &Palette, index: usize, count: usize) -> Color32 {
-    palette.alpha.lerp_to_gamma(palette.good, index as f32 / count.saturating_sub(1).max(1) as f32)
 }
 
 impl RangePanel {
@@ -54,7 +48,7 @@ impl RangePanel {
             Some(sweep) => self.show_sweep(ui, cx, sweep),
             None => empty(
                 ui,
-                "Try replays this run under each value. The trails fan out in the scene, and a click adopts one.",
+                "Try replays this run with each value and shows the trails in the scene. Click one to use its value.",
             ),
         }
     }
@@ -90,15 +84,13 @@ impl RangePanel {
         };
         split_row(ui, clear, |ui| {
             dropdown(ui, "Result", &name, |ui| {
-                ScrollArea::vertical().show(ui, |ui| {
-                    for (index, measure) in sweep.measures.iter().enumerate() {
-                        ui.selectable_value(&mut self.measure, index, measure.label(branch).0);
-                    }
-                });
+                for (index, measure) in sweep.measures.iter().enumerate() {
+                    ui.selectable_value(&mut self.measure, index, measure.label(branch).0);
+                }
             });
             match pointed.filter(|&index| index < sweep.trials.len()) {
                 Some(index) => ui.label(mono(describe(index))),
-                None => ui.weak(format!("against {}; click to adopt", sweep.path)),
+                None => ui.weak(format!("against {}; click to use", sweep.path)),
             };
         });
         let results: Series = sweep
@@ -110,7 +102,7 @@ impl RangePanel {
     }
 }
 
-/// From half of a number to one and a half times it.
+/// The default range for a number: from 0.5 to 1.5 times its value.
 fn range_around(setting: config::Setting) -> Option<ValueRange> {
     let is_whole = setting.kind == SettingKind::Integer;
     let value: f64 = setting.value.replace('_', "").parse().ok().filter(|value: &f64| {
@@ -123,7 +115,7 @@ fn range_around(setting: config::Setting) -> Option<ValueRange> {
         path: setting.path,
         from: tidy(value - reach),
         to: tidy(value + reach),
-        count: TRIALS_AT_FIRST,
+        count: DEFAULT_TRIALS,
         is_whole,
     })
 }
@@ -136,14 +128,11 @@ fn show_form(
 ) {
     ui.horizontal_wrapped(|ui| {
         dropdown(ui, "Number to try", mono(&range.path), |ui| {
-            ScrollArea::vertical().show(ui, |ui| {
-                for number in numbers {
-                    if ui.selectable_label(number.path == range.path, mono(&number.path)).clicked()
-                    {
-                        *range = ValueRange { count: range.count, ..number.clone() };
-                    }
+            for number in numbers {
+                if ui.selectable_label(number.path == range.path, mono(&number.path)).clicked() {
+                    *range = ValueRange { count: range.count, ..number.clone() };
                 }
-            });
+            }
         });
         let (speed, is_whole) =
             (((range.to - range.from).abs() / 100.0).max(0.001), range.is_whole);
@@ -163,6 +152,6 @@ fn show_form(
             "How many values",
         );
         cx.out.send_if(ui.button("Try").clicked(), RangeCommand::Try(Some(range.clone())));
-        super::config::pilot_choice(ui, cx);
+        super::pilot_option::show(ui, cx);
     });
 }

@@ -1,8 +1,7 @@
-//! One result of each trial against its value. A click on a point adopts the value.
+//! Plots one result of each trial against its value. A click on a point applies that value.
 
 use egui::{Align2, Rect, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 
-use super::trial_colour;
 use crate::{
     analysis::sweep::Sweep,
     history::series::Series,
@@ -65,7 +64,7 @@ pub fn show(
         cx.out.send_if(response.clicked(), ConfigCommand::Restore(trial.config.clone()));
         pointed = pointed.or((response.hovered() || response.has_focus()).then_some(index));
 
-        let (painter, colour) = (ui.painter(), trial_colour(palette, index, count));
+        let (painter, colour) = (ui.painter(), palette.trial(index, count));
         let radius = if cx.session.range.pointed == Some(index) { 6.0 } else { 4.0 };
         if result.is_finite() {
             let center = transform.position_from_point(&[index as f64, result].into());

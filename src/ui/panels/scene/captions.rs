@@ -1,20 +1,19 @@
-//! The words in the scene's corners.
+//! The text in the scene's corners.
 
 use egui::{Align, Align2, Label, Layout, Rect, RichText, Ui, UiBuilder, vec2};
 
-use super::stage;
 use crate::{
     session::Session,
     sim::Scene,
     ui::{
         theme::{self, Palette},
-        widgets::shortened,
+        widgets::{describe_not_finite, shortened},
     },
 };
 
 pub fn paint(ui: &mut Ui, session: &Session, scene: &Scene, alpha: Option<f32>) {
     let (palette, area) = (Palette::of(ui), ui.max_rect().shrink(8.0));
-    if let Some(text) = stage::not_finite(scene) {
+    if let Some(text) = describe_not_finite(scene) {
         let corner = Layout::bottom_up(Align::Max);
         let text = RichText::new(text).color(palette.bad).background_color(palette.panel);
         ui.new_child(UiBuilder::new().max_rect(area).layout(corner)).add(Label::new(text).wrap());
@@ -45,7 +44,7 @@ pub fn paint(ui: &mut Ui, session: &Session, scene: &Scene, alpha: Option<f32>) 
         );
     }
     let (state, colour) = match alpha {
-        _ if session.is_game_paused() => ("covered".into(), palette.warning),
+        _ if session.is_game_paused() => ("game paused".into(), palette.warning),
         Some(alpha) => (format!("alpha {alpha:.2}"), palette.alpha),
         None => ("on the step".into(), palette.weak),
     };

@@ -1,17 +1,13 @@
 //! The game as it draws itself, with trails, the step before, and the ghost of another branch.
 
 mod captions;
-mod fan;
 mod mouse;
-pub mod stage;
+mod range_trails;
 mod trail;
 
 use egui::{Button, PointerButton, Response, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2};
 
-use self::{
-    stage::{Look, Stage},
-    trail::paint_trail,
-};
+use self::trail::paint_trail;
 use super::next_frame;
 use crate::{
     history::source::StatePair,
@@ -22,9 +18,10 @@ use crate::{
         command_table::CommandInfo,
         compare,
         context::PanelContext,
+        controls::InputBinding,
         focus,
         theme::Palette,
-        widgets::{empty, named},
+        widgets::{SceneLayer, ScenePainter, empty, named},
     },
 };
 
@@ -67,7 +64,7 @@ impl ScenePanel {
         let mut ui = ui.new_child(UiBuilder::new().max_rect(picture.shrink(1.0)));
         match session.state() {
             CursorState::Ready(moment) => {
-                if let Err(fault) = self.show_moment(&mut ui, cx, moment) {
+                if let Err(fault) = self.show_scene(&mut ui, cx, moment) {
                     empty(&mut ui, &format!("Nothing to show: {fault}"));
                     cx.out
                         .send_if(session.transport.is_live(), TransportCommand::StopUndrawn(fault));
@@ -80,7 +77,7 @@ impl ScenePanel {
         }
     }
 
-    fn show_moment(
+    fn show_scene(
         &mut self,
         ui: &mut Ui,
         cx: &mut PanelContext<'_>,
@@ -94,52 +91,52 @@ impl ScenePanel {
             return Ok(());
         }
         let picture = self.navigate(ui, cx);
-        let stage = Stage::new(ui, ui.max_rect(), &scene, self.zoom, self.pan);
-        mouse::pass_on(&picture, cx, &stage);
-        stage.paint(&scene, Look::Scenery);
+        let painter = ScenePainter::new(ui, ui.max_rect(), &scene, self.zoom, self.pan);
+        mouse::send_to_game(&picture, cx, &painter);
+        painter.paint(&scene, SceneLayer::Scenery);
 
-        fan::show(&stage, &picture, palette, cx);
+        range_trails::show(&painter, &picture, palette, cx);
         if cx.settings.shows_trails {
             if let Some(baseline) = &session.baseline {
                 let branch = &baseline.branch;
                 paint_trail(
-                    &stage,
+                    &painter,
                     branch,
                     branch.lanes.exec_of(session.step()),
                     [palette.run_a, palette.run_a.gamma_multiply(0.5)],
                 );
             }
             paint_trail(
-                &stage,
+                &painter,
                 session.branch(),
                 session.cursor.exec,
                 [palette.accent, palette.weak],
             );
         }
         if let Some(ghost) = session.ghost.state.pair() {
-            stage.paint(&ghost.scene(alpha)?, Look::Ghost(palette.run_a));
+            painter.paint(&ghost.scene(alpha)?, SceneLayer::Ghost(palette.run_a));
         }
         if !session.transport.is_moving() {
-            stage.paint(&moment.previous_scene()?, Look::Outline(palette.weak));
+            painter.paint(&moment.previous_scene()?, SceneLayer::Outline(palette.weak));
         }
-        stage.paint(&scene, Look::Player);
+        painter.paint(&scene, SceneLayer::Player);
         captions::paint(ui, session, &scene, alpha);
         compare::running_delta(ui, cx);
         Ok(())
     }
 
-    /// The wheel, plus and minus zoom, a drag and the arrows pan, and a double click or 0 gives the
-    /// view back to the game.
+    /// The wheel, plus and minus zoom, a drag and the arrows pan, and a double click or 0 resets
+    /// the view.
     fn navigate(&mut self, ui: &Ui, cx: &PanelContext<'_>) -> Response {
         let response =
             ui.interact(ui.max_rect(), ui.scope_id().with("picture"), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "The game"));
-        let is_free = |button| !mouse::is_taken(&response, cx, button);
+        let is_free = |button| !mouse::game_takes(&response, cx, InputBinding::Mouse(button));
         let buttons = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle];
         if buttons.into_iter().any(|button| response.dragged_by(button) && is_free(button)) {
             self.pan += response.drag_delta() / self.zoom;
         }
-        if response.hovered() {
+        if response.hovered() && !mouse::game_takes_wheel(&response, cx) {
             let factor =
                 ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
             self.zoom *= factor;

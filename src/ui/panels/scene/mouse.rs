@@ -1,31 +1,47 @@
-//! Gives the game the mouse while it is over the picture. With Ctrl held, the view keeps it.
+//! Gives the game the mouse while it is over the scene. With Ctrl held, the view gets it instead.
 
-use egui::{Event, PointerButton, Response};
+use egui::{Event, MouseWheelUnit, Response};
 
-use super::stage::Stage;
 use crate::ui::{
     context::PanelContext,
-    controls::{DeviceEvent, InputBinding},
+    controls::{DeviceEvent, InputBinding, WheelDirection},
+    widgets::ScenePainter,
 };
 
-/// Whether this button is the game's now, and so must not move the view.
-pub fn is_taken(picture: &Response, cx: &PanelContext<'_>, button: PointerButton) -> bool {
-    cx.keyboard.controls.map.binds(InputBinding::Mouse(button))
-        && !picture.ctx.input(|input| input.modifiers.command)
+/// A trackpad reports points rather than notches.
+const POINTS_PER_NOTCH: f32 = 40.0;
+
+/// Whether the game takes this input now. If so, it must not move the view.
+pub fn game_takes(picture: &Response, cx: &PanelContext<'_>, input: InputBinding) -> bool {
+    let has_ctrl = picture.ctx.input(|input| input.modifiers.command);
+    cx.keyboard.controls.map.binds(input) && (!has_ctrl || cx.keyboard.game_holds_ctrl())
 }
 
-pub fn pass_on(picture: &Response, cx: &mut PanelContext<'_>, stage: &Stage) {
+pub fn game_takes_wheel(picture: &Response, cx: &PanelContext<'_>) -> bool {
+    let mut directions = WheelDirection::BY_AXIS.into_iter().flatten();
+    directions.any(|direction| game_takes(picture, cx, InputBinding::Wheel(direction)))
+}
+
+pub fn send_to_game(picture: &Response, cx: &mut PanelContext<'_>, painter: &ScenePainter) {
     let controls = &cx.keyboard.controls;
     let Some(at) = picture.hover_pos().or(picture.interact_pointer_pos()) else { return };
-    let point = stage.point_at(at);
+    let point = painter.point_at(at);
     let is_wanted =
         [0, 1].map(InputBinding::Pointer).into_iter().any(|part| controls.map.binds(part));
-    let is_news = point.iter().all(|value| value.is_finite()) && point != controls.pointer;
-    cx.out.send_if(is_wanted && is_news, DeviceEvent::Point(point));
+    let has_moved = point.iter().all(|value| value.is_finite()) && point != controls.pointer;
+    cx.out.send_if(is_wanted && has_moved, DeviceEvent::Point(point));
 
     for event in picture.ctx.input(|input| input.events.clone()) {
-        if let Event::PointerButton { button, pressed: true, .. } = event {
-            cx.out.send_if(is_taken(picture, cx, button), DeviceEvent::Click(button));
+        match event {
+            Event::PointerButton { button, pressed: true, .. } => {
+                let is_taken = game_takes(picture, cx, InputBinding::Mouse(button));
+                cx.out.send_if(is_taken, DeviceEvent::Click(button));
+            }
+            Event::MouseWheel { unit, delta, .. } if game_takes_wheel(picture, cx) => {
+                let per_notch = if unit == MouseWheelUnit::Point { POINTS_PER_NOTCH } else { 1.0 };
+                cx.out.send(DeviceEvent::Wheel(delta / per_notch));
+            }
+            _ => {}
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Where the player was and will be.
 
-use super::stage::Stage;
 use crate::{
     history::{branch::Branch, rows::Exec},
     sim::host::GameInfo,
+    ui::widgets::ScenePainter,
 };
 
-/// Of the trail each way, in seconds.
+/// The trail reaches this far into the past and into the future.
 const TRAIL_SECONDS: f64 = 1.5;
 
 pub fn trail_steps(game: &GameInfo) -> usize {
@@ -14,13 +14,18 @@ pub fn trail_steps(game: &GameInfo) -> usize {
 }
 
 /// A dot for each step: where the player was, and where the recording takes them.
-pub fn paint_trail(stage: &Stage, branch: &Branch, exec: Exec, [past, future]: [egui::Color32; 2]) {
+pub fn paint_trail(
+    painter: &ScenePainter,
+    branch: &Branch,
+    exec: Exec,
+    [past, future]: [egui::Color32; 2],
+) {
     let Branch { info, lanes, results, .. } = branch;
     let Some(position) = info.position_channels() else {
         return;
     };
     let dot = |exec: Exec, colour: egui::Color32| {
-        stage.dot(position.map(|channel| results.channel(exec, channel)), colour)
+        painter.dot(position.map(|channel| results.channel(exec, channel)), colour)
     };
     let length = trail_steps(info);
 

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use egui::{Align2, Key, Response, ScrollArea, Ui, pos2};
 
 use self::{
-    outline::{Outline, Toggled},
+    outline::{Outline, ToggledGroups},
     rows::Row,
 };
 use crate::{
@@ -35,19 +35,19 @@ const INDENT: f32 = 12.0;
 
 #[derive(Default)]
 pub struct StatePanel {
-    toggled: Toggled,
-    sheet: Option<Sheet>,
+    toggled: ToggledGroups,
+    cache: Option<RowCache>,
     list: List,
-    /// The field whose menu was opened, since in play the rows move under it.
+    /// The field whose menu is open. During play, another field may move into its row.
     menu_for: Option<(Path, bool)>,
 }
 
-/// What holds until the state changes or a group is opened or closed.
-struct Sheet {
+/// Valid until the state changes, or a group is opened or closed.
+struct RowCache {
     /// The state that it was built from.
     of: Option<StateId>,
     outline: Outline,
-    /// For each row in view. Finding it out for a group compares all that is inside.
+    /// For each row in view. It is cached because a group must compare everything inside it.
     has_changed: HashMap<usize, bool>,
 }
 
@@ -62,7 +62,7 @@ impl StatePanel {
                 let step = grouped(*step);
                 weak_note(ui, format!("{why} This is the state that was stored at step {step}."));
                 // Two cursors with one lineage may have different stored trees before them.
-                self.sheet = None;
+                self.cache = None;
                 self.show_tree(ui, cx, tree, tree);
             }
             CursorState::Missing { why, stored: None, .. } => empty(ui, why),
@@ -73,20 +73,20 @@ impl StatePanel {
     fn show_tree(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, before: &Value, now: &Value) {
         let session = cx.session;
         let of = session.state().id();
-        self.sheet.take_if(|sheet| sheet.of != of);
-        let sheet = self.sheet.get_or_insert_with(|| {
+        self.cache.take_if(|cache| cache.of != of);
+        let cache = self.cache.get_or_insert_with(|| {
             let outline = Outline::new(before, now, &self.toggled);
-            Sheet { of, outline, has_changed: HashMap::new() }
+            RowCache { of, outline, has_changed: HashMap::new() }
         });
-        let (known, mut wish) = (std::mem::take(&mut sheet.has_changed), None);
+        let (known, mut action) = (std::mem::take(&mut cache.has_changed), None);
         let area = ScrollArea::vertical().auto_shrink(false);
-        self.list.show(ui, area, ROW_HEIGHT, sheet.outline.len(), |ui, index, response| {
-            let row = sheet.outline.row(index, before, now);
+        self.list.show(ui, area, ROW_HEIGHT, cache.outline.len(), |ui, index, response| {
+            let row = cache.outline.row(index, before, now);
             let has_changed = known.get(&index).copied().unwrap_or_else(|| row.has_changed());
-            sheet.has_changed.insert(index, has_changed);
+            cache.has_changed.insert(index, has_changed);
             let is_plotted = session.plots.shows(&Plotted::Field(row.path.clone()));
             paint_row(ui, &response, &row, has_changed, is_plotted);
-            wish = wish.take().or(wish_of(&response, &row));
+            action = action.take().or(action_of(&response, &row));
             if focus::asks_for_menu(&response) {
                 self.menu_for = Some((row.path.clone(), row.can_plot()));
             }
@@ -95,36 +95,36 @@ impl StatePanel {
             }
             response.on_hover_ui(|ui| tip(ui, &row));
         });
-        match wish {
-            Some(Wish::Flip(path)) => {
+        match action {
+            Some(RowAction::Flip(path)) => {
                 self.toggled.flip(&path);
-                self.sheet = None;
+                self.cache = None;
             }
-            Some(Wish::Plot(path)) => {
+            Some(RowAction::Plot(path)) => {
                 cx.out.send(PlotCommand::Toggle(Plotted::Field(path)));
                 cx.out.send(ViewCommand::Show(Pane::Plots));
             }
-            Some(Wish::GoTo(row)) => self.list.go_to(row),
+            Some(RowAction::GoTo(row)) => self.list.go_to(row),
             None => return,
         }
         ui.ctx().request_repaint();
     }
 }
 
-enum Wish {
+enum RowAction {
     Flip(Path),
     Plot(Path),
     GoTo(usize),
 }
 
 /// Right opens a group. Left closes it, or goes out to the group that the row is in.
-fn wish_of(response: &Response, row: &Row<'_>) -> Option<Wish> {
+fn action_of(response: &Response, row: &Row<'_>) -> Option<RowAction> {
     let arrow = focus::net_presses(&response.ctx, response.id, [Key::ArrowLeft, Key::ArrowRight]);
     match (row.is_open, arrow.signum()) {
-        (Some(_), _) if response.clicked() => Some(Wish::Flip(row.path.clone())),
-        (Some(false), 1) | (Some(true), -1) => Some(Wish::Flip(row.path.clone())),
-        (_, -1) => row.parent.map(Wish::GoTo),
-        _ => (response.clicked() && row.can_plot()).then(|| Wish::Plot(row.path.clone())),
+        (Some(_), _) if response.clicked() => Some(RowAction::Flip(row.path.clone())),
+        (Some(false), 1) | (Some(true), -1) => Some(RowAction::Flip(row.path.clone())),
+        (_, -1) => row.parent.map(RowAction::GoTo),
+        _ => (response.clicked() && row.can_plot()).then(|| RowAction::Plot(row.path.clone())),
     }
 }
 
@@ -164,9 +164,9 @@ fn paint_row(ui: &Ui, response: &Response, row: &Row<'_>, has_changed: bool, is_
         let icon = if is_open { Icon::Down } else { Icon::Forward };
         icon.paint(&painter, pos2(left + 5.0, y), 3.0, palette.weak);
     }
-    let (at, ink) =
+    let (at, name_colour) =
         (pos2(left + INDENT + 2.0, y), if is_plotted { palette.accent } else { palette.text });
-    let name = painter.text(at, Align2::LEFT_CENTER, row.name(), theme::mono(), ink);
+    let name = painter.text(at, Align2::LEFT_CENTER, row.name(), theme::mono(), name_colour);
 
     let colour = match has_changed {
         _ if !row.is_finite() => palette.bad,

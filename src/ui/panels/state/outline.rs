@@ -1,5 +1,5 @@
-//! Which row of the state tree is where. It holds only the groups that are open, so that any row is
-//! found without making those above it.
+//! Maps row numbers to nodes of the state tree. It stores only the open groups, so any row can be
+//! found without building the rows above it.
 
 use std::collections::HashMap;
 
@@ -7,16 +7,16 @@ use super::rows::{Row, is_inline};
 use crate::sim::tree::{Key, Path, Value};
 
 /// A group at the top with this many children or fewer starts open.
-const MAX_OPEN_AT_FIRST: usize = 16;
+const MAX_CHILDREN_TO_START_OPEN: usize = 16;
 
-/// The groups that a person has opened or closed.
+/// The groups that the user has opened or closed.
 #[derive(Default)]
-pub struct Toggled {
+pub struct ToggledGroups {
     is_flipped: bool,
-    children: HashMap<Key, Toggled>,
+    children: HashMap<Key, ToggledGroups>,
 }
 
-impl Toggled {
+impl ToggledGroups {
     pub fn flip(&mut self, path: &Path) {
         let keys = path.0.iter().cloned();
         keys.fold(self, |node, key| node.children.entry(key).or_default()).is_flipped ^= true;
@@ -25,11 +25,11 @@ impl Toggled {
 
 /// An open group: its children, and after them those that the step removed.
 pub struct Outline {
-    /// With all that is open inside it.
+    /// The number of rows, including those of open groups inside it.
     rows: usize,
-    /// This many children are where they were before the step.
+    /// This many leading children have the same index as before the step.
     unmoved: usize,
-    /// Where each of the others was.
+    /// The earlier index of each other child.
     moved: Vec<Option<usize>>,
     removed: Vec<usize>,
     open: Vec<Open>,
@@ -37,20 +37,20 @@ pub struct Outline {
 
 struct Open {
     child: usize,
-    /// Its own, among the rows of the group that it is in.
+    /// Its row number within its parent group.
     row: usize,
     inside: Outline,
 }
 
 impl Outline {
-    pub fn new(before: &Value, now: &Value, toggled: &Toggled) -> Self {
+    pub fn new(before: &Value, now: &Value, toggled: &ToggledGroups) -> Self {
         Self::of_group(children(Some(before)), children(Some(now)), Some(toggled), true)
     }
 
     fn of_group(
         before: &[(Key, Value)],
         now: &[(Key, Value)],
-        toggled: Option<&Toggled>,
+        toggled: Option<&ToggledGroups>,
         is_top: bool,
     ) -> Self {
         let unmoved = before.iter().zip(now).take_while(|(a, b)| a.0 == b.0).count();
@@ -123,7 +123,7 @@ impl Outline {
 }
 
 fn starts_open(value: &Value) -> bool {
-    matches!(value, Value::Group(it) if it.children.len() <= MAX_OPEN_AT_FIRST && !is_inline(it))
+    matches!(value, Value::Group(it) if it.children.len() <= MAX_CHILDREN_TO_START_OPEN && !is_inline(it))
 }
 
 fn children(value: Option<&Value>) -> &[(Key, Value)] {
@@ -141,7 +141,7 @@ mod tests {
     #[test]
     fn ten_thousand_open_rows_take_one_entry() {
         let tree = tree_of(&(vec![(1, 2); 10_000],)).unwrap();
-        let mut toggled = Toggled::default();
+        let mut toggled = ToggledGroups::default();
         toggled.flip(&Path(vec![Key::Index(0)]));
         let outline = Outline::new(&tree, &tree, &toggled);
         let [Open { inside, .. }] = &outline.open[..] else { panic!("one group is open") };

@@ -49,10 +49,10 @@ impl Row<'_> {
         }
     }
 
-    /// With every digit, and cut short before a large group is all written out.
+    /// The value with every digit. The text of a large group is cut short.
     pub fn exact(&self) -> String {
         let Some(value) = self.value else { return "nothing".into() };
-        let mut text = Capped(String::new());
+        let mut text = LimitedText(String::new());
         if write!(text, "{value}").is_err() { text.0 + "…" } else { text.0 }
     }
 
@@ -60,7 +60,7 @@ impl Row<'_> {
         self.value != self.before
     }
 
-    /// From the fullest to the shortest.
+    /// Alternative texts for the value, from the longest to the shortest.
     pub fn texts(&self) -> Vec<String> {
         let Some(value) = self.value else { return vec!["removed".into()] };
         let now = summary(value);
@@ -75,9 +75,9 @@ impl Row<'_> {
     }
 }
 
-struct Capped(String);
+struct LimitedText(String);
 
-impl Write for Capped {
+impl Write for LimitedText {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         let mut rest = text.chars();
         self.0.extend(rest.by_ref().take(MAX_EXACT_CHARS - self.0.chars().count()));

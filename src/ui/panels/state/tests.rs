@@ -4,7 +4,7 @@ use proptest::{prelude::*, sample::Index};
 use serde::Serialize;
 
 use super::{
-    outline::{Outline, Toggled},
+    outline::{Outline, ToggledGroups},
     rows::{Row, is_inline},
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     sim::tree::{Group, GroupKind, Key, Path, Value, tree_of},
 };
 
-fn all_rows<'a>(before: &'a Value, now: &'a Value, toggled: &Toggled) -> Vec<Row<'a>> {
+fn all_rows<'a>(before: &'a Value, now: &'a Value, toggled: &ToggledGroups) -> Vec<Row<'a>> {
     let outline = Outline::new(before, now, toggled);
     (0..outline.len()).map(|index| outline.row(index, before, now)).collect()
 }
@@ -37,7 +37,7 @@ fn rows_say_what_the_step_changed() {
         format!("{}{} {}", if row.has_changed() { "*" } else { "" }, row.path, row.texts()[0])
     };
     assert_eq!(
-        all_rows(&before, &now, &Toggled::default()).iter().map(line).collect::<Vec<_>>(),
+        all_rows(&before, &now, &ToggledGroups::default()).iter().map(line).collect::<Vec<_>>(),
         [
             "*position (1.250, 2.0)",
             "*grounded true → false",
@@ -49,7 +49,7 @@ fn rows_say_what_the_step_changed() {
     );
 }
 
-/// Makes every row in turn, with no outline.
+/// A simple reference: builds every row in order, with no outline.
 fn walk<'a>(group: &Row<'a>, flipped: &HashSet<Path>, rows: &mut Vec<Row<'a>>) {
     let [before, now] = [group.before, group.value].map(|value| match value {
         Some(Value::Group(group)) => group.children.as_slice(),
@@ -76,7 +76,7 @@ fn walk<'a>(group: &Row<'a>, flipped: &HashSet<Path>, rows: &mut Vec<Row<'a>>) {
     }
 }
 
-/// With so few keys that two of them have much in common.
+/// Uses few keys, so that two random groups share many.
 fn group_of(child: impl Strategy<Value = Value>) -> impl Strategy<Value = Value> {
     let children = prop::collection::btree_map(0..5_usize, child, 1..5);
     children.prop_map(|children| {
@@ -99,7 +99,7 @@ proptest! {
         now in trees(),
         clicks in prop::collection::vec(any::<Index>(), 12),
     ) {
-        let (mut toggled, mut flipped) = (Toggled::default(), HashSet::new());
+        let (mut toggled, mut flipped) = (ToggledGroups::default(), HashSet::new());
         let (value, earlier) = (Some(&now), Some(&before));
         let root = Row { path: Path::default(), parent: None, value, before: earlier, is_open: None };
         for click in clicks {

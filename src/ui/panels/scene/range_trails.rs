@@ -1,27 +1,32 @@
-//! The trails of a range of values. A click on one adopts it.
+//! A trail for each value tried in the Range panel. A click on a trail applies its value.
 
 use egui::{CursorIcon, Response, Stroke};
 
-use super::{stage::Stage, trail::trail_steps};
+use super::trail::trail_steps;
 use crate::{
     session::{ConfigCommand, RangeCommand},
-    ui::{context::PanelContext, panels::range::trial_colour, theme::Palette},
+    ui::{context::PanelContext, theme::Palette, widgets::ScenePainter},
 };
 
-const REACH: f32 = 6.0;
+const HIT_RADIUS: f32 = 6.0;
 
-pub fn show(stage: &Stage, picture: &Response, palette: &Palette, cx: &mut PanelContext<'_>) {
-    let (session, sweeper) = (cx.session, &cx.session.range);
-    let Some(sweep) = &sweeper.sweep else { return };
+pub fn show(
+    painter: &ScenePainter,
+    picture: &Response,
+    palette: &Palette,
+    cx: &mut PanelContext<'_>,
+) {
+    let (session, range) = (cx.session, &cx.session.range);
+    let Some(sweep) = &range.sweep else { return };
     let step = session.step() as usize;
     let reach = trail_steps(session.game());
 
-    let mut nearest = (REACH, None);
+    let mut nearest = (HIT_RADIUS, None);
     for (index, trial) in sweep.trials.iter().enumerate() {
-        let colour = trial_colour(palette, index, sweep.trials.len());
+        let colour = palette.trial(index, sweep.trials.len());
         let end = (step + reach).min(trial.trail.len());
-        let width = if sweeper.pointed == Some(index) { 2.5 } else { 1.0 };
-        let points = stage.path(
+        let width = if range.pointed == Some(index) { 2.5 } else { 1.0 };
+        let points = painter.path(
             &trial.trail[step.saturating_sub(reach).min(end)..end],
             Stroke::new(width, colour),
         );
@@ -32,12 +37,10 @@ pub fn show(stage: &Stage, picture: &Response, palette: &Palette, cx: &mut Panel
             nearest = (distance, Some(index));
         }
     }
-    cx.out.send_if(
-        picture.hovered() && nearest.1 != sweeper.pointed,
-        RangeCommand::PointAt(nearest.1),
-    );
+    cx.out
+        .send_if(picture.hovered() && nearest.1 != range.pointed, RangeCommand::PointAt(nearest.1));
     if let Some(trial) = nearest.1.map(|index| &sweep.trials[index]) {
-        let tip = format!("{} {}\nClick to adopt it", sweep.path, trial.value);
+        let tip = format!("{} {}\nClick to use this value", sweep.path, trial.value);
         picture.clone().on_hover_cursor(CursorIcon::PointingHand).on_hover_text_at_pointer(tip);
         cx.out.send_if(picture.clicked(), ConfigCommand::Restore(trial.config.clone()));
     }

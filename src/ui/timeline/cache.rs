@@ -1,7 +1,7 @@
-//! What a view of the run came to, kept for as long as the view and the run stay as they are.
+//! Caches what the lanes draw, until the view or the run changes.
 //!
-//! A far view of a long run reads a few rows for each pixel, but they lie too far apart for any cache
-//! of the processor's. So it is worked out once, and the cursor moves over it for nothing.
+//! A zoomed-out view of a long run reads a few rows for each pixel, and they are too far apart for
+//! the CPU's cache. With this cache, moving the cursor over such a view reads none of them.
 
 use std::{
     cell::{OnceCell, RefCell},
@@ -11,30 +11,29 @@ use std::{
 
 use egui::{Color32, Id, Painter, Rangef, Shape};
 
-use super::canvas::{Cell, Column};
+use super::cells::{Cell, Column, HeldSamples};
 use crate::{
-    engine::MAX_SEATS,
     history::{cursor::TimeAxis, lanes::Revision},
     ui::span::Span,
 };
 
-/// All that a memo depends on.
+/// Everything that a cached view depends on.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Viewpoint {
+pub struct ViewKey {
     pub revision: Revision,
     pub axis: TimeAxis,
     pub span: Span,
     pub track: Rangef,
-    /// It stands for the theme.
+    /// This changes with the theme.
     pub background: Color32,
 }
 
 #[derive(Default)]
-pub struct Memo {
-    viewpoint: Option<Viewpoint>,
+pub struct ViewCache {
+    key: Option<ViewKey>,
     pub cells: OnceCell<Vec<Cell>>,
     pub columns: OnceCell<Vec<Column>>,
-    pub held: OnceCell<Vec<[u64; MAX_SEATS]>>,
+    pub held: OnceCell<Vec<HeldSamples>>,
     drawings: RefCell<HashMap<Id, Drawing>>,
 }
 
@@ -43,16 +42,16 @@ struct Drawing {
     shapes: Vec<Shape>,
 }
 
-impl Memo {
-    /// The one in `kept` if it still holds, or else an empty one, which takes its place.
-    pub fn at(viewpoint: Viewpoint, kept: &mut Rc<Self>) -> Rc<Self> {
-        if kept.viewpoint != Some(viewpoint) {
-            *kept = Rc::new(Self { viewpoint: Some(viewpoint), ..Self::default() });
+impl ViewCache {
+    /// Returns the cache in `kept`, after replacing it with an empty one if its key differs.
+    pub fn at(key: ViewKey, kept: &mut Rc<Self>) -> Rc<Self> {
+        if kept.key != Some(key) {
+            *kept = Rc::new(Self { key: Some(key), ..Self::default() });
         }
         kept.clone()
     }
 
-    /// Paints again what `paint` painted into `rows` under this `id`, or calls it.
+    /// Paints the shapes cached for `id` and `rows`. If there are none, calls `paint` and caches its shapes.
     pub fn draw(&self, painter: &Painter, id: Id, rows: Rangef, paint: impl FnOnce()) {
         if let Some(drawing) = self.drawings.borrow().get(&id).filter(|it| it.rows == rows) {
             return painter.extend(drawing.shapes.iter().cloned());
@@ -63,7 +62,7 @@ impl Memo {
         let shapes: Vec<Shape> = ctx.graphics_mut(|layers| {
             layers.entry(layer).all_entries().skip(before).map(|it| it.shape.clone()).collect()
         });
-        // Text points into a texture of glyphs that egui may rebuild.
+        // Text cannot be cached: it refers to a glyph texture that egui may rebuild.
         if painter.is_visible() && !shapes.iter().any(|shape| matches!(shape, Shape::Text(_))) {
             self.drawings.borrow_mut().insert(id, Drawing { rows, shapes });
         }

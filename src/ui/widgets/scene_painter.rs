@@ -11,29 +11,30 @@ use crate::{
     words::counted,
 };
 
-/// Which shapes to paint, and how. All but the first are the player's own.
+/// Which shapes to paint, and how. `Solid`, `Ghost` and `Outline` paint only the player's shapes.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Look {
-    /// All that comes before the player.
+pub enum SceneLayer {
+    /// Everything that the game draws before the player.
     Scenery,
-    /// The player, and all that the game draws over them.
+    /// The player, and everything that the game draws after it.
     Player,
     Solid(Color32),
     Ghost(Color32),
     Outline(Color32),
 }
 
-pub struct Stage {
+pub struct ScenePainter {
     painter: Painter,
     palette: &'static Palette,
-    /// Where the world's origin is on the screen, and points to a unit of the world.
+    /// Where the world's origin is on the screen.
     origin: Pos2,
+    /// Screen points per world unit.
     scale: f32,
 }
 
-impl Stage {
+impl ScenePainter {
     pub fn new(ui: &Ui, rect: Rect, scene: &Scene, zoom: f32, pan: Vec2) -> Self {
-        // A camera that follows the player into NaN must not take the scenery along.
+        // If the camera is NaN, fit the shapes instead, so that the scenery stays visible.
         let view = camera(scene).filter(Rect::is_finite).unwrap_or_else(|| {
             let all = scene.shapes.iter().map(|(shape, _)| bounds(shape)).filter(Rect::is_finite);
             all.fold(Rect::NOTHING, Rect::union).scale_from_center(1.1)
@@ -44,31 +45,33 @@ impl Stage {
         Self { painter: ui.painter().with_clip_rect(rect), palette: Palette::of(ui), origin, scale }
     }
 
-    pub fn paint(&self, scene: &Scene, look: Look) {
+    pub fn paint(&self, scene: &Scene, layer: SceneLayer) {
         let first_of_player = scene.shapes.iter().position(|(_, paint)| *paint == Paint::Player);
         let (scenery, rest) = scene.shapes.split_at(first_of_player.unwrap_or(scene.shapes.len()));
-        for (shape, paint) in if look == Look::Scenery { scenery } else { rest } {
-            match look {
-                Look::Scenery | Look::Player => self.fill(shape, self.palette.paint(*paint)),
+        for (shape, paint) in if layer == SceneLayer::Scenery { scenery } else { rest } {
+            match layer {
+                SceneLayer::Scenery | SceneLayer::Player => {
+                    self.fill(shape, self.palette.paint(*paint))
+                }
                 _ if *paint != Paint::Player => {}
-                Look::Solid(colour) => self.fill(shape, colour),
-                Look::Ghost(colour) => self.fill(shape, colour.gamma_multiply(0.7)),
-                Look::Outline(colour) => self.outline(shape, colour),
+                SceneLayer::Solid(colour) => self.fill(shape, colour),
+                SceneLayer::Ghost(colour) => self.fill(shape, colour.gamma_multiply(0.7)),
+                SceneLayer::Outline(colour) => self.outline(shape, colour),
             }
         }
     }
 
     pub fn dot(&self, point: Point, colour: Color32) {
-        let center = self.place(point);
+        let center = self.to_screen(point);
         if self.painter.clip_rect().contains(center) {
             self.painter.circle_filled(center, 1.3, colour);
         }
     }
 
-    /// A line that breaks where the player jumps, as at a respawn. Returns its points.
+    /// Paints a line with gaps where the player teleports, as at a respawn. Returns its points.
     pub fn path(&self, points: &[Point], stroke: Stroke) -> Vec<Pos2> {
         let (points, longest) =
-            (self.places(points), self.painter.clip_rect().size().min_elem() / 4.0);
+            (self.all_to_screen(points), self.painter.clip_rect().size().min_elem() / 4.0);
         for piece in
             points.chunk_by(|from, to| from.distance(*to) < longest).filter(|piece| piece.len() > 1)
         {
@@ -77,27 +80,29 @@ impl Stage {
         points
     }
 
-    /// The place in the world that shows at `at`.
+    /// Converts a screen position to a world position.
     pub fn point_at(&self, at: Pos2) -> Point {
         let offset = (at - self.origin) / self.scale;
         [offset.x, -offset.y]
     }
 
-    fn place(&self, [x, y]: Point) -> Pos2 {
+    fn to_screen(&self, [x, y]: Point) -> Pos2 {
         self.origin + self.scale * vec2(x, -y)
     }
 
-    fn places(&self, points: &[Point]) -> Vec<Pos2> {
-        let mut places: Vec<Pos2> = points.iter().map(|&point| self.place(point)).collect();
+    fn all_to_screen(&self, points: &[Point]) -> Vec<Pos2> {
+        let mut all_to_screen: Vec<Pos2> =
+            points.iter().map(|&point| self.to_screen(point)).collect();
         // egui turns a repeated point into NaN.
-        places.dedup_by(|a, b| a.distance_sq(*b) == 0.0);
-        places
+        all_to_screen.dedup_by(|a, b| a.distance_sq(*b) == 0.0);
+        all_to_screen
     }
 
-    /// `None` if it is off the screen, or if NaN has made it no place at all.
+    /// The shape's rectangle on the screen, or `None` if it is off the screen or not finite.
     fn on_screen(&self, shape: &Shape) -> Option<Rect> {
         let world = bounds(shape);
-        let rect = Rect::from_two_pos(self.place(world.min.into()), self.place(world.max.into()));
+        let rect =
+            Rect::from_two_pos(self.to_screen(world.min.into()), self.to_screen(world.max.into()));
         (rect.is_finite() && self.painter.clip_rect().expand(80.0).intersects(rect)).then_some(rect)
     }
 
@@ -110,17 +115,17 @@ impl Stage {
             Shape::Circle { .. } => {
                 egui::Shape::circle_filled(rect.center(), rect.width() / 2.0, colour)
             }
-            Shape::Polygon { corners } => match self.places(corners) {
-                // Its corners fold back on themselves, which egui turns into NaN.
+            Shape::Polygon { corners } => match self.all_to_screen(corners) {
+                // egui turns a polygon with no area into NaN.
                 flat if !area(&flat).is_normal() => return,
                 corners => egui::Shape::convex_polygon(corners, colour, Stroke::NONE),
             },
             Shape::Line { points, width } => {
                 let stroke = Stroke::new((width * self.scale).max(1.0), colour);
                 if points.len() > 3 && points.first() == points.last() {
-                    egui::Shape::closed_line(self.places(&points[1..]), stroke)
+                    egui::Shape::closed_line(self.all_to_screen(&points[1..]), stroke)
                 } else {
-                    egui::Shape::line(self.places(points), stroke)
+                    egui::Shape::line(self.all_to_screen(points), stroke)
                 }
             }
             Shape::Label { text, .. } => {
@@ -131,7 +136,7 @@ impl Stage {
     }
 
     fn outline(&self, shape: &Shape, colour: Color32) {
-        // Dashes are counted along the whole edge, on the screen or not.
+        // egui makes dashes along the whole edge, even off the screen, so skip huge shapes.
         let Some(rect) = self.on_screen(shape).filter(|rect| rect.size().max_elem() < 4000.0)
         else {
             return;
@@ -145,7 +150,7 @@ impl Stage {
                     .map(|part| Vec2::angled(f32::from(part) * std::f32::consts::TAU / 24.0));
                 around.map(|direction| rect.center() + direction * rect.width() / 2.0).collect()
             }
-            Shape::Polygon { corners } => self.places(corners),
+            Shape::Polygon { corners } => self.all_to_screen(corners),
             Shape::Line { .. } | Shape::Label { .. } => return,
         };
         corners.extend(corners.first().copied());
@@ -162,8 +167,8 @@ fn camera(scene: &Scene) -> Option<Rect> {
     scene.camera.map(|(center, size)| Rect::from_center_size(center.into(), size.into()))
 }
 
-/// Says what NaN or infinity keeps from being drawn, if anything.
-pub fn not_finite(scene: &Scene) -> Option<String> {
+/// Names what cannot be drawn because it has NaN or infinity, if anything.
+pub fn describe_not_finite(scene: &Scene) -> Option<String> {
     let is_empty = |shape: &Shape| matches!(shape, Shape::Polygon { corners: points } | Shape::Line { points, .. } if points.is_empty());
     let lost =
         scene.shapes.iter().filter(|(it, _)| !is_empty(it) && !bounds(it).is_finite()).count();
@@ -173,7 +178,7 @@ pub fn not_finite(scene: &Scene) -> Option<String> {
     Some(format!("NaN or infinity in {parts}"))
 }
 
-/// In the world's units.
+/// The shape's bounding box, in world units.
 fn bounds(shape: &Shape) -> Rect {
     let around = |points: &[Point]| {
         let is_finite = points.as_flattened().iter().all(|value| value.is_finite());

@@ -1,0 +1,31 @@
+//! The units that the lanes are drawn in. Zoomed out, each is about one pixel wide.
+
+use std::ops::Range;
+
+use egui::Rangef;
+
+use crate::{engine::MAX_SEATS, history::rows::Exec};
+
+pub const HELD_SAMPLES: usize = 8;
+
+/// For a sample of a cell's steps, the actions that each seat holds.
+pub type HeldSamples = [[u64; MAX_SEATS]; HELD_SAMPLES];
+
+/// One step, or all the steps that share a column of pixels.
+#[derive(Clone)]
+pub struct Cell {
+    pub first: Exec,
+    pub last: Exec,
+    pub first_step: u32,
+    pub last_step: u32,
+    pub xs: Rangef,
+}
+
+/// One frame, or all the frames that begin in a column of pixels.
+#[derive(Clone)]
+pub struct Column {
+    pub frames: Range<usize>,
+    pub xs: Rangef,
+    /// The first execution after them.
+    pub next_exec: Exec,
+}
