@@ -130,7 +130,7 @@ impl Telemetry {
     }
 
     /// The channels that could serve as distance: they rise, and within a lap they never fall.
-    pub fn rising_tracks(&self) -> impl Iterator<Item = &ChannelSamples> {
+    pub fn rising_channels(&self) -> impl Iterator<Item = &ChannelSamples> {
         // A lap or checkpoint count also rises, but it is too coarse to be a distance.
         let is_count =
             |channel: &&ChannelSamples| matches!(channel.role, Some(Role::Lap | Role::Checkpoint));

@@ -7,23 +7,23 @@ use crate::{
     words::column_width,
 };
 
-/// What was compared, a table of sectors cut at `at`, and the verdict. Warnings are not in it.
+/// What was compared, a table of sectors cut at `at`, and the summary. Warnings are not in it.
 pub fn text(comparison: &Comparison, at: &[f64]) -> Result<String, CompareError> {
     let sectors = sectors(comparison, at)?;
-    let verdict = comparison.verdict(&sectors);
-    let mut lines = comparison.basis().to_vec();
+    let summary = comparison.summary(&sectors);
+    let mut lines = comparison.description().to_vec();
     lines.push(String::new());
     lines.extend(table(comparison, &sectors, at));
     lines.push(String::new());
-    lines.push(verdict.headline);
-    lines.extend(verdict.details);
+    lines.push(summary.headline);
+    lines.extend(summary.details);
     Ok(lines.join("\n"))
 }
 
 /// One split for each of `at`, in the order given, or else one at the end of each sector.
 pub fn json(comparison: &Comparison, at: &[f64]) -> Result<Value, CompareError> {
     let sectors = sectors(comparison, at)?;
-    let verdict = comparison.verdict(&sectors);
+    let summary = comparison.summary(&sectors);
     let ends: Vec<f64> = sectors.iter().map(|sector| sector.to).collect();
     let splits: Vec<Value> = (if at.is_empty() { &ends } else { at }.iter())
         .map(|&distance| json!({ "distance": distance, "delta_s": comparison.delta_at(distance) }))
@@ -47,11 +47,11 @@ pub fn json(comparison: &Comparison, at: &[f64]) -> Result<Value, CompareError> 
         "b": side_json(&comparison.b),
         "unit": comparison.unit(),
         "common": { "from": comparison.common.start(), "to": comparison.common.end() },
-        "scale": comparison.stretch,
+        "scale": comparison.scale_factor,
         "sectors": sectors.iter().map(sector_json).collect::<Value>(),
         "total_s": comparison.total_s(),
-        "winner": verdict.winner.map(|winner| winner.to_string()),
-        "verdict": std::iter::once(verdict.headline).chain(verdict.details).collect::<Value>(),
+        "winner": summary.winner.map(|winner| winner.to_string()),
+        "verdict": std::iter::once(summary.headline).chain(summary.details).collect::<Value>(),
     }))
 }
 

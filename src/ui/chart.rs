@@ -9,10 +9,10 @@ use super::span::Span;
 use crate::history::series::{Extent, Series};
 
 const LINE_WIDTH: f32 = 1.5;
-/// A line is noise once it goes up and down this many times as far as it goes along, and does
-/// so all the way. A few steep edges look better as a line.
+/// A line is noise if it moves up and down this many times as far as it moves sideways, along its
+/// whole length. A few steep edges look better as a line.
 const NOISY_TRAVEL: f32 = 2.0;
-/// Bars stand for a line only if none would be wider than this.
+/// Bars replace a line only if none would be wider than this.
 const WIDEST_BAR: f32 = 2.0;
 
 /// Lines as `Series::lines` gives them: about two points a pixel, broken at gaps.
@@ -40,7 +40,7 @@ pub fn draw(
     curves: Vec<Curve>,
 ) -> PlotTransform {
     let (low, high) = if values.has_values() { (values.min, values.max) } else { (0.0, 0.0) };
-    let air = if high > low { 0.06 * (high - low) } else { high.abs().max(1.0) };
+    let margin = if high > low { 0.06 * (high - low) } else { high.abs().max(1.0) };
     let plot = Plot::new(id)
         .width(rect.width())
         .height(rect.height())
@@ -58,7 +58,7 @@ pub fn draw(
         .allow_boxed_zoom(false)
         .allow_double_click_reset(false);
     let mut inside = ui.new_child(UiBuilder::new().max_rect(rect));
-    let (ys, mut bars) = (low - air..high + air, Mesh::default());
+    let (ys, mut bars) = (low - margin..high + margin, Mesh::default());
     let place = |&[x, y]: &[f64; 2]| {
         let height = ((y - ys.start) / (ys.end - ys.start)) as f32;
         Pos2::new(span.screen_x(rect.x_range(), x), rect.bottom() - height * rect.height())

@@ -98,7 +98,7 @@ impl PanelContext<'_> {
             }
             Command::Compare(command) => self.compare.why_not(command, session),
             Command::File(FileCommand::Ask(Purpose::ExportComparison | Purpose::ExportPicture)) => {
-                self.compare.study().err()
+                self.compare.view().err()
             }
             _ => None,
         }

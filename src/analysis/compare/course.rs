@@ -44,7 +44,7 @@ impl Comparison {
 
 impl Course<'_> {
     /// The common distance, cut wherever a lap ends. It is never empty.
-    pub fn rounds(&self) -> Vec<RangeInclusive<f64>> {
+    pub fn lap_ranges(&self) -> Vec<RangeInclusive<f64>> {
         let (common, side) = (&self.comparison.common, self.comparison.side(self.drawn));
         let starts = side.telemetry.laps.iter().skip(1).filter(|_| side.lap.is_none());
         let inner = (starts.filter_map(|lap| side.trace.distance_at_row(lap.rows.start)))

@@ -12,15 +12,15 @@ use crate::history::series::{Extent, Series};
 
 /// The x axis of the plots.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Along {
+pub enum XAxis {
     #[default]
     Distance,
     Time,
 }
 
-impl Along {
+impl XAxis {
     /// Where each of the trace's rows is on this axis.
-    pub fn places(self, trace: &DistanceTrace) -> &[f64] {
+    pub fn xs(self, trace: &DistanceTrace) -> &[f64] {
         match self {
             Self::Distance => trace.distance(),
             Self::Time => trace.time_s(),
@@ -35,7 +35,7 @@ impl Along {
         if self == Self::Distance { x } else { trace.distance_at(x) }
     }
 
-    pub fn place_of_distance(self, trace: &DistanceTrace, distance: f64) -> f64 {
+    pub fn x_at_distance(self, trace: &DistanceTrace, distance: f64) -> f64 {
         if self == Self::Distance { distance } else { trace.time_at(distance) }
     }
 }
@@ -149,19 +149,19 @@ impl Curve {
 
 impl Comparison {
     /// The delta curve. On the time axis, x is A's time.
-    pub fn delta_along(&self, along: Along) -> Curve {
+    pub fn delta_along(&self, along: XAxis) -> Curve {
         let trace = &self.a.trace;
         Curve::new(self.delta_curve().into_iter().map(|[distance, delta_s]| {
-            [along.place_of_distance(trace, distance), trace.time_at(distance), delta_s]
+            [along.x_at_distance(trace, distance), trace.time_at(distance), delta_s]
         }))
     }
 
     /// One run's channel. NaN makes a gap. In a lap file only a long gap counts, because a slow
     /// channel leaves short ones.
-    pub fn channel_along(&self, pair: &ChannelPair, run: RunLabel, along: Along) -> Curve {
+    pub fn channel_along(&self, pair: &ChannelPair, run: RunLabel, along: XAxis) -> Curve {
         let (side, (values, conversion)) = (self.side(run), self.values(pair, run));
         let (trace, mut sampled_s) = (&side.trace, f64::NEG_INFINITY);
-        let rows = along.places(trace).iter().zip(trace.time_s()).zip(&values[trace.rows()]);
+        let rows = along.xs(trace).iter().zip(trace.time_s()).zip(&values[trace.rows()]);
         Curve::new(rows.filter_map(|((&x, &time_s), &value)| {
             if !value.is_nan() {
                 sampled_s = time_s;
@@ -173,7 +173,7 @@ impl Comparison {
     }
 
     /// `b` minus `a`, at every sample of either.
-    pub fn difference_along(&self, [a, b]: &[Curve; 2], along: Along) -> Curve {
+    pub fn difference_along(&self, [a, b]: &[Curve; 2], along: XAxis) -> Curve {
         let mut xs = [a.xs.as_slice(), &b.xs].concat();
         xs.sort_by(f64::total_cmp);
         xs.dedup();

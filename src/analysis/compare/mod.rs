@@ -12,23 +12,23 @@ mod origin;
 mod presses;
 mod sectors;
 mod side;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod trace;
-mod verdict;
 pub mod wording;
 
 use std::{ops::RangeInclusive, sync::Arc};
 
 pub use channels::{ChannelPair, FlagPair};
 pub use course::{Course, CoursePoint};
-pub use curve::{Along, Curve, Statistics};
+pub use curve::{Curve, Statistics, XAxis};
 pub use laps::{LapRow, LapTable};
 pub use origin::{Origin, OriginUsed};
 pub use presses::{Holds, Press, nearest};
 pub use sectors::{Sector, Splitting};
 pub use side::{RunLabel, Side};
-pub use verdict::Verdict;
+pub use summary::Summary;
 
 use super::telemetry::Telemetry;
 
@@ -88,7 +88,7 @@ pub struct Comparison {
     pub b: Side,
     pub origin: OriginUsed,
     /// What B's distance was multiplied by, if it was scaled.
-    pub stretch: Option<f64>,
+    pub scale_factor: Option<f64>,
     /// The distance that both runs cover. Nothing is known outside it.
     pub common: RangeInclusive<f64>,
     /// The channels that both runs have, the most useful first.
@@ -111,7 +111,7 @@ pub fn compare(
         a.trace.measure_from_start();
         b.trace.measure_from_start();
     }
-    let stretch = options.scale.then(|| b.trace.stretch_to(a.trace.length()));
+    let scale_factor = options.scale.then(|| b.trace.stretch_to(a.trace.length()));
     let common = origin::overlap(a.trace.distances(), b.trace.distances());
     if common.start() >= common.end() {
         return Err(CompareError::NothingInCommon {
@@ -128,7 +128,7 @@ pub fn compare(
     warnings.extend(b.warnings().into_iter().filter(|new| !a.warnings().contains(new)));
     warnings.extend(length_warning(&a, &b));
     let (channels, flags) = (channels::pair_channels(&a, &b), channels::pair_flags(&a, &b));
-    Ok(Comparison { a, b, origin, stretch, common, channels, flags, warnings })
+    Ok(Comparison { a, b, origin, scale_factor, common, channels, flags, warnings })
 }
 
 impl Comparison {

@@ -201,7 +201,7 @@ fn distance_of<'a>(
     channel: Option<&str>,
 ) -> Result<Cow<'a, Distance>, CompareError> {
     let run = telemetry.name.clone();
-    let rising = || telemetry.rising_tracks().map(|channel| channel.name.clone()).collect();
+    let rising = || telemetry.rising_channels().map(|channel| channel.name.clone()).collect();
     let own = telemetry.distance.as_ref().map(Cow::Borrowed);
     let Some(channel) = channel else {
         return own.ok_or_else(|| CompareError::NoDistance { run, rising: rising() });
@@ -214,7 +214,7 @@ fn distance_of<'a>(
     );
     own.filter(|own| was_read_so || is_asked_for(&own.name))
         .or_else(|| {
-            let found = telemetry.rising_tracks().find(|it| is_asked_for(&it.name))?;
+            let found = telemetry.rising_channels().find(|it| is_asked_for(&it.name))?;
             Some(Cow::Owned(found.as_distance()))
         })
         .ok_or_else(|| CompareError::NotADistance {

@@ -90,7 +90,7 @@ fn unequal_lines_get_a_hint_and_finish_level_when_scaled() {
     let plain = compare(&a, &b, &laps(1, 1)).unwrap();
     assert!(plain.warnings[0].contains("--scale"));
     assert_eq!(
-        plain.verdict(&[]).details,
+        plain.summary(&[]).details,
         ["Both last 1:20.000, of which B spends 0.200 s more outside that distance."]
     );
 
@@ -111,7 +111,7 @@ fn auto_picks_the_origin_by_overlap() {
     let mut b = Arc::unwrap_or_clone(run(&[10., 15., 20., 30.]));
     let comparison = compared(&a, &Arc::new(b.clone()));
     assert_eq!((comparison.origin, comparison.delta_at(10.0)), (OriginUsed::Absolute, Some(-1.0)));
-    assert!(comparison.verdict(&[]).details[0].starts_with("B is already 1.000 s ahead at 10"));
+    assert!(comparison.summary(&[]).details[0].starts_with("B is already 1.000 s ahead at 10"));
 
     b.time_s.iter_mut().for_each(|time_s| *time_s += 500.0);
     let comparison = compared(&a, &Arc::new(b));
@@ -149,14 +149,14 @@ fn the_lap_table_adds_up_the_best_sectors() {
 }
 
 #[test]
-fn sectors_follow_checkpoints_and_the_verdict_names_them() {
+fn sectors_follow_checkpoints_and_the_summary_names_them() {
     let checkpoints = channel("checkpoint", "", Some(Role::Checkpoint), &[0., 0., 1., 1., 1., 1.]);
     let a = run_with(&[0., 50., 100., 130., 160., 200.], vec![checkpoints]);
     let comparison = compared(&a, &run(&[0., 0., 50., 100., 200.]));
-    let verdict = comparison.verdict(&comparison.sectors(&comparison.default_splitting()));
-    assert_eq!(verdict.headline, "B is 1.000 s faster.");
+    let summary = comparison.summary(&comparison.sectors(&comparison.default_splitting()));
+    assert_eq!(summary.headline, "B is 1.000 s faster.");
     assert_eq!(
-        verdict.details,
+        summary.details,
         ["B gains most from 100 to 200 m: 2.000 s.", "B loses most from 0 to 100 m: 1.000 s."]
     );
 }
@@ -164,7 +164,7 @@ fn sectors_follow_checkpoints_and_the_verdict_names_them() {
 #[test]
 fn waiting_at_the_finish_is_explained() {
     let comparison = compared(&run(&[0., 10., 10., 10.]), &run(&[0., 3., 6., 10.]));
-    assert!(comparison.verdict(&[]).details[0].ends_with("there the delta is +2.000 s."));
+    assert!(comparison.summary(&[]).details[0].ends_with("there the delta is +2.000 s."));
 }
 
 #[test]
@@ -188,8 +188,8 @@ fn channels_pair_by_name_and_unit_with_the_main_ones_first() {
 
     let speed = &comparison.channels[0];
     let curves =
-        RunLabel::BOTH.map(|label| comparison.channel_along(speed, label, Along::Distance));
-    assert_eq!(comparison.difference_along(&curves, Along::Distance).value_at(5.0), Some(-18.0));
+        RunLabel::BOTH.map(|label| comparison.channel_along(speed, label, XAxis::Distance));
+    assert_eq!(comparison.difference_along(&curves, XAxis::Distance).value_at(5.0), Some(-18.0));
     assert_eq!([20.0, 20.1].map(|at| curves[1].value_at(at)), [Some(72.0), None]);
     assert_eq!(
         curves[0].statistics([20.0, 5.0]),

@@ -72,7 +72,7 @@ pub fn check_telemetry(telemetry: Telemetry) {
     let Ok(comparison) = compare(&telemetry, &telemetry, &Options::default()) else { return };
     assert!(comparison.delta_curve().iter().all(|[_, delta_s]| *delta_s == 0.0));
     let sectors = comparison.sectors(&comparison.default_splitting());
-    assert_eq!(comparison.verdict(&sectors).winner, None);
+    assert_eq!(comparison.summary(&sectors).winner, None);
     comparison.a.lap_table();
     comparison.course().map(|course| course.line(&comparison.common, 5));
     csv.clear();

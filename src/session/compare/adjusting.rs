@@ -1,5 +1,5 @@
-//! The commands that change only the bench: which runs and laps, how they are shown, and where the
-//! cursors and marks are.
+//! The commands that change only the comparison: its runs and laps, how they are shown, and the
+//! cursors and marks.
 
 use super::{
     command::{CompareCommand, Pick},
@@ -8,20 +8,20 @@ use super::{
 };
 use crate::{
     analysis::{
-        compare::{Along, RunLabel, Splitting},
+        compare::{RunLabel, Splitting, XAxis},
         search::Direction,
     },
     session::{CommandResult, Session},
 };
 
-/// A mark this near the cursor, as a share of the common distance, is the mark at the cursor.
-const MARK_REACH: f64 = 0.002;
+/// A mark is at the cursor if it is within this fraction of the common distance.
+const MARK_TOLERANCE: f64 = 0.002;
 
 impl CompareState {
     pub(super) fn adjust(&mut self, command: CompareCommand, session: &Session) -> CommandResult {
         let setup = &mut self.setup;
         match command {
-            CompareCommand::Choose(runner, pick) => self.pick(runner, pick, session),
+            CompareCommand::Choose(label, pick) => self.pick(label, pick, session),
             CompareCommand::TwoLaps => {
                 self.pick(RunLabel::B, Pick::SameAsOther, session);
                 self.setup.two_laps = true;
@@ -33,7 +33,7 @@ impl CompareState {
                 self.slots.reverse();
                 self.choices += 1;
             }
-            CompareCommand::Lap { runner, of, lap } => self.set_lap(runner, of, lap, session),
+            CompareCommand::Lap { label, of, lap } => self.set_lap(label, of, lap, session),
             CompareCommand::Origin(origin) => setup.origin = Some(origin),
             CompareCommand::DistanceChannel(channel) => {
                 setup.options.distance_channel = channel;
@@ -41,29 +41,29 @@ impl CompareState {
             }
             CompareCommand::ToggleScale => setup.options.scale ^= true,
             CompareCommand::ToggleSpikes => setup.options.keep_spikes ^= true,
-            CompareCommand::ToggleAlong if setup.along == Along::Time => {
-                setup.along = Along::Distance
+            CompareCommand::ToggleAlong if setup.along == XAxis::Time => {
+                setup.along = XAxis::Distance
             }
-            CompareCommand::ToggleAlong => setup.along = Along::Time,
+            CompareCommand::ToggleAlong => setup.along = XAxis::Time,
             CompareCommand::ToggleDifference => setup.shows_difference ^= true,
             CompareCommand::ToggleGhost => self.ghosts.at_same_distance ^= true,
             CompareCommand::Split(splitting) => setup.splitting = Some(splitting),
             CompareCommand::ClearMarks => self.set_marks(Vec::new()),
-            command => self.point(command)?,
+            command => self.adjust_view(command)?,
         }
         Ok(())
     }
 
-    /// The commands that refer to what is on show.
-    fn point(&mut self, command: CompareCommand) -> CommandResult {
-        let study = self.study()?.clone();
-        let extent = study.extent();
+    /// Handles the commands that need a finished comparison.
+    fn adjust_view(&mut self, command: CompareCommand) -> CommandResult {
+        let view = self.view()?.clone();
+        let extent = view.extent();
         let inside = |x: f64| x.clamp(extent.start, extent.end);
         match command {
             CompareCommand::Seek(x) => self.cursor = inside(x),
             CompareCommand::SeekSecond(x) => self.second_cursor = Some(inside(x)),
             CompareCommand::Step(direction) => {
-                let places = study.along.places(&study.comparison.a.trace);
+                let places = view.along.xs(&view.comparison.a.trace);
                 let next = match direction {
                     Direction::Forward => places.partition_point(|&x| x <= self.cursor),
                     Direction::Back => places.partition_point(|&x| x < self.cursor).max(1) - 1,
@@ -71,7 +71,7 @@ impl CompareState {
                 self.cursor = inside(places.get(next).copied().unwrap_or(extent.end));
             }
             CompareCommand::Sector(direction) => {
-                let mut starts = study.sectors.iter().map(|sector| study.place_of(sector.from));
+                let mut starts = view.sectors.iter().map(|sector| view.x_of(sector.from));
                 self.cursor = inside(match direction {
                     Direction::Forward => starts.find(|&x| x > self.cursor).unwrap_or(extent.end),
                     Direction::Back => starts.rfind(|&x| x < self.cursor).unwrap_or(extent.start),
@@ -83,16 +83,16 @@ impl CompareState {
                 self.second_cursor = self.second_cursor.is_none().then_some(x);
             }
             CompareCommand::ToggleMark => {
-                let (common, here) = (&study.comparison.common, study.distance_at(self.cursor));
-                let reach = MARK_REACH * (common.end() - common.start());
+                let (common, here) = (&view.comparison.common, view.distance_at(self.cursor));
+                let reach = MARK_TOLERANCE * (common.end() - common.start());
                 let mut marks = self.marks.clone();
                 marks.retain(|mark| (mark - here).abs() > reach);
                 marks.extend((marks.len() == self.marks.len()).then_some(here));
                 self.set_marks(marks);
             }
             CompareCommand::ToggleChannel(name) => {
-                let on_show = || study.plots.iter().map(|plot| plot.pair.name.clone()).collect();
-                let names: &mut Vec<String> = self.setup.channels.get_or_insert_with(on_show);
+                let shown = || view.plots.iter().map(|plot| plot.pair.name.clone()).collect();
+                let names: &mut Vec<String> = self.setup.channels.get_or_insert_with(shown);
                 match names.iter().position(|shown| *shown == name) {
                     Some(index) => _ = names.remove(index),
                     None => names.push(name),
@@ -103,41 +103,41 @@ impl CompareState {
         Ok(())
     }
 
-    /// Turns what was picked automatically into a choice, so that a part of it can be changed.
+    /// Turns the automatic choices into explicit ones, so that one of them can be changed.
     pub(super) fn pin(&mut self, session: &Session) {
-        let sources = RunLabel::BOTH.map(|runner| self.source(runner, session));
-        self.slots.iter_mut().zip(sources).for_each(|(slot, source)| slot.chosen = source);
+        let choices = RunLabel::BOTH.map(|label| self.choice(label, session));
+        self.slots.iter_mut().zip(choices).for_each(|(slot, choice)| slot.chosen = choice);
         if std::mem::take(&mut self.setup.two_laps)
-            && let Ok(study) = self.study().cloned()
+            && let Ok(view) = self.view().cloned()
         {
             let options = &mut self.setup.options;
-            (options.lap_a, options.lap_b) = (study.comparison.a.lap, study.comparison.b.lap);
+            (options.lap_a, options.lap_b) = (view.comparison.a.lap, view.comparison.b.lap);
         }
     }
 
-    fn pick(&mut self, runner: RunLabel, pick: Pick, session: &Session) {
+    fn pick(&mut self, label: RunLabel, pick: Pick, session: &Session) {
         self.pin(session);
-        let source = match pick {
+        let choice = match pick {
             Pick::Live => Some(RunChoice::Live),
             Pick::Baseline => Some(RunChoice::Baseline),
             Pick::OfOpenRun(index) => (index < session.run.branches.len())
                 .then(|| RunChoice::Fixed(ComparedRun::of_session(session, index).into())),
-            Pick::OfRecording(index) => (self.source(runner, session))
-                .and_then(|source| source.entrant(session)?.as_played()?.on_branch(index))
-                .map(|entrant| RunChoice::Fixed(entrant.into())),
-            Pick::SameAsOther => self.source(runner.other(), session),
+            Pick::OfRecording(index) => (self.choice(label, session))
+                .and_then(|choice| choice.run(session)?.as_recorded()?.on_branch(index))
+                .map(|run| RunChoice::Fixed(run.into())),
+            Pick::SameAsOther => self.choice(label.other(), session),
         };
-        if let Some(source) = source {
-            self.choose(runner, source);
+        if let Some(choice) = choice {
+            self.choose(label, choice);
         }
     }
 
-    fn set_lap(&mut self, runner: RunLabel, of: RunLabel, lap: Option<i64>, session: &Session) {
+    fn set_lap(&mut self, label: RunLabel, of: RunLabel, lap: Option<i64>, session: &Session) {
         self.pin(session);
-        if of != runner {
-            self.pick(runner, Pick::SameAsOther, session);
+        if of != label {
+            self.pick(label, Pick::SameAsOther, session);
         }
-        *self.setup.options.lap_mut(runner) = lap;
+        *self.setup.options.lap_mut(label) = lap;
         self.choices += 1;
     }
 

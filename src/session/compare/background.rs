@@ -1,21 +1,21 @@
-//! Keeps a result that a worker computes up to date with what it is computed from.
+//! A value that a worker computes again whenever its inputs change.
 
 use std::time::{Duration, Instant};
 
 use crate::session::jobs::{JobError, JobSlot, Jobs, SAME_FRAME_WAIT};
 
-/// A run in live play changes every frame, which is more often than a curve needs to.
+/// In live play the run changes every frame, but the value is updated only this often.
 const LIVE_INTERVAL: Duration = Duration::from_millis(200);
 
 pub struct BackgroundValue<Key, T> {
-    /// Of the latest work, and when that began.
-    begun: Option<(Key, Instant)>,
+    /// The key of the latest work, and when it started.
+    started: Option<(Key, Instant)>,
     job: JobSlot<T>,
 }
 
 impl<Key, T> Default for BackgroundValue<Key, T> {
     fn default() -> Self {
-        Self { begun: None, job: JobSlot::default() }
+        Self { started: None, job: JobSlot::default() }
     }
 }
 
@@ -31,7 +31,7 @@ impl<Key: PartialEq, T: Send + 'static> BackgroundValue<Key, T> {
     ) -> Result<Option<T>, JobError> {
         let finished = self.job.poll(Duration::ZERO)?;
         let is_due = self
-            .begun
+            .started
             .as_ref()
             .is_none_or(|(last, at)| *last != key && (!is_live || at.elapsed() >= LIVE_INTERVAL));
         if self.job.is_running() || !is_due {
@@ -41,7 +41,7 @@ impl<Key: PartialEq, T: Send + 'static> BackgroundValue<Key, T> {
         // Keeping up with live play shows no progress bar.
         let jobs = if is_live { &jobs.unlisted() } else { jobs };
         self.job.start(jobs, "Comparing", move |_| work());
-        self.begun = Some((key, Instant::now()));
+        self.started = Some((key, Instant::now()));
         Ok(self.job.poll(if is_live { Duration::ZERO } else { SAME_FRAME_WAIT })?.or(finished))
     }
 }

@@ -1,4 +1,4 @@
-//! What can be asked of the comparison.
+//! The commands for the comparison, and what the window must do after them.
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +19,7 @@ pub enum CompareCommand {
     OpenNext(PathBuf),
     Open(RunLabel, PathBuf),
     Choose(RunLabel, Pick),
-    /// This branch of the open run as A, and the current one as B.
+    /// Compares this branch of the open run, as A, with the current one, as B.
     WithBranch(usize),
     FollowBaseline,
     Demonstrate,
@@ -28,11 +28,11 @@ pub enum CompareCommand {
     Swap,
 
     AskColumns(RunLabel),
-    /// The answer to the column pickers. `None` cancels.
+    /// The answer to the column dialog. `None` cancels.
     Columns(RunLabel, Option<ColumnChoice>),
-    /// Gives `runner` a lap of the run that is now `of`. `None` is the default.
+    /// Gives `label` a lap of the run that is now `of`. `None` is the default.
     Lap {
-        runner: RunLabel,
+        label: RunLabel,
         of: RunLabel,
         lap: Option<i64>,
     },
@@ -48,14 +48,14 @@ pub enum CompareCommand {
     ToggleGhost,
     Split(Splitting),
 
-    /// To a place on the axis.
+    /// Moves the cursor to a value of x.
     Seek(f64),
     SeekSecond(f64),
-    /// By one of A's samples.
+    /// Moves the cursor by one of A's samples.
     Step(Direction),
-    /// To the next end of a sector.
+    /// Moves the cursor to the next end of a sector.
     Sector(Direction),
-    /// By this factor about the cursor, or out to everything.
+    /// Zooms by this factor about the cursor. `None` shows everything.
     Zoom(Option<f64>),
     ToggleSecondCursor,
     ToggleMark,

@@ -12,60 +12,61 @@ pub struct Ghosts {
     /// Otherwise B is shown at A's time.
     pub at_same_distance: bool,
     /// A lap file has none.
-    pub actors: [Option<Actor>; 2],
+    pub runs: [Option<GhostRun>; 2],
 }
 
-pub struct Actor {
-    pub sight: CursorState,
+pub struct GhostRun {
+    pub state: CursorState,
     /// The game and seed, all of whose branches one replayer serves.
-    cast_for: (String, u64),
+    game_and_seed: (String, u64),
     sources: Sources,
 }
 
 impl Ghosts {
     pub fn is_seeking(&self) -> bool {
-        self.actors.iter().flatten().any(|actor| matches!(actor.sight, CursorState::Seeking))
+        self.runs.iter().flatten().any(|ghost| matches!(ghost.state, CursorState::Seeking))
     }
 
     /// Stops replaying, and keeps the keyframes.
-    pub fn rest(&mut self) {
-        self.actors.iter_mut().flatten().for_each(|actor| actor.sight = CursorState::Nothing);
+    pub fn stop(&mut self) {
+        self.runs.iter_mut().flatten().for_each(|ghost| ghost.state = CursorState::Nothing);
     }
 
-    /// The time on a runner's clock at which it is shown.
-    pub fn time_s(&self, study: &ComparisonView, runner: RunLabel, cursor: f64) -> f64 {
-        if runner == RunLabel::B && self.at_same_distance {
-            study.comparison.b.trace.time_at(study.distance_at(cursor))
+    /// The time on a run's clock at which it is shown.
+    pub fn time_s(&self, view: &ComparisonView, label: RunLabel, cursor: f64) -> f64 {
+        if label == RunLabel::B && self.at_same_distance {
+            view.comparison.b.trace.time_at(view.distance_at(cursor))
         } else {
-            study.time_at(RunLabel::A, cursor)
+            view.time_at(RunLabel::A, cursor)
         }
     }
 }
 
 impl CompareState {
     pub(super) fn update_ghosts(&mut self, session: &Session, factory: &SessionFactory) {
-        let study = self.study().ok().cloned();
-        for runner in RunLabel::BOTH {
-            let old = self.ghosts.actors[runner.index()].take();
-            let Some(study) = &study else { continue };
-            let Some(played) = study.entrants[runner.index()].as_played() else { continue };
-            let branch = played.run.branch();
-            let cast_for = (branch.info.name.clone(), played.run.seed);
-            let mut actor = old.filter(|actor| actor.cast_for == cast_for).unwrap_or_else(|| {
-                // The open run's replayer has keyframes already.
-                let is_open =
-                    *session.game() == *branch.info && session.run.seed == played.run.seed;
-                let sources = if is_open {
-                    session.context.sources.clone()
-                } else {
-                    factory.sources_of(&played.run)
-                };
-                Actor { sight: CursorState::Nothing, cast_for, sources }
-            });
-            let time_s = self.ghosts.time_s(study, runner, self.cursor);
-            let step = study.comparison.side(runner).trace.row_at_time(time_s) as u64;
-            actor.sight.update(&mut actor.sources, branch, branch.lanes.exec_of(step));
-            self.ghosts.actors[runner.index()] = Some(actor);
+        let view = self.view().ok().cloned();
+        for label in RunLabel::BOTH {
+            let old = self.ghosts.runs[label.index()].take();
+            let Some(view) = &view else { continue };
+            let Some(recorded) = view.runs[label.index()].as_recorded() else { continue };
+            let branch = recorded.run.branch();
+            let game_and_seed = (branch.info.name.clone(), recorded.run.seed);
+            let mut ghost =
+                old.filter(|ghost| ghost.game_and_seed == game_and_seed).unwrap_or_else(|| {
+                    // The open run's replayer has keyframes already.
+                    let is_open =
+                        *session.game() == *branch.info && session.run.seed == recorded.run.seed;
+                    let sources = if is_open {
+                        session.context.sources.clone()
+                    } else {
+                        factory.sources_of(&recorded.run)
+                    };
+                    GhostRun { state: CursorState::Nothing, game_and_seed, sources }
+                });
+            let time_s = self.ghosts.time_s(view, label, self.cursor);
+            let step = view.comparison.side(label).trace.row_at_time(time_s) as u64;
+            ghost.state.update(&mut ghost.sources, branch, branch.lanes.exec_of(step));
+            self.ghosts.runs[label.index()] = Some(ghost);
         }
     }
 }

@@ -40,10 +40,10 @@ impl CompareState {
             CompareCommand::Demonstrate => self.demonstrate(factory)?,
             CompareCommand::AskColumns(label) => {
                 if let Some(RunChoice::Fixed(run)) = &self.slots[label.index()].chosen
-                    && let ComparedRun::Logged { path, columns, .. } = &**run
+                    && let ComparedRun::LapFile { path, columns, .. } = &**run
                 {
                     let (path, columns) = (path.clone(), columns.clone());
-                    self.read(label, move |_| LoadedRun::reconsidered(path, columns));
+                    self.read(label, move |_| LoadedRun::ask_for_columns(path, columns));
                 }
             }
             CompareCommand::Columns(label, columns) => {
@@ -60,7 +60,7 @@ impl CompareState {
             CompareCommand::Zoom(factor) => return Ok(CompareEffect::Zoom(factor)),
             CompareCommand::Debug(label) => return self.debug(session, factory, label),
             CompareCommand::ExportCsv(path) => {
-                let view = self.study()?.clone();
+                let view = self.view()?.clone();
                 return Ok(CompareEffect::Export(
                     path,
                     Box::new(move |path, progress| {
@@ -109,15 +109,15 @@ impl CompareState {
                 "There is no baseline yet. Rewind, edit a press or change the config.",
             ),
             TwoLaps | PlayAgainstA => {
-                unless(self.source(RunLabel::A, session).is_some(), "Choose run A first.")
+                unless(self.choice(RunLabel::A, session).is_some(), "Choose run A first.")
             }
             ClearMarks => unless(!self.marks.is_empty(), "There are no marks."),
-            Debug(runner) => self.study().map_or_else(Some, |study| {
-                let is_played = study.entrants[runner.index()].as_played().is_some();
-                unless(is_played, "A lap file has no steps to debug.")
+            Debug(label) => self.view().map_or_else(Some, |view| {
+                let is_recorded = view.runs[label.index()].as_recorded().is_some();
+                unless(is_recorded, "A lap file has no steps to debug.")
             }),
             ToggleAlong | ToggleDifference | ToggleGhost | ToggleSecondCursor | ToggleMark
-            | ExportCsv(_) | ExportPicture(_) => self.study().err(),
+            | ExportCsv(_) | ExportPicture(_) => self.view().err(),
             _ => None,
         }
     }

@@ -1,11 +1,11 @@
-//! What the debugger measures the current branch against: the run that the live run is compared
-//! with, or else the baseline.
+//! The reference that the debugger measures the current branch against: the run that the live run
+//! is compared with, or else the baseline.
 
 use std::sync::Arc;
 
 use super::{
     background::BackgroundValue,
-    runs::{ComparedRun, RunChoice, Stamp},
+    runs::{BranchId, ComparedRun, RunChoice},
     state::CompareState,
 };
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     sim::Role,
 };
 
-type Stamped = Option<(String, Stamp)>;
+type NamedId = Option<(String, BranchId)>;
 
 #[derive(Default)]
 pub struct Reference {
@@ -23,60 +23,63 @@ pub struct Reference {
     pub side: Option<Side>,
     /// The delta to the baseline at each step of the current branch, as `compare` has it.
     pub delta_by_step: Option<Series>,
-    finding_side: BackgroundValue<(u64, Option<String>, Stamped, Options), Option<Side>>,
-    finding_delta: BackgroundValue<[Stamped; 2], Option<Series>>,
+    finding_side: BackgroundValue<(u64, Option<String>, NamedId, Options), Option<Side>>,
+    finding_delta: BackgroundValue<[NamedId; 2], Option<Series>>,
 }
 
 impl CompareState {
-    pub(super) fn update_rival(&mut self, session: &Session) -> CommandResult {
-        let (source, options) = self.rival_source(session);
-        let rival = &mut self.rival;
-        let name =
-            if let RunChoice::Fixed(entrant) = &source { Some(entrant.name()) } else { None };
-        let inputs = (self.choices, name, source.stamp(session), options.clone());
-        let is_changing = session.transport.is_live() && matches!(source, RunChoice::Live);
-        let found = rival.finding_side.follow(inputs, is_changing, &self.jobs, || {
-            let entrant = source.entrant(session);
-            move || Side::new(entrant?.telemetry(), options.lap_a, &options).ok()
+    pub(super) fn update_reference(&mut self, session: &Session) -> CommandResult {
+        let (choice, options) = self.reference_choice(session);
+        let reference = &mut self.reference;
+        let name = if let RunChoice::Fixed(run) = &choice { Some(run.name()) } else { None };
+        let inputs = (self.choices, name, choice.id(session), options.clone());
+        let is_changing = session.transport.is_live() && matches!(choice, RunChoice::Live);
+        let found = reference.finding_side.follow(inputs, is_changing, &self.jobs, || {
+            let run = choice.run(session);
+            move || Side::new(run?.telemetry(), options.lap_a, &options).ok()
         })?;
         if let Some(side) = found {
-            rival.side = side;
+            reference.side = side;
         }
 
         if session.baseline.is_none() || session.game().channel_with(Role::Distance).is_none() {
-            (rival.delta_by_step, rival.finding_delta) = Default::default();
+            (reference.delta_by_step, reference.finding_delta) = Default::default();
             return Ok(());
         }
-        let sources = [RunChoice::Baseline, RunChoice::Live];
-        let inputs = sources.each_ref().map(|source| source.stamp(session));
-        let found =
-            rival.finding_delta.follow(inputs, session.transport.is_live(), &self.jobs, || {
-                let [baseline, current] = sources.map(|source| source.entrant(session));
+        let choices = [RunChoice::Baseline, RunChoice::Live];
+        let inputs = choices.each_ref().map(|choice| choice.id(session));
+        let found = reference.finding_delta.follow(
+            inputs,
+            session.transport.is_live(),
+            &self.jobs,
+            || {
+                let [baseline, current] = choices.map(|choice| choice.run(session));
                 move || delta_by_step(baseline?, current?)
-            })?;
+            },
+        )?;
         if let Some(series) = found {
-            rival.delta_by_step = series;
+            reference.delta_by_step = series;
         }
         Ok(())
     }
 
-    /// With its lap as `lap_a`.
-    fn rival_source(&self, session: &Session) -> (RunChoice, Options) {
-        let is_live = |runner: RunLabel| match self.source(runner, session) {
+    /// The reference run, and options that have its lap as `lap_a`.
+    fn reference_choice(&self, session: &Session) -> (RunChoice, Options) {
+        let is_live = |label: RunLabel| match self.choice(label, session) {
             Some(RunChoice::Live) => true,
             // A recording that was opened in the debugger, until there is a baseline to prefer.
-            Some(RunChoice::Fixed(entrant)) if session.baseline.is_none() => {
-                let current = Stamp::of(session.run.seed, session.branch());
-                entrant.as_played().is_some_and(|played| played.stamp() == current)
+            Some(RunChoice::Fixed(run)) if session.baseline.is_none() => {
+                let current = BranchId::of(session.run.seed, session.branch());
+                run.as_recorded().is_some_and(|recorded| recorded.id() == current)
             }
             _ => false,
         };
-        let facing = RunLabel::BOTH.into_iter().find(|runner| is_live(runner.other()));
-        let chosen = facing.and_then(|runner| {
+        let facing = RunLabel::BOTH.into_iter().find(|label| is_live(label.other()));
+        let chosen = facing.and_then(|label| {
             let mut options = self.setup.options.clone();
-            options.lap_a = *options.lap_mut(runner);
-            let is_itself = is_live(runner) && options.lap_a.is_none();
-            Some((self.source(runner, session).filter(|_| !is_itself)?, options))
+            options.lap_a = *options.lap_mut(label);
+            let is_itself = is_live(label) && options.lap_a.is_none();
+            Some((self.choice(label, session).filter(|_| !is_itself)?, options))
         });
         chosen.unwrap_or((RunChoice::Baseline, Options::default()))
     }

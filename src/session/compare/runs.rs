@@ -1,4 +1,4 @@
-//! What can stand as A or B, and how each is read.
+//! The kinds of run that can be A or B, and how each is loaded.
 
 use std::{
     path::{Path, PathBuf},
@@ -36,32 +36,32 @@ pub enum RunChoice {
 }
 
 pub enum ComparedRun {
-    Played(Played),
-    Logged { path: PathBuf, columns: ColumnChoice, telemetry: Arc<Telemetry> },
+    Recorded(RecordedRun),
+    LapFile { path: PathBuf, columns: ColumnChoice, telemetry: Arc<Telemetry> },
 }
 
 /// The current branch of a run.
-pub struct Played {
+pub struct RecordedRun {
     pub title: String,
     pub path: Option<PathBuf>,
     pub run: Run,
-    /// Of the file when it was read, if it was read whole.
+    /// The file's version when it was read, if it was read whole.
     pub version: Option<FileVersion>,
-    /// Of reading the file.
+    /// The warning from reading the file.
     warning: Option<String>,
     telemetry: OnceLock<Arc<Telemetry>>,
 }
 
 /// Equal for two branches exactly when they hold the same steps.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stamp {
+pub struct BranchId {
     game: String,
     seed: u64,
     tip: StateId,
 }
 
-/// A lap file whose columns a person is to choose.
-pub struct Question {
+/// A lap file whose columns a person must choose.
+pub struct ColumnQuestion {
     pub path: PathBuf,
     pub columns: ColumnChoice,
     pub preview: Preview,
@@ -70,10 +70,10 @@ pub struct Question {
 
 pub enum LoadedRun {
     Ready(ComparedRun),
-    Unclear(Question),
+    NeedsColumns(ColumnQuestion),
 }
 
-impl Stamp {
+impl BranchId {
     pub fn of(seed: u64, branch: &Branch) -> Self {
         let tip = branch.tip_id();
         Self { game: branch.info.name.clone(), seed, tip }
@@ -81,44 +81,44 @@ impl Stamp {
 }
 
 impl RunChoice {
-    /// Changes whenever `entrant` would. `None` if it never does, or if there is no entrant.
-    pub fn stamp(&self, session: &Session) -> Option<(String, Stamp)> {
+    /// Changes whenever the run changes. `None` if it never does, or if there is no run.
+    pub fn id(&self, session: &Session) -> Option<(String, BranchId)> {
         let named = match self {
             Self::Live => &session.run.branches[session.run.current],
             Self::Baseline => session.baseline.as_ref()?,
             Self::Fixed(_) => return None,
         };
-        Some((named.name.clone(), Stamp::of(session.run.seed, &named.branch)))
+        Some((named.name.clone(), BranchId::of(session.run.seed, &named.branch)))
     }
 
-    /// As it stands now.
-    pub fn entrant(&self, session: &Session) -> Option<Arc<ComparedRun>> {
+    /// A snapshot of the run.
+    pub fn run(&self, session: &Session) -> Option<Arc<ComparedRun>> {
         match self {
-            Self::Fixed(entrant) => Some(entrant.clone()),
+            Self::Fixed(run) => Some(run.clone()),
             Self::Live => Some(ComparedRun::of_session(session, session.run.current).into()),
             Self::Baseline => {
                 let baseline = session.baseline.clone()?;
                 // The run may have dropped or changed that branch since.
                 let run = Run { branches: vec![baseline], current: 0, ..session.run.clone() };
-                Some(ComparedRun::played(session.title.clone(), None, run).into())
+                Some(ComparedRun::recorded(session.title.clone(), None, run).into())
             }
         }
     }
 }
 
-impl Played {
-    pub fn stamp(&self) -> Stamp {
-        Stamp::of(self.run.seed, self.run.branch())
+impl RecordedRun {
+    pub fn id(&self) -> BranchId {
+        BranchId::of(self.run.seed, self.run.branch())
     }
 
-    /// The file that may be saved over: not one that was read only in part.
+    /// The file that Save may replace. `None` if it was read only in part.
     pub fn whole_file(&self) -> Option<&Path> {
         self.path.as_deref().filter(|_| self.warning.is_none())
     }
 
     pub fn on_branch(&self, current: usize) -> Option<ComparedRun> {
         self.run.branches.get(current)?;
-        Some(ComparedRun::Played(Self {
+        Some(ComparedRun::Recorded(Self {
             title: self.title.clone(),
             path: self.path.clone(),
             run: Run { current, ..self.run.clone() },
@@ -139,8 +139,8 @@ impl Played {
 }
 
 impl ComparedRun {
-    fn played(title: String, path: Option<PathBuf>, run: Run) -> Self {
-        Self::Played(Played {
+    fn recorded(title: String, path: Option<PathBuf>, run: Run) -> Self {
+        Self::Recorded(RecordedRun {
             title,
             path,
             run,
@@ -151,7 +151,7 @@ impl ComparedRun {
     }
 
     pub fn of_session(session: &Session, current: usize) -> Self {
-        Self::played(session.title.clone(), None, Run { current, ..session.run.clone() })
+        Self::recorded(session.title.clone(), None, Run { current, ..session.run.clone() })
     }
 
     pub fn by_pilot(
@@ -170,37 +170,37 @@ impl ComparedRun {
             .map_err(|halt| halt.to_string())?;
         let title = format!("{}, seed {seed}", host.info.name);
         run.branches[0].name.clone_from(&title);
-        Ok(Self::played(title, None, run))
+        Ok(Self::recorded(title, None, run))
     }
 
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::Played(played) => played.path.as_deref(),
-            Self::Logged { path, .. } => Some(path),
+            Self::Recorded(recorded) => recorded.path.as_deref(),
+            Self::LapFile { path, .. } => Some(path),
         }
     }
 
-    pub fn as_played(&self) -> Option<&Played> {
+    pub fn as_recorded(&self) -> Option<&RecordedRun> {
         match self {
-            Self::Played(played) => Some(played),
-            Self::Logged { .. } => None,
+            Self::Recorded(recorded) => Some(recorded),
+            Self::LapFile { .. } => None,
         }
     }
 
     pub fn name(&self) -> String {
         match self {
-            Self::Played(played) => played.name(),
-            Self::Logged { telemetry, .. } => telemetry.name.clone(),
+            Self::Recorded(recorded) => recorded.name(),
+            Self::LapFile { telemetry, .. } => telemetry.name.clone(),
         }
     }
 
     /// The first call reads the whole branch, so it belongs on a worker.
     pub fn telemetry(&self) -> &Arc<Telemetry> {
         match self {
-            Self::Logged { telemetry, .. } => telemetry,
-            Self::Played(played) => played.telemetry.get_or_init(|| {
-                let mut telemetry = Telemetry::of_branch(played.name(), played.run.branch());
-                telemetry.warnings.extend(played.warning.clone());
+            Self::LapFile { telemetry, .. } => telemetry,
+            Self::Recorded(recorded) => recorded.telemetry.get_or_init(|| {
+                let mut telemetry = Telemetry::of_branch(recorded.name(), recorded.run.branch());
+                telemetry.warnings.extend(recorded.warning.clone());
                 telemetry.into()
             }),
         }
@@ -214,7 +214,7 @@ impl LoadedRun {
                 let recording::OpenedRecording { run, warning, file, .. } =
                     recording::open(path, progress).map_err(|error| error.to_string())?;
                 let (title, path) = (file_title(path), Some(path.to_owned()));
-                let played = Played {
+                let recorded = RecordedRun {
                     title,
                     path,
                     run,
@@ -222,7 +222,7 @@ impl LoadedRun {
                     warning,
                     telemetry: OnceLock::new(),
                 };
-                Ok(Self::Ready(ComparedRun::Played(played)))
+                Ok(Self::Ready(ComparedRun::Recorded(recorded)))
             }
             FileKind::Table => Self::of_table(path.to_owned(), columns),
             FileKind::Config | FileKind::KeyMap | FileKind::Scenario(_) => {
@@ -231,20 +231,20 @@ impl LoadedRun {
         }
     }
 
-    /// Asks for the columns of a file that reads well as it is.
-    pub fn reconsidered(path: PathBuf, columns: ColumnChoice) -> Result<Self, String> {
+    /// Asks for the columns of a file that was read without an error.
+    pub fn ask_for_columns(path: PathBuf, columns: ColumnChoice) -> Result<Self, String> {
         let preview = read_preview(&path).map_err(|error| error.to_string())?;
-        Ok(Self::Unclear(Question { path, columns, preview, problem: None }))
+        Ok(Self::NeedsColumns(ColumnQuestion { path, columns, preview, problem: None }))
     }
 
     fn of_table(path: PathBuf, columns: ColumnChoice) -> Result<Self, String> {
         match read_laps(&path, &columns) {
             Ok(telemetry) => {
-                Ok(Self::Ready(ComparedRun::Logged { path, columns, telemetry: telemetry.into() }))
+                Ok(Self::Ready(ComparedRun::LapFile { path, columns, telemetry: telemetry.into() }))
             }
             Err(LapFileError { cause, preview: Some(preview), .. }) if preview.offers_a_pair() => {
                 let problem = Some(cause.to_string());
-                Ok(Self::Unclear(Question { path, columns, preview: *preview, problem }))
+                Ok(Self::NeedsColumns(ColumnQuestion { path, columns, preview: *preview, problem }))
             }
             Err(error) => Err(error.to_string()),
         }

@@ -6,7 +6,7 @@ use super::{
     background::BackgroundValue,
     ghosts::Ghosts,
     reference::Reference,
-    runs::{LoadedRun, Question, RunChoice, Stamp},
+    runs::{BranchId, ColumnQuestion, LoadedRun, RunChoice},
     view::{ComparisonView, Setup},
 };
 use crate::{
@@ -19,8 +19,9 @@ use crate::{
     },
 };
 
-/// All that a study depends on: the count of choices, the runs that change, and the setup.
-type Inputs = (u64, [Option<(String, Stamp)>; 2], Setup);
+/// The view is computed again when one of these changes: the count of choices, the ids of the runs
+/// that can change, or the setup.
+type Inputs = (u64, [Option<(String, BranchId)>; 2], Setup);
 
 pub struct CompareState {
     pub jobs: Jobs,
@@ -29,25 +30,26 @@ pub struct CompareState {
     pub choices: u64,
     pub setup: Setup,
     pub outcome: Option<Result<Arc<ComparisonView>, CompareError>>,
-    /// On the study's axis.
+    /// A value of x.
     pub cursor: f64,
     pub second_cursor: Option<f64>,
-    /// Distances.
+    /// The distances at which the person ended sectors.
     pub marks: Vec<f64>,
     pub ghosts: Ghosts,
-    pub rival: Reference,
-    /// The baseline at the time that an automatic comparison was held still for debugging.
-    pub frozen_with: Option<(String, Stamp)>,
-    /// Which of the open run's steps the cursor last went to.
+    pub reference: Reference,
+    /// Set while an automatic comparison is frozen for debugging. It holds the baseline at that
+    /// time.
+    pub frozen_with: Option<(String, BranchId)>,
+    /// The step of the open run that the cursor last followed.
     followed_step: Option<u64>,
-    studying: BackgroundValue<Inputs, Option<Result<ComparisonView, CompareError>>>,
+    computing: BackgroundValue<Inputs, Option<Result<ComparisonView, CompareError>>>,
 }
 
-/// The place of A or of B.
+/// The run that was chosen as A or as B, or is being loaded for it.
 #[derive(Default)]
 pub struct RunSlot {
     pub chosen: Option<RunChoice>,
-    pub question: Option<Arc<Question>>,
+    pub question: Option<Arc<ColumnQuestion>>,
     pub reading: JobSlot<Result<LoadedRun, String>>,
 }
 
@@ -69,35 +71,35 @@ impl CompareState {
             second_cursor: None,
             marks: Vec::new(),
             ghosts: Ghosts::default(),
-            rival: Reference::default(),
+            reference: Reference::default(),
             frozen_with: None,
             followed_step: None,
-            studying: BackgroundValue::default(),
+            computing: BackgroundValue::default(),
         }
     }
 
-    pub fn study(&self) -> Result<&Arc<ComparisonView>, &'static str> {
-        let study = self.outcome.as_ref().and_then(|outcome| outcome.as_ref().ok());
-        study.ok_or("Choose two runs to compare first.")
+    pub fn view(&self) -> Result<&Arc<ComparisonView>, &'static str> {
+        let view = self.outcome.as_ref().and_then(|outcome| outcome.as_ref().ok());
+        view.ok_or("Choose two runs to compare first.")
     }
 
     /// With nothing chosen, the baseline is compared with the current branch.
-    pub fn source(&self, runner: RunLabel, session: &Session) -> Option<RunChoice> {
-        let source =
-            match &self.slots[runner.index()].chosen {
+    pub fn choice(&self, label: RunLabel, session: &Session) -> Option<RunChoice> {
+        let choice =
+            match &self.slots[label.index()].chosen {
                 None if self.is_automatic() && session.baseline.is_some() => {
-                    if runner == RunLabel::A { RunChoice::Baseline } else { RunChoice::Live }
+                    if label == RunLabel::A { RunChoice::Baseline } else { RunChoice::Live }
                 }
                 chosen => chosen.clone()?,
             };
-        (!matches!(source, RunChoice::Baseline) || session.baseline.is_some()).then_some(source)
+        (!matches!(choice, RunChoice::Baseline) || session.baseline.is_some()).then_some(choice)
     }
 
     /// Whether the open run, as it changes, is one of the two.
     pub fn follows(&self, session: &Session) -> bool {
         RunLabel::BOTH
             .into_iter()
-            .any(|it| matches!(self.source(it, session), Some(RunChoice::Live)))
+            .any(|it| matches!(self.choice(it, session), Some(RunChoice::Live)))
     }
 
     pub fn is_automatic(&self) -> bool {
@@ -112,7 +114,7 @@ impl CompareState {
         })
     }
 
-    /// What keeps the chosen runs from being compared until a person steps in.
+    /// The problem that a person must solve before the chosen runs can be compared.
     pub fn obstacle(&self) -> Option<String> {
         let mut questions = self.slots.iter().filter_map(|slot| slot.question.as_ref());
         let unclear = questions.find_map(|asked| {
@@ -121,18 +123,18 @@ impl CompareState {
         unclear.or_else(|| Some(self.outcome.as_ref()?.as_ref().err()?.to_string()))
     }
 
-    pub fn choose(&mut self, runner: RunLabel, source: RunChoice) {
-        self.slots[runner.index()] = RunSlot { chosen: Some(source), ..RunSlot::default() };
-        (*self.setup.options.lap_mut(runner), self.setup.two_laps) = (None, false);
+    pub fn choose(&mut self, label: RunLabel, choice: RunChoice) {
+        self.slots[label.index()] = RunSlot { chosen: Some(choice), ..RunSlot::default() };
+        (*self.setup.options.lap_mut(label), self.setup.two_laps) = (None, false);
         (self.choices, self.frozen_with) = (self.choices + 1, None);
     }
 
     pub fn read(
         &mut self,
-        runner: RunLabel,
+        label: RunLabel,
         work: impl FnOnce(&Progress) -> Result<LoadedRun, String> + Send + 'static,
     ) {
-        let slot = &mut self.slots[runner.index()];
+        let slot = &mut self.slots[label.index()];
         slot.question = None;
         slot.reading.start(&self.jobs, "Loading a run", work);
     }
@@ -142,66 +144,64 @@ impl CompareState {
         *self = Self { choices: self.choices + 1, ..Self::new(self.jobs.clone()) };
     }
 
-    fn collect_readings(&mut self) -> CommandResult {
-        for runner in RunLabel::BOTH {
-            let slot = &mut self.slots[runner.index()];
+    fn collect_loaded_runs(&mut self) -> CommandResult {
+        for label in RunLabel::BOTH {
+            let slot = &mut self.slots[label.index()];
             match slot.reading.poll(Duration::ZERO)?.transpose()? {
-                Some(LoadedRun::Ready(entrant)) => {
-                    self.choose(runner, RunChoice::Fixed(entrant.into()))
-                }
-                Some(LoadedRun::Unclear(question)) => slot.question = Some(question.into()),
+                Some(LoadedRun::Ready(run)) => self.choose(label, RunChoice::Fixed(run.into())),
+                Some(LoadedRun::NeedsColumns(question)) => slot.question = Some(question.into()),
                 None => {}
             }
         }
         Ok(())
     }
 
-    fn update_study(&mut self, session: &Session) -> CommandResult {
-        let [Some(a), Some(b)] = RunLabel::BOTH.map(|runner| self.source(runner, session)) else {
-            (self.outcome, self.studying) = (None, BackgroundValue::default());
+    fn update_view(&mut self, session: &Session) -> CommandResult {
+        let [Some(a), Some(b)] = RunLabel::BOTH.map(|label| self.choice(label, session)) else {
+            (self.outcome, self.computing) = (None, BackgroundValue::default());
             return Ok(());
         };
-        let inputs = (self.choices, [a.stamp(session), b.stamp(session)], self.setup.clone());
+        let inputs = (self.choices, [a.id(session), b.id(session)], self.setup.clone());
         let is_live = session.transport.is_live() && inputs.1.iter().any(Option::is_some);
         let prepare = || {
-            let (entrants, setup) =
-                (a.entrant(session).zip(b.entrant(session)), self.setup.clone());
-            move || entrants.map(|entrants| ComparisonView::new(entrants.into(), setup))
+            let (runs, setup) = (a.run(session).zip(b.run(session)), self.setup.clone());
+            move || runs.map(|runs| ComparisonView::new(runs.into(), setup))
         };
-        if let Some(outcome) = self.studying.follow(inputs, is_live, &self.jobs, prepare)?.flatten()
+        if let Some(outcome) =
+            self.computing.follow(inputs, is_live, &self.jobs, prepare)?.flatten()
         {
-            if let Ok(study) = &outcome {
-                self.carry_cursors_to(study);
+            if let Ok(view) = &outcome {
+                self.carry_cursors_to(view);
                 // Channels that were picked for other runs may all be missing from these.
-                self.setup.channels.take_if(|names| !names.is_empty() && !study.has_any_of(names));
+                self.setup.channels.take_if(|names| !names.is_empty() && !view.has_any_of(names));
             }
             self.outcome = Some(outcome.map(Arc::new));
         }
         let live =
             RunLabel::BOTH.into_iter().zip([a, b]).find(|(_, it)| matches!(it, RunChoice::Live));
-        if let Some((runner, _)) = live {
-            self.follow_step(runner, session.step());
+        if let Some((label, _)) = live {
+            self.follow_step(label, session.step());
         }
         Ok(())
     }
 
-    /// Keeps them at their distances, or else starts in the middle.
+    /// Keeps the cursors at their distances. Otherwise the cursor starts in the middle.
     fn carry_cursors_to(&mut self, new: &ComparisonView) {
-        let (old, extent) = (self.study().ok().cloned(), new.extent());
+        let (old, extent) = (self.view().ok().cloned(), new.extent());
         let carried = |x: f64| {
             let old = old.as_ref()?;
-            let x = if old.along == new.along { x } else { new.place_of(old.distance_at(x)) };
+            let x = if old.along == new.along { x } else { new.x_of(old.distance_at(x)) };
             (extent.start..=extent.end).contains(&x).then_some(x)
         };
         self.cursor = carried(self.cursor).unwrap_or(extent.start.midpoint(extent.end));
         self.second_cursor = self.second_cursor.and_then(carried);
     }
 
-    /// The debugger's cursor takes this one along.
-    fn follow_step(&mut self, runner: RunLabel, step: u64) {
-        let Ok(study) = self.study() else { return };
-        let (extent, rows) = (study.extent(), study.comparison.side(runner).trace.rows());
-        let place = study.place_of_row(runner, (step as usize).min(rows.end - 1));
+    /// Moves the cursor when the debugger's cursor moves.
+    fn follow_step(&mut self, label: RunLabel, step: u64) {
+        let Ok(view) = self.view() else { return };
+        let (extent, rows) = (view.extent(), view.comparison.side(label).trace.rows());
+        let place = view.x_of_row(label, (step as usize).min(rows.end - 1));
         if let Some(x) = place.filter(|_| self.followed_step != Some(step)) {
             (self.cursor, self.followed_step) = (x.clamp(extent.start, extent.end), Some(step));
         }
@@ -217,29 +217,30 @@ impl CompareState {
         shows_comparison: bool,
         shows_ghosts: bool,
     ) -> CommandResult {
-        let read = self.collect_readings();
-        self.thaw(session);
+        let read = self.collect_loaded_runs();
+        self.unfreeze(session);
         let updated = if shows_comparison {
-            self.rival = Reference::default();
-            self.update_study(session)
+            self.reference = Reference::default();
+            self.update_view(session)
         } else {
-            self.studying = BackgroundValue::default();
-            self.update_rival(session)
+            self.computing = BackgroundValue::default();
+            self.update_reference(session)
         };
         if shows_ghosts {
             self.update_ghosts(session, factory);
         } else {
-            self.ghosts.rest();
+            self.ghosts.stop();
         }
         read.and(updated)
     }
 
-    /// Blocks until the files are read and compared. Fails unless the window could put it right.
+    /// Blocks until the files are read and compared. Returns only errors that the window's controls
+    /// cannot fix.
     pub fn wait(&mut self, session: &Session) -> CommandResult {
         while self.jobs.oldest().is_some() {
             std::thread::sleep(Duration::from_millis(2));
-            self.collect_readings()?;
-            self.update_study(session)?;
+            self.collect_loaded_runs()?;
+            self.update_view(session)?;
         }
         match &self.outcome {
             Some(Err(CompareError::NothingInCommon { .. }) | Ok(_)) | None => Ok(()),

@@ -1,4 +1,4 @@
-//! A comparison with all that the panels show of it, worked out away from the window's thread.
+//! A comparison with everything that the panels show of it. It is computed on a worker.
 
 use std::{
     ops::{Range, RangeInclusive},
@@ -7,44 +7,44 @@ use std::{
 
 use super::runs::ComparedRun;
 use crate::analysis::compare::{
-    Along, ChannelPair, CompareError, Comparison, Curve, Holds, LapTable, Options, Origin, Press,
-    RunLabel, Sector, Side, Splitting, Verdict, compare, nearest, wording,
+    ChannelPair, CompareError, Comparison, Curve, Holds, LapTable, Options, Origin, Press,
+    RunLabel, Sector, Side, Splitting, Summary, XAxis, compare, nearest, wording,
 };
 
-const CHANNELS_AT_FIRST: usize = 3;
+const DEFAULT_CHANNELS: usize = 3;
 
 /// All that a person has chosen, apart from the runs.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Setup {
     pub options: Options,
-    /// Takes the place of the one in `options`. `None` leaves it to the study.
+    /// Overrides the origin in `options`. `None` chooses it automatically.
     pub origin: Option<Origin>,
     /// Takes A's two best laps in place of those in `options`.
     pub two_laps: bool,
-    pub along: Along,
+    pub along: XAxis,
     pub shows_difference: bool,
-    /// `None` leaves it to the comparison, as it does for the splitting.
+    /// `None` is the default, here and for the splitting.
     pub channels: Option<Vec<String>>,
     pub splitting: Option<Splitting>,
 }
 
 pub struct ComparisonView {
-    pub entrants: [Arc<ComparedRun>; 2],
+    pub runs: [Arc<ComparedRun>; 2],
     pub comparison: Comparison,
     pub origin: Origin,
-    pub along: Along,
+    pub along: XAxis,
     pub delta: Curve,
     pub plots: Vec<ChannelPlot>,
     pub lanes: Vec<Lane>,
-    /// Of all actions in order of distance, each with the index of its lane.
+    /// The presses of all actions in order of distance, each with the index of its lane.
     pub presses: Vec<(usize, Press)>,
     pub splitting: Splitting,
     pub has_checkpoints: bool,
     pub sectors: Vec<Sector>,
-    pub verdict: Verdict,
+    pub summary: Summary,
     pub laps: [LapTable; 2],
     /// The parts of the distance that the map shows one at a time. Empty if there is no map.
-    pub rounds: Vec<RangeInclusive<f64>>,
+    pub lap_ranges: Vec<RangeInclusive<f64>>,
     /// The other channels of both runs that could serve as distance.
     pub rising: Vec<String>,
 }
@@ -58,14 +58,14 @@ pub struct ChannelPlot {
 /// A flag or an action, and where on the axis each run has it on.
 pub struct Lane {
     pub name: String,
-    pub stretches: [Vec<Range<f64>>; 2],
+    pub ranges: [Vec<Range<f64>>; 2],
     /// Empty for a flag.
     pub presses: Vec<Press>,
 }
 
 impl ComparisonView {
-    pub fn new(entrants: [Arc<ComparedRun>; 2], setup: Setup) -> Result<Self, CompareError> {
-        let [a, b] = entrants.each_ref().map(|entrant| entrant.telemetry());
+    pub fn new(runs: [Arc<ComparedRun>; 2], setup: Setup) -> Result<Self, CompareError> {
+        let [a, b] = runs.each_ref().map(|run| run.telemetry());
         let mut options = setup.options.clone();
         if setup.two_laps {
             let laps = Side::new(a, None, &options)?.lap_table().two_best();
@@ -83,13 +83,13 @@ impl ComparisonView {
         let has_checkpoints = usual == Splitting::Checkpoints;
         let splitting = setup.splitting.clone().unwrap_or(usual);
         let sectors = comparison.sectors(&splitting);
-        let lanes = lanes(&comparison, &entrants, setup.along);
+        let lanes = lanes(&comparison, &runs, setup.along);
         let mut presses: Vec<(usize, Press)> = (lanes.iter().enumerate())
             .flat_map(|(index, lane)| lane.presses.iter().map(move |&press| (index, press)))
             .collect();
         presses.sort_by(|(_, one), (_, other)| one.distance().total_cmp(&other.distance()));
-        let mut rising: Vec<String> = a.rising_tracks().map(|track| track.name.clone()).collect();
-        let rising_in_b: Vec<&String> = b.rising_tracks().map(|track| &track.name).collect();
+        let mut rising: Vec<String> = a.rising_channels().map(|track| track.name.clone()).collect();
+        let rising_in_b: Vec<&String> = b.rising_channels().map(|track| &track.name).collect();
         let is_own = |name: &String| {
             [a, b].iter().all(|run| run.distance.as_ref().is_some_and(|own| own.name == *name))
         };
@@ -99,10 +99,10 @@ impl ComparisonView {
             along: setup.along,
             delta: comparison.delta_along(setup.along),
             plots: plots(&comparison, &setup),
-            verdict: comparison.verdict(&sectors),
-            laps: RunLabel::BOTH.map(|runner| comparison.side(runner).lap_table()),
-            rounds: comparison.course().map(|course| course.rounds()).unwrap_or_default(),
-            entrants,
+            summary: comparison.summary(&sectors),
+            laps: RunLabel::BOTH.map(|label| comparison.side(label).lap_table()),
+            lap_ranges: comparison.course().map(|course| course.lap_ranges()).unwrap_or_default(),
+            runs,
             comparison,
             lanes,
             presses,
@@ -113,13 +113,13 @@ impl ComparisonView {
         })
     }
 
-    /// The part of the axis that there is anything to show on.
+    /// The range of x that has data.
     pub fn extent(&self) -> Range<f64> {
         let Comparison { a, b, common, .. } = &self.comparison;
         let (a_s, b_s) = (a.trace.times_s(), b.trace.times_s());
         match self.along {
-            Along::Distance => *common.start()..*common.end(),
-            Along::Time => a_s.start().min(*b_s.start())..a_s.end().max(*b_s.end()),
+            XAxis::Distance => *common.start()..*common.end(),
+            XAxis::Time => a_s.start().min(*b_s.start())..a_s.end().max(*b_s.end()),
         }
     }
 
@@ -127,42 +127,42 @@ impl ComparisonView {
         self.comparison.channels.iter().any(|pair| channels.contains(&pair.name))
     }
 
-    /// How far A has come at a place on the axis.
+    /// A's distance at a value of x.
     pub fn distance_at(&self, x: f64) -> f64 {
         self.along.distance_at(&self.comparison.a.trace, x)
     }
 
-    pub fn place_of(&self, distance: f64) -> f64 {
-        self.along.place_of_distance(&self.comparison.a.trace, distance)
+    pub fn x_of(&self, distance: f64) -> f64 {
+        self.along.x_at_distance(&self.comparison.a.trace, distance)
     }
 
-    pub fn time_at(&self, runner: RunLabel, x: f64) -> f64 {
-        self.along.time_at(&self.comparison.side(runner).trace, x)
+    pub fn time_at(&self, label: RunLabel, x: f64) -> f64 {
+        self.along.time_at(&self.comparison.side(label).trace, x)
     }
 
     /// In a recording, the step.
-    pub fn row_at(&self, runner: RunLabel, x: f64) -> usize {
-        self.comparison.side(runner).trace.row_at_time(self.time_at(runner, x))
+    pub fn row_at(&self, label: RunLabel, x: f64) -> usize {
+        self.comparison.side(label).trace.row_at_time(self.time_at(label, x))
     }
 
-    pub fn place_of_row(&self, runner: RunLabel, row: usize) -> Option<f64> {
-        let trace = &self.comparison.side(runner).trace;
-        self.along.places(trace).get(row.checked_sub(trace.rows().start)?).copied()
+    pub fn x_of_row(&self, label: RunLabel, row: usize) -> Option<f64> {
+        let trace = &self.comparison.side(label).trace;
+        self.along.xs(trace).get(row.checked_sub(trace.rows().start)?).copied()
     }
 
     pub fn axis_unit(&self) -> &str {
-        if self.along == Along::Time { "s" } else { self.comparison.unit() }
+        if self.along == XAxis::Time { "s" } else { self.comparison.unit() }
     }
 
-    /// A place or a length on the axis, in words.
-    pub fn spell(&self, x: f64) -> String {
+    /// Formats a value of x, or a difference between two.
+    pub fn format_x(&self, x: f64) -> String {
         match self.along {
-            Along::Distance => wording::distance(x, self.comparison.unit()),
-            Along::Time => format!("{x:.3} s"),
+            XAxis::Distance => wording::distance(x, self.comparison.unit()),
+            XAxis::Time => format!("{x:.3} s"),
         }
     }
 
-    /// What the two runs did differently with one action, nearest to a place on the axis.
+    /// Describes the press of one action that is nearest to `x`.
     pub fn press_near(&self, lane: &Lane, x: f64) -> Option<String> {
         let press = lane.presses[nearest(&lane.presses, self.distance_at(x), |p| p.distance())?];
         let unit = self.comparison.unit();
@@ -175,11 +175,10 @@ fn plots(comparison: &Comparison, setup: &Setup) -> Vec<ChannelPlot> {
     let pairs = comparison.channels.iter();
     let shown: Vec<&ChannelPair> = match &setup.channels {
         Some(names) => pairs.filter(|pair| names.contains(&pair.name)).collect(),
-        None => pairs.filter(|pair| pair.varies).take(CHANNELS_AT_FIRST).collect(),
+        None => pairs.filter(|pair| pair.varies).take(DEFAULT_CHANNELS).collect(),
     };
     let plot = |pair: &ChannelPair| {
-        let curves =
-            RunLabel::BOTH.map(|runner| comparison.channel_along(pair, runner, setup.along));
+        let curves = RunLabel::BOTH.map(|label| comparison.channel_along(pair, label, setup.along));
         let difference =
             setup.shows_difference.then(|| comparison.difference_along(&curves, setup.along));
         ChannelPlot { pair: pair.clone(), curves, difference }
@@ -187,11 +186,11 @@ fn plots(comparison: &Comparison, setup: &Setup) -> Vec<ChannelPlot> {
     shown.into_iter().map(plot).collect()
 }
 
-fn lanes(comparison: &Comparison, [a, b]: &[Arc<ComparedRun>; 2], along: Along) -> Vec<Lane> {
-    // A stretch lasts until the row that ends it.
-    let placed = |runner: RunLabel, rows: &[Range<usize>]| {
-        let trace = &comparison.side(runner).trace;
-        let (own, places) = (trace.rows(), along.places(trace));
+fn lanes(comparison: &Comparison, [a, b]: &[Arc<ComparedRun>; 2], along: XAxis) -> Vec<Lane> {
+    // A range lasts until the row that ends it.
+    let placed = |label: RunLabel, rows: &[Range<usize>]| {
+        let trace = &comparison.side(label).trace;
+        let (own, places) = (trace.rows(), along.xs(trace));
         let place = |row: usize| places[row.clamp(own.start, own.end - 1) - own.start];
         (rows.iter().filter(|rows| rows.start < own.end && own.start < rows.end))
             .map(|rows| place(rows.start)..place(rows.end))
@@ -199,15 +198,15 @@ fn lanes(comparison: &Comparison, [a, b]: &[Arc<ComparedRun>; 2], along: Along) 
     };
     let flags = comparison.flags.iter().map(|flag| Lane {
         name: flag.name.clone(),
-        stretches: RunLabel::BOTH.map(|runner| placed(runner, &comparison.rows_with(flag, runner))),
+        ranges: RunLabel::BOTH.map(|label| placed(label, &comparison.rows_with(flag, label))),
         presses: Vec::new(),
     });
-    let both = a.as_played().zip(b.as_played());
+    let both = a.as_recorded().zip(b.as_recorded());
     let holds = both.map(|(a, b)| Holds::of([a.run.branch(), b.run.branch()])).unwrap_or_default();
     let actions = holds.iter().map(|holds| Lane {
         name: holds.action.clone(),
-        stretches: RunLabel::BOTH.map(|runner| placed(runner, &holds.steps[runner.index()])),
+        ranges: RunLabel::BOTH.map(|label| placed(label, &holds.steps[label.index()])),
         presses: comparison.presses(holds),
     });
-    flags.chain(actions).filter(|lane| lane.stretches.iter().any(|on| !on.is_empty())).collect()
+    flags.chain(actions).filter(|lane| lane.ranges.iter().any(|on| !on.is_empty())).collect()
 }

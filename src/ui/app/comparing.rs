@@ -28,7 +28,7 @@ impl App {
             }
             _ => {}
         }
-        if self.compare.study().is_err() {
+        if self.compare.view().is_err() {
             self.notices().say(GESTURES);
         }
         match self.compare.apply(&mut self.session, &self.factory, command)? {

@@ -1,5 +1,122 @@
-//! The panels that show a comparison.
+//! The panels of the Compare workspace, and the deltas that the debugger's panels show.
 
-mod panels;
+mod charts;
+mod column_dialog;
+mod course;
+mod debugger;
+mod empty_state;
+mod footer;
+mod ghost;
+mod laps;
+mod presses;
+mod splits;
+mod table;
+mod toolbar;
 
-pub use self::panels::{ComparePanels, delta_by_step, running_delta};
+use egui::{Color32, Panel, Ui};
+
+pub use self::debugger::{delta_by_step, running_delta};
+use crate::ui::{context::PanelContext, layout::Pane, theme::Palette, widgets::empty};
+
+#[derive(Default)]
+pub struct ComparePanels {
+    charts: charts::Charts,
+    column_dialog: column_dialog::ColumnDialog,
+    presses: presses::PressesPanel,
+    splits: splits::SplitsPanel,
+}
+
+impl ComparePanels {
+    pub fn toolbar(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        toolbar::show(ui, cx);
+        self.column_dialog.show(ui.ctx(), cx);
+    }
+
+    /// Zooms by this factor about the cursor. `None` shows everything.
+    pub fn zoom(&mut self, factor: Option<f64>) {
+        self.charts.zoom(factor);
+    }
+
+    pub fn charts(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let Ok(view) = cx.compare.view() else { return empty_state::show(ui, cx) };
+        let strip = Panel::bottom("footer").frame(egui::Frame::NONE).resizable(false);
+        strip.show(ui, |ui| footer::show(ui, cx, view));
+        self.charts.show(ui, cx, view);
+    }
+
+    pub fn course(&self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        match cx.compare.view() {
+            Ok(view) => course::show(ui, cx, view),
+            Err(_) => empty(ui, "Choose two runs to see where each gains."),
+        }
+    }
+
+    pub fn ghost(&self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        match cx.compare.view() {
+            Ok(view) => ghost::show(ui, cx, view),
+            Err(_) => empty(ui, "Choose two recordings to see both in one scene."),
+        }
+    }
+
+    pub fn splits(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        match cx.compare.view() {
+            Ok(view) => self.splits.show(ui, cx, view),
+            Err(_) => empty(ui, "Choose two runs to see their sector times."),
+        }
+    }
+
+    pub fn laps(&self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        match cx.compare.view() {
+            Ok(view) => laps::show(ui, cx, view),
+            Err(_) => empty(ui, "Choose two runs to see their laps."),
+        }
+    }
+
+    pub fn presses(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        match cx.compare.view() {
+            Ok(view) => self.presses.show(ui, cx, view),
+            Err(_) => empty(ui, "Choose two recordings to line up their presses."),
+        }
+    }
+
+    pub fn header(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, pane: Pane) {
+        let Ok(view) = cx.compare.view() else { return };
+        match pane {
+            Pane::Compare => charts::header(ui, cx, view),
+            Pane::Ghost => ghost::header(ui, cx),
+            Pane::Splits => splits::header(ui, cx, view),
+            Pane::Presses => self.presses.header(ui, view),
+            _ => {}
+        }
+    }
+}
+
+/// Keeps a scrolling area as wide as its neighbours, so that their columns line up.
+fn float_scroll_bars(ui: &mut Ui) {
+    ui.spacing_mut().scroll.floating_allocated_width = 0.0;
+}
+
+/// The colour of the run that is ahead.
+fn leader_colour(palette: &Palette, delta_s: f64) -> Color32 {
+    match delta_s {
+        ..=-0.0005 => palette.run_b,
+        0.0005.. => palette.run_a,
+        _ => palette.weak,
+    }
+}
+
+/// Rewrites a message from the command line so that it names controls, not flags.
+fn without_flags(message: &str) -> String {
+    [
+        ("use --scale", "scale them to one length"),
+        ("try --origin start", "try another origin"),
+        ("use --time", "change the columns"),
+        ("use --distance", "change the columns"),
+        (" with --time", " below"),
+        (" with --distance", " below"),
+        ("--time ", ""),
+        ("--distance ", ""),
+    ]
+    .into_iter()
+    .fold(message.to_owned(), |text, (flag, words)| text.replace(flag, words))
+}

@@ -211,10 +211,10 @@ fn one_click_opens_that_step_of_either_recording() {
     let folder = tempdir().unwrap();
     let [(path_a, a), (path_b, b)] = [1, 2].map(|seed| race(&folder, seed));
     let (mut window, comparison) = (Window::open(&[&path_a, &path_b]), compared(&a, &b));
-    for (runner, seed) in [(RunLabel::B, 2), (RunLabel::A, 1)] {
+    for (label, seed) in [(RunLabel::B, 2), (RunLabel::A, 1)] {
         window.send(CompareCommand::Seek(400.0));
-        window.click(&format!("Debug {runner} here"));
-        let trace = &comparison.side(runner).trace;
+        window.click(&format!("Debug {label} here"));
+        let trace = &comparison.side(label).trace;
         assert_eq!(window.step(), trace.row_at_time(trace.time_at(400.0)) as u64);
         assert_eq!((window.app().workspace, window.session().run.seed), (Workspace::Debug, seed));
     }
@@ -245,7 +245,7 @@ fn debugging_the_baseline_leaves_the_comparison_as_it_was() {
     let folder = tempdir().unwrap();
     let mut window = edited_race(&folder);
     window.click("Compare view");
-    let total_s = |window: &Window| window.app().compare.study().unwrap().comparison.total_s();
+    let total_s = |window: &Window| window.app().compare.view().unwrap().comparison.total_s();
     let before_s = total_s(&window);
     window.click("Debug A here");
     assert_eq!(window.session().run.current, 0);
@@ -260,7 +260,7 @@ fn the_demonstration_has_a_ghost_at_the_same_time_or_distance() {
     window.click("Show a demonstration");
     window.send(ViewCommand::Show(Pane::Ghost));
     window.send(CompareCommand::Seek(1500.0));
-    let comparison = window.app().compare.study().unwrap().comparison.clone();
+    let comparison = window.app().compare.view().unwrap().comparison.clone();
     let [a, b] = [comparison.a, comparison.b]
         .map(|side| grouped(side.trace.row_at_time(side.trace.time_at(1500.0))));
     assert_ne!(a, b);
@@ -299,7 +299,7 @@ fn laps_of_two_recordings_are_chosen_apart_and_start_level() {
     let folder = tempdir().unwrap();
     let [a, b] = [0, 1].map(|seed| race_of(&folder, seed, 3600).0);
     let mut window = Window::open(&[&a, &b]);
-    let shown = |window: &Window| window.app().compare.study().unwrap().comparison.clone();
+    let shown = |window: &Window| window.app().compare.view().unwrap().comparison.clone();
     assert!(!window.shows("Distance channel"), "the count of laps is no distance");
 
     window.click("Lap of A");

@@ -38,7 +38,7 @@ fn assert_same_splits(bytes: impl AsRef<[u8]>) -> Comparison {
         assert!(
             (delta_s - expected_s).abs() < 0.003,
             "{delta_s} at {at}: {:#?}",
-            comparison.basis()
+            comparison.description()
         );
     }
     comparison
@@ -194,7 +194,9 @@ fn as_pandas_exports_it() {
         )
     });
     let comparison = assert_same_splits(text);
-    assert!(comparison.basis()[1].contains("time from \"Time\" in s, distance from \"Distance\""));
+    assert!(
+        comparison.description()[1].contains("time from \"Time\" in s, distance from \"Distance\"")
+    );
     assert_eq!(comparison.flags[0].name, "Brake");
     assert_eq!(
         comparison.course().unwrap().line(&comparison.common, 1)[1].position,

@@ -90,7 +90,7 @@ proptest! {
         {
             prop_assert!(comparison.delta_curve().iter().all(|point| point[1] == 0.0));
             let sectors = comparison.sectors(&Splitting::Equal(3));
-            prop_assert_eq!(comparison.verdict(&sectors).winner, None);
+            prop_assert_eq!(comparison.summary(&sectors).winner, None);
             comparison.a.lap_table();
             comparison.course().map(|course| course.line(&comparison.common, 5));
         }

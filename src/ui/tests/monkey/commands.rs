@@ -183,7 +183,7 @@ impl Chooser<'_> {
 
     fn comparing(&mut self) -> CompareCommand {
         let (runner, index) = (self.runner(), self.branch());
-        let extent = self.app.compare.study().map_or(0.0..1.0, |study| study.extent());
+        let extent = self.app.compare.view().map_or(0.0..1.0, |view| view.extent());
         let place = extent.start + (1.2 * self.dice.fraction() - 0.1) * (extent.end - extent.start);
         let name = self.dice.pick(&["speed", "Throttle", "position.x"]).to_owned();
         match self.dice.below(18) {
@@ -202,7 +202,7 @@ impl Chooser<'_> {
             6 => CompareCommand::AskColumns(runner),
             7 => CompareCommand::Columns(runner, Some(Default::default())),
             8 => CompareCommand::Lap {
-                runner,
+                label: runner,
                 of: self.runner(),
                 lap: self.dice.pick(&[None, Some(1), Some(2)]),
             },

@@ -93,7 +93,7 @@ impl Monkey {
         let app = self.window.app();
         assert_eq!(app.session.mismatch(), None);
         self.comparisons_drawn +=
-            usize::from(app.workspace == Workspace::Compare && app.compare.study().is_ok());
+            usize::from(app.workspace == Workspace::Compare && app.compare.view().is_ok());
     }
 
     fn check_state(&mut self) {

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, Rect, RichText, Stroke, Ui, UiBuilder, pos2};
 
-use super::{Window, tick_label};
+use super::{Viewport, tick_label};
 use crate::{
     analysis::compare::{Curve, RunLabel, Statistics, wording},
     history::series::Extent,
@@ -19,22 +19,22 @@ use crate::{
     },
 };
 
-const FIGURES_HEIGHT: f32 = 14.0;
+const STATISTICS_HEIGHT: f32 = 14.0;
 const TICK_SPACING: f32 = 18.0;
 
 /// A curve, what to call it, and its colour.
 type Line<'a> = (&'a Curve, &'a str, Color32);
 
-pub fn delta(ui: &mut Ui, study: &ComparisonView, row: Rect, window: &Window) {
+pub fn delta(ui: &mut Ui, view: &ComparisonView, row: Rect, viewport: &Viewport) {
     let palette = Palette::of(ui);
     let reading = |ui: &mut Ui| {
-        let here = study.spell(window.cursor);
-        let mut text = match study.delta.value_at(window.cursor) {
+        let here = view.format_x(viewport.cursor);
+        let mut text = match view.delta.value_at(viewport.cursor) {
             Some(delta_s) => format!("{} s at {here}", wording::signed(delta_s)),
             None => format!("no delta at {here}"),
         };
-        if let Some(second) = window.second_cursor {
-            let length = study.spell((second - window.cursor).abs());
+        if let Some(second) = viewport.second_cursor {
+            let length = view.format_x((second - viewport.cursor).abs());
             text += &format!(", {length} to the second cursor");
         }
         ui.label(mono(text).color(palette.cursor).background_color(palette.panel));
@@ -45,7 +45,7 @@ pub fn delta(ui: &mut Ui, study: &ComparisonView, row: Rect, window: &Window) {
             RichText::new("below zero, B is ahead").small().weak().background_color(palette.panel),
         );
     });
-    body(ui, &[(&study.delta, "Delta", palette.good)], true, row, window);
+    body(ui, &[(&view.delta, "Delta", palette.good)], true, row, viewport);
 }
 
 pub fn channel(
@@ -53,7 +53,7 @@ pub fn channel(
     cx: &mut PanelContext<'_>,
     plot: &ChannelPlot,
     row: Rect,
-    window: &Window,
+    viewport: &Viewport,
 ) {
     let (palette, pair) = (Palette::of(ui), &plot.pair);
     let [a, b] = &plot.curves;
@@ -63,7 +63,7 @@ pub fn channel(
         let close = tiny_button(ui, Icon::Cross, &format!("Stop comparing {}", pair.name));
         cx.out.send_if(close.clicked(), CompareCommand::ToggleChannel(pair.name.clone()));
         for (curve, name, colour) in overlaid.into_iter().chain(difference).rev() {
-            let value = curve.reading_at(window.cursor).map_or("–".into(), short_number);
+            let value = curve.reading_at(viewport.cursor).map_or("–".into(), short_number);
             ui.label(
                 mono(format!("{name} {value:>7}")).color(colour).background_color(palette.panel),
             );
@@ -76,8 +76,8 @@ pub fn channel(
         _ = ui.label(strong(format!("{}{unit}", pair.name)).background_color(palette.panel))
     });
     match difference {
-        Some(line) => body(ui, &[line], true, row, window),
-        None => body(ui, &overlaid, false, row, window),
+        Some(line) => body(ui, &[line], true, row, viewport),
+        None => body(ui, &overlaid, false, row, viewport),
     }
 }
 
@@ -87,38 +87,38 @@ fn title(ui: &mut Ui, row: Rect, right: impl FnOnce(&mut Ui), left: impl FnOnce(
 }
 
 /// A signed plot always shows zero, and is shaded towards it.
-fn body(ui: &mut Ui, lines: &[Line<'_>], is_signed: bool, row: Rect, window: &Window) {
-    let (palette, view) = (Palette::of(ui), window.view());
+fn body(ui: &mut Ui, lines: &[Line<'_>], is_signed: bool, row: Rect, viewport: &Viewport) {
+    let (palette, visible) = (Palette::of(ui), viewport.visible());
     let mut top = row.top() + theme::ROW;
-    if let Some(second) = window.second_cursor {
-        let strip = Rect::from_x_y_ranges(window.xs, top - 2.0..=top + FIGURES_HEIGHT);
-        figures(ui, lines, strip, [window.cursor, second]);
-        top += FIGURES_HEIGHT;
+    if let Some(second) = viewport.second_cursor {
+        let strip = Rect::from_x_y_ranges(viewport.xs, top - 2.0..=top + STATISTICS_HEIGHT);
+        statistics_row(ui, lines, strip, [viewport.cursor, second]);
+        top += STATISTICS_HEIGHT;
     }
-    let area = Rect::from_x_y_ranges(window.xs, top..=row.bottom() - 4.0);
+    let area = Rect::from_x_y_ranges(viewport.xs, top..=row.bottom() - 4.0);
     let zero = Extent::of(if is_signed { 0.0 } else { f64::NAN });
-    let values = lines.iter().map(|(curve, ..)| curve.extent(&view)).fold(zero, Extent::union);
+    let values = lines.iter().map(|(curve, ..)| curve.extent(&visible)).fold(zero, Extent::union);
     let curves = lines.iter().map(|&(curve, _, colour)| chart::Curve {
-        lines: curve.lines(&view, area.width() as usize),
+        lines: curve.lines(&visible, area.width() as usize),
         colour,
         fill_to: is_signed.then_some(0.0),
     });
     let id = ui.scope_id().with(row.top().to_bits());
-    let transform = chart::draw(ui, id, area, window.span, values, curves.collect());
+    let transform = chart::draw(ui, id, area, viewport.span, values, curves.collect());
     let y_of = |value: f64| transform.position_from_point_y(value);
 
     let painter = ui.painter();
     painter.hline(row.x_range(), row.bottom() - 0.5, Stroke::new(1.0, palette.rule));
     if is_signed {
-        painter.hline(window.xs, y_of(0.0), Stroke::new(1.0, palette.weak.gamma_multiply(0.6)));
+        painter.hline(viewport.xs, y_of(0.0), Stroke::new(1.0, palette.weak.gamma_multiply(0.6)));
     }
     for (value, text) in scale(values, area.height()) {
         let at = pos2(area.left() - 6.0, y_of(value));
         painter.text(at, Align2::RIGHT_CENTER, text, theme::small_mono(), palette.weak);
     }
-    for (curve, _, colour) in lines.iter().filter(|_| view.contains(&window.cursor)) {
-        if let Some(value) = curve.value_at(window.cursor) {
-            painter.circle_filled(pos2(window.x(window.cursor), y_of(value)), 3.0, *colour);
+    for (curve, _, colour) in lines.iter().filter(|_| visible.contains(&viewport.cursor)) {
+        if let Some(value) = curve.value_at(viewport.cursor) {
+            painter.circle_filled(pos2(viewport.x(viewport.cursor), y_of(value)), 3.0, *colour);
         }
     }
 }
@@ -142,7 +142,7 @@ fn scale(values: Extent, height: f32) -> Vec<(f64, String)> {
         .collect()
 }
 
-fn figures(ui: &mut Ui, lines: &[Line<'_>], strip: Rect, between: [f64; 2]) {
+fn statistics_row(ui: &mut Ui, lines: &[Line<'_>], strip: Rect, between: [f64; 2]) {
     let width = strip.width() / lines.len() as f32;
     for (index, &(curve, name, colour)) in lines.iter().enumerate() {
         let Some(Statistics { change, min, max, mean }) = curve.statistics(between) else {

@@ -29,12 +29,12 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     }
 }
 
-pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
-    let bench = cx.compare;
-    let [Some(a), Some(b)] = &bench.ghosts.actors else {
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
+    let state = cx.compare;
+    let [Some(a), Some(b)] = &state.ghosts.runs else {
         return empty(ui, "The scene needs two recordings. For lap files, see Course.");
     };
-    match (&a.sight, &b.sight) {
+    match (&a.state, &b.state) {
         (CursorState::Ready(a), CursorState::Ready(b)) => {
             if let Err(fault) = paint(ui, [a, b]) {
                 return empty(ui, &format!("Nothing to show: {fault}"));
@@ -47,11 +47,11 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
     }
     let palette = Palette::of(ui);
     let mut captions = ui.new_child(UiBuilder::new().max_rect(ui.max_rect().shrink(8.0)));
-    for runner in RunLabel::BOTH {
-        let time_s = bench.ghosts.time_s(study, runner, bench.cursor);
-        let step = study.comparison.side(runner).trace.row_at_time(time_s);
-        let text = mono(format!("{runner} at step {}", grouped(step)));
-        captions.label(text.color(palette.runner(runner)).background_color(palette.panel));
+    for label in RunLabel::BOTH {
+        let time_s = state.ghosts.time_s(view, label, state.cursor);
+        let step = view.comparison.side(label).trace.row_at_time(time_s);
+        let text = mono(format!("{label} at step {}", grouped(step)));
+        captions.label(text.color(palette.runner(label)).background_color(palette.panel));
     }
 }
 

@@ -14,7 +14,7 @@ use egui::{
 
 use super::float_scroll_bars;
 use crate::{
-    analysis::compare::{Along, RunLabel, wording},
+    analysis::compare::{RunLabel, XAxis, wording},
     session::compare::{CompareCommand, view::ComparisonView},
     ui::{
         command::{FileCommand, Purpose},
@@ -27,33 +27,33 @@ use crate::{
     },
 };
 
-/// Left of the plots, for their scales and the lanes' names.
+/// The width left of the plots, for their scales and the names of the lanes.
 const GUTTER: f32 = 60.0;
 const AXIS_HEIGHT: f32 = 20.0;
-const LOWEST_PLOT: f32 = 72.0;
+const MIN_PLOT_HEIGHT: f32 = 72.0;
 /// The delta is this many times as tall as a channel.
 const DELTA_SHARE: f32 = 1.3;
 const TICK_SPACING: f32 = 90.0;
-const GRAB_REACH: f32 = 6.0;
-/// Of the view, for each press of an arrow.
+const GRAB_DISTANCE: f32 = 6.0;
+/// One press of an arrow moves the cursor by this fraction of the view.
 const ARROW_SHARE: f64 = 0.01;
-const DEEPEST_ZOOM: f64 = 1e-6;
+const MIN_VISIBLE_SHARE: f64 = 1e-6;
 
 #[derive(Default)]
 pub struct Charts {
     /// `None` shows everything.
     zoomed: Option<Span>,
     /// The choice of runs and the axis that `zoomed` belongs to.
-    of: (u64, Along),
+    zoomed_for: (u64, XAxis),
     followed: f64,
-    /// Asked for by a key since the last frame.
+    /// The zoom that keys asked for since the last frame.
     zoom_by: Option<f64>,
-    grip: Grip,
+    drag_target: DragTarget,
 }
 
 /// What a drag moves.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Grip {
+enum DragTarget {
     #[default]
     View,
     Cursor,
@@ -61,15 +61,15 @@ enum Grip {
 }
 
 /// The part of the axis in view, where it is on the screen, and the cursors on it.
-struct Window {
+struct Viewport {
     span: Span,
     xs: Rangef,
     cursor: f64,
     second_cursor: Option<f64>,
 }
 
-impl Window {
-    fn view(&self) -> Range<f64> {
+impl Viewport {
+    fn visible(&self) -> Range<f64> {
         self.span.start..self.span.end()
     }
 
@@ -78,15 +78,15 @@ impl Window {
     }
 }
 
-pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
+pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
     dropdown(ui, "Export", "Export", |ui| {
         for purpose in [Purpose::ExportComparison, Purpose::ExportPicture] {
             cx.menu_item(ui, CommandInfo::of(FileCommand::Ask(purpose)));
         }
     });
-    for runner in [RunLabel::B, RunLabel::A] {
-        if study.entrants[runner.index()].as_played().is_some() {
-            cx.button(ui, &format!("Debug {runner} here"), CompareCommand::Debug(runner));
+    for label in [RunLabel::B, RunLabel::A] {
+        if view.runs[label.index()].as_recorded().is_some() {
+            cx.button(ui, &format!("Debug {label} here"), CompareCommand::Debug(label));
         }
     }
     ui.add_space(8.0);
@@ -95,12 +95,12 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
     cx.button(ui, "Difference", CompareCommand::ToggleDifference);
     let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
     MenuButton::new("Channels…").config(stays_open).ui(ui, |ui| {
-        if study.comparison.channels.is_empty() {
+        if view.comparison.channels.is_empty() {
             ui.weak("The two runs have no channel in common.");
         }
         ScrollArea::vertical().max_height(480.0).show(ui, |ui| {
-            for pair in &study.comparison.channels {
-                let mut is_shown = study.plots.iter().any(|plot| plot.pair == *pair);
+            for pair in &view.comparison.channels {
+                let mut is_shown = view.plots.iter().any(|plot| plot.pair == *pair);
                 let is_changed = ui.checkbox(&mut is_shown, &pair.name).changed();
                 cx.out.send_if(is_changed, CompareCommand::ToggleChannel(pair.name.clone()));
             }
@@ -114,40 +114,40 @@ impl Charts {
         self.zoomed = self.zoomed.filter(|_| factor.is_some());
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
         let whole = ui.available_rect_before_wrap();
         let (body, axis) = whole.split_top_bottom_at_y(whole.bottom() - AXIS_HEIGHT);
-        let lanes_height = (lanes::HEIGHT * study.lanes.len() as f32).min(0.3 * body.height());
+        let lanes_height = (lanes::HEIGHT * view.lanes.len() as f32).min(0.3 * body.height());
         let (plots, lanes) = body.split_top_bottom_at_y(body.bottom() - lanes_height);
         let xs = Rangef::new(whole.left() + GUTTER, whole.right().max(whole.left() + 2.0 * GUTTER));
         let (cursor, second_cursor) = (cx.compare.cursor, cx.compare.second_cursor);
         let area = Rect::from_x_y_ranges(xs, whole.y_range());
         let response = ui.interact(area, ui.scope_id().with("charts"), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Compared channels"));
-        let span = self.navigate(&response, cx, study);
-        let window = Window { span, xs, cursor, second_cursor };
+        let span = self.navigate(&response, cx, view);
+        let viewport = Viewport { span, xs, cursor, second_cursor };
 
-        paint_axis(ui, study, axis, body.y_range(), &window);
-        paint_cursors(ui, cx, body.y_range(), study, &window);
-        let height = (plots.height() / (study.plots.len() as f32 + DELTA_SHARE)).floor();
-        let height = height.max(LOWEST_PLOT);
+        paint_axis(ui, view, axis, body.y_range(), &viewport);
+        paint_cursors(ui, cx, body.y_range(), view, &viewport);
+        let height = (plots.height() / (view.plots.len() as f32 + DELTA_SHARE)).floor();
+        let height = height.max(MIN_PLOT_HEIGHT);
         scrolled(ui, "plots", plots, |ui| {
             focus::scroll_by_arrows(ui, &response);
             let row = next_row(ui, (DELTA_SHARE * height).floor());
-            plot::delta(ui, study, row, &window);
-            for channel in &study.plots {
+            plot::delta(ui, view, row, &viewport);
+            for channel in &view.plots {
                 let row = next_row(ui, height);
                 if ui.is_rect_visible(row) {
-                    plot::channel(ui, cx, channel, row, &window);
+                    plot::channel(ui, cx, channel, row, &viewport);
                 }
             }
         });
         scrolled(ui, "lanes", lanes, |ui| {
             focus::scroll_by_arrows(ui, &response);
-            for lane in &study.lanes {
+            for lane in &view.lanes {
                 let row = next_row(ui, lanes::HEIGHT);
                 if ui.is_rect_visible(row) {
-                    lanes::show(ui, study, lane, row, &window);
+                    lanes::show(ui, view, lane, row, &viewport);
                 }
             }
         });
@@ -157,27 +157,27 @@ impl Charts {
         &mut self,
         response: &Response,
         cx: &mut PanelContext<'_>,
-        study: &ComparisonView,
+        view: &ComparisonView,
     ) -> Span {
-        let (bench, extent, xs) = (cx.compare, study.extent(), response.rect.x_range());
-        let of = (bench.choices, study.along);
-        if std::mem::replace(&mut self.of, of) != of {
+        let (state, extent, xs) = (cx.compare, view.extent(), response.rect.x_range());
+        let key = (state.choices, view.along);
+        if std::mem::replace(&mut self.zoomed_for, key) != key {
             self.zoomed = None;
         }
-        let least = (DEEPEST_ZOOM * (extent.end - extent.start)).max(1e-9);
-        let all = Span::fitting(&extent, least);
+        let min_len = (MIN_VISIBLE_SHARE * (extent.end - extent.start)).max(1e-9);
+        let all = Span::fitting(&extent, min_len);
         let mut span = self.zoomed.unwrap_or(all);
 
-        self.point(response, cx, span);
+        self.follow_pointer(response, cx, span);
         nudge_cursors(response, cx, span);
         if let Some(factor) = self.zoom_by.take() {
-            span.zoom(factor, bench.cursor, &extent, least);
+            span.zoom(factor, state.cursor, &extent, min_len);
         }
-        if !response.dragged() || self.grip == Grip::View {
-            span.navigate(response, xs, &extent, least);
+        if !response.dragged() || self.drag_target == DragTarget::View {
+            span.navigate(response, xs, &extent, min_len);
         }
-        if std::mem::replace(&mut self.followed, bench.cursor) != bench.cursor {
-            span.reveal(bench.cursor, 0.0);
+        if std::mem::replace(&mut self.followed, state.cursor) != state.cursor {
+            span.reveal(state.cursor, 0.0);
         }
         span.keep_near(&extent);
         self.zoomed = (span.len < all.len).then_some(span);
@@ -193,27 +193,30 @@ impl Charts {
 
     /// A click moves the cursor, and with Shift the second. A drag pans only if there is somewhere
     /// to pan to and it did not start on a cursor.
-    fn point(&mut self, response: &Response, cx: &mut PanelContext<'_>, span: Span) {
+    fn follow_pointer(&mut self, response: &Response, cx: &mut PanelContext<'_>, span: Span) {
         let Some(pointer) = response.interact_pointer_pos() else { return };
-        let (bench, xs) = (cx.compare, response.rect.x_range());
+        let (state, xs) = (cx.compare, response.rect.x_range());
         let (has_shift, origin) =
             response.ctx.input(|input| (input.modifiers.shift, input.pointer.press_origin()));
         let origin = origin.unwrap_or(pointer).x;
-        let is_on = |place: f64| (span.screen_x(xs, place) - origin).abs() <= GRAB_REACH;
+        let is_on = |place: f64| (span.screen_x(xs, place) - origin).abs() <= GRAB_DISTANCE;
         let is_click = response.clicked() || response.secondary_clicked();
         if is_click || response.drag_started() {
-            self.grip = if has_shift || !is_click && bench.second_cursor.is_some_and(is_on) {
-                Grip::SecondCursor
-            } else if is_click || is_on(bench.cursor) || self.zoomed.is_none() {
-                Grip::Cursor
+            self.drag_target = if has_shift || !is_click && state.second_cursor.is_some_and(is_on) {
+                DragTarget::SecondCursor
+            } else if is_click || is_on(state.cursor) || self.zoomed.is_none() {
+                DragTarget::Cursor
             } else {
-                Grip::View
+                DragTarget::View
             };
         }
         if is_click || response.drag_started() || response.drag_delta().x != 0.0 {
             let place = span.value_at(xs, pointer.x);
-            cx.out.send_if(self.grip == Grip::Cursor, CompareCommand::Seek(place));
-            cx.out.send_if(self.grip == Grip::SecondCursor, CompareCommand::SeekSecond(place));
+            cx.out.send_if(self.drag_target == DragTarget::Cursor, CompareCommand::Seek(place));
+            cx.out.send_if(
+                self.drag_target == DragTarget::SecondCursor,
+                CompareCommand::SeekSecond(place),
+            );
         }
     }
 }
@@ -221,11 +224,11 @@ impl Charts {
 /// The left and right arrows move the cursor, and with Shift the second.
 fn nudge_cursors(response: &Response, cx: &mut PanelContext<'_>, span: Span) {
     let presses = focus::net_presses(&response.ctx, response.id, [Key::ArrowLeft, Key::ArrowRight]);
-    let (bench, by) = (cx.compare, presses as f64 * ARROW_SHARE * span.len);
+    let (state, by) = (cx.compare, presses as f64 * ARROW_SHARE * span.len);
     let command = if response.ctx.input(|input| input.modifiers.shift) {
-        CompareCommand::SeekSecond(bench.second_cursor.unwrap_or(bench.cursor) + by)
+        CompareCommand::SeekSecond(state.second_cursor.unwrap_or(state.cursor) + by)
     } else {
-        CompareCommand::Seek(bench.cursor + by)
+        CompareCommand::Seek(state.cursor + by)
     };
     cx.out.send_if(presses != 0, command);
 }
@@ -241,24 +244,24 @@ fn next_row(ui: &mut Ui, height: f32) -> Rect {
     ui.allocate_space(vec2(ui.available_width(), height)).1
 }
 
-fn paint_axis(ui: &Ui, study: &ComparisonView, axis: Rect, grid: Rangef, window: &Window) {
-    let (palette, span) = (Palette::of(ui), window.span);
-    let interval = round_interval(span.len * f64::from(TICK_SPACING / window.xs.span()));
+fn paint_axis(ui: &Ui, view: &ComparisonView, axis: Rect, grid: Rangef, viewport: &Viewport) {
+    let (palette, span) = (Palette::of(ui), viewport.span);
+    let interval = round_interval(span.len * f64::from(TICK_SPACING / viewport.xs.span()));
     let first = (span.start / interval).ceil();
     let ticks = (0..=(span.len / interval) as u32).map(|tick| (first + f64::from(tick)) * interval);
     for place in ticks.filter(|&place| place <= span.end()) {
-        ui.painter().vline(window.x(place), grid, Stroke::new(1.0, palette.rule));
-        let text = wording::with_unit(tick_label(place, interval), study.axis_unit());
-        let label = ui.painter().layout_no_wrap(text, theme::small_mono(), palette.weak);
-        let center = pos2(window.x(place), axis.center().y);
-        let rect = Align2::CENTER_CENTER.anchor_size(center, label.size());
+        ui.painter().vline(viewport.x(place), grid, Stroke::new(1.0, palette.rule));
+        let text = wording::with_unit(tick_label(place, interval), view.axis_unit());
+        let galley = ui.painter().layout_no_wrap(text, theme::small_mono(), palette.weak);
+        let center = pos2(viewport.x(place), axis.center().y);
+        let rect = Align2::CENTER_CENTER.anchor_size(center, galley.size());
         if rect.right() <= axis.right() {
-            ui.painter().galley(rect.min, label, palette.weak);
+            ui.painter().galley(rect.min, galley, palette.weak);
         }
     }
 }
 
-/// With the decimals that ticks `interval` apart need.
+/// Formats a tick with the decimals that ticks `interval` apart need.
 fn tick_label(value: f64, interval: f64) -> String {
     match value.abs() {
         1e7.. if interval >= 1e6 => format!("{value:.1e}"),
@@ -270,22 +273,22 @@ fn paint_cursors(
     ui: &Ui,
     cx: &PanelContext<'_>,
     ys: Rangef,
-    study: &ComparisonView,
-    window: &Window,
+    view: &ComparisonView,
+    viewport: &Viewport,
 ) {
     let palette = Palette::of(ui);
-    let painter = ui.painter().with_clip_rect(Rect::from_x_y_ranges(window.xs, ys.expand(4.0)));
+    let painter = ui.painter().with_clip_rect(Rect::from_x_y_ranges(viewport.xs, ys.expand(4.0)));
     let dashed = |x: f32, colour| {
         let ends = [pos2(x, ys.min), pos2(x, ys.max)];
         painter.extend(Shape::dashed_line(&ends, Stroke::new(1.0, colour), 4.0, 3.0));
     };
     for &mark in &cx.compare.marks {
-        let x = window.x(study.place_of(mark));
+        let x = viewport.x(view.x_of(mark));
         dashed(x, palette.alpha);
         Icon::Up.paint(&painter, pos2(x, ys.max), 4.0, palette.alpha);
     }
-    let x = window.x(window.cursor);
-    if let Some(second) = window.second_cursor.map(|place| window.x(place)) {
+    let x = viewport.x(viewport.cursor);
+    if let Some(second) = viewport.second_cursor.map(|place| viewport.x(place)) {
         let between = Rect::from_x_y_ranges(x.min(second)..=x.max(second), ys);
         painter.rect_filled(between, 0.0, palette.cursor.gamma_multiply(0.07));
         dashed(second, palette.cursor);

@@ -15,11 +15,11 @@ use crate::{
     },
 };
 
-/// In the scene's corner: how far the current branch is behind its rival.
+/// Shows how far the current branch is behind its reference, in the scene's corner.
 pub fn running_delta(ui: &mut Ui, cx: &PanelContext<'_>) {
     let (session, palette) = (cx.session, Palette::of(ui));
-    let Some(rival) = &cx.compare.rival.side else { return };
-    let Some(delta_s) = rival.running_delta_s(session.branch(), session.step()) else { return };
+    let Some(reference) = &cx.compare.reference.side else { return };
+    let Some(delta_s) = reference.running_delta_s(session.branch(), session.step()) else { return };
     let (words, colour) = match delta_s {
         ..=-0.0005 => ("ahead of", palette.good),
         0.0005.. => ("behind", palette.bad),
@@ -30,7 +30,7 @@ pub fn running_delta(ui: &mut Ui, cx: &PanelContext<'_>) {
     backing.show(&mut ui.new_child(corner.layout(Layout::bottom_up(Align::Min))), |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
-        ui.label(mono(format!("{words} {}", rival.label())).weak());
+        ui.label(mono(format!("{words} {}", reference.label())).weak());
         ui.label(mono(format!("{} s", wording::signed(delta_s))).size(16.0).color(colour));
     });
 }
@@ -44,7 +44,7 @@ pub fn delta_by_step(
     span: Span,
     others: usize,
 ) -> Rect {
-    let Some(series) = &cx.compare.rival.delta_by_step else { return area };
+    let Some(series) = &cx.compare.reference.delta_by_step else { return area };
     let palette = Palette::of(ui);
     let (row, rest) = area.split_top_bottom_at_y(area.top() + PlotRow::height(area, others + 1));
     let row = PlotRow::new(ui, row);

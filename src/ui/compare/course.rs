@@ -1,4 +1,4 @@
-//! The course from above, coloured by who gains, with both runners on it.
+//! The course from above, coloured by who gains, with both runs on it.
 
 use std::ops::RangeInclusive;
 
@@ -55,16 +55,16 @@ impl Map {
     }
 }
 
-pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
-    let course = study.rounds.first().and_then(|_| study.comparison.course());
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
+    let course = view.lap_ranges.first().and_then(|_| view.comparison.course());
     let length = |round: &RangeInclusive<f64>| round.end() - round.start();
-    let longest = study.rounds.iter().max_by(|a, b| length(a).total_cmp(&length(b)));
+    let longest = view.lap_ranges.iter().max_by(|a, b| length(a).total_cmp(&length(b)));
     let Some((course, longest)) = course.zip(longest) else {
         return empty(ui, "A map needs position or GPS channels, and neither run has them.");
     };
-    let (palette, whole, bench) = (Palette::of(ui), ui.max_rect(), cx.compare);
-    let here = study.distance_at(bench.cursor);
-    let round = study.rounds.iter().rfind(|round| *round.start() <= here).unwrap_or(longest);
+    let (palette, whole, state) = (Palette::of(ui), ui.max_rect(), cx.compare);
+    let here = view.distance_at(state.cursor);
+    let round = view.lap_ranges.iter().rfind(|round| *round.start() <= here).unwrap_or(longest);
     let (outline, line) = (course.line(longest, SEGMENTS), course.line(round, SEGMENTS));
     if outline.is_empty() {
         return empty(ui, "The positions are all NaN or infinite, so there is no map.");
@@ -74,12 +74,12 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
 
     let painter = ui.painter().with_clip_rect(whole);
     painter.add(map.road(&outline, palette.solid));
-    painter.extend(stripes(&line).map(|(part, runner)| map.road(part, palette.runner(runner))));
+    painter.extend(stripes(&line).map(|(part, label)| map.road(part, palette.runner(label))));
     if let Some(start) = line.first() {
         let gate = Rect::from_center_size(map.place(start.position), vec2(7.0, 7.0));
         painter.rect_filled(gate, 1.0, palette.text);
     }
-    paint_runners(ui, cx, study, &course, &map);
+    paint_runs(ui, cx, view, &course, &map);
     let mut at = legend.left_bottom();
     for (text, colour) in
         [("━ A gains", palette.run_a), ("━ B gains", palette.run_b), ("■ Start", palette.weak)]
@@ -92,14 +92,14 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
     if let Some(pointer) = response.interact_pointer_pos() {
         let gap = |point: &CoursePoint| map.place(point.position).distance_sq(pointer);
         let point = line.iter().min_by(|a, b| gap(a).total_cmp(&gap(b)));
-        let place = point.map(|point| study.place_of(point.distance));
+        let place = point.map(|point| view.x_of(point.distance));
         cx.out
             .0
-            .extend(place.filter(|&x| x != bench.cursor).map(|x| CompareCommand::Seek(x).into()));
+            .extend(place.filter(|&x| x != state.cursor).map(|x| CompareCommand::Seek(x).into()));
     }
 }
 
-/// The parts of the line over which one runner clearly gains.
+/// The parts of the line over which one run clearly gains.
 fn stripes(line: &[CoursePoint]) -> impl Iterator<Item = (&[CoursePoint], RunLabel)> {
     let parts = || {
         let starts = (0..line.len().saturating_sub(1)).step_by(SEGMENTS_A_STRIPE);
@@ -113,25 +113,25 @@ fn stripes(line: &[CoursePoint]) -> impl Iterator<Item = (&[CoursePoint], RunLab
 }
 
 /// A is the larger disc, so that it still shows when B is on top of it.
-fn paint_runners(
+fn paint_runs(
     ui: &Ui,
     cx: &PanelContext<'_>,
-    study: &ComparisonView,
+    view: &ComparisonView,
     course: &Course<'_>,
     map: &Map,
 ) {
     let (palette, painter) = (Palette::of(ui), ui.painter().with_clip_rect(ui.max_rect()));
-    let centers = RunLabel::BOTH.map(|runner| {
-        let time_s = cx.compare.ghosts.time_s(study, runner, cx.compare.cursor);
-        course.position_at_time(runner, time_s).map(|position| map.place(position))
+    let centers = RunLabel::BOTH.map(|label| {
+        let time_s = cx.compare.ghosts.time_s(view, label, cx.compare.cursor);
+        course.position_at_time(label, time_s).map(|position| map.place(position))
     });
-    // Each name goes on the side away from the other runner.
+    // Each name goes on the side away from the other run.
     let a_side = if matches!(centers, [Some(a), Some(b)] if a.x > b.x) { 1.0 } else { -1.0 };
-    for (runner, radius, side) in [(RunLabel::A, 8.0, a_side), (RunLabel::B, 5.0, -a_side)] {
-        let Some(center) = centers[runner.index()] else { continue };
-        let colour = palette.runner(runner);
+    for (label, radius, side) in [(RunLabel::A, 8.0, a_side), (RunLabel::B, 5.0, -a_side)] {
+        let Some(center) = centers[label.index()] else { continue };
+        let colour = palette.runner(label);
         painter.circle(center, radius, colour, Stroke::new(1.5, palette.panel));
         let beside = center + vec2(side * 14.0, -12.0);
-        painter.text(beside, Align2::CENTER_CENTER, runner, theme::strong(), colour);
+        painter.text(beside, Align2::CENTER_CENTER, label, theme::strong(), colour);
     }
 }

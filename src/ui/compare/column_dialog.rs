@@ -1,4 +1,4 @@
-//! The top of a lap file, with pickers for its time and distance.
+//! A dialog that shows the first rows of a lap file, for choosing its time and distance.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use crate::{
         kind::file_title,
         laps::{ColumnChoice, Preview},
     },
-    session::compare::{CompareCommand, runs::Question},
+    session::compare::{CompareCommand, runs::ColumnQuestion},
     ui::{
         context::PanelContext,
         theme::Palette,
@@ -23,46 +23,47 @@ const MAX_COLUMNS: usize = 64;
 const MAX_ROWS: usize = 6;
 
 #[derive(Default)]
-pub struct Pickers {
+pub struct ColumnDialog {
     draft: Option<Draft>,
 }
 
 struct Draft {
-    question: Arc<Question>,
-    time: Picked,
-    distance: Picked,
+    question: Arc<ColumnQuestion>,
+    time: ColumnField,
+    distance: ColumnField,
 }
 
-struct Picked {
-    /// `None` leaves it to be recognised.
+struct ColumnField {
+    /// `None` finds the column by its name.
     column: Option<String>,
     unit: String,
 }
 
-impl Pickers {
+impl ColumnDialog {
     pub fn show(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
         let asked =
-            |runner: RunLabel| Some((runner, cx.compare.slots[runner.index()].question.clone()?));
-        let Some((runner, question)) = RunLabel::BOTH.into_iter().find_map(asked) else { return };
+            |label: RunLabel| Some((label, cx.compare.slots[label.index()].question.clone()?));
+        let Some((label, question)) = RunLabel::BOTH.into_iter().find_map(asked) else { return };
         self.draft.take_if(|draft| !Arc::ptr_eq(&draft.question, &question));
         let draft = self.draft.get_or_insert_with(|| Draft::new(question));
         let modal = Modal::new(Id::unique("columns")).show(ctx, |ui| draft.show(ui));
         if let Some(answer) = modal.should_close().then_some(None).or(modal.inner) {
-            cx.out.send(CompareCommand::Columns(runner, answer));
+            cx.out.send(CompareCommand::Columns(label, answer));
         }
     }
 }
 
 impl Draft {
-    fn new(question: Arc<Question>) -> Self {
+    fn new(question: Arc<ColumnQuestion>) -> Self {
         let ColumnChoice { time, distance } = &question.columns;
-        let [time, distance] = [time, distance].map(|asked| Picked::of(asked, &question.preview));
+        let [time, distance] =
+            [time, distance].map(|asked| ColumnField::of(asked, &question.preview));
         Self { question, time, distance }
     }
 
-    /// `None` while it stays open, and then the choice unless it was cancelled.
+    /// Returns `None` while the dialog stays open, and `Some(None)` if it was cancelled.
     fn show(&mut self, ui: &mut Ui) -> Option<Option<ColumnChoice>> {
-        let Question { path, preview, problem, .. } = &*self.question;
+        let ColumnQuestion { path, preview, problem, .. } = &*self.question;
         ui.set_width(680.0);
         ui.spacing_mut().item_spacing.y = 8.0;
         ui.heading(format!("Columns of {}", file_title(path)));
@@ -71,7 +72,7 @@ impl Draft {
             ui.colored_label(Palette::of(ui).warning, text);
         }
         self.show_rows(ui);
-        Grid::new("pickers").num_columns(3).show(ui, |ui| {
+        Grid::new("column_dialog").num_columns(3).show(ui, |ui| {
             self.time.show(ui, "Time", &preview.time_candidates, "Unit: s, ms, 60 Hz");
             self.distance.show(ui, "Distance", &preview.distance_candidates, "Unit: m, km, km/h");
         });
@@ -109,7 +110,7 @@ impl Draft {
     }
 }
 
-impl Picked {
+impl ColumnField {
     fn of(asked: &Option<String>, preview: &Preview) -> Self {
         let with_unit = (asked.as_ref().filter(|asked| !preview.headers.contains(asked)))
             .and_then(|asked| asked.strip_suffix(']')?.rsplit_once(" ["));

@@ -6,7 +6,7 @@ use crate::ui::theme::{self, Palette};
 
 pub const ROW_HEIGHT: f32 = 20.0;
 
-/// A row that is only read.
+/// A row that cannot be clicked.
 pub fn row(ui: &mut Ui, cells: &[(String, Color32)], ends: &[f32]) -> Response {
     let (_, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
@@ -15,9 +15,15 @@ pub fn row(ui: &mut Ui, cells: &[(String, Color32)], ends: &[f32]) -> Response {
 }
 
 /// The first cell starts at the left, and each other one ends at its share in `ends`.
-pub fn fill(ui: &Ui, response: &Response, cells: &[(String, Color32)], ends: &[f32], is_lit: bool) {
+pub fn fill(
+    ui: &Ui,
+    response: &Response,
+    cells: &[(String, Color32)],
+    ends: &[f32],
+    is_highlighted: bool,
+) {
     let rect = response.rect;
-    if is_lit {
+    if is_highlighted {
         ui.painter().rect_filled(rect, theme::ROUNDING, Palette::of(ui).raised);
     }
     let inside = rect.shrink2(vec2(4.0, 0.0));

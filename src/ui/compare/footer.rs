@@ -16,37 +16,37 @@ use crate::{
 
 const MAX_WARNINGS: usize = 2;
 
-pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
-    let (comparison, palette) = (&study.comparison, Palette::of(ui));
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
+    let (comparison, palette) = (&view.comparison, Palette::of(ui));
     ui.add_space(4.0);
     ui.spacing_mut().item_spacing.y = 2.0;
-    for runner in RunLabel::BOTH {
-        let side = comparison.side(runner);
+    for label in RunLabel::BOTH {
+        let side = comparison.side(label);
         let controls = |ui: &mut Ui| {
             if !side.telemetry.is_recording() {
-                let button = named(ui.button("Columns…"), &format!("Columns of {runner}"));
-                cx.out.send_if(button.clicked(), CompareCommand::AskColumns(runner));
+                let button = named(ui.button("Columns…"), &format!("Columns of {label}"));
+                cx.out.send_if(button.clicked(), CompareCommand::AskColumns(label));
             }
             if side.telemetry.laps.len() > 1 {
-                lap_menu(ui, cx, study, runner);
+                lap_menu(ui, cx, view, label);
             }
         };
         split_row(ui, controls, |ui| {
-            ui.label(strong(runner.to_string()).color(palette.runner(runner)));
+            ui.label(strong(label.to_string()).color(palette.runner(label)));
             ui.label(note(side.particulars()));
         });
     }
     let controls = |ui: &mut Ui| {
         cx.button(ui, "Scale to one length", CompareCommand::ToggleScale);
-        origin_menu(ui, cx, study.origin);
-        distance_menu(ui, cx, &study.rising);
-        let has_spikes = |runner| !comparison.side(runner).trace.repairs.spikes.is_empty();
+        origin_menu(ui, cx, view.origin);
+        distance_menu(ui, cx, &view.rising);
+        let has_spikes = |label| !comparison.side(label).trace.repairs.spikes.is_empty();
         if cx.compare.setup.options.keep_spikes || RunLabel::BOTH.into_iter().any(has_spikes) {
             cx.button(ui, "Keep spikes", CompareCommand::ToggleSpikes);
         }
     };
-    let [.., lined_up] = comparison.basis();
-    split_row(ui, controls, |ui| _ = ui.label(note(lined_up)));
+    let [.., alignment] = comparison.description();
+    split_row(ui, controls, |ui| _ = ui.label(note(alignment)));
 
     let warning = |ui: &mut Ui, text: &str| {
         let text = note(format!("⚠ {}", without_flags(text))).color(palette.warning);
@@ -65,15 +65,15 @@ fn note(text: String) -> RichText {
     RichText::new(text).font(theme::small()).weak()
 }
 
-fn lap_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView, runner: RunLabel) {
-    let (side, table) = (study.comparison.side(runner), &study.laps[runner.index()]);
+fn lap_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView, label: RunLabel) {
+    let (side, table) = (view.comparison.side(label), &view.laps[label.index()]);
     let name = |lap: Option<i64>| lap.map_or("Whole run".into(), |lap| format!("Lap {lap}"));
     let about = |lap: &LapRow| match lap.complete {
         _ if side.is_unfinished(lap.number) => "unfinished".into(),
         false => "partial".into(),
         true => wording::lap_time(lap.time_s),
     };
-    dropdown(ui, &format!("Lap of {runner}"), name(side.lap), |ui| {
+    dropdown(ui, &format!("Lap of {label}"), name(side.lap), |ui| {
         let whole = side.telemetry.is_recording().then(|| (None, String::new()));
         let laps = table.laps.iter().map(|lap| (Some(lap.number), about(lap)));
         ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
@@ -81,18 +81,18 @@ fn lap_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView, runn
                 let choice = Button::selectable(lap == side.lap, name(lap)).shortcut_text(about);
                 cx.out.send_if(
                     ui.add(choice).clicked(),
-                    CompareCommand::Lap { runner, of: runner, lap },
+                    CompareCommand::Lap { label, of: label, lap },
                 );
             }
         });
     });
     // One lap is seldom wanted against a whole recording.
-    let other = study.comparison.side(runner.other());
+    let other = view.comparison.side(label.other());
     if let Some(lap) = other.lap.filter(|_| side.lap.is_none() && other.telemetry.is_recording())
         && table.laps.iter().any(|row| row.number == lap)
     {
-        let same = ui.button(format!("Lap {lap} for {runner} too"));
-        cx.out.send_if(same.clicked(), CompareCommand::Lap { runner, of: runner, lap: Some(lap) });
+        let same = ui.button(format!("Lap {lap} for {label} too"));
+        cx.out.send_if(same.clicked(), CompareCommand::Lap { label, of: label, lap: Some(lap) });
     }
 }
 

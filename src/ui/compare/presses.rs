@@ -23,32 +23,32 @@ pub struct PressesPanel {
 }
 
 impl PressesPanel {
-    pub fn header(&mut self, ui: &mut Ui, study: &ComparisonView) {
+    pub fn header(&mut self, ui: &mut Ui, view: &ComparisonView) {
         const ALL: &str = "All actions";
-        if study.presses.is_empty() {
+        if view.presses.is_empty() {
             return;
         }
         dropdown(ui, "Action", self.action.clone().unwrap_or(ALL.into()), |ui| {
             ui.selectable_value(&mut self.action, None, ALL);
-            for lane in study.lanes.iter().filter(|lane| !lane.presses.is_empty()) {
+            for lane in view.lanes.iter().filter(|lane| !lane.presses.is_empty()) {
                 ui.selectable_value(&mut self.action, Some(lane.name.clone()), &lane.name);
             }
         });
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
-        if study.presses.is_empty() {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
+        if view.presses.is_empty() {
             return empty(ui, "Presses are lined up when both runs are recordings that have some.");
         }
-        let here = study.distance_at(cx.compare.cursor);
-        let only = study.lanes.iter().find(|lane| Some(&lane.name) == self.action.as_ref());
+        let here = view.distance_at(cx.compare.cursor);
+        let only = view.lanes.iter().find(|lane| Some(&lane.name) == self.action.as_ref());
         let (count, near) = match only {
             Some(lane) => (lane.presses.len(), nearest(&lane.presses, here, |it| it.distance())),
-            None => (study.presses.len(), nearest(&study.presses, here, |it| it.1.distance())),
+            None => (view.presses.len(), nearest(&view.presses, here, |it| it.1.distance())),
         };
         let press_at = |index: usize| match only {
             Some(lane) => (lane, lane.presses[index]),
-            None => (&study.lanes[study.presses[index].0], study.presses[index].1),
+            None => (&view.lanes[view.presses[index].0], view.presses[index].1),
         };
 
         if std::mem::replace(&mut self.followed, near) != near {
@@ -57,9 +57,9 @@ impl PressesPanel {
         let area = ScrollArea::vertical().auto_shrink(false);
         self.list.show(ui, area, theme::ROW, count, |ui, index, row| {
             let (lane, press) = press_at(index);
-            let seek = CompareCommand::Seek(study.place_of(press.distance()));
+            let seek = CompareCommand::Seek(view.x_of(press.distance()));
             cx.out.send_if(row.clicked(), seek);
-            paint_row(ui, row, &lane.name, press, study.comparison.unit(), Some(index) == near);
+            paint_row(ui, row, &lane.name, press, view.comparison.unit(), Some(index) == near);
         });
     }
 }
@@ -72,7 +72,7 @@ fn paint_row(ui: &Ui, row: Response, action: &str, press: Press, unit: &str, is_
         painter.rect_filled(row.rect, theme::ROUNDING, fill);
     }
     let colour = match press {
-        Press::Only(runner, _) => palette.runner(runner),
+        Press::Only(label, _) => palette.runner(label),
         Press::Both { .. } => palette.text,
     };
     let (sentence, place) =

@@ -8,7 +8,7 @@ const TIE_S: f64 = 0.0005;
 const LONG_WAIT_S: f64 = 0.5;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
+pub struct Summary {
     /// Who took less time over the common distance.
     pub winner: Option<RunLabel>,
     pub headline: String,
@@ -18,8 +18,8 @@ pub struct Verdict {
 
 impl Comparison {
     /// What was compared: a sentence for A, one for B, and one on how they were lined up.
-    pub fn basis(&self) -> [String; 3] {
-        let scaled = (self.stretch)
+    pub fn description(&self) -> [String; 3] {
+        let scaled = (self.scale_factor)
             .map_or_else(String::new, |factor| format!(" B's distance is scaled by {factor:.4}."));
         [
             format!("A is {}", self.a.description()),
@@ -33,7 +33,7 @@ impl Comparison {
     }
 
     /// Who won and where, going by `sectors`.
-    pub fn verdict(&self, sectors: &[Sector]) -> Verdict {
+    pub fn summary(&self, sectors: &[Sector]) -> Summary {
         let total_s = self.total_s();
         let winner = (total_s.abs() >= TIE_S).then_some(if total_s > 0.0 {
             RunLabel::A
@@ -61,7 +61,7 @@ impl Comparison {
             .chain(self.waiting_sentence())
             .chain(lap_times)
             .collect();
-        Verdict { winner, headline, details }
+        Summary { winner, headline, details }
     }
 
     fn entry_sentence(&self) -> Option<String> {

@@ -4,7 +4,7 @@ use egui::{Label, RichText, ScrollArea, Ui};
 
 use super::{float_scroll_bars, leader_colour, table};
 use crate::{
-    analysis::compare::{Splitting, Verdict, wording},
+    analysis::compare::{Splitting, Summary, wording},
     session::compare::{CompareCommand, view::ComparisonView},
     ui::{
         command_table::CommandInfo,
@@ -19,19 +19,19 @@ use crate::{
 const ENDS: [f32; 3] = [0.57, 0.79, 1.0];
 const SECTOR_COUNTS: [usize; 5] = [3, 5, 10, 20, 50];
 
-pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
+pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
     let name = |splitting: &Splitting| match splitting {
         Splitting::Equal(count) => counted(*count, "sector"),
         Splitting::Checkpoints => "Checkpoints".into(),
         Splitting::Marks(_) => "Marks".into(),
     };
-    dropdown(ui, "Split by", name(&study.splitting), |ui| {
+    dropdown(ui, "Split by", name(&view.splitting), |ui| {
         let marks = &cx.compare.marks;
-        let choices = (study.has_checkpoints.then_some(Splitting::Checkpoints).into_iter())
+        let choices = (view.has_checkpoints.then_some(Splitting::Checkpoints).into_iter())
             .chain(SECTOR_COUNTS.map(Splitting::Equal))
             .chain((!marks.is_empty()).then(|| Splitting::Marks(marks.clone())));
         for choice in choices {
-            let is_picked = ui.selectable_label(choice == study.splitting, name(&choice)).clicked();
+            let is_picked = ui.selectable_label(choice == view.splitting, name(&choice)).clicked();
             cx.out.send_if(is_picked, CompareCommand::Split(choice));
         }
         ui.separator();
@@ -46,9 +46,9 @@ pub struct SplitsPanel {
 }
 
 impl SplitsPanel {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, study: &ComparisonView) {
-        let (ComparisonView { comparison, sectors, .. }, palette) = (study, Palette::of(ui));
-        show_verdict(ui, &study.verdict);
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
+        let (ComparisonView { comparison, sectors, .. }, palette) = (view, Palette::of(ui));
+        show_summary(ui, &view.summary);
         ui.spacing_mut().item_spacing.y = 0.0;
         float_scroll_bars(ui);
         let heading = match comparison.unit() {
@@ -61,7 +61,7 @@ impl SplitsPanel {
         let decimals =
             wording::decimals_for((common.end() - common.start()) / sectors.len() as f64);
         let width = wording::grouped(*common.end(), decimals).len();
-        let here = study.distance_at(cx.compare.cursor);
+        let here = view.distance_at(cx.compare.cursor);
         let cells = |title: String, a_s: f64, b_s: f64| {
             [
                 (title, palette.text),
@@ -78,8 +78,8 @@ impl SplitsPanel {
             let cells = cells(format!("{from:>width$} – {to:>width$}"), sector.a_s, sector.b_s);
             table::fill(ui, &row, &cells, &ENDS, (sector.from..sector.to).contains(&here));
             if row.on_hover_text("Click to measure this sector").clicked() {
-                cx.out.send(CompareCommand::Seek(study.place_of(sector.from)));
-                cx.out.send(CompareCommand::SeekSecond(study.place_of(sector.to)));
+                cx.out.send(CompareCommand::Seek(view.x_of(sector.from)));
+                cx.out.send(CompareCommand::SeekSecond(view.x_of(sector.to)));
             }
         });
         let (a_s, b_s) = sectors.iter().fold((0.0, 0.0), |(a, b), it| (a + it.a_s, b + it.b_s));
@@ -88,7 +88,7 @@ impl SplitsPanel {
     }
 }
 
-fn show_verdict(ui: &mut Ui, Verdict { winner, headline, details }: &Verdict) {
+fn show_summary(ui: &mut Ui, Summary { winner, headline, details }: &Summary) {
     let palette = Palette::of(ui);
     let colour = winner.map_or(palette.text, |winner| palette.runner(winner));
     card(ui, palette.raised, |ui| {

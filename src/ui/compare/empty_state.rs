@@ -2,7 +2,7 @@
 
 use egui::{Align, Label, Layout, Ui};
 
-use super::{basis, without_flags};
+use super::{footer, without_flags};
 use crate::{
     analysis::compare::{CompareError, RunLabel},
     session::compare::{CompareCommand, command::Pick},
@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let ui = &mut ui.new_child(inside);
     ui.spacing_mut().item_spacing.y = 12.0;
     ui.add_space(0.3 * whole.height());
-    let has = |runner| cx.compare.source(runner, cx.session).is_some();
+    let has = |label| cx.compare.choice(label, cx.session).is_some();
     match (&cx.compare.outcome, has(RunLabel::A), has(RunLabel::B)) {
         (Some(Err(error)), ..) => failure(ui, cx, error),
         (_, true, false) => one_run(ui, cx, RunLabel::B),
@@ -66,15 +66,15 @@ fn failure(ui: &mut Ui, cx: &mut PanelContext<'_>, error: &CompareError) {
     ui.add(Label::new(format!("{}.", without_flags(&error.to_string()))).wrap());
     ui.horizontal_wrapped(|ui| match error {
         CompareError::NoDistance { rising, .. } | CompareError::NotADistance { rising, .. } => {
-            basis::distance_menu(ui, cx, rising);
+            footer::distance_menu(ui, cx, rising);
         }
         CompareError::NothingInCommon { .. } => {
-            basis::origin_menu(ui, cx, cx.compare.setup.origin.unwrap_or_default())
+            footer::origin_menu(ui, cx, cx.compare.setup.origin.unwrap_or_default())
         }
         CompareError::NoSuchLap { .. } | CompareError::OneLap { .. } => {
             let is_clicked = ui.button("Use the default laps").clicked();
-            for runner in RunLabel::BOTH {
-                cx.out.send_if(is_clicked, CompareCommand::Lap { runner, of: runner, lap: None });
+            for label in RunLabel::BOTH {
+                cx.out.send_if(is_clicked, CompareCommand::Lap { label, of: label, lap: None });
             }
         }
         _ => _ = ui.weak("Choose another run above."),

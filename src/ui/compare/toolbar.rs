@@ -1,9 +1,9 @@
-//! The menus that choose A and B, and how they are laid side by side.
+//! The menus that choose A and B, and the buttons that choose the x axis.
 
 use egui::{Button, RichText, Ui};
 
 use crate::{
-    analysis::compare::{Along, RunLabel, wording},
+    analysis::compare::{RunLabel, XAxis, wording},
     files::kind::file_title,
     session::compare::{CompareCommand, command::Pick, runs::RunChoice},
     ui::{
@@ -15,79 +15,79 @@ use crate::{
     },
 };
 
-/// What the toolbar needs for all but the two names, and about what a letter of those takes.
+/// The width of the toolbar without the two names, and the typical width of a letter.
 const FIXED_WIDTH: f32 = 580.0;
 const LETTER_WIDTH: f32 = 7.0;
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let letters =
         ((ui.available_size_before_wrap().x - FIXED_WIDTH) / 2.0 / LETTER_WIDTH).max(8.0) as usize;
-    for runner in RunLabel::BOTH {
-        let text = RichText::new(format!("{runner}  {}", title(cx, runner, letters)));
-        let text = text.color(Palette::of(ui).runner(runner));
-        dropdown(ui, &format!("Run {runner}"), text, |ui| menu(ui, cx, runner));
+    for label in RunLabel::BOTH {
+        let text = RichText::new(format!("{label}  {}", title(cx, label, letters)));
+        let text = text.color(Palette::of(ui).runner(label));
+        dropdown(ui, &format!("Run {label}"), text, |ui| menu(ui, cx, label));
     }
     cx.button(ui, "Swap", CompareCommand::Swap);
     ui.add_space(8.0);
-    for (along, text) in [(Along::Distance, "By distance"), (Along::Time, "By time")] {
+    for (along, text) in [(XAxis::Distance, "By distance"), (XAxis::Time, "By time")] {
         let is_on = cx.compare.setup.along == along;
-        let button = ui.add_enabled(cx.compare.study().is_ok(), Button::new(text).selected(is_on));
+        let button = ui.add_enabled(cx.compare.view().is_ok(), Button::new(text).selected(is_on));
         if !is_on {
             cx.bind(button, CommandInfo::of(CompareCommand::ToggleAlong));
         }
     }
 }
 
-fn title(cx: &PanelContext<'_>, runner: RunLabel, letters: usize) -> String {
-    if let Ok(study) = cx.compare.study() {
-        let side = study.comparison.side(runner);
+fn title(cx: &PanelContext<'_>, label: RunLabel, letters: usize) -> String {
+    if let Ok(view) = cx.compare.view() {
+        let side = view.comparison.side(label);
         let time = wording::lap_time(side.trace.duration_s());
         return format!("{}  {time}", end_of(&side.label(), letters));
     }
-    match cx.compare.source(runner, cx.session) {
-        Some(RunChoice::Fixed(entrant)) => end_of(&entrant.name(), letters),
+    match cx.compare.choice(label, cx.session) {
+        Some(RunChoice::Fixed(run)) => end_of(&run.name(), letters),
         Some(RunChoice::Live) => "The live run".into(),
         Some(RunChoice::Baseline) => "The baseline".into(),
         None => "Choose a run".into(),
     }
 }
 
-fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, runner: RunLabel) {
-    let (session, source) = (cx.session, cx.compare.source(runner, cx.session));
-    cx.menu_item(ui, CommandInfo::of(FileCommand::Ask(Purpose::CompareAs(runner))));
+fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, label: RunLabel) {
+    let (session, choice) = (cx.session, cx.compare.choice(label, cx.session));
+    cx.menu_item(ui, CommandInfo::of(FileCommand::Ask(Purpose::CompareAs(label))));
     let is_comparable = |path: &&std::path::PathBuf| path.extension().is_none_or(|it| it != "ron");
     let recent: Vec<_> = cx.settings.recent_files.iter().filter(is_comparable).collect();
     if !recent.is_empty() {
         ui.menu_button("Recent files", |ui| {
             for path in recent {
                 let button = ui.button(file_title(path)).on_hover_text(path.display().to_string());
-                cx.out.send_if(button.clicked(), CompareCommand::Open(runner, path.clone()));
+                cx.out.send_if(button.clicked(), CompareCommand::Open(label, path.clone()));
             }
         });
     }
     ui.separator();
 
-    let has_other = cx.compare.source(runner.other(), session).is_some();
+    let has_other = cx.compare.choice(label.other(), session).is_some();
     let mut offer = |ui: &mut Ui, text: &str, is_on: bool, pick: Pick| {
         let is_picked = ui.selectable_label(is_on, text).clicked();
-        cx.out.send_if(is_picked, CompareCommand::Choose(runner, pick));
+        cx.out.send_if(is_picked, CompareCommand::Choose(label, pick));
     };
-    offer(ui, "The live run", matches!(source, Some(RunChoice::Live)), Pick::Live);
+    offer(ui, "The live run", matches!(choice, Some(RunChoice::Live)), Pick::Live);
     if session.baseline.is_some() {
-        offer(ui, "The baseline", matches!(source, Some(RunChoice::Baseline)), Pick::Baseline);
+        offer(ui, "The baseline", matches!(choice, Some(RunChoice::Baseline)), Pick::Baseline);
     }
     if has_other {
-        offer(ui, &format!("The same run as {}", runner.other()), false, Pick::SameAsOther);
+        offer(ui, &format!("The same run as {}", label.other()), false, Pick::SameAsOther);
     }
     egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
-        if let Some(RunChoice::Fixed(entrant)) = &source
-            && let Some(played) = entrant.as_played()
-            && played.path.is_some()
-            && played.run.branches.len() > 1
+        if let Some(RunChoice::Fixed(run)) = &choice
+            && let Some(recorded) = run.as_recorded()
+            && recorded.path.is_some()
+            && recorded.run.branches.len() > 1
         {
-            ui.weak(format!("Branches of {}", played.title));
-            for (index, branch) in played.run.branches.iter().enumerate() {
-                offer(ui, &branch.name, index == played.run.current, Pick::OfRecording(index));
+            ui.weak(format!("Branches of {}", recorded.title));
+            for (index, branch) in recorded.run.branches.iter().enumerate() {
+                offer(ui, &branch.name, index == recorded.run.current, Pick::OfRecording(index));
             }
         }
         if session.run.branches.len() > 1 {
