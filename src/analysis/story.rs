@@ -124,7 +124,7 @@ impl StoryWriter<'_> {
             }
             EdgeOutcome::Cleared { after_frame, by } => {
                 let cause = match by {
-                    ClearCause::PauseGame => "the game was covered",
+                    ClearCause::PauseGame => "the game was paused",
                     ClearCause::Resume => "the game resumed",
                 };
                 let text = format!(

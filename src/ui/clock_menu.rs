@@ -11,14 +11,14 @@ use crate::{
 };
 
 const CAPS: [u32; 8] = [1, 2, 3, 4, 5, 8, 16, 0];
-/// What the full label takes, with the switch of workspaces to its right.
+/// The width of the full label, plus the workspace switch to its right.
 const ROOM_FOR_FULL_LABEL: f32 = 350.0;
 
-/// For the toolbar, where it says less if there is little room.
+/// The menu in the toolbar. Its label is shorter when there is little room.
 pub fn in_toolbar(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let clock = cx.session.transport.clock;
-    let is_roomy = ui.available_size_before_wrap().x > ROOM_FOR_FULL_LABEL;
-    let label = if is_roomy { clock.label() } else { format!("{:?}", clock.kind) };
+    let has_room = ui.available_size_before_wrap().x > ROOM_FOR_FULL_LABEL;
+    let label = if has_room { clock.label() } else { format!("{:?}", clock.kind) };
     clock_menu(ui, cx, "Clock", label);
 }
 
@@ -40,7 +40,7 @@ fn edit(ui: &mut Ui, clock: &mut ClockChoice) {
         ui.selectable_value(&mut clock.kind, kind, format!("{kind:?} clock")).on_hover_text(hint);
     }
     ui.separator();
-    ui.weak("Most steps in a frame");
+    ui.weak("Maximum steps in a frame");
     ui.horizontal(|ui| {
         for cap in CAPS.map(NonZeroU32::new) {
             ui.selectable_value(&mut clock.cap, cap, cap.map_or("Any".into(), |it| it.to_string()));

@@ -6,8 +6,6 @@ mod tests;
 mod timed;
 
 use self::timed::TimedInput;
-use rayon::prelude::*;
-
 pub use self::{presses::Presses, timed::Conditions};
 use crate::{
     history::{
@@ -109,11 +107,11 @@ impl PacingTest<'_> {
             Some(Err(Halt::Cancelled)) => return Err(Halt::Cancelled.into()),
             mismatch => mismatch == Some(Ok(None)),
         };
-        let trials = schedules.par_iter().enumerate().map(|(index, schedule)| {
-            let progress = progress.part(index + 1, schedules.len() + 1);
-            self.trial(&input, schedule, self.replayer().filter(|_| replays), &progress)
+        let progress = progress.rest(1, schedules.len() + 1);
+        let trials = progress.map_parallel(schedules, |schedule, progress| {
+            self.trial(&input, schedule, self.replayer().filter(|_| replays), progress)
         });
-        Ok(trials.collect::<Result<_, _>>()?)
+        Ok(trials.into_iter().collect::<Result<_, _>>()?)
     }
 
     fn replayer(&self) -> Option<Replayer> {

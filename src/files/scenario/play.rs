@@ -224,7 +224,7 @@ impl ScriptPlayer<'_> {
         while self.branch.lanes.steps() < step {
             if self.branch.lanes.is_game_paused {
                 return Err(invalid(
-                    "no step runs while the game is covered; use Frames, or Resume first",
+                    "no step runs while the game is paused; use Frames, or Resume first",
                 ));
             }
             if !self.frame(None, source, None)? {

@@ -27,42 +27,42 @@ const MAX_MOVES_NAMED: usize = 8;
 #[derive(Default)]
 pub struct PacingPanel {
     typed: String,
-    /// For each trial of the pacer's `revision`.
+    /// One for each trial, as of `revision`.
     strips: Vec<Vec<Slice>>,
     revision: u64,
 }
 
-/// The frames that were on show during one stretch of a strip.
+/// The frames that were on screen during one part of a strip.
 #[derive(Clone, Default)]
 struct Slice {
-    most_steps: u32,
+    max_steps: u32,
     has_drop: bool,
-    /// Of the last of them.
+    /// The alpha of the last frame.
     alpha: f32,
 }
 
 impl PacingPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        let pacer = &cx.session.pacing;
-        if std::mem::replace(&mut self.revision, pacer.revision) != pacer.revision {
-            self.strips = pacer.trials.iter().map(|trial| slices(&trial.branch)).collect();
+        let pacing = &cx.session.pacing;
+        if std::mem::replace(&mut self.revision, pacing.revision) != pacing.revision {
+            self.strips = pacing.trials.iter().map(|trial| slices(&trial.branch)).collect();
         }
         ui.horizontal_wrapped(|ui| show_conditions(ui, cx));
         ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
             ui.set_width(ui.available_width() - 6.0);
-            self.show_adder(ui, cx);
-            if let Some(fraction) = pacer.job.fraction() {
+            self.show_add_row(ui, cx);
+            if let Some(fraction) = pacing.job.fraction() {
                 weak_note(ui, format!("Playing the schedules, {:.0} %", 100.0 * fraction));
-            } else if pacer.trials.is_empty() {
+            } else if pacing.trials.is_empty() {
                 weak_note(ui, "Plays this run's presses, at the same times, under each of these.");
-            } else if pacer.is_stale(cx.session, &cx.session.transport) {
+            } else if pacing.is_stale(cx.session, &cx.session.transport) {
                 ui.colored_label(
                     Palette::of(ui).warning,
                     "The run or the clock has changed since.",
                 );
             }
-            for schedule in &pacer.schedules {
-                let mut played = pacer.trials.iter().zip(&self.strips);
+            for schedule in &pacing.schedules {
+                let mut played = pacing.trials.iter().zip(&self.strips);
                 let found = played.find(|(trial, _)| trial.schedule == *schedule);
                 show_title(ui, cx, schedule, found.map(|(trial, _)| trial));
                 show_process(ui, cx, schedule);
@@ -74,12 +74,12 @@ impl PacingPanel {
         });
     }
 
-    fn show_adder(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    fn show_add_row(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let mut is_entered = false;
         let right = |ui: &mut Ui| cx.button(ui, "Capture…", FileCommand::Ask(Purpose::PaceCapture));
         split_row(ui, right, |ui| {
             let field =
-                text_field(ui, &mut self.typed, "Add a schedule", "Add 47, or 60,jitter=4ms");
+                text_field(ui, &mut self.typed, "Add a schedule", "Add 47, or 60,noise=1ms");
             is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         });
         if is_entered && !self.typed.trim().is_empty() {
@@ -97,6 +97,18 @@ fn show_conditions(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         "What a step takes to compute. Near a step's length, a stall turns into a spiral.",
     );
     cx.out.send_if(cost.changed(), PacingCommand::SetStepCost((cost_ms * 1e6) as u64));
+    offer_noise(ui, cx);
+}
+
+/// The button for the commonest pacing bug: a display at the step rate, with real vsync noise.
+fn offer_noise(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let text = format!("{},noise=0.2ms", cx.session.game().steps_per_second);
+    if text.parse().is_ok_and(|noise| !cx.session.pacing.schedules.contains(&noise)) {
+        let button = ui.button("Add vsync noise").on_hover_text(format!(
+            "{text}: frames end slightly early or late, so some run no step and others run two"
+        ));
+        cx.out.send_if(button.clicked(), PacingCommand::Add(text));
+    }
 }
 
 fn show_title(
@@ -119,7 +131,7 @@ fn show_title(
             PacingOutcome::Same => (palette.good, "same outcome".into()),
             PacingOutcome::Unknown => (palette.weak, "outcome unknown".into()),
             PacingOutcome::Stops(_) => (palette.bad, "the game stops".into()),
-            PacingOutcome::Rejoins(_) => (palette.good, "strays, ends the same".into()),
+            PacingOutcome::Rejoins(_) => (palette.good, "differs, ends the same".into()),
             PacingOutcome::Differs(_) => (palette.warning, outcome.label()),
         };
         ui.colored_label(colour, text).on_hover_text(outcome.label());
@@ -130,7 +142,7 @@ fn show_title(
     });
 }
 
-/// For a capture of several programs.
+/// The menu that picks a process, for a capture that has several.
 fn show_process(ui: &mut Ui, cx: &mut PanelContext<'_>, schedule: &Schedule) {
     let Some(capture) = schedule.capture().filter(|it| it.processes.len() > 1) else { return };
     let current = capture.process.as_deref().unwrap_or_default();
@@ -150,7 +162,7 @@ fn slices(branch: &Branch) -> Vec<Slice> {
         let Some(frame) = branch.frame(number) else { continue };
         let end = (place(number).ceil() as usize).min(SLICES);
         for slice in &mut slices[(place(number - 1) as usize).min(end)..end] {
-            slice.most_steps = slice.most_steps.max(frame.steps);
+            slice.max_steps = slice.max_steps.max(frame.steps);
             slice.has_drop |= frame.dropped > 0;
             slice.alpha = frame.alpha;
         }
@@ -164,10 +176,10 @@ fn show_strip(ui: &mut Ui, trial: &PacingTrial, slices: &[Slice]) {
     let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
     let painter = ui.painter();
     painter.rect_filled(rect, 2.0, palette.backdrop);
-    let tallest = slices.iter().map(|slice| slice.most_steps).fold(4, u32::max) as f32;
+    let tallest = slices.iter().map(|slice| slice.max_steps).fold(4, u32::max) as f32;
     for (index, slice) in slices.iter().enumerate() {
         let at = |across: f32, up: f32| rect.lerp_inside([across / SLICES as f32, 1.0 - up]);
-        let (left, height) = (index as f32, slice.most_steps as f32 / tallest);
+        let (left, height) = (index as f32, slice.max_steps as f32 / tallest);
         let colour = if slice.has_drop { palette.bad } else { palette.step };
         painter.rect_filled(Rect::from_two_pos(at(left, 0.0), at(left + 1.0, height)), 0.0, colour);
         painter.circle_filled(at(left + 0.5, 0.05 + 0.9 * slice.alpha), 0.9, palette.alpha);
@@ -182,10 +194,10 @@ fn show_strip(ui: &mut Ui, trial: &PacingTrial, slices: &[Slice]) {
 }
 
 fn show_figures(ui: &mut Ui, trial: &PacingTrial) {
-    let PacingTrial { branch, presses, alpha: [least, _, most], .. } = trial;
+    let PacingTrial { branch, presses, alpha: [min, _, max], .. } = trial;
     let is_sampled = trial.schedule.capture().is_some_and(|capture| capture.is_sampled);
     let mut text = format!(
-        "{}{}, {}, {} dropped, alpha {least:.2} to {most:.2}\nPresses: {}",
+        "{}{}, {}, {} dropped, alpha {min:.2} to {max:.2}\nPresses: {}",
         counted(branch.lanes.frame_count(), "frame"),
         if is_sampled { " (sampled)" } else { "" },
         counted(branch.lanes.steps(), "step"),
@@ -196,6 +208,10 @@ fn show_figures(ui: &mut Ui, trial: &PacingTrial) {
         let [mean, longest] = [presses.mean_wait_ns(), presses.longest_wait_ns].map(milliseconds);
         let moved = grouped(presses.moved.len());
         text += &format!(", {moved} moved; wait {mean} ms, at most {longest}");
+    }
+    if let Some(first) = presses.overtakes.first() {
+        let count = grouped(presses.overtakes.len());
+        text += &format!("\n{count} out of order: {}", first.describe(branch));
     }
     let colour = if presses.lost > 0 { Palette::of(ui).bad } else { Palette::of(ui).weak };
     let response = ui.label(RichText::new(text).font(theme::small()).color(colour));

@@ -33,30 +33,28 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     }
     dropdown(ui, "Add a press", "Add", |ui| {
         let frame_of = |step: u64| (lanes.exec(lanes.exec_of(step)).frame as usize).max(1);
-        ScrollArea::vertical().show(ui, |ui| {
-            let here = session.cursor.frame.max(1);
-            ui.weak("In the cursor's frame");
-            offer_presses(ui, cx, "Tap", here..=here);
-            ui.separator();
-            let Some(steps) = &session.transport.looped else {
-                ui.weak("For a hold, set a loop over it first");
-                return;
-            };
-            ui.weak("Over the loop");
-            offer_presses(ui, cx, "Hold", frame_of(*steps.start())..=frame_of(*steps.end()));
-        });
+        let here = session.cursor.frame.max(1);
+        ui.weak("In the cursor's frame");
+        offer_presses(ui, cx, "Tap", here..=here);
+        ui.separator();
+        let Some(steps) = &session.transport.looped else {
+            ui.weak("For a hold, set a loop over it first");
+            return;
+        };
+        ui.weak("Over the loop");
+        offer_presses(ui, cx, "Hold", frame_of(*steps.start())..=frame_of(*steps.end()));
     });
 }
 
 fn offer_presses(
     ui: &mut Ui,
     cx: &mut PanelContext<'_>,
-    verb: &str,
+    label: &str,
     frames: RangeInclusive<usize>,
 ) {
     let branch = cx.session.branch();
     for control in cx.keyboard.controls.map.controls(&branch.info) {
-        let button = ui.button(format!("{verb} {}", branch.control_name(control)));
+        let button = ui.button(format!("{label} {}", branch.control_name(control)));
         cx.out.send_if(
             button.clicked(),
             EditCommand::Apply(Edit::Add { control, frames: frames.clone() }),
@@ -84,7 +82,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 }
 
 fn show_story(ui: &mut Ui, cx: &mut PanelContext<'_>, story: Story) {
-    // Above the story, whose length changes with each click on them.
+    // These go above the story, because each click on them changes its height.
     ui.horizontal_wrapped(|ui| {
         cx.button(ui, "Earlier", EditCommand::NudgeSelected(Back));
         cx.button(ui, "Later", EditCommand::NudgeSelected(Forward));
@@ -93,8 +91,8 @@ fn show_story(ui: &mut Ui, cx: &mut PanelContext<'_>, story: Story) {
     card(ui, Palette::of(ui).raised, |ui| {
         let neighbours = |ui: &mut Ui| {
             for (icon, direction) in [(Icon::Forward, Forward), (Icon::Back, Back)] {
-                let verb = CommandInfo::of(SelectCommand::Press(direction));
-                cx.out.send_if(tiny_button(ui, icon, verb.label).clicked(), verb.command.clone());
+                let info = CommandInfo::of(SelectCommand::Press(direction));
+                cx.out.send_if(tiny_button(ui, icon, info.label).clicked(), info.command.clone());
             }
         };
         split_row(ui, neighbours, |ui| _ = ui.label(strong(story.title)));

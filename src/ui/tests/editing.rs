@@ -77,6 +77,25 @@ fn a_field_is_plotted_back_to_step_0_and_its_last_change_is_found() {
 }
 
 #[test]
+fn a_misspelt_condition_is_refused_by_a_search_and_by_a_breakpoint() {
+    for button in ["Next", "Pause live play on it"] {
+        let mut window = Window::open(&[]);
+        window.press_with(Modifiers::COMMAND, Key::F);
+        window.click("What to find");
+        window.click("A condition on a field");
+        window.enter("Find text", "player.grounded == flase");
+        window.click(button);
+        if button != "Next" {
+            window.press(Key::End);
+            window.press(Key::P);
+            window.wait_until(|window| !window.session().transport.is_moving());
+            window.assert_shows("The breakpoint on player.grounded == flase failed");
+        }
+        window.assert_shows("player.grounded is a bool; did you mean `false`?");
+    }
+}
+
+#[test]
 fn a_condition_is_found_and_pauses_live_play() {
     let mut window = Window::open(&[&"platformer"]);
     window.press_with(Modifiers::COMMAND, Key::F);

@@ -29,7 +29,7 @@ fn a_stall() {
 #[test]
 fn a_cleared_press() {
     let window = Window::open_example("A press cleared by a pause screen");
-    window.assert_shows("Never arrived: cleared when the game was covered, after frame 21.");
+    window.assert_shows("Never arrived: cleared when the game was paused, after frame 21.");
 }
 
 #[test]

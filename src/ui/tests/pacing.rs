@@ -25,6 +25,40 @@ fn a_schedule_is_added_or_refused() {
 }
 
 #[test]
+fn vsync_noise_is_offered_once_and_gives_frames_of_no_step_and_of_two() {
+    let mut window = Window::open(&[]);
+    window.click("Pacing");
+    window.click("Add vsync noise");
+    window.assert_shows("Open 60 Hz + noise");
+    assert!(!window.shows("Add vsync noise"));
+    let [none, _, two, ..] = window.session().pacing.trials[0].frames_by_steps;
+    assert!(none > 100 && two > 100, "{none} and {two}");
+}
+
+#[test]
+fn live_play_can_run_on_vsync_noise() {
+    let mut window = Window::open(&[&"racer"]);
+    window.click("Frame rate");
+    window.click("60 Hz + noise");
+    (0..12).for_each(|_| window.click("Frame forward"));
+    let ran =
+        |steps| (1..=12).any(|at| window.session().branch().frame(at).unwrap().steps == steps);
+    assert!(ran(0) && ran(2));
+}
+
+#[test]
+fn a_press_that_overtakes_another_is_shown() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("taps.ron");
+    let taps = r#"Tap("Jump"), Frames(1), Tap("Jump"), Frames(1), Tap("Dash")"#;
+    std::fs::write(&path, format!("(script: [Until(6), {taps}, Until(20)])")).unwrap();
+    let mut window = Window::open(&[&path]);
+    window.click("Pacing");
+    window.enter("Add a schedule", "20");
+    window.assert_shows("1 out of order: a press of Dash (step 7) overtook");
+}
+
+#[test]
 fn the_chosen_clock_counts_live_frames() {
     let mut window = Window::open(&[&"racer"]);
     window.click("Clock");
