@@ -1,16 +1,17 @@
-//! Reading a logger's CSV of 100 MB.
+//! Reading a logger's CSV of 100 MB, and comparing two long laps by position.
 
 use std::{fmt::Write, fs, path::Path};
 
-use tickscope::internals::import_laps;
+use tickscope::internals::{compare_by_position, import_laps};
 
 use crate::{
     Outcome,
     bodies::scattered,
-    report::{self, Goal, medians, time},
+    report::{self, Goal, medians, time, timed},
 };
 
 const BYTES: usize = 100_000_000;
+const LAP_ROWS: usize = 100_000;
 const HEADER: &str = "Time [s],Distance [m],Speed [km/h],Throttle [%],Brake [%],Steering [deg],\
                       RPM,Lateral [g],Longitudinal [g],Oil [bar],Water [C],Fuel [l]";
 
@@ -27,6 +28,55 @@ pub fn run() -> Outcome {
         Goal::AtMost(2.0),
     );
     Ok(())
+}
+
+pub fn by_position() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let [a, b] = ["a.csv", "b.csv"].map(|name| folder.path().join(name));
+    fs::write(&a, lap(0)?)?;
+    fs::write(&b, lap(1)?)?;
+    let mut corners = 0;
+    let [comparing, reading] = medians(9, |_| {
+        let (reading, laps) = timed(|| Ok([import_laps(&a)?, import_laps(&b)?]))?;
+        let (comparing, found) = timed(|| compare_by_position(&laps))?;
+        corners = found;
+        Ok([comparing, reading])
+    })?;
+    report::row(
+        "Compare 100,000-row laps by position / reading them",
+        comparing,
+        reading,
+        Goal::AtMost(2.0),
+    );
+    report::note(&format!("It includes finding and explaining {corners} corners."));
+    Ok(())
+}
+
+/// A winding 40 km at 100 Hz, with a metre of GPS noise. Each driver has another pace and odometer.
+fn lap(driver: usize) -> Outcome<String> {
+    let mut text =
+        "Time [s],Distance [m],Speed [m/s],Throttle [%],Brake [%],Latitude,Longitude\n".to_owned();
+    let (mut at, mut x, mut y, other) = (0.0_f64, 0.0, 0.0, driver as f64);
+    for row in 0..LAP_ROWS {
+        let (bend, change) = (at / 100.0).sin_cos();
+        let speed = 50.0 - 20.0 * bend * bend + other * (at / 900.0).sin();
+        let pedal = -200.0 * bend * change;
+        let [east, north] = [0, 1]
+            .map(|axis| f64::from(scattered((4 * row + 2 * driver + axis) as u64)) * 2.0 - 1.0);
+        writeln!(
+            text,
+            "{:.2},{:.2},{speed:.2},{:.0},{:.0},{:.7},{:.7}",
+            row as f64 / 100.0,
+            at * (1.0 + other / 200.0),
+            pedal.max(0.0),
+            (-pedal).max(0.0),
+            60.0 + (y + north) / 111_195.0,
+            10.0 + (x + east) / 55_597.5,
+        )?;
+        let (sin, cos) = (1.2 * change).sin_cos();
+        (at, x, y) = (at + speed / 100.0, x + cos * speed / 100.0, y + sin * speed / 100.0);
+    }
+    Ok(text)
 }
 
 fn log() -> Outcome<String> {

@@ -26,7 +26,7 @@ type Part = (&'static str, fn() -> Outcome);
 const MINUTE: u64 = 3_600;
 const HOUR: u64 = 60 * MINUTE;
 
-const PARTS: [Part; 11] = [
+const PARTS: [Part; 12] = [
     ("plots", plots::run),
     ("frames", frames::zoomed_out),
     ("live", frames::live),
@@ -35,6 +35,7 @@ const PARTS: [Part; 11] = [
     ("record", recording::run),
     ("sync", sync_test::run),
     ("import", import::run),
+    ("position", import::by_position),
     ("clock", clock::run),
     ("long", long_runs::run),
     ("reload", reload::run),

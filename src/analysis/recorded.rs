@@ -1,7 +1,9 @@
 //! A branch as something to compare.
 
-use super::telemetry::{ChannelSamples, FlagSamples, Telemetry};
-use crate::history::branch::Branch;
+use std::{collections::BTreeSet, ops::Range};
+
+use super::telemetry::{ActionSamples, ChannelSamples, FlagSamples, Telemetry};
+use crate::history::{branch::Branch, log::Control};
 
 impl Telemetry {
     /// Row n is step n of the branch's line.
@@ -18,6 +20,28 @@ impl Telemetry {
             name: name.clone(),
             on: line().map(|exec| results.flags(exec) >> bit & 1 == 1).collect(),
         });
-        Self::from_steps(name, info.steps_per_second, channels.collect(), flags.collect())
+        let first_seat = info.slots().map(Control::first_seat);
+        let controls: BTreeSet<Control> = first_seat.chain(lanes.edges.keys().copied()).collect();
+        let actions = controls.into_iter().map(|control| ActionSamples {
+            name: branch.control_name(control),
+            holds: held_steps(branch, control),
+        });
+        let run =
+            Self::from_steps(name, info.steps_per_second, channels.collect(), flags.collect());
+        Self { actions: actions.collect(), ..run }
     }
+}
+
+fn held_steps(Branch { lanes, .. }: &Branch, control: Control) -> Vec<Range<usize>> {
+    let mut holds: Vec<Range<usize>> = Vec::new();
+    for step in 1..=lanes.steps() as usize {
+        let input = lanes.exec(lanes.exec_of(step as u64)).input.seat(control.seat.into());
+        if input.held(control.action) || input.pressed(control.action) {
+            match holds.last_mut() {
+                Some(hold) if hold.end == step => hold.end += 1,
+                _ => holds.push(step..step + 1),
+            }
+        }
+    }
+    holds
 }

@@ -5,6 +5,10 @@ use std::ops::Range;
 use super::units::convert_to_metres;
 use crate::sim::Role;
 
+/// In a lap file, empty cells are interpolated across gaps of at most this length.
+pub const MAX_SAMPLE_GAP_S: f64 = 2.0;
+const METRES_PER_DEGREE: f64 = 111_195.0;
+
 /// A channel, with one value a row. NaN means that the row has no sample.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ChannelSamples {
@@ -21,6 +25,13 @@ pub struct FlagSamples {
     pub on: Vec<bool>,
 }
 
+/// The steps over which an action was held.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ActionSamples {
+    pub name: String,
+    pub holds: Vec<Range<usize>>,
+}
+
 /// The distance channel as written, with its dips, spikes and gaps.
 #[derive(Clone, Debug)]
 pub struct Distance {
@@ -30,11 +41,17 @@ pub struct Distance {
     pub values: Vec<f64>,
 }
 
-/// The rows of one lap. Time never falls within them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Lap {
     pub number: i64,
+    /// Time never falls within these rows, nor in the closing rows.
     pub rows: Range<usize>,
+    /// How many rows after `rows` are needed to reach the line. Their distance may have reset.
+    pub closing_rows: usize,
+    /// The time from the line, if more is known than the times of the first and last row.
+    pub time_s: Option<f64>,
+    /// Whether the run was seen to cross the line at the end.
+    pub reaches_line: bool,
 }
 
 /// Latitude and longitude in degrees. `f32` would round them by almost a metre.
@@ -42,6 +59,13 @@ pub struct Lap {
 pub struct Gps {
     pub latitude: Vec<f64>,
     pub longitude: Vec<f64>,
+}
+
+/// A flat map that touches the Earth at one latitude and longitude.
+#[derive(Clone, Copy, Debug)]
+pub struct GpsPlane {
+    origin: [f64; 2],
+    metres_per_degree_east: f64,
 }
 
 /// Where the rows came from.
@@ -55,6 +79,8 @@ pub enum TelemetryOrigin {
         columns: String,
         /// The value of `--distance`, if one was given.
         distance_choice: Option<String>,
+        /// A guess about a column or a unit that nothing in the file confirms.
+        unchecked_guess: Option<String>,
     },
 }
 
@@ -69,6 +95,8 @@ pub struct Telemetry {
     pub laps: Vec<Lap>,
     pub channels: Vec<ChannelSamples>,
     pub flags: Vec<FlagSamples>,
+    /// Only a recording has these.
+    pub actions: Vec<ActionSamples>,
     pub gps: Option<Gps>,
     /// What was guessed or skipped in reading it.
     pub warnings: Vec<String>,
@@ -112,6 +140,7 @@ impl Telemetry {
                 .map_or_else(Vec::new, |channel| recorded_laps(&channel.values)),
             channels,
             flags,
+            actions: Vec::new(),
             gps: None,
             warnings: Vec::new(),
         }
@@ -145,6 +174,34 @@ impl Telemetry {
     }
 }
 
+impl Lap {
+    pub fn new(number: i64, rows: Range<usize>) -> Self {
+        Self { number, rows, closing_rows: 0, time_s: None, reaches_line: false }
+    }
+}
+
+impl Gps {
+    /// Latitude and longitude.
+    pub fn fix(&self, row: usize) -> [f64; 2] {
+        [self.latitude[row], self.longitude[row]]
+    }
+
+    /// The plane at the first fix in `rows`.
+    pub fn plane(&self, rows: Range<usize>) -> Option<GpsPlane> {
+        let origin = rows.map(|row| self.fix(row)).find(|fix| (fix[0] + fix[1]).is_finite())?;
+        let metres_per_degree_east = METRES_PER_DEGREE * origin[0].to_radians().cos();
+        Some(GpsPlane { origin, metres_per_degree_east })
+    }
+}
+
+impl GpsPlane {
+    /// Metres east and north of the origin.
+    pub fn metres(&self, [latitude, longitude]: [f64; 2]) -> [f64; 2] {
+        let (north, east) = (latitude - self.origin[0], longitude - self.origin[1]);
+        [east * self.metres_per_degree_east, north * METRES_PER_DEGREE]
+    }
+}
+
 impl ChannelSamples {
     pub fn as_distance(&self) -> Distance {
         let mut values: Vec<f64> = self.values.iter().copied().map(f64::from).collect();
@@ -156,6 +213,22 @@ impl ChannelSamples {
 /// A name without its letter case, spaces and punctuation: `Lap_Time` and `lap time` are one name.
 pub fn name_key(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The words of a name, in lower case: `GPSSpeed_2` is `gps`, `speed` and `2`.
+pub fn name_words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let mut spaced = String::new();
+    for (index, &letter) in letters.iter().enumerate() {
+        let before = index.checked_sub(1).map_or(' ', |index| letters[index]);
+        let is_before_lower = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
+        let is_capital = letter.is_uppercase() && (before.is_lowercase() || is_before_lower);
+        if is_capital || letter.is_numeric() != before.is_numeric() {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
 fn only_rises(values: &[f32]) -> bool {
@@ -171,9 +244,9 @@ fn recorded_laps(numbers: &[f32]) -> Vec<Lap> {
         // Backing over the line and crossing it again starts no lap.
         if laps.last().is_none_or(|lap| number > lap.number) {
             if let Some(lap) = laps.last_mut() {
-                lap.rows.end = step + 1;
+                (lap.rows.end, lap.reaches_line) = (step + 1, true);
             }
-            laps.push(Lap { number, rows: step..numbers.len() });
+            laps.push(Lap::new(number, step..numbers.len()));
         }
     }
     laps

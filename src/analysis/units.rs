@@ -36,16 +36,17 @@ const UNITS: &[(&str, Quantity, f64, &[&str])] = {
         ("µs", Time, 1e-6, &["us", "μs", "usec", "micros", "microseconds"]),
         ("ns", Time, 1e-9, &["nanos", "nanoseconds"]),
         ("min", Time, 60.0, &["mins", "minutes"]),
-        ("h", Time, 3600.0, &["hr", "hours"]),
+        ("h", Time, 3600.0, &["hr", "hour", "hours"]),
         ("m", Length, 1.0, &["meter", "meters", "metre", "metres"]),
         ("km", Length, 1e3, &["kms", "kilometer", "kilometers", "kilometre", "kilometres"]),
+        ("dm", Length, 0.1, &[]),
         ("cm", Length, 1e-2, &[]),
         ("mm", Length, 1e-3, &[]),
         ("in", Length, 0.0254, &["inch", "inches"]),
         ("ft", Length, 0.3048, &["foot", "feet"]),
         ("yd", Length, 0.9144, &["yards"]),
         ("mi", Length, 1609.344, &["mile", "miles"]),
-        ("m/s", Speed, 1.0, &["mps", "m/sec", "ms-1", "meterspersecond", "metrespersecond"]),
+        ("m/s", Speed, 1.0, &["mps", "m/sec", "ms-1"]),
         ("km/h", Speed, 1.0 / 3.6, &["kmh", "kph", "kmph", "km/hr"]),
         ("mph", Speed, 0.44704, &["mi/h", "miles/h"]),
         ("ft/s", Speed, 0.3048, &["ft/sec"]),
@@ -54,6 +55,8 @@ const UNITS: &[(&str, Quantity, f64, &[&str])] = {
         ("g", Acceleration, 9.80665, &[]),
         ("deg", Angle, 1.0, &["°", "degree", "degrees"]),
         ("rad", Angle, DEGREES_PER_RADIAN, &["radians"]),
+        ("arcmin", Angle, 1.0 / 60.0, &[]),
+        ("arcmin west", Angle, -1.0 / 60.0, &["arcminwest"]),
         ("deg/s", Rotation, 1.0, &["°/s"]),
         ("rad/s", Rotation, DEGREES_PER_RADIAN, &[]),
         ("rpm", Rotation, 6.0, &["1/min", "revs/min"]),
@@ -72,11 +75,23 @@ impl Unit {
     /// The unit with this spelling, in any letter case.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.to_lowercase().replace(' ', "");
+        Self::listed(&text).or_else(|| Self::length_per_time(&text))
+    }
+
+    fn listed(text: &str) -> Option<Self> {
         let &(symbol, quantity, size, _) = UNITS.iter().find(|(symbol, _, _, spellings)| {
-            symbol.eq_ignore_ascii_case(&text) || spellings.contains(&text.as_str())
+            symbol.eq_ignore_ascii_case(text) || spellings.contains(&text)
         })?;
         let zero = if symbol == "°F" { -32.0 * size } else { 0.0 };
         Some(Self { symbol, quantity, size, zero })
+    }
+
+    /// A speed that is spelled out, as in `meters per sec` or `miles/hour`.
+    fn length_per_time(text: &str) -> Option<Self> {
+        let (length, time) = text.split_once("per").or_else(|| text.split_once('/'))?;
+        let [length, time] = [length, time].map(|part| Self::listed(part.trim_matches('/')));
+        let symbols = format!("{}/{}", length?.symbol, time?.symbol);
+        Self::listed(&symbols).filter(|unit| unit.quantity == Quantity::Speed)
     }
 
     /// Like [`parse`](Self::parse), if the unit measures `quantity`.

@@ -34,15 +34,16 @@ pub fn compare(args: args::Compare, output: Output) -> Result<(), Failure> {
         lap_a: args.lap_a,
         lap_b: args.lap_b,
         distance_channel,
-        keep_spikes: false,
+        ..Options::default()
     };
 
     let comparison =
         metered("Comparing", |_| compare::compare(&a, &b, &options)).map_err(Failure::input)?;
-    let json = compare_report::json(&comparison, &args.at).map_err(Failure::input)?;
-    let text = compare_report::text(&comparison, &args.at).map_err(Failure::input)?;
+    let corners = comparison.corners();
+    let json = compare_report::json(&comparison, &corners, &args.at).map_err(Failure::input)?;
+    let lines = compare_report::lines(&comparison, &corners, &args.at).map_err(Failure::input)?;
     comparison.warnings.iter().for_each(warn);
-    output.print(&json, || text)
+    output.print_lines(&json, || lines)
 }
 
 fn read(path: &Path, columns: &ColumnChoice) -> Result<Arc<Telemetry>, Failure> {
@@ -50,9 +51,9 @@ fn read(path: &Path, columns: &ColumnChoice) -> Result<Arc<Telemetry>, Failure> 
         FileKind::Recording => {
             Ok(Telemetry::of_branch(file_title(path), open_recording(path)?.branch()).into())
         }
-        FileKind::Table => {
-            Ok(metered("Reading", |_| read_laps(path, columns)).map_err(Failure::input)?.into())
-        }
+        FileKind::Table => Ok(metered("Reading", |progress| read_laps(path, columns, progress))
+            .map_err(Failure::input)?
+            .into()),
         FileKind::Config | FileKind::KeyMap | FileKind::Scenario(_) => {
             Err(FileError::new(path, "this is RON, not a recording or a lap file").into())
         }
@@ -61,25 +62,19 @@ fn read(path: &Path, columns: &ColumnChoice) -> Result<Arc<Telemetry>, Failure> 
 
 pub fn export(args: &args::Export, output: Output) -> Result<(), Failure> {
     let run = open_recording(&args.file)?;
-    if std::fs::canonicalize(&args.out)
-        .is_ok_and(|out| std::fs::canonicalize(&args.file).is_ok_and(|file| file == out))
-    {
-        return Err(
-            FileError::new(&args.out, "this is the recording itself; choose another file").into()
-        );
-    }
+
     let telemetry = Telemetry::of_branch(file_title(&args.file), run.branch());
     metered("Writing", |done| save_telemetry(&telemetry, &args.out, done))?;
     let (rows, channels) = (run.branch().lanes.steps() + 1, run.branch().info.channels.len());
-    output.print(
+    output.print_lines(
         &json!({ "out": args.out.to_string_lossy(), "rows": rows, "channels": channels }),
         || {
-            format!(
+            vec![format!(
                 "wrote {} of {} to {}",
                 counted(rows, "row"),
                 counted(channels, "channel"),
                 args.out.display()
-            )
+            )]
         },
     )
 }

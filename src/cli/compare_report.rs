@@ -3,25 +3,38 @@
 use serde_json::{Value, json};
 
 use crate::{
-    analysis::compare::{CompareError, Comparison, Sector, Side, Splitting, wording},
+    analysis::compare::{
+        CompareError, Comparison, Corner, Driving, MainChannel, RunLabel, Sector, Side, Splitting,
+        wording,
+    },
     words::column_width,
 };
 
-/// What was compared, a table of sectors cut at `at`, and the summary. Warnings are not in it.
-pub fn text(comparison: &Comparison, at: &[f64]) -> Result<String, CompareError> {
+/// What was compared, the corners, a table of sectors cut at `at`, and the result. Warnings are
+/// not included.
+pub fn lines(
+    comparison: &Comparison,
+    corners: &[Corner],
+    at: &[f64],
+) -> Result<Vec<String>, CompareError> {
     let sectors = sectors(comparison, at)?;
     let summary = comparison.summary(&sectors);
-    let mut lines = comparison.description().to_vec();
-    lines.push(String::new());
-    lines.extend(table(comparison, &sectors, at));
-    lines.push(String::new());
-    lines.push(summary.headline);
-    lines.extend(summary.details);
-    Ok(lines.join("\n"))
+    let mut paragraphs =
+        vec![comparison.description().to_vec(), sector_table(comparison, &sectors, at)];
+    if !corners.is_empty() {
+        paragraphs.push(corner_table(comparison, corners));
+        paragraphs.push(corners.iter().map(Corner::sentence).collect());
+    }
+    paragraphs.push([vec![summary.headline], summary.highlights, summary.details].concat());
+    Ok(paragraphs.join(&String::new()))
 }
 
 /// One split for each of `at`, in the order given, or else one at the end of each sector.
-pub fn json(comparison: &Comparison, at: &[f64]) -> Result<Value, CompareError> {
+pub fn json(
+    comparison: &Comparison,
+    corners: &[Corner],
+    at: &[f64],
+) -> Result<Value, CompareError> {
     let sectors = sectors(comparison, at)?;
     let summary = comparison.summary(&sectors);
     let ends: Vec<f64> = sectors.iter().map(|sector| sector.to).collect();
@@ -37,6 +50,15 @@ pub fn json(comparison: &Comparison, at: &[f64]) -> Result<Value, CompareError> 
             "change_s": sector.change_s(),
         })
     };
+    let corner_json = |corner: &Corner| {
+        json!({
+            "name": corner.name(),
+            "from": corner.sector.from,
+            "apex": corner.apex,
+            "to": corner.sector.to,
+            "change_s": corner.sector.change_s(),
+        })
+    };
     Ok(json!({
         "origin": comparison.origin.name(),
         "splits": splits,
@@ -49,16 +71,18 @@ pub fn json(comparison: &Comparison, at: &[f64]) -> Result<Value, CompareError> 
         "common": { "from": comparison.common.start(), "to": comparison.common.end() },
         "scale": comparison.scale_factor,
         "sectors": sectors.iter().map(sector_json).collect::<Value>(),
+        "align": comparison.align.name(),
+        "corners": corners.iter().map(corner_json).collect::<Value>(),
         "total_s": comparison.total_s(),
-        "winner": summary.winner.map(|winner| winner.to_string()),
-        "verdict": std::iter::once(summary.headline).chain(summary.details).collect::<Value>(),
+        "winner": RunLabel::faster(comparison.total_s()).map(|winner| winner.to_string()),
+        "verdict": ([vec![summary.headline], summary.highlights, summary.details].concat()),
     }))
 }
 
 fn side_json(side: &Side) -> Value {
     json!({
         "name": side.telemetry.name,
-        "time_s": side.trace.duration_s(),
+        "time_s": side.time_s(),
         "length": side.trace.length(),
         "description": side.description(),
     })
@@ -72,7 +96,7 @@ fn sectors(comparison: &Comparison, at: &[f64]) -> Result<Vec<Sector>, CompareEr
     Ok(comparison.sectors(&splitting))
 }
 
-fn table(comparison: &Comparison, sectors: &[Sector], at: &[f64]) -> Vec<String> {
+fn sector_table(comparison: &Comparison, sectors: &[Sector], at: &[f64]) -> Vec<String> {
     let length = comparison.common.end() - comparison.common.start();
     // A mark that was asked for is not rounded to another.
     let is_exact =
@@ -80,10 +104,7 @@ fn table(comparison: &Comparison, sectors: &[Sector], at: &[f64]) -> Vec<String>
     let decimals = (wording::decimals_for(length / sectors.len() as f64)..3)
         .find(|&decimals| is_exact(decimals))
         .unwrap_or(3);
-    let titled = |title: &str| match comparison.unit() {
-        "" => title.to_owned(),
-        unit => format!("{title} ({unit})"),
-    };
+    let titled = |title| titled(title, comparison.unit());
 
     let [a, b, change, delta] = ["A (s)", "B (s)", "B - A (s)", "Delta (s)"].map(String::from);
     let mut rows = vec![[titled("From"), titled("To"), a, b, change, delta]];
@@ -97,13 +118,47 @@ fn table(comparison: &Comparison, sectors: &[Sector], at: &[f64]) -> Vec<String>
             wording::signed(sector.delta_s),
         ]
     }));
-    let widths: [usize; 6] =
-        std::array::from_fn(|column| column_width(rows.iter().map(|row| &row[column])));
-    let line = |row: &[String; 6]| {
-        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}"));
+    right_aligned(&rows)
+}
+
+/// A column is left out if the channels show nothing for it.
+fn corner_table(comparison: &Comparison, corners: &[Corner]) -> Vec<String> {
+    let decimals = wording::decimals_for(comparison.a.trace.length() / corners.len() as f64);
+    let speed_unit = comparison.main_channel(MainChannel::Speed).map_or("", |pair| &pair.unit);
+    let start = |corner: &Corner| {
+        let (apex, change_s) = (wording::grouped(corner.apex, decimals), corner.sector.change_s());
+        vec![corner.name(), apex, wording::signed(change_s)]
+    };
+    let mut rows =
+        vec![vec!["Corner".into(), titled("Apex", comparison.unit()), "B - A (s)".into()]];
+    rows.extend(corners.iter().map(start));
+    let mut add_columns = |title, unit, decimals, read: fn(&Driving) -> Option<f64>| {
+        if corners.iter().flat_map(|corner| &corner.driving).any(|it| read(it).is_some()) {
+            rows[0].extend([format!("{} A", titled(title, unit)), "B".to_owned()]);
+            for (row, corner) in rows[1..].iter_mut().zip(corners) {
+                let cell = |it| read(it).map_or("-".into(), |it| wording::grouped(it, decimals));
+                row.extend(corner.driving.iter().map(cell));
+            }
+        }
+    };
+    add_columns("Braking", comparison.unit(), decimals, |it| it.braking);
+    add_columns("Lowest speed", speed_unit, 1, |it| Some(it.slowest?.1));
+    add_columns("Throttle", comparison.unit(), decimals, |it| it.throttle);
+    right_aligned(&rows)
+}
+
+fn titled(title: &str, unit: &str) -> String {
+    if unit.is_empty() { title.to_owned() } else { format!("{title} ({unit})") }
+}
+
+fn right_aligned(rows: &[impl AsRef<[String]>]) -> Vec<String> {
+    let width = |column: usize| column_width(rows.iter().map(|row| &row.as_ref()[column]));
+    let widths: Vec<usize> = (0..rows[0].as_ref().len()).map(width).collect();
+    let line = |row: &[String]| {
+        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:>width$}"));
         cells.collect::<Vec<_>>().join("   ")
     };
-    rows.iter().map(line).collect()
+    rows.iter().map(|row| line(row.as_ref())).collect()
 }
 
 #[cfg(test)]

@@ -1,11 +1,11 @@
 //! Writes runs and comparisons as CSV.
 
-use std::{fmt::Write as _, io, path::Path};
+use std::{fmt::Write as _, io, ops::RangeInclusive, path::Path};
 
 use super::{atomic, error::FileError, laps::Tag, table::without_controls};
 use crate::{
     analysis::{
-        compare::{Comparison, RunLabel},
+        compare::{ChannelPair, Comparison, Corner, MainChannel, RunLabel},
         telemetry::{ChannelSamples, Telemetry},
     },
     history::job::Progress,
@@ -75,13 +75,18 @@ pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result
     csv.writer.flush()
 }
 
-/// Writes both times, the delta and every paired channel at each distance that either run sampled.
-pub fn write_comparison(comparison: &Comparison, out: impl io::Write) -> io::Result<()> {
+/// Writes both times, the delta and `channels`, at each distance in `range` that either run sampled.
+pub fn write_comparison(
+    comparison: &Comparison,
+    channels: &[ChannelPair],
+    range: &RangeInclusive<f64>,
+    out: impl io::Write,
+) -> io::Result<()> {
     let is_recorded = RunLabel::BOTH.map(|run| comparison.side(run).telemetry.is_recording());
     let mut csv = CsvWriter::new(out, is_recorded == [true; 2]);
     let mut headings = vec![heading("distance", comparison.unit(), None)];
     headings.extend(["time A", "time B", "delta"].map(|name| heading(name, "s", None)));
-    for pair in &comparison.channels {
+    for pair in channels {
         headings.extend(
             RunLabel::BOTH.map(|run| heading(&format!("{} {run}", pair.name), &pair.unit, None)),
         );
@@ -90,14 +95,49 @@ pub fn write_comparison(comparison: &Comparison, out: impl io::Write) -> io::Res
 
     let mut distances: Vec<f64> = comparison.delta_curve().iter().map(|point| point[0]).collect();
     distances.dedup();
+    distances.retain(|distance| range.contains(distance));
     for distance in distances {
         let [a_s, b_s] = RunLabel::BOTH.map(|run| comparison.side(run).trace.time_at(distance));
         [distance, a_s, b_s, b_s - a_s].into_iter().try_for_each(|value| csv.number(value))?;
-        for pair in &comparison.channels {
+        for pair in channels {
             for (run, time_s) in RunLabel::BOTH.into_iter().zip([a_s, b_s]) {
                 csv.sample(comparison.value_at_time(pair, run, time_s).unwrap_or(f32::NAN))?;
             }
         }
+        csv.end_row()?;
+    }
+    csv.writer.flush()
+}
+
+/// Writes a row for each corner. A cell is empty where the channels do not show its value.
+pub fn write_corners(
+    comparison: &Comparison,
+    corners: &[Corner],
+    out: impl io::Write,
+) -> io::Result<()> {
+    let (mut csv, unit) = (CsvWriter::new(out, false), comparison.unit());
+    let speed_unit = comparison.main_channel(MainChannel::Speed).map_or("", |pair| &pair.unit);
+    let mut headings = vec!["corner".to_owned()];
+    headings.extend(["from", "apex", "to"].map(|name| heading(name, unit, None)));
+    headings.extend(["time A", "time B", "change"].map(|name| heading(name, "s", None)));
+    for (name, unit) in [("braking", unit), ("lowest speed", speed_unit), ("throttle", unit)] {
+        headings.extend(RunLabel::BOTH.map(|run| heading(&format!("{name} {run}"), unit, None)));
+    }
+    headings.push("explanation".to_owned());
+    csv.writer.write_record(headings)?;
+
+    for corner @ Corner { sector, apex, driving, .. } in corners {
+        csv.text(&corner.name())?;
+        let own = [sector.from, *apex, sector.to, sector.a_s, sector.b_s, sector.change_s()];
+        let of_runs = [
+            driving.map(|run| run.braking),
+            driving.map(|run| Some(run.slowest?.1)),
+            driving.map(|run| run.throttle),
+        ];
+        for value in own.map(Some).into_iter().chain(of_runs.concat()) {
+            csv.number(value.map_or(f64::NAN, |value| (value * 1e3).round() / 1e3))?;
+        }
+        csv.text(&corner.explanation)?;
         csv.end_row()?;
     }
     csv.writer.flush()
@@ -112,6 +152,10 @@ fn heading(name: &str, unit: &str, tag: Option<Tag>) -> String {
     if let Some(tag) = tag {
         text = format!("{text} {}", tag.text());
     }
+    without_formulas(&text)
+}
+
+fn without_formulas(text: &str) -> String {
     // A spreadsheet that is set to other separators or to no quoting starts a cell at each of these.
     let escape = |part: &str| {
         let is_formula = part.trim_start_matches([' ', '"']).starts_with(FORMULA_STARTS);
@@ -130,6 +174,10 @@ struct CsvWriter<W: io::Write> {
 impl<W: io::Write> CsvWriter<W> {
     fn new(out: W, writes_nan: bool) -> Self {
         Self { writer: csv::Writer::from_writer(out), cell: String::new(), writes_nan }
+    }
+
+    fn text(&mut self, text: &str) -> io::Result<()> {
+        self.writer.write_field(without_formulas(&without_controls(text))).map_err(plain_io_error)
     }
 
     fn number(&mut self, value: f64) -> io::Result<()> {

@@ -1,10 +1,14 @@
-//! Channels, read from a file and plotted.
+//! Channels, read from a file, compared and plotted.
 
-use std::{error::Error, path::Path};
+use std::{error::Error, path::Path, sync::Arc};
 
 use egui::{Color32, Id, Rect, Ui};
 
 use crate::{
+    analysis::{
+        compare::{Align, Options, compare},
+        telemetry::Telemetry,
+    },
     files::laps::{ColumnChoice, read_laps},
     history::series::Series,
     ui::{
@@ -13,9 +17,22 @@ use crate::{
     },
 };
 
+pub struct Laps(Arc<Telemetry>);
+
 /// Reads a logger's CSV as `compare` does.
-pub fn import_laps(path: &Path) -> Result<impl Sized, Box<dyn Error>> {
-    Ok(read_laps(path, &ColumnChoice::default())?)
+pub fn import_laps(path: &Path) -> Result<Laps, Box<dyn Error>> {
+    Ok(Laps(read_laps(path, &ColumnChoice::default(), &Default::default())?.into()))
+}
+
+/// Does what `compare --align position` does after reading, and returns the number of corners.
+pub fn compare_by_position([a, b]: &[Laps; 2]) -> Result<usize, Box<dyn Error>> {
+    let options = Options { align: Some(Align::Position), ..Options::default() };
+    let comparison = compare(&a.0, &b.0, &options)?;
+    if comparison.align != Align::Position {
+        return Err(comparison.warnings.join(" ").into());
+    }
+    std::hint::black_box(comparison.summary(&comparison.sectors(&comparison.default_splitting())));
+    Ok(comparison.corners().len())
 }
 
 /// A value for each step.

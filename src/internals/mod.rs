@@ -11,6 +11,6 @@ pub use parsers::Parser;
 pub use played::Played;
 #[cfg(feature = "debugger")]
 pub use {
-    channels::{Channel, import_laps},
+    channels::{Channel, Laps, compare_by_position, import_laps},
     window::window,
 };

@@ -3,25 +3,18 @@
 use std::{
     collections::{HashMap, VecDeque},
     ops::Range,
+    sync::Arc,
 };
 
-use super::{Comparison, RunLabel, Side};
+use super::{
+    Comparison, RunLabel, Side,
+    main_channels::{MainChannel, is_detail},
+    side::interpolate,
+};
 use crate::analysis::{
     telemetry::{ChannelSamples, name_key},
-    units::Conversion,
+    units::{Conversion, Unit},
 };
-
-/// The channels that a driver looks at first, in order, with the words that loggers use for each.
-const MAIN_CHANNELS: &[&[&str]] = &[
-    &["speed", "velocity"],
-    &["throttle", "tps", "accelerator", "gas"],
-    &["brake"],
-    &["steer"],
-    &["rpm", "revs"],
-    &["gear"],
-];
-/// A name with one of these words is not a main channel, as in `brake temp`.
-const DETAIL_WORDS: &[&str] = &["temp", "bias", "wind", "limit", "wear", "time", "dist", "index"];
 
 /// A channel that both runs have.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,9 +24,19 @@ pub struct ChannelPair {
     pub unit: String,
     /// Whether it changes in either run.
     pub varies: bool,
-    index_a: usize,
-    index_b: usize,
-    b_to_a: Conversion,
+    /// At most one pair has each kind.
+    pub main: Option<MainChannel>,
+    /// It counts something, as a gear does, so it has no values between its samples.
+    pub is_stepped: bool,
+    samples: PairSamples,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum PairSamples {
+    /// The index of each run's channel, and the conversion from B's unit to A's.
+    Stored([usize; 2], Conversion),
+    /// Each run's value at every row.
+    Computed([Arc<[f32]>; 2]),
 }
 
 /// A flag that either run has.
@@ -45,12 +48,17 @@ pub struct FlagPair {
 }
 
 impl Comparison {
+    pub fn main_channel(&self, kind: MainChannel) -> Option<&ChannelPair> {
+        self.channels.iter().find(|pair| pair.main == Some(kind))
+    }
+
     /// One side's value at a time on its clock, or `None` where it has no sample.
     pub fn value_at_time(&self, pair: &ChannelPair, run: RunLabel, time_s: f64) -> Option<f32> {
         let (side, (values, conversion)) = (self.side(run), self.values(pair, run));
         side.trace.times_s().contains(&time_s).then_some(())?;
-        side.interpolate_at(time_s, |row| values[row].into())
-            .map(|value| conversion.apply(value as f32))
+        let ([before, after], fraction) = side.samples_around(time_s, |row| values[row].into())?;
+        let value = if pair.is_stepped { before } else { interpolate(before, after, fraction) };
+        Some(conversion.apply(value as f32))
     }
 
     /// The rows of one side's run in which the flag is on.
@@ -58,17 +66,24 @@ impl Comparison {
         let flag = if run == RunLabel::A { flag.index_a } else { flag.index_b };
         let Some(flag) = flag else { return Vec::new() };
         let (mut ranges, mut start) = (Vec::new(), 0);
-        for run in self.side(run).telemetry.flags[flag].on.chunk_by(|a, b| a == b) {
-            ranges.extend(run[0].then_some(start..start + run.len()));
-            start += run.len();
+        for rows in self.side(run).telemetry.flags[flag].on.chunk_by(|a, b| a == b) {
+            ranges.extend(rows[0].then_some(start..start + rows.len()));
+            start += rows.len();
         }
         ranges
     }
 
-    pub(super) fn values(&self, pair: &ChannelPair, run: RunLabel) -> (&[f32], Conversion) {
-        match run {
-            RunLabel::A => (&self.a.telemetry.channels[pair.index_a].values, Conversion::NONE),
-            RunLabel::B => (&self.b.telemetry.channels[pair.index_b].values, pair.b_to_a),
+    pub(super) fn values<'a>(
+        &'a self,
+        pair: &'a ChannelPair,
+        run: RunLabel,
+    ) -> (&'a [f32], Conversion) {
+        match &pair.samples {
+            PairSamples::Stored(indices, b_to_a) => (
+                &self.side(run).telemetry.channels[indices[run.index()]].values,
+                if run == RunLabel::A { Conversion::NONE } else { *b_to_a },
+            ),
+            PairSamples::Computed(values) => (&values[run.index()], Conversion::NONE),
         }
     }
 }
@@ -79,43 +94,49 @@ pub(super) fn pair_channels(a: &Side, b: &Side) -> Vec<ChannelPair> {
     for (index, channel) in channels_b.iter().enumerate() {
         unpaired.entry(name_key(&channel.name)).or_default().push_back(index);
     }
-    let pair = |(index_a, own): (usize, &ChannelSamples)| {
+    let pair = |index_a: usize| {
+        let own = &channels_a[index_a];
         let same_name = unpaired.get_mut(&name_key(&own.name))?;
-        let (place, b_to_a) = same_name.iter().enumerate().find_map(|(place, &index)| {
-            Some((place, Conversion::between(&channels_b[index].unit, &own.unit)?))
+        let (position, b_to_a) = same_name.iter().enumerate().find_map(|(position, &index)| {
+            Some((position, Conversion::between(&channels_b[index].unit, &own.unit)?))
         })?;
-        let index_b = same_name.remove(place)?;
+        let index_b = same_name.remove(position)?;
         let other = &channels_b[index_b];
         let unit = if own.unit.is_empty() { &other.unit } else { &own.unit }.clone();
-        let varies = varies(&own.values[a.trace.rows()]) || varies(&other.values[b.trace.rows()]);
-        Some(ChannelPair { name: own.name.clone(), unit, varies, index_a, index_b, b_to_a })
+        let values = [&own.values[a.trace.rows()], &other.values[b.trace.rows()]];
+        let pair = ChannelPair {
+            name: own.name.clone(),
+            varies: values.into_iter().any(varies),
+            main: None,
+            is_stepped: Unit::parse(&unit).is_none() && values.into_iter().all(is_stepped),
+            unit,
+            samples: PairSamples::Stored([index_a, index_b], b_to_a),
+        };
+        Some((own, pair))
     };
-    let mut pairs: Vec<ChannelPair> = channels_a.iter().enumerate().filter_map(pair).collect();
-    rank(&mut pairs, channels_a);
-    pairs
+    ranked((0..channels_a.len()).filter_map(pair).collect())
 }
 
 /// Sorts the main channels first, then the others that vary, then the constant ones.
-fn rank(pairs: &mut [ChannelPair], channels_a: &[ChannelSamples]) {
-    let is_detail = |pair: &ChannelPair| {
-        let key = name_key(&pair.name);
-        channels_a[pair.index_a].role.is_some()
-            || DETAIL_WORDS.iter().any(|word| key.contains(word))
-    };
-    let shortest_name = |words: &[&str]| {
-        (pairs.iter().filter(|pair| pair.varies && !is_detail(pair)))
-            .filter(|pair| words.iter().any(|word| name_key(&pair.name).contains(word)))
-            .min_by_key(|pair| pair.name.len())
-            .map(|pair| pair.index_a)
-    };
-    let mut main: Vec<Option<usize>> =
-        MAIN_CHANNELS.iter().map(|words| shortest_name(words)).collect();
-    // Without a speed, engine speed is the closest substitute.
-    main[0] = main[0].or_else(|| shortest_name(&["rpm", "revs"]));
-    pairs.sort_by_cached_key(|pair| {
-        let place = main.iter().position(|&index| index == Some(pair.index_a));
-        (place.unwrap_or(usize::MAX), !pair.varies, is_detail(pair))
-    });
+fn ranked(mut pairs: Vec<(&ChannelSamples, ChannelPair)>) -> Vec<ChannelPair> {
+    // Of several channels of one kind, the one with the shortest name is the main one.
+    let mut by_length: Vec<_> = pairs.iter_mut().filter(|(_, pair)| pair.varies).collect();
+    by_length.sort_by_key(|(_, pair)| pair.name.len());
+    let mut taken = Vec::new();
+    for (own, pair) in by_length {
+        pair.main = MainChannel::of(own).filter(|kind| !taken.contains(kind));
+        taken.extend(pair.main);
+    }
+    pairs.sort_by_cached_key(|(own, it)| (it.main.is_none(), it.main, !it.varies, is_detail(own)));
+    pairs.into_iter().map(|(_, pair)| pair).collect()
+}
+
+/// Whole numbers that mostly stay as they are. A rounded measurement changes at most samples.
+fn is_stepped(values: &[f32]) -> bool {
+    let samples = || values.iter().filter(|value| value.is_finite());
+    let steps = || samples().zip(samples().skip(1));
+    samples().all(|value| value.fract() == 0.0)
+        && 2 * steps().filter(|(before, after)| before != after).count() <= steps().count()
 }
 
 fn varies(values: &[f32]) -> bool {

@@ -2,25 +2,25 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Comparison, RunLabel, Side};
-use crate::sim::Role;
-
-const METRES_PER_DEGREE: f64 = 111_195.0;
+use super::{
+    Comparison, RunLabel,
+    marks::equal_marks,
+    position::{Map, Point, is_finite},
+};
 
 /// Places both runs on one flat map with y up: the game's own, or metres east and north.
 #[derive(Clone, Copy, Debug)]
 pub struct Course<'a> {
     comparison: &'a Comparison,
-    /// The run whose line is drawn.
-    drawn: RunLabel,
-    /// The latitude and longitude at the map's origin. Without GPS, position channels are used.
-    centre: Option<[f64; 2]>,
+    /// The run whose line is the course: A, unless only B has positions.
+    pub drawn: RunLabel,
+    map: Map,
 }
 
-/// A point on the line of the course.
+/// A point on a run's line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CoursePoint {
-    pub position: [f64; 2],
+    pub position: Point,
     pub distance: f64,
     /// Where this falls from one point to the next, B gains.
     pub delta_s: f64,
@@ -29,15 +29,10 @@ pub struct CoursePoint {
 impl Comparison {
     /// The map, if either run has positions.
     pub fn course(&self) -> Option<Course<'_>> {
-        [RunLabel::A, RunLabel::B].into_iter().find_map(|drawn| {
-            let side = self.side(drawn);
-            let has = |role| side.telemetry.channel_with_role(role).is_some();
-            let centre = first_fix(side);
-            (centre.is_some() || has(Role::PositionX) && has(Role::PositionY)).then_some(Course {
-                comparison: self,
-                drawn,
-                centre,
-            })
+        let (a, b) = (&self.a, &self.b);
+        let choices = [(RunLabel::A, &[a, b][..]), (RunLabel::A, &[a]), (RunLabel::B, &[b])];
+        choices.into_iter().find_map(|(drawn, sides)| {
+            Some(Course { comparison: self, drawn, map: Map::shared_by(sides)? })
         })
     }
 }
@@ -54,51 +49,42 @@ impl Course<'_> {
         cuts.windows(2).map(|pair| pair[0]..=pair[1]).collect()
     }
 
-    /// The line over a part of the common distance, in `segments` equal steps.
+    /// The course over a part of the common distance, in `segments` equal steps.
     pub fn line(&self, part: &RangeInclusive<f64>, segments: usize) -> Vec<CoursePoint> {
-        let trace = &self.comparison.side(self.drawn).trace;
-        let inner = super::marks::equal_marks(part, segments);
-        (std::iter::once(*part.start()).chain(inner).chain([*part.end()]))
-            .filter_map(|distance| {
-                let position = self.own_position(self.drawn, trace.time_at(distance))?;
-                Some(CoursePoint {
-                    position,
-                    distance,
-                    delta_s: self.comparison.delta_at(distance)?,
-                })
-            })
-            .collect()
+        self.line_of(self.drawn, part, segments)
     }
 
-    /// Where a run is at a time on its clock. A run without positions is placed on the other's
-    /// line.
-    pub fn position_at_time(&self, run: RunLabel, time_s: f64) -> Option<[f64; 2]> {
-        self.own_position(run, time_s).or_else(|| {
-            let distance = self.comparison.side(run).trace.distance_at(time_s);
-            self.own_position(self.drawn, self.comparison.side(self.drawn).trace.time_at(distance))
-        })
-    }
-
-    fn own_position(&self, run: RunLabel, time_s: f64) -> Option<[f64; 2]> {
-        let side = self.comparison.side(run);
-        let position = if let Some([latitude, longitude]) = self.centre {
-            let gps = side.telemetry.gps.as_ref()?;
-            let north = side.interpolate_at(time_s, |row| gps.latitude[row])? - latitude;
-            let east = side.interpolate_at(time_s, |row| gps.longitude[row])? - longitude;
-            [east * latitude.to_radians().cos(), north].map(|degrees| degrees * METRES_PER_DEGREE)
-        } else {
-            let along = |role| {
-                let channel = side.telemetry.channel_with_role(role)?;
-                side.interpolate_at(time_s, |row| channel.values[row].into())
-            };
-            [along(Role::PositionX)?, along(Role::PositionY)?]
+    /// The same for one run's own line. It is empty if that run has no positions.
+    pub fn line_of(
+        &self,
+        run: RunLabel,
+        part: &RangeInclusive<f64>,
+        segments: usize,
+    ) -> Vec<CoursePoint> {
+        let trace = &self.comparison.side(run).trace;
+        let point = |distance: f64| {
+            let position = self.own_position(run, trace.time_at(distance))?;
+            Some(CoursePoint { position, distance, delta_s: self.comparison.delta_at(distance)? })
         };
-        position.iter().all(|value| value.is_finite()).then_some(position)
+        let inner = equal_marks(part, segments);
+        std::iter::once(*part.start()).chain(inner).chain([*part.end()]).filter_map(point).collect()
     }
-}
 
-fn first_fix(side: &Side) -> Option<[f64; 2]> {
-    let gps = side.telemetry.gps.as_ref()?;
-    (side.trace.rows().map(|row| [gps.latitude[row], gps.longitude[row]]))
-        .find(|fix| fix.iter().all(|degrees| degrees.is_finite()))
+    /// The point of the course at a distance.
+    pub fn position_at(&self, distance: f64) -> Option<Point> {
+        self.own_position(self.drawn, self.comparison.side(self.drawn).trace.time_at(distance))
+    }
+
+    /// Where a run is at a time on its clock. A run without positions is placed on the course.
+    pub fn position_at_time(&self, run: RunLabel, time_s: f64) -> Option<Point> {
+        (self.own_position(run, time_s))
+            .or_else(|| self.position_at(self.comparison.side(run).trace.distance_at(time_s)))
+    }
+
+    fn own_position(&self, run: RunLabel, time_s: f64) -> Option<Point> {
+        let side = self.comparison.side(run);
+        let positions = self.map.positions(side)?;
+        let along = |axis: usize| side.interpolate_at(time_s, |row| positions.at(row)[axis]);
+        Some([along(0)?, along(1)?]).filter(|&point| is_finite(point))
+    }
 }

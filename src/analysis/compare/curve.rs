@@ -5,10 +5,12 @@ use std::ops::Range;
 
 use super::{
     ChannelPair, Comparison, RunLabel,
-    side::MAX_SAMPLE_GAP_S,
     trace::{DistanceTrace, at_or_before, fraction_between},
 };
-use crate::history::series::{Extent, Series};
+use crate::{
+    analysis::telemetry::MAX_SAMPLE_GAP_S,
+    history::series::{Extent, Series},
+};
 
 /// The x axis of the plots.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,6 +84,12 @@ impl Curve {
             curve.integrals.push(sum);
         }
         curve
+    }
+
+    /// The same curve, moved along the x axis.
+    pub fn shifted(mut self, by: f64) -> Self {
+        self.xs.iter_mut().for_each(|x| *x += by);
+        self
     }
 
     /// `None` in a gap, and beyond either end.
@@ -162,22 +170,34 @@ impl Comparison {
         let (side, (values, conversion)) = (self.side(run), self.values(pair, run));
         let (trace, mut sampled_s) = (&side.trace, f64::NEG_INFINITY);
         let rows = along.xs(trace).iter().zip(trace.time_s()).zip(&values[trace.rows()]);
-        Curve::new(rows.filter_map(|((&x, &time_s), &value)| {
+        let samples = rows.filter_map(|((&x, &time_s), &value)| {
             if !value.is_nan() {
                 sampled_s = time_s;
             } else if !side.telemetry.is_recording() && time_s - sampled_s <= MAX_SAMPLE_GAP_S {
                 return None;
             }
             Some([x, time_s, conversion.apply(value).into()])
+        });
+        let mut last = f64::NAN;
+        Curve::new(samples.flat_map(|[x, time_s, value]| {
+            let before = std::mem::replace(&mut last, value);
+            let is_step = pair.is_stepped && (value - before).abs() > 0.0;
+            is_step.then_some([x, time_s, before]).into_iter().chain([[x, time_s, value]])
         }))
     }
 
     /// `b` minus `a`, at every sample of either.
-    pub fn difference_along(&self, [a, b]: &[Curve; 2], along: XAxis) -> Curve {
+    pub fn difference_along(&self, [a, b]: [&Curve; 2], along: XAxis) -> Curve {
         let mut xs = [a.xs.as_slice(), &b.xs].concat();
         xs.sort_by(f64::total_cmp);
+        // Where a curve steps, the difference does too.
+        let has_step = |x: f64| {
+            [a, b].iter().any(|it| it.xs.get(it.xs.partition_point(|&at| at < x) + 1) == Some(&x))
+        };
         xs.dedup();
-        Curve::new(xs.into_iter().filter_map(|x| {
+        let xs =
+            xs.into_iter().flat_map(|x| has_step(x).then(|| x.next_down()).into_iter().chain([x]));
+        Curve::new(xs.filter_map(|x| {
             Some([x, along.time_at(&self.a.trace, x), b.reading_at(x)? - a.reading_at(x)?])
         }))
     }

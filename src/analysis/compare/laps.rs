@@ -1,21 +1,51 @@
 //! The laps of a run: their times, the best one, and the sum of the best sectors.
 
-use super::{CompareError, marks, trace::DistanceTrace};
+use super::{marks, trace::DistanceTrace};
 use crate::analysis::telemetry::{Distance, Lap, Telemetry};
 
-/// A lap is complete if it covers this share of the longest.
-const COMPLETE_SHARE: f64 = 0.95;
-/// A first or last lap under this share of the longest was probably cut by the logger.
+/// Two laps have the same length if they differ by at most this fraction.
+const SAME_LENGTH: f64 = 0.05;
+/// A first or last lap under this fraction of a full lap was probably cut by the logger.
 const UNCUT_SHARE: f64 = 0.99;
+/// A missed beacon joins at most this many laps.
+const MAX_JOINED: usize = 4;
+/// In the vote on the length of a lap, joined laps count as this many. It is less than 2, so that
+/// one half lap does not outvote two full ones.
+const JOINED_WEIGHT: f64 = 1.25;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LapKind {
+    Complete,
+    /// It is shorter than a lap.
+    Partial,
+    /// The last lap of a recording: crossing the line would have started another.
+    Unfinished,
+    /// It is about this many laps long, so the logger missed the line.
+    Joined(usize),
+}
+
+impl LapKind {
+    pub fn name(self) -> String {
+        match self {
+            Self::Complete => "complete".into(),
+            Self::Partial => "partial".into(),
+            Self::Unfinished => "unfinished".into(),
+            Self::Joined(2) => "double".into(),
+            Self::Joined(count) => format!("{count} laps"),
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LapRow {
     pub number: i64,
     pub time_s: f64,
     pub length: f64,
-    pub complete: bool,
+    pub kind: LapKind,
     /// The time in each sector. Only a complete lap has them.
     pub sectors_s: Vec<f64>,
+    /// Its time, plus what may be missing from it, so that a cut lap cannot win by being short.
+    ranked_s: f64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,100 +59,119 @@ pub struct LapTable {
 }
 
 impl LapTable {
-    /// The best lap, and the fastest other complete one or else the longest other.
+    pub fn new(telemetry: &Telemetry, distance: &Distance) -> Self {
+        let traced = |lap| Some((lap, DistanceTrace::of_lap(telemetry, distance, lap, false)?));
+        let traces: Vec<(&Lap, DistanceTrace)> = telemetry.laps.iter().filter_map(traced).collect();
+        let ends = [telemetry.laps.first(), telemetry.laps.last()];
+        let is_outer = |lap: &Lap| ends.iter().flatten().any(|end| end.number == lap.number);
+        let is_unfinished = |lap: &Lap| telemetry.is_recording() && !lap.reaches_line;
+        let finished = traces.iter().filter(|(lap, _)| !is_unfinished(lap));
+        let full = full_length(finished.map(|(lap, it)| (it.length(), !is_outer(lap))).collect());
+        let kind = |lap: &Lap, trace: &DistanceTrace| match trace.length() / full {
+            _ if is_unfinished(lap) => LapKind::Unfinished,
+            laps if laps < 1.0 - SAME_LENGTH => LapKind::Partial,
+            laps if laps.round() < 2.0 => LapKind::Complete,
+            laps => LapKind::Joined(laps.round() as usize),
+        };
+
+        let checkpoints = |trace| marks::checkpoints(telemetry, trace);
+        let complete = traces.iter().filter(|(lap, trace)| kind(lap, trace) == LapKind::Complete);
+        let mut counts = complete.map(|(_, trace)| checkpoints(trace).len());
+        let by_checkpoints =
+            counts.next().is_some_and(|first| first > 0 && counts.all(|count| count == first));
+        let mut table = Self::default();
+        for (lap, trace) in &traces {
+            let (time_s, length) = (lap.time_s.unwrap_or(trace.duration_s()), trace.length());
+            let kind = kind(lap, trace);
+            let sectors_s = match (kind, by_checkpoints) {
+                (LapKind::Complete, true) => sector_times(trace, &checkpoints(trace), time_s),
+                (LapKind::Complete, false) => {
+                    let marks = marks::equal_marks(&trace.distances(), marks::DEFAULT_SECTORS);
+                    sector_times(trace, &marks, time_s)
+                }
+                _ => Vec::new(),
+            };
+            let ranked_s = match is_outer(lap) && length < UNCUT_SHARE * full {
+                true => time_s * full / length,
+                false if lap.reaches_line => time_s,
+                // The line may have been up to one row later.
+                false => time_s + trace.duration_s() / (trace.rows().len() - 1) as f64,
+            };
+            table.laps.push(LapRow {
+                number: lap.number,
+                time_s,
+                length,
+                kind,
+                sectors_s,
+                ranked_s,
+            });
+        }
+        let best = table.fastest_first().first().copied();
+        (table.best, table.best_possible_s) =
+            (best.map(|lap| lap.number), best.map(|lap| table.best_sectors_s(lap)));
+        table
+    }
+
+    pub fn lap(&self, number: i64) -> Option<&LapRow> {
+        self.laps.iter().find(|lap| lap.number == number)
+    }
+
+    /// The two fastest complete laps. If only one is complete, the other is the closest in length.
     pub fn two_best(&self) -> Option<[i64; 2]> {
-        let best = self.best?;
-        let others = || self.laps.iter().filter(|lap| lap.number != best);
-        let second = (others().filter(|lap| lap.complete))
-            .min_by(|a, b| a.time_s.total_cmp(&b.time_s))
-            .or_else(|| others().max_by(|a, b| a.length.total_cmp(&b.length)))?;
-        Some([best, second.number])
+        let complete = self.fastest_first();
+        let best = complete.first()?;
+        let second = complete.get(1).copied().or_else(|| {
+            let gap = |lap: &LapRow| (lap.length - best.length).abs();
+            let others = self.laps.iter().filter(|lap| lap.number != best.number);
+            others.min_by(|a, b| gap(a).total_cmp(&gap(b)))
+        })?;
+        Some([best.number, second.number])
     }
-}
 
-/// Returns the lap that was asked for. The default is a lap file's best lap, and no lap (the whole
-/// run) for a recording.
-pub(super) fn choose<'a>(
-    telemetry: &'a Telemetry,
-    distance: &Distance,
-    asked: Option<i64>,
-) -> Result<Option<&'a Lap>, CompareError> {
-    let numbered = |number| telemetry.laps.iter().find(|lap| lap.number == number);
-    match asked {
-        Some(lap) => numbered(lap).map(Some).ok_or_else(|| CompareError::NoSuchLap {
-            run: telemetry.name.clone(),
-            lap,
-            laps: telemetry.laps.iter().map(|lap| lap.number).collect(),
-        }),
-        None if telemetry.is_recording() => Ok(None),
-        None if telemetry.laps.len() == 1 => Ok(telemetry.laps.first()),
-        None => Ok(table(telemetry, distance).best.and_then(numbered).or(telemetry.laps.first())),
+    fn complete(&self) -> impl Iterator<Item = &LapRow> {
+        self.laps.iter().filter(|lap| lap.kind == LapKind::Complete)
     }
-}
 
-pub(super) fn table(telemetry: &Telemetry, distance: &Distance) -> LapTable {
-    let traces: Vec<(i64, DistanceTrace)> = (telemetry.laps.iter())
-        .filter_map(|lap| {
-            Some((
-                lap.number,
-                DistanceTrace::new(&distance.values, &telemetry.time_s, lap.rows.clone(), false)?,
-            ))
-        })
-        .collect();
-    let (first, last) = (telemetry.laps.first(), telemetry.laps.last());
-    let is = |lap: Option<&Lap>, number| lap.is_some_and(|lap| lap.number == number);
-    // A recording's last lap is unfinished: crossing the line would have started another.
-    let finished = |number| !(telemetry.is_recording() && is(last, number));
-    let longest = (traces.iter().filter(|(number, _)| finished(*number)))
-        .fold(0.0, |longest, (_, trace)| trace.length().max(longest));
-    let complete = |(number, trace): &&(i64, DistanceTrace)| {
-        finished(*number) && trace.length() >= COMPLETE_SHARE * longest
-    };
-    // A cut lap must not win by being short, so its time is scaled up to the full length.
-    let time_factor = |number, length: f64| {
-        let is_cut = (is(first, number) || is(last, number)) && length < UNCUT_SHARE * longest;
-        if is_cut { longest / length } else { 1.0 }
-    };
+    fn fastest_first(&self) -> Vec<&LapRow> {
+        let mut laps: Vec<&LapRow> = self.complete().collect();
+        laps.sort_by(|a, b| a.ranked_s.total_cmp(&b.ranked_s));
+        laps
+    }
 
-    let checkpoints = |trace| marks::checkpoints(telemetry, trace);
-    let mut counts = traces.iter().filter(complete).map(|(_, trace)| checkpoints(trace).len());
-    let by_checkpoints =
-        counts.next().is_some_and(|first| first > 0 && counts.all(|count| count == first));
-    let laps: Vec<LapRow> = (traces.iter())
-        .map(|lap @ (number, trace)| LapRow {
-            number: *number,
-            time_s: trace.duration_s(),
-            length: trace.length(),
-            complete: complete(&lap),
-            sectors_s: match (complete(&lap), by_checkpoints) {
-                (false, _) => Vec::new(),
-                (true, true) => sector_times(trace, &checkpoints(trace)),
-                (true, false) => sector_times(
-                    trace,
-                    &marks::equal_marks(&trace.distances(), marks::DEFAULT_SECTORS),
-                ),
-            },
-        })
-        .collect();
-
-    let complete_laps = || laps.iter().filter(|lap| lap.complete);
-    let full_time_s = |lap: &LapRow, time_s: f64| time_s * time_factor(lap.number, lap.length);
-    let best = complete_laps()
-        .min_by(|a, b| full_time_s(a, a.time_s).total_cmp(&full_time_s(b, b.time_s)));
-    let best_possible_s = best.map(|best| {
+    fn best_sectors_s(&self, best: &LapRow) -> f64 {
         let best_in = |(sector, own_s): (usize, &f64)| {
-            complete_laps()
-                .map(|lap| full_time_s(lap, lap.sectors_s[sector]))
-                .fold(*own_s, f64::min)
+            let ranked_s = |lap: &LapRow| lap.sectors_s[sector] * (lap.ranked_s / lap.time_s);
+            self.complete().map(ranked_s).fold(*own_s, f64::min)
         };
         best.sectors_s.iter().enumerate().map(best_in).sum()
-    });
-    LapTable { best: best.map(|lap| lap.number), best_possible_s, laps }
+    }
 }
 
-fn sector_times(trace: &DistanceTrace, marks: &[f64]) -> Vec<f64> {
+/// The length of one lap: the one that explains the most distance. Each lap comes with whether both
+/// its ends are on the line; the others can only be the full length if no lap is longer.
+fn full_length(mut laps: Vec<(f64, bool)>) -> f64 {
+    laps.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let near = |length: f64| {
+        let [first, end] = [1.0 - SAME_LENGTH, 1.0 + SAME_LENGTH]
+            .map(|factor| laps.partition_point(|lap| lap.0 <= factor * length));
+        &laps[first..end]
+    };
+    let explained = |length: f64| {
+        let joined: usize = (2..=MAX_JOINED).map(|count| near(count as f64 * length).len()).sum();
+        length * (near(length).len() as f64 + JOINED_WEIGHT * joined as f64)
+    };
+    let candidates = laps.iter().filter(|(_, is_inner)| *is_inner).chain(laps.last());
+    let best = candidates.map(|lap| lap.0).max_by(|a, b| explained(*a).total_cmp(&explained(*b)));
+    // A lap with a spin can be a little longer, so take the median of the inner laps that agree.
+    let agreeing = best.map_or(&[][..], near);
+    let inner: Vec<_> = agreeing.iter().filter(|(_, is_inner)| *is_inner).collect();
+    inner.get(inner.len() / 2).copied().or(agreeing.last()).map_or(0.0, |lap| lap.0)
+}
+
+/// The last sector also gets the part of `lap_s` that the rows do not cover.
+fn sector_times(trace: &DistanceTrace, marks: &[f64], lap_s: f64) -> Vec<f64> {
     let mut times_s = vec![*trace.times_s().start()];
     times_s.extend(marks.iter().map(|&mark| trace.time_at(mark)));
-    times_s.push(*trace.times_s().end());
+    times_s.push(times_s[0] + lap_s);
     times_s.windows(2).map(|pair| pair[1] - pair[0]).collect()
 }

@@ -1,18 +1,24 @@
-//! Two runs lined up by distance: who was ahead where, and what each was doing there.
+//! Two runs aligned by distance or position: who was ahead where, and what each was doing there.
 //!
 //! Delta is B's time minus A's, so above zero B is behind. `docs/comparing.md` has the rules.
 
+mod alignment;
 mod channels;
+mod corners;
 mod course;
 mod curve;
 mod laps;
 mod live_delta;
+mod main_channels;
 mod marks;
 mod origin;
+mod position;
 mod presses;
 mod sectors;
 mod side;
 mod summary;
+#[cfg(test)]
+pub mod test_laps;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -20,24 +26,33 @@ pub mod wording;
 
 use std::{ops::RangeInclusive, sync::Arc};
 
+pub use alignment::{Align, GpsOffset};
 pub use channels::{ChannelPair, FlagPair};
+pub use corners::{Corner, Driving};
 pub use course::{Course, CoursePoint};
 pub use curve::{Curve, Statistics, XAxis};
-pub use laps::{LapRow, LapTable};
+pub use laps::{LapKind, LapRow, LapTable};
+pub use main_channels::MainChannel;
 pub use origin::{Origin, OriginUsed};
-pub use presses::{Holds, Press, nearest};
+pub use presses::{Press, nearest};
 pub use sectors::{Sector, Splitting};
 pub use side::{RunLabel, Side};
 pub use summary::Summary;
 
+use self::alignment::Paths;
 use super::telemetry::Telemetry;
 
 /// Lengths that differ by this fraction are probably two racing lines on the same course.
 const SCALE_HINT_RANGE: RangeInclusive<f64> = 0.001..=0.05;
 
+/// Laps that start further apart than this fraction of their length get a warning.
+const MAX_START_OFFSET: f64 = 0.02;
+
 /// How to align two runs. The default suits most runs.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Options {
+    /// `None` takes position wherever the runs' own distances could drift apart.
+    pub align: Option<Align>,
     pub origin: Origin,
     /// Stretch B to the length of A.
     pub scale: bool,
@@ -47,6 +62,23 @@ pub struct Options {
     pub distance_channel: Option<String>,
     /// Take a spike in distance as real, rather than leaving it out.
     pub keep_spikes: bool,
+    /// When aligning by position, move B's GPS so that it has no constant offset from A's.
+    pub remove_gps_offset: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            align: Some(Align::Distance),
+            origin: Origin::Auto,
+            scale: false,
+            lap_a: None,
+            lap_b: None,
+            distance_channel: None,
+            keep_spikes: false,
+            remove_gps_offset: false,
+        }
+    }
 }
 
 impl Options {
@@ -75,6 +107,12 @@ pub enum CompareError {
         /// The warnings from reading the file, which may give the cause.
         warnings: Vec<String>,
     },
+    #[error("{run} has no coordinates that change, so it cannot be aligned by position")]
+    NoPositions { run: String },
+    #[error(
+        "one run has GPS and the other a game's coordinates, so they cannot be aligned by position"
+    )]
+    DifferentMaps,
     #[error("A runs from {a} and B from {b}, so they share no distance; try --origin start")]
     NothingInCommon { a: String, b: String },
     #[error("{distance} is outside the distance that both runs cover, {common}")]
@@ -86,6 +124,11 @@ pub enum CompareError {
 pub struct Comparison {
     pub a: Side,
     pub b: Side,
+    pub align: Align,
+    /// Whether both runs have positions on one map.
+    pub has_positions: bool,
+    /// When aligned by position: by how many metres B's GPS is offset from A's, if that matters.
+    pub gps_offset: Option<GpsOffset>,
     pub origin: OriginUsed,
     /// What B's distance was multiplied by, if it was scaled.
     pub scale_factor: Option<f64>,
@@ -111,7 +154,31 @@ pub fn compare(
         a.trace.measure_from_start();
         b.trace.measure_from_start();
     }
-    let scale_factor = options.scale.then(|| b.trace.stretch_to(a.trace.length()));
+    let mut warnings = a.warnings();
+    let of_b: Vec<String> =
+        b.warnings().into_iter().filter(|new| !warnings.contains(new)).collect();
+    warnings.extend(of_b);
+
+    let paths = Paths::of(&a, &b);
+    let can_drift = paths.as_ref().is_some_and(|paths| paths.can_drift(&a, &b));
+    let wants_position =
+        options.align.map_or(can_drift && !options.scale, |it| it == Align::Position);
+    let (mut align, mut gps_offset) = (Align::Distance, None);
+    if wants_position {
+        let paths = paths.as_ref().ok_or_else(|| alignment::why_no_paths(&a, &b))?;
+        if let Some((aligned, offset)) =
+            paths.align_with_offset(&a, &mut b, options.remove_gps_offset)
+        {
+            warnings.extend(alignment::detour_warning(&aligned, &a.unit));
+            [a.trace, b.trace] = aligned.traces;
+            b.unit.clone_from(&a.unit);
+            (align, gps_offset) = (Align::Position, offset);
+        } else {
+            warnings.push("B does not follow A's course, so they are aligned by distance.".into());
+        }
+    }
+    let is_scaled = options.scale && align == Align::Distance;
+    let scale_factor = is_scaled.then(|| b.trace.stretch_to(a.trace.length()));
     let common = origin::overlap(a.trace.distances(), b.trace.distances());
     if common.start() >= common.end() {
         return Err(CompareError::NothingInCommon {
@@ -124,11 +191,32 @@ pub fn compare(
         b.trace.start_clock_at(*common.start());
     }
 
-    let mut warnings = a.warnings();
-    warnings.extend(b.warnings().into_iter().filter(|new| !a.warnings().contains(new)));
-    warnings.extend(length_warning(&a, &b));
+    warnings.extend(length_warning(&a, &b, align));
+    if align == Align::Distance {
+        warnings.extend(offset_warning(&a, &b));
+    }
+    // The paths hold the distances, so scaling changes them.
+    let paths = if is_scaled { Paths::of(&a, &b) } else { paths };
+    if let Some(aligned) =
+        paths.as_ref().filter(|_| can_drift && !wants_position).and_then(|it| it.align(&a, &b))
+    {
+        warnings.extend(alignment::drift_warning([&a.trace, &b.trace], &aligned, &a.unit));
+    }
     let (channels, flags) = (channels::pair_channels(&a, &b), channels::pair_flags(&a, &b));
-    Ok(Comparison { a, b, origin, scale_factor, common, channels, flags, warnings })
+    let has_positions = paths.is_some();
+    Ok(Comparison {
+        a,
+        b,
+        align,
+        has_positions,
+        gps_offset,
+        origin,
+        scale_factor,
+        common,
+        channels,
+        flags,
+        warnings,
+    })
 }
 
 impl Comparison {
@@ -142,6 +230,12 @@ impl Comparison {
     /// The unit of every distance here. It is empty if neither run names one.
     pub fn unit(&self) -> &str {
         if self.a.unit.is_empty() { &self.b.unit } else { &self.a.unit }
+    }
+
+    /// A place in the common distance, with the decimals that its length needs.
+    pub fn spell(&self, distance: f64) -> String {
+        let decimals = wording::decimals_for((self.common.end() - self.common.start()) / 10.0);
+        wording::with_unit(wording::grouped(distance, decimals), self.unit())
     }
 
     /// B's time minus A's, or `None` outside the common distance.
@@ -188,8 +282,23 @@ impl Comparison {
     }
 }
 
+/// A warning if two laps of the same length start at different distances.
+fn offset_warning(a: &Side, b: &Side) -> Option<String> {
+    let [start_a, start_b] = [a, b].map(|side| *side.trace.distances().start());
+    let limit = MAX_START_OFFSET * a.trace.length();
+    let is_same_length = (a.trace.length() - b.trace.length()).abs() <= limit;
+    (a.lap.and(b.lap).is_some() && is_same_length && (start_b - start_a).abs() > limit).then(|| {
+        format!(
+            "B's distance starts at {}, and A's at {}. If both start at the same place, try \
+             --origin start.",
+            wording::distance(start_b, &b.unit),
+            wording::distance(start_a, &a.unit)
+        )
+    })
+}
+
 /// A warning if the two distances do not seem to measure the same course in the same way.
-fn length_warning(a: &Side, b: &Side) -> Option<String> {
+fn length_warning(a: &Side, b: &Side, align: Align) -> Option<String> {
     let (length_a, length_b) = (a.trace.length(), b.trace.length());
     let lengths = format!(
         "A covers {} and B {}",
@@ -211,7 +320,7 @@ fn length_warning(a: &Side, b: &Side) -> Option<String> {
         && [a, b].iter().all(|it| it.telemetry.is_recording())
     {
         Some(format!("{lengths}, since one is a lap and the other a whole recording."))
-    } else if SCALE_HINT_RANGE.contains(&difference) {
+    } else if SCALE_HINT_RANGE.contains(&difference) && align == Align::Distance {
         Some(format!("{lengths}. If these are two lines round one course, use --scale."))
     } else if difference > *SCALE_HINT_RANGE.end() {
         Some(format!("{lengths}. Check that the course, the laps and the units are the same."))

@@ -1,9 +1,8 @@
 //! The presses of two recordings, lined up by distance.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::ops::Range;
 
 use super::{Comparison, RunLabel, wording};
-use crate::history::{branch::Branch, log::Control};
 
 /// Two presses can pair up if A takes at most this long from one to the other.
 const MAX_PAIR_GAP_S: f64 = 1.0;
@@ -33,53 +32,32 @@ impl Press {
         match self {
             Self::Only(run, _) => format!("Only {run} pressed {action}"),
             Self::Both { a, b } if (b - a).abs() < 0.05 => format!("Both pressed {action}"),
-            Self::Both { a, b } => {
-                let gap = wording::grouped((b - a).abs(), usize::from((b - a).abs() < 9.95));
-                let when = if b > a { "later" } else { "earlier" };
-                format!("B pressed {action} {} {when}", wording::with_unit(gap, unit))
-            }
+            Self::Both { a, b } => format!("B pressed {action} {}", wording::shift(b - a, unit)),
         }
     }
 }
 
-impl Holds {
-    /// Lists every action that either branch used. Actions pair up by name.
-    pub fn of(branches: [&Branch; 2]) -> Vec<Self> {
-        let mut all: Vec<Self> = Vec::new();
-        for (side, branch) in branches.into_iter().enumerate() {
-            let first_seat = branch.info.slots().map(Control::first_seat);
-            let controls: BTreeSet<Control> =
-                first_seat.chain(branch.lanes.edges.keys().copied()).collect();
-            for control in controls {
-                let action = branch.control_name(control);
-                let index = all.iter().position(|holds| holds.action == action);
+impl Comparison {
+    /// Every action that either run used, if both are recordings. Actions pair up by name.
+    pub fn holds(&self) -> Vec<Holds> {
+        let actions = [&self.a, &self.b].map(|side| &side.telemetry.actions);
+        let mut all: Vec<Holds> = Vec::new();
+        for (side, own) in
+            actions.iter().enumerate().filter(|(side, _)| !actions[1 - side].is_empty())
+        {
+            for action in *own {
+                let index = all.iter().position(|holds| holds.action == action.name);
                 let index = index.unwrap_or_else(|| {
-                    all.push(Self { action, steps: Default::default() });
+                    all.push(Holds { action: action.name.clone(), steps: Default::default() });
                     all.len() - 1
                 });
-                all[index].steps[side] = held_steps(branch, control);
+                all[index].steps[side].clone_from(&action.holds);
             }
         }
         all.retain(|holds| holds.steps.iter().any(|steps| !steps.is_empty()));
         all
     }
-}
 
-fn held_steps(Branch { lanes, .. }: &Branch, control: Control) -> Vec<Range<usize>> {
-    let mut holds: Vec<Range<usize>> = Vec::new();
-    for step in 1..=lanes.steps() as usize {
-        let input = lanes.exec(lanes.exec_of(step as u64)).input.seat(control.seat.into());
-        if input.held(control.action) || input.pressed(control.action) {
-            match holds.last_mut() {
-                Some(hold) if hold.end == step => hold.end += 1,
-                _ => holds.push(step..step + 1),
-            }
-        }
-    }
-    holds
-}
-
-impl Comparison {
     /// Lists the presses in order of distance. Two pair up when each is the other's nearest.
     pub fn presses(&self, holds: &Holds) -> Vec<Press> {
         let [of_a, of_b] = RunLabel::BOTH.map(|run| {

@@ -10,6 +10,8 @@ use super::{
 pub enum Splitting {
     /// Into this many sectors of one length.
     Equal(usize),
+    /// Into one sector for each corner.
+    Corners,
     /// Wherever the checkpoint channel changes.
     Checkpoints,
     /// At these distances, in any order. Those outside the common distance are ignored.
@@ -45,11 +47,16 @@ impl Comparison {
 
     /// Sectors that cover the common distance. Their changes add up to [`total_s`](Self::total_s).
     pub fn sectors(&self, splitting: &Splitting) -> Vec<Sector> {
-        let mut ends = self.inner_marks(match splitting {
+        self.sectors_ending_at(self.inner_marks(match splitting {
+            Splitting::Corners => self.corners().iter().map(|it| it.sector.to).collect(),
             Splitting::Equal(count) => equal_marks(&self.common, *count),
             Splitting::Checkpoints => self.checkpoint_marks(),
             Splitting::Marks(marks) => marks.clone(),
-        });
+        }))
+    }
+
+    /// `ends` are in order, and inside the common distance. The last sector ends where that does.
+    pub(super) fn sectors_ending_at(&self, mut ends: Vec<f64>) -> Vec<Sector> {
         ends.push(*self.common.end());
 
         let mut entry = (*self.common.start(), self.entry_s(&self.a), self.entry_s(&self.b));

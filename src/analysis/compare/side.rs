@@ -4,19 +4,17 @@ use std::{borrow::Cow, fmt, sync::Arc};
 
 use super::{
     CompareError, Options,
-    laps::{self, LapTable},
-    trace::DistanceTrace,
+    laps::{LapKind, LapTable},
+    trace::{DistanceTrace, fraction_between},
     wording,
 };
 use crate::{
-    analysis::telemetry::{Distance, Telemetry, TelemetryOrigin, name_key},
+    analysis::telemetry::{Distance, Lap, MAX_SAMPLE_GAP_S, Telemetry, TelemetryOrigin, name_key},
     words::counted,
 };
 
 /// A dip of more than this share of the run's length is worth a warning.
 const DEEP_DIP: f64 = 0.01;
-/// In a lap file, empty cells are interpolated across gaps of at most this length.
-pub(super) const MAX_SAMPLE_GAP_S: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunLabel {
@@ -48,11 +46,15 @@ pub struct Side {
     pub telemetry: Arc<Telemetry>,
     /// The lap compared, or `None` for a whole recording.
     pub lap: Option<i64>,
+    /// All the laps of the run.
+    pub laps: LapTable,
     /// Its distance and time, on the comparison's axes.
     pub trace: DistanceTrace,
     /// The channel that serves as distance.
     pub distance_name: String,
     pub(super) unit: String,
+    /// The metres east and north that are added to its GPS positions.
+    pub(super) gps_correction: [f64; 2],
 }
 
 impl Side {
@@ -63,28 +65,44 @@ impl Side {
         options: &Options,
     ) -> Result<Self, CompareError> {
         let distance = distance_of(telemetry, options.distance_channel.as_deref())?;
-        let lap = laps::choose(telemetry, &distance, lap)?;
-        let rows = lap.map_or(0..telemetry.rows(), |lap| lap.rows.clone());
+        let laps = LapTable::new(telemetry, &distance);
+        let lap = choose_lap(telemetry, &laps, lap)?;
+        let trace = match lap {
+            Some(lap) => DistanceTrace::of_lap(telemetry, &distance, lap, options.keep_spikes),
+            None => DistanceTrace::of_run(telemetry, &distance, options.keep_spikes),
+        };
         let lap = lap.map(|lap| lap.number);
-        let trace =
-            DistanceTrace::new(&distance.values, &telemetry.time_s, rows, options.keep_spikes)
-                .ok_or_else(|| CompareError::NeverMoves {
-                    run: label(telemetry, lap),
-                    warnings: telemetry.warnings.clone(),
-                })?;
+        let trace = trace.ok_or_else(|| CompareError::NeverMoves {
+            run: label(telemetry, lap),
+            warnings: telemetry.warnings.clone(),
+        })?;
         Ok(Self {
             telemetry: Arc::clone(telemetry),
             lap,
+            laps,
             trace,
             distance_name: distance.name.clone(),
             unit: distance.unit.clone(),
+            gps_correction: [0.0; 2],
         })
     }
 
-    /// All the laps of this run, along its own distance.
-    pub fn lap_table(&self) -> LapTable {
-        let telemetry = &self.telemetry;
-        telemetry.distance.as_ref().map(|it| laps::table(telemetry, it)).unwrap_or_default()
+    /// A lap's time from line to line, or else the time from the first row to the last.
+    pub fn time_s(&self) -> f64 {
+        self.own_lap().and_then(|lap| lap.time_s).unwrap_or(self.trace.duration_s())
+    }
+
+    pub(super) fn own_lap(&self) -> Option<&Lap> {
+        self.telemetry.laps.iter().find(|lap| Some(lap.number) == self.lap)
+    }
+
+    pub(super) fn lap_kind(&self) -> Option<LapKind> {
+        Some(self.laps.lap(self.lap?)?.kind)
+    }
+
+    /// False if another channel was chosen to serve as distance.
+    pub(super) fn has_own_distance(&self) -> bool {
+        self.telemetry.distance.as_ref().is_some_and(|own| own.name == self.distance_name)
     }
 
     /// The run's name, with the lap if it has several.
@@ -92,14 +110,10 @@ impl Side {
         label(&self.telemetry, self.lap)
     }
 
-    /// The last lap of a recording is unfinished: crossing the line would have started another.
-    pub fn is_unfinished(&self, lap: i64) -> bool {
-        self.telemetry.is_recording()
-            && matches!(&self.telemetry.laps[..], [_, .., last] if last.number == lap)
-    }
-
+    /// The lap compared, if it is the unfinished last one of several.
     pub(super) fn unfinished_lap(&self) -> Option<i64> {
-        self.lap.filter(|&lap| self.is_unfinished(lap))
+        let is_unfinished = self.lap_kind() == Some(LapKind::Unfinished);
+        self.lap.filter(|_| is_unfinished && self.telemetry.laps.len() > 1)
     }
 
     /// A sentence on the lap, columns and units used, and the samples left out.
@@ -111,33 +125,31 @@ impl Side {
     pub fn particulars(&self) -> String {
         let telemetry = &self.telemetry;
         let along = format!("distance from \"{}\"", self.distance_name);
-        let own_distance =
-            telemetry.distance.as_ref().is_some_and(|own| own.name == self.distance_name);
+
         let columns = match &telemetry.source {
             TelemetryOrigin::Recording => format!("time from steps, {along}"),
-            TelemetryOrigin::Log { columns, .. } if own_distance => columns.clone(),
+            TelemetryOrigin::Log { columns, .. } if self.has_own_distance() => columns.clone(),
             TelemetryOrigin::Log { columns, .. } => format!("{columns}, replaced by {along}"),
         };
         format!(
-            "{} in {}; {columns}; {}.",
+            "{} in {}; {columns}{}.",
             wording::distance(self.trace.length(), &self.unit),
-            wording::lap_time(self.trace.duration_s()),
+            wording::lap_time(self.time_s()),
             self.repairs_phrase()
         )
     }
 
     fn repairs_phrase(&self) -> String {
         let repairs = &self.trace.repairs;
-        let phrases: Vec<String> = [
+        [
             (repairs.spikes.len(), "left out for spiking"),
             (repairs.gaps, "without a distance"),
             (repairs.dips, "raised out of a dip"),
         ]
         .into_iter()
         .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!("{} {what}", counted(count, "sample")))
-        .collect();
-        if phrases.is_empty() { "no samples left out".to_owned() } else { phrases.join(", ") }
+        .map(|(count, what)| format!("; {} {what}", counted(count, "sample")))
+        .collect()
     }
 
     pub(super) fn warnings(&self) -> Vec<String> {
@@ -148,6 +160,14 @@ impl Side {
             warnings.push(format!(
                 "lap {lap} is unfinished, since the recording ends {length} into it"
             ));
+        }
+        for lap in &self.laps.laps {
+            if let LapKind::Joined(count) = lap.kind {
+                let what =
+                    if count == 2 { "a double".into() } else { format!("{count} laps long") };
+                warnings
+                    .push(format!("lap {} is {what}, so the logger missed the line", lap.number));
+            }
         }
         if let Some(&(row, value)) = repairs.spikes.first() {
             warnings.push(format!(
@@ -171,9 +191,19 @@ impl Side {
         warnings.iter().map(|warning| format!("{}: {warning}.", telemetry.name)).collect()
     }
 
-    /// Interpolates `sample` between the rows around `time_s`. In a lap file it skips empty cells,
-    /// because a slow channel fills only some rows.
+    /// Interpolates `sample` between the rows around `time_s`.
     pub(super) fn interpolate_at(&self, time_s: f64, sample: impl Fn(usize) -> f64) -> Option<f64> {
+        let ([before, after], fraction) = self.samples_around(time_s, sample)?;
+        Some(interpolate(before, after, fraction))
+    }
+
+    /// The samples before and after `time_s`, and how far it is between them. In a lap file it
+    /// skips empty cells, because a slow channel fills only some rows.
+    pub(super) fn samples_around(
+        &self,
+        time_s: f64,
+        sample: impl Fn(usize) -> f64,
+    ) -> Option<([f64; 2], f64)> {
         let (rows, row) = (self.trace.rows(), self.trace.row_at_time(time_s));
         let time_of = |row: usize| self.trace.time_s()[row - rows.start];
         let is_near = |row: &usize| (time_of(*row) - time_s).abs() <= MAX_SAMPLE_GAP_S;
@@ -183,9 +213,33 @@ impl Side {
         let before = std::iter::once(row).chain(earlier).find(is_sample)?;
         let later = (row + 2..rows.end).take_while(is_near);
         let after = (row + 1..rows.end).take(1).chain(later).find(is_sample).unwrap_or(before);
-        let share = super::trace::fraction_between(time_s, time_of(before), time_of(after));
-        let change = sample(after) - sample(before);
-        Some(if change.is_finite() { sample(before) + change * share } else { sample(before) })
+        Some((
+            [before, after].map(&sample),
+            fraction_between(time_s, time_of(before), time_of(after)),
+        ))
+    }
+}
+
+/// Keeps `before` if either value is not finite.
+pub(super) fn interpolate(before: f64, after: f64, fraction: f64) -> f64 {
+    if (after - before).is_finite() { before + (after - before) * fraction } else { before }
+}
+
+/// The default is a lap file's best lap, and no lap (the whole run) for a recording.
+fn choose_lap<'a>(
+    telemetry: &'a Telemetry,
+    table: &LapTable,
+    asked: Option<i64>,
+) -> Result<Option<&'a Lap>, CompareError> {
+    let numbered = |number| telemetry.laps.iter().find(|lap| lap.number == number);
+    match asked {
+        Some(lap) => numbered(lap).map(Some).ok_or_else(|| CompareError::NoSuchLap {
+            run: telemetry.name.clone(),
+            lap,
+            laps: telemetry.laps.iter().map(|lap| lap.number).collect(),
+        }),
+        None if telemetry.is_recording() => Ok(None),
+        None => Ok(table.best.and_then(numbered).or(telemetry.laps.first())),
     }
 }
 

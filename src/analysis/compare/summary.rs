@@ -1,49 +1,85 @@
-//! A comparison put into sentences.
+//! A comparison in sentences.
 
-use super::{Comparison, RunLabel, Sector, wording};
+use super::{Align, Comparison, LapKind, RunLabel, Sector, Side, wording};
 
 /// Times are shown to the millisecond, so less than half of one is a tie.
 const TIE_S: f64 = 0.0005;
 /// Standing at the end for longer than this is worth a sentence.
 const LONG_WAIT_S: f64 = 0.5;
+/// Laps that were not timed at the line are whole laps if their lengths differ by at most this
+/// fraction. Odometers differ by less.
+const SAME_LENGTH: f64 = 0.02;
+const SAME_LENGTH_IF_TIMED: f64 = 0.1;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
-    /// Who took less time over the common distance.
+    /// The run that the headline calls faster.
     pub winner: Option<RunLabel>,
+    /// For two whole laps, the gap in lap time. Otherwise the gap over the common distance.
     pub headline: String,
-    /// Where most was gained and lost, and why the result is not the difference of the lap times.
+    /// Where the most time was gained and lost.
+    pub highlights: Vec<String>,
+    /// Why other numbers in the comparison differ from the headline.
     pub details: Vec<String>,
 }
 
+impl RunLabel {
+    /// The faster run, given B's time minus A's.
+    pub fn faster(gap_s: f64) -> Option<Self> {
+        (gap_s.abs() >= TIE_S).then_some(if gap_s > 0.0 { Self::A } else { Self::B })
+    }
+}
+
 impl Comparison {
-    /// What was compared: a sentence for A, one for B, and one on how they were lined up.
+    /// What was compared: a sentence for A, one for B, and one on how they were aligned.
     pub fn description(&self) -> [String; 3] {
         let scaled = (self.scale_factor)
             .map_or_else(String::new, |factor| format!(" B's distance is scaled by {factor:.4}."));
+        let alignment = match self.align {
+            Align::Distance => self.origin.sentence(),
+            Align::Position => "Aligned by position: both are measured along A's line.",
+        };
+        let common = wording::span(&self.common, self.unit());
+        let offset = self.gps_offset.map_or_else(String::new, |offset| {
+            let effect = match offset.is_removed {
+                true => "was removed",
+                false => "moves time from corner to corner",
+            };
+            format!(
+                " B's GPS has an offset of {}, which {effect}.",
+                wording::amount(offset.metres, "m")
+            )
+        });
         [
             format!("A is {}", self.a.description()),
             format!("B is {}", self.b.description()),
-            format!(
-                "{}{scaled} Both cover {}.",
-                self.origin.sentence(),
-                wording::span(&self.common, self.unit())
-            ),
+            format!("{alignment}{scaled} Both cover {common}.{offset}"),
         ]
     }
 
-    /// Who won and where, going by `sectors`.
+    /// B's lap time minus A's, if both are whole laps of the same course.
+    pub fn lap_gap_s(&self) -> Option<f64> {
+        let sides = [&self.a, &self.b];
+        let is_complete = |side: &Side| side.lap_kind() == Some(LapKind::Complete);
+        let are_timed = sides.iter().all(|side| side.own_lap().is_some_and(|it| it.reaches_line));
+        let tolerance = if are_timed { SAME_LENGTH_IF_TIMED } else { SAME_LENGTH };
+        let [a, b] = sides.map(|side| side.trace.length());
+        (sides.into_iter().all(is_complete) && (a - b).abs() <= tolerance * a.max(b))
+            .then(|| self.b.time_s() - self.a.time_s())
+    }
+
+    /// Who won, and in which of `sectors`.
     pub fn summary(&self, sectors: &[Sector]) -> Summary {
-        let total_s = self.total_s();
-        let winner = (total_s.abs() >= TIE_S).then_some(if total_s > 0.0 {
-            RunLabel::A
-        } else {
-            RunLabel::B
-        });
-        let lap_times = self.lap_times_sentence();
-        let scope = if lap_times.is_some() { " over the distance that both cover" } else { "" };
+        let (total_s, lap_gap_s) = (self.total_s(), self.lap_gap_s());
+        let gap_s = lap_gap_s.unwrap_or(total_s);
+        let (scope, other_gap) = match (lap_gap_s, self.full_times_sentence()) {
+            (None, Some(sentence)) => (" over the distance that both cover", Some(sentence)),
+            (None, None) => ("", None),
+            (Some(_), _) => ("", self.sector_sum_sentence(gap_s)),
+        };
+        let winner = RunLabel::faster(gap_s);
         let headline = match winner {
-            Some(winner) => format!("{winner} is {:.3} s faster{scope}.", total_s.abs()),
+            Some(winner) => format!("{winner} is {:.3} s faster{scope}.", gap_s.abs()),
             None => format!("A and B take the same time{scope}."),
         };
 
@@ -56,12 +92,14 @@ impl Comparison {
             (sectors.len() > 1 && amount_s(sector) >= TIE_S)
                 .then(|| format!("{subject} {verb} most from {place}: {:.3} s.", amount_s(sector)))
         };
-        let details = ([("gains", gain_sign), ("loses", -gain_sign)].into_iter().filter_map(most))
-            .chain(self.entry_sentence())
-            .chain(self.waiting_sentence())
-            .chain(lap_times)
-            .collect();
-        Summary { winner, headline, details }
+        let highlights = [("gains", gain_sign), ("loses", -gain_sign)].into_iter().filter_map(most);
+        let details = [self.entry_sentence(), self.waiting_sentence(), other_gap];
+        Summary {
+            winner,
+            headline,
+            highlights: highlights.collect(),
+            details: details.into_iter().flatten().collect(),
+        }
     }
 
     fn entry_sentence(&self) -> Option<String> {
@@ -71,7 +109,7 @@ impl Comparison {
                 "B is already {:.3} s {} at {}, so the delta ends at {} s.",
                 entry_s.abs(),
                 if entry_s > 0.0 { "behind" } else { "ahead" },
-                wording::distance(*self.common.start(), self.unit()),
+                self.spell(*self.common.start()),
                 wording::signed(entry_s + self.total_s())
             )
         })
@@ -91,31 +129,23 @@ impl Comparison {
         })
     }
 
-    fn lap_times_sentence(&self) -> Option<String> {
-        let [a_s, b_s] = [&self.a, &self.b].map(|side| side.trace.duration_s());
-        let [outside_a_s, outside_b_s] = [&self.a, &self.b].map(|side| {
-            side.trace.duration_s() - (side.trace.time_at(*self.common.end()) - self.entry_s(side))
-        });
-        ((outside_a_s - outside_b_s).abs() >= TIE_S).then(|| {
-            if (a_s - b_s).abs() < TIE_S {
-                let run = if outside_a_s > outside_b_s { RunLabel::A } else { RunLabel::B };
-                return format!(
-                    "Both last {}, of which {run} spends {:.3} s more outside that distance.",
-                    wording::lap_time(a_s),
-                    (outside_a_s - outside_b_s).abs()
-                );
-            }
-            let spent = match [outside_a_s.abs(), outside_b_s.abs()] {
-                [..TIE_S, b_s] => format!("B spends {b_s:.3} s"),
-                [a_s, ..TIE_S] => format!("A spends {a_s:.3} s"),
-                [a_s, b_s] => format!("A spends {a_s:.3} s and B {b_s:.3} s"),
-            };
+    fn sector_sum_sentence(&self, lap_gap_s: f64) -> Option<String> {
+        ((self.total_s() - lap_gap_s).abs() >= TIE_S).then(|| {
             format!(
-                "The full times, {} and {}, differ by {} s, because {spent} outside that distance.",
-                wording::lap_time(a_s),
-                wording::lap_time(b_s),
-                wording::signed(b_s - a_s),
+                "The sectors add up to {} s. The rest of the gap is outside the distance that both cover.",
+                wording::signed(self.total_s())
             )
         })
+    }
+
+    /// Given only if the full times tell another story than the common distance.
+    fn full_times_sentence(&self) -> Option<String> {
+        let [a_s, b_s] = [&self.a, &self.b].map(Side::time_s);
+        let [a, b] = [&self.a, &self.b].map(|side| {
+            let length = wording::distance(side.trace.length(), self.unit());
+            format!("{length} in {}", wording::lap_time(side.time_s()))
+        });
+        ((b_s - a_s - self.total_s()).abs() >= TIE_S)
+            .then(|| format!("In full, A covers {a}, and B {b}."))
     }
 }

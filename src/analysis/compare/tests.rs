@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::*;
+use super::{presses::Holds, *};
 use crate::{
     analysis::telemetry::{ChannelSamples, FlagSamples},
     sim::Role,
@@ -91,7 +91,7 @@ fn unequal_lines_get_a_hint_and_finish_level_when_scaled() {
     assert!(plain.warnings[0].contains("--scale"));
     assert_eq!(
         plain.summary(&[]).details,
-        ["Both last 1:20.000, of which B spends 0.200 s more outside that distance."]
+        ["In full, A covers 4,000 m in 1:20.000, and B 4,010 m in 1:20.000."]
     );
 
     let scaled = compare(&a, &b, &Options { scale: true, ..laps(1, 1) }).unwrap();
@@ -141,8 +141,7 @@ fn the_lap_table_adds_up_the_best_sectors() {
         channel("lap", "", Some(Role::Lap), &lap),
         channel("checkpoint", "", Some(Role::Checkpoint), &checkpoint),
     ];
-    let table =
-        Side::new(&run_with(&distance, channels), None, &Options::default()).unwrap().lap_table();
+    let table = Side::new(&run_with(&distance, channels), None, &Options::default()).unwrap().laps;
     let sectors: Vec<&[f64]> = table.laps.iter().map(|lap| lap.sectors_s.as_slice()).collect();
     assert_eq!(sectors, [&[1.0, 4.0][..], &[3.0, 1.0], &[]]);
     assert_eq!((table.best, table.best_possible_s), (Some(2), Some(2.0)));
@@ -156,7 +155,7 @@ fn sectors_follow_checkpoints_and_the_summary_names_them() {
     let summary = comparison.summary(&comparison.sectors(&comparison.default_splitting()));
     assert_eq!(summary.headline, "B is 1.000 s faster.");
     assert_eq!(
-        summary.details,
+        summary.highlights,
         ["B gains most from 100 to 200 m: 2.000 s.", "B loses most from 0 to 100 m: 1.000 s."]
     );
 }
@@ -189,12 +188,28 @@ fn channels_pair_by_name_and_unit_with_the_main_ones_first() {
     let speed = &comparison.channels[0];
     let curves =
         RunLabel::BOTH.map(|label| comparison.channel_along(speed, label, XAxis::Distance));
-    assert_eq!(comparison.difference_along(&curves, XAxis::Distance).value_at(5.0), Some(-18.0));
+    assert_eq!(
+        comparison.difference_along(curves.each_ref(), XAxis::Distance).value_at(5.0),
+        Some(-18.0)
+    );
     assert_eq!([20.0, 20.1].map(|at| curves[1].value_at(at)), [Some(72.0), None]);
     assert_eq!(
         curves[0].statistics([20.0, 5.0]),
         Some(Statistics { change: 0.0, min: 36.0, max: 72.0, mean: 54.0 })
     );
+}
+
+#[test]
+fn a_gear_steps_and_a_rounded_measurement_does_not() {
+    let gear = channel("gear", "", None, &[1., 1., 2., 2., 2.]);
+    let rounded = channel("load", "", None, &[1., 3., 6., 4., 2.]);
+    let run = run_with(&[0., 10., 20., 30., 40.], vec![gear, rounded]);
+    let comparison = compared(&run, &run);
+    for (pair, expected) in comparison.channels.iter().zip([1.0, 4.5]) {
+        let curve = comparison.channel_along(pair, RunLabel::A, XAxis::Distance);
+        assert_eq!(curve.value_at(15.0), Some(expected));
+        assert_eq!(comparison.value_at_time(pair, RunLabel::B, 1.5), Some(expected as f32));
+    }
 }
 
 #[test]

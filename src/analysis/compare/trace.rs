@@ -2,7 +2,13 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::analysis::spikes::find_spikes;
+use crate::analysis::{
+    spikes::find_spikes,
+    telemetry::{Distance, Lap, Telemetry},
+};
+
+/// The typical speed is the median over this many equal parts of the distance.
+const SPEED_PARTS: usize = 200;
 
 /// What cleaning did to a distance channel.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -26,14 +32,51 @@ pub struct DistanceTrace {
 }
 
 impl DistanceTrace {
-    /// Cleans `rows` of a run. `None` if they cover no distance.
-    pub fn new(
-        distance: &[f64],
+    /// Cleans a whole run. `None` if it covers no distance.
+    pub fn of_run(telemetry: &Telemetry, distance: &Distance, keep_spikes: bool) -> Option<Self> {
+        Self::new(distance.values.clone(), &telemetry.time_s, 0..telemetry.rows(), keep_spikes)
+    }
+
+    /// Cleans one lap, up to the line that ends it.
+    pub fn of_lap(
+        telemetry: &Telemetry,
+        distance: &Distance,
+        lap: &Lap,
+        keep_spikes: bool,
+    ) -> Option<Self> {
+        let rows = lap.rows.start..lap.rows.end + lap.closing_rows;
+        let (mut values, time_s) =
+            (distance.values[rows.clone()].to_vec(), &telemetry.time_s[rows.clone()]);
+        // Where the distance has already reset for the next lap, continue at the last speed.
+        let mut own = (0..lap.rows.len()).rev().filter(|&index| values[index].is_finite());
+        if let Some((last, before)) = own.next().zip(own.next()) {
+            let speed = (values[last] - values[before]) / (time_s[last] - time_s[before]);
+            for index in lap.rows.len()..rows.len() {
+                if values[index] < values[last] {
+                    values[index] = values[last] + speed.max(0.0) * (time_s[index] - time_s[last]);
+                }
+            }
+        }
+        Self::new(values, &telemetry.time_s, rows, keep_spikes)
+    }
+
+    /// The same rows, measured in another way. `None` if that is not finite or covers no distance.
+    pub(super) fn with_distance(&self, mut distance: Vec<f64>) -> Option<Self> {
+        distance.iter().all(|value| value.is_finite()).then_some(())?;
+        for index in 1..distance.len() {
+            distance[index] = distance[index].max(distance[index - 1]);
+        }
+        let (time_s, repairs) = (self.time_s.clone(), self.repairs.clone());
+        Some(Self { first_row: self.first_row, distance, time_s, repairs })
+            .filter(|it| it.length() > 0.0)
+    }
+
+    fn new(
+        mut distance: Vec<f64>,
         time_s: &[f64],
         rows: Range<usize>,
         keep_spikes: bool,
     ) -> Option<Self> {
-        let mut distance = distance[rows.clone()].to_vec();
         let time_s = &time_s[rows.clone()];
         let gaps = distance.iter().filter(|value| !value.is_finite()).count();
         let spikes = if keep_spikes { Vec::new() } else { find_spikes(&distance, time_s) };
@@ -111,6 +154,16 @@ impl DistanceTrace {
 
     pub fn duration_s(&self) -> f64 {
         self.times_s().end() - self.times_s().start()
+    }
+
+    /// The median speed by distance, which standing still does not lower.
+    pub fn typical_speed(&self) -> f64 {
+        let part = self.length() / SPEED_PARTS as f64;
+        let time_s = |index: usize| self.time_at(self.distance[0] + index as f64 * part);
+        let mut parts_s: Vec<f64> =
+            (0..SPEED_PARTS).map(|it| time_s(it + 1) - time_s(it)).collect();
+        let median_s = *parts_s.select_nth_unstable_by(SPEED_PARTS / 2, f64::total_cmp).1;
+        if median_s > 0.0 { part / median_s } else { self.length() / self.duration_s() }
     }
 
     /// When the run left `distance`, so that standing still is never a lead. This and the other

@@ -10,6 +10,16 @@ pub fn distance(value: f64, unit: &str) -> String {
     with_unit(grouped(value, decimals_for(value)), unit)
 }
 
+/// `12 km/h` or `4.0 m`: a difference, with decimals only when it is small.
+pub fn amount(value: f64, unit: &str) -> String {
+    with_unit(grouped(value, usize::from(value < 9.95) + usize::from(value < 0.095)), unit)
+}
+
+/// `12 m earlier` or `4.0 m later`.
+pub fn shift(distance: f64, unit: &str) -> String {
+    format!("{} {}", amount(distance.abs(), unit), if distance > 0.0 { "later" } else { "earlier" })
+}
+
 /// `484 to 968 m`.
 pub fn span(range: &RangeInclusive<f64>, unit: &str) -> String {
     let decimals = decimals_for(range.end() - range.start());

@@ -29,6 +29,12 @@ fn exported(telemetry: &Telemetry) -> String {
     String::from_utf8(bytes).unwrap()
 }
 
+fn exported_comparison(a: &Arc<Telemetry>, b: &Arc<Telemetry>) -> String {
+    let (comparison, mut bytes) = (compare(a, b, &Options::default()).unwrap(), Vec::new());
+    write_comparison(&comparison, &comparison.channels, &comparison.common, &mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
 #[test]
 fn a_recording_reads_back_to_the_same_bits() {
     // Read as an `f64` and then narrowed, the short form of this one changes.
@@ -62,9 +68,7 @@ fn a_log_reads_back_with_its_laps() {
 fn no_name_becomes_a_formula() {
     let names = ["=1+1", " +A1", "\t@SUM(A1)", "-2", "a;=B2", "a,=B2", "b\n=C3"];
     let run = recording(names.map(|name| channel(name, ";=D4", None, [0.0; 6])).to_vec());
-    let mut comparison = Vec::new();
-    write_comparison(&compare(&run, &run, &Options::default()).unwrap(), &mut comparison).unwrap();
-    for text in [exported(&run), String::from_utf8(comparison).unwrap()] {
+    for text in [exported(&run), exported_comparison(&run, &run)] {
         assert!(text.contains("'=1+1"));
         for cell in text.split([',', ';', '\n', '\t']) {
             assert!(
@@ -79,11 +83,24 @@ fn no_name_becomes_a_formula() {
 fn a_comparison_has_a_row_for_every_sampled_distance() {
     let a = read("time,dist_m,rpm\n0,0,100\n2,20,300\n");
     let b = read("time,dist_m,rpm\n0,0,100\n2,10,150\n3,20,400\n");
-    let mut bytes = Vec::new();
-    write_comparison(&compare(&a, &b, &Options::default()).unwrap(), &mut bytes).unwrap();
     assert_eq!(
-        String::from_utf8(bytes).unwrap(),
+        exported_comparison(&a, &b),
         "distance [m],time A [s],time B [s],delta [s],rpm A,rpm B\n\
          0,0,0,0,100,100\n10,1,2,1,200,150\n20,2,3,1,300,400\n"
     );
+}
+
+#[test]
+fn the_corner_table_has_a_row_for_each_corner() {
+    use crate::analysis::compare::test_laps::cornering;
+    let [a, b] = [cornering(300.0, 20.0, 440.0), cornering(280.0, 20.0, 440.0)].map(|it| it.read());
+    let (comparison, mut bytes) = (compare(&a, &b, &Options::default()).unwrap(), Vec::new());
+    write_corners(&comparison, &comparison.corners(), &mut bytes).unwrap();
+    let mut reader = csv::Reader::from_reader(&bytes[..]);
+    let headings = reader.headers().unwrap().clone();
+    let rows: Vec<csv::StringRecord> = reader.records().map(Result::unwrap).collect();
+    let cell = |row: usize, name| &rows[row][headings.iter().position(|it| it == name).unwrap()];
+    assert_eq!((rows.len(), cell(2, "corner"), cell(2, "braking B [m]")), (3, "Turn 3", ""));
+    assert!((cell(0, "braking B [m]").parse::<f64>().unwrap() - 280.0).abs() < 3.0);
+    assert!(cell(0, "explanation").starts_with("B loses"));
 }

@@ -1,15 +1,11 @@
-//! The columns that are neither time nor distance: channels, flags and position.
+//! The columns that are neither time nor distance, as channels and flags.
 
 use std::collections::HashMap;
 
-use super::{field::Field, heading::Tag, names::is_coordinate};
+use super::{field::Field, heading::Tag};
 use crate::{
-    analysis::{
-        telemetry::{ChannelSamples, FlagSamples, Gps, name_key},
-        units::Quantity,
-    },
+    analysis::telemetry::{ChannelSamples, FlagSamples, name_key},
     files::table::Format,
-    sim::Role,
 };
 
 pub fn channels_and_flags(fields: Vec<Field>) -> (Vec<ChannelSamples>, Vec<FlagSamples>) {
@@ -50,47 +46,4 @@ fn held_on(values: &[f64]) -> Vec<bool> {
         on
     };
     values.iter().map(step).collect()
-}
-
-pub fn gps(fields: &[Field]) -> Option<Gps> {
-    let degrees = |nouns: &[&str], limit: f64| {
-        fields.iter().filter(|field| is_coordinate(&field.heading.name, nouns)).find_map(|field| {
-            let size = match field.unit() {
-                Some(unit) => (unit.quantity == Quantity::Angle).then_some(unit.size)?,
-                None => 1.0,
-            };
-            // A receiver without a fix writes zeros.
-            let fix = |value: &f64| {
-                Some(value * size).filter(|value| *value != 0.0 && value.abs() <= limit)
-            };
-            let values: Vec<f64> =
-                field.numbers.values.iter().map(|value| fix(value).unwrap_or(f64::NAN)).collect();
-            values.iter().any(|value| value.is_finite()).then_some(values)
-        })
-    };
-    Some(Gps {
-        latitude: degrees(&["latitude", "lat"], 90.0)?,
-        longitude: degrees(&["longitude", "long", "lon", "lng"], 180.0)?,
-    })
-}
-
-/// Gives position roles to x and to whichever of y and z is wider: games differ on which is up.
-pub fn find_position(channels: &mut [ChannelSamples]) {
-    if channels.iter().any(|channel| channel.role == Some(Role::PositionX)) {
-        return;
-    }
-    let named =
-        |letter| channels.iter().position(|channel| is_coordinate(&channel.name, &[letter]));
-    let extent = |&index: &usize| {
-        let values = || channels[index].values.iter().copied();
-        values().fold(f32::MIN, f32::max) - values().fold(f32::MAX, f32::min)
-    };
-    let across = [named("z"), named("y")]
-        .into_iter()
-        .flatten()
-        .max_by(|a, b| extent(a).total_cmp(&extent(b)));
-    if let (Some(x), Some(y)) = (named("x"), across) {
-        channels[x].role = Some(Role::PositionX);
-        channels[y].role = Some(Role::PositionY);
-    }
 }

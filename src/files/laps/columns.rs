@@ -2,13 +2,15 @@
 
 use super::{
     LapFileProblem, Preview, RequiredColumn,
-    field::Field,
-    heading::{Tag, split_brackets},
+    field::{Field, Trend},
+    heading::{Heading, Tag, split_brackets},
     names::{self, Fit, Vocabulary},
+    position::has_positions,
+    warnings::Warnings,
 };
 use crate::{
     analysis::{telemetry::name_key, units::Quantity},
-    files::table::Format,
+    files::table::{Format, Numbers},
     sim::Role,
 };
 
@@ -19,19 +21,20 @@ const AGREEMENT: f64 = 0.001;
 const FINE_TIME: f64 = 0.9;
 const FINE_DISTANCE: f64 = 0.3;
 
+/// The name that stands for the row number, in a file that has no column of that name.
+const ROW: &str = "row";
+
 /// Where distance comes from, as an index into the fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DistanceColumn {
     Written(usize),
     FromSpeed(usize),
+    FromPath,
 }
 
 impl DistanceColumn {
     pub fn written(self) -> Option<usize> {
-        match self {
-            Self::Written(index) => Some(index),
-            Self::FromSpeed(_) => None,
-        }
+        if let Self::Written(index) = self { Some(index) } else { None }
     }
 }
 
@@ -46,26 +49,69 @@ struct Penalties {
     no_unit: bool,
 }
 
-pub fn time(
-    fields: &mut [Field],
-    asked: Option<&str>,
-    warnings: &mut Vec<String>,
-) -> Result<usize, LapFileProblem> {
-    let index = match asked {
-        Some(asked) => rising(RequiredColumn::Time, named(fields, RequiredColumn::Time, asked)?)?,
-        None => recognised(fields, RequiredColumn::Time, warnings)?
-            .ok_or_else(|| missing(fields, RequiredColumn::Time))?,
+/// Whether time falls from row to row, and no distance rises as it would beside a countdown.
+pub fn is_newest_first(fields: &mut [Field], asked_time: Option<&str>) -> bool {
+    let asked = asked_time.and_then(|it| Some(named(fields, RequiredColumn::Time, it).ok()?.index));
+    let trends = |axis| {
+        let is_candidate = move |field: &&Field| match asked {
+            Some(index) if axis == RequiredColumn::Time => field.index == index,
+            _ => axis_fit(field, axis).is_some(),
+        };
+        fields.iter().filter(is_candidate).map(Field::trend)
     };
-    warnings.extend(fields[index].unreadable_warning());
+    // A column that rarely changes, such as a lap time, shows no direction.
+    let rises = |trend: Trend| trend.is_rising() && trend.rises * 20 >= row_count(fields);
+    !trends(RequiredColumn::Time).any(rises)
+        && trends(RequiredColumn::Time).map(Trend::reversed).any(rises)
+        && !trends(RequiredColumn::Distance).any(rises)
+}
+
+/// If time is the row number, this adds a field for it. `row_rate` is a known logger's rate.
+pub fn time(
+    fields: &mut Vec<Field>,
+    asked: Option<&str>,
+    row_rate: Option<&str>,
+    warnings: &mut Warnings,
+) -> Result<usize, LapFileProblem> {
+    let axis = RequiredColumn::Time;
+    let index = match asked {
+        Some(asked) => match (named(fields, axis, asked), split_brackets(asked.trim())) {
+            (Ok(field), _) => rising(axis, field)?,
+            (Err(_), Some((name, rate))) if name_key(name) == ROW => add_row_numbers(fields, rate),
+            (Err(_), None) if name_key(asked) == ROW => add_row_numbers(fields, "rows"),
+            (Err(problem), _) => return Err(problem),
+        },
+        None => match (recognised(fields, axis, warnings)?, row_rate) {
+            (Some(index), _) => index,
+            (None, Some(rate)) => add_row_numbers(fields, rate),
+            (None, None) => return Err(missing(fields, axis)),
+        },
+    };
+    warnings.all.extend(fields[index].unreadable_warning());
     Ok(index)
+}
+
+fn row_count(fields: &[Field]) -> usize {
+    fields.iter().map(|field| field.numbers.values.len()).max().unwrap_or(0)
+}
+
+fn add_row_numbers(fields: &mut Vec<Field>, unit: &str) -> usize {
+    let values = (0..row_count(fields)).map(|row| row as f64).collect();
+    fields.push(Field {
+        index: fields.len(),
+        label: ROW.to_owned(),
+        heading: Heading { name: ROW.to_owned(), unit: unit.to_owned(), tag: None },
+        numbers: Numbers { values, format: Format::Plain, unreadable: None },
+    });
+    fields.len() - 1
 }
 
 pub fn distance(
     fields: &mut [Field],
     asked: Option<&str>,
-    warnings: &mut Vec<String>,
+    warnings: &mut Warnings,
 ) -> Result<DistanceColumn, LapFileProblem> {
-    use DistanceColumn::{FromSpeed, Written};
+    use DistanceColumn::{FromPath, FromSpeed, Written};
     let column = match asked {
         Some(asked) => match named(fields, RequiredColumn::Distance, asked)? {
             field if is_speed(field) => FromSpeed(field.index),
@@ -73,10 +119,12 @@ pub fn distance(
         },
         None => (recognised(fields, RequiredColumn::Distance, warnings)?.map(Written))
             .or_else(|| speed(fields).map(|field| FromSpeed(field.index)))
+            .or_else(|| has_positions(fields).then_some(FromPath))
             .ok_or_else(|| missing(fields, RequiredColumn::Distance))?,
     };
-    let (Written(index) | FromSpeed(index)) = column;
-    warnings.extend(fields[index].unreadable_warning());
+    if let Written(index) | FromSpeed(index) = column {
+        warnings.all.extend(fields[index].unreadable_warning());
+    }
     Ok(column)
 }
 
@@ -120,10 +168,15 @@ pub fn preview(fields: &[Field], rows: Vec<Vec<String>>) -> Preview {
         });
         fields.iter().map(|field| field.label.clone()).collect()
     };
+    let mut time_candidates: Vec<String> = candidates(RequiredColumn::Time);
+    if !time_candidates.iter().any(|label| name_key(label) == ROW) {
+        time_candidates.push(ROW.to_owned());
+    }
     Preview {
         headers: fields.iter().map(|field| field.label.clone()).collect(),
         rows,
-        time_candidates: candidates(RequiredColumn::Time),
+        time_candidates,
+        has_speed: fields.iter().any(is_speed),
         distance_candidates: candidates(RequiredColumn::Distance),
     }
 }
@@ -160,7 +213,7 @@ fn axis_fit(field: &Field, axis: RequiredColumn) -> Option<Fit> {
 fn recognised(
     fields: &[Field],
     axis: RequiredColumn,
-    warnings: &mut Vec<String>,
+    warnings: &mut Warnings,
 ) -> Result<Option<usize>, LapFileProblem> {
     let candidates: Vec<_> = (fields.iter())
         .filter_map(|field| Some((field, axis_fit(field, axis)?, field.trend())))
@@ -195,7 +248,8 @@ fn recognised(
         return Err(LapFileProblem::Ambiguous { axis, candidates });
     }
     if least.loosely_named {
-        warnings.push(format!("took \"{}\" for {axis}; if it is not, use --{axis}", best.label));
+        warnings
+            .push_guess(format!("took \"{}\" for {axis}; if it is not, use --{axis}", best.label));
     }
     Ok(Some(best.index))
 }

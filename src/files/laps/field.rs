@@ -121,6 +121,11 @@ impl Field {
 }
 
 impl Trend {
+    /// The trend of the same column, read from its end.
+    pub fn reversed(self) -> Self {
+        Self { rises: self.falls, falls: self.rises, risen: self.fallen, fallen: self.risen }
+    }
+
     /// Whether it mostly goes up. Dips, spikes and new laps make every real column fall at times.
     pub fn is_rising(self) -> bool {
         self.rises > 0 && (self.rises >= 2 * self.falls || self.risen >= 4.0 * self.fallen)

@@ -110,7 +110,7 @@ fn split_suffix(text: &str) -> Option<(&str, &'static str)> {
     pairs.find_map(|(previous, (start, letter))| {
         let starts_word = SEPARATORS.contains(&previous)
             || previous.is_lowercase() && (letter.is_uppercase() || letter == '%');
-        (starts_word && text.len() - start <= 16).then_some(())?;
+        (starts_word && text.len() - start <= 24).then_some(())?;
         let (name, suffix) =
             (text[..start].trim_end_matches(SEPARATORS), text[start..].to_lowercase());
         let unit = Unit::parse(&suffix.replace('_', "/"))?;

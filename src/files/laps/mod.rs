@@ -1,15 +1,22 @@
-//! Reads laps from a logger's CSV, finding its columns by what they mean.
+//! Reads laps from a logger's file, and finds its columns by their names, units and numbers.
 
+mod beacons;
 mod channels;
 mod columns;
 mod distance;
 mod field;
 pub(super) mod heading;
+mod lap_times;
+mod log;
+mod loggers;
 mod names;
+mod order;
+mod position;
 mod split;
 #[cfg(test)]
-pub(super) mod tests;
+pub mod tests;
 mod time;
+mod warnings;
 
 use std::{
     fmt,
@@ -19,9 +26,9 @@ use std::{
 pub(super) use heading::Tag;
 
 use super::table::{Table, TableError, TextColumns, without_controls};
-use crate::analysis::{
-    compare::wording::list,
-    telemetry::{Telemetry, TelemetryOrigin},
+use crate::{
+    analysis::{compare::wording::list, telemetry::Telemetry},
+    history::job::Progress,
 };
 use field::Field;
 
@@ -39,6 +46,16 @@ pub struct ColumnChoice {
 pub enum RequiredColumn {
     Time,
     Distance,
+}
+
+impl RequiredColumn {
+    fn other_way(self) -> &'static str {
+        if self == Self::Time {
+            ", or give the rate of its rows, as in \"row [60 Hz]\""
+        } else {
+            ""
+        }
+    }
 }
 
 impl fmt::Display for RequiredColumn {
@@ -62,7 +79,7 @@ pub enum LapFileProblem {
     Table(#[from] TableError),
     #[error("it has fewer than two rows of data")]
     TooFewRows,
-    #[error("no column reads as {axis}; name one with --{axis} (columns that rise: {})", list(.rising))]
+    #[error("no column reads as {axis}; name one with --{axis}{} (columns that rise: {})", .axis.other_way(), list(.rising))]
     Missing { axis: RequiredColumn, rising: Vec<String> },
     #[error("{axis} could be any of {}, and they disagree; choose with --{axis}", list(.candidates))]
     Ambiguous { axis: RequiredColumn, candidates: Vec<String> },
@@ -84,31 +101,36 @@ pub struct Preview {
     /// One for each column. Each is valid in a [`ColumnChoice`].
     pub headers: Vec<String>,
     pub rows: Vec<Vec<String>>,
-    /// The headers of the columns that rise, the likeliest time first.
+    /// The headers of the columns that rise, the likeliest time first, and then `row`.
     pub time_candidates: Vec<String>,
     /// The same, with speeds, and the likeliest distance first.
     pub distance_candidates: Vec<String>,
+    has_speed: bool,
 }
 
 impl Preview {
-    /// Whether there are two columns that could be a time and a distance.
+    /// Whether some choice of columns could give a time and a distance.
     pub fn offers_a_pair(&self) -> bool {
-        !self.time_candidates.is_empty() && self.distance_candidates.len() > 1
+        self.distance_candidates.len() > 1 || self.has_speed
     }
 }
 
-pub fn read_laps(path: &Path, choice: &ColumnChoice) -> Result<Telemetry, LapFileError> {
-    from_table(path, open(path)?, choice)
+pub fn read_laps(
+    path: &Path,
+    choice: &ColumnChoice,
+    progress: &Progress,
+) -> Result<Telemetry, LapFileError> {
+    from_table(path, open(path, progress)?, choice)
 }
 
 /// Previews a file that was read without an error, so that its columns can be changed.
-pub fn read_preview(path: &Path) -> Result<Preview, LapFileError> {
-    let table = open(path)?;
+pub fn read_preview(path: &Path, progress: &Progress) -> Result<Preview, LapFileError> {
+    let table = open(path, progress)?;
     Ok(columns::preview(&field::from_columns(table.columns), table.first_rows))
 }
 
-fn open(path: &Path) -> Result<Table, LapFileError> {
-    Table::open(path, TextColumns::Skip).map_err(|error| LapFileError {
+fn open(path: &Path, progress: &Progress) -> Result<Table, LapFileError> {
+    Table::open_with_progress(path, TextColumns::Skip, progress).map_err(|error| LapFileError {
         path: path.to_owned(),
         cause: error.into(),
         preview: None,
@@ -129,7 +151,7 @@ pub fn from_table(
     let mut telemetry = if choice.time.is_none() && is_exported_recording(&fields) {
         exported_recording(name, fields)
     } else {
-        log(name, &mut fields, choice).map_err(|cause| {
+        log::read(name, &mut fields, &table.preamble, choice).map_err(|cause| {
             error(cause, Some(Box::new(columns::preview(&fields, table.first_rows))))
         })?
     };
@@ -150,52 +172,4 @@ fn is_exported_recording(fields: &[Field]) -> bool {
 fn exported_recording(name: String, mut fields: Vec<Field>) -> Telemetry {
     let (channels, flags) = channels::channels_and_flags(fields.split_off(2));
     Telemetry::from_timed_steps(name, fields.swap_remove(1).numbers.values, channels, flags)
-}
-
-/// Reads a logger's file. On failure, `fields` is left intact for the preview.
-fn log(
-    name: String,
-    fields: &mut Vec<Field>,
-    choice: &ColumnChoice,
-) -> Result<Telemetry, LapFileProblem> {
-    let mut warnings = Vec::new();
-    let time_column = columns::time(fields, choice.time.as_deref(), &mut warnings)?;
-    let distance_column = columns::distance(fields, choice.distance.as_deref(), &mut warnings)?;
-    let clock = time::read(fields, time_column, distance_column, &mut warnings)?;
-
-    let kept = time::ordered_rows(&clock.time_s, &mut warnings);
-    let time_s = field::only_rows(clock.time_s, &kept);
-    if time_s.len() < 2 {
-        return Err(LapFileProblem::TooFewRows);
-    }
-    let mut fields = std::mem::take(fields);
-    for field in &mut fields {
-        field.numbers.values = field::only_rows(std::mem::take(&mut field.numbers.values), &kept);
-    }
-
-    let lap_numbers = columns::lap(&fields).map(|field| field.numbers.values.as_slice());
-    let (distance, distance_phrase) =
-        distance::read(&fields, distance_column, &time_s, lap_numbers, &mut warnings);
-    let laps = split::laps(&time_s, &distance.values, lap_numbers, &mut warnings);
-
-    let used = [Some(time_column), distance_column.written()];
-    fields.retain(|field| !used.contains(&Some(field.index)));
-    let gps = channels::gps(&fields);
-    let (mut channels, flags) = channels::channels_and_flags(fields);
-    channels::find_position(&mut channels);
-    let source = TelemetryOrigin::Log {
-        columns: format!("{}, {distance_phrase}", clock.phrase),
-        distance_choice: choice.distance.clone(),
-    };
-    Ok(Telemetry {
-        name,
-        source,
-        time_s,
-        distance: Some(distance),
-        laps,
-        channels,
-        flags,
-        gps,
-        warnings,
-    })
 }

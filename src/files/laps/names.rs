@@ -5,7 +5,7 @@
 
 use super::heading::unit_among_words;
 use crate::analysis::{
-    telemetry::name_key,
+    telemetry::{name_key, name_words},
     units::{Quantity, Unit},
 };
 
@@ -32,7 +32,7 @@ pub enum Fit {
     OfLap,
     /// Every word is known. This is the last group of qualifiers that it needs.
     Known(usize),
-    /// It has the noun among words that are not known.
+    /// One of its words is the noun, and others are not known.
     Loose,
 }
 
@@ -113,18 +113,20 @@ impl Vocabulary {
             let fit = if start == 0 { self.known(&key) } else { self.known(&key[..start]) };
             Some((fit?, Some(unit)))
         });
-        let is_loose =
-            || self.has_noun(&key) && !EXCLUDED_WORDS.iter().any(|word| key.contains(word));
+        let is_loose = || {
+            let words = name_words(name);
+            // It must start at a word: `min` is in `minimum`, but not in `nominal`.
+            let has = |excluded: &&str| {
+                (0..words.len()).any(|first| words[first..].concat().starts_with(excluded))
+            };
+            words.iter().any(|word| self.known(word).is_some()) && !EXCLUDED_WORDS.iter().any(has)
+        };
         (with_unit.or_else(|| Some((self.known(&key)?, None))))
             .or_else(|| is_loose().then(|| (Fit::Loose, unit_among_words(name, self.quantity))))
     }
 
-    fn has_noun(&self, key: &str) -> bool {
-        self.nouns.iter().any(|noun| key.contains(noun))
-    }
-
     fn known(&self, key: &str) -> Option<Fit> {
-        self.has_noun(key).then_some(())?;
+        self.nouns.iter().any(|noun| key.contains(noun)).then_some(())?;
         let mut words = FILLERS.to_vec();
         let group = self.qualifiers.iter().position(|group| {
             words.extend(*group);
@@ -151,15 +153,44 @@ pub fn lap_rank(name: &str) -> Option<usize> {
     [NUMBER, COUNT].iter().position(|words| spells(&key, words))
 }
 
-/// Whether `name` is one of `nouns`, perhaps with words that only say that it is a position.
-pub fn is_coordinate(name: &str, nouns: &[&str]) -> bool {
-    const QUALIFIERS: &[&str] =
-        &["gps", "gnss", "position", "pos", "world", "car", "coord", "coordinate", "location", "m"];
+/// Which lap a column of lap times is about.
+pub enum LapTimeName {
+    Previous,
+    /// Loggers use `Lap Time` both for this lap and for the previous one.
+    Either,
+}
+
+pub fn lap_time_name(name: &str) -> Option<LapTimeName> {
+    const WORDS: &[&str] = &["lap", "time", "last", "previous", "prev", "in", "ms", "s", "m", "i"];
     let key = name_key(name);
-    nouns.iter().any(|noun| {
-        key.split_once(noun)
-            .is_some_and(|(before, after)| spells(before, QUALIFIERS) && spells(after, QUALIFIERS))
-    })
+    let has = |word| key.contains(word);
+    match spells(&key, WORDS) {
+        true if (has("last") || has("prev")) && (has("lap") || has("time")) => {
+            Some(LapTimeName::Previous)
+        }
+        true if has("lap") && has("time") => Some(LapTimeName::Either),
+        _ => None,
+    }
+}
+
+/// The rank of `name` as a name for the coordinate `nouns`. Lower is better.
+pub fn coordinate_rank(name: &str, nouns: &[&str]) -> Option<usize> {
+    const POSITION: &[&str] = &["position", "pos", "coord", "coords", "coordinate", "location"];
+    const QUALIFIERS: &[&str] = &["gps", "gnss", "world", "car", "m"];
+    /// A name with one of these is the position of something else, or no position.
+    #[rustfmt::skip]
+    const OTHER_THINGS: &[&str] = &[
+        "camera", "wheel", "tyre", "tire", "susp", "suspension", "mouse", "stick", "target",
+        "local", "vel", "velocity", "acc", "accel", "error", "delta",
+    ];
+    let (key, words, known) = (name_key(name), name_words(name), [POSITION, QUALIFIERS].concat());
+    let is_known = nouns.iter().any(|noun| {
+        let parts = key.split_once(noun);
+        parts.is_some_and(|(before, after)| spells(before, &known) && spells(after, &known))
+    });
+    let has_one_of = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+    let is_loose = has_one_of(nouns) && has_one_of(POSITION) && !has_one_of(OTHER_THINGS);
+    [is_known, is_loose].iter().position(|&fits| fits)
 }
 
 /// Whether `key` is nothing but `words`, one after another.

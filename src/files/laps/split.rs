@@ -2,6 +2,7 @@
 
 use std::{collections::HashSet, ops::Range};
 
+use super::warnings::Warnings;
 use crate::analysis::{spikes::find_spikes, telemetry::Lap};
 
 /// Lap number, time and distance rarely reset on the same row. The fragments between the resets are
@@ -14,7 +15,7 @@ pub fn laps(
     time_s: &[f64],
     distance: &[f64],
     lap_numbers: Option<&[f64]>,
-    warnings: &mut Vec<String>,
+    warnings: &mut Warnings,
 ) -> Vec<Lap> {
     let numbers = lap_numbers.map(fill_gaps);
     let number_at = |row: usize| numbers.as_ref().and_then(|numbers| numbers[row]);
@@ -36,10 +37,9 @@ pub fn laps(
 
     // Rows without a number are the way out of the pits and back.
     let numbered: Vec<Lap> = (pieces.iter())
-        .filter_map(|rows| Some(Lap { number: number_at(rows.start)?, rows: rows.clone() }))
+        .filter_map(|rows| Some(Lap::new(number_at(rows.start)?, rows.clone())))
         .collect();
-    let numbered: Vec<Lap> =
-        numbered.chunk_by(|a, b| a.number == b.number).flat_map(without_fragments).collect();
+    let numbered = without_fragments(numbered);
     let distinct: HashSet<i64> = numbered.iter().map(|lap| lap.number).collect();
     if !numbered.is_empty() && distinct.len() == numbered.len() {
         return numbered;
@@ -47,13 +47,27 @@ pub fn laps(
     if distinct.len() > 1 {
         warnings.push("its lap numbers repeat, so laps are counted from 1 instead".to_owned());
     }
-    pieces.into_iter().zip(1..).map(|(rows, number)| Lap { number, rows }).collect()
+    pieces.into_iter().zip(1..).map(|(rows, number)| Lap::new(number, rows)).collect()
 }
 
-/// Some games show the last lap's time for a second or two, which cuts a fragment off the new lap.
-fn without_fragments(same_name: &[Lap]) -> impl Iterator<Item = Lap> {
-    let longest = same_name.iter().map(|lap| lap.rows.len()).max().unwrap_or(0);
-    same_name.iter().filter(move |lap| lap.rows.len() * 10 >= longest).cloned()
+/// A short piece appears where the time or distance resets a while after the lap number changes.
+/// Of the pieces that share a number, this keeps the longest and any other that is as long as a lap.
+fn without_fragments(pieces: Vec<Lap>) -> Vec<Lap> {
+    let groups = || pieces.chunk_by(|a, b| a.number == b.number);
+    let longest = |group: &[Lap]| group.iter().map(|lap| lap.rows.len()).max().unwrap_or(0);
+    let mut sizes: Vec<usize> = groups().map(longest).collect();
+    sizes.sort();
+    // If the number never changes, the resets are all that shows the laps, so keep more of them.
+    let min_rows = match sizes[..] {
+        [] => 0,
+        [only] => only.div_ceil(10),
+        _ => sizes[sizes.len() / 2].div_ceil(2),
+    };
+    let kept = |group: &[Lap]| {
+        let min_rows = min_rows.min(longest(group));
+        group.iter().filter(|lap| lap.rows.len() >= min_rows).cloned().collect::<Vec<_>>()
+    };
+    groups().flat_map(kept).collect()
 }
 
 /// An empty cell belongs to the lap before it, if that lap goes on or most cells are empty.

@@ -1,14 +1,14 @@
-//! The time column, in seconds and in order.
+//! The time column, in seconds.
 
 use super::{
     LapFileProblem,
     columns::{self, DistanceColumn},
     field::Field,
+    warnings::Warnings,
 };
 use crate::{
     analysis::{spikes::typical_rise, units::Quantity},
     files::table::Format,
-    words::counted,
 };
 
 /// Unix time in seconds, from 2001 to 2096. Smaller units show as multiples of a thousand.
@@ -31,10 +31,12 @@ pub fn read(
     fields: &[Field],
     column: usize,
     distance: DistanceColumn,
-    warnings: &mut Vec<String>,
+    warnings: &mut Warnings,
 ) -> Result<Clock, LapFileProblem> {
     let field = &fields[column];
+    let is_hhmmss = field.heading.unit.eq_ignore_ascii_case("hhmmss");
     let (unit, per_second) = match (field.unit(), rate_hz(&field.heading.unit)) {
+        _ if is_hhmmss => ("HHMMSS", 1.0),
         (Some(unit), _) if unit.quantity == Quantity::Time => (unit.symbol, 1.0 / unit.size),
         (Some(unit), _) => {
             let (column, unit) = (field.heading.name.clone(), unit.symbol.to_owned());
@@ -46,7 +48,11 @@ pub fn read(
         }
     };
     let mut time_s: Vec<f64> = field.numbers.values.iter().map(|time| time / per_second).collect();
-    if field.numbers.format == Format::Clock {
+    for time in time_s.iter_mut().filter(|_| is_hhmmss) {
+        let (hours, minutes) = ((*time / 1e4).floor(), (*time / 100.0).floor() % 100.0);
+        *time = hours * 3_600.0 + minutes * 60.0 + *time % 100.0;
+    }
+    if is_hhmmss || field.numbers.format == Format::Clock {
         unwrap_clock(&mut time_s);
     }
     let rises = field.trend().rises;
@@ -77,7 +83,7 @@ fn guess_unit(
     fields: &[Field],
     time: &Field,
     distance: DistanceColumn,
-    warnings: &mut Vec<String>,
+    warnings: &mut Warnings,
 ) -> (&'static str, f64) {
     let samples: Vec<f64> = time.samples().collect();
     let step = typical_rise(&samples).unwrap_or(0.0);
@@ -95,8 +101,7 @@ fn guess_unit(
         false => ("s", "ms", 1.0),
     };
     if unit != "s" || has_long_steps || !time.heading.unit.is_empty() {
-        warnings.push(format!(
-            "\"{0}\" has no known unit and is read as {unit}; if that is wrong, use --time \"{0} [{other}]\"",
+        warnings.push_guess(format!("\"{0}\" has no known unit and is read as {unit}; if that is wrong, use --time \"{0} [{other}]\"",
             time.label
         ));
     }
@@ -119,39 +124,4 @@ fn unwrap_clock(time_s: &mut [f64]) {
         previous_s = *time_s;
         *time_s += carried_s;
     }
-}
-
-/// Which rows to keep, so that time is always there and falls only where a lap starts.
-pub fn ordered_rows(time_s: &[f64], warnings: &mut Vec<String>) -> Vec<bool> {
-    let mut kept = vec![false; time_s.len()];
-    let timed: Vec<usize> = (0..time_s.len()).filter(|&row| time_s[row].is_finite()).collect();
-    let (mut lap_start_s, mut latest_s) = (f64::NAN, f64::NEG_INFINITY);
-    for (place, &row) in timed.iter().enumerate() {
-        let ahead = |by: usize| timed.get(place + by).map(|&row| time_s[row]);
-        let now_s = time_s[row];
-        if now_s >= latest_s {
-            let falls_between = |next_s: f64| latest_s < next_s && next_s < now_s;
-            kept[row] =
-                !(ahead(1).is_some_and(falls_between) && ahead(2).is_none_or(falls_between));
-        } else {
-            let stays_back = ahead(1).is_some_and(|next_s| next_s < latest_s);
-            kept[row] = stays_back && now_s < lap_start_s.midpoint(latest_s);
-        }
-        if kept[row] {
-            if now_s < latest_s || lap_start_s.is_nan() {
-                lap_start_s = now_s;
-            }
-            latest_s = now_s;
-        }
-    }
-
-    let out_of_order = timed.iter().filter(|&&row| !kept[row]).count();
-    for (count, kind) in
-        [(time_s.len() - timed.len(), "without a time"), (out_of_order, "with time out of order")]
-    {
-        if count > 0 {
-            warnings.push(format!("left out {} {kind}", counted(count, "row")));
-        }
-    }
-    kept
 }

@@ -37,7 +37,7 @@ pub fn read(
     layout: Layout,
     text: TextColumns,
 ) -> Result<Table, TableError> {
-    let Layout { delimiter, data_start, columns, header_rows, mut warnings } = layout;
+    let Layout { delimiter, data_start, columns, header_rows, preamble, mut warnings } = layout;
     let mut columns: Vec<_> =
         columns.into_iter().map(|layout| ColumnBuilder::new(layout, text)).collect();
     let mut record = ByteRecord::new();
@@ -92,7 +92,7 @@ pub fn read(
     warnings.extend(skipped.warning("skipped", "without numbers"));
     warnings.extend(overlong.warning("ignored the extra cells of", "longer than the header"));
     let columns = columns.into_iter().map(|column| column.finish(rows)).collect();
-    Ok(Table { columns, rows, first_rows, warnings })
+    Ok(Table { columns, rows, preamble, first_rows, warnings })
 }
 
 /// Whether a cell of several lines holds whole rows, as it does after a stray quote.

@@ -17,7 +17,8 @@ use super::{
 };
 use crate::analysis::units::{Quantity, Unit};
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
+/// The space is tried only if no other delimiter gives two columns.
+const DELIMITERS: [u8; 5] = *b",;\t| ";
 const SAMPLE_ROWS: usize = 2000;
 /// A header has at most this many rows: names, names again, units and sources.
 const HEADER_ROWS: usize = 4;
@@ -31,6 +32,7 @@ pub struct Layout {
     pub columns: Vec<ColumnLayout>,
     /// The rows from the header down to the data, which some loggers repeat at every lap.
     pub header_rows: Vec<ByteRecord>,
+    pub preamble: Vec<Vec<String>>,
     pub warnings: Vec<String>,
 }
 
@@ -61,6 +63,10 @@ pub fn detect(head: &Head) -> Result<Layout, TableError> {
     let mut best: Option<(usize, Sample)> = None;
     let mut widest = 0;
     for delimiter in DELIMITERS {
+        let has_columns = |(_, sample): &(usize, Sample)| sample.data().all(|row| row.width() > 1);
+        if delimiter == b' ' && best.as_ref().is_some_and(has_columns) {
+            break;
+        }
         let mut rows = read_rows(head, delimiter);
         widest = rows.iter().map(|row| row.cells.len()).fold(widest, usize::max);
         if !head.is_whole_file {
@@ -70,6 +76,10 @@ pub fn detect(head: &Head) -> Result<Layout, TableError> {
             continue;
         };
         let sample = Sample { delimiter, rows, block };
+        // One number among words, as in `frame took 16.6 ms`, is a message and not a table.
+        if delimiter == b' ' && sample.data().all(|row| row.values < 2) {
+            continue;
+        }
         let score = sample.score();
         if best.as_ref().is_none_or(|(best_score, _)| score > *best_score) {
             best = Some((score, sample));
@@ -193,8 +203,17 @@ impl Sample {
         cells.filter(|(cell, _)| cell.is_value()).map(|(_, bytes)| bytes.len()).sum()
     }
 
+    /// The first row after a line such as `[data]`, which `.vbo` files have. `title` has no spaces.
+    fn section(&self, title: &str) -> Option<usize> {
+        let is_title = |row: &Row| row.record.as_slice().eq_ignore_ascii_case(title.as_bytes());
+        Some(self.rows[..self.block.start].iter().position(is_title)? + 1)
+    }
+
     /// The row of names and the row of units.
     fn header(&self) -> Option<(usize, Option<usize>)> {
+        if let Some(names) = self.section("[columnnames]") {
+            return Some((names, None));
+        }
         let width = self.data_width();
         let above: Vec<usize> = (0..self.block.start)
             .filter(|&index| self.rows[index].texts > self.rows[index].values)
@@ -226,7 +245,8 @@ impl Sample {
     fn into_layout(self) -> Result<Layout, TableError> {
         let (names, units) = self.header().unzip();
         let header_start = names.unwrap_or(self.block.start);
-        let first_data = (names.map_or(header_start, |names| names + 1)..self.rows.len())
+        let after_header = self.section("[data]").or(names.map(|names| names + 1));
+        let first_data = (after_header.unwrap_or(header_start)..self.rows.len())
             .find(|&index| self.rows[index].is_data(1) && !self.rows[index].numbers_the_columns())
             .ok_or(TableError::NoRows)?;
         // Rows of NaN just above the data belong to it, and are reported when they are skipped.
@@ -268,6 +288,9 @@ impl Sample {
                 .take(HEADER_ROWS))
             .map(|row| row.record.clone())
             .collect(),
+            preamble: (self.rows[..header_start].iter())
+                .map(|row| row.record.iter().map(text_of).collect())
+                .collect(),
             warnings,
         })
     }
@@ -275,6 +298,10 @@ impl Sample {
     /// Extra cells are harmless at the end of a row. But where decimal commas were cut in two, or
     /// rows begin with a number that has no name, every name is over the wrong column.
     fn check_alignment(&self, names: &Row) -> Result<(), TableError> {
+        let (words, cells) = (names.width(), self.data_width());
+        if self.delimiter == b' ' && words != cells && self.section("[columnnames]").is_none() {
+            return Err(TableError::AmbiguousSpaces { names: words, cells });
+        }
         let is_wider = |row: &&Row| row.width() > names.cells.len();
         let Some(first) = self.data().find(is_wider) else { return Ok(()) };
         let mostly_wider = self.data().filter(is_wider).count() * 2 > self.data().count();

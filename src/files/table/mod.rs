@@ -16,6 +16,7 @@ mod tests;
 mod times;
 
 use std::{
+    fs::File,
     io::{self, Read},
     path::Path,
 };
@@ -24,6 +25,7 @@ pub use cell::without_controls;
 pub use format::Format;
 
 use super::error::open_file;
+use crate::history::job::Progress;
 
 pub const MAX_BYTES: u64 = 2 << 30;
 pub const MAX_COLUMNS: usize = 4096;
@@ -43,7 +45,7 @@ pub enum TableError {
     TooManyColumns,
     #[error("the row at line {line} is longer than the limit of 1 MiB, or leaves a quote open")]
     RowTooLong { line: u64 },
-    #[error("it has no rows of numbers separated by commas, semicolons, tabs or bars")]
+    #[error("it has no rows of numbers separated by commas, semicolons, tabs, bars or spaces")]
     NoRows,
     #[error("most of its rows are far shorter than its header")]
     MostlyMissing,
@@ -52,6 +54,11 @@ pub enum TableError {
          decimal marks, separate the cells with semicolons"
     )]
     WiderThanHeader { line: u64, cells: usize, names: usize },
+    #[error(
+        "its header has {names} words over {cells} columns; put quotes round each name or cell \
+         that has a space"
+    )]
+    AmbiguousSpaces { names: usize, cells: usize },
     #[error("a quote that opens on line {line} is not closed")]
     OpenQuote { line: u64 },
 }
@@ -67,6 +74,8 @@ pub enum TextColumns {
 pub struct Table {
     pub columns: Vec<Column>,
     pub rows: usize,
+    /// The cells of the rows above the header, where loggers describe the session.
+    pub preamble: Vec<Vec<String>>,
     /// The first few rows as they were written.
     pub first_rows: Vec<Vec<String>>,
     /// What was skipped or guessed.
@@ -112,11 +121,21 @@ pub struct Unreadable {
 
 impl Table {
     pub fn open(path: &Path, text: TextColumns) -> Result<Self, TableError> {
+        Self::open_with_progress(path, text, &Progress::default())
+    }
+
+    /// Reports the bytes read, and stops with an error when it is cancelled.
+    pub fn open_with_progress(
+        path: &Path,
+        text: TextColumns,
+        progress: &Progress,
+    ) -> Result<Self, TableError> {
         let file = open_file(path)?;
-        if file.metadata()?.len() > MAX_BYTES {
+        let size = file.metadata()?.len();
+        if size > MAX_BYTES {
             return Err(TableError::TooLarge);
         }
-        Self::read(file, text)
+        Self::read(ProgressReader { file, done: 0, size: size as usize, progress }, text)
     }
 
     pub fn read(bytes: impl Read, text: TextColumns) -> Result<Self, TableError> {
@@ -124,5 +143,19 @@ impl Table {
         let layout = layout::detect(&head)?;
         let rows = rows::Rows::new(&head, rest, layout.delimiter);
         body::read(rows, layout, text)
+    }
+}
+
+struct ProgressReader<'a> {
+    file: File,
+    done: usize,
+    size: usize,
+    progress: &'a Progress,
+}
+
+impl Read for ProgressReader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.progress.report(self.done.min(self.size), self.size)?;
+        self.file.read(buffer).inspect(|count| self.done += count)
     }
 }

@@ -31,6 +31,9 @@ pub fn seeds() -> Vec<String> {
         "os,cpu\nLinux,x\nfps,frametime,elapsed\n60,16.6,100000000\n59,16.9,200000000\n",
         "Frame, Time (ms)\n1, 0.000\n2, 16.5\n3, 33.4\n",
         "16.6\n16.7\n33\n",
+        "[laptiming]\nStart -600.0 2880.01\n[column names]\nsats time lat long velocity\n[data]\n\
+         9 235959.0 2880.0 -600 36\n9 000000.0 2880.01 -600 36\n9 000001.0 2880.02 -600.01 36\n",
+        "Beacon Markers,1.5,3\ntime,x,y,last_lap\n0,0,0,0\n1,9,1,0\n2,9,9,1.5\n3,1,8,1.5\n4,0,1,1.5\n",
     ];
     seeds.map(String::from).to_vec()
 }
@@ -73,10 +76,16 @@ pub fn check_telemetry(telemetry: Telemetry) {
     assert!(comparison.delta_curve().iter().all(|[_, delta_s]| *delta_s == 0.0));
     let sectors = comparison.sectors(&comparison.default_splitting());
     assert_eq!(comparison.summary(&sectors).winner, None);
-    comparison.a.lap_table();
+    comparison.corners();
+    if let Ok(by_position) =
+        compare(&telemetry, &telemetry, &Options { align: None, ..Options::default() })
+    {
+        assert!(by_position.delta_curve().iter().all(|[_, delta_s]| delta_s.abs() < 1e-9));
+    }
     comparison.course().map(|course| course.line(&comparison.common, 5));
     csv.clear();
-    write_comparison(&comparison, &mut csv).expect("a Vec takes any bytes");
+    write_comparison(&comparison, &comparison.channels, &comparison.common, &mut csv)
+        .expect("a Vec takes any bytes");
     assert_no_formulas(&csv);
 }
 

@@ -66,7 +66,12 @@ impl CompareState {
                     Box::new(move |path, progress| {
                         let rows = view.comparison.delta_curve().len();
                         atomic::replace_lines(path, rows, progress, |file| {
-                            write_comparison(&view.comparison, file)
+                            write_comparison(
+                                &view.comparison,
+                                &view.comparison.channels,
+                                &view.comparison.common,
+                                file,
+                            )
                         })
                     }),
                 ));

@@ -233,12 +233,13 @@ impl LoadedRun {
 
     /// Asks for the columns of a file that was read without an error.
     pub fn ask_for_columns(path: PathBuf, columns: ColumnChoice) -> Result<Self, String> {
-        let preview = read_preview(&path).map_err(|error| error.to_string())?;
+        let preview =
+            read_preview(&path, &Progress::default()).map_err(|error| error.to_string())?;
         Ok(Self::NeedsColumns(ColumnQuestion { path, columns, preview, problem: None }))
     }
 
     fn of_table(path: PathBuf, columns: ColumnChoice) -> Result<Self, String> {
-        match read_laps(&path, &columns) {
+        match read_laps(&path, &columns, &Progress::default()) {
             Ok(telemetry) => {
                 Ok(Self::Ready(ComparedRun::LapFile { path, columns, telemetry: telemetry.into() }))
             }

@@ -7,8 +7,8 @@ use std::{
 
 use super::runs::ComparedRun;
 use crate::analysis::compare::{
-    ChannelPair, CompareError, Comparison, Curve, Holds, LapTable, Options, Origin, Press,
-    RunLabel, Sector, Side, Splitting, Summary, XAxis, compare, nearest, wording,
+    ChannelPair, CompareError, Comparison, Curve, LapTable, Options, Origin, Press, RunLabel,
+    Sector, Side, Splitting, Summary, XAxis, compare, nearest, wording,
 };
 
 const DEFAULT_CHANNELS: usize = 3;
@@ -68,7 +68,7 @@ impl ComparisonView {
         let [a, b] = runs.each_ref().map(|run| run.telemetry());
         let mut options = setup.options.clone();
         if setup.two_laps {
-            let laps = Side::new(a, None, &options)?.lap_table().two_best();
+            let laps = Side::new(a, None, &options)?.laps.clone().two_best();
             let laps = laps.ok_or_else(|| CompareError::OneLap { run: a.name.clone() })?;
             [options.lap_a, options.lap_b] = laps.map(Some);
         }
@@ -83,7 +83,7 @@ impl ComparisonView {
         let has_checkpoints = usual == Splitting::Checkpoints;
         let splitting = setup.splitting.clone().unwrap_or(usual);
         let sectors = comparison.sectors(&splitting);
-        let lanes = lanes(&comparison, &runs, setup.along);
+        let lanes = lanes(&comparison, setup.along);
         let mut presses: Vec<(usize, Press)> = (lanes.iter().enumerate())
             .flat_map(|(index, lane)| lane.presses.iter().map(move |&press| (index, press)))
             .collect();
@@ -100,7 +100,7 @@ impl ComparisonView {
             delta: comparison.delta_along(setup.along),
             plots: plots(&comparison, &setup),
             summary: comparison.summary(&sectors),
-            laps: RunLabel::BOTH.map(|label| comparison.side(label).lap_table()),
+            laps: RunLabel::BOTH.map(|label| comparison.side(label).laps.clone()),
             lap_ranges: comparison.course().map(|course| course.lap_ranges()).unwrap_or_default(),
             runs,
             comparison,
@@ -179,14 +179,15 @@ fn plots(comparison: &Comparison, setup: &Setup) -> Vec<ChannelPlot> {
     };
     let plot = |pair: &ChannelPair| {
         let curves = RunLabel::BOTH.map(|label| comparison.channel_along(pair, label, setup.along));
-        let difference =
-            setup.shows_difference.then(|| comparison.difference_along(&curves, setup.along));
+        let difference = setup
+            .shows_difference
+            .then(|| comparison.difference_along(curves.each_ref(), setup.along));
         ChannelPlot { pair: pair.clone(), curves, difference }
     };
     shown.into_iter().map(plot).collect()
 }
 
-fn lanes(comparison: &Comparison, [a, b]: &[Arc<ComparedRun>; 2], along: XAxis) -> Vec<Lane> {
+fn lanes(comparison: &Comparison, along: XAxis) -> Vec<Lane> {
     // A range lasts until the row that ends it.
     let placed = |label: RunLabel, rows: &[Range<usize>]| {
         let trace = &comparison.side(label).trace;
@@ -201,8 +202,7 @@ fn lanes(comparison: &Comparison, [a, b]: &[Arc<ComparedRun>; 2], along: XAxis) 
         ranges: RunLabel::BOTH.map(|label| placed(label, &comparison.rows_with(flag, label))),
         presses: Vec::new(),
     });
-    let both = a.as_recorded().zip(b.as_recorded());
-    let holds = both.map(|(a, b)| Holds::of([a.run.branch(), b.run.branch()])).unwrap_or_default();
+    let holds = comparison.holds();
     let actions = holds.iter().map(|holds| Lane {
         name: holds.action.clone(),
         ranges: RunLabel::BOTH.map(|label| placed(label, &holds.steps[label.index()])),

@@ -4,7 +4,7 @@ use egui::{Button, Label, RichText, ScrollArea, Ui};
 
 use super::without_flags;
 use crate::{
-    analysis::compare::{LapRow, Origin, RunLabel, wording},
+    analysis::compare::{LapKind, LapRow, Origin, RunLabel, wording},
     session::compare::{CompareCommand, view::ComparisonView},
     ui::{
         context::PanelContext,
@@ -68,10 +68,9 @@ fn note(text: String) -> RichText {
 fn lap_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView, label: RunLabel) {
     let (side, table) = (view.comparison.side(label), &view.laps[label.index()]);
     let name = |lap: Option<i64>| lap.map_or("Whole run".into(), |lap| format!("Lap {lap}"));
-    let about = |lap: &LapRow| match lap.complete {
-        _ if side.is_unfinished(lap.number) => "unfinished".into(),
-        false => "partial".into(),
-        true => wording::lap_time(lap.time_s),
+    let about = |lap: &LapRow| match lap.kind {
+        LapKind::Complete => wording::lap_time(lap.time_s),
+        kind => kind.name(),
     };
     dropdown(ui, &format!("Lap of {label}"), name(side.lap), |ui| {
         let whole = side.telemetry.is_recording().then(|| (None, String::new()));

@@ -4,7 +4,7 @@ use egui::{Button, Label, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
 
 use super::{float_scroll_bars, table};
 use crate::{
-    analysis::compare::{LapRow, RunLabel, wording},
+    analysis::compare::{LapKind, LapRow, RunLabel, wording},
     session::compare::{CompareCommand, view::ComparisonView},
     ui::{
         context::PanelContext,
@@ -50,7 +50,9 @@ fn show_run(
     let cells = |lap: &LapRow| {
         let (gap, colour) = match best_s {
             _ if Some(lap.number) == laps.best => ("best".into(), palette.good),
-            Some(best_s) if lap.complete => (wording::signed(lap.time_s - best_s), palette.text),
+            Some(best_s) if lap.kind == LapKind::Complete => {
+                (wording::signed(lap.time_s - best_s), palette.text)
+            }
             _ => ("partial".into(), palette.weak),
         };
         let length = wording::distance(lap.length, view.comparison.unit());

@@ -24,6 +24,7 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
         Splitting::Equal(count) => counted(*count, "sector"),
         Splitting::Checkpoints => "Checkpoints".into(),
         Splitting::Marks(_) => "Marks".into(),
+        Splitting::Corners => "Corners".into(),
     };
     dropdown(ui, "Split by", name(&view.splitting), |ui| {
         let marks = &cx.compare.marks;
@@ -88,13 +89,13 @@ impl SplitsPanel {
     }
 }
 
-fn show_summary(ui: &mut Ui, Summary { winner, headline, details }: &Summary) {
+fn show_summary(ui: &mut Ui, Summary { winner, headline, highlights, details }: &Summary) {
     let palette = Palette::of(ui);
     let colour = winner.map_or(palette.text, |winner| palette.runner(winner));
     card(ui, palette.raised, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         ui.add(Label::new(strong(headline).color(colour)).wrap());
-        for detail in details {
+        for detail in highlights.iter().chain(details) {
             ui.add(Label::new(RichText::new(detail).font(theme::small())).wrap());
         }
     });

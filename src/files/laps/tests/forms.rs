@@ -161,7 +161,7 @@ fn as_motec_exports_it() {
     let header = r#""Format","MoTeC CSV File",,,"Workbook",""
 "Log Time","10:15:00",,,"Start Time","0.000","s"
 "Sample Rate","4.000","Hz",,"End Time","70.000","s"
-"Beacon Markers","30.5 61.25"
+"Beacon Markers","30.5 100.5"
 
 
 "Time","Distance","Ground Speed","Oil Temp","Lap Time"

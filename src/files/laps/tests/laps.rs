@@ -79,3 +79,108 @@ fn a_dip_is_not_a_new_lap() {
     let telemetry = read("time,distance\n0,0\n1,10\n2,20\n3,12\n4,30\n5,40\n6,50\n");
     assert_eq!(telemetry.laps.len(), 1);
 }
+
+/// Each lap's number, kind and time in milliseconds.
+fn lap_list(telemetry: &Arc<Telemetry>) -> Vec<(i64, String, i64)> {
+    let row = |lap: &LapRow| (lap.number, lap.kind.name(), (1e3 * lap.time_s).round() as i64);
+    against_itself(telemetry).a.laps.laps.iter().map(row).collect()
+}
+
+fn times_ms(telemetry: &Arc<Telemetry>) -> Vec<i64> {
+    lap_list(telemetry).into_iter().map(|(_, _, time_ms)| time_ms).collect()
+}
+
+#[test]
+fn a_missed_beacon_makes_a_double_and_the_true_laps_stay_complete() {
+    let laps = [(9, 300.0), (44, 2000.0), (21, 1000.0), (20, 1000.0), (8, 400.0)];
+    let telemetry =
+        session("time,distance,lap", &laps, |lap, [_, m, s, _]| format!("{s},{m},{}", lap + 1));
+    let kinds: Vec<String> = lap_list(&telemetry).into_iter().map(|(_, kind, _)| kind).collect();
+    assert_eq!(kinds, ["partial", "double", "complete", "complete", "partial"]);
+    let comparison = against_itself(&telemetry);
+    assert_eq!(comparison.a.laps.two_best(), Some([4, 3]));
+    assert!(comparison.a.description().contains("lap 4: 1,000 in 20.000 s"));
+    assert!(comparison.warnings[0].contains("lap 2 is a double"));
+}
+
+#[test]
+fn one_half_lap_does_not_make_the_others_doubles() {
+    let laps = [(20, 1000.0), (10, 500.0), (21, 1000.0)];
+    let telemetry = session("time,distance", &laps, |_, [s, m, ..]| format!("{s},{m}"));
+    assert_eq!(against_itself(&telemetry).a.laps.two_best(), Some([1, 3]));
+}
+
+#[test]
+fn beacons_cut_laps_and_count_from_the_start_of_the_file() {
+    for beacons in ["22.04,42.02,63", "\"22.04, 42.02, 63\"", "\"22,04 42,02 63\""] {
+        let header = format!("Beacon Markers,{beacons}\ntime,speed_mps");
+        let telemetry = session(&header, &LAPS, |_, [_, _, s, _]| format!("{},50", 500.0 + s));
+        assert_eq!(times_ms(&telemetry), [22_040, 19_980, 20_980, 7_900], "{beacons}");
+    }
+}
+
+#[test]
+fn a_lap_runs_from_line_to_line_between_its_samples() {
+    // 100 m at 9.6 m/s takes 10.417 s, and is sampled once a second.
+    let lap_s = 100.0 / 9.6;
+    let rows = |line: &dyn Fn(f64) -> String| (0..36).map(|s| line(s.into())).collect::<String>();
+    let running_clock = rows(&|s| format!("\n{s},{}", 9.6 * s % 100.0));
+    let lap_clock = rows(&|s| format!("\n{},{}", s % lap_s, 9.6 * s % 100.0));
+    for data in [running_clock, lap_clock] {
+        assert_eq!(times_ms(&read(format!("time,distance{data}")))[..3], [10_417; 3]);
+    }
+}
+
+#[test]
+fn the_loggers_own_lap_time_wins_if_the_rows_agree_with_it() {
+    let own_s = [21.96, 20.03, 35.0, 0.0];
+    for (name, lag, per_second) in
+        [("LastLapTime", 1, 1.0), ("iLastTime", 1, 1e3), ("Lap Time", 0, 1.0)]
+    {
+        let telemetry =
+            session(&format!("time,distance,{name}"), &LAPS, |lap, [s, m, run_s, _]| {
+                // The column changes a second late.
+                let shown =
+                    lap.checked_sub(lag + usize::from(s < 1.0)).map_or(0.0, |lap| own_s[lap]);
+                format!("{run_s},{m},{}", shown * per_second)
+            });
+        assert_eq!(times_ms(&telemetry)[..3], [21_960, 20_030, 21_000], "{name}");
+    }
+}
+
+#[test]
+fn a_last_lap_that_never_reached_the_line_does_not_win_by_a_row() {
+    let laps = [(20, 1000.0), (20, 1000.0)];
+    let telemetry = session("time,distance,last_lap", &laps, |lap, [s, m, ..]| {
+        format!("{s},{m},{}", lap as f64 * 19.95)
+    });
+    assert_eq!(numbers_and_default(&telemetry).1, Some(1));
+}
+
+#[test]
+fn the_loggers_numbers_stay_when_distance_resets_well_after_them() {
+    let telemetry = session("time,distance,lap", &LAPS, |lap, [s, m, run_s, _]| {
+        format!("{run_s},{m},{}", lap + 5 + usize::from(s > 16.0))
+    });
+    assert_eq!(numbers_and_default(&telemetry).0, [5, 6, 7, 8]);
+}
+
+#[test]
+fn two_whole_laps_have_the_gap_in_lap_time_as_their_headline() {
+    let laps = [(22, 1000.0), (20, 990.0), (8, 400.0)];
+    let telemetry = session("time,distance", &laps, |_, [_, m, s, _]| format!("{s},{m}"));
+    let against = |lap| {
+        let options = Options { lap_a: Some(1), lap_b: Some(lap), ..Options::default() };
+        compare(&telemetry, &telemetry, &options).unwrap().summary(&[])
+    };
+    assert_eq!(against(2).headline, "B is 2.000 s faster.");
+    assert!(against(2).details[0].starts_with("The sectors add up to -1.780 s"));
+    assert!(against(3).headline.ends_with("faster over the distance that both cover."));
+}
+
+#[test]
+fn a_distance_that_starts_elsewhere_gets_a_warning() {
+    let [a, b] = [0, 150].map(|start| read(format!("t,dist_m\n0,{start}\n2,{}\n", start + 1000)));
+    let comparison = compare(&a, &b, &Options::default()).unwrap();
+    assert!(comparison.warnings[0].starts_with("B's distance starts at 150 m, and A's at 0 m."));
+}

@@ -1,13 +1,17 @@
 mod choices;
 mod forms;
 mod laps;
+mod loggers;
 
 use std::sync::Arc;
 
 use proptest::prelude::*;
 
 use super::*;
-use crate::analysis::compare::{Comparison, Options, Splitting, compare};
+use crate::analysis::{
+    compare::{Comparison, LapRow, Options, Splitting, compare},
+    telemetry::TelemetryOrigin,
+};
 
 fn read_with(bytes: impl AsRef<[u8]>, choice: &ColumnChoice) -> Result<Telemetry, LapFileError> {
     let path = Path::new("lap.csv");
@@ -36,7 +40,7 @@ fn real_laps_give_the_expected_splits() {
     for pair in expected["laps"].as_array().unwrap() {
         let [a, b] = ["a", "b"].map(|side| {
             let path = folder.join(pair[side].as_str().unwrap());
-            Arc::new(read_laps(&path, &ColumnChoice::default()).unwrap())
+            Arc::new(read_laps(&path, &ColumnChoice::default(), &Progress::default()).unwrap())
         });
         let comparison = compare(&a, &b, &Options::default()).unwrap();
         assert_eq!(pair["origin"], comparison.origin.name());
@@ -57,6 +61,7 @@ fn malformed_file() -> impl Strategy<Value = String> {
     const HEADERS: &[&str] = &[
         "time,distance,lap,speed",
         "t;speed_kmh;lat;lon",
+        "Beacon Markers,3,9\ntime,x,y,lap,last_lap_time",
         "step,time [s] {time},d [km] {distance},l {lap},c {checkpoint}",
         "Zeit\tdist\tx\ty\ns\tkm",
         "\"",
@@ -91,7 +96,8 @@ proptest! {
             prop_assert!(comparison.delta_curve().iter().all(|point| point[1] == 0.0));
             let sectors = comparison.sectors(&Splitting::Equal(3));
             prop_assert_eq!(comparison.summary(&sectors).winner, None);
-            comparison.a.lap_table();
+            comparison.corners();
+if let Ok(by_position) = compare(&telemetry, &telemetry, &Options { align: None, ..Options::default() }) { assert!(by_position.delta_curve().iter().all(|[_, delta_s]| delta_s.abs() < 1e-9)); }
             comparison.course().map(|course| course.line(&comparison.common, 5));
         }
     }

@@ -1,0 +1,141 @@
+//! Chooses between each run's own distance and their positions, and explains the choice.
+
+use std::str::FromStr;
+
+use super::{
+    CompareError,
+    marks::equal_marks,
+    origin::overlap,
+    position::{Aligned, Map, Path, align},
+    side::Side,
+    trace::DistanceTrace,
+    wording,
+};
+
+/// A delta by distance that differs from the delta by position by more than this gets a warning.
+const MAX_DRIFT_S: f64 = 0.1;
+const DRIFT_SAMPLES: usize = 300;
+/// A smaller offset between two GPS paths can come from the lines that were driven.
+const MIN_GPS_OFFSET_M: f64 = 2.0;
+
+/// What makes a place in B the same as a place in A.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Align {
+    /// Each run's own distance.
+    #[default]
+    Distance,
+    /// Both are measured along A's line.
+    Position,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("\"{0}\" is not a way to align; use distance or position")]
+pub struct UnknownAlign(String);
+
+impl FromStr for Align {
+    type Err = UnknownAlign;
+
+    fn from_str(text: &str) -> Result<Self, UnknownAlign> {
+        let mut all = [Self::Distance, Self::Position].into_iter();
+        all.find(|it| it.name().eq_ignore_ascii_case(text)).ok_or(UnknownAlign(text.to_owned()))
+    }
+}
+
+impl Align {
+    pub fn name(self) -> &'static str {
+        if self == Self::Distance { "distance" } else { "position" }
+    }
+}
+
+/// A constant offset between two GPS paths. It makes B seem ahead when heading one way, and behind
+/// when heading the other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GpsOffset {
+    pub metres: f64,
+    pub is_removed: bool,
+}
+
+/// The paths of two runs that both have positions.
+pub(super) struct Paths([Path; 2]);
+
+impl Paths {
+    pub fn of(a: &Side, b: &Side) -> Option<Self> {
+        let map = Map::shared_by(&[a, b])?;
+        Some(Self([Path::of(a, map)?, Path::of(b, map)?]))
+    }
+
+    /// False for a game that measures progress along its course, which is the same for every run.
+    pub fn can_drift(&self, a: &Side, b: &Side) -> bool {
+        let are_recordings = a.telemetry.is_recording() && b.telemetry.is_recording();
+        let is_odometer = |path: &Path| path.has_odometer() && !path.is_side_view();
+        a.has_own_distance()
+            && b.has_own_distance()
+            && (!are_recordings || self.0.iter().all(is_odometer))
+    }
+
+    pub fn align(&self, a: &Side, b: &Side) -> Option<Aligned> {
+        align([a, b], &self.0)
+    }
+
+    /// Also measures the offset of B's GPS. With `remove`, it corrects `b` and aligns again.
+    pub fn align_with_offset(
+        &self,
+        a: &Side,
+        b: &mut Side,
+        remove: bool,
+    ) -> Option<(Aligned, Option<GpsOffset>)> {
+        let aligned = self.align(a, b)?;
+        let is_gps = matches!(Map::shared_by(&[a, b]), Some(Map::Gps(_)));
+        let shift = aligned.shift.filter(|[x, y]| is_gps && x.hypot(*y) >= MIN_GPS_OFFSET_M);
+        let offset = shift.map(|[x, y]| GpsOffset { metres: x.hypot(y), is_removed: remove });
+        let Some([x, y]) = shift.filter(|_| remove) else { return Some((aligned, offset)) };
+        b.gps_correction = [-x, -y];
+        Some((Self::of(a, b)?.align(a, b)?, offset))
+    }
+}
+
+pub(super) fn why_no_paths(a: &Side, b: &Side) -> CompareError {
+    let has_none =
+        |side: &&Side| Map::shared_by(&[side]).and_then(|it| Path::of(side, it)).is_none();
+    let without = [a, b].into_iter().find(has_none);
+    without
+        .map_or(CompareError::DifferentMaps, |side| CompareError::NoPositions { run: side.label() })
+}
+
+pub(super) fn detour_warning(aligned: &Aligned, unit: &str) -> Option<String> {
+    let spans: Vec<String> = aligned.detours.iter().map(|it| wording::span(it, unit)).collect();
+    (!spans.is_empty()).then(|| {
+        format!(
+            "B leaves A's course from {}, so its own distance is used there.",
+            wording::list(&spans)
+        )
+    })
+}
+
+/// A warning if the delta by distance is not the delta by position.
+pub(super) fn drift_warning(
+    own: [&DistanceTrace; 2],
+    aligned: &Aligned,
+    unit: &str,
+) -> Option<String> {
+    let [a, b] = &aligned.traces;
+    let common = [own[1], a, b].iter().map(|it| it.distances()).fold(own[0].distances(), overlap);
+    (common.start() < common.end()).then_some(())?;
+    let drift_at = |distance: f64| {
+        let delta_s =
+            |a: &DistanceTrace, b: &DistanceTrace| b.time_at(distance) - a.time_at(distance);
+        (distance, (delta_s(own[0], own[1]) - delta_s(a, b)).abs())
+    };
+    let drifts: Vec<_> = equal_marks(&common, DRIFT_SAMPLES).into_iter().map(drift_at).collect();
+    // One sample alone may have caught a stop, which the two ways place slightly apart.
+    let (distance, drift_s) = (drifts.array_windows())
+        .map(|[one, next]| if one.1 < next.1 { *one } else { *next })
+        .max_by(|one, other| one.1.total_cmp(&other.1))?;
+    (drift_s > MAX_DRIFT_S).then(|| {
+        format!(
+            "The two distances drift apart: by position, the delta at {} differs by {drift_s:.2} s. \
+             To compare the same places, use --align position.",
+            wording::distance(distance, unit)
+        )
+    })
+}

@@ -1,0 +1,163 @@
+//! What a run's channels show in a corner: the braking point, the lowest speed and the throttle.
+
+use std::ops::Range;
+
+use super::find::Bend;
+use crate::analysis::compare::{
+    Comparison, MainChannel, RunLabel,
+    trace::{DistanceTrace, fraction_between},
+};
+
+/// A control is on above this fraction of the range that the two runs use.
+const BRAKE_ON: f64 = 0.12;
+const THROTTLE_ON: f64 = 0.3;
+/// Without a brake channel, a run slows when it decelerates at this fraction of its hardest.
+const SLOWING_ON: f64 = 0.35;
+/// Deceleration is measured over this long on each side.
+const SLOWING_WINDOW_S: f64 = 0.25;
+/// A shorter use of the throttle is a blip for a downshift.
+const BLIP_S: f64 = 0.3;
+/// A shorter lift of either pedal, as for an upshift, does not end its use.
+const LIFT_S: f64 = 0.5;
+/// The first use of the throttle that lasts this long is the one that leaves the corner.
+const COMMITTED_S: f64 = 1.0;
+/// Channels are read at most this often, which is fine enough for a pedal.
+const SAMPLE_S: f64 = 0.02;
+
+/// One run in one corner. Each is `None` where the channels do not show it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Driving {
+    /// The distance at which it starts to brake.
+    pub braking: Option<f64>,
+    /// The distance and the value of its lowest speed, in the speed channel's unit.
+    pub slowest: Option<(f64, f64)>,
+    /// The distance at which it is back on the throttle.
+    pub throttle: Option<f64>,
+}
+
+/// `(time_s, value)`, in order.
+type Samples = Vec<(f64, f64)>;
+
+/// The main channels of both runs, prepared once for all corners.
+pub struct Controls<'a> {
+    traces: [&'a DistanceTrace; 2],
+    speeds: [Samples; 2],
+    /// The times over which each run brakes, and is on the throttle.
+    braking: [Vec<Range<f64>>; 2],
+    throttle: [Vec<Range<f64>>; 2],
+}
+
+impl<'a> Controls<'a> {
+    pub fn of(comparison: &'a Comparison) -> Self {
+        let plain = |kind| read(comparison, kind, |channel, time_s| channel(time_s));
+        let slowing = || {
+            read(comparison, MainChannel::Speed, |speed, time_s| {
+                Some(
+                    (speed(time_s - SLOWING_WINDOW_S)? - speed(time_s + SLOWING_WINDOW_S)?)
+                        .max(0.0),
+                )
+            })
+        };
+        let braking = (plain(MainChannel::Brake).map(|brake| on_ranges(&brake, BRAKE_ON, 0.0)))
+            .or_else(|| Some(on_ranges(&slowing()?, SLOWING_ON, BLIP_S)));
+        let throttle = plain(MainChannel::Throttle).map(|it| on_ranges(&it, THROTTLE_ON, BLIP_S));
+        Self {
+            traces: [&comparison.a.trace, &comparison.b.trace],
+            speeds: plain(MainChannel::Speed).unwrap_or_default(),
+            braking: braking.unwrap_or_default(),
+            throttle: throttle.unwrap_or_default(),
+        }
+    }
+
+    /// Braking belongs to the first apex after it starts, so `since` is the previous corner's apex.
+    /// The throttle is looked for up to `until`.
+    pub fn driving(&self, run: RunLabel, bend: Bend, since: f64, until: f64) -> Driving {
+        let (trace, run) = (self.traces[run.index()], run.index());
+        let [since_s, entry_s, apex_s, exit_s, until_s] =
+            [since, bend.entry, bend.apex, bend.exit, until].map(|it| trace.time_at(it));
+        let slowest = slowest(within(&self.speeds[run], entry_s..exit_s, |sample| sample.0));
+        let braking = longest(within(&self.braking[run], since_s..apex_s, |it| it.start));
+
+        // A run that is on the throttle from the entry to the slowest point never lifted for it.
+        let slowest_s = slowest.map_or(apex_s, |(time_s, _)| time_s.max(apex_s));
+        let lifted = self.throttle[run].partition_point(|it| it.end <= slowest_s);
+        let uses = &self.throttle[run][..];
+        let uses = match uses.get(lifted) {
+            Some(on) if on.start < entry_s => &[],
+            _ => within(uses, entry_s..until_s, |it| it.start),
+        };
+        let throttle = uses.iter().find(|it| it.end - it.start >= COMMITTED_S).or(longest(uses));
+        Driving {
+            braking: braking.map(|it| trace.distance_at(it.start)),
+            slowest: slowest.map(|(time_s, speed)| (trace.distance_at(time_s), speed)),
+            throttle: throttle.map(|it| trace.distance_at(it.start)),
+        }
+    }
+}
+
+/// Samples `value` for both runs. It is given the channel as a function of time, and a time.
+fn read(
+    comparison: &Comparison,
+    kind: MainChannel,
+    value: impl Fn(&dyn Fn(f64) -> Option<f64>, f64) -> Option<f64>,
+) -> Option<[Samples; 2]> {
+    let pair = comparison.main_channel(kind)?;
+    Some(RunLabel::BOTH.map(|run| {
+        let trace = &comparison.side(run).trace;
+        let channel = |time_s| comparison.value_at_time(pair, run, time_s).map(f64::from);
+        let stride = (SAMPLE_S * trace.rows().len() as f64 / trace.duration_s()) as usize;
+        (trace.time_s().iter().step_by(stride.max(1)))
+            .filter_map(|&time_s| Some((time_s, value(&channel, time_s)?)))
+            .filter(|(_, value)| value.is_finite())
+            .collect()
+    }))
+}
+
+/// Where the lowest speed is held for a while, this is the middle of that.
+fn slowest(speeds: &[(f64, f64)]) -> Option<(f64, f64)> {
+    let lowest = speeds.iter().map(|(_, speed)| *speed).min_by(f64::total_cmp)?;
+    let mut times_s = speeds.iter().filter(|(_, speed)| *speed == lowest).map(|(at, _)| *at);
+    let first = times_s.next()?;
+    Some((first.midpoint(times_s.next_back().unwrap_or(first)), lowest))
+}
+
+fn within<T>(sorted: &[T], range: Range<f64>, time_s: impl Fn(&T) -> f64) -> &[T] {
+    let [start, end] =
+        [range.start, range.end].map(|it| sorted.partition_point(|item| time_s(item) < it));
+    &sorted[start..end.max(start)]
+}
+
+fn longest(ranges: &[Range<f64>]) -> Option<&Range<f64>> {
+    ranges.iter().max_by(|a, b| (a.end - a.start).total_cmp(&(b.end - b.start)))
+}
+
+/// When each run's control is above `fraction` of its range for at least `min_s`. If it is on at the
+/// first sample, its start is not known, and is minus infinity.
+fn on_ranges(runs: &[Samples; 2], fraction: f64, min_s: f64) -> [Vec<Range<f64>>; 2] {
+    // Percentiles, so that neither a sensor's offset nor a spike moves the threshold.
+    let mut values: Vec<f64> = runs.iter().flatten().map(|(_, value)| *value).collect();
+    let Some(last) = values.len().checked_sub(1) else { return Default::default() };
+    let [low, high] = [last / 50, last - last / 200]
+        .map(|rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1);
+    let threshold = low + fraction * (high - low);
+    runs.each_ref().map(|samples| {
+        let starts_on = samples.first().filter(|(_, value)| *value > threshold);
+        let mut ranges = Vec::from_iter(starts_on.map(|(time_s, _)| f64::NEG_INFINITY..*time_s));
+        for &[(from, before), (to, after)] in samples.array_windows() {
+            if before <= threshold && after > threshold {
+                ranges.push(from + (to - from) * fraction_between(threshold, before, after)..to);
+            } else if let Some(range) = ranges.last_mut().filter(|_| after > threshold) {
+                range.end = to;
+            }
+        }
+        ranges.retain(|range| range.end - range.start >= min_s);
+        ranges.dedup_by(|next, range| {
+            let is_same_use = next.start - range.end < LIFT_S;
+            if is_same_use {
+                range.end = next.end;
+            }
+            is_same_use
+        });
+        ranges
+    })
+}

@@ -1,0 +1,110 @@
+//! A corner in a sentence or two. They say only what the channels and presses show.
+
+use super::{driving::Driving, find::Bend};
+use crate::analysis::compare::{Comparison, MainChannel, Press, Sector, wording};
+
+/// Sentences give time to a hundredth of a second.
+const TIE_S: f64 = 0.005;
+/// Distances must differ by at least as far as a run travels in this time, and in one sample.
+const MIN_DIFFERENCE_S: f64 = 0.05;
+/// Speeds must differ by at least this fraction.
+const MIN_SPEED_DIFFERENCE: f64 = 0.01;
+/// The outer parts of a corner, as a fraction of its length, are its entry and its exit.
+const EDGE: f64 = 0.1;
+const MAX_PRESSES: usize = 3;
+
+pub struct Explainer<'a> {
+    comparison: &'a Comparison,
+    /// The smallest difference in distance that is worth a word.
+    resolution: f64,
+    /// Each action's presses, in order of distance.
+    presses: Vec<(String, Vec<Press>)>,
+}
+
+impl<'a> Explainer<'a> {
+    pub fn new(comparison: &'a Comparison) -> Self {
+        let sample_s = [&comparison.a, &comparison.b]
+            .map(|side| side.trace.duration_s() / side.trace.rows().len() as f64);
+        let resolution_s = sample_s.into_iter().fold(MIN_DIFFERENCE_S, f64::max);
+        let presses = (comparison.holds().into_iter())
+            .map(|holds| (holds.action.clone(), comparison.presses(&holds)))
+            .collect();
+        Self { comparison, resolution: resolution_s * comparison.a.trace.typical_speed(), presses }
+    }
+
+    /// Such as "B loses 0.43 s. It brakes 12 m earlier and is 8 km/h slower at the apex."
+    pub fn explain(&self, sector: &Sector, bend: Bend, [a, b]: [Driving; 2]) -> String {
+        let (mut text, subject) = match sector.change_s() {
+            change_s if change_s >= TIE_S => (format!("B loses {change_s:.2} s."), "It"),
+            change_s if change_s <= -TIE_S => (format!("B gains {:.2} s.", -change_s), "It"),
+            _ => ("A and B take the same time.".to_owned(), "B"),
+        };
+        let has_brake = self.comparison.main_channel(MainChannel::Brake).is_some();
+        // Deceleration is noisier than a pedal, so it must differ by more.
+        let (brakes, noise) = if has_brake { ("brakes", 1.0) } else { ("starts to slow", 3.0) };
+        let reasons: Vec<String> = [
+            self.shift(a.braking, b.braking, noise).map(|shift| format!("{brakes} {shift}")),
+            self.speed_difference(bend, a.slowest.zip(b.slowest)),
+            self.shift(a.throttle, b.throttle, 1.0)
+                .map(|it| format!("is back on the throttle {it}")),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
+        match &reasons[..] {
+            [] => {}
+            [only] => text += &format!(" {subject} {only}."),
+            [others @ .., last] => text += &format!(" {subject} {} and {last}.", others.join(", ")),
+        }
+        for sentence in self.press_differences(sector) {
+            text += &format!(" {sentence}.");
+        }
+        text
+    }
+
+    fn shift(&self, a: Option<f64>, b: Option<f64>, noise: f64) -> Option<String> {
+        let shift = b? - a?;
+        (shift.abs() >= noise * self.resolution)
+            .then(|| wording::shift(shift, self.comparison.unit()))
+    }
+
+    fn speed_difference(
+        &self,
+        bend: Bend,
+        slowest: Option<((f64, f64), (f64, f64))>,
+    ) -> Option<String> {
+        let ((a_at, a), (b_at, b)) = slowest?;
+        ((b - a).abs() > MIN_SPEED_DIFFERENCE * a.abs()).then_some(())?;
+        let part = |at: f64| match (at - bend.entry) / (bend.exit - bend.entry) {
+            ..EDGE => "on entry",
+            fraction if fraction > 1.0 - EDGE => "on exit",
+            _ => "at the apex",
+        };
+        let place = if part(a_at) == part(b_at) { part(a_at) } else { "at its slowest point" };
+        let unit = &self.comparison.main_channel(MainChannel::Speed)?.unit;
+        let amount = wording::amount((b - a).abs(), unit);
+        Some(format!("is {amount} {} {place}", if b > a { "faster" } else { "slower" }))
+    }
+
+    /// For each action, the press in the sector that differs most. The largest come first.
+    fn press_differences(&self, sector: &Sector) -> Vec<String> {
+        let size = |press: &Press| match press {
+            Press::Both { a, b } => (b - a).abs(),
+            // A press that only one run made counts as the smallest difference worth a word.
+            Press::Only(..) => self.resolution,
+        };
+        let mut largest: Vec<(&str, &Press)> = (self.presses.iter())
+            .filter_map(|(action, presses)| {
+                let [first, end] = [sector.from, sector.to]
+                    .map(|at| presses.partition_point(|press| press.distance() < at));
+                let press =
+                    presses[first..end].iter().max_by(|a, b| size(a).total_cmp(&size(b)))?;
+                (size(press) >= self.resolution).then_some((action.as_str(), press))
+            })
+            .collect();
+        largest.sort_by(|(_, a), (_, b)| size(b).total_cmp(&size(a)));
+        let sentence =
+            |(action, press): &(&str, &Press)| press.sentence(action, self.comparison.unit());
+        largest.iter().take(MAX_PRESSES).map(sentence).collect()
+    }
+}

@@ -1,0 +1,95 @@
+use super::*;
+use crate::{
+    analysis::{
+        compare::{
+            Options, compare,
+            test_laps::{Course, TestLap, cornering, three_corners},
+        },
+        telemetry::Telemetry,
+    },
+    fixtures,
+};
+
+fn compared(a: &TestLap, b: &TestLap) -> Comparison {
+    compare(&a.read(), &b.read(), &Options { align: None, ..Options::default() }).unwrap()
+}
+
+#[track_caller]
+fn assert_apexes(corners: &[Corner], expected: &[f64]) {
+    let apexes: Vec<f64> = corners.iter().map(|corner| corner.apex).collect();
+    let is_near = apexes.iter().zip(expected).all(|(found, wanted)| (found - wanted).abs() < 12.0);
+    assert!(is_near && apexes.len() == expected.len(), "{apexes:?}");
+}
+
+#[test]
+fn a_corner_says_what_was_lost_and_why() {
+    let comparison = compared(&cornering(300.0, 20.0, 440.0), &cornering(288.0, 17.5, 460.0));
+    let corners = comparison.corners();
+    assert_apexes(&corners, &[430.0, 820.0, 860.0]);
+    // Exactly, it is 0.675 s, 12 m and 9 km/h. The rows are 5 m apart where the braking starts.
+    assert_eq!(
+        corners[0].sentence(),
+        "Turn 1: B loses 0.68 s. It brakes 13 m earlier, is 8.7 km/h slower at the apex and is \
+         back on the throttle 20 m later."
+    );
+    assert_eq!(corners[1].sentence(), "Turn 2: A and B take the same time.");
+
+    let [a, _] = corners[0].driving;
+    assert!((a.braking.unwrap() - 300.0).abs() < 2.0 && (a.throttle.unwrap() - 440.0).abs() < 2.0);
+    assert!((a.slowest.unwrap().1 - 72.0).abs() < 1.0);
+    // The braking for a chicane belongs to its first half, and the throttle to its second.
+    let pedals = |it: &Corner| (it.driving[0].braking.is_some(), it.driving[0].throttle.is_some());
+    assert_eq!([&corners[1], &corners[2]].map(pedals), [(true, false), (false, true)]);
+
+    assert!((600.0..720.0).contains(&corners[1].sector.from));
+    let sum_s: f64 = corners.iter().map(|corner| corner.sector.change_s()).sum();
+    assert!((sum_s - comparison.total_s()).abs() < 1e-9);
+}
+
+#[test]
+fn only_what_the_channels_show_is_said() {
+    let [a, b] = [40.0, 32.0].map(|speed| TestLap::steady(&three_corners(), speed));
+    let corner = &compared(&a, &b).corners()[0];
+    assert!(corner.explanation.starts_with("B loses") && !corner.explanation.contains("It"));
+    assert_eq!(corner.driving, [Driving::default(); 2]);
+}
+
+#[test]
+fn a_blip_and_a_lift_for_a_gear_do_not_move_the_throttle_point() {
+    let with_throttle = |is_on: fn(f64) -> bool| {
+        TestLap::steady(&three_corners(), 30.0)
+            .with_column("throttle", |at| f64::from(u8::from(is_on(at))))
+    };
+    let shifting =
+        with_throttle(|at| matches!(at, ..300.0 | 410.0..414.0 | 450.0..500.0 | 509.0..));
+    // This one takes the corner without lifting.
+    let flat_out = with_throttle(|at| !(520.0..560.0).contains(&at));
+    let [a, b] = compared(&shifting, &flat_out).corners()[0].driving.map(|it| it.throttle);
+    assert!((a.unwrap() - 450.0).abs() < 3.0 && b.is_none(), "{a:?} {b:?}");
+}
+
+#[test]
+fn without_positions_corners_are_where_the_run_slows() {
+    let lap = cornering(300.0, 20.0, 440.0).without_positions();
+    assert_apexes(&compared(&lap, &lap).corners(), &[430.0, 840.0]);
+}
+
+#[test]
+fn noise_makes_no_corner_and_a_short_straight_parts_two() {
+    let arcs = [(500.0, 0.0), (50.0, 80.0), (70.0, 0.0), (50.0, 80.0), (500.0, 0.0)];
+    let lap = TestLap::steady(&Course::new(&arcs), 30.0).with_noise(1.0, 7);
+    assert_apexes(&compared(&lap, &lap).corners(), &[525.0, 645.0]);
+}
+
+#[test]
+fn a_race_names_the_presses_and_a_platformer_has_no_corners() {
+    let corners = |host: fn() -> crate::sim::host::Host| {
+        let [a, b] = [1, 2].map(|seed| {
+            Telemetry::of_branch(String::new(), &fixtures::piloted(host(), seed, 1500, "60").1)
+                .into()
+        });
+        compare(&a, &b, &Options::default()).unwrap().corners()
+    };
+    assert!(corners(fixtures::racer).iter().any(|it| it.explanation.contains("B pressed Brake")));
+    assert_eq!(corners(fixtures::platformer), []);
+}

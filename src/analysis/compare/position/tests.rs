@@ -1,0 +1,164 @@
+use crate::analysis::compare::{
+    Align, CompareError, Comparison, Options, compare,
+    test_laps::{Course, TestLap},
+};
+
+fn by(align: Align, a: &TestLap, b: &TestLap) -> Comparison {
+    let options = Options { align: Some(align), ..Options::default() };
+    compare(&a.read(), &b.read(), &options).unwrap()
+}
+
+/// The largest delta, less `expected_s`, over `distances`.
+fn worst_error_s(comparison: &Comparison, distances: std::ops::Range<u32>, expected_s: f64) -> f64 {
+    assert_eq!(comparison.align, Align::Position, "{:?}", comparison.warnings);
+    let error_s = |at| (comparison.delta_at(f64::from(at)).unwrap() - expected_s).abs();
+    distances.map(error_s).fold(0.0, f64::max)
+}
+
+/// 300 m out, a hairpin whose legs are 12 m apart, and 300 m back.
+fn hairpin() -> Course {
+    Course::new(&[(300.0, 0.0), (18.85, 180.0), (300.0, 0.0)])
+}
+
+/// Its two straights cross at 30°.
+fn figure_of_eight() -> Course {
+    Course::new(&[(373.2, 0.0), (183.3, 210.0), (373.2, 0.0), (183.3, -210.0)])
+}
+
+#[test]
+fn odometers_that_drift_apart_lose_no_time_and_get_a_warning() {
+    let a = TestLap::steady(&figure_of_eight(), 20.0);
+    let b = a.clone().with_odometer(|at| at - 10.0 * (at / 354.3).sin());
+    assert!(worst_error_s(&by(Align::Position, &a, &b), 1..1110, 0.0) < 1e-3);
+
+    let warnings = by(Align::Distance, &a, &b).warnings;
+    assert!(warnings[0].contains("differs by 0.50 s") && warnings[0].contains("--align position"));
+    assert_eq!(by(Align::Distance, &a, &a).warnings, [""; 0]);
+}
+
+#[test]
+fn a_run_that_is_nearer_the_other_leg_or_the_other_road_stays_on_its_own() {
+    for (course, end) in [(hairpin(), 610), (figure_of_eight(), 1100)] {
+        let a = TestLap::steady(&course, 30.0);
+        for left in [-8.0, 5.0] {
+            let b = a.clone().moved(|_| [0.0, left]);
+            let comparison = by(Align::Position, &a, &b);
+            assert!(worst_error_s(&comparison, 10..280, 0.0) < 0.01, "{left}");
+            assert!(worst_error_s(&comparison, 340..end, 0.0) < 0.02, "{left}");
+            assert_eq!(comparison.warnings, [""; 0]);
+        }
+    }
+}
+
+#[test]
+fn a_run_that_cuts_a_hairpin_is_found_on_the_way_back() {
+    let a = TestLap::steady(&hairpin(), 20.0);
+    let b = TestLap::steady(&Course::new(&[(270.0, 0.0), (18.85, 180.0), (270.0, 0.0)]), 20.0);
+    let comparison = by(Align::Position, &a, &b);
+    assert!(worst_error_s(&comparison, 5..240, 0.0) < 0.01);
+    assert!(worst_error_s(&comparison, 390..610, -3.0) < 0.02);
+}
+
+#[test]
+fn a_spin_costs_its_time_in_either_run() {
+    let course = figure_of_eight();
+    let clean = TestLap::steady(&course, 25.0);
+    // At 500 m it rolls back 40 m in 4 s, and needs 1.6 s to get there again.
+    let spun = TestLap::driven(&course, |time_s| match time_s {
+        ..20.0 => 25.0 * time_s,
+        ..24.0 => 500.0 - 10.0 * (time_s - 20.0),
+        _ => 460.0 + 25.0 * (time_s - 24.0),
+    });
+    let comparison = by(Align::Position, &clean, &spun);
+    assert!(worst_error_s(&comparison, 5..440, 0.0) < 0.02);
+    assert!(worst_error_s(&comparison, 530..1100, 5.6) < 0.02);
+    // A's odometer has counted the 80 m.
+    let comparison = by(Align::Position, &spun, &clean);
+    assert!(worst_error_s(&comparison, 5..440, 0.0) < 0.02);
+    assert!(worst_error_s(&comparison, 620..1180, -5.6) < 0.02);
+}
+
+#[test]
+fn noisy_slow_and_wild_gps_stays_within_a_tenth() {
+    let a = TestLap::steady(&figure_of_eight(), 30.0);
+    let mut b = a.clone().with_odometer(|at| 1.02 * at).with_noise(2.0, 2);
+    b.rows[100].point[0] += 80.0;
+    b.rows[200..215].iter_mut().for_each(|row| row.point = [f64::NAN; 2]);
+    let held = a.clone().with_odometer(|at| 0.98 * at).with_fix_every(10);
+    for b in [b, held] {
+        let comparison = by(Align::Position, &a.clone().with_noise(2.0, 1), &b);
+        let error_s = worst_error_s(&comparison, 20..1090, 0.0);
+        assert!(error_s < 0.1, "{error_s}");
+        assert_eq!(comparison.warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn a_constant_gps_offset_is_reported_and_can_be_removed() {
+    let a = TestLap::steady(&Course::new(&[(800.0, 360.0)]), 20.0);
+    let mut b = a.clone();
+    b.rows.iter_mut().for_each(|row| row.point = [row.point[0] + 3.0, row.point[1] - 4.0]);
+    let plain = by(Align::Position, &a, &b);
+    assert!(
+        plain.description()[2].contains("an offset of 5.0 m")
+            && worst_error_s(&plain, 9..790, 0.0) > 0.2
+    );
+
+    let options = Options { align: None, remove_gps_offset: true, ..Options::default() };
+    assert!(worst_error_s(&compare(&a.read(), &b.read(), &options).unwrap(), 9..790, 0.0) < 0.01);
+}
+
+#[test]
+fn a_detour_falls_back_to_distance_with_a_warning() {
+    let a = TestLap::steady(&Course::new(&[(1000.0, 0.0)]), 25.0);
+    let b = a.clone().moved(|at| [0.0, (100.0 - (at - 500.0).abs()).max(0.0) / 2.0]);
+    let comparison = by(Align::Position, &a, &b);
+    assert!(worst_error_s(&comparison, 5..995, 0.0) < 0.01);
+    let [warning] = &comparison.warnings[..] else { panic!("{:?}", comparison.warnings) };
+    assert!(warning.starts_with("B leaves A's course from 430 to 570 m"), "{warning}");
+}
+
+#[test]
+fn a_run_that_starts_before_the_line_does_not_match_the_end_of_the_lap() {
+    let course = Course::new(&[(800.0, 360.0)]);
+    let a = TestLap::steady(&course, 20.0);
+    let mut b = a.clone().with_odometer(|at| at + 60.0);
+    let before = a.rows[370..400].iter().map(|row| row.shifted(-40.0, -740.0));
+    b.rows.splice(..0, before);
+    assert!(worst_error_s(&by(Align::Position, &a, &b), 5..795, 0.0) < 0.01);
+}
+
+#[test]
+fn another_course_is_aligned_by_distance_and_no_coordinates_are_an_error() {
+    let a = TestLap::steady(&hairpin(), 20.0);
+    let comparison = by(Align::Position, &a, &a.clone().moved(|_| [0.0, 5000.0]));
+    assert_eq!(comparison.align, Align::Distance);
+    assert!(comparison.warnings[0].contains("does not follow A's course"));
+
+    let blind = crate::files::laps::tests::read("time,distance\n0,0\n1,10\n");
+    let options = Options { align: Some(Align::Position), ..Options::default() };
+    let error = compare(&a.read(), &blind, &options).unwrap_err();
+    assert_eq!(error, CompareError::NoPositions { run: "lap.csv".into() });
+}
+
+#[test]
+fn left_to_itself_it_takes_position_unless_the_game_measures_progress() {
+    use crate::{analysis::telemetry::Telemetry, fixtures};
+    let automatic = Options { align: None, ..Options::default() };
+    let lap = TestLap::steady(&hairpin(), 20.0).read();
+    assert_eq!(compare(&lap, &lap, &automatic).unwrap().align, Align::Position);
+
+    let [a, b] = [1, 2].map(|seed| {
+        let (_, branch) = fixtures::piloted(fixtures::racer(), seed, 3600, "60");
+        Telemetry::of_branch(String::new(), &branch).into()
+    });
+    let by_progress = compare(&a, &b, &automatic).unwrap();
+    assert_eq!((by_progress.align, &by_progress.warnings[..]), (Align::Distance, &[][..]));
+    // Progress along the course is the right answer, for two laps and more.
+    let options = Options { align: Some(Align::Position), ..automatic };
+    let by_position = compare(&a, &b, &options).unwrap();
+    for at in (50..*by_progress.common.end() as u32 - 20).step_by(10).map(f64::from) {
+        let error_s = by_position.delta_at(at).unwrap() - by_progress.delta_at(at).unwrap();
+        assert!(error_s.abs() < 0.05, "{error_s} at {at}");
+    }
+}
