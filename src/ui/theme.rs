@@ -131,7 +131,7 @@ impl Palette {
 
     /// Spans the values that share a pixel. It shows over a bar as well as beside it.
     pub fn spread(&self) -> Color32 {
-        self.text.gamma_multiply(0.3)
+        self.text.gamma_multiply(0.4)
     }
 
     /// The bar of a flag that is on.

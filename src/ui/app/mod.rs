@@ -161,7 +161,7 @@ impl App {
             file.poll(&mut self.keyboard.controls, &mut self.session.context.notices);
         }
         #[cfg(feature = "gamepad")]
-        for event in self.gamepads.news() {
+        for event in self.gamepads.poll() {
             self.report(Topic::Keys, |app| Ok(app.keyboard.controls.handle(event?)));
         }
         self.keyboard.read(ctx, has_dialog, self.workspace == Workspace::Debug, out);

@@ -130,12 +130,10 @@ impl ColumnField {
         ui.label(axis);
         let current = self.column.clone().unwrap_or(RECOGNISED.into());
         dropdown(ui, &format!("{axis} column"), current, |ui| {
-            ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
-                ui.selectable_value(&mut self.column, None, RECOGNISED);
-                for candidate in candidates {
-                    ui.selectable_value(&mut self.column, Some(candidate.clone()), candidate);
-                }
-            });
+            ui.selectable_value(&mut self.column, None, RECOGNISED);
+            for candidate in candidates {
+                ui.selectable_value(&mut self.column, Some(candidate.clone()), candidate);
+            }
         });
         let field = TextEdit::singleline(&mut self.unit).hint_text(hint).desired_width(160.0);
         name_field(ui.add_enabled(self.column.is_some(), field), &format!("{axis} unit"));

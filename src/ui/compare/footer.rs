@@ -1,6 +1,6 @@
 //! Which laps, columns, units and origin were used, each beside the control that changes it.
 
-use egui::{Button, Label, RichText, ScrollArea, Ui};
+use egui::{Button, Label, RichText, Ui};
 
 use super::without_flags;
 use crate::{
@@ -75,15 +75,10 @@ fn lap_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView, label
     dropdown(ui, &format!("Lap of {label}"), name(side.lap), |ui| {
         let whole = side.telemetry.is_recording().then(|| (None, String::new()));
         let laps = table.laps.iter().map(|lap| (Some(lap.number), about(lap)));
-        ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
-            for (lap, about) in whole.into_iter().chain(laps) {
-                let choice = Button::selectable(lap == side.lap, name(lap)).shortcut_text(about);
-                cx.out.send_if(
-                    ui.add(choice).clicked(),
-                    CompareCommand::Lap { label, of: label, lap },
-                );
-            }
-        });
+        for (lap, about) in whole.into_iter().chain(laps) {
+            let choice = Button::selectable(lap == side.lap, name(lap)).shortcut_text(about);
+            cx.out.send_if(ui.add(choice).clicked(), CompareCommand::Lap { label, of: label, lap });
+        }
     });
     // One lap is seldom wanted against a whole recording.
     let other = view.comparison.side(label.other());

@@ -79,22 +79,20 @@ fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, label: RunLabel) {
     if has_other {
         offer(ui, &format!("The same run as {}", label.other()), false, Pick::SameAsOther);
     }
-    egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
-        if let Some(RunChoice::Fixed(run)) = &choice
-            && let Some(recorded) = run.as_recorded()
-            && recorded.path.is_some()
-            && recorded.run.branches.len() > 1
-        {
-            ui.weak(format!("Branches of {}", recorded.title));
-            for (index, branch) in recorded.run.branches.iter().enumerate() {
-                offer(ui, &branch.name, index == recorded.run.current, Pick::OfRecording(index));
-            }
+    if let Some(RunChoice::Fixed(run)) = &choice
+        && let Some(recorded) = run.as_recorded()
+        && recorded.path.is_some()
+        && recorded.run.branches.len() > 1
+    {
+        ui.weak(format!("Branches of {}", recorded.title));
+        for (index, branch) in recorded.run.branches.iter().enumerate() {
+            offer(ui, &branch.name, index == recorded.run.current, Pick::OfRecording(index));
         }
-        if session.run.branches.len() > 1 {
-            ui.weak("Branches of the open run");
-            for (index, branch) in session.run.branches.iter().enumerate() {
-                offer(ui, &branch.name, false, Pick::OfOpenRun(index));
-            }
+    }
+    if session.run.branches.len() > 1 {
+        ui.weak("Branches of the open run");
+        for (index, branch) in session.run.branches.iter().enumerate() {
+            offer(ui, &branch.name, false, Pick::OfOpenRun(index));
         }
-    });
+    }
 }

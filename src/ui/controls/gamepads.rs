@@ -48,7 +48,7 @@ impl Gamepads {
         Self(receiver)
     }
 
-    pub fn news(&self) -> Vec<Message> {
+    pub fn poll(&self) -> Vec<Message> {
         self.0.try_iter().collect()
     }
 }

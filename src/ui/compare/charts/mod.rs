@@ -20,7 +20,7 @@ use crate::{
         command::{FileCommand, Purpose},
         command_table::CommandInfo,
         context::PanelContext,
-        focus,
+        focus::{self, FollowFocus},
         span::{Span, round_interval},
         theme::{self, Palette},
         widgets::{Icon, dropdown},
@@ -98,7 +98,7 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
         if view.comparison.channels.is_empty() {
             ui.weak("The two runs have no channel in common.");
         }
-        ScrollArea::vertical().max_height(480.0).show(ui, |ui| {
+        ScrollArea::vertical().max_height(480.0).show_following_focus(ui, |ui| {
             for pair in &view.comparison.channels {
                 let mut is_shown = view.plots.iter().any(|plot| plot.pair == *pair);
                 let is_changed = ui.checkbox(&mut is_shown, &pair.name).changed();
@@ -237,7 +237,10 @@ fn scrolled(ui: &mut Ui, name: &str, rect: Rect, rows: impl FnOnce(&mut Ui)) {
     let mut inside = ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect));
     inside.spacing_mut().item_spacing.y = 0.0;
     float_scroll_bars(&mut inside);
-    ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(&mut inside, rows);
+    ScrollArea::vertical()
+        .auto_shrink(false)
+        .min_scrolled_height(0.0)
+        .show_following_focus(&mut inside, rows);
 }
 
 fn next_row(ui: &mut Ui, height: f32) -> Rect {
