@@ -1,11 +1,7 @@
 //! `verify` and `diff`.
 
-use std::{
-    path::Path,
-    sync::atomic::{AtomicUsize, Ordering},
-};
+use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
@@ -143,17 +139,9 @@ impl<'a> VerifiedFile<'a> {
 }
 
 pub fn verify(hosts: &[Host], args: &args::Verify, output: Output) -> Result<(), Failure> {
-    let results: Vec<_> = metered("Verifying", |progress| {
-        if let [path] = &args.files[..] {
-            return vec![VerifiedFile::of(path, hosts, progress)];
-        }
-        let done = AtomicUsize::new(0);
-        let results = args.files.par_iter().map(|path| {
-            let result = VerifiedFile::of(path, hosts, &Progress::default());
-            _ = progress.report(done.fetch_add(1, Ordering::Relaxed) + 1, args.files.len());
-            result
-        });
-        results.collect()
+    let results = metered("Verifying", |progress| {
+        let paths: Vec<&Path> = args.files.iter().map(PathBuf::as_path).collect();
+        progress.map_parallel(&paths, |path, progress| VerifiedFile::of(path, hosts, progress))
     });
     let files: Vec<VerifiedFile<'_>> = results.into_iter().collect::<Result<_, _>>()?;
 

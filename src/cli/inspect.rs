@@ -13,12 +13,11 @@ use super::{
 use crate::{
     files::{error::FileError, recording},
     history::{
-        replay::{Halt, Replayer},
-        rows::Exec,
         run::Run,
+        source::{Sources, StateError},
     },
     sim::{
-        host::{Host, host_for},
+        host::Host,
         tree::{Key, Value},
     },
     words::grouped,
@@ -82,24 +81,21 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
     let exec = branch.lanes.exec_of(step);
     let stored =
         || branch.results.tree_near(exec).filter(|(at, _)| *at == exec).map(|(_, tree)| tree);
-    let (state, problem) = match host_for(hosts, &branch.info) {
-        Ok(host) => match replay(host, &run, exec) {
-            Ok(Some(tree)) => (Some(tree), None),
-            Ok(None) => (
-                stored(),
-                Some(format!(
-                    "step {step} does not replay to its recorded hash; the game has changed, or is not deterministic"
-                )),
-            ),
-            Err(halt) => (stored(), Some(format!("the replay stopped at {halt}"))),
-        },
-        Err(why) => {
+    let no_keyframes = 0;
+    let mut sources = Sources::new(hosts, run.seed, branch, no_keyframes);
+    let tree = metered("Replaying", |progress| sources.of(branch)?.tree(branch, step, progress));
+    let (state, problem) = match tree {
+        Ok(tree) => (Some(tree), None),
+        Err(StateError::Differs { .. }) => {
+            let cause = "the game has changed, or is not deterministic";
+            (stored(), Some(format!("step {step} does not replay to its recorded hash; {cause}")))
+        }
+        Err(StateError::Halt(halt)) => (stored(), Some(format!("the replay stopped at {halt}"))),
+        Err(StateError::NoGame(why)) => {
             let state = stored();
             if state.is_none() {
-                warn(FileError::new(
-                    &args.file,
-                    format!("the state at this step is not stored, and {why}"),
-                ));
+                let cause = format!("the state at this step is not stored, and {why}");
+                warn(FileError::new(&args.file, cause));
             }
             (state, None)
         }
@@ -117,14 +113,6 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
     problem.map_or(Ok(()), |problem| {
         Err(Failure::Check(FileError::new(&args.file, problem).to_string()))
     })
-}
-
-/// `None` if the replay does not end in the recorded state.
-fn replay(host: Host, run: &Run, exec: Exec) -> Result<Option<Value>, Halt> {
-    let (branch, no_keyframes) = (run.branch(), 0);
-    let mut replayer = Replayer::new(host, run.seed, no_keyframes);
-    let state = metered("Replaying", |done| replayer.recorded_state(branch, exec, done))?;
-    state.map(|state| state.tree()).transpose().map_err(Halt::at(branch.lanes.exec(exec).step))
 }
 
 fn lines_of(shown: &Shown<'_>) -> Vec<String> {

@@ -3,6 +3,8 @@
 pub const MAX_STEPS: u64 = 10_000_000;
 pub const MAX_SAMPLES: u64 = 250_000_000;
 pub const MAX_ENTRIES: u64 = 50_000_000;
+/// A recording never splits a frame, so its results must fit in one chunk with some room to spare.
+const MAX_FRAME_BYTES: u64 = 30 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Limit {
@@ -12,6 +14,8 @@ pub enum Limit {
     Samples,
     #[error("a run holds at most 50 million frames")]
     Frames,
+    #[error("one frame holds at most 30 MiB of results, and this one has too many steps or events")]
+    FrameSize,
 }
 
 impl Limit {
@@ -25,5 +29,12 @@ impl Limit {
         } else {
             Ok(())
         }
+    }
+
+    /// Checks one frame. `other_bytes` is for its events and timers, once they are known.
+    pub fn check_frame(steps: u64, channels: usize, other_bytes: u64) -> Result<(), Self> {
+        // A step stores a hash, a byte of flags and an `f32` for each channel.
+        let bytes = steps * (8 + 1 + 4 * channels as u64) + other_bytes;
+        if bytes > MAX_FRAME_BYTES { Err(Self::FrameSize) } else { Ok(()) }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     branch::Branch,
     job::Progress,
+    limits::Limit,
     log::{Control, Entry, Frame},
     replay::{Halt, Replayer},
     schedule::Schedule,
@@ -42,8 +43,22 @@ impl Replayer {
     }
 
     pub fn play_entry(&mut self, branch: &mut Branch, entry: Entry) -> Result<(), Halt> {
+        self.play_long_entry(branch, entry, &Progress::default())
+    }
+
+    /// As `play_entry`, with progress. A frame that is too large to be saved is not added.
+    pub fn play_long_entry(
+        &mut self,
+        branch: &mut Branch,
+        entry: Entry,
+        progress: &Progress,
+    ) -> Result<(), Halt> {
+        let (steps, entries_before) = (entry.steps(), branch.log.len());
+        Limit::check_frame(steps.into(), branch.results.channels(), 0)?;
         branch.push(entry)?;
-        self.catch_up(branch, &Progress::default())
+        self.catch_up(branch, progress)?;
+        let checked = branch.results.check_last_frame(steps as usize);
+        Ok(checked.inspect_err(|_| branch.truncate(entries_before))?)
     }
 
     /// The frame that would come next. Its axes stay where they were.

@@ -4,6 +4,7 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
+    limits::Limit,
     rows::Exec,
     shared_vec::{BLOCK_LEN, SharedVec},
     timers::{STORED_TIMERS, TimerLanes},
@@ -17,6 +18,11 @@ use crate::{
 };
 
 const CLOSEST_TREES: usize = 60;
+/// A shorter frame is not measured, to keep ordinary frames cheap.
+const LONG_FRAME_STEPS: usize = 16;
+/// Upper bounds on what a recording stores. An event also takes the bytes of its name.
+const EVENT_BYTES: usize = 8;
+const TIMER_CHANGE_BYTES: usize = 18;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct EventRow {
@@ -91,6 +97,20 @@ impl StepResults {
 
     pub fn events_of(&self, exec: Exec) -> Range<usize> {
         self.events_in(exec.index()..exec.index() + 1)
+    }
+
+    /// Fails if the last `steps` executions are too large to be saved as one frame.
+    pub fn check_last_frame(&self, steps: usize) -> Result<(), Limit> {
+        if steps < LONG_FRAME_STEPS {
+            return Ok(());
+        }
+        let first = self.len() - steps;
+        let events = self.events.range(self.events_in(first..self.len()));
+        let lanes = self.timers.lanes.iter().map(|(_, lane)| lane);
+        let changes = lanes.map(|lane| lane.changes.len() - lane.changes_before(Exec::at(first)));
+        let bytes = events.map(|event| EVENT_BYTES + event.name.len()).sum::<usize>()
+            + TIMER_CHANGE_BYTES * changes.sum::<usize>();
+        Limit::check_frame(steps as u64, self.channels, bytes as u64)
     }
 
     pub fn trees_before(&self, end: usize) -> usize {

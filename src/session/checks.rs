@@ -52,8 +52,9 @@ impl CheckResult {
         Self::failed(named.branch.state_id(divergence.exec), divergence, notes)
     }
 
-    fn of_diff(run: &Run, other: &str, diff: Diff) -> Self {
+    fn of_diff(run: &Run, other: &str, damage: Option<String>, diff: Diff) -> Self {
         let mut notes = vec![format!("A is this run, and B is {other}.")];
+        notes.extend(damage.map(|damage| format!("B is incomplete: {damage}.")));
         notes.extend(diff.explanation());
         match diff.divergence {
             Some(found) => Self::failed(run.branch().state_id(found.exec), found, notes),
@@ -88,14 +89,15 @@ impl Checks {
             CheckCommand::DiffWithGhost => {
                 let ghost = cx.document.baseline.clone().ok_or("Make a branch the ghost first.")?;
                 let other = Run::new(cx.document.run.seed, ghost.branch);
-                self.diff_with(cx, format!("“{}”", ghost.name), move |_| Ok(other));
+                self.diff_with(cx, format!("“{}”", ghost.name), move |_| Ok((other, None)));
             }
             CheckCommand::DiffWith(path) => {
                 let game = cx.document.game().name.clone();
                 self.diff_with(cx, file_title(&path), move |progress| {
-                    let other = recording::open(&path, progress)?.run;
+                    let recording::OpenedRecording { run: other, warning, .. } =
+                        recording::open(&path, progress)?;
                     match &other.branch().info.name {
-                        name if *name == game => Ok(other),
+                        name if *name == game => Ok((other, warning)),
                         name => Err(FileError::new(&path, format!("a run of {name}, not {game}"))),
                     }
                 });
@@ -120,18 +122,19 @@ impl Checks {
         branch.has_state(exec, result.state?).then(|| Cursor::on_exec(&branch.lanes, exec))
     }
 
+    /// `other` gives the second run, and why its file is incomplete if it is.
     fn diff_with(
         &mut self,
         cx: &SessionContext,
         name: String,
-        other: impl FnOnce(&Progress) -> Result<Run, FileError> + Send + 'static,
+        other: impl FnOnce(&Progress) -> Result<(Run, Option<String>), FileError> + Send + 'static,
     ) {
         let run = cx.document.run.clone();
         let hosts: Vec<_> = cx.sources.game().iter().map(|game| game.host.clone()).collect();
         self.job.start(&cx.jobs, "Checking", move |progress| {
-            let diff =
-                check::diff([&run, &other(progress)?], &hosts, progress).map_err(Halt::from)?;
-            Ok(CheckResult::of_diff(&run, &name, diff))
+            let (other, damage) = other(progress)?;
+            let diff = check::diff([&run, &other], &hosts, progress).map_err(Halt::from)?;
+            Ok(CheckResult::of_diff(&run, &name, damage, diff))
         });
     }
 }

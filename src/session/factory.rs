@@ -112,11 +112,12 @@ impl SessionFactory {
         progress: &Progress,
     ) -> Result<Session, FileError> {
         let folder = unsaved.claim()?;
-        let recording::OpenedRecording { run, .. } = recording::open(&folder.run_path(), progress)?;
+        let recording::OpenedRecording { run, file, .. } =
+            recording::open(&folder.run_path(), progress)?;
         let title = Some(&unsaved.label.title).filter(|title| !title.is_empty());
         let title = title.unwrap_or(&run.branch().info.name).clone();
         let mut session = self.resume(run, title);
-        session.file.origin = RunOrigin::Recovery(folder);
+        (session.file.origin, session.file.saved) = (RunOrigin::Recovery(folder), file);
         let SessionContext { document, notices, .. } = &mut session.context;
         document.is_unsaved = true;
         document.move_to_end();

@@ -90,3 +90,15 @@ fn a_run_that_could_not_be_saved_is_refused_before_it_is_played() {
     let arguments = "run racer --scenario bad.ron --out none/run.tick";
     scratch.fails(2, arguments, &["none/run.tick: no such file or folder"]);
 }
+
+#[test]
+fn a_frame_of_millions_of_steps_is_refused_when_it_is_played() {
+    let scratch = Scratch::new();
+    let arguments = "run platformer --scenario long.ron --cap none --out run.tick";
+    scratch.write("long.ron", "(script: [ExactFrame(ns: 1, steps: 5000000)])");
+    scratch.fails(2, arguments, &["item 1 of the script: one frame holds at most 30 MiB"]);
+
+    scratch.write("long.ron", "(script: [Until(5), FrameMs(83333333.0)])");
+    scratch.fails(2, arguments, &["one frame holds at most 30 MiB"]);
+    assert_eq!(scratch.json("verify run.tick")["steps_checked"], 5);
+}

@@ -10,13 +10,14 @@ use crate::{
         branch::Branch,
         job::{Cancelled, Progress},
         log::Control,
-        replay::{Halt, Replayer},
+        replay::Halt,
         rows::ExecRow,
         run::Run,
+        source::{Sources, StateError},
     },
     sim::{
         config::changed_fields,
-        host::{ActionIndex, Host, host_for},
+        host::{ActionIndex, Host},
         tree::Value,
     },
     words::grouped,
@@ -98,15 +99,14 @@ fn fields_from(
 
 struct Side<'a> {
     branch: &'a Branch,
-    /// This becomes `None` once it has failed to replay the branch.
-    game: Option<Replayer>,
+    /// This becomes `None` once it has failed to give a state.
+    sources: Option<Sources>,
 }
 
 impl<'a> Side<'a> {
     fn new(run: &'a Run, hosts: &[Host]) -> Self {
-        let (host, no_keyframes) = (host_for(hosts, &run.branch().info).ok(), 0);
-        let game = host.map(|host| Replayer::new(host, run.seed, no_keyframes));
-        Self { branch: run.branch(), game }
+        let (branch, no_keyframes) = (run.branch(), 0);
+        Self { branch, sources: Some(Sources::new(hosts, run.seed, branch, no_keyframes)) }
     }
 
     fn stored_steps(&self) -> impl Iterator<Item = u64> {
@@ -119,12 +119,12 @@ impl<'a> Side<'a> {
     fn tree(&mut self, step: u64, progress: &Progress) -> Result<Option<Value>, Cancelled> {
         let exec = self.branch.lanes.exec_of(step);
         let stored = stored_tree(self.branch, exec);
-        let (None, Some(game)) = (&stored, &mut self.game) else { return Ok(stored) };
-        match game.recorded_state(self.branch, exec, progress) {
-            Ok(Some(state)) => Ok(state.tree().ok()),
-            Err(Halt::Cancelled) => Err(Cancelled),
-            _ => {
-                self.game = None;
+        let (None, Some(sources)) = (&stored, &mut self.sources) else { return Ok(stored) };
+        match sources.of(self.branch).and_then(|source| source.tree(self.branch, step, progress)) {
+            Ok(tree) => Ok(Some(tree)),
+            Err(StateError::Halt(Halt::Cancelled)) => Err(Cancelled),
+            Err(_) => {
+                self.sources = None;
                 Ok(None)
             }
         }

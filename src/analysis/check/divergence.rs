@@ -53,7 +53,7 @@ impl Divergence {
         match &self.kind {
             DivergenceKind::Replay => format!("Step {step} does not replay as it was recorded"),
             DivergenceKind::Fault(_) => format!("Step {step} no longer runs"),
-            DivergenceKind::TwoRuns => format!("The runs part at step {step}"),
+            DivergenceKind::TwoRuns => format!("The runs diverge at step {step}"),
             _ => format!("Step {step} is not deterministic"),
         }
     }

@@ -109,6 +109,7 @@ impl<G: Game> Recorder<G> {
     /// As [`TickDriver::update`]. The timeline shows the frame's `dt`, alpha and dropped steps. A
     /// frame with no `dt` is given the length of its steps.
     pub fn update(&mut self, game: &mut G, input: &FrameInput<G::Action>) -> Vec<(u64, G::Event)> {
+        self.writer.check_frame(input.ticks());
         self.resume(input.resumed());
         if *self.levels != input.levels {
             self.levels = Arc::new(input.levels);

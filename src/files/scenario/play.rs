@@ -274,8 +274,7 @@ impl ScriptPlayer<'_> {
         let steps_left = self.last_step.map_or(u64::MAX, |last| last - self.branch.lanes.steps());
         let steps = u64::from(wanted).min(steps_left) as u32;
         let frame = Frame { steps, dropped: 0, ..self.plan(dt_ns, InputSource::Unchanged, None)? };
-        self.branch.push(Entry::Frame(frame)).map_err(invalid)?;
-        self.replayer.catch_up(self.branch, self.progress)?;
+        self.replayer.play_long_entry(self.branch, Entry::Frame(frame), self.progress)?;
         Ok(steps == wanted)
     }
 

@@ -44,6 +44,10 @@ impl ScriptSize {
         self.step = self.step.saturating_add(steps);
         self.steps_run = self.steps_run.saturating_add(steps);
         self.frames = self.frames.saturating_add(frames);
-        Limit::check(self.steps_run, self.frames, self.channels)
+        Limit::check(self.steps_run, self.frames, self.channels)?;
+        match line {
+            Line::ExactFrame { .. } => Limit::check_frame(steps, self.channels, 0),
+            _ => Ok(()),
+        }
     }
 }

@@ -45,7 +45,7 @@ pub enum RunOrigin {
 #[derive(Default)]
 pub struct RunFile {
     pub origin: RunOrigin,
-    /// The last whole file that was read or saved. A recovery file starts as a copy of it.
+    /// The last file that was read or saved. A recovery file starts as a copy of it.
     pub saved: Option<SavedFile>,
     loading: Option<Loading>,
     following: Option<Following>,
@@ -101,6 +101,7 @@ impl RunFile {
             return self.loading = Some(loading);
         };
         let OpenedRecording { warning, rest, file, .. } = *opened;
+        self.saved = file;
         match (rest, warning) {
             (Some(position), _) => {
                 let (branch, wake) = (document.branch(), cx.jobs.wake.clone());
@@ -114,9 +115,8 @@ impl RunFile {
                     .raise(Topic::DamagedFile, FileError::new(&loading.path, warning).to_string());
             }
             (None, None) => {
-                let version = file.as_ref().map(|file| file.version);
-                (self.origin, self.saved) =
-                    (RunOrigin::Recording { path: loading.path, version }, file);
+                let version = self.saved.as_ref().map(|file| file.version);
+                self.origin = RunOrigin::Recording { path: loading.path, version };
             }
         }
         check.start(cx);

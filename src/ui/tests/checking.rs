@@ -48,6 +48,17 @@ fn a_diff_with_a_file_says_what_differed_first() {
     let folder = tempfile::tempdir().unwrap();
     let mut window = Window::open(&[&swarm_recording(&folder, "None")]);
     window.send(CheckCommand::DiffWith(swarm_recording(&folder, "HashOrder")));
-    window.assert_shows("The runs part at step 1");
+    window.assert_shows("The runs diverge at step 1");
     window.assert_shows("fault is None in A and HashOrder in B");
+}
+
+#[test]
+fn a_diff_with_a_file_that_is_cut_short_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let (whole, cut) = (swarm_recording(&folder, "None"), folder.path().join("cut.tick"));
+    let bytes = std::fs::read(&whole).unwrap();
+    std::fs::write(&cut, &bytes[..bytes.len() - 1]).unwrap();
+    let mut window = Window::open(&[&whole]);
+    window.send(CheckCommand::DiffWith(cut));
+    window.assert_shows("B is incomplete: the recording is cut short");
 }

@@ -16,7 +16,7 @@ use crate::{
         error::FileError,
         recording::v1::{Chunk, ChunkWriter},
     },
-    history::log::Entry,
+    history::{limits::Limit, log::Entry},
     sim::{
         Game,
         host::{Fault, GameChannels, Host, event_names},
@@ -96,6 +96,13 @@ impl<G: Game> BackgroundWriter<G> {
 
     pub fn add_entry(&mut self, entry: Entry) {
         self.add(Some(entry), |_, _| Ok(()));
+    }
+
+    /// Stops the recording before a frame that has too many steps to be written.
+    pub fn check_frame(&self, steps: u32) {
+        if let Err(limit) = Limit::check_frame(steps.into(), self.host.info.channels.len(), 0) {
+            self.shared.fail(&io::Error::other(limit));
+        }
     }
 
     pub fn add_config(&mut self, config: &G::Config) {

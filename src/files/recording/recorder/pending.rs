@@ -105,6 +105,7 @@ impl<G: Game> PendingChunks<G> {
         let open = &mut self.open;
         self.entries += 1;
         Limit::check(self.execs as u64 - 1, self.entries, open.results.channels())?;
+        open.results.check_last_frame(entry.steps() as usize)?;
         self.open_size.add(&entry);
         open.entries.push(entry);
         open.execs.end = open.results.len();

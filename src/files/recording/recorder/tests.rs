@@ -269,3 +269,63 @@ fn trees_that_would_not_fit_one_chunk_together_are_all_kept() {
     let run = open(&path, &Progress::default()).unwrap().run;
     assert_eq!((run.branch().lanes.steps(), run.branch().results.trees.len()), (16, 6));
 }
+
+/// It has 1,024 channels, so a frame holds about 7,600 steps. Each step sends `self.0` bytes.
+#[derive(Clone, serde::Serialize)]
+struct Wide(usize);
+
+impl TickSim for Wide {
+    type Event = String;
+    fn step(&mut self, _: &TickInput) -> Vec<String> {
+        vec!["x".repeat(100); self.0 / 100]
+    }
+}
+
+impl Game for Wide {
+    type Action = Action;
+    type Config = ();
+    const NAME: &'static str = "wide";
+    fn start(_: &(), event_bytes: u64) -> Self {
+        Self(event_bytes as usize)
+    }
+    fn channels() -> Vec<crate::sim::Channel<Self>> {
+        vec![crate::sim::Channel::new("zero", "", |_| 0.0); 1024]
+    }
+}
+
+#[test]
+fn a_frame_that_is_too_large_to_save_is_refused_and_the_frames_before_it_are_kept() {
+    use crate::{history::limits::Limit, sim::host::Host};
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.tick");
+    // The first is refused for its steps, and the second only once its events are known.
+    for (steps, event_bytes) in [(8000, 0), (7600, 100)] {
+        let mut game = Wide::start(&(), event_bytes);
+        let mut recorder = Recorder::create(&path, &game, &(), event_bytes).unwrap();
+        recorder.update(&mut game, &FrameInput::new(20));
+        recorder.update(&mut game, &FrameInput::new(steps));
+        assert!(recorder.error().unwrap().to_string().contains("one frame holds at most"));
+        drop(recorder);
+        let opened = open(&path, &Progress::default()).unwrap();
+        assert_eq!((opened.run.branch().lanes.steps(), opened.warning), (20, None));
+
+        let (mut replayer, _) = fixtures::begin(Host::of::<Wide>(), event_bytes);
+        let mut branch = opened.run.branch().clone();
+        let frame = Entry::Frame(Frame { steps, ..branch.frame(1).unwrap().clone() });
+        assert_eq!(replayer.play_entry(&mut branch, frame), Err(Halt::Limit(Limit::FrameSize)));
+        assert_eq!((branch.lanes.steps(), branch.results.len()), (20, 21));
+    }
+}
+
+#[test]
+fn a_write_protected_file_is_not_recorded_over() {
+    let Loop { recorder, game, path, folder: _folder } = Loop::new();
+    recorder.finish().unwrap();
+    let (before, mut permissions) =
+        (fs::read(&path).unwrap(), path.metadata().unwrap().permissions());
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    let error = Recorder::create(&path, &game, &CONFIG, 1).err().unwrap();
+    assert!(error.to_string().ends_with("the file is write-protected"));
+    assert_eq!(fs::read(&path).unwrap(), before);
+}
