@@ -51,14 +51,6 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn print(
-        self,
-        json: &impl Serialize,
-        text: impl FnOnce() -> String,
-    ) -> Result<(), Failure> {
-        self.print_lines(json, || text().lines().map(String::from).collect())
-    }
-
     /// Prints `json`, or each of `lines` as exactly one line.
     pub fn print_lines(
         self,

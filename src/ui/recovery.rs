@@ -39,7 +39,7 @@ impl Recovery {
         match command {
             RecoveryCommand::Offer => {
                 self.offered =
-                    self.autosaver.iter().flat_map(|it| unsaved_runs(&it.shelf)).collect();
+                    self.autosaver.iter().flat_map(|it| unsaved_runs(&it.root)).collect();
                 if self.offered.is_empty() {
                     notices.say("No window has left an unsaved run.");
                 }

@@ -187,3 +187,23 @@ fn a_window_that_is_killed_in_live_play_leaves_its_run_to_the_next() {
     assert_eq!(screen.scratch.json("verify racer.tick")["ok"], true);
     wait_for(|| recovery_dir.read_dir().unwrap().next().is_none().then_some(()));
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_window_plays_on_when_its_recovery_file_reaches_the_size_limit() {
+    let screen = Screen::new();
+    let script = r#"ulimit -c 0; ulimit -f 4; exec "$0" racer"#;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_tickscope")]).stderr(Stdio::piped());
+    shell.env("DISPLAY", &screen.display).env_remove("WAYLAND_DISPLAY");
+    shell.env("XDG_DATA_HOME", screen.scratch.path("data")).env("RUST_LOG", "tickscope=warn");
+    let mut window = Running(shell.spawn().unwrap());
+    wait_for(|| {
+        screen.xdotool("search --onlyvisible --name ^Tickscope$ windowfocus --sync").then_some(())
+    });
+    assert!(screen.xdotool("key p"));
+
+    let mut lines = BufReader::new(window.0.stderr.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("cannot write a recovery file")));
+    assert!(window.0.try_wait().unwrap().is_none());
+}

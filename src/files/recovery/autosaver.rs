@@ -31,7 +31,7 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(5);
 /// Dropping it waits until the last snapshot is written, and leaves it on disk for recovery.
 pub struct Autosaver {
     /// The folder that holds every window's recovery folder.
-    pub shelf: PathBuf,
+    pub root: PathBuf,
     writer: Option<(Sender<Request>, JoinHandle<()>)>,
     failures: Receiver<FileError>,
     /// The last snapshot, and when it was taken.
@@ -55,17 +55,17 @@ struct Snapshot {
 
 impl Autosaver {
     /// Nothing is written, and no folder made, until there is a run to keep.
-    pub fn new(shelf: &Path, wake: Wake) -> Self {
+    pub fn new(root: &Path, wake: Wake) -> Self {
         let ((requests, received), (failure_sender, failures)) = (mpsc::channel(), mpsc::channel());
-        let writer = Writer { shelf: shelf.to_owned(), ..Writer::default() };
+        let writer = Writer { root: root.to_owned(), ..Writer::default() };
         let thread = thread::spawn(move || {
             writer.run(&received, |failure| {
                 _ = failure_sender.send(failure);
                 wake();
             });
         });
-        let (shelf, writer) = (shelf.to_owned(), Some((requests, thread)));
-        Self { shelf, writer, failures, kept: None, progress: Arc::default() }
+        let (root, writer) = (root.to_owned(), Some((requests, thread)));
+        Self { root, writer, failures, kept: None, progress: Arc::default() }
     }
 
     /// Sends `run` to the writer thread if it has changed. `base` is the file that it was opened
@@ -127,7 +127,7 @@ impl Drop for Autosaver {
 
 #[derive(Default)]
 struct Writer {
-    shelf: PathBuf,
+    root: PathBuf,
     dir: Option<RecoveryDir>,
     journal: Option<Journal>,
     /// The newest snapshot, if it is not on disk yet.
@@ -174,11 +174,11 @@ impl Writer {
             Ok(()) => self.retry_at = None,
             Err(_) if snapshot.progress.check().is_err() => {}
             Err(error) => {
-                log::warn!("cannot write a recovery file in {:?}: {error}", self.shelf);
+                log::warn!("cannot write a recovery file in {:?}: {error}", self.root);
                 self.waiting = Some(snapshot);
                 self.retry_at = Some(Instant::now() + RETRY_INTERVAL);
                 if !std::mem::replace(&mut self.has_reported, true) {
-                    report(FileError::from_io(&self.shelf, &error));
+                    report(FileError::from_io(&self.root, &error));
                 }
             }
         }
@@ -190,7 +190,7 @@ impl Writer {
         self.journal.take_if(|_| self.dir.as_ref().is_none_or(|it| !it.run_path().exists()));
         let dir = match self.dir.take() {
             Some(dir) => self.dir.insert(dir),
-            None => self.dir.insert(RecoveryDir::create(&self.shelf)?),
+            None => self.dir.insert(RecoveryDir::create(&self.root)?),
         };
         self.journal = Some(match self.journal.take() {
             Some(journal) => journal.update(run, progress)?,

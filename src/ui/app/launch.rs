@@ -53,7 +53,7 @@ impl Launch {
             let problem =
                 app.session.config.file_error.or(app.key_file.and_then(|file| file.error));
             let problem = problem.map(|error| error.to_string()).or(app.compare.obstacle());
-            let problem = problem.map(|problem| format!("{problem}\n")).unwrap_or_default();
+            let problem = problem.map(|problem| format!("{problem}. Also, ")).unwrap_or_default();
             return Err(format!(
                 "{problem}there is no display to open the window on. {NO_WINDOW_NEEDED}"
             ));
