@@ -23,6 +23,7 @@ pub mod series;
 pub mod shared_vec;
 pub mod sorted;
 pub mod source;
+pub mod stored;
 pub mod timers;
 
 #[cfg(test)]

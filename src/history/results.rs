@@ -7,6 +7,7 @@ use super::{
     limits::Limit,
     rows::Exec,
     shared_vec::{BLOCK_LEN, SharedVec},
+    stored::{DecodedBlock, StoredStates},
     timers::{STORED_TIMERS, TimerLanes},
 };
 use crate::{
@@ -38,6 +39,8 @@ pub struct StepResults {
     pub timers: TimerLanes,
     /// Occasional state trees, as `Value::to_bytes` gives them.
     pub trees: SharedVec<(Exec, Arc<[u8]>)>,
+    /// The tree and scene of each execution, where they were stored.
+    pub states: StoredStates,
     channels: usize,
     /// In blocks, for the same reasons as a `SharedVec`.
     trace: Vec<Arc<TickTrace>>,
@@ -52,6 +55,7 @@ impl StepResults {
             events: SharedVec::default(),
             timers: TimerLanes::default(),
             trees: SharedVec::default(),
+            states: StoredStates::default(),
             channels,
             trace: Vec::new(),
             row: Vec::new(),
@@ -123,6 +127,17 @@ impl StepResults {
         Some((*stored, Value::from_bytes(bytes)?))
     }
 
+    /// The tree of exactly this execution, if it is stored in either form.
+    pub fn stored_tree(&self, exec: Exec) -> Option<Value> {
+        match self.trees.get(self.trees_before(exec.index())) {
+            Some((stored, bytes)) if *stored == exec => Value::from_bytes(bytes),
+            _ => {
+                let span = self.states.span_of(exec)?;
+                DecodedBlock::of(&span.block).ok()?.tree(span.row_of(exec.index())).ok()
+            }
+        }
+    }
+
     pub fn push_row(&mut self, hash: StateHash, channels: &[f32], flags: u8) {
         if self.len().is_multiple_of(BLOCK_LEN) {
             self.trace.push(Arc::new(TickTrace::new(self.channels)));
@@ -171,6 +186,7 @@ impl StepResults {
     pub fn truncate(&mut self, len: usize) {
         self.events.truncate(self.events_in(0..len).end);
         self.trees.truncate(self.trees_before(len));
+        self.states.remove(len..usize::MAX);
         self.timers.truncate(Exec::at(len));
         self.hashes.truncate(len);
         self.trace.truncate(len.div_ceil(BLOCK_LEN));

@@ -87,7 +87,5 @@ impl StoredValues {
 
 /// The tree that the recording holds for exactly this execution.
 pub(super) fn stored_tree(branch: &Branch, exec: Exec) -> Option<Value> {
-    let results = &branch.results;
-    let (stored, bytes) = results.trees.get(results.trees_before(exec.index()))?;
-    (*stored == exec).then(|| Value::from_bytes(bytes))?
+    branch.results.stored_tree(exec)
 }

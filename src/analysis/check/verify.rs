@@ -153,7 +153,8 @@ fn fields_at_next_tree(
 ) -> Result<Option<Fields>, Halt> {
     let results = &branch.results;
     let later = results.trees.range(results.trees_before(walk.exec.index())..results.trees.len());
-    for &(exec, _) in later.take(MAX_TREES_TRIED) {
+    let here = Some(walk.exec).filter(|&exec| results.states.has(exec));
+    for exec in here.into_iter().chain(later.map(|(exec, _)| *exec)).take(MAX_TREES_TRIED) {
         walk.advance_to(exec, game, progress)?;
         let Some(recorded) = stored_tree(branch, exec) else { continue };
         let step = walk.step();

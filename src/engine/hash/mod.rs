@@ -91,6 +91,12 @@ pub(crate) struct Digest {
 }
 
 impl Digest {
+    /// For a state whose hash is already known. It may have any number of timers.
+    #[cfg(feature = "files")]
+    pub fn of_unknown_size(hash: StateHash) -> Self {
+        Self { hash, data_bytes: 0, collections: 0, timers: usize::MAX }
+    }
+
     pub fn of<T: Serialize + ?Sized>(state: &T) -> Result<Self, HashError> {
         thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
         // The buffer is moved out, because a `Serialize` impl may itself call `state_hash`.

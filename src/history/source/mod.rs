@@ -3,14 +3,21 @@
 //! Code that only reads states asks [`Sources::of`] for a [`StateSource`]. Code that makes new steps
 //! asks [`Sources::simulator`].
 
+mod combined;
 mod replayed;
 mod state;
+mod store;
+mod stored;
 #[cfg(test)]
 mod tests;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use self::state::{StateError, StatePair, StateSource};
+use self::stored::StoredSource;
+pub use self::{
+    state::{StateError, StatePair, StateSource},
+    store::store_states,
+};
 use super::{
     branch::{Branch, StateId},
     job::Progress,
@@ -43,13 +50,14 @@ pub enum CannotSimulate {
 pub struct Sources {
     /// The error says why this build has no game for the run.
     game: Result<Replayer, String>,
+    stored: StoredSource,
     /// A mismatch applies to every branch that contains its state, and to no other.
     mismatches: Arc<Mutex<Vec<Mismatch>>>,
 }
 
 impl From<Replayer> for Sources {
     fn from(replayer: Replayer) -> Self {
-        Self { game: Ok(replayer), mismatches: Arc::default() }
+        Self { game: Ok(replayer), stored: StoredSource::default(), mismatches: Arc::default() }
     }
 }
 
@@ -58,14 +66,15 @@ impl Sources {
     pub fn new(hosts: &[Host], seed: u64, branch: &Branch, keyframe_bytes: usize) -> Self {
         let host = host_for(hosts, &branch.info);
         let game = host.map(|host| Replayer::new(host, seed, keyframe_bytes));
-        Self { game, mismatches: Arc::default() }
+        Self { game, stored: StoredSource::default(), mismatches: Arc::default() }
     }
 
-    /// The source of this branch's states.
-    pub fn of(&mut self, _branch: &Branch) -> Result<&mut dyn StateSource, StateError> {
-        match &mut self.game {
-            Ok(replayer) => Ok(replayer),
-            Err(why) => Err(StateError::NoGame(why.clone())),
+    /// The source of this branch's states: replay where it gives the recorded state, and stored
+    /// states elsewhere. When a stored state stands in for the game's, the mismatch is noted.
+    pub fn of(&mut self, branch: &Branch) -> Result<&mut dyn StateSource, StateError> {
+        match &self.game {
+            Err(why) if branch.results.states.is_empty() => Err(StateError::NoGame(why.clone())),
+            _ => Ok(self),
         }
     }
 

@@ -1,8 +1,8 @@
 use super::*;
 use crate::{
     fixtures::{piloted, platformer},
-    history::replay::CONTINUE,
-    sim::tree::Path,
+    history::{replay::CONTINUE, stored::SceneDetail},
+    sim::tree::{Path, Value},
 };
 
 /// The same inputs twice: as this build plays them, and as a build with other gravity recorded them.
@@ -60,4 +60,75 @@ fn without_the_game_nothing_is_replayed_or_simulated() {
     assert!(matches!(sources.of(&branch).err(), Some(StateError::NoGame(_))));
     let refusal = sources.can_simulate(&branch, Exec::START).unwrap_err().to_string();
     assert!(refusal.contains("does not have the game platformer"), "{refusal}");
+}
+
+/// `old` of [`new_and_old`], with the states that its build would have stored.
+fn stored_by_old_build(sources: &mut Sources, new: &Branch) -> (Branch, Branch) {
+    let config = new.lanes.config().replace("gravity: 42.0", "gravity: 40.0");
+    let mut game = sources.game().unwrap().clone();
+    let (mut other, _) =
+        game.replay_under(new, config.into(), false, &Progress::default()).unwrap();
+    store_states(&mut other, sources, 0..usize::MAX, &Progress::default()).unwrap();
+    let mut old = new.clone();
+    old.results = other.results.clone();
+    other.results.states = Default::default();
+    (old, other)
+}
+
+fn trees(sources: &mut Sources, branch: &Branch) -> Vec<Option<Value>> {
+    let (mut trees, mut execs) = (Vec::new(), (0..branch.results.len()).map(Exec::at));
+    let source = sources.of(branch).unwrap();
+    let scanned = source.scan(branch, &mut execs, &Progress::default(), &mut |_, state| {
+        trees.push(state.map(|state| state.tree().unwrap()));
+        CONTINUE
+    });
+    scanned.map(|()| trees).unwrap()
+}
+
+#[test]
+fn stored_states_stand_in_where_replay_differs_and_the_mismatch_is_known() {
+    let (mut sources, new, _) = new_and_old();
+    let (old, truth) = stored_by_old_build(&mut sources, &new);
+    let expected = trees(&mut sources, &truth);
+    let tree = sources.of(&old).unwrap().tree(&old, 100, &Progress::default());
+    assert_eq!(tree.ok(), expected[100]);
+    assert_eq!(sources.can_simulate(&old, Exec(100)), Err(CannotSimulate::Mismatch));
+
+    for _ in 0..2 {
+        assert_eq!(trees(&mut sources, &old), expected);
+    }
+    let first = (0..=100).find(|&step| new.hash_at(step) != old.hash_at(step));
+    assert_eq!(sources.mismatch(&old).map(|mismatch| mismatch.step), first);
+}
+
+#[test]
+fn stored_states_stand_in_for_a_game_that_halts() {
+    let (mut sources, mut branch, _) = new_and_old();
+    let expected = trees(&mut sources, &branch);
+    store_states(&mut branch, &mut sources, 0..101, &Progress::default()).unwrap();
+    branch.lanes.configs[0] = "not a config".into();
+    let mut sources = Sources::new(&[platformer()], 1, &branch, 0);
+    assert_eq!(trees(&mut sources, &branch), expected);
+    assert!(sources.mismatch(&branch).is_some_and(|it| it.step == 0 && it.halt.is_some()));
+}
+
+#[test]
+fn each_sample_reads_without_its_game_as_it_replays() {
+    let progress = Progress::default();
+    for host in crate::fixtures::hosts() {
+        let (replayer, mut branch) = piloted(host, 1, 150, "60");
+        let (mut game, mut no_game) = (Sources::from(replayer), Sources::new(&[], 1, &branch, 0));
+        store_states(&mut branch, &mut game, 10..151, &progress).unwrap();
+        branch.truncate_after(Exec(145));
+        assert_eq!(branch.results.states.gaps(0..151, SceneDetail::Whole), [0..10, 146..151]);
+        for exec in [10, 11, 137, 138, 145].map(Exec) {
+            let [replayed, stored] = [&mut game, &mut no_game].map(|sources| {
+                sources.of(&branch).unwrap().pair(&branch, exec, &progress).unwrap()
+            });
+            assert_eq!(stored.current.tree(), replayed.current.tree());
+            assert_eq!(stored.scene(None), replayed.scene(None));
+        }
+        let unstored = no_game.of(&branch).unwrap().tree(&branch, 9, &progress);
+        assert!(matches!(unstored, Err(StateError::NoGame(_))));
+    }
 }

@@ -14,7 +14,7 @@ pub use self::{
     accepted_config::Config,
     fault::Fault,
     info::{ActionIndex, ChannelInfo, GameInfo},
-    readable::{GameChannels, ReadableState, copy_of, event_names},
+    readable::{GameChannels, ReadableState, TimerVisit, copy_of, event_names},
     state::State,
 };
 pub use super::axis::AxisInfo;

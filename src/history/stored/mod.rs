@@ -1,0 +1,21 @@
+//! Each step's tree and scene, kept exactly, so that they can be read without the game.
+//!
+//! A block holds up to 128 steps. It has one outline of every field that occurs in them, and a
+//! column of numbers for each field. `docs/recordings.md` describes the bytes.
+
+mod block;
+mod builder;
+mod column;
+mod decoded;
+mod list;
+mod scene;
+#[cfg(test)]
+mod tests;
+mod timers;
+mod types;
+
+pub use block::{SceneDetail, StateBlock};
+pub use builder::BlockBuilder;
+pub use decoded::DecodedBlock;
+pub use list::{StateSpan, StoredStates};
+pub use timers::visit_timers;
