@@ -76,7 +76,10 @@ impl PacingPanel {
 
     fn show_add_row(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let mut is_entered = false;
-        let right = |ui: &mut Ui| cx.button(ui, "Capture…", FileCommand::Ask(Purpose::PaceCapture));
+        let right = |ui: &mut Ui| {
+            cx.button(ui, "Capture…", FileCommand::Ask(Purpose::PaceCapture));
+            offer_noise(ui, cx);
+        };
         split_row(ui, right, |ui| {
             let field =
                 text_field(ui, &mut self.typed, "Add a schedule", "Add 47, or 60,noise=1ms");
@@ -97,7 +100,6 @@ fn show_conditions(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         "What a step takes to compute. Near a step's length, a stall turns into a spiral.",
     );
     cx.out.send_if(cost.changed(), PacingCommand::SetStepCost((cost_ms * 1e6) as u64));
-    offer_noise(ui, cx);
 }
 
 /// The button for the commonest pacing bug: a display at the step rate, with real vsync noise.
