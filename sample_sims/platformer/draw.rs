@@ -32,16 +32,19 @@ pub fn draw(game: &Platformer, previous: &Platformer, alpha: f32, scene: &mut Sc
     draw_hills(camera_x, scene);
     draw_pits(scene);
     for ledge in LEDGES {
+        let moved = ledge.at(game.platform, alpha - 1.0);
         if ledge.kind == Kind::Platform {
             draw_rail(ledge, scene);
+            scene.of("platform", |scene| draw_ledge(moved, scene));
+        } else {
+            draw_ledge(moved, scene);
         }
-        draw_ledge(ledge.at(game.platform, alpha - 1.0), scene);
     }
     for wall in [LEFT_WALL - FAR / 2.0, RIGHT_WALL + FAR / 2.0] {
         scene.rect([wall, 0.0], [FAR, 2.0 * FAR], Paint::Solid);
     }
     for (&spot, &life) in &game.coins {
-        draw_coin(position_of(spot).into(), life, camera_x, scene);
+        draw_coin(spot, life, camera_x, scene);
     }
     draw_player(&game.player, [x, y], scene);
     write_score(game, [x, y], scene);
@@ -92,7 +95,8 @@ fn draw_ledge(ledge: Ledge, scene: &mut Scene) {
 }
 
 /// A coin with a bar for the time it has left, or an arrow towards it if it is out of view.
-fn draw_coin([x, y]: [f32; 2], life: Countdown, camera_x: f32, scene: &mut Scene) {
+fn draw_coin(spot: u8, life: Countdown, camera_x: f32, scene: &mut Scene) {
+    let [x, y]: [f32; 2] = position_of(spot).into();
     let share_left = life.remaining() as f32 / life.length() as f32;
     let (side, edge) = ((x - camera_x).signum(), VIEW[0] / 2.0);
     if (x - camera_x).abs() > edge {
@@ -101,8 +105,10 @@ fn draw_coin([x, y]: [f32; 2], life: Countdown, camera_x: f32, scene: &mut Scene
         scene.polygon([[tip, y], [base, y + size], [base, y - size]], Paint::Pickup);
     }
     let blinks_off = life.remaining() < 2 * STEPS_PER_SECOND && life.remaining() % 16 < 5;
-    scene.circle([x, y], COIN_RADIUS, if blinks_off { Paint::Marking } else { Paint::Pickup });
-    scene.rect([x, y + COIN_RADIUS + 0.2], [0.9 * share_left, 0.07], Paint::Pickup);
+    scene.of(format_args!("coins[{spot}]"), |scene| {
+        scene.circle([x, y], COIN_RADIUS, if blinks_off { Paint::Marking } else { Paint::Pickup });
+        scene.rect([x, y + COIN_RADIUS + 0.2], [0.9 * share_left, 0.07], Paint::Pickup);
+    });
 }
 
 fn draw_player(player: &Player, [x, y]: [f32; 2], scene: &mut Scene) {
@@ -114,11 +120,13 @@ fn draw_player(player: &Player, [x, y]: [f32; 2], scene: &mut Scene) {
         }
     }
     // The body is the true hit box, since people step through collisions here.
-    scene.rect([x, y], [2.0 * HALF_WIDTH, 2.0 * HALF_HEIGHT], Paint::Player);
-    let eye_height = if player.can_dash() { 0.22 } else { 0.08 };
-    for ahead in [-0.02, 0.22] {
-        scene.rect([x + facing * ahead, y + 0.2], [0.1, eye_height], EYES);
-    }
+    scene.of("player", |scene| {
+        scene.rect([x, y], [2.0 * HALF_WIDTH, 2.0 * HALF_HEIGHT], Paint::Player);
+        let eye_height = if player.can_dash() { 0.22 } else { 0.08 };
+        for ahead in [-0.02, 0.22] {
+            scene.rect([x + facing * ahead, y + 0.2], [0.1, eye_height], EYES);
+        }
+    });
 }
 
 fn write_score(Platformer { score, .. }: &Platformer, [x, y]: [f32; 2], scene: &mut Scene) {

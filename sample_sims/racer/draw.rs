@@ -128,8 +128,10 @@ fn draw_car(car: &Car, position: Vector, forward: Vector, scene: &mut Scene) {
         scene.polygon([(-2.7, 0.9), (tip, 0.0), (-2.7, -0.9)].map(place), Paint::Pickup);
     }
     let body = [(2.9, 0.7), (1.5, 1.4), (-2.7, 1.4), (-2.7, -1.4), (1.5, -1.4), (2.9, -0.7)];
-    scene.polygon(body.map(place), Paint::Player);
-    scene.polygon([(1.3, 0.8), (0.2, 1.0), (0.2, -1.0), (1.3, -0.8)].map(place), GLASS);
+    scene.of("car", |scene| {
+        scene.polygon(body.map(place), Paint::Player);
+        scene.polygon([(1.3, 0.8), (0.2, 1.0), (0.2, -1.0), (1.3, -0.8)].map(place), GLASS);
+    });
 }
 
 fn write_captions(Racer { car, race, .. }: &Racer, scene: &mut Scene) {

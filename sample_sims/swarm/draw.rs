@@ -27,15 +27,16 @@ pub fn draw(swarm: &Swarm, previous: &Swarm, alpha: f32, scene: &mut Scene) {
     // In a larger field the bodies look smaller, but the leader and the beacon keep their size on
     // screen.
     let zoom = swarm.field_scale();
-    scene.circle(swarm.beacon, 0.7 * zoom, Paint::Pickup);
+    scene.of("beacon", |scene| scene.circle(swarm.beacon, 0.7 * zoom, Paint::Pickup));
     scene.line(ring(swarm.beacon, BEACON_RADIUS * zoom), 0.15 * zoom, Paint::Pickup);
 
-    for (body, before) in swarm.bodies.iter().zip(&previous.bodies) {
+    for (index, (body, before)) in swarm.bodies.iter().zip(&previous.bodies).enumerate() {
         let pace = (2.0 * body.velocity.length() / swarm.config.speed - 1.0).clamp(0.0, 1.0);
         let [red, green, blue] = [0, 1, 2].map(|c| (SLOW[c] + (FAST[c] - SLOW[c]) * pace) as u8);
         let paint = if body.fright.ready() { Paint::Rgb(red, green, blue) } else { Paint::Hazard };
         let position = between(before.position, body.position);
-        scene.polygon(dart(position, body.velocity.unit() * 0.7), paint);
+        let corners = dart(position, body.velocity.unit() * 0.7);
+        scene.of(format_args!("bodies[{index}]"), |scene| scene.polygon(corners, paint));
     }
 
     let leader = &swarm.leader;
@@ -44,7 +45,8 @@ pub fn draw(swarm: &Swarm, previous: &Swarm, alpha: f32, scene: &mut Scene) {
     if !leader.scatter.ready() && spread < 1.0 {
         scene.line(ring(position, swarm.config.scatter.radius * spread), 0.25, Paint::Hazard);
     }
-    scene.polygon(dart(position, leader.heading * (2.0 * zoom)), Paint::Player);
+    let corners = dart(position, leader.heading * (2.0 * zoom));
+    scene.of("leader", |scene| scene.polygon(corners, Paint::Player));
     write_captions(swarm, scene);
 }
 

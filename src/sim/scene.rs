@@ -1,5 +1,7 @@
 //! Plain shapes in the game's own units, with y up.
 
+use std::{fmt::Display, ops::Range};
+
 pub(crate) type Point = [f32; 2];
 
 /// The point `alpha` of the way from `previous` to `current`.
@@ -47,6 +49,14 @@ pub(crate) enum Shape {
     Label { center: Point, text: String },
 }
 
+/// Shapes that show one part of the state.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Part {
+    pub path: String,
+    /// Indices into [`Scene::shapes`].
+    pub shapes: Range<usize>,
+}
+
 /// One picture of a game. Later shapes are drawn over earlier ones.
 ///
 /// ```
@@ -63,12 +73,31 @@ pub struct Scene {
     pub(crate) camera: Option<(Point, Point)>,
     pub(crate) shapes: Vec<(Shape, Paint)>,
     pub(crate) captions: Vec<String>,
+    /// An inner part comes before the part that contains it.
+    pub(crate) parts: Vec<Part>,
 }
 
 impl Scene {
     /// Shows at least `size` around `center`. Without this, the view fits all shapes.
     pub fn look_at(&mut self, center: impl Into<Point>, size: impl Into<Point>) {
         self.camera = Some((center.into(), size.into()));
+    }
+
+    /// Says that the shapes that `draw` adds show the part of the state at `path`. A click on one of
+    /// them then selects that part. Calls may be nested.
+    ///
+    /// ```
+    /// use tickscope::sim::{Paint, Scene};
+    ///
+    /// let mut scene = Scene::default();
+    /// for (index, position) in [[0.0, 1.0], [3.0, 2.0]].into_iter().enumerate() {
+    ///     scene.of(format_args!("balls[{index}]"), |scene| scene.circle(position, 0.5, Paint::Mover));
+    /// }
+    /// ```
+    pub fn of(&mut self, path: impl Display, draw: impl FnOnce(&mut Self)) {
+        let first = self.shapes.len();
+        draw(self);
+        self.parts.push(Part { path: path.to_string(), shapes: first..self.shapes.len() });
     }
 
     /// A filled, upright rectangle.

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::sim::{
     Paint, Scene,
-    scene::{Point, Shape},
+    scene::{Part, Point, Shape},
     tree::{Group, GroupKind, Key, Value},
 };
 
@@ -52,8 +52,19 @@ impl BlockBuilder {
             captions.map(|text| Item { name: "Caption", text: Some(text), ..Item::default() });
         let camera = camera.filter(|_| is_whole);
 
+        let parts = if is_whole { &scene.parts[..] } else { &[] };
+        let ranges: Vec<_> =
+            parts.iter().map(|it| [it.shapes.start as f32, it.shapes.end as f32]).collect();
+        let parts = parts.iter().zip(&ranges).map(|(part, size)| Item {
+            name: "Part",
+            text: Some(&part.path),
+            size,
+            ..Item::default()
+        });
+
         let mut list = self.open(root, &SCENE, GroupKind::List, None);
-        for (index, item) in camera.chain(shapes.map(item_of)).chain(captions).enumerate() {
+        let items = camera.chain(shapes.map(item_of)).chain(parts).chain(captions);
+        for (index, item) in items.enumerate() {
             self.add_item(&mut list, index, &item);
         }
         self.close(list);
@@ -120,6 +131,12 @@ pub(super) fn scene_of(stored: &Value, detail: SceneDetail) -> Option<Scene> {
         match (&**name, paint, text, &numbers[..]) {
             ("Camera", _, _, &[width, height, x, y]) => scene.look_at([x, y], [width, height]),
             ("Caption", _, Some(text), _) => scene.caption(text),
+            ("Part", _, Some(path), &[start, end]) => {
+                let end = (end as usize).min(scene.shapes.len());
+                scene
+                    .parts
+                    .push(Part { path: path.clone(), shapes: (start as usize).min(end)..end });
+            }
             ("Rect", Some(paint), _, &[width, height, x, y]) => {
                 scene.rect([x, y], [width, height], paint);
             }
