@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::units::convert_to_metres;
+use super::units::{Quantity, Unit, convert_to_metres};
 use crate::sim::Role;
 
 /// In a lap file, empty cells are interpolated across gaps of at most this length.
@@ -203,6 +203,19 @@ impl GpsPlane {
 }
 
 impl ChannelSamples {
+    /// Whether it counts time or rows. Such a channel rises, but says nothing about the course.
+    pub fn is_clock(&self) -> bool {
+        #[rustfmt::skip]
+        const WORDS: &[&str] = &[
+            "time", "timestamp", "elapsed", "clock", "date", "utc", "epoch", "t", "frame", "tick",
+            "ticks", "step", "row", "record", "sample", "index",
+        ];
+        match Unit::parse(&self.unit) {
+            Some(unit) => unit.quantity == Quantity::Time,
+            None => name_words(&self.name).iter().any(|word| WORDS.contains(&word.as_str())),
+        }
+    }
+
     pub fn as_distance(&self) -> Distance {
         let mut values: Vec<f64> = self.values.iter().copied().map(f64::from).collect();
         let unit = convert_to_metres(&mut values, &self.unit);

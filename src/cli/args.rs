@@ -6,7 +6,7 @@ use clap::Parser;
 
 use super::timing::Timing;
 use crate::{
-    analysis::compare::Origin,
+    analysis::compare::{Align, Origin},
     history::{keyframes::DEFAULT_BUDGET_BYTES, schedule::Schedule},
 };
 
@@ -86,7 +86,7 @@ pub enum Subcommand {
     Run(Run),
     /// Print the state at a step of a recording
     Show(Show),
-    /// Compare two recordings or lap files by distance
+    /// Compare two recordings or lap files, corner by corner
     Compare(Compare),
     /// Write a recording's channels as CSV
     Export(Export),
@@ -145,6 +145,9 @@ pub struct Compare {
     /// Give the split at this distance, in metres where the unit is known
     #[arg(long, value_name = "DISTANCE", allow_negative_numbers = true)]
     pub at: Vec<f64>,
+    /// What makes a place in B the same as one in A: distance or position
+    #[arg(long, default_value = "distance")]
+    pub align: Align,
     /// Where distance and time count from: auto, absolute or start
     #[arg(long, default_value = "auto")]
     pub origin: Origin,

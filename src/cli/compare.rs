@@ -29,6 +29,7 @@ pub fn compare(args: args::Compare, output: Output) -> Result<(), Failure> {
     let (a, b) = (read(&args.a, &columns)?, read(&args.b, &columns)?);
     let distance_channel = args.distance;
     let options = Options {
+        align: Some(args.align),
         origin: args.origin,
         scale: args.scale,
         lap_a: args.lap_a,

@@ -68,7 +68,9 @@ impl Command {
             | Self::Config(ConfigCommand::WriteTo(path))
             | Self::KeyMap(KeyMapCommand::WriteTo(path))
             | Self::Compare(
-                CompareCommand::ExportCsv(path) | CompareCommand::ExportPicture(path),
+                CompareCommand::ExportCsv(path)
+                | CompareCommand::ExportCorners(path)
+                | CompareCommand::ExportPicture(path),
             ) => Some(path),
             _ => None,
         }
@@ -141,7 +143,9 @@ pub enum Purpose {
     PaceCapture,
     LiveCapture,
     CompareAs(RunLabel),
+    CompareOverlay,
     ExportComparison,
+    ExportCorners,
     ExportPicture,
     WatchKeys,
     WriteKeys,

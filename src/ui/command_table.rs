@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     analysis::{
-        compare::RunLabel,
+        compare::{self, RunLabel},
         search::Direction::{Back, Forward},
     },
     history::log::RewindKind,
@@ -149,7 +149,9 @@ fn file(table: &mut Table) {
     table.group(Menu::File)
         .add("Open as run A…", None, Ask(Purpose::CompareAs(RunLabel::A)), "A recording or a lap file to compare against")
         .add("Open as run B…", None, Ask(Purpose::CompareAs(RunLabel::B)), "A recording or a lap file to compare with A")
-        .add("Export comparison…", None, Ask(Purpose::ExportComparison), "Writes both times, the delta and the channels as CSV")
+        .add("Overlay another run…", None, Ask(Purpose::CompareOverlay), "Draws a further recording or lap file over the plots")
+        .add("Export comparison…", None, Ask(Purpose::ExportComparison), "Writes the delta and the plotted channels as CSV, between the cursors or else for the range in view")
+        .add("Export corners…", None, Ask(Purpose::ExportCorners), "Writes the table of corners as CSV")
         .add("Export comparison picture…", None, Ask(Purpose::ExportPicture), "Writes the comparison as it is shown, as PNG");
     table.group(Menu::File)
         .add("Watch a config…", None, Ask(Purpose::WatchConfig), "Takes the config from a file whenever it is saved")
@@ -225,7 +227,10 @@ fn compare(table: &mut Table) {
         .add("Play against A", None, PlayAgainstA, "Makes the live run B, and shows a running delta in the scene")
         .add("Swap A and B", None, Swap, "Flips the sign of the delta");
     table.group(Menu::Compare)
-        .add("By distance or by time", plain(Key::G), ToggleAlong, "What the two runs are laid along")
+        .add("By distance or by time", plain(Key::G), ToggleAlong, "The x axis of the plots")
+        .add("Align by position", None, Align(compare::Align::Position), "Measures both runs along A's line, so that odometers cannot drift apart")
+        .add("Align by distance", None, Align(compare::Align::Distance), "Takes each run's own distance")
+        .add("Remove the GPS offset", None, ToggleGpsOffset, "Moves B's whole path onto A's. An offset makes B seem ahead when heading one way and behind when heading the other")
         .add("Show differences", None, ToggleDifference, "Plots B minus A for each channel")
         .add("Scale to one length", None, ToggleScale, "Stretches B to A's length, for two lines round one course")
         .add("Keep spikes in distance", None, ToggleSpikes, "Takes every sample as real")
@@ -282,7 +287,7 @@ fn panels(table: &mut Table) {
         .add("Compare panel", None, Focus(Pane::Compare), "The delta and the channels of two runs")
         .add("Course panel", None, Focus(Pane::Course), "The map, coloured by who gains")
         .add("Ghost panel", None, Focus(Pane::Ghost), "Both runs in one scene")
-        .add("Splits panel", None, Focus(Pane::Splits), "The verdict and the sector times")
+        .add("Splits panel", None, Focus(Pane::Splits), "The result, and the time in each corner or sector")
         .add("Laps panel", None, Focus(Pane::Laps), "The laps of each run")
         .add("Presses panel", None, Focus(Pane::Presses), "Each press beside the other run's");
 }

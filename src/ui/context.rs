@@ -97,9 +97,12 @@ impl PanelContext<'_> {
                 unless(session.config.path().is_some(), "The config is not in a file yet.")
             }
             Command::Compare(command) => self.compare.why_not(command, session),
-            Command::File(FileCommand::Ask(Purpose::ExportComparison | Purpose::ExportPicture)) => {
-                self.compare.view().err()
+            Command::File(FileCommand::Ask(Purpose::ExportCorners)) => {
+                self.compare.why_no_corners()
             }
+            Command::File(FileCommand::Ask(
+                Purpose::ExportComparison | Purpose::ExportPicture | Purpose::CompareOverlay,
+            )) => self.compare.view().err(),
             _ => None,
         }
     }

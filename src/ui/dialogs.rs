@@ -32,7 +32,9 @@ struct Ask {
 impl Purpose {
     fn ask(self) -> Ask {
         let (title, is_saving, extensions): (_, _, &[&str]) = match self {
-            Self::Open => ("Open", false, &[recording::EXTENSION, "ron", "csv", "tsv", "txt"]),
+            Self::Open => {
+                ("Open", false, &[recording::EXTENSION, "ron", "csv", "tsv", "txt", "vbo"])
+            }
             Self::SaveRun => ("Save the run", true, &[recording::EXTENSION]),
             Self::SaveScenario => ("Save as a scenario", true, &["ron"]),
             Self::ExportChannels => ("Export the channels", true, &["csv"]),
@@ -42,10 +44,11 @@ impl Purpose {
             Self::PaceCapture | Self::LiveCapture => {
                 ("Open a frame-time capture", false, &["csv", "tsv", "txt", "log"])
             }
-            Self::CompareAs(_) => {
-                ("Open to compare", false, &[recording::EXTENSION, "csv", "tsv", "txt"])
+            Self::CompareAs(_) | Self::CompareOverlay => {
+                ("Open to compare", false, &[recording::EXTENSION, "csv", "tsv", "txt", "vbo"])
             }
             Self::ExportComparison => ("Export the comparison", true, &["csv"]),
+            Self::ExportCorners => ("Export the corners", true, &["csv"]),
             Self::ExportPicture => ("Export a picture", true, &["png"]),
             Self::WatchKeys => ("Watch a key map", false, &["ron"]),
             Self::WriteKeys => ("Write the key map", true, &["ron"]),
@@ -66,6 +69,8 @@ impl Purpose {
             Self::WriteConfig => ConfigCommand::WriteTo(paths.pop()?).into(),
             Self::CompareAs(runner) => CompareCommand::Open(runner, paths.pop()?).into(),
             Self::ExportComparison => CompareCommand::ExportCsv(paths.pop()?).into(),
+            Self::CompareOverlay => CompareCommand::OpenOverlay(paths.pop()?).into(),
+            Self::ExportCorners => CompareCommand::ExportCorners(paths.pop()?).into(),
             Self::ExportPicture => CompareCommand::ExportPicture(paths.pop()?).into(),
             Self::WatchKeys => KeyMapCommand::Watch(paths.pop()?).into(),
             Self::WriteKeys => KeyMapCommand::WriteTo(paths.pop()?).into(),
@@ -80,6 +85,7 @@ impl Purpose {
             Self::WriteConfig => format!("{game}-config.ron"),
             Self::WriteKeys => format!("{game}-keys.ron"),
             Self::SaveScenario => format!("{game}-scenario.ron"),
+            Self::ExportCorners => "corners.csv".into(),
             Self::ExportComparison | Self::ExportPicture => format!("comparison.{}", extensions[0]),
             _ if is_saving => format!("{game}.{}", extensions[0]),
             _ => String::new(),

@@ -118,6 +118,14 @@ impl Palette {
         Stroke::new(2.0, self.accent)
     }
 
+    /// For the runs that are drawn over A and B.
+    pub fn overlay(&self, index: usize) -> Color32 {
+        let pink = self.bad.lerp_to_gamma(self.alpha, 0.45).lerp_to_gamma(self.text, 0.3);
+        let lime = self.good.lerp_to_gamma(self.cursor, 0.65);
+        let colours = [self.good, self.alpha, self.bad, self.text, lime, pink, self.weak];
+        colours[index % colours.len()]
+    }
+
     /// For plots of one run.
     pub fn series(&self, index: usize) -> Color32 {
         let colours = [self.accent, self.good, self.alpha, self.bad, self.weak];

@@ -37,6 +37,49 @@ fn a_slower_lap_file_is_behind() {
 }
 
 #[test]
+fn by_position_two_odometers_that_drift_apart_lose_no_time() {
+    let scratch = Scratch::new();
+    // Both go 200 m east and 200 m north at 10 m/s. B's odometer is 5 m short at the corner.
+    for (name, error) in [("a.csv", 0.0), ("b.csv", 5.0)] {
+        let rows = (0..=40).map(f64::from).map(|s| {
+            let distance = 10.0 * s - error * (1.0 - (s - 20.0).abs() / 20.0);
+            format!("{s},{distance},{},{}\n", 10.0 * s.min(20.0), 10.0 * (s - 20.0).max(0.0))
+        });
+        scratch.write(name, &format!("time,dist_m,x,y\n{}", rows.collect::<String>()));
+    }
+    let by_distance = scratch.json("compare a.csv b.csv --at 200");
+    assert!(deltas(&by_distance)[0] > 0.4 && by_distance["align"] == "distance");
+    assert!(by_distance["warnings"][0].as_str().unwrap().contains("--align position"));
+
+    let by_position = scratch.json("compare a.csv b.csv --at 200 --align position");
+    assert!(deltas(&by_position)[0].abs() < 1e-3 && by_position["align"] == "position");
+    let [corner] = &by_position["corners"].as_array().unwrap()[..] else { panic!("{by_position}") };
+    let [from, apex, to, change_s] =
+        ["from", "apex", "to", "change_s"].map(|key| corner[key].as_f64().unwrap().round());
+    assert_eq!(
+        (&corner["name"], [from, apex, to, change_s]),
+        (&"Turn 1".into(), [0., 200., 400., 0.])
+    );
+    assert!(scratch.text("compare a.csv b.csv --align position").contains("Turn 1: A and B take"));
+}
+
+#[test]
+#[ignore = "needs the folder named by TICKSCOPE_REAL_DATA"]
+fn real_laps_by_position_show_no_loss_where_the_odometers_drift() {
+    let scratch = Scratch::new();
+    for side in ["a", "b"] {
+        let lap = real_data().join(format!("laps/racechrono_tianma_{side}.csv"));
+        std::fs::copy(lap, scratch.path(&format!("{side}.csv"))).unwrap();
+    }
+    assert!(deltas(&scratch.json("compare a.csv b.csv --at 600"))[0] > 0.35);
+    let found = scratch.json("compare a.csv b.csv --at 600 --align position");
+    assert!(deltas(&found)[0].abs() < 0.1);
+    // The logger's own rows on the line are 1:16.329 and 1:15.934 apart.
+    assert_eq!(found["verdict"][0], "B is 0.395 s faster.");
+    assert!((found["total_s"].as_f64().unwrap() + 0.395).abs() < 0.01);
+}
+
+#[test]
 #[ignore = "needs the folder named by TICKSCOPE_REAL_DATA"]
 fn real_laps_give_the_expected_splits() {
     let (scratch, folder) = (Scratch::new(), real_data());

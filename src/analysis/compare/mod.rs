@@ -31,7 +31,7 @@ pub use channels::{ChannelPair, FlagPair};
 pub use corners::{Corner, Driving};
 pub use course::{Course, CoursePoint};
 pub use curve::{Curve, Statistics, XAxis};
-pub use laps::{LapKind, LapRow, LapTable};
+pub use laps::{LapKind, LapRow};
 pub use main_channels::MainChannel;
 pub use origin::{Origin, OriginUsed};
 pub use presses::{Press, nearest};

@@ -1,6 +1,6 @@
 //! A comparison in sentences.
 
-use super::{Align, Comparison, LapKind, RunLabel, Sector, Side, wording};
+use super::{Align, Comparison, Corner, LapKind, RunLabel, Sector, Side, wording};
 
 /// Times are shown to the millisecond, so less than half of one is a tie.
 const TIE_S: f64 = 0.0005;
@@ -70,6 +70,17 @@ impl Comparison {
 
     /// Who won, and in which of `sectors`.
     pub fn summary(&self, sectors: &[Sector]) -> Summary {
+        let span = |sector: &Sector| wording::span(&(sector.from..=sector.to), self.unit());
+        self.summary_with(sectors, |index| format!("from {}", span(&sectors[index])))
+    }
+
+    /// Who won, and in which of `corners`.
+    pub fn summary_by_corner(&self, corners: &[Corner]) -> Summary {
+        let sectors: Vec<Sector> = corners.iter().map(|corner| corner.sector).collect();
+        self.summary_with(&sectors, |index| format!("in {}", corners[index].name().to_lowercase()))
+    }
+
+    fn summary_with(&self, sectors: &[Sector], place: impl Fn(usize) -> String) -> Summary {
         let (total_s, lap_gap_s) = (self.total_s(), self.lap_gap_s());
         let gap_s = lap_gap_s.unwrap_or(total_s);
         let (scope, other_gap) = match (lap_gap_s, self.full_times_sentence()) {
@@ -86,11 +97,10 @@ impl Comparison {
         let subject = winner.unwrap_or(RunLabel::B);
         let gain_sign = if subject == RunLabel::A { 1.0 } else { -1.0 };
         let most = |(verb, sign): (&str, f64)| {
-            let amount_s = |sector: &Sector| sign * sector.change_s();
-            let sector = sectors.iter().max_by(|a, b| amount_s(a).total_cmp(&amount_s(b)))?;
-            let place = wording::span(&(sector.from..=sector.to), self.unit());
-            (sectors.len() > 1 && amount_s(sector) >= TIE_S)
-                .then(|| format!("{subject} {verb} most from {place}: {:.3} s.", amount_s(sector)))
+            let amounts_s = sectors.iter().map(|sector| sign * sector.change_s()).enumerate();
+            let (index, amount_s) = amounts_s.max_by(|a, b| a.1.total_cmp(&b.1))?;
+            (sectors.len() > 1 && amount_s >= TIE_S)
+                .then(|| format!("{subject} {verb} most {}: {amount_s:.3} s.", place(index)))
         };
         let highlights = [("gains", gain_sign), ("loses", -gain_sign)].into_iter().filter_map(most);
         let details = [self.entry_sentence(), self.waiting_sentence(), other_gap];

@@ -3,12 +3,14 @@
 
 use super::{
     command::{CompareCommand, Pick},
+    overlays::OverlayChoice,
     runs::{ComparedRun, RunChoice},
     state::CompareState,
+    view::LapChoice,
 };
 use crate::{
     analysis::{
-        compare::{RunLabel, Splitting, XAxis},
+        compare::{Align, RunLabel, Splitting, XAxis},
         search::Direction,
     },
     session::{CommandResult, Session},
@@ -24,7 +26,7 @@ impl CompareState {
             CompareCommand::Choose(label, pick) => self.pick(label, pick, session),
             CompareCommand::TwoLaps => {
                 self.pick(RunLabel::B, Pick::SameAsOther, session);
-                self.setup.two_laps = true;
+                self.setup.laps = LapChoice::TwoBest;
             }
             CompareCommand::Swap => {
                 self.pin(session);
@@ -35,11 +37,30 @@ impl CompareState {
             }
             CompareCommand::Lap { label, of, lap } => self.set_lap(label, of, lap, session),
             CompareCommand::Origin(origin) => setup.origin = Some(origin),
+            CompareCommand::Align(align) => {
+                setup.align = Some(align);
+                // Both of these change the distance, which position replaces.
+                if align == Align::Position {
+                    (setup.options.scale, setup.options.distance_channel) = (false, None);
+                }
+            }
+            CompareCommand::ToggleGpsOffset => setup.options.remove_gps_offset ^= true,
+            CompareCommand::ToggleBranchOverlay(index) if index < session.run.branches.len() => {
+                let run = ComparedRun::of_session(session, index).into();
+                self.toggle_overlay(OverlayChoice { run, lap: None })?;
+            }
+            CompareCommand::RemoveOverlay(index) if index < setup.overlays.len() => {
+                setup.overlays.remove(index);
+            }
+            CompareCommand::ToggleBranchOverlay(_) | CompareCommand::RemoveOverlay(_) => {}
             CompareCommand::DistanceChannel(channel) => {
+                setup.align = None;
                 setup.options.distance_channel = channel;
                 self.choices += 1;
             }
-            CompareCommand::ToggleScale => setup.options.scale ^= true,
+            CompareCommand::ToggleScale => {
+                (setup.options.scale, setup.align) = (!setup.options.scale, None)
+            }
             CompareCommand::ToggleSpikes => setup.options.keep_spikes ^= true,
             CompareCommand::ToggleAlong if setup.along == XAxis::Time => {
                 setup.along = XAxis::Distance
@@ -63,12 +84,12 @@ impl CompareState {
             CompareCommand::Seek(x) => self.cursor = inside(x),
             CompareCommand::SeekSecond(x) => self.second_cursor = Some(inside(x)),
             CompareCommand::Step(direction) => {
-                let places = view.along.xs(&view.comparison.a.trace);
+                let xs = view.along.xs(&view.comparison.a.trace);
                 let next = match direction {
-                    Direction::Forward => places.partition_point(|&x| x <= self.cursor),
-                    Direction::Back => places.partition_point(|&x| x < self.cursor).max(1) - 1,
+                    Direction::Forward => xs.partition_point(|&x| x <= self.cursor),
+                    Direction::Back => xs.partition_point(|&x| x < self.cursor).max(1) - 1,
                 };
-                self.cursor = inside(places.get(next).copied().unwrap_or(extent.end));
+                self.cursor = inside(xs.get(next).copied().unwrap_or(extent.end));
             }
             CompareCommand::Sector(direction) => {
                 let mut starts = view.sectors.iter().map(|sector| view.x_of(sector.from));
@@ -90,6 +111,10 @@ impl CompareState {
                 marks.extend((marks.len() == self.marks.len()).then_some(here));
                 self.set_marks(marks);
             }
+            CompareCommand::ToggleOverlay { of, lap } => self.toggle_overlay(OverlayChoice {
+                run: view.runs[of.index()].clone(),
+                lap: Some(lap),
+            })?,
             CompareCommand::ToggleChannel(name) => {
                 let shown = || view.plots.iter().map(|plot| plot.pair.name.clone()).collect();
                 let names: &mut Vec<String> = self.setup.channels.get_or_insert_with(shown);
@@ -105,11 +130,11 @@ impl CompareState {
 
     /// Turns the automatic choices into explicit ones, so that one of them can be changed.
     pub(super) fn pin(&mut self, session: &Session) {
+        let has_automatic_laps = self.lap_choice() != LapChoice::AsChosen;
         let choices = RunLabel::BOTH.map(|label| self.choice(label, session));
         self.slots.iter_mut().zip(choices).for_each(|(slot, choice)| slot.chosen = choice);
-        if std::mem::take(&mut self.setup.two_laps)
-            && let Ok(view) = self.view().cloned()
-        {
+        self.setup.laps = LapChoice::AsChosen;
+        if has_automatic_laps && let Ok(view) = self.view().cloned() {
             let options = &mut self.setup.options;
             (options.lap_a, options.lap_b) = (view.comparison.a.lap, view.comparison.b.lap);
         }

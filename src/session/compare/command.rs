@@ -1,10 +1,13 @@
 //! The commands for the comparison, and what the window must do after them.
 
-use std::path::{Path, PathBuf};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 use crate::{
     analysis::{
-        compare::{Origin, RunLabel, Splitting},
+        compare::{Align, Origin, RunLabel, Splitting},
         search::Direction,
     },
     files::{error::FileError, laps::ColumnChoice},
@@ -27,6 +30,16 @@ pub enum CompareCommand {
     PlayAgainstA,
     Swap,
 
+    /// Adds or removes an overlay of this lap of the run that is now `of`.
+    ToggleOverlay {
+        of: RunLabel,
+        lap: i64,
+    },
+    /// Adds or removes an overlay of this branch of the open run.
+    ToggleBranchOverlay(usize),
+    OpenOverlay(PathBuf),
+    RemoveOverlay(usize),
+
     AskColumns(RunLabel),
     /// The answer to the column dialog. `None` cancels.
     Columns(RunLabel, Option<ColumnChoice>),
@@ -37,6 +50,8 @@ pub enum CompareCommand {
         lap: Option<i64>,
     },
     Origin(Origin),
+    Align(Align),
+    ToggleGpsOffset,
     /// `None` is each run's own distance.
     DistanceChannel(Option<String>),
     ToggleScale,
@@ -57,12 +72,15 @@ pub enum CompareCommand {
     Sector(Direction),
     /// Zooms by this factor about the cursor. `None` shows everything.
     Zoom(Option<f64>),
+    /// The plots now show this range of x, or everything.
+    Zoomed(Option<Range<f64>>),
     ToggleSecondCursor,
     ToggleMark,
     ClearMarks,
 
     Debug(RunLabel),
     ExportCsv(PathBuf),
+    ExportCorners(PathBuf),
     ExportPicture(PathBuf),
 }
 
@@ -82,6 +100,7 @@ pub type Export = Box<dyn FnOnce(&Path, &Progress) -> Result<(), FileError> + Se
 
 /// What the window must do after a command.
 pub enum CompareEffect {
+    Nothing,
     ShowComparison,
     ShowDebugger,
     /// Replaces the open run.

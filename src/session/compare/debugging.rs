@@ -31,6 +31,7 @@ impl CompareState {
             _ => branch_like(recorded, session),
         };
         let was_automatic = self.is_automatic();
+        self.debugging = Some(label);
         if branch != Some(session.run.current) {
             // The live run and the baseline are about to become other runs; A and B must not.
             self.pin(session);
@@ -55,6 +56,34 @@ impl CompareState {
             self.frozen_with = RunChoice::Baseline.id(session).filter(|_| was_automatic);
         }
         seek(session, step).map(|()| CompareEffect::ShowDebugger)
+    }
+
+    /// The compared run that the debugger shows, from "Debug here" until its branch changes.
+    pub fn debugged(&self, session: &Session) -> Option<RunLabel> {
+        let run = self.view().ok()?.runs[self.debugging?.index()].as_recorded()?;
+        self.debugging.filter(|_| run.id() == BranchId::of(session.run.seed, session.branch()))
+    }
+
+    /// The step at which the other run is drawn in the debugger's scene: the same time into the
+    /// comparison. It has none if the baseline already shows it there.
+    pub(super) fn debugger_ghost_steps(&self, session: &Session) -> [Option<u64>; 2] {
+        RunLabel::BOTH.map(|label| {
+            let (view, own) =
+                (self.view().ok()?, self.debugged(session).filter(|it| *it != label)?);
+            let other = view.runs[label.index()].as_recorded()?;
+            let (branch, rate) = (other.run.branch(), f64::from(session.game().steps_per_second));
+            // The step at which each run's clock in the comparison is at zero.
+            let [own_zero, other_zero] = [own, label].map(|it| {
+                let trace = &view.comparison.side(it).trace;
+                trace.rows().start as i64 - (trace.times_s().start() * rate).round() as i64
+            });
+            let is_baseline =
+                RunChoice::Baseline.id(session).is_some_and(|(_, id)| id == other.id());
+            let is_shown = is_baseline && own_zero == other_zero;
+            let step = session.step().checked_add_signed(other_zero - own_zero)?;
+            (!is_shown && *branch.info == *session.game() && step <= branch.lanes.steps())
+                .then_some(step)
+        })
     }
 
     /// A frozen automatic comparison resumes when the baseline changes.

@@ -1,4 +1,4 @@
-//! The game's states of both runs at the cursor.
+//! The game's states of the compared runs, for drawing them in a scene.
 
 use super::{state::CompareState, view::ComparisonView};
 use crate::{
@@ -27,9 +27,11 @@ impl Ghosts {
         self.runs.iter().flatten().any(|ghost| matches!(ghost.state, CursorState::Seeking))
     }
 
-    /// Stops replaying, and keeps the keyframes.
-    pub fn stop(&mut self) {
-        self.runs.iter_mut().flatten().for_each(|ghost| ghost.state = CursorState::Nothing);
+    /// The steps at which A and B are shown.
+    pub fn steps_at(&self, view: &ComparisonView, cursor: f64) -> [u64; 2] {
+        RunLabel::BOTH.map(|label| {
+            view.comparison.side(label).trace.row_at_time(self.time_s(view, label, cursor)) as u64
+        })
     }
 
     /// The time on a run's clock at which it is shown.
@@ -43,9 +45,21 @@ impl Ghosts {
 }
 
 impl CompareState {
-    pub(super) fn update_ghosts(&mut self, session: &Session, factory: &SessionFactory) {
+    /// A run without a step stops replaying, and keeps its keyframes.
+    pub(super) fn update_ghosts(
+        &mut self,
+        steps: [Option<u64>; 2],
+        session: &Session,
+        factory: &SessionFactory,
+    ) {
         let view = self.view().ok().cloned();
         for label in RunLabel::BOTH {
+            let Some(step) = steps[label.index()] else {
+                self.ghosts.runs[label.index()]
+                    .iter_mut()
+                    .for_each(|it| it.state = CursorState::Nothing);
+                continue;
+            };
             let old = self.ghosts.runs[label.index()].take();
             let Some(view) = &view else { continue };
             let Some(recorded) = view.runs[label.index()].as_recorded() else { continue };
@@ -63,8 +77,7 @@ impl CompareState {
                     };
                     GhostRun { state: CursorState::Nothing, game_and_seed, sources }
                 });
-            let time_s = self.ghosts.time_s(view, label, self.cursor);
-            let step = view.comparison.side(label).trace.row_at_time(time_s) as u64;
+
             ghost.state.update(&mut ghost.sources, branch, branch.lanes.exec_of(step));
             self.ghosts.runs[label.index()] = Some(ghost);
         }

@@ -8,8 +8,7 @@ use super::{
     state::CompareState,
 };
 use crate::{
-    analysis::compare::RunLabel,
-    files::{atomic, export::write_comparison, laps::ColumnChoice},
+    analysis::compare::{self, RunLabel},
     session::{CommandResult, EditCommand, Session, SessionFactory},
     sim::{Role, host::Host},
 };
@@ -43,13 +42,15 @@ impl CompareState {
                     && let ComparedRun::LapFile { path, columns, .. } = &**run
                 {
                     let (path, columns) = (path.clone(), columns.clone());
-                    self.read(label, move |_| LoadedRun::ask_for_columns(path, columns));
+                    self.read(label, move |progress| {
+                        LoadedRun::ask_for_columns(path, columns, None, progress)
+                    });
                 }
             }
             CompareCommand::Columns(label, columns) => {
                 let question = self.slots[label.index()].question.take();
                 if let Some((asked, columns)) = question.zip(columns) {
-                    self.read(label, move |done| LoadedRun::of(&asked.path, columns, done));
+                    self.read(label, move |done| LoadedRun::of(&asked.path, Some(columns), done));
                 }
             }
             CompareCommand::PlayAgainstA => {
@@ -58,23 +59,17 @@ impl CompareState {
                 return Ok(CompareEffect::ShowDebugger);
             }
             CompareCommand::Zoom(factor) => return Ok(CompareEffect::Zoom(factor)),
+            CompareCommand::Zoomed(xs) => {
+                self.zoomed = xs;
+                return Ok(CompareEffect::Nothing);
+            }
             CompareCommand::Debug(label) => return self.debug(session, factory, label),
+            CompareCommand::OpenOverlay(path) => self.open_overlay(path)?,
             CompareCommand::ExportCsv(path) => {
-                let view = self.view()?.clone();
-                return Ok(CompareEffect::Export(
-                    path,
-                    Box::new(move |path, progress| {
-                        let rows = view.comparison.delta_curve().len();
-                        atomic::replace_lines(path, rows, progress, |file| {
-                            write_comparison(
-                                &view.comparison,
-                                &view.comparison.channels,
-                                &view.comparison.common,
-                                file,
-                            )
-                        })
-                    }),
-                ));
+                return Ok(CompareEffect::Export(path, self.export_plots()?));
+            }
+            CompareCommand::ExportCorners(path) => {
+                return Ok(CompareEffect::Export(path, self.export_corners()?));
             }
             CompareCommand::ExportPicture(path) => return Ok(CompareEffect::TakePicture(path)),
             command => self.adjust(command, session)?,
@@ -83,7 +78,7 @@ impl CompareState {
     }
 
     fn open(&mut self, label: RunLabel, path: PathBuf) {
-        self.read(label, move |progress| LoadedRun::of(&path, ColumnChoice::default(), progress));
+        self.read(label, move |progress| LoadedRun::of(&path, None, progress));
     }
 
     fn demonstrate(&mut self, factory: &SessionFactory) -> CommandResult {
@@ -121,15 +116,34 @@ impl CompareState {
                 let is_recorded = view.runs[label.index()].as_recorded().is_some();
                 unless(is_recorded, "A lap file has no steps to debug.")
             }),
-            ToggleAlong | ToggleDifference | ToggleGhost | ToggleSecondCursor | ToggleMark
-            | ExportCsv(_) | ExportPicture(_) => self.view().err(),
+            ExportCorners(_) => self.why_no_corners(),
+            Align(compare::Align::Position) => self.view().map_or_else(Some, |view| {
+                unless(view.comparison.has_positions, "This needs coordinates in both runs.")
+            }),
+            ToggleGpsOffset => self.view().map_or_else(Some, |view| {
+                unless(
+                    view.comparison.gps_offset.is_some(),
+                    "No offset was found between two GPS paths.",
+                )
+            }),
+            Align(_) | ToggleAlong | ToggleDifference | ToggleGhost | ToggleSecondCursor
+            | ToggleMark | ExportCsv(_) | ExportPicture(_) => self.view().err(),
             _ => None,
         }
+    }
+
+    pub fn why_no_corners(&self) -> Option<&'static str> {
+        self.view()
+            .map_or_else(Some, |it| it.corners.is_empty().then_some("No corners were found."))
     }
 
     pub fn is_on(&self, command: &CompareCommand) -> bool {
         match command {
             CompareCommand::ToggleDifference => self.setup.shows_difference,
+            CompareCommand::Align(align) => {
+                self.view().is_ok_and(|it| it.comparison.align == *align)
+            }
+            CompareCommand::ToggleGpsOffset => self.setup.options.remove_gps_offset,
             CompareCommand::ToggleScale => self.setup.options.scale,
             CompareCommand::ToggleSpikes => self.setup.options.keep_spikes,
             CompareCommand::ToggleGhost => self.ghosts.at_same_distance,

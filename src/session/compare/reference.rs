@@ -74,10 +74,14 @@ impl CompareState {
             }
             _ => false,
         };
-        let facing = RunLabel::BOTH.into_iter().find(|label| is_live(label.other()));
+        let facing = (self.debugged(session).map(RunLabel::other))
+            .or_else(|| RunLabel::BOTH.into_iter().find(|label| is_live(label.other())));
         let chosen = facing.and_then(|label| {
             let mut options = self.setup.options.clone();
             options.lap_a = *options.lap_mut(label);
+            if self.debugged(session).is_some() {
+                options.lap_a = self.view().ok()?.comparison.side(label).lap;
+            }
             let is_itself = is_live(label) && options.lap_a.is_none();
             Some((self.choice(label, session).filter(|_| !is_itself)?, options))
         });

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    analysis::telemetry::Telemetry,
+    analysis::telemetry::{Telemetry, TelemetryOrigin},
     files::{
         error::FileError,
         kind::{FileKind, file_title},
@@ -173,6 +173,12 @@ impl ComparedRun {
         Ok(Self::recorded(title, None, run))
     }
 
+    /// Whether both are the same file as it was read, or hold the same steps.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let recorded = self.as_recorded().zip(other.as_recorded());
+        std::ptr::eq(self, other) || recorded.is_some_and(|(a, b)| a.id() == b.id())
+    }
+
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Recorded(recorded) => recorded.path.as_deref(),
@@ -208,7 +214,12 @@ impl ComparedRun {
 }
 
 impl LoadedRun {
-    pub fn of(path: &Path, columns: ColumnChoice, progress: &Progress) -> Result<Self, String> {
+    /// `columns` is `None` until a person has answered the column dialog.
+    pub fn of(
+        path: &Path,
+        columns: Option<ColumnChoice>,
+        progress: &Progress,
+    ) -> Result<Self, String> {
         match FileKind::of(path).map_err(|error| error.to_string())? {
             FileKind::Recording => {
                 let recording::OpenedRecording { run, warning, file, .. } =
@@ -224,7 +235,7 @@ impl LoadedRun {
                 };
                 Ok(Self::Ready(ComparedRun::Recorded(recorded)))
             }
-            FileKind::Table => Self::of_table(path.to_owned(), columns),
+            FileKind::Table => Self::of_table(path.to_owned(), columns, progress),
             FileKind::Config | FileKind::KeyMap | FileKind::Scenario(_) => {
                 Err(FileError::new(path, "this is RON, not a recording or a lap file").to_string())
             }
@@ -232,14 +243,27 @@ impl LoadedRun {
     }
 
     /// Asks for the columns of a file that was read without an error.
-    pub fn ask_for_columns(path: PathBuf, columns: ColumnChoice) -> Result<Self, String> {
-        let preview =
-            read_preview(&path, &Progress::default()).map_err(|error| error.to_string())?;
-        Ok(Self::NeedsColumns(ColumnQuestion { path, columns, preview, problem: None }))
+    pub fn ask_for_columns(
+        path: PathBuf,
+        columns: ColumnChoice,
+        problem: Option<String>,
+        progress: &Progress,
+    ) -> Result<Self, String> {
+        let preview = read_preview(&path, progress).map_err(|error| error.to_string())?;
+        Ok(Self::NeedsColumns(ColumnQuestion { path, columns, preview, problem }))
     }
 
-    fn of_table(path: PathBuf, columns: ColumnChoice) -> Result<Self, String> {
-        match read_laps(&path, &columns, &Progress::default()) {
+    fn of_table(
+        path: PathBuf,
+        answer: Option<ColumnChoice>,
+        progress: &Progress,
+    ) -> Result<Self, String> {
+        let (is_answered, columns) = (answer.is_some(), answer.unwrap_or_default());
+        match read_laps(&path, &columns, progress) {
+            Ok(Telemetry {
+                source: TelemetryOrigin::Log { unchecked_guess: guess @ Some(_), .. },
+                ..
+            }) if !is_answered => Self::ask_for_columns(path, columns, guess, progress),
             Ok(telemetry) => {
                 Ok(Self::Ready(ComparedRun::LapFile { path, columns, telemetry: telemetry.into() }))
             }

@@ -1,16 +1,16 @@
 //! What is being compared and how, and the result.
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{ops::Range, path::Path, sync::Arc, time::Duration};
 
 use super::{
     background::BackgroundValue,
     ghosts::Ghosts,
     reference::Reference,
-    runs::{BranchId, ColumnQuestion, LoadedRun, RunChoice},
-    view::{ComparisonView, Setup},
+    runs::{BranchId, ColumnQuestion, ComparedRun, LoadedRun, RunChoice},
+    view::{ComparisonView, LapChoice, Setup},
 };
 use crate::{
-    analysis::compare::{CompareError, RunLabel},
+    analysis::compare::{Align, CompareError, RunLabel},
     files::error::FileError,
     history::job::Progress,
     session::{
@@ -26,6 +26,7 @@ type Inputs = (u64, [Option<(String, BranchId)>; 2], Setup);
 pub struct CompareState {
     pub jobs: Jobs,
     pub slots: [RunSlot; 2],
+    pub(super) loading_overlays: Vec<JobSlot<Result<LoadedRun, String>>>,
     /// Goes up whenever other runs or laps are chosen.
     pub choices: u64,
     pub setup: Setup,
@@ -33,6 +34,8 @@ pub struct CompareState {
     /// A value of x.
     pub cursor: f64,
     pub second_cursor: Option<f64>,
+    /// The range of x that the plots show, if they are zoomed in.
+    pub zoomed: Option<Range<f64>>,
     /// The distances at which the person ended sectors.
     pub marks: Vec<f64>,
     pub ghosts: Ghosts,
@@ -40,9 +43,19 @@ pub struct CompareState {
     /// Set while an automatic comparison is frozen for debugging. It holds the baseline at that
     /// time.
     pub frozen_with: Option<(String, BranchId)>,
+    /// The run that "Debug here" last opened.
+    pub(super) debugging: Option<RunLabel>,
+    /// The table that the window should bring to the front, once.
+    pub wanted_table: Option<ResultTable>,
     /// The step of the open run that the cursor last followed.
     followed_step: Option<u64>,
     computing: BackgroundValue<Inputs, Option<Result<ComparisonView, CompareError>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ResultTable {
+    Splits,
+    Laps,
 }
 
 /// The run that was chosen as A or as B, or is being loaded for it.
@@ -64,15 +77,19 @@ impl CompareState {
         Self {
             jobs,
             slots: Default::default(),
+            loading_overlays: Vec::new(),
             choices: 0,
             setup: Setup::default(),
             outcome: None,
             cursor: 0.0,
             second_cursor: None,
+            zoomed: None,
             marks: Vec::new(),
             ghosts: Ghosts::default(),
             reference: Reference::default(),
             frozen_with: None,
+            debugging: None,
+            wanted_table: None,
             followed_step: None,
             computing: BackgroundValue::default(),
         }
@@ -83,16 +100,28 @@ impl CompareState {
         view.ok_or("Choose two runs to compare first.")
     }
 
-    /// With nothing chosen, the baseline is compared with the current branch.
+    /// With nothing chosen, the baseline is compared with the current branch. One lap file alone is
+    /// both A and B.
     pub fn choice(&self, label: RunLabel, session: &Session) -> Option<RunChoice> {
         let choice =
             match &self.slots[label.index()].chosen {
                 None if self.is_automatic() && session.baseline.is_some() => {
                     if label == RunLabel::A { RunChoice::Baseline } else { RunChoice::Live }
                 }
+                None if self.has_one_file() => self.slots[0].chosen.clone()?,
                 chosen => chosen.clone()?,
             };
         (!matches!(choice, RunChoice::Baseline) || session.baseline.is_some()).then_some(choice)
+    }
+
+    fn has_one_file(&self) -> bool {
+        let is_file = |run: &ComparedRun| matches!(run, ComparedRun::LapFile { .. });
+        matches!(&self.slots[0].chosen, Some(RunChoice::Fixed(run)) if is_file(run))
+            && self.slots[1].is_empty()
+    }
+
+    pub(super) fn lap_choice(&self) -> LapChoice {
+        if self.has_one_file() { LapChoice::TwoBestOrAlone } else { self.setup.laps }
     }
 
     /// Whether the open run, as it changes, is one of the two.
@@ -108,10 +137,11 @@ impl CompareState {
 
     /// The files that are compared.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.slots.iter().filter_map(|slot| match &slot.chosen {
-            Some(RunChoice::Fixed(run)) => run.path(),
+        let chosen = self.slots.iter().filter_map(|slot| match &slot.chosen {
+            Some(RunChoice::Fixed(run)) => Some(run),
             _ => None,
-        })
+        });
+        chosen.chain(self.setup.overlays.iter().map(|it| &it.run)).filter_map(|run| run.path())
     }
 
     /// The problem that a person must solve before the chosen runs can be compared.
@@ -125,8 +155,10 @@ impl CompareState {
 
     pub fn choose(&mut self, label: RunLabel, choice: RunChoice) {
         self.slots[label.index()] = RunSlot { chosen: Some(choice), ..RunSlot::default() };
-        (*self.setup.options.lap_mut(label), self.setup.two_laps) = (None, false);
-        (self.choices, self.frozen_with) = (self.choices + 1, None);
+        (*self.setup.options.lap_mut(label), self.setup.laps) = (None, LapChoice::AsChosen);
+        // The new run may have no positions.
+        self.setup.align.take_if(|align| *align == Align::Position);
+        (self.choices, self.frozen_with, self.debugging) = (self.choices + 1, None, None);
     }
 
     pub fn read(
@@ -148,12 +180,19 @@ impl CompareState {
         for label in RunLabel::BOTH {
             let slot = &mut self.slots[label.index()];
             match slot.reading.poll(Duration::ZERO)?.transpose()? {
-                Some(LoadedRun::Ready(run)) => self.choose(label, RunChoice::Fixed(run.into())),
+                Some(LoadedRun::Ready(run)) => {
+                    let is_second = label == RunLabel::B && slot.chosen.is_none();
+                    self.choose(label, RunChoice::Fixed(run.into()));
+                    self.wanted_table = match self.has_one_file() {
+                        true => Some(ResultTable::Laps),
+                        false => is_second.then_some(ResultTable::Splits).or(self.wanted_table),
+                    };
+                }
                 Some(LoadedRun::NeedsColumns(question)) => slot.question = Some(question.into()),
                 None => {}
             }
         }
-        Ok(())
+        self.collect_loaded_overlays()
     }
 
     fn update_view(&mut self, session: &Session) -> CommandResult {
@@ -161,10 +200,11 @@ impl CompareState {
             (self.outcome, self.computing) = (None, BackgroundValue::default());
             return Ok(());
         };
-        let inputs = (self.choices, [a.id(session), b.id(session)], self.setup.clone());
+        let setup = Setup { laps: self.lap_choice(), ..self.setup.clone() };
+        let inputs = (self.choices, [a.id(session), b.id(session)], setup.clone());
         let is_live = session.transport.is_live() && inputs.1.iter().any(Option::is_some);
         let prepare = || {
-            let (runs, setup) = (a.run(session).zip(b.run(session)), self.setup.clone());
+            let runs = a.run(session).zip(b.run(session));
             move || runs.map(|runs| ComparisonView::new(runs.into(), setup))
         };
         if let Some(outcome) =
@@ -206,9 +246,7 @@ impl CompareState {
             (self.cursor, self.followed_step) = (x.clamp(extent.start, extent.end), Some(step));
         }
     }
-}
 
-impl CompareState {
     /// Keeps up to date only what is in view: the comparison, or else the debugger's running delta.
     pub fn update(
         &mut self,
@@ -226,11 +264,12 @@ impl CompareState {
             self.computing = BackgroundValue::default();
             self.update_reference(session)
         };
-        if shows_ghosts {
-            self.update_ghosts(session, factory);
-        } else {
-            self.ghosts.stop();
-        }
+        let steps = match self.view() {
+            Ok(view) if shows_ghosts => self.ghosts.steps_at(view, self.cursor).map(Some),
+            _ if !shows_comparison => self.debugger_ghost_steps(session),
+            _ => [None; 2],
+        };
+        self.update_ghosts(steps, session, factory);
         read.and(updated)
     }
 

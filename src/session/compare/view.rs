@@ -5,22 +5,31 @@ use std::{
     sync::Arc,
 };
 
-use super::runs::ComparedRun;
-use crate::analysis::compare::{
-    ChannelPair, CompareError, Comparison, Curve, LapTable, Options, Origin, Press, RunLabel,
-    Sector, Side, Splitting, Summary, XAxis, compare, nearest, wording,
+use super::{
+    overlays::OverlayChoice,
+    plots::{self, ChannelPlot, Lane},
+    runs::ComparedRun,
+};
+use crate::analysis::{
+    compare::{
+        Align, CompareError, Comparison, Corner, Curve, LapKind, Options, Origin, Press, RunLabel,
+        Sector, Side, Splitting, Summary, XAxis, compare, nearest, wording,
+    },
+    telemetry::Telemetry,
 };
 
-const DEFAULT_CHANNELS: usize = 3;
+/// Two whole laps that start further apart than this have clocks or odometers that do not match.
+const MAX_ENTRY_GAP_S: f64 = 1.0;
 
 /// All that a person has chosen, apart from the runs.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Setup {
     pub options: Options,
-    /// Overrides the origin in `options`. `None` chooses it automatically.
+    /// These two override the values in `options`. `None` chooses automatically.
     pub origin: Option<Origin>,
-    /// Takes A's two best laps in place of those in `options`.
-    pub two_laps: bool,
+    pub align: Option<Align>,
+    pub laps: LapChoice,
+    pub overlays: Vec<OverlayChoice>,
     pub along: XAxis,
     pub shows_difference: bool,
     /// `None` is the default, here and for the splitting.
@@ -28,9 +37,23 @@ pub struct Setup {
     pub splitting: Option<Splitting>,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum LapChoice {
+    /// The laps in the options.
+    #[default]
+    AsChosen,
+    /// The two best laps of A.
+    TwoBest,
+    /// The same, but a file with one whole lap is shown alone.
+    TwoBestOrAlone,
+}
+
 pub struct ComparisonView {
     pub runs: [Arc<ComparedRun>; 2],
     pub comparison: Comparison,
+    /// There is no B yet, so A's lap is compared with itself.
+    pub is_one_lap: bool,
+    pub overlays: Vec<Overlay>,
     pub origin: Origin,
     pub along: XAxis,
     pub delta: Curve,
@@ -42,75 +65,92 @@ pub struct ComparisonView {
     pub has_checkpoints: bool,
     pub sectors: Vec<Sector>,
     pub summary: Summary,
-    pub laps: [LapTable; 2],
+    pub corners: Vec<Corner>,
     /// The parts of the distance that the map shows one at a time. Empty if there is no map.
     pub lap_ranges: Vec<RangeInclusive<f64>>,
     /// The other channels of both runs that could serve as distance.
     pub rising: Vec<String>,
 }
 
-pub struct ChannelPlot {
-    pub pair: ChannelPair,
-    pub curves: [Curve; 2],
-    pub difference: Option<Curve>,
-}
-
-/// A flag or an action, and where on the axis each run has it on.
-pub struct Lane {
-    pub name: String,
-    pub ranges: [Vec<Range<f64>>; 2],
-    /// Empty for a flag.
-    pub presses: Vec<Press>,
+/// A further run, compared with A.
+pub struct Overlay {
+    pub comparison: Result<Comparison, CompareError>,
+    /// On the main comparison's axis.
+    pub delta: Curve,
 }
 
 impl ComparisonView {
     pub fn new(runs: [Arc<ComparedRun>; 2], setup: Setup) -> Result<Self, CompareError> {
         let [a, b] = runs.each_ref().map(|run| run.telemetry());
-        let mut options = setup.options.clone();
-        if setup.two_laps {
-            let laps = Side::new(a, None, &options)?.laps.clone().two_best();
-            let laps = laps.ok_or_else(|| CompareError::OneLap { run: a.name.clone() })?;
-            [options.lap_a, options.lap_b] = laps.map(Some);
+        let (mut options, along) =
+            (Options { align: setup.align, ..setup.options.clone() }, setup.along);
+        let mut is_one_lap = false;
+        if setup.laps != LapChoice::AsChosen {
+            let laps = Side::new(a, None, &options)?.laps;
+            let whole = laps.laps.iter().filter(|lap| lap.kind == LapKind::Complete).count();
+            is_one_lap = setup.laps == LapChoice::TwoBestOrAlone && whole < 2;
+            [options.lap_a, options.lap_b] = match laps.two_best() {
+                _ if is_one_lap => [laps.best; 2],
+                Some(best) => best.map(Some),
+                None => return Err(CompareError::OneLap { run: a.name.clone() }),
+            };
         }
-        // A recording's clock runs on from lap to lap, so `Auto` would keep the gap of earlier laps.
-        let are_laps =
-            a.is_recording() && b.is_recording() && options.lap_a.and(options.lap_b).is_some();
-        options.origin =
-            setup.origin.unwrap_or(if are_laps { Origin::Start } else { Origin::Auto });
-        let comparison = compare(a, b, &options)?;
+        let (comparison, origin) = compared([a, b], &options, &setup)?;
+        let overlays: Vec<Overlay> = setup
+            .overlays
+            .iter()
+            .map(|choice| Overlay::new(&comparison, choice, &options, &setup))
+            .collect();
 
-        let usual = comparison.default_splitting();
+        let (corners, usual) = (comparison.corners(), comparison.default_splitting());
         let has_checkpoints = usual == Splitting::Checkpoints;
-        let splitting = setup.splitting.clone().unwrap_or(usual);
-        let sectors = comparison.sectors(&splitting);
-        let lanes = lanes(&comparison, setup.along);
+        let splitting = match setup.splitting.clone() {
+            Some(Splitting::Corners) if corners.is_empty() => usual,
+            Some(chosen) => chosen,
+            None if corners.len() > 1 => Splitting::Corners,
+            None => usual,
+        };
+        let (sectors, summary) = if splitting == Splitting::Corners {
+            (corners.iter().map(|it| it.sector).collect(), comparison.summary_by_corner(&corners))
+        } else {
+            let sectors = comparison.sectors(&splitting);
+            let summary = comparison.summary(&sectors);
+            (sectors, summary)
+        };
+
+        let lanes = plots::lanes(&comparison, along);
         let mut presses: Vec<(usize, Press)> = (lanes.iter().enumerate())
             .flat_map(|(index, lane)| lane.presses.iter().map(move |&press| (index, press)))
             .collect();
         presses.sort_by(|(_, one), (_, other)| one.distance().total_cmp(&other.distance()));
-        let mut rising: Vec<String> = a.rising_channels().map(|track| track.name.clone()).collect();
-        let rising_in_b: Vec<&String> = b.rising_channels().map(|track| &track.name).collect();
-        let is_own = |name: &String| {
-            [a, b].iter().all(|run| run.distance.as_ref().is_some_and(|own| own.name == *name))
-        };
-        rising.retain(|name| rising_in_b.contains(&name) && !is_own(name));
+        let others: Vec<_> = overlays.iter().map(|it| it.comparison.as_ref().ok()).collect();
+        let plots = (plots::shown_channels(&comparison, setup.channels.as_deref()).into_iter())
+            .map(|pair| ChannelPlot::new(&comparison, &others, pair, along, setup.shows_difference))
+            .collect();
         Ok(Self {
-            origin: options.origin,
-            along: setup.along,
-            delta: comparison.delta_along(setup.along),
-            plots: plots(&comparison, &setup),
-            summary: comparison.summary(&sectors),
-            laps: RunLabel::BOTH.map(|label| comparison.side(label).laps.clone()),
+            delta: comparison.delta_along(along),
             lap_ranges: comparison.course().map(|course| course.lap_ranges()).unwrap_or_default(),
+            rising: other_distances([a, b]),
             runs,
             comparison,
+            is_one_lap,
+            overlays,
+            origin,
+            along,
+            plots,
             lanes,
             presses,
             splitting,
             has_checkpoints,
             sectors,
-            rising,
+            summary,
+            corners,
         })
+    }
+
+    /// A and B, or only A if it is shown alone.
+    pub fn labels(&self) -> &'static [RunLabel] {
+        &RunLabel::BOTH[..if self.is_one_lap { 1 } else { 2 }]
     }
 
     /// The range of x that has data.
@@ -171,42 +211,58 @@ impl ComparisonView {
     }
 }
 
-fn plots(comparison: &Comparison, setup: &Setup) -> Vec<ChannelPlot> {
-    let pairs = comparison.channels.iter();
-    let shown: Vec<&ChannelPair> = match &setup.channels {
-        Some(names) => pairs.filter(|pair| names.contains(&pair.name)).collect(),
-        None => pairs.filter(|pair| pair.varies).take(DEFAULT_CHANNELS).collect(),
-    };
-    let plot = |pair: &ChannelPair| {
-        let curves = RunLabel::BOTH.map(|label| comparison.channel_along(pair, label, setup.along));
-        let difference = setup
-            .shows_difference
-            .then(|| comparison.difference_along(curves.each_ref(), setup.along));
-        ChannelPlot { pair: pair.clone(), curves, difference }
-    };
-    shown.into_iter().map(plot).collect()
+impl Overlay {
+    fn new(main: &Comparison, choice: &OverlayChoice, options: &Options, setup: &Setup) -> Self {
+        let runs = [&main.a.telemetry, choice.run.telemetry()];
+        let with = |align| {
+            let options = Options {
+                align: Some(align),
+                lap_a: main.a.lap,
+                lap_b: choice.lap,
+                ..options.clone()
+            };
+            compared(runs, &options, setup).map(|(comparison, _)| comparison)
+        };
+        // This run may have no positions, though A and B do.
+        let comparison = with(main.align).or_else(|_| with(Align::Distance));
+        let delta = comparison
+            .as_ref()
+            .map(|own| plots::on_axis_of(main, own, setup.along, own.delta_along(setup.along)));
+        Self { delta: delta.unwrap_or_default(), comparison }
+    }
 }
 
-fn lanes(comparison: &Comparison, along: XAxis) -> Vec<Lane> {
-    // A range lasts until the row that ends it.
-    let placed = |label: RunLabel, rows: &[Range<usize>]| {
-        let trace = &comparison.side(label).trace;
-        let (own, places) = (trace.rows(), along.xs(trace));
-        let place = |row: usize| places[row.clamp(own.start, own.end - 1) - own.start];
-        (rows.iter().filter(|rows| rows.start < own.end && own.start < rows.end))
-            .map(|rows| place(rows.start)..place(rows.end))
-            .collect::<Vec<_>>()
+/// Compares two runs, and returns the origin that was asked for.
+fn compared(
+    [a, b]: [&Arc<Telemetry>; 2],
+    options: &Options,
+    setup: &Setup,
+) -> Result<(Comparison, Origin), CompareError> {
+    let with = |origin| Ok((compare(a, b, &Options { origin, ..options.clone() })?, origin));
+    // A recording's clock runs on from lap to lap, so `Auto` would keep the gap of earlier laps.
+    let are_recorded_laps =
+        a.is_recording() && b.is_recording() && options.lap_a.and(options.lap_b).is_some();
+    match setup.origin {
+        Some(origin) => with(origin),
+        None if are_recorded_laps => with(Origin::Start),
+        None => match with(Origin::Auto)? {
+            (it, _)
+                if it.lap_gap_s().is_some() && it.delta_on_entry_s().abs() > MAX_ENTRY_GAP_S =>
+            {
+                with(Origin::Start)
+            }
+            found => Ok(found),
+        },
+    }
+}
+
+fn other_distances([a, b]: [&Arc<Telemetry>; 2]) -> Vec<String> {
+    let in_b: Vec<&String> = b.rising_channels().map(|channel| &channel.name).collect();
+    let is_own = |name: &String| {
+        [a, b].iter().all(|run| run.distance.as_ref().is_some_and(|own| own.name == *name))
     };
-    let flags = comparison.flags.iter().map(|flag| Lane {
-        name: flag.name.clone(),
-        ranges: RunLabel::BOTH.map(|label| placed(label, &comparison.rows_with(flag, label))),
-        presses: Vec::new(),
-    });
-    let holds = comparison.holds();
-    let actions = holds.iter().map(|holds| Lane {
-        name: holds.action.clone(),
-        ranges: RunLabel::BOTH.map(|label| placed(label, &holds.steps[label.index()])),
-        presses: comparison.presses(holds),
-    });
-    flags.chain(actions).filter(|lane| lane.ranges.iter().any(|on| !on.is_empty())).collect()
+    (a.rising_channels().filter(|channel| !channel.is_clock()))
+        .map(|channel| channel.name.clone())
+        .filter(|name| in_b.contains(&name) && !is_own(name))
+        .collect()
 }

@@ -6,7 +6,7 @@ use super::App;
 use crate::{
     session::{
         CommandResult, TransportCommand,
-        compare::{CompareCommand, CompareEffect},
+        compare::{CompareCommand, CompareEffect, state::ResultTable},
     },
     ui::{
         command::{Command, ViewCommand},
@@ -20,9 +20,9 @@ const GESTURES: &str = "Click for the cursor, Shift-click for a second one, and 
 impl App {
     pub(super) fn compare_runs(&mut self, command: CompareCommand) -> CommandResult {
         match &command {
-            CompareCommand::Open(_, path) | CompareCommand::OpenNext(path) => {
-                self.settings.note_file(path)
-            }
+            CompareCommand::Open(_, path)
+            | CompareCommand::OpenNext(path)
+            | CompareCommand::OpenOverlay(path) => self.settings.note_file(path),
             CompareCommand::OpenPair(paths) => {
                 paths.iter().for_each(|it| self.settings.note_file(it))
             }
@@ -32,6 +32,7 @@ impl App {
             self.notices().say(GESTURES);
         }
         match self.compare.apply(&mut self.session, &self.factory, command)? {
+            CompareEffect::Nothing => {}
             CompareEffect::ShowComparison => self.workspace = Workspace::Compare,
             CompareEffect::ShowDebugger => self.workspace = Workspace::Debug,
             CompareEffect::Open(session) => self.open_with(move |_| Ok(*session)),
@@ -46,6 +47,13 @@ impl App {
     }
 
     pub(super) fn update_comparison(&mut self) -> CommandResult {
+        if let Some(table) = self.compare.wanted_table.take() {
+            self.settings.layouts.show(if table == ResultTable::Laps {
+                Pane::Laps
+            } else {
+                Pane::Splits
+            });
+        }
         let shows_ghosts = self.settings.layouts.is_showing(self.workspace, Pane::Ghost);
         self.compare.update(
             &self.session,

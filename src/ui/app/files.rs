@@ -183,8 +183,11 @@ impl App {
 
     fn open(&mut self, paths: Vec<PathBuf>) -> CommandResult {
         let [path] = paths.as_slice() else {
-            let paths = paths.try_into().map_err(|_| "Open one file, or two to compare.")?;
-            return self.compare_runs(CompareCommand::OpenPair(paths));
+            let (pair, others) =
+                paths.split_first_chunk().ok_or("Open one file, or several to compare.")?;
+            self.compare_runs(CompareCommand::OpenPair(pair.clone()))?;
+            let mut overlays = others.iter().cloned().map(CompareCommand::OpenOverlay);
+            return overlays.try_for_each(|command| self.compare_runs(command));
         };
         let (path, factory, kind) = (path.clone(), self.factory.clone(), FileKind::of(path)?);
         self.settings.note_file(&path);

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use egui::{Context, Grid, Id, Modal, ScrollArea, TextEdit, Ui};
 
-use super::without_flags;
 use crate::{
     analysis::compare::RunLabel,
     files::{
@@ -68,7 +67,9 @@ impl Draft {
         ui.spacing_mut().item_spacing.y = 8.0;
         ui.heading(format!("Columns of {}", file_title(path)));
         if let Some(problem) = problem {
-            let text = format!("In this file, {}.", without_flags(problem));
+            // The advice after a semicolon is about flags, and the fields below replace it.
+            let problem = problem.split_once("; ").map_or(&problem[..], |(problem, _)| problem);
+            let text = format!("In this file, {problem}.");
             ui.colored_label(Palette::of(ui).warning, text);
         }
         self.show_rows(ui);
@@ -76,7 +77,11 @@ impl Draft {
             self.time.show(ui, "Time", &preview.time_candidates, "Unit: s, ms, 60 Hz");
             self.distance.show(ui, "Distance", &preview.distance_candidates, "Unit: m, km, km/h");
         });
-        weak_note(ui, "An empty unit keeps the file's own. A speed is integrated into distance.");
+        weak_note(
+            ui,
+            "An empty unit keeps the file's own. A speed is integrated into distance. For a file \
+             with no clock, choose row and give its rate.",
+        );
         let buttons = ui.horizontal(|ui| {
             let choice = ColumnChoice { time: self.time.asked(), distance: self.distance.asked() };
             let used = ui.button("Use these columns").clicked().then_some(Some(choice));

@@ -1,19 +1,45 @@
-//! The delta as the debugging workspace shows it.
+//! What the Debug workspace shows of a comparison: the delta, and the other run.
 
-use egui::{Align, Frame, Layout, Rect, RichText, Ui, UiBuilder};
+use egui::{Align, Color32, Frame, Layout, Rect, RichText, Ui, UiBuilder};
 
 use crate::{
-    analysis::compare::wording,
+    analysis::compare::{RunLabel, wording},
     history::series::Extent,
+    sim::{Scene, host::Fault},
     ui::{
         chart::{self, Curve},
         context::PanelContext,
         plot_row::{PlotRow, backed_label},
         span::Span,
         theme::{self, Palette},
-        widgets::mono,
+        widgets::{SceneLayer, ScenePainter, mono},
     },
 };
+
+/// The colours of the current branch and of its ghost. They swap while run A is being debugged.
+pub fn run_colours(cx: &PanelContext<'_>, palette: &Palette) -> [Color32; 2] {
+    match cx.compare.debugged(cx.session) {
+        Some(RunLabel::A) => [palette.run_a, palette.run_b],
+        _ => [palette.accent, palette.run_a],
+    }
+}
+
+/// After "Debug here", paints the other run as a ghost, and A in its own colour.
+pub fn paint_compared_runs(
+    painter: &ScenePainter,
+    cx: &PanelContext<'_>,
+    palette: &Palette,
+    scene: &Scene,
+    alpha: Option<f32>,
+) -> Result<(), Fault> {
+    let Some(own) = cx.compare.debugged(cx.session) else { return Ok(()) };
+    let other = cx.compare.ghosts.runs[own.other().index()].as_ref();
+    if let Some(states) = other.and_then(|ghost| ghost.state.pair()) {
+        painter.paint(&states.scene(alpha)?, SceneLayer::Ghost(palette.runner(own.other())));
+    }
+    painter.paint(scene, SceneLayer::Solid(palette.runner(own)));
+    Ok(())
+}
 
 /// Shows how far the current branch is behind its reference, in the scene's corner.
 pub fn running_delta(ui: &mut Ui, cx: &PanelContext<'_>) {

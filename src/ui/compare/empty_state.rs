@@ -17,7 +17,12 @@ const WIDTH: f32 = 460.0;
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     if let Some(job) = cx.compare.jobs.oldest() {
-        return empty(ui, &format!("{}…", job.label));
+        let percent = if job.fraction > 0.0 {
+            format!(" {:.0} %", 100.0 * job.fraction)
+        } else {
+            String::new()
+        };
+        return empty(ui, &format!("{}…{percent}", job.label));
     }
     let whole = ui.max_rect();
     let column = whole.shrink2([(whole.width() - WIDTH).max(0.0) / 2.0, 0.0].into());
@@ -70,6 +75,10 @@ fn failure(ui: &mut Ui, cx: &mut PanelContext<'_>, error: &CompareError) {
         }
         CompareError::NothingInCommon { .. } => {
             footer::origin_menu(ui, cx, cx.compare.setup.origin.unwrap_or_default())
+        }
+        CompareError::NoPositions { .. } | CompareError::DifferentMaps => {
+            let is_clicked = ui.button("Use each run's own distance").clicked();
+            cx.out.send_if(is_clicked, CompareCommand::DistanceChannel(None));
         }
         CompareError::NoSuchLap { .. } | CompareError::OneLap { .. } => {
             let is_clicked = ui.button("Use the default laps").clicked();

@@ -4,12 +4,13 @@ use egui::{Button, Label, RichText, Ui};
 
 use super::without_flags;
 use crate::{
-    analysis::compare::{LapKind, LapRow, Origin, RunLabel, wording},
-    session::compare::{CompareCommand, view::ComparisonView},
+    analysis::compare::{Align, LapKind, LapRow, Origin, RunLabel, wording},
+    session::compare::{CompareCommand, overlays::overlay_letter, view::ComparisonView},
     ui::{
+        command_table::CommandInfo,
         context::PanelContext,
         theme::{self, Palette},
-        widgets::{dropdown, named, split_row, strong},
+        widgets::{Icon, dropdown, end_of, named, split_row, strong, tiny_button},
     },
     words::counted,
 };
@@ -20,7 +21,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
     let (comparison, palette) = (&view.comparison, Palette::of(ui));
     ui.add_space(4.0);
     ui.spacing_mut().item_spacing.y = 2.0;
-    for label in RunLabel::BOTH {
+    for &label in view.labels() {
         let side = comparison.side(label);
         let controls = |ui: &mut Ui| {
             if !side.telemetry.is_recording() {
@@ -36,8 +37,19 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
             ui.label(note(side.particulars()));
         });
     }
+    if !view.overlays.is_empty() {
+        ui.horizontal_wrapped(|ui| overlay_list(ui, cx, view));
+    }
     let controls = |ui: &mut Ui| {
-        cx.button(ui, "Scale to one length", CompareCommand::ToggleScale);
+        if comparison.has_positions {
+            align_menu(ui, cx, comparison.align);
+        }
+        if comparison.gps_offset.is_some() {
+            cx.button(ui, "Remove offset", CompareCommand::ToggleGpsOffset);
+        }
+        if comparison.align == Align::Distance {
+            cx.button(ui, "Scale to one length", CompareCommand::ToggleScale);
+        }
         origin_menu(ui, cx, view.origin);
         distance_menu(ui, cx, &view.rising);
         let has_spikes = |label| !comparison.side(label).trace.repairs.spikes.is_empty();
@@ -46,13 +58,16 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
         }
     };
     let [.., alignment] = comparison.description();
-    split_row(ui, controls, |ui| _ = ui.label(note(alignment)));
+    if !view.is_one_lap {
+        split_row(ui, controls, |ui| _ = ui.label(note(alignment)));
+    }
 
     let warning = |ui: &mut Ui, text: &str| {
         let text = note(format!("⚠ {}", without_flags(text))).color(palette.warning);
         ui.add(Label::new(text).truncate());
     };
-    let (first, rest) = comparison.warnings.split_at(MAX_WARNINGS.min(comparison.warnings.len()));
+    let warnings = all_warnings(view);
+    let (first, rest) = warnings.split_at(MAX_WARNINGS.min(warnings.len()));
     first.iter().for_each(|text| warning(ui, text));
     if !rest.is_empty() {
         ui.menu_button(note(counted(rest.len(), "more warning")), |ui| {
@@ -61,12 +76,55 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
     }
 }
 
+/// The comparison's warnings, and then those that only an overlay has. These call the overlay B.
+fn all_warnings(view: &ComparisonView) -> Vec<String> {
+    let mut warnings = view.comparison.warnings.clone();
+    for (index, overlay) in view.overlays.iter().enumerate() {
+        let own = overlay
+            .comparison
+            .as_ref()
+            .map_or_else(|error| vec![format!("{error}.")], |it| it.warnings.clone());
+        let new = own.iter().filter(|text| !view.comparison.warnings.contains(text));
+        warnings.extend(new.map(|text| format!("With {} as B: {text}", overlay_letter(index))));
+    }
+    warnings
+}
+
+fn overlay_list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
+    ui.spacing_mut().item_spacing.x = 4.0;
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    for (index, overlay) in view.overlays.iter().enumerate() {
+        let (letter, colour) = (overlay_letter(index), Palette::of(ui).overlay(index));
+        let about = overlay.comparison.as_ref().map_or("not comparable".into(), |it| {
+            let is_same_file = it.a.telemetry.name == it.b.telemetry.name;
+            let name =
+                it.b.lap
+                    .filter(|_| is_same_file)
+                    .map_or(end_of(&it.b.label(), 28), |lap| format!("lap {lap}"));
+            format!("{name}, {} s", wording::signed(it.lap_gap_s().unwrap_or(it.total_s())))
+        });
+        ui.label(RichText::new(format!("{letter}  {about}")).font(theme::small()).color(colour));
+        let remove = tiny_button(ui, Icon::Cross, &format!("Remove overlay {letter}"));
+        cx.out.send_if(remove.clicked(), CompareCommand::RemoveOverlay(index));
+        ui.add_space(4.0);
+    }
+}
+
+fn align_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, current: Align) {
+    dropdown(ui, "Align by", format!("Align: {}", current.name()), |ui| {
+        for align in [Align::Position, Align::Distance] {
+            cx.menu_item(ui, CommandInfo::of(CompareCommand::Align(align)));
+        }
+    });
+}
+
 fn note(text: String) -> RichText {
     RichText::new(text).font(theme::small()).weak()
 }
 
 fn lap_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView, label: RunLabel) {
-    let (side, table) = (view.comparison.side(label), &view.laps[label.index()]);
+    let side = view.comparison.side(label);
+    let table = &side.laps;
     let name = |lap: Option<i64>| lap.map_or("Whole run".into(), |lap| format!("Lap {lap}"));
     let about = |lap: &LapRow| match lap.kind {
         LapKind::Complete => wording::lap_time(lap.time_s),

@@ -31,7 +31,9 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
     let state = cx.compare;
-    let [Some(a), Some(b)] = &state.ghosts.runs else {
+    let ([Some(a), Some(b)], true) =
+        (&state.ghosts.runs, view.runs.iter().all(|it| it.as_recorded().is_some()))
+    else {
         return empty(ui, "The scene needs two recordings. For lap files, see Course.");
     };
     match (&a.state, &b.state) {
@@ -47,9 +49,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
     }
     let palette = Palette::of(ui);
     let mut captions = ui.new_child(UiBuilder::new().max_rect(ui.max_rect().shrink(8.0)));
-    for label in RunLabel::BOTH {
-        let time_s = state.ghosts.time_s(view, label, state.cursor);
-        let step = view.comparison.side(label).trace.row_at_time(time_s);
+    for (label, step) in RunLabel::BOTH.into_iter().zip(state.ghosts.steps_at(view, state.cursor)) {
         let text = mono(format!("{label} at step {}", grouped(step)));
         captions.label(text.color(palette.runner(label)).background_color(palette.panel));
     }

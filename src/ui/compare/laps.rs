@@ -1,11 +1,15 @@
 //! The laps of each run, the best of them, and what its best sectors add up to.
 
-use egui::{Button, Label, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
+use egui::{Button, Color32, Label, Rect, Response, RichText, ScrollArea, Ui, UiBuilder, vec2};
 
 use super::{float_scroll_bars, table};
 use crate::{
     analysis::compare::{LapKind, LapRow, RunLabel, wording},
-    session::compare::{CompareCommand, view::ComparisonView},
+    session::compare::{
+        CompareCommand,
+        overlays::{OverlayChoice, overlay_letter},
+        view::ComparisonView,
+    },
     ui::{
         context::PanelContext,
         theme::Palette,
@@ -13,13 +17,11 @@ use crate::{
     },
 };
 
-const ENDS: [f32; 3] = [0.36, 0.58, 0.8];
+const ENDS: [f32; 3] = [0.3, 0.55, 0.74];
 const BUTTON_WIDTH: f32 = 26.0;
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
-    let [a, b] = view.runs.each_ref().map(|run| run.as_recorded());
-    let is_one_run = std::sync::Arc::ptr_eq(&view.runs[0], &view.runs[1])
-        || a.zip(b).is_some_and(|(a, b)| a.id() == b.id());
+    let is_one_run = view.runs[0].is_same(&view.runs[1]);
     let runs = &RunLabel::BOTH[..if is_one_run { 1 } else { 2 }];
     let height = ui.available_height() / runs.len() as f32;
     ui.spacing_mut().item_spacing.y = 0.0;
@@ -38,7 +40,7 @@ fn show_run(
     is_both: bool,
     height: f32,
 ) {
-    let (laps, palette) = (&view.laps[of.index()], Palette::of(ui));
+    let (laps, palette) = (&view.comparison.side(of).laps, Palette::of(ui));
     let colour = if is_both { palette.text } else { palette.runner(of) };
     let name = &view.comparison.side(of).telemetry.name;
     ui.add(Label::new(strong(name).color(colour)).truncate());
@@ -53,7 +55,7 @@ fn show_run(
             Some(best_s) if lap.kind == LapKind::Complete => {
                 (wording::signed(lap.time_s - best_s), palette.text)
             }
-            _ => ("partial".into(), palette.weak),
+            _ => (lap.kind.name(), palette.weak),
         };
         let length = wording::distance(lap.length, view.comparison.unit());
         [lap.number.to_string(), wording::lap_time(lap.time_s), gap, length].map(|it| (it, colour))
@@ -66,17 +68,27 @@ fn show_run(
         |ui, rows| {
             for lap in &laps.laps[rows] {
                 let row = table::row(ui, &cells(lap), &ENDS).rect;
-                for (label, place) in RunLabel::BOTH.into_iter().zip([2.0, 1.0]) {
+                for (label, place) in RunLabel::BOTH.into_iter().zip([3.0, 2.0]) {
                     let is_its_run = is_both || label == of;
-                    let is_on = is_its_run && view.comparison.side(label).lap == Some(lap.number);
-                    let corner = row.right_top() + vec2(-place * (BUTTON_WIDTH + 2.0), 1.0);
-                    let rect = Rect::from_min_size(corner, vec2(BUTTON_WIDTH, row.height() - 2.0));
-                    let name = format!("Lap {} of {of} as {label}", lap.number);
-                    if named(lap_button(ui, rect, label, is_on), &name).clicked() {
+                    let is_on = is_its_run
+                        && view.labels().contains(&label)
+                        && view.comparison.side(label).lap == Some(lap.number);
+                    let fill = is_on.then(|| palette.runner(label));
+                    let button = lap_button(ui, row, place, &label.to_string(), fill);
+                    let button = named(button, &format!("Lap {} of {of} as {label}", lap.number));
+                    if button.on_hover_text(format!("Compare this lap as {label}")).clicked() {
                         let of = if is_its_run { label } else { of };
                         cx.out.send(CompareCommand::Lap { label, of, lap: Some(lap.number) });
                     }
                 }
+                let choice =
+                    OverlayChoice { run: view.runs[of.index()].clone(), lap: Some(lap.number) };
+                let index = cx.compare.setup.overlays.iter().position(|shown| *shown == choice);
+                let text = index.map_or('+', overlay_letter).to_string();
+                let button = lap_button(ui, row, 1.0, &text, index.map(|it| palette.overlay(it)));
+                let button = named(button, &format!("Overlay lap {} of {of}", lap.number));
+                let is_clicked = button.on_hover_text("Draw this lap over the plots too").clicked();
+                cx.out.send_if(is_clicked, CompareCommand::ToggleOverlay { of, lap: lap.number });
             }
         },
     );
@@ -88,11 +100,12 @@ fn show_run(
     }
 }
 
-fn lap_button(ui: &mut Ui, rect: Rect, label: RunLabel, is_on: bool) -> egui::Response {
+/// The button that is `place` buttons from the row's right end. It has a `fill` while it is on.
+fn lap_button(ui: &mut Ui, row: Rect, place: f32, text: &str, fill: Option<Color32>) -> Response {
     let palette = Palette::of(ui);
-    let (ink, fill) =
-        if is_on { (palette.panel, palette.runner(label)) } else { (palette.weak, palette.raised) };
-    let button = Button::new(RichText::new(label.to_string()).color(ink)).small().fill(fill);
-    let mut inside = ui.new_child(UiBuilder::new().max_rect(rect));
-    inside.add(button).on_hover_text(format!("Compare this lap as {label}"))
+    let corner = row.right_top() + vec2(-place * (BUTTON_WIDTH + 2.0), 1.0);
+    let rect = Rect::from_min_size(corner, vec2(BUTTON_WIDTH, row.height() - 2.0));
+    let text = RichText::new(text).color(if fill.is_some() { palette.panel } else { palette.weak });
+    let button = Button::new(text).small().fill(fill.unwrap_or(palette.raised));
+    ui.new_child(UiBuilder::new().max_rect(rect)).add(button)
 }

@@ -1,5 +1,6 @@
 //! The panels of the Compare workspace, and the deltas that the debugger's panels show.
 
+mod channel_menu;
 mod charts;
 mod column_dialog;
 mod course;
@@ -15,12 +16,14 @@ mod toolbar;
 
 use egui::{Color32, Panel, Ui};
 
-pub use self::debugger::{delta_by_step, running_delta};
+pub use self::debugger::{delta_by_step, paint_compared_runs, run_colours, running_delta};
 use crate::ui::{context::PanelContext, layout::Pane, theme::Palette, widgets::empty};
 
 #[derive(Default)]
 pub struct ComparePanels {
     charts: charts::Charts,
+    channel_menu: channel_menu::ChannelMenu,
+    course: course::CoursePanel,
     column_dialog: column_dialog::ColumnDialog,
     presses: presses::PressesPanel,
     splits: splits::SplitsPanel,
@@ -44,9 +47,9 @@ impl ComparePanels {
         self.charts.show(ui, cx, view);
     }
 
-    pub fn course(&self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    pub fn course(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         match cx.compare.view() {
-            Ok(view) => course::show(ui, cx, view),
+            Ok(view) => self.course.show(ui, cx, view),
             Err(_) => empty(ui, "Choose two runs to see where each gains."),
         }
     }
@@ -82,7 +85,11 @@ impl ComparePanels {
     pub fn header(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, pane: Pane) {
         let Ok(view) = cx.compare.view() else { return };
         match pane {
-            Pane::Compare => charts::header(ui, cx, view),
+            Pane::Compare => {
+                charts::header(ui, cx, view);
+                self.channel_menu.show(ui, cx, view);
+            }
+            Pane::Course => self.course.header(ui, view),
             Pane::Ghost => ghost::header(ui, cx),
             Pane::Splits => splits::header(ui, cx, view),
             Pane::Presses => self.presses.header(ui, view),
@@ -108,6 +115,7 @@ fn leader_colour(palette: &Palette, delta_s: f64) -> Color32 {
 /// Rewrites a message from the command line so that it names controls, not flags.
 fn without_flags(message: &str) -> String {
     [
+        ("use --align position", "align by position"),
         ("use --scale", "scale them to one length"),
         ("try --origin start", "try another origin"),
         ("use --time", "change the columns"),

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The width of the toolbar without the two names, and the typical width of a letter.
-const FIXED_WIDTH: f32 = 580.0;
+const FIXED_WIDTH: f32 = 660.0;
 const LETTER_WIDTH: f32 = 7.0;
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
@@ -28,6 +28,9 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         dropdown(ui, &format!("Run {label}"), text, |ui| menu(ui, cx, label));
     }
     cx.button(ui, "Swap", CompareCommand::Swap);
+    ui.add_enabled_ui(cx.compare.view().is_ok(), |ui| {
+        dropdown(ui, "Overlay", "Overlay", |ui| overlay_menu(ui, cx))
+    });
     ui.add_space(8.0);
     for (along, text) in [(XAxis::Distance, "By distance"), (XAxis::Time, "By time")] {
         let is_on = cx.compare.setup.along == along;
@@ -38,10 +41,28 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     }
 }
 
+fn overlay_menu(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    cx.menu_item(ui, CommandInfo::of(FileCommand::Ask(Purpose::CompareOverlay)));
+    let branches = &cx.session.run.branches;
+    if branches.len() > 1 {
+        ui.weak("Branches of the open run");
+        for (index, branch) in branches.iter().enumerate() {
+            cx.out.send_if(
+                ui.button(&branch.name).clicked(),
+                CompareCommand::ToggleBranchOverlay(index),
+            );
+        }
+    }
+    ui.weak("To overlay a lap, press + beside it under Laps.");
+}
+
 fn title(cx: &PanelContext<'_>, label: RunLabel, letters: usize) -> String {
     if let Ok(view) = cx.compare.view() {
+        if !view.labels().contains(&label) {
+            return "Choose a run".into();
+        }
         let side = view.comparison.side(label);
-        let time = wording::lap_time(side.trace.duration_s());
+        let time = wording::lap_time(side.time_s());
         return format!("{}  {time}", end_of(&side.label(), letters));
     }
     match cx.compare.choice(label, cx.session) {

@@ -147,7 +147,8 @@ fn show_plot(
         Plotted::Field(path) => (path.to_string(), ""),
     };
     // Beside a baseline, the two runs keep their own colours.
-    let colour = if session.baseline.is_some() { palette.accent } else { colour };
+    let [own_colour, ghost_colour] = compare::run_colours(cx, palette);
+    let colour = if session.baseline.is_some() { own_colour } else { colour };
     let (current, baseline) = (&plot.current.steps.series, &plot.baseline.steps.series);
     let row = PlotRow::new(ui, row.with_max_x(view.xs.max));
     let curve = |series: &Series, colour: Color32| {
@@ -155,7 +156,7 @@ fn show_plot(
     };
     let values = current.extent(view.steps.clone()).union(baseline.extent(view.steps.clone()));
 
-    let curves = vec![curve(baseline, palette.run_a), curve(current, colour)];
+    let curves = vec![curve(baseline, ghost_colour), curve(current, colour)];
     let transform =
         chart::draw(ui, ui.scope_id().with(("plot", &name)), row.chart, view.span, values, curves);
 
@@ -187,7 +188,7 @@ fn show_plot(
         }
         if let Some(&value) = baseline.values().get(step) {
             ui.add_space(8.0);
-            backed_label(ui, mono(short_number(value)).color(palette.run_a));
+            backed_label(ui, mono(short_number(value)).color(ghost_colour));
         }
     });
 }

@@ -9,7 +9,9 @@ use tempfile::{TempDir, tempdir};
 use super::window::{Window, launch};
 use crate::{
     analysis::{
-        compare::{Comparison, Options, RunLabel, compare, wording::signed},
+        compare::{
+            Align, Comparison, Options, RunLabel, compare, test_laps::cornering, wording::signed,
+        },
         telemetry::Telemetry,
     },
     files::recording,
@@ -148,19 +150,17 @@ fn channels_show_as_differences_and_by_time() {
 }
 
 #[test]
-fn laps_of_one_file_are_compared_from_the_table() {
+fn one_file_opens_on_its_laps_with_the_best_two_compared() {
     let folder = tempdir().unwrap();
     let mut window = Window::open(&[&lap_file(&folder, "stint.csv", &[40.0, 50.0, 25.0])]);
-    window.click("Compare two of A's laps");
-    window.assert_shows("A is 5.000 s faster.");
-    window.send(ViewCommand::Show(Pane::Laps));
     window.assert_shows("2; 20.000 s; best");
+    window.assert_shows("+2.500 s at 500 m");
     window.click("Lap 3 of A as B");
     window.assert_shows("+10.000 s at 500 m");
 }
 
 #[test]
-fn an_ambiguous_file_opens_the_pickers() {
+fn an_ambiguous_file_opens_the_column_dialog() {
     let folder = tempdir().unwrap();
     let rows = (0..=100).map(|row| format!("{row},{},{}\n", 300 * row, 10 * row));
     let text = format!("Time [s],Time [s],Distance [m]\n{}", rows.collect::<String>());
@@ -311,6 +311,7 @@ fn laps_of_two_recordings_are_chosen_apart_and_start_level() {
 
     window.click("Origin");
     window.click_containing("Auto:");
+    window.click("Details");
     window.assert_shows("B is already");
 
     window.click("Lap of B");
@@ -348,4 +349,145 @@ fn the_comparison_is_exported_as_a_picture() {
         (saved.dimensions(), saved.into_raw()),
         ((2, 1), vec![255, 0, 0, 255, 0, 0, 255, 255])
     );
+}
+
+/// B brakes 12 m earlier for the first of three corners, and its odometer reads 1% long.
+fn laps_with_corners() -> (TempDir, Window) {
+    let folder = tempdir().unwrap();
+    let a = write(&folder, "a.csv", &cornering(300.0, 20.0, 440.0).csv());
+    let b = cornering(288.0, 20.0, 440.0).with_odometer(|at| 1.01 * at);
+    let b = write(&folder, "b.csv", &b.csv());
+    (folder, Window::open(&[&a, &b]))
+}
+
+fn export(window: &mut Window, folder: &TempDir, item: &str) -> String {
+    let path = folder.path().join("out.csv");
+    window.click("Export");
+    window.click_containing(item);
+    window.enter("Path", &path.to_string_lossy());
+    let text = fs::read_to_string(&path).unwrap();
+    fs::remove_file(path).unwrap();
+    text
+}
+
+#[test]
+fn laps_with_coordinates_are_aligned_by_position_and_split_by_corner() {
+    let (folder, mut window) = laps_with_corners();
+    window.assert_shows("Aligned by position");
+    window.assert_shows("A gains most in turn 1");
+    window.send(CompareCommand::Seek(400.0));
+    window.assert_shows("Turn 1: B loses 0.13 s. It brakes 13 m earlier.");
+    window.assert_shows("Brakes at, m; 300; 287; -13");
+    window.press(Key::CloseBracket);
+    window.assert_shows("Turn 2: A and B take the same time.");
+    assert_eq!(export(&mut window, &folder, "Export corners…").lines().count(), 4);
+
+    window.click("Align by");
+    window.click("Align by distance");
+    assert_eq!(window.app().compare.view().unwrap().comparison.align, Align::Distance);
+    window.assert_shows("The two distances drift apart");
+}
+
+#[test]
+fn the_export_follows_the_plotted_channels_and_the_range() {
+    let (folder, mut window) = two_laps();
+    let distances = |text: &str| -> Vec<f64> {
+        text.lines().skip(1).map(|row| row.split(',').next().unwrap().parse().unwrap()).collect()
+    };
+    window.send(ViewCommand::ZoomIn);
+    let text = export(&mut window, &folder, "Export comparison…");
+    assert!(text.contains("Throttle A") && !text.contains("Speed A"), "{text}");
+    assert!(matches!(distances(&text)[..], [230.0..270.0, .., 730.0..770.0]), "{text}");
+
+    window.send(CompareCommand::SeekSecond(480.0));
+    assert_eq!(
+        distances(&export(&mut window, &folder, "Export comparison…")),
+        [480.0, 490.0, 500.0]
+    );
+}
+
+#[test]
+fn up_to_eight_runs_are_compared_with_a() {
+    let folder = tempdir().unwrap();
+    let speeds = [50.0, 40.0, 25.0, 20.0, 19.0, 18.0, 17.0, 16.0, 15.0, 14.0];
+    let mut window = Window::open(&[&lap_file(&folder, "stint.csv", &speeds)]);
+    window.click("Overlay lap 3 of A");
+    window.assert_shows("C  lap 3, +20.000 s");
+    window.assert_shows("C +10.000");
+    window.assert_shows("C     50");
+    for lap in 4..=10 {
+        assert!(!window.shows("At most eight runs"));
+        window.send(CompareCommand::ToggleOverlay { of: RunLabel::A, lap });
+    }
+    window.assert_shows("At most eight runs");
+    window.click("Remove overlay C");
+    window.assert_shows("C  lap 4, +30.000 s");
+
+    let files =
+        [50.0, 40.0, 25.0].map(|speed| lap_file(&folder, &format!("{speed}.csv"), &[speed]));
+    window.send(FileCommand::Open(files.into()));
+    window.assert_shows("A is 5.000 s faster.");
+    window.assert_shows("C  25.csv, +20.000 s");
+}
+
+#[test]
+fn a_file_of_one_lap_is_shown_alone_until_another_is_opened() {
+    let folder = tempdir().unwrap();
+    let mut window = Window::open(&[&lap_file(&folder, "a.csv", &[50.0])]);
+    window.assert_shows("1; 20.000 s; best");
+    window.assert_shows("Throttle, %");
+    assert!(!window.shows("Delta, B − A"));
+    window.send(FileCommand::Open(vec![lap_file(&folder, "b.csv", &[40.0])]));
+    window.assert_shows("A is 5.000 s faster.");
+}
+
+#[test]
+fn channels_are_found_by_search_and_time_is_not_offered_as_a_distance() {
+    let folder = tempdir().unwrap();
+    let rows = (0..=50).map(|s| format!("{s},{},{},{},{}\n", 10 * s, 900 + s, s % 7, s % 5));
+    let header = "Lap time [s],Distance [m],Session time [s],Oil temp,Water temp";
+    let path = write(&folder, "a.csv", &format!("{header}\n{}", rows.collect::<String>()));
+    let mut window = Window::open(&[&path, &path]);
+    assert!(!window.shows("Distance channel"));
+    window.click("Stop comparing Water temp");
+    window.click("Channels…");
+    window.enter("Search channels", "temp wat");
+    window.rect("Stop comparing Water temp");
+    assert_eq!(window.harness.get_all_by_label("Oil temp").count(), 1, "only its plot's title");
+}
+
+#[test]
+fn a_guess_that_cannot_be_checked_is_asked_about() {
+    let folder = tempdir().unwrap();
+    let rows = (0..=20).map(|s| format!("{s},180\n"));
+    let b = write(&folder, "b.csv", &format!("time,speed\n{}", rows.collect::<String>()));
+    let mut window = Window::open(&[&lap_file(&folder, "a.csv", &[40.0]), &b]);
+    window.assert_shows("\"speed\" has no known unit");
+    window.click("Distance column");
+    window.harness.get_by_role_and_label(egui::Role::Button, "speed").click();
+    window.settle();
+    window.enter("Distance unit", "km/h");
+    window.click("Use these columns");
+    window.assert_shows("B is 5.000 s faster.");
+}
+
+#[test]
+fn debugging_a_keeps_b_as_the_ghost_at_the_same_time() {
+    let folder = tempdir().unwrap();
+    let [(path_a, _), (path_b, b)] = [1, 2].map(|seed| race(&folder, seed));
+    let mut window = Window::open(&[&path_a, &path_b]);
+    window.click("Debug A here");
+    window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), 300)));
+    let compare = &window.app().compare;
+    assert_eq!(compare.debugged(window.session()), Some(RunLabel::A));
+    let ghost = compare.ghosts.runs[1].as_ref().unwrap().state.pair().unwrap();
+    let mut sources = window.app().factory.sources_of(&Run::new(2, b.clone()));
+    let mut expected = crate::session::CursorState::Nothing;
+    while expected.pair().is_none() {
+        expected.update(&mut sources, &b, b.lanes.exec_of(300));
+    }
+    let shapes = |states: &crate::history::source::StatePair| {
+        format!("{:?}", states.scene(None).unwrap().shapes)
+    };
+    assert_eq!(shapes(ghost), shapes(expected.pair().unwrap()));
 }

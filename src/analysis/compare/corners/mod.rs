@@ -18,8 +18,10 @@ const STILL_FAST: f64 = 0.98;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Corner {
-    /// From 1, in order of distance.
+    /// From 1, in order of distance. It starts again in each lap.
     pub number: usize,
+    /// A's lap, if A is a whole run of several laps.
+    lap: Option<i64>,
     /// From before the braking point to the next corner's sector, so it includes the straight that
     /// the exit speed carries into. Together they cover the common distance.
     pub sector: Sector,
@@ -31,7 +33,10 @@ pub struct Corner {
 
 impl Corner {
     pub fn name(&self) -> String {
-        format!("Turn {}", self.number)
+        match self.lap {
+            Some(lap) => format!("Lap {lap}, turn {}", self.number),
+            None => format!("Turn {}", self.number),
+        }
     }
 
     pub fn sentence(&self) -> String {
@@ -50,14 +55,23 @@ impl Comparison {
         let cuts = bends.array_windows().map(|&[bend, next]| self.cut_between(bend, next, speed));
         let sectors = self.sectors_ending_at(cuts.collect());
         let (controls, explainer) = (Controls::of(self), Explainer::new(self));
-        let mut previous_apex = *self.common.start();
-        let corner = |(number, (bend, sector)): (usize, (Bend, Sector))| {
-            let since = std::mem::replace(&mut previous_apex, bend.apex);
+        let mut corners: Vec<Corner> = Vec::new();
+        for (bend, sector) in bends.into_iter().zip(sectors) {
+            let (previous, lap) = (corners.last(), self.lap_at(bend.apex));
+            let since = previous.map_or(*self.common.start(), |corner| corner.apex);
+            let number = previous.filter(|corner| corner.lap == lap).map_or(1, |it| it.number + 1);
             let driving = RunLabel::BOTH.map(|run| controls.driving(run, bend, since, sector.to));
             let explanation = explainer.explain(&sector, bend, driving);
-            Corner { number, sector, apex: bend.apex, driving, explanation }
-        };
-        (1..).zip(bends.into_iter().zip(sectors)).map(corner).collect()
+            corners.push(Corner { number, lap, sector, apex: bend.apex, driving, explanation });
+        }
+        corners
+    }
+
+    fn lap_at(&self, distance: f64) -> Option<i64> {
+        let (laps, trace) = (&self.a.telemetry.laps, &self.a.trace);
+        let row = trace.row_at_time(trace.time_at(distance));
+        let started = laps.partition_point(|lap| lap.rows.start <= row);
+        (self.a.lap.is_none() && laps.len() > 1).then(|| laps[started.saturating_sub(1)].number)
     }
 
     fn cut_between(&self, bend: Bend, next: Bend, typical_speed: f64) -> f64 {

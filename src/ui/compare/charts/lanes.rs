@@ -5,21 +5,24 @@ use egui::{Align, Label, Layout, Mesh, Rangef, Rect, RichText, Sense, Ui, UiBuil
 use super::Viewport;
 use crate::{
     analysis::compare::RunLabel,
-    session::compare::view::{ComparisonView, Lane},
+    session::compare::{plots::Lane, view::ComparisonView},
     ui::theme::{self, Palette},
 };
 
 pub const HEIGHT: f32 = 15.0;
 const BAND_HEIGHT: f32 = 5.0;
+const MAX_SAMPLED: usize = 16;
 
 pub fn show(ui: &mut Ui, view: &ComparisonView, lane: &Lane, row: Rect, viewport: &Viewport) {
     let palette = Palette::of(ui);
     let mut bands = Mesh::default();
     for (label, top) in [(RunLabel::A, row.center().y - BAND_HEIGHT), (RunLabel::B, row.center().y)]
     {
-        let ys = Rangef::new(top, top + BAND_HEIGHT - 0.5);
-        for xs in on_screen(&lane.ranges[label.index()], viewport) {
-            bands.add_colored_rect(Rect::from_x_y_ranges(xs, ys), palette.runner(label));
+        let bottom = top + BAND_HEIGHT - 0.5;
+        for (xs, share) in on_screen(&lane.ranges[label.index()], viewport) {
+            let height = (share * (bottom - top)).max(1.0);
+            let band = Rect::from_x_y_ranges(xs, bottom - height..=bottom);
+            bands.add_colored_rect(band, palette.runner(label));
         }
     }
     ui.painter().add(bands);
@@ -37,18 +40,48 @@ pub fn show(ui: &mut Ui, view: &ComparisonView, lane: &Lane, row: Rect, viewport
     }
 }
 
-/// At most one band a pixel, and none thinner than that.
-fn on_screen(mut ranges: &[std::ops::Range<f64>], viewport: &Viewport) -> Vec<Rangef> {
+/// At most one band a pixel, each with the share of its width in which it is on. A lone short range
+/// counts as a full pixel, so that it does not vanish.
+fn on_screen(mut ranges: &[std::ops::Range<f64>], viewport: &Viewport) -> Vec<(Rangef, f32)> {
     let (mut bands, mut reached) = (Vec::new(), viewport.xs.min);
     while reached < viewport.xs.max {
         ranges = &ranges[ranges.partition_point(|on| viewport.x(on.end) < reached)..];
-        let Some((on, rest)) = ranges.split_first() else { break };
-        let left = viewport.x(on.start).max(reached);
-        reached = viewport.x(on.end).max(left + 1.0);
+        let Some(first) = ranges.first() else { break };
+        let left = viewport.x(first.start).max(reached);
+        reached = viewport.x(first.end).max(left + 1.0);
+        let count = ranges.partition_point(|on| viewport.x(on.start) < reached).max(1);
+        // A sample of them is enough for the share, and keeps the cost to the pixels.
+        let stride = count.div_ceil(MAX_SAMPLED);
+        let width = |on: &std::ops::Range<f64>| {
+            viewport.x(on.end).min(reached) - viewport.x(on.start).max(left)
+        };
+        let on: f32 = ranges[..count].iter().step_by(stride).map(width).sum();
+        let share = if count == 1 { 1.0 } else { (on * stride as f32 / (reached - left)).min(1.0) };
         bands.extend(
-            (left < viewport.xs.max).then(|| Rangef::new(left, reached.min(viewport.xs.max))),
+            (left < viewport.xs.max)
+                .then(|| (Rangef::new(left, reached.min(viewport.xs.max)), share)),
         );
-        ranges = rest;
+        // The last of them may go on into the next band.
+        ranges = &ranges[(count - 1).max(1)..];
     }
     bands
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ui::span::Span;
+
+    #[test]
+    fn from_far_away_a_band_is_as_tall_as_its_share() {
+        let (span, xs) = (Span { start: 0.0, len: 10_000.0 }, Rangef::new(0.0, 100.0));
+        let viewport = Viewport { span, xs, cursor: 0.0, second_cursor: None };
+        let mut ranges: Vec<_> =
+            (0..500).map(|it| f64::from(it) * 10.0).map(|it| it..it + 2.0).collect();
+        ranges.push(9_000.0..9_001.0);
+        let bands = on_screen(&ranges, &viewport);
+        let (lone, dense) = bands.split_last().unwrap();
+        assert_eq!(*lone, (Rangef::new(90.0, 91.0), 1.0));
+        assert!(dense[..49].iter().all(|(_, share)| (share - 0.2).abs() < 0.03), "{dense:?}");
+    }
 }

@@ -1,15 +1,14 @@
 //! The delta and the channels, stacked on one axis, with the cursors across them.
 
+mod corners;
 mod lanes;
 mod plot;
 
 use std::ops::Range;
 
 use egui::{
-    Align2, Key, PopupCloseBehavior, Rangef, Rect, Response, Role, ScrollArea, Sense, Shape,
-    Stroke, Ui, UiBuilder, WidgetInfo,
-    containers::menu::{MenuButton, MenuConfig},
-    pos2, vec2,
+    Align2, Key, Rangef, Rect, Response, Role, ScrollArea, Sense, Shape, Stroke, Ui, UiBuilder,
+    WidgetInfo, pos2, vec2,
 };
 
 use super::float_scroll_bars;
@@ -30,7 +29,7 @@ use crate::{
 /// The width left of the plots, for their scales and the names of the lanes.
 const GUTTER: f32 = 60.0;
 const AXIS_HEIGHT: f32 = 20.0;
-const MIN_PLOT_HEIGHT: f32 = 72.0;
+const MIN_PLOT_HEIGHT: f32 = 64.0;
 /// The delta is this many times as tall as a channel.
 const DELTA_SHARE: f32 = 1.3;
 const TICK_SPACING: f32 = 90.0;
@@ -73,14 +72,14 @@ impl Viewport {
         self.span.start..self.span.end()
     }
 
-    fn x(&self, place: f64) -> f32 {
-        self.span.screen_x(self.xs, place)
+    fn x(&self, x_value: f64) -> f32 {
+        self.span.screen_x(self.xs, x_value)
     }
 }
 
 pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
     dropdown(ui, "Export", "Export", |ui| {
-        for purpose in [Purpose::ExportComparison, Purpose::ExportPicture] {
+        for purpose in [Purpose::ExportComparison, Purpose::ExportCorners, Purpose::ExportPicture] {
             cx.menu_item(ui, CommandInfo::of(FileCommand::Ask(purpose)));
         }
     });
@@ -93,19 +92,6 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
     cx.button(ui, "Mark", CompareCommand::ToggleMark);
     cx.button(ui, "Second cursor", CompareCommand::ToggleSecondCursor);
     cx.button(ui, "Difference", CompareCommand::ToggleDifference);
-    let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    MenuButton::new("Channels…").config(stays_open).ui(ui, |ui| {
-        if view.comparison.channels.is_empty() {
-            ui.weak("The two runs have no channel in common.");
-        }
-        ScrollArea::vertical().max_height(480.0).show_following_focus(ui, |ui| {
-            for pair in &view.comparison.channels {
-                let mut is_shown = view.plots.iter().any(|plot| plot.pair == *pair);
-                let is_changed = ui.checkbox(&mut is_shown, &pair.name).changed();
-                cx.out.send_if(is_changed, CompareCommand::ToggleChannel(pair.name.clone()));
-            }
-        });
-    });
 }
 
 impl Charts {
@@ -117,6 +103,8 @@ impl Charts {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
         let whole = ui.available_rect_before_wrap();
         let (body, axis) = whole.split_top_bottom_at_y(whole.bottom() - AXIS_HEIGHT);
+        let numbers_height = if view.corners.is_empty() { 0.0 } else { corners::HEIGHT };
+        let (numbers, body) = body.split_top_bottom_at_y(body.top() + numbers_height);
         let lanes_height = (lanes::HEIGHT * view.lanes.len() as f32).min(0.3 * body.height());
         let (plots, lanes) = body.split_top_bottom_at_y(body.bottom() - lanes_height);
         let xs = Rangef::new(whole.left() + GUTTER, whole.right().max(whole.left() + 2.0 * GUTTER));
@@ -127,18 +115,25 @@ impl Charts {
         let span = self.navigate(&response, cx, view);
         let viewport = Viewport { span, xs, cursor, second_cursor };
 
+        if !view.corners.is_empty() {
+            corners::show(ui, view, numbers, &viewport);
+        }
         paint_axis(ui, view, axis, body.y_range(), &viewport);
         paint_cursors(ui, cx, body.y_range(), view, &viewport);
-        let height = (plots.height() / (view.plots.len() as f32 + DELTA_SHARE)).floor();
+        let delta_share =
+            if view.is_one_lap && view.overlays.is_empty() { 0.0 } else { DELTA_SHARE };
+        let height = (plots.height() / (view.plots.len() as f32 + delta_share).max(1.0)).floor();
         let height = height.max(MIN_PLOT_HEIGHT);
         scrolled(ui, "plots", plots, |ui| {
             focus::scroll_by_arrows(ui, &response);
-            let row = next_row(ui, (DELTA_SHARE * height).floor());
-            plot::delta(ui, view, row, &viewport);
+            if delta_share > 0.0 {
+                let row = next_row(ui, (delta_share * height).floor());
+                plot::delta(ui, view, row, &viewport);
+            }
             for channel in &view.plots {
                 let row = next_row(ui, height);
                 if ui.is_rect_visible(row) {
-                    plot::channel(ui, cx, channel, row, &viewport);
+                    plot::channel(ui, cx, view, channel, row, &viewport);
                 }
             }
         });
@@ -181,6 +176,8 @@ impl Charts {
         }
         span.keep_near(&extent);
         self.zoomed = (span.len < all.len).then_some(span);
+        let zoomed = self.zoomed.map(|span| span.start..span.end());
+        cx.out.send_if(zoomed != state.zoomed, CompareCommand::Zoomed(zoomed.clone()));
         focus::context_menu(response, |ui| {
             use CompareCommand::{Debug, ToggleMark, ToggleSecondCursor};
             for command in [Debug(RunLabel::A), Debug(RunLabel::B), ToggleMark, ToggleSecondCursor]
@@ -199,7 +196,7 @@ impl Charts {
         let (has_shift, origin) =
             response.ctx.input(|input| (input.modifiers.shift, input.pointer.press_origin()));
         let origin = origin.unwrap_or(pointer).x;
-        let is_on = |place: f64| (span.screen_x(xs, place) - origin).abs() <= GRAB_DISTANCE;
+        let is_on = |x_value: f64| (span.screen_x(xs, x_value) - origin).abs() <= GRAB_DISTANCE;
         let is_click = response.clicked() || response.secondary_clicked();
         if is_click || response.drag_started() {
             self.drag_target = if has_shift || !is_click && state.second_cursor.is_some_and(is_on) {
@@ -211,11 +208,11 @@ impl Charts {
             };
         }
         if is_click || response.drag_started() || response.drag_delta().x != 0.0 {
-            let place = span.value_at(xs, pointer.x);
-            cx.out.send_if(self.drag_target == DragTarget::Cursor, CompareCommand::Seek(place));
+            let x_value = span.value_at(xs, pointer.x);
+            cx.out.send_if(self.drag_target == DragTarget::Cursor, CompareCommand::Seek(x_value));
             cx.out.send_if(
                 self.drag_target == DragTarget::SecondCursor,
-                CompareCommand::SeekSecond(place),
+                CompareCommand::SeekSecond(x_value),
             );
         }
     }
@@ -252,11 +249,11 @@ fn paint_axis(ui: &Ui, view: &ComparisonView, axis: Rect, grid: Rangef, viewport
     let interval = round_interval(span.len * f64::from(TICK_SPACING / viewport.xs.span()));
     let first = (span.start / interval).ceil();
     let ticks = (0..=(span.len / interval) as u32).map(|tick| (first + f64::from(tick)) * interval);
-    for place in ticks.filter(|&place| place <= span.end()) {
-        ui.painter().vline(viewport.x(place), grid, Stroke::new(1.0, palette.rule));
-        let text = wording::with_unit(tick_label(place, interval), view.axis_unit());
+    for x_value in ticks.filter(|&x_value| x_value <= span.end()) {
+        ui.painter().vline(viewport.x(x_value), grid, Stroke::new(1.0, palette.rule));
+        let text = wording::with_unit(tick_label(x_value, interval), view.axis_unit());
         let galley = ui.painter().layout_no_wrap(text, theme::small_mono(), palette.weak);
-        let center = pos2(viewport.x(place), axis.center().y);
+        let center = pos2(viewport.x(x_value), axis.center().y);
         let rect = Align2::CENTER_CENTER.anchor_size(center, galley.size());
         if rect.right() <= axis.right() {
             ui.painter().galley(rect.min, galley, palette.weak);
@@ -291,7 +288,7 @@ fn paint_cursors(
         Icon::Up.paint(&painter, pos2(x, ys.max), 4.0, palette.alpha);
     }
     let x = viewport.x(viewport.cursor);
-    if let Some(second) = viewport.second_cursor.map(|place| viewport.x(place)) {
+    if let Some(second) = viewport.second_cursor.map(|x_value| viewport.x(x_value)) {
         let between = Rect::from_x_y_ranges(x.min(second)..=x.max(second), ys);
         painter.rect_filled(between, 0.0, palette.cursor.gamma_multiply(0.07));
         dashed(second, palette.cursor);

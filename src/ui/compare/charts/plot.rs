@@ -7,8 +7,7 @@ use crate::{
     analysis::compare::{Curve, RunLabel, Statistics, wording},
     history::series::Extent,
     session::compare::{
-        CompareCommand,
-        view::{ChannelPlot, ComparisonView},
+        CompareCommand, overlays::overlay_letter, plots::ChannelPlot, view::ComparisonView,
     },
     ui::{
         chart,
@@ -21,12 +20,15 @@ use crate::{
 
 const STATISTICS_HEIGHT: f32 = 14.0;
 const TICK_SPACING: f32 = 18.0;
+/// There is room for the statistics of this many curves.
+const MAX_STATISTICS: usize = 2;
 
 /// A curve, what to call it, and its colour.
-type Line<'a> = (&'a Curve, &'a str, Color32);
+type Line<'a> = (&'a Curve, String, Color32);
 
 pub fn delta(ui: &mut Ui, view: &ComparisonView, row: Rect, viewport: &Viewport) {
     let palette = Palette::of(ui);
+    let overlays = overlay_lines(view.overlays.iter().map(|it| &it.delta), "", palette);
     let reading = |ui: &mut Ui| {
         let here = view.format_x(viewport.cursor);
         let mut text = match view.delta.value_at(viewport.cursor) {
@@ -38,6 +40,12 @@ pub fn delta(ui: &mut Ui, view: &ComparisonView, row: Rect, viewport: &Viewport)
             text += &format!(", {length} to the second cursor");
         }
         ui.label(mono(text).color(palette.cursor).background_color(palette.panel));
+        for (curve, name, colour) in overlays.iter().rev() {
+            let value = curve.value_at(viewport.cursor).map_or("–".into(), wording::signed);
+            ui.label(
+                mono(format!("{name} {value}")).color(*colour).background_color(palette.panel),
+            );
+        }
     };
     title(ui, row, reading, |ui| {
         ui.label(strong("Delta, B − A, s").background_color(palette.panel));
@@ -45,29 +53,62 @@ pub fn delta(ui: &mut Ui, view: &ComparisonView, row: Rect, viewport: &Viewport)
             RichText::new("below zero, B is ahead").small().weak().background_color(palette.panel),
         );
     });
-    body(ui, &[(&view.delta, "Delta", palette.good)], true, row, viewport);
+    let colour = if overlays.is_empty() { palette.good } else { palette.run_b };
+    let own = (&view.delta, if overlays.is_empty() { "Delta" } else { "B" }.to_owned(), colour);
+    body(ui, &[vec![own], overlays].concat(), true, row, viewport);
+}
+
+fn overlay_lines<'a>(
+    curves: impl Iterator<Item = &'a Curve>,
+    suffix: &str,
+    palette: &Palette,
+) -> Vec<Line<'a>> {
+    let line = |(index, curve)| {
+        (curve, format!("{}{suffix}", overlay_letter(index)), palette.overlay(index))
+    };
+    curves.enumerate().map(line).collect()
 }
 
 pub fn channel(
     ui: &mut Ui,
     cx: &mut PanelContext<'_>,
+    view: &ComparisonView,
     plot: &ChannelPlot,
     row: Rect,
     viewport: &Viewport,
 ) {
     let (palette, pair) = (Palette::of(ui), &plot.pair);
-    let [a, b] = &plot.curves;
-    let overlaid = [(a, "A", palette.runner(RunLabel::A)), (b, "B", palette.runner(RunLabel::B))];
-    let difference = plot.difference.as_ref().map(|curve| (curve, "B − A", palette.alpha));
+    let own =
+        |&label: &RunLabel| (&plot.curves[label.index()], label.to_string(), palette.runner(label));
+    let mut values: Vec<Line<'_>> = view.labels().iter().map(own).collect();
+    values.extend(overlay_lines(plot.overlays.iter(), "", palette));
+    let differences = plot.differences.as_ref().map(|curves| {
+        let colour = if curves.len() == 1 { palette.alpha } else { palette.run_b };
+        [
+            vec![(&curves[0], "B − A".to_owned(), colour)],
+            overlay_lines(curves[1..].iter(), " − A", palette),
+        ]
+        .concat()
+    });
     let readings = |ui: &mut Ui| {
         let close = tiny_button(ui, Icon::Cross, &format!("Stop comparing {}", pair.name));
         cx.out.send_if(close.clicked(), CompareCommand::ToggleChannel(pair.name.clone()));
-        for (curve, name, colour) in overlaid.into_iter().chain(difference).rev() {
+        // With overlays, there is room only for the curves that are drawn.
+        let (lines, width) = match &differences {
+            Some(differences) if plot.overlays.is_empty() => {
+                ([&values[..], differences].concat(), 7)
+            }
+            Some(differences) => (differences.clone(), 1),
+            None => (values.clone(), if plot.overlays.is_empty() { 7 } else { 6 }),
+        };
+        for (curve, name, colour) in lines.into_iter().rev() {
             let value = curve.reading_at(viewport.cursor).map_or("–".into(), short_number);
             ui.label(
-                mono(format!("{name} {value:>7}")).color(colour).background_color(palette.panel),
+                mono(format!("{name} {value:>width$}"))
+                    .color(colour)
+                    .background_color(palette.panel),
             );
-            ui.add_space(12.0);
+            ui.add_space(if plot.overlays.is_empty() { 12.0 } else { 2.0 });
         }
     };
     let is_unit_known = pair.unit.is_empty() || pair.unit.eq_ignore_ascii_case(&pair.name);
@@ -75,10 +116,7 @@ pub fn channel(
     title(ui, row, readings, |ui| {
         _ = ui.label(strong(format!("{}{unit}", pair.name)).background_color(palette.panel))
     });
-    match difference {
-        Some(line) => body(ui, &[line], true, row, viewport),
-        None => body(ui, &overlaid, false, row, viewport),
-    }
+    body(ui, differences.as_ref().unwrap_or(&values), differences.is_some(), row, viewport);
 }
 
 fn title(ui: &mut Ui, row: Rect, right: impl FnOnce(&mut Ui), left: impl FnOnce(&mut Ui)) {
@@ -86,22 +124,29 @@ fn title(ui: &mut Ui, row: Rect, right: impl FnOnce(&mut Ui), left: impl FnOnce(
     split_row(&mut ui.new_child(UiBuilder::new().max_rect(rect)), right, left);
 }
 
-/// A signed plot always shows zero, and is shaded towards it.
+/// A signed plot always shows zero. A single signed curve is shaded towards it.
 fn body(ui: &mut Ui, lines: &[Line<'_>], is_signed: bool, row: Rect, viewport: &Viewport) {
     let (palette, visible) = (Palette::of(ui), viewport.visible());
     let mut top = row.top() + theme::ROW;
     if let Some(second) = viewport.second_cursor {
         let strip = Rect::from_x_y_ranges(viewport.xs, top - 2.0..=top + STATISTICS_HEIGHT);
-        statistics_row(ui, lines, strip, [viewport.cursor, second]);
+        statistics_row(
+            ui,
+            &lines[..lines.len().min(MAX_STATISTICS)],
+            strip,
+            [viewport.cursor, second],
+        );
         top += STATISTICS_HEIGHT;
     }
     let area = Rect::from_x_y_ranges(viewport.xs, top..=row.bottom() - 4.0);
     let zero = Extent::of(if is_signed { 0.0 } else { f64::NAN });
     let values = lines.iter().map(|(curve, ..)| curve.extent(&visible)).fold(zero, Extent::union);
-    let curves = lines.iter().map(|&(curve, _, colour)| chart::Curve {
+    // Overlays go under A and B.
+    let (first, others) = lines.split_at(lines.len().min(2));
+    let curves = others.iter().chain(first).map(|&(curve, _, colour)| chart::Curve {
         lines: curve.lines(&visible, area.width() as usize),
         colour,
-        fill_to: is_signed.then_some(0.0),
+        fill_to: (is_signed && lines.len() == 1).then_some(0.0),
     });
     let id = ui.scope_id().with(row.top().to_bits());
     let transform = chart::draw(ui, id, area, viewport.span, values, curves.collect());
@@ -144,7 +189,7 @@ fn scale(values: Extent, height: f32) -> Vec<(f64, String)> {
 
 fn statistics_row(ui: &mut Ui, lines: &[Line<'_>], strip: Rect, between: [f64; 2]) {
     let width = strip.width() / lines.len() as f32;
-    for (index, &(curve, name, colour)) in lines.iter().enumerate() {
+    for (index, &(curve, ref name, colour)) in lines.iter().enumerate() {
         let Some(Statistics { change, min, max, mean }) = curve.statistics(between) else {
             continue;
         };

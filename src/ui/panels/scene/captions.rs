@@ -11,7 +11,13 @@ use crate::{
     },
 };
 
-pub fn paint(ui: &mut Ui, session: &Session, scene: &Scene, alpha: Option<f32>) {
+pub fn paint(
+    ui: &mut Ui,
+    session: &Session,
+    scene: &Scene,
+    alpha: Option<f32>,
+    ghost_colour: egui::Color32,
+) {
     let (palette, area) = (Palette::of(ui), ui.max_rect().shrink(8.0));
     if let Some(text) = describe_not_finite(scene) {
         let corner = Layout::bottom_up(Align::Max);
@@ -57,7 +63,7 @@ pub fn paint(ui: &mut Ui, session: &Session, scene: &Scene, alpha: Option<f32>) 
             Align2::RIGHT_TOP,
             format!("ghost: {name}"),
             theme::mono(),
-            palette.run_a,
+            ghost_colour,
         );
     }
 }

@@ -95,6 +95,7 @@ impl ScenePanel {
         mouse::send_to_game(&picture, cx, &painter);
         painter.paint(&scene, SceneLayer::Scenery);
 
+        let [own_colour, ghost_colour] = compare::run_colours(cx, palette);
         range_trails::show(&painter, &picture, palette, cx);
         if cx.settings.shows_trails {
             if let Some(baseline) = &session.baseline {
@@ -103,24 +104,25 @@ impl ScenePanel {
                     &painter,
                     branch,
                     branch.lanes.exec_of(session.step()),
-                    [palette.run_a, palette.run_a.gamma_multiply(0.5)],
+                    [ghost_colour, ghost_colour.gamma_multiply(0.5)],
                 );
             }
             paint_trail(
                 &painter,
                 session.branch(),
                 session.cursor.exec,
-                [palette.accent, palette.weak],
+                [own_colour, palette.weak],
             );
         }
         if let Some(ghost) = session.ghost.state.pair() {
-            painter.paint(&ghost.scene(alpha)?, SceneLayer::Ghost(palette.run_a));
+            painter.paint(&ghost.scene(alpha)?, SceneLayer::Ghost(ghost_colour));
         }
         if !session.transport.is_moving() {
             painter.paint(&moment.previous_scene()?, SceneLayer::Outline(palette.weak));
         }
         painter.paint(&scene, SceneLayer::Player);
-        captions::paint(ui, session, &scene, alpha);
+        compare::paint_compared_runs(&painter, cx, palette, &scene, alpha)?;
+        captions::paint(ui, session, &scene, alpha, ghost_colour);
         compare::running_delta(ui, cx);
         Ok(())
     }
