@@ -12,6 +12,7 @@ mod racer;
 mod swarm;
 mod toy;
 pub mod turret;
+pub mod world;
 
 #[cfg(feature = "debugger")]
 pub use self::oracle::fresh_racer_hashes;

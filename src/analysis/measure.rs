@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::search::{event_kind, is_event};
 use crate::{
     history::{branch::Branch, sorted::first_where},
-    sim::Role,
+    sim::{
+        Role,
+        expression::{event_kind, is_event},
+    },
 };
 
 #[derive(Clone, Debug, PartialEq)]

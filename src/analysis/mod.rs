@@ -3,6 +3,7 @@
 pub mod check;
 pub mod compare;
 pub mod difference;
+pub mod evaluate;
 pub mod measure;
 pub mod pacing;
 mod recorded;

@@ -2,18 +2,19 @@
 
 use std::ops::RangeInclusive;
 
+use super::evaluate::{EvaluationError, value_at};
 use crate::{
     engine::{EdgeKind, IgnoreReason},
     history::{
         branch::Branch,
         job::Progress,
-        replay::Halt,
         rows::{EdgeOutcome, EdgeRow},
         source::{Sources, StateError, StateSource},
     },
     sim::{
-        host::{ActionIndex, Fault, GameInfo},
-        tree::{Condition, ConditionError, Path, TimerEvent, Value},
+        expression::{Checked, is_event},
+        host::{ActionIndex, GameInfo},
+        tree::{Path, TimerEvent, Value},
     },
 };
 
@@ -28,7 +29,7 @@ pub enum Query {
     TimerFires(Path),
     DroppedStep,
     /// The condition turns true.
-    Field(Condition),
+    Condition(Checked),
     Change(Path),
 }
 
@@ -36,19 +37,6 @@ pub enum Query {
 pub enum Direction {
     Back,
     Forward,
-}
-
-/// `Coin` names every `Coin(spot: 3)`.
-pub fn is_event(event: &str, name: &str) -> bool {
-    let name = name.trim();
-    name.is_empty()
-        || event.eq_ignore_ascii_case(name)
-        || event_kind(event).eq_ignore_ascii_case(name)
-}
-
-/// An event's name without its fields.
-pub fn event_kind(event: &str) -> &str {
-    event.split('(').next().filter(|kind| !kind.is_empty()).unwrap_or(event)
 }
 
 impl Query {
@@ -63,7 +51,7 @@ impl Query {
             Self::MissedEdge => "an edge that never arrived".into(),
             Self::TimerFires(path) => format!("{path} firing"),
             Self::DroppedStep => "a dropped step".into(),
-            Self::Field(condition) => condition.to_string(),
+            Self::Condition(condition) => condition.to_string(),
             Self::Change(path) => format!("a change of {path}"),
         }
     }
@@ -72,7 +60,6 @@ impl Query {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::TimerFires(path) | Self::Change(path) => Some(path),
-            Self::Field(condition) => Some(condition.path()),
             _ => None,
         }
     }
@@ -85,7 +72,7 @@ impl Query {
         steps: RangeInclusive<u64>,
         direction: Direction,
         progress: &Progress,
-    ) -> Result<Option<u64>, StateError> {
+    ) -> Result<Option<u64>, EvaluationError> {
         let (first, last) = (*steps.start().max(&1), branch.lanes.steps().min(*steps.end()));
         let count = (last + 1).saturating_sub(first);
         for done in 0..count {
@@ -93,6 +80,10 @@ impl Query {
             let step = if direction == Direction::Forward { first + done } else { last - done };
             let is_match = match self.in_results(branch, step) {
                 Some(is_match) => is_match,
+                None if matches!(self, Self::Condition(_)) => {
+                    let mut holds = |step| self.holds_at(branch, sources, step, progress);
+                    holds(step)? == Some(true) && holds(step - 1)? == Some(false)
+                }
                 None => self.in_states(branch, sources.of(branch)?, step, progress)?,
             };
             if is_match {
@@ -102,17 +93,16 @@ impl Query {
         Ok(None)
     }
 
-    /// For a condition on a field, whether it holds at `step`.
+    /// For a condition, whether it holds at `step`.
     pub fn holds_at(
         &self,
         branch: &Branch,
         sources: &mut Sources,
         step: u64,
         progress: &Progress,
-    ) -> Result<Option<bool>, StateError> {
-        let Self::Field(condition) = self else { return Ok(None) };
-        let value = sources.of(branch)?.value(branch, step, condition.path(), progress)?;
-        Ok(condition.holds(value.as_ref()).ok())
+    ) -> Result<Option<bool>, EvaluationError> {
+        let Self::Condition(condition) = self else { return Ok(None) };
+        Ok(Some(value_at(condition, branch, sources, step, progress)? == Some(Value::Bool(true))))
     }
 
     /// `None` if only the states can tell.
@@ -139,7 +129,7 @@ impl Query {
                 lanes.frames[frame].shown == exec
                     && branch.frame(frame).is_some_and(|f| f.dropped > 0)
             }
-            Self::Field(_) | Self::Change(_) => return None,
+            Self::Condition(_) | Self::Change(_) => return None,
         })
     }
 
@@ -155,12 +145,6 @@ impl Query {
             Ok((before, source.value(branch, step, path, progress)?))
         };
         Ok(match self {
-            Self::Field(condition) => {
-                let (before, after) = around(condition.path())?;
-                let refused = |error: ConditionError| Halt::at(step)(Fault(error.to_string()));
-                condition.holds(after.as_ref()).map_err(refused)?
-                    && !condition.holds(before.as_ref()).map_err(refused)?
-            }
             Self::Change(path) => around(path).map(|(before, after)| before != after)?,
             Self::TimerFires(path) => {
                 let (Some(Value::Timer(before)), Some(Value::Timer(after))) = around(path)? else {
@@ -190,7 +174,11 @@ fn was_missed(edge: &EdgeRow) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::{platformer, scripted, toy};
+    use crate::{
+        analysis::evaluate::vocabulary_of,
+        fixtures::{platformer, scripted, toy},
+        sim::expression::Wanted,
+    };
 
     #[test]
     fn each_kind_is_found_either_way() {
@@ -205,7 +193,13 @@ mod tests {
             (Query::TimerFires("beat".parse().unwrap()), 4, 16),
             (Query::TimerFires("fuses[0]".parse().unwrap()), 9, 9),
             (Query::DroppedStep, 9, 9),
-            (Query::Field("x > 6.5".parse().unwrap()), 7, 7),
+            (
+                Query::Condition(
+                    vocabulary_of(&branch).read("x > 6.5", Wanted::Condition).unwrap(),
+                ),
+                7,
+                7,
+            ),
             (Query::Change("fuses".parse().unwrap()), 6, 10),
         ] {
             let find = |steps, direction| {
@@ -226,7 +220,7 @@ mod tests {
     }
 
     /// The player leaves a ledge in step 36, and jumps in the step after `jump_after`.
-    fn find_in_late_jump(query: Query, jump_after: u64) -> Result<Option<u64>, StateError> {
+    fn find_in_late_jump(query: Query, jump_after: u64) -> Result<Option<u64>, EvaluationError> {
         let script = format!(r#"Press("Right"), Until({jump_after}), Tap("Jump"), Until(45)"#);
         let (replayer, branch, _) = scripted(platformer(), "60", &script);
         query.find(
@@ -243,12 +237,5 @@ mod tests {
         let query = || Query::TimerFires("player.coyote".parse().unwrap());
         assert_eq!(find_in_late_jump(query(), 36), Ok(None));
         assert_eq!(find_in_late_jump(query(), 43), Ok(Some(42)));
-    }
-
-    #[test]
-    fn a_misspelt_condition_stops_the_search() {
-        let query = Query::Field("player.grounded == flase".parse().unwrap());
-        let error = find_in_late_jump(query, 36).unwrap_err().to_string();
-        assert!(error.ends_with("player.grounded is a bool; did you mean `false`?"), "{error}");
     }
 }

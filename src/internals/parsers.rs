@@ -21,11 +21,11 @@ enum Kind {
     Table,
     Scenario,
     Set,
-    Condition,
+    Expression,
 }
 
 impl Parser {
-    /// `name` is `recording`, `table`, `scenario`, `set` or `condition`.
+    /// `name` is `recording`, `table`, `scenario`, `set` or `expression`.
     pub fn named<G: Game>(name: &str) -> Option<Self> {
         Self::on(Host::of::<G>(), name)
     }
@@ -36,7 +36,7 @@ impl Parser {
             "table" => Kind::Table,
             "scenario" => Kind::Scenario,
             "set" => Kind::Set,
-            "condition" => Kind::Condition,
+            "expression" => Kind::Expression,
             _ => return None,
         };
         Some(Self { kind, host })
@@ -49,7 +49,7 @@ impl Parser {
             Kind::Scenario => runs::scenario_seeds(&self.host),
             Kind::Table => tables::seeds(),
             Kind::Set => fields::set_seeds(),
-            Kind::Condition => fields::condition_seeds(),
+            Kind::Expression => fields::expression_seeds(),
         };
         texts.into_iter().map(String::into_bytes).collect()
     }
@@ -62,7 +62,7 @@ impl Parser {
             Kind::Table => tables::check(input),
             Kind::Scenario => text().and_then(|text| runs::check_scenario(&self.host, text)),
             Kind::Set => text().and_then(fields::check_set),
-            Kind::Condition => text().and_then(fields::check_condition),
+            Kind::Expression => text().and_then(fields::check_expression),
         };
         accepted.is_some()
     }

@@ -25,6 +25,7 @@ mod resimulation;
 mod search;
 mod selection;
 mod transport;
+mod vocabulary;
 
 pub(crate) use self::parts::command_enum;
 pub use self::{

@@ -1,6 +1,6 @@
 //! Holds the parts of a session, gives each its commands, and updates them in order.
 
-use std::{ops::Deref, time::Duration};
+use std::{ops::Deref, sync::Arc, time::Duration};
 
 use super::{
     checks::{CheckCommand, Checks},
@@ -21,7 +21,9 @@ use super::{
     search::{FindCommand, Search},
     selection::{self, SelectCommand},
     transport::{Transport, TransportCommand},
+    vocabulary::VocabularyCache,
 };
+use crate::sim::expression::Vocabulary;
 
 /// Defines an enum with one variant for each kind of command, and the conversions into it.
 macro_rules! command_enum {
@@ -69,6 +71,7 @@ pub struct Session {
     pub(super) replay_check: ReplayCheck,
     resimulation: Resimulation,
     search: Search,
+    vocabulary: VocabularyCache,
     seen_revision: u64,
 }
 
@@ -95,6 +98,7 @@ impl Session {
             replay_check: ReplayCheck::default(),
             resimulation: Resimulation::default(),
             search: Search::default(),
+            vocabulary: VocabularyCache::default(),
             seen_revision: 0,
             context,
         }
@@ -103,6 +107,11 @@ impl Session {
     /// The game's state at the cursor.
     pub fn state(&self) -> &CursorState {
         &self.context.state
+    }
+
+    /// The names for expressions. It can be slow to build, so do not ask for it in every frame.
+    pub fn vocabulary(&self) -> Arc<Vocabulary> {
+        self.vocabulary.get(&self.context)
     }
 
     pub fn has_game(&self) -> bool {

@@ -10,7 +10,10 @@ use super::{
     transport::Transport,
 };
 use crate::{
-    analysis::search::{Direction, Query},
+    analysis::{
+        evaluate::EvaluationError,
+        search::{Direction, Query},
+    },
     history::{replay::Halt, source::StateError},
     words::grouped,
 };
@@ -33,7 +36,7 @@ enum SearchResult {
 #[derive(Default)]
 pub struct Search {
     last_query: Option<Query>,
-    job: JobSlot<Result<SearchResult, StateError>>,
+    job: JobSlot<Result<SearchResult, EvaluationError>>,
     seen_switches: u64,
 }
 
@@ -91,8 +94,8 @@ impl Search {
                 cx.notices.say(format!("Found {query} in step {}.", grouped(step)));
             }
             Ok(SearchResult::NotFound(sentence)) => cx.notices.say(sentence),
-            Err(StateError::Halt(Halt::Cancelled)) => {}
-            Err(StateError::NoGame(why)) => {
+            Err(EvaluationError::State(StateError::Halt(Halt::Cancelled))) => {}
+            Err(EvaluationError::State(StateError::NoGame(why))) => {
                 return Err(format!("That needs the game, and {why}.").into());
             }
             Err(error) => return Err(format!("The search stopped at {error}").into()),

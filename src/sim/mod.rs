@@ -4,6 +4,8 @@ mod axis;
 mod channel;
 #[cfg(feature = "files")]
 pub(crate) mod config;
+#[cfg(feature = "files")]
+pub(crate) mod expression;
 mod game;
 #[cfg(feature = "files")]
 pub(crate) mod host;

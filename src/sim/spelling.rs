@@ -55,6 +55,16 @@ pub fn is_misspelling(typed: &str, name: &str) -> bool {
     a == b
 }
 
+/// Whether one letter too many, too few or wrong turns `name` into `typed`. Short names and
+/// numbered ones often differ by that much on purpose.
+pub fn is_one_letter_off(typed: &str, name: &str) -> bool {
+    let is_plain = |word: &str| !word.contains(|c: char| c.is_ascii_digit()) && word.len() <= 256;
+    name.chars().count() >= 4
+        && is_plain(typed)
+        && is_plain(name)
+        && strsim::osa_distance(typed, name) == 1
+}
+
 #[cfg(test)]
 mod tests {
     use super::is_misspelling;

@@ -89,8 +89,9 @@ fn ron_past_its_limits() {
     scratch.fails(2, &format!("run racer --set {long_path}a=1"), &["limit of 256 levels"]);
     for (line, cause) in [
         (format!("Config({deep:?})"), "limit of 64 levels"),
-        (format!("Expect({deep:?})"), "expected a field name"),
-        (format!("Expect(\"{}a\")", "a.".repeat(200_000)), "limit of 256 levels"),
+        (format!("Expect({deep:?})"), "limit of 4096 bytes"),
+        (format!("Expect(\"{}\")", "(".repeat(4000)), "limit of 64 levels"),
+        (format!("Expect(\"{}a\")", "a.".repeat(2000)), "limit of 256 levels"),
     ] {
         scratch.write("inner.ron", format!("(script: [{line}])"));
         let stderr = scratch.exits(2, "run racer --scenario inner.ron").stderr;

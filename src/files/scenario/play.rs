@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::{Line, Scenario, pending_input::PendingInput, size::ScriptSize};
 use crate::{
-    analysis::search::{event_kind, is_event},
+    analysis::evaluate::{BranchEvaluator, declared_and_sent},
     engine::EdgeKind,
     history::{
         branch::{Branch, Limit},
@@ -17,7 +17,11 @@ use crate::{
         replay::{Halt, Replayer},
         schedule::Schedule,
     },
-    sim::{spelling::is_misspelling, tree::Condition},
+    sim::{
+        expression::{Expression, ExpressionError, Wanted, event_kind, is_event},
+        spelling::is_misspelling,
+        tree::Value,
+    },
     words::abridged,
 };
 
@@ -190,7 +194,7 @@ impl ScriptPlayer<'_> {
                 self.branch.push(Entry::Clock(ClockChoice { kind, cap, backlog }))?;
             }
             Line::Here => self.outcome.moment = Some(Cursor::at_end(self.branch)),
-            Line::Expect(condition) => self.expect_field(condition)?,
+            Line::Expect(condition) => self.expect(condition)?,
             Line::ExpectHash(wanted) => {
                 let hash = self.branch.results.hash(self.branch.lanes.tip()).to_string();
                 let failure = format!("expected the hash {wanted}, but it is {hash}");
@@ -311,21 +315,29 @@ impl ScriptPlayer<'_> {
         self.last_step.is_some_and(|last| self.branch.lanes.steps() >= last)
     }
 
-    fn expect_field(&mut self, condition: &str) -> Result<(), Stop> {
-        let condition: Condition = condition.parse().map_err(invalid)?;
-        let (lanes, path) = (&self.branch.lanes, condition.path());
-        let state = self.replayer.state_at(lanes, lanes.tip(), self.progress)?;
-        let value = state.value_at(path).map_err(Halt::at(lanes.steps()))?;
-        let is_met = condition.holds(value.as_ref()).map_err(invalid)?;
-        let found = match &value {
-            Some(value) => value.to_string(),
-            None => match state.tree().map_err(Halt::at(lanes.steps()))?.nearest_path(path) {
-                Some(nearest) => format!("not in the state; did you mean `{nearest}`?"),
-                None => "not in the state".into(),
-            },
+    fn expect(&mut self, text: &str) -> Result<(), Stop> {
+        let expression: Expression =
+            text.parse().map_err(|error: ExpressionError| invalid(error.located(text)))?;
+        let refused = |error| invalid(format!("cannot test `{expression}`: {error}"));
+        let (lanes, step) = (&self.branch.lanes, self.branch.lanes.steps());
+        let mut state_at = |step| self.replayer.state_at(lanes, lanes.exec_of(step), self.progress);
+        let mut vocabulary = declared_and_sent(self.branch);
+        for step in [step, 0] {
+            vocabulary.states.push(state_at(step)?.tree().map_err(Halt::at(step))?);
+        }
+        let (is_met, found) = match vocabulary.check(&expression, Wanted::Condition) {
+            Err(error) if error.is_missing_path => (false, error.message),
+            Err(error) => return Err(refused(error)),
+            Ok(condition) => {
+                let mut evaluator = BranchEvaluator::new(&condition, self.branch);
+                for step in step.saturating_sub(condition.steps_back())..=step {
+                    evaluator.read(step, &**state_at(step)?)?;
+                }
+                let value = condition.evaluate(step, &evaluator).map_err(refused)?;
+                (value == Some(Value::Bool(true)), condition.explain(step, &evaluator))
+            }
         };
-        let failure = format!("expected {condition}, but {path} is {found}");
-        self.record_expectation(is_met, lanes.steps(), &failure);
+        self.record_expectation(is_met, step, &format!("expected {expression}, but {found}"));
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! The two parsers that name a field: `--set` and conditions.
+//! The two parsers that name a field: `--set` and expressions.
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
@@ -8,7 +8,8 @@ use crate::{
     engine::Countdown,
     sim::{
         config::{changed_fields, parse, set, settings},
-        tree::{Condition, Path, value_at},
+        expression::{Checked, Lookup, Reading, Vocabulary, Wanted},
+        tree::{Path, Value, members_at, tree_of, value_at},
     },
 };
 
@@ -113,7 +114,7 @@ fn check_settings(text: &str) {
     assert_eq!(meaning(&edited), meaning(text), "{row:?}");
 }
 
-pub fn condition_seeds() -> Vec<String> {
+pub fn expression_seeds() -> Vec<String> {
     let seeds = [
         "speed == 0.1",
         "armed",
@@ -125,28 +126,57 @@ pub fn condition_seeds() -> Vec<String> {
         "tiles[(1, 2)] <= +.5",
         "fuse == ready",
         "inner.huge > 340282366920938463463374607431768211454",
+        "count(scores[*] > mean(scores[*])) % 2 == 1 || !armed",
+        "hypot(spawn) * -sqrt(abs(prev(speed))) / max(lives, 2, step)",
+        r#"any(changed(waves[*][0])) && (event("Hit") || held("Jump"))"#,
+        r#"sum(tiles) - channel("top speed") + fuse.left"#,
     ];
     seeds.map(String::from).to_vec()
 }
 
-pub fn check_condition(text: &str) -> Option<()> {
-    let condition: Condition = text.parse().ok()?;
-    let shown = condition.to_string();
-    let again: Condition = shown.parse().expect("a condition reads back");
-    assert_eq!(again.to_string(), shown);
+/// Every step has the same state.
+struct Still(Vec<Reading>);
 
-    let value = value_at(&*STATE, condition.path());
-    assert_eq!(value_at(&*STATE, again.path()), value);
-    assert_eq!(again.holds(value.as_ref()), condition.holds(value.as_ref()));
-    assert_eq!(condition.holds(None), Ok(false));
+impl Lookup for Still {
+    fn channel(&self, _: usize, step: u64) -> Option<Value> {
+        Some(Value::F32(step as f32))
+    }
 
-    let path = condition.path().to_string();
-    if let Some(operand) = shown[path.len()..].strip_prefix(" ==")
-        && let Some(value) = value
+    fn field(&self, index: usize, _: u64) -> Option<&Reading> {
+        self.0.get(index)
+    }
+}
+
+pub fn check_expression(text: &str) -> Option<()> {
+    let tree = tree_of(&*STATE).expect("it serializes");
+    let vocabulary = Vocabulary {
+        channels: vec!["top speed".into()],
+        actions: vec!["Jump".into()],
+        states: vec![tree.clone()],
+        ..Vocabulary::default()
+    };
+    assert!(text.get(vocabulary.complete(text).span).is_some());
+    let checked = vocabulary.read(text, Wanted::Anything);
+    let checked = checked.map_err(|error| assert!(text.get(error.span).is_some())).ok()?;
+
+    let evaluate = |checked: &Checked| {
+        let readings = checked.fields().map(|pattern| {
+            let (members, start) = (members_at(&*STATE, pattern), pattern.fixed_start());
+            let in_tree = tree.at(&start).map_or(Vec::new(), |start| pattern.members_in(&start));
+            if pattern.member_depth().is_none() {
+                assert_eq!(value_at(&*STATE, &start), tree.at(&start));
+                return Reading::One(tree.at(&start));
+            }
+            assert_eq!(members, in_tree);
+            Reading::Members(members)
+        });
+        checked.evaluate(1, &Still(readings.collect())).ok()
+    };
+    let value = evaluate(&checked);
+    if let (Some(Some(Value::Bool(holds))), Ok(opposite)) =
+        (value, vocabulary.read(&format!("!({text})"), Wanted::Condition))
     {
-        let opposite: Condition = format!("{path} !={operand}").parse().expect("so does `!=`");
-        let [opposite, answer] = [opposite, condition].map(|it| it.holds(Some(&value)).ok());
-        assert_eq!(opposite, answer.map(|holds| !holds));
+        assert_eq!(evaluate(&opposite), Some(Some(Value::Bool(!holds))));
     }
     Some(())
 }

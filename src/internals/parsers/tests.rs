@@ -115,6 +115,6 @@ fn a_field_that_ron_cannot_name_is_refused() {
 }
 
 #[test]
-fn conditions() {
-    survives_mutation("condition", 3000);
+fn expressions() {
+    survives_mutation("expression", 3000);
 }

@@ -1,5 +1,5 @@
 //! What is plotted, and the series behind each plot. The run stores its channels, flags and axes.
-//! Fields are read from the states, in the background.
+//! Expressions are evaluated on the states, in the background.
 
 mod series;
 mod timers;
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     history::{branch::Branch, source::Sources},
-    sim::{host::GameInfo, tree::Path},
+    sim::{expression::Checked, host::GameInfo, tree::Path},
 };
 
 const DEFAULT_CHANNELS: usize = 3;
@@ -33,7 +33,7 @@ pub enum PlotCommand {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Plotted {
     Channel(usize),
-    Field(Path),
+    Expression(Checked),
 }
 
 pub struct Plot {
@@ -64,6 +64,17 @@ impl Plot {
 }
 
 impl Plotted {
+    pub fn field(path: &Path) -> Self {
+        Self::Expression(Checked::of_path(path))
+    }
+
+    pub fn name(&self, game: &GameInfo) -> String {
+        match self {
+            &Self::Channel(index) => game.channels[index].name.clone(),
+            Self::Expression(expression) => expression.to_string(),
+        }
+    }
+
     fn update(
         &self,
         series: &mut LiveSeries,
@@ -75,7 +86,9 @@ impl Plotted {
             &Self::Channel(channel) => {
                 series.update_quantity(Quantity::Channel(channel), branch, jobs)
             }
-            Self::Field(path) => series.update_field(path, branch, sources, jobs),
+            Self::Expression(expression) => {
+                series.update_expression(expression, branch, sources, jobs)
+            }
         }
     }
 }
@@ -101,7 +114,8 @@ impl Plots {
                 self.shown.retain(|plot| plot.what != what)
             }
             PlotCommand::Toggle(what) => {
-                if matches!(what, Plotted::Field(_)) {
+                let has_states = !cx.document.branch().results.states.is_empty();
+                if matches!(&what, Plotted::Expression(it) if it.reads_state() && !has_states) {
                     cx.sources.game()?;
                 }
                 let free =
@@ -135,7 +149,7 @@ impl Plots {
                 )),
                 None => current.map(|()| plot.baseline = LiveSeries::default()),
             };
-            // Cancel removes a field's plot. A channel needs no replay, so it just starts again.
+            // Cancel removes an expression's plot. A channel needs no replay, so it just starts again.
             let stays =
                 matches!(plot.what, Plotted::Channel(_)) || updated != Err(JobError::Cancelled);
             result = result.clone().and(updated);

@@ -1,17 +1,21 @@
 //! One number for each step of a branch, kept up to date as the branch grows or changes.
 
-use std::{ops::Range, sync::Arc, time::Duration};
+use std::{
+    ops::{ControlFlow, Range},
+    sync::Arc,
+    time::Duration,
+};
 
 use crate::{
+    analysis::evaluate::{Evaluated, EvaluationError, scan, value_at},
     history::{
         branch::{Branch, StateId},
         job::Progress,
-        replay::CONTINUE,
         series::StepSeries,
         source::{Sources, StateError},
     },
     session::jobs::{JobError, JobSlot, Jobs},
-    sim::tree::{Path, Value},
+    sim::expression::Checked,
 };
 
 /// Up to this many new steps are added at once, as in live play. More go to a worker.
@@ -80,10 +84,10 @@ impl LiveSeries {
         Ok(())
     }
 
-    /// Reads a field from each state. There is a gap wherever the recorded state cannot be read.
-    pub(super) fn update_field(
+    /// There is a gap wherever the expression has no number, or the recorded state cannot be read.
+    pub(super) fn update_expression(
         &mut self,
-        path: &Path,
+        expression: &Checked,
         branch: &Branch,
         sources: &mut Sources,
         jobs: &Jobs,
@@ -93,26 +97,21 @@ impl LiveSeries {
             // In live play these states are cached, so no step runs twice.
             let (steps, progress) = (Arc::make_mut(&mut self.steps), Progress::default());
             for step in missing {
-                match sources
-                    .of(branch)
-                    .and_then(|source| source.value(branch, step, path, &progress))
-                {
-                    Ok(value) => steps.push(branch, number(value)),
-                    Err(StateError::Differs { .. }) => steps.push(branch, f64::NAN),
-                    Err(_) => return Ok(()),
+                match value_at(expression, branch, sources, step, &progress) {
+                    Err(EvaluationError::State(StateError::Halt(_))) => return Ok(()),
+                    value => steps.push(branch, number(value)),
                 }
             }
             self.tried_at = None;
             return Ok(());
         }
-        let (path, mut sources) = (path.clone(), sources.clone());
+        let (expression, mut sources) = (expression.clone(), sources.clone());
         self.extend_on_worker(branch, jobs, move |steps, branch, progress| {
-            let missing = missing.start as usize..missing.end as usize;
-            let mut execs = missing.map(|step| branch.lanes.exec_of(step as u64));
-            Ok(sources.of(branch)?.scan(branch, &mut execs, progress, &mut |_, state| {
-                steps.push(branch, number(state.map_or(Ok(None), |state| state.value_at(&path))?));
-                CONTINUE
-            })?)
+            let missing = missing.start..=missing.end - 1;
+            scan(&expression, branch, &mut sources, missing, progress, |_, value| {
+                steps.push(branch, number(value));
+                Ok(ControlFlow::Continue(()))
+            })
         });
         Ok(())
     }
@@ -141,7 +140,7 @@ impl LiveSeries {
         &mut self,
         branch: &Branch,
         jobs: &Jobs,
-        extend: impl FnOnce(&mut StepSeries, &Branch, &Progress) -> Result<(), StateError>
+        extend: impl FnOnce(&mut StepSeries, &Branch, &Progress) -> Result<(), EvaluationError>
         + Send
         + 'static,
     ) {
@@ -153,8 +152,8 @@ impl LiveSeries {
     }
 }
 
-fn number(value: Option<Value>) -> f64 {
-    value.and_then(|value| value.number()).unwrap_or(f64::NAN)
+fn number(value: Evaluated) -> f64 {
+    value.ok().flatten().and_then(|value| value.number()).unwrap_or(f64::NAN)
 }
 
 #[cfg(test)]

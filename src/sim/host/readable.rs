@@ -16,7 +16,7 @@ use crate::{
     engine::{Digest, StateHash},
     sim::{
         Channel, Flag, Game,
-        tree::{self, Path, Timer, Value},
+        tree::{self, Member, Path, Pattern, Timer, Value},
     },
 };
 
@@ -29,6 +29,11 @@ pub trait ReadableState {
     fn for_each_timer(&self, visit: &mut TimerVisit<'_>) -> Result<(), Fault>;
     fn tree(&self) -> Result<Value, Fault>;
     fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault>;
+
+    fn members_at(&self, pattern: &Pattern) -> Result<Vec<Member>, Fault> {
+        let collection = self.value_at(&pattern.fixed_start())?;
+        Ok(collection.map_or(Vec::new(), |collection| pattern.members_in(&collection)))
+    }
 
     fn hash(&self) -> Result<StateHash, Fault> {
         self.digest().map(|digest| digest.hash)
@@ -102,6 +107,10 @@ impl<G: Game, GameRef: Borrow<G>, ChannelsRef: Deref<Target = GameChannels<G>>> 
 
     fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {
         guard(|| Ok(tree::value_at(self.game.borrow(), path)))
+    }
+
+    fn members_at(&self, pattern: &Pattern) -> Result<Vec<Member>, Fault> {
+        guard(|| Ok(tree::members_at(self.game.borrow(), pattern)))
     }
 }
 

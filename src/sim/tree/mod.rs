@@ -1,11 +1,11 @@
 //! Any serializable state as a tree that can be shown, searched, compared and stored.
 
 mod bytes;
-mod condition;
 mod diff;
 mod json;
-mod operand;
+mod parts;
 mod path;
+mod pattern;
 mod read;
 mod sink;
 #[cfg(test)]
@@ -15,9 +15,9 @@ mod timer_event;
 mod value;
 mod walk;
 
-pub use condition::{Condition, ConditionError};
 pub use diff::{Difference, differences};
-pub use path::{Key, Path, SyntaxError};
+pub use path::{Key, Path, SyntaxError, is_name_char, split_quoted};
+pub use pattern::{Member, Pattern, members_at};
 pub use read::{for_each_timer, tree_of, value_at};
 pub use timer::Timer;
 pub use timer_event::TimerEvent;

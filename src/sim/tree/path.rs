@@ -65,6 +65,8 @@ impl KeyRef<'_> {
                 out.write_str(if is_first { "" } else { "." })?;
                 out.write_str(name)
             }
+            // In an expression, `[*]` is every member.
+            Self::Field("*") | Self::Entry("*") => out.write_str("[\"*\"]"),
             Self::Field(text) | Self::Entry(text) => write!(out, "[{}]", entry_text(text)),
             Self::Index(index) => write!(out, "[{index}]"),
         }
@@ -83,13 +85,13 @@ pub(super) fn entry_text(text: &str) -> impl Display {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Path(pub Vec<Key>);
 
-/// Why a path or a condition could not be read.
+/// Why a path could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct SyntaxError(pub(super) String);
 
 impl SyntaxError {
-    pub(super) fn expected(what: &str, found: &str) -> Self {
+    pub fn expected(what: &str, found: &str) -> Self {
         Self(match found {
             "" => format!("expected {what} at the end"),
             _ => format!("expected {what} at `{found}`"),
@@ -102,28 +104,33 @@ impl Path {
     pub fn child(&self, key: Key) -> Self {
         Self(self.0.iter().cloned().chain([key]).collect())
     }
+}
 
-    /// Parses the path at the start of `text`, and also returns the rest of the text.
-    pub(super) fn split_from(mut text: &str) -> Result<(Self, &str), SyntaxError> {
-        let mut keys = Vec::new();
-        loop {
-            let (key, rest) = if let Some(inside) = text.strip_prefix('[') {
-                split_bracketed(inside)?
-            } else if keys.is_empty() {
-                split_name(text)?
-            } else if let Some(name) = text.strip_prefix('.') {
-                split_name(name)?
-            } else {
-                return Ok((Self(keys), text));
-            };
-            if keys.len() == MAX_TYPED_KEYS {
-                return Err(SyntaxError(format!(
-                    "the path is deeper than the limit of {MAX_TYPED_KEYS} levels"
-                )));
-            }
-            keys.push(key);
-            text = rest;
+/// Parses the keys at the start of `text`, and also returns the rest of the text. `convert` gets
+/// each key, and whether it was written as `[*]`.
+pub(super) fn split_keys<K>(
+    mut text: &str,
+    convert: impl Fn(Key, bool) -> K,
+) -> Result<(Vec<K>, &str), SyntaxError> {
+    let mut keys = Vec::new();
+    loop {
+        let (key, rest) = if let Some(inside) = text.strip_prefix('[') {
+            split_bracketed(inside)?
+        } else if keys.is_empty() {
+            split_name(text)?
+        } else if let Some(name) = text.strip_prefix('.') {
+            split_name(name)?
+        } else {
+            return Ok((keys, text));
+        };
+        if keys.len() == MAX_TYPED_KEYS {
+            return Err(SyntaxError(format!(
+                "the path is deeper than the limit of {MAX_TYPED_KEYS} levels"
+            )));
         }
+        let is_star = key.text() == "*" && !text[..text.len() - rest.len()].contains('"');
+        keys.push(convert(key, is_star));
+        text = rest;
     }
 }
 
@@ -139,15 +146,15 @@ impl FromStr for Path {
     fn from_str(text: &str) -> Result<Self, SyntaxError> {
         match text.trim() {
             "" => Ok(Self::default()),
-            text => match Self::split_from(text)? {
-                (path, "") => Ok(path),
+            text => match split_keys(text, |key, _| key)? {
+                (keys, "") => Ok(Self(keys)),
                 (_, rest) => Err(SyntaxError::expected("`.` or `[`", rest)),
             },
         }
     }
 }
 
-pub(super) fn is_name_char(c: char) -> bool {
+pub fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '-')
 }
 
@@ -183,7 +190,7 @@ fn split_bracketed(text: &str) -> Result<(Key, &str), SyntaxError> {
 }
 
 /// Reads the string literal that `text` starts with.
-pub(super) fn split_quoted(text: &str) -> Result<(String, &str), SyntaxError> {
+pub fn split_quoted(text: &str) -> Result<(String, &str), SyntaxError> {
     let read = || {
         let mut reader = ron::Deserializer::from_str(text).ok()?;
         Some((serde::Deserialize::deserialize(&mut reader).ok()?, reader.remainder()))

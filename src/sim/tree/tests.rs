@@ -6,55 +6,11 @@ use serde::{Serialize, Serializer};
 use super::*;
 use crate::{
     engine::{Countdown, Every},
-    fixtures::seeded_cases,
+    fixtures::{
+        seeded_cases,
+        world::{Coin, Mode, world},
+    },
 };
-
-#[derive(Clone, Serialize)]
-struct World {
-    player: Player,
-    coins: BTreeMap<u32, Coin>,
-    names: BTreeMap<String, Option<Metres>>,
-    spawner: Option<Every>,
-    modes: Vec<Mode>,
-}
-
-#[derive(Clone, Serialize)]
-struct Player {
-    position: (f32, f64),
-    grounded: bool,
-    dash: Countdown,
-}
-
-#[derive(Clone, Serialize)]
-struct Coin {
-    life: Countdown,
-}
-
-#[derive(Clone, Serialize)]
-struct Metres(u8);
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-enum Mode {
-    None,
-    Idle,
-    Inside(Box<Mode>),
-    Lap(u8, char),
-    Chase { speed: i8 },
-}
-
-fn world() -> World {
-    World {
-        player: Player { position: (0.1, -2.5), grounded: true, dash: Countdown::new(6) },
-        coins: [(3, Coin { life: Countdown { length: 9, left: 4 } })].into(),
-        names: [("ann".into(), Some(Metres(7))), ("a]\"b".into(), None)].into(),
-        spawner: Some(Every { period: 8, since: 3 }),
-        modes: vec![
-            Mode::None,
-            Mode::Inside(Box::new(Mode::Chase { speed: -1 })),
-            Mode::Lap(2, 'x'),
-        ],
-    }
-}
 
 fn tree(state: impl Serialize) -> Value {
     tree_of(&state).unwrap()
@@ -307,104 +263,26 @@ fn json_is_what_the_state_itself_gives() {
 }
 
 #[test]
-fn conditions_hold_or_not() {
-    let holds = |text: &str| {
-        let condition: Condition = text.parse().unwrap();
-        assert_eq!(condition.to_string(), text);
-        condition.holds(value_at(&world(), condition.path()).as_ref()).unwrap()
-    };
-    for text in [
-        "player.position[0] == 0.1",
-        "player.position[0] <= 0.1",
-        "player.position[1] < 0",
-        "player.grounded",
-        "player.grounded != false",
-        "player.dash >= 6",
-        "player.dash != ready",
-        "names[ann] > 6.5",
-        "modes[1] == Inside",
-        "modes[0] != Idle",
-        "modes[0] == None",
-        "modes[1] != Outside",
-        "modes[1] != \"inside\"",
-        "modes[2][1] == x",
-        "names[ann] != None",
-        "player != None",
-        "player.position[0] != NaN",
-        "modes[2][1] == \"x\"",
-    ] {
-        assert!(holds(text), "{text}");
-    }
-    for text in ["player.position[0] > 0.1", r#"names["a]\"b"] < 1"#, "coins[4] != 1"] {
-        assert!(!holds(text), "{text}");
-    }
-    let of = |text: &str, value| text.parse::<Condition>().unwrap().holds(Some(&value)).unwrap();
-    assert!(of("x==NaN", Value::F32(f32::NAN)));
-    assert!(of("x != 9007199254740993", Value::Int(9_007_199_254_740_992)));
-}
-
-#[test]
-fn unlike_types_and_misspelt_words_are_refused() {
-    for (text, cause) in [
-        ("player.grounded == flase", "player.grounded is a bool; did you mean `false`?"),
-        ("player.grounded != True", "player.grounded is a bool; did you mean `true`?"),
-        ("player.grounded > 0", "player.grounded is a bool; compare it with `true` or `false`"),
-        ("player.position[1] != true", "player.position[1] is a number; compare it with a number"),
-        ("player.position[1] == \"3\"", "player.position[1] is a number; compare it with a number"),
-        ("player.position[1] == nan", "player.position[1] is a number; did you mean `NaN`?"),
-        ("names[ann] != none", "names[ann] is a number; did you mean `None`?"),
-        ("player.dash == redy", "player.dash is a countdown; did you mean `ready`?"),
-        ("player.dash", "player.dash is a countdown, not true or false"),
-        ("spawner != ready", "spawner is a repeating timer; compare it with a number of steps"),
-        ("modes[0] < 1", "modes[0] is an enum; compare it with the name of a variant"),
-        ("modes[1] == true", "modes[1] is an enum; compare it with the name of a variant"),
-        ("modes[1] != Insdie", "did you mean `Inside`? If not, write \"Insdie\" in quotes"),
-        ("modes[2][1] != 3", "modes[2][1] is text; compare it with text in quotes"),
-        ("coins > 0", "coins is a map; compare it with `None`, or test one of its parts"),
-    ] {
-        let condition: Condition = text.parse().unwrap();
-        let error = condition.holds(value_at(&world(), condition.path()).as_ref()).unwrap_err();
-        assert_eq!(error.to_string(), format!("cannot test `{text}`: {cause}"));
-    }
-}
-
-#[test]
-fn a_misspelt_path_has_a_nearest_one() {
-    let nearest = |text| tree(world()).nearest_path(&path(text)).map(|path| path.to_string());
-    assert_eq!(nearest("plyer.gronded").as_deref(), Some("player.grounded"));
-    assert_eq!(nearest("coins[3].lief").as_deref(), Some("coins[3].life"));
-    assert_eq!([nearest("coins[4]"), nearest("player.health")], [None, None]);
-}
-
-#[test]
-fn bad_paths_and_conditions_say_what_was_expected() {
+fn bad_paths_say_what_was_expected() {
     for (text, expected) in [
-        ("", "expected a field name at the end"),
         ("a..b", "expected a field name at `.b`"),
         ("a[3", "expected `]` at the end"),
         ("a[] > 1", "expected an index or a key at `] > 1`"),
-        ("a = 1", "expected one of ==, !=, <, <=, > and >= at `= 1`"),
-        ("a < Idle", "`<` needs a number after it"),
-        ("a == 1 && b", "expected a number, true, false, a variant or quoted text at `1 && b`"),
+        ("a b", "expected `.` or `[` at ` b`"),
     ] {
-        assert_eq!(text.parse::<Condition>().unwrap_err().to_string(), expected);
+        assert_eq!(text.parse::<Path>().unwrap_err().to_string(), expected);
     }
-    assert_eq!("a b".parse::<Path>().unwrap_err().to_string(), "expected `.` or `[` at ` b`");
 }
 
 proptest! {
     #![proptest_config(seeded_cases(2000))]
 
     #[test]
-    fn paths_and_conditions_that_parse_survive_their_text(
+    fn paths_that_parse_survive_their_text(
         text in r#"(a|é|7|-|\.|\[|\]|"|\\| |\n|==|<|!=|inf){0,9}"#,
     ) {
         if let Ok(parsed) = text.parse::<Path>() {
             prop_assert_eq!(path(&parsed.to_string()).to_string(), parsed.to_string());
-        }
-        if let Ok(parsed) = text.parse::<Condition>() {
-            let again: Condition = parsed.to_string().parse().unwrap();
-            prop_assert_eq!(again.to_string(), parsed.to_string());
         }
     }
 

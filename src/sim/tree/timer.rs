@@ -23,7 +23,7 @@ impl Timer {
     }
 
     /// Its fields, as serde names and orders them.
-    pub(super) fn fields(self) -> [(&'static str, u32); 2] {
+    pub fn fields(self) -> [(&'static str, u32); 2] {
         match self {
             Self::Countdown(Countdown { length, left }) => [("length", length), ("left", left)],
             Self::Every(Every { period, since }) => [("period", period), ("since", since)],

@@ -5,8 +5,7 @@ use std::{
     fmt::{self, Display},
 };
 
-use super::{Key, Path, Timer};
-use crate::sim::spelling::nearest_name;
+use super::{Key, Timer};
 
 /// A state, or a part of one. `Some(x)` and newtype structs appear as what they hold, except that
 /// `Some(None)` stays distinct from `None`.
@@ -49,7 +48,7 @@ pub enum GroupKind {
 impl Group {
     /// An empty `Option`. No enum variant has the kind `Map`, so this differs from a game's own
     /// variant called `None`.
-    pub(super) const NONE: Self =
+    pub const NONE: Self =
         Self { kind: GroupKind::Map, variant: Some(Cow::Borrowed("None")), children: Vec::new() };
 
     pub(super) fn unit_variant(name: &'static str) -> Self {
@@ -100,25 +99,6 @@ impl Value {
             Self::Timer(timer) => Some(timer.steps_to_go().into()),
             Self::Unit | Self::Text(_) | Self::Group(_) => None,
         }
-    }
-
-    /// The path in this tree that a misspelt `path` most likely meant.
-    pub fn nearest_path(&self, path: &Path) -> Option<Path> {
-        let (mut value, mut keys) = (self, Vec::new());
-        for wanted in &path.0 {
-            let Self::Group(Group { children, .. }) = value else { return None };
-            let find =
-                |wanted: &Key| children.iter().find(|(key, _)| wanted.matches(key.borrowed()));
-            let fields = children.iter().filter_map(|(key, _)| match key {
-                Key::Field(name) => Some(&**name),
-                _ => None,
-            });
-            let (key, child) = find(wanted)
-                .or_else(|| find(&Key::Entry(nearest_name(&wanted.text(), fields)?.to_owned())))?;
-            keys.push(key.clone());
-            value = child;
-        }
-        Some(Path(keys))
     }
 
     /// Its text as the name of an event. Recordings and scenarios store these names, so they never

@@ -11,6 +11,14 @@ pub const POINTS_PER_ARROW: f32 = 40.0;
 #[derive(Clone, Copy, PartialEq)]
 struct PagingControl(Id);
 
+/// Marks a field that takes Tab to complete its text.
+#[derive(Clone, Copy, Default)]
+struct TakesTab(bool);
+
+pub fn set_takes_tab(ctx: &Context, id: Id, takes_tab: bool) {
+    ctx.data_mut(|data| data.insert_temp(id, TakesTab(takes_tab)));
+}
+
 /// Stops this frame's Tab or arrow key from moving the focus.
 pub fn stay(ctx: &Context) {
     ctx.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
@@ -24,7 +32,9 @@ pub fn is_menu_key(key: Key, held: Modifiers) -> bool {
 pub fn takes_key(ctx: &Context, key: Key, held: Modifiers) -> bool {
     let Some(id) = ctx.memory(|memory| memory.focused()) else { return false };
     let is_paging = PAGING_KEYS.contains(&key) && held.is_none();
+    let TakesTab(takes_tab) = ctx.data(|data| data.get_temp(id)).unwrap_or_default();
     is_menu_key(key, held)
+        || (key == Key::Tab && held.is_none() && takes_tab)
         || (is_paging && ctx.data(|data| data.get_temp(Id::NULL)) == Some(PagingControl(id)))
 }
 

@@ -9,7 +9,10 @@ use egui::{
 };
 
 pub use self::{
-    keys::{POINTS_PER_ARROW, arrows, net_presses, scroll_by_arrows, stay, takes_key, zoom},
+    keys::{
+        POINTS_PER_ARROW, arrows, net_presses, scroll_by_arrows, set_takes_tab, stay, takes_key,
+        zoom,
+    },
     menus::{asks_for_menu, context_menu},
 };
 use super::theme::{self, Palette};

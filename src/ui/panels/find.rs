@@ -7,15 +7,15 @@ use crate::{
     engine::EdgeKind,
     history::cursor::Cursor,
     session::{EditCommand, FindCommand, TransportCommand},
-    sim::{host::ActionIndex, tree::SyntaxError},
+    sim::{expression::Wanted, host::ActionIndex, tree::Path},
     ui::{
         command_table::CommandInfo,
         context::PanelContext,
         focus::{self, FollowFocus},
         theme::Palette,
         widgets::{
-            Icon, dropdown, edit_in_place, field_id, mono, named, split_row, strong, text_field,
-            tiny_button, weak_note,
+            ExpressionField, Icon, dropdown, edit_in_place, field_id, mono, named, split_row,
+            strong, text_field, tiny_button, weak_note,
         },
     },
     words::grouped,
@@ -53,7 +53,7 @@ const KINDS: [(Kind, &str); 8] = [
     (Kind::MissedEdge, "An edge that never arrived"),
     (Kind::Timer, "A timer firing"),
     (Kind::DroppedStep, "A dropped step"),
-    (Kind::Condition, "A condition on a field"),
+    (Kind::Condition, "A condition"),
     (Kind::Change, "A change of a field"),
 ];
 
@@ -62,6 +62,7 @@ pub struct FindPanel {
     kind: Kind,
     text: String,
     action: u8,
+    condition: ExpressionField,
 }
 
 impl FindPanel {
@@ -75,8 +76,8 @@ impl FindPanel {
         ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
             let is_entered = self.show_form(ui, cx);
             let query = self.query();
-            if let (Err(error), false) = (&query, self.text.trim().is_empty()) {
-                ui.colored_label(Palette::of(ui).bad, error.to_string());
+            if let (Err(Some(error)), false) = (&query, self.text.trim().is_empty()) {
+                ui.colored_label(Palette::of(ui).bad, error.as_str());
             }
             if let Some(path) = query.as_ref().ok().and_then(Query::path)
                 && let Some(moment) = cx.session.state().pair()
@@ -149,20 +150,28 @@ impl FindPanel {
             }
         });
         let Some(hint) = self.kind.text_hint() else { return false };
+        if self.kind == Kind::Condition {
+            let is_entered =
+                self.condition.show(ui, cx.session, TEXT_FIELD, hint, Wanted::Condition);
+            self.condition.show_problem(ui);
+            return is_entered;
+        }
         let field = text_field(ui, &mut self.text, TEXT_FIELD, hint);
         field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
     }
 
-    fn query(&self) -> Result<Query, SyntaxError> {
+    /// The error is `None` if the field shows it already.
+    fn query(&self) -> Result<Query, Option<String>> {
         let text = self.text.trim();
+        let path = || text.parse::<Path>().map_err(|error| error.to_string());
         Ok(match self.kind {
             Kind::Event => Query::Event(text.into()),
             Kind::Edge(kind) => Query::Edge(ActionIndex(self.action), kind),
             Kind::MissedEdge => Query::MissedEdge,
-            Kind::Timer => Query::TimerFires(text.parse()?),
+            Kind::Timer => Query::TimerFires(path()?),
             Kind::DroppedStep => Query::DroppedStep,
-            Kind::Condition => Query::Field(text.parse()?),
-            Kind::Change => Query::Change(text.parse()?),
+            Kind::Condition => Query::Condition(self.condition.checked().ok_or(None)?.clone()),
+            Kind::Change => Query::Change(path()?),
         })
     }
 }

@@ -139,12 +139,10 @@ fn show_plot(
     view: &VisibleSteps,
 ) {
     let (session, palette) = (cx.session, Palette::of(ui));
-    let (name, unit) = match &plot.what {
-        &Plotted::Channel(index) => {
-            let channel = &session.game().channels[index];
-            (channel.name.clone(), channel.unit.as_str())
-        }
-        Plotted::Field(path) => (path.to_string(), ""),
+    let name = plot.what.name(session.game());
+    let unit = match plot.what {
+        Plotted::Channel(index) => session.game().channels[index].unit.as_str(),
+        Plotted::Expression(_) => "",
     };
     // Beside a baseline, the two runs keep their own colours.
     let [own_colour, ghost_colour] = compare::run_colours(cx, palette);
@@ -166,7 +164,7 @@ fn show_plot(
         Plotted::Channel(index) => {
             Some(session.branch().results.channel(session.cursor.exec, index).into())
         }
-        Plotted::Field(_) => current
+        Plotted::Expression(_) => current
             .values()
             .get(step)
             .copied()

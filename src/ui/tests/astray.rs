@@ -39,7 +39,7 @@ fn a_field_is_not_plotted_from_states_that_were_not_recorded() {
     for steps in [50, 500] {
         let (mut window, path) = (astray(steps), "player.position.x".parse().unwrap());
         let session = &mut window.harness.state_mut().session;
-        session.apply(PlotCommand::Toggle(Plotted::Field(path))).unwrap();
+        session.apply(PlotCommand::Toggle(Plotted::field(&path))).unwrap();
         while session.plots.shown[0].current.steps.series.values().is_empty() {
             session.update(std::time::Duration::ZERO);
         }

@@ -78,21 +78,16 @@ fn a_field_is_plotted_back_to_step_0_and_its_last_change_is_found() {
 
 #[test]
 fn a_misspelt_condition_is_refused_by_a_search_and_by_a_breakpoint() {
-    for button in ["Next", "Pause live play on it"] {
-        let mut window = Window::open(&[]);
-        window.press_with(Modifiers::COMMAND, Key::F);
-        window.click("What to find");
-        window.click("A condition on a field");
-        window.enter("Find text", "player.grounded == flase");
-        window.click(button);
-        if button != "Next" {
-            window.press(Key::End);
-            window.press(Key::P);
-            window.wait_until(|window| !window.session().transport.is_moving());
-            window.assert_shows("The breakpoint on player.grounded == flase failed");
-        }
-        window.assert_shows("player.grounded is a bool; did you mean `false`?");
-    }
+    let mut window = Window::open(&[]);
+    let step = window.step();
+    window.press_with(Modifiers::COMMAND, Key::F);
+    window.click("What to find");
+    window.click("A condition");
+    window.enter("Find text", "player.grounded == flase");
+    window.click("Next");
+    window.click("Pause live play on it");
+    assert_eq!((window.step(), window.session().transport.breakpoints.len()), (step, 0));
+    window.assert_shows("player.grounded is a bool; did you mean `false`?");
 }
 
 #[test]
@@ -101,9 +96,9 @@ fn a_condition_is_found_and_pauses_live_play() {
     window.press_with(Modifiers::COMMAND, Key::F);
     assert!(window.harness.get_by_label("Find text").is_focused());
     window.click("What to find");
-    window.click("A condition on a field");
+    window.click("A condition");
     window.enter("Find text", "player.positon.y > 4");
-    window.assert_shows("The state at the cursor has no player.positon.y.");
+    window.assert_shows("player.positon.y is not in the state; did you mean `player.position.y`?");
     window.enter("Find text", "player.position.y > 4");
     window.click("Pause live play on it");
     window.press(Key::P);

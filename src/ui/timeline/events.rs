@@ -7,8 +7,8 @@ use super::{
     strip::Strip,
 };
 use crate::{
-    analysis::search::event_kind,
     history::{cursor::TimeAxis, event_outcome::EventOutcome},
+    sim::expression::event_kind,
     ui::{
         theme,
         widgets::{Icon, outcome_colour, paint_outcome},

@@ -1,5 +1,6 @@
 //! Small parts that several panels use.
 
+mod expression;
 mod icons;
 mod names;
 mod outcome;
@@ -12,6 +13,7 @@ use egui::{
 };
 
 pub use self::{
+    expression::ExpressionField,
     icons::{Icon, IconButton, tiny_button},
     names::{name_field, named},
     outcome::{outcome_colour, paint_outcome},

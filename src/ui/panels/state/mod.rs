@@ -84,7 +84,7 @@ impl StatePanel {
             let row = cache.outline.row(index, before, now);
             let has_changed = known.get(&index).copied().unwrap_or_else(|| row.has_changed());
             cache.has_changed.insert(index, has_changed);
-            let is_plotted = session.plots.shows(&Plotted::Field(row.path.clone()));
+            let is_plotted = session.plots.shows(&Plotted::field(&row.path));
             paint_row(ui, &response, &row, has_changed, is_plotted);
             action = action.take().or(action_of(&response, &row));
             if focus::asks_for_menu(&response) {
@@ -101,7 +101,7 @@ impl StatePanel {
                 self.cache = None;
             }
             Some(RowAction::Plot(path)) => {
-                cx.out.send(PlotCommand::Toggle(Plotted::Field(path)));
+                cx.out.send(PlotCommand::Toggle(Plotted::field(&path)));
                 cx.out.send(ViewCommand::Show(Pane::Plots));
             }
             Some(RowAction::GoTo(row)) => self.list.go_to(row),
@@ -137,7 +137,7 @@ fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, path: &Path, can_plot: bool) {
     ] {
         cx.out.send_if(ui.button(label).clicked(), command);
     }
-    let plot = PlotCommand::Toggle(Plotted::Field(path.clone()));
+    let plot = PlotCommand::Toggle(Plotted::field(path));
     cx.out.send_if(can_plot && ui.button("Plot it").clicked(), plot);
     if ui.button("Copy the path").clicked() {
         ui.ctx().copy_text(path.to_string());

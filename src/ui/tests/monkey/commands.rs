@@ -23,6 +23,7 @@ use crate::{
         RangeCommand, Reload, SelectCommand, TransportCommand,
         compare::{CompareCommand, command::Pick},
     },
+    sim::expression::Wanted,
     sim::host::ActionIndex,
     ui::{
         app::App,
@@ -164,6 +165,8 @@ impl Chooser<'_> {
 
     fn finding(&mut self) -> FindCommand {
         let field = self.dice.pick(&FIELDS);
+        let condition =
+            self.app.session.vocabulary().read(&format!("{field} > 3"), Wanted::Condition);
         let queries = [
             Query::Event(String::new()),
             Query::Edge(self.control().action, EdgeKind::Press),
@@ -171,7 +174,7 @@ impl Chooser<'_> {
             Query::DroppedStep,
             Query::TimerFires(field.parse().unwrap()),
             Query::Change(field.parse().unwrap()),
-            Query::Field(format!("{field} > 3").parse().unwrap()),
+            condition.map_or(Query::DroppedStep, Query::Condition),
         ];
         let query = self.dice.pick(&queries);
         match self.dice.below(4) {
@@ -228,9 +231,8 @@ impl Chooser<'_> {
         match self.dice.below(16) {
             0 => SelectCommand::Edge(EdgeRef { control: self.control(), row: self.dice.below(6) })
                 .into(),
-            1 => {
-                PlotCommand::Toggle(Plotted::Field(self.dice.pick(&FIELDS).parse().unwrap())).into()
-            }
+            1 => PlotCommand::Toggle(Plotted::field(&self.dice.pick(&FIELDS).parse().unwrap()))
+                .into(),
             2 => PlotCommand::Toggle(Plotted::Channel(channel)).into(),
             3 => CheckCommand::DiffWith(self.file()).into(),
             4 => PacingCommand::Add(self.dice.pick(&RATES).into()).into(),

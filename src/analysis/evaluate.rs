@@ -1,0 +1,261 @@
+//! Checks expressions against a branch, and evaluates them over its steps.
+
+use std::{
+    collections::HashSet,
+    mem::discriminant,
+    ops::{ControlFlow, RangeInclusive},
+};
+
+use crate::{
+    history::{
+        branch::Branch,
+        job::{Cancelled, Progress},
+        replay::{CONTINUE, Halt},
+        source::{Sources, StateError},
+    },
+    sim::{
+        expression::{
+            Checked, Expression, ExpressionError, FieldHistory, InputTest, Lookup, Reading,
+            Vocabulary, Wanted, event_kind, is_event,
+        },
+        host::{ActionIndex, ReadableState},
+        tree::Value,
+    },
+    words::grouped,
+};
+
+/// A vocabulary starts with at most this many stored trees, and fewer if they are large.
+const MAX_STORED_TREES: usize = 16;
+const MAX_STORED_BYTES: usize = 256 << 10;
+/// The search for a doubtful name gives up after it has added this many states.
+const MAX_ADDED_STATES: usize = 64;
+
+/// Why an expression has no value at a step.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EvaluationError {
+    #[error("step {}: {error}", grouped(*.step))]
+    Expression { step: u64, error: ExpressionError },
+    #[error(transparent)]
+    State(#[from] StateError),
+}
+
+impl From<Halt> for EvaluationError {
+    fn from(halt: Halt) -> Self {
+        Self::State(halt.into())
+    }
+}
+
+impl From<Cancelled> for EvaluationError {
+    fn from(cancelled: Cancelled) -> Self {
+        Self::State(cancelled.into())
+    }
+}
+
+/// The value at one step. `None` is absent.
+pub type Evaluated = Result<Option<Value>, EvaluationError>;
+
+/// The names of a branch, from what it stores. It reads no state from a source.
+pub fn vocabulary_of(branch: &Branch) -> Vocabulary {
+    let mut vocabulary = declared_and_sent(branch);
+    let trees = &branch.results.trees;
+    let tree_bytes = trees.last().map_or(0, |(_, bytes)| bytes.len());
+    let count = (MAX_STORED_BYTES / tree_bytes.max(1)).clamp(2, MAX_STORED_TREES).min(trees.len());
+    let spread = (0..count).map(|nth| nth * (trees.len() - 1) / (count - 1).max(1));
+    vocabulary.states.extend(spread.filter_map(|index| Value::from_bytes(&trees[index].1)));
+    vocabulary
+}
+
+/// As `vocabulary_of`, with no states.
+pub fn declared_and_sent(branch: &Branch) -> Vocabulary {
+    let kinds: HashSet<&str> =
+        branch.results.events.iter().map(|it| event_kind(&it.name)).collect();
+    let events = kinds.into_iter().map(String::from).collect();
+    Vocabulary { events, ..Vocabulary::of_game(&branch.info) }
+}
+
+/// Checks `expression` against every step. The states are scanned only while it has a path or a
+/// variant that has not been seen.
+pub fn check_against_run(
+    expression: &Expression,
+    wanted: Wanted,
+    branch: &Branch,
+    sources: &mut Sources,
+    progress: &Progress,
+) -> Result<Checked, ExpressionError> {
+    let mut vocabulary = vocabulary_of(branch);
+    if let Ok(source) = sources.of(branch) {
+        if vocabulary.states.is_empty() {
+            vocabulary.states.extend(source.tree(branch, branch.lanes.steps(), progress));
+        }
+        let (mut doubts, mut shapes) = (vocabulary.doubts(expression), HashSet::new());
+        let mut is_complete = true;
+        let steps = if doubts.is_empty() { 0 } else { branch.lanes.steps() as usize + 1 };
+        let mut execs = (0..steps).map(|step| branch.lanes.exec_of(step as u64));
+        let scanned = source.scan(branch, &mut execs, progress, &mut |_, state| {
+            let Some(state) = state else { return CONTINUE };
+            let mut is_new = false;
+            for doubt in &doubts {
+                for value in state.members_at(doubt)?.into_iter().filter_map(|member| member.value)
+                {
+                    is_new |= shapes.insert((doubt.clone(), shape_of(value)));
+                }
+            }
+            if is_new {
+                vocabulary.states.push(state.tree()?);
+                doubts = vocabulary.doubts(expression);
+                is_complete = vocabulary.states.len() < MAX_STORED_TREES + MAX_ADDED_STATES;
+            }
+            if is_complete && !doubts.is_empty() { CONTINUE } else { Ok(ControlFlow::Break(())) }
+        });
+        vocabulary.is_complete = is_complete && scanned.is_ok();
+    }
+    vocabulary.check(expression, wanted)
+}
+
+/// Two values of the same shape show the same names.
+fn shape_of(value: Value) -> impl Eq + std::hash::Hash {
+    let (kind, is_empty) = (discriminant(&value), value.children().is_empty());
+    let name = match value {
+        Value::Text(text) => Some(text.into()),
+        Value::Group(group) => group.variant,
+        _ => None,
+    };
+    (kind, is_empty, name)
+}
+
+/// Evaluates one expression at steps of a branch's line, from states that the caller supplies.
+pub struct BranchEvaluator<'a> {
+    expression: &'a Checked,
+    branch: &'a Branch,
+    fields: FieldHistory,
+}
+
+impl<'a> BranchEvaluator<'a> {
+    pub fn new(expression: &'a Checked, branch: &'a Branch) -> Self {
+        Self { expression, branch, fields: FieldHistory::new(expression) }
+    }
+
+    /// Takes what the expression needs from the state after `step`. Give the steps in order.
+    pub fn read(&mut self, step: u64, state: &dyn ReadableState) -> Result<(), Halt> {
+        self.fields.read(step, state).map_err(Halt::at(step))
+    }
+
+    /// Reads every state that the value at `step` depends on.
+    pub fn read_around(
+        &mut self,
+        step: u64,
+        sources: &mut Sources,
+        progress: &Progress,
+    ) -> Result<(), StateError> {
+        if self.expression.reads_state() {
+            let source = sources.of(self.branch)?;
+            for step in step.saturating_sub(self.expression.steps_back())..=step {
+                self.read(
+                    step,
+                    &**source.state(self.branch, self.branch.lanes.exec_of(step), progress)?,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The value at `step`, which must be the last one read.
+    pub fn value(&self, step: u64) -> Evaluated {
+        self.expression
+            .evaluate(step, self)
+            .map_err(|error| EvaluationError::Expression { step, error })
+    }
+}
+
+impl Lookup for BranchEvaluator<'_> {
+    fn channel(&self, index: usize, step: u64) -> Option<Value> {
+        let Branch { lanes, results, .. } = self.branch;
+        (index < results.channels())
+            .then(|| Value::F32(results.channel(lanes.exec_of(step), index)))
+    }
+
+    fn flag(&self, index: usize, step: u64) -> bool {
+        self.branch.results.flags(self.branch.lanes.exec_of(step)) >> index & 1 == 1
+    }
+
+    fn field(&self, index: usize, step: u64) -> Option<&Reading> {
+        self.fields.get(index, step)
+    }
+
+    fn sent(&self, name: &str, step: u64) -> bool {
+        let Branch { lanes, results, .. } = self.branch;
+        let mut events = results.events.range(results.events_of(lanes.exec_of(step)));
+        events.any(|event| is_event(&event.name, name))
+    }
+
+    fn input(&self, test: InputTest, action: ActionIndex, step: u64) -> bool {
+        let input = &self.branch.lanes.exec(self.branch.lanes.exec_of(step)).input;
+        match test {
+            InputTest::Pressed => input.pressed(action),
+            InputTest::Released => input.released(action),
+            InputTest::Held => input.held(action),
+        }
+    }
+}
+
+/// The value at one step. Cached states are used, so this suits the newest steps of live play.
+pub fn value_at(
+    expression: &Checked,
+    branch: &Branch,
+    sources: &mut Sources,
+    step: u64,
+    progress: &Progress,
+) -> Evaluated {
+    let mut evaluator = BranchEvaluator::new(expression, branch);
+    evaluator.read_around(step, sources, progress)?;
+    evaluator.value(step)
+}
+
+/// Calls `visit` with the value at each of `steps` in order, until it breaks or fails. It decides
+/// whether a step with no value ends the scan. Steps after the last one are left out.
+pub fn scan(
+    expression: &Checked,
+    branch: &Branch,
+    sources: &mut Sources,
+    steps: RangeInclusive<u64>,
+    progress: &Progress,
+    mut visit: impl FnMut(u64, Evaluated) -> Result<ControlFlow<()>, EvaluationError>,
+) -> Result<(), EvaluationError> {
+    let (first, end) = (*steps.start(), branch.lanes.steps().min(*steps.end()) + 1);
+    let mut evaluator = BranchEvaluator::new(expression, branch);
+    if !expression.reads_state() {
+        for step in first..end {
+            progress.report((step - first) as usize, (end - first) as usize)?;
+            if visit(step, evaluator.value(step))?.is_break() {
+                break;
+            }
+        }
+        return Ok(());
+    }
+    let steps_back = expression.steps_back();
+    let read = first.saturating_sub(steps_back) as usize..end as usize;
+    let mut execs = read.map(|step| branch.lanes.exec_of(step as u64));
+    let (mut result, mut last_unreadable) = (Ok(()), None);
+    sources.of(branch)?.scan(branch, &mut execs, progress, &mut |exec, state| {
+        let step = branch.lanes.exec(exec).step.into();
+        match state {
+            Some(state) => evaluator.fields.read(step, &**state)?,
+            None => last_unreadable = Some(step),
+        }
+        let value = match last_unreadable {
+            _ if step < first => return CONTINUE,
+            Some(unreadable) if step - unreadable <= steps_back => {
+                Err(StateError::Differs { step: unreadable }.into())
+            }
+            _ => evaluator.value(step),
+        };
+        Ok(visit(step, value).unwrap_or_else(|error| {
+            result = Err(error);
+            ControlFlow::Break(())
+        }))
+    })?;
+    result
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,94 @@
+//! Where an expression gets its values.
+
+use super::{Checked, InputTest};
+use crate::sim::{
+    host::{ActionIndex, Fault, ReadableState},
+    tree::{Member, Path, Pattern, Value},
+};
+
+/// The values of a run, by step. A caller implements only what its vocabulary has names for.
+pub trait Lookup {
+    /// `index` is a position in `Vocabulary::channels`.
+    fn channel(&self, index: usize, step: u64) -> Option<Value>;
+
+    fn flag(&self, _index: usize, _step: u64) -> bool {
+        false
+    }
+
+    /// `index` is a position in `Checked::fields`. A [`FieldHistory`] can supply these.
+    fn field(&self, _index: usize, _step: u64) -> Option<&Reading> {
+        None
+    }
+
+    /// Whether the step sent an event that `name` names, as `is_event` decides.
+    fn sent(&self, _name: &str, _step: u64) -> bool {
+        false
+    }
+
+    fn input(&self, _test: InputTest, _action: ActionIndex, _step: u64) -> bool {
+        false
+    }
+}
+
+/// The value of a path, or of a part of an expression, at one step.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reading {
+    /// `None` is absent.
+    One(Option<Value>),
+    /// For a path with `[*]`.
+    Members(Vec<Member>),
+}
+
+/// A part of the state that an expression reads.
+#[derive(Debug)]
+pub(super) struct Field {
+    pub pattern: Pattern,
+    /// The same keys, if none is `[*]`.
+    path: Option<Path>,
+}
+
+impl Field {
+    pub fn new(pattern: Pattern) -> Self {
+        Self { path: pattern.member_depth().is_none().then(|| pattern.fixed_start()), pattern }
+    }
+}
+
+/// The fields that one expression reads, from as many recent steps as it looks back over.
+#[derive(Clone)]
+pub struct FieldHistory {
+    expression: Checked,
+    /// A ring, indexed by step. Each row says which step it holds.
+    rows: Vec<(Option<u64>, Vec<Reading>)>,
+}
+
+impl FieldHistory {
+    pub fn new(expression: &Checked) -> Self {
+        let rows = (expression.steps_back() as usize + 1).next_power_of_two();
+        Self { expression: expression.clone(), rows: vec![(None, Vec::new()); rows] }
+    }
+
+    /// Reads the fields from the state after `step`.
+    pub fn read(&mut self, step: u64, state: &dyn ReadableState) -> Result<(), Fault> {
+        let slot = self.slot(step);
+        let (held_step, row) = &mut self.rows[slot];
+        *held_step = None;
+        row.clear();
+        for field in &self.expression.0.fields {
+            row.push(match &field.path {
+                Some(path) => Reading::One(state.value_at(path)?),
+                None => Reading::Members(state.members_at(&field.pattern)?),
+            });
+        }
+        *held_step = Some(step);
+        Ok(())
+    }
+
+    pub fn get(&self, index: usize, step: u64) -> Option<&Reading> {
+        let (held_step, row) = &self.rows[self.slot(step)];
+        row.get(index).filter(|_| *held_step == Some(step))
+    }
+
+    fn slot(&self, step: u64) -> usize {
+        step as usize & (self.rows.len() - 1)
+    }
+}
