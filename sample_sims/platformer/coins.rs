@@ -1,6 +1,6 @@
 //! Coins that come and go, and the score for catching them.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tickscope::engine::{Countdown, steps_from_ms};
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
 pub const COIN_RADIUS: f32 = 0.3;
 const MAX_POINTS: u32 = 9;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Score {
     pub coins: u32,
     pub points: u64,

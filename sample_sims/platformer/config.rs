@@ -8,7 +8,7 @@ use tickscope::{
     sim::Rejection,
 };
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Config {
     pub run: Run,
     pub jump: Jump,
@@ -17,14 +17,14 @@ pub struct Config {
     pub platform_ms: u32,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Run {
     pub speed: f32,
     pub acceleration: f32,
     pub air_acceleration: f32,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Jump {
     pub height: f32,
     pub gravity: f32,
@@ -34,14 +34,14 @@ pub struct Jump {
     pub buffer_ms: u32,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Dash {
     pub speed: f32,
     pub duration_ms: u32,
     pub cooldown_ms: u32,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Coins {
     pub spawn_ms: u32,
     pub life_ms: u32,

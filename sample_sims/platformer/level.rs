@@ -2,10 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tickscope::engine::Every;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Vector {
     pub x: f32,
     pub y: f32,

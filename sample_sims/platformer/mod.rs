@@ -9,10 +9,10 @@ mod player;
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tickscope::{
     engine::{ActionSet, Countdown, Every, TickInput, TickSim, steps_from_ms},
-    sim::{Channel, Flag, Game, Rejection, Role, Scene},
+    sim::{Channel, Flag, Game, Rejection, Restore, Role, Scene},
 };
 
 use self::{
@@ -51,7 +51,7 @@ pub enum Event {
     Hurt,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Platformer {
     pub player: Player,
     /// The time that each coin has left, by the number of its spot.
@@ -95,6 +95,8 @@ impl Game for Platformer {
 
     const NAME: &'static str = "platformer";
     const CONFIG: &'static str = include_str!("config.ron");
+    const RESTORE: Option<Restore<Self>> =
+        Some(Restore::new(|saved, config| Self { config: *config, ..saved }));
     const KEYS: &'static [(&'static str, Action)] = &[
         ("Left", Action::Left),
         ("A", Action::Left),

@@ -1,6 +1,6 @@
 //! Running, jumping, dashing and bumping into things.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tickscope::engine::{Countdown, Every, STEPS_PER_SECOND, TickInput};
 
 use super::{
@@ -15,7 +15,7 @@ pub const HALF_WIDTH: f32 = 0.375;
 pub const HALF_HEIGHT: f32 = 0.5;
 const FASTEST_FALL: f32 = 30.0;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Player {
     /// The middle of the body.
     pub position: Vector,

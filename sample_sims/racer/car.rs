@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tickscope::engine::{Countdown, STEPS_PER_SECOND, steps_from_ms};
 
 use super::{
@@ -29,7 +29,7 @@ const CLEARANCE: f32 = 1.5;
 const BOUNCE: f32 = 0.3;
 
 /// What the driver asks for.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Controls {
     pub throttle: bool,
     pub brake: bool,
@@ -37,7 +37,7 @@ pub struct Controls {
     pub turn: i8,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Car {
     pub position: Vector,
     pub velocity: Vector,

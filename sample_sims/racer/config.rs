@@ -5,7 +5,7 @@ use std::{fmt::Display, ops::RangeInclusive};
 use serde::{Deserialize, Serialize};
 use tickscope::sim::Rejection;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Config {
     pub acceleration: f32,
     pub top_speed: f32,
@@ -16,13 +16,13 @@ pub struct Config {
     pub boost: Boost,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Grass {
     pub grip: f32,
     pub drag: f32,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Boost {
     pub acceleration: f32,
     pub duration_ms: u32,

@@ -8,10 +8,10 @@ mod pilot;
 mod race;
 mod vector;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tickscope::{
     engine::{ActionSet, TickInput, TickSim},
-    sim::{Channel, Flag, Game, Rejection, Role, Scene},
+    sim::{Channel, Flag, Game, Rejection, Restore, Role, Scene},
 };
 
 use self::{
@@ -53,7 +53,7 @@ pub enum Event {
     OffTrack,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Racer {
     pub car: Car,
     pub race: Race,
@@ -98,6 +98,8 @@ impl Game for Racer {
 
     const NAME: &'static str = "racer";
     const CONFIG: &'static str = include_str!("config.ron");
+    const RESTORE: Option<Restore<Self>> =
+        Some(Restore::new(|saved, config| Self { config: *config, ..saved }));
     const KEYS: &'static [(&'static str, Action)] = &[
         ("Up", Action::Throttle),
         ("W", Action::Throttle),

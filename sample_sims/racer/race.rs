@@ -1,6 +1,6 @@
 //! Distance, checkpoints and lap times.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Event,
@@ -8,7 +8,7 @@ use super::{
     vector::Vector,
 };
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Race {
     /// The furthest the car has been along the course. An `f32` would blur it within hours.
     pub distance: f64,

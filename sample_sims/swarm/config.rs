@@ -7,7 +7,7 @@ use tickscope::sim::Rejection;
 
 use super::fault::Fault;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Config {
     pub bodies: u32,
     pub fault: Fault,
@@ -17,7 +17,7 @@ pub struct Config {
     pub scatter: Scatter,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Steering {
     pub separation: f32,
     pub alignment: f32,
@@ -25,7 +25,7 @@ pub struct Steering {
     pub wander: f32,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Scatter {
     pub radius: f32,
     pub fright_ms: u32,

@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::space::Random;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fault {
+    #[default]
     None,
     /// Bodies draw their random numbers in the order of a `HashMap`.
     HashOrder,

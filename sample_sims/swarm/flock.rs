@@ -1,6 +1,6 @@
 //! How the bodies steer. Each looks at a bounded number of others, so a step is linear in them.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tickscope::engine::Countdown;
 
 use super::{
@@ -20,7 +20,7 @@ const ORBIT: f32 = 5.0;
 const MARGIN: f32 = 4.0;
 const EDGE_PUSH: f32 = 22.0;
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Body {
     pub position: Vector,
     pub velocity: Vector,

@@ -7,10 +7,10 @@ pub mod fault;
 mod flock;
 mod space;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tickscope::{
     engine::{ActionSet, Countdown, STEPS_PER_SECOND, TickInput, TickSim, steps_from_ms},
-    sim::{Channel, Flag, Game, Rejection, Role, Scene},
+    sim::{Channel, Flag, Game, Rejection, Restore, Role, Scene},
 };
 
 use self::{
@@ -55,7 +55,7 @@ pub enum Event {
     Scatter { frightened: u32 },
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Leader {
     pub position: Vector,
     velocity: Vector,
@@ -64,7 +64,7 @@ pub struct Leader {
     scatter: Countdown,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Swarm {
     pub leader: Leader,
     beacon: Vector,
@@ -156,6 +156,8 @@ impl Game for Swarm {
 
     const NAME: &'static str = "swarm";
     const CONFIG: &'static str = include_str!("config.ron");
+    const RESTORE: Option<Restore<Self>> =
+        Some(Restore::new(|saved, config| Self { config: *config, ..saved }));
     const KEYS: &'static [(&'static str, Action)] = &[
         ("Left", Action::Left),
         ("A", Action::Left),

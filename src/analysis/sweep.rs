@@ -86,7 +86,7 @@ impl ValueRange {
                     trial.config = config.text.clone();
                     let mut replayer = Replayer::new(host.clone(), seed, KEYFRAME_BYTES);
                     replayer
-                        .replay_under(branch, config.text, pilot_again, progress)
+                        .replay_under(&branch.log, config.text, pilot_again, progress)
                         .map_err(|halt| halt.to_string())
                 });
             match played {

@@ -67,6 +67,7 @@ impl Branch {
 
     /// Keeps the first `entries` of the log.
     pub fn truncate(&mut self, entries: usize) {
+        let entries = entries.max(self.lanes.start_entries());
         if entries >= self.log.len() {
             return;
         }
@@ -98,7 +99,11 @@ impl Branch {
 
     /// How many entries of the log lead up to the end of `frame`.
     pub fn entries_through(&self, frame: usize) -> usize {
-        if frame == 0 { 0 } else { self.lanes.frames[frame].entry as usize + 1 }
+        if frame == 0 {
+            self.lanes.start_entries()
+        } else {
+            self.lanes.frames[frame].entry as usize + 1
+        }
     }
 
     /// The frame with this number, unless it is the start or a step that was given whole.

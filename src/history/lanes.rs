@@ -12,7 +12,7 @@ use std::{
 
 use super::{
     clock::{ClockChoice, FrameClock},
-    log::{Control, Entry, Frame, RewindKind},
+    log::{Control, Entry, Frame, RewindKind, StateChange},
     pool::{Pool, hash_of},
     rows::{ClearCause, EdgeOutcome, EdgeRow, Exec, ExecRow, FrameRow, Lineage, Mark, MarkKind},
     shared_vec::SharedVec,
@@ -52,6 +52,8 @@ pub struct Lanes {
     pub dropped: u64,
     /// Every config so far. The last is in force.
     pub configs: Vec<Arc<str>>,
+    /// Each change of state, in order, with the execution that it comes before.
+    pub changes: Vec<(Exec, Arc<StateChange>)>,
     pub levels: Arc<[Levels; MAX_SEATS]>,
     /// Whether any step has seen each axis of each seat off its middle.
     pub axes_moved: [[bool; MAX_AXES]; MAX_SEATS],
@@ -86,6 +88,7 @@ impl Lanes {
             stalls: SharedVec::default(),
             dropped: 0,
             configs: vec![config],
+            changes: Vec::new(),
             levels: Arc::default(),
             axes_moved: Default::default(),
             is_game_paused: false,
@@ -172,6 +175,24 @@ impl Lanes {
         &self.configs[self.configs.len() - 1]
     }
 
+    /// The changes of state that are made just before `exec` runs.
+    pub fn changes_before(&self, exec: Exec) -> impl Iterator<Item = &StateChange> {
+        let later = &self.changes[self.changes.partition_point(|(at, _)| *at < exec)..];
+        later.iter().take_while(move |(at, _)| *at == exec).map(|(_, change)| &**change)
+    }
+
+    /// The last execution up to `exec` that starts from a loaded state, or else step 0. A replay to
+    /// `exec` needs nothing earlier, unless a rewind goes back past it.
+    pub fn last_load(&self, exec: Exec) -> Exec {
+        let load = self.changes.iter().rfind(|(at, change)| *at <= exec && change.is_load());
+        load.map_or(Exec::START, |(at, _)| *at)
+    }
+
+    /// The entries that step 0 depends on: 1 if the log starts by loading a save, and otherwise 0.
+    pub fn start_entries(&self) -> usize {
+        self.changes_before(Exec::START).count()
+    }
+
     /// The clock in force at the end.
     pub fn clock(&self) -> ClockChoice {
         self.clock.choice()
@@ -221,6 +242,14 @@ impl Lanes {
             &Entry::Clock(choice) => {
                 self.clock = FrameClock::new(choice, self.steps_per_second);
                 self.mark(MarkKind::Clock(choice));
+            }
+            Entry::State(change) if self.entries == 0 && change.is_load() => {
+                self.execs.get_mut(0).lineage = Lineage(hash_of(&(self.config_hash, change)));
+                self.changes.push((Exec::START, change.clone()));
+            }
+            Entry::State(change) => {
+                self.mark(MarkKind::State(self.changes.len() as u32));
+                self.changes.push((Exec::at(self.execs.len()), change.clone()));
             }
         }
         self.driver = Some(driver);
@@ -298,6 +327,8 @@ impl Lanes {
         let before = self.exec(parent);
         let earlier = self.latest.get(step as usize).map(|&earlier| self.exec(earlier));
         let newest = &self.execs[exec.index() - 1];
+        let lineage = hash_of(&(before.lineage, self.config_hash, self.input_hash));
+        let lineage = self.changes_before(exec).fold(lineage, |it, change| hash_of(&(it, change)));
         let row = ExecRow {
             step: step as u32,
             frame: self.frame_count() as u32,
@@ -309,7 +340,7 @@ impl Lanes {
             is_rerun: earlier.is_some(),
             config: self.configs.len() as u32 - 1,
             input: shared,
-            lineage: Lineage(hash_of(&(before.lineage, self.config_hash, self.input_hash))),
+            lineage: Lineage(lineage),
         };
 
         self.execs.push(row);

@@ -13,7 +13,7 @@ pub enum Entry {
     Frame(Frame),
     /// One step on a whole input that passed no queue, as in rollback.
     Step(Arc<TickInput>),
-    /// A pause screen covers the game: the driver is cleared.
+    /// The game pauses itself, as for a menu. The driver is cleared.
     PauseGame,
     /// The next frame is a resumed one.
     Resume,
@@ -25,6 +25,24 @@ pub enum Entry {
     Config(Arc<str>),
     /// The clock that counts the frames that follow. It starts with nothing owed.
     Clock(ClockChoice),
+    /// Changes the game's state just before the next step.
+    State(Arc<StateChange>),
+}
+
+/// A change to the state that no step made.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum StateChange {
+    /// `value` is RON text.
+    Set { path: String, value: String },
+    /// Replaces the whole state with this tree, from `Value::to_bytes`. As the first entry of a log,
+    /// it replaces step 0 itself.
+    Load(Arc<[u8]>),
+}
+
+impl StateChange {
+    pub fn is_load(&self) -> bool {
+        matches!(self, Self::Load(_))
+    }
 }
 
 impl Entry {
@@ -42,7 +60,7 @@ impl Entry {
 pub enum RewindKind {
     /// `rewind_to`: steps that run again have their events held back.
     HoldEvents,
-    /// `rewind_and_forget`: they hand them on again.
+    /// `rewind_and_forget`: their events are delivered again.
     ResendEvents,
 }
 

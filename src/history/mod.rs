@@ -14,6 +14,7 @@ pub mod log;
 pub mod overlap;
 pub mod play;
 pub mod pool;
+pub mod recipe;
 pub mod replay;
 pub mod results;
 pub mod rows;
@@ -23,6 +24,7 @@ pub mod series;
 pub mod shared_vec;
 pub mod sorted;
 pub mod source;
+mod state_change;
 pub mod stored;
 pub mod timers;
 

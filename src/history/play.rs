@@ -9,6 +9,7 @@ use super::{
     log::{Control, Entry, Frame},
     replay::{Halt, Replayer},
     schedule::Schedule,
+    shared_vec::SharedVec,
 };
 use crate::{
     engine::{EdgeKind, MAX_SEATS, ReadEdge, indices_in},
@@ -56,6 +57,10 @@ impl Replayer {
         let (steps, entries_before) = (entry.steps(), branch.log.len());
         Limit::check_frame(steps.into(), branch.results.channels(), 0)?;
         branch.push(entry)?;
+        if branch.log.len() == branch.lanes.start_entries() {
+            // That entry has replaced step 0.
+            branch.results.truncate(0);
+        }
         self.catch_up(branch, progress)?;
         let checked = branch.results.check_last_frame(steps as usize);
         Ok(checked.inspect_err(|_| branch.truncate(entries_before))?)
@@ -109,21 +114,33 @@ impl Replayer {
         Ok(())
     }
 
-    /// The same frames as `old`, from the start, under `config` alone. With `pilot_again`, the pilot
+    /// Plays the frames of `log` from the start, under `config` alone. With `pilot_again`, the pilot
     /// drives afresh wherever it drove before. A fault ends the new branch early and comes with it.
     pub fn replay_under(
         &mut self,
-        old: &Branch,
+        log: &SharedVec<Entry>,
         config: Arc<str>,
         pilot_again: bool,
         progress: &Progress,
     ) -> Result<(Branch, Option<Halt>), Halt> {
-        let mut branch = self.begin(config)?;
-        for (done, entry) in old.log.iter().enumerate() {
-            progress.report(done, old.log.len())?;
+        let entries = log.iter().filter(|entry| !matches!(entry, Entry::Config(_))).cloned();
+        let branch = self.begin(config)?;
+        self.play_log(branch, entries, log.len(), pilot_again, progress)
+    }
+
+    /// Appends about `count` entries to `branch`. A fault ends it early and is returned with it.
+    pub fn play_log(
+        &mut self,
+        mut branch: Branch,
+        entries: impl Iterator<Item = Entry>,
+        count: usize,
+        pilot_again: bool,
+        progress: &Progress,
+    ) -> Result<(Branch, Option<Halt>), Halt> {
+        for (done, entry) in entries.enumerate() {
+            progress.report(done, count)?;
             let result = match entry {
-                Entry::Config(_) => Ok(()),
-                Entry::Frame(frame) if pilot_again && frame.by_pilot => {
+                Entry::Frame(ref frame) if pilot_again && frame.by_pilot => {
                     let last_step = Some(branch.lanes.steps() + u64::from(frame.steps));
                     let (dt_ns, source) = (frame.dt_ns, InputSource::Pilot);
                     self.play_frame(
@@ -131,9 +148,13 @@ impl Replayer {
                         NextFrame { dt_ns, source, last_step, edges: vec![] },
                     )
                 }
-                _ => self.play_entry(&mut branch, entry.clone()),
+                _ => self.play_entry(&mut branch, entry),
             };
             if let Err(halt) = result {
+                // Without step 0 there is no branch to return.
+                if branch.results.len() == 0 {
+                    return Err(halt);
+                }
                 return Ok((branch, Some(halt)));
             }
         }

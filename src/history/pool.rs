@@ -7,19 +7,19 @@ use std::{
 
 const SLOTS: usize = 256;
 
-/// It remembers one value for each slot of hashes, so values that never repeat cost it nothing.
+/// It keeps one value in each of its hash slots, so values that never repeat do not make it grow.
 #[derive(Clone)]
-pub struct Pool<T>(Vec<Option<Arc<T>>>);
+pub struct Pool<T>(Arc<Vec<Option<Arc<T>>>>);
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self(vec![None; SLOTS])
+        Self(Arc::new(vec![None; SLOTS]))
     }
 }
 
 impl<T: Clone + Hash + PartialEq> Pool<T> {
     pub fn share(&mut self, value: &T) -> Arc<T> {
-        let slot = &mut self.0[hash_of(value) as usize % SLOTS];
+        let slot = &mut Arc::make_mut(&mut self.0)[hash_of(value) as usize % SLOTS];
         slot.take_if(|kept| **kept != *value);
         slot.get_or_insert_with(|| Arc::new(value.clone())).clone()
     }

@@ -11,9 +11,13 @@ use super::{
     job::{Cancelled, Progress},
     keyframes::{Keyframes, SPACING},
     lanes::Lanes,
+    log::StateChange,
     rows::{Exec, Lineage},
 };
-use crate::sim::host::{Config, Fault, Host, State};
+use crate::sim::{
+    host::{Config, Fault, Host, State},
+    tree::Value,
+};
 
 /// Enough that stepping backwards replays each step once, from one keyframe to the next.
 const RECENT_STATES: usize = SPACING as usize + 2;
@@ -83,7 +87,7 @@ impl Replayer {
                 Some(_) => break,
                 None => missing.push(ancestor),
             }
-            if ancestor == Exec::START {
+            if ancestor == lanes.last_load(ancestor) {
                 break;
             }
             ancestor = lanes.exec(ancestor).parent;
@@ -122,6 +126,8 @@ impl Replayer {
             } else {
                 let mut state = match working.take() {
                     Some((last, state)) if last == row.parent => state,
+                    // The load discards this state, and the real parent may not replay any more.
+                    _ if exec == lanes.last_load(exec) => self.start(lanes).map_err(halt)?,
                     _ => self.state_at(lanes, row.parent, progress)?.try_clone().map_err(halt)?,
                 };
                 let events = self.step(lanes, exec, &mut state).map_err(halt)?;
@@ -175,14 +181,16 @@ impl Replayer {
         }
     }
 
-    /// The first execution whose state is not the recorded one. It builds keyframes on its way.
+    /// The first execution since the last load whose state is not the recorded one. It builds
+    /// keyframes on its way.
     pub fn first_mismatch(
         &mut self,
         branch: &Branch,
         progress: &Progress,
     ) -> Result<Option<Exec>, Halt> {
         let mut mismatch = None;
-        let execs = (0..branch.results.len()).map(Exec::at);
+        let first = branch.lanes.last_load(branch.lanes.tip()).index();
+        let execs = (first..branch.results.len()).map(Exec::at);
         self.walk(&branch.lanes, execs, progress, &mut |exec, state, _| {
             if state.hash()? == branch.results.hash(exec) {
                 return CONTINUE;
@@ -196,7 +204,8 @@ impl Replayer {
     /// Builds step 0 anew, whatever is cached.
     pub fn start(&mut self, lanes: &Lanes) -> Result<State, Fault> {
         let config = self.parsed(&lanes.configs[0])?;
-        self.host.start(&config, self.seed)
+        let mut state = self.host.start(&config, self.seed)?;
+        self.apply_changes(lanes, Exec::START, &mut state).map(|()| state)
     }
 
     /// Runs `exec` on `state`, which is its parent's. Nothing is cached.
@@ -210,7 +219,61 @@ impl Replayer {
         if row.config != lanes.exec(row.parent).config {
             state.reconfigure(&self.parsed(&lanes.configs[row.config as usize])?)?;
         }
+        self.apply_changes(lanes, exec, state)?;
         state.step(&row.input)
+    }
+
+    /// Rebuilds a state from a tree, which an older build may have made.
+    pub fn restore(&mut self, mut tree: Value, config: &Arc<str>) -> Result<State, Fault> {
+        let config = self.parsed(config)?;
+        self.host.restore(&tree, &config).or_else(|_| {
+            tree.add_missing_fields(&self.host.start(&config, self.seed)?.tree()?);
+            self.host.restore(&tree, &config)
+        })
+    }
+
+    /// Checks that the game would accept `change` at the end of a branch.
+    pub fn try_change(
+        &mut self,
+        lanes: &Lanes,
+        change: &StateChange,
+        progress: &Progress,
+    ) -> Result<(), Halt> {
+        let mut state = self.state_at(lanes, lanes.tip(), progress)?;
+        for change in lanes.changes_before(Exec::at(lanes.execs.len())).chain([change]) {
+            state = self
+                .change_state(&state, change, lanes.config())
+                .map_err(Halt::at(lanes.steps()))?
+                .into();
+        }
+        Ok(())
+    }
+
+    fn change_state(
+        &mut self,
+        state: &State,
+        change: &StateChange,
+        config: &Arc<str>,
+    ) -> Result<State, Fault> {
+        match change {
+            StateChange::Set { path, value } => {
+                let config = self.parsed(config)?;
+                self.host.set_value(state, path, value, &config)
+            }
+            StateChange::Load(bytes) => {
+                let tree = Value::from_bytes(bytes).ok_or_else(|| Fault("it is damaged".into()));
+                let loaded = tree.and_then(|tree| self.restore(tree, config));
+                loaded.map_err(|fault| Fault(format!("the saved state cannot be loaded: {fault}")))
+            }
+        }
+    }
+
+    fn apply_changes(&mut self, lanes: &Lanes, exec: Exec, state: &mut State) -> Result<(), Fault> {
+        for change in lanes.changes_before(exec) {
+            *state =
+                self.change_state(state, change, &lanes.configs[lanes.exec(exec).config as usize])?;
+        }
+        Ok(())
     }
 
     fn parsed(&mut self, text: &Arc<str>) -> Result<Config, Fault> {

@@ -183,6 +183,16 @@ impl StepResults {
         Ok(())
     }
 
+    /// Adds channels at the end, up to `channels` in all. They have no values in the steps so far.
+    pub fn widen(&mut self, channels: usize) {
+        let (old, mut row) = (self.clone(), vec![f32::NAN; channels]);
+        (self.channels, self.hashes, self.trace) = (channels, SharedVec::default(), Vec::new());
+        for exec in (0..old.len()).map(Exec::at) {
+            (0..old.channels).for_each(|channel| row[channel] = old.channel(exec, channel));
+            self.push_row(old.hash(exec), &row, old.flags(exec));
+        }
+    }
+
     pub fn truncate(&mut self, len: usize) {
         self.events.truncate(self.events_in(0..len).end);
         self.trees.truncate(self.trees_before(len));

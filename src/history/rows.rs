@@ -113,4 +113,6 @@ pub enum MarkKind {
     /// An index into the branch's configs.
     Config(u32),
     Clock(ClockChoice),
+    /// An index into the branch's changes of state.
+    State(u32),
 }

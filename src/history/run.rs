@@ -1,11 +1,19 @@
 //! A run: a seed, and the branches played from it.
 
-use super::branch::Branch;
+use super::{branch::Branch, recipe::Recipe};
 
 #[derive(Clone)]
 pub struct NamedBranch {
     pub name: String,
     pub branch: Branch,
+    /// Set while the branch holds nothing but the replay of a log under one config.
+    pub recipe: Option<Recipe>,
+}
+
+impl NamedBranch {
+    pub fn new(name: String, branch: Branch) -> Self {
+        Self { name, branch, recipe: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,12 +35,16 @@ pub struct Run {
 
 impl Run {
     pub fn new(seed: u64, branch: Branch) -> Self {
-        let branches = vec![NamedBranch { name: "Original".into(), branch }];
+        let branches = vec![NamedBranch::new("Original".into(), branch)];
         Self { seed, branches, current: 0, bookmarks: Vec::new() }
     }
 
     pub fn branch(&self) -> &Branch {
         &self.branches[self.current].branch
+    }
+
+    pub fn current(&self) -> &NamedBranch {
+        &self.branches[self.current]
     }
 
     pub fn branch_mut(&mut self) -> &mut Branch {
@@ -45,7 +57,7 @@ impl Run {
         let numbered = (2..).map(|number| format!("{name} ({number})"));
         let name = std::iter::once(name.to_owned()).chain(numbered).find(is_free);
         self.current = self.branches.len();
-        self.branches.push(NamedBranch { name: name.unwrap_or_default(), branch });
+        self.branches.push(NamedBranch::new(name.unwrap_or_default(), branch));
     }
 
     /// Removes a branch, unless it is the only one.

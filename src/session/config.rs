@@ -12,12 +12,12 @@ use super::{
     error::CommandResult,
     jobs::SAME_FRAME_WAIT,
     notices::Topic,
-    resimulation::{Plan, Resimulated, Resimulation, Series},
+    resimulation::{Plan, Resimulation, Series},
     transport::Transport,
 };
 use crate::{
     files::{atomic, error::FileError, kind::file_title, text::read_ron, watch::FileWatcher},
-    history::{branch::Branch, job::Progress, log::Entry, replay::Halt},
+    history::{branch::Branch, job::Progress, log::Entry, recipe::Recipe},
     sim::{config, host::Config},
     words::grouped,
 };
@@ -234,7 +234,7 @@ impl ConfigEditor {
             return Ok(());
         }
         let cx = &mut *target.cx;
-        if cx.document.branch().log.is_empty() {
+        if cx.document.branch().log.is_empty() && !cx.document.run.current().is_dropped() {
             *cx.document.run.branch_mut() = cx.game()?.begin(config.text)?;
             return Ok(());
         }
@@ -264,17 +264,14 @@ impl ConfigEditor {
         let name = describe_change(before.lanes.config(), &text);
         cx.notices.say(format!("{name}, replayed from the start."));
         (self.wanted, self.seen_in_branch) = (text.clone(), None);
-        let pilot_again = self.pilot_drives_again;
-        resimulation.start(
-            cx,
-            Plan { name, series, select: None, topic: Some(Topic::Config) },
-            move |replayer, old, progress| {
-                let stops = |halt: Halt| format!("Under the new config, the run stops at {halt}");
-                let (branch, halt) =
-                    replayer.replay_under(old, text, pilot_again, progress).map_err(stops)?;
-                Ok(Resimulated { branch, problem: halt.map(stops) })
-            },
-        )?;
+        let (pilot_again, current) = (self.pilot_drives_again, cx.document.run.current());
+        let recipe = Recipe {
+            log: current.log_to_replay(pilot_again).clone(),
+            pilot_again,
+            is_dropped: false,
+            steps: 0,
+        };
+        resimulation.start_recipe(cx, Plan { name, series, ..Plan::default() }, recipe, text)?;
         resimulation.poll(&mut cx.document, transport, SAME_FRAME_WAIT)
     }
 }

@@ -43,7 +43,7 @@ pub fn apply(
     command: EditCommand,
 ) -> CommandResult {
     use EditCommand::*;
-    let document = &mut cx.document;
+    let (step, document) = (cx.document.step(), &mut cx.document);
     match command {
         Apply(edit) => edit_presses(cx, transport, resimulation, edit)?,
         RemoveSelected => {
@@ -61,9 +61,20 @@ pub fn apply(
         // An earlier command in the same frame has deleted that branch.
         SwitchTo(index) | Rename(index, _) | Delete(index)
             if index >= document.run.branches.len() => {}
-        SwitchTo(index) => document.switch_to(index),
+        SwitchTo(index) => {
+            document.switch_to(index);
+            resimulation.rebuild_if_dropped(cx, step)?;
+        }
         Rename(index, name) => document.rename(index, name),
-        Delete(index) => document.delete(index)?,
+        Delete(index) => {
+            document.delete(index)?;
+            resimulation.rebuild_if_dropped(cx, step)?;
+        }
+        SetBaseline(Some(index))
+            if document.run.branches.get(index).is_some_and(|it| it.is_dropped()) =>
+        {
+            return Err("That branch must be simulated again first. Switch to it.".into());
+        }
         SetBaseline(index) => {
             document.baseline = index.and_then(|index| document.run.branches.get(index).cloned());
         }
@@ -109,7 +120,7 @@ fn edit_presses(
         Edit::Remove { .. } => None,
     };
     let name = format!("Edited {}", branch.control_name(control));
-    let plan = Plan { name, series: Some(Series::Presses), select, topic: None };
+    let plan = Plan { name, series: Some(Series::Presses), select, ..Plan::default() };
     resimulation.start(cx, plan, move |replayer, old, progress| {
         let mut branch = edit.apply(old)?;
         let problem = match replayer.catch_up(&mut branch, progress) {

@@ -1,6 +1,6 @@
 //! Simulates a changed version of the current branch in the background, and makes it current.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use super::{
     context::SessionContext,
@@ -12,8 +12,19 @@ use super::{
 };
 use crate::{
     analysis::story::EdgeRef,
-    history::{branch::Branch, job::Progress, log::Control, replay::Replayer, run::NamedBranch},
+    history::{
+        branch::Branch,
+        cursor::Cursor,
+        job::Progress,
+        log::Control,
+        recipe::Recipe,
+        replay::{Halt, Replayer},
+        run::NamedBranch,
+    },
 };
+
+/// The memory for the results of earlier configs, besides the current branch and the ghost.
+const OLD_RESULTS_BYTES: usize = 128 << 20;
 
 /// A series of small changes. Each one replaces the branch of the one before, instead of adding one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +41,11 @@ pub struct Plan {
     pub series: Option<Series>,
     /// The press to select, by its control and frame.
     pub select: Option<(Control, usize)>,
+    pub recipe: Option<Recipe>,
+    /// The result replaces the current branch, whose results were dropped.
+    pub is_rebuild: bool,
+    /// Where to move the cursor, instead of leaving it at the same moment.
+    pub step: Option<u64>,
     /// The topic of the banner if the work fails, where that is not the run itself.
     pub topic: Option<Topic>,
 }
@@ -94,6 +110,32 @@ impl Resimulation {
         Ok(())
     }
 
+    /// Plays `recipe` from the start under `config`.
+    pub fn start_recipe(
+        &mut self,
+        cx: &SessionContext,
+        plan: Plan,
+        recipe: Recipe,
+        config: Arc<str>,
+    ) -> CommandResult {
+        let plan = Plan { recipe: Some(recipe.clone()), topic: Some(Topic::Config), ..plan };
+        self.start(cx, plan, move |replayer, _, progress| {
+            let stops = |halt: Halt| format!("Under the new config, the run stops at {halt}");
+            let (branch, halt) = replayer
+                .replay_under(&recipe.log, config, recipe.pilot_again, progress)
+                .map_err(stops)?;
+            Ok(Resimulated { branch, problem: halt.map(stops) })
+        })
+    }
+
+    /// Simulates the current branch again if its results were dropped, and then goes to `step`.
+    pub fn rebuild_if_dropped(&mut self, cx: &SessionContext, step: u64) -> CommandResult {
+        let NamedBranch { branch, recipe, .. } = cx.document.run.current();
+        let Some(recipe) = recipe.clone().filter(|recipe| recipe.is_dropped) else { return Ok(()) };
+        let plan = Plan { is_rebuild: true, step: Some(step), ..Plan::default() };
+        self.start_recipe(cx, plan, recipe, branch.lanes.config().clone())
+    }
+
     pub fn poll(
         &mut self,
         document: &mut Document,
@@ -106,15 +148,26 @@ impl Resimulation {
         else {
             return Ok(());
         };
-        let Plan { name, series, select, .. } = std::mem::take(&mut self.plan);
-        if self.continues(series) {
+        let Plan { name, series, select, recipe, is_rebuild, step, .. } =
+            std::mem::take(&mut self.plan);
+        let recipe =
+            recipe.map(|it| Recipe { steps: branch.lanes.steps(), is_dropped: false, ..it });
+        if is_rebuild {
+            document.change_branch(|run| *run.branch_mut() = branch);
+        } else if self.continues(series) {
             if series == Some(Series::Presses) {
                 document.checkpoint();
             }
             document.is_unsaved = true;
-            document.change_branch(|run| run.branches[run.current] = NamedBranch { name, branch });
+            document
+                .change_branch(|run| run.branches[run.current] = NamedBranch::new(name, branch));
         } else {
             document.fork(&name, branch);
+        }
+        document.run.branches[document.run.current].recipe = recipe;
+        document.drop_old_results(OLD_RESULTS_BYTES);
+        if let Some(step) = step {
+            document.cursor = Cursor::on_step(document.lanes(), step);
         }
         (self.made_current, self.series, self.seen_revision) = (true, series, document.revision());
         document.selected = select.and_then(|(control, frame)| {

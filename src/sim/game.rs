@@ -2,7 +2,7 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Axis, Channel, Flag, Scene};
+use super::{Axis, Channel, Flag, Restore, Scene};
 use crate::engine::{ActionSet, STEPS_PER_SECOND, TickSim};
 
 /// A game that the debugger can host. Only the two types, the name and [`start`](Self::start) are
@@ -40,6 +40,16 @@ pub trait Game:
     const KEY_MAP: &'static str = "";
     /// Scenarios for the Examples menu, as RON text. A bare start opens the first.
     const EXAMPLES: &'static [&'static str] = &[];
+
+    /// Set this if the game can be rebuilt from its serialized state. Then its values can be edited
+    /// in the window, a recording can start from a loaded save, and new code can continue an old
+    /// run. With the config in a skipped field, that is:
+    ///
+    /// ```text
+    /// const RESTORE: Option<Restore<Self>> =
+    ///     Some(Restore::new(|saved, config| Self { config: config.clone(), ..saved }));
+    /// ```
+    const RESTORE: Option<Restore<Self>> = None;
 
     /// Builds step 0. All randomness must come from `seed`.
     fn start(config: &Self::Config, seed: u64) -> Self;

@@ -11,6 +11,7 @@ mod game;
 pub(crate) mod host;
 #[cfg(feature = "files")]
 pub(crate) mod panics;
+mod restore;
 pub(crate) mod scene;
 #[cfg(feature = "files")]
 pub(crate) mod spelling;
@@ -20,4 +21,5 @@ pub(crate) mod tree;
 pub use axis::Axis;
 pub use channel::{Channel, Flag, Role};
 pub use game::{Game, Rejection};
+pub use restore::Restore;
 pub use scene::{Paint, Scene, blend};

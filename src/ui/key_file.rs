@@ -10,7 +10,6 @@ use crate::{
     files::{atomic, error::FileError, kind::file_title, text::read_ron, watch::FileWatcher},
     history::source::CannotSimulate,
     session::{CommandResult, Notices, SessionContext, Topic},
-    sim::host::Host,
 };
 
 pub struct KeyFile {
@@ -88,16 +87,14 @@ impl KeyFile {
 }
 
 /// The controls for a new session: those of `file` if it is for this game, or else the game's own.
-pub fn controls_for(
-    cx: &mut SessionContext,
-    hosts: &[Host],
-    file: &mut Option<KeyFile>,
-) -> Controls {
+pub fn controls_for(cx: &mut SessionContext, file: &mut Option<KeyFile>) -> Controls {
     let info = &cx.document.branch().info;
-    let host = Host::named(hosts, &info.name).ok().filter(|_| cx.sources.game().is_ok());
-    let game = host.map_or(info, |host| &host.info);
+    let host = cx.sources.game().ok().map(|game| &game.host);
+    // Actions and axes that this build has added can be played too.
+    let host = host.map(|host| host.matching(&info.extended_by(&host.declared).into()));
+    let game = host.as_ref().map_or(info, |host| &host.info);
     file.take_if(|file| file.game != game.name || host.is_none());
-    let (built_in, problems) = host.map(KeyMap::built_in).unwrap_or_default();
+    let (built_in, problems) = host.as_ref().map(KeyMap::built_in).unwrap_or_default();
     if !problems.is_empty() {
         cx.notices.raise(Topic::Keys, problems.join("\n"));
     }

@@ -136,7 +136,7 @@ fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<Applied, R
         }
         Chunk::Root { name, config } => {
             run.current = run.branches.len();
-            run.branches.push(NamedBranch { name, branch: Branch::new(info.clone(), config) });
+            run.branches.push(NamedBranch::new(name, Branch::new(info.clone(), config)));
         }
         Chunk::Fork { name, parent, entries } => {
             let parent = run.branches.get(parent as usize);
@@ -144,7 +144,7 @@ fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<Applied, R
             let mut branch = parent.ok_or_else(out_of_place)?.branch.clone();
             branch.truncate(entries as usize);
             run.current = run.branches.len();
-            run.branches.push(NamedBranch { name, branch });
+            run.branches.push(NamedBranch::new(name, branch));
         }
         Chunk::End { current, bookmarks } if (current as usize) < run.branches.len() => {
             set_current_and_bookmarks(run, current, bookmarks);
@@ -161,7 +161,7 @@ fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<Applied, R
             // Move the branches: the budget's price for this chunk does not cover copies.
             let mut old: Vec<_> = run.branches.drain(..).map(|old| Some(old.branch)).collect();
             let keep = |(index, name): (u32, String)| {
-                Some(NamedBranch { name, branch: old[index as usize].take()? })
+                Some(NamedBranch::new(name, old[index as usize].take()?))
             };
             run.branches = branches.into_iter().filter_map(keep).collect();
             set_current_and_bookmarks(run, current, bookmarks);

@@ -46,7 +46,7 @@ fn varied_run() -> Run {
     second.push(Entry::Step(Arc::new(TickInput::default().with_seat(3, seat)))).unwrap();
     replayer.catch_up(&mut second, &Progress::default()).unwrap();
     let third = replayer.replay_under(
-        &first,
+        &first.log,
         "(speed: 0.09144338512092887)".into(),
         false,
         &Progress::default(),

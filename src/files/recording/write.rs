@@ -87,9 +87,12 @@ pub(super) fn write_branches(
 pub(super) fn write_branch(
     chunks: &mut ChunkWriter<impl Write>,
     earlier: &[NamedBranch],
-    NamedBranch { name, branch }: &NamedBranch,
+    NamedBranch { name, branch, .. }: &NamedBranch,
     progress: &Progress,
 ) -> io::Result<()> {
+    if !branch.lanes.changes.is_empty() {
+        return Err(io::Error::other("format 1 cannot hold a change of state"));
+    }
     let name = name.clone();
     let shared = (earlier.iter().zip(0..))
         .filter_map(|(other, parent)| Some((other.branch.overlap(branch)?, parent)));

@@ -72,7 +72,8 @@ fn change(replayer: &mut Replayer, run: &mut Run, undo: &mut Vec<Run>, kind: u8,
         }
         5 => {
             let config = replayer.host.built_in_config.replace("2.6", &format!("2.{index}"));
-            let again = replayer.replay_under(&branch, config.into(), false, &Progress::default());
+            let again =
+                replayer.replay_under(&branch.log, config.into(), false, &Progress::default());
             run.branches[index].branch = again.unwrap().0;
         }
         6 => run.delete(index),
@@ -177,7 +178,7 @@ fn a_journal_adds_only_what_is_new_and_drops_what_is_gone() {
     // As when a number is dragged: each value replaces the branch of the one before.
     let old = run.branches[0].branch.clone();
     let drafts = ["(speed: 2.0)", "(speed: 3.0)"]
-        .map(|config| replayer.replay_under(&old, config.into(), false, &progress).unwrap().0);
+        .map(|config| replayer.replay_under(&old.log, config.into(), false, &progress).unwrap().0);
     let mut sizes = Vec::new();
     for draft in drafts.iter().cycle().take(12) {
         *run.branch_mut() = draft.clone();

@@ -8,7 +8,7 @@ use crate::history::{
     clock::ClockChoice,
     cursor::Cursor,
     lanes::Lanes,
-    log::{Entry, Frame, RewindKind},
+    log::{Entry, Frame, RewindKind, StateChange},
     schedule::Schedule,
 };
 
@@ -18,7 +18,7 @@ const LENGTHS_PER_LINE: usize = 8;
 pub fn capture(branch: &Branch, seed: u64, cursor: Cursor, name: &str) -> Result<String, String> {
     let branch = cursor.branch_so_far(branch);
     let schedule = likely_schedule(&branch);
-    let mut script = script_of(&branch, &schedule);
+    let mut script = script_of(&branch, &schedule)?;
 
     let (step, exec) = (branch.lanes.steps(), branch.lanes.tip());
     let events = branch.results.events.range(branch.results.events_of(exec));
@@ -47,7 +47,7 @@ fn likely_schedule(branch: &Branch) -> Schedule {
     Schedule::rate(hz.map_or(branch.info.steps_per_second, |hz| hz as u32))
 }
 
-fn script_of(branch: &Branch, schedule: &Schedule) -> Vec<Line> {
+fn script_of(branch: &Branch, schedule: &Schedule) -> Result<Vec<Line>, String> {
     let (mut script, mut scheduled, mut input_writer) =
         (Vec::new(), 0, InputItemWriter::new(&branch.info));
     let mut lanes = Lanes::new(branch.info.steps_per_second, branch.lanes.configs[0].clone());
@@ -72,6 +72,16 @@ fn script_of(branch: &Branch, schedule: &Schedule) -> Vec<Line> {
                     Line::RewindAndResend(to)
                 });
             }
+            Entry::State(change) => match &**change {
+                StateChange::Set { path, value } => {
+                    script.push(Line::Set(path.clone(), value.clone()))
+                }
+                StateChange::Load(_) => {
+                    return Err(
+                        "this branch loads a saved state, which only a recording can hold".into()
+                    );
+                }
+            },
             Entry::Config(text) => script.push(Line::Config(text.to_string())),
             &Entry::Clock(ClockChoice { kind, cap, backlog }) => {
                 script.push(Line::Clock { kind, cap, backlog })
@@ -79,7 +89,7 @@ fn script_of(branch: &Branch, schedule: &Schedule) -> Vec<Line> {
         }
         lanes.push(entry);
     }
-    script
+    Ok(script)
 }
 
 fn add_frame(script: &mut Vec<Line>, frame: &Frame, before: &Lanes, scheduled_ns: u64) {

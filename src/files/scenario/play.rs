@@ -12,7 +12,7 @@ use crate::{
         cursor::Cursor,
         event_outcome::EventOutcome,
         job::Progress,
-        log::{Entry, Frame, RewindKind},
+        log::{Entry, Frame, RewindKind, StateChange},
         play::{InputSource, NextFrame},
         replay::{Halt, Replayer},
         schedule::Schedule,
@@ -189,6 +189,7 @@ impl ScriptPlayer<'_> {
                 let config = self.replayer.host.parse_config(text).map_err(invalid)?;
                 self.branch.push(Entry::Config(config.text))?;
             }
+            Line::Set(path, value) => self.set(path, value)?,
             Line::Clock { .. } if self.keeps_clock => {}
             &Line::Clock { kind, cap, backlog } => {
                 self.branch.push(Entry::Clock(ClockChoice { kind, cap, backlog }))?;
@@ -217,6 +218,16 @@ impl ScriptPlayer<'_> {
             }
         }
         Ok(true)
+    }
+
+    fn set(&mut self, path: &str, value: &str) -> Result<(), Stop> {
+        let (change, lanes) =
+            (StateChange::Set { path: path.into(), value: value.into() }, &self.branch.lanes);
+        self.replayer.try_change(lanes, &change, self.progress).map_err(|halt| match halt {
+            Halt::Fault { fault, .. } => invalid(fault),
+            other => other.into(),
+        })?;
+        Ok(self.branch.push(Entry::State(change.into()))?)
     }
 
     fn read(&mut self, action: &str, kinds: &[EdgeKind]) -> Result<(), Stop> {

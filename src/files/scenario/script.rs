@@ -75,6 +75,8 @@ pub enum Line {
     RewindAndResend(u64),
     /// A whole config for the steps that follow.
     Config(String),
+    /// Sets the field at a path to a RON value, just before the next step.
+    Set(String, String),
     /// The clock for the frames that follow.
     Clock {
         kind: ClockKind,

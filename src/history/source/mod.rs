@@ -96,17 +96,19 @@ impl Sources {
 
     pub fn can_simulate(&self, branch: &Branch, exec: Exec) -> Result<(), CannotSimulate> {
         self.game()?;
-        match self.mismatch(branch) {
-            Some(mismatch) if mismatch.exec <= exec => Err(CannotSimulate::Mismatch),
-            _ => Ok(()),
-        }
+        self.mismatch_up_to(branch, exec).map_or(Ok(()), |_| Err(CannotSimulate::Mismatch))
     }
 
-    /// The earliest known mismatch in `branch`.
+    /// The earliest known mismatch that keeps `branch` from going on at its end.
     pub fn mismatch(&self, branch: &Branch) -> Option<Mismatch> {
-        let known = self.mismatches();
-        let in_branch = known.iter().filter(|known| branch.has_state(known.exec, known.id));
-        in_branch.min_by_key(|known| known.exec).cloned()
+        self.mismatch_up_to(branch, Exec::at(branch.lanes.execs.len() - 1))
+    }
+
+    /// A loaded state ends the effect of every mismatch before it.
+    fn mismatch_up_to(&self, branch: &Branch, exec: Exec) -> Option<Mismatch> {
+        let (known, execs) = (self.mismatches(), branch.lanes.last_load(exec)..=exec);
+        let applies = |it: &&Mismatch| execs.contains(&it.exec) && branch.has_state(it.exec, it.id);
+        known.iter().filter(applies).min_by_key(|known| known.exec).cloned()
     }
 
     /// Replays to `exec` now, and notes a mismatch if that does not give the recorded state.
@@ -119,10 +121,13 @@ impl Sources {
     }
 
     pub fn note_mismatch(&self, branch: &Branch, exec: Exec, halt: Option<Halt>) {
-        if self.mismatch(branch).is_none_or(|known| exec < known.exec) {
+        if self.mismatch_up_to(branch, exec).is_none() {
             let (step, id) = (branch.lanes.exec(exec).step.into(), branch.state_id(exec));
             let mut known = self.mismatches();
-            known.retain(|later| !branch.has_state(later.exec, later.id));
+            let start = branch.lanes.last_load(exec);
+            known.retain(|it| {
+                !branch.has_state(it.exec, it.id) || branch.lanes.last_load(it.exec) != start
+            });
             known.push(Mismatch { step, halt, exec, id });
         }
     }

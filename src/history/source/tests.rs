@@ -10,7 +10,7 @@ fn new_and_old() -> (Sources, Branch, Branch) {
     let (mut replayer, new) = piloted(platformer(), 1, 100, "60");
     let config = new.lanes.config().replace("gravity: 42.0", "gravity: 40.0");
     let (other, _) =
-        replayer.replay_under(&new, config.into(), false, &Progress::default()).unwrap();
+        replayer.replay_under(&new.log, config.into(), false, &Progress::default()).unwrap();
     let mut old = new.clone();
     old.results = other.results;
     (replayer.into(), new, old)
@@ -67,7 +67,7 @@ fn stored_by_old_build(sources: &mut Sources, new: &Branch) -> (Branch, Branch) 
     let config = new.lanes.config().replace("gravity: 42.0", "gravity: 40.0");
     let mut game = sources.game().unwrap().clone();
     let (mut other, _) =
-        game.replay_under(new, config.into(), false, &Progress::default()).unwrap();
+        game.replay_under(&new.log, config.into(), false, &Progress::default()).unwrap();
     store_states(&mut other, sources, 0..usize::MAX, &Progress::default()).unwrap();
     let mut old = new.clone();
     old.results = other.results.clone();

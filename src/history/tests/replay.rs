@@ -27,7 +27,7 @@ fn no_keyframe_is_stale_after_an_edit_or_a_new_config() {
     replayer.catch_up(&mut edited, &Progress::default()).unwrap();
     let slower = config::set(old.lanes.config(), "run.speed", "5.0").unwrap();
     let (reloaded, _) =
-        replayer.replay_under(&old, slower.into(), false, &Progress::default()).unwrap();
+        replayer.replay_under(&old.log, slower.into(), false, &Progress::default()).unwrap();
 
     let hashes = [&old, &edited, &reloaded, &old].map(|branch| {
         assert_eq!(hash_at(&mut replayer, branch, 130), fresh_platformer_hashes(branch, 0)[130]);

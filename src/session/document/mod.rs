@@ -117,6 +117,7 @@ impl Document {
     /// Call this after appending to the current branch.
     pub fn note_played(&mut self) {
         self.move_to_end();
+        self.run.branches[self.run.current].recipe = None;
         self.is_unsaved = true;
         self.revision += 1;
     }
@@ -126,7 +127,7 @@ impl Document {
         self.checkpoint();
         // The description was of the old branch.
         self.about = None;
-        self.baseline = Some(self.run.branches[self.run.current].clone());
+        self.baseline = Some(self.run.current().clone());
         self.change_branch(|run| run.fork(name, branch));
     }
 
@@ -141,7 +142,7 @@ impl Document {
     pub fn switch_to(&mut self, index: usize) {
         // A branch cannot be its own ghost, so the two swap.
         if self.is_baseline(index) {
-            self.baseline = Some(self.run.branches[self.run.current].clone());
+            self.baseline = Some(self.run.current().clone());
         }
         self.change_branch(|run| run.current = index);
     }
@@ -165,6 +166,22 @@ impl Document {
         }
         self.change_branch(|run| run.delete(index));
         Ok(())
+    }
+
+    /// Drops the results of the oldest branches that can be simulated again, until the rest fit in
+    /// `budget_bytes`. The current branch and the ghost always stay.
+    pub fn drop_old_results(&mut self, budget_bytes: usize) {
+        let mut kept_bytes = 0;
+        for index in (0..self.run.branches.len()).rev() {
+            let bytes = self.run.branches[index].droppable_bytes();
+            if bytes > 0 && index != self.run.current && !self.is_baseline(index) {
+                kept_bytes += bytes;
+                if kept_bytes > budget_bytes {
+                    self.run.branches[index].drop_results();
+                    self.undo_stack.forget(&self.run.branches[index]);
+                }
+            }
+        }
     }
 
     /// Call this before a change that can be undone.

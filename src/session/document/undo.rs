@@ -50,6 +50,23 @@ impl UndoStack {
         swap(now, &mut self.redo, &mut self.undo)
     }
 
+    /// Frees the old versions of a branch whose results were dropped. Undo then goes back only as far
+    /// as it can without showing that branch.
+    pub(super) fn forget(&mut self, dropped: &NamedBranch) {
+        let is_it = |named: &NamedBranch| {
+            named.droppable_bytes() > 0
+                && named.branch.lanes.configs == dropped.branch.lanes.configs
+                && named.name == dropped.name
+        };
+        for stack in [&mut self.undo, &mut self.redo] {
+            let shows_it =
+                |it: &Snapshot| is_it(it.run.current()) || it.baseline.as_ref().is_some_and(is_it);
+            stack.drain(..stack.iter().rposition(shows_it).map_or(0, |last| last + 1));
+            let branches = stack.iter_mut().flat_map(|snapshot| &mut snapshot.run.branches);
+            branches.filter(|named| is_it(named)).for_each(NamedBranch::drop_results);
+        }
+    }
+
     pub(super) fn note_unsaved(&mut self) {
         self.undo.iter_mut().chain(&mut self.redo).for_each(|it| it.is_unsaved = true);
     }
@@ -67,14 +84,15 @@ fn swap(now: Snapshot, from: &mut Vec<Snapshot>, to: &mut Vec<Snapshot>) -> Opti
 fn copy_later_play(from: &Run, to: &mut Run) -> bool {
     let may_be_renamed = from.branches.len() == to.branches.len();
     let mut has_grown = false;
-    for (index, NamedBranch { name, branch }) in to.branches.iter_mut().enumerate() {
+    for (index, NamedBranch { name, branch, recipe }) in to.branches.iter_mut().enumerate() {
         let by_name = from.branches.iter().find(|other| other.name == *name);
         let same = if may_be_renamed { from.branches.get(index) } else { by_name };
         if let Some(NamedBranch { branch: played, .. }) = same
+            && !recipe.as_ref().is_some_and(|recipe| recipe.is_dropped)
             && played.log.len() > branch.log.len()
             && played.continues(branch)
         {
-            (*branch, has_grown) = (played.clone(), true);
+            (*branch, *recipe, has_grown) = (played.clone(), None, true);
         }
     }
     has_grown

@@ -14,6 +14,7 @@ mod strict;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod upgrade;
 
 pub use aliases::path_as_written;
 pub use changes::changed_fields;
@@ -21,6 +22,7 @@ pub use edit::set;
 pub use error::RonError;
 pub use parse::{parse, rejected};
 pub use settings::{Setting, SettingKind, settings};
+pub use upgrade::{ConfigRepairs, upgrade};
 
 pub use super::spelling::{nearest_name, unknown};
 

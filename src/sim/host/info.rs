@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::AxisInfo;
 use crate::{
-    engine::{ActionSet, MAX_ACTIONS},
+    engine::{ActionSet, MAX_ACTIONS, MAX_AXES},
     sim::Role,
 };
 
@@ -84,6 +84,29 @@ impl GameInfo {
 
     pub fn slots(&self) -> impl Iterator<Item = ActionIndex> + use<> {
         (0..self.actions.len() as u8).map(ActionIndex)
+    }
+
+    /// This recorded game with the actions, axes, channels and flags that `build` has added, as far
+    /// as the limits allow. Everything that was recorded keeps its number.
+    pub fn extended_by(&self, build: &Self) -> Self {
+        fn extend<T: Clone>(old: &mut Vec<T>, new: &[T], limit: usize, name: fn(&T) -> &String) {
+            for item in new {
+                if old.len() < limit && old.iter().all(|known| name(known) != name(item)) {
+                    old.push(item.clone());
+                }
+            }
+        }
+        let mut info = self.clone();
+        extend(&mut info.actions, &build.actions, MAX_ACTIONS, |name| name);
+        extend(&mut info.flags, &build.flags, MAX_FLAGS, |name| name);
+        extend(&mut info.channels, &build.channels, MAX_CHANNELS, |channel| &channel.name);
+        for axis in build.axes.iter().filter(|axis| self.axes.iter().all(|it| it.name != axis.name))
+        {
+            let is_free = |number: &usize| info.axes.iter().all(|it| it.number != *number);
+            let number = [axis.number].into_iter().chain(0..MAX_AXES).find(is_free);
+            info.axes.extend(number.map(|number| AxisInfo { number, ..axis.clone() }));
+        }
+        info
     }
 
     pub fn action_name(&self, action: ActionIndex) -> &str {

@@ -4,12 +4,12 @@
 mod accepted_config;
 mod fault;
 mod info;
+mod input_map;
 mod readable;
 mod state;
 
-use std::{any::Any, sync::Arc};
+use std::{any::Any, fmt::Display, sync::Arc};
 
-use self::fault::guard;
 pub use self::{
     accepted_config::Config,
     fault::Fault,
@@ -17,17 +17,24 @@ pub use self::{
     readable::{GameChannels, ReadableState, TimerVisit, copy_of, event_names},
     state::State,
 };
+use self::{fault::guard, input_map::InputMap};
 pub use super::axis::AxisInfo;
 use super::{
     Channel, Game,
-    config::{self, RonError, Setting},
+    config::{self, ConfigRepairs, RonError, Setting},
+    tree::{Path, TreeReader, Value},
 };
 use crate::engine::ActionSet;
 
 /// One game that this build can run.
 #[derive(Clone)]
 pub struct Host {
+    /// As its run knows it, which may be from an older build.
     pub info: Arc<GameInfo>,
+    /// As this build declares it.
+    pub declared: Arc<GameInfo>,
+    /// Whether it sets [`Game::RESTORE`].
+    pub can_restore: bool,
     pub built_in_config: &'static str,
     pub examples: &'static [&'static str],
     pub keys: Vec<(&'static str, ActionIndex)>,
@@ -59,7 +66,9 @@ impl Host {
         let bind =
             |&(key, action): &(&'static str, G::Action)| Some((key, ActionIndex::of(action)?));
         Self {
+            declared: Arc::new(info.clone()),
             info: Arc::new(info),
+            can_restore: G::RESTORE.is_some(),
             built_in_config: G::CONFIG,
             examples: G::EXAMPLES,
             keys: G::KEYS.iter().filter_map(bind).collect(),
@@ -75,14 +84,57 @@ impl Host {
         })
     }
 
-    /// This game with the channels and flags of a recording, or the reason why it cannot replay
-    /// that recording. They are matched by name, so a game may add, remove and reorder them.
-    pub fn matching(&self, recorded: &Arc<GameInfo>) -> Result<Self, String> {
-        if !self.info.actions.starts_with(&recorded.actions) {
-            return Err(format!("its actions were {}", recorded.actions.join(", ")));
-        }
-        let factory = self.factory.with_channels_of(recorded);
-        Ok(Self { info: recorded.clone(), factory, ..self.clone() })
+    /// This game as a recording knows it. Actions, axes, channels and flags are matched by name, so a
+    /// game may add, remove and reorder them.
+    pub fn matching(&self, recorded: &Arc<GameInfo>) -> Self {
+        let extended = recorded.extended_by(&self.declared);
+        let index_of = |action: ActionIndex| {
+            let name = self.info.action_name(action);
+            Some(ActionIndex(extended.actions.iter().position(|it| it == name)? as u8))
+        };
+        let keys =
+            self.keys.iter().filter_map(|&(key, action)| Some((key, index_of(action)?))).collect();
+        let factory = self.factory.matching(recorded, InputMap::between(&extended, &self.declared));
+        Self { info: recorded.clone(), keys, factory, ..self.clone() }
+    }
+
+    /// `old` as this build accepts it. What had to change is added to `repairs`.
+    pub fn upgrade_config(
+        &self,
+        old: &str,
+        repairs: &mut ConfigRepairs,
+    ) -> Result<String, RonError> {
+        config::upgrade(old, self.built_in_config, repairs, |text| {
+            self.parse_config(text).map(drop)
+        })
+    }
+
+    /// Rebuilds a state from its tree.
+    pub fn restore(&self, tree: &Value, config: &Config) -> Result<State, Fault> {
+        guard(|| self.factory.restore(TreeReader::new(tree, None), config))
+    }
+
+    /// A copy of `state` with the RON value `text` at `path`. A timer also takes its steps to go.
+    pub fn set_value(
+        &self,
+        state: &State,
+        path: &str,
+        text: &str,
+        config: &Config,
+    ) -> Result<State, Fault> {
+        let refused =
+            |cause: &dyn Display| Fault(format!("{path} cannot be set to {text}: {cause}"));
+        let (tree, keys) = (state.tree()?, path.parse::<Path>().map_err(|error| refused(&error))?);
+        let text =
+            match (state.value_at(&keys)?.filter(|_| !keys.0.is_empty()), text.trim().parse()) {
+                (Some(Value::Timer(timer)), Ok(steps)) => {
+                    timer.text_with_steps_to_go(steps).map_err(|why| refused(&why))?
+                }
+                (Some(_), _) => text.to_owned(),
+                (None, _) => return Err(refused(&"the state has no such field")),
+            };
+        guard(|| self.factory.restore(TreeReader::new(&tree, Some((&keys, &text))), config))
+            .map_err(|fault| refused(&fault))
     }
 
     pub fn parse_config(&self, text: &str) -> Result<Config, RonError> {
@@ -109,9 +161,7 @@ impl Host {
 pub fn host_for(hosts: &[Host], recorded: &Arc<GameInfo>) -> Result<Host, String> {
     let name = &recorded.name;
     let host = hosts.iter().find(|host| host.info.name == *name);
-    host.ok_or_else(|| format!("this build does not have the game {name}"))?
-        .matching(recorded)
-        .map_err(|why| format!("the game {name} has changed since this was recorded: {why}"))
+    Ok(host.ok_or_else(|| format!("this build does not have the game {name}"))?.matching(recorded))
 }
 
 fn config_fault(fault: Fault) -> RonError {
@@ -124,7 +174,8 @@ trait GameFactory: Send + Sync {
     fn settings(&self, text: &str) -> Result<Vec<Setting>, RonError>;
     fn path_as_written(&self, text: &str, path: &str) -> String;
     fn start(&self, config: &Config, seed: u64) -> State;
-    fn with_channels_of(&self, info: &GameInfo) -> Arc<dyn GameFactory>;
+    fn restore(&self, reader: TreeReader<'_>, config: &Config) -> Result<State, Fault>;
+    fn matching(&self, info: &GameInfo, input: InputMap) -> Arc<dyn GameFactory>;
 }
 
 struct TypedFactory<G> {
@@ -150,7 +201,14 @@ impl<G: Game> GameFactory for TypedFactory<G> {
         State::of(G::start(config.parsed::<G>(), seed), self.channels.clone())
     }
 
-    fn with_channels_of(&self, info: &GameInfo) -> Arc<dyn GameFactory> {
-        Arc::new(Self { channels: Arc::new(self.channels.matching(info)) })
+    fn restore(&self, reader: TreeReader<'_>, config: &Config) -> Result<State, Fault> {
+        let restore = G::RESTORE
+            .ok_or_else(|| Fault(format!("the game {} does not set Game::RESTORE", G::NAME)))?;
+        let saved = (restore.read)(reader).map_err(|error| Fault(error.to_string()))?;
+        Ok(State::of((restore.finish)(saved, config.parsed::<G>()), self.channels.clone()))
+    }
+
+    fn matching(&self, info: &GameInfo, input: InputMap) -> Arc<dyn GameFactory> {
+        Arc::new(Self { channels: Arc::new(GameChannels::declared().matching(info, input)) })
     }
 }

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::{
     ChannelInfo, GameInfo,
     fault::{Fault, fault, guard},
+    input_map::InputMap,
 };
 use crate::{
     engine::{Digest, StateHash},
@@ -40,20 +41,21 @@ pub trait ReadableState {
     }
 }
 
-/// A game's channels and flags.
+/// A game's channels and flags, and how it numbers its input.
 pub struct GameChannels<G> {
     pub(super) channels: Vec<Channel<G>>,
     pub(super) flags: Vec<Flag<G>>,
+    pub(super) input: InputMap,
 }
 
 impl<G: Game> GameChannels<G> {
     pub fn declared() -> Self {
-        Self { channels: G::channels(), flags: G::flags() }
+        Self { channels: G::channels(), flags: G::flags(), input: InputMap::default() }
     }
 
     /// The channels and flags that `info` names, in its order. A channel that the game no longer
     /// has reads as NaN, and such a flag as false.
-    pub(super) fn matching(&self, info: &GameInfo) -> Self {
+    pub(super) fn matching(&self, info: &GameInfo, input: InputMap) -> Self {
         let channel = |wanted: &ChannelInfo| {
             let found = self.channels.iter().find(|channel| channel.name == wanted.name);
             found.cloned().unwrap_or(Channel::new("", "", |_| f32::NAN))
@@ -65,6 +67,7 @@ impl<G: Game> GameChannels<G> {
         Self {
             channels: info.channels.iter().map(channel).collect(),
             flags: info.flags.iter().map(flag).collect(),
+            input,
         }
     }
 

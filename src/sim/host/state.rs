@@ -75,7 +75,7 @@ impl<G: Game> AnyState for GameWithChannels<G, Arc<GameChannels<G>>> {
     }
 
     fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault> {
-        event_names(&self.game.step(input))
+        event_names(&self.game.step(&self.channels.input.to_build(input)))
     }
 
     fn reconfigure(&mut self, config: &Config) -> bool {
@@ -84,7 +84,8 @@ impl<G: Game> AnyState for GameWithChannels<G, Arc<GameChannels<G>>> {
 
     fn pilot(&self) -> Option<u64> {
         let held = self.game.pilot()?.into_iter().filter_map(ActionIndex::of);
-        Some(held.fold(0, |mask, action| mask | action.bit()))
+        let held = held.filter_map(|action| self.channels.input.to_recorded(action.0));
+        Some(held.fold(0, |mask, action| mask | 1 << action))
     }
 
     fn draw(&self, previous: &dyn AnyState, alpha: f32) -> Scene {

@@ -1,6 +1,7 @@
 //! Any serializable state as a tree that can be shown, searched, compared and stored.
 
 mod bytes;
+mod deserialize;
 mod diff;
 mod json;
 mod parts;
@@ -15,6 +16,7 @@ mod timer_event;
 mod value;
 mod walk;
 
+pub use deserialize::{ReadError, TreeReader};
 pub use diff::{Difference, differences};
 pub use path::{Key, Path, SyntaxError, is_name_char, split_quoted};
 pub use pattern::{Member, Pattern, members_at};

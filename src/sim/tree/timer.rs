@@ -22,6 +22,19 @@ impl Timer {
         }
     }
 
+    /// The RON text of this timer, changed so that it fires in `steps`.
+    pub fn text_with_steps_to_go(self, steps: u32) -> Result<String, String> {
+        match self {
+            Self::Countdown(Countdown { length, .. }) => {
+                Ok(format!("(length: {length}, left: {steps})"))
+            }
+            Self::Every(every) if (1..=every.period()).contains(&steps) => {
+                Ok(format!("(period: {}, since: {})", every.period, every.period() - steps))
+            }
+            Self::Every(every) => Err(format!("it fires in 1 to {} steps", every.period())),
+        }
+    }
+
     /// Its fields, as serde names and orders them.
     pub fn fields(self) -> [(&'static str, u32); 2] {
         match self {

@@ -67,7 +67,7 @@ pub struct App {
 impl App {
     pub fn new(factory: SessionFactory, mut session: Session) -> Self {
         let jobs = Jobs::new(factory.wake.clone());
-        let controls = key_file::controls_for(&mut session.context, &factory.hosts, &mut None);
+        let controls = key_file::controls_for(&mut session.context, &mut None);
         let mut app = Self {
             examples: Example::all(&factory.hosts),
             keyboard: Keyboard::new(controls),
@@ -111,11 +111,8 @@ impl App {
         std::thread::spawn(move || drop(old));
         (self.panels, self.workspace) = (Panels::default(), Workspace::Debug);
         self.session.config.reload = self.settings.reload;
-        self.keyboard.controls = key_file::controls_for(
-            &mut self.session.context,
-            &self.factory.hosts,
-            &mut self.key_file,
-        );
+        self.keyboard.controls =
+            key_file::controls_for(&mut self.session.context, &mut self.key_file);
         self.show_first_status();
         self.recovery.start_session(&mut self.session);
     }

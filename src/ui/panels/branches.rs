@@ -33,8 +33,9 @@ fn show_branch(
     ui: &mut Ui,
     cx: &mut PanelContext<'_>,
     index: usize,
-    NamedBranch { name, branch }: &NamedBranch,
+    NamedBranch { name, branch, recipe }: &NamedBranch,
 ) {
+    let dropped = recipe.as_ref().filter(|recipe| recipe.is_dropped);
     let (session, palette) = (cx.session, Palette::of(ui));
     let is_current = index == session.run.current;
     let is_ghost = session.baseline.as_ref().is_some_and(|baseline| baseline.name == *name);
@@ -56,7 +57,7 @@ fn show_branch(
         });
         cx.out.send_if(is_deleted, EditCommand::Delete(index));
 
-        let steps = branch.lanes.steps();
+        let steps = dropped.map_or(branch.lanes.steps(), |recipe| recipe.steps);
         let current = if is_current { ", current" } else { "" };
         let length =
             format!("{}, {:.1} s{current}", counted(steps, "step"), branch.seconds_at(steps));
@@ -70,6 +71,10 @@ fn show_branch(
                     .clicked()
             };
             cx.out.send_if(offer("Switch", "Switch to", false), EditCommand::SwitchTo(index));
+            if dropped.is_some() {
+                ui.weak("replays it").on_hover_text("Its results were dropped to save memory");
+                return;
+            }
             cx.out.send_if(
                 offer("Ghost", "Ghost of", is_ghost),
                 EditCommand::SetBaseline((!is_ghost).then_some(index)),

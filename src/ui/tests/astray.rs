@@ -15,7 +15,7 @@ fn astray(steps: u64) -> Window {
     let (mut replayer, mut branch) = piloted(platformer(), 1, steps, "60");
     let older = branch.lanes.config().replace("gravity: 42.0", "gravity: 40.0");
     let (older, _) =
-        replayer.replay_under(&branch, older.into(), false, &Progress::default()).unwrap();
+        replayer.replay_under(&branch.log, older.into(), false, &Progress::default()).unwrap();
     branch.results = older.results;
     let run = Run::new(2, branch);
     let session = window.app().factory.unchecked(run, "old".into());
@@ -54,7 +54,7 @@ fn a_branch_with_the_same_inputs_lends_it_no_state_and_no_plot() {
     let session = &mut window.harness.state_mut().session;
     let (old, mut replayer) = (session.run.branch().clone(), session.context.game().unwrap());
     let config = old.lanes.config().clone();
-    let (new, _) = replayer.replay_under(&old, config, false, &Progress::default()).unwrap();
+    let (new, _) = replayer.replay_under(&old.log, config, false, &Progress::default()).unwrap();
     session.context.document.run.fork("Again", new.clone());
     window.press(Key::End);
     assert!(window.session().state().pair().is_some());

@@ -99,7 +99,7 @@ fn a_run_from_before_the_game_had_axes_keeps_the_keys_working() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("old.tick");
     let old = GameInfo { axes: Vec::new(), ..(*fixtures::turret().info).clone() };
-    let (_, branch) = fixtures::begin(fixtures::turret().matching(&old.into()).unwrap(), 0);
+    let (_, branch) = fixtures::begin(fixtures::turret().matching(&old.into()), 0);
     recording::save(&Run::new(0, branch), &path, &Progress::default()).unwrap();
 
     let mut window = Window::of(turret(&[&path]));

@@ -6,7 +6,7 @@ use super::canvas::{Canvas, HIT_RADIUS, text_width};
 use crate::{
     history::{
         cursor::TimeAxis,
-        log::RewindKind,
+        log::{RewindKind, StateChange},
         rows::{Mark, MarkKind},
     },
     session::describe_change,
@@ -95,6 +95,10 @@ fn marker(canvas: &Canvas<'_>, mark: Mark, x: f32) -> Marker {
                 palette.bad,
             )
         }
+        MarkKind::State(index) => match &*lanes.changes[index as usize].1 {
+            StateChange::Set { path, value } => (format!("{path} = {value}"), palette.cursor),
+            StateChange::Load(_) => ("new code from here".into(), palette.cursor),
+        },
         MarkKind::Clock(clock) => (clock.label(), palette.weak),
         MarkKind::Config(index) => {
             let index = index as usize;

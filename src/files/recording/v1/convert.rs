@@ -129,6 +129,7 @@ pub fn store_entries<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<stored
             &Entry::Rewind { to, kind } => {
                 stored::Entry::Rewind { to, resend_events: kind == RewindKind::ResendEvents }
             }
+            Entry::State(_) => unreachable!("the writer refuses a change of state"),
             Entry::Config(text) => stored::Entry::Config(text.clone()),
             &Entry::Clock(ClockChoice { kind, cap, backlog }) => {
                 stored::Entry::Clock { kind: kind.into(), cap, backlog }
