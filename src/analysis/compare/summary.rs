@@ -37,16 +37,16 @@ impl Comparison {
             .map_or_else(String::new, |factor| format!(" B's distance is scaled by {factor:.4}."));
         let alignment = match self.align {
             Align::Distance => self.origin.sentence(),
-            Align::Position => "Aligned by position: both are measured along A's line.",
+            Align::Position => "Aligned by position, along A's line.",
         };
         let common = wording::span(&self.common, self.unit());
         let offset = self.gps_offset.map_or_else(String::new, |offset| {
             let effect = match offset.is_removed {
                 true => "was removed",
-                false => "moves time from corner to corner",
+                false => "moves time between corners",
             };
             format!(
-                " B's GPS has an offset of {}, which {effect}.",
+                " B's GPS is offset by {}, which {effect}.",
                 wording::amount(offset.metres, "m")
             )
         });
@@ -70,17 +70,24 @@ impl Comparison {
 
     /// Who won, and in which of `sectors`.
     pub fn summary(&self, sectors: &[Sector]) -> Summary {
-        let span = |sector: &Sector| wording::span(&(sector.from..=sector.to), self.unit());
-        self.summary_with(sectors, |index| format!("from {}", span(&sectors[index])))
+        let part = |sector: &Sector| {
+            let span = wording::span(&(sector.from..=sector.to), self.unit());
+            (format!("from {span}"), sector.change_s())
+        };
+        self.summary_of(sectors.iter().map(part).collect())
     }
 
     /// Who won, and in which of `corners`.
     pub fn summary_by_corner(&self, corners: &[Corner]) -> Summary {
-        let sectors: Vec<Sector> = corners.iter().map(|corner| corner.sector).collect();
-        self.summary_with(&sectors, |index| format!("in {}", corners[index].name().to_lowercase()))
+        self.summary_of(
+            Corner::groups(corners)
+                .map(|(name, change_s)| (format!("in {name}"), change_s))
+                .collect(),
+        )
     }
 
-    fn summary_with(&self, sectors: &[Sector], place: impl Fn(usize) -> String) -> Summary {
+    /// Each part of the course comes as a phrase that says where it is, and what B loses there.
+    fn summary_of(&self, parts: Vec<(String, f64)>) -> Summary {
         let (total_s, lap_gap_s) = (self.total_s(), self.lap_gap_s());
         let gap_s = lap_gap_s.unwrap_or(total_s);
         let (scope, other_gap) = match (lap_gap_s, self.full_times_sentence()) {
@@ -97,10 +104,10 @@ impl Comparison {
         let subject = winner.unwrap_or(RunLabel::B);
         let gain_sign = if subject == RunLabel::A { 1.0 } else { -1.0 };
         let most = |(verb, sign): (&str, f64)| {
-            let amounts_s = sectors.iter().map(|sector| sign * sector.change_s()).enumerate();
-            let (index, amount_s) = amounts_s.max_by(|a, b| a.1.total_cmp(&b.1))?;
-            (sectors.len() > 1 && amount_s >= TIE_S)
-                .then(|| format!("{subject} {verb} most {}: {amount_s:.3} s.", place(index)))
+            let amounts_s = parts.iter().map(|(place, change_s)| (place, sign * change_s));
+            let (place, amount_s) = amounts_s.max_by(|a, b| a.1.total_cmp(&b.1))?;
+            (parts.len() > 1 && amount_s >= TIE_S)
+                .then(|| format!("{subject} {verb} most {place}: {amount_s:.3} s."))
         };
         let highlights = [("gains", gain_sign), ("loses", -gain_sign)].into_iter().filter_map(most);
         let details = [self.entry_sentence(), self.waiting_sentence(), other_gap];

@@ -48,8 +48,8 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
 #[derive(Default)]
 pub struct SplitsPanel {
     list: List,
-    /// The row that the list last scrolled to.
-    followed: usize,
+    /// The row that the list last scrolled to, and the list's height then.
+    followed: (usize, f32),
 }
 
 impl SplitsPanel {
@@ -68,7 +68,8 @@ impl SplitsPanel {
         }
         let must_scroll =
             (view.sectors.len() + 2) as f32 * table::ROW_HEIGHT > ui.available_height();
-        if std::mem::replace(&mut self.followed, current) != current && must_scroll {
+        let now = (current, ui.available_height());
+        if std::mem::replace(&mut self.followed, now) != now && must_scroll {
             self.list.follow(current);
         }
         self.show_table(ui, cx, view, corners, current);
@@ -145,9 +146,7 @@ fn show_summary(ui: &mut Ui, Summary { winner, headline, highlights, details }: 
         ui.spacing_mut().item_spacing.y = 2.0;
         ui.spacing_mut().interact_size.y = 14.0;
         ui.add(Label::new(strong(headline).color(colour)).wrap());
-        if !highlights.is_empty() {
-            note(ui, &highlights.join(" "));
-        }
+        highlights.iter().for_each(|text| _ = note(ui, text));
         if !details.is_empty() {
             CollapsingHeader::new(RichText::new("Details").font(theme::small()).weak())
                 .show_unindented(ui, |ui| details.iter().for_each(|text| _ = note(ui, text)));

@@ -21,8 +21,6 @@ const BLIP_S: f64 = 0.3;
 const LIFT_S: f64 = 0.5;
 /// The first use of the throttle that lasts this long is the one that leaves the corner.
 const COMMITTED_S: f64 = 1.0;
-/// Channels are read at most this often, which is fine enough for a pedal.
-const SAMPLE_S: f64 = 0.02;
 
 /// One run in one corner. Each is `None` where the channels do not show it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,23 +47,17 @@ pub struct Controls<'a> {
 
 impl<'a> Controls<'a> {
     pub fn of(comparison: &'a Comparison) -> Self {
-        let plain = |kind| read(comparison, kind, |channel, time_s| channel(time_s));
-        let slowing = || {
-            read(comparison, MainChannel::Speed, |speed, time_s| {
-                Some(
-                    (speed(time_s - SLOWING_WINDOW_S)? - speed(time_s + SLOWING_WINDOW_S)?)
-                        .max(0.0),
-                )
-            })
+        let speeds = read(comparison, MainChannel::Speed).unwrap_or_default();
+        let braking = match read(comparison, MainChannel::Brake) {
+            Some(brake) => on_ranges(&brake, BRAKE_ON, 0.0),
+            None => on_ranges(&speeds.each_ref().map(|it| slowing(it)), SLOWING_ON, BLIP_S),
         };
-        let braking = (plain(MainChannel::Brake).map(|brake| on_ranges(&brake, BRAKE_ON, 0.0)))
-            .or_else(|| Some(on_ranges(&slowing()?, SLOWING_ON, BLIP_S)));
-        let throttle = plain(MainChannel::Throttle).map(|it| on_ranges(&it, THROTTLE_ON, BLIP_S));
+        let throttle = read(comparison, MainChannel::Throttle).unwrap_or_default();
         Self {
             traces: [&comparison.a.trace, &comparison.b.trace],
-            speeds: plain(MainChannel::Speed).unwrap_or_default(),
-            braking: braking.unwrap_or_default(),
-            throttle: throttle.unwrap_or_default(),
+            speeds,
+            braking,
+            throttle: on_ranges(&throttle, THROTTLE_ON, BLIP_S),
         }
     }
 
@@ -95,22 +87,32 @@ impl<'a> Controls<'a> {
     }
 }
 
-/// Samples `value` for both runs. It is given the channel as a function of time, and a time.
-fn read(
-    comparison: &Comparison,
-    kind: MainChannel,
-    value: impl Fn(&dyn Fn(f64) -> Option<f64>, f64) -> Option<f64>,
-) -> Option<[Samples; 2]> {
+fn read(comparison: &Comparison, kind: MainChannel) -> Option<[Samples; 2]> {
     let pair = comparison.main_channel(kind)?;
     Some(RunLabel::BOTH.map(|run| {
-        let trace = &comparison.side(run).trace;
-        let channel = |time_s| comparison.value_at_time(pair, run, time_s).map(f64::from);
-        let stride = (SAMPLE_S * trace.rows().len() as f64 / trace.duration_s()) as usize;
-        (trace.time_s().iter().step_by(stride.max(1)))
-            .filter_map(|&time_s| Some((time_s, value(&channel, time_s)?)))
+        let (trace, (values, conversion)) =
+            (&comparison.side(run).trace, comparison.values(pair, run));
+        (trace.time_s().iter().zip(&values[trace.rows()]))
             .filter(|(_, value)| value.is_finite())
+            .map(|(&time_s, &value)| (time_s, conversion.apply(value).into()))
             .collect()
     }))
+}
+
+/// How fast the speed falls at each sample. It is 0 where the speed rises.
+fn slowing(speeds: &[(f64, f64)]) -> Samples {
+    let (mut before, mut after) = (0, 0);
+    let sample = |&(time_s, _): &(f64, f64)| {
+        while speeds.get(before + 1).is_some_and(|it| it.0 <= time_s - SLOWING_WINDOW_S) {
+            before += 1;
+        }
+        while after + 1 < speeds.len() && speeds[after].0 < time_s + SLOWING_WINDOW_S {
+            after += 1;
+        }
+        let ((from_s, from), (to_s, to)) = (speeds[before], speeds[after]);
+        (time_s, ((from - to) / (to_s - from_s).max(SLOWING_WINDOW_S)).max(0.0))
+    };
+    speeds.iter().map(sample).collect()
 }
 
 /// Where the lowest speed is held for a while, this is the middle of that.

@@ -12,6 +12,26 @@ const MIN_SPEED_DIFFERENCE: f64 = 0.01;
 /// The outer parts of a corner, as a fraction of its length, are its entry and its exit.
 const EDGE: f64 = 0.1;
 const MAX_PRESSES: usize = 3;
+/// A gain and a loss in linked corners must both be this large to get a sentence on their sum.
+const MIXED_S: f64 = 0.05;
+
+/// The sum over linked corners, if one run gains in one of them and loses in another. Else empty.
+pub fn linked_sentence(changes_s: impl Iterator<Item = f64> + Clone, name: &str) -> String {
+    let is_mixed = [1.0, -1.0].iter().all(|sign| changes_s.clone().any(|it| sign * it >= MIXED_S));
+    if is_mixed {
+        format!(" Over {name} together, {}", result(changes_s.sum()))
+    } else {
+        String::new()
+    }
+}
+
+fn result(change_s: f64) -> String {
+    match change_s {
+        _ if change_s >= TIE_S => format!("B loses {change_s:.2} s."),
+        _ if change_s <= -TIE_S => format!("B gains {:.2} s.", -change_s),
+        _ => "A and B take the same time.".to_owned(),
+    }
+}
 
 pub struct Explainer<'a> {
     comparison: &'a Comparison,
@@ -34,11 +54,8 @@ impl<'a> Explainer<'a> {
 
     /// Such as "B loses 0.43 s. It brakes 12 m earlier and is 8 km/h slower at the apex."
     pub fn explain(&self, sector: &Sector, bend: Bend, [a, b]: [Driving; 2]) -> String {
-        let (mut text, subject) = match sector.change_s() {
-            change_s if change_s >= TIE_S => (format!("B loses {change_s:.2} s."), "It"),
-            change_s if change_s <= -TIE_S => (format!("B gains {:.2} s.", -change_s), "It"),
-            _ => ("A and B take the same time.".to_owned(), "B"),
-        };
+        let mut text = result(sector.change_s());
+        let subject = if sector.change_s().abs() >= TIE_S { "It" } else { "B" };
         let has_brake = self.comparison.main_channel(MainChannel::Brake).is_some();
         // Deceleration is noisier than a pedal, so it must differ by more.
         let (brakes, noise) = if has_brake { ("brakes", 1.0) } else { ("starts to slow", 3.0) };

@@ -15,6 +15,8 @@ use super::{Comparison, RunLabel, Sector};
 const LEAD_S: f64 = 0.5;
 /// A run has not started to slow down while it is above this fraction of its top speed there.
 const STILL_FAST: f64 = 0.98;
+/// Two corners are linked, as in a chicane, if it takes less than this from one to the next.
+const LINKED_S: f64 = 0.75;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Corner {
@@ -26,6 +28,9 @@ pub struct Corner {
     /// the exit speed carries into. Together they cover the common distance.
     pub sector: Sector,
     pub apex: f64,
+    /// Whether it follows the corner before with no straight between. A small change of line, or a
+    /// small error in position, moves much time between such corners, so their sum says more.
+    is_linked: bool,
     pub driving: [Driving; 2],
     /// The time gained or lost, and what the runs did differently.
     pub explanation: String,
@@ -42,6 +47,20 @@ impl Corner {
     pub fn sentence(&self) -> String {
         format!("{}: {}", self.name(), self.explanation)
     }
+
+    /// The groups of linked corners. Each has a name in lower case, and the time that B loses.
+    pub(super) fn groups(corners: &[Self]) -> impl Iterator<Item = (String, f64)> {
+        corners.chunk_by(|_, next| next.is_linked).map(Self::group)
+    }
+
+    fn group(linked: &[Self]) -> (String, f64) {
+        let mut name = linked[0].name().to_lowercase();
+        if let [_, .., last] = linked {
+            let word = if linked.len() == 2 { "and" } else { "to" };
+            name = format!("{} {word} {}", name.replace("turn", "turns"), last.number);
+        }
+        (name, linked.iter().map(|corner| corner.sector.change_s()).sum())
+    }
 }
 
 impl Comparison {
@@ -55,14 +74,32 @@ impl Comparison {
         let cuts = bends.array_windows().map(|&[bend, next]| self.cut_between(bend, next, speed));
         let sectors = self.sectors_ending_at(cuts.collect());
         let (controls, explainer) = (Controls::of(self), Explainer::new(self));
-        let mut corners: Vec<Corner> = Vec::new();
+        let (mut corners, mut previous_exit_s) = (Vec::<Corner>::new(), f64::NEG_INFINITY);
         for (bend, sector) in bends.into_iter().zip(sectors) {
             let (previous, lap) = (corners.last(), self.lap_at(bend.apex));
             let since = previous.map_or(*self.common.start(), |corner| corner.apex);
             let number = previous.filter(|corner| corner.lap == lap).map_or(1, |it| it.number + 1);
             let driving = RunLabel::BOTH.map(|run| controls.driving(run, bend, since, sector.to));
             let explanation = explainer.explain(&sector, bend, driving);
-            corners.push(Corner { number, lap, sector, apex: bend.apex, driving, explanation });
+            let is_linked =
+                number > 1 && self.a.trace.time_at(bend.entry) - previous_exit_s < LINKED_S;
+            previous_exit_s = self.a.trace.time_at(bend.exit);
+            corners.push(Corner {
+                number,
+                lap,
+                sector,
+                apex: bend.apex,
+                is_linked,
+                driving,
+                explanation,
+            });
+        }
+        for linked in corners.chunk_by_mut(|_, next| next.is_linked) {
+            let sentence = explain::linked_sentence(
+                linked.iter().map(|it| it.sector.change_s()),
+                &Corner::group(linked).0,
+            );
+            linked.iter_mut().for_each(|corner| corner.explanation += &sentence);
         }
         corners
     }

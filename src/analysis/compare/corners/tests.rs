@@ -47,11 +47,38 @@ fn a_corner_says_what_was_lost_and_why() {
 }
 
 #[test]
+fn time_that_moves_within_a_chicane_is_summed() {
+    let a = TestLap::steady(&three_corners(), 20.0);
+    // B's position is 6 m behind in the middle of the chicane, and 2 m behind after the first turn.
+    let b = a.clone().moved(|at| {
+        let lag = (6.0 - (at - 840.0).abs() / 8.0).max(0.0) + ((at - 400.0) / 30.0).clamp(0.0, 2.0);
+        [-lag, 0.0]
+    });
+    let comparison = compared(&a, &b);
+    let corners = comparison.corners();
+    assert!(corners[1].sector.change_s() > 0.2);
+    assert!(corners[2].explanation.contains("Over turns 2 and 3 together,"), "{corners:?}");
+    assert!(comparison.summary_by_corner(&corners).highlights[0].contains("most in turn 1: 0.1"));
+}
+
+#[test]
 fn only_what_the_channels_show_is_said() {
     let [a, b] = [40.0, 32.0].map(|speed| TestLap::steady(&three_corners(), speed));
     let corner = &compared(&a, &b).corners()[0];
     assert!(corner.explanation.starts_with("B loses") && !corner.explanation.contains("It"));
     assert_eq!(corner.driving, [Driving::default(); 2]);
+}
+
+#[test]
+fn without_a_brake_channel_the_speed_shows_where_a_run_slows() {
+    let [a, b] = [300.0, 270.0].map(|from| {
+        TestLap::at_speeds(&three_corners(), |at| {
+            50.0 - ((at - from) / 4.0).min((600.0 - at) / 4.0).clamp(0.0, 25.0)
+        })
+    });
+    let corner = &compared(&a, &b).corners()[0];
+    assert!(corner.explanation.ends_with("It starts to slow 30 m earlier."), "{corner:?}");
+    assert!((corner.driving[0].braking.unwrap() - 300.0).abs() < 8.0, "{corner:?}");
 }
 
 #[test]

@@ -1,3 +1,5 @@
+use proptest::prelude::*;
+
 use crate::analysis::compare::{
     Align, CompareError, Comparison, Options, compare,
     test_laps::{Course, TestLap},
@@ -100,7 +102,7 @@ fn a_constant_gps_offset_is_reported_and_can_be_removed() {
     b.rows.iter_mut().for_each(|row| row.point = [row.point[0] + 3.0, row.point[1] - 4.0]);
     let plain = by(Align::Position, &a, &b);
     assert!(
-        plain.description()[2].contains("an offset of 5.0 m")
+        plain.description()[2].contains("offset by 5.0 m")
             && worst_error_s(&plain, 9..790, 0.0) > 0.2
     );
 
@@ -160,5 +162,41 @@ fn left_to_itself_it_takes_position_unless_the_game_measures_progress() {
     for at in (50..*by_progress.common.end() as u32 - 20).step_by(10).map(f64::from) {
         let error_s = by_position.delta_at(at).unwrap() - by_progress.delta_at(at).unwrap();
         assert!(error_s.abs() < 0.05, "{error_s} at {at}");
+    }
+}
+
+/// A lap file that wanders, stands, jumps and has gaps.
+fn wandering() -> impl Strategy<Value = String> {
+    let fault =
+        prop_oneof![40 => Just(0.0), 1 => Just(f64::NAN), 1 => Just(300.0), 1 => Just(1e30)];
+    let step = (prop_oneof![5 => 0.0..9.0_f64, 1 => Just(0.0)], -0.9..0.9_f64, fault);
+    prop::collection::vec(step, 3..120).prop_map(|steps| {
+        let (mut at, mut heading, mut x, mut y) = (0.0, 0.0, 0.0, 0.0);
+        let mut text = "time,dist_m,speed,x,y".to_owned();
+        for (row, (length, turn, fault)) in steps.into_iter().enumerate() {
+            (at, heading) = (at + length, heading + turn);
+            (x, y) = (x + length * f64::cos(heading), y + length * f64::sin(heading));
+            text += &format!("\n{},{at},{length},{},{y}", row as f64 / 4.0, x + fault);
+        }
+        text
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::fixtures::seeded_cases(300))]
+
+    #[test]
+    fn any_two_paths_give_a_finite_delta_and_corners_that_add_up(a in wandering(), b in wandering()) {
+        let read = |text: &str| crate::files::laps::tests::read_with(text, &Default::default());
+        let (Ok(a), Ok(b)) = (read(&a).map(Into::into), read(&b).map(Into::into)) else { return Ok(()) };
+        let options = Options { align: None, ..Options::default() };
+        let Ok(itself) = compare(&a, &a, &options) else { return Ok(()) };
+        prop_assert!(itself.delta_curve().iter().all(|[_, delta_s]| delta_s.abs() < 1e-9));
+        let Ok(comparison) = compare(&a, &b, &options) else { return Ok(()) };
+        prop_assert!(comparison.delta_curve().as_flattened().iter().all(|it| it.is_finite()));
+        let corners = comparison.corners();
+        let sum_s: f64 = corners.iter().map(|corner| corner.sector.change_s()).sum();
+        prop_assert!(corners.is_empty() || (sum_s - comparison.total_s()).abs() < 1e-6);
+        prop_assert!(corners.iter().all(|it| (it.sector.from..=it.sector.to).contains(&it.apex)));
     }
 }

@@ -13,7 +13,10 @@ use crate::analysis::{
     telemetry::TelemetryOrigin,
 };
 
-fn read_with(bytes: impl AsRef<[u8]>, choice: &ColumnChoice) -> Result<Telemetry, LapFileError> {
+pub fn read_with(
+    bytes: impl AsRef<[u8]>,
+    choice: &ColumnChoice,
+) -> Result<Telemetry, LapFileError> {
     let path = Path::new("lap.csv");
     let table = Table::read(bytes.as_ref(), TextColumns::Skip).map_err(|error| LapFileError {
         path: path.to_owned(),

@@ -41,6 +41,7 @@ pub fn delta(ui: &mut Ui, view: &ComparisonView, row: Rect, viewport: &Viewport)
         }
         ui.label(mono(text).color(palette.cursor).background_color(palette.panel));
         for (curve, name, colour) in overlays.iter().rev() {
+            ui.add_space(6.0);
             let value = curve.value_at(viewport.cursor).map_or("–".into(), wording::signed);
             ui.label(
                 mono(format!("{name} {value}")).color(*colour).background_color(palette.panel),
@@ -108,7 +109,7 @@ pub fn channel(
                     .color(colour)
                     .background_color(palette.panel),
             );
-            ui.add_space(if plot.overlays.is_empty() { 12.0 } else { 2.0 });
+            ui.add_space(if plot.overlays.is_empty() { 12.0 } else { 6.0 });
         }
     };
     let is_unit_known = pair.unit.is_empty() || pair.unit.eq_ignore_ascii_case(&pair.name);

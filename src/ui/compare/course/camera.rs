@@ -51,7 +51,7 @@ impl Camera {
         self.pan += response.drag_delta();
         self.pan -= focus::POINTS_PER_ARROW * focus::arrows(&response.ctx, response.id);
         // Zooming out brings the course back to the middle.
-        let limit = (self.zoom - 1.0) * response.rect.size() / 2.0;
+        let limit = (self.zoom - 1.0).min(self.zoom / 2.0) * response.rect.size();
         self.pan = self.pan.clamp(-limit, limit);
         if by_keys.is_none() || response.double_clicked() {
             *self = Self::default();
