@@ -47,6 +47,19 @@ pub struct FlagPair {
     index_b: Option<usize>,
 }
 
+impl ChannelPair {
+    pub(super) fn computed(name: &str, values: [Arc<[f32]>; 2]) -> Self {
+        Self {
+            name: name.to_owned(),
+            unit: String::new(),
+            varies: values.iter().any(|values| varies(values)),
+            main: None,
+            is_stepped: values.iter().all(|values| is_stepped(values)),
+            samples: PairSamples::Computed(values),
+        }
+    }
+}
+
 impl Comparison {
     pub fn main_channel(&self, kind: MainChannel) -> Option<&ChannelPair> {
         self.channels.iter().find(|pair| pair.main == Some(kind))

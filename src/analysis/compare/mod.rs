@@ -4,6 +4,7 @@
 
 mod alignment;
 mod channels;
+mod computed;
 mod corners;
 mod course;
 mod curve;

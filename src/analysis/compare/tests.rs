@@ -213,6 +213,23 @@ fn a_gear_steps_and_a_rounded_measurement_does_not() {
 }
 
 #[test]
+fn an_expression_is_computed_in_the_units_of_a() {
+    let run = |unit, speeds: &[f32]| {
+        run_with(&[0., 10., 20.], vec![channel("Car speed", unit, None, speeds)])
+    };
+    let mut comparison = compared(&run("km/h", &[0., 72., 36.]), &run("m/s", &[0., 10., 20.]));
+    let mut at_10_m = |text| {
+        comparison.add_expression(text).map_err(|error| error.to_string())?;
+        let pair = comparison.channels.last().unwrap();
+        let curve = |run| comparison.channel_along(pair, run, XAxis::Distance);
+        Ok::<_, String>(RunLabel::BOTH.map(|run| curve(run).value_at(10.0).unwrap()))
+    };
+    assert_eq!(at_10_m("Car_speed / 2 + distance"), Ok([46.0, 28.0]));
+    assert_eq!(at_10_m("Car_speed - prev(Car_speed) > 50"), Ok([1.0, 0.0]));
+    assert!(at_10_m("Car_sped * 2").unwrap_err().contains("`Car_speed`"));
+}
+
+#[test]
 fn flags_become_row_ranges() {
     let mut a = Arc::unwrap_or_clone(run(&[0., 10., 20., 30.]));
     a.flags.push(FlagSamples { name: "boost".to_owned(), on: vec![false, true, false, true] });

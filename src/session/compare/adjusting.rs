@@ -80,6 +80,7 @@ impl CompareState {
         let view = self.view()?.clone();
         let extent = view.extent();
         let inside = |x: f64| x.clamp(extent.start, extent.end);
+        let shown = || view.plots.iter().map(|plot| plot.pair.name.clone()).collect();
         match command {
             CompareCommand::Seek(x) => self.cursor = inside(x),
             CompareCommand::SeekSecond(x) => self.second_cursor = Some(inside(x)),
@@ -115,8 +116,17 @@ impl CompareState {
                 run: view.runs[of.index()].clone(),
                 lap: Some(lap),
             })?,
+            CompareCommand::AddExpression(text) => {
+                let text = text.trim().to_owned();
+                view.comparison.check_expression(&text).map_err(|error| error.located(&text))?;
+                let is_channel = view.comparison.channels.iter().any(|pair| pair.name == text);
+                if !is_channel && !self.setup.expressions.contains(&text) {
+                    self.setup.expressions.push(text.clone());
+                }
+                let names = self.setup.channels.get_or_insert_with(shown);
+                names.extend((!names.contains(&text)).then_some(text));
+            }
             CompareCommand::ToggleChannel(name) => {
-                let shown = || view.plots.iter().map(|plot| plot.pair.name.clone()).collect();
                 let names: &mut Vec<String> = self.setup.channels.get_or_insert_with(shown);
                 match names.iter().position(|shown| *shown == name) {
                     Some(index) => _ = names.remove(index),

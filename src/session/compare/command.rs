@@ -60,6 +60,8 @@ pub enum CompareCommand {
     ToggleAlong,
     ToggleDifference,
     ToggleChannel(String),
+    /// Plots an expression over the channels.
+    AddExpression(String),
     ToggleGhost,
     Split(Splitting),
 

@@ -35,6 +35,8 @@ pub struct Setup {
     /// `None` is the default, here and for the splitting.
     pub channels: Option<Vec<String>>,
     pub splitting: Option<Splitting>,
+    /// The texts of the computed channels.
+    pub expressions: Vec<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -238,7 +240,12 @@ fn compared(
     options: &Options,
     setup: &Setup,
 ) -> Result<(Comparison, Origin), CompareError> {
-    let with = |origin| Ok((compare(a, b, &Options { origin, ..options.clone() })?, origin));
+    let with = |origin| {
+        let mut comparison = compare(a, b, &Options { origin, ..options.clone() })?;
+        // An expression that was written for other runs may name a channel that these lack.
+        setup.expressions.iter().for_each(|text| _ = comparison.add_expression(text));
+        Ok((comparison, origin))
+    };
     // A recording's clock runs on from lap to lap, so `Auto` would keep the gap of earlier laps.
     let are_recorded_laps =
         a.is_recording() && b.is_recording() && options.lap_a.and(options.lap_b).is_some();

@@ -1,4 +1,4 @@
-//! The list of channels to plot, with a search.
+//! The list of channels to plot, with a search that also takes an expression.
 
 use egui::{
     Key, PopupCloseBehavior, ScrollArea, Ui,
@@ -36,21 +36,31 @@ impl ChannelMenu {
 
     fn contents(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
         ui.set_width(WIDTH);
-        let field = text_field(ui, &mut self.query, "Search channels", "Search");
+        let field =
+            text_field(ui, &mut self.query, "Search channels", "Search, or type an expression");
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if !self.was_open || ui.is_sizing_pass() || is_entered {
             field.request_focus();
         }
-        let words: Vec<String> = self.query.split_whitespace().map(name_key).collect();
+        let words: Vec<String> = self.query.split_whitespace().map(str::to_lowercase).collect();
         let matches = |pair: &&ChannelPair| {
-            let key = name_key(&pair.name);
-            words.iter().all(|word| key.contains(word))
+            // An operator is a word too, so an expression finds only itself.
+            let (name, key) = (pair.name.to_lowercase(), name_key(&pair.name));
+            words.iter().all(|word| name.contains(word) || key.contains(word))
         };
         let found: Vec<&ChannelPair> = view.comparison.channels.iter().filter(matches).collect();
         if view.comparison.channels.is_empty() {
             weak_note(ui, "The two runs have no channel in common.");
         } else if found.is_empty() {
-            weak_note(ui, "No channel has that name.");
+            match view.comparison.check_expression(&self.query) {
+                Ok(_) if ui.button("Plot this expression").clicked() || is_entered => {
+                    cx.out.send(CompareCommand::AddExpression(std::mem::take(&mut self.query)));
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    weak_note(ui, format!("No channel matches. As an expression: {error}"))
+                }
+            }
         }
         if is_entered && let Some(first) = found.first() {
             cx.out.send(CompareCommand::ToggleChannel(first.name.clone()));

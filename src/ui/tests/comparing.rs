@@ -457,6 +457,17 @@ fn channels_are_found_by_search_and_time_is_not_offered_as_a_distance() {
 }
 
 #[test]
+fn an_expression_is_plotted_as_a_channel() {
+    let (_folder, mut window) = two_laps();
+    window.click("Channels…");
+    window.enter("Search channels", "Sped * 2");
+    window.assert_shows("`Speed`");
+    window.enter("Search channels", "Speed * Throttle / 10");
+    window.assert_shows("A     250");
+    window.assert_shows("B     200");
+}
+
+#[test]
 fn a_guess_that_cannot_be_checked_is_asked_about() {
     let folder = tempdir().unwrap();
     let rows = (0..=20).map(|s| format!("{s},180\n"));

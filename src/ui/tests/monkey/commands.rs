@@ -189,7 +189,7 @@ impl Chooser<'_> {
         let extent = self.app.compare.view().map_or(0.0..1.0, |view| view.extent());
         let place = extent.start + (1.2 * self.dice.fraction() - 0.1) * (extent.end - extent.start);
         let name = self.dice.pick(&["speed", "Throttle", "position.x"]).to_owned();
-        match self.dice.below(18) {
+        match self.dice.below(23) {
             0 => CompareCommand::Open(runner, self.file()),
             1 | 2 => CompareCommand::OpenPair(
                 self.dice
@@ -216,11 +216,18 @@ impl Chooser<'_> {
             ])),
             10 => CompareCommand::DistanceChannel(self.dice.one_in(4).then_some(name)),
             11 => CompareCommand::ToggleChannel(name),
-            12 => CompareCommand::Split(
-                self.dice.pick(&[Splitting::Checkpoints, Splitting::Equal(50)]),
-            ),
+            12 => CompareCommand::Split(self.dice.pick(&[
+                Splitting::Corners,
+                Splitting::Checkpoints,
+                Splitting::Equal(50),
+            ])),
             13 => CompareCommand::ExportCsv(self.folder.join("out.csv")),
             14 => CompareCommand::SeekSecond(place),
+            15 => CompareCommand::ToggleOverlay { of: runner, lap: self.dice.pick(&[1, 2, 9]) },
+            16 => CompareCommand::OpenOverlay(self.file()),
+            17 => CompareCommand::ToggleBranchOverlay(index),
+            18 => CompareCommand::AddExpression(format!("1 / {name}")),
+            19 => CompareCommand::ExportCorners(self.folder.join("out.csv")),
             _ => CompareCommand::Seek(place),
         }
     }
