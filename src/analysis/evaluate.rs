@@ -150,10 +150,11 @@ impl<'a> BranchEvaluator<'a> {
         if self.expression.reads_state() {
             let source = sources.of(self.branch)?;
             for step in step.saturating_sub(self.expression.steps_back())..=step {
-                self.read(
-                    step,
-                    &**source.state(self.branch, self.branch.lanes.exec_of(step), progress)?,
-                )?;
+                match source.state(self.branch, self.branch.lanes.exec_of(step), progress) {
+                    // Stored states may leave steps out, and every field is absent there.
+                    Err(StateError::NoGame(_)) => {}
+                    state => self.read(step, &**state?)?,
+                }
             }
         }
         Ok(())
@@ -236,11 +237,14 @@ pub fn scan(
     let read = first.saturating_sub(steps_back) as usize..end as usize;
     let mut execs = read.map(|step| branch.lanes.exec_of(step as u64));
     let (mut result, mut last_unreadable) = (Ok(()), None);
+    let has_game = sources.game().is_ok();
     sources.of(branch)?.scan(branch, &mut execs, progress, &mut |exec, state| {
         let step = branch.lanes.exec(exec).step.into();
         match state {
             Some(state) => evaluator.fields.read(step, &**state)?,
-            None => last_unreadable = Some(step),
+            None if has_game => last_unreadable = Some(step),
+            // Stored states may leave steps out, and every field is absent there.
+            None => {}
         }
         let value = match last_unreadable {
             _ if step < first => return CONTINUE,

@@ -1,8 +1,8 @@
-//! Finds the next step at which something happens. Breakpoints are searches of the newest steps.
+//! Finds the steps at which something happens. Breakpoints are searches of the newest steps.
 
-use std::ops::RangeInclusive;
+use std::ops::{ControlFlow, RangeInclusive};
 
-use super::evaluate::{EvaluationError, value_at};
+use super::evaluate::{EvaluationError, scan, value_at};
 use crate::{
     engine::{EdgeKind, IgnoreReason},
     history::{
@@ -39,7 +39,20 @@ pub enum Direction {
     Forward,
 }
 
+/// Runs of steps, in order.
+pub type Hits = Vec<RangeInclusive<u64>>;
+
 impl Query {
+    /// Adds the next step that `find_all` gave. Neighbouring steps of a condition are one hit.
+    pub fn add_hit(&self, hits: &mut Hits, step: u64) {
+        match (self, hits.last_mut()) {
+            (Self::Condition(_), Some(last)) if last.end() + 1 == step => {
+                *last = *last.start()..=step
+            }
+            _ => hits.push(step..=step),
+        }
+    }
+
     pub fn describe(&self, game: &GameInfo) -> String {
         match self {
             Self::Event(name) if name.is_empty() => "any event".into(),
@@ -78,19 +91,63 @@ impl Query {
         for done in 0..count {
             progress.report(done as usize, count as usize)?;
             let step = if direction == Direction::Forward { first + done } else { last - done };
-            let is_match = match self.in_results(branch, step) {
-                Some(is_match) => is_match,
-                None if matches!(self, Self::Condition(_)) => {
-                    let mut holds = |step| self.holds_at(branch, sources, step, progress);
-                    holds(step)? == Some(true) && holds(step - 1)? == Some(false)
-                }
-                None => self.in_states(branch, sources.of(branch)?, step, progress)?,
-            };
-            if is_match {
+            if self.is_at(branch, sources, step, progress)? {
                 return Ok(Some(step));
             }
         }
         Ok(None)
+    }
+
+    /// Calls `found` for each step that matches, in order. A condition matches wherever it holds.
+    pub fn find_all(
+        &self,
+        branch: &Branch,
+        sources: &mut Sources,
+        progress: &Progress,
+        mut found: impl FnMut(u64),
+    ) -> Result<(), EvaluationError> {
+        let last = branch.lanes.steps();
+        let expression = match self {
+            Self::Condition(condition) => condition.clone(),
+            Self::Change(path) => Checked::of_path(path),
+            _ => {
+                for step in 1..=last {
+                    progress.report(step as usize, last as usize)?;
+                    if self.is_at(branch, sources, step, progress)? {
+                        found(step);
+                    }
+                }
+                return Ok(());
+            }
+        };
+        let mut previous = None;
+        scan(&expression, branch, sources, 0..=last, progress, |step, value| {
+            let is_match = match (self, value?) {
+                (Self::Condition(_), value) => value == Some(Value::Bool(true)),
+                (_, value) => previous.replace(value).is_some_and(|old| Some(old) != previous),
+            };
+            if is_match {
+                found(step);
+            }
+            Ok(ControlFlow::Continue(()))
+        })
+    }
+
+    fn is_at(
+        &self,
+        branch: &Branch,
+        sources: &mut Sources,
+        step: u64,
+        progress: &Progress,
+    ) -> Result<bool, EvaluationError> {
+        Ok(match self.in_results(branch, step) {
+            Some(is_match) => is_match,
+            None if matches!(self, Self::Condition(_)) => {
+                let mut holds = |step| self.holds_at(branch, sources, step, progress);
+                holds(step)? == Some(true) && holds(step - 1)? == Some(false)
+            }
+            None => self.in_states(branch, sources.of(branch)?, step, progress)?,
+        })
     }
 
     /// For a condition, whether it holds at `step`.
@@ -216,6 +273,12 @@ mod tests {
             assert_eq!(find(0..=99, Direction::Forward), Some(first), "{query:?}");
             assert_eq!(find(0..=99, Direction::Back), Some(last), "{query:?}");
             assert_eq!(find(last + 1..=99, Direction::Forward), None, "{query:?}");
+
+            let (mut hits, mut sources) = (Hits::new(), replayer.clone().into());
+            let add = |step| query.add_hit(&mut hits, step);
+            query.find_all(&branch, &mut sources, &Progress::default(), add).unwrap();
+            let starts = [hits.first(), hits.last()].map(|hit| *hit.unwrap().start());
+            assert_eq!(starts, [first, last], "{query:?}");
         }
     }
 

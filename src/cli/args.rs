@@ -39,11 +39,12 @@ impl Args {
                 let inputs = config.iter().chain(scenario).map(PathBuf::as_path);
                 Some((out.as_ref()?, inputs.chain(capture.map(Path::new)).collect()))
             }
-            Some(Subcommand::Export(Export { file, out })) => Some((out, vec![file])),
+            Some(Subcommand::Export(Export { file, out, .. })) => Some((out, vec![file])),
             // No wildcard, so that a new subcommand must say what it writes.
             Some(
                 Subcommand::Sims
                 | Subcommand::Show(_)
+                | Subcommand::Find(_)
                 | Subcommand::Compare(_)
                 | Subcommand::Verify(_)
                 | Subcommand::Diff(_)
@@ -84,11 +85,13 @@ pub enum Subcommand {
     Sims,
     /// Play a sim with its pilot or a scenario, and print where it ends
     Run(Run),
-    /// Print the state at a step of a recording
+    /// Print the state at a step, or the values of expressions
     Show(Show),
+    /// List the steps at which an expression is true
+    Find(Find),
     /// Compare two recordings or lap files, corner by corner
     Compare(Compare),
-    /// Write a recording's channels as CSV
+    /// Write a run's channels, and any expressions, as CSV
     Export(Export),
     /// Replay recordings against their hashes, and test the game for determinism
     Verify(Verify),
@@ -129,11 +132,23 @@ pub struct Run {
 
 #[derive(Debug, clap::Args)]
 pub struct Show {
-    /// A recording
+    /// A recording or a scenario
     pub file: PathBuf,
     /// [default: the last]
     #[arg(long, value_name = "N")]
     pub step: Option<u64>,
+    /// Print the value of this expression, such as 'hypot(player.velocity)'
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub eval: Vec<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Find {
+    /// A recording or a scenario
+    pub file: PathBuf,
+    /// A condition, such as 'player.position.y < 0' or 'event("Hurt")'
+    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
+    pub expression: String,
 }
 
 #[derive(Debug, clap::Args)]
@@ -170,11 +185,14 @@ pub struct Compare {
 
 #[derive(Debug, clap::Args)]
 pub struct Export {
-    /// A recording
+    /// A recording or a scenario
     pub file: PathBuf,
     /// Where to write
     #[arg(long, value_name = "FILE.csv")]
     pub out: PathBuf,
+    /// Add a column with the value of this expression
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub column: Vec<String>,
 }
 
 #[derive(Debug, clap::Args)]

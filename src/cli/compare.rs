@@ -1,13 +1,11 @@
-//! `compare` and `export`.
+//! `compare`.
 
 use std::{path::Path, sync::Arc};
 
-use serde_json::json;
-
 use super::{
     args, compare_report,
-    inspect::open_recording,
     meter::metered,
+    open::open_recording,
     output::{Failure, Output, warn},
 };
 use crate::{
@@ -17,11 +15,9 @@ use crate::{
     },
     files::{
         error::FileError,
-        export::save_telemetry,
         kind::{FileKind, file_title},
         laps::{ColumnChoice, read_laps},
     },
-    words::counted,
 };
 
 pub fn compare(args: args::Compare, output: Output) -> Result<(), Failure> {
@@ -59,23 +55,4 @@ fn read(path: &Path, columns: &ColumnChoice) -> Result<Arc<Telemetry>, Failure> 
             Err(FileError::new(path, "this is RON, not a recording or a lap file").into())
         }
     }
-}
-
-pub fn export(args: &args::Export, output: Output) -> Result<(), Failure> {
-    let run = open_recording(&args.file)?;
-
-    let telemetry = Telemetry::of_branch(file_title(&args.file), run.branch());
-    metered("Writing", |done| save_telemetry(&telemetry, &args.out, done))?;
-    let (rows, channels) = (run.branch().lanes.steps() + 1, run.branch().info.channels.len());
-    output.print_lines(
-        &json!({ "out": args.out.to_string_lossy(), "rows": rows, "channels": channels }),
-        || {
-            vec![format!(
-                "wrote {} of {} to {}",
-                counted(rows, "row"),
-                counted(channels, "channel"),
-                args.out.display()
-            )]
-        },
-    )
 }

@@ -1,22 +1,23 @@
 //! `sims` and `show`.
 
-use std::{io::Write, path::Path};
+use std::io::Write;
 
 use serde::Serialize;
 use serde_json::json;
 
 use super::{
     args,
+    evaluate::{Questions, parse_all},
     meter::metered,
+    open::open_run,
     output::{Failure, Output, warn},
 };
 use crate::{
-    files::{error::FileError, recording},
-    history::{
-        run::Run,
-        source::{Sources, StateError},
-    },
+    analysis::evaluate::value_at,
+    files::error::FileError,
+    history::source::StateError,
     sim::{
+        expression::{Expression, Wanted},
         host::Host,
         tree::{Key, Value},
     },
@@ -48,12 +49,6 @@ pub fn sims(hosts: &[Host], output: Output) -> Result<(), Failure> {
     })
 }
 
-pub fn open_recording(path: &Path) -> Result<Run, Failure> {
-    let opened = metered("Reading", |done| recording::open(path, done))?;
-    opened.warning.inspect(|warning| warn(FileError::new(path, warning)));
-    Ok(opened.run)
-}
-
 /// This is a struct because `json!` would turn an `f32` into a longer `f64`.
 #[derive(Serialize)]
 struct Shown<'a> {
@@ -64,10 +59,12 @@ struct Shown<'a> {
     hash: String,
     events: Vec<&'a str>,
     state: Option<Value>,
+    values: Vec<Option<Value>>,
 }
 
 pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Failure> {
-    let run = open_recording(&args.file)?;
+    let expressions = parse_all(&args.eval)?;
+    let run = open_run(hosts, &args.file)?;
     let branch = run.branch();
     let steps = branch.lanes.steps();
     let step = args.step.unwrap_or(steps);
@@ -81,8 +78,13 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
     let exec = branch.lanes.exec_of(step);
     let stored =
         || branch.results.tree_near(exec).filter(|(at, _)| *at == exec).map(|(_, tree)| tree);
-    let no_keyframes = 0;
-    let mut sources = Sources::new(hosts, run.seed, branch, no_keyframes);
+    let mut questions = Questions::new(hosts, &args.file, &run);
+    let values = expressions.iter().map(|expression| {
+        questions.ask(expression, Wanted::Anything, |checked, sources, progress| {
+            value_at(checked, branch, sources, step, progress)
+        })
+    });
+    let (values, sources) = (values.collect::<Result<_, _>>()?, &mut questions.sources);
     let tree = metered("Replaying", |progress| sources.of(branch)?.tree(branch, step, progress));
     let (state, problem) = match tree {
         Ok(tree) => (Some(tree), None),
@@ -108,15 +110,16 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
         .map(|event| &*event.name)
         .collect();
     let hash = branch.results.hash(exec).to_string();
-    let shown = Shown { sim: &branch.info.name, seed: run.seed, steps, step, hash, events, state };
-    output.print_lines(&shown, || lines_of(&shown))?;
+    let shown =
+        Shown { sim: &branch.info.name, seed: run.seed, steps, step, hash, events, state, values };
+    output.print_lines(&shown, || lines_of(&shown, &expressions))?;
     problem.map_or(Ok(()), |problem| {
         Err(Failure::Check(FileError::new(&args.file, problem).to_string()))
     })
 }
 
-fn lines_of(shown: &Shown<'_>) -> Vec<String> {
-    let Shown { sim, seed, steps, step, hash, events, state } = shown;
+fn lines_of(shown: &Shown<'_>, expressions: &[Expression]) -> Vec<String> {
+    let Shown { sim, seed, steps, step, hash, events, state, values } = shown;
     let mut lines = vec![
         format!("{sim}, seed {seed}: step {} of {}", grouped(*step), grouped(*steps)),
         format!("hash {hash}"),
@@ -124,7 +127,11 @@ fn lines_of(shown: &Shown<'_>) -> Vec<String> {
     if !events.is_empty() {
         lines.push(format!("events {}", events.join(", ")));
     }
-    if let Some(state) = state {
+    lines.extend(expressions.iter().zip(values).map(|(expression, value)| match value {
+        Some(value) => format!("{expression} = {value}"),
+        None => format!("{expression} is absent"),
+    }));
+    if let Some(state) = state.as_ref().filter(|_| values.is_empty()) {
         add_value(&mut lines, "state", state, 0);
     }
     lines

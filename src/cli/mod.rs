@@ -4,8 +4,11 @@ mod args;
 mod check;
 mod compare;
 mod compare_report;
+mod evaluate;
+mod export;
 mod inspect;
 mod meter;
+mod open;
 mod output;
 mod pace;
 mod run;
@@ -94,7 +97,8 @@ impl Debugger {
             Some(Subcommand::Run(args)) => run::run(hosts, args, output),
             Some(Subcommand::Show(args)) => inspect::show(hosts, &args, output),
             Some(Subcommand::Compare(args)) => compare::compare(args, output),
-            Some(Subcommand::Export(args)) => compare::export(&args, output),
+            Some(Subcommand::Export(args)) => export::export(hosts, &args, output),
+            Some(Subcommand::Find(args)) => evaluate::find(hosts, &args, output),
             Some(Subcommand::Verify(args)) => check::verify(hosts, &args, output),
             Some(Subcommand::Diff(args)) => check::diff(hosts, &args, output),
             Some(Subcommand::Pace(args)) => pace::pace(hosts, &args, output),

@@ -6,19 +6,15 @@ use serde_json::{Value, json};
 
 use super::{
     args,
-    inspect::open_recording,
     meter::metered,
+    open::{open_recording, play_scenario},
     output::{Failure, Output, warn},
     run::{DEFAULT_STEPS, KEYFRAME_BYTES, check_size},
 };
 use crate::{
     analysis::pacing::{BUSIEST_COUNTED, Conditions, PacingOutcome, PacingTest, PacingTrial},
     engine::NANOS_PER_SECOND,
-    files::{
-        error::FileError,
-        kind::FileKind,
-        scenario::{Overrides, Scenario},
-    },
+    files::{error::FileError, kind::FileKind},
     history::{branch::Limit, play::InputSource, replay::Replayer, run::Run, schedule::Schedule},
     sim::host::{Host, host_for},
     words::{column_width, grouped, milliseconds},
@@ -102,26 +98,16 @@ fn piloted(host: &Host, seed: u64, steps: u64, schedules: &[Schedule]) -> Result
 fn read_run(hosts: &[Host], path: &Path) -> Result<Run, Failure> {
     match FileKind::of(path)? {
         FileKind::Recording => open_recording(path),
-        FileKind::Scenario(text) => {
-            Ok(play_scenario(hosts, &text).map_err(|cause| FileError::new(path, cause))?)
-        }
+        FileKind::Scenario(text) => match play_scenario(hosts, &text) {
+            Ok((run, None)) => Ok(run),
+            Ok((_, Some(halt))) => Err(FileError::new(path, halt).into()),
+            Err(cause) => Err(FileError::new(path, cause).into()),
+        },
         FileKind::Config | FileKind::KeyMap | FileKind::Table => {
             let cause = "not a recording or a scenario; a capture goes after --frames";
             Err(FileError::new(path, cause).into())
         }
     }
-}
-
-fn play_scenario(hosts: &[Host], text: &str) -> Result<Run, String> {
-    let scenario = Scenario::parse(text).map_err(|error| error.to_string())?;
-    let host = scenario.sim.as_ref().map_or(Ok(&hosts[0]), |name| Host::named(hosts, name))?;
-    let config = scenario.config.as_deref().unwrap_or(host.built_in_config);
-    let mut replayer = Replayer::new(host.clone(), scenario.seed, KEYFRAME_BYTES);
-    let mut branch = replayer.begin(config.into()).map_err(|halt| halt.to_string())?;
-    let outcome = metered("Playing", |done| {
-        scenario.play(&mut replayer, &mut branch, Overrides::default(), done)
-    })?;
-    outcome.halt.map_or(Ok(Run::new(scenario.seed, branch)), |halt| Err(halt.to_string()))
 }
 
 fn json_of(given: &str, trial: &PacingTrial) -> Value {

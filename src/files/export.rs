@@ -9,24 +9,56 @@ use crate::{
         telemetry::{ChannelSamples, Telemetry},
     },
     history::job::Progress,
-    sim::Role,
+    sim::{Role, tree::Value},
 };
 
 /// The characters that start a formula in a spreadsheet, and the apostrophe that escapes them.
 const FORMULA_STARTS: [char; 5] = ['=', '+', '-', '@', '\''];
 
+/// A column of any values, which follows a recording's channels and flags.
+pub struct ExtraColumn {
+    name: String,
+    /// A line for each row.
+    cells: String,
+}
+
+impl ExtraColumn {
+    pub fn new(name: String) -> Self {
+        Self { name, cells: String::new() }
+    }
+
+    /// A bool is 1 or 0, like a flag. What is absent or `None` is left empty.
+    pub fn push(&mut self, value: Option<&Value>) {
+        self.cells += &match value.filter(|value| !value.is_empty_option()) {
+            None => String::new(),
+            Some(&Value::Bool(is_true)) => u8::from(is_true).to_string(),
+            Some(Value::Text(text)) => without_formulas(&without_controls(text)),
+            Some(group @ Value::Group(_)) => {
+                without_formulas(&without_controls(&group.to_string()))
+            }
+            Some(number) => number.to_string(),
+        };
+        self.cells.push('\n');
+    }
+}
+
 pub fn save_telemetry(
     telemetry: &Telemetry,
+    extra: &[ExtraColumn],
     path: &Path,
     progress: &Progress,
 ) -> Result<(), FileError> {
     let rows = telemetry.time_s.len();
-    atomic::replace_lines(path, rows, progress, |file| write_telemetry(telemetry, file))
+    atomic::replace_lines(path, rows, progress, |file| write_telemetry(telemetry, extra, file))
 }
 
 /// Writes every row under one line of headings. Reading it back gives the same bits, roles and
 /// flags.
-pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result<()> {
+pub fn write_telemetry(
+    telemetry: &Telemetry,
+    extra: &[ExtraColumn],
+    out: impl io::Write,
+) -> io::Result<()> {
     let mut csv = CsvWriter::new(out, telemetry.is_recording());
     let time = heading("time", "s", Some(Tag::Time));
     // A log holds its distance and laps apart from its channels, so they get columns of their own.
@@ -48,8 +80,10 @@ pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result
             .map(|channel| heading(&channel.name, &channel.unit, channel.role.map(Tag::Role))),
     );
     headings.extend(telemetry.flags.iter().map(|flag| heading(&flag.name, "", Some(Tag::Flag))));
+    headings.extend(extra.iter().map(|column| heading(&column.name, "", None)));
     csv.writer.write_record(headings)?;
 
+    let mut extra: Vec<_> = extra.iter().map(|column| column.cells.lines()).collect();
     let mut write_row = |row: usize, leading: &[f64]| {
         leading.iter().try_for_each(|&value| csv.number(value))?;
         channels.iter().try_for_each(|channel| csv.sample(channel.values[row]))?;
@@ -57,6 +91,9 @@ pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result
             .flags
             .iter()
             .try_for_each(|flag| csv.number(f64::from(u8::from(flag.on[row]))))?;
+        for cells in &mut extra {
+            csv.writer.write_field(cells.next().unwrap_or_default()).map_err(plain_io_error)?;
+        }
         csv.end_row()
     };
     let time_s = &telemetry.time_s;

@@ -1,6 +1,7 @@
 //! The real binary, run as a person or a script would run it.
 
 mod compare;
+mod expressions;
 mod guide;
 mod pace;
 mod recordings;

@@ -105,7 +105,12 @@ impl App {
             FileCommand::ExportChannels(path) => {
                 let branch = self.session.branch().clone();
                 self.export_with(path, move |path, progress| {
-                    export::save_telemetry(&Telemetry::of_branch(game, &branch), path, progress)
+                    export::save_telemetry(
+                        &Telemetry::of_branch(game, &branch),
+                        &[],
+                        path,
+                        progress,
+                    )
                 })?;
             }
             FileCommand::Quit => self.leave_run(ctx, Exit::Quit),

@@ -1,0 +1,104 @@
+//! `find`, and the expressions of `show --eval` and `export --column`.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::{
+    args,
+    meter::metered,
+    open::open_run,
+    output::{Failure, Output, warn},
+    run::KEYFRAME_BYTES,
+};
+use crate::{
+    analysis::{
+        evaluate::{EvaluationError, check_against_run},
+        search::{Hits, Query},
+    },
+    files::error::FileError,
+    history::{
+        branch::Branch,
+        job::Progress,
+        run::Run,
+        source::{Sources, StateError},
+    },
+    sim::{
+        expression::{Checked, Expression, ExpressionError, Wanted},
+        host::Host,
+    },
+    words::{counted, grouped},
+};
+
+/// Answers expressions about the run in one file.
+pub struct Questions<'a> {
+    path: &'a Path,
+    branch: &'a Branch,
+    pub sources: Sources,
+}
+
+/// Call this before a file is opened, so that a mistake in the syntax is reported at once.
+pub fn parse_all(texts: &[String]) -> Result<Vec<Expression>, Failure> {
+    texts.iter().map(|text| text.parse().map_err(|error| refusal(text, &error))).collect()
+}
+
+fn refusal(text: &str, error: &ExpressionError) -> Failure {
+    Failure::input(error.located(text))
+}
+
+impl<'a> Questions<'a> {
+    pub fn new(hosts: &[Host], path: &'a Path, run: &'a Run) -> Self {
+        let branch = run.branch();
+        Self { path, branch, sources: Sources::new(hosts, run.seed, branch, KEYFRAME_BYTES) }
+    }
+
+    /// Checks `expression` against the whole run, and then gives it to `answer`.
+    pub fn ask<T: Send>(
+        &mut self,
+        expression: &Expression,
+        wanted: Wanted,
+        answer: impl FnOnce(&Checked, &mut Sources, &Progress) -> Result<T, EvaluationError> + Send,
+    ) -> Result<T, Failure> {
+        let (branch, sources, text) = (self.branch, &mut self.sources, expression.text());
+        let checked = metered("Checking", |done| {
+            check_against_run(expression, wanted, branch, sources, done)
+        })
+        .map_err(|error| refusal(text, &error))?;
+        checked.warnings().iter().for_each(warn);
+        metered("Evaluating", |done| answer(&checked, sources, done)).map_err(|error| match error {
+            EvaluationError::Expression { step, error } => {
+                Failure::input(format!("{}, at step {}", error.located(text), grouped(step)))
+            }
+            EvaluationError::State(error @ StateError::NoGame(_)) => {
+                FileError::new(self.path, format!("`{expression}` reads the state, but {error}"))
+                    .into()
+            }
+            EvaluationError::State(error) => {
+                Failure::Check(FileError::new(self.path, error).to_string())
+            }
+        })
+    }
+}
+
+pub fn find(hosts: &[Host], args: &args::Find, output: Output) -> Result<(), Failure> {
+    let expression = parse_all(std::slice::from_ref(&args.expression))?.remove(0);
+    let run = open_run(hosts, &args.file)?;
+    let (branch, mut questions) = (run.branch(), Questions::new(hosts, &args.file, &run));
+    let hits = questions.ask(&expression, Wanted::Condition, |condition, sources, progress| {
+        let (query, mut hits) = (Query::Condition(condition.clone()), Hits::new());
+        query.find_all(branch, sources, progress, |step| query.add_hit(&mut hits, step))?;
+        Ok(hits)
+    })?;
+    let matches: Vec<_> =
+        hits.iter().map(|hit| json!({ "from": hit.start(), "to": hit.end() })).collect();
+    output.print_lines(&json!({ "matches": matches }), || {
+        let lines = hits.iter().map(|hit| match (*hit.start(), *hit.end()) {
+            (from, to) if from == to => format!("step {from} ({:.3} s)", branch.seconds_at(from)),
+            (from, to) => format!("steps {from} to {to} ({:.3} s)", branch.seconds_at(from)),
+        });
+        let noun = if hits.len() == 1 { "match" } else { "matches" };
+        let total =
+            format!("{} {noun} in {}", grouped(hits.len()), counted(branch.lanes.steps(), "step"));
+        lines.chain([total]).collect()
+    })
+}

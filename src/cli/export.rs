@@ -1,0 +1,51 @@
+//! `export`: a run's channels, and any expressions, as CSV.
+
+use std::ops::ControlFlow;
+
+use serde_json::json;
+
+use super::{
+    args,
+    evaluate::{Questions, parse_all},
+    meter::metered,
+    open::open_run,
+    output::{Failure, Output},
+};
+use crate::{
+    analysis::{evaluate::scan, telemetry::Telemetry},
+    files::{
+        export::{ExtraColumn, save_telemetry},
+        kind::file_title,
+    },
+    sim::{expression::Wanted, host::Host},
+    words::counted,
+};
+
+pub fn export(hosts: &[Host], args: &args::Export, output: Output) -> Result<(), Failure> {
+    let expressions = parse_all(&args.column)?;
+    let run = open_run(hosts, &args.file)?;
+    let (branch, mut questions) = (run.branch(), Questions::new(hosts, &args.file, &run));
+    let mut columns = Vec::new();
+    for expression in &expressions {
+        let mut column = ExtraColumn::new(expression.to_string());
+        questions.ask(expression, Wanted::Anything, |checked, sources, progress| {
+            scan(checked, branch, sources, 0..=u64::MAX, progress, |_, value| {
+                column.push(value?.as_ref());
+                Ok(ControlFlow::Continue(()))
+            })
+        })?;
+        columns.push(column);
+    }
+
+    let telemetry = Telemetry::of_branch(file_title(&args.file), branch);
+    metered("Writing", |done| save_telemetry(&telemetry, &columns, &args.out, done))?;
+    let (rows, channels) = (branch.lanes.steps() + 1, branch.info.channels.len());
+    let json = json!({ "out": args.out.to_string_lossy(), "rows": rows, "channels": channels });
+    output.print_lines(&json, || {
+        let mut written = counted(channels, "channel");
+        if !columns.is_empty() {
+            written += &format!(" and {}", counted(columns.len(), "expression"));
+        }
+        vec![format!("wrote {} of {written} to {}", counted(rows, "row"), args.out.display())]
+    })
+}
