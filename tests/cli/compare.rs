@@ -45,7 +45,7 @@ fn by_position_two_odometers_that_drift_apart_lose_no_time() {
             let distance = 10.0 * s - error * (1.0 - (s - 20.0).abs() / 20.0);
             format!("{s},{distance},{},{}\n", 10.0 * s.min(20.0), 10.0 * (s - 20.0).max(0.0))
         });
-        scratch.write(name, &format!("time,dist_m,x,y\n{}", rows.collect::<String>()));
+        scratch.write(name, format!("time,dist_m,x,y\n{}", rows.collect::<String>()));
     }
     let by_distance = scratch.json("compare a.csv b.csv --at 200");
     assert!(deltas(&by_distance)[0] > 0.4 && by_distance["align"] == "distance");

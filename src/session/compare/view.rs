@@ -97,6 +97,8 @@ impl ComparisonView {
                 None => return Err(CompareError::OneLap { run: a.name.clone() }),
             };
         }
+        // An odometer's reading says nothing about a lap that is shown alone.
+        let setup = Setup { origin: setup.origin.or(is_one_lap.then_some(Origin::Start)), ..setup };
         let (comparison, origin) = compared([a, b], &options, &setup)?;
         let overlays: Vec<Overlay> = setup
             .overlays

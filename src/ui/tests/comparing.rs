@@ -389,6 +389,27 @@ fn laps_with_coordinates_are_aligned_by_position_and_split_by_corner() {
 }
 
 #[test]
+fn a_drag_on_the_map_moves_the_cursor_until_the_map_is_zoomed_in() {
+    let (_folder, mut window) = laps_with_corners();
+    let map = window.rect("Map of the course");
+    let drag_to_start = |window: &mut Window| {
+        window.send(CompareCommand::Seek(600.0));
+        window.drag(map.center(), map.left_bottom() + egui::vec2(2.0, -2.0), Modifiers::NONE);
+        window.app().compare.cursor
+    };
+    assert!(drag_to_start(&mut window) < 50.0);
+    window.harness.get_by_label("Map of the course").focus();
+    window.settle();
+    window.press(Key::Plus);
+    assert_eq!(drag_to_start(&mut window), 600.0);
+
+    window.click("Colour by");
+    window.harness.get_by_role_and_label(egui::Role::Button, "brake").click();
+    window.settle();
+    assert_eq!(window.harness.get_by_label("Colour by").value().as_deref(), Some("brake"));
+}
+
+#[test]
 fn the_export_follows_the_plotted_channels_and_the_range() {
     let (folder, mut window) = two_laps();
     let distances = |text: &str| -> Vec<f64> {

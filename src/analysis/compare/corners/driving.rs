@@ -21,12 +21,16 @@ const BLIP_S: f64 = 0.3;
 const LIFT_S: f64 = 0.5;
 /// The first use of the throttle that lasts this long is the one that leaves the corner.
 const COMMITTED_S: f64 = 1.0;
+/// A use of the brake that is shorter than this fraction of the longest one is only a touch.
+const MIN_BRAKING_SHARE: f64 = 0.4;
 
 /// One run in one corner. Each is `None` where the channels do not show it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Driving {
     /// The distance at which it starts to brake.
     pub braking: Option<f64>,
+    /// The distance at which that use of the brake ends.
+    pub(super) released: Option<f64>,
     /// The distance and the value of its lowest speed, in the speed channel's unit.
     pub slowest: Option<(f64, f64)>,
     /// The distance at which it is back on the throttle.
@@ -68,7 +72,9 @@ impl<'a> Controls<'a> {
         let [since_s, entry_s, apex_s, exit_s, until_s] =
             [since, bend.entry, bend.apex, bend.exit, until].map(|it| trace.time_at(it));
         let slowest = slowest(within(&self.speeds[run], entry_s..exit_s, |sample| sample.0));
-        let braking = longest(within(&self.braking[run], since_s..apex_s, |it| it.start));
+        let uses = within(&self.braking[run], since_s..apex_s, |it| it.start);
+        let min_s = longest(uses).map_or(0.0, |it| MIN_BRAKING_SHARE * (it.end - it.start));
+        let braking = uses.iter().find(|it| it.end - it.start >= min_s);
 
         // A run that is on the throttle from the entry to the slowest point never lifted for it.
         let slowest_s = slowest.map_or(apex_s, |(time_s, _)| time_s.max(apex_s));
@@ -81,6 +87,7 @@ impl<'a> Controls<'a> {
         let throttle = uses.iter().find(|it| it.end - it.start >= COMMITTED_S).or(longest(uses));
         Driving {
             braking: braking.map(|it| trace.distance_at(it.start)),
+            released: braking.map(|it| trace.distance_at(it.end)),
             slowest: slowest.map(|(time_s, speed)| (trace.distance_at(time_s), speed)),
             throttle: throttle.map(|it| trace.distance_at(it.start)),
         }

@@ -59,8 +59,11 @@ impl<'a> Explainer<'a> {
         let has_brake = self.comparison.main_channel(MainChannel::Brake).is_some();
         // Deceleration is noisier than a pedal, so it must differ by more.
         let (brakes, noise) = if has_brake { ("brakes", 1.0) } else { ("starts to slow", 3.0) };
+        // Where a run brakes twice for one corner, the two points may not be about the same use.
+        let is_same_use = a.braking < b.released && b.braking < a.released;
+        let braking = self.shift(a.braking, b.braking, noise).filter(|_| is_same_use);
         let reasons: Vec<String> = [
-            self.shift(a.braking, b.braking, noise).map(|shift| format!("{brakes} {shift}")),
+            braking.map(|shift| format!("{brakes} {shift}")),
             self.speed_difference(bend, a.slowest.zip(b.slowest)),
             self.shift(a.throttle, b.throttle, 1.0)
                 .map(|it| format!("is back on the throttle {it}")),

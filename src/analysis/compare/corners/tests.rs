@@ -82,6 +82,43 @@ fn without_a_brake_channel_the_speed_shows_where_a_run_slows() {
 }
 
 #[test]
+fn braking_twice_for_a_corner_compares_like_with_like() {
+    let braking = |is_on: fn(f64) -> bool| {
+        TestLap::steady(&three_corners(), 30.0)
+            .with_column("brake", |at| f64::from(u8::from(is_on(at))))
+    };
+    let a = braking(|at| matches!(at, 200.0..270.0 | 350.0..410.0));
+    let explanation = |b| compared(&a, &b).corners()[0].explanation.clone();
+    let longer_second = braking(|at| matches!(at, 212.0..270.0 | 340.0..420.0));
+    assert_eq!(explanation(longer_second), "A and B take the same time. B brakes 12 m later.");
+    assert_eq!(
+        explanation(braking(|at| matches!(at, 350.0..410.0))),
+        "A and B take the same time."
+    );
+}
+
+#[test]
+#[ignore = "needs the folder named by TICKSCOPE_REAL_DATA"]
+fn real_laps_have_the_corners_of_their_maps_and_plausible_readings() {
+    use crate::files::laps::read_laps;
+    let folder = std::path::PathBuf::from(std::env::var_os("TICKSCOPE_REAL_DATA").unwrap());
+    for (name, count) in [("aim_imola", 14), ("racechrono_tianma", 8)] {
+        let [a, b] = ["a", "b"].map(|run| {
+            let path = folder.join(format!("laps/{name}_{run}.csv"));
+            read_laps(&path, &Default::default(), &Default::default()).unwrap().into()
+        });
+        let corners =
+            compare(&a, &b, &Options { align: None, ..Options::default() }).unwrap().corners();
+        assert_eq!(corners.len(), count, "{name}");
+        // The two laps of each pair are within half a second of each other.
+        for corner @ Corner { driving: [a, b], .. } in &corners {
+            let pairs = [a.braking.zip(b.braking), a.throttle.zip(b.throttle)];
+            assert!(pairs.iter().flatten().all(|(a, b)| (a - b).abs() < 30.0), "{corner:?}");
+        }
+    }
+}
+
+#[test]
 fn a_blip_and_a_lift_for_a_gear_do_not_move_the_throttle_point() {
     let with_throttle = |is_on: fn(f64) -> bool| {
         TestLap::steady(&three_corners(), 30.0)

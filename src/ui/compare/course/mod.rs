@@ -36,6 +36,8 @@ const NUMBER_SIZE: Vec2 = vec2(12.0, 10.0);
 pub struct CoursePanel {
     camera: Camera,
     colouring: Colouring,
+    /// `None` takes the first colouring that is on offer.
+    chosen: Option<Colouring>,
     /// The choice of runs that the camera belongs to, and the cursor that it last followed.
     choices: u64,
     followed: f64,
@@ -47,14 +49,15 @@ impl CoursePanel {
             return;
         }
         let channels = view.plots.iter().map(|plot| Colouring::Channel(plot.pair.name.clone()));
-        let choices: Vec<_> =
-            [Colouring::Gain, Colouring::Lines].into_iter().chain(channels).collect();
-        if !choices.contains(&self.colouring) {
-            self.colouring = Colouring::Gain;
-        }
+        let of_two = [Colouring::Gain, Colouring::Lines].into_iter().filter(|_| !view.is_one_lap);
+        let choices: Vec<_> = of_two.chain(channels).collect();
+        self.chosen.take_if(|chosen| !choices.contains(chosen));
+        self.colouring = self.chosen.as_ref().or(choices.first()).cloned().unwrap_or_default();
         dropdown(ui, "Colour by", shortened(self.colouring.name(), 20), |ui| {
             for choice in &choices {
-                ui.selectable_value(&mut self.colouring, choice.clone(), choice.name());
+                if ui.selectable_label(*choice == self.colouring, choice.name()).clicked() {
+                    self.chosen = Some(choice.clone());
+                }
             }
         })
         .on_hover_text("Any channel that is plotted can colour the map");
@@ -109,7 +112,7 @@ impl CoursePanel {
             let strength = if shows_lines { 0.35 } else { 1.0 };
             map.line(part, width, palette.solid.lerp_to_gamma(colour, strength));
         }
-        for run in RunLabel::BOTH.into_iter().filter(|_| shows_lines) {
+        for &run in view.labels().iter().filter(|_| shows_lines) {
             map.line(&course.line_of(run, lap, segments), 1.5, palette.runner(run));
         }
         if let Some(start) = line.first() {
