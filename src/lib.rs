@@ -2,6 +2,7 @@
 //!
 //! | To | Use | Feature |
 //! |---|---|---|
+//! | Capture the states of any game | `Capture` | `files` |
 //! | Run a game in fixed steps, with timers and buffered input | [`engine`] | |
 //! | Describe it to the debugger | [`sim::Game`] | |
 //! | Record it from its own loop | `Recorder` | `files` |
@@ -28,6 +29,8 @@ pub mod testing;
 #[cfg(feature = "files")]
 mod analysis;
 #[cfg(feature = "files")]
+mod capture;
+#[cfg(feature = "files")]
 mod files;
 #[cfg(feature = "files")]
 mod history;
@@ -41,6 +44,8 @@ mod session;
 #[cfg(feature = "debugger")]
 mod ui;
 
+#[cfg(feature = "files")]
+pub use capture::Capture;
 #[cfg(feature = "debugger")]
 pub use cli::Debugger;
 #[cfg(feature = "files")]

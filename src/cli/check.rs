@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{
     args,
     meter::metered,
-    output::{Failure, Output},
+    output::{Failure, Output, warn},
 };
 use crate::{
     analysis::check::{self, Divergence, DivergenceKind, Field, Verification},
@@ -163,7 +163,11 @@ pub fn verify(hosts: &[Host], args: &args::Verify, output: Output) -> Result<(),
 }
 
 pub fn diff(hosts: &[Host], args: &args::Diff, output: Output) -> Result<(), Failure> {
-    let open = |path| metered("Reading", |progress| recording::open(path, progress));
+    let open = |path| {
+        let opened = metered("Reading", |progress| recording::open(path, progress))?;
+        opened.notes.iter().for_each(|note| warn(FileError::new(path, note)));
+        Ok::<_, FileError>(opened)
+    };
     let (a, b) = (open(&args.a)?, open(&args.b)?);
     let [game_a, game_b] = [&a, &b].map(|opened| &opened.run.branch().info.name);
     if game_a != game_b {

@@ -66,7 +66,7 @@ pub fn check_not_input<'a>(
 
 /// Fails unless `path` is free, or is a regular file that may be written. Returns that file's
 /// permissions.
-pub(super) fn check_replaceable(path: &Path) -> io::Result<Option<Permissions>> {
+pub fn check_replaceable(path: &Path) -> io::Result<Option<Permissions>> {
     let old = match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         old => old?,

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use super::{
     error::{FileError, require_file},
-    recording,
+    jsonl, recording,
     text::read_ron,
 };
 
 pub enum FileKind {
+    /// Also a log in JSON Lines, which opens as a captured run.
     Recording,
     /// Holds the text of the file.
     Scenario(String),
@@ -36,6 +37,8 @@ impl FileKind {
             } else {
                 Self::Config
             })
+        } else if jsonl::is_log(path) {
+            Ok(Self::Recording)
         } else {
             Ok(Self::Table)
         }

@@ -4,6 +4,7 @@ pub mod atomic;
 pub mod capture;
 pub mod error;
 pub mod export;
+pub mod jsonl;
 #[cfg(test)]
 mod kill_tests;
 pub mod kind;

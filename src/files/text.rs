@@ -22,12 +22,13 @@ pub fn decoding_reader(bytes: impl Read) -> impl Read {
     let mut bytes = BufReader::new(bytes);
     // If this read fails, the caller's first read tries again and reports the error.
     let start = bytes.fill_buf().unwrap_or_default();
-    let guess = guess_utf16(&start[..start.len().min(GUESS_BYTES)]);
+    let guess = guess_utf16(start);
     DecodeReaderBytesBuilder::new().encoding(guess).utf8_passthru(true).strip_bom(true).build(bytes)
 }
 
 /// Without a byte-order mark, UTF-16 shows as a zero in every other byte.
-fn guess_utf16(start: &[u8]) -> Option<&'static Encoding> {
+pub fn guess_utf16(start: &[u8]) -> Option<&'static Encoding> {
+    let start = &start[..start.len().min(GUESS_BYTES)];
     let is_mostly_zero = |offset| {
         let zeros = start.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
         zeros * 3 > start.len()

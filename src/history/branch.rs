@@ -65,6 +65,29 @@ impl Branch {
         Ok(())
     }
 
+    /// Takes a captured game's new actions and axes. Where an axis has a new reach, the log is
+    /// rewritten so that it keeps its values.
+    pub fn change_inputs(&mut self, info: Arc<GameInfo>) {
+        let old_info = std::mem::replace(&mut self.info, info.clone());
+        let axes = || old_info.axes.iter().zip(&info.axes);
+        if axes().all(|(old, new)| old.reach == new.reach) {
+            return;
+        }
+        let empty = Self::new(info.clone(), self.lanes.configs[0].clone());
+        let old = std::mem::replace(self, empty);
+        for mut entry in old.log.iter().cloned() {
+            if let Entry::Frame(frame) = &mut entry {
+                for seat in Arc::make_mut(&mut frame.levels) {
+                    for (old, new) in axes() {
+                        seat.axes[new.number] = new.level_of(old.value_of(seat.axes[old.number]));
+                    }
+                }
+            }
+            self.push(entry).expect("it is as long as it was");
+        }
+        self.results = old.results;
+    }
+
     /// Keeps the first `entries` of the log.
     pub fn truncate(&mut self, entries: usize) {
         let entries = entries.max(self.lanes.start_entries());
@@ -118,6 +141,11 @@ impl Branch {
     /// The recorded hash of a step of the line.
     pub fn hash_at(&self, step: u64) -> StateHash {
         self.results.hash(self.lanes.exec_of(step))
+    }
+
+    /// False for a step that a captured game did not report.
+    pub fn has_step(&self, step: u64) -> bool {
+        !self.info.is_captured || self.hash_at(step) != StateHash::MISSING
     }
 
     pub fn state_id(&self, exec: Exec) -> StateId {

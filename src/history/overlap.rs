@@ -58,6 +58,7 @@ impl Run {
             && self.bookmarks == other.bookmarks
             && self.branches.iter().zip(&other.branches).all(|(a, b)| {
                 a.name == b.name
+                    && a.recipe.is_some() == b.recipe.is_some()
                     && a.branch.log.len() == b.branch.log.len()
                     && a.branch.continues(&b.branch)
             })

@@ -32,10 +32,18 @@ pub struct EventRow {
     pub name: Arc<str>,
 }
 
+/// A line that a captured game logged during a step.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LogLine {
+    pub exec: Exec,
+    pub text: Arc<str>,
+}
+
 #[derive(Clone, Debug)]
 pub struct StepResults {
     pub hashes: SharedVec<StateHash>,
     pub events: SharedVec<EventRow>,
+    pub log: SharedVec<LogLine>,
     pub timers: TimerLanes,
     /// Occasional state trees, as `Value::to_bytes` gives them.
     pub trees: SharedVec<(Exec, Arc<[u8]>)>,
@@ -53,6 +61,7 @@ impl StepResults {
         Self {
             hashes: SharedVec::default(),
             events: SharedVec::default(),
+            log: SharedVec::default(),
             timers: TimerLanes::default(),
             trees: SharedVec::default(),
             states: StoredStates::default(),
@@ -96,6 +105,12 @@ impl StepResults {
     /// The indices in `events` of those that a range of executions sent.
     pub fn events_in(&self, execs: Range<usize>) -> Range<usize> {
         let before = |end: usize| self.events.partition_point(|event| event.exec.index() < end);
+        before(execs.start)..before(execs.end)
+    }
+
+    /// The same for `log`.
+    pub fn log_in(&self, execs: Range<usize>) -> Range<usize> {
+        let before = |end: usize| self.log.partition_point(|line| line.exec.index() < end);
         before(execs.start)..before(execs.end)
     }
 
@@ -195,6 +210,7 @@ impl StepResults {
 
     pub fn truncate(&mut self, len: usize) {
         self.events.truncate(self.events_in(0..len).end);
+        self.log.truncate(self.log_in(0..len).end);
         self.trees.truncate(self.trees_before(len));
         self.states.remove(len..usize::MAX);
         self.timers.truncate(Exec::at(len));

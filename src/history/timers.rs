@@ -8,7 +8,7 @@ use std::{
 
 use super::{lanes::Lanes, rows::Exec, shared_vec::SharedVec};
 use crate::sim::{
-    host::{Fault, ReadableState},
+    host::{Fault, ReadableState, TimerVisit},
     tree::{Timer, TimerEvent},
 };
 
@@ -110,6 +110,19 @@ impl TimerLanes {
         at_most: usize,
         limit: usize,
     ) -> Result<(), Fault> {
+        let mut result = Ok(());
+        self.observe_with(exec, at_most, limit, |visit| result = state.for_each_timer(visit));
+        result
+    }
+
+    /// The same, for timers that `for_each_timer` visits.
+    pub fn observe_with(
+        &mut self,
+        exec: Exec,
+        at_most: usize,
+        limit: usize,
+        for_each_timer: impl FnOnce(&mut TimerVisit<'_>),
+    ) {
         let mut found = Vec::new();
         let (mut seen, mut kept) = (0, 0);
         let mut visit = |path: &str, timer: Timer| {
@@ -128,12 +141,11 @@ impl TimerLanes {
             if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         if at_most > 0 {
-            state.for_each_timer(&mut visit)?;
+            for_each_timer(&mut visit);
         }
         for (index, (_, lane)) in self.lanes.iter_mut().enumerate() {
             lane.record(exec, found.get(index).copied().flatten());
         }
-        Ok(())
     }
 
     /// Forgets `end` and all after it.

@@ -66,6 +66,14 @@ pub trait Game:
         false
     }
 
+    /// What the debugger shows as the state, if the serialized one is hard to read, as a physics
+    /// engine's is. Paths, timers and stored states then come from this, and the hash still covers
+    /// the whole state. A game that sets [`RESTORE`](Self::RESTORE) is always shown whole, because
+    /// it is rebuilt from what is shown.
+    fn view(&self) -> Option<impl Serialize> {
+        None::<()>
+    }
+
     /// The numbers to trace at every step.
     fn channels() -> Vec<Channel<Self>> {
         Vec::new()

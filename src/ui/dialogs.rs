@@ -32,21 +32,27 @@ struct Ask {
 impl Purpose {
     fn ask(self) -> Ask {
         let (title, is_saving, extensions): (_, _, &[&str]) = match self {
-            Self::Open => {
-                ("Open", false, &[recording::EXTENSION, "ron", "csv", "tsv", "txt", "vbo"])
-            }
+            Self::Open => (
+                "Open",
+                false,
+                &[recording::EXTENSION, "jsonl", "log", "ron", "csv", "tsv", "txt", "vbo"],
+            ),
             Self::SaveRun => ("Save the run", true, &[recording::EXTENSION]),
             Self::SaveScenario => ("Save as a scenario", true, &["ron"]),
             Self::ExportChannels => ("Export the channels", true, &["csv"]),
             Self::WatchConfig => ("Watch a config", false, &["ron"]),
             Self::WriteConfig => ("Write the config", true, &["ron"]),
-            Self::DiffWith => ("Diff with a recording", false, &[recording::EXTENSION]),
+            Self::DiffWith => {
+                ("Diff with a recording", false, &[recording::EXTENSION, "jsonl", "log"])
+            }
             Self::PaceCapture | Self::LiveCapture => {
                 ("Open a frame-time capture", false, &["csv", "tsv", "txt", "log"])
             }
-            Self::CompareAs(_) | Self::CompareOverlay => {
-                ("Open to compare", false, &[recording::EXTENSION, "csv", "tsv", "txt", "vbo"])
-            }
+            Self::CompareAs(_) | Self::CompareOverlay => (
+                "Open to compare",
+                false,
+                &[recording::EXTENSION, "jsonl", "log", "csv", "tsv", "txt", "vbo"],
+            ),
             Self::ExportComparison => ("Export the comparison", true, &["csv"]),
             Self::ExportCorners => ("Export the corners", true, &["csv"]),
             Self::ExportPicture => ("Export a picture", true, &["png"]),

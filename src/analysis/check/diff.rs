@@ -17,7 +17,7 @@ use crate::{
     },
     sim::{
         config::changed_fields,
-        host::{ActionIndex, Host},
+        host::{ActionIndex, AxisInfo, GameInfo, Host},
         tree::Value,
     },
     words::grouped,
@@ -64,8 +64,8 @@ pub fn diff(runs: [&Run; 2], hosts: &[Host], progress: &Progress) -> Result<Diff
     let branches = runs.map(Run::branch);
     let steps = branches.map(|branch| branch.lanes.steps());
     let last = steps[0].min(steps[1]);
-    let first_difference =
-        (0..=last).find(|&step| branches[0].hash_at(step) != branches[1].hash_at(step));
+    let differs = |&step: &u64| branches[0].hash_at(step) != branches[1].hash_at(step);
+    let first_difference = shared_steps(branches, last).find(differs);
     let divergence = first_difference.map(|step| {
         let fields = fields_from(step, last, runs.map(|run| Side::new(run, hosts)), progress)?;
         let exec = branches[0].lanes.exec_of(step);
@@ -73,6 +73,11 @@ pub fn diff(runs: [&Run; 2], hosts: &[Host], progress: &Progress) -> Result<Diff
     });
     let causes = causes(runs, first_difference.unwrap_or(last));
     Ok(Diff { steps, divergence: divergence.transpose()?, causes })
+}
+
+/// The steps up to `last` that neither run left out.
+fn shared_steps(branches: [&Branch; 2], last: u64) -> impl Iterator<Item = u64> {
+    (0..=last).filter(move |&step| branches.iter().all(|branch| branch.has_step(step)))
 }
 
 fn fields_from(
@@ -145,13 +150,50 @@ fn causes(runs: [&Run; 2], last: u64) -> Vec<Cause> {
         let named = changes.map(|(path, a, b)| format!("{path} is {a} in A and {b} in B"));
         Some(Cause { what: "config", step, detail: named.reduce(|all, it| all + ", " + &it)? })
     });
-    let input = (1..=last).find(|&step| rows(step)[0].input != rows(step)[1].input).map(|step| {
-        Cause { what: "input", step, detail: input_difference(branches[0], rows(step)) }
+    let input = shared_steps(branches, last).filter(|&step| step > 0).find_map(|step| {
+        let detail = if branches.iter().any(|branch| branch.info.is_captured) {
+            captured_input_difference(branches, rows(step))?
+        } else {
+            let [a, b] = rows(step);
+            (a.input != b.input).then(|| input_difference(branches[0], [a, b]))?
+        };
+        Some(Cause { what: "input", step, detail })
     });
 
     let mut causes: Vec<Cause> = [seed, config, input].into_iter().flatten().collect();
     causes.sort_by_key(|cause| cause.step);
     causes
+}
+
+/// Each capture numbers its actions and axes as it met them, so they are matched by name. Presses
+/// are left out, since they depend on what a rollback undid.
+fn captured_input_difference(branches: [&Branch; 2], rows: [&ExecRow; 2]) -> Option<String> {
+    (0..MAX_SEATS).find_map(|seat| {
+        let sides = [0, 1].map(|side| (&*branches[side].info, rows[side].input.seat(seat)));
+        let is_held = |(info, input): (&GameInfo, &SeatInput), name: &str| {
+            info.slots().any(|action| input.held(action) && info.action_name(action) == name)
+        };
+        let of_seat = if seat == 0 { String::new() } else { format!(" of seat {seat}") };
+        for name in sides.iter().flat_map(|(info, _)| &info.actions) {
+            let [a, b] = sides.map(|side| is_held(side, name));
+            if a != b {
+                return Some(format!(
+                    "{name}{of_seat} is held only in {}",
+                    if a { "A" } else { "B" }
+                ));
+            }
+        }
+        sides.iter().flat_map(|(info, _)| &info.axes).find_map(|AxisInfo { name, .. }| {
+            let axes = sides.map(|(info, _)| info.axes.iter().find(|axis| axis.name == *name));
+            let [a, b] = [0, 1].map(|side| {
+                axes[side].map_or(0.0, |axis| axis.value_of(sides[side].1.axis(axis.number)))
+            });
+            // The run with the wider reach has rounded its values more.
+            let one_level = axes.iter().flatten().map(|axis| axis.value_of(1)).fold(0.0, f32::max);
+            ((a - b).abs() >= one_level * 0.99)
+                .then(|| format!("{name}{of_seat} is {a} in A and {b} in B"))
+        })
+    })
 }
 
 fn input_difference(branch: &Branch, rows: [&ExecRow; 2]) -> String {

@@ -20,6 +20,10 @@ const MAX_BYTES: usize = 1 << 30;
 pub struct StateHash(pub(crate) u64);
 
 impl StateHash {
+    /// Stands for a step that a captured game did not report.
+    #[cfg(feature = "files")]
+    pub(crate) const MISSING: Self = Self(0);
+
     /// The number itself, to send to another player or to hand to a rollback library.
     pub fn to_u64(self) -> u64 {
         self.0

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use crate::files::jsonl::LogError;
+
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
     #[error("this is not a Tickscope recording")]
@@ -12,8 +14,16 @@ pub enum ReadError {
     NewerFormat { found: u32, newest: u32 },
     #[error("the recording is cut short")]
     CutShort,
-    #[error("the recording unpacks to more than the limit of {ratio} times its size")]
-    OverBudget { ratio: u64 },
+    #[error("the recording has a part that only a newer Tickscope can read")]
+    NewerChunk,
+    #[error("the recording unpacks to more than the limit of 128 times its size")]
+    OverBudget,
+    #[error("no line of this log is a step: one JSON object on a line of its own")]
+    NoSteps,
+    #[error("the capture ended before its first step")]
+    NothingCaptured,
+    #[error(transparent)]
+    Log(#[from] LogError),
     #[error("the file now holds another recording")]
     Replaced,
     #[error("the recording is damaged: {0}")]
@@ -25,6 +35,10 @@ pub enum ReadError {
 impl ReadError {
     pub fn invalid(cause: impl ToString) -> Self {
         Self::Invalid(cause.to_string())
+    }
+
+    pub fn unknown_content() -> Self {
+        Self::invalid("a chunk holds something that this format does not have")
     }
 
     pub fn chunk_out_of_place() -> Self {

@@ -1,4 +1,4 @@
-//! Follows a recording that its game is still writing.
+//! Follows a recording or a log that its game is still writing.
 
 use std::{
     io::{BufReader, Seek, SeekFrom},
@@ -10,11 +10,17 @@ use std::{
 
 use super::{
     error::ReadError,
-    v1::{Chunk, ChunkReader, FilePosition},
+    log_file::LogTail,
+    read::read_chunk,
+    run_builder::RunBuilder,
+    v2::{ChunkReader, FilePosition},
 };
 use crate::{
     files::error::{FileError, open_file},
-    history::{branch::Branch, job::Wake},
+    history::{
+        branch::Branch,
+        job::{WORKER_STACK_BYTES, Wake},
+    },
 };
 
 /// Polling works on shared folders too, where the game may be on another machine.
@@ -36,12 +42,11 @@ pub struct FileFollower {
 }
 
 impl FileFollower {
-    /// `branch` is what the file held up to `position`.
-    pub fn follow(path: &Path, branch: Branch, position: FilePosition, wake: Wake) -> Self {
+    pub fn follow(path: &Path, tail: FileTail, wake: Wake) -> Self {
         let newest = Arc::new(NewestGrowth::default());
-        let (reader, shared) =
-            (Reader { path: path.to_owned(), branch, position }, Arc::downgrade(&newest));
-        thread::spawn(move || reader.run(&shared, &wake));
+        let (file, shared) = (path.to_owned(), Arc::downgrade(&newest));
+        let thread = thread::Builder::new().stack_size(WORKER_STACK_BYTES);
+        thread.spawn(move || tail.follow(&file, &shared, &wake)).expect("a thread can start");
         Self { path: path.to_owned(), newest }
     }
 
@@ -51,26 +56,28 @@ impl FileFollower {
     }
 }
 
-struct Reader {
-    path: PathBuf,
-    branch: Branch,
-    position: FilePosition,
+/// What has been read of a file that may still grow.
+pub enum FileTail {
+    Recording(Box<(RunBuilder, FilePosition)>),
+    Log(Box<LogTail>),
 }
 
-impl Reader {
-    fn run(mut self, newest: &Weak<NewestGrowth>, wake: &Wake) {
+impl FileTail {
+    fn follow(mut self, path: &Path, newest: &Weak<NewestGrowth>, wake: &Wake) {
         loop {
             thread::sleep(POLL_INTERVAL);
             let Some(newest) = newest.upgrade() else { return };
-            let before = self.position.offset();
-            let ending = match self.read_new_chunks() {
+            let before = self.offset();
+            let ending = match self.read_growth(path) {
                 Err(ReadError::CutShort) => None,
-                Err(ReadError::Io(error)) => Some(Err(FileError::from_io(&self.path, &error))),
-                other => Some(other.map_err(|error| FileError::new(&self.path, error))),
+                Err(ReadError::Io(error)) => Some(Err(FileError::from_io(path, &error))),
+                other => Some(other.map_err(|error| FileError::new(path, error))),
             };
             let has_ended = ending.is_some();
-            if has_ended || self.position.offset() != before {
-                let growth = FileGrowth { branch: self.branch.clone(), ending };
+            if (has_ended || self.offset() != before)
+                && let Some(branch) = self.branch()
+            {
+                let growth = FileGrowth { branch, ending };
                 *newest.lock().unwrap_or_else(PoisonError::into_inner) = Some(growth);
                 wake();
             }
@@ -80,18 +87,39 @@ impl Reader {
         }
     }
 
-    /// Opens the file each time, so that a new one of the same name is noticed.
-    fn read_new_chunks(&mut self) -> Result<(), ReadError> {
-        let mut file = BufReader::new(open_file(&self.path)?);
-        file.seek(SeekFrom::Start(self.position.last_chunk_offset()))?;
-        let mut chunks = ChunkReader::resume(file, self.position.clone())?;
-        loop {
-            match chunks.read()? {
-                Chunk::Play(block) => block.append_to(&mut self.branch)?,
-                Chunk::End { .. } => return Ok(()),
-                _ => return Err(ReadError::chunk_out_of_place()),
-            }
-            self.position = chunks.position.clone();
+    fn offset(&self) -> u64 {
+        match self {
+            Self::Recording(recording) => recording.1.offset(),
+            Self::Log(log) => log.offset,
         }
+    }
+
+    fn branch(&mut self) -> Option<Branch> {
+        let run = match self {
+            Self::Recording(recording) => recording.0.so_far(),
+            Self::Log(log) => log.reader.run().ok()?,
+        };
+        Some(run?.branches[0].branch.clone())
+    }
+
+    /// Opens the file each time, so that a new one of the same name is noticed. `CutShort` means
+    /// that more may come.
+    fn read_growth(&mut self, path: &Path) -> Result<(), ReadError> {
+        let (builder, position) = match self {
+            Self::Recording(recording) => &mut **recording,
+            Self::Log(log) => return log.read_growth(path).and(Err(ReadError::CutShort)),
+        };
+        let mut file = BufReader::new(open_file(path)?);
+        file.seek(SeekFrom::Start(position.last_chunk_offset()))?;
+        let mut chunks = ChunkReader::resume(file, position.clone())?;
+        let ended = loop {
+            match read_chunk(&mut chunks, builder) {
+                Ok(false) => {}
+                ended => break ended,
+            }
+        };
+        builder.drop_empty_branch();
+        *position = chunks.position;
+        ended.map(drop)
     }
 }

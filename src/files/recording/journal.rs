@@ -8,9 +8,10 @@ use std::{
 };
 
 use super::{
+    recipes::write_recipe,
     saved_file::SavedFile,
-    v1::{Chunk, ChunkWriter},
-    write::{stored_bookmarks, write_branch, write_branches, write_play},
+    v2::{Chunk, ChunkWriter, Format},
+    write::{stored_bookmarks, write_branch, write_branches, write_play, write_states},
 };
 use crate::{
     files::{atomic, error::open_file, version::FileVersion},
@@ -40,7 +41,10 @@ impl Journal {
     ) -> io::Result<Self> {
         let temporary = path.with_extension("tmp");
         let write = || {
-            let copied = base.filter(|base| is_same_game(&base.run, run)).and_then(|base| {
+            let can_continue = |base: &&SavedFile| {
+                base.position.format == Format::Two && is_same_game(&base.run, run)
+            };
+            let copied = base.filter(can_continue).and_then(|base| {
                 let chunks = copy_chunks(base, &temporary)
                     .inspect_err(|error| log::debug!("cannot copy {:?}: {error}", base.path));
                 Some((chunks.ok()?, &base.run))
@@ -102,9 +106,8 @@ impl Journal {
         let mut free = (index..stored.branches.len()).filter(|slot| !taken.contains(slot));
         let Some(slot) = free.find(|&slot| named.branch.continues(&stored.branches[slot].branch))
         else {
-            write_branch(&mut self.chunks, &stored.branches, named, progress)?;
             stored.current = stored.branches.len();
-            stored.branches.push(named.clone());
+            write_branch(&mut self.chunks, &mut stored.branches, named, progress)?;
             return Ok(stored.current);
         };
         let written = stored.branches[slot].branch.log.len();
@@ -113,9 +116,12 @@ impl Journal {
                 self.chunks.write(&arrangement(stored, 0..))?;
             }
             let done = LogPlace::after(written, &named.branch);
-            write_play(&mut self.chunks, &named.branch, done, progress)?;
-            stored.branches[slot].branch = named.branch.clone();
+            write_play(&mut self.chunks, &named.branch, slot, done, progress)?;
         }
+        write_states(&mut self.chunks, slot, &stored.branches[slot].branch, &named.branch)?;
+        stored.branches[slot].branch = named.branch.clone();
+        write_recipe(&mut self.chunks, &stored.branches, slot, named.recipe.as_ref())?;
+        stored.branches[slot].recipe.clone_from(&named.recipe);
         Ok(slot)
     }
 
@@ -133,7 +139,7 @@ fn is_same_game(a: &Run, b: &Run) -> bool {
     a.seed == b.seed && a.branch().info == b.branch().info
 }
 
-/// Copies `base` without its `End` chunk, and returns a writer that continues the copy.
+/// Copies `base` without its index and `End` chunk, and returns a writer that continues the copy.
 fn copy_chunks(base: &SavedFile, to: &Path) -> io::Result<ChunkWriter<BufWriter<File>>> {
     let mut copy = File::create(to)?;
     io::copy(&mut open_file(&base.path)?.take(base.position.offset()), &mut copy)?;

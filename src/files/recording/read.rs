@@ -1,29 +1,28 @@
-//! Opens a recording. This needs no game, because the file holds each step's results.
+//! Opens a recording or a log. This needs no game, because the file holds each step's results.
 
 use std::{
-    collections::BTreeSet,
     fs::File,
-    io::{BufReader, Read},
+    io::{self, BufReader, Read},
     path::Path,
-    sync::Arc,
 };
 
 use super::{
+    EXTENSION,
     error::ReadError,
+    follow::FileTail,
+    log_file,
+    pager::BlockPager,
+    run_builder::RunBuilder,
     saved_file::SavedFile,
-    v1::{Chunk, ChunkReader, FilePosition},
+    v2::{Chunk, ChunkReader, FilePosition, is_recording},
 };
 use crate::{
     files::{
         error::{FileError, require_file},
+        jsonl,
         version::FileVersion,
     },
-    history::{
-        branch::Branch,
-        job::Progress,
-        run::{NamedBranch, Run},
-    },
-    sim::host::GameInfo,
+    history::{job::Progress, run::Run},
     words::grouped,
 };
 
@@ -31,10 +30,24 @@ pub struct OpenedRecording {
     pub run: Run,
     /// Why only a part of the file was read.
     pub warning: Option<String>,
+    /// What was left out of a log that was read to its end.
+    pub notes: Vec<String>,
     /// Where to continue reading, if a game may still be writing the file.
-    pub rest: Option<FilePosition>,
-    /// `None` if the file is damaged.
+    pub rest: Option<FileTail>,
+    /// `None` if the file is damaged, or is a log.
     pub file: Option<SavedFile>,
+}
+
+impl OpenedRecording {
+    pub fn whole(run: Run) -> Self {
+        Self { run, warning: None, notes: Vec::new(), rest: None, file: None }
+    }
+
+    pub(super) fn in_part(run: Run, cause: impl std::fmt::Display) -> Self {
+        let steps = grouped(run.branch().lanes.steps());
+        let warning = Some(format!("{cause}; it was opened up to step {steps}"));
+        Self { warning, ..Self::whole(run) }
+    }
 }
 
 /// A file that is cut short or damaged opens up to its last whole chunk, with a warning.
@@ -50,14 +63,22 @@ pub fn open_watched(
 ) -> Result<OpenedRecording, FileError> {
     let opened = path.metadata().and_then(|metadata| {
         require_file(&metadata)?;
-        Ok((metadata.len(), FileVersion::of(path)?, File::open(path)?))
+        Ok((metadata.len(), FileVersion::of(path)?, File::open(path)?, File::open(path)?))
     });
-    let (size, version, file) = opened.map_err(|error| FileError::from_io(path, &error))?;
+    let (size, version, file, for_paging) =
+        opened.map_err(|error| FileError::from_io(path, &error))?;
     if size == 0 {
         return Err(FileError::new(path, "the file is empty"));
     }
-    let (opened, position) = read(BufReader::new(file), size as usize, progress, on_growth)
-        .map_err(|error| FileError::new(path, error))?;
+    let is_named_recording = path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION));
+    if !is_named_recording && !is_recording(path) && jsonl::is_log(path) {
+        return log_file::read(file, size as usize, progress, on_growth)
+            .map_err(|cause| FileError::new(path, cause));
+    }
+    let read = ChunkReader::new(BufReader::new(file)).and_then(|chunks| {
+        read(chunks, BlockPager::of(for_paging), size as usize, progress, on_growth)
+    });
+    let (opened, position) = read.map_err(|error| FileError::new(path, error))?;
     log::debug!("read {size} bytes of {path:?}; warning: {:?}", opened.warning);
     let file = position.map(|position| SavedFile {
         path: path.to_owned(),
@@ -70,109 +91,45 @@ pub fn open_watched(
 
 /// Also returns a position up to which the file holds exactly the run, if there is one.
 pub(super) fn read(
-    source: impl Read,
+    mut chunks: ChunkReader<impl Read>,
+    pager: BlockPager,
     size: usize,
     progress: &Progress,
     on_growth: &mut dyn FnMut(&Run),
 ) -> Result<(OpenedRecording, Option<FilePosition>), ReadError> {
-    let mut chunks = ChunkReader::new(source)?;
-    let Chunk::Run { seed, game } = chunks.read()? else {
-        return Err(ReadError::invalid("it does not begin by naming its game"));
-    };
-    let info = Arc::new(GameInfo::from(game));
-    info.check().map_err(|problem| ReadError::invalid(format!("its game has {problem}")))?;
-    let mut run = Run { seed, branches: Vec::new(), current: 0, bookmarks: Vec::new() };
-
-    let mut is_streamed = false;
+    let mut builder = RunBuilder::default();
+    builder.pager = pager;
     let error = loop {
-        progress.report(chunks.position.offset() as usize, size).map_err(std::io::Error::from)?;
-        match chunks.read().and_then(|chunk| apply(chunk, &info, &mut run)) {
-            Ok(Applied::Content) if run.branch().results.len() > 0 => on_growth(&run),
-            Ok(Applied::Content) => {}
-            Ok(Applied::Streamed) => is_streamed = true,
-            Ok(Applied::End) => {
-                let opened = OpenedRecording { run, warning: None, rest: None, file: None };
-                return Ok((opened, Some(chunks.position)));
+        progress.report(chunks.position.offset() as usize, size).map_err(io::Error::from)?;
+        match (read_chunk(&mut chunks, &mut builder), builder.so_far()) {
+            (Ok(true), Some(run)) => {
+                return Ok((OpenedRecording::whole(run.clone()), Some(chunks.position)));
             }
-            Err(error) => break error,
+            (Ok(_), run) => run.into_iter().for_each(&mut *on_growth),
+            (Err(error), _) => break error,
         }
     };
-    let empty_branch = run.branches.pop_if(|last| last.branch.results.len() == 0);
-    let Some(last) = run.branches.len().checked_sub(1) else { return Err(error) };
-    run.current = run.current.min(last);
+    let had_empty_branch = builder.drop_empty_branch();
+    let Some(run) = builder.so_far().cloned() else { return Err(error) };
 
-    let is_only_cut = matches!(error, ReadError::CutShort) && empty_branch.is_none();
+    let is_only_cut = matches!(error, ReadError::CutShort) && !had_empty_branch;
     let position = is_only_cut.then_some(chunks.position);
-    let rest = position.clone().filter(|_| is_streamed && last == 0);
-    let cause = match rest {
-        Some(_) => "its game is still writing it, or was stopped".into(),
-        None => error.to_string(),
+    let opened = match position.clone().filter(|_| builder.is_streamed && run.branches.len() == 1) {
+        Some(position) => OpenedRecording {
+            rest: Some(FileTail::Recording(Box::new((builder, position)))),
+            ..OpenedRecording::in_part(run, "its game is still writing it, or was stopped")
+        },
+        None => OpenedRecording::in_part(run, error),
     };
-    let steps = grouped(run.branch().lanes.steps());
-    let warning = Some(format!("{cause}; it was opened up to step {steps}"));
-    Ok((OpenedRecording { run, warning, rest, file: None }, position))
+    Ok((opened, position))
 }
 
-/// The kind of chunk that was applied.
-enum Applied {
-    Content,
-    Streamed,
-    End,
-}
-
-fn apply(chunk: Chunk, info: &Arc<GameInfo>, run: &mut Run) -> Result<Applied, ReadError> {
-    let out_of_place = ReadError::chunk_out_of_place;
-    let lacks_first_state = run.branches.last().is_some_and(|last| last.branch.results.len() == 0);
-    match chunk {
-        Chunk::Play(block) => {
-            let current = run.branches.get_mut(run.current).ok_or_else(out_of_place)?;
-            block.append_to(&mut current.branch)?;
-        }
-        _ if lacks_first_state => return Err(out_of_place()),
-        Chunk::End { bookmarks, .. } | Chunk::Arrange { bookmarks, .. }
-            if !bookmarks.is_sorted_by(|a, b| a.0 < b.0) =>
-        {
-            return Err(ReadError::invalid("its bookmarks are out of order"));
-        }
-        Chunk::Root { name, config } => {
-            run.current = run.branches.len();
-            run.branches.push(NamedBranch::new(name, Branch::new(info.clone(), config)));
-        }
-        Chunk::Fork { name, parent, entries } => {
-            let parent = run.branches.get(parent as usize);
-            let parent = parent.filter(|parent| entries <= parent.branch.log.len() as u64);
-            let mut branch = parent.ok_or_else(out_of_place)?.branch.clone();
-            branch.truncate(entries as usize);
-            run.current = run.branches.len();
-            run.branches.push(NamedBranch::new(name, branch));
-        }
-        Chunk::End { current, bookmarks } if (current as usize) < run.branches.len() => {
-            set_current_and_bookmarks(run, current, bookmarks);
-            return Ok(Applied::End);
-        }
-        Chunk::Arrange { branches, current, bookmarks } => {
-            let kept: BTreeSet<usize> = branches.iter().map(|(old, _)| *old as usize).collect();
-            if kept.len() < branches.len()
-                || kept.last() >= Some(&run.branches.len())
-                || current as usize >= branches.len()
-            {
-                return Err(out_of_place());
-            }
-            // Move the branches: the budget's price for this chunk does not cover copies.
-            let mut old: Vec<_> = run.branches.drain(..).map(|old| Some(old.branch)).collect();
-            let keep = |(index, name): (u32, String)| {
-                Some(NamedBranch::new(name, old[index as usize].take()?))
-            };
-            run.branches = branches.into_iter().filter_map(keep).collect();
-            set_current_and_bookmarks(run, current, bookmarks);
-        }
-        Chunk::Streamed if run.branches.is_empty() => return Ok(Applied::Streamed),
-        Chunk::Run { .. } | Chunk::Streamed | Chunk::End { .. } => return Err(out_of_place()),
-    }
-    Ok(Applied::Content)
-}
-
-fn set_current_and_bookmarks(run: &mut Run, current: u32, bookmarks: Vec<(u64, String)>) {
-    (run.current, run.bookmarks) = (current as usize, Vec::new());
-    bookmarks.into_iter().for_each(|(step, note)| run.bookmark(step, note));
+/// Returns whether it was the last.
+pub(super) fn read_chunk(
+    chunks: &mut ChunkReader<impl Read>,
+    builder: &mut RunBuilder,
+) -> Result<bool, ReadError> {
+    let chunk = chunks.read()?;
+    let is_end = matches!(chunk, Chunk::End { .. });
+    builder.apply_from_file(chunk, chunks.position.offset()).map(|()| is_end)
 }

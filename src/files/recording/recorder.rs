@@ -5,7 +5,7 @@ mod pending;
 
 use std::{path::Path, sync::Arc};
 
-use self::background_writer::BackgroundWriter;
+use self::{background_writer::BackgroundWriter, pending::KeptStates};
 use crate::{
     engine::{
         Edge, FrameInput, Levels, MAX_SEATS, NANOS_PER_SECOND, ReadEdge, TickDriver, TickInput,
@@ -19,11 +19,12 @@ use crate::{
 /// Why a recording could not start, or stopped early. It shows as the file's path and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(transparent)]
-pub struct RecordError(FileError);
+pub struct RecordError(pub(crate) FileError);
 
 /// A [`TickDriver`] that also writes all that it does to a `.tick` file.
 ///
-/// A step costs the game's thread a hash of the state and a read of its channels and timers. Another
+/// A step costs the game's thread a hash of the state and a read of its channels and timers, and a
+/// frame costs a clone, so that the file can end with the last state. Another
 /// thread adds to the file twice a second, so the debugger can follow it and a crash loses little. A
 /// frame waits only if that thread is over 8,000 steps behind. Memory does not grow with the run.
 ///
@@ -81,7 +82,9 @@ pub struct Recorder<G: Game> {
 
 impl<G: Game> Recorder<G> {
     /// Begins a recording, in place of any file at `path`. `game` is what [`Game::start`] made of
-    /// `config` and `seed`, from which the debugger will build it again.
+    /// `config` and `seed`, from which the debugger will build it again. A game that sets
+    /// [`Game::RESTORE`] may also pass any other state, such as a loaded save. Without that, a
+    /// recording of another state opens but does not replay.
     ///
     /// # Errors
     /// If the file is write-protected or cannot be written, the state cannot be serialized, or the game refuses `config`.
@@ -95,8 +98,34 @@ impl<G: Game> Recorder<G> {
         config: &G::Config,
         seed: u64,
     ) -> Result<Self, RecordError> {
-        let path = path.as_ref();
-        let writer = BackgroundWriter::begin(path, game, config, seed)
+        Self::begin(path.as_ref(), game, config, seed, KeptStates::Few)
+    }
+
+    /// As [`create`](Self::create), but the file also holds the state and scene of every step, so
+    /// it opens whole without the game. Each step then costs the game's thread a clone.
+    ///
+    /// # Errors
+    /// As for `create`.
+    ///
+    /// # Panics
+    /// As for `create`.
+    pub fn create_with_states(
+        path: impl AsRef<Path>,
+        game: &G,
+        config: &G::Config,
+        seed: u64,
+    ) -> Result<Self, RecordError> {
+        Self::begin(path.as_ref(), game, config, seed, KeptStates::All)
+    }
+
+    fn begin(
+        path: &Path,
+        game: &G,
+        config: &G::Config,
+        seed: u64,
+        kept: KeptStates,
+    ) -> Result<Self, RecordError> {
+        let writer = BackgroundWriter::begin(path, game, config, seed, kept)
             .map_err(|error| RecordError(FileError::from_io(path, &error)))?;
         Ok(Self {
             driver: TickDriver::new(),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::v1::FilePosition;
+use super::v2::FilePosition;
 use crate::{files::version::FileVersion, history::run::Run};
 
 /// A recording as it was when it was saved or opened. A journal can start from a copy of its
@@ -12,6 +12,6 @@ pub struct SavedFile {
     pub path: PathBuf,
     pub version: FileVersion,
     pub(super) run: Run,
-    /// Just before the `End` chunk, or after the last whole chunk of a file that has no `End`.
+    /// Just before the index and the `End` chunk, or after the last whole chunk of a file that has no `End`.
     pub(super) position: FilePosition,
 }

@@ -3,8 +3,10 @@
 
 use super::{
     error::ReadError,
+    log_file,
+    pager::BlockPager,
     read::{OpenedRecording, read},
-    v1::{Chunk, ChunkReader, ChunkWriter, StepBlock, compress, types::Entry},
+    v2::{Chunk, ChunkReader, ChunkWriter, Format, StepBlock, compress, pack, types::Entry},
     write::write,
 };
 use crate::history::{job::Progress, run::Run};
@@ -19,7 +21,22 @@ pub fn bytes_of(run: &Run) -> Vec<u8> {
 }
 
 pub fn open_bytes(bytes: &[u8]) -> Result<OpenedRecording, ReadError> {
-    read(bytes, bytes.len(), &Progress::default(), &mut |_| {}).map(|(opened, _)| opened)
+    open_with(ChunkReader::new(bytes)?)
+}
+
+/// Opens either format with the small budget of format 1, which the fuzzer's memory has room for.
+pub fn open_in_little_memory(bytes: &[u8]) -> Result<OpenedRecording, ReadError> {
+    let mut chunks = ChunkReader::new(bytes)?;
+    chunks.position.budget.first_credit = 64 << 20;
+    open_with(chunks)
+}
+
+fn open_with(chunks: ChunkReader<&[u8]>) -> Result<OpenedRecording, ReadError> {
+    Ok(read(chunks, BlockPager::default(), 0, &Progress::default(), &mut |_| {})?.0)
+}
+
+pub fn open_log(bytes: &[u8]) -> Result<OpenedRecording, ReadError> {
+    log_file::read(bytes, bytes.len(), &Progress::default(), &mut |_| {})
 }
 
 /// The chunks of `file`, unpacked and end to end.
@@ -29,7 +46,7 @@ pub fn plain_chunks(file: &[u8]) -> Vec<u8> {
 }
 
 /// The reverse of [`plain_chunks`]. With `fit_results`, each block gets as many rows as its entries have steps.
-pub fn file_of_plain_chunks(mut bytes: &[u8], fit_results: bool) -> Vec<u8> {
+pub fn file_of_plain_chunks(mut bytes: &[u8], fit_results: bool, is_format_1: bool) -> Vec<u8> {
     let (mut payloads, mut channels, mut is_at_start) = (Vec::new(), 0, false);
     while let Ok((mut chunk, rest)) = postcard::take_from_bytes(bytes) {
         match &mut chunk {
@@ -42,15 +59,16 @@ pub fn file_of_plain_chunks(mut bytes: &[u8], fit_results: bool) -> Vec<u8> {
         bytes = rest;
     }
     payloads.push(bytes.to_vec());
-    file_of(payloads)
+    file_of(if is_format_1 { Format::One } else { Format::Two }, payloads)
 }
 
-/// A file with correct checksums and no padding, so it may be over the reader's budget.
-pub(super) fn file_of(plain_chunks: impl IntoIterator<Item = Vec<u8>>) -> Vec<u8> {
+/// A file with correct checksums and no index. It may be over the reader's budget.
+pub(super) fn file_of(format: Format, plain_chunks: impl IntoIterator<Item = Vec<u8>>) -> Vec<u8> {
     let mut file = Vec::new();
-    let mut chunks = ChunkWriter::new(&mut file).expect("a Vec takes any bytes");
+    let mut chunks = ChunkWriter::of_format(&mut file, format).expect("a Vec takes any bytes");
     for plain in plain_chunks {
-        chunks.write_payload(&compress(&plain)).expect("a Vec takes any bytes");
+        let payload = if format == Format::One { compress(&plain) } else { pack(&plain) };
+        chunks.write_payload(&payload, None).expect("a Vec takes any bytes");
     }
     file
 }

@@ -2,54 +2,64 @@
 
 use std::{
     io::{self, Write},
+    ops::Range,
     path::Path,
     sync::Arc,
 };
 
 use super::{
+    recipes::write_recipe,
     saved_file::SavedFile,
-    v1::{Chunk, ChunkWriter, FilePosition, StepBlock},
+    v2::{Chunk, ChunkWriter, FilePosition, StepBlock, types::States},
 };
 use crate::{
     files::{atomic, error::FileError, version::FileVersion},
     history::{
         branch::Branch,
         job::Progress,
-        log::Entry,
+        log::{Entry, StateChange},
         overlap::LogPlace,
-        results::StepResults,
+        results::{LogLine, StepResults},
         rows::Exec,
         run::{NamedBranch, Run},
+        shared_vec::SharedVec,
+        stored::{SceneDetail, StateSpan, StoredStates},
     },
+    sim::host::GameInfo,
 };
 
 /// Chunks are short, so that a file that is cut loses little.
 const ENTRIES_PER_CHUNK: usize = 512;
 pub const STEPS_PER_CHUNK: usize = 256;
-/// Without this, a few large configs in a row would pass the size limit of a chunk.
-const CONFIG_BYTES_PER_CHUNK: usize = 256 << 10;
+/// Without this, a few large configs or loaded states in a row would pass the size limit of a chunk.
+const TEXT_BYTES_PER_CHUNK: usize = 256 << 10;
 
 /// Counts what a `Play` chunk holds, to decide where it ends.
 #[derive(Default)]
 pub(super) struct ChunkSize {
     entries: usize,
     steps: usize,
-    config_bytes: usize,
+    text_bytes: usize,
 }
 
 impl ChunkSize {
     pub fn add(&mut self, entry: &Entry) {
         self.entries += 1;
         self.steps += entry.steps() as usize;
-        if let Entry::Config(text) = entry {
-            self.config_bytes += text.len();
-        }
+        self.text_bytes += match entry {
+            Entry::Config(text) => text.len(),
+            Entry::State(change) => match &**change {
+                StateChange::Set { path, value } => path.len() + value.len(),
+                StateChange::Load(tree) => tree.len(),
+            },
+            _ => 0,
+        };
     }
 
     pub fn is_full(&self) -> bool {
         self.entries >= ENTRIES_PER_CHUNK
             || self.steps >= STEPS_PER_CHUNK
-            || self.config_bytes >= CONFIG_BYTES_PER_CHUNK
+            || self.text_bytes >= TEXT_BYTES_PER_CHUNK
     }
 }
 
@@ -60,75 +70,153 @@ pub fn save(run: &Run, path: &Path, progress: &Progress) -> Result<SavedFile, Fi
     Ok(SavedFile { path: path.to_owned(), version, run: run.clone(), position })
 }
 
-/// Writes a whole file, and returns the position before its `End` chunk.
+/// Writes a whole file, and returns the position before its index.
 pub(super) fn write(run: &Run, sink: impl Write, progress: &Progress) -> io::Result<FilePosition> {
     let mut chunks = ChunkWriter::new(sink)?;
     write_branches(&mut chunks, run, progress)?;
     let position = chunks.position.clone();
-    chunks.write(&Chunk::End { current: run.current as u32, bookmarks: stored_bookmarks(run) })?;
+    chunks.finish(run.current as u32, stored_bookmarks(run))?;
     Ok(position)
 }
 
-/// Writes every chunk of a file except its `End`.
+pub(super) fn header_chunks(seed: u64, game: &GameInfo) -> Vec<Chunk> {
+    let run = Chunk::Run { seed, game: game.clone().into() };
+    [run].into_iter().chain(game.is_captured.then_some(Chunk::Captured)).collect()
+}
+
+/// Writes every chunk of a file except its index and its `End`.
 pub(super) fn write_branches(
     chunks: &mut ChunkWriter<impl Write>,
     run: &Run,
     progress: &Progress,
 ) -> io::Result<()> {
-    chunks.write(&Chunk::Run { seed: run.seed, game: (*run.branch().info).clone().into() })?;
+    header_chunks(run.seed, &run.branch().info).iter().try_for_each(|chunk| chunks.write(chunk))?;
+    let mut written = Vec::new();
     for (index, named) in run.branches.iter().enumerate() {
-        let progress = progress.part(index, run.branches.len());
-        write_branch(chunks, &run.branches[..index], named, &progress)?;
+        write_branch(chunks, &mut written, named, &progress.part(index, run.branches.len()))?;
     }
     Ok(())
 }
 
-/// Adds a branch after those that the file holds, leaving out what it shares with one of them.
+/// Adds a branch to the file and to `written`, which lists the file's branches. What it shares with
+/// one of them is left out.
 pub(super) fn write_branch(
     chunks: &mut ChunkWriter<impl Write>,
-    earlier: &[NamedBranch],
-    NamedBranch { name, branch, .. }: &NamedBranch,
+    written: &mut Vec<NamedBranch>,
+    named: &NamedBranch,
     progress: &Progress,
 ) -> io::Result<()> {
-    if !branch.lanes.changes.is_empty() {
-        return Err(io::Error::other("format 1 cannot hold a change of state"));
-    }
-    let name = name.clone();
-    let shared = (earlier.iter().zip(0..))
-        .filter_map(|(other, parent)| Some((other.branch.overlap(branch)?, parent)));
-    let start = match shared.max() {
+    let (name, branch, slot) = (named.name.clone(), &named.branch, written.len());
+    let shared = (written.iter().zip(0..)).filter_map(|(other, parent)| {
+        // A fork always keeps a load that replaces its parent's step 0.
+        let shared = other.branch.overlap(branch);
+        Some((shared.filter(|it| it.entries >= other.branch.lanes.start_entries())?, parent))
+    });
+    let (start, inherited) = match shared.max() {
         Some((shared, parent)) => {
             chunks.write(&Chunk::Fork { name, parent, entries: shared.entries as u64 })?;
-            shared
+            (shared, written[parent as usize].branch.results.states.clone())
         }
         None => {
             chunks.write(&Chunk::Root { name, config: branch.lanes.configs[0].clone() })?;
-            chunks.write(&Chunk::Play(StepBlock::of(branch, 0..0, 0..1)))?;
-            LogPlace::START
+            let start = LogPlace { entries: branch.lanes.start_entries(), ..LogPlace::START };
+            for chunk in play_chunks(branch.log.range(0..start.entries), &branch.results, 0..1) {
+                chunks.write(&chunk)?;
+            }
+            (start, StoredStates::default())
         }
     };
-    write_play(chunks, branch, start, progress)
+    write_new_states(chunks, slot, &inherited, &branch.results.states, start.execs)?;
+    write_play(chunks, branch, slot, start, progress)?;
+    written.push(NamedBranch { recipe: None, ..named.clone() });
+    write_recipe(chunks, written, slot, named.recipe.as_ref())?;
+    written[slot].recipe.clone_from(&named.recipe);
+    Ok(())
 }
 
-/// Continues the file's current branch, which holds `branch` up to `done`.
+/// Continues the file's current branch, which is number `slot` and holds `branch` up to `done`.
 pub(super) fn write_play(
     chunks: &mut ChunkWriter<impl Write>,
     branch: &Branch,
+    slot: usize,
     mut done: LogPlace,
     progress: &Progress,
 ) -> io::Result<()> {
-    let mut trees = spread_trees(&branch.results, done.execs).peekable();
+    let results = &branch.results;
+    let mut trees = spread_trees(results, done.execs).peekable();
+    let spans = results.states.spans();
+    let mut spans =
+        spans[spans.partition_point(|it| it.execs.end <= done.execs)..].iter().peekable();
     while done.entries < branch.log.len() {
         progress.report(done.entries, branch.log.len())?;
-        let end = end_of_chunk(branch, done);
-        let block = StepBlock::of(branch, done.entries..end.entries, done.execs..end.execs);
-        chunks.write(&Chunk::Play(StepBlock { trees: Vec::new(), ..block }))?;
+        let end = end_of_chunk(&branch.log, done.entries);
+        let end = LogPlace::after(end, branch);
+        let entries = branch.log.range(done.entries..end.entries);
+        for chunk in play_chunks(entries, results, done.execs..end.execs) {
+            chunks.write(&chunk)?;
+        }
         while let Some((_, tree)) = trees.next_if(|(due, _)| *due <= end.execs) {
             chunks.write(&Chunk::Play(StepBlock::of_tree(tree, Exec::at(end.execs))))?;
+        }
+        while let Some(span) = spans.next_if(|span| span.execs.end <= end.execs) {
+            chunks.write(&states_chunk(slot, span)?)?;
         }
         done = end;
     }
     Ok(())
+}
+
+/// A `Play` chunk, and the log lines of its executions if there are any. It has no tree but that
+/// of a first state, since several large trees would not fit in one chunk.
+pub(super) fn play_chunks<'a>(
+    entries: impl Iterator<Item = &'a Entry>,
+    results: &StepResults,
+    execs: Range<usize>,
+) -> impl Iterator<Item = Chunk> {
+    let mut block = StepBlock::of_parts(entries, results, execs.clone());
+    block.trees.retain(|_| execs == (0..1));
+    let lines = results.log.range(results.log_in(execs.clone()));
+    let back = |line: &LogLine| (execs.end - 1 - line.exec.index()) as u32;
+    let lines: Vec<_> = lines.map(|line| (back(line), line.text.clone())).collect();
+    [Chunk::Play(block)].into_iter().chain((!lines.is_empty()).then_some(Chunk::Lines(lines)))
+}
+
+/// Adds the states that were stored for a branch after the file got it as `written`.
+pub(super) fn write_states(
+    chunks: &mut ChunkWriter<impl Write>,
+    slot: usize,
+    written: &Branch,
+    branch: &Branch,
+) -> io::Result<()> {
+    let [old, new] = [written, branch].map(|branch| &branch.results.states);
+    write_new_states(chunks, slot, old, new, written.results.len())
+}
+
+/// Writes each span of `new` that ends by the execution `end`, unless `old` has as much.
+fn write_new_states(
+    chunks: &mut ChunkWriter<impl Write>,
+    slot: usize,
+    old: &StoredStates,
+    new: &StoredStates,
+    end: usize,
+) -> io::Result<()> {
+    if new.is_clone_of(old) {
+        return Ok(());
+    }
+    let spans = new.spans().iter().take_while(|span| span.execs.end <= end);
+    let mut added = spans.filter(|it| !old.gaps(it.execs.clone(), it.block.detail).is_empty());
+    added.try_for_each(|span| chunks.write(&states_chunk(slot, span)?))
+}
+
+pub(super) fn states_chunk(slot: usize, span: &StateSpan) -> io::Result<Chunk> {
+    Ok(Chunk::States(States {
+        branch: slot as u32,
+        first_exec: span.execs.start as u64,
+        first_row: span.first_row as u8,
+        execs: span.execs.len() as u8,
+        has_whole_scenes: span.block.detail == SceneDetail::Whole,
+        block: span.block.bytes()?.into_owned(),
+    }))
 }
 
 /// The trees from execution `first` on, each with the number of executions to write before it.
@@ -152,11 +240,12 @@ pub(super) fn stored_bookmarks(run: &Run) -> Vec<(u64, String)> {
     run.bookmarks.iter().map(|mark| (mark.step, mark.note.clone())).collect()
 }
 
-fn end_of_chunk(branch: &Branch, start: LogPlace) -> LogPlace {
+/// The index of the entry after a chunk that begins at the entry `start`.
+pub(super) fn end_of_chunk(log: &SharedVec<Entry>, start: usize) -> usize {
     let (mut end, mut size) = (start, ChunkSize::default());
-    while end.entries < branch.log.len() && !size.is_full() {
-        size.add(&branch.log[end.entries]);
-        end = end.next(branch);
+    while end < log.len() && !size.is_full() {
+        size.add(&log[end]);
+        end += 1;
     }
     end
 }

@@ -5,6 +5,7 @@ use std::{ops::ControlFlow, sync::Arc};
 use super::{
     Sources,
     state::{ScanVisit, StateError, StateSource, StepState},
+    stored::StoredState,
 };
 use crate::history::{branch::Branch, job::Progress, replay::Halt, rows::Exec};
 
@@ -17,7 +18,7 @@ impl StateSource for Sources {
         progress: &Progress,
     ) -> Result<Arc<dyn StepState>, StateError> {
         let is_stored = branch.results.states.has(exec);
-        let is_known_to_differ = self.mismatch(branch).is_some_and(|known| known.exec <= exec);
+        let is_known_to_differ = self.mismatch_up_to(branch, exec).is_some();
         match &mut self.game {
             Ok(_) if is_stored && is_known_to_differ => {}
             Ok(game) => match game.state(branch, exec, progress) {
@@ -54,6 +55,9 @@ impl StateSource for Sources {
         for (done, &exec) in execs.iter().enumerate().skip(replayed) {
             let halt = Halt::at(branch.lanes.exec(exec).step);
             let state = self.stored.state(branch, exec).map_err(halt)?;
+            // With no game, a step that was left out of a capture or a slice simply has no fields.
+            let state =
+                state.or_else(|| self.game.is_err().then(|| StoredState::empty(branch, exec)));
             if visit(exec, state.as_ref().map(|state| state as _)).map_err(halt)?.is_break() {
                 break;
             }
@@ -81,9 +85,9 @@ impl Sources {
         progress: &Progress,
         visit: &mut ScanVisit<'_>,
     ) -> Result<Option<usize>, Halt> {
-        let (states, mismatch) = (&branch.results.states, self.mismatch(branch));
+        let states = &branch.results.states;
         let needs_replay =
-            |&exec: &Exec| mismatch.as_ref().is_none_or(|it| exec < it.exec) || !states.has(exec);
+            |&exec: &Exec| !states.has(exec) || self.mismatch_up_to(branch, exec).is_none();
         let count = execs.iter().rposition(needs_replay).map_or(0, |last| last + 1);
         let Ok(game) = &mut self.game else { return Ok(Some(0)) };
 

@@ -28,16 +28,9 @@ pub struct StoredSource {
 impl StoredSource {
     /// `None` if the branch has no state stored for `exec`.
     pub fn state(&mut self, branch: &Branch, exec: Exec) -> Result<Option<StoredState>, Fault> {
-        let results = &branch.results;
-        let Some(span) = results.states.span_of(exec) else { return Ok(None) };
-        let row = StoredRow {
-            block: self.decoded(&span.block)?,
-            row: span.row_of(exec.index()),
-            digest: Digest::of_unknown_size(results.hash(exec)),
-            channels: (0..results.channels()).map(|index| results.channel(exec, index)).collect(),
-            flags: results.flags(exec),
-        };
-        Ok(Some(StoredState(row)))
+        let Some(span) = branch.results.states.span_of(exec) else { return Ok(None) };
+        let place = Some((self.decoded(&span.block)?, span.row_of(exec.index())));
+        Ok(Some(StoredState(StoredRow { place, ..StoredState::empty(branch, exec).0 })))
     }
 
     fn decoded(&mut self, block: &Arc<StateBlock>) -> Result<Arc<DecodedBlock>, Fault> {
@@ -53,9 +46,21 @@ impl StoredSource {
 
 pub struct StoredState(StoredRow);
 
+impl StoredState {
+    /// It has the step's recorded hash and channels, and no fields.
+    pub fn empty(Branch { results, .. }: &Branch, exec: Exec) -> Self {
+        Self(StoredRow {
+            place: None,
+            digest: Digest::of_unknown_size(results.hash(exec)),
+            channels: (0..results.channels()).map(|index| results.channel(exec, index)).collect(),
+            flags: results.flags(exec),
+        })
+    }
+}
+
 struct StoredRow {
-    block: Arc<DecodedBlock>,
-    row: usize,
+    /// Its block, and its row there.
+    place: Option<(Arc<DecodedBlock>, usize)>,
     digest: Digest,
     channels: Vec<f32>,
     flags: u8,
@@ -72,7 +77,7 @@ impl Deref for StoredState {
 impl StepState for StoredState {
     /// Only the game can draw between two steps, so this is always the end of the step.
     fn scene(&self, _previous: &dyn StepState, _alpha: f32) -> Result<Scene, Fault> {
-        self.0.block.scene(self.0.row)
+        self.0.place.as_ref().map_or(Ok(Scene::default()), |(block, row)| block.scene(*row))
     }
 }
 
@@ -92,10 +97,10 @@ impl ReadableState for StoredRow {
     }
 
     fn tree(&self) -> Result<Value, Fault> {
-        self.block.tree(self.row)
+        self.place.as_ref().map_or(Ok(Value::Unit), |(block, row)| block.tree(*row))
     }
 
     fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {
-        self.block.value_at(self.row, path)
+        self.place.as_ref().map_or(Ok(None), |(block, row)| block.value_at(*row, path))
     }
 }

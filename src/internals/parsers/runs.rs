@@ -113,11 +113,12 @@ pub fn recording_seeds(host: &Host) -> Vec<Vec<u8>> {
 
 pub fn check_recording(input: &[u8]) -> Option<()> {
     let (kind, bytes) = input.split_first()?;
+    let is_format_1 = kind / 3 % 2 == 1;
     let file = match kind % 3 {
         WHOLE_FILE => bytes.to_vec(),
-        kind => test_files::file_of_plain_chunks(bytes, kind == CHUNKS_TO_FIT),
+        kind => test_files::file_of_plain_chunks(bytes, kind == CHUNKS_TO_FIT, is_format_1),
     };
-    let run = test_files::open_bytes(&file).ok()?.run;
+    let run = test_files::open_in_little_memory(&file).ok()?.run;
     assert!(run.current < run.branches.len());
     assert!(run.bookmarks.is_sorted_by(|a, b| a.step < b.step));
     run.branches.iter().for_each(|named| check_branch(&named.branch));

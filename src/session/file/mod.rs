@@ -100,13 +100,16 @@ impl RunFile {
         let Loaded::Whole(opened) = loaded else {
             return self.loading = Some(loading);
         };
-        let OpenedRecording { warning, rest, file, .. } = *opened;
+        let OpenedRecording { warning, notes, rest, file, .. } = *opened;
+        if !notes.is_empty() {
+            let note = FileError::new(&loading.path, notes.join("; "));
+            cx.notices.raise(Topic::DamagedFile, note.to_string());
+        }
         self.saved = file;
         match (rest, warning) {
-            (Some(position), _) => {
-                let (branch, wake) = (document.branch(), cx.jobs.wake.clone());
-                let follower = FileFollower::follow(&loading.path, branch.clone(), position, wake);
-                self.following = Some(Following::new(follower, branch));
+            (Some(tail), _) => {
+                let follower = FileFollower::follow(&loading.path, tail, cx.jobs.wake.clone());
+                self.following = Some(Following::new(follower, document.branch()));
                 document.move_to_end();
             }
             // It gets no origin, since saving over the file would discard the unread part.

@@ -54,6 +54,8 @@ pub struct GameInfo {
     pub axes: Vec<AxisInfo>,
     pub channels: Vec<ChannelInfo>,
     pub flags: Vec<String>,
+    /// The game reported its states itself, so no build can replay it.
+    pub is_captured: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

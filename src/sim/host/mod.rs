@@ -14,7 +14,7 @@ pub use self::{
     accepted_config::Config,
     fault::Fault,
     info::{ActionIndex, ChannelInfo, GameInfo},
-    readable::{GameChannels, ReadableState, TimerVisit, copy_of, event_names},
+    readable::{GameChannels, ReadableState, TimerVisit, copy_of, event_names, scene_of},
     state::State,
 };
 use self::{fault::guard, input_map::InputMap};
@@ -59,6 +59,7 @@ impl Host {
             axes: G::AXES.iter().map(AxisInfo::of).collect(),
             channels: channels.channels.iter().map(describe).collect(),
             flags: channels.flags.iter().map(|flag| flag.name.into()).collect(),
+            is_captured: false,
         };
         if let Err(problem) = info.check() {
             panic!("the game {} declares {problem}", G::NAME);
@@ -160,6 +161,9 @@ impl Host {
 /// Finds the game in `hosts` that can replay a recording, or says why there is none.
 pub fn host_for(hosts: &[Host], recorded: &Arc<GameInfo>) -> Result<Host, String> {
     let name = &recorded.name;
+    if recorded.is_captured {
+        return Err("a captured run has only the states that its game reported".into());
+    }
     let host = hosts.iter().find(|host| host.info.name == *name);
     Ok(host.ok_or_else(|| format!("this build does not have the game {name}"))?.matching(recorded))
 }

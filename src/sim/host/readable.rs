@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::{
     ChannelInfo, GameInfo,
@@ -16,7 +16,7 @@ use super::{
 use crate::{
     engine::{Digest, StateHash},
     sim::{
-        Channel, Flag, Game,
+        Channel, Flag, Game, Scene,
         tree::{self, Member, Path, Pattern, Timer, Value},
     },
 };
@@ -101,24 +101,46 @@ impl<G: Game, GameRef: Borrow<G>, ChannelsRef: Deref<Target = GameChannels<G>>> 
     }
 
     fn for_each_timer(&self, visit: &mut TimerVisit<'_>) -> Result<(), Fault> {
-        guard(|| tree::for_each_timer(self.game.borrow(), visit).map_err(fault))
+        guard(|| tree::for_each_timer(&Shown(self.game.borrow()), visit).map_err(fault))
     }
 
     fn tree(&self) -> Result<Value, Fault> {
-        guard(|| tree::tree_of(self.game.borrow()).map_err(fault))
+        guard(|| tree::tree_of(&Shown(self.game.borrow())).map_err(fault))
     }
 
     fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {
-        guard(|| Ok(tree::value_at(self.game.borrow(), path)))
+        guard(|| Ok(tree::value_at(&Shown(self.game.borrow()), path)))
     }
 
     fn members_at(&self, pattern: &Pattern) -> Result<Vec<Member>, Fault> {
-        guard(|| Ok(tree::members_at(self.game.borrow(), pattern)))
+        guard(|| Ok(tree::members_at(&Shown(self.game.borrow()), pattern)))
+    }
+}
+
+/// Serializes as the game's view if it has one, and otherwise as the game.
+struct Shown<'a, G>(&'a G);
+
+impl<G: Game> Serialize for Shown<'_, G> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match G::RESTORE.is_none().then(|| self.0.view()).flatten() {
+            Some(view) => view.serialize(serializer),
+            None => self.0.serialize(serializer),
+        }
     }
 }
 
 pub fn copy_of<G: Clone>(game: &G) -> Result<G, Fault> {
     guard(|| Ok(game.clone()))
+}
+
+/// The picture at the end of a step.
+pub fn scene_of<G: Game>(game: &G) -> Result<Scene, Fault> {
+    let mut scene = Scene::default();
+    guard(|| {
+        game.draw(game, 1.0, &mut scene);
+        Ok(())
+    })?;
+    Ok(scene)
 }
 
 pub fn event_names<E: Serialize>(events: &[E]) -> Result<Vec<Arc<str>>, Fault> {

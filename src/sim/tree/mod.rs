@@ -9,6 +9,7 @@ mod path;
 mod pattern;
 mod read;
 mod sink;
+mod tape;
 #[cfg(test)]
 mod tests;
 mod timer;
@@ -21,6 +22,7 @@ pub use diff::{Difference, differences};
 pub use path::{Key, Path, SyntaxError, is_name_char, split_quoted};
 pub use pattern::{Member, Pattern, members_at};
 pub use read::{for_each_timer, tree_of, value_at};
+pub use tape::{Tape, TapeReader, TapeWriter};
 pub use timer::Timer;
 pub use timer_event::TimerEvent;
 pub use value::{Group, GroupKind, Value};

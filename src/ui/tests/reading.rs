@@ -24,7 +24,7 @@ fn reading(whole: Run) -> (Window, Sender<usize>) {
                 part.branches[0].branch.truncate(step);
                 show(&part);
             }
-            Ok(OpenedRecording { run: whole, warning: None, rest: None, file: None })
+            Ok(OpenedRecording::whole(whole))
         };
         factory.load(|jobs| Loading::start_with("long.tick".as_ref(), jobs, read), progress)
     });

@@ -9,27 +9,29 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::pending::{PendingChunk, PendingChunks};
+use super::pending::{KeptStates, PendingChunk, PendingChunks};
 use crate::{
     files::{
         atomic::check_replaceable,
         error::FileError,
-        recording::v1::{Chunk, ChunkWriter},
+        recording::{
+            v2::{Chunk, ChunkWriter},
+            write::header_chunks,
+        },
     },
-    history::{limits::Limit, log::Entry},
+    history::{
+        limits::Limit,
+        log::{Entry, StateChange},
+    },
     sim::{
         Game,
-        host::{Fault, GameChannels, Host, event_names},
+        host::{Fault, GameChannels, Host, ReadableState, copy_of, event_names},
     },
 };
 
 /// Building the tree of a deeply nested state takes several MiB of stack in a debug build.
 const STACK_BYTES: usize = 16 << 20;
 const FLUSH_INTERVAL: Duration = Duration::from_millis(500);
-/// Waking the writer costs as much as dozens of steps, so it is woken early only for this many chunks.
-const CHUNKS_TO_WAKE: usize = 16;
-/// At this many, the game's thread waits. The writer thread can hold another 32 chunks.
-const MAX_CHUNKS_WAITING: usize = 32;
 
 /// The handle that the game's thread uses.
 pub struct BackgroundWriter<G: Game> {
@@ -37,11 +39,15 @@ pub struct BackgroundWriter<G: Game> {
     host: Host,
     /// `None` after `finish`.
     writer: Option<JoinHandle<()>>,
+    /// A copy of the state after the last frame, since `finish` is not given the game.
+    last_state: Option<G>,
 }
 
 struct Shared<G> {
     path: PathBuf,
     channels: GameChannels<G>,
+    /// The writer is woken early for this many chunks. At twice as many, the game's thread waits.
+    chunks_to_wake: usize,
     /// This is not locked while the game steps, so the last frames of a game that hangs are written.
     state: Mutex<WriterState<G>>,
     changed: Condvar,
@@ -55,17 +61,27 @@ struct WriterState<G> {
 
 impl<G: Game> BackgroundWriter<G> {
     /// Step 0 is in the file when this returns.
-    pub fn begin(path: &Path, game: &G, config: &G::Config, seed: u64) -> io::Result<Self> {
+    pub fn begin(
+        path: &Path,
+        game: &G,
+        config: &G::Config,
+        seed: u64,
+        kept: KeptStates,
+    ) -> io::Result<Self> {
         // Validate first, so that an error leaves the existing file intact.
         let (host, channels) = (Host::of::<G>(), GameChannels::declared());
         let config = config_text::<G>(&host, config)?;
-        let mut pending = PendingChunks::begin(game, &channels, host.info.channels.len())
+        let mut pending = PendingChunks::begin(game, &channels, host.info.channels.len(), kept)
             .map_err(io::Error::other)?;
+        let load = load_entry(&host, &channels.on(game), &config, seed);
+        if let Some(load) = load.map_err(io::Error::other)? {
+            pending.add_entry(load).map_err(io::Error::other)?;
+        }
         let first = encode(pending.take_all(), &channels)?;
         check_replaceable(path)?;
 
         let mut chunks = ChunkWriter::new(BufWriter::new(File::create(path)?))?;
-        chunks.write(&Chunk::Run { seed, game: (*host.info).clone().into() })?;
+        header_chunks(seed, &host.info).iter().try_for_each(|chunk| chunks.write(chunk))?;
         chunks.write(&Chunk::Streamed)?;
         chunks.write(&Chunk::Root { name: "Original".into(), config })?;
         first.iter().try_for_each(|chunk| chunks.write(chunk))?;
@@ -74,6 +90,8 @@ impl<G: Game> BackgroundWriter<G> {
         let shared = Arc::new(Shared {
             path: path.to_owned(),
             channels,
+            // Waking the writer costs as much as dozens of steps, but copies of states take memory.
+            chunks_to_wake: if kept == KeptStates::All { 1 } else { 16 },
             state: Mutex::new(WriterState { pending, is_closed: false }),
             changed: Condvar::new(),
             error: OnceLock::new(),
@@ -86,11 +104,16 @@ impl<G: Game> BackgroundWriter<G> {
                     .unwrap_or_else(|error| thread_shared.fail(&error));
             },
         )?;
-        Ok(Self { shared, host, writer: Some(writer) })
+        Ok(Self { shared, host, writer: Some(writer), last_state: None })
     }
 
     /// Adds a step's results. `ended` is the entry that ran it, if this was that entry's last step.
     pub fn add_step(&mut self, game: &G, events: &[G::Event], ended: Option<Entry>) {
+        // Dropping the old copy first lets the new one use its memory.
+        self.last_state = None;
+        if ended.is_some() && self.shared.error.get().is_none() {
+            self.last_state = copy_of(game).ok();
+        }
         self.add(ended, |pending, channels| pending.add_step(game, channels, event_names(events)?));
     }
 
@@ -118,6 +141,9 @@ impl<G: Game> BackgroundWriter<G> {
 
     pub fn finish(&mut self) {
         let Some(writer) = self.writer.take() else { return };
+        if let Some(game) = self.last_state.take().filter(|_| self.error().is_none()) {
+            self.shared.state().pending.add_last_state(game);
+        }
         self.shared.close();
         if let (Err(panic), false) = (writer.join(), thread::panicking()) {
             std::panic::resume_unwind(panic);
@@ -141,10 +167,10 @@ impl<G: Game> BackgroundWriter<G> {
             None => Ok(false),
         });
         match filled {
-            Ok(true) if state.pending.full_chunks() >= CHUNKS_TO_WAKE => {
+            Ok(true) if state.pending.full_chunks() >= shared.chunks_to_wake => {
                 shared.changed.notify_all();
                 drop(shared.changed.wait_while(state, |state| {
-                    state.pending.full_chunks() >= MAX_CHUNKS_WAITING && !state.is_closed
+                    state.pending.full_chunks() >= 2 * shared.chunks_to_wake && !state.is_closed
                 }));
             }
             Ok(_) => {}
@@ -183,7 +209,7 @@ impl<G: Game> Shared<G> {
         loop {
             let timeout = due.saturating_duration_since(Instant::now());
             let waited = self.changed.wait_timeout_while(self.state(), timeout, |state| {
-                state.pending.full_chunks() < CHUNKS_TO_WAKE && !state.is_closed
+                state.pending.full_chunks() < self.chunks_to_wake && !state.is_closed
             });
             let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
             let is_closed = state.is_closed;
@@ -199,7 +225,7 @@ impl<G: Game> Shared<G> {
             encode(taken, &self.channels)?.iter().try_for_each(|chunk| chunks.write(chunk))?;
             chunks.flush()?;
             if is_closed {
-                chunks.write(&Chunk::End { current: 0, bookmarks: Vec::new() })?;
+                chunks.finish(0, Vec::new())?;
                 return chunks.flush()?.get_ref().sync_all();
             }
         }
@@ -210,9 +236,26 @@ fn encode<G: Game>(
     pending: Vec<PendingChunk<G>>,
     channels: &GameChannels<G>,
 ) -> io::Result<Vec<Chunk>> {
-    let blocks = pending.into_iter().map(|chunk| chunk.into_blocks(channels));
-    let blocks = blocks.collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
-    Ok(blocks.into_iter().flatten().map(Chunk::Play).collect())
+    let chunks = pending.into_iter().map(|chunk| chunk.encode(channels));
+    Ok(chunks.collect::<io::Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// The entry that starts the log if `game` is not what the config and seed make.
+fn load_entry(
+    host: &Host,
+    game: &dyn ReadableState,
+    config: &str,
+    seed: u64,
+) -> Result<Option<Entry>, Fault> {
+    let config = host.parse_config(config).map_err(|error| Fault(error.to_string()))?;
+    if host.start(&config, seed).and_then(|start| start.hash()) == Ok(game.hash()?) {
+        return Ok(None);
+    }
+    if !host.can_restore {
+        log::warn!("this recording will not replay: its step 0 is not what Game::start makes");
+        return Ok(None);
+    }
+    Ok(Some(Entry::State(Arc::new(StateChange::Load(game.tree()?.to_bytes().into())))))
 }
 
 /// Writes the config as RON, and checks that the debugger can read it back.

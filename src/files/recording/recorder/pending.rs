@@ -1,44 +1,77 @@
 //! Holds what the game's thread has recorded until the writer thread takes it.
 
-use std::{mem, ops::Range, sync::Arc};
+use std::{io, mem, ops::Range, sync::Arc};
 
 use crate::{
     files::recording::{
-        v1::StepBlock,
-        write::{ChunkSize, STEPS_PER_CHUNK},
+        v2::{Chunk, StepBlock},
+        write::{ChunkSize, STEPS_PER_CHUNK, play_chunks, states_chunk},
     },
     history::{
         branch::Limit,
         log::Entry,
         results::{StepResults, is_tree_due},
         rows::Exec,
+        stored::{BlockBuilder, SceneDetail, StateSpan},
     },
     sim::{
         Game,
-        host::{Fault, GameChannels, ReadableState, copy_of},
+        host::{Fault, GameChannels, ReadableState, copy_of, scene_of},
     },
 };
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum KeptStates {
+    /// A tree now and then, and the last one.
+    Few,
+    All,
+}
 
 /// Some entries and the results of their steps, not yet encoded.
 pub struct PendingChunk<G> {
     entries: Vec<Entry>,
     results: StepResults,
+    /// The execution of the run that row 0 of `results` is.
+    first_exec: usize,
     /// The rows of `results` that the entries ran.
     execs: Range<usize>,
     /// Copies of states that need a tree. Building a large tree would slow the game's thread.
     states_for_trees: Vec<(Exec, G)>,
+    /// If all states are kept, a copy for each row from the start of `execs`.
+    states: Vec<G>,
 }
 
 impl<G: Game> PendingChunk<G> {
-    /// Each tree gets its own block, since several large trees would not fit in one chunk.
-    pub fn into_blocks(mut self, channels: &GameChannels<G>) -> Result<Vec<StepBlock>, Fault> {
+    fn new(results: StepResults, first_exec: usize) -> Self {
+        let (entries, states_for_trees, states) = Default::default();
+        Self { entries, results, first_exec, execs: 0..0, states_for_trees, states }
+    }
+
+    /// Each tree gets its own chunk, since several large trees would not fit in one.
+    pub fn encode(mut self, channels: &GameChannels<G>) -> io::Result<Vec<Chunk>> {
         let next = Exec::at(self.execs.end);
-        let play = StepBlock::of_parts(self.entries.iter(), &self.results, self.execs);
+        let mut chunks = Vec::new();
+        if !(self.entries.is_empty() && self.execs.is_empty()) {
+            chunks.extend(play_chunks(self.entries.iter(), &self.results, self.execs.clone()));
+        }
         for (exec, game) in &self.states_for_trees {
-            self.results.add_tree(*exec, &channels.on(game))?;
+            self.results.add_tree(*exec, &channels.on(game)).map_err(io::Error::other)?;
         }
         let trees = self.results.trees.iter().map(|tree| StepBlock::of_tree(tree, next));
-        Ok([play].into_iter().chain(trees).collect())
+        chunks.extend(trees.map(Chunk::Play));
+
+        let mut builder = BlockBuilder::new(SceneDetail::Whole);
+        for (exec, game) in (self.execs.start..).zip(&self.states) {
+            let tree = channels.on(game).tree().map_err(io::Error::other)?;
+            builder.push(&tree, scene_of(game).ok().as_ref());
+            if (builder.is_full() || exec + 1 == self.execs.end)
+                && let Some(block) = builder.take()
+            {
+                let first = self.first_exec + exec + 1 - block.rows;
+                chunks.push(states_chunk(0, &StateSpan::whole(first, block))?);
+            }
+        }
+        Ok(chunks)
     }
 }
 
@@ -47,10 +80,13 @@ pub struct PendingChunks<G> {
     /// During a frame, it has results for steps whose entry has not been added yet.
     open: PendingChunk<G>,
     open_size: ChunkSize,
+    /// It holds only the tree of the last state.
+    last: Option<PendingChunk<G>>,
     /// These three count from the start of the run.
     execs: usize,
     entries: u64,
     last_tree: Option<usize>,
+    kept: KeptStates,
 }
 
 impl<G: Game> PendingChunks<G> {
@@ -59,21 +95,19 @@ impl<G: Game> PendingChunks<G> {
         game: &G,
         channels: &GameChannels<G>,
         channel_count: usize,
+        kept: KeptStates,
     ) -> Result<Self, Fault> {
-        let results = StepResults::new(channel_count);
-        let open = PendingChunk {
-            entries: Vec::new(),
-            results,
-            execs: 0..1,
-            states_for_trees: Vec::new(),
-        };
+        let open =
+            PendingChunk { execs: 0..1, ..PendingChunk::new(StepResults::new(channel_count), 0) };
         let mut pending = Self {
             full: Vec::new(),
             open,
             open_size: ChunkSize::default(),
+            last: None,
             execs: 0,
             entries: 0,
             last_tree: None,
+            kept,
         };
         pending.add_step(game, channels, Vec::new()).map(|()| pending)
     }
@@ -96,8 +130,22 @@ impl<G: Game> PendingChunks<G> {
             self.open.states_for_trees.push((exec, copy_of(game)?));
             self.last_tree = Some(self.execs);
         }
+        if self.kept == KeptStates::All {
+            self.open.states.push(copy_of(game)?);
+        }
         self.execs += 1;
         Ok(())
+    }
+
+    /// Adds the tree of `game`, which is the state after the last step, unless that has one.
+    pub fn add_last_state(&mut self, game: G) {
+        if self.last_tree != Some(self.execs - 1) {
+            // Its row may be in a chunk that was already taken, so it gets a chunk of its own.
+            let mut last = PendingChunk::new(self.open.results.sequel(), self.execs - 1);
+            last.execs = 1..1;
+            last.states_for_trees.push((Exec::START, game));
+            self.last = Some(last);
+        }
     }
 
     /// Returns whether the entry filled a chunk.
@@ -112,8 +160,8 @@ impl<G: Game> PendingChunks<G> {
         let is_full = self.open_size.is_full();
         if is_full {
             self.open_size = ChunkSize::default();
-            let (entries, results) = (Vec::with_capacity(STEPS_PER_CHUNK), open.results.sequel());
-            let next = PendingChunk { entries, results, execs: 0..0, states_for_trees: Vec::new() };
+            let mut next = PendingChunk::new(open.results.sequel(), self.execs);
+            next.entries.reserve(STEPS_PER_CHUNK);
             self.full.push(mem::replace(open, next));
         }
         Ok(is_full)
@@ -127,10 +175,12 @@ impl<G: Game> PendingChunks<G> {
     pub fn take_all(&mut self) -> Vec<PendingChunk<G>> {
         let (mut chunks, open) = (self.take_full(), &mut self.open);
         if !open.entries.is_empty() || !open.execs.is_empty() {
-            let end = open.execs.end;
+            let (end, states) = (open.execs.end, open.execs.len().min(open.states.len()));
             chunks.push(PendingChunk {
                 entries: mem::take(&mut open.entries),
                 results: open.results.clone(),
+                first_exec: open.first_exec,
+                states: open.states.drain(..states).collect(),
                 execs: mem::replace(&mut open.execs, end..end),
                 states_for_trees: open
                     .states_for_trees
@@ -138,6 +188,7 @@ impl<G: Game> PendingChunks<G> {
                     .collect(),
             });
         }
+        chunks.extend(self.last.take());
         chunks
     }
 }

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::{
-    engine::{SeatInput, state_hash},
+    engine::{SeatInput, StateHash, state_hash},
     files::{
         recording::open,
         scenario::{Overrides, Scenario, capture},
@@ -20,8 +20,9 @@ use crate::{
     },
     history::{
         branch::Branch, cursor::Cursor, event_outcome::EventOutcome, job::Progress, replay::Halt,
-        rows::Exec,
+        rows::Exec, source::Sources,
     },
+    sim::Restore,
     testing::assert_replays,
 };
 
@@ -167,6 +168,7 @@ fn results_that_were_written_in_chunks_equal_those_of_a_replay() {
 
     let (mut replayer, mut again) = fixtures::begin(fixtures::turret(), 0);
     recorded.log.iter().for_each(|entry| replayer.play_entry(&mut again, entry.clone()).unwrap());
+    replayer.store_last_tree(&mut again, &Progress::default());
     let (ours, theirs) = (&recorded.results, &again.results);
     assert!(
         ours.events.iter().eq(theirs.events.iter()) && ours.trees.iter().eq(theirs.trees.iter())
@@ -328,4 +330,75 @@ fn a_write_protected_file_is_not_recorded_over() {
     let error = Recorder::create(&path, &game, &CONFIG, 1).err().unwrap();
     assert!(error.to_string().ends_with("the file is write-protected"));
     assert_eq!(fs::read(&path).unwrap(), before);
+}
+
+#[test]
+fn on_request_every_state_and_scene_is_stored() {
+    let (folder, mut game) = (tempfile::tempdir().unwrap(), Turret::start(&CONFIG, 0));
+    let path = folder.path().join("run.tick");
+    let mut recorder = Recorder::create_with_states(&path, &game, &CONFIG, 0).unwrap();
+    for frame in 0..300 {
+        recorder.update(&mut game, &FrameInput::new(frame % 4).with_press(Action::Fire));
+    }
+    recorder.finish().unwrap();
+    let (run, progress) = (open(&path, &Progress::default()).unwrap().run, Progress::default());
+    let branch = run.branch();
+    let mut sources =
+        [&[fixtures::turret()][..], &[]].map(|it| Sources::new(it, 0, branch, 1 << 20));
+    for exec in (0..=450).map(Exec) {
+        let [replayed, stored] = sources
+            .each_mut()
+            .map(|it| it.of(branch).unwrap().pair(branch, exec, &progress).unwrap());
+        assert_eq!(stored.current.tree(), replayed.current.tree());
+        assert_eq!(stored.scene(None), replayed.scene(None));
+    }
+}
+
+/// With `RESTORES`, it sets `RESTORE`. Its view is ten times its count.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Counter<const RESTORES: bool>(u32);
+
+impl<const RESTORES: bool> TickSim for Counter<RESTORES> {
+    type Event = ();
+    fn step(&mut self, _: &TickInput) -> Vec<()> {
+        self.0 += 1;
+        Vec::new()
+    }
+}
+
+impl<const RESTORES: bool> Game for Counter<RESTORES> {
+    type Action = Action;
+    type Config = ();
+    const NAME: &'static str = "counter";
+    const RESTORE: Option<Restore<Self>> =
+        if RESTORES { Some(Restore::new(|saved, ()| saved)) } else { None };
+    fn start(_: &(), _: u64) -> Self {
+        Self(0)
+    }
+    fn view(&self) -> Option<impl serde::Serialize> {
+        Some(10 * self.0)
+    }
+}
+
+/// Records three steps, and returns the tree and hash of the last.
+fn record_counter<const RESTORES: bool>(mut game: Counter<RESTORES>) -> (String, StateHash) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.tick");
+    let mut recorder = Recorder::create(&path, &game, &(), 0).unwrap();
+    recorder.update(&mut game, &FrameInput::new(3));
+    recorder.finish().unwrap();
+    assert_replays::<Counter<RESTORES>>(&path);
+    let results = open(&path, &Progress::default()).unwrap().run.branch().results.clone();
+    (results.stored_tree(Exec(3)).unwrap().to_string(), results.hash(Exec(3)))
+}
+
+#[test]
+fn a_recording_that_starts_from_a_loaded_save_replays() {
+    assert_eq!(record_counter(Counter::<true>(50)).0, "53");
+}
+
+#[test]
+fn a_view_is_the_tree_while_the_state_is_hashed() {
+    let hash = state_hash(&Counter::<false>(3)).unwrap();
+    assert_eq!(record_counter(Counter::<false>(0)), ("30".into(), hash));
 }

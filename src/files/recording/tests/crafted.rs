@@ -5,8 +5,8 @@ use crate::{
     engine::EdgeKind,
     files::recording::{
         error::ReadError,
-        test_files::{file_of, plain},
-        v1::{Chunk, ChunkReader, ChunkWriter, StepBlock, types as stored},
+        test_files::{file_of, open_in_little_memory, plain},
+        v2::{Chunk, ChunkReader, ChunkWriter, Format, StepBlock, types as stored},
     },
     history::log::{Control, Frame},
 };
@@ -26,8 +26,11 @@ fn beginning() -> [Chunk; 3] {
 /// Each of `chunks` as many times as it says. Returns what was opened, and why no more was.
 fn open_crafted(chunks: &[(Chunk, usize)]) -> (Run, String) {
     let more = chunks.iter().flat_map(|(chunk, times)| std::iter::repeat_n(plain(chunk), *times));
-    let opened = open(&file_of(beginning().iter().map(plain).chain(more))).unwrap();
-    (opened.run, opened.warning.unwrap())
+    let all: Vec<_> = beginning().iter().map(plain).chain(more).collect();
+    let old = open(&file_of(Format::One, all.clone())).unwrap();
+    let new = open_in_little_memory(&file_of(Format::Two, all)).unwrap();
+    assert_eq!(old.warning, new.warning);
+    (old.run, old.warning.unwrap())
 }
 
 fn play(entries: impl IntoIterator<Item = stored::Entry>) -> Chunk {
@@ -111,8 +114,9 @@ fn a_tree_belongs_to_a_step_that_is_there_and_has_none() {
 fn a_huge_name_is_refused() {
     let mut game = (*toy().info).clone();
     game.actions[1] = "x".repeat(257);
-    let refusal =
-        open(&file_of([plain(&Chunk::Run { seed: 0, game: game.into() })])).err().unwrap();
+    let refusal = open(&file_of(Format::Two, [plain(&Chunk::Run { seed: 0, game: game.into() })]))
+        .err()
+        .unwrap();
     assert!(refusal.to_string().contains("257 bytes in one name"), "{refusal}");
 }
 
@@ -126,13 +130,13 @@ fn a_tree_that_is_too_deep_or_claims_a_long_list_is_no_tree() {
 
 #[test]
 fn a_newer_format_says_so() {
-    let mut bytes = file_of(beginning().iter().map(plain));
+    let mut bytes = file_of(Format::Two, beginning().iter().map(plain));
     bytes[8] += 1;
-    assert!(matches!(open(&bytes), Err(ReadError::NewerFormat { found: 2, .. })));
+    assert!(matches!(open(&bytes), Err(ReadError::NewerFormat { found: 3, .. })));
 }
 
 #[test]
-fn the_writer_pads_whatever_a_reader_would_refuse() {
+fn a_run_that_packs_very_small_opens_whole() {
     let (_, mut branch, _) = scripted(toy(), "60", "");
     branch.push(Entry::Config("x".repeat(2 << 20).into())).unwrap();
     let edges = vec![Control::first_seat(ActionIndex(0)).edge(EdgeKind::Release); 200_000];
@@ -151,7 +155,7 @@ fn the_writer_pads_whatever_a_reader_would_refuse() {
 }
 
 #[test]
-fn ordinary_play_earns_more_than_it_spends_and_is_never_padded() {
+fn ordinary_play_earns_more_than_it_spends() {
     let spare_after = |steps| {
         let bytes = bytes_of(&Run::new(0, piloted(racer(), 0, steps, "144").1));
         let mut reader = ChunkReader::new(&bytes[..]).unwrap();

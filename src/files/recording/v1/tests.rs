@@ -4,16 +4,14 @@ use std::{fs, num::NonZeroU32, path::Path, sync::Arc};
 
 use serde::Serialize;
 
-use super::{
-    Chunk, ChunkReader, StepBlock,
-    convert::{load_entries, store_entries},
-    types as stored,
-};
 use crate::{
     engine::{
         Countdown, Edge, EdgeKind, Every, IgnoreReason, Levels, ReadEdge, SeatInput, TickInput,
     },
-    files::recording::test_files::{open_bytes, plain},
+    files::recording::{
+        test_files::{open_bytes, plain},
+        v2::{Chunk, ChunkReader, StepBlock, load_entries, store_entries, types as stored},
+    },
     history::{
         clock::{ClockChoice, ClockKind},
         log::{Entry, Frame, RewindKind},
@@ -109,6 +107,7 @@ fn a_game_has_the_bytes_in_the_manual() {
         axes: vec![AxisInfo { number: 5, name: "x".into(), reach: 2.0 }],
         channels: vec![ChannelInfo { name: "c".into(), unit: "m".into(), role: Some(Role::Lap) }],
         flags: vec!["f".into()],
+        is_captured: false,
     };
     let expected: [&[u8]; 5] = [
         &[0, 7, 1, b'g', 60],

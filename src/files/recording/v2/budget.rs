@@ -1,16 +1,22 @@
 //! Keeps the cost of opening a recording in proportion to its size.
 //!
 //! Each byte of a file earns credit, and each chunk spends about the memory that it will take. A
-//! reader stops at a chunk that costs more than the credit left. A writer pads such a chunk with
-//! zeros until it fits. These numbers are part of the format: raising one would refuse old files.
+//! reader stops at a chunk that costs more than the credit left, and a writer refuses to write one.
+//! These numbers are part of the format: raising a price would refuse old files.
 
 use std::collections::BTreeMap;
 
-use super::types::{Chunk, ClockKind, Entry, StepBlock};
+use super::{
+    chunks::Format,
+    types::{Chunk, ClockKind, Entry, StepBlock},
+};
 use crate::{engine::NANOS_PER_SECOND, history::shared_vec::SharedVec};
 
-const FIRST_CREDIT: u64 = 64 << 20;
-pub const CREDIT_PER_BYTE: u64 = 128;
+/// The writer of format 1 padded its chunks to stay within this.
+const FIRST_CREDIT_OF_FORMAT_1: u64 = 64 << 20;
+/// Format 2 has no padding, so it starts with room for the longest run whose state never changes.
+const FIRST_CREDIT: u64 = 4 << 30;
+const CREDIT_PER_BYTE: u64 = 128;
 /// The memory that one unpacked byte can take during decoding. It must be available, but is not spent.
 const DECODING_PER_BYTE: u64 = 64;
 
@@ -18,6 +24,9 @@ const UNPACKED_BYTE: u64 = 2;
 const CHUNK: u64 = 256;
 const BRANCH: u64 = 64 << 10;
 const ENTRY: u64 = 128;
+/// A recipe may copy the last block of the log that it shares, and copies the list of its blocks.
+const RECIPE: u64 = 2048 * ENTRY;
+const ENTRIES_PER_COPIED_BYTE: u64 = 256;
 const STEP: u64 = 96;
 /// An edge, a change of levels or a whole step: each can give a step an input of its own.
 const INPUT: u64 = 384;
@@ -42,34 +51,50 @@ struct Totals {
 
 #[derive(Clone, Default)]
 pub struct Budget {
+    pub first_credit: u64,
     spent: u64,
     steps_per_second: u32,
     /// The highest limit on counted steps per frame, over all clocks so far.
     max_counted_steps: u64,
     branches: Vec<SharedVec<Totals>>,
     current: usize,
+    /// The reach of each axis.
+    reaches: Vec<f32>,
 }
 
 impl Budget {
-    /// The size limit for a chunk that ends `file_bytes` after the file's header.
-    pub fn max_unpacked_bytes(&self, file_bytes: u64) -> u64 {
-        credit(file_bytes).saturating_sub(self.spent) / DECODING_PER_BYTE
+    pub fn of(format: Format) -> Self {
+        let first_credit = match format {
+            Format::One => FIRST_CREDIT_OF_FORMAT_1,
+            Format::Two => FIRST_CREDIT,
+        };
+        Self { first_credit, ..Self::default() }
     }
 
-    /// Pays for a chunk that ends `file_bytes` after the file's header. Returns the bytes of
-    /// padding that it would need to stay within the budget.
-    pub fn spend(&mut self, chunk: &Chunk, unpacked_bytes: usize, file_bytes: u64) -> u64 {
+    /// The size limit for a chunk that ends `file_bytes` after the file's header.
+    pub fn max_unpacked_bytes(&self, file_bytes: u64) -> u64 {
+        self.credit(file_bytes).saturating_sub(self.spent) / DECODING_PER_BYTE
+    }
+
+    /// Pays for a chunk that ends `file_bytes` after the file's header. Returns whether the
+    /// credit covers it.
+    pub fn spend(&mut self, chunk: &Chunk, unpacked_bytes: usize, file_bytes: u64) -> bool {
         let unpacked_bytes = unpacked_bytes as u64;
         let price = self.price(chunk, CHUNK + unpacked_bytes * UNPACKED_BYTE);
         let needed = self.spent.saturating_add(price.max(unpacked_bytes * DECODING_PER_BYTE));
         self.spent = self.spent.saturating_add(price);
-        needed.saturating_sub(credit(file_bytes)).div_ceil(CREDIT_PER_BYTE)
+        needed <= self.credit(file_bytes)
+    }
+
+    fn credit(&self, file_bytes: u64) -> u64 {
+        self.first_credit + file_bytes * CREDIT_PER_BYTE
     }
 
     fn price(&mut self, chunk: &Chunk, base_price: u64) -> u64 {
         match chunk {
             Chunk::Run { game, .. } => {
                 self.steps_per_second = game.steps_per_second;
+                self.reaches = game.axes.iter().map(|axis| axis.reach).collect();
                 base_price
             }
             Chunk::Root { .. } => {
@@ -88,7 +113,31 @@ impl Budget {
                 self.current = *current as usize;
                 base_price + ITEM * (branches.len() + bookmarks.len()) as u64
             }
-            Chunk::Streamed => base_price,
+            Chunk::Lines(lines) => base_price + ITEM * lines.len() as u64,
+            Chunk::GameChanged(game) => {
+                let reaches: Vec<f32> = game.axes.iter().map(|axis| axis.reach).collect();
+                let is_rescaled = !reaches.starts_with(&self.reaches);
+                self.reaches = reaches;
+                // A new reach makes the reader go through the whole log again.
+                let whole = self.branches.first().and_then(SharedVec::last).filter(|_| is_rescaled);
+                base_price.saturating_add(whole.map_or(0, |whole| whole.price))
+            }
+            Chunk::Recipe { recipe, .. } => {
+                let copied = recipe.as_ref().map_or(0, |recipe| recipe.entries);
+                base_price.saturating_add(RECIPE).saturating_add(copied / ENTRIES_PER_COPIED_BYTE)
+            }
+            Chunk::RecipeLog { entries, .. } => {
+                let inputs = entries.iter().map(|entry| match entry {
+                    Entry::Frame { edges, .. } => edges.len() as u64,
+                    _ => 1,
+                });
+                base_price + ENTRY * entries.len() as u64 + INPUT * inputs.sum::<u64>()
+            }
+            Chunk::Streamed
+            | Chunk::Captured
+            | Chunk::Index(_)
+            | Chunk::States(_)
+            | Chunk::FirstHash(_) => base_price,
         }
     }
 
@@ -127,7 +176,7 @@ impl Budget {
                     counted = counted.saturating_add(self.counted_steps(*dt_ns));
                 }
                 Entry::Levels { .. } | Entry::Step(_) => inputs += 1,
-                Entry::Config(_) => configs += 1,
+                Entry::Config(_) | Entry::Set { .. } | Entry::Load(_) => configs += 1,
                 Entry::Clock { kind, .. } => {
                     self.max_counted_steps = self.max_counted_steps.max(max_counted_by(kind));
                 }
@@ -162,10 +211,6 @@ impl Budget {
             u128::from(dt_ns) * u128::from(self.steps_per_second) / u128::from(NANOS_PER_SECOND);
         steps.min(self.max_counted_steps.into()) as u64
     }
-}
-
-fn credit(file_bytes: u64) -> u64 {
-    FIRST_CREDIT + file_bytes * CREDIT_PER_BYTE
 }
 
 fn max_counted_by(clock: &ClockKind) -> u64 {

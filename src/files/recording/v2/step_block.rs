@@ -3,8 +3,8 @@
 use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use super::{
-    chunks::MAX_CHUNK_BYTES,
     convert::{load_entries, store_entries},
+    payload::MAX_CHUNK_BYTES,
     types::{self as stored, StepBlock},
 };
 use crate::{

@@ -11,7 +11,7 @@ use crate::{
     files::recording::error::ReadError,
     history::{
         clock::{ClockChoice, ClockKind},
-        log::{Entry, Frame, RewindKind},
+        log::{Entry, Frame, RewindKind, StateChange},
     },
     sim::{
         Role,
@@ -75,9 +75,24 @@ convert!(
 convert!(struct SeatInput as SeatInput { presses, released, held, axes });
 convert!(struct AxisInfo as Axis { number, name, reach });
 convert!(struct ChannelInfo as Channel { name, unit, role: convert_option });
-convert!(struct GameInfo as Game {
-    name, steps_per_second, actions, axes: convert_list, channels: convert_list, flags
-});
+
+/// Whether a game is captured is stored in a chunk of its own.
+impl From<GameInfo> for stored::Game {
+    fn from(info: GameInfo) -> Self {
+        let GameInfo { name, steps_per_second, actions, axes, channels, flags, is_captured: _ } =
+            info;
+        let (axes, channels) = (convert_list(axes), convert_list(channels));
+        Self { name, steps_per_second, actions, axes, channels, flags }
+    }
+}
+
+impl From<stored::Game> for GameInfo {
+    fn from(game: stored::Game) -> Self {
+        let stored::Game { name, steps_per_second, actions, axes, channels, flags } = game;
+        let (axes, channels) = (convert_list(axes), convert_list(channels));
+        Self { name, steps_per_second, actions, axes, channels, flags, is_captured: false }
+    }
+}
 
 fn convert_option<A, B: From<A>>(option: Option<A>) -> Option<B> {
     option.map(B::from)
@@ -129,7 +144,10 @@ pub fn store_entries<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<stored
             &Entry::Rewind { to, kind } => {
                 stored::Entry::Rewind { to, resend_events: kind == RewindKind::ResendEvents }
             }
-            Entry::State(_) => unreachable!("the writer refuses a change of state"),
+            Entry::State(change) => match StateChange::clone(change) {
+                StateChange::Set { path, value } => stored::Entry::Set { path, value },
+                StateChange::Load(tree) => stored::Entry::Load(tree),
+            },
             Entry::Config(text) => stored::Entry::Config(text.clone()),
             &Entry::Clock(ClockChoice { kind, cap, backlog }) => {
                 stored::Entry::Clock { kind: kind.into(), cap, backlog }
@@ -168,6 +186,10 @@ pub fn load_entries(list: Vec<stored::Entry>) -> Result<Vec<Entry>, ReadError> {
                 kind: if resend_events { RewindKind::ResendEvents } else { RewindKind::HoldEvents },
             },
             stored::Entry::Config(text) => Entry::Config(text),
+            stored::Entry::Set { path, value } => {
+                Entry::State(Arc::new(StateChange::Set { path, value }))
+            }
+            stored::Entry::Load(tree) => Entry::State(Arc::new(StateChange::Load(tree))),
             stored::Entry::Clock { kind, cap, backlog } => {
                 Entry::Clock(ClockChoice { kind: kind.into(), cap, backlog })
             }

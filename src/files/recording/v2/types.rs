@@ -1,0 +1,276 @@
+//! The stored types of both formats. Do not change them, and do not use a runtime type in them.
+//!
+//! Postcard encodes fields and variants by position, so their order is the format. Format 1 has
+//! the chunks up to `Arrange`, and the entries up to `Clock`.
+
+use std::{num::NonZeroU32, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+pub const STATES_TAG: u8 = 8;
+/// How many kinds of chunk there are. A reader skips a chunk with a higher tag.
+pub const TAGS: u8 = 15;
+/// From this tag up, a reader that does not know a chunk must stop at it.
+pub const FIRST_NEEDED_TAG: u8 = 64;
+
+/// The number of a variant is the chunk's tag.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Chunk {
+    /// The first chunk of every file.
+    Run {
+        seed: u64,
+        game: Game,
+    },
+    /// Begins a branch at step 0.
+    Root {
+        name: String,
+        config: Arc<str>,
+    },
+    /// Begins a branch that shares the first `entries` of an earlier branch's log.
+    Fork {
+        name: String,
+        parent: u32,
+        entries: u64,
+    },
+    /// Continues the current branch, which the last `Root`, `Fork` or `Arrange` chose.
+    Play(StepBlock),
+    /// The last chunk. A file without it is unfinished or cut short.
+    End {
+        current: u32,
+        bookmarks: Vec<(u64, String)>,
+    },
+    /// Follows `Run` in a file that a game writes while it plays. It may grow until it has an `End`.
+    Streamed,
+    /// Keeps only these branches, in this order and under these names, and replaces the bookmarks.
+    /// It lets a writer store any change to a run by appending.
+    Arrange {
+        branches: Vec<(u32, String)>,
+        current: u32,
+        bookmarks: Vec<(u64, String)>,
+    },
+    /// Lists every chunk before it. Only `End` follows.
+    Index(Vec<IndexEntry>),
+    States(States),
+    /// Log lines of the current branch. Each counts its execution back from the last one so far.
+    Lines(Vec<(u32, Arc<str>)>),
+    /// Follows `Run` if the game reported its states itself, and so cannot be replayed.
+    Captured,
+    /// A captured game has new actions, axes or flags, or an axis has a wider reach.
+    GameChanged(Game),
+    /// A captured game has reported step 0 again, with this hash.
+    FirstHash([u8; 8]),
+    /// Sets or removes the recipe of a branch.
+    Recipe {
+        branch: u32,
+        recipe: Option<Recipe>,
+    },
+    /// Continues the log of a branch's recipe.
+    RecipeLog {
+        branch: u32,
+        entries: Vec<Entry>,
+    },
+}
+
+impl Chunk {
+    /// How many executions it has results or states for.
+    pub fn execs(&self) -> u32 {
+        match self {
+            Self::Play(block) => block.hashes.len() as u32,
+            Self::States(states) => states.execs.into(),
+            _ => 0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct IndexEntry {
+    pub tag: u8,
+    pub payload_bytes: u32,
+    pub execs: u32,
+}
+
+/// The states of executions that a branch already has. They replace any that it had for them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct States {
+    pub branch: u32,
+    pub first_exec: u64,
+    /// The row of the block that holds the first execution.
+    pub first_row: u8,
+    pub execs: u8,
+    pub has_whole_scenes: bool,
+    /// It ends the chunk, so its place in the file is known.
+    #[serde(with = "bytes")]
+    pub block: Vec<u8>,
+}
+
+/// How to play a branch again. Its log starts with the first `entries` of another log.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Recipe {
+    pub source: LogSource,
+    pub entries: u64,
+    pub pilot_again: bool,
+    pub is_dropped: bool,
+    pub steps: u64,
+}
+
+/// The log of the branch with this number, or of its recipe.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum LogSource {
+    Branch(u32),
+    Recipe(u32),
+}
+
+/// The same encoding as a list of bytes has, copied in one piece.
+mod bytes {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_bytes(bytes)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<u8>, D::Error> {
+        <&[u8]>::deserialize(source).map(<[u8]>::to_vec)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Game {
+    pub name: String,
+    pub steps_per_second: u32,
+    pub actions: Vec<String>,
+    pub axes: Vec<Axis>,
+    pub channels: Vec<Channel>,
+    pub flags: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Axis {
+    pub number: usize,
+    pub name: String,
+    pub reach: f32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Channel {
+    pub name: String,
+    pub unit: String,
+    pub role: Option<Role>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Role {
+    Distance,
+    Lap,
+    Checkpoint,
+    PositionX,
+    PositionY,
+}
+
+/// Some entries of the log, with the results of the steps that they ran. Executions are numbered
+/// from the start of the block.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StepBlock {
+    pub entries: Vec<Entry>,
+    pub hashes: Vec<[u8; 8]>,
+    /// For each channel, the differences between its values' bits, as four planes of bytes.
+    pub channels: Vec<u8>,
+    pub flags: Vec<u8>,
+    pub events: Vec<(u32, Arc<str>)>,
+    pub timers: Vec<(Arc<str>, Vec<TimerChange>)>,
+    pub first_timer_left_out: Option<u32>,
+    /// A tree of an execution in an earlier block has a negative number.
+    pub trees: Vec<(i32, Arc<[u8]>)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Entry {
+    Frame {
+        dt_ns: u64,
+        steps: u32,
+        dropped: u64,
+        alpha: f32,
+        by_pilot: bool,
+        edges: Vec<Edge>,
+    },
+    /// What a seat holds from the next frame on.
+    Levels {
+        seat: u8,
+        held: u64,
+        axes: [i16; 8],
+    },
+    /// The seats up to the last one that is in use.
+    Step(Vec<SeatInput>),
+    PauseGame,
+    Resume,
+    Rewind {
+        to: u64,
+        resend_events: bool,
+    },
+    Config(Arc<str>),
+    Clock {
+        kind: ClockKind,
+        cap: Option<NonZeroU32>,
+        backlog: bool,
+    },
+    /// One field of the state gets a value, written as RON.
+    Set {
+        path: String,
+        value: String,
+    },
+    /// The state is replaced by this tree.
+    Load(Arc<[u8]>),
+}
+
+impl Entry {
+    pub fn steps(&self) -> u64 {
+        match self {
+            Self::Frame { steps, .. } => u64::from(*steps),
+            Self::Step(_) => 1,
+            _ => 0,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Edge {
+    pub seat: u8,
+    pub action: u8,
+    pub is_press: bool,
+    pub ignored: Option<IgnoreReason>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum IgnoreReason {
+    AlreadyDown,
+    NoPress,
+    KeyRepeat,
+    OtherKey,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SeatInput {
+    pub presses: Vec<u8>,
+    pub released: u64,
+    pub held: u64,
+    pub axes: [i16; 8],
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ClockKind {
+    Exact,
+    Float,
+    Loop,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TimerChange {
+    pub exec: u32,
+    pub timer: Option<Timer>,
+    pub counting: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Timer {
+    Countdown { length: u32, left: u32 },
+    Every { period: u32, since: u32 },
+}
