@@ -110,6 +110,7 @@ impl Game for Platformer {
         ("S", Action::Dash),
     ];
     const EXAMPLES: &'static [&'static str] = &[
+        include_str!("scenarios/late_jump.ron"),
         include_str!("scenarios/demonstration.ron"),
         include_str!("scenarios/tap_between_steps.ron"),
         include_str!("scenarios/double_tap.ron"),

@@ -85,6 +85,11 @@ impl Player {
         } else if was_grounded && !self.grounded {
             // A jump has cleared `grounded` already, so this is a walk off the edge.
             self.coyote.restart();
+            tickscope::log!(
+                "walked off ledge {}, {} steps left to jump",
+                self.ledge,
+                self.coyote.left
+            );
         }
     }
 
@@ -135,6 +140,10 @@ impl Player {
                 spent.left = 0;
             }
         } else if pressed {
+            tickscope::log!(
+                "Jump pressed in the air at {:.1} m/s, so it is buffered",
+                self.velocity.y
+            );
             self.jump_buffer.restart();
         }
         wanted && allowed

@@ -6,6 +6,7 @@ use super::{
     branch::{Branch, StateId},
     sorted::first_where,
 };
+use crate::sim::tree::Value;
 
 const FAN_OUT: usize = 16;
 
@@ -185,12 +186,17 @@ fn unit_of(len: usize) -> usize {
 }
 
 const STAMP_SPACING: usize = 64;
+/// A series has at most this many labels. The last one stands for all further values.
+const MAX_LABELS: usize = 256;
 
 /// A series with a value for each step of a line. It knows which of its values still
 /// hold after a rewind, an edit or a switch of branch.
 #[derive(Clone, Debug, Default)]
 pub struct StepSeries {
     pub series: Series,
+    /// For a bool, an enum or a text, each value is an index into these. Numbers have none.
+    pub labels: Vec<String>,
+    has_numbers: bool,
     /// The state at the end of each group of `STAMP_SPACING` steps, and of the group begun.
     stamps: Vec<StateId>,
 }
@@ -220,6 +226,47 @@ impl StepSeries {
             step > branch.lanes.steps()
                 || branch.state_id(branch.lanes.exec_of(step)) != self.stamps[group]
         })
+    }
+
+    /// As `push`, for any value. The first one decides whether the series has numbers or labels, and
+    /// a value of the other kind is a gap.
+    pub fn push_value(&mut self, branch: &Branch, value: Option<Value>) {
+        let number = value.and_then(|value| self.number_for(&value));
+        self.push(branch, number.unwrap_or(f64::NAN));
+    }
+
+    fn number_for(&mut self, value: &Value) -> Option<f64> {
+        let label = match value {
+            Value::Bool(value) => {
+                if *value {
+                    "true"
+                } else {
+                    "false"
+                }
+            }
+            Value::Text(text) => text,
+            Value::Group(_) if value.is_empty_option() => return None,
+            Value::Group(group) => group.variant.as_deref()?,
+            number => {
+                let number = number.number().filter(|_| self.labels.is_empty())?;
+                self.has_numbers = true;
+                return Some(number);
+            }
+        };
+        if self.has_numbers {
+            return None;
+        }
+        if self.labels.is_empty() && matches!(value, Value::Bool(_)) {
+            self.labels = vec!["false".into(), "true".into()];
+        }
+        let index = self.labels.iter().position(|known| known == label).unwrap_or_else(|| {
+            if self.labels.len() < MAX_LABELS {
+                self.labels
+                    .push(if self.labels.len() + 1 < MAX_LABELS { label } else { "…" }.into());
+            }
+            self.labels.len() - 1
+        });
+        Some(index as f64)
     }
 
     /// Appends the value of the first missing step.

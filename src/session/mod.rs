@@ -39,7 +39,9 @@ pub use self::{
     notices::{Notices, Topic},
     pacing::PacingCommand,
     parts::Session,
-    plots::{MAX_TIMER_EXECS, Plot, PlotCommand, Plotted},
+    plots::{
+        LogLine, MAX_TIMER_EXECS, Placement, Plot, PlotCommand, Plotted, SavedRow, trail_steps,
+    },
     range::RangeCommand,
     search::FindCommand,
     selection::SelectCommand,

@@ -1,10 +1,11 @@
-//! Selecting a press or a release, directly or by going from one press to the next.
+//! Selecting a part of the state, or a press or a release.
 
 use super::{document::Document, error::CommandResult, transport::Transport};
 use crate::{
     analysis::{search::Direction, story::EdgeRef},
     engine::EdgeKind,
     history::{branch::Branch, cursor::Cursor, rows::EdgeOutcome},
+    sim::tree::Path,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,15 +14,21 @@ pub enum SelectCommand {
     /// The next or previous press of any action. It counts from the selected edge if the cursor is
     /// still there.
     Press(Direction),
+    /// Selects a part of the state, or none.
+    Part(Option<Path>),
 }
 
-/// Selects an edge, and moves the cursor to its outcome.
+/// Selecting an edge also moves the cursor to its outcome.
 pub fn apply(
     document: &mut Document,
     transport: &mut Transport,
     command: SelectCommand,
 ) -> CommandResult {
     let edge = match command {
+        SelectCommand::Part(path) => {
+            document.selected_part = path;
+            return Ok(());
+        }
         SelectCommand::Edge(edge) => edge,
         SelectCommand::Press(direction) => {
             next_press(document, direction).ok_or(match direction {

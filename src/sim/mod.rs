@@ -9,6 +9,8 @@ pub(crate) mod expression;
 mod game;
 #[cfg(feature = "files")]
 pub(crate) mod host;
+#[doc(hidden)]
+pub mod log;
 #[cfg(feature = "files")]
 pub(crate) mod panics;
 mod restore;

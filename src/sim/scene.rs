@@ -57,6 +57,19 @@ pub(crate) struct Part {
     pub shapes: Range<usize>,
 }
 
+impl Shape {
+    fn center(&self) -> Point {
+        match self {
+            Self::Rect { center, .. }
+            | Self::Circle { center, .. }
+            | Self::Label { center, .. } => *center,
+            Self::Polygon { corners: points } | Self::Line { points, .. } => [0, 1].map(|axis| {
+                points.iter().map(|point| point[axis]).sum::<f32>() / points.len() as f32
+            }),
+        }
+    }
+}
+
 /// One picture of a game. Later shapes are drawn over earlier ones.
 ///
 /// ```
@@ -130,5 +143,43 @@ impl Scene {
     /// A line of text in the corner of the view: a score, a lap time.
     pub fn caption(&mut self, text: impl Into<String>) {
         self.captions.push(text.into());
+    }
+
+    /// The innermost part that is `path`, or that contains it.
+    pub(crate) fn part_showing(&self, path: &str) -> Option<&Part> {
+        let parts =
+            self.parts.iter().filter(|part| !part.shapes.is_empty() && is_within(path, &part.path));
+        parts.max_by_key(|part| part.path.len())
+    }
+
+    /// The centre of the first shape of the part that shows `path`.
+    pub(crate) fn position_of(&self, path: &str) -> Option<Point> {
+        let center = self.shapes[self.part_showing(path)?.shapes.start].0.center();
+        center.iter().all(|value| value.is_finite()).then_some(center)
+    }
+}
+
+/// Whether `path` is `outer`, or a path inside it.
+pub(crate) fn is_within(path: &str, outer: &str) -> bool {
+    path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_is_shown_by_the_innermost_part_that_has_shapes() {
+        let mut scene = Scene::default();
+        scene.of("car", |scene| {
+            scene.circle([1.0, 0.0], 1.0, Paint::Player);
+            scene.of("car.wheels[1]", |scene| {
+                scene.line([[2.0, 0.0], [4.0, 2.0]], 1.0, Paint::Solid)
+            });
+            scene.of("car.engine", |_| {});
+        });
+        let paths = ["car.wheels[1].grip", "car.wheels[10]", "car.engine", "cart"];
+        let (car, wheel) = (Some([1.0, 0.0]), Some([3.0, 1.0]));
+        assert_eq!(paths.map(|path| scene.position_of(path)), [wheel, car, car, None]);
     }
 }

@@ -30,6 +30,13 @@ impl Curve {
     }
 }
 
+/// The values from the bottom of a chart to its top.
+pub fn y_range(values: Extent) -> Range<f64> {
+    let (low, high) = if values.has_values() { (values.min, values.max) } else { (0.0, 0.0) };
+    let margin = if high > low { 0.06 * (high - low) } else { high.abs().max(1.0) };
+    low - margin..high + margin
+}
+
 /// Draws `curves` in `rect`, with `values` filling its height.
 pub fn draw(
     ui: &mut Ui,
@@ -39,8 +46,6 @@ pub fn draw(
     values: Extent,
     curves: Vec<Curve>,
 ) -> PlotTransform {
-    let (low, high) = if values.has_values() { (values.min, values.max) } else { (0.0, 0.0) };
-    let margin = if high > low { 0.06 * (high - low) } else { high.abs().max(1.0) };
     let plot = Plot::new(id)
         .width(rect.width())
         .height(rect.height())
@@ -58,7 +63,7 @@ pub fn draw(
         .allow_boxed_zoom(false)
         .allow_double_click_reset(false);
     let mut inside = ui.new_child(UiBuilder::new().max_rect(rect));
-    let (ys, mut bars) = (low - margin..high + margin, Mesh::default());
+    let (ys, mut bars) = (y_range(values), Mesh::default());
     let place = |&[x, y]: &[f64; 2]| {
         let height = ((y - ys.start) / (ys.end - ys.start)) as f32;
         Pos2::new(span.screen_x(rect.x_range(), x), rect.bottom() - height * rect.height())

@@ -11,23 +11,20 @@ use crate::{
 };
 
 const CAPS: [u32; 8] = [1, 2, 3, 4, 5, 8, 16, 0];
-/// The width of the full label, plus the workspace switch to its right.
-const ROOM_FOR_FULL_LABEL: f32 = 350.0;
 
-/// The menu in the toolbar. Its label is shorter when there is little room.
-pub fn in_toolbar(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    let clock = cx.session.transport.clock;
-    let has_room = ui.available_size_before_wrap().x > ROOM_FOR_FULL_LABEL;
-    let label = if has_room { clock.label() } else { format!("{:?}", clock.kind) };
-    clock_menu(ui, cx, "Clock", label);
+/// The submenu in the Run menu.
+pub fn in_menu(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    ui.menu_button("Clock", |ui| choices(ui, cx));
 }
 
 pub fn clock_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, name: &str, label: String) {
-    let current = cx.session.transport.clock;
-    let mut chosen = current;
-    dropdown(ui, name, label, |ui| edit(ui, &mut chosen))
-        .on_hover_text(format!("{}: it turns new frames into steps", current.label()));
-    cx.out.send_if(chosen != current, TransportCommand::SetClock(chosen));
+    dropdown(ui, name, label, |ui| choices(ui, cx)).on_hover_text("It turns new frames into steps");
+}
+
+fn choices(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let mut chosen = cx.session.transport.clock;
+    edit(ui, &mut chosen);
+    cx.out.send_if(chosen != cx.session.transport.clock, TransportCommand::SetClock(chosen));
 }
 
 fn edit(ui: &mut Ui, clock: &mut ClockChoice) {

@@ -162,6 +162,7 @@ pub enum ViewCommand {
     ToggleTheme,
     ToggleBlend,
     ToggleTrails,
+    ToggleFollow,
     ToggleLargeScene,
     ZoomIn,
     ZoomOut,

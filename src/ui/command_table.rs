@@ -16,8 +16,8 @@ use crate::{
     },
     history::log::RewindKind,
     session::{
-        CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, SelectCommand,
-        TransportCommand, compare::CompareCommand,
+        CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, PlotCommand,
+        SelectCommand, TransportCommand, compare::CompareCommand,
     },
 };
 
@@ -174,7 +174,8 @@ fn edit(table: &mut Table) {
         .add("Select previous press", ctrl_shift(Key::E), SelectCommand::Press(Back), "Follows it from the frame that read it to the step that took it")
         .add("Move press earlier", plain(Key::J), EditCommand::NudgeSelected(Back), "By one frame, with its release")
         .add("Move press later", plain(Key::L), EditCommand::NudgeSelected(Forward), "By one frame, with its release")
-        .add("Remove press", plain(Key::Delete), EditCommand::RemoveSelected, "Removes the selected press and its release");
+        .add("Remove press", plain(Key::Delete), EditCommand::RemoveSelected, "Removes the selected press and its release")
+        .add("Deselect the body", None, SelectCommand::Part(None), "Removes its outline, its trail and its rows");
     table.group(Menu::Edit)
         .add("Find…", ctrl(Key::F), ViewCommand::Show(Pane::Find), "Searches or pauses on an event, an edge, a timer or a field")
         .add("Find next", plain(Key::F3), FindCommand::Again(Forward), "Repeats the last search forwards")
@@ -182,7 +183,7 @@ fn edit(table: &mut Table) {
         .add("Add bookmark", plain(Key::B), EditCommand::BookmarkHere, "Marks the cursor's step");
     table.group(Menu::Edit)
         .add("Change the config…", None, ViewCommand::Show(Pane::Config), "Drag its numbers, or restore an earlier one")
-        .add("Try a range…", None, ViewCommand::Show(Pane::Range), "Replays the run under several values of one number");
+        .add("Try values…", None, ViewCommand::Show(Pane::Range), "Replays the run under several values of one number");
 }
 
 #[rustfmt::skip]
@@ -198,11 +199,11 @@ fn run(table: &mut Table) {
         .add("Go to start", plain(Key::Home), TransportCommand::ToStart, "Moves the cursor to step 0")
         .add("Go to end", plain(Key::End), TransportCommand::ToEnd, "Moves the cursor to where play goes on");
     table.group(Menu::Run)
-        .add("Rewind here", plain(Key::R), Rewind(RewindKind::HoldEvents), "Steps that run again have their events held back")
+        .add("Rewind the game to here", plain(Key::R), Rewind(RewindKind::HoldEvents), "Unlike scrubbing, this undoes the later steps. When they run again, their events are held back")
         .add("Rewind and resend events", ctrl_shift(Key::R), Rewind(RewindKind::ResendEvents), "Steps that run again deliver their events again")
         .add("Play from here", plain(Key::H), TransportCommand::PlayFromHere, "Goes on live on a new branch, as if the rest had not happened")
         .add("Pause or resume the game", plain(Key::C), TransportCommand::ToggleGamePause, "As a pause screen would: no step runs, and waiting edges are cleared")
-        .add("Pilot on or off", plain(Key::I), TransportCommand::TogglePilot, "Lets the game play itself; any game key takes over");
+        .add("Autoplay on or off", plain(Key::I), TransportCommand::TogglePilot, "The game's pilot plays it, until you press a game key");
     table.group(Menu::Run)
         .add("Faster", plain(Key::PageUp), TransportCommand::Faster, "Doubles the speed, up to 16")
         .add("Slower", plain(Key::PageDown), TransportCommand::Slower, "Halves the speed, down to 1/16")
@@ -262,7 +263,9 @@ fn view(table: &mut Table) {
     table.group(Menu::View)
         .add("Large scene", plain(Key::F11), ViewCommand::ToggleLargeScene, "Gives the scene the whole window, for playing")
         .add("Blend by alpha", None, ViewCommand::ToggleBlend, "Draws between the last two steps, as a game would")
-        .add("Trails", None, ViewCommand::ToggleTrails, "Shows where the player was and will be")
+        .add("Trails", None, ViewCommand::ToggleTrails, "Shows where the player and the selection were and will be")
+        .add("Follow the selection", None, ViewCommand::ToggleFollow, "Keeps the selected body in the middle of the scene")
+        .add("Step cost", None, PlotCommand::ToggleStepCost, "Adds a row of how long each step takes when it is replayed")
         .add("Dark or light theme", None, ViewCommand::ToggleTheme, "Switches the colours")
         .add("Reset layout", None, ViewCommand::ResetLayout, "Puts every panel back");
 }
@@ -272,15 +275,16 @@ fn panels(table: &mut Table) {
     use ViewCommand::Focus;
     table.group(Menu::Panels)
         .add("Scene panel", None, Focus(Pane::Scene), "The game as it draws itself")
-        .add("Timeline panel", None, Focus(Pane::Timeline), "Frames, steps, input and timers")
+        .add("Timeline panel", None, Focus(Pane::Timeline), "Frames, steps, input, timers and plots")
         .add("State panel", None, Focus(Pane::State), "The state at the cursor, and what its step changed")
         .add("Events panel", None, Focus(Pane::Events), "Every event, and what became of it")
-        .add("Plots panel", None, Focus(Pane::Plots), "Channels and fields by step")
+        .add("Log panel", None, Focus(Pane::Log), "The lines that the game wrote in each step")
+        .add("Plots panel", None, Focus(Pane::Plots), "The timeline's plots, large")
         .add("Press panel", None, Focus(Pane::Press), "Follows, moves and adds presses")
         .add("Find panel", None, Focus(Pane::Find), "Searches, breakpoints and bookmarks")
         .add("Branches panel", None, Focus(Pane::Branches), "The futures that were kept")
         .add("Config panel", None, Focus(Pane::Config), "The config as controls")
-        .add("Range panel", None, Focus(Pane::Range), "One number at several values")
+        .add("Try values panel", None, Focus(Pane::Range), "One number at several values")
         .add("Pacing panel", None, Focus(Pane::Pacing), "The run under other frame rates")
         .add("Check panel", None, Focus(Pane::Check), "Determinism, and differences between runs");
     table.group(Menu::Panels)
@@ -311,7 +315,7 @@ mod tests {
                 if let egui_tiles::Tile::Pane(pane) = tile {
                     assert_eq!(
                         CommandInfo::of(ViewCommand::Focus(*pane)).label,
-                        format!("{pane:?} panel")
+                        format!("{} panel", pane.title())
                     );
                 }
             }

@@ -12,8 +12,8 @@ use super::{
 use crate::{
     history::source::CannotSimulate,
     session::{
-        CheckCommand, ConfigCommand, EditCommand, Session, Transport, TransportCommand,
-        compare::CompareState,
+        CheckCommand, ConfigCommand, EditCommand, PlotCommand, SelectCommand, Session, Transport,
+        TransportCommand, compare::CompareState,
     },
 };
 
@@ -73,7 +73,13 @@ impl PanelContext<'_> {
                     Err(CannotSimulate::Mismatch) => Some("This branch does not replay to here."),
                 }
             }
-            Command::Check(CheckCommand::Verify) => unless(session.has_game(), NO_GAME),
+            Command::Select(SelectCommand::Part(None)) => unless(
+                session.selected_part.is_some(),
+                "Nothing is selected in the scene or in State.",
+            ),
+            Command::Check(CheckCommand::Verify) | Command::Plot(PlotCommand::ToggleStepCost) => {
+                unless(session.has_game(), NO_GAME)
+            }
             Command::Transport(TransportCommand::TogglePilot) => {
                 unless(session.transport.has_pilot, "This game has no pilot.")
             }
@@ -111,6 +117,8 @@ impl PanelContext<'_> {
         match command {
             Command::View(ViewCommand::ToggleBlend) => self.settings.blends,
             Command::View(ViewCommand::ToggleTrails) => self.settings.shows_trails,
+            Command::View(ViewCommand::ToggleFollow) => self.settings.follows_selection,
+            Command::Plot(PlotCommand::ToggleStepCost) => self.session.plots.log.shows_cost,
             Command::Compare(command) => self.compare.is_on(command),
             _ => false,
         }

@@ -19,6 +19,7 @@ pub struct List {
 enum Request {
     Focus(usize),
     Centre(usize),
+    Top(usize),
 }
 
 impl List {
@@ -31,6 +32,11 @@ impl List {
     /// move while the user is choosing one.
     pub fn follow(&mut self, row: usize) {
         self.request = Some(Request::Centre(row));
+    }
+
+    /// Scrolls a row to the top, so that the rows after it are in view too.
+    pub fn show_from(&mut self, row: usize) {
+        self.request = Some(Request::Top(row));
     }
 
     /// `show_row` paints a row into its response's rectangle, and names it.
@@ -55,7 +61,7 @@ impl List {
             for index in in_view {
                 let (_, rect) = ui.allocate_space(vec2(ui.available_width(), row_height));
                 let sense = if index == stop { Sense::click() } else { Sense::CLICK };
-                let response = ui.interact(rect, id.with(index), sense);
+                let response = ui.interact(rect, id.with(index), sense | Sense::DRAG);
                 if response.clicked() {
                     self.current = index;
                 }
@@ -79,6 +85,10 @@ impl List {
             Request::Centre(row) => {
                 self.current = row.min(last);
                 self.current as f32 * row_height - height / 2.0
+            }
+            Request::Top(row) => {
+                self.current = row.min(last);
+                self.current as f32 * row_height
             }
             Request::Focus(row) => {
                 self.current = row.min(last);

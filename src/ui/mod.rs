@@ -18,7 +18,6 @@ mod list;
 mod overlays;
 mod panels;
 mod picture;
-mod plot_row;
 mod recovery;
 mod settings;
 pub mod span;

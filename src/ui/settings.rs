@@ -1,11 +1,14 @@
 //! What the window remembers from one start to the next.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
 use super::layout::Layouts;
-use crate::session::Reload;
+use crate::session::{Reload, SavedRow};
 
 const RECENT_FILES: usize = 10;
 
@@ -17,6 +20,9 @@ pub struct Settings {
     pub is_dark: bool,
     pub blends: bool,
     pub shows_trails: bool,
+    pub follows_selection: bool,
+    /// The timeline's plots, by the name of the game.
+    pub rows: BTreeMap<String, Vec<SavedRow>>,
     pub reload: Reload,
     /// Newest first.
     pub recent_files: Vec<PathBuf>,
@@ -29,6 +35,8 @@ impl Default for Settings {
             is_dark: true,
             blends: true,
             shows_trails: true,
+            follows_selection: false,
+            rows: BTreeMap::new(),
             reload: Reload::default(),
             recent_files: Vec::new(),
         }

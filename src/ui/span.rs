@@ -34,11 +34,6 @@ impl Span {
         self.start <= extent.start && extent.end < self.end()
     }
 
-    /// The whole steps in view, and the next on each side.
-    pub fn steps(self) -> Range<usize> {
-        self.start.max(0.0) as usize..self.end().max(0.0) as usize + 2
-    }
-
     pub fn screen_x(self, screen: Rangef, value: f64) -> f32 {
         // The limit keeps the result precise in an `f32`, and barely changes a line's slope.
         let fraction = ((value - self.start) / self.len).clamp(-100.0, 100.0);

@@ -15,7 +15,7 @@ use crate::{
         rows::Exec,
         run::{NamedBranch, Run},
     },
-    sim::host::GameInfo,
+    sim::{host::GameInfo, tree::Path},
 };
 
 pub struct Document {
@@ -29,6 +29,8 @@ pub struct Document {
     pub cursor: Cursor,
     pub axis: TimeAxis,
     pub selected: Option<EdgeRef>,
+    /// The selected part of the state. It stays selected at steps where it does not exist.
+    pub selected_part: Option<Path>,
     /// The branch that the current one is compared with. It is drawn as the ghost, and is run A.
     pub baseline: Option<NamedBranch>,
     pub undo_stack: UndoStack,
@@ -47,6 +49,7 @@ impl Document {
             is_loading: false,
             axis: TimeAxis::default(),
             selected: None,
+            selected_part: None,
             baseline: None,
             undo_stack: UndoStack::default(),
             switches: 0,

@@ -1,15 +1,25 @@
 //! What is plotted, and the series behind each plot. The run stores its channels, flags and axes.
 //! Expressions are evaluated on the states, in the background.
 
+mod rows;
 mod series;
+mod step_log;
 mod timers;
+mod trail;
 
 use std::{collections::BTreeMap, ops::Range};
 
-pub use self::timers::MAX_TIMER_EXECS;
+pub use self::{
+    rows::{Placement, SavedRow},
+    step_log::LogLine,
+    timers::MAX_TIMER_EXECS,
+    trail::trail_steps,
+};
 use self::{
     series::{LiveSeries, Quantity},
+    step_log::StepLog,
     timers::AllTimers,
+    trail::PartTrail,
 };
 use super::{
     context::SessionContext,
@@ -26,6 +36,17 @@ const DEFAULT_CHANNELS: usize = 3;
 #[derive(Clone, Debug, PartialEq)]
 pub enum PlotCommand {
     Toggle(Plotted),
+    /// Moves or adds a plot, next to or into the row of another.
+    Place {
+        what: Plotted,
+        placement: Placement,
+        anchor: Plotted,
+    },
+    /// Sets the height of this plot's row, in points.
+    Resize(Plotted, f32),
+    /// Replays the branch to get its log lines, and keeps them up to date from then on.
+    ReadLog,
+    ToggleStepCost,
     /// The timeline shows these executions, and wants every timer in them.
     ShowTimers(Range<usize>),
 }
@@ -40,6 +61,12 @@ pub struct Plot {
     pub what: Plotted,
     /// The index of its colour, which stays the same when other plots are added or removed.
     pub colour: usize,
+    /// Neighbours with the same number are overlaid in one row.
+    row: usize,
+    /// Set if the person has resized its row.
+    pub height: Option<f32>,
+    /// It goes when something else is selected, and is not remembered.
+    is_of_selection: bool,
     pub current: LiveSeries,
     pub baseline: LiveSeries,
 }
@@ -51,11 +78,23 @@ pub struct Plots {
     /// Each analog axis that has moved, by seat and number.
     pub axes: BTreeMap<(usize, usize), LiveSeries>,
     pub timers: AllTimers,
+    pub log: StepLog,
+    pub trail: PartTrail,
+    /// The selection whose plots are shown, and the part around it that a shape shows.
+    selection: Option<(Path, Option<Path>)>,
 }
 
 impl Plot {
     fn new(what: Plotted, colour: usize) -> Self {
-        Self { what, colour, current: LiveSeries::default(), baseline: LiveSeries::default() }
+        Self {
+            what,
+            colour,
+            row: colour,
+            height: None,
+            is_of_selection: false,
+            current: LiveSeries::default(),
+            baseline: LiveSeries::default(),
+        }
     }
 
     pub fn fraction(&self) -> Option<f32> {
@@ -101,6 +140,9 @@ impl Plots {
             flags: game.flags.iter().map(|_| LiveSeries::default()).collect(),
             axes: BTreeMap::new(),
             timers: AllTimers::default(),
+            log: StepLog::default(),
+            trail: PartTrail::default(),
+            selection: None,
         }
     }
 
@@ -118,9 +160,14 @@ impl Plots {
                 if matches!(&what, Plotted::Expression(it) if it.reads_state() && !has_states) {
                     cx.sources.game()?;
                 }
-                let free =
-                    (0..).find(|&colour| self.shown.iter().all(|plot| plot.colour != colour));
-                self.shown.insert(0, Plot::new(what, free.unwrap_or(0)));
+                self.shown.insert(0, self.new_plot(what));
+            }
+            PlotCommand::Place { what, placement, anchor } => self.place(what, placement, &anchor),
+            PlotCommand::Resize(what, height) => self.resize(&what, height),
+            PlotCommand::ReadLog => self.log.is_wanted = true,
+            PlotCommand::ToggleStepCost => {
+                cx.sources.game()?;
+                self.log.shows_cost ^= true;
             }
             PlotCommand::ShowTimers(execs) => self.timers.request(cx, &execs),
         }
@@ -132,11 +179,13 @@ impl Plots {
         cx: &mut SessionContext,
         ghost_sources: &mut Sources,
     ) -> CommandResult {
-        let SessionContext { document, sources, jobs, .. } = cx;
         // Every series would be copied again for each part of the file.
-        if document.is_loading {
+        if cx.document.is_loading {
             return Ok(());
         }
+        self.follow_selection(cx);
+        let others = self.trail.update(cx).and(self.log.update(cx));
+        let SessionContext { document, sources, jobs, .. } = cx;
         let (branch, mut result) = (document.branch(), Ok(()));
         self.shown.retain_mut(|plot| {
             let current = plot.what.update(&mut plot.current, branch, sources, jobs);
@@ -169,6 +218,6 @@ impl Plots {
             }
         }
         self.axes.retain(|&(seat, number), _| branch.lanes.axes_moved[seat][number]);
-        self.timers.poll().and(result.map_err(Into::into))
+        self.timers.poll().and(others).and(result.map_err(Into::into))
     }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    analysis::evaluate::{Evaluated, EvaluationError, scan, value_at},
+    analysis::evaluate::{EvaluationError, scan, value_at},
     history::{
         branch::{Branch, StateId},
         job::Progress,
@@ -84,7 +84,7 @@ impl LiveSeries {
         Ok(())
     }
 
-    /// There is a gap wherever the expression has no number, or the recorded state cannot be read.
+    /// There is a gap wherever the expression has no value, or the recorded state cannot be read.
     pub(super) fn update_expression(
         &mut self,
         expression: &Checked,
@@ -99,7 +99,7 @@ impl LiveSeries {
             for step in missing {
                 match value_at(expression, branch, sources, step, &progress) {
                     Err(EvaluationError::State(StateError::Halt(_))) => return Ok(()),
-                    value => steps.push(branch, number(value)),
+                    value => steps.push_value(branch, value.ok().flatten()),
                 }
             }
             self.tried_at = None;
@@ -109,7 +109,7 @@ impl LiveSeries {
         self.extend_on_worker(branch, jobs, move |steps, branch, progress| {
             let missing = missing.start..=missing.end - 1;
             scan(&expression, branch, &mut sources, missing, progress, |_, value| {
-                steps.push(branch, number(value));
+                steps.push_value(branch, value.ok().flatten());
                 Ok(ControlFlow::Continue(()))
             })
         });
@@ -150,10 +150,6 @@ impl LiveSeries {
             extend(&mut steps, &branch, progress).ok().map(|()| steps)
         });
     }
-}
-
-fn number(value: Evaluated) -> f64 {
-    value.ok().flatten().and_then(|value| value.number()).unwrap_or(f64::NAN)
 }
 
 #[cfg(test)]

@@ -6,7 +6,10 @@ use super::App;
 use crate::{
     files::atomic,
     history::cursor::TimeAxis,
-    session::{CommandResult, ConfigCommand, EditCommand, PacingCommand, Topic, TransportCommand},
+    session::{
+        CommandResult, ConfigCommand, EditCommand, PacingCommand, SelectCommand, Topic,
+        TransportCommand,
+    },
     ui::{
         command::{Command, FileCommand, KeyMapCommand, ViewCommand},
         key_file::KeyFile,
@@ -32,6 +35,7 @@ impl App {
         }
         self.must_not_replace_input(&command)?;
         let pane = match &command {
+            Command::Select(SelectCommand::Part(path)) => path.as_ref().map(|_| Pane::State),
             Command::Select(_) => Some(Pane::Press),
             Command::Check(_) => Some(Pane::Check),
             Command::Pacing(PacingCommand::Compare | PacingCommand::Add(_)) => Some(Pane::Pacing),
@@ -61,7 +65,13 @@ impl App {
             }
             Command::Range(command) => self.session.apply(command)?,
             Command::Find(command) => self.session.apply(command)?,
-            Command::Plot(command) => self.session.apply(command)?,
+            Command::Plot(command) => {
+                let (game, before) = (self.session.game().name.clone(), self.saved_rows());
+                self.session.apply(command)?;
+                if self.saved_rows() != before {
+                    self.settings.rows.insert(game, self.saved_rows());
+                }
+            }
             Command::Check(command) => self.session.apply(command)?,
             Command::Pacing(command) => self.session.apply(command)?,
             Command::Compare(command) => self.compare_runs(command)?,
@@ -121,6 +131,7 @@ impl App {
             }
             ViewCommand::ToggleBlend => self.settings.blends ^= true,
             ViewCommand::ToggleTrails => self.settings.shows_trails ^= true,
+            ViewCommand::ToggleFollow => self.settings.follows_selection ^= true,
             ViewCommand::ToggleLargeScene => self.panels.is_scene_large ^= true,
             ViewCommand::ZoomIn => self.panels.timeline.zoom(&self.session, 2.0),
             ViewCommand::ZoomOut => self.panels.timeline.zoom(&self.session, 0.5),

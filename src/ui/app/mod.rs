@@ -31,7 +31,7 @@ use super::{
 use crate::{
     history::source::CannotSimulate,
     session::{
-        CommandResult, CursorState, Notices, Session, SessionFactory, Topic,
+        CommandResult, CursorState, Notices, SavedRow, Session, SessionFactory, Topic,
         compare::CompareState,
         jobs::{JobStatus, Jobs},
     },
@@ -99,7 +99,7 @@ impl App {
             let opened = std::mem::replace(&mut self.settings, stored).recent_files;
             opened.iter().for_each(|path| self.settings.note_file(path));
             self.settings.layouts.add_missing_panes();
-            self.session.config.reload = self.settings.reload;
+            self.apply_settings_to_session();
         }
         theme::install(ctx);
         self.apply_theme(ctx);
@@ -110,11 +110,23 @@ impl App {
         // Freeing a long run takes longer than a frame.
         std::thread::spawn(move || drop(old));
         (self.panels, self.workspace) = (Panels::default(), Workspace::Debug);
-        self.session.config.reload = self.settings.reload;
+        self.apply_settings_to_session();
         self.keyboard.controls =
             key_file::controls_for(&mut self.session.context, &mut self.key_file);
         self.show_first_status();
         self.recovery.start_session(&mut self.session);
+    }
+
+    fn apply_settings_to_session(&mut self) {
+        self.session.config.reload = self.settings.reload;
+        if let Some(rows) = self.settings.rows.get(&self.session.game().name) {
+            let (game, names) = (self.session.branch().info.clone(), self.session.vocabulary());
+            self.session.plots.restore_rows(rows, &game, &names);
+        }
+    }
+
+    fn saved_rows(&self) -> Vec<SavedRow> {
+        self.session.plots.saved_rows(self.session.game())
     }
 
     /// Whether anything on the screen will still change by itself.

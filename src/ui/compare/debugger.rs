@@ -1,16 +1,15 @@
 //! What the Debug workspace shows of a comparison: the delta, and the other run.
 
-use egui::{Align, Color32, Frame, Layout, Rect, RichText, Ui, UiBuilder};
+use egui::{Align, Color32, Frame, Layout, Ui, UiBuilder};
 
 use crate::{
     analysis::compare::{RunLabel, wording},
-    history::series::Extent,
-    sim::{Scene, host::Fault},
+    sim::{
+        Role, Scene,
+        host::{Fault, GameInfo},
+    },
     ui::{
-        chart::{self, Curve},
         context::PanelContext,
-        plot_row::{PlotRow, backed_label},
-        span::Span,
         theme::{self, Palette},
         widgets::{SceneLayer, ScenePainter, mono},
     },
@@ -45,6 +44,10 @@ pub fn paint_compared_runs(
 pub fn running_delta(ui: &mut Ui, cx: &PanelContext<'_>) {
     let (session, palette) = (cx.session, Palette::of(ui));
     let Some(reference) = &cx.compare.reference.side else { return };
+    let is_ghost = session.baseline.as_ref().is_some_and(|ghost| ghost.name == reference.label());
+    if is_ghost && !is_race(session.game()) {
+        return;
+    }
     let Some(delta_s) = reference.running_delta_s(session.branch(), session.step()) else { return };
     let (words, colour) = match delta_s {
         ..=-0.0005 => ("ahead of", palette.good),
@@ -61,30 +64,7 @@ pub fn running_delta(ui: &mut Ui, cx: &PanelContext<'_>) {
     });
 }
 
-/// Takes the top of `area` for the delta to the baseline, if there is one, as one plot beside
-/// `others`. Returns the rest.
-pub fn delta_by_step(
-    ui: &mut Ui,
-    cx: &PanelContext<'_>,
-    area: Rect,
-    span: Span,
-    others: usize,
-) -> Rect {
-    let Some(series) = &cx.compare.reference.delta_by_step else { return area };
-    let palette = Palette::of(ui);
-    let (row, rest) = area.split_top_bottom_at_y(area.top() + PlotRow::height(area, others + 1));
-    let row = PlotRow::new(ui, row);
-
-    let values = series.extent(span.steps()).union(Extent::of(0.0));
-    let curve = Curve::by_step(series, span.steps(), area.width(), palette.good);
-    let curves = vec![Curve { fill_to: Some(0.0), ..curve }];
-    chart::draw(ui, ui.scope_id().with("delta"), row.chart, span, values, curves);
-
-    let delta_s = series.values().get(cx.session.step() as usize).filter(|it| it.is_finite());
-    row.title(ui, RichText::new("time lost to the ghost").color(palette.good), values, |ui| {
-        if let Some(&delta_s) = delta_s {
-            backed_label(ui, mono(format!("delta {} s", wording::signed(delta_s))));
-        }
-    });
-    rest
+/// Whether lost time means anything in this game: it has laps or checkpoints.
+pub fn is_race(game: &GameInfo) -> bool {
+    [Role::Lap, Role::Checkpoint].into_iter().any(|role| game.channel_with(role).is_some())
 }

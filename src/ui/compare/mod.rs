@@ -16,7 +16,7 @@ mod toolbar;
 
 use egui::{Color32, Panel, Ui};
 
-pub use self::debugger::{delta_by_step, paint_compared_runs, run_colours, running_delta};
+pub use self::debugger::{is_race, paint_compared_runs, run_colours, running_delta};
 use crate::ui::{context::PanelContext, layout::Pane, theme::Palette, widgets::empty};
 
 #[derive(Default)]

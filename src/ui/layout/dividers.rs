@@ -33,7 +33,7 @@ fn control_divider(
     };
     let handle = handle_at(ui, middle)?;
     let [first, second] = parts.map(|part| visible_panes(tree, part).first().copied());
-    let name = format!("Divider between {:?} and {:?}", first?.1, second?.1);
+    let name = format!("Divider between {} and {}", first?.1.title(), second?.1.title());
     ui.ctx().accesskit_node_builder(handle, |node| {
         node.set_role(Role::Splitter);
         node.set_label(name);

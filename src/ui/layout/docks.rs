@@ -57,7 +57,11 @@ struct Docks<'a, C> {
 impl<C: Contents> Behavior<Pane> for Docks<'_, C> {
     fn pane_ui(&mut self, ui: &mut Ui, id: TileId, pane: &mut Pane) -> UiResponse {
         ui.painter().rect_filled(ui.max_rect(), 0.0, self.palette.panel);
-        let margin = if matches!(pane, Pane::Scene | Pane::Ghost | Pane::Timeline) { 0 } else { 8 };
+        let margin = if matches!(pane, Pane::Scene | Pane::Ghost | Pane::Timeline | Pane::Plots) {
+            0
+        } else {
+            8
+        };
         let inside = ui.max_rect() - Frame::NONE.inner_margin(Margin::same(margin)).total_margin();
         let earlier = (self.to_focus == Some(*pane)).then(|| drawn_so_far(ui).len());
         self.contents.body(&mut ui.new_child(UiBuilder::new().max_rect(inside)), *pane);
@@ -96,7 +100,7 @@ impl<C: Contents> Behavior<Pane> for Docks<'_, C> {
     }
 
     fn tab_title_for_pane(&mut self, pane: &Pane) -> WidgetText {
-        strong(format!("{pane:?}")).into()
+        strong(pane.title()).into()
     }
 
     fn simplification_options(&self) -> SimplificationOptions {

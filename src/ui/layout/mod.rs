@@ -31,23 +31,22 @@ impl Default for Layouts {
             Vertical,
             &[
                 (
-                    0.44,
+                    0.45,
                     Arrangement::Split(
                         Horizontal,
                         &[
-                            (0.43, Arrangement::Tabs(&[Scene])),
-                            (0.32, Arrangement::Tabs(&[Plots, Pacing, Check, Range])),
-                            (0.25, Arrangement::Tabs(&[State, Events, Config])),
+                            (0.7, Arrangement::Tabs(&[Scene, Plots])),
+                            (0.3, Arrangement::Tabs(&[State, Events, Log, Config, Branches])),
                         ],
                     ),
                 ),
                 (
-                    0.56,
+                    0.55,
                     Arrangement::Split(
                         Horizontal,
                         &[
-                            (0.78, Arrangement::Tabs(&[Timeline])),
-                            (0.22, Arrangement::Tabs(&[Press, Find, Branches])),
+                            (0.7, Arrangement::Tabs(&[Timeline])),
+                            (0.3, Arrangement::Tabs(&[Press, Find, Range, Pacing, Check])),
                         ],
                     ),
                 ),
@@ -123,7 +122,11 @@ impl Layouts {
         for workspace in [Workspace::Debug, Workspace::Compare] {
             let (tree, default) = (self.tree(workspace), defaults.tree(workspace));
             let is_tabs = |tile: &Tile<Pane>| matches!(tile, Tile::Container(Container::Tabs(_)));
-            let Some(home) = tree.tiles.iter().find(|(_, tile)| is_tabs(tile)).map(|(id, _)| *id)
+            let any_dock = tree.tiles.iter().find(|(_, tile)| is_tabs(tile)).map(|(id, _)| *id);
+            let of_state =
+                tree.tiles.find_pane(&Pane::State).and_then(|id| tree.tiles.parent_of(id));
+            let Some(home) =
+                of_state.filter(|&id| tree.tiles.get(id).is_some_and(is_tabs)).or(any_dock)
             else {
                 *tree = default.clone();
                 continue;

@@ -33,6 +33,13 @@ pub enum Pane {
     Splits,
     Laps,
     Presses,
+    Log,
+}
+
+impl Pane {
+    pub fn title(self) -> String {
+        if self == Self::Range { "Try values".into() } else { format!("{self:?}") }
+    }
 }
 
 /// The panes within a tile whose tabs are at the front, in reading order.

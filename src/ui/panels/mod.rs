@@ -6,10 +6,10 @@ mod config;
 mod earlier_configs;
 mod events;
 mod find;
+mod log;
 mod next_frame;
 mod pacing;
 mod pilot_option;
-mod plots;
 mod press;
 mod range;
 pub mod scene;
@@ -22,7 +22,7 @@ use super::{
     context::PanelContext,
     focus,
     layout::{Contents, Layouts, Pane, Workspace},
-    timeline::Timeline,
+    timeline::{self, Rows, Timeline},
 };
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub struct Panels {
     pub timeline: Timeline,
     pub is_scene_large: bool,
     scene: scene::ScenePanel,
-    plots: plots::PlotsPanel,
+    log: log::LogPanel,
     state: state::StatePanel,
     events: events::EventsPanel,
     config: config::ConfigPanel,
@@ -69,11 +69,12 @@ impl Contents for Docked<'_, '_> {
         let Self { panels, compare, cx } = self;
         match pane {
             Pane::Scene => panels.scene.show(ui, cx),
-            Pane::Plots => panels.plots.show(ui, cx),
+            Pane::Plots => panels.timeline.show(ui, cx, Rows::Plots),
+            Pane::Log => panels.log.show(ui, cx),
             Pane::State => panels.state.show(ui, cx),
             Pane::Events => panels.events.show(ui, cx),
             Pane::Config => panels.config.show(ui, cx),
-            Pane::Timeline => panels.timeline.show(ui, cx),
+            Pane::Timeline => panels.timeline.show(ui, cx, Rows::All),
             Pane::Range => panels.range.show(ui, cx),
             Pane::Press => press::show(ui, cx),
             Pane::Find => panels.find.show(ui, cx),
@@ -93,7 +94,7 @@ impl Contents for Docked<'_, '_> {
         let Self { panels, compare, cx } = self;
         match pane {
             Pane::Scene => scene::header(ui, cx, panels.is_scene_large),
-            Pane::Plots => plots::header(ui, cx),
+            Pane::Plots => timeline::channel_menu(ui, cx),
             Pane::Timeline => Timeline::header(ui, cx),
             Pane::Press => press::header(ui, cx),
             other => compare.header(ui, cx, other),

@@ -65,6 +65,9 @@ fn offer_presses(
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let (session, palette) = (cx.session, Palette::of(ui));
     ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
+        if let Some(about) = &session.about {
+            card(ui, palette.tint(palette.accent), |ui| ui.add(Label::new(about).wrap()));
+        }
         match session.selected.and_then(|edge| edge.story(session.branch())) {
             Some(story) => show_story(ui, cx, story),
             None => {
@@ -74,9 +77,6 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
                 });
                 ADVICE.into_iter().for_each(|advice| weak_note(ui, advice));
             }
-        }
-        if let Some(about) = &session.about {
-            card(ui, palette.tint(palette.accent), |ui| ui.add(Label::new(about).wrap()));
         }
     });
 }

@@ -229,7 +229,7 @@ fn an_edit_is_measured_against_the_baseline_in_both_workspaces() {
     let comparison = compared(&session.baseline.as_ref().unwrap().branch, session.branch());
     let delta_s = comparison.delta_at(comparison.b.trace.distance()[120]).unwrap();
     assert!(delta_s > 0.1);
-    window.assert_shows(&format!("delta {} s", signed(delta_s)));
+    assert_eq!(window.plotted_value("time lost to the ghost"), format!("{delta_s:.3} s"));
     window.assert_shows("behind Original");
     // The running delta, which has a label to itself.
     window.rect(&format!("{} s", signed(delta_s)));

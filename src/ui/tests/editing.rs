@@ -45,7 +45,7 @@ fn presses_are_selected_removed_and_added_on_the_timeline() {
 #[test]
 fn branches_are_named_switched_and_deleted() {
     let mut window = Window::open(&[]);
-    window.click("Rewind here");
+    window.choose("Run", "Rewind the game to here");
     window.click("Branches");
     window.enter("Name of Rewind to 37", "Second try");
     window.click("Switch to Original");
@@ -67,7 +67,9 @@ fn a_field_is_plotted_back_to_step_0_and_its_last_change_is_found() {
     // The same number is also the first channel.
     let plots = &window.session().plots.shown;
     assert_eq!(plots[0].current.steps.series.values().len(), 1801);
-    assert_eq!(plots[0].current.steps.series.values(), plots[1].current.steps.series.values());
+    let channel =
+        plots.iter().find(|plot| plot.what == crate::session::Plotted::Channel(0)).unwrap();
+    assert_eq!(plots[0].current.steps.series.values(), channel.current.steps.series.values());
 
     window.harness.get_by_label_contains("player.grounded:").click_secondary();
     window.settle();
@@ -134,6 +136,10 @@ fn timers_that_the_run_has_no_room_for_are_computed_in_view() {
     .unwrap();
     let mut window = Window::of(launch(vec![toy()], &[&path]));
     window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), 139)));
+    window.press(Key::F10);
+    window.press(Key::F10);
+    window.press(Key::F10);
+    window.click_containing("fuses[*]");
     window.assert_shows("fuses[69] lane");
     assert!(!window.shows("fuses[3] lane"), "it is long gone");
     window.press(Key::F8);

@@ -9,7 +9,7 @@ use crate::{
     history::log::RewindKind,
     session::TransportCommand,
     sim::{Flag, Game, host::Host},
-    ui::{command::ViewCommand, layout::Pane, theme},
+    ui::{command::ViewCommand, theme},
 };
 
 /// The turret, with all of `script` in view.
@@ -175,15 +175,15 @@ fn a_flag_shows_its_share_of_the_steps_and_one_step_is_enough_to_show() {
         let path = folder.path().join("long.ron");
         std::fs::write(&path, format!("(seed: {seed}, script: [Until(25000)])")).unwrap();
         let mut window = Window::of(launch(vec![Host::of::<Blinker>()], &[&path]));
-        window.send(ViewCommand::Focus(Pane::Plots));
-        window.press(Key::Num0);
+        window.press(Key::F8);
         let is_label =
             |it: &ClippedShape| matches!(&it.shape, Shape::Text(it) if it.galley.text() == label);
         assert!(window.harness.output().shapes.iter().any(is_label), "{label}");
-        bars(&window, window.rect("Plotted channels"), theme::DARK.flag())
+        let lane = window.rect("lit lane").with_max_x(f32::INFINITY);
+        bars(&window, lane, theme::DARK.flag())
     };
     let dense = flag_bars(0, "lit 18 %");
-    assert!((mean_height(&dense) / 12.0 - 0.18).abs() < 0.02 && dense.len() < 500);
+    assert!((mean_height(&dense) / 12.0 - 0.18).abs() < 0.02 && dense.len() < 1000);
     let lone = flag_bars(1, "lit <1 %");
     assert!(matches!(lone[..], [bar] if bar.size().min_elem() >= 0.99), "{lone:?}");
 }

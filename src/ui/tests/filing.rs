@@ -46,7 +46,7 @@ fn a_run_is_saved_and_reopened_with_its_branches_and_bookmarks() {
     let path = folder.path().join("bug.tick");
     let mut window = Window::open(&[]);
     window.press(Key::B);
-    window.click("Find…");
+    window.choose("Edit", "Find…");
     window.enter("Note at 37", "the second press");
     window.press(Key::R);
     window.assert_shows("(not saved)");

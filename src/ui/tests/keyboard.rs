@@ -93,8 +93,7 @@ fn every_control_of_every_panel_menu_and_dialog_has_a_name() {
         window.send(ViewCommand::Show(pane));
         window.assert_all_is_named(&format!("{pane:?}"));
     }
-    for menu in ["Run A", "Split by", "File", "Edit", "Run", "View", "Speed", "Frame rate", "Clock"]
-    {
+    for menu in ["Run A", "Split by", "File", "Edit", "Run", "View", "Speed", "Frame rate"] {
         window.send(ViewCommand::Show(if menu.contains(['A', 'y']) {
             Pane::Splits
         } else {
@@ -136,7 +135,7 @@ fn every_panel_takes_the_keyboard_and_tab_comes_round_through_all_its_controls()
     };
     let names = window.harness.query_all_by(can_focus).filter_map(|it| it.accesskit_node().label());
     let mut unvisited: BTreeSet<String> = names.collect();
-    for _ in 0..unvisited.len() + 20 {
+    for _ in 0..unvisited.len() + 40 {
         window.harness.key_press(Key::Tab);
         window.harness.run_steps(3);
         let focus = focus::focused(&window.harness.ctx).unwrap();
@@ -149,14 +148,14 @@ fn every_panel_takes_the_keyboard_and_tab_comes_round_through_all_its_controls()
 #[test]
 fn tab_goes_in_reading_order_and_ctrl_tab_from_dock_to_dock() {
     let mut window = Window::open(&[]);
-    window.tab_to("Clock");
-    for name in ["Debug view", "Compare view", "Scene", "Pilot plays", "Blend by alpha"] {
+    window.tab_to("Frame rate");
+    for name in ["Debug view", "Compare view", "Scene", "Plots", "Autoplay", "Trails"] {
         window.press(Key::Tab);
         window.assert_focus(name);
     }
     window.press_with(Modifiers::SHIFT, Key::Tab);
-    window.assert_focus("Pilot plays");
-    for name in ["Plotted channels", "player", "Lanes", "Earlier"] {
+    window.assert_focus("Autoplay");
+    for name in ["player", "Lanes", "Earlier"] {
         window.press_with(Modifiers::CTRL, Key::Tab);
         window.assert_focus(name);
     }
@@ -170,7 +169,7 @@ fn tab_goes_in_reading_order_and_ctrl_tab_from_dock_to_dock() {
 fn arrows_move_a_divider() {
     let mut window = Window::open(&[]);
     let before = window.rect("The game").width();
-    window.tab_to("Divider between Scene and Plots");
+    window.tab_to("Divider between Scene and State");
     window.press(Key::ArrowRight);
     assert!((window.rect("The game").width() - before - 24.0).abs() < 1.0);
 }

@@ -21,6 +21,8 @@ mod panicking;
 mod random_use;
 mod reading;
 mod recovering;
+mod rows;
+mod selecting;
 mod stepping;
 mod stored;
 mod tuning;

@@ -61,7 +61,8 @@ fn a_press_that_overtakes_another_is_shown() {
 #[test]
 fn the_chosen_clock_counts_live_frames() {
     let mut window = Window::open(&[&"racer"]);
-    window.click("Clock");
+    window.click("Run");
+    window.click_containing("Clock");
     window.click("Loop clock");
     window.click("Frame forward");
     assert_eq!((window.step(), window.session().lanes().clock().kind), (2, ClockKind::Loop));

@@ -39,14 +39,13 @@ fn press_while_busy(window: &mut Window, modifiers: Modifiers, key: Key) {
 }
 
 #[test]
-fn the_timeline_widens_with_the_file() {
+fn a_file_opens_on_three_seconds_however_much_of_it_has_been_read() {
     let whole = long_run();
-    let steps = whole.branch().lanes.steps() as f64;
     let (mut window, sender) = reading(whole);
-    assert!(window.app().panels.timeline.span().end() < steps);
+    assert_eq!(window.app().panels.timeline.span().len, 180.0);
     drop(sender);
     window.settle();
-    assert!(window.app().panels.timeline.span().end() > steps);
+    assert_eq!(window.app().panels.timeline.span().len, 180.0);
 }
 
 fn long_run() -> Run {

@@ -14,7 +14,7 @@ use crate::{
 /// A new platformer that a person plays.
 fn unpiloted() -> Window {
     let mut window = Window::open(&[&"platformer"]);
-    window.click("Pilot plays");
+    window.click("Autoplay");
     window
 }
 
@@ -93,8 +93,8 @@ fn keys_play_live_and_losing_focus_lets_them_go() {
 #[test]
 fn speed_and_the_simulated_rate_set_how_many_steps_run() {
     for (speed, rate, steps, frames) in [
-        ("16×", "This display", 512, 512),
-        ("1/16×", "This display", 2, 32),
+        ("16×", "Screen's frame rate", 512, 512),
+        ("1/16×", "Screen's frame rate", 2, 32),
         ("2×", "30 Hz", 64, 32),
     ] {
         let mut window = Window::open(&[&"racer"]);
@@ -172,7 +172,7 @@ fn the_two_rewinds_differ_in_what_they_hand_on() {
         if is_resending {
             window.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::R);
         } else {
-            window.click("Rewind here");
+            window.choose("Run", "Rewind the game to here");
         }
         window.press(Key::Space);
         window.press(Key::Period);
@@ -186,7 +186,7 @@ fn the_two_rewinds_differ_in_what_they_hand_on() {
 #[test]
 fn a_cover_clears_what_waits_and_runs_no_step() {
     let mut window = unpiloted();
-    window.click("Pause the game");
+    window.choose("Run", "Pause or resume the game");
     window.press(Key::Space);
     window.click("Frame forward");
     window.click("Step forward");
@@ -245,7 +245,7 @@ fn a_panic_in_the_game_stops_at_the_last_good_step() {
 #[test]
 fn a_frame_back_and_forward_crosses_a_rewind_without_a_new_branch() {
     let mut window = Window::open(&[]);
-    window.click("Rewind here");
+    window.choose("Run", "Rewind the game to here");
     window.click("Frame back");
     assert_eq!(window.step(), 1800);
     window.click("Frame forward");

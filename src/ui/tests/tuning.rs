@@ -149,7 +149,7 @@ fn an_earlier_config_is_listed_with_its_result_and_restored() {
 #[test]
 fn a_value_from_a_range_is_adopted_with_the_result_that_it_promised() {
     let mut window = Window::open(&[]);
-    window.click("Range");
+    window.click("Try values");
     window.click("Try");
     let trials = &window.session().range.sweep.as_ref().unwrap().trials;
     assert_eq!(
@@ -185,7 +185,7 @@ fn after_a_save_the_delta_to_the_ghost_is_that_of_two_fresh_runs() {
     let mut window =
         Window::of(Launch { config: Some(path.clone()), ..launch(hosts(), &[&scenario]) });
     window.click("Config");
-    window.click("The pilot drives again");
+    window.click("Autoplay decides again");
     std::fs::write(&path, &configs[1]).unwrap();
     window.wait_until(|window| window.session().ghost.state.pair().is_some());
     window.settle();
@@ -208,5 +208,5 @@ fn after_a_save_the_delta_to_the_ghost_is_that_of_two_fresh_runs() {
     let delta_s = fresh.delta_at(fresh.b.trace.distance_at_row(900).unwrap()).unwrap();
     assert!(delta_s > 0.2, "less grip should cost time, not {delta_s}");
     assert_eq!(window.step(), 900);
-    window.assert_shows(&format!("delta +{delta_s:.3} s"));
+    assert_eq!(window.plotted_value("time lost to the ghost"), format!("{delta_s:.3} s"));
 }

@@ -40,7 +40,12 @@ pub fn all_panes() -> impl Iterator<Item = Pane> {
     })
 }
 
-pub fn launch(hosts: Vec<Host>, targets: &[&dyn AsRef<Path>]) -> Launch {
+/// With no target, the platformer opens on its second example, which has more to test with than
+/// the first screen: a stall, a rewind and a pause.
+pub fn launch(mut hosts: Vec<Host>, targets: &[&dyn AsRef<Path>]) -> Launch {
+    if targets.is_empty() && hosts[0].info.name == "platformer" {
+        hosts[0].examples = &hosts[0].examples[1..];
+    }
     Launch {
         hosts,
         targets: targets.iter().map(|target| PathBuf::from(target.as_ref())).collect(),
@@ -104,6 +109,11 @@ impl Window {
         let is_control = |node: &AccessKitNode<'_>| node.role() != egui::Role::Label;
         self.harness.get(by().label(label).predicate(is_control)).click();
         self.settle();
+    }
+
+    pub fn choose(&mut self, menu: &str, item: &str) {
+        self.click(menu);
+        self.click(item);
     }
 
     pub fn click_containing(&mut self, words: &str) {
@@ -181,6 +191,11 @@ impl Window {
 
     pub fn rect(&self, label: &str) -> Rect {
         self.harness.get_by_label(label).rect()
+    }
+
+    /// The value that a row of plots shows at the cursor.
+    pub fn plotted_value(&self, name: &str) -> String {
+        self.harness.get_by_label(&format!("{name} row")).value().unwrap()
     }
 
     pub fn shows(&self, text: &str) -> bool {

@@ -40,6 +40,10 @@ impl<'a> AxisLane<'a> {
         }
     }
 
+    pub fn has_moved(self, canvas: &Canvas<'_>) -> bool {
+        canvas.lanes.axes_moved[usize::from(self.seat)][self.axis.number]
+    }
+
     /// Writes its value at the cursor.
     pub fn paint_value(self, ui: &Ui, canvas: &Canvas<'_>, names: Rect) {
         let text = short_number(self.value(canvas, canvas.session.cursor.exec).into());

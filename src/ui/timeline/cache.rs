@@ -34,6 +34,8 @@ pub struct ViewCache {
     pub cells: OnceCell<Vec<Cell>>,
     pub columns: OnceCell<Vec<Column>>,
     pub held: OnceCell<Vec<HeldSamples>>,
+    /// Whether anything happens in a lane.
+    pub is_active: RefCell<HashMap<Id, bool>>,
     drawings: RefCell<HashMap<Id, Drawing>>,
 }
 

@@ -10,8 +10,12 @@ use super::{
 };
 use crate::{
     history::{
-        branch::Branch, cursor::TimeAxis, event_outcome::EventOutcome, lanes::Lanes, rows::Exec,
-        sorted::Cutter,
+        branch::Branch,
+        cursor::TimeAxis,
+        event_outcome::EventOutcome,
+        lanes::Lanes,
+        rows::Exec,
+        sorted::{Cutter, first_where},
     },
     session::{MAX_TIMER_EXECS, Session},
     ui::{
@@ -27,7 +31,7 @@ pub const HIT_RADIUS: f32 = 7.0;
 /// At most this many marks of one column are read.
 pub const MAX_MARKS_SCANNED: usize = 32;
 /// The width of a character in the small monospace font.
-const CHARACTER_WIDTH: f32 = 6.3;
+pub const CHARACTER_WIDTH: f32 = 6.3;
 
 #[derive(Clone)]
 pub struct Canvas<'a> {
@@ -101,6 +105,43 @@ impl<'a> Canvas<'a> {
 
     pub fn frame_end_x(&self, frame: usize) -> f32 {
         self.x(self.axis.frame_end(self.lanes, frame))
+    }
+
+    /// Where a step of the branch's line is on the axis.
+    pub fn step_at(&self, step: usize) -> f64 {
+        match self.axis {
+            TimeAxis::Steps => (step as f64 - 0.5).max(0.0),
+            TimeAxis::Frames => self.axis.exec_x(self.lanes, self.lanes.exec_of(step as u64)),
+        }
+    }
+
+    /// The steps of the line that are in view, and the next on each side.
+    pub fn steps(&self) -> Range<usize> {
+        let count = self.lanes.steps() as usize + 1;
+        let before = |exec: usize| {
+            first_where(0..count, |step| self.lanes.exec_of(step as u64).index() >= exec)
+        };
+        before(self.execs.start).saturating_sub(1)..(before(self.execs.end) + 1).min(count)
+    }
+
+    /// The steps of the line in a cell, or `None` if a rewind undid the cell's last step.
+    pub fn steps_in(&self, cell: &Cell) -> Option<Range<usize>> {
+        let last = cell.last_step as usize;
+        self.lanes.is_on_line(cell.last).then(|| (cell.first_step as usize).min(last)..last + 1)
+    }
+
+    /// Calls `test` only once for a view.
+    pub fn is_active(&self, id: Id, test: impl FnOnce() -> bool) -> bool {
+        *self.cache.is_active.borrow_mut().entry(id).or_insert_with(test)
+    }
+
+    /// Each cell with its extent on the screen, widened over the frames after it that ran no step.
+    pub fn joined_cells(&self) -> impl Iterator<Item = (&Cell, Rangef)> {
+        let next_xs =
+            self.cells().iter().skip(1).map(|cell| cell.xs.min).chain([f32::NEG_INFINITY]);
+        let joined =
+            |(cell, next_x): (&'_ Cell, f32)| Rangef::new(cell.xs.min, cell.xs.max.max(next_x));
+        self.cells().iter().zip(next_xs).map(move |pair| (pair.0, joined(pair)))
     }
 
     /// The width of one step, in points.
@@ -250,10 +291,14 @@ impl<'a> Canvas<'a> {
         self.painter.text(pos2(x, y), align, text, theme::small_mono(), colour)
     }
 
-    /// Centres the first of `texts` that fits in the visible part of `xs`.
+    /// Centres the first of `texts` that fits in the visible part of `xs`. A longer text needs a
+    /// wider margin, so that numbers side by side do not read as one.
     pub fn label(&self, xs: Rangef, y: f32, texts: &[String], colour: Color32) {
         let xs = xs.intersection(self.track);
-        if let Some(text) = texts.iter().find(|text| text_width(text) + 2.0 <= xs.span()) {
+        if let Some(text) = texts
+            .iter()
+            .find(|text| text_width(text) + text.len().min(3) as f32 * 3.0 - 1.0 <= xs.span())
+        {
             self.text(xs.center(), y, Align2::CENTER_CENTER, text, colour);
         }
     }

@@ -1,6 +1,6 @@
 //! What the pointer does on the lanes: seek, select, pan, zoom, and add or move presses.
 
-use egui::{CursorIcon, Rangef, Rect, Response, Role, Sense, Stroke, Ui, WidgetInfo};
+use egui::{CursorIcon, Rangef, Rect, Response, Stroke, Ui};
 
 use super::{
     canvas::Canvas,
@@ -105,12 +105,10 @@ impl Gestures {
         ui: &Ui,
         cx: &mut PanelContext<'_>,
         canvas: &Canvas<'_>,
-        track: Rect,
+        response: Response,
         hover: Hover,
         span: &mut Span,
     ) {
-        let response = ui.interact(track, ui.scope_id().with("lanes"), Sense::click_and_drag());
-        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Lanes"));
         focus::scroll_by_arrows(ui, &response);
         let (is_adding, origin) =
             ui.input(|input| (input.modifiers.shift, input.pointer.press_origin()));

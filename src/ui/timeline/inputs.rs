@@ -7,7 +7,7 @@ use egui::{Align2, Color32, Id, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2};
 
 use super::{
     canvas::{Canvas, HIT_RADIUS, MAX_MARKS_SCANNED, text_width},
-    cells::Column,
+    cells::{Cell, Column},
     strip::Strip,
 };
 use crate::{
@@ -47,10 +47,10 @@ pub fn paint_row_names(ui: &Ui, canvas: &Canvas<'_>, control: Control, names: Re
         ui.painter().text(pos2(x, y), Align2::RIGHT_CENTER, text, theme::small(), colour);
     };
     match waiting_at_cursor(canvas, control) {
-        0 => write(ys.read, "read", canvas.palette.weak),
-        waiting => write(ys.read, &format!("{waiting} waiting"), canvas.palette.cursor),
+        0 => write(ys.read, "read from keys", canvas.palette.weak),
+        waiting => write(ys.read, &format!("{waiting} not yet given"), canvas.palette.cursor),
     }
-    write(ys.taken, "step", canvas.palette.weak);
+    write(ys.taken, "given to game", canvas.palette.weak);
 }
 
 fn waiting_at_cursor(canvas: &Canvas<'_>, control: Control) -> usize {
@@ -73,6 +73,19 @@ fn waiting_at_cursor(canvas: &Canvas<'_>, control: Control) -> usize {
         EdgeOutcome::Waiting | EdgeOutcome::Ignored(_) => true,
     });
     waiting.count()
+}
+
+/// Whether the action has an edge in view, or is held there.
+pub fn is_active(canvas: &Canvas<'_>, control: Control) -> bool {
+    let has_edge = canvas.lanes.edges.get(&control).is_some_and(|lane| {
+        let before = |frame: usize| lane.partition_point(|edge| (edge.frame as usize) < frame);
+        before(canvas.frames.start) < before(canvas.frames.end)
+    });
+    let is_down = |cell: &Cell| {
+        let seat = canvas.lanes.exec(cell.last).input.seat(control.seat.into());
+        seat.held(control.action) || seat.pressed(control.action) || seat.released(control.action)
+    };
+    has_edge || canvas.is_active(Id::unique(control), || canvas.cells().iter().any(is_down))
 }
 
 /// Returns the edge under `pointer`.

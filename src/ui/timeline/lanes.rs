@@ -1,159 +1,234 @@
-//! Lists the timeline's lanes, and calls each one's painter.
+//! The kinds of lane, and the call to each one's painter.
 
-use std::sync::Arc;
+use egui::{Align2, Id, Pos2, Rangef, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2};
 
-use egui::{Align2, Id, Rect, Role, Sense, Ui, WidgetInfo, vec2};
-
-use super::{axes::AxisLane, canvas::Canvas, events, frames, gestures, inputs, marks, timers};
+use super::{
+    arranging, axes::AxisLane, canvas::Canvas, curves::PlotRow, events, frames, gestures::Hover,
+    inputs, listing::Listing, log, marks, spans, timers,
+};
 use crate::{
-    history::{
-        cursor::TimeAxis,
-        log::Control,
-        timers::{STORED_TIMERS, TimerLane},
+    history::{log::Control, timers::TimerLane},
+    ui::{
+        context::PanelContext,
+        theme,
+        widgets::{Icon, end_of, named},
     },
-    session::{MAX_TIMER_EXECS, PlotCommand},
-    ui::{context::PanelContext, theme, widgets::end_of},
+    words::counted,
 };
 
-const TIMERS_ALWAYS_LISTED: usize = 24;
+/// A collection's lane shows at most this many of its timers, one over the other.
+const MAX_TIMERS_OVERLAID: usize = 8;
 
-#[derive(Clone)]
+/// A timer and its path.
+pub type NamedTimer<'a> = (&'a str, &'a TimerLane);
+
 pub enum Lane<'a> {
     Frames,
     Alpha,
     Steps,
     Marks,
+    Events,
+    Log,
     Input(Control),
     Analog(AxisLane<'a>),
-    Events,
-    Timer(&'a Arc<str>, &'a TimerLane),
+    Timer(NamedTimer<'a>),
+    /// The timers of a collection.
+    Timers {
+        name: &'a str,
+        count: usize,
+        active: Vec<NamedTimer<'a>>,
+        is_open: bool,
+    },
+    Flag(usize),
     Note(String),
+    /// The button that folds and unfolds the idle lanes.
+    Idle {
+        count: usize,
+        is_shown: bool,
+    },
+    Plots(PlotRow<'a>),
 }
 
 impl Lane<'_> {
     pub fn height(&self) -> f32 {
         match self {
-            Self::Frames | Self::Steps | Self::Events => 24.0,
-            Self::Alpha | Self::Marks | Self::Timer(..) | Self::Note(_) => 20.0,
-            Self::Input(_) | Self::Analog(_) => 30.0,
+            Self::Alpha => 16.0,
+            Self::Frames | Self::Steps | Self::Events => 22.0,
+            Self::Input(_) | Self::Analog(_) => 28.0,
+            Self::Plots(row) => row.height(),
+            _ => 19.0,
         }
     }
-}
 
-pub fn lanes_of<'a>(canvas: &Canvas<'a>, cx: &mut PanelContext<'_>) -> Vec<Lane<'a>> {
-    let (session, branch) = (canvas.session, canvas.branch);
-    let mut lanes = match session.axis {
-        TimeAxis::Frames => vec![Lane::Frames, Lane::Alpha, Lane::Steps, Lane::Marks, Lane::Events],
-        TimeAxis::Steps => vec![Lane::Steps, Lane::Marks, Lane::Events],
-    };
-    let other_seats = branch.lanes.edges.keys().copied().filter(|control| control.seat > 0);
-    lanes.extend(branch.info.slots().map(Control::first_seat).chain(other_seats).map(Lane::Input));
-    lanes.extend(AxisLane::all(canvas).into_iter().map(Lane::Analog));
+    pub fn name(&self, canvas: &Canvas<'_>) -> String {
+        match self {
+            Self::Frames => "Frames".into(),
+            Self::Alpha => "Alpha".into(),
+            Self::Steps => "Steps".into(),
+            Self::Marks => "Rewinds, marks".into(),
+            Self::Events => "Events".into(),
+            Self::Log => "Log".into(),
+            &Self::Input(control) => canvas.branch.control_name(control),
+            Self::Analog(axis) => axis.name(),
+            Self::Timer((path, _)) => (*path).into(),
+            Self::Timers { name, .. } => format!("{name}[*]"),
+            &Self::Flag(bit) => canvas.branch.info.flags[bit].clone(),
+            Self::Note(text) => text.clone(),
+            &Self::Idle { count, is_shown } => {
+                format!("{} {}", if is_shown { "Fold" } else { "Show" }, counted(count, "idle row"))
+            }
+            Self::Plots(row) => row.0[0].name.clone(),
+        }
+    }
 
-    let stored = &branch.results.timers;
-    let mut timers: Vec<_> = stored.lanes.iter().collect();
-    let mut note = None;
-    if stored.first_left_out.is_some() {
-        let can_replay = session.has_game();
-        let is_close = canvas.execs.len() <= MAX_TIMER_EXECS;
-        let wants = can_replay && is_close && session.plots.timers.lacks(&canvas.execs, branch);
-        cx.out.send_if(wants, PlotCommand::ShowTimers(canvas.execs.clone()));
-        let computed = session
-            .plots
-            .timers
-            .computed
-            .as_ref()
-            .filter(|(window, _)| is_close && window.belongs_to(branch));
-        timers.extend(
-            computed
-                .iter()
-                .flat_map(|(_, all)| &all.lanes)
-                .filter(|(path, _)| stored.get(path).is_none()),
+    /// Shows the lane's name in `names`, with its controls if it has any.
+    pub fn show_name(
+        &self,
+        ui: &mut Ui,
+        cx: &mut PanelContext<'_>,
+        canvas: &Canvas<'_>,
+        names: Rect,
+        listing: &mut Listing,
+    ) {
+        let (name, palette) = (self.name(canvas), canvas.palette);
+        match *self {
+            Self::Plots(ref row) => return arranging::show_names(ui, cx, canvas, row, names),
+            Self::Idle { is_shown, .. } => {
+                listing.shows_idle ^=
+                    fold_button(ui, canvas, names, "idle", &name, is_shown).clicked();
+                return;
+            }
+            Self::Timers { name: collection, count, is_open, .. } => {
+                let text = format!("{name}, {}", counted(count, "timer"));
+                if fold_button(ui, canvas, names, &name, &text, is_open).clicked() {
+                    listing.toggle_collection(collection);
+                }
+                return;
+            }
+            Self::Note(_) => {}
+            Self::Timer(_) => paint_name(ui, names, &name, theme::small_mono(), palette.text),
+            Self::Flag(bit) => paint_name(
+                ui,
+                names,
+                &spans::flag_name(canvas, bit),
+                theme::small_mono(),
+                palette.text,
+            ),
+            _ => paint_name(ui, names, &name, theme::body(), palette.text),
+        }
+        let label = ui.interact(
+            names,
+            ui.scope_id().with((&name, std::mem::discriminant(self))),
+            Sense::hover(),
         );
-        let advice =
-            if can_replay { "Zoom in to compute the rest." } else { "The rest need the game." };
-        note = (!can_replay || !is_close)
-            .then(|| Lane::Note(format!("The run stores {STORED_TIMERS} timers. {advice}")));
+        let text = if let Self::Note(_) = self { name } else { format!("{name} lane") };
+        label.widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
+        match self {
+            Self::Events => events::paint_delivered_note(ui, canvas, names),
+            &Self::Input(control) => inputs::paint_row_names(ui, canvas, control, names),
+            Self::Analog(axis) => axis.paint_value(ui, canvas, names),
+            _ => {}
+        }
     }
-    // With many timers, leave out those that would be empty rows in this view.
-    if timers.len() > TIMERS_ALWAYS_LISTED {
-        timers.retain(|(_, lane)| lane.exists_in(&canvas.execs));
+
+    /// Paints the lane, and returns what is under `pointer`.
+    pub fn paint(
+        &self,
+        ui: &mut Ui,
+        canvas: &Canvas<'_>,
+        rows: Rangef,
+        pointer: Option<Pos2>,
+    ) -> Hover {
+        let (x, palette) = (pointer.map(|pointer| pointer.x), canvas.palette);
+        let tip = match self {
+            Self::Frames => {
+                frames::paint_frames(canvas, rows);
+                x.and_then(|x| frames::describe_frame(canvas, x))
+            }
+            Self::Alpha => {
+                canvas.cached(Id::unique("alpha"), rows, || frames::paint_alpha(canvas, rows));
+                x.and_then(|x| frames::describe_frame(canvas, x))
+            }
+            Self::Steps => {
+                frames::paint_steps(canvas, rows);
+                x.and_then(|x| frames::describe_step(canvas, x))
+            }
+            Self::Marks => marks::paint(canvas, rows, x),
+            Self::Events => events::paint(canvas, rows, x),
+            Self::Log => log::paint(canvas, rows, x),
+            &Self::Input(control) => {
+                let edge = inputs::paint(canvas, control, rows, pointer);
+                return Hover { control: Some(control), edge, tip: None };
+            }
+            Self::Analog(axis) => {
+                axis.paint(canvas, rows);
+                x.and_then(|x| axis.describe(canvas, x))
+            }
+            &Self::Timer((path, timer)) => {
+                let colour = palette.timer.gamma_multiply(0.75);
+                canvas.cached(Id::unique(("timer", path)), rows, || {
+                    timers::paint(canvas, path, timer, rows, colour)
+                });
+                x.and_then(|x| timers::describe(canvas, path, timer, x))
+            }
+            Self::Timers { is_open: true, .. } | Self::Idle { .. } => None,
+            Self::Timers { name, active, .. } => {
+                let shown = &active[..active.len().min(MAX_TIMERS_OVERLAID)];
+                let colour = palette.timer.gamma_multiply(0.4);
+                canvas.cached(Id::unique(("timers", name, active.len())), rows, || {
+                    shown
+                        .iter()
+                        .for_each(|(path, timer)| timers::paint(canvas, path, timer, rows, colour));
+                });
+                x.map(|_| {
+                    format!(
+                        "{} of {} that run in view. Click the name for all.",
+                        shown.len(),
+                        counted(active.len(), "timer")
+                    )
+                })
+            }
+            &Self::Flag(bit) => {
+                spans::paint_flag(canvas, bit, rows);
+                None
+            }
+            Self::Note(text) => {
+                canvas.text(
+                    canvas.track.min,
+                    rows.center(),
+                    Align2::LEFT_CENTER,
+                    text,
+                    palette.weak,
+                );
+                None
+            }
+            Self::Plots(row) => {
+                row.paint(ui, canvas, rows);
+                x.and_then(|x| row.describe(canvas, x))
+            }
+        };
+        Hover { tip, ..Hover::default() }
     }
-    lanes.extend(note);
-    lanes.extend(timers.into_iter().map(|(path, lane)| Lane::Timer(path, lane)));
-    lanes
 }
 
-/// Paints a lane and its name, and returns what is under `pointer`.
-pub fn paint_lane(
+fn fold_button(
     ui: &Ui,
     canvas: &Canvas<'_>,
-    lane: &Lane<'_>,
     names: Rect,
-    pointer: Option<egui::Pos2>,
-) -> gestures::Hover {
-    let (rows, palette) = (names.y_range(), canvas.palette);
-    let announce = |text: String| {
-        let label = ui.interact(names, ui.scope_id().with(&text), Sense::hover());
-        label.widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
-    };
-    let name = |text: &str| {
-        announce(format!("{text} lane"));
-        paint_name(ui, names, text, theme::body(), palette.text);
-    };
-    let x = pointer.map(|pointer| pointer.x);
-    let mut hover = gestures::Hover::default();
-    match lane {
-        Lane::Frames => {
-            name("Frames");
-            frames::paint_frames(canvas, rows);
-            hover.tip = x.and_then(|x| frames::describe_frame(canvas, x));
-        }
-        Lane::Alpha => {
-            name("Alpha");
-            canvas.cached(Id::unique("alpha"), rows, || frames::paint_alpha(canvas, rows));
-            hover.tip = x.and_then(|x| frames::describe_frame(canvas, x));
-        }
-        Lane::Steps => {
-            name("Steps");
-            frames::paint_steps(canvas, rows);
-            hover.tip = x.and_then(|x| frames::describe_step(canvas, x));
-        }
-        Lane::Marks => {
-            name("Rewinds, marks");
-            hover.tip = marks::paint(canvas, rows, x);
-        }
-        Lane::Events => {
-            name("Events");
-            events::paint_delivered_note(ui, canvas, names);
-            hover.tip = events::paint(canvas, rows, x);
-        }
-        &Lane::Input(control) => {
-            name(&canvas.branch.control_name(control));
-            inputs::paint_row_names(ui, canvas, control, names);
-            (hover.control, hover.edge) =
-                (Some(control), inputs::paint(canvas, control, rows, pointer));
-        }
-        Lane::Analog(axis) => {
-            name(&axis.name());
-            axis.paint_value(ui, canvas, names);
-            axis.paint(canvas, rows);
-            hover.tip = x.and_then(|x| axis.describe(canvas, x));
-        }
-        Lane::Timer(path, timer) => {
-            announce(format!("{path} lane"));
-            paint_name(ui, names, path, theme::small_mono(), palette.weak);
-            canvas.cached(Id::unique(("timer", path)), rows, || {
-                timers::paint(canvas, path, timer, rows)
-            });
-            hover.tip = x.and_then(|x| timers::describe(canvas, path, timer, x));
-        }
-        Lane::Note(text) => {
-            announce(text.clone());
-            canvas.text(canvas.track.min, rows.center(), Align2::LEFT_CENTER, text, palette.weak);
-        }
+    id: &str,
+    text: &str,
+    is_open: bool,
+) -> Response {
+    let response =
+        named(ui.interact(names, ui.scope_id().with(("fold", id)), Sense::click()), text);
+    let colour = if response.hovered() { canvas.palette.text } else { canvas.palette.weak };
+    let icon = if is_open { Icon::Down } else { Icon::Forward };
+    icon.paint(ui.painter(), names.left_center() + vec2(13.0, 0.0), 3.0, colour);
+    paint_name(ui, names.with_min_x(names.left() + 12.0), text, theme::small(), colour);
+    if response.clicked() {
+        ui.ctx().request_repaint();
     }
-    hover
+    response
 }
 
 pub fn paint_name(ui: &Ui, names: Rect, text: &str, font: egui::FontId, colour: egui::Color32) {

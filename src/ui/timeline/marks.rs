@@ -20,6 +20,16 @@ struct Marker {
     colour: Color32,
 }
 
+/// Whether the lane has anything to show anywhere in the run.
+pub fn has_any(canvas: &Canvas<'_>) -> bool {
+    let session = canvas.session;
+    !canvas.lanes.marks.is_empty()
+        || !session.run.bookmarks.is_empty()
+        || session.ghost.first_difference().is_some()
+        || session.checks.failed_step(canvas.branch).is_some()
+        || (canvas.axis == TimeAxis::Steps && !canvas.lanes.stalls.is_empty())
+}
+
 /// Returns the tooltip for `pointer_x`.
 pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Option<String> {
     let (marks, palette) = (&canvas.lanes.marks, canvas.palette);

@@ -33,10 +33,16 @@ const POINTS_PER_NUMBER: f64 = 80.0;
 const OVERVIEW_CELL_WIDTH: f32 = 3.0;
 
 /// Returns whether the user is scrubbing inside the view. Past an edge, the view should follow.
-pub fn show_ruler(ui: &Ui, cx: &mut PanelContext<'_>, canvas: &Canvas<'_>, rect: Rect) -> bool {
+pub fn show_ruler(
+    ui: &Ui,
+    cx: &mut PanelContext<'_>,
+    canvas: &Canvas<'_>,
+    rect: Rect,
+    name: &str,
+) -> bool {
     let mut is_scrubbing = false;
     let track = Rect::from_x_y_ranges(canvas.track, rect.y_range());
-    let response = scrubber(ui, cx, track, "Scrubber");
+    let response = scrubber(ui, cx, track, name);
     let step_at =
         |x: f32| canvas.axis.cursor_at(canvas.branch, canvas.value_at(x)).step(canvas.lanes);
     let (is_looping, origin) =
@@ -57,13 +63,6 @@ pub fn show_ruler(ui: &Ui, cx: &mut PanelContext<'_>, canvas: &Canvas<'_>, rect:
     }
     canvas.painter.rect_filled(track, 0.0, canvas.palette.backdrop);
     paint_numbers(canvas, rect.y_range());
-    paint_name(
-        ui,
-        rect.with_max_x(track.left()),
-        "Drag to scrub",
-        theme::small(),
-        canvas.palette.weak,
-    );
     is_scrubbing
 }
 

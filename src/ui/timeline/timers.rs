@@ -1,20 +1,19 @@
-//! A timer's lane: a bar for each step, a dot where the timer fired, a cross where the game cut it
-//! short, and a triangle where it was restarted.
+//! A timer's lane: a ramp from its start to its end, a dot where it fired, a cross where the game cut
+//! it short, and a triangle where it was restarted.
 
-use egui::{Rangef, pos2};
+use egui::{Color32, Mesh, Pos2, Rangef, pos2};
 
 use super::{
-    canvas::{Canvas, NARROWEST_CELL},
+    canvas::{Canvas, MAX_MARKS_SCANNED},
     strip::Strip,
 };
 use crate::{
-    history::timers::TimerLane,
+    history::{rows::Exec, timers::TimerLane},
     sim::tree::{Timer, TimerEvent},
     ui::widgets::Icon,
     words::grouped,
 };
 
-const MAX_BAR_WIDTH: f32 = 22.0;
 /// How many changes in one pixel column are read to find its tallest bar.
 const CHANGES_PER_COLUMN: usize = 4;
 
@@ -35,30 +34,56 @@ fn known_until(canvas: &Canvas<'_>, path: &str) -> usize {
     window.map_or(usize::MAX, |(window, _)| window.execs.end)
 }
 
-pub fn paint(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, rows: Rangef) {
-    let (colour, ys) = (canvas.palette.timer, Rangef::new(rows.min + 3.0, rows.max - 2.0));
-    let (running, idle) = (colour.gamma_multiply(0.75), colour.gamma_multiply(0.3));
-    let (mut bars, mut marks, end) = (Strip::default(), Vec::new(), known_until(canvas, path));
+/// Whether a countdown runs in view, or a repeating timer fires or is changed there.
+pub fn is_active(canvas: &Canvas<'_>, lane: &TimerLane) -> bool {
+    if canvas.execs.is_empty() {
+        return false;
+    }
+    let [first, last] = [canvas.execs.start, canvas.execs.end - 1].map(Exec::at);
+    let changes = lane.changes_before(first)..lane.changes_before(Exec(last.0 + 1));
+    let within =
+        lane.changes.range(changes.clone()).take(MAX_MARKS_SCANNED).filter_map(|it| it.timer);
+    let is_running = |timer: Timer| match timer {
+        Timer::Countdown(countdown) => countdown.left > 0,
+        Timer::Every(_) => {
+            let moves = lane.at(first) != lane.at(Exec(last.0.min(first.0 + 1)))
+                || lane.at(first) != lane.at(last);
+            moves && (timer.steps_to_go() as usize) < canvas.execs.len()
+        }
+    };
+    changes.len() > MAX_MARKS_SCANNED || within.chain(lane.at(first)).any(is_running)
+}
+
+pub fn paint(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, rows: Rangef, colour: Color32) {
+    let ys = Rangef::new(rows.min + 3.0, rows.max - 2.0);
+    let (mut bars, mut ramps, mut marks) = (Strip::default(), Mesh::default(), Vec::new());
+    let (end, mut previous) = (known_until(canvas, path), None::<Pos2>);
     let cells = canvas.in_cells(0..lane.changes.len(), |change| lane.changes[change].exec);
     for (cell, changes) in cells.take_while(|(cell, _)| cell.last.index() < end) {
         let at_end = changes.end.checked_sub(1).and_then(|last| lane.changes[last].at(cell.last));
         let within = lane.changes.range(changes).take(CHANGES_PER_COLUMN);
         let timers = within.filter_map(|change| change.timer).chain(at_end);
-        let Some(level) = timers.map(level).reduce(f32::max) else { continue };
-        let width = cell.xs.span();
-        let xs = if width < NARROWEST_CELL {
-            cell.xs
-        } else {
-            Rangef::point(cell.xs.center()).expand((0.4 * width).min(MAX_BAR_WIDTH / 2.0))
-        };
-        let top = ys.max - (level * ys.span()).max(1.0);
-        bars.add(xs, Rangef::new(top, ys.max), if level > 0.0 { running } else { idle });
-        if cell.first == cell.last {
-            let event = lane.event_at(canvas.lanes, cell.last);
-            marks.extend(event.map(|event| (event, cell.xs.center())));
+        let level = timers.map(level).reduce(f32::max);
+        let top = level.map(|level| pos2(cell.xs.center(), ys.max - level * ys.span()));
+        let (before, Some(top)) = (std::mem::replace(&mut previous, top), top) else { continue };
+        if cell.first != cell.last {
+            if top.y < ys.max {
+                let xs = Rangef::new(cell.xs.min, cell.xs.max.max(cell.xs.min + 1.0));
+                bars.add(xs, Rangef::new(top.y.min(ys.max - 1.0), ys.max), colour);
+            }
+            continue;
         }
+        // A restart or a firing is a straight edge.
+        let is_countdown = matches!(at_end, Some(Timer::Countdown(_)));
+        let goes_on = |before: &Pos2| top.y == before.y || (top.y > before.y) == is_countdown;
+        if let Some(before) = before.filter(|before| before.y.min(top.y) < ys.max) {
+            let to = if goes_on(&before) { top } else { pos2(top.x, before.y) };
+            add_ramp(&mut ramps, [before, to], ys.max, colour);
+        }
+        marks.extend(lane.event_at(canvas.lanes, cell.last).map(|event| (event, top.x)));
     }
     bars.paint(&canvas.painter);
+    canvas.painter.add(ramps);
     for (event, x) in marks {
         let (icon, colour) = match event {
             TimerEvent::Fired => (Icon::Dot, canvas.palette.warning),
@@ -67,6 +92,15 @@ pub fn paint(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, rows: Rangef) {
         };
         icon.paint(&canvas.painter, pos2(x, ys.center()), 3.0, colour);
     }
+}
+
+fn add_ramp(mesh: &mut Mesh, [from, to]: [Pos2; 2], floor: f32, colour: Color32) {
+    let first = mesh.vertices.len() as u32;
+    for corner in [from, to, pos2(from.x, floor), pos2(to.x, floor)] {
+        mesh.colored_vertex(corner, colour);
+    }
+    mesh.add_triangle(first, first + 1, first + 2);
+    mesh.add_triangle(first + 1, first + 2, first + 3);
 }
 
 pub fn describe(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, x: f32) -> Option<String> {

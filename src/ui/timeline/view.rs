@@ -10,8 +10,10 @@ use crate::{
 
 /// The closest zoom, in steps.
 pub const MIN_SPAN: f64 = 3.0;
-/// The zoom, in steps, when a run opens at a given step.
-pub const INITIAL_SPAN: f64 = 17.0;
+/// A run that opens at a selected press shows this many steps, so that its edges can be told apart.
+pub const CLOSE_SPAN: f64 = 40.0;
+/// Any other run opens on this much time.
+const INITIAL_SECONDS: f64 = 3.0;
 /// During play the view widens to this much real time, or it would scroll too fast to read.
 const SECONDS_WHILE_PLAYING: f64 = 2.0;
 
@@ -22,8 +24,6 @@ pub struct View {
     axis: TimeAxis,
     cursor: Cursor,
     pub cursor_x: f64,
-    /// The span that fits a file that is still being read. It grows until the user changes the view.
-    fitted: Option<Span>,
 }
 
 pub fn extent(session: &Session) -> Range<f64> {
@@ -32,21 +32,23 @@ pub fn extent(session: &Session) -> Range<f64> {
 
 /// Keeps the cursor in view when it moves, and at the same x when the axis changes. Returns the
 /// span to draw.
-pub fn follow(view: &mut Option<View>, session: &Session, is_scrubbing: bool) -> Span {
+pub fn follow(
+    view: &mut Option<View>,
+    first_span: Option<Span>,
+    session: &Session,
+    is_scrubbing: bool,
+) -> Span {
     let (axis, cursor, extent) = (session.axis, session.cursor, extent(session));
     let cursor_x = axis.cursor_x(session.lanes(), cursor);
     let view = view.get_or_insert_with(|| {
-        let span = if session.step() > 0 {
-            Span { start: cursor_x - INITIAL_SPAN / 4.0, len: INITIAL_SPAN }
-        } else {
-            Span::fitting(&extent, 3.0 * INITIAL_SPAN)
-        };
-        View { span, axis, cursor, cursor_x, fitted: (session.step() == 0).then_some(span) }
+        let len = if session.selected.is_some() { CLOSE_SPAN } else { initial_len(session) };
+        View {
+            span: first_span.unwrap_or(Span { start: cursor_x - 0.45 * len, len }),
+            axis,
+            cursor,
+            cursor_x,
+        }
     });
-    if view.fitted.take() == Some(view.span) {
-        view.span = Span::fitting(&extent, 3.0 * INITIAL_SPAN);
-        view.fitted = session.is_loading.then_some(view.span);
-    }
     let shows_all = view.span.shows_all(&extent);
     if view.axis != axis {
         view.span.start += cursor_x - view.cursor_x;
@@ -65,4 +67,10 @@ pub fn follow(view: &mut Option<View>, session: &Session, is_scrubbing: bool) ->
         if least > view.span.len { view.span.resized(least, cursor_x) } else { view.span };
     span.keep_near(&extent);
     span
+}
+
+/// A few seconds, or all of a shorter run.
+fn initial_len(session: &Session) -> f64 {
+    let whole = if session.is_loading { f64::INFINITY } else { 1.06 * extent(session).end };
+    whole.min(INITIAL_SECONDS * f64::from(session.game().steps_per_second)).max(CLOSE_SPAN)
 }

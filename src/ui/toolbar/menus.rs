@@ -5,6 +5,7 @@ use egui::{Button, Ui, containers::menu::MenuButton};
 use crate::{
     files::kind::file_title,
     ui::{
+        clock_menu,
         command::FileCommand,
         command_table::{COMMANDS, CommandInfo, Menu},
         context::PanelContext,
@@ -50,6 +51,9 @@ fn menu_items(ui: &mut Ui, cx: &mut PanelContext<'_>, menu: Menu) {
         group.iter().for_each(|info| cx.menu_item(ui, info));
         if menu == Menu::View && index == 1 {
             ui.menu_button("Go to panel", |ui| menu_items(ui, cx, Menu::Panels));
+        }
+        if menu == Menu::Run && index == 1 {
+            clock_menu::in_menu(ui, cx);
         }
         if menu == Menu::File && index == 0 && !cx.settings.recent_files.is_empty() {
             ui.menu_button("Open recent", |ui| {

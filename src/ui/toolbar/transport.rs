@@ -7,11 +7,10 @@ use egui::{
 
 use crate::{
     analysis::search::Direction::{Back, Forward},
-    history::{log::RewindKind, schedule::Schedule},
+    history::schedule::Schedule,
     session::{SPEEDS, TransportCommand},
     sim::host::Host,
     ui::{
-        clock_menu,
         command::{FileCommand, Purpose},
         command_table::CommandInfo,
         context::PanelContext,
@@ -35,7 +34,7 @@ const SCHEDULES: [&str; 10] = [
 ];
 
 /// With a longer label, the toolbar would not fit a window 1280 points wide.
-const LONGEST_RATE_LABEL: usize = 15;
+const LONGEST_RATE_LABEL: usize = 24;
 
 pub fn transport(ui: &mut Ui, cx: &mut PanelContext<'_>, hosts: &[Host]) {
     let (session, palette) = (cx.session, Palette::of(ui));
@@ -67,14 +66,10 @@ pub fn transport(ui: &mut Ui, cx: &mut PanelContext<'_>, hosts: &[Host]) {
     }
     ui.add_space(8.0);
 
-    cx.button(ui, "Rewind here", TransportCommand::Rewind(RewindKind::HoldEvents));
-    cx.button(
-        ui,
-        if session.is_game_paused() { "Resume" } else { "Pause the game" },
-        TransportCommand::ToggleGamePause,
-    );
-    ui.add_space(8.0);
-
+    if session.is_game_paused() {
+        cx.button(ui, "Resume", TransportCommand::ToggleGamePause);
+        ui.add_space(8.0);
+    }
     dropdown(ui, "Speed", speed_label(session.transport.speed), |ui| {
         for speed in SPEEDS.rev() {
             let choice = ui.selectable_label(speed == session.transport.speed, speed_label(speed));
@@ -83,7 +78,6 @@ pub fn transport(ui: &mut Ui, cx: &mut PanelContext<'_>, hosts: &[Host]) {
     })
     .on_hover_text("Speed of play");
     frame_rate(ui, cx);
-    clock_menu::in_toolbar(ui, cx);
 }
 
 fn speed_label(speed: i8) -> String {
@@ -94,7 +88,7 @@ fn speed_label(speed: i8) -> String {
 fn frame_rate(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let current = &cx.session.transport.schedule;
     let label = |schedule: &Option<Schedule>| {
-        schedule.as_ref().map_or("This display".into(), Schedule::label)
+        schedule.as_ref().map_or("Screen's frame rate".into(), Schedule::label)
     };
     let shown = match current {
         Some(Schedule::Captured(_)) => "Capture".into(),

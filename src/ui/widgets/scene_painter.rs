@@ -5,7 +5,7 @@ use egui::{Color32, Painter, Pos2, Rect, Stroke, Ui, Vec2, pos2, vec2};
 use crate::{
     sim::{
         Paint, Scene,
-        scene::{Point, Shape},
+        scene::{Part, Point, Shape},
     },
     ui::theme::{self, Palette},
     words::counted,
@@ -43,6 +43,17 @@ impl ScenePainter {
             (rect.size() / view.size().max(Vec2::splat(f32::MIN_POSITIVE))).min_elem() * zoom;
         let origin = rect.center() + pan * zoom - scale * vec2(view.center().x, -view.center().y);
         Self { painter: ui.painter().with_clip_rect(rect), palette: Palette::of(ui), origin, scale }
+    }
+
+    /// Moves the view so that `point` is at `at` on the screen.
+    pub fn put(&mut self, point: Point, at: Pos2) {
+        self.origin += at - self.to_screen(point);
+    }
+
+    /// The rectangle on the screen around a part's shapes, if any of them is in view.
+    pub fn rect_of(&self, scene: &Scene, part: &Part) -> Option<Rect> {
+        let shapes = scene.shapes[part.shapes.clone()].iter();
+        shapes.filter_map(|(shape, _)| self.on_screen(shape)).reduce(Rect::union)
     }
 
     pub fn paint(&self, scene: &Scene, layer: SceneLayer) {

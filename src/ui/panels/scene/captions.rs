@@ -17,12 +17,20 @@ pub fn paint(
     scene: &Scene,
     alpha: Option<f32>,
     ghost_colour: egui::Color32,
+    about_selection: Option<String>,
 ) {
     let (palette, area) = (Palette::of(ui), ui.max_rect().shrink(8.0));
-    if let Some(text) = describe_not_finite(scene) {
-        let corner = Layout::bottom_up(Align::Max);
-        let text = RichText::new(text).color(palette.bad).background_color(palette.panel);
-        ui.new_child(UiBuilder::new().max_rect(area).layout(corner)).add(Label::new(text).wrap());
+    let mut corner =
+        ui.new_child(UiBuilder::new().max_rect(area).layout(Layout::bottom_up(Align::Max)));
+    for (text, colour) in
+        [(describe_not_finite(scene), palette.bad), (about_selection, palette.cursor)]
+    {
+        if let Some(text) = text {
+            corner.add(
+                Label::new(RichText::new(text).color(colour).background_color(palette.panel))
+                    .wrap(),
+            );
+        }
     }
     let write = |at: egui::Pos2,
                  align: Align2,

@@ -3,6 +3,7 @@
 mod captions;
 mod mouse;
 mod range_trails;
+mod selection;
 mod trail;
 
 use egui::{Button, PointerButton, Response, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2};
@@ -42,10 +43,11 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, is_large: bool) {
     let deck = &cx.session.transport;
     cx.button(ui, if is_large { "Small" } else { "Large" }, ViewCommand::ToggleLargeScene);
     cx.button(ui, "Trails", ViewCommand::ToggleTrails);
-    cx.button(ui, "Blend by alpha", ViewCommand::ToggleBlend);
+    if cx.session.selected_part.is_some() {
+        cx.button(ui, "Follow", ViewCommand::ToggleFollow);
+    }
     if deck.has_pilot {
-        let button =
-            named(ui.add(Button::new("Pilot plays").selected(deck.pilot_plays)), "Pilot plays");
+        let button = named(ui.add(Button::new("Autoplay").selected(deck.pilot_plays)), "Autoplay");
         cx.bind(button, CommandInfo::of(TransportCommand::TogglePilot));
     }
 }
@@ -91,7 +93,11 @@ impl ScenePanel {
             return Ok(());
         }
         let picture = self.navigate(ui, cx);
-        let painter = ScenePainter::new(ui, ui.max_rect(), &scene, self.zoom, self.pan);
+        let mut painter = ScenePainter::new(ui, ui.max_rect(), &scene, self.zoom, self.pan);
+        let followed = session.selected_part.as_ref().filter(|_| cx.settings.follows_selection);
+        if let Some(point) = followed.and_then(|path| scene.position_of(&path.to_string())) {
+            painter.put(point, ui.max_rect().center());
+        }
         mouse::send_to_game(&picture, cx, &painter);
         painter.paint(&scene, SceneLayer::Scenery);
 
@@ -107,12 +113,14 @@ impl ScenePanel {
                     [ghost_colour, ghost_colour.gamma_multiply(0.5)],
                 );
             }
-            paint_trail(
-                &painter,
-                session.branch(),
-                session.cursor.exec,
-                [own_colour, palette.weak],
-            );
+            if !selection::paint_trail(&painter, session, palette) {
+                paint_trail(
+                    &painter,
+                    session.branch(),
+                    session.cursor.exec,
+                    [own_colour, palette.weak],
+                );
+            }
         }
         if let Some(ghost) = session.ghost.state.pair() {
             painter.paint(&ghost.scene(alpha)?, SceneLayer::Ghost(ghost_colour));
@@ -122,7 +130,15 @@ impl ScenePanel {
         }
         painter.paint(&scene, SceneLayer::Player);
         compare::paint_compared_runs(&painter, cx, palette, &scene, alpha)?;
-        captions::paint(ui, session, &scene, alpha, ghost_colour);
+        selection::show(ui, cx, &picture, &painter, &scene);
+        captions::paint(
+            ui,
+            session,
+            &scene,
+            alpha,
+            ghost_colour,
+            selection::why_not_shown(session, moment, &scene),
+        );
         compare::running_delta(ui, cx);
         Ok(())
     }

@@ -2,9 +2,8 @@
 
 use egui::{CursorIcon, Response, Stroke};
 
-use super::trail::trail_steps;
 use crate::{
-    session::{ConfigCommand, RangeCommand},
+    session::{ConfigCommand, RangeCommand, trail_steps},
     ui::{context::PanelContext, theme::Palette, widgets::ScenePainter},
 };
 

@@ -2,16 +2,9 @@
 
 use crate::{
     history::{branch::Branch, rows::Exec},
-    sim::host::GameInfo,
+    session::trail_steps,
     ui::widgets::ScenePainter,
 };
-
-/// The trail reaches this far into the past and into the future.
-const TRAIL_SECONDS: f64 = 1.5;
-
-pub fn trail_steps(game: &GameInfo) -> usize {
-    (TRAIL_SECONDS * f64::from(game.steps_per_second)).min(1000.0) as usize
-}
 
 /// A dot for each step: where the player was, and where the recording takes them.
 pub fn paint_trail(

@@ -16,13 +16,11 @@ use self::{
 use crate::{
     analysis::search::{Direction, Query},
     history::branch::StateId,
-    session::{CursorState, FindCommand, PlotCommand, Plotted},
+    session::{CursorState, FindCommand, PlotCommand, Plotted, SelectCommand},
     sim::tree::{Path, Value},
     ui::{
-        command::ViewCommand,
         context::PanelContext,
         focus,
-        layout::Pane,
         list::List,
         theme::{self, Palette},
         widgets::{Icon, empty, named, weak_note},
@@ -40,6 +38,8 @@ pub struct StatePanel {
     list: List,
     /// The field whose menu is open. During play, another field may move into its row.
     menu_for: Option<(Path, bool)>,
+    /// The selection that the tree was last opened on.
+    revealed: Option<Path>,
 }
 
 /// Valid until the state changes, or a group is opened or closed.
@@ -73,11 +73,20 @@ impl StatePanel {
     fn show_tree(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, before: &Value, now: &Value) {
         let session = cx.session;
         let of = session.state().id();
-        self.cache.take_if(|cache| cache.of != of);
+        let is_new = self.revealed != session.selected_part;
+        self.revealed.clone_from(&session.selected_part);
+        let to_reveal = session.selected_part.as_ref().filter(|_| is_new);
+        to_reveal.inspect(|path| self.toggled.open_to(now, path));
+        self.cache.take_if(|cache| cache.of != of || to_reveal.is_some());
         let cache = self.cache.get_or_insert_with(|| {
             let outline = Outline::new(before, now, &self.toggled);
             RowCache { of, outline, has_changed: HashMap::new() }
         });
+        let selected_row =
+            session.selected_part.as_ref().and_then(|path| cache.outline.row_of(now, &path.0));
+        if let Some(row) = selected_row.filter(|_| is_new) {
+            self.list.show_from(row);
+        }
         let (known, mut action) = (std::mem::take(&mut cache.has_changed), None);
         let area = ScrollArea::vertical().auto_shrink(false);
         self.list.show(ui, area, ROW_HEIGHT, cache.outline.len(), |ui, index, response| {
@@ -85,6 +94,21 @@ impl StatePanel {
             let has_changed = known.get(&index).copied().unwrap_or_else(|| row.has_changed());
             cache.has_changed.insert(index, has_changed);
             let is_plotted = session.plots.shows(&Plotted::field(&row.path));
+            if selected_row == Some(index) {
+                let palette = Palette::of(ui);
+                ui.painter().rect_filled(
+                    response.rect,
+                    theme::ROUNDING,
+                    palette.tint(palette.cursor),
+                );
+            }
+            if response.clicked() && row.is_open.is_some() {
+                self.revealed = Some(row.path.clone());
+                cx.out.send(SelectCommand::Part(self.revealed.clone()));
+            }
+            if row.can_plot() && response.drag_started() {
+                response.dnd_set_drag_payload(Plotted::field(&row.path));
+            }
             paint_row(ui, &response, &row, has_changed, is_plotted);
             action = action.take().or(action_of(&response, &row));
             if focus::asks_for_menu(&response) {
@@ -102,7 +126,6 @@ impl StatePanel {
             }
             Some(RowAction::Plot(path)) => {
                 cx.out.send(PlotCommand::Toggle(Plotted::field(&path)));
-                cx.out.send(ViewCommand::Show(Pane::Plots));
             }
             Some(RowAction::GoTo(row)) => self.list.go_to(row),
             None => return,

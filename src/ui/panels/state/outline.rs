@@ -21,6 +21,20 @@ impl ToggledGroups {
         let keys = path.0.iter().cloned();
         keys.fold(self, |node, key| node.children.entry(key).or_default()).is_flipped ^= true;
     }
+
+    /// Opens every group from the top of `tree` down to `path`, as far as it exists.
+    pub fn open_to(&mut self, tree: &Value, path: &Path) {
+        let (mut node, mut value) = (self, tree);
+        for (depth, wanted) in path.0.iter().enumerate() {
+            let Some((key, child)) =
+                value.children().iter().find(|it| it.0.text() == wanted.text())
+            else {
+                return;
+            };
+            (node, value) = (node.children.entry(key.clone()).or_default(), child);
+            node.is_flipped = !(depth == 0 && starts_open(child));
+        }
+    }
 }
 
 /// An open group: its children, and after them those that the step removed.
@@ -80,6 +94,18 @@ impl Outline {
     /// A state with no children has one row, for itself.
     pub fn len(&self) -> usize {
         self.rows.max(1)
+    }
+
+    /// The row of the node at `keys` in `now`, if every group above it is open.
+    pub fn row_of(&self, now: &Value, keys: &[Key]) -> Option<usize> {
+        let (wanted, rest) = keys.split_first()?;
+        let child = now.children().iter().position(|(key, _)| key.text() == wanted.text())?;
+        if rest.is_empty() {
+            let above = self.open.iter().filter(|open| open.child < child);
+            return Some(child + above.map(|open| open.inside.rows).sum::<usize>());
+        }
+        let open = self.open.iter().find(|open| open.child == child)?;
+        Some(open.row + 1 + open.inside.row_of(&now.children()[child].1, rest)?)
     }
 
     /// The trees are those that the outline was made from.

@@ -35,7 +35,9 @@ impl Row<'_> {
     }
 
     pub fn can_plot(&self) -> bool {
-        self.value.or(self.before).and_then(Value::number).is_some()
+        let has_label =
+            |value: &Value| matches!(value, Value::Text(_)) || value.variant().is_some();
+        self.value.or(self.before).is_some_and(|value| value.number().is_some() || has_label(value))
     }
 
     /// False if it shows NaN or an infinity.

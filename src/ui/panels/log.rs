@@ -1,0 +1,118 @@
+//! Lists the lines that the game wrote in each step.
+
+use egui::{Align2, Response, ScrollArea, Ui, vec2};
+
+use crate::{
+    history::{cursor::Cursor, shared_vec::SharedVec},
+    session::{LogLine, PlotCommand, TransportCommand},
+    ui::{
+        context::PanelContext,
+        list::List,
+        theme::{self, Palette},
+        widgets::{empty, named, text_field, weak_note},
+    },
+    words::grouped,
+};
+
+const ROW_HEIGHT: f32 = 20.0;
+const DIGIT_WIDTH: f32 = 7.2;
+const LINES_PER_FRAME: usize = 20_000;
+
+#[derive(Default)]
+pub struct LogPanel {
+    filter: String,
+    matches: Matches,
+    followed: Option<Cursor>,
+    list: List,
+    /// After a cancel, only a click starts the replay again.
+    has_asked: bool,
+}
+
+/// The lines that pass the filter, found a few at a time.
+#[derive(Default)]
+struct Matches {
+    indices: Vec<usize>,
+    /// The lines that `indices` are for, and how many of them have been tested.
+    of: SharedVec<LogLine>,
+    tested: usize,
+}
+
+impl Matches {
+    fn update(&mut self, lines: &SharedVec<LogLine>, filter: &str) {
+        let (first, filter) = (self.tested.min(lines.shared_with(&self.of)), filter.to_lowercase());
+        self.indices.truncate(self.indices.partition_point(|&index| index < first));
+        (self.of, self.tested) = (lines.clone(), lines.len().min(first + LINES_PER_FRAME));
+        let passes = |&index: &usize| {
+            filter.is_empty() || lines[index].text.to_lowercase().contains(&filter)
+        };
+        self.indices.extend((first..self.tested).filter(passes));
+    }
+}
+
+impl LogPanel {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let (session, log) = (cx.session, &cx.session.plots.log);
+        if session.has_game() && !log.is_wanted {
+            let is_first = !std::mem::replace(&mut self.has_asked, true);
+            cx.out.send_if(
+                is_first || ui.button("Replay for the log").clicked(),
+                PlotCommand::ReadLog,
+            );
+        }
+        let lines = &log.replayed.lines;
+        log.why_incomplete().into_iter().for_each(|why| weak_note(ui, why));
+        if lines.is_empty() {
+            return match log.fraction() {
+                Some(fraction) => empty(ui, &format!("Replaying, {:.0} %", 100.0 * fraction)),
+                None if !session.has_game() => {
+                    empty(ui, "The lines come from the game, which this build lacks.")
+                }
+                None => empty(
+                    ui,
+                    "No lines. Call tickscope::log!(…) in a step, and it logs this whole run.",
+                ),
+            };
+        }
+        if text_field(ui, &mut self.filter, "Filter log", "Filter by text").changed() {
+            self.matches = Matches::default();
+        }
+        self.matches.update(lines, &self.filter);
+        let indices = &self.matches.indices;
+        if self.matches.tested < lines.len() {
+            self.followed = None;
+            ui.ctx().request_repaint();
+        } else if indices.is_empty() {
+            return empty(ui, "No line passes the filter.");
+        } else if self.followed.replace(session.cursor) != Some(session.cursor) {
+            self.list.follow(indices.partition_point(|&index| lines[index].step < session.step()));
+        }
+        let area = ScrollArea::vertical().auto_shrink(false);
+        self.list.show(ui, area, ROW_HEIGHT, indices.len(), |ui, row, response| {
+            show_line(ui, cx, response, &lines[indices[row]]);
+        });
+    }
+}
+
+fn show_line(ui: &Ui, cx: &mut PanelContext<'_>, response: Response, line: &LogLine) {
+    let (lanes, palette, rect) = (cx.session.lanes(), Palette::of(ui), response.rect);
+    let (painter, step) = (ui.painter().with_clip_rect(rect), grouped(line.step));
+    let response = named(response, &format!("Step {step}: {}", line.text));
+    if line.step == cx.session.step() {
+        painter.rect_filled(rect, theme::ROUNDING, palette.tint(palette.cursor));
+    } else if response.hovered() {
+        painter.rect_filled(rect, theme::ROUNDING, palette.raised);
+    }
+    let at = |x: f32| {
+        rect.left_center() + vec2(DIGIT_WIDTH * grouped(lanes.steps()).len() as f32 + x, 0.0)
+    };
+    painter.text(at(6.0), Align2::RIGHT_CENTER, step, theme::mono(), palette.weak);
+    painter.text(
+        at(16.0),
+        Align2::LEFT_CENTER,
+        line.text.replace('\n', " "),
+        theme::mono(),
+        palette.text,
+    );
+    let is_clicked = response.on_hover_text(&*line.text).clicked();
+    cx.out.send_if(is_clicked, TransportCommand::Seek(Cursor::on_step(lanes, line.step)));
+}
