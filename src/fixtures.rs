@@ -1,6 +1,7 @@
 //! What the tests of several layers share: the samples, and runs of them.
 
 pub mod brittle;
+pub mod builds;
 pub mod child;
 pub mod crowd;
 mod oracle;

@@ -40,6 +40,10 @@ impl Args {
                 Some((out.as_ref()?, inputs.chain(capture.map(Path::new)).collect()))
             }
             Some(Subcommand::Export(Export { file, out, .. })) => Some((out, vec![file])),
+            Some(Subcommand::Replay(Replay { file, config, out })) => Some((
+                out.as_ref()?,
+                [file].into_iter().chain(config).map(PathBuf::as_path).collect(),
+            )),
             // No wildcard, so that a new subcommand must say what it writes.
             Some(
                 Subcommand::Sims
@@ -77,6 +81,12 @@ pub struct Window {
     /// Memory for saved states; less makes seeking slower
     #[arg(long, value_name = "MIB", default_value_t = DEFAULT_BUDGET_BYTES >> 20)]
     pub keyframe_mib: usize,
+    /// Build the game whenever a source file is saved, and replay the run under the new code
+    #[arg(long, conflicts_with = "screenshot")]
+    pub watch_code: bool,
+    /// Pass this to `cargo build`, such as --features=gamepad
+    #[arg(long, value_name = "ARG", requires = "watch_code", allow_hyphen_values = true)]
+    pub cargo_arg: Vec<String>,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -95,6 +105,8 @@ pub enum Subcommand {
     Export(Export),
     /// Replay recordings against their hashes, and test the game for determinism
     Verify(Verify),
+    /// Play a recording's input under this build, and say where the play differs
+    Replay(Replay),
     /// Name the first step and the fields in which two recordings differ
     Diff(Diff),
     /// Play the same timed input under several frame schedules
@@ -200,6 +212,18 @@ pub struct Verify {
     /// Recordings
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Replay {
+    /// A recording or a scenario
+    pub file: PathBuf,
+    /// Start with this config instead of the recorded one
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Save the new run as a recording
+    #[arg(long, value_name = "FILE.tick")]
+    pub out: Option<PathBuf>,
 }
 
 #[derive(Debug, clap::Args)]

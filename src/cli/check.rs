@@ -42,7 +42,7 @@ struct Answer<'a, More> {
 }
 
 #[derive(Serialize)]
-struct DivergenceJson<'a> {
+pub(super) struct DivergenceJson<'a> {
     step: u64,
     fields: Vec<FieldJson<'a>>,
     fields_step: u64,
@@ -59,15 +59,10 @@ struct FieldJson<'a> {
     b: &'a Option<Value>,
 }
 
-impl<'a, More> Answer<'a, More> {
-    fn new(
-        divergence: Option<&'a Divergence>,
-        complete: bool,
-        steps_checked: u64,
-        more: More,
-    ) -> Self {
+impl<'a> DivergenceJson<'a> {
+    pub fn new(divergence: &'a Divergence, message: String) -> Self {
         let field = |Field { path, values: [a, b] }: &'a Field| FieldJson { path, a, b };
-        let json = divergence.map(|divergence| DivergenceJson {
+        Self {
             step: divergence.step,
             fields: divergence.fields.list.iter().map(field).collect(),
             fields_step: divergence.fields.step,
@@ -77,13 +72,25 @@ impl<'a, More> Answer<'a, More> {
                 DivergenceKind::SecondReplay => "second_replay",
                 DivergenceKind::FreshStart => "fresh_start",
                 DivergenceKind::Rerun { .. } => "rerun",
+                DivergenceKind::SaveAndLoad { .. } => "save_and_load",
                 DivergenceKind::SharedClone => "shared_clone",
                 DivergenceKind::Fault(_) => "fault",
                 DivergenceKind::TwoRuns => "two_runs",
             },
             sides: divergence.kind.sides(),
-            message: sentences(divergence).join(" "),
-        });
+            message,
+        }
+    }
+}
+
+impl<'a, More> Answer<'a, More> {
+    fn new(
+        divergence: Option<&'a Divergence>,
+        complete: bool,
+        steps_checked: u64,
+        more: More,
+    ) -> Self {
+        let json = divergence.map(|it| DivergenceJson::new(it, sentences(it).join(" ")));
         Self { ok: complete && json.is_none(), divergence: json, complete, steps_checked, more }
     }
 }
@@ -218,7 +225,7 @@ fn sentences(divergence: &Divergence) -> Vec<String> {
 }
 
 /// The first fields, with both values.
-fn table(divergence: &Divergence) -> Vec<String> {
+pub(super) fn table(divergence: &Divergence) -> Vec<String> {
     let (fields, [a, b]) = (&divergence.fields, divergence.kind.sides());
     if fields.list.is_empty() {
         return Vec::new();

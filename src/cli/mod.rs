@@ -11,6 +11,7 @@ mod meter;
 mod open;
 mod output;
 mod pace;
+mod replay;
 mod run;
 mod timing;
 
@@ -100,11 +101,21 @@ impl Debugger {
             Some(Subcommand::Export(args)) => export::export(hosts, &args, output),
             Some(Subcommand::Find(args)) => evaluate::find(hosts, &args, output),
             Some(Subcommand::Verify(args)) => check::verify(hosts, &args, output),
+            Some(Subcommand::Replay(args)) => replay::replay(hosts, &args, output),
             Some(Subcommand::Diff(args)) => check::diff(hosts, &args, output),
             Some(Subcommand::Pace(args)) => pace::pace(hosts, &args, output),
             None => {
-                let args::Window { targets, config, keys, step, screenshot, size, keyframe_mib } =
-                    args.window;
+                let args::Window {
+                    targets,
+                    config,
+                    keys,
+                    step,
+                    screenshot,
+                    size,
+                    keyframe_mib,
+                    watch_code,
+                    cargo_arg,
+                } = args.window;
                 let keyframe_bytes = keyframe_mib.saturating_mul(1 << 20);
                 let launch = Launch {
                     hosts: self.hosts,
@@ -115,6 +126,7 @@ impl Debugger {
                     screenshot,
                     window_size: size,
                     keyframe_bytes,
+                    watch_code: watch_code.then_some(cargo_arg),
                 };
                 launch.run().map_err(Failure::input)
             }

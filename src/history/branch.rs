@@ -16,18 +16,18 @@ use crate::{
     sim::host::GameInfo,
 };
 
-/// Cutting a branch reads at most this many entries again.
+/// Truncating a branch runs the driver again on at most this many entries.
 const CHECKPOINT_SPACING: usize = 32_768;
 
-/// Names a state as it was recorded. Lineage alone does not: a changed game makes something else of
-/// the same inputs.
+/// Identifies a recorded state. Lineage alone does not, because a changed game reaches other states
+/// from the same inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StateId(Lineage, StateHash);
 
-/// Cheap to clone, and a clone shares all that neither has changed since.
+/// Cheap to clone: the copies share everything that neither has changed.
 ///
-/// `push` runs only the driver. The branch is whole again once the evidence has caught up, from a
-/// file or from `Replayer::catch_up`.
+/// `push` runs only the driver. The results of the new steps must then be added, from a
+/// file or by `Replayer::catch_up`.
 #[derive(Clone)]
 pub struct Branch {
     pub info: Arc<GameInfo>,

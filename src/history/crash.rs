@@ -1,4 +1,4 @@
-//! What is kept of a step that panics, so that it can be met again.
+//! Keeps the input of a step that panics, so that the panic can be repeated.
 
 use super::{
     branch::Branch,
@@ -13,13 +13,13 @@ use crate::{
 };
 
 impl Branch {
-    /// Ends the branch where its evidence does, and adds the input of the failed step to `fault`.
+    /// Ends the branch where its results end, and adds the input of the failed step to `fault`.
     ///
     /// The frame of that step stays, so its edges wait and the next step takes the same input.
     pub(super) fn end_at_fault(&mut self, step: u64, Fault(message): &mut Fault) {
         let good = self.results.len();
         self.results.truncate(good);
-        // A state may also fail to be copied after it has become evidence.
+        // A state may also fail to be copied after its results were recorded.
         let mut suspects = (good.saturating_sub(1).max(1)..=good).rev();
         let row_of = |exec| self.lanes.execs.get(exec).filter(|row| u64::from(row.step) == step);
         if let Some(row) = suspects.find_map(row_of) {
@@ -63,7 +63,7 @@ impl Branch {
 }
 
 impl Replayer {
-    /// What would stop one more step, if nobody touched the controls.
+    /// What would stop one more step, if the controls did not change.
     pub fn next_fault(&mut self, branch: &Branch) -> Option<Halt> {
         let mut trial = branch.clone();
         let frame = self.plan_frame(branch, NextFrame::default()).ok()?;

@@ -18,7 +18,7 @@ pub struct PressAt {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Edit {
-    /// Presses in the first frame and releases in the last. A hold swallows the edges under it.
+    /// Presses in the first frame and releases in the last. A hold replaces the edges during it.
     Add { control: Control, frames: RangeInclusive<usize> },
     /// Removes a press with its release.
     Remove { control: Control, press: PressAt },
@@ -43,7 +43,7 @@ impl Edit {
         .max(1)
     }
 
-    /// The edited branch. Its evidence has yet to catch up.
+    /// The edited branch. Its changed steps have no results yet.
     pub fn apply(&self, old: &Branch) -> Result<Branch, Limit> {
         let first = self.first_frame().min(old.lanes.frame_count() + 1);
         let kept = old.entries_through(first - 1);

@@ -5,11 +5,11 @@ use super::{branch::Branch, rows::Exec};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventOutcome {
     Delivered,
-    /// Held back, and the same as one that was handed on before.
+    /// Held back, and the same as one that was delivered before.
     Repeat,
-    /// Held back, but new: the world never heard of it.
+    /// Held back, but new: it was never delivered.
     Lost,
-    /// Handed on, and absent when its step ran again.
+    /// Delivered, but absent when its step ran again.
     NoLongerTrue,
 }
 
@@ -36,7 +36,7 @@ impl EventOutcome {
 }
 
 impl Branch {
-    /// The verdict on the event at this index of the evidence.
+    /// The outcome of the event at this index of the results.
     pub fn verdict(&self, event: usize) -> EventOutcome {
         if self.lanes.is_straight() {
             return EventOutcome::Delivered;

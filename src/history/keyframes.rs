@@ -9,10 +9,10 @@ pub const DEFAULT_BUDGET_BYTES: usize = 256 << 20;
 /// Steps between keyframes, until the budget thins them.
 pub const SPACING: u32 = 16;
 
-/// In steps.
+/// Keyframes are densest within this many steps of the focus.
 const NEIGHBOURHOOD: f64 = 4096.0;
 
-/// What the map and the allocator add to each.
+/// The overhead of one keyframe in the map and the allocator.
 const BOOKKEEPING_BYTES: usize = 128;
 
 struct Keyframe {

@@ -1,4 +1,4 @@
-//! What the engine's driver makes of a log. It needs no game, and holds no copy of the driver's
+//! The rows that the engine's driver produces from a log. It needs no game, and holds no copy of the driver's
 //! rules: every row comes from a report.
 
 use std::{
@@ -125,7 +125,7 @@ impl Lanes {
         self.steps
     }
 
-    /// The highest step whose events have been handed on.
+    /// The highest step whose events have been delivered.
     pub fn handed(&self) -> u64 {
         self.driver.as_ref().map_or(0, TickDriver::handed)
     }
@@ -158,7 +158,7 @@ impl Lanes {
         if self.is_straight() { exec } else { self.latest[self.exec(exec).step as usize] }
     }
 
-    /// Whether no step was ever undone. Knowing it spares a long run's timeline many far reads.
+    /// Whether no step was ever undone. If so, a step's execution needs no lookup.
     pub fn is_straight(&self) -> bool {
         self.execs.len() as u64 == self.steps + 1
     }
@@ -271,7 +271,8 @@ impl Lanes {
         driver.update_observed(&mut NoSim, &input, &mut self.listener(ClearCause::Resume));
     }
 
-    /// It takes no time, but is drawn a step long. What it uses gets a lane, though no edge is read.
+    /// A step given whole takes no time, but is drawn one step long. Its actions get lanes, although
+    /// no edge is read.
     fn open_whole_step(&mut self, input: &TickInput) {
         let start = self.frames[self.frame_count()].end_x;
         self.open_frame(0, 1);
@@ -308,7 +309,7 @@ impl Lanes {
         Listener { lanes: self, clearer, edges_read: 0 }
     }
 
-    /// Takes note of the next execution's input.
+    /// Interns the next execution's input, and notes which axes it moves.
     fn share(&mut self, input: &TickInput) -> Arc<TickInput> {
         let newest = &self.execs[self.execs.len() - 1].input;
         if **newest == *input {

@@ -1,4 +1,4 @@
-//! The run: its log, its branches, and the caches that replay can rebuild.
+//! The run: its log, its branches, the sources of their states, and the caches that replay can rebuild.
 
 pub mod branch;
 pub mod clock;

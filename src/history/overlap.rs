@@ -1,4 +1,4 @@
-//! What two branches have in common. For a branch and a later copy of it, asking costs little.
+//! What two branches have in common. This is fast for a branch and a later copy of it.
 
 use super::{branch::Branch, run::Run};
 
@@ -25,7 +25,7 @@ impl LogPlace {
 }
 
 impl Branch {
-    /// How far both have the same log and evidence, if they start alike at all.
+    /// How far both have the same log and results. `None` if they differ at step 0.
     pub fn overlap(&self, other: &Self) -> Option<LogPlace> {
         let same_hash = |exec: usize| self.results.hashes[exec] == other.results.hashes[exec];
         if self.lanes.configs[0] != other.lanes.configs[0] || !same_hash(0) {

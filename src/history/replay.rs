@@ -96,7 +96,7 @@ impl Replayer {
         Ok(self.cached(lanes, exec).expect("a walk remembers its last state"))
     }
 
-    /// As `state_at`, but `None` if that is not the recorded state, which must never pass for it.
+    /// As `state_at`, but `None` if that is not the recorded state, so that no other is shown as it.
     pub fn recorded_state(
         &mut self,
         branch: &Branch,
@@ -149,7 +149,7 @@ impl Replayer {
         Ok(())
     }
 
-    /// Runs the steps that have no evidence yet. After a fault, the branch ends at the last good one.
+    /// Runs the steps that have no results yet. After a fault, the branch ends at the last good one.
     pub fn catch_up(&mut self, branch: &mut Branch, progress: &Progress) -> Result<(), Halt> {
         let Branch { lanes, results, .. } = branch;
         let execs = (results.len()..lanes.execs.len()).map(Exec::at);
@@ -221,6 +221,24 @@ impl Replayer {
         }
         self.apply_changes(lanes, exec, state)?;
         state.step(&row.input)
+    }
+
+    /// The same game, with empty caches that it shares with no other.
+    pub fn with_own_keyframes(&self, budget_bytes: usize) -> Self {
+        Self::new(self.host.clone(), self.seed, budget_bytes)
+    }
+
+    /// Whether the state after `exec` can be reached by running at most `steps`.
+    pub fn has_state_within(&self, lanes: &Lanes, exec: Exec, steps: u32) -> bool {
+        let ancestors = std::iter::successors(Some(exec), |&it| Some(lanes.exec(it).parent));
+        let is_at_hand = |it: Exec| it == lanes.last_load(it) || self.cached(lanes, it).is_some();
+        ancestors.take(steps as usize + 1).any(is_at_hand)
+    }
+
+    /// Takes `tree` as the state after `exec`, so that later steps are replayed from there.
+    pub fn continue_from(&mut self, lanes: &Lanes, exec: Exec, tree: Value) -> Result<(), Fault> {
+        let state = self.restore(tree, &lanes.configs[lanes.exec(exec).config as usize])?;
+        self.remember(lanes, exec, state)
     }
 
     /// Rebuilds a state from a tree, which an older build may have made.
@@ -298,7 +316,7 @@ impl Replayer {
     fn remember(&mut self, lanes: &Lanes, exec: Exec, state: State) -> Result<(), Fault> {
         let (row, state) = (lanes.exec(exec), Arc::new(state));
         // The first state that was seen stays: for a game that is not deterministic, it is the one
-        // that the evidence came from.
+        // that the results came from.
         if row.step.is_multiple_of(SPACING) && self.keyframes().get(row.lineage).is_none() {
             let bytes = state.estimated_bytes()?;
             self.keyframes().insert(row.lineage, row.step, state.clone(), bytes);

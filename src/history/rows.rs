@@ -34,7 +34,7 @@ pub struct ExecRow {
     pub frame: u32,
     /// The state that it started from.
     pub parent: Exec,
-    /// The execution whose events the world got for this step: itself, unless it was held back.
+    /// The execution whose events were delivered for this step: itself, unless it was held back.
     pub delivered_by: Exec,
     /// The driver's `handed` afterwards.
     pub handed: u32,
@@ -54,7 +54,7 @@ pub struct FrameRow {
     pub first: Exec,
     pub steps: u32,
     pub is_game_paused: bool,
-    /// The state on show at its end.
+    /// The state that was on the screen at its end.
     pub shown: Exec,
     pub end_ns: u64,
     /// Where it ends on the by-frame axis, in step lengths.

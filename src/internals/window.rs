@@ -26,6 +26,7 @@ pub fn window<G: Game>(
         screenshot: None,
         window_size: [1920.0, 1080.0],
         keyframe_bytes: DEFAULT_BUDGET_BYTES,
+        watch_code: None,
     };
     launch.embedded(ctx, recovery_root, wake)
 }

@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use super::{context::SessionContext, error::CommandResult, jobs::JobSlot};
 use crate::{
-    analysis::check::{self, Diff, Divergence, Verification},
+    analysis::check::{self, Diff, Divergence, ReplayReport, Verification},
     files::{error::FileError, kind::file_title, recording},
     history::{
         branch::{Branch, StateId},
@@ -113,6 +113,14 @@ impl Checks {
             self.revision += 1;
         }
         Ok(())
+    }
+
+    /// `branch` is the one that the replay made.
+    pub fn show_replay(&mut self, branch: &Branch, report: ReplayReport) {
+        let (headline, notes, divergence) = (report.headline(), report.notes(), report.divergence);
+        let state = divergence.as_ref().map(|it| branch.state_id(it.exec));
+        self.result = Some(CheckResult { headline, notes, divergence, state });
+        self.revision += 1;
     }
 
     /// The step that the last check found, if `branch` has it.

@@ -1,4 +1,4 @@
-//! Commands that change the run: presses, branches and bookmarks.
+//! Commands that change the run: presses, values, branches and bookmarks.
 
 use super::{
     context::SessionContext,
@@ -6,6 +6,7 @@ use super::{
     error::CommandResult,
     jobs::SAME_FRAME_WAIT,
     resimulation::{Plan, Resimulated, Resimulation, Series},
+    state_edits,
     transport::Transport,
 };
 use crate::{
@@ -24,6 +25,13 @@ pub enum EditCommand {
     RemoveSelected,
     /// Moves the selected press by one frame.
     NudgeSelected(Direction),
+    /// Sets a field of the state to a RON value, just before the next step.
+    SetValue {
+        path: String,
+        value: String,
+    },
+    /// Keeps the old code's steps up to the cursor, and plays the rest under this build.
+    NewCodeFromHere,
     Undo,
     Redo,
     SwitchTo(usize),
@@ -55,6 +63,16 @@ pub fn apply(
             let to = if direction == Direction::Back { press.frame - 1 } else { press.frame + 1 };
             let to = to.clamp(1, document.lanes().frame_count());
             edit_presses(cx, transport, resimulation, Edit::Move { control, press, to })?;
+        }
+        SetValue { path, value } => {
+            transport.pause();
+            state_edits::set_value(cx, resimulation, path, value)?;
+            resimulation.poll(&mut cx.document, transport, SAME_FRAME_WAIT)?;
+        }
+        NewCodeFromHere => {
+            transport.pause();
+            state_edits::continue_with_new_code(cx, resimulation)?;
+            resimulation.poll(&mut cx.document, transport, SAME_FRAME_WAIT)?;
         }
         Undo => document.undo()?,
         Redo => document.redo()?,

@@ -8,16 +8,23 @@ pub struct Ghost {
     /// A copy with its own recent states, so that the two branches do not evict each other's.
     pub(super) sources: Sources,
     difference: FirstDifference,
+    /// Replaces that result if the two branches are from different builds.
+    pub(super) between_builds: Option<Option<u64>>,
 }
 
 impl Ghost {
     pub fn new(sources: Sources) -> Self {
-        Self { state: CursorState::Nothing, sources, difference: FirstDifference::default() }
+        Self {
+            state: CursorState::Nothing,
+            sources,
+            difference: FirstDifference::default(),
+            between_builds: None,
+        }
     }
 
     /// The first step at which the current branch has another state than the baseline.
     pub fn first_difference(&self) -> Option<u64> {
-        self.difference.step
+        self.between_builds.unwrap_or(self.difference.step)
     }
 
     pub fn update(&mut self, document: &Document) {

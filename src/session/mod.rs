@@ -20,10 +20,14 @@ mod pacing;
 mod parts;
 mod plots;
 mod range;
+pub mod rebuild;
 mod replay_check;
 mod resimulation;
 mod search;
 mod selection;
+pub mod state_edits;
+#[cfg(test)]
+mod tests;
 mod transport;
 mod vocabulary;
 

@@ -11,6 +11,10 @@ pub enum Topic {
     GameStopped,
     /// Shown while the current branch is one that does not replay.
     Mismatch,
+    /// Shown while the current branch and its ghost are one input under two builds.
+    CodeChanged,
+    /// Removed by the next build that succeeds.
+    Build,
     /// The run's file could be read only in part.
     DamagedFile,
 

@@ -168,15 +168,47 @@ impl Session {
             it.transport.advance(&mut it.context, dt, it.resimulation.is_running())
         });
         self.poll(Topic::Check, |it| {
-            it.replay_check.poll(&it.context, &mut it.transport, &mut it.checks)
+            it.replay_check.poll_check(
+                &it.context,
+                &mut it.transport,
+                &mut it.checks,
+                it.file.is_following(),
+            )
         });
+        self.poll(Topic::Check, |it| it.poll_replay(now));
         self.poll(Topic::Config, |it| it.range.poll(it.config.text()));
 
         let SessionContext { document, sources, state, .. } = &mut self.context;
         state.update(sources, document.branch(), document.cursor.exec);
         self.ghost.update(document);
+        self.ghost.between_builds = self.replay_check.first_difference(document);
         self.poll(Topic::Plot, |it| it.plots.update(&mut it.context, &mut it.ghost.sources));
-        self.replay_check.update_banner(&mut self.context);
+        self.replay_check.update_banners(&mut self.context);
+    }
+
+    /// Whether work in the background is about to change the run.
+    pub fn is_changing(&self) -> bool {
+        self.is_loading || self.resimulation.is_running()
+    }
+
+    /// Plays the current branch's input under this build, and waits for the result.
+    pub fn replay_under_this_build(&mut self) -> CommandResult {
+        self.replay_check.start_replay(&self.context)?;
+        let result = self.poll_replay(Duration::MAX);
+        self.sync_parts();
+        result
+    }
+
+    fn poll_replay(&mut self, wait: Duration) -> CommandResult {
+        let before = self.branch().info.clone();
+        self.replay_check.poll_replay(&mut self.context, &mut self.checks, wait)?;
+        if before != self.branch().info {
+            // The new build has added actions or channels.
+            self.ghost = Ghost::new(self.context.sources.clone());
+            self.plots.flags.resize_with(self.game().flags.len(), Default::default);
+            self.file.saved = None;
+        }
+        Ok(())
     }
 
     /// Blocks until the whole recording has been read.

@@ -9,11 +9,13 @@
 //! To see it: cargo run -- …/tests/jump.ron --step 40
 //! ```
 
+mod replay;
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
 
+pub use self::replay::{Replay, replay};
 use crate::{
     analysis::check::{Divergence, verify},
     files::{

@@ -182,6 +182,7 @@ fn edit(table: &mut Table) {
         .add("Find previous", plain(Key::F2), FindCommand::Again(Back), "Repeats the last search backwards")
         .add("Add bookmark", plain(Key::B), EditCommand::BookmarkHere, "Marks the cursor's step");
     table.group(Menu::Edit)
+        .add("New code from here", None, EditCommand::NewCodeFromHere, "Keeps the old code's steps up to the cursor, and plays the rest under this build")
         .add("Change the config…", None, ViewCommand::Show(Pane::Config), "Drag its numbers, or restore an earlier one")
         .add("Try values…", None, ViewCommand::Show(Pane::Range), "Replays the run under several values of one number");
 }

@@ -13,7 +13,7 @@ use crate::{
     history::source::CannotSimulate,
     session::{
         CheckCommand, ConfigCommand, EditCommand, PlotCommand, SelectCommand, Session, Transport,
-        TransportCommand, compare::CompareState,
+        TransportCommand, compare::CompareState, state_edits,
     },
 };
 
@@ -85,6 +85,9 @@ impl PanelContext<'_> {
             }
             Command::Transport(TransportCommand::Loop(None)) => {
                 unless(session.transport.looped.is_some(), "No loop is set.")
+            }
+            Command::Edit(EditCommand::NewCodeFromHere) => {
+                state_edits::why_no_new_code(&session.context)
             }
             Command::Edit(EditCommand::Undo) => {
                 unless(session.undo_stack.can_undo(), "There is nothing to undo.")

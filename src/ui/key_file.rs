@@ -91,7 +91,7 @@ pub fn controls_for(cx: &mut SessionContext, file: &mut Option<KeyFile>) -> Cont
     let info = &cx.document.branch().info;
     let host = cx.sources.game().ok().map(|game| &game.host);
     // Actions and axes that this build has added can be played too.
-    let host = host.map(|host| host.matching(&info.extended_by(&host.declared).into()));
+    let host = host.map(|host| host.extended());
     let game = host.as_ref().map_or(info, |host| &host.info);
     file.take_if(|file| file.game != game.name || host.is_none());
     let (built_in, problems) = host.as_ref().map(KeyMap::built_in).unwrap_or_default();

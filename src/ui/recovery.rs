@@ -30,6 +30,11 @@ impl Recovery {
         Self { autosaver: Some(Autosaver::new(folder, wake)), offered: unsaved_runs(folder) }
     }
 
+    /// For a window that continues another one, which has asked already.
+    pub fn offer_nothing(&mut self) {
+        self.offered.clear();
+    }
+
     /// Returns the run that the window should open, if any.
     pub fn apply(
         &mut self,

@@ -1,6 +1,6 @@
 //! The status bar, and the banners for what must not be missed.
 
-use egui::{Color32, Label, ProgressBar, RichText, Sense, Ui, vec2};
+use egui::{Color32, Label, ProgressBar, RichText, ScrollArea, Sense, Ui, vec2};
 
 use super::{
     command::{Command, ViewCommand},
@@ -8,11 +8,11 @@ use super::{
     keyboard::Owner,
     layout::{Pane, Workspace},
     theme::Palette,
-    widgets::{Icon, card, split_row, tiny_button},
+    widgets::{Icon, card, mono, split_row, tiny_button},
 };
 use crate::{
     files::kind::file_title,
-    session::{Topic, jobs::JobStatus},
+    session::{EditCommand, Topic, TransportCommand, jobs::JobStatus},
 };
 
 pub fn bar(ui: &mut Ui, cx: &mut PanelContext<'_>, workspace: Workspace, job: Option<JobStatus>) {
@@ -89,14 +89,54 @@ fn keyboard_owner(ui: &mut Ui, owner: Owner) {
 pub fn banners(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let palette = Palette::of(ui);
     for banner in cx.session.context.notices.banners() {
-        let colour = if banner.topic == Topic::Mismatch { palette.warning } else { palette.bad };
+        let colour = match banner.topic {
+            Topic::CodeChanged => palette.accent,
+            Topic::Mismatch => palette.warning,
+            _ => palette.bad,
+        };
         card(ui, palette.tint(colour), |ui| {
             ui.horizontal_top(|ui| {
                 let dismiss = tiny_button(ui, Icon::Cross, "Dismiss");
                 cx.out.send_if(dismiss.clicked(), ViewCommand::Dismiss(Some(banner.topic)));
-                ui.add(Label::new(&banner.text).wrap().selectable(true));
+                match banner.topic {
+                    Topic::Build => compiler_output(ui, &banner.text),
+                    Topic::CodeChanged => code_change(ui, cx, &banner.text),
+                    _ => _ = ui.add(Label::new(&banner.text).wrap().selectable(true)),
+                }
             });
         });
         ui.add_space(2.0);
+    }
+}
+
+/// The compiler lines its marks up under the code, so all but the first line is in monospace.
+fn compiler_output(ui: &mut Ui, text: &str) {
+    let (headline, output) = text.split_once('\n').unwrap_or((text, ""));
+    ui.vertical(|ui| {
+        ui.label(headline);
+        let area = ScrollArea::both()
+            .max_height(160.0)
+            .min_scrolled_height(160.0)
+            .auto_shrink([false, true]);
+        area.show(ui, |ui| ui.add(Label::new(mono(output)).extend().selectable(true)));
+    });
+}
+
+fn code_change(ui: &mut Ui, cx: &mut PanelContext<'_>, text: &str) {
+    const BUTTONS_WIDTH: f32 = 240.0;
+    ui.vertical(|ui| {
+        ui.set_width(ui.available_width() - BUTTONS_WIDTH);
+        ui.add(Label::new(text).wrap().selectable(true));
+    });
+    if let Some(cursor) = cx.session.checks.failed_step(cx.session.branch()) {
+        if ui
+            .button("Go there")
+            .on_hover_text("Goes to that step, and shows both values of each field")
+            .clicked()
+        {
+            cx.out.send(TransportCommand::Seek(cursor));
+            cx.out.send(ViewCommand::Show(Pane::Check));
+        }
+        cx.button(ui, "New code from here", EditCommand::NewCodeFromHere);
     }
 }

@@ -26,6 +26,10 @@ pub enum DivergenceKind {
     Rerun {
         from: u64,
     },
+    /// Some steps, and the same steps from a state that was serialized and restored before them.
+    SaveAndLoad {
+        from: u64,
+    },
     /// A state, before and after a clone of it took a step.
     SharedClone,
     /// The game could not run the step at all.
@@ -41,6 +45,7 @@ impl DivergenceKind {
             Self::SecondReplay => ["first replay", "second replay"],
             Self::FreshStart => ["one replay", "another"],
             Self::Rerun { .. } => ["first time", "second time"],
+            Self::SaveAndLoad { .. } => ["played through", "after loading"],
             Self::SharedClone => ["before", "after"],
             Self::TwoRuns => ["A", "B"],
         }
@@ -53,6 +58,9 @@ impl Divergence {
         match &self.kind {
             DivergenceKind::Replay => format!("Step {step} does not replay as it was recorded"),
             DivergenceKind::Fault(_) => format!("Step {step} no longer runs"),
+            DivergenceKind::SaveAndLoad { .. } => {
+                format!("Step {step} differs after a save and a load")
+            }
             DivergenceKind::TwoRuns => format!("The runs diverge at step {step}"),
             _ => format!("Step {step} is not deterministic"),
         }
@@ -64,7 +72,7 @@ impl Divergence {
             DivergenceKind::Replay => {
                 "Replays agree with each other, so the game has changed, or it reads something \
                  that has: a file, the date, the platform, or a static that an earlier run in this \
-                 process wrote."
+                 process wrote. `replay` plays its input under this build."
                     .into()
             }
             DivergenceKind::SecondReplay => {
@@ -81,6 +89,11 @@ impl Divergence {
             DivergenceKind::Rerun { from } => format!(
                 "It came out differently when run again from a copy of step {}. Look for a \
                  static, a clock or the order of a HashMap.",
+                grouped(*from)
+            ),
+            DivergenceKind::SaveAndLoad { from } => format!(
+                "It came out differently from step {} once that was serialized and restored. Look \
+                 for a #[serde(skip)] field that affects play and that Game::RESTORE does not rebuild.",
                 grouped(*from)
             ),
             DivergenceKind::SharedClone => {

@@ -32,12 +32,15 @@ pub struct Fields {
 
 impl Fields {
     pub(super) fn of_trees(step: u64, trees: [Value; 2]) -> Self {
-        let found = differences(&trees[0], &trees[1], MAX_FIELDS + 1).into_iter();
+        Self::of_differences(step, differences(&trees[0], &trees[1], MAX_FIELDS + 1), trees)
+    }
+
+    pub(super) fn of_differences(step: u64, found: Vec<Difference>, trees: [Value; 2]) -> Self {
         let field = |Difference { path, a, b }| Field {
             path: if path.0.is_empty() { "state".into() } else { path.to_string() },
             values: [a, b],
         };
-        Self { trees: Some(trees), ..Self::limited(step, found.map(field)) }
+        Self { trees: Some(trees), ..Self::limited(step, found.into_iter().map(field)) }
     }
 
     /// When there are no trees, compares the channels and timers that both sides have.
@@ -77,6 +80,12 @@ impl StoredValues {
             ControlFlow::Continue(())
         })?;
         Ok(values)
+    }
+
+    /// Leaves out the channels that have no value, as those that a build lacks.
+    pub fn without_gaps(mut self) -> Self {
+        self.0.retain(|(_, value)| !value.number().is_some_and(f64::is_nan));
+        self
     }
 
     fn of_channels(branch: &Branch, read: impl Fn(usize) -> f32) -> Self {

@@ -4,6 +4,9 @@
 mod diff;
 mod divergence;
 mod fields;
+mod replay;
+#[cfg(test)]
+mod replay_tests;
 mod reruns;
 #[cfg(test)]
 mod tests;
@@ -13,6 +16,7 @@ pub use self::{
     diff::{Diff, diff},
     divergence::{Divergence, DivergenceKind},
     fields::{Field, Fields},
+    replay::{ReplayReport, replay},
     reruns::{ancestry, sync_test},
     verify::{Verification, verify},
 };

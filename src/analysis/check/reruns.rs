@@ -11,12 +11,15 @@ use crate::{
         replay::{Halt, Replayer},
         rows::Exec,
     },
-    sim::host::State,
+    sim::host::{Fault, State},
 };
 
 /// How far the sync test goes back, in turn. With one distance, it would miss a hidden counter
 /// that repeats with the same period.
 const DISTANCES: [usize; 5] = [1, 2, 7, 3, 13];
+
+/// A prime, so that the saves do not keep missing the same phase of a game's cycle.
+const STEPS_BETWEEN_SAVES: usize = 29;
 
 /// Every execution that led to `last`, without the start.
 pub fn ancestry(lanes: &Lanes, last: Exec) -> Vec<Exec> {
@@ -84,6 +87,36 @@ fn run_twice(
         let step = lanes.exec(exec).step.into();
         let fields = Fields::of_trees(step, [before, first.tree().map_err(halt)?]);
         return Ok(Some(Divergence { step, exec, kind: DivergenceKind::SharedClone, fields }));
+    }
+    Ok(None)
+}
+
+/// Runs `line` from a state that is never saved, beside one that is serialized and restored every
+/// few steps.
+pub fn save_and_load_test(
+    game: &mut Replayer,
+    lanes: &Lanes,
+    line: &[Exec],
+    progress: &Progress,
+) -> Result<Option<Divergence>, Halt> {
+    let mut state = game.start(lanes).map_err(Halt::at(0_u64))?;
+    for (index, window) in line.chunks(STEPS_BETWEEN_SAVES).enumerate() {
+        progress.report(index * STEPS_BETWEEN_SAVES, line.len())?;
+        let before = lanes.exec(lanes.exec(window[0]).parent);
+        let loaded = state
+            .tree()
+            .and_then(|tree| game.restore(tree, &lanes.configs[before.config as usize]));
+        let cannot_load = |fault: Fault| Fault(format!("its state cannot be restored: {fault}"));
+        let mut loaded = loaded.map_err(cannot_load).map_err(Halt::at(before.step))?;
+        for &exec in window {
+            let halt = Halt::at(lanes.exec(exec).step);
+            game.step(lanes, exec, &mut state).map_err(halt)?;
+            game.step(lanes, exec, &mut loaded).map_err(halt)?;
+            if state.hash().map_err(halt)? != loaded.hash().map_err(halt)? {
+                let kind = DivergenceKind::SaveAndLoad { from: before.step.into() };
+                return divergence_between(lanes, exec, kind, [&state, &loaded]).map(Some);
+            }
+        }
     }
     Ok(None)
 }

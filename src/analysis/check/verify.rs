@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{
     divergence::{Divergence, DivergenceKind},
     fields::{Fields, StoredValues, stored_tree},
-    reruns::{ancestry, divergence_between, lockstep_test, sync_test},
+    reruns::{ancestry, divergence_between, lockstep_test, save_and_load_test, sync_test},
 };
 use crate::{
     history::{
@@ -64,7 +64,7 @@ fn verify_branch(
     branch: &Branch,
     progress: &Progress,
 ) -> Result<Option<Divergence>, Halt> {
-    let (lanes, part) = (&branch.lanes, |stage| progress.part(stage, 3));
+    let (lanes, part) = (&branch.lanes, |stage| progress.part(stage, 4));
     // The replays come first: a sync test would disturb any state that is kept outside the game.
     let mismatch = match replay(game, branch, DivergenceKind::Replay, &part(0))? {
         None => replay(game, branch, DivergenceKind::SecondReplay, &part(1))
@@ -72,7 +72,11 @@ fn verify_branch(
         mismatch => mismatch,
     };
     let Some((divergence, state)) = mismatch else {
-        return sync_test(game, lanes, &ancestry(lanes, lanes.tip()), &part(2));
+        let line = ancestry(lanes, lanes.tip());
+        return match sync_test(game, lanes, &line, &part(2))? {
+            None if game.host.can_restore => save_and_load_test(game, lanes, &line, &part(3)),
+            found => Ok(found),
+        };
     };
     // If the game disagrees with itself, that is the cause, and both states are available.
     let line = ancestry(lanes, divergence.exec);

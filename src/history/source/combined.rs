@@ -19,6 +19,11 @@ impl StateSource for Sources {
     ) -> Result<Arc<dyn StepState>, StateError> {
         let is_stored = branch.results.states.has(exec);
         let is_known_to_differ = self.mismatch_up_to(branch, exec).is_some();
+        if let (Ok(game), false) = (&self.game, is_known_to_differ)
+            && let Some(state) = self.snapshots.state(game, branch, exec, progress)?
+        {
+            return Ok(state);
+        }
         match &mut self.game {
             Ok(_) if is_stored && is_known_to_differ => {}
             Ok(game) => match game.state(branch, exec, progress) {

@@ -5,6 +5,7 @@
 
 mod combined;
 mod replayed;
+mod snapshots;
 mod state;
 mod store;
 mod stored;
@@ -13,7 +14,7 @@ mod tests;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use self::stored::StoredSource;
+use self::{snapshots::Snapshots, stored::StoredSource};
 pub use self::{
     state::{StateError, StatePair, StateSource},
     store::store_states,
@@ -50,6 +51,7 @@ pub enum CannotSimulate {
 pub struct Sources {
     /// The error says why this build has no game for the run.
     game: Result<Replayer, String>,
+    snapshots: Snapshots,
     stored: StoredSource,
     /// A mismatch applies to every branch that contains its state, and to no other.
     mismatches: Arc<Mutex<Vec<Mismatch>>>,
@@ -57,7 +59,12 @@ pub struct Sources {
 
 impl From<Replayer> for Sources {
     fn from(replayer: Replayer) -> Self {
-        Self { game: Ok(replayer), stored: StoredSource::default(), mismatches: Arc::default() }
+        Self {
+            game: Ok(replayer),
+            snapshots: Snapshots::default(),
+            stored: StoredSource::default(),
+            mismatches: Arc::default(),
+        }
     }
 }
 
@@ -66,7 +73,12 @@ impl Sources {
     pub fn new(hosts: &[Host], seed: u64, branch: &Branch, keyframe_bytes: usize) -> Self {
         let host = host_for(hosts, &branch.info);
         let game = host.map(|host| Replayer::new(host, seed, keyframe_bytes));
-        Self { game, stored: StoredSource::default(), mismatches: Arc::default() }
+        Self {
+            game,
+            snapshots: Snapshots::default(),
+            stored: StoredSource::default(),
+            mismatches: Arc::default(),
+        }
     }
 
     /// The source of this branch's states: replay where it gives the recorded state, and stored
@@ -81,6 +93,11 @@ impl Sources {
     /// This build's game, for work that starts from step 0 and so depends on no recorded state.
     pub fn game(&self) -> Result<&Replayer, CannotSimulate> {
         self.game.as_ref().map_err(|why| CannotSimulate::NoGame(why.clone()))
+    }
+
+    /// `game` is this build's game for the same run, with more actions or channels.
+    pub fn replace_game(&mut self, game: Replayer) {
+        self.game = Ok(game);
     }
 
     /// The game, if it can continue from the state after `exec`. Steps that followed any other

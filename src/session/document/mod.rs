@@ -4,6 +4,8 @@
 mod tests;
 mod undo;
 
+use std::sync::Arc;
+
 use self::undo::{Snapshot, UndoStack};
 use super::error::CommandResult;
 use crate::{
@@ -169,6 +171,16 @@ impl Document {
         }
         self.change_branch(|run| run.delete(index));
         Ok(())
+    }
+
+    /// Gives every branch the actions and channels that a new build has added to `info`.
+    pub fn extend_game(&mut self, info: &Arc<GameInfo>) {
+        for NamedBranch { branch, .. } in self.run.branches.iter_mut().chain(&mut self.baseline) {
+            branch.results.widen(info.channels.len());
+            branch.info = info.clone();
+        }
+        // Undo would bring back branches with the old lists.
+        self.undo_stack = UndoStack::default();
     }
 
     /// Drops the results of the oldest branches that can be simulated again, until the rest fit in

@@ -99,6 +99,11 @@ impl Host {
         Self { info: recorded.clone(), keys, factory, ..self.clone() }
     }
 
+    /// As it is now, with the actions, axes, channels and flags that this build has added.
+    pub fn extended(&self) -> Self {
+        self.matching(&self.info.extended_by(&self.declared).into())
+    }
+
     /// `old` as this build accepts it. What had to change is added to `repairs`.
     pub fn upgrade_config(
         &self,

@@ -30,6 +30,9 @@ impl App {
     }
 
     fn dispatch(&mut self, ctx: &Context, command: Command) -> CommandResult {
+        if self.is_handing_over() && !matches!(command, Command::CancelWork | Command::View(_)) {
+            return command.topic().map_or(Ok(()), |_| Err("The new build is starting.".into()));
+        }
         if command.needs_whole_run() {
             self.session.must_be_loaded()?;
         }

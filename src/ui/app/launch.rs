@@ -15,6 +15,7 @@ use crate::{
     session::{
         CommandResult, ConfigCommand, Session, SessionFactory, TransportCommand,
         compare::CompareCommand,
+        rebuild::{Incoming, Rebuilder},
     },
     sim::host::Host,
     ui::{command::KeyMapCommand, recovery::Recovery},
@@ -38,6 +39,8 @@ pub struct Launch {
     pub screenshot: Option<PathBuf>,
     pub window_size: [f32; 2],
     pub keyframe_bytes: usize,
+    /// Set for `--watch-code`, with further arguments for cargo.
+    pub watch_code: Option<Vec<String>>,
 }
 
 impl Launch {
@@ -46,9 +49,22 @@ impl Launch {
     pub fn run(self) -> Result<(), String> {
         let context: Arc<OnceLock<egui::Context>> = Arc::default();
         let to_wake = context.clone();
-        let mut app = self
-            .app(Arc::new(move || _ = to_wake.get().map(egui::Context::request_repaint)))
-            .map_err(|error| error.to_string())?;
+        let wake: Wake = Arc::new(move || _ = to_wake.get().map(egui::Context::request_repaint));
+        let predecessor = Incoming::from_environment().filter(|_| self.watch_code.is_some());
+        let started = match &predecessor {
+            Some(old) => {
+                App::take_over(self.factory(wake), old).map(|(app, view)| (app, Some(view)))
+            }
+            None => self.app(wake).map(|app| (app, None)),
+        };
+        let (mut app, handed_view) =
+            started.map_err(|error| error.to_string()).inspect_err(|error| {
+                predecessor.iter().for_each(|old| old.answer(Some(error)));
+            })?;
+        let rebuilder = self.watch_code.as_ref().map(|args| Rebuilder::new(args, app.jobs.clone()));
+        (app.code_watch.rebuilder, app.code_watch.predecessor) =
+            (rebuilder.transpose()?, predecessor);
+        let handed_over = app.code_watch.handed_over.clone();
         if !has_display() {
             let problem =
                 app.session.config.file_error.or(app.key_file.and_then(|file| file.error));
@@ -66,6 +82,7 @@ impl Launch {
             .with_icon(icon.unwrap_or_default())
             .with_inner_size(self.window_size)
             .with_min_inner_size([1000.0, 600.0]);
+        let place = handed_view.as_ref().and_then(|view| view.window);
         // A picture is of the default look, and leaves no trace in what the window remembers.
         let nowhere = self.screenshot.as_ref().and_then(|_| tempfile::tempdir().ok());
         let persistence_path = nowhere.as_ref().map(|folder| folder.path().join("app.ron"));
@@ -73,6 +90,11 @@ impl Launch {
         let options = eframe::NativeOptions {
             viewport,
             persistence_path,
+            window_builder: place.map(|place| {
+                Box::new(move |window: egui::ViewportBuilder| {
+                    window.with_position(place.min).with_inner_size(place.size())
+                }) as _
+            }),
             clipboard_shortcuts: false,
             ..Default::default()
         };
@@ -91,6 +113,12 @@ impl Launch {
                     app.recovery =
                         Recovery::in_folder(&folder.join("recovery"), app.factory.wake.clone());
                 }
+                if let Some(view) = handed_view {
+                    app.settings = view.settings;
+                    app.apply_settings_to_session();
+                    app.apply_theme(&creation.egui_ctx);
+                    app.recovery.offer_nothing();
+                }
                 Ok(match self.screenshot.clone() {
                     Some(path) => Box::new(ScreenshotApp::new(app, path, outcome.clone())),
                     None => Box::new(app),
@@ -103,6 +131,9 @@ impl Launch {
             let cause = text.rsplit(": ").next().unwrap_or(&text);
             format!("the window did not open on this display: {cause}. {NO_WINDOW_NEEDED}")
         })?;
+        if let Some(handed_over) = handed_over.take() {
+            handed_over.wait_for_successors();
+        }
         match (self.screenshot, outcome.get()) {
             (Some(_), None) => Err("the window closed before its picture was taken".into()),
             (_, outcome) => outcome.cloned().unwrap_or(Ok(())),
@@ -123,8 +154,7 @@ impl Launch {
     }
 
     pub(in crate::ui) fn app(&self, wake: Wake) -> CommandResult<App> {
-        let factory =
-            SessionFactory { hosts: self.hosts.clone(), keyframe_bytes: self.keyframe_bytes, wake };
+        let factory = self.factory(wake);
         let first = &self.hosts[0];
         let fresh = |host: &Host| factory.fresh(host, host.built_in_config, 0);
         let (mut config, mut comparing, mut file) = (self.config.clone(), None, None);
@@ -194,6 +224,10 @@ impl Launch {
             }
         }
         Ok(app)
+    }
+
+    fn factory(&self, wake: Wake) -> SessionFactory {
+        SessionFactory { hosts: self.hosts.clone(), keyframe_bytes: self.keyframe_bytes, wake }
     }
 
     fn compares_long_recordings(&self) -> bool {

@@ -5,14 +5,15 @@ mod dispatch;
 mod drawing;
 mod files;
 mod launch;
+mod rebuilding;
 mod screenshot;
 
 use std::time::Duration;
 
 use egui::{Context, Ui};
 
-use self::files::FileJobs;
 pub use self::launch::Launch;
+use self::{files::FileJobs, rebuilding::CodeWatch};
 use super::{
     command::{CommandQueue, FileCommand, Overlay, ViewCommand},
     compare::ComparePanels,
@@ -60,6 +61,7 @@ pub struct App {
     /// Work that outlasts a session: opening, saving and comparing.
     jobs: Jobs,
     picture: Option<PendingPicture>,
+    code_watch: CodeWatch,
     #[cfg(feature = "gamepad")]
     gamepads: super::controls::Gamepads,
 }
@@ -85,6 +87,7 @@ impl App {
             overlay: None,
             palette: CommandPalette::default(),
             picture: None,
+            code_watch: CodeWatch::default(),
             jobs,
             factory,
             session,
@@ -136,6 +139,10 @@ impl App {
 
     fn oldest_job(&self) -> Option<JobStatus> {
         self.jobs.oldest().or(self.session.context.jobs.oldest())
+    }
+
+    fn is_handing_over(&self) -> bool {
+        self.code_watch.rebuilder.as_ref().is_some_and(|it| it.is_handing_over())
     }
 
     fn is_seeking(&self) -> bool {
@@ -200,6 +207,7 @@ impl App {
 impl eframe::App for App {
     /// Unlike `ui`, this is also called while the window is minimized or hidden.
     fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
+        self.report(Topic::Build, |app| app.update_code_watch(ctx));
         self.ask_before_closing(ctx);
         self.update_recovery(ctx);
     }

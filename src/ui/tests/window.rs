@@ -55,6 +55,7 @@ pub fn launch(mut hosts: Vec<Host>, targets: &[&dyn AsRef<Path>]) -> Launch {
         screenshot: None,
         window_size: [1440.0, 860.0],
         keyframe_bytes: DEFAULT_BUDGET_BYTES,
+        watch_code: None,
     }
 }
 

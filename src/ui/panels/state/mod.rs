@@ -1,5 +1,6 @@
 //! The state at the cursor, with what its step changed.
 
+mod editor;
 mod outline;
 mod rows;
 #[cfg(test)]
@@ -10,13 +11,14 @@ use std::collections::HashMap;
 use egui::{Align2, Key, Response, ScrollArea, Ui, pos2};
 
 use self::{
+    editor::ValueEditor,
     outline::{Outline, ToggledGroups},
     rows::Row,
 };
 use crate::{
     analysis::search::{Direction, Query},
     history::branch::StateId,
-    session::{CursorState, FindCommand, PlotCommand, Plotted, SelectCommand},
+    session::{CursorState, FindCommand, PlotCommand, Plotted, SelectCommand, state_edits},
     sim::tree::{Path, Value},
     ui::{
         context::PanelContext,
@@ -36,6 +38,7 @@ pub struct StatePanel {
     toggled: ToggledGroups,
     cache: Option<RowCache>,
     list: List,
+    editor: Option<ValueEditor>,
     /// The field whose menu is open. During play, another field may move into its row.
     menu_for: Option<(Path, bool)>,
     /// The selection that the tree was last opened on.
@@ -53,6 +56,7 @@ struct RowCache {
 
 impl StatePanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        self.editor.take_if(|editor| !editor.show(ui, cx));
         match cx.session.state() {
             CursorState::Ready(moment) => match moment.trees() {
                 Ok([before, now]) => self.show_tree(ui, cx, before, now),
@@ -115,7 +119,16 @@ impl StatePanel {
                 self.menu_for = Some((row.path.clone(), row.can_plot()));
             }
             if let Some((path, can_plot)) = &self.menu_for {
-                focus::context_menu(&response, |ui| menu(ui, cx, path, *can_plot));
+                focus::context_menu(&response, |ui| {
+                    let why_not = state_edits::why_not(&session.context);
+                    let change =
+                        ui.add_enabled(why_not.is_none(), egui::Button::new("Change the value…"));
+                    if change.on_disabled_hover_text(why_not.unwrap_or_default()).clicked() {
+                        self.editor =
+                            now.at(path).map(|value| ValueEditor::new(path.clone(), &value));
+                    }
+                    menu(ui, cx, path, *can_plot);
+                });
             }
             response.on_hover_ui(|ui| tip(ui, &row));
         });
@@ -170,7 +183,7 @@ fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, path: &Path, can_plot: bool) {
 fn tip(ui: &mut Ui, row: &Row<'_>) {
     ui.monospace(format!("{} = {}", row.path, row.exact()));
     let click = if row.can_plot() { "Click to plot it. " } else { "" };
-    ui.weak(format!("{click}Right-click to find when it changed."));
+    ui.weak(format!("{click}Right-click to change it, or to find when it changed."));
 }
 
 fn paint_row(ui: &Ui, response: &Response, row: &Row<'_>, has_changed: bool, is_plotted: bool) {

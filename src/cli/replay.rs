@@ -1,0 +1,72 @@
+//! `replay`: a recording's input under this build.
+
+use serde_json::json;
+
+use super::{
+    args,
+    check::{DivergenceJson, table},
+    meter::metered,
+    open::open_run,
+    output::{Failure, Output},
+};
+use crate::{
+    analysis::check,
+    files::{error::FileError, recording, text::read_ron},
+    history::{replay::Replayer, run::Run},
+    sim::host::{Host, host_for},
+    words::counted,
+};
+
+/// The comparison goes back to earlier steps, and so does a rewind.
+const KEYFRAME_BYTES: usize = 64 << 20;
+
+#[derive(serde::Serialize)]
+struct Answer<'a> {
+    steps: u64,
+    changed: bool,
+    divergence: Option<DivergenceJson<'a>>,
+    #[serde(flatten)]
+    more: serde_json::Value,
+}
+
+pub fn replay(hosts: &[Host], args: &args::Replay, output: Output) -> Result<(), Failure> {
+    let recorded = open_run(hosts, &args.file)?;
+    let (old, seed) = (recorded.branch(), recorded.seed);
+    let host = host_for(hosts, &old.info).map_err(|why| FileError::new(&args.file, why))?;
+    let host = host.extended();
+    let config = args.config.as_ref().map(|path| {
+        let text = read_ron(path)?;
+        host.parse_config(&text).map_err(|error| FileError::new(path, error)).map(|_| text)
+    });
+    let (config, mut game) = (config.transpose()?, Replayer::new(host, seed, KEYFRAME_BYTES));
+    let replayed =
+        metered("Replaying", |done| check::replay(old, &mut game, config.as_deref(), done));
+    let (new, report) = replayed.map_err(|halt| FileError::new(&args.file, halt))?;
+
+    let steps = new.lanes.steps();
+    if let Some(out) = &args.out {
+        let mut run = Run { bookmarks: recorded.bookmarks.clone(), ..Run::new(seed, new) };
+        metered("Saving", |progress| {
+            game.store_last_tree(run.branch_mut(), progress);
+            recording::save(&run, out, progress)
+        })?;
+    }
+    let divergence = report.divergence.as_ref();
+    let more = json!({
+        "fields_added": report.fields_added,
+        "fields_removed": report.fields_removed,
+        "earliest_step": divergence.map(|_| report.earliest_step),
+        "config_added": report.config.added,
+        "config_dropped": report.config.dropped,
+        "config_reset": report.config.reset,
+        "input_removed": report.input_removed,
+        "stopped": report.halt.as_ref().map(ToString::to_string),
+    });
+    let headline = format!("{}.", report.headline());
+    let json = divergence.map(|it| DivergenceJson::new(it, headline.clone()));
+    output.print_lines(&Answer { steps, changed: json.is_some(), divergence: json, more }, || {
+        let played = format!("{}: {} replayed", args.file.display(), counted(steps, "step"));
+        let lines = [played, headline].into_iter().chain(divergence.into_iter().flat_map(table));
+        lines.chain(report.notes()).collect()
+    })
+}

@@ -1,0 +1,171 @@
+//! The window's side of `--watch-code`: what it tells the next build, and how that takes over.
+
+use std::{io, ops::RangeInclusive, path::PathBuf};
+
+use egui::{Context, Rect, ViewportCommand};
+use serde::{Deserialize, Serialize};
+
+use super::App;
+use crate::{
+    analysis::story::EdgeRef,
+    files::{text::read_ron, version::FileVersion},
+    history::{
+        cursor::{Cursor, TimeAxis},
+        log::Control,
+    },
+    session::{
+        CommandResult, ConfigCommand, Session, SessionFactory,
+        file::RunOrigin,
+        rebuild::{HandedOver, Incoming, Rebuilder},
+    },
+    sim::host::ActionIndex,
+    ui::{command::KeyMapCommand, settings::Settings, span::Span},
+};
+
+/// What the person sees, apart from the run. Both programs have the same version of Tickscope
+/// unless that was just updated, and then missing fields take their defaults.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct HandedView {
+    /// The position of the window's frame, with the size of its inside.
+    pub window: Option<Rect>,
+    pub settings: Settings,
+    title: String,
+    is_unsaved: bool,
+    /// With whether it is still as this window last read or wrote it.
+    recording: Option<(PathBuf, bool)>,
+    scenario: Option<PathBuf>,
+    config: Option<PathBuf>,
+    keys: Option<PathBuf>,
+    step: u64,
+    axis: TimeAxis,
+    /// The seat, the action and the row.
+    selected_edge: Option<(u8, u8, usize)>,
+    selected_part: Option<String>,
+    looped: Option<RangeInclusive<u64>>,
+    speed: i8,
+    pilot_plays: bool,
+    timeline: Option<[f64; 2]>,
+    is_scene_large: bool,
+}
+
+#[derive(Default)]
+pub(super) struct CodeWatch {
+    pub rebuilder: Option<Rebuilder>,
+    /// The old program, until it has been told that this window shows the run.
+    pub predecessor: Option<Incoming>,
+    pub handed_over: std::rc::Rc<std::cell::Cell<Option<HandedOver>>>,
+}
+
+impl HandedOver {
+    /// Call this once the window has closed.
+    pub(super) fn wait_for_successors(self) {
+        // Nothing is written to the pipe. It only ends.
+        _ = self.successors.map(|mut pipe| io::copy(&mut pipe, &mut io::sink()));
+    }
+}
+
+impl App {
+    /// Opens the run that the old program left, and plays its input under this build.
+    pub(super) fn take_over(
+        factory: SessionFactory,
+        incoming: &Incoming,
+    ) -> CommandResult<(Self, HandedView)> {
+        let (run, view) = incoming.read()?;
+        let view: HandedView = ron::from_str(&view).map_err(|error| error.to_string())?;
+        let mut session = factory.unchecked(run, view.title.clone());
+        let document = &mut session.context.document;
+        (document.is_unsaved, document.axis) = (view.is_unsaved, view.axis);
+        document.cursor = Cursor::on_step(document.lanes(), view.step);
+        let edge = |(seat, action, row)| EdgeRef {
+            control: Control { seat, action: ActionIndex(action) },
+            row,
+        };
+        document.selected =
+            view.selected_edge.map(edge).filter(|it| it.get(document.branch()).is_some());
+        document.selected_part = view.selected_part.as_ref().and_then(|path| path.parse().ok());
+        session.replay_under_this_build()?;
+
+        let transport = &mut session.transport;
+        (transport.looped, transport.speed) = (view.looped.clone(), view.speed);
+        transport.pilot_plays &= view.pilot_plays;
+        if let Some((path, is_unchanged)) = view.recording.clone() {
+            let version = FileVersion::of(&path).ok().filter(|_| is_unchanged);
+            session.file.origin = RunOrigin::Recording { path, version };
+        } else if let Some(path) = &view.scenario {
+            let mut watcher = session.context.watch(path)?;
+            read_ron(path).iter().for_each(|text| watcher.note_own_save(text));
+            session.file.origin = RunOrigin::Scenario(watcher);
+        }
+
+        let status = std::mem::take(&mut session.context.notices.status);
+        let mut app = Self::new(factory, session);
+        app.panels.is_scene_large = view.is_scene_large;
+        view.timeline.inspect(|&[start, len]| app.panels.timeline.show_span(Span { start, len }));
+        // A file that has gone must not stop the new build.
+        if let Some(path) = view.keys.clone() {
+            app.report(crate::session::Topic::Keys, |app| {
+                app.open_key_file(KeyMapCommand::Watch(path))
+            });
+        }
+        if let Some(path) = view.config.clone() {
+            app.report(crate::session::Topic::Config, |app| {
+                app.session.apply(ConfigCommand::Watch(path))
+            });
+        }
+        app.notices().say(status);
+        Ok((app, view))
+    }
+
+    pub(super) fn update_code_watch(&mut self, ctx: &Context) -> CommandResult {
+        // By the second frame, the first is on the screen.
+        if let Some(old) = self.code_watch.predecessor.take_if(|_| ctx.cumulative_frame_nr() > 1) {
+            old.answer(None);
+        }
+        if self.code_watch.predecessor.is_some() {
+            ctx.request_repaint();
+        }
+        let Some(rebuilder) = &mut self.code_watch.rebuilder else { return Ok(()) };
+        let (outer, inner) =
+            ctx.input(|input| (input.viewport().outer_rect, input.viewport_rect()));
+        let view = |session: &Session| {
+            let (file, transport) = (&session.file, &session.transport);
+            let view = HandedView {
+                window: Some(Rect::from_min_size(
+                    outer.unwrap_or(inner).min * ctx.zoom_factor(),
+                    inner.size() * ctx.zoom_factor(),
+                )),
+                settings: self.settings.clone(),
+                title: session.title.clone(),
+                is_unsaved: session.is_unsaved,
+                recording: file
+                    .recording_path()
+                    .map(|it| (it.to_owned(), !file.has_changed_on_disk(it))),
+                scenario: file.scenario_path().map(Into::into),
+                config: session.config.path().map(Into::into),
+                keys: self.key_file.as_ref().map(|it| it.path().into()),
+                step: session.step(),
+                axis: session.axis,
+                selected_edge: session
+                    .selected
+                    .map(|it| (it.control.seat, it.control.action.0, it.row)),
+                selected_part: session.selected_part.as_ref().map(ToString::to_string),
+                looped: transport.looped.clone(),
+                speed: transport.speed,
+                pilot_plays: transport.pilot_plays,
+                timeline: self.panels.timeline.shown_span().map(|span| [span.start, span.len]),
+                is_scene_large: self.panels.is_scene_large,
+            };
+            // This fails only for a path that is not Unicode, and the new window then starts plain.
+            ron::to_string(&view).unwrap_or("()".into())
+        };
+        if let Some(handed_over) = rebuilder.update(&mut self.session, view)? {
+            self.code_watch.rebuilder = None;
+            self.code_watch.handed_over.set(Some(handed_over));
+            // The new program now holds the work, and has its own recovery file.
+            self.session.context.document.is_unsaved = false;
+            ctx.send_viewport_cmd(ViewportCommand::Close);
+        }
+        Ok(())
+    }
+}
