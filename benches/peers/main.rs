@@ -3,6 +3,7 @@
 //! `cargo bench -- seek sync` runs only the parts with those names.
 
 mod bodies;
+mod capture;
 mod clock;
 mod frames;
 mod import;
@@ -26,13 +27,14 @@ type Part = (&'static str, fn() -> Outcome);
 const MINUTE: u64 = 3_600;
 const HOUR: u64 = 60 * MINUTE;
 
-const PARTS: [Part; 12] = [
+const PARTS: [Part; 13] = [
     ("plots", plots::run),
     ("frames", frames::zoomed_out),
     ("live", frames::live),
     ("seek", seeking::racer),
     ("seek-swarm", seeking::swarm),
     ("record", recording::run),
+    ("capture", capture::run),
     ("sync", sync_test::run),
     ("import", import::run),
     ("position", import::by_position),

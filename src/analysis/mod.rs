@@ -4,6 +4,7 @@ pub mod check;
 pub mod compare;
 pub mod difference;
 pub mod evaluate;
+pub mod fields;
 pub mod measure;
 pub mod pacing;
 mod recorded;

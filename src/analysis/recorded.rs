@@ -2,12 +2,45 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::telemetry::{ActionSamples, ChannelSamples, FlagSamples, Telemetry};
-use crate::history::{branch::Branch, log::Control};
+use super::{
+    fields::{numeric_fields, scan_fields},
+    telemetry::{ActionSamples, ChannelSamples, FlagSamples, Telemetry},
+};
+use crate::{
+    history::{branch::Branch, job::Progress, log::Control},
+    sim::{Role, tree::Path},
+};
 
 impl Telemetry {
-    /// Row n is step n of the branch's line.
+    /// Row n is step n of the branch's line. The first fields of a captured run are its channels.
     pub fn of_branch(name: String, branch: &Branch) -> Self {
+        Self::of_branch_along(name, branch, None)
+    }
+
+    /// As [`of_branch`](Self::of_branch), and a captured run also has the field at this path.
+    pub fn of_branch_along(name: String, branch: &Branch, path: Option<&str>) -> Self {
+        let mut fields = if branch.info.is_captured { numeric_fields(branch) } else { Vec::new() };
+        let mut names: Vec<_> = fields.iter().map(Path::to_string).collect();
+        if let Some(text) =
+            path.filter(|&it| branch.info.is_captured && !names.contains(&it.into()))
+            && let Ok(path) = text.parse()
+        {
+            fields.push(path);
+            names.push(text.into());
+        }
+        let mut channels = field_channels(names);
+        let scanned = scan_fields(branch, &fields, &Progress::default(), |_, index, value| {
+            let number = value.and_then(|value| value.number());
+            channels[index].values.push(number.map_or(f32::NAN, |number| number as f32));
+        });
+        channels.retain(|channel| channel.values.iter().any(|value| !value.is_nan()));
+        let mut run = Self::with_channels(name, branch, channels);
+        run.warnings.extend(scanned.err().map(|halt| format!("its fields end at {halt}")));
+        run
+    }
+
+    /// The branch's own channels, flags and actions, with `more` channels.
+    pub fn with_channels(name: String, branch: &Branch, more: Vec<ChannelSamples>) -> Self {
         let Branch { info, lanes, results, .. } = branch;
         let line = || (0..=lanes.steps()).map(|step| lanes.exec_of(step));
         let channels = info.channels.iter().enumerate().map(|(index, channel)| ChannelSamples {
@@ -26,10 +59,28 @@ impl Telemetry {
             name: branch.control_name(control),
             holds: held_steps(branch, control),
         });
-        let run =
-            Self::from_steps(name, info.steps_per_second, channels.collect(), flags.collect());
+        let channels = channels.chain(more).collect();
+        let mut run = Self::from_steps(name, info.steps_per_second, channels, flags.collect());
+        // A run with no channels has nothing else to give its length.
+        run.time_s.extend((run.rows() as u64..=lanes.steps()).map(|step| branch.seconds_at(step)));
         Self { actions: actions.collect(), ..run }
     }
+}
+
+/// Empty channels. The first field with a role's name gets that role.
+fn field_channels(names: Vec<String>) -> Vec<ChannelSamples> {
+    let mut roles = vec![
+        ("distance", Role::Distance),
+        ("lap", Role::Lap),
+        ("x", Role::PositionX),
+        ("y", Role::PositionY),
+    ];
+    let channel = |name: String| {
+        let last_key = name.rsplit('.').next().unwrap_or_default();
+        let role = roles.extract_if(.., |(it, _)| it.eq_ignore_ascii_case(last_key)).next();
+        ChannelSamples { name, unit: String::new(), role: role.map(|it| it.1), values: Vec::new() }
+    };
+    names.into_iter().map(channel).collect()
 }
 
 fn held_steps(Branch { lanes, .. }: &Branch, control: Control) -> Vec<Range<usize>> {

@@ -126,7 +126,7 @@ impl Query {
                 (Self::Condition(_), value) => value == Some(Value::Bool(true)),
                 (_, value) => previous.replace(value).is_some_and(|old| Some(old) != previous),
             };
-            if is_match {
+            if is_match && branch.has_step(step) {
                 found(step);
             }
             Ok(ControlFlow::Continue(()))

@@ -44,6 +44,7 @@ impl Args {
                 out.as_ref()?,
                 [file].into_iter().chain(config).map(PathBuf::as_path).collect(),
             )),
+            Some(Subcommand::Pack(Pack { file, out, .. })) => Some((out, vec![file])),
             // No wildcard, so that a new subcommand must say what it writes.
             Some(
                 Subcommand::Sims
@@ -111,6 +112,8 @@ pub enum Subcommand {
     Diff(Diff),
     /// Play the same timed input under several frame schedules
     Pace(Pace),
+    /// Write a run with every state and scene, so that it opens whole without the game
+    Pack(Pack),
 }
 
 #[derive(Debug, clap::Args)]
@@ -205,6 +208,21 @@ pub struct Export {
     /// Add a column with the value of this expression
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub column: Vec<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Pack {
+    /// A recording, a scenario or a log in JSON Lines
+    pub file: PathBuf,
+    /// Where to write
+    #[arg(long, value_name = "FILE.tick")]
+    pub out: PathBuf,
+    /// The first step to store the state of [default: 0]
+    #[arg(long, value_name = "N")]
+    pub from: Option<u64>,
+    /// The step to end at [default: the last]
+    #[arg(long, value_name = "N")]
+    pub to: Option<u64>,
 }
 
 #[derive(Debug, clap::Args)]

@@ -46,7 +46,8 @@ pub fn compare(args: args::Compare, output: Output) -> Result<(), Failure> {
 fn read(path: &Path, columns: &ColumnChoice) -> Result<Arc<Telemetry>, Failure> {
     match FileKind::of(path)? {
         FileKind::Recording => {
-            Ok(Telemetry::of_branch(file_title(path), open_recording(path)?.branch()).into())
+            let (run, along) = (open_recording(path)?, columns.distance.as_deref());
+            Ok(Telemetry::of_branch_along(file_title(path), run.branch(), along).into())
         }
         FileKind::Table => Ok(metered("Reading", |progress| read_laps(path, columns, progress))
             .map_err(Failure::input)?

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     analysis::evaluate::value_at,
     files::error::FileError,
-    history::source::StateError,
+    history::source::{CannotSimulate, StateError},
     sim::{
         expression::{Expression, Wanted},
         host::Host,
@@ -76,8 +76,7 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
         .into());
     }
     let exec = branch.lanes.exec_of(step);
-    let stored =
-        || branch.results.tree_near(exec).filter(|(at, _)| *at == exec).map(|(_, tree)| tree);
+    let stored = || branch.results.stored_tree(exec);
     let mut questions = Questions::new(hosts, &args.file, &run);
     let values = expressions.iter().map(|expression| {
         questions.ask(expression, Wanted::Anything, |checked, sources, progress| {
@@ -86,6 +85,14 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
     });
     let (values, sources) = (values.collect::<Result<_, _>>()?, &mut questions.sources);
     let tree = metered("Replaying", |progress| sources.of(branch)?.tree(branch, step, progress));
+    // A stored state may have stood in for the game's.
+    let tree = match sources.can_simulate(branch, exec) {
+        Err(CannotSimulate::Mismatch) if tree.is_ok() => {
+            let halt = sources.mismatch(branch).and_then(|mismatch| mismatch.halt);
+            Err(halt.map_or(StateError::Differs { step }, StateError::Halt))
+        }
+        _ => tree,
+    };
     let (state, problem) = match tree {
         Ok(tree) => (Some(tree), None),
         Err(StateError::Differs { .. }) => {

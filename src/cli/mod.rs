@@ -11,6 +11,7 @@ mod meter;
 mod open;
 mod output;
 mod pace;
+mod pack;
 mod replay;
 mod run;
 mod timing;
@@ -103,6 +104,7 @@ impl Debugger {
             Some(Subcommand::Verify(args)) => check::verify(hosts, &args, output),
             Some(Subcommand::Replay(args)) => replay::replay(hosts, &args, output),
             Some(Subcommand::Diff(args)) => check::diff(hosts, &args, output),
+            Some(Subcommand::Pack(args)) => pack::pack(hosts, &args, output),
             Some(Subcommand::Pace(args)) => pace::pace(hosts, &args, output),
             None => {
                 let args::Window {

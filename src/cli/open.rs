@@ -31,7 +31,7 @@ pub fn open_run(hosts: &[Host], path: &Path) -> Result<Run, Failure> {
 
 pub fn open_recording(path: &Path) -> Result<Run, Failure> {
     let opened = metered("Reading", |done| recording::open(path, done))?;
-    opened.warning.inspect(|warning| warn(FileError::new(path, warning)));
+    opened.warning.iter().chain(&opened.notes).for_each(|it| warn(FileError::new(path, it)));
     Ok(opened.run)
 }
 

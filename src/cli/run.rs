@@ -19,12 +19,12 @@ use crate::{
     },
     history::{
         branch::{Branch, Limit},
-        job::Progress,
         log::Entry,
         play::InputSource,
         replay::{Halt, Replayer},
         run::Run,
         schedule::Schedule,
+        source::Sources,
     },
     sim::{config::RonError, host::Host},
     words::counted,
@@ -70,9 +70,10 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
         }
     };
 
-    replayer.store_last_tree(&mut branch, &Progress::default());
-    let run = Run::new(seed, branch);
+    let mut run = Run::new(seed, branch);
     if let Some(path) = &args.out {
+        let mut sources = Sources::from(replayer);
+        metered("Storing states", |done| sources.store_for_saving(run.branch_mut(), done));
         metered("Saving", |done| recording::save(&run, path, done))?;
     }
     report(&run, &outcome, args.out.as_deref(), output)?;

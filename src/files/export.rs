@@ -45,18 +45,22 @@ impl ExtraColumn {
 pub fn save_telemetry(
     telemetry: &Telemetry,
     extra: &[ExtraColumn],
+    has_step: &dyn Fn(u64) -> bool,
     path: &Path,
     progress: &Progress,
 ) -> Result<(), FileError> {
     let rows = telemetry.time_s.len();
-    atomic::replace_lines(path, rows, progress, |file| write_telemetry(telemetry, extra, file))
+    atomic::replace_lines(path, rows, progress, |file| {
+        write_telemetry(telemetry, extra, has_step, file)
+    })
 }
 
 /// Writes every row under one line of headings. Reading it back gives the same bits, roles and
-/// flags.
+/// flags. A step that a captured run lacks has no row, and no cell in `extra`.
 pub fn write_telemetry(
     telemetry: &Telemetry,
     extra: &[ExtraColumn],
+    has_step: &dyn Fn(u64) -> bool,
     out: impl io::Write,
 ) -> io::Result<()> {
     let mut csv = CsvWriter::new(out, telemetry.is_recording());
@@ -98,9 +102,9 @@ pub fn write_telemetry(
     };
     let time_s = &telemetry.time_s;
     match log_distance {
-        None => {
-            (0..time_s.len()).try_for_each(|step| write_row(step, &[step as f64, time_s[step]]))?
-        }
+        None => (0..time_s.len())
+            .filter(|&step| has_step(step as u64))
+            .try_for_each(|step| write_row(step, &[step as f64, time_s[step]]))?,
         Some(distance) => {
             for lap in &telemetry.laps {
                 for row in lap.rows.clone() {

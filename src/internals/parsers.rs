@@ -18,6 +18,7 @@ pub struct Parser {
 #[derive(Clone, Copy)]
 enum Kind {
     Recording,
+    Log,
     Table,
     Scenario,
     Set,
@@ -25,7 +26,7 @@ enum Kind {
 }
 
 impl Parser {
-    /// `name` is `recording`, `table`, `scenario`, `set` or `expression`.
+    /// `name` is `recording`, `log`, `table`, `scenario`, `set` or `expression`.
     pub fn named<G: Game>(name: &str) -> Option<Self> {
         Self::on(Host::of::<G>(), name)
     }
@@ -33,6 +34,7 @@ impl Parser {
     fn on(host: Host, name: &str) -> Option<Self> {
         let kind = match name {
             "recording" => Kind::Recording,
+            "log" => Kind::Log,
             "table" => Kind::Table,
             "scenario" => Kind::Scenario,
             "set" => Kind::Set,
@@ -46,6 +48,7 @@ impl Parser {
     pub fn seeds(&self) -> Vec<Vec<u8>> {
         let texts = match self.kind {
             Kind::Recording => return runs::recording_seeds(&self.host),
+            Kind::Log => runs::log_seeds(),
             Kind::Scenario => runs::scenario_seeds(&self.host),
             Kind::Table => tables::seeds(),
             Kind::Set => fields::set_seeds(),
@@ -59,6 +62,7 @@ impl Parser {
         let text = || str::from_utf8(input).ok();
         let accepted = match self.kind {
             Kind::Recording => runs::check_recording(input),
+            Kind::Log => runs::check_log(input),
             Kind::Table => tables::check(input),
             Kind::Scenario => text().and_then(|text| runs::check_scenario(&self.host, text)),
             Kind::Set => text().and_then(fields::check_set),

@@ -1,5 +1,6 @@
 //! The real binary, run as a person or a script would run it.
 
+mod captures;
 mod compare;
 mod expressions;
 mod guide;

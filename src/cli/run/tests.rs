@@ -23,7 +23,7 @@ fn a_game_that_panics_is_saved_up_to_there_and_fails_the_run() {
         };
         assert!(message.contains(&format!("{part:?} broke")), "{message}");
 
-        let saved = recording::open(&path, &Progress::default()).unwrap().run;
+        let saved = recording::open(&path, &Default::default()).unwrap().run;
         assert_eq!(saved.branch().lanes.steps(), steps, "{part:?}");
         let again = Replayer::new(brittle(), 0, KEYFRAME_BYTES).next_fault(saved.branch());
         assert_eq!(again.is_some(), part != Part::Pilot, "{part:?}");

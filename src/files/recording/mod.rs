@@ -5,6 +5,7 @@ mod error;
 mod follow;
 mod journal;
 mod log_file;
+mod pack;
 mod pager;
 mod read;
 mod recipes;
@@ -20,6 +21,7 @@ mod write;
 
 pub use follow::{FileFollower, FileGrowth};
 pub use journal::Journal;
+pub use pack::pack;
 pub use read::{OpenedRecording, open, open_watched};
 pub use recorder::{RecordError, Recorder};
 pub use run_builder::RunBuilder;

@@ -135,7 +135,7 @@ fn a_part_of_a_file_holds_about_that_part_of_its_steps() {
 }
 
 #[test]
-fn a_game_may_change_its_channels_but_not_the_order_of_its_actions() {
+fn a_game_may_change_its_channels() {
     let mut recorded = (*racer().info).clone();
     recorded.channels.swap(0, 4);
     recorded.channels[1].name = "gone".into();
@@ -145,7 +145,4 @@ fn a_game_may_change_its_channels_but_not_the_order_of_its_actions() {
         (piloted(host, 0, 60, "60").1.results, piloted(racer(), 0, 60, "60").1.results);
     assert_eq!(then.channel(Exec(60), 4), now.channel(Exec(60), 0));
     assert!(then.channel(Exec(60), 1).is_nan());
-
-    recorded.actions.swap(0, 1);
-    assert!(host_for(&[racer()], &Arc::new(recorded)).err().unwrap().contains("has changed"));
 }

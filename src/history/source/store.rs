@@ -11,6 +11,9 @@ use crate::history::{
     stored::{BlockBuilder, SceneDetail, StateSpan},
 };
 
+/// A state is small if its tree, with its names, takes at most this much.
+const MAX_SMALL_TREE_BYTES: usize = 4096;
+
 /// Stores the tree and scene of each of `execs` that this build reproduces. The others keep what
 /// they had. After a halt, the branch keeps all that was stored before it.
 pub fn store_states(
@@ -20,6 +23,18 @@ pub fn store_states(
     progress: &Progress,
 ) -> Result<(), Halt> {
     store_in_detail(branch, sources, execs, SceneDetail::Whole, progress)
+}
+
+impl Sources {
+    /// Adds what every save holds: the last tree, and for a small state each step's tree with the
+    /// player's shapes. If the game does not get that far, the save simply holds fewer.
+    pub fn store_for_saving(&mut self, branch: &mut Branch, progress: &Progress) {
+        let Ok(game) = &mut self.game else { return };
+        game.store_last_tree(branch, progress);
+        if branch.results.trees.iter().all(|(_, tree)| tree.len() <= MAX_SMALL_TREE_BYTES) {
+            _ = store_in_detail(branch, self, 0..usize::MAX, SceneDetail::Player, progress);
+        }
+    }
 }
 
 fn store_in_detail(

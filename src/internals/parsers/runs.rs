@@ -1,9 +1,10 @@
-//! The two parsers that give a run: recordings and scenarios.
+//! The parsers that give a run: recordings, logs and scenarios.
 
 use super::tables::check_telemetry;
 use crate::{
     analysis::{
         check::diff,
+        fields::positions,
         pacing::{Conditions, PacingTest},
         story::EdgeRef,
         telemetry::Telemetry,
@@ -17,10 +18,12 @@ use crate::{
         cursor::{Cursor, TimeAxis},
         job::Progress,
         log::Entry,
+        recipe::Recipe,
         replay::Replayer,
         rows::Exec,
         run::Run,
         schedule::Schedule,
+        stored::DecodedBlock,
     },
     sim::{host::Host, tree::Value},
 };
@@ -89,7 +92,7 @@ pub fn check_scenario(host: &Host, text: &str) -> Option<()> {
 }
 
 pub fn recording_seeds(host: &Host) -> Vec<Vec<u8>> {
-    let mut seeds = Vec::new();
+    let (mut runs, mut seeds) = (Vec::new(), Vec::new());
     // The last scenario is mostly config text, which the reader does not look into.
     for text in &scenario_seeds(host)[..2] {
         let scenario = Scenario::parse(text).expect("a seed is valid");
@@ -102,7 +105,15 @@ pub fn recording_seeds(host: &Host) -> Vec<Vec<u8>> {
         branch.push(Entry::PauseGame).expect("it is short");
         run.fork("fork", branch);
         run.bookmark(2, "note".into());
+        let log = run.branch().log.clone();
+        run.branches[1].recipe =
+            Some(Recipe { log, pilot_again: false, is_dropped: true, steps: 9 });
 
+        runs.push(run);
+    }
+    let logs = log_seeds().into_iter().map(|log| test_files::open_log(log.as_bytes()));
+    runs.extend(logs.map(|opened| opened.expect("a seed is valid").run));
+    for run in runs {
         let file = test_files::bytes_of(&run);
         let plain = test_files::plain_chunks(&file);
         let kinds = [(WHOLE_FILE, &file), (PLAIN_CHUNKS, &plain), (CHUNKS_TO_FIT, &plain)];
@@ -118,7 +129,39 @@ pub fn check_recording(input: &[u8]) -> Option<()> {
         WHOLE_FILE => bytes.to_vec(),
         kind => test_files::file_of_plain_chunks(bytes, kind == CHUNKS_TO_FIT, is_format_1),
     };
-    let run = test_files::open_in_little_memory(&file).ok()?.run;
+    check_run(test_files::open_in_little_memory(&file).ok()?.run);
+    Some(())
+}
+
+pub fn log_seeds() -> Vec<String> {
+    let full = r##"{"tickscope": 1, "name": "snake", "steps_per_second": 30}
+{"step": 1, "state": {"head": {"x": 4, "y": 2e0}, "tail": [null, true, "\u00e9"]}}
+text
+{"step": 3, "state": {"head": {"x": NaN}}, "input": {"Go": true, "Aim": -0.5}, "events": ["A", 1], "frame_ms": 9}
+{"step": 2, "state": 1, "input": {"Aim": 40}, "predicted": true, "log": "a", "timers": {"t": [1, 2]}}
+{"step": 0, "state": [], "scene": [{"line": [1, 2, 3, 4], "color": "#55a8ff", "of": "head"}, {"caption": 1}]}"##;
+    vec![full.into(), "{\"tick\": 2, \"id\": 18446744073709551615}\n{\"x\": -1.5}\n".into()]
+}
+
+pub fn check_log(input: &[u8]) -> Option<()> {
+    // Each step that a log leaves out takes memory, so a high number would slow the fuzzer down.
+    let is_long = |line: &str| {
+        let words = line.split(|it: char| !it.is_ascii_alphanumeric() && !"+.".contains(it));
+        words.filter_map(|word| word.parse::<f64>().ok()).any(|it| (1e4..1.1e7).contains(&it))
+    };
+    if is_long(&String::from_utf8_lossy(input).replace('\0', "")) {
+        return None;
+    }
+    let run = test_files::open_log(input).ok()?.run;
+    let branch = run.branch();
+    for step in (0..=branch.lanes.steps()).filter(|&step| branch.has_step(step)) {
+        assert!(branch.results.stored_tree(branch.lanes.exec_of(step)).is_some());
+    }
+    check_run(run);
+    Some(())
+}
+
+fn check_run(run: Run) {
     assert!(run.current < run.branches.len());
     assert!(run.bookmarks.is_sorted_by(|a, b| a.step < b.step));
     run.branches.iter().for_each(|named| check_branch(&named.branch));
@@ -132,7 +175,6 @@ pub fn check_recording(input: &[u8]) -> Option<()> {
     let test = PacingTest { original, game: None, conditions, length_ns: PACED_NS };
     let trials = test.run(&[Schedule::rate(50)], &progress).unwrap_or_default();
     assert!(trials.iter().all(|trial| trial.presses.lost == 0));
-    Some(())
 }
 
 /// Runs the queries that the panels run.
@@ -153,6 +195,12 @@ fn check_branch(branch: &Branch) {
     for (&control, lane) in &lanes.edges {
         for row in (0..lane.len()).take(LAST_STEP as usize) {
             EdgeRef { control, row }.story(branch);
+        }
+    }
+    for span in results.states.spans() {
+        let Ok(block) = DecodedBlock::of(&span.block) else { continue };
+        for row in span.execs.clone().map(|exec| span.row_of(exec)) {
+            _ = (block.tree(row).map(|tree| positions(&tree)), block.scene(row));
         }
     }
     for tree in results.trees.iter().filter_map(|(_, bytes)| Value::from_bytes(bytes)) {

@@ -95,6 +95,11 @@ fn recordings() {
 }
 
 #[test]
+fn logs() {
+    survives_mutation("log", 600);
+}
+
+#[test]
 fn tables() {
     survives_mutation("table", 1000);
 }

@@ -108,6 +108,7 @@ impl App {
                     export::save_telemetry(
                         &Telemetry::of_branch(game, &branch),
                         &[],
+                        &|step| branch.has_step(step),
                         path,
                         progress,
                     )
@@ -221,12 +222,11 @@ impl App {
     }
 
     fn save_run(&mut self, path: PathBuf) -> CommandResult {
-        let (mut run, game) = (self.session.run.clone(), self.session.context.game());
+        let (mut run, mut sources) =
+            (self.session.run.clone(), self.session.context.sources.clone());
         self.save_with(move |progress| {
-            if let Ok(mut game) = game {
-                game.store_last_tree(run.branch_mut(), progress);
-            }
-            recording::save(&run, &path, progress).map(|file| Saved::Run(file.into()))
+            sources.store_for_saving(run.branch_mut(), &progress.part(0, 2));
+            recording::save(&run, &path, &progress.part(1, 2)).map(|file| Saved::Run(file.into()))
         })?;
         self.file_jobs.saves_unsaved_work = self.session.is_unsaved;
         // Whatever is played from now on is not in this save.

@@ -21,6 +21,7 @@ use crate::{
 
 impl StepBlock {
     /// `execs` must be the executions that `entries` ran.
+    #[cfg(test)]
     pub fn of(branch: &Branch, entries: Range<usize>, execs: Range<usize>) -> Self {
         Self::of_parts(branch.log.range(entries), &branch.results, execs)
     }

@@ -1,6 +1,7 @@
 //! The game as it draws itself, with trails, the step before, and the ghost of another branch.
 
 mod captions;
+mod dots;
 mod mouse;
 mod range_trails;
 mod selection;
@@ -8,12 +9,12 @@ mod trail;
 
 use egui::{Button, PointerButton, Response, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2};
 
-use self::trail::paint_trail;
+use self::{dots::Dots, trail::paint_trail};
 use super::next_frame;
 use crate::{
     history::source::StatePair,
     session::{CursorState, TransportCommand},
-    sim::host::Fault,
+    sim::{Scene, host::Fault},
     ui::{
         command::ViewCommand,
         command_table::CommandInfo,
@@ -27,15 +28,18 @@ use crate::{
 };
 
 const STRIP_HEIGHT: f32 = 30.0;
+const NO_SHAPES: &str = "This game draws nothing. Implement Game::draw to see it here.";
+const NO_POSITIONS: &str = "This step has no shapes, and nothing in its state has a position.";
 
 pub struct ScenePanel {
     zoom: f32,
     pan: Vec2,
+    dots: Dots,
 }
 
 impl Default for ScenePanel {
     fn default() -> Self {
-        Self { zoom: 1.0, pan: Vec2::ZERO }
+        Self { zoom: 1.0, pan: Vec2::ZERO, dots: Dots::default() }
     }
 }
 
@@ -87,9 +91,16 @@ impl ScenePanel {
     ) -> Result<(), Fault> {
         let (session, palette) = (cx.session, Palette::of(ui));
         let alpha = session.cursor.alpha.filter(|_| cx.settings.blends);
-        let scene = moment.scene(alpha)?;
+        let (mut scene, is_captured) = (moment.scene(alpha)?, session.game().is_captured);
+        let has_dots = is_captured && scene.shapes.is_empty();
+        if has_dots {
+            let dots = self
+                .dots
+                .scene(session.branch(), &moment.trees().as_ref().map_err(Fault::clone)?[1]);
+            scene = Scene { captions: scene.captions, ..dots };
+        }
         if scene.shapes.is_empty() {
-            empty(ui, "This game draws nothing. Implement Game::draw to see it here.");
+            empty(ui, if is_captured { NO_POSITIONS } else { NO_SHAPES });
             return Ok(());
         }
         let picture = self.navigate(ui, cx);
@@ -140,6 +151,9 @@ impl ScenePanel {
             selection::why_not_shown(session, moment, &scene),
         );
         compare::running_delta(ui, cx);
+        if has_dots {
+            self.dots.plane_buttons(ui);
+        }
         Ok(())
     }
 
@@ -163,7 +177,7 @@ impl ScenePanel {
         self.zoom = (self.zoom * by_keys.unwrap_or(1.0)).clamp(0.05, 40.0);
         self.pan -= focus::POINTS_PER_ARROW * focus::arrows(ui.ctx(), response.id) / self.zoom;
         if by_keys.is_none() || (response.double_clicked() && is_free(PointerButton::Primary)) {
-            *self = Self::default();
+            (self.zoom, self.pan) = (1.0, Vec2::ZERO);
         }
         response
     }

@@ -1,0 +1,121 @@
+//! What a capture costs the game, the disk and the reader.
+
+use std::{hint::black_box, path::Path, time::Duration};
+
+use serde::Serialize;
+use tickscope::{Capture, internals::StoredRun};
+
+use crate::{
+    MINUTE, Outcome,
+    bodies::scattered,
+    report::{self, Goal, cpu_time, medians, met, percentile, time},
+};
+
+/// The bodies, one in how many moves, and the bytes a step that rerun-sdk 0.47 was measured to
+/// write for as many bodies of five numbers. Rerun is not run here.
+const CASES: [(usize, usize, f64); 3] = [(2000, 10, 5317.0), (2000, 1, 32_887.0), (8, 1, 168.0)];
+const SEEKS: u64 = 300;
+/// A game that plays in real time has its file flushed about this often.
+const STEPS_PER_FLUSH: u64 = 48;
+
+#[derive(Serialize)]
+struct Body {
+    x: f32,
+    y: f32,
+    vx: f32,
+    vy: f32,
+    angle: f32,
+}
+
+#[derive(Serialize)]
+struct World {
+    bodies: Vec<Body>,
+}
+
+impl World {
+    fn new(count: usize) -> Self {
+        let body = |index: u64| {
+            let [x, y, vx, vy, angle] = [0, 1, 2, 3, 4].map(|part| scattered(5 * index + part));
+            Body { x: 100.0 * x, y: 100.0 * y, vx: 10.0 * vx - 5.0, vy: 10.0 * vy, angle }
+        };
+        Self { bodies: (0..count as u64).map(body).collect() }
+    }
+
+    /// They fall, spin and bounce in a box.
+    fn step(&mut self, one_in: usize) {
+        for Body { x, y, vx, vy, angle } in self.bodies.iter_mut().step_by(one_in) {
+            *vy -= 9.8 / 60.0;
+            (*x, *y, *angle) = (*x + *vx / 60.0, *y + *vy / 60.0, *angle + *vx / 60.0);
+            *vx = if (0.0..100.0).contains(x) { *vx } else { vx.copysign(-*x) };
+            *vy = if *y < 0.0 { vy.abs() } else { *vy };
+        }
+    }
+}
+
+pub fn run() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("run.tick");
+    for (count, one_in, rerun_bytes) in CASES {
+        let steps = if count < 100 { 30 * MINUTE } else { MINUTE };
+        let [ours, postcard] = medians(3, |_| {
+            let plain = play(count, one_in, steps, |_| {});
+            let postcard =
+                play(count, one_in, steps, |it| drop(black_box(postcard::to_stdvec(it))));
+            let mut capture = Capture::create(&path, "bodies", 60);
+            let ours = play(count, one_in, steps, |world| capture.step(world));
+            capture.finish()?;
+            Ok([ours, postcard].map(|time| time.saturating_sub(plain) / steps as u32))
+        })?;
+        let work = format!("Capture {count} bodies, {} moving / postcard", count / one_in);
+        report::row(&work, ours, postcard, Goal::AtMost(2.0));
+        report_size("in whole blocks", &path, steps, rerun_bytes)?;
+        read(&path, steps)?;
+
+        let (mut capture, mut step) = (Capture::create(&path, "bodies", 60), 0);
+        play(count, one_in, MINUTE, |world| {
+            capture.step(world);
+            step += 1;
+            if step % STEPS_PER_FLUSH == 0 {
+                _ = capture.save();
+            }
+        });
+        capture.finish()?;
+        report_size("flushed as in real time", &path, MINUTE, rerun_bytes)?;
+    }
+    Ok(())
+}
+
+/// Returns the CPU time of this thread.
+fn play(count: usize, one_in: usize, steps: u64, mut after_step: impl FnMut(&World)) -> Duration {
+    let mut world = World::new(count);
+    cpu_time(|| {
+        for _ in 0..steps {
+            world.step(one_in);
+            after_step(black_box(&world));
+        }
+    })
+}
+
+fn report_size(how: &str, path: &Path, steps: u64, rerun_bytes: f64) -> Outcome {
+    let bytes = path.metadata()?.len() as f64 / steps as f64;
+    let ratio = bytes / rerun_bytes;
+    let goal = met(ratio <= 0.4);
+    report::note(&format!("{bytes:.0} bytes a step {how}: {ratio:.2}× Rerun's, goal 0.4× {goal}"));
+    Ok(())
+}
+
+fn read(path: &Path, steps: u64) -> Outcome {
+    let mut run = StoredRun::open(path)?;
+    let seek = |number| time(|| run.seek((scattered(number) * (steps - 1) as f32) as u64));
+    let mut seeks = (0..SEEKS).map(seek).collect::<Outcome<Vec<_>>>()?;
+    let slow_seek = percentile(&mut seeks, 99);
+    report::alone(
+        "    seek to a step's tree, 99th percentile",
+        slow_seek,
+        Duration::from_millis(16),
+    );
+    let field = time(|| run.plot("bodies[0].y"))?;
+    let trees = time(|| (0..steps).try_for_each(|step| run.seek(step)))?;
+    report::row("    plot one field / build every tree", field, trees, Goal::None);
+    Ok(())
+}

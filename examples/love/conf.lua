@@ -1,0 +1,4 @@
+function love.conf(settings)
+    settings.window.title = "Paddle"
+    settings.modules.audio = false
+end

@@ -1,0 +1,33 @@
+//! `pack`: a run, or a slice of it, with every state and scene.
+
+use serde_json::json;
+
+use super::{
+    args,
+    meter::metered,
+    open::open_run,
+    output::{Failure, Output},
+};
+use crate::{
+    files::{error::FileError, recording},
+    history::source::Sources,
+    sim::host::Host,
+    words::{counted, grouped},
+};
+
+pub fn pack(hosts: &[Host], args: &args::Pack, output: Output) -> Result<(), Failure> {
+    let run = open_run(hosts, &args.file)?;
+    let (branch, keyframe_bytes) = (run.branch(), super::run::KEYFRAME_BYTES);
+    let (from, to) = (args.from.unwrap_or(0), args.to.unwrap_or(branch.lanes.steps()));
+    let mut sources = Sources::new(hosts, run.seed, branch, keyframe_bytes);
+    let packed = metered("Packing", |done| recording::pack(&run, &mut sources, from..=to, done))
+        .map_err(|error| FileError::new(&args.file, error))?;
+    metered("Saving", |done| recording::save(&packed, &args.out, done))?;
+
+    let bytes = args.out.metadata().map_err(|error| FileError::from_io(&args.out, &error))?.len();
+    let json = json!({ "out": args.out.to_string_lossy(), "steps": to, "bytes": bytes });
+    output.print_lines(&json, || {
+        let (from, to, size) = (grouped(from), grouped(to), counted(bytes, "byte"));
+        vec![format!("packed steps {from} to {to} into {}: {size}", args.out.display())]
+    })
+}

@@ -1,0 +1,75 @@
+//! Logs, captures and packed runs, which open without a game.
+
+use serde_json::json;
+
+use crate::support::Scratch;
+
+/// A cart from step 3 to step 100. `glitch` is a step at which its load is wrong.
+fn cart_log(speed: f64, glitch: u64) -> String {
+    let line = |step: u64| {
+        let cart = json!({ "metres": speed * step as f64, "load": 5 + u64::from(step == glitch) });
+        format!("{}\n", json!({ "tick": step, "cart": cart, "id": u64::MAX }))
+    };
+    (3..=100).map(line).collect()
+}
+
+#[test]
+fn every_command_that_reads_works_on_a_log_and_on_its_pack() {
+    let scratch = Scratch::new();
+    scratch.write("a.jsonl", cart_log(0.5, 0));
+    scratch.write("glitch.log", cart_log(0.5, 41));
+    scratch.write("slow.jsonl", cart_log(0.25, 0));
+    let packed = scratch.json("pack a.jsonl --out a.tick");
+    assert_eq!(
+        packed,
+        json!({ "out": "a.tick", "steps": 100, "bytes": scratch.read("a.tick").len() })
+    );
+
+    for file in ["a.jsonl", "a.tick"] {
+        let state = &scratch.json(&format!("show {file} --step 41"))["state"];
+        assert_eq!((&state["cart"]["metres"], &state["id"]), (&json!(20.5), &json!(u64::MAX)));
+        scratch.fails(0, &format!("show {file} --step 2"), &["not stored"]);
+        let found = scratch.json(&format!("find {file} !(cart.metres>2)"));
+        assert_eq!(found["matches"], json!([{ "from": 3, "to": 4 }]));
+
+        let diff = scratch.exits(1, &format!("diff {file} glitch.log"));
+        let diff = String::from_utf8(diff.stdout).unwrap();
+        assert!(diff.contains("step 41") && diff.contains("cart.load"), "{diff}");
+
+        assert_eq!(scratch.json(&format!("export {file} --out a.csv"))["rows"], 98);
+        let table = String::from_utf8(scratch.read("a.csv")).unwrap();
+        let lines: Vec<_> = table.lines().collect();
+        assert!(
+            lines.len() == 99 && lines[0].ends_with("id,tick,cart.load,cart.metres"),
+            "{table}"
+        );
+        assert!(lines[1].starts_with("3,") && lines[1].ends_with(",18446744073709551615,3,5,1.5"));
+
+        let compared =
+            format!("compare {file} slow.jsonl --distance cart.metres --at 20 --origin absolute");
+        assert!(scratch.text(&compared).contains("0.667"));
+        scratch.fails(2, &format!("verify {file}"), &["a captured run"]);
+    }
+}
+
+#[test]
+fn a_packed_slice_keeps_its_step_numbers_and_still_replays() {
+    let scratch = Scratch::new();
+    scratch.text("run swarm --steps 200 --out whole.tick");
+    assert_eq!(scratch.json("pack whole.tick --out slice.tick --from 150 --to 170")["steps"], 170);
+    scratch.text("verify slice.tick");
+    let [whole, slice] =
+        ["whole", "slice"].map(|it| scratch.json(&format!("show {it}.tick --step 160")));
+    assert_eq!((&slice["state"], &slice["steps"]), (&whole["state"], &json!(170)));
+
+    scratch.fails(2, "pack whole.tick --out x.tick --to 201", &["there is no step 201"]);
+    scratch.fails(2, "pack whole.tick --out x.tick --from 9 --to 8", &["comes after"]);
+    scratch.fails(2, "pack whole.tick --out whole.tick", &["whole.tick"]);
+}
+
+#[test]
+fn an_hour_of_the_racer_with_its_states_is_on_course_for_12_mb() {
+    let scratch = Scratch::new();
+    scratch.text("run racer --steps 7200 --out two-minutes.tick");
+    assert!(scratch.read("two-minutes.tick").len() * 30 < 12_000_000);
+}
