@@ -7,7 +7,7 @@ use std::{
 };
 
 use eframe::App;
-use egui::Key;
+use egui::{Id, Key};
 use tempfile::TempDir;
 use tickscope::{
     internals::{self, Played},
@@ -25,6 +25,9 @@ use crate::{
 const BUDGET: Duration = Duration::from_nanos(4_166_667);
 /// The window's top speed.
 const FAST: u64 = 16;
+/// The rows of plots on the timeline, and how many of them a run opens with.
+const ROWS: usize = 20;
+const DEFAULT_ROWS: usize = 3;
 
 struct Window {
     screen: Screen,
@@ -54,6 +57,21 @@ impl Window {
         self.frame()
     }
 
+    /// Types an expression into the timeline's field.
+    fn add_row(&mut self, expression: String) -> Outcome {
+        let field = Id::unique(("field", "Add a row"));
+        self.screen.ctx.memory_mut(|memory| memory.request_focus(field));
+        self.frame();
+        self.screen.type_text(expression);
+        self.frame();
+        if !self.screen.ctx.memory(|memory| memory.has_focus(field)) {
+            return Err("the field that adds a row did not take the text".into());
+        }
+        self.tap(Key::Enter);
+        self.settle();
+        Ok(())
+    }
+
     /// Draws until the work in the background is done, and returns the worst frame.
     fn settle(&mut self) -> Duration {
         let mut worst = self.frame();
@@ -79,11 +97,15 @@ pub fn zoomed_out() -> Outcome {
         Ok((window, opening))
     };
     let ((mut short, _), (mut long, [first, worst, all])) = (open(MINUTE)?, open(10 * HOUR)?);
+    for window in [&mut long, &mut short] {
+        (DEFAULT_ROWS..ROWS)
+            .try_for_each(|row| window.add_row(format!("position.x + {row} * position.y")))?;
+    }
     for axis in ["frame", "step"] {
         let [long_frame, short_frame] = medians(600, |_| {
             Ok([&mut long, &mut short].map(|window| cpu_time(|| window.tap(Key::Period))))
         })?;
-        let work = format!("A frame, all ten hours in view, by {axis} / one minute");
+        let work = format!("A frame, {ROWS} plots, ten hours in view, by {axis} / one minute");
         report::row(&work, long_frame, short_frame, Goal::AtMost(1.5));
         report::alone("    against half of a 120 Hz frame", long_frame, BUDGET);
         let [long_frame, short_frame] = medians(200, |round| {

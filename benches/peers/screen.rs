@@ -24,6 +24,10 @@ impl Screen {
         self.events.extend([event(true), event(false)]);
     }
 
+    pub fn type_text(&mut self, text: String) {
+        self.events.push(Event::Text(text));
+    }
+
     /// One frame of a 60 Hz display, and the time it took.
     pub fn frame(&mut self, contents: impl FnMut(&mut Ui)) -> Duration {
         self.frames += 1;

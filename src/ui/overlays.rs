@@ -12,7 +12,7 @@ use super::{
 };
 
 const HELP_WIDTH: f32 = 960.0;
-const MOUSE: [(&str, &str); 9] = [
+const MOUSE: [(&str, &str); 10] = [
     ("Click", "Move the cursor, or select an edge"),
     ("Drag the ruler", "Scrub"),
     ("Drag", "Pan, or move the press under the pointer"),
@@ -21,6 +21,7 @@ const MOUSE: [(&str, &str); 9] = [
     ("Shift-click a lane", "Add a tap"),
     ("Shift-drag a lane", "Add a held press"),
     ("Shift-drag the ruler", "Loop that range"),
+    ("Drag a plot's name", "Move it, or overlay it on another"),
     ("Right click", "More, on lanes and fields"),
 ];
 

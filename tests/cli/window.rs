@@ -88,16 +88,18 @@ const ORANGE: u32 = 0xffa03c;
 const GREEN: u32 = 0x4ccb9c;
 const RED: u32 = 0xfa6b76;
 const YELLOW: u32 = 0xf2cc60;
+/// Where the first screen has its first curve.
+const PLOTS: [u32; 4] = [205, 605, 880, 670];
 
 #[test]
 #[ignore = "needs Xvfb"]
 fn the_first_screen_shows_the_scene_the_plots_and_the_timeline() {
     let picture = Screen::new().picture("");
-    let (scene, plots, timeline) = ([10, 100, 540, 280], [560, 70, 940, 300], [170, 360, 980, 660]);
+    let (scene, plots, timeline) = ([10, 100, 880, 280], PLOTS, [205, 385, 880, 600]);
     assert!(columns_with(&picture, BLUE, scene) > 15, "no player");
     assert!(columns_with(&picture, BLUE, plots) > 200, "no curve");
-    assert!(columns_with(&picture, RED, timeline) > 100, "no stall or rewind");
-    assert!(columns_with(&picture, YELLOW, timeline) > 30, "no selected press");
+    assert!(columns_with(&picture, RED, scene) > 30, "no spikes");
+    assert!(columns_with(&picture, YELLOW, timeline) > 8, "no selected press");
 }
 
 fn assert_shows_a_comparison(picture: &image::RgbImage) {
@@ -175,7 +177,7 @@ fn a_window_that_is_killed_in_live_play_leaves_its_run_to_the_next() {
 
     // A screenshot does not offer the unsaved run, and does not delete it.
     let picture = screen.picture("");
-    assert!(columns_with(&picture, BLUE, [560, 70, 940, 300]) > 200, "the plots are dimmed");
+    assert!(columns_with(&picture, BLUE, PLOTS) > 200, "the plots are dimmed");
 
     let _window = focused("");
     wait_for(|| {

@@ -1,4 +1,5 @@
-//! What each step logs and how long it takes. Both come from a replay, which starts on request.
+//! What each step logs and how long it takes. Both come from a replay, which starts on request. A
+//! run with no game has the lines that were captured with it.
 
 use std::{
     sync::Arc,
@@ -86,9 +87,13 @@ impl StepLog {
             Arc::make_mut(&mut self.replayed).keep_only(branch);
             self.tried_at = None;
         }
-        let Ok(game) = cx.sources.simulator(branch, Exec::START) else { return Ok(()) };
+        let game = cx.sources.simulator(branch, Exec::START).ok();
+        let is_due = match game {
+            Some(_) => self.is_wanted || self.shows_cost,
+            None => !branch.results.log.is_empty(),
+        };
         let missing = self.replayed.cost_us.lacking(branch);
-        if !(self.is_wanted || self.shows_cost)
+        if !is_due
             || missing.is_empty()
             || self.job.is_running()
             || self.tried_at.replace(branch.tip_id()) == Some(branch.tip_id())
@@ -99,10 +104,10 @@ impl StepLog {
             Arc::make_mut(&mut self.replayed).extend(game, branch, &Progress::default());
             return Ok(());
         }
-        let (replayed, branch, mut game) = (self.replayed.clone(), branch.clone(), game.clone());
+        let (replayed, branch, mut game) = (self.replayed.clone(), branch.clone(), game.cloned());
         self.job.start(&cx.jobs, "Replaying for the log", move |progress| {
             let mut replayed = Arc::unwrap_or_clone(replayed);
-            replayed.extend(&mut game, &branch, progress);
+            replayed.extend(game.as_mut(), &branch, progress);
             replayed
         });
         Ok(())
@@ -117,9 +122,23 @@ impl Replayed {
         self.stopped = None;
     }
 
-    fn extend(&mut self, game: &mut Replayer, branch: &Branch, progress: &Progress) {
+    fn extend(&mut self, game: Option<&mut Replayer>, branch: &Branch, progress: &Progress) {
         self.keep_only(branch);
-        self.stopped = self.replay_rest(game, branch, progress).err();
+        match game {
+            Some(game) => self.stopped = self.replay_rest(game, branch, progress).err(),
+            None => self.copy_captured(branch),
+        }
+    }
+
+    fn copy_captured(&mut self, branch: &Branch) {
+        for step in self.cost_us.lacking(branch) {
+            let exec = branch.lanes.exec_of(step).index();
+            let lines = branch.results.log.range(branch.results.log_in(exec..exec + 1));
+            for line in lines.take(MAX_LINES - self.lines.len()) {
+                self.lines.push(LogLine { step, text: line.text.clone() });
+            }
+            self.cost_us.push(branch, f64::NAN);
+        }
     }
 
     fn replay_rest(

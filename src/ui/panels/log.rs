@@ -64,9 +64,10 @@ impl LogPanel {
         if lines.is_empty() {
             return match log.fraction() {
                 Some(fraction) => empty(ui, &format!("Replaying, {:.0} %", 100.0 * fraction)),
-                None if !session.has_game() => {
-                    empty(ui, "The lines come from the game, which this build lacks.")
-                }
+                None if !session.has_game() => empty(
+                    ui,
+                    "This run holds no log lines, and this build cannot replay it to get some.",
+                ),
                 None => empty(
                     ui,
                     "No lines. Call tickscope::log!(…) in a step, and it logs this whole run.",

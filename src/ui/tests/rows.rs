@@ -40,7 +40,9 @@ fn the_first_screen_shows_a_late_jump_that_one_click_mends() {
     assert!(
         window.session().lanes().marks.is_empty() && window.session().lanes().stalls.is_empty()
     );
+    assert!(window.steps_of("Hurt")[0] < 66);
     window.click("Earlier");
+    assert!(window.steps_of("Hurt").iter().all(|&step| step > 120));
     assert_eq!(window.steps_of("Jumped")[0], 42);
     assert!(!window.shows("level with") && !window.shows("time lost"));
 }
@@ -144,4 +146,19 @@ fn step_cost_has_a_value_for_every_step() {
     window.assert_shows("step cost row");
     let costs = window.session().plots.log.replayed.cost_us.series.values();
     assert!(costs.len() == 1801 && costs[1..].iter().all(|cost| cost.is_finite()));
+}
+
+#[test]
+fn a_captured_log_shows_its_lines_without_a_game() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("snake.jsonl");
+    let lines = [
+        r#"{"step": 0, "state": {"x": 1}}"#,
+        r#"{"step": 1, "state": {"x": 2}, "log": ["turning"]}"#,
+    ];
+    std::fs::write(&path, lines.join("\n") + "\n").unwrap();
+    let mut window = Window::open(&[&path]);
+    window.assert_shows("Log lane");
+    window.click("Log");
+    window.assert_shows("Step 1: turning");
 }

@@ -9,6 +9,9 @@ use super::{
 };
 use crate::words::{counted, grouped, milliseconds};
 
+/// This many frames of a column are enough to find the top of a sawtooth.
+const ALPHA_SAMPLES: usize = 4;
+
 pub fn paint_frames(canvas: &Canvas<'_>, rows: Rangef) {
     let (ys, cursor) = (rows.shrink(3.0), canvas.session.cursor.frame);
     canvas.cached(Id::unique("frames"), ys, || paint_columns(canvas, ys));
@@ -83,15 +86,22 @@ fn outline(canvas: &Canvas<'_>, xs: Rangef, ys: Rangef) {
     }
 }
 
+/// False where every frame ends exactly on a step.
+pub fn has_alpha(canvas: &Canvas<'_>) -> bool {
+    let is_between =
+        |frame: usize| canvas.branch.frame(frame).is_some_and(|frame| frame.alpha >= 0.005);
+    let mut sampled =
+        canvas.columns().iter().flat_map(|column| column.frames.clone().take(ALPHA_SAMPLES));
+    canvas.is_active(Id::unique("alpha"), || sampled.any(is_between))
+}
+
 pub fn paint_alpha(canvas: &Canvas<'_>, rows: Rangef) {
-    /// This many frames of a column are enough to find the top of a sawtooth.
-    const SAMPLES: usize = 4;
     let ys = rows.shrink(2.0);
     let mut bars = Strip::default();
     for &Column { ref frames, xs, .. } in canvas.columns() {
         let alphas = frames
             .clone()
-            .take(SAMPLES)
+            .take(ALPHA_SAMPLES)
             .filter_map(|frame| canvas.branch.frame(frame))
             .map(|frame| frame.alpha);
         let Some(alpha) = alphas.reduce(f32::max) else { continue };

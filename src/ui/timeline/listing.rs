@@ -6,7 +6,7 @@ use super::{
     axes::AxisLane,
     canvas::Canvas,
     curves::PlotRow,
-    inputs,
+    frames, inputs,
     lanes::{Lane, NamedTimer},
     log, marks, spans, timers,
 };
@@ -70,7 +70,9 @@ impl Listing {
     ) -> Vec<(Lane<'a>, bool)> {
         let (session, branch) = (canvas.session, canvas.branch);
         let mut lanes = match session.axis {
-            TimeAxis::Frames => vec![(Lane::Frames, true), (Lane::Alpha, true)],
+            TimeAxis::Frames => {
+                vec![(Lane::Frames, true), (Lane::Alpha, frames::has_alpha(canvas))]
+            }
             TimeAxis::Steps => Vec::new(),
         };
         lanes.extend([

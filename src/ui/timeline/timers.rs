@@ -57,7 +57,12 @@ pub fn is_active(canvas: &Canvas<'_>, lane: &TimerLane) -> bool {
 pub fn paint(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, rows: Rangef, colour: Color32) {
     let ys = Rangef::new(rows.min + 3.0, rows.max - 2.0);
     let (mut bars, mut ramps, mut marks) = (Strip::default(), Mesh::default(), Vec::new());
-    let (end, mut previous) = (known_until(canvas, path), None::<Pos2>);
+    let end = known_until(canvas, path);
+    // A ramp comes from the step before the view.
+    let top_at =
+        |exec: Exec| Some(pos2(canvas.exec_x(exec), ys.max - level(lane.at(exec)?) * ys.span()));
+    let mut previous =
+        canvas.cells().first().and_then(|cell| top_at(canvas.lanes.exec(cell.first).parent));
     let cells = canvas.in_cells(0..lane.changes.len(), |change| lane.changes[change].exec);
     for (cell, changes) in cells.take_while(|(cell, _)| cell.last.index() < end) {
         let at_end = changes.end.checked_sub(1).and_then(|last| lane.changes[last].at(cell.last));
@@ -81,6 +86,9 @@ pub fn paint(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, rows: Rangef, co
             add_ramp(&mut ramps, [before, to], ys.max, colour);
         }
         marks.extend(lane.event_at(canvas.lanes, cell.last).map(|event| (event, top.x)));
+    }
+    if let Some(last) = previous.filter(|_| canvas.execs.end < end.min(canvas.lanes.execs.len())) {
+        add_ramp(&mut ramps, [last, pos2(canvas.track.max.max(last.x), last.y)], ys.max, colour);
     }
     bars.paint(&canvas.painter);
     canvas.painter.add(ramps);

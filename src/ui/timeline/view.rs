@@ -11,7 +11,7 @@ use crate::{
 /// The closest zoom, in steps.
 pub const MIN_SPAN: f64 = 3.0;
 /// A run that opens at a selected press shows this many steps, so that its edges can be told apart.
-pub const CLOSE_SPAN: f64 = 40.0;
+pub const CLOSE_SPAN: f64 = 30.0;
 /// Any other run opens on this much time.
 const INITIAL_SECONDS: f64 = 3.0;
 /// During play the view widens to this much real time, or it would scroll too fast to read.
