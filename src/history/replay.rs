@@ -127,7 +127,9 @@ impl Replayer {
                 let mut state = match working.take() {
                     Some((last, state)) if last == row.parent => state,
                     // The load discards this state, and the real parent may not replay any more.
-                    _ if exec == lanes.last_load(exec) => self.start(lanes).map_err(halt)?,
+                    _ if exec == lanes.last_load(exec) => {
+                        self.start_under(&lanes.configs[row.config as usize]).map_err(halt)?
+                    }
                     _ => self.state_at(lanes, row.parent, progress)?.try_clone().map_err(halt)?,
                 };
                 let events = self.step(lanes, exec, &mut state).map_err(halt)?;
@@ -203,8 +205,7 @@ impl Replayer {
 
     /// Builds step 0 anew, whatever is cached.
     pub fn start(&mut self, lanes: &Lanes) -> Result<State, Fault> {
-        let config = self.parsed(&lanes.configs[0])?;
-        let mut state = self.host.start(&config, self.seed)?;
+        let mut state = self.start_under(&lanes.configs[0])?;
         self.apply_changes(lanes, Exec::START, &mut state).map(|()| state)
     }
 
@@ -292,6 +293,11 @@ impl Replayer {
                 self.change_state(state, change, &lanes.configs[lanes.exec(exec).config as usize])?;
         }
         Ok(())
+    }
+
+    fn start_under(&mut self, config: &Arc<str>) -> Result<State, Fault> {
+        let config = self.parsed(config)?;
+        self.host.start(&config, self.seed)
     }
 
     fn parsed(&mut self, text: &Arc<str>) -> Result<Config, Fault> {

@@ -160,7 +160,7 @@ fn a_refused_value_is_an_error_and_changes_nothing() {
 #[test]
 fn dropped_results_are_simulated_again_when_their_branch_is_wanted() {
     let mut session = Session::of::<Walker<false>>(old_run());
-    (2..=6).for_each(|speed| session.set_speed(speed));
+    (3..=7).for_each(|speed| session.set_speed(speed));
     session.context.document.drop_old_results(0);
     let dropped = |session: &Session| {
         session.run.branches.iter().map(|it| it.is_dropped()).collect::<Vec<_>>()
@@ -169,7 +169,7 @@ fn dropped_results_are_simulated_again_when_their_branch_is_wanted() {
 
     session.value(10, "x");
     session.run(EditCommand::SwitchTo(2));
-    assert_eq!((session.step(), session.value(200, "x")), (10, "600".into()));
+    assert_eq!((session.step(), session.value(200, "x")), (10, "800".into()));
     assert_eq!(dropped(&session), [false, true, false, true, false, false]);
     while session.undo_stack.can_undo() {
         session.run(EditCommand::Undo);

@@ -82,3 +82,27 @@ fn a_cut_or_damaged_file_fails_and_the_answer_says_how_much_was_checked() {
         }
     }
 }
+
+#[test]
+fn replay_reports_what_another_config_changes_and_still_succeeds() {
+    let scratch = Scratch::new();
+    scratch.exits(0, "run platformer --steps 120 --out old.tick");
+    let answer = |arguments: &str| -> serde_json::Value {
+        serde_json::from_slice(&scratch.exits(0, &format!("{arguments} --json")).stdout).unwrap()
+    };
+    let same = answer("replay old.tick");
+    assert_eq!((&same["steps"], &same["changed"]), (&120.into(), &false.into()));
+    assert!(same["divergence"].is_null() && same["fields_added"] == serde_json::json!([]));
+
+    let config = include_str!("../../sample_sims/platformer/config.ron");
+    scratch.write("low.ron", config.replace("gravity: 42.0", "gravity: 40.0"));
+    let changed = answer("replay old.tick --config low.ron --out new.tick");
+    let diff = scratch.exits(1, "diff old.tick new.tick --json").stdout;
+    let diff: serde_json::Value = serde_json::from_slice(&diff).unwrap();
+    assert_eq!(changed["changed"], true);
+    for key in ["step", "fields"] {
+        assert_eq!(changed["divergence"][key], diff["divergence"][key]);
+    }
+    scratch.exits(0, "verify new.tick");
+    scratch.exits(2, "replay old.tick --out old.tick");
+}

@@ -34,7 +34,7 @@ fn a_sound_run_verifies() {
 fn a_recording_that_does_not_replay_is_checked_at_once() {
     let folder = tempfile::tempdir().unwrap();
     let mut window = Window::open(&[&swarm_recording(&folder, "WallClock")]);
-    window.assert_shows("This run does not replay");
+    window.assert_shows("This branch does not replay");
     window.click("Check");
     for text in ["Step 1 is not deterministic", "second time", "wind"] {
         window.assert_shows(text);
