@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::measure::Measure;
+use super::{experiment::Change, measure::Measure};
 use crate::{
     history::{
         branch::Branch,
@@ -85,8 +85,8 @@ impl ValueRange {
                 .and_then(|config| {
                     trial.config = config.text.clone();
                     let mut replayer = Replayer::new(host.clone(), seed, KEYFRAME_BYTES);
-                    replayer
-                        .replay_under(&branch.log, config.text, pilot_again, progress)
+                    Change::Config { text: config.text, pilot_again }
+                        .play(&mut replayer, branch, progress)
                         .map_err(|halt| halt.to_string())
                 });
             match played {

@@ -6,7 +6,10 @@ use clap::Parser;
 
 use super::timing::Timing;
 use crate::{
-    analysis::compare::{Align, Origin},
+    analysis::{
+        compare::{Align, Origin},
+        hunt::DEFAULT_BUDGET_STEPS,
+    },
     history::{keyframes::DEFAULT_BUDGET_BYTES, schedule::Schedule},
 };
 
@@ -45,6 +48,8 @@ impl Args {
                 [file].into_iter().chain(config).map(PathBuf::as_path).collect(),
             )),
             Some(Subcommand::Pack(Pack { file, out, .. })) => Some((out, vec![file])),
+            Some(Subcommand::Shrink(Shrink { file, out, .. })) => Some((out, vec![file])),
+            Some(Subcommand::Hunt(Hunt { out, .. })) => Some((out, Vec::new())),
             // No wildcard, so that a new subcommand must say what it writes.
             Some(
                 Subcommand::Sims
@@ -53,6 +58,7 @@ impl Args {
                 | Subcommand::Compare(_)
                 | Subcommand::Verify(_)
                 | Subcommand::Diff(_)
+                | Subcommand::Why(_)
                 | Subcommand::Pace(_),
             ) => None,
         }
@@ -112,6 +118,12 @@ pub enum Subcommand {
     Diff(Diff),
     /// Play the same timed input under several frame schedules
     Pace(Pace),
+    /// Explain a press by experiment, or name the presses that a condition depends on
+    Why(Why),
+    /// Cut a run that fails down to a short scenario that fails in the same way
+    Shrink(Shrink),
+    /// Search for input that panics the game or makes a condition true
+    Hunt(Hunt),
     /// Write a run with every state and scene, so that it opens whole without the game
     Pack(Pack),
 }
@@ -271,6 +283,51 @@ pub struct Pace {
     /// The seed of a sim [default: 0]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Why {
+    /// A recording or a scenario
+    pub file: PathBuf,
+    /// The press to explain, by the step that took it, such as Jump@43
+    #[arg(long, value_name = "ACTION@STEP", required_unless_present = "want")]
+    pub press: Option<String>,
+    /// What the press should make true. Without --press, the condition to explain
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub want: Option<String>,
+    /// The step at which to explain the condition [default: the first at which it is true]
+    #[arg(long, value_name = "N", conflicts_with = "press")]
+    pub step: Option<u64>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Shrink {
+    /// A recording or a scenario
+    pub file: PathBuf,
+    /// The condition that must still come true [default: a panic, or a number that is not finite]
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub until: Option<String>,
+    /// Where to write the scenario
+    #[arg(long, value_name = "FILE.ron")]
+    pub out: PathBuf,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Hunt {
+    /// One of those that `sims` lists
+    pub sim: String,
+    /// The condition to make true [default: a panic, or a number that is not finite]
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub until: Option<String>,
+    /// Give up after simulating this many steps
+    #[arg(long, value_name = "STEPS", default_value_t = DEFAULT_BUDGET_STEPS)]
+    pub budget: u64,
+    /// The seed of the game and of the search
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Where to write the scenario, if one is found
+    #[arg(long, value_name = "FILE.ron")]
+    pub out: PathBuf,
 }
 
 fn step_cost_ns(text: &str) -> Result<u64, &'static str> {

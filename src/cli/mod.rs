@@ -14,7 +14,9 @@ mod pace;
 mod pack;
 mod replay;
 mod run;
+mod shrink;
 mod timing;
+mod why;
 
 use std::process::ExitCode;
 
@@ -105,6 +107,9 @@ impl Debugger {
             Some(Subcommand::Replay(args)) => replay::replay(hosts, &args, output),
             Some(Subcommand::Diff(args)) => check::diff(hosts, &args, output),
             Some(Subcommand::Pack(args)) => pack::pack(hosts, &args, output),
+            Some(Subcommand::Why(args)) => why::why(hosts, &args, output),
+            Some(Subcommand::Shrink(args)) => shrink::shrink(hosts, &args, output),
+            Some(Subcommand::Hunt(args)) => shrink::hunt(hosts, &args, output),
             Some(Subcommand::Pace(args)) => pace::pace(hosts, &args, output),
             None => {
                 let args::Window {

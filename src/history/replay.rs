@@ -68,6 +68,10 @@ impl Replayer {
         Self { host, seed, keyframes, recent: VecDeque::new(), config: None }
     }
 
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
     pub fn keyframes(&self) -> MutexGuard<'_, Keyframes> {
         self.keyframes.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -216,12 +220,22 @@ impl Replayer {
         exec: Exec,
         state: &mut State,
     ) -> Result<Vec<Arc<str>>, Fault> {
+        self.before_step(lanes, exec, state)?;
+        state.step(&lanes.exec(exec).input)
+    }
+
+    /// Applies the config and the changes of state that the log has just before `exec`.
+    pub fn before_step(
+        &mut self,
+        lanes: &Lanes,
+        exec: Exec,
+        state: &mut State,
+    ) -> Result<(), Fault> {
         let row = lanes.exec(exec);
         if row.config != lanes.exec(row.parent).config {
             state.reconfigure(&self.parsed(&lanes.configs[row.config as usize])?)?;
         }
-        self.apply_changes(lanes, exec, state)?;
-        state.step(&row.input)
+        self.apply_changes(lanes, exec, state)
     }
 
     /// The same game, with empty caches that it shares with no other.

@@ -9,12 +9,14 @@
 //! To see it: cargo run -- …/tests/jump.ron --step 40
 //! ```
 
+mod hunt;
 mod replay;
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
 
+pub use self::hunt::assert_hunt_finds_nothing;
 pub use self::replay::{Replay, replay};
 use crate::{
     analysis::check::{Divergence, verify},

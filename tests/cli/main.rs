@@ -2,6 +2,7 @@
 
 mod captures;
 mod compare;
+mod explaining;
 mod expressions;
 mod guide;
 mod pace;

@@ -35,8 +35,12 @@ pub fn capture(branch: &Branch, seed: u64, cursor: Cursor, name: &str) -> Result
         config: Some(branch.lanes.configs[0].to_string()),
         script,
     };
+    text_of(&scenario)
+}
+
+pub(super) fn text_of(scenario: &Scenario) -> Result<String, String> {
     let style = PrettyConfig::new().depth_limit(2).escape_strings(false);
-    ron::ser::to_string_pretty(&scenario, style.extensions(Extensions::IMPLICIT_SOME))
+    ron::ser::to_string_pretty(scenario, style.extensions(Extensions::IMPLICIT_SOME))
         .map_err(|error| error.to_string())
 }
 
@@ -47,7 +51,7 @@ fn likely_schedule(branch: &Branch) -> Schedule {
     Schedule::rate(hz.map_or(branch.info.steps_per_second, |hz| hz as u32))
 }
 
-fn script_of(branch: &Branch, schedule: &Schedule) -> Result<Vec<Line>, String> {
+pub(super) fn script_of(branch: &Branch, schedule: &Schedule) -> Result<Vec<Line>, String> {
     let (mut script, mut scheduled, mut input_writer) =
         (Vec::new(), 0, InputItemWriter::new(&branch.info));
     let mut lanes = Lanes::new(branch.info.steps_per_second, branch.lanes.configs[0].clone());

@@ -2,6 +2,7 @@
 //! manual.
 
 mod from_run;
+mod from_shrunk;
 mod input_items;
 mod pending_input;
 mod play;
@@ -11,5 +12,6 @@ mod size;
 mod tests;
 
 pub use from_run::capture;
+pub use from_shrunk::write_shrunk;
 pub use play::{Overrides, ScenarioOutcome};
 pub use script::{Line, Scenario};

@@ -1,0 +1,66 @@
+//! One change to a branch, and the branch that results from it.
+
+use std::sync::Arc;
+
+use crate::history::{
+    branch::Branch,
+    edit::Edit,
+    job::Progress,
+    log::{Entry, Frame},
+    replay::{Halt, Replayer},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Input(Edit),
+    /// A config or a change of state, just before this step.
+    Before(u64, Entry),
+    /// The whole run under another config.
+    Config {
+        text: Arc<str>,
+        pilot_again: bool,
+    },
+}
+
+impl Change {
+    /// Simulates from the first step that changes. A fault ends the new branch early, and is
+    /// returned with it.
+    pub fn play(
+        &self,
+        replayer: &mut Replayer,
+        old: &Branch,
+        progress: &Progress,
+    ) -> Result<(Branch, Option<Halt>), Halt> {
+        let mut branch = match self {
+            Self::Input(edit) => edit.apply(old)?,
+            Self::Before(step, entry) => with_entry_before(old, *step, entry.clone())?,
+            Self::Config { text, pilot_again } => {
+                return replayer.replay_under(&old.log, text.clone(), *pilot_again, progress);
+            }
+        };
+        match replayer.catch_up(&mut branch, progress) {
+            Err(Halt::Cancelled) => Err(Halt::Cancelled),
+            result => Ok((branch, result.err())),
+        }
+    }
+}
+
+fn with_entry_before(old: &Branch, step: u64, entry: Entry) -> Result<Branch, Halt> {
+    let exec = old.lanes.exec_of(step);
+    let row = &old.lanes.frames[old.lanes.exec(exec).frame as usize];
+    let (index, steps_before) = (row.entry as usize, exec.0 - row.first.0);
+    let entries = match old.log[index].clone() {
+        // The step is not the first of its frame, so the frame is split.
+        Entry::Frame(frame) if steps_before > 0 => {
+            let steps = frame.steps - steps_before;
+            let rest = Frame { dt_ns: 0, steps, dropped: 0, edges: Vec::new(), ..frame.clone() };
+            vec![Entry::Frame(Frame { steps: steps_before, ..frame }), entry, Entry::Frame(rest)]
+        }
+        whole => vec![entry, whole],
+    };
+    let mut branch = old.clone();
+    branch.truncate(index);
+    let later = old.log.range(index + 1..old.log.len()).cloned();
+    entries.into_iter().chain(later).try_for_each(|entry| branch.push(entry))?;
+    Ok(branch)
+}

@@ -1,0 +1,48 @@
+//! Seeded random input for the first seat.
+
+use twox_hash::XxHash3_64;
+
+use crate::{
+    analysis::experiment::Segment,
+    engine::{Levels, MAX_SEATS},
+    sim::host::GameInfo,
+};
+
+pub struct RandomInput {
+    seed: u64,
+    drawn: u64,
+}
+
+impl RandomInput {
+    /// Each `stream` gives other input.
+    pub fn new(seed: u64, stream: u64) -> Self {
+        Self { seed: XxHash3_64::oneshot_with_seed(seed, &stream.to_le_bytes()), drawn: 0 }
+    }
+
+    fn below(&mut self, count: usize) -> usize {
+        self.drawn += 1;
+        (XxHash3_64::oneshot_with_seed(self.seed, &self.drawn.to_le_bytes()) % count as u64)
+            as usize
+    }
+
+    /// Changes one thing, as a player would, and waits for 1 to 16 steps.
+    pub fn segment(&mut self, game: &GameInfo, before: &[Levels; MAX_SEATS]) -> Segment {
+        let mut segment = Segment { steps: 1 << self.below(5), ..Segment::default() };
+        let seat = &mut segment.input.seats[0];
+        (seat.held, seat.axes) = (before[0].held, before[0].axes);
+        // The extra choice changes nothing.
+        let choice = self.below(game.actions.len() + game.axes.len() + 1);
+        if choice < game.actions.len() {
+            match self.below(4) {
+                0 => seat.presses.push(choice as u8),
+                1 => seat.held = 1 << choice,
+                _ => seat.held ^= 1 << choice,
+            }
+        } else if let Some(axis) = game.axes.get(choice - game.actions.len()) {
+            let parts = [1, 10, 100][self.below(3)];
+            let share = self.below(2 * parts + 1) as f32 / parts as f32 - 1.0;
+            seat.axes[axis.number] = axis.level_of(share * axis.reach);
+        }
+        segment
+    }
+}

@@ -1,0 +1,84 @@
+//! Finds the earlier presses that an event or a condition depends on, by leaving out each in turn.
+
+use super::{Press, PressTrials, reach};
+use crate::{
+    analysis::experiment::{ExperimentError, Trial},
+    history::{branch::Branch, job::Progress, replay::Replayer},
+    sim::expression::Checked,
+    words::grouped,
+};
+
+const MAX_PRESSES: usize = 32;
+const SECONDS_BACK: u64 = 10;
+
+#[derive(Clone, Debug)]
+pub struct Causes {
+    pub condition: Checked,
+    pub step: u64,
+    /// How many presses were left out, from this step on.
+    pub tried: usize,
+    pub first_step: u64,
+    /// Each press without which the condition is false at the step, and the nearest step within a
+    /// second at which it is true instead.
+    pub presses: Vec<(Press, Option<u64>)>,
+}
+
+pub fn find_causes(
+    replayer: &mut Replayer,
+    branch: &Branch,
+    condition: &Checked,
+    step: u64,
+    progress: &Progress,
+) -> Result<Causes, ExperimentError> {
+    let (lanes, reach) = (&branch.lanes, reach(branch));
+    let (last, mut first_step) =
+        ((step + reach).min(lanes.steps()), step.saturating_sub(SECONDS_BACK * reach).max(1));
+    let presses = (first_step..=step).rev().flat_map(|step| Press::all_at(lanes, step).rev());
+    let mut presses: Vec<Press> = presses.take(MAX_PRESSES).collect();
+    presses.reverse();
+    if presses.len() == MAX_PRESSES {
+        first_step = presses[0].step;
+    }
+    let mut starts = Vec::new();
+    for &press in &presses {
+        let from = (press.step - 1).saturating_sub(condition.steps_back());
+        starts.push((press, Trial::from_step(replayer, branch, from, Some(condition), progress)?));
+    }
+    let true_steps = |press: Press, start: &Trial, at: Option<u64>| {
+        let (mut trials, mut steps) = (PressTrials::new(replayer, branch, press, last), Vec::new());
+        let Ok(mut trial) = start.try_clone() else { return steps };
+        while trial.step < last
+            && progress.check().is_ok()
+            && trials.advance(&mut trial, at).is_ok()
+        {
+            steps.extend(
+                (trial.step.abs_diff(step) <= reach && trial.holds()).then_some(trial.step),
+            );
+        }
+        steps
+    };
+    if let Some((press, start)) = starts.last()
+        && !true_steps(*press, start, Some(press.step)).contains(&step)
+    {
+        progress.check()?;
+        return Err(ExperimentError::Refused(format!(
+            "{condition} is not true in step {}",
+            grouped(step)
+        )));
+    }
+    let found = progress.map_parallel(&starts, |(press, start), progress| {
+        let nearest =
+            true_steps(*press, start, None).into_iter().min_by_key(|it| it.abs_diff(step));
+        _ = progress.report(1, 1);
+        (nearest != Some(step)).then_some((*press, nearest))
+    });
+    progress.check()?;
+    let (condition, tried) = (condition.clone(), presses.len());
+    Ok(Causes {
+        condition,
+        step,
+        tried,
+        first_step,
+        presses: found.into_iter().flatten().collect(),
+    })
+}

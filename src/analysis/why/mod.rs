@@ -1,0 +1,239 @@
+//! Explains a press by experiment: what it caused, when it would have worked, and what stood in its
+//! way. `docs/explaining.md` is the manual.
+
+mod causes;
+mod fixes;
+mod press;
+#[cfg(test)]
+mod tests;
+mod wording;
+
+use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
+
+use self::press::{Comparison, PressTrials};
+pub use self::{
+    causes::{Causes, find_causes},
+    fixes::{ConfigFixes, Fix},
+    press::Press,
+    wording::Section,
+};
+use super::experiment::{ExperimentError, Trial};
+use crate::{
+    history::{
+        branch::Branch,
+        job::Progress,
+        replay::{Halt, Replayer},
+    },
+    sim::{
+        expression::{Checked, event_kind},
+        host::Fault,
+        tree::{Difference, differences},
+    },
+};
+
+const MAX_EFFECTS: usize = 4;
+const MAX_FIELDS: usize = 3;
+/// How many earlier presses are tried, if the nearby steps show no usual event.
+const EARLIER_PRESSES: usize = 8;
+
+/// What it means that a press works.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Goal {
+    pub outcome: Outcome,
+    /// The outcome usually comes in the step that takes the press, so a later one does not count.
+    pub is_immediate: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    Condition(Checked),
+    /// The kind of event that this action usually causes.
+    Event(String),
+    AnyChange,
+}
+
+/// A part that is `None` has not been tried yet.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    pub press: Press,
+    /// The last step that was compared.
+    pub last_step: u64,
+    /// The first events that happen only with the press, and only without it.
+    pub effects: Vec<(u64, Arc<str>)>,
+    pub prevented: Vec<(u64, Arc<str>)>,
+    /// The first step that differs, and its fields: `a` is with the press.
+    pub fields: Option<(u64, Vec<Difference>)>,
+    pub timing: Option<Timing>,
+    /// These two stay `None` for a press that works.
+    pub state: Option<Vec<Fix>>,
+    pub config: Option<ConfigFixes>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Timing {
+    pub goal: Goal,
+    /// Whether the press works where it is.
+    pub works: bool,
+    pub tried: RangeInclusive<u64>,
+    pub working: Vec<RangeInclusive<u64>>,
+}
+
+impl Outcome {
+    /// How many steps after the press it comes.
+    fn delay(&self, found: &Comparison, next_press: u64) -> Option<u64> {
+        let step = match self {
+            Self::Condition(_) => return Some(found.first_wanted? - found.step),
+            Self::Event(kind) => found.added.iter().find(|(_, it)| event_kind(it) == kind)?.0,
+            Self::AnyChange => found.first_change?,
+        };
+        // What happens from the next press on is that press's doing.
+        (step < next_press).then(|| step - found.step)
+    }
+}
+
+impl Goal {
+    fn new(outcome: Outcome, results: &[(u64, Comparison)], next_press: u64) -> Self {
+        let delays: Vec<u64> =
+            results.iter().filter_map(|(_, it)| outcome.delay(it, next_press)).collect();
+        let at_once = delays.iter().filter(|&&delay| delay == 0).count();
+        Self { is_immediate: outcome != Outcome::AnyChange && at_once * 4 > delays.len(), outcome }
+    }
+
+    fn is_met(&self, found: &Comparison, next_press: u64) -> bool {
+        self.outcome.delay(found, next_press).is_some_and(|delay| delay == 0 || !self.is_immediate)
+    }
+}
+
+/// How far a press is moved, and for how long its effects are followed: one second.
+pub fn reach(branch: &Branch) -> u64 {
+    u64::from(branch.info.steps_per_second).clamp(8, 240)
+}
+
+/// Calls `show` each time that a part is ready.
+pub fn explain(
+    replayer: &mut Replayer,
+    branch: &Branch,
+    press: Press,
+    want: Option<&Checked>,
+    progress: &Progress,
+    show: &dyn Fn(&Explanation),
+) -> Result<Explanation, ExperimentError> {
+    let (reach, halt) = (reach(branch), Halt::at(press.step));
+    let before = Trial::from_step(replayer, branch, press.step - 1, want, progress)?;
+    let mut trials = PressTrials::new(replayer, branch, press, press.step + 2 * reach);
+    let found = trials.compare(&before, reach).map_err(halt)?;
+    let first = |events: &[(u64, Arc<str>)]| events.iter().take(MAX_EFFECTS).cloned().collect();
+    let fields = found.first_change.map(|step| fields_at(&mut trials, &before, step));
+    let mut explanation = Explanation {
+        press,
+        last_step: (press.step + reach).min(branch.lanes.steps()),
+        effects: first(&found.added),
+        prevented: first(&found.removed),
+        fields: fields.transpose().map_err(halt)?,
+        timing: None,
+        state: None,
+        config: None,
+    };
+    show(&explanation);
+
+    let timing = try_nearby_steps(&mut trials, want, &progress.part(0, 3))?;
+    explanation.timing = Some(timing.clone());
+    if !timing.works {
+        show(&explanation);
+        explanation.state =
+            fixes::in_state(&trials, &before, &timing.goal, &progress.part(1, 3)).map_err(halt)?;
+        show(&explanation);
+        explanation.config =
+            Some(fixes::in_config(&mut trials, &timing.goal, want, &progress.part(2, 3))?);
+    }
+    progress.check()?;
+    Ok(explanation)
+}
+
+fn fields_at(
+    trials: &mut PressTrials<'_>,
+    before: &Trial,
+    step: u64,
+) -> Result<(u64, Vec<Difference>), Fault> {
+    let [with, without] = [Some(trials.press.step), None].map(|at| {
+        let mut trial = before.try_clone()?;
+        (trial.step..step).try_for_each(|_| trials.advance(&mut trial, at))?;
+        trial.state.tree()
+    });
+    Ok((step, differences(&with?, &without?, MAX_FIELDS)))
+}
+
+fn try_nearby_steps(
+    trials: &mut PressTrials<'_>,
+    want: Option<&Checked>,
+    progress: &Progress,
+) -> Result<Timing, ExperimentError> {
+    let (branch, reach) = (trials.branch, reach(trials.branch));
+    let tried = trials.nearby_steps(reach);
+    let mut trial =
+        Trial::from_step(&mut trials.replayer, branch, tried.start() - 1, want, progress)?;
+    let mut starts = Vec::new();
+    for step in tried.clone() {
+        starts.push(trial.try_clone().map_err(Halt::at(step))?);
+        if trials.advance(&mut trial, None).is_err() {
+            break;
+        }
+    }
+    // A press that makes the game panic does not work.
+    let results = progress.map_parallel(&starts, |start, progress| {
+        let found = progress.check().ok().and_then(|()| trials.clone().compare(start, reach).ok());
+        _ = progress.report(1, 1);
+        (start.step + 1, found.unwrap_or_default())
+    });
+    progress.check()?;
+
+    let outcome = match want {
+        Some(condition) => Outcome::Condition(condition.clone()),
+        None => usual_event(&results)
+            .or_else(|| usual_event(&earlier_presses(trials, progress)))
+            .map_or(Outcome::AnyChange, Outcome::Event),
+    };
+    let goal = Goal::new(outcome, &results, trials.next_press);
+    let mut working: Vec<RangeInclusive<u64>> = Vec::new();
+    for &(step, _) in results.iter().filter(|(_, found)| goal.is_met(found, trials.next_press)) {
+        match working.last_mut() {
+            Some(last) if last.end() + 1 == step => *last = *last.start()..=step,
+            _ => working.push(step..=step),
+        }
+    }
+    let works = working.iter().any(|steps| steps.contains(&trials.press.step));
+    Ok(Timing { goal, works, tried: *tried.start()..=trial.step, working })
+}
+
+fn earlier_presses(trials: &mut PressTrials<'_>, progress: &Progress) -> Vec<(u64, Comparison)> {
+    let (branch, reach, control) = (trials.branch, reach(trials.branch), trials.press.control);
+    let presses = (1..trials.press.step).rev().flat_map(|step| Press::all_at(&branch.lanes, step));
+    let compare = |press: Press| {
+        let before =
+            Trial::from_step(&mut trials.replayer, branch, press.step - 1, None, progress).ok()?;
+        let mut trials = PressTrials::new(&trials.replayer, branch, press, press.step + reach);
+        Some((press.step, trials.compare(&before, 0).ok()?))
+    };
+    presses
+        .filter(|press| press.control == control)
+        .take(EARLIER_PRESSES)
+        .filter_map(compare)
+        .collect()
+}
+
+/// The event that most often follows the press after the same delay. Any change of course moves
+/// later events, so one that comes later must follow most presses, and one at once only some.
+fn usual_event(results: &[(u64, Comparison)]) -> Option<String> {
+    let mut counts = BTreeMap::<(u64, &str), usize>::new();
+    for (at, found) in results {
+        if let Some((step, event)) = found.added.first() {
+            *counts.entry((step - at, event_kind(event))).or_default() += 1;
+        }
+    }
+    let changed = results.iter().filter(|(_, found)| found.first_change.is_some()).count();
+    let is_usual = |delay, count| {
+        if delay == 0 { count * 6 >= changed } else { count > 2 && count * 4 > changed * 3 }
+    };
+    let usual = counts.into_iter().filter(|&((delay, _), count)| is_usual(delay, count));
+    usual.max_by_key(|&(_, count)| count).map(|((_, kind), _)| kind.into())
+}

@@ -1,0 +1,103 @@
+//! `shrink` and `hunt`, which both end in a short scenario.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::{
+    args,
+    evaluate::{Questions, parse_all},
+    meter::metered,
+    open::open_run,
+    output::{Failure, Output, note, warn},
+    run::KEYFRAME_BYTES,
+    why::{failure_in, game_of},
+};
+use crate::{
+    analysis::{
+        experiment::{ExperimentError, Script, Target},
+        hunt::{Hunt, read_target},
+        shrink::{self, Shrunk},
+    },
+    files::{atomic, scenario::write_shrunk},
+    history::replay::Replayer,
+    sim::{expression::Wanted, host::Host},
+    words::counted,
+};
+
+pub fn shrink(hosts: &[Host], args: &args::Shrink, output: Output) -> Result<(), Failure> {
+    let until = parse_all(args.until.as_slice())?.pop();
+    let run = open_run(hosts, &args.file)?;
+    let replayer = game_of(hosts, &args.file, &run)?;
+    let target = match until {
+        Some(until) => {
+            Questions::new(hosts, &args.file, &run)
+                .ask(&until, Wanted::Condition, |it, _, _| Ok(Target::Condition(it.clone())))?
+        }
+        None => Target::Crash,
+    };
+    let failed = |error| failure_in(&args.file, error);
+    let mut script = Script::of(run.branch()).map_err(failed)?;
+    if target != Target::Crash {
+        script.truncate(run.branch().lanes.steps());
+    }
+    let shrunk = shrink_and_save(&replayer, script, &target, &args.out, failed)?;
+    let json = json!({
+        "steps": shrunk.script.steps(),
+        "presses": shrunk.script.presses(),
+        "steps_before": shrunk.steps_before,
+        "presses_before": shrunk.presses_before,
+        "finding": shrunk.finding.to_string(),
+    });
+    output.print_lines(&json, || vec![shrunk.summary(), format!("saved {}", args.out.display())])
+}
+
+pub fn hunt(hosts: &[Host], args: &args::Hunt, output: Output) -> Result<(), Failure> {
+    let host = Host::named(hosts, &args.sim).map_err(Failure::input)?;
+    let mut replayer = Replayer::new(host.clone(), args.seed, KEYFRAME_BYTES);
+    let target = read_target(&mut replayer, args.until.as_deref()).map_err(Failure::input)?;
+    target.condition().iter().flat_map(|it| it.warnings()).for_each(warn);
+    let (config, budget_steps) = (host.built_in_config.into(), args.budget);
+    let hunt = Hunt { replayer: &replayer, config, target: &target, budget_steps, seed: args.seed };
+    let (script, status) =
+        metered("Hunting", |done| hunt.run(done, &|_| {})).map_err(Failure::input)?;
+    let failed = |error: ExperimentError| Failure::Check(error.to_string());
+    let shrunk =
+        script.map(|it| shrink_and_save(&replayer, it, &target, &args.out, failed)).transpose()?;
+    let json = json!({
+        "found": shrunk.is_some(),
+        "steps": shrunk.as_ref().map(|it| it.script.steps()),
+        "presses": shrunk.as_ref().map(|it| it.script.presses()),
+        "steps_simulated": status.steps_simulated,
+        "finding": shrunk.as_ref().map(|it| it.finding.to_string()),
+    });
+    let simulated = counted(status.steps_simulated, "simulated step");
+    output.print_lines(&json, || match &shrunk {
+        Some(it) => vec![
+            format!("Found after {simulated}."),
+            it.summary(),
+            format!("saved {}", args.out.display()),
+        ],
+        None => vec![format!("Nothing found in {simulated}.")],
+    })?;
+    shrunk
+        .map_or(Ok(()), |it| Err(Failure::Check(format!("found input after which {}", it.finding))))
+}
+
+fn shrink_and_save(
+    replayer: &Replayer,
+    script: Script,
+    target: &Target,
+    out: &Path,
+    failed: impl Fn(ExperimentError) -> Failure,
+) -> Result<Shrunk, Failure> {
+    let shrunk = metered("Shrinking", |done| shrink::shrink(replayer, script, target, done))
+        .map_err(failed)?;
+    if !shrunk.is_finished {
+        note("the shrink used up its budget; shrink its result to go on");
+    }
+    let (text, _) = metered("Replaying", |done| write_shrunk(replayer, &shrunk, target, done))
+        .map_err(Failure::Check)?;
+    atomic::replace(out, |file| writeln!(file, "{text}"))?;
+    Ok(shrunk)
+}

@@ -1,0 +1,50 @@
+//! `why`, `shrink` and `hunt`.
+
+use serde_json::json;
+
+use crate::support::Scratch;
+
+fn with_scenario(script: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("a.ron", format!(r#"(sim: "platformer", script: [{script}])"#));
+    scratch
+}
+
+#[test]
+fn why_gives_the_steps_and_the_numbers_that_work() {
+    let scratch = with_scenario(r#"Press("Right"), Until(42), Press("Jump"), Until(100)"#);
+    let found = scratch.json("why a.ron --press Jump@43");
+    assert_eq!(
+        (&found["effects"][0], &found["timing"][0]),
+        (&json!({ "step": 49, "event": "Jumped" }), &json!({ "from": 1, "to": 42 }))
+    );
+    let coyote = json!({ "path": "jump.coyote_ms", "value": 101 });
+    assert!(found["config"].as_array().unwrap().contains(&coyote));
+    assert_eq!(
+        scratch.json(r#"why a.ron --want event("Landed")"#)["depends_on"][0]["action"],
+        "Right"
+    );
+    scratch.fails(2, "why a.ron --press Jump@44", &["the nearest that did is 43"]);
+    scratch.fails(2, "why a.ron --press Jump", &["ACTION@STEP"]);
+}
+
+#[test]
+fn a_shrunk_scenario_runs() {
+    let scratch = with_scenario(r#"Tap("Jump"), Until(90), Press("Left"), Until(300)"#);
+    let found = scratch.json(r#"shrink a.ron --until event("Hurt") --out b.ron"#);
+    assert_eq!((&found["presses_before"], &found["presses"]), (&json!(2), &json!(1)));
+    let run = scratch.json("run platformer --scenario b.ron");
+    assert_eq!((&run["steps"], &run["expectations_met"]), (&found["steps"], &json!(1)));
+    scratch.fails(2, "shrink a.ron --out c.ron", &["does not panic"]);
+}
+
+#[test]
+fn hunt_exits_1_only_if_it_finds_input() {
+    let scratch = Scratch::new();
+    let nothing = scratch.json("hunt platformer --budget 3000 --out a.ron");
+    assert_eq!((&nothing["found"], &nothing["steps_simulated"]), (&json!(false), &json!(3000)));
+    assert!(!scratch.path("a.ron").exists());
+    scratch.exits(1, "hunt platformer --until player.position.x>20 --out a.ron");
+    scratch.exits(0, "run platformer --scenario a.ron");
+    scratch.fails(2, "hunt platformer --until playr.x>1 --out a.ron", &["playr"]);
+}
