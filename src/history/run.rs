@@ -1,6 +1,9 @@
 //! A run: a seed, and the branches played from it.
 
-use super::{branch::Branch, recipe::Recipe};
+use super::{branch::Branch, log::Entry, recipe::Recipe, rows::Exec, shared_vec::SharedVec};
+
+/// A rough size of a branch for each step, without its channels.
+const BYTES_PER_STEP: usize = 240;
 
 #[derive(Clone)]
 pub struct NamedBranch {
@@ -13,6 +16,40 @@ pub struct NamedBranch {
 impl NamedBranch {
     pub fn new(name: String, branch: Branch) -> Self {
         Self { name, branch, recipe: None }
+    }
+
+    pub fn is_dropped(&self) -> bool {
+        self.recipe.as_ref().is_some_and(|recipe| recipe.is_dropped)
+    }
+
+    /// The log to play under another config.
+    pub fn log_to_replay(&self, pilot_again: bool) -> &SharedVec<Entry> {
+        match &self.recipe {
+            // What the pilot pressed under this config is only in the branch's own log.
+            Some(recipe) if pilot_again || !recipe.pilot_again => &recipe.log,
+            _ => &self.branch.log,
+        }
+    }
+
+    /// An estimate of the memory that [`drop_results`](Self::drop_results) would free.
+    pub fn droppable_bytes(&self) -> usize {
+        let Branch { lanes, results, .. } = &self.branch;
+        let can_drop = self.recipe.is_some() && !self.is_dropped();
+        if can_drop { lanes.execs.len() * (BYTES_PER_STEP + 4 * results.channels()) } else { 0 }
+    }
+
+    pub fn drop_results(&mut self) {
+        let (Some(recipe), old) = (&mut self.recipe, &self.branch) else { return };
+        // A new branch, since a truncated one would keep its first blocks.
+        let mut start = Branch::new(old.info.clone(), old.lanes.configs[0].clone());
+        let channels: Vec<f32> =
+            (0..old.results.channels()).map(|it| old.results.channel(Exec::START, it)).collect();
+        start.results.push_row(
+            old.results.hash(Exec::START),
+            &channels,
+            old.results.flags(Exec::START),
+        );
+        (self.branch, recipe.is_dropped) = (start, true);
     }
 }
 

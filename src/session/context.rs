@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     files::{error::FileError, watch::FileWatcher},
-    history::{replay::Replayer, source::Sources},
+    history::{cursor::Cursor, replay::Replayer, source::Sources},
 };
 
 pub struct SessionContext {
@@ -33,6 +33,12 @@ impl SessionContext {
     pub fn watch(&self, path: &Path) -> Result<FileWatcher, FileError> {
         let wake = self.jobs.wake.clone();
         FileWatcher::new(path, move || wake())
+    }
+
+    pub fn has_pilot(&self) -> bool {
+        let branch = self.document.branch();
+        let start = Cursor::on_step(&branch.lanes, 0).branch_so_far(branch);
+        self.game().is_ok_and(|mut game| matches!(game.pilot(&start), Ok(Some(_))))
     }
 
     pub fn is_seeking(&self) -> bool {

@@ -195,10 +195,7 @@ impl SessionFactory {
 }
 
 fn assemble(run: Run, title: String, sources: Sources, jobs: Jobs) -> Session {
-    let start = Cursor::on_step(&run.branch().lanes, 0).branch_so_far(run.branch());
-    let has_pilot =
-        sources.game().is_ok_and(|game| matches!(game.clone().pilot(&start), Ok(Some(_))));
-    Session::new(SessionContext::new(Document::new(run, title), sources, jobs), has_pilot)
+    Session::new(SessionContext::new(Document::new(run, title), sources, jobs))
 }
 
 /// The last press of any action at or before `frame`.

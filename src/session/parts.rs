@@ -84,10 +84,10 @@ impl Deref for Session {
 }
 
 impl Session {
-    pub fn new(context: SessionContext, has_pilot: bool) -> Self {
+    pub fn new(context: SessionContext) -> Self {
         let branch = context.document.branch();
         Self {
-            transport: Transport::new(branch.lanes.clock(), has_pilot),
+            transport: Transport::new(branch.lanes.clock(), context.has_pilot()),
             config: ConfigEditor::new(branch),
             ghost: Ghost::new(context.sources.clone()),
             plots: Plots::new(&branch.info),
@@ -200,8 +200,12 @@ impl Session {
     }
 
     fn poll_replay(&mut self, wait: Duration) -> CommandResult {
-        let before = self.branch().info.clone();
+        let (before, switches) = (self.branch().info.clone(), self.switches());
         self.replay_check.poll_replay(&mut self.context, &mut self.checks, wait)?;
+        if switches != self.switches() {
+            // The recorded branch may not even start under this build.
+            self.transport.has_pilot = self.context.has_pilot();
+        }
         if before != self.branch().info {
             // The new build has added actions or channels.
             self.ghost = Ghost::new(self.context.sources.clone());

@@ -111,7 +111,10 @@ pub fn banners(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 
 /// The compiler lines its marks up under the code, so all but the first line is in monospace.
 fn compiler_output(ui: &mut Ui, text: &str) {
-    let (headline, output) = text.split_once('\n').unwrap_or((text, ""));
+    let Some((headline, output)) = text.split_once('\n') else {
+        ui.add(Label::new(text).wrap());
+        return;
+    };
     ui.vertical(|ui| {
         ui.label(headline);
         let area = ScrollArea::both()

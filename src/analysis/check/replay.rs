@@ -164,12 +164,12 @@ impl ReplayReport {
     /// A sentence that says whether and where the play differs.
     pub fn headline(&self) -> String {
         let Some(Divergence { step, kind, .. }) = &self.divergence else {
-            return "This build plays the run as it was recorded".into();
+            return "The play is the same as before".into();
         };
         let (earliest, step) = (grouped(self.earliest_step), grouped(*step));
         match kind {
             DivergenceKind::Fault(_) => {
-                format!("This build plays the run the same until step {step}")
+                format!("The play is the same until step {step}")
             }
             _ if earliest == step => format!("The play first differs at step {step}"),
             _ => format!("The play first differs between steps {earliest} and {step}"),

@@ -90,7 +90,7 @@ impl Rebuilder {
     ) -> CommandResult<Option<HandedOver>> {
         if let Some(started) = self.starting.poll(Duration::ZERO)? {
             let failed = |why: String| {
-                format!("The new build did not start: {why}.\nThis is still the old one.")
+                format!("The new build did not start: {why}. This is still the old one.")
             };
             return Ok(Some(HandedOver { successors: started.map_err(failed)? }));
         }

@@ -82,7 +82,7 @@ impl Launch {
             .with_icon(icon.unwrap_or_default())
             .with_inner_size(self.window_size)
             .with_min_inner_size([1000.0, 600.0]);
-        let place = handed_view.as_ref().and_then(|view| view.window);
+        let place = handed_view.as_ref().and_then(|view| Some((view.window?, view.has_focus)));
         // A picture is of the default look, and leaves no trace in what the window remembers.
         let nowhere = self.screenshot.as_ref().and_then(|_| tempfile::tempdir().ok());
         let persistence_path = nowhere.as_ref().map(|folder| folder.path().join("app.ron"));
@@ -90,9 +90,12 @@ impl Launch {
         let options = eframe::NativeOptions {
             viewport,
             persistence_path,
-            window_builder: place.map(|place| {
+            window_builder: place.map(|(place, has_focus)| {
                 Box::new(move |window: egui::ViewportBuilder| {
-                    window.with_position(place.min).with_inner_size(place.size())
+                    window
+                        .with_position(place.min)
+                        .with_inner_size(place.size())
+                        .with_active(has_focus)
                 }) as _
             }),
             clipboard_shortcuts: false,

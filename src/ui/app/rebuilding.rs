@@ -29,6 +29,8 @@ use crate::{
 pub(super) struct HandedView {
     /// The position of the window's frame, with the size of its inside.
     pub window: Option<Rect>,
+    /// Otherwise the person is probably typing in an editor, and must keep the keyboard.
+    pub has_focus: bool,
     pub settings: Settings,
     title: String,
     is_unsaved: bool,
@@ -88,7 +90,7 @@ impl App {
 
         let transport = &mut session.transport;
         (transport.looped, transport.speed) = (view.looped.clone(), view.speed);
-        transport.pilot_plays &= view.pilot_plays;
+        transport.pilot_plays = transport.has_pilot && view.pilot_plays;
         if let Some((path, is_unchanged)) = view.recording.clone() {
             let version = FileVersion::of(&path).ok().filter(|_| is_unchanged);
             session.file.origin = RunOrigin::Recording { path, version };
@@ -135,6 +137,7 @@ impl App {
                     outer.unwrap_or(inner).min * ctx.zoom_factor(),
                     inner.size() * ctx.zoom_factor(),
                 )),
+                has_focus: ctx.input(|input| input.focused),
                 settings: self.settings.clone(),
                 title: session.title.clone(),
                 is_unsaved: session.is_unsaved,

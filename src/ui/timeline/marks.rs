@@ -58,10 +58,15 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
         text: "first step that differs".into(),
         colour: palette.run_a,
     }));
-    markers.extend(canvas.session.checks.failed_step(canvas.branch).map(|cursor| Marker {
-        x: canvas.exec_x(cursor.exec),
-        text: "the check fails here".into(),
-        colour: palette.bad,
+    let failed = canvas.session.checks.failed_step(canvas.branch);
+    let first_difference =
+        canvas.session.ghost.first_difference().map(|it| canvas.lanes.exec_of(it));
+    markers.extend(failed.filter(|cursor| Some(cursor.exec) != first_difference).map(|cursor| {
+        Marker {
+            x: canvas.exec_x(cursor.exec),
+            text: "the check fails here".into(),
+            colour: palette.bad,
+        }
     }));
     if canvas.axis == TimeAxis::Steps {
         markers.extend(stall_markers(canvas));
