@@ -65,6 +65,7 @@ impl Command {
         use FileCommand::{ExportChannels, SaveAs, SaveScenario};
         match self {
             Self::File(SaveAs(path) | SaveScenario(path) | ExportChannels(path))
+            | Self::File(FileCommand::ExportGif(path) | FileCommand::ExportSlice(path))
             | Self::Config(ConfigCommand::WriteTo(path))
             | Self::KeyMap(KeyMapCommand::WriteTo(path))
             | Self::Compare(
@@ -118,6 +119,9 @@ pub enum FileCommand {
     Overwrite(PathBuf),
     SaveScenario(PathBuf),
     ExportChannels(PathBuf),
+    /// Both export the loop.
+    ExportGif(PathBuf),
+    ExportSlice(PathBuf),
     Quit,
     /// The answer to "save first?".
     Unsaved(UnsavedAnswer),
@@ -137,6 +141,8 @@ pub enum Purpose {
     SaveRun,
     SaveScenario,
     ExportChannels,
+    ExportGif,
+    ExportSlice,
     WatchConfig,
     WriteConfig,
     DiffWith,

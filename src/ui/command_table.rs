@@ -145,7 +145,9 @@ fn file(table: &mut Table) {
         .add("Save", ctrl(Key::S), FileCommand::Save, "Saves the run with its branches and bookmarks")
         .add("Save as…", ctrl_shift(Key::S), Ask(Purpose::SaveRun), "Saves the run to another file")
         .add("Save as scenario…", None, Ask(Purpose::SaveScenario), "Writes the run up to the cursor as a test")
-        .add("Export channels…", None, Ask(Purpose::ExportChannels), "Writes this branch's channels as CSV");
+        .add("Export channels…", None, Ask(Purpose::ExportChannels), "Writes this branch's channels as CSV")
+        .add("Export the loop as a GIF…", None, Ask(Purpose::ExportGif), "The scene, with the ghost if there is one")
+        .add("Export the loop as a recording…", None, Ask(Purpose::ExportSlice), "Packed with its states and scenes, so that it opens without the game");
     table.group(Menu::File)
         .add("Open as run A…", None, Ask(Purpose::CompareAs(RunLabel::A)), "A recording or a lap file to compare against")
         .add("Open as run B…", None, Ask(Purpose::CompareAs(RunLabel::B)), "A recording or a lap file to compare with A")

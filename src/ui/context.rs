@@ -19,6 +19,8 @@ use crate::{
 
 const NO_GAME: &str = "This needs the game, which this build lacks.";
 
+pub const NO_LOOP: &str = "Set a loop first: shift-drag the ruler, or press F5 and F6.";
+
 pub struct PanelContext<'a> {
     pub session: &'a Session,
     pub compare: &'a CompareState,
@@ -82,6 +84,9 @@ impl PanelContext<'_> {
             }
             Command::Transport(TransportCommand::TogglePilot) => {
                 unless(session.transport.has_pilot, "This game has no pilot.")
+            }
+            Command::File(FileCommand::Ask(Purpose::ExportGif | Purpose::ExportSlice)) => {
+                unless(session.transport.looped.is_some(), NO_LOOP)
             }
             Command::Transport(TransportCommand::Loop(None)) => {
                 unless(session.transport.looped.is_some(), "No loop is set.")

@@ -40,6 +40,8 @@ impl Purpose {
             Self::SaveRun => ("Save the run", true, &[recording::EXTENSION]),
             Self::SaveScenario => ("Save as a scenario", true, &["ron"]),
             Self::ExportChannels => ("Export the channels", true, &["csv"]),
+            Self::ExportGif => ("Export the loop as a GIF", true, &["gif"]),
+            Self::ExportSlice => ("Export the loop as a recording", true, &[recording::EXTENSION]),
             Self::WatchConfig => ("Watch a config", false, &["ron"]),
             Self::WriteConfig => ("Write the config", true, &["ron"]),
             Self::DiffWith => {
@@ -71,6 +73,8 @@ impl Purpose {
             Self::SaveRun => FileCommand::SaveAs(paths.pop()?).into(),
             Self::SaveScenario => FileCommand::SaveScenario(paths.pop()?).into(),
             Self::ExportChannels => FileCommand::ExportChannels(paths.pop()?).into(),
+            Self::ExportGif => FileCommand::ExportGif(paths.pop()?).into(),
+            Self::ExportSlice => FileCommand::ExportSlice(paths.pop()?).into(),
             Self::WatchConfig => ConfigCommand::Watch(paths.pop()?).into(),
             Self::WriteConfig => ConfigCommand::WriteTo(paths.pop()?).into(),
             Self::CompareAs(runner) => CompareCommand::Open(runner, paths.pop()?).into(),
@@ -89,6 +93,7 @@ impl Purpose {
         let game = crate::files::kind::file_stem_for(game);
         match self {
             Self::WriteConfig => format!("{game}-config.ron"),
+            Self::ExportSlice => format!("{game}-slice.{}", extensions[0]),
             Self::WriteKeys => format!("{game}-keys.ron"),
             Self::SaveScenario => format!("{game}-scenario.ron"),
             Self::ExportCorners => "corners.csv".into(),

@@ -2,6 +2,7 @@
 
 mod app;
 pub mod chart;
+mod clip;
 mod clock_menu;
 mod command;
 mod command_table;

@@ -1,6 +1,7 @@
 //! Opening and saving from the window. Both run on workers, and no work is dropped without asking.
 
 use std::{
+    ops::RangeInclusive,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -25,7 +26,9 @@ use crate::{
     },
     sim::host::Host,
     ui::{
+        clip::Clip,
         command::{FileCommand, KeyMapCommand, Purpose, RecoveryCommand, UnsavedAnswer},
+        context::NO_LOOP,
         layout::Workspace,
     },
 };
@@ -112,6 +115,19 @@ impl App {
                         path,
                         progress,
                     )
+                })?;
+            }
+            FileCommand::ExportGif(path) => {
+                let clip = Clip::of(&self.session, &self.settings, self.looped_steps()?);
+                self.export_with(path, move |path, progress| clip.save_gif(path, progress))?;
+            }
+            FileCommand::ExportSlice(path) => {
+                let (run, steps) = (self.session.run.clone(), self.looped_steps()?);
+                let mut sources = self.session.context.sources.clone();
+                self.export_with(path, move |path, progress| {
+                    let packed = recording::pack(&run, &mut sources, steps, &progress.part(0, 2));
+                    let packed = packed.map_err(|cause| FileError::new(path, cause))?;
+                    recording::save(&packed, path, &progress.part(1, 2)).map(drop)
                 })?;
             }
             FileCommand::Quit => self.leave_run(ctx, Exit::Quit),
@@ -219,6 +235,13 @@ impl App {
             }
         }
         Ok(())
+    }
+
+    /// The branch may have become shorter since the loop was set.
+    fn looped_steps(&self) -> CommandResult<RangeInclusive<u64>> {
+        let (steps, last) =
+            (self.session.transport.looped.as_ref().ok_or(NO_LOOP)?, self.session.lanes().steps());
+        Ok(last.min(*steps.start())..=last.min(*steps.end()))
     }
 
     fn save_run(&mut self, path: PathBuf) -> CommandResult {

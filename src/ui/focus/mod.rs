@@ -39,9 +39,12 @@ fn with_state<R>(ctx: &Context, change: impl FnOnce(&mut State) -> R) -> R {
 pub fn stops<'a>(widgets: impl Iterator<Item = &'a WidgetRect>) -> Vec<WidgetRect> {
     let mut stops: Vec<WidgetRect> =
         widgets.filter(|it| it.enabled && it.sense.is_focusable()).copied().collect();
-    // A control that is scrolled out of view shares no row with a visible one.
+    // A control that is scrolled out of view, even partly, shares no row with those that it is behind.
+    let y = |it: &WidgetRect| {
+        if it.interact_rect.is_positive() { it.interact_rect } else { it.rect }.center().y
+    };
     let share_a_row = |a: &WidgetRect, b: &WidgetRect| {
-        (a.rect.center().y - b.rect.center().y).abs() < SAME_ROW
+        (y(a) - y(b)).abs() < SAME_ROW
             && a.interact_rect.is_positive() == b.interact_rect.is_positive()
     };
     for row in stops.chunk_by_mut(share_a_row) {

@@ -135,14 +135,16 @@ fn every_panel_takes_the_keyboard_and_tab_comes_round_through_all_its_controls()
     };
     let names = window.harness.query_all_by(can_focus).filter_map(|it| it.accesskit_node().label());
     let mut unvisited: BTreeSet<String> = names.collect();
-    for _ in 0..unvisited.len() + 40 {
+    let mut visited = Vec::new();
+    for _ in 0..unvisited.len() + 20 {
         window.harness.key_press(Key::Tab);
         window.harness.run_steps(3);
         let focus = focus::focused(&window.harness.ctx).unwrap();
         assert!(focus.interact_rect.is_positive(), "{:?} is out of sight", window.focused());
-        unvisited.remove(&window.focused().unwrap());
+        visited.push(window.focused().unwrap());
     }
-    assert_eq!(unvisited, BTreeSet::new());
+    unvisited.retain(|name| !visited.contains(name));
+    assert_eq!(unvisited, BTreeSet::new(), "Tab went through {visited:?}");
 }
 
 #[test]

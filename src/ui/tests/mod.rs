@@ -23,6 +23,7 @@ mod reading;
 mod recovering;
 mod rows;
 mod selecting;
+mod sharing;
 mod stepping;
 mod stored;
 mod tuning;

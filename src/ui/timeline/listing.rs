@@ -117,6 +117,7 @@ impl Listing {
                 .is_some_and(|selected| is_within(path, selected) && selected != collection)
         };
         let (timers, note) = all_timers(canvas, cx);
+        lanes.extend(note.map(|text| (Lane::Note(text), true)));
         let with_activity = |timer: NamedTimer<'a>| (timer, timers::is_active(canvas, timer.1));
         let mut collections: BTreeMap<&str, Vec<_>> = BTreeMap::new();
         for (timer, is_active) in timers.into_iter().map(with_activity) {
@@ -138,7 +139,6 @@ impl Listing {
                 );
             }
         }
-        lanes.extend(note.map(|text| (Lane::Note(text), true)));
     }
 }
 
