@@ -27,6 +27,8 @@ use crate::{
 /// A killed game loses at most a second. Flushing more often would make blocks smaller, and so
 /// the file larger.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(800);
+/// The file cannot be opened until it has a step.
+const FIRST_FLUSH: Duration = Duration::from_millis(100);
 
 enum Destination {
     File(Box<ChunkWriter<BufWriter<File>>>),
@@ -87,7 +89,7 @@ impl Writer {
     }
 
     fn run(mut self) -> io::Result<()> {
-        let (mut batch, mut due) = (Batch::default(), Instant::now() + FLUSH_INTERVAL);
+        let (mut batch, mut due) = (Batch::default(), Instant::now() + FIRST_FLUSH);
         while !batch.is_closed {
             self.queue.take(&mut batch, due);
             let is_due = Instant::now() >= due;

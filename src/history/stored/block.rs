@@ -5,7 +5,7 @@ use std::{borrow::Cow, fmt, io};
 /// How much of each scene a block holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SceneDetail {
-    /// Only the player's shapes, which are all that a ghost needs.
+    /// Only the player's shapes, with their numbers rounded. That is all that a ghost needs.
     Player,
     Whole,
 }

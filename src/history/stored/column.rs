@@ -33,6 +33,10 @@ impl Column {
     /// Appends the differences of the order that takes the fewest bits.
     pub fn encode(mut self, bytes: &mut Vec<u8>) -> ColumnShape {
         let numbers = &mut self.numbers[..];
+        // An `f32` that was widened to `f64` ends in 29 zeros. A lone number is not worth a shift.
+        let all_bits = numbers.iter().fold(0, |all, number| all | number);
+        let shift = if numbers.len() > 1 { all_bits.trailing_zeros() as u8 } else { 0 };
+        numbers.iter_mut().for_each(|number| *number >>= shift);
         let (mut order, mut bits) = (1, subtract(numbers));
         while order < MAX_ORDER && usize::from(order) < numbers.len() {
             let rest = &mut numbers[order.into()..];
@@ -44,13 +48,13 @@ impl Column {
             (order, bits) = (order + 1, fewer);
         }
         numbers.iter().for_each(|&number| write_varint(zigzag(number), bytes));
-        ColumnShape { first_row: self.first_row as u8, len: numbers.len() as u8, order }
+        ColumnShape { first_row: self.first_row as u8, len: numbers.len() as u8, order, shift }
     }
 }
 
 /// Appends a column's numbers to `numbers`. `None` if the bytes are not such a column.
 pub fn decode(shape: ColumnShape, bytes: &mut &[u8], numbers: &mut Vec<u64>) -> Option<()> {
-    if shape.len == 0 || shape.order > MAX_ORDER {
+    if shape.len == 0 || shape.order > MAX_ORDER || u32::from(shape.shift) >= u64::BITS {
         return None;
     }
     let start = numbers.len();
@@ -61,6 +65,7 @@ pub fn decode(shape: ColumnShape, bytes: &mut &[u8], numbers: &mut Vec<u64>) -> 
     for kept in (0..usize::from(shape.order)).rev() {
         accumulate(numbers.get_mut(start + kept..)?);
     }
+    numbers[start..].iter_mut().for_each(|number| *number <<= shape.shift);
     Some(())
 }
 

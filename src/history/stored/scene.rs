@@ -25,6 +25,9 @@ const NAMED_PAINTS: [Paint; 8] = [
 /// Marks a stored paint whose low three bytes are red, green and blue.
 const RGB: u8 = 1;
 
+/// The bits of an `f32` that a ghost keeps: five digits. The others are noise that will not compress.
+const GHOST_BITS: u32 = u32::MAX << 6;
+
 const ONLY_THE_PLAYER: &str = "Only the player is stored here. `pack` stores whole scenes.";
 
 /// One entry of a stored scene. Its values are stored in the order of these fields.
@@ -73,6 +76,7 @@ impl BlockBuilder {
     fn add_item(&mut self, list: &mut OpenGroup, index: usize, item: &Item<'_>) {
         let mut values = self.open(list, &Key::Index(index), GroupKind::List, Some(item.name));
         let mut keys = (0..).map(Key::Index);
+        let kept = if self.detail == SceneDetail::Whole { u32::MAX } else { GHOST_BITS };
         for (paint, key) in item.paint.iter().zip(&mut keys) {
             self.add_number(&mut values, &key, NodeKind::I64, paint_number(*paint).into());
         }
@@ -80,7 +84,7 @@ impl BlockBuilder {
             self.add_text(&mut values, &key, NodeKind::Text, text);
         }
         for (number, key) in item.size.iter().chain(item.points.as_flattened()).zip(keys) {
-            self.add_number(&mut values, &key, NodeKind::F32, number.to_bits().into());
+            self.add_number(&mut values, &key, NodeKind::F32, (number.to_bits() & kept).into());
         }
         self.close(values);
     }

@@ -151,7 +151,7 @@ fn nodes_that_make_no_tree_are_refused() {
             kind: types::NodeKind::List,
             variant: None,
             layouts: vec![layout.to_vec()],
-            column: types::ColumnShape { first_row: 0, len: 1, order: 1 },
+            column: types::ColumnShape { first_row: 0, len: 1, order: 1, shift: 0 },
         };
         let outline = types::Outline { texts: vec![], nodes: layouts.iter().map(node).collect() };
         let outline = postcard::to_stdvec(&outline).unwrap();

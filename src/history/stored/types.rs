@@ -74,4 +74,6 @@ pub struct ColumnShape {
     pub len: u8,
     /// How many times the numbers were replaced by their differences.
     pub order: u8,
+    /// How many low bits are zero in every number, and are left out.
+    pub shift: u8,
 }
