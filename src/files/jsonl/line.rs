@@ -93,7 +93,7 @@ fn header_of(object: &Group) -> Result<Header, String> {
             ("name", Value::Text(name)) => header.name.clone_from(name),
             ("steps_per_second", _) => {
                 let rate = value.number().map(f64::round).filter(|it| (1.0..=1e9).contains(it));
-                let refusal = || format!("steps_per_second is {value}, and must be at least 1");
+                let refusal = || format!("steps_per_second is {value}, not a number from 1 up");
                 header.steps_per_second = rate.ok_or_else(refusal)? as u32;
             }
             _ => {}

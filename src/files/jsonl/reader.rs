@@ -17,6 +17,7 @@ use crate::{
     words::{counted, grouped},
 };
 
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
 const MAX_LINE_BYTES: usize = 16 << 20;
 /// At most this many log lines wait for their step. More go to the step before.
 const MAX_WAITING_LINES: usize = 1024;
@@ -53,15 +54,15 @@ impl LogReader {
         let mut text = String::with_capacity(room);
         _ = decoder.decode_to_string(bytes, &mut text, false);
 
-        for piece in text.split_inclusive('\n') {
+        for piece in text.split_inclusive(LINE_ENDS) {
             self.partial_line.push_str(piece);
             if self.partial_line.len() > MAX_LINE_BYTES {
                 return Err(self.error("it is longer than the limit of 16 MiB"));
             }
-            if piece.ends_with('\n') {
+            if piece.ends_with(LINE_ENDS) {
                 let line = mem::take(&mut self.partial_line);
                 self.read_line(&line)?;
-                self.whole_lines += 1;
+                self.whole_lines += u64::from(piece.ends_with('\n'));
             }
         }
         Ok(())

@@ -61,7 +61,8 @@ fn a_log_reads_the_same_however_it_was_saved_or_arrives() {
     let windows = format!("\u{feff}{}\r\n\r\n", SNAKE.replace('\n', "\r\n\r\n"));
     let utf16 =
         |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
-    let files: [Vec<u8>; 4] = [
+    let files: [Vec<u8>; 5] = [
+        SNAKE.replace('\n', "\r").into(),
         windows.clone().into(),
         utf16(&windows, u16::to_le_bytes),
         utf16(&windows, u16::to_be_bytes),
