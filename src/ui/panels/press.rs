@@ -65,10 +65,19 @@ fn offer_presses(
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let (session, palette) = (cx.session, Palette::of(ui));
     ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
+        let story = session.selected.and_then(|edge| edge.story(session.branch()));
+        // These go first, because a click on them changes the height of all the rest.
+        if story.is_some() {
+            ui.horizontal_wrapped(|ui| {
+                cx.button(ui, "Earlier", EditCommand::NudgeSelected(Back));
+                cx.button(ui, "Later", EditCommand::NudgeSelected(Forward));
+                cx.button(ui, "Remove", EditCommand::RemoveSelected);
+            });
+        }
         if let Some(about) = &session.about {
             card(ui, palette.tint(palette.accent), |ui| ui.add(Label::new(about).wrap()));
         }
-        match session.selected.and_then(|edge| edge.story(session.branch())) {
+        match story {
             Some(story) => show_story(ui, cx, story),
             None => {
                 ui.horizontal_wrapped(|ui| {
@@ -82,12 +91,6 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 }
 
 fn show_story(ui: &mut Ui, cx: &mut PanelContext<'_>, story: Story) {
-    // These go above the story, because each click on them changes its height.
-    ui.horizontal_wrapped(|ui| {
-        cx.button(ui, "Earlier", EditCommand::NudgeSelected(Back));
-        cx.button(ui, "Later", EditCommand::NudgeSelected(Forward));
-        cx.button(ui, "Remove", EditCommand::RemoveSelected);
-    });
     card(ui, Palette::of(ui).raised, |ui| {
         let neighbours = |ui: &mut Ui| {
             for (icon, direction) in [(Icon::Forward, Forward), (Icon::Back, Back)] {
