@@ -5,6 +5,7 @@
 mod bodies;
 mod capture;
 mod clock;
+mod find;
 mod frames;
 mod import;
 mod long_runs;
@@ -27,12 +28,13 @@ type Part = (&'static str, fn() -> Outcome);
 const MINUTE: u64 = 3_600;
 const HOUR: u64 = 60 * MINUTE;
 
-const PARTS: [Part; 13] = [
+const PARTS: [Part; 14] = [
     ("plots", plots::run),
     ("frames", frames::zoomed_out),
     ("live", frames::live),
     ("seek", seeking::racer),
     ("seek-swarm", seeking::swarm),
+    ("find", find::run),
     ("record", recording::run),
     ("capture", capture::run),
     ("sync", sync_test::run),

@@ -11,6 +11,7 @@ use crate::{
         branch::Branch,
         job::{Cancelled, Progress},
         replay::{CONTINUE, Halt},
+        rows::Exec,
         source::{Sources, StateError},
     },
     sim::{
@@ -128,11 +129,22 @@ pub struct BranchEvaluator<'a> {
     expression: &'a Checked,
     branch: &'a Branch,
     fields: FieldHistory,
+    /// Set to evaluate a step that a rewind undid, with the steps that led to it.
+    undone: Option<Exec>,
 }
 
 impl<'a> BranchEvaluator<'a> {
     pub fn new(expression: &'a Checked, branch: &'a Branch) -> Self {
-        Self { expression, branch, fields: FieldHistory::new(expression) }
+        Self { expression, branch, fields: FieldHistory::new(expression), undone: None }
+    }
+
+    fn exec_of(&self, step: u64) -> Exec {
+        let lanes = &self.branch.lanes;
+        let Some(mut exec) = self.undone else { return lanes.exec_of(step) };
+        while u64::from(lanes.exec(exec).step) > step {
+            exec = lanes.exec(exec).parent;
+        }
+        exec
     }
 
     /// Takes what the expression needs from the state after `step`. Give the steps in order.
@@ -141,7 +153,7 @@ impl<'a> BranchEvaluator<'a> {
     }
 
     /// Reads every state that the value at `step` depends on.
-    pub fn read_around(
+    fn read_around(
         &mut self,
         step: u64,
         sources: &mut Sources,
@@ -150,7 +162,7 @@ impl<'a> BranchEvaluator<'a> {
         if self.expression.reads_state() {
             let source = sources.of(self.branch)?;
             for step in step.saturating_sub(self.expression.steps_back())..=step {
-                match source.state(self.branch, self.branch.lanes.exec_of(step), progress) {
+                match source.state(self.branch, self.exec_of(step), progress) {
                     // Stored states may leave steps out, and every field is absent there.
                     Err(StateError::NoGame(_)) => {}
                     state => self.read(step, &**state?)?,
@@ -170,13 +182,12 @@ impl<'a> BranchEvaluator<'a> {
 
 impl Lookup for BranchEvaluator<'_> {
     fn channel(&self, index: usize, step: u64) -> Option<Value> {
-        let Branch { lanes, results, .. } = self.branch;
-        (index < results.channels())
-            .then(|| Value::F32(results.channel(lanes.exec_of(step), index)))
+        let results = &self.branch.results;
+        (index < results.channels()).then(|| Value::F32(results.channel(self.exec_of(step), index)))
     }
 
     fn flag(&self, index: usize, step: u64) -> bool {
-        self.branch.results.flags(self.branch.lanes.exec_of(step)) >> index & 1 == 1
+        self.branch.results.flags(self.exec_of(step)) >> index & 1 == 1
     }
 
     fn field(&self, index: usize, step: u64) -> Option<&Reading> {
@@ -184,13 +195,13 @@ impl Lookup for BranchEvaluator<'_> {
     }
 
     fn sent(&self, name: &str, step: u64) -> bool {
-        let Branch { lanes, results, .. } = self.branch;
-        let mut events = results.events.range(results.events_of(lanes.exec_of(step)));
+        let results = &self.branch.results;
+        let mut events = results.events.range(results.events_of(self.exec_of(step)));
         events.any(|event| is_event(&event.name, name))
     }
 
     fn input(&self, test: InputTest, action: ActionIndex, step: u64) -> bool {
-        let input = &self.branch.lanes.exec(self.branch.lanes.exec_of(step)).input;
+        let input = &self.branch.lanes.exec(self.exec_of(step)).input;
         match test {
             InputTest::Pressed => input.pressed(action),
             InputTest::Released => input.released(action),
@@ -207,7 +218,22 @@ pub fn value_at(
     step: u64,
     progress: &Progress,
 ) -> Evaluated {
-    let mut evaluator = BranchEvaluator::new(expression, branch);
+    value_after(expression, branch, sources, branch.lanes.exec_of(step), progress)
+}
+
+/// As `value_at`, for any execution, even one that a rewind undid.
+pub fn value_after(
+    expression: &Checked,
+    branch: &Branch,
+    sources: &mut Sources,
+    exec: Exec,
+    progress: &Progress,
+) -> Evaluated {
+    let (step, undone) = (
+        branch.lanes.exec(exec).step.into(),
+        Some(exec).filter(|&it| !branch.lanes.is_on_line(it)),
+    );
+    let mut evaluator = BranchEvaluator { undone, ..BranchEvaluator::new(expression, branch) };
     evaluator.read_around(step, sources, progress)?;
     evaluator.value(step)
 }

@@ -10,6 +10,7 @@ pub mod hunt;
 pub mod measure;
 pub mod pacing;
 mod recorded;
+pub mod score;
 pub mod search;
 pub mod shrink;
 pub mod spikes;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{experiment::Change, measure::Measure};
+use super::{experiment::Change, measure::Measure, score::Score};
 use crate::{
     history::{
         branch::Branch,
@@ -29,7 +29,7 @@ pub struct ValueRange {
 pub struct SweepTrial {
     pub value: f64,
     pub config: Arc<str>,
-    /// In the order of the sweep's measures.
+    /// In the order of the sweep's measures, or the score alone if there is one.
     pub results: Vec<Option<f64>>,
     /// The player's place at each step.
     pub trail: Vec<[f32; 2]>,
@@ -66,9 +66,10 @@ impl ValueRange {
         seed: u64,
         branch: &Branch,
         pilot_again: bool,
+        score: Option<&Score>,
         progress: &Progress,
     ) -> Sweep {
-        let measures = Measure::all(branch);
+        let measures = if score.is_some() { Vec::new() } else { Measure::all(branch) };
         let trials = progress.map_parallel(&self.values(), |&value, progress| {
             let mut trial = SweepTrial {
                 value,
@@ -79,12 +80,12 @@ impl ValueRange {
             };
             let text =
                 config::set(&trial.config, &self.path, &config::number(value, self.is_whole));
+            let mut replayer = Replayer::new(host.clone(), seed, KEYFRAME_BYTES);
             let played = text
                 .and_then(|text| host.parse_config(&text))
                 .map_err(|error| error.cause)
                 .and_then(|config| {
                     trial.config = config.text.clone();
-                    let mut replayer = Replayer::new(host.clone(), seed, KEYFRAME_BYTES);
                     Change::Config { text: config.text, pilot_again }
                         .play(&mut replayer, branch, progress)
                         .map_err(|halt| halt.to_string())
@@ -98,6 +99,12 @@ impl ValueRange {
                         .iter()
                         .map(|measure| measure.of(&played).filter(|_| halt.is_none()))
                         .collect();
+                    if let Some(score) = score.filter(|_| halt.is_none()) {
+                        match score.of(&played, &mut replayer.into(), progress) {
+                            Ok(result) => trial.results.push(result),
+                            Err(error) => trial.problem = Some(error.to_string()),
+                        }
+                    }
                 }
                 Err(problem) => trial.problem = Some(problem),
             }
@@ -140,8 +147,14 @@ mod tests {
     #[test]
     fn each_value_gets_the_result_of_its_own_run() {
         let (_, branch, _) = scripted(toy(), "60", r#"Tap("Hit"), Until(10)"#);
-        let sweep =
-            range("speed", -1.0, 3.0, 3).sweep(&toy(), 0, &branch, false, &Progress::default());
+        let sweep = range("speed", -1.0, 3.0, 3).sweep(
+            &toy(),
+            0,
+            &branch,
+            false,
+            None,
+            &Progress::default(),
+        );
         assert_eq!(
             sweep.measures,
             [Measure::Last(0), Measure::Count("Hit".into()), Measure::Highest(0)]
@@ -157,8 +170,14 @@ mod tests {
     #[test]
     fn more_grip_gives_the_pilot_a_faster_lap_and_none_is_refused() {
         let (_, branch) = piloted(racer(), 0, 2200, "60");
-        let sweep =
-            range("grip", 0.0, 39.0, 4).sweep(&racer(), 0, &branch, true, &Progress::default());
+        let sweep = range("grip", 0.0, 39.0, 4).sweep(
+            &racer(),
+            0,
+            &branch,
+            true,
+            None,
+            &Progress::default(),
+        );
         let [none, _, usual, more] = &sweep.trials[..] else { panic!() };
         assert!(none.problem.is_some() && none.results.is_empty());
         let lap = branch.results.events.iter().find(|event| event.name.starts_with("Lap")).unwrap();

@@ -3,14 +3,18 @@
 use std::{error::Error, path::Path};
 
 use crate::{
-    analysis::check,
+    analysis::{
+        check,
+        evaluate::vocabulary_of,
+        search::{Hits, Query},
+    },
     engine::{StateHash, TickInput},
     files::recording,
     history::{
         job::Progress, keyframes::DEFAULT_BUDGET_BYTES, play::InputSource, replay::Replayer,
         run::Run, schedule::Schedule, source::StateSource,
     },
-    sim::{Game, host::Host},
+    sim::{Game, expression::Wanted, host::Host},
 };
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -61,6 +65,25 @@ impl Played {
         let line = check::ancestry(lanes, lanes.tip());
         let divergence = check::sync_test(&mut self.replayer, lanes, &line, &Progress::default())?;
         Ok(divergence.map(|divergence| divergence.step))
+    }
+
+    /// Runs every step again and checks its hash, as opening a recording does.
+    pub fn replay(&mut self) -> Outcome<()> {
+        match self.replayer.first_mismatch(self.run.branch(), &Progress::default())? {
+            Some(_) => Err("the run does not replay".into()),
+            None => Ok(()),
+        }
+    }
+
+    /// The number of hits that Find all gives for a condition.
+    pub fn find_all(&self, condition: &str) -> Outcome<usize> {
+        let (branch, mut sources) = (self.run.branch(), self.replayer.clone().into());
+        let query = Query::Condition(vocabulary_of(branch).read(condition, Wanted::Condition)?);
+        let mut hits = Hits::new();
+        query.find_all(branch, &mut sources, &Progress::default(), |step| {
+            query.add_hit(&mut hits, step)
+        })?;
+        Ok(hits.len())
     }
 
     /// Writes it as a recording.

@@ -13,6 +13,7 @@ mod editing;
 mod error;
 mod factory;
 pub mod file;
+mod find_all;
 mod ghost;
 pub mod jobs;
 mod notices;
@@ -30,6 +31,7 @@ pub mod state_edits;
 mod tests;
 mod transport;
 mod vocabulary;
+mod watches;
 
 pub(crate) use self::parts::command_enum;
 pub use self::{
@@ -40,6 +42,7 @@ pub use self::{
     editing::EditCommand,
     error::{CommandResult, SessionError},
     factory::SessionFactory,
+    find_all::FindAll,
     notices::{Notices, Topic},
     pacing::PacingCommand,
     parts::Session,
@@ -50,4 +53,5 @@ pub use self::{
     search::FindCommand,
     selection::SelectCommand,
     transport::{ControlInput, SPEEDS, Transport, TransportCommand},
+    watches::Watch,
 };

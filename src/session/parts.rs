@@ -22,6 +22,7 @@ use super::{
     selection::{self, SelectCommand},
     transport::{Transport, TransportCommand},
     vocabulary::VocabularyCache,
+    watches::Watches,
 };
 use crate::sim::expression::Vocabulary;
 
@@ -70,7 +71,8 @@ pub struct Session {
     pub file: RunFile,
     pub(super) replay_check: ReplayCheck,
     resimulation: Resimulation,
-    search: Search,
+    pub search: Search,
+    pub watches: Watches,
     vocabulary: VocabularyCache,
     seen_revision: u64,
 }
@@ -98,6 +100,7 @@ impl Session {
             replay_check: ReplayCheck::default(),
             resimulation: Resimulation::default(),
             search: Search::default(),
+            watches: Watches::default(),
             vocabulary: VocabularyCache::default(),
             seen_revision: 0,
             context,
@@ -176,12 +179,15 @@ impl Session {
             )
         });
         self.poll(Topic::Check, |it| it.poll_replay(now));
-        self.poll(Topic::Config, |it| it.range.poll(it.config.text()));
+        self.poll(Topic::Config, |it| {
+            it.range.poll(&it.context, it.config.text(), it.transport.is_moving())
+        });
 
         let SessionContext { document, sources, state, .. } = &mut self.context;
         state.update(sources, document.branch(), document.cursor.exec);
         self.ghost.update(document);
         self.ghost.between_builds = self.replay_check.first_difference(document);
+        self.watches.update(&mut self.context, &self.vocabulary, self.transport.is_moving());
         self.poll(Topic::Plot, |it| it.plots.update(&mut it.context, &mut it.ghost.sources));
         self.replay_check.update_banners(&mut self.context);
     }

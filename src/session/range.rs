@@ -1,10 +1,14 @@
-//! Replays the run under a range of values of one number in the config.
+//! Replays the run under a range of values of one number in the config, and scores runs.
 
 use std::{sync::Arc, time::Duration};
 
 use super::{context::SessionContext, error::CommandResult, jobs::JobSlot};
 use crate::{
-    analysis::sweep::{Sweep, ValueRange},
+    analysis::{
+        score::Score,
+        sweep::{Sweep, ValueRange},
+    },
+    history::branch::{Branch, StateId},
     sim::config::changed_fields,
 };
 
@@ -12,6 +16,8 @@ use crate::{
 pub enum RangeCommand {
     /// `None` clears the last results.
     Try(Option<ValueRange>),
+    /// Rates the trials and the branches by an expression. `None` goes back to the built-in results.
+    Score(Option<Score>),
     /// Highlights one trial.
     PointAt(Option<usize>),
 }
@@ -21,8 +27,16 @@ pub struct RangeTrials {
     pub sweep: Option<Sweep>,
     /// The trial under the pointer.
     pub pointed: Option<usize>,
+    pub score: Option<Score>,
+    /// The range that was tried last, which a new score tries again.
+    range: Option<ValueRange>,
     job: JobSlot<Sweep>,
+    scored: Vec<ScoredBranch>,
+    scoring: JobSlot<Vec<ScoredBranch>>,
 }
+
+/// The last state of a branch, and its score or why it has none.
+type ScoredBranch = (StateId, Result<Option<f64>, String>);
 
 impl RangeTrials {
     pub fn apply(
@@ -40,18 +54,60 @@ impl RangeTrials {
                         "Play a little first: a range replays this run under each value.".into()
                     );
                 }
+                self.range = Some(range.clone());
+                let score = self.score.clone();
                 self.job.start(&cx.jobs, "Trying the range", move |progress| {
-                    range.sweep(&host, seed, &branch, pilot_again, progress)
+                    range.sweep(&host, seed, &branch, pilot_again, score.as_ref(), progress)
                 });
             }
-            RangeCommand::Try(None) => *self = Self::default(),
+            RangeCommand::Try(None) => *self = Self { score: self.score.take(), ..Self::default() },
+            RangeCommand::Score(score) => {
+                let range =
+                    self.range.take().filter(|_| self.sweep.is_some() || self.job.is_running());
+                *self = Self { score, ..Self::default() };
+                return range.map_or(Ok(()), |range| {
+                    self.apply(cx, pilot_again, RangeCommand::Try(Some(range)))
+                });
+            }
             RangeCommand::PointAt(trial) => self.pointed = trial,
         }
         Ok(())
     }
 
+    /// `None` until it has been computed.
+    pub fn score_of(&self, branch: &Branch) -> Option<&Result<Option<f64>, String>> {
+        self.scored.iter().find(|(id, _)| *id == branch.tip_id()).map(|(_, score)| score)
+    }
+
+    /// Scores the branches that have no score yet. During play the current one would never keep it.
+    fn score_branches(&mut self, cx: &SessionContext, is_moving: bool) -> CommandResult {
+        let scored = self.scoring.poll(Duration::ZERO).inspect_err(|_| self.score = None)?;
+        self.scored.extend(scored.into_iter().flatten());
+        let is_due = !is_moving && !self.scoring.is_running() && !cx.document.is_loading;
+        let Some(score) = self.score.clone().filter(|_| is_due) else { return Ok(()) };
+        let branches = cx.document.run.branches.iter().map(|named| &named.branch);
+        self.scored.retain(|(id, _)| branches.clone().any(|branch| branch.tip_id() == *id));
+        let missing: Vec<Branch> =
+            branches.filter(|branch| self.score_of(branch).is_none()).cloned().collect();
+        if !missing.is_empty() {
+            let sources = cx.sources.clone();
+            self.scoring.start(&cx.jobs, "Scoring", move |progress| {
+                progress.map_parallel(&missing, |branch, progress| {
+                    let result = score.of(branch, &mut sources.clone(), progress);
+                    (branch.tip_id(), result.map_err(|error| error.to_string()))
+                })
+            });
+        }
+        Ok(())
+    }
+
     /// `config` is the one in use. Once another of its fields changes, the results are dropped.
-    pub fn poll(&mut self, config: &Arc<str>) -> CommandResult {
+    pub fn poll(
+        &mut self,
+        cx: &SessionContext,
+        config: &Arc<str>,
+        is_moving: bool,
+    ) -> CommandResult {
         if let Some(sweep) = self.job.poll(Duration::ZERO)? {
             (self.sweep, self.pointed) = (Some(sweep), None);
         }
@@ -61,6 +117,6 @@ impl RangeTrials {
             sweep.base = config.clone();
             self.sweep.take_if(|_| !still_holds);
         }
-        Ok(())
+        self.score_branches(cx, is_moving)
     }
 }

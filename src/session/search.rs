@@ -5,7 +5,8 @@ use std::{ops::RangeInclusive, time::Duration};
 use super::{
     context::SessionContext,
     document::Document,
-    error::CommandResult,
+    error::{CommandResult, SessionError},
+    find_all::FindAll,
     jobs::{JobSlot, SAME_FRAME_WAIT},
     transport::Transport,
 };
@@ -24,6 +25,10 @@ pub enum FindCommand {
     /// The last match at or before the cursor: "when did this last change?"
     Latest(Query),
     Again(Direction),
+    /// Lists every match. `None` clears the list.
+    All(Option<Query>),
+    /// Goes to the last moment before the hit that starts at this step.
+    ShowHit(u64),
     ToggleBreakpoint(Query),
 }
 
@@ -35,12 +40,18 @@ enum SearchResult {
 
 #[derive(Default)]
 pub struct Search {
+    pub all: Option<FindAll>,
     last_query: Option<Query>,
     job: JobSlot<Result<SearchResult, EvaluationError>>,
     seen_switches: u64,
 }
 
 impl Search {
+    /// The runs of steps that Find all has found so far, in order.
+    pub fn hits(&self) -> &[RangeInclusive<u64>] {
+        self.all.as_ref().map_or(&[], |all| &all.hits)
+    }
+
     pub fn apply(
         &mut self,
         cx: &mut SessionContext,
@@ -58,6 +69,22 @@ impl Search {
                 let query = self.last_query.clone().ok_or("Nothing has been searched for yet.")?;
                 return self.apply(cx, transport, FindCommand::Search(query, direction));
             }
+            FindCommand::All(query) => {
+                if query.is_some() {
+                    cx.document.must_be_loaded()?;
+                    self.last_query.clone_from(&query);
+                }
+                self.job.cancel();
+                self.all = query.map(|query| FindAll::start(cx, query));
+                return self.poll(cx, transport, SAME_FRAME_WAIT);
+            }
+            FindCommand::ShowHit(step) => {
+                transport.seek_step(&mut cx.document, step.saturating_sub(1));
+                if step > 0 {
+                    cx.notices.say(format!("This is the moment before step {}.", grouped(step)));
+                }
+                return Ok(());
+            }
             FindCommand::ToggleBreakpoint(query) => {
                 match transport.breakpoints.iter().position(|set| *set == query) {
                     Some(index) => _ = transport.breakpoints.remove(index),
@@ -71,8 +98,9 @@ impl Search {
         self.poll(cx, transport, SAME_FRAME_WAIT)
     }
 
-    /// Cancels the search if another branch has become the current one.
+    /// Drops what was found for steps that are no longer those of the current branch.
     pub fn sync(&mut self, document: &Document) {
+        self.all.take_if(|all| !all.holds_for(document.branch()));
         if std::mem::replace(&mut self.seen_switches, document.switches()) != document.switches() {
             self.job.cancel();
         }
@@ -84,6 +112,11 @@ impl Search {
         transport: &mut Transport,
         wait: Duration,
     ) -> CommandResult {
+        if let Some(all) = &mut self.all
+            && let Some(error) = all.poll(wait)?
+        {
+            return Err(stopped(error));
+        }
         let Some((result, query)) = self.job.poll(wait)?.zip(self.last_query.as_ref()) else {
             return Ok(());
         };
@@ -94,11 +127,7 @@ impl Search {
                 cx.notices.say(format!("Found {query} in step {}.", grouped(step)));
             }
             Ok(SearchResult::NotFound(sentence)) => cx.notices.say(sentence),
-            Err(EvaluationError::State(StateError::Halt(Halt::Cancelled))) => {}
-            Err(EvaluationError::State(StateError::NoGame(why))) => {
-                return Err(format!("That needs the game, and {why}.").into());
-            }
-            Err(error) => return Err(format!("The search stopped at {error}").into()),
+            Err(error) => return Err(stopped(error)),
         }
         Ok(())
     }
@@ -130,5 +159,15 @@ impl Search {
                 },
             ))
         });
+    }
+}
+
+fn stopped(error: EvaluationError) -> SessionError {
+    match error {
+        EvaluationError::State(StateError::Halt(Halt::Cancelled)) => Halt::Cancelled.into(),
+        EvaluationError::State(StateError::NoGame(why)) => {
+            format!("That needs the game, and {why}.").into()
+        }
+        error => format!("The search stopped at {error}").into(),
     }
 }

@@ -164,6 +164,8 @@ pub enum ViewCommand {
     /// Shows a pane and gives it the keyboard.
     Focus(Pane),
     FocusBeside(Direction),
+    /// Adds an expression to the open game's watches, or removes it.
+    ToggleWatch(String),
     ResetLayout,
     ToggleTheme,
     ToggleBlend,
@@ -183,6 +185,7 @@ pub enum ViewCommand {
 pub enum Overlay {
     Palette,
     Help,
+    SaveTest,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -144,7 +144,7 @@ fn file(table: &mut Table) {
     table.group(Menu::File)
         .add("Save", ctrl(Key::S), FileCommand::Save, "Saves the run with its branches and bookmarks")
         .add("Save as…", ctrl_shift(Key::S), Ask(Purpose::SaveRun), "Saves the run to another file")
-        .add("Save as scenario…", None, Ask(Purpose::SaveScenario), "Writes the run up to the cursor as a test")
+        .add("Save as a test…", None, ViewCommand::Overlay(Some(Overlay::SaveTest)), "Writes the run as a scenario that asserts what you choose")
         .add("Export channels…", None, Ask(Purpose::ExportChannels), "Writes this branch's channels as CSV")
         .add("Export the loop as a GIF…", None, Ask(Purpose::ExportGif), "The scene, with the ghost if there is one")
         .add("Export the loop as a recording…", None, Ask(Purpose::ExportSlice), "Packed with its states and scenes, so that it opens without the game");
@@ -179,7 +179,7 @@ fn edit(table: &mut Table) {
         .add("Remove press", plain(Key::Delete), EditCommand::RemoveSelected, "Removes the selected press and its release")
         .add("Deselect the body", None, SelectCommand::Part(None), "Removes its outline, its trail and its rows");
     table.group(Menu::Edit)
-        .add("Find…", ctrl(Key::F), ViewCommand::Show(Pane::Find), "Searches or pauses on an event, an edge, a timer or a field")
+        .add("Find…", ctrl(Key::F), ViewCommand::Show(Pane::Find), "Lists or pauses on an event, a condition, an edge or a timer")
         .add("Find next", plain(Key::F3), FindCommand::Again(Forward), "Repeats the last search forwards")
         .add("Find previous", plain(Key::F2), FindCommand::Again(Back), "Repeats the last search backwards")
         .add("Add bookmark", plain(Key::B), EditCommand::BookmarkHere, "Marks the cursor's step");

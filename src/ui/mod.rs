@@ -23,6 +23,7 @@ mod recovery;
 mod settings;
 pub mod span;
 mod status;
+mod test_form;
 #[cfg(test)]
 mod tests;
 mod theme;

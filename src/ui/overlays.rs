@@ -1,5 +1,7 @@
 //! The command palette and the help.
 
+use std::borrow::Cow;
+
 use egui::{Button, Context, Grid, Id, Key, Modal, Modifiers, ScrollArea, Ui};
 
 use super::{
@@ -10,7 +12,14 @@ use super::{
     focus::FollowFocus,
     widgets::{mono, strong, text_field},
 };
+use crate::{
+    history::cursor::Cursor,
+    session::{SelectCommand, TransportCommand},
+    sim::tree::{Path, Pattern},
+    words::grouped,
+};
 
+const MAX_FIELDS: usize = 20;
 const HELP_WIDTH: f32 = 960.0;
 const MOUSE: [(&str, &str); 10] = [
     ("Click", "Move the cursor, or select an edge"),
@@ -37,10 +46,12 @@ const IN_PANELS: [(&str, &str); 5] = [
 pub struct CommandPalette {
     filter: String,
     chosen: usize,
+    /// The paths of the state, listed when they are first needed.
+    fields: Option<Vec<Pattern>>,
 }
 
 struct Choice<'a> {
-    label: &'a str,
+    label: Cow<'a, str>,
     hint: &'a str,
     keys: String,
     command: Command,
@@ -55,7 +66,8 @@ impl CommandPalette {
             let pressed = |key: Key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
             let (up, down, enter) =
                 (pressed(Key::ArrowUp), pressed(Key::ArrowDown), pressed(Key::Enter));
-            let field = text_field(ui, &mut self.filter, "Command", "Type a command");
+            let field =
+                text_field(ui, &mut self.filter, "Command", "A command, a step, a time or a field");
             field.request_focus();
 
             let choices = self.choices(ctx, cx, examples);
@@ -63,7 +75,7 @@ impl CommandPalette {
             self.chosen =
                 if field.changed() { 0 } else { moved.min(choices.len().saturating_sub(1)) };
             if choices.is_empty() {
-                ui.weak("No command has those words.");
+                ui.weak("No command or field has those words.");
             }
             let mut picked = None;
             ScrollArea::vertical()
@@ -72,8 +84,8 @@ impl CommandPalette {
                 .show_following_focus(ui, |ui| {
                     for (index, choice) in choices.into_iter().enumerate() {
                         let is_chosen = index == self.chosen;
-                        let button =
-                            Button::selectable(is_chosen, choice.label).shortcut_text(choice.keys);
+                        let button = Button::selectable(is_chosen, &*choice.label)
+                            .shortcut_text(choice.keys);
                         let row = ui
                             .add(button.min_size([ui.available_width(), 0.0].into()))
                             .on_hover_text(choice.hint);
@@ -93,19 +105,19 @@ impl CommandPalette {
 
     /// First those whose label begins so, then those whose label has the words, then by the hint too.
     fn choices<'a>(
-        &self,
+        &mut self,
         ctx: &Context,
         cx: &PanelContext<'_>,
         examples: &'a [Example],
     ) -> Vec<Choice<'a>> {
         let verbs = COMMANDS.iter().map(|verb| Choice {
-            label: verb.label,
+            label: verb.label.into(),
             hint: verb.hint,
             keys: cx.keyboard.shortcut_text(ctx, verb),
             command: verb.command.clone(),
         });
         let examples = examples.iter().map(|example| Choice {
-            label: &example.name,
+            label: Cow::Borrowed(&example.name),
             hint: &example.about,
             keys: "Example".into(),
             command: example.command.clone().into(),
@@ -118,9 +130,57 @@ impl CommandPalette {
             has_words(&format!("{} {} {}", choice.label, choice.hint, choice.keys))
         });
         let begins = |label: &str| label.to_lowercase().starts_with(filter.trim());
-        choices.sort_by_key(|choice| (!begins(choice.label), !has_words(choice.label)));
+        choices.sort_by_key(|choice| (!begins(&choice.label), !has_words(&choice.label)));
+
+        if !filter.trim().is_empty() {
+            let listed = self.fields.get_or_insert_with(|| cx.session.vocabulary().paths()).iter();
+            let listed = listed.filter(|it| it.member_depth().is_none()).map(Pattern::fixed_start);
+            // The list has no members of collections, so a typed one is looked up.
+            let value_at = |path: &Path| cx.session.state().pair()?.current.value_at(path).ok()?;
+            let member = self
+                .filter
+                .parse()
+                .ok()
+                .filter(|it| filter.contains('[') && value_at(it).is_some());
+            let fields = member.into_iter().chain(listed.filter(|it| has_words(&it.to_string())));
+            choices.extend(fields.take(MAX_FIELDS).map(|path| Choice {
+                label: path.to_string().into(),
+                hint: "Selects it, and shows it in State",
+                keys: "Field".into(),
+                command: SelectCommand::Part(Some(path)).into(),
+            }));
+        }
+        if let Some(step) = step_named(&filter, cx.session.game().steps_per_second) {
+            let cursor = Cursor::on_step(cx.session.lanes(), step);
+            let step = cursor.step(cx.session.lanes());
+            choices.insert(
+                0,
+                Choice {
+                    label: format!("Go to step {}", grouped(step)).into(),
+                    hint: "Moves the cursor there",
+                    keys: format!("{:.3} s", cx.session.branch().seconds_at(step)),
+                    command: TransportCommand::Seek(cursor).into(),
+                },
+            );
+        }
         choices
     }
+}
+
+/// Reads a step such as `1,200` or `step 1200`, or a time such as `12.5s`, `500ms` or `1:30`.
+fn step_named(text: &str, steps_per_second: u32) -> Option<u64> {
+    let text = text.replace([',', '_', ' '], "");
+    let number =
+        |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite() && *number >= 0.0);
+    let seconds = match (text.trim_start_matches("step").parse(), text.strip_suffix("ms")) {
+        (Ok(step), _) => return Some(step),
+        (_, Some(ms)) => number(ms)? / 1000.0,
+        _ => text
+            .trim_end_matches('s')
+            .split(':')
+            .try_fold(0.0, |sum, part| Some(60.0 * sum + number(part)?))?,
+    };
+    Some((seconds * f64::from(steps_per_second)).round() as u64)
 }
 
 pub fn help(ctx: &Context, cx: &mut PanelContext<'_>) {

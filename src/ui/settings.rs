@@ -26,6 +26,8 @@ pub struct Settings {
     pub reload: Reload,
     /// Newest first.
     pub recent_files: Vec<PathBuf>,
+    /// The text of each watch, by the name of the game.
+    watches: BTreeMap<String, Vec<String>>,
 }
 
 impl Default for Settings {
@@ -39,11 +41,24 @@ impl Default for Settings {
             rows: BTreeMap::new(),
             reload: Reload::default(),
             recent_files: Vec::new(),
+            watches: BTreeMap::new(),
         }
     }
 }
 
 impl Settings {
+    pub fn watches_of(&self, game: &str) -> &[String] {
+        self.watches.get(game).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn toggle_watch(&mut self, game: &str, text: String) {
+        let watches = self.watches.entry(game.into()).or_default();
+        match watches.iter().position(|watch| *watch == text) {
+            Some(index) => _ = watches.remove(index),
+            None => watches.push(text),
+        }
+    }
+
     pub fn note_file(&mut self, path: &Path) {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         self.recent_files.retain(|recent| *recent != path);

@@ -65,3 +65,15 @@ fn a_name_under_a_short_lived_member_is_checked_too() {
     let error = steps_where("fuses[0] == true", true).unwrap_err();
     assert_eq!(error, "fuses[0] is a countdown; compare it with a number of steps");
 }
+
+#[test]
+fn a_step_that_was_undone_keeps_its_own_values() {
+    let (replayer, branch, _) =
+        scripted(toy(), "60", r#"Tap("Hit"), Until(2), Rewind(0), Until(2)"#);
+    let text = r#"hits == 1 && prev(event("Hit"))"#;
+    let (checked, mut sources) =
+        (vocabulary_of(&branch).read(text, Wanted::Condition).unwrap(), replayer.into());
+    let values = [Exec(2), Exec(4)]
+        .map(|exec| value_after(&checked, &branch, &mut sources, exec, &Progress::default()));
+    assert_eq!(values, [true, false].map(|holds| Ok(Some(Value::Bool(holds)))));
+}

@@ -2,7 +2,7 @@
 
 use ron::{extensions::Extensions, ser::PrettyConfig};
 
-use super::{Line, Scenario, input_items::InputItemWriter};
+use super::{Expectation, Line, Scenario, input_items::InputItemWriter};
 use crate::history::{
     branch::Branch,
     clock::ClockChoice,
@@ -16,15 +16,55 @@ const LENGTHS_PER_LINE: usize = 8;
 
 /// The text of a scenario that plays `branch` up to `cursor` and expects what happened there.
 pub fn capture(branch: &Branch, seed: u64, cursor: Cursor, name: &str) -> Result<String, String> {
-    let branch = cursor.branch_so_far(branch);
-    let schedule = likely_schedule(&branch);
-    let mut script = script_of(&branch, &schedule)?;
+    let (step, results) = (cursor.step(&branch.lanes), &branch.results);
+    let events = results.events.range(results.events_of(cursor.exec));
+    let events = events.map(|event| Expectation::Event(step, event.name.to_string()));
+    capture_expecting(
+        branch,
+        seed,
+        cursor,
+        name,
+        &events.chain([Expectation::Hash]).collect::<Vec<_>>(),
+    )
+}
 
-    let (step, exec) = (branch.lanes.steps(), branch.lanes.tip());
-    let events = branch.results.events.range(branch.results.events_of(exec));
-    script.push(Line::Here);
-    script.extend(events.map(|event| Line::ExpectEvent(step, event.name.to_string())));
-    script.push(Line::ExpectHash(branch.results.hash(exec).to_string()));
+/// As `capture`, with these expectations. It plays on after the cursor if one is of a later step.
+pub fn capture_expecting(
+    whole: &Branch,
+    seed: u64,
+    cursor: Cursor,
+    name: &str,
+    expectations: &[Expectation],
+) -> Result<String, String> {
+    let here = cursor.step(&whole.lanes);
+    let step = expectations.iter().filter_map(Expectation::step).fold(here, u64::max);
+    let end = if step > here { Cursor::on_step(&whole.lanes, step) } else { cursor };
+    let branch = end.branch_so_far(whole);
+    let schedule = likely_schedule(&branch);
+
+    // A script cannot stop inside a frame and then go on, so it looks back from the frame's end.
+    let entries = if step > here { branch.entries_through(cursor.frame) } else { branch.log.len() };
+    let at_cursor = |lanes: &Lanes| {
+        let steps_back = lanes.steps().saturating_sub(here) as usize;
+        let lines = expectations.iter().filter_map(|expectation| match expectation {
+            Expectation::Condition(text) => Some(Line::Expect(format!(
+                "{}{text}{}",
+                "prev(".repeat(steps_back),
+                ")".repeat(steps_back)
+            ))),
+            Expectation::Hash => {
+                Some(Line::ExpectHash(branch.results.hash(lanes.tip()).to_string()))
+            }
+            Expectation::Event(..) | Expectation::NoEvent(..) => None,
+        });
+        [Line::Here].into_iter().chain(lines).collect()
+    };
+    let mut script = script_with(&branch, &schedule, entries, at_cursor)?;
+    script.extend(expectations.iter().filter_map(|expectation| match expectation.clone() {
+        Expectation::Event(step, name) => Some(Line::ExpectEvent(step, name)),
+        Expectation::NoEvent(step, name) => Some(Line::ExpectNoEvent(step, name)),
+        Expectation::Condition(_) | Expectation::Hash => None,
+    }));
 
     let scenario = Scenario {
         sim: Some(branch.info.name.clone()),
@@ -52,10 +92,23 @@ fn likely_schedule(branch: &Branch) -> Schedule {
 }
 
 pub(super) fn script_of(branch: &Branch, schedule: &Schedule) -> Result<Vec<Line>, String> {
+    script_with(branch, schedule, 0, |_| Vec::new())
+}
+
+/// The items of `inserted` come after the first `entries` of the log.
+fn script_with(
+    branch: &Branch,
+    schedule: &Schedule,
+    entries: usize,
+    inserted: impl Fn(&Lanes) -> Vec<Line>,
+) -> Result<Vec<Line>, String> {
     let (mut script, mut scheduled, mut input_writer) =
         (Vec::new(), 0, InputItemWriter::new(&branch.info));
     let mut lanes = Lanes::new(branch.info.steps_per_second, branch.lanes.configs[0].clone());
-    for entry in branch.log.iter() {
+    for (index, entry) in branch.log.iter().enumerate() {
+        if index == entries {
+            script.extend(inserted(&lanes));
+        }
         match entry {
             Entry::Frame(frame) => {
                 script.extend(input_writer.frame(frame, &lanes));
@@ -92,6 +145,9 @@ pub(super) fn script_of(branch: &Branch, schedule: &Schedule) -> Result<Vec<Line
             }
         }
         lanes.push(entry);
+    }
+    if entries == branch.log.len() {
+        script.extend(inserted(&lanes));
     }
     Ok(script)
 }

@@ -1,6 +1,7 @@
 //! Scenarios: short RON scripts of presses, frames and expectations. `docs/scenarios.md` is their
 //! manual.
 
+mod expectation;
 mod from_run;
 mod from_shrunk;
 mod input_items;
@@ -11,7 +12,8 @@ mod size;
 #[cfg(test)]
 mod tests;
 
-pub use from_run::capture;
+pub use expectation::Expectation;
+pub use from_run::{capture, capture_expecting};
 pub use from_shrunk::write_shrunk;
 pub use play::{Overrides, ScenarioOutcome};
 pub use script::{Line, Scenario};

@@ -1,4 +1,4 @@
-use super::{Overrides, Scenario, ScenarioOutcome, capture};
+use super::{Expectation, Overrides, Scenario, ScenarioOutcome, capture, capture_expecting};
 use crate::{
     files::recording,
     fixtures::{begin, hosts, piloted, racer, scripted, toy},
@@ -10,7 +10,7 @@ use crate::{
         rows::Exec,
         run::Run,
     },
-    sim::host::Host,
+    sim::{host::Host, tree::Value},
 };
 
 fn play(host: &Host, text: &str, overrides: Overrides) -> (Branch, ScenarioOutcome) {
@@ -147,4 +147,28 @@ fn a_recording_and_a_scenario_saved_from_a_run_remember_its_clock() {
     let text = capture(&branch, 0, Cursor::at_end(&branch), "clock").unwrap();
     let (again, _) = play(&toy(), &text, Overrides::default());
     assert!(again.log.iter().eq(branch.log.iter()));
+}
+
+#[test]
+fn proposed_expectations_are_met_from_any_cursor_even_inside_a_frame() {
+    let (_, branch, _) =
+        scripted(toy(), "20", r#"Until(3), Tap("Hit"), Until(9), Tap("Fuse"), Until(15)"#);
+    let (_, ghost, _) = scripted(toy(), "20", r#"Until(12), Tap("Trap"), Until(15)"#);
+    for step in 0..=15 {
+        let cursor = Cursor::on_step(&branch.lanes, step);
+        let mut expectations = Expectation::near(&branch, Some(&ghost), cursor);
+        let texts: Vec<String> = expectations.iter().map(ToString::to_string).collect();
+        assert_eq!(texts, ["Step 4 sends Hit", "Step 10 sends Fuse", "Step 13 sends no Trap"]);
+        let values = [
+            ("x * -123.4", Value::F64(step as f64 * -123.4)),
+            ("step", Value::Int(step.into())),
+            ("hits>0", Value::Bool(step >= 4)),
+        ];
+        expectations
+            .extend(values.iter().map(|(text, value)| Expectation::of_value(text, value).unwrap()));
+        expectations.push(Expectation::Hash);
+        let text = capture_expecting(&branch, 0, cursor, "chosen", &expectations).unwrap();
+        let (_, outcome) = play(&toy(), &text, Overrides::default());
+        assert_eq!(outcome.expectations_met, 7, "{outcome:?}\n{text}");
+    }
 }

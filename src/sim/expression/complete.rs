@@ -33,7 +33,8 @@ impl Vocabulary {
         let typed = text[start..].to_lowercase();
         let rank = |name: &str| {
             let name = name.to_lowercase();
-            let starts_a_key = || name.contains(&format!(".{typed}"));
+            let starts_a_key =
+                || ['.', '"'].iter().any(|mark| name.contains(&format!("{mark}{typed}")));
             [name.starts_with(&typed), starts_a_key(), name.contains(&typed)]
                 .iter()
                 .position(|&it| it)
@@ -90,6 +91,7 @@ impl Vocabulary {
             names.extend(self.paths().iter().map(Pattern::to_string));
             let is_path = |name: &String| matches!(Pattern::split_from(name), Ok((_, "")));
             names.extend(self.sampled_names().filter(is_path).chain(["step".into()]));
+            names.extend(self.events.iter().map(|kind| format!("event({kind:?})")));
             names.extend(CALLEES.map(|(name, callee)| match callee {
                 Callee::Function(_) => format!("{name}("),
                 Callee::Reference(_) => format!("{name}(\""),

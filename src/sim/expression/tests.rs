@@ -262,6 +262,7 @@ fn completion_offers_what_fits_the_place() {
         ("coins[3].", "coins[3].life"),
         ("top", "top_speed"),
         ("hyp", "hypot("),
+        ("hu", "event(\"Hurt\")"),
         ("event(\"", "event(\"Hurt\")"),
         ("event(\"Hurt\") && held(\"j", "event(\"Hurt\") && held(\"Jump\")"),
         ("modes[1] == ", "modes[1] == Inside"),

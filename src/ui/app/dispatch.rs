@@ -7,14 +7,15 @@ use crate::{
     files::atomic,
     history::cursor::TimeAxis,
     session::{
-        CommandResult, ConfigCommand, EditCommand, PacingCommand, SelectCommand, Topic,
-        TransportCommand,
+        CommandResult, ConfigCommand, EditCommand, FindCommand, PacingCommand, SelectCommand,
+        Topic, TransportCommand,
     },
     ui::{
-        command::{Command, FileCommand, KeyMapCommand, ViewCommand},
+        command::{Command, FileCommand, KeyMapCommand, Overlay, ViewCommand},
         key_file::KeyFile,
         layout::{self, Layouts, Pane},
         overlays::CommandPalette,
+        test_form::TestForm,
     },
 };
 
@@ -67,7 +68,13 @@ impl App {
                 self.settings.reload = self.session.config.reload;
             }
             Command::Range(command) => self.session.apply(command)?,
-            Command::Find(command) => self.session.apply(command)?,
+            Command::Find(command) => {
+                let is_hit = matches!(command, FindCommand::ShowHit(_));
+                self.session.apply(command)?;
+                if is_hit {
+                    self.panels.timeline.zoom_to_cursor(&self.session);
+                }
+            }
             Command::Plot(command) => {
                 let (game, before) = (self.session.game().name.clone(), self.saved_rows());
                 self.session.apply(command)?;
@@ -127,6 +134,9 @@ impl App {
                 let pane = self.settings.layouts.beside_focus(ctx, self.workspace, direction);
                 pane.map_or(Ok(()), |pane| self.view(ctx, ViewCommand::Focus(pane)))?;
             }
+            ViewCommand::ToggleWatch(text) => {
+                self.settings.toggle_watch(&self.session.game().name, text)
+            }
             ViewCommand::ResetLayout => self.settings.layouts = Layouts::default(),
             ViewCommand::ToggleTheme => {
                 self.settings.is_dark ^= true;
@@ -148,6 +158,9 @@ impl App {
                 self.session.apply(TransportCommand::SetAxis(other))?;
             }
             ViewCommand::Overlay(overlay) => {
+                if overlay == Some(Overlay::SaveTest) {
+                    self.test_form = Some(TestForm::new(&self.session));
+                }
                 (self.overlay, self.palette) = (overlay, CommandPalette::default())
             }
             ViewCommand::Dismiss(Some(topic)) => self.notices().clear(topic),

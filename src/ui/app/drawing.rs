@@ -62,6 +62,9 @@ impl App {
         match self.overlay {
             Some(Overlay::Palette) => self.palette.show(ui.ctx(), &mut cx, &self.examples),
             Some(Overlay::Help) => overlays::help(ui.ctx(), &mut cx),
+            Some(Overlay::SaveTest) => {
+                self.test_form.iter_mut().for_each(|form| form.show(ui.ctx(), &mut cx))
+            }
             None => {}
         }
         self.recovery.show_offer(ui.ctx(), out);

@@ -25,6 +25,7 @@ use crate::{
         jobs::JobSlot,
     },
     sim::host::Host,
+    ui::test_form::TestForm,
     ui::{
         clip::Clip,
         command::{FileCommand, KeyMapCommand, Purpose, RecoveryCommand, UnsavedAnswer},
@@ -96,11 +97,12 @@ impl App {
             }
             FileCommand::SaveAs(path) | FileCommand::Overwrite(path) => self.save_run(path)?,
             FileCommand::SaveScenario(path) => {
-                let (branch, seed, cursor) =
-                    (self.session.branch().clone(), self.session.run.seed, self.session.cursor);
+                let form = self.test_form.take().unwrap_or_else(|| TestForm::new(&self.session));
+                let (seed, chosen, TestForm { branch, cursor, .. }) =
+                    (self.session.run.seed, form.chosen(), form);
                 self.export_with(path, move |path, _| {
                     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-                    let text = scenario::capture(&branch, seed, cursor, &name)
+                    let text = scenario::capture_expecting(&branch, seed, cursor, &name, &chosen)
                         .map_err(|cause| FileError::new(path, cause))?;
                     atomic::replace(path, |file| writeln!(file, "{text}"))
                 })?;

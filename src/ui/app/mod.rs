@@ -27,6 +27,7 @@ use super::{
     picture::PendingPicture,
     recovery::Recovery,
     settings::Settings,
+    test_form::TestForm,
     theme,
 };
 use crate::{
@@ -58,6 +59,8 @@ pub struct App {
     pub(super) compare_panels: ComparePanels,
     pub(super) overlay: Option<Overlay>,
     pub(super) palette: CommandPalette,
+    /// It outlasts its dialog, until a path has been chosen.
+    test_form: Option<TestForm>,
     /// Work that outlasts a session: opening, saving and comparing.
     jobs: Jobs,
     picture: Option<PendingPicture>,
@@ -86,6 +89,7 @@ impl App {
             panels: Panels::default(),
             overlay: None,
             palette: CommandPalette::default(),
+            test_form: None,
             picture: None,
             code_watch: CodeWatch::default(),
             jobs,
@@ -218,6 +222,7 @@ impl eframe::App for App {
         self.apply_all(&ctx, &mut out);
 
         self.report(Topic::Files, |app| app.poll_files(&ctx, Duration::ZERO));
+        self.session.watches.set(self.settings.watches_of(&self.session.game().name));
         self.session.update(Duration::from_secs_f32(ctx.input(|input| input.stable_dt)));
         self.report(Topic::Compare, Self::update_comparison);
         self.report(Topic::Files, |app| app.poll_picture(&ctx));

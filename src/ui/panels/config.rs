@@ -34,6 +34,7 @@ const RELOADS: [(Reload, &str, &str); 3] = [
 
 #[derive(Default)]
 pub struct ConfigPanel {
+    score: super::score::ScoreField,
     form: Option<Form>,
     /// Numbers the drags, so that all the values of one drag make one change.
     drags: u64,
@@ -69,7 +70,7 @@ impl ConfigPanel {
                 ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
                     ui.spacing_mut().item_spacing.y = 2.0;
                     show_reload(ui, cx);
-                    earlier_configs::show(ui, cx);
+                    earlier_configs::show(ui, cx, &mut self.score);
                     for setting in settings {
                         self.show_setting(ui, cx, setting, form.saved.get(&setting.path));
                     }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use egui::{CollapsingHeader, RichText, Ui};
 
+use super::score::ScoreField;
 use crate::{
     analysis::measure::Measure,
     history::{branch::Branch, run::Run},
-    session::{ConfigCommand, describe_change},
+    session::{ConfigCommand, Session, describe_change},
     ui::{
         context::PanelContext,
         theme,
@@ -30,17 +31,28 @@ fn configs_of(run: &Run) -> Vec<(&Arc<str>, Option<&Branch>)> {
     found
 }
 
-fn result_of(branch: &Branch) -> Option<String> {
+fn result_of(session: &Session, branch: &Branch) -> Option<String> {
+    if let Some(score) = &session.range.score {
+        return Some(match session.range.score_of(branch) {
+            Some(Ok(Some(result))) => format!("{score}: {}", short_number(*result)),
+            Some(Ok(None)) => format!("{score}: none"),
+            Some(Err(problem)) => format!("no score: {problem}"),
+            None => format!("{score}: …"),
+        });
+    }
     let measure = Measure::headline(branch)?;
     let (name, unit) = measure.label(branch);
     Some(format!("{name} {} {unit}", short_number(measure.of(branch)?)).trim_end().into())
 }
 
-pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, score: &mut ScoreField) {
     let configs = configs_of(&cx.session.run);
     // Always shown, or the fields below would move in the middle of a drag.
     let title = format!("Configs of this run ({})", configs.len());
-    CollapsingHeader::new(title).id_salt("configs").show_unindented(ui, |ui| list(ui, cx, configs));
+    CollapsingHeader::new(title).id_salt("configs").show_unindented(ui, |ui| {
+        score.show(ui, cx, "Score of a config");
+        list(ui, cx, configs);
+    });
 }
 
 fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, configs: Vec<(&Arc<str>, Option<&Branch>)>) {
@@ -67,7 +79,8 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, configs: Vec<(&Arc<str>, Option<
             }
         };
         split_row(ui, restore, |ui| _ = ui.label(&name));
-        let result = branch.map_or(Some("for a part of the run".into()), result_of);
+        let result =
+            branch.map_or(Some("for a part of the run".into()), |it| result_of(session, it));
         ui.label(RichText::new(result.unwrap_or_default()).font(theme::small()).weak());
     }
 }

@@ -13,6 +13,7 @@ mod pilot_option;
 mod press;
 mod range;
 pub mod scene;
+mod score;
 mod state;
 
 use egui::{Context, Ui};

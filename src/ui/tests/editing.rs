@@ -83,8 +83,6 @@ fn a_misspelt_condition_is_refused_by_a_search_and_by_a_breakpoint() {
     let mut window = Window::open(&[]);
     let step = window.step();
     window.press_with(Modifiers::COMMAND, Key::F);
-    window.click("What to find");
-    window.click("A condition");
     window.enter("Find text", "player.grounded == flase");
     window.click("Next");
     window.click("Pause live play on it");
@@ -97,8 +95,6 @@ fn a_condition_is_found_and_pauses_live_play() {
     let mut window = Window::open(&[&"platformer"]);
     window.press_with(Modifiers::COMMAND, Key::F);
     assert!(window.harness.get_by_label("Find text").is_focused());
-    window.click("What to find");
-    window.click("A condition");
     window.enter("Find text", "player.positon.y > 4");
     window.assert_shows("player.positon.y is not in the state; did you mean `player.position.y`?");
     window.enter("Find text", "player.position.y > 4");

@@ -132,7 +132,9 @@ fn a_run_saved_as_a_scenario_opens_at_the_cursor_and_reloads() {
     let path = folder.path().join("bug.ron");
     let mut window = Window::open(&[]);
     window.click("File");
-    window.click("Save as scenario…");
+    window.click("Save as a test…");
+    window.click("The whole state has the same hash");
+    window.click("Save…");
     window.answer_with_path(&path);
 
     let mut reopened = Window::open(&[&path]);

@@ -136,7 +136,7 @@ fn every_panel_takes_the_keyboard_and_tab_comes_round_through_all_its_controls()
     let names = window.harness.query_all_by(can_focus).filter_map(|it| it.accesskit_node().label());
     let mut unvisited: BTreeSet<String> = names.collect();
     let mut visited = Vec::new();
-    for _ in 0..unvisited.len() + 20 {
+    for _ in 0..unvisited.len() + 40 {
         window.harness.key_press(Key::Tab);
         window.harness.run_steps(3);
         let focus = focus::focused(&window.harness.ctx).unwrap();
@@ -157,7 +157,7 @@ fn tab_goes_in_reading_order_and_ctrl_tab_from_dock_to_dock() {
     }
     window.press_with(Modifiers::SHIFT, Key::Tab);
     window.assert_focus("Autoplay");
-    for name in ["player", "Lanes", "Earlier"] {
+    for name in ["Filter or watch", "Lanes", "Earlier"] {
         window.press_with(Modifiers::CTRL, Key::Tab);
         window.assert_focus(name);
     }
@@ -207,6 +207,7 @@ fn the_state_tree_is_walked_opened_and_searched_by_keys() {
     let step = window.step();
     window.run_command("state panel");
     for (key, name) in [
+        (Key::Tab, "player:"),
         (Key::ArrowDown, "player.position:"),
         (Key::ArrowRight, "player.position:"),
         (Key::ArrowDown, "player.position.x"),
@@ -221,7 +222,7 @@ fn the_state_tree_is_walked_opened_and_searched_by_keys() {
     assert_eq!(window.step(), step, "Home was for the list");
     (0..3).for_each(|_| window.press(Key::ArrowDown));
     window.press_with(Modifiers::SHIFT, Key::F10);
-    window.press(Key::ArrowDown);
+    (0..2).for_each(|_| window.press(Key::ArrowDown));
     window.press(Key::Enter);
     window.assert_shows("Found a change of player.grounded in step 36");
 }

@@ -9,6 +9,7 @@ mod curves;
 mod events;
 mod frames;
 mod gestures;
+mod hits;
 mod inputs;
 mod lanes;
 mod listing;
@@ -109,6 +110,15 @@ impl Timeline {
     pub fn zoom(&mut self, session: &Session, factor: f64) {
         if let Some(view) = &mut self.view {
             view.span.zoom(factor, view.cursor_x, &extent(session), MIN_SPAN);
+        }
+    }
+
+    /// Shows a few seconds around the cursor, unless the view is closer already.
+    pub fn zoom_to_cursor(&mut self, session: &Session) {
+        const SECONDS: f64 = 3.0;
+        if let Some(view) = &mut self.view {
+            let len = view.span.len.min(SECONDS * f64::from(session.game().steps_per_second));
+            view.span = Span::around(session.axis.cursor_x(session.lanes(), session.cursor), len);
         }
     }
 

@@ -62,6 +62,7 @@ pub fn show_ruler(
         _ => {}
     }
     canvas.painter.rect_filled(track, 0.0, canvas.palette.backdrop);
+    super::hits::paint(canvas, Rangef::new(rect.bottom() - 4.0, rect.bottom()));
     paint_numbers(canvas, rect.y_range());
     is_scrubbing
 }
@@ -94,6 +95,7 @@ pub fn show_overview(
     canvas.cached(Id::unique("overview"), strip.y_range(), || {
         paint_overview_marks(&canvas, strip.y_range())
     });
+    super::hits::paint(&canvas, Rangef::new(strip.center().y, strip.bottom()));
     paint_bookmarks(&canvas, strip.bottom() - strip.height() / 4.0 - 1.0);
 
     let xs = canvas.xs(zoomed.span.start..zoomed.span.end()).intersection(canvas.track);

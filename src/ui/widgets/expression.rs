@@ -1,6 +1,6 @@
 //! A field for an expression, which completes names and checks the text as it is typed.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use egui::{
     Button, FontId, Key, Label, Modifiers, Popup, PopupCloseBehavior, Response, RichText, Sense,
@@ -13,7 +13,7 @@ use super::{field_id, mono, name_field, shortened};
 use crate::{
     history::branch::StateId,
     session::Session,
-    sim::expression::{Checked, Completions, ExpressionError, Wanted},
+    sim::expression::{Checked, Completions, ExpressionError, Vocabulary, Wanted},
     ui::{
         focus,
         theme::{self, Palette},
@@ -26,6 +26,8 @@ const MAX_MESSAGE_CHARS: usize = 240;
 #[derive(Default)]
 pub struct ExpressionField {
     pub text: String,
+    /// The text also filters a list below it, which must stay in view while a name is typed.
+    is_filter: bool,
     check: Option<Check>,
     completions: Completions,
     /// The completion that the arrows have chosen.
@@ -36,10 +38,20 @@ struct Check {
     text: String,
     /// The state at the cursor, which may have names that others lack.
     at: Option<StateId>,
+    vocabulary: Arc<Vocabulary>,
     result: Result<Checked, ExpressionError>,
 }
 
 impl ExpressionField {
+    pub fn for_filter() -> Self {
+        Self { is_filter: true, ..Self::default() }
+    }
+
+    /// What the text was last checked against.
+    pub fn vocabulary(&self) -> Option<&Vocabulary> {
+        self.check.as_ref().map(|check| &*check.vocabulary)
+    }
+
     /// The expression, if the text was right when it was last shown.
     pub fn checked(&self) -> Option<&Checked> {
         self.result()?.as_ref().ok()
@@ -62,7 +74,9 @@ impl ExpressionField {
         if let Some(index) = self.completion_by_keys(ui, name) {
             self.accept(ui, session, name, index);
         }
+        // A single name may be a filter or an event, so only `show_problem` says that it is wrong.
         let wrong = self.result().and_then(|it| it.as_ref().err()).map(|it| it.span.clone());
+        let wrong = wrong.filter(|span| span.len() < self.text.trim().len());
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _| {
             ui.fonts_mut(|fonts| fonts.layout_job(underlined(ui, text.as_str(), wrong.clone())))
         };
@@ -107,14 +121,21 @@ impl ExpressionField {
         if self.text.trim().is_empty() {
             self.check = None;
         } else if !self.check.as_ref().is_some_and(is_current) {
-            let result = session.vocabulary().read(&self.text, wanted);
-            self.check = Some(Check { text: self.text.clone(), at, result });
+            let vocabulary = session.vocabulary();
+            let result = vocabulary.read(&self.text, wanted);
+            self.check = Some(Check { text: self.text.clone(), at, vocabulary, result });
             ui.ctx().request_repaint();
         }
     }
 
     fn complete(&mut self, session: &Session, end: usize) {
         (self.completions, self.chosen) = (session.vocabulary().complete(&self.text[..end]), None);
+        let is_name = self.completions.span.start == 0 && !self.text.ends_with('.');
+        if self.is_filter && is_name {
+            self.completions
+                .items
+                .retain(|item| item.contains('(') && item.starts_with(&self.text));
+        }
         self.completions.items.truncate(MAX_COMPLETIONS);
     }
 

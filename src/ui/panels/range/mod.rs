@@ -23,6 +23,7 @@ const DEFAULT_TRIALS: usize = 9;
 pub struct RangePanel {
     range: Option<ValueRange>,
     measure: usize,
+    score: super::score::ScoreField,
     /// A config's text, and a default range for each number in it.
     numbers: Option<(Arc<str>, Vec<ValueRange>)>,
 }
@@ -43,6 +44,7 @@ impl RangePanel {
             return empty(ui, "This game's config has no number to try.");
         };
         show_form(ui, cx, self.range.get_or_insert_with(|| first.clone()), numbers);
+        self.score.show(ui, cx, "Score of a trial");
 
         match &session.range.sweep {
             Some(sweep) => self.show_sweep(ui, cx, sweep),
@@ -83,11 +85,13 @@ impl RangePanel {
             )
         };
         split_row(ui, clear, |ui| {
-            dropdown(ui, "Result", &name, |ui| {
-                for (index, measure) in sweep.measures.iter().enumerate() {
-                    ui.selectable_value(&mut self.measure, index, measure.label(branch).0);
-                }
-            });
+            if !sweep.measures.is_empty() {
+                dropdown(ui, "Result", &name, |ui| {
+                    for (index, measure) in sweep.measures.iter().enumerate() {
+                        ui.selectable_value(&mut self.measure, index, measure.label(branch).0);
+                    }
+                });
+            }
             match pointed.filter(|&index| index < sweep.trials.len()) {
                 Some(index) => ui.label(mono(describe(index))),
                 None => ui.weak(format!("against {}; click to use", sweep.path)),

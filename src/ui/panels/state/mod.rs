@@ -1,10 +1,13 @@
 //! The state at the cursor, with what its step changed.
 
 mod editor;
+mod filter;
 mod outline;
 mod rows;
+mod table;
 #[cfg(test)]
 mod tests;
+mod watches;
 
 use std::collections::HashMap;
 
@@ -12,20 +15,26 @@ use egui::{Align2, Key, Response, ScrollArea, Ui, pos2};
 
 use self::{
     editor::ValueEditor,
+    filter::Matches,
     outline::{Outline, ToggledGroups},
     rows::Row,
+    table::Table,
 };
 use crate::{
     analysis::search::{Direction, Query},
     history::branch::StateId,
     session::{CursorState, FindCommand, PlotCommand, Plotted, SelectCommand, state_edits},
-    sim::tree::{Path, Value},
+    sim::{
+        expression::Wanted,
+        tree::{Path, Value},
+    },
     ui::{
+        command::ViewCommand,
         context::PanelContext,
         focus,
         list::List,
         theme::{self, Palette},
-        widgets::{Icon, empty, named, weak_note},
+        widgets::{ExpressionField, Icon, empty, named, weak_note},
     },
     words::grouped,
 };
@@ -33,29 +42,57 @@ use crate::{
 const ROW_HEIGHT: f32 = 20.0;
 const INDENT: f32 = 12.0;
 
-#[derive(Default)]
 pub struct StatePanel {
+    field: ExpressionField,
+    /// Shown in place of the tree.
+    table: Option<Table>,
     toggled: ToggledGroups,
     cache: Option<RowCache>,
     list: List,
     editor: Option<ValueEditor>,
     /// The field whose menu is open. During play, another field may move into its row.
-    menu_for: Option<(Path, bool)>,
+    menu_for: Option<MenuTarget>,
     /// The selection that the tree was last opened on.
     revealed: Option<Path>,
 }
 
-/// Valid until the state changes, or a group is opened or closed.
+struct MenuTarget {
+    path: Path,
+    can_plot: bool,
+    is_collection: bool,
+}
+
+impl Default for StatePanel {
+    fn default() -> Self {
+        let (table, toggled, cache, list, editor, menu_for, revealed) = Default::default();
+        let field = ExpressionField::for_filter();
+        Self { field, table, toggled, cache, list, editor, menu_for, revealed }
+    }
+}
+
+/// Valid until the state or the filter changes, or a group is opened or closed.
 struct RowCache {
     /// The state that it was built from.
     of: Option<StateId>,
+    filter: String,
     outline: Outline,
+    /// Shown in place of the outline, unless there are none.
+    matches: Matches,
     /// For each row in view. It is cached because a group must compare everything inside it.
     has_changed: HashMap<usize, bool>,
 }
 
 impl StatePanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        // A part that was selected elsewhere must not be hidden by the filter.
+        let is_selection_new = self.revealed != cx.session.selected_part;
+        if is_selection_new && self.table.is_none() && cx.session.state().pair().is_some() {
+            self.field.text.clear();
+        }
+        if self.table.is_none() {
+            self.show_field(ui, cx);
+            watches::show(ui, cx);
+        }
         self.editor.take_if(|editor| !editor.show(ui, cx));
         match cx.session.state() {
             CursorState::Ready(moment) => match moment.trees() {
@@ -74,27 +111,62 @@ impl StatePanel {
         }
     }
 
+    fn show_field(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let hint = "Filter, or type an expression to watch";
+        let is_entered = self.field.show(ui, cx.session, "Filter or watch", hint, Wanted::Anything);
+        let text = self.field.text.trim();
+        if self.field.checked().is_none() {
+            if self.cache.as_ref().is_none_or(|cache| cache.matches.is_empty()) {
+                self.field.show_problem(ui);
+            }
+        } else if is_entered {
+            let is_new = cx.session.watches.list.iter().all(|watch| watch.text != text);
+            cx.out.send_if(is_new, ViewCommand::ToggleWatch(text.into()));
+            self.field.text.clear();
+        } else {
+            weak_note(ui, "Enter adds it as a watch.");
+            self.field.show_problem(ui);
+        }
+    }
+
     fn show_tree(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, before: &Value, now: &Value) {
-        let session = cx.session;
+        let (session, filter) = (cx.session, self.field.text.trim());
+        if let Some(table) = &mut self.table {
+            if !table.show(ui, cx, now) {
+                self.table = None;
+                ui.ctx().request_repaint();
+            }
+            return;
+        }
         let of = session.state().id();
         let is_new = self.revealed != session.selected_part;
         self.revealed.clone_from(&session.selected_part);
         let to_reveal = session.selected_part.as_ref().filter(|_| is_new);
         to_reveal.inspect(|path| self.toggled.open_to(now, path));
-        self.cache.take_if(|cache| cache.of != of || to_reveal.is_some());
+        self.cache.take_if(|cache| cache.of != of || cache.filter != filter || to_reveal.is_some());
         let cache = self.cache.get_or_insert_with(|| {
             let outline = Outline::new(before, now, &self.toggled);
-            RowCache { of, outline, has_changed: HashMap::new() }
+            let matches = Matches::new(now, filter);
+            RowCache { of, filter: filter.into(), outline, matches, has_changed: HashMap::new() }
         });
-        let selected_row =
-            session.selected_part.as_ref().and_then(|path| cache.outline.row_of(now, &path.0));
+        let in_outline = session.selected_part.as_ref().filter(|_| cache.matches.is_empty());
+        let selected_row = in_outline.and_then(|path| cache.outline.row_of(now, &path.0));
         if let Some(row) = selected_row.filter(|_| is_new) {
             self.list.show_from(row);
         }
         let (known, mut action) = (std::mem::take(&mut cache.has_changed), None);
         let area = ScrollArea::vertical().auto_shrink(false);
-        self.list.show(ui, area, ROW_HEIGHT, cache.outline.len(), |ui, index, response| {
-            let row = cache.outline.row(index, before, now);
+        let is_flat = !cache.matches.is_empty();
+        if cache.matches.is_cut_short() {
+            weak_note(ui, format!("The first {} that match:", grouped(cache.matches.len())));
+        }
+        let count = if is_flat { cache.matches.len() } else { cache.outline.len() };
+        self.list.show(ui, area, ROW_HEIGHT, count, |ui, index, response| {
+            let row = if is_flat {
+                cache.matches.row(index, before, now)
+            } else {
+                cache.outline.row(index, before, now)
+            };
             let has_changed = known.get(&index).copied().unwrap_or_else(|| row.has_changed());
             cache.has_changed.insert(index, has_changed);
             let is_plotted = session.plots.shows(&Plotted::field(&row.path));
@@ -113,12 +185,16 @@ impl StatePanel {
             if row.can_plot() && response.drag_started() {
                 response.dnd_set_drag_payload(Plotted::field(&row.path));
             }
-            paint_row(ui, &response, &row, has_changed, is_plotted);
+            paint_row(ui, &response, &row, RowStyle { has_changed, is_plotted, is_flat });
             action = action.take().or(action_of(&response, &row));
             if focus::asks_for_menu(&response) {
-                self.menu_for = Some((row.path.clone(), row.can_plot()));
+                self.menu_for = Some(MenuTarget {
+                    path: row.path.clone(),
+                    can_plot: row.can_plot(),
+                    is_collection: row.value.is_some_and(table::is_collection),
+                });
             }
-            if let Some((path, can_plot)) = &self.menu_for {
+            if let Some(target @ MenuTarget { path, .. }) = &self.menu_for {
                 focus::context_menu(&response, |ui| {
                     let why_not = state_edits::why_not(&session.context);
                     let change =
@@ -127,7 +203,7 @@ impl StatePanel {
                         self.editor =
                             now.at(path).map(|value| ValueEditor::new(path.clone(), &value));
                     }
-                    menu(ui, cx, path, *can_plot);
+                    menu(ui, cx, target, &mut self.table);
                 });
             }
             response.on_hover_ui(|ui| tip(ui, &row));
@@ -164,7 +240,11 @@ fn action_of(response: &Response, row: &Row<'_>) -> Option<RowAction> {
     }
 }
 
-fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, path: &Path, can_plot: bool) {
+fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, target: &MenuTarget, table: &mut Option<Table>) {
+    let &MenuTarget { ref path, can_plot, is_collection } = target;
+    if is_collection && ui.button("Show as a table").clicked() {
+        *table = Some(Table::new(path.clone()));
+    }
     let change = || Query::Change(path.clone());
     for (label, command) in [
         ("When did this last change?", FindCommand::Latest(change())),
@@ -175,6 +255,9 @@ fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, path: &Path, can_plot: bool) {
     }
     let plot = PlotCommand::Toggle(Plotted::field(path));
     cx.out.send_if(can_plot && ui.button("Plot it").clicked(), plot);
+    let is_watched = cx.session.watches.list.iter().any(|watch| watch.text == path.to_string());
+    let watch = ui.button(if is_watched { "Stop watching it" } else { "Watch it" });
+    cx.out.send_if(watch.clicked(), ViewCommand::ToggleWatch(path.to_string()));
     if ui.button("Copy the path").clicked() {
         ui.ctx().copy_text(path.to_string());
     }
@@ -183,10 +266,20 @@ fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, path: &Path, can_plot: bool) {
 fn tip(ui: &mut Ui, row: &Row<'_>) {
     ui.monospace(format!("{} = {}", row.path, row.exact()));
     let click = if row.can_plot() { "Click to plot it. " } else { "" };
-    ui.weak(format!("{click}Right-click to change it, or to find when it changed."));
+    ui.weak(format!("{click}Right-click to change it, to watch it, or to find when it changed."));
 }
 
-fn paint_row(ui: &Ui, response: &Response, row: &Row<'_>, has_changed: bool, is_plotted: bool) {
+#[derive(Clone, Copy)]
+struct RowStyle {
+    has_changed: bool,
+    is_plotted: bool,
+    /// It shows its whole path, and is not indented.
+    is_flat: bool,
+}
+
+fn paint_row(ui: &Ui, response: &Response, row: &Row<'_>, style: RowStyle) {
+    let RowStyle { has_changed, is_plotted, is_flat } = style;
+    let (name, depth) = if is_flat { (row.path.to_string(), 0) } else { (row.name(), row.depth()) };
     let (palette, rect, texts) = (Palette::of(ui), response.rect, row.texts());
     let (painter, y) = (ui.painter().with_clip_rect(rect), rect.center().y);
     named(response.clone(), &format!("{}: {}", row.path, texts[0]));
@@ -194,7 +287,7 @@ fn paint_row(ui: &Ui, response: &Response, row: &Row<'_>, has_changed: bool, is_
         painter.rect_filled(rect, theme::ROUNDING, palette.raised);
     }
     // However deep the tree, half of the width is left for the name and the value.
-    let left = (rect.left() + INDENT * row.depth() as f32).min(rect.center().x);
+    let left = (rect.left() + INDENT * depth as f32).min(rect.center().x);
     if let Some(is_open) = row.is_open {
         ui.ctx().accesskit_node_builder(response.id, |node| node.set_expanded(is_open));
         let icon = if is_open { Icon::Down } else { Icon::Forward };
@@ -202,7 +295,7 @@ fn paint_row(ui: &Ui, response: &Response, row: &Row<'_>, has_changed: bool, is_
     }
     let (at, name_colour) =
         (pos2(left + INDENT + 2.0, y), if is_plotted { palette.accent } else { palette.text });
-    let name = painter.text(at, Align2::LEFT_CENTER, row.name(), theme::mono(), name_colour);
+    let name = painter.text(at, Align2::LEFT_CENTER, name, theme::mono(), name_colour);
 
     let colour = match has_changed {
         _ if !row.is_finite() => palette.bad,

@@ -35,9 +35,7 @@ impl Row<'_> {
     }
 
     pub fn can_plot(&self) -> bool {
-        let has_label =
-            |value: &Value| matches!(value, Value::Text(_)) || value.variant().is_some();
-        self.value.or(self.before).is_some_and(|value| value.number().is_some() || has_label(value))
+        self.value.or(self.before).is_some_and(can_plot)
     }
 
     /// False if it shows NaN or an infinity.
@@ -87,7 +85,12 @@ impl Write for LimitedText {
     }
 }
 
-fn summary(value: &Value) -> String {
+/// A number is drawn as a curve, and text or a variant as labelled spans.
+pub fn can_plot(value: &Value) -> bool {
+    value.number().is_some() || matches!(value, Value::Text(_)) || value.variant().is_some()
+}
+
+pub fn summary(value: &Value) -> String {
     match value {
         &Value::F32(number) => decimal(number.into()),
         &Value::F64(number) => decimal(number),

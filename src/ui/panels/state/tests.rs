@@ -114,3 +114,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_table_sorts_by_a_column_and_puts_members_without_it_last() {
+    let members = tree_of(&[Some((2.0, "b")), None, Some((10.0, "a")), Some((-1.0, "c"))]).unwrap();
+    let model = |column: &str, is_descending| {
+        super::table::Model::new(None, &members, Some(&column.parse().unwrap()), is_descending)
+    };
+    assert_eq!(model("[0]", false).order, [3, 0, 2, 1]);
+    assert_eq!(model("[0]", true).order, [2, 0, 3, 1]);
+    assert_eq!(model("[1]", false).order, [2, 0, 3, 1]);
+}

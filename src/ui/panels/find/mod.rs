@@ -1,5 +1,7 @@
 //! Searching, breakpoints and bookmarks.
 
+mod hits;
+
 use egui::{Button, Context, Id, Key, ScrollArea, Ui};
 
 use crate::{
@@ -7,11 +9,16 @@ use crate::{
     engine::EdgeKind,
     history::cursor::Cursor,
     session::{EditCommand, FindCommand, TransportCommand},
-    sim::{expression::Wanted, host::ActionIndex, tree::Path},
+    sim::{
+        expression::{Vocabulary, Wanted, event_kind},
+        host::ActionIndex,
+        tree::Path,
+    },
     ui::{
         command_table::CommandInfo,
         context::PanelContext,
         focus::{self, FollowFocus},
+        list::List,
         theme::Palette,
         widgets::{
             ExpressionField, Icon, dropdown, edit_in_place, field_id, mono, named, split_row,
@@ -24,12 +31,11 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Kind {
     #[default]
-    Event,
+    Condition,
     Edge(EdgeKind),
     MissedEdge,
     Timer,
     DroppedStep,
-    Condition,
     Change,
 }
 
@@ -37,23 +43,21 @@ impl Kind {
     /// The hint of its text field, if it has one.
     fn text_hint(self) -> Option<&'static str> {
         match self {
-            Self::Event => Some("Its name, or nothing for any"),
             Self::Timer | Self::Change => Some("Its path in the state"),
-            Self::Condition => Some("player.position.y < 0"),
+            Self::Condition => Some("Hurt, or player.position.y < 0"),
             Self::Edge(_) | Self::MissedEdge | Self::DroppedStep => None,
         }
     }
 }
 
 const TEXT_FIELD: &str = "Find text";
-const KINDS: [(Kind, &str); 8] = [
-    (Kind::Event, "An event"),
+const KINDS: [(Kind, &str); 7] = [
+    (Kind::Condition, "An event or a condition"),
     (Kind::Edge(EdgeKind::Press), "A press"),
     (Kind::Edge(EdgeKind::Release), "A release"),
     (Kind::MissedEdge, "An edge that never arrived"),
     (Kind::Timer, "A timer firing"),
     (Kind::DroppedStep, "A dropped step"),
-    (Kind::Condition, "A condition"),
     (Kind::Change, "A change of a field"),
 ];
 
@@ -63,6 +67,7 @@ pub struct FindPanel {
     text: String,
     action: u8,
     condition: ExpressionField,
+    hits: List,
 }
 
 impl FindPanel {
@@ -95,19 +100,21 @@ impl FindPanel {
                 let mut offer = |text: &str, is_on: bool| {
                     ui.add_enabled(query.is_ok(), Button::new(text).selected(is_on)).clicked()
                 };
-                let (back, forward, pause) = (
+                let (all, back, forward, pause) = (
+                    offer("Find all", false),
                     offer("Previous", false),
                     offer("Next", false),
                     offer("Pause live play on it", is_set),
                 );
                 let Ok(query) = &query else { return };
+                cx.out.send_if(all || is_entered, FindCommand::All(Some(query.clone())));
                 cx.out.send_if(back, FindCommand::Search(query.clone(), Direction::Back));
-                cx.out.send_if(
-                    forward || is_entered,
-                    FindCommand::Search(query.clone(), Direction::Forward),
-                );
+                cx.out.send_if(forward, FindCommand::Search(query.clone(), Direction::Forward));
                 cx.out.send_if(pause, FindCommand::ToggleBreakpoint(query.clone()));
             });
+            if let Some(all) = &cx.session.search.all {
+                hits::show(ui, cx, all, &mut self.hits);
+            }
             breakpoints(ui, cx);
             bookmarks(ui, cx);
         });
@@ -153,11 +160,24 @@ impl FindPanel {
         if self.kind == Kind::Condition {
             let is_entered =
                 self.condition.show(ui, cx.session, TEXT_FIELD, hint, Wanted::Condition);
-            self.condition.show_problem(ui);
+            if self.event_name().is_none() {
+                self.condition.show_problem(ui);
+            }
             return is_entered;
         }
         let field = text_field(ui, &mut self.text, TEXT_FIELD, hint);
         field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+    }
+
+    /// The text, if it names an event of the run by itself. No text is any event.
+    fn event_name(&self) -> Option<&str> {
+        let text = self.condition.text.trim();
+        let is_sent = |vocabulary: &Vocabulary| {
+            vocabulary.events.iter().any(|kind| kind.eq_ignore_ascii_case(event_kind(text)))
+        };
+        let is_one_event = !text.contains('(') || text.ends_with(')') && !text.contains(['&', '|']);
+        (text.is_empty() || is_one_event && self.condition.vocabulary().is_some_and(is_sent))
+            .then_some(text)
     }
 
     /// The error is `None` if the field shows it already.
@@ -165,12 +185,14 @@ impl FindPanel {
         let text = self.text.trim();
         let path = || text.parse::<Path>().map_err(|error| error.to_string());
         Ok(match self.kind {
-            Kind::Event => Query::Event(text.into()),
             Kind::Edge(kind) => Query::Edge(ActionIndex(self.action), kind),
             Kind::MissedEdge => Query::MissedEdge,
             Kind::Timer => Query::TimerFires(path()?),
             Kind::DroppedStep => Query::DroppedStep,
-            Kind::Condition => Query::Condition(self.condition.checked().ok_or(None)?.clone()),
+            Kind::Condition => match (self.condition.checked(), self.event_name()) {
+                (Some(condition), _) => Query::Condition(condition.clone()),
+                (None, name) => Query::Event(name.ok_or(None)?.into()),
+            },
             Kind::Change => Query::Change(path()?),
         })
     }

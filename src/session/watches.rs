@@ -1,0 +1,73 @@
+//! Expressions whose values follow the cursor.
+
+use super::{context::SessionContext, vocabulary::VocabularyCache};
+use crate::{
+    analysis::evaluate::{EvaluationError, value_after},
+    history::{branch::StateId, job::Progress},
+    sim::{
+        expression::{Checked, Wanted},
+        tree::Value,
+    },
+};
+
+pub struct Watch {
+    pub text: String,
+    /// `None` while the text does not fit this run.
+    pub expression: Option<Checked>,
+    /// At the cursor. `Ok(None)` is absent.
+    pub value: Result<Option<Value>, String>,
+    /// The cursor's step changed the value.
+    pub has_changed: bool,
+}
+
+#[derive(Default)]
+pub struct Watches {
+    pub list: Vec<Watch>,
+    /// The state that the values are of.
+    at: Option<StateId>,
+}
+
+impl Watches {
+    pub fn set(&mut self, texts: &[String]) {
+        if !self.list.iter().map(|watch| &watch.text).eq(texts) {
+            let watch = |text: &String| Watch {
+                text: text.clone(),
+                expression: None,
+                value: Ok(None),
+                has_changed: false,
+            };
+            *self = Self { list: texts.iter().map(watch).collect(), at: None };
+        }
+    }
+
+    pub(super) fn update(
+        &mut self,
+        cx: &mut SessionContext,
+        vocabulary: &VocabularyCache,
+        is_moving: bool,
+    ) {
+        if cx.state.id().is_none() || cx.state.id() == self.at {
+            return;
+        }
+        // A vocabulary is too slow to build in every frame of play.
+        let checks_again = std::mem::replace(&mut self.at, cx.state.id()).is_none() || !is_moving;
+        for watch in &mut self.list {
+            if watch.expression.is_none() && checks_again {
+                match vocabulary.get(cx).read(&watch.text, Wanted::Anything) {
+                    Ok(expression) => watch.expression = Some(expression),
+                    Err(error) => watch.value = Err(error.message),
+                }
+            }
+            let Some(expression) = &watch.expression else { continue };
+            let (branch, exec) = (cx.document.branch(), cx.document.cursor.exec);
+            let mut after =
+                |exec| value_after(expression, branch, &mut cx.sources, exec, &Progress::default());
+            let now = after(exec);
+            watch.has_changed = now.is_ok() && now != after(branch.lanes.exec(exec).parent);
+            watch.value = now.map_err(|error| match error {
+                EvaluationError::Expression { error, .. } => error.message,
+                EvaluationError::State(error) => error.to_string(),
+            });
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! "Save as a test": the dialog in which the person chooses what the test asserts.
+
+use egui::{Button, Context, Id, Modal, ScrollArea};
+
+use super::{
+    command::{FileCommand, Purpose, ViewCommand},
+    context::PanelContext,
+    focus::FollowFocus,
+    widgets::{ExpressionField, weak_note},
+};
+use crate::{
+    files::scenario::Expectation,
+    history::{branch::Branch, cursor::Cursor},
+    session::Session,
+    sim::expression::Wanted,
+    words::grouped,
+};
+
+pub struct TestForm {
+    /// As they were when the dialog opened. The run may go on while a path is being chosen.
+    pub branch: Branch,
+    pub cursor: Cursor,
+    /// Each with whether it is chosen.
+    proposals: Vec<(Expectation, bool)>,
+    field: ExpressionField,
+}
+
+impl TestForm {
+    /// The hash is chosen only if there is nothing else, since any tuning changes it.
+    pub fn new(session: &Session) -> Self {
+        let (branch, cursor) = (session.branch().clone(), session.cursor);
+        let ghost = session.baseline.as_ref().map(|ghost| &ghost.branch);
+        let watches = session.watches.list.iter().filter_map(|watch| {
+            Expectation::of_value(&watch.text, watch.value.as_ref().ok()?.as_ref()?)
+        });
+        let proposed = Expectation::near(&branch, ghost, cursor).into_iter().chain(watches);
+        let mut proposals: Vec<_> = proposed.map(|expectation| (expectation, true)).collect();
+        proposals.push((Expectation::Hash, proposals.is_empty()));
+        Self { branch, cursor, proposals, field: ExpressionField::default() }
+    }
+
+    pub fn chosen(&self) -> Vec<Expectation> {
+        let chosen = self.proposals.iter().filter(|(_, is_chosen)| *is_chosen);
+        chosen.map(|(expectation, _)| expectation.clone()).collect()
+    }
+
+    pub fn show(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
+        let modal = Modal::new(Id::unique("save as a test")).show(ctx, |ui| {
+            ui.set_width(440.0);
+            ui.heading("Save as a test");
+            let step = grouped(self.cursor.step(&self.branch.lanes));
+            weak_note(ui, format!("The test plays this run's input, and fails unless all that you choose is true. Conditions are tested at step {step}."));
+            ScrollArea::vertical().max_height(ctx.content_rect().height() / 2.0).show_following_focus(ui, |ui| {
+                for (expectation, is_chosen) in &mut self.proposals {
+                    ui.checkbox(is_chosen, expectation.to_string());
+                }
+            });
+            let is_entered = self.field.show(ui, cx.session, "Another condition", "Another condition, such as player.grounded", Wanted::Condition);
+            self.field.show_problem(ui);
+            let is_typed = self.field.checked().is_some();
+            let can_save = is_typed || self.field.text.trim().is_empty() && !self.chosen().is_empty();
+            let buttons = ui.horizontal(|ui| [ui.add_enabled(can_save, Button::new("Save…")), ui.button("Cancel")]);
+            let [is_saved, is_cancelled] = buttons.inner.map(|button| button.clicked());
+            if is_typed && (is_entered || is_saved) {
+                let text = std::mem::take(&mut self.field.text);
+                self.proposals.push((Expectation::Condition(text.trim().into()), true));
+            }
+            (is_saved, is_cancelled)
+        });
+        let (is_saved, is_cancelled) = modal.inner;
+        cx.out
+            .send_if(is_saved || is_cancelled || modal.should_close(), ViewCommand::Overlay(None));
+        cx.out.send_if(is_saved, FileCommand::Ask(Purpose::SaveScenario));
+    }
+}
