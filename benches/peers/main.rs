@@ -15,6 +15,7 @@ mod racer;
 mod recording;
 mod reload;
 mod report;
+mod saves;
 mod screen;
 mod seeking;
 #[path = "../../sample_sims/swarm/mod.rs"]
@@ -28,7 +29,7 @@ type Part = (&'static str, fn() -> Outcome);
 const MINUTE: u64 = 3_600;
 const HOUR: u64 = 60 * MINUTE;
 
-const PARTS: [Part; 14] = [
+const PARTS: [Part; 15] = [
     ("plots", plots::run),
     ("frames", frames::zoomed_out),
     ("live", frames::live),
@@ -43,6 +44,7 @@ const PARTS: [Part; 14] = [
     ("clock", clock::run),
     ("long", long_runs::run),
     ("reload", reload::run),
+    ("saves", saves::run),
 ];
 
 fn main() -> Outcome {

@@ -1,6 +1,6 @@
 //! The time from saving a config to the picture of a one-minute racer run under it.
 //!
-//! It counts the real watcher with its debounce, the replay, and laying out and tessellating the
+//! It counts the real watcher, the replay, and laying out and tessellating the
 //! whole window. Only the graphics card's share is left out.
 
 use std::{

@@ -226,7 +226,7 @@ impl StoryWriter<'_> {
         }
         for index in events {
             let (name, outcome) =
-                (&self.branch.results.events[index].name, self.branch.verdict(index));
+                (&self.branch.results.events[index].name, self.branch.event_outcome(index));
             let text = format!("Step {step} sent {name}, which was {}.", outcome.meaning());
             self.add_line(text, Some(StoryMoment::Exec(exec)));
         }

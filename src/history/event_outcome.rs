@@ -18,7 +18,7 @@ impl EventOutcome {
 
     pub fn label(self) -> &'static str {
         match self {
-            Self::Delivered => "handed on",
+            Self::Delivered => "delivered",
             Self::Repeat => "repeat",
             Self::Lost => "lost",
             Self::NoLongerTrue => "no longer true",
@@ -27,17 +27,17 @@ impl EventOutcome {
 
     pub fn meaning(self) -> &'static str {
         match self {
-            Self::Delivered => "handed on to the game",
-            Self::Repeat => "held back, since the same was handed on before the rewind",
+            Self::Delivered => "delivered to the game",
+            Self::Repeat => "held back, since the same was delivered before the rewind",
             Self::Lost => "held back although it is new, so the game never heard of it",
-            Self::NoLongerTrue => "handed on, but absent when its step ran again",
+            Self::NoLongerTrue => "delivered, but absent when its step ran again",
         }
     }
 }
 
 impl Branch {
     /// The outcome of the event at this index of the results.
-    pub fn verdict(&self, event: usize) -> EventOutcome {
+    pub fn event_outcome(&self, event: usize) -> EventOutcome {
         if self.lanes.is_straight() {
             return EventOutcome::Delivered;
         }

@@ -71,7 +71,7 @@ impl StepResults {
         }
     }
 
-    /// Empty evidence for the executions that follow these, which it numbers from 0 again.
+    /// Empty results for the executions that follow these, which it numbers from 0 again.
     pub fn sequel(&self) -> Self {
         let mut sequel = Self::new(self.channels);
         sequel.timers.first_left_out = self.timers.first_left_out.map(|_| Exec::START);

@@ -190,6 +190,7 @@ impl<'a> Hunt<'a> {
 
     /// The same random input, always from step 0, to measure the search against. Returns how many
     /// steps it took to meet the target.
+    #[cfg(test)]
     pub fn random_play(&self) -> Result<Option<u64>, Halt> {
         let (start, mut steps) = (self.start()?, 0);
         while steps < self.budget_steps {

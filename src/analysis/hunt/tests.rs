@@ -1,4 +1,4 @@
-#[path = "../../../benches/peers/planted.rs"]
+#[path = "../../fixtures/planted.rs"]
 mod planted;
 
 use self::planted::{Combo, Maze};

@@ -22,6 +22,7 @@ pub struct Section {
 pub struct Answer {
     pub text: String,
     /// The change that was tried. A line that only says what was tried has none.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the tests adopt an answer so far"))]
     pub change: Option<Change>,
 }
 

@@ -50,9 +50,9 @@ fn each_failure_says_what_was_found() {
                 "step 2: expected the hash 00, but it is {}",
                 branch.results.hash(branch.lanes.tip())
             ),
-            "step 1: expected Trap, but it sent Hit (handed on)",
-            "step 1: expected no Hit, but it sent Hit (handed on)",
-            "step 1: expected a lost Hit, but it sent Hit (handed on)",
+            "step 1: expected Trap, but it sent Hit (delivered)",
+            "step 1: expected no Hit, but it sent Hit (delivered)",
+            "step 1: expected a lost Hit, but it sent Hit (delivered)",
         ]
     );
 }

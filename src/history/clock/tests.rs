@@ -43,7 +43,7 @@ fn the_float_clock_drifts_and_the_exact_one_does_not() {
 }
 
 #[test]
-fn a_backlog_waits_while_the_game_is_covered() {
+fn a_backlog_waits_while_the_game_is_paused() {
     let script = "Clock(kind: Exact, cap: 2, backlog: true), FrameMs(100), Cover, Frames(3)";
     assert_eq!(scripted(toy(), "60", script).1.lanes.steps(), 2);
 }

@@ -23,14 +23,14 @@ fn fates(branch: &Branch) -> Vec<EdgeOutcome> {
         .collect()
 }
 
-fn ledger(branch: &Branch) -> Vec<String> {
+fn outcomes(branch: &Branch) -> Vec<String> {
     let events = branch.results.events.iter().enumerate();
     let line = |(index, event): (usize, &EventRow)| {
         format!(
             "{} {} {}",
             branch.lanes.exec(event.exec).step,
             event.name,
-            branch.verdict(index).label()
+            branch.event_outcome(index).label()
         )
     };
     events.map(line).collect()
@@ -71,21 +71,21 @@ const HIT_AT_5: &str = r#"Until(4), Tap("Hit"), Until(8)"#;
 #[test]
 fn an_event_that_happens_again_is_a_repeat() {
     let branch = played("60", &format!("{HIT_AT_5}, Rewind(3), {HIT_AT_5}, Until(10)"));
-    assert_eq!(ledger(&branch), ["5 Hit handed on", "5 Hit repeat"]);
+    assert_eq!(outcomes(&branch), ["5 Hit delivered", "5 Hit repeat"]);
 }
 
 #[test]
 fn a_new_event_is_lost_and_the_old_one_is_no_longer_true() {
     let until_4 = format!("{HIT_AT_5}, Rewind(3), Until(4)");
     assert_eq!(
-        ledger(&played("60", &until_4)),
-        ["5 Hit handed on"],
+        outcomes(&played("60", &until_4)),
+        ["5 Hit delivered"],
         "step 5 has not run again yet"
     );
     let lost = format!(r#"{until_4}, Until(5), Tap("Trap"), Until(10)"#);
-    assert_eq!(ledger(&played("60", &lost)), ["5 Hit no longer true", "6 Trap lost"]);
+    assert_eq!(outcomes(&played("60", &lost)), ["5 Hit no longer true", "6 Trap lost"]);
     let true_again = played("60", &format!("{lost}, Rewind(0), {HIT_AT_5}"));
-    assert_eq!(ledger(&true_again), ["5 Hit handed on", "6 Trap lost", "5 Hit repeat"]);
+    assert_eq!(outcomes(&true_again), ["5 Hit delivered", "6 Trap lost", "5 Hit repeat"]);
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn the_other_rewind_loses_nothing_and_sends_twice() {
         r#"{HIT_AT_5}, RewindAndResend(3), Until(4), Tap("Hit"), Until(5), Tap("Trap"), Until(7)"#
     );
     let branch = played("60", &script);
-    assert_eq!(ledger(&branch), ["5 Hit handed on", "5 Hit handed on", "6 Trap handed on"]);
+    assert_eq!(outcomes(&branch), ["5 Hit delivered", "5 Hit delivered", "6 Trap delivered"]);
     assert_eq!(branch.lanes.handed(), 7);
 }
 

@@ -9,7 +9,7 @@ fn a_tap_between_two_steps() {
     window.assert_shows("Read in frame 21, which ran no step.");
     window.assert_shows("Pressed in step 11, 8.3 ms after it was read.");
     window.assert_shows("Released in step 12.");
-    window.assert_shows("Step 11 sent Jumped, which was handed on");
+    window.assert_shows("Step 11 sent Jumped, which was delivered");
 }
 
 #[test]

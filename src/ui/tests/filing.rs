@@ -120,6 +120,8 @@ fn a_recording_that_no_longer_replays_is_flagged_and_its_states_are_withheld() {
     let wrong_seed = Run::new(2, piloted(platformer(), 1, 50, "60").1);
     recording::save(&wrong_seed, &path, &Progress::default()).unwrap();
     let mut window = Window::open(&[&path]);
+    window.assert_shows("The code has changed. The play first differs at step 0. Fields: random.");
+    window.send(crate::session::EditCommand::SwitchTo(0));
     window.assert_shows("step 0 differs from what was recorded");
     assert!(window.session().state().pair().is_none());
     window.press(Key::H);
@@ -157,4 +159,46 @@ fn a_typed_path_replaces_a_file_only_when_told_to() {
     assert_eq!(std::fs::read(&path).unwrap(), b"precious");
     window.click("Replace that file");
     assert!(recording::is_recording(&path));
+}
+
+#[test]
+fn a_file_that_another_window_has_saved_is_replaced_only_on_request() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("shared.tick");
+    let steps_in_file =
+        || recording::open(&path, &Progress::default()).unwrap().run.branch().lanes.steps();
+    recording::save(&Run::new(0, piloted(racer(), 0, 20, "60").1), &path, &Progress::default())
+        .unwrap();
+    let [mut first, mut second] = [(); 2].map(|()| Window::open(&[&path]));
+    first.press(Key::End);
+    first.press(Key::Period);
+    first.press_with(Modifiers::COMMAND, Key::S);
+
+    second.press_with(Modifiers::COMMAND, Key::S);
+    second.assert_shows("The file has changed");
+    second.click("Cancel");
+    assert_eq!(steps_in_file(), 21);
+    second.press_with(Modifiers::COMMAND, Key::S);
+    second.click("Replace it");
+    assert_eq!(steps_in_file(), 20);
+
+    second.send(crate::ui::command::FileCommand::ExportChannels(path.clone()));
+    assert!(second.app().error().is_some() && steps_in_file() == 20);
+}
+
+#[test]
+fn a_refused_config_value_has_a_banner_that_the_next_change_removes() {
+    let mut window = Window::open(&[]);
+    let set = |value: &str| crate::session::ConfigCommand::Set {
+        path: "jump.coyote_ms".into(),
+        value: value.into(),
+        drag: Some(1),
+    };
+    window.send(set("-1"));
+    window.assert_shows("The last good config stays in force");
+    window.click("Dismiss");
+    assert_eq!(window.app().error(), None);
+    window.send(set("-1"));
+    window.send(set("90"));
+    assert_eq!(window.app().error(), None);
 }

@@ -62,11 +62,11 @@ fn a_ledger_of_a_million_events_shows_one_screenful_with_or_without_a_filter() {
     window.send(ViewCommand::Show(Pane::Events));
     window.assert_shows("counting, ");
     assert_one_screenful(&window, " in step ");
-    window.wait_until(|window| window.shows("1,000,000 handed on"));
+    window.wait_until(|window| window.shows("1,000,000 delivered"));
 
     window.enter("Filter events", "thud");
     window.wait_until(|window| !window.shows("counting, "));
-    window.assert_shows("1,000 handed on");
+    window.assert_shows("1,000 delivered");
     assert_one_screenful(&window, "Thud in step ");
     assert!(!window.shows("Spark in step "));
 }

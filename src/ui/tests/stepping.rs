@@ -165,7 +165,7 @@ fn the_cursor_keeps_its_place_between_the_axes() {
 
 #[test]
 fn the_two_rewinds_differ_in_what_they_hand_on() {
-    for (is_resending, outcome) in [(false, "lost"), (true, "handed on")] {
+    for (is_resending, outcome) in [(false, "lost"), (true, "delivered")] {
         let mut window = unpiloted();
         (0..6).for_each(|_| window.press(Key::Period));
         (0..3).for_each(|_| window.press(Key::Comma));

@@ -80,7 +80,8 @@ fn each_sample_replays_to_its_stored_hashes() {
 fn a_recording_of_another_game_shows_its_ledger() {
     let window = Window::open(&[&stored("duel.tick")]);
     let branch = window.session().branch();
-    let verdicts: Vec<_> = (0..branch.results.events.len()).map(|it| branch.verdict(it)).collect();
+    let verdicts: Vec<_> =
+        (0..branch.results.events.len()).map(|it| branch.event_outcome(it)).collect();
     assert!(EventOutcome::ALL.iter().all(|verdict| verdicts.contains(verdict)));
     assert_eq!(window.app().error(), None);
 }

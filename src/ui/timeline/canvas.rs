@@ -241,7 +241,7 @@ impl<'a> Canvas<'a> {
     /// Picks the event that stands for a cell's `events`: one that was not simply delivered, if any.
     pub fn most_notable_event(&self, events: Range<usize>) -> usize {
         let is_notable = |&index: &usize| {
-            self.branch.verdict(index) != EventOutcome::Delivered
+            self.branch.event_outcome(index) != EventOutcome::Delivered
                 && self.axis.shows(self.lanes, self.branch.results.events[index].exec)
         };
         events.clone().take(MAX_MARKS_SCANNED).find(is_notable).unwrap_or(events.start)

@@ -174,7 +174,7 @@ fn paint_overview_marks(canvas: &Canvas<'_>, ys: Rangef) {
         ticks.tick(
             cell.xs.center(),
             upper,
-            outcome_colour(palette, branch.verdict(canvas.most_notable_event(events))),
+            outcome_colour(palette, branch.event_outcome(canvas.most_notable_event(events))),
         );
     }
     for (_, x) in canvas.thinned(0..lanes.stalls.len(), OVERVIEW_CELL_WIDTH, |index| {

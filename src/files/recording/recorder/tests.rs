@@ -193,7 +193,7 @@ fn events_that_the_driver_held_back_have_their_outcomes() {
     assert_eq!(own.recorder.step(&mut own.game, &guess.with_seat(1, fire)), []);
 
     let branch = own.finish();
-    let outcomes = [0, 1, 2].map(|event| branch.verdict(event));
+    let outcomes = [0, 1, 2].map(|event| branch.event_outcome(event));
     assert_eq!(outcomes, [EventOutcome::Delivered, EventOutcome::Repeat, EventOutcome::Lost]);
 }
 

@@ -46,7 +46,7 @@ impl Listing {
             let event = &events[index];
             if words.is_empty() || event.name.to_lowercase().contains(&words) {
                 self.senders.insert((branch.lanes.exec(event.exec).step, event.exec.index()));
-                self.set_outcome(index, branch.verdict(index));
+                self.set_outcome(index, branch.event_outcome(index));
             }
         }
     }
@@ -78,7 +78,7 @@ impl Listing {
         let senders: Vec<_> = self.senders.range((step, 0)..=(step, usize::MAX)).copied().collect();
         for index in senders.into_iter().flat_map(|it| branch.results.events_of(Exec::at(it.1))) {
             if let Some(Some(_)) = self.outcomes.get(index) {
-                self.set_outcome(index, branch.verdict(index));
+                self.set_outcome(index, branch.event_outcome(index));
             }
         }
     }
@@ -130,13 +130,13 @@ mod tests {
                     });
                     let with = |only: Option<EventOutcome>| {
                         let is_it =
-                            |&it: &usize| only.is_none_or(|only| only == branch.verdict(it));
+                            |&it: &usize| only.is_none_or(|only| only == branch.event_outcome(it));
                         named.clone().filter(is_it).collect::<Vec<_>>()
                     };
                     let rows: Vec<_> = (0..listing.len()).map(|row| listing.event(row)).collect();
                     assert_eq!(rows, with(only), "{filter:?} at frame {frame}");
                     assert_eq!(listing.counts, EventOutcome::ALL.map(|it| with(Some(it)).len()));
-                    outcomes_seen.extend(named.map(|it| branch.verdict(it).label()));
+                    outcomes_seen.extend(named.map(|it| branch.event_outcome(it).label()));
                 }
                 assert_eq!(listing.fraction(), None);
             }

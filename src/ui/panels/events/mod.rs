@@ -78,7 +78,7 @@ impl EventsPanel {
 
 fn show_row(ui: &Ui, cx: &mut PanelContext<'_>, response: Response, index: usize) {
     let (branch, palette, rect) = (cx.session.branch(), Palette::of(ui), response.rect);
-    let (event, outcome) = (&branch.results.events[index], branch.verdict(index));
+    let (event, outcome) = (&branch.results.events[index], branch.event_outcome(index));
     let step = grouped(branch.lanes.exec(event.exec).step);
     let response = named(response, &format!("{} in step {step}, {}", event.name, outcome.label()));
 
