@@ -2,10 +2,10 @@
 //!
 //! | To | Use | Feature |
 //! |---|---|---|
-//! | Capture the states of any game | `Capture` | `files` |
+//! | Capture the states of any game | `Capture` | `record` |
 //! | Run a game in fixed steps, with timers and buffered input | [`engine`] | |
 //! | Describe it to the debugger | [`sim::Game`] | |
-//! | Record it from its own loop | `Recorder` | `files` |
+//! | Record it from its own loop | `Recorder` | `record` |
 //! | Test it with scenarios and recordings | `testing` | `files` |
 //! | Give it the window and the command line | `Debugger` | `debugger`, the default |
 //! | Play it there with gamepads | | `gamepad` |
@@ -18,8 +18,6 @@
 //! ```
 
 #![warn(missing_docs)]
-// Much of what the lower layers offer is asked for only by the window and the command line.
-#![cfg_attr(not(feature = "debugger"), allow(dead_code, unused_imports))]
 
 pub mod engine;
 pub mod sim;
@@ -28,13 +26,15 @@ pub mod testing;
 
 #[cfg(feature = "files")]
 mod analysis;
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
 mod capture;
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
 mod files;
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 mod history;
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 mod words;
 
 #[cfg(feature = "debugger")]
@@ -44,11 +44,11 @@ mod session;
 #[cfg(feature = "debugger")]
 mod ui;
 
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
 pub use capture::Capture;
 #[cfg(feature = "debugger")]
 pub use cli::Debugger;
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
 pub use files::recording::{RecordError, Recorder};
 
 #[cfg(feature = "files")]
@@ -58,7 +58,7 @@ pub mod internals;
 // The samples name the library as any game does, also when they are compiled into its tests.
 #[cfg(test)]
 extern crate self as tickscope;
-#[cfg(all(test, feature = "files"))]
+#[cfg(all(test, feature = "debugger"))]
 mod fixtures;
 
 /// Compiles the code on these pages as tests.

@@ -45,13 +45,6 @@ pub enum StoryMoment {
     Exec(Exec),
 }
 
-impl Branch {
-    pub fn control_name(&self, control: Control) -> String {
-        let action = self.info.action_name(control.action);
-        if control.seat == 0 { action.into() } else { format!("{action}, seat {}", control.seat) }
-    }
-}
-
 impl EdgeRef {
     pub fn get(self, branch: &Branch) -> Option<&EdgeRow> {
         branch.lanes.edges.get(&self.control)?.get(self.row)

@@ -45,6 +45,7 @@ mod collector;
 mod driver;
 mod fixed_timestep;
 mod frame_input;
+#[cfg_attr(not(feature = "files"), expect(dead_code))]
 mod hash;
 mod record;
 mod report;
@@ -70,7 +71,7 @@ pub use timers::{
 };
 pub use trace::TickTrace;
 
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
 pub(crate) use {
     action::indices_in,
     frame_input::{Levels, ReadEdge},

@@ -5,7 +5,7 @@ use std::sync::Arc;
 pub use super::limits::*;
 use super::{
     lanes::Lanes,
-    log::{Entry, Frame},
+    log::{Control, Entry, Frame},
     pool::Pool,
     results::StepResults,
     rows::{Exec, Lineage},
@@ -160,6 +160,11 @@ impl Branch {
     /// Whether `exec` exists in this branch and recorded the state `id`.
     pub fn has_state(&self, exec: Exec, id: StateId) -> bool {
         exec.index() < self.results.len() && self.state_id(exec) == id
+    }
+
+    pub fn control_name(&self, control: Control) -> String {
+        let action = self.info.action_name(control.action);
+        if control.seat == 0 { action.into() } else { format!("{action}, seat {}", control.seat) }
     }
 
     pub fn seconds_at(&self, step: u64) -> f64 {

@@ -1,14 +1,17 @@
 //! Lets long work report its progress and learn that it was cancelled.
 
+#[cfg(feature = "files")]
+use std::sync::LazyLock;
 use std::{
     ops::Range,
     sync::{
-        Arc, LazyLock,
+        Arc,
         atomic::{AtomicBool, AtomicU32, Ordering},
     },
     time::{Duration, Instant},
 };
 
+#[cfg(feature = "files")]
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 /// Reading a deeply nested state recurses, and a debug build uses several KiB for each level.
@@ -100,6 +103,7 @@ impl Progress {
     }
 
     /// Does `work` on every item, on all cores, and returns the results in order.
+    #[cfg(feature = "files")]
     pub fn map_parallel<I: Sync, T: Send>(
         &self,
         items: &[I],

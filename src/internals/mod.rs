@@ -3,15 +3,21 @@
 #[cfg(feature = "debugger")]
 mod channels;
 mod contents;
+#[cfg(feature = "debugger")]
 mod parsers;
+#[cfg(feature = "debugger")]
 mod played;
+#[cfg(feature = "debugger")]
 mod stored;
 #[cfg(feature = "debugger")]
 mod window;
 
 pub use contents::{Contents, StoredStep};
+#[cfg(feature = "debugger")]
 pub use parsers::Parser;
+#[cfg(feature = "debugger")]
 pub use played::Played;
+#[cfg(feature = "debugger")]
 pub use stored::StoredRun;
 #[cfg(feature = "debugger")]
 pub use {

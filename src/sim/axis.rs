@@ -55,7 +55,7 @@ impl Axis {
 }
 
 /// The description of an axis that a recording stores.
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct AxisInfo {
     pub number: usize,
@@ -63,7 +63,7 @@ pub struct AxisInfo {
     pub reach: f32,
 }
 
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
 impl AxisInfo {
     pub fn of(axis: &Axis) -> Self {
         Self { number: axis.number, name: axis.name.into(), reach: axis.reach }

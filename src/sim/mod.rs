@@ -2,22 +2,29 @@
 
 mod axis;
 mod channel;
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub(crate) mod config;
 #[cfg(feature = "files")]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub(crate) mod expression;
 mod game;
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub(crate) mod host;
 #[doc(hidden)]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub mod log;
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
 pub(crate) mod panics;
 mod restore;
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub(crate) mod scene;
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
+#[cfg_attr(not(feature = "files"), expect(dead_code))]
 pub(crate) mod spelling;
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub(crate) mod tree;
 
 pub use axis::Axis;

@@ -1,11 +1,6 @@
 //! Describes a game's panic, with its message and source location.
 
-use crate::words::printable;
-use std::{
-    any::Any,
-    cell::Cell,
-    io::{self, Write},
-};
+use std::{any::Any, cell::Cell};
 
 thread_local! {
     /// Only the panic hook gets the location. It runs on the thread that then catches the panic.
@@ -16,7 +11,9 @@ thread_local! {
 /// each panic, but not the same one twice in a row: a game's `draw` may panic in every frame.
 #[cfg(feature = "debugger")]
 pub fn note_places() {
+    use crate::words::printable;
     use std::{
+        io::{self, Write},
         panic,
         sync::{Mutex, PoisonError},
     };

@@ -3,13 +3,13 @@
 use serde::de::DeserializeOwned;
 
 use super::Game;
-#[cfg(feature = "files")]
+#[cfg(feature = "record")]
 use super::tree::{ReadError, TreeReader};
 
 /// Says that a game can be rebuilt from its serialized state. See [`Game::RESTORE`].
-#[cfg_attr(not(feature = "files"), expect(dead_code, reason = "only a replay restores a game"))]
+#[cfg_attr(not(feature = "record"), expect(dead_code, reason = "only a replay restores a game"))]
 pub struct Restore<G: Game> {
-    #[cfg(feature = "files")]
+    #[cfg(feature = "record")]
     pub(crate) read: fn(TreeReader<'_>) -> Result<G, ReadError>,
     pub(crate) finish: fn(G, &G::Config) -> G,
 }
@@ -19,7 +19,7 @@ impl<G: Game + DeserializeOwned> Restore<G> {
     /// only the config.
     pub const fn new(finish: fn(G, &G::Config) -> G) -> Self {
         Self {
-            #[cfg(feature = "files")]
+            #[cfg(feature = "record")]
             read: |reader| G::deserialize(reader),
             finish,
         }

@@ -12,11 +12,13 @@ mod reruns;
 mod tests;
 mod verify;
 
+#[cfg(feature = "debugger")]
 pub use self::{
     diff::{Diff, diff},
-    divergence::{Divergence, DivergenceKind},
+    divergence::DivergenceKind,
     fields::{Field, Fields},
-    replay::{ReplayReport, replay},
+    replay::ReplayReport,
     reruns::{ancestry, sync_test},
-    verify::{Verification, verify},
+    verify::Verification,
 };
+pub use self::{divergence::Divergence, replay::replay, verify::verify};

@@ -36,6 +36,7 @@ const BATCH: u64 = 16;
 const ATTEMPT_STEPS: u64 = 48;
 /// The first batch is longer, and shows how each field of the state behaves.
 const SURVEY_STEPS: u64 = 160;
+#[cfg(test)]
 const RANDOM_PLAY_STEPS: u64 = 3_600;
 const PILOT_STEPS: u64 = 1_200;
 const MAX_SAVED_BYTES: usize = 256 << 20;

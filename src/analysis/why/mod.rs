@@ -12,11 +12,12 @@ use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
 use self::press::{Comparison, PressTrials};
 pub use self::{
-    causes::{Causes, find_causes},
+    causes::Causes,
     fixes::{ConfigFixes, Fix},
     press::Press,
-    wording::Section,
 };
+#[cfg(feature = "debugger")]
+pub use self::{causes::find_causes, wording::Section};
 use super::experiment::{ExperimentError, Trial};
 use crate::{
     history::{

@@ -21,7 +21,7 @@ pub struct StateHash(pub(crate) u64);
 
 impl StateHash {
     /// Stands for a step that a captured game did not report.
-    #[cfg(feature = "files")]
+    #[cfg(feature = "record")]
     pub(crate) const MISSING: Self = Self(0);
 
     /// The number itself, to send to another player or to hand to a rollback library.
@@ -96,7 +96,7 @@ pub(crate) struct Digest {
 
 impl Digest {
     /// For a state whose hash is already known. It may have any number of timers.
-    #[cfg(feature = "files")]
+    #[cfg(feature = "record")]
     pub fn of_unknown_size(hash: StateHash) -> Self {
         Self { hash, data_bytes: 0, collections: 0, timers: usize::MAX }
     }

@@ -2,6 +2,7 @@
 
 use std::io;
 
+#[cfg(feature = "files")]
 use crate::files::jsonl::LogError;
 
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +23,7 @@ pub enum ReadError {
     NoSteps,
     #[error("the capture ended before its first step")]
     NothingCaptured,
+    #[cfg(feature = "files")]
     #[error(transparent)]
     Log(#[from] LogError),
     #[error("the file now holds another recording")]

@@ -2,16 +2,24 @@
 
 pub mod captured;
 mod error;
+#[cfg(feature = "files")]
 mod follow;
+#[cfg(feature = "debugger")]
 mod journal;
+#[cfg(feature = "files")]
 mod log_file;
+#[cfg(feature = "debugger")]
 mod pack;
+#[cfg(feature = "files")]
 mod pager;
+#[cfg(feature = "files")]
 mod read;
 mod recipes;
 mod recorder;
+#[cfg(feature = "files")]
 mod run_builder;
 mod saved_file;
+#[cfg(feature = "debugger")]
 pub mod test_files;
 #[cfg(test)]
 mod tests;
@@ -19,14 +27,25 @@ mod v1;
 mod v2;
 mod write;
 
+#[cfg(feature = "debugger")]
 pub use follow::{FileFollower, FileGrowth};
+#[cfg(feature = "debugger")]
 pub use journal::Journal;
+#[cfg(feature = "debugger")]
 pub use pack::pack;
-pub use read::{OpenedRecording, open, open_watched};
+#[cfg(feature = "files")]
+pub use read::open;
+#[cfg(feature = "debugger")]
+pub use read::{OpenedRecording, open_watched};
 pub use recorder::{RecordError, Recorder};
+#[cfg(feature = "files")]
 pub use run_builder::RunBuilder;
+#[cfg(feature = "debugger")]
 pub use saved_file::SavedFile;
-pub use v2::{Chunk, ChunkWriter, is_recording};
+#[cfg(feature = "debugger")]
+pub use v2::is_recording;
+pub use v2::{Chunk, ChunkWriter};
+#[cfg(feature = "debugger")]
 pub use write::save;
 
 pub const EXTENSION: &str = "tick";

@@ -13,7 +13,10 @@ mod size;
 mod tests;
 
 pub use expectation::Expectation;
+#[cfg(feature = "debugger")]
 pub use from_run::{capture, capture_expecting};
 pub use from_shrunk::write_shrunk;
-pub use play::{Overrides, ScenarioOutcome};
+pub use play::Overrides;
+#[cfg(feature = "debugger")]
+pub use play::ScenarioOutcome;
 pub use script::{Line, Scenario};

@@ -14,11 +14,10 @@ mod tests;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use self::state::{StateError, StateSource};
 use self::{snapshots::Snapshots, stored::StoredSource};
-pub use self::{
-    state::{StateError, StatePair, StateSource},
-    store::store_states,
-};
+#[cfg(feature = "debugger")]
+pub use self::{state::StatePair, store::store_states};
 use super::{
     branch::{Branch, StateId},
     job::Progress,

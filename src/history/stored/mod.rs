@@ -15,7 +15,9 @@ mod timers;
 mod types;
 
 pub use block::{SceneDetail, StateBlock};
-pub use builder::{BlockBuilder, MAX_ROWS};
+pub use builder::BlockBuilder;
+#[cfg(feature = "files")]
+pub use builder::MAX_ROWS;
 pub use decoded::DecodedBlock;
 pub use list::{StateSpan, StoredStates};
 pub use timers::visit_timers;

@@ -21,9 +21,12 @@ pub use changes::changed_fields;
 pub use edit::set;
 pub use error::RonError;
 pub use parse::{parse, rejected};
-pub use settings::{Setting, SettingKind, settings};
+#[cfg(feature = "files")]
+pub use settings::SettingKind;
+pub use settings::{Setting, settings};
 pub use upgrade::{ConfigRepairs, upgrade};
 
+#[cfg(feature = "debugger")]
 pub use super::spelling::{nearest_name, unknown};
 
 /// The longest RON text that is read.

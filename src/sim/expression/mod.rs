@@ -22,10 +22,11 @@ use std::{
     str::FromStr,
 };
 
+#[cfg(feature = "debugger")]
+pub use self::complete::Completions;
 use self::syntax::{Name, Node};
 pub use self::{
     check::{Checked, Wanted},
-    complete::Completions,
     lookup::{FieldHistory, Lookup, Reading},
     syntax::InputTest,
     vocabulary::{Vocabulary, event_kind, is_event},

@@ -18,8 +18,11 @@ mod value;
 mod walk;
 
 pub use deserialize::{ReadError, TreeReader};
+#[cfg(feature = "files")]
 pub use diff::{Difference, differences};
-pub use path::{Key, Path, SyntaxError, is_name_char, split_quoted};
+pub use path::{Key, Path, SyntaxError};
+#[cfg(feature = "files")]
+pub use path::{is_name_char, split_quoted};
 pub use pattern::{Member, Pattern, members_at};
 pub use read::{for_each_timer, tree_of, value_at};
 pub use tape::{Tape, TapeReader, TapeWriter};

@@ -6,4 +6,6 @@ mod inputs;
 mod step;
 
 pub use encoder::{CaptureEncoder, Checkpoint};
-pub use step::{CapturedStep, one_line, sort_keys};
+#[cfg(feature = "files")]
+pub use step::sort_keys;
+pub use step::{CapturedStep, one_line};

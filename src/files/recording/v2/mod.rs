@@ -13,7 +13,15 @@ mod step_block;
 mod tests;
 pub mod types;
 
-pub use chunks::{ChunkReader, ChunkWriter, FilePosition, Format, is_recording};
-pub use convert::{load_entries, store_entries};
-pub use payload::{compress, decompress, pack};
+#[cfg(feature = "debugger")]
+pub use chunks::Format;
+#[cfg(feature = "files")]
+pub use chunks::{ChunkReader, is_recording};
+pub use chunks::{ChunkWriter, FilePosition};
+#[cfg(feature = "files")]
+pub use convert::load_entries;
+pub use convert::store_entries;
+pub use payload::decompress;
+#[cfg(feature = "debugger")]
+pub use payload::{compress, pack};
 pub use types::{Chunk, StepBlock};
