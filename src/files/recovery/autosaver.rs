@@ -4,7 +4,7 @@ use std::{
     io,
     path::{Path, PathBuf},
     sync::{
-        Arc,
+        Arc, Mutex, Weak,
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
     thread::{self, JoinHandle},
@@ -38,10 +38,20 @@ pub struct Autosaver {
     kept: Option<(Run, Instant)>,
     /// The progress of writing the current run. `forget` cancels it.
     progress: Arc<Progress>,
+    /// The last snapshot, until the writer takes it.
+    queued: Weak<Slot>,
+}
+
+/// Emptied when a newer snapshot is sent. A queue of whole snapshots behind a busy writer would
+/// keep every branch that the window has dropped since.
+type Slot = Mutex<Option<Snapshot>>;
+
+fn take(slot: &Slot) -> Option<Snapshot> {
+    slot.lock().ok()?.take()
 }
 
 enum Request {
-    Keep(Box<Snapshot>),
+    Keep(Arc<Slot>),
     Adopt(RecoveryDir),
     Forget,
 }
@@ -65,7 +75,7 @@ impl Autosaver {
             });
         });
         let (root, writer) = (root.to_owned(), Some((requests, thread)));
-        Self { root, writer, failures, kept: None, progress: Arc::default() }
+        Self { root, writer, failures, kept: None, progress: Arc::default(), queued: Weak::new() }
     }
 
     /// Sends `run` to the writer thread if it has changed. `base` is the file that it was opened
@@ -73,12 +83,11 @@ impl Autosaver {
     pub fn keep(&mut self, run: &Run, title: &str, base: Option<&SavedFile>) {
         if self.kept.as_ref().is_none_or(|(kept, _)| !kept.is_same_as(run)) {
             let (base, progress) = (base.cloned(), self.progress.clone());
-            self.send(Request::Keep(Box::new(Snapshot {
-                run: run.clone(),
-                title: title.into(),
-                base,
-                progress,
-            })));
+            let snapshot = Snapshot { run: run.clone(), title: title.into(), base, progress };
+            let slot = Arc::new(Mutex::new(Some(snapshot)));
+            let older = std::mem::replace(&mut self.queued, Arc::downgrade(&slot));
+            self.send(Request::Keep(slot));
+            drop(older.upgrade().and_then(|older| take(&older)));
             self.kept = Some((run.clone(), Instant::now()));
         }
     }
@@ -157,7 +166,7 @@ impl Writer {
 
     fn handle(&mut self, request: Request) {
         match request {
-            Request::Keep(snapshot) => self.waiting = Some(*snapshot),
+            Request::Keep(slot) => self.waiting = take(&slot),
             Request::Adopt(dir) => self.dir = Some(dir),
             Request::Forget => {
                 (self.waiting, self.journal, self.has_reported) = (None, None, false);
