@@ -32,7 +32,7 @@ fn assert_one_screenful(window: &Window, words: &str) {
 fn a_state_of_ten_thousand_entities_shows_one_screenful() {
     let mut window = Window::of(launch(vec![Host::of::<Crowd>()], &[&"crowd"]));
     window.send(ViewCommand::Focus(Pane::State));
-    window.assert_focus("Filter or watch");
+    assert!(window.focused().unwrap().starts_with("Filter or watch"));
     window.press(Key::Tab);
     window.press(Key::End);
     assert_eq!(window.focused().unwrap(), "bodies: 10,000 items");
