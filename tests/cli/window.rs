@@ -95,7 +95,7 @@ const PLOTS: [u32; 4] = [205, 605, 880, 670];
 #[ignore = "needs Xvfb"]
 fn the_first_screen_shows_the_scene_the_plots_and_the_timeline() {
     let picture = Screen::new().picture("");
-    let (scene, plots, timeline) = ([10, 100, 880, 280], PLOTS, [205, 385, 880, 600]);
+    let (scene, plots, timeline) = ([10, 100, 880, 298], PLOTS, [205, 385, 880, 600]);
     assert!(columns_with(&picture, BLUE, scene) > 15, "no player");
     assert!(columns_with(&picture, BLUE, plots) > 200, "no curve");
     assert!(columns_with(&picture, RED, scene) > 30, "no spikes");
