@@ -1,6 +1,7 @@
 //! What a game implements to be hosted in the debugger: [`Game`], and the types that it names.
 
 mod axis;
+#[cfg_attr(not(feature = "record"), expect(dead_code))]
 mod channel;
 #[cfg(feature = "record")]
 #[cfg_attr(not(feature = "debugger"), expect(dead_code))]
