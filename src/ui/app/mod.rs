@@ -182,7 +182,10 @@ impl App {
         }
         #[cfg(feature = "gamepad")]
         for event in self.gamepads.poll() {
-            self.report(Topic::Keys, |app| Ok(app.keyboard.controls.handle(event?)));
+            self.report(Topic::Keys, |app| {
+                app.keyboard.controls.handle(event?);
+                Ok(())
+            });
         }
         self.keyboard.read(ctx, has_dialog, self.workspace == Workspace::Debug, out);
         ctx.input(|input| {
