@@ -208,3 +208,26 @@ impl Writer {
         dir.write_label(run, title)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{piloted, toy};
+
+    #[test]
+    fn only_the_newest_snapshot_waits_for_a_busy_writer() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut autosaver = Autosaver::new(folder.path(), Arc::new(|| {}));
+        let (requests, unread) = mpsc::channel();
+        autosaver.writer = Some((requests, thread::spawn(|| {})));
+        for steps in 1..=3 {
+            let run = Run::new(0, piloted(toy(), 0, steps, "60").1);
+            autosaver.keep(&run, &steps.to_string(), None);
+        }
+        let title = |request| match request {
+            Request::Keep(slot) => take(&slot).map(|snapshot| snapshot.title),
+            _ => None,
+        };
+        assert_eq!(unread.try_iter().filter_map(title).collect::<Vec<_>>(), ["3"]);
+    }
+}
