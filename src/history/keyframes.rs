@@ -1,8 +1,14 @@
 //! Saved states to replay from, inside a memory budget.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
-use super::rows::Lineage;
+use super::{
+    lanes::Lanes,
+    rows::{Exec, Lineage},
+};
 use crate::sim::host::State;
 
 pub const DEFAULT_BUDGET_BYTES: usize = 256 << 20;
@@ -16,6 +22,8 @@ const NEIGHBOURHOOD: f64 = 4096.0;
 const BOOKKEEPING_BYTES: usize = 128;
 
 struct Keyframe {
+    /// The lineage of its step 0.
+    start: Lineage,
     step: u32,
     bytes: usize,
     state: Arc<State>,
@@ -23,6 +31,7 @@ struct Keyframe {
 
 pub struct Keyframes {
     states: HashMap<Lineage, Keyframe>,
+    starts: HashSet<Lineage>,
     bytes: usize,
     pub budget_bytes: usize,
     /// The step around which they stay densest.
@@ -31,19 +40,32 @@ pub struct Keyframes {
 
 impl Keyframes {
     pub fn new(budget_bytes: usize) -> Self {
-        Self { states: HashMap::new(), bytes: 0, budget_bytes, focus: 0 }
+        Self { states: HashMap::new(), starts: HashSet::new(), bytes: 0, budget_bytes, focus: 0 }
     }
 
     pub fn get(&self, lineage: Lineage) -> Option<Arc<State>> {
         self.states.get(&lineage).map(|keyframe| keyframe.state.clone())
     }
 
-    pub fn insert(&mut self, lineage: Lineage, step: u32, state: Arc<State>, bytes: usize) {
-        let bytes = bytes + BOOKKEEPING_BYTES;
-        let replaced = self.states.insert(lineage, Keyframe { step, bytes, state });
-        self.bytes = self.bytes + bytes - replaced.map_or(0, |old| old.bytes);
+    pub fn insert(&mut self, lanes: &Lanes, exec: Exec, state: Arc<State>, bytes: usize) {
+        let (row, start) = (lanes.exec(exec), lanes.lineage_of(0));
+        let keyframe = Keyframe { start, step: row.step, bytes: bytes + BOOKKEEPING_BYTES, state };
+        self.starts.insert(start);
+        self.bytes += keyframe.bytes;
+        let replaced = self.states.insert(row.lineage, keyframe);
+        self.bytes -= replaced.map_or(0, |old| old.bytes);
         if self.bytes > self.budget_bytes {
             self.thin();
+        }
+    }
+
+    /// Frees the keyframes of runs that start otherwise than all of `kept`, as under another config.
+    pub fn keep_only<'a>(&mut self, kept: impl Iterator<Item = &'a Lanes>) {
+        let kept: HashSet<Lineage> = kept.map(|lanes| lanes.lineage_of(0)).collect();
+        if !self.starts.is_subset(&kept) {
+            self.starts.retain(|start| kept.contains(start));
+            self.states.retain(|_, keyframe| kept.contains(&keyframe.start));
+            self.bytes = self.states.values().map(|keyframe| keyframe.bytes).sum();
         }
     }
 

@@ -339,7 +339,7 @@ impl Replayer {
         // that the results came from.
         if row.step.is_multiple_of(SPACING) && self.keyframes().get(row.lineage).is_none() {
             let bytes = state.estimated_bytes()?;
-            self.keyframes().insert(row.lineage, row.step, state.clone(), bytes);
+            self.keyframes().insert(lanes, exec, state.clone(), bytes);
         }
         if self.recent.len() == RECENT_STATES {
             self.recent.pop_front();

@@ -30,6 +30,15 @@ impl SessionContext {
         Ok(self.sources.game()?.clone())
     }
 
+    /// Frees the keyframes of configs that no branch has results for any more.
+    pub fn drop_unused_keyframes(&self) {
+        if let Ok(game) = self.sources.game() {
+            let branches = self.document.run.branches.iter().chain(&self.document.baseline);
+            let kept = branches.filter(|named| !named.is_dropped());
+            game.keyframes().keep_only(kept.map(|named| &named.branch.lanes));
+        }
+    }
+
     pub fn watch(&self, path: &Path) -> Result<FileWatcher, FileError> {
         let wake = self.jobs.wake.clone();
         FileWatcher::new(path, move || wake())

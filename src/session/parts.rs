@@ -254,6 +254,7 @@ impl Session {
         self.config.sync(document.branch(), &self.resimulation);
         if std::mem::replace(&mut self.seen_revision, document.revision()) != document.revision() {
             self.context.notices.clear(Topic::GameStopped);
+            self.context.drop_unused_keyframes();
         }
     }
 }
