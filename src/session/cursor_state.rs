@@ -51,7 +51,12 @@ impl CursorState {
         }
         let progress = Progress::within(SEEK_TIME_PER_FRAME);
         let why = match sources.of(branch).and_then(|source| source.pair(branch, exec, &progress)) {
-            Ok(pair) => return *self = Self::Ready(pair),
+            Ok(mut pair) => {
+                if let Self::Ready(old) = std::mem::replace(self, Self::Nothing) {
+                    pair.reuse_trees(old);
+                }
+                return *self = Self::Ready(pair);
+            }
             Err(StateError::Halt(Halt::Cancelled)) => return *self = Self::Seeking,
             Err(StateError::Halt(halt)) => format!("The game cannot replay this far: {halt}"),
             Err(StateError::NoGame(why)) => {

@@ -178,6 +178,33 @@ fn dropped_results_are_simulated_again_when_their_branch_is_wanted() {
 }
 
 #[test]
+fn the_keyframes_of_a_dropped_branch_are_freed() {
+    let mut session = Session::of::<Walker<false>>(old_run());
+    (3..=5).for_each(|speed| session.set_speed(speed));
+    let keyframes: Vec<_> =
+        session.run.branches.iter().map(|it| it.branch.lanes.lineage_of(96)).collect();
+    session.context.document.drop_old_results(0);
+    session.set_speed(6);
+    let game = session.context.game().unwrap();
+    let is_kept = keyframes[1..].iter().map(|&it| game.keyframes().get(it).is_some());
+    assert_eq!(is_kept.collect::<Vec<_>>(), [false, true, true]);
+}
+
+#[test]
+fn a_step_either_way_keeps_the_tree_that_both_steps_show() {
+    let mut session = Session::of::<Walker<false>>(old_run());
+    let mut addresses = |step| {
+        session.value(step, "x");
+        let pair = session.state().pair().unwrap();
+        let fresh = [&pair.previous, &pair.current].map(|state| state.tree().unwrap());
+        assert_eq!(pair.trees().unwrap(), fresh.each_ref());
+        pair.trees().unwrap().map(|tree| tree.children().as_ptr())
+    };
+    let [ten, eleven, ten_again] = [10, 11, 10].map(&mut addresses);
+    assert_eq!([eleven[0], ten_again[1]], [ten[1]; 2]);
+}
+
+#[test]
 fn a_mended_scenario_takes_its_banner_away() {
     let (folder, factory) = (tempfile::tempdir().unwrap(), factory::<Walker<false>>());
     let (path, text) = (folder.path().join("walk.ron"), "(script: [Until(5)])");

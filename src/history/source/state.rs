@@ -110,8 +110,9 @@ pub trait StateSource {
         };
         // Only one step is left, so the deadline no longer applies.
         let current = self.state(branch, exec, &Progress::default())?;
-        let previous = previous.unwrap_or_else(|| current.clone());
-        Ok(StatePair { previous, current, id: branch.state_id(exec), trees: OnceCell::new() })
+        let (previous, before) = previous.map_or((current.clone(), exec), |it| (it, row.parent));
+        let [previous_id, id] = [before, exec].map(|exec| branch.state_id(exec));
+        Ok(StatePair { previous, current, id, previous_id, trees: Default::default() })
     }
 }
 
@@ -121,13 +122,28 @@ pub struct StatePair {
     pub current: Arc<dyn StepState>,
     /// Identifies `current`.
     pub id: StateId,
-    trees: OnceCell<Result<[Value; 2], Fault>>,
+    previous_id: StateId,
+    /// Of `previous` and of `current`, each built on first use.
+    trees: [OnceCell<Result<Value, Fault>>; 2],
 }
 
 impl StatePair {
-    /// The previous tree and the current one, built on first use.
-    pub fn trees(&self) -> &Result<[Value; 2], Fault> {
-        self.trees.get_or_init(|| Ok([self.previous.tree()?, self.current.tree()?]))
+    pub fn tree(&self) -> Result<&Value, &Fault> {
+        self.trees[1].get_or_init(|| self.current.tree()).as_ref()
+    }
+
+    /// The previous tree and the current one.
+    pub fn trees(&self) -> Result<[&Value; 2], &Fault> {
+        Ok([self.trees[0].get_or_init(|| self.previous.tree()).as_ref()?, self.tree()?])
+    }
+
+    /// Neighbouring steps have a state in common, so a step either way builds only one new tree.
+    pub fn reuse_trees(&mut self, old: Self) {
+        for (id, tree) in [old.previous_id, old.id].into_iter().zip(old.trees) {
+            if let Some(index) = [self.previous_id, self.id].iter().position(|own| *own == id) {
+                self.trees[index] = tree;
+            }
+        }
     }
 
     /// The scene `alpha` of the way through the step, or exactly at its end.

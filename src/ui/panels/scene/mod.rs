@@ -94,9 +94,7 @@ impl ScenePanel {
         let (mut scene, is_captured) = (moment.scene(alpha)?, session.game().is_captured);
         let has_dots = is_captured && scene.shapes.is_empty();
         if has_dots {
-            let dots = self
-                .dots
-                .scene(session.branch(), &moment.trees().as_ref().map_err(Fault::clone)?[1]);
+            let dots = self.dots.scene(session.branch(), moment.tree().map_err(Fault::clone)?);
             scene = Scene { captions: scene.captions, ..dots };
         }
         if scene.shapes.is_empty() {
