@@ -18,7 +18,7 @@ mod shrink;
 mod timing;
 mod why;
 
-use std::process::ExitCode;
+use std::{panic::resume_unwind, process::ExitCode, thread};
 
 use clap::Parser;
 
@@ -28,6 +28,7 @@ use self::{
 };
 use crate::{
     files::atomic,
+    history::job::WORKER_STACK_BYTES,
     sim::{Game, host::Host, panics},
     ui::Launch,
 };
@@ -95,48 +96,46 @@ impl Debugger {
             atomic::check_not_input(output, inputs)?;
             atomic::check_writable(output)?;
         }
-        let (hosts, output) = (&self.hosts, Output { is_json: args.json });
-        match args.command {
-            Some(Subcommand::Sims) => inspect::sims(hosts, output),
-            Some(Subcommand::Run(args)) => run::run(hosts, args, output),
-            Some(Subcommand::Show(args)) => inspect::show(hosts, &args, output),
-            Some(Subcommand::Compare(args)) => compare::compare(args, output),
-            Some(Subcommand::Export(args)) => export::export(hosts, &args, output),
-            Some(Subcommand::Find(args)) => evaluate::find(hosts, &args, output),
-            Some(Subcommand::Verify(args)) => check::verify(hosts, &args, output),
-            Some(Subcommand::Replay(args)) => replay::replay(hosts, &args, output),
-            Some(Subcommand::Diff(args)) => check::diff(hosts, &args, output),
-            Some(Subcommand::Pack(args)) => pack::pack(hosts, &args, output),
-            Some(Subcommand::Why(args)) => why::why(hosts, &args, output),
-            Some(Subcommand::Shrink(args)) => shrink::shrink(hosts, &args, output),
-            Some(Subcommand::Hunt(args)) => shrink::hunt(hosts, &args, output),
-            Some(Subcommand::Pace(args)) => pace::pace(hosts, &args, output),
-            None => {
-                let args::Window {
-                    targets,
-                    config,
-                    keys,
-                    step,
-                    screenshot,
-                    size,
-                    keyframe_mib,
-                    watch_code,
-                    cargo_arg,
-                } = args.window;
-                let keyframe_bytes = keyframe_mib.saturating_mul(1 << 20);
-                let launch = Launch {
-                    hosts: self.hosts,
-                    targets,
-                    config,
-                    keys,
-                    step,
-                    screenshot,
-                    window_size: size,
-                    keyframe_bytes,
-                    watch_code: watch_code.then_some(cargo_arg),
-                };
-                launch.run().map_err(Failure::input)
-            }
+        let Some(command) = args.command else { return self.open_window(args.window) };
+        let output = Output { is_json: args.json };
+        // A deeply nested state needs more stack than the main thread has on Windows.
+        let worker = thread::Builder::new().stack_size(WORKER_STACK_BYTES);
+        let running = worker.spawn(move || self.run_subcommand(command, output));
+        running.expect("a thread can start").join().unwrap_or_else(|bug| resume_unwind(bug))
+    }
+
+    fn run_subcommand(&self, command: Subcommand, output: Output) -> Result<(), Failure> {
+        let hosts = &self.hosts;
+        match command {
+            Subcommand::Sims => inspect::sims(hosts, output),
+            Subcommand::Run(args) => run::run(hosts, args, output),
+            Subcommand::Show(args) => inspect::show(hosts, &args, output),
+            Subcommand::Compare(args) => compare::compare(args, output),
+            Subcommand::Export(args) => export::export(hosts, &args, output),
+            Subcommand::Find(args) => evaluate::find(hosts, &args, output),
+            Subcommand::Verify(args) => check::verify(hosts, &args, output),
+            Subcommand::Replay(args) => replay::replay(hosts, &args, output),
+            Subcommand::Diff(args) => check::diff(hosts, &args, output),
+            Subcommand::Pack(args) => pack::pack(hosts, &args, output),
+            Subcommand::Why(args) => why::why(hosts, &args, output),
+            Subcommand::Shrink(args) => shrink::shrink(hosts, &args, output),
+            Subcommand::Hunt(args) => shrink::hunt(hosts, &args, output),
+            Subcommand::Pace(args) => pace::pace(hosts, &args, output),
         }
+    }
+
+    fn open_window(self, args: args::Window) -> Result<(), Failure> {
+        let launch = Launch {
+            hosts: self.hosts,
+            targets: args.targets,
+            config: args.config,
+            keys: args.keys,
+            step: args.step,
+            screenshot: args.screenshot,
+            window_size: args.size,
+            keyframe_bytes: args.keyframe_mib.saturating_mul(1 << 20),
+            watch_code: args.watch_code.then_some(args.cargo_arg),
+        };
+        launch.run().map_err(Failure::input)
     }
 }

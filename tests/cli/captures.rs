@@ -73,3 +73,15 @@ fn an_hour_of_the_racer_with_its_states_is_on_course_for_12_mb() {
     scratch.text("run racer --steps 7200 --out two-minutes.tick");
     assert!(scratch.read("two-minutes.tick").len() * 30 < 12_000_000);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_deep_state_does_not_depend_on_the_stack_of_the_main_thread() {
+    let scratch = Scratch::new();
+    scratch.write("deep.jsonl", format!("{}7{}\n", r#"{"a":"#.repeat(250), "}".repeat(250)));
+    let mut shell = std::process::Command::new("sh");
+    let script = r#"ulimit -c 0; ulimit -s 384; exec "$0" show deep.jsonl"#;
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_tickscope")]).current_dir(scratch.path(""));
+    let shown = shell.output().unwrap();
+    assert!(shown.status.success() && shown.stdout.contains(&b'7'), "{shown:?}");
+}
