@@ -1,4 +1,4 @@
-//! The real window, on an X server of its own. These need Xvfb, xdotool and Mesa.
+//! The real window, on a display server of its own. These need Xvfb, xdotool, weston and Mesa.
 
 use std::{
     io::{BufRead, BufReader},
@@ -91,15 +91,43 @@ const YELLOW: u32 = 0xf2cc60;
 /// Where the first screen has its first curve.
 const PLOTS: [u32; 4] = [205, 605, 880, 670];
 
+fn assert_shows_the_first_screen(picture: &image::RgbImage, scale: u32) {
+    assert_eq!(picture.dimensions(), (1280 * scale, 720 * scale));
+    let points_with = |colour, area: [u32; 4]| {
+        columns_with(picture, colour, area.map(|it| it * scale)) as u32 / scale
+    };
+    let (scene, timeline) = ([10, 100, 880, 298], [205, 385, 880, 600]);
+    assert!(points_with(BLUE, scene) > 15, "no player");
+    assert!(points_with(BLUE, PLOTS) > 200, "no curve");
+    assert!(points_with(RED, scene) > 30, "no spikes");
+    assert!(points_with(YELLOW, timeline) > 8, "no selected press");
+}
+
 #[test]
 #[ignore = "needs Xvfb"]
 fn the_first_screen_shows_the_scene_the_plots_and_the_timeline() {
-    let picture = Screen::new().picture("");
-    let (scene, plots, timeline) = ([10, 100, 880, 298], PLOTS, [205, 385, 880, 600]);
-    assert!(columns_with(&picture, BLUE, scene) > 15, "no player");
-    assert!(columns_with(&picture, BLUE, plots) > 200, "no curve");
-    assert!(columns_with(&picture, RED, scene) > 30, "no spikes");
-    assert!(columns_with(&picture, YELLOW, timeline) > 8, "no selected press");
+    assert_shows_the_first_screen(&Screen::new().picture(""), 1);
+}
+
+#[test]
+#[ignore = "needs weston"]
+fn the_window_opens_under_wayland_at_both_scales() {
+    for scale in [1, 2] {
+        let scratch = Scratch::new();
+        let mut weston = Command::new("weston");
+        weston.args(["--backend=headless-backend.so", "--no-config", "--socket=wayland"]);
+        weston.args(["--width=1440", "--height=900", &format!("--scale={scale}")]);
+        weston.env("XDG_RUNTIME_DIR", scratch.path("")).stderr(Stdio::null());
+        let _compositor = Running(weston.spawn().unwrap());
+        wait_for(|| scratch.path("wayland").exists().then_some(()));
+
+        let mut command = scratch.command("--size 1280x720 --screenshot shot.png");
+        let mut window =
+            Running(command.env("WAYLAND_DISPLAY", scratch.path("wayland")).spawn().unwrap());
+        assert!(wait_for(|| window.0.try_wait().unwrap()).success());
+        let picture = image::open(scratch.path("shot.png")).unwrap().into_rgb8();
+        assert_shows_the_first_screen(&picture, scale);
+    }
 }
 
 fn assert_shows_a_comparison(picture: &image::RgbImage) {

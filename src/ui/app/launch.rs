@@ -129,6 +129,9 @@ impl Launch {
             }),
         );
         result.map_err(|error| {
+            if context.get().is_some() {
+                return format!("the window lost its display: {error}");
+            }
             // The cause comes last, behind a place in the window library's source.
             let text = error.to_string();
             let cause = text.rsplit(": ").next().unwrap_or(&text);

@@ -43,7 +43,7 @@ fn no_runs(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     ui.heading("See where one run lost time to another");
     weak_note(
         ui,
-        "Drop two recordings or lap files here, or choose A and B above. After you rewind, edit a \
+        "Open two recordings or lap files, or choose A and B above. After you rewind, edit a \
          press or change the config, the old branch and the new one appear here by themselves.",
     );
     ui.horizontal_wrapped(|ui| {
@@ -55,7 +55,7 @@ fn no_runs(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 
 fn one_run(ui: &mut Ui, cx: &mut PanelContext<'_>, missing: RunLabel) {
     ui.heading(format!("Now choose run {missing}"));
-    weak_note(ui, "Drop another file here, or take it from the menu above.");
+    weak_note(ui, "Open another file, or take it from the menu above.");
     ui.horizontal_wrapped(|ui| {
         cx.button(ui, &format!("Open {missing}…"), FileCommand::Ask(Purpose::CompareAs(missing)));
         if missing == RunLabel::B {
