@@ -22,6 +22,11 @@ const GLASS: Paint = Paint::Rgb(16, 24, 36);
 
 /// The centre and radius of each. Without them a straight gives no sense of speed.
 static TREES: LazyLock<Vec<(Vector, f32)>> = LazyLock::new(plant_trees);
+/// A save draws every step, so what never changes is worked out once.
+static ROAD: LazyLock<Vec<Line>> = LazyLock::new(lay_road);
+
+/// Its points, width and paint.
+type Line = (Vec<Vector>, f32, Paint);
 
 pub fn draw(racer: &Racer, previous: &Racer, alpha: f32, scene: &mut Scene) {
     let (car, before) = (&racer.car, &previous.car);
@@ -34,7 +39,9 @@ pub fn draw(racer: &Racer, previous: &Racer, alpha: f32, scene: &mut Scene) {
         scene.circle(centre, radius, Paint::Backdrop);
         scene.circle(centre + Vector::new(-0.2, 0.2) * radius, radius / 2.0, Paint::Solid);
     }
-    draw_road(scene);
+    for (points, width, paint) in ROAD.iter() {
+        scene.line(points.iter().copied(), *width, *paint);
+    }
     draw_gates(racer.race.checkpoints, scene);
     draw_car(car, position, Vector::from_angle(heading), scene);
     write_captions(racer, scene);
@@ -54,25 +61,30 @@ fn plant_trees() -> Vec<(Vector, f32)> {
     (0..road.len()).step_by(3).map(tree).filter(clear).collect()
 }
 
-fn draw_road(scene: &mut Scene) {
-    scene.line(circuit(0.0), 2.0 * BARRIER, Paint::Backdrop);
-    scene.line(circuit(0.0), 2.0 * HALF_WIDTH, Paint::Solid);
+fn lay_road() -> Vec<Line> {
+    let mut lines = vec![
+        (circuit(0.0), 2.0 * BARRIER, Paint::Backdrop),
+        (circuit(0.0), 2.0 * HALF_WIDTH, Paint::Solid),
+    ];
     for side in [-1.0, 1.0] {
-        scene.line(circuit(side * BARRIER), 0.7, Paint::Solid);
-        scene.line(circuit(side * HALF_WIDTH), 0.25, Paint::Marking);
+        lines.push((circuit(side * BARRIER), 0.7, Paint::Solid));
+        lines.push((circuit(side * HALF_WIDTH), 0.25, Paint::Marking));
     }
     for along in (1..100).map(|dash| dash as f32 / 100.0 * COURSE.length) {
-        scene.line([along, along + 3.0].map(|end| COURSE.pose(end).point), 0.25, Paint::Marking);
+        let ends = [along, along + 3.0].map(|end| COURSE.pose(end).point);
+        lines.push((ends.into(), 0.25, Paint::Marking));
     }
-    for corner in &COURSE.corners {
-        draw_kerb(corner, scene);
-    }
+    lines.extend(COURSE.corners.iter().flat_map(kerb));
+    lines
 }
 
 /// A loop `offset` metres left of the centre line. Only the corners need points.
-fn circuit(offset: f32) -> impl Iterator<Item = Vector> {
+fn circuit(offset: f32) -> Vec<Vector> {
     let corners = COURSE.corners.iter().flat_map(|corner| through(corner, 2.0));
-    corners.chain([COURSE.corners[0].entry]).map(move |along| COURSE.pose(along).beside(offset))
+    corners
+        .chain([COURSE.corners[0].entry])
+        .map(|along| COURSE.pose(along).beside(offset))
+        .collect()
 }
 
 /// Places from a corner's entry to its exit, about `spacing` metres apart.
@@ -82,13 +94,11 @@ fn through(corner: &Corner, spacing: f32) -> impl Iterator<Item = f32> {
     (0..=parts as u32).map(move |part| corner.entry + length * part as f32 / parts)
 }
 
-fn draw_kerb(corner: &Corner, scene: &mut Scene) {
+fn kerb(corner: &Corner) -> Vec<Line> {
     let inside = corner.side * (HALF_WIDTH + 0.6);
     let joints: Vec<_> = through(corner, 3.5).map(|at| COURSE.pose(at).beside(inside)).collect();
     let stripes = [Paint::Hazard, Paint::Marking].into_iter().cycle();
-    for (stone, paint) in joints.windows(2).zip(stripes) {
-        scene.line(stone.iter().copied(), 1.2, paint);
-    }
+    joints.windows(2).zip(stripes).map(|(stone, paint)| (stone.into(), 1.2, paint)).collect()
 }
 
 /// The chequered start line, and the checkpoints with the next one lit.

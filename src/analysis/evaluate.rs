@@ -201,7 +201,7 @@ impl Lookup for BranchEvaluator<'_> {
     }
 
     fn input(&self, test: InputTest, action: ActionIndex, step: u64) -> bool {
-        let input = &self.branch.lanes.exec(self.exec_of(step)).input;
+        let input = self.branch.lanes.exec(self.exec_of(step)).input;
         match test {
             InputTest::Pressed => input.pressed(action),
             InputTest::Released => input.released(action),

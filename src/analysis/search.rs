@@ -183,7 +183,7 @@ impl Query {
             }
             Self::DroppedStep => {
                 let frame = row.frame as usize;
-                lanes.frames[frame].shown == exec
+                lanes.frames.at(frame).shown == exec
                     && branch.frame(frame).is_some_and(|f| f.dropped > 0)
             }
             Self::Condition(_) | Self::Change(_) => return None,

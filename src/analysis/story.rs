@@ -131,7 +131,7 @@ impl StoryWriter<'_> {
 
     fn describe_frame(&mut self) {
         let frame = self.edge.frame as usize;
-        let ran = match self.branch.lanes.frames[frame].steps {
+        let ran = match self.branch.lanes.frames.at(frame).steps {
             0 => "no step".into(),
             steps => counted(steps, "step"),
         };
@@ -148,7 +148,7 @@ impl StoryWriter<'_> {
 
     fn describe_wait(&mut self, taken_by: Exec) {
         let lanes = &self.branch.lanes;
-        let first_chance = lanes.frames[self.edge.frame as usize].first;
+        let first_chance = lanes.frames.at(self.edge.frame as usize).first;
         // An edge that the same step took caused no delay.
         let ahead: Vec<(EdgeKind, Exec)> = queued_before(self.lane, self.row)
             .map_while(|edge| match edge.outcome {
@@ -176,7 +176,8 @@ impl StoryWriter<'_> {
     fn describe_step(&mut self, exec: Exec) {
         let lanes = &self.branch.lanes;
         let (read_in, taken_in) = (self.edge.frame as usize, lanes.exec(exec).frame as usize);
-        let waited = milliseconds(lanes.frames[taken_in].end_ns - lanes.frames[read_in].end_ns);
+        let waited =
+            milliseconds(lanes.frames.at(taken_in).end_ns - lanes.frames.at(read_in).end_ns);
         let when = if read_in == taken_in {
             "in the same frame".into()
         } else {

@@ -38,7 +38,7 @@ pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Fai
     };
 
     let (original, host) = (run.branch(), host_for(hosts, &run.branch().info));
-    let own_length_ns = original.lanes.frames[original.lanes.frame_count()].end_ns;
+    let own_length_ns = original.lanes.frames.at(original.lanes.frame_count()).end_ns;
     let rate = u64::from(original.info.steps_per_second);
     let clock = args.timing.clock().unwrap_or_default();
     let test = PacingTest {
@@ -149,7 +149,7 @@ fn json_of(given: &str, trial: &PacingTrial) -> Value {
 
 fn seconds(trial: &PacingTrial) -> f64 {
     let lanes = &trial.branch.lanes;
-    lanes.frames[lanes.frame_count()].end_ns as f64 / 1e9
+    lanes.frames.at(lanes.frame_count()).end_ns as f64 / 1e9
 }
 
 /// Formats the trials as a table, with a column for each schedule.

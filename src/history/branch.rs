@@ -6,15 +6,11 @@ pub use super::limits::*;
 use super::{
     lanes::Lanes,
     log::{Control, Entry, Frame},
-    pool::Pool,
+    packed_log::Log,
     results::StepResults,
     rows::{Exec, Lineage},
-    shared_vec::SharedVec,
 };
-use crate::{
-    engine::{Levels, MAX_SEATS, StateHash},
-    sim::host::GameInfo,
-};
+use crate::{engine::StateHash, sim::host::GameInfo};
 
 /// Truncating a branch runs the driver again on at most this many entries.
 const CHECKPOINT_SPACING: usize = 32_768;
@@ -31,32 +27,26 @@ pub struct StateId(Lineage, StateHash);
 #[derive(Clone)]
 pub struct Branch {
     pub info: Arc<GameInfo>,
-    pub log: SharedVec<Entry>,
+    pub log: Log,
     pub lanes: Lanes,
     pub results: StepResults,
     checkpoints: Vec<Arc<Lanes>>,
-    levels: Pool<[Levels; MAX_SEATS]>,
 }
 
 impl Branch {
     pub fn new(info: Arc<GameInfo>, config: Arc<str>) -> Self {
         Self {
-            log: SharedVec::default(),
+            log: Log::default(),
             lanes: Lanes::new(info.steps_per_second, config),
             results: StepResults::new(info.channels.len()),
             checkpoints: Vec::new(),
-            levels: Pool::default(),
             info,
         }
     }
 
-    pub fn push(&mut self, mut entry: Entry) -> Result<(), Limit> {
+    pub fn push(&mut self, entry: Entry) -> Result<(), Limit> {
         let steps = self.lanes.execs.len() as u64 - 1 + u64::from(entry.steps());
         Limit::check(steps, self.log.len() as u64 + 1, self.info.channels.len())?;
-        if let Entry::Frame(Frame { levels, .. }) = &mut entry {
-            let last = &self.lanes.levels;
-            *levels = if levels == last { last.clone() } else { self.levels.share(levels) };
-        }
         if self.log.len() == self.checkpoints.len() * CHECKPOINT_SPACING {
             self.checkpoints.push(Arc::new(self.lanes.clone()));
         }
@@ -75,7 +65,7 @@ impl Branch {
         }
         let empty = Self::new(info.clone(), self.lanes.configs[0].clone());
         let old = std::mem::replace(self, empty);
-        for mut entry in old.log.iter().cloned() {
+        for mut entry in old.log.iter() {
             if let Entry::Frame(frame) = &mut entry {
                 for seat in Arc::make_mut(&mut frame.levels) {
                     for (old, new) in axes() {
@@ -98,7 +88,7 @@ impl Branch {
         self.lanes = Lanes::clone(&self.checkpoints[entries / CHECKPOINT_SPACING]);
         self.log.truncate(entries);
         for entry in self.log.range(self.lanes.entries..entries) {
-            self.lanes.push(entry);
+            self.lanes.push(&entry);
         }
         self.results.truncate(self.results.len().min(self.lanes.execs.len()));
     }
@@ -108,8 +98,8 @@ impl Branch {
         if last == Exec::START {
             return self.truncate(0);
         }
-        let row = self.lanes.frames[self.lanes.exec(last).frame as usize].clone();
-        let mut entry = self.log[row.entry as usize].clone();
+        let row = self.lanes.frames.at(self.lanes.exec(last).frame as usize);
+        let mut entry = self.log.at(row.entry as usize);
         if let Entry::Frame(frame) = &mut entry {
             frame.steps = last.0 - row.first.0 + 1;
         }
@@ -125,14 +115,14 @@ impl Branch {
         if frame == 0 {
             self.lanes.start_entries()
         } else {
-            self.lanes.frames[frame].entry as usize + 1
+            self.lanes.frames.at(frame).entry as usize + 1
         }
     }
 
     /// The frame with this number, unless it is the start or a step that was given whole.
-    pub fn frame(&self, frame: usize) -> Option<&Frame> {
+    pub fn frame(&self, frame: usize) -> Option<Frame> {
         let row = self.lanes.frames.get(frame).filter(|_| frame > 0)?;
-        match &self.log[row.entry as usize] {
+        match self.log.at(row.entry as usize) {
             Entry::Frame(frame) => Some(frame),
             _ => None,
         }

@@ -21,15 +21,17 @@ impl Branch {
         self.results.truncate(good);
         // A state may also fail to be copied after its results were recorded.
         let mut suspects = (good.saturating_sub(1).max(1)..=good).rev();
-        let row_of = |exec| self.lanes.execs.get(exec).filter(|row| u64::from(row.step) == step);
-        if let Some(row) = suspects.find_map(row_of) {
-            *message += &format!(". Its input: {}", self.spell_input(&row.input));
+        let is_it = |&exec: &usize| {
+            self.lanes.execs.get(exec).is_some_and(|row| u64::from(row.step) == step)
+        };
+        if let Some(row) = suspects.find(is_it).map(|exec| self.lanes.exec(Exec::at(exec))) {
+            *message += &format!(". Its input: {}", self.spell_input(row.input));
         }
         if good == 0 || good == self.lanes.execs.len() {
             return;
         }
-        let row = self.lanes.frames[self.lanes.exec(Exec::at(good)).frame as usize].clone();
-        let (entry, results) = (self.log[row.entry as usize].clone(), self.results.clone());
+        let row = self.lanes.frames.at(self.lanes.exec(Exec::at(good)).frame as usize);
+        let (entry, results) = (self.log.at(row.entry as usize), self.results.clone());
         self.truncate(row.entry as usize);
         if let Entry::Frame(frame) = entry {
             let frame = Frame { steps: good as u32 - row.first.0, ..frame };

@@ -37,7 +37,7 @@ impl Cursor {
     pub fn after_frame(branch: &Branch, frame: usize) -> Self {
         let frame = frame.min(branch.lanes.frame_count());
         let alpha = branch.frame(frame).map(|frame| frame.alpha);
-        Self { frame, exec: branch.lanes.frames[frame].shown, alpha }
+        Self { frame, exec: branch.lanes.frames.at(frame).shown, alpha }
     }
 
     /// Where play goes on from. Just after a rewind, there is nothing to blend from.
@@ -103,7 +103,7 @@ impl Cursor {
         let is_alike = has_exec
             && self.step(&to.lanes) == step
             && to.lanes.exec(self.exec).frame == from.lanes.exec(self.exec).frame
-            && frame.is_some_and(|frame| frame.shown == from.lanes.frames[self.frame].shown)
+            && frame.is_some_and(|frame| frame.shown == from.lanes.frames.at(self.frame).shown)
             && (self.shows_its_frame(&from.lanes)
                 || !self.is_at_end(&from.lanes)
                 || self.is_at_end(&to.lanes));
@@ -111,7 +111,7 @@ impl Cursor {
     }
 
     fn shows_its_frame(self, lanes: &Lanes) -> bool {
-        lanes.frames[self.frame].shown == self.exec
+        lanes.frames.at(self.frame).shown == self.exec
     }
 }
 
@@ -136,8 +136,8 @@ impl TimeAxis {
 
     pub fn frame_end(self, lanes: &Lanes, frame: usize) -> f64 {
         match self {
-            Self::Frames => lanes.frames[frame].end_x,
-            Self::Steps => steps_before(lanes, Exec::at(lanes.frames[frame].execs().end)),
+            Self::Frames => lanes.frames.at(frame).end_x,
+            Self::Steps => steps_before(lanes, Exec::at(lanes.frames.at(frame).execs().end)),
         }
     }
 
@@ -150,7 +150,7 @@ impl TimeAxis {
         match self {
             _ if exec == Exec::START => 0.0..0.0,
             Self::Frames => {
-                let frame = &lanes.frames[row.frame as usize];
+                let frame = lanes.frames.at(row.frame as usize);
                 let span = self.frame_span(lanes, row.frame as usize);
                 let width = (span.end - span.start) / f64::from(frame.steps);
                 let start = span.start + width * f64::from(exec.0 - frame.first.0);
@@ -170,7 +170,7 @@ impl TimeAxis {
     pub fn edge_x(self, branch: &Branch, edge: &EdgeRow) -> f64 {
         let frame = edge.frame as usize;
         let span = self.frame_span(&branch.lanes, frame);
-        let room = match (self, branch.lanes.frames[frame].steps) {
+        let room = match (self, branch.lanes.frames.at(frame).steps) {
             (Self::Frames, 0) => span.end - span.start,
             (Self::Frames, steps) => EDGE_ROOM * (span.end - span.start) / f64::from(steps),
             (Self::Steps, _) => EDGE_ROOM,

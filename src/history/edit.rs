@@ -50,7 +50,7 @@ impl Edit {
         let mut branch = old.clone();
         branch.truncate(kept);
 
-        let mut entries: Vec<Entry> = old.log.range(kept..old.log.len()).cloned().collect();
+        let mut entries: Vec<Entry> = old.log.range(kept..old.log.len()).collect();
         let frames =
             entries.iter_mut().filter(|entry| matches!(entry, Entry::Frame(_) | Entry::Step(_)));
         let frames = (first..).zip(frames).filter_map(|(number, entry)| match entry {

@@ -10,10 +10,14 @@ use std::{
     time::Duration,
 };
 
+use twox_hash::XxHash3_64;
+
 use super::{
     clock::{ClockChoice, FrameClock},
+    interned::Interned,
     log::{Control, Entry, Frame, RewindKind, StateChange},
-    pool::{Pool, hash_of},
+    packed::PackedVec,
+    pool::hash_of,
     rows::{ClearCause, EdgeOutcome, EdgeRow, Exec, ExecRow, FrameRow, Lineage, Mark, MarkKind},
     shared_vec::SharedVec,
 };
@@ -43,8 +47,8 @@ impl Revision {
 #[derive(Clone)]
 pub struct Lanes {
     pub revision: Revision,
-    pub frames: SharedVec<FrameRow>,
-    pub execs: SharedVec<ExecRow>,
+    pub frames: PackedVec<FrameRow>,
+    pub execs: PackedVec<ExecRow>,
     pub edges: BTreeMap<Control, SharedVec<EdgeRow>>,
     pub marks: SharedVec<Mark>,
     /// The frames that dropped steps.
@@ -61,7 +65,7 @@ pub struct Lanes {
     /// How many entries of the log have been read.
     pub entries: usize,
     /// The latest execution of each step. A rewind leaves those past it until they run again.
-    latest: SharedVec<Exec>,
+    latest: PackedVec<Exec>,
     steps: u64,
     /// Taken out while it runs, so that it can report to `self`.
     driver: Option<TickDriver<ActionIndex>>,
@@ -71,9 +75,8 @@ pub struct Lanes {
     /// The row of each edge that is in a queue.
     waiting: BTreeMap<EdgeId, usize>,
     config_hash: u64,
-    /// The newest execution's, which most steps repeat.
-    input_hash: u64,
-    inputs: Pool<TickInput>,
+    /// Each with its hash.
+    inputs: Interned<(Arc<TickInput>, u64)>,
 }
 
 impl Lanes {
@@ -81,8 +84,8 @@ impl Lanes {
         let config_hash = hash_of(&config);
         let mut lanes = Self {
             revision: Revision::new(),
-            frames: SharedVec::default(),
-            execs: SharedVec::default(),
+            frames: PackedVec::default(),
+            execs: PackedVec::default(),
             edges: BTreeMap::new(),
             marks: SharedVec::default(),
             stalls: SharedVec::default(),
@@ -93,7 +96,7 @@ impl Lanes {
             axes_moved: Default::default(),
             is_game_paused: false,
             entries: 0,
-            latest: SharedVec::default(),
+            latest: PackedVec::default(),
             steps: 0,
             driver: None,
             clock: FrameClock::new(ClockChoice::default(), steps_per_second),
@@ -101,11 +104,11 @@ impl Lanes {
             resuming: false,
             waiting: BTreeMap::new(),
             config_hash,
-            input_hash: hash_of(&TickInput::default()),
-            inputs: Pool::default(),
+            inputs: Interned::default(),
         };
         lanes.frames.push(FrameRow { first: Exec(1), ..FrameRow::default() });
         lanes.latest.push(Exec::START);
+        let input = lanes.intern(&TickInput::default());
         lanes.execs.push(ExecRow {
             step: 0,
             frame: 0,
@@ -114,7 +117,7 @@ impl Lanes {
             handed: 0,
             is_rerun: false,
             config: 0,
-            input: Arc::default(),
+            input,
             lineage: Lineage(config_hash),
         });
         lanes
@@ -134,14 +137,16 @@ impl Lanes {
         self.frames.len() - 1
     }
 
-    pub fn exec(&self, exec: Exec) -> &ExecRow {
-        &self.execs[exec.index()]
+    #[inline(always)]
+    pub fn exec(&self, exec: Exec) -> ExecRow<&Arc<TickInput>> {
+        let row = self.execs.at(exec.index());
+        row.with_input(&self.inputs[row.input].0)
     }
 
     /// The execution that stands for `step` on the branch's line of steps, or its last.
     pub fn exec_of(&self, step: u64) -> Exec {
         let step = step.min(self.steps) as usize;
-        if self.is_straight() { Exec::at(step) } else { self.latest[step] }
+        if self.is_straight() { Exec::at(step) } else { self.latest.at(step) }
     }
 
     pub fn tip(&self) -> Exec {
@@ -155,7 +160,7 @@ impl Lanes {
 
     /// The last time that the step of `exec` ran, whether or not a rewind undid that too.
     pub fn latest_run_of(&self, exec: Exec) -> Exec {
-        if self.is_straight() { exec } else { self.latest[self.exec(exec).step as usize] }
+        if self.is_straight() { exec } else { self.latest.at(self.exec(exec).step as usize) }
     }
 
     /// Whether no step was ever undone. If so, a step's execution needs no lookup.
@@ -244,7 +249,8 @@ impl Lanes {
                 self.mark(MarkKind::Clock(choice));
             }
             Entry::State(change) if self.entries == 0 && change.is_load() => {
-                self.execs.get_mut(0).lineage = Lineage(hash_of(&(self.config_hash, change)));
+                let lineage = Lineage(hash_of(&(self.config_hash, change)));
+                self.execs.put(0, ExecRow { lineage, ..self.execs.at(0) });
                 self.changes.push((Exec::START, change.clone()));
             }
             Entry::State(change) => {
@@ -258,7 +264,9 @@ impl Lanes {
     }
 
     fn run_frame(&mut self, driver: &mut TickDriver<ActionIndex>, frame: &Frame) {
-        self.open_frame(frame.dt_ns, frame.steps);
+        let length =
+            frame.dt_ns as f64 * f64::from(self.steps_per_second) / NANOS_PER_SECOND as f64;
+        self.open_frame(frame.dt_ns, frame.steps, length);
         if frame.dropped > 0 {
             self.stalls.push(self.frame_count() as u32);
             self.dropped = self.dropped.saturating_add(frame.dropped);
@@ -266,7 +274,9 @@ impl Lanes {
         if !self.is_game_paused {
             self.clock.advance(Duration::from_nanos(frame.dt_ns));
         }
-        self.levels = frame.levels.clone();
+        if !Arc::ptr_eq(&self.levels, &frame.levels) {
+            self.levels = frame.levels.clone();
+        }
         let input = frame.input(std::mem::take(&mut self.resuming));
         driver.update_observed(&mut NoSim, &input, &mut self.listener(ClearCause::Resume));
     }
@@ -274,9 +284,7 @@ impl Lanes {
     /// A step given whole takes no time, but is drawn one step long. Its actions get lanes, although
     /// no edge is read.
     fn open_whole_step(&mut self, input: &TickInput) {
-        let start = self.frames[self.frame_count()].end_x;
-        self.open_frame(0, 1);
-        self.frames.get_mut(self.frame_count()).end_x = start + 1.0;
+        self.open_frame(0, 1, 1.0);
         for (seat, input) in (0..).zip(&input.seats) {
             let used = indices_in(input.held | input.released).chain(input.presses.iter().copied());
             for action in used.filter(|&index| usize::from(index) < MAX_ACTIONS).map(ActionIndex) {
@@ -285,9 +293,9 @@ impl Lanes {
         }
     }
 
-    fn open_frame(&mut self, dt_ns: u64, steps: u32) {
-        let before = &self.frames[self.frame_count()];
-        let length = dt_ns as f64 * f64::from(self.steps_per_second) / NANOS_PER_SECOND as f64;
+    /// `length` is in step lengths.
+    fn open_frame(&mut self, dt_ns: u64, steps: u32, length: f64) {
+        let before = self.frames.at(self.frame_count());
         let first = Exec::at(self.execs.len());
         self.frames.push(FrameRow {
             entry: self.entries as u32,
@@ -309,26 +317,26 @@ impl Lanes {
         Listener { lanes: self, clearer, edges_read: 0 }
     }
 
-    /// Interns the next execution's input, and notes which axes it moves.
-    fn share(&mut self, input: &TickInput) -> Arc<TickInput> {
-        let newest = &self.execs[self.execs.len() - 1].input;
-        if **newest == *input {
-            return newest.clone();
-        }
-        for (moved, seat) in self.axes_moved.iter_mut().zip(&input.seats) {
-            *moved = std::array::from_fn(|axis| moved[axis] || seat.axes[axis] != 0);
-        }
-        self.input_hash = hash_of(input);
-        self.inputs.share(input)
+    /// Numbers an input, and notes which axes it moves.
+    fn intern(&mut self, input: &TickInput) -> u32 {
+        let add = || {
+            for (moved, seat) in self.axes_moved.iter_mut().zip(&input.seats) {
+                *moved = std::array::from_fn(|axis| moved[axis] || seat.axes[axis] != 0);
+            }
+            (Arc::new(input.clone()), hash_of(input))
+        };
+        self.inputs.number_of(input, |(known, _)| **known == *input, add)
     }
 
     fn add_exec(&mut self, step: u64, input: &TickInput, handed_on: bool) {
         let (exec, parent) = (Exec::at(self.execs.len()), self.tip());
-        let shared = self.share(input);
-        let before = self.exec(parent);
-        let earlier = self.latest.get(step as usize).map(|&earlier| self.exec(earlier));
-        let newest = &self.execs[exec.index() - 1];
-        let lineage = hash_of(&(before.lineage, self.config_hash, self.input_hash));
+        let newest = self.execs.at(exec.index() - 1);
+        let is_repeated = *self.inputs[newest.input].0 == *input;
+        let input = if is_repeated { newest.input } else { self.intern(input) };
+        let earlier = self.latest.get(step as usize).map(|earlier| self.execs.at(earlier.index()));
+        let parts =
+            [self.execs.at(parent.index()).lineage.0, self.config_hash, self.inputs[input].1];
+        let lineage = XxHash3_64::oneshot(parts.map(u64::to_le_bytes).as_flattened());
         let lineage = self.changes_before(exec).fold(lineage, |it, change| hash_of(&(it, change)));
         let row = ExecRow {
             step: step as u32,
@@ -340,7 +348,7 @@ impl Lanes {
             handed: if handed_on { step as u32 } else { newest.handed },
             is_rerun: earlier.is_some(),
             config: self.configs.len() as u32 - 1,
-            input: shared,
+            input,
             lineage: Lineage(lineage),
         };
 

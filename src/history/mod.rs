@@ -10,6 +10,7 @@ pub mod cursor;
 pub mod edit;
 #[cfg(feature = "files")]
 pub mod event_outcome;
+mod interned;
 pub mod job;
 #[cfg(feature = "files")]
 pub mod keyframes;
@@ -17,6 +18,8 @@ pub mod lanes;
 pub mod limits;
 pub mod log;
 pub mod overlap;
+pub mod packed;
+pub mod packed_log;
 #[cfg(feature = "files")]
 pub mod play;
 pub mod pool;

@@ -19,7 +19,7 @@ impl LogPlace {
     }
 
     pub fn next(self, branch: &Branch) -> Self {
-        let steps = branch.log[self.entries].steps() as usize;
+        let steps = branch.log.at(self.entries).steps() as usize;
         Self { entries: self.entries + 1, execs: self.execs + steps }
     }
 }
@@ -33,7 +33,7 @@ impl Branch {
         }
         let mut place = LogPlace::after(self.log.shared_with(&other.log), self);
         while place.entries < self.log.len().min(other.log.len())
-            && self.log[place.entries] == other.log[place.entries]
+            && self.log.at(place.entries) == other.log.at(place.entries)
         {
             let next = place.next(self);
             if !(place.execs..next.execs).all(same_hash) {

@@ -7,9 +7,9 @@ use super::{
     job::Progress,
     limits::Limit,
     log::{Control, Entry, Frame},
+    packed_log::Log,
     replay::{Halt, Replayer},
     schedule::Schedule,
-    shared_vec::SharedVec,
 };
 use crate::{
     engine::{EdgeKind, MAX_SEATS, ReadEdge, indices_in},
@@ -118,12 +118,12 @@ impl Replayer {
     /// drives afresh wherever it drove before. A fault ends the new branch early and comes with it.
     pub fn replay_under(
         &mut self,
-        log: &SharedVec<Entry>,
+        log: &Log,
         config: Arc<str>,
         pilot_again: bool,
         progress: &Progress,
     ) -> Result<(Branch, Option<Halt>), Halt> {
-        let entries = log.iter().filter(|entry| !matches!(entry, Entry::Config(_))).cloned();
+        let entries = log.iter().filter(|entry| !matches!(entry, Entry::Config(_)));
         let branch = self.begin(config)?;
         self.play_log(branch, entries, log.len(), pilot_again, progress)
     }

@@ -221,7 +221,7 @@ impl Replayer {
         state: &mut State,
     ) -> Result<Vec<Arc<str>>, Fault> {
         self.before_step(lanes, exec, state)?;
-        state.step(&lanes.exec(exec).input)
+        state.step(lanes.exec(exec).input)
     }
 
     /// Applies the config and the changes of state that the log has just before `exec`.

@@ -5,13 +5,14 @@ use std::{ops::Range, sync::Arc};
 
 use super::{
     limits::Limit,
+    packed::{Number, PackedTable},
     rows::Exec,
-    shared_vec::{BLOCK_LEN, SharedVec},
+    shared_vec::SharedVec,
     stored::{DecodedBlock, StoredStates},
     timers::{STORED_TIMERS, TimerLanes},
 };
 use crate::{
-    engine::{Digest, StateHash, TickTrace},
+    engine::{Digest, StateHash},
     sim::{
         host::{Fault, ReadableState},
         tree::Value,
@@ -50,8 +51,8 @@ pub struct StepResults {
     /// The tree and scene of each execution, where they were stored.
     pub states: StoredStates,
     channels: usize,
-    /// In blocks, for the same reasons as a `SharedVec`.
-    trace: Vec<Arc<TickTrace>>,
+    /// The flags of each execution, and then its channels.
+    trace: PackedTable,
     /// Reused for each execution's channels.
     row: Vec<f32>,
 }
@@ -66,7 +67,7 @@ impl StepResults {
             trees: SharedVec::default(),
             states: StoredStates::default(),
             channels,
-            trace: Vec::new(),
+            trace: PackedTable::new(1 + channels),
             row: Vec::new(),
         }
     }
@@ -95,11 +96,12 @@ impl StepResults {
     }
 
     pub fn channel(&self, exec: Exec, channel: usize) -> f32 {
-        self.trace[exec.index() / BLOCK_LEN].channel_at(exec.index() % BLOCK_LEN, channel)
+        assert!(channel < self.channels, "no channel {channel} among {}", self.channels);
+        self.trace.row(exec.index()).get(1 + channel)
     }
 
     pub fn flags(&self, exec: Exec) -> u8 {
-        self.trace[exec.index() / BLOCK_LEN].flags_at(exec.index() % BLOCK_LEN)
+        self.trace.row(exec.index()).get::<u64>(0) as u8
     }
 
     /// The indices in `events` of those that a range of executions sent.
@@ -154,11 +156,7 @@ impl StepResults {
     }
 
     pub fn push_row(&mut self, hash: StateHash, channels: &[f32], flags: u8) {
-        if self.len().is_multiple_of(BLOCK_LEN) {
-            self.trace.push(Arc::new(TickTrace::new(self.channels)));
-        }
-        let block = self.len() / BLOCK_LEN;
-        Arc::make_mut(&mut self.trace[block]).push(channels, flags);
+        self.trace.push([flags.into()].into_iter().chain(channels.iter().map(|it| it.to_number())));
         self.hashes.push(hash);
     }
 
@@ -201,7 +199,8 @@ impl StepResults {
     /// Adds channels at the end, up to `channels` in all. They have no values in the steps so far.
     pub fn widen(&mut self, channels: usize) {
         let (old, mut row) = (self.clone(), vec![f32::NAN; channels]);
-        (self.channels, self.hashes, self.trace) = (channels, SharedVec::default(), Vec::new());
+        (self.channels, self.hashes) = (channels, SharedVec::default());
+        self.trace = PackedTable::new(1 + channels);
         for exec in (0..old.len()).map(Exec::at) {
             (0..old.channels).for_each(|channel| row[channel] = old.channel(exec, channel));
             self.push_row(old.hash(exec), &row, old.flags(exec));
@@ -215,10 +214,7 @@ impl StepResults {
         self.states.remove(len..usize::MAX);
         self.timers.truncate(Exec::at(len));
         self.hashes.truncate(len);
-        self.trace.truncate(len.div_ceil(BLOCK_LEN));
-        if let Some(block) = self.trace.get_mut(len / BLOCK_LEN) {
-            Arc::make_mut(block).truncate(len % BLOCK_LEN);
-        }
+        self.trace.truncate(len);
     }
 }
 

@@ -1,9 +1,13 @@
 //! The rows of the timeline's lanes.
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
-use super::{clock::ClockChoice, log::RewindKind};
-use crate::engine::{EdgeKind, IgnoreReason, TickInput};
+use super::{
+    clock::ClockChoice,
+    log::RewindKind,
+    packed::{number, packed_row},
+};
+use crate::engine::{EdgeKind, IgnoreReason};
 
 /// One execution of a step, counted in the order they happened. After a rewind, a step has several.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,8 +31,12 @@ impl Exec {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Lineage(pub u64);
 
-#[derive(Clone, Debug)]
-pub struct ExecRow {
+number!(Exec, |exec: Exec| exec.0.into(), |number: u64| Exec(number as u32));
+number!(Lineage, |lineage: Lineage| lineage.0, Lineage);
+
+/// The lanes store its input as a number, and give it out as a reference.
+#[derive(Clone, Copy, Debug)]
+pub struct ExecRow<Input = u32> {
     pub step: u32,
     /// The frame that ran it. Frames count from 1.
     pub frame: u32,
@@ -41,12 +49,33 @@ pub struct ExecRow {
     pub is_rerun: bool,
     /// An index into the branch's configs.
     pub config: u32,
-    pub input: Arc<TickInput>,
+    pub input: Input,
     pub lineage: Lineage,
 }
 
+packed_row!(ExecRow {
+    step,
+    frame,
+    parent,
+    delivered_by,
+    handed,
+    is_rerun,
+    config,
+    input,
+    lineage
+});
+
+impl ExecRow {
+    #[inline(always)]
+    pub fn with_input<Input>(self, input: Input) -> ExecRow<Input> {
+        let Self { step, frame, parent, delivered_by, handed, is_rerun, config, lineage, .. } =
+            self;
+        ExecRow { step, frame, parent, delivered_by, handed, is_rerun, config, input, lineage }
+    }
+}
+
 /// A frame, or a step that was given whole. Row 0 stands for the start and has no length.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct FrameRow {
     /// Its index in the log.
     pub entry: u32,
@@ -60,6 +89,8 @@ pub struct FrameRow {
     /// Where it ends on the by-frame axis, in step lengths.
     pub end_x: f64,
 }
+
+packed_row!(FrameRow { entry, first, steps, is_game_paused, shown, end_ns, end_x });
 
 impl FrameRow {
     pub fn execs(&self) -> Range<usize> {

@@ -1,6 +1,6 @@
 //! A run: a seed, and the branches played from it.
 
-use super::{branch::Branch, log::Entry, recipe::Recipe, rows::Exec, shared_vec::SharedVec};
+use super::{branch::Branch, packed_log::Log, recipe::Recipe, rows::Exec};
 
 /// A rough size of a branch for each step, without its channels.
 const BYTES_PER_STEP: usize = 240;
@@ -23,7 +23,7 @@ impl NamedBranch {
     }
 
     /// The log to play under another config.
-    pub fn log_to_replay(&self, pilot_again: bool) -> &SharedVec<Entry> {
+    pub fn log_to_replay(&self, pilot_again: bool) -> &Log {
         match &self.recipe {
             // What the pilot pressed under this config is only in the branch's own log.
             Some(recipe) if pilot_again || !recipe.pilot_again => &recipe.log,

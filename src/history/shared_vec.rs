@@ -52,15 +52,6 @@ impl<T: Clone> SharedVec<T> {
         self.len += 1;
     }
 
-    /// Overwrites the item at `index`, or appends it if that is the length.
-    pub fn put(&mut self, index: usize, item: T) {
-        if index == self.len {
-            self.push(item);
-        } else {
-            *self.get_mut(index) = item;
-        }
-    }
-
     pub fn truncate(&mut self, len: usize) {
         if len < self.len {
             self.len = len;

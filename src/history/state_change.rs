@@ -45,8 +45,8 @@ impl Replayer {
         };
         let config = upgrade(past.lanes.config()).map(|text| Entry::Config(text.into()));
         let later = old.log.range(kept..old.log.len()).map(|entry| match entry {
-            Entry::Config(text) => Entry::Config(upgrade(text).map_or(text.clone(), Into::into)),
-            other => other.clone(),
+            Entry::Config(text) => Entry::Config(upgrade(&text).map_or(text, Into::into)),
+            other => other,
         });
         let entries = config
             .into_iter()

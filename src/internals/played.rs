@@ -12,7 +12,7 @@ use crate::{
     files::recording,
     history::{
         job::Progress, keyframes::DEFAULT_BUDGET_BYTES, play::InputSource, replay::Replayer,
-        run::Run, schedule::Schedule, source::StateSource,
+        rows::Exec, run::Run, schedule::Schedule, source::StateSource,
     },
     sim::{Game, expression::Wanted, host::Host},
 };
@@ -43,7 +43,8 @@ impl Played {
 
     /// What each step saw, from step 1.
     pub fn inputs(&self) -> impl Iterator<Item = &TickInput> {
-        self.run.branch().lanes.execs.iter().skip(1).map(|row| &*row.input)
+        let lanes = &self.run.branch().lanes;
+        (1..lanes.execs.len()).map(|exec| &**lanes.exec(Exec::at(exec)).input)
     }
 
     /// Gets the states that the window needs to show `step`, as it does.

@@ -116,7 +116,7 @@ impl Pacing {
         let (host, seed) = (cx.game().ok().map(|game| game.host), cx.document.run.seed);
         (self.inputs, self.trials) = (Some(inputs), Vec::new());
         self.job.start(&cx.jobs, "Pacing", move |progress| {
-            let length_ns = branch.lanes.frames[branch.lanes.frame_count()].end_ns;
+            let length_ns = branch.lanes.frames.at(branch.lanes.frame_count()).end_ns;
             let game = host.as_ref().map(|host| (host, seed));
             PacingTest { original: &branch, game, conditions, length_ns }.run(&schedules, progress)
         });

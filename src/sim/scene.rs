@@ -88,6 +88,8 @@ pub struct Scene {
     pub(crate) captions: Vec<String>,
     /// An inner part comes before the part that contains it.
     pub(crate) parts: Vec<Part>,
+    /// It takes no other shapes than the player's, and no parts.
+    pub(crate) is_player_only: bool,
 }
 
 impl Scene {
@@ -110,39 +112,64 @@ impl Scene {
     pub fn of(&mut self, path: impl Display, draw: impl FnOnce(&mut Self)) {
         let first = self.shapes.len();
         draw(self);
-        self.parts.push(Part { path: path.to_string(), shapes: first..self.shapes.len() });
+        if !self.is_player_only {
+            self.parts.push(Part { path: path.to_string(), shapes: first..self.shapes.len() });
+        }
     }
 
     /// A filled, upright rectangle.
     pub fn rect(&mut self, center: impl Into<Point>, size: impl Into<Point>, paint: Paint) {
-        self.shapes.push((Shape::Rect { center: center.into(), size: size.into() }, paint));
+        self.add(paint, || Shape::Rect { center: center.into(), size: size.into() });
     }
 
     /// A filled circle.
     pub fn circle(&mut self, center: impl Into<Point>, radius: f32, paint: Paint) {
-        self.shapes.push((Shape::Circle { center: center.into(), radius }, paint));
+        self.add(paint, || Shape::Circle { center: center.into(), radius });
     }
 
     /// A filled, convex polygon.
     pub fn polygon(&mut self, corners: impl IntoIterator<Item: Into<Point>>, paint: Paint) {
-        let corners = corners.into_iter().map(Into::into).collect();
-        self.shapes.push((Shape::Polygon { corners }, paint));
+        self.add_with_points(paint, corners, |corners| Shape::Polygon { corners });
     }
 
     /// A line through `points`, at least a pixel wide. It is a loop if it ends where it began.
     pub fn line(&mut self, points: impl IntoIterator<Item: Into<Point>>, width: f32, paint: Paint) {
-        let points = points.into_iter().map(Into::into).collect();
-        self.shapes.push((Shape::Line { points, width }, paint));
+        self.add_with_points(paint, points, |points| Shape::Line { points, width });
     }
 
     /// Small text at a place in the world.
     pub fn label(&mut self, center: impl Into<Point>, text: impl Into<String>, paint: Paint) {
-        self.shapes.push((Shape::Label { center: center.into(), text: text.into() }, paint));
+        self.add(paint, || Shape::Label { center: center.into(), text: text.into() });
     }
 
     /// A line of text in the corner of the view: a score, a lap time.
     pub fn caption(&mut self, text: impl Into<String>) {
         self.captions.push(text.into());
+    }
+
+    #[inline]
+    fn takes(&self, paint: Paint) -> bool {
+        !self.is_player_only || matches!(paint, Paint::Player)
+    }
+
+    fn add(&mut self, paint: Paint, shape: impl FnOnce() -> Shape) {
+        if self.takes(paint) {
+            self.shapes.push((shape(), paint));
+        }
+    }
+
+    fn add_with_points(
+        &mut self,
+        paint: Paint,
+        points: impl IntoIterator<Item: Into<Point>>,
+        shape: impl FnOnce(Vec<Point>) -> Shape,
+    ) {
+        if self.takes(paint) {
+            self.shapes.push((shape(points.into_iter().map(Into::into).collect()), paint));
+        } else {
+            // The game may take the points of its next shape from the same iterator.
+            points.into_iter().for_each(drop);
+        }
     }
 
     /// The innermost part that is `path`, or that contains it.

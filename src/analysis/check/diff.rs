@@ -1,11 +1,13 @@
 //! Finds where two runs of one game diverge, and whether their seed, config or input explains it.
 
+use std::sync::Arc;
+
 use super::{
     divergence::{Divergence, DivergenceKind},
     fields::{Fields, StoredValues, stored_tree},
 };
 use crate::{
-    engine::{MAX_AXES, MAX_SEATS, SeatInput},
+    engine::{MAX_AXES, MAX_SEATS, SeatInput, TickInput},
     history::{
         branch::Branch,
         job::{Cancelled, Progress},
@@ -167,7 +169,10 @@ fn causes(runs: [&Run; 2], last: u64) -> Vec<Cause> {
 
 /// Each capture numbers its actions and axes as it met them, so they are matched by name. Presses
 /// are left out, since they depend on what a rollback undid.
-fn captured_input_difference(branches: [&Branch; 2], rows: [&ExecRow; 2]) -> Option<String> {
+fn captured_input_difference(
+    branches: [&Branch; 2],
+    rows: [ExecRow<&Arc<TickInput>>; 2],
+) -> Option<String> {
     (0..MAX_SEATS).find_map(|seat| {
         let sides = [0, 1].map(|side| (&*branches[side].info, rows[side].input.seat(seat)));
         let is_held = |(info, input): (&GameInfo, &SeatInput), name: &str| {
@@ -196,7 +201,7 @@ fn captured_input_difference(branches: [&Branch; 2], rows: [&ExecRow; 2]) -> Opt
     })
 }
 
-fn input_difference(branch: &Branch, rows: [&ExecRow; 2]) -> String {
+fn input_difference(branch: &Branch, rows: [ExecRow<&Arc<TickInput>>; 2]) -> String {
     type Query = fn(&SeatInput, ActionIndex) -> bool;
     let queries: [(&str, Query); 3] = [
         ("pressed", SeatInput::pressed),

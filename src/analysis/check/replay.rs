@@ -58,8 +58,8 @@ pub fn replay(
     let start = game.begin(first.map_err(Halt::at(0_u64))?)?;
     let entries = old.log.iter().map(|entry| match entry {
         // One that cannot be repaired stops the replay at its own step.
-        Entry::Config(text) => Entry::Config(upgrade(text).unwrap_or_else(|_| text.clone())),
-        other => other.clone(),
+        Entry::Config(text) => Entry::Config(upgrade(&text).unwrap_or(text)),
+        other => other,
     });
     let (new, halt) = game.play_log(start, entries, old.log.len(), false, &progress.part(0, 2))?;
     if halt == Some(Halt::Cancelled) {

@@ -47,9 +47,9 @@ impl Change {
 
 fn with_entry_before(old: &Branch, step: u64, entry: Entry) -> Result<Branch, Halt> {
     let exec = old.lanes.exec_of(step);
-    let row = &old.lanes.frames[old.lanes.exec(exec).frame as usize];
+    let row = old.lanes.frames.at(old.lanes.exec(exec).frame as usize);
     let (index, steps_before) = (row.entry as usize, exec.0 - row.first.0);
-    let entries = match old.log[index].clone() {
+    let entries = match old.log.at(index) {
         // The step is not the first of its frame, so the frame is split.
         Entry::Frame(frame) if steps_before > 0 => {
             let steps = frame.steps - steps_before;
@@ -60,7 +60,7 @@ fn with_entry_before(old: &Branch, step: u64, entry: Entry) -> Result<Branch, Ha
     };
     let mut branch = old.clone();
     branch.truncate(index);
-    let later = old.log.range(index + 1..old.log.len()).cloned();
+    let later = old.log.range(index + 1..old.log.len());
     entries.into_iter().chain(later).try_for_each(|entry| branch.push(entry))?;
     Ok(branch)
 }

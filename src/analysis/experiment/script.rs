@@ -102,10 +102,10 @@ impl Script {
             let changes = lanes.changes_before(exec).map(|it| Entry::State(it.clone().into()));
             let before: Vec<Entry> = config.into_iter().chain(changes).collect();
             match segments.last_mut() {
-                Some(last) if before.is_empty() && last.input_without_edges() == *row.input => {
+                Some(last) if before.is_empty() && last.input_without_edges() == **row.input => {
                     last.steps += 1
                 }
-                _ => segments.push(Segment { before, input: (*row.input).clone(), steps: 1 }),
+                _ => segments.push(Segment { before, input: (**row.input).clone(), steps: 1 }),
             }
         }
         Ok(Self { config: lanes.configs[0].clone(), segments, is_whole_steps: true })

@@ -94,7 +94,8 @@ impl Presses {
 
     fn follow_control(&mut self, control: Control, original: &Branch, trial: &Branch) {
         let mut in_trial = edges_read(trial, control);
-        let last_start_ns = trial.lanes.frames[trial.lanes.frame_count().saturating_sub(1)].end_ns;
+        let last_start_ns =
+            trial.lanes.frames.at(trial.lanes.frame_count().saturating_sub(1)).end_ns;
         let (mut last_taken, mut was_cleared) = ((Exec::START, true), false);
         for sent in edges_read(original, control) {
             let sent_ns = time_of_edges(&original.lanes, sent.frame as usize);
@@ -130,7 +131,7 @@ impl Presses {
     }
 
     fn note_arrival(&mut self, trial: &Branch, exec: Exec, sent_ns: u64) {
-        let taken_ns = trial.lanes.frames[trial.lanes.exec(exec).frame as usize].end_ns;
+        let taken_ns = trial.lanes.frames.at(trial.lanes.exec(exec).frame as usize).end_ns;
         let wait_ns = taken_ns.saturating_sub(sent_ns);
         self.arrived += 1;
         self.total_wait_ns = self.total_wait_ns.saturating_add(wait_ns);

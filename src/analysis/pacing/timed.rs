@@ -24,7 +24,7 @@ pub struct Conditions {
 /// When the edges of a frame happened. The log has no exact time, so this takes the middle of the
 /// frame. It rounds up, so that under the same schedule the same frame reads them.
 pub fn time_of_edges(lanes: &Lanes, frame: usize) -> u64 {
-    let (start, end) = (lanes.frames[frame - 1].end_ns, lanes.frames[frame].end_ns);
+    let (start, end) = (lanes.frames.at(frame - 1).end_ns, lanes.frames.at(frame).end_ns);
     start + (end - start).div_ceil(2)
 }
 
@@ -36,7 +36,7 @@ impl TimedInput {
     pub fn of(branch: &Branch) -> Option<Self> {
         let (mut timed, mut frames, mut levels) = (Vec::new(), 0, Arc::default());
         for entry in branch.log.iter() {
-            match entry {
+            match &entry {
                 Entry::Step(_) => return None,
                 Entry::Clock(_) => {}
                 Entry::Frame(frame) => {
@@ -46,7 +46,7 @@ impl TimedInput {
                         levels = frame.levels.clone();
                     }
                 }
-                _ => timed.push((branch.lanes.frames[frames].end_ns, entry.clone())),
+                _ => timed.push((branch.lanes.frames.at(frames).end_ns, entry.clone())),
             }
         }
         Some(Self(timed))

@@ -53,7 +53,7 @@ impl Press {
 }
 
 fn input_at(lanes: &Lanes, step: u64) -> &TickInput {
-    &lanes.exec(lanes.exec_of(step)).input
+    lanes.exec(lanes.exec_of(step)).input
 }
 
 /// How a trial with the press differs from the same trial without it.

@@ -98,7 +98,7 @@ impl Explanation {
                 // A frame gives its presses to its first step.
                 let starts_frame = |&step: &u64| {
                     let exec = lanes.exec_of(step);
-                    lanes.frames[lanes.exec(exec).frame as usize].first == exec
+                    lanes.frames.at(lanes.exec(exec).frame as usize).first == exec
                 };
                 let others = steps.clone().filter(starts_frame).filter(|&step| step != press.step);
                 let nearest = others.min_by_key(|step| step.abs_diff(press.step));

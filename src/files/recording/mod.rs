@@ -11,8 +11,6 @@ mod log_file;
 #[cfg(feature = "debugger")]
 mod pack;
 #[cfg(feature = "files")]
-mod pager;
-#[cfg(feature = "files")]
 mod read;
 mod recipes;
 mod recorder;

@@ -11,7 +11,6 @@ use super::{
     error::ReadError,
     follow::FileTail,
     log_file,
-    pager::BlockPager,
     run_builder::RunBuilder,
     saved_file::SavedFile,
     v2::{Chunk, ChunkReader, FilePosition, is_recording},
@@ -22,7 +21,7 @@ use crate::{
         jsonl,
         version::FileVersion,
     },
-    history::{job::Progress, run::Run},
+    history::{job::Progress, run::Run, stored::BlockPager},
     words::grouped,
 };
 

@@ -9,7 +9,7 @@ use super::{
     },
     write::end_of_chunk,
 };
-use crate::history::{log::Entry, recipe::Recipe, run::NamedBranch, shared_vec::SharedVec};
+use crate::history::{packed_log::Log, recipe::Recipe, run::NamedBranch};
 
 /// Gives `recipe` to the branch `slot` of the file, unless it has it. `written` lists the file's
 /// branches.
@@ -44,7 +44,7 @@ fn is_same(a: &Recipe, b: &Recipe) -> bool {
 }
 
 /// The log in the file that has the most of the start of `log`, and how many entries that is.
-fn longest_start(written: &[NamedBranch], log: &SharedVec<Entry>) -> (usize, LogSource) {
+fn longest_start(written: &[NamedBranch], log: &Log) -> (usize, LogSource) {
     let numbered = || written.iter().zip(0..written.len() as u32).rev();
     let recipes = numbered()
         .filter_map(|(named, slot)| Some((&named.recipe.as_ref()?.log, LogSource::Recipe(slot))));
@@ -58,7 +58,7 @@ fn longest_start(written: &[NamedBranch], log: &SharedVec<Entry>) -> (usize, Log
     best
 }
 
-fn common_entries(a: &SharedVec<Entry>, b: &SharedVec<Entry>) -> usize {
+fn common_entries(a: &Log, b: &Log) -> usize {
     let end = a.len().min(b.len());
-    (a.shared_with(b)..end).find(|&index| a[index] != b[index]).unwrap_or(end)
+    (a.shared_with(b)..end).find(|&index| a.at(index) != b.at(index)).unwrap_or(end)
 }

@@ -4,7 +4,6 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
     error::ReadError,
-    pager::BlockPager,
     v2::{
         Chunk, load_entries,
         types::{self as stored, LogSource, States},
@@ -15,12 +14,12 @@ use crate::{
     history::{
         branch::{Branch, Limit},
         log::Entry,
+        packed_log::Log,
         recipe::Recipe,
         results::LogLine,
         rows::Exec,
         run::{NamedBranch, Run},
-        shared_vec::SharedVec,
-        stored::{MAX_ROWS, SceneDetail, StateBlock, StateSpan},
+        stored::{BlockPager, MAX_ROWS, SceneDetail, StateBlock, StateSpan},
     },
     sim::host::GameInfo,
 };
@@ -91,7 +90,7 @@ impl RunBuilder {
                 arrange(run, branches, current)?;
                 set_current_and_bookmarks(run, current, bookmarks);
             }
-            Chunk::States(states) => add_states(run, states, &mut self.pager, end)?,
+            Chunk::States(states) => add_states(run, states, &self.pager, end)?,
             Chunk::Lines(lines) => add_lines(&mut named(run, current)?.branch, lines)?,
             Chunk::Recipe { branch, recipe } => {
                 let recipe = recipe.map(|recipe| load_recipe(run, recipe)).transpose()?;
@@ -165,7 +164,7 @@ fn set_current_and_bookmarks(run: &mut Run, current: u32, bookmarks: Vec<(u64, S
 fn add_states(
     run: &mut Run,
     states: States,
-    pager: &mut BlockPager,
+    pager: &BlockPager,
     end: u64,
 ) -> Result<(), ReadError> {
     let States { branch, first_exec, first_row, execs, has_whole_scenes, block } = states;
@@ -205,7 +204,7 @@ fn load_recipe(run: &mut Run, recipe: stored::Recipe) -> Result<Recipe, ReadErro
     Ok(Recipe { log, pilot_again, is_dropped, steps })
 }
 
-fn extend_log(log: &mut SharedVec<Entry>, entries: Vec<Entry>) -> Result<(), ReadError> {
+fn extend_log(log: &mut Log, entries: Vec<Entry>) -> Result<(), ReadError> {
     Limit::check(0, (log.len() + entries.len()) as u64, 0).map_err(ReadError::invalid)?;
     entries.into_iter().for_each(|entry| log.push(entry));
     Ok(())

@@ -4,12 +4,11 @@
 use super::{
     error::ReadError,
     log_file,
-    pager::BlockPager,
     read::{OpenedRecording, read},
     v2::{Chunk, ChunkReader, ChunkWriter, Format, StepBlock, compress, pack, types::Entry},
     write::write,
 };
-use crate::history::{job::Progress, run::Run};
+use crate::history::{job::Progress, run::Run, stored::BlockPager};
 
 /// A block that claims more samples is not fitted, so the reader refuses it.
 const MAX_FITTED_SAMPLES: usize = 1 << 12;

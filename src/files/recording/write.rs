@@ -1,6 +1,7 @@
 //! Saves a run as a recording.
 
 use std::{
+    borrow::Borrow,
     io::{self, Write},
     ops::Range,
     path::Path,
@@ -19,10 +20,10 @@ use crate::{
         job::Progress,
         log::{Entry, StateChange},
         overlap::LogPlace,
+        packed_log::Log,
         results::{LogLine, StepResults},
         rows::Exec,
         run::{NamedBranch, Run},
-        shared_vec::SharedVec,
         stored::{SceneDetail, StateSpan, StoredStates},
     },
     sim::host::GameInfo,
@@ -168,8 +169,8 @@ pub(super) fn write_play(
 
 /// A `Play` chunk, and the log lines of its executions if there are any. It has no tree but that
 /// of a first state, since several large trees would not fit in one chunk.
-pub(super) fn play_chunks<'a>(
-    entries: impl Iterator<Item = &'a Entry>,
+pub(super) fn play_chunks(
+    entries: impl Iterator<Item: Borrow<Entry>>,
     results: &StepResults,
     execs: Range<usize>,
 ) -> impl Iterator<Item = Chunk> {
@@ -241,10 +242,10 @@ pub(super) fn stored_bookmarks(run: &Run) -> Vec<(u64, String)> {
 }
 
 /// The index of the entry after a chunk that begins at the entry `start`.
-pub(super) fn end_of_chunk(log: &SharedVec<Entry>, start: usize) -> usize {
+pub(super) fn end_of_chunk(log: &Log, start: usize) -> usize {
     let (mut end, mut size) = (start, ChunkSize::default());
     while end < log.len() && !size.is_full() {
-        size.add(&log[end]);
+        size.add(&log.at(end));
         end += 1;
     }
     end

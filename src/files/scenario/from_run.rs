@@ -109,7 +109,7 @@ fn script_with(
         if index == entries {
             script.extend(inserted(&lanes));
         }
-        match entry {
+        match &entry {
             Entry::Frame(frame) => {
                 script.extend(input_writer.frame(frame, &lanes));
                 let scheduled_ns = schedule.frame_ns(scheduled);
@@ -144,7 +144,7 @@ fn script_with(
                 script.push(Line::Clock { kind, cap, backlog })
             }
         }
-        lanes.push(entry);
+        lanes.push(&entry);
     }
     if entries == branch.log.len() {
         script.extend(inserted(&lanes));

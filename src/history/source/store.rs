@@ -2,17 +2,20 @@
 
 use std::ops::Range;
 
-use super::{Sources, StateSource};
+use super::Sources;
 use crate::history::{
     branch::Branch,
     job::Progress,
-    replay::{CONTINUE, Halt},
+    replay::{CONTINUE, Halt, Replayer},
     rows::Exec,
-    stored::{BlockBuilder, SceneDetail, StateSpan},
+    stored::{BlockBuilder, BlockPager, MAX_ROWS, SceneDetail, StateSpan},
 };
 
 /// A state is small if its tree, with its names, takes at most this much.
 const MAX_SMALL_TREE_BYTES: usize = 4096;
+/// A part first replays from the keyframe before it, so parts are few and long.
+const MAX_PARTS: usize = 16;
+const MIN_PART_EXECS: usize = 4096;
 
 /// Stores the tree and scene of each of `execs` that this build reproduces. The others keep what
 /// they had. After a halt, the branch keeps all that was stored before it.
@@ -44,31 +47,80 @@ fn store_in_detail(
     detail: SceneDetail,
     progress: &Progress,
 ) -> Result<(), Halt> {
-    let Ok(game) = &mut sources.game else { return Ok(()) };
+    let Ok(game) = &sources.game else { return Ok(()) };
     let gaps = branch.results.states.gaps(execs.start..execs.end.min(branch.results.len()), detail);
-    for (index, gap) in gaps.iter().enumerate() {
-        let (mut states, mut builder) = (branch.results.states.clone(), BlockBuilder::new(detail));
-        let mut end = gap.start;
-        let mut end_block = |builder: &mut BlockBuilder, end: usize| {
-            if let Some(block) = builder.take() {
-                states.insert(StateSpan::whole(end - block.rows, block));
-            }
+    let (parts, pager) = (parts_of(&gaps), BlockPager::default());
+    let store = |execs: &Range<usize>, progress: &Progress| {
+        let mut part = StoredPart {
+            builder: BlockBuilder::new(detail),
+            pager: &pager,
+            spans: Vec::new(),
+            end: 0,
         };
-        let (mut execs, progress) = (gap.clone().map(Exec::at), progress.part(index, gaps.len()));
-        let result = game.scan(branch, &mut execs, &progress, &mut |exec, state| {
-            if builder.is_full() || state.is_none() {
-                end_block(&mut builder, end);
-            }
-            if let Some(state) = state {
-                // A state that cannot be drawn is still worth reading.
-                builder.push(&state.tree()?, state.scene(state, 1.0).ok().as_ref());
-                end = exec.index() + 1;
-            }
-            CONTINUE
-        });
-        end_block(&mut builder, end);
-        branch.results.states = states;
-        result?;
+        let result = part.fill(&mut game.clone(), branch, execs.clone(), progress);
+        (part.spans, result)
+    };
+    let stored = match &parts[..] {
+        [only] => vec![store(only, progress)],
+        parts => progress.map_parallel(parts, store),
+    };
+    let mut first_halt = Ok(());
+    for (spans, result) in stored {
+        spans.into_iter().for_each(|span| branch.results.states.insert(span));
+        first_halt = first_halt.and(result);
     }
-    Ok(())
+    first_halt
+}
+
+/// Cuts the work into parts for several cores. The cuts do not depend on the machine, so that a
+/// run always gives the same file.
+fn parts_of(gaps: &[Range<usize>]) -> Vec<Range<usize>> {
+    let total: usize = gaps.iter().map(Range::len).sum();
+    let len = total.div_ceil(MAX_PARTS).max(MIN_PART_EXECS).next_multiple_of(MAX_ROWS);
+    let cut = |gap: Range<usize>| gap.clone().step_by(len).map(move |at| at..gap.end.min(at + len));
+    gaps.iter().cloned().flat_map(cut).collect()
+}
+
+struct StoredPart<'a> {
+    builder: BlockBuilder,
+    pager: &'a BlockPager,
+    spans: Vec<StateSpan>,
+    /// The execution after the builder's last.
+    end: usize,
+}
+
+impl StoredPart<'_> {
+    fn fill(
+        &mut self,
+        game: &mut Replayer,
+        branch: &Branch,
+        execs: Range<usize>,
+        progress: &Progress,
+    ) -> Result<(), Halt> {
+        let result =
+            game.walk(&branch.lanes, execs.map(Exec::at), progress, &mut |exec, state, _| {
+                let is_recorded = state.hash()? == branch.results.hash(exec);
+                if self.builder.is_full() || !is_recorded {
+                    self.end_block();
+                }
+                if is_recorded {
+                    let scene = match self.builder.detail {
+                        SceneDetail::Player => state.draw_player(),
+                        SceneDetail::Whole => state.draw(state, 1.0),
+                    };
+                    // A state that cannot be drawn is still worth reading.
+                    self.builder.push(&state.tree()?, scene.ok().as_ref());
+                    self.end = exec.index() + 1;
+                }
+                CONTINUE
+            });
+        self.end_block();
+        result
+    }
+
+    fn end_block(&mut self) {
+        if let Some(block) = self.builder.take() {
+            self.spans.push(StateSpan::whole(self.end - block.rows, self.pager.keep(block, 0)));
+        }
+    }
 }

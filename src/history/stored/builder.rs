@@ -29,7 +29,7 @@ pub(super) const STATE: Key = Key::Field(std::borrow::Cow::Borrowed("state"));
 pub(super) const SCENE: Key = Key::Field(std::borrow::Cow::Borrowed("scene"));
 
 pub struct BlockBuilder {
-    pub(super) detail: SceneDetail,
+    pub detail: SceneDetail,
     rows: usize,
     weight: usize,
     nodes: Vec<GrowingNode>,

@@ -8,6 +8,8 @@ mod builder;
 mod column;
 mod decoded;
 mod list;
+#[cfg(feature = "files")]
+mod pager;
 mod scene;
 #[cfg(test)]
 mod tests;
@@ -20,4 +22,6 @@ pub use builder::BlockBuilder;
 pub use builder::MAX_ROWS;
 pub use decoded::DecodedBlock;
 pub use list::{StateSpan, StoredStates};
+#[cfg(feature = "files")]
+pub use pager::BlockPager;
 pub use timers::visit_timers;

@@ -84,7 +84,7 @@ impl Document {
         if self.is_at_end() {
             lanes.is_game_paused
         } else {
-            lanes.frames[self.cursor.frame].is_game_paused
+            lanes.frames.at(self.cursor.frame).is_game_paused
         }
     }
 

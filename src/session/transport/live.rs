@@ -123,7 +123,7 @@ impl Transport {
     pub(super) fn stop_undrawn(&mut self, document: &Document, fault: &Fault) -> SessionError {
         self.pause();
         let input =
-            document.branch().spell_input(&document.lanes().exec(document.cursor.exec).input);
+            document.branch().spell_input(document.lanes().exec(document.cursor.exec).input);
         let step = grouped(document.step());
         SessionError::GameStopped(format!(
             "Stopped at step {step}, which cannot be drawn: {fault}. Its input: {input}.\n\

@@ -57,7 +57,13 @@ impl State {
     }
 
     pub fn draw(&self, previous: &Self, alpha: f32) -> Result<Scene, Fault> {
-        guard(|| Ok(self.0.draw(&*previous.0, alpha)))
+        guard(|| Ok(self.0.draw(&*previous.0, alpha, Scene::default())))
+    }
+
+    /// Only the player's shapes, which is much cheaper.
+    pub fn draw_player(&self) -> Result<Scene, Fault> {
+        let scene = Scene { is_player_only: true, ..Scene::default() };
+        guard(|| Ok(self.0.draw(&*self.0, 1.0, scene)))
     }
 }
 
@@ -66,7 +72,7 @@ trait AnyState: ReadableState + Any + Send + Sync {
     fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault>;
     fn reconfigure(&mut self, config: &Config) -> bool;
     fn pilot(&self) -> Option<u64>;
-    fn draw(&self, previous: &dyn AnyState, alpha: f32) -> Scene;
+    fn draw(&self, previous: &dyn AnyState, alpha: f32, scene: Scene) -> Scene;
 }
 
 impl<G: Game> AnyState for GameWithChannels<G, Arc<GameChannels<G>>> {
@@ -88,9 +94,8 @@ impl<G: Game> AnyState for GameWithChannels<G, Arc<GameChannels<G>>> {
         Some(held.fold(0, |mask, action| mask | 1 << action))
     }
 
-    fn draw(&self, previous: &dyn AnyState, alpha: f32) -> Scene {
+    fn draw(&self, previous: &dyn AnyState, alpha: f32, mut scene: Scene) -> Scene {
         let previous = (previous as &dyn Any).downcast_ref::<Self>().unwrap_or(self);
-        let mut scene = Scene::default();
         self.game.draw(&previous.game, alpha, &mut scene);
         scene
     }

@@ -158,8 +158,8 @@ fn show_process(ui: &mut Ui, cx: &mut PanelContext<'_>, schedule: &Schedule) {
 
 fn slices(branch: &Branch) -> Vec<Slice> {
     let (lanes, mut slices) = (&branch.lanes, vec![Slice::default(); SLICES]);
-    let length_ns = lanes.frames[lanes.frame_count()].end_ns.max(1) as f64;
-    let place = |frame: usize| lanes.frames[frame].end_ns as f64 / length_ns * SLICES as f64;
+    let length_ns = lanes.frames.at(lanes.frame_count()).end_ns.max(1) as f64;
+    let place = |frame: usize| lanes.frames.at(frame).end_ns as f64 / length_ns * SLICES as f64;
     for number in 1..=lanes.frame_count() {
         let Some(frame) = branch.frame(number) else { continue };
         let end = (place(number).ceil() as usize).min(SLICES);

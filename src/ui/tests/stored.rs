@@ -34,7 +34,7 @@ fn inventory(branch: &Branch) -> String {
         results.hash(lanes.tip()),
         results.len() - 1,
         lanes.frame_count(),
-        lanes.frames[lanes.frame_count()].end_ns,
+        lanes.frames.at(lanes.frame_count()).end_ns,
         lanes.dropped,
         lanes.edges.values().map(|lane| lane.len()).sum::<usize>(),
         lanes.marks.len(),

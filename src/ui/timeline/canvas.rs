@@ -181,7 +181,7 @@ impl<'a> Canvas<'a> {
             let column = |(&(first, left), &(end, right))| Column {
                 frames: first..end,
                 xs: Rangef::new(left, right),
-                next_exec: Exec::at(self.lanes.frames[end - 1].execs().end),
+                next_exec: Exec::at(self.lanes.frames.at(end - 1).execs().end),
             };
             starts.iter().zip(ends).map(column).collect()
         })
@@ -318,7 +318,7 @@ impl<'a> Canvas<'a> {
                 let end = self.value_at(xs.min + min_cell_width);
                 let reach = match axis {
                     TimeAxis::Frames => {
-                        let before = frames.cut(|frame| lanes.frames[frame].end_x > end);
+                        let before = frames.cut(|frame| lanes.frames.at(frame).end_x > end);
                         TimeAxis::exec_in_frame_at(lanes, before.end, end)
                     }
                     TimeAxis::Steps => axis.exec_at(lanes, end),

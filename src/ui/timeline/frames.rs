@@ -25,7 +25,7 @@ fn paint_columns(canvas: &Canvas<'_>, ys: Rangef) {
     let mut strip = Strip::default();
     for &Column { ref frames, xs, .. } in canvas.columns() {
         let number = frames.end - 1;
-        let row = &canvas.lanes.frames[number];
+        let row = canvas.lanes.frames.at(number);
         let is_crowded = all_crowded || xs.span() < NARROWEST_CELL;
         let fill = if row.is_game_paused || (row.steps == 0 && !is_crowded) {
             palette.raised
@@ -177,7 +177,7 @@ pub fn describe_frame(canvas: &Canvas<'_>, x: f32) -> Option<String> {
     if frame.dropped > 0 {
         text += &format!("\n{} over the cap, dropped", counted(frame.dropped, "step"));
     }
-    if canvas.lanes.frames[number].is_game_paused {
+    if canvas.lanes.frames.at(number).is_game_paused {
         text += "\nThe game was paused";
     }
     Some(text)

@@ -59,7 +59,7 @@ fn waiting_at_cursor(canvas: &Canvas<'_>, control: Control) -> usize {
     };
     let (frame, is_at_end) = (cursor.frame as u32, cursor.is_at_end(canvas.lanes));
     // Just after a rewind, the cursor's state is older than the steps that have run.
-    let in_frame = canvas.lanes.frames[cursor.frame].execs();
+    let in_frame = canvas.lanes.frames.at(cursor.frame).execs();
     let next_exec = if in_frame.contains(&cursor.exec.index()) {
         cursor.exec.index() + 1
     } else {
@@ -158,7 +158,7 @@ fn is_shown(canvas: &Canvas<'_>, edge: &EdgeRow) -> bool {
     let exec = match edge.outcome {
         EdgeOutcome::Taken(exec) => exec,
         EdgeOutcome::Waiting => return true,
-        _ => canvas.lanes.frames[edge.frame as usize].shown,
+        _ => canvas.lanes.frames.at(edge.frame as usize).shown,
     };
     canvas.axis.shows(canvas.lanes, exec)
 }

@@ -129,7 +129,7 @@ fn stall_markers(canvas: &Canvas<'_>) -> Vec<Marker> {
         let frame = canvas
             .branch
             .frame(number)
-            .filter(|_| canvas.lanes.is_on_line(canvas.lanes.frames[number].shown))?;
+            .filter(|_| canvas.lanes.is_on_line(canvas.lanes.frames.at(number).shown))?;
         Some(Marker {
             x,
             text: format!("{} dropped", grouped(frame.dropped)),

@@ -149,7 +149,10 @@ proptest! {
         let scenario = Scenario::parse(&text).unwrap();
         let outcome = scenario.play(&mut replayer, &mut played, Overrides::default(), &Progress::default());
         prop_assert_eq!(outcome.unwrap().failures, [""; 0]);
-        let inputs = |branch: &Branch| branch.lanes.execs.iter().map(|row| row.input.clone()).collect::<Vec<_>>();
+        let inputs = |branch: &Branch| {
+            let execs = (0..branch.lanes.execs.len()).map(Exec::at);
+            execs.map(|exec| branch.lanes.exec(exec).input.clone()).collect::<Vec<_>>()
+        };
         prop_assert_eq!(inputs(&played), inputs(&recorded));
     }
 }
@@ -167,7 +170,7 @@ fn results_that_were_written_in_chunks_equal_those_of_a_replay() {
     assert_eq!((recorded.lanes.dropped, recorded.frame(9).unwrap().alpha), (1, 0.25));
 
     let (mut replayer, mut again) = fixtures::begin(fixtures::turret(), 0);
-    recorded.log.iter().for_each(|entry| replayer.play_entry(&mut again, entry.clone()).unwrap());
+    recorded.log.iter().for_each(|entry| replayer.play_entry(&mut again, entry).unwrap());
     replayer.store_last_tree(&mut again, &Progress::default());
     let (ours, theirs) = (&recorded.results, &again.results);
     assert!(
@@ -313,7 +316,7 @@ fn a_frame_that_is_too_large_to_save_is_refused_and_the_frames_before_it_are_kep
 
         let (mut replayer, _) = fixtures::begin(Host::of::<Wide>(), event_bytes);
         let mut branch = opened.run.branch().clone();
-        let frame = Entry::Frame(Frame { steps, ..branch.frame(1).unwrap().clone() });
+        let frame = Entry::Frame(Frame { steps, ..branch.frame(1).unwrap() });
         assert_eq!(replayer.play_entry(&mut branch, frame), Err(Halt::Limit(Limit::FrameSize)));
         assert_eq!((branch.lanes.steps(), branch.results.len()), (20, 21));
     }

@@ -1,6 +1,6 @@
 //! Converts the game's description, log entries and timers between their runtime and stored forms.
 
-use std::sync::Arc;
+use std::{borrow::Borrow, sync::Arc};
 
 use super::types as stored;
 use crate::{
@@ -122,10 +122,11 @@ impl From<stored::Timer> for Timer {
     }
 }
 
-pub fn store_entries<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<stored::Entry> {
+pub fn store_entries(entries: impl Iterator<Item: Borrow<Entry>>) -> Vec<stored::Entry> {
     let mut list = Vec::new();
     let mut levels = [Levels::default(); MAX_SEATS];
     for entry in entries {
+        let entry = entry.borrow();
         if let Entry::Frame(frame) = entry {
             for seat in (0..MAX_SEATS).filter(|&seat| frame.levels[seat] != levels[seat]) {
                 let Levels { held, axes } = frame.levels[seat];

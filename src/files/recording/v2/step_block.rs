@@ -1,6 +1,6 @@
 //! Converts a part of a branch to a stored block, and back.
 
-use std::{collections::BTreeSet, ops::Range, sync::Arc};
+use std::{borrow::Borrow, collections::BTreeSet, ops::Range, sync::Arc};
 
 use super::{
     convert::{load_entries, store_entries},
@@ -26,8 +26,8 @@ impl StepBlock {
         Self::of_parts(branch.log.range(entries), &branch.results, execs)
     }
 
-    pub fn of_parts<'a>(
-        entries: impl Iterator<Item = &'a Entry>,
+    pub fn of_parts(
+        entries: impl Iterator<Item: Borrow<Entry>>,
         results: &StepResults,
         execs: Range<usize>,
     ) -> Self {

@@ -9,7 +9,6 @@ use super::{
 use crate::{
     files::recording::{
         Journal, open,
-        pager::BlockPager,
         read::read,
         save,
         test_files::{bytes_of, open_bytes, plain},
@@ -23,7 +22,7 @@ use crate::{
         rows::Exec,
         run::{NamedBranch, Run},
         source::{Sources, store_states},
-        stored::{BlockBuilder, DecodedBlock, SceneDetail},
+        stored::{BlockBuilder, BlockPager, DecodedBlock, SceneDetail},
     },
     sim::{
         Paint, Scene,
@@ -170,7 +169,7 @@ fn blocks_that_stay_in_the_file_are_read_on_demand_and_never_from_another_file()
     let expected = stored_trees(&branch);
     save(&Run::new(0, branch), &path, &progress).unwrap();
     let open_paged = || {
-        let pager = BlockPager::within(File::open(&path).unwrap(), 0);
+        let pager = BlockPager::within(File::open(&path).ok(), 0);
         let chunks = ChunkReader::new(File::open(&path).unwrap()).unwrap();
         read(chunks, pager, 0, &progress, &mut |_| {}).unwrap().0.run
     };
@@ -194,7 +193,7 @@ fn changes_of_state_are_stored_and_a_first_load_is_never_inherited() {
     for change in [StateChange::Load(start.into()), set] {
         replayer.play_entry(&mut loaded, Entry::State(Arc::new(change))).unwrap();
     }
-    replayer.play_entry(&mut loaded, plain.log[0].clone()).unwrap();
+    replayer.play_entry(&mut loaded, plain.log.at(0)).unwrap();
     let mut run = Run::new(0, loaded);
     run.fork("plain", plain);
     let back = open_bytes(&bytes_of(&run)).unwrap();
