@@ -84,6 +84,11 @@ impl Run {
         &self.branches[self.current]
     }
 
+    /// The branches whose results have not been dropped, with their indices.
+    pub fn whole_branches(&self) -> impl Iterator<Item = (usize, &NamedBranch)> + Clone {
+        self.branches.iter().enumerate().filter(|(_, named)| !named.is_dropped())
+    }
+
     pub fn branch_mut(&mut self) -> &mut Branch {
         &mut self.branches[self.current].branch
     }

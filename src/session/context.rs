@@ -33,8 +33,8 @@ impl SessionContext {
     /// Frees the keyframes of configs that no branch has results for any more.
     pub fn drop_unused_keyframes(&self) {
         if let Ok(game) = self.sources.game() {
-            let branches = self.document.run.branches.iter().chain(&self.document.baseline);
-            let kept = branches.filter(|named| !named.is_dropped());
+            let whole = self.document.run.whole_branches().map(|(_, named)| named);
+            let kept = whole.chain(&self.document.baseline);
             game.keyframes().keep_only(kept.map(|named| &named.branch.lanes));
         }
     }

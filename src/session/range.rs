@@ -85,7 +85,7 @@ impl RangeTrials {
         self.scored.extend(scored.into_iter().flatten());
         let is_due = !is_moving && !self.scoring.is_running() && !cx.document.is_loading;
         let Some(score) = self.score.clone().filter(|_| is_due) else { return Ok(()) };
-        let branches = cx.document.run.branches.iter().map(|named| &named.branch);
+        let branches = cx.document.run.whole_branches().map(|(_, named)| &named.branch);
         self.scored.retain(|(id, _)| branches.clone().any(|branch| branch.tip_id() == *id));
         let missing: Vec<Branch> =
             branches.filter(|branch| self.score_of(branch).is_none()).cloned().collect();

@@ -43,10 +43,9 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 
 fn overlay_menu(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     cx.menu_item(ui, CommandInfo::of(FileCommand::Ask(Purpose::CompareOverlay)));
-    let branches = &cx.session.run.branches;
-    if branches.len() > 1 {
+    if cx.session.run.branches.len() > 1 {
         ui.weak("Branches of the open run");
-        for (index, branch) in branches.iter().enumerate() {
+        for (index, branch) in cx.session.run.whole_branches() {
             cx.out.send_if(
                 ui.button(&branch.name).clicked(),
                 CompareCommand::ToggleBranchOverlay(index),
@@ -106,13 +105,13 @@ fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, label: RunLabel) {
         && recorded.run.branches.len() > 1
     {
         ui.weak(format!("Branches of {}", recorded.title));
-        for (index, branch) in recorded.run.branches.iter().enumerate() {
+        for (index, branch) in recorded.run.whole_branches() {
             offer(ui, &branch.name, index == recorded.run.current, Pick::OfRecording(index));
         }
     }
     if session.run.branches.len() > 1 {
         ui.weak("Branches of the open run");
-        for (index, branch) in session.run.branches.iter().enumerate() {
+        for (index, branch) in session.run.whole_branches() {
             offer(ui, &branch.name, false, Pick::OfOpenRun(index));
         }
     }

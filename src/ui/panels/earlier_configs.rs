@@ -2,26 +2,29 @@
 
 use std::sync::Arc;
 
-use egui::{CollapsingHeader, RichText, Ui};
+use egui::{CollapsingHeader, RichText, Ui, collapsing_header::CollapsingState};
 
 use super::score::ScoreField;
 use crate::{
     analysis::measure::Measure,
-    history::{branch::Branch, run::Run},
+    history::run::{NamedBranch, Run},
     session::{ConfigCommand, Session, describe_change},
     ui::{
         context::PanelContext,
-        theme,
-        widgets::{named, short_number, split_row},
+        focus, theme,
+        widgets::{field_id, named, short_number, split_row},
     },
 };
 
+const SCORE_FIELD: &str = "Score of a config";
+
 /// Lists each config once, newest first, with the latest branch that used no other config.
-fn configs_of(run: &Run) -> Vec<(&Arc<str>, Option<&Branch>)> {
-    let mut found: Vec<(&Arc<str>, Option<&Branch>)> = Vec::new();
-    for branch in run.branches.iter().rev().map(|named| &named.branch) {
-        let alone = (branch.lanes.configs.len() == 1).then_some(branch);
-        for text in branch.lanes.configs.iter().rev() {
+fn configs_of(run: &Run) -> Vec<(&Arc<str>, Option<&NamedBranch>)> {
+    let mut found: Vec<(&Arc<str>, Option<&NamedBranch>)> = Vec::new();
+    for named in run.branches.iter().rev() {
+        let configs = &named.branch.lanes.configs;
+        let alone = (configs.len() == 1).then_some(named);
+        for text in configs.iter().rev() {
             match found.iter_mut().find(|(known, _)| *known == text) {
                 Some((_, branch)) => *branch = branch.or(alone),
                 None => found.push((text, alone)),
@@ -31,7 +34,11 @@ fn configs_of(run: &Run) -> Vec<(&Arc<str>, Option<&Branch>)> {
     found
 }
 
-fn result_of(session: &Session, branch: &Branch) -> Option<String> {
+fn result_of(session: &Session, named: &NamedBranch) -> Option<String> {
+    if named.is_dropped() {
+        return Some("its results were dropped to save memory".into());
+    }
+    let branch = &named.branch;
     if let Some(score) = &session.range.score {
         return Some(match session.range.score_of(branch) {
             Some(Ok(Some(result))) => format!("{score}: {}", short_number(*result)),
@@ -49,13 +56,18 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, score: &mut ScoreField) {
     let configs = configs_of(&cx.session.run);
     // Always shown, or the fields below would move in the middle of a drag.
     let title = format!("Configs of this run ({})", configs.len());
-    CollapsingHeader::new(title).id_salt("configs").show_unindented(ui, |ui| {
-        score.show(ui, cx, "Score of a config");
+    let section = CollapsingHeader::new(title).id_salt("configs").show_unindented(ui, |ui| {
+        score.show(ui, cx, SCORE_FIELD);
         list(ui, cx, configs);
     });
+    let header = section.header_response;
+    let is_open = || CollapsingState::load(ui.ctx(), header.id).is_some_and(|it| it.is_open());
+    if header.clicked() && is_open() && cx.session.range.score.is_none() {
+        focus::open_field(ui.ctx(), field_id(SCORE_FIELD));
+    }
 }
 
-fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, configs: Vec<(&Arc<str>, Option<&Branch>)>) {
+fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, configs: Vec<(&Arc<str>, Option<&NamedBranch>)>) {
     let session = cx.session;
     let first = &session.run.branches[0].branch.lanes.configs[0];
 

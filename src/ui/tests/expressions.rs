@@ -105,6 +105,14 @@ fn the_filter_lists_only_the_fields_that_match() {
 }
 
 #[test]
+fn a_filter_shows_its_first_match_wherever_the_tree_was_scrolled() {
+    let mut window = Window::open(&[&"swarm"]);
+    window.send(crate::session::SelectCommand::Part(Some("bodies[200]".parse().unwrap())));
+    window.enter("Filter or watch", "fright");
+    window.assert_shows("bodies[0].fright: ");
+}
+
+#[test]
 fn a_collection_is_sorted_as_a_table_and_a_row_selects_its_member() {
     let mut window = Window::open(&[&"swarm"]);
     window.harness.get_by_label_contains("bodies: ").click_secondary();

@@ -141,9 +141,23 @@ fn an_earlier_config_is_listed_with_its_result_and_restored() {
     tuned.window.click("Configs of this run (2)");
     tuned.window.harness.run_steps(20);
     tuned.window.assert_shows(&format!("final distance {distance:.1} m"));
+    assert_eq!(tuned.window.focused().as_deref(), Some("Score of a config"));
     tuned.window.click("Restore The first config");
     assert_eq!(**tuned.window.session().lanes().config(), config_with("8.0"));
     tuned.window.assert_shows("Restore run.speed 8.0 → 4.0");
+}
+
+#[test]
+fn a_config_whose_results_were_dropped_is_not_rated_by_its_first_step() {
+    let mut tuned = Tuned::start("8.0");
+    ["4.0", "5.0", "6.0"].into_iter().for_each(|speed| tuned.save(speed));
+    tuned.window.harness.state_mut().session.context.document.drop_old_results(0);
+    tuned.window.harness.set_size(vec2(1440.0, 1800.0));
+    tuned.window.click("Config");
+    tuned.window.click("Configs of this run (4)");
+    tuned.window.harness.run_steps(20);
+    tuned.window.assert_shows("its results were dropped");
+    assert!(!tuned.window.shows("final distance 0"));
 }
 
 #[test]

@@ -19,12 +19,18 @@ pub fn shortened(text: &str, max_chars: usize) -> String {
     }
 }
 
-/// Like `shortened`, but keeps the end, where paths and file names usually differ.
+/// Like `shortened`, but keeps the end, where paths and file names usually differ. It does not cut
+/// through a number, since the end of `bodies[124].x` would read as body 4.
 pub fn end_of(text: &str, max_chars: usize) -> String {
-    match text.chars().count().saturating_sub(max_chars) {
-        0 => text.to_owned(),
-        extra => std::iter::once('…').chain(text.chars().skip(extra + 1)).collect(),
+    let extra = text.chars().count().saturating_sub(max_chars.max(1));
+    let Some((at, last_cut)) = text.char_indices().nth(extra).filter(|_| extra > 0) else {
+        return text.to_owned();
+    };
+    let mut end = &text[at + last_cut.len_utf8()..];
+    if last_cut.is_ascii_digit() || last_cut == '[' {
+        end = end.trim_start_matches(|it: char| it.is_ascii_digit() || it == ']');
     }
+    format!("…{}", end.trim_start_matches('.'))
 }
 
 /// Formats a number with about five digits.
@@ -36,5 +42,16 @@ pub fn short_number(value: f64) -> String {
         size if !(1e-3..1e9).contains(&size) => format!("{value:.2e}"),
         size if size < 100.0 => format!("{value:.3}"),
         _ => format!("{value:.1}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_end_of_a_path_has_an_index_whole_or_not_at_all() {
+        let ends = [13, 12, 8, 7, 5, 1].map(|room| end_of("bodies[124].x", room));
+        assert_eq!(ends, ["bodies[124].x", "…dies[124].x", "…[124].x", "…x", "…x", "…"]);
     }
 }

@@ -162,6 +162,10 @@ impl FindPanel {
                 self.condition.show(ui, cx.session, TEXT_FIELD, hint, Wanted::Condition);
             if self.event_name().is_none() {
                 self.condition.show_problem(ui);
+                let is_word = self.condition.text.trim().chars().all(char::is_alphanumeric);
+                if is_word && self.condition.checked().is_none() {
+                    weak_note(ui, "No step of this run sent an event of that name.");
+                }
             }
             return is_entered;
         }

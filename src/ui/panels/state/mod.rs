@@ -143,6 +143,9 @@ impl StatePanel {
         self.revealed.clone_from(&session.selected_part);
         let to_reveal = session.selected_part.as_ref().filter(|_| is_new);
         to_reveal.inspect(|path| self.toggled.open_to(now, path));
+        if self.cache.as_ref().is_some_and(|cache| cache.filter != filter) {
+            self.list.show_from(0);
+        }
         self.cache.take_if(|cache| cache.of != of || cache.filter != filter || to_reveal.is_some());
         let cache = self.cache.get_or_insert_with(|| {
             let outline = Outline::new(before, now, &self.toggled);
