@@ -5,6 +5,7 @@
 mod bodies;
 mod capture;
 mod clock;
+mod explaining;
 mod find;
 mod frames;
 mod import;
@@ -29,13 +30,16 @@ type Part = (&'static str, fn() -> Outcome);
 const MINUTE: u64 = 3_600;
 const HOUR: u64 = 60 * MINUTE;
 
-const PARTS: [Part; 15] = [
+const PARTS: [Part; 18] = [
     ("plots", plots::run),
     ("frames", frames::zoomed_out),
     ("live", frames::live),
     ("seek", seeking::racer),
     ("seek-swarm", seeking::swarm),
     ("find", find::run),
+    ("why", explaining::why),
+    ("shrink", explaining::shrink),
+    ("hunt", explaining::hunt),
     ("record", recording::run),
     ("capture", capture::run),
     ("sync", sync_test::run),

@@ -69,6 +69,20 @@ impl Query {
         }
     }
 
+    /// The same as an expression, if it depends only on the game.
+    pub fn expression(&self, game: &GameInfo) -> Option<String> {
+        Some(match self {
+            Self::Event(name) => format!("event({name:?})"),
+            Self::Edge(slot, EdgeKind::Press) => format!("pressed({:?})", game.action_name(*slot)),
+            Self::Edge(slot, EdgeKind::Release) => {
+                format!("released({:?})", game.action_name(*slot))
+            }
+            Self::Condition(condition) => condition.to_string(),
+            Self::Change(path) => format!("changed({path})"),
+            Self::MissedEdge | Self::TimerFires(_) | Self::DroppedStep => return None,
+        })
+    }
+
     /// The field that it looks at.
     pub fn path(&self) -> Option<&Path> {
         match self {

@@ -9,13 +9,8 @@ use crate::{
         rows::{ClearCause, EdgeOutcome, EdgeRow, Exec},
         shared_vec::SharedVec,
     },
-    sim::tree::{Timer, TimerEvent},
     words::{counted, grouped, milliseconds},
 };
-
-/// How many steps before and after a press are searched for an explanation.
-const NEARBY_STEPS: usize = 12;
-const MAX_CLUES: usize = 3;
 
 /// An edge, as its row in a control's lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,11 +95,6 @@ impl StoryWriter<'_> {
                 self.describe_step(exec);
                 self.describe_release();
                 self.describe_events(exec);
-                if self.edge.kind == EdgeKind::Press
-                    && self.branch.results.events_of(exec).is_empty()
-                {
-                    self.describe_clues(exec);
-                }
             }
             EdgeOutcome::Waiting => {
                 self.add_outcome("Still waiting in the buffer for a step.".into(), None)
@@ -226,42 +216,6 @@ impl StoryWriter<'_> {
         }
     }
 
-    /// For a press with no event: names the timers that may explain it, and the next event.
-    fn describe_clues(&mut self, exec: Exec) {
-        let Branch { lanes, results, .. } = self.branch;
-        let before = std::iter::successors(Some(exec), |&exec| Some(lanes.exec(exec).parent));
-        let clues = results.timers.lanes.iter().filter_map(|(path, lane)| {
-            let Timer::Countdown(_) = lane.at(exec)? else { return None };
-            let event_at = |exec: Exec| lane.event_at(lanes, exec);
-            if event_at(exec) == Some(TimerEvent::Restarted) {
-                return Some((format!("Step {} started {path}.", self.step(exec)), exec));
-            }
-            before.clone().take(NEARBY_STEPS).find_map(|exec| {
-                let text = match event_at(exec)? {
-                    TimerEvent::Fired => format!("{path} ran out in step {}.", self.step(exec)),
-                    TimerEvent::CutShort => {
-                        let left = lane.at(lanes.exec(exec).parent)?;
-                        format!("Step {} cut {path} short, with {left}.", self.step(exec))
-                    }
-                    TimerEvent::Restarted => return None,
-                };
-                Some((text, exec))
-            })
-        });
-        let mut clues: Vec<(String, Exec)> = clues.take(MAX_CLUES).collect();
-        let soon = results.events_in(exec.index()..exec.index() + NEARBY_STEPS);
-        let next = results.events.range(soon).find(|event| lanes.is_on_line(event.exec));
-        clues.extend(next.map(|event| {
-            (
-                format!("The next event is {}, in step {}.", event.name, self.step(event.exec)),
-                event.exec,
-            )
-        }));
-        for (text, exec) in clues {
-            self.add_line(text, Some(StoryMoment::Exec(exec)));
-        }
-    }
-
     fn step(&self, exec: Exec) -> String {
         grouped(self.branch.lanes.exec(exec).step)
     }
@@ -298,34 +252,5 @@ fn why_ignored(reason: IgnoreReason, kind: EdgeKind) -> &'static str {
         (IgnoreReason::OtherKey, EdgeKind::Release) => "another key still held this action down",
         (IgnoreReason::AlreadyDown, _) => "the action was already down, so this was a repeat",
         (IgnoreReason::NoPress, _) => "no press was waiting for it",
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{
-        fixtures::{platformer, scripted},
-        sim::host::ActionIndex,
-    };
-
-    /// What the story of the last Jump says about coyote time. The player leaves a ledge in step 36.
-    fn coyote_clues(script: &str) -> Vec<String> {
-        let branch = scripted(platformer(), "60", &format!(r#"Press("Right"), {script}"#)).1;
-        let jump = Control { seat: 0, action: ActionIndex(2) };
-        let story = EdgeRef::last_press(&branch, jump, usize::MAX).unwrap().story(&branch).unwrap();
-        story.lines.into_iter().map(|line| line.text).filter(|it| it.contains("coyote")).collect()
-    }
-
-    #[test]
-    fn a_countdown_that_a_jump_cut_short_did_not_run_out() {
-        assert_eq!(
-            coyote_clues(r#"Until(36), Tap("Jump"), Press("Jump"), Until(39)"#),
-            ["Step 37 cut player.coyote short, with 6 of 6 left."]
-        );
-        assert_eq!(
-            coyote_clues(r#"Until(42), Press("Jump"), Until(44)"#),
-            ["player.coyote ran out in step 42."]
-        );
     }
 }

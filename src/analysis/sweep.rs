@@ -114,7 +114,8 @@ impl ValueRange {
     }
 }
 
-fn trail_of(branch: &Branch) -> Vec<[f32; 2]> {
+/// The player's place at each step, if the game has position channels.
+pub fn trail_of(branch: &Branch) -> Vec<[f32; 2]> {
     let Branch { info, lanes, results, .. } = branch;
     let Some(position) = info.position_channels() else {
         return Vec::new();

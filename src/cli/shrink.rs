@@ -37,10 +37,7 @@ pub fn shrink(hosts: &[Host], args: &args::Shrink, output: Output) -> Result<(),
         None => Target::Crash,
     };
     let failed = |error| failure_in(&args.file, error);
-    let mut script = Script::of(run.branch()).map_err(failed)?;
-    if target != Target::Crash {
-        script.truncate(run.branch().lanes.steps());
-    }
+    let script = Script::for_target(run.branch(), &target).map_err(failed)?;
     let shrunk = shrink_and_save(&replayer, script, &target, &args.out, failed)?;
     let json = json!({
         "steps": shrunk.script.steps(),
@@ -91,8 +88,9 @@ fn shrink_and_save(
     out: &Path,
     failed: impl Fn(ExperimentError) -> Failure,
 ) -> Result<Shrunk, Failure> {
-    let shrunk = metered("Shrinking", |done| shrink::shrink(replayer, script, target, done))
-        .map_err(failed)?;
+    let shrunk =
+        metered("Shrinking", |done| shrink::shrink(replayer, script, target, done, &|_| {}))
+            .map_err(failed)?;
     if !shrunk.is_finished {
         note("the shrink used up its budget; shrink its result to go on");
     }

@@ -16,7 +16,7 @@ use crate::{
     analysis::{
         evaluate::scan,
         experiment::ExperimentError,
-        why::{Explanation, Fix, Outcome, Press, Section, explain, find_causes},
+        why::{Answer, Explanation, Fix, Press, Report, explain, find_causes},
     },
     files::error::FileError,
     history::{branch::Branch, replay::Replayer, run::Run},
@@ -57,7 +57,7 @@ pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failu
             explain(&mut replayer, branch, press, want.as_ref(), done, &|_| {})
         })
         .map_err(failed)?;
-        return output.print_lines(&json_of(&found), || lines_of(found.sections(branch)));
+        return output.print_lines(&json_of(&found), || lines_of(found.report(branch)));
     }
     let Some((want, step)) = want.zip(first_true) else {
         let place = args.step.map_or("any step".into(), |step| format!("step {step}"));
@@ -71,7 +71,7 @@ pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failu
     });
     let json =
         json!({ "step": step, "tried": causes.tried, "depends_on": presses.collect::<Vec<_>>() });
-    output.print_lines(&json, || lines_of(vec![causes.section(branch)]))
+    output.print_lines(&json, || lines_of(causes.report(branch)))
 }
 
 pub fn game_of(hosts: &[Host], path: &Path, run: &Run) -> Result<Replayer, FileError> {
@@ -118,11 +118,7 @@ fn json_of(found: &Explanation) -> serde_json::Value {
     let working = timing.iter().flat_map(|it| &it.working);
     json!({
         "works": timing.map(|it| it.works),
-        "want": timing.and_then(|it| match &it.goal.outcome {
-            Outcome::Condition(condition) => Some(condition.to_string()),
-            Outcome::Event(kind) => Some(format!("event({kind:?})")),
-            Outcome::AnyChange => None,
-        }),
+        "want": timing.and_then(|it| it.goal.outcome.expression()),
         "effects": effects.collect::<Vec<_>>(),
         "timing": working.map(|it| json!({ "from": it.start(), "to": it.end() })).collect::<Vec<_>>(),
         "config": fixes(found.config.as_ref().map_or(&[], |it| it.list())),
@@ -130,9 +126,14 @@ fn json_of(found: &Explanation) -> serde_json::Value {
     })
 }
 
-fn lines_of(sections: Vec<Section>) -> Vec<String> {
-    let lines = |Section { title, answers }| {
-        std::iter::once(title).chain(answers.into_iter().map(|it| format!("  {}", it.text)))
-    };
-    sections.into_iter().flat_map(lines).collect()
+fn lines_of(Report { headline, findings, options_title, options, notes }: Report) -> Vec<String> {
+    let mut lines = vec![headline];
+    for Answer { text, details, .. } in findings {
+        lines.push(format!("  {text}"));
+        lines.extend(details.iter().map(|detail| format!("    {detail}")));
+    }
+    lines.extend((!options.is_empty()).then_some(options_title));
+    lines.extend(options.iter().map(|option| format!("  {:<7} {}", option.kind, option.text)));
+    lines.extend(notes);
+    lines
 }

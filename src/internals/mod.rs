@@ -4,6 +4,8 @@
 mod channels;
 mod contents;
 #[cfg(feature = "debugger")]
+mod experiments;
+#[cfg(feature = "debugger")]
 mod parsers;
 #[cfg(feature = "debugger")]
 mod played;
@@ -22,5 +24,6 @@ pub use stored::StoredRun;
 #[cfg(feature = "debugger")]
 pub use {
     channels::{Channel, Laps, compare_by_position, import_laps},
+    experiments::{Search, steps_to_find},
     window::window,
 };

@@ -17,12 +17,12 @@ use crate::{
     sim::{Game, expression::Wanted, host::Host},
 };
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+pub(super) type Outcome<T> = Result<T, Box<dyn Error>>;
 
 /// A run that its game's pilot played.
 pub struct Played {
-    run: Run,
-    replayer: Replayer,
+    pub(super) run: Run,
+    pub(super) replayer: Replayer,
 }
 
 impl Played {

@@ -10,11 +10,10 @@ use super::{
     transport::Transport,
 };
 use crate::{
-    analysis::search::Direction,
+    analysis::{experiment::Change, search::Direction},
     history::{
         edit::{Edit, PressAt},
         log::Control,
-        replay::Halt,
         rows::Exec,
     },
 };
@@ -125,26 +124,34 @@ fn edit_presses(
     resimulation: &mut Resimulation,
     edit: Edit,
 ) -> CommandResult {
-    if resimulation.is_running() {
-        return Err("The last change is still being simulated.".into());
-    }
-    let branch = cx.document.branch();
-    cx.sources.can_simulate(branch, Exec::at(branch.lanes.execs.len() - 1))?;
-    transport.pause();
     let control = edit.control();
     let select = match &edit {
         Edit::Add { frames, .. } => Some((control, *frames.start())),
         Edit::Move { to, .. } => Some((control, *to)),
         Edit::Remove { .. } => None,
     };
-    let name = format!("Edited {}", branch.control_name(control));
+    let name = format!("Edited {}", cx.document.branch().control_name(control));
     let plan = Plan { name, series: Some(Series::Presses), select, ..Plan::default() };
+    play_change(cx, transport, resimulation, Change::Input(edit), plan)
+}
+
+/// Simulates the current branch with `change`, and makes the result current.
+pub fn play_change(
+    cx: &mut SessionContext,
+    transport: &mut Transport,
+    resimulation: &mut Resimulation,
+    change: Change,
+    plan: Plan,
+) -> CommandResult {
+    if resimulation.is_running() {
+        return Err("The last change is still being simulated.".into());
+    }
+    let branch = cx.document.branch();
+    cx.sources.can_simulate(branch, Exec::at(branch.lanes.execs.len() - 1))?;
+    transport.pause();
     resimulation.start(cx, plan, move |replayer, old, progress| {
-        let mut branch = edit.apply(old)?;
-        let problem = match replayer.catch_up(&mut branch, progress) {
-            Err(Halt::Cancelled) => return Err(Halt::Cancelled.into()),
-            result => result.err().map(|halt| format!("The edited run stops at {halt}")),
-        };
+        let (branch, halt) = change.play(replayer, old, progress)?;
+        let problem = halt.map(|halt| format!("The edited run stops at {halt}"));
         Ok(Resimulated { branch, problem })
     })?;
     resimulation.poll(&mut cx.document, transport, SAME_FRAME_WAIT)

@@ -2,6 +2,7 @@
 
 use super::jobs::JobError;
 use crate::{
+    analysis::experiment::ExperimentError,
     files::error::FileError,
     history::{limits::Limit, replay::Halt, source::CannotSimulate},
     sim::config::RonError,
@@ -49,6 +50,15 @@ impl From<&'static str> for SessionError {
 impl From<String> for SessionError {
     fn from(text: String) -> Self {
         Self::Failed(text)
+    }
+}
+
+impl From<ExperimentError> for SessionError {
+    fn from(error: ExperimentError) -> Self {
+        match error {
+            ExperimentError::Halt(halt) => Self::Halt(halt),
+            other => Self::Failed(other.to_string()),
+        }
     }
 }
 

@@ -1,10 +1,19 @@
 //! The baseline branch at the cursor's step, and where it first differs from the current branch.
 
-use super::{cursor_state::CursorState, document::Document};
+use std::time::Duration;
+
+use super::{
+    cursor_state::CursorState,
+    document::{Document, Preview},
+};
 use crate::{analysis::difference::FirstDifference, history::source::Sources};
 
 pub struct Ghost {
     pub state: CursorState,
+    /// The cursor's step, unless a preview is playing.
+    pub step: u64,
+    /// For how long the preview has played.
+    played: Duration,
     /// A copy with its own recent states, so that the two branches do not evict each other's.
     pub(super) sources: Sources,
     difference: FirstDifference,
@@ -16,6 +25,8 @@ impl Ghost {
     pub fn new(sources: Sources) -> Self {
         Self {
             state: CursorState::Nothing,
+            step: 0,
+            played: Duration::ZERO,
             sources,
             difference: FirstDifference::default(),
             between_builds: None,
@@ -27,14 +38,24 @@ impl Ghost {
         self.between_builds.unwrap_or(self.difference.step)
     }
 
-    pub fn update(&mut self, document: &Document) {
-        let (baseline, step) = (document.baseline.as_ref().map(|it| &it.branch), document.step());
-        match baseline.filter(|branch| step <= branch.lanes.steps()) {
+    /// While the cursor stands still, a preview plays on by `dt`.
+    pub fn update(&mut self, document: &Document, dt: Duration, is_moving: bool) {
+        (self.step, self.played) = match document.preview.as_ref().filter(|_| !is_moving) {
+            Some(Preview { steps, .. }) => {
+                let rate = f64::from(document.game().steps_per_second);
+                let count = steps.end().saturating_sub(*steps.start()) + 1;
+                let done = (self.played.as_secs_f64() * rate) as u64;
+                (steps.start() + done % count, self.played + dt)
+            }
+            None => (document.step(), Duration::ZERO),
+        };
+        let (shown, step) = (document.ghost_branch().map(|it| &it.branch), self.step);
+        match shown.filter(|branch| step <= branch.lanes.steps()) {
             Some(branch) => {
                 self.state.update(&mut self.sources, branch, branch.lanes.exec_of(step))
             }
             None => self.state = CursorState::Nothing,
         }
-        self.difference.update(document.branch(), baseline);
+        self.difference.update(document.branch(), document.baseline.as_ref().map(|it| &it.branch));
     }
 }

@@ -15,6 +15,7 @@ mod factory;
 pub mod file;
 mod find_all;
 mod ghost;
+mod hunting;
 pub mod jobs;
 mod notices;
 mod pacing;
@@ -32,6 +33,7 @@ mod tests;
 mod transport;
 mod vocabulary;
 mod watches;
+mod why;
 
 pub(crate) use self::parts::command_enum;
 pub use self::{
@@ -43,6 +45,7 @@ pub use self::{
     error::{CommandResult, SessionError},
     factory::SessionFactory,
     find_all::FindAll,
+    hunting::{Found, HuntCommand, HuntProgress},
     notices::{Notices, Topic},
     pacing::PacingCommand,
     parts::Session,
@@ -54,4 +57,5 @@ pub use self::{
     selection::SelectCommand,
     transport::{ControlInput, SPEEDS, Transport, TransportCommand},
     watches::Watch,
+    why::{Question, WhyCommand},
 };

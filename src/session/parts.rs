@@ -12,6 +12,7 @@ use super::{
     error::CommandResult,
     file::RunFile,
     ghost::Ghost,
+    hunting::{HuntCommand, Hunting},
     notices::Topic,
     pacing::{Pacing, PacingCommand},
     plots::{PlotCommand, Plots},
@@ -23,6 +24,7 @@ use super::{
     transport::{Transport, TransportCommand},
     vocabulary::VocabularyCache,
     watches::Watches,
+    why::{Why, WhyCommand},
 };
 use crate::sim::expression::Vocabulary;
 
@@ -55,6 +57,8 @@ command_enum! {
         Plot(PlotCommand),
         Check(CheckCommand),
         Pacing(PacingCommand),
+        Why(WhyCommand),
+        Hunt(HuntCommand),
     }
 }
 
@@ -73,6 +77,8 @@ pub struct Session {
     resimulation: Resimulation,
     pub search: Search,
     pub watches: Watches,
+    pub why: Why,
+    pub hunting: Hunting,
     vocabulary: VocabularyCache,
     seen_revision: u64,
 }
@@ -101,6 +107,8 @@ impl Session {
             resimulation: Resimulation::default(),
             search: Search::default(),
             watches: Watches::default(),
+            why: Why::default(),
+            hunting: Hunting::default(),
             vocabulary: VocabularyCache::default(),
             seen_revision: 0,
             context,
@@ -127,6 +135,7 @@ impl Session {
             SessionCommand::Transport(command) => transport.apply(cx, command),
             SessionCommand::Edit(command) => editing::apply(cx, transport, resimulation, command),
             SessionCommand::Select(command) => {
+                self.why.note_selection(&command);
                 selection::apply(&mut cx.document, transport, command)
             }
             SessionCommand::Config(command) => {
@@ -139,6 +148,12 @@ impl Session {
             SessionCommand::Plot(command) => self.plots.apply(cx, command),
             SessionCommand::Check(command) => self.checks.apply(cx, command),
             SessionCommand::Pacing(command) => self.pacing.apply(cx, transport, command),
+            SessionCommand::Why(command) => {
+                self.why.apply(cx, transport, resimulation, &self.vocabulary, command)
+            }
+            SessionCommand::Hunt(command) => {
+                self.hunting.apply(cx, transport, &self.vocabulary, command)
+            }
         };
         self.sync_parts();
         result
@@ -182,10 +197,12 @@ impl Session {
         self.poll(Topic::Config, |it| {
             it.range.poll(&it.context, it.config.text(), it.transport.is_moving())
         });
+        self.why.update(&mut self.context, &mut self.transport);
+        self.hunting.update(&self.context);
 
         let SessionContext { document, sources, state, .. } = &mut self.context;
         state.update(sources, document.branch(), document.cursor.exec);
-        self.ghost.update(document);
+        self.ghost.update(document, dt, self.transport.is_moving());
         self.ghost.between_builds = self.replay_check.first_difference(document);
         self.watches.update(&mut self.context, &self.vocabulary, self.transport.is_moving());
         self.poll(Topic::Plot, |it| it.plots.update(&mut it.context, &mut it.ghost.sources));

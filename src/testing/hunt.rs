@@ -46,7 +46,7 @@ fn hunt(
     let target = read_target(&mut replayer, until)?;
     let hunt = Hunt { replayer: &replayer, config, target: &target, budget_steps, seed };
     let (Some(script), _) = hunt.run(&progress, &|_| {})? else { return Ok(None) };
-    let shrunk = shrink(&replayer, script, &target, &progress)?;
+    let shrunk = shrink(&replayer, script, &target, &progress, &|_| {})?;
     let (text, _) = write_shrunk(&replayer, &shrunk, &target, &progress)?;
     let heading = format!("The hunt found input after which {}. As a scenario:", shrunk.finding);
     Ok(Some([heading].into_iter().chain(text.lines().map(String::from)).collect()))

@@ -11,9 +11,9 @@ use crate::{
     analysis::{compare::RunLabel, search::Direction},
     files::recovery::UnsavedRun,
     session::{
-        CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, PlotCommand,
-        RangeCommand, SelectCommand, Topic, TransportCommand, command_enum,
-        compare::CompareCommand,
+        CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand,
+        PlotCommand, RangeCommand, SelectCommand, Topic, TransportCommand, WhyCommand,
+        command_enum, compare::CompareCommand,
     },
 };
 
@@ -31,6 +31,8 @@ command_enum! {
         Plot(PlotCommand),
         Check(CheckCommand),
         Pacing(PacingCommand),
+        Why(WhyCommand),
+        Hunt(HuntCommand),
         Compare(CompareCommand),
         KeyMap(KeyMapCommand),
         Device(DeviceEvent),
@@ -45,12 +47,14 @@ impl Command {
         Some(match self {
             Self::Transport(TransportCommand::Keys(_))
             | Self::Range(RangeCommand::PointAt(_))
+            | Self::Why(WhyCommand::PointAt(_))
             | Self::Plot(PlotCommand::ShowTimers(_))
             | Self::Device(_)
             | Self::View(_)
             | Self::CancelWork => return None,
             Self::File(_) | Self::Recovery(_) => Topic::Files,
             Self::Transport(_) | Self::Edit(_) | Self::Select(_) | Self::Find(_) => Topic::Run,
+            Self::Why(_) | Self::Hunt(_) => Topic::Run,
             Self::Config(_) | Self::Range(_) => Topic::Config,
             Self::Plot(_) => Topic::Plot,
             Self::Check(_) => Topic::Check,
@@ -66,6 +70,7 @@ impl Command {
         match self {
             Self::File(SaveAs(path) | SaveScenario(path) | ExportChannels(path))
             | Self::File(FileCommand::ExportGif(path) | FileCommand::ExportSlice(path))
+            | Self::File(FileCommand::SaveShrunk(path))
             | Self::Config(ConfigCommand::WriteTo(path))
             | Self::KeyMap(KeyMapCommand::WriteTo(path))
             | Self::Compare(
@@ -81,6 +86,8 @@ impl Command {
     pub fn acts_on_run(&self) -> bool {
         match self {
             Self::Transport(command) => !matches!(command, TransportCommand::Keys(_)),
+            Self::Why(WhyCommand::Ask(..) | WhyCommand::Keep(_))
+            | Self::Hunt(HuntCommand::Keep) => true,
             other => matches!(other, Self::Edit(_) | Self::Select(_) | Self::Find(_)),
         }
     }
@@ -89,7 +96,8 @@ impl Command {
     pub fn needs_whole_run(&self) -> bool {
         use FileCommand::{ExportChannels, Save, SaveAs};
         match self {
-            Self::Edit(_) => true,
+            Self::Edit(_) | Self::Why(WhyCommand::Ask(..) | WhyCommand::Keep(_)) => true,
+            Self::Hunt(HuntCommand::Shrink(_) | HuntCommand::Keep) => true,
             Self::File(command) => matches!(command, Save | SaveAs(_) | ExportChannels(_)),
             other => {
                 matches!(other, Self::Config(_) | Self::Range(_) | Self::Check(_) | Self::Pacing(_))
@@ -118,6 +126,8 @@ pub enum FileCommand {
     /// As `SaveAs`, although the file has changed since it was read.
     Overwrite(PathBuf),
     SaveScenario(PathBuf),
+    /// Writes the scenario that a hunt or a shrink ended in.
+    SaveShrunk(PathBuf),
     ExportChannels(PathBuf),
     /// Both export the loop.
     ExportGif(PathBuf),
@@ -140,6 +150,7 @@ pub enum Purpose {
     Open,
     SaveRun,
     SaveScenario,
+    SaveShrunk,
     ExportChannels,
     ExportGif,
     ExportSlice,

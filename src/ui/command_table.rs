@@ -16,8 +16,8 @@ use crate::{
     },
     history::log::RewindKind,
     session::{
-        CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, PlotCommand,
-        SelectCommand, TransportCommand, compare::CompareCommand,
+        CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand,
+        PlotCommand, SelectCommand, TransportCommand, compare::CompareCommand,
     },
 };
 
@@ -214,6 +214,8 @@ fn run(table: &mut Table) {
         .add("Loop to here", plain(Key::F6), TransportCommand::LoopToHere, "Playback repeats up to the cursor")
         .add("Stop looping", plain(Key::F7), TransportCommand::Loop(None), "Clears the loop");
     table.group(Menu::Run)
+        .add("Hunt for a bug…", None, ViewCommand::Show(Pane::Hunt), "Searches for input that makes the game panic or an expression true")
+        .add("Shrink the panic", None, HuntCommand::Shrink(None), "Finds the shortest scenario with the same panic, or the same number that is not finite")
         .add("Verify the run", None, CheckCommand::Verify, "Replays it against its hashes, and runs each step twice")
         .add("Diff with the ghost", None, CheckCommand::DiffWithGhost, "Names the first step and the fields that differ")
         .add("Diff with a recording…", None, FileCommand::Ask(Purpose::DiffWith), "Names the first step and the fields that differ")
@@ -283,8 +285,9 @@ fn panels(table: &mut Table) {
         .add("Events panel", None, Focus(Pane::Events), "Every event, and what became of it")
         .add("Log panel", None, Focus(Pane::Log), "The lines that the game wrote in each step")
         .add("Plots panel", None, Focus(Pane::Plots), "The timeline's plots, large")
-        .add("Press panel", None, Focus(Pane::Press), "Follows, moves and adds presses")
+        .add("Why panel", None, Focus(Pane::Press), "Explains a press, an event or a condition by experiment")
         .add("Find panel", None, Focus(Pane::Find), "Searches, breakpoints and bookmarks")
+        .add("Hunt panel", None, Focus(Pane::Hunt), "Searches for failing input, and shrinks a run to its cause")
         .add("Branches panel", None, Focus(Pane::Branches), "The futures that were kept")
         .add("Config panel", None, Focus(Pane::Config), "The config as controls")
         .add("Try values panel", None, Focus(Pane::Range), "One number at several values")

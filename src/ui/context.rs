@@ -12,8 +12,8 @@ use super::{
 use crate::{
     history::source::CannotSimulate,
     session::{
-        CheckCommand, ConfigCommand, EditCommand, PlotCommand, SelectCommand, Session, Transport,
-        TransportCommand, compare::CompareState, state_edits,
+        CheckCommand, ConfigCommand, EditCommand, HuntCommand, PlotCommand, SelectCommand, Session,
+        Transport, TransportCommand, WhyCommand, compare::CompareState, state_edits,
     },
 };
 
@@ -36,6 +36,14 @@ impl PanelContext<'_> {
         let button = Button::new(text).selected(self.is_on(&info.command));
         let response = ui.add_enabled(self.why_not(&info.command).is_none(), button);
         self.bind(response, info);
+    }
+
+    /// A button for a command that has arguments, and so no name. `None` disables it.
+    pub fn button_for(&mut self, ui: &mut Ui, text: &str, hint: &str, command: Option<Command>) {
+        let why_not = command.as_ref().and_then(|command| self.why_not(command));
+        let button = ui.add_enabled(command.is_some() && why_not.is_none(), Button::new(text));
+        let button = button.on_hover_text(hint).on_disabled_hover_text(why_not.unwrap_or(hint));
+        self.out.0.extend(command.filter(|_| button.clicked()));
     }
 
     /// Makes any widget give a named command.
@@ -82,6 +90,13 @@ impl PanelContext<'_> {
             Command::Check(CheckCommand::Verify) | Command::Plot(PlotCommand::ToggleStepCost) => {
                 unless(session.has_game(), NO_GAME)
             }
+            Command::Why(WhyCommand::Ask(query, _))
+            | Command::Hunt(HuntCommand::Shrink(Some(query)))
+                if query.expression(session.game()).is_none() =>
+            {
+                Some("This needs an event, a condition, an edge or a change.")
+            }
+            Command::Why(_) | Command::Hunt(_) => unless(session.has_game(), NO_GAME),
             Command::Transport(TransportCommand::TogglePilot) => {
                 unless(session.transport.has_pilot, "This game has no pilot.")
             }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     files::kind::file_title,
-    session::{EditCommand, Topic, TransportCommand, jobs::JobStatus},
+    session::{EditCommand, HuntCommand, Topic, TransportCommand, jobs::JobStatus},
 };
 
 pub fn bar(ui: &mut Ui, cx: &mut PanelContext<'_>, workspace: Workspace, job: Option<JobStatus>) {
@@ -101,6 +101,10 @@ pub fn banners(ui: &mut Ui, cx: &mut PanelContext<'_>) {
                 match banner.topic {
                     Topic::Build => compiler_output(ui, &banner.text),
                     Topic::CodeChanged => code_change(ui, cx, &banner.text),
+                    Topic::GameStopped if cx.session.hunting.has_panic => {
+                        cx.button(ui, "Shrink", HuntCommand::Shrink(None));
+                        ui.add(Label::new(&banner.text).wrap().selectable(true));
+                    }
                     _ => _ = ui.add(Label::new(&banner.text).wrap().selectable(true)),
                 }
             });

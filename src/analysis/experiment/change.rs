@@ -43,6 +43,14 @@ impl Change {
             result => Ok((branch, result.err())),
         }
     }
+
+    /// The number that a frame of `old` has after the change, which may split an earlier frame.
+    pub fn renumbered(&self, old: &Branch, frame: usize) -> usize {
+        let Self::Before(step, _) = self else { return frame };
+        let exec = old.lanes.exec_of(*step);
+        let split = old.lanes.exec(exec).frame as usize;
+        frame + usize::from(split < frame && old.lanes.frames.at(split).first != exec)
+    }
 }
 
 fn with_entry_before(old: &Branch, step: u64, entry: Entry) -> Result<Branch, Halt> {
@@ -63,4 +71,23 @@ fn with_entry_before(old: &Branch, step: u64, entry: Entry) -> Result<Branch, Ha
     let later = old.log.range(index + 1..old.log.len());
     entries.into_iter().chain(later).try_for_each(|entry| branch.push(entry))?;
     Ok(branch)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{platformer, scripted};
+
+    #[test]
+    fn a_change_inside_a_frame_moves_the_later_frames_up() {
+        let (mut replayer, old, _) = scripted(platformer(), "20", "Until(30)");
+        let frame_of = |branch: &Branch| branch.lanes.exec(branch.lanes.exec_of(20)).frame as usize;
+        let shifts = [4, 5, 26].map(|step| {
+            let change = Change::Before(step, Entry::Config(old.lanes.config().clone()));
+            let (new, _) = change.play(&mut replayer, &old, &Progress::default()).unwrap();
+            assert_eq!(change.renumbered(&old, frame_of(&old)), frame_of(&new));
+            frame_of(&new) - frame_of(&old)
+        });
+        assert_eq!(shifts, [0, 1, 0]);
+    }
 }

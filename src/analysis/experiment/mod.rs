@@ -15,7 +15,10 @@ pub use self::{
     trial::Trial,
 };
 use crate::{
-    history::{job::Cancelled, replay::Halt},
+    history::{
+        job::{Cancelled, Progress},
+        replay::Halt,
+    },
     sim::tree::{Key, Path, Value},
 };
 
@@ -33,6 +36,26 @@ pub enum ExperimentError {
 impl From<Cancelled> for ExperimentError {
     fn from(cancelled: Cancelled) -> Self {
         Self::Halt(cancelled.into())
+    }
+}
+
+/// Does `work` on all cores, a few items at a time. So only those items are in memory, and other
+/// jobs get the cores in between.
+pub fn map_in_batches<I: Sync, T: Send>(
+    mut items: impl Iterator<Item = I>,
+    progress: &Progress,
+    work: impl Fn(&I) -> T + Sync,
+) -> Result<Vec<T>, Cancelled> {
+    let size = 4 * std::thread::available_parallelism().map_or(1, usize::from);
+    let (count, mut results) = (items.size_hint().1.unwrap_or(0), Vec::new());
+    loop {
+        progress.report(results.len(), count)?;
+        let batch: Vec<I> = items.by_ref().take(size).collect();
+        if batch.is_empty() {
+            return Ok(results);
+        }
+        let done = progress.map_parallel(&batch, |item, _| progress.check().map(|()| work(item)));
+        results.extend(done.into_iter().collect::<Result<Vec<T>, Cancelled>>()?);
     }
 }
 

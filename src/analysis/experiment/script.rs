@@ -111,6 +111,15 @@ impl Script {
         Ok(Self { config: lanes.configs[0].clone(), segments, is_whole_steps: true })
     }
 
+    /// The input in which to look for `target`. Only a crash can be in the step after the last.
+    pub fn for_target(branch: &Branch, target: &Target) -> Result<Self, ExperimentError> {
+        let mut script = Self::of(branch)?;
+        if *target != Target::Crash {
+            script.truncate(branch.lanes.steps());
+        }
+        Ok(script)
+    }
+
     pub fn steps(&self) -> u64 {
         self.segments.iter().map(|segment| segment.steps).sum()
     }

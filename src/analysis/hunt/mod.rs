@@ -36,7 +36,6 @@ const BATCH: u64 = 16;
 const ATTEMPT_STEPS: u64 = 48;
 /// The first batch is longer, and shows how each field of the state behaves.
 const SURVEY_STEPS: u64 = 160;
-#[cfg(test)]
 const RANDOM_PLAY_STEPS: u64 = 3_600;
 const PILOT_STEPS: u64 = 1_200;
 const MAX_SAVED_BYTES: usize = 256 << 20;
@@ -191,7 +190,6 @@ impl<'a> Hunt<'a> {
 
     /// The same random input, always from step 0, to measure the search against. Returns how many
     /// steps it took to meet the target.
-    #[cfg(test)]
     pub fn random_play(&self) -> Result<Option<u64>, Halt> {
         let (start, mut steps) = (self.start()?, 0);
         while steps < self.budget_steps {

@@ -17,7 +17,7 @@ fn hunt<'a>(replayer: &'a Replayer, target: &'a Target, budget_steps: u64) -> Hu
 fn a_long_exact_sequence_is_found_in_a_twentieth_of_the_steps_of_random_play() {
     let (replayer, progress) = (begin(Host::of::<Combo>(), 0).0, Progress::default());
     let (script, status) = hunt(&replayer, &Target::Crash, 50_000).run(&progress, &|_| {}).unwrap();
-    let shrunk = shrink(&replayer, script.unwrap(), &Target::Crash, &progress).unwrap();
+    let shrunk = shrink(&replayer, script.unwrap(), &Target::Crash, &progress, &|_| {}).unwrap();
     assert!(shrunk.finding.to_string().ends_with("the combo has no move"));
     assert_eq!(shrunk.script.presses(), 16);
     // The clock and the count of presses saved no state.
@@ -30,7 +30,7 @@ fn a_long_exact_sequence_is_found_in_a_twentieth_of_the_steps_of_random_play() {
 fn it_goes_back_over_old_places_with_a_key() {
     let (replayer, progress) = (begin(Host::of::<Maze>(), 0).0, Progress::default());
     let (script, _) = hunt(&replayer, &Target::Crash, 300_000).run(&progress, &|_| {}).unwrap();
-    let shrunk = shrink(&replayer, script.unwrap(), &Target::Crash, &progress).unwrap();
+    let shrunk = shrink(&replayer, script.unwrap(), &Target::Crash, &progress, &|_| {}).unwrap();
     assert_eq!(shrunk.finding.to_string(), "reward is not finite");
 }
 

@@ -31,16 +31,14 @@ pub struct Shrunk {
     pub is_finished: bool,
 }
 
+/// `53 steps and 1 press`.
+pub fn size(steps: u64, presses: usize) -> String {
+    let plural = if presses == 1 { "" } else { "es" };
+    format!("{} and {} press{plural}", counted(steps, "step"), grouped(presses))
+}
+
 impl Shrunk {
     pub fn summary(&self) -> String {
-        let size = |steps: u64, presses: usize| {
-            format!(
-                "{} and {} press{}",
-                counted(steps, "step"),
-                grouped(presses),
-                if presses == 1 { "" } else { "es" }
-            )
-        };
         let (before, after) = (
             size(self.steps_before, self.presses_before),
             size(self.script.steps(), self.script.presses()),
@@ -66,11 +64,13 @@ pub fn first_finding(
     Ok(None)
 }
 
+/// Calls `show` with each script that is the best so far.
 pub fn shrink(
     replayer: &Replayer,
     mut script: Script,
     target: &Target,
     progress: &Progress,
+    show: &dyn Fn(&Script),
 ) -> Result<Shrunk, ExperimentError> {
     let (step, finding) = match (first_finding(replayer, &script, target, progress)?, target) {
         (Some((step, Finding::Panic(fault))), Target::Condition(_)) => {
@@ -90,8 +90,17 @@ pub fn shrink(
     };
     script.truncate(step);
     let presses_before = script.presses();
-    let mut shrinker =
-        Shrinker { replayer, target, finding, script, max_steps: step, simulated: 0, progress };
+    show(&script);
+    let mut shrinker = Shrinker {
+        replayer,
+        target,
+        finding,
+        script,
+        max_steps: step,
+        simulated: 0,
+        progress,
+        show,
+    };
     loop {
         let before = shrinker.script.clone();
         shrinker.use_frames()?;
@@ -127,6 +136,7 @@ struct Shrinker<'a> {
     max_steps: u64,
     simulated: u64,
     progress: &'a Progress,
+    show: &'a dyn Fn(&Script),
 }
 
 impl Shrinker<'_> {
@@ -206,6 +216,7 @@ impl Shrinker<'_> {
         script.truncate(player.trial.step);
         let is_better = edits::cost(&script) < edits::cost(&self.script);
         if is_better {
+            (self.show)(&script);
             (self.script, self.finding) = (script, finding);
         }
         is_better

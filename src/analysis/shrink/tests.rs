@@ -10,7 +10,8 @@ use crate::{
 /// The items of the scenario, which has been replayed.
 fn shrunk_lines(mut replayer: Replayer, branch: &Branch, until: Option<&str>) -> Vec<Line> {
     let (target, progress) = (read_target(&mut replayer, until).unwrap(), Progress::default());
-    let shrunk = shrink(&replayer, Script::of(branch).unwrap(), &target, &progress).unwrap();
+    let shrunk =
+        shrink(&replayer, Script::of(branch).unwrap(), &target, &progress, &|_| {}).unwrap();
     let (text, _) = write_shrunk(&replayer, &shrunk, &target, &progress).unwrap();
     Scenario::parse(&text).unwrap().script
 }
@@ -55,8 +56,13 @@ fn axes_are_rounded_and_a_needed_change_of_state_stays() {
 #[test]
 fn a_run_that_does_not_fail_is_refused() {
     let (replayer, branch) = piloted(platformer(), 0, 50, "60");
-    let result =
-        shrink(&replayer, Script::of(&branch).unwrap(), &Target::Crash, &Progress::default());
+    let result = shrink(
+        &replayer,
+        Script::of(&branch).unwrap(),
+        &Target::Crash,
+        &Progress::default(),
+        &|_| {},
+    );
     assert!(matches!(result, Err(ExperimentError::Refused(_))));
 }
 

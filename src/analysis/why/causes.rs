@@ -2,7 +2,7 @@
 
 use super::{Press, PressTrials, reach};
 use crate::{
-    analysis::experiment::{ExperimentError, Trial},
+    analysis::experiment::{ExperimentError, Trial, map_in_batches},
     history::{branch::Branch, job::Progress, replay::Replayer},
     sim::expression::Checked,
     words::grouped,
@@ -66,13 +66,11 @@ pub fn find_causes(
             grouped(step)
         )));
     }
-    let found = progress.map_parallel(&starts, |(press, start), progress| {
+    let found = map_in_batches(starts.iter(), progress, |(press, start)| {
         let nearest =
             true_steps(*press, start, None).into_iter().min_by_key(|it| it.abs_diff(step));
-        _ = progress.report(1, 1);
         (nearest != Some(step)).then_some((*press, nearest))
-    });
-    progress.check()?;
+    })?;
     let (condition, tried) = (condition.clone(), presses.len());
     Ok(Causes {
         condition,

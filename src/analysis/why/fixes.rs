@@ -1,12 +1,12 @@
 //! Finds the single changes to the config or the state that make a press work.
 
-use std::sync::Arc;
+use std::{cell::LazyCell, sync::Arc};
 
 use super::{Goal, PressTrials, reach};
 use crate::{
     analysis::{
         evaluate::vocabulary_of,
-        experiment::{Change, ExperimentError, Trial, for_each_leaf, path_of},
+        experiment::{Change, ExperimentError, Trial, for_each_leaf, map_in_batches, path_of},
     },
     history::{
         job::Progress,
@@ -32,6 +32,8 @@ pub struct Fix {
     pub path: String,
     pub old: String,
     pub value: Value,
+    /// If the field is a timer, its value is its steps to go.
+    pub timer: Option<Timer>,
     pub change: Change,
 }
 
@@ -59,7 +61,7 @@ impl ConfigFixes {
 fn works_from(trials: &PressTrials<'_>, mut trial: Trial, goal: &Goal) -> bool {
     let (mut trials, step) = (trials.clone(), trials.press.step);
     let played = (trial.step + 1..step).try_for_each(|_| trials.advance(&mut trial, Some(step)));
-    let found = played.and_then(|()| trials.compare(&trial, reach(trials.branch)));
+    let found = played.and_then(|()| trials.compare(&trial, goal.steps_to_follow(trials.branch)));
     found.is_ok_and(|found| goal.is_met(&found, trials.next_press))
 }
 
@@ -69,20 +71,21 @@ fn config_at(trials: &PressTrials<'_>, step: u64) -> Result<Config, Fault> {
     trials.replayer.host.parse_config(text).map_err(|error| Fault(error.to_string()))
 }
 
-/// `None` if the game's state cannot be edited.
+/// Timers are first. `None` if the game's state cannot be edited.
 pub fn in_state(
     trials: &PressTrials<'_>,
     before: &Trial,
     goal: &Goal,
     progress: &Progress,
-) -> Result<Option<Vec<Fix>>, Fault> {
-    let host = &trials.replayer.host;
+) -> Result<Option<Vec<Fix>>, Halt> {
+    let (host, halt) = (&trials.replayer.host, Halt::at(trials.press.step));
     if !host.can_restore {
         return Ok(None);
     }
-    let (config, seen) = (config_at(trials, before.step)?, vocabulary_of(trials.branch).states);
+    let config = config_at(trials, before.step).map_err(halt)?;
+    let seen = LazyCell::new(|| vocabulary_of(trials.branch).states);
     let mut fields: Vec<(Path, Value, Vec<Value>)> = Vec::new();
-    for_each_leaf(&before.state.tree()?, &mut |keys, old| {
+    for_each_leaf(&before.state.tree().map_err(halt)?, &mut |keys, old| {
         let values =
             other_values(old, || seen.iter().filter_map(|tree| tree.at(&path_of(keys))).collect());
         if !values.is_empty() {
@@ -93,8 +96,7 @@ pub fn in_state(
     fields.sort_by_key(|(path, ..)| path.0.len());
     fields.truncate(MAX_TRIED_FIELDS);
 
-    let fixes = progress.map_parallel(&fields, |(path, old, values), progress| {
-        progress.report(1, 1).ok()?;
+    let fixes = map_in_batches(fields.into_iter(), progress, |(path, old, values)| {
         let path = path.to_string();
         let value = values.iter().find(|value| {
             let edited = before.try_clone().and_then(|mut trial| {
@@ -105,9 +107,12 @@ pub fn in_state(
         })?;
         let set = StateChange::Set { path: path.clone(), value: value.to_string() };
         let change = Change::Before(trials.press.step, Entry::State(set.into()));
-        Some(Fix { path, old: old.to_string(), value: value.clone(), change })
-    });
-    Ok(Some(fixes.into_iter().flatten().collect()))
+        let timer = if let &Value::Timer(timer) = old { Some(timer) } else { None };
+        Some(Fix { path, old: old.to_string(), value: value.clone(), timer, change })
+    })?;
+    let mut fixes: Vec<Fix> = fixes.into_iter().flatten().collect();
+    fixes.sort_by_key(|fix| fix.timer.is_none());
+    Ok(Some(fixes))
 }
 
 /// The values to try in place of a timer, a bool or an enum. A timer's are its steps to go.
@@ -173,22 +178,20 @@ pub fn in_config(
     let settings = host.settings(&config.text).unwrap_or_default();
     let numbers: Vec<Number> =
         settings.into_iter().filter_map(Number::of).take(MAX_TRIED_FIELDS).collect();
-    let found = progress.map_parallel(&numbers, |number, progress| {
+    let found = map_in_batches(numbers.iter(), progress, |number| {
         let nearest = [1, -1].into_iter().filter_map(|sign| {
             let try_units = |units| try_value(&number.setting.path, &number.text(sign * units));
             smallest(number.max_units(sign), try_units).map(|(units, text)| (sign * units, text))
         });
-        let nearest = nearest.min_by_key(|(units, _)| units.abs());
-        _ = progress.report(1, 1);
-        let (units, text) = nearest?;
+        let (units, text) = nearest.min_by_key(|(units, _)| units.abs())?;
         let change = match restarts {
             true => Change::Config { text, pilot_again: false },
             false => Change::Before(from + 1, Entry::Config(text)),
         };
         let Setting { path, value: old, .. } = number.setting.clone();
         let size = units.abs() as f64 * number.unit / number.value.abs().max(number.unit);
-        Some((size, Fix { path, old, value: number.moved(units), change }))
-    });
+        Some((size, Fix { path, old, value: number.moved(units), timer: None, change }))
+    })?;
     let mut found: Vec<(f64, Fix)> = found.into_iter().flatten().collect();
     found.sort_by(|a, b| a.0.total_cmp(&b.0));
     Ok(ConfigFixes::Tried {

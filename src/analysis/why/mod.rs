@@ -17,8 +17,11 @@ pub use self::{
     press::Press,
 };
 #[cfg(feature = "debugger")]
-pub use self::{causes::find_causes, wording::Section};
-use super::experiment::{ExperimentError, Trial};
+pub use self::{
+    causes::find_causes,
+    wording::{Alternative, Answer, Report},
+};
+use super::experiment::{ExperimentError, Trial, map_in_batches};
 use crate::{
     history::{
         branch::Branch,
@@ -75,6 +78,8 @@ pub struct Timing {
     pub goal: Goal,
     /// Whether the press works where it is.
     pub works: bool,
+    /// The step in which the outcome comes, if that is too late to count.
+    pub late: Option<u64>,
     pub tried: RangeInclusive<u64>,
     pub working: Vec<RangeInclusive<u64>>,
 }
@@ -98,6 +103,11 @@ impl Goal {
             results.iter().filter_map(|(_, it)| outcome.delay(it, next_press)).collect();
         let at_once = delays.iter().filter(|&&delay| delay == 0).count();
         Self { is_immediate: outcome != Outcome::AnyChange && at_once * 4 > delays.len(), outcome }
+    }
+
+    /// For how many steps after the press a trial must go on.
+    fn steps_to_follow(&self, branch: &Branch) -> u64 {
+        if self.is_immediate { 0 } else { reach(branch) }
     }
 
     fn is_met(&self, found: &Comparison, next_press: u64) -> bool {
@@ -141,8 +151,7 @@ pub fn explain(
     explanation.timing = Some(timing.clone());
     if !timing.works {
         show(&explanation);
-        explanation.state =
-            fixes::in_state(&trials, &before, &timing.goal, &progress.part(1, 3)).map_err(halt)?;
+        explanation.state = fixes::in_state(&trials, &before, &timing.goal, &progress.part(1, 3))?;
         show(&explanation);
         explanation.config =
             Some(fixes::in_config(&mut trials, &timing.goal, want, &progress.part(2, 3))?);
@@ -173,25 +182,25 @@ fn try_nearby_steps(
     let tried = trials.nearby_steps(reach);
     let mut trial =
         Trial::from_step(&mut trials.replayer, branch, tried.start() - 1, want, progress)?;
-    let mut starts = Vec::new();
-    for step in tried.clone() {
-        starts.push(trial.try_clone().map_err(Halt::at(step))?);
-        if trials.advance(&mut trial, None).is_err() {
-            break;
-        }
-    }
-    // A press that makes the game panic does not work.
-    let results = progress.map_parallel(&starts, |start, progress| {
-        let found = progress.check().ok().and_then(|()| trials.clone().compare(start, reach).ok());
-        _ = progress.report(1, 1);
-        (start.step + 1, found.unwrap_or_default())
+    let (mut without, mut has_failed) = (trials.clone(), false);
+    let starts = tried.clone().map_while(|_| {
+        let start = trial.try_clone().ok().filter(|_| !has_failed)?;
+        has_failed = without.advance(&mut trial, None).is_err();
+        Some(start)
     });
-    progress.check()?;
+    // A press that makes the game panic does not work.
+    let results = map_in_batches(starts, progress, |start| {
+        (start.step + 1, trials.clone().compare(start, reach).unwrap_or_default())
+    })?;
 
+    let own = results.iter().find(|(step, _)| *step == trials.press.step).map(|(_, own)| own);
+    // A later event may be a far consequence, as a landing is of a dash. It says nothing about why
+    // the game ignored a press.
+    let is_ignored = own.is_none_or(|own| own.first_change.is_none());
     let outcome = match want {
         Some(condition) => Outcome::Condition(condition.clone()),
-        None => usual_event(&results)
-            .or_else(|| usual_event(&earlier_presses(trials, progress)))
+        None => usual_event(&results, if is_ignored { 0 } else { reach })
+            .or_else(|| usual_event(&earlier_presses(trials, progress), 0))
             .map_or(Outcome::AnyChange, Outcome::Event),
     };
     let goal = Goal::new(outcome, &results, trials.next_press);
@@ -203,7 +212,10 @@ fn try_nearby_steps(
         }
     }
     let works = working.iter().any(|steps| steps.contains(&trials.press.step));
-    Ok(Timing { goal, works, tried: *tried.start()..=trial.step, working })
+    let delay = own.filter(|_| !works).and_then(|own| goal.outcome.delay(own, trials.next_press));
+    let late = delay.map(|delay| trials.press.step + delay);
+    let last = results.last().map_or(*tried.start(), |(step, _)| *step);
+    Ok(Timing { goal, works, late, tried: *tried.start()..=last, working })
 }
 
 fn earlier_presses(trials: &mut PressTrials<'_>, progress: &Progress) -> Vec<(u64, Comparison)> {
@@ -224,10 +236,10 @@ fn earlier_presses(trials: &mut PressTrials<'_>, progress: &Progress) -> Vec<(u6
 
 /// The event that most often follows the press after the same delay. Any change of course moves
 /// later events, so one that comes later must follow most presses, and one at once only some.
-fn usual_event(results: &[(u64, Comparison)]) -> Option<String> {
+fn usual_event(results: &[(u64, Comparison)], max_delay: u64) -> Option<String> {
     let mut counts = BTreeMap::<(u64, &str), usize>::new();
     for (at, found) in results {
-        if let Some((step, event)) = found.added.first() {
+        if let Some((step, event)) = found.added.first().filter(|it| it.0 - at <= max_delay) {
             *counts.entry((step - at, event_kind(event))).or_default() += 1;
         }
     }

@@ -33,16 +33,19 @@ impl Press {
         })
     }
 
-    /// The edit that leaves it out, or moves it to the frame of the step `to`. A step that was given
-    /// whole has no edge to edit.
-    pub fn edit(self, lanes: &Lanes, to: Option<u64>) -> Option<Edit> {
-        let (control, exec) = (self.control, lanes.exec_of(self.step));
-        let lane = lanes.edges.get(&control)?;
+    /// Where it was read. A step that was given whole has no edges.
+    pub fn read_at(self, lanes: &Lanes) -> Option<PressAt> {
+        let (lane, exec) = (lanes.edges.get(&self.control)?, lanes.exec_of(self.step));
         let read = lane.partition_point(|edge| edge.frame <= lanes.exec(exec).frame);
         let edge = lane.range(0..read).rev().find(|edge| {
             edge.kind == EdgeKind::Press && edge.outcome == EdgeOutcome::Taken(exec)
         })?;
-        let press = PressAt { frame: edge.frame as usize, place: edge.place as usize };
+        Some(PressAt { frame: edge.frame as usize, place: edge.place as usize })
+    }
+
+    /// The edit that leaves it out, or moves it to the frame of the step `to`.
+    pub fn edit(self, lanes: &Lanes, to: Option<u64>) -> Option<Edit> {
+        let (control, press) = (self.control, self.read_at(lanes)?);
         Some(match to {
             Some(to) => {
                 Edit::Move { control, press, to: lanes.exec(lanes.exec_of(to)).frame as usize }

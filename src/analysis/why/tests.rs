@@ -37,8 +37,9 @@ fn every_fix_and_every_other_step_gives_a_branch_that_jumps_at_once() {
     let waited = r#"Until(300), Press("Right"), Until(342), Press("Jump"), Until(410)"#;
     for (script, step) in [(LATE_JUMP, 43), (waited, 343)] {
         let (mut replayer, branch, found) = explained(script, step, None);
-        let answers = found.sections(&branch).into_iter().skip(1).flat_map(|it| it.answers);
-        let changes: Vec<_> = answers.filter_map(|it| Some((it.change?, it.text))).collect();
+        let answers = found.report(&branch).options.into_iter();
+        let changes: Vec<_> =
+            answers.filter_map(|it| Some((it.alternative?.change, it.text))).collect();
         assert!(changes.len() > 4);
         for (change, text) in changes {
             let (played, _) = change.play(&mut replayer, &branch, &Progress::default()).unwrap();
@@ -46,6 +47,24 @@ fn every_fix_and_every_other_step_gives_a_branch_that_jumps_at_once() {
             assert!(!played.lanes.exec(jump.exec).input.seats[0].presses.is_empty(), "{text}");
         }
     }
+}
+
+#[test]
+fn a_late_jump_that_the_buffer_keeps_is_reported_as_both() {
+    let (_, branch, found) = explained(LATE_JUMP, 43, None);
+    let report = found.report(&branch);
+    assert_eq!(report.headline, "This Jump press causes Jumped, but 6 steps later");
+    assert_eq!(report.findings[0].text, "player.coyote ran out in step 42.");
+    assert!(report.findings[1].text.starts_with("It causes Jumped in step 49"));
+    assert_eq!(report.options_title, "It causes Jumped at once if");
+    assert_eq!(report.options[0].text, "it comes 1 step earlier (steps 1 to 42)");
+}
+
+#[test]
+fn a_countdown_that_a_jump_cut_short_did_not_run_out() {
+    let script = r#"Press("Right"), Until(36), Tap("Jump"), Until(40), Tap("Jump"), Until(110)"#;
+    let (_, branch, found) = explained(script, 41, Some(r#"event("Jumped")"#));
+    assert_eq!(found.report(&branch).findings[0].text, "player.coyote was cut short in step 37.");
 }
 
 #[test]

@@ -4,7 +4,7 @@
 mod tests;
 mod undo;
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use self::undo::{Snapshot, UndoStack};
 use super::error::CommandResult;
@@ -19,6 +19,14 @@ use crate::{
     },
     sim::{host::GameInfo, tree::Path},
 };
+
+/// A version of the run that plays as the ghost while the person points at it. It is no branch of
+/// the run, and is never saved.
+pub struct Preview {
+    pub named: NamedBranch,
+    /// It plays these again and again.
+    pub steps: RangeInclusive<u64>,
+}
 
 pub struct Document {
     pub run: Run,
@@ -35,6 +43,7 @@ pub struct Document {
     pub selected_part: Option<Path>,
     /// The branch that the current one is compared with. It is drawn as the ghost, and is run A.
     pub baseline: Option<NamedBranch>,
+    pub preview: Option<Preview>,
     pub undo_stack: UndoStack,
     switches: u64,
     revision: u64,
@@ -53,6 +62,7 @@ impl Document {
             selected: None,
             selected_part: None,
             baseline: None,
+            preview: None,
             undo_stack: UndoStack::default(),
             switches: 0,
             revision: 0,
@@ -61,6 +71,11 @@ impl Document {
 
     pub fn branch(&self) -> &Branch {
         self.run.branch()
+    }
+
+    /// What is drawn as the ghost: the preview, or else the baseline.
+    pub fn ghost_branch(&self) -> Option<&NamedBranch> {
+        self.preview.as_ref().map(|preview| &preview.named).or(self.baseline.as_ref())
     }
 
     pub fn lanes(&self) -> &Lanes {
@@ -234,6 +249,7 @@ impl Document {
     }
 
     fn note_switched(&mut self) {
+        self.preview = None;
         self.switches += 1;
         self.revision += 1;
     }

@@ -189,7 +189,7 @@ impl Plots {
         let (branch, mut result) = (document.branch(), Ok(()));
         self.shown.retain_mut(|plot| {
             let current = plot.what.update(&mut plot.current, branch, sources, jobs);
-            let updated = match &document.baseline {
+            let updated = match document.ghost_branch() {
                 Some(ghost) => current.and(plot.what.update(
                     &mut plot.baseline,
                     &ghost.branch,

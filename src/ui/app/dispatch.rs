@@ -7,8 +7,8 @@ use crate::{
     files::atomic,
     history::cursor::TimeAxis,
     session::{
-        CommandResult, ConfigCommand, EditCommand, FindCommand, PacingCommand, SelectCommand,
-        Topic, TransportCommand,
+        CommandResult, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand,
+        SelectCommand, Topic, TransportCommand, WhyCommand,
     },
     ui::{
         command::{Command, FileCommand, KeyMapCommand, Overlay, ViewCommand},
@@ -40,7 +40,8 @@ impl App {
         self.must_not_replace_input(&command)?;
         let pane = match &command {
             Command::Select(SelectCommand::Part(path)) => path.as_ref().map(|_| Pane::State),
-            Command::Select(_) => Some(Pane::Press),
+            Command::Select(_) | Command::Why(WhyCommand::Ask(..)) => Some(Pane::Press),
+            Command::Hunt(HuntCommand::Shrink(_)) => Some(Pane::Hunt),
             Command::Check(_) => Some(Pane::Check),
             Command::Pacing(PacingCommand::Compare | PacingCommand::Add(_)) => Some(Pane::Pacing),
             _ => None,
@@ -84,6 +85,8 @@ impl App {
             }
             Command::Check(command) => self.session.apply(command)?,
             Command::Pacing(command) => self.session.apply(command)?,
+            Command::Why(command) => self.session.apply(command)?,
+            Command::Hunt(command) => self.session.apply(command)?,
             Command::Compare(command) => self.compare_runs(command)?,
             Command::KeyMap(command) => self.open_key_file(command)?,
             Command::Device(event) => self.keyboard.controls.handle(event),

@@ -58,6 +58,7 @@ impl App {
                 layout::show(ui, &mut tree, &mut docked);
             }
         });
+        self.panels.after_drawing(&mut cx);
 
         match self.overlay {
             Some(Overlay::Palette) => self.palette.show(ui.ctx(), &mut cx, &self.examples),

@@ -107,6 +107,13 @@ impl App {
                     atomic::replace(path, |file| writeln!(file, "{text}"))
                 })?;
             }
+            FileCommand::SaveShrunk(path) => {
+                let found = self.session.hunting.found().ok_or("Nothing has been found yet.")?;
+                let text = found.scenario.clone();
+                self.export_with(path, move |path, _| {
+                    atomic::replace(path, |file| writeln!(file, "{text}"))
+                })?;
+            }
             FileCommand::ExportChannels(path) => {
                 let branch = self.session.branch().clone();
                 self.export_with(path, move |path, progress| {

@@ -234,7 +234,8 @@ impl eframe::App for App {
         self.apply_all(&ctx, &mut out);
         self.update_recovery(&ctx);
 
-        if self.session.transport.is_moving() || self.is_seeking() {
+        let is_playing = self.session.transport.is_moving() || self.session.preview.is_some();
+        if is_playing || self.is_seeking() {
             ctx.request_repaint();
         } else if self.is_busy() {
             ctx.request_repaint_after(PROGRESS_INTERVAL);

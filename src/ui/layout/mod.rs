@@ -46,7 +46,7 @@ impl Default for Layouts {
                         Horizontal,
                         &[
                             (0.7, Arrangement::Tabs(&[Timeline])),
-                            (0.3, Arrangement::Tabs(&[Press, Find, Range, Pacing, Check])),
+                            (0.3, Arrangement::Tabs(&[Press, Find, Hunt, Range, Pacing, Check])),
                         ],
                     ),
                 ),

@@ -34,11 +34,16 @@ pub enum Pane {
     Laps,
     Presses,
     Log,
+    Hunt,
 }
 
 impl Pane {
     pub fn title(self) -> String {
-        if self == Self::Range { "Try values".into() } else { format!("{self:?}") }
+        match self {
+            Self::Range => "Try values".into(),
+            Self::Press => "Why".into(),
+            other => format!("{other:?}"),
+        }
     }
 }
 

@@ -6,15 +6,16 @@ mod config;
 mod earlier_configs;
 mod events;
 mod find;
+mod hunt;
 mod log;
 mod next_frame;
 mod pacing;
 mod pilot_option;
-mod press;
 mod range;
 pub mod scene;
 mod score;
 mod state;
+pub mod why;
 
 use egui::{Context, Ui};
 
@@ -39,6 +40,8 @@ pub struct Panels {
     pacing: pacing::PacingPanel,
     check: check::CheckPanel,
     range: range::RangePanel,
+    why: why::WhyPanel,
+    hunt: hunt::HuntPanel,
 }
 
 impl Panels {
@@ -48,6 +51,11 @@ impl Panels {
         if pane == Pane::Find {
             self.find.focus_text(ctx);
         }
+    }
+
+    /// Call this in every frame, whichever panels were drawn.
+    pub fn after_drawing(&mut self, cx: &mut PanelContext<'_>) {
+        self.why.send_pointed(cx);
     }
 
     /// Gives the focus to the note of the bookmark at `step`, if the Find panel is in view.
@@ -77,7 +85,8 @@ impl Contents for Docked<'_, '_> {
             Pane::Config => panels.config.show(ui, cx),
             Pane::Timeline => panels.timeline.show(ui, cx, Rows::All),
             Pane::Range => panels.range.show(ui, cx),
-            Pane::Press => press::show(ui, cx),
+            Pane::Press => panels.why.show(ui, cx),
+            Pane::Hunt => panels.hunt.show(ui, cx),
             Pane::Find => panels.find.show(ui, cx),
             Pane::Pacing => panels.pacing.show(ui, cx),
             Pane::Check => panels.check.show(ui, cx),
@@ -97,7 +106,6 @@ impl Contents for Docked<'_, '_> {
             Pane::Scene => scene::header(ui, cx, panels.is_scene_large),
             Pane::Plots => timeline::channel_menu(ui, cx),
             Pane::Timeline => Timeline::header(ui, cx),
-            Pane::Press => press::header(ui, cx),
             other => compare.header(ui, cx, other),
         }
     }

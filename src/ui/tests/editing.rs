@@ -12,7 +12,7 @@ fn a_missed_jump_is_explained_moved_and_undone() {
     window.click("Later");
     window.assert_shows("Step 43 sent no event.");
     window.assert_shows("player.coyote ran out in step 42.");
-    window.assert_shows("Step 43 started player.jump_buffer.");
+    window.assert_shows("It causes Jumped in step 49");
     assert_eq!(window.session().ghost.first_difference(), Some(42));
 
     window.drag(window.taken_at("Jump", 43), window.taken_at("Jump", 39), Modifiers::NONE);

@@ -7,6 +7,7 @@ mod checking;
 mod comparing;
 mod editing;
 mod examples;
+mod explaining;
 mod expressions;
 mod far_views;
 mod fields;

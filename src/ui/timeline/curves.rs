@@ -68,7 +68,7 @@ impl<'a> RowPlot<'a> {
         [own, ghost]: [Color32; 2],
     ) -> Self {
         let (game, palette, has_ghost) =
-            (canvas.session.game(), canvas.palette, canvas.session.baseline.is_some());
+            (canvas.session.game(), canvas.palette, canvas.session.ghost_branch().is_some());
         let unit =
             if let Plotted::Channel(index) = plot.what { &game.channels[index].unit } else { "" };
         // Beside a ghost, the two runs keep their own colours.

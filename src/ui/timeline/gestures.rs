@@ -14,7 +14,7 @@ use crate::{
         log::{Control, RewindKind},
     },
     session::{EditCommand, SelectCommand, TransportCommand},
-    ui::{command::Command, context::PanelContext, focus, span::Span},
+    ui::{command::Command, context::PanelContext, focus, panels::why, span::Span},
 };
 
 /// What is under the pointer, or was when its button went down.
@@ -186,6 +186,7 @@ fn context_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, target: ClickTarget) {
         let remove = EditCommand::Apply(Edit::Remove { control: edge.control, press });
         cx.out.send_if(ui.button("Remove this press").clicked(), remove);
     }
+    why::event_menu(ui, cx, target.cursor.exec);
     for (label, command) in [
         ("Rewind to here", TransportCommand::Rewind(RewindKind::HoldEvents).into()),
         (

@@ -1,7 +1,7 @@
 //! An action's lane. The upper row shows where each edge was read, and the lower row shows the step
 //! that took it. A line joins the two.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use egui::{Align2, Color32, Id, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2};
 
@@ -96,6 +96,7 @@ pub fn paint(
     pointer: Option<Pos2>,
 ) -> Option<EdgeRef> {
     let ys = RowYs::of(rows);
+    paint_working_steps(canvas, control, rows);
     canvas.cached(Id::unique(("held", control)), rows, || paint_held(canvas, control, ys.taken));
     paint_direct_edges(canvas, control, ys.taken);
     let lane = canvas.lanes.edges.get(&control)?;
@@ -132,6 +133,22 @@ pub fn paint(
         }
     }
     nearest.found.map(|(_, row)| EdgeRef { control, row })
+}
+
+/// Shades the steps in which the selected press works, and underlines all that were tried.
+fn paint_working_steps(canvas: &Canvas<'_>, control: Control, rows: Rangef) {
+    let Some(timing) = canvas.session.why.timing_of(control) else { return };
+    let span_of = |step: u64| canvas.axis.exec_span(canvas.lanes, canvas.lanes.exec_of(step));
+    let xs_of = |steps: &RangeInclusive<u64>| {
+        canvas.xs(span_of(*steps.start()).start..span_of(*steps.end()).end)
+    };
+    let (palette, rows) = (canvas.palette, rows.shrink(1.0));
+    canvas.painter.hline(xs_of(&timing.tried), rows.max, Stroke::new(1.0, palette.weak));
+    let texts = [format!("a press here {}", timing.goal.outcome.phrase()), "works".into()];
+    for xs in timing.working.iter().map(xs_of) {
+        canvas.fill(xs, rows, palette.tint(palette.good));
+        canvas.label(xs, RowYs::of(rows).read - 1.0, &texts, palette.good);
+    }
 }
 
 /// Finds the nearest edge within the hit radius of the pointer.

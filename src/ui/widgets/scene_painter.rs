@@ -79,6 +79,13 @@ impl ScenePainter {
         }
     }
 
+    pub fn ring(&self, point: Point, colour: Color32) {
+        let center = self.to_screen(point);
+        if self.painter.clip_rect().contains(center) {
+            self.painter.circle_stroke(center, 2.5, Stroke::new(1.0, colour));
+        }
+    }
+
     /// Paints a line with gaps where the player teleports, as at a respawn. Returns its points.
     pub fn path(&self, points: &[Point], stroke: Stroke) -> Vec<Pos2> {
         let (points, longest) =

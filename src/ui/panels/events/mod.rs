@@ -10,6 +10,7 @@ use crate::{
     session::TransportCommand,
     ui::{
         context::PanelContext,
+        focus,
         list::List,
         theme::{self, Palette},
         widgets::{empty, named, outcome_colour, paint_outcome, text_field},
@@ -98,6 +99,7 @@ fn show_row(ui: &Ui, cx: &mut PanelContext<'_>, response: Response, index: usize
     let names = painter.with_clip_rect(rect.with_max_x(label_rect.left() - 4.0));
     names.text(at(30.0), Align2::LEFT_CENTER, &event.name, theme::mono(), palette.text);
 
+    focus::context_menu(&response, |ui| super::why::event_menu(ui, cx, event.exec));
     let response = response.on_hover_text(format!("{}\nIt was {}.", event.name, outcome.meaning()));
     cx.out.send_if(
         response.clicked(),

@@ -106,6 +106,8 @@ impl FindPanel {
                     offer("Next", false),
                     offer("Pause live play on it", is_set),
                 );
+                // A click on a hit shows the moment before it.
+                super::why::buttons(ui, cx, query.as_ref().ok(), cx.session.step() + 1);
                 let Ok(query) = &query else { return };
                 cx.out.send_if(all || is_entered, FindCommand::All(Some(query.clone())));
                 cx.out.send_if(back, FindCommand::Search(query.clone(), Direction::Back));

@@ -64,8 +64,8 @@ pub fn paint(
     };
     let below =
         write(area.right_top(), Align2::RIGHT_TOP, state, theme::mono(), colour).right_bottom();
-    if let Some(baseline) = &session.baseline {
-        let name = shortened(&baseline.name, 24);
+    if let Some(ghost) = session.ghost_branch() {
+        let name = shortened(&ghost.name, 32);
         write(
             below + vec2(0.0, 4.0),
             Align2::RIGHT_TOP,

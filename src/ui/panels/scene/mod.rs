@@ -2,6 +2,7 @@
 
 mod captions;
 mod dots;
+mod hunted;
 mod mouse;
 mod range_trails;
 mod selection;
@@ -112,13 +113,14 @@ impl ScenePanel {
 
         let [own_colour, ghost_colour] = compare::run_colours(cx, palette);
         range_trails::show(&painter, &picture, palette, cx);
+        hunted::paint(&painter, palette, session);
         if cx.settings.shows_trails {
-            if let Some(baseline) = &session.baseline {
-                let branch = &baseline.branch;
+            if let Some(ghost) = session.ghost_branch() {
+                let branch = &ghost.branch;
                 paint_trail(
                     &painter,
                     branch,
-                    branch.lanes.exec_of(session.step()),
+                    branch.lanes.exec_of(session.ghost.step),
                     [ghost_colour, ghost_colour.gamma_multiply(0.5)],
                 );
             }

@@ -19,8 +19,8 @@ use crate::{
         log::Control,
     },
     session::{
-        CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, PlotCommand, Plotted,
-        RangeCommand, Reload, SelectCommand, TransportCommand,
+        CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand,
+        PlotCommand, Plotted, RangeCommand, Reload, SelectCommand, TransportCommand, WhyCommand,
         compare::{CompareCommand, command::Pick},
     },
     sim::expression::Wanted,
@@ -58,6 +58,7 @@ impl Chooser<'_> {
             34 => self.filing().into(),
             35 => self.finding().into(),
             36 => ViewCommand::Overlay(None).into(),
+            37 => self.explaining(),
             _ => self.other(),
         }
     }
@@ -184,6 +185,20 @@ impl Chooser<'_> {
         }
     }
 
+    fn explaining(&mut self) -> Command {
+        let report = self.app.session.why.answers.as_ref().map(|answers| &answers.report);
+        let option = report.and_then(|report| report.options.get(self.dice.below(4)));
+        let query = Query::Event(self.dice.pick(&["Jumped", "Landed", "", "Nothing"]).into());
+        match (self.dice.below(8), option.and_then(|it| it.alternative.clone())) {
+            (0 | 1, Some(alternative)) => WhyCommand::Keep(alternative).into(),
+            (0..=2, alternative) => WhyCommand::PointAt(alternative).into(),
+            (3, _) => WhyCommand::Ask(query, self.step()).into(),
+            (4, _) => HuntCommand::Shrink(Some(query)).into(),
+            (5, _) => HuntCommand::Start { until: None, budget_steps: 3_000, seed: 0 }.into(),
+            _ => HuntCommand::Keep.into(),
+        }
+    }
+
     fn comparing(&mut self) -> CompareCommand {
         let (runner, index) = (self.runner(), self.branch());
         let extent = self.app.compare.view().map_or(0.0..1.0, |view| view.extent());
@@ -258,7 +273,7 @@ impl Chooser<'_> {
     }
 }
 
-pub const KINDS: usize = 16;
+pub const KINDS: usize = 18;
 
 /// A new kind of command fails to compile here, and then fails the test until it is sent.
 pub fn kind_of(command: &Command) -> usize {
@@ -278,6 +293,8 @@ pub fn kind_of(command: &Command) -> usize {
         Command::Device(_) => 12,
         Command::Recovery(_) => 13,
         Command::Range(_) => 14,
+        Command::Why(_) => 15,
+        Command::Hunt(_) => 16,
         Command::CancelWork => KINDS - 1,
     }
 }

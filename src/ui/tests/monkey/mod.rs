@@ -18,6 +18,7 @@ use super::{
 };
 use crate::{
     fixtures::{fresh_platformer_hashes, fresh_racer_hashes},
+    history::log::Entry,
     session::compare::CompareCommand,
     ui::{
         command::{Command, FileCommand, UnsavedAnswer},
@@ -102,6 +103,10 @@ impl Monkey {
         session.update(std::time::Duration::ZERO);
         let Some(moment) = session.state().pair() else { return };
         let (so_far, seed) = (session.cursor.branch_so_far(session.branch()), session.run.seed);
+        // The oracle cannot edit a state.
+        if so_far.log.iter().any(|entry| matches!(entry, Entry::State(_))) {
+            return;
+        }
         let fresh = match session.game().name.as_str() {
             "platformer" => fresh_platformer_hashes(&so_far, seed),
             "racer" => fresh_racer_hashes(&so_far, seed),

@@ -1,0 +1,76 @@
+//! Why, shrink and hunt, as the window runs them.
+
+use super::played::{Outcome, Played};
+use crate::{
+    analysis::{
+        evaluate::vocabulary_of,
+        experiment::{Script, Target},
+        hunt::{Hunt, read_target},
+        shrink::shrink,
+        why::{Press, explain},
+    },
+    files::scenario::{Overrides, Scenario, write_shrunk},
+    history::{job::Progress, keyframes::DEFAULT_BUDGET_BYTES, replay::Replayer, run::Run},
+    sim::{Game, expression::Wanted, host::Host},
+};
+
+impl Played {
+    /// A run that a scenario played.
+    pub fn by_scenario<G: Game>(text: &str) -> Outcome<Self> {
+        let mut replayer = Replayer::new(Host::of::<G>(), 0, DEFAULT_BUDGET_BYTES);
+        let (scenario, mut branch) = (Scenario::parse(text)?, replayer.begin(G::CONFIG.into())?);
+        scenario.play(&mut replayer, &mut branch, Overrides::default(), &Progress::default())?;
+        Ok(Self { run: Run::new(0, branch), replayer })
+    }
+
+    /// Fills the whole card for the first press from `step` on. Returns whether the press works.
+    pub fn explain_press(&self, step: u64) -> Outcome<bool> {
+        let (branch, mut replayer) = (self.run.branch(), self.replayer.clone());
+        let mut presses =
+            (step..=branch.lanes.steps()).flat_map(|step| Press::all_at(&branch.lanes, step));
+        let press = presses.next().ok_or("there is no later press")?;
+        let found = explain(&mut replayer, branch, press, None, &Progress::default(), &|found| {
+            std::hint::black_box(found.report(branch));
+        })?;
+        std::hint::black_box(found.report(branch));
+        Ok(found.timing.is_some_and(|timing| timing.works))
+    }
+
+    /// The summary of a shrink, and the number of items in its replayed scenario.
+    pub fn shrink(&self, until: &str) -> Outcome<(String, usize)> {
+        let (branch, progress) = (self.run.branch(), Progress::default());
+        let target = Target::Condition(vocabulary_of(branch).read(until, Wanted::Condition)?);
+        let script = Script::for_target(branch, &target)?;
+        let shrunk = shrink(&self.replayer, script, &target, &progress, &|_| {})?;
+        let (text, _) = write_shrunk(&self.replayer, &shrunk, &target, &progress)?;
+        Ok((shrunk.summary(), Scenario::parse(&text)?.script.len()))
+    }
+}
+
+/// How input is searched for. Both draw it from the same generator.
+#[derive(Clone, Copy)]
+pub enum Search {
+    /// From saved states.
+    Hunt,
+    /// From step 0, a minute at a time.
+    RandomPlay,
+}
+
+/// The steps that a search simulates until it meets its target. `None` if the budget runs out.
+pub fn steps_to_find<G: Game>(
+    search: Search,
+    until: Option<&str>,
+    budget_steps: u64,
+    seed: u64,
+) -> Outcome<Option<u64>> {
+    let mut replayer = Replayer::new(Host::of::<G>(), 0, DEFAULT_BUDGET_BYTES);
+    let (target, config) = (read_target(&mut replayer, until)?, G::CONFIG.into());
+    let hunt = Hunt { replayer: &replayer, config, target: &target, budget_steps, seed };
+    Ok(match search {
+        Search::Hunt => {
+            let (script, status) = hunt.run(&Progress::default(), &|_| {})?;
+            script.map(|_| status.steps_simulated)
+        }
+        Search::RandomPlay => hunt.random_play()?,
+    })
+}

@@ -1,0 +1,261 @@
+//! Explains the selected press, or a condition, by experiments in the background. The run changes
+//! only when the person keeps an answer.
+
+mod preview;
+
+use std::{
+    collections::BTreeMap,
+    sync::mpsc::{self, Receiver},
+    time::Duration,
+};
+
+use self::preview::Pointing;
+use super::{
+    context::SessionContext,
+    document::Document,
+    editing::play_change,
+    error::{CommandResult, SessionError},
+    jobs::JobSlot,
+    resimulation::{Plan, Resimulation},
+    selection::SelectCommand,
+    transport::Transport,
+    vocabulary::VocabularyCache,
+};
+use crate::{
+    analysis::{
+        search::{Direction, Query},
+        why::{Alternative, Explanation, Press, Report, Timing, explain, find_causes, reach},
+    },
+    engine::EdgeKind,
+    history::{
+        branch::{Branch, StateId},
+        job::Progress,
+        log::Control,
+        rows::EdgeOutcome,
+        source::Sources,
+    },
+    sim::expression::Checked,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum WhyCommand {
+    /// Asks about the last match up to this step, or else the next one.
+    Ask(Query, u64),
+    /// Goes back to the selected press.
+    Close,
+    /// Says what it means that a press of the selected action works. `None` is the default.
+    Want(Option<Checked>),
+    /// Starts again after a cancel or an error.
+    Retry,
+    PointAt(Option<Alternative>),
+    /// Makes it the current branch.
+    Keep(Alternative),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Question {
+    Press { press: Press, want: Option<Checked> },
+    Condition { condition: Checked, near: u64 },
+}
+
+/// What the experiments have found so far.
+#[derive(Default)]
+pub struct Answers {
+    pub report: Report,
+    pub timing: Option<Timing>,
+    /// The step in which the condition is true.
+    step: Option<u64>,
+}
+
+#[derive(Default)]
+pub struct Why {
+    /// The question that `answers` are for.
+    pub question: Option<Question>,
+    pub answers: Option<Answers>,
+    /// Why the answers are not complete.
+    pub problem: Option<String>,
+    /// A condition to explain in place of the selected press.
+    asked: Option<Question>,
+    wants: BTreeMap<Control, Checked>,
+    /// The last state that the experiments read. It changes as a run grows.
+    last_state: Option<StateId>,
+    seen_switches: u64,
+    job: JobSlot<CommandResult<Answers>>,
+    partial: Option<Receiver<Answers>>,
+    pointing: Pointing,
+}
+
+impl Why {
+    pub fn fraction(&self) -> Option<f32> {
+        self.job.fraction()
+    }
+
+    pub fn pointed(&self) -> Option<&Alternative> {
+        self.pointing.at.as_ref()
+    }
+
+    /// The steps at which a press of `control` was tried, if that is the question.
+    pub fn timing_of(&self, control: Control) -> Option<&Timing> {
+        let Some(Question::Press { press, .. }) = &self.question else { return None };
+        self.answers.as_ref()?.timing.as_ref().filter(|_| press.control == control)
+    }
+
+    pub fn note_selection(&mut self, command: &SelectCommand) {
+        self.asked.take_if(|_| !matches!(command, SelectCommand::Part(_)));
+    }
+
+    pub fn apply(
+        &mut self,
+        cx: &mut SessionContext,
+        transport: &mut Transport,
+        resimulation: &mut Resimulation,
+        vocabulary: &VocabularyCache,
+        command: WhyCommand,
+    ) -> CommandResult {
+        // An earlier command of the same frame may have changed the branch or the question.
+        self.update(cx, transport);
+        match command {
+            WhyCommand::Ask(query, near) => {
+                cx.sources.game()?;
+                let condition = vocabulary.condition_of(cx, query)?;
+                transport.pause();
+                (self.asked, self.question) = (Some(Question::Condition { condition, near }), None);
+            }
+            WhyCommand::Close => self.asked = None,
+            WhyCommand::Want(want) => {
+                let selected = cx.document.selected.ok_or("Select a press first.")?;
+                match want {
+                    Some(want) => self.wants.insert(selected.control, want),
+                    None => self.wants.remove(&selected.control),
+                };
+            }
+            WhyCommand::Retry => self.question = None,
+            WhyCommand::PointAt(alternative) => {
+                let alternative = alternative.filter(|it| self.offers(it));
+                self.pointing.point_at(cx, alternative);
+            }
+            WhyCommand::Keep(alternative) if self.offers(&alternative) => {
+                let Alternative { name, change, press, .. } = alternative;
+                let plan = Plan { name, select: press, ..Plan::default() };
+                play_change(cx, transport, resimulation, change, plan)?;
+            }
+            WhyCommand::Keep(_) => {}
+        }
+        self.update(cx, transport);
+        Ok(())
+    }
+
+    /// Starts on a new question, and takes in the answers as they come.
+    pub fn update(&mut self, cx: &mut SessionContext, transport: &mut Transport) {
+        let document = &cx.document;
+        if std::mem::replace(&mut self.seen_switches, document.switches()) != document.switches() {
+            (self.asked, self.last_state) = (None, None);
+        }
+        let question = self.asked.clone().or_else(|| {
+            let press = selected_press(document)?;
+            Some(Question::Press { press, want: self.wants.get(&press.control).cloned() })
+        });
+        let question = question.filter(|_| !document.is_loading && cx.sources.game().is_ok());
+        let last_state = question.as_ref().map(|it| it.last_state(document.branch()));
+        // A run that grows in every frame would restart the work in every frame.
+        let is_stale =
+            self.last_state != last_state && (self.last_state.is_none() || !transport.is_moving());
+        if question != self.question || is_stale {
+            (self.question, self.last_state) = (question, last_state);
+            self.restart(cx);
+        }
+
+        if let Some(answers) = self.partial.as_ref().and_then(|it| it.try_iter().last()) {
+            self.answers = Some(answers);
+        }
+        match self.job.poll(Duration::ZERO).map_err(SessionError::from).and_then(Option::transpose)
+        {
+            Ok(None) => {}
+            Ok(Some(answers)) => {
+                if let Some(step) = answers.step.filter(|_| !transport.is_moving()) {
+                    transport.seek_step(&mut cx.document, step);
+                }
+                (self.answers, self.partial) = (Some(answers), None);
+            }
+            Err(error) if error.is_cancelled() => self.problem = Some("Cancelled.".into()),
+            Err(error) => self.problem = Some(format!("The experiments stopped: {error}")),
+        }
+        self.pointing.poll(&mut cx.document, Duration::ZERO);
+    }
+
+    fn offers(&self, alternative: &Alternative) -> bool {
+        let reports = self.answers.iter().map(|answers| &answers.report);
+        let mut lines = reports.flat_map(|report| report.findings.iter().chain(&report.options));
+        lines.any(|line| line.alternative.as_ref() == Some(alternative))
+    }
+
+    fn restart(&mut self, cx: &mut SessionContext) {
+        (self.answers, self.problem, self.partial) = (None, None, None);
+        self.job.cancel();
+        self.pointing.point_at(cx, None);
+        let Some(question) = self.question.clone() else { return };
+        let (mut sources, branch) = (cx.sources.clone(), cx.document.branch().clone());
+        let (sender, partial) = mpsc::channel();
+        self.partial = Some(partial);
+        self.job.start(&cx.jobs, "Asking why", move |progress| {
+            question.answer(&mut sources, &branch, progress, &|answers| _ = sender.send(answers))
+        });
+    }
+}
+
+impl Question {
+    fn last_state(&self, branch: &Branch) -> StateId {
+        let (Self::Press { press: Press { step, .. }, .. } | Self::Condition { near: step, .. }) =
+            self;
+        branch.state_id(branch.lanes.exec_of(step + 2 * reach(branch)))
+    }
+
+    fn answer(
+        &self,
+        sources: &mut Sources,
+        branch: &Branch,
+        progress: &Progress,
+        show: &dyn Fn(Answers),
+    ) -> CommandResult<Answers> {
+        match self {
+            Self::Press { press, want } => {
+                let game = sources.simulator(branch, branch.lanes.exec_of(press.step))?;
+                let answers = |found: &Explanation| Answers {
+                    report: found.report(branch),
+                    timing: found.timing.clone(),
+                    step: None,
+                };
+                let show = |found: &Explanation| show(answers(found));
+                Ok(answers(&explain(game, branch, *press, want.as_ref(), progress, &show)?))
+            }
+            Self::Condition { condition, near } => {
+                let query = Query::Condition(condition.clone());
+                let mut find = |steps, direction| {
+                    let found = query.find(branch, sources, steps, direction, progress);
+                    found.map_err(|error| error.to_string())
+                };
+                let step = match find(1..=*near, Direction::Back)? {
+                    None => find(near + 1..=u64::MAX, Direction::Forward)?,
+                    found => found,
+                };
+                let Some(step) = step else {
+                    let headline = format!("{condition} turns true in no step");
+                    let report = Report { headline, ..Report::default() };
+                    return Ok(Answers { report, ..Answers::default() });
+                };
+                let game = sources.simulator(branch, branch.lanes.exec_of(step))?;
+                let report = find_causes(game, branch, condition, step, progress)?.report(branch);
+                Ok(Answers { report, timing: None, step: Some(step) })
+            }
+        }
+    }
+}
+
+/// The selected edge, if it is a press that a step of the branch's line took.
+fn selected_press(document: &Document) -> Option<Press> {
+    let (selected, lanes) = (document.selected?, document.lanes());
+    let edge = selected.get(document.branch()).filter(|edge| edge.kind == EdgeKind::Press)?;
+    let EdgeOutcome::Taken(exec) = edge.outcome else { return None };
+    let step = lanes.exec(exec).step.into();
+    lanes.is_on_line(exec).then_some(Press { control: selected.control, step })
+}

@@ -1,0 +1,237 @@
+//! The Why panel: what happened to the selected press, and what experiments found about it or
+//! about a condition.
+
+mod lines;
+mod press;
+
+use egui::{Button, Label, ProgressBar, ScrollArea, Ui};
+
+use self::lines::Pointed;
+use crate::{
+    analysis::{search::Query, story::Story, why::Report},
+    engine::EdgeKind,
+    history::rows::Exec,
+    session::{HuntCommand, Question, WhyCommand},
+    sim::expression::{Checked, Wanted, event_kind},
+    ui::{
+        context::PanelContext,
+        focus::{self, FollowFocus},
+        theme::Palette,
+        widgets::{
+            ExpressionField, Icon, card, field_id, shortened, split_row, strong, tiny_button,
+            weak_note,
+        },
+    },
+    words::grouped,
+};
+
+const ADVICE: [&str; 3] = [
+    "Click a press on the timeline to see what it caused, when it would have worked and what stood in its way.",
+    "Hollow triangles are edges as read, and solid ones as a step took them. Down is a press.",
+    "Drag one to move it, or shift-click a lane to add one.",
+];
+const HOW_TO_USE: &str = "Point at a line to play it as the ghost. Click to keep it.";
+const WHY_HINT: &str = "Finds the earlier presses that it depends on";
+const SHRINK_HINT: &str = "Finds the shortest scenario in which it still happens";
+const WANT_FIELD: &str = "What it means that the press works";
+const FOLDED_OPTIONS: usize = 5;
+const MAX_EVENTS_OFFERED: usize = 3;
+
+#[derive(Default)]
+pub struct WhyPanel {
+    pointed: Pointed,
+    want: ExpressionField,
+    ask: ExpressionField,
+    is_editing_want: bool,
+    shows_all: bool,
+    /// The question when the panel was last drawn.
+    seen: Option<Question>,
+}
+
+impl WhyPanel {
+    /// A panel that was not drawn points at nothing.
+    pub fn send_pointed(&mut self, cx: &mut PanelContext<'_>) {
+        let pointed = self.pointed.0.take();
+        cx.out.send_if(pointed.as_ref() != cx.session.why.pointed(), WhyCommand::PointAt(pointed));
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let (session, palette) = (cx.session, Palette::of(ui));
+        self.follow(session.why.question.as_ref());
+        ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
+            if let Some(Question::Condition { condition, .. }) = &session.why.question {
+                self.show_condition(ui, cx, condition);
+            } else {
+                let story = session.selected.and_then(|edge| edge.story(session.branch()));
+                // These go first, because a click on them changes the height of all the rest.
+                press::buttons(ui, cx, story.is_some());
+                if let Some(about) = &session.about {
+                    card(ui, palette.tint(palette.accent), |ui| ui.add(Label::new(about).wrap()));
+                }
+                match story {
+                    Some(story) => self.show_press(ui, cx, story),
+                    None => ADVICE.into_iter().for_each(|advice| weak_note(ui, advice)),
+                }
+            }
+            self.show_options(ui, cx);
+            if session.has_game() {
+                self.show_ask(ui, cx);
+            }
+        });
+    }
+
+    fn follow(&mut self, question: Option<&Question>) {
+        if self.seen.as_ref() != question {
+            let want = match question {
+                Some(Question::Press { want, .. }) => want.as_ref(),
+                _ => None,
+            };
+            self.want.text = want.map(Checked::to_string).unwrap_or_default();
+            (self.is_editing_want, self.shows_all) = (want.is_some(), false);
+            self.seen = question.cloned();
+        }
+    }
+
+    fn show_press(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, story: Story) {
+        let session = cx.session;
+        card(ui, Palette::of(ui).raised, |ui| {
+            self.show_findings(ui, cx, story.title);
+            press::story(ui, cx, story.lines);
+        });
+        let edge = session.selected.and_then(|edge| edge.get(session.branch()));
+        if !session.has_game() && edge.is_some_and(|edge| edge.kind == EdgeKind::Press) {
+            weak_note(ui, "To try what it caused and when it would work, the game is needed.");
+        }
+    }
+
+    fn show_condition(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, condition: &Checked) {
+        ui.horizontal(|ui| {
+            let shrink = HuntCommand::Shrink(Some(Query::Condition(condition.clone())));
+            cx.button_for(ui, "Shrink", SHRINK_HINT, Some(shrink.into()));
+            let close = tiny_button(ui, Icon::Cross, "Close this question");
+            cx.out.send_if(close.clicked(), WhyCommand::Close);
+        });
+        card(ui, Palette::of(ui).raised, |ui| {
+            self.show_findings(ui, cx, format!("Why {condition}"))
+        });
+    }
+
+    fn show_findings(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, title: String) {
+        let report = cx.session.why.answers.as_ref().map(|answers| &answers.report);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.add(Label::new(strong(report.map_or(title, |it| it.headline.clone()))).wrap());
+        for finding in report.iter().flat_map(|report| &report.findings) {
+            self.pointed.finding(ui, cx, finding);
+        }
+    }
+
+    fn show_options(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let (why, nothing) = (&cx.session.why, Report::default());
+        let Report { options_title, options, notes, .. } =
+            why.answers.as_ref().map_or(&nothing, |answers| &answers.report);
+        let title = |ui: &mut Ui| _ = ui.label(strong(format!("{options_title}…")));
+        match &why.question {
+            // The field must stay while its own change is being tried.
+            Some(Question::Press { .. }) if options_title.is_empty() && !self.is_editing_want => {}
+            Some(Question::Press { .. }) => {
+                split_row(ui, |ui| self.want_button(ui), title);
+                self.show_want(ui, cx);
+            }
+            _ if options_title.is_empty() => {}
+            _ => split_row(ui, |_| {}, title),
+        }
+        let shown = if self.shows_all { options.len() } else { options.len().min(FOLDED_OPTIONS) };
+        options[..shown].iter().for_each(|option| self.pointed.option(ui, cx, option));
+        if shown < options.len() {
+            self.shows_all = ui.button(format!("Show {} more", options.len() - shown)).clicked();
+        }
+        if let Some(fraction) = why.fraction() {
+            ui.horizontal(|ui| {
+                ui.weak("Trying…");
+                ui.add(ProgressBar::new(fraction).desired_height(4.0));
+            });
+        } else if let Some(problem) = &why.problem {
+            ui.colored_label(Palette::of(ui).warning, problem);
+            cx.out.send_if(ui.button("Try again").clicked(), WhyCommand::Retry);
+        } else if options.is_empty() && !options_title.is_empty() {
+            ui.label("Nothing that was tried does that.");
+        }
+        if !options.is_empty() {
+            weak_note(ui, HOW_TO_USE);
+        }
+        if !notes.is_empty() {
+            weak_note(ui, notes.join(" "));
+        }
+    }
+
+    fn want_button(&mut self, ui: &mut Ui) {
+        let button = ui.add(Button::new("Goal…").selected(self.is_editing_want));
+        if button.on_hover_text("Sets what it means that the press works").clicked() {
+            self.is_editing_want ^= true;
+            if self.is_editing_want {
+                focus::open_field(ui.ctx(), field_id(WANT_FIELD));
+            }
+        }
+    }
+
+    fn show_want(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        if !self.is_editing_want {
+            return;
+        }
+        let timing = cx.session.why.answers.as_ref().and_then(|it| it.timing.as_ref());
+        let default = timing.and_then(|timing| timing.goal.outcome.expression());
+        let hint = default.as_deref().unwrap_or("A condition that the press should make true");
+        let is_entered = self.want.show(ui, cx.session, WANT_FIELD, hint, Wanted::Condition);
+        self.want.show_problem(ui);
+        let is_usable = self.want.checked().is_some() || self.want.text.trim().is_empty();
+        cx.out.send_if(is_entered && is_usable, WhyCommand::Want(self.want.checked().cloned()));
+    }
+
+    fn show_ask(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let (session, branch) = (cx.session, cx.session.branch());
+        ui.add_space(8.0);
+        ui.label(strong("Ask about an event or a condition"));
+        let hint = "A condition that is true near the cursor";
+        let is_entered =
+            self.ask.show(ui, session, "Condition to explain", hint, Wanted::Condition);
+        self.ask.show_problem(ui);
+        if let Some(condition) = self.ask.checked().filter(|_| is_entered) {
+            cx.out.send(WhyCommand::Ask(Query::Condition(condition.clone()), session.step()));
+        }
+        let ahead = branch.results.events_in(session.cursor.exec.index()..usize::MAX);
+        let next = branch.results.events.range(ahead).take(MAX_EVENTS_OFFERED);
+        ui.horizontal_wrapped(|ui| {
+            for event in next.filter(|event| branch.lanes.is_on_line(event.exec)) {
+                let (kind, step) = (event_kind(&event.name), branch.lanes.exec(event.exec).step);
+                let text = format!("Why {} in {}?", shortened(kind, 20), grouped(step));
+                let ask = WhyCommand::Ask(Query::Event(kind.into()), step.into());
+                cx.button_for(ui, &text, WHY_HINT, Some(ask.into()));
+            }
+        });
+    }
+}
+
+/// The two questions about the match of `query` at or before `step`.
+pub fn buttons(ui: &mut Ui, cx: &mut PanelContext<'_>, query: Option<&Query>, step: u64) {
+    let ask = query.map(|query| WhyCommand::Ask(query.clone(), step).into());
+    cx.button_for(ui, "Why?", WHY_HINT, ask);
+    let shrink = query.map(|query| HuntCommand::Shrink(Some(query.clone())).into());
+    cx.button_for(ui, "Shrink", SHRINK_HINT, shrink);
+}
+
+/// The same as menu items, for the events of one step.
+pub fn event_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, exec: Exec) {
+    let branch = cx.session.branch();
+    let Some(row) = branch.lanes.execs.get(exec.index()) else { return };
+    let events = branch.results.events.range(branch.results.events_of(exec));
+    let mut kinds: Vec<&str> = events.map(|event| event_kind(&event.name)).collect();
+    kinds.dedup();
+    for kind in kinds.into_iter().take(MAX_EVENTS_OFFERED) {
+        let (query, name) = (Query::Event(kind.into()), shortened(kind, 20));
+        let ask = WhyCommand::Ask(query.clone(), row.step.into()).into();
+        let ask = branch.lanes.is_on_line(exec).then_some(ask);
+        cx.button_for(ui, &format!("Why {name}?"), WHY_HINT, ask);
+        let shrink = HuntCommand::Shrink(Some(query)).into();
+        cx.button_for(ui, &format!("Shrink to {name}"), SHRINK_HINT, Some(shrink));
+    }
+}

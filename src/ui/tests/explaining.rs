@@ -1,0 +1,161 @@
+//! Why, Shrink and Hunt.
+
+use egui::{Event, Key, Modifiers};
+use egui_kittest::kittest::Queryable;
+
+use super::window::{Window, launch};
+use crate::{
+    fixtures::{fresh_platformer_hashes, platformer, turret},
+    history::log::Control,
+    session::{HuntCommand, SelectCommand},
+    sim::host::{ActionIndex, Host},
+    ui::{
+        command::{FileCommand, ViewCommand},
+        layout::Pane,
+    },
+};
+
+const LATE_JUMP: &str = r#"Press("Left"), Until(42), Press("Jump"), Until(43), Here, Until(64),
+    Release("Jump"), Release("Left"), Until(400)"#;
+const EARLIER: &str = "it comes 1 step earlier (steps 1 to 42)";
+
+fn open_text(host: Host, text: &str) -> Window {
+    let mut window = Window::of(launch(vec![host.clone()], &[&host.info.name]));
+    let factory = window.app().factory.clone();
+    let text = text.to_owned();
+    window.harness.state_mut().open_with(move |progress| factory.scenario(&text, &host, progress));
+    window.settle();
+    window
+}
+
+fn open(host: Host, script: &str) -> Window {
+    open_text(host, &format!("(script: [{script}])"))
+}
+
+fn point_at(window: &mut Window, line: &str) {
+    window.harness.event(Event::PointerMoved(window.rect(line).center()));
+    window.harness.step();
+    window.wait_until(|window| window.session().preview.is_some());
+}
+
+#[track_caller]
+fn assert_unchanged(window: &Window) {
+    let session = window.session();
+    assert!(session.run.branches.len() == 1 && session.baseline.is_none());
+    assert!(!session.is_unsaved && !session.undo_stack.can_undo());
+}
+
+#[test]
+fn a_line_plays_as_the_ghost_and_changes_the_run_only_when_it_is_kept() {
+    let mut window = open(platformer(), LATE_JUMP);
+    window.assert_shows("This Jump press does not cause Jumped");
+    window.assert_shows("player.coyote ran out in step 42.");
+    let jump = Control::first_seat(ActionIndex(2));
+    assert_eq!(window.session().why.timing_of(jump).unwrap().working[0], 1..=42);
+
+    point_at(&mut window, EARLIER);
+    let ghost = window.session().ghost_branch().unwrap().branch.clone();
+    assert!(ghost.results.events.iter().any(|it| &*it.name == "Jumped" && it.exec.0 == 42));
+    window.wait_until(|window| window.session().ghost.step > 60);
+    assert_eq!(window.step(), 43);
+    assert_unchanged(&window);
+    window.send(ViewCommand::Show(Pane::Check));
+    assert!(window.session().ghost_branch().is_none());
+
+    window.send(ViewCommand::Show(Pane::Press));
+    window.click(EARLIER);
+    assert_eq!((window.steps_of("Jumped"), window.steps_of("Hurt")), (vec![42], vec![]));
+    let branch = window.session().branch();
+    assert_eq!((branch.lanes.steps(), branch.hash_at(100)), (400, ghost.hash_at(100)));
+    window.assert_shows("This Jump press causes Jumped");
+    window.press_with(Modifiers::COMMAND, Key::Z);
+    window.assert_shows("This Jump press does not cause Jumped");
+}
+
+#[test]
+fn a_config_that_is_kept_late_in_a_run_leaves_the_press_selected() {
+    let script =
+        r#"Until(300), Press("Left"), Until(342), Tap("Jump"), Until(345), Here, Until(450)"#;
+    let mut window = open_text(platformer(), &format!(r#"(frames: "30", script: [{script}])"#));
+    window.click_containing("jump.coyote_ms is 101, not 100");
+    assert_eq!(window.steps_of("Jumped"), [343]);
+    window.assert_shows("This Jump press causes Jumped");
+    let branch = window.session().branch();
+    assert_eq!(fresh_platformer_hashes(branch, 0).last(), Some(&branch.hash_at(450)));
+}
+
+#[test]
+fn the_goal_of_a_press_can_be_changed() {
+    let script = r#"Until(5), Tap("Dash"), Until(8), Tap("Jump"), Until(20), Tap("Dash"), Until(21),
+        Here, Until(120)"#;
+    let mut window = open(platformer(), script);
+    window.assert_shows("This Dash press changes nothing");
+    window.assert_shows("player.dash_cooldown has 0 steps left, not 40");
+    window.click("Goal…");
+    window.type_over("dashing");
+    window.assert_shows("This Dash press does not make dashing true");
+    window.enter("What it means that the press works", "score.coins > 99");
+    window.assert_shows("Nothing that was tried does that.");
+    window.enter("What it means that the press works", "dashng");
+    window.assert_shows("did you mean `dashing`?");
+    assert_unchanged(&window);
+}
+
+#[test]
+fn a_hit_is_explained_and_shrunk() {
+    let script = r#"Tap("Jump"), Until(60), Press("Left"), Until(200)"#;
+    let mut window = open(platformer(), script);
+    let hurt = window.steps_of("Hurt")[0];
+    window.press(Key::Home);
+    window.press_with(Modifiers::COMMAND, Key::F);
+    window.enter("Find text", "Hurt");
+    window.click("Why?");
+    window.assert_shows("It depends on 1 of the 2 presses");
+    assert_eq!(window.step(), u64::from(hurt));
+    point_at(&mut window, "Left in step 61, it does not come");
+
+    window.click("Shrink");
+    window.assert_shows("2 presses to 53 steps and 1 press");
+    window.assert_shows("Press(\"Left\"),\nUntil(53),");
+    assert_unchanged(&window);
+    window.click("Keep as a branch");
+    assert_eq!((window.steps_of("Hurt"), window.step()), (vec![53], 53));
+    window.send(SelectCommand::Press(crate::analysis::search::Direction::Back));
+    window.assert_shows("This Left press");
+}
+
+#[test]
+fn a_panic_has_a_button_that_shrinks_it_to_a_scenario() {
+    let script = r#"Tap("Fire"), Until(30), Press("Shield"), Until(70), Tap("Fire"), Until(90)"#;
+    let mut window = open(turret(), script);
+    window.click("Shrink");
+    window.assert_shows("to 1 step and 2 presses, after which the game panicked");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("bug.ron");
+    window.send(FileCommand::SaveShrunk(path.clone()));
+    Window::of(launch(vec![turret()], &[&path])).assert_shows("fails at step 1: the game panicked");
+
+    let failed = open(turret(), r#"Until(3), Expect("distance < 0")"#);
+    assert!(failed.shows("The scenario fails") && !failed.shows("Shrink"));
+}
+
+#[test]
+fn a_hunt_shows_its_places_and_stops_at_its_budget() {
+    let mut window = open(platformer(), "Until(10)");
+    window.click("Hunt");
+    window.enter("What to hunt for", "player.position.x > 25");
+    window.assert_shows("Found");
+    let hunting = &window.session().hunting;
+    assert!(hunting.progress.hunt.as_ref().unwrap().places.len() > 10);
+    assert!(hunting.found().unwrap().trail.last().unwrap()[0] > 25.0);
+    assert_unchanged(&window);
+
+    window.send(HuntCommand::Start { until: None, budget_steps: 4_000, seed: 0 });
+    assert!(window.shows("Nothing found") && window.shows("simulated 4,000 steps"));
+    window.click("Shrink run");
+    window.assert_shows("this run does not panic");
+    window.harness.get_by_label("Start a hunt").click();
+    window.harness.run_steps(3);
+    window.click("Stop");
+    window.assert_shows("Stopped");
+}
