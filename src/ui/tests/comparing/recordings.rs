@@ -1,0 +1,175 @@
+//! Comparing recordings and branches, and going from there to the debugger.
+
+use super::*;
+
+fn compared(a: &Branch, b: &Branch) -> Comparison {
+    let [a, b] = [a, b].map(|branch| Arc::new(Telemetry::of_branch(String::new(), branch)));
+    compare(&a, &b, &Options::default()).unwrap()
+}
+
+/// An open racer that was made to brake after the start, with the run as it was for a baseline.
+fn edited_race(folder: &TempDir) -> Window {
+    let mut window = Window::open(&[&race(folder, 1).0]);
+    let brake = window.session().game().actions.iter().position(|name| name == "Brake").unwrap();
+    let control = Control::first_seat(ActionIndex(brake as u8));
+    window.send(EditCommand::Apply(Edit::Add { control, frames: 30..=50 }));
+    window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), 120)));
+    window
+}
+
+#[test]
+fn a_recording_against_itself_is_level() {
+    let folder = tempdir().unwrap();
+    let (path, _) = race(&folder, 1);
+    let mut window = Window::open(&[&path, &path]);
+    window.assert_shows("A and B take the same time.");
+    window.assert_shows("0.000 s at ");
+    window.send(ViewCommand::Show(Pane::Presses));
+    window.assert_shows("Both pressed");
+    assert!(!window.shows("B pressed") && !window.shows("Only "));
+}
+
+#[test]
+fn the_delta_of_two_recordings_is_the_one_that_compare_gives() {
+    let folder = tempdir().unwrap();
+    let [(path_a, a), (path_b, b)] = [1, 2].map(|seed| race(&folder, seed));
+    let mut window = Window::open(&[&path_a, &path_b]);
+    window.send(CompareCommand::Seek(400.0));
+    let delta_s = compared(&a, &b).delta_at(400.0).unwrap();
+    assert!(delta_s.abs() > 0.01);
+    window.assert_shows(&format!("{} s at 400 m", signed(delta_s)));
+}
+
+#[test]
+fn one_click_opens_that_step_of_either_recording() {
+    let folder = tempdir().unwrap();
+    let [(path_a, a), (path_b, b)] = [1, 2].map(|seed| race(&folder, seed));
+    let (mut window, comparison) = (Window::open(&[&path_a, &path_b]), compared(&a, &b));
+    for (label, seed) in [(RunLabel::B, 2), (RunLabel::A, 1)] {
+        window.send(CompareCommand::Seek(400.0));
+        window.click(&format!("Debug {label} here"));
+        let trace = &comparison.side(label).trace;
+        assert_eq!(window.step(), trace.row_at_time(trace.time_at(400.0)) as u64);
+        assert_eq!((window.app().workspace, window.session().run.seed), (Workspace::Debug, seed));
+    }
+    window.assert_shows("ahead of 2.tick");
+}
+
+#[test]
+fn an_edit_is_measured_against_the_baseline_in_both_workspaces() {
+    let folder = tempdir().unwrap();
+    let mut window = edited_race(&folder);
+    let session = window.session();
+    let comparison = compared(&session.baseline.as_ref().unwrap().branch, session.branch());
+    let delta_s = comparison.delta_at(comparison.b.trace.distance()[120]).unwrap();
+    assert!(delta_s > 0.1);
+    assert_eq!(window.plotted_value("time lost to the ghost"), format!("{delta_s:.3} s"));
+    window.assert_shows("behind Original");
+    // The running delta, which has a label to itself.
+    window.rect(&format!("{} s", signed(delta_s)));
+
+    window.click("Compare view");
+    window.assert_shows(&format!("{} s at ", signed(delta_s)));
+    window.press_with(Modifiers::COMMAND, Key::Z);
+    window.assert_shows("See where one run lost time to another");
+}
+
+#[test]
+fn debugging_the_baseline_leaves_the_comparison_as_it_was() {
+    let folder = tempdir().unwrap();
+    let mut window = edited_race(&folder);
+    window.click("Compare view");
+    let total_s = |window: &Window| window.app().compare.view().unwrap().comparison.total_s();
+    let before_s = total_s(&window);
+    window.click("Debug A here");
+    assert_eq!(window.session().run.current, 0);
+    window.click("Compare view");
+    assert_eq!(total_s(&window), before_s);
+}
+
+#[test]
+fn the_demonstration_has_a_ghost_at_the_same_time_or_distance() {
+    let mut window = Window::open(&[]);
+    window.click("Compare view");
+    window.click("Show a demonstration");
+    window.send(ViewCommand::Show(Pane::Ghost));
+    window.send(CompareCommand::Seek(1500.0));
+    let comparison = window.app().compare.view().unwrap().comparison.clone();
+    let [a, b] = [comparison.a, comparison.b]
+        .map(|side| grouped(side.trace.row_at_time(side.trace.time_at(1500.0))));
+    assert_ne!(a, b);
+    window.assert_shows(&format!("B at step {a}"));
+    window.click("Same distance");
+    window.assert_shows(&format!("B at step {b}"));
+}
+
+#[test]
+fn a_branch_is_compared_from_its_card_in_place_of_files() {
+    let folder = tempdir().unwrap();
+    let mut window = edited_race(&folder);
+    let files = ["a.csv", "b.csv"].map(|name| lap_file(&folder, name, &[50.0]));
+    window.send(FileCommand::Open(files.into()));
+    window.assert_shows("A and B take the same time.");
+    window.send(ViewCommand::Show(Pane::Branches));
+    window.click("Compare with Original");
+    let branches = &window.session().run.branches;
+    let total_s = compared(&branches[0].branch, &branches[1].branch).total_s();
+    window.assert_shows(&format!("A is {total_s:.3} s faster"));
+}
+
+#[test]
+fn live_play_has_a_running_delta_to_the_chosen_run() {
+    let folder = tempdir().unwrap();
+    let mut window = Window::open(&[&"racer"]);
+    window.send(FileCommand::Open(vec![lap_file(&folder, "rocket.csv", &[500.0])]));
+    window.send(CompareCommand::PlayAgainstA);
+    window.click("Play");
+    window.wait_until(|window| window.step() >= 60);
+    window.assert_shows("behind rocket.csv");
+}
+
+#[test]
+fn laps_of_two_recordings_are_chosen_apart_and_start_level() {
+    let folder = tempdir().unwrap();
+    let [a, b] = [0, 1].map(|seed| race_of(&folder, seed, 3600).0);
+    let mut window = Window::open(&[&a, &b]);
+    let shown = |window: &Window| window.app().compare.view().unwrap().comparison.clone();
+    assert!(!window.shows("Distance channel"), "the count of laps is no distance");
+
+    window.click("Lap of A");
+    window.click_containing("Lap 2");
+    assert_eq!((shown(&window).a.lap, shown(&window).b.lap), (Some(2), None));
+    window.assert_shows("one is a lap and the other a whole recording");
+    window.click("Lap 2 for B too");
+    assert_eq!((shown(&window).b.lap, shown(&window).delta_on_entry_s()), (Some(2), 0.0));
+
+    window.click("Origin");
+    window.click_containing("Auto:");
+    window.click("Details");
+    window.assert_shows("B is already");
+
+    window.click("Lap of B");
+    window.click("Lap 3 unfinished");
+    window.assert_shows("1.tick: lap 3 is unfinished");
+}
+
+#[test]
+fn debugging_a_keeps_b_as_the_ghost_at_the_same_time() {
+    let folder = tempdir().unwrap();
+    let [(path_a, _), (path_b, b)] = [1, 2].map(|seed| race(&folder, seed));
+    let mut window = Window::open(&[&path_a, &path_b]);
+    window.click("Debug A here");
+    window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), 300)));
+    let compare = &window.app().compare;
+    assert_eq!(compare.debugged(window.session()), Some(RunLabel::A));
+    let ghost = compare.ghosts.runs[1].as_ref().unwrap().state.pair().unwrap();
+    let mut sources = window.app().factory.sources_of(&Run::new(2, b.clone()));
+    let mut expected = crate::session::CursorState::Nothing;
+    while expected.pair().is_none() {
+        expected.update(&mut sources, &b, b.lanes.exec_of(300));
+    }
+    let shapes = |states: &crate::history::source::StatePair| {
+        format!("{:?}", states.scene(None).unwrap().shapes)
+    };
+    assert_eq!(shapes(ghost), shapes(expected.pair().unwrap()));
+}
