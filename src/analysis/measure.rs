@@ -1,14 +1,12 @@
 //! One number that says how a run went.
 
-use std::collections::BTreeSet;
-
+use super::evaluate::declared_and_sent;
 use crate::{
     history::{branch::Branch, sorted::first_where},
-    sim::{
-        Role,
-        expression::{event_kind, is_event},
-    },
+    sim::{Role, expression::is_event},
 };
+
+const MAX_EVENT_KINDS: usize = 32;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Measure {
@@ -21,7 +19,7 @@ pub enum Measure {
 }
 
 impl Measure {
-    /// The one that a maker of this game most likely cares for, if the run has it.
+    /// The best lap, or else the final distance, or else the first channel.
     pub fn headline(branch: &Branch) -> Option<Self> {
         let distance = branch.info.channel_with(Role::Distance).map(Self::Last);
         let candidates = [
@@ -35,11 +33,11 @@ impl Measure {
     /// All that make sense for this run, the headline first.
     pub fn all(branch: &Branch) -> Vec<Self> {
         let channels = 0..branch.info.channels.len();
-        let kinds: BTreeSet<&str> =
-            branch.results.events.iter().map(|event| event_kind(&event.name)).collect();
         let mut all: Vec<Self> =
             branch.info.channel_with(Role::Lap).map(|_| Self::BestLap).into_iter().collect();
-        all.extend(kinds.into_iter().take(32).map(|kind| Self::Count(kind.into())));
+        all.extend(
+            declared_and_sent(branch).events.into_iter().take(MAX_EVENT_KINDS).map(Self::Count),
+        );
         all.extend(channels.flat_map(|channel| [Self::Last(channel), Self::Highest(channel)]));
         let headline = Self::headline(branch);
         all.sort_by_key(|measure| Some(measure) != headline.as_ref());

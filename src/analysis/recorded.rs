@@ -60,9 +60,8 @@ impl Telemetry {
             holds: held_steps(branch, control),
         });
         let channels = channels.chain(more).collect();
-        let mut run = Self::from_steps(name, info.steps_per_second, channels, flags.collect());
-        // A run with no channels has nothing else to give its length.
-        run.time_s.extend((run.rows() as u64..=lanes.steps()).map(|step| branch.seconds_at(step)));
+        let time_s = (0..=lanes.steps()).map(|step| branch.seconds_at(step)).collect();
+        let run = Self::from_timed_steps(name, time_s, channels, flags.collect());
         Self { actions: actions.collect(), ..run }
     }
 }

@@ -9,7 +9,7 @@ use crate::{
         branch::Branch,
         job::Progress,
         rows::{EdgeOutcome, EdgeRow},
-        source::{Sources, StateError, StateSource},
+        source::{Sources, StateError},
     },
     sim::{
         expression::{Checked, is_event},
@@ -137,10 +137,11 @@ impl Query {
         let mut previous = None;
         scan(&expression, branch, sources, 0..=last, progress, |step, value| {
             let is_match = match (self, value?) {
+                _ if !branch.has_step(step) => false,
                 (Self::Condition(_), value) => value == Some(Value::Bool(true)),
                 (_, value) => previous.replace(value).is_some_and(|old| Some(old) != previous),
             };
-            if is_match && branch.has_step(step) {
+            if is_match {
                 found(step);
             }
             Ok(ControlFlow::Continue(()))
@@ -154,13 +155,28 @@ impl Query {
         step: u64,
         progress: &Progress,
     ) -> Result<bool, EvaluationError> {
-        Ok(match self.in_results(branch, step) {
-            Some(is_match) => is_match,
-            None if matches!(self, Self::Condition(_)) => {
+        if let Some(is_match) = self.in_results(branch, step) {
+            return Ok(is_match);
+        }
+        if !branch.has_step(step) {
+            return Ok(false);
+        }
+        // A capture may leave steps out. A change is then from the last step that it has.
+        let before = (0..step).rfind(|&earlier| branch.has_step(earlier));
+        Ok(match (self, before) {
+            (Self::Condition(_), _) => {
                 let mut holds = |step| self.holds_at(branch, sources, step, progress);
-                holds(step)? == Some(true) && holds(step - 1)? == Some(false)
+                holds(step)? == Some(true) && before.map_or(Ok(None), holds)? != Some(true)
             }
-            None => self.in_states(branch, sources.of(branch)?, step, progress)?,
+            (Self::Change(path), Some(before)) => {
+                let source = sources.of(branch)?;
+                source.value(branch, before, path, progress)?
+                    != source.value(branch, step, path, progress)?
+            }
+            (Self::TimerFires(path), Some(before)) if before + 1 == step => {
+                has_timer_fired(path, branch, sources, step, progress)?
+            }
+            _ => false,
         })
     }
 
@@ -203,35 +219,28 @@ impl Query {
             Self::Condition(_) | Self::Change(_) => return None,
         })
     }
+}
 
-    fn in_states(
-        &self,
-        branch: &Branch,
-        source: &mut dyn StateSource,
-        step: u64,
-        progress: &Progress,
-    ) -> Result<bool, StateError> {
-        let mut around = |path: &Path| -> Result<_, StateError> {
-            let before = source.value(branch, step - 1, path, progress)?;
-            Ok((before, source.value(branch, step, path, progress)?))
-        };
-        Ok(match self {
-            Self::Change(path) => around(path).map(|(before, after)| before != after)?,
-            Self::TimerFires(path) => {
-                let (Some(Value::Timer(before)), Some(Value::Timer(after))) = around(path)? else {
-                    return Ok(false);
-                };
-                let earlier = (0..step - 1).rev().map_while(|step| {
-                    match source.value(branch, step, path, progress) {
-                        Ok(Some(Value::Timer(timer))) => Some(timer),
-                        _ => None,
-                    }
-                });
-                TimerEvent::between(before, after, earlier) == Some(TimerEvent::Fired)
-            }
-            _ => false,
+/// For a timer that the run does not store.
+fn has_timer_fired(
+    path: &Path,
+    branch: &Branch,
+    sources: &mut Sources,
+    step: u64,
+    progress: &Progress,
+) -> Result<bool, StateError> {
+    let source = sources.of(branch)?;
+    let mut timer_at = |step: u64| {
+        source.value(branch, step, path, progress).map(|value| match value {
+            Some(Value::Timer(timer)) => Some(timer),
+            _ => None,
         })
-    }
+    };
+    let (Some(before), Some(after)) = (timer_at(step - 1)?, timer_at(step)?) else {
+        return Ok(false);
+    };
+    let earlier = (0..step - 1).rev().map_while(|step| timer_at(step).ok()?);
+    Ok(TimerEvent::between(before, after, earlier) == Some(TimerEvent::Fired))
 }
 
 fn was_missed(edge: &EdgeRow) -> bool {
@@ -247,8 +256,9 @@ mod tests {
     use super::*;
     use crate::{
         analysis::evaluate::vocabulary_of,
+        files::recording::test_files::open_log,
         fixtures::{platformer, scripted, toy},
-        sim::expression::Wanted,
+        sim::expression::{Vocabulary, Wanted},
     };
 
     #[test]
@@ -293,6 +303,27 @@ mod tests {
             query.find_all(&branch, &mut sources, &Progress::default(), add).unwrap();
             let starts = [hits.first(), hits.last()].map(|hit| *hit.unwrap().start());
             assert_eq!(starts, [first, last], "{query:?}");
+        }
+    }
+
+    #[test]
+    fn a_step_that_a_capture_left_out_is_no_change() {
+        let line = |(step, x)| format!("{{\"step\": {step}, \"state\": {{\"x\": {x}}}}}\n");
+        let log: String = [(5, 1), (10, 1), (20, 2), (30, 2)].map(line).concat();
+        let (run, progress) = (open_log(log.as_bytes()).unwrap().run, Progress::default());
+        let (branch, mut sources) = (run.branch(), Sources::new(&[], 0, run.branch(), 0));
+        let (change, mut hits) = (Query::Change("x".parse().unwrap()), Vec::new());
+        change.find_all(branch, &mut sources, &progress, |step| hits.push(step)).unwrap();
+        assert_eq!(hits, [20]);
+
+        let states = branch.results.stored_tree(branch.lanes.tip()).into_iter().collect();
+        let names = Vocabulary { states, ..Vocabulary::default() };
+        let condition = Query::Condition(names.read("!(x < 2)", Wanted::Condition).unwrap());
+        for query in [change, condition] {
+            for direction in [Direction::Forward, Direction::Back] {
+                let found = query.find(branch, &mut sources, 0..=99, direction, &progress);
+                assert_eq!(found, Ok(Some(20)), "{query:?}");
+            }
         }
     }
 

@@ -104,24 +104,7 @@ pub struct Telemetry {
 
 impl Telemetry {
     /// A recording, with row n at step n. Distance, laps, checkpoints and position come from roles.
-    pub fn from_steps(
-        name: String,
-        steps_per_second: u32,
-        channels: Vec<ChannelSamples>,
-        flags: Vec<FlagSamples>,
-    ) -> Self {
-        let lengths = channels.iter().map(|channel| channel.values.len());
-        let rows = lengths.chain(flags.iter().map(|flag| flag.on.len())).max().unwrap_or(0);
-        let rate = f64::from(steps_per_second.max(1));
-        Self::from_timed_steps(
-            name,
-            (0..rows).map(|step| step as f64 / rate).collect(),
-            channels,
-            flags,
-        )
-    }
-
-    /// Like [`from_steps`](Self::from_steps), given each step's time, which must never fall.
+    /// `time_s` must never fall.
     pub fn from_timed_steps(
         name: String,
         time_s: Vec<f64>,

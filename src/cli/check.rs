@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{
     args,
     meter::metered,
-    output::{Failure, Output, warn},
+    output::{Failure, Output, aligned, warn},
 };
 use crate::{
     analysis::check::{self, Divergence, DivergenceKind, Field, Verification},
@@ -21,7 +21,7 @@ use crate::{
         host::{Host, host_for},
         tree::Value,
     },
-    words::{column_width, counted, grouped},
+    words::{counted, grouped},
 };
 
 /// Reading a file counts as one of this many parts of verifying it.
@@ -104,6 +104,7 @@ struct VerifiedFile<'a> {
     divergence: Option<Divergence>,
     /// The name of the branch that diverges, if the run has several.
     branch: Option<String>,
+    caveat: Option<String>,
 }
 
 impl<'a> VerifiedFile<'a> {
@@ -111,17 +112,17 @@ impl<'a> VerifiedFile<'a> {
         let OpenedRecording { run, warning: damage, .. } =
             recording::open(path, &progress.part(0, READING_SHARE))?;
         let host = host_for(hosts, &run.branch().info).map_err(|why| FileError::new(path, why))?;
-        let Verification { steps, failure } =
+        let Verification { steps, failure, caveat } =
             check::verify(&run, &host, &progress.rest(1, READING_SHARE))
                 .map_err(|it| Failure::input(Halt::from(it)))?;
         let (index, divergence) = failure.unzip();
         let branch =
             index.filter(|_| run.branches.len() > 1).map(|it| run.branches[it].name.clone());
-        Ok(Self { path, steps, damage, divergence, branch })
+        Ok(Self { path, steps, damage, divergence, branch, caveat })
     }
 
     fn answer(&self) -> Answer<'_, serde_json::Value> {
-        let Self { path, steps, damage, divergence, branch } = self;
+        let Self { path, steps, damage, divergence, branch, .. } = self;
         let more = json!({ "file": path.to_string_lossy(), "branch": branch, "damage": damage });
         Answer::new(divergence.as_ref(), damage.is_none(), *steps, more)
     }
@@ -130,12 +131,13 @@ impl<'a> VerifiedFile<'a> {
         let (file, steps) = (self.path.display(), counted(self.steps, "step"));
         let damage = self.damage.as_ref().map(|damage| format!("{file}: incomplete: {damage}"));
         let Some(divergence) = &self.divergence else {
-            return match damage {
+            let lines = match damage {
                 Some(damage) => {
                     vec![damage, format!("{steps} passed, and the rest was not checked.")]
                 }
                 None => vec![format!("{file}: ok, {steps} replayed and run again")],
             };
+            return lines.into_iter().chain(self.caveat.clone()).collect();
         };
         let branch =
             self.branch.as_ref().map(|name| format!(", branch {name}")).unwrap_or_default();
@@ -185,8 +187,10 @@ pub fn diff(hosts: &[Host], args: &args::Diff, output: Output) -> Result<(), Fai
         .map_err(|it| Failure::input(Halt::from(it)))?;
 
     let [steps_a, steps_b] = diff.steps;
-    let checked =
-        diff.divergence.as_ref().map_or(steps_a.min(steps_b), |it| it.step.saturating_sub(1));
+    let last = diff.last_shared_step.ok_or_else(|| {
+        FileError::new(&args.b, format!("it has no step in common with {}", args.a.display()))
+    })?;
+    let checked = diff.divergence.as_ref().map_or(last, |it| it.step.saturating_sub(1));
     let causes = diff
         .causes
         .iter()
@@ -234,8 +238,7 @@ pub(super) fn table(divergence: &Divergence) -> Vec<String> {
     rows.extend(fields.list.iter().take(MAX_PRINTED).map(|Field { path, values: [a, b] }| {
         [path.clone(), value_text(a.as_ref()), value_text(b.as_ref())]
     }));
-    let [first, second] = [0, 1].map(|column| column_width(rows.iter().map(|row| &row[column])));
-    let lines = rows.iter().map(|[path, a, b]| format!("  {path:first$}  {a:second$}  {b}"));
+    let lines = aligned(&rows, 3, "  ").into_iter().map(|line| format!("  {line}"));
     let (rest, over) =
         (fields.list.len().saturating_sub(MAX_PRINTED), if fields.has_more { "over " } else { "" });
     lines.chain((rest > 0).then(|| format!("  and {over}{rest} more"))).collect()

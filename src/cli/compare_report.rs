@@ -2,13 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::{
-    analysis::compare::{
-        CompareError, Comparison, Corner, Driving, MainChannel, RunLabel, Sector, Side, Splitting,
-        wording,
-    },
-    words::column_width,
+use super::output::aligned;
+use crate::analysis::compare::{
+    CompareError, Comparison, Corner, Driving, RunLabel, Sector, Side, Splitting, Summary, wording,
 };
+
+const COLUMN_GAP: &str = "   ";
 
 /// What was compared, the corners, a table of sectors cut at `at`, and the result. Warnings are
 /// not included.
@@ -18,14 +17,13 @@ pub fn lines(
     at: &[f64],
 ) -> Result<Vec<String>, CompareError> {
     let sectors = sectors(comparison, at)?;
-    let summary = comparison.summary(&sectors);
     let mut paragraphs =
         vec![comparison.description().to_vec(), sector_table(comparison, &sectors, at)];
     if !corners.is_empty() {
         paragraphs.push(corner_table(comparison, corners));
         paragraphs.push(corners.iter().map(Corner::sentence).collect());
     }
-    paragraphs.push([vec![summary.headline], summary.highlights, summary.details].concat());
+    paragraphs.push(verdict(comparison, &sectors));
     Ok(paragraphs.join(&String::new()))
 }
 
@@ -36,7 +34,6 @@ pub fn json(
     at: &[f64],
 ) -> Result<Value, CompareError> {
     let sectors = sectors(comparison, at)?;
-    let summary = comparison.summary(&sectors);
     let ends: Vec<f64> = sectors.iter().map(|sector| sector.to).collect();
     let splits: Vec<Value> = (if at.is_empty() { &ends } else { at }.iter())
         .map(|&distance| json!({ "distance": distance, "delta_s": comparison.delta_at(distance) }))
@@ -75,8 +72,13 @@ pub fn json(
         "corners": corners.iter().map(corner_json).collect::<Value>(),
         "total_s": comparison.total_s(),
         "winner": RunLabel::faster(comparison.total_s()).map(|winner| winner.to_string()),
-        "verdict": ([vec![summary.headline], summary.highlights, summary.details].concat()),
+        "verdict": verdict(comparison, &sectors),
     }))
+}
+
+fn verdict(comparison: &Comparison, sectors: &[Sector]) -> Vec<String> {
+    let Summary { headline, highlights, details, .. } = comparison.summary(sectors);
+    [vec![headline], highlights, details].concat()
 }
 
 fn side_json(side: &Side) -> Value {
@@ -118,13 +120,12 @@ fn sector_table(comparison: &Comparison, sectors: &[Sector], at: &[f64]) -> Vec<
             wording::signed(sector.delta_s),
         ]
     }));
-    right_aligned(&rows)
+    aligned(&rows, 0, COLUMN_GAP)
 }
 
 /// A column is left out if the channels show nothing for it.
 fn corner_table(comparison: &Comparison, corners: &[Corner]) -> Vec<String> {
     let decimals = wording::decimals_for(comparison.a.trace.length() / corners.len() as f64);
-    let speed_unit = comparison.main_channel(MainChannel::Speed).map_or("", |pair| &pair.unit);
     let start = |corner: &Corner| {
         let (apex, change_s) = (wording::grouped(corner.apex, decimals), corner.sector.change_s());
         vec![corner.name(), apex, wording::signed(change_s)]
@@ -142,23 +143,13 @@ fn corner_table(comparison: &Comparison, corners: &[Corner]) -> Vec<String> {
         }
     };
     add_columns("Braking", comparison.unit(), decimals, |it| it.braking);
-    add_columns("Lowest speed", speed_unit, 1, |it| Some(it.slowest?.1));
+    add_columns("Lowest speed", comparison.speed_unit(), 1, Driving::lowest_speed);
     add_columns("Throttle", comparison.unit(), decimals, |it| it.throttle);
-    right_aligned(&rows)
+    aligned(&rows, 0, COLUMN_GAP)
 }
 
 fn titled(title: &str, unit: &str) -> String {
     if unit.is_empty() { title.to_owned() } else { format!("{title} ({unit})") }
-}
-
-fn right_aligned(rows: &[impl AsRef<[String]>]) -> Vec<String> {
-    let width = |column: usize| column_width(rows.iter().map(|row| &row.as_ref()[column]));
-    let widths: Vec<usize> = (0..rows[0].as_ref().len()).map(width).collect();
-    let line = |row: &[String]| {
-        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:>width$}"));
-        cells.collect::<Vec<_>>().join("   ")
-    };
-    rows.iter().map(|row| line(row.as_ref())).collect()
 }
 
 #[cfg(test)]

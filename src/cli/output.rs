@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::{
     files::error::FileError,
-    words::{abridged, single_line, steers_terminal},
+    words::{abridged, column_width, single_line, steers_terminal},
 };
 
 pub enum Failure {
@@ -69,6 +69,19 @@ impl Output {
             _ => Ok(()),
         }
     }
+}
+
+/// Pads the cells of a table. The first `left_columns` are aligned left, and the others right.
+pub fn aligned(rows: &[impl AsRef<[String]>], left_columns: usize, gap: &str) -> Vec<String> {
+    let width = |column: usize| column_width(rows.iter().map(|row| &row.as_ref()[column]));
+    let widths: Vec<usize> = (0..rows[0].as_ref().len()).map(width).collect();
+    let line = |row: &[String]| {
+        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
+            if column < left_columns { format!("{cell:width$}") } else { format!("{cell:>width$}") }
+        });
+        cells.collect::<Vec<_>>().join(gap).trim_end().to_owned()
+    };
+    rows.iter().map(|row| line(row.as_ref())).collect()
 }
 
 pub fn warn(text: impl Display) {

@@ -8,7 +8,7 @@ use super::{
     args,
     meter::metered,
     open::{open_recording, play_scenario},
-    output::{Failure, Output, warn},
+    output::{Failure, Output, aligned, warn},
     run::{DEFAULT_STEPS, KEYFRAME_BYTES, check_size},
 };
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
     files::{error::FileError, kind::FileKind},
     history::{branch::Limit, play::InputSource, replay::Replayer, run::Run, schedule::Schedule},
     sim::host::{Host, host_for},
-    words::{column_width, grouped, milliseconds},
+    words::{grouped, milliseconds},
 };
 
 pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Failure> {
@@ -38,7 +38,7 @@ pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Fai
     };
 
     let (original, host) = (run.branch(), host_for(hosts, &run.branch().info));
-    let own_length_ns = original.lanes.frames.at(original.lanes.frame_count()).end_ns;
+    let own_length_ns = original.lanes.length_ns();
     let rate = u64::from(original.info.steps_per_second);
     let clock = args.timing.clock().unwrap_or_default();
     let test = PacingTest {
@@ -148,8 +148,7 @@ fn json_of(given: &str, trial: &PacingTrial) -> Value {
 }
 
 fn seconds(trial: &PacingTrial) -> f64 {
-    let lanes = &trial.branch.lanes;
-    lanes.frames.at(lanes.frame_count()).end_ns as f64 / 1e9
+    trial.branch.lanes.length_ns() as f64 / 1e9
 }
 
 /// Formats the trials as a table, with a column for each schedule.
@@ -182,14 +181,7 @@ fn table_of(trials: &[PacingTrial]) -> Vec<String> {
         row("outcome", &|trial| trial.outcome.label()),
     ]);
 
-    let width = |column: usize| column_width(rows.iter().map(|row| &row[column]));
-    let widths: Vec<usize> = (0..=trials.len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells =
-            row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}"));
-        format!("{:2$}{}", row[0], cells.collect::<String>(), widths[0])
-    };
-    rows.iter().map(line).collect()
+    aligned(&rows, 1, "  ")
 }
 
 fn notes_on(trials: &[PacingTrial], none_lost: bool) -> Vec<String> {

@@ -5,11 +5,11 @@ use std::{fmt::Write as _, io, ops::RangeInclusive, path::Path};
 use super::{atomic, error::FileError, laps::Tag, table::without_controls};
 use crate::{
     analysis::{
-        compare::{ChannelPair, Comparison, Corner, MainChannel, RunLabel},
-        telemetry::{ChannelSamples, Telemetry},
+        compare::{ChannelPair, Comparison, Corner, RunLabel},
+        telemetry::Telemetry,
     },
     history::job::Progress,
-    sim::{Role, tree::Value},
+    sim::tree::Value,
 };
 
 /// The characters that start a formula in a spreadsheet, and the apostrophe that escapes them.
@@ -55,7 +55,7 @@ pub fn save_telemetry(
     })
 }
 
-/// Writes every row under one line of headings. Reading it back gives the same bits, roles and
+/// Writes a recording under one line of headings. Reading it back gives the same bits, roles and
 /// flags. A step that a captured run lacks has no row, and no cell in `extra`.
 pub fn write_telemetry(
     telemetry: &Telemetry,
@@ -63,55 +63,23 @@ pub fn write_telemetry(
     has_step: &dyn Fn(u64) -> bool,
     out: impl io::Write,
 ) -> io::Result<()> {
-    let mut csv = CsvWriter::new(out, telemetry.is_recording());
-    let time = heading("time", "s", Some(Tag::Time));
-    // A log holds its distance and laps apart from its channels, so they get columns of their own.
-    let log_distance = telemetry.distance.as_ref().filter(|_| !telemetry.is_recording());
-    let mut headings = match log_distance {
-        None => vec!["step".to_owned(), time],
-        Some(distance) => vec![
-            time,
-            heading(&distance.name, &distance.unit, Some(Tag::Role(Role::Distance))),
-            heading("lap", "", Some(Tag::Role(Role::Lap))),
-        ],
-    };
-    let is_written =
-        |channel: &&ChannelSamples| log_distance.is_none() || channel.role != Some(Role::Lap);
-    let channels: Vec<&ChannelSamples> = telemetry.channels.iter().filter(is_written).collect();
-    headings.extend(
-        channels
-            .iter()
-            .map(|channel| heading(&channel.name, &channel.unit, channel.role.map(Tag::Role))),
-    );
+    let (mut csv, channels) = (CsvWriter::new(out, true), &telemetry.channels);
+    let mut headings = vec!["step".to_owned(), heading("time", "s", Some(Tag::Time))];
+    headings.extend(channels.iter().map(|it| heading(&it.name, &it.unit, it.role.map(Tag::Role))));
     headings.extend(telemetry.flags.iter().map(|flag| heading(&flag.name, "", Some(Tag::Flag))));
     headings.extend(extra.iter().map(|column| heading(&column.name, "", None)));
     csv.writer.write_record(headings)?;
 
     let mut extra: Vec<_> = extra.iter().map(|column| column.cells.lines()).collect();
-    let mut write_row = |row: usize, leading: &[f64]| {
-        leading.iter().try_for_each(|&value| csv.number(value))?;
-        channels.iter().try_for_each(|channel| csv.sample(channel.values[row]))?;
-        telemetry
-            .flags
-            .iter()
-            .try_for_each(|flag| csv.number(f64::from(u8::from(flag.on[row]))))?;
+    for step in (0..telemetry.rows()).filter(|&step| has_step(step as u64)) {
+        csv.number(step as f64)?;
+        csv.number(telemetry.time_s[step])?;
+        channels.iter().try_for_each(|channel| csv.sample(channel.values[step]))?;
+        telemetry.flags.iter().try_for_each(|flag| csv.number(u8::from(flag.on[step]).into()))?;
         for cells in &mut extra {
             csv.writer.write_field(cells.next().unwrap_or_default()).map_err(plain_io_error)?;
         }
-        csv.end_row()
-    };
-    let time_s = &telemetry.time_s;
-    match log_distance {
-        None => (0..time_s.len())
-            .filter(|&step| has_step(step as u64))
-            .try_for_each(|step| write_row(step, &[step as f64, time_s[step]]))?,
-        Some(distance) => {
-            for lap in &telemetry.laps {
-                for row in lap.rows.clone() {
-                    write_row(row, &[time_s[row], distance.values[row], lap.number as f64])?;
-                }
-            }
-        }
+        csv.end_row()?;
     }
     csv.writer.flush()
 }
@@ -157,7 +125,7 @@ pub fn write_corners(
     out: impl io::Write,
 ) -> io::Result<()> {
     let (mut csv, unit) = (CsvWriter::new(out, false), comparison.unit());
-    let speed_unit = comparison.main_channel(MainChannel::Speed).map_or("", |pair| &pair.unit);
+    let speed_unit = comparison.speed_unit();
     let mut headings = vec!["corner".to_owned()];
     headings.extend(["from", "apex", "to"].map(|name| heading(name, unit, None)));
     headings.extend(["time A", "time B", "change"].map(|name| heading(name, "s", None)));
@@ -172,7 +140,7 @@ pub fn write_corners(
         let own = [sector.from, *apex, sector.to, sector.a_s, sector.b_s, sector.change_s()];
         let of_runs = [
             driving.map(|run| run.braking),
-            driving.map(|run| Some(run.slowest?.1)),
+            driving.map(|run| run.lowest_speed()),
             driving.map(|run| run.throttle),
         ];
         for value in own.map(Some).into_iter().chain(of_runs.concat()) {

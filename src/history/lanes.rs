@@ -137,6 +137,11 @@ impl Lanes {
         self.frames.len() - 1
     }
 
+    /// The time from the start to the end of the last frame.
+    pub fn length_ns(&self) -> u64 {
+        self.frames.at(self.frame_count()).end_ns
+    }
+
     #[inline(always)]
     pub fn exec(&self, exec: Exec) -> ExecRow<&Arc<TickInput>> {
         let row = self.execs.at(exec.index());

@@ -40,11 +40,14 @@ pub struct CheckResult {
 }
 
 impl CheckResult {
-    fn of_verification(run: &Run, Verification { steps, failure }: Verification) -> Self {
+    fn of_verification(run: &Run, Verification { steps, failure, caveat }: Verification) -> Self {
         let Some((index, divergence)) = failure else {
             let steps = counted(steps, "step");
             let note = format!("{steps} matched their hashes, also when run again from a copy.");
-            return Self::passed("The run is deterministic".into(), vec![note]);
+            return Self::passed(
+                "The run is deterministic".into(),
+                [note].into_iter().chain(caveat).collect(),
+            );
         };
         let named = &run.branches[index];
         let branch = (run.branches.len() > 1).then(|| format!("In the branch “{}”.", named.name));
@@ -52,17 +55,17 @@ impl CheckResult {
         Self::failed(named.branch.state_id(divergence.exec), divergence, notes)
     }
 
-    fn of_diff(run: &Run, other: &str, damage: Option<String>, diff: Diff) -> Self {
+    fn of_diff(run: &Run, other: &str, damage: Option<String>, diff: Diff) -> CommandResult<Self> {
+        let last = diff.last_shared_step.ok_or("The two runs have no step in common.")?;
         let mut notes = vec![format!("A is this run, and B is {other}.")];
         notes.extend(damage.map(|damage| format!("B is incomplete: {damage}.")));
         notes.extend(diff.explanation());
-        match diff.divergence {
+        Ok(match diff.divergence {
             Some(found) => Self::failed(run.branch().state_id(found.exec), found, notes),
             None => {
-                let last = grouped(diff.steps[0].min(diff.steps[1]));
-                Self::passed(format!("The runs are the same up to step {last}"), notes)
+                Self::passed(format!("The runs are the same up to step {}", grouped(last)), notes)
             }
-        }
+        })
     }
 
     fn passed(headline: String, notes: Vec<String>) -> Self {
@@ -142,7 +145,7 @@ impl Checks {
         self.job.start(&cx.jobs, "Checking", move |progress| {
             let (other, damage) = other(progress)?;
             let diff = check::diff([&run, &other], &hosts, progress).map_err(Halt::from)?;
-            Ok(CheckResult::of_diff(&run, &name, damage, diff))
+            CheckResult::of_diff(&run, &name, damage, diff)
         });
     }
 }

@@ -36,16 +36,15 @@ pub struct Pacing {
     /// Counts the results, so that a panel knows when there are new ones.
     pub revision: u64,
     pub job: JobSlot<Result<Vec<PacingTrial>, PacingError>>,
-    reading: JobSlot<Result<Schedule, String>>,
-    /// What is being read, and what for.
-    request: (String, Purpose),
+    /// Gives a schedule, the text that it was read from, and what it is for.
+    reading: JobSlot<Result<(Schedule, String, ScheduleUse), String>>,
     /// Each capture that has been read, and its path.
     paths: Vec<(Schedule, String)>,
     /// What the trials were played on.
     inputs: Option<TrialInputs>,
 }
 
-enum Purpose {
+enum ScheduleUse {
     Compare,
     Live,
     Replace(Schedule),
@@ -62,7 +61,6 @@ impl Default for Pacing {
             revision: 0,
             job: JobSlot::default(),
             reading: JobSlot::default(),
-            request: (String::new(), Purpose::Compare),
             paths: Vec::new(),
             inputs: None,
         }
@@ -78,12 +76,12 @@ impl Pacing {
     ) -> CommandResult {
         match command {
             PacingCommand::Compare => self.compare_schedules(cx, transport)?,
-            PacingCommand::Add(text) => self.read_schedule(cx, text, None, Purpose::Compare),
-            PacingCommand::Simulate(text) => self.read_schedule(cx, text, None, Purpose::Live),
+            PacingCommand::Add(text) => self.read_schedule(cx, text, None, ScheduleUse::Compare),
+            PacingCommand::Simulate(text) => self.read_schedule(cx, text, None, ScheduleUse::Live),
             PacingCommand::Process(old, process) => {
                 let known = self.paths.iter().find(|(capture, _)| *capture == old);
                 let (_, path) = known.ok_or("That schedule is not a capture.")?;
-                self.read_schedule(cx, path.clone(), Some(process), Purpose::Replace(old));
+                self.read_schedule(cx, path.clone(), Some(process), ScheduleUse::Replace(old));
             }
             PacingCommand::Remove(schedule) => self.schedules.retain(|kept| *kept != schedule),
             PacingCommand::SetStepCost(ns) => self.step_cost_ns = ns,
@@ -116,7 +114,7 @@ impl Pacing {
         let (host, seed) = (cx.game().ok().map(|game| game.host), cx.document.run.seed);
         (self.inputs, self.trials) = (Some(inputs), Vec::new());
         self.job.start(&cx.jobs, "Pacing", move |progress| {
-            let length_ns = branch.lanes.frames.at(branch.lanes.frame_count()).end_ns;
+            let length_ns = branch.lanes.length_ns();
             let game = host.as_ref().map(|host| (host, seed));
             PacingTest { original: &branch, game, conditions, length_ns }.run(&schedules, progress)
         });
@@ -128,11 +126,10 @@ impl Pacing {
         cx: &SessionContext,
         text: String,
         process: Option<String>,
-        purpose: Purpose,
+        purpose: ScheduleUse,
     ) {
-        self.request = (text.clone(), purpose);
         self.reading.start(&cx.jobs, "Reading the capture", move |_| {
-            schedule_from(text.trim(), process.as_deref())
+            Ok((schedule_from(text.trim(), process.as_deref())?, text, purpose))
         });
     }
 
@@ -141,18 +138,17 @@ impl Pacing {
             self.trials = trials.map_err(|error| format!("Pacing stopped: {error}."))?;
             self.revision += 1;
         }
-        let Some(schedule) = self.reading.poll(Duration::ZERO)?.transpose()? else {
+        let Some((schedule, path, purpose)) = self.reading.poll(Duration::ZERO)?.transpose()?
+        else {
             return Ok(());
         };
-        let (path, purpose) =
-            std::mem::replace(&mut self.request, (String::new(), Purpose::Compare));
         if let Some(capture) = schedule.capture() {
             self.paths.retain(|(known, _)| *known != schedule);
             self.paths.push((schedule.clone(), path));
             let warnings: String = capture.warnings.iter().map(|it| format!("; {it}")).collect();
             cx.notices.say(format!("{}: read {}{warnings}.", capture.name, capture.origin));
         }
-        if let Purpose::Replace(old) = &purpose {
+        if let ScheduleUse::Replace(old) = &purpose {
             self.schedules.retain(|kept| kept != old);
             if transport.schedule.as_ref() == Some(old) {
                 transport.schedule = Some(schedule.clone());
@@ -161,7 +157,7 @@ impl Pacing {
         if !self.schedules.contains(&schedule) {
             self.schedules.insert(0, schedule.clone());
         }
-        if matches!(purpose, Purpose::Live) {
+        if matches!(purpose, ScheduleUse::Live) {
             transport.schedule = Some(schedule);
         } else if cx.document.lanes().frame_count() > 0 {
             self.compare_schedules(cx, transport)?;

@@ -25,7 +25,7 @@ use crate::{
     words::grouped,
 };
 
-enum Checked {
+enum CheckOutcome {
     AsRecorded,
     /// It is as recorded, and the step after its end fails.
     UpToFault(Halt),
@@ -33,7 +33,7 @@ enum Checked {
     NotDeterministic,
 }
 
-struct Replayed {
+struct FinishedReplay {
     /// The game, with whatever actions and channels this build has added.
     game: Replayer,
     old_end: StateId,
@@ -42,7 +42,7 @@ struct Replayed {
 }
 
 /// The last replay under this build, for as long as its two branches are the current one and the ghost.
-struct Comparison {
+struct OldAndNew {
     old_end: StateId,
     new_end: (Exec, StateId),
     first_difference: Option<u64>,
@@ -51,9 +51,9 @@ struct Comparison {
 
 #[derive(Default)]
 pub struct ReplayCheck {
-    checking: JobSlot<Result<Checked, Halt>>,
-    replaying: JobSlot<Result<Replayed, Halt>>,
-    comparison: Option<Comparison>,
+    checking: JobSlot<Result<CheckOutcome, Halt>>,
+    replaying: JobSlot<Result<FinishedReplay, Halt>>,
+    old_and_new: Option<OldAndNew>,
     /// The mismatch that the banner was last raised for.
     shown: Option<Mismatch>,
 }
@@ -80,7 +80,7 @@ impl ReplayCheck {
         self.checking.cancel();
         self.replaying.start(&cx.jobs, "Replaying under this build", move |progress| {
             let (branch, report) = check::replay(&old, &mut game, None, progress)?;
-            Ok(Replayed { game, old_end: old.tip_id(), branch, report })
+            Ok(FinishedReplay { game, old_end: old.tip_id(), branch, report })
         });
         Ok(())
     }
@@ -94,17 +94,17 @@ impl ReplayCheck {
         is_growing: bool,
     ) -> CommandResult {
         match self.checking.poll(Duration::ZERO)?.transpose()? {
-            None | Some(Checked::AsRecorded) => Ok(()),
-            Some(Checked::CodeChanged)
+            None | Some(CheckOutcome::AsRecorded) => Ok(()),
+            Some(CheckOutcome::CodeChanged)
                 if !is_growing && cx.sources.mismatch(cx.document.branch()).is_some() =>
             {
                 self.start_replay(cx)
             }
             // The Check panel then names the fields.
-            Some(Checked::CodeChanged | Checked::NotDeterministic) => {
+            Some(CheckOutcome::CodeChanged | CheckOutcome::NotDeterministic) => {
                 checks.apply(cx, CheckCommand::Verify)
             }
-            Some(Checked::UpToFault(halt)) => {
+            Some(CheckOutcome::UpToFault(halt)) => {
                 // The pilot would add presses to those that the failed step is waiting with.
                 transport.pilot_plays &= transport.is_live();
                 Err(SessionError::GameStopped(format!(
@@ -122,7 +122,7 @@ impl ReplayCheck {
         wait: Duration,
     ) -> CommandResult {
         let Some(replayed) = self.replaying.poll(wait)? else { return Ok(()) };
-        let Replayed { game, old_end, branch, report } =
+        let FinishedReplay { game, old_end, branch, report } =
             replayed.map_err(|halt| format!("This build cannot play the run's input: {halt}"))?;
         let document = &mut cx.document;
         // The person has gone on to another branch meanwhile.
@@ -138,7 +138,7 @@ impl ReplayCheck {
             document.extend_game(&branch.info);
             cx.sources.replace_game(game);
         }
-        self.comparison = Some(Comparison {
+        self.old_and_new = Some(OldAndNew {
             old_end,
             new_end: (branch.lanes.tip(), branch.tip_id()),
             first_difference: report.divergence.as_ref().map(|it| it.step),
@@ -161,18 +161,18 @@ impl ReplayCheck {
     /// Where the current branch first differs from its ghost, if they are from two builds. Their
     /// hashes would also differ over a field that only one of them has.
     pub fn first_difference(&self, document: &Document) -> Option<Option<u64>> {
-        self.comparison_of(document).map(|it| it.first_difference)
+        self.old_and_new_in(document).map(|it| it.first_difference)
     }
 
     /// Whether this build stopped before the end of the input, so that only the ghost has all of it.
     pub fn is_cut_short(&self, document: &Document) -> bool {
-        self.comparison_of(document)
+        self.old_and_new_in(document)
             .is_some_and(|it| it.is_cut_short && document.branch().tip_id() == it.new_end.1)
     }
 
     /// Each banner shows while the current branch is the one that it is about.
     pub fn update_banners(&mut self, cx: &mut SessionContext) {
-        if self.comparison_of(&cx.document).is_none() {
+        if self.old_and_new_in(&cx.document).is_none() {
             cx.notices.clear(Topic::CodeChanged);
         }
         let is_working = self.checking.is_running() || self.replaying.is_running();
@@ -186,9 +186,9 @@ impl ReplayCheck {
         }
     }
 
-    fn comparison_of(&self, document: &Document) -> Option<&Comparison> {
+    fn old_and_new_in(&self, document: &Document) -> Option<&OldAndNew> {
         let ghost = &document.baseline.as_ref()?.branch;
-        self.comparison.as_ref().filter(|it| {
+        self.old_and_new.as_ref().filter(|it| {
             ghost.tip_id() == it.old_end && document.branch().has_state(it.new_end.0, it.new_end.1)
         })
     }
@@ -199,11 +199,13 @@ fn check(
     sources: &Sources,
     run: &Run,
     progress: &Progress,
-) -> Result<Checked, Halt> {
+) -> Result<CheckOutcome, Halt> {
     let branch = run.branch();
     match game.first_mismatch(branch, progress) {
         Ok(None) => {
-            return Ok(game.next_fault(branch).map_or(Checked::AsRecorded, Checked::UpToFault));
+            return Ok(game
+                .next_fault(branch)
+                .map_or(CheckOutcome::AsRecorded, CheckOutcome::UpToFault));
         }
         Ok(Some(exec)) => sources.note_mismatch(branch, exec, None),
         Err(halt @ Halt::Fault { step, .. }) => {
@@ -213,8 +215,8 @@ fn check(
     }
     // A game that disagrees with itself would also differ from any recording.
     Ok(match check::verify(run, &game.host, progress)?.failure.map(|(_, found)| found.kind) {
-        Some(DivergenceKind::Replay | DivergenceKind::Fault(_)) => Checked::CodeChanged,
-        _ => Checked::NotDeterministic,
+        Some(DivergenceKind::Replay | DivergenceKind::Fault(_)) => CheckOutcome::CodeChanged,
+        _ => CheckOutcome::NotDeterministic,
     })
 }
 

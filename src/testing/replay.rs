@@ -1,18 +1,21 @@
 //! Tests a recording's input under the current code.
 
 use std::{
-    ops::ControlFlow,
+    ops::{ControlFlow, RangeInclusive},
     path::{Path, PathBuf},
 };
 
 use super::{KEYFRAME_BYTES, Report, report, text_of, unusable};
 use crate::{
-    analysis::{check, evaluate},
+    analysis::{
+        check,
+        evaluate::{check_against_run, scan},
+    },
     files::{error::FileError, recording},
     history::{branch::Branch, job::Progress, replay::Replayer, source::Sources},
     sim::{
         Game,
-        expression::{Expression, ExpressionError, Wanted},
+        expression::{Expression, Wanted},
         host::{Host, host_for},
         tree::Value,
     },
@@ -101,42 +104,19 @@ impl Replay {
 
     /// The first of `steps` at which the truth of `condition` is `wanted`.
     #[track_caller]
-    fn find(
-        &self,
-        condition: &str,
-        steps: std::ops::RangeInclusive<u64>,
-        wanted: bool,
-    ) -> Option<u64> {
-        let (mut sources, progress, mut found) = (self.sources.clone(), Progress::default(), None);
+    fn find(&self, condition: &str, steps: RangeInclusive<u64>, wanted: bool) -> Option<u64> {
+        let (branch, progress) = (&self.branch, &Progress::default());
+        let (sources, mut found) = (&mut self.sources.clone(), None);
         let checked = condition.parse().and_then(|it: Expression| {
-            evaluate::check_against_run(
-                &it,
-                Wanted::Condition,
-                &self.branch,
-                &mut sources,
-                &progress,
-            )
+            check_against_run(&it, Wanted::Condition, branch, sources, progress)
         });
-        let scanned = checked.map_err(|error: ExpressionError| error.located(condition)).and_then(
-            |checked| {
-                let scanned = evaluate::scan(
-                    &checked,
-                    &self.branch,
-                    &mut sources,
-                    steps,
-                    &progress,
-                    |step, value| {
-                        found = ((value? == Some(Value::Bool(true))) == wanted).then_some(step);
-                        Ok(if found.is_some() {
-                            ControlFlow::Break(())
-                        } else {
-                            ControlFlow::Continue(())
-                        })
-                    },
-                );
-                scanned.map_err(|error| error.to_string())
-            },
-        );
+        let scanned = checked.map_err(|error| error.located(condition)).and_then(|checked| {
+            scan(&checked, branch, sources, steps, progress, |step, value| {
+                found = ((value? == Some(Value::Bool(true))) == wanted).then_some(step);
+                Ok(found.map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(())))
+            })
+            .map_err(|error| error.to_string())
+        });
         if let Err(error) = scanned {
             self.fail(0, format!("cannot test `{condition}`: {error}"));
         }

@@ -53,6 +53,11 @@ impl DivergenceKind {
 }
 
 impl Divergence {
+    pub(super) fn of_fault(step: u64, exec: Exec, fault: Fault) -> Self {
+        let fields = Fields { step, ..Fields::default() };
+        Self { step, exec, kind: DivergenceKind::Fault(fault), fields }
+    }
+
     pub fn headline(&self) -> String {
         let step = grouped(self.step);
         match &self.kind {

@@ -93,8 +93,3 @@ impl StoredValues {
         Self(channels.map(|(index, it)| (it.name.clone(), Value::F32(read(index)))).collect())
     }
 }
-
-/// The tree that the recording holds for exactly this execution.
-pub(super) fn stored_tree(branch: &Branch, exec: Exec) -> Option<Value> {
-    branch.results.stored_tree(exec)
-}

@@ -73,9 +73,7 @@ pub fn replay(
     report.input_removed = actions.chain(axes).cloned().collect();
     report.compare(old, &new, game, &progress.part(1, 2))?;
     if let (None, Some(Halt::Fault { step, fault })) = (&report.divergence, &halt) {
-        let (kind, fields) =
-            (DivergenceKind::Fault(fault.clone()), Fields { step: *step, ..Fields::default() });
-        report.divergence = Some(Divergence { step: *step, exec: new.lanes.tip(), kind, fields });
+        report.divergence = Some(Divergence::of_fault(*step, new.lanes.tip(), fault.clone()));
         report.earliest_step = *step;
     }
     report.halt = halt;
@@ -101,12 +99,9 @@ impl ReplayReport {
             if old.hash_at(step) != new.hash_at(step) {
                 first_other_hash.get_or_insert(step);
                 let Some(old_tree) = old.results.stored_tree(execs[0]) else {
-                    let values = || {
-                        [(old, execs[0]), (new, execs[1])]
-                            .map(|(it, exec)| StoredValues::recorded(it, exec).without_gaps())
-                    };
                     in_values = in_values.or_else(|| {
-                        let [old, new] = values();
+                        let [old, new] = [(old, execs[0]), (new, execs[1])]
+                            .map(|(it, exec)| StoredValues::recorded(it, exec).without_gaps());
                         Some(Fields::of_stored_values(step, old, &new))
                             .filter(|it| !it.list.is_empty())
                     });

@@ -13,8 +13,9 @@ use serde::Serialize;
 use super::*;
 use crate::{
     engine::{Countdown, TickInput, TickSim},
-    fixtures::{self, piloted, scripted, toy},
-    history::{job::Progress, run::Run},
+    files::recording::{self, test_files::open_log},
+    fixtures::{self, builds::Walker, piloted, scripted, toy},
+    history::{job::Progress, recipe::Recipe, run::Run},
     sim::{
         Channel, Game,
         host::{ActionIndex, Host},
@@ -224,4 +225,63 @@ fn a_diff_names_the_input_and_needs_no_game() {
 fn a_cancelled_check_gives_no_result() {
     let already_late = Progress::within(Duration::ZERO);
     assert!(verify(&script("Until(200)"), &toy(), &already_late).is_err());
+}
+
+#[test]
+fn a_diff_names_a_value_that_was_set() {
+    let [a, b] = ["Until(40)", r#"Until(20), Set("y", "7"), Until(40)"#]
+        .map(|lines| Run::new(0, scripted(Host::of::<Walker<false>>(), "60", lines).1));
+    assert_eq!(
+        diffed(&a, &b, &[]).explanation(),
+        ["The state differs first, at step 21: only B sets y to 7."]
+    );
+    assert!(diffed(&b, &b, &[]).causes.is_empty());
+}
+
+#[test]
+fn a_diff_matches_the_actions_of_two_builds_by_name() {
+    let tapping = |action: &str| script(&format!("Until(20), Tap({action:?}), Until(40)"));
+    let mut swapped = tapping("Trap");
+    let actions = &mut Arc::make_mut(&mut swapped.branch_mut().info).actions;
+    let [hit, trap] = ["Hit", "Trap"].map(|name| actions.iter().position(|it| it == name).unwrap());
+    actions.swap(hit, trap);
+    let with_hit = diffed(&tapping("Hit"), &swapped, &[]);
+    assert!(with_hit.divergence.is_some() && with_hit.causes.is_empty());
+    assert_eq!(
+        diffed(&script("Until(40)"), &swapped, &[]).causes[0].detail,
+        "Hit is pressed only in B"
+    );
+}
+
+#[test]
+fn a_diff_of_captures_claims_only_what_they_hold() {
+    let log = |step: u64, x: u64| {
+        open_log(format!(r#"{{"step": {step}, "state": {{"x": {x}}}}}"#).as_bytes()).unwrap().run
+    };
+    assert_eq!(diffed(&log(3, 0), &log(5, 0), &[]).last_shared_step, None);
+    let result = diffed(&log(3, 0), &log(3, 1), &[]);
+    assert_eq!(result.last_shared_step, Some(3));
+    assert!(result.explanation()[0].ends_with("A capture holds no seed or config."));
+}
+
+#[test]
+fn a_saved_branch_without_results_is_neither_opened_nor_called_verified() {
+    let (mut run, progress) = (script("Until(40)"), Progress::default());
+    let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    let reopened = |run: &Run| {
+        recording::save(run, &path, &progress).unwrap();
+        recording::open(&path, &progress).unwrap()
+    };
+    let (branch, log) = (run.branch().clone(), run.branch().log.clone());
+    run.fork("Tuned", branch);
+    run.branches[1].recipe = Some(Recipe { log, pilot_again: false, is_dropped: false, steps: 40 });
+    run.branches[1].drop_results();
+
+    let opened = reopened(&run);
+    assert_eq!((opened.run.current, &opened.warning), (0, &None));
+    assert!(opened.notes[0].contains("“Tuned”") && opened.notes[0].contains("“Original”"));
+    let verified = verify(&opened.run, &toy(), &progress).unwrap();
+    assert!(verified.steps == 40 && verified.caveat.unwrap().contains("1 of 2 branches"));
+    run.delete(0);
+    assert!(reopened(&run).warning.unwrap().contains("dropped"));
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{
     divergence::{Divergence, DivergenceKind},
-    fields::{Fields, StoredValues, stored_tree},
+    fields::{Fields, StoredValues},
     reruns::{ancestry, divergence_between, lockstep_test, save_and_load_test, sync_test},
 };
 use crate::{
@@ -28,6 +28,8 @@ pub struct Verification {
     pub steps: u64,
     /// The index of the first branch that failed, and how.
     pub failure: Option<(usize, Divergence)>,
+    /// A sentence on the branches that have no hashes to check, if there are any.
+    pub caveat: Option<String>,
 }
 
 /// Replays each branch twice against its hashes and runs the sync test on it, the current branch first.
@@ -36,27 +38,30 @@ pub fn verify(run: &Run, host: &Host, progress: &Progress) -> Result<Verificatio
     let no_keyframes = 0;
     let mut game = Replayer::new(host.clone(), run.seed, no_keyframes);
     let others = (0..run.branches.len()).filter(|&index| index != run.current);
-    let mut steps = 0;
+    let (mut steps, all) = (0, run.branches.len());
+    let dropped = all - run.whole_branches().count();
+    let caveat = (dropped > 0).then(|| {
+        format!(
+            "Not checked: {dropped} of {all} branches, whose results were dropped to save memory."
+        )
+    });
     for (done, index) in [run.current].into_iter().chain(others).enumerate() {
         let branch = &run.branches[index].branch;
-        let share = progress.part(done, run.branches.len());
+        let share = progress.part(done, all);
         let divergence = match verify_branch(&mut game, branch, &share) {
             Ok(divergence) => divergence,
-            Err(Halt::Fault { step, fault }) => Some(Divergence {
-                step,
-                exec: branch.lanes.exec_of(step),
-                kind: DivergenceKind::Fault(fault),
-                fields: Fields { step, ..Fields::default() },
-            }),
+            Err(Halt::Fault { step, fault }) => {
+                Some(Divergence::of_fault(step, branch.lanes.exec_of(step), fault))
+            }
             Err(Halt::Cancelled | Halt::Limit(_)) => return Err(Cancelled),
         };
         if let Some(divergence) = divergence {
             steps += divergence.step.saturating_sub(1);
-            return Ok(Verification { steps, failure: Some((index, divergence)) });
+            return Ok(Verification { steps, failure: Some((index, divergence)), caveat });
         }
         steps += branch.lanes.steps();
     }
-    Ok(Verification { steps, failure: None })
+    Ok(Verification { steps, failure: None, caveat })
 }
 
 fn verify_branch(
@@ -160,7 +165,7 @@ fn fields_at_next_tree(
     let here = Some(walk.exec).filter(|&exec| results.states.has(exec));
     for exec in here.into_iter().chain(later.map(|(exec, _)| *exec)).take(MAX_TREES_TRIED) {
         walk.advance_to(exec, game, progress)?;
-        let Some(recorded) = stored_tree(branch, exec) else { continue };
+        let Some(recorded) = results.stored_tree(exec) else { continue };
         let step = walk.step();
         let fields = Fields::of_trees(step, [recorded, walk.state.tree().map_err(Halt::at(step))?]);
         if !fields.list.is_empty() {

@@ -6,7 +6,7 @@ use super::{
     CompareError,
     marks::equal_marks,
     origin::overlap,
-    position::{Aligned, Map, Path, align},
+    position::{Aligned, Map, RunPath, align},
     side::Side,
     trace::DistanceTrace,
     wording,
@@ -56,18 +56,18 @@ pub struct GpsOffset {
 }
 
 /// The paths of two runs that both have positions.
-pub(super) struct Paths([Path; 2]);
+pub(super) struct Paths([RunPath; 2]);
 
 impl Paths {
     pub fn of(a: &Side, b: &Side) -> Option<Self> {
         let map = Map::shared_by(&[a, b])?;
-        Some(Self([Path::of(a, map)?, Path::of(b, map)?]))
+        Some(Self([RunPath::of(a, map)?, RunPath::of(b, map)?]))
     }
 
     /// False for a game that measures progress along its course, which is the same for every run.
     pub fn can_drift(&self, a: &Side, b: &Side) -> bool {
         let are_recordings = a.telemetry.is_recording() && b.telemetry.is_recording();
-        let is_odometer = |path: &Path| path.has_odometer() && !path.is_side_view();
+        let is_odometer = |path: &RunPath| path.has_odometer() && !path.is_side_view();
         a.has_own_distance()
             && b.has_own_distance()
             && (!are_recordings || self.0.iter().all(is_odometer))
@@ -96,7 +96,7 @@ impl Paths {
 
 pub(super) fn why_no_paths(a: &Side, b: &Side) -> CompareError {
     let has_none =
-        |side: &&Side| Map::shared_by(&[side]).and_then(|it| Path::of(side, it)).is_none();
+        |side: &&Side| Map::shared_by(&[side]).and_then(|it| RunPath::of(side, it)).is_none();
     let without = [a, b].into_iter().find(has_none);
     without
         .map_or(CompareError::DifferentMaps, |side| CompareError::NoPositions { run: side.label() })

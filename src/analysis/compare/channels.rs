@@ -65,6 +65,11 @@ impl Comparison {
         self.channels.iter().find(|pair| pair.main == Some(kind))
     }
 
+    /// Empty if the runs share no speed channel.
+    pub fn speed_unit(&self) -> &str {
+        self.main_channel(MainChannel::Speed).map_or("", |pair| &pair.unit)
+    }
+
     /// One side's value at a time on its clock, or `None` where it has no sample.
     pub fn value_at_time(&self, pair: &ChannelPair, run: RunLabel, time_s: f64) -> Option<f32> {
         let (side, (values, conversion)) = (self.side(run), self.values(pair, run));

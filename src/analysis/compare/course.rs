@@ -13,7 +13,7 @@ use super::{
 pub struct Course<'a> {
     comparison: &'a Comparison,
     /// The run whose line is the course: A, unless only B has positions.
-    pub drawn: RunLabel,
+    drawn: RunLabel,
     map: Map,
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::{
     ChannelPair, Comparison, RunLabel,
+    side::interpolate,
     trace::{DistanceTrace, at_or_before, fraction_between},
 };
 use crate::{
@@ -102,8 +103,7 @@ impl Curve {
         (*self.xs.first()?..=*self.xs.last()?).contains(&x).then_some(())?;
         let (before, after, share) = self.around(x);
         let values = self.series.values();
-        let change = values[after] - values[before];
-        Some(values[before] + if change.is_finite() { change * share } else { 0.0 })
+        Some(interpolate(values[before], values[after], share))
     }
 
     /// Covers the curve between two values of x, given in either order.

@@ -233,12 +233,6 @@ impl Comparison {
         if self.a.unit.is_empty() { &self.b.unit } else { &self.a.unit }
     }
 
-    /// A place in the common distance, with the decimals that its length needs.
-    pub fn spell(&self, distance: f64) -> String {
-        let decimals = wording::decimals_for((self.common.end() - self.common.start()) / 10.0);
-        wording::with_unit(wording::grouped(distance, decimals), self.unit())
-    }
-
     /// B's time minus A's, or `None` outside the common distance.
     pub fn delta_at(&self, distance: f64) -> Option<f64> {
         self.within_common(distance).ok().map(|distance| self.delta_inside(distance))

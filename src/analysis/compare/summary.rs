@@ -1,9 +1,10 @@
 //! A comparison in sentences.
 
-use super::{Align, Comparison, Corner, LapKind, RunLabel, Sector, Side, wording};
+use super::{
+    Align, Comparison, Corner, LapKind, RunLabel, Sector, Side,
+    wording::{self, TIE_S},
+};
 
-/// Times are shown to the millisecond, so less than half of one is a tie.
-const TIE_S: f64 = 0.0005;
 /// Standing at the end for longer than this is worth a sentence.
 const LONG_WAIT_S: f64 = 0.5;
 /// Laps that were not timed at the line are whole laps if their lengths differ by at most this
@@ -121,12 +122,13 @@ impl Comparison {
 
     fn entry_sentence(&self) -> Option<String> {
         let entry_s = self.delta_on_entry_s();
+        let decimals = wording::decimals_for((self.common.end() - self.common.start()) / 10.0);
         (entry_s.abs() >= TIE_S).then(|| {
             format!(
                 "B is already {:.3} s {} at {}, so the delta ends at {} s.",
                 entry_s.abs(),
                 if entry_s > 0.0 { "behind" } else { "ahead" },
-                self.spell(*self.common.start()),
+                wording::with_unit(wording::grouped(*self.common.start(), decimals), self.unit()),
                 wording::signed(entry_s + self.total_s())
             )
         })

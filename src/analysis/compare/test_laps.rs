@@ -2,7 +2,10 @@
 
 use std::{fmt::Write, sync::Arc};
 
-use crate::{analysis::telemetry::Telemetry, files::laps::tests::read};
+use crate::{
+    analysis::telemetry::{ChannelSamples, FlagSamples, Telemetry},
+    files::laps::tests::read,
+};
 
 const ROW_S: f64 = 0.1;
 const COURSE_STEP_M: f64 = 0.01;
@@ -180,4 +183,18 @@ pub fn cornering(brakes_at: f64, lowest: f64, throttle_at: f64) -> TestLap {
                 + pedal(at, throttle_at, 720.0, 0.3)
                 + pedal(at, 860.0, 2e3, 0.3)
         })
+}
+
+impl Telemetry {
+    /// A recording at a steady rate, as long as its longest channel.
+    pub fn from_steps(
+        name: String,
+        steps_per_second: u32,
+        channels: Vec<ChannelSamples>,
+        flags: Vec<FlagSamples>,
+    ) -> Self {
+        let rows = channels.iter().map(|channel| channel.values.len()).max().unwrap_or(0);
+        let time_s = (0..rows).map(|step| step as f64 / f64::from(steps_per_second)).collect();
+        Self::from_timed_steps(name, time_s, channels, flags)
+    }
 }

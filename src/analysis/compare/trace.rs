@@ -169,7 +169,7 @@ impl DistanceTrace {
     /// When the run left `distance`, so that standing still is never a lead. This and the other
     /// lookups stop at the ends of the trace.
     pub fn time_at(&self, distance: f64) -> f64 {
-        interpolate(&self.distance, &self.time_s, distance)
+        look_up(&self.distance, &self.time_s, distance)
     }
 
     /// When the run first reached `distance`.
@@ -183,7 +183,7 @@ impl DistanceTrace {
     }
 
     pub fn distance_at(&self, time_s: f64) -> f64 {
-        interpolate(&self.time_s, &self.distance, time_s)
+        look_up(&self.time_s, &self.distance, time_s)
     }
 
     /// The last row at or before `time_s`.
@@ -224,7 +224,8 @@ pub(super) fn at_or_before(sorted: &[f64], value: f64) -> usize {
     sorted.partition_point(|&sample| sample <= value).saturating_sub(1)
 }
 
-fn interpolate(xs: &[f64], ys: &[f64], x: f64) -> f64 {
+/// The y at `x`, on the straight lines between the samples.
+fn look_up(xs: &[f64], ys: &[f64], x: f64) -> f64 {
     let index = at_or_before(xs, x);
     let next = (index + 1).min(xs.len() - 1);
     ys[index] + (ys[next] - ys[index]) * fraction_between(x, xs[index], xs[next])

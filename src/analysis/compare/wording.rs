@@ -2,6 +2,8 @@
 
 use std::{fmt::Display, ops::RangeInclusive};
 
+/// Times are shown to the millisecond, so less than half of one is a tie.
+pub const TIE_S: f64 = 0.0005;
 /// The most items that a message lists.
 const LISTED: usize = 12;
 
@@ -44,7 +46,7 @@ pub fn lap_time(time_s: f64) -> String {
 
 /// `+0.107` or `-0.086`. Zero has no sign.
 pub fn signed(time_s: f64) -> String {
-    if time_s.abs() < 0.0005 { "0.000".to_owned() } else { format!("{time_s:+.3}") }
+    if time_s.abs() < TIE_S { "0.000".to_owned() } else { format!("{time_s:+.3}") }
 }
 
 /// The first few items with commas between them, or `none`.

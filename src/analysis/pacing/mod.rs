@@ -97,9 +97,13 @@ impl PacingTest<'_> {
         progress: &Progress,
     ) -> Result<Vec<PacingTrial>, PacingError> {
         let input = TimedInput::of(self.original).ok_or(PacingError::Untimed)?;
-        for rate in schedules.iter().filter(|schedule| schedule.capture().is_none()) {
-            let frames = self.length_ns as f64 / rate.mean_frame_ns();
-            Limit::check(0, frames as u64, 0).map_err(Halt::from)?;
+        // Refuse a schedule with too many frames before anything is played.
+        for schedule in schedules {
+            let frames = match schedule.capture() {
+                Some(capture) => capture.frames_ns.len() as u64,
+                None => (self.length_ns as f64 / schedule.mean_frame_ns()) as u64,
+            };
+            Limit::check(0, frames, 0).map_err(Halt::from)?;
         }
         let replays = match self.replayer().map(|mut game| {
             game.first_mismatch(self.original, &progress.part(0, schedules.len() + 1))

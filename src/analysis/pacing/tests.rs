@@ -7,7 +7,7 @@ use crate::{
 };
 
 fn trial_of(original: &Branch, host: &Host, frames: &str, conditions: Conditions) -> PacingTrial {
-    let length_ns = original.lanes.frames.at(original.lanes.frame_count()).end_ns;
+    let length_ns = original.lanes.length_ns();
     let test = PacingTest { original, game: Some((host, 0)), conditions, length_ns };
     test.run(&[frames.parse().unwrap()], &Progress::default()).unwrap().remove(0)
 }

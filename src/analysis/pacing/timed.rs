@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::history::{
-    branch::{Branch, Limit},
+    branch::Branch,
     clock::ClockChoice,
     job::Progress,
     lanes::Lanes,
@@ -65,7 +65,6 @@ impl TimedInput {
             Some(capture) => (capture.length_ns(), capture.frames_ns.len() as u64),
             None => (rate_length_ns, u64::MAX),
         };
-        check_size(branch, schedule, length_ns)?;
         if conditions.clock != ClockChoice::default() {
             branch.push(Entry::Clock(conditions.clock))?;
         }
@@ -98,13 +97,4 @@ impl TimedInput {
         }
         Ok(())
     }
-}
-
-/// Refuses a schedule with too many frames before any of them is played.
-fn check_size(branch: &Branch, schedule: &Schedule, length_ns: u64) -> Result<(), Limit> {
-    let frames = match schedule.capture() {
-        Some(capture) => capture.frames_ns.len() as u64,
-        None => length_ns / schedule.mean_frame_ns() as u64,
-    };
-    Limit::check(0, frames, branch.info.channels.len())
 }

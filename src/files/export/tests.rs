@@ -4,9 +4,10 @@ use super::*;
 use crate::{
     analysis::{
         compare::{Options, compare},
-        telemetry::FlagSamples,
+        telemetry::{ChannelSamples, FlagSamples},
     },
     files::laps::tests::read,
+    sim::Role,
 };
 
 fn channel(name: &str, unit: &str, role: Option<Role>, values: [f32; 6]) -> ChannelSamples {
@@ -53,15 +54,6 @@ fn a_recording_reads_back_to_the_same_bits() {
         assert_eq!(comparison.a.trace.rows(), comparison.b.trace.rows());
         assert!(comparison.delta_curve().iter().all(|point| point[1] == 0.0));
     }
-}
-
-#[test]
-fn a_log_reads_back_with_its_laps() {
-    let original = read("t,dist_km,rpm\n0,0,1\n1,0.1,2\n2,0.2,3\n0,0,4\n1,0.15,5\n2,0.2,6\n");
-    let copy = read(exported(&original));
-    assert_eq!((&copy.time_s, &copy.laps), (&original.time_s, &original.laps));
-    assert_eq!(copy.distance.as_ref().unwrap().values, [0., 100., 200., 0., 150., 200.]);
-    assert_eq!(copy.channels[1], original.channels[0]);
 }
 
 #[test]

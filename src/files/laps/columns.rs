@@ -4,7 +4,7 @@ use super::{
     LapFileProblem, Preview, RequiredColumn,
     field::{Field, Trend},
     heading::{Heading, Tag, split_brackets},
-    names::{self, Fit, Vocabulary},
+    names::{self, ColumnWords, Fit},
     position::has_positions,
     warnings::Warnings,
 };
@@ -188,7 +188,7 @@ fn is_speed(field: &Field) -> bool {
     }
 }
 
-fn fit(field: &Field, words: &Vocabulary, quantity: Quantity) -> Option<Fit> {
+fn fit(field: &Field, words: &ColumnWords, quantity: Quantity) -> Option<Fit> {
     field.unit().is_none_or(|unit| unit.quantity == quantity).then_some(())?;
     words.fit(&field.heading.name).map(|(fit, _)| fit)
 }

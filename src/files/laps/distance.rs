@@ -6,7 +6,7 @@ use super::{
     LapFileProblem,
     columns::{self, DistanceColumn},
     field::Field,
-    position::Path,
+    position::MapPath,
     warnings::Warnings,
 };
 use crate::analysis::{
@@ -27,7 +27,7 @@ const COMPARED_STEP_S: f64 = 1.0;
 pub fn read(
     fields: &mut [Field],
     column: DistanceColumn,
-    path: Option<&Path>,
+    path: Option<&MapPath>,
     time_s: &[f64],
     warnings: &mut Warnings,
 ) -> Result<(Distance, String), LapFileProblem> {
@@ -118,7 +118,7 @@ fn from_speed(speed: &Field, time_s: &[f64], warnings: &mut Warnings) -> (Distan
     (computed(integrate(speed, time_s), speed.unit().map_or("", |_| "m")), phrase)
 }
 
-fn from_path(path: &Path, time_s: &[f64]) -> (Distance, String) {
+fn from_path(path: &MapPath, time_s: &[f64]) -> (Distance, String) {
     let phrase = format!("distance along the path of {}", path.source);
     (computed(path.lengths(time_s), path.unit), phrase)
 }

@@ -5,7 +5,7 @@ use super::{
     field::{self, Field},
     lap_times::LapTimer,
     loggers, order,
-    position::{self, Path},
+    position::{self, MapPath},
     split, time,
     warnings::Warnings,
 };
@@ -42,7 +42,7 @@ pub fn read(
     }
 
     let gps = position::gps(fields);
-    let path = Path::of(fields, gps.as_ref());
+    let path = MapPath::of(fields, gps.as_ref());
     let (mut distance, distance_phrase) =
         distance::read(fields, distance_column, path.as_ref(), &time_s, &mut warnings)?;
 

@@ -13,7 +13,7 @@ use crate::analysis::{
 const LONGEST_NAME: usize = 48;
 
 /// The words for one kind of column.
-pub struct Vocabulary {
+pub struct ColumnWords {
     /// One of these must be in the name.
     nouns: &'static [&'static str],
     /// These count only as the whole name.
@@ -53,7 +53,7 @@ const EXCLUDED_WORDS: &[&str] = &[
 ];
 
 #[rustfmt::skip]
-pub const TIME: Vocabulary = Vocabulary {
+pub const TIME: ColumnWords = ColumnWords {
     nouns: &[
         "time", "elapsed", "seconds", "secs", "millis", "milliseconds", "date", "utc", "epoch",
         "clock", "zeit", "temps", "tiempo", "tempo", "tijd",
@@ -70,7 +70,7 @@ pub const TIME: Vocabulary = Vocabulary {
 };
 
 #[rustfmt::skip]
-pub const DISTANCE: Vocabulary = Vocabulary {
+pub const DISTANCE: ColumnWords = ColumnWords {
     nouns: &[
         "distance", "dist", "odometer", "odo", "mileage", "distanz", "strecke", "weg", "distancia",
         "distanza", "afstand",
@@ -87,7 +87,7 @@ pub const DISTANCE: Vocabulary = Vocabulary {
 };
 
 #[rustfmt::skip]
-pub const SPEED: Vocabulary = Vocabulary {
+pub const SPEED: ColumnWords = ColumnWords {
     nouns: &["speed", "velocity", "vel", "spd", "geschwindigkeit", "vitesse", "velocidad"],
     letters: &["v", "kmh", "kph", "mph"],
     qualifiers: &[
@@ -97,7 +97,7 @@ pub const SPEED: Vocabulary = Vocabulary {
     quantity: Quantity::Speed,
 };
 
-impl Vocabulary {
+impl ColumnWords {
     /// How well `name` fits, and the unit that is part of it, as in `TIMEMS`.
     pub fn fit(&self, name: &str) -> Option<(Fit, Option<Unit>)> {
         let key = name_key(name);

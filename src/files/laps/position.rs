@@ -13,7 +13,7 @@ use crate::{
 const GPS_NOISE_M: f64 = 2.0;
 
 /// A point for each row, on a flat map. A row without a position has NaN.
-pub struct Path {
+pub struct MapPath {
     pub points: Vec<[f64; 2]>,
     /// "m", or empty if the coordinates have no unit.
     pub unit: &'static str,
@@ -53,7 +53,7 @@ pub fn gps(fields: &[Field]) -> Option<Gps> {
     })
 }
 
-impl Path {
+impl MapPath {
     pub fn of(fields: &[Field], gps: Option<&Gps>) -> Option<Self> {
         let phrase = |[a, b]: [&Field; 2]| format!("\"{}\" and \"{}\"", a.label, b.label);
         if let Some(gps) = gps

@@ -29,7 +29,7 @@ pub struct OpenedRecording {
     pub run: Run,
     /// Why only a part of the file was read.
     pub warning: Option<String>,
-    /// What was left out of a log that was read to its end.
+    /// What was left out of a file that was read to its end.
     pub notes: Vec<String>,
     /// Where to continue reading, if a game may still be writing the file.
     pub rest: Option<FileTail>,
@@ -46,6 +46,24 @@ impl OpenedRecording {
         let steps = grouped(run.branch().lanes.steps());
         let warning = Some(format!("{cause}; it was opened up to step {steps}"));
         Self { warning, ..Self::whole(run) }
+    }
+
+    /// A run can be saved while its current branch waits to be simulated again. That branch would
+    /// read as a run of no steps.
+    fn on_whole_branch(mut self) -> Self {
+        let current = self.run.current();
+        if current.is_dropped() {
+            let cause = format!("the results of “{}” were dropped to save memory", current.name);
+            let newest = self.run.whole_branches().last();
+            match newest {
+                Some((index, whole)) => {
+                    self.notes.push(format!("{cause}, so “{}” was opened instead", whole.name));
+                    self.run.current = index;
+                }
+                None => _ = self.warning.get_or_insert(cause),
+            }
+        }
+        self
     }
 }
 
@@ -85,7 +103,7 @@ pub fn open_watched(
         run: opened.run.clone(),
         position,
     });
-    Ok(OpenedRecording { file, ..opened })
+    Ok(OpenedRecording { file, ..opened }.on_whole_branch())
 }
 
 /// Also returns a position up to which the file holds exactly the run, if there is one.

@@ -20,6 +20,7 @@ use crate::{
         play::InputSource,
         replay::Replayer,
         run::Run,
+        schedule::Schedule,
     },
     session::{Session, SessionFactory},
     sim::host::Host,
@@ -41,6 +42,7 @@ pub enum ComparedRun {
 }
 
 /// The current branch of a run.
+#[derive(Clone)]
 pub struct RecordedRun {
     pub title: String,
     pub path: Option<PathBuf>,
@@ -84,7 +86,7 @@ impl RunChoice {
     /// Changes whenever the run changes. `None` if it never does, or if there is no run.
     pub fn id(&self, session: &Session) -> Option<(String, BranchId)> {
         let named = match self {
-            Self::Live => &session.run.branches[session.run.current],
+            Self::Live => session.run.current(),
             Self::Baseline => session.baseline.as_ref()?,
             Self::Fixed(_) => return None,
         };
@@ -118,18 +120,12 @@ impl RecordedRun {
 
     pub fn on_branch(&self, current: usize) -> Option<ComparedRun> {
         self.run.branches.get(current)?;
-        Some(ComparedRun::Recorded(Self {
-            title: self.title.clone(),
-            path: self.path.clone(),
-            run: Run { current, ..self.run.clone() },
-            version: self.version,
-            warning: self.warning.clone(),
-            telemetry: OnceLock::new(),
-        }))
+        let run = Run { current, ..self.run.clone() };
+        Some(ComparedRun::Recorded(Self { run, telemetry: OnceLock::new(), ..self.clone() }))
     }
 
     fn name(&self) -> String {
-        let branch = &self.run.branches[self.run.current].name;
+        let branch = &self.run.current().name;
         match self.path {
             Some(_) if self.run.branches.len() == 1 => self.title.clone(),
             Some(_) => format!("{}, {branch}", self.title),
@@ -164,7 +160,7 @@ impl ComparedRun {
         let first = replayer.begin(host.built_in_config.into()).map_err(|halt| halt.to_string())?;
         let mut run = Run::new(seed, first);
         let rate = host.info.steps_per_second;
-        let schedule = rate.to_string().parse().map_err(|error| format!("{error}"))?;
+        let schedule = Schedule::rate(rate);
         let steps = DEMONSTRATION_SECONDS * u64::from(rate);
         (replayer.play_until(run.branch_mut(), steps, &schedule, InputSource::Pilot, progress))
             .map_err(|halt| halt.to_string())?;

@@ -16,7 +16,7 @@ pub use self::{
     trail::trail_steps,
 };
 use self::{
-    series::{LiveSeries, Quantity},
+    series::{LiveSeries, StoredNumber},
     step_log::StepLog,
     timers::AllTimers,
     trail::PartTrail,
@@ -123,7 +123,7 @@ impl Plotted {
     ) -> Result<(), JobError> {
         match self {
             &Self::Channel(channel) => {
-                series.update_quantity(Quantity::Channel(channel), branch, jobs)
+                series.update_stored(StoredNumber::Channel(channel), branch, jobs)
             }
             Self::Expression(expression) => {
                 series.update_expression(expression, branch, sources, jobs)
@@ -205,13 +205,13 @@ impl Plots {
             stays
         });
         for (bit, flag) in self.flags.iter_mut().enumerate() {
-            result = result.and(flag.update_quantity(Quantity::Flag(bit), branch, jobs));
+            result = result.and(flag.update_stored(StoredNumber::Flag(bit), branch, jobs));
         }
         for (seat, moved) in branch.lanes.axes_moved.iter().enumerate() {
             for number in (0..moved.len()).filter(|&number| moved[number]) {
                 let series = self.axes.entry((seat, number)).or_default();
-                result = result.and(series.update_quantity(
-                    Quantity::Axis { seat, number },
+                result = result.and(series.update_stored(
+                    StoredNumber::Axis { seat, number },
                     branch,
                     jobs,
                 ));

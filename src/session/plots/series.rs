@@ -24,7 +24,7 @@ const MAX_STATES_AT_ONCE: u64 = 200;
 
 /// A number that the run stores for every step.
 #[derive(Clone, Copy)]
-pub enum Quantity {
+pub enum StoredNumber {
     Channel(usize),
     /// 1 where the flag with this bit is on.
     Flag(usize),
@@ -34,7 +34,7 @@ pub enum Quantity {
     },
 }
 
-impl Quantity {
+impl StoredNumber {
     fn extend(self, steps: &mut StepSeries, branch: &Branch) {
         let Branch { lanes, results, .. } = branch;
         for exec in steps.missing(branch).map(|step| lanes.exec_of(step)) {
@@ -65,19 +65,19 @@ impl LiveSeries {
         self.job.fraction()
     }
 
-    pub(super) fn update_quantity(
+    pub(super) fn update_stored(
         &mut self,
-        quantity: Quantity,
+        number: StoredNumber,
         branch: &Branch,
         jobs: &Jobs,
     ) -> Result<(), JobError> {
         let Some(missing) = self.missing_steps(branch)? else { return Ok(()) };
         if missing.end - missing.start <= MAX_READ_AT_ONCE {
-            quantity.extend(Arc::make_mut(&mut self.steps), branch);
+            number.extend(Arc::make_mut(&mut self.steps), branch);
             self.tried_at = None;
         } else {
             self.extend_on_worker(branch, jobs, move |steps, branch, _| {
-                quantity.extend(steps, branch);
+                number.extend(steps, branch);
                 Ok(())
             });
         }

@@ -37,7 +37,7 @@ pub struct LogLine {
 }
 
 #[derive(Clone, Default)]
-pub struct Replayed {
+pub struct LoggedSteps {
     pub cost_us: StepSeries,
     /// In the order in which they were written.
     pub lines: SharedVec<LogLine>,
@@ -50,8 +50,8 @@ pub struct StepLog {
     pub is_wanted: bool,
     pub shows_cost: bool,
     /// Shared, so that a worker can copy it off the window's thread.
-    pub replayed: Arc<Replayed>,
-    job: JobSlot<Replayed>,
+    pub replayed: Arc<LoggedSteps>,
+    job: JobSlot<LoggedSteps>,
     /// The branch's last state when work last began. Work that fails is not repeated until this
     /// changes.
     tried_at: Option<StateId>,
@@ -114,7 +114,7 @@ impl StepLog {
     }
 }
 
-impl Replayed {
+impl LoggedSteps {
     /// Drops what belongs to another line of steps, or to a step that failed.
     fn keep_only(&mut self, branch: &Branch) {
         let end = self.cost_us.missing(branch).start;

@@ -26,9 +26,6 @@ pub use settings::SettingKind;
 pub use settings::{Setting, settings};
 pub use upgrade::{ConfigRepairs, upgrade};
 
-#[cfg(feature = "debugger")]
-pub use super::spelling::{nearest_name, unknown};
-
 /// The longest RON text that is read.
 pub const MAX_BYTES: usize = 16 << 20;
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{numbers::order, syntax::Comparison};
+use super::{numbers::order, syntax::Relation};
 use crate::sim::{
     spelling::{is_misspelling, nearest_name},
     tree::{Group, GroupKind, Timer, Value},
@@ -25,7 +25,7 @@ pub fn keyword_value(word: &str) -> Option<Value> {
     }
 }
 
-impl Comparison {
+impl Relation {
     /// `None` is unequal, but neither below nor above.
     pub fn accepts(self, ordering: Option<Ordering>) -> bool {
         match self {

@@ -7,7 +7,7 @@ use super::{
     check::{Meaning, Resolved},
     compare::{Type, Word, keyword_value},
     numbers::{absolute, extreme, float, negated},
-    syntax::{Aggregate, Arithmetic, Comparison, Function, Node, NodeKind, Operator},
+    syntax::{Aggregate, Arithmetic, Function, Node, NodeKind, Operator, Relation},
 };
 use crate::sim::tree::{Member, Value};
 
@@ -192,12 +192,12 @@ impl<'a> Evaluator<'a> {
 
     fn compare(
         &self,
-        comparison: Comparison,
+        comparison: Relation,
         sides: &[Node; 2],
         step: Option<u64>,
     ) -> Answer<Reading> {
         let [left, right] = sides;
-        let equality = |is_equal| yes_or_no(is_equal == (comparison == Comparison::Equal));
+        let equality = |is_equal| yes_or_no(is_equal == (comparison == Relation::Equal));
         for (subject, other) in [(left, right), (right, left)] {
             if comparison.is_equality()
                 && let Some(word) = self.word(other)

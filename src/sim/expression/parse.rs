@@ -14,8 +14,8 @@ use winnow::{
 use super::{
     Expression, ExpressionError,
     syntax::{
-        Aggregate, Arithmetic, CALLEES, Callee, Comparison, Function, Name, Node, NodeKind,
-        Operator, Reference,
+        Aggregate, Arithmetic, CALLEES, Callee, Function, Name, Node, NodeKind, Operator,
+        Reference, Relation,
     },
 };
 use crate::sim::{
@@ -110,7 +110,7 @@ fn operations(input: &mut Input<'_>) -> Parsed<Node> {
 }
 
 fn operator<'a>(input: &mut Input<'a>) -> Parsed<Infix<Input<'a>, Node, Stop>> {
-    use {Arithmetic::*, Comparison::*};
+    use {Arithmetic::*, Relation::*};
     macro_rules! first_of {
         ($($symbol:literal, $power:literal, $operator:expr;)*) => {
             $(if opt($symbol).parse_next(input)?.is_some() {

@@ -78,12 +78,12 @@ pub enum InputTest {
 pub enum Operator {
     Or,
     And,
-    Compare(Comparison),
+    Compare(Relation),
     Arithmetic(Arithmetic),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
+pub enum Relation {
     Equal,
     NotEqual,
     AtMost,
@@ -92,7 +92,7 @@ pub enum Comparison {
     Above,
 }
 
-impl Comparison {
+impl Relation {
     pub fn is_equality(self) -> bool {
         matches!(self, Self::Equal | Self::NotEqual)
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use crate::sim::{
     host::GameInfo,
     spelling::nearest_name,
-    tree::{Group, GroupKind, Key, Pattern, Value},
+    tree::{GroupKind, Key, Pattern, Value},
 };
 
 /// How many members of the collections on a path are looked at.
@@ -72,7 +72,7 @@ impl<'a> Reach<'a> {
         let mut found: Vec<&Value> = parents.clone().filter_map(child).collect();
         if found.is_empty() && !matches!(wanted, Some(Key::Field(_))) {
             let each = (MAX_MEMBERS / self.values.len().max(1)).max(1);
-            let collections = parents.filter(|parent| wanted.is_none() || is_collection(parent));
+            let collections = parents.filter(|parent| wanted.is_none() || parent.is_collection());
             found = (collections.flat_map(|parent| parent.children().iter().take(each)))
                 .map(|(_, member)| member)
                 .collect();
@@ -117,13 +117,6 @@ impl<'a> Reach<'a> {
     }
 }
 
-fn is_collection(value: &Value) -> bool {
-    matches!(
-        value,
-        Value::Group(Group { kind: GroupKind::List | GroupKind::Map, variant: None, .. })
-    )
-}
-
 impl Vocabulary {
     /// The names that a game declares, with no events or states yet.
     pub fn of_game(game: &GameInfo) -> Self {
@@ -142,7 +135,7 @@ impl Vocabulary {
             self.states.iter().map(|state| (Pattern::default(), state)).collect();
         for depth in 0..MAX_LISTED_DEPTH {
             let children = level.iter().flat_map(|(path, parent)| {
-                let is_starred = depth > 0 && is_collection(parent);
+                let is_starred = depth > 0 && parent.is_collection();
                 let listed = if is_starred { MEMBERS_LISTED } else { usize::MAX };
                 parent.children().iter().take(listed).map(move |(key, child)| {
                     let key = (!is_starred).then(|| key.clone());

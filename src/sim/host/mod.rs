@@ -144,17 +144,17 @@ impl Host {
     }
 
     pub fn parse_config(&self, text: &str) -> Result<Config, RonError> {
-        let parsed = guard(|| Ok(self.factory.parse(text))).map_err(config_fault)??;
+        let parsed = guard(|| Ok(self.factory.parse(text))).map_err(RonError::new)??;
         Ok(Config { text: text.into(), parsed })
     }
 
     pub fn settings(&self, text: &str) -> Result<Vec<Setting>, RonError> {
-        guard(|| Ok(self.factory.settings(text))).map_err(config_fault)?
+        guard(|| Ok(self.factory.settings(text))).map_err(RonError::new)?
     }
 
     /// [`config::set`], where `path` and `text` may use different aliases of a field.
     pub fn set_in_config(&self, text: &str, path: &str, value: &str) -> Result<String, RonError> {
-        let path = guard(|| Ok(self.factory.path_as_written(text, path))).map_err(config_fault)?;
+        let path = guard(|| Ok(self.factory.path_as_written(text, path))).map_err(RonError::new)?;
         config::set(text, &path, value)
     }
 
@@ -171,10 +171,6 @@ pub fn host_for(hosts: &[Host], recorded: &Arc<GameInfo>) -> Result<Host, String
     }
     let host = hosts.iter().find(|host| host.info.name == *name);
     Ok(host.ok_or_else(|| format!("this build does not have the game {name}"))?.matching(recorded))
-}
-
-fn config_fault(fault: Fault) -> RonError {
-    RonError { line: None, column: None, field: None, cause: fault.0 }
 }
 
 /// The functions of a game that need no state, with its types erased.

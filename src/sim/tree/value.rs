@@ -88,6 +88,14 @@ impl Group {
 }
 
 impl Value {
+    /// Whether it is a list or a map, whose members may come and go.
+    pub fn is_collection(&self) -> bool {
+        matches!(
+            self,
+            Self::Group(Group { kind: GroupKind::List | GroupKind::Map, variant: None, .. })
+        )
+    }
+
     /// What a plot shows: a number, a bool as 0 or 1, or a timer's steps to go.
     pub fn number(&self) -> Option<f64> {
         match *self {

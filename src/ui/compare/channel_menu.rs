@@ -1,7 +1,7 @@
 //! The list of channels to plot, with a search that also takes an expression.
 
 use egui::{
-    Key, PopupCloseBehavior, ScrollArea, Ui,
+    PopupCloseBehavior, ScrollArea, Ui,
     containers::menu::{MenuButton, MenuConfig},
 };
 
@@ -11,7 +11,7 @@ use crate::{
     ui::{
         context::PanelContext,
         focus::FollowFocus,
-        widgets::{text_field, weak_note},
+        widgets::{text_field, was_entered, weak_note},
     },
 };
 
@@ -38,7 +38,7 @@ impl ChannelMenu {
         ui.set_width(WIDTH);
         let field =
             text_field(ui, &mut self.query, "Search channels", "Search, or type an expression");
-        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        let is_entered = was_entered(&field);
         if !self.was_open || ui.is_sizing_pass() || is_entered {
             field.request_focus();
         }

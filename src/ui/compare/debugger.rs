@@ -49,10 +49,10 @@ pub fn running_delta(ui: &mut Ui, cx: &PanelContext<'_>) {
         return;
     }
     let Some(delta_s) = reference.running_delta_s(session.branch(), session.step()) else { return };
-    let (words, colour) = match delta_s {
-        ..=-0.0005 => ("ahead of", palette.good),
-        0.0005.. => ("behind", palette.bad),
-        _ => ("level with", palette.text),
+    let (words, colour) = match RunLabel::faster(delta_s) {
+        Some(RunLabel::B) => ("ahead of", palette.good),
+        Some(RunLabel::A) => ("behind", palette.bad),
+        None => ("level with", palette.text),
     };
     let corner = UiBuilder::new().max_rect(ui.max_rect().shrink(4.0));
     let backing = Frame::new().fill(palette.panel).corner_radius(theme::ROUNDING).inner_margin(4);

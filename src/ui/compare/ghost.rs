@@ -14,7 +14,7 @@ use crate::{
         command_table::CommandInfo,
         context::PanelContext,
         theme::Palette,
-        widgets::{SceneLayer, ScenePainter, empty, mono},
+        widgets::{SceneLayer, ScenePainter, empty, mono, wheel_zoom},
     },
     words::grouped,
 };
@@ -64,7 +64,7 @@ fn paint(ui: &mut Ui, [a, b]: [&StatePair; 2]) -> Result<(), Fault> {
     let id = ui.scope_id().with("zoom");
     let mut zoom: f32 = ui.data(|data| data.get_temp(id)).unwrap_or(1.5);
     if ui.rect_contains_pointer(ui.max_rect()) {
-        zoom *= ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
+        zoom *= wheel_zoom(ui.ctx());
         ui.data_mut(|data| data.insert_temp(id, zoom.clamp(0.05, 40.0)));
     }
     let painter = ScenePainter::new(ui, ui.max_rect().shrink(1.0), &a, zoom, Vec2::ZERO);

@@ -17,7 +17,10 @@ mod toolbar;
 use egui::{Color32, Panel, Ui};
 
 pub use self::debugger::{is_race, paint_compared_runs, run_colours, running_delta};
-use crate::ui::{context::PanelContext, layout::Pane, theme::Palette, widgets::empty};
+use crate::{
+    analysis::compare::RunLabel,
+    ui::{context::PanelContext, layout::Pane, theme::Palette, widgets::empty},
+};
 
 #[derive(Default)]
 pub struct ComparePanels {
@@ -40,45 +43,25 @@ impl ComparePanels {
         self.charts.zoom(factor);
     }
 
-    pub fn charts(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        let Ok(view) = cx.compare.view() else { return empty_state::show(ui, cx) };
-        let strip = Panel::bottom("footer").frame(egui::Frame::NONE).resizable(false);
-        strip.show(ui, |ui| footer::show(ui, cx, view));
-        self.charts.show(ui, cx, view);
-    }
-
-    pub fn course(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        match cx.compare.view() {
-            Ok(view) => self.course.show(ui, cx, view),
-            Err(_) => empty(ui, "Choose two runs to see where each gains."),
-        }
-    }
-
-    pub fn ghost(&self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        match cx.compare.view() {
-            Ok(view) => ghost::show(ui, cx, view),
-            Err(_) => empty(ui, "Choose two recordings to see both in one scene."),
-        }
-    }
-
-    pub fn splits(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        match cx.compare.view() {
-            Ok(view) => self.splits.show(ui, cx, view),
-            Err(_) => empty(ui, "Choose two runs to see their sector times."),
-        }
-    }
-
-    pub fn laps(&self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        match cx.compare.view() {
-            Ok(view) => laps::show(ui, cx, view),
-            Err(_) => empty(ui, "Choose two runs to see their laps."),
-        }
-    }
-
-    pub fn presses(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        match cx.compare.view() {
-            Ok(view) => self.presses.show(ui, cx, view),
-            Err(_) => empty(ui, "Choose two recordings to line up their presses."),
+    /// Draws one of the Compare workspace's panes.
+    pub fn body(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, pane: Pane) {
+        match (pane, cx.compare.view().ok()) {
+            (Pane::Course, Some(view)) => self.course.show(ui, cx, view),
+            (Pane::Course, None) => empty(ui, "Choose two runs to see where each gains."),
+            (Pane::Ghost, Some(view)) => ghost::show(ui, cx, view),
+            (Pane::Ghost, None) => empty(ui, "Choose two recordings to see both in one scene."),
+            (Pane::Splits, Some(view)) => self.splits.show(ui, cx, view),
+            (Pane::Splits, None) => empty(ui, "Choose two runs to see their sector times."),
+            (Pane::Laps, Some(view)) => laps::show(ui, cx, view),
+            (Pane::Laps, None) => empty(ui, "Choose two runs to see their laps."),
+            (Pane::Presses, Some(view)) => self.presses.show(ui, cx, view),
+            (Pane::Presses, None) => empty(ui, "Choose two recordings to line up their presses."),
+            (_, Some(view)) => {
+                let strip = Panel::bottom("footer").frame(egui::Frame::NONE).resizable(false);
+                strip.show(ui, |ui| footer::show(ui, cx, view));
+                self.charts.show(ui, cx, view);
+            }
+            (_, None) => empty_state::show(ui, cx),
         }
     }
 
@@ -105,11 +88,7 @@ fn float_scroll_bars(ui: &mut Ui) {
 
 /// The colour of the run that is ahead.
 fn leader_colour(palette: &Palette, delta_s: f64) -> Color32 {
-    match delta_s {
-        ..=-0.0005 => palette.run_b,
-        0.0005.. => palette.run_a,
-        _ => palette.weak,
-    }
+    RunLabel::faster(delta_s).map_or(palette.weak, |leader| palette.runner(leader))
 }
 
 /// Rewrites a message from the command line so that it names controls, not flags.

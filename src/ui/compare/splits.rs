@@ -110,7 +110,7 @@ impl SplitsPanel {
         let lap_s = comparison.lap_gap_s().map(|_| [comparison.a.time_s(), comparison.b.time_s()]);
         let total_s = lap_s.unwrap_or(sum_s);
         let rest_s = [0, 1].map(|run| total_s[run] - sum_s[run]);
-        let rows = sectors.len() + usize::from(rest_s.iter().any(|it| it.abs() >= 0.0005));
+        let rows = sectors.len() + usize::from(rest_s.iter().any(|it| it.abs() >= wording::TIE_S));
 
         let area = ScrollArea::vertical().max_height(ui.available_height() - table::ROW_HEIGHT);
         let area = area.auto_shrink([false, true]).min_scrolled_height(0.0);
@@ -162,7 +162,6 @@ fn show_corner(ui: &mut Ui, view: &ComparisonView, corner: &Corner) {
         ui.set_min_height(SENTENCE_HEIGHT);
         ui.add(Label::new(corner.sentence()).wrap());
     });
-    let speed_unit = comparison.main_channel(MainChannel::Speed).map_or("", |pair| &pair.unit);
     let mut row = |title: &str, unit: &str, decimals: usize, read: fn(&Driving) -> Option<f64>| {
         if view.corners.iter().flat_map(|it| &it.driving).all(|it| read(it).is_none()) {
             return;
@@ -186,6 +185,6 @@ fn show_corner(ui: &mut Ui, view: &ComparisonView, corner: &Corner) {
     row(if has_brake { "Brakes at" } else { "Slows at" }, comparison.unit(), decimals, |it| {
         it.braking
     });
-    row("Lowest", speed_unit, 1, |it| Some(it.slowest?.1));
+    row("Lowest", comparison.speed_unit(), 1, Driving::lowest_speed);
     row("Throttle at", comparison.unit(), decimals, |it| it.throttle);
 }

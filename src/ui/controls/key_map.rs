@@ -15,6 +15,7 @@ use crate::{
         Rejection,
         config::{self, RonError},
         host::{ActionIndex, GameInfo, Host},
+        spelling::unknown,
         tree::{Key, Path},
     },
 };
@@ -168,7 +169,7 @@ fn target_named(typed: &str, game: &GameInfo) -> Result<Target, String> {
     let found = targets.iter().find(|(name, _)| name.eq_ignore_ascii_case(typed));
     found.map(|&(_, target)| target).ok_or_else(|| {
         let names: Vec<&str> = targets.iter().map(|(name, _)| name.as_str()).collect();
-        config::unknown(format_args!("action of {}", game.name), typed, &names)
+        unknown(format_args!("action of {}", game.name), typed, &names)
     })
 }
 

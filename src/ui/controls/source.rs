@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use egui::{Key, PointerButton, Vec2};
 
-use crate::sim::{config::nearest_name, scene::Point};
+use crate::sim::{scene::Point, spelling::nearest_name};
 
 /// Input from the Scene panel or a gamepad.
 #[derive(Clone, Debug, PartialEq)]

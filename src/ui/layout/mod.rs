@@ -25,49 +25,17 @@ pub struct Layouts {
 
 impl Default for Layouts {
     fn default() -> Self {
+        use Arrangement::{Split, Tabs};
         use LinearDir::{Horizontal, Vertical};
         use Pane::*;
-        let debug = Arrangement::Split(
-            Vertical,
-            &[
-                (
-                    0.45,
-                    Arrangement::Split(
-                        Horizontal,
-                        &[
-                            (0.7, Arrangement::Tabs(&[Scene, Plots])),
-                            (0.3, Arrangement::Tabs(&[State, Events, Log, Config, Branches])),
-                        ],
-                    ),
-                ),
-                (
-                    0.55,
-                    Arrangement::Split(
-                        Horizontal,
-                        &[
-                            (0.7, Arrangement::Tabs(&[Timeline])),
-                            (0.3, Arrangement::Tabs(&[Press, Find, Hunt, Range, Pacing, Check])),
-                        ],
-                    ),
-                ),
-            ],
-        );
-        let compare = Arrangement::Split(
-            Horizontal,
-            &[
-                (0.72, Arrangement::Tabs(&[Compare])),
-                (
-                    0.28,
-                    Arrangement::Split(
-                        Vertical,
-                        &[
-                            (0.38, Arrangement::Tabs(&[Course, Ghost])),
-                            (0.62, Arrangement::Tabs(&[Splits, Laps, Presses])),
-                        ],
-                    ),
-                ),
-            ],
-        );
+        let top =
+            [(0.7, Tabs(&[Scene, Plots])), (0.3, Tabs(&[State, Events, Log, Config, Branches]))];
+        let bottom =
+            [(0.7, Tabs(&[Timeline])), (0.3, Tabs(&[Press, Find, Hunt, Range, Pacing, Check]))];
+        let debug = [(0.45, Split(Horizontal, &top)), (0.55, Split(Horizontal, &bottom))];
+        let side = [(0.38, Tabs(&[Course, Ghost])), (0.62, Tabs(&[Splits, Laps, Presses]))];
+        let compare = [(0.72, Tabs(&[Compare])), (0.28, Split(Vertical, &side))];
+        let (debug, compare) = (Split(Vertical, &debug), Split(Horizontal, &compare));
         Self { debug: debug.tree("debug"), compare: compare.tree("compare") }
     }
 }
@@ -144,12 +112,12 @@ impl Layouts {
 }
 
 #[derive(Clone, Copy)]
-enum Arrangement {
+enum Arrangement<'a> {
     Tabs(&'static [Pane]),
-    Split(LinearDir, &'static [(f32, Arrangement)]),
+    Split(LinearDir, &'a [(f32, Arrangement<'a>)]),
 }
 
-impl Arrangement {
+impl Arrangement<'_> {
     fn tree(self, name: &'static str) -> Tree<Pane> {
         let mut tiles = Tiles::default();
         let root = self.insert(&mut tiles);

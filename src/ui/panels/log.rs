@@ -9,13 +9,12 @@ use crate::{
         context::PanelContext,
         list::List,
         theme::{self, Palette},
-        widgets::{empty, named, text_field, weak_note},
+        widgets::{empty, highlight_row, named, paint_step_column, text_field, weak_note},
     },
     words::grouped,
 };
 
 const ROW_HEIGHT: f32 = 20.0;
-const DIGIT_WIDTH: f32 = 7.2;
 const LINES_PER_FRAME: usize = 20_000;
 
 #[derive(Default)]
@@ -95,25 +94,12 @@ impl LogPanel {
 }
 
 fn show_line(ui: &Ui, cx: &mut PanelContext<'_>, response: Response, line: &LogLine) {
-    let (lanes, palette, rect) = (cx.session.lanes(), Palette::of(ui), response.rect);
-    let (painter, step) = (ui.painter().with_clip_rect(rect), grouped(line.step));
-    let response = named(response, &format!("Step {step}: {}", line.text));
-    if line.step == cx.session.step() {
-        painter.rect_filled(rect, theme::ROUNDING, palette.tint(palette.cursor));
-    } else if response.hovered() {
-        painter.rect_filled(rect, theme::ROUNDING, palette.raised);
-    }
-    let at = |x: f32| {
-        rect.left_center() + vec2(DIGIT_WIDTH * grouped(lanes.steps()).len() as f32 + x, 0.0)
-    };
-    painter.text(at(6.0), Align2::RIGHT_CENTER, step, theme::mono(), palette.weak);
-    painter.text(
-        at(16.0),
-        Align2::LEFT_CENTER,
-        line.text.replace('\n', " "),
-        theme::mono(),
-        palette.text,
-    );
+    let (lanes, painter) = (cx.session.lanes(), ui.painter().with_clip_rect(response.rect));
+    let response = named(response, &format!("Step {}: {}", grouped(line.step), line.text));
+    highlight_row(ui, &response, line.step == cx.session.step());
+    let at = paint_step_column(ui, &response, line.step, lanes.steps()) + vec2(10.0, 0.0);
+    let text = line.text.replace('\n', " ");
+    painter.text(at, Align2::LEFT_CENTER, text, theme::mono(), Palette::of(ui).text);
     let is_clicked = response.on_hover_text(&*line.text).clicked();
     cx.out.send_if(is_clicked, TransportCommand::Seek(Cursor::on_step(lanes, line.step)));
 }

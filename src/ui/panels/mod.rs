@@ -91,12 +91,12 @@ impl Contents for Docked<'_, '_> {
             Pane::Pacing => panels.pacing.show(ui, cx),
             Pane::Check => panels.check.show(ui, cx),
             Pane::Branches => branches::show(ui, cx),
-            Pane::Compare => compare.charts(ui, cx),
-            Pane::Course => compare.course(ui, cx),
-            Pane::Ghost => compare.ghost(ui, cx),
-            Pane::Splits => compare.splits(ui, cx),
-            Pane::Laps => compare.laps(ui, cx),
-            Pane::Presses => compare.presses(ui, cx),
+            Pane::Compare
+            | Pane::Course
+            | Pane::Ghost
+            | Pane::Splits
+            | Pane::Laps
+            | Pane::Presses => compare.body(ui, cx, pane),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The run's input under several frame schedules, one above the other.
 
-use egui::{DragValue, Key, Rect, RichText, ScrollArea, Sense, Ui, vec2};
+use egui::{DragValue, Rect, RichText, ScrollArea, Sense, Ui, vec2};
 
 use crate::{
     analysis::pacing::{BUSIEST_COUNTED, PacingOutcome, PacingTrial},
@@ -14,7 +14,7 @@ use crate::{
         theme::{self, Palette},
         widgets::{
             Icon, dropdown, name_field, named, split_row, strong, text_field, tiny_button,
-            weak_note,
+            was_entered, weak_note,
         },
     },
     words::{counted, grouped, milliseconds},
@@ -83,7 +83,7 @@ impl PacingPanel {
         split_row(ui, right, |ui| {
             let field =
                 text_field(ui, &mut self.typed, "Add a schedule", "Add 47, or 60,noise=1ms");
-            is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+            is_entered = was_entered(&field);
         });
         if is_entered && !self.typed.trim().is_empty() {
             cx.out.send(PacingCommand::Add(std::mem::take(&mut self.typed)));
@@ -158,7 +158,7 @@ fn show_process(ui: &mut Ui, cx: &mut PanelContext<'_>, schedule: &Schedule) {
 
 fn slices(branch: &Branch) -> Vec<Slice> {
     let (lanes, mut slices) = (&branch.lanes, vec![Slice::default(); SLICES]);
-    let length_ns = lanes.frames.at(lanes.frame_count()).end_ns.max(1) as f64;
+    let length_ns = lanes.length_ns().max(1) as f64;
     let place = |frame: usize| lanes.frames.at(frame).end_ns as f64 / length_ns * SLICES as f64;
     for number in 1..=lanes.frame_count() {
         let Some(frame) = branch.frame(number) else { continue };

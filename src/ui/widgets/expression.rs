@@ -4,12 +4,10 @@ use std::{ops::Range, sync::Arc};
 
 use egui::{
     Button, FontId, Key, Label, Modifiers, Popup, PopupCloseBehavior, Response, RichText, Sense,
-    Stroke, TextBuffer, TextEdit, TextFormat, Ui,
-    text::{CCursor, CCursorRange, LayoutJob},
-    vec2,
+    Stroke, TextBuffer, TextEdit, TextFormat, Ui, text::LayoutJob, vec2,
 };
 
-use super::{field_id, mono, name_field, shortened};
+use super::{field_id, mono, name_field, select_chars, shortened, was_entered};
 use crate::{
     history::branch::StateId,
     session::Session,
@@ -94,7 +92,7 @@ impl ExpressionField {
             focus::give(ui.ctx(), id);
         }
         self.update_check(ui, session, wanted);
-        field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+        was_entered(&field)
     }
 
     /// Shows the error or the warnings, if there are any.
@@ -163,11 +161,9 @@ impl ExpressionField {
             return;
         }
         self.text.replace_range(span.clone(), &items[index]);
-        let (id, end) = (field_id(name), span.start + items[index].len());
-        let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-        let cursor = CCursor::new(self.text[..end].chars().count());
-        state.cursor.set_char_range(Some(CCursorRange::one(cursor)));
-        state.store(ui.ctx(), id);
+        let end = span.start + items[index].len();
+        let cursor = self.text[..end].chars().count();
+        select_chars(ui, field_id(name), cursor, cursor);
         focus::stay(ui.ctx());
         if items[index].ends_with('"') {
             self.complete(session, end);

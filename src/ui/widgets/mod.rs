@@ -4,12 +4,15 @@ mod expression;
 mod icons;
 mod names;
 mod outcome;
+mod rows;
 mod scene_painter;
 mod text;
 
 use egui::{
-    Align, Color32, Frame, Id, Label, Layout, Response, RichText, ScrollArea, TextEdit, Ui,
-    containers::menu::MenuButton, vec2,
+    Align, Color32, Frame, Id, Key, Label, Layout, Response, RichText, ScrollArea, TextEdit, Ui,
+    containers::menu::MenuButton,
+    text::{CCursor, CCursorRange},
+    vec2,
 };
 
 pub use self::{
@@ -17,6 +20,7 @@ pub use self::{
     icons::{Icon, IconButton, tiny_button},
     names::{name_field, named},
     outcome::{outcome_colour, paint_outcome},
+    rows::{highlight_row, paint_step_column},
     scene_painter::{SceneLayer, ScenePainter, describe_not_finite},
     text::{end_of, key_name, short_number, shortened},
 };
@@ -32,6 +36,23 @@ pub fn text_field(ui: &mut Ui, text: &mut String, name: &str, hint: &str) -> Res
     let field = TextEdit::singleline(text).id(field_id(name)).hint_text(hint);
     let field = field.desired_width(f32::INFINITY);
     name_field(ui.add(field.margin(vec2(6.0, 3.0))), name)
+}
+
+/// Whether Enter was just pressed in a text field.
+pub fn was_entered(field: &Response) -> bool {
+    field.lost_focus() && field.ctx.input(|input| input.key_pressed(Key::Enter))
+}
+
+/// Selects the characters between two positions in a text field.
+pub fn select_chars(ui: &Ui, field: Id, from: usize, to: usize) {
+    let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(from), CCursor::new(to))));
+    state.store(ui.ctx(), field);
+}
+
+/// The zoom factor from this frame's wheel and pinch.
+pub fn wheel_zoom(ctx: &egui::Context) -> f32 {
+    ctx.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp())
 }
 
 /// A line of text that is edited in place. Returns the new text when the editing ends.

@@ -37,6 +37,12 @@ pub struct Driving {
     pub throttle: Option<f64>,
 }
 
+impl Driving {
+    pub fn lowest_speed(&self) -> Option<f64> {
+        self.slowest.map(|(_, speed)| speed)
+    }
+}
+
 /// `(time_s, value)`, in order.
 type Samples = Vec<(f64, f64)>;
 

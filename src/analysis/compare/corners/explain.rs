@@ -101,8 +101,7 @@ impl<'a> Explainer<'a> {
             _ => "at the apex",
         };
         let place = if part(a_at) == part(b_at) { part(a_at) } else { "at its slowest point" };
-        let unit = &self.comparison.main_channel(MainChannel::Speed)?.unit;
-        let amount = wording::amount((b - a).abs(), unit);
+        let amount = wording::amount((b - a).abs(), self.comparison.speed_unit());
         Some(format!("is {amount} {} {place}", if b > a { "faster" } else { "slower" }))
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::analysis::compare::{
-    position::{Line, Map, Path, smoothed},
+    position::{Line, Map, RunPath, smoothed},
     side::Side,
     trace::DistanceTrace,
 };
@@ -34,9 +34,9 @@ pub struct Bend {
 
 /// In order of distance. The first of `sides` that has positions gives the course.
 pub fn bends(sides: [&Side; 2]) -> Vec<Bend> {
-    let path = sides.into_iter().find_map(|side| Path::of(side, Map::shared_by(&[side])?));
+    let path = sides.into_iter().find_map(|side| RunPath::of(side, Map::shared_by(&[side])?));
     // Seen from the side, a curve is a jump.
-    if sides[0].telemetry.is_recording() && path.as_ref().is_some_and(Path::is_side_view) {
+    if sides[0].telemetry.is_recording() && path.as_ref().is_some_and(RunPath::is_side_view) {
         return Vec::new();
     }
     let curves = path.and_then(|path| Some(by_curvature(&Line::along(&path)?, path.speed)));

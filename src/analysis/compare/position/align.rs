@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::{
     follow::Follower,
     line::Line,
-    path::Path,
+    path::RunPath,
     points::{Point, between, dot},
 };
 use crate::analysis::compare::{
@@ -32,7 +32,7 @@ pub struct Aligned {
 }
 
 /// `None` if the two do not follow the same course.
-pub fn align(sides: [&Side; 2], paths: &[Path; 2]) -> Option<Aligned> {
+pub fn align(sides: [&Side; 2], paths: &[RunPath; 2]) -> Option<Aligned> {
     let line = Line::along(&paths[0])?;
     let follower = Follower::new(&line);
     let matches = paths.each_ref().map(|path| follower.distances(path));
@@ -64,7 +64,7 @@ pub fn align(sides: [&Side; 2], paths: &[Path; 2]) -> Option<Aligned> {
 }
 
 /// The shift that best explains how far the path is to the side of the line, by least squares.
-fn shift_from(line: &Line, path: &Path, matches: &[Option<f64>]) -> Option<Point> {
+fn shift_from(line: &Line, path: &RunPath, matches: &[Option<f64>]) -> Option<Point> {
     let (mut xx, mut xy, mut yy, mut sums) = (0.0, 0.0, 0.0, [0.0; 2]);
     for (fix, distance) in path.fixes.iter().zip(matches) {
         let Some([point, [along_x, along_y]]) = distance.map(|it| line.at(it)) else { continue };
@@ -79,7 +79,7 @@ fn shift_from(line: &Line, path: &Path, matches: &[Option<f64>]) -> Option<Point
     })
 }
 
-fn matched_length(path: &Path, matches: &[Option<f64>]) -> f64 {
+fn matched_length(path: &RunPath, matches: &[Option<f64>]) -> f64 {
     let steps = path.fixes.windows(2).zip(matches.windows(2));
     (steps.filter(|(_, pair)| pair.iter().all(Option::is_some)))
         .map(|(fixes, _)| fixes[1].distance - fixes[0].distance)
@@ -90,7 +90,7 @@ fn matched_length(path: &Path, matches: &[Option<f64>]) -> f64 {
 /// distance, which `factor` converts to the line's unit.
 fn row_distances(
     side: &Side,
-    path: &Path,
+    path: &RunPath,
     matches: &[Option<f64>],
     factor: f64,
 ) -> Option<Vec<f64>> {
@@ -150,7 +150,7 @@ fn time_average(values: &[f64], time_s: &[f64]) -> Vec<f64> {
 }
 
 fn detours(
-    path: &Path,
+    path: &RunPath,
     matches: &[Option<f64>],
     distances: &[f64],
     course: &RangeInclusive<f64>,

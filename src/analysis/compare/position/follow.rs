@@ -8,7 +8,7 @@ use std::{collections::HashMap, ops::RangeInclusive};
 
 use super::{
     line::Line,
-    path::{Fix, Path},
+    path::{Fix, RunPath},
     points::{Point, between, direction, dot, gap, lerp},
 };
 
@@ -53,7 +53,7 @@ impl<'a> Follower<'a> {
     }
 
     /// The line's distance at each of the path's fixes, or `None` where the run is off the line.
-    pub fn distances(&self, path: &Path) -> Vec<Option<f64>> {
+    pub fn distances(&self, path: &RunPath) -> Vec<Option<f64>> {
         let (line, fixes) = (self.line, &path.fixes);
         let (last_index, reach) = (self.last_index(), line.tolerance / line.step);
         // All lengths below are in the line's steps.

@@ -1,7 +1,7 @@
 //! A run's path as a smooth line, with its points at equal steps of the run's distance.
 
 use super::{
-    path::Path,
+    path::RunPath,
     points::{Point, direction, lerp},
 };
 use crate::analysis::compare::trace::fraction_between;
@@ -20,7 +20,7 @@ pub struct Line {
     pub tangents: Vec<Point>,
     /// The distance at the first point, and from one point to the next.
     start: f64,
-    pub spacing: f64,
+    spacing: f64,
     /// The spacing on the map.
     pub step: f64,
     /// How far from the line a run can be and still follow it.
@@ -29,7 +29,7 @@ pub struct Line {
 
 impl Line {
     /// `None` if the path covers no distance.
-    pub fn along(path: &Path) -> Option<Self> {
+    pub fn along(path: &RunPath) -> Option<Self> {
         let fixes = &path.fixes;
         let start = fixes[0].distance;
         let length = Some(fixes[fixes.len() - 1].distance - start).filter(|it| it.is_normal())?;

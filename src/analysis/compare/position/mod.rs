@@ -10,5 +10,5 @@ mod tests;
 
 pub use align::{Aligned, align};
 pub use line::{Line, smoothed};
-pub use path::Path;
+pub use path::RunPath;
 pub use points::{Map, Point, is_finite};

@@ -25,7 +25,7 @@ pub struct Fix {
     pub distance: f64,
 }
 
-pub struct Path {
+pub struct RunPath {
     /// At least two.
     pub fixes: Vec<Fix>,
     /// How long one unit of the run's distance is on the map.
@@ -36,7 +36,7 @@ pub struct Path {
     pub tolerance: f64,
 }
 
-impl Path {
+impl RunPath {
     /// `None` if the run has no positions on `map`, or they never change.
     pub fn of(side: &Side, map: Map) -> Option<Self> {
         let (positions, trace) = (map.positions(side)?, &side.trace);

@@ -2,7 +2,10 @@
 
 use egui::{Pos2, Rect, Response, Vec2, vec2};
 
-use crate::{analysis::compare::CoursePoint, ui::focus};
+use crate::{
+    analysis::compare::CoursePoint,
+    ui::{focus, widgets::wheel_zoom},
+};
 
 const MAX_ZOOM: f32 = 60.0;
 
@@ -41,10 +44,8 @@ impl Camera {
 
     /// The wheel, plus and minus zoom. A drag and the arrows pan. A double click or 0 shows it all.
     pub fn navigate(&mut self, response: &Response) {
-        let by_wheel =
-            response.ctx.input(|it| it.zoom_delta() * (it.smooth_scroll_delta.y / 200.0).exp());
         if let Some(pointer) = response.hover_pos() {
-            self.zoom_about(by_wheel, pointer - response.rect.center());
+            self.zoom_about(wheel_zoom(&response.ctx), pointer - response.rect.center());
         }
         let by_keys = focus::zoom(response);
         self.zoom_about(by_keys.unwrap_or(1.0), Vec2::ZERO);

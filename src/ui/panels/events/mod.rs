@@ -13,13 +13,15 @@ use crate::{
         focus,
         list::List,
         theme::{self, Palette},
-        widgets::{empty, named, outcome_colour, paint_outcome, text_field},
+        widgets::{
+            empty, highlight_row, named, outcome_colour, paint_outcome, paint_step_column,
+            text_field,
+        },
     },
     words::grouped,
 };
 
 const ROW_HEIGHT: f32 = 20.0;
-const DIGIT_WIDTH: f32 = 7.2;
 const EVENTS_PER_FRAME: usize = 20_000;
 
 #[derive(Default)]
@@ -80,24 +82,18 @@ impl EventsPanel {
 fn show_row(ui: &Ui, cx: &mut PanelContext<'_>, response: Response, index: usize) {
     let (branch, palette, rect) = (cx.session.branch(), Palette::of(ui), response.rect);
     let (event, outcome) = (&branch.results.events[index], branch.event_outcome(index));
-    let step = grouped(branch.lanes.exec(event.exec).step);
-    let response = named(response, &format!("{} in step {step}, {}", event.name, outcome.label()));
-
-    let painter = ui.painter().with_clip_rect(rect);
-    if event.exec == cx.session.cursor.exec {
-        painter.rect_filled(rect, theme::ROUNDING, palette.tint(palette.cursor));
-    } else if response.hovered() {
-        painter.rect_filled(rect, theme::ROUNDING, palette.raised);
-    }
-    let widest_step = grouped(branch.lanes.steps()).len().max(step.len());
-    let at = |x: f32| rect.left_center() + vec2(DIGIT_WIDTH * widest_step as f32 + x, 0.0);
-    painter.text(at(6.0), Align2::RIGHT_CENTER, step, theme::mono(), palette.weak);
-    paint_outcome(&painter, palette, at(18.0), 4.0, outcome);
+    let step = u64::from(branch.lanes.exec(event.exec).step);
+    let name = format!("{} in step {}, {}", event.name, grouped(step), outcome.label());
+    let (response, painter) = (named(response, &name), ui.painter().with_clip_rect(rect));
+    highlight_row(ui, &response, event.exec == cx.session.cursor.exec);
+    let start = paint_step_column(ui, &response, step, branch.lanes.steps());
+    let at = |x: f32| start + vec2(x, 0.0);
+    paint_outcome(&painter, palette, at(12.0), 4.0, outcome);
     let (end, colour) = (rect.right_center() - vec2(12.0, 0.0), outcome_colour(palette, outcome));
     let label_rect =
         painter.text(end, Align2::RIGHT_CENTER, outcome.label(), theme::small(), colour);
     let names = painter.with_clip_rect(rect.with_max_x(label_rect.left() - 4.0));
-    names.text(at(30.0), Align2::LEFT_CENTER, &event.name, theme::mono(), palette.text);
+    names.text(at(24.0), Align2::LEFT_CENTER, &event.name, theme::mono(), palette.text);
 
     focus::context_menu(&response, |ui| super::why::event_menu(ui, cx, event.exec));
     let response = response.on_hover_text(format!("{}\nIt was {}.", event.name, outcome.meaning()));

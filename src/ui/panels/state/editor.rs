@@ -8,7 +8,7 @@ use crate::{
     ui::{
         context::PanelContext,
         theme::Palette,
-        widgets::{card, mono, split_row, text_field, weak_note},
+        widgets::{card, mono, select_chars, split_row, text_field, was_entered, weak_note},
     },
     words::grouped,
 };
@@ -42,15 +42,9 @@ impl ValueEditor {
                 let field = text_field(ui, &mut self.text, "New value", "A value, as in a config");
                 if std::mem::take(&mut self.is_new) {
                     field.request_focus();
-                    let mut state =
-                        egui::TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
-                    let ends = [0, self.text.chars().count()].map(egui::text::CCursor::new);
-                    state
-                        .cursor
-                        .set_char_range(Some(egui::text::CCursorRange::two(ends[0], ends[1])));
-                    state.store(ui.ctx(), field.id);
+                    select_chars(ui, field.id, 0, self.text.chars().count());
                 }
-                is_entered = field.lost_focus() && ui.input(|it| it.key_pressed(Key::Enter));
+                is_entered = was_entered(&field);
             });
             let step = grouped(cx.session.step() + 1);
             weak_note(ui, format!("It is set just before step {step}, on a new branch."));

@@ -34,7 +34,7 @@ use crate::{
         focus,
         list::List,
         theme::{self, Palette},
-        widgets::{ExpressionField, Icon, empty, named, weak_note},
+        widgets::{ExpressionField, Icon, empty, highlight_row, named, weak_note},
     },
     words::grouped,
 };
@@ -95,7 +95,7 @@ impl StatePanel {
         }
         self.editor.take_if(|editor| !editor.show(ui, cx));
         match cx.session.state() {
-            CursorState::Ready(moment) => match moment.trees() {
+            CursorState::Ready(states) => match states.trees() {
                 Ok([before, now]) => self.show_tree(ui, cx, before, now),
                 Err(fault) => empty(ui, &fault.to_string()),
             },
@@ -173,14 +173,7 @@ impl StatePanel {
             let has_changed = known.get(&index).copied().unwrap_or_else(|| row.has_changed());
             cache.has_changed.insert(index, has_changed);
             let is_plotted = session.plots.shows(&Plotted::field(&row.path));
-            if selected_row == Some(index) {
-                let palette = Palette::of(ui);
-                ui.painter().rect_filled(
-                    response.rect,
-                    theme::ROUNDING,
-                    palette.tint(palette.cursor),
-                );
-            }
+            highlight_row(ui, &response, selected_row == Some(index));
             if response.clicked() && row.is_open.is_some() {
                 self.revealed = Some(row.path.clone());
                 cx.out.send(SelectCommand::Part(self.revealed.clone()));
@@ -194,7 +187,7 @@ impl StatePanel {
                 self.menu_for = Some(MenuTarget {
                     path: row.path.clone(),
                     can_plot: row.can_plot(),
-                    is_collection: row.value.is_some_and(table::is_collection),
+                    is_collection: row.value.is_some_and(Value::is_collection),
                 });
             }
             if let Some(target @ MenuTarget { path, .. }) = &self.menu_for {
@@ -286,7 +279,7 @@ fn paint_row(ui: &Ui, response: &Response, row: &Row<'_>, style: RowStyle) {
     let (palette, rect, texts) = (Palette::of(ui), response.rect, row.texts());
     let (painter, y) = (ui.painter().with_clip_rect(rect), rect.center().y);
     named(response.clone(), &format!("{}: {}", row.path, texts[0]));
-    if response.hovered() || response.has_focus() {
+    if response.has_focus() {
         painter.rect_filled(rect, theme::ROUNDING, palette.raised);
     }
     // However deep the tree, half of the width is left for the name and the value.

@@ -153,10 +153,7 @@ fn starts_open(value: &Value) -> bool {
 }
 
 fn children(value: Option<&Value>) -> &[(Key, Value)] {
-    match value {
-        Some(Value::Group(group)) => &group.children,
-        _ => &[],
-    }
+    value.map_or(&[], Value::children)
 }
 
 #[cfg(test)]

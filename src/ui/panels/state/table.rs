@@ -13,7 +13,7 @@ use crate::{
         context::PanelContext,
         list::List,
         theme::{self, Palette},
-        widgets::{Icon, empty, key_name, mono, named, split_row},
+        widgets::{Icon, empty, highlight_row, key_name, mono, named, split_row},
     },
     words::counted,
 };
@@ -40,13 +40,6 @@ pub(super) struct Model {
     pub columns: Vec<Path>,
     /// The positions of the members, from the top row down.
     pub order: Vec<usize>,
-}
-
-pub fn is_collection(value: &Value) -> bool {
-    matches!(
-        value,
-        Value::Group(Group { kind: GroupKind::List | GroupKind::Map, variant: None, .. })
-    )
 }
 
 impl Model {
@@ -206,20 +199,8 @@ impl Table {
         self.list.show(ui, area, ROW_HEIGHT, model.order.len(), |ui, row, response| {
             let position = model.order[row];
             let member = self.path.child(members[position].0.clone());
-            if cx
-                .session
-                .selected_part
-                .as_ref()
-                .is_some_and(|it| it.to_string() == member.to_string())
-            {
-                ui.painter().rect_filled(
-                    response.rect,
-                    theme::ROUNDING,
-                    palette.tint(palette.cursor),
-                );
-            } else if response.hovered() {
-                ui.painter().rect_filled(response.rect, theme::ROUNDING, palette.raised);
-            }
+            let selected = cx.session.selected_part.as_ref().map(Path::to_string);
+            highlight_row(ui, &response, selected == Some(member.to_string()));
             for (index, &column) in columns.iter().enumerate() {
                 let colour = if column.is_none() { palette.text } else { palette.weak };
                 paint(ui, cell_rect(response.rect, index), text_at(position, column), colour);
