@@ -59,7 +59,7 @@ use crate::{
 /// ```
 ///
 /// The game's thread only copies the state. Another thread compresses it and adds to the file at
-/// least once a second. A step waits only if that thread is 32 MiB behind.
+/// least once a second. A step waits only if that thread is 16 MiB behind.
 ///
 /// No error stops the game. The capture ends there, and [`error`](Self::error) and
 /// [`finish`](Self::finish) say why. If nobody asked, dropping it prints the error.
@@ -194,7 +194,7 @@ impl Capture {
     fn add_step<T: Serialize + ?Sized>(&mut self, number: Option<u64>, state: &T) {
         self.copy(state);
         let step = Message::Step { number, extras: self.extras.take() };
-        self.queue.push_with_tape(step, &mut self.tape.tape);
+        self.queue.push_with_tape(step, Some(&mut self.tape));
     }
 
     fn copy<T: Serialize + ?Sized>(&mut self, value: &T) {

@@ -11,12 +11,15 @@ use std::{
 };
 
 use super::message::Message;
-use crate::{files::error::FileError, sim::tree::Tape};
+use crate::{
+    files::error::FileError,
+    sim::tree::{Tape, TapeWriter},
+};
 
 /// Waking the writer costs as much as many steps, so it is woken early only for this much.
 const BYTES_TO_WAKE: usize = 1 << 20;
 /// At this much, the game's thread waits.
-const MAX_BYTES_WAITING: usize = 32 << 20;
+const MAX_BYTES_WAITING: usize = 16 << 20;
 
 pub struct Queue {
     pub path: PathBuf,
@@ -42,19 +45,21 @@ impl Queue {
     }
 
     pub fn push(&self, message: Message) {
-        self.push_with_tape(message, &mut Tape::default());
+        self.push_with_tape(message, None);
     }
 
     /// Empties `tape`. After a failure, it does nothing.
-    pub fn push_with_tape(&self, message: Message, tape: &mut Tape) {
+    pub fn push_with_tape(&self, message: Message, tape: Option<&mut TapeWriter>) {
         if self.has_failed() {
             return;
         }
         let mut batch = self.waiting();
-        let before = batch.bytes;
-        batch.bytes += message.bytes() + tape.bytes();
+        let (before, tape_before) = (batch.bytes, batch.tape.bytes());
+        if let Some(tape) = tape {
+            tape.move_to(&mut batch.tape);
+        }
+        batch.bytes += message.bytes() + batch.tape.bytes() - tape_before;
         batch.messages.push(message);
-        batch.tape.append(tape);
         if before < BYTES_TO_WAKE && batch.bytes >= BYTES_TO_WAKE {
             self.changed.notify_all();
         }

@@ -40,6 +40,7 @@
 
 mod action;
 mod buffer;
+mod byte_buffer;
 mod clock;
 mod collector;
 mod driver;
@@ -74,8 +75,9 @@ pub use trace::TickTrace;
 #[cfg(feature = "record")]
 pub(crate) use {
     action::indices_in,
+    byte_buffer::{ByteBuffer, End},
     frame_input::{Levels, ReadEdge},
-    hash::Digest,
+    hash::{Digest, name_hash},
 };
 
 pub(crate) const NANOS_PER_SECOND: u64 = 1_000_000_000;

@@ -1,202 +1,141 @@
 //! Writes a value as packed *data*, and folds its types and names into one number, its *shape*.
 //!
-//! This runs at every step, so it is written for the optimizer. Names and tags are constants, so
-//! the shape of a whole struct folds into one multiplication and one addition. The buffer never
-//! grows here, because that call would push the counters out of registers. Data that does not fit
-//! is only counted, and the caller tries again with a larger buffer.
+//! This runs at every step, so it is written for the optimizer. What changes with each field is
+//! passed in and returned by value, so it stays in registers.
 
 use serde::{Serialize, ser};
 
-use super::HashError;
+use super::{
+    super::byte_buffer::{ByteBuffer, End},
+    HashError,
+    symbols::{Symbols, Tag, name_hash},
+};
 
-const SHAPE_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
-const CANONICAL_NAN_F32: u32 = 0x7fc0_0000;
-const CANONICAL_NAN_F64: u64 = 0x7ff8_0000_0000_0000;
-
-#[derive(Clone, Copy)]
-enum Tag {
-    Bool = 1,
-    I8 = 2,
-    I16 = 3,
-    I32 = 4,
-    I64 = 5,
-    I128 = 6,
-    U8 = 7,
-    U16 = 8,
-    U32 = 9,
-    U64 = 10,
-    U128 = 11,
-    F32 = 12,
-    F64 = 13,
-    Char = 14,
-    Str = 15,
-    Bytes = 16,
-    Option = 17,
-    Unit = 18,
-    Tuple = 19,
-    Seq = 20,
-    Map = 21,
-    Struct = 22,
-    Variant = 23,
-    Field = 24,
-    End = 25,
-}
-
-/// 64-bit FNV-1a.
-#[inline(always)]
-fn name_hash(name: &str) -> u64 {
-    let (mut code, mut rest) = (0xcbf2_9ce4_8422_2325_u64, name.as_bytes());
-    while let [byte, later @ ..] = rest {
-        (code, rest) = ((code ^ *byte as u64).wrapping_mul(0x0100_0000_01b3), later);
-    }
-    code
-}
-
-/// Marks a path as cold. A branch that is not taken costs less than a conditional move.
-#[inline(always)]
-fn cold<T>(value: T) -> T {
-    std::hint::cold_path();
-    value
-}
-
-/// Ignoring the sign, a NaN's bits are above infinity's. This test stays in an integer register.
-#[inline(always)]
-fn bits_of_f32(value: f32) -> u32 {
-    let bits = value.to_bits();
-    if bits << 1 > f32::INFINITY.to_bits() << 1 { cold(CANONICAL_NAN_F32) } else { bits }
-}
-
-#[inline(always)]
-fn bits_of_f64(value: f64) -> u64 {
-    let bits = value.to_bits();
-    if bits << 1 > f64::INFINITY.to_bits() << 1 { cold(CANONICAL_NAN_F64) } else { bits }
-}
-
-type Encoded = Result<(), HashError>;
+const CANONICAL_NAN_F32: f32 = f32::from_bits(0x7fc0_0000);
+const CANONICAL_NAN_F64: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
 
 #[derive(Default)]
-pub struct Encoder {
-    pub buffer: Vec<u8>,
-    /// The length of the data. It is a `u32` so that `start + len` cannot overflow, which saves a
-    /// check.
-    pub len: u32,
-    /// Some data did not fit, and `len` itself may have wrapped.
-    pub overflowed: bool,
-    pub shape: u64,
+pub struct Output {
+    pub data: ByteBuffer<{ 64 << 10 }>,
     pub collections: usize,
     pub timers: usize,
 }
 
-impl Encoder {
+/// Encodes one value, whose data starts at `end`.
+pub struct Encoder<'a> {
+    pub output: &'a mut Output,
+    pub end: End,
+}
+
+/// Where a value's data ends, and its symbols.
+type Encoded = Result<(End, Symbols), HashError>;
+type Opened<'a> = Result<GroupEncoder<'a>, HashError>;
+
+impl<'a> Encoder<'a> {
     #[inline(always)]
-    fn symbol(&mut self, symbol: u64) -> &mut Self {
-        self.shape = self.shape.wrapping_add(symbol).wrapping_mul(SHAPE_FACTOR);
-        self
+    fn data<const N: usize>(self, bytes: [u8; N]) -> Self {
+        Self { end: self.output.data.push(self.end, bytes), output: self.output }
     }
 
     #[inline(always)]
-    fn tag(&mut self, tag: Tag) -> &mut Self {
-        self.symbol(tag as u64)
+    fn bytes(self, tag: Tag, bytes: &[u8]) -> Encoded {
+        let Self { output, end } = self.data((bytes.len() as u64).to_le_bytes());
+        output.collections += 1;
+        Ok((output.data.extend(end, bytes), Symbols::tag(tag)))
     }
 
     #[inline(always)]
-    fn named(&mut self, tag: Tag, name: &str) -> &mut Self {
-        self.tag(tag).symbol(name_hash(name))
+    fn group(self, symbols: Symbols) -> GroupEncoder<'a> {
+        let (end, output) = (self.output.data.reserve(self.end), self.output);
+        GroupEncoder { output, end, symbols, length_at: 0, items: 0 }
     }
 
+    /// Begins a sequence or map, whose length is part of the data.
     #[inline(always)]
-    fn data(&mut self, bytes: &[u8]) -> &mut Self {
-        let start = self.len as usize;
-        match self.buffer.get_mut(start..start + bytes.len()) {
-            Some(place) => place.copy_from_slice(bytes),
-            None => self.overflowed = cold(true),
-        }
-        self.len = self.len.wrapping_add(bytes.len() as u32);
-        self
-    }
-
-    /// Begins a string, sequence or map, whose length is part of the data.
-    #[inline(always)]
-    fn collection(&mut self, tag: Tag, len: usize) -> &mut Self {
-        self.collections += 1;
-        self.tag(tag).data(&(len as u64).to_le_bytes())
+    fn collection(self, tag: Tag) -> GroupEncoder<'a> {
+        self.output.collections += 1;
+        let length_at = self.output.data.len(self.end);
+        let Self { output, end } = self.data(0_u64.to_le_bytes());
+        GroupEncoder { output, end, symbols: Symbols::tag(tag), length_at, items: 0 }
     }
 
     /// Variants are encoded by name, so that adding or reordering them keeps old hashes.
     #[inline(always)]
-    fn variant(&mut self, name: &str) -> &mut Self {
-        self.named(Tag::Variant, name).data(&(name_hash(name) as u32).to_le_bytes())
-    }
-
-    /// Encodes the only field of a newtype. It adds nothing to the path in an error.
-    #[inline(always)]
-    fn newtype_field<T: Serialize + ?Sized>(&mut self, value: &T) -> Encoded {
-        value.serialize(&mut *self)?;
-        self.tag(Tag::End).done()
-    }
-
-    #[inline(always)]
-    fn group(&mut self) -> Opened<'_> {
-        Ok(GroupEncoder { start: self.len as usize, items: 0, encoder: self })
-    }
-
-    #[inline(always)]
-    fn done(&self) -> Encoded {
-        Ok(())
+    fn variant(self, name: &str) -> GroupEncoder<'a> {
+        self.data((name_hash(name) as u32).to_le_bytes()).group(Symbols::named(Tag::Variant, name))
     }
 }
 
-/// A struct, tuple, sequence or map that is being encoded.
+/// A struct, variant, tuple, sequence or map that is being encoded.
 pub struct GroupEncoder<'a> {
-    encoder: &'a mut Encoder,
-    /// Where the data of its items begins.
-    start: usize,
+    output: &'a mut Output,
+    end: End,
+    symbols: Symbols,
+    /// Where the length of a collection is in the data.
+    length_at: usize,
     items: usize,
 }
 
 impl GroupEncoder<'_> {
+    /// Adds the data of `value`, and returns its symbols.
     #[inline(always)]
-    fn item<T: Serialize + ?Sized>(&mut self, kind: &str, value: &T) -> Encoded {
-        let index = self.items;
-        self.items += 1;
-        value.serialize(&mut *self.encoder).map_err(move |error| error.in_item(kind, index))
+    fn encode<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<Symbols, HashError> {
+        let (end, symbols) = value.serialize(Encoder { output: self.output, end: self.end })?;
+        self.end = end;
+        Ok(symbols)
+    }
+
+    /// It adds nothing to the path in an error.
+    #[inline(always)]
+    fn part<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), HashError> {
+        let symbols = self.encode(value)?;
+        self.symbols = self.symbols.then(symbols);
+        Ok(())
     }
 
     #[inline(always)]
-    fn field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Encoded {
-        value.serialize(self.encoder.named(Tag::Field, name)).map_err(|error| error.in_field(name))
+    fn item<T: Serialize + ?Sized>(&mut self, kind: &str, value: &T) -> Result<(), HashError> {
+        let index = self.items;
+        self.items += 1;
+        self.part(value).map_err(move |error| error.in_item(kind, index))
+    }
+
+    #[inline(always)]
+    fn field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), HashError> {
+        self.symbols = self.symbols.then(Symbols::named(Tag::Field, name));
+        self.part(value).map_err(|error| error.in_field(name))
     }
 
     #[inline(always)]
     fn close(self) -> Encoded {
-        self.encoder.tag(Tag::End).done()
+        Ok((self.end, self.symbols.then(Symbols::tag(Tag::End))))
+    }
+
+    #[inline(always)]
+    fn close_with<T: Serialize + ?Sized>(mut self, value: &T) -> Encoded {
+        self.part(value)?;
+        self.close()
     }
 
     /// The length is filled in last, since an iterator need not know it.
     #[inline(always)]
     fn close_collection(self) -> Encoded {
-        if let Some(place) =
-            self.encoder.buffer.get_mut(..self.start).and_then(<[u8]>::last_chunk_mut)
-        {
-            *place = (self.items as u64).to_le_bytes();
-        }
+        self.output.data.replace(self.length_at, (self.items as u64).to_le_bytes());
         self.close()
     }
 }
-
-type Opened<'a> = Result<GroupEncoder<'a>, HashError>;
 
 macro_rules! encode_scalars {
     ($($method:ident($value:ident: $type:ty) => $tag:ident, $number:expr;)*) => {$(
         #[inline(always)]
         fn $method(self, $value: $type) -> Encoded {
-            self.tag(Tag::$tag).data(&$number.to_le_bytes()).done()
+            Ok((self.data($number.to_le_bytes()).end, Symbols::tag(Tag::$tag)))
         }
     )*};
 }
 
-impl<'a> ser::Serializer for &'a mut Encoder {
-    type Ok = ();
+impl<'a> ser::Serializer for Encoder<'a> {
+    type Ok = (End, Symbols);
     type Error = HashError;
     type SerializeSeq = GroupEncoder<'a>;
     type SerializeTuple = GroupEncoder<'a>;
@@ -218,44 +157,45 @@ impl<'a> ser::Serializer for &'a mut Encoder {
         serialize_u32(value: u32) => U32, value;
         serialize_u64(value: u64) => U64, value;
         serialize_u128(value: u128) => U128, value;
-        serialize_f32(value: f32) => F32, bits_of_f32(value);
-        serialize_f64(value: f64) => F64, bits_of_f64(value);
+        serialize_f32(value: f32) => F32, if value.is_nan() { CANONICAL_NAN_F32 } else { value };
+        serialize_f64(value: f64) => F64, if value.is_nan() { CANONICAL_NAN_F64 } else { value };
         serialize_char(value: char) => Char, u32::from(value);
     }
 
     #[inline]
     fn serialize_str(self, value: &str) -> Encoded {
-        self.collection(Tag::Str, value.len()).data(value.as_bytes()).done()
+        self.bytes(Tag::Str, value.as_bytes())
     }
 
     #[inline]
     fn serialize_bytes(self, value: &[u8]) -> Encoded {
-        self.collection(Tag::Bytes, value.len()).data(value).done()
+        self.bytes(Tag::Bytes, value)
     }
 
     #[inline(always)]
     fn serialize_none(self) -> Encoded {
-        self.tag(Tag::Option).data(&[0]).done()
+        Ok((self.data([0]).end, Symbols::tag(Tag::Option)))
     }
 
     #[inline(always)]
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Encoded {
-        value.serialize(self.tag(Tag::Option).data(&[1]))
+        let (end, symbols) = value.serialize(self.data([1]))?;
+        Ok((end, Symbols::tag(Tag::Option).then(symbols)))
     }
 
     #[inline(always)]
     fn serialize_unit(self) -> Encoded {
-        self.tag(Tag::Unit).done()
+        Ok((self.end, Symbols::tag(Tag::Unit)))
     }
 
     #[inline(always)]
     fn serialize_unit_struct(self, name: &'static str) -> Encoded {
-        self.named(Tag::Struct, name).tag(Tag::End).done()
+        self.group(Symbols::named(Tag::Struct, name)).close()
     }
 
     #[inline(always)]
     fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Encoded {
-        self.variant(variant).tag(Tag::End).done()
+        self.variant(variant).close()
     }
 
     #[inline(always)]
@@ -264,7 +204,7 @@ impl<'a> ser::Serializer for &'a mut Encoder {
         name: &'static str,
         value: &T,
     ) -> Encoded {
-        self.named(Tag::Struct, name).newtype_field(value)
+        self.group(Symbols::named(Tag::Struct, name)).close_with(value)
     }
 
     #[inline(always)]
@@ -275,22 +215,42 @@ impl<'a> ser::Serializer for &'a mut Encoder {
         variant: &'static str,
         value: &T,
     ) -> Encoded {
-        self.variant(variant).newtype_field(value)
+        self.variant(variant).close_with(value)
     }
 
     #[inline(always)]
     fn serialize_seq(self, _: Option<usize>) -> Opened<'a> {
-        self.collection(Tag::Seq, 0).group()
+        Ok(self.collection(Tag::Seq))
+    }
+
+    /// Items with equal symbols are only counted, so no item waits for a multiplication. Unlike
+    /// serde's own, this loop is `inline`. That puts it in the codegen unit of the game's types,
+    /// where their `serialize` can be inlined.
+    #[inline]
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Encoded {
+        let mut group = self.collection(Tag::Seq);
+        let (mut repeated, mut first) = (Symbols::NONE, 0);
+        for item in items {
+            let index = group.items;
+            let symbols = group.encode(&item).map_err(|error| error.in_item("", index))?;
+            if symbols != repeated {
+                group.symbols = group.symbols.then_repeated(repeated, (index - first) as u64);
+                (repeated, first) = (symbols, index);
+            }
+            group.items += 1;
+        }
+        group.symbols = group.symbols.then_repeated(repeated, (group.items - first) as u64);
+        group.close_collection()
     }
 
     #[inline(always)]
     fn serialize_tuple(self, _: usize) -> Opened<'a> {
-        self.tag(Tag::Tuple).group()
+        Ok(self.group(Symbols::tag(Tag::Tuple)))
     }
 
     #[inline(always)]
     fn serialize_tuple_struct(self, name: &'static str, _: usize) -> Opened<'a> {
-        self.named(Tag::Struct, name).group()
+        Ok(self.group(Symbols::named(Tag::Struct, name)))
     }
 
     #[inline(always)]
@@ -301,29 +261,42 @@ impl<'a> ser::Serializer for &'a mut Encoder {
         variant: &'static str,
         _: usize,
     ) -> Opened<'a> {
-        self.variant(variant).group()
+        Ok(self.variant(variant))
     }
 
     #[inline(always)]
     fn serialize_map(self, _: Option<usize>) -> Opened<'a> {
-        self.collection(Tag::Map, 0).group()
+        Ok(self.collection(Tag::Map))
+    }
+
+    #[inline]
+    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(
+        self,
+        entries: I,
+    ) -> Encoded {
+        let mut group = self.collection(Tag::Map);
+        for (key, value) in entries {
+            group.part(&key)?;
+            group.item("entry ", &value)?;
+        }
+        group.close_collection()
     }
 
     #[inline(always)]
     fn serialize_struct(self, name: &'static str, _: usize) -> Opened<'a> {
-        self.timers += usize::from(matches!(name, "Countdown" | "Every"));
-        self.named(Tag::Struct, name).group()
+        self.output.timers += usize::from(matches!(name, "Countdown" | "Every"));
+        Ok(self.group(Symbols::named(Tag::Struct, name)))
     }
 
     #[inline(always)]
     fn serialize_struct_variant(
         self,
-        name: &'static str,
-        index: u32,
+        _: &'static str,
+        _: u32,
         variant: &'static str,
-        len: usize,
+        _: usize,
     ) -> Opened<'a> {
-        self.serialize_tuple_variant(name, index, variant, len)
+        Ok(self.variant(variant))
     }
 
     fn is_human_readable(&self) -> bool {
@@ -334,7 +307,7 @@ impl<'a> ser::Serializer for &'a mut Encoder {
 macro_rules! encode_groups {
     ($($kind:ident::$method:ident($($name:ident)?) => $write:ident($label:expr), $close:ident;)*) => {$(
         impl ser::$kind for GroupEncoder<'_> {
-            type Ok = ();
+            type Ok = (End, Symbols);
             type Error = HashError;
 
             #[inline(always)]
@@ -342,7 +315,7 @@ macro_rules! encode_groups {
                 &mut self,
                 $($name: &'static str,)?
                 value: &T,
-            ) -> Encoded {
+            ) -> Result<(), HashError> {
                 self.$write($label, value)
             }
 
@@ -364,16 +337,16 @@ encode_groups! {
 }
 
 impl ser::SerializeMap for GroupEncoder<'_> {
-    type Ok = ();
+    type Ok = (End, Symbols);
     type Error = HashError;
 
     #[inline(always)]
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Encoded {
-        key.serialize(&mut *self.encoder)
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), HashError> {
+        self.part(key)
     }
 
     #[inline(always)]
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Encoded {
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), HashError> {
         self.item("entry ", value)
     }
 

@@ -2,18 +2,21 @@
 //! `docs/hash.md`.
 
 mod encoder;
+mod symbols;
 
 use std::{
     cell::Cell,
     fmt::{self, Display},
+    mem::take,
 };
 
 use serde::{Deserialize, Serialize, ser};
 use twox_hash::XxHash3_64;
 
-use self::encoder::Encoder;
-
-const MAX_BYTES: usize = 1 << 30;
+use self::encoder::{Encoder, Output};
+#[cfg(feature = "record")]
+pub(crate) use self::symbols::name_hash;
+use super::byte_buffer::End;
 
 /// The hash of a state. It shows as 16 hexadecimal digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -102,27 +105,27 @@ impl Digest {
     }
 
     pub fn of<T: Serialize + ?Sized>(state: &T) -> Result<Self, HashError> {
-        thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
-        // The buffer is moved out, because a `Serialize` impl may itself call `state_hash`.
-        let mut buffer = BUFFER.try_with(Cell::take).unwrap_or_default();
-        loop {
-            let mut encoder = Encoder { buffer, ..Encoder::default() };
-            state.serialize(&mut encoder)?;
-            let Encoder { shape, collections, timers, overflowed, .. } = encoder;
-            let data_bytes = encoder.len as usize;
-            let len = data_bytes + size_of_val(&shape);
-            buffer = encoder.buffer;
-            if let Some(encoding) = buffer.get_mut(..len).filter(|_| !overflowed) {
-                encoding[data_bytes..].copy_from_slice(&shape.to_le_bytes());
-                let hash = StateHash(XxHash3_64::oneshot(encoding));
-                _ = BUFFER.try_with(|cell| cell.set(buffer));
-                return Ok(Self { hash, data_bytes, collections, timers });
-            }
-            let capacity = len.max(buffer.len() + 1).next_power_of_two();
-            if capacity > MAX_BYTES {
-                return Err(ser::Error::custom("it holds more than the limit of 1 GiB"));
-            }
-            buffer.resize(capacity, 0);
-        }
+        // The output is moved out, because a `Serialize` impl may itself call `state_hash`.
+        let mut output = take_output();
+        let (end, symbols) = state.serialize(Encoder { output: &mut output, end: End::EMPTY })?;
+        Self::of_output(output, end, symbols.shape())
     }
+
+    fn of_output(mut output: Box<Output>, end: End, shape: u64) -> Result<Self, HashError> {
+        let data_bytes = output.data.len(end);
+        let end = output.data.push(end, shape.to_le_bytes());
+        output.data.check_limit().map_err(<HashError as ser::Error>::custom)?;
+        let hash = StateHash(output.data.take(end, XxHash3_64::oneshot));
+        let (collections, timers) = (take(&mut output.collections), take(&mut output.timers));
+        _ = OUTPUT.try_with(|cell| cell.set(Some(output)));
+        Ok(Self { hash, data_bytes, collections, timers })
+    }
+}
+
+thread_local!(static OUTPUT: Cell<Option<Box<Output>>> = const { Cell::new(None) });
+
+/// Not inlined, since making a new one takes much stack.
+#[inline(never)]
+fn take_output() -> Box<Output> {
+    OUTPUT.try_with(Cell::take).ok().flatten().unwrap_or_default()
 }

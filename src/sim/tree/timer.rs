@@ -43,12 +43,12 @@ impl Timer {
         }
     }
 
-    /// A zeroed timer, if `name` is the struct name of one.
+    /// A zeroed timer, if a struct has the name and the number of fields of one.
     #[inline]
-    pub(super) fn named(name: &str) -> Option<Self> {
-        match name {
-            "Countdown" => Some(Self::Countdown(Countdown::new(0))),
-            "Every" => Some(Self::Every(Every::new(0))),
+    pub(super) fn of_struct(name: &str, fields: usize) -> Option<Self> {
+        match (name, fields) {
+            ("Countdown", 2) => Some(Self::Countdown(Countdown::new(0))),
+            ("Every", 2) => Some(Self::Every(Every::new(0))),
             _ => None,
         }
     }

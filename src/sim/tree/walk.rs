@@ -23,7 +23,7 @@ struct ErrorDetails {
 
 impl TreeError {
     #[cold]
-    fn too_deep() -> Self {
+    pub(super) fn too_deep() -> Self {
         ser::Error::custom(format_args!("nested more than {MAX_DEPTH} deep"))
     }
 
@@ -59,27 +59,27 @@ pub(super) struct Nesting {
 
 impl Nesting {
     #[inline]
-    fn in_group(self) -> Self {
+    pub(super) fn in_group(self) -> Self {
         Self { groups: self.groups + 1, somes: 0, ..self }
     }
 
     #[inline]
-    fn in_newtype(self) -> Self {
+    pub(super) fn in_newtype(self) -> Self {
         Self { wrappers: self.wrappers + 1, ..self }
     }
 
     #[inline]
-    fn in_some(self) -> Self {
+    pub(super) fn in_some(self) -> Self {
         Self { somes: self.somes + 1, ..self.in_newtype() }
     }
 
     #[inline]
-    fn in_map_key(self) -> Self {
+    pub(super) fn in_map_key(self) -> Self {
         Self { wrappers: self.wrappers + WRAPPERS_PER_MAP_KEY, ..self.in_group() }
     }
 
     #[inline]
-    fn is_too_deep(self) -> bool {
+    pub(super) fn is_too_deep(self) -> bool {
         usize::from(self.groups) > MAX_DEPTH || self.wrappers > MAX_WRAPPERS
     }
 }
@@ -298,7 +298,7 @@ impl<'a, S: Sink> ser::Serializer for Walker<'a, S> {
 
     #[inline]
     fn serialize_struct(self, name: &'static str, fields: usize) -> Opened<'a, S> {
-        let timer = Timer::named(name).filter(|timer| timer.fields().len() == fields);
+        let timer = Timer::of_struct(name, fields);
         Ok(GroupWalker { timer, ..self.open(GroupKind::Struct, None)? })
     }
 
@@ -380,15 +380,14 @@ fn write_map_key<T: Serialize + ?Sized>(
     text: &mut String,
     nesting: Nesting,
 ) -> Result<(), TreeError> {
-    let mut simple = LeafKeyWriter { text, has_parts: false };
-    walk(key, &mut simple, nesting)?;
-    if simple.has_parts {
-        match build(key, nesting)? {
-            Value::Group(group @ Group { variant: None, .. }) => {
-                append(text, format_args!("({})", group.contents()));
-            }
-            value => append(text, value),
+    let mut writer = KeyWriter { text, parts: TreeBuilder::default() };
+    walk(key, &mut writer, nesting)?;
+    match writer.parts.tree {
+        Some(Value::Group(group @ Group { variant: None, .. })) => {
+            append(text, format_args!("({})", group.contents()));
         }
+        Some(value) => append(text, value),
+        None => {}
     }
     Ok(())
 }
@@ -398,32 +397,35 @@ fn append(text: &mut String, more: impl Display) {
 }
 
 /// Writes a map key that is a single leaf, as most are, without building it.
-struct LeafKeyWriter<'a> {
+struct KeyWriter<'a> {
     text: &'a mut String,
-    has_parts: bool,
+    /// Builds any other key.
+    parts: TreeBuilder,
 }
 
-impl Sink for LeafKeyWriter<'_> {
-    fn wants(&self, _: &WalkPosition<'_>) -> bool {
-        false
-    }
-
-    fn is_done(&self) -> bool {
-        self.has_parts
-    }
-
-    fn leaf(&mut self, _: &WalkPosition<'_>, value: impl FnOnce() -> Value) {
+impl Sink for KeyWriter<'_> {
+    fn leaf(&mut self, position: &WalkPosition<'_>, value: impl FnOnce() -> Value) {
+        if position.depth > 0 {
+            return self.parts.leaf(position, value);
+        }
         match value() {
             Value::Text(text) => self.text.push_str(&text),
             value => append(self.text, value),
         }
     }
 
-    fn text(&mut self, _: &WalkPosition<'_>, text: &str) {
-        self.text.push_str(text);
+    fn text(&mut self, position: &WalkPosition<'_>, text: &str) {
+        match position.depth {
+            0 => self.text.push_str(text),
+            _ => self.parts.text(position, text),
+        }
     }
 
-    fn open(&mut self, _: &WalkPosition<'_>, _: GroupKind, _: Option<&'static str>) {
-        self.has_parts = true;
+    fn open(&mut self, position: &WalkPosition<'_>, kind: GroupKind, name: Option<&'static str>) {
+        self.parts.open(position, kind, name);
+    }
+
+    fn close(&mut self, position: &WalkPosition<'_>, timer: Option<Timer>) {
+        self.parts.close(position, timer);
     }
 }
