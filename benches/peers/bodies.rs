@@ -26,8 +26,17 @@ struct Body {
 
 #[derive(Clone, Serialize)]
 pub struct Bodies {
-    step: u64,
+    pub filler: u32,
     bodies: Vec<Body>,
+    step: u64,
+}
+
+/// A number to put before a list of `count` bodies, so that postcard writes their floats at
+/// multiples of four bytes. Anywhere else, it takes twice as long on some processors.
+pub fn aligning_filler(count: usize) -> u32 {
+    // postcard takes a byte for each 7 bits of a number, and of a length.
+    let length_bytes = count.ilog2() / 7 + 1;
+    1 << (7 * (3 - length_bytes))
 }
 
 /// A number from 0 to 1 that looks random.
@@ -73,7 +82,8 @@ impl Game for Bodies {
             let [x, y, vx, vy] = [0, 1, 2, 3].map(|part| scattered(4 * index + part));
             Body { x, y, vx, vy }
         };
-        Self { step: 0, bodies: (0..count as u64).map(body).collect() }
+        let bodies = (0..count as u64).map(body).collect();
+        Self { filler: aligning_filler(count), bodies, step: 0 }
     }
 
     fn pilot(&self) -> Option<Vec<Action>> {

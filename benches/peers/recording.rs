@@ -11,9 +11,9 @@ use tickscope::{
 use tickwise::{RecorderConfig, serde_probe::SerdeProbe};
 
 use crate::{
-    HOUR, Outcome,
+    HOUR, MINUTE, Outcome,
     bodies::{Action, Bodies, SIZES, is_pushed},
-    report::{self, Goal, medians},
+    report::{self, Goal, fastest},
 };
 
 /// One second of input.
@@ -25,15 +25,22 @@ pub fn run() -> Outcome {
     let second: Second = std::array::from_fn(|step| {
         FrameInput::new(1).with_held(&[Action::Push][..is_pushed(step as u64).into()])
     });
-    for (count, steps) in SIZES.into_iter().zip([HOUR, HOUR / 4]) {
-        let [ours, both_threads, theirs] = medians(9, |_| {
+    for (count, steps) in SIZES.into_iter().zip([HOUR / 4, MINUTE]) {
+        let game = Bodies::start(&count, 0);
+        let mut unaligned = game.clone();
+        unaligned.filler = 0;
+        let [plain, times @ ..] = fastest(25, |_| {
             let [plain, _] = cpu_times(|| unrecorded(count, steps, &second))?;
             let [ours, both_threads] = cpu_times(|| recorded(count, steps, &second, &path))?;
-            let [theirs, _] = cpu_times(|| with_tickwise(count, steps, &second, &path))?;
-            Ok([ours, both_threads, theirs].map(|time| time.saturating_sub(plain) / steps as u32))
+            let [theirs, _] = cpu_times(|| with_tickwise(&game, steps, &second, &path))?;
+            let [slower, _] = cpu_times(|| with_tickwise(&unaligned, steps, &second, &path))?;
+            Ok([plain, ours, both_threads, theirs, slower])
         })?;
+        let [ours, both_threads, theirs, slower] =
+            times.map(|time| time.saturating_sub(plain) / steps as u32);
         let work = format!("Record a step of {count} bodies, game's thread / tickwise");
         report::row(&work, ours, theirs, Goal::AtMost(0.5));
+        report::row("    when tickwise's floats are not aligned", ours, slower, Goal::None);
         report::row("    counting the writer's thread too", both_threads, theirs, Goal::None);
     }
     Ok(())
@@ -67,8 +74,8 @@ fn recorded(count: usize, steps: u64, second: &Second, path: &Path) -> Outcome {
     Ok(recorder.finish()?)
 }
 
-fn with_tickwise(count: usize, steps: u64, second: &Second, path: &Path) -> Outcome {
-    let (mut game, mut driver) = (Bodies::start(&count, 0), TickDriver::new());
+fn with_tickwise(start: &Bodies, steps: u64, second: &Second, path: &Path) -> Outcome {
+    let (mut game, mut driver) = (start.clone(), TickDriver::new());
     let mut recorder = tickwise::Recorder::create(path, RecorderConfig::default())?;
     for (step, frame) in (0..).zip(frames(steps, second)) {
         driver.update(black_box(&mut game), frame);

@@ -72,8 +72,24 @@ pub fn medians<const N: usize>(
     rounds: usize,
     round: impl FnMut(usize) -> Outcome<[Duration; N]>,
 ) -> Outcome<[Duration; N]> {
+    percentiles(50, rounds, round)
+}
+
+/// The least of each time. Noise only adds time, so this is steady enough to subtract from.
+pub fn fastest<const N: usize>(
+    rounds: usize,
+    round: impl FnMut(usize) -> Outcome<[Duration; N]>,
+) -> Outcome<[Duration; N]> {
+    percentiles(0, rounds, round)
+}
+
+fn percentiles<const N: usize>(
+    percent: usize,
+    rounds: usize,
+    round: impl FnMut(usize) -> Outcome<[Duration; N]>,
+) -> Outcome<[Duration; N]> {
     let rounds = (0..rounds).map(round).collect::<Outcome<Vec<_>>>()?;
     Ok(std::array::from_fn(|index| {
-        percentile(&mut rounds.iter().map(|times| times[index]).collect::<Vec<_>>(), 50)
+        percentile(&mut rounds.iter().map(|times| times[index]).collect::<Vec<_>>(), percent)
     }))
 }
