@@ -88,6 +88,7 @@ impl<const BLOCK_BYTES: usize> ByteBuffer<BLOCK_BYTES> {
     }
 
     /// Shows all the bytes to `read`, and starts again from [`End::EMPTY`].
+    #[inline]
     pub fn take<T>(&mut self, end: End, read: impl FnOnce(&[u8]) -> T) -> T {
         if self.earlier.is_empty() {
             return read(&self.block[..end.0]);

@@ -21,7 +21,7 @@ use crate::{
 
 const CLOSEST_TREES: usize = 60;
 /// A shorter frame is not measured, to keep ordinary frames cheap.
-const LONG_FRAME_STEPS: usize = 16;
+pub const LONG_FRAME_STEPS: usize = 16;
 /// Upper bounds on what a recording stores. An event also takes the bytes of its name.
 const EVENT_BYTES: usize = 8;
 const TIMER_CHANGE_BYTES: usize = 18;
@@ -171,16 +171,7 @@ impl StepResults {
         if is_tree_due(exec.index(), last_tree, digest) {
             self.add_tree(exec, state)?;
         }
-        self.observe_but_tree(state, digest, events)
-    }
-
-    pub fn observe_but_tree(
-        &mut self,
-        state: &dyn ReadableState,
-        digest: Digest,
-        events: Vec<Arc<str>>,
-    ) -> Result<(), Fault> {
-        let (exec, mut row) = (Exec::at(self.len()), std::mem::take(&mut self.row));
+        let mut row = std::mem::take(&mut self.row);
         let flags = state.sample(&mut row)?;
         self.timers.observe(exec, state, digest.timers, STORED_TIMERS)?;
         for name in events {
@@ -220,6 +211,7 @@ impl StepResults {
 
 /// Trees start dense, because a fault in determinism usually shows at once. Later ones are a step
 /// apart for each byte of the state's data, so they add a few bytes a step whatever its size.
+#[inline]
 pub fn is_tree_due(exec: usize, last_tree: Option<usize>, state: Digest) -> bool {
     last_tree.is_none_or(|last| exec >= last + state.data_bytes.max(CLOSEST_TREES).min(last))
 }

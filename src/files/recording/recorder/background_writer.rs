@@ -108,6 +108,7 @@ impl<G: Game> BackgroundWriter<G> {
     }
 
     /// Adds a step's results. `ended` is the entry that ran it, if this was that entry's last step.
+    #[inline]
     pub fn add_step(&mut self, game: &G, events: &[G::Event], ended: Option<Entry>) {
         // Dropping the old copy first lets the new one use its memory.
         self.last_state = None;
@@ -122,6 +123,7 @@ impl<G: Game> BackgroundWriter<G> {
     }
 
     /// Stops the recording before a frame that has too many steps to be written.
+    #[inline]
     pub fn check_frame(&self, steps: u32) {
         if let Err(limit) = Limit::check_frame(steps.into(), self.host.info.channels.len(), 0) {
             self.shared.fail(&io::Error::other(limit));
@@ -151,6 +153,7 @@ impl<G: Game> BackgroundWriter<G> {
     }
 
     /// Runs `before`, then adds `entry`. After the first failure, it does nothing.
+    #[inline]
     fn add(
         &mut self,
         entry: Option<Entry>,

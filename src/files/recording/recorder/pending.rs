@@ -3,6 +3,7 @@
 use std::{io, mem, ops::Range, sync::Arc};
 
 use crate::{
+    engine::StateHash,
     files::recording::{
         v2::{Chunk, StepBlock},
         write::{ChunkSize, STEPS_PER_CHUNK, play_chunks, states_chunk},
@@ -10,9 +11,10 @@ use crate::{
     history::{
         branch::Limit,
         log::Entry,
-        results::{StepResults, is_tree_due},
+        results::{EventRow, LONG_FRAME_STEPS, StepResults, is_tree_due},
         rows::Exec,
         stored::{BlockBuilder, SceneDetail, StateSpan},
+        timers::STORED_TIMERS,
     },
     sim::{
         Game,
@@ -31,6 +33,10 @@ pub enum KeptStates {
 pub struct PendingChunk<G> {
     entries: Vec<Entry>,
     results: StepResults,
+    /// The rows after those in `results`, whose lists take much longer to push to.
+    new_rows: Vec<(StateHash, u8)>,
+    /// The channels of `new_rows`, end to end.
+    new_values: Vec<f32>,
     /// The execution of the run that row 0 of `results` is.
     first_exec: usize,
     /// The rows of `results` that the entries ran.
@@ -43,12 +49,34 @@ pub struct PendingChunk<G> {
 
 impl<G: Game> PendingChunk<G> {
     fn new(results: StepResults, first_exec: usize) -> Self {
-        let (entries, states_for_trees, states) = Default::default();
-        Self { entries, results, first_exec, execs: 0..0, states_for_trees, states }
+        Self {
+            entries: Vec::with_capacity(STEPS_PER_CHUNK),
+            new_rows: Vec::with_capacity(STEPS_PER_CHUNK),
+            new_values: Vec::with_capacity(STEPS_PER_CHUNK * results.channels()),
+            results,
+            first_exec,
+            execs: 0..0,
+            states_for_trees: Vec::new(),
+            states: Vec::new(),
+        }
+    }
+
+    fn rows(&self) -> usize {
+        self.results.len() + self.new_rows.len()
+    }
+
+    /// Moves the new rows to `results`.
+    fn store_rows(&mut self) {
+        let channels = self.results.channels();
+        for (row, (hash, flags)) in self.new_rows.drain(..).enumerate() {
+            self.results.push_row(hash, &self.new_values[row * channels..][..channels], flags);
+        }
+        self.new_values.clear();
     }
 
     /// Each tree gets its own chunk, since several large trees would not fit in one.
     pub fn encode(mut self, channels: &GameChannels<G>) -> io::Result<Vec<Chunk>> {
+        self.store_rows();
         let next = Exec::at(self.execs.end);
         let mut chunks = Vec::new();
         if !(self.entries.is_empty() && self.execs.is_empty()) {
@@ -87,6 +115,8 @@ pub struct PendingChunks<G> {
     entries: u64,
     last_tree: Option<usize>,
     kept: KeptStates,
+    /// Reused for each step's channels.
+    values: Vec<f32>,
 }
 
 impl<G: Game> PendingChunks<G> {
@@ -108,6 +138,7 @@ impl<G: Game> PendingChunks<G> {
             entries: 0,
             last_tree: None,
             kept,
+            values: Vec::new(),
         };
         pending.add_step(game, channels, Vec::new()).map(|()| pending)
     }
@@ -117,15 +148,22 @@ impl<G: Game> PendingChunks<G> {
     }
 
     /// The step is written only after the entry that ran it has been added.
+    #[inline]
     pub fn add_step(
         &mut self,
         game: &G,
         channels: &GameChannels<G>,
         events: Vec<Arc<str>>,
     ) -> Result<(), Fault> {
-        let (state, exec) = (channels.on(game), Exec::at(self.open.results.len()));
+        let (state, exec) = (channels.on(game), Exec::at(self.open.rows()));
         let digest = state.digest()?;
-        self.open.results.observe_but_tree(&state, digest, events)?;
+        let (flags, results) = (state.sample(&mut self.values)?, &mut self.open.results);
+        if digest.timers > 0 || !results.timers.lanes.is_empty() {
+            results.timers.observe(exec, &state, digest.timers, STORED_TIMERS)?;
+        }
+        events.into_iter().for_each(|name| results.events.push(EventRow { exec, name }));
+        self.open.new_rows.push((digest.hash, flags));
+        self.open.new_values.extend(&self.values);
         if is_tree_due(self.execs, self.last_tree, digest) {
             self.open.states_for_trees.push((exec, copy_of(game)?));
             self.last_tree = Some(self.execs);
@@ -149,19 +187,22 @@ impl<G: Game> PendingChunks<G> {
     }
 
     /// Returns whether the entry filled a chunk.
+    #[inline]
     pub fn add_entry(&mut self, entry: Entry) -> Result<bool, Limit> {
         let open = &mut self.open;
         self.entries += 1;
         Limit::check(self.execs as u64 - 1, self.entries, open.results.channels())?;
-        open.results.check_last_frame(entry.steps() as usize)?;
+        if entry.steps() as usize >= LONG_FRAME_STEPS {
+            open.store_rows();
+            open.results.check_last_frame(entry.steps() as usize)?;
+        }
         self.open_size.add(&entry);
         open.entries.push(entry);
-        open.execs.end = open.results.len();
+        open.execs.end = open.rows();
         let is_full = self.open_size.is_full();
         if is_full {
             self.open_size = ChunkSize::default();
-            let mut next = PendingChunk::new(open.results.sequel(), self.execs);
-            next.entries.reserve(STEPS_PER_CHUNK);
+            let next = PendingChunk::new(open.results.sequel(), self.execs);
             self.full.push(mem::replace(open, next));
         }
         Ok(is_full)
@@ -176,7 +217,10 @@ impl<G: Game> PendingChunks<G> {
         let (mut chunks, open) = (self.take_full(), &mut self.open);
         if !open.entries.is_empty() || !open.execs.is_empty() {
             let (end, states) = (open.execs.end, open.execs.len().min(open.states.len()));
+            open.store_rows();
             chunks.push(PendingChunk {
+                new_rows: Vec::new(),
+                new_values: Vec::new(),
                 entries: mem::take(&mut open.entries),
                 results: open.results.clone(),
                 first_exec: open.first_exec,

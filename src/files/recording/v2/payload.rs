@@ -1,6 +1,12 @@
 //! The payload of one chunk: its tag, and then its fields.
 
-use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
+use std::cell::RefCell;
+
+use miniz_oxide::{
+    DataFormat,
+    deflate::core::{CompressorOxide, TDEFLFlush, compress_to_output},
+    inflate::{TINFLStatus, decompress_to_vec_with_limit},
+};
 
 use super::types::{Chunk, FIRST_NEEDED_TAG, STATES_TAG, TAGS};
 use crate::files::recording::error::ReadError;
@@ -11,7 +17,21 @@ pub const MAX_CHUNK_BYTES: usize = 32 << 20;
 const DEFLATE_LEVEL: u8 = 1;
 
 pub fn compress(plain: &[u8]) -> Vec<u8> {
-    miniz_oxide::deflate::compress_to_vec(plain, DEFLATE_LEVEL)
+    // Making a compressor takes several times as long as a small chunk does.
+    thread_local!(static COMPRESSOR: RefCell<Box<CompressorOxide>> = {
+        let mut compressor = Box::<CompressorOxide>::default();
+        compressor.set_format_and_level(DataFormat::Raw, DEFLATE_LEVEL);
+        RefCell::new(compressor)
+    });
+    let mut packed = Vec::new();
+    COMPRESSOR.with_borrow_mut(|compressor| {
+        compressor.reset();
+        compress_to_output(compressor, plain, TDEFLFlush::Finish, |bytes| {
+            packed.extend_from_slice(bytes);
+            true
+        })
+    });
+    packed
 }
 
 /// Bytes after the end of the DEFLATE stream are ignored.
