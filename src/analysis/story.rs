@@ -208,9 +208,8 @@ impl StoryWriter<'_> {
         if events.is_empty() {
             self.add_line(format!("Step {step} sent no event."), Some(StoryMoment::Exec(exec)));
         }
-        for index in events {
-            let (name, outcome) =
-                (&self.branch.results.events[index].name, self.branch.event_outcome(index));
+        for (index, outcome) in self.branch.event_outcomes(events) {
+            let name = &self.branch.results.events[index].name;
             let text = format!("Step {step} sent {name}, which was {}.", outcome.meaning());
             self.add_line(text, Some(StoryMoment::Exec(exec)));
         }

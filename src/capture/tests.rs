@@ -221,3 +221,20 @@ fn a_flight_recorder_writes_the_last_seconds_on_request_and_on_a_panic() {
     let run = opened(&path).run;
     assert_eq!(tree(run.branch(), 1990), Some(Value::Text("rolled back".into())));
 }
+
+/// Comparing each event with all the others of its step would take minutes.
+#[test]
+fn a_step_of_many_events_that_runs_again_has_an_outcome_for_each() {
+    let run = captured(|capture| {
+        capture.step(&0);
+        for hits in [30_000, 20_000] {
+            (0..hits).for_each(|hit| capture.event(["Hit", "Miss"][hit % 2]));
+            capture.step_at(1, &hits);
+        }
+    });
+    let outcomes = run.branch().event_outcomes(0..50_000);
+    let wrong = outcomes.filter(|(_, outcome)| outcome.label() != "delivered");
+    assert!(wrong.map(|(index, _)| index).eq(20_000..30_000));
+    let alone = [19_999, 20_000].map(|index| run.branch().event_outcome(index).label());
+    assert_eq!(alone, ["delivered", "no longer true"]);
+}

@@ -362,8 +362,8 @@ impl ScriptPlayer<'_> {
         let Branch { lanes, results, .. } = &*self.branch;
         self.check_has_run(step)?;
         let events = results.events_of(lanes.exec_of(step));
-        let sent =
-            events.map(|index| (&*results.events[index].name, self.branch.event_outcome(index)));
+        let outcomes: Vec<_> = self.branch.event_outcomes(events).collect();
+        let sent = outcomes.iter().map(|&(index, outcome)| (&*results.events[index].name, outcome));
         let mut kinds = sent.clone().map(|(event, _)| event_kind(event));
         if let Some(kind) = kinds.find(|kind| !is_event(kind, name) && is_misspelling(name, kind))
             && !results.events.iter().any(|event| is_event(&event.name, name))

@@ -191,7 +191,7 @@ fn check_branch(branch: &Branch) {
             lane.event_at(lanes, exec);
         }
     }
-    (0..results.events.len()).for_each(|event| _ = branch.event_outcome(event));
+    branch.event_outcomes(0..results.events.len()).for_each(drop);
     for (&control, lane) in &lanes.edges {
         for row in (0..lane.len()).take(LAST_STEP as usize) {
             EdgeRef { control, row }.story(branch);

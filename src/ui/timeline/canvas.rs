@@ -239,12 +239,14 @@ impl<'a> Canvas<'a> {
     }
 
     /// Picks the event that stands for a cell's `events`: one that was not simply delivered, if any.
-    pub fn most_notable_event(&self, events: Range<usize>) -> usize {
-        let is_notable = |&index: &usize| {
-            self.branch.event_outcome(index) != EventOutcome::Delivered
+    pub fn most_notable_event(&self, events: Range<usize>) -> (usize, EventOutcome) {
+        let is_notable = |&(index, outcome): &(usize, EventOutcome)| {
+            outcome != EventOutcome::Delivered
                 && self.axis.shows(self.lanes, self.branch.results.events[index].exec)
         };
-        events.clone().take(MAX_MARKS_SCANNED).find(is_notable).unwrap_or(events.start)
+        let mut outcomes = self.branch.event_outcomes(events).take(MAX_MARKS_SCANNED).peekable();
+        let first = *outcomes.peek().expect("a cell has an event");
+        outcomes.find(is_notable).unwrap_or(first)
     }
 
     /// Returns the first item of `range` in each column of width `gap`, with its x. Items must be

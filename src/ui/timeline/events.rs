@@ -38,9 +38,8 @@ fn paint_marks(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Opt
     let next_xs = shown.iter().skip(1).map(|&(_, x)| x).chain([f32::INFINITY]);
     let mut last_x = f32::NEG_INFINITY;
     for (&(ref in_cell, x), next_x) in shown.iter().zip(next_xs) {
-        let index = canvas.most_notable_event(in_cell.clone());
+        let (index, outcome) = canvas.most_notable_event(in_cell.clone());
         let of_step = branch.results.events_of(events[index].exec);
-        let outcome = branch.event_outcome(index);
         let colour = outcome_colour(canvas.palette, outcome);
         if (next_x - x).min(x - last_x) < MARK_RADIUS {
             ticks.tick(x, rows.shrink(6.0), colour);
@@ -56,9 +55,10 @@ fn paint_marks(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Opt
             canvas.text(x + 8.0, y, Align2::LEFT_CENTER, &text, colour);
         }
         if pointer_x.is_some_and(|pointer| (pointer - x).abs() < HIT_RADIUS) {
-            let lines = of_step.take(8).map(|index| {
-                format!("\n{}: {}", events[index].name, branch.event_outcome(index).meaning())
-            });
+            let lines = branch
+                .event_outcomes(of_step)
+                .take(8)
+                .map(|(index, outcome)| format!("\n{}: {}", events[index].name, outcome.meaning()));
             let step = grouped(canvas.lanes.exec(events[index].exec).step);
             tip = Some(format!("Step {step}{}", lines.collect::<String>()));
         }

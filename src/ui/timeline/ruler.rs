@@ -166,7 +166,7 @@ fn paint_numbers(canvas: &Canvas<'_>, ys: Rangef) {
 
 /// Events in the upper half, stalls in the lower, and rewinds across both.
 fn paint_overview_marks(canvas: &Canvas<'_>, ys: Rangef) {
-    let (branch, lanes, palette) = (canvas.branch, canvas.lanes, canvas.palette);
+    let (lanes, palette) = (canvas.lanes, canvas.palette);
     let mut ticks = Strip::default();
     let (upper, lower) =
         (Rangef::new(ys.min + 2.0, ys.center()), Rangef::new(ys.center(), ys.max - 2.0));
@@ -174,7 +174,7 @@ fn paint_overview_marks(canvas: &Canvas<'_>, ys: Rangef) {
         ticks.tick(
             cell.xs.center(),
             upper,
-            outcome_colour(palette, branch.event_outcome(canvas.most_notable_event(events))),
+            outcome_colour(palette, canvas.most_notable_event(events).1),
         );
     }
     for (_, x) in canvas.thinned(0..lanes.stalls.len(), OVERVIEW_CELL_WIDTH, |index| {

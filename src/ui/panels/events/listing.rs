@@ -41,12 +41,13 @@ impl Listing {
         (self.seen, self.events) = (Some(branch.clone()), events.len());
 
         let words = filter.words.to_lowercase();
-        for index in (self.outcomes.len()..events.len()).take(max_events) {
+        let unread = self.outcomes.len()..events.len();
+        for (index, outcome) in branch.event_outcomes(unread).take(max_events) {
             self.outcomes.push(None);
             let event = &events[index];
             if words.is_empty() || event.name.to_lowercase().contains(&words) {
                 self.senders.insert((branch.lanes.exec(event.exec).step, event.exec.index()));
-                self.set_outcome(index, branch.event_outcome(index));
+                self.set_outcome(index, outcome);
             }
         }
     }
@@ -65,6 +66,11 @@ impl Listing {
         if self.is_filtered() { self.passed[row] } else { row }
     }
 
+    /// The outcome of a listed event. It may not have been read yet.
+    pub fn outcome(&self, branch: &Branch, event: usize) -> EventOutcome {
+        self.outcomes.get(event).copied().flatten().unwrap_or_else(|| branch.event_outcome(event))
+    }
+
     /// How many rows come before the event with this index.
     pub fn rows_before(&self, event: usize) -> usize {
         if self.is_filtered() { self.passed.partition_point(|&it| it < event) } else { event }
@@ -76,9 +82,10 @@ impl Listing {
 
     fn refresh_step(&mut self, branch: &Branch, step: u32) {
         let senders: Vec<_> = self.senders.range((step, 0)..=(step, usize::MAX)).copied().collect();
-        for index in senders.into_iter().flat_map(|it| branch.results.events_of(Exec::at(it.1))) {
+        let events = senders.into_iter().map(|it| branch.results.events_of(Exec::at(it.1)));
+        for (index, outcome) in events.flat_map(|events| branch.event_outcomes(events)) {
             if let Some(Some(_)) = self.outcomes.get(index) {
-                self.set_outcome(index, branch.event_outcome(index));
+                self.set_outcome(index, outcome);
             }
         }
     }

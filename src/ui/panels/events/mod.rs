@@ -51,7 +51,8 @@ impl EventsPanel {
         }
         let area = ScrollArea::vertical().auto_shrink(false);
         self.list.show(ui, area, ROW_HEIGHT, listing.len(), |ui, row, response| {
-            show_row(ui, cx, response, listing.event(row));
+            let event = listing.event(row);
+            show_row(ui, cx, response, event, listing.outcome(cx.session.branch(), event));
         });
     }
 
@@ -79,9 +80,15 @@ impl EventsPanel {
     }
 }
 
-fn show_row(ui: &Ui, cx: &mut PanelContext<'_>, response: Response, index: usize) {
+fn show_row(
+    ui: &Ui,
+    cx: &mut PanelContext<'_>,
+    response: Response,
+    index: usize,
+    outcome: EventOutcome,
+) {
     let (branch, palette, rect) = (cx.session.branch(), Palette::of(ui), response.rect);
-    let (event, outcome) = (&branch.results.events[index], branch.event_outcome(index));
+    let event = &branch.results.events[index];
     let step = u64::from(branch.lanes.exec(event.exec).step);
     let name = format!("{} in step {}, {}", event.name, grouped(step), outcome.label());
     let (response, painter) = (named(response, &name), ui.painter().with_clip_rect(rect));
