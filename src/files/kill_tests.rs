@@ -15,14 +15,15 @@ use super::{
     recovery::{Autosaver, unsaved_runs},
 };
 use crate::{
+    Capture,
     analysis::check,
     engine::FrameInput,
     fixtures::{
         self, child,
         turret::{Action, Config, Turret},
     },
-    history::{job::Progress, play::InputSource, run::Run, schedule::Schedule},
-    sim::{Game, host::host_for},
+    history::{branch::Branch, job::Progress, play::InputSource, run::Run, schedule::Schedule},
+    sim::{Game, host::host_for, tree::tree_of},
 };
 
 const AT_ONCE: u64 = 4;
@@ -36,6 +37,7 @@ const PLAYED: &str = "played ";
 #[derive(Clone, Copy)]
 enum Writer {
     Recorder,
+    Capture,
     Autosaver,
     Saver,
 }
@@ -43,6 +45,11 @@ enum Writer {
 #[test]
 fn a_killed_recorder_leaves_a_true_beginning() {
     kill(Writer::Recorder, 4);
+}
+
+#[test]
+fn a_killed_capture_leaves_a_true_beginning() {
+    kill(Writer::Capture, 4);
 }
 
 #[test]
@@ -59,6 +66,12 @@ fn a_killed_save_leaves_a_whole_file() {
 #[ignore = "takes 20 seconds"]
 fn a_hundred_kills_of_a_recorder() {
     kill(Writer::Recorder, 100);
+}
+
+#[test]
+#[ignore = "takes 20 seconds"]
+fn a_hundred_kills_of_a_capture() {
+    kill(Writer::Capture, 100);
 }
 
 #[test]
@@ -109,11 +122,24 @@ fn kill_once(writer: Writer, test: &str, seed: u64) -> Duration {
     assert!(!process.wait().unwrap().success(), "the child ended by itself");
 
     let run = writer.reopen(folder);
-    let host = host_for(&[fixtures::racer(), fixtures::turret()], &run.branch().info).unwrap();
-    let verified = check::verify(&run, &host, &Progress::default()).unwrap();
-    assert!(verified.failure.is_none() && furthest_step(&run) >= on_disk, "seed {seed}");
+    assert!(is_true(&run) && furthest_step(&run) >= on_disk, "seed {seed}");
     let first_lost = iter::once(first).chain(played).nth(furthest_step(&run) as usize);
     first_lost.map_or(Duration::ZERO, |nanos| killed.saturating_sub(Duration::from_nanos(nanos)))
+}
+
+/// Whether the run holds what the child played.
+fn is_true(run: &Run) -> bool {
+    let Branch { info, lanes, results, .. } = run.branch();
+    if info.is_captured {
+        let tree = |step: u64| results.stored_tree(lanes.exec_of(step));
+        return (0..=lanes.steps()).all(|step| tree(step) == tree_of(&captured_state(step)).ok());
+    }
+    let host = host_for(&[fixtures::racer(), fixtures::turret()], info).unwrap();
+    check::verify(run, &host, &Progress::default()).unwrap().failure.is_none()
+}
+
+fn captured_state(step: u64) -> (u64, f64) {
+    (step, (step as f64).sqrt())
 }
 
 fn now() -> Duration {
@@ -134,6 +160,14 @@ impl Writer {
                 thread::sleep(STEP);
             }
         };
+        if let Self::Capture = self {
+            let mut capture = Capture::create(path, "roots", 250);
+            capture.step(&captured_state(0));
+            return each_step(&mut |step| {
+                capture.frame(STEP);
+                capture.step(&captured_state(step));
+            });
+        }
         if let Self::Recorder = self {
             let config = Config { speed: 1.0 };
             let mut game = Turret::start(&config, 0);
