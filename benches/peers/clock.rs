@@ -7,15 +7,18 @@ use std::{
 };
 
 use cpu_time::ThreadTime;
-use tickscope::engine::{Clock, Tick};
+use tickscope::engine::{Clock, RealTime, Tick, TimeSource};
 
 use crate::{
     Outcome,
-    report::{self, Goal, met, percentile},
+    report::{self, Goal, met, percentile, scaled},
 };
 
 const RATE: u32 = 144;
-const FRAMES: u32 = 60 * RATE;
+
+fn frames() -> u64 {
+    scaled(60) * u64::from(RATE)
+}
 
 struct Minute {
     /// How long after its target time each frame started.
@@ -41,38 +44,54 @@ pub fn run() -> Outcome {
     Ok(())
 }
 
+/// Notes the first time that is read, from which the clock counts. A start that is taken beside the
+/// clock comes several microseconds earlier, and makes every frame seem that late.
+struct NotedStart {
+    time: RealTime,
+    start: Option<Duration>,
+}
+
+impl TimeSource for NotedStart {
+    fn now(&mut self) -> Duration {
+        let now = self.time.now();
+        now - *self.start.get_or_insert(now)
+    }
+
+    fn sleep(&mut self, duration: Duration) {
+        self.time.sleep(duration);
+    }
+}
+
 fn with_clock() -> Outcome<Minute> {
-    let clock = Clock::new(NonZeroU32::try_from(60)?).max_frame_rate(RATE.try_into()?);
-    let mut lateness = Vec::with_capacity(FRAMES as usize + 1);
-    let (cpu, start) = (ThreadTime::now(), Instant::now());
-    let mut next = 0;
-    for _ in clock.filter(|tick| matches!(tick, Tick::Render { .. })) {
-        let now = start.elapsed();
+    let updates = NonZeroU32::try_from(60)?;
+    let time = NotedStart { time: Clock::new(updates).time_source_mut().clone(), start: None };
+    let mut clock = Clock::with_time_source(updates, time).max_frame_rate(RATE.try_into()?);
+    let mut lateness = Vec::with_capacity(frames() as usize + 1);
+    let (cpu, mut next, mut now) = (ThreadTime::now(), 0, Duration::ZERO);
+    while next <= frames() {
+        clock.find(|tick| matches!(tick, Tick::Render { .. }));
+        now = clock.time_source_mut().now();
         lateness.push(now.saturating_sub(Duration::from_secs(next) / RATE));
         // A frame that is a whole slot late skips that slot.
         next = (next + 1).max((now * RATE).as_secs() + 1);
-        if next > FRAMES.into() {
-            break;
-        }
     }
-    Ok(Minute::ended(lateness, start, cpu))
+    Ok(Minute::ended(lateness, now, cpu))
 }
 
 fn with_sleep() -> Minute {
     let (cpu, start) = (ThreadTime::now(), Instant::now());
     let period = Duration::from_secs(1) / RATE;
-    let lateness = (0..FRAMES).map(|_| {
+    let lateness = (0..frames()).map(|_| {
         let frame = Instant::now();
         thread::sleep(period.saturating_sub(frame.elapsed()));
         frame.elapsed().saturating_sub(period)
     });
-    Minute::ended(lateness.collect(), start, cpu)
+    Minute::ended(lateness.collect(), start.elapsed(), cpu)
 }
 
 impl Minute {
-    fn ended(lateness: Vec<Duration>, start: Instant, cpu: ThreadTime) -> Self {
-        let length = start.elapsed();
-        let drift = length.abs_diff(Duration::from_secs(60));
+    fn ended(lateness: Vec<Duration>, length: Duration, cpu: ThreadTime) -> Self {
+        let drift = length.abs_diff(Duration::from_secs(frames()) / RATE);
         Self { lateness, drift, share_of_core: cpu.elapsed().div_duration_f64(length) }
     }
 }

@@ -1,6 +1,9 @@
 //! Timing, and the table.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
 
 use crate::Outcome;
 
@@ -13,7 +16,26 @@ pub enum Goal {
     None,
 }
 
+/// Asks for the short form.
+pub const QUICK: &str = "quick";
+const QUICK_DIVISOR: u64 = 30;
+
+pub fn is_quick() -> bool {
+    static IS_QUICK: LazyLock<bool> = LazyLock::new(|| std::env::args().any(|arg| arg == QUICK));
+    *IS_QUICK
+}
+
+/// The size of some work, which is less in the short form.
+pub fn scaled(full: u64) -> u64 {
+    if is_quick() { full.div_ceil(QUICK_DIVISOR) } else { full }
+}
+
 pub fn heading() {
+    if is_quick() {
+        println!(
+            "Quick: runs and files are 1/{QUICK_DIVISOR} of what their rows say, so no goal is judged."
+        );
+    }
     println!("{:<58} {:>9} {:>9}  {:<14} Goal", "Work / beside", "Ours", "Peer", "Ratio");
 }
 
@@ -42,7 +64,11 @@ pub fn note(text: &str) {
 }
 
 pub fn met(is_met: bool) -> &'static str {
-    if is_met { "met" } else { "MISSED" }
+    match is_met {
+        _ if is_quick() => "-",
+        true => "met",
+        false => "MISSED",
+    }
 }
 
 pub fn timed<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<(Duration, T)> {
@@ -88,6 +114,7 @@ fn percentiles<const N: usize>(
     rounds: usize,
     round: impl FnMut(usize) -> Outcome<[Duration; N]>,
 ) -> Outcome<[Duration; N]> {
+    let rounds = if is_quick() { rounds.div_ceil(5) } else { rounds };
     let rounds = (0..rounds).map(round).collect::<Outcome<Vec<_>>>()?;
     Ok(std::array::from_fn(|index| {
         percentile(&mut rounds.iter().map(|times| times[index]).collect::<Vec<_>>(), percent)

@@ -5,7 +5,11 @@ use std::{
     time::{Duration, Instant},
 };
 
+use spin_sleep::{SpinSleeper, SpinStrategy};
+
 use super::NANOS_PER_SECOND;
+
+const MAX_SPIN: Duration = Duration::from_micros(400);
 
 /// What a game loop does next.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +43,12 @@ impl TimeSource for RealTime {
     }
 
     fn sleep(&mut self, duration: Duration) {
-        spin_sleep::sleep(duration);
+        // A sleep ends late by 50 to 200 µs, depending on the machine. The spin covers that, and
+        // takes at most a twentieth of a long wait.
+        let spin_ns = (duration / 20).min(MAX_SPIN).subsec_nanos();
+        let sleeper = SpinSleeper::new(spin_ns.max(SpinSleeper::default().native_accuracy_ns()));
+        // Yielding could give the core away just before the deadline.
+        sleeper.with_spin_strategy(SpinStrategy::SpinLoopHint).sleep(duration);
     }
 }
 
