@@ -6,7 +6,7 @@ use serde::Serialize;
 use tickscope::{Capture, RecordError, internals::StoredRun};
 
 use crate::{
-    MINUTE, Outcome,
+    Outcome,
     bodies::{aligning_filler, scattered},
     report::{self, Goal, cpu_time, fastest, met, percentile, time},
 };
