@@ -3,6 +3,11 @@
 --     love examples/love > paddle.jsonl
 --     tickscope paddle.jsonl
 --
+-- To pause and step it from the window:
+--
+--     tickscope --listen    # prints the address
+--     TICKSCOPE_LINK=tcp://127.0.0.1:7467/TOKEN love examples/love
+--
 -- With --demo the paddle plays by itself, and the game quits after 300 steps.
 
 local tickscope = require("tickscope")
@@ -46,7 +51,9 @@ function love.load(arguments)
 end
 
 function love.update(seconds)
-    owed_seconds = math.min(owed_seconds + seconds, 0.25)
+    local request, speed = tickscope.request()
+    if request == "run" then owed_seconds = owed_seconds + math.min(seconds, 0.25) * speed end
+    if request == "step" then owed_seconds = STEP end
     local frame_ms = seconds * 1000
     while owed_seconds >= STEP do
         local input = read_input()

@@ -1,6 +1,10 @@
 -- Prints a game's steps as JSON Lines, which Tickscope opens. Copy this file into your game.
+--
+-- If TICKSCOPE_LINK holds the address that `tickscope --listen` prints, they go to that window
+-- instead, which can then pause and step the game. For that, copy tickscope_link.lua too.
 
 local tickscope = {}
+local link = nil
 
 local function encode_number(number)
     if number ~= number then return "NaN" end
@@ -42,13 +46,28 @@ local function encode(value)
 end
 
 -- `line` is a table with a `state`, and any of `step`, `input`, `events`, `log` and `scene`.
+---@param line table
 function tickscope.write(line)
+    if link then return link:write(encode(line) .. "\n") end
     io.stdout:write(encode(line), "\n")
     io.stdout:flush()
 end
 
+---@param name string
+---@param steps_per_second number
 function tickscope.start(name, steps_per_second)
-    tickscope.write({ tickscope = 1, name = name, steps_per_second = steps_per_second })
+    local host, port, token = (os.getenv("TICKSCOPE_LINK") or ""):match("^tcp://%[?(.-)%]?:(%d+)/(%x*)$")
+    local header = { tickscope = 1, name = name, steps_per_second = steps_per_second, token = token }
+    if not host then return tickscope.write(header) end
+    link = require("tickscope_link").new(host, port, encode(header) .. "\n")
+end
+
+-- Call it once a frame. With "run", multiply the frame's length by the speed.
+---@return "run"|"step"|"pause" request
+---@return number speed
+function tickscope.request()
+    if link then return link:request() end
+    return "run", 1
 end
 
 return tickscope
