@@ -4,6 +4,7 @@ pub mod brittle;
 pub mod builds;
 pub mod child;
 pub mod crowd;
+pub mod linked;
 mod oracle;
 #[path = "../sample_sims/platformer/mod.rs"]
 mod platformer;

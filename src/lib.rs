@@ -6,6 +6,7 @@
 //! | Run a game in fixed steps, with timers and buffered input | [`engine`] | |
 //! | Describe it to the debugger | [`sim::Game`] | |
 //! | Record it from its own loop | `Recorder` | `record` |
+//! | Let the window pause, step and rewind either | `link` | `record` |
 //! | Test it with scenarios and recordings | `testing` | `files` |
 //! | Give it the window and the command line | `Debugger` | `debugger`, the default |
 //! | Play it there with gamepads | | `gamepad` |
@@ -20,6 +21,8 @@
 #![warn(missing_docs)]
 
 pub mod engine;
+#[cfg(feature = "record")]
+pub mod link;
 pub mod sim;
 #[cfg(feature = "files")]
 pub mod testing;

@@ -9,6 +9,7 @@ mod explaining;
 mod find;
 mod frames;
 mod import;
+mod link;
 mod long_runs;
 mod plots;
 #[path = "../../sample_sims/racer/mod.rs"]
@@ -30,7 +31,7 @@ type Part = (&'static str, fn() -> Outcome);
 const MINUTE: u64 = 3_600;
 const HOUR: u64 = 60 * MINUTE;
 
-const PARTS: [Part; 18] = [
+const PARTS: [Part; 19] = [
     ("plots", plots::run),
     ("frames", frames::zoomed_out),
     ("live", frames::live),
@@ -42,6 +43,7 @@ const PARTS: [Part; 18] = [
     ("hunt", explaining::hunt),
     ("record", recording::run),
     ("capture", capture::run),
+    ("link", link::run),
     ("sync", sync_test::run),
     ("import", import::run),
     ("position", import::by_position),

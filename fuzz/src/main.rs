@@ -11,7 +11,7 @@ use tickscope::internals::Parser;
 
 static PARSER: LazyLock<Parser> = LazyLock::new(|| {
     let name = env::var("PARSER").unwrap_or_default();
-    Parser::named::<platformer::Platformer>(&name).expect("PARSER names none of the five")
+    Parser::named::<platformer::Platformer>(&name).expect("PARSER names no parser")
 });
 
 fn write_seeds() {

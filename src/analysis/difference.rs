@@ -26,7 +26,9 @@ impl FirstDifference {
             }
             None => 0,
         };
-        self.step = (first..=last).find(|&step| a.hash_at(step) != b.hash_at(step));
+        let is_in_both = |step: u64| a.has_step(step) && b.has_step(step);
+        self.step =
+            (first..=last).find(|&step| a.hash_at(step) != b.hash_at(step) && is_in_both(step));
         let reached = self.step.unwrap_or(last);
         self.seen = Some((reached, states(reached)));
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     files::recording::captured::CapturedStep,
+    link::{game::StepSender, protocol::Note},
     sim::{
         Scene,
         tree::{TapeReader, Timer, Value},
@@ -20,6 +21,10 @@ pub enum Message {
         number: Option<u64>,
         extras: Option<Box<StepExtras>>,
     },
+    /// The steps that follow also go to a window. Each has a number.
+    Link(Box<StepSender>),
+    LinkNote(Box<Note>),
+    Confirmed(u64),
 }
 
 #[derive(Default)]

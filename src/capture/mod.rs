@@ -1,6 +1,8 @@
 //! Captures any game's states, with no need for the `Game` trait.
 
 mod flight;
+mod linked;
+mod linked_recorder;
 mod message;
 mod panic_hook;
 mod queue;
@@ -24,8 +26,10 @@ use std::{
 use serde::Serialize;
 
 use self::{
+    linked::LinkState,
     message::{Message, StepExtras},
     queue::Queue,
+    writer::Storage,
 };
 use crate::{
     RecordError,
@@ -70,12 +74,13 @@ pub struct Capture {
     extras: Option<Box<StepExtras>>,
     writer: Option<JoinHandle<()>>,
     was_error_read: AtomicBool,
+    link: LinkState,
 }
 
 impl Capture {
     /// Starts a capture, in place of any file at `path`. `name` is the game's.
     pub fn create(path: impl AsRef<Path>, name: &str, steps_per_second: u32) -> Self {
-        Self::start(path.as_ref(), name, steps_per_second, None)
+        Self::start(path.as_ref(), name, steps_per_second, Storage::File)
     }
 
     /// Keeps at least the last `length` of play in memory, and writes it to `path` only on
@@ -87,7 +92,7 @@ impl Capture {
         steps_per_second: u32,
         length: Duration,
     ) -> Self {
-        let capture = Self::start(path.as_ref(), name, steps_per_second, Some(length));
+        let capture = Self::start(path.as_ref(), name, steps_per_second, Storage::Recent(length));
         panic_hook::save_on_panic(&capture.queue);
         capture
     }
@@ -149,12 +154,17 @@ impl Capture {
     /// Starts a rendered frame of this length, which holds the steps that follow. Without any,
     /// each step is shown as a frame.
     pub fn frame(&mut self, length: Duration) {
-        self.queue.push(Message::Frame { dt_ns: length.as_nanos().try_into().unwrap_or(u64::MAX) });
+        if self.link.keeps_frames() {
+            let dt_ns = length.as_nanos().try_into().unwrap_or(u64::MAX);
+            self.queue.push(Message::Frame { dt_ns });
+        }
     }
 
     /// How far past its last step the current frame is drawn, from 0 to 1.
     pub fn alpha(&mut self, alpha: f32) {
-        self.queue.push(Message::Alpha(alpha));
+        if self.link.keeps_frames() {
+            self.queue.push(Message::Alpha(alpha));
+        }
     }
 
     /// Waits until the file holds every step so far, or for a flight recorder the last of them.
@@ -183,22 +193,27 @@ impl Capture {
         self.error().map_or(Ok(()), Err)
     }
 
-    fn start(path: &Path, name: &str, steps_per_second: u32, keep: Option<Duration>) -> Self {
+    fn start(path: &Path, name: &str, steps_per_second: u32, storage: Storage) -> Self {
         let queue = Arc::new(Queue::new(path));
-        let writer = writer::spawn(&queue, name, steps_per_second, keep);
+        let writer = writer::spawn(&queue, name, steps_per_second, storage);
         let writer = writer.inspect_err(|error| queue.fail(error)).ok();
         let (tape, extras, was_error_read) = Default::default();
-        Self { queue, tape, extras, writer, was_error_read }
+        let link = LinkState::new(name, steps_per_second, storage != Storage::None);
+        Self { queue, tape, extras, writer, was_error_read, link }
     }
 
     fn add_step<T: Serialize + ?Sized>(&mut self, number: Option<u64>, state: &T) {
+        let number = Some(self.number_step(number));
         self.copy(state);
         let step = Message::Step { number, extras: self.extras.take() };
-        self.queue.push_with_tape(step, Some(&mut self.tape));
+        if !self.is_idle() {
+            self.queue.push_with_tape(step, Some(&mut self.tape));
+        }
+        self.link.update_idle();
     }
 
     fn copy<T: Serialize + ?Sized>(&mut self, value: &T) {
-        if self.queue.has_failed() {
+        if self.is_idle() || self.queue.has_failed() {
             return;
         }
         match catch_unwind(AssertUnwindSafe(|| self.tape.write(value))) {

@@ -1,6 +1,9 @@
 //! The arguments. Scripts rely on these names, so none is ever removed.
 
-use std::path::{Path, PathBuf};
+use std::{
+    net::SocketAddr,
+    path::{Path, PathBuf},
+};
 
 use clap::Parser;
 
@@ -11,6 +14,7 @@ use crate::{
         hunt::DEFAULT_BUDGET_STEPS,
     },
     history::{keyframes::DEFAULT_BUDGET_BYTES, schedule::Schedule},
+    link::window::parse_listen_address,
 };
 
 /// A time-travel debugger for games that run in fixed steps.
@@ -67,7 +71,7 @@ impl Args {
 
 #[derive(Debug, clap::Args)]
 pub struct Window {
-    /// A sim to start; a recording, scenario or lap file to open; or two files to compare
+    /// A sim to start; a recording, scenario or lap file to open; two files to compare; or - for a log on standard input
     #[arg(value_name = "SIM|FILE", num_args = 0..=2)]
     pub targets: Vec<PathBuf>,
     /// Take the config from this file, and again whenever it is saved
@@ -94,6 +98,16 @@ pub struct Window {
     /// Pass this to `cargo build`, such as --features=gamepad
     #[arg(long, value_name = "ARG", requires = "watch_code", allow_hyphen_values = true)]
     pub cargo_arg: Vec<String>,
+    /// Also let games link over TCP, with a token: a port, an IP address, or both [default: 127.0.0.1:7467]
+    #[arg(
+        long,
+        value_name = "ADDRESS",
+        num_args = 0..=1,
+        default_missing_value = "",
+        value_parser = parse_listen_address,
+        conflicts_with_all = ["screenshot", "watch_code"]
+    )]
+    pub listen: Option<SocketAddr>,
 }
 
 #[derive(Debug, clap::Subcommand)]

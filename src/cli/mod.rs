@@ -135,6 +135,7 @@ impl Debugger {
             window_size: args.size,
             keyframe_bytes: args.keyframe_mib.saturating_mul(1 << 20),
             watch_code: args.watch_code.then_some(args.cargo_arg),
+            listen: args.listen,
         };
         launch.run().map_err(Failure::input)
     }

@@ -13,6 +13,7 @@ mod played;
 mod stored;
 #[cfg(feature = "debugger")]
 mod window;
+mod window_stand_in;
 
 pub use contents::{Contents, StoredStep};
 #[cfg(feature = "debugger")]
@@ -21,9 +22,10 @@ pub use parsers::Parser;
 pub use played::Played;
 #[cfg(feature = "debugger")]
 pub use stored::StoredRun;
+pub use window_stand_in::WindowStandIn;
 #[cfg(feature = "debugger")]
 pub use {
     channels::{Channel, Laps, compare_by_position, import_laps},
     experiments::{Search, steps_to_find},
-    window::window,
+    window::{listening_window, window},
 };

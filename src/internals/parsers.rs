@@ -2,6 +2,7 @@
 //! here call the same checks, which panic on a fault.
 
 mod fields;
+mod link;
 mod runs;
 mod tables;
 #[cfg(test)]
@@ -19,6 +20,7 @@ pub struct Parser {
 enum Kind {
     Recording,
     Log,
+    Link,
     Table,
     Scenario,
     Set,
@@ -26,7 +28,7 @@ enum Kind {
 }
 
 impl Parser {
-    /// `name` is `recording`, `log`, `table`, `scenario`, `set` or `expression`.
+    /// `name` is `recording`, `log`, `link`, `table`, `scenario`, `set` or `expression`.
     pub fn named<G: Game>(name: &str) -> Option<Self> {
         Self::on(Host::of::<G>(), name)
     }
@@ -35,6 +37,7 @@ impl Parser {
         let kind = match name {
             "recording" => Kind::Recording,
             "log" => Kind::Log,
+            "link" => Kind::Link,
             "table" => Kind::Table,
             "scenario" => Kind::Scenario,
             "set" => Kind::Set,
@@ -48,6 +51,7 @@ impl Parser {
     pub fn seeds(&self) -> Vec<Vec<u8>> {
         let texts = match self.kind {
             Kind::Recording => return runs::recording_seeds(&self.host),
+            Kind::Link => return link::seeds(),
             Kind::Log => runs::log_seeds(),
             Kind::Scenario => runs::scenario_seeds(&self.host),
             Kind::Table => tables::seeds(),
@@ -63,6 +67,7 @@ impl Parser {
         let accepted = match self.kind {
             Kind::Recording => runs::check_recording(input),
             Kind::Log => runs::check_log(input),
+            Kind::Link => link::check(input),
             Kind::Table => tables::check(input),
             Kind::Scenario => text().and_then(|text| runs::check_scenario(&self.host, text)),
             Kind::Set => text().and_then(fields::check_set),

@@ -17,16 +17,30 @@ pub fn window<G: Game>(
     recovery_root: &Path,
     wake: Arc<dyn Fn() + Send + Sync>,
 ) -> Result<impl eframe::App + use<G>, String> {
-    let launch = Launch {
+    let launch =
+        Launch { targets: vec![target.into()], config: config.map(Into::into), ..launch::<G>() };
+    launch.embedded(ctx, recovery_root, None, wake)
+}
+
+/// The window as `tickscope` opens it, with its recovery files and its link's socket in `folder`.
+pub fn listening_window<G: Game>(
+    ctx: &egui::Context,
+    folder: &Path,
+) -> Result<impl eframe::App + use<G>, String> {
+    launch::<G>().embedded(ctx, folder, Some(folder), Arc::new(|| {}))
+}
+
+fn launch<G: Game>() -> Launch {
+    Launch {
         hosts: vec![Host::of::<G>()],
-        targets: vec![target.into()],
-        config: config.map(Into::into),
+        targets: Vec::new(),
+        config: None,
         keys: None,
         step: None,
         screenshot: None,
         window_size: [1920.0, 1080.0],
         keyframe_bytes: DEFAULT_BUDGET_BYTES,
         watch_code: None,
-    };
-    launch.embedded(ctx, recovery_root, wake)
+        listen: None,
+    }
 }

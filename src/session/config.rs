@@ -141,7 +141,9 @@ impl ConfigEditor {
     }
 
     fn watch(&mut self, target: &mut ConfigTarget<'_>, path: &Path) -> CommandResult {
-        target.cx.sources.game()?;
+        if !target.cx.link.takes_config {
+            target.cx.sources.game()?;
+        }
         // Watch before reading, so that no save is missed between the two.
         let watcher = target.cx.watch(path)?;
         let text = read_ron(path);
@@ -184,6 +186,13 @@ impl ConfigEditor {
         target: &mut ConfigTarget<'_>,
         text: Result<String, FileError>,
     ) -> CommandResult {
+        if target.cx.link.takes_config {
+            // Only the game can check it, and answers later.
+            self.set_file_error(target.cx, text.as_ref().err().cloned());
+            let Ok(text) = text else { return Ok(()) };
+            self.saved = text.as_str().into();
+            return target.cx.link.send_config(text);
+        }
         let (host, path) = (&target.cx.sources.game()?.host, self.path().unwrap_or(Path::new("")));
         let parse =
             |text: String| host.parse_config(&text).map_err(|error| FileError::new(path, error));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{
     cursor_state::CursorState, document::Document, error::CommandResult, jobs::Jobs,
-    notices::Notices,
+    link::LinkedGames, notices::Notices,
 };
 use crate::{
     files::{error::FileError, watch::FileWatcher},
@@ -18,11 +18,19 @@ pub struct SessionContext {
     pub state: CursorState,
     pub notices: Notices,
     pub jobs: Jobs,
+    pub link: LinkedGames,
 }
 
 impl SessionContext {
     pub fn new(document: Document, sources: Sources, jobs: Jobs) -> Self {
-        Self { document, sources, state: CursorState::Nothing, notices: Notices::default(), jobs }
+        Self {
+            document,
+            sources,
+            state: CursorState::Nothing,
+            notices: Notices::default(),
+            jobs,
+            link: LinkedGames::default(),
+        }
     }
 
     /// A copy of the game for a worker.

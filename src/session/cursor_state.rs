@@ -59,6 +59,9 @@ impl CursorState {
             }
             Err(StateError::Halt(Halt::Cancelled)) => return *self = Self::Seeking,
             Err(StateError::Halt(halt)) => format!("The game cannot replay this far: {halt}"),
+            Err(StateError::NoGame(_)) if branch.info.is_captured => {
+                "This step is in a gap: its state was not captured.".into()
+            }
             Err(StateError::NoGame(why)) => {
                 format!("Only the game can rebuild each state, and {why}.")
             }

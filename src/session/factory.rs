@@ -9,6 +9,7 @@ use super::{
     error::{CommandResult, SessionError},
     file::{Loading, RunOrigin},
     jobs::Jobs,
+    link::LinkedGame,
     notices::Topic,
     parts::Session,
 };
@@ -29,6 +30,7 @@ use crate::{
         run::Run,
         source::Sources,
     },
+    link::window::{Connection, Update},
     sim::host::Host,
     words::grouped,
 };
@@ -75,6 +77,15 @@ impl SessionFactory {
     pub fn unchecked(&self, run: Run, title: String) -> Session {
         let sources = self.sources_of(&run);
         assemble(run, title, sources, self.jobs())
+    }
+
+    /// A run that grows as a linked game plays. `first` is the connection's first update.
+    pub fn linked(&self, connection: Connection, first: Update) -> CommandResult<Session> {
+        let game = LinkedGame::start(connection, first, None)?;
+        let title = game.branch().info.name.clone();
+        let mut session = self.unchecked(Run::new(0, game.branch().clone()), title);
+        session.begin_link(game);
+        Ok(session)
     }
 
     pub fn sources_of(&self, run: &Run) -> Sources {

@@ -17,8 +17,8 @@ pub struct Ghost {
     /// A copy with its own recent states, so that the two branches do not evict each other's.
     pub(super) sources: Sources,
     difference: FirstDifference,
-    /// Replaces that result if the two branches are from different builds.
-    pub(super) between_builds: Option<Option<u64>>,
+    /// Replaces that result if the two branches are from different builds, or are linked peers.
+    pub(super) known_difference: Option<Option<u64>>,
 }
 
 impl Ghost {
@@ -29,13 +29,13 @@ impl Ghost {
             played: Duration::ZERO,
             sources,
             difference: FirstDifference::default(),
-            between_builds: None,
+            known_difference: None,
         }
     }
 
     /// The first step at which the current branch has another state than the baseline.
     pub fn first_difference(&self) -> Option<u64> {
-        self.between_builds.unwrap_or(self.difference.step)
+        self.known_difference.unwrap_or(self.difference.step)
     }
 
     /// While the cursor stands still, a preview plays on by `dt`.

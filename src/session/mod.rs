@@ -17,6 +17,7 @@ mod find_all;
 mod ghost;
 mod hunting;
 pub mod jobs;
+mod link;
 mod notices;
 mod pacing;
 mod parts;
@@ -46,6 +47,7 @@ pub use self::{
     factory::SessionFactory,
     find_all::FindAll,
     hunting::{Found, HuntCommand, HuntProgress},
+    link::{LinkStatus, Lobby},
     notices::{Notices, Topic},
     pacing::PacingCommand,
     parts::Session,

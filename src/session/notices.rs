@@ -17,6 +17,10 @@ pub enum Topic {
     Build,
     /// The run's file could be read only in part.
     DamagedFile,
+    /// A linked game sent something wrong, or could not load a state. Removed when a game links.
+    Link,
+    /// Two linked peers differ. Removed when a game links.
+    Desync,
 
     // Each of these is removed when that file is read or written without error.
     ConfigFile,

@@ -156,7 +156,7 @@ impl Session {
             }
         };
         self.sync_parts();
-        result
+        result.and(self.send_orders())
     }
 
     /// Takes in finished work, lets `dt` of real time pass, and reads the states at the cursor.
@@ -193,6 +193,7 @@ impl Session {
                 it.file.is_following(),
             )
         });
+        self.poll(Topic::Link, Self::send_orders);
         self.poll(Topic::Check, |it| it.poll_replay(now));
         self.poll(Topic::Config, |it| {
             it.range.poll(&it.context, it.config.text(), it.transport.is_moving())
@@ -200,10 +201,11 @@ impl Session {
         self.why.update(&mut self.context, &mut self.transport);
         self.hunting.update(&self.context);
 
-        let SessionContext { document, sources, state, .. } = &mut self.context;
+        let SessionContext { document, sources, state, link, .. } = &mut self.context;
         state.update(sources, document.branch(), document.cursor.exec);
         self.ghost.update(document, dt, self.transport.is_moving());
-        self.ghost.between_builds = self.replay_check.first_difference(document);
+        self.ghost.known_difference =
+            self.replay_check.first_difference(document).or(link.peer_difference(document));
         self.watches.update(&mut self.context, &self.vocabulary, self.transport.is_moving());
         self.poll(Topic::Plot, |it| it.plots.update(&mut it.context, &mut it.ghost.sources));
         self.replay_check.update_banners(&mut self.context);

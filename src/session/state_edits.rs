@@ -19,6 +19,9 @@ use crate::{
 
 /// Why the state at the cursor cannot be edited, if it cannot.
 pub fn why_not(cx: &SessionContext) -> Option<&'static str> {
+    if cx.link.takes_orders() {
+        return cx.link.why_no_load(&cx.document);
+    }
     match cx.sources.can_simulate(cx.document.branch(), cx.document.cursor.exec) {
         Err(CannotSimulate::Mismatch) => Some("This branch does not replay to here."),
         _ => why_no_restore(cx),

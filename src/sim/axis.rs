@@ -22,7 +22,7 @@ const MAX_LEVEL: f64 = 32_000.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Axis {
     number: usize,
-    name: &'static str,
+    pub(crate) name: &'static str,
     reach: f32,
 }
 

@@ -111,6 +111,8 @@ pub enum FileCommand {
     /// Starts this game afresh.
     NewRun(usize),
     Restart,
+    /// Takes the game that is waiting to link, in place of the open run.
+    LinkOfferedGame,
     Example {
         game: usize,
         example: usize,

@@ -206,7 +206,8 @@ fn run(table: &mut Table) {
         .add("Rewind and resend events", ctrl_shift(Key::R), Rewind(RewindKind::ResendEvents), "Steps that run again deliver their events again")
         .add("Play from here", plain(Key::H), TransportCommand::PlayFromHere, "Goes on live on a new branch, as if the rest had not happened")
         .add("Pause or resume the game", plain(Key::C), TransportCommand::ToggleGamePause, "As a pause screen would: no step runs, and waiting edges are cleared")
-        .add("Autoplay on or off", plain(Key::I), TransportCommand::TogglePilot, "The game's pilot plays it, until you press a game key");
+        .add("Autoplay on or off", plain(Key::I), TransportCommand::TogglePilot, "The game's pilot plays it, until you press a game key")
+        .add("Lockstep on or off", None, TransportCommand::ToggleLockstep, "A linked game waits after each step, so a breakpoint stops it on its very step. It may run slower");
     table.group(Menu::Run)
         .add("Faster", plain(Key::PageUp), TransportCommand::Faster, "Doubles the speed, up to 16")
         .add("Slower", plain(Key::PageDown), TransportCommand::Slower, "Halves the speed, down to 1/16")

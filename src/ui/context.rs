@@ -74,6 +74,14 @@ impl PanelContext<'_> {
             Command::Transport(TransportCommand::Rewind(_)) => {
                 Transport::why_no_rewind(&session.context)
             }
+            Command::Transport(TransportCommand::PlayFromHere)
+                if session.context.link.takes_orders() =>
+            {
+                session.context.link.why_no_play(session)
+            }
+            Command::Transport(TransportCommand::ToggleLockstep) => {
+                unless(session.context.link.takes_orders(), "No game is linked.")
+            }
             Command::Transport(
                 TransportCommand::ToggleGamePause | TransportCommand::PlayFromHere,
             ) => {
@@ -141,6 +149,9 @@ impl PanelContext<'_> {
             Command::View(ViewCommand::ToggleBlend) => self.settings.blends,
             Command::View(ViewCommand::ToggleTrails) => self.settings.shows_trails,
             Command::View(ViewCommand::ToggleFollow) => self.settings.follows_selection,
+            Command::Transport(TransportCommand::ToggleLockstep) => {
+                self.session.transport.is_lockstep
+            }
             Command::Plot(PlotCommand::ToggleStepCost) => self.session.plots.log.shows_cost,
             Command::Compare(command) => self.compare.is_on(command),
             _ => false,

@@ -15,6 +15,7 @@ mod focus;
 mod key_file;
 mod keyboard;
 mod layout;
+mod link_status;
 mod list;
 mod overlays;
 mod panels;

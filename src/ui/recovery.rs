@@ -68,7 +68,7 @@ impl Recovery {
     pub fn update(&mut self, ctx: &Context, session: &mut Session, is_saving: bool) {
         let Some(autosaver) = &self.autosaver else { return };
         let (wait, failure) = (autosaver.time_to_next(), autosaver.failure());
-        if session.transport.is_live() && !wait.is_zero() {
+        if (session.transport.is_live() || session.context.link.is_connected()) && !wait.is_zero() {
             ctx.request_repaint_after(wait);
         } else {
             self.write(session, is_saving);

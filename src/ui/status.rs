@@ -7,24 +7,37 @@ use super::{
     context::PanelContext,
     keyboard::Owner,
     layout::{Pane, Workspace},
+    link_status,
     theme::Palette,
     widgets::{Icon, card, mono, split_row, tiny_button},
 };
 use crate::{
     files::kind::file_title,
-    session::{EditCommand, HuntCommand, Topic, TransportCommand, jobs::JobStatus},
+    history::cursor::Cursor,
+    session::{EditCommand, HuntCommand, Lobby, Topic, TransportCommand, jobs::JobStatus},
 };
 
-pub fn bar(ui: &mut Ui, cx: &mut PanelContext<'_>, workspace: Workspace, job: Option<JobStatus>) {
+pub fn bar(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    workspace: Workspace,
+    job: Option<JobStatus>,
+    lobby: Option<&Lobby>,
+) {
     let session = cx.session;
     // Under a comparison of two files, the open run's name would seem to be theirs.
     let shows_run = workspace == Workspace::Debug || cx.compare.follows(session);
     let right = |ui: &mut Ui| {
-        if shows_run {
+        let link = &session.context.link;
+        if shows_run && (link.status().is_none() || link.takes_config) {
             config_state(ui, cx);
             ui.add_space(12.0);
         }
-        keyboard_owner(ui, cx.keyboard.owner);
+        match session.context.link.status() {
+            Some(status) => link_status::state(ui, cx, status),
+            None => keyboard_owner(ui, cx.keyboard.owner),
+        }
+        lobby.into_iter().for_each(|lobby| link_status::tcp_address(ui, lobby));
         if let Some(JobStatus { label, fraction }) = job {
             ui.add_space(12.0);
             cx.out.send_if(tiny_button(ui, Icon::Cross, "Cancel").clicked(), Command::CancelWork);
@@ -50,7 +63,7 @@ pub fn bar(ui: &mut Ui, cx: &mut PanelContext<'_>, workspace: Workspace, job: Op
 }
 
 /// Laid out from the right.
-fn indicator(ui: &mut Ui, icon: Icon, colour: Color32, text: &str) -> egui::Response {
+pub fn indicator(ui: &mut Ui, icon: Icon, colour: Color32, text: &str) -> egui::Response {
     let label = ui.add(Label::new(RichText::new(text).weak()).sense(Sense::CLICK));
     let (rect, _) = ui.allocate_exact_size(vec2(10.0, 10.0), Sense::hover());
     icon.paint(ui.painter(), rect.center(), 4.0, colour);
@@ -105,6 +118,7 @@ pub fn banners(ui: &mut Ui, cx: &mut PanelContext<'_>) {
                         cx.button(ui, "Shrink", HuntCommand::Shrink(None));
                         ui.add(Label::new(&banner.text).wrap().selectable(true));
                     }
+                    Topic::Desync => desync(ui, cx, &banner.text),
                     _ => _ = ui.add(Label::new(&banner.text).wrap().selectable(true)),
                 }
             });
@@ -127,6 +141,18 @@ fn compiler_output(ui: &mut Ui, text: &str) {
             .auto_shrink([false, true]);
         area.show(ui, |ui| ui.add(Label::new(mono(output)).extend().selectable(true)));
     });
+}
+
+fn desync(ui: &mut Ui, cx: &mut PanelContext<'_>, text: &str) {
+    const BUTTON_WIDTH: f32 = 90.0;
+    ui.vertical(|ui| {
+        ui.set_width(ui.available_width() - BUTTON_WIDTH);
+        ui.add(Label::new(text).wrap().selectable(true));
+    });
+    if let Some(step) = cx.session.ghost.first_difference() {
+        let cursor = Cursor::on_step(cx.session.lanes(), step);
+        cx.out.send_if(ui.button("Go there").clicked(), TransportCommand::Seek(cursor));
+    }
 }
 
 fn code_change(ui: &mut Ui, cx: &mut PanelContext<'_>, text: &str) {

@@ -85,3 +85,21 @@ fn a_deep_state_does_not_depend_on_the_stack_of_the_main_thread() {
     let shown = shell.output().unwrap();
     assert!(shown.status.success() && shown.stdout.contains(&b'7'), "{shown:?}");
 }
+
+/// With no display, the window's errors still say how far it got.
+#[test]
+fn a_dash_reads_a_log_from_standard_input() {
+    let scratch = Scratch::new();
+    let cases = [
+        ("starting\n{\"x\": 1}\n{\"x\": 2}\n{\"x\": 3}", "there is no such step; the last is 2"),
+        ("no steps here\n", "standard input: no line is a step"),
+        ("{\"tickscope\": 7}\n", "standard input: line 1: the log has version 7"),
+    ];
+    for (log, error) in cases {
+        scratch.write("log", log);
+        let input = std::fs::File::open(scratch.path("log")).unwrap();
+        let output = scratch.command("- --step 9").stdin(input).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && said.contains(error), "{said}");
+    }
+}

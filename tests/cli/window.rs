@@ -237,3 +237,59 @@ fn a_window_plays_on_when_its_recovery_file_reaches_the_size_limit() {
     assert!(lines.any(|line| line.unwrap().contains("cannot write a recovery file")));
     assert!(window.0.try_wait().unwrap().is_none());
 }
+
+/// Links a game in another language, pauses it, steps it once, and kills the window.
+fn is_paused_stepped_and_let_go(program: &str, arguments: &[&str]) {
+    let screen = Screen::new();
+    let listening = |port: &str| {
+        let mut command = screen.scratch.command(&format!("--listen {port} --size 1000x600"));
+        let mut window = Running(
+            command.env("DISPLAY", &screen.display).stdout(Stdio::piped()).spawn().unwrap(),
+        );
+        let line = BufReader::new(window.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        (window, line.strip_prefix("TICKSCOPE_LINK=").unwrap().to_owned())
+    };
+    let autosaved_steps = || {
+        let folders = screen.scratch.path("data/tickscope/recovery").read_dir().ok()?;
+        let steps = folders.filter_map(|folder| {
+            let run = folder.ok()?.path().join("run.tick");
+            let shown = screen.scratch.command("show --json").arg(run).output().unwrap().stdout;
+            serde_json::from_slice::<serde_json::Value>(&shown).ok()?["steps"].as_u64()
+        });
+        steps.max()
+    };
+    let (window, address) = listening("0");
+    let focus = "search --onlyvisible --name ^Tickscope$ windowfocus --sync";
+    wait_for(|| screen.xdotool(focus).then_some(()));
+    let mut game = Command::new(program);
+    game.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")).env("DISPLAY", &screen.display);
+    let _game = Running(game.env("TICKSCOPE_LINK", &address).spawn().unwrap());
+    wait_for(|| autosaved_steps().filter(|&steps| steps > 5));
+
+    assert!(screen.xdotool(&format!("{focus} key p")));
+    let paused_at = wait_for(|| {
+        let before = autosaved_steps();
+        std::thread::sleep(Duration::from_secs(3));
+        autosaved_steps().filter(|&now| Some(now) == before)
+    });
+    assert!(screen.xdotool("key period"));
+    assert_eq!(wait_for(|| autosaved_steps().filter(|&steps| steps != paused_at)), paused_at + 1);
+
+    drop(window);
+    assert_eq!(autosaved_steps(), Some(paused_at + 1));
+    let (_window, next_address) = listening(address.split([':', '/']).nth(4).unwrap());
+    assert_eq!(next_address, address);
+    wait_for(|| autosaved_steps().filter(|&steps| steps > paused_at + 5));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Python"]
+fn the_python_example_links() {
+    is_paused_stepped_and_let_go("python3", &["examples/snake.py", "--link"]);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and LÖVE"]
+fn the_love_example_links() {
+    is_paused_stepped_and_let_go("love", &["examples/love"]);
+}

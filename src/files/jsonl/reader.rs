@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     files::{
-        recording::{RunBuilder, captured::CaptureEncoder},
+        recording::{Chunk, RunBuilder, captured::CaptureEncoder},
         text::guess_utf16,
     },
     history::run::Run,
@@ -39,6 +39,8 @@ pub struct LogReader {
     /// It is made from the header or the first step.
     encoder: Option<CaptureEncoder>,
     run: RunBuilder,
+    /// If set, the chunks wait here and `run` stays empty.
+    forwarded: Option<Vec<Chunk>>,
     /// Lines of plain text, which belong to the next step.
     waiting_lines: Vec<String>,
     /// Each kind of thing that was left out, its first line, and how often it came.
@@ -46,6 +48,18 @@ pub struct LogReader {
 }
 
 impl LogReader {
+    /// A reader that builds no run. Its caller takes the chunks.
+    pub fn forwarding() -> Self {
+        Self { forwarded: Some(Vec::new()), ..Self::default() }
+    }
+
+    /// The chunks of all the steps since the last call.
+    pub fn take_chunks(&mut self) -> Vec<Chunk> {
+        // Only building a run can fail.
+        _ = self.run();
+        self.forwarded.as_mut().map(mem::take).unwrap_or_default()
+    }
+
     /// After an error, the steps before the bad line can still be had from [`run`](Self::run).
     pub fn read(&mut self, bytes: &[u8]) -> Result<(), LogError> {
         let new_decoder = || guess_utf16(bytes).unwrap_or(UTF_8).new_decoder();
@@ -162,6 +176,10 @@ impl LogReader {
 
     fn apply_chunks(&mut self) -> Result<(), LogError> {
         let chunks = self.encoder.as_mut().map(CaptureEncoder::take_chunks).unwrap_or_default();
+        if let Some(forwarded) = &mut self.forwarded {
+            forwarded.extend(chunks);
+            return Ok(());
+        }
         let applied = chunks.into_iter().try_for_each(|chunk| self.run.apply(chunk));
         applied.map_err(|error| self.error(error))
     }

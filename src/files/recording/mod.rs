@@ -35,7 +35,7 @@ pub use pack::pack;
 pub use read::open;
 #[cfg(feature = "debugger")]
 pub use read::{OpenedRecording, open_watched};
-pub use recorder::{RecordError, Recorder};
+pub use recorder::{RecordError, Recorder, StepListener};
 #[cfg(feature = "files")]
 pub use run_builder::RunBuilder;
 #[cfg(feature = "debugger")]
@@ -43,7 +43,14 @@ pub use saved_file::SavedFile;
 #[cfg(feature = "debugger")]
 pub use v2::is_recording;
 pub use v2::{Chunk, ChunkWriter};
+#[cfg(feature = "files")]
+pub use v2::{
+    ChunkReader, StepBlock,
+    types::{Edge as StoredEdge, Entry as StoredEntry, States},
+};
 #[cfg(feature = "debugger")]
 pub use write::save;
+#[cfg(feature = "files")]
+pub use write::states_chunk;
 
 pub const EXTENSION: &str = "tick";

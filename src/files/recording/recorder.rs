@@ -3,7 +3,7 @@
 mod background_writer;
 mod pending;
 
-use std::{path::Path, sync::Arc};
+use std::{any::Any, path::Path, sync::Arc, time::Duration};
 
 use self::{background_writer::BackgroundWriter, pending::KeptStates};
 use crate::{
@@ -20,6 +20,18 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(transparent)]
 pub struct RecordError(pub(crate) FileError);
+
+/// Is told what a recorder does. The link to a window is one, and is in a layer above this one.
+pub trait StepListener<G: Game>: Any + Send + Sync {
+    fn frame(&mut self, length: Duration);
+    fn alpha(&mut self, alpha: f32);
+    fn step(&mut self, game: &G, input: &TickInput, events: &[G::Event]);
+    /// The game has gone back this many steps.
+    fn rewind(&mut self, steps: u64);
+    fn reconfigure(&mut self, config: &G::Config);
+    /// If it has replaced the game's state since the last step: how many steps that went back.
+    fn take_load(&mut self) -> Option<u64>;
+}
 
 /// A [`TickDriver`] that also writes all that it does to a `.tick` file.
 ///
@@ -73,7 +85,8 @@ pub struct RecordError(pub(crate) FileError);
 /// ```
 pub struct Recorder<G: Game> {
     driver: TickDriver<G::Action>,
-    writer: BackgroundWriter<G>,
+    writer: Option<BackgroundWriter<G>>,
+    pub(crate) listener: Option<Box<dyn StepListener<G>>>,
     /// The log stores a clear as a pause of the game, which ends at the next frame.
     is_game_paused: bool,
     /// The last frame's levels. The next frame shares them if they are unchanged.
@@ -127,38 +140,48 @@ impl<G: Game> Recorder<G> {
     ) -> Result<Self, RecordError> {
         let writer = BackgroundWriter::begin(path, game, config, seed, kept)
             .map_err(|error| RecordError(FileError::from_io(path, &error)))?;
-        Ok(Self {
-            driver: TickDriver::new(),
-            writer,
-            is_game_paused: false,
-            levels: Arc::default(),
-        })
+        Ok(Self { writer: Some(writer), ..Self::with_no_file() })
+    }
+
+    pub(crate) fn with_no_file() -> Self {
+        let (writer, listener, is_game_paused, levels) = Default::default();
+        Self { driver: TickDriver::new(), writer, listener, is_game_paused, levels }
     }
 
     /// As [`TickDriver::update`]. The timeline shows the frame's `dt`, alpha and dropped steps. A
     /// frame with no `dt` is given the length of its steps.
     pub fn update(&mut self, game: &mut G, input: &FrameInput<G::Action>) -> Vec<(u64, G::Event)> {
-        self.writer.check_frame(input.ticks());
+        self.writer.iter().for_each(|writer| writer.check_frame(input.ticks()));
+        if input.ticks() > 0 {
+            self.add_load(game);
+        }
         self.resume(input.resumed());
         if *self.levels != input.levels {
             self.levels = Arc::new(input.levels);
         }
-        let entry = Entry::Frame(frame_of::<G>(input, self.levels.clone()));
-        self.driver.update(&mut RecordedGame::new(game, entry, &mut self.writer), input)
+        let Self { driver, writer, listener, levels, .. } = self;
+        let frame = frame_of::<G>(input, levels.clone());
+        listener.iter_mut().for_each(|it| it.frame(Duration::from_nanos(frame.dt_ns)));
+        let events = driver
+            .update(&mut RecordedGame::new(game, Entry::Frame(frame), writer, listener), input);
+        listener.iter_mut().for_each(|it| it.alpha(input.alpha));
+        events
     }
 
     /// As [`TickDriver::step`].
     pub fn step(&mut self, game: &mut G, input: &TickInput) -> Vec<(u64, G::Event)> {
+        self.add_load(game);
         self.resume(false);
+        let Self { driver, writer, listener, .. } = self;
         let entry = Entry::Step(Arc::new(input.clone()));
-        self.driver.step(&mut RecordedGame::new(game, entry, &mut self.writer), input)
+        driver.step(&mut RecordedGame::new(game, entry, writer, listener), input)
     }
 
     /// As [`TickDriver::clear`].
     pub fn clear(&mut self) {
         self.driver.clear();
         if !std::mem::replace(&mut self.is_game_paused, true) {
-            self.writer.add_entry(Entry::PauseGame);
+            self.add_entry(Entry::PauseGame);
         }
     }
 
@@ -179,7 +202,8 @@ impl<G: Game> Recorder<G> {
     pub fn reconfigure(&mut self, game: &mut G, config: &G::Config) -> bool {
         let is_taken = G::check(config).is_ok() && game.reconfigure(config);
         if is_taken {
-            self.writer.add_config(config);
+            self.writer.iter_mut().for_each(|writer| writer.add_config(config));
+            self.listener.iter_mut().for_each(|listener| listener.reconfigure(config));
         }
         is_taken
     }
@@ -191,7 +215,7 @@ impl<G: Game> Recorder<G> {
 
     /// Why nothing is being written any more, such as a full disk. The file holds what came before.
     pub fn error(&self) -> Option<RecordError> {
-        self.writer.error().map(RecordError)
+        self.writer.as_ref()?.error().map(RecordError)
     }
 
     /// Ends the file and waits until it is on the disk. Dropping the recorder does the same, also
@@ -200,20 +224,39 @@ impl<G: Game> Recorder<G> {
     /// # Errors
     /// If any part of the run was not written.
     pub fn finish(mut self) -> Result<(), RecordError> {
-        self.writer.finish();
+        self.writer.iter_mut().for_each(BackgroundWriter::finish);
         self.error().map_or(Ok(()), Err)
     }
 
     /// A resumed frame clears the driver, which changes nothing just after a clear.
     fn resume(&mut self, is_resumed: bool) {
         if std::mem::take(&mut self.is_game_paused) || is_resumed {
-            self.writer.add_entry(Entry::Resume);
+            self.add_entry(Entry::Resume);
         }
     }
 
     fn add_rewind(&mut self, to: u64, kind: RewindKind) {
         if to < self.driver.steps() {
-            self.writer.add_entry(Entry::Rewind { to, kind });
+            self.add_entry(Entry::Rewind { to, kind });
+            let steps = self.driver.steps() - to;
+            self.listener.iter_mut().for_each(|listener| listener.rewind(steps));
+        }
+    }
+
+    /// Scrubbing loads many states, so only the one that is played on from enters the log.
+    fn add_load(&mut self, game: &G) {
+        let Some(steps) = self.listener.as_mut().and_then(|it| it.take_load()) else { return };
+        let listener = self.listener.take();
+        // This also keeps the load from being the log's first entry, which would replace step 0.
+        self.clear();
+        self.rewind_and_forget(self.driver.steps().saturating_sub(steps));
+        self.writer.iter_mut().for_each(|writer| writer.add_load(game));
+        self.listener = listener;
+    }
+
+    fn add_entry(&mut self, entry: Entry) {
+        if let Some(writer) = &mut self.writer {
+            writer.add_entry(entry);
         }
     }
 }
@@ -248,12 +291,18 @@ struct RecordedGame<'a, G: Game> {
     game: &'a mut G,
     entry: Option<Entry>,
     steps: u32,
-    writer: &'a mut BackgroundWriter<G>,
+    writer: &'a mut Option<BackgroundWriter<G>>,
+    listener: &'a mut Option<Box<dyn StepListener<G>>>,
 }
 
 impl<'a, G: Game> RecordedGame<'a, G> {
-    fn new(game: &'a mut G, entry: Entry, writer: &'a mut BackgroundWriter<G>) -> Self {
-        Self { game, entry: Some(entry), steps: 0, writer }
+    fn new(
+        game: &'a mut G,
+        entry: Entry,
+        writer: &'a mut Option<BackgroundWriter<G>>,
+        listener: &'a mut Option<Box<dyn StepListener<G>>>,
+    ) -> Self {
+        Self { game, entry: Some(entry), steps: 0, writer, listener }
     }
 }
 
@@ -264,7 +313,10 @@ impl<G: Game> TickSim for RecordedGame<'_, G> {
         let events = self.game.step(input);
         self.steps += 1;
         let ended = self.entry.take_if(|entry| entry.steps() == self.steps);
-        self.writer.add_step(self.game, &events, ended);
+        if let Some(writer) = self.writer {
+            writer.add_step(self.game, &events, ended);
+        }
+        self.listener.iter_mut().for_each(|listener| listener.step(self.game, input, &events));
         events
     }
 }
@@ -273,8 +325,8 @@ impl<G: Game> TickSim for RecordedGame<'_, G> {
 /// wait at the end of the recording, so one step in the debugger repeats the panic.
 impl<G: Game> Drop for RecordedGame<'_, G> {
     fn drop(&mut self) {
-        if let Some(Entry::Frame(frame)) = self.entry.take() {
-            self.writer.add_entry(Entry::Frame(Frame { steps: self.steps, ..frame }));
+        if let (Some(Entry::Frame(frame)), Some(writer)) = (self.entry.take(), &mut self.writer) {
+            writer.add_entry(Entry::Frame(Frame { steps: self.steps, ..frame }));
         }
     }
 }

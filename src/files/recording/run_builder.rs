@@ -33,6 +33,17 @@ pub struct RunBuilder {
 }
 
 impl RunBuilder {
+    /// Goes on with a run that has only this branch.
+    pub fn continuing(branch: Branch) -> Self {
+        Self { begun: Some((branch.info.clone(), Run::new(0, branch))), ..Self::default() }
+    }
+
+    /// The current branch, even before it has a first state.
+    pub fn branch(&self) -> Option<&Branch> {
+        let (_, run) = self.begun.as_ref()?;
+        Some(&run.branches.get(run.current)?.branch)
+    }
+
     /// The run, once its current branch has a first state.
     pub fn so_far(&self) -> Option<&Run> {
         let (_, run) = self.begun.as_ref()?;

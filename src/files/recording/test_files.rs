@@ -57,7 +57,7 @@ pub fn file_of_plain_chunks(mut bytes: &[u8], fit_results: bool, is_format_1: bo
         payloads.push(plain(&chunk));
         bytes = rest;
     }
-    payloads.push(bytes.to_vec());
+    payloads.extend((!bytes.is_empty()).then(|| bytes.to_vec()));
     file_of(if is_format_1 { Format::One } else { Format::Two }, payloads)
 }
 

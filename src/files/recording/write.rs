@@ -209,7 +209,7 @@ fn write_new_states(
     added.try_for_each(|span| chunks.write(&states_chunk(slot, span)?))
 }
 
-pub(super) fn states_chunk(slot: usize, span: &StateSpan) -> io::Result<Chunk> {
+pub fn states_chunk(slot: usize, span: &StateSpan) -> io::Result<Chunk> {
     Ok(Chunk::States(States {
         branch: slot as u32,
         first_exec: span.execs.start as u64,

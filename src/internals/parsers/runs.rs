@@ -143,13 +143,15 @@ text
     vec![full.into(), "{\"tick\": 2, \"id\": 18446744073709551615}\n{\"x\": -1.5}\n".into()]
 }
 
+/// Each step that a log leaves out takes memory, so a high number would slow the fuzzer down.
+pub fn is_long_log(input: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(input).replace('\0', "");
+    let words = text.split(|it: char| !it.is_ascii_alphanumeric() && !"+.".contains(it));
+    words.filter_map(|word| word.parse::<f64>().ok()).any(|it| (1e4..1.1e7).contains(&it))
+}
+
 pub fn check_log(input: &[u8]) -> Option<()> {
-    // Each step that a log leaves out takes memory, so a high number would slow the fuzzer down.
-    let is_long = |line: &str| {
-        let words = line.split(|it: char| !it.is_ascii_alphanumeric() && !"+.".contains(it));
-        words.filter_map(|word| word.parse::<f64>().ok()).any(|it| (1e4..1.1e7).contains(&it))
-    };
-    if is_long(&String::from_utf8_lossy(input).replace('\0', "")) {
+    if is_long_log(input) {
         return None;
     }
     let run = test_files::open_log(input).ok()?.run;
@@ -161,7 +163,7 @@ pub fn check_log(input: &[u8]) -> Option<()> {
     Some(())
 }
 
-fn check_run(run: Run) {
+pub fn check_run(run: Run) {
     assert!(run.current < run.branches.len());
     assert!(run.bookmarks.is_sorted_by(|a, b| a.step < b.step));
     run.branches.iter().for_each(|named| check_branch(&named.branch));

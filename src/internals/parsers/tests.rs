@@ -100,6 +100,11 @@ fn logs() {
 }
 
 #[test]
+fn links() {
+    survives_mutation("link", 600);
+}
+
+#[test]
 fn tables() {
     survives_mutation("table", 1000);
 }

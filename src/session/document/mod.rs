@@ -198,6 +198,15 @@ impl Document {
         self.undo_stack = UndoStack::default();
     }
 
+    /// Gives every branch the actions and axes that a linked game has now.
+    pub fn change_inputs(&mut self, info: &Arc<GameInfo>) {
+        for NamedBranch { branch, .. } in self.run.branches.iter_mut().chain(&mut self.baseline) {
+            branch.change_inputs(info.clone());
+        }
+        // Undo would bring back branches with the old lists.
+        self.undo_stack = UndoStack::default();
+    }
+
     /// Drops the results of the oldest branches that can be simulated again, until the rest fit in
     /// `budget_bytes`. The current branch and the ghost always stay.
     pub fn drop_old_results(&mut self, budget_bytes: usize) {

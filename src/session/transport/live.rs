@@ -28,7 +28,10 @@ const HOW_TO_REPEAT: &str = "Save the run to keep it: a step forward from its en
 
 impl Transport {
     pub(super) fn go_live(&mut self, cx: &mut SessionContext) -> CommandResult {
-        self.end_branch_at_cursor(cx)?;
+        match cx.link.takes_orders() {
+            true => cx.link.prepare_to_play(&cx.document)?,
+            false => self.end_branch_at_cursor(cx)?,
+        }
         (self.looped, self.motion) = (None, Motion::Live { owed: Duration::ZERO });
         Ok(())
     }
@@ -93,14 +96,15 @@ impl Transport {
         self.continues_live = true;
         let last_step = document.lanes().steps();
         result.map_err(|halt| self.stop_on_halt(last_step, &halt))?;
-        self.check_breakpoints(cx, first_new_step..=last_step)
+        self.check_breakpoints(cx, first_new_step..=last_step).map(drop)
     }
 
-    fn check_breakpoints(
+    /// Pauses on the first of `steps` that matches a breakpoint, and returns the words that say so.
+    pub fn check_breakpoints(
         &mut self,
         cx: &mut SessionContext,
         steps: RangeInclusive<u64>,
-    ) -> CommandResult {
+    ) -> CommandResult<Option<String>> {
         let (branch, mut hits) = (cx.document.branch(), Vec::new());
         for query in &self.breakpoints {
             let (steps, progress) = (steps.clone(), Progress::default());
@@ -113,11 +117,10 @@ impl Transport {
                 }
             }
         }
-        if let Some((step, cause)) = hits.into_iter().min() {
-            self.seek_step(&mut cx.document, step);
-            cx.notices.say(format!("Paused on {cause} in step {}.", grouped(step)));
-        }
-        Ok(())
+        let Some((step, cause)) = hits.into_iter().min() else { return Ok(None) };
+        self.seek_step(&mut cx.document, step);
+        cx.notices.say(format!("Paused on {cause} in step {}.", grouped(step)));
+        Ok(Some(cx.notices.status.clone()))
     }
 
     pub(super) fn stop_undrawn(&mut self, document: &Document, fault: &Fault) -> SessionError {

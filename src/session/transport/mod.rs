@@ -45,6 +45,7 @@ pub enum TransportCommand {
     PlayFromHere,
     ToggleGamePause,
     TogglePilot,
+    ToggleLockstep,
     /// Queues a press or a release for the next frame.
     Toggle(Control),
     ClearNextFrame,
@@ -83,6 +84,8 @@ pub struct Transport {
     pub continues_live: bool,
     /// Live play pauses on the first step that matches one of these.
     pub breakpoints: Vec<Query>,
+    /// While there is a breakpoint, a linked game waits after each step until that has been checked.
+    pub is_lockstep: bool,
     motion: Motion,
     /// The current position of the players' controls.
     levels: [Levels; MAX_SEATS],
@@ -121,6 +124,7 @@ impl Transport {
             ToggleGamePause => self.toggle_game_pause(cx)?,
             TogglePilot if !self.has_pilot => return Err("This game has no pilot.".into()),
             TogglePilot => self.pilot_plays ^= true,
+            ToggleLockstep => self.is_lockstep ^= true,
             Toggle(control) => self.toggle(document, control),
             ClearNextFrame => self.next_edges.clear(),
             Keys(input) => self.read_controls(cx, *input)?,
@@ -147,6 +151,8 @@ impl Transport {
                 let x = if direction == Direction::Back { x - steps } else { x + steps };
                 self.advance_playback(cx, x, direction)
             }
+            // A linked game makes its own frames.
+            Motion::Live { .. } if cx.link.takes_orders() => Ok(()),
             // During a seek, a new frame would block until the seek is over.
             Motion::Live { owed } if !is_held && !cx.is_seeking() => {
                 self.advance_live(cx, dt, owed, speed)
@@ -165,6 +171,12 @@ impl Transport {
 
     pub fn pause(&mut self) {
         self.motion = Motion::Paused;
+    }
+
+    /// For a linked game that is running already.
+    pub fn follow_live(&mut self, document: &mut Document) {
+        (self.looped, self.motion) = (None, Motion::Live { owed: Duration::ZERO });
+        self.continue_on(document);
     }
 
     pub fn seek(&mut self, document: &mut Document, cursor: Cursor) {
@@ -196,7 +208,9 @@ impl Transport {
 
     pub fn why_no_rewind(cx: &SessionContext) -> Option<&'static str> {
         let document = &cx.document;
-        if cx.sources.game().is_err() {
+        if let (true, Some(why)) = (cx.link.takes_orders(), cx.link.why_no_load(document)) {
+            Some(why)
+        } else if cx.sources.game().is_err() && !cx.link.takes_orders() {
             Some("Rewinding needs the game, which this build lacks.")
         } else if !document.lanes().is_on_line(document.cursor.exec) {
             Some("An earlier rewind undid this step. “Play from here” goes on from it.")
@@ -236,7 +250,7 @@ impl Transport {
     fn play(&mut self, cx: &mut SessionContext) -> CommandResult {
         let is_at_end = cx.document.is_at_end();
         let wants_new_frames = self.looped.is_none() && (is_at_end || self.has_queued_edges());
-        if wants_new_frames && cx.sources.game().is_ok() {
+        if wants_new_frames && (cx.sources.game().is_ok() || cx.link.takes_orders()) {
             return self.go_live(cx);
         }
         if is_at_end {
@@ -253,6 +267,7 @@ impl Transport {
             Some(next) if !self.has_queued_edges() => document.cursor = next,
             // A rewind lies between the last frame and the end.
             None if !self.has_queued_edges() && !document.is_at_end() => document.move_to_end(),
+            _ if cx.link.takes_orders() => cx.link.ask_for_step(document)?,
             _ => {
                 cx.must_not_be_seeking()?;
                 self.end_branch_at_cursor(cx)?;
@@ -273,6 +288,9 @@ impl Transport {
             // Frames that ran no step may lie between the cursor and the end.
             document.move_to_end();
         }
+        if cx.link.takes_orders() {
+            return cx.link.ask_for_step(document);
+        }
         if document.is_game_paused() {
             return Err("No step runs while the game is paused. Resume it first.".into());
         }
@@ -291,6 +309,15 @@ impl Transport {
         let document = &mut cx.document;
         document.must_be_loaded()?;
         let (to, mut branch) = (document.step(), document.branch().clone());
+        if cx.link.takes_orders() {
+            document.fork(
+                &format!("Rewind to {}", grouped(to)),
+                document.cursor.branch_so_far(&branch),
+            );
+            document.move_to_end();
+            cx.notices.say("Rewound. The old future is kept under Branches.");
+            return Ok(());
+        }
         branch.push(Entry::Rewind { to, kind })?;
         let delivered = grouped(branch.lanes.handed());
         document.fork(&format!("Rewind to {}", grouped(to)), branch);

@@ -14,7 +14,7 @@ pub use self::{
     accepted_config::Config,
     fault::Fault,
     info::{ActionIndex, ChannelInfo, GameInfo},
-    readable::{GameChannels, ReadableState, TimerVisit, copy_of, event_names, scene_of},
+    readable::{GameChannels, ReadableState, Shown, TimerVisit, copy_of, event_names, scene_of},
     state::State,
 };
 use self::{fault::guard, input_map::InputMap};

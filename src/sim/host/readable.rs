@@ -118,7 +118,7 @@ impl<G: Game, GameRef: Borrow<G>, ChannelsRef: Deref<Target = GameChannels<G>>> 
 }
 
 /// Serializes as the game's view if it has one, and otherwise as the game.
-struct Shown<'a, G>(&'a G);
+pub struct Shown<'a, G>(pub &'a G);
 
 impl<G: Game> Serialize for Shown<'_, G> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

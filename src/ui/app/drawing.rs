@@ -8,7 +8,7 @@ use crate::ui::{
     context::PanelContext,
     dialogs, focus,
     layout::{self, Pane, Workspace},
-    overlays,
+    link_status, overlays,
     panels::Docked,
     status, toolbar,
 };
@@ -45,9 +45,10 @@ impl App {
             });
         });
         Panel::bottom("status").frame(bottom).show_separator_line(false).show(ui, |ui| {
-            status::bar(ui, &mut cx, workspace, work);
+            status::bar(ui, &mut cx, workspace, work, self.lobby.as_ref());
         });
         CentralPanel::default().frame(middle).show(ui, |ui| {
+            self.lobby.iter().for_each(|lobby| link_status::offer(ui, &mut cx, lobby));
             status::banners(ui, &mut cx);
             let is_scene_large = self.panels.is_scene_large && workspace == Workspace::Debug;
             let mut docked =

@@ -21,7 +21,7 @@ use crate::{
     },
     history::job::Progress,
     session::{
-        CommandResult, ConfigCommand, Session, SessionError, Topic, compare::CompareCommand,
+        CommandResult, ConfigCommand, Lobby, Session, SessionError, Topic, compare::CompareCommand,
         jobs::JobSlot,
     },
     sim::host::Host,
@@ -56,7 +56,7 @@ pub enum Question {
 }
 
 /// A way to leave the open run.
-enum Exit {
+pub(super) enum Exit {
     Open(Box<Session>),
     Quit,
 }
@@ -81,6 +81,7 @@ impl App {
             FileCommand::Restart => {
                 self.leave_run(ctx, Exit::Open(factory.restart(&self.session)?.into()))
             }
+            FileCommand::LinkOfferedGame => self.lobby.iter_mut().for_each(Lobby::accept_offer),
             FileCommand::Example { game, example } => self.open_with(move |progress| {
                 let host = &factory.hosts[game];
                 factory.scenario(host.examples[example], host, progress)
@@ -300,7 +301,7 @@ impl App {
         self.session.is_unsaved || self.file_jobs.saving.is_running()
     }
 
-    fn leave_run(&mut self, ctx: &Context, exit: Exit) {
+    pub(super) fn leave_run(&mut self, ctx: &Context, exit: Exit) {
         match exit {
             _ if self.has_unsaved_work() => {
                 // Live play would make it unsaved again before the save is done.

@@ -1,17 +1,20 @@
 //! From the command line's arguments to an open window.
 
 use std::{
+    io::Write,
+    net::SocketAddr,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
 
-use super::{App, screenshot::ScreenshotApp};
+use super::{App, linking::open_standard_input, screenshot::ScreenshotApp};
 use crate::{
     files::{kind::FileKind, recording::is_recording},
     history::{
         cursor::Cursor,
         job::{Progress, Wake},
     },
+    link::window::{Address, LinkFolder},
     session::{
         CommandResult, ConfigCommand, Session, SessionFactory, TransportCommand,
         compare::CompareCommand,
@@ -41,6 +44,8 @@ pub struct Launch {
     pub keyframe_bytes: usize,
     /// Set for `--watch-code`, with further arguments for cargo.
     pub watch_code: Option<Vec<String>>,
+    /// Where games may also link over TCP.
+    pub listen: Option<SocketAddr>,
 }
 
 impl Launch {
@@ -75,6 +80,18 @@ impl Launch {
             ));
         }
         app.dialogs.uses_system = true;
+        if self.screenshot.is_none() {
+            app.listen(Address::from_environment(), self.listen, self.targets.is_empty()).map_err(
+                |error| {
+                    let address =
+                        self.listen.map_or("the local socket".into(), |it| it.to_string());
+                    format!("cannot listen on {address}: {error}")
+                },
+            )?;
+        }
+        if let Some(address) = app.lobby.as_ref().and_then(|it| it.listener.tcp_address.as_ref()) {
+            _ = writeln!(std::io::stdout(), "TICKSCOPE_LINK={address}");
+        }
 
         let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/icon.png"));
         let viewport = egui::ViewportBuilder::default()
@@ -147,14 +164,20 @@ impl Launch {
     }
 
     /// The window's contents on a context that the caller draws, with recovery files in `recovery_folder`.
+    /// With `link_folder`, it takes any game that links there.
     pub fn embedded(
         &self,
         ctx: &egui::Context,
         recovery_folder: &Path,
+        link_folder: Option<&Path>,
         wake: Wake,
     ) -> Result<impl eframe::App + use<>, String> {
         let mut app = self.app(wake.clone()).map_err(|error| error.to_string())?;
         app.recovery = Recovery::in_folder(recovery_folder, wake);
+        if let Some(folder) = link_folder {
+            let address = Address::Local(LinkFolder::inside(folder));
+            app.listen(address, None, true).map_err(|error| error.to_string())?;
+        }
         app.attach(ctx, None);
         Ok(app)
     }
@@ -172,6 +195,9 @@ impl Launch {
                 }
                 None => fresh(first)?,
             },
+            [dash] if dash.as_os_str() == "-" => {
+                open_standard_input(&factory, self.screenshot.is_some() || self.step.is_some())?
+            }
             [name] if self.names_a_game(name) => {
                 fresh(Host::named(&self.hosts, &name.to_string_lossy())?)?
             }

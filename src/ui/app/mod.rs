@@ -5,6 +5,7 @@ mod dispatch;
 mod drawing;
 mod files;
 mod launch;
+mod linking;
 mod rebuilding;
 mod screenshot;
 
@@ -33,7 +34,7 @@ use super::{
 use crate::{
     history::source::CannotSimulate,
     session::{
-        CommandResult, CursorState, Notices, SavedRow, Session, SessionFactory, Topic,
+        CommandResult, CursorState, Lobby, Notices, SavedRow, Session, SessionFactory, Topic,
         compare::CompareState,
         jobs::{JobStatus, Jobs},
     },
@@ -65,6 +66,8 @@ pub struct App {
     jobs: Jobs,
     picture: Option<PendingPicture>,
     code_watch: CodeWatch,
+    /// Set while the window listens for games.
+    pub(super) lobby: Option<Lobby>,
     #[cfg(feature = "gamepad")]
     gamepads: super::controls::Gamepads,
 }
@@ -92,6 +95,7 @@ impl App {
             test_form: None,
             picture: None,
             code_watch: CodeWatch::default(),
+            lobby: None,
             jobs,
             factory,
             session,
@@ -116,6 +120,7 @@ impl App {
         let old = std::mem::replace(&mut self.session, session);
         // Freeing a long run takes longer than a frame.
         std::thread::spawn(move || drop(old));
+        self.lobby.iter_mut().for_each(|lobby| lobby.takes_any_game = false);
         (self.panels, self.workspace) = (Panels::default(), Workspace::Debug);
         self.apply_settings_to_session();
         self.keyboard.controls =
@@ -166,6 +171,9 @@ impl App {
 
     fn show_first_status(&mut self) {
         let status = match self.session.context.sources.game() {
+            _ if self.session.context.link.takes_orders() => {
+                "Linked. P pauses and plays the game, and period steps it.".into()
+            }
             Err(CannotSimulate::NoGame(why)) => format!("Showing what was recorded, since {why}."),
             _ => "P plays and pauses, comma and period step, F1 lists all keys.".into(),
         };
@@ -215,6 +223,7 @@ impl eframe::App for App {
     /// Unlike `ui`, this is also called while the window is minimized or hidden.
     fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
         self.report(Topic::Build, |app| app.update_code_watch(ctx));
+        self.update_link(ctx);
         self.ask_before_closing(ctx);
         self.update_recovery(ctx);
     }

@@ -52,6 +52,9 @@ impl ConfigPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let config = &cx.session.config;
         let Ok(replayer) = cx.session.context.sources.game() else {
+            if cx.session.context.link.takes_config {
+                show_source(ui, cx, false);
+            }
             return show_text(ui, config.text());
         };
         let texts = [config.saved.clone(), config.text().clone()];

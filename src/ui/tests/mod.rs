@@ -15,6 +15,7 @@ mod filing;
 mod game_keys;
 mod hosting;
 mod keyboard;
+mod linking;
 mod long_lists;
 mod monkey;
 mod not_finite;

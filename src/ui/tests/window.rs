@@ -56,6 +56,7 @@ pub fn launch(mut hosts: Vec<Host>, targets: &[&dyn AsRef<Path>]) -> Launch {
         window_size: [1440.0, 860.0],
         keyframe_bytes: DEFAULT_BUDGET_BYTES,
         watch_code: None,
+        listen: None,
     }
 }
 

@@ -205,6 +205,7 @@ impl Timeline {
             ruler::show_overview(ui, cx, &canvas, overview, &mut self.overview_cache);
         }
         let above_overview = Rangef::new(whole.top(), overview.top());
+        ruler::paint_gaps(&canvas, body.y_range());
         ruler::paint_loop(&canvas, above_overview);
         ruler::paint_cursor(&canvas, above_overview);
         if rows == Rows::All {

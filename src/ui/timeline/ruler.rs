@@ -11,6 +11,7 @@ use egui::{
 use super::{
     cache::ViewCache,
     canvas::{Canvas, text_width},
+    cells::Cell,
     lanes::paint_name,
     strip::Strip,
     view::extent,
@@ -206,6 +207,29 @@ pub fn paint_cursor(canvas: &Canvas<'_>, ys: Rangef) {
     let x = canvas.x(canvas.axis.cursor_x(canvas.lanes, canvas.session.cursor));
     canvas.painter.vline(x, ys, Stroke::new(1.0, canvas.palette.cursor.gamma_multiply(0.8)));
     Icon::Down.paint(&canvas.painter, pos2(x, ys.min + 5.0), 6.0, canvas.palette.cursor);
+}
+
+/// Shades the steps that a captured game did not report.
+pub fn paint_gaps(canvas: &Canvas<'_>, ys: Rangef) {
+    if !canvas.branch.info.is_captured {
+        return;
+    }
+    let is_missing = |cell: &Cell| {
+        [cell.first, cell.last].iter().any(|&it| !canvas.branch.results.states.has(it))
+    };
+    for cells in canvas.cells().chunk_by(|a, b| is_missing(a) == is_missing(b)) {
+        if is_missing(&cells[0]) {
+            let xs = Rangef::new(cells[0].xs.min, cells[cells.len() - 1].xs.max);
+            let area = Rect::from_x_y_ranges(xs.intersection(canvas.track), ys);
+            canvas.painter.rect_filled(area, 0.0, canvas.palette.weak.gamma_multiply(0.15));
+            canvas.label(
+                xs,
+                ys.center(),
+                &["not captured".into(), "gap".into()],
+                canvas.palette.weak,
+            );
+        }
+    }
 }
 
 pub fn paint_loop(canvas: &Canvas<'_>, ys: Rangef) {

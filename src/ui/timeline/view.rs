@@ -61,7 +61,8 @@ pub fn follow(
     let steps_per_second =
         f64::from(session.game().steps_per_second) * f64::from(session.transport.speed).exp2();
     let is_scrolling = session.transport.is_moving()
-        || (session.file.is_following() && cursor.is_at_end(session.lanes()));
+        || ((session.file.is_following() || session.context.link.is_connected())
+            && cursor.is_at_end(session.lanes()));
     let least = if is_scrolling { SECONDS_WHILE_PLAYING * steps_per_second } else { 0.0 };
     let mut span =
         if least > view.span.len { view.span.resized(least, cursor_x) } else { view.span };

@@ -77,7 +77,9 @@ pub fn transport(ui: &mut Ui, cx: &mut PanelContext<'_>, hosts: &[Host]) {
         }
     })
     .on_hover_text("Speed of play");
-    frame_rate(ui, cx);
+    if session.context.link.status().is_none() {
+        frame_rate(ui, cx);
+    }
 }
 
 fn speed_label(speed: i8) -> String {

@@ -196,6 +196,23 @@ impl CaptureEncoder {
         Ok(())
     }
 
+    /// Undoes the steps from `number` on, if there are any.
+    pub fn undo_from(&mut self, number: u64) {
+        if number < self.next_step() {
+            self.end_frame();
+            let to = *self.step.insert(number.saturating_sub(1));
+            self.add_entry(Entry::Rewind { to, kind: RewindKind::ResendEvents });
+        }
+    }
+
+    /// The next chunks will be added to another branch, which ends at `step`. Every step so far
+    /// must have been flushed and taken.
+    pub fn continue_after(&mut self, step: u64) {
+        self.flush();
+        self.chunks.clear();
+        self.step = Some(step);
+    }
+
     /// Adds log lines to the last step. There must be one.
     pub fn add_log(&mut self, lines: &[String]) {
         self.flush();

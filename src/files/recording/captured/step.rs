@@ -17,6 +17,7 @@ use crate::{
 /// A longer event or log line is cut, so that one chunk has room for a step's events.
 const MAX_EVENT_CHARS: usize = 4096;
 
+#[derive(Clone)]
 pub struct CapturedStep {
     /// `None` is the step after the last one, or step 0.
     pub number: Option<u64>,

@@ -137,6 +137,15 @@ impl<G: Game> BackgroundWriter<G> {
         }
     }
 
+    /// Records that the state was replaced by `game`.
+    pub fn add_load(&mut self, game: &G) {
+        let tree = self.shared.channels.on(game).tree();
+        match tree.map(|tree| StateChange::Load(tree.to_bytes().into())) {
+            Ok(load) => self.add_entry(Entry::State(Arc::new(load))),
+            Err(fault) => self.shared.fail(&io::Error::other(fault)),
+        }
+    }
+
     pub fn error(&self) -> Option<FileError> {
         self.shared.error.get().cloned()
     }

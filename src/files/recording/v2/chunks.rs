@@ -98,7 +98,7 @@ impl FilePosition {
 }
 
 pub struct ChunkWriter<W> {
-    sink: W,
+    pub sink: W,
     pub position: FilePosition,
 }
 
@@ -160,7 +160,7 @@ impl<W: Write> ChunkWriter<W> {
 }
 
 pub struct ChunkReader<R> {
-    source: R,
+    pub source: R,
     /// It stays before the index and the `End`, so that a writer can continue a copy from here.
     pub position: FilePosition,
     before_index: Option<FilePosition>,

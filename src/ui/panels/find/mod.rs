@@ -208,7 +208,12 @@ fn breakpoints(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let session = cx.session;
     if !session.transport.breakpoints.is_empty() {
         ui.add_space(8.0);
-        ui.label(strong("Live play pauses on"));
+        let lockstep = |ui: &mut Ui| {
+            if session.context.link.takes_orders() {
+                cx.button(ui, "Lockstep", TransportCommand::ToggleLockstep);
+            }
+        };
+        split_row(ui, lockstep, |ui| _ = ui.label(strong("Live play pauses on")));
     }
     for query in &session.transport.breakpoints {
         let text = query.describe(session.game());

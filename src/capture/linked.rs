@@ -1,0 +1,119 @@
+//! The part of a capture that talks to a window.
+
+use std::{path::Path, sync::Arc};
+
+use super::{Capture, message::Message, writer::Storage};
+use crate::link::{
+    Link, Request,
+    game::{Client, StepSender},
+    protocol::Note,
+};
+
+/// What the game's thread knows of the link, whether or not there is one.
+pub struct LinkState {
+    name: String,
+    steps_per_second: u32,
+    has_storage: bool,
+    client: Option<Arc<Client>>,
+    next_step: u64,
+    /// It changes only between two steps, so that a step is copied whole or not at all.
+    is_idle: bool,
+    is_paused: bool,
+    /// The step that was loaded since the last one that was added.
+    loaded: Option<u64>,
+}
+
+impl LinkState {
+    pub fn new(name: &str, steps_per_second: u32, has_storage: bool) -> Self {
+        let (client, next_step, is_idle, is_paused, loaded) = Default::default();
+        let name = name.into();
+        Self { name, steps_per_second, has_storage, client, next_step, is_idle, is_paused, loaded }
+    }
+
+    /// The frames that a game draws while the window holds it are no part of its run.
+    pub fn keeps_frames(&self) -> bool {
+        !self.is_idle && !self.is_paused
+    }
+
+    pub fn update_idle(&mut self) {
+        self.is_idle = !self.has_storage && self.client.as_ref().is_some_and(|it| !it.is_sending());
+    }
+}
+
+impl Capture {
+    /// Starts a capture that goes to a window and to no file. While there is no window, it copies nothing.
+    pub fn linked(name: &str, steps_per_second: u32, link: Link) -> Self {
+        Self::start(Path::new(name), name, steps_per_second, Storage::None).with_link(link)
+    }
+
+    /// Also sends the steps to a window, whenever there is one. A window that falls behind gets a
+    /// gap, and never holds up the game or its file.
+    #[must_use]
+    pub fn with_link(mut self, link: Link) -> Self {
+        let LinkState { name, steps_per_second, client, .. } = &mut self.link;
+        let client = client.insert(Client::start(&link, name)).clone();
+        let sender = StepSender::new(client, link, name, *steps_per_second);
+        self.queue.push(Message::Link(Box::new(sender)));
+        self.link.update_idle();
+        self
+    }
+
+    /// What to do in this frame. Call it once a frame, before [`frame`](Self::frame) and any step.
+    /// It never waits.
+    pub fn requests(&mut self) -> impl Iterator<Item = Request> + use<> {
+        self.pass_on_notes();
+        if self.extras.is_none() {
+            self.link.update_idle();
+        }
+        let requests = match &self.link.client {
+            Some(client) => client.requests(),
+            None => [None, None, Some(Request::Run { speed: 1.0 })],
+        };
+        self.link.is_paused = matches!(requests, [.., Some(Request::Pause)]);
+        requests.into_iter().flatten()
+    }
+
+    /// Says that no rollback will replace this step or an earlier one. The window compares two
+    /// linked peers up to there. Without it, a step that is not [`predicted`](Self::predicted)
+    /// counts as confirmed.
+    pub fn confirm(&mut self, step: u64) {
+        if self.link.client.is_some() && !self.is_idle() {
+            self.queue.push(Message::Confirmed(step));
+        }
+    }
+
+    /// Whether a window has taken this game.
+    pub fn is_linked(&self) -> bool {
+        self.link.client.as_ref().is_some_and(|client| client.is_accepted())
+    }
+
+    /// Whether the next step would go nowhere, because there is no file and no window. The step must
+    /// still be added, so that it is counted, but any value will do as its state.
+    pub fn is_idle(&self) -> bool {
+        self.link.is_idle
+    }
+
+    /// Steps are counted here, since the writer thread does not see those of an idle capture.
+    pub(super) fn number_step(&mut self, number: Option<u64>) -> u64 {
+        self.pass_on_notes();
+        if let Some(step) = self.link.loaded.take() {
+            self.log(format_args!("the debugger loaded step {step}"));
+        }
+        let number = number.unwrap_or(self.link.next_step);
+        self.link.next_step = number.saturating_add(1);
+        number
+    }
+
+    pub(super) fn add_note(&self, note: Note) {
+        self.link.client.iter().for_each(|client| client.add_note(note.clone()));
+    }
+
+    fn pass_on_notes(&mut self) {
+        for note in self.link.client.iter().flat_map(|client| client.take_notes()) {
+            if let Note::Continued { step, .. } = note {
+                (self.link.next_step, self.link.loaded) = (step.saturating_add(1), Some(step));
+            }
+            self.queue.push(Message::LinkNote(Box::new(note)));
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The game's end of a link.
+
+mod client;
+mod request;
+mod step_sender;
+
+pub use client::Client;
+pub use request::{Link, NewConfig, Request, StateToLoad};
+pub use step_sender::StepSender;

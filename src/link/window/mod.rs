@@ -1,0 +1,16 @@
+//! The window's end of a link.
+
+mod block_merger;
+mod connection;
+mod decoder;
+mod handshake;
+mod listener;
+mod stream_branch;
+
+pub use connection::{Arrival, Connection};
+pub use decoder::{Update, read_updates};
+pub use handshake::{Encoding, read_hello};
+pub use listener::{Listener, ListenerEvent, parse_listen_address};
+pub use stream_branch::StreamBranch;
+
+pub use super::address::{Address, LinkFolder};

@@ -1,0 +1,112 @@
+//! One linked game, and the branch that it extends.
+
+use std::ops::Range;
+
+use crate::{
+    history::{branch::Branch, lanes::Revision, rows::Exec},
+    link::{
+        protocol::{Note, Order},
+        window::{Connection, StreamBranch, Update},
+    },
+    session::{document::Document, error::CommandResult},
+    sim::host::GameInfo,
+};
+
+pub struct LinkedGame {
+    pub(super) connection: Connection,
+    pub(super) stream: StreamBranch,
+    /// Finds its branch in the run, where that may be renamed, moved or deleted.
+    pub(super) revision: Revision,
+    /// The last of `Run` and `Pause` that it was given, or that another order implied.
+    pub(super) pace: Option<Order>,
+    /// It has been asked for a step that has not arrived.
+    pub(super) owes_step: bool,
+    pub(super) left_out: u64,
+    said_confirmed: Option<u64>,
+    /// The last step that ran on no prediction.
+    last_certain: Option<u64>,
+}
+
+impl LinkedGame {
+    /// `known` is the game of the run that it joins.
+    pub fn start(
+        connection: Connection,
+        first: Update,
+        known: Option<&GameInfo>,
+    ) -> CommandResult<Self> {
+        let notes = first.notes.clone();
+        let stream = StreamBranch::start(first, known).map_err(|why| refuse(&connection, &why))?;
+        let (revision, execs) = (stream.branch().lanes.revision, stream.branch().results.len());
+        let (pace, owes_step, left_out, said_confirmed, last_certain) = Default::default();
+        let mut game = Self {
+            connection,
+            stream,
+            revision,
+            pace,
+            owes_step,
+            left_out,
+            said_confirmed,
+            last_certain,
+        };
+        game.note_growth(&notes, 0..execs);
+        Ok(game)
+    }
+
+    pub fn branch(&self) -> &Branch {
+        self.stream.branch()
+    }
+
+    pub(super) fn index_in(&self, document: &Document) -> Option<usize> {
+        document.run.branches.iter().rposition(|it| it.branch.lanes.revision == self.revision)
+    }
+
+    pub(super) fn is_current_in(&self, document: &Document) -> bool {
+        document.lanes().revision == self.revision
+    }
+
+    /// The last step that no rollback will replace.
+    pub(super) fn confirmed(&self) -> Option<u64> {
+        Some(self.said_confirmed.or(self.last_certain)?.min(self.branch().lanes.steps()))
+    }
+
+    /// Call it after `execs` were added to the branch.
+    pub(super) fn note_growth(&mut self, notes: &[Note], execs: Range<usize>) {
+        for note in notes {
+            match *note {
+                Note::Confirmed(step) => self.said_confirmed = Some(step),
+                Note::LeftOut(steps) => self.left_out = steps,
+                _ => {}
+            }
+        }
+        self.owes_step &= execs.is_empty();
+        let Branch { lanes, results, .. } = self.stream.branch();
+        // The only flag of a capture is `predicted`.
+        let is_certain = |&exec: &Exec| results.flags(exec) == 0 && results.states.has(exec);
+        let certain = execs.rev().map(Exec::at).filter(|&it| lanes.is_on_line(it)).find(is_certain);
+        self.last_certain = certain.map(|exec| lanes.exec(exec).step.into()).or(self.last_certain);
+    }
+
+    /// Puts its branch in the run, and in the ghost if it is that.
+    pub(super) fn publish(&mut self, document: &mut Document) {
+        let branch = self.branch().clone();
+        let index = self.index_in(document).unwrap_or_else(|| {
+            // Its branch was deleted or undone, but the game has played on.
+            let current = document.run.current;
+            document.run.fork("Linked", branch.clone());
+            std::mem::replace(&mut document.run.current, current)
+        });
+        self.revision = branch.lanes.revision;
+        let named = &mut document.run.branches[index];
+        if let Some(ghost) = document.baseline.as_mut().filter(|ghost| ghost.name == named.name) {
+            ghost.branch = branch.clone();
+        }
+        (named.branch, document.is_unsaved) = (branch, true);
+    }
+}
+
+/// Tells the game why, and returns the words for the person.
+pub(super) fn refuse(connection: &Connection, why: &str) -> String {
+    _ = connection.send(&Order::Refused(why.into()));
+    let source = if connection.takes_orders() { "the linked game" } else { "standard input" };
+    format!("Stopped reading {source}: {why}.")
+}

@@ -1,0 +1,110 @@
+//! Games that run in their own process, each of which extends one branch of the run.
+//!
+//! No command sends an order itself. After each, the games are told whatever makes them match the
+//! transport and the cursor.
+
+mod game;
+mod lobby;
+mod orders;
+mod peers;
+mod receiving;
+#[cfg(test)]
+mod tests;
+
+use std::time::Instant;
+
+pub use self::{game::LinkedGame, lobby::Lobby};
+use self::{orders::SentLoads, peers::PeerCheck};
+use super::{document::Document, error::CommandResult};
+
+#[derive(Default)]
+pub struct LinkedGames {
+    /// This stays set after the game has gone, so that its config file is still watched.
+    pub takes_config: bool,
+    /// A game that starts again joins this run.
+    is_linked_run: bool,
+    /// More than one are peers.
+    games: Vec<LinkedGame>,
+    loads: SentLoads,
+    /// The last text of the watched config file, which a game that links later gets too.
+    config: Option<String>,
+    steps_to_ask_for: u32,
+    /// When lockstep last asked for a step.
+    asked_at: Option<Instant>,
+    /// The step of the breakpoint that paused the games, and the words that said so.
+    breakpoint_hit: Option<(u64, String)>,
+    peers: PeerCheck,
+}
+
+/// What the status bar says about the link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LinkStatus {
+    pub games: usize,
+    pub takes_orders: bool,
+    /// The game shows a state that the window has sent.
+    pub is_showing_cursor: bool,
+    /// How many steps never arrived, because the window was behind.
+    pub left_out: u64,
+}
+
+impl LinkedGames {
+    /// `None` unless the run came from a link.
+    pub fn status(&self) -> Option<LinkStatus> {
+        self.is_linked_run.then(|| LinkStatus {
+            games: self.games.len(),
+            takes_orders: self.takes_orders(),
+            is_showing_cursor: self.loads.is_showing(),
+            left_out: self.games.iter().map(|game| game.left_out).sum(),
+        })
+    }
+
+    pub fn is_connected(&self) -> bool {
+        !self.games.is_empty()
+    }
+
+    /// Whether the transport drives a game. A log on standard input is only followed.
+    pub fn takes_orders(&self) -> bool {
+        self.games.iter().any(|game| game.connection.takes_orders())
+    }
+
+    /// Why the game cannot be given the state at the cursor, if it cannot.
+    pub fn why_no_load(&self, document: &Document) -> Option<&'static str> {
+        match &self.games[..] {
+            [game] if !game.connection.hello.loads_states => {
+                Some("This game has not said that it can load a state.")
+            }
+            [_] if !document.branch().results.states.has(document.cursor.exec) => {
+                Some("This step is in a gap, so there is no state to load.")
+            }
+            [_] => None,
+            _ => Some("Linked peers cannot load a state, since their session would not follow."),
+        }
+    }
+
+    /// Why the games cannot go on from the cursor, if they cannot.
+    pub fn why_no_play(&self, document: &Document) -> Option<&'static str> {
+        self.why_no_load(document).filter(|_| !self.is_at_own_state(document))
+    }
+
+    pub(super) fn prepare_to_play(&mut self, document: &Document) -> CommandResult {
+        self.why_no_play(document).map_or(Ok(()), Err)?;
+        self.breakpoint_hit = None;
+        Ok(())
+    }
+
+    pub(super) fn ask_for_step(&mut self, document: &Document) -> CommandResult {
+        self.prepare_to_play(document).map(|()| self.steps_to_ask_for += 1)
+    }
+
+    /// The first confirmed step at which they differ, if the current branch and the ghost are peers.
+    pub(super) fn peer_difference(&self, document: &Document) -> Option<Option<u64>> {
+        self.peers.difference_shown_in(document)
+    }
+
+    /// Whether the cursor is at the state that a game reached by itself, and still has.
+    fn is_at_own_state(&self, document: &Document) -> bool {
+        !self.loads.is_showing()
+            && document.cursor.exec == document.lanes().tip()
+            && self.games.iter().any(|game| game.is_current_in(document))
+    }
+}
