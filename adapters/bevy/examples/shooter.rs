@@ -4,10 +4,13 @@
 //! cargo run --example shooter -- shooter.tick
 //! tickscope shooter.tick
 //! ```
+//!
+//! With `--live` in place of the file, it plays in real time and draws itself in the terminal. A
+//! Tickscope window can then pause, step and rewind it.
 
-use std::{error::Error, time::Duration};
+use std::{error::Error, io::Write, time::Duration};
 
-use bevy_app::prelude::*;
+use bevy_app::{ScheduleRunnerPlugin, prelude::*};
 use bevy_ecs::prelude::*;
 use bevy_input::{ButtonInput, keyboard::KeyCode};
 use bevy_reflect::Reflect;
@@ -16,16 +19,19 @@ use bevy_transform::components::Transform;
 use tickscope_bevy::{CapturePlugin, GameCapture};
 
 #[derive(Component, Reflect)]
+#[reflect(Component)]
 struct Ship {
     reload: Timer,
 }
 
 #[derive(Component, Reflect)]
+#[reflect(Component)]
 struct Bullet {
     speed: f32,
 }
 
 #[derive(Component, Reflect)]
+#[reflect(Component)]
 struct Target;
 
 #[derive(Resource, Reflect, Default)]
@@ -51,9 +57,9 @@ fn fly(
     time: Res<Time>,
 ) {
     let (mut ship, mut transform) = ship.into_inner();
-    if keys.pressed(KeyCode::ArrowRight) {
-        transform.translation.x += 120.0 * time.delta_secs();
-    }
+    let [left, right] =
+        [KeyCode::ArrowLeft, KeyCode::ArrowRight].map(|key| f32::from(keys.pressed(key)));
+    transform.translation.x += (right - left) * 120.0 * time.delta_secs();
     if ship.reload.tick(time.delta()).is_finished() && keys.pressed(KeyCode::Space) {
         ship.reload.reset();
         commands.spawn((Bullet { speed: 240.0 }, *transform));
@@ -100,11 +106,48 @@ fn play(app: &mut App) {
     }
 }
 
+/// Stands in for a player, who shoots on the way right and then flies back.
+fn steer(ship: Single<&Transform, With<Ship>>, mut keys: ResMut<ButtonInput<KeyCode>>) {
+    keys.clear();
+    if ship.translation.x <= 0.0 {
+        keys.release(KeyCode::ArrowLeft);
+        keys.press(KeyCode::ArrowRight);
+        keys.press(KeyCode::Space);
+    } else if ship.translation.x >= 420.0 {
+        keys.release_all();
+        keys.press(KeyCode::ArrowLeft);
+    }
+}
+
+/// Stands in for a window: one line, seen from below.
+fn draw(things: Query<(&Transform, Has<Ship>, Has<Target>)>, score: Res<Score>) -> Result {
+    let mut line = ['.'; 44];
+    for (transform, is_ship, is_target) in things {
+        let mark = if is_ship {
+            'A'
+        } else if is_target {
+            'O'
+        } else {
+            '|'
+        };
+        let cell = line.get_mut((transform.translation.x / 10.0) as usize);
+        cell.filter(|cell| **cell != 'A').into_iter().for_each(|cell| *cell = mark);
+    }
+    print!("\r{}  score {}", String::from_iter(line), score.0);
+    Ok(std::io::stdout().flush()?)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
-    let path = std::env::args_os().nth(1).ok_or("usage: shooter FILE.tick")?;
+    let path = std::env::args_os().nth(1).ok_or("usage: shooter FILE.tick|--live")?;
+    let is_live = path == "--live";
+    let plugin = if is_live {
+        CapturePlugin::linked("shooter")
+    } else {
+        CapturePlugin::new(path, "shooter")
+    };
     let mut app = App::new();
     app.add_plugins(TimePlugin)
-        .add_plugins(CapturePlugin::new(path, "shooter").message::<Hit>())
+        .add_plugins(plugin.message::<Hit>())
         // With its default features, the `bevy` crate registers these by itself.
         .register_type::<Ship>()
         .register_type::<Bullet>()
@@ -115,6 +158,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         .add_message::<Hit>()
         .add_systems(Startup, spawn)
         .add_systems(FixedUpdate, (fly, move_bullets).chain());
+    if is_live {
+        let runner = ScheduleRunnerPlugin::run_loop(Duration::from_secs(1) / 60);
+        app.add_plugins(runner).add_systems(PreUpdate, steer).add_systems(Update, draw).run();
+        return Ok(());
+    }
     play(&mut app);
     println!("score {}", app.world().resource::<Score>().0);
     Ok(app.world_mut().resource_mut::<GameCapture>().save()?)

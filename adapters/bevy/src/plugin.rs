@@ -6,12 +6,13 @@ use bevy_app::{FixedMainScheduleOrder, MainScheduleOrder, prelude::*};
 use bevy_ecs::{prelude::*, resource::IsResource, schedule::ScheduleLabel};
 use bevy_input::{ButtonInput, keyboard::KeyCode, mouse::MouseButton};
 use bevy_reflect::{GetTypeRegistration, PartialReflect};
-use bevy_time::{Fixed, Real, Time, Virtual};
+use bevy_time::{Fixed, Real, Time, TimeSystems, Virtual};
 use bevy_transform::components::Transform;
-use tickscope::Capture;
+use tickscope::{Capture, link::Link};
 
 use crate::{
     markers::{Markers, Plane},
+    requests::{self, AppliedPace},
     state::TypeFilter,
     systems::{self, GameCapture},
 };
@@ -27,11 +28,14 @@ enum CaptureSchedule {
 /// Captures the world after each fixed step: every registered component and resource that derives
 /// `Reflect`, the keys and mouse buttons, and each frame's length. It needs Bevy's `TimePlugin`.
 ///
+/// Whenever a Tickscope window is open, the game links to it and does what it asks.
+///
 /// The file is finished when the app is dropped. No error stops the game: see [`GameCapture`].
 #[derive(Clone)]
 #[must_use]
 pub struct CapturePlugin {
-    path: PathBuf,
+    path: Option<PathBuf>,
+    link: Option<Link>,
     name: String,
     kept_length: Option<Duration>,
     filter: TypeFilter,
@@ -43,8 +47,14 @@ pub struct CapturePlugin {
 impl CapturePlugin {
     /// Captures to `path`, in place of any file there. `name` is the game's.
     pub fn new(path: impl Into<PathBuf>, name: impl Into<String>) -> Self {
+        Self { path: Some(path.into()), ..Self::linked(name) }
+    }
+
+    /// Writes no file. While no window is open, it copies nothing.
+    pub fn linked(name: impl Into<String>) -> Self {
         let mut plugin = Self {
-            path: path.into(),
+            path: None,
+            link: Some(Link::new()),
             name: name.into(),
             kept_length: None,
             filter: TypeFilter::default(),
@@ -66,6 +76,12 @@ impl CapturePlugin {
             .without::<Time<Real>>()
             .without::<Time<Virtual>>()
             .without::<Time<Fixed>>()
+    }
+
+    /// Where to look for the window, in place of [`Link::new`]. With `None`, the game never links.
+    pub fn link(mut self, link: impl Into<Option<Link>>) -> Self {
+        self.link = link.into();
+        self
     }
 
     /// Leaves out a component or resource.
@@ -110,10 +126,13 @@ impl CapturePlugin {
 
     fn open(&self, timestep: Duration) -> Capture {
         let rate = (timestep.as_secs_f64().recip().round() as u32).max(1);
-        match self.kept_length {
-            Some(length) => Capture::flight_recorder(&self.path, &self.name, rate, length),
-            None => Capture::create(&self.path, &self.name, rate),
-        }
+        let link = self.link.clone().map(Link::loads_states);
+        let capture = match (&self.path, self.kept_length) {
+            (Some(path), Some(length)) => Capture::flight_recorder(path, &self.name, rate, length),
+            (Some(path), None) => Capture::create(path, &self.name, rate),
+            (None, _) => return Capture::linked(&self.name, rate, link.unwrap_or(Link::to("off"))),
+        };
+        link.into_iter().fold(capture, Capture::with_link)
     }
 }
 
@@ -138,6 +157,8 @@ impl Plugin for CapturePlugin {
         let buttons = self.buttons.clone();
         let copy_input = move |world: &mut World| systems::copy_input(world, &buttons);
         app.register_type::<Transform>()
+            .init_resource::<AppliedPace>()
+            .add_systems(First, requests::handle.before(TimeSystems))
             .add_systems(CaptureSchedule::Start, (start, systems::copy_step).chain())
             .add_systems(CaptureSchedule::Input, copy_input)
             .add_systems(CaptureSchedule::Step, systems::copy_step)

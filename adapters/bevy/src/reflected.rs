@@ -3,16 +3,17 @@
 //! Bevy's own serializer fails on an opaque type without `Serialize`, which would end the capture.
 //! It also writes a `Vec3` without the names `x`, `y` and `z`.
 
-use std::time::Duration;
+use std::time::{Duration, TryFromFloatSecsError};
 
 use bevy_ecs::prelude::*;
 use bevy_reflect::{
     PartialReflect, ReflectRef, ReflectSerialize, TypeInfo, TypeRegistry,
     enums::{Enum, VariantInfo},
+    structs::GetField,
 };
-use bevy_time::Timer;
+use bevy_time::{Timer, TimerMode};
 use serde::{
-    Serialize, Serializer,
+    Deserialize, Serialize, Serializer,
     ser::{SerializeStruct, SerializeStructVariant, SerializeTupleVariant},
 };
 use tickscope::engine::Countdown;
@@ -29,28 +30,56 @@ impl<'a> Context<'a> {
     pub fn reflected(&'a self, value: &'a dyn PartialReflect) -> Reflected<'a> {
         Reflected { value, context: self }
     }
+}
 
+/// A `Timer` as it is captured.
+#[derive(Serialize, Deserialize)]
+pub struct TimerState {
     /// A `Countdown` in a state gets a lane.
-    fn timer(&self, timer: &Timer) -> impl Serialize {
-        #[derive(Serialize)]
-        struct TimerState {
-            steps: Countdown,
-            elapsed: f64,
-            duration: f64,
-            is_paused: bool,
-            just_finished: bool,
-        }
+    steps: Countdown,
+    elapsed: f64,
+    duration: f64,
+    is_paused: bool,
+    is_repeating: bool,
+    just_finished: bool,
+}
+
+impl TimerState {
+    fn of(timer: &Timer, timestep: Duration) -> Self {
         let steps = |time: Duration| {
-            time.as_nanos().div_ceil(self.timestep.as_nanos()).try_into().unwrap_or(u32::MAX)
+            time.as_nanos().div_ceil(timestep.as_nanos()).try_into().unwrap_or(u32::MAX)
         };
         let left = timer.duration().saturating_sub(timer.elapsed());
-        TimerState {
+        Self {
             steps: Countdown { length: steps(timer.duration()), left: steps(left) },
             elapsed: timer.elapsed_secs_f64(),
             duration: timer.duration().as_secs_f64(),
             is_paused: timer.is_paused(),
+            is_repeating: timer.mode() == TimerMode::Repeating,
             just_finished: timer.just_finished(),
         }
+    }
+
+    /// If an edit has made `steps` and `elapsed` disagree, `steps` wins.
+    pub fn to_timer(&self, timestep: Duration) -> Result<Timer, TryFromFloatSecsError> {
+        let mode = if self.is_repeating { TimerMode::Repeating } else { TimerMode::Once };
+        let mut timer = Timer::new(Duration::try_from_secs_f64(self.duration)?, mode);
+        timer.set_elapsed(Duration::try_from_secs_f64(self.elapsed)?);
+        if Self::of(&timer, timestep).steps.left != self.steps.left {
+            timer.set_elapsed(
+                timer.duration().saturating_sub(timestep.saturating_mul(self.steps.left)),
+            );
+        }
+        if self.is_paused {
+            timer.pause();
+        }
+        // These two have no setters.
+        let is_finished =
+            self.just_finished || (!self.is_repeating && timer.elapsed() >= timer.duration());
+        timer.get_field_mut("finished").into_iter().for_each(|it| *it = is_finished);
+        let times = timer.get_field_mut("times_finished_this_tick");
+        times.into_iter().for_each(|it| *it = u32::from(self.just_finished));
+        Ok(timer)
     }
 }
 
@@ -65,7 +94,7 @@ impl Serialize for Reflected<'_> {
         let Self { value, context } = *self;
         let child = |value| context.reflected(value);
         if let Some(timer) = value.try_downcast_ref::<Timer>() {
-            return context.timer(timer).serialize(serializer);
+            return TimerState::of(timer, context.timestep).serialize(serializer);
         }
         match (value.reflect_ref(), value.get_represented_type_info()) {
             (ReflectRef::Struct(fields), _) if fields.field_len() == 0 => {

@@ -2,10 +2,18 @@
 
 use std::{any::TypeId, sync::Arc};
 
-use bevy_ecs::{archetype::Archetype, prelude::*, resource::IsResource};
+use bevy_ecs::{
+    archetype::Archetype,
+    entity::{EntityGeneration, EntityIndex},
+    prelude::*,
+    resource::IsResource,
+};
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 
-use crate::reflected::{Context, Reflected};
+use crate::{
+    loading::RespawnedIds,
+    reflected::{Context, Reflected},
+};
 
 type PathFilter = dyn Fn(&str) -> bool + Send + Sync;
 
@@ -18,7 +26,11 @@ pub struct TypeFilter {
 
 impl TypeFilter {
     /// The types of an archetype that pass, each with its name in the tree.
-    fn types_in(&self, archetype: &Archetype, context: &Context) -> Vec<(&'static str, TypeId)> {
+    pub fn types_in(
+        &self,
+        archetype: &Archetype,
+        context: &Context,
+    ) -> Vec<(&'static str, TypeId)> {
         let named = archetype.components().iter().filter_map(|&component| {
             let id = context.world.components().get_info(component)?.type_id()?;
             let paths = context.registry.get_type_info(id)?.type_path_table();
@@ -81,10 +93,23 @@ impl<'a> WorldState<'a> {
 pub fn entity_key(world: &World, entity: Entity) -> String {
     let name = world.get::<Name>(entity).map_or("", Name::as_str);
     let name = name.replace(|c: char| c.is_control() || matches!(c, '[' | ']' | '"'), "_");
+    let entity = world.get_resource::<RespawnedIds>().map_or(entity, |ids| ids.first_of(entity));
     match name.trim() {
         "" => entity.to_string(),
         name => format!("{name} {entity}"),
     }
+}
+
+/// The name and the id in a key.
+pub fn split_entity_key(key: &str) -> Option<(&str, Entity)> {
+    let (name, id) = key.rsplit_once(' ').unwrap_or(("", key));
+    if id == Entity::PLACEHOLDER.to_string() {
+        return Some((name, Entity::PLACEHOLDER));
+    }
+    let (index, generation) = id.split_once('v')?;
+    let index = EntityIndex::from_raw_u32(index.parse().ok()?)?;
+    let generation = EntityGeneration::from_bits(generation.parse().ok()?);
+    Some((name, Entity::from_index_and_generation(index, generation)))
 }
 
 fn by_key<S: Serializer>(entities: &[EntityState], serializer: S) -> Result<S::Ok, S::Error> {

@@ -27,7 +27,7 @@ use crate::{
 #[derive(Resource)]
 pub struct GameCapture {
     capture: Capture,
-    timestep: Duration,
+    pub(crate) timestep: Duration,
 }
 
 impl GameCapture {
@@ -95,12 +95,13 @@ pub fn held<T: Clone + Debug + Eq + Hash + Send + Sync + 'static>(world: &World)
 }
 
 pub fn copy_input(world: &mut World, buttons: &[fn(&World) -> Vec<String>]) {
+    if world.get_resource::<GameCapture>().is_none_or(|capture| capture.is_idle()) {
+        return;
+    }
     let mut names: Vec<_> = buttons.iter().flat_map(|held| held(world)).collect();
     // Lanes are added in this order, which must not depend on a hash.
     names.sort_unstable();
-    if let Some(mut capture) = world.get_resource_mut::<GameCapture>() {
-        capture.input(&names);
-    }
+    world.resource_mut::<GameCapture>().input(&names);
 }
 
 pub fn copy_step(world: &mut World) {
@@ -110,6 +111,9 @@ pub fn copy_step(world: &mut World) {
             let registry = world.resource::<AppTypeRegistry>().read();
             let context = Context { world, registry: &registry, timestep: capture.timestep };
             messages.iter_mut().for_each(|copy| copy(&context, &mut capture));
+            if capture.is_idle() {
+                return capture.step(&());
+            }
             let state = WorldState::read(&context, filter);
             if let Some(markers) = markers {
                 markers.draw(world, &state, capture.scene());

@@ -1,3 +1,5 @@
+mod linked;
+
 use std::{
     collections::{BTreeMap, HashSet},
     time::Duration,
@@ -28,7 +30,7 @@ fn captured(
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("run.tick");
     let mut app = App::new();
-    app.add_plugins((options(CapturePlugin::new(&path, "game")), TimePlugin))
+    app.add_plugins((options(CapturePlugin::new(&path, "game").link(None)), TimePlugin))
         .register_type::<Health>()
         .register_type::<Steps>()
         .init_resource::<Steps>()
@@ -130,6 +132,7 @@ fn every_kind_of_value_is_readable_and_a_timer_gets_a_lane() {
             "elapsed": 0.02,
             "duration": 0.05,
             "is_paused": false,
+            "is_repeating": false,
             "just_finished": false,
         },
     });
@@ -251,7 +254,8 @@ fn a_game_can_draw_log_save_a_flight_recorder_and_stop() {
 fn a_file_that_cannot_be_written_does_not_stop_the_game() {
     let folder = tempfile::tempdir().unwrap();
     let mut app = App::new();
-    app.add_plugins((TimePlugin, CapturePlugin::new(folder.path().join("none/a.tick"), "game")));
+    let plugin = CapturePlugin::new(folder.path().join("none/a.tick"), "game").link(None);
+    app.add_plugins((TimePlugin, plugin));
     (0..3).for_each(|_| run_frame(&mut app, 20));
     let error = app.world().resource::<GameCapture>().error().unwrap();
     assert!(error.to_string().contains("a.tick"), "{error}");

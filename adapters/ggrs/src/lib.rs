@@ -24,9 +24,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-use ggrs::{Config, GgrsRequest, InputStatus};
+use ggrs::{Config, Frame, GgrsRequest, InputStatus};
 use serde::Serialize;
-pub use tickscope::{Capture, RecordError};
+pub use tickscope::{Capture, RecordError, link};
 
 /// A [`Capture`] that follows a session's requests. Step N is the state that GGRS calls frame N.
 ///
@@ -88,6 +88,14 @@ impl GgrsCapture {
             self.step += 1;
             self.capture.step_at(self.step, state);
         }
+    }
+
+    /// Give it the session's `confirmed_frame()` after each frame's requests. A window to which two
+    /// peers are linked then compares them up to there.
+    pub fn confirm_frame(&mut self, confirmed_frame: Frame) {
+        // The input of a frame makes the state of the next one.
+        let step = u64::try_from(confirmed_frame + 1).unwrap_or(0);
+        self.capture.confirm(step.min(self.step));
     }
 
     /// Ends the file, as dropping the capture does.

@@ -5,6 +5,9 @@
 //! tickscope a.tick
 //! tickscope diff a.tick b.tick
 //! ```
+//!
+//! With `--live` in place of the files, both play in real time and link to a Tickscope window.
+//! `--live --desync` gives one of them a bug.
 
 mod network;
 #[cfg(test)]
@@ -15,11 +18,15 @@ use std::{error::Error, path::Path, time::Duration};
 use ggrs::{GgrsRequest, P2PSession, PlayerType, SessionBuilder, SessionState};
 use serde::{Deserialize, Serialize};
 use tickscope::sim::{Paint, Scene};
-use tickscope_ggrs::{Capture, GgrsCapture};
+use tickscope_ggrs::{
+    Capture, GgrsCapture,
+    link::{Link, Request},
+};
 
 use self::network::Network;
 
 const LAST_FRAME: i32 = 120;
+const DESYNC_FRAME: i32 = 100;
 const FRAME_LENGTH: Duration = Duration::from_nanos(16_666_667);
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
@@ -87,23 +94,32 @@ struct Peer {
     session: P2PSession<Setup>,
     game: Tag,
     capture: GgrsCapture,
+    has_bug: bool,
 }
 
 impl Peer {
-    fn new(player: usize, network: &Network, path: &Path) -> Outcome<Self> {
+    fn new(player: usize, network: &Network, mut capture: Capture) -> Outcome<Self> {
         let session = SessionBuilder::new()
             .add_player(PlayerType::Local, player)?
             .add_player(PlayerType::Remote(1 - player), 1 - player)?
             .start_p2p_session(network.socket(player))?;
-        let (game, mut capture) = (Tag::START, Capture::create(path, "tag", 60));
+        let game = Tag::START;
         game.draw(capture.scene());
-        Ok(Self { player, session, capture: GgrsCapture::new(capture, &game), game })
+        Ok(Self {
+            player,
+            session,
+            capture: GgrsCapture::new(capture, &game),
+            game,
+            has_bug: false,
+        })
     }
 
     fn run_frame(&mut self) -> Outcome {
         self.session.poll_remote_clients();
         let frame = self.session.current_frame();
-        if self.session.current_state() != SessionState::Running || frame == LAST_FRAME {
+        let is_paused = self.capture.requests().any(|request| matches!(request, Request::Pause));
+        if is_paused || self.session.current_state() != SessionState::Running || frame == LAST_FRAME
+        {
             return Ok(());
         }
         self.session.add_local_input(self.player, scripted_input(self.player, frame))?;
@@ -113,6 +129,7 @@ impl Peer {
             self.handle(request);
             self.capture.after(&self.game);
         }
+        self.capture.confirm_frame(self.session.confirmed_frame());
         Ok(())
     }
 
@@ -128,25 +145,37 @@ impl Peer {
                 if self.game.advance(inputs.into_iter().map(|(input, _)| input)) {
                     self.capture.event("Touched");
                 }
+                if self.has_bug && self.session.current_frame() == DESYNC_FRAME {
+                    self.game.x[0] += 1;
+                }
                 self.game.draw(self.capture.scene());
             }
         }
     }
 }
 
-fn play([a, b]: [&Path; 2]) -> Outcome {
+fn play(paths: [&Path; 2]) -> Outcome {
+    play_with(paths.map(|path| Capture::create(path, "tag", 60)), Duration::ZERO, false)
+}
+
+fn play_with([a, b]: [Capture; 2], wait_per_frame: Duration, has_bug: bool) -> Outcome {
     let network = Network::default();
-    let mut peers = [Peer::new(0, &network, a)?, Peer::new(1, &network, b)?];
+    let mut peers = [Peer::new(0, &network, a)?, Peer { has_bug, ..Peer::new(1, &network, b)? }];
     while peers.iter().any(|peer| peer.session.current_frame() < LAST_FRAME) {
         peers.iter_mut().try_for_each(Peer::run_frame)?;
         network.pass_frame();
+        std::thread::sleep(wait_per_frame);
     }
     Ok(peers.into_iter().try_for_each(|peer| peer.capture.finish())?)
 }
 
 fn main() -> Outcome {
     match Vec::from_iter(std::env::args_os().skip(1)).as_slice() {
+        [live, rest @ ..] if live == "--live" => {
+            let captures = [(); 2].map(|()| Capture::linked("tag", 60, Link::new()));
+            play_with(captures, FRAME_LENGTH, rest == ["--desync"])
+        }
         [a, b] => play([a.as_ref(), b.as_ref()]),
-        _ => Err("usage: tag A.tick B.tick".into()),
+        _ => Err("usage: tag A.tick B.tick, or tag --live [--desync]".into()),
     }
 }
