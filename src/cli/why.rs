@@ -92,12 +92,8 @@ pub fn failure_in(path: &Path, error: ExperimentError) -> Failure {
 fn press_named(branch: &Branch, text: &str) -> Result<Press, String> {
     let parts =
         text.rsplit_once('@').and_then(|(name, step)| Some((name, step.parse::<u64>().ok()?)));
-    let ((name, step), game) =
-        (parts.ok_or("expected ACTION@STEP, such as Jump@43")?, &branch.info);
-    let action = game.slots().find(|&action| game.action_name(action).eq_ignore_ascii_case(name));
-    let action = action.ok_or_else(|| {
-        format!("{} has no action {name}; it has {}", game.name, game.actions.join(", "))
-    })?;
+    let (name, step) = parts.ok_or("expected ACTION@STEP, such as Jump@43")?;
+    let action = branch.info.action_named(name)?;
     let presses = (1..=branch.lanes.steps()).flat_map(|step| Press::all_at(&branch.lanes, step));
     match presses.filter(|it| it.control.action == action).min_by_key(|it| it.step.abs_diff(step)) {
         Some(press) if press.step == step => Ok(press),

@@ -6,9 +6,10 @@ use super::{atomic, error::FileError, laps::Tag, table::without_controls};
 use crate::{
     analysis::{
         compare::{ChannelPair, Comparison, Corner, RunLabel},
+        fields::{numeric_fields, scan_fields},
         telemetry::Telemetry,
     },
-    history::job::Progress,
+    history::{branch::Branch, job::Progress, replay::Halt},
     sim::tree::Value,
 };
 
@@ -42,17 +43,36 @@ impl ExtraColumn {
     }
 }
 
-pub fn save_telemetry(
-    telemetry: &Telemetry,
-    extra: &[ExtraColumn],
-    has_step: &dyn Fn(u64) -> bool,
+/// Saves a run's channels and flags, and then `extra`. Returns how many channels that was.
+pub fn save_run(
+    branch: &Branch,
+    mut extra: Vec<ExtraColumn>,
     path: &Path,
     progress: &Progress,
-) -> Result<(), FileError> {
-    let rows = telemetry.time_s.len();
-    atomic::replace_lines(path, rows, progress, |file| {
-        write_telemetry(telemetry, extra, has_step, file)
-    })
+) -> Result<usize, FileError> {
+    let mut channels = branch.info.channels.len();
+    if branch.info.is_captured && extra.is_empty() {
+        let fields = field_columns(branch, &progress.part(0, 2));
+        extra = fields.map_err(|halt| FileError::new(path, halt))?;
+        channels = extra.len();
+    }
+    let telemetry = Telemetry::with_channels(String::new(), branch, Vec::new());
+    atomic::replace_lines(path, telemetry.rows(), &progress.part(1, 2), |file| {
+        write_telemetry(&telemetry, &extra, &|step| branch.has_step(step), file)
+    })?;
+    Ok(channels)
+}
+
+/// A captured run has no channels, so its first fields take their place, exactly as stored.
+fn field_columns(branch: &Branch, progress: &Progress) -> Result<Vec<ExtraColumn>, Halt> {
+    let fields = numeric_fields(branch);
+    let mut columns: Vec<_> = fields.iter().map(|it| ExtraColumn::new(it.to_string())).collect();
+    scan_fields(branch, &fields, progress, |step, index, value| {
+        if branch.has_step(step) {
+            columns[index].push(value.as_ref());
+        }
+    })?;
+    Ok(columns)
 }
 
 /// Writes a recording under one line of headings. Reading it back gives the same bits, roles and

@@ -102,13 +102,15 @@ impl Run {
         self.branches.push(NamedBranch::new(name.unwrap_or_default(), branch));
     }
 
-    /// Removes a branch, unless it is the only one.
+    /// Removes a branch, unless it is the only one. If it was current, the nearest whole one takes over.
     pub fn delete(&mut self, index: usize) {
         if self.branches.len() > 1 && index < self.branches.len() {
             self.branches.remove(index);
             if self.current >= index {
                 self.current = self.current.saturating_sub(1);
             }
+            let whole = self.whole_branches().map(|(index, _)| index);
+            self.current = whole.min_by_key(|it| it.abs_diff(self.current)).unwrap_or(self.current);
         }
     }
 

@@ -50,7 +50,7 @@ pub fn apply(
     command: EditCommand,
 ) -> CommandResult {
     use EditCommand::*;
-    let (step, document) = (cx.document.step(), &mut cx.document);
+    let document = &mut cx.document;
     match command {
         Apply(edit) => edit_presses(cx, transport, resimulation, edit)?,
         RemoveSelected => {
@@ -82,15 +82,9 @@ pub fn apply(
         // An earlier command in the same frame has deleted that branch.
         SwitchTo(index) | Rename(index, _) | Delete(index)
             if index >= document.run.branches.len() => {}
-        SwitchTo(index) => {
-            document.switch_to(index);
-            resimulation.rebuild_if_dropped(cx, step)?;
-        }
+        SwitchTo(index) => resimulation.switch_to(cx, index)?,
         Rename(index, name) => document.rename(index, name),
-        Delete(index) => {
-            document.delete(index)?;
-            resimulation.rebuild_if_dropped(cx, step)?;
-        }
+        Delete(index) => document.delete(index)?,
         SetBaseline(Some(index))
             if document.run.branches.get(index).is_some_and(|it| it.is_dropped()) =>
         {

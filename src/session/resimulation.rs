@@ -42,8 +42,8 @@ pub struct Plan {
     /// The press to select, by its control and frame.
     pub select: Option<(Control, usize)>,
     pub recipe: Option<Recipe>,
-    /// The result replaces the current branch, whose results were dropped.
-    pub is_rebuild: bool,
+    /// The result replaces the branch with this index, whose results were dropped.
+    pub rebuilds: Option<usize>,
     /// Where to move the cursor, instead of leaving it at the same moment.
     pub step: Option<u64>,
     /// The topic of the banner if the work fails, where that is not the run itself.
@@ -128,11 +128,15 @@ impl Resimulation {
         })
     }
 
-    /// Simulates the current branch again if its results were dropped, and then goes to `step`.
-    pub fn rebuild_if_dropped(&mut self, cx: &SessionContext, step: u64) -> CommandResult {
-        let NamedBranch { branch, recipe, .. } = cx.document.run.current();
-        let Some(recipe) = recipe.clone().filter(|recipe| recipe.is_dropped) else { return Ok(()) };
-        let plan = Plan { is_rebuild: true, step: Some(step), ..Plan::default() };
+    /// A branch whose results were dropped is simulated again first. So if that fails or is
+    /// cancelled, the current branch stays.
+    pub fn switch_to(&mut self, cx: &mut SessionContext, index: usize) -> CommandResult {
+        let NamedBranch { branch, recipe, .. } = &cx.document.run.branches[index];
+        let Some(recipe) = recipe.clone().filter(|recipe| recipe.is_dropped) else {
+            cx.document.switch_to(index);
+            return Ok(());
+        };
+        let plan = Plan { rebuilds: Some(index), ..Plan::default() };
         self.start_recipe(cx, plan, recipe, branch.lanes.config().clone())
     }
 
@@ -148,12 +152,13 @@ impl Resimulation {
         else {
             return Ok(());
         };
-        let Plan { name, series, select, recipe, is_rebuild, step, .. } =
+        let Plan { name, series, select, recipe, rebuilds, step, .. } =
             std::mem::take(&mut self.plan);
         let recipe =
             recipe.map(|it| Recipe { steps: branch.lanes.steps(), is_dropped: false, ..it });
-        if is_rebuild {
-            document.change_branch(|run| *run.branch_mut() = branch);
+        if let Some(index) = rebuilds {
+            document.run.branches[index].branch = branch;
+            document.switch_to(index);
         } else if self.continues(series) {
             if series == Some(Series::Presses) {
                 document.checkpoint();

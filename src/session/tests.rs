@@ -131,7 +131,7 @@ fn a_value_is_set_on_a_branch_that_can_be_undone_and_made_a_scenario() {
     assert_eq!((session.step(), &*session.run.current().name), (151, "y = 40"));
     assert_eq!([session.value(150, "y"), session.value(200, "y")], ["2", "40"]);
 
-    let text = scenario::capture(session.branch(), 0, session.cursor, "set").unwrap();
+    let text = scenario::write_scenario(session.branch(), 0, session.cursor, "set").unwrap();
     let factory = factory::<Walker<false>>();
     let again = factory.scenario(&text, &factory.hosts[0], &Progress::default()).unwrap();
     assert!(text.contains(r#"Set("y", "40")"#) && again.banners().is_empty(), "{text}");
@@ -175,6 +175,22 @@ fn dropped_results_are_simulated_again_when_their_branch_is_wanted() {
         session.run(EditCommand::Undo);
         assert_eq!(session.lanes().steps(), 200);
     }
+}
+
+#[test]
+fn a_dropped_branch_is_never_current() {
+    let mut session = Session::of::<Walker<false>>(old_run());
+    (3..=6).for_each(|speed| session.set_speed(speed));
+    session.run(EditCommand::SetBaseline(None));
+    session.context.document.drop_old_results(0);
+    session.apply(EditCommand::SwitchTo(2)).unwrap();
+    session.context.jobs.cancel_all();
+    session.settle();
+    assert!(session.run.current == 4 && session.run.branches[2].is_dropped());
+
+    session.run(EditCommand::Delete(4));
+    assert_eq!((session.run.current, session.lanes().steps()), (0, 200));
+    assert!(session.apply(EditCommand::Delete(0)).is_err());
 }
 
 #[test]

@@ -15,11 +15,16 @@ use crate::history::{
 const LENGTHS_PER_LINE: usize = 8;
 
 /// The text of a scenario that plays `branch` up to `cursor` and expects what happened there.
-pub fn capture(branch: &Branch, seed: u64, cursor: Cursor, name: &str) -> Result<String, String> {
+pub fn write_scenario(
+    branch: &Branch,
+    seed: u64,
+    cursor: Cursor,
+    name: &str,
+) -> Result<String, String> {
     let (step, results) = (cursor.step(&branch.lanes), &branch.results);
     let events = results.events.range(results.events_of(cursor.exec));
     let events = events.map(|event| Expectation::Event(step, event.name.to_string()));
-    capture_expecting(
+    write_expecting(
         branch,
         seed,
         cursor,
@@ -28,8 +33,8 @@ pub fn capture(branch: &Branch, seed: u64, cursor: Cursor, name: &str) -> Result
     )
 }
 
-/// As `capture`, with these expectations. It plays on after the cursor if one is of a later step.
-pub fn capture_expecting(
+/// As `write_scenario`, with these expectations. It plays on after the cursor if one is of a later step.
+pub fn write_expecting(
     whole: &Branch,
     seed: u64,
     cursor: Cursor,

@@ -32,14 +32,14 @@ impl PendingInput {
         action: &str,
         kinds: &[EdgeKind],
     ) -> Result<(), String> {
-        let control = Control { seat: self.seat, action: action_named(game, action)? };
+        let control = Control { seat: self.seat, action: game.action_named(action)? };
         self.edges.extend(kinds.iter().map(|&kind| control.edge(kind)));
         Ok(())
     }
 
     pub fn hold(&mut self, game: &GameInfo, actions: &[String]) -> Result<(), String> {
         let add =
-            |mask: u64, action: &String| action_named(game, action).map(|index| mask | index.bit());
+            |mask: u64, action: &String| game.action_named(action).map(|index| mask | index.bit());
         self.held[usize::from(self.seat)] = Some(actions.iter().try_fold(0, add)?);
         Ok(())
     }
@@ -94,11 +94,4 @@ impl PendingInput {
         }
         input
     }
-}
-
-fn action_named(game: &GameInfo, action: &str) -> Result<ActionIndex, String> {
-    let index = game.slots().find(|&index| game.action_name(index).eq_ignore_ascii_case(action));
-    index.ok_or_else(|| {
-        format!("{} has no action {action}; it has {}", game.name, game.actions.join(", "))
-    })
 }

@@ -1,4 +1,4 @@
-use super::{Expectation, Overrides, Scenario, ScenarioOutcome, capture, capture_expecting};
+use super::{Expectation, Overrides, Scenario, ScenarioOutcome, write_expecting, write_scenario};
 use crate::{
     files::recording,
     fixtures::{begin, hosts, piloted, racer, scripted, toy},
@@ -87,7 +87,7 @@ fn a_misspelt_field_fails_with_the_nearest_name() {
 fn a_recorded_rewind_to_the_future_still_saves_as_a_scenario_that_plays() {
     let (_, mut branch, _) = scripted(toy(), "60", "Until(5)");
     branch.push(Entry::Rewind { to: 90, kind: RewindKind::HoldEvents }).unwrap();
-    let text = capture(&branch, 0, Cursor::at_end(&branch), "future").unwrap();
+    let text = write_scenario(&branch, 0, Cursor::at_end(&branch), "future").unwrap();
     assert!(text.contains("Rewind(5)"), "{text}");
     assert_eq!(play(&toy(), &text, Overrides::default()).1.expectations_met, 1);
 }
@@ -120,7 +120,7 @@ fn a_run_saved_as_a_scenario_plays_the_same_up_to_any_cursor() {
         let after_frames =
             (0..=lanes.frame_count()).map(|frame| Cursor::after_frame(&branch, frame));
         for cursor in on_steps.chain(after_frames).chain([Cursor::at_end(&branch)]) {
-            let text = capture(&branch, seed, cursor, "saved").unwrap();
+            let text = write_scenario(&branch, seed, cursor, "saved").unwrap();
             let (again, outcome) = play(&host, &text, Overrides::default());
             assert!(
                 outcome.failures.is_empty() && outcome.expectations_met > 0,
@@ -144,7 +144,7 @@ fn a_recording_and_a_scenario_saved_from_a_run_remember_its_clock() {
     let opened = recording::open(&path, &progress).unwrap().run;
     assert!(opened.branch().log.iter().eq(branch.log.iter()));
 
-    let text = capture(&branch, 0, Cursor::at_end(&branch), "clock").unwrap();
+    let text = write_scenario(&branch, 0, Cursor::at_end(&branch), "clock").unwrap();
     let (again, _) = play(&toy(), &text, Overrides::default());
     assert!(again.log.iter().eq(branch.log.iter()));
 }
@@ -167,7 +167,7 @@ fn proposed_expectations_are_met_from_any_cursor_even_inside_a_frame() {
         expectations
             .extend(values.iter().map(|(text, value)| Expectation::of_value(text, value).unwrap()));
         expectations.push(Expectation::Hash);
-        let text = capture_expecting(&branch, 0, cursor, "chosen", &expectations).unwrap();
+        let text = write_expecting(&branch, 0, cursor, "chosen", &expectations).unwrap();
         let (_, outcome) = play(&toy(), &text, Overrides::default());
         assert_eq!(outcome.expectations_met, 7, "{outcome:?}\n{text}");
     }

@@ -11,7 +11,7 @@ use crate::{
     },
     files::{
         recording::test_files,
-        scenario::{Line, Overrides, Scenario, capture},
+        scenario::{Line, Overrides, Scenario, write_scenario},
     },
     history::{
         branch::Branch,
@@ -83,7 +83,8 @@ pub fn check_scenario(host: &Host, text: &str) -> Option<()> {
     let branch = play(host, &scenario, Some(LAST_STEP))?;
     check_branch(&branch);
 
-    let text = capture(&branch, scenario.seed, Cursor::at_end(&branch), "").expect("it is written");
+    let text =
+        write_scenario(&branch, scenario.seed, Cursor::at_end(&branch), "").expect("it is written");
     let captured = Scenario::parse(&text).expect("a captured scenario reads back");
     let again = play(host, &captured, None).expect("a captured scenario plays");
     assert!(again.results.hashes.iter().eq(branch.results.hashes.iter()), "{text}");
@@ -168,7 +169,8 @@ pub fn check_run(run: Run) {
     assert!(run.bookmarks.is_sorted_by(|a, b| a.step < b.step));
     run.branches.iter().for_each(|named| check_branch(&named.branch));
     check_telemetry(Telemetry::of_branch(String::new(), run.branch()));
-    capture(run.branch(), run.seed, Cursor::at_end(run.branch()), "").expect("it is written");
+    write_scenario(run.branch(), run.seed, Cursor::at_end(run.branch()), "")
+        .expect("it is written");
     check_saving(&run);
 
     let progress = Progress::default();

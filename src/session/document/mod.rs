@@ -180,6 +180,9 @@ impl Document {
         if self.run.branches.len() == 1 {
             return Err("A run keeps at least one branch.".into());
         }
+        if self.run.whole_branches().all(|(other, _)| other == index) {
+            return Err("Switch to another branch first: each must be simulated again.".into());
+        }
         self.checkpoint();
         if self.is_baseline(index) {
             self.baseline = None;

@@ -84,15 +84,15 @@ fn swap(now: Snapshot, from: &mut Vec<Snapshot>, to: &mut Vec<Snapshot>) -> Opti
 fn copy_later_play(from: &Run, to: &mut Run) -> bool {
     let may_be_renamed = from.branches.len() == to.branches.len();
     let mut has_grown = false;
-    for (index, NamedBranch { name, branch, recipe }) in to.branches.iter_mut().enumerate() {
-        let by_name = from.branches.iter().find(|other| other.name == *name);
+    for (index, named) in to.branches.iter_mut().enumerate() {
+        let by_name = from.branches.iter().find(|other| other.name == named.name);
         let same = if may_be_renamed { from.branches.get(index) } else { by_name };
         if let Some(NamedBranch { branch: played, .. }) = same
-            && !recipe.as_ref().is_some_and(|recipe| recipe.is_dropped)
-            && played.log.len() > branch.log.len()
-            && played.continues(branch)
+            && !named.is_dropped()
+            && played.log.len() > named.branch.log.len()
+            && played.continues(&named.branch)
         {
-            (*branch, *recipe, has_grown) = (played.clone(), None, true);
+            (named.branch, named.recipe, has_grown) = (played.clone(), None, true);
         }
     }
     has_grown

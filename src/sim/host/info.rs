@@ -115,6 +115,14 @@ impl GameInfo {
         self.actions.get(usize::from(action.0)).map_or("?", String::as_str)
     }
 
+    /// Case does not matter.
+    pub fn action_named(&self, name: &str) -> Result<ActionIndex, String> {
+        let index = self.slots().find(|&index| self.action_name(index).eq_ignore_ascii_case(name));
+        index.ok_or_else(|| {
+            format!("{} has no action {name}; it has {}", self.name, self.actions.join(", "))
+        })
+    }
+
     /// The channels of the player's x and y.
     pub fn position_channels(&self) -> Option<[usize; 2]> {
         Some([self.channel_with(Role::PositionX)?, self.channel_with(Role::PositionY)?])

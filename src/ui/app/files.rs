@@ -10,7 +10,6 @@ use egui::{Context, ViewportCommand};
 
 use super::App;
 use crate::{
-    analysis::telemetry::Telemetry,
     files::{
         atomic,
         error::FileError,
@@ -35,7 +34,7 @@ use crate::{
 };
 
 /// A small file is done within this time, and so shows in the same frame.
-const SAME_FRAME_WAIT: Duration = Duration::from_millis(50);
+const SMALL_FILE_WAIT: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
 pub struct FileJobs {
@@ -103,7 +102,7 @@ impl App {
                     (self.session.run.seed, form.chosen(), form);
                 self.export_with(path, move |path, _| {
                     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-                    let text = scenario::capture_expecting(&branch, seed, cursor, &name, &chosen)
+                    let text = scenario::write_expecting(&branch, seed, cursor, &name, &chosen)
                         .map_err(|cause| FileError::new(path, cause))?;
                     atomic::replace(path, |file| writeln!(file, "{text}"))
                 })?;
@@ -118,13 +117,7 @@ impl App {
             FileCommand::ExportChannels(path) => {
                 let branch = self.session.branch().clone();
                 self.export_with(path, move |path, progress| {
-                    export::save_telemetry(
-                        &Telemetry::of_branch(game, &branch),
-                        &[],
-                        &|step| branch.has_step(step),
-                        path,
-                        progress,
-                    )
+                    export::save_run(&branch, Vec::new(), path, progress).map(drop)
                 })?;
             }
             FileCommand::ExportGif(path) => {
@@ -150,7 +143,7 @@ impl App {
             }
             FileCommand::Unsaved(UnsavedAnswer::Cancel) => self.file_jobs.after_save = None,
         }
-        self.poll_files(ctx, SAME_FRAME_WAIT)
+        self.poll_files(ctx, SMALL_FILE_WAIT)
     }
 
     pub(super) fn recover(&mut self, command: RecoveryCommand) -> CommandResult {

@@ -1,7 +1,7 @@
 //! The buttons that play and step, and the menus of speed and frame rate.
 
 use egui::{
-    Key, Popup, RichText, Ui,
+    Popup, RichText, Ui,
     containers::menu::{MenuConfig, SubMenuButton},
 };
 
@@ -16,7 +16,7 @@ use crate::{
         context::PanelContext,
         focus,
         theme::Palette,
-        widgets::{Icon, IconButton, dropdown, text_field},
+        widgets::{Icon, IconButton, dropdown, text_field, was_entered},
     },
 };
 
@@ -118,7 +118,7 @@ fn other_rate(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let mut text: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
     ui.set_width(240.0);
     let field = text_field(ui, &mut text, "Frame schedule", "47, or 60,stall=200ms/5s");
-    if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+    if was_entered(&field) {
         Popup::close_all(ui.ctx());
     } else if !field.has_focus() {
         focus::open_field(ui.ctx(), field.id);

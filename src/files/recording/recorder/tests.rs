@@ -12,7 +12,7 @@ use crate::{
     engine::{SeatInput, StateHash, state_hash},
     files::{
         recording::open,
-        scenario::{Overrides, Scenario, capture},
+        scenario::{Overrides, Scenario, write_scenario},
     },
     fixtures::{
         self,
@@ -144,7 +144,7 @@ proptest! {
         prop_assert_eq!(recorded.results.hash(recorded.lanes.tip()), hash);
         prop_assert_eq!(recorded.lanes.handed(), handed);
 
-        let text = capture(&recorded, 0, Cursor::at_end(&recorded), "loop").unwrap();
+        let text = write_scenario(&recorded, 0, Cursor::at_end(&recorded), "loop").unwrap();
         let (mut replayer, mut played) = fixtures::begin(fixtures::turret(), 0);
         let scenario = Scenario::parse(&text).unwrap();
         let outcome = scenario.play(&mut replayer, &mut played, Overrides::default(), &Progress::default());

@@ -11,7 +11,7 @@ use crate::{
         context::PanelContext,
         list::List,
         theme::{self, Palette},
-        widgets::{Icon, named, split_row, strong, tiny_button},
+        widgets::{Icon, highlight_row, named, split_row, strong, tiny_button},
     },
     words::{counted, grouped},
 };
@@ -59,11 +59,7 @@ fn show_hit(ui: &Ui, cx: &mut PanelContext<'_>, hit: &RangeInclusive<u64>, respo
         format!("steps {} to {}", grouped(from), grouped(to))
     };
     let painter = ui.painter().with_clip_rect(rect);
-    if (from.saturating_sub(1)..=to).contains(&cx.session.step()) {
-        painter.rect_filled(rect, theme::ROUNDING, palette.tint(palette.cursor));
-    } else if response.hovered() {
-        painter.rect_filled(rect, theme::ROUNDING, palette.raised);
-    }
+    highlight_row(ui, &response, (from.saturating_sub(1)..=to).contains(&cx.session.step()));
     let seconds = cx.session.branch().seconds_at(from);
     let time = format!("{}:{:06.3}", (seconds / 60.0).floor(), seconds % 60.0);
     let inner = rect.shrink2(vec2(6.0, 0.0));

@@ -2,7 +2,7 @@
 
 mod hits;
 
-use egui::{Button, Context, Id, Key, ScrollArea, Ui};
+use egui::{Button, Context, Id, ScrollArea, Ui};
 
 use crate::{
     analysis::search::{Direction, Query},
@@ -22,7 +22,7 @@ use crate::{
         theme::Palette,
         widgets::{
             ExpressionField, Icon, dropdown, edit_in_place, field_id, mono, named, split_row,
-            strong, text_field, tiny_button, weak_note,
+            strong, text_field, tiny_button, was_entered, weak_note,
         },
     },
     words::grouped,
@@ -171,8 +171,7 @@ impl FindPanel {
             }
             return is_entered;
         }
-        let field = text_field(ui, &mut self.text, TEXT_FIELD, hint);
-        field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+        was_entered(&text_field(ui, &mut self.text, TEXT_FIELD, hint))
     }
 
     /// The text, if it names an event of the run by itself. No text is any event.

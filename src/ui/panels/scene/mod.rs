@@ -24,7 +24,7 @@ use crate::{
         controls::InputBinding,
         focus,
         theme::Palette,
-        widgets::{SceneLayer, ScenePainter, empty, named},
+        widgets::{SceneLayer, ScenePainter, empty, named, wheel_zoom},
     },
 };
 
@@ -169,9 +169,7 @@ impl ScenePanel {
             self.pan += response.drag_delta() / self.zoom;
         }
         if response.hovered() && !mouse::game_takes_wheel(&response, cx) {
-            let factor =
-                ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
-            self.zoom *= factor;
+            self.zoom *= wheel_zoom(ui.ctx());
         }
         let by_keys = focus::zoom(&response);
         self.zoom = (self.zoom * by_keys.unwrap_or(1.0)).clamp(0.05, 40.0);
