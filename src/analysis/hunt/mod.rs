@@ -34,7 +34,7 @@ pub const DEFAULT_BUDGET_STEPS: u64 = 1_000_000;
 /// This many attempts run in parallel, and then their results are merged in order.
 const BATCH: u64 = 16;
 const ATTEMPT_STEPS: u64 = 48;
-/// The first batch is longer, and shows how each field of the state behaves.
+/// The first batch is longer, and shows how each field of the state behaves, with input and without.
 const SURVEY_STEPS: u64 = 160;
 const RANDOM_PLAY_STEPS: u64 = 3_600;
 const PILOT_STEPS: u64 = 1_200;
@@ -104,11 +104,12 @@ impl<'a> Hunt<'a> {
         let mut saved = vec![Saved { player: self.start()?, parent: 0, segments: Vec::new() }];
 
         let samples = self.batch(
-            &[0; BATCH as usize],
+            &Vec::from_iter(0..BATCH as usize),
             SURVEY_STEPS,
             &mut status,
             progress,
-            |_, random, steps| {
+            |index, random, steps| {
+                let random = if index == 0 { random.without_input() } else { random };
                 let mut trees = Vec::new();
                 let attempt = self.attempt(&saved[0].player, random, steps, |player| {
                     trees.extend(

@@ -19,12 +19,25 @@ const CELLS: f64 = 12.0;
 const LINEAR_CELLS: f64 = 256.0;
 /// A field is a counter if it only ever moves one way, and does so this often in one attempt.
 const COUNTER_MOVES: usize = 6;
+/// With no input, this often is enough: it is then a clock.
+const CLOCK_MOVES: usize = 2;
+/// An integer that was only seen to move one way may be progress, such as a count of keys, or a slow
+/// counter, such as one of deaths. Beyond this, only a doubling of it is new.
+const SLOW_COUNTER_CELLS: f64 = 2.0;
 /// The ids of the two position channels.
 const POSITION: [u64; 2] = [0, 1];
 
-/// The fields of one state: an id for the path, the value, and whether it is a float.
+#[derive(Clone, Copy, PartialEq)]
+enum FieldKind {
+    Float,
+    Integer,
+    /// A bool, an enum, text or a countdown.
+    Choice,
+}
+
+/// The fields of one state: an id for the path, the value and its kind.
 pub struct Sample {
-    fields: Vec<(u64, f64, bool)>,
+    fields: Vec<(u64, f64, FieldKind)>,
     /// The position channels, or else the first fields called `x` and `y`.
     position: Option<[f64; 2]>,
     has_channels: bool,
@@ -44,8 +57,12 @@ impl Sample {
             let axis =
                 keys.last().and_then(|key| ["x", "y"].iter().position(|it| key.text() == *it));
             axis.inspect(|&axis| _ = named[axis].get_or_insert(number));
-            let is_float = matches!(value, Value::F32(_) | Value::F64(_));
-            fields.push((keys.len(), (hash_of(&keys), number, is_float)));
+            let kind = match value {
+                Value::F32(_) | Value::F64(_) => FieldKind::Float,
+                Value::Int(_) => FieldKind::Integer,
+                _ => FieldKind::Choice,
+            };
+            fields.push((keys.len(), (hash_of(&keys), number, kind)));
         });
         fields.sort_by_key(|(depth, _)| *depth);
         let mut channels = Vec::new();
@@ -80,15 +97,28 @@ struct FieldStats {
     high: f64,
     /// The most rises and the most falls in one attempt.
     moves: [usize; 2],
+    /// How often it moved with no input.
+    idle_moves: usize,
+}
+
+impl FieldStats {
+    fn is_one_way(&self) -> bool {
+        (self.moves[0] == 0) != (self.moves[1] == 0)
+    }
+
+    fn is_counter(&self) -> bool {
+        let moves = self.moves[0] + self.moves[1];
+        self.is_one_way() && (moves >= COUNTER_MOVES || self.idle_moves >= CLOCK_MOVES)
+    }
 }
 
 pub struct Novelty(HashMap<u64, FieldStats>);
 
 impl Novelty {
-    /// Learns from the samples of several attempts, each in order.
+    /// Learns from the samples of several attempts, each in order. The first had no input.
     pub fn new(attempts: impl Iterator<Item = Vec<Sample>>) -> Self {
         let mut stats = HashMap::new();
-        for samples in attempts {
+        for (attempt, samples) in attempts.enumerate() {
             let mut last = HashMap::new();
             for sample in &samples {
                 let position =
@@ -104,9 +134,13 @@ impl Novelty {
                         low: value,
                         high: value,
                         moves: [0; 2],
+                        idle_moves: 0,
                     });
                     (field.low, field.high) = (field.low.min(value), field.high.max(value));
                     field.moves = [0, 1].map(|way| field.moves[way].max(moves[way]));
+                    if attempt == 0 {
+                        field.idle_moves = moves[0] + moves[1];
+                    }
                 }
             }
         }
@@ -114,17 +148,17 @@ impl Novelty {
     }
 
     pub fn features(&self, sample: &Sample) -> Features {
-        let cells =
-            sample.position.map(|it| [0, 1].map(|axis| self.cell(POSITION[axis], it[axis], true)));
+        let cells = sample
+            .position
+            .map(|it| [0, 1].map(|axis| self.cell(POSITION[axis], it[axis], FieldKind::Float)));
         let place = cells.map(|cells| hash_of(&cells));
         let (mut values, mut pairs) = (Vec::from_iter(place), Vec::new());
-        for &(id, value, is_float) in sample.fields.iter().filter(|field| !self.is_counter(field.0))
-        {
-            let feature = hash_of(&(id, self.cell(id, value, is_float)));
+        for &(id, value, kind) in sample.fields.iter().filter(|field| !self.is_counter(field.0)) {
+            let feature = hash_of(&(id, self.cell(id, value, kind)));
             values.push(feature);
             pairs.extend(
                 cells
-                    .filter(|_| !is_float)
+                    .filter(|_| kind != FieldKind::Float)
                     .map(|cells| hash_of(&(cells.map(|it| it / 2), feature))),
             );
         }
@@ -134,19 +168,51 @@ impl Novelty {
     }
 
     fn is_counter(&self, id: u64) -> bool {
-        self.0
-            .get(&id)
-            .is_some_and(|it| it.moves.contains(&0) && it.moves[0] + it.moves[1] >= COUNTER_MOVES)
+        self.0.get(&id).is_some_and(FieldStats::is_counter)
     }
 
-    fn cell(&self, id: u64, value: f64, is_float: bool) -> i64 {
-        let span =
-            self.0.get(&id).map(|it| it.high - it.low).filter(|&span| is_float && span > 0.0);
-        let cell = (value / span.map_or(1.0, |span| span / CELLS)).floor();
-        if cell.abs() <= LINEAR_CELLS {
+    fn cell(&self, id: u64, value: f64, kind: FieldKind) -> i64 {
+        let stats = self.0.get(&id);
+        let (origin, width, linear_cells) = match (kind, stats) {
+            (FieldKind::Float, Some(it)) if it.high > it.low => {
+                (0.0, (it.high - it.low) / CELLS, LINEAR_CELLS)
+            }
+            (FieldKind::Integer, Some(it)) if it.is_one_way() => {
+                (if it.moves[0] > 0 { it.low } else { it.high }, 1.0, SLOW_COUNTER_CELLS)
+            }
+            _ => (0.0, 1.0, LINEAR_CELLS),
+        };
+        let cell = ((value - origin) / width).floor();
+        if cell.abs() <= linear_cells {
             cell as i64
         } else {
-            (LINEAR_CELLS + cell.abs().log2()).copysign(cell) as i64
+            (linear_cells + cell.abs().log2()).copysign(cell) as i64
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sample(value: u32) -> Sample {
+        let fields = vec![(7, value.into(), FieldKind::Integer)];
+        Sample { fields, position: None, has_channels: false }
+    }
+
+    /// How many of the values from 0 to 99 are new, after a survey without input and one with it.
+    fn new_values(idle: &[u32], played: &[u32]) -> usize {
+        let attempts = [idle, played].map(|it| it.iter().copied().map(sample).collect());
+        let novelty = Novelty::new(attempts.into_iter());
+        let features = (0..100).flat_map(|value| novelty.features(&sample(value)).values);
+        features.collect::<std::collections::HashSet<u64>>().len()
+    }
+
+    #[test]
+    fn clocks_and_counters_are_never_new_and_slow_counters_seldom() {
+        assert_eq!(new_values(&[0, 1, 2], &[0, 1, 2]), 0);
+        assert_eq!(new_values(&[0, 0], &[0, 1, 2, 3, 4, 5, 6]), 0);
+        assert_eq!(new_values(&[0, 0], &[0, 1, 2]), 9);
+        assert_eq!(new_values(&[0, 0], &[0, 1, 0]), 100);
     }
 }

@@ -11,12 +11,19 @@ use crate::{
 pub struct RandomInput {
     seed: u64,
     drawn: u64,
+    is_idle: bool,
 }
 
 impl RandomInput {
     /// Each `stream` gives other input.
     pub fn new(seed: u64, stream: u64) -> Self {
-        Self { seed: XxHash3_64::oneshot_with_seed(seed, &stream.to_le_bytes()), drawn: 0 }
+        let seed = XxHash3_64::oneshot_with_seed(seed, &stream.to_le_bytes());
+        Self { seed, drawn: 0, is_idle: false }
+    }
+
+    /// Its segments only wait.
+    pub fn without_input(self) -> Self {
+        Self { is_idle: true, ..self }
     }
 
     fn below(&mut self, count: usize) -> usize {
@@ -28,6 +35,9 @@ impl RandomInput {
     /// Changes one thing, as a player would, and waits for 1 to 16 steps.
     pub fn segment(&mut self, game: &GameInfo, before: &[Levels; MAX_SEATS]) -> Segment {
         let mut segment = Segment { steps: 1 << self.below(5), ..Segment::default() };
+        if self.is_idle {
+            return segment;
+        }
         let seat = &mut segment.input.seats[0];
         (seat.held, seat.axes) = (before[0].held, before[0].axes);
         // The extra choice changes nothing.

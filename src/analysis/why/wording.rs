@@ -290,12 +290,12 @@ impl Causes {
     pub fn report(&self, branch: &Branch) -> Report {
         let line = |&(press, instead): &(Press, Option<u64>)| {
             let result = match instead {
-                Some(step) => format!("it comes in step {}", grouped(step)),
-                None => "it does not come".into(),
+                Some(step) => format!("it happens in step {}", grouped(step)),
+                None => "it does not happen".into(),
             };
             let (name, step) = (branch.control_name(press.control), grouped(press.step));
             let alternative = Alternative::without(press, self.step, branch);
-            let text = format!("{name} in step {step}, {result}");
+            let text = format!("{name} in step {step}: {result}");
             Answer { kind: "input", alternative, ..plain(text) }
         };
         let mut presses = self.presses.clone();
@@ -309,11 +309,17 @@ impl Causes {
             (0, tried) => format!("It depends on none of the {tried} presses in {steps}."),
             (found, tried) => format!("It depends on {found} of the {tried} presses in {steps}."),
         };
+        let condition = self.condition.to_string();
+        let event = condition.strip_prefix("event(\"").and_then(|it| it.strip_suffix("\")"));
+        let subject = match event.filter(|name| !name.is_empty() && !name.contains('"')) {
+            Some(name) => format!("{name} is sent"),
+            None => format!("{condition} is true"),
+        };
         let method = "Left out one press at a time, and looked within a second of the step.";
         Report {
-            headline: format!("Why {} in step {}", self.condition, grouped(self.step)),
+            headline: format!("Why {subject} in step {}", grouped(self.step)),
             findings: vec![plain(finding)],
-            options_title: if presses.is_empty() { "" } else { "Without" }.into(),
+            options_title: if presses.is_empty() { "" } else { "Without the press of" }.into(),
             options: presses.iter().map(line).collect(),
             notes: Vec::from_iter((self.tried > 0).then(|| method.into())),
         }

@@ -1,6 +1,6 @@
 //! Hunts for failing input or shrinks the open run, and shows the scenario that results.
 
-use egui::{DragValue, Label, ProgressBar, RichText, ScrollArea, Ui};
+use egui::{Button, DragValue, Label, ProgressBar, RichText, ScrollArea, Ui};
 
 use crate::{
     analysis::{experiment::Target, hunt::DEFAULT_BUDGET_STEPS, search::Query, shrink::size},
@@ -104,7 +104,10 @@ fn show_status(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         (None, None) => "Stopped",
     };
     let close = |ui: &mut Ui| match fraction {
-        Some(_) => cx.out.send_if(ui.button("Stop").clicked(), HuntCommand::Stop),
+        Some(_) => {
+            let button = ui.add(Button::new("Stop").fill(palette.hovered));
+            cx.out.send_if(button.clicked(), HuntCommand::Stop);
+        }
         None => {
             let button = tiny_button(ui, Icon::Cross, "Clear the result");
             cx.out.send_if(button.clicked(), HuntCommand::Clear);

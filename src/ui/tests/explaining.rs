@@ -110,9 +110,10 @@ fn a_hit_is_explained_and_shrunk() {
     window.press_with(Modifiers::COMMAND, Key::F);
     window.enter("Find text", "Hurt");
     window.click("Why?");
+    window.assert_shows(&format!("Why Hurt is sent in step {hurt}"));
     window.assert_shows("It depends on 1 of the 2 presses");
     assert_eq!(window.step(), u64::from(hurt));
-    point_at(&mut window, "Left in step 61, it does not come");
+    point_at(&mut window, "Left in step 61: it does not happen");
 
     window.click("Shrink");
     window.assert_shows("2 presses to 53 steps and 1 press");

@@ -22,6 +22,7 @@ const MARK_RADIUS: f32 = 4.5;
 pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Option<String> {
     canvas.cached(Id::unique("held back"), rows, || paint_held_back(canvas, rows));
     paint_delivered_mark(canvas, rows);
+    paint_preview(canvas, rows);
     if pointer_x.is_some() {
         return paint_marks(canvas, rows, pointer_x);
     }
@@ -65,6 +66,32 @@ fn paint_marks(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Opt
     }
     ticks.paint(&canvas.painter);
     tip
+}
+
+/// Marks the events that only the preview sends. Labels go to the left, clear of the branch's own.
+fn paint_preview(canvas: &Canvas<'_>, rows: Rangef) {
+    let Some(preview) = &canvas.session.preview else { return };
+    let (own, ghost, colour) = (canvas.branch, &preview.named.branch, canvas.palette.run_a);
+    let mut free_from = canvas.track.min;
+    for step in preview.steps.clone().take_while(|&step| step <= own.lanes.steps()) {
+        let exec = own.lanes.exec_of(step);
+        let (x, own_events) = (canvas.exec_x(exec), own.results.events_of(exec));
+        let is_own =
+            |name: &str| own_events.clone().any(|it| *own.results.events[it].name == *name);
+        let mut sent =
+            ghost.results.events.range(ghost.results.events_of(ghost.lanes.exec_of(step)));
+        if let Some(event) = sent.find(|event| !is_own(&event.name)) {
+            Icon::Dot.paint(&canvas.painter, pos2(x, rows.center()), MARK_RADIUS, colour);
+            let text = format!("{}, in the ghost", event_kind(&event.name));
+            if x - 8.0 - text_width(&text) > free_from {
+                canvas.text(x - 8.0, rows.center(), Align2::RIGHT_CENTER, &text, colour);
+            }
+            free_from = free_from.max(x + MARK_RADIUS);
+        }
+        if let Some(event) = own.results.events.range(own_events).next() {
+            free_from = free_from.max(x + 40.0 + text_width(&event.name));
+        }
+    }
 }
 
 /// The longest text that fits in `room`, for an event and the `others` of its step.

@@ -17,10 +17,7 @@ use crate::{
         context::PanelContext,
         focus::{self, FollowFocus},
         theme::Palette,
-        widgets::{
-            ExpressionField, Icon, card, field_id, shortened, split_row, strong, tiny_button,
-            weak_note,
-        },
+        widgets::{ExpressionField, card, field_id, shortened, split_row, strong, weak_note},
     },
     words::grouped,
 };
@@ -106,10 +103,14 @@ impl WhyPanel {
 
     fn show_condition(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, condition: &Checked) {
         ui.horizontal(|ui| {
+            cx.button_for(
+                ui,
+                "Back",
+                "Goes back to the selected press",
+                Some(WhyCommand::Close.into()),
+            );
             let shrink = HuntCommand::Shrink(Some(Query::Condition(condition.clone())));
             cx.button_for(ui, "Shrink", SHRINK_HINT, Some(shrink.into()));
-            let close = tiny_button(ui, Icon::Cross, "Close this question");
-            cx.out.send_if(close.clicked(), WhyCommand::Close);
         });
         card(ui, Palette::of(ui).raised, |ui| {
             self.show_findings(ui, cx, format!("Why {condition}"))
