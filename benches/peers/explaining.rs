@@ -67,12 +67,19 @@ pub fn shrink() -> Outcome {
 }
 
 pub fn hunt() -> Outcome {
-    beside_random_play::<Combo>("a panic after 16 exact presses", None)?;
-    beside_random_play::<Maze>("an infinity after a maze and back", None)?;
-    beside_random_play::<Platformer>("the platformer's far end", Some("player.position.x > 45"))
+    // The planted panic would be printed each time that it is found.
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let combo = beside_random_play::<Combo>("a panic after 16 exact presses", None, true);
+    std::panic::set_hook(hook);
+    combo?;
+    beside_random_play::<Maze>("an infinity after a maze and back", None, true)?;
+    // Random play gets there too, so this shows how little a hunt gains on an easy target.
+    let far_end = Some("player.position.x > 45");
+    beside_random_play::<Platformer>("the platformer's far end", far_end, false)
 }
 
-fn beside_random_play<G: Game>(what: &str, until: Option<&str>) -> Outcome {
+fn beside_random_play<G: Game>(what: &str, until: Option<&str>, is_planted: bool) -> Outcome {
     let median = |search: Search, budget_steps: u64| -> Outcome<Option<u64>> {
         let found = (0..SEEDS).map(|seed| steps_to_find::<G>(search, until, budget_steps, seed));
         let mut steps = found.collect::<Outcome<Vec<Option<u64>>>>()?;
@@ -86,6 +93,7 @@ fn beside_random_play<G: Game>(what: &str, until: Option<&str>) -> Outcome {
     let (work, ratio) = (format!("Steps to {what} / random play"), peer as f64 / ours as f64);
     let (peer, fewer) = (format!("{over}{peer}"), format!("{over}{ratio:.0}× fewer"));
     let met = report::met(ratio >= HUNT_GOAL as f64);
-    println!("{work:<58} {ours:>9} {peer:>9}  {fewer:<14} {HUNT_GOAL}× {met}");
+    let goal = if is_planted { format!("{HUNT_GOAL}× {met}") } else { String::new() };
+    println!("{work:<58} {ours:>9} {peer:>9}  {fewer:<14} {goal}");
     Ok(())
 }

@@ -24,13 +24,16 @@ pub fn note_places() {
         _ = LOCATION.try_with(|location| location.set(panic.location().map(ToString::to_string)));
         let text = panic.to_string();
         let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
-        if *last != text {
+        // A shrink meets one panic hundreds of times, often with other numbers in its message.
+        let words = text.replace(|letter: char| letter.is_ascii_digit(), "");
+        let words = format!("{:?} {words}", panic.location());
+        if *last != words {
             // The message may quote a config from an untrusted recording.
             match printable(&text) {
                 safe if safe == text => previous_hook(panic),
                 safe => _ = writeln!(io::stderr(), "{safe}"),
             }
-            *last = text;
+            *last = words;
         }
     }));
 }

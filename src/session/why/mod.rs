@@ -94,10 +94,11 @@ impl Why {
         self.pointing.at.as_ref()
     }
 
-    /// The steps at which a press of `control` was tried, if that is the question.
-    pub fn timing_of(&self, control: Control) -> Option<&Timing> {
+    /// The step of the press and the others that were tried, if the question is about `control`.
+    pub fn timing_of(&self, control: Control) -> Option<(u64, &Timing)> {
         let Some(Question::Press { press, .. }) = &self.question else { return None };
-        self.answers.as_ref()?.timing.as_ref().filter(|_| press.control == control)
+        let timing = self.answers.as_ref()?.timing.as_ref()?;
+        (press.control == control).then_some((press.step, timing))
     }
 
     pub fn note_selection(&mut self, command: &SelectCommand) {

@@ -51,7 +51,7 @@ fn a_line_plays_as_the_ghost_and_changes_the_run_only_when_it_is_kept() {
     window.assert_shows("This Jump press does not cause Jumped");
     window.assert_shows("player.coyote ran out in step 42.");
     let jump = Control::first_seat(ActionIndex(2));
-    assert_eq!(window.session().why.timing_of(jump).unwrap().working[0], 1..=42);
+    assert_eq!(window.session().why.timing_of(jump).unwrap().1.working[0], 1..=42);
 
     point_at(&mut window, EARLIER);
     let ghost = window.session().ghost_branch().unwrap().branch.clone();

@@ -137,17 +137,25 @@ pub fn paint(
 
 /// Shades the steps in which the selected press works, and underlines all that were tried.
 fn paint_working_steps(canvas: &Canvas<'_>, control: Control, rows: Rangef) {
-    let Some(timing) = canvas.session.why.timing_of(control) else { return };
+    let Some((step, timing)) = canvas.session.why.timing_of(control) else { return };
     let span_of = |step: u64| canvas.axis.exec_span(canvas.lanes, canvas.lanes.exec_of(step));
     let xs_of = |steps: &RangeInclusive<u64>| {
         canvas.xs(span_of(*steps.start()).start..span_of(*steps.end()).end)
     };
     let (palette, rows) = (canvas.palette, rows.shrink(1.0));
     canvas.painter.hline(xs_of(&timing.tried), rows.max, Stroke::new(1.0, palette.weak));
+    let own = xs_of(&(step..=step)).expand(MARK_RADIUS);
     let texts = [format!("a press here {}", timing.goal.outcome.phrase()), "works".into()];
     for xs in timing.working.iter().map(xs_of) {
         canvas.fill(xs, rows, palette.tint(palette.good));
-        canvas.label(xs, RowYs::of(rows).read - 1.0, &texts, palette.good);
+        // The label takes the wider side of the press, so that neither covers the other.
+        let shown = xs.intersection(canvas.track);
+        let sides = [
+            Rangef::new(shown.min, shown.max.min(own.min)),
+            Rangef::new(shown.min.max(own.max), shown.max),
+        ];
+        let side = if sides[0].span() > sides[1].span() { sides[0] } else { sides[1] };
+        canvas.label(side, RowYs::of(rows).read - 1.0, &texts, palette.good);
     }
 }
 
