@@ -27,8 +27,8 @@ pub fn state(ui: &mut Ui, cx: &PanelContext<'_>, status: LinkStatus) {
             (palette.good, format!("{who}: in lockstep"))
         }
         _ if transport.is_live() => (palette.good, format!("{who}: running")),
-        LinkStatus { is_showing_cursor: true, .. } => {
-            (palette.cursor, format!("{who}: showing step {}", grouped(cx.session.step())))
+        LinkStatus { shown_step: Some(step), .. } => {
+            (palette.cursor, format!("{who}: showing step {}", grouped(step)))
         }
         _ => (palette.cursor, format!("{who}: paused")),
     };

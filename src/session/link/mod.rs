@@ -41,8 +41,8 @@ pub struct LinkedGames {
 pub struct LinkStatus {
     pub games: usize,
     pub takes_orders: bool,
-    /// The game shows a state that the window has sent.
-    pub is_showing_cursor: bool,
+    /// Set while the game shows a state that the window has sent.
+    pub shown_step: Option<u64>,
     /// How many steps never arrived, because the window was behind.
     pub left_out: u64,
 }
@@ -53,7 +53,7 @@ impl LinkedGames {
         self.is_linked_run.then(|| LinkStatus {
             games: self.games.len(),
             takes_orders: self.takes_orders(),
-            is_showing_cursor: self.loads.is_showing(),
+            shown_step: self.loads.shown_step(),
             left_out: self.games.iter().map(|game| game.left_out).sum(),
         })
     }

@@ -50,6 +50,11 @@ impl SentLoads {
         self.shown.is_some()
     }
 
+    pub fn shown_step(&self) -> Option<u64> {
+        let last = self.recent.back().filter(|_| self.is_showing())?;
+        Some(last.cursor.step(&last.branch.lanes))
+    }
+
     /// The load that a game has played on from.
     pub fn take(&mut self, id: u64) -> Option<SentLoad> {
         self.shown.take_if(|_| id == self.count);

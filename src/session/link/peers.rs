@@ -20,24 +20,34 @@ pub struct PeerCheck {
     first_difference: Option<u64>,
     /// Of the peers' branches.
     names: Vec<String>,
+    /// Peers that have gone, each with its last confirmed step, until the others have got as far.
+    ended: Vec<(Branch, Option<u64>)>,
 }
 
 impl PeerCheck {
-    pub fn update(&mut self, games: &[LinkedGame], document: &mut Document, notices: &mut Notices) {
-        let [first, others @ ..] = games else { return };
-        if others.is_empty() {
+    pub fn note_ended(&mut self, game: &LinkedGame) {
+        self.ended.push((game.branch().clone(), game.confirmed()));
+    }
+
+    pub fn update(&mut self, games: &[LinkedGame], document: &Document, notices: &mut Notices) {
+        self.ended.retain(|(_, confirmed)| *confirmed >= Some(self.next_step));
+        let ended = self.ended.iter().map(|(branch, confirmed)| (branch, *confirmed));
+        let peers =
+            Vec::from_iter(ended.chain(games.iter().map(|it| (it.branch(), it.confirmed()))));
+        let ([(a, _), others @ ..], 2.., 1..) = (&peers[..], peers.len(), games.len()) else {
             return;
+        };
+        if self.ended.is_empty() {
+            let indices = games.iter().filter_map(|game| game.index_in(document));
+            self.names = indices.map(|index| document.run.branches[index].name.clone()).collect();
         }
-        let indices = games.iter().filter_map(|game| game.index_in(document));
-        self.names = indices.map(|index| document.run.branches[index].name.clone()).collect();
-        let confirmed = games.iter().map(LinkedGame::confirmed).min().flatten();
+        let confirmed = peers.iter().map(|(_, confirmed)| *confirmed).min().flatten();
         let Some(last) = confirmed.filter(|_| self.first_difference.is_none()) else { return };
-        let a = first.branch();
         let found = (self.next_step..=last).find_map(|step| {
             let differs = |b: &&Branch| {
                 a.has_step(step) && b.has_step(step) && a.hash_at(step) != b.hash_at(step)
             };
-            others.iter().map(LinkedGame::branch).find(differs).map(|b| (step, b))
+            others.iter().map(|(b, _)| *b).find(differs).map(|b| (step, b))
         });
         self.next_step = self.next_step.max(last + 1);
         if let Some((step, b)) = found {

@@ -19,7 +19,9 @@ use crate::{
     words::{abridged, counted, grouped, printable},
 };
 
-/// A backlog is spread over frames of the window, and each game gets this much time in one.
+/// A backlog is spread over frames of the window. In one, a game gets this many updates or this much
+/// time, whichever is more, so that a window with few frames a second still keeps up.
+const UPDATES_PER_POLL: usize = 32;
 const TIME_PER_POLL: Duration = Duration::from_millis(8);
 
 impl Session {
@@ -73,9 +75,10 @@ impl Session {
     pub fn poll_link(&mut self) {
         let mut ended = Vec::new();
         for index in 0..self.context.link.games.len() {
-            let (start, mut end) = (Instant::now(), None);
+            let (start, mut taken, mut end) = (Instant::now(), 0, None);
             while end.is_none() {
-                if start.elapsed() > TIME_PER_POLL {
+                taken += 1;
+                if taken > UPDATES_PER_POLL && start.elapsed() > TIME_PER_POLL {
                     (self.context.jobs.wake)();
                     break;
                 }
@@ -107,6 +110,7 @@ impl Session {
     fn remove_game(&mut self, index: usize, end: Result<(), String>) {
         let SessionContext { link, notices, .. } = &mut self.context;
         let game = link.games.remove(index);
+        link.peers.note_ended(&game);
         let step = grouped(game.branch().lanes.steps());
         match end {
             Err(why) => notices.raise(Topic::Link, refuse(&game.connection, &why)),

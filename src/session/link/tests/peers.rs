@@ -91,3 +91,16 @@ fn games_that_find_their_inputs_in_another_order_share_lanes_by_name() {
     let expected = [(vec![0], 0.5), (vec![1], 1.0), (vec![1], 500.0), (vec![0], 0.0)];
     assert_eq!(seen.collect::<Vec<_>>(), expected);
 }
+
+#[test]
+fn a_peer_that_has_gone_is_still_compared_with_the_steps_that_arrive_later() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut debugger = Debugger::in_folder(folder.path());
+    let [mut a, mut b] = [(); 2].map(|()| peer(&mut debugger, folder.path()));
+    report(&mut a, 1, 1, false);
+    drop(a);
+    debugger.until(|it| it.games() == 1);
+    report(&mut b, 1, 2, false);
+    debugger.until(|it| it.banner(Topic::Desync).is_some());
+    assert_eq!(debugger.session.ghost.first_difference(), Some(1));
+}
