@@ -1,14 +1,15 @@
 //! What a capture costs the game, the disk and the reader.
 
-use std::{hint::black_box, path::Path, time::Duration};
+use std::{collections::BTreeMap, fs, hint::black_box, path::Path, time::Duration};
 
 use serde::Serialize;
 use tickscope::{Capture, RecordError, internals::StoredRun};
 
 use crate::{
-    Outcome,
+    HOUR, Outcome,
     bodies::{aligning_filler, scattered},
-    report::{self, Goal, cpu_time, fastest, met, percentile, time},
+    report::{self, Goal, cpu_time, fastest, met, percentile, scaled, time},
+    saves::peak_mib,
 };
 
 /// The bodies, one in how many moves, and the bytes a step that rerun-sdk 0.47 was measured to
@@ -57,7 +58,7 @@ pub fn run() -> Outcome {
     let folder = tempfile::tempdir()?;
     let [flushed, whole] = ["flushed.tick", "whole.tick"].map(|name| folder.path().join(name));
     for (count, one_in, rerun_bytes) in CASES {
-        let steps = STEPS_PER_FLUSH * if count < 100 { 800 } else { 32 };
+        let steps = STEPS_PER_FLUSH * scaled(if count < 100 { 800 } else { 32 });
         let [plain, times @ ..] = fastest(3, |_| {
             let plain = play(count, one_in, steps, &mut (), |(), _| {}, |()| Ok(()))?;
             let serialize = |(): &mut (), it: &World| drop(black_box(postcard::to_stdvec(it)));
@@ -77,6 +78,38 @@ pub fn run() -> Outcome {
         report_size("flushed as in real time", &flushed, steps, rerun_bytes)?;
         report_size("in whole blocks", &whole, steps, rerun_bytes)?;
         read(&whole, steps)?;
+    }
+    Ok(())
+}
+
+/// The game runs as fast as it can, so the writer is always behind. Bodies come and go.
+pub fn memory() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let (path, quarter) = (folder.path().join("run.tick"), scaled(HOUR / 4));
+    for kept in [None, Some(Duration::from_secs(30))] {
+        // Resets the peak, which earlier work has raised.
+        fs::write("/proc/self/clear_refs", "5")?;
+        let (before, mut world) = (peak_mib()?, World::new(100));
+        let (name, mut capture) = match kept {
+            None => ("A capture", Capture::create(&path, "bodies", 60)),
+            Some(kept) => {
+                ("A flight recorder", Capture::flight_recorder(&path, "bodies", 60, kept))
+            }
+        };
+        let mut peaks = Vec::new();
+        for step in 1..=4 * quarter {
+            world.step(1);
+            capture.frame(Duration::from_millis(16));
+            capture.input(&(step % 60 < 20));
+            capture.event(&step);
+            capture.log(step);
+            capture.step(&(step / 60..).zip(&world.bodies).collect::<BTreeMap<_, _>>());
+            if step % quarter == 0 {
+                peaks.push(peak_mib()? - before);
+            }
+        }
+        capture.finish()?;
+        report::note(&format!("{name} of 100 bodies, peak MiB after each quarter hour: {peaks:?}"));
     }
     Ok(())
 }
@@ -114,7 +147,7 @@ fn report_size(how: &str, path: &Path, steps: u64, rerun_bytes: f64) -> Outcome 
 fn read(path: &Path, steps: u64) -> Outcome {
     let mut run = StoredRun::open(path)?;
     let seek = |number| time(|| run.seek((scattered(number) * (steps - 1) as f32) as u64));
-    let mut seeks = (0..SEEKS).map(seek).collect::<Outcome<Vec<_>>>()?;
+    let mut seeks = (0..scaled(SEEKS)).map(seek).collect::<Outcome<Vec<_>>>()?;
     let slow_seek = percentile(&mut seeks, 99);
     report::alone(
         "    seek to a step's tree, 99th percentile",

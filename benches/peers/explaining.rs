@@ -18,7 +18,7 @@ use self::{
 };
 use crate::{
     HOUR, MINUTE, Outcome,
-    report::{self, percentile, timed},
+    report::{self, percentile, scaled, timed},
 };
 
 const CARD_GOAL: Duration = Duration::from_millis(300);
@@ -32,7 +32,7 @@ const HUNT_BUDGET_STEPS: u64 = 5_000_000;
 pub fn why() -> Outcome {
     // A press that does not work costs the most, and the pilot makes few. So each minute ends with
     // a Jump and a Dash that are pressed twice.
-    let ends = (1..=HOUR / MINUTE).map(|minute| minute * MINUTE);
+    let ends = (1..=scaled(HOUR) / MINUTE).map(|minute| minute * MINUTE);
     let twice = r#"Held([]), Frames(2), Tap("Jump"), Frames(9), Tap("Jump"), Frames(3),
         Tap("Dash"), Frames(12), Tap("Dash"), Frames(4),"#;
     let script: String = ends.clone().map(|end| format!("PilotUntil({end}), {twice}")).collect();
@@ -81,13 +81,14 @@ pub fn hunt() -> Outcome {
 
 fn beside_random_play<G: Game>(what: &str, until: Option<&str>, is_planted: bool) -> Outcome {
     let median = |search: Search, budget_steps: u64| -> Outcome<Option<u64>> {
-        let found = (0..SEEDS).map(|seed| steps_to_find::<G>(search, until, budget_steps, seed));
+        let found =
+            (0..scaled(SEEDS)).map(|seed| steps_to_find::<G>(search, until, budget_steps, seed));
         let mut steps = found.collect::<Outcome<Vec<Option<u64>>>>()?;
         steps.sort_by_key(|steps| steps.unwrap_or(u64::MAX));
         Ok(steps[steps.len() / 2])
     };
     let ours = median(Search::Hunt, HUNT_BUDGET_STEPS)?.ok_or("the hunt found nothing")?;
-    let budget_steps = ours * RANDOM_PLAY_FACTOR;
+    let budget_steps = ours * scaled(RANDOM_PLAY_FACTOR);
     let random = median(Search::RandomPlay, budget_steps)?;
     let (over, peer) = random.map_or((">", budget_steps), |steps| ("", steps));
     let (work, ratio) = (format!("Steps to {what} / random play"), peer as f64 / ours as f64);

@@ -5,12 +5,12 @@ use tickscope::{internals::Played, sim::Game};
 use crate::{
     HOUR, MINUTE, Outcome,
     racer::Racer,
-    report::{self, Goal, medians, time},
+    report::{self, Goal, medians, scaled, time},
     swarm::Swarm,
 };
 
 pub fn run() -> Outcome {
-    let mut racer = Played::by_pilot::<Racer>(Racer::CONFIG, HOUR)?;
+    let mut racer = Played::by_pilot::<Racer>(Racer::CONFIG, scaled(HOUR))?;
     measure(&mut racer, "a field, an hour of the racer", "car.position.x > 10")?;
     measure(&mut racer, "a channel, the same", "speed > 20 && off_track")?;
     let mut swarm = Played::by_pilot::<Swarm>(Swarm::CONFIG, MINUTE / 4)?;

@@ -17,7 +17,7 @@ use tickscope::{
 use crate::{
     HOUR, MINUTE, Outcome,
     racer::Racer,
-    report::{self, Goal, cpu_time, medians, percentile},
+    report::{self, Goal, cpu_time, medians, percentile, scaled},
     screen::Screen,
 };
 
@@ -96,7 +96,8 @@ pub fn zoomed_out() -> Outcome {
         window.tap(Key::F8);
         Ok((window, opening))
     };
-    let ((mut short, _), (mut long, [first, worst, all])) = (open(MINUTE)?, open(10 * HOUR)?);
+    let ((mut short, _), (mut long, [first, worst, all])) =
+        (open(MINUTE)?, open(scaled(10 * HOUR))?);
     for window in [&mut long, &mut short] {
         (DEFAULT_ROWS..ROWS)
             .try_for_each(|row| window.add_row(format!("position.x + {row} * position.y")))?;
@@ -138,7 +139,7 @@ pub fn live() -> Outcome {
     }
     window.settle();
     window.tap(Key::P);
-    let mut frames: Vec<Duration> = (0..HOUR / FAST).map(|_| window.frame()).collect();
+    let mut frames: Vec<Duration> = (0..scaled(HOUR) / FAST).map(|_| window.frame()).collect();
     if !window.screen.wants_repaint {
         return Err("play stopped before the hour was over".into());
     }

@@ -7,10 +7,10 @@ use tickscope::internals::{compare_by_position, import_laps};
 use crate::{
     Outcome,
     bodies::scattered,
-    report::{self, Goal, medians, time, timed},
+    report::{self, Goal, medians, scaled, time, timed},
 };
 
-const BYTES: usize = 100_000_000;
+const BYTES: u64 = 100_000_000;
 const LAP_ROWS: usize = 100_000;
 const HEADER: &str = "Time [s],Distance [m],Speed [km/h],Throttle [%],Brake [%],Steering [deg],\
                       RPM,Lateral [g],Longitudinal [g],Oil [bar],Water [C],Fuel [l]";
@@ -81,7 +81,7 @@ fn lap(driver: usize) -> Outcome<String> {
 
 fn log() -> Outcome<String> {
     let (mut text, mut row) = (format!("{HEADER}\n"), 0);
-    while text.len() < BYTES {
+    while text.len() < scaled(BYTES) as usize {
         write!(text, "{:.3},{:.3}", row as f64 / 100.0, row as f64 * 0.41)?;
         for column in 0..10 {
             write!(text, ",{:.4}", scattered(10 * row + column) * 200.0 - 50.0)?;

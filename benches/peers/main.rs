@@ -1,6 +1,6 @@
 //! Each kind of work beside its peer, in one process. `docs/performance.md` holds the figures.
 //!
-//! `cargo bench -- seek sync` runs only the parts with those names.
+//! `cargo bench -- seek sync` runs only the parts with those names, and `quick` shortens them.
 
 mod bodies;
 mod capture;
@@ -31,7 +31,7 @@ type Part = (&'static str, fn() -> Outcome);
 const MINUTE: u64 = 3_600;
 const HOUR: u64 = 60 * MINUTE;
 
-const PARTS: [Part; 19] = [
+const PARTS: [Part; 20] = [
     ("plots", plots::run),
     ("frames", frames::zoomed_out),
     ("live", frames::live),
@@ -44,6 +44,7 @@ const PARTS: [Part; 19] = [
     ("record", recording::run),
     ("capture", capture::run),
     ("link", link::run),
+    ("capture-memory", capture::memory),
     ("sync", sync_test::run),
     ("import", import::run),
     ("position", import::by_position),
@@ -54,7 +55,10 @@ const PARTS: [Part; 19] = [
 ];
 
 fn main() -> Outcome {
-    let asked: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let asked: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|arg| !arg.starts_with('-') && arg != report::QUICK)
+        .collect();
     let names = PARTS.map(|(name, _)| name);
     if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
         return Err(format!("there is no part {unknown}; there are {}", names.join(", ")).into());

@@ -19,7 +19,7 @@ use tickwise::{RecorderConfig, serde_probe::SerdeProbe};
 use crate::{
     HOUR, MINUTE, Outcome,
     bodies::{Action, Bodies, SIZES, is_pushed},
-    report::{self, Goal, cpu_time, fastest},
+    report::{self, Goal, cpu_time, fastest, scaled},
 };
 
 /// One second of input, over and over.
@@ -31,7 +31,7 @@ pub fn run() -> Outcome {
     let second: [FrameInput<Action>; 60] = std::array::from_fn(|step| {
         FrameInput::new(1).with_held(&[Action::Push][..is_pushed(step as u64).into()])
     });
-    for (count, steps) in SIZES.into_iter().zip([HOUR / 4, MINUTE]) {
+    for (count, steps) in SIZES.into_iter().zip([HOUR / 4, MINUTE].map(scaled)) {
         let game = Bodies::start(&count, 0);
         let mut unaligned = game.clone();
         unaligned.filler = 0;

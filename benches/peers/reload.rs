@@ -15,10 +15,10 @@ use tickscope::{internals, sim::Game};
 use crate::{
     Outcome,
     racer::Racer,
-    report::{self, percentile},
+    report::{self, percentile, scaled},
 };
 
-const SAVES: usize = 40;
+const SAVES: u64 = 40;
 const GOAL: Duration = Duration::from_millis(100);
 
 pub fn run() -> Outcome {
@@ -41,7 +41,7 @@ pub fn run() -> Outcome {
     });
 
     let mut times = Vec::new();
-    for grip in (27..).take(SAVES) {
+    for grip in (27..).take(scaled(SAVES) as usize) {
         // The name of the new branch, which shows once it has been simulated.
         let branch = format!("grip {}.0 → {grip}.0", grip - 1);
         let saved = Instant::now();

@@ -8,7 +8,7 @@ use crate::{
     HOUR, Outcome,
     bodies::scattered,
     racer::Racer,
-    report::{self, Goal, percentile, time, timed},
+    report::{self, Goal, percentile, scaled, time, timed},
     swarm::Swarm,
 };
 
@@ -25,24 +25,25 @@ pub fn swarm() -> Outcome {
 }
 
 fn measure<G: Game>(name: &str, config: &str) -> Outcome {
-    let mut played = Played::by_pilot::<G>(config, HOUR)?;
+    let hour = scaled(HOUR);
+    let mut played = Played::by_pilot::<G>(config, hour)?;
     let (replay, middle) = timed(|| {
         let mut game = G::start(&ron::from_str(config)?, 0);
-        played.inputs().take(HOUR as usize / 2).for_each(|input| drop(game.step(input)));
+        played.inputs().take(hour as usize / 2).for_each(|input| drop(game.step(input)));
         Ok(game)
     })?;
-    if played.seek(HOUR / 2)? != state_hash(&middle)? {
+    if played.seek(hour / 2)? != state_hash(&middle)? {
         return Err("a seek gave another state than a plain replay".into());
     }
 
-    let targets = (0..SEEKS).map(|seek| (scattered(seek) * HOUR as f32) as u64);
+    let targets = (0..scaled(SEEKS)).map(|seek| (scattered(seek) * hour as f32) as u64);
     let mut seeks = targets.map(|step| time(|| played.seek(step))).collect::<Outcome<Vec<_>>>()?;
     let work = format!("Seek in {name}, 99th % / replay to the middle");
     report::row(&work, percentile(&mut seeks, 99), replay, Goal::TimesFaster(1000.0));
     let [used, budget] = played.keyframe_bytes().map(|bytes| bytes >> 20);
     report::note(&format!("keyframes take {used} of {budget} MiB"));
 
-    let steps = HOUR / 3..HOUR / 3 + STEPS_WALKED;
+    let steps = hour / 3..hour / 3 + scaled(STEPS_WALKED);
     let backwards = walk(&mut played, steps.clone().rev())?;
     let forwards = walk(&mut played, steps)?;
     report::row(&format!("Step back in {name} / forwards"), backwards, forwards, Goal::AtMost(3.0));
@@ -51,5 +52,6 @@ fn measure<G: Game>(name: &str, config: &str) -> Outcome {
 
 /// The mean time of a step.
 fn walk(played: &mut Played, mut steps: impl Iterator<Item = u64>) -> Outcome<Duration> {
-    Ok(time(|| steps.try_for_each(|step| played.seek(step).map(drop)))? / STEPS_WALKED as u32)
+    Ok(time(|| steps.try_for_each(|step| played.seek(step).map(drop)))?
+        / scaled(STEPS_WALKED) as u32)
 }

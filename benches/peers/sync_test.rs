@@ -6,7 +6,7 @@ use tickscope::{engine::state_hash, internals::Played, sim::Game};
 use crate::{
     HOUR, MINUTE, Outcome,
     bodies::{Bodies, SIZES, STEPS_RUN, is_pushed},
-    report::{self, Goal, medians, time},
+    report::{self, Goal, medians, scaled, time},
     swarm::Swarm,
 };
 
@@ -20,7 +20,7 @@ impl ggrs::Config for Setup {
 }
 
 pub fn run() -> Outcome {
-    for (count, steps) in SIZES.into_iter().zip([HOUR / 2, MINUTE]) {
+    for (count, steps) in SIZES.into_iter().zip([HOUR / 2, MINUTE].map(scaled)) {
         let mut played = Played::by_pilot::<Bodies>(&count.to_string(), steps)?;
         let mut runs_per_step = [0.0; 2];
         let [ours, theirs] = medians(7, |_| {
