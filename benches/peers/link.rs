@@ -21,7 +21,7 @@ use crate::{
     Outcome,
     bodies::{Bodies, SIZES, is_pushed},
     racer::Racer,
-    report::{self, percentile},
+    report::{self, percentile, scaled},
 };
 
 const STEPS: u64 = 1_200;
@@ -56,7 +56,7 @@ fn play(folder: &Path, bodies: usize, steps: &Sender<(u64, Instant)>) -> Vec<Dur
         let cost = report::cpu_time(|| frame(&mut capture, &game));
         if is_linked {
             costs.push(cost);
-            if steps.send((step, start)).is_err() || costs.len() as u64 == STEPS {
+            if steps.send((step, start)).is_err() || costs.len() as u64 == scaled(STEPS) {
                 break;
             }
         }
@@ -76,7 +76,7 @@ fn latency(bodies: usize) -> Outcome {
     let game = thread::spawn(move || play(&path, bodies, &sender));
 
     let (mut times, mut waiting, start) = (Vec::new(), Vec::new(), Instant::now());
-    while (times.len() as u64) < STEPS {
+    while (times.len() as u64) < scaled(STEPS) {
         if start.elapsed() > 10 * STEPS as u32 * GAME_FRAME {
             return Err("the steps did not arrive".into());
         }
