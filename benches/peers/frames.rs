@@ -83,6 +83,18 @@ impl Window {
     }
 }
 
+/// Returns the time until the first frame at `step`, once the work in the background is done too.
+pub fn open_and_settle(target: &Path, step: u64) -> Outcome<Duration> {
+    let (start, screen, folder) = (Instant::now(), Screen::default(), tempfile::tempdir()?);
+    let app = Box::new(internals::window_at::<Racer>(&screen.ctx, target, step, folder.path())?);
+    let mut window = Window { screen, app, _recovery_dir: folder };
+    window.frame();
+    let opening = start.elapsed();
+    window.tap(Key::F8);
+    window.settle();
+    Ok(opening)
+}
+
 /// The cursor moves in every frame, so each has a new state to show.
 pub fn zoomed_out() -> Outcome {
     let folder = tempfile::tempdir()?;

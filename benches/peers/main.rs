@@ -11,6 +11,7 @@ mod frames;
 mod import;
 mod link;
 mod long_runs;
+mod memory;
 mod plots;
 #[path = "../../sample_sims/racer/mod.rs"]
 mod racer;
@@ -31,7 +32,7 @@ type Part = (&'static str, fn() -> Outcome);
 const MINUTE: u64 = 3_600;
 const HOUR: u64 = 60 * MINUTE;
 
-const PARTS: [Part; 20] = [
+const PARTS: [Part; 21] = [
     ("plots", plots::run),
     ("frames", frames::zoomed_out),
     ("live", frames::live),
@@ -52,9 +53,13 @@ const PARTS: [Part; 20] = [
     ("long", long_runs::run),
     ("reload", reload::run),
     ("saves", saves::run),
+    ("memory", memory::run),
 ];
 
 fn main() -> Outcome {
+    if let Some(outcome) = memory::play_role() {
+        return outcome;
+    }
     let asked: Vec<String> = std::env::args()
         .skip(1)
         .filter(|arg| !arg.starts_with('-') && arg != report::QUICK)

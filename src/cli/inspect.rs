@@ -1,6 +1,6 @@
 //! `sims` and `show`.
 
-use std::io::Write;
+use std::{io::Write, path::Path, sync::Arc};
 
 use serde::Serialize;
 use serde_json::json;
@@ -10,15 +10,24 @@ use super::{
     evaluate::{Questions, parse_all},
     meter::metered,
     open::open_run,
-    output::{Failure, Output, warn},
+    output::{Failure, Output, note, warn},
 };
 use crate::{
     analysis::evaluate::value_at,
-    files::error::FileError,
-    history::source::{CannotSimulate, StateError},
+    files::{
+        error::FileError,
+        recording::{IndexedRecording, RecordedStep},
+    },
+    history::{
+        branch::Branch,
+        job::Progress,
+        replay::Replayer,
+        rows::Exec,
+        source::{CannotSimulate, MIN_STEPS_SAVED, Sources, StateError, StateSource},
+    },
     sim::{
         expression::{Expression, Wanted},
-        host::Host,
+        host::{Host, host_for},
         tree::{Key, Value},
     },
     words::grouped,
@@ -27,6 +36,8 @@ use crate::{
 /// A value whose one-line form is longer than this is spread over lines.
 const MAX_INLINE_BYTES: usize = 60;
 const MAX_INDENT: usize = 32;
+/// A smaller file is read and checked whole, which takes no time to speak of.
+const MIN_BYTES_READ_IN_PART: u64 = 1 << 20;
 
 pub fn sims(hosts: &[Host], output: Output) -> Result<(), Failure> {
     let games = || hosts.iter().map(|host| &*host.info);
@@ -51,19 +62,25 @@ pub fn sims(hosts: &[Host], output: Output) -> Result<(), Failure> {
 
 /// This is a struct because `json!` would turn an `f32` into a longer `f64`.
 #[derive(Serialize)]
-struct Shown<'a> {
-    sim: &'a str,
+struct Shown {
+    sim: String,
     seed: u64,
     steps: u64,
     step: u64,
     hash: String,
-    events: Vec<&'a str>,
+    events: Vec<Arc<str>>,
     state: Option<Value>,
     values: Vec<Option<Value>>,
 }
 
 pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Failure> {
     let expressions = parse_all(&args.eval)?;
+    let step = args.step.filter(|_| expressions.is_empty());
+    if let Some(shown) = step.and_then(|step| from_part_of_file(hosts, &args.file, step)) {
+        let text = "only what this step needs was read, so damage elsewhere would not show";
+        note(FileError::new(&args.file, text));
+        return output.print_lines(&shown, || lines_of(&shown, &[]));
+    }
     let run = open_run(hosts, &args.file)?;
     let branch = run.branch();
     let steps = branch.lanes.steps();
@@ -110,22 +127,71 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
         }
     };
 
-    let events = branch
-        .results
-        .events
-        .range(branch.results.events_of(exec))
-        .map(|event| &*event.name)
-        .collect();
+    let events = events_of(branch, exec);
     let hash = branch.results.hash(exec).to_string();
-    let shown =
-        Shown { sim: &branch.info.name, seed: run.seed, steps, step, hash, events, state, values };
+    let shown = Shown {
+        sim: branch.info.name.clone(),
+        seed: run.seed,
+        steps,
+        step,
+        hash,
+        events,
+        state,
+        values,
+    };
     output.print_lines(&shown, || lines_of(&shown, &expressions))?;
     problem.map_or(Ok(()), |problem| {
         Err(Failure::Check(FileError::new(&args.file, problem).to_string()))
     })
 }
 
-fn lines_of(shown: &Shown<'_>, expressions: &[Expression]) -> Vec<String> {
+/// What reading the whole file would show, if that is a state and no problem.
+fn from_part_of_file(hosts: &[Host], path: &Path, step: u64) -> Option<Shown> {
+    path.metadata().ok().filter(|file| file.len() >= MIN_BYTES_READ_IN_PART)?;
+    let mut file = IndexedRecording::open(path)?;
+    let (seed, steps, start) = (file.start.seed, file.steps, file.start.branch().clone());
+    let RecordedStep { hash, events, tree } = match host_for(hosts, &start.info) {
+        Err(_) => file.stored_step(step)?,
+        Ok(host) => {
+            let mut game = Replayer::new(host, seed, 0);
+            restored(&mut game, &mut file, step)
+                .or_else(|| metered("Replaying", |done| replayed(game, file, step, done)))?
+        }
+    };
+    let (sim, hash) = (start.info.name.clone(), hash.to_string());
+    Some(Shown { sim, seed, steps, step, hash, events, state: Some(tree), values: Vec::new() })
+}
+
+/// A far step's stored state, if this build loads it and gets the recorded hash.
+fn restored(game: &mut Replayer, file: &mut IndexedRecording, step: u64) -> Option<RecordedStep> {
+    if !game.host.can_restore || step <= MIN_STEPS_SAVED.into() {
+        return None;
+    }
+    let stored = file.stored_step(step)?;
+    let state = game.restore(stored.tree, file.start.branch().lanes.config()).ok()?;
+    let tree = state.tree().ok().filter(|_| state.hash() == Ok(stored.hash))?;
+    Some(RecordedStep { tree, ..stored })
+}
+
+fn replayed(
+    game: Replayer,
+    file: IndexedRecording,
+    step: u64,
+    progress: &Progress,
+) -> Option<RecordedStep> {
+    let run = file.read_through(step, &progress.part(0, 2))?;
+    let (branch, mut sources) = (run.branch(), Sources::from(game));
+    let tree = sources.tree(branch, step, &progress.part(1, 2)).ok()?;
+    let exec = branch.lanes.exec_of(step);
+    sources.can_simulate(branch, exec).ok()?;
+    Some(RecordedStep { hash: branch.results.hash(exec), events: events_of(branch, exec), tree })
+}
+
+fn events_of(Branch { results, .. }: &Branch, exec: Exec) -> Vec<Arc<str>> {
+    results.events.range(results.events_of(exec)).map(|event| event.name.clone()).collect()
+}
+
+fn lines_of(shown: &Shown, expressions: &[Expression]) -> Vec<String> {
     let Shown { sim, seed, steps, step, hash, events, state, values } = shown;
     let mut lines = vec![
         format!("{sim}, seed {seed}: step {} of {}", grouped(*step), grouped(*steps)),

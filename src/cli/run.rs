@@ -31,8 +31,10 @@ use crate::{
 };
 
 pub const DEFAULT_STEPS: u64 = 3600;
-/// Only a scenario's rewinds use keyframes.
+/// For a scenario's rewinds.
 pub const KEYFRAME_BYTES: usize = 32 << 20;
+/// The pilot never goes back. Keyframes then only let each core start its part of a save.
+const PILOT_KEYFRAME_BYTES: usize = 4 << 20;
 
 pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failure> {
     let host = Host::named(hosts, &args.sim).map_err(Failure::input)?;
@@ -48,7 +50,8 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
         .map_err(|limit| Failure::input(format!("--steps {steps}: {limit}")))?;
 
     let seed = args.seed.or(scenario.as_ref().map(|scenario| scenario.seed)).unwrap_or(0);
-    let mut replayer = Replayer::new(host.clone(), seed, KEYFRAME_BYTES);
+    let keyframe_bytes = if scenario.is_some() { KEYFRAME_BYTES } else { PILOT_KEYFRAME_BYTES };
+    let mut replayer = Replayer::new(host.clone(), seed, keyframe_bytes);
     let mut branch =
         replayer.begin(config.into()).map_err(|halt| Failure::Check(halt.to_string()))?;
     let clock = args.timing.clock();

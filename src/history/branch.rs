@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 pub use super::limits::*;
 use super::{
-    lanes::Lanes,
+    lanes::{Checkpoint, Lanes},
     log::{Control, Entry, Frame},
     packed_log::Log,
     results::StepResults,
@@ -30,7 +30,7 @@ pub struct Branch {
     pub log: Log,
     pub lanes: Lanes,
     pub results: StepResults,
-    checkpoints: Vec<Arc<Lanes>>,
+    checkpoints: Vec<Arc<Checkpoint>>,
 }
 
 impl Branch {
@@ -48,7 +48,7 @@ impl Branch {
         let steps = self.lanes.execs.len() as u64 - 1 + u64::from(entry.steps());
         Limit::check(steps, self.log.len() as u64 + 1, self.info.channels.len())?;
         if self.log.len() == self.checkpoints.len() * CHECKPOINT_SPACING {
-            self.checkpoints.push(Arc::new(self.lanes.clone()));
+            self.checkpoints.push(Arc::new(Checkpoint::of(&self.lanes)));
         }
         self.lanes.push(&entry);
         self.log.push(entry);
@@ -85,7 +85,7 @@ impl Branch {
             return;
         }
         self.checkpoints.truncate(entries / CHECKPOINT_SPACING + 1);
-        self.lanes = Lanes::clone(&self.checkpoints[entries / CHECKPOINT_SPACING]);
+        self.checkpoints[entries / CHECKPOINT_SPACING].restore(&mut self.lanes);
         self.log.truncate(entries);
         for entry in self.log.range(self.lanes.entries..entries) {
             self.lanes.push(&entry);

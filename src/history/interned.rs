@@ -74,12 +74,15 @@ struct QuickHasher(u64);
 impl Hasher for QuickHasher {
     #[inline]
     fn write(&mut self, bytes: &[u8]) {
-        for piece in bytes.chunks(8) {
-            let mut word = [0; 8];
-            word[..piece.len()].copy_from_slice(piece);
-            let mixed = self.0.rotate_left(26) ^ u64::from_le_bytes(word);
-            self.0 = mixed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        }
+        let (words, rest) = bytes.as_chunks();
+        words.iter().for_each(|word| self.write_u64(u64::from_le_bytes(*word)));
+        rest.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        self.0 =
+            (self.0.rotate_left(26) ^ word).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     }
 
     fn finish(&self) -> u64 {

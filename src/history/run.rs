@@ -3,7 +3,7 @@
 use super::{branch::Branch, packed_log::Log, recipe::Recipe, rows::Exec};
 
 /// A rough size of a branch for each step, without its channels.
-const BYTES_PER_STEP: usize = 240;
+const BYTES_PER_STEP: usize = 64;
 
 #[derive(Clone)]
 pub struct NamedBranch {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{
     branch::{Branch, StateId},
+    packed::PackedVec,
     sorted::first_where,
 };
 use crate::sim::tree::Value;
@@ -45,7 +46,7 @@ impl Extent {
 
 #[derive(Clone, Debug, Default)]
 pub struct Series {
-    values: Vec<f64>,
+    values: PackedVec<f64>,
     /// Each level sums up whole groups of `FAN_OUT` of the one below.
     levels: Vec<Vec<Extent>>,
     /// The running total of the values, at the end of each whole group of `FAN_OUT`.
@@ -61,15 +62,29 @@ impl FromIterator<f64> for Series {
 }
 
 impl Series {
-    pub fn values(&self) -> &[f64] {
-        &self.values
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    pub fn get(&self, index: usize) -> Option<f64> {
+        self.values.get(index)
+    }
+
+    /// Panics past the end, as indexing does.
+    pub fn at(&self, index: usize) -> f64 {
+        self.values.at(index)
+    }
+
+    #[cfg(test)]
+    pub fn values(&self) -> Vec<f64> {
+        self.values.iter().collect()
     }
 
     pub fn push(&mut self, value: f64) {
         self.values.push(value);
         let (mut level, mut len) = (0, self.values.len());
         if len.is_multiple_of(FAN_OUT) {
-            let group: f64 = self.values[len - FAN_OUT..].iter().sum();
+            let group: f64 = self.values.range(len - FAN_OUT..len).sum();
             self.totals.push(self.totals.last().unwrap_or(&0.0) + group);
         }
         while len.is_multiple_of(FAN_OUT) {
@@ -97,7 +112,7 @@ impl Series {
         let [start, end] = [range.start, range.end].map(|index| index.min(self.values.len()));
         let total_before = |index: usize| {
             let groups = index / FAN_OUT;
-            let rest: f64 = self.values[groups * FAN_OUT..index].iter().sum();
+            let rest: f64 = self.values.range(groups * FAN_OUT..index).sum();
             groups.checked_sub(1).map_or(0.0, |last| self.totals[last]) + rest
         };
         if start < end {
@@ -154,10 +169,7 @@ impl Series {
 
     fn cells(&self, level: usize, range: Range<usize>) -> Extent {
         match level.checked_sub(1) {
-            None => self.values[range]
-                .iter()
-                .map(|&it| Extent::of(it))
-                .fold(Extent::EMPTY, Extent::union),
+            None => self.values.range(range).map(Extent::of).fold(Extent::EMPTY, Extent::union),
             Some(level) => {
                 self.levels[level][range].iter().copied().fold(Extent::EMPTY, Extent::union)
             }

@@ -27,5 +27,5 @@ pub use window_stand_in::WindowStandIn;
 pub use {
     channels::{Channel, Laps, compare_by_position, import_laps},
     experiments::{Search, steps_to_find},
-    window::{listening_window, window},
+    window::{listening_window, window, window_at},
 };

@@ -22,6 +22,17 @@ pub fn window<G: Game>(
     launch.embedded(ctx, recovery_root, None, wake)
 }
 
+/// The window as `tickscope TARGET --step STEP` opens it.
+pub fn window_at<G: Game>(
+    ctx: &egui::Context,
+    target: &Path,
+    step: u64,
+    recovery_root: &Path,
+) -> Result<impl eframe::App + use<G>, String> {
+    let launch = Launch { targets: vec![target.into()], step: Some(step), ..launch::<G>() };
+    launch.embedded(ctx, recovery_root, None, Arc::new(|| {}))
+}
+
 /// The window as `tickscope` opens it, with its recovery files and its link's socket in `folder`.
 pub fn listening_window<G: Game>(
     ctx: &egui::Context,

@@ -103,3 +103,45 @@ fn a_dash_reads_a_log_from_standard_input() {
         assert!(output.status.code() == Some(2) && said.contains(error), "{said}");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "writes 300 MB"]
+fn a_capture_that_is_larger_than_memory_opens() {
+    const MEMORY_BYTES: u64 = 128 << 20;
+    #[derive(serde::Serialize)]
+    struct State {
+        number: u64,
+        noise: String,
+    }
+    let (scratch, mut seed) = (Scratch::new(), 1_u64);
+    let mut letter = || {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        char::from(b'0' + (seed >> 58) as u8)
+    };
+    // Each step has another part of this text, too long for DEFLATE to see the rest again.
+    let text: String = std::iter::repeat_with(&mut letter).take(300_000).collect();
+    let mut capture = tickscope::Capture::create(scratch.path("large.tick"), "noise", 60);
+    for number in 0..2000 {
+        capture.step(&State { number, noise: text[number as usize * 50..][..200_000].into() });
+    }
+    capture.finish().unwrap();
+    assert!(scratch.path("large.tick").metadata().unwrap().len() > 2 * MEMORY_BYTES);
+
+    let limited = |arguments: &str| -> serde_json::Value {
+        let script = format!(
+            r#"ulimit -c 0; ulimit -d {}; exec "$0" {arguments} --json"#,
+            MEMORY_BYTES >> 10
+        );
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_tickscope")]).current_dir(scratch.path(""));
+        let output = shell.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap()
+    };
+    assert_eq!(limited("show large.tick")["state"]["noise"], text[1999 * 50..][..200_000]);
+    assert_eq!(limited("show large.tick --step 1234")["state"]["number"], 1234);
+    let found = limited("find large.tick number==1500");
+    assert_eq!(found["matches"], json!([{ "from": 1500, "to": 1500 }]));
+    assert_eq!(limited("pack large.tick --out copy.tick --from 10")["steps"], 1999);
+}

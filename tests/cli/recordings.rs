@@ -134,3 +134,32 @@ fn a_closed_pipe_ends_quietly() {
     let output = scratch.command("sims").stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }
+
+#[test]
+fn one_step_of_a_large_file_is_read_by_itself() {
+    let scratch = Scratch::new();
+    scratch.json("run racer --steps 30000 --out long.tick");
+    let show = |file: &str, step: u64| {
+        let output = scratch.exits(0, &format!("show {file} --step {step} --json"));
+        let shown: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        (shown, String::from_utf8(output.stderr).unwrap())
+    };
+    let lap = scratch.json("find long.tick event(\"Lap\")")["matches"][2]["from"].as_u64().unwrap();
+    for step in [0, 700, lap, 30_000] {
+        // An expression is checked against the whole run.
+        let mut whole = scratch.json(&format!("show long.tick --step {step} --eval step"));
+        whole["values"] = serde_json::json!([]);
+        let (shown, note) = show("long.tick", step);
+        assert_eq!(shown, whole);
+        assert!(note.contains("damage elsewhere would not show"), "{note}");
+    }
+    scratch.fails(2, "show long.tick --step 30001", &["the last is 30000"]);
+
+    let mut bytes = scratch.read("long.tick");
+    let third = bytes.len() / 3;
+    bytes[third..2 * third].fill(0);
+    scratch.write("damaged.tick", bytes);
+    assert_eq!(show("damaged.tick", 29_000).0, show("long.tick", 29_000).0);
+    let inside = scratch.exits(2, "show damaged.tick --step 15000");
+    assert!(String::from_utf8_lossy(&inside.stderr).contains("does not match its checksum"));
+}

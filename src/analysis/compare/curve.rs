@@ -102,8 +102,7 @@ impl Curve {
     pub fn reading_at(&self, x: f64) -> Option<f64> {
         (*self.xs.first()?..=*self.xs.last()?).contains(&x).then_some(())?;
         let (before, after, share) = self.around(x);
-        let values = self.series.values();
-        Some(interpolate(values[before], values[after], share))
+        Some(interpolate(self.series.at(before), self.series.at(after), share))
     }
 
     /// Covers the curve between two values of x, given in either order.
@@ -149,7 +148,7 @@ impl Curve {
         let Integral { area, seconds } = self.integrals[before];
         let more_s = share * (self.integrals[after].seconds - seconds);
         Integral {
-            area: area + more_s * value.midpoint(self.series.values()[before]),
+            area: area + more_s * value.midpoint(self.series.at(before)),
             seconds: seconds + more_s,
         }
     }

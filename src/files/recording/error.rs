@@ -43,6 +43,14 @@ impl ReadError {
         Self::invalid("a chunk holds something that this format does not have")
     }
 
+    pub fn wrong_checksum() -> Self {
+        Self::invalid("a chunk does not match its checksum")
+    }
+
+    pub fn wrong_index() -> Self {
+        Self::invalid("its index does not match its chunks")
+    }
+
     pub fn chunk_out_of_place() -> Self {
         Self::invalid("a chunk is out of place")
     }

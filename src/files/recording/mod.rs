@@ -5,6 +5,8 @@ mod error;
 #[cfg(feature = "files")]
 mod follow;
 #[cfg(feature = "debugger")]
+mod indexed;
+#[cfg(feature = "debugger")]
 mod journal;
 #[cfg(feature = "files")]
 mod log_file;
@@ -27,6 +29,8 @@ mod write;
 
 #[cfg(feature = "debugger")]
 pub use follow::{FileFollower, FileGrowth};
+#[cfg(feature = "debugger")]
+pub use indexed::{IndexedRecording, RecordedStep};
 #[cfg(feature = "debugger")]
 pub use journal::Journal;
 #[cfg(feature = "debugger")]

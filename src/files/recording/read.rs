@@ -4,6 +4,8 @@ use std::{
     fs::File,
     io::{self, BufReader, Read},
     path::Path,
+    sync::mpsc::{self, SyncSender},
+    thread,
 };
 
 use super::{
@@ -13,7 +15,7 @@ use super::{
     log_file,
     run_builder::RunBuilder,
     saved_file::SavedFile,
-    v2::{Chunk, ChunkReader, FilePosition, is_recording},
+    v2::{Chunk, ChunkReader, FilePosition, LoadedBlock, is_recording},
 };
 use crate::{
     files::{
@@ -24,6 +26,18 @@ use crate::{
     history::{job::Progress, run::Run, stored::BlockPager},
     words::grouped,
 };
+
+/// The reading thread passes on its chunks after this many, or this many bytes of the file.
+const BATCH_CHUNKS: usize = 32;
+const BATCH_BYTES: u64 = 64 << 10;
+
+/// Chunks, each with the offset at which it ends.
+type Batch = Vec<Result<(ReadChunk, u64), ReadError>>;
+
+enum ReadChunk {
+    Play(LoadedBlock),
+    Other(Chunk),
+}
 
 pub struct OpenedRecording {
     pub run: Run,
@@ -108,7 +122,7 @@ pub fn open_watched(
 
 /// Also returns a position up to which the file holds exactly the run, if there is one.
 pub(super) fn read(
-    mut chunks: ChunkReader<impl Read>,
+    mut chunks: ChunkReader<impl Read + Send>,
     pager: BlockPager,
     size: usize,
     progress: &Progress,
@@ -116,15 +130,28 @@ pub(super) fn read(
 ) -> Result<(OpenedRecording, Option<FilePosition>), ReadError> {
     let mut builder = RunBuilder::default();
     builder.pager = pager;
-    let error = loop {
-        progress.report(chunks.position.offset() as usize, size).map_err(io::Error::from)?;
-        match (read_chunk(&mut chunks, &mut builder), builder.so_far()) {
-            (Ok(true), Some(run)) => {
-                return Ok((OpenedRecording::whole(run.clone()), Some(chunks.position)));
+    // One thread unpacks chunks while this one builds the run.
+    let error = thread::scope(|scope| -> io::Result<Option<ReadError>> {
+        let ((sender, batches), chunks) = (mpsc::sync_channel(2), &mut chunks);
+        thread::Builder::new().spawn_scoped(scope, move || send_chunks(chunks, &sender))?;
+        for next in batches.into_iter().flatten() {
+            let applied = next.and_then(|(chunk, end)| match chunk {
+                ReadChunk::Play(block) => builder.apply_play(block).map(|()| end),
+                ReadChunk::Other(chunk) => builder.apply_from_file(chunk, end).map(|()| end),
+            });
+            match applied {
+                Ok(end) => progress.report(end as usize, size)?,
+                Err(error) => return Ok(Some(error)),
             }
-            (Ok(_), run) => run.into_iter().for_each(&mut *on_growth),
-            (Err(error), _) => break error,
+            builder.so_far().into_iter().for_each(&mut *on_growth);
         }
+        Ok(None)
+    })?;
+    let error = match (error, builder.so_far()) {
+        (None, Some(run)) => {
+            return Ok((OpenedRecording::whole(run.clone()), Some(chunks.position)));
+        }
+        (error, _) => error.unwrap_or_else(ReadError::chunk_out_of_place),
     };
     let had_empty_branch = builder.drop_empty_branch();
     let Some(run) = builder.so_far().cloned() else { return Err(error) };
@@ -139,6 +166,23 @@ pub(super) fn read(
         None => OpenedRecording::in_part(run, error),
     };
     Ok((opened, position))
+}
+
+/// Ends after the `End` or an error, or once nobody listens.
+fn send_chunks(chunks: &mut ChunkReader<impl Read>, sender: &SyncSender<Batch>) {
+    let mut is_over = false;
+    while !is_over {
+        let (mut batch, last) = (Batch::new(), chunks.position.offset() + BATCH_BYTES);
+        while !is_over && batch.len() < BATCH_CHUNKS && chunks.position.offset() < last {
+            let chunk = chunks.read().and_then(|chunk| match chunk {
+                Chunk::Play(block) => block.load().map(ReadChunk::Play),
+                other => Ok(ReadChunk::Other(other)),
+            });
+            is_over = matches!(chunk, Ok(ReadChunk::Other(Chunk::End { .. })) | Err(_));
+            batch.push(chunk.map(|chunk| (chunk, chunks.position.offset())));
+        }
+        is_over |= sender.send(batch).is_err();
+    }
 }
 
 /// Returns whether it was the last.

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use super::{
     error::ReadError,
     v2::{
-        Chunk, load_entries,
+        Chunk, LoadedBlock, load_entries,
         types::{self as stored, LogSource, States},
     },
 };
@@ -69,7 +69,7 @@ impl RunBuilder {
         let lacks_first_state = run.branches.last().is_some_and(|it| it.branch.results.len() == 0);
         let current = run.current;
         match chunk {
-            Chunk::Play(block) => block.append_to(&mut named(run, current)?.branch)?,
+            Chunk::Play(block) => self.apply_play(block.load()?)?,
             Chunk::GameChanged(game) if info.is_captured && run.branches.len() == 1 => {
                 *info = changed_game(info, game)?;
                 run.branch_mut().change_inputs(info.clone());
@@ -122,14 +122,23 @@ impl RunBuilder {
         Ok(())
     }
 
+    pub(super) fn apply_play(&mut self, block: LoadedBlock) -> Result<(), ReadError> {
+        let (_, run) = self.begun.as_mut().ok_or_else(game_not_named)?;
+        block.append_to(&mut named(run, run.current)?.branch)
+    }
+
     fn begin(&mut self, chunk: Chunk) -> Result<(), ReadError> {
         let Chunk::Run { seed, game } = chunk else {
-            return Err(ReadError::invalid("it does not begin by naming its game"));
+            return Err(game_not_named());
         };
         let run = Run { seed, branches: Vec::new(), current: 0, bookmarks: Vec::new() };
         self.begun = Some((checked(game.into())?, run));
         Ok(())
     }
+}
+
+fn game_not_named() -> ReadError {
+    ReadError::invalid("it does not begin by naming its game")
 }
 
 fn checked(info: GameInfo) -> Result<Arc<GameInfo>, ReadError> {

@@ -34,6 +34,8 @@ const ENTRIES_PER_CHUNK: usize = 512;
 pub const STEPS_PER_CHUNK: usize = 256;
 /// Without this, a few large configs or loaded states in a row would pass the size limit of a chunk.
 const TEXT_BYTES_PER_CHUNK: usize = 256 << 10;
+/// Small trees share the chunk of their steps. A larger one gets its own.
+const TREE_BYTES_PER_CHUNK: usize = 16 << 10;
 
 /// Counts what a `Play` chunk holds, to decide where it ends.
 #[derive(Default)]
@@ -153,7 +155,15 @@ pub(super) fn write_play(
         let end = end_of_chunk(&branch.log, done.entries);
         let end = LogPlace::after(end, branch);
         let entries = branch.log.range(done.entries..end.entries);
-        for chunk in play_chunks(entries, results, done.execs..end.execs) {
+        for mut chunk in play_chunks(entries, results, done.execs..end.execs) {
+            let mut room = TREE_BYTES_PER_CHUNK;
+            while let Chunk::Play(block) = &mut chunk
+                && let Some((_, tree)) =
+                    trees.next_if(|(due, (_, tree))| *due <= end.execs && tree.len() <= room)
+            {
+                room -= tree.1.len();
+                block.add_tree(tree, Exec::at(done.execs));
+            }
             chunks.write(&chunk)?;
         }
         while let Some((_, tree)) = trees.next_if(|(due, _)| *due <= end.execs) {

@@ -20,7 +20,9 @@ pub struct PackedBlock {
 struct Column {
     meaning: Meaning,
     first_word: u32,
-    bits: u32,
+    bits: u8,
+    /// How many low bits are zero in every number, and are left out. A widened `f32` has 29.
+    shift: u8,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,10 +38,12 @@ impl PackedBlock {
     pub fn of(rows: &[u64], width: usize) -> Self {
         let (mut words, mut numbers) = (Vec::new(), [0; BLOCK_ROWS]);
         let columns = (0..width).map(|column| {
-            for (number, row) in numbers.iter_mut().zip(rows.chunks_exact(width)) {
-                *number = row[column];
-            }
-            pack_column(&mut numbers, &mut words)
+            exact_line(&rows[column..], width).unwrap_or_else(|| {
+                for (number, row) in numbers.iter_mut().zip(rows.chunks_exact(width)) {
+                    *number = row[column];
+                }
+                pack_column(&mut numbers, &mut words)
+            })
         });
         // A copy of the exact size leaves no hole in the heap, as shrinking in place would.
         Self { columns: columns.collect(), words: words[..].into() }
@@ -47,7 +51,7 @@ impl PackedBlock {
 
     #[inline]
     pub fn get(&self, row: usize, column: usize) -> u64 {
-        let Some(&Column { meaning, first_word, bits }) = self.columns.get(column) else {
+        let Some(&Column { meaning, first_word, bits, shift }) = self.columns.get(column) else {
             return 0;
         };
         let word = |index: usize| *self.words.get(index).unwrap_or(&0);
@@ -59,12 +63,13 @@ impl PackedBlock {
             let pair = u128::from(word(index)) | u128::from(word(index + 1)) << 64;
             (pair >> (bit % 64)) as u64 & u64::MAX >> (64 - bits)
         };
-        match meaning {
+        let number = match meaning {
             Meaning::AboveLine { base, rise } => {
                 base.wrapping_add(height(rise, row)).wrapping_add(code)
             }
             Meaning::Listed { list } => word(list as usize + code as usize),
-        }
+        };
+        number << shift
     }
 
     pub fn unpack(&self) -> Vec<u64> {
@@ -83,8 +88,27 @@ fn height(rise: i64, row: usize) -> u64 {
     (rise.wrapping_mul(row as i64) >> ROW_BITS) as u64
 }
 
+fn heights(rise: i64) -> impl Iterator<Item = u64> {
+    (0..BLOCK_ROWS).map(move |row| height(rise, row))
+}
+
+/// The quick answer for half of all columns. The column's numbers are `width` apart.
+fn exact_line(numbers: &[u64], width: usize) -> Option<Column> {
+    let (base, mut expected) = (numbers[0], numbers[0]);
+    let slope = i32::try_from(numbers[width].wrapping_sub(base) as i64).ok()?;
+    let is_exact = numbers.iter().step_by(width).all(|&number| {
+        number == std::mem::replace(&mut expected, number.wrapping_add_signed(slope.into()))
+    });
+    let meaning = Meaning::AboveLine { base, rise: i64::from(slope) << ROW_BITS };
+    is_exact.then_some(Column { meaning, first_word: 0, bits: 0, shift: 0 })
+}
+
 /// Overwrites `numbers` with their codes. All sums wrap, so any numbers read back exactly.
 fn pack_column(numbers: &mut Numbers, words: &mut Vec<u64>) -> Column {
+    let shift = numbers.iter().fold(1 << 63, |all, number| all | number).trailing_zeros() as u8;
+    if shift > 0 {
+        numbers.iter_mut().for_each(|number| *number >>= shift);
+    }
     let (base, rise, line_bits) = best_line(numbers);
     let list = (line_bits > MAX_BITS_UNLISTED).then(|| replace_by_places(numbers)).flatten();
     let (meaning, bits) = match list {
@@ -94,8 +118,8 @@ fn pack_column(numbers: &mut Numbers, words: &mut Vec<u64>) -> Column {
             (meaning, bits_for(list.len() as u64 - 1))
         }
         None => {
-            for (row, number) in numbers.iter_mut().enumerate() {
-                *number = number.wrapping_sub(base).wrapping_sub(height(rise, row));
+            for (number, height) in numbers.iter_mut().zip(heights(rise)) {
+                *number = number.wrapping_sub(base).wrapping_sub(height);
             }
             (Meaning::AboveLine { base, rise }, line_bits)
         }
@@ -104,15 +128,15 @@ fn pack_column(numbers: &mut Numbers, words: &mut Vec<u64>) -> Column {
     if bits > 0 {
         append_codes(numbers, bits, words);
     }
-    Column { meaning, first_word, bits }
+    Column { meaning, first_word, bits: bits as u8, shift }
 }
 
 /// The base, rise and bits of a level line or of one through both ends, whichever needs fewer.
 fn best_line(numbers: &Numbers) -> (u64, i64, u32) {
     let fit = |rise: i64| {
         let (mut low, mut high) = (i64::MAX, i64::MIN);
-        for (row, number) in numbers.iter().enumerate() {
-            let above = number.wrapping_sub(height(rise, row)) as i64;
+        for (number, height) in numbers.iter().zip(heights(rise)) {
+            let above = number.wrapping_sub(height) as i64;
             (low, high) = (low.min(above), high.max(above));
         }
         (low as u64, rise, bits_for(high.abs_diff(low)))

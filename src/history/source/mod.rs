@@ -15,9 +15,9 @@ mod tests;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use self::state::{StateError, StateSource};
-use self::{snapshots::Snapshots, stored::StoredSource};
 #[cfg(feature = "debugger")]
-pub use self::{state::StatePair, store::store_states};
+pub use self::{snapshots::MIN_STEPS_SAVED, state::StatePair, store::store_states};
+use self::{snapshots::Snapshots, stored::StoredSource};
 use super::{
     branch::{Branch, StateId},
     job::Progress,

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A snapshot is used only if it saves at least this many steps.
-const MIN_STEPS_SAVED: u32 = 1024;
+pub const MIN_STEPS_SAVED: u32 = 1024;
 const KEYFRAME_BYTES: usize = 16 << 20;
 
 /// It has a replayer of its own. A snapshot may be from other code, and a state that came from one

@@ -132,3 +132,20 @@ fn each_sample_reads_without_its_game_as_it_replays() {
         assert!(matches!(unstored, Err(StateError::NoGame(_))));
     }
 }
+
+#[test]
+fn a_long_run_is_stored_in_parts_with_the_shapes_of_its_player() {
+    let ((replayer, mut branch), progress) =
+        (piloted(platformer(), 1, 4300, "60"), Progress::default());
+    let (mut game, mut no_game) = (Sources::from(replayer), Sources::new(&[], 1, &branch, 0));
+    game.store_for_saving(&mut branch, &progress);
+    assert!(branch.results.states.gaps(0..4301, SceneDetail::Player).is_empty());
+    for exec in [1, 4095, 4096, 4097, 4300].map(Exec) {
+        let [replayed, stored] = [&mut game, &mut no_game]
+            .map(|sources| sources.of(&branch).unwrap().pair(&branch, exec, &progress).unwrap());
+        assert_eq!(stored.current.tree(), replayed.current.tree());
+        let [whole, ghost] = [replayed, stored].map(|pair| pair.scene(None).unwrap().shapes);
+        let players = whole.iter().filter(|(_, paint)| *paint == crate::sim::Paint::Player);
+        assert!(!ghost.is_empty() && ghost.len() == players.count());
+    }
+}

@@ -256,3 +256,26 @@ fn timer_field(timer: &Value, keys: &[Key]) -> Option<Value> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{history::stored::BlockBuilder, sim::tree::tree_of};
+
+    #[test]
+    fn one_field_unpacks_one_page() {
+        let mut builder = BlockBuilder::new(SceneDetail::Whole);
+        for row in 0..16_u64 {
+            let numbers: Vec<_> =
+                (0..2000).map(|index| crate::history::pool::hash_of(&(row, index)) >> 1).collect();
+            builder.push(&tree_of(&numbers).unwrap(), None);
+        }
+        let block = DecodedBlock::of(&builder.take().unwrap()).unwrap();
+        let unpacked = || block.pages.iter().filter(|page| page.numbers.get().is_some()).count();
+        let path = Path(vec![Key::Index(1500)]);
+        assert!((0..16).all(|row| matches!(block.value_at(row, &path), Ok(Some(Value::Int(_))))));
+        assert_eq!(unpacked(), 1);
+        block.tree(0).unwrap();
+        assert!(unpacked() > 5);
+    }
+}

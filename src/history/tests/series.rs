@@ -49,7 +49,7 @@ proptest! {
         series.truncate(cut);
         values.iter().for_each(|&value| series.push(value));
         let range = from.min(to).min(series.values().len())..from.max(to).min(series.values().len());
-        let (extent, plain) = (series.extent(range.clone()), series.values()[range].iter().copied());
+        let (extent, plain) = (series.extent(range.clone()), range.map(|index| series.at(index)));
         prop_assert_eq!(extent.min, plain.clone().fold(f64::INFINITY, f64::min));
         prop_assert_eq!(extent.max, plain.fold(f64::NEG_INFINITY, f64::max));
     }

@@ -241,7 +241,8 @@ fn ordinary_states_show_differ_and_plot_with_no_drawing() {
         window.settle();
     }
     let plots = window.session().plots.shown.iter();
-    let plots: Vec<_> = plots.map(|plot| &plot.current.steps.series.values()[1..]).collect();
+    let plots: Vec<_> =
+        plots.map(|plot| plot.current.steps.series.values()[1..].to_vec()).collect();
     assert_eq!(plots, [[0.5, 1.0, 1.5, 2.0], [2.0, 4.0, 6.0, 8.0]]);
 }
 

@@ -52,7 +52,7 @@ impl<'a> AxisLane<'a> {
     }
 
     pub fn paint(self, canvas: &Canvas<'_>, rows: Rangef) {
-        let known = self.series(canvas).map(|series| series.values().len());
+        let known = self.series(canvas).map(|series| series.len());
         let id = Id::unique(("axis", self.seat, self.axis.number, known));
         canvas.cached(id, rows, || self.paint_bars(canvas, rows));
     }
@@ -110,7 +110,7 @@ impl<'a> AxisLane<'a> {
         let steps = cell.first_step as usize..cell.last_step as usize + 1;
         let is_on_line = [cell.first, cell.last].into_iter().all(|it| canvas.lanes.is_on_line(it));
         let count = match self.series(canvas) {
-            Some(series) if is_on_line && steps.end <= series.values().len() => {
+            Some(series) if is_on_line && steps.end <= series.len() => {
                 return (series.mean(steps.clone()), series.extent(steps));
             }
             // The series is still being read, or the axis has never moved.

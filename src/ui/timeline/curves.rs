@@ -93,9 +93,7 @@ impl<'a> RowPlot<'a> {
             Some(&Plotted::Channel(index)) => {
                 Some(canvas.branch.results.channel(exec, index).into())
             }
-            _ if canvas.lanes.is_on_line(exec) => {
-                self.series.values().get(canvas.session.step() as usize).copied()
-            }
+            _ if canvas.lanes.is_on_line(exec) => self.series.get(canvas.session.step() as usize),
             _ => None,
         }
     }
@@ -113,15 +111,14 @@ impl<'a> RowPlot<'a> {
     }
 
     pub fn text_at_cursor(&self, canvas: &Canvas<'_>) -> String {
-        match self.fraction.filter(|_| self.series.values().len() <= canvas.session.step() as usize)
-        {
+        match self.fraction.filter(|_| self.series.len() <= canvas.session.step() as usize) {
             Some(fraction) => format!("computing, {:.0} %", 100.0 * fraction),
             None => self.value_at_cursor(canvas).map_or(String::new(), |value| self.text_of(value)),
         }
     }
 
     pub fn ghost_text_at(&self, step: u64) -> Option<String> {
-        self.baseline?.values().get(step as usize).map(|&value| short_number(value))
+        self.baseline?.get(step as usize).map(short_number)
     }
 }
 
@@ -170,9 +167,8 @@ impl<'a> PlotRow<'a> {
             .baseline
             .as_ref()
             .map(|it| it.branch.results.hash(it.branch.lanes.tip()).to_string());
-        let lengths = |plot: &RowPlot<'_>| {
-            [Some(plot.series), plot.baseline].map(|it| it.map(|it| it.values().len()))
-        };
+        let lengths =
+            |plot: &RowPlot<'_>| [Some(plot.series), plot.baseline].map(|it| it.map(|it| it.len()));
         let plots: Vec<_> =
             self.0.iter().map(|plot| (&plot.name, plot.colour, lengths(plot))).collect();
         let id = Id::unique(("plots", plots, ghost));
@@ -244,7 +240,7 @@ impl<'a> PlotRow<'a> {
     pub fn describe(&self, canvas: &Canvas<'_>, x: f32) -> Option<String> {
         let step = canvas.steps_in(canvas.cell_under(x)?)?.last()?;
         let lines = self.0.iter().filter_map(|plot| {
-            Some(format!("\n{}: {}", plot.name, plot.text_of(*plot.series.values().get(step)?)))
+            Some(format!("\n{}: {}", plot.name, plot.text_of(plot.series.get(step)?)))
         });
         Some(format!("Step {}{}", grouped(step), lines.collect::<String>()))
     }

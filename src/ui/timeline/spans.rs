@@ -33,7 +33,7 @@ pub fn flag_name(canvas: &Canvas<'_>, bit: usize) -> String {
 pub fn paint_flag(canvas: &Canvas<'_>, bit: usize, rows: Rangef) {
     let (series, palette) = (flag_series(canvas, bit), canvas.palette);
     let ys = Rangef::point(rows.center()).expand(6.0);
-    canvas.cached(Id::unique(("flag", bit, series.values().len())), rows, || {
+    canvas.cached(Id::unique(("flag", bit, series.len())), rows, || {
         let (mut bars, mut shades) = (Strip::default(), Strip::default());
         for (cell, xs) in canvas.joined_cells() {
             let share = match canvas.steps_in(cell) {

@@ -22,7 +22,7 @@ use crate::{
 
 const SIGNATURE: &[u8; 8] = b"TICKSCOP";
 /// The size of the file's header, and also of each chunk's header.
-const HEADER_BYTES: u64 = 12;
+pub(super) const HEADER_BYTES: u64 = 12;
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +37,21 @@ pub fn is_recording(path: &Path) -> bool {
     start.is_ok_and(|start| start == *SIGNATURE)
 }
 
-fn read_array<const N: usize>(source: &mut impl Read) -> io::Result<[u8; N]> {
+pub(super) fn read_array<const N: usize>(source: &mut impl Read) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     source.read_exact(&mut bytes).map(|()| bytes)
+}
+
+/// The checksum and payload of the next chunk, unchecked.
+pub(super) fn read_payload(source: &mut impl Read) -> Result<(u64, Vec<u8>), ReadError> {
+    let length = u64::from(u32::from_le_bytes(read_array(source)?)).min(MAX_PAYLOAD_BYTES);
+    let checksum = u64::from_le_bytes(read_array(source)?);
+    // The length may be damaged, so a large buffer grows only as bytes arrive.
+    let mut payload = Vec::with_capacity(length.min(1 << 16) as usize);
+    if (source.take(length).read_to_end(&mut payload)? as u64) < length {
+        return Err(ReadError::CutShort);
+    }
+    Ok((checksum, payload))
 }
 
 /// A point between two chunks, with all that is needed to go on reading or writing there.
@@ -91,8 +103,7 @@ impl FilePosition {
     }
 
     fn advance(&mut self, payload: &[u8], checksum: u64, chunk: Option<&Chunk>) {
-        let (tag, payload_bytes) = (payload.first().copied().unwrap_or(0), payload.len() as u32);
-        self.index.push(IndexEntry { tag, payload_bytes, execs: chunk.map_or(0, Chunk::execs) });
+        self.index.push(IndexEntry::of(payload, chunk));
         (self.chunk_bytes, self.checksum) = (self.bytes_after(payload.len()), checksum);
     }
 }
@@ -209,24 +220,16 @@ impl<R: Read> ChunkReader<R> {
         let end = self.read_any();
         self.position = self.before_index.take().expect("an index was read");
         match end? {
-            _ if !self.position.index.iter().eq(index) => {
-                Err(ReadError::invalid("its index does not match its chunks"))
-            }
+            _ if !self.position.index.iter().eq(index) => Err(ReadError::wrong_index()),
             Some(end @ Chunk::End { .. }) => Ok(end),
             _ => Err(ReadError::chunk_out_of_place()),
         }
     }
 
     fn read_any(&mut self) -> Result<Option<Chunk>, ReadError> {
-        let length = u32::from_le_bytes(read_array(&mut self.source)?);
-        let checksum = u64::from_le_bytes(read_array(&mut self.source)?);
-        // The length may be damaged, so the buffer grows only as bytes arrive.
-        let (mut payload, length) = (Vec::new(), u64::from(length).min(MAX_PAYLOAD_BYTES));
-        if (self.source.by_ref().take(length).read_to_end(&mut payload)? as u64) < length {
-            return Err(ReadError::CutShort);
-        }
+        let (checksum, payload) = read_payload(&mut self.source)?;
         if self.position.checksum_of(&payload) != checksum {
-            return Err(ReadError::invalid("a chunk does not match its checksum"));
+            return Err(ReadError::wrong_checksum());
         }
         let max_bytes = self.position.max_unpacked_bytes(payload.len());
         let (chunk, unpacked_bytes) = match self.position.format {

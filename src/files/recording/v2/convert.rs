@@ -159,7 +159,7 @@ pub fn store_entries(entries: impl Iterator<Item: Borrow<Entry>>) -> Vec<stored:
 }
 
 pub fn load_entries(list: Vec<stored::Entry>) -> Result<Vec<Entry>, ReadError> {
-    let mut entries = Vec::new();
+    let mut entries = Vec::with_capacity(list.len());
     let mut levels: Arc<[Levels; MAX_SEATS]> = Arc::default();
     for entry in list {
         entries.push(match entry {

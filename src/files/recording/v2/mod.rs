@@ -7,6 +7,8 @@
 mod budget;
 mod chunks;
 mod convert;
+#[cfg(feature = "debugger")]
+mod index;
 mod payload;
 mod step_block;
 #[cfg(test)]
@@ -21,7 +23,11 @@ pub use chunks::{ChunkWriter, FilePosition};
 #[cfg(feature = "files")]
 pub use convert::load_entries;
 pub use convert::store_entries;
+#[cfg(feature = "debugger")]
+pub use index::ChunkIndex;
 pub use payload::decompress;
 #[cfg(feature = "debugger")]
 pub use payload::{compress, pack};
+#[cfg(feature = "files")]
+pub use step_block::LoadedBlock;
 pub use types::{Chunk, StepBlock};

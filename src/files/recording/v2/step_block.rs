@@ -19,6 +19,29 @@ use crate::{
     },
 };
 
+/// A block whose entries and channels have their runtime form.
+pub struct LoadedBlock {
+    entries: Vec<Entry>,
+    steps: u64,
+    values: Vec<f32>,
+    rest: StepBlock,
+}
+
+impl LoadedBlock {
+    /// Validates the block first, so that an invalid one leaves `branch` unchanged.
+    pub fn append_to(self, branch: &mut Branch) -> Result<(), ReadError> {
+        let Self { entries, steps, values, rest } = self;
+        let execs = branch.lanes.execs.len() as u64 + steps;
+        let log_len = (branch.log.len() + entries.len()) as u64;
+        Limit::check(execs - 1, log_len, branch.results.channels()).map_err(ReadError::invalid)?;
+        rest.check(execs as usize - branch.results.len(), &branch.results)?;
+
+        entries.into_iter().try_for_each(|entry| branch.push(entry)).map_err(ReadError::invalid)?;
+        rest.append_results(&values, &mut branch.results);
+        Ok(())
+    }
+}
+
 impl StepBlock {
     /// `execs` must be the executions that `entries` ran.
     #[cfg(test)]
@@ -59,21 +82,22 @@ impl StepBlock {
 
     /// A block that holds only an earlier execution's tree. `next` is the file's next execution.
     pub fn of_tree(tree: &(Exec, Arc<[u8]>), next: Exec) -> Self {
-        Self { trees: store_tree(tree, next).into_iter().collect(), ..Self::default() }
+        let mut block = Self::default();
+        block.add_tree(tree, next);
+        block
     }
 
-    /// Validates the block first, so that an invalid one leaves `branch` unchanged.
-    pub fn append_to(mut self, branch: &mut Branch) -> Result<(), ReadError> {
-        let steps: u64 = self.entries.iter().map(stored::Entry::steps).sum();
-        let entries = load_entries(std::mem::take(&mut self.entries))?;
-        let execs = branch.lanes.execs.len() as u64 + steps;
-        let log_len = (branch.log.len() + entries.len()) as u64;
-        Limit::check(execs - 1, log_len, branch.results.channels()).map_err(ReadError::invalid)?;
-        self.check(execs as usize - branch.results.len(), &branch.results)?;
+    /// `first` is the block's first execution.
+    pub fn add_tree(&mut self, tree: &(Exec, Arc<[u8]>), first: Exec) {
+        self.trees.extend(store_tree(tree, first));
+    }
 
-        entries.into_iter().try_for_each(|entry| branch.push(entry)).map_err(ReadError::invalid)?;
-        self.append_results(&mut branch.results);
-        Ok(())
+    /// Does the part of reading that needs no branch, so that another thread can do it.
+    pub fn load(mut self) -> Result<LoadedBlock, ReadError> {
+        let steps = self.entries.iter().map(stored::Entry::steps).sum();
+        let entries = load_entries(std::mem::take(&mut self.entries))?;
+        let values = unpack_channels(&self.channels, self.hashes.len());
+        Ok(LoadedBlock { entries, steps, values, rest: self })
     }
 
     fn check(&self, execs: usize, results: &StepResults) -> Result<(), ReadError> {
@@ -106,17 +130,12 @@ impl StepBlock {
         }
     }
 
-    fn append_results(self, results: &mut StepResults) {
+    fn append_results(self, values: &[f32], results: &mut StepResults) {
         let first = results.len() as u32;
-        let execs = self.hashes.len();
-        let mut row = vec![0.0_f32; results.channels()];
+        let width = results.channels();
         for (exec, (hash, flags)) in self.hashes.into_iter().zip(self.flags).enumerate() {
-            for (channel, value) in row.iter_mut().enumerate() {
-                let bytes =
-                    [0, 1, 2, 3].map(|plane| self.channels[(channel * 4 + plane) * execs + exec]);
-                *value = f32::from_bits(value.to_bits().wrapping_add(u32::from_le_bytes(bytes)));
-            }
-            results.push_row(StateHash(u64::from_le_bytes(hash)), &row, flags);
+            let hash = StateHash(u64::from_le_bytes(hash));
+            results.push_row(hash, &values[exec * width..][..width], flags);
         }
         for (exec, name) in self.events {
             results.events.push(EventRow { exec: Exec(first + exec), name });
@@ -159,4 +178,20 @@ fn pack_channels(results: &StepResults, execs: Range<usize>) -> Vec<u8> {
         }
     }
     planes
+}
+
+/// The values, row after row.
+fn unpack_channels(planes: &[u8], rows: usize) -> Vec<f32> {
+    let channels = planes.len().checked_div(4 * rows).unwrap_or(0);
+    let mut values = vec![0.0; rows * channels];
+    for channel in 0..channels {
+        let [a, b, c, d] =
+            [0, 1, 2, 3].map(|plane| &planes[(channel * 4 + plane) * rows..][..rows]);
+        let mut bits = 0_u32;
+        for row in 0..rows {
+            bits = bits.wrapping_add(u32::from_le_bytes([a[row], b[row], c[row], d[row]]));
+            values[row * channels + channel] = f32::from_bits(bits);
+        }
+    }
+    values
 }

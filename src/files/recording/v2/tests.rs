@@ -41,8 +41,10 @@ fn each_new_chunk_has_the_bytes_in_the_manual() {
         stored::Recipe { source, entries: 3, pilot_again: true, is_dropped: false, steps: 4 };
     let set = stored::Entry::Set { path: "p".into(), value: "v".into() };
     let entries = vec![set, stored::Entry::Load([0].into())];
+    let listed =
+        IndexEntry { tag: 1, payload_bytes: 2, execs: 3, first_exec: 4, has_changes: true };
     let chunks: [(Chunk, &[u8]); 7] = [
-        (Chunk::Index(vec![IndexEntry { tag: 1, payload_bytes: 2, execs: 3 }]), &[7, 1, 1, 2, 3]),
+        (Chunk::Index(vec![listed]), &[7, 1, 1, 2, 3, 4, 1]),
         (Chunk::States(states), &[STATES_TAG, 1, 2, 3, 4, 1, 1, 9]),
         (Chunk::Lines(vec![(5, "a".into())]), &[9, 1, 5, 1, b'a']),
         (Chunk::Captured, &[10]),

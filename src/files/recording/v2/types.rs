@@ -7,7 +7,12 @@ use std::{num::NonZeroU32, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
+pub const ROOT_TAG: u8 = 1;
+pub const FORK_TAG: u8 = 2;
+pub const PLAY_TAG: u8 = 3;
+pub const ARRANGE_TAG: u8 = 6;
 pub const STATES_TAG: u8 = 8;
+pub const FIRST_HASH_TAG: u8 = 12;
 /// How many kinds of chunk there are. A reader skips a chunk with a higher tag.
 pub const TAGS: u8 = 15;
 /// From this tag up, a reader that does not know a chunk must stop at it.
@@ -71,22 +76,45 @@ pub enum Chunk {
     },
 }
 
-impl Chunk {
-    /// How many executions it has results or states for.
-    pub fn execs(&self) -> u32 {
-        match self {
-            Self::Play(block) => block.hashes.len() as u32,
-            Self::States(states) => states.execs.into(),
-            _ => 0,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct IndexEntry {
     pub tag: u8,
     pub payload_bytes: u32,
+    /// How many executions it has results or states for.
     pub execs: u32,
+    /// The first that it has a state for, or 0.
+    pub first_exec: u32,
+    /// It is a `Play` with a rewind, or a change of config or state.
+    pub has_changes: bool,
+}
+
+impl IndexEntry {
+    /// `chunk` is `None` if its tag is not known.
+    pub fn of(payload: &[u8], chunk: Option<&Chunk>) -> Self {
+        let (tag, payload_bytes) = (payload.first().copied().unwrap_or(0), payload.len() as u32);
+        let entry = Self { tag, payload_bytes, ..Self::default() };
+        match chunk {
+            Some(Chunk::Play(block)) => Self {
+                execs: block.hashes.len() as u32,
+                has_changes: block.entries.iter().any(|entry| {
+                    matches!(
+                        entry,
+                        Entry::Rewind { .. }
+                            | Entry::Config(_)
+                            | Entry::Set { .. }
+                            | Entry::Load(_)
+                    )
+                }),
+                ..entry
+            },
+            Some(Chunk::States(states)) => Self {
+                execs: states.execs.into(),
+                first_exec: states.first_exec.try_into().unwrap_or(u32::MAX),
+                ..entry
+            },
+            _ => entry,
+        }
+    }
 }
 
 /// The states of executions that a branch already has. They replace any that it had for them.
@@ -173,7 +201,9 @@ pub struct StepBlock {
     pub entries: Vec<Entry>,
     pub hashes: Vec<[u8; 8]>,
     /// For each channel, the differences between its values' bits, as four planes of bytes.
+    #[serde(with = "bytes")]
     pub channels: Vec<u8>,
+    #[serde(with = "bytes")]
     pub flags: Vec<u8>,
     pub events: Vec<(u32, Arc<str>)>,
     pub timers: Vec<(Arc<str>, Vec<TimerChange>)>,

@@ -50,7 +50,8 @@ pub fn show(
     let width = area.width() / count as f32;
     let mut pointed = None;
     let mut free_from = f32::NEG_INFINITY;
-    for (index, (trial, &result)) in sweep.trials.iter().zip(results.values()).enumerate() {
+    for (index, trial) in sweep.trials.iter().enumerate() {
+        let Some(result) = results.get(index) else { break };
         let x = span.screen_x(area.x_range(), index as f64);
         let column = Rect::from_x_y_ranges(x - width / 2.0..=x + width / 2.0, whole.y_range());
         let response = ui.interact(column, ui.scope_id().with(index), Sense::click());

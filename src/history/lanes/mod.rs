@@ -1,6 +1,8 @@
 //! The rows that the engine's driver produces from a log. It needs no game, and holds no copy of the driver's
 //! rules: every row comes from a report.
 
+mod checkpoint;
+
 use std::{
     collections::BTreeMap,
     sync::{
@@ -12,6 +14,7 @@ use std::{
 
 use twox_hash::XxHash3_64;
 
+pub use self::checkpoint::Checkpoint;
 use super::{
     clock::{ClockChoice, FrameClock},
     interned::Interned,
@@ -68,12 +71,12 @@ pub struct Lanes {
     latest: PackedVec<Exec>,
     steps: u64,
     /// Taken out while it runs, so that it can report to `self`.
-    driver: Option<TickDriver<ActionIndex>>,
+    driver: Option<Box<TickDriver<ActionIndex>>>,
     clock: FrameClock,
     steps_per_second: u32,
     resuming: bool,
-    /// The row of each edge that is in a queue.
-    waiting: BTreeMap<EdgeId, usize>,
+    /// The lane and row of each edge that is in a queue.
+    waiting: BTreeMap<EdgeId, (Control, usize)>,
     config_hash: u64,
     /// Each with its hash.
     inputs: Interned<(Arc<TickInput>, u64)>,
@@ -130,7 +133,7 @@ impl Lanes {
 
     /// The highest step whose events have been delivered.
     pub fn handed(&self) -> u64 {
-        self.driver.as_ref().map_or(0, TickDriver::handed)
+        self.driver.as_deref().map_or(0, TickDriver::handed)
     }
 
     pub fn frame_count(&self) -> usize {
@@ -339,9 +342,11 @@ impl Lanes {
         let is_repeated = *self.inputs[newest.input].0 == *input;
         let input = if is_repeated { newest.input } else { self.intern(input) };
         let earlier = self.latest.get(step as usize).map(|earlier| self.execs.at(earlier.index()));
+        let (before, (_, input_hash)) =
+            (self.execs.at(parent.index()).lineage, &self.inputs[input]);
         let parts =
-            [self.execs.at(parent.index()).lineage.0, self.config_hash, self.inputs[input].1];
-        let lineage = XxHash3_64::oneshot(parts.map(u64::to_le_bytes).as_flattened());
+            [before.0.to_le_bytes(), self.config_hash.to_le_bytes(), input_hash.to_le_bytes()];
+        let lineage = XxHash3_64::oneshot(parts.as_flattened());
         let lineage = self.changes_before(exec).fold(lineage, |it, change| hash_of(&(it, change)));
         let row = ExecRow {
             step: step as u32,
@@ -389,7 +394,7 @@ impl Listener<'_> {
     }
 
     fn settle(&mut self, id: EdgeId, control: Control, outcome: EdgeOutcome) {
-        let row = self.lanes.waiting.remove(&id);
+        let row = self.lanes.waiting.remove(&id).map(|(_, row)| row);
         if let Some((lane, row)) = self.lanes.edges.get_mut(&control).zip(row) {
             lane.get_mut(row).outcome = outcome;
         }
@@ -409,7 +414,7 @@ impl Observer<ActionIndex, ()> for Listener<'_> {
                     outcome: EdgeOutcome::Waiting,
                 };
                 let row = self.add_edge(Control::of(edge), row);
-                self.lanes.waiting.insert(id, row);
+                self.lanes.waiting.insert(id, (Control::of(edge), row));
             }
             Report::Ignored { edge, reason } => {
                 let outcome = EdgeOutcome::Ignored(reason);
