@@ -33,6 +33,8 @@ pub struct LogError {
 pub struct LogReader {
     /// It is chosen when the first bytes arrive.
     decoder: Option<Decoder>,
+    /// Whether the decoder has replaced any.
+    has_bad_bytes: bool,
     /// The start of a line whose end has not arrived.
     partial_line: String,
     whole_lines: u64,
@@ -66,7 +68,8 @@ impl LogReader {
         let decoder = self.decoder.get_or_insert_with(new_decoder);
         let room = decoder.max_utf8_buffer_length(bytes.len()).expect("a slice is not that long");
         let mut text = String::with_capacity(room);
-        _ = decoder.decode_to_string(bytes, &mut text, false);
+        let (_, _, has_bad_bytes) = decoder.decode_to_string(bytes, &mut text, false);
+        self.has_bad_bytes |= has_bad_bytes;
 
         for piece in text.split_inclusive(LINE_ENDS) {
             self.partial_line.push_str(piece);
@@ -121,6 +124,9 @@ impl LogReader {
             Some((_, _, count)) => *count += 1,
             None => self.left_out.push((what, number, 1)),
         };
+        if self.has_bad_bytes && text.contains(char::REPLACEMENT_CHARACTER) {
+            warn("characters that are not UTF-8");
+        }
         let line = match parse_object(text) {
             Ok(object) => Line::of(object, &mut warn),
             Err(JsonError::TooDeep) => Err(format!("it is nested more than {MAX_DEPTH} deep")),

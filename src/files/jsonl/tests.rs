@@ -122,6 +122,9 @@ fn what_cannot_be_read_is_named_with_its_line_and_the_steps_before_it_are_kept()
         assert!(log.warning.as_ref().unwrap().starts_with(cause), "{:?}", log.warning);
         assert_eq!(states(log.run.branch()), ["(x: 1)"]);
     }
+    // Python on Windows redirects its output in the local code page.
+    let notes = open_log(b"{\"x\": 1}\n{\"x\": \"Zo\xeb\"}\n").unwrap().notes;
+    assert!(notes[0].contains("not UTF-8 (1 time, first on line 2)"), "{notes:?}");
     assert!(open_log(b"only text\n").err().unwrap().to_string().contains("no line of this log"));
 }
 
