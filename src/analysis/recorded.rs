@@ -34,6 +34,9 @@ impl Telemetry {
             channels[index].values.push(number.map_or(f32::NAN, |number| number as f32));
         });
         channels.retain(|channel| channel.values.iter().any(|value| !value.is_nan()));
+        // A damaged block ends the scan early.
+        let rows = branch.lanes.steps() as usize + 1;
+        channels.iter_mut().for_each(|channel| channel.values.resize(rows, f32::NAN));
         let mut run = Self::with_channels(name, branch, channels);
         run.warnings.extend(scanned.err().map(|halt| format!("its fields end at {halt}")));
         run

@@ -95,6 +95,11 @@ fn recordings() {
 }
 
 #[test]
+fn a_capture_with_a_damaged_block_has_whole_channels() {
+    assert!(parser("recording").check(include_bytes!("damaged-block.bin")));
+}
+
+#[test]
 fn logs() {
     survives_mutation("log", 600);
 }
