@@ -18,6 +18,8 @@ const SAMPLED_STATES: usize = 8;
 const MAX_LABELS: usize = 12;
 /// As a share of the view's longer side.
 const RADIUS: f32 = 0.008;
+/// The same, in a small panel. A label that would cover another is left out.
+const LETTER_SIZE: Vec2 = Vec2::new(0.028, 0.055);
 
 #[derive(Default)]
 pub struct Dots {
@@ -37,15 +39,18 @@ impl Dots {
         let Some(view) = self.view else { return scene };
         let side = if view.size().max_elem() > 0.0 { view.size().max_elem() } else { 10.0 };
         scene.look_at(view.center(), view.size() + Vec2::splat(side * 0.2));
+        let mut labelled: Vec<Rect> = Vec::new();
         for position in &found {
             let [x, y] = self.project(position);
             scene.of(&position.owner, |it| it.circle([x, y], side * RADIUS, Paint::Player));
             if found.len() <= MAX_LABELS {
-                scene.label(
-                    [x, y + side * RADIUS * 5.0],
-                    position.owner.to_string(),
-                    Paint::Marking,
-                );
+                let (text, at) = (position.owner.to_string(), [x, y + side * RADIUS * 5.0]);
+                let size = side * LETTER_SIZE * Vec2::new(text.chars().count() as f32, 1.0);
+                let place = Rect::from_center_size(at.into(), size);
+                if !labelled.iter().any(|other| place.intersects(*other)) {
+                    labelled.push(place);
+                    scene.label(at, text, Paint::Marking);
+                }
             }
         }
         scene

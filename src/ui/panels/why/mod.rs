@@ -67,7 +67,11 @@ impl WhyPanel {
                 }
                 match story {
                     Some(story) => self.show_press(ui, cx, story),
-                    None => ADVICE.into_iter().for_each(|advice| weak_note(ui, advice)),
+                    None => {
+                        // The last advice is about editing, which needs the game.
+                        let shown = ADVICE.len() - usize::from(!session.has_game());
+                        ADVICE[..shown].iter().for_each(|&advice| weak_note(ui, advice));
+                    }
                 }
             }
             self.show_options(ui, cx);
