@@ -1,4 +1,4 @@
-//! Reads and writes runs as `.tick` files. `docs/recordings.md` describes the format.
+//! Reads and writes runs as `.tick` files. `docs/recording-format.md` describes the format.
 
 pub mod captured;
 mod error;
