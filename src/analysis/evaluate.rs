@@ -173,6 +173,7 @@ impl<'a> BranchEvaluator<'a> {
     }
 
     /// The value at `step`, which must be the last one read.
+    #[inline]
     pub fn value(&self, step: u64) -> Evaluated {
         self.expression
             .evaluate(step, self)

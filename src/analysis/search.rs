@@ -138,7 +138,7 @@ impl Query {
         scan(&expression, branch, sources, 0..=last, progress, |step, value| {
             let is_match = match (self, value?) {
                 _ if !branch.has_step(step) => false,
-                (Self::Condition(_), value) => value == Some(Value::Bool(true)),
+                (Self::Condition(_), value) => matches!(value, Some(Value::Bool(true))),
                 (_, value) => previous.replace(value).is_some_and(|old| Some(old) != previous),
             };
             if is_match {

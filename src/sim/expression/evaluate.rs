@@ -20,6 +20,7 @@ static NO_MEMBERS: Reading = Reading::Members(Vec::new());
 impl Checked {
     /// Its value at `step`, or `None` where it is absent. A condition is never absent. It can still
     /// fail here, if a field has a type that the known states did not show.
+    #[inline]
     pub fn evaluate(
         &self,
         step: u64,
@@ -59,6 +60,13 @@ impl Checked {
 }
 
 impl Reading {
+    fn single(&self) -> Option<&Value> {
+        match self {
+            Self::One(value) => value.as_ref(),
+            Self::Members(_) => unreachable!("the parser refuses `[*]` outside an aggregate"),
+        }
+    }
+
     fn map(&self, mut f: impl FnMut(Option<&Value>) -> Answer<Option<Value>>) -> Answer<Self> {
         match self {
             Self::One(value) => f(value.as_ref()).map(Self::One),
@@ -110,21 +118,40 @@ impl<'a> Evaluator<'a> {
         Self { resolved: &checked.0, lookup, takes_shortcuts: false }
     }
 
+    #[inline]
     pub fn answer(&self, step: u64) -> Result<Option<Value>, ExpressionError> {
         let root = &self.resolved.expression.root;
-        let Reading::One(value) = self.read(root, Some(step)).map_err(|error| *error)?.into_owned()
-        else {
-            unreachable!("the parser refuses `[*]` outside an aggregate");
-        };
-        let answer = match (self.resolved.wanted, value) {
-            (Wanted::Condition, value) => self.truth(root, value.as_ref()).map(yes_or_no),
+        if self.resolved.wanted == Wanted::Condition {
+            return self.holds(root, step).map(yes_or_no).map_err(|error| *error);
+        }
+        let reading = self.read(root, Some(step)).map_err(|error| *error)?;
+        let answer = match (self.resolved.wanted, reading.single().cloned()) {
             (_, Some(Value::Timer(timer))) => Ok(Some(Value::Int(timer.steps_to_go().into()))),
             (Wanted::Anything, value) | (_, value @ Some(Value::Bool(_))) => Ok(value),
-            (Wanted::Number, value) => {
-                self.number(root, value.as_ref()).map(Option::<&Value>::cloned)
-            }
+            (_, value) => self.number(root, value.as_ref()).map(Option::<&Value>::cloned),
         };
         answer.map_err(|error| *error)
+    }
+
+    /// A search asks this at every step, so it builds no `Reading` for a result or a written number.
+    fn holds(&self, node: &Node, step: u64) -> Answer<bool> {
+        match &node.kind {
+            NodeKind::Binary(Operator::And, sides) if self.takes_shortcuts => {
+                Ok(self.holds(&sides[0], step)? && self.holds(&sides[1], step)?)
+            }
+            NodeKind::Binary(Operator::Or, sides) if self.takes_shortcuts => {
+                Ok(self.holds(&sides[0], step)? || self.holds(&sides[1], step)?)
+            }
+            &NodeKind::Binary(Operator::Compare(comparison), ref sides)
+                if let (&NodeKind::Name(index), NodeKind::Number { value, .. }) =
+                    (&sides[0].kind, &sides[1].kind)
+                    && !matches!(self.resolved.meanings[index], Meaning::Word { .. }) =>
+            {
+                let left = self.name(&sides[0], index, Some(step));
+                self.relate(comparison, sides, left.single(), Some(value))
+            }
+            _ => self.truth(node, self.read(node, Some(step))?.single()),
+        }
     }
 
     /// `step` is `None` before the first one, where every name is absent.
@@ -148,6 +175,7 @@ impl<'a> Evaluator<'a> {
         }))
     }
 
+    #[inline(always)]
     fn name(&self, node: &Node, index: usize, step: Option<u64>) -> Cow<'a, Reading> {
         let (lookup, absent) =
             (self.lookup, if node.is_per_member { &NO_MEMBERS } else { &ABSENT });
@@ -209,37 +237,48 @@ impl<'a> Evaluator<'a> {
                 });
             }
         }
-        self.read(left, step)?.zip(&*self.read(right, step)?, |a, b| {
-            let (Some(a), Some(b)) = (a, b) else { return Ok(yes_or_no(false)) };
-            let answer = match (&left.kind, a, &right.kind, b) {
-                (_, Value::F32(a), NodeKind::Number { single: b, .. }, _)
-                | (NodeKind::Number { single: a, .. }, _, _, Value::F32(b)) => {
-                    Some(comparison.accepts(a.partial_cmp(b)))
-                }
-                _ => comparison.of_values(a, b),
-            };
-            if let Some(answer) = answer {
-                return Ok(yes_or_no(answer));
+        let relate = |a: Option<&Value>, b: Option<&Value>| self.relate(comparison, sides, a, b);
+        self.read(left, step)?.zip(&*self.read(right, step)?, |a, b| relate(a, b).map(yes_or_no))
+    }
+
+    /// `a` and `b` are the values of the two sides.
+    #[inline]
+    fn relate(
+        &self,
+        comparison: Relation,
+        [left, right]: &[Node; 2],
+        a: Option<&Value>,
+        b: Option<&Value>,
+    ) -> Answer<bool> {
+        let (Some(a), Some(b)) = (a, b) else { return Ok(false) };
+        let answer = match (&left.kind, a, &right.kind, b) {
+            (_, Value::F32(a), NodeKind::Number { single: b, .. }, _)
+            | (NodeKind::Number { single: a, .. }, _, _, Value::F32(b)) => {
+                Some(comparison.accepts(a.partial_cmp(b)))
             }
-            // In `mode == idle`, the word can be a variant although a field has that name too.
-            if let NodeKind::Name(index) = right.kind
-                && let Some(text) = self.resolved.expression.names[index].word()
-                && (matches!(a, Value::Text(_))
-                    || Type::of(a).words().contains(&text)
-                    || a.variant() == Some(text))
-                && comparison.is_equality()
-                && let Ok(is_equal) = (Word { text, is_quoted: true, nearest: None }).names(a, "")
-            {
-                return Ok(equality(is_equal));
-            }
-            if !comparison.is_equality() && Type::of(a) == Type::of(b) {
-                return Err(self.wrong_type(left, a, "a number"));
-            }
-            let is_literal = matches!(left.kind, NodeKind::Number { .. });
-            let (subject, value) = if is_literal { (right, b) } else { (left, a) };
-            let message = Type::of(value).mismatch(self.text_of(subject));
-            Err(Box::new(ExpressionError::new(left.span.start..right.span.end, message)))
-        })
+            _ => comparison.of_values(a, b),
+        };
+        if let Some(answer) = answer {
+            return Ok(answer);
+        }
+        // In `mode == idle`, the word can be a variant although a field has that name too.
+        if let NodeKind::Name(index) = right.kind
+            && let Some(text) = self.resolved.expression.names[index].word()
+            && (matches!(a, Value::Text(_))
+                || Type::of(a).words().contains(&text)
+                || a.variant() == Some(text))
+            && comparison.is_equality()
+            && let Ok(is_equal) = (Word { text, is_quoted: true, nearest: None }).names(a, "")
+        {
+            return Ok(is_equal == (comparison == Relation::Equal));
+        }
+        if !comparison.is_equality() && Type::of(a) == Type::of(b) {
+            return Err(self.wrong_type(left, a, "a number"));
+        }
+        let is_literal = matches!(left.kind, NodeKind::Number { .. });
+        let (subject, value) = if is_literal { (right, b) } else { (left, a) };
+        let message = Type::of(value).mismatch(self.text_of(subject));
+        Err(Box::new(ExpressionError::new(left.span.start..right.span.end, message)))
     }
 
     fn word<'n>(&'n self, node: &'n Node) -> Option<Word<'n>> {

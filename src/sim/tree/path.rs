@@ -36,6 +36,7 @@ impl Key {
         }
     }
 
+    #[inline]
     pub(super) fn borrowed(&self) -> KeyRef<'_> {
         match self {
             Self::Field(name) => KeyRef::Field(name),

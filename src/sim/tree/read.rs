@@ -66,6 +66,7 @@ struct PathFinder<'a> {
 }
 
 impl PathFinder<'_> {
+    #[inline]
     fn has_arrived(&self, position: &WalkPosition<'_>) -> bool {
         position.depth >= self.path.0.len()
     }
