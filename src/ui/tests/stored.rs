@@ -7,13 +7,16 @@ use crate::{
     analysis::check::verify,
     files::recording::{OpenedRecording, open},
     fixtures::hosts,
-    history::{branch::Branch, event_outcome::EventOutcome, job::Progress, rows::Exec},
+    history::{
+        branch::Branch, event_outcome::EventOutcome, job::Progress, rows::Exec, run::NamedBranch,
+        source::Sources,
+    },
     sim::{host::host_for, tree::Value},
     ui::{Launch, app::SETTINGS_KEY, settings::Settings},
 };
 
 fn stored(name: &str) -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "tests/stored/1", name].iter().collect()
+    [env!("CARGO_MANIFEST_DIR"), "tests/stored", name].iter().collect()
 }
 
 fn opened(name: &str) -> OpenedRecording {
@@ -50,7 +53,7 @@ fn inventory(branch: &Branch) -> String {
 fn each_recording_holds_all_that_it_did() {
     let mut found = String::new();
     for name in ["platformer", "racer", "swarm", "duel", "recovery"] {
-        let OpenedRecording { run, warning, .. } = opened(&format!("{name}.tick"));
+        let OpenedRecording { run, warning, .. } = opened(&format!("1/{name}.tick"));
         // A recovery file has no end.
         assert_eq!(warning.is_some(), name == "recovery");
         let bookmarks: Vec<u64> = run.bookmarks.iter().map(|mark| mark.step).collect();
@@ -62,13 +65,57 @@ fn each_recording_holds_all_that_it_did() {
             found += &format!("    {}: {}\n", named.name, inventory(&named.branch));
         }
     }
-    let expected = std::fs::read_to_string(stored("inventory.txt")).unwrap();
+    let expected = std::fs::read_to_string(stored("1/inventory.txt")).unwrap();
+    assert!(found.lines().eq(expected.lines()), "found:\n{found}");
+}
+
+/// The states and scenes that can be read without the game.
+fn stored_inventory(branch: &Branch) -> String {
+    fn add_leaves(value: &Value, (count, bits): (usize, u64)) -> (usize, u64) {
+        let own = (count + 1, bits.wrapping_add(value.number().map_or(0, f64::to_bits)));
+        value.children().iter().fold(own, |sums, (_, child)| add_leaves(child, sums))
+    }
+    let mut sources = Sources::new(&[], 0, branch, 0);
+    let (mut states, mut shapes, mut sums) = (0, 0, (0, 0));
+    for exec in (0..branch.results.len()).map(Exec::at) {
+        let state = sources.of(branch).and_then(|it| it.state(branch, exec, &Progress::default()));
+        let Ok(state) = state else { continue };
+        (states, sums) = (states + 1, add_leaves(&state.tree().unwrap(), sums));
+        shapes += state.scene(&*state, 1.0).unwrap().shapes.len();
+    }
+    let ((nodes, bits), lines) = (sums, branch.results.log.len());
+    format!("{states} states, {nodes} nodes {bits:016x}, {shapes} shapes, {lines} log lines")
+}
+
+#[test]
+fn each_file_of_format_2_holds_all_that_it_did() {
+    let mut found = String::new();
+    for name in ["platformer.tick", "slice.tick", "recovery.tick", "capture.tick", "log.jsonl"] {
+        let OpenedRecording { run, warning, .. } = opened(&format!("2/{name}"));
+        assert_eq!(warning.is_some(), name == "recovery.tick");
+        found += &format!("{name}: branch {}, {} bookmarks\n", run.current, run.bookmarks.len());
+        for NamedBranch { name, branch, recipe } in &run.branches {
+            found += &format!("    {name}: {}\n", inventory(branch));
+            let recipe = recipe.as_ref().map_or(0, |recipe| recipe.log.len());
+            found += &format!("        {}, {recipe} entries of recipe\n", stored_inventory(branch));
+        }
+    }
+    let expected = std::fs::read_to_string(stored("2/inventory.txt")).unwrap();
     assert!(found.lines().eq(expected.lines()), "found:\n{found}");
 }
 
 #[test]
+fn a_scenario_with_expressions_and_an_edit_is_taken() {
+    let window = Window::open(&[&stored("2/scenario.ron")]);
+    assert_eq!(window.app().error(), None);
+    let recorded = opened("2/platformer.tick").run;
+    assert!(window.session().branch().log.iter().eq(recorded.branches[0].branch.log.iter()));
+}
+
+#[test]
 fn each_sample_replays_to_its_stored_hashes() {
-    for name in ["platformer.tick", "racer.tick", "swarm.tick", "recovery.tick"] {
+    let first = ["1/platformer.tick", "1/racer.tick", "1/swarm.tick", "1/recovery.tick"];
+    for name in first.into_iter().chain(["2/platformer.tick", "2/slice.tick", "2/recovery.tick"]) {
         let run = opened(name).run;
         let host = host_for(&hosts(), &run.branch().info).unwrap();
         let failure = verify(&run, &host, &Progress::default()).unwrap().failure;
@@ -78,7 +125,7 @@ fn each_sample_replays_to_its_stored_hashes() {
 
 #[test]
 fn a_recording_of_another_game_shows_its_ledger() {
-    let window = Window::open(&[&stored("duel.tick")]);
+    let window = Window::open(&[&stored("1/duel.tick")]);
     let branch = window.session().branch();
     let verdicts: Vec<_> =
         (0..branch.results.events.len()).map(|it| branch.event_outcome(it)).collect();
@@ -88,25 +135,37 @@ fn a_recording_of_another_game_shows_its_ledger() {
 
 #[test]
 fn a_scenario_a_config_and_a_key_map_are_taken() {
-    let (config, keys) = (Some(stored("config.ron")), Some(stored("keys.ron")));
-    let window = Window::of(Launch { config, keys, ..launch(hosts(), &[&stored("scenario.ron")]) });
+    let (config, keys) = (Some(stored("1/config.ron")), Some(stored("1/keys.ron")));
+    let window =
+        Window::of(Launch { config, keys, ..launch(hosts(), &[&stored("1/scenario.ron")]) });
     let (app, session) = (window.app(), window.session());
     assert_eq!(app.error(), None);
     assert!(session.config.file_error.is_none() && app.key_file.as_ref().unwrap().error.is_none());
     window.assert_shows("Jump, seat 1");
 
-    let recorded = opened("platformer.tick").run;
+    let recorded = opened("1/platformer.tick").run;
     let [played, recorded] = [&session.run, &recorded].map(|run| &run.branches[0].branch);
     assert!(played.log.iter().eq(recorded.log.iter()));
 }
 
-#[test]
-fn settings_are_taken() {
-    let text = std::fs::read_to_string(stored("settings.ron")).unwrap();
+/// Checks that every panel is kept.
+fn settings_in(name: &str) -> Settings {
+    let text = std::fs::read_to_string(stored(name)).unwrap();
     let store: HashMap<String, String> = ron::from_str(&text).unwrap();
     let settings: Settings = ron::from_str(&store[SETTINGS_KEY]).unwrap();
-    assert!(!settings.is_dark);
-    assert_eq!(settings.recent_files, [PathBuf::from("runs/platformer.tick")]);
     let layouts = ron::to_string(&settings.layouts).unwrap();
     assert_eq!(layouts.matches("Pane(").count(), text.matches("Pane(").count());
+    settings
+}
+
+#[test]
+fn settings_are_taken() {
+    let settings = settings_in("1/settings.ron");
+    assert!(!settings.is_dark);
+    assert_eq!(settings.recent_files, [PathBuf::from("runs/platformer.tick")]);
+
+    let settings = settings_in("2/settings.ron");
+    assert_eq!(settings.watches_of("platformer"), ["player.position.y > 3"]);
+    let rows = ron::to_string(&settings.rows["platformer"]).unwrap();
+    assert!(rows.contains("hypot(player.velocity)"), "{rows}");
 }
