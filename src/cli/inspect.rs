@@ -26,6 +26,7 @@ use crate::{
         source::{CannotSimulate, MIN_STEPS_SAVED, Sources, StateError, StateSource},
     },
     sim::{
+        Scene,
         expression::{Expression, Wanted},
         host::{Host, host_for},
         tree::{Key, Value},
@@ -150,7 +151,7 @@ fn from_part_of_file(hosts: &[Host], path: &Path, step: u64) -> Option<Shown> {
     path.metadata().ok().filter(|file| file.len() >= MIN_BYTES_READ_IN_PART)?;
     let mut file = IndexedRecording::open(path)?;
     let (seed, steps, start) = (file.start.seed, file.steps, file.start.branch().clone());
-    let RecordedStep { hash, events, tree } = match host_for(hosts, &start.info) {
+    let RecordedStep { hash, events, tree, .. } = match host_for(hosts, &start.info) {
         Err(_) => file.stored_step(step)?,
         Ok(host) => {
             let mut game = Replayer::new(host, seed, 0);
@@ -162,14 +163,10 @@ fn from_part_of_file(hosts: &[Host], path: &Path, step: u64) -> Option<Shown> {
     Some(Shown { sim, seed, steps, step, hash, events, state: Some(tree), values: Vec::new() })
 }
 
-/// A far step's stored state, if this build loads it and gets the recorded hash.
+/// Near the start a replay is as fast, and checks more.
 fn restored(game: &mut Replayer, file: &mut IndexedRecording, step: u64) -> Option<RecordedStep> {
-    if !game.host.can_restore || step <= MIN_STEPS_SAVED.into() {
-        return None;
-    }
-    let stored = file.stored_step(step)?;
-    let state = game.restore(stored.tree, file.start.branch().lanes.config()).ok()?;
-    let tree = state.tree().ok().filter(|_| state.hash() == Ok(stored.hash))?;
+    let stored = file.stored_step(step).filter(|_| step > MIN_STEPS_SAVED.into())?;
+    let tree = file.restore(game, &stored)?.tree().ok()?;
     Some(RecordedStep { tree, ..stored })
 }
 
@@ -184,7 +181,8 @@ fn replayed(
     let tree = sources.tree(branch, step, &progress.part(1, 2)).ok()?;
     let exec = branch.lanes.exec_of(step);
     sources.can_simulate(branch, exec).ok()?;
-    Some(RecordedStep { hash: branch.results.hash(exec), events: events_of(branch, exec), tree })
+    let (hash, events) = (branch.results.hash(exec), events_of(branch, exec));
+    Some(RecordedStep { hash, events, tree, scene: Scene::default() })
 }
 
 fn events_of(Branch { results, .. }: &Branch, exec: Exec) -> Vec<Arc<str>> {

@@ -10,7 +10,7 @@ use crate::{
         rows::Exec,
         source::{Sources, StateError, StatePair},
     },
-    sim::tree::Value,
+    sim::{Scene, tree::Value},
 };
 
 /// A long seek is spread over frames of the window, and gets this much time in each.
@@ -26,6 +26,11 @@ pub enum CursorState {
         stored: Option<(u64, Value)>,
         id: StateId,
     },
+    /// The cursor is on its way to a step that has not been read yet.
+    Awaited {
+        note: String,
+        stored: Option<(Value, Scene)>,
+    },
 }
 
 impl CursorState {
@@ -40,7 +45,7 @@ impl CursorState {
     pub fn id(&self) -> Option<StateId> {
         match self {
             Self::Ready(StatePair { id, .. }) | Self::Missing { id, .. } => Some(*id),
-            Self::Nothing | Self::Seeking => None,
+            Self::Nothing | Self::Seeking | Self::Awaited { .. } => None,
         }
     }
 

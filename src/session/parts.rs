@@ -132,7 +132,7 @@ impl Session {
     pub fn apply(&mut self, command: impl Into<SessionCommand>) -> CommandResult {
         let Self { context: cx, transport, resimulation, config, .. } = self;
         let result = match command.into() {
-            SessionCommand::Transport(command) => transport.apply(cx, command),
+            SessionCommand::Transport(command) => self.file.apply_transport(cx, transport, command),
             SessionCommand::Edit(command) => editing::apply(cx, transport, resimulation, command),
             SessionCommand::Select(command) => {
                 self.why.note_selection(&command);
@@ -202,7 +202,9 @@ impl Session {
         self.hunting.update(&self.context);
 
         let SessionContext { document, sources, state, link, .. } = &mut self.context;
-        state.update(sources, document.branch(), document.cursor.exec);
+        if !self.file.is_awaiting_step() {
+            state.update(sources, document.branch(), document.cursor.exec);
+        }
         self.ghost.update(document, dt, self.transport.is_moving());
         self.ghost.known_difference =
             self.replay_check.first_difference(document).or(link.peer_difference(document));
@@ -252,6 +254,7 @@ impl Session {
             self.poll(Topic::DamagedFile, |it| {
                 it.file.poll_loading(&mut it.context, &mut it.replay_check, wait)
             });
+            self.file.poll_awaited(&mut self.context.document, &mut self.transport);
             self.config.saved = self.lanes().configs[0].clone();
             self.transport.clock = self.lanes().clock();
         }

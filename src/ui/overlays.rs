@@ -13,7 +13,6 @@ use super::{
     widgets::{mono, strong, text_field},
 };
 use crate::{
-    history::cursor::Cursor,
     session::{SelectCommand, TransportCommand},
     sim::tree::{Path, Pattern},
     words::grouped,
@@ -151,15 +150,17 @@ impl CommandPalette {
             }));
         }
         if let Some(step) = step_named(&filter, cx.session.game().steps_per_second) {
-            let cursor = Cursor::on_step(cx.session.lanes(), step);
-            let step = cursor.step(cx.session.lanes());
+            let last = cx.session.lanes().steps();
+            let step = if cx.session.is_loading { step } else { step.min(last) };
+            let time =
+                (step <= last).then(|| format!("{:.3} s", cx.session.branch().seconds_at(step)));
             choices.insert(
                 0,
                 Choice {
                     label: format!("Go to step {}", grouped(step)).into(),
                     hint: "Moves the cursor there",
-                    keys: format!("{:.3} s", cx.session.branch().seconds_at(step)),
-                    command: TransportCommand::Seek(cursor).into(),
+                    keys: time.unwrap_or_default(),
+                    command: TransportCommand::ToStep(step).into(),
                 },
             );
         }

@@ -13,7 +13,6 @@ use super::{
 };
 use crate::{
     files::kind::file_title,
-    history::cursor::Cursor,
     session::{EditCommand, HuntCommand, Lobby, Topic, TransportCommand, jobs::JobStatus},
 };
 
@@ -150,8 +149,7 @@ fn desync(ui: &mut Ui, cx: &mut PanelContext<'_>, text: &str) {
         ui.add(Label::new(text).wrap().selectable(true));
     });
     if let Some(step) = cx.session.ghost.first_difference() {
-        let cursor = Cursor::on_step(cx.session.lanes(), step);
-        cx.out.send_if(ui.button("Go there").clicked(), TransportCommand::Seek(cursor));
+        cx.out.send_if(ui.button("Go there").clicked(), TransportCommand::ToStep(step));
     }
 }
 

@@ -25,10 +25,11 @@ use crate::{
     files::error::open_file,
     history::{
         job::Progress,
+        replay::Replayer,
         run::Run,
         stored::{BlockPager, DecodedBlock, SceneDetail, StateBlock},
     },
-    sim::tree::Value,
+    sim::{Scene, host::State, tree::Value},
 };
 
 /// Tickscope writes the game, the root and the first state in fewer.
@@ -48,6 +49,8 @@ pub struct RecordedStep {
     pub hash: StateHash,
     pub events: Vec<Arc<str>>,
     pub tree: Value,
+    /// Empty if none is stored.
+    pub scene: Scene,
 }
 
 impl IndexedRecording {
@@ -93,13 +96,20 @@ impl IndexedRecording {
         let rows = first_row + usize::from(states.execs);
         let block =
             DecodedBlock::of(&StateBlock::in_memory(rows, SceneDetail::Player, states.block));
-        let tree = block.ok()?.tree(first_row + (step - states.first_exec) as usize).ok()?;
+        let (block, block_row) = (block.ok()?, first_row + (step - states.first_exec) as usize);
         let events = play.events.into_iter().filter(|(exec, _)| *exec == row);
         Some(RecordedStep {
             hash: StateHash(u64::from_le_bytes(play.hashes[row as usize])),
             events: events.map(|(_, name)| name).collect(),
-            tree,
+            tree: block.tree(block_row).ok()?,
+            scene: block.scene(block_row).ok()?,
         })
+    }
+
+    /// The step's state, if this build loads its tree and gets the recorded hash.
+    pub fn restore(&self, game: &mut Replayer, step: &RecordedStep) -> Option<State> {
+        let config = game.host.can_restore.then(|| self.start.branch().lanes.config())?;
+        game.restore(step.tree.clone(), config).ok().filter(|state| state.hash() == Ok(step.hash))
     }
 
     /// The run from its start to a little after `step`.
@@ -148,7 +158,10 @@ mod tests {
         let (results, exec) = (&run.branch().results, Exec(step));
         let events = results.events.range(results.events_of(exec)).map(|it| it.name.clone());
         let tree = results.stored_tree(exec).unwrap();
-        RecordedStep { hash: results.hash(exec), events: events.collect(), tree }
+        let span = results.states.span_of(exec).unwrap();
+        let scene =
+            DecodedBlock::of(&span.block).unwrap().scene(span.row_of(exec.index())).unwrap();
+        RecordedStep { hash: results.hash(exec), events: events.collect(), tree, scene }
     }
 
     fn with_states(steps: u64) -> Run {

@@ -16,7 +16,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use self::state::{StateError, StateSource};
 #[cfg(feature = "debugger")]
-pub use self::{snapshots::MIN_STEPS_SAVED, state::StatePair, store::store_states};
+pub use self::{
+    snapshots::MIN_STEPS_SAVED,
+    state::{StatePair, StepState},
+    store::store_states,
+};
 use self::{snapshots::Snapshots, stored::StoredSource};
 use super::{
     branch::{Branch, StateId},

@@ -1,5 +1,6 @@
 //! The file that the run came from: reading it, and following its changes.
 
+mod awaited;
 mod following;
 mod loading;
 mod scenario;
@@ -9,13 +10,22 @@ use std::{
     time::Duration,
 };
 
-use self::following::{Followed, Following};
 pub use self::loading::{Loaded, Loading};
+use self::{
+    awaited::AwaitedStep,
+    following::{Followed, Following},
+};
 use super::{
-    context::SessionContext, error::CommandResult, notices::Topic, replay_check::ReplayCheck,
+    context::SessionContext,
+    document::Document,
+    error::CommandResult,
+    notices::Topic,
+    replay_check::ReplayCheck,
     resimulation::Resimulation,
+    transport::{Transport, TransportCommand},
 };
 use crate::{
+    analysis::search::Direction,
     files::{
         error::FileError,
         recording::{FileFollower, OpenedRecording, SavedFile},
@@ -48,6 +58,7 @@ pub struct RunFile {
     /// The last file that was read or saved. A recovery file starts as a copy of it.
     pub saved: Option<SavedFile>,
     loading: Option<Loading>,
+    awaited: Option<AwaitedStep>,
     following: Option<Following>,
 }
 
@@ -80,6 +91,49 @@ impl RunFile {
 
     pub fn is_following(&self) -> bool {
         self.following.is_some()
+    }
+
+    pub fn is_awaiting_step(&self) -> bool {
+        self.awaited.is_some()
+    }
+
+    /// Passes `command` on, unless it goes to a step that has not been read yet. Then it awaits that.
+    pub fn apply_transport(
+        &mut self,
+        cx: &mut SessionContext,
+        transport: &mut Transport,
+        command: TransportCommand,
+    ) -> CommandResult {
+        use TransportCommand::*;
+        let Some(loading) = &self.loading else { return transport.apply(cx, command) };
+        let step = match (&command, self.awaited.as_ref().map(|it| it.step)) {
+            (&ToStep(step), _) => step,
+            (ToEnd, _) => u64::MAX,
+            (Step(way) | Frame(way), Some(step)) if *way == Direction::Back => step - 1,
+            (Step(_) | Frame(_), Some(step)) => step.saturating_add(1),
+            (TogglePlay | ToggleReverse, Some(_)) => return cx.document.must_be_loaded(),
+            _ => {
+                self.awaited.take_if(|_| matches!(command, ToStart | Seek(_)));
+                return transport.apply(cx, command);
+            }
+        };
+        if step <= cx.document.lanes().steps() {
+            self.awaited = None;
+            return transport.apply(cx, ToStep(step));
+        }
+        transport.pause();
+        self.awaited = Some(AwaitedStep::show(cx, &loading.path, step));
+        Ok(())
+    }
+
+    /// Moves the cursor to the awaited step, once that has been read or no more will be.
+    pub fn poll_awaited(&mut self, document: &mut Document, transport: &mut Transport) {
+        self.awaited.take_if(|it| it.cursor != document.cursor && document.is_loading);
+        let is_over =
+            |it: &mut AwaitedStep| it.step <= document.lanes().steps() || !document.is_loading;
+        if let Some(AwaitedStep { step, .. }) = self.awaited.take_if(is_over) {
+            transport.seek_step(document, step);
+        }
     }
 
     /// Shows what `loading` has read. If that is not the whole file, the rest follows in later polls.

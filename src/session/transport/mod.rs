@@ -33,6 +33,8 @@ pub enum TransportCommand {
     ToStart,
     ToEnd,
     Seek(Cursor),
+    /// To that step, or to the last one.
+    ToStep(u64),
     Speed(i8),
     Faster,
     Slower,
@@ -113,6 +115,7 @@ impl Transport {
             ToStart => self.seek_step(document, 0),
             ToEnd => self.seek(document, Cursor::at_end(document.branch())),
             Seek(cursor) => self.seek(document, cursor),
+            ToStep(step) => self.seek_step(document, step),
             Speed(speed) => self.speed = speed.clamp(*SPEEDS.start(), *SPEEDS.end()),
             Faster => self.apply(cx, Speed(self.speed + 1))?,
             Slower => self.apply(cx, Speed(self.speed - 1))?,

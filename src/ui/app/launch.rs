@@ -9,11 +9,11 @@ use std::{
 
 use super::{App, linking::open_standard_input, screenshot::ScreenshotApp};
 use crate::{
-    files::{kind::FileKind, recording::is_recording},
-    history::{
-        cursor::Cursor,
-        job::{Progress, Wake},
+    files::{
+        kind::FileKind,
+        recording::{IndexedRecording, is_recording},
     },
+    history::job::{Progress, Wake},
     link::window::{Address, LinkFolder},
     session::{
         CommandResult, ConfigCommand, Session, SessionFactory, TransportCommand,
@@ -228,17 +228,21 @@ impl Launch {
             }
         };
 
-        if self.step.is_some() || config.is_some() {
+        // The index tells whether a step exists, so the window need not wait for the whole file.
+        let is_indexed = |step: u64| {
+            file.and_then(|path| IndexedRecording::open(path)).is_some_and(|it| step <= it.steps)
+        };
+        if config.is_some() || (session.is_loading && !self.step.is_none_or(is_indexed)) {
             session.finish_loading();
         }
         if let Some(step) = self.step {
             let last = session.lanes().steps();
-            if step > last {
+            if step > last && !session.is_loading {
                 return Err(
                     format!("--step {step}: there is no such step; the last is {last}").into()
                 );
             }
-            session.apply(TransportCommand::Seek(Cursor::on_step(session.lanes(), step)))?;
+            session.apply(TransportCommand::ToStep(step))?;
         }
 
         let mut app = App::new(factory, session);

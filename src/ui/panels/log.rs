@@ -101,5 +101,5 @@ fn show_line(ui: &Ui, cx: &mut PanelContext<'_>, response: Response, line: &LogL
     let text = line.text.replace('\n', " ");
     painter.text(at, Align2::LEFT_CENTER, text, theme::mono(), Palette::of(ui).text);
     let is_clicked = response.on_hover_text(&*line.text).clicked();
-    cx.out.send_if(is_clicked, TransportCommand::Seek(Cursor::on_step(lanes, line.step)));
+    cx.out.send_if(is_clicked, TransportCommand::ToStep(line.step));
 }

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     analysis::search::Direction,
-    history::{cursor::Cursor, rows::MarkKind},
+    history::rows::MarkKind,
     session::TransportCommand,
     ui::{
         context::PanelContext,
@@ -137,7 +137,7 @@ fn scrubber(ui: &Ui, cx: &mut PanelContext<'_>, rect: Rect, name: &str) -> Respo
         }
         for request in input.accesskit_action_requests(id, Action::SetValue) {
             if let Some(ActionData::NumericValue(step)) = request.data {
-                cx.out.send(TransportCommand::Seek(Cursor::on_step(session.lanes(), step as u64)));
+                cx.out.send(TransportCommand::ToStep(step as u64));
             }
         }
     });

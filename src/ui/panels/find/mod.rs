@@ -7,7 +7,6 @@ use egui::{Button, Context, Id, ScrollArea, Ui};
 use crate::{
     analysis::search::{Direction, Query},
     engine::EdgeKind,
-    history::cursor::Cursor,
     session::{EditCommand, FindCommand, TransportCommand},
     sim::{
         expression::{Vocabulary, Wanted, event_kind},
@@ -253,10 +252,7 @@ fn bookmarks(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         };
         split_row(ui, delete, |ui| {
             let go = named(ui.button(mono(&number)), &format!("Go to the bookmark at {number}"));
-            cx.out.send_if(
-                go.clicked(),
-                TransportCommand::Seek(Cursor::on_step(session.lanes(), step)),
-            );
+            cx.out.send_if(go.clicked(), TransportCommand::ToStep(step));
             let note = edit_in_place(
                 ui,
                 note_id(step),

@@ -20,18 +20,7 @@ pub fn paint(
     about_selection: Option<String>,
 ) {
     let (palette, area) = (Palette::of(ui), ui.max_rect().shrink(8.0));
-    let mut corner =
-        ui.new_child(UiBuilder::new().max_rect(area).layout(Layout::bottom_up(Align::Max)));
-    for (text, colour) in
-        [(describe_not_finite(scene), palette.bad), (about_selection, palette.cursor)]
-    {
-        if let Some(text) = text {
-            corner.add(
-                Label::new(RichText::new(text).color(colour).background_color(palette.panel))
-                    .wrap(),
-            );
-        }
-    }
+    paint_warnings(ui, scene, about_selection);
     let write = |at: egui::Pos2,
                  align: Align2,
                  text: String,
@@ -73,5 +62,19 @@ pub fn paint(
             theme::mono(),
             ghost_colour,
         );
+    }
+}
+
+pub fn paint_warnings(ui: &mut Ui, scene: &Scene, note: Option<String>) {
+    let (palette, area) = (Palette::of(ui), ui.max_rect().shrink(8.0));
+    let mut corner =
+        ui.new_child(UiBuilder::new().max_rect(area).layout(Layout::bottom_up(Align::Max)));
+    for (text, colour) in [(describe_not_finite(scene), palette.bad), (note, palette.cursor)] {
+        if let Some(text) = text {
+            corner.add(
+                Label::new(RichText::new(text).color(colour).background_color(palette.panel))
+                    .wrap(),
+            );
+        }
     }
 }

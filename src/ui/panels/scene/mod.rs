@@ -77,7 +77,15 @@ impl ScenePanel {
                         .send_if(session.transport.is_live(), TransportCommand::StopUndrawn(fault));
                 }
             }
-            CursorState::Missing { why, .. } => empty(&mut ui, why),
+            CursorState::Awaited { note, stored: Some((_, scene)) } if !scene.shapes.is_empty() => {
+                let painter = ScenePainter::new(&ui, ui.max_rect(), scene, self.zoom, self.pan);
+                painter.paint(scene, SceneLayer::Scenery);
+                painter.paint(scene, SceneLayer::Player);
+                captions::paint_warnings(&mut ui, scene, Some(note.clone()));
+            }
+            CursorState::Missing { why, .. } | CursorState::Awaited { note: why, .. } => {
+                empty(&mut ui, why)
+            }
             CursorState::Seeking | CursorState::Nothing => {
                 empty(&mut ui, "Replaying to the cursor…")
             }

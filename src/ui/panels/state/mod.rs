@@ -89,7 +89,8 @@ impl StatePanel {
         if is_selection_new && self.table.is_none() && cx.session.state().pair().is_some() {
             self.field.text.clear();
         }
-        if self.table.is_none() {
+        // Watches are read at the cursor, which is not yet at the step that is shown.
+        if self.table.is_none() && !cx.session.file.is_awaiting_step() {
             self.show_field(ui, cx);
             watches::show(ui, cx);
         }
@@ -101,14 +102,25 @@ impl StatePanel {
             },
             CursorState::Missing { why, stored: Some((step, tree)), .. } => {
                 let step = grouped(*step);
-                weak_note(ui, format!("{why} This is the state that was stored at step {step}."));
-                // Two cursors with one lineage may have different stored trees before them.
-                self.cache = None;
-                self.show_tree(ui, cx, tree, tree);
+                let note = format!("{why} This is the state that was stored at step {step}.");
+                self.show_stored(ui, cx, &note, tree);
             }
-            CursorState::Missing { why, stored: None, .. } => empty(ui, why),
+            CursorState::Awaited { note, stored: Some((tree, _)) } => {
+                self.show_stored(ui, cx, note, tree)
+            }
+            CursorState::Missing { why, .. } | CursorState::Awaited { note: why, .. } => {
+                empty(ui, why)
+            }
             CursorState::Seeking | CursorState::Nothing => empty(ui, "Replaying to the cursor…"),
         }
+    }
+
+    /// Shows a tree that is not the one at the cursor.
+    fn show_stored(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, note: &str, tree: &Value) {
+        weak_note(ui, note);
+        // The cursor's state does not identify this tree.
+        self.cache = None;
+        self.show_tree(ui, cx, tree, tree);
     }
 
     fn show_field(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {

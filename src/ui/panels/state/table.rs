@@ -115,10 +115,9 @@ impl Table {
             empty(ui, "The state has no such collection at this step.");
             return stays;
         };
-        let model = self
-            .model
-            .take()
-            .filter(|it| it.of == of && it.order.len() == collection.children().len());
+        let model = self.model.take().filter(|it| {
+            of.is_some() && it.of == of && it.order.len() == collection.children().len()
+        });
         let model = model.unwrap_or_else(|| {
             Model::new(of, collection, self.sorted_by.as_ref(), self.is_descending)
         });
