@@ -33,8 +33,10 @@ pub struct BlockBuilder {
     rows: usize,
     weight: usize,
     nodes: Vec<GrowingNode>,
-    /// Each node, by a hash of its parent and its identity.
+    /// The first `indexed` nodes, by a hash of their parent and their identity. A state that keeps
+    /// its shape never needs this.
     by_identity: HashMap<u64, u32>,
+    indexed: usize,
     texts: Texts,
 }
 
@@ -79,7 +81,8 @@ impl Texts {
 impl BlockBuilder {
     pub fn new(detail: SceneDetail) -> Self {
         let (nodes, by_identity, texts) = Default::default();
-        let mut builder = Self { detail, rows: 0, weight: 0, nodes, by_identity, texts };
+        let mut builder =
+            Self { detail, rows: 0, weight: 0, nodes, by_identity, indexed: 0, texts };
         builder.add_node(0, &Key::Index(0), true, NodeKind::Struct, None);
         builder
     }
@@ -221,26 +224,29 @@ impl BlockBuilder {
         variant: Option<&str>,
     ) -> u32 {
         let by_position = matches!(key, Key::Index(index) if *index == parent.children);
-        let fits = |&index: &u32| {
-            let node = &self.nodes[index as usize];
+        let fits = |builder: &Self, index: u32| {
+            let node = &builder.nodes[index as usize];
             (node.kind, node.parent, node.is_keyed_by_position) == (kind, parent.node, by_position)
-                && node.next_row <= self.rows
+                && node.next_row <= builder.rows
                 && node.key == *key
                 && node.variant.as_deref() == variant
         };
         let last = self.last_layout(parent);
-        let node = last.get(parent.children).copied().filter(fits);
+        let node = last.get(parent.children).copied().filter(|&node| fits(self, node));
         if node.is_none() && parent.new_layout.is_none() {
             parent.new_layout = Some(last[..parent.children].to_vec());
         }
         let node = match node {
             Some(node) => node,
             None => {
-                let identity = hash_of(&(parent.node, key, by_position, kind, variant));
-                self.by_identity.get(&identity).copied().filter(fits).unwrap_or_else(|| {
-                    self.by_identity.insert(identity, self.nodes.len() as u32);
-                    self.add_node(parent.node, key, by_position, kind, variant)
-                })
+                // The first row has no earlier node to find.
+                let known = (self.rows > 0).then(|| {
+                    self.find_node(identity(parent.node, key, by_position, kind, variant))
+                });
+                match known.flatten().filter(|&node| fits(self, node)) {
+                    Some(node) => node,
+                    None => self.add_node(parent.node, key, by_position, kind, variant),
+                }
             }
         };
         if let Some(layout) = &mut parent.new_layout {
@@ -249,6 +255,19 @@ impl BlockBuilder {
         parent.children += 1;
         self.nodes[node as usize].next_row = self.rows + 1;
         node
+    }
+
+    fn find_node(&mut self, wanted: u64) -> Option<u32> {
+        for (index, node) in (self.indexed as u32..).zip(&self.nodes[self.indexed..]) {
+            let GrowingNode { parent, ref key, is_keyed_by_position, kind, ref variant, .. } =
+                *node;
+            self.by_identity.insert(
+                identity(parent, key, is_keyed_by_position, kind, variant.as_deref()),
+                index,
+            );
+        }
+        self.indexed = self.nodes.len();
+        self.by_identity.get(&wanted).copied()
     }
 
     fn add_node(
@@ -317,6 +336,16 @@ impl GrowingNode {
             column: self.column.encode(page),
         }
     }
+}
+
+fn identity(
+    parent: u32,
+    key: &Key,
+    by_position: bool,
+    kind: NodeKind,
+    variant: Option<&str>,
+) -> u64 {
+    hash_of(&(parent, key, by_position, kind, variant))
 }
 
 fn to_bytes(value: &impl serde::Serialize) -> Vec<u8> {

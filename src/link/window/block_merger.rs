@@ -1,6 +1,8 @@
 //! Replaces the small blocks of states that a link sends with full ones, which take far less memory
 //! and are faster to search.
 
+use std::{io, mem};
+
 use super::decoder::Update;
 use crate::{
     files::recording::{Chunk, States, states_chunk},
@@ -12,35 +14,43 @@ pub struct BlockMerger {
     builder: BlockBuilder,
     /// The execution after the builder's last row.
     end: u64,
+    /// Blocks that go with the next update.
+    full: Vec<Chunk>,
 }
 
 impl Default for BlockMerger {
     fn default() -> Self {
-        Self { builder: BlockBuilder::new(SceneDetail::Whole), end: 0 }
+        Self { builder: BlockBuilder::new(SceneDetail::Whole), end: 0, full: Vec::new() }
     }
 }
 
 impl BlockMerger {
-    /// Adds each block that is now full, after the chunk that filled it.
-    pub fn merge(&mut self, update: &mut Update) {
+    /// Merges only once `update` has been delivered, so that its steps show sooner.
+    pub fn pass_on(
+        &mut self,
+        mut update: Update,
+        deliver: impl FnOnce(Update) -> io::Result<()>,
+    ) -> io::Result<()> {
         // The steps before and after a load are on different branches.
         if update.notes.iter().any(|note| matches!(note, Note::Continued { .. })) {
             *self = Self::default();
         }
-        for chunk in std::mem::take(&mut update.chunks) {
-            let mut full = Vec::new();
-            if let Chunk::States(states) = &chunk
-                && self.add(states, &mut full).is_none()
+        let is_states = |chunk: &&Chunk| matches!(chunk, Chunk::States(_));
+        let new: Vec<Chunk> = update.chunks.iter().filter(is_states).cloned().collect();
+        update.chunks.splice(..0, mem::take(&mut self.full));
+        deliver(update)?;
+        for chunk in new {
+            if let Chunk::States(states) = chunk
+                && self.add(states).is_none()
             {
                 *self = Self::default();
             }
-            update.chunks.push(chunk);
-            update.chunks.append(&mut full);
         }
+        Ok(())
     }
 
     /// `None` if the block is large enough as it is, or cannot be decoded.
-    fn add(&mut self, states: &States, full: &mut Vec<Chunk>) -> Option<()> {
+    fn add(&mut self, states: States) -> Option<()> {
         let rows = usize::from(states.execs);
         if rows > MAX_ROWS / 2 || states.first_row > 0 {
             return None;
@@ -48,7 +58,7 @@ impl BlockMerger {
         if states.first_exec != self.end {
             *self = Self { end: states.first_exec, ..Self::default() };
         }
-        let block = StateBlock::in_memory(rows, SceneDetail::Whole, states.block.clone());
+        let block = StateBlock::in_memory(rows, SceneDetail::Whole, states.block);
         let block = DecodedBlock::of(&block).ok()?;
         for row in 0..rows {
             self.builder.push(&block.tree(row).ok()?, Some(&block.scene(row).ok()?));
@@ -56,7 +66,7 @@ impl BlockMerger {
             if self.builder.is_full() {
                 let merged = self.builder.take()?;
                 let first = usize::try_from(self.end).ok()? - merged.rows;
-                full.push(states_chunk(0, &StateSpan::whole(first, merged)).ok()?);
+                self.full.push(states_chunk(0, &StateSpan::whole(first, merged)).ok()?);
             }
         }
         Some(())

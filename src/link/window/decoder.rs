@@ -29,10 +29,7 @@ pub fn read_updates(
     mut deliver: impl FnMut(Update) -> io::Result<()>,
 ) -> io::Result<()> {
     let mut merger = BlockMerger::default();
-    let mut deliver = |mut update: Update| {
-        merger.merge(&mut update);
-        deliver(update)
-    };
+    let mut deliver = |update: Update| merger.pass_on(update, &mut deliver);
     match encoding {
         Encoding::Binary => read_binary(source, &mut deliver),
         Encoding::JsonLines(start) => read_lines(source, start, &mut deliver),
