@@ -129,7 +129,7 @@ pub fn zoomed_out() -> Outcome {
             "    when the view changes in every frame",
             long_frame,
             short_frame,
-            Goal::None,
+            Goal::AtMost(1.5),
         );
         for window in [&mut long, &mut short] {
             window.tap(Key::T);

@@ -128,6 +128,11 @@ impl Branch {
         }
     }
 
+    /// That of `frame`, without a copy of its edges.
+    pub fn alpha(&self, frame: usize) -> Option<f32> {
+        self.log.alpha_at(self.lanes.frames.get(frame).filter(|_| frame > 0)?.entry as usize)
+    }
+
     /// The recorded hash of a step of the line.
     pub fn hash_at(&self, step: u64) -> StateHash {
         self.results.hash(self.lanes.exec_of(step))

@@ -36,8 +36,7 @@ impl Cursor {
     /// At the end of `frame`, or of the last one.
     pub fn after_frame(branch: &Branch, frame: usize) -> Self {
         let frame = frame.min(branch.lanes.frame_count());
-        let alpha = branch.frame(frame).map(|frame| frame.alpha);
-        Self { frame, exec: branch.lanes.frames.at(frame).shown, alpha }
+        Self { frame, exec: branch.lanes.frames.at(frame).shown, alpha: branch.alpha(frame) }
     }
 
     /// Where play goes on from. Just after a rewind, there is nothing to blend from.

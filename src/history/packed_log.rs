@@ -47,6 +47,12 @@ impl Log {
         self.entry_of(self.rows.at(index))
     }
 
+    /// `None` if the entry is no frame.
+    pub fn alpha_at(&self, index: usize) -> Option<f32> {
+        let EntryRow { alpha, pattern, .. } = self.rows.at(index);
+        matches!(self.patterns[pattern], Entry::Frame(_)).then_some(alpha)
+    }
+
     fn entry_of(&self, EntryRow { dt_ns, steps, dropped, alpha, pattern, .. }: EntryRow) -> Entry {
         match self.patterns[pattern].clone() {
             Entry::Frame(frame) => Entry::Frame(Frame { dt_ns, steps, dropped, alpha, ..frame }),

@@ -14,7 +14,6 @@ use crate::{
     history::{
         edit::{Edit, PressAt},
         log::Control,
-        rows::Exec,
     },
 };
 
@@ -145,7 +144,7 @@ pub fn play_change(
         return Err("The last change is still being simulated.".into());
     }
     let branch = cx.document.branch();
-    cx.sources.can_simulate(branch, Exec::at(branch.lanes.execs.len() - 1))?;
+    cx.sources.can_simulate(branch, branch.lanes.last_exec())?;
     transport.pause();
     resimulation.start(cx, plan, move |replayer, old, progress| {
         let (branch, halt) = change.play(replayer, old, progress)?;

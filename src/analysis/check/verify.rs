@@ -140,7 +140,7 @@ fn second_replay_test(
     first: &State,
     progress: &Progress,
 ) -> Result<Option<Divergence>, Halt> {
-    let last = Exec::at(lanes.execs.len() - 1);
+    let last = lanes.last_exec();
     // A changed game may panic after the bad hash. The steps before that have still run.
     if Walk::start(game, lanes)?.advance_to(last, game, progress) == Err(Halt::Cancelled) {
         return Err(Halt::Cancelled);

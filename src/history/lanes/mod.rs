@@ -161,6 +161,11 @@ impl Lanes {
         self.exec_of(self.steps)
     }
 
+    /// The step that ran last, even if a rewind has undone it.
+    pub fn last_exec(&self) -> Exec {
+        Exec::at(self.execs.len() - 1)
+    }
+
     /// False once a rewind has undone it.
     pub fn is_on_line(&self, exec: Exec) -> bool {
         self.is_straight() || self.exec_of(self.exec(exec).step.into()) == exec

@@ -121,7 +121,7 @@ impl Sources {
 
     /// The earliest known mismatch that keeps `branch` from going on at its end.
     pub fn mismatch(&self, branch: &Branch) -> Option<Mismatch> {
-        self.mismatch_up_to(branch, Exec::at(branch.lanes.execs.len() - 1))
+        self.mismatch_up_to(branch, branch.lanes.last_exec())
     }
 
     /// A loaded state ends the effect of every mismatch before it.

@@ -26,6 +26,9 @@ use crate::{
 
 /// Frames and steps that are narrower than this, in points, merge into strips.
 pub const NARROWEST_CELL: f32 = 3.0;
+/// With more steps than this in a point, columns are two points wide. Each reads rows that are far
+/// from any other in memory, and that is most of the time that a zoom takes.
+const STEPS_PER_POINT_WHEN_FAR: f64 = 256.0;
 /// How near the pointer must be to a mark, in points.
 pub const HIT_RADIUS: f32 = 7.0;
 /// At most this many marks of one column are read.
@@ -47,6 +50,8 @@ pub struct Canvas<'a> {
     /// The frames and executions in view.
     pub frames: Range<usize>,
     pub execs: Range<usize>,
+    /// The finest detail that is drawn, in points.
+    pub column_width: f32,
     min_cell_width: f32,
     cache: Rc<ViewCache>,
 }
@@ -65,6 +70,8 @@ impl<'a> Canvas<'a> {
         let (track, palette) = (rect.x_range(), Palette::of(ui));
         let key =
             ViewKey { revision: lanes.revision, axis, span, track, background: palette.panel };
+        let is_far = span.len > STEPS_PER_POINT_WHEN_FAR * f64::from(track.span());
+        let column_width = if is_far { 2.0 } else { 1.0 };
         let last_frame = (axis.frame_at(lanes, span.end()) + 1).min(lanes.frames.len());
         let last_exec = (axis.exec_at(lanes, span.end()) + 1).min(lanes.execs.len());
         Self {
@@ -78,7 +85,8 @@ impl<'a> Canvas<'a> {
             palette,
             frames: axis.frame_at(lanes, span.start - 1.0).min(last_frame)..last_frame,
             execs: axis.exec_at(lanes, span.start).min(last_exec)..last_exec,
-            min_cell_width,
+            column_width,
+            min_cell_width: min_cell_width.max(column_width),
             cache: ViewCache::at(key, kept),
         }
     }
@@ -113,6 +121,30 @@ impl<'a> Canvas<'a> {
             TimeAxis::Steps => (step as f64 - 0.5).max(0.0),
             TimeAxis::Frames => self.axis.exec_x(self.lanes, self.lanes.exec_of(step as u64)),
         }
+    }
+
+    /// As `step_at`, to within a column. It reads no row where steps share their cells.
+    pub fn step_near(&self, step: usize) -> f64 {
+        if self.axis == TimeAxis::Steps || self.step_width() >= 1.0 {
+            return self.step_at(step);
+        }
+        let (exec, cells) = (self.lanes.exec_of(step as u64), self.cells());
+        match cells.get(cells.partition_point(|cell| cell.last < exec)) {
+            // A wider cell holds a pause or a stall, so its steps are not evenly spread.
+            Some(Cell { first, last, xs, .. })
+                if *first <= exec && xs.span() <= self.column_width + 1.0 =>
+            {
+                let share = ((exec.0 - first.0) as f32 + 0.5) / (last.0 - first.0 + 1) as f32;
+                self.value_at(egui::lerp(*xs, share))
+            }
+            _ => self.step_at(step),
+        }
+    }
+
+    /// The column that `x` is in.
+    pub fn column_at(&self, x: f32) -> Rangef {
+        let left = (x / self.column_width).floor() * self.column_width;
+        Rangef::new(left, left + self.column_width)
     }
 
     /// The steps of the line that are in view, and the next on each side.
@@ -174,8 +206,9 @@ impl<'a> Canvas<'a> {
 
     pub fn columns(&self) -> &[Column] {
         self.cache.columns.get_or_init(|| {
-            let starts =
-                self.thinned(self.frames.clone(), 1.0, |frame| self.frame_end_x(frame - 1));
+            let starts = self.thinned(self.frames.clone(), self.column_width, |frame| {
+                self.frame_end_x(frame - 1)
+            });
             let last = (self.frames.end, self.frame_end_x(self.frames.end - 1));
             let ends = starts.iter().skip(1).chain([&last]);
             let column = |(&(first, left), &(end, right))| Column {
@@ -307,8 +340,7 @@ impl<'a> Canvas<'a> {
 
     fn find_cells(&self) -> Vec<Cell> {
         let Self { lanes, axis, min_cell_width, .. } = *self;
-        let final_exec =
-            if axis == TimeAxis::Steps { lanes.tip() } else { Exec::at(lanes.execs.len() - 1) };
+        let final_exec = if axis == TimeAxis::Steps { lanes.tip() } else { lanes.last_exec() };
         let mut cells = Vec::new();
         let (mut next, mut frames) =
             (self.execs.start, Cutter::of(self.frames.start..lanes.frames.len()));

@@ -248,7 +248,8 @@ impl<'a> PlotRow<'a> {
 
 /// The line has a gap over steps that a rewind undid, where that would show.
 fn curve(canvas: &Canvas<'_>, series: &Series, colour: Color32) -> Curve {
-    let by_step = Curve::by_step(series, canvas.steps(), canvas.track.span(), colour);
+    let by_step =
+        Curve::by_step(series, canvas.steps(), canvas.track.span() / canvas.column_width, colour);
     let last_step = canvas.lanes.steps() as f64;
     let has_undone = canvas.lanes.execs.len() as f64 > last_step + 1.0;
     let undone_before = |step: f64| f64::from(canvas.lanes.exec_of(step as u64).0) - step;
@@ -258,7 +259,7 @@ fn curve(canvas: &Canvas<'_>, series: &Series, colour: Color32) -> Curve {
             || (undone_before(to[0]) - undone_before(from[0])) as f32 * canvas.step_width() < 3.0
     };
     let pieces = by_step.lines.iter().flat_map(|line| line.chunk_by(is_joined));
-    let on_axis = |&[step, value]: &[f64; 2]| [canvas.step_at(step as usize), value];
+    let on_axis = |&[step, value]: &[f64; 2]| [canvas.step_near(step as usize), value];
     Curve { lines: pieces.map(|piece| piece.iter().map(on_axis).collect()).collect(), ..by_step }
 }
 

@@ -43,7 +43,7 @@ fn paint_marks(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Opt
         let of_step = branch.results.events_of(events[index].exec);
         let colour = outcome_colour(canvas.palette, outcome);
         if (next_x - x).min(x - last_x) < MARK_RADIUS {
-            ticks.tick(x, rows.shrink(6.0), colour);
+            ticks.add(canvas.column_at(x), rows.shrink(6.0), colour);
         } else {
             paint_outcome(&canvas.painter, canvas.palette, pos2(x, y), MARK_RADIUS, outcome);
         }

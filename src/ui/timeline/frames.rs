@@ -88,8 +88,7 @@ fn outline(canvas: &Canvas<'_>, xs: Rangef, ys: Rangef) {
 
 /// False where every frame ends exactly on a step.
 pub fn has_alpha(canvas: &Canvas<'_>) -> bool {
-    let is_between =
-        |frame: usize| canvas.branch.frame(frame).is_some_and(|frame| frame.alpha >= 0.005);
+    let is_between = |frame: usize| canvas.branch.alpha(frame).is_some_and(|alpha| alpha >= 0.005);
     let mut sampled =
         canvas.columns().iter().flat_map(|column| column.frames.clone().take(ALPHA_SAMPLES));
     canvas.is_active(Id::unique("alpha"), || sampled.any(is_between))
@@ -99,11 +98,8 @@ pub fn paint_alpha(canvas: &Canvas<'_>, rows: Rangef) {
     let ys = rows.shrink(2.0);
     let mut bars = Strip::default();
     for &Column { ref frames, xs, .. } in canvas.columns() {
-        let alphas = frames
-            .clone()
-            .take(ALPHA_SAMPLES)
-            .filter_map(|frame| canvas.branch.frame(frame))
-            .map(|frame| frame.alpha);
+        let alphas =
+            frames.clone().take(ALPHA_SAMPLES).filter_map(|frame| canvas.branch.alpha(frame));
         let Some(alpha) = alphas.reduce(f32::max) else { continue };
         let top = ys.max - (alpha * ys.span()).max(1.0);
         bars.add(with_gap(xs), Rangef::new(top, ys.max), canvas.palette.alpha.gamma_multiply(0.7));

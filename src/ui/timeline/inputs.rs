@@ -255,7 +255,11 @@ fn paint_ticks(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>, ys: &RowYs, neare
         for row in shown.take(if is_narrow { 1 } else { MAX_MARKS_SCANNED }) {
             let edge = &lane[row];
             let mut tick = |strip: &mut Strip, at: Pos2| {
-                strip.tick(at.x, tick_heights(edge, at.y), colour_of(canvas, edge));
+                strip.add(
+                    canvas.column_at(at.x),
+                    tick_heights(edge, at.y),
+                    colour_of(canvas, edge),
+                );
                 nearest.offer(row, at);
             };
             let x =

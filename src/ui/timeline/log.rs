@@ -29,10 +29,11 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
     let (lines, in_view) = (&canvas.session.plots.log.replayed.lines, lines_in_view(canvas));
     let x_of = |index: usize| canvas.x(canvas.step_at(lines[index].step as usize));
     canvas.cached(Id::unique(("log", lines.len())), rows, || {
-        let (shown, mut ticks) = (canvas.thinned(in_view.clone(), 1.0, x_of), Strip::default());
+        let (shown, mut ticks) =
+            (canvas.thinned(in_view.clone(), canvas.column_width, x_of), Strip::default());
         let next_xs = shown.iter().skip(1).map(|&(_, x)| x).chain([canvas.track.max]);
         for (&(index, x), next_x) in shown.iter().zip(next_xs) {
-            ticks.tick(x, rows.shrink(4.0), canvas.palette.text);
+            ticks.add(canvas.column_at(x), rows.shrink(4.0), canvas.palette.text);
             let room = ((next_x.min(canvas.track.max) - x - 10.0) / CHARACTER_WIDTH) as usize;
             if room >= SHORTEST_LABEL {
                 let text = shortened(&lines[index].text, room).replace('\n', " ");

@@ -172,8 +172,8 @@ fn paint_overview_marks(canvas: &Canvas<'_>, ys: Rangef) {
     let (upper, lower) =
         (Rangef::new(ys.min + 2.0, ys.center()), Rangef::new(ys.center(), ys.max - 2.0));
     for (cell, events) in canvas.events() {
-        ticks.tick(
-            cell.xs.center(),
+        ticks.add(
+            canvas.column_at(cell.xs.center()),
             upper,
             outcome_colour(palette, canvas.most_notable_event(events).1),
         );
@@ -181,13 +181,13 @@ fn paint_overview_marks(canvas: &Canvas<'_>, ys: Rangef) {
     for (_, x) in canvas.thinned(0..lanes.stalls.len(), OVERVIEW_CELL_WIDTH, |index| {
         canvas.frame_end_x(lanes.stalls[index] as usize)
     }) {
-        ticks.tick(x, lower, palette.bad);
+        ticks.add(canvas.column_at(x), lower, palette.bad);
     }
     for (index, x) in canvas.thinned(0..lanes.marks.len(), OVERVIEW_CELL_WIDTH, |index| {
         canvas.frame_end_x(lanes.marks[index].after_frame as usize)
     }) {
         let is_rewind = matches!(lanes.marks[index].kind, MarkKind::Rewind { .. });
-        ticks.tick(x, ys, if is_rewind { palette.bad } else { palette.weak });
+        ticks.add(canvas.column_at(x), ys, if is_rewind { palette.bad } else { palette.weak });
     }
     ticks.paint(&canvas.painter);
 }

@@ -22,12 +22,6 @@ impl Strip {
         }
     }
 
-    /// A line one point wide, in the column of pixels that `x` is in.
-    pub fn tick(&mut self, x: f32, ys: Rangef, colour: Color32) {
-        let left = x.floor();
-        self.add(Rangef::new(left, left + 1.0), ys, colour);
-    }
-
     pub fn paint(mut self, painter: &Painter) {
         self.close();
         painter.add(self.mesh);
