@@ -8,7 +8,7 @@ use tickscope::{Capture, RecordError, internals::StoredRun};
 use crate::{
     HOUR, Outcome,
     bodies::{aligning_filler, scattered},
-    report::{self, Goal, cpu_time, fastest, met, percentile, scaled, time},
+    report::{self, Goal, cpu_time, fastest, medians, met, percentile, scaled, time},
     saves::peak_mib,
 };
 
@@ -28,10 +28,25 @@ struct Body {
     angle: f32,
 }
 
+/// The same numbers as a game would hold them. The compiler does not inline a `serialize` that is
+/// called from two places, and that costs a capture much more than it costs postcard.
 #[derive(Serialize)]
-struct World {
+struct NestedBody {
+    position: Vector,
+    velocity: Vector,
+    angle: f32,
+}
+
+#[derive(Serialize)]
+struct Vector {
+    x: f32,
+    y: f32,
+}
+
+#[derive(Serialize)]
+struct World<B = Body> {
     filler: u32,
-    bodies: Vec<Body>,
+    bodies: Vec<B>,
 }
 
 impl World {
@@ -41,6 +56,15 @@ impl World {
             Body { x: 100.0 * x, y: 100.0 * y, vx: 10.0 * vx - 5.0, vy: 10.0 * vy, angle }
         };
         Self { filler: aligning_filler(count), bodies: (0..count as u64).map(body).collect() }
+    }
+
+    fn nested(&self) -> World<NestedBody> {
+        let nest = |&Body { x, y, vx, vy, angle }: &Body| NestedBody {
+            position: Vector { x, y },
+            velocity: Vector { x: vx, y: vy },
+            angle,
+        };
+        World { filler: self.filler, bodies: self.bodies.iter().map(nest).collect() }
     }
 
     /// They fall, spin and bounce in a box.
@@ -79,6 +103,21 @@ pub fn run() -> Outcome {
         report_size("in whole blocks", &whole, steps, rerun_bytes)?;
         read(&whole, steps)?;
     }
+    nested(&flushed)
+}
+
+fn nested(path: &Path) -> Outcome {
+    let (world, mut capture) = (World::new(2000).nested(), Capture::create(path, "bodies", 60));
+    let per_step = |add_step: &mut dyn FnMut(&World<NestedBody>)| {
+        cpu_time(|| (0..STEPS_PER_FLUSH).for_each(|_| add_step(black_box(&world))))
+            / STEPS_PER_FLUSH as u32
+    };
+    let [ours, postcard] = medians(30, |_| {
+        capture.save()?;
+        let postcard = per_step(&mut |world| drop(black_box(postcard::to_stdvec(world))));
+        Ok([per_step(&mut |world| capture.step(world)), postcard])
+    })?;
+    report::row("Capture 2000 bodies of two vectors each / postcard", ours, postcard, Goal::None);
     Ok(())
 }
 
@@ -103,7 +142,7 @@ pub fn memory() -> Outcome {
             capture.input(&(step % 60 < 20));
             capture.event(&step);
             capture.log(step);
-            capture.step(&(step / 60..).zip(&world.bodies).collect::<BTreeMap<_, _>>());
+            capture.step(&(step / 60..).zip(world.nested().bodies).collect::<BTreeMap<_, _>>());
             if step % quarter == 0 {
                 peaks.push(peak_mib()? - before);
             }
