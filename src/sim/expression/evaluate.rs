@@ -70,10 +70,14 @@ impl Reading {
     fn map(&self, mut f: impl FnMut(Option<&Value>) -> Answer<Option<Value>>) -> Answer<Self> {
         match self {
             Self::One(value) => f(value.as_ref()).map(Self::One),
-            Self::Members(members) => (members.iter())
-                .map(|member| Ok(Member { id: member.id, value: f(member.value.as_ref())? }))
-                .collect::<Answer<_>>()
-                .map(Self::Members),
+            Self::Members(members) => {
+                // Collecting results would grow the list bit by bit.
+                let mut mapped = Vec::with_capacity(members.len());
+                for member in members {
+                    mapped.push(Member { id: member.id, value: f(member.value.as_ref())? });
+                }
+                Ok(Self::Members(mapped))
+            }
         }
     }
 
@@ -366,21 +370,18 @@ impl<'a> Evaluator<'a> {
         node: &Node,
         reading: &Reading,
     ) -> Answer<Option<Value>> {
-        let members: Vec<Option<&Value>> = match reading {
-            Reading::Members(members) => {
-                members.iter().map(|member| member.value.as_ref()).collect()
-            }
+        let (members, children) = match reading {
+            Reading::Members(members) => (&members[..], &[][..]),
             Reading::One(None) => return Ok(None),
             Reading::One(Some(value)) if value.is_empty_option() => return Ok(None),
             Reading::One(Some(Value::Group(group))) if aggregate == Aggregate::Count => {
                 return Ok(Some(Value::Int(group.children.len() as i128)));
             }
-            Reading::One(Some(Value::Group(group))) => {
-                group.children.iter().map(|(_, it)| Some(it)).collect()
-            }
+            Reading::One(Some(Value::Group(group))) => (&[][..], &group.children[..]),
             Reading::One(Some(value)) => return Err(self.wrong_type(node, value, "a collection")),
         };
-        let members = members.into_iter();
+        let members = (members.iter().map(|member| member.value.as_ref()))
+            .chain(children.iter().map(|(_, child)| Some(child)));
         let truths =
             || members.clone().map(|value| self.truth(node, value)).collect::<Answer<Vec<_>>>();
         let numbers = || {
