@@ -8,16 +8,8 @@ use super::{
     run::KEYFRAME_BYTES,
 };
 use crate::{
-    files::{
-        error::FileError,
-        kind::FileKind,
-        recording,
-        scenario::{Overrides, Scenario},
-    },
-    history::{
-        replay::{Halt, Replayer},
-        run::Run,
-    },
+    files::{error::FileError, kind::FileKind, recording, scenario::Scenario},
+    history::{replay::Halt, run::Run},
     sim::host::Host,
 };
 
@@ -39,11 +31,7 @@ pub fn open_recording(path: &Path) -> Result<Run, Failure> {
 pub fn play_scenario(hosts: &[Host], text: &str) -> Result<(Run, Option<Halt>), String> {
     let scenario = Scenario::parse(text).map_err(|error| error.to_string())?;
     let host = scenario.sim.as_ref().map_or(Ok(&hosts[0]), |name| Host::named(hosts, name))?;
-    let config = scenario.config.as_deref().unwrap_or(host.built_in_config);
-    let mut replayer = Replayer::new(host.clone(), scenario.seed, KEYFRAME_BYTES);
-    let mut branch = replayer.begin(config.into()).map_err(|halt| halt.to_string())?;
-    let outcome = metered("Playing", |done| {
-        scenario.play(&mut replayer, &mut branch, Overrides::default(), done)
-    })?;
+    let (_, branch, outcome) =
+        metered("Playing", |done| scenario.play_anew(host, KEYFRAME_BYTES, done))?;
     Ok((Run::new(scenario.seed, branch), outcome.halt))
 }

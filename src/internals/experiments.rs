@@ -9,7 +9,7 @@ use crate::{
         shrink::shrink,
         why::{Press, explain},
     },
-    files::scenario::{Overrides, Scenario, write_shrunk},
+    files::scenario::{Scenario, write_shrunk},
     history::{job::Progress, keyframes::DEFAULT_BUDGET_BYTES, replay::Replayer, run::Run},
     sim::{Game, expression::Wanted, host::Host},
 };
@@ -17,10 +17,10 @@ use crate::{
 impl Played {
     /// A run that a scenario played.
     pub fn by_scenario<G: Game>(text: &str) -> Outcome<Self> {
-        let mut replayer = Replayer::new(Host::of::<G>(), 0, DEFAULT_BUDGET_BYTES);
-        let (scenario, mut branch) = (Scenario::parse(text)?, replayer.begin(G::CONFIG.into())?);
-        scenario.play(&mut replayer, &mut branch, Overrides::default(), &Progress::default())?;
-        Ok(Self { run: Run::new(0, branch), replayer })
+        let (scenario, host) = (Scenario::parse(text)?, Host::of::<G>());
+        let (replayer, branch, _) =
+            scenario.play_anew(&host, DEFAULT_BUDGET_BYTES, &Progress::default())?;
+        Ok(Self { run: Run::new(scenario.seed, branch), replayer })
     }
 
     /// Fills the whole card for the first press from `step` on. Returns whether the press works.

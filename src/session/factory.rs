@@ -16,11 +16,7 @@ use super::{
 use crate::{
     analysis::story::EdgeRef,
     files::{
-        error::FileError,
-        kind::file_title,
-        recording,
-        recovery::UnsavedRun,
-        scenario::{Overrides, Scenario},
+        error::FileError, kind::file_title, recording, recovery::UnsavedRun, scenario::Scenario,
     },
     history::{
         branch::Branch,
@@ -153,11 +149,8 @@ impl SessionFactory {
             Some(name) => Host::named(&self.hosts, name)?,
             None => fallback,
         };
-        let config = scenario.config.as_deref().unwrap_or(host.built_in_config);
-        host.parse_config(config).map_err(|error| format!("its config: {error}"))?;
-        let mut replayer = Replayer::new(host.clone(), scenario.seed, self.keyframe_bytes);
-        let mut branch = replayer.begin(config.into())?;
-        let outcome = scenario.play(&mut replayer, &mut branch, Overrides::default(), progress)?;
+        let (replayer, branch, outcome) =
+            scenario.play_anew(host, self.keyframe_bytes, progress)?;
 
         let cursor = outcome.moment.unwrap_or(Cursor::at_end(&branch));
         let selected = last_press(&branch, cursor.frame);

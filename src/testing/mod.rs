@@ -20,13 +20,8 @@ pub use self::hunt::assert_hunt_finds_nothing;
 pub use self::replay::{Replay, replay};
 use crate::{
     analysis::check::{Divergence, verify},
-    files::{
-        error::FileError,
-        recording,
-        scenario::{Overrides, Scenario},
-        text::read_ron,
-    },
-    history::{job::Progress, replay::Replayer},
+    files::{error::FileError, recording, scenario::Scenario, text::read_ron},
+    history::job::Progress,
     sim::{
         Game,
         host::{Host, host_for},
@@ -82,12 +77,8 @@ fn check_scenario(host: Host, path: &Path) -> Result<(), Report> {
     let refused = |cause: &dyn std::fmt::Display| unusable(FileError::new(path, cause));
     let text = read_ron(path).map_err(unusable)?;
     let scenario = Scenario::parse(&text).map_err(|error| refused(&error))?;
-    let config = scenario.config.as_deref().unwrap_or(host.built_in_config);
-    let mut replayer = Replayer::new(host, scenario.seed, KEYFRAME_BYTES);
-    let mut branch = replayer.begin(config.into()).map_err(|halt| refused(&halt))?;
-    let outcome =
-        scenario.play(&mut replayer, &mut branch, Overrides::default(), &Progress::default());
-    let outcome = outcome.map_err(|cause| refused(&cause))?;
+    let played = scenario.play_anew(&host, KEYFRAME_BYTES, &Progress::default());
+    let (_, branch, outcome) = played.map_err(|cause| refused(&cause))?;
 
     let mut lines = outcome.failures;
     lines.extend(outcome.halt.map(|halt| halt.to_string()));

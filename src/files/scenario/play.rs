@@ -19,6 +19,7 @@ use crate::{
     },
     sim::{
         expression::{Expression, ExpressionError, Wanted, event_kind, is_event},
+        host::Host,
         spelling::is_misspelling,
         tree::Value,
     },
@@ -80,6 +81,21 @@ fn in_item(number: usize, cause: impl Display) -> String {
 }
 
 impl Scenario {
+    /// Plays it from the start, with its own seed and config.
+    pub fn play_anew(
+        &self,
+        host: &Host,
+        keyframe_bytes: usize,
+        progress: &Progress,
+    ) -> Result<(Replayer, Branch, ScenarioOutcome), String> {
+        let config = self.config.as_deref().unwrap_or(host.built_in_config);
+        host.parse_config(config).map_err(|error| format!("its config: {error}"))?;
+        let mut replayer = Replayer::new(host.clone(), self.seed, keyframe_bytes);
+        let mut branch = replayer.begin(config.into()).map_err(|halt| halt.to_string())?;
+        let outcome = self.play(&mut replayer, &mut branch, Overrides::default(), progress)?;
+        Ok((replayer, branch, outcome))
+    }
+
     /// Plays it on `branch`, which is at step 0. An error is a mistake in the scenario.
     pub fn play(
         &self,
