@@ -76,7 +76,9 @@ fn latency(bodies: usize) -> Outcome {
     let game = thread::spawn(move || play(&path, bodies, &sender));
 
     let (mut times, mut waiting, start) = (Vec::new(), Vec::new(), Instant::now());
-    while (times.len() as u64) < scaled(STEPS) {
+    // The steps before the first picture wait for the window to open the run, and count apart.
+    let (mut opening, mut shown_steps) = (None, 0);
+    while shown_steps < scaled(STEPS) {
         if start.elapsed() > 10 * STEPS as u32 * GAME_FRAME {
             return Err("the steps did not arrive".into());
         }
@@ -87,7 +89,11 @@ fn latency(bodies: usize) -> Outcome {
         let shown = window.get_by_label("Scrubber").accesskit_node().numeric_value();
         waiting.extend(steps.try_iter());
         let is_shown = |(step, _): &mut (u64, Instant)| is_linked && Some(*step as f64) <= shown;
-        times.extend(waiting.extract_if(.., is_shown).map(|(_, made_at)| shown_at - made_at));
+        for (_, made_at) in waiting.extract_if(.., is_shown) {
+            let (opened_at, _) = *opening.get_or_insert((shown_at, shown_at - made_at));
+            times.extend((made_at > opened_at).then(|| shown_at - made_at));
+            shown_steps += 1;
+        }
         let into_frame = start.elapsed().as_nanos() % WINDOW_FRAME.as_nanos();
         thread::sleep(WINDOW_FRAME - Duration::from_nanos(into_frame as u64));
     }
@@ -95,9 +101,11 @@ fn latency(bodies: usize) -> Outcome {
     let work = format!("From a linked step of {bodies} bodies to its picture, 99%");
     report::alone(&work, percentile(&mut times, 99), GOAL);
     let cost = percentile(&mut game.join().map_err(|_| "the game panicked")?, 50);
+    let (_, first) = opening.ok_or("no step was shown")?;
     let (median, worst) = (percentile(&mut times, 50), percentile(&mut times, 100));
     report::note(&format!(
-        "median {median:.2?}, worst {worst:.2?}; a frame costs the game's thread {cost:.2?}"
+        "median {median:.2?}, worst {worst:.2?}, the first step {first:.2?}; a frame costs the \
+         game's thread {cost:.2?}"
     ));
     Ok(())
 }

@@ -262,11 +262,12 @@ pub fn scan(
     }
     let steps_back = expression.steps_back();
     let read = first.saturating_sub(steps_back) as usize..end as usize;
-    let mut execs = read.map(|step| branch.lanes.exec_of(step as u64));
-    let (mut result, mut last_unreadable) = (Ok(()), None);
+    let mut execs = read.clone().map(|step| branch.lanes.exec_of(step as u64));
+    let (mut result, mut last_unreadable, mut next_step) = (Ok(()), None, read.start as u64);
     let has_game = sources.game().is_ok();
-    sources.of(branch)?.scan(branch, &mut execs, progress, &mut |exec, state| {
-        let step = branch.lanes.exec(exec).step.into();
+    sources.of(branch)?.scan(branch, &mut execs, progress, &mut |_, state| {
+        let step = next_step;
+        next_step += 1;
         match state {
             Some(state) => evaluator.fields.read(step, &**state)?,
             None if has_game => last_unreadable = Some(step),

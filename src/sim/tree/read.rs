@@ -84,12 +84,16 @@ impl Sink for PathFinder<'_> {
         self.builder.tree.is_some()
     }
 
+    #[inline]
     fn leaf(&mut self, position: &WalkPosition<'_>, value: impl FnOnce() -> Value) {
-        if self.has_arrived(position) {
+        if position.depth == self.path.0.len() {
+            self.builder.tree = Some(value());
+        } else if self.has_arrived(position) {
             self.builder.leaf(position, value);
         }
     }
 
+    #[inline]
     fn open(
         &mut self,
         position: &WalkPosition<'_>,
@@ -101,6 +105,7 @@ impl Sink for PathFinder<'_> {
         }
     }
 
+    #[inline]
     fn close(&mut self, position: &WalkPosition<'_>, timer: Option<Timer>) {
         if self.has_arrived(position) {
             self.builder.close(position, timer);
