@@ -35,6 +35,13 @@ pub enum SessionError {
 }
 
 impl SessionError {
+    /// For a branch that holds the input of a step that failed.
+    pub fn ends_before(halt: &Halt) -> Self {
+        Self::GameStopped(format!(
+            "This run ends just before {halt}.\nA step forward from its end repeats that."
+        ))
+    }
+
     /// The person asked for this, so it is not shown as an error.
     pub fn is_cancelled(&self) -> bool {
         matches!(self, Self::Job(JobError::Cancelled) | Self::Halt(Halt::Cancelled))

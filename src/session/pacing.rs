@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use super::{
-    context::SessionContext, document::Document, error::CommandResult, jobs::JobSlot,
+    context::SessionContext,
+    document::Document,
+    error::{CommandResult, SessionError},
+    jobs::JobSlot,
     transport::Transport,
 };
 use crate::{
@@ -88,8 +91,11 @@ impl Pacing {
             PacingCommand::Open(schedule) => {
                 let trial = self.trials.iter().find(|trial| trial.schedule == schedule);
                 let trial = trial.filter(|trial| trial.outcome != PacingOutcome::Unknown);
-                let branch = trial.ok_or("The game has not played that schedule.")?.branch.clone();
-                cx.document.fork(&format!("At {}", schedule.label()), branch);
+                let trial = trial.ok_or("The game has not played that schedule.")?;
+                cx.document.fork(&format!("At {}", schedule.label()), trial.branch.clone());
+                if let PacingOutcome::Stops(halt) = &trial.outcome {
+                    return Err(SessionError::ends_before(halt));
+                }
             }
         }
         Ok(())

@@ -107,9 +107,7 @@ impl ReplayCheck {
             Some(CheckOutcome::UpToFault(halt)) => {
                 // The pilot would add presses to those that the failed step is waiting with.
                 transport.pilot_plays &= transport.is_live();
-                Err(SessionError::GameStopped(format!(
-                    "This run ends just before {halt}.\nA step forward from its end repeats that."
-                )))
+                Err(SessionError::ends_before(&halt))
             }
         }
     }

@@ -5,9 +5,9 @@ use egui_kittest::kittest::Queryable;
 
 use super::window::{Window, launch};
 use crate::{
-    fixtures::{fresh_platformer_hashes, platformer, turret},
+    fixtures::{brittle::brittle, fresh_platformer_hashes, platformer, turret},
     history::log::Control,
-    session::{HuntCommand, SelectCommand},
+    session::{HuntCommand, PacingCommand, SelectCommand},
     sim::host::{ActionIndex, Host},
     ui::{
         command::{FileCommand, ViewCommand},
@@ -138,6 +138,18 @@ fn a_panic_has_a_button_that_shrinks_it_to_a_scenario() {
 
     let failed = open(turret(), r#"Until(3), Expect("distance < 0")"#);
     assert!(failed.shows("The scenario fails") && !failed.shows("Shrink"));
+}
+
+#[test]
+fn a_panic_at_another_frame_rate_can_be_shrunk() {
+    let script = r#"Until(1), Press("Knock"), Until(2), Press("Lean"), Until(30)"#;
+    let mut window =
+        open_text(brittle(), &format!(r#"(config: "(breaks: Step)", script: [{script}])"#));
+    window.send(PacingCommand::Add("10".into()));
+    window.send(PacingCommand::Open("10".parse().unwrap()));
+    window.assert_shows("This run ends just before step 1: the game panicked");
+    window.click("Shrink");
+    window.assert_shows("to 1 step and 2 presses, after which the game panicked");
 }
 
 #[test]
