@@ -13,7 +13,7 @@ const LINE_WIDTH: f32 = 1.5;
 /// whole length. A few steep edges look better as a line.
 const NOISY_TRAVEL: f32 = 2.0;
 /// Bars replace a line only if none would be wider than this.
-const WIDEST_BAR: f32 = 2.0;
+const WIDEST_BAR: f32 = 4.0;
 
 /// Lines as `Series::lines` gives them: about two points a pixel, broken at gaps.
 pub struct Curve {
@@ -102,7 +102,7 @@ fn is_noise(line: &[Pos2]) -> bool {
     let steep = strides().filter(|stride| stride.y.abs() > 1.0).count();
     travel.y > NOISY_TRAVEL * travel.x
         && 3 * steep > line.len()
-        && strides().all(|stride| stride.x.abs() <= WIDEST_BAR)
+        && line.array_windows().all(|[from, _, to]| (to.x - from.x).abs() <= WIDEST_BAR)
 }
 
 /// A zigzag this tight looks the same as a bar for each pixel, at a fraction of the triangles.
@@ -134,6 +134,12 @@ mod tests {
         assert!(is_noise(&line));
         assert!(line.iter().all(|&point| bars.iter().any(|bar| bar.contains(point))));
         assert!(bars.array_windows().all(|[left, right]| left.intersects(*right)));
+    }
+
+    #[test]
+    fn the_lowest_and_highest_of_wide_columns_make_a_band() {
+        let column = |at: f32| [Pos2::new(3.0 * at, 0.0), Pos2::new(3.0 * at + 2.99, 50.0)];
+        assert!(is_noise(&Vec::from_iter((0..100_u16).map(f32::from).flat_map(column))));
     }
 
     #[test]

@@ -173,7 +173,11 @@ fn paint_overview_marks(canvas: &Canvas<'_>, ys: Rangef) {
         (Rangef::new(ys.min + 2.0, ys.center()), Rangef::new(ys.center(), ys.max - 2.0));
     for (cell, events) in canvas.events() {
         ticks.add(
-            canvas.column_at(cell.xs.center()),
+            if events.len() > 1 && cell.first != cell.last {
+                cell.xs
+            } else {
+                canvas.column_at(cell.xs.center())
+            },
             upper,
             outcome_colour(palette, canvas.most_notable_event(events).1),
         );
