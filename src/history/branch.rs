@@ -1,6 +1,6 @@
 //! One line of play: a log, what the driver made of it, and what the game did.
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
 pub use super::limits::*;
 use super::{
@@ -131,6 +131,15 @@ impl Branch {
     /// That of `frame`, without a copy of its edges.
     pub fn alpha(&self, frame: usize) -> Option<f32> {
         self.log.alpha_at(self.lanes.frames.get(frame).filter(|_| frame > 0)?.entry as usize)
+    }
+
+    /// The events of those steps of the line that have run, each with its step.
+    pub fn events_in(&self, steps: RangeInclusive<u64>) -> impl Iterator<Item = (u64, &str)> {
+        let Self { lanes, results, .. } = self;
+        (*steps.start()..=lanes.steps().min(*steps.end())).flat_map(|step| {
+            let events = results.events.range(results.events_of(lanes.exec_of(step)));
+            events.map(move |event| (step, &*event.name))
+        })
     }
 
     /// The recorded hash of a step of the line.

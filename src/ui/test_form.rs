@@ -1,18 +1,19 @@
 //! "Save as a test": the dialog in which the person chooses what the test asserts.
 
-use egui::{Button, Context, Id, Modal, ScrollArea};
+use egui::{Button, Context, Id, Modal, ScrollArea, Ui};
 
 use super::{
     command::{FileCommand, Purpose, ViewCommand},
     context::PanelContext,
     focus::FollowFocus,
+    theme::Palette,
     widgets::{ExpressionField, weak_note},
 };
 use crate::{
-    files::scenario::Expectation,
+    files::scenario::{Expectation, TestConfig},
     history::{branch::Branch, cursor::Cursor},
-    session::Session,
-    sim::expression::Wanted,
+    session::{Session, describe_change},
+    sim::{config::changed_fields, expression::Wanted},
     words::grouped,
 };
 
@@ -22,6 +23,9 @@ pub struct TestForm {
     pub cursor: Cursor,
     /// Each with whether it is chosen.
     proposals: Vec<(Expectation, bool)>,
+    pub config: TestConfig,
+    /// How the run's config differs from the game's, if it does.
+    tuning: Option<String>,
     field: ExpressionField,
 }
 
@@ -36,7 +40,13 @@ impl TestForm {
         let proposed = Expectation::near(&branch, ghost, cursor).into_iter().chain(watches);
         let mut proposals: Vec<_> = proposed.map(|expectation| (expectation, true)).collect();
         proposals.push((Expectation::Hash, proposals.is_empty()));
-        Self { branch, cursor, proposals, field: ExpressionField::default() }
+        let (own, game) = (&branch.lanes.configs[0], session.context.sources.game());
+        let built_in = game.as_ref().ok().map(|game| game.host.built_in_config);
+        let tuning = (built_in.filter(|it| !changed_fields(it, own).is_empty()))
+            .map(|built_in| describe_change(built_in, own));
+        let is_built_in = built_in.is_some() && tuning.is_none();
+        let config = if is_built_in { TestConfig::BuiltIn } else { TestConfig::Copied };
+        Self { branch, cursor, proposals, config, tuning, field: ExpressionField::default() }
     }
 
     pub fn chosen(&self) -> Vec<Expectation> {
@@ -57,6 +67,7 @@ impl TestForm {
             });
             let is_entered = self.field.show(ui, cx.session, "Another condition", "Another condition, such as player.grounded", Wanted::Condition);
             self.field.show_problem(ui);
+            self.show_config(ui);
             let is_typed = self.field.checked().is_some();
             let can_save = is_typed || self.field.text.trim().is_empty() && !self.chosen().is_empty();
             let buttons = ui.horizontal(|ui| [ui.add_enabled(can_save, Button::new("Save…")), ui.button("Cancel")]);
@@ -71,5 +82,29 @@ impl TestForm {
         cx.out
             .send_if(is_saved || is_cancelled || modal.should_close(), ViewCommand::Overlay(None));
         cx.out.send_if(is_saved, FileCommand::Ask(Purpose::SaveScenario));
+    }
+
+    /// A test with a copy of a tuned config passes, whether or not the game ever gets that config.
+    fn show_config(&mut self, ui: &mut Ui) {
+        ui.separator();
+        ui.horizontal(|ui| {
+            ui.label("It plays under");
+            ui.radio_value(&mut self.config, TestConfig::BuiltIn, "the game's config");
+            ui.radio_value(&mut self.config, TestConfig::Copied, "a copy of this run's");
+        });
+        let warning = match (self.config, &self.tuning) {
+            _ if self.branch.lanes.configs.len() > 1 => {
+                "This run changes its config on the way, and the test does too.".into()
+            }
+            (TestConfig::BuiltIn, None) => return,
+            (TestConfig::Copied, None) => "No change to the game's config can make it fail.".into(),
+            (TestConfig::Copied, Some(tuning)) => {
+                format!("It passes even if the game never gets this change: {tuning}.")
+            }
+            (TestConfig::BuiltIn, Some(tuning)) => {
+                format!("It may fail until the game has this change: {tuning}.")
+            }
+        };
+        ui.colored_label(Palette::of(ui).warning, warning);
     }
 }

@@ -1,6 +1,7 @@
 //! What a test that is saved from a run can assert, and what is worth proposing.
 
 use std::{
+    collections::BTreeSet,
     fmt::{self, Display},
     ops::RangeInclusive,
 };
@@ -18,7 +19,7 @@ const MAX_EVENTS: usize = 12;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expectation {
     Event(u64, String),
-    NoEvent(u64, String),
+    NoEvent(RangeInclusive<u64>, String),
     /// An expression that is true at the cursor.
     Condition(String),
     /// The whole state at the cursor is the same.
@@ -26,16 +27,18 @@ pub enum Expectation {
 }
 
 impl Expectation {
+    /// The last step that it needs, unless that is the cursor's.
     pub(super) fn step(&self) -> Option<u64> {
-        match *self {
-            Self::Event(step, _) | Self::NoEvent(step, _) => Some(step),
+        match self {
+            Self::Event(step, _) => Some(*step),
+            Self::NoEvent(steps, _) => Some(*steps.end()),
             Self::Condition(_) | Self::Hash => None,
         }
     }
 
     /// The events nearest to the cursor, in order. An event that only `ghost` sent there is
-    /// expected to stay away.
-    pub fn near(branch: &Branch, ghost: Option<&Branch>, cursor: Cursor) -> Vec<Self> {
+    /// expected in none of those steps.
+    pub fn near<'a>(branch: &'a Branch, ghost: Option<&'a Branch>, cursor: Cursor) -> Vec<Self> {
         let (lanes, here) = (&branch.lanes, cursor.step(&branch.lanes));
         if !lanes.is_on_line(cursor.exec) {
             let events = branch.results.events.range(branch.results.events_of(cursor.exec));
@@ -43,16 +46,16 @@ impl Expectation {
         }
         let reach = NEARBY_SECONDS * u64::from(branch.info.steps_per_second);
         let steps = here.saturating_sub(reach)..=(here + reach).min(lanes.steps());
-        let sent: Vec<_> = events_in(branch, steps.clone()).collect();
-        let gone = (ghost.into_iter().flat_map(|ghost| events_in(ghost, steps.clone())))
-            .filter(|(_, name)| sent.iter().all(|(_, sent)| event_kind(sent) != event_kind(name)))
-            .map(|(step, name)| Self::NoEvent(step, event_kind(name).into()));
-        let mut near: Vec<Self> =
-            sent.iter().map(|&(step, name)| Self::Event(step, name.into())).chain(gone).collect();
-        near.sort_by_key(|it| it.step().map(|step| step.abs_diff(here)));
-        near.truncate(MAX_EVENTS);
-        near.sort_by_key(Self::step);
-        near
+        let kinds_in = |branch: &'a Branch| -> BTreeSet<&str> {
+            branch.events_in(steps.clone()).map(|(_, name)| event_kind(name)).collect()
+        };
+        let gone = &ghost.map(kinds_in).unwrap_or_default() - &kinds_in(branch);
+        let mut sent: Vec<_> = branch.events_in(steps.clone()).collect();
+        sent.sort_by_key(|(step, _)| step.abs_diff(here));
+        sent.truncate(MAX_EVENTS);
+        sent.sort_by_key(|(step, _)| *step);
+        let sent = sent.into_iter().map(|(step, name)| Self::Event(step, name.into()));
+        sent.chain(gone.into_iter().map(|kind| Self::NoEvent(steps.clone(), kind.into()))).collect()
     }
 
     /// The condition that the expression `text` has `value`. A float may be off by about 1 %.
@@ -78,19 +81,18 @@ impl Expectation {
     }
 }
 
-fn events_in(branch: &Branch, steps: RangeInclusive<u64>) -> impl Iterator<Item = (u64, &str)> {
-    let Branch { lanes, results, .. } = branch;
-    steps.filter(|&step| step <= lanes.steps()).flat_map(|step| {
-        let events = results.events.range(results.events_of(lanes.exec_of(step)));
-        events.map(move |event| (step, &*event.name))
-    })
-}
-
 impl Display for Expectation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Event(step, name) => write!(f, "Step {} sends {name}", grouped(*step)),
-            Self::NoEvent(step, name) => write!(f, "Step {} sends no {name}", grouped(*step)),
+            Self::NoEvent(steps, name) => {
+                write!(
+                    f,
+                    "Steps {} to {} send no {name}",
+                    grouped(*steps.start()),
+                    grouped(*steps.end())
+                )
+            }
             Self::Condition(text) => f.write_str(text),
             Self::Hash => f.write_str("The whole state has the same hash"),
         }

@@ -24,13 +24,16 @@ pub fn write_scenario(
     let (step, results) = (cursor.step(&branch.lanes), &branch.results);
     let events = results.events.range(results.events_of(cursor.exec));
     let events = events.map(|event| Expectation::Event(step, event.name.to_string()));
-    write_expecting(
-        branch,
-        seed,
-        cursor,
-        name,
-        &events.chain([Expectation::Hash]).collect::<Vec<_>>(),
-    )
+    let expectations: Vec<_> = events.chain([Expectation::Hash]).collect();
+    write_expecting(branch, seed, cursor, name, &expectations, TestConfig::Copied)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TestConfig {
+    /// The scenario holds the config that the run started with.
+    Copied,
+    /// It plays under whatever config the game is built with.
+    BuiltIn,
 }
 
 /// As `write_scenario`, with these expectations. It plays on after the cursor if one is of a later step.
@@ -40,6 +43,7 @@ pub fn write_expecting(
     cursor: Cursor,
     name: &str,
     expectations: &[Expectation],
+    config: TestConfig,
 ) -> Result<String, String> {
     let here = cursor.step(&whole.lanes);
     let step = expectations.iter().filter_map(Expectation::step).fold(here, u64::max);
@@ -67,7 +71,9 @@ pub fn write_expecting(
     let mut script = script_with(&branch, &schedule, entries, at_cursor)?;
     script.extend(expectations.iter().filter_map(|expectation| match expectation.clone() {
         Expectation::Event(step, name) => Some(Line::ExpectEvent(step, name)),
-        Expectation::NoEvent(step, name) => Some(Line::ExpectNoEvent(step, name)),
+        Expectation::NoEvent(steps, name) => {
+            Some(Line::ExpectNoEventIn(*steps.start(), *steps.end(), name))
+        }
         Expectation::Condition(_) | Expectation::Hash => None,
     }));
 
@@ -77,7 +83,7 @@ pub fn write_expecting(
         about: format!("A run up to step {step}."),
         seed,
         frames: Some(schedule.to_string()),
-        config: Some(branch.lanes.configs[0].to_string()),
+        config: (config == TestConfig::Copied).then(|| branch.lanes.configs[0].to_string()),
         script,
     };
     text_of(&scenario)

@@ -14,7 +14,7 @@ mod tests;
 
 pub use expectation::Expectation;
 #[cfg(feature = "debugger")]
-pub use from_run::{write_expecting, write_scenario};
+pub use from_run::{TestConfig, write_expecting, write_scenario};
 pub use from_shrunk::write_shrunk;
 pub use play::Overrides;
 #[cfg(feature = "debugger")]

@@ -227,6 +227,9 @@ impl ScriptPlayer<'_> {
             Line::ExpectNoEvent(step, name) => {
                 self.expect_event(*step, name, "no ", <[_]>::is_empty)?
             }
+            Line::ExpectNoEventIn(first, last, name) => {
+                self.expect_no_event_in(*first, *last, name)?
+            }
             Line::ExpectLost(step, name) => {
                 self.expect_event(*step, name, "a lost ", |found| {
                     found.contains(&EventOutcome::Lost)
@@ -396,6 +399,22 @@ impl ScriptPlayer<'_> {
             &format!("expected {article}{name}, but it sent {sent}"),
         );
         Ok(())
+    }
+
+    fn expect_no_event_in(&mut self, first: u64, last: u64, name: &str) -> Result<(), Stop> {
+        self.check_has_run(last)?;
+        if first > last {
+            return Err(invalid(format!("step {first} comes after step {last}")));
+        }
+        let first_with = |is_it: &dyn Fn(&str) -> bool| {
+            self.branch
+                .events_in(first..=last)
+                .find(|(_, event)| is_it(event))
+                .map(|(step, _)| step)
+        };
+        let step = first_with(&|event| is_event(event, name))
+            .or_else(|| first_with(&|event| is_misspelling(name, event_kind(event))));
+        self.expect_event(step.unwrap_or(last), name, "no ", <[_]>::is_empty)
     }
 
     fn record_expectation(&mut self, is_met: bool, step: u64, failure: &str) {

@@ -92,6 +92,8 @@ pub enum Line {
     ExpectHash(String),
     ExpectEvent(u64, String),
     ExpectNoEvent(u64, String),
+    /// No step from the first to the second sent it.
+    ExpectNoEventIn(u64, u64, String),
     /// The step sent the event, but it was held back although it was new.
     ExpectLost(u64, String),
 }

@@ -1,4 +1,6 @@
-use super::{Expectation, Overrides, Scenario, ScenarioOutcome, write_expecting, write_scenario};
+use super::{
+    Expectation, Overrides, Scenario, ScenarioOutcome, TestConfig, write_expecting, write_scenario,
+};
 use crate::{
     files::recording,
     fixtures::{begin, hosts, piloted, racer, scripted, toy},
@@ -150,6 +152,14 @@ fn a_recording_and_a_scenario_saved_from_a_run_remember_its_clock() {
 }
 
 #[test]
+fn an_event_in_any_of_the_steps_fails_where_it_is_sent() {
+    let script = r#"Until(3), Tap("Hit"), Until(9), ExpectNoEventIn(5, 9, "Hit"), ExpectNoEventIn(1, 9, "Hit")"#;
+    let (_, _, outcome) = scripted(toy(), "60", script);
+    assert_eq!(outcome.expectations_met, 1);
+    assert_eq!(outcome.failures, ["step 4: expected no Hit, but it sent Hit (delivered)"]);
+}
+
+#[test]
 fn proposed_expectations_are_met_from_any_cursor_even_inside_a_frame() {
     let (_, branch, _) =
         scripted(toy(), "20", r#"Until(3), Tap("Hit"), Until(9), Tap("Fuse"), Until(15)"#);
@@ -158,7 +168,7 @@ fn proposed_expectations_are_met_from_any_cursor_even_inside_a_frame() {
         let cursor = Cursor::on_step(&branch.lanes, step);
         let mut expectations = Expectation::near(&branch, Some(&ghost), cursor);
         let texts: Vec<String> = expectations.iter().map(ToString::to_string).collect();
-        assert_eq!(texts, ["Step 4 sends Hit", "Step 10 sends Fuse", "Step 13 sends no Trap"]);
+        assert_eq!(texts, ["Step 4 sends Hit", "Step 10 sends Fuse", "Steps 0 to 15 send no Trap"]);
         let values = [
             ("x * -123.4", Value::F64(step as f64 * -123.4)),
             ("step", Value::Int(step.into())),
@@ -167,7 +177,8 @@ fn proposed_expectations_are_met_from_any_cursor_even_inside_a_frame() {
         expectations
             .extend(values.iter().map(|(text, value)| Expectation::of_value(text, value).unwrap()));
         expectations.push(Expectation::Hash);
-        let text = write_expecting(&branch, 0, cursor, "chosen", &expectations).unwrap();
+        let text = write_expecting(&branch, 0, cursor, "chosen", &expectations, TestConfig::Copied)
+            .unwrap();
         let (_, outcome) = play(&toy(), &text, Overrides::default());
         assert_eq!(outcome.expectations_met, 7, "{outcome:?}\n{text}");
     }

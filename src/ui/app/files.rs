@@ -98,12 +98,13 @@ impl App {
             FileCommand::SaveAs(path) | FileCommand::Overwrite(path) => self.save_run(path)?,
             FileCommand::SaveScenario(path) => {
                 let form = self.test_form.take().unwrap_or_else(|| TestForm::new(&self.session));
-                let (seed, chosen, TestForm { branch, cursor, .. }) =
+                let (seed, chosen, TestForm { branch, cursor, config, .. }) =
                     (self.session.run.seed, form.chosen(), form);
                 self.export_with(path, move |path, _| {
                     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-                    let text = scenario::write_expecting(&branch, seed, cursor, &name, &chosen)
-                        .map_err(|cause| FileError::new(path, cause))?;
+                    let text =
+                        scenario::write_expecting(&branch, seed, cursor, &name, &chosen, config)
+                            .map_err(|cause| FileError::new(path, cause))?;
                     atomic::replace(path, |file| writeln!(file, "{text}"))
                 })?;
             }

@@ -102,6 +102,21 @@ fn the_goal_of_a_press_can_be_changed() {
 }
 
 #[test]
+fn a_test_of_a_tuned_fix_can_fail_until_the_game_has_that_config() {
+    let (mut window, folder) = (open(platformer(), LATE_JUMP), tempfile::tempdir().unwrap());
+    window.click_containing("jump.coyote_ms is 101, not 100");
+    window.choose("File", "Save as a test…");
+    window.assert_shows(
+        "It passes even if the game never gets this change: jump.coyote_ms 100 → 101",
+    );
+    window.click("the game's config");
+    window.click("Save…");
+    let path = folder.path().join("fix.ron");
+    window.answer_with_path(&path);
+    Window::open(&[&path]).assert_shows("step 53: expected no Hurt");
+}
+
+#[test]
 fn a_hit_is_explained_and_shrunk() {
     let script = r#"Tap("Jump"), Until(60), Press("Left"), Until(200)"#;
     let mut window = open(platformer(), script);

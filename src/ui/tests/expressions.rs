@@ -156,6 +156,8 @@ fn a_saved_test_asserts_what_was_chosen_and_survives_other_tuning() {
     window.enter("Another condition", "respawns == 0");
     window.harness.get_by_label_contains("sends Landed").click();
     window.settle();
+    window.click("a copy of this run's");
+    window.assert_shows("No change to the game's config can make it fail.");
     window.click("Save…");
     let path = folder.path().join("test.ron");
     window.answer_with_path(&path);
