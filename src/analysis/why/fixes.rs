@@ -1,6 +1,6 @@
 //! Finds the single changes to the config or the state that make a press work.
 
-use std::{cell::LazyCell, sync::Arc};
+use std::{cell::LazyCell, collections::HashSet, sync::Arc};
 
 use super::{Goal, PressTrials, reach};
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     },
     sim::{
         config::{Setting, SettingKind},
-        expression::Checked,
+        expression::{Checked, event_kind},
         host::{Config, Fault},
         tree::{Path, Timer, Value},
     },
@@ -35,7 +35,12 @@ pub struct Fix {
     /// If the field is a timer, its value is its steps to go.
     pub timer: Option<Timer>,
     pub change: Change,
+    pub side_effect: SideEffect,
 }
+
+/// The last event before the press of a kind that the run does not send in those steps. A fix may work
+/// only because the player dies first.
+pub type SideEffect = Option<(u64, Arc<str>)>;
 
 #[derive(Clone, Debug)]
 pub enum ConfigFixes {
@@ -57,12 +62,20 @@ impl ConfigFixes {
     }
 }
 
-/// Plays `trial` up to the press, and tests the press from there.
-fn works_from(trials: &PressTrials<'_>, mut trial: Trial, goal: &Goal) -> bool {
-    let (mut trials, step) = (trials.clone(), trials.press.step);
-    let played = (trial.step + 1..step).try_for_each(|_| trials.advance(&mut trial, Some(step)));
-    let found = played.and_then(|()| trials.compare(&trial, goal.steps_to_follow(trials.branch)));
-    found.is_ok_and(|found| goal.is_met(&found, trials.next_press))
+/// Plays `trial` up to the press, and tests the press from there. `None` if it does not work.
+fn works_from(trials: &PressTrials<'_>, mut trial: Trial, goal: &Goal) -> Option<SideEffect> {
+    let (mut trials, step, first) = (trials.clone(), trials.press.step, trial.step + 1);
+    let mut sent = Vec::new();
+    for before in first..step {
+        trials.advance(&mut trial, Some(step)).ok()?;
+        sent.extend(trial.events.iter().map(|event| (before, event.clone())));
+    }
+    let found = trials.compare(&trial, goal.steps_to_follow(trials.branch)).ok()?;
+    goal.is_met(&found, trials.next_press).then(|| {
+        let recorded: HashSet<_> =
+            trials.branch.events_in(first..=step).map(|(_, it)| event_kind(it)).collect();
+        sent.into_iter().rfind(|(_, event)| !recorded.contains(event_kind(event)))
+    })
 }
 
 fn config_at(trials: &PressTrials<'_>, step: u64) -> Result<Config, Fault> {
@@ -103,12 +116,19 @@ pub fn in_state(
                 trial.state = host.set_value(&trial.state, &path, &value.to_string(), &config)?;
                 Ok(trial)
             });
-            edited.is_ok_and(|trial| works_from(trials, trial, goal))
+            edited.is_ok_and(|trial| works_from(trials, trial, goal).is_some())
         })?;
         let set = StateChange::Set { path: path.clone(), value: value.to_string() };
         let change = Change::Before(trials.press.step, Entry::State(set.into()));
         let timer = if let &Value::Timer(timer) = old { Some(timer) } else { None };
-        Some(Fix { path, old: old.to_string(), value: value.clone(), timer, change })
+        Some(Fix {
+            path,
+            old: old.to_string(),
+            value: value.clone(),
+            timer,
+            change,
+            side_effect: None,
+        })
     })?;
     let mut fixes: Vec<Fix> = fixes.into_iter().flatten().collect();
     fixes.sort_by_key(|fix| fix.timer.is_none());
@@ -162,7 +182,7 @@ pub fn in_config(
     let (trials, host, from) = (&*trials, &trials.replayer.host, start.step);
     let restarts = from == 0 && branch.lanes.start_entries() == 0;
 
-    let try_value = |path: &str, value: &str| -> Option<Arc<str>> {
+    let try_value = |path: &str, value: &str| -> Option<(Arc<str>, SideEffect)> {
         progress.check().ok()?;
         let changed =
             host.parse_config(&host.set_in_config(&config.text, path, value).ok()?).ok()?;
@@ -173,7 +193,7 @@ pub fn in_config(
             trial.state.reconfigure(&changed).ok()?;
             trial
         };
-        works_from(trials, trial, goal).then_some(changed.text)
+        Some((changed.text, works_from(trials, trial, goal)?))
     };
     let settings = host.settings(&config.text).unwrap_or_default();
     let numbers: Vec<Number> =
@@ -181,16 +201,19 @@ pub fn in_config(
     let found = map_in_batches(numbers.iter(), progress, |number| {
         let nearest = [1, -1].into_iter().filter_map(|sign| {
             let try_units = |units| try_value(&number.setting.path, &number.text(sign * units));
-            smallest(number.max_units(sign), try_units).map(|(units, text)| (sign * units, text))
+            smallest(number.max_units(sign), try_units).map(|(units, found)| (sign * units, found))
         });
-        let (units, text) = nearest.min_by_key(|(units, _)| units.abs())?;
+        let (units, (text, side_effect)) = nearest.min_by_key(|(units, _)| units.abs())?;
         let change = match restarts {
             true => Change::Config { text, pilot_again: false },
             false => Change::Before(from + 1, Entry::Config(text)),
         };
         let Setting { path, value: old, .. } = number.setting.clone();
         let size = units.abs() as f64 * number.unit / number.value.abs().max(number.unit);
-        Some((size, Fix { path, old, value: number.moved(units), timer: None, change }))
+        Some((
+            size,
+            Fix { path, old, value: number.moved(units), timer: None, change, side_effect },
+        ))
     })?;
     let mut found: Vec<(f64, Fix)> = found.into_iter().flatten().collect();
     found.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -82,6 +82,8 @@ pub struct Timing {
     pub late: Option<u64>,
     pub tried: RangeInclusive<u64>,
     pub working: Vec<RangeInclusive<u64>>,
+    /// What is sent from the press's step on, when it is left out.
+    pub events_without: Vec<(u64, Arc<str>)>,
 }
 
 impl Outcome {
@@ -182,10 +184,13 @@ fn try_nearby_steps(
     let tried = trials.nearby_steps(reach);
     let mut trial =
         Trial::from_step(&mut trials.replayer, branch, tried.start() - 1, want, progress)?;
-    let (mut without, mut has_failed) = (trials.clone(), false);
+    let (mut without, mut has_failed, mut events_without) = (trials.clone(), false, Vec::new());
     let starts = tried.clone().map_while(|_| {
         let start = trial.try_clone().ok().filter(|_| !has_failed)?;
         has_failed = without.advance(&mut trial, None).is_err();
+        let events =
+            trial.events.iter().filter(|_| !has_failed && trial.step >= without.press.step);
+        events_without.extend(events.map(|event| (trial.step, event.clone())));
         Some(start)
     });
     // A press that makes the game panic does not work.
@@ -215,7 +220,7 @@ fn try_nearby_steps(
     let delay = own.filter(|_| !works).and_then(|own| goal.outcome.delay(own, trials.next_press));
     let late = delay.map(|delay| trials.press.step + delay);
     let last = results.last().map_or(*tried.start(), |(step, _)| *step);
-    Ok(Timing { goal, works, late, tried: *tried.start()..=last, working })
+    Ok(Timing { goal, works, late, tried: *tried.start()..=last, working, events_without })
 }
 
 fn earlier_presses(trials: &mut PressTrials<'_>, progress: &Progress) -> Vec<(u64, Comparison)> {

@@ -32,6 +32,20 @@ fn a_late_jump_needs_an_earlier_step_or_more_coyote_time() {
 }
 
 #[test]
+fn a_line_that_works_only_after_a_death_says_so() {
+    let (_, branch, found) = explained(&LATE_JUMP.replace("Right", "Left"), 43, None);
+    let lines: Vec<String> = found.report(&branch).options.into_iter().map(|it| it.text).collect();
+    for line in [
+        "jump.coyote_ms is 101, not 100",
+        "jump.gravity is 321.5, not 42.0, after Hurt in 42",
+        "it comes 1 step earlier (steps 1 to 42)",
+        "it comes 11 steps later (steps 54 to 95), after Hurt in 53",
+    ] {
+        assert!(lines.contains(&line.into()), "{line}: {lines:#?}");
+    }
+}
+
+#[test]
 fn every_fix_and_every_other_step_gives_a_branch_that_jumps_at_once() {
     // After the wait, the config is changed in the middle of the run.
     let waited = r#"Until(300), Press("Right"), Until(342), Press("Jump"), Until(410)"#;

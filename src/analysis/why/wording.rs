@@ -8,7 +8,10 @@ use super::{
 use crate::{
     analysis::experiment::Change,
     history::{branch::Branch, log::Control},
-    sim::tree::{Timer, TimerEvent, Value},
+    sim::{
+        expression::event_kind,
+        tree::{Timer, TimerEvent, Value},
+    },
     words::{counted, grouped},
 };
 
@@ -69,6 +72,12 @@ fn span(steps: &RangeInclusive<u64>) -> String {
         (from, to) if from == to => format!("step {from}"),
         (from, to) => format!("steps {from} to {to}"),
     }
+}
+
+fn after(event: Option<&(u64, Arc<str>)>) -> String {
+    event.map_or(String::new(), |(step, name)| {
+        format!(", after {} in {}", event_kind(name), grouped(*step))
+    })
 }
 
 /// `a, b and c`.
@@ -227,7 +236,8 @@ impl Explanation {
                 steps: steps_around(step, branch),
                 press: Some((press.control, frame_of(step))),
             });
-            let text = format!("it comes {shift} ({})", span(steps));
+            let passed = timing.events_without.iter().rfind(|(at, _)| *at < step);
+            let text = format!("it comes {shift} ({}){}", span(steps), after(passed));
             Some((distance(&step), Answer { kind: "input", alternative, ..plain(text) }))
         };
         let mut lines: Vec<(u64, Answer)> = timing.working.iter().filter_map(line).collect();
@@ -236,12 +246,12 @@ impl Explanation {
     }
 
     fn option(&self, kind: &'static str, fix: &Fix, branch: &Branch) -> Answer {
-        let Fix { path, old, value, timer, change } = fix;
+        let Fix { path, old, value, timer, change, side_effect } = fix;
         let text = match (timer, value) {
             (Some(timer), &Value::Int(steps)) => {
                 format!("{path} has {} left, not {}", counted(steps, "step"), timer.steps_to_go())
             }
-            _ => format!("{path} is {value}, not {old}"),
+            _ => format!("{path} is {value}, not {old}{}", after(side_effect.as_ref())),
         };
         let read = self.press.read_at(&branch.lanes);
         let alternative = Some(Alternative {
