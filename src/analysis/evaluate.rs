@@ -201,6 +201,10 @@ impl Lookup for BranchEvaluator<'_> {
         events.any(|event| is_event(&event.name, name))
     }
 
+    fn axis(&self, number: usize, step: u64) -> i16 {
+        self.branch.lanes.exec(self.exec_of(step)).input.seat(0).axis(number)
+    }
+
     fn input(&self, test: InputTest, action: ActionIndex, step: u64) -> bool {
         let input = self.branch.lanes.exec(self.exec_of(step)).input;
         match test {

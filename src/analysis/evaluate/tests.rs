@@ -1,5 +1,5 @@
 use super::*;
-use crate::fixtures::{scripted, toy};
+use crate::fixtures::{scripted, toy, turret};
 
 const SCRIPT: &str = r#"Until(2), Press("Hit"), Until(5), Release("Hit"), Tap("Fuse"), Until(14),
     Rewind(12), Until(20)"#;
@@ -30,6 +30,19 @@ fn steps_where(text: &str, has_game: bool) -> Result<Vec<u64>, String> {
         .filter(|(_, value)| *value == Some(Value::Bool(true)))
         .map(|(step, _)| step)
         .collect())
+}
+
+#[test]
+fn an_axis_is_read_in_its_own_units() {
+    let (replayer, branch, _) =
+        scripted(turret(), "60", r#"Until(2), Axis("Slide", -0.5), Until(4)"#);
+    let (vocabulary, mut sources) = (vocabulary_of(&branch), Sources::from(replayer));
+    let slide = vocabulary.read(r#"axis("Slide")"#, Wanted::Anything).unwrap();
+    let values =
+        [2, 3].map(|step| value_at(&slide, &branch, &mut sources, step, &Progress::default()));
+    assert_eq!(values, [0.0, -0.5].map(|it| Ok(Some(Value::F32(it)))));
+    let error = vocabulary.read("Slide > 0", Wanted::Condition).unwrap_err();
+    assert_eq!(error.message, r#"Slide is not in the state; did you mean `axis("Slide")`?"#);
 }
 
 #[test]

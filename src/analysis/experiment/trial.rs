@@ -128,6 +128,10 @@ impl Lookup for Watch {
         self.row(step).is_some_and(|row| row.events.iter().any(|event| is_event(event, name)))
     }
 
+    fn axis(&self, number: usize, step: u64) -> i16 {
+        self.row(step).map_or(0, |row| row.input.seat(0).axis(number))
+    }
+
     fn input(&self, test: InputTest, action: ActionIndex, step: u64) -> bool {
         self.row(step).is_some_and(|row| match test {
             InputTest::Pressed => row.input.pressed(action),

@@ -15,7 +15,7 @@ use super::{
     vocabulary::{Reach, event_kind, without_spaces},
 };
 use crate::sim::{
-    host::ActionIndex,
+    host::{ActionIndex, AxisInfo},
     spelling::{is_misspelling, is_one_letter_off, nearest_name, unknown},
     tree::{Key, Member, Path, Pattern, Value},
 };
@@ -56,6 +56,7 @@ pub(super) enum Meaning {
     Step,
     Event(String),
     Input(InputTest, ActionIndex),
+    Axis(AxisInfo),
     /// A variant or a keyword. `nearest` is the name that was meant if it turns out to be neither.
     Word {
         nearest: Option<String>,
@@ -293,7 +294,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn resolve(&mut self, name: &Name) -> Result<Meaning, ExpressionError> {
-        let Vocabulary { channels, flags, actions, events, .. } = self.vocabulary;
+        let Vocabulary { channels, flags, actions, axes, events, .. } = self.vocabulary;
         let unknown = |what: &str, typed: &str, known: &mut dyn Iterator<Item = &String>| {
             let known: Vec<&str> = known.map(String::as_str).collect();
             ExpressionError::new(
@@ -311,6 +312,9 @@ impl<'a> Resolver<'a> {
                     None => Err(unknown("action", typed, &mut actions.iter())),
                 }
             }
+            Reference::Axis(typed) => (axes.iter().find(|axis| axis.name == *typed))
+                .map(|axis| Meaning::Axis(axis.clone()))
+                .ok_or_else(|| unknown("axis", typed, &mut axes.iter().map(|axis| &axis.name))),
             Reference::Event(typed) => {
                 let (kind, sent) = (event_kind(typed.trim()), events.iter().map(String::as_str));
                 if !kind.is_empty() && !sent.clone().any(|sent| sent.eq_ignore_ascii_case(kind)) {
@@ -386,7 +390,9 @@ impl<'a> Resolver<'a> {
             _ if typed.contains('-') && !parts.iter().any(|part| part.contains('-')) => {
                 "; to subtract, put spaces around `-`".into()
             }
-            nearest => suggestion(nearest.as_deref()),
+            nearest => {
+                suggestion(self.vocabulary.call_for(&pattern.to_string()).or(nearest).as_deref())
+            }
         };
         let place = if self.vocabulary.states.is_empty() { "a channel" } else { "in the state" };
         Err(ExpressionError {

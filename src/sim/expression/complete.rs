@@ -54,6 +54,7 @@ impl Vocabulary {
         let names: Vec<&String> = match function {
             Some("event") => self.events.iter().collect(),
             Some("pressed" | "released" | "held") => self.actions.iter().collect(),
+            Some("axis") => self.axes.iter().map(|axis| &axis.name).collect(),
             Some("channel") => self.channels.iter().chain(&self.flags).collect(),
             _ => Vec::new(),
         };

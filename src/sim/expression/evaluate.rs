@@ -193,6 +193,9 @@ impl<'a> Evaluator<'a> {
             }
             (&Meaning::Channel(channel), Some(step)) => lookup.channel(channel, step),
             (&Meaning::Flag(flag), Some(step)) => yes_or_no(lookup.flag(flag, step)),
+            (Meaning::Axis(axis), Some(step)) => {
+                Some(Value::F32(axis.value_of(lookup.axis(axis.number, step))))
+            }
             (Meaning::Step, Some(step)) => Some(Value::Int(step.into())),
             (Meaning::Event(name), Some(step)) => yes_or_no(lookup.sent(name, step)),
             (&Meaning::Input(test, action), Some(step)) => {

@@ -28,6 +28,11 @@ pub trait Lookup {
     fn input(&self, _test: InputTest, _action: ActionIndex, _step: u64) -> bool {
         false
     }
+
+    /// The stored level of the axis of that number.
+    fn axis(&self, _number: usize, _step: u64) -> i16 {
+        0
+    }
 }
 
 /// The value of a path, or of a part of an expression, at one step.

@@ -52,6 +52,7 @@ pub enum Reference {
     Channel(String),
     Event(String),
     Input(InputTest, String),
+    Axis(String),
 }
 
 impl Name {
@@ -142,7 +143,7 @@ pub enum Callee {
     Reference(fn(String) -> Reference),
 }
 
-pub const CALLEES: [(&str, Callee); 17] = [
+pub const CALLEES: [(&str, Callee); 18] = [
     ("abs", Callee::Function(Function::Abs)),
     ("sqrt", Callee::Function(Function::Sqrt)),
     ("hypot", Callee::Function(Function::Hypot)),
@@ -159,5 +160,6 @@ pub const CALLEES: [(&str, Callee); 17] = [
     ("pressed", Callee::Reference(|name| Reference::Input(InputTest::Pressed, name))),
     ("released", Callee::Reference(|name| Reference::Input(InputTest::Released, name))),
     ("held", Callee::Reference(|name| Reference::Input(InputTest::Held, name))),
+    ("axis", Callee::Reference(Reference::Axis)),
     ("channel", Callee::Reference(Reference::Channel)),
 ];

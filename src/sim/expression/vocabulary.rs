@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::sim::{
-    host::GameInfo,
+    host::{AxisInfo, GameInfo},
     spelling::nearest_name,
     tree::{GroupKind, Key, Pattern, Value},
 };
@@ -21,6 +21,7 @@ pub struct Vocabulary {
     pub channels: Vec<String>,
     pub flags: Vec<String>,
     pub actions: Vec<String>,
+    pub axes: Vec<AxisInfo>,
     /// The kinds of event that the run has sent.
     pub events: BTreeSet<String>,
     /// Some states of the run, which show its paths and their types.
@@ -124,6 +125,7 @@ impl Vocabulary {
             channels: game.channels.iter().map(|channel| channel.name.clone()).collect(),
             flags: game.flags.clone(),
             actions: game.actions.clone(),
+            axes: game.axes.clone(),
             ..Self::default()
         }
     }
@@ -154,6 +156,17 @@ impl Vocabulary {
     /// Channels and flags as they are written without quotes.
     pub(super) fn sampled_names(&self) -> impl Iterator<Item = String> {
         self.channels.iter().chain(&self.flags).map(|name| without_spaces(name))
+    }
+
+    /// The call that reads the event, action or axis of this name.
+    pub(super) fn call_for(&self, name: &str) -> Option<String> {
+        let function = match name {
+            _ if self.events.contains(name) => "event",
+            _ if self.actions.iter().any(|action| action == name) => "held",
+            _ if self.axes.iter().any(|axis| axis.name == name) => "axis",
+            _ => return None,
+        };
+        Some(format!("{function}({name:?})"))
     }
 
     /// The path, channel or flag that `pattern` most likely meant.
