@@ -74,6 +74,8 @@ pub enum Note {
     Confirmed(u64),
     /// How many steps the game has left out in all, because the window was behind.
     LeftOut(u64),
+    /// What could not be read of some steps. The window's own reader of JSON Lines makes these.
+    Unread(String),
 }
 
 /// A length, and then `value` and `tail`.

@@ -4,7 +4,7 @@ use super::{json::is_null, scene::scene_of};
 use crate::{
     engine::{Countdown, STEPS_PER_SECOND},
     files::recording::captured::CapturedStep,
-    sim::tree::{Group, GroupKind, Timer, Value},
+    sim::tree::{Group, GroupKind, Key, Timer, Value},
 };
 
 const VERSION: u64 = 1;
@@ -54,7 +54,7 @@ impl Line {
                 }
                 "input" => step.inputs[0] = Some(value),
                 "predicted" => step.is_predicted = value == Value::Bool(true),
-                "events" => items(value).for_each(|event| step.add_event(event)),
+                "events" => items(value).for_each(|event| step.add_event(as_variant(event))),
                 "log" => items(value).for_each(|line| match line {
                     Value::Text(text) => step.add_log(&text),
                     other => step.add_log(&other.to_string()),
@@ -81,6 +81,20 @@ fn has_state_inside(object: &Group) -> bool {
     field(object, "state").is_some_and(|state| {
         (matches!(state, Value::Group(_)) && !is_null(state)) || has_only_our_keys()
     })
+}
+
+/// `{"Hurt": {"hp": 2}}` is `Hurt(hp: 2)`, so that it can be found by its name.
+fn as_variant(event: Value) -> Value {
+    let Value::Group(Group { kind: GroupKind::Struct | GroupKind::Map, children, .. }) = &event
+    else {
+        return event;
+    };
+    let [(name, data)] = &children[..] else { return event };
+    let (kind, children) = match data.clone() {
+        Value::Group(Group { kind, variant: None, children }) => (kind, children),
+        other => (GroupKind::List, vec![(Key::Index(0), other)]),
+    };
+    Value::Group(Group { kind, variant: Some(name.text().into_owned().into()), children })
 }
 
 fn header_of(object: &Group) -> Result<Header, String> {

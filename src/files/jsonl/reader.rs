@@ -109,13 +109,17 @@ impl LogReader {
         self.run.so_far()
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        let left_out = self.left_out.iter().map(|&(what, line, count)| {
+    /// One sentence for each kind of thing that was left out.
+    pub fn left_out(&self) -> impl ExactSizeIterator<Item = String> {
+        self.left_out.iter().map(|&(what, line, count)| {
             format!("left out {what} ({}, first on line {})", counted(count, "time"), grouped(line))
-        });
+        })
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
         let cut = (!self.partial_line.is_empty())
             .then(|| format!("its last line, {}, is cut short", grouped(self.whole_lines + 1)));
-        left_out.chain(cut).collect()
+        self.left_out().chain(cut).collect()
     }
 
     fn read_line(&mut self, text: &str) -> Result<(), LogError> {

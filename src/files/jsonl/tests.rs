@@ -92,6 +92,15 @@ fn steps_are_numbered_rolled_back_and_missing_as_the_lines_say() {
 }
 
 #[test]
+fn an_event_with_data_is_named_by_its_key() {
+    let run =
+        opened(r#"{"state": 1, "events": [{"Hurt": {"hp": 2}}, {"Coin": 3}, {"a": 1, "b": 2}]}"#)
+            .run;
+    let names: Vec<_> = run.branch().events_in(0..=0).map(|(_, name)| name).collect();
+    assert_eq!(names, ["Hurt(hp: 2)", "Coin(3)", "(a: 1, b: 2)"]);
+}
+
+#[test]
 fn numbers_read_back_exactly() {
     let numbers = "18446744073709551615, -9223372036854775808, NaN, -Infinity, 0.1, 5e-324, -0.0";
     let run = opened(&format!(r#"{{"state": [{numbers}, null]}}"#)).run;

@@ -94,6 +94,7 @@ fn read_lines(
     deliver: &mut impl FnMut(Update) -> io::Result<()>,
 ) -> io::Result<()> {
     let (mut reader, mut chunks, mut has_step) = (LogReader::forwarding(), Vec::new(), false);
+    let mut kinds_told = 0;
     if !start.is_empty() {
         reader.read(start).map_err(invalid)?;
     }
@@ -107,6 +108,11 @@ fn read_lines(
         has_step = has_step || chunks.iter().any(|chunk| matches!(chunk, Chunk::States(_)));
         if has_step && !chunks.is_empty() {
             deliver(Update { notes: Vec::new(), chunks: mem::take(&mut chunks) })?;
+        }
+        if has_step && reader.left_out().len() > kinds_told {
+            kinds_told = reader.left_out().len();
+            let text = Vec::from_iter(reader.left_out()).join("; ");
+            deliver(Update { notes: vec![Note::Unread(text)], chunks: Vec::new() })?;
         }
         read.map_err(invalid)?;
         if length == 0 {

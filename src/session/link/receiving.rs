@@ -197,6 +197,9 @@ impl Session {
                 );
                 notices.raise(Topic::ConfigFile, text);
             }
+            Note::Unread(what) => {
+                notices.raise(Topic::DamagedFile, format!("The game's log: {}.", shown(what)))
+            }
             Note::Confirmed(_) | Note::LeftOut(_) => {}
         }
         Ok(None)
