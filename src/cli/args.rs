@@ -2,10 +2,11 @@
 
 use std::{
     net::SocketAddr,
+    num::ParseIntError,
     path::{Path, PathBuf},
 };
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use super::timing::Timing;
 use crate::{
@@ -15,6 +16,7 @@ use crate::{
     },
     history::{keyframes::DEFAULT_BUDGET_BYTES, schedule::Schedule},
     link::window::parse_listen_address,
+    sim::spelling::nearest_name,
 };
 
 /// A time-travel debugger for games that run in fixed steps.
@@ -33,6 +35,23 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn writes_recording(&self) -> bool {
+        matches!(
+            self.command,
+            Some(Subcommand::Run(_) | Subcommand::Replay(_) | Subcommand::Pack(_))
+        )
+    }
+
+    /// The subcommand that a first argument, which is no file, was probably meant to be.
+    pub fn meant_subcommand(&self) -> Option<String> {
+        let [first, _] = &self.window.targets[..] else { return None };
+        let (typed, command) = (
+            first.to_str().filter(|_| !first.exists() && first.extension().is_none())?,
+            Self::command(),
+        );
+        nearest_name(typed, command.get_subcommands().map(|it| it.get_name())).map(String::from)
+    }
+
     /// The file that the command writes, if any, and the files that it reads.
     pub fn output_and_inputs(&self) -> Option<(&Path, Vec<&Path>)> {
         match &self.command {
@@ -81,14 +100,14 @@ pub struct Window {
     #[arg(long, value_name = "FILE")]
     pub keys: Option<PathBuf>,
     /// Open a recording or a scenario at this step
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = step_count)]
     pub step: Option<u64>,
     /// Save a picture of the window and exit
     #[arg(long, value_name = "FILE.png")]
     pub screenshot: Option<PathBuf>,
-    /// The size of a new window, in points
-    #[arg(long, value_name = "WxH", default_value = "1440x860", value_parser = size)]
-    pub size: [f32; 2],
+    /// The size of the window, in points [default: as it last was, or 1440x860]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[f32; 2]>,
     /// Memory for saved states; less makes seeking slower
     #[arg(long, value_name = "MIB", default_value_t = DEFAULT_BUDGET_BYTES >> 20)]
     pub keyframe_mib: usize,
@@ -156,7 +175,7 @@ pub struct Run {
     #[arg(long, value_name = "FILE")]
     pub scenario: Option<PathBuf>,
     /// Stop at exactly this step [default: 3600, or the scenario's length]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = step_count)]
     pub steps: Option<u64>,
     /// A frame rate such as 30, 59.94, 60,noise=0.2ms, 60,jitter=2ms or 120,stall=95ms/2s, or a frame-time capture [default: one step a frame]
     #[arg(long, value_name = "SCHEDULE", allow_hyphen_values = true)]
@@ -176,7 +195,7 @@ pub struct Show {
     /// A recording or a scenario
     pub file: PathBuf,
     /// [default: the last]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = step_count)]
     pub step: Option<u64>,
     /// Print the value of this expression, such as 'hypot(player.velocity)'
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
@@ -244,10 +263,10 @@ pub struct Pack {
     #[arg(long, value_name = "FILE.tick")]
     pub out: PathBuf,
     /// The first step to store the state of [default: 0]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = step_count)]
     pub from: Option<u64>,
     /// The step to end at [default: the last]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = step_count)]
     pub to: Option<u64>,
 }
 
@@ -292,7 +311,7 @@ pub struct Pace {
     #[arg(long, value_name = "MS", default_value = "0", value_parser = step_cost_ns)]
     pub step_cost: u64,
     /// Play each rate for the time of this many steps [default: 3600, or the file's length]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = step_count)]
     pub steps: Option<u64>,
     /// The seed of a sim [default: 0]
     #[arg(long, value_name = "N")]
@@ -310,7 +329,7 @@ pub struct Why {
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub want: Option<String>,
     /// The step at which to explain the condition [default: the first at which it is true]
-    #[arg(long, value_name = "N", conflicts_with = "press")]
+    #[arg(long, value_name = "N", conflicts_with = "press", value_parser = step_count)]
     pub step: Option<u64>,
 }
 
@@ -334,7 +353,7 @@ pub struct Hunt {
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub until: Option<String>,
     /// Give up after simulating this many steps
-    #[arg(long, value_name = "STEPS", default_value_t = DEFAULT_BUDGET_STEPS)]
+    #[arg(long, value_name = "STEPS", default_value_t = DEFAULT_BUDGET_STEPS, value_parser = step_count)]
     pub budget: u64,
     /// The seed of the game and of the search
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -342,6 +361,12 @@ pub struct Hunt {
     /// Where to write the scenario, if one is found
     #[arg(long, value_name = "FILE.ron")]
     pub out: PathBuf,
+}
+
+/// Also takes a number as Tickscope prints it: `1,000`.
+fn step_count(text: &str) -> Result<u64, ParseIntError> {
+    let is_grouped = text.split(',').skip(1).all(|group| group.len() == 3);
+    if is_grouped { text.replace(',', "").parse() } else { text.parse() }
 }
 
 fn step_cost_ns(text: &str) -> Result<u64, &'static str> {

@@ -18,7 +18,7 @@ mod shrink;
 mod timing;
 mod why;
 
-use std::{panic::resume_unwind, process::ExitCode, thread};
+use std::{panic::resume_unwind, path::Path, process::ExitCode, thread};
 
 use clap::Parser;
 
@@ -27,7 +27,7 @@ use self::{
     output::{Failure, Output},
 };
 use crate::{
-    files::atomic,
+    files::{atomic, error::FileError, recording},
     history::job::WORKER_STACK_BYTES,
     sim::{Game, host::Host, panics},
     ui::Launch,
@@ -94,7 +94,16 @@ impl Debugger {
     fn dispatch(self, args: Args) -> Result<(), Failure> {
         if let Some((output, inputs)) = args.output_and_inputs() {
             atomic::check_not_input(output, inputs)?;
+            check_same_kind(output, args.writes_recording())?;
             atomic::check_writable(output)?;
+        }
+        if let Some(meant) = args.meant_subcommand() {
+            let typed = &args.window.targets[0];
+            return Err(FileError::new(
+                typed,
+                format!("no such file or subcommand; did you mean `{meant}`?"),
+            )
+            .into());
         }
         let Some(command) = args.command else { return self.open_window(args.window) };
         let output = Output { is_json: args.json };
@@ -139,4 +148,19 @@ impl Debugger {
         };
         launch.run().map_err(Failure::input)
     }
+}
+
+/// A slip in `--out` must not replace a recording with text, or a script with a recording.
+fn check_same_kind(output: &Path, writes_recording: bool) -> Result<(), FileError> {
+    let has_other_name =
+        output.extension().is_some_and(|it| !it.eq_ignore_ascii_case(recording::EXTENSION));
+    let has_contents = output.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+    let cause = match (writes_recording, recording::is_recording(output)) {
+        (false, true) => "this would replace a recording with another kind of file",
+        (true, false) if has_other_name && has_contents => {
+            "this would replace another kind of file with a recording"
+        }
+        _ => return Ok(()),
+    };
+    Err(FileError::new(output, format!("{cause}; choose another file")))
 }

@@ -49,7 +49,7 @@ fn launch<G: Game>() -> Launch {
         keys: None,
         step: None,
         screenshot: None,
-        window_size: [1920.0, 1080.0],
+        window_size: None,
         keyframe_bytes: DEFAULT_BUDGET_BYTES,
         watch_code: None,
         listen: None,

@@ -48,6 +48,28 @@ fn a_write_protected_file_is_not_replaced() {
 }
 
 #[test]
+fn no_output_replaces_another_kind_of_file() {
+    let scratch = with_an_old_file();
+    scratch.write("bug.ron", "(script: [])");
+    scratch.write("kept.tick", scratch.read("long.tick"));
+    scratch.fails(
+        2,
+        "run racer --steps 1,000 --out bug.ron",
+        &["another kind of file with a recording"],
+    );
+    scratch.fails(
+        2,
+        "export long.tick --out kept.tick",
+        &["a recording with another kind of file"],
+    );
+    assert_eq!(
+        (scratch.read("bug.ron"), scratch.read("kept.tick")),
+        (b"(script: [])".into(), scratch.read("long.tick"))
+    );
+    scratch.fails(2, "shwo long.tick", &["did you mean `show`?"]);
+}
+
+#[test]
 fn no_output_replaces_an_input_by_any_path_or_link() {
     let scratch = with_an_old_file();
     scratch.write("scenario.ron", "(script: [Until(3)])");

@@ -26,6 +26,7 @@ use crate::{
 
 /// Also names the folder that the window keeps its files in.
 const APP_ID: &str = "tickscope";
+const DEFAULT_WINDOW_SIZE: [f32; 2] = [1440.0, 860.0];
 /// Two recordings of more than this are compared behind an open window.
 const QUICK_PAIR_BYTES: u64 = 2 << 20;
 const NO_WINDOW_NEEDED: &str = "The subcommands need no display; `--help` lists them.";
@@ -40,7 +41,8 @@ pub struct Launch {
     /// Where the cursor starts.
     pub step: Option<u64>,
     pub screenshot: Option<PathBuf>,
-    pub window_size: [f32; 2],
+    /// In place of the remembered size.
+    pub window_size: Option<[f32; 2]>,
     pub keyframe_bytes: usize,
     /// Set for `--watch-code`, with further arguments for cargo.
     pub watch_code: Option<Vec<String>>,
@@ -97,9 +99,10 @@ impl Launch {
         let viewport = egui::ViewportBuilder::default()
             .with_app_id(APP_ID)
             .with_icon(icon.unwrap_or_default())
-            .with_inner_size(self.window_size)
+            .with_inner_size(DEFAULT_WINDOW_SIZE)
             .with_min_inner_size([1000.0, 600.0]);
         let place = handed_view.as_ref().and_then(|view| Some((view.window?, view.has_focus)));
+        let size = self.window_size;
         // A picture is of the default look, and leaves no trace in what the window remembers.
         let nowhere = self.screenshot.as_ref().and_then(|_| tempfile::tempdir().ok());
         let persistence_path = nowhere.as_ref().map(|folder| folder.path().join("app.ron"));
@@ -107,14 +110,15 @@ impl Launch {
         let options = eframe::NativeOptions {
             viewport,
             persistence_path,
-            window_builder: place.map(|(place, has_focus)| {
-                Box::new(move |window: egui::ViewportBuilder| {
-                    window
-                        .with_position(place.min)
-                        .with_inner_size(place.size())
-                        .with_active(has_focus)
-                }) as _
-            }),
+            // This runs after the remembered place and size are applied.
+            window_builder: Some(Box::new(move |window| match (place, size) {
+                (Some((place, has_focus)), _) => window
+                    .with_position(place.min)
+                    .with_inner_size(place.size())
+                    .with_active(has_focus),
+                (None, Some(size)) => window.with_inner_size(size),
+                (None, None) => window,
+            })),
             clipboard_shortcuts: false,
             ..Default::default()
         };

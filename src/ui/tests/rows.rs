@@ -17,7 +17,11 @@ use crate::{
 /// The first screen, tall enough for every row.
 fn first_screen() -> Window {
     let hosts = fixtures::hosts();
-    Window::of(Launch { hosts: hosts.clone(), window_size: [1600.0, 1400.0], ..launch(hosts, &[]) })
+    Window::of(Launch {
+        hosts: hosts.clone(),
+        window_size: Some([1600.0, 1400.0]),
+        ..launch(hosts, &[])
+    })
 }
 
 fn rows(window: &Window) -> Vec<String> {

@@ -53,7 +53,7 @@ pub fn launch(mut hosts: Vec<Host>, targets: &[&dyn AsRef<Path>]) -> Launch {
         keys: None,
         step: None,
         screenshot: None,
-        window_size: [1440.0, 860.0],
+        window_size: Some([1440.0, 860.0]),
         keyframe_bytes: DEFAULT_BUDGET_BYTES,
         watch_code: None,
         listen: None,
@@ -68,7 +68,8 @@ impl Window {
 
     pub fn of(launch: Launch) -> Self {
         let mut app = launch.app(Arc::new(|| {})).unwrap();
-        let builder = Harness::builder().with_size(launch.window_size).with_step_dt(1.0 / 60.0);
+        let builder =
+            Harness::builder().with_size(launch.window_size.unwrap()).with_step_dt(1.0 / 60.0);
         let harness = builder.with_max_steps(200).build_eframe(|creation| {
             app.attach(&creation.egui_ctx, None);
             app
