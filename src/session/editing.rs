@@ -76,8 +76,8 @@ pub fn apply(
             state_edits::continue_with_new_code(cx, resimulation)?;
             resimulation.poll(&mut cx.document, transport, SAME_FRAME_WAIT)?;
         }
-        Undo => document.undo()?,
-        Redo => document.redo()?,
+        Undo => document.undo().map(|()| cx.notices.say("Undone."))?,
+        Redo => document.redo().map(|()| cx.notices.say("Redone."))?,
         // An earlier command in the same frame has deleted that branch.
         SwitchTo(index) | Rename(index, _) | Delete(index)
             if index >= document.run.branches.len() => {}

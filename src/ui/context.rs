@@ -125,7 +125,8 @@ impl PanelContext<'_> {
             }
             Command::Edit(EditCommand::RemoveSelected | EditCommand::NudgeSelected(_)) => {
                 let press = session.selected.and_then(|edge| edge.press(session.branch()));
-                unless(press.is_some(), "Select a press on the timeline first.")
+                unless(session.has_game(), NO_GAME)
+                    .or(unless(press.is_some(), "Select a press on the timeline first."))
             }
             Command::Check(CheckCommand::DiffWithGhost) => {
                 unless(session.baseline.is_some(), "Make a branch the ghost first, under Branches.")

@@ -84,7 +84,7 @@ pub fn shrink(
         }
         (None, Target::Crash) => {
             return Err(ExperimentError::Refused(
-                "this run does not panic, and its numbers stay finite".into(),
+                "this run does not panic, and its numbers stay finite, so it needs a condition to keep".into(),
             ));
         }
     };

@@ -147,6 +147,9 @@ impl Timeline {
         let (step, frame) = (session.step(), session.cursor.frame);
         let seconds = session.branch().seconds_at(step);
         ui.label(mono(format!("step {}  frame {}  {seconds:.3} s", grouped(step), grouped(frame))));
+        if session.file.is_awaiting_step() {
+            ui.colored_label(theme::Palette::of(ui).cursor, "Still reading. The timeline is at");
+        }
         if session.run.branches.len() > 1 {
             ui.add_space(12.0);
             let name = &session.run.branches[session.run.current].name;

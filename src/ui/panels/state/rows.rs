@@ -65,6 +65,7 @@ impl Row<'_> {
         let Some(value) = self.value else { return vec!["removed".into()] };
         let now = summary(value);
         match (self.before, value) {
+            (None, _) if now.is_empty() => vec!["new".into()],
             (None, _) => vec![format!("new: {now}"), now],
             (Some(_), Value::Timer(_)) => vec![now],
             (Some(before), _) if self.is_open.is_none() && before != value => {
@@ -95,8 +96,15 @@ pub fn summary(value: &Value) -> String {
         &Value::F32(number) => decimal(number.into()),
         &Value::F64(number) => decimal(number),
         Value::Group(group) if is_inline(group) => {
-            let numbers: Vec<String> =
-                group.children.iter().map(|(_, child)| summary(child)).collect();
+            // Only a tuple's numbers and coordinates can be told by their order.
+            let names = group.children.iter().map(|(key, _)| key.text());
+            let is_plain = group.kind == GroupKind::List
+                || names.zip(["x", "y", "z", "w"]).all(|(name, usual)| name == usual);
+            let text_of = |(key, child): &(Key, Value)| match is_plain {
+                true => summary(child),
+                false => format!("{}: {}", key.text(), summary(child)),
+            };
+            let numbers: Vec<String> = group.children.iter().map(text_of).collect();
             format!("{}({})", group.variant.as_deref().unwrap_or_default(), numbers.join(", "))
         }
         Value::Group(Group { variant: Some(variant), .. }) => variant.to_string(),

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{
     outline::{Outline, ToggledGroups},
-    rows::{Row, is_inline},
+    rows::{Row, is_inline, summary},
 };
 use crate::{
     engine::Countdown,
@@ -24,6 +24,15 @@ struct World {
     grounded: bool,
     lives: u8,
     coins: BTreeMap<u8, Countdown>,
+}
+
+#[test]
+fn numbers_that_are_not_coordinates_keep_their_names() {
+    let of = |names: [&'static str; 2]| {
+        let children = names.map(|name| (Key::Field(name.into()), Value::F32(1.0))).into();
+        summary(&Value::Group(Group { kind: GroupKind::Struct, variant: None, children }))
+    };
+    assert_eq!([of(["x", "y"]), of(["vx", "x"])], ["(1.0, 1.0)", "(vx: 1.0, x: 1.0)"]);
 }
 
 #[test]

@@ -27,6 +27,10 @@ const ADVICE: [&str; 3] = [
     "Hollow triangles are edges as read, and solid ones as a step took them. Down is a press.",
     "Drag one to move it, or shift-click a lane to add one.",
 ];
+const ADVICE_WITH_NO_GAME: [&str; 2] = [
+    "Click a press on the timeline to see which step took it. Trying what it caused needs the game.",
+    ADVICE[1],
+];
 const HOW_TO_USE: &str = "Point at a line to play it as the ghost. Click to keep it.";
 const WHY_HINT: &str = "Finds the earlier presses that it depends on";
 const SHRINK_HINT: &str = "Finds the shortest scenario in which it still happens";
@@ -68,9 +72,9 @@ impl WhyPanel {
                 match story {
                     Some(story) => self.show_press(ui, cx, story),
                     None => {
-                        // The last advice is about editing, which needs the game.
-                        let shown = ADVICE.len() - usize::from(!session.has_game());
-                        ADVICE[..shown].iter().for_each(|&advice| weak_note(ui, advice));
+                        let advice =
+                            if session.has_game() { &ADVICE[..] } else { &ADVICE_WITH_NO_GAME };
+                        advice.iter().for_each(|&advice| weak_note(ui, advice));
                     }
                 }
             }
