@@ -74,6 +74,8 @@ impl Journal {
     pub fn update(mut self, run: &Run, progress: &Progress) -> io::Result<Self> {
         let live_entries: usize = run.branches.iter().map(|named| named.branch.log.len()).sum();
         if !is_same_game(&self.stored, run) || self.dead_entries > live_entries + SPARE_ENTRIES {
+            // Some file systems on Windows cannot replace a file that is open.
+            drop(self.chunks);
             return Self::create(&self.path, run, None, progress);
         }
         self.append(run, progress).map(|()| self)
