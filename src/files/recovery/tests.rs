@@ -251,5 +251,6 @@ fn a_run_without_its_label_is_offered_and_an_old_folder_without_its_run_is_clear
     assert!(unsaved_runs(root.path()).is_empty() && dir.exists());
     let lock = fs::File::options().write(true).open(dir.join("lock")).unwrap();
     lock.set_modified(SystemTime::now() - Duration::from_hours(25)).unwrap();
+    drop(lock);
     assert!(unsaved_runs(root.path()).is_empty() && !dir.exists());
 }
