@@ -242,16 +242,25 @@ fn tick_heights(edge: &EdgeRow, y: f32) -> Rangef {
     Rangef::point(y).expand(if is_repeat { 1.0 } else { 4.0 })
 }
 
-/// The zoomed-out view: ticks where the first edge of each column was read and taken.
+/// The zoomed-out view: ticks where one edge of each column was read and taken.
 fn paint_ticks(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>, ys: &RowYs, nearest: &mut Nearest) {
     let (mut read, mut taken) = (Strip::default(), Strip::default());
     let mut rows = Cutter::of(0..lane.len());
     rows.cut(|row| lane[row].frame as usize >= canvas.frames.start);
     for Column { frames, xs, next_exec } in canvas.columns() {
-        let within = rows.cut(|row| lane[row].frame as usize >= frames.end);
-        let shown = within.take(MAX_MARKS_SCANNED).filter(|&row| is_shown(canvas, &lane[row]));
+        let mut within = rows.cut(|row| lane[row].frame as usize >= frames.end);
         // All edges of a narrow column have the same x, so the frame need not be read.
         let is_narrow = xs.span() < STEP_WIDTH_FOR_MARKS;
+        // A press stands for a crowded column. Whichever edge came first would make false stripes.
+        let is_faint = |edge: &EdgeRow| colour_of(canvas, edge) == canvas.palette.weak;
+        if is_narrow
+            && within.len() > 1
+            && is_faint(&lane[within.start])
+            && is_shown(canvas, &lane[within.start + 1])
+        {
+            within.start += 1;
+        }
+        let shown = within.take(MAX_MARKS_SCANNED).filter(|&row| is_shown(canvas, &lane[row]));
         for row in shown.take(if is_narrow { 1 } else { MAX_MARKS_SCANNED }) {
             let edge = &lane[row];
             let mut tick = |strip: &mut Strip, at: Pos2| {
