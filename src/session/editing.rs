@@ -62,14 +62,9 @@ pub fn apply(
             let to = to.clamp(1, document.lanes().frame_count());
             edit_presses(cx, transport, resimulation, Edit::Move { control, press, to })?;
         }
-        SetValue { path, value } if cx.link.takes_orders() => {
-            transport.pause();
-            cx.link.set_value(document, &mut cx.sources, path, value)?;
-        }
         SetValue { path, value } => {
             transport.pause();
-            state_edits::set_value(cx, resimulation, path, value)?;
-            resimulation.poll(&mut cx.document, transport, SAME_FRAME_WAIT)?;
+            cx.control().set_value(cx, transport, resimulation, path, value)?;
         }
         NewCodeFromHere => {
             transport.pause();

@@ -4,6 +4,7 @@
 //! on the shared [`SessionContext`]. Panels read the parts and send commands.
 
 mod checks;
+mod command;
 pub mod compare;
 mod config;
 mod context;
@@ -14,6 +15,7 @@ mod error;
 mod factory;
 pub mod file;
 mod find_all;
+mod game_control;
 mod ghost;
 mod hunting;
 pub mod jobs;
@@ -36,9 +38,10 @@ mod vocabulary;
 mod watches;
 mod why;
 
-pub(crate) use self::parts::command_enum;
+pub(crate) use self::command::command_enum;
 pub use self::{
     checks::CheckCommand,
+    command::SessionCommand,
     config::{ConfigCommand, Reload, describe_change},
     context::SessionContext,
     cursor_state::CursorState,

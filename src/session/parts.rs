@@ -3,64 +3,31 @@
 use std::{ops::Deref, sync::Arc, time::Duration};
 
 use super::{
-    checks::{CheckCommand, Checks},
-    config::{ConfigCommand, ConfigEditor, ConfigTarget},
+    checks::Checks,
+    command::SessionCommand,
+    config::{ConfigEditor, ConfigTarget},
     context::SessionContext,
     cursor_state::CursorState,
     document::Document,
-    editing::{self, EditCommand},
+    editing,
     error::CommandResult,
     file::RunFile,
     ghost::Ghost,
-    hunting::{HuntCommand, Hunting},
+    hunting::Hunting,
     notices::Topic,
-    pacing::{Pacing, PacingCommand},
-    plots::{PlotCommand, Plots},
-    range::{RangeCommand, RangeTrials},
+    pacing::Pacing,
+    plots::Plots,
+    range::RangeTrials,
     replay_check::ReplayCheck,
     resimulation::Resimulation,
-    search::{FindCommand, Search},
-    selection::{self, SelectCommand},
-    transport::{Transport, TransportCommand},
+    search::Search,
+    selection,
+    transport::Transport,
     vocabulary::VocabularyCache,
     watches::Watches,
-    why::{Why, WhyCommand},
+    why::Why,
 };
 use crate::sim::expression::Vocabulary;
-
-/// Defines an enum with one variant for each kind of command, and the conversions into it.
-macro_rules! command_enum {
-    ($name:ident { $($variant:ident($kind:ty),)* } $($plain:ident)?) => {
-        #[derive(Clone, Debug, PartialEq)]
-        pub enum $name {
-            $($variant($kind),)*
-            $($plain)?
-        }
-
-        $(impl From<$kind> for $name {
-            fn from(command: $kind) -> Self {
-                Self::$variant(command)
-            }
-        })*
-    };
-}
-pub(crate) use command_enum;
-
-command_enum! {
-    SessionCommand {
-        Transport(TransportCommand),
-        Edit(EditCommand),
-        Select(SelectCommand),
-        Config(ConfigCommand),
-        Range(RangeCommand),
-        Find(FindCommand),
-        Plot(PlotCommand),
-        Check(CheckCommand),
-        Pacing(PacingCommand),
-        Why(WhyCommand),
-        Hunt(HuntCommand),
-    }
-}
 
 /// One open run, and all that the window can do with it. It dereferences to its [`Document`].
 pub struct Session {

@@ -12,21 +12,9 @@ use crate::{
         job::Progress,
         log::StateChange,
         replay::{Halt, Replayer},
-        source::CannotSimulate,
     },
     words::{abridged, grouped},
 };
-
-/// Why the state at the cursor cannot be edited, if it cannot.
-pub fn why_not(cx: &SessionContext) -> Option<&'static str> {
-    if cx.link.takes_orders() {
-        return cx.link.why_no_load(&cx.document);
-    }
-    match cx.sources.can_simulate(cx.document.branch(), cx.document.cursor.exec) {
-        Err(CannotSimulate::Mismatch) => Some("This branch does not replay to here."),
-        _ => why_no_restore(cx),
-    }
-}
 
 /// Why new code cannot continue an old branch, if it cannot.
 pub fn why_no_new_code(cx: &SessionContext) -> Option<&'static str> {
@@ -41,7 +29,6 @@ pub fn set_value(
     path: String,
     value: String,
 ) -> CommandResult {
-    why_not(cx).map_or(Ok(()), Err)?;
     let (cursor, name) = (cx.document.cursor, abridged(&format!("{path} = {value}")));
     let plan = Plan { name, step: Some(cx.document.step() + 1), ..Plan::default() };
     resimulation.start(cx, plan, move |game, old, progress| {
@@ -81,7 +68,7 @@ pub fn continue_with_new_code(
     })
 }
 
-fn why_no_restore(cx: &SessionContext) -> Option<&'static str> {
+pub(super) fn why_no_restore(cx: &SessionContext) -> Option<&'static str> {
     match cx.sources.game() {
         Err(_) => Some("This needs the game, which this build lacks."),
         Ok(game) if !game.host.can_restore => Some(

@@ -36,7 +36,7 @@ impl Session {
         }
     }
 
-    fn run(&mut self, command: impl Into<parts::SessionCommand>) {
+    fn run(&mut self, command: impl Into<SessionCommand>) {
         self.poll(Topic::Run, |session| session.apply(command));
         self.settle();
     }

@@ -10,11 +10,7 @@ use super::{
 use crate::{
     analysis::{compare::RunLabel, search::Direction},
     files::recovery::UnsavedRun,
-    session::{
-        CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand,
-        PlotCommand, RangeCommand, SelectCommand, Topic, TransportCommand, WhyCommand,
-        command_enum, compare::CompareCommand,
-    },
+    session::{ConfigCommand, SessionCommand, Topic, command_enum, compare::CompareCommand},
 };
 
 command_enum! {
@@ -22,22 +18,18 @@ command_enum! {
         File(FileCommand),
         Recovery(RecoveryCommand),
         View(ViewCommand),
-        Transport(TransportCommand),
-        Edit(EditCommand),
-        Select(SelectCommand),
-        Config(ConfigCommand),
-        Range(RangeCommand),
-        Find(FindCommand),
-        Plot(PlotCommand),
-        Check(CheckCommand),
-        Pacing(PacingCommand),
-        Why(WhyCommand),
-        Hunt(HuntCommand),
         Compare(CompareCommand),
         KeyMap(KeyMapCommand),
         Device(DeviceEvent),
     }
-    CancelWork
+    Session(SessionCommand),
+    CancelWork,
+}
+
+impl<T: Into<SessionCommand>> From<T> for Command {
+    fn from(command: T) -> Self {
+        Self::Session(command.into())
+    }
 }
 
 impl Command {
@@ -45,20 +37,9 @@ impl Command {
     /// must not clear a banner.
     pub fn topic(&self) -> Option<Topic> {
         Some(match self {
-            Self::Transport(TransportCommand::Keys(_))
-            | Self::Range(RangeCommand::PointAt(_))
-            | Self::Why(WhyCommand::PointAt(_))
-            | Self::Plot(PlotCommand::ShowTimers(_))
-            | Self::Device(_)
-            | Self::View(_)
-            | Self::CancelWork => return None,
+            Self::Session(command) => return command.topic(),
+            Self::Device(_) | Self::View(_) | Self::CancelWork => return None,
             Self::File(_) | Self::Recovery(_) => Topic::Files,
-            Self::Transport(_) | Self::Edit(_) | Self::Select(_) | Self::Find(_) => Topic::Run,
-            Self::Why(_) | Self::Hunt(_) => Topic::Run,
-            Self::Config(_) | Self::Range(_) => Topic::Config,
-            Self::Plot(_) => Topic::Plot,
-            Self::Check(_) => Topic::Check,
-            Self::Pacing(_) => Topic::Pacing,
             Self::Compare(_) => Topic::Compare,
             Self::KeyMap(_) => Topic::Keys,
         })
@@ -71,7 +52,7 @@ impl Command {
             Self::File(SaveAs(path) | SaveScenario(path) | ExportChannels(path))
             | Self::File(FileCommand::ExportGif(path) | FileCommand::ExportSlice(path))
             | Self::File(FileCommand::SaveShrunk(path))
-            | Self::Config(ConfigCommand::WriteTo(path))
+            | Self::Session(SessionCommand::Config(ConfigCommand::WriteTo(path)))
             | Self::KeyMap(KeyMapCommand::WriteTo(path))
             | Self::Compare(
                 CompareCommand::ExportCsv(path)
@@ -82,26 +63,13 @@ impl Command {
         }
     }
 
-    /// Whether it moves through the open run or changes it.
-    pub fn acts_on_run(&self) -> bool {
-        match self {
-            Self::Transport(command) => !matches!(command, TransportCommand::Keys(_)),
-            Self::Why(WhyCommand::Ask(..) | WhyCommand::Keep(_))
-            | Self::Hunt(HuntCommand::Keep) => true,
-            other => matches!(other, Self::Edit(_) | Self::Select(_) | Self::Find(_)),
-        }
-    }
-
-    /// Whether it must wait for a recording that is still being read. Live play checks this itself.
+    /// Whether it must wait for a recording that is still being read.
     pub fn needs_whole_run(&self) -> bool {
         use FileCommand::{ExportChannels, Save, SaveAs};
         match self {
-            Self::Edit(_) | Self::Why(WhyCommand::Ask(..) | WhyCommand::Keep(_)) => true,
-            Self::Hunt(HuntCommand::Shrink(_) | HuntCommand::Keep) => true,
+            Self::Session(command) => command.needs_whole_run(),
             Self::File(command) => matches!(command, Save | SaveAs(_) | ExportChannels(_)),
-            other => {
-                matches!(other, Self::Config(_) | Self::Range(_) | Self::Check(_) | Self::Pacing(_))
-            }
+            _ => false,
         }
     }
 }

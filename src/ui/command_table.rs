@@ -17,7 +17,7 @@ use crate::{
     history::log::RewindKind,
     session::{
         CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand,
-        PlotCommand, SelectCommand, TransportCommand, compare::CompareCommand,
+        PlotCommand, SelectCommand, SessionCommand, TransportCommand, compare::CompareCommand,
     },
 };
 
@@ -68,15 +68,15 @@ impl CommandInfo {
 
     /// Whether holding its key down gives it again and again.
     pub fn repeats(&self) -> bool {
+        use SessionCommand::{Edit, Find, Select, Transport};
         matches!(
             self.command,
-            Command::Transport(TransportCommand::Step(_) | TransportCommand::Frame(_))
-                | Command::Edit(
-                    EditCommand::NudgeSelected(_) | EditCommand::Undo | EditCommand::Redo
-                )
-                | Command::View(ViewCommand::ZoomIn | ViewCommand::ZoomOut)
-                | Command::Select(_)
-                | Command::Find(_)
+            Command::Session(
+                Transport(TransportCommand::Step(_) | TransportCommand::Frame(_))
+                    | Edit(EditCommand::NudgeSelected(_) | EditCommand::Undo | EditCommand::Redo)
+                    | Select(_)
+                    | Find(_)
+            ) | Command::View(ViewCommand::ZoomIn | ViewCommand::ZoomOut)
         )
     }
 
@@ -86,7 +86,7 @@ impl CommandInfo {
             self.command,
             Command::View(ViewCommand::Overlay(_) | ViewCommand::Show(Pane::Find))
                 | Command::File(FileCommand::Ask(_) | FileCommand::AskTyped(_))
-                | Command::Edit(EditCommand::BookmarkHere)
+                | Command::Session(SessionCommand::Edit(EditCommand::BookmarkHere))
         )
     }
 

@@ -9,12 +9,9 @@ use super::{
     settings::Settings,
     widgets::named,
 };
-use crate::{
-    history::source::CannotSimulate,
-    session::{
-        CheckCommand, ConfigCommand, EditCommand, HuntCommand, PlotCommand, SelectCommand, Session,
-        Transport, TransportCommand, WhyCommand, compare::CompareState, state_edits,
-    },
+use crate::session::{
+    CheckCommand, ConfigCommand, EditCommand, HuntCommand, PlotCommand, SelectCommand, Session,
+    SessionCommand, Transport, TransportCommand, WhyCommand, compare::CompareState, state_edits,
 };
 
 const NO_GAME: &str = "This needs the game, which this build lacks.";
@@ -69,70 +66,10 @@ impl PanelContext<'_> {
 
     pub fn why_not(&self, command: &Command) -> Option<&'static str> {
         let session = self.session;
-        let unless = |can: bool, why: &'static str| (!can).then_some(why);
         match command {
-            Command::Transport(TransportCommand::Rewind(_)) => {
-                Transport::why_no_rewind(&session.context)
-            }
-            Command::Transport(TransportCommand::PlayFromHere)
-                if session.context.link.takes_orders() =>
-            {
-                session.context.link.why_no_play(session)
-            }
-            Command::Transport(TransportCommand::ToggleLockstep) => {
-                unless(session.context.link.takes_orders(), "No game is linked.")
-            }
-            Command::Transport(
-                TransportCommand::ToggleGamePause | TransportCommand::PlayFromHere,
-            ) => {
-                match session.context.sources.can_simulate(session.branch(), session.cursor.exec) {
-                    Ok(()) => None,
-                    Err(CannotSimulate::NoGame(_)) => Some(NO_GAME),
-                    Err(CannotSimulate::Mismatch) => Some("This branch does not replay to here."),
-                }
-            }
-            Command::Select(SelectCommand::Part(None)) => unless(
-                session.selected_part.is_some(),
-                "Nothing is selected in the scene or in State.",
-            ),
-            Command::Check(CheckCommand::Verify) | Command::Plot(PlotCommand::ToggleStepCost) => {
-                unless(session.has_game(), NO_GAME)
-            }
-            Command::Why(WhyCommand::Ask(query, _))
-            | Command::Hunt(HuntCommand::Shrink(Some(query)))
-                if query.expression(session.game()).is_none() =>
-            {
-                Some("This needs an event, a condition, an edge or a change.")
-            }
-            Command::Why(_) | Command::Hunt(_) => unless(session.has_game(), NO_GAME),
-            Command::Transport(TransportCommand::TogglePilot) => {
-                unless(session.transport.has_pilot, "This game has no pilot.")
-            }
+            Command::Session(command) => why_session_cannot(session, command),
             Command::File(FileCommand::Ask(Purpose::ExportGif | Purpose::ExportSlice)) => {
                 unless(session.transport.looped.is_some(), NO_LOOP)
-            }
-            Command::Transport(TransportCommand::Loop(None)) => {
-                unless(session.transport.looped.is_some(), "No loop is set.")
-            }
-            Command::Edit(EditCommand::NewCodeFromHere) => {
-                state_edits::why_no_new_code(&session.context)
-            }
-            Command::Edit(EditCommand::Undo) => {
-                unless(session.undo_stack.can_undo(), "There is nothing to undo.")
-            }
-            Command::Edit(EditCommand::Redo) => {
-                unless(session.undo_stack.can_redo(), "There is nothing to redo.")
-            }
-            Command::Edit(EditCommand::RemoveSelected | EditCommand::NudgeSelected(_)) => {
-                let press = session.selected.and_then(|edge| edge.press(session.branch()));
-                unless(session.has_game(), NO_GAME)
-                    .or(unless(press.is_some(), "Select a press on the timeline first."))
-            }
-            Command::Check(CheckCommand::DiffWithGhost) => {
-                unless(session.baseline.is_some(), "Make a branch the ghost first, under Branches.")
-            }
-            Command::Config(ConfigCommand::Save) => {
-                unless(session.config.path().is_some(), "The config is not in a file yet.")
             }
             Command::Compare(command) => self.compare.why_not(command, session),
             Command::File(FileCommand::Ask(Purpose::ExportCorners)) => {
@@ -150,12 +87,69 @@ impl PanelContext<'_> {
             Command::View(ViewCommand::ToggleBlend) => self.settings.blends,
             Command::View(ViewCommand::ToggleTrails) => self.settings.shows_trails,
             Command::View(ViewCommand::ToggleFollow) => self.settings.follows_selection,
-            Command::Transport(TransportCommand::ToggleLockstep) => {
+            Command::Session(SessionCommand::Transport(TransportCommand::ToggleLockstep)) => {
                 self.session.transport.is_lockstep
             }
-            Command::Plot(PlotCommand::ToggleStepCost) => self.session.plots.log.shows_cost,
+            Command::Session(SessionCommand::Plot(PlotCommand::ToggleStepCost)) => {
+                self.session.plots.log.shows_cost
+            }
             Command::Compare(command) => self.compare.is_on(command),
             _ => false,
         }
     }
+}
+
+fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'static str> {
+    let cx = &session.context;
+    match command {
+        SessionCommand::Transport(TransportCommand::Rewind(_)) => Transport::why_no_rewind(cx),
+        SessionCommand::Transport(TransportCommand::PlayFromHere) => cx.control().why_no_play(cx),
+        SessionCommand::Transport(TransportCommand::ToggleGamePause) => {
+            cx.control().why_no_game_pause(cx)
+        }
+        SessionCommand::Transport(TransportCommand::ToggleLockstep) => {
+            cx.control().why_no_lockstep()
+        }
+        SessionCommand::Select(SelectCommand::Part(None)) => {
+            unless(session.selected_part.is_some(), "Nothing is selected in the scene or in State.")
+        }
+        SessionCommand::Check(CheckCommand::Verify)
+        | SessionCommand::Plot(PlotCommand::ToggleStepCost) => unless(session.has_game(), NO_GAME),
+        SessionCommand::Why(WhyCommand::Ask(query, _))
+        | SessionCommand::Hunt(HuntCommand::Shrink(Some(query)))
+            if query.expression(session.game()).is_none() =>
+        {
+            Some("This needs an event, a condition, an edge or a change.")
+        }
+        SessionCommand::Why(_) | SessionCommand::Hunt(_) => unless(session.has_game(), NO_GAME),
+        SessionCommand::Transport(TransportCommand::TogglePilot) => {
+            unless(session.transport.has_pilot, "This game has no pilot.")
+        }
+        SessionCommand::Transport(TransportCommand::Loop(None)) => {
+            unless(session.transport.looped.is_some(), "No loop is set.")
+        }
+        SessionCommand::Edit(EditCommand::NewCodeFromHere) => state_edits::why_no_new_code(cx),
+        SessionCommand::Edit(EditCommand::Undo) => {
+            unless(session.undo_stack.can_undo(), "There is nothing to undo.")
+        }
+        SessionCommand::Edit(EditCommand::Redo) => {
+            unless(session.undo_stack.can_redo(), "There is nothing to redo.")
+        }
+        SessionCommand::Edit(EditCommand::RemoveSelected | EditCommand::NudgeSelected(_)) => {
+            let press = session.selected.and_then(|edge| edge.press(session.branch()));
+            unless(session.has_game(), NO_GAME)
+                .or(unless(press.is_some(), "Select a press on the timeline first."))
+        }
+        SessionCommand::Check(CheckCommand::DiffWithGhost) => {
+            unless(session.baseline.is_some(), "Make a branch the ghost first, under Branches.")
+        }
+        SessionCommand::Config(ConfigCommand::Save) => {
+            unless(session.config.path().is_some(), "The config is not in a file yet.")
+        }
+        _ => None,
+    }
+}
+
+fn unless(can: bool, why: &'static str) -> Option<&'static str> {
+    (!can).then_some(why)
 }

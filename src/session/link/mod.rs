@@ -3,6 +3,7 @@
 //! No command sends an order itself. After each, the games are told whatever makes them match the
 //! transport and the cursor.
 
+mod control;
 mod game;
 mod lobby;
 mod orders;
@@ -13,9 +14,9 @@ mod tests;
 
 use std::time::Instant;
 
-pub use self::{game::LinkedGame, lobby::Lobby};
+pub use self::{control::LinkedControl, game::LinkedGame, lobby::Lobby};
 use self::{orders::SentLoads, peers::PeerCheck};
-use super::{document::Document, error::CommandResult};
+use super::document::Document;
 
 #[derive(Default)]
 pub struct LinkedGames {
@@ -63,12 +64,12 @@ impl LinkedGames {
     }
 
     /// Whether the transport drives a game. A log on standard input is only followed.
-    pub fn takes_orders(&self) -> bool {
+    pub(super) fn takes_orders(&self) -> bool {
         self.games.iter().any(|game| game.connection.takes_orders())
     }
 
     /// Why the game cannot be given the state at the cursor, if it cannot.
-    pub fn why_no_load(&self, document: &Document) -> Option<&'static str> {
+    fn why_no_load(&self, document: &Document) -> Option<&'static str> {
         match &self.games[..] {
             [game] if !game.connection.hello.loads_states => {
                 Some("This game has not said that it can load a state.")
@@ -79,21 +80,6 @@ impl LinkedGames {
             [_] => None,
             _ => Some("Linked peers cannot load a state, since their session would not follow."),
         }
-    }
-
-    /// Why the games cannot go on from the cursor, if they cannot.
-    pub fn why_no_play(&self, document: &Document) -> Option<&'static str> {
-        self.why_no_load(document).filter(|_| !self.is_at_own_state(document))
-    }
-
-    pub(super) fn prepare_to_play(&mut self, document: &Document) -> CommandResult {
-        self.why_no_play(document).map_or(Ok(()), Err)?;
-        self.breakpoint_hit = None;
-        Ok(())
-    }
-
-    pub(super) fn ask_for_step(&mut self, document: &Document) -> CommandResult {
-        self.prepare_to_play(document).map(|()| self.steps_to_ask_for += 1)
     }
 
     /// The first confirmed step at which they differ, if the current branch and the ghost are peers.

@@ -86,8 +86,8 @@ impl LinkedGames {
         Ok(self.games.iter().try_for_each(|game| game.connection.send(&order))?)
     }
 
-    /// Loads the state at the cursor with one value replaced, and runs one step.
-    pub(in crate::session) fn set_value(
+    /// Loads the state at the cursor with one value replaced.
+    pub(super) fn load_with_value(
         &mut self,
         document: &Document,
         sources: &mut Sources,
@@ -108,8 +108,7 @@ impl LinkedGames {
             (None, _) => return Err(refused("the state has no such field").into()),
         };
         let name = abridged(&format!("{path} = {value}"));
-        self.load(document, sources, Some((name, (path, text))))?;
-        self.ask_for_step(document)
+        self.load(document, sources, Some((name, (path, text))))
     }
 
     fn show_cursor(&mut self, document: &Document, sources: &mut Sources) -> CommandResult {

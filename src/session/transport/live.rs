@@ -28,21 +28,14 @@ const HOW_TO_REPEAT: &str = "Save the run to keep it: a step forward from its en
 
 impl Transport {
     pub(super) fn go_live(&mut self, cx: &mut SessionContext) -> CommandResult {
-        match cx.link.takes_orders() {
-            true => cx.link.prepare_to_play(&cx.document)?,
-            false => self.end_branch_at_cursor(cx)?,
-        }
+        cx.control().prepare_to_play(cx, self)?;
         (self.looped, self.motion) = (None, Motion::Live { owed: Duration::ZERO });
         Ok(())
     }
 
-    pub(super) fn advance_live(
-        &mut self,
-        cx: &mut SessionContext,
-        dt: Duration,
-        owed: Duration,
-        speed: f64,
-    ) -> CommandResult {
+    pub(super) fn advance_live(&mut self, cx: &mut SessionContext, dt: Duration) -> CommandResult {
+        let Motion::Live { owed } = self.motion else { return Ok(()) };
+        let speed = f64::from(self.speed).exp2();
         if self.schedule.is_none() {
             // Speed makes more frames rather than longer ones, which the clock would cap.
             for _ in 0..speed.ceil() as u32 {

@@ -1,12 +1,13 @@
 //! Moving through time: play, pause, seek, step and rewind.
 
 mod controls;
+mod hosted;
 mod live;
 mod playback;
 
 use std::{ops::RangeInclusive, time::Duration};
 
-pub use self::controls::ControlInput;
+pub use self::{controls::ControlInput, hosted::HostedControl};
 use super::{context::SessionContext, document::Document, error::CommandResult};
 use crate::{
     analysis::search::{Direction, Query},
@@ -154,11 +155,9 @@ impl Transport {
                 let x = if direction == Direction::Back { x - steps } else { x + steps };
                 self.advance_playback(cx, x, direction)
             }
-            // A linked game makes its own frames.
-            Motion::Live { .. } if cx.link.takes_orders() => Ok(()),
             // During a seek, a new frame would block until the seek is over.
-            Motion::Live { owed } if !is_held && !cx.is_seeking() => {
-                self.advance_live(cx, dt, owed, speed)
+            Motion::Live { .. } if !is_held && !cx.is_seeking() => {
+                cx.control().advance(cx, self, dt)
             }
             _ => Ok(()),
         }
@@ -211,10 +210,8 @@ impl Transport {
 
     pub fn why_no_rewind(cx: &SessionContext) -> Option<&'static str> {
         let document = &cx.document;
-        if let (true, Some(why)) = (cx.link.takes_orders(), cx.link.why_no_load(document)) {
+        if let Some(why) = cx.control().why_no_rewind(cx) {
             Some(why)
-        } else if cx.sources.game().is_err() && !cx.link.takes_orders() {
-            Some("Rewinding needs the game, which this build lacks.")
         } else if !document.lanes().is_on_line(document.cursor.exec) {
             Some("An earlier rewind undid this step. “Play from here” goes on from it.")
         } else if document.step() == document.lanes().steps() {
@@ -253,7 +250,7 @@ impl Transport {
     fn play(&mut self, cx: &mut SessionContext) -> CommandResult {
         let is_at_end = cx.document.is_at_end();
         let wants_new_frames = self.looped.is_none() && (is_at_end || self.has_queued_edges());
-        if wants_new_frames && (cx.sources.game().is_ok() || cx.link.takes_orders()) {
+        if wants_new_frames && cx.control().has_game(cx) {
             return self.go_live(cx);
         }
         if is_at_end {
@@ -270,12 +267,7 @@ impl Transport {
             Some(next) if !self.has_queued_edges() => document.cursor = next,
             // A rewind lies between the last frame and the end.
             None if !self.has_queued_edges() && !document.is_at_end() => document.move_to_end(),
-            _ if cx.link.takes_orders() => cx.link.ask_for_step(document)?,
-            _ => {
-                cx.must_not_be_seeking()?;
-                self.end_branch_at_cursor(cx)?;
-                self.play_frame(cx, self.next_frame_ns(&cx.document))?;
-            }
+            _ => cx.control().run_frame(cx, self)?,
         }
         Ok(())
     }
@@ -291,49 +283,14 @@ impl Transport {
             // Frames that ran no step may lie between the cursor and the end.
             document.move_to_end();
         }
-        if cx.link.takes_orders() {
-            return cx.link.ask_for_step(document);
-        }
-        if document.is_game_paused() {
-            return Err("No step runs while the game is paused. Resume it first.".into());
-        }
-        cx.must_not_be_seeking()?;
-        self.end_branch_at_cursor(cx)?;
-        let step = cx.document.lanes().steps();
-        while cx.document.lanes().steps() == step {
-            self.play_frame(cx, self.next_frame_ns(&cx.document))?;
-        }
-        cx.document.cursor = Cursor::on_step(cx.document.lanes(), step + 1);
-        Ok(())
+        cx.control().run_step(cx, self)
     }
 
     fn rewind(&mut self, cx: &mut SessionContext, kind: RewindKind) -> CommandResult {
         Self::why_no_rewind(cx).map_or(Ok(()), Err)?;
-        let document = &mut cx.document;
-        document.must_be_loaded()?;
-        let (to, mut branch) = (document.step(), document.branch().clone());
-        if cx.link.takes_orders() {
-            document.fork(
-                &format!("Rewind to {}", grouped(to)),
-                document.cursor.branch_so_far(&branch),
-            );
-            document.move_to_end();
-            cx.notices.say("Rewound. The old future is kept under Branches.");
-            return Ok(());
-        }
-        branch.push(Entry::Rewind { to, kind })?;
-        let delivered = grouped(branch.lanes.handed());
-        document.fork(&format!("Rewind to {}", grouped(to)), branch);
-        document.move_to_end();
-        cx.notices.say(match kind {
-            RewindKind::HoldEvents => {
-                format!("Rewound. Events up to step {delivered} will be held back.")
-            }
-            RewindKind::ResendEvents => {
-                "Rewound. Steps that run again will deliver their events again.".into()
-            }
-        });
-        Ok(())
+        cx.document.must_be_loaded()?;
+        let name = format!("Rewind to {}", grouped(cx.document.step()));
+        cx.control().rewind(cx, &name, kind)
     }
 
     fn toggle_game_pause(&mut self, cx: &mut SessionContext) -> CommandResult {

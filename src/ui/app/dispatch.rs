@@ -8,7 +8,7 @@ use crate::{
     history::cursor::TimeAxis,
     session::{
         CommandResult, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand,
-        SelectCommand, Topic, TransportCommand, WhyCommand,
+        SelectCommand, SessionCommand, Topic, TransportCommand, WhyCommand,
     },
     ui::{
         command::{Command, FileCommand, KeyMapCommand, Overlay, ViewCommand},
@@ -38,55 +38,11 @@ impl App {
             self.session.must_be_loaded()?;
         }
         self.must_not_replace_input(&command)?;
-        let pane = match &command {
-            Command::Select(SelectCommand::Part(path)) => path.as_ref().map(|_| Pane::State),
-            Command::Select(_) | Command::Why(WhyCommand::Ask(..)) => Some(Pane::Press),
-            Command::Hunt(HuntCommand::Shrink(_)) => Some(Pane::Hunt),
-            Command::Check(_) => Some(Pane::Check),
-            Command::Pacing(PacingCommand::Compare | PacingCommand::Add(_)) => Some(Pane::Pacing),
-            _ => None,
-        };
-        if let Some(pane) = pane {
-            self.workspace = self.settings.layouts.show(pane);
-        }
         match command {
             Command::File(command) => self.file(ctx, command)?,
             Command::Recovery(command) => self.recover(command)?,
             Command::View(command) => self.view(ctx, command)?,
-            Command::Transport(command) => self.session.apply(command)?,
-            Command::Edit(command) => {
-                // During play, a new bookmark leaves the keyboard to the game.
-                let opens_note =
-                    command == EditCommand::BookmarkHere && !self.session.transport.is_moving();
-                self.session.apply(command)?;
-                if opens_note {
-                    self.panels.focus_note(ctx, &mut self.settings.layouts, self.session.step());
-                }
-            }
-            Command::Select(command) => self.session.apply(command)?,
-            Command::Config(command) => {
-                self.session.apply(command)?;
-                self.settings.reload = self.session.config.reload;
-            }
-            Command::Range(command) => self.session.apply(command)?,
-            Command::Find(command) => {
-                let is_hit = matches!(command, FindCommand::ShowHit(_));
-                self.session.apply(command)?;
-                if is_hit {
-                    self.panels.timeline.zoom_to_cursor(&self.session);
-                }
-            }
-            Command::Plot(command) => {
-                let (game, before) = (self.session.game().name.clone(), self.saved_rows());
-                self.session.apply(command)?;
-                if self.saved_rows() != before {
-                    self.settings.rows.insert(game, self.saved_rows());
-                }
-            }
-            Command::Check(command) => self.session.apply(command)?,
-            Command::Pacing(command) => self.session.apply(command)?,
-            Command::Why(command) => self.session.apply(command)?,
-            Command::Hunt(command) => self.session.apply(command)?,
+            Command::Session(command) => self.apply_to_session(ctx, command)?,
             Command::Compare(command) => self.compare_runs(command)?,
             Command::KeyMap(command) => self.open_key_file(command)?,
             Command::Device(event) => self.keyboard.controls.handle(event),
@@ -98,6 +54,39 @@ impl App {
         Ok(())
     }
 
+    /// Shows the pane that answers the command, and keeps in the settings what it changes of them.
+    fn apply_to_session(&mut self, ctx: &Context, command: SessionCommand) -> CommandResult {
+        use SessionCommand::*;
+        let pane = match &command {
+            Select(SelectCommand::Part(path)) => path.as_ref().map(|_| Pane::State),
+            Select(_) | Why(WhyCommand::Ask(..)) => Some(Pane::Press),
+            Hunt(HuntCommand::Shrink(_)) => Some(Pane::Hunt),
+            Check(_) => Some(Pane::Check),
+            Pacing(PacingCommand::Compare | PacingCommand::Add(_)) => Some(Pane::Pacing),
+            _ => None,
+        };
+        if let Some(pane) = pane {
+            self.workspace = self.settings.layouts.show(pane);
+        }
+        let rows_before = matches!(command, Plot(_)).then(|| self.saved_rows());
+        // During play, a new bookmark leaves the keyboard to the game.
+        let opens_note =
+            command == Edit(EditCommand::BookmarkHere) && !self.session.transport.is_moving();
+        let is_hit = matches!(command, Find(FindCommand::ShowHit(_)));
+        let is_config = matches!(command, Config(_));
+        self.session.apply(command)?;
+        if opens_note {
+            self.panels.focus_note(ctx, &mut self.settings.layouts, self.session.step());
+        } else if is_hit {
+            self.panels.timeline.zoom_to_cursor(&self.session);
+        } else if is_config {
+            self.settings.reload = self.session.config.reload;
+        } else if rows_before.is_some_and(|rows| rows != self.saved_rows()) {
+            self.settings.rows.insert(self.session.game().name.clone(), self.saved_rows());
+        }
+        Ok(())
+    }
+
     /// A run, a config or a key map may be written back to its own file, but to no other open one.
     fn must_not_replace_input(&self, command: &Command) -> CommandResult {
         let Some(output) = command.output() else { return Ok(()) };
@@ -105,7 +94,7 @@ impl App {
         let keys = self.key_file.as_ref().map(KeyFile::path);
         let own = match command {
             Command::File(FileCommand::SaveAs(_)) => run,
-            Command::Config(ConfigCommand::WriteTo(_)) => config,
+            Command::Session(SessionCommand::Config(ConfigCommand::WriteTo(_))) => config,
             Command::KeyMap(_) => keys,
             _ => None,
         };

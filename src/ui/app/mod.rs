@@ -31,13 +31,10 @@ use super::{
     test_form::TestForm,
     theme,
 };
-use crate::{
-    history::source::CannotSimulate,
-    session::{
-        CommandResult, CursorState, Lobby, Notices, SavedRow, Session, SessionFactory, Topic,
-        compare::CompareState,
-        jobs::{JobStatus, Jobs},
-    },
+use crate::session::{
+    CommandResult, CursorState, Lobby, Notices, SavedRow, Session, SessionFactory, Topic,
+    compare::CompareState,
+    jobs::{JobStatus, Jobs},
 };
 
 pub(super) const SETTINGS_KEY: &str = "settings";
@@ -170,13 +167,7 @@ impl App {
     }
 
     fn show_first_status(&mut self) {
-        let status = match self.session.context.sources.game() {
-            _ if self.session.context.link.takes_orders() => {
-                "Linked. P pauses and plays the game, and period steps it.".into()
-            }
-            Err(CannotSimulate::NoGame(why)) => format!("Showing what was recorded, since {why}."),
-            _ => "P plays and pauses, comma and period step, F1 lists all keys.".into(),
-        };
+        let status = self.session.context.control().introduction(&self.session.context);
         self.notices().say(status);
     }
 

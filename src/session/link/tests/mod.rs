@@ -22,7 +22,7 @@ use crate::{
         window::{LinkFolder, Listener},
     },
     session::{
-        FindCommand, Lobby, Session, SessionFactory, Topic, TransportCommand, parts::SessionCommand,
+        FindCommand, Lobby, Session, SessionCommand, SessionFactory, Topic, TransportCommand,
     },
     sim::tree::Value,
 };

@@ -207,7 +207,7 @@ fn breakpoints(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     if !session.transport.breakpoints.is_empty() {
         ui.add_space(8.0);
         let lockstep = |ui: &mut Ui| {
-            if session.context.link.takes_orders() {
+            if session.context.control().why_no_lockstep().is_none() {
                 cx.button(ui, "Lockstep", TransportCommand::ToggleLockstep);
             }
         };

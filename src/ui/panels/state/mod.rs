@@ -23,7 +23,7 @@ use self::{
 use crate::{
     analysis::search::{Direction, Query},
     history::branch::StateId,
-    session::{CursorState, FindCommand, PlotCommand, Plotted, SelectCommand, state_edits},
+    session::{CursorState, FindCommand, PlotCommand, Plotted, SelectCommand},
     sim::{
         expression::Wanted,
         tree::{Path, Value},
@@ -204,7 +204,7 @@ impl StatePanel {
             }
             if let Some(target @ MenuTarget { path, .. }) = &self.menu_for {
                 focus::context_menu(&response, |ui| {
-                    let why_not = state_edits::why_not(&session.context);
+                    let why_not = session.context.control().why_no_edit(&session.context);
                     let change =
                         ui.add_enabled(why_not.is_none(), egui::Button::new("Change the value…"));
                     if change.on_disabled_hover_text(why_not.unwrap_or_default()).clicked() {

@@ -277,24 +277,25 @@ pub const KINDS: usize = 18;
 
 /// A new kind of command fails to compile here, and then fails the test until it is sent.
 pub fn kind_of(command: &Command) -> usize {
+    use crate::session::SessionCommand;
     match command {
         Command::File(_) => 0,
         Command::View(_) => 1,
-        Command::Transport(_) => 2,
-        Command::Edit(_) => 3,
-        Command::Select(_) => 4,
-        Command::Config(_) => 5,
-        Command::Find(_) => 6,
-        Command::Plot(_) => 7,
-        Command::Check(_) => 8,
-        Command::Pacing(_) => 9,
+        Command::Session(SessionCommand::Transport(_)) => 2,
+        Command::Session(SessionCommand::Edit(_)) => 3,
+        Command::Session(SessionCommand::Select(_)) => 4,
+        Command::Session(SessionCommand::Config(_)) => 5,
+        Command::Session(SessionCommand::Find(_)) => 6,
+        Command::Session(SessionCommand::Plot(_)) => 7,
+        Command::Session(SessionCommand::Check(_)) => 8,
+        Command::Session(SessionCommand::Pacing(_)) => 9,
         Command::Compare(_) => 10,
         Command::KeyMap(_) => 11,
         Command::Device(_) => 12,
         Command::Recovery(_) => 13,
-        Command::Range(_) => 14,
-        Command::Why(_) => 15,
-        Command::Hunt(_) => 16,
+        Command::Session(SessionCommand::Range(_)) => 14,
+        Command::Session(SessionCommand::Why(_)) => 15,
+        Command::Session(SessionCommand::Hunt(_)) => 16,
         Command::CancelWork => KINDS - 1,
     }
 }

@@ -1,0 +1,81 @@
+//! What can be asked of a session: one kind of command for each of its parts.
+
+use super::{
+    checks::CheckCommand, config::ConfigCommand, editing::EditCommand, hunting::HuntCommand,
+    notices::Topic, pacing::PacingCommand, plots::PlotCommand, range::RangeCommand,
+    search::FindCommand, selection::SelectCommand, transport::TransportCommand, why::WhyCommand,
+};
+
+/// Defines an enum with one variant for each kind of command, and the conversions into it. Variants
+/// after the braces get no conversion.
+macro_rules! command_enum {
+    ($name:ident { $($variant:ident($kind:ty),)* } $($others:tt)*) => {
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum $name {
+            $($variant($kind),)*
+            $($others)*
+        }
+
+        $(impl From<$kind> for $name {
+            fn from(command: $kind) -> Self {
+                Self::$variant(command)
+            }
+        })*
+    };
+}
+pub(crate) use command_enum;
+
+command_enum! {
+    SessionCommand {
+        Transport(TransportCommand),
+        Edit(EditCommand),
+        Select(SelectCommand),
+        Config(ConfigCommand),
+        Range(RangeCommand),
+        Find(FindCommand),
+        Plot(PlotCommand),
+        Check(CheckCommand),
+        Pacing(PacingCommand),
+        Why(WhyCommand),
+        Hunt(HuntCommand),
+    }
+}
+
+impl SessionCommand {
+    /// The topic of its errors. `None` for what the window sends by itself or on a mere hover.
+    pub fn topic(&self) -> Option<Topic> {
+        Some(match self {
+            Self::Transport(TransportCommand::Keys(_))
+            | Self::Range(RangeCommand::PointAt(_))
+            | Self::Why(WhyCommand::PointAt(_))
+            | Self::Plot(PlotCommand::ShowTimers(_)) => return None,
+            Self::Transport(_) | Self::Edit(_) | Self::Select(_) | Self::Find(_) => Topic::Run,
+            Self::Why(_) | Self::Hunt(_) => Topic::Run,
+            Self::Config(_) | Self::Range(_) => Topic::Config,
+            Self::Plot(_) => Topic::Plot,
+            Self::Check(_) => Topic::Check,
+            Self::Pacing(_) => Topic::Pacing,
+        })
+    }
+
+    /// Whether it moves through the open run or changes it.
+    pub fn acts_on_run(&self) -> bool {
+        match self {
+            Self::Transport(command) => !matches!(command, TransportCommand::Keys(_)),
+            Self::Why(WhyCommand::Ask(..) | WhyCommand::Keep(_))
+            | Self::Hunt(HuntCommand::Keep) => true,
+            other => matches!(other, Self::Edit(_) | Self::Select(_) | Self::Find(_)),
+        }
+    }
+
+    /// Whether it must wait for a recording that is still being read. Live play checks this itself.
+    pub fn needs_whole_run(&self) -> bool {
+        match self {
+            Self::Edit(_) | Self::Why(WhyCommand::Ask(..) | WhyCommand::Keep(_)) => true,
+            Self::Hunt(HuntCommand::Shrink(_) | HuntCommand::Keep) => true,
+            other => {
+                matches!(other, Self::Config(_) | Self::Range(_) | Self::Check(_) | Self::Pacing(_))
+            }
+        }
+    }
+}
