@@ -36,6 +36,9 @@ mod files;
 #[cfg(feature = "record")]
 #[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 mod history;
+#[cfg(feature = "files")]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
+mod runner;
 #[cfg(feature = "record")]
 #[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 mod words;

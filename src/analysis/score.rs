@@ -2,12 +2,13 @@
 
 use std::{
     fmt::{self, Display},
-    ops::ControlFlow,
+    ops::{ControlFlow, RangeInclusive},
 };
 
-use super::evaluate::{EvaluationError, scan};
+use super::evaluate::{BranchEvaluator, Evaluated, EvaluationError, scan};
 use crate::{
     history::{branch::Branch, job::Progress, source::Sources},
+    runner::{Reads, Runner},
     sim::expression::Checked,
 };
 
@@ -47,18 +48,71 @@ pub struct Score {
     pub expression: Checked,
 }
 
+/// Takes the value of each step, in order.
+type Add<'a> = dyn FnMut(u64, Evaluated) -> Result<ControlFlow<()>, EvaluationError> + 'a;
+
 impl Score {
-    /// Steps at which the expression is absent are left out. `None` if no finite number results.
+    /// From the recorded states of `branch`.
     pub fn of(
         &self,
         branch: &Branch,
         sources: &mut Sources,
         progress: &Progress,
     ) -> Result<Option<f64>, EvaluationError> {
+        self.reduce(branch, |steps, add| {
+            scan(&self.expression, branch, sources, steps, progress, add)
+        })
+    }
+
+    /// For a branch that `runner` has played. It plays it again only if the expression reads fields.
+    pub fn of_replay(
+        &self,
+        branch: &Branch,
+        runner: &dyn Runner,
+        progress: &Progress,
+    ) -> Result<Option<f64>, EvaluationError> {
+        let (expression, lanes) = (&self.expression, &branch.lanes);
+        let (paths, mut evaluator) = (
+            Vec::from_iter(expression.fields().cloned()),
+            BranchEvaluator::new(expression, branch),
+        );
+        self.reduce(branch, |mut steps, add| {
+            let mut result = Ok(());
+            let mut add = |step, value| {
+                add(step, value).unwrap_or_else(|error| {
+                    result = Err(error);
+                    ControlFlow::Break(())
+                })
+            };
+            if !expression.reads_state() {
+                _ = steps.try_for_each(|step| add(step, evaluator.value(step)));
+                return result;
+            }
+            let read = steps.start().saturating_sub(expression.steps_back())..=*steps.end();
+            let mut execs = Vec::from_iter(read.map(|step| lanes.exec_of(step))).into_iter();
+            let reads = Reads { paths: &paths, ..Reads::default() };
+            runner.walk(lanes, &mut execs, reads, progress, &mut |exec, state, _| {
+                let step = lanes.exec(exec).step.into();
+                Ok(match evaluator.read(step, state) {
+                    Err(halt) => add(step, Err(halt.into())),
+                    Ok(()) if steps.contains(&step) => add(step, evaluator.value(step)),
+                    Ok(()) => ControlFlow::Continue(()),
+                })
+            })?;
+            result
+        })
+    }
+
+    /// Steps at which the expression is absent are left out. `None` if no finite number results.
+    fn reduce(
+        &self,
+        branch: &Branch,
+        scan: impl FnOnce(RangeInclusive<u64>, &mut Add<'_>) -> Result<(), EvaluationError>,
+    ) -> Result<Option<f64>, EvaluationError> {
         let last = branch.lanes.steps();
         let first = if self.reduction == Reduction::Final { last } else { 0 };
         let (mut result, mut count) = (None::<f64>, 0.0);
-        scan(&self.expression, branch, sources, first..=last, progress, |step, value| {
+        scan(first..=last, &mut |step, value| {
             let Some(number) = value?.and_then(|value| value.number()) else {
                 return Ok(ControlFlow::Continue(()));
             };

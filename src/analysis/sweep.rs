@@ -4,17 +4,12 @@ use std::sync::Arc;
 
 use super::{experiment::Change, measure::Measure, score::Score};
 use crate::{
-    history::{
-        branch::Branch,
-        job::Progress,
-        replay::{Halt, Replayer},
-    },
-    sim::{config, host::Host},
+    history::{branch::Branch, job::Progress, replay::Halt},
+    runner::Runner,
+    sim::config,
 };
 
 pub const MAX_TRIALS: usize = 32;
-/// A trial only looks back for the run's own rewinds.
-const KEYFRAME_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ValueRange {
@@ -62,8 +57,7 @@ impl ValueRange {
     /// Plays the frames of `branch` again for each value, on all cores.
     pub fn sweep(
         &self,
-        host: &Host,
-        seed: u64,
+        runner: &dyn Runner,
         branch: &Branch,
         pilot_again: bool,
         score: Option<&Score>,
@@ -80,14 +74,14 @@ impl ValueRange {
             };
             let text =
                 config::set(&trial.config, &self.path, &config::number(value, self.is_whole));
-            let mut replayer = Replayer::new(host.clone(), seed, KEYFRAME_BYTES);
+            let runner = runner.with_own_cache();
             let played = text
-                .and_then(|text| host.parse_config(&text))
+                .and_then(|text| runner.check_config(&text).map(|()| text))
                 .map_err(|error| error.cause)
-                .and_then(|config| {
-                    trial.config = config.text.clone();
-                    Change::Config { text: config.text, pilot_again }
-                        .play(&mut replayer, branch, progress)
+                .and_then(|text| {
+                    trial.config = text.into();
+                    Change::Config { text: trial.config.clone(), pilot_again }
+                        .play(&*runner, branch, progress)
                         .map_err(|halt| halt.to_string())
                 });
             match played {
@@ -100,7 +94,7 @@ impl ValueRange {
                         .map(|measure| measure.of(&played).filter(|_| halt.is_none()))
                         .collect();
                     if let Some(score) = score.filter(|_| halt.is_none()) {
-                        match score.of(&played, &mut replayer.into(), progress) {
+                        match score.of_replay(&played, &*runner, progress) {
                             Ok(result) => trial.results.push(result),
                             Err(error) => trial.problem = Some(error.to_string()),
                         }
@@ -147,10 +141,9 @@ mod tests {
 
     #[test]
     fn each_value_gets_the_result_of_its_own_run() {
-        let (_, branch, _) = scripted(toy(), "60", r#"Tap("Hit"), Until(10)"#);
+        let (replayer, branch, _) = scripted(toy(), "60", r#"Tap("Hit"), Until(10)"#);
         let sweep = range("speed", -1.0, 3.0, 3).sweep(
-            &toy(),
-            0,
+            &replayer,
             &branch,
             false,
             None,
@@ -170,15 +163,9 @@ mod tests {
 
     #[test]
     fn more_grip_gives_the_pilot_a_faster_lap_and_none_is_refused() {
-        let (_, branch) = piloted(racer(), 0, 2200, "60");
-        let sweep = range("grip", 0.0, 39.0, 4).sweep(
-            &racer(),
-            0,
-            &branch,
-            true,
-            None,
-            &Progress::default(),
-        );
+        let (replayer, branch) = piloted(racer(), 0, 2200, "60");
+        let sweep =
+            range("grip", 0.0, 39.0, 4).sweep(&replayer, &branch, true, None, &Progress::default());
         let [none, _, usual, more] = &sweep.trials[..] else { panic!() };
         assert!(none.problem.is_some() && none.results.is_empty());
         let lap = branch.results.events.iter().find(|event| event.name.starts_with("Lap")).unwrap();

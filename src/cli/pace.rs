@@ -41,9 +41,11 @@ pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Fai
     let own_length_ns = original.lanes.length_ns();
     let rate = u64::from(original.info.steps_per_second);
     let clock = args.timing.clock().unwrap_or_default();
+    let game =
+        host.as_ref().ok().cloned().map(|host| Replayer::new(host, run.seed, KEYFRAME_BYTES));
     let test = PacingTest {
         original,
-        game: host.as_ref().ok().map(|host| (host, run.seed)),
+        game: game.as_ref().map(|game| game as _),
         conditions: Conditions { clock, step_cost_ns: args.step_cost },
         length_ns: steps.map_or(own_length_ns, |steps| (steps * NANOS_PER_SECOND).div_ceil(rate)),
     };

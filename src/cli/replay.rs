@@ -39,8 +39,7 @@ pub fn replay(hosts: &[Host], args: &args::Replay, output: Output) -> Result<(),
         host.parse_config(&text).map_err(|error| FileError::new(path, error)).map(|_| text)
     });
     let (config, mut game) = (config.transpose()?, Replayer::new(host, seed, KEYFRAME_BYTES));
-    let replayed =
-        metered("Replaying", |done| check::replay(old, &mut game, config.as_deref(), done));
+    let replayed = metered("Replaying", |done| check::replay(old, &game, config.as_deref(), done));
     let (new, report) = replayed.map_err(|halt| FileError::new(&args.file, halt))?;
 
     let steps = new.lanes.steps();

@@ -17,7 +17,7 @@ use crate::{
     analysis::{
         experiment::{ExperimentError, Script, Target},
         hunt::{Hunt, read_target},
-        shrink::{self, Shrunk},
+        shrink::{self, FoundBy, Shrunk},
     },
     files::{atomic, scenario::write_shrunk},
     history::replay::Replayer,
@@ -38,7 +38,7 @@ pub fn shrink(hosts: &[Host], args: &args::Shrink, output: Output) -> Result<(),
     };
     let failed = |error| failure_in(&args.file, error);
     let script = Script::for_target(run.branch(), &target).map_err(failed)?;
-    let shrunk = shrink_and_save(&replayer, script, &target, &args.out, failed)?;
+    let shrunk = shrink_and_save(&replayer, script, FoundBy::Play, &target, &args.out, failed)?;
     let json = json!({
         "steps": shrunk.script.steps(),
         "presses": shrunk.script.presses(),
@@ -51,16 +51,20 @@ pub fn shrink(hosts: &[Host], args: &args::Shrink, output: Output) -> Result<(),
 
 pub fn hunt(hosts: &[Host], args: &args::Hunt, output: Output) -> Result<(), Failure> {
     let host = Host::named(hosts, &args.sim).map_err(Failure::input)?;
-    let mut replayer = Replayer::new(host.clone(), args.seed, KEYFRAME_BYTES);
-    let target = read_target(&mut replayer, args.until.as_deref()).map_err(Failure::input)?;
+    let replayer = Replayer::new(host.clone(), args.seed, KEYFRAME_BYTES);
+    let target = read_target(&replayer, args.until.as_deref()).map_err(Failure::input)?;
     target.condition().iter().flat_map(|it| it.warnings()).for_each(warn);
     let (config, budget_steps) = (host.built_in_config.into(), args.budget);
-    let hunt = Hunt { replayer: &replayer, config, target: &target, budget_steps, seed: args.seed };
+    let hunt = Hunt { runner: &replayer, config, target: &target, budget_steps, seed: args.seed };
     let (script, status) =
         metered("Hunting", |done| hunt.run(done, &|_| {})).map_err(Failure::input)?;
-    let failed = |error: ExperimentError| Failure::Check(error.to_string());
-    let shrunk =
-        script.map(|it| shrink_and_save(&replayer, it, &target, &args.out, failed)).transpose()?;
+    let failed = |error| match error {
+        ExperimentError::Condition { .. } => Failure::input(error),
+        other => Failure::Check(other.to_string()),
+    };
+    let shrunk = script
+        .map(|it| shrink_and_save(&replayer, it, FoundBy::Hunt, &target, &args.out, failed))
+        .transpose()?;
     let json = json!({
         "found": shrunk.is_some(),
         "steps": shrunk.as_ref().map(|it| it.script.steps()),
@@ -84,13 +88,15 @@ pub fn hunt(hosts: &[Host], args: &args::Hunt, output: Output) -> Result<(), Fai
 fn shrink_and_save(
     replayer: &Replayer,
     script: Script,
+    found_by: FoundBy,
     target: &Target,
     out: &Path,
     failed: impl Fn(ExperimentError) -> Failure,
 ) -> Result<Shrunk, Failure> {
-    let shrunk =
-        metered("Shrinking", |done| shrink::shrink(replayer, script, target, done, &|_| {}))
-            .map_err(failed)?;
+    let shrunk = metered("Shrinking", |done| {
+        shrink::shrink(replayer, script, found_by, target, done, &|_| {})
+    })
+    .map_err(failed)?;
     if !shrunk.is_finished {
         note("the shrink used up its budget; shrink its result to go on");
     }

@@ -30,7 +30,7 @@ use crate::{
 pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failure> {
     let want = parse_all(args.want.as_slice())?.pop();
     let run = open_run(hosts, &args.file)?;
-    let (branch, mut replayer) = (run.branch(), game_of(hosts, &args.file, &run)?);
+    let (branch, replayer) = (run.branch(), game_of(hosts, &args.file, &run)?);
     let steps = args.step.map_or(1..=u64::MAX, |step| step..=step);
     let mut first_true = None;
     let want = want.map(|want| {
@@ -54,7 +54,7 @@ pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failu
         let press = press_named(branch, text)
             .map_err(|why| Failure::input(format!("--press {text}: {why}")))?;
         let found = metered("Trying", |done| {
-            explain(&mut replayer, branch, press, want.as_ref(), done, &|_| {})
+            explain(&replayer, branch, press, want.as_ref(), done, &|_| {})
         })
         .map_err(failed)?;
         return output.print_lines(&json_of(&found), || lines_of(found.report(branch)));
@@ -63,7 +63,7 @@ pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failu
         let place = args.step.map_or("any step".into(), |step| format!("step {step}"));
         return Err(FileError::new(&args.file, format!("--want is not true in {place}")).into());
     };
-    let causes = metered("Trying", |done| find_causes(&mut replayer, branch, &want, step, done))
+    let causes = metered("Trying", |done| find_causes(&replayer, branch, &want, step, done))
         .map_err(failed)?;
     let presses = causes.presses.iter().map(|(press, instead)| {
         let action = branch.info.action_name(press.control.action);
@@ -84,6 +84,7 @@ pub fn game_of(hosts: &[Host], path: &Path, run: &Run) -> Result<Replayer, FileE
 pub fn failure_in(path: &Path, error: ExperimentError) -> Failure {
     match error {
         ExperimentError::Refused(why) => FileError::new(path, why).into(),
+        ExperimentError::Condition { .. } => FileError::new(path, error).into(),
         other => Failure::Check(FileError::new(path, other).to_string()),
     }
 }

@@ -15,7 +15,7 @@ use super::{
     rows::{Exec, Lineage},
 };
 use crate::sim::{
-    host::{Config, Fault, Host, State},
+    host::{Config, Fault, Host, ReadableState, State},
     tree::Value,
 };
 
@@ -50,6 +50,32 @@ impl Halt {
 pub type Visit<'a> = dyn FnMut(Exec, &State, Vec<Arc<str>>) -> Result<ControlFlow<()>, Fault> + 'a;
 
 pub const CONTINUE: Result<ControlFlow<()>, Fault> = Ok(ControlFlow::Continue(()));
+
+/// As [`Visit`], for a state that can only be read.
+pub type WalkVisit<'a> =
+    dyn FnMut(Exec, &dyn ReadableState, Vec<Arc<str>>) -> Result<ControlFlow<()>, Fault> + 'a;
+
+impl Branch {
+    /// Gives `walk` the steps that have no results yet, and takes down what it visits.
+    pub fn catch_up_by(
+        &mut self,
+        walk: impl FnOnce(
+            &Lanes,
+            &mut dyn ExactSizeIterator<Item = Exec>,
+            &mut WalkVisit<'_>,
+        ) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        let Self { lanes, results, .. } = self;
+        let mut execs = (results.len()..lanes.execs.len()).map(Exec::at);
+        let mut result = walk(lanes, &mut execs, &mut |_, state, events| {
+            results.observe(state, events).and(CONTINUE)
+        });
+        if let Err(Halt::Fault { step, fault }) = &mut result {
+            self.end_at_fault(*step, fault);
+        }
+        result
+    }
+}
 
 /// A clone shares its keyframes, so what a worker replays is quick to seek to afterwards.
 #[derive(Clone)]
@@ -157,15 +183,9 @@ impl Replayer {
 
     /// Runs the steps that have no results yet. After a fault, the branch ends at the last good one.
     pub fn catch_up(&mut self, branch: &mut Branch, progress: &Progress) -> Result<(), Halt> {
-        let Branch { lanes, results, .. } = branch;
-        let execs = (results.len()..lanes.execs.len()).map(Exec::at);
-        let mut result = self.walk(lanes, execs, progress, &mut |_, state, events| {
-            results.observe(&**state, events).and(CONTINUE)
-        });
-        if let Err(Halt::Fault { step, fault }) = &mut result {
-            branch.end_at_fault(*step, fault);
-        }
-        result
+        branch.catch_up_by(|lanes, execs, visit| {
+            self.walk(lanes, execs, progress, &mut |exec, state, sent| visit(exec, &**state, sent))
+        })
     }
 
     /// A branch at step 0.
@@ -185,26 +205,6 @@ impl Replayer {
         {
             _ = branch.results.add_tree(last, &**state);
         }
-    }
-
-    /// The first execution since the last load whose state is not the recorded one. It builds
-    /// keyframes on its way.
-    pub fn first_mismatch(
-        &mut self,
-        branch: &Branch,
-        progress: &Progress,
-    ) -> Result<Option<Exec>, Halt> {
-        let mut mismatch = None;
-        let first = branch.lanes.last_load(branch.lanes.tip()).index();
-        let execs = (first..branch.results.len()).map(Exec::at);
-        self.walk(&branch.lanes, execs, progress, &mut |exec, state, _| {
-            if state.hash()? == branch.results.hash(exec) {
-                return CONTINUE;
-            }
-            mismatch = Some(exec);
-            Ok(ControlFlow::Break(()))
-        })?;
-        Ok(mismatch)
     }
 
     /// Builds step 0 anew, whatever is cached.
@@ -282,7 +282,7 @@ impl Replayer {
         Ok(())
     }
 
-    fn change_state(
+    pub fn change_state(
         &mut self,
         state: &State,
         change: &StateChange,
@@ -314,7 +314,7 @@ impl Replayer {
         self.host.start(&config, self.seed)
     }
 
-    fn parsed(&mut self, text: &Arc<str>) -> Result<Config, Fault> {
+    pub fn parsed(&mut self, text: &Arc<str>) -> Result<Config, Fault> {
         let config = match self.config.take().filter(|config| config.text == *text) {
             Some(config) => config,
             None => self.host.parse_config(text).map_err(|error| {

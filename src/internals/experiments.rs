@@ -6,7 +6,7 @@ use crate::{
         evaluate::vocabulary_of,
         experiment::{Script, Target},
         hunt::{Hunt, read_target},
-        shrink::shrink,
+        shrink::{FoundBy, shrink},
         why::{Press, explain},
     },
     files::scenario::{Scenario, write_shrunk},
@@ -25,11 +25,11 @@ impl Played {
 
     /// Fills the whole card for the first press from `step` on. Returns whether the press works.
     pub fn explain_press(&self, step: u64) -> Outcome<bool> {
-        let (branch, mut replayer) = (self.run.branch(), self.replayer.clone());
+        let branch = self.run.branch();
         let mut presses =
             (step..=branch.lanes.steps()).flat_map(|step| Press::all_at(&branch.lanes, step));
         let press = presses.next().ok_or("there is no later press")?;
-        let found = explain(&mut replayer, branch, press, None, &Progress::default(), &|found| {
+        let found = explain(&self.replayer, branch, press, None, &Progress::default(), &|found| {
             std::hint::black_box(found.report(branch));
         })?;
         std::hint::black_box(found.report(branch));
@@ -41,7 +41,7 @@ impl Played {
         let (branch, progress) = (self.run.branch(), Progress::default());
         let target = Target::Condition(vocabulary_of(branch).read(until, Wanted::Condition)?);
         let script = Script::for_target(branch, &target)?;
-        let shrunk = shrink(&self.replayer, script, &target, &progress, &|_| {})?;
+        let shrunk = shrink(&self.replayer, script, FoundBy::Play, &target, &progress, &|_| {})?;
         let (text, _) = write_shrunk(&self.replayer, &shrunk, &target, &progress)?;
         Ok((shrunk.summary(), Scenario::parse(&text)?.script.len()))
     }
@@ -63,14 +63,14 @@ pub fn steps_to_find<G: Game>(
     budget_steps: u64,
     seed: u64,
 ) -> Outcome<Option<u64>> {
-    let mut replayer = Replayer::new(Host::of::<G>(), 0, DEFAULT_BUDGET_BYTES);
-    let (target, config) = (read_target(&mut replayer, until)?, G::CONFIG.into());
-    let hunt = Hunt { replayer: &replayer, config, target: &target, budget_steps, seed };
+    let replayer = Replayer::new(Host::of::<G>(), 0, DEFAULT_BUDGET_BYTES);
+    let (target, config) = (read_target(&replayer, until)?, G::CONFIG.into());
+    let hunt = Hunt { runner: &replayer, config, target: &target, budget_steps, seed };
     Ok(match search {
         Search::Hunt => {
             let (script, status) = hunt.run(&Progress::default(), &|_| {})?;
             script.map(|_| status.steps_simulated)
         }
-        Search::RandomPlay => hunt.random_play()?,
+        Search::RandomPlay => hunt.random_play(&Progress::default())?,
     })
 }

@@ -14,6 +14,7 @@ use crate::{
         job::Progress, keyframes::DEFAULT_BUDGET_BYTES, play::InputSource, replay::Replayer,
         rows::Exec, run::Run, schedule::Schedule, source::StateSource,
     },
+    runner::Runner,
     sim::{Game, expression::Wanted, host::Host},
 };
 

@@ -19,7 +19,7 @@ use crate::{
         experiment::{Finding, Script, Target},
         hunt::{Hunt, HuntStatus},
         search::Query,
-        shrink::{Shrunk, shrink},
+        shrink::{FoundBy, Shrunk, shrink},
         sweep::trail_of,
     },
     files::scenario::write_shrunk,
@@ -29,7 +29,7 @@ use crate::{
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum HuntCommand {
-    /// Without `until`, it looks for a panic or a number that is not finite.
+    /// It looks for a panic, and for `until` or else a number that is not finite.
     Start {
         until: Option<Checked>,
         budget_steps: u64,
@@ -104,11 +104,13 @@ impl Hunting {
                 shared.lock().hunt = Some(HuntStatus::default());
                 self.job.start(&cx.jobs, "Hunting", move |progress| {
                     let hunt =
-                        Hunt { replayer: &replayer, config, target: &target, budget_steps, seed };
+                        Hunt { runner: &replayer, config, target: &target, budget_steps, seed };
                     let show = |status: &HuntStatus| shared.lock().hunt = Some(status.clone());
                     let (script, status) = hunt.run(progress, &show)?;
                     show(&status);
-                    script.map(|it| shorten(&replayer, it, &target, &shared, progress)).transpose()
+                    script
+                        .map(|it| shorten(&replayer, it, FoundBy::Hunt, &target, &shared, progress))
+                        .transpose()
                 });
             }
             HuntCommand::Shrink(query) => {
@@ -117,7 +119,7 @@ impl Hunting {
                 let (target, shared) = self.reset(until);
                 self.job.start(&cx.jobs, "Shrinking", move |progress| {
                     let script = Script::for_target(&branch, &target)?;
-                    shorten(&replayer, script, &target, &shared, progress).map(Some)
+                    shorten(&replayer, script, FoundBy::Play, &target, &shared, progress).map(Some)
                 });
             }
             HuntCommand::Stop => self.job.cancel(),
@@ -172,12 +174,13 @@ impl Hunting {
 fn shorten(
     replayer: &Replayer,
     script: Script,
+    found_by: FoundBy,
     target: &Target,
     shared: &SharedProgress,
     progress: &Progress,
 ) -> CommandResult<Found> {
     let show = |best: &Script| shared.lock().best = Some((best.steps(), best.presses()));
-    let shrunk = shrink(replayer, script, target, progress, &show)?;
+    let shrunk = shrink(replayer, script, found_by, target, progress, &show)?;
     let (scenario, branch) = write_shrunk(replayer, &shrunk, target, progress)?;
     Ok(Found { shrunk, scenario, trail: trail_of(&branch), branch })
 }

@@ -117,11 +117,11 @@ impl Pacing {
         }
         let inputs @ (.., conditions) = self.current_inputs(&cx.document, transport);
         let (branch, schedules) = (cx.document.branch().clone(), self.schedules.clone());
-        let (host, seed) = (cx.game().ok().map(|game| game.host), cx.document.run.seed);
+        let game = cx.game().ok();
         (self.inputs, self.trials) = (Some(inputs), Vec::new());
         self.job.start(&cx.jobs, "Pacing", move |progress| {
             let length_ns = branch.lanes.length_ns();
-            let game = host.as_ref().map(|host| (host, seed));
+            let game = game.as_ref().map(|game| game as _);
             PacingTest { original: &branch, game, conditions, length_ns }.run(&schedules, progress)
         });
         Ok(())

@@ -47,8 +47,7 @@ impl RangeTrials {
     ) -> CommandResult {
         match command {
             RangeCommand::Try(Some(range)) => {
-                let (host, seed, branch) =
-                    (cx.game()?.host, cx.document.run.seed, cx.document.branch().clone());
+                let (game, branch) = (cx.game()?, cx.document.branch().clone());
                 if branch.lanes.steps() == 0 {
                     return Err(
                         "Play a little first: a range replays this run under each value.".into()
@@ -57,7 +56,7 @@ impl RangeTrials {
                 self.range = Some(range.clone());
                 let score = self.score.clone();
                 self.job.start(&cx.jobs, "Trying the range", move |progress| {
-                    range.sweep(&host, seed, &branch, pilot_again, score.as_ref(), progress)
+                    range.sweep(&game, &branch, pilot_again, score.as_ref(), progress)
                 });
             }
             RangeCommand::Try(None) => *self = Self { score: self.score.take(), ..Self::default() },

@@ -4,15 +4,15 @@ use super::{KEYFRAME_BYTES, text_of};
 use crate::{
     analysis::{
         hunt::{Hunt, read_target},
-        shrink::shrink,
+        shrink::{FoundBy, shrink},
     },
     files::scenario::write_shrunk,
     history::{job::Progress, replay::Replayer},
     sim::{Game, host::Host},
 };
 
-/// Searches `budget_steps` steps of play for input that makes the expression `until` true. With
-/// `None`, it searches for a panic or a number that is not finite. The same `seed` repeats the search.
+/// Searches `budget_steps` steps of play for input that makes the expression `until` true, or the
+/// game panic. With `None`, it searches for a panic or a number that is not finite. The same `seed` repeats the search.
 ///
 /// ```
 /// # #[path = "../../sample_sims/platformer/mod.rs"] mod platformer;
@@ -25,7 +25,8 @@ use crate::{
 /// ```
 ///
 /// # Panics
-/// If it finds such input. The message holds the shrunk scenario. Also if `until` is not valid.
+/// If it finds such input. The message holds the shrunk scenario. Also if `until` is not valid,
+/// or has no value in a state that the hunt reaches.
 #[track_caller]
 pub fn assert_hunt_finds_nothing<G: Game>(until: Option<&str>, budget_steps: u64, seed: u64) {
     match hunt(Host::of::<G>(), until, budget_steps, seed) {
@@ -42,11 +43,11 @@ fn hunt(
     seed: u64,
 ) -> Result<Option<Vec<String>>, Box<dyn std::error::Error>> {
     let (config, progress) = (host.built_in_config.into(), Progress::default());
-    let mut replayer = Replayer::new(host, seed, KEYFRAME_BYTES);
-    let target = read_target(&mut replayer, until)?;
-    let hunt = Hunt { replayer: &replayer, config, target: &target, budget_steps, seed };
+    let replayer = Replayer::new(host, seed, KEYFRAME_BYTES);
+    let target = read_target(&replayer, until)?;
+    let hunt = Hunt { runner: &replayer, config, target: &target, budget_steps, seed };
     let (Some(script), _) = hunt.run(&progress, &|_| {})? else { return Ok(None) };
-    let shrunk = shrink(&replayer, script, &target, &progress, &|_| {})?;
+    let shrunk = shrink(&replayer, script, FoundBy::Hunt, &target, &progress, &|_| {})?;
     let (text, _) = write_shrunk(&replayer, &shrunk, &target, &progress)?;
     let heading = format!("The hunt found input after which {}. As a scenario:", shrunk.finding);
     Ok(Some([heading].into_iter().chain(text.lines().map(String::from)).collect()))
@@ -61,5 +62,11 @@ mod tests {
     #[should_panic(expected = "Press(\"Shield\")")]
     fn a_failure_holds_the_scenario() {
         assert_hunt_finds_nothing::<Turret>(None, 10_000, 0);
+    }
+
+    #[test]
+    #[should_panic(expected = "shot its own shield. As a scenario")]
+    fn a_panic_on_the_way_to_a_condition_is_a_failure() {
+        assert_hunt_finds_nothing::<Turret>(Some("distance < 0"), 10_000, 0);
     }
 }

@@ -93,8 +93,8 @@ impl Replay {
         opened.warning.as_ref().map_or(Ok(()), |damage| Err(refused(damage)))?;
         let old = opened.run.branch();
         let host = host_for(&[host], &old.info).map_err(|why| refused(&why))?;
-        let mut game = Replayer::new(host.extended(), opened.run.seed, KEYFRAME_BYTES);
-        let replayed = check::replay(old, &mut game, None, &Progress::default());
+        let game = Replayer::new(host.extended(), opened.run.seed, KEYFRAME_BYTES);
+        let replayed = check::replay(old, &game, None, &Progress::default());
         let (branch, result) = replayed.map_err(|halt| refused(&halt))?;
         match result.halt {
             Some(halt) => Err(report(path, "fails", &[halt.to_string()], branch.lanes.steps())),

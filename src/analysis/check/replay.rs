@@ -11,10 +11,11 @@ use crate::{
         branch::Branch,
         job::Progress,
         log::Entry,
-        replay::{Halt, Replayer},
+        replay::{CONTINUE, Halt},
     },
+    runner::{Reads, Runner},
     sim::{
-        config::ConfigRepairs,
+        config::{self, ConfigRepairs},
         host::Fault,
         tree::{Difference, GroupKind, Key, Path, Value, differences},
     },
@@ -45,28 +46,31 @@ pub struct ReplayReport {
 /// Plays the log of `old` as a new branch. `first_config` replaces the one that it started with.
 pub fn replay(
     old: &Branch,
-    game: &mut Replayer,
+    game: &dyn Runner,
     first_config: Option<&str>,
     progress: &Progress,
 ) -> Result<(Branch, ReplayReport), Halt> {
-    let (host, mut report) = (game.host.clone(), ReplayReport::default());
+    let (built_in, mut report) = (game.built_in_config(), ReplayReport::default());
     let mut upgrade = |text: &str| {
-        let upgraded = host.upgrade_config(text, &mut report.config).map(Arc::<str>::from);
+        let upgraded =
+            config::upgrade(text, &built_in, &mut report.config, |it| game.check_config(it))
+                .map(Arc::<str>::from);
         upgraded.map_err(|error| Fault(format!("this build refuses the run's config: {error}")))
     };
     let first = upgrade(first_config.unwrap_or(&old.lanes.configs[0]));
-    let start = game.begin(first.map_err(Halt::at(0_u64))?)?;
-    let entries = old.log.iter().map(|entry| match entry {
+    let start = game.new_branch(first.map_err(Halt::at(0_u64))?, progress)?;
+    let mut entries = old.log.iter().map(|entry| match entry {
         // One that cannot be repaired stops the replay at its own step.
         Entry::Config(text) => Entry::Config(upgrade(&text).unwrap_or(text)),
         other => other,
     });
-    let (new, halt) = game.play_log(start, entries, old.log.len(), false, &progress.part(0, 2))?;
+    let (new, halt) =
+        game.play_log(start, &mut entries, old.log.len(), false, &progress.part(0, 2))?;
     if halt == Some(Halt::Cancelled) {
         return Err(Halt::Cancelled);
     }
 
-    let (recorded, build) = (&old.info, &host.declared);
+    let (recorded, build) = (&old.info, game.declared());
     let actions = recorded.actions.iter().filter(|name| !build.actions.contains(name));
     let axes = recorded.axes.iter().map(|axis| &axis.name);
     let axes = axes.filter(|name| build.axes.iter().all(|axis| axis.name != **name));
@@ -87,7 +91,7 @@ impl ReplayReport {
         &mut self,
         old: &Branch,
         new: &Branch,
-        game: &mut Replayer,
+        game: &dyn Runner,
         progress: &Progress,
     ) -> Result<(), Halt> {
         self.steps = old.lanes.steps().min(new.lanes.steps());
@@ -107,8 +111,18 @@ impl ReplayReport {
                     });
                     continue;
                 };
-                let new_tree = game.state_at(&new.lanes, execs[1], progress)?.tree();
-                let trees = [old_tree, new_tree.map_err(Halt::at(step))?];
+                let mut new_tree = None;
+                game.walk(
+                    &new.lanes,
+                    &mut [execs[1]].into_iter(),
+                    Reads::ALL,
+                    progress,
+                    &mut |_, it, _| {
+                        new_tree = Some(it.tree()?);
+                        CONTINUE
+                    },
+                )?;
+                let trees = [old_tree, new_tree.expect("the walk visited it")];
                 let shared = self.shared_differences(&trees);
                 if !shared.is_empty() {
                     in_trees = Some(Fields::of_differences(step, shared, trees));

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::history::{
-    branch::Branch,
-    edit::Edit,
-    job::Progress,
-    log::{Entry, Frame},
-    replay::{Halt, Replayer},
+use crate::{
+    history::{
+        branch::Branch,
+        edit::Edit,
+        job::Progress,
+        log::{Entry, Frame},
+        replay::Halt,
+    },
+    runner::Runner,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +30,7 @@ impl Change {
     /// returned with it.
     pub fn play(
         &self,
-        replayer: &mut Replayer,
+        runner: &dyn Runner,
         old: &Branch,
         progress: &Progress,
     ) -> Result<(Branch, Option<Halt>), Halt> {
@@ -35,10 +38,12 @@ impl Change {
             Self::Input(edit) => edit.apply(old)?,
             Self::Before(step, entry) => with_entry_before(old, *step, entry.clone())?,
             Self::Config { text, pilot_again } => {
-                return replayer.replay_under(&old.log, text.clone(), *pilot_again, progress);
+                let mut entries = old.log.iter().filter(|it| !matches!(it, Entry::Config(_)));
+                let start = runner.new_branch(text.clone(), progress)?;
+                return runner.play_log(start, &mut entries, old.log.len(), *pilot_again, progress);
             }
         };
-        match replayer.catch_up(&mut branch, progress) {
+        match runner.fill_results(&mut branch, progress) {
             Err(Halt::Cancelled) => Err(Halt::Cancelled),
             result => Ok((branch, result.err())),
         }
@@ -80,11 +85,11 @@ mod tests {
 
     #[test]
     fn a_change_inside_a_frame_moves_the_later_frames_up() {
-        let (mut replayer, old, _) = scripted(platformer(), "20", "Until(30)");
+        let (replayer, old, _) = scripted(platformer(), "20", "Until(30)");
         let frame_of = |branch: &Branch| branch.lanes.exec(branch.lanes.exec_of(20)).frame as usize;
         let shifts = [4, 5, 26].map(|step| {
             let change = Change::Before(step, Entry::Config(old.lanes.config().clone()));
-            let (new, _) = change.play(&mut replayer, &old, &Progress::default()).unwrap();
+            let (new, _) = change.play(&replayer, &old, &Progress::default()).unwrap();
             assert_eq!(change.renumbered(&old, frame_of(&old)), frame_of(&new));
             frame_of(&new) - frame_of(&old)
         });

@@ -1,25 +1,35 @@
 //! Runs a game again with something changed. Nothing here changes the branch that it is given.
 //!
-//! A [`Trial`] steps a copy of one state and stores nothing, so thousands of them are cheap. A
-//! [`Change`] makes a whole branch, which can be shown, measured or kept.
+//! A trial from a [`Start`] stores nothing, so thousands of them are cheap. A [`Change`]
+//! makes a whole branch, which can be shown, measured or kept.
 
 mod change;
 mod script;
+mod script_start;
+mod start;
 mod target;
-mod trial;
+#[cfg(test)]
+mod tests;
+mod watch;
 
 pub use self::{
     change::Change,
-    script::{Script, ScriptTrial, Segment},
+    script::{Script, Segment},
+    script_start::ScriptStart,
+    start::{Kept, Start},
     target::{Finding, Target},
-    trial::Trial,
+    watch::Watch,
 };
 use crate::{
     history::{
         job::{Cancelled, Progress},
         replay::Halt,
     },
-    sim::tree::{Key, Path, Value},
+    sim::{
+        expression::ExpressionError,
+        tree::{Key, Path, Value},
+    },
+    words::grouped,
 };
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -29,6 +39,9 @@ pub enum ExperimentError {
     Refused(String),
     #[error("the game no longer replays to the recorded state of step {0}")]
     Differs(u64),
+    /// It has no value after this step of a trial, which need not be a step of the run.
+    #[error("cannot test `{condition}` in step {} of a trial: {error}", grouped(*.step))]
+    Condition { condition: String, step: u64, error: Box<ExpressionError> },
     #[error(transparent)]
     Halt(#[from] Halt),
 }
@@ -39,13 +52,21 @@ impl From<Cancelled> for ExperimentError {
     }
 }
 
+/// `None` if the game panicked in the trial.
+pub fn unless_panic<T>(trial: Result<T, ExperimentError>) -> Result<Option<T>, ExperimentError> {
+    match trial {
+        Err(ExperimentError::Halt(Halt::Fault { .. })) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
 /// Does `work` on all cores, a few items at a time. So only those items are in memory, and other
 /// jobs get the cores in between.
 pub fn map_in_batches<I: Sync, T: Send>(
     mut items: impl Iterator<Item = I>,
     progress: &Progress,
-    work: impl Fn(&I) -> T + Sync,
-) -> Result<Vec<T>, Cancelled> {
+    work: impl Fn(&I) -> Result<T, ExperimentError> + Sync,
+) -> Result<Vec<T>, ExperimentError> {
     let size = 4 * std::thread::available_parallelism().map_or(1, usize::from);
     let (count, mut results) = (items.size_hint().1.unwrap_or(0), Vec::new());
     loop {
@@ -54,8 +75,9 @@ pub fn map_in_batches<I: Sync, T: Send>(
         if batch.is_empty() {
             return Ok(results);
         }
-        let done = progress.map_parallel(&batch, |item, _| progress.check().map(|()| work(item)));
-        results.extend(done.into_iter().collect::<Result<Vec<T>, Cancelled>>()?);
+        for done in progress.map_parallel(&batch, |item, _| work(item)) {
+            results.push(done?);
+        }
     }
 }
 

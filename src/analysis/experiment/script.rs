@@ -2,20 +2,17 @@
 
 use std::sync::Arc;
 
-use super::{ExperimentError, Finding, Target, Trial, target::not_finite};
+use super::{ExperimentError, Target};
 use crate::{
-    engine::{EdgeKind, FrameInput, Levels, MAX_SEATS, TickDriver, TickInput, TickSim, indices_in},
+    engine::{EdgeKind, Levels, MAX_SEATS, TickInput, indices_in},
     history::{
         branch::{Branch, Limit},
-        log::{Control, Entry, Frame, StateChange},
-        replay::Replayer,
+        log::{Control, Entry, Frame},
         rows::Exec,
         schedule::Schedule,
     },
-    sim::{
-        host::{ActionIndex, Config, Fault, GameInfo},
-        tree::Path,
-    },
+    runner::Item,
+    sim::host::{ActionIndex, GameInfo},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +27,7 @@ pub struct Script {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Segment {
     /// Configs and changes of state.
-    pub before: Vec<Entry>,
+    pub before: Vec<Item>,
     /// Only the first step gets its presses and releases.
     pub input: TickInput,
     pub steps: u64,
@@ -59,7 +56,7 @@ impl Segment {
         presses
     }
 
-    fn first_frame(&self, before: &[Levels; MAX_SEATS]) -> Frame {
+    pub fn first_frame(&self, before: &[Levels; MAX_SEATS]) -> Frame {
         let (levels, presses) = (self.levels(), self.presses(before));
         let held_before = (0..).zip(before).flat_map(|(seat, levels)| {
             indices_in(levels.held).map(move |action| Control { seat, action: ActionIndex(action) })
@@ -97,10 +94,7 @@ impl Script {
         let mut segments: Vec<Segment> = Vec::new();
         for exec in (1..=lanes.steps()).map(|step| lanes.exec_of(step)) {
             let row = lanes.exec(exec);
-            let config = (row.config != lanes.exec(row.parent).config)
-                .then(|| Entry::Config(lanes.configs[row.config as usize].clone()));
-            let changes = lanes.changes_before(exec).map(|it| Entry::State(it.clone().into()));
-            let before: Vec<Entry> = config.into_iter().chain(changes).collect();
+            let before: Vec<Item> = Item::before(&lanes, exec).collect();
             match segments.last_mut() {
                 Some(last) if before.is_empty() && last.input_without_edges() == **row.input => {
                     last.steps += 1
@@ -148,7 +142,13 @@ impl Script {
         let mut branch = Branch::new(info.clone(), self.config.clone());
         let schedule = Schedule::rate(info.steps_per_second);
         for segment in &self.segments {
-            segment.before.iter().try_for_each(|entry| branch.push(entry.clone()))?;
+            for item in segment.before.iter().cloned() {
+                match item {
+                    Item::Config(text) => branch.push(Entry::Config(text))?,
+                    Item::Change(change) => branch.push(Entry::State(change))?,
+                    Item::Step(_) | Item::Look { .. } => unreachable!("these come before no step"),
+                }
+            }
             let (mut frame, mut input) =
                 (segment.first_frame(&branch.lanes.levels), segment.input.clone());
             for _ in 0..segment.steps {
@@ -163,100 +163,5 @@ impl Script {
             }
         }
         Ok(branch)
-    }
-}
-
-/// A trial that plays segments, and tests for a target after each step.
-pub struct ScriptTrial<'a> {
-    pub trial: Trial,
-    pub levels: [Levels; MAX_SEATS],
-    replayer: &'a Replayer,
-    target: &'a Target,
-    config: Config,
-    /// `None` for whole steps.
-    driver: Option<TickDriver<ActionIndex>>,
-    /// A number that starts out infinite is meant to be.
-    not_finite_at_start: Arc<[Path]>,
-}
-
-impl<'a> ScriptTrial<'a> {
-    /// Step 0 of `script`.
-    pub fn start(
-        replayer: &'a Replayer,
-        script: &Script,
-        target: &'a Target,
-    ) -> Result<Self, Fault> {
-        let config =
-            replayer.host.parse_config(&script.config).map_err(|it| Fault(it.to_string()))?;
-        let state = replayer.host.start(&config, replayer.seed())?;
-        Ok(Self {
-            not_finite_at_start: not_finite(&state)?.into(),
-            trial: Trial::new(state, 0, target.condition())?,
-            levels: Default::default(),
-            driver: (!script.is_whole_steps).then(TickDriver::new),
-            replayer,
-            target,
-            config,
-        })
-    }
-
-    pub fn try_clone(&self) -> Result<Self, Fault> {
-        Ok(Self {
-            trial: self.trial.try_clone()?,
-            config: self.config.clone(),
-            driver: self.driver.clone(),
-            not_finite_at_start: self.not_finite_at_start.clone(),
-            ..*self
-        })
-    }
-
-    /// Stops at the first step that meets the target or panics. It cannot go on after that.
-    pub fn play(&mut self, segment: &Segment) -> Option<Finding> {
-        self.try_play(segment).unwrap_or_else(|fault| Some(Finding::Panic(fault)))
-    }
-
-    fn try_play(&mut self, segment: &Segment) -> Result<Option<Finding>, Fault> {
-        segment.before.iter().try_for_each(|entry| self.apply(entry))?;
-        let mut frame: FrameInput<ActionIndex> = segment.first_frame(&self.levels).input(false);
-        let mut input = LastInput(segment.input.clone());
-        self.levels = segment.levels();
-        for done in 0..segment.steps {
-            match &mut self.driver {
-                Some(driver) => _ = driver.update(&mut input, &frame),
-                None if done == 1 => input.0 = segment.input_without_edges(),
-                None => {}
-            }
-            frame.edges.clear();
-            self.trial.advance(&input.0)?;
-            if let Some(finding) = self.target.test(&self.trial, &self.not_finite_at_start)? {
-                return Ok(Some(finding));
-            }
-        }
-        Ok(None)
-    }
-
-    fn apply(&mut self, entry: &Entry) -> Result<(), Fault> {
-        let (host, state) = (&self.replayer.host, &mut self.trial.state);
-        if let Entry::Config(text) = entry {
-            self.config = host.parse_config(text).map_err(|error| Fault(error.to_string()))?;
-            state.reconfigure(&self.config)?;
-        } else if let Entry::State(change) = entry
-            && let StateChange::Set { path, value } = &**change
-        {
-            *state = host.set_value(state, path, value, &self.config)?;
-        }
-        Ok(())
-    }
-}
-
-/// Keeps the input that the driver gives to a step.
-struct LastInput(TickInput);
-
-impl TickSim for LastInput {
-    type Event = ();
-
-    fn step(&mut self, input: &TickInput) -> Vec<()> {
-        self.0.clone_from(input);
-        Vec::new()
     }
 }

@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Display};
 
-use super::{Trial, for_each_leaf, path_of};
+use super::{for_each_leaf, path_of};
 use crate::sim::{
     expression::Checked,
-    host::{Fault, State},
-    tree::Path,
+    host::Fault,
+    tree::{Path, Value},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,29 +30,16 @@ impl Target {
             Self::Condition(condition) => Some(condition),
         }
     }
-
-    /// Numbers at the paths in `ignored` may be infinite.
-    pub(super) fn test(&self, trial: &Trial, ignored: &[Path]) -> Result<Option<Finding>, Fault> {
-        Ok(match self {
-            Self::Condition(condition) => trial.holds().then(|| Finding::Holds(condition.clone())),
-            Self::Crash => {
-                // A replay reads the channels too, and they can panic.
-                trial.state.sample(&mut Vec::new())?;
-                let mut paths = not_finite(&trial.state)?.into_iter();
-                paths.find(|path| !ignored.contains(path)).map(Finding::NotFinite)
-            }
-        })
-    }
 }
 
-pub(super) fn not_finite(state: &State) -> Result<Vec<Path>, Fault> {
+pub(super) fn not_finite(tree: &Value) -> Vec<Path> {
     let mut paths = Vec::new();
-    for_each_leaf(&state.tree()?, &mut |keys, value| {
+    for_each_leaf(tree, &mut |keys, value| {
         if value.number().is_some_and(|number| !number.is_finite()) {
             paths.push(path_of(keys));
         }
     });
-    Ok(paths)
+    paths
 }
 
 impl Finding {

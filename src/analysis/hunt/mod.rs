@@ -1,5 +1,5 @@
-//! Searches for input that meets a target, by playing on from saved states that showed something
-//! new. The result depends on the seed, and not on the number of cores.
+//! Searches for input that meets a target or makes the game panic, by playing on from saved states
+//! that showed something new. The result depends on the seed, and not on the number of cores.
 
 mod novelty;
 mod random;
@@ -13,20 +13,21 @@ use std::{
 };
 
 use self::{
-    novelty::{Features, Novelty},
+    novelty::{Features, Novelty, Sample},
     random::RandomInput,
 };
 use super::{
     evaluate::vocabulary_of,
-    experiment::{Finding, Script, ScriptTrial, Segment, Target},
+    experiment::{ExperimentError, Kept, Script, ScriptStart, Segment, Target, Watch},
 };
 use crate::{
     history::{
         job::Progress,
-        play::InputSource,
-        replay::{Halt, Replayer},
+        log::{Entry, Frame},
+        replay::Halt,
         schedule::Schedule,
     },
+    runner::{Report, Runner},
     sim::expression::Wanted,
 };
 
@@ -43,7 +44,7 @@ const MAX_SAVED_BYTES: usize = 256 << 20;
 const SAVED_OVERHEAD_BYTES: usize = 4 << 10;
 
 pub struct Hunt<'a> {
-    pub replayer: &'a Replayer,
+    pub runner: &'a dyn Runner,
     pub config: Arc<str>,
     pub target: &'a Target,
     pub budget_steps: u64,
@@ -59,49 +60,51 @@ pub struct HuntStatus {
 }
 
 /// The target for a hunt that has no run. A short run by the pilot supplies the names for `until`.
-pub fn read_target(replayer: &mut Replayer, until: Option<&str>) -> Result<Target, String> {
+pub fn read_target(runner: &dyn Runner, until: Option<&str>) -> Result<Target, String> {
     let Some(text) = until else { return Ok(Target::Crash) };
-    let mut branch =
-        replayer.begin(replayer.host.built_in_config.into()).map_err(|it| it.to_string())?;
-    let schedule = Schedule::rate(branch.info.steps_per_second);
+    let (schedule, progress) =
+        (Schedule::rate(runner.info().steps_per_second), Progress::default());
+    let idle = Segment::default().first_frame(&Default::default());
+    let mut frames = (0..PILOT_STEPS).map(|frame| {
+        Entry::Frame(Frame { dt_ns: schedule.frame_ns(frame), by_pilot: true, ..idle.clone() })
+    });
     // If the game panics, the steps before that still have names.
-    _ = replayer.play_until(
-        &mut branch,
-        PILOT_STEPS,
-        &schedule,
-        InputSource::Pilot,
-        &Progress::default(),
-    );
+    let (branch, _) = runner
+        .new_branch(runner.built_in_config(), &progress)
+        .and_then(|start| {
+            runner.play_log(start, &mut frames, PILOT_STEPS as usize, true, &progress)
+        })
+        .map_err(|halt| halt.to_string())?;
     let condition = vocabulary_of(&branch).read(text, Wanted::Condition);
     condition.map(Target::Condition).map_err(|error| error.located(text))
 }
 
 struct Saved<'a> {
-    player: ScriptTrial<'a>,
+    start: ScriptStart<'a>,
     /// The saved state that `segments` were played from.
     parent: usize,
     segments: Vec<Segment>,
 }
 
 /// Random play from one saved state.
-#[derive(Default)]
-struct Attempt<'a> {
+struct Attempt {
     segments: Vec<Segment>,
     steps: u64,
     /// The states that may be new, each with the number of segments that led to it.
-    states: Vec<(usize, ScriptTrial<'a>, Features)>,
+    states: Vec<(usize, Kept, Features)>,
     is_found: bool,
 }
 
-impl<'a> Hunt<'a> {
+impl Hunt<'_> {
     /// Returns the input that it found, not yet shrunk. It calls `show` as it goes.
     pub fn run(
         &self,
         progress: &Progress,
         show: &dyn Fn(&HuntStatus),
-    ) -> Result<(Option<Script>, HuntStatus), Halt> {
-        let (mut status, halt) = (HuntStatus::default(), Halt::at(0u64));
-        let mut saved = vec![Saved { player: self.start()?, parent: 0, segments: Vec::new() }];
+    ) -> Result<(Option<Script>, HuntStatus), ExperimentError> {
+        let mut status = HuntStatus::default();
+        let mut saved =
+            vec![Saved { start: self.start(progress)?, parent: 0, segments: Vec::new() }];
 
         let samples = self.batch(
             &Vec::from_iter(0..BATCH as usize),
@@ -111,13 +114,11 @@ impl<'a> Hunt<'a> {
             |index, random, steps| {
                 let random = if index == 0 { random.without_input() } else { random };
                 let mut trees = Vec::new();
-                let attempt = self.attempt(&saved[0].player, random, steps, |player| {
-                    trees.extend(
-                        novelty::Sample::of(&player.trial.state, &self.replayer.host.info).ok(),
-                    );
+                let attempt = self.attempt(&saved[0].start, random, steps, |sample| {
+                    trees.push(sample);
                     None
-                });
-                (attempt, trees)
+                })?;
+                Ok((attempt, trees))
             },
         )?;
         if let Some((attempt, _)) = samples.iter().find(|(attempt, _)| attempt.is_found) {
@@ -143,14 +144,11 @@ impl<'a> Hunt<'a> {
                 &mut status,
                 progress,
                 |parent, random, steps| {
-                    let attempt = self.attempt(&saved[parent].player, random, steps, |player| {
-                        let sample =
-                            novelty::Sample::of(&player.trial.state, &self.replayer.host.info)
-                                .ok()?;
+                    let attempt = self.attempt(&saved[parent].start, random, steps, |sample| {
                         Some(novelty.features(&sample))
                             .filter(|it| it.all().any(|it| !seen.contains(it)))
-                    });
-                    (attempt, parent)
+                    })?;
+                    Ok((attempt, parent))
                 },
             )?;
             for (attempt, parent) in attempts {
@@ -164,22 +162,21 @@ impl<'a> Hunt<'a> {
                     parts.push(&attempt.segments);
                     return Ok((Some(self.script(parts.concat())), status));
                 }
-                for (count, player, features) in attempt.states {
+                for (count, kept, features) in attempt.states {
                     let is_new_place = features.place.filter(|(cell, _)| !seen.contains(cell));
                     status.places.extend(is_new_place.map(|(_, position)| position));
                     let mut add =
                         |list: &[u64]| list.iter().filter(|&&it| seen.insert(it)).count() > 0;
                     let (has_value, has_pair) = (add(&features.values), add(&features.pairs));
                     if (has_value || has_pair) && saved_bytes < MAX_SAVED_BYTES {
-                        saved_bytes += player.trial.state.estimated_bytes().map_err(halt)?
-                            + SAVED_OVERHEAD_BYTES;
+                        let segments = attempt.segments[..count].to_vec();
+                        let bytes = kept.snapshot.as_ref().map_or(Ok(0), |it| it.bytes());
+                        let start = saved[parent].start.after(&segments, Some(kept))?;
+                        saved_bytes +=
+                            bytes.map_err(Halt::at(start.step()))? + SAVED_OVERHEAD_BYTES;
                         let queues = &mut queues[..1 + usize::from(has_value)];
                         queues.iter_mut().for_each(|queue| queue.push((Reverse(0), saved.len())));
-                        saved.push(Saved {
-                            player,
-                            parent,
-                            segments: attempt.segments[..count].to_vec(),
-                        });
+                        saved.push(Saved { start, parent, segments });
                     }
                 }
             }
@@ -191,18 +188,18 @@ impl<'a> Hunt<'a> {
 
     /// The same random input, always from step 0, to measure the search against. Returns how many
     /// steps it took to meet the target.
-    pub fn random_play(&self) -> Result<Option<u64>, Halt> {
-        let (start, mut steps) = (self.start()?, 0);
+    pub fn random_play(&self, progress: &Progress) -> Result<Option<u64>, ExperimentError> {
+        let (start, mut steps) = (self.start(progress)?, 0);
         while steps < self.budget_steps {
             let (random, length) = (
                 RandomInput::new(self.seed, steps),
                 RANDOM_PLAY_STEPS.min(self.budget_steps - steps),
             );
-            let attempt = self.attempt(&start, random, length, |_| None);
-            steps += attempt.steps;
-            if attempt.is_found {
-                return Ok(Some(steps));
+            let segments = random.segments(self.runner.info(), start.levels(), length);
+            if let Some((step, _)) = start.find(&segments, None)? {
+                return Ok(Some(steps + step));
             }
+            steps += length;
         }
         Ok(None)
     }
@@ -211,9 +208,8 @@ impl<'a> Hunt<'a> {
         Script { config: self.config.clone(), segments, is_whole_steps: false }
     }
 
-    fn start(&self) -> Result<ScriptTrial<'a>, Halt> {
-        let start = ScriptTrial::start(self.replayer, &self.script(Vec::new()), self.target);
-        start.map_err(Halt::at(0u64))
+    fn start<'a>(&'a self, progress: &'a Progress) -> Result<ScriptStart<'a>, ExperimentError> {
+        ScriptStart::new(self.runner, &self.script(Vec::new()), self.target, progress)
     }
 
     /// Runs one attempt of at most `steps` from each of `parents`, as far as the budget allows.
@@ -223,17 +219,17 @@ impl<'a> Hunt<'a> {
         steps: u64,
         status: &mut HuntStatus,
         progress: &Progress,
-        run: impl Fn(usize, RandomInput, u64) -> (Attempt<'a>, T) + Sync,
-    ) -> Result<Vec<(Attempt<'a>, T)>, Halt> {
+        run: impl Fn(usize, RandomInput, u64) -> Result<(Attempt, T), ExperimentError> + Sync,
+    ) -> Result<Vec<(Attempt, T)>, ExperimentError> {
         let done = status.steps_simulated;
         progress.report(done as usize, self.budget_steps as usize)?;
         let firsts = (done..self.budget_steps).step_by(steps as usize);
         let plans: Vec<(usize, u64)> = parents.iter().copied().zip(firsts).collect();
         let attempts = progress.map_parallel(&plans, |&(parent, first), _| {
-            // An attempt that panics ends early, so only both numbers together never repeat.
             let random = RandomInput::new(self.seed, done.rotate_left(32) ^ first);
             run(parent, random, steps.min(self.budget_steps - first))
         });
+        let attempts = attempts.into_iter().collect::<Result<Vec<_>, _>>()?;
         status.steps_simulated += attempts.iter().map(|(attempt, _)| attempt.steps).sum::<u64>();
         Ok(attempts)
     }
@@ -241,28 +237,24 @@ impl<'a> Hunt<'a> {
     /// `observe` sees the state after each segment, and returns its features if it should be kept.
     fn attempt(
         &self,
-        start: &ScriptTrial<'a>,
-        mut random: RandomInput,
+        start: &ScriptStart<'_>,
+        random: RandomInput,
         steps: u64,
-        mut observe: impl FnMut(&ScriptTrial<'a>) -> Option<Features>,
-    ) -> Attempt<'a> {
-        let mut attempt = Attempt::default();
-        let Ok(mut player) = start.try_clone() else { return Attempt { steps, ..attempt } };
-        while attempt.steps < steps {
-            let mut segment = random.segment(&self.replayer.host.info, &player.levels);
-            segment.steps = segment.steps.min(steps - attempt.steps);
-            let finding = player.play(&segment);
-            attempt.segments.push(segment);
-            attempt.steps = player.trial.step - start.trial.step;
-            if let Some(finding) = finding {
-                attempt.is_found =
-                    *self.target == Target::Crash || matches!(finding, Finding::Holds(_));
-                break;
+        mut observe: impl FnMut(Sample) -> Option<Features>,
+    ) -> Result<Attempt, ExperimentError> {
+        let (info, mut states, mut played) = (self.runner.info(), Vec::new(), 0);
+        let mut segments = random.segments(info, start.levels(), steps);
+        let mut look = |report: &Report<'_>, watch: Option<&Watch>| {
+            played += 1;
+            let sample = Sample::of(report.state, info).map_err(Halt::at(report.step))?;
+            if let Some(features) = observe(sample) {
+                states.push((played, Kept::of(report, watch)?, features));
             }
-            let kept = observe(&player)
-                .and_then(|it| Some((attempt.segments.len(), player.try_clone().ok()?, it)));
-            attempt.states.extend(kept);
-        }
-        attempt
+            Ok(())
+        };
+        let found = start.find(&segments, Some(&mut look))?;
+        segments.truncate(played + 1);
+        let steps = found.as_ref().map_or(steps, |(step, _)| step - start.step());
+        Ok(Attempt { segments, steps, states, is_found: found.is_some() })
     }
 }

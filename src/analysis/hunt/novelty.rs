@@ -6,7 +6,7 @@ use crate::{
     analysis::experiment::for_each_leaf,
     history::pool::hash_of,
     sim::{
-        host::{Fault, GameInfo, State},
+        host::{Fault, GameInfo, ReadableState},
         tree::{Timer, Value},
     },
 };
@@ -44,7 +44,7 @@ pub struct Sample {
 }
 
 impl Sample {
-    pub fn of(state: &State, game: &GameInfo) -> Result<Self, Fault> {
+    pub fn of(state: &dyn ReadableState, game: &GameInfo) -> Result<Self, Fault> {
         let (mut fields, mut named) = (Vec::new(), [None; 2]);
         for_each_leaf(&state.tree()?, &mut |keys, value| {
             let number = match value {

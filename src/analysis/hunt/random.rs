@@ -32,8 +32,25 @@ impl RandomInput {
             as usize
     }
 
+    /// Input for `steps` steps, which follows play that left the controls at `levels`.
+    pub fn segments(
+        mut self,
+        game: &GameInfo,
+        levels: &[Levels; MAX_SEATS],
+        mut steps: u64,
+    ) -> Vec<Segment> {
+        let (mut segments, mut levels) = (Vec::new(), *levels);
+        while steps > 0 {
+            let mut segment = self.segment(game, &levels);
+            segment.steps = segment.steps.min(steps);
+            (levels, steps) = (segment.levels(), steps - segment.steps);
+            segments.push(segment);
+        }
+        segments
+    }
+
     /// Changes one thing, as a player would, and waits for 1 to 16 steps.
-    pub fn segment(&mut self, game: &GameInfo, before: &[Levels; MAX_SEATS]) -> Segment {
+    fn segment(&mut self, game: &GameInfo, before: &[Levels; MAX_SEATS]) -> Segment {
         let mut segment = Segment { steps: 1 << self.below(5), ..Segment::default() };
         if self.is_idle {
             return segment;

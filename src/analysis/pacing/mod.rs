@@ -11,23 +11,21 @@ use crate::{
     history::{
         branch::{Branch, Limit},
         job::Progress,
-        replay::{Halt, Replayer},
+        replay::Halt,
         schedule::Schedule,
     },
-    sim::host::Host,
+    runner::Runner,
     words::grouped,
 };
 
-/// A small budget is enough, because only rewinds need earlier states.
-const KEYFRAME_BYTES: usize = 16 << 20;
 /// Frames of this many steps or more are counted together.
 pub const BUSIEST_COUNTED: usize = 5;
 
 pub struct PacingTest<'a> {
     /// The run that provides the input. Each trial is compared with it.
     pub original: &'a Branch,
-    /// The game and its seed. Without a game, everything but the outcome is still computed.
-    pub game: Option<(&'a Host, u64)>,
+    /// Without a game, everything but the outcome is still computed.
+    pub game: Option<&'a dyn Runner>,
     pub conditions: Conditions,
     /// How long a rate plays. A capture plays once, whole.
     pub length_ns: u64,
@@ -105,39 +103,37 @@ impl PacingTest<'_> {
             };
             Limit::check(0, frames, 0).map_err(Halt::from)?;
         }
-        let replays = match self.replayer().map(|mut game| {
-            game.first_mismatch(self.original, &progress.part(0, schedules.len() + 1))
+        let replays = match self.game.map(|game| {
+            game.with_own_cache()
+                .first_mismatch(self.original, &progress.part(0, schedules.len() + 1))
         }) {
             Some(Err(Halt::Cancelled)) => return Err(Halt::Cancelled.into()),
             mismatch => mismatch == Some(Ok(None)),
         };
         let progress = progress.rest(1, schedules.len() + 1);
         let trials = progress.map_parallel(schedules, |schedule, progress| {
-            self.trial(&input, schedule, self.replayer().filter(|_| replays), progress)
+            self.trial(&input, schedule, self.game.filter(|_| replays), progress)
         });
         Ok(trials.into_iter().collect::<Result<_, _>>()?)
-    }
-
-    fn replayer(&self) -> Option<Replayer> {
-        self.game.map(|(host, seed)| Replayer::new(host.clone(), seed, KEYFRAME_BYTES))
     }
 
     fn trial(
         &self,
         input: &TimedInput,
         schedule: &Schedule,
-        game: Option<Replayer>,
+        game: Option<&dyn Runner>,
         progress: &Progress,
     ) -> Result<PacingTrial, Halt> {
         let mut branch =
             Branch::new(self.original.info.clone(), self.original.lanes.configs[0].clone());
         input.play(&mut branch, schedule, self.conditions, self.length_ns, progress)?;
-        let outcome = match game.map(|mut game| game.catch_up(&mut branch, progress)) {
-            None => PacingOutcome::Unknown,
-            Some(Ok(())) => outcome(self.original, &branch),
-            Some(Err(halt @ Halt::Fault { .. })) => PacingOutcome::Stops(halt),
-            Some(Err(halt)) => return Err(halt),
-        };
+        let outcome =
+            match game.map(|game| game.with_own_cache().fill_results(&mut branch, progress)) {
+                None => PacingOutcome::Unknown,
+                Some(Ok(())) => outcome(self.original, &branch),
+                Some(Err(halt @ Halt::Fault { .. })) => PacingOutcome::Stops(halt),
+                Some(Err(halt)) => return Err(halt),
+            };
 
         let frames = || (1..=branch.lanes.frame_count()).filter_map(|frame| branch.frame(frame));
         let mut frames_by_steps = [0; BUSIEST_COUNTED + 1];

@@ -3,12 +3,14 @@ use std::num::NonZeroU32;
 use super::*;
 use crate::{
     fixtures::{piloted, platformer, scripted, toy},
-    history::clock::ClockChoice,
+    history::{clock::ClockChoice, replay::Replayer},
+    sim::host::Host,
 };
 
 fn trial_of(original: &Branch, host: &Host, frames: &str, conditions: Conditions) -> PacingTrial {
     let length_ns = original.lanes.length_ns();
-    let test = PacingTest { original, game: Some((host, 0)), conditions, length_ns };
+    let game = Replayer::new(host.clone(), 0, 0);
+    let test = PacingTest { original, game: Some(&game), conditions, length_ns };
     test.run(&[frames.parse().unwrap()], &Progress::default()).unwrap().remove(0)
 }
 

@@ -4,13 +4,13 @@ mod edits;
 #[cfg(test)]
 mod tests;
 
-use super::experiment::{ExperimentError, Finding, Script, ScriptTrial, Segment, Target};
+use super::experiment::{
+    ExperimentError, Finding, Script, ScriptStart, Segment, Target, unless_panic,
+};
 use crate::{
     engine::{Levels, MAX_SEATS, SeatInput},
-    history::{
-        job::Progress,
-        replay::{Halt, Replayer},
-    },
+    history::{job::Progress, replay::Halt},
+    runner::Runner,
     words::{counted, grouped},
 };
 
@@ -49,31 +49,36 @@ impl Shrunk {
 
 /// Plays `script`, and returns the step that first meets `target` or panics.
 pub fn first_finding(
-    replayer: &Replayer,
+    runner: &dyn Runner,
     script: &Script,
     target: &Target,
     progress: &Progress,
-) -> Result<Option<(u64, Finding)>, Halt> {
-    let mut player = ScriptTrial::start(replayer, script, target).map_err(Halt::at(0u64))?;
-    for segment in &script.segments {
-        progress.check()?;
-        if let Some(finding) = player.play(segment) {
-            return Ok(Some((player.trial.step, finding)));
-        }
-    }
-    Ok(None)
+) -> Result<Option<(u64, Finding)>, ExperimentError> {
+    ScriptStart::new(runner, script, target, progress)?.find(&script.segments, None)
+}
+
+/// Where a script is from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FoundBy {
+    /// A panic before the target's condition holds is an error.
+    Play,
+    /// Such a panic is what the hunt found, and is kept.
+    Hunt,
 }
 
 /// Calls `show` with each script that is the best so far.
 pub fn shrink(
-    replayer: &Replayer,
+    runner: &dyn Runner,
     mut script: Script,
+    found_by: FoundBy,
     target: &Target,
     progress: &Progress,
     show: &dyn Fn(&Script),
 ) -> Result<Shrunk, ExperimentError> {
-    let (step, finding) = match (first_finding(replayer, &script, target, progress)?, target) {
-        (Some((step, Finding::Panic(fault))), Target::Condition(_)) => {
+    let (step, finding) = match (first_finding(runner, &script, target, progress)?, target) {
+        (Some((step, Finding::Panic(fault))), Target::Condition(_))
+            if found_by == FoundBy::Play =>
+        {
             return Err(Halt::Fault { step, fault }.into());
         }
         (Some(found), _) => found,
@@ -91,16 +96,8 @@ pub fn shrink(
     script.truncate(step);
     let presses_before = script.presses();
     show(&script);
-    let mut shrinker = Shrinker {
-        replayer,
-        target,
-        finding,
-        script,
-        max_steps: step,
-        simulated: 0,
-        progress,
-        show,
-    };
+    let mut shrinker =
+        Shrinker { runner, target, finding, script, max_steps: step, simulated: 0, progress, show };
     loop {
         let before = shrinker.script.clone();
         shrinker.use_frames()?;
@@ -128,7 +125,7 @@ pub fn shrink(
 }
 
 struct Shrinker<'a> {
-    replayer: &'a Replayer,
+    runner: &'a dyn Runner,
     target: &'a Target,
     finding: Finding,
     /// The best so far.
@@ -141,11 +138,11 @@ struct Shrinker<'a> {
 
 impl Shrinker<'_> {
     /// A frame for each step reads best, but it cannot give every input that longer frames can.
-    fn use_frames(&mut self) -> Result<(), Halt> {
+    fn use_frames(&mut self) -> Result<(), ExperimentError> {
         let script = Script { is_whole_steps: false, ..self.script.clone() };
         if self.script.is_whole_steps
             && let Some((step, finding)) =
-                first_finding(self.replayer, &script, self.target, self.progress)?
+                first_finding(self.runner, &script, self.target, self.progress)?
             && finding.is_same_as(&self.finding)
         {
             (self.script, self.finding) = (script, finding);
@@ -155,14 +152,13 @@ impl Shrinker<'_> {
     }
 
     /// Holds each action alone from the start. Removing parts in turn can miss that.
-    fn try_single_actions(&mut self) -> Result<(), Halt> {
-        let start =
-            ScriptTrial::start(self.replayer, &self.script, self.target).map_err(Halt::at(0u64))?;
-        let steps = SINGLE_ACTION_SECONDS * u64::from(self.replayer.host.info.steps_per_second);
-        for action in self.replayer.host.info.slots() {
+    fn try_single_actions(&mut self) -> Result<(), ExperimentError> {
+        let start = ScriptStart::new(self.runner, &self.script, self.target, self.progress)?;
+        let steps = SINGLE_ACTION_SECONDS * u64::from(self.runner.info().steps_per_second);
+        for action in self.runner.info().slots() {
             let mut segment = Segment { steps, ..Segment::default() };
             segment.input.seats[0] = SeatInput::default().with_press(action).with_held(&[action]);
-            self.keep_if_better(&start, 0, vec![segment]);
+            self.keep_if_better(&start, 0, vec![segment])?;
         }
         Ok(())
     }
@@ -173,52 +169,56 @@ impl Shrinker<'_> {
         &mut self,
         stride: usize,
         edit: impl Fn(&[Segment], &[Levels; MAX_SEATS]) -> Vec<Vec<Segment>>,
-    ) -> Result<(), Halt> {
-        let mut start =
-            ScriptTrial::start(self.replayer, &self.script, self.target).map_err(Halt::at(0u64))?;
+    ) -> Result<(), ExperimentError> {
+        let mut start = ScriptStart::new(self.runner, &self.script, self.target, self.progress)?;
         let mut index = 0;
-        while index < self.script.segments.len() && self.simulated < BUDGET_STEPS {
+        'places: while index < self.script.segments.len() && self.simulated < BUDGET_STEPS {
             self.progress.report(self.simulated as usize, BUDGET_STEPS as usize)?;
-            let offers = edit(&self.script.segments[index..], &start.levels);
-            if offers.into_iter().any(|rest| self.keep_if_better(&start, index, rest)) {
-                continue;
+            for rest in edit(&self.script.segments[index..], start.levels()) {
+                if self.keep_if_better(&start, index, rest)? {
+                    continue 'places;
+                }
             }
-            for segment in self.script.segments[index..].iter().take(stride) {
-                start.play(segment);
-                self.simulated += segment.steps;
-            }
+            let passed =
+                &self.script.segments[index..self.script.segments.len().min(index + stride)];
+            self.simulated += passed.iter().map(|segment| segment.steps).sum::<u64>();
             index += stride;
+            // The last segment may end in the panic.
+            let Some(next) = unless_panic(start.after(passed, None))? else { break };
+            start = next;
         }
         Ok(())
     }
 
     fn keep_if_better(
         &mut self,
-        start: &ScriptTrial<'_>,
+        start: &ScriptStart<'_>,
         index: usize,
         mut rest: Vec<Segment>,
-    ) -> bool {
-        let Ok(mut player) = start.try_clone() else { return false };
+    ) -> Result<bool, ExperimentError> {
         let last = rest.last().or(self.script.segments[..index].last());
         let input = last.map(Segment::input_without_edges).unwrap_or_default();
-        let steps = EXTRA_SECONDS * u64::from(self.replayer.host.info.steps_per_second);
+        let steps = EXTRA_SECONDS * u64::from(self.runner.info().steps_per_second);
         rest.push(Segment { before: Vec::new(), input, steps });
 
-        let finding = rest.iter().find_map(|segment| player.play(segment));
-        self.simulated += player.trial.step - start.trial.step;
+        let found = start.find(&rest, None)?;
+        self.simulated += match found {
+            Some((step, _)) => step - start.step(),
+            None => rest.iter().map(|segment| segment.steps).sum(),
+        };
         let is_same =
-            |it: &Finding| it.is_same_as(&self.finding) && player.trial.step <= self.max_steps;
-        let Some(finding) = finding.filter(is_same) else { return false };
+            |(step, it): &(u64, Finding)| it.is_same_as(&self.finding) && *step <= self.max_steps;
+        let Some((step, finding)) = found.filter(is_same) else { return Ok(false) };
 
         edits::join_equal(&mut rest, self.script.is_whole_steps);
         let segments = [&self.script.segments[..index], &rest].concat();
         let mut script = Script { segments, config: self.script.config.clone(), ..self.script };
-        script.truncate(player.trial.step);
+        script.truncate(step);
         let is_better = edits::cost(&script) < edits::cost(&self.script);
         if is_better {
             (self.show)(&script);
             (self.script, self.finding) = (script, finding);
         }
-        is_better
+        Ok(is_better)
     }
 }

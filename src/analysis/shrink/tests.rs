@@ -3,15 +3,16 @@ use crate::{
     analysis::hunt::read_target,
     files::scenario::{Line, Scenario, write_shrunk},
     fixtures::{piloted, platformer, scripted, turret},
-    history::branch::Branch,
+    history::{branch::Branch, replay::Replayer},
     sim::host::Fault,
 };
 
 /// The items of the scenario, which has been replayed.
-fn shrunk_lines(mut replayer: Replayer, branch: &Branch, until: Option<&str>) -> Vec<Line> {
-    let (target, progress) = (read_target(&mut replayer, until).unwrap(), Progress::default());
+fn shrunk_lines(replayer: Replayer, branch: &Branch, until: Option<&str>) -> Vec<Line> {
+    let (target, progress) = (read_target(&replayer, until).unwrap(), Progress::default());
     let shrunk =
-        shrink(&replayer, Script::of(branch).unwrap(), &target, &progress, &|_| {}).unwrap();
+        shrink(&replayer, Script::of(branch).unwrap(), FoundBy::Play, &target, &progress, &|_| {})
+            .unwrap();
     let (text, _) = write_shrunk(&replayer, &shrunk, &target, &progress).unwrap();
     Scenario::parse(&text).unwrap().script
 }
@@ -59,6 +60,7 @@ fn a_run_that_does_not_fail_is_refused() {
     let result = shrink(
         &replayer,
         Script::of(&branch).unwrap(),
+        FoundBy::Play,
         &Target::Crash,
         &Progress::default(),
         &|_| {},

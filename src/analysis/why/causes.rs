@@ -1,9 +1,12 @@
 //! Finds the earlier presses that an event or a condition depends on, by leaving out each in turn.
 
+use std::ops::ControlFlow;
+
 use super::{Press, PressTrials, reach};
 use crate::{
-    analysis::experiment::{ExperimentError, Trial, map_in_batches},
-    history::{branch::Branch, job::Progress, replay::Replayer},
+    analysis::experiment::{ExperimentError, Start, map_in_batches, unless_panic},
+    history::{branch::Branch, job::Progress},
+    runner::{Reads, Runner},
     sim::expression::Checked,
     words::grouped,
 };
@@ -24,7 +27,7 @@ pub struct Causes {
 }
 
 pub fn find_causes(
-    replayer: &mut Replayer,
+    runner: &dyn Runner,
     branch: &Branch,
     condition: &Checked,
     step: u64,
@@ -42,25 +45,21 @@ pub fn find_causes(
     let mut starts = Vec::new();
     for &press in &presses {
         let from = (press.step - 1).saturating_sub(condition.steps_back());
-        starts.push((press, Trial::from_step(replayer, branch, from, Some(condition), progress)?));
+        starts.push((press, Start::recorded(runner, branch, from, Some(condition), progress)?));
     }
-    let true_steps = |press: Press, start: &Trial, at: Option<u64>| {
-        let (mut trials, mut steps) = (PressTrials::new(replayer, branch, press, last), Vec::new());
-        let Ok(mut trial) = start.try_clone() else { return steps };
-        while trial.step < last
-            && progress.check().is_ok()
-            && trials.advance(&mut trial, at).is_ok()
-        {
-            steps.extend(
-                (trial.step.abs_diff(step) <= reach && trial.holds()).then_some(trial.step),
-            );
-        }
-        steps
+    let true_steps = |press: Press, start: &Start<'_>, at: Option<u64>| {
+        let (trials, mut steps) = (PressTrials::new(runner, branch, press, last), Vec::new());
+        let played = start.play(trials.script(start, last, at), Reads::default(), |it, watch| {
+            if let Some(watch) = watch.filter(|_| it.step.abs_diff(step) <= reach) {
+                steps.extend(watch.holds(it.step)?.then_some(it.step));
+            }
+            Ok(ControlFlow::Continue(()))
+        });
+        unless_panic(played).map(|_| steps)
     };
     if let Some((press, start)) = starts.last()
-        && !true_steps(*press, start, Some(press.step)).contains(&step)
+        && !true_steps(*press, start, Some(press.step))?.contains(&step)
     {
-        progress.check()?;
         return Err(ExperimentError::Refused(format!(
             "{condition} is not true in step {}",
             grouped(step)
@@ -68,8 +67,8 @@ pub fn find_causes(
     }
     let found = map_in_batches(starts.iter(), progress, |(press, start)| {
         let nearest =
-            true_steps(*press, start, None).into_iter().min_by_key(|it| it.abs_diff(step));
-        (nearest != Some(step)).then_some((*press, nearest))
+            true_steps(*press, start, None)?.into_iter().min_by_key(|it| it.abs_diff(step));
+        Ok((nearest != Some(step)).then_some((*press, nearest)))
     })?;
     let (condition, tried) = (condition.clone(), presses.len());
     Ok(Causes {

@@ -2,21 +2,22 @@
 
 use std::{cell::LazyCell, collections::HashSet, sync::Arc};
 
-use super::{Goal, PressTrials, reach};
+use super::{Goal, Outcome, PressTrials, reach};
 use crate::{
     analysis::{
         evaluate::vocabulary_of,
-        experiment::{Change, ExperimentError, Trial, for_each_leaf, map_in_batches, path_of},
+        experiment::{
+            Change, ExperimentError, Start, for_each_leaf, map_in_batches, path_of, unless_panic,
+        },
     },
     history::{
         job::Progress,
         log::{Entry, StateChange},
-        replay::Halt,
     },
+    runner::Item,
     sim::{
         config::{Setting, SettingKind},
         expression::{Checked, event_kind},
-        host::{Config, Fault},
         tree::{Path, Timer, Value},
     },
 };
@@ -62,43 +63,42 @@ impl ConfigFixes {
     }
 }
 
-/// Plays `trial` up to the press, and tests the press from there. `None` if it does not work.
-fn works_from(trials: &PressTrials<'_>, mut trial: Trial, goal: &Goal) -> Option<SideEffect> {
-    let (mut trials, step, first) = (trials.clone(), trials.press.step, trial.step + 1);
-    let mut sent = Vec::new();
-    for before in first..step {
-        trials.advance(&mut trial, Some(step)).ok()?;
-        sent.extend(trial.events.iter().map(|event| (before, event.clone())));
-    }
-    let found = trials.compare(&trial, goal.steps_to_follow(trials.branch)).ok()?;
-    goal.is_met(&found, trials.next_press).then(|| {
+/// Plays `edit` and then the steps up to the press, and tests the press from there. `None` if it does
+/// not work.
+fn works_from(
+    trials: &PressTrials<'_>,
+    start: &Start<'_>,
+    edit: Option<Item>,
+    goal: &Goal,
+) -> Result<Option<SideEffect>, ExperimentError> {
+    let (step, first, mut sent) = (trials.press.step, start.step() + 1, Vec::new());
+    let items = edit.into_iter().chain(trials.script(start, step - 1, Some(step))).collect();
+    let before = start.after(items, |report| {
+        sent.extend(report.events.iter().map(|event| (report.step, event.clone())));
+    });
+    let (steps, has_hashes) =
+        (goal.steps_to_follow(trials.branch), goal.outcome == Outcome::AnyChange);
+    let found = unless_panic(before.and_then(|it| trials.compare(&it, steps, has_hashes)))?;
+    Ok(found.filter(|found| goal.is_met(found, trials.next_press)).map(|_| {
         let recorded: HashSet<_> =
             trials.branch.events_in(first..=step).map(|(_, it)| event_kind(it)).collect();
         sent.into_iter().rfind(|(_, event)| !recorded.contains(event_kind(event)))
-    })
-}
-
-fn config_at(trials: &PressTrials<'_>, step: u64) -> Result<Config, Fault> {
-    let lanes = &trials.branch.lanes;
-    let text = &lanes.configs[lanes.exec(lanes.exec_of(step)).config as usize];
-    trials.replayer.host.parse_config(text).map_err(|error| Fault(error.to_string()))
+    }))
 }
 
 /// Timers are first. `None` if the game's state cannot be edited.
 pub fn in_state(
     trials: &PressTrials<'_>,
-    before: &Trial,
+    before: &Start<'_>,
     goal: &Goal,
     progress: &Progress,
-) -> Result<Option<Vec<Fix>>, Halt> {
-    let (host, halt) = (&trials.replayer.host, Halt::at(trials.press.step));
-    if !host.can_restore {
+) -> Result<Option<Vec<Fix>>, ExperimentError> {
+    if !trials.runner.abilities().set_value {
         return Ok(None);
     }
-    let config = config_at(trials, before.step).map_err(halt)?;
     let seen = LazyCell::new(|| vocabulary_of(trials.branch).states);
     let mut fields: Vec<(Path, Value, Vec<Value>)> = Vec::new();
-    for_each_leaf(&before.state.tree().map_err(halt)?, &mut |keys, old| {
+    for_each_leaf(&before.tree_after(std::iter::empty())?, &mut |keys, old| {
         let values =
             other_values(old, || seen.iter().filter_map(|tree| tree.at(&path_of(keys))).collect());
         if !values.is_empty() {
@@ -110,25 +110,21 @@ pub fn in_state(
     fields.truncate(MAX_TRIED_FIELDS);
 
     let fixes = map_in_batches(fields.into_iter(), progress, |(path, old, values)| {
-        let path = path.to_string();
-        let value = values.iter().find(|value| {
-            let edited = before.try_clone().and_then(|mut trial| {
-                trial.state = host.set_value(&trial.state, &path, &value.to_string(), &config)?;
-                Ok(trial)
-            });
-            edited.is_ok_and(|trial| works_from(trials, trial, goal).is_some())
-        })?;
-        let set = StateChange::Set { path: path.clone(), value: value.to_string() };
-        let change = Change::Before(trials.press.step, Entry::State(set.into()));
-        let timer = if let &Value::Timer(timer) = old { Some(timer) } else { None };
-        Some(Fix {
-            path,
-            old: old.to_string(),
-            value: value.clone(),
-            timer,
-            change,
-            side_effect: None,
-        })
+        for value in values {
+            let set =
+                Arc::new(StateChange::Set { path: path.to_string(), value: value.to_string() });
+            if works_from(trials, before, Some(Item::Change(set.clone())), goal)?.is_some() {
+                return Ok(Some(Fix {
+                    path: path.to_string(),
+                    old: old.to_string(),
+                    value: value.clone(),
+                    timer: if let &Value::Timer(timer) = old { Some(timer) } else { None },
+                    change: Change::Before(trials.press.step, Entry::State(set)),
+                    side_effect: None,
+                }));
+            }
+        }
+        Ok(None)
     })?;
     let mut fixes: Vec<Fix> = fixes.into_iter().flatten().collect();
     fixes.sort_by_key(|fix| fix.timer.is_none());
@@ -158,62 +154,58 @@ fn other_values(old: &Value, seen: impl FnOnce() -> Vec<Value>) -> Vec<Value> {
 }
 
 pub fn in_config(
-    trials: &mut PressTrials<'_>,
+    trials: &PressTrials<'_>,
     goal: &Goal,
     want: Option<&Checked>,
     progress: &Progress,
 ) -> Result<ConfigFixes, ExperimentError> {
-    let (branch, step, halt) = (trials.branch, trials.press.step, Halt::at(trials.press.step));
+    let (runner, branch, step) = (trials.runner, trials.branch, trials.press.step);
     let config_of = |step| branch.lanes.exec(branch.lanes.exec_of(step)).config;
     // A timer that blocks the press must start after the change, so that it gets its new length.
     let earliest = (step - 1).saturating_sub(2 * reach(branch));
-    let from =
-        (earliest..step).find(|&from| config_of(from) == config_of(step)).unwrap_or(step - 1);
-    let config = config_at(trials, step).map_err(halt)?;
-    let mut start = Trial::from_step(&mut trials.replayer, branch, from, want, progress)?;
-    let can_reconfigure =
-        start.try_clone().and_then(|mut it| it.state.reconfigure(&config)).map_err(halt)?;
-    if !can_reconfigure {
-        if step > MAX_REPLAYED_STEPS {
-            return Ok(ConfigFixes::TooFarToReplay);
-        }
-        start = Trial::from_step(&mut trials.replayer, branch, 0, want, progress)?;
-    }
-    let (trials, host, from) = (&*trials, &trials.replayer.host, start.step);
+    let from = match runner.abilities().reconfigure {
+        true => (earliest..step).find(|&it| config_of(it) == config_of(step)).unwrap_or(step - 1),
+        false if step > MAX_REPLAYED_STEPS => return Ok(ConfigFixes::TooFarToReplay),
+        false => 0,
+    };
+    let config = &branch.lanes.configs[config_of(step) as usize];
+    let start = Start::recorded(runner, branch, from, want, progress)?;
     let restarts = from == 0 && branch.lanes.start_entries() == 0;
 
-    let try_value = |path: &str, value: &str| -> Option<(Arc<str>, SideEffect)> {
-        progress.check().ok()?;
-        let changed =
-            host.parse_config(&host.set_in_config(&config.text, path, value).ok()?).ok()?;
-        let trial = if restarts {
-            Trial::new(host.start(&changed, trials.replayer.seed()).ok()?, 0, want).ok()?
-        } else {
-            let mut trial = start.try_clone().ok()?;
-            trial.state.reconfigure(&changed).ok()?;
-            trial
+    // A config that the game refuses ends its trial as a panic does.
+    let try_value = |path: &str, value: &str| {
+        let Ok(text) = runner.set_in_config(config, path, value).map(Arc::<str>::from) else {
+            return Ok(None);
         };
-        Some((changed.text, works_from(trials, trial, goal)?))
+        let works = match restarts {
+            true => unless_panic(Start::new(runner, text.clone(), want, progress))?
+                .map_or(Ok(None), |start| works_from(trials, &start, None, goal)),
+            false => works_from(trials, &start, Some(Item::Config(text.clone())), goal),
+        };
+        Ok(works?.map(|side_effect| (text, side_effect)))
     };
-    let settings = host.settings(&config.text).unwrap_or_default();
+    let settings = runner.settings(config).unwrap_or_default();
     let numbers: Vec<Number> =
         settings.into_iter().filter_map(Number::of).take(MAX_TRIED_FIELDS).collect();
     let found = map_in_batches(numbers.iter(), progress, |number| {
-        let nearest = [1, -1].into_iter().filter_map(|sign| {
+        let mut nearest = Vec::new();
+        for sign in [1, -1] {
             let try_units = |units| try_value(&number.setting.path, &number.text(sign * units));
-            smallest(number.max_units(sign), try_units).map(|(units, found)| (sign * units, found))
-        });
-        let (units, (text, side_effect)) = nearest.min_by_key(|(units, _)| units.abs())?;
+            let found = smallest(number.max_units(sign), try_units)?;
+            nearest.extend(found.map(|(units, found)| (sign * units, found)));
+        }
+        let nearest = nearest.into_iter().min_by_key(|(units, _)| units.abs());
+        let Some((units, (text, side_effect))) = nearest else { return Ok(None) };
         let change = match restarts {
             true => Change::Config { text, pilot_again: false },
             false => Change::Before(from + 1, Entry::Config(text)),
         };
         let Setting { path, value: old, .. } = number.setting.clone();
         let size = units.abs() as f64 * number.unit / number.value.abs().max(number.unit);
-        Some((
+        Ok(Some((
             size,
             Fix { path, old, value: number.moved(units), timer: None, change, side_effect },
-        ))
+        )))
     })?;
     let mut found: Vec<(f64, Fix)> = found.into_iter().flatten().collect();
     found.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -226,26 +218,29 @@ pub fn in_config(
 
 /// The smallest count up to `max` that `works` accepts. It doubles the count and then bisects, so it
 /// can miss a narrow range.
-fn smallest<T>(max: i64, works: impl Fn(i64) -> Option<T>) -> Option<(i64, T)> {
+fn smallest<T>(
+    max: i64,
+    works: impl Fn(i64) -> Result<Option<T>, ExperimentError>,
+) -> Result<Option<(i64, T)>, ExperimentError> {
     let mut failed = 0;
     let mut best = loop {
         let count = (failed * 2).max(1).min(max);
         if count <= failed {
-            return None;
+            return Ok(None);
         }
-        match works(count) {
+        match works(count)? {
             Some(result) => break (count, result),
             None => failed = count,
         }
     };
     while best.0 - failed > 1 {
         let count = failed.midpoint(best.0);
-        match works(count) {
+        match works(count)? {
             Some(result) => best = (count, result),
             None => failed = count,
         }
     }
-    Some(best)
+    Ok(Some(best))
 }
 
 /// A number of the config. It moves in units of 1, or for a float, of its third digit.

@@ -21,16 +21,12 @@ pub use self::{
     causes::find_causes,
     wording::{Alternative, Answer, Report},
 };
-use super::experiment::{ExperimentError, Trial, map_in_batches};
+use super::experiment::{ExperimentError, Start, map_in_batches, unless_panic};
 use crate::{
-    history::{
-        branch::Branch,
-        job::Progress,
-        replay::{Halt, Replayer},
-    },
+    history::{branch::Branch, job::Progress},
+    runner::Runner,
     sim::{
         expression::{Checked, event_kind},
-        host::Fault,
         tree::{Difference, differences},
     },
 };
@@ -39,6 +35,8 @@ const MAX_EFFECTS: usize = 4;
 const MAX_FIELDS: usize = 3;
 /// How many earlier presses are tried, if the nearby steps show no usual event.
 const EARLIER_PRESSES: usize = 8;
+/// The trials of this many neighbouring steps share a start.
+const STEPS_PER_START: u64 = 8;
 
 /// What it means that a press works.
 #[derive(Clone, Debug, PartialEq)]
@@ -124,78 +122,81 @@ pub fn reach(branch: &Branch) -> u64 {
 
 /// Calls `show` each time that a part is ready.
 pub fn explain(
-    replayer: &mut Replayer,
+    runner: &dyn Runner,
     branch: &Branch,
     press: Press,
     want: Option<&Checked>,
     progress: &Progress,
     show: &dyn Fn(&Explanation),
 ) -> Result<Explanation, ExperimentError> {
-    let (reach, halt) = (reach(branch), Halt::at(press.step));
-    let before = Trial::from_step(replayer, branch, press.step - 1, want, progress)?;
-    let mut trials = PressTrials::new(replayer, branch, press, press.step + 2 * reach);
-    let found = trials.compare(&before, reach).map_err(halt)?;
+    let reach = reach(branch);
+    let before = Start::recorded(runner, branch, press.step - 1, want, progress)?;
+    let trials = PressTrials::new(runner, branch, press, press.step + 2 * reach);
+    let found = trials.compare(&before, reach, true)?;
     let first = |events: &[(u64, Arc<str>)]| events.iter().take(MAX_EFFECTS).cloned().collect();
-    let fields = found.first_change.map(|step| fields_at(&mut trials, &before, step));
+    let fields = found.first_change.map(|step| fields_at(&trials, &before, step));
     let mut explanation = Explanation {
         press,
         last_step: (press.step + reach).min(branch.lanes.steps()),
         effects: first(&found.added),
         prevented: first(&found.removed),
-        fields: fields.transpose().map_err(halt)?,
+        fields: fields.transpose()?,
         timing: None,
         state: None,
         config: None,
     };
     show(&explanation);
 
-    let timing = try_nearby_steps(&mut trials, want, &progress.part(0, 3))?;
+    let timing = try_nearby_steps(&trials, want, &progress.part(0, 3))?;
     explanation.timing = Some(timing.clone());
     if !timing.works {
         show(&explanation);
         explanation.state = fixes::in_state(&trials, &before, &timing.goal, &progress.part(1, 3))?;
         show(&explanation);
         explanation.config =
-            Some(fixes::in_config(&mut trials, &timing.goal, want, &progress.part(2, 3))?);
+            Some(fixes::in_config(&trials, &timing.goal, want, &progress.part(2, 3))?);
     }
     progress.check()?;
     Ok(explanation)
 }
 
 fn fields_at(
-    trials: &mut PressTrials<'_>,
-    before: &Trial,
+    trials: &PressTrials<'_>,
+    before: &Start<'_>,
     step: u64,
-) -> Result<(u64, Vec<Difference>), Fault> {
-    let [with, without] = [Some(trials.press.step), None].map(|at| {
-        let mut trial = before.try_clone()?;
-        (trial.step..step).try_for_each(|_| trials.advance(&mut trial, at))?;
-        trial.state.tree()
-    });
+) -> Result<(u64, Vec<Difference>), ExperimentError> {
+    let [with, without] = [Some(trials.press.step), None]
+        .map(|at| before.tree_after(trials.script(before, step, at)));
     Ok((step, differences(&with?, &without?, MAX_FIELDS)))
 }
 
 fn try_nearby_steps(
-    trials: &mut PressTrials<'_>,
+    trials: &PressTrials<'_>,
     want: Option<&Checked>,
     progress: &Progress,
 ) -> Result<Timing, ExperimentError> {
     let (branch, reach) = (trials.branch, reach(trials.branch));
     let tried = trials.nearby_steps(reach);
-    let mut trial =
-        Trial::from_step(&mut trials.replayer, branch, tried.start() - 1, want, progress)?;
-    let (mut without, mut has_failed, mut events_without) = (trials.clone(), false, Vec::new());
-    let starts = tried.clone().map_while(|_| {
-        let start = trial.try_clone().ok().filter(|_| !has_failed)?;
-        has_failed = without.advance(&mut trial, None).is_err();
-        let events =
-            trial.events.iter().filter(|_| !has_failed && trial.step >= without.press.step);
-        events_without.extend(events.map(|event| (trial.step, event.clone())));
-        Some(start)
-    });
+    let first = Start::recorded(trials.runner, branch, tried.start() - 1, want, progress)?;
+    let without = trials.without(&first, tried.end() + reach, true)?;
+    // Past a panic in that trial, there is no step to move the press to.
+    let tried = *tried.start()..=*tried.end().min(&(tried.start() + without.steps.len() as u64));
+    let events_without = (tried.clone().zip(&without.steps))
+        .filter(|(step, _)| *step >= trials.press.step)
+        .flat_map(|(step, it)| it.events.iter().map(move |event| (step, event.clone())))
+        .collect();
+
+    let (has_snapshots, mut start, mut starts) =
+        (trials.runner.abilities().snapshots, first, Vec::new());
+    for at in tried.clone() {
+        if has_snapshots && at > start.step() + STEPS_PER_START {
+            start = start.after(trials.script(&start, at - 1, None).collect(), |_| {})?;
+        }
+        starts.push((at, start.clone()));
+    }
     // A press that makes the game panic does not work.
-    let results = map_in_batches(starts, progress, |start| {
-        (start.step + 1, trials.clone().compare(start, reach).unwrap_or_default())
+    let results = map_in_batches(starts.into_iter(), progress, |(at, start)| {
+        Ok((*at, unless_panic(trials.compare_at(start, *at, reach, &without))?.unwrap_or_default()))
     })?;
 
     let own = results.iter().find(|(step, _)| *step == trials.press.step).map(|(_, own)| own);
@@ -219,18 +220,16 @@ fn try_nearby_steps(
     let works = working.iter().any(|steps| steps.contains(&trials.press.step));
     let delay = own.filter(|_| !works).and_then(|own| goal.outcome.delay(own, trials.next_press));
     let late = delay.map(|delay| trials.press.step + delay);
-    let last = results.last().map_or(*tried.start(), |(step, _)| *step);
-    Ok(Timing { goal, works, late, tried: *tried.start()..=last, working, events_without })
+    Ok(Timing { goal, works, late, tried, working, events_without })
 }
 
-fn earlier_presses(trials: &mut PressTrials<'_>, progress: &Progress) -> Vec<(u64, Comparison)> {
+fn earlier_presses(trials: &PressTrials<'_>, progress: &Progress) -> Vec<(u64, Comparison)> {
     let (branch, reach, control) = (trials.branch, reach(trials.branch), trials.press.control);
     let presses = (1..trials.press.step).rev().flat_map(|step| Press::all_at(&branch.lanes, step));
     let compare = |press: Press| {
-        let before =
-            Trial::from_step(&mut trials.replayer, branch, press.step - 1, None, progress).ok()?;
-        let mut trials = PressTrials::new(&trials.replayer, branch, press, press.step + reach);
-        Some((press.step, trials.compare(&before, 0).ok()?))
+        let before = Start::recorded(trials.runner, branch, press.step - 1, None, progress).ok()?;
+        let trials = PressTrials::new(trials.runner, branch, press, press.step + reach);
+        Some((press.step, trials.compare(&before, 0, true).ok()?))
     };
     presses
         .filter(|press| press.control == control)

@@ -1,19 +1,23 @@
 //! Plays the steps around one press with the press moved or left out.
 
-use std::{ops::RangeInclusive, sync::Arc};
+use std::{
+    ops::{ControlFlow, RangeInclusive},
+    sync::Arc,
+};
 
 use crate::{
-    analysis::experiment::Trial,
-    engine::{EdgeKind, TickInput},
+    analysis::experiment::{ExperimentError, Start},
+    engine::{EdgeKind, StateHash, TickInput},
     history::{
         branch::Branch,
         edit::{Edit, PressAt},
         lanes::Lanes,
         log::Control,
-        replay::Replayer,
+        replay::Halt,
         rows::EdgeOutcome,
     },
-    sim::host::{ActionIndex, Fault},
+    runner::{Item, Reads, Runner},
+    sim::host::ActionIndex,
 };
 
 /// A press, by the step of the branch's line that took it.
@@ -55,7 +59,7 @@ impl Press {
     }
 }
 
-fn input_at(lanes: &Lanes, step: u64) -> &TickInput {
+fn input_at(lanes: &Lanes, step: u64) -> &Arc<TickInput> {
     lanes.exec(lanes.exec_of(step)).input
 }
 
@@ -74,9 +78,23 @@ pub struct Comparison {
     pub first_wanted: Option<u64>,
 }
 
-#[derive(Clone)]
+/// A trial without the press. One serves all the trials that move it.
+pub struct Without {
+    first_step: u64,
+    pub steps: Vec<StepWithout>,
+    /// The panic in the step after those.
+    fault: Option<Halt>,
+    has_hashes: bool,
+}
+
+pub struct StepWithout {
+    pub events: Vec<Arc<str>>,
+    hash: Option<StateHash>,
+    holds: bool,
+}
+
 pub struct PressTrials<'a> {
-    pub replayer: Replayer,
+    pub runner: &'a dyn Runner,
     pub branch: &'a Branch,
     pub press: Press,
     /// The step that took its release, and the one that took the next press. Each is past the steps
@@ -87,20 +105,14 @@ pub struct PressTrials<'a> {
 
 impl<'a> PressTrials<'a> {
     /// Trials may play up to step `last`.
-    pub fn new(replayer: &Replayer, branch: &'a Branch, press: Press, last: u64) -> Self {
+    pub fn new(runner: &'a dyn Runner, branch: &'a Branch, press: Press, last: u64) -> Self {
         let Control { seat, action } = press.control;
         let seat_at = |step| input_at(&branch.lanes, step).seat(seat.into());
         let later = || press.step + 1..=last.min(branch.lanes.steps());
         let never = u64::from(u32::MAX);
         let next_press = later().find(|&step| seat_at(step).pressed(action)).unwrap_or(never);
         let release = later().find(|&step| seat_at(step).released(action)).unwrap_or(never);
-        Self {
-            replayer: replayer.clone(),
-            branch,
-            press,
-            release: release.min(next_press),
-            next_press,
-        }
+        Self { runner, branch, press, release: release.min(next_press), next_press }
     }
 
     /// The steps within `reach` that it can move to without passing another press of its action.
@@ -113,15 +125,28 @@ impl<'a> PressTrials<'a> {
         (first..=step).rfind(is_release).unwrap_or(first)..=last
     }
 
-    /// Plays the next step as it was recorded, but with the press in the step `at`, or left out.
-    pub fn advance(&mut self, trial: &mut Trial, at: Option<u64>) -> Result<(), Fault> {
-        let (lanes, step) = (&self.branch.lanes, trial.step + 1);
-        self.replayer.before_step(lanes, lanes.exec_of(step), &mut trial.state)?;
-        if at == Some(self.press.step) {
-            return trial.advance(input_at(lanes, step));
+    /// The steps after `start` as they were recorded, but with the press in the step `at`, or left out.
+    pub fn script(
+        &self,
+        start: &Start<'_>,
+        last: u64,
+        at: Option<u64>,
+    ) -> impl Iterator<Item = Item> {
+        let lanes = &self.branch.lanes;
+        (start.step() + 1..=last.min(lanes.steps())).flat_map(move |step| {
+            Item::before(lanes, lanes.exec_of(step)).chain([Item::Step(self.input(step, at))])
+        })
+    }
+
+    fn input(&self, step: u64, at: Option<u64>) -> Arc<TickInput> {
+        let lanes = &self.branch.lanes;
+        let is_edited =
+            (self.press.step..=self.release).contains(&step) || at.is_some_and(|at| step >= at);
+        if at == Some(self.press.step) || !is_edited {
+            return input_at(lanes, step).clone();
         }
         let (Control { seat, action }, mut input) =
-            (self.press.control, input_at(lanes, step).clone());
+            (self.press.control, TickInput::clone(input_at(lanes, step)));
         let edited = &mut input.seats[usize::from(seat)];
         if (self.press.step..self.release).contains(&step) {
             edited.presses.retain(|&pressed| pressed != action.0);
@@ -139,32 +164,82 @@ impl<'a> PressTrials<'a> {
                 edited.released |= action.bit();
             }
         }
-        trial.advance(&input)
+        input.into()
     }
 
-    /// Plays the press in the step after `before`, beside a trial without it, for `steps`.
-    pub fn compare(&mut self, before: &Trial, steps: u64) -> Result<Comparison, Fault> {
-        let (mut with, mut without, at) =
-            (before.try_clone()?, before.try_clone()?, before.step + 1);
+    /// Plays up to step `last`. Without hashes, only events tell that the press changes something.
+    pub fn without(
+        &self,
+        start: &Start<'_>,
+        last: u64,
+        has_hashes: bool,
+    ) -> Result<Without, ExperimentError> {
+        let (mut steps, reads) = (Vec::new(), Reads { hash: has_hashes, ..Reads::default() });
+        let played = start.play(self.script(start, last, None), reads, |it, watch| {
+            let hash =
+                has_hashes.then(|| it.state.hash()).transpose().map_err(Halt::at(it.step))?;
+            let holds = watch.map_or(Ok(false), |watch| watch.holds(it.step))?;
+            steps.push(StepWithout { events: it.events.to_vec(), hash, holds });
+            Ok(ControlFlow::Continue(()))
+        });
+        let fault = match played {
+            Err(ExperimentError::Halt(halt @ Halt::Fault { .. })) => Some(halt),
+            played => played.map(|()| None)?,
+        };
+        Ok(Without { first_step: start.step() + 1, steps, fault, has_hashes })
+    }
+
+    /// Plays the press in the step `at`, and compares that step and `steps` more with `without`.
+    pub fn compare_at(
+        &self,
+        start: &Start<'_>,
+        at: u64,
+        steps: u64,
+        without: &Without,
+    ) -> Result<Comparison, ExperimentError> {
         let mut found = Comparison { step: at, ..Comparison::default() };
-        for step in at..=(at + steps).min(self.branch.lanes.steps()) {
-            self.advance(&mut with, Some(at))?;
-            self.advance(&mut without, None)?;
-            for (list, a, b) in
-                [(&mut found.added, &with, &without), (&mut found.removed, &without, &with)]
-            {
-                let only_in_a = a.events.iter().filter(|event| !b.events.contains(event));
-                list.extend(only_in_a.map(|event| (step, event.clone())));
+        let reads = Reads { hash: without.has_hashes, ..Reads::default() };
+        start.play(self.script(start, at + steps, Some(at)), reads, |with, watch| {
+            let step = with.step;
+            if step < at {
+                return Ok(ControlFlow::Continue(()));
             }
-            if found.first_change.is_none()
-                && (with.events != without.events || with.state.hash()? != without.state.hash()?)
+            let Some(without) = without.steps.get((step - without.first_step) as usize) else {
+                return Err(without.fault.clone().expect("only a panic ends it early").into());
+            };
+            for (list, a, b) in [
+                (&mut found.added, with.events, &without.events[..]),
+                (&mut found.removed, &without.events, with.events),
+            ] {
+                list.extend(a.iter().filter(|it| !b.contains(it)).map(|it| (step, it.clone())));
+            }
+            let has_other_state = || match without.hash {
+                Some(hash) => with.state.hash().map(|it| it != hash).map_err(Halt::at(step)),
+                None => Ok(false),
+            };
+            if found.first_change.is_none() && (with.events != without.events || has_other_state()?)
             {
                 found.first_change = Some(step);
             }
-            if found.first_wanted.is_none() && with.holds() && !without.holds() {
+            if let (None, Some(watch)) = (found.first_wanted, watch)
+                && watch.holds(step)?
+                && !without.holds
+            {
                 found.first_wanted = Some(step);
             }
-        }
+            Ok(ControlFlow::Continue(()))
+        })?;
         Ok(found)
+    }
+
+    /// Plays the press where it is, beside a trial without it. `before` is the step before it.
+    pub fn compare(
+        &self,
+        before: &Start<'_>,
+        steps: u64,
+        has_hashes: bool,
+    ) -> Result<Comparison, ExperimentError> {
+        let without = self.without(before, self.press.step + steps, has_hashes)?;
+        self.compare_at(before, self.press.step, steps, &without)
     }
 }

@@ -2,6 +2,7 @@ use super::*;
 use crate::{
     analysis::evaluate::vocabulary_of,
     fixtures::{platformer, scripted},
+    history::replay::Replayer,
     sim::expression::Wanted,
 };
 
@@ -9,11 +10,10 @@ const LATE_JUMP: &str =
     r#"Press("Right"), Until(42), Press("Jump"), Until(60), Release("Jump"), Until(110)"#;
 
 fn explained(script: &str, step: u64, want: Option<&str>) -> (Replayer, Branch, Explanation) {
-    let (mut replayer, branch, _) = scripted(platformer(), "60", script);
+    let (replayer, branch, _) = scripted(platformer(), "60", script);
     let want = want.map(|text| vocabulary_of(&branch).read(text, Wanted::Condition).unwrap());
     let press = Press::all_at(&branch.lanes, step).next().unwrap();
-    let found =
-        explain(&mut replayer, &branch, press, want.as_ref(), &Progress::default(), &|_| {});
+    let found = explain(&replayer, &branch, press, want.as_ref(), &Progress::default(), &|_| {});
     (replayer, branch, found.unwrap())
 }
 
@@ -50,13 +50,13 @@ fn every_fix_and_every_other_step_gives_a_branch_that_jumps_at_once() {
     // After the wait, the config is changed in the middle of the run.
     let waited = r#"Until(300), Press("Right"), Until(342), Press("Jump"), Until(410)"#;
     for (script, step) in [(LATE_JUMP, 43), (waited, 343)] {
-        let (mut replayer, branch, found) = explained(script, step, None);
+        let (replayer, branch, found) = explained(script, step, None);
         let answers = found.report(&branch).options.into_iter();
         let changes: Vec<_> =
             answers.filter_map(|it| Some((it.alternative?.change, it.text))).collect();
         assert!(changes.len() > 4);
         for (change, text) in changes {
-            let (played, _) = change.play(&mut replayer, &branch, &Progress::default()).unwrap();
+            let (played, _) = change.play(&replayer, &branch, &Progress::default()).unwrap();
             let jump = played.results.events.iter().find(|it| &*it.name == "Jumped").unwrap();
             assert!(!played.lanes.exec(jump.exec).input.seats[0].presses.is_empty(), "{text}");
         }
@@ -113,10 +113,10 @@ fn a_refused_dash_names_its_cooldown() {
 #[test]
 fn an_event_depends_on_only_some_presses() {
     let script = r#"Tap("Jump"), Until(60), Press("Left"), Until(200)"#;
-    let (mut replayer, branch, _) = scripted(platformer(), "60", script);
+    let (replayer, branch, _) = scripted(platformer(), "60", script);
     let hurt = vocabulary_of(&branch).read(r#"event("Hurt")"#, Wanted::Condition).unwrap();
     let step = branch.results.events.iter().find(|it| &*it.name == "Hurt").unwrap().exec.0.into();
-    let mut ask = |step| find_causes(&mut replayer, &branch, &hurt, step, &Progress::default());
+    let ask = |step| find_causes(&replayer, &branch, &hurt, step, &Progress::default());
     let causes = ask(step).unwrap();
     let presses: Vec<_> =
         causes.presses.iter().map(|(press, instead)| (press.step, *instead)).collect();

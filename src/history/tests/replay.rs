@@ -11,6 +11,7 @@ use crate::{
         replay::{Halt, Replayer},
         rows::Exec,
     },
+    runner::Runner,
     sim::{config, host::ActionIndex},
 };
 

@@ -22,8 +22,7 @@ impl Pointing {
     pub fn point_at(&mut self, cx: &mut SessionContext, alternative: Option<Alternative>) {
         (self.at, cx.document.preview) = (alternative.clone(), None);
         self.job.cancel();
-        let (Some(Alternative { change, steps, .. }), Ok(mut game)) = (alternative, cx.game())
-        else {
+        let (Some(Alternative { change, steps, .. }), Ok(game)) = (alternative, cx.game()) else {
             return;
         };
         let mut branch = cx.document.branch().clone();
@@ -35,7 +34,7 @@ impl Pointing {
             if last < branch.lanes.steps() {
                 branch.truncate_after(branch.lanes.exec_of(last));
             }
-            change.play(&mut game, &branch, progress).ok().map(|(branch, _)| branch)
+            change.play(&game, &branch, progress).ok().map(|(branch, _)| branch)
         });
         self.poll(&mut cx.document, SAME_FRAME_WAIT);
     }
