@@ -116,7 +116,7 @@ impl Controls {
     /// Made one at a time, since most trials end early.
     fn items(&mut self, mut segments: &[Segment], has_looks: bool) -> impl Iterator<Item = Item> {
         let (mut changes, mut steps) = (0, 0);
-        let (mut frame, mut input) = (FrameInput::new(1), LastInput(Arc::default()));
+        let (mut frame, mut input) = (FrameInput::new(1), LastInput::default());
         std::iter::from_fn(move || {
             while steps == segments.first()?.steps {
                 (segments, changes, steps) = (&segments[1..], 0, 0);
@@ -133,29 +133,33 @@ impl Controls {
                 frame = segment.first_frame(&self.levels).input(false);
                 self.levels = segment.levels();
             }
-            match (&mut self.driver, steps) {
-                (Some(driver), _) => _ = driver.update(&mut input, &frame),
-                (None, 0) => input.0 = segment.input.clone().into(),
-                (None, 1) => input.0 = segment.input_without_edges().into(),
-                (None, _) => {}
+            match &mut self.driver {
+                // A step that took no edge left every queue empty, so the next has the same input.
+                _ if steps > 0 && !input.has_edges => {}
+                Some(driver) => _ = driver.update(&mut input, &frame),
+                None if steps == 0 => _ = input.step(&segment.input),
+                None => _ = input.step(&segment.input_without_edges()),
             }
             frame.edges.clear();
             steps += 1;
-            Some(Item::Step(input.0.clone()))
+            Some(Item::Step(input.input.clone()))
         })
     }
 }
 
-/// Keeps the input that the driver gives to a step. Steps with the same input share it.
-struct LastInput(Arc<TickInput>);
+/// Keeps the input that the driver gives to a step.
+#[derive(Default)]
+struct LastInput {
+    input: Arc<TickInput>,
+    has_edges: bool,
+}
 
 impl TickSim for LastInput {
     type Event = ();
 
     fn step(&mut self, input: &TickInput) -> Vec<()> {
-        if *self.0 != *input {
-            Arc::make_mut(&mut self.0).clone_from(input);
-        }
+        self.has_edges = input.seats.iter().any(|it| !it.presses.is_empty() || it.released != 0);
+        self.input = input.clone().into();
         Vec::new()
     }
 }

@@ -151,7 +151,7 @@ impl Hunt<'_> {
                     Ok((attempt, parent))
                 },
             )?;
-            for (attempt, parent) in attempts {
+            for (attempt, mut parent) in attempts {
                 if attempt.is_found {
                     let line = std::iter::successors(Some(parent), |&it| {
                         (it > 0).then(|| saved[it].parent)
@@ -162,6 +162,8 @@ impl Hunt<'_> {
                     parts.push(&attempt.segments);
                     return Ok((Some(self.script(parts.concat())), status));
                 }
+                // Each state that is saved goes on from the last, so they share their input.
+                let mut done = 0;
                 for (count, kept, features) in attempt.states {
                     let is_new_place = features.place.filter(|(cell, _)| !seen.contains(cell));
                     status.places.extend(is_new_place.map(|(_, position)| position));
@@ -169,7 +171,7 @@ impl Hunt<'_> {
                         |list: &[u64]| list.iter().filter(|&&it| seen.insert(it)).count() > 0;
                     let (has_value, has_pair) = (add(&features.values), add(&features.pairs));
                     if (has_value || has_pair) && saved_bytes < MAX_SAVED_BYTES {
-                        let segments = attempt.segments[..count].to_vec();
+                        let segments = attempt.segments[done..count].to_vec();
                         let bytes = kept.snapshot.as_ref().map_or(Ok(0), |it| it.bytes());
                         let start = saved[parent].start.after(&segments, Some(kept))?;
                         saved_bytes +=
@@ -177,6 +179,7 @@ impl Hunt<'_> {
                         let queues = &mut queues[..1 + usize::from(has_value)];
                         queues.iter_mut().for_each(|queue| queue.push((Reverse(0), saved.len())));
                         saved.push(Saved { start, parent, segments });
+                        (parent, done) = (saved.len() - 1, count);
                     }
                 }
             }
