@@ -6,6 +6,7 @@
 //! | Run a game in fixed steps, with timers and buffered input | [`engine`] | |
 //! | Describe it to the debugger | [`sim::Game`] | |
 //! | Record it from its own loop | `Recorder` | `record` |
+//! | Save a trace of its channels, and read any run as one | `save_trace`, `open_trace` | `record`, `files` |
 //! | Let the window pause, step and rewind either | `link` | `record` |
 //! | Test it with scenarios and recordings | `testing` | `files` |
 //! | Give it the window and the command line | `Debugger` | `debugger`, the default |
@@ -55,7 +56,9 @@ pub use capture::Capture;
 #[cfg(feature = "debugger")]
 pub use cli::Debugger;
 #[cfg(feature = "record")]
-pub use files::recording::{RecordError, Recorder};
+pub use files::recording::{RecordError, Recorder, save_trace};
+#[cfg(feature = "files")]
+pub use files::trace_reader::open_trace;
 
 #[cfg(feature = "files")]
 #[doc(hidden)]
@@ -71,4 +74,5 @@ mod fixtures;
 #[cfg(all(doctest, feature = "debugger"))]
 #[doc = include_str!("../docs/your-game.md")]
 #[doc = include_str!("../docs/input.md")]
+#[doc = include_str!("../docs/traces.md")]
 struct Manual;

@@ -10,7 +10,7 @@ pub mod difference;
 pub mod evaluate;
 #[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub mod experiment;
-#[cfg(feature = "debugger")]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub mod fields;
 #[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub mod hunt;
@@ -18,7 +18,7 @@ pub mod hunt;
 pub mod measure;
 #[cfg(feature = "debugger")]
 pub mod pacing;
-#[cfg(feature = "debugger")]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 mod recorded;
 #[cfg(feature = "debugger")]
 pub mod score;
@@ -32,9 +32,9 @@ pub mod spikes;
 pub mod story;
 #[cfg(feature = "debugger")]
 pub mod sweep;
-#[cfg(feature = "debugger")]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub mod telemetry;
-#[cfg(feature = "debugger")]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub mod units;
 #[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub mod why;

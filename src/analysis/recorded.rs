@@ -19,10 +19,12 @@ impl Telemetry {
 
     /// As [`of_branch`](Self::of_branch), and a captured run also has the field at this path.
     pub fn of_branch_along(name: String, branch: &Branch, path: Option<&str>) -> Self {
-        let mut fields = if branch.info.is_captured { numeric_fields(branch) } else { Vec::new() };
+        let has_fields = branch.info.is_captured && branch.info.channels.is_empty();
+        let mut fields = if has_fields { numeric_fields(branch) } else { Vec::new() };
+        // A saved trace also holds its flags as fields.
+        fields.retain(|path| !branch.info.flags.contains(&path.to_string()));
         let mut names: Vec<_> = fields.iter().map(Path::to_string).collect();
-        if let Some(text) =
-            path.filter(|&it| branch.info.is_captured && !names.contains(&it.into()))
+        if let Some(text) = path.filter(|&it| has_fields && !names.contains(&it.into()))
             && let Ok(path) = text.parse()
         {
             fields.push(path);
@@ -71,16 +73,11 @@ impl Telemetry {
 
 /// Empty channels. The first field with a role's name gets that role.
 fn field_channels(names: Vec<String>) -> Vec<ChannelSamples> {
-    let mut roles = vec![
-        ("distance", Role::Distance),
-        ("lap", Role::Lap),
-        ("x", Role::PositionX),
-        ("y", Role::PositionY),
-    ];
+    let mut taken = Vec::new();
     let channel = |name: String| {
-        let last_key = name.rsplit('.').next().unwrap_or_default();
-        let role = roles.extract_if(.., |(it, _)| it.eq_ignore_ascii_case(last_key)).next();
-        ChannelSamples { name, unit: String::new(), role: role.map(|it| it.1), values: Vec::new() }
+        let role = Role::suggested_by(&name).filter(|role| !taken.contains(role));
+        taken.extend(role);
+        ChannelSamples { name, unit: String::new(), role, values: Vec::new() }
     };
     names.into_iter().map(channel).collect()
 }

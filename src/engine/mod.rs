@@ -39,6 +39,7 @@
 //! ```
 
 mod action;
+mod bracket;
 mod buffer;
 mod byte_buffer;
 mod clock;
@@ -50,6 +51,7 @@ mod frame_input;
 mod hash;
 mod record;
 mod report;
+mod role;
 mod step_clock;
 mod tick_input;
 mod timers;
@@ -64,14 +66,17 @@ pub use frame_input::FrameInput;
 pub use hash::{HashError, StateHash, state_hash};
 pub use record::TickRecord;
 pub use report::{EdgeId, IgnoreReason, Observer, Report};
+pub use role::Role;
 pub use step_clock::{Due, StepClock};
 pub use tick_input::{SeatInput, TickInput};
 pub use timers::{
     Countdown, Every, STEPS_PER_SECOND, ms_from_steps, ms_from_steps_at, steps_from_ms,
     steps_from_ms_at,
 };
-pub use trace::TickTrace;
+pub use trace::{TickTrace, TraceChannel};
 
+#[cfg(feature = "debugger")]
+pub(crate) use bracket::{Bracket, fraction_between};
 #[cfg(feature = "record")]
 pub(crate) use {
     action::indices_in,

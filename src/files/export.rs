@@ -51,7 +51,7 @@ pub fn save_run(
     progress: &Progress,
 ) -> Result<usize, FileError> {
     let mut channels = branch.info.channels.len();
-    if branch.info.is_captured && extra.is_empty() {
+    if branch.info.is_captured && channels == 0 && extra.is_empty() {
         let fields = field_columns(branch, &progress.part(0, 2));
         extra = fields.map_err(|halt| FileError::new(path, halt))?;
         channels = extra.len();

@@ -27,6 +27,8 @@ pub mod scenario;
 pub mod table;
 #[cfg(feature = "files")]
 pub mod text;
+#[cfg(feature = "files")]
+pub mod trace_reader;
 pub mod version;
 #[cfg(feature = "debugger")]
 pub mod watch;

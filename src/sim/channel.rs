@@ -1,22 +1,6 @@
 //! The numbers and flags that are sampled from a game at every step.
 
-use serde::{Deserialize, Serialize};
-
-/// What a channel means, where the debugger can make use of that.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Role {
-    /// How far along the course, from 0 and never reset. Runs are compared by it.
-    Distance,
-    /// The number of the lap being driven.
-    Lap,
-    /// A number that changes at each checkpoint. Splits are taken there.
-    Checkpoint,
-    /// The player's x in the scene, for trails and the course map.
-    PositionX,
-    /// The player's y in the scene.
-    PositionY,
-}
+pub use crate::engine::Role;
 
 /// A number read from the state `G` at every step.
 ///

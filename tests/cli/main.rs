@@ -12,6 +12,7 @@ mod refusals;
 mod saves;
 mod support;
 mod text;
+mod traces;
 mod verify;
 #[cfg(target_os = "linux")]
 mod window;

@@ -1,6 +1,6 @@
 //! Channels sampled once a tick.
 
-use tickscope::engine::TickTrace;
+use tickscope::engine::{Role, TickTrace};
 
 /// Channel 0 is the tick, channel 1 stalls at 10, and the flags count from 1.
 fn stalling() -> TickTrace {
@@ -74,4 +74,26 @@ fn a_wrong_row_names_both_lengths() {
 #[should_panic(expected = "no channel 2 among 2")]
 fn a_wrong_channel_does_not_read_the_next_row() {
     stalling().channel_at(0, 2);
+}
+
+#[test]
+fn the_search_can_give_a_part_of_a_tick() {
+    let ticks = [2.5, 10.0, 15.0, -5.0, 999.0].map(|value| stalling().tick_at(1, value));
+    assert_eq!(ticks, [0.25, 3.0, 3.5, 0.0, 4.0].map(Some));
+    assert_eq!(TickTrace::new(1).tick_at(0, 1.0), None);
+}
+
+#[test]
+fn a_role_comes_from_a_name_until_it_is_given_to_another_channel() {
+    let trace = TickTrace::named(&[("Distance", "m"), ("car.x", ""), ("x", ""), ("along", "")]);
+    let roles = [Role::Distance, Role::PositionX, Role::Lap];
+    assert_eq!(roles.map(|role| trace.channel_with(role)), [Some(0), Some(1), None]);
+    assert_eq!(trace.with_role("along", Role::Distance).channel_with(Role::Distance), Some(3));
+}
+
+#[test]
+fn what_has_no_name_is_called_by_its_number() {
+    let trace = stalling().with_flags(&["low"]).with_role("channel_1", Role::Distance);
+    assert_eq!(trace.flag_names(), ["low", "flag_1", "flag_2"]);
+    assert_eq!(trace.channel_with(Role::Distance), Some(1));
 }

@@ -6,10 +6,11 @@ use std::ops::Range;
 use super::{
     ChannelPair, Comparison, RunLabel,
     side::interpolate,
-    trace::{DistanceTrace, at_or_before, fraction_between},
+    trace::{DistanceTrace, bracket},
 };
 use crate::{
     analysis::telemetry::MAX_SAMPLE_GAP_S,
+    engine::Bracket,
     history::series::{Extent, Series},
 };
 
@@ -101,8 +102,8 @@ impl Curve {
     /// Like `value_at`, but returns the NaN or infinity that causes a gap.
     pub fn reading_at(&self, x: f64) -> Option<f64> {
         (*self.xs.first()?..=*self.xs.last()?).contains(&x).then_some(())?;
-        let (before, after, share) = self.around(x);
-        Some(interpolate(self.series.at(before), self.series.at(after), share))
+        let Bracket { before, after, fraction } = bracket(&self.xs, x);
+        Some(interpolate(self.series.at(before), self.series.at(after), fraction))
     }
 
     /// Covers the curve between two values of x, given in either order.
@@ -110,7 +111,8 @@ impl Curve {
         let from = one.min(other).max(*self.xs.first()?);
         let to = one.max(other).min(*self.xs.last()?);
         let (first, last) = (self.value_at(from)?, self.value_at(to)?);
-        let inner = self.series.extent(self.around(from).0 + 1..self.around(to).0 + 1);
+        let [before_from, before_to] = [from, to].map(|x| bracket(&self.xs, x).before);
+        let inner = self.series.extent(before_from + 1..before_to + 1);
         let (start, end) = (self.integral_to(from, first), self.integral_to(to, last));
         let seconds = end.seconds - start.seconds;
         Some(Statistics {
@@ -133,20 +135,13 @@ impl Curve {
     /// Includes one more sample at each end, so that the line reaches the edges.
     fn samples_in(&self, view: &Range<f64>) -> Range<usize> {
         let first = self.xs.partition_point(|&x| x < view.start).saturating_sub(1);
-        first..at_or_before(&self.xs, view.end) + 2
-    }
-
-    /// The samples on each side of `x`, and how far it is from the first to the second.
-    fn around(&self, x: f64) -> (usize, usize, f64) {
-        let before = at_or_before(&self.xs, x);
-        let after = (before + 1).min(self.xs.len() - 1);
-        (before, after, fraction_between(x, self.xs[before], self.xs[after]))
+        first..self.xs.partition_point(|&x| x <= view.end).max(1) + 1
     }
 
     fn integral_to(&self, x: f64, value: f64) -> Integral {
-        let (before, after, share) = self.around(x);
+        let Bracket { before, after, fraction } = bracket(&self.xs, x);
         let Integral { area, seconds } = self.integrals[before];
-        let more_s = share * (self.integrals[after].seconds - seconds);
+        let more_s = fraction * (self.integrals[after].seconds - seconds);
         Integral {
             area: area + more_s * value.midpoint(self.series.at(before)),
             seconds: seconds + more_s,

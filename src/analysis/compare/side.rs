@@ -5,11 +5,12 @@ use std::{borrow::Cow, fmt, sync::Arc};
 use super::{
     CompareError, Options,
     laps::{LapKind, LapTable},
-    trace::{DistanceTrace, fraction_between},
+    trace::DistanceTrace,
     wording,
 };
 use crate::{
     analysis::telemetry::{Distance, Lap, MAX_SAMPLE_GAP_S, Telemetry, TelemetryOrigin, name_key},
+    engine::fraction_between,
     words::counted,
 };
 

@@ -2,9 +2,12 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::analysis::{
-    spikes::find_spikes,
-    telemetry::{Distance, Lap, Telemetry},
+use crate::{
+    analysis::{
+        spikes::find_spikes,
+        telemetry::{Distance, Lap, Telemetry},
+    },
+    engine::{Bracket, fraction_between},
 };
 
 /// The typical speed is the median over this many equal parts of the distance.
@@ -169,26 +172,23 @@ impl DistanceTrace {
     /// When the run left `distance`, so that standing still is never a lead. This and the other
     /// lookups stop at the ends of the trace.
     pub fn time_at(&self, distance: f64) -> f64 {
-        look_up(&self.distance, &self.time_s, distance)
+        bracket(&self.distance, distance).read(|index| self.time_s[index])
     }
 
     /// When the run first reached `distance`.
     pub fn arrival_at(&self, distance: f64) -> f64 {
-        let index = self.distance.partition_point(|&sample| sample < distance);
-        if self.distance.get(index) == Some(&distance) {
-            self.time_s[index]
-        } else {
-            self.time_at(distance)
-        }
+        let Bracket { before, after, .. } = bracket(&self.distance, distance.next_down());
+        let first_there = [before, after].into_iter().find(|&it| self.distance[it] == distance);
+        first_there.map_or_else(|| self.time_at(distance), |index| self.time_s[index])
     }
 
     pub fn distance_at(&self, time_s: f64) -> f64 {
-        look_up(&self.time_s, &self.distance, time_s)
+        bracket(&self.time_s, time_s).read(|index| self.distance[index])
     }
 
     /// The last row at or before `time_s`.
     pub fn row_at_time(&self, time_s: f64) -> usize {
-        self.first_row + at_or_before(&self.time_s, time_s)
+        self.first_row + bracket(&self.time_s, time_s).before
     }
 
     /// Where the run was at `row`, for lining up a recording's presses.
@@ -220,18 +220,6 @@ impl DistanceTrace {
     }
 }
 
-pub(super) fn at_or_before(sorted: &[f64], value: f64) -> usize {
-    sorted.partition_point(|&sample| sample <= value).saturating_sub(1)
-}
-
-/// The y at `x`, on the straight lines between the samples.
-fn look_up(xs: &[f64], ys: &[f64], x: f64) -> f64 {
-    let index = at_or_before(xs, x);
-    let next = (index + 1).min(xs.len() - 1);
-    ys[index] + (ys[next] - ys[index]) * fraction_between(x, xs[index], xs[next])
-}
-
-/// How far `value` is from `from` towards `to`, from 0 to 1.
-pub(super) fn fraction_between(value: f64, from: f64, to: f64) -> f64 {
-    if to > from { ((value - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 }
+pub(super) fn bracket(sorted: &[f64], value: f64) -> Bracket {
+    Bracket::find(sorted.len(), |index| sorted[index], value)
 }

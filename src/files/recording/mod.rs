@@ -23,6 +23,7 @@ mod saved_file;
 pub mod test_files;
 #[cfg(test)]
 mod tests;
+mod trace_writer;
 mod v1;
 mod v2;
 mod write;
@@ -44,6 +45,7 @@ pub use recorder::{RecordError, Recorder, StepListener};
 pub use run_builder::RunBuilder;
 #[cfg(feature = "debugger")]
 pub use saved_file::SavedFile;
+pub use trace_writer::save_trace;
 #[cfg(feature = "debugger")]
 pub use v2::is_recording;
 pub use v2::{Chunk, ChunkWriter};

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::find::Bend;
-use crate::analysis::compare::{
-    Comparison, MainChannel, RunLabel,
-    trace::{DistanceTrace, fraction_between},
+use crate::{
+    analysis::compare::{Comparison, MainChannel, RunLabel, trace::DistanceTrace},
+    engine::fraction_between,
 };
 
 /// A control is on above this fraction of the range that the two runs use.

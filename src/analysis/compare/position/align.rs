@@ -8,9 +8,9 @@ use super::{
     path::RunPath,
     points::{Point, between, dot},
 };
-use crate::analysis::compare::{
-    side::Side,
-    trace::{DistanceTrace, fraction_between},
+use crate::{
+    analysis::compare::{side::Side, trace::DistanceTrace},
+    engine::fraction_between,
 };
 
 /// B must follow A's line for at least this fraction of the shorter run.

@@ -4,7 +4,7 @@ use super::{
     path::RunPath,
     points::{Point, direction, lerp},
 };
-use crate::analysis::compare::trace::fraction_between;
+use crate::engine::fraction_between;
 
 /// The points are as far apart as the run travels in this time.
 const SPACING_S: f64 = 0.05;
