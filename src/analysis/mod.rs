@@ -18,7 +18,6 @@ pub mod hunt;
 pub mod measure;
 #[cfg(feature = "debugger")]
 pub mod pacing;
-#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 mod recorded;
 #[cfg(feature = "debugger")]
 pub mod score;

@@ -149,7 +149,17 @@ impl Telemetry {
         self.channels.iter().filter(move |channel| !is_count(channel)).filter(|channel| match self
             .source
         {
-            TelemetryOrigin::Recording => only_rises(&channel.values),
+            TelemetryOrigin::Recording => {
+                // A lap's last row is the first of the next, in which the channel may have restarted.
+                let in_lap = |lap: &Lap| {
+                    &channel.values[lap.rows.start..lap.rows.end - usize::from(lap.reaches_line)]
+                };
+                let is_rising = |lap: &Lap| in_lap(lap).len() < 2 || only_rises(in_lap(lap));
+                only_rises(&channel.values)
+                    || self.laps.len() > 1
+                        && self.laps.iter().all(is_rising)
+                        && only_rises(in_lap(&self.laps[0]))
+            }
             TelemetryOrigin::Log { .. } => {
                 self.laps.iter().all(|lap| only_rises(&channel.values[lap.rows.clone()]))
             }

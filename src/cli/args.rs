@@ -220,9 +220,10 @@ pub struct Compare {
     /// Give the split at this distance, in metres where the unit is known
     #[arg(long, value_name = "DISTANCE", allow_negative_numbers = true)]
     pub at: Vec<f64>,
-    /// What makes a place in B the same as one in A: distance or position
-    #[arg(long, default_value = "distance")]
-    pub align: Align,
+    /// What makes a place in B the same as one in A: distance or position [default: position if two
+    /// odometers could drift apart; distance with --at or --scale]
+    #[arg(long)]
+    pub align: Option<Align>,
     /// Where distance and time count from: auto, absolute or start
     #[arg(long, default_value = "auto")]
     pub origin: Origin,

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     analysis::{
-        compare::{self, Options},
+        compare::{self, Align, Options},
         telemetry::Telemetry,
     },
     files::{
@@ -25,7 +25,8 @@ pub fn compare(args: args::Compare, output: Output) -> Result<(), Failure> {
     let (a, b) = (read(&args.a, &columns)?, read(&args.b, &columns)?);
     let distance_channel = args.distance;
     let options = Options {
-        align: Some(args.align),
+        // A distance that is asked for is a reading of each run's own odometer.
+        align: args.align.or((!args.at.is_empty()).then_some(Align::Distance)),
         origin: args.origin,
         scale: args.scale,
         lap_a: args.lap_a,

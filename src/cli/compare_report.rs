@@ -54,6 +54,7 @@ pub fn json(
             "apex": corner.apex,
             "to": corner.sector.to,
             "change_s": corner.sector.change_s(),
+            "depends_on_offset": corner.depends_on_offset,
         })
     };
     Ok(json!({
@@ -77,7 +78,8 @@ pub fn json(
 }
 
 fn verdict(comparison: &Comparison, sectors: &[Sector]) -> Vec<String> {
-    let Summary { headline, highlights, details, .. } = comparison.summary(sectors);
+    let Summary { mut headline, caveat, highlights, details, .. } = comparison.summary(sectors);
+    headline.extend(caveat.map(|caveat| format!(" {caveat}")));
     [vec![headline], highlights, details].concat()
 }
 
@@ -125,7 +127,7 @@ fn sector_table(comparison: &Comparison, sectors: &[Sector], at: &[f64]) -> Vec<
 
 /// A column is left out if the channels show nothing for it.
 fn corner_table(comparison: &Comparison, corners: &[Corner]) -> Vec<String> {
-    let decimals = wording::decimals_for(comparison.a.trace.length() / corners.len() as f64);
+    let decimals = corners[0].decimals;
     let start = |corner: &Corner| {
         let (apex, change_s) = (wording::grouped(corner.apex, decimals), corner.sector.change_s());
         vec![corner.name(), apex, wording::signed(change_s)]
@@ -143,7 +145,12 @@ fn corner_table(comparison: &Comparison, corners: &[Corner]) -> Vec<String> {
         }
     };
     add_columns("Braking", comparison.unit(), decimals, |it| it.braking);
-    add_columns("Lowest speed", comparison.speed_unit(), 1, Driving::lowest_speed);
+    add_columns(
+        "Lowest speed",
+        comparison.speed_unit(),
+        Corner::SPEED_DECIMALS,
+        Driving::lowest_speed,
+    );
     add_columns("Throttle", comparison.unit(), decimals, |it| it.throttle);
     aligned(&rows, 0, COLUMN_GAP)
 }

@@ -25,7 +25,7 @@ pub(crate) mod scene;
 #[cfg_attr(not(feature = "files"), expect(dead_code))]
 pub(crate) mod spelling;
 #[cfg(feature = "record")]
-#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
+#[cfg_attr(not(feature = "files"), expect(dead_code))]
 pub(crate) mod tree;
 
 pub use axis::Axis;

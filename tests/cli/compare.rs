@@ -37,6 +37,24 @@ fn a_slower_lap_file_is_behind() {
 }
 
 #[test]
+fn a_log_whose_distance_restarts_each_lap_names_the_faster_run() {
+    let scratch = Scratch::new();
+    for (name, per_step) in [("a.jsonl", 5), ("b.jsonl", 4)] {
+        let line = |step: u32| {
+            let (lap, along) = (1 + step * per_step / 100, step * per_step % 100);
+            format!("{{\"lap\": {lap}, \"distance\": {along}, \"along\": {along}}}\n")
+        };
+        scratch.write(name, (0..=90).map(line).collect::<String>());
+    }
+    for flags in ["", "--distance along"] {
+        // B's 360 take A 72 steps.
+        let report = scratch.json(&format!("compare a.jsonl b.jsonl {flags}"));
+        assert!((report["total_s"].as_f64().unwrap() - 18.0 / 60.0).abs() < 1e-9, "{report}");
+        assert_eq!((&report["winner"], report["warnings"].to_string()), (&"A".into(), "[]".into()));
+    }
+}
+
+#[test]
 fn by_position_two_odometers_that_drift_apart_lose_no_time() {
     let scratch = Scratch::new();
     // Both go 200 m east and 200 m north at 10 m/s. B's odometer is 5 m short at the corner.
@@ -51,6 +69,7 @@ fn by_position_two_odometers_that_drift_apart_lose_no_time() {
     assert!(deltas(&by_distance)[0] > 0.4 && by_distance["align"] == "distance");
     assert!(by_distance["warnings"][0].as_str().unwrap().contains("--align position"));
 
+    assert_eq!(scratch.json("compare a.csv b.csv")["align"], "position");
     let by_position = scratch.json("compare a.csv b.csv --at 200 --align position");
     assert!(deltas(&by_position)[0].abs() < 1e-3 && by_position["align"] == "position");
     let [corner] = &by_position["corners"].as_array().unwrap()[..] else { panic!("{by_position}") };
@@ -75,8 +94,10 @@ fn real_laps_by_position_show_no_loss_where_the_odometers_drift() {
     let found = scratch.json("compare a.csv b.csv --at 600 --align position");
     assert!(deltas(&found)[0].abs() < 0.1);
     // The logger's own rows on the line are 1:16.329 and 1:15.934 apart.
-    assert_eq!(found["verdict"][0], "B is 0.395 s faster.");
-    assert!((found["total_s"].as_f64().unwrap() + 0.395).abs() < 0.01);
+    let headline = "B is 0.395 s faster. Who gains in turns 4, 6 and 7 depends on the 4.8 m offset";
+    assert!(found["verdict"][0].as_str().unwrap().starts_with(headline));
+    assert!((found["total_s"].as_f64().unwrap() + 0.395).abs() < 5e-4);
+    assert!(found["warnings"].to_string().contains("interpolated throttle_pos from 0 to 1,746 m"));
 }
 
 #[test]

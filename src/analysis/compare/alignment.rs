@@ -19,10 +19,9 @@ const DRIFT_SAMPLES: usize = 300;
 const MIN_GPS_OFFSET_M: f64 = 2.0;
 
 /// What makes a place in B the same as a place in A.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Align {
     /// Each run's own distance.
-    #[default]
     Distance,
     /// Both are measured along A's line.
     Position,
@@ -49,10 +48,12 @@ impl Align {
 
 /// A constant offset between two GPS paths. It makes B seem ahead when heading one way, and behind
 /// when heading the other.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct GpsOffset {
     pub metres: f64,
     pub is_removed: bool,
+    /// B with the offset if it is removed, and otherwise without it.
+    pub(super) other_b: DistanceTrace,
 }
 
 /// The paths of two runs that both have positions.
@@ -77,7 +78,7 @@ impl Paths {
         align([a, b], &self.0)
     }
 
-    /// Also measures the offset of B's GPS. With `remove`, it corrects `b` and aligns again.
+    /// Also measures the offset of B's GPS. With `remove`, it corrects `b`.
     pub fn align_with_offset(
         &self,
         a: &Side,
@@ -87,10 +88,17 @@ impl Paths {
         let aligned = self.align(a, b)?;
         let is_gps = matches!(Map::shared_by(&[a, b]), Some(Map::Gps(_)));
         let shift = aligned.shift.filter(|[x, y]| is_gps && x.hypot(*y) >= MIN_GPS_OFFSET_M);
-        let offset = shift.map(|[x, y]| GpsOffset { metres: x.hypot(y), is_removed: remove });
-        let Some([x, y]) = shift.filter(|_| remove) else { return Some((aligned, offset)) };
-        b.gps_correction = [-x, -y];
-        Some((Self::of(a, b)?.align(a, b)?, offset))
+        let Some([x, y]) = shift else { return Some((aligned, None)) };
+        let corrected = Side { gps_correction: [-x, -y], ..b.clone() };
+        let Some(realigned) = Self::of(a, &corrected).and_then(|it| it.align(a, &corrected)) else {
+            return Some((aligned, None));
+        };
+        let (used, other) = if remove { (realigned, aligned) } else { (aligned, realigned) };
+        if remove {
+            *b = corrected;
+        }
+        let [_, other_b] = other.traces;
+        Some((used, Some(GpsOffset { metres: x.hypot(y), is_removed: remove, other_b })))
     }
 }
 

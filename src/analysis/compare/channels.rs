@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    Comparison, RunLabel, Side,
+    Comparison, RunLabel, Side, interpolated,
     main_channels::{MainChannel, is_detail},
     side::interpolate,
 };
@@ -28,6 +28,10 @@ pub struct ChannelPair {
     pub main: Option<MainChannel>,
     /// It counts something, as a gear does, so it has no values between its samples.
     pub is_stepped: bool,
+    /// It is bookkeeping, such as the distance itself, or a detail of the car.
+    pub is_detail: bool,
+    /// The rows of each run in which the logger only interpolated it.
+    pub interpolated: [Vec<Range<usize>>; 2],
     samples: PairSamples,
 }
 
@@ -55,6 +59,8 @@ impl ChannelPair {
             varies: values.iter().any(|values| varies(values)),
             main: None,
             is_stepped: values.iter().all(|values| is_stepped(values)),
+            is_detail: false,
+            interpolated: Default::default(),
             samples: PairSamples::Computed(values),
         }
     }
@@ -128,6 +134,8 @@ pub(super) fn pair_channels(a: &Side, b: &Side) -> Vec<ChannelPair> {
             main: None,
             is_stepped: Unit::parse(&unit).is_none() && values.into_iter().all(is_stepped),
             unit,
+            is_detail: is_detail(own),
+            interpolated: interpolated::gaps([(a, own), (b, other)]),
             samples: PairSamples::Stored([index_a, index_b], b_to_a),
         };
         Some((own, pair))
@@ -145,7 +153,7 @@ fn ranked(mut pairs: Vec<(&ChannelSamples, ChannelPair)>) -> Vec<ChannelPair> {
         pair.main = MainChannel::of(own).filter(|kind| !taken.contains(kind));
         taken.extend(pair.main);
     }
-    pairs.sort_by_cached_key(|(own, it)| (it.main.is_none(), it.main, !it.varies, is_detail(own)));
+    pairs.sort_by_key(|(_, it)| (it.main.is_none(), it.main, !it.varies, it.is_detail));
     pairs.into_iter().map(|(_, pair)| pair).collect()
 }
 

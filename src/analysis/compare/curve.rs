@@ -68,6 +68,8 @@ pub struct Curve {
     series: Series,
     /// From the first sample up to each.
     integrals: Vec<Integral>,
+    /// The ranges of x that were only interpolated, in order of their starts.
+    interpolated: Vec<Range<f64>>,
 }
 
 impl Curve {
@@ -91,6 +93,7 @@ impl Curve {
     /// The same curve, moved along the x axis.
     pub fn shifted(mut self, by: f64) -> Self {
         self.xs.iter_mut().for_each(|x| *x += by);
+        self.interpolated.iter_mut().for_each(|xs| *xs = xs.start + by..xs.end + by);
         self
     }
 
@@ -127,15 +130,37 @@ impl Curve {
         self.series.extent(self.samples_in(view))
     }
 
-    /// The lines to draw. See [`Series::lines`].
-    pub fn lines(&self, view: &Range<f64>, pixels: usize) -> Vec<Vec<[f64; 2]>> {
-        self.series.lines(self.samples_in(view), pixels, |index| self.xs[index])
+    /// The lines to draw: the measured ones, and those that were only interpolated. See
+    /// [`Series::lines`].
+    pub fn lines(&self, view: &Range<f64>, pixels: usize) -> [Vec<Vec<[f64; 2]>>; 2] {
+        let (samples, mut lines) = (self.samples_in(view), [Vec::new(), Vec::new()]);
+        let mut add = |kind: usize, part: Range<usize>| {
+            let pixels = (pixels * part.len()).div_ceil(samples.len().max(1));
+            lines[kind].extend(self.series.lines(part, pixels, |index| self.xs[index]));
+        };
+        let mut next = samples.start;
+        for xs in &self.interpolated {
+            let [first, last] = [xs.start, xs.end]
+                .map(|x| bracket(&self.xs, x).before.clamp(next, samples.end - 1));
+            if first < last {
+                // Neighbouring parts share a sample, so that they meet.
+                if next < first {
+                    add(0, next..first + 1);
+                }
+                add(1, first..last + 1);
+                next = last;
+            }
+        }
+        if next == samples.start || next + 1 < samples.end.min(self.xs.len()) {
+            add(0, next..samples.end);
+        }
+        lines
     }
 
     /// Includes one more sample at each end, so that the line reaches the edges.
     fn samples_in(&self, view: &Range<f64>) -> Range<usize> {
         let first = self.xs.partition_point(|&x| x < view.start).saturating_sub(1);
-        first..self.xs.partition_point(|&x| x <= view.end).max(1) + 1
+        first..self.xs.partition_point(|&x| x <= view.end).max(first + 1) + 1
     }
 
     fn integral_to(&self, x: f64, value: f64) -> Integral {
@@ -173,11 +198,17 @@ impl Comparison {
             Some([x, time_s, conversion.apply(value).into()])
         });
         let mut last = f64::NAN;
-        Curve::new(samples.flat_map(|[x, time_s, value]| {
+        let curve = Curve::new(samples.flat_map(|[x, time_s, value]| {
             let before = std::mem::replace(&mut last, value);
             let is_step = pair.is_stepped && (value - before).abs() > 0.0;
             is_step.then_some([x, time_s, before]).into_iter().chain([[x, time_s, value]])
-        }))
+        }));
+        let x_of = |row: usize| along.xs(trace)[row - trace.rows().start];
+        let gaps = pair.interpolated[run.index()].iter();
+        Curve {
+            interpolated: gaps.map(|rows| x_of(rows.start)..x_of(rows.end - 1)).collect(),
+            ..curve
+        }
     }
 
     /// `b` minus `a`, at every sample of either.
@@ -191,8 +222,11 @@ impl Comparison {
         xs.dedup();
         let xs =
             xs.into_iter().flat_map(|x| has_step(x).then(|| x.next_down()).into_iter().chain([x]));
-        Curve::new(xs.filter_map(|x| {
+        let curve = Curve::new(xs.filter_map(|x| {
             Some([x, along.time_at(&self.a.trace, x), b.reading_at(x)? - a.reading_at(x)?])
-        }))
+        }));
+        let mut interpolated = [a.interpolated.as_slice(), &b.interpolated].concat();
+        interpolated.sort_by(|one, other| one.start.total_cmp(&other.start));
+        Curve { interpolated, ..curve }
     }
 }

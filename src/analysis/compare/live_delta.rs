@@ -19,6 +19,8 @@ impl Side {
             first_where(0..step as usize, |earlier| read(lap, earlier as u64) >= read(lap, step))
         }) as u64;
 
+        // The branch's own distance may restart too, and then says nothing of the laps before.
+        (self.restarts == 0 || self.lap.is_some()).then_some(())?;
         let mut travelled = [read(channel, step) - read(channel, first)];
         convert_to_metres(&mut travelled, &info.channels[channel].unit);
         let distance = self.trace.distances().start() + travelled[0];

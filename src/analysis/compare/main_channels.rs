@@ -20,7 +20,7 @@ pub enum MainChannel {
 #[rustfmt::skip]
 const WORDS: [(MainChannel, &[&str]); 6] = [
     (MainChannel::Speed, &["speed", "velocity", "spd"]),
-    (MainChannel::Throttle, &["throttle", "tps", "accelerator", "gas"]),
+    (MainChannel::Throttle, &["throttle", "tps", "accelerator", "accelerate", "gas"]),
     (MainChannel::Brake, &["brake", "brakes", "braking"]),
     (MainChannel::Steering, &["steer", "steering"]),
     (MainChannel::Rpm, &["rpm", "rpms", "revs"]),
@@ -34,13 +34,19 @@ const DETAIL_WORDS: &[&str] = &[
 ];
 
 impl MainChannel {
-    pub fn of(channel: &ChannelSamples) -> Option<Self> {
-        let words = name_words(&channel.name);
+    /// The kind that a word of the name stands for. The name may also be an action's.
+    pub fn named(name: &str) -> Option<Self> {
+        let words = name_words(name);
         let is_named = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
-        let (kind, _) = WORDS.into_iter().rfind(|(_, names)| is_named(names))?;
+        WORDS.into_iter().rfind(|(_, names)| is_named(names)).map(|(kind, _)| kind)
+    }
+
+    pub fn of(channel: &ChannelSamples) -> Option<Self> {
+        let kind = Self::named(&channel.name)?;
+        let is_engine = name_words(&channel.name).iter().any(|word| word == "engine");
         match (kind, Unit::parse(&channel.unit).map(|unit| unit.quantity)) {
             _ if is_detail(channel) => None,
-            (Self::Speed, Some(Quantity::Rotation)) if is_named(&["engine"]) => Some(Self::Rpm),
+            (Self::Speed, Some(Quantity::Rotation)) if is_engine => Some(Self::Rpm),
             (Self::Speed, Some(quantity)) if quantity != Quantity::Speed => None,
             _ => Some(kind),
         }

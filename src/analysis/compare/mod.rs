@@ -8,6 +8,7 @@ mod computed;
 mod corners;
 mod course;
 mod curve;
+mod interpolated;
 mod laps;
 mod live_delta;
 mod main_channels;
@@ -15,6 +16,7 @@ mod marks;
 mod origin;
 mod position;
 mod presses;
+mod restarts;
 mod sectors;
 mod side;
 mod summary;
@@ -50,7 +52,7 @@ const SCALE_HINT_RANGE: RangeInclusive<f64> = 0.001..=0.05;
 const MAX_START_OFFSET: f64 = 0.02;
 
 /// How to align two runs. The default suits most runs.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     /// `None` takes position wherever the runs' own distances could drift apart.
     pub align: Option<Align>,
@@ -65,21 +67,6 @@ pub struct Options {
     pub keep_spikes: bool,
     /// When aligning by position, move B's GPS so that it has no constant offset from A's.
     pub remove_gps_offset: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            align: Some(Align::Distance),
-            origin: Origin::Auto,
-            scale: false,
-            lap_a: None,
-            lap_b: None,
-            distance_channel: None,
-            keep_spikes: false,
-            remove_gps_offset: false,
-        }
-    }
 }
 
 impl Options {
@@ -204,6 +191,7 @@ pub fn compare(
         warnings.extend(alignment::drift_warning([&a.trace, &b.trace], &aligned, &a.unit));
     }
     let (channels, flags) = (channels::pair_channels(&a, &b), channels::pair_flags(&a, &b));
+    warnings.extend(interpolated::warnings(&channels, [&a, &b]));
     let has_positions = paths.is_some();
     Ok(Comparison {
         a,

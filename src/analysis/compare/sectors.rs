@@ -1,9 +1,14 @@
 //! The common distance cut into sectors, and the time each run spent in them.
 
 use super::{
-    Comparison, OriginUsed, Side,
+    Comparison, LapKind, OriginUsed, Side,
     marks::{DEFAULT_SECTORS, checkpoints, equal_marks},
 };
+
+/// Laps that were not timed at the line are whole laps if their lengths differ by at most this
+/// fraction. Odometers differ by less.
+const SAME_LENGTH: f64 = 0.02;
+const SAME_LENGTH_IF_TIMED: f64 = 0.1;
 
 /// Where to cut.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +50,8 @@ impl Comparison {
         }
     }
 
-    /// Sectors that cover the common distance. Their changes add up to [`total_s`](Self::total_s).
+    /// Sectors that cover the common distance. Their changes add up to [`total_s`](Self::total_s),
+    /// so those of two whole laps are timed from line to line.
     pub fn sectors(&self, splitting: &Splitting) -> Vec<Sector> {
         self.sectors_ending_at(self.inner_marks(match splitting {
             Splitting::Corners => self.corners().iter().map(|it| it.sector.to).collect(),
@@ -56,21 +62,32 @@ impl Comparison {
     }
 
     /// `ends` are in order, and inside the common distance. The last sector ends where that does.
-    pub(super) fn sectors_ending_at(&self, mut ends: Vec<f64>) -> Vec<Sector> {
-        ends.push(*self.common.end());
-
-        let mut entry = (*self.common.start(), self.entry_s(&self.a), self.entry_s(&self.b));
-        let sector_to = |to: f64| {
-            let (a_s, b_s) = (self.a.trace.time_at(to), self.b.trace.time_at(to));
-            let (from, a_from_s, b_from_s) = std::mem::replace(&mut entry, (to, a_s, b_s));
+    pub(super) fn sectors_ending_at(&self, ends: Vec<f64>) -> Vec<Sector> {
+        let ([start_s, finish_s], common) = (self.timed_s(), &self.common);
+        let times_at = |at: f64| (at, [&self.a, &self.b].map(|side| side.trace.time_at(at)));
+        let mut cuts = vec![(*common.start(), start_s)];
+        cuts.extend(ends.into_iter().map(times_at).chain([(*common.end(), finish_s)]));
+        let sector = |&[(from, [a_from_s, b_from_s]), (to, [a_s, b_s])]: &[(f64, [f64; 2]); 2]| {
             Sector { from, to, a_s: a_s - a_from_s, b_s: b_s - b_from_s, delta_s: b_s - a_s }
         };
-        ends.into_iter().map(sector_to).collect()
+        cuts.array_windows().map(sector).collect()
     }
 
-    /// The time that B lost over the whole common distance.
+    /// The time that B lost: in lap time for two whole laps, and otherwise over the common distance.
+    /// The winner, the headline and the sectors all come from this.
     pub fn total_s(&self) -> f64 {
-        self.delta_inside(*self.common.end()) - self.delta_on_entry_s()
+        let [[a_from_s, b_from_s], [a_s, b_s]] = self.timed_s();
+        (b_s - b_from_s) - (a_s - a_from_s)
+    }
+
+    /// Whether both are whole laps of the same course.
+    pub fn are_whole_laps(&self) -> bool {
+        let sides = [&self.a, &self.b];
+        let is_complete = |side: &Side| side.lap_kind() == Some(LapKind::Complete);
+        let are_timed = sides.iter().all(|side| side.own_lap().is_some_and(|it| it.reaches_line));
+        let tolerance = if are_timed { SAME_LENGTH_IF_TIMED } else { SAME_LENGTH };
+        let [a, b] = sides.map(|side| side.trace.length());
+        sides.into_iter().all(is_complete) && (a - b).abs() <= tolerance * a.max(b)
     }
 
     /// How far behind B already was when the common distance began.
@@ -78,8 +95,20 @@ impl Comparison {
         self.entry_s(&self.b) - self.entry_s(&self.a)
     }
 
+    /// When the timing starts for A and for B, and when it ends.
+    pub(super) fn timed_s(&self) -> [[f64; 2]; 2] {
+        let sides = [&self.a, &self.b];
+        if self.are_whole_laps() {
+            let start_s = |side: &Side| *side.trace.times_s().start();
+            [sides.map(start_s), sides.map(|side| start_s(side) + side.time_s())]
+        } else {
+            let end_s = |side: &Side| side.trace.time_at(*self.common.end());
+            [sides.map(|side| self.entry_s(side)), sides.map(end_s)]
+        }
+    }
+
     /// Waiting on the start line belongs to the first sector, unless the clocks start after it.
-    pub(super) fn entry_s(&self, side: &Side) -> f64 {
+    fn entry_s(&self, side: &Side) -> f64 {
         match self.origin {
             OriginUsed::Common => side.trace.time_at(*self.common.start()),
             _ => side.trace.arrival_at(*self.common.start()),

@@ -1,10 +1,16 @@
 //! One of the two runs in a comparison: the lap and distance chosen, and what was left out.
 
-use std::{borrow::Cow, fmt, sync::Arc};
+use std::{
+    borrow::Cow,
+    fmt,
+    ops::{Range, RangeInclusive},
+    sync::Arc,
+};
 
 use super::{
     CompareError, Options,
     laps::{LapKind, LapTable},
+    restarts,
     trace::DistanceTrace,
     wording,
 };
@@ -54,6 +60,8 @@ pub struct Side {
     /// The channel that serves as distance.
     pub distance_name: String,
     pub(super) unit: String,
+    /// How often a recording's distance started again. The laps are added up.
+    pub(super) restarts: usize,
     /// The metres east and north that are added to its GPS positions.
     pub(super) gps_correction: [f64; 2],
 }
@@ -65,7 +73,11 @@ impl Side {
         lap: Option<i64>,
         options: &Options,
     ) -> Result<Self, CompareError> {
-        let distance = distance_of(telemetry, options.distance_channel.as_deref())?;
+        let mut distance = distance_of(telemetry, options.distance_channel.as_deref())?;
+        let restarts = restarts::find(telemetry, &distance.values);
+        if !restarts.is_empty() {
+            restarts::add_up(&mut distance.to_mut().values, &restarts);
+        }
         let laps = LapTable::new(telemetry, &distance);
         let lap = choose_lap(telemetry, &laps, lap)?;
         let trace = match lap {
@@ -84,6 +96,7 @@ impl Side {
             trace,
             distance_name: distance.name.clone(),
             unit: distance.unit.clone(),
+            restarts: restarts.len(),
             gps_correction: [0.0; 2],
         })
     }
@@ -106,6 +119,18 @@ impl Side {
         self.telemetry.distance.as_ref().is_some_and(|own| own.name == self.distance_name)
     }
 
+    /// The distances from the first to the last of some of its rows.
+    pub(super) fn distances_of(&self, rows: &Range<usize>) -> RangeInclusive<f64> {
+        let at = |row: usize| self.trace.distance()[row - self.trace.rows().start];
+        at(rows.start)..=at(rows.end - 1)
+    }
+
+    /// Such as `0 to 120 m, 400 to 480 m`.
+    pub fn spans_of(&self, rows: &[Range<usize>]) -> String {
+        let span = |rows| wording::span(&self.distances_of(rows), &self.unit);
+        wording::list(&rows.iter().map(span).collect::<Vec<_>>())
+    }
+
     /// The run's name, with the lap if it has several.
     pub fn label(&self) -> String {
         label(&self.telemetry, self.lap)
@@ -125,7 +150,8 @@ impl Side {
     /// The description without the run's name.
     pub fn particulars(&self) -> String {
         let telemetry = &self.telemetry;
-        let along = format!("distance from \"{}\"", self.distance_name);
+        let added = if self.restarts > 0 { ", added up over the laps" } else { "" };
+        let along = format!("distance from \"{}\"{added}", self.distance_name);
 
         let columns = match &telemetry.source {
             TelemetryOrigin::Recording => format!("time from steps, {along}"),

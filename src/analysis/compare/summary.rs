@@ -1,16 +1,12 @@
 //! A comparison in sentences.
 
 use super::{
-    Align, Comparison, Corner, LapKind, RunLabel, Sector, Side,
+    Align, Comparison, Corner, RunLabel, Sector, Side,
     wording::{self, TIE_S},
 };
 
 /// Standing at the end for longer than this is worth a sentence.
 const LONG_WAIT_S: f64 = 0.5;
-/// Laps that were not timed at the line are whole laps if their lengths differ by at most this
-/// fraction. Odometers differ by less.
-const SAME_LENGTH: f64 = 0.02;
-const SAME_LENGTH_IF_TIMED: f64 = 0.1;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
@@ -18,6 +14,8 @@ pub struct Summary {
     pub winner: Option<RunLabel>,
     /// For two whole laps, the gap in lap time. Otherwise the gap over the common distance.
     pub headline: String,
+    /// What could change who gains in a corner. It continues the headline.
+    pub caveat: Option<String>,
     /// Where the most time was gained and lost.
     pub highlights: Vec<String>,
     /// Why other numbers in the comparison differ from the headline.
@@ -41,7 +39,7 @@ impl Comparison {
             Align::Position => "Aligned by position, along A's line.",
         };
         let common = wording::span(&self.common, self.unit());
-        let offset = self.gps_offset.map_or_else(String::new, |offset| {
+        let offset = self.gps_offset.as_ref().map_or_else(String::new, |offset| {
             let effect = match offset.is_removed {
                 true => "was removed",
                 false => "moves time between corners",
@@ -56,17 +54,6 @@ impl Comparison {
             format!("B is {}", self.b.description()),
             format!("{alignment}{scaled} Both cover {common}.{offset}"),
         ]
-    }
-
-    /// B's lap time minus A's, if both are whole laps of the same course.
-    pub fn lap_gap_s(&self) -> Option<f64> {
-        let sides = [&self.a, &self.b];
-        let is_complete = |side: &Side| side.lap_kind() == Some(LapKind::Complete);
-        let are_timed = sides.iter().all(|side| side.own_lap().is_some_and(|it| it.reaches_line));
-        let tolerance = if are_timed { SAME_LENGTH_IF_TIMED } else { SAME_LENGTH };
-        let [a, b] = sides.map(|side| side.trace.length());
-        (sides.into_iter().all(is_complete) && (a - b).abs() <= tolerance * a.max(b))
-            .then(|| self.b.time_s() - self.a.time_s())
     }
 
     /// Who won, and in which of `sectors`.
@@ -89,12 +76,11 @@ impl Comparison {
 
     /// Each part of the course comes as a phrase that says where it is, and what B loses there.
     fn summary_of(&self, parts: Vec<(String, f64)>) -> Summary {
-        let (total_s, lap_gap_s) = (self.total_s(), self.lap_gap_s());
-        let gap_s = lap_gap_s.unwrap_or(total_s);
-        let (scope, other_gap) = match (lap_gap_s, self.full_times_sentence()) {
-            (None, Some(sentence)) => (" over the distance that both cover", Some(sentence)),
-            (None, None) => ("", None),
-            (Some(_), _) => ("", self.sector_sum_sentence(gap_s)),
+        let gap_s = self.total_s();
+        let (scope, other_gap) = match self.full_times_sentence() {
+            _ if self.are_whole_laps() => ("", self.line_to_line_sentence()),
+            Some(sentence) => (" over the distance that both cover", Some(sentence)),
+            None => ("", None),
         };
         let winner = RunLabel::faster(gap_s);
         let headline = match winner {
@@ -115,13 +101,25 @@ impl Comparison {
         Summary {
             winner,
             headline,
+            caveat: self.offset_sentence(),
             highlights: highlights.collect(),
             details: details.into_iter().flatten().collect(),
         }
     }
 
+    fn offset_sentence(&self) -> Option<String> {
+        let offset = wording::amount(self.gps_offset.as_ref()?.metres, "m");
+        let corners = self.corners();
+        let doubtful: Vec<&Corner> = corners.iter().filter(|it| it.depends_on_offset).collect();
+        (!doubtful.is_empty()).then(|| {
+            let turns = Corner::names(&doubtful);
+            format!("Who gains in {turns} depends on the {offset} offset between the laps' GPS.")
+        })
+    }
+
     fn entry_sentence(&self) -> Option<String> {
-        let entry_s = self.delta_on_entry_s();
+        let [[a_s, b_s], _] = self.timed_s();
+        let entry_s = b_s - a_s;
         let decimals = wording::decimals_for((self.common.end() - self.common.start()) / 10.0);
         (entry_s.abs() >= TIE_S).then(|| {
             format!(
@@ -148,11 +146,14 @@ impl Comparison {
         })
     }
 
-    fn sector_sum_sentence(&self, lap_gap_s: f64) -> Option<String> {
-        ((self.total_s() - lap_gap_s).abs() >= TIE_S).then(|| {
+    fn line_to_line_sentence(&self) -> Option<String> {
+        let common_s = self.delta_inside(*self.common.end()) - self.delta_on_entry_s();
+        ((self.total_s() - common_s).abs() >= TIE_S).then(|| {
             format!(
-                "The sectors add up to {} s. The rest of the gap is outside the distance that both cover.",
-                wording::signed(self.total_s())
+                "The first and last sectors are timed at the line, which adds {} s to the {} s over \
+                 the distance that both cover.",
+                wording::signed(self.total_s() - common_s),
+                wording::signed(common_s)
             )
         })
     }

@@ -133,6 +133,31 @@ fn laps_of_one_recording_compare_and_keep_their_steps() {
 }
 
 #[test]
+fn a_distance_that_restarts_is_added_up() {
+    // 3 m a step on laps of 40 m. The lap is counted `lag` steps late, or not at all.
+    let check = |steps: u8, lag: Option<u8>, fault: Option<(usize, f32)>, restarts: usize| {
+        let mut distance: Vec<f32> = (0..steps).map(|step| f32::from(step * 3 % 40)).collect();
+        fault.into_iter().for_each(|(step, value)| distance[step] = value);
+        let lap = |step: u8| Some(f32::from(step.saturating_sub(lag?) * 3 / 40));
+        let laps: Vec<f32> = (0..steps).filter_map(lap).collect();
+        let side = Side::new(&with_laps(&distance, &laps), None, &Options::default()).unwrap();
+        let length = if restarts > 0 { 3.0 * f64::from(steps - 1) } else { 39.0 };
+        assert_eq!((side.restarts, side.trace.length()), (restarts, length), "{distance:?}");
+    };
+    check(35, Some(0), None, 2);
+    check(35, Some(1), None, 2);
+    check(35, Some(0), Some((13, f32::NAN)), 2);
+    check(35, Some(0), Some((20, 900.0)), 2);
+    check(35, Some(0), Some((25, 0.0)), 2);
+    check(20, Some(0), None, 1);
+    // The run ends on the step that begins a lap.
+    check(28, Some(0), None, 2);
+    // Without lap numbers, two falls are laps, but one may be a respawn.
+    check(35, None, None, 2);
+    check(24, None, None, 0);
+}
+
+#[test]
 fn the_lap_table_adds_up_the_best_sectors() {
     let distance = [0., 20., 25., 30., 35., 40., 45., 50., 60., 80., 119.];
     let lap = [1., 1., 1., 1., 1., 2., 2., 2., 2., 3., 3.];

@@ -17,6 +17,12 @@ pub fn amount(value: f64, unit: &str) -> String {
     with_unit(grouped(value, usize::from(value < 9.95) + usize::from(value < 0.095)), unit)
 }
 
+/// `b` minus `a` as both are shown with `decimals`, so that a reader's own subtraction agrees.
+pub fn difference(a: f64, b: f64, decimals: usize) -> f64 {
+    let shown = |value: f64| format!("{value:.decimals$}").parse().unwrap_or(value);
+    shown(b) - shown(a)
+}
+
 /// `12 m earlier` or `4.0 m later`.
 pub fn shift(distance: f64, unit: &str) -> String {
     format!("{} {}", amount(distance.abs(), unit), if distance > 0.0 { "later" } else { "earlier" })

@@ -38,7 +38,7 @@ impl CompareState {
             CompareCommand::Lap { label, of, lap } => self.set_lap(label, of, lap, session),
             CompareCommand::Origin(origin) => setup.origin = Some(origin),
             CompareCommand::Align(align) => {
-                setup.align = Some(align);
+                setup.options.align = Some(align);
                 // Both of these change the distance, which position replaces.
                 if align == Align::Position {
                     (setup.options.scale, setup.options.distance_channel) = (false, None);
@@ -54,12 +54,12 @@ impl CompareState {
             }
             CompareCommand::ToggleBranchOverlay(_) | CompareCommand::RemoveOverlay(_) => {}
             CompareCommand::DistanceChannel(channel) => {
-                setup.align = None;
+                setup.options.align = None;
                 setup.options.distance_channel = channel;
                 self.choices += 1;
             }
             CompareCommand::ToggleScale => {
-                (setup.options.scale, setup.align) = (!setup.options.scale, None)
+                (setup.options.scale, setup.options.align) = (!setup.options.scale, None)
             }
             CompareCommand::ToggleSpikes => setup.options.keep_spikes ^= true,
             CompareCommand::ToggleAlong if setup.along == XAxis::Time => {

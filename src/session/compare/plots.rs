@@ -34,9 +34,13 @@ pub fn shown_channels<'a>(
 ) -> Vec<&'a ChannelPair> {
     let pairs = || comparison.channels.iter();
     let is_main = |pair: &&ChannelPair| pair.main.is_some_and(|kind| kind <= MainChannel::Steering);
+    let is_telling = |pair: &&ChannelPair| pair.varies && !pair.is_detail;
     match names {
         Some(names) => pairs().filter(|pair| names.contains(&pair.name)).collect(),
         None if pairs().filter(is_main).count() > 1 => pairs().filter(is_main).collect(),
+        None if pairs().any(|pair| is_telling(&pair)) => {
+            pairs().filter(is_telling).take(DEFAULT_CHANNELS).collect()
+        }
         None => pairs().filter(|pair| pair.varies).take(DEFAULT_CHANNELS).collect(),
     }
 }

@@ -157,7 +157,7 @@ impl CompareState {
         self.slots[label.index()] = RunSlot { chosen: Some(choice), ..RunSlot::default() };
         (*self.setup.options.lap_mut(label), self.setup.laps) = (None, LapChoice::AsChosen);
         // The new run may have no positions.
-        self.setup.align.take_if(|align| *align == Align::Position);
+        self.setup.options.align.take_if(|align| *align == Align::Position);
         (self.choices, self.frozen_with, self.debugging) = (self.choices + 1, None, None);
     }
 

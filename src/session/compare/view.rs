@@ -25,9 +25,8 @@ const MAX_ENTRY_GAP_S: f64 = 1.0;
 #[derive(Clone, Default, PartialEq)]
 pub struct Setup {
     pub options: Options,
-    /// These two override the values in `options`. `None` chooses automatically.
+    /// Overrides the one in `options`. `None` chooses automatically.
     pub origin: Option<Origin>,
-    pub align: Option<Align>,
     pub laps: LapChoice,
     pub overlays: Vec<OverlayChoice>,
     pub along: XAxis,
@@ -84,8 +83,7 @@ pub struct Overlay {
 impl ComparisonView {
     pub fn new(runs: [Arc<ComparedRun>; 2], setup: Setup) -> Result<Self, CompareError> {
         let [a, b] = runs.each_ref().map(|run| run.telemetry());
-        let (mut options, along) =
-            (Options { align: setup.align, ..setup.options.clone() }, setup.along);
+        let (mut options, along) = (setup.options.clone(), setup.along);
         let mut is_one_lap = false;
         if setup.laps != LapChoice::AsChosen {
             let laps = Side::new(a, None, &options)?.laps;
@@ -255,9 +253,7 @@ fn compared(
         Some(origin) => with(origin),
         None if are_recorded_laps => with(Origin::Start),
         None => match with(Origin::Auto)? {
-            (it, _)
-                if it.lap_gap_s().is_some() && it.delta_on_entry_s().abs() > MAX_ENTRY_GAP_S =>
-            {
+            (it, _) if it.are_whole_laps() && it.delta_on_entry_s().abs() > MAX_ENTRY_GAP_S => {
                 with(Origin::Start)
             }
             found => Ok(found),

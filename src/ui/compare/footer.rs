@@ -101,7 +101,7 @@ fn overlay_list(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
                 it.b.lap
                     .filter(|_| is_same_file)
                     .map_or(end_of(&it.b.label(), 28), |lap| format!("lap {lap}"));
-            format!("{name}, {} s", wording::signed(it.lap_gap_s().unwrap_or(it.total_s())))
+            format!("{name}, {} s", wording::signed(it.total_s()))
         });
         ui.label(RichText::new(format!("{letter}  {about}")).font(theme::small()).color(colour));
         let remove = tiny_button(ui, Icon::Cross, &format!("Remove overlay {letter}"));

@@ -105,21 +105,12 @@ impl SplitsPanel {
                 (wording::signed(b_s - a_s), leader_colour(palette, b_s - a_s)),
             ]
         };
-        // For two whole laps the total is the lap time, so a last row holds what the sectors miss.
-        let sum_s = sectors.iter().fold([0.0; 2], |[a, b], it| [a + it.a_s, b + it.b_s]);
-        let lap_s = comparison.lap_gap_s().map(|_| [comparison.a.time_s(), comparison.b.time_s()]);
-        let total_s = lap_s.unwrap_or(sum_s);
-        let rest_s = [0, 1].map(|run| total_s[run] - sum_s[run]);
-        let rows = sectors.len() + usize::from(rest_s.iter().any(|it| it.abs() >= wording::TIE_S));
+        let total_s = sectors.iter().fold([0.0; 2], |[a, b], it| [a + it.a_s, b + it.b_s]);
 
         let area = ScrollArea::vertical().max_height(ui.available_height() - table::ROW_HEIGHT);
         let area = area.auto_shrink([false, true]).min_scrolled_height(0.0);
-        self.list.show(ui, area, table::ROW_HEIGHT, rows, |ui, index, row| {
-            let Some(sector) = sectors.get(index) else {
-                table::fill(ui, &row, &cells("Rest".into(), rest_s[0], rest_s[1]), &ENDS, false);
-                row.on_hover_text("The parts of each lap outside the distance that both cover");
-                return;
-            };
+        self.list.show(ui, area, table::ROW_HEIGHT, sectors.len(), |ui, index, row| {
+            let sector = &sectors[index];
             let [from, to] = [sector.from, sector.to].map(|end| wording::grouped(end, decimals));
             let corner = corners.get(index);
             let title =
@@ -136,7 +127,7 @@ impl SplitsPanel {
     }
 }
 
-fn show_summary(ui: &mut Ui, Summary { winner, headline, highlights, details }: &Summary) {
+fn show_summary(ui: &mut Ui, Summary { winner, headline, caveat, highlights, details }: &Summary) {
     let palette = Palette::of(ui);
     let colour = winner.map_or(palette.text, |winner| palette.runner(winner));
     let note = |ui: &mut Ui, text: &str| {
@@ -146,6 +137,11 @@ fn show_summary(ui: &mut Ui, Summary { winner, headline, highlights, details }: 
         ui.spacing_mut().item_spacing.y = 2.0;
         ui.spacing_mut().interact_size.y = 14.0;
         ui.add(Label::new(strong(headline).color(colour)).wrap());
+        if let Some(caveat) = caveat {
+            let text =
+                RichText::new(format!("⚠ {caveat}")).font(theme::small()).color(palette.warning);
+            ui.add(Label::new(text).wrap());
+        }
         highlights.iter().for_each(|text| _ = note(ui, text));
         if !details.is_empty() {
             CollapsingHeader::new(RichText::new("Details").font(theme::small()).weak())
@@ -169,8 +165,8 @@ fn show_corner(ui: &mut Ui, view: &ComparisonView, corner: &Corner) {
         let [a, b] = corner.driving.each_ref().map(read);
         let text =
             |value: Option<f64>| value.map_or("–".into(), |it| wording::grouped(it, decimals));
-        let change = a.zip(b).map(|(a, b)| b - a);
-        let sign = if change >= Some(0.5 / 10_f64.powi(decimals as i32)) { "+" } else { "" };
+        let change = a.zip(b).map(|(a, b)| wording::difference(a, b, decimals));
+        let sign = if change > Some(0.0) { "+" } else { "" };
         let title = if unit.is_empty() { title.to_owned() } else { format!("{title}, {unit}") };
         let cells = [
             (title, palette.weak),
@@ -180,11 +176,11 @@ fn show_corner(ui: &mut Ui, view: &ComparisonView, corner: &Corner) {
         ];
         table::row(ui, &cells, &ENDS);
     };
-    let decimals = wording::decimals_for(corner.sector.to - corner.sector.from);
+    let decimals = corner.decimals;
     let has_brake = comparison.main_channel(MainChannel::Brake).is_some();
     row(if has_brake { "Brakes at" } else { "Slows at" }, comparison.unit(), decimals, |it| {
         it.braking
     });
-    row("Lowest", comparison.speed_unit(), 1, Driving::lowest_speed);
+    row("Lowest", comparison.speed_unit(), Corner::SPEED_DECIMALS, Driving::lowest_speed);
     row("Throttle at", comparison.unit(), decimals, |it| it.throttle);
 }

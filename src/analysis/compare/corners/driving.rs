@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::find::Bend;
 use crate::{
-    analysis::compare::{Comparison, MainChannel, RunLabel, trace::DistanceTrace},
+    analysis::compare::{Comparison, MainChannel, RunLabel},
     engine::fraction_between,
 };
 
@@ -48,7 +48,7 @@ type Samples = Vec<(f64, f64)>;
 
 /// The main channels of both runs, prepared once for all corners.
 pub struct Controls<'a> {
-    traces: [&'a DistanceTrace; 2],
+    comparison: &'a Comparison,
     speeds: [Samples; 2],
     /// The times over which each run brakes, and is on the throttle.
     braking: [Vec<Range<f64>>; 2],
@@ -63,24 +63,36 @@ impl<'a> Controls<'a> {
             None => on_ranges(&speeds.each_ref().map(|it| slowing(it)), SLOWING_ON, BLIP_S),
         };
         let throttle = read(comparison, MainChannel::Throttle).unwrap_or_default();
-        Self {
-            traces: [&comparison.a.trace, &comparison.b.trace],
-            speeds,
-            braking,
-            throttle: on_ranges(&throttle, THROTTLE_ON, BLIP_S),
-        }
+        Self { comparison, speeds, braking, throttle: on_ranges(&throttle, THROTTLE_ON, BLIP_S) }
     }
 
     /// Braking belongs to the first apex after it starts, so `since` is the previous corner's apex.
     /// The throttle is looked for up to `until`.
     pub fn driving(&self, run: RunLabel, bend: Bend, since: f64, until: f64) -> Driving {
-        let (trace, run) = (self.traces[run.index()], run.index());
+        let side = self.comparison.side(run);
+        // A line that the logger drew across a gap shows nothing of the driving.
+        let is_measured = |kind: MainChannel, from: f64, to: f64| {
+            let mut spans = self
+                .comparison
+                .main_channel(kind)
+                .into_iter()
+                .flat_map(|it| &it.interpolated[run.index()])
+                .map(|rows| side.distances_of(rows));
+            !spans.any(|span| *span.start() < to && from < *span.end())
+        };
+        let has_brake = self.comparison.main_channel(MainChannel::Brake).is_some();
+        let slowing = if has_brake { MainChannel::Brake } else { MainChannel::Speed };
+        let (trace, run) = (&side.trace, run.index());
         let [since_s, entry_s, apex_s, exit_s, until_s] =
             [since, bend.entry, bend.apex, bend.exit, until].map(|it| trace.time_at(it));
-        let slowest = slowest(within(&self.speeds[run], entry_s..exit_s, |sample| sample.0));
+        let slowest = slowest(within(&self.speeds[run], entry_s..exit_s, |sample| sample.0))
+            .filter(|_| is_measured(MainChannel::Speed, bend.entry, bend.exit));
         let uses = within(&self.braking[run], since_s..apex_s, |it| it.start);
         let min_s = longest(uses).map_or(0.0, |it| MIN_BRAKING_SHARE * (it.end - it.start));
-        let braking = uses.iter().find(|it| it.end - it.start >= min_s);
+        let braking = uses
+            .iter()
+            .find(|it| it.end - it.start >= min_s)
+            .filter(|_| is_measured(slowing, since, bend.apex));
 
         // A run that is on the throttle from the entry to the slowest point never lifted for it.
         let slowest_s = slowest.map_or(apex_s, |(time_s, _)| time_s.max(apex_s));
@@ -90,7 +102,11 @@ impl<'a> Controls<'a> {
             Some(on) if on.start < entry_s => &[],
             _ => within(uses, entry_s..until_s, |it| it.start),
         };
-        let throttle = uses.iter().find(|it| it.end - it.start >= COMMITTED_S).or(longest(uses));
+        let throttle = uses
+            .iter()
+            .find(|it| it.end - it.start >= COMMITTED_S)
+            .or(longest(uses))
+            .filter(|_| is_measured(MainChannel::Throttle, bend.entry, until));
         Driving {
             braking: braking.map(|it| trace.distance_at(it.start)),
             released: braking.map(|it| trace.distance_at(it.end)),

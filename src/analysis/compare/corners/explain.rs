@@ -1,6 +1,6 @@
 //! A corner in a sentence or two. They say only what the channels and presses show.
 
-use super::{driving::Driving, find::Bend};
+use super::{Corner, driving::Driving, find::Bend};
 use crate::analysis::compare::{Comparison, MainChannel, Press, Sector, wording};
 
 /// Sentences give time to a hundredth of a second.
@@ -25,6 +25,13 @@ pub fn linked_sentence(changes_s: impl Iterator<Item = f64> + Clone, name: &str)
     }
 }
 
+/// A sentence on `other_s`, the corner's time with the offset treated the other way, if its sign differs.
+pub fn reversal_sentence(change_s: f64, other_s: f64, is_removed: bool) -> Option<String> {
+    let is_reversed = change_s * other_s < 0.0 && change_s.abs().min(other_s.abs()) >= TIE_S;
+    let with = if is_removed { "With" } else { "Without" };
+    is_reversed.then(|| format!(" {with} the GPS offset, {}", result(other_s)))
+}
+
 fn result(change_s: f64) -> String {
     match change_s {
         _ if change_s >= TIE_S => format!("B loses {change_s:.2} s."),
@@ -37,19 +44,35 @@ pub struct Explainer<'a> {
     comparison: &'a Comparison,
     /// The smallest difference in distance that is worth a word.
     resolution: f64,
+    decimals: usize,
     /// Each action's presses, in order of distance.
     presses: Vec<(String, Vec<Press>)>,
 }
 
 impl<'a> Explainer<'a> {
-    pub fn new(comparison: &'a Comparison) -> Self {
+    pub fn new(comparison: &'a Comparison, decimals: usize) -> Self {
         let sample_s = [&comparison.a, &comparison.b]
             .map(|side| side.trace.duration_s() / side.trace.rows().len() as f64);
         let resolution_s = sample_s.into_iter().fold(MIN_DIFFERENCE_S, f64::max);
+        // A pedal's reading is in the table. A later tap of its key would seem to contradict that.
+        let has_reading = |action: &str| match MainChannel::named(action) {
+            Some(MainChannel::Brake) => comparison
+                .main_channel(MainChannel::Brake)
+                .or(comparison.main_channel(MainChannel::Speed))
+                .is_some(),
+            Some(MainChannel::Throttle) => comparison.main_channel(MainChannel::Throttle).is_some(),
+            _ => false,
+        };
         let presses = (comparison.holds().into_iter())
+            .filter(|holds| !has_reading(&holds.action))
             .map(|holds| (holds.action.clone(), comparison.presses(&holds)))
             .collect();
-        Self { comparison, resolution: resolution_s * comparison.a.trace.typical_speed(), presses }
+        Self {
+            comparison,
+            resolution: resolution_s * comparison.a.trace.typical_speed(),
+            decimals,
+            presses,
+        }
     }
 
     /// Such as "B loses 0.43 s. It brakes 12 m earlier and is 8 km/h slower at the apex."
@@ -83,9 +106,9 @@ impl<'a> Explainer<'a> {
     }
 
     fn shift(&self, a: Option<f64>, b: Option<f64>, noise: f64) -> Option<String> {
-        let shift = b? - a?;
-        (shift.abs() >= noise * self.resolution)
-            .then(|| wording::shift(shift, self.comparison.unit()))
+        ((b? - a?).abs() >= noise * self.resolution).then_some(())?;
+        let amount = gap([a?, b?], self.decimals, self.comparison.unit())?;
+        Some(format!("{amount} {}", if b > a { "later" } else { "earlier" }))
     }
 
     fn speed_difference(
@@ -101,7 +124,7 @@ impl<'a> Explainer<'a> {
             _ => "at the apex",
         };
         let place = if part(a_at) == part(b_at) { part(a_at) } else { "at its slowest point" };
-        let amount = wording::amount((b - a).abs(), self.comparison.speed_unit());
+        let amount = gap([a, b], Corner::SPEED_DECIMALS, self.comparison.speed_unit())?;
         Some(format!("is {amount} {} {place}", if b > a { "faster" } else { "slower" }))
     }
 
@@ -126,4 +149,10 @@ impl<'a> Explainer<'a> {
             |(action, press): &(&str, &Press)| press.sentence(action, self.comparison.unit());
         largest.iter().take(MAX_PRESSES).map(sentence).collect()
     }
+}
+
+/// The size of the difference that a table of both values shows, if it shows any.
+fn gap([a, b]: [f64; 2], decimals: usize, unit: &str) -> Option<String> {
+    let size = wording::difference(a, b, decimals).abs();
+    (size > 0.0).then(|| wording::with_unit(wording::grouped(size, decimals), unit))
 }

@@ -9,7 +9,7 @@ mod tests;
 pub use driving::Driving;
 
 use self::{driving::Controls, explain::Explainer, find::Bend};
-use super::{Comparison, RunLabel, Sector};
+use super::{Comparison, RunLabel, Sector, trace::DistanceTrace, wording};
 
 /// A corner's sector starts this long before the first of the runs slows down for it.
 const LEAD_S: f64 = 0.5;
@@ -32,11 +32,17 @@ pub struct Corner {
     /// small error in position, moves much time between such corners, so their sum says more.
     is_linked: bool,
     pub driving: [Driving; 2],
+    /// How many decimals its distances have, in its sentence and in every table.
+    pub decimals: usize,
+    /// Whether the other run would gain here, if the offset of B's GPS were treated the other way.
+    pub depends_on_offset: bool,
     /// The time gained or lost, and what the runs did differently.
     pub explanation: String,
 }
 
 impl Corner {
+    pub const SPEED_DECIMALS: usize = 1;
+
     pub fn name(&self) -> String {
         match self.lap {
             Some(lap) => format!("Lap {lap}, turn {}", self.number),
@@ -46,6 +52,18 @@ impl Corner {
 
     pub fn sentence(&self) -> String {
         format!("{}: {}", self.name(), self.explanation)
+    }
+
+    /// Such as `turns 1, 4 and 6`, in lower case. Turns of several laps are only counted.
+    pub(super) fn names(corners: &[&Self]) -> String {
+        match corners {
+            [only] => only.name().to_lowercase(),
+            [others @ .., last] if last.lap.is_none() => {
+                let numbers: Vec<usize> = others.iter().map(|it| it.number).collect();
+                format!("turns {} and {}", wording::list(&numbers), last.number)
+            }
+            _ => format!("{} turns", corners.len()),
+        }
     }
 
     /// The groups of linked corners. Each has a name in lower case, and the time that B loses.
@@ -73,14 +91,17 @@ impl Comparison {
         let speed = self.a.trace.typical_speed();
         let cuts = bends.array_windows().map(|&[bend, next]| self.cut_between(bend, next, speed));
         let sectors = self.sectors_ending_at(cuts.collect());
-        let (controls, explainer) = (Controls::of(self), Explainer::new(self));
+        let decimals = wording::decimals_for(self.a.trace.length() / bends.len() as f64);
+        let (controls, explainer) = (Controls::of(self), Explainer::new(self, decimals));
         let (mut corners, mut previous_exit_s) = (Vec::<Corner>::new(), f64::NEG_INFINITY);
         for (bend, sector) in bends.into_iter().zip(sectors) {
             let (previous, lap) = (corners.last(), self.lap_at(bend.apex));
             let since = previous.map_or(*self.common.start(), |corner| corner.apex);
             let number = previous.filter(|corner| corner.lap == lap).map_or(1, |it| it.number + 1);
             let driving = RunLabel::BOTH.map(|run| controls.driving(run, bend, since, sector.to));
-            let explanation = explainer.explain(&sector, bend, driving);
+            let mut explanation = explainer.explain(&sector, bend, driving);
+            let reversal = self.reversal_by_offset(&sector);
+            explanation.extend(reversal.as_deref());
             let is_linked =
                 number > 1 && self.a.trace.time_at(bend.entry) - previous_exit_s < LINKED_S;
             previous_exit_s = self.a.trace.time_at(bend.exit);
@@ -91,6 +112,8 @@ impl Comparison {
                 apex: bend.apex,
                 is_linked,
                 driving,
+                decimals,
+                depends_on_offset: reversal.is_some(),
                 explanation,
             });
         }
@@ -102,6 +125,23 @@ impl Comparison {
             linked.iter_mut().for_each(|corner| corner.explanation += &sentence);
         }
         corners
+    }
+
+    /// A sentence, if the other run gains in `sector` when B's GPS offset is treated the other way.
+    fn reversal_by_offset(&self, sector: &Sector) -> Option<String> {
+        let offset = self.gps_offset.as_ref()?;
+        let since_start_s = |b: &DistanceTrace, at: f64| b.time_at(at) - b.times_s().start();
+        let later_s = |at: f64| {
+            let is_line =
+                self.are_whole_laps() && [self.common.start(), self.common.end()].contains(&&at);
+            if is_line {
+                0.0
+            } else {
+                since_start_s(&offset.other_b, at) - since_start_s(&self.b.trace, at)
+            }
+        };
+        let other_s = sector.change_s() + later_s(sector.to) - later_s(sector.from);
+        explain::reversal_sentence(sector.change_s(), other_s, offset.is_removed)
     }
 
     fn lap_at(&self, distance: f64) -> Option<i64> {

@@ -11,7 +11,7 @@ use crate::{
 };
 
 fn compared(a: &TestLap, b: &TestLap) -> Comparison {
-    compare(&a.read(), &b.read(), &Options { align: None, ..Options::default() }).unwrap()
+    compare(&a.read(), &b.read(), &Options::default()).unwrap()
 }
 
 #[track_caller]
@@ -29,7 +29,7 @@ fn a_corner_says_what_was_lost_and_why() {
     // Exactly, it is 0.675 s, 12 m and 9 km/h. The rows are 5 m apart where the braking starts.
     assert_eq!(
         corners[0].sentence(),
-        "Turn 1: B loses 0.68 s. It brakes 13 m earlier, is 8.7 km/h slower at the apex and is \
+        "Turn 1: B loses 0.68 s. It brakes 13 m earlier, is 8.8 km/h slower at the apex and is \
          back on the throttle 20 m later."
     );
     assert_eq!(corners[1].sentence(), "Turn 2: A and B take the same time.");
@@ -58,7 +58,36 @@ fn time_that_moves_within_a_chicane_is_summed() {
     let corners = comparison.corners();
     assert!(corners[1].sector.change_s() > 0.2);
     assert!(corners[2].explanation.contains("Over turns 2 and 3 together,"), "{corners:?}");
-    assert!(comparison.summary_by_corner(&corners).highlights[0].contains("most in turn 1: 0.1"));
+    assert!(comparison.summary_by_corner(&corners).highlights[1].contains("most in turn 1: 0.1"));
+}
+
+#[test]
+fn the_headline_names_the_corners_whose_sign_depends_on_a_gps_offset() {
+    let arcs = [(100.0, 0.0), (200.0, 180.0), (200.0, 0.0), (200.0, 180.0), (100.0, 0.0)];
+    let summary = |b_speed: f64, remove_gps_offset: bool| {
+        let [a, mut b] = [25.0, b_speed].map(|speed| TestLap::steady(&Course::new(&arcs), speed));
+        b.rows.iter_mut().for_each(|row| row.point[0] += 5.0);
+        let options = Options { remove_gps_offset, ..Options::default() };
+        compare(&a.read(), &b.read(), &options).unwrap().summary(&[]).caveat
+    };
+    for is_removed in [false, true] {
+        let expected = "Who gains in turn 2 depends on the 5.0 m offset between the laps' GPS.";
+        assert_eq!(summary(24.9, is_removed).as_deref(), Some(expected));
+        assert_eq!(summary(22.0, is_removed), None);
+    }
+}
+
+#[test]
+fn a_sentence_gives_the_difference_of_the_rounded_readings() {
+    for brakes_at in [287.3, 287.6, 288.0, 288.4, 294.7, 306.2] {
+        let b = cornering(brakes_at, 17.0 + brakes_at / 100.0, 440.0);
+        let corner = &compared(&cornering(300.4, 18.0, 440.0), &b).corners()[0];
+        let [a_m, b_m] = corner.driving.map(|it| it.braking.unwrap().round());
+        let [a, b] = corner.driving.map(|it| (it.lowest_speed().unwrap() * 10.0).round() / 10.0);
+        for phrase in [format!("brakes {} m", (b_m - a_m).abs()), format!("is {:.1} km/h", b - a)] {
+            assert!(corner.explanation.contains(&phrase), "{phrase}: {corner:?}");
+        }
+    }
 }
 
 #[test]
@@ -107,8 +136,7 @@ fn real_laps_have_the_corners_of_their_maps_and_plausible_readings() {
             let path = folder.join(format!("laps/{name}_{run}.csv"));
             read_laps(&path, &Default::default(), &Default::default()).unwrap().into()
         });
-        let corners =
-            compare(&a, &b, &Options { align: None, ..Options::default() }).unwrap().corners();
+        let corners = compare(&a, &b, &Options::default()).unwrap().corners();
         assert_eq!(corners.len(), count, "{name}");
         // The two laps of each pair are within half a second of each other.
         for corner @ Corner { driving: [a, b], .. } in &corners {
@@ -154,6 +182,8 @@ fn a_race_names_the_presses_and_a_platformer_has_no_corners() {
         });
         compare(&a, &b, &Options::default()).unwrap().corners()
     };
-    assert!(corners(fixtures::racer).iter().any(|it| it.explanation.contains("B pressed Brake")));
+    assert!(corners(fixtures::racer).iter().any(|it| it.explanation.contains("B pressed Left")));
+    // The brake has a reading, which a later tap would contradict.
+    assert!(corners(fixtures::racer).iter().all(|it| !it.explanation.contains("pressed Brake")));
     assert_eq!(corners(fixtures::platformer), []);
 }

@@ -106,7 +106,7 @@ fn a_constant_gps_offset_is_reported_and_can_be_removed() {
             && worst_error_s(&plain, 9..790, 0.0) > 0.2
     );
 
-    let options = Options { align: None, remove_gps_offset: true, ..Options::default() };
+    let options = Options { remove_gps_offset: true, ..Options::default() };
     assert!(worst_error_s(&compare(&a.read(), &b.read(), &options).unwrap(), 9..790, 0.0) < 0.01);
 }
 
@@ -146,7 +146,7 @@ fn another_course_is_aligned_by_distance_and_no_coordinates_are_an_error() {
 #[test]
 fn left_to_itself_it_takes_position_unless_the_game_measures_progress() {
     use crate::{analysis::telemetry::Telemetry, fixtures};
-    let automatic = Options { align: None, ..Options::default() };
+    let automatic = Options::default();
     let lap = TestLap::steady(&hairpin(), 20.0).read();
     assert_eq!(compare(&lap, &lap, &automatic).unwrap().align, Align::Position);
 
@@ -189,7 +189,7 @@ proptest! {
     fn any_two_paths_give_a_finite_delta_and_corners_that_add_up(a in wandering(), b in wandering()) {
         let read = |text: &str| crate::files::laps::tests::read_with(text, &Default::default());
         let (Ok(a), Ok(b)) = (read(&a).map(Into::into), read(&b).map(Into::into)) else { return Ok(()) };
-        let options = Options { align: None, ..Options::default() };
+        let options = Options::default();
         let Ok(itself) = compare(&a, &a, &options) else { return Ok(()) };
         prop_assert!(itself.delta_curve().iter().all(|[_, delta_s]| delta_s.abs() < 1e-9));
         let Ok(comparison) = compare(&a, &b, &options) else { return Ok(()) };

@@ -174,7 +174,7 @@ fn two_whole_laps_have_the_gap_in_lap_time_as_their_headline() {
         compare(&telemetry, &telemetry, &options).unwrap().summary(&[])
     };
     assert_eq!(against(2).headline, "B is 2.000 s faster.");
-    assert!(against(2).details[0].starts_with("The sectors add up to -1.780 s"));
+    assert!(against(2).details[0].contains("to the -1.780 s over the distance"));
     assert!(against(3).headline.ends_with("faster over the distance that both cover."));
 }
 

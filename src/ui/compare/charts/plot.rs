@@ -1,6 +1,6 @@
 //! One plot of the stack, with its scale and what the cursors read from it.
 
-use egui::{Align2, Color32, Rect, RichText, Stroke, Ui, UiBuilder, pos2};
+use egui::{Align2, Color32, Rect, RichText, Shape, Stroke, Ui, UiBuilder, pos2};
 
 use super::{Viewport, tick_label};
 use crate::{
@@ -115,7 +115,12 @@ pub fn channel(
     let is_unit_known = pair.unit.is_empty() || pair.unit.eq_ignore_ascii_case(&pair.name);
     let unit = if is_unit_known { String::new() } else { format!(", {}", pair.unit) };
     title(ui, row, readings, |ui| {
-        _ = ui.label(strong(format!("{}{unit}", pair.name)).background_color(palette.panel))
+        ui.label(strong(format!("{}{unit}", pair.name)).background_color(palette.panel));
+        for &label in view.labels().iter().filter(|it| !pair.interpolated[it.index()].is_empty()) {
+            let spans = view.comparison.side(label).spans_of(&pair.interpolated[label.index()]);
+            let text = RichText::new(format!("dashed: {label} is only interpolated from {spans}"));
+            ui.label(text.small().color(palette.warning).background_color(palette.panel));
+        }
     });
     body(ui, differences.as_ref().unwrap_or(&values), differences.is_some(), row, viewport);
 }
@@ -144,16 +149,27 @@ fn body(ui: &mut Ui, lines: &[Line<'_>], is_signed: bool, row: Rect, viewport: &
     let values = lines.iter().map(|(curve, ..)| curve.extent(&visible)).fold(zero, Extent::union);
     // Overlays go under A and B.
     let (first, others) = lines.split_at(lines.len().min(2));
-    let curves = others.iter().chain(first).map(|&(curve, _, colour)| chart::Curve {
-        lines: curve.lines(&visible, area.width() as usize),
-        colour,
-        fill_to: (is_signed && lines.len() == 1).then_some(0.0),
-    });
+    let (mut curves, mut dashed) = (Vec::new(), Vec::new());
+    for &(curve, _, colour) in others.iter().chain(first) {
+        let [measured, interpolated] = curve.lines(&visible, area.width() as usize);
+        let fill_to = (is_signed && lines.len() == 1).then_some(0.0);
+        curves.push(chart::Curve { lines: measured, colour, fill_to });
+        dashed.extend(interpolated.into_iter().map(|line| (line, colour)));
+    }
     let id = ui.scope_id().with(row.top().to_bits());
-    let transform = chart::draw(ui, id, area, viewport.span, values, curves.collect());
+    let transform = chart::draw(ui, id, area, viewport.span, values, curves);
     let y_of = |value: f64| transform.position_from_point_y(value);
 
     let painter = ui.painter();
+    for (line, colour) in dashed {
+        // Zoomed far in, the samples at the ends are so far away that their dashes would be countless.
+        let on_screen = |&[x, value]: &[f64; 2]| {
+            pos2(viewport.xs.expand(area.width()).clamp(viewport.x(x)), y_of(value))
+        };
+        let points: Vec<_> = line.iter().map(on_screen).collect();
+        let dashes = Shape::dashed_line(&points, Stroke::new(1.5, colour), 5.0, 4.0);
+        painter.with_clip_rect(area).extend(dashes);
+    }
     painter.hline(row.x_range(), row.bottom() - 0.5, Stroke::new(1.0, palette.rule));
     if is_signed {
         painter.hline(viewport.xs, y_of(0.0), Stroke::new(1.0, palette.weak.gamma_multiply(0.6)));
