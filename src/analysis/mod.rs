@@ -15,8 +15,6 @@ pub mod fields;
 #[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub mod hunt;
 #[cfg(feature = "debugger")]
-pub mod measure;
-#[cfg(feature = "debugger")]
 pub mod pacing;
 mod recorded;
 #[cfg(feature = "debugger")]

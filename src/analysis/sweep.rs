@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{experiment::Change, measure::Measure, score::Score};
+use super::{experiment::Change, score::Score};
 use crate::{
     history::{branch::Branch, job::Progress, replay::Halt},
     runner::Runner,
@@ -24,7 +24,7 @@ pub struct ValueRange {
 pub struct SweepTrial {
     pub value: f64,
     pub config: Arc<str>,
-    /// In the order of the sweep's measures, or the score alone if there is one.
+    /// In the order of the sweep's scores. A run that stopped early has none.
     pub results: Vec<Option<f64>>,
     /// The player's place at each step.
     pub trail: Vec<[f32; 2]>,
@@ -36,7 +36,7 @@ pub struct Sweep {
     pub path: String,
     /// The config that each trial changed one value of.
     pub base: Arc<str>,
-    pub measures: Vec<Measure>,
+    pub scores: Vec<Score>,
     pub trials: Vec<SweepTrial>,
 }
 
@@ -63,7 +63,7 @@ impl ValueRange {
         score: Option<&Score>,
         progress: &Progress,
     ) -> Sweep {
-        let measures = if score.is_some() { Vec::new() } else { Measure::all(branch) };
+        let scores = score.map_or_else(|| Score::built_in(branch), |it| vec![it.clone()]);
         let trials = progress.map_parallel(&self.values(), |&value, progress| {
             let mut trial = SweepTrial {
                 value,
@@ -88,12 +88,7 @@ impl ValueRange {
                 Ok((played, halt)) => {
                     trial.trail = trail_of(&played);
                     trial.problem = halt.as_ref().map(Halt::to_string);
-                    // A run that stopped early has no result to set beside the others.
-                    trial.results = measures
-                        .iter()
-                        .map(|measure| measure.of(&played).filter(|_| halt.is_none()))
-                        .collect();
-                    if let Some(score) = score.filter(|_| halt.is_none()) {
+                    for score in scores.iter().filter(|_| halt.is_none()) {
                         match score.of_replay(&played, &*runner, progress) {
                             Ok(result) => trial.results.push(result),
                             Err(error) => trial.problem = Some(error.to_string()),
@@ -104,7 +99,7 @@ impl ValueRange {
             }
             trial
         });
-        Sweep { path: self.path.clone(), base: branch.lanes.config().clone(), measures, trials }
+        Sweep { path: self.path.clone(), base: branch.lanes.config().clone(), scores, trials }
     }
 }
 
@@ -149,10 +144,8 @@ mod tests {
             None,
             &Progress::default(),
         );
-        assert_eq!(
-            sweep.measures,
-            [Measure::Last(0), Measure::Count("Hit".into()), Measure::Highest(0)]
-        );
+        let names = Vec::from_iter(sweep.scores.iter().map(|score| &score.name));
+        assert_eq!(names, ["final x", "Hit events", "highest x"]);
         let results: Vec<Vec<f64>> = sweep
             .trials
             .iter()

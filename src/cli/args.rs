@@ -177,7 +177,7 @@ pub struct Run {
     /// Stop at exactly this step [default: 3600, or the scenario's length]
     #[arg(long, value_name = "N", value_parser = step_count)]
     pub steps: Option<u64>,
-    /// A frame rate such as 30, 59.94, 60,noise=0.2ms, 60,jitter=2ms or 120,stall=95ms/2s, or a frame-time capture [default: one step a frame]
+    /// A frame rate such as 30, 59.94, 60,noise=0.2ms or 120,stall=95ms/2s, or a frame-time capture [default: one step a frame]
     #[arg(long, value_name = "SCHEDULE", allow_hyphen_values = true)]
     pub frames: Option<String>,
     #[command(flatten)]
@@ -303,7 +303,7 @@ pub struct Pace {
     /// Where the input comes from: a sim's pilot, a recording or a scenario
     #[arg(value_name = "SIM|FILE")]
     pub source: PathBuf,
-    /// Frame rates such as 30, 59.94, 60,noise=0.2ms, 60,jitter=2ms or 120,stall=95ms/2s, and frame-time captures
+    /// Frame rates such as 30, 59.94, 60,noise=0.2ms or 120,stall=95ms/2s, and frame-time captures
     #[arg(long, value_name = "SCHEDULE", required = true, num_args = 1.., allow_negative_numbers = true)]
     pub frames: Vec<String>,
     #[command(flatten)]

@@ -2,8 +2,8 @@
 
 use super::{
     checks::CheckCommand, config::ConfigCommand, editing::EditCommand, hunting::HuntCommand,
-    notices::Topic, pacing::PacingCommand, plots::PlotCommand, range::RangeCommand,
-    search::FindCommand, selection::SelectCommand, transport::TransportCommand, why::WhyCommand,
+    notices::Topic, pacing::PacingCommand, plots::PlotCommand, search::FindCommand,
+    selection::SelectCommand, sweeps::SweepCommand, transport::TransportCommand, why::WhyCommand,
 };
 
 /// Defines an enum with one variant for each kind of command, and the conversions into it. Variants
@@ -31,7 +31,7 @@ command_enum! {
         Edit(EditCommand),
         Select(SelectCommand),
         Config(ConfigCommand),
-        Range(RangeCommand),
+        Sweep(SweepCommand),
         Find(FindCommand),
         Plot(PlotCommand),
         Check(CheckCommand),
@@ -46,12 +46,12 @@ impl SessionCommand {
     pub fn topic(&self) -> Option<Topic> {
         Some(match self {
             Self::Transport(TransportCommand::Keys(_))
-            | Self::Range(RangeCommand::PointAt(_))
+            | Self::Sweep(SweepCommand::PointAt(_))
             | Self::Why(WhyCommand::PointAt(_))
             | Self::Plot(PlotCommand::ShowTimers(_)) => return None,
             Self::Transport(_) | Self::Edit(_) | Self::Select(_) | Self::Find(_) => Topic::Run,
             Self::Why(_) | Self::Hunt(_) => Topic::Run,
-            Self::Config(_) | Self::Range(_) => Topic::Config,
+            Self::Config(_) | Self::Sweep(_) => Topic::Config,
             Self::Plot(_) => Topic::Plot,
             Self::Check(_) => Topic::Check,
             Self::Pacing(_) => Topic::Pacing,
@@ -74,7 +74,7 @@ impl SessionCommand {
             Self::Edit(_) | Self::Why(WhyCommand::Ask(..) | WhyCommand::Keep(_)) => true,
             Self::Hunt(HuntCommand::Shrink(_) | HuntCommand::Keep) => true,
             other => {
-                matches!(other, Self::Config(_) | Self::Range(_) | Self::Check(_) | Self::Pacing(_))
+                matches!(other, Self::Config(_) | Self::Sweep(_) | Self::Check(_) | Self::Pacing(_))
             }
         }
     }

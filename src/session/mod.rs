@@ -24,13 +24,13 @@ mod notices;
 mod pacing;
 mod parts;
 mod plots;
-mod range;
 pub mod rebuild;
 mod replay_check;
 mod resimulation;
 mod search;
 mod selection;
 pub mod state_edits;
+mod sweeps;
 #[cfg(test)]
 mod tests;
 mod transport;
@@ -57,9 +57,9 @@ pub use self::{
     plots::{
         LogLine, MAX_TIMER_EXECS, Placement, Plot, PlotCommand, Plotted, SavedRow, trail_steps,
     },
-    range::RangeCommand,
     search::FindCommand,
     selection::SelectCommand,
+    sweeps::SweepCommand,
     transport::{ControlInput, SPEEDS, Transport, TransportCommand},
     watches::Watch,
     why::{Question, WhyCommand},

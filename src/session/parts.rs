@@ -17,11 +17,11 @@ use super::{
     notices::Topic,
     pacing::Pacing,
     plots::Plots,
-    range::RangeTrials,
     replay_check::ReplayCheck,
     resimulation::Resimulation,
     search::Search,
     selection,
+    sweeps::Sweeps,
     transport::Transport,
     vocabulary::VocabularyCache,
     watches::Watches,
@@ -38,7 +38,7 @@ pub struct Session {
     pub plots: Plots,
     pub checks: Checks,
     pub pacing: Pacing,
-    pub range: RangeTrials,
+    pub sweeps: Sweeps,
     pub file: RunFile,
     pub(super) replay_check: ReplayCheck,
     resimulation: Resimulation,
@@ -68,7 +68,7 @@ impl Session {
             plots: Plots::new(&branch.info),
             checks: Checks::default(),
             pacing: Pacing::default(),
-            range: RangeTrials::default(),
+            sweeps: Sweeps::default(),
             file: RunFile::default(),
             replay_check: ReplayCheck::default(),
             resimulation: Resimulation::default(),
@@ -108,8 +108,8 @@ impl Session {
             SessionCommand::Config(command) => {
                 config.apply(&mut ConfigTarget { cx, transport, resimulation }, command)
             }
-            SessionCommand::Range(command) => {
-                self.range.apply(cx, config.pilot_drives_again, command)
+            SessionCommand::Sweep(command) => {
+                self.sweeps.apply(cx, config.pilot_drives_again, command)
             }
             SessionCommand::Find(command) => self.search.apply(cx, transport, command),
             SessionCommand::Plot(command) => self.plots.apply(cx, command),
@@ -163,7 +163,7 @@ impl Session {
         self.poll(Topic::Link, Self::send_orders);
         self.poll(Topic::Check, |it| it.poll_replay(now));
         self.poll(Topic::Config, |it| {
-            it.range.poll(&it.context, it.config.text(), it.transport.is_moving())
+            it.sweeps.poll(&it.context, it.config.text(), it.transport.is_moving())
         });
         self.why.update(&mut self.context, &mut self.transport);
         self.hunting.update(&self.context);

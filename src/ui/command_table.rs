@@ -186,7 +186,7 @@ fn edit(table: &mut Table) {
     table.group(Menu::Edit)
         .add("New code from here", None, EditCommand::NewCodeFromHere, "Keeps the old code's steps up to the cursor, and plays the rest under this build")
         .add("Change the config…", None, ViewCommand::Show(Pane::Config), "Drag its numbers, or restore an earlier one")
-        .add("Try values…", None, ViewCommand::Show(Pane::Range), "Replays the run under several values of one number");
+        .add("Try values…", None, ViewCommand::Show(Pane::Sweep), "Replays the run under several values of one number");
 }
 
 #[rustfmt::skip]
@@ -286,12 +286,12 @@ fn panels(table: &mut Table) {
         .add("Events panel", None, Focus(Pane::Events), "Every event, and what became of it")
         .add("Log panel", None, Focus(Pane::Log), "The lines that the game wrote in each step")
         .add("Plots panel", None, Focus(Pane::Plots), "The timeline's plots, large")
-        .add("Why panel", None, Focus(Pane::Press), "Explains a press, an event or a condition by experiment")
+        .add("Why panel", None, Focus(Pane::Why), "Explains a press, an event or a condition by experiment")
         .add("Find panel", None, Focus(Pane::Find), "Searches, breakpoints and bookmarks")
         .add("Hunt panel", None, Focus(Pane::Hunt), "Searches for failing input, and shrinks a run to its cause")
         .add("Branches panel", None, Focus(Pane::Branches), "The futures that were kept")
         .add("Config panel", None, Focus(Pane::Config), "The config as controls")
-        .add("Try values panel", None, Focus(Pane::Range), "One number at several values")
+        .add("Try values panel", None, Focus(Pane::Sweep), "One number at several values")
         .add("Pacing panel", None, Focus(Pane::Pacing), "The run under other frame rates")
         .add("Check panel", None, Focus(Pane::Check), "Determinism, and differences between runs");
     table.group(Menu::Panels)

@@ -23,6 +23,7 @@ const UNITS_NS: [(&str, u64); 4] =
 pub struct Rate {
     microhertz: u64,
     /// A frame starts late by at most this much.
+    /// Makes frames only late. Stored scenarios have it, and noise has replaced it.
     jitter_ns: u64,
     /// A frame starts early or late by at most this much, as it does under real vsync.
     noise_ns: u64,
@@ -45,7 +46,7 @@ pub enum ScheduleError {
     Time(String),
     #[error("`{0}` is not a seed, which is a whole number from 0")]
     Seed(String),
-    #[error("`{0}` is not like noise=0.2ms, jitter=2ms, stall=95ms/2s or seed=3")]
+    #[error("`{0}` is not like noise=0.2ms, stall=95ms/2s or seed=3")]
     Part(String),
     #[error("{0} is given twice")]
     Repeated(String),

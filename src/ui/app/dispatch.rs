@@ -59,7 +59,7 @@ impl App {
         use SessionCommand::*;
         let pane = match &command {
             Select(SelectCommand::Part(path)) => path.as_ref().map(|_| Pane::State),
-            Select(_) | Why(WhyCommand::Ask(..)) => Some(Pane::Press),
+            Select(_) | Why(WhyCommand::Ask(..)) => Some(Pane::Why),
             Hunt(HuntCommand::Shrink(_)) => Some(Pane::Hunt),
             Check(_) => Some(Pane::Check),
             Pacing(PacingCommand::Compare | PacingCommand::Add(_)) => Some(Pane::Pacing),

@@ -31,7 +31,7 @@ impl Default for Layouts {
         let top =
             [(0.7, Tabs(&[Scene, Plots])), (0.3, Tabs(&[State, Events, Log, Config, Branches]))];
         let bottom =
-            [(0.7, Tabs(&[Timeline])), (0.3, Tabs(&[Press, Find, Hunt, Range, Pacing, Check]))];
+            [(0.7, Tabs(&[Timeline])), (0.3, Tabs(&[Why, Find, Hunt, Sweep, Pacing, Check]))];
         let debug = [(0.45, Split(Horizontal, &top)), (0.55, Split(Horizontal, &bottom))];
         let side = [(0.38, Tabs(&[Course, Ghost])), (0.62, Tabs(&[Splits, Laps, Presses]))];
         let compare = [(0.72, Tabs(&[Compare])), (0.28, Split(Vertical, &side))];

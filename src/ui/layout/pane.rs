@@ -12,17 +12,19 @@ pub enum Workspace {
     Compare,
 }
 
-/// Saved layouts store these names, so do not rename them.
+/// Saved layouts store these names, so one that is renamed keeps its old name there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Pane {
     Scene,
     Plots,
-    Range,
+    #[serde(rename = "Range")]
+    Sweep,
     State,
     Events,
     Config,
     Timeline,
-    Press,
+    #[serde(rename = "Press")]
+    Why,
     Find,
     Branches,
     Pacing,
@@ -40,8 +42,7 @@ pub enum Pane {
 impl Pane {
     pub fn title(self) -> String {
         match self {
-            Self::Range => "Try values".into(),
-            Self::Press => "Why".into(),
+            Self::Sweep => "Try values".into(),
             other => format!("{other:?}"),
         }
     }

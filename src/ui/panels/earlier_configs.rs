@@ -6,7 +6,7 @@ use egui::{CollapsingHeader, RichText, Ui, collapsing_header::CollapsingState};
 
 use super::score::ScoreField;
 use crate::{
-    analysis::measure::Measure,
+    analysis::score::Score,
     history::run::{NamedBranch, Run},
     session::{ConfigCommand, Session, describe_change},
     ui::{
@@ -39,17 +39,16 @@ fn result_of(session: &Session, named: &NamedBranch) -> Option<String> {
         return Some("its results were dropped to save memory".into());
     }
     let branch = &named.branch;
-    if let Some(score) = &session.range.score {
-        return Some(match session.range.score_of(branch) {
-            Some(Ok(Some(result))) => format!("{score}: {}", short_number(*result)),
-            Some(Ok(None)) => format!("{score}: none"),
+    if let Some(Score { name, .. }) = &session.sweeps.score {
+        return Some(match session.sweeps.score_of(branch) {
+            Some(Ok(Some(result))) => format!("{name}: {}", short_number(*result)),
+            Some(Ok(None)) => format!("{name}: none"),
             Some(Err(problem)) => format!("no score: {problem}"),
-            None => format!("{score}: …"),
+            None => format!("{name}: …"),
         });
     }
-    let measure = Measure::headline(branch)?;
-    let (name, unit) = measure.label(branch);
-    Some(format!("{name} {} {unit}", short_number(measure.of(branch)?)).trim_end().into())
+    let (Score { name, unit, .. }, result) = Score::headline(branch)?;
+    Some(format!("{name} {} {unit}", short_number(result)).trim_end().into())
 }
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, score: &mut ScoreField) {
@@ -62,7 +61,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, score: &mut ScoreField) {
     });
     let header = section.header_response;
     let is_open = || CollapsingState::load(ui.ctx(), header.id).is_some_and(|it| it.is_open());
-    if header.clicked() && is_open() && cx.session.range.score.is_none() {
+    if header.clicked() && is_open() && cx.session.sweeps.score.is_none() {
         focus::open_field(ui.ctx(), field_id(SCORE_FIELD));
     }
 }

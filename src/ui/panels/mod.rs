@@ -11,10 +11,10 @@ mod log;
 mod next_frame;
 mod pacing;
 mod pilot_option;
-mod range;
 pub mod scene;
 mod score;
 mod state;
+mod sweep;
 pub mod why;
 
 use egui::{Context, Ui};
@@ -39,7 +39,7 @@ pub struct Panels {
     find: find::FindPanel,
     pacing: pacing::PacingPanel,
     check: check::CheckPanel,
-    range: range::RangePanel,
+    sweep: sweep::SweepPanel,
     why: why::WhyPanel,
     hunt: hunt::HuntPanel,
 }
@@ -84,8 +84,8 @@ impl Contents for Docked<'_, '_> {
             Pane::Events => panels.events.show(ui, cx),
             Pane::Config => panels.config.show(ui, cx),
             Pane::Timeline => panels.timeline.show(ui, cx, Rows::All),
-            Pane::Range => panels.range.show(ui, cx),
-            Pane::Press => panels.why.show(ui, cx),
+            Pane::Sweep => panels.sweep.show(ui, cx),
+            Pane::Why => panels.why.show(ui, cx),
             Pane::Hunt => panels.hunt.show(ui, cx),
             Pane::Find => panels.find.show(ui, cx),
             Pane::Pacing => panels.pacing.show(ui, cx),

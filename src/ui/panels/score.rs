@@ -1,10 +1,10 @@
-//! The field for the expression that rates a run, which Range and the list of configs share.
+//! The field for the expression that rates a run, which Try values and the list of configs share.
 
 use egui::Ui;
 
 use crate::{
     analysis::score::{Reduction, Score},
-    session::RangeCommand,
+    session::SweepCommand,
     sim::expression::Wanted,
     ui::{
         context::PanelContext,
@@ -22,7 +22,7 @@ pub struct ScoreField {
 
 impl ScoreField {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, name: &str) {
-        let score = &cx.session.range.score;
+        let score = &cx.session.sweeps.score;
         if self.seen != *score {
             self.seen.clone_from(score);
             self.field.text =
@@ -42,11 +42,8 @@ impl ScoreField {
                 self.field.show(ui, cx.session, name, "An expression to score by", Wanted::Number);
         });
         self.field.show_problem(ui);
-        let score = self
-            .field
-            .checked()
-            .map(|it| Score { reduction: self.reduction, expression: it.clone() });
+        let score = self.field.checked().map(|it| Score::new(self.reduction, it.clone()));
         let is_usable = score.is_some() || self.field.text.trim().is_empty();
-        cx.out.send_if(is_set && is_usable && score != self.seen, RangeCommand::Score(score));
+        cx.out.send_if(is_set && is_usable && score != self.seen, SweepCommand::Score(score));
     }
 }

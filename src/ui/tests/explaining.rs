@@ -62,7 +62,7 @@ fn a_line_plays_as_the_ghost_and_changes_the_run_only_when_it_is_kept() {
     window.send(ViewCommand::Show(Pane::Check));
     assert!(window.session().ghost_branch().is_none());
 
-    window.send(ViewCommand::Show(Pane::Press));
+    window.send(ViewCommand::Show(Pane::Why));
     window.click(EARLIER);
     assert_eq!((window.steps_of("Jumped"), window.steps_of("Hurt")), (vec![42], vec![]));
     let branch = window.session().branch();

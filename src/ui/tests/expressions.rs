@@ -6,7 +6,7 @@ use egui_kittest::kittest::Queryable;
 use super::window::Window;
 use crate::{
     analysis::sweep::ValueRange,
-    session::{RangeCommand, TransportCommand},
+    session::{SweepCommand, TransportCommand},
     ui::{
         command::{FileCommand, ViewCommand},
         layout::Pane,
@@ -130,12 +130,12 @@ fn a_collection_is_sorted_as_a_table_and_a_row_selects_its_member() {
 #[test]
 fn an_expression_scores_the_trials_of_a_range_and_the_configs() {
     let (mut window, _folder) = two_jumps();
-    window.send(ViewCommand::Show(Pane::Range));
+    window.send(ViewCommand::Show(Pane::Sweep));
     let range =
         ValueRange { path: "jump.height".into(), from: 1.0, to: 2.0, count: 2, is_whole: false };
-    window.send(RangeCommand::Try(Some(range)));
+    window.send(SweepCommand::Try(Some(range)));
     window.enter("Score of a trial", "player.position.y");
-    let trials = &window.session().range.sweep.as_ref().unwrap().trials;
+    let trials = &window.session().sweeps.sweep.as_ref().unwrap().trials;
     let gain = trials[1].results[0].unwrap() - trials[0].results[0].unwrap();
     assert!((gain - 1.0).abs() < 0.1, "{gain}");
 

@@ -79,9 +79,9 @@ fn busy_window(folder: &TempDir) -> Window {
     window.send(FindCommand::ToggleBreakpoint(Query::DroppedStep));
     window.send(CheckCommand::DiffWithGhost);
     window.send(PacingCommand::Compare);
-    window.send(ViewCommand::Show(Pane::Range));
+    window.send(ViewCommand::Show(Pane::Sweep));
     window.click("Try");
-    assert!(window.session().baseline.is_some() && window.session().range.sweep.is_some());
+    assert!(window.session().baseline.is_some() && window.session().sweeps.sweep.is_some());
     window
 }
 

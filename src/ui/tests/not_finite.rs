@@ -110,7 +110,7 @@ fn a_game_gone_wild_is_shown_as_it_is_in_every_panel() {
         window.assert_shows("NaN or infinity in 3 shapes and the camera");
     }
     window.send(CheckCommand::DiffWithGhost);
-    window.send(ViewCommand::Show(Pane::Range));
+    window.send(ViewCommand::Show(Pane::Sweep));
     window.click("Try");
     for pane in all_panes() {
         window.send(ViewCommand::Show(pane));

@@ -165,7 +165,7 @@ fn a_value_from_a_range_is_adopted_with_the_result_that_it_promised() {
     let mut window = Window::open(&[]);
     window.click("Try values");
     window.click("Try");
-    let trials = &window.session().range.sweep.as_ref().unwrap().trials;
+    let trials = &window.session().sweeps.sweep.as_ref().unwrap().trials;
     assert_eq!(
         trials.iter().map(|trial| trial.value).collect::<Vec<_>>(),
         [4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0, 12.0]
@@ -179,9 +179,9 @@ fn a_value_from_a_range_is_adopted_with_the_result_that_it_promised() {
     assert_eq!(Some(branch.results.channel(branch.lanes.tip(), 4).into()), promised);
     assert_eq!(branch.results.channel(branch.lanes.exec_of(900), 1), trail[900][0]);
 
-    assert!(window.session().range.sweep.is_some());
+    assert!(window.session().sweeps.sweep.is_some());
     window.send(ConfigCommand::Set { path: "jump.height".into(), value: "3.0".into(), drag: None });
-    assert!(window.session().range.sweep.is_none(), "its results were for another config");
+    assert!(window.session().sweeps.sweep.is_none(), "its results were for another config");
 }
 
 #[test]

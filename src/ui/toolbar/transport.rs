@@ -20,18 +20,8 @@ use crate::{
     },
 };
 
-const SCHEDULES: [&str; 10] = [
-    "20",
-    "30",
-    "59.94",
-    "60",
-    "120",
-    "144",
-    "240",
-    "60,noise=0.2ms",
-    "60,jitter=4ms",
-    "120,stall=95ms/2s",
-];
+const SCHEDULES: [&str; 9] =
+    ["20", "30", "59.94", "60", "120", "144", "240", "60,noise=0.2ms", "120,stall=95ms/2s"];
 
 /// With a longer label, the toolbar would not fit a window 1280 points wide.
 const LONGEST_RATE_LABEL: usize = 24;

@@ -188,7 +188,7 @@ fn a_sweep_scores_each_value_or_says_why_it_cannot() {
         let scores = |runner: &dyn Runner, branch: &Branch, progress: &Progress| {
             let read = |text| vocabulary_of(branch).read(text, Wanted::Number).unwrap();
             let expression = text.map_or(no_condition.clone(), read);
-            let score = Score { reduction: Reduction::Highest, expression };
+            let score = Score::new(Reduction::Highest, expression);
             let range =
                 ValueRange { path: "speed".into(), from: 1.0, to: 2.0, count: 2, is_whole: false };
             let trials = range.sweep(runner, branch, false, Some(&score), progress).trials;

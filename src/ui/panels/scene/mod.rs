@@ -4,8 +4,8 @@ mod captions;
 mod dots;
 mod hunted;
 mod mouse;
-mod range_trails;
 mod selection;
+mod sweep_trails;
 mod trail;
 
 use egui::{Button, PointerButton, Response, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2};
@@ -120,7 +120,7 @@ impl ScenePanel {
         painter.paint(&scene, SceneLayer::Scenery);
 
         let [own_colour, ghost_colour] = compare::run_colours(cx, palette);
-        range_trails::show(&painter, &picture, palette, cx);
+        sweep_trails::show(&painter, &picture, palette, cx);
         hunted::paint(&painter, palette, session);
         if cx.settings.shows_trails {
             if let Some(ghost) = session.ghost_branch() {

@@ -46,7 +46,7 @@ pub fn show(
     }
     let game_takes_click =
         mouse::game_takes(picture, cx, InputBinding::Mouse(PointerButton::Primary));
-    let is_free = !game_takes_click && session.range.pointed.is_none() && !picture.dragged();
+    let is_free = !game_takes_click && session.sweeps.pointed.is_none() && !picture.dragged();
     let Some(pointer) = picture.hover_pos().filter(|_| is_free) else { return };
 
     let rects = scene.parts.iter().filter_map(|part| Some((part, painter.rect_of(scene, part)?)));

@@ -20,7 +20,7 @@ use crate::{
     },
     session::{
         CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand,
-        PlotCommand, Plotted, RangeCommand, Reload, SelectCommand, TransportCommand, WhyCommand,
+        PlotCommand, Plotted, Reload, SelectCommand, SweepCommand, TransportCommand, WhyCommand,
         compare::{CompareCommand, command::Pick},
     },
     sim::expression::Wanted,
@@ -131,9 +131,9 @@ impl Chooser<'_> {
         let command = match self.dice.below(10) {
             3 => {
                 let range = ValueRange { path, from: value, to: 9.0, count: 2, is_whole: false };
-                return RangeCommand::Try(Some(range)).into();
+                return SweepCommand::Try(Some(range)).into();
             }
-            4 => return RangeCommand::PointAt(Some(self.dice.below(3))).into(),
+            4 => return SweepCommand::PointAt(Some(self.dice.below(3))).into(),
             0 => ConfigCommand::Watch(self.file()),
             1 => ConfigCommand::WriteTo(self.file()),
             2 => ConfigCommand::Restore(
@@ -293,7 +293,7 @@ pub fn kind_of(command: &Command) -> usize {
         Command::KeyMap(_) => 11,
         Command::Device(_) => 12,
         Command::Recovery(_) => 13,
-        Command::Session(SessionCommand::Range(_)) => 14,
+        Command::Session(SessionCommand::Sweep(_)) => 14,
         Command::Session(SessionCommand::Why(_)) => 15,
         Command::Session(SessionCommand::Hunt(_)) => 16,
         Command::CancelWork => KINDS - 1,

@@ -3,7 +3,7 @@
 use egui::{CursorIcon, Response, Stroke};
 
 use crate::{
-    session::{ConfigCommand, RangeCommand, trail_steps},
+    session::{ConfigCommand, SweepCommand, trail_steps},
     ui::{context::PanelContext, theme::Palette, widgets::ScenePainter},
 };
 
@@ -15,8 +15,8 @@ pub fn show(
     palette: &Palette,
     cx: &mut PanelContext<'_>,
 ) {
-    let (session, range) = (cx.session, &cx.session.range);
-    let Some(sweep) = &range.sweep else { return };
+    let (session, sweeps) = (cx.session, &cx.session.sweeps);
+    let Some(sweep) = &sweeps.sweep else { return };
     let step = session.step() as usize;
     let reach = trail_steps(session.game());
 
@@ -24,7 +24,7 @@ pub fn show(
     for (index, trial) in sweep.trials.iter().enumerate() {
         let colour = palette.trial(index, sweep.trials.len());
         let end = (step + reach).min(trial.trail.len());
-        let width = if range.pointed == Some(index) { 2.5 } else { 1.0 };
+        let width = if sweeps.pointed == Some(index) { 2.5 } else { 1.0 };
         let points = painter.path(
             &trial.trail[step.saturating_sub(reach).min(end)..end],
             Stroke::new(width, colour),
@@ -36,8 +36,10 @@ pub fn show(
             nearest = (distance, Some(index));
         }
     }
-    cx.out
-        .send_if(picture.hovered() && nearest.1 != range.pointed, RangeCommand::PointAt(nearest.1));
+    cx.out.send_if(
+        picture.hovered() && nearest.1 != sweeps.pointed,
+        SweepCommand::PointAt(nearest.1),
+    );
     if let Some(trial) = nearest.1.map(|index| &sweep.trials[index]) {
         let tip = format!("{} {}\nClick to use this value", sweep.path, trial.value);
         picture.clone().on_hover_cursor(CursorIcon::PointingHand).on_hover_text_at_pointer(tip);

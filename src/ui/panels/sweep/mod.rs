@@ -9,7 +9,7 @@ use egui::{DragValue, Ui};
 use crate::{
     analysis::sweep::{MAX_TRIALS, Sweep, ValueRange},
     history::series::Series,
-    session::RangeCommand,
+    session::SweepCommand,
     sim::config::{self, SettingKind},
     ui::{
         context::PanelContext,
@@ -20,15 +20,15 @@ use crate::{
 const DEFAULT_TRIALS: usize = 9;
 
 #[derive(Default)]
-pub struct RangePanel {
+pub struct SweepPanel {
     range: Option<ValueRange>,
-    measure: usize,
+    result: usize,
     score: super::score::ScoreField,
     /// A config's text, and a default range for each number in it.
     numbers: Option<(Arc<str>, Vec<ValueRange>)>,
 }
 
-impl RangePanel {
+impl SweepPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let session = cx.session;
         let Ok(replayer) = session.context.sources.game() else {
@@ -46,7 +46,7 @@ impl RangePanel {
         show_form(ui, cx, self.range.get_or_insert_with(|| first.clone()), numbers);
         self.score.show(ui, cx, "Score of a trial");
 
-        match &session.range.sweep {
+        match &session.sweeps.sweep {
             Some(sweep) => self.show_sweep(ui, cx, sweep),
             None => empty(
                 ui,
@@ -56,14 +56,10 @@ impl RangePanel {
     }
 
     fn show_sweep(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, sweep: &Sweep) {
-        let (branch, pointed) = (cx.session.branch(), cx.session.range.pointed);
-        self.measure = self.measure.min(sweep.measures.len().saturating_sub(1));
-        let (name, unit) = sweep
-            .measures
-            .get(self.measure)
-            .map(|measure| measure.label(branch))
-            .unwrap_or_default();
-        let chosen = self.measure;
+        let pointed = cx.session.sweeps.pointed;
+        self.result = self.result.min(sweep.scores.len().saturating_sub(1));
+        let (chosen, score) = (self.result, sweep.scores.get(self.result));
+        let (name, unit) = score.map_or(("", ""), |it| (&it.name, &it.unit));
         let describe = |index: usize| {
             let trial = &sweep.trials[index];
             let result = trial
@@ -81,14 +77,14 @@ impl RangePanel {
         let clear = |ui: &mut Ui| {
             cx.out.send_if(
                 tiny_button(ui, Icon::Cross, "Clear the range").clicked(),
-                RangeCommand::Try(None),
+                SweepCommand::Try(None),
             )
         };
         split_row(ui, clear, |ui| {
-            if !sweep.measures.is_empty() {
-                dropdown(ui, "Result", &name, |ui| {
-                    for (index, measure) in sweep.measures.iter().enumerate() {
-                        ui.selectable_value(&mut self.measure, index, measure.label(branch).0);
+            if sweep.scores.len() > 1 {
+                dropdown(ui, "Result", name, |ui| {
+                    for (index, score) in sweep.scores.iter().enumerate() {
+                        ui.selectable_value(&mut self.result, index, &score.name);
                     }
                 });
             }
@@ -155,7 +151,7 @@ fn show_form(
             ),
             "How many values",
         );
-        cx.out.send_if(ui.button("Try").clicked(), RangeCommand::Try(Some(range.clone())));
+        cx.out.send_if(ui.button("Try").clicked(), SweepCommand::Try(Some(range.clone())));
         super::pilot_option::show(ui, cx);
     });
 }

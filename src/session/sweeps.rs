@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum RangeCommand {
+pub enum SweepCommand {
     /// `None` clears the last results.
     Try(Option<ValueRange>),
     /// Rates the trials and the branches by an expression. `None` goes back to the built-in results.
@@ -23,7 +23,7 @@ pub enum RangeCommand {
 }
 
 #[derive(Default)]
-pub struct RangeTrials {
+pub struct Sweeps {
     pub sweep: Option<Sweep>,
     /// The trial under the pointer.
     pub pointed: Option<usize>,
@@ -38,15 +38,15 @@ pub struct RangeTrials {
 /// The last state of a branch, and its score or why it has none.
 type ScoredBranch = (StateId, Result<Option<f64>, String>);
 
-impl RangeTrials {
+impl Sweeps {
     pub fn apply(
         &mut self,
         cx: &SessionContext,
         pilot_again: bool,
-        command: RangeCommand,
+        command: SweepCommand,
     ) -> CommandResult {
         match command {
-            RangeCommand::Try(Some(range)) => {
+            SweepCommand::Try(Some(range)) => {
                 let (game, branch) = (cx.game()?, cx.document.branch().clone());
                 if branch.lanes.steps() == 0 {
                     return Err(
@@ -59,16 +59,16 @@ impl RangeTrials {
                     range.sweep(&game, &branch, pilot_again, score.as_ref(), progress)
                 });
             }
-            RangeCommand::Try(None) => *self = Self { score: self.score.take(), ..Self::default() },
-            RangeCommand::Score(score) => {
+            SweepCommand::Try(None) => *self = Self { score: self.score.take(), ..Self::default() },
+            SweepCommand::Score(score) => {
                 let range =
                     self.range.take().filter(|_| self.sweep.is_some() || self.job.is_running());
                 *self = Self { score, ..Self::default() };
                 return range.map_or(Ok(()), |range| {
-                    self.apply(cx, pilot_again, RangeCommand::Try(Some(range)))
+                    self.apply(cx, pilot_again, SweepCommand::Try(Some(range)))
                 });
             }
-            RangeCommand::PointAt(trial) => self.pointed = trial,
+            SweepCommand::PointAt(trial) => self.pointed = trial,
         }
         Ok(())
     }

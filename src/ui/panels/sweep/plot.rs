@@ -5,7 +5,7 @@ use egui::{Align2, Rect, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 use crate::{
     analysis::sweep::Sweep,
     history::series::Series,
-    session::{ConfigCommand, RangeCommand},
+    session::{ConfigCommand, SweepCommand},
     ui::{
         chart::{self, Curve},
         context::PanelContext,
@@ -66,7 +66,7 @@ pub fn show(
         pointed = pointed.or((response.hovered() || response.has_focus()).then_some(index));
 
         let (painter, colour) = (ui.painter(), palette.trial(index, count));
-        let radius = if cx.session.range.pointed == Some(index) { 6.0 } else { 4.0 };
+        let radius = if cx.session.sweeps.pointed == Some(index) { 6.0 } else { 4.0 };
         if result.is_finite() {
             let center = transform.position_from_point(&[index as f64, result].into());
             painter.circle_filled(center, radius, colour);
@@ -85,6 +85,6 @@ pub fn show(
         }
     }
     if ui.rect_contains_pointer(whole) || pointed.is_some() {
-        cx.out.send_if(pointed != cx.session.range.pointed, RangeCommand::PointAt(pointed));
+        cx.out.send_if(pointed != cx.session.sweeps.pointed, SweepCommand::PointAt(pointed));
     }
 }
