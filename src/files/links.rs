@@ -6,7 +6,7 @@ use std::{
 };
 
 /// Linux has the same limit. Without one, a cycle of links would never end.
-const MAX_LINKS: usize = 40;
+pub(super) const MAX_LINKS: usize = 40;
 
 /// `path`, then the target of each link in turn. The last is the file itself.
 pub(super) fn link_chain(path: &Path) -> impl Iterator<Item = PathBuf> {

@@ -1,22 +1,24 @@
-//! Notices when a text file is saved.
-//!
-//! It polls the path. File system events would miss a parent folder that is renamed, a link that is
-//! pointed elsewhere, and any save on a network mount.
+//! Notices when files change, and reads a text file each time that it is saved.
+
+mod changes;
+mod follower;
+mod route;
 
 use std::{
     mem,
     path::{self, Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
-    thread,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
+pub use self::{
+    changes::{Watch, Writes},
+    follower::FileFollower,
+};
 use super::{error::FileError, links::folder_of, text::read_ron, version::FileVersion};
 
-/// A changed file is read once it has had the same version at two polls in a row.
-const POLL_INTERVAL: Duration = Duration::from_millis(15);
-/// An unchanged file is read this often, because modification times can be coarse or cached.
-const REREAD_INTERVAL: Duration = Duration::from_secs(1);
+/// A changed file is read once it has had the same version for this long.
+const SETTLE_TIME: Duration = Duration::from_millis(10);
 /// How long a file may be missing or empty in the middle of a save before that is an error.
 const ERROR_DELAY: Duration = Duration::from_millis(300);
 
@@ -26,6 +28,7 @@ type FileContent = Result<String, FileError>;
 pub struct FileWatcher {
     path: PathBuf,
     contents: Arc<Mutex<Contents>>,
+    watch: Watch,
 }
 
 struct Contents {
@@ -43,19 +46,31 @@ impl FileWatcher {
     /// The present content is not reported. Read the file after this call, so that no save is
     /// missed. The file need not exist yet, but its folder must.
     pub fn new(path: &Path, wake: impl Fn() + Send + Sync + 'static) -> Result<Self, FileError> {
+        Self::start(path, false, wake)
+    }
+
+    fn start(
+        path: &Path,
+        always_polls: bool,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self, FileError> {
         let from_io = |error| FileError::from_io(path, &error);
         let absolute = path::absolute(path).map_err(from_io)?;
         folder_of(&absolute).metadata().map_err(from_io)?;
 
-        let file = WatchedFile { absolute, as_given: path.to_owned() };
+        let mut file = WatchedFile {
+            absolute,
+            as_given: path.to_owned(),
+            version: None,
+            changed_at: Instant::now(),
+        };
         let contents = Contents { known: file.read(), changed: None, own_saves: 0 };
         let contents = Arc::new(Mutex::new(contents));
-        let (thread, shared) = (thread::Builder::new(), Arc::downgrade(&contents));
-        thread
-            .name("file watcher".into())
-            .spawn(move || file.watch(&shared, wake))
-            .map_err(from_io)?;
-        Ok(Self { path: path.to_owned(), contents })
+        let shared = contents.clone();
+        let look = move || file.look(&shared, &wake);
+        let watch =
+            Watch::start_with([path], Writes::Saves, always_polls, look).map_err(from_io)?;
+        Ok(Self { path: path.to_owned(), contents, watch })
     }
 
     /// The file's text or error, if that has changed since the last call. It never waits for the
@@ -71,6 +86,8 @@ impl FileWatcher {
         let mut contents = lock(&self.contents);
         let own_saves = contents.own_saves + 1;
         *contents = Contents { known: Ok(text.to_owned()), changed: None, own_saves };
+        // Another save may have come after it.
+        self.watch.look_again();
     }
 
     /// The path as it was given.
@@ -98,6 +115,8 @@ struct WatchedFile {
     /// This stays right if the working folder changes.
     absolute: PathBuf,
     as_given: PathBuf,
+    version: Option<FileVersion>,
+    changed_at: Instant,
 }
 
 impl WatchedFile {
@@ -109,26 +128,29 @@ impl WatchedFile {
         FileVersion::of(&self.absolute).ok()
     }
 
-    fn watch(&self, contents: &Weak<Mutex<Contents>>, wake: impl Fn()) {
-        let (mut version, mut next_read, mut was_error) = (None, Instant::now(), false);
-        loop {
-            thread::sleep(POLL_INTERVAL);
-            let Some(contents) = contents.upgrade() else { return };
-            if mem::replace(&mut version, self.version()) != version {
-                (next_read, was_error) = (Instant::now(), false);
-            } else if Instant::now() >= next_read {
-                let own_saves = lock(&contents).own_saves;
-                let content = self.read();
-                let is_new_error = !mem::replace(&mut was_error, content.is_err()) && was_error;
-                next_read =
-                    Instant::now() + if is_new_error { ERROR_DELAY } else { REREAD_INTERVAL };
-                let is_settled = !is_new_error && self.version() == version;
-                if is_settled && lock(&contents).update(content, own_saves) {
-                    log::debug!("{:?} has changed", self.absolute);
-                    wake();
-                }
-            }
+    /// Returns how long to wait, if the file may be in the middle of a save.
+    fn look(&mut self, contents: &Mutex<Contents>, wake: impl Fn()) -> Option<Duration> {
+        let version = self.version();
+        if mem::replace(&mut self.version, version) != version {
+            self.changed_at = Instant::now();
         }
+        let age = self.changed_at.elapsed();
+        if age < SETTLE_TIME {
+            return Some(SETTLE_TIME - age);
+        }
+        let own_saves = lock(contents).own_saves;
+        let content = self.read();
+        if content.is_err() && age < ERROR_DELAY {
+            return Some(ERROR_DELAY - age);
+        }
+        if self.version() != version {
+            return Some(SETTLE_TIME);
+        }
+        if lock(contents).update(content, own_saves) {
+            log::debug!("{:?} has changed", self.absolute);
+            wake();
+        }
+        None
     }
 }
 

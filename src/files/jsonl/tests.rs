@@ -4,7 +4,7 @@ use crate::{
     files::{
         kind::FileKind,
         recording::{
-            self, FileFollower, OpenedRecording,
+            self, OpenedRecording,
             test_files::{bytes_of, open_bytes, open_log},
         },
     },
@@ -144,7 +144,7 @@ fn a_log_is_known_by_its_lines_and_followed_until_it_is_replaced() {
     fs::write(&path, "Engine 4.2\n{\"x\": 1}\n{\"x\"").unwrap();
     assert!(matches!(FileKind::of(&path), Ok(FileKind::Recording)));
     let tail = recording::open(&path, &Progress::default()).unwrap().rest.unwrap();
-    let follower = FileFollower::follow(&path, tail, Arc::new(|| {}));
+    let follower = crate::files::watch::FileFollower::follow(&path, tail, Arc::new(|| {}));
     let next_growth = || {
         let mut polls = (0..3000).inspect(|_| thread::sleep(Duration::from_millis(10)));
         polls.find_map(|_| follower.poll()).unwrap()

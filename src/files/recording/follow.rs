@@ -1,11 +1,8 @@
-//! Follows a recording or a log that its game is still writing.
+//! Reads on in a recording or a log that its game is still writing.
 
 use std::{
     io::{BufReader, Seek, SeekFrom},
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError, Weak},
-    thread,
-    time::Duration,
+    path::Path,
 };
 
 use super::{
@@ -17,43 +14,14 @@ use super::{
 };
 use crate::{
     files::error::{FileError, open_file},
-    history::{
-        branch::Branch,
-        job::{WORKER_STACK_BYTES, Wake},
-    },
+    history::branch::Branch,
 };
-
-/// Polling works on shared folders too, where the game may be on another machine.
-const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 pub struct FileGrowth {
     /// Everything that has been read so far.
     pub branch: Branch,
     /// Set once no more will come: the game finished the file, or it can be read no further.
     pub ending: Option<Result<(), FileError>>,
-}
-
-type NewestGrowth = Mutex<Option<FileGrowth>>;
-
-/// Follows a file until it ends or this is dropped.
-pub struct FileFollower {
-    pub path: PathBuf,
-    newest: Arc<NewestGrowth>,
-}
-
-impl FileFollower {
-    pub fn follow(path: &Path, tail: FileTail, wake: Wake) -> Self {
-        let newest = Arc::new(NewestGrowth::default());
-        let (file, shared) = (path.to_owned(), Arc::downgrade(&newest));
-        let thread = thread::Builder::new().stack_size(WORKER_STACK_BYTES);
-        thread.spawn(move || tail.follow(&file, &shared, &wake)).expect("a thread can start");
-        Self { path: path.to_owned(), newest }
-    }
-
-    /// The growth since the last call. It never waits for the disk.
-    pub fn poll(&self) -> Option<FileGrowth> {
-        self.newest.lock().unwrap_or_else(PoisonError::into_inner).take()
-    }
 }
 
 /// What has been read of a file that may still grow.
@@ -63,28 +31,18 @@ pub enum FileTail {
 }
 
 impl FileTail {
-    fn follow(mut self, path: &Path, newest: &Weak<NewestGrowth>, wake: &Wake) {
-        loop {
-            thread::sleep(POLL_INTERVAL);
-            let Some(newest) = newest.upgrade() else { return };
-            let before = self.offset();
-            let ending = match self.read_growth(path) {
-                Err(ReadError::CutShort) => None,
-                Err(ReadError::Io(error)) => Some(Err(FileError::from_io(path, &error))),
-                other => Some(other.map_err(|error| FileError::new(path, error))),
-            };
-            let has_ended = ending.is_some();
-            if (has_ended || self.offset() != before)
-                && let Some(branch) = self.branch()
-            {
-                let growth = FileGrowth { branch, ending };
-                *newest.lock().unwrap_or_else(PoisonError::into_inner) = Some(growth);
-                wake();
-            }
-            if has_ended {
-                return;
-            }
+    /// Reads what has been added, if anything has. Do not call it again after an ending.
+    pub fn read_on(&mut self, path: &Path) -> Option<FileGrowth> {
+        let before = self.offset();
+        let ending = match self.read_growth(path) {
+            Err(ReadError::CutShort) => None,
+            Err(ReadError::Io(error)) => Some(Err(FileError::from_io(path, &error))),
+            other => Some(other.map_err(|error| FileError::new(path, error))),
+        };
+        if ending.is_none() && self.offset() == before {
+            return None;
         }
+        Some(FileGrowth { branch: self.branch()?, ending })
     }
 
     fn offset(&self) -> u64 {

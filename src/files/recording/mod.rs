@@ -29,7 +29,7 @@ mod v2;
 mod write;
 
 #[cfg(feature = "debugger")]
-pub use follow::{FileFollower, FileGrowth};
+pub use follow::{FileGrowth, FileTail};
 #[cfg(feature = "debugger")]
 pub use indexed::{IndexedRecording, RecordedStep};
 #[cfg(feature = "debugger")]

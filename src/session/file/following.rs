@@ -3,10 +3,7 @@
 use std::path::PathBuf;
 
 use crate::{
-    files::{
-        kind::file_title,
-        recording::{FileFollower, FileGrowth},
-    },
+    files::{kind::file_title, recording::FileGrowth, watch::FileFollower},
     history::{branch::Branch, rows::Lineage},
     session::{context::SessionContext, error::CommandResult},
 };

@@ -28,10 +28,10 @@ use crate::{
     analysis::search::Direction,
     files::{
         error::FileError,
-        recording::{FileFollower, OpenedRecording, SavedFile},
+        recording::{OpenedRecording, SavedFile},
         recovery::RecoveryDir,
         version::FileVersion,
-        watch::FileWatcher,
+        watch::{FileFollower, FileWatcher},
     },
     words::grouped,
 };

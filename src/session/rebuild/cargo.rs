@@ -9,7 +9,7 @@ use std::{
     process::Command,
 };
 
-use serde::Deserialize;
+use cargo_metadata::{CompilerMessage, Message, diagnostic::DiagnosticLevel};
 
 /// The compiler's first errors are the ones to fix.
 const MAX_ERRORS: usize = 8;
@@ -17,6 +17,8 @@ const MAX_ERRORS: usize = 8;
 #[derive(Clone)]
 pub struct CargoTarget {
     pub program: PathBuf,
+    /// The folder of its package, or else the working folder.
+    package: PathBuf,
     args: Vec<OsString>,
 }
 
@@ -27,43 +29,37 @@ pub struct BuildError {
     pub files: Vec<PathBuf>,
 }
 
-/// The parts of cargo's JSON messages that are used here.
-#[derive(Deserialize)]
-struct Message {
-    manifest_path: Option<PathBuf>,
-    message: Option<Diagnostic>,
-}
-
-#[derive(Deserialize)]
-struct Diagnostic {
-    level: String,
-    rendered: Option<String>,
-    spans: Vec<Span>,
-}
-
-#[derive(Deserialize)]
-struct Span {
-    file_name: PathBuf,
-}
-
 impl CargoTarget {
-    /// Cargo puts a program at `target/PROFILE/NAME`, or `target/PROFILE/examples/NAME`.
+    /// Cargo puts a program at `target/[TRIPLE/]PROFILE/[examples/]NAME`.
     pub fn of(program: PathBuf, extra_args: &[String]) -> Result<Self, String> {
-        let mut folders = program.ancestors().skip(1).filter_map(Path::file_name).peekable();
-        let kind = if folders.next_if(|name| *name == "examples").is_some() {
-            "--example"
-        } else {
-            "--bin"
-        };
-        let profile = folders.next().filter(|name| *name != "debug").unwrap_or("dev".as_ref());
+        let mut folders = program.ancestors().skip(1).peekable();
+        let is_example = folders.next_if(|folder| folder.ends_with("examples")).is_some();
+        let kind = if is_example { "--example" } else { "--bin" };
+        let profile = folders.next().and_then(Path::file_name);
+        let profile = profile.filter(|name| *name != "debug").unwrap_or("dev".as_ref());
+        // Cargo keeps this file at the top of a target folder.
+        let is_top = |folder: &Path| folder.join(".rustc_info.json").exists();
+        let triple = folders.next_if(|it| !is_top(it) && it.parent().is_some_and(is_top));
+        let places = [
+            ("--target", triple.and_then(Path::file_name)),
+            ("--target-dir", folders.next().map(Path::as_os_str)),
+        ];
         let name = program.file_stem().unwrap_or_default();
         let mut args: Vec<OsString> =
             vec![kind.into(), name.into(), "--profile".into(), profile.into()];
-        if let Some(package) = env::var_os("CARGO_MANIFEST_DIR") {
-            args.extend(["--manifest-path".into(), Path::new(&package).join("Cargo.toml").into()]);
+        for (flag, value) in places {
+            let is_given = extra_args.iter().any(|arg| arg.split('=').next() == Some(flag));
+            args.extend(
+                value.filter(|_| !is_given).into_iter().flat_map(|it| [flag.into(), it.into()]),
+            );
+        }
+        let package = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+        if let Some(package) = &package {
+            args.extend(["--manifest-path".into(), package.join("Cargo.toml").into()]);
         }
         args.extend(extra_args.iter().map(Into::into));
-        let target = Self { program, args };
+        let package = package.or(env::current_dir().ok()).unwrap_or_default();
+        let target = Self { program, package, args };
         if target.sources().is_empty() {
             return Err(
                 "--watch-code needs a program in cargo's target folder; start it with `cargo run`"
@@ -94,13 +90,28 @@ impl CargoTarget {
             text: format!("cargo did not start: {error}"),
             files: Vec::new(),
         })?;
+        let messages = Vec::from_iter(Message::parse_stream(&*output.stdout).flatten());
         if output.status.success() {
-            return Ok(());
+            return self.check_built(&messages);
         }
-        Err(errors_in(
-            &String::from_utf8_lossy(&output.stdout),
-            &String::from_utf8_lossy(&output.stderr),
-        ))
+        Err(errors_in(&messages, &String::from_utf8_lossy(&output.stderr), &self.package))
+    }
+
+    /// A build that went elsewhere would leave this program as it is, without a word.
+    fn check_built(&self, messages: &[Message]) -> Result<(), BuildError> {
+        let built = messages.iter().rev().find_map(|message| match message {
+            Message::CompilerArtifact(artifact) => artifact.executable.as_ref(),
+            _ => None,
+        });
+        match built.filter(|built| built.canonicalize().ok() != self.program.canonicalize().ok()) {
+            None => Ok(()),
+            Some(other) => Err(BuildError {
+                text: format!(
+                    "cargo built {other}, and not this program. Give --cargo-arg the arguments that `cargo run` had."
+                ),
+                files: Vec::new(),
+            }),
+        }
     }
 }
 
@@ -111,16 +122,18 @@ fn sources_in(rule: &str) -> BTreeSet<PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|it| it == "rs")).collect()
 }
 
-fn errors_in(messages: &str, stderr: &str) -> BuildError {
+fn errors_in(messages: &[Message], stderr: &str, package: &Path) -> BuildError {
     let (mut texts, mut files) = (Vec::new(), Vec::new());
-    for Message { manifest_path, message } in messages.lines().flat_map(serde_json::from_str) {
-        let Some(error) = message.filter(|it| it.level == "error") else { continue };
-        // A name is relative to the workspace, which is the package's folder or one above it.
-        let folders = || manifest_path.iter().flat_map(|it| it.ancestors().skip(1));
-        let find =
-            |span: &Span| folders().map(|it| it.join(&span.file_name)).find(|it| it.is_file());
-        files.extend(error.spans.iter().filter_map(find));
-        texts.extend(error.rendered);
+    for message in messages {
+        let Message::CompilerMessage(CompilerMessage { message: error, .. }) = message else {
+            continue;
+        };
+        if error.level == DiagnosticLevel::Error {
+            // A name is relative to the workspace, which is the package's folder or one above it.
+            let find = |name| package.ancestors().map(|it| it.join(name)).find(|it| it.is_file());
+            files.extend(error.spans.iter().map(|span| &span.file_name).filter_map(find));
+            texts.extend(error.rendered.as_deref());
+        }
     }
     texts.truncate(MAX_ERRORS);
     let text = if texts.is_empty() { stderr } else { &texts.concat() };
@@ -141,32 +154,50 @@ mod tests {
     }
 
     #[test]
-    fn the_profile_and_the_kind_come_from_the_programs_folder() {
+    fn the_arguments_come_from_the_programs_folder() {
         let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(".rustc_info.json"), "").unwrap();
         for (path, args) in [
             ("debug/game", "--bin game --profile dev"),
             ("release/examples/hop", "--example hop --profile release"),
+            ("a-b-c/debug/game", "--bin game --profile dev --target a-b-c"),
         ] {
             let program = folder.path().join(path);
             assert!(CargoTarget::of(program.clone(), &[]).err().unwrap().contains("cargo run"));
             fs::create_dir_all(program.parent().unwrap()).unwrap();
             fs::write(program.with_extension("d"), "game: main.rs").unwrap();
-            assert_eq!(CargoTarget::of(program, &[]).unwrap().args[..4].join(" ".as_ref()), args);
+            let found = CargoTarget::of(program, &[]).unwrap().args.join(" ".as_ref());
+            let expected = format!("{args} --target-dir {} ", folder.path().display());
+            assert!(found.to_str().unwrap().starts_with(&expected), "{found:?}");
         }
     }
 
     #[test]
-    fn errors_are_kept_and_warnings_left_out() {
-        let line = |level: &str| {
-            let message = serde_json::json!({ "level": level, "rendered": format!("{level}: x\n"), "spans": [{ "file_name": "src/lib.rs" }] });
-            serde_json::json!({ "manifest_path": concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/Cargo.toml"), "message": message }).to_string()
+    fn a_real_build_gives_its_errors_or_this_very_program() {
+        let folder = tempfile::tempdir().unwrap();
+        let place = |name: &str| folder.path().join(name);
+        let manifest = "package = { name = 'game', edition = '2024' }\nworkspace = {}";
+        fs::create_dir(place("src")).unwrap();
+        fs::write(place("Cargo.toml"), manifest).unwrap();
+        let build = |source: &str, program: &str| {
+            fs::write(place("src/main.rs"), source).unwrap();
+            let args = [
+                "--manifest-path".into(),
+                place("Cargo.toml"),
+                "--target-dir".into(),
+                place("out"),
+            ];
+            let program = place(program).with_extension(env::consts::EXE_EXTENSION);
+            CargoTarget { program, package: place(""), args: args.map(Into::into).into() }
+                .build()
+                .err()
         };
-        let error =
-            errors_in(&[line("warning"), line("error"), "noise".into()].join("\n"), "failed");
-        assert_eq!(
-            (&*error.text, error.files),
-            ("error: x", vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("src/lib.rs")])
-        );
-        assert_eq!(errors_in("", "bad manifest\n").text, "bad manifest");
+        let error = build("use std::fs; fn main() { jump() }", "out/debug/game").unwrap();
+        assert!(error.text.contains("`jump`") && !error.text.contains("unused"), "{}", error.text);
+        assert_eq!(error.files, [place("src/main.rs")]);
+        assert!(build("fn main() {}", "out/debug/game").is_none());
+        let elsewhere = build("fn main() {}", "out/a-b-c/debug/game").unwrap();
+        assert!(elsewhere.text.contains("and not this program"));
+        assert_eq!(errors_in(&[], "bad manifest\n", folder.path()).text, "bad manifest");
     }
 }

@@ -7,7 +7,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     io::PipeReader,
     path::{Path, PathBuf},
-    thread,
+    sync::mpsc::{self, Receiver},
     time::Duration,
 };
 
@@ -22,9 +22,13 @@ use super::{
     notices::Topic,
     parts::Session,
 };
-use crate::{files::version::FileVersion, history::run::Run};
-
-const POLL_INTERVAL: Duration = Duration::from_millis(40);
+use crate::{
+    files::{
+        version::FileVersion,
+        watch::{Watch, Writes},
+    },
+    history::run::Run,
+};
 
 /// The version of each source file. A missing file has none.
 type Versions = BTreeMap<PathBuf, Option<FileVersion>>;
@@ -42,7 +46,8 @@ pub struct Rebuilder {
     jobs: Jobs,
     /// Taken just before the last build.
     versions: Versions,
-    watching: JobSlot<()>,
+    /// It is told once a source differs from `versions`.
+    watching: Option<(Watch, Receiver<()>)>,
     building: JobSlot<Result<(), BuildError>>,
     /// The run is written during the build, so that it is ready when the program is.
     packing: JobSlot<CommandResult<Outgoing>>,
@@ -68,7 +73,7 @@ impl Rebuilder {
             target,
             jobs,
             versions,
-            watching: JobSlot::default(),
+            watching: None,
             building: JobSlot::default(),
             packing: JobSlot::default(),
             packed: None,
@@ -94,20 +99,29 @@ impl Rebuilder {
             };
             return Ok(Some(HandedOver { successors: started.map_err(failed)? }));
         }
-        if self.watching.poll(Duration::ZERO)?.is_some() {
+        if self.watching.take_if(|(_, changes)| changes.try_recv().is_ok()).is_some() {
             self.start_build(session);
         }
-        self.poll_build(session)?;
-        self.hand_over(session, view).inspect_err(|_| self.is_built = false)?;
-        if !(self.watching.is_running() || self.building.is_running() || self.is_handing_over()) {
-            let versions = self.versions.clone();
-            self.watching.start(&self.jobs.unlisted(), "Watching the source", move |progress| {
-                while progress.check().is_ok() && !has_changed(&versions) {
-                    thread::sleep(POLL_INTERVAL);
-                }
-            });
+        let result = self
+            .poll_build(session)
+            .and_then(|()| self.hand_over(session, view).inspect_err(|_| self.is_built = false));
+        if !(self.watching.is_some() || self.building.is_running() || self.is_handing_over()) {
+            self.start_watching()
+                .map_err(|error| format!("The source cannot be watched: {error}."))?;
         }
-        Ok(None)
+        result.map(|()| None)
+    }
+
+    fn start_watching(&mut self) -> std::io::Result<()> {
+        let (versions, wake) = (self.versions.clone(), self.jobs.wake.clone());
+        let (changed, changes) = mpsc::channel();
+        let watch = Watch::start(self.versions.keys(), Writes::Saves, move || {
+            if has_changed(&versions) && changed.send(()).is_ok() {
+                wake();
+            }
+            None
+        });
+        watch.map(|watch| self.watching = Some((watch, changes)))
     }
 
     fn start_build(&mut self, session: &Session) {
