@@ -14,7 +14,9 @@ With --link it plays in real time too, and the window can pause it, step it and 
 
 from __future__ import annotations
 
+import contextlib
 import json
+import math
 import os
 import random
 import select
@@ -36,6 +38,7 @@ class Link:
     """Sends lines to `tickscope --listen` and reads its requests. It never waits for the window."""
 
     MAX_BYTES_WAITING, RETRY_SECONDS, MAX_SILENCE_SECONDS = 1 << 20, 0.5, 5
+    MAX_WAIT_AT_END_SECONDS = 1
 
     def __init__(self, address: str, header: dict) -> None:
         url = urlsplit(address)
@@ -44,7 +47,9 @@ class Link:
         self.family, *_, self.place = socket.getaddrinfo(url.hostname, url.port)[0]
         self.header = {**header, "token": url.path[1:]}
         self.socket: socket.socket | None = None
-        self.connect()
+        self.lines = bytearray()  # These wait for a window.
+        self.close()
+        self.heard_at = -math.inf
 
     def connect(self) -> None:
         self.close()
@@ -62,28 +67,44 @@ class Link:
         self.unsent, self.unread = bytearray(), b""
         self.is_paused, self.speed, self.steps_due = False, 1.0, 0
 
+    def finish(self) -> None:
+        """Call this at the end. To close a socket with requests unread would drop the last lines."""
+        deadline = time.monotonic() + self.MAX_WAIT_AT_END_SECONDS
+        self.update()
+        while self.socket and time.monotonic() < deadline:
+            if not self.unsent and not self.lines:
+                with contextlib.suppress(OSError):
+                    self.socket.shutdown(socket.SHUT_WR)
+            time.sleep(0.001)
+            self.exchange()
+        self.close()
+
     def write(self, line: dict) -> None:
         """A line that is left out shows as a gap, since each has its step."""
-        if self.socket and len(self.unsent) < self.MAX_BYTES_WAITING:
-            self.unsent += json.dumps(line).encode() + b"\n"
-            self.exchange()
+        if len(self.lines) < self.MAX_BYTES_WAITING:
+            self.lines += json.dumps(line).encode() + b"\n"
+        self.update()
 
     def request(self) -> str:
         """What to do in this frame: "run" at `speed`, "step" or "pause"."""
-        silence = time.monotonic() - self.heard_at
-        if silence > (self.MAX_SILENCE_SECONDS if self.socket else self.RETRY_SECONDS):
-            self.connect()
-        if self.socket:
-            self.exchange()
+        self.update()
         if self.steps_due > 0:
             self.steps_due -= 1
             return "step"
         return "pause" if self.is_paused else "run"
 
+    def update(self) -> None:
+        # Read first: after a long frame, it is the game that has been silent and not the window.
+        if self.socket:
+            self.exchange()
+        silence = time.monotonic() - self.heard_at
+        if silence > (self.MAX_SILENCE_SECONDS if self.socket else self.RETRY_SECONDS):
+            self.connect()
+            self.exchange()
+
     def exchange(self) -> None:
         try:
-            readable, writable, _ = select.select([self.socket], [self.socket], [], 0)
-            if readable:
+            while select.select([self.socket], [], [], 0)[0]:
                 received = self.socket.recv(4096)
                 if not received:
                     return self.close()
@@ -91,7 +112,9 @@ class Link:
                 self.heard_at = time.monotonic()
                 for line in lines:
                     self.take(json.loads(line))
-            if writable:
+            while (self.unsent or self.lines) and select.select([], [self.socket], [], 0)[1]:
+                if not self.unsent:
+                    self.unsent, self.lines = self.lines, bytearray()
                 del self.unsent[:self.socket.send(self.unsent)]
         except BlockingIOError:
             pass
@@ -175,6 +198,7 @@ def play_linked() -> None:
             elif request == "step":
                 owed_steps += 1
         owed_steps -= 1
+    link.finish()
 
 
 def main() -> None:

@@ -66,6 +66,10 @@ function love.update(seconds)
     end
 end
 
+function love.quit()
+    tickscope.finish()
+end
+
 function love.draw()
     love.graphics.print("Bounces: " .. state.bounces, 10, 10)
     love.graphics.scale(PIXELS_PER_UNIT, -PIXELS_PER_UNIT)

@@ -70,4 +70,9 @@ function tickscope.request()
     return "run", 1
 end
 
+-- Call it from love.quit, so that the window gets the last steps.
+function tickscope.finish()
+    if link then link:finish() end
+end
+
 return tickscope

@@ -3,6 +3,7 @@
 local socket = require("socket")
 
 local MAX_BYTES_WAITING, RETRY_SECONDS, MAX_SILENCE_SECONDS = 1024 * 1024, 0.5, 5
+local MAX_WAIT_AT_END_SECONDS = 1
 
 ---@class Link
 local Link = {}
@@ -14,7 +15,9 @@ Link.__index = Link
 ---@return Link
 function Link.new(host, port, header)
     local link = setmetatable({ host = host, port = port, header = header }, Link)
-    link:connect()
+    link:close()
+    -- The lines wait for a window.
+    link.lines, link.heard_at = "", -math.huge
     return link
 end
 
@@ -33,26 +36,44 @@ function Link:close()
     self.is_paused, self.speed, self.steps_due = false, 1, 0
 end
 
+-- Call this at the end. To close a socket with requests unread would drop the last lines.
+function Link:finish()
+    local deadline = socket.gettime() + MAX_WAIT_AT_END_SECONDS
+    self:update()
+    while self.socket and socket.gettime() < deadline do
+        if self.unsent == "" and self.lines == "" then self.socket:shutdown("send") end
+        socket.sleep(0.001)
+        self:exchange()
+    end
+    self:close()
+end
+
 -- A line that is left out shows as a gap, if each line has its step.
 ---@param line string
 function Link:write(line)
-    if self.socket and #self.unsent < MAX_BYTES_WAITING then
-        self.unsent = self.unsent .. line
-        self:exchange()
-    end
+    if #self.lines < MAX_BYTES_WAITING then self.lines = self.lines .. line end
+    self:update()
 end
 
 ---@return "run"|"step"|"pause" request
 ---@return number speed
 function Link:request()
-    local silence = socket.gettime() - self.heard_at
-    if silence > (self.socket and MAX_SILENCE_SECONDS or RETRY_SECONDS) then self:connect() end
-    if self.socket then self:exchange() end
+    self:update()
     if self.steps_due > 0 then
         self.steps_due = self.steps_due - 1
         return "step", self.speed
     end
     return self.is_paused and "pause" or "run", self.speed
+end
+
+function Link:update()
+    -- Read first: after a long frame, it is the game that has been silent and not the window.
+    if self.socket then self:exchange() end
+    local silence = socket.gettime() - self.heard_at
+    if silence > (self.socket and MAX_SILENCE_SECONDS or RETRY_SECONDS) then
+        self:connect()
+        self:exchange()
+    end
 end
 
 function Link:exchange()
@@ -64,10 +85,12 @@ function Link:exchange()
         if problem then return self:close() end
         self:take(line)
     end
-    if #writable > 0 then
+    while #writable > 0 and #self.unsent + #self.lines > 0 do
+        if self.unsent == "" then self.unsent, self.lines = self.lines, "" end
         local sent, problem, sent_in_part = self.socket:send(self.unsent)
         if problem and problem ~= "timeout" then return self:close() end
         self.unsent = self.unsent:sub((sent or sent_in_part) + 1)
+        if problem then break end
     end
 end
 

@@ -52,8 +52,10 @@ impl Capture {
     pub fn with_link(mut self, link: Link) -> Self {
         let LinkState { name, steps_per_second, client, .. } = &mut self.link;
         let client = client.insert(Client::start(&link, name)).clone();
-        let sender = StepSender::new(client, link, name, *steps_per_second);
-        self.queue.push(Message::Link(Box::new(sender)));
+        if !link.is_off() {
+            let sender = StepSender::new(client, link, name, *steps_per_second);
+            self.queue.push(Message::Link(Box::new(sender)));
+        }
         self.link.update_idle();
         self
     }

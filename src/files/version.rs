@@ -2,7 +2,15 @@
 
 use std::{io, path::Path, time::SystemTime};
 
-use file_id::{FileId, get_file_id};
+use file_id::FileId;
+#[cfg(any(unix, windows))]
+pub use file_id::get_file_id;
+
+/// The web has no files.
+#[cfg(not(any(unix, windows)))]
+pub fn get_file_id(_: &Path) -> io::Result<FileId> {
+    Err(io::ErrorKind::Unsupported.into())
+}
 
 /// Two versions of one path are unequal if the file was written to or replaced between them.
 ///

@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
+
 const VARIABLE: &str = "TICKSCOPE_LINK";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +20,7 @@ impl Address {
     /// `off`, `tcp://HOST:PORT/TOKEN`, or a folder.
     pub fn parse(text: &str) -> Self {
         match text.strip_prefix("tcp://") {
+            _ if cfg!(target_family = "wasm") => Self::Off,
             Some(rest) => {
                 let (host_and_port, token) = rest.split_once('/').unwrap_or((rest, ""));
                 Self::Tcp { host_and_port: host_and_port.into(), token: token.into() }
@@ -46,16 +49,8 @@ impl LinkFolder {
 
     /// It is beside the window's recovery files.
     pub fn of_user() -> Option<Self> {
-        let variable =
-            |name: &str| env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
-        let data = if cfg!(windows) {
-            variable("APPDATA")?.join("tickscope").join("data")
-        } else if cfg!(target_os = "macos") {
-            env::home_dir()?.join("Library/Application Support/tickscope")
-        } else {
-            let fallback = || Some(env::home_dir()?.join(".local/share"));
-            variable("XDG_DATA_HOME").or_else(fallback)?.join("tickscope")
-        };
+        let data = choose_native_strategy().ok()?.data_dir().join("tickscope");
+        let data = if cfg!(windows) { data.join("data") } else { data };
         Some(Self::inside(&data))
     }
 

@@ -22,9 +22,18 @@ struct Waiting {
     bytes: usize,
     is_last_replaceable: bool,
     is_closed: bool,
+    /// Nothing is written until the first ping is due.
+    is_held: bool,
 }
 
 impl Outbox {
+    /// Holds back what is waiting, at most until the first ping is due, or lets it go.
+    #[cfg(feature = "files")]
+    pub fn hold(&self, is_held: bool) {
+        self.waiting().is_held = is_held;
+        self.changed.notify_all();
+    }
+
     pub fn bytes(&self) -> usize {
         self.waiting().bytes
     }
@@ -53,10 +62,12 @@ impl Outbox {
     pub fn write_to(&self, mut sink: impl Write, ping: Option<&[u8]>) -> io::Result<()> {
         let timeout = ping.map_or(Duration::MAX, |_| PING_INTERVAL);
         loop {
-            let is_idle = |waiting: &mut Waiting| waiting.messages.is_empty() && !waiting.is_closed;
+            let is_idle =
+                |it: &mut Waiting| (it.messages.is_empty() || it.is_held) && !it.is_closed;
             let waited = self.changed.wait_timeout_while(self.waiting(), timeout, is_idle);
             let (mut waiting, _) = waited.unwrap_or_else(PoisonError::into_inner);
             let (message, is_closed) = (waiting.messages.pop_front(), waiting.is_closed);
+            waiting.is_held = false;
             drop(waiting);
             match message {
                 Some(message) => {

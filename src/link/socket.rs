@@ -4,6 +4,9 @@
 pub use std::os::unix::net::UnixListener;
 #[cfg(unix)]
 use std::os::unix::net::UnixStream;
+// The web has no socket of either kind, and every address there is `Off`.
+#[cfg(not(any(unix, windows)))]
+use std::net::TcpStream as UnixStream;
 use std::{
     io::{self, Read, Write},
     net::{Shutdown, TcpStream, ToSocketAddrs},
@@ -37,7 +40,7 @@ macro_rules! on_stream {
 impl Socket {
     pub fn connect(address: &Address) -> io::Result<Self> {
         match address {
-            Address::Off => Err(io::ErrorKind::NotFound.into()),
+            #[cfg(any(unix, windows))]
             Address::Local(folder) => {
                 folder.check_private()?;
                 UnixStream::connect(folder.socket()).map(Self::Local)
@@ -50,6 +53,7 @@ impl Socket {
                 }
                 result.and_then(Self::of_tcp)
             }
+            _ => Err(io::ErrorKind::NotFound.into()),
         }
     }
 

@@ -23,6 +23,9 @@ pub fn state(ui: &mut Ui, cx: &PanelContext<'_>, status: LinkStatus) {
     let (colour, text) = match status {
         LinkStatus { games: 0, .. } => (palette.weak, "Not linked".into()),
         LinkStatus { takes_orders: false, .. } => (palette.good, "Reading standard input".into()),
+        LinkStatus { silent_for: Some(silence), .. } if transport.is_live() => {
+            (palette.warning, format!("{who}: no step for {} s", grouped(silence.as_secs())))
+        }
         _ if transport.is_live() && transport.is_lockstep && !transport.breakpoints.is_empty() => {
             (palette.good, format!("{who}: in lockstep"))
         }

@@ -1,6 +1,6 @@
 //! What a game says that it can do, and what it is then asked to do.
 
-use std::{fmt, marker::PhantomData, sync::Arc};
+use std::{fmt, sync::Arc};
 
 use serde::{
     Serialize,
@@ -53,6 +53,10 @@ impl Link {
         Self { config: Self::config_text(config), ..self }
     }
 
+    pub(crate) fn is_off(&self) -> bool {
+        self.address == Address::Off
+    }
+
     pub(crate) fn config_text<T: Serialize + ?Sized>(config: &T) -> Option<String> {
         let text = ron::ser::to_string_pretty(config, ron::ser::PrettyConfig::new());
         text.inspect_err(|error| log::warn!("the link has no config: {error}")).ok()
@@ -100,7 +104,7 @@ impl StateToLoad {
     /// The state, as the type that was captured. The game must then use it. If it is not of that
     /// type, the window is told why, and the game keeps the state that it has.
     pub fn read<T: DeserializeOwned>(self) -> Option<T> {
-        self.read_with(PhantomData)
+        self.read_by(|reader| reader.read().map_err(|error| error.to_string()))
     }
 
     /// As [`read`](Self::read), for a state that is rebuilt with the help of other data.

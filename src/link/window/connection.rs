@@ -30,6 +30,8 @@ const MAX_UPDATES_WAITING: usize = 32;
 /// A connection that is dropped still writes this much, which is enough for a refusal.
 const MAX_LAST_BYTES: usize = 4096;
 
+const RESET: &str = "it closed its link with requests unread, so its last steps may be missing";
+
 pub enum Arrival {
     Update(Update),
     /// The error says what was wrong with what it sent.
@@ -67,6 +69,9 @@ impl Connection {
         wake: Wake,
     ) -> io::Result<(Self, UpdateReader)> {
         let (outbox, ping) = (Arc::new(Outbox::default()), encoding.encode(&Order::Ping));
+        // A script that sends its log and closes loses the end of it if a request is unread. A game
+        // runs until it is told otherwise, so it can wait for that one.
+        outbox.hold(encoding != Encoding::Binary);
         let orders = OrderWriter { outbox: outbox.clone(), socket: socket.clone(), encoding };
         thread::Builder::new().name("link orders".into()).spawn(move || {
             // After a failure the reader ends by itself, once it has read all that arrived.
@@ -102,6 +107,10 @@ impl Connection {
         self.orders.is_some()
     }
 
+    pub fn is_json(&self) -> bool {
+        self.orders.as_ref().is_none_or(|orders| orders.encoding != Encoding::Binary)
+    }
+
     /// False once nothing more will be read. Updates may still be waiting.
     pub fn is_open(&self) -> bool {
         self.reader.strong_count() > 0
@@ -127,6 +136,9 @@ impl Connection {
             return Err("The game is not reading its requests.");
         }
         outbox.push(message, matches!(order, Order::Load(_)));
+        if *order != (Order::Run { speed: 1.0 }) {
+            outbox.hold(false);
+        }
         Ok(())
     }
 }
@@ -152,6 +164,12 @@ impl UpdateReader {
         drop(self.is_open);
         _ = send(Arrival::Ended(match ended {
             Err(error) if error.kind() == io::ErrorKind::InvalidData => Err(error.to_string()),
+            Err(error)
+                if error.kind() == io::ErrorKind::ConnectionReset
+                    && self.encoding != Encoding::Binary =>
+            {
+                Err(RESET.into())
+            }
             // A game that is killed may end in the middle of a message.
             _ => Ok(()),
         }));

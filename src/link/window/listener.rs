@@ -1,7 +1,7 @@
 //! Waits for games on the local socket, and on TCP if that was asked for.
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs::{self, File},
     io::{self, BufReader, Read, Write},
     net::{IpAddr, Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener},
     sync::{
@@ -16,6 +16,7 @@ use std::{
 use super::{
     connection::{Connection, READ_BUFFER_BYTES},
     handshake::read_hello,
+    read_ahead::ReadAhead,
 };
 use crate::{
     history::job::{WORKER_STACK_BYTES, Wake},
@@ -31,7 +32,7 @@ const DEFAULT_PORT: u16 = 7467;
 /// On each of the two sockets, counting those that have not yet said who they are.
 const MAX_CONNECTIONS: usize = 16;
 const TIME_FOR_HELLO: Duration = Duration::from_secs(3);
-/// How often a window tries for the local socket while another has it.
+/// After a failure to accept, as when the process has no file handle left.
 const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 const TOKEN_CHARS: usize = 32;
 
@@ -150,13 +151,9 @@ impl Shared {
     ) -> io::Result<()> {
         folder.create()?;
         let lock = File::create(folder.0.join("lock"))?;
-        loop {
-            match lock.try_lock() {
-                _ if self.is_closed() => return Ok(()),
-                Ok(()) => break,
-                Err(TryLockError::WouldBlock) => thread::sleep(RETRY_INTERVAL),
-                Err(TryLockError::Error(error)) => return Err(error),
-            }
+        lock.lock()?;
+        if self.is_closed() {
+            return Ok(());
         }
         // A window that was killed has left its socket behind.
         _ = fs::remove_file(folder.socket());
@@ -201,8 +198,16 @@ impl Shared {
                 socket.set_read_timeout(None)?;
                 let (connection, reader) =
                     Connection::of_socket(socket.clone(), hello, encoding, self.wake.clone())?;
+                let is_json = connection.is_json();
                 self.send(ListenerEvent::Game(connection));
-                reader.read(source);
+                // A Rust game closes its link in order, and leaves steps out if the window is behind.
+                if is_json {
+                    ReadAhead::run(source, |ahead| {
+                        reader.read(BufReader::with_capacity(READ_BUFFER_BYTES, ahead))
+                    })?;
+                } else {
+                    reader.read(source);
+                }
             }
             (encoding, Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
                 self.report(format!("{who} was refused: {error}."));

@@ -5,6 +5,7 @@ mod connection;
 mod decoder;
 mod handshake;
 mod listener;
+mod read_ahead;
 mod stream_branch;
 
 pub use connection::{Arrival, Connection};

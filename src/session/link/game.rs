@@ -1,6 +1,9 @@
 //! One linked game, and the branch that it extends.
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    time::{Duration, Instant},
+};
 
 use crate::{
     history::{branch::Branch, lanes::Revision, rows::Exec},
@@ -12,6 +15,10 @@ use crate::{
     sim::host::GameInfo,
 };
 
+/// A running game counts as silent after this long, or after a few of its steps if they are slow.
+const MIN_SILENCE: Duration = Duration::from_secs(2);
+const SILENT_STEPS: f64 = 3.0;
+
 pub struct LinkedGame {
     pub(super) connection: Connection,
     pub(super) stream: StreamBranch,
@@ -22,6 +29,8 @@ pub struct LinkedGame {
     /// It has been asked for a step that has not arrived.
     pub(super) owes_step: bool,
     pub(super) left_out: u64,
+    /// When its last step arrived or its pace last changed.
+    pub(super) heard_at: Instant,
     said_confirmed: Option<u64>,
     /// The last step that ran on no prediction.
     last_certain: Option<u64>,
@@ -45,6 +54,7 @@ impl LinkedGame {
             pace,
             owes_step,
             left_out,
+            heard_at: Instant::now(),
             said_confirmed,
             last_certain,
         };
@@ -64,6 +74,17 @@ impl LinkedGame {
         document.lanes().revision == self.revision
     }
 
+    /// How long it has sent no step, if it was told to run and that is unusually long.
+    pub(super) fn silence(&self, now: Instant) -> Option<Duration> {
+        let speed = match self.pace {
+            Some(Order::Run { speed }) => speed,
+            _ => self.owes_step.then_some(1.0)?,
+        };
+        let rate = speed * f64::from(self.branch().info.steps_per_second);
+        let longest = Duration::from_secs_f64(SILENT_STEPS / rate).max(MIN_SILENCE);
+        Some(now - self.heard_at).filter(|&silence| silence > longest)
+    }
+
     /// The last step that no rollback will replace.
     pub(super) fn confirmed(&self) -> Option<u64> {
         Some(self.said_confirmed.or(self.last_certain)?.min(self.branch().lanes.steps()))
@@ -78,7 +99,9 @@ impl LinkedGame {
                 _ => {}
             }
         }
-        self.owes_step &= execs.is_empty();
+        if !execs.is_empty() {
+            (self.owes_step, self.heard_at) = (false, Instant::now());
+        }
         let Branch { lanes, results, .. } = self.stream.branch();
         // The only flag of a capture is `predicted`.
         let is_certain = |&exec: &Exec| results.flags(exec) == 0 && results.states.has(exec);

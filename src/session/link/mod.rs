@@ -12,7 +12,7 @@ mod receiving;
 #[cfg(test)]
 mod tests;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use self::{control::LinkedControl, game::LinkedGame, lobby::Lobby};
 use self::{orders::SentLoads, peers::PeerCheck};
@@ -46,6 +46,8 @@ pub struct LinkStatus {
     pub shown_step: Option<u64>,
     /// How many steps never arrived, because the window was behind.
     pub left_out: u64,
+    /// Set while a game that should be running has sent no step for unusually long.
+    pub silent_for: Option<Duration>,
 }
 
 impl LinkedGames {
@@ -56,6 +58,7 @@ impl LinkedGames {
             takes_orders: self.takes_orders(),
             shown_step: self.loads.shown_step(),
             left_out: self.games.iter().map(|game| game.left_out).sum(),
+            silent_for: self.games.iter().filter_map(|game| game.silence(Instant::now())).max(),
         })
     }
 
@@ -71,6 +74,9 @@ impl LinkedGames {
     /// Why the game cannot be given the state at the cursor, if it cannot.
     fn why_no_load(&self, document: &Document) -> Option<&'static str> {
         match &self.games[..] {
+            [game] if game.connection.is_json() => {
+                Some("A game that links in JSON Lines can only play on from its last step.")
+            }
             [game] if !game.connection.hello.loads_states => {
                 Some("This game has not said that it can load a state.")
             }

@@ -157,6 +157,7 @@ impl LinkedGames {
             if transport.is_live() && !is_lockstep { Order::Run { speed } } else { Order::Pause };
         for game in self.games.iter_mut().filter(|game| game.pace.as_ref() != Some(&pace)) {
             game.connection.send(game.pace.insert(pace.clone()))?;
+            game.heard_at = Instant::now();
         }
         for _ in 0..std::mem::take(&mut self.steps_to_ask_for) {
             self.games.iter().try_for_each(|game| game.connection.send(&Order::Step))?;

@@ -31,7 +31,15 @@ fn a_game_in_json_lines_is_paused_and_stepped() {
     writeln!(&stream, r#"{{"tickscope": 1, "name": "snake", "token": "{token}"}}"#).unwrap();
     writeln!(&stream, r#"{{"step": 4, "state": {{"x": 8}}}}"#).unwrap();
     debugger.until(|it| it.games() == 1);
+    let silence = |debugger: &Debugger, seconds| {
+        let game = &debugger.session.context.link.games[0];
+        game.silence(game.heard_at + Duration::from_secs(seconds)).map(|it| it.as_secs())
+    };
+    assert_eq!([silence(&debugger, 1), silence(&debugger, 10)], [None, Some(10)]);
     debugger.send(TransportCommand::TogglePlay);
+    assert_eq!(silence(&debugger, 10), None);
+    let refusal = debugger.session.context.control().why_no_edit(&debugger.session.context);
+    assert!(refusal.unwrap().starts_with("A game that links in JSON Lines"));
     debugger.send(TransportCommand::Step(Direction::Forward));
     let lines = BufReader::new(&stream).lines().map(Result::unwrap);
     let mut requests: Vec<_> = lines.filter(|line| !line.contains("ping")).take(4).collect();
@@ -48,6 +56,26 @@ fn a_game_in_json_lines_is_paused_and_stepped() {
         "Stopped reading the linked game: line 4: the step -1 is not a whole number from 0 up.";
     assert_eq!(debugger.banner(Topic::Link), Some(said));
     assert!(debugger.banner(Topic::DamagedFile).unwrap().contains("left out timers"));
+}
+
+#[test]
+fn a_json_game_that_closes_its_link_without_reading_it_loses_no_step() {
+    const LAST: u64 = 20_000;
+    let folder = tempfile::tempdir().unwrap();
+    let mut debugger = Debugger::on_tcp(folder.path());
+    let (stream, token) = connect(&debugger);
+    let line = |step| format!("{{\"step\": {step}, \"state\": {{\"x\": {step}}}}}\n");
+    writeln!(&stream, r#"{{"tickscope": 1, "name": "snake", "token": "{token}"}}"#).unwrap();
+    (&stream).write_all(line(0).as_bytes()).unwrap();
+    debugger.until(|it| it.games() == 1);
+    let game = std::thread::spawn(move || {
+        (1..=LAST).for_each(|step| (&stream).write_all(line(step).as_bytes()).unwrap());
+    });
+    debugger.until(|it| it.games() == 0);
+    game.join().unwrap();
+    // On a machine so busy that a ping came first, the system may have dropped the last lines.
+    let is_said = debugger.banner(Topic::Link).is_some_and(|it| it.contains("may be missing"));
+    assert!(debugger.steps() == LAST || is_said, "{}", debugger.steps());
 }
 
 #[test]
