@@ -238,3 +238,36 @@ fn a_step_of_many_events_that_runs_again_has_an_outcome_for_each() {
     let alone = [19_999, 20_000].map(|index| run.branch().event_outcome(index).label());
     assert_eq!(alone, ["delivered", "no longer true"]);
 }
+
+#[test]
+fn starting_a_game_again_leaves_the_open_run_whole() {
+    use crate::{
+        Recorder,
+        files::recording::save,
+        fixtures::turret::{Config, Turret},
+        sim::Game,
+    };
+    let restarts: [fn(&Path); 2] = [
+        |path| drop(Capture::create(path, "noise", 60)),
+        |path| {
+            let config = Config { speed: 1.0 };
+            Recorder::create(path, &Turret::start(&config, 0), &config, 0).unwrap();
+        },
+    ];
+    // Past 8 MiB, states stay in the file. Each of these takes 32 KiB, however it is compressed.
+    let noise = |step: u64| {
+        Vec::from_iter((0..4096).map(|it| crate::engine::state_hash(&(step, it)).unwrap().0))
+    };
+    let (folder, path) = place();
+    let mut capture = Capture::create(&path, "noise", 60);
+    (0..300).for_each(|step| capture.step(&noise(step)));
+    capture.finish().unwrap();
+    let bytes = std::fs::read(&path).unwrap();
+    for restart in restarts {
+        std::fs::write(&path, &bytes).unwrap();
+        let run = opened(&path).run;
+        restart(&path);
+        assert!(tree(run.branch(), 299) == tree_of(&noise(299)).ok());
+        save(&run, &folder.path().join("kept.tick"), &Progress::default()).unwrap();
+    }
+}

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     files::{
-        atomic::check_replaceable,
+        atomic::{self, check_replaceable},
         error::FileError,
         recording::{ChunkWriter, captured::CaptureEncoder},
     },
@@ -94,7 +94,7 @@ impl Writer {
                 Destination::Memory(RecentChunks::new(&mut encoder, length, steps_per_second))
             }
             Storage::File => {
-                let file = BufWriter::new(File::create(&queue.path)?);
+                let file = BufWriter::new(atomic::create(&queue.path)?);
                 Destination::File(Box::new(ChunkWriter::new(file)?))
             }
         };
@@ -123,7 +123,7 @@ impl Writer {
         match &mut self.destination {
             Destination::File(chunks) => {
                 chunks.finish(0, Vec::new())?;
-                chunks.flush()?.get_ref().sync_all()
+                atomic::sync(chunks.flush()?.get_ref())
             }
             Destination::Memory(_) | Destination::None => Ok(()),
         }

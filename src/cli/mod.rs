@@ -70,6 +70,7 @@ impl Debugger {
     ///
     /// Unless the program has set a logger, this sets one that follows `RUST_LOG`. On Unix it also
     /// handles `SIGXFSZ`, so that passing `ulimit -f` is a write error and not the end of the process.
+    /// Unless the program handles Ctrl+C, this does, to delete the temporary file of a save.
     pub fn run(self) -> ExitCode {
         let args = match Args::try_parse() {
             Ok(args) => args,
@@ -88,6 +89,8 @@ impl Debugger {
             std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
         )
         .expect("a process may handle SIGXFSZ");
+        // This fails only if the program handles or ignores these signals itself.
+        _ = ctrlc::try_set_handler(|| atomic::abandon_saves(exit_interrupted));
         self.dispatch(args).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
     }
 
@@ -148,6 +151,13 @@ impl Debugger {
         };
         launch.run().map_err(Failure::input)
     }
+}
+
+fn exit_interrupted() {
+    // A shell stops its script only if the program has died of the signal.
+    #[cfg(unix)]
+    let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGINT);
+    std::process::exit(130);
 }
 
 /// A slip in `--out` must not replace a recording with text, or a script with a recording.

@@ -95,11 +95,29 @@ impl Run {
 
     /// Makes `branch` the current one, and keeps the one that was.
     pub fn fork(&mut self, name: &str, branch: Branch) {
-        let is_free = |name: &String| self.branches.iter().all(|other| other.name != *name);
+        self.current = self.branches.len();
+        self.branches.push(NamedBranch::new(String::new(), branch));
+        self.rename(self.current, name);
+    }
+
+    /// A name that another branch has gets a number, since the ghost is found by its name.
+    pub fn rename(&mut self, index: usize, name: &str) {
+        let others = || self.branches.iter().enumerate().filter(|(other, _)| *other != index);
+        let is_free = |name: &String| others().all(|(_, other)| other.name != *name);
         let numbered = (2..).map(|number| format!("{name} ({number})"));
         let name = std::iter::once(name.to_owned()).chain(numbered).find(is_free);
-        self.current = self.branches.len();
-        self.branches.push(NamedBranch::new(name.unwrap_or_default(), branch));
+        self.branches[index].name = name.unwrap_or_default();
+    }
+
+    /// For a file from a release that let two branches share a name. The older one keeps it.
+    pub fn make_names_distinct(&mut self) {
+        let mut seen = std::collections::HashSet::new();
+        for index in 0..self.branches.len() {
+            if let Some(name) = seen.replace(self.branches[index].name.clone()) {
+                self.branches[index].name = format!("{name} ({})", index + 1);
+                self.rename(index, &self.branches[index].name.clone());
+            }
+        }
     }
 
     /// Removes a branch, unless it is the only one. If it was current, the nearest whole one takes over.

@@ -164,8 +164,10 @@ impl Resimulation {
                 document.checkpoint();
             }
             document.is_unsaved = true;
-            document
-                .change_branch(|run| run.branches[run.current] = NamedBranch::new(name, branch));
+            document.change_branch(|run| {
+                *run.branch_mut() = branch;
+                run.rename(run.current, &name);
+            });
         } else {
             document.fork(&name, branch);
         }

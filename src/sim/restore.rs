@@ -20,7 +20,7 @@ impl<G: Game + DeserializeOwned> Restore<G> {
     pub const fn new(finish: fn(G, &G::Config) -> G) -> Self {
         Self {
             #[cfg(feature = "record")]
-            read: |reader| G::deserialize(reader),
+            read: |reader| reader.read(),
             finish,
         }
     }

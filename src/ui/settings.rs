@@ -25,6 +25,7 @@ pub struct Settings {
     pub rows: BTreeMap<String, Vec<SavedRow>>,
     pub reload: Reload,
     /// Newest first.
+    #[serde(serialize_with = "only_unicode")]
     pub recent_files: Vec<PathBuf>,
     /// The text of each watch, by the name of the game.
     watches: BTreeMap<String, Vec<String>>,
@@ -64,5 +65,27 @@ impl Settings {
         self.recent_files.retain(|recent| *recent != path);
         self.recent_files.insert(0, path);
         self.recent_files.truncate(RECENT_FILES);
+    }
+}
+
+/// Any other path would be an error, and then no setting would be stored.
+fn only_unicode<S: serde::Serializer>(paths: &[PathBuf], sink: S) -> Result<S::Ok, S::Error> {
+    Vec::from_iter(paths.iter().filter_map(|path| path.to_str())).serialize(sink)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+
+    use super::*;
+
+    #[test]
+    fn a_file_whose_name_is_not_unicode_does_not_stop_them_from_being_stored() {
+        let mut settings = Settings { is_dark: false, ..Settings::default() };
+        for name in [&b"/a.tick"[..], b"/caf\xe9.tick"] {
+            settings.note_file(OsStr::from_bytes(name).as_ref());
+        }
+        let stored: Settings = ron::from_str(&ron::to_string(&settings).unwrap()).unwrap();
+        assert_eq!((stored.is_dark, stored.recent_files), (false, vec!["/a.tick".into()]));
     }
 }

@@ -100,3 +100,29 @@ fn only_a_file_that_is_in_use_is_tried_again_and_not_for_ever() {
     assert_eq!(attempts(2, 2), (false, 1));
     assert_eq!(attempts(32, 100), (false, 7));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_file_that_cannot_be_synced_is_no_error() {
+    let pipe = File::from(std::os::fd::OwnedFd::from(io::pipe().unwrap().1));
+    assert!(pipe.sync_all().is_err() && sync(&pipe).is_ok());
+}
+
+#[test]
+#[cfg(all(unix, feature = "debugger"))]
+fn an_interrupted_save_leaves_the_old_file_and_nothing_else() {
+    use crate::fixtures::child;
+    if let Some(folder) = child::folder() {
+        _ = replace(&folder.join("run.tick"), |_| {
+            assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+            abandon_saves(|| std::process::exit(130));
+            Ok(())
+        });
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.tick");
+    save(&path, "old").unwrap();
+    let output = child::command(&child::this_test(), folder.path()).output().unwrap();
+    assert_eq!((output.status.code(), fs::read_dir(&folder).unwrap().count()), (Some(130), 1));
+    assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+}

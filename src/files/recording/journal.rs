@@ -63,7 +63,7 @@ impl Journal {
             journal.append(run, progress)?;
             // A first journal does not wait for the disk, since nothing is protected until the rename.
             if path.exists() {
-                journal.chunks.flush()?.get_ref().sync_all()?;
+                atomic::sync(journal.chunks.flush()?.get_ref())?;
             }
             atomic::rename(&temporary, path).map(|()| journal)
         };

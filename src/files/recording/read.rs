@@ -109,7 +109,7 @@ pub fn open_watched(
     let read = ChunkReader::new(BufReader::new(file)).and_then(|chunks| {
         read(chunks, BlockPager::of(for_paging), size as usize, progress, on_growth)
     });
-    let (opened, position) = read.map_err(|error| FileError::new(path, error))?;
+    let (mut opened, position) = read.map_err(|error| FileError::new(path, error))?;
     log::debug!("read {size} bytes of {path:?}; warning: {:?}", opened.warning);
     let file = position.map(|position| SavedFile {
         path: path.to_owned(),
@@ -117,6 +117,7 @@ pub fn open_watched(
         run: opened.run.clone(),
         position,
     });
+    opened.run.make_names_distinct();
     Ok(OpenedRecording { file, ..opened }.on_whole_branch())
 }
 

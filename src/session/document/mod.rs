@@ -170,10 +170,10 @@ impl Document {
     pub fn rename(&mut self, index: usize, name: String) {
         self.checkpoint();
         let is_baseline = self.is_baseline(index);
+        self.run.rename(index, &name);
         if let Some(baseline) = self.baseline.as_mut().filter(|_| is_baseline) {
-            baseline.name.clone_from(&name);
+            baseline.name.clone_from(&self.run.branches[index].name);
         }
-        self.run.branches[index].name = name;
     }
 
     pub fn delete(&mut self, index: usize) -> CommandResult {

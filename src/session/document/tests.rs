@@ -40,3 +40,21 @@ fn undo_keeps_later_play_and_knows_that_it_is_unsaved() {
     document.redo().unwrap();
     assert!(names(&document).0 == ["Mine"] && !document.is_unsaved);
 }
+
+#[test]
+fn no_two_branches_share_a_name() {
+    let mut document = Document::new(Run::new(0, played(10)), "toy".into());
+    document.fork("Short", played(4));
+    for _ in 0..2 {
+        document.rename(1, "Original".into());
+        assert_eq!(names(&document), (vec!["Original", "Original (2)"], Some("Original")));
+    }
+
+    // An earlier release could save such a run.
+    let mut run = document.run.clone();
+    run.branches[1].name = "Original".into();
+    let (file, progress) = (tempfile::NamedTempFile::new().unwrap(), Default::default());
+    crate::files::recording::save(&run, file.path(), &progress).unwrap();
+    let run = crate::files::recording::open(file.path(), &progress).unwrap().run;
+    assert_eq!(names(&Document::new(run, "toy".into())).0, ["Original", "Original (2)"]);
+}

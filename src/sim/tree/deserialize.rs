@@ -1,6 +1,6 @@
 //! Turns a tree back into the type that it was made from, with one value replaced if asked.
 
-use std::fmt::Display;
+use std::{cell::RefCell, fmt::Display};
 
 use ron::extensions::Extensions;
 use serde::{
@@ -11,7 +11,7 @@ use serde::{
     forward_to_deserialize_any,
 };
 
-use super::{Group, GroupKind, Key, Path, Value};
+use super::{Group, GroupKind, Key, Path, Value, key_guesses::KeyGuesses};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -31,11 +31,30 @@ pub struct TreeReader<'a> {
     replacement: Option<(&'a [Key], &'a str)>,
     /// How many `Some`s of a `Some(None)` have been read.
     somes: usize,
+    /// The nearest key above the value that is a name.
+    field: &'a str,
+    guesses: Option<&'a RefCell<KeyGuesses>>,
 }
 
 impl<'a> TreeReader<'a> {
     pub fn new(value: &'a Value, replacement: Option<(&'a Path, &'a str)>) -> Self {
-        Self { value, replacement: replacement.map(|(path, text)| (&path.0[..], text)), somes: 0 }
+        let replacement = replacement.map(|(path, text)| (&path.0[..], text));
+        Self { value, replacement, somes: 0, field: "", guesses: None }
+    }
+
+    /// As `T::deserialize`, but it also finds the type of keys where serde does not say it.
+    pub fn read<T: de::DeserializeOwned>(self) -> Result<T, ReadError> {
+        let guesses = RefCell::default();
+        let attempt = || T::deserialize(TreeReader { guesses: Some(&guesses), ..self });
+        let mut result = attempt();
+        while let Err(error) = &result
+            && guesses.borrow_mut().try_next()
+        {
+            // An error about a key would hide one about the value that was set.
+            let is_about_key = KeyGuesses::is_blamed_in(&error.0);
+            result = attempt().map_err(|next| if is_about_key { next } else { error.clone() });
+        }
+        result
     }
 
     fn children(self, group: &'a Group) -> impl Iterator<Item = (&'a Key, Child<'a>)> {
@@ -44,12 +63,22 @@ impl<'a> TreeReader<'a> {
                 let (first, rest) = keys.split_first()?;
                 first.matches(key.borrowed()).then_some((rest, text))
             });
+            let field = match key {
+                Key::Field(name) => name,
+                Key::Entry(text) if !KeyGuesses::is_ambiguous(text) => &**text,
+                _ => self.field,
+            };
             let child = match replacement {
                 Some(([], text)) => Child::Text(text),
-                _ => Child::Tree(Self { value, replacement, somes: 0 }),
+                _ => Child::Tree(Self { value, replacement, somes: 0, field, ..self }),
             };
             (key, child)
         })
+    }
+
+    /// Whether this key of the map is taken for something other than text.
+    fn guesses_typed(self, key: &str) -> bool {
+        self.guesses.is_some_and(|guesses| guesses.borrow_mut().is_typed(self.field, key))
     }
 
     fn visit_children<V: Visitor<'a>>(
@@ -61,7 +90,7 @@ impl<'a> TreeReader<'a> {
         if group.kind == GroupKind::List {
             return SeqDeserializer::new(children.map(|(_, child)| child)).deserialize_any(visitor);
         }
-        MapDeserializer::new(children.map(|(key, child)| (Child::Key(key), child)))
+        MapDeserializer::new(children.map(|(key, child)| (Child::Key(key, self), child)))
             .deserialize_any(visitor)
     }
 }
@@ -180,7 +209,8 @@ enum Child<'a> {
     Tree(TreeReader<'a>),
     /// The replacement.
     Text(&'a str),
-    Key(&'a Key),
+    /// With the reader of its group.
+    Key(&'a Key, TreeReader<'a>),
     /// The inside of an enum variant.
     Content(TreeReader<'a>, &'a Group),
 }
@@ -205,14 +235,18 @@ fn from_ron<'a, T>(
     read(&mut reader).and_then(|value| reader.end().map(|()| value)).map_err(de::Error::custom)
 }
 
-/// `$is_text` says whether a map key is a string here. Any other key is RON, such as `(1, 2)`.
+/// `$is_text` says whether a map key is a string here, if that is known. Any other key is RON, such
+/// as `(1, 2)`.
 macro_rules! child_methods {
-    ($is_text:literal: $($method:ident($($arg:ident: $type:ty),*))*) => {$(
+    ($is_text:expr => $($method:ident($($arg:ident: $type:ty),*))*) => {$(
         fn $method<V: Visitor<'a>>(self, $($arg: $type,)* visitor: V) -> Result<V::Value, ReadError> {
             match self {
                 Self::Tree(reader) => reader.$method($($arg,)* visitor),
-                Self::Key(Key::Entry(text)) if !$is_text => Self::Text(text).$method($($arg,)* visitor),
-                Self::Key(key) => visitor.visit_str(&key.text()),
+                Self::Key(Key::Entry(text), _) if $is_text == Some(false) => Self::Text(text).$method($($arg,)* visitor),
+                Self::Key(Key::Entry(text), map) if Option::<bool>::is_none(&$is_text) && map.guesses_typed(text) => {
+                    Self::Text(text).deserialize_any(visitor)
+                }
+                Self::Key(key, _) => visitor.visit_str(&key.text()),
                 Self::Text(text) => from_ron(text, |reader| reader.$method($($arg,)* visitor)),
                 Self::Content(reader, group) => match (group.kind, reader.children(group).next()) {
                     (GroupKind::List, Some((_, only))) if group.children.len() == 1 => only.$method($($arg,)* visitor),
@@ -226,12 +260,13 @@ macro_rules! child_methods {
 impl<'a> Deserializer<'a> for Child<'a> {
     type Error = ReadError;
 
-    child_methods! { true:
-        deserialize_any() deserialize_char() deserialize_str() deserialize_string()
-        deserialize_identifier() deserialize_ignored_any()
+    child_methods! { None => deserialize_any() deserialize_identifier() }
+
+    child_methods! { Some(true) =>
+        deserialize_char() deserialize_str() deserialize_string() deserialize_ignored_any()
     }
 
-    child_methods! { false:
+    child_methods! { Some(false) =>
         deserialize_bool() deserialize_f32() deserialize_f64() deserialize_bytes() deserialize_byte_buf()
         deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
         deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
@@ -348,6 +383,42 @@ mod tests {
         for (path, text) in [("modes[1][0]", "-1"), ("modes[0]", "Idel"), ("numbers[3]", "1 2")] {
             assert!(with(path, text).is_err(), "{path} = {text}");
         }
+    }
+
+    #[test]
+    fn keys_that_are_not_text_come_back_under_flatten() {
+        #[derive(Debug, PartialEq, Serialize, Deserialize)]
+        struct Flat<T> {
+            x: u8,
+            #[serde(flatten)]
+            rest: T,
+        }
+        #[derive(Debug, PartialEq, Serialize, Deserialize)]
+        struct Maps<A: Ord, B: Ord> {
+            a: BTreeMap<A, u8>,
+            b: Vec<BTreeMap<B, u8>>,
+        }
+        fn check<T: Serialize + de::DeserializeOwned + PartialEq + std::fmt::Debug>(rest: T) {
+            let state = Flat { x: 1, rest };
+            let tree = tree_of(&state).unwrap();
+            assert_eq!(TreeReader::new(&tree, None).read(), Ok(state));
+        }
+        fn maps<A: Ord, B: Ord>(a: A, b: B) -> Maps<A, B> {
+            Maps { a: [(a, 1)].into(), b: vec![[(b, 2)].into()] }
+        }
+        let text = String::from;
+        check(BTreeMap::from([(7_u32, 1_u8)]));
+        check(BTreeMap::from([(text("7"), 1_u8)]));
+        check(maps(7_u64, -7_i16));
+        check(maps(7_u8, text("7")));
+        check(maps(text("7"), true));
+        check(maps((1_i8, -2_i8), text("(1, -2)")));
+
+        let (tree, path) =
+            (tree_of(&Flat { x: 1, rest: maps(7, 8) }).unwrap(), "a[7]".parse().unwrap());
+        let set = |text| TreeReader::new(&tree, Some((&path, text))).read::<Flat<Maps<i32, i32>>>();
+        assert_eq!(set("9").unwrap().rest.a[&7], 9);
+        assert_eq!(set("true").unwrap_err().0, "invalid type: boolean `true`, expected u8");
     }
 
     #[test]

@@ -4,6 +4,7 @@ mod bytes;
 mod deserialize;
 mod diff;
 mod json;
+mod key_guesses;
 mod parts;
 mod path;
 mod pattern;

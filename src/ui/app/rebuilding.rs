@@ -35,10 +35,10 @@ pub(super) struct HandedView {
     title: String,
     is_unsaved: bool,
     /// With whether it is still as this window last read or wrote it.
-    recording: Option<(PathBuf, bool)>,
-    scenario: Option<PathBuf>,
-    config: Option<PathBuf>,
-    keys: Option<PathBuf>,
+    recording: Option<(HandedPath, bool)>,
+    scenario: Option<HandedPath>,
+    config: Option<HandedPath>,
+    keys: Option<HandedPath>,
     step: u64,
     axis: TimeAxis,
     /// The seat, the action and the row.
@@ -50,6 +50,9 @@ pub(super) struct HandedView {
     timeline: Option<[f64; 2]>,
     is_scene_large: bool,
 }
+
+/// Unlike a `PathBuf`, it can be serialized whether or not it is Unicode.
+type HandedPath = std::ffi::OsString;
 
 #[derive(Default)]
 pub(super) struct CodeWatch {
@@ -92,9 +95,10 @@ impl App {
         (transport.looped, transport.speed) = (view.looped.clone(), view.speed);
         transport.pilot_plays = transport.has_pilot && view.pilot_plays;
         if let Some((path, is_unchanged)) = view.recording.clone() {
+            let path = PathBuf::from(path);
             let version = FileVersion::of(&path).ok().filter(|_| is_unchanged);
             session.file.origin = RunOrigin::Recording { path, version };
-        } else if let Some(path) = &view.scenario {
+        } else if let Some(path) = view.scenario.as_deref().map(std::path::Path::new) {
             let mut watcher = session.context.watch(path)?;
             read_ron(path).iter().for_each(|text| watcher.note_own_save(text));
             session.file.origin = RunOrigin::Scenario(watcher);
@@ -107,12 +111,12 @@ impl App {
         // A file that has gone must not stop the new build.
         if let Some(path) = view.keys.clone() {
             app.report(crate::session::Topic::Keys, |app| {
-                app.open_key_file(KeyMapCommand::Watch(path))
+                app.open_key_file(KeyMapCommand::Watch(path.into()))
             });
         }
         if let Some(path) = view.config.clone() {
             app.report(crate::session::Topic::Config, |app| {
-                app.session.apply(ConfigCommand::Watch(path))
+                app.session.apply(ConfigCommand::Watch(path.into()))
             });
         }
         app.notices().say(status);
@@ -143,7 +147,7 @@ impl App {
                 is_unsaved: session.is_unsaved,
                 recording: file
                     .recording_path()
-                    .map(|it| (it.to_owned(), !file.has_changed_on_disk(it))),
+                    .map(|it| (it.into(), !file.has_changed_on_disk(it))),
                 scenario: file.scenario_path().map(Into::into),
                 config: session.config.path().map(Into::into),
                 keys: self.key_file.as_ref().map(|it| it.path().into()),
@@ -159,8 +163,7 @@ impl App {
                 timeline: self.panels.timeline.shown_span().map(|span| [span.start, span.len]),
                 is_scene_large: self.panels.is_scene_large,
             };
-            // This fails only for a path that is not Unicode, and the new window then starts plain.
-            ron::to_string(&view).unwrap_or("()".into())
+            ron::to_string(&view).expect("RON takes every field")
         };
         if let Some(handed_over) = rebuilder.update(&mut self.session, view)? {
             self.code_watch.rebuilder = None;

@@ -12,7 +12,7 @@ use std::{
 use super::pending::{KeptStates, PendingChunk, PendingChunks};
 use crate::{
     files::{
-        atomic::check_replaceable,
+        atomic,
         error::FileError,
         recording::{
             v2::{Chunk, ChunkWriter},
@@ -78,9 +78,8 @@ impl<G: Game> BackgroundWriter<G> {
             pending.add_entry(load).map_err(io::Error::other)?;
         }
         let first = encode(pending.take_all(), &channels)?;
-        check_replaceable(path)?;
 
-        let mut chunks = ChunkWriter::new(BufWriter::new(File::create(path)?))?;
+        let mut chunks = ChunkWriter::new(BufWriter::new(atomic::create(path)?))?;
         header_chunks(seed, &host.info).iter().try_for_each(|chunk| chunks.write(chunk))?;
         chunks.write(&Chunk::Streamed)?;
         chunks.write(&Chunk::Root { name: "Original".into(), config })?;
@@ -238,7 +237,7 @@ impl<G: Game> Shared<G> {
             chunks.flush()?;
             if is_closed {
                 chunks.finish(0, Vec::new())?;
-                return chunks.flush()?.get_ref().sync_all();
+                return atomic::sync(chunks.flush()?.get_ref());
             }
         }
     }
