@@ -11,9 +11,9 @@ const ROW_S: f64 = 0.1;
 const COURSE_STEP_M: f64 = 0.01;
 
 /// `[x, y, heading]` at every centimetre.
-pub struct Course(Vec<[f64; 3]>);
+pub struct TestCourse(Vec<[f64; 3]>);
 
-impl Course {
+impl TestCourse {
     /// From arcs of `(metres, degrees to the left)`, starting eastwards.
     pub fn new(arcs: &[(f64, f64)]) -> Self {
         let mut poses = vec![[0.0_f64; 3]];
@@ -58,12 +58,12 @@ pub struct TestLap {
 }
 
 impl TestLap {
-    pub fn steady(course: &Course, speed: f64) -> Self {
+    pub fn steady(course: &TestCourse, speed: f64) -> Self {
         Self::driven(course, |time_s| speed * time_s)
     }
 
     /// `at` says how far along the course it is at each row's time. It is called in order.
-    pub fn driven(course: &Course, mut at: impl FnMut(f64) -> f64) -> Self {
+    pub fn driven(course: &TestCourse, mut at: impl FnMut(f64) -> f64) -> Self {
         let (mut last, mut odometer) = (0.0, 0.0);
         let row = |index: u32| {
             let time_s = f64::from(index) * ROW_S;
@@ -76,7 +76,7 @@ impl TestLap {
     }
 
     /// Drives at `speed` of the distance along the course, and logs that speed.
-    pub fn at_speeds(course: &Course, speed: impl Fn(f64) -> f64) -> Self {
+    pub fn at_speeds(course: &TestCourse, speed: impl Fn(f64) -> f64) -> Self {
         let mut next = 0.0;
         let advance = |_| {
             let at = next;
@@ -144,10 +144,10 @@ impl TestLap {
 }
 
 /// A right angle at 400 to 460 m, a chicane at 800 to 880 m, and a gentle kink of 10° after it.
-pub fn three_corners() -> Course {
+pub fn three_corners() -> TestCourse {
     let straight = |metres| (metres, 0.0);
     let (chicane, kink) = ([(40.0, -60.0), (40.0, 60.0)], (50.0, 10.0));
-    Course::new(&[
+    TestCourse::new(&[
         straight(400.0),
         (60.0, 90.0),
         straight(340.0),

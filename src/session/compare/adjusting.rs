@@ -3,8 +3,7 @@
 
 use super::{
     command::{CompareCommand, Pick},
-    overlays::OverlayChoice,
-    runs::{ComparedRun, RunChoice},
+    runs::{ComparedRun, OverlayChoice, RunChoice},
     state::CompareState,
     view::LapChoice,
 };
@@ -67,7 +66,7 @@ impl CompareState {
             }
             CompareCommand::ToggleAlong => setup.along = XAxis::Time,
             CompareCommand::ToggleDifference => setup.shows_difference ^= true,
-            CompareCommand::ToggleGhost => self.ghosts.at_same_distance ^= true,
+            CompareCommand::ToggleGhost => self.run_states.at_same_distance ^= true,
             CompareCommand::Split(splitting) => setup.splitting = Some(splitting),
             CompareCommand::ClearMarks => self.set_marks(Vec::new()),
             command => self.adjust_view(command)?,

@@ -1,4 +1,4 @@
-//! Opens the step at the comparison's cursor in the debugger.
+//! Opens the step at the comparison's cursor in the debugger, and says which run it faces there.
 
 use super::{
     command::CompareEffect,
@@ -6,7 +6,7 @@ use super::{
     state::CompareState,
 };
 use crate::{
-    analysis::compare::RunLabel,
+    analysis::compare::{Options, RunLabel},
     history::cursor::Cursor,
     session::{
         CommandResult, EditCommand, Session, SessionFactory, TransportCommand, file::RunOrigin,
@@ -84,6 +84,31 @@ impl CompareState {
             (!is_shown && *branch.info == *session.game() && step <= branch.lanes.steps())
                 .then_some(step)
         })
+    }
+
+    /// The reference run, and options that have its lap as `lap_a`.
+    pub(super) fn reference_choice(&self, session: &Session) -> (RunChoice, Options) {
+        let is_live = |label: RunLabel| match self.choice(label, session) {
+            Some(RunChoice::Live) => true,
+            // A recording that was opened in the debugger, until there is a baseline to prefer.
+            Some(RunChoice::Fixed(run)) if session.baseline.is_none() => {
+                let current = BranchId::of(session.run.seed, session.branch());
+                run.as_recorded().is_some_and(|recorded| recorded.id() == current)
+            }
+            _ => false,
+        };
+        let facing = (self.debugged(session).map(RunLabel::other))
+            .or_else(|| RunLabel::BOTH.into_iter().find(|label| is_live(label.other())));
+        let chosen = facing.and_then(|label| {
+            let mut options = self.setup.options.clone();
+            options.lap_a = *options.lap_mut(label);
+            if self.debugged(session).is_some() {
+                options.lap_a = self.view().ok()?.comparison.side(label).lap;
+            }
+            let is_itself = is_live(label) && options.lap_a.is_none();
+            Some((self.choice(label, session).filter(|_| !is_itself)?, options))
+        });
+        chosen.unwrap_or((RunChoice::Baseline, Options::default()))
     }
 
     /// A frozen automatic comparison resumes when the baseline changes.

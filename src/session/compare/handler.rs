@@ -146,7 +146,7 @@ impl CompareState {
             CompareCommand::ToggleGpsOffset => self.setup.options.remove_gps_offset,
             CompareCommand::ToggleScale => self.setup.options.scale,
             CompareCommand::ToggleSpikes => self.setup.options.keep_spikes,
-            CompareCommand::ToggleGhost => self.ghosts.at_same_distance,
+            CompareCommand::ToggleGhost => self.run_states.at_same_distance,
             CompareCommand::ToggleSecondCursor => self.second_cursor.is_some(),
             _ => false,
         }

@@ -6,13 +6,14 @@ mod background;
 pub mod command;
 mod debugging;
 mod exporting;
-pub mod ghosts;
 mod handler;
 pub mod overlays;
 pub mod plots;
-pub mod reference;
+mod reference;
+mod run_states;
 pub mod runs;
 pub mod state;
+mod updating;
 pub mod view;
 
 pub use self::{

@@ -1,9 +1,9 @@
 //! Further laps or runs, each compared with A and drawn over the plots.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
 use super::{
-    runs::{ComparedRun, LoadedRun},
+    runs::{LoadedRun, OverlayChoice},
     state::CompareState,
 };
 use crate::{
@@ -13,19 +13,6 @@ use crate::{
 
 /// With B, eight runs can be compared with A.
 pub const MAX_OVERLAYS: usize = 7;
-
-#[derive(Clone)]
-pub struct OverlayChoice {
-    pub run: Arc<ComparedRun>,
-    /// `None` is the default lap.
-    pub lap: Option<i64>,
-}
-
-impl PartialEq for OverlayChoice {
-    fn eq(&self, other: &Self) -> bool {
-        self.run.is_same(&other.run) && self.lap == other.lap
-    }
-}
 
 /// Overlays are named C, D and so on.
 pub fn overlay_letter(index: usize) -> char {

@@ -20,7 +20,7 @@ pub struct ChannelPlot {
 }
 
 /// A flag or an action, and the ranges of x where each run has it on.
-pub struct Lane {
+pub struct Band {
     pub name: String,
     pub ranges: [Vec<Range<f64>>; 2],
     /// Empty for a flag.
@@ -74,7 +74,7 @@ impl ChannelPlot {
     }
 }
 
-pub fn lanes(comparison: &Comparison, along: XAxis) -> Vec<Lane> {
+pub fn bands(comparison: &Comparison, along: XAxis) -> Vec<Band> {
     // A range lasts until the row that ends it.
     let x_ranges = |label: RunLabel, rows: &[Range<usize>]| {
         let trace = &comparison.side(label).trace;
@@ -84,15 +84,15 @@ pub fn lanes(comparison: &Comparison, along: XAxis) -> Vec<Lane> {
             .map(|rows| x_of(rows.start)..x_of(rows.end))
             .collect::<Vec<_>>()
     };
-    let flags = comparison.flags.iter().map(|flag| Lane {
+    let flags = comparison.flags.iter().map(|flag| Band {
         name: flag.name.clone(),
         ranges: RunLabel::BOTH.map(|label| x_ranges(label, &comparison.rows_with(flag, label))),
         presses: Vec::new(),
     });
-    let actions = comparison.holds().into_iter().map(|holds| Lane {
+    let actions = comparison.holds().into_iter().map(|holds| Band {
         ranges: RunLabel::BOTH.map(|label| x_ranges(label, &holds.steps[label.index()])),
         presses: comparison.presses(&holds),
         name: holds.action,
     });
-    flags.chain(actions).filter(|lane| lane.ranges.iter().any(|on| !on.is_empty())).collect()
+    flags.chain(actions).filter(|band| band.ranges.iter().any(|on| !on.is_empty())).collect()
 }

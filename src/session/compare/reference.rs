@@ -6,12 +6,11 @@ use std::sync::Arc;
 use super::{
     background::BackgroundValue,
     runs::{BranchId, ComparedRun, RunChoice},
-    state::CompareState,
 };
 use crate::{
-    analysis::compare::{Options, RunLabel, Side, compare},
+    analysis::compare::{Options, Side, compare},
     history::series::Series,
-    session::{CommandResult, Session},
+    session::{CommandResult, Session, jobs::Jobs},
     sim::Role,
 };
 
@@ -27,65 +26,41 @@ pub struct Reference {
     finding_delta: BackgroundValue<[NamedId; 2], Option<Series>>,
 }
 
-impl CompareState {
-    pub(super) fn update_reference(&mut self, session: &Session) -> CommandResult {
-        let (choice, options) = self.reference_choice(session);
-        let reference = &mut self.reference;
+impl Reference {
+    /// `options` have the reference's lap as `lap_a`. `choices` changes when another run is chosen.
+    pub(super) fn update(
+        &mut self,
+        choice: RunChoice,
+        options: Options,
+        choices: u64,
+        jobs: &Jobs,
+        session: &Session,
+    ) -> CommandResult {
         let name = if let RunChoice::Fixed(run) = &choice { Some(run.name()) } else { None };
-        let inputs = (self.choices, name, choice.id(session), options.clone());
+        let inputs = (choices, name, choice.id(session), options.clone());
         let is_changing = session.transport.is_live() && matches!(choice, RunChoice::Live);
-        let found = reference.finding_side.follow(inputs, is_changing, &self.jobs, || {
+        let found = self.finding_side.follow(inputs, is_changing, jobs, || {
             let run = choice.run(session);
             move || Side::new(run?.telemetry(), options.lap_a, &options).ok()
         })?;
         if let Some(side) = found {
-            reference.side = side;
+            self.side = side;
         }
 
         if session.baseline.is_none() || session.game().channel_with(Role::Distance).is_none() {
-            (reference.delta_by_step, reference.finding_delta) = Default::default();
+            (self.delta_by_step, self.finding_delta) = Default::default();
             return Ok(());
         }
-        let choices = [RunChoice::Baseline, RunChoice::Live];
-        let inputs = choices.each_ref().map(|choice| choice.id(session));
-        let found = reference.finding_delta.follow(
-            inputs,
-            session.transport.is_live(),
-            &self.jobs,
-            || {
-                let [baseline, current] = choices.map(|choice| choice.run(session));
-                move || delta_by_step(baseline?, current?)
-            },
-        )?;
+        let runs = [RunChoice::Baseline, RunChoice::Live];
+        let inputs = runs.each_ref().map(|choice| choice.id(session));
+        let found = self.finding_delta.follow(inputs, session.transport.is_live(), jobs, || {
+            let [baseline, current] = runs.map(|choice| choice.run(session));
+            move || delta_by_step(baseline?, current?)
+        })?;
         if let Some(series) = found {
-            reference.delta_by_step = series;
+            self.delta_by_step = series;
         }
         Ok(())
-    }
-
-    /// The reference run, and options that have its lap as `lap_a`.
-    fn reference_choice(&self, session: &Session) -> (RunChoice, Options) {
-        let is_live = |label: RunLabel| match self.choice(label, session) {
-            Some(RunChoice::Live) => true,
-            // A recording that was opened in the debugger, until there is a baseline to prefer.
-            Some(RunChoice::Fixed(run)) if session.baseline.is_none() => {
-                let current = BranchId::of(session.run.seed, session.branch());
-                run.as_recorded().is_some_and(|recorded| recorded.id() == current)
-            }
-            _ => false,
-        };
-        let facing = (self.debugged(session).map(RunLabel::other))
-            .or_else(|| RunLabel::BOTH.into_iter().find(|label| is_live(label.other())));
-        let chosen = facing.and_then(|label| {
-            let mut options = self.setup.options.clone();
-            options.lap_a = *options.lap_mut(label);
-            if self.debugged(session).is_some() {
-                options.lap_a = self.view().ok()?.comparison.side(label).lap;
-            }
-            let is_itself = is_live(label) && options.lap_a.is_none();
-            Some((self.choice(label, session).filter(|_| !is_itself)?, options))
-        });
-        chosen.unwrap_or((RunChoice::Baseline, Options::default()))
     }
 }
 

@@ -75,6 +75,20 @@ pub enum LoadedRun {
     NeedsColumns(ColumnQuestion),
 }
 
+/// A further run that is compared with A.
+#[derive(Clone)]
+pub struct OverlayChoice {
+    pub run: Arc<ComparedRun>,
+    /// `None` is the default lap.
+    pub lap: Option<i64>,
+}
+
+impl PartialEq for OverlayChoice {
+    fn eq(&self, other: &Self) -> bool {
+        self.run.is_same(&other.run) && self.lap == other.lap
+    }
+}
+
 impl BranchId {
     pub fn of(seed: u64, branch: &Branch) -> Self {
         let tip = branch.tip_id();

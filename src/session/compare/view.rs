@@ -6,9 +6,8 @@ use std::{
 };
 
 use super::{
-    overlays::OverlayChoice,
-    plots::{self, ChannelPlot, Lane},
-    runs::ComparedRun,
+    plots::{self, Band, ChannelPlot},
+    runs::{ComparedRun, OverlayChoice},
 };
 use crate::analysis::{
     compare::{
@@ -59,8 +58,8 @@ pub struct ComparisonView {
     pub along: XAxis,
     pub delta: Curve,
     pub plots: Vec<ChannelPlot>,
-    pub lanes: Vec<Lane>,
-    /// The presses of all actions in order of distance, each with the index of its lane.
+    pub bands: Vec<Band>,
+    /// The presses of all actions in order of distance, each with the index of its band.
     pub presses: Vec<(usize, Press)>,
     pub splitting: Splitting,
     pub has_checkpoints: bool,
@@ -120,9 +119,9 @@ impl ComparisonView {
             (sectors, summary)
         };
 
-        let lanes = plots::lanes(&comparison, along);
-        let mut presses: Vec<(usize, Press)> = (lanes.iter().enumerate())
-            .flat_map(|(index, lane)| lane.presses.iter().map(move |&press| (index, press)))
+        let bands = plots::bands(&comparison, along);
+        let mut presses: Vec<(usize, Press)> = (bands.iter().enumerate())
+            .flat_map(|(index, band)| band.presses.iter().map(move |&press| (index, press)))
             .collect();
         presses.sort_by(|(_, one), (_, other)| one.distance().total_cmp(&other.distance()));
         let others: Vec<_> = overlays.iter().map(|it| it.comparison.as_ref().ok()).collect();
@@ -140,7 +139,7 @@ impl ComparisonView {
             origin,
             along,
             plots,
-            lanes,
+            bands,
             presses,
             splitting,
             has_checkpoints,
@@ -205,11 +204,11 @@ impl ComparisonView {
     }
 
     /// Describes the press of one action that is nearest to `x`.
-    pub fn press_near(&self, lane: &Lane, x: f64) -> Option<String> {
-        let press = lane.presses[nearest(&lane.presses, self.distance_at(x), |p| p.distance())?];
+    pub fn press_near(&self, band: &Band, x: f64) -> Option<String> {
+        let press = band.presses[nearest(&band.presses, self.distance_at(x), |p| p.distance())?];
         let unit = self.comparison.unit();
         let place = wording::distance(press.distance(), unit);
-        Some(format!("{}, at {place}", press.sentence(&lane.name, unit)))
+        Some(format!("{}, at {place}", press.sentence(&band.name, unit)))
     }
 }
 

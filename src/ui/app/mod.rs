@@ -154,7 +154,7 @@ impl App {
     fn is_seeking(&self) -> bool {
         self.session.context.is_seeking()
             || matches!(self.session.ghost.state, CursorState::Seeking)
-            || self.compare.ghosts.is_seeking()
+            || self.compare.run_states.is_seeking()
     }
 
     fn notices(&mut self) -> &mut Notices {

@@ -32,7 +32,7 @@ pub fn paint_compared_runs(
     alpha: Option<f32>,
 ) -> Result<(), Fault> {
     let Some(own) = cx.compare.debugged(cx.session) else { return Ok(()) };
-    let other = cx.compare.ghosts.runs[own.other().index()].as_ref();
+    let other = cx.compare.run_states.runs[own.other().index()].as_ref();
     if let Some(states) = other.and_then(|ghost| ghost.state.pair()) {
         painter.paint(&states.scene(alpha)?, SceneLayer::Ghost(palette.runner(own.other())));
     }

@@ -21,7 +21,7 @@ use crate::{
 
 pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     for (text, by_distance) in [("Same distance", true), ("Same time", false)] {
-        let is_on = cx.compare.ghosts.at_same_distance == by_distance;
+        let is_on = cx.compare.run_states.at_same_distance == by_distance;
         let button = ui.add(Button::new(text).selected(is_on));
         if !is_on {
             cx.bind(button, CommandInfo::of(CompareCommand::ToggleGhost));
@@ -32,7 +32,7 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
     let state = cx.compare;
     let ([Some(a), Some(b)], true) =
-        (&state.ghosts.runs, view.runs.iter().all(|it| it.as_recorded().is_some()))
+        (&state.run_states.runs, view.runs.iter().all(|it| it.as_recorded().is_some()))
     else {
         return empty(ui, "The scene needs two recordings. For lap files, see Course.");
     };
@@ -49,7 +49,9 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
     }
     let palette = Palette::of(ui);
     let mut captions = ui.new_child(UiBuilder::new().max_rect(ui.max_rect().shrink(8.0)));
-    for (label, step) in RunLabel::BOTH.into_iter().zip(state.ghosts.steps_at(view, state.cursor)) {
+    for (label, step) in
+        RunLabel::BOTH.into_iter().zip(state.run_states.steps_at(view, state.cursor))
+    {
         let text = mono(format!("{label} at step {}", grouped(step)));
         captions.label(text.color(palette.runner(label)).background_color(palette.panel));
     }
@@ -58,7 +60,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
 fn paint(ui: &mut Ui, [a, b]: [&StatePair; 2]) -> Result<(), Fault> {
     let (a, b, palette) = (a.scene(None)?, b.scene(None)?, Palette::of(ui));
     if a.shapes.is_empty() {
-        empty(ui, "This game draws nothing. Implement Game::draw to see it here.");
+        empty(ui, "A has no scene. Course shows where both are, if they have an x and a y.");
         return Ok(());
     }
     let id = ui.scope_id().with("zoom");

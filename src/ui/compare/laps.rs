@@ -6,9 +6,7 @@ use super::{float_scroll_bars, table};
 use crate::{
     analysis::compare::{LapKind, LapRow, RunLabel, wording},
     session::compare::{
-        CompareCommand,
-        overlays::{OverlayChoice, overlay_letter},
-        view::ComparisonView,
+        CompareCommand, overlays::overlay_letter, runs::OverlayChoice, view::ComparisonView,
     },
     ui::{
         context::PanelContext,

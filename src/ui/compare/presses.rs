@@ -30,8 +30,8 @@ impl PressesPanel {
         }
         dropdown(ui, "Action", self.action.clone().unwrap_or(ALL.into()), |ui| {
             ui.selectable_value(&mut self.action, None, ALL);
-            for lane in view.lanes.iter().filter(|lane| !lane.presses.is_empty()) {
-                ui.selectable_value(&mut self.action, Some(lane.name.clone()), &lane.name);
+            for band in view.bands.iter().filter(|band| !band.presses.is_empty()) {
+                ui.selectable_value(&mut self.action, Some(band.name.clone()), &band.name);
             }
         });
     }
@@ -41,14 +41,14 @@ impl PressesPanel {
             return empty(ui, "Presses are lined up when both runs are recordings that have some.");
         }
         let here = view.distance_at(cx.compare.cursor);
-        let only = view.lanes.iter().find(|lane| Some(&lane.name) == self.action.as_ref());
+        let only = view.bands.iter().find(|band| Some(&band.name) == self.action.as_ref());
         let (count, near) = match only {
-            Some(lane) => (lane.presses.len(), nearest(&lane.presses, here, |it| it.distance())),
+            Some(band) => (band.presses.len(), nearest(&band.presses, here, |it| it.distance())),
             None => (view.presses.len(), nearest(&view.presses, here, |it| it.1.distance())),
         };
         let press_at = |index: usize| match only {
-            Some(lane) => (lane, lane.presses[index]),
-            None => (&view.lanes[view.presses[index].0], view.presses[index].1),
+            Some(band) => (band, band.presses[index]),
+            None => (&view.bands[view.presses[index].0], view.presses[index].1),
         };
 
         if std::mem::replace(&mut self.followed, near) != near {
@@ -56,10 +56,10 @@ impl PressesPanel {
         }
         let area = ScrollArea::vertical().auto_shrink(false);
         self.list.show(ui, area, theme::ROW, count, |ui, index, row| {
-            let (lane, press) = press_at(index);
+            let (band, press) = press_at(index);
             let seek = CompareCommand::Seek(view.x_of(press.distance()));
             cx.out.send_if(row.clicked(), seek);
-            paint_row(ui, row, &lane.name, press, view.comparison.unit(), Some(index) == near);
+            paint_row(ui, row, &band.name, press, view.comparison.unit(), Some(index) == near);
         });
     }
 }

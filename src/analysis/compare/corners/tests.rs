@@ -3,7 +3,7 @@ use crate::{
     analysis::{
         compare::{
             Options, compare,
-            test_laps::{Course, TestLap, cornering, three_corners},
+            test_laps::{TestCourse, TestLap, cornering, three_corners},
         },
         telemetry::Telemetry,
     },
@@ -65,7 +65,8 @@ fn time_that_moves_within_a_chicane_is_summed() {
 fn the_headline_names_the_corners_whose_sign_depends_on_a_gps_offset() {
     let arcs = [(100.0, 0.0), (200.0, 180.0), (200.0, 0.0), (200.0, 180.0), (100.0, 0.0)];
     let summary = |b_speed: f64, remove_gps_offset: bool| {
-        let [a, mut b] = [25.0, b_speed].map(|speed| TestLap::steady(&Course::new(&arcs), speed));
+        let [a, mut b] =
+            [25.0, b_speed].map(|speed| TestLap::steady(&TestCourse::new(&arcs), speed));
         b.rows.iter_mut().for_each(|row| row.point[0] += 5.0);
         let options = Options { remove_gps_offset, ..Options::default() };
         compare(&a.read(), &b.read(), &options).unwrap().summary(&[]).caveat
@@ -169,7 +170,7 @@ fn without_positions_corners_are_where_the_run_slows() {
 #[test]
 fn noise_makes_no_corner_and_a_short_straight_parts_two() {
     let arcs = [(500.0, 0.0), (50.0, 80.0), (70.0, 0.0), (50.0, 80.0), (500.0, 0.0)];
-    let lap = TestLap::steady(&Course::new(&arcs), 30.0).with_noise(1.0, 7);
+    let lap = TestLap::steady(&TestCourse::new(&arcs), 30.0).with_noise(1.0, 7);
     assert_apexes(&compared(&lap, &lap).corners(), &[525.0, 645.0]);
 }
 

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use crate::analysis::compare::{
     Align, CompareError, Comparison, Options, compare,
-    test_laps::{Course, TestLap},
+    test_laps::{TestCourse, TestLap},
 };
 
 fn by(align: Align, a: &TestLap, b: &TestLap) -> Comparison {
@@ -18,13 +18,13 @@ fn worst_error_s(comparison: &Comparison, distances: std::ops::Range<u32>, expec
 }
 
 /// 300 m out, a hairpin whose legs are 12 m apart, and 300 m back.
-fn hairpin() -> Course {
-    Course::new(&[(300.0, 0.0), (18.85, 180.0), (300.0, 0.0)])
+fn hairpin() -> TestCourse {
+    TestCourse::new(&[(300.0, 0.0), (18.85, 180.0), (300.0, 0.0)])
 }
 
 /// Its two straights cross at 30°.
-fn figure_of_eight() -> Course {
-    Course::new(&[(373.2, 0.0), (183.3, 210.0), (373.2, 0.0), (183.3, -210.0)])
+fn figure_of_eight() -> TestCourse {
+    TestCourse::new(&[(373.2, 0.0), (183.3, 210.0), (373.2, 0.0), (183.3, -210.0)])
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn a_run_that_is_nearer_the_other_leg_or_the_other_road_stays_on_its_own() {
 #[test]
 fn a_run_that_cuts_a_hairpin_is_found_on_the_way_back() {
     let a = TestLap::steady(&hairpin(), 20.0);
-    let b = TestLap::steady(&Course::new(&[(270.0, 0.0), (18.85, 180.0), (270.0, 0.0)]), 20.0);
+    let b = TestLap::steady(&TestCourse::new(&[(270.0, 0.0), (18.85, 180.0), (270.0, 0.0)]), 20.0);
     let comparison = by(Align::Position, &a, &b);
     assert!(worst_error_s(&comparison, 5..240, 0.0) < 0.01);
     assert!(worst_error_s(&comparison, 390..610, -3.0) < 0.02);
@@ -97,7 +97,7 @@ fn noisy_slow_and_wild_gps_stays_within_a_tenth() {
 
 #[test]
 fn a_constant_gps_offset_is_reported_and_can_be_removed() {
-    let a = TestLap::steady(&Course::new(&[(800.0, 360.0)]), 20.0);
+    let a = TestLap::steady(&TestCourse::new(&[(800.0, 360.0)]), 20.0);
     let mut b = a.clone();
     b.rows.iter_mut().for_each(|row| row.point = [row.point[0] + 3.0, row.point[1] - 4.0]);
     let plain = by(Align::Position, &a, &b);
@@ -112,7 +112,7 @@ fn a_constant_gps_offset_is_reported_and_can_be_removed() {
 
 #[test]
 fn a_detour_falls_back_to_distance_with_a_warning() {
-    let a = TestLap::steady(&Course::new(&[(1000.0, 0.0)]), 25.0);
+    let a = TestLap::steady(&TestCourse::new(&[(1000.0, 0.0)]), 25.0);
     let b = a.clone().moved(|at| [0.0, (100.0 - (at - 500.0).abs()).max(0.0) / 2.0]);
     let comparison = by(Align::Position, &a, &b);
     assert!(worst_error_s(&comparison, 5..995, 0.0) < 0.01);
@@ -122,7 +122,7 @@ fn a_detour_falls_back_to_distance_with_a_warning() {
 
 #[test]
 fn a_run_that_starts_before_the_line_does_not_match_the_end_of_the_lap() {
-    let course = Course::new(&[(800.0, 360.0)]);
+    let course = TestCourse::new(&[(800.0, 360.0)]);
     let a = TestLap::steady(&course, 20.0);
     let mut b = a.clone().with_odometer(|at| at + 60.0);
     let before = a.rows[370..400].iter().map(|row| row.shifted(-40.0, -740.0));

@@ -1,7 +1,7 @@
 //! The delta and the channels, stacked on one axis, with the cursors across them.
 
+mod bands;
 mod corners;
-mod lanes;
 mod plot;
 
 use std::ops::Range;
@@ -26,7 +26,7 @@ use crate::{
     },
 };
 
-/// The width left of the plots, for their scales and the names of the lanes.
+/// The width left of the plots, for their scales and the names of the bands.
 const GUTTER: f32 = 60.0;
 const AXIS_HEIGHT: f32 = 20.0;
 const MIN_PLOT_HEIGHT: f32 = 64.0;
@@ -105,8 +105,8 @@ impl Charts {
         let (body, axis) = whole.split_top_bottom_at_y(whole.bottom() - AXIS_HEIGHT);
         let numbers_height = if view.corners.is_empty() { 0.0 } else { corners::HEIGHT };
         let (numbers, body) = body.split_top_bottom_at_y(body.top() + numbers_height);
-        let lanes_height = (lanes::HEIGHT * view.lanes.len() as f32).min(0.3 * body.height());
-        let (plots, lanes) = body.split_top_bottom_at_y(body.bottom() - lanes_height);
+        let bands_height = (bands::HEIGHT * view.bands.len() as f32).min(0.3 * body.height());
+        let (plots, bands) = body.split_top_bottom_at_y(body.bottom() - bands_height);
         let xs = Rangef::new(whole.left() + GUTTER, whole.right().max(whole.left() + 2.0 * GUTTER));
         let (cursor, second_cursor) = (cx.compare.cursor, cx.compare.second_cursor);
         let area = Rect::from_x_y_ranges(xs, whole.y_range());
@@ -137,12 +137,12 @@ impl Charts {
                 }
             }
         });
-        scrolled(ui, "lanes", lanes, |ui| {
+        scrolled(ui, "bands", bands, |ui| {
             focus::scroll_by_arrows(ui, &response);
-            for lane in &view.lanes {
-                let row = next_row(ui, lanes::HEIGHT);
+            for band in &view.bands {
+                let row = next_row(ui, bands::HEIGHT);
                 if ui.is_rect_visible(row) {
-                    lanes::show(ui, view, lane, row, &viewport);
+                    bands::show(ui, view, band, row, &viewport);
                 }
             }
         });

@@ -204,7 +204,7 @@ impl MapPainter {
     /// A is the larger disc, so that it still shows when B is on top of it.
     fn runs(&self, cx: &PanelContext<'_>, view: &ComparisonView, course: &Course<'_>) {
         let centers = RunLabel::BOTH.map(|label| {
-            let time_s = cx.compare.ghosts.time_s(view, label, cx.compare.cursor);
+            let time_s = cx.compare.run_states.time_s(view, label, cx.compare.cursor);
             let position = course.position_at_time(label, time_s)?;
             view.labels().contains(&label).then(|| self.projection.place(position))
         });

@@ -162,7 +162,7 @@ fn debugging_a_keeps_b_as_the_ghost_at_the_same_time() {
     window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), 300)));
     let compare = &window.app().compare;
     assert_eq!(compare.debugged(window.session()), Some(RunLabel::A));
-    let ghost = compare.ghosts.runs[1].as_ref().unwrap().state.pair().unwrap();
+    let ghost = compare.run_states.runs[1].as_ref().unwrap().state.pair().unwrap();
     let mut sources = window.app().factory.sources_of(&Run::new(2, b.clone()));
     let mut expected = crate::session::CursorState::Nothing;
     while expected.pair().is_none() {

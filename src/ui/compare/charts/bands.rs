@@ -5,7 +5,7 @@ use egui::{Align, Label, Layout, Mesh, Rangef, Rect, RichText, Sense, Ui, UiBuil
 use super::Viewport;
 use crate::{
     analysis::compare::RunLabel,
-    session::compare::{plots::Lane, view::ComparisonView},
+    session::compare::{plots::Band, view::ComparisonView},
     ui::theme::{self, Palette},
 };
 
@@ -13,13 +13,13 @@ pub const HEIGHT: f32 = 15.0;
 const BAND_HEIGHT: f32 = 5.0;
 const MAX_SAMPLED: usize = 16;
 
-pub fn show(ui: &mut Ui, view: &ComparisonView, lane: &Lane, row: Rect, viewport: &Viewport) {
+pub fn show(ui: &mut Ui, view: &ComparisonView, band: &Band, row: Rect, viewport: &Viewport) {
     let palette = Palette::of(ui);
     let mut bands = Mesh::default();
     for (label, top) in [(RunLabel::A, row.center().y - BAND_HEIGHT), (RunLabel::B, row.center().y)]
     {
         let bottom = top + BAND_HEIGHT - 0.5;
-        for (xs, share) in on_screen(&lane.ranges[label.index()], viewport) {
+        for (xs, share) in on_screen(&band.ranges[label.index()], viewport) {
             let height = (share * (bottom - top)).max(1.0);
             let band = Rect::from_x_y_ranges(xs, bottom - height..=bottom);
             bands.add_colored_rect(band, palette.runner(label));
@@ -28,13 +28,13 @@ pub fn show(ui: &mut Ui, view: &ComparisonView, lane: &Lane, row: Rect, viewport
     ui.painter().add(bands);
 
     let gutter = UiBuilder::new().max_rect(row.with_max_x(viewport.xs.min - 6.0));
-    let name = Label::new(RichText::new(&lane.name).font(theme::small()).weak()).truncate();
+    let name = Label::new(RichText::new(&band.name).font(theme::small()).weak()).truncate();
     ui.new_child(gutter.layout(Layout::right_to_left(Align::Center))).add(name);
 
     let response = ui.interact(row, ui.scope_id().with(row.top().to_bits()), Sense::hover());
     if let Some(pointer) = response.hover_pos()
         && let Some(sentence) =
-            view.press_near(lane, viewport.span.value_at(viewport.xs, pointer.x))
+            view.press_near(band, viewport.span.value_at(viewport.xs, pointer.x))
     {
         response.on_hover_text_at_pointer(sentence);
     }

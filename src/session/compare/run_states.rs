@@ -1,6 +1,6 @@
 //! The game's states of the compared runs, for drawing them in a scene.
 
-use super::{state::CompareState, view::ComparisonView};
+use super::view::ComparisonView;
 use crate::{
     analysis::compare::RunLabel,
     history::source::Sources,
@@ -8,23 +8,23 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Ghosts {
+pub struct RunStates {
     /// Otherwise B is shown at A's time.
     pub at_same_distance: bool,
     /// A lap file has none.
-    pub runs: [Option<GhostRun>; 2],
+    pub runs: [Option<RunState>; 2],
 }
 
-pub struct GhostRun {
+pub struct RunState {
     pub state: CursorState,
     /// The game and seed, all of whose branches one replayer serves.
     game_and_seed: (String, u64),
     sources: Sources,
 }
 
-impl Ghosts {
+impl RunStates {
     pub fn is_seeking(&self) -> bool {
-        self.runs.iter().flatten().any(|ghost| matches!(ghost.state, CursorState::Seeking))
+        self.runs.iter().flatten().any(|shown| matches!(shown.state, CursorState::Seeking))
     }
 
     /// The steps at which A and B are shown.
@@ -42,31 +42,27 @@ impl Ghosts {
             view.time_at(RunLabel::A, cursor)
         }
     }
-}
 
-impl CompareState {
     /// A run without a step stops replaying, and keeps its keyframes.
-    pub(super) fn update_ghosts(
+    pub(super) fn update(
         &mut self,
+        view: Option<&ComparisonView>,
         steps: [Option<u64>; 2],
         session: &Session,
         factory: &SessionFactory,
     ) {
-        let view = self.view().ok().cloned();
         for label in RunLabel::BOTH {
             let Some(step) = steps[label.index()] else {
-                self.ghosts.runs[label.index()]
-                    .iter_mut()
-                    .for_each(|it| it.state = CursorState::Nothing);
+                self.runs[label.index()].iter_mut().for_each(|it| it.state = CursorState::Nothing);
                 continue;
             };
-            let old = self.ghosts.runs[label.index()].take();
-            let Some(view) = &view else { continue };
+            let old = self.runs[label.index()].take();
+            let Some(view) = view else { continue };
             let Some(recorded) = view.runs[label.index()].as_recorded() else { continue };
             let branch = recorded.run.branch();
             let game_and_seed = (branch.info.name.clone(), recorded.run.seed);
-            let mut ghost =
-                old.filter(|ghost| ghost.game_and_seed == game_and_seed).unwrap_or_else(|| {
+            let mut shown =
+                old.filter(|shown| shown.game_and_seed == game_and_seed).unwrap_or_else(|| {
                     // The open run's replayer has keyframes already.
                     let is_open =
                         *session.game() == *branch.info && session.run.seed == recorded.run.seed;
@@ -75,11 +71,11 @@ impl CompareState {
                     } else {
                         factory.sources_of(&recorded.run)
                     };
-                    GhostRun { state: CursorState::Nothing, game_and_seed, sources }
+                    RunState { state: CursorState::Nothing, game_and_seed, sources }
                 });
 
-            ghost.state.update(&mut ghost.sources, branch, branch.lanes.exec_of(step));
-            self.ghosts.runs[label.index()] = Some(ghost);
+            shown.state.update(&mut shown.sources, branch, branch.lanes.exec_of(step));
+            self.runs[label.index()] = Some(shown);
         }
     }
 }
