@@ -52,6 +52,16 @@ pub struct Lap {
     pub time_s: Option<f64>,
     /// Whether the run was seen to cross the line at the end.
     pub reaches_line: bool,
+    pub fault: Option<LapFault>,
+}
+
+/// Why the time of a lap in a lap file cannot be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LapFault {
+    /// The log pauses, or skips a part of the course.
+    Gap,
+    /// The clock stands still while the run moves.
+    FrozenClock,
 }
 
 /// Latitude and longitude in degrees. `f32` would round them by almost a metre.
@@ -169,7 +179,7 @@ impl Telemetry {
 
 impl Lap {
     pub fn new(number: i64, rows: Range<usize>) -> Self {
-        Self { number, rows, closing_rows: 0, time_s: None, reaches_line: false }
+        Self { number, rows, closing_rows: 0, time_s: None, reaches_line: false, fault: None }
     }
 }
 

@@ -23,6 +23,14 @@ use crate::{
 /// Nobody cancels a dialog this fast.
 const TOO_QUICK: Duration = Duration::from_millis(700);
 
+#[rustfmt::skip]
+const ANY_FILE: &[&str] = &[
+    "ron", recording::EXTENSION, "jsonl", "json", "log", "gz", "csv", "tsv", "txt", "vbo", "gpx",
+];
+/// Recordings, logs and lap files.
+const RUNS: &[&str] = ANY_FILE.split_at(1).1;
+const CAPTURES: &[&str] = &["csv", "tsv", "txt", "log", "json", "hml"];
+
 struct Ask {
     title: &'static str,
     is_saving: bool,
@@ -32,11 +40,7 @@ struct Ask {
 impl Purpose {
     fn ask(self) -> Ask {
         let (title, is_saving, extensions): (_, _, &[&str]) = match self {
-            Self::Open => (
-                "Open",
-                false,
-                &[recording::EXTENSION, "jsonl", "log", "ron", "csv", "tsv", "txt", "vbo"],
-            ),
+            Self::Open => ("Open", false, ANY_FILE),
             Self::SaveRun => ("Save the run", true, &[recording::EXTENSION]),
             Self::SaveScenario | Self::SaveShrunk => ("Save as a scenario", true, &["ron"]),
             Self::ExportChannels => ("Export the channels", true, &["csv"]),
@@ -44,17 +48,9 @@ impl Purpose {
             Self::ExportSlice => ("Export the loop as a recording", true, &[recording::EXTENSION]),
             Self::WatchConfig => ("Watch a config", false, &["ron"]),
             Self::WriteConfig => ("Write the config", true, &["ron"]),
-            Self::DiffWith => {
-                ("Diff with a recording", false, &[recording::EXTENSION, "jsonl", "log"])
-            }
-            Self::PaceCapture | Self::LiveCapture => {
-                ("Open a frame-time capture", false, &["csv", "tsv", "txt", "log"])
-            }
-            Self::CompareAs(_) | Self::CompareOverlay => (
-                "Open to compare",
-                false,
-                &[recording::EXTENSION, "jsonl", "log", "csv", "tsv", "txt", "vbo"],
-            ),
+            Self::DiffWith => ("Diff with a recording", false, RUNS),
+            Self::PaceCapture | Self::LiveCapture => ("Open a frame-time capture", false, CAPTURES),
+            Self::CompareAs(_) | Self::CompareOverlay => ("Open to compare", false, RUNS),
             Self::ExportComparison => ("Export the comparison", true, &["csv"]),
             Self::ExportCorners => ("Export the corners", true, &["csv"]),
             Self::ExportPicture => ("Export a picture", true, &["png"]),

@@ -1,17 +1,19 @@
 //! The laps of a run: their times, the best one, and the sum of the best sectors.
 
 use super::{marks, trace::DistanceTrace};
-use crate::analysis::telemetry::{Distance, Lap, Telemetry};
+use crate::analysis::telemetry::{Distance, Lap, LapFault, Telemetry};
 
-/// Two laps have the same length if they differ by at most this fraction.
+/// A lap is partial if it lacks more than this fraction of a full one.
 const SAME_LENGTH: f64 = 0.05;
+/// Laps vote for one length if they are within this fraction of it. Integrated speed drifts so far.
+const LIKE_LENGTH: f64 = 0.1;
 /// A first or last lap under this fraction of a full lap was probably cut by the logger.
 const UNCUT_SHARE: f64 = 0.99;
 /// A missed beacon joins at most this many laps.
 const MAX_JOINED: usize = 4;
-/// In the vote on the length of a lap, joined laps count as this many. It is less than 2, so that
-/// one half lap does not outvote two full ones.
-const JOINED_WEIGHT: f64 = 1.25;
+/// In the vote on the length of a lap, joined laps count for this share of their distance. It is
+/// low enough that one half lap does not outvote two full ones.
+const JOINED_WEIGHT: f64 = 0.625;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LapKind {
@@ -22,6 +24,10 @@ pub enum LapKind {
     Unfinished,
     /// It is about this many laps long, so the logger missed the line.
     Joined(usize),
+    /// It is longer than a lap and shorter than two, as after a detour.
+    Long,
+    /// It is not partial, but its time cannot be trusted.
+    Faulty(LapFault),
 }
 
 impl LapKind {
@@ -32,7 +38,24 @@ impl LapKind {
             Self::Unfinished => "unfinished".into(),
             Self::Joined(2) => "double".into(),
             Self::Joined(count) => format!("{count} laps"),
+            Self::Long => "too long".into(),
+            Self::Faulty(LapFault::Gap) => "has a gap".into(),
+            Self::Faulty(LapFault::FrozenClock) => "frozen clock".into(),
         }
+    }
+
+    /// What is wrong with such a lap, as the end of a sentence about it.
+    pub(super) fn warning(self) -> Option<String> {
+        Some(match self {
+            Self::Complete | Self::Partial | Self::Unfinished => return None,
+            Self::Joined(2) => "is a double, so the logger missed the line".into(),
+            Self::Joined(count) => format!("is {count} laps long, so the logger missed the line"),
+            Self::Long => "is much longer than the others".into(),
+            Self::Faulty(LapFault::Gap) => "has a gap in its log".into(),
+            Self::Faulty(LapFault::FrozenClock) => {
+                "has a clock that stands still while it moves".into()
+            }
+        })
     }
 }
 
@@ -52,7 +75,7 @@ pub struct LapRow {
 pub struct LapTable {
     /// Every lap that covers some distance.
     pub laps: Vec<LapRow>,
-    /// The number of the fastest complete lap.
+    /// The number of the fastest complete lap. Without one, a faulty lap may be the best there is.
     pub best: Option<i64>,
     /// The sum of the best time in each sector.
     pub best_possible_s: Option<f64>,
@@ -65,13 +88,19 @@ impl LapTable {
         let ends = [telemetry.laps.first(), telemetry.laps.last()];
         let is_outer = |lap: &Lap| ends.iter().flatten().any(|end| end.number == lap.number);
         let is_unfinished = |lap: &Lap| telemetry.is_recording() && !lap.reaches_line;
-        let finished = traces.iter().filter(|(lap, _)| !is_unfinished(lap));
+        // A gap may hide any distance, so such laps vote only if the others are all cut by the file.
+        let has_sound_lap = traces.iter().any(|(lap, _)| lap.fault.is_none() && !is_outer(lap));
+        let votes = |lap: &Lap| !(is_unfinished(lap) || has_sound_lap && lap.fault.is_some());
+        let finished = traces.iter().filter(|(lap, _)| votes(lap));
         let full = full_length(finished.map(|(lap, it)| (it.length(), !is_outer(lap))).collect());
         let kind = |lap: &Lap, trace: &DistanceTrace| match trace.length() / full {
             _ if is_unfinished(lap) => LapKind::Unfinished,
             laps if laps < 1.0 - SAME_LENGTH => LapKind::Partial,
-            laps if laps.round() < 2.0 => LapKind::Complete,
-            laps => LapKind::Joined(laps.round() as usize),
+            _ if let Some(fault) = lap.fault => LapKind::Faulty(fault),
+            laps if laps.round() >= 2.0 => LapKind::Joined(laps.round() as usize),
+            // A game counts its own laps, however far the player strays.
+            laps if laps > 1.0 + LIKE_LENGTH && !telemetry.is_recording() => LapKind::Long,
+            _ => LapKind::Complete,
         };
 
         let checkpoints = |trace| marks::checkpoints(telemetry, trace);
@@ -107,8 +136,9 @@ impl LapTable {
             });
         }
         let best = table.fastest_first().first().copied();
+        let faulty = table.laps.iter().find(|lap| matches!(lap.kind, LapKind::Faulty(_)));
         (table.best, table.best_possible_s) =
-            (best.map(|lap| lap.number), best.map(|lap| table.best_sectors_s(lap)));
+            (best.or(faulty).map(|lap| lap.number), best.map(|lap| table.best_sectors_s(lap)));
         table
     }
 
@@ -152,13 +182,14 @@ impl LapTable {
 fn full_length(mut laps: Vec<(f64, bool)>) -> f64 {
     laps.sort_by(|a, b| a.0.total_cmp(&b.0));
     let near = |length: f64| {
-        let [first, end] = [1.0 - SAME_LENGTH, 1.0 + SAME_LENGTH]
+        let [first, end] = [1.0 - LIKE_LENGTH, 1.0 + LIKE_LENGTH]
             .map(|factor| laps.partition_point(|lap| lap.0 <= factor * length));
         &laps[first..end]
     };
     let explained = |length: f64| {
-        let joined: usize = (2..=MAX_JOINED).map(|count| near(count as f64 * length).len()).sum();
-        length * (near(length).len() as f64 + JOINED_WEIGHT * joined as f64)
+        let covered = |count: usize| count * near(count as f64 * length).len();
+        let joined: usize = (2..=MAX_JOINED).map(covered).sum();
+        length * (covered(1) as f64 + JOINED_WEIGHT * joined as f64)
     };
     let candidates = laps.iter().filter(|(_, is_inner)| *is_inner).chain(laps.last());
     let best = candidates.map(|lap| lap.0).max_by(|a, b| explained(*a).total_cmp(&explained(*b)));

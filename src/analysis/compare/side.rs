@@ -189,12 +189,7 @@ impl Side {
             ));
         }
         for lap in &self.laps.laps {
-            if let LapKind::Joined(count) = lap.kind {
-                let what =
-                    if count == 2 { "a double".into() } else { format!("{count} laps long") };
-                warnings
-                    .push(format!("lap {} is {what}, so the logger missed the line", lap.number));
-            }
+            warnings.extend(lap.kind.warning().map(|what| format!("lap {} {what}", lap.number)));
         }
         if let Some(&(row, value)) = repairs.spikes.first() {
             warnings.push(format!(

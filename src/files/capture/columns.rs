@@ -54,11 +54,16 @@ pub struct NamedColumn<'a> {
 pub struct Columns<'a> {
     all: Vec<NamedColumn<'a>>,
     pub rows: usize,
+    pub is_from_afterburner: bool,
 }
 
 impl<'a> Columns<'a> {
     pub fn of(columns: &'a [Column], rows: usize) -> Self {
-        Self { all: columns.iter().map(NamedColumn::of).collect(), rows }
+        Self {
+            all: columns.iter().map(NamedColumn::of).collect(),
+            rows,
+            is_from_afterburner: false,
+        }
     }
 
     /// The columns that have these names, in the order of `names`.
@@ -89,6 +94,11 @@ impl<'a> Columns<'a> {
         self.numeric(LENGTH_NAMES)
             .or_else(|| self.only(|column| column.key == "frame" && column.unit_seconds.is_some()))
             .or_else(|| self.only(|column| column.key.contains("frametime")))
+    }
+
+    /// PresentMon 2.0 writes no frame time, only the two parts that add up to it, in milliseconds.
+    pub fn busy_and_wait(&self) -> Option<[&NamedColumn<'a>; 2]> {
+        Some([self.numeric(&["cpubusy", "mscpubusy"])?, self.numeric(&["cpuwait", "mscpuwait"])?])
     }
 
     /// Of several time columns, one that does not rise is the most likely to hold lengths.

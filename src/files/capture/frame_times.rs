@@ -3,6 +3,7 @@
 use std::ops::RangeBounds;
 
 use super::{
+    afterburner,
     columns::{Columns, NamedColumn},
     generated::MixedRows,
     stats::{differences, mean, median, rises},
@@ -33,6 +34,14 @@ pub struct FrameTimes {
     pub sampling: Option<String>,
 }
 
+/// A stretch of time of which a log gives only the frame rate.
+pub struct Period {
+    pub seconds: f64,
+    pub fps: f64,
+    /// The length of its slowest frame, or NaN.
+    pub slowest_s: f64,
+}
+
 impl FrameTimes {
     pub fn find(
         columns: &Columns<'_>,
@@ -43,6 +52,16 @@ impl FrameTimes {
             let unit = guess_unit(&values, None, .., warnings);
             return Ok(Self::in_unit(values, unit, "the list".into()));
         }
+        if columns.is_from_afterburner {
+            let (periods, usual_s) = afterburner::periods(columns, rows)?;
+            let missing = "so only the slowest frame in each such time is known, and the others are played evenly";
+            return Self::from_rates(
+                &periods,
+                usual_s,
+                "the frame rate that Afterburner sampled".into(),
+                missing,
+            );
+        }
         let mixed = MixedRows::find(columns, rows);
         warnings.extend(mixed.as_ref().map(|mixed| mixed.warning.clone()));
         let rows = mixed.as_ref().map_or(rows, |mixed| &mixed.own);
@@ -50,6 +69,11 @@ impl FrameTimes {
         // This column ignores generated frames, unlike the time between `Present` calls.
         let app_lengths = columns.numeric(&["msbetweenappstart"]).filter(|_| mixed.is_some());
         let lengths = app_lengths.or_else(|| columns.lengths());
+        if let (None, Some([busy, wait])) = (lengths, columns.busy_and_wait()) {
+            let sums = busy.values(rows).into_iter().zip(wait.values(rows)).map(|(a, b)| a + b);
+            let origin = format!("the sum of {} and {}", busy.name(), wait.name());
+            return Ok(Self::in_unit(sums.collect(), 1e-3, origin));
+        }
         let times = columns.times(rows).filter(|_| lengths.is_none());
         let column = lengths.or(times).or_else(|| columns.unnamed(rows));
         let column = column.ok_or_else(|| columns.why_no_frame_times())?;
@@ -83,8 +107,20 @@ impl FrameTimes {
         let unit = column.unit_seconds.unwrap_or_else(|| guess_unit(&gaps, fps, 0.5.., warnings));
         match (median(&gaps).map(|gap| gap * unit), rates.zip(fps)) {
             (Some(gap), Some((rates, fps))) if gap * fps > MAX_FRAMES_PER_ROW => {
-                let starts: Vec<f64> = values.iter().map(|start| start * unit).collect();
-                Self::from_rates(&starts, &rates, gap, &origin)
+                let period = |(row, &fps): (usize, &f64)| {
+                    let seconds = values.get(row + 1).map(|next| (next - values[row]) * unit);
+                    let seconds = seconds.filter(|&seconds| seconds >= 0.0).unwrap_or(gap);
+                    Period { seconds, fps, slowest_s: f64::NAN }
+                };
+                let periods: Vec<Period> = rates.iter().enumerate().map(period).collect();
+                let missing =
+                    "so its frames are played evenly at that rate and short stalls are missing";
+                Self::from_rates(
+                    &periods,
+                    gap,
+                    format!("the frame rate at each time in {origin}"),
+                    missing,
+                )
             }
             _ => Ok(Self::in_unit(gaps, unit, format!("the gaps in {origin}"))),
         }
@@ -95,40 +131,38 @@ impl FrameTimes {
         Self { seconds, origin, sampling: None }
     }
 
-    /// Fills the time from each row to the next with even frames at that row's rate.
+    /// Fills each period with its slowest frame, and even frames that make up its rate.
     fn from_rates(
-        starts: &[f64],
-        rates: &[f64],
-        usual_gap: f64,
-        clock: &str,
+        periods: &[Period],
+        usual_s: f64,
+        origin: String,
+        missing: &str,
     ) -> Result<Self, String> {
         let (mut seconds, mut unfilled) = (Vec::new(), 0.0);
-        for (index, (start, &fps)) in starts.iter().zip(rates).enumerate() {
+        for &Period { seconds: period_s, fps, slowest_s } in periods {
             if !fps.is_finite() || fps < 0.0 {
                 seconds.push(f64::NAN);
                 continue;
             }
-            let gap = starts.get(index + 1).map(|next| next - start);
-            unfilled += gap.filter(|&gap| gap >= 0.0).unwrap_or(usual_gap);
+            unfilled += period_s;
             if unfilled <= 0.0 {
                 continue;
             }
             // At 0 fps, one frame lasted all that time.
-            let length = fps.abs().recip().min(unfilled);
-            let frames = (unfilled / length).round();
+            let mut length = fps.abs().recip().min(unfilled);
+            let mut frames = (unfilled / length).round();
+            unfilled -= frames * length;
+            if frames > 1.0 && (length..frames * length).contains(&slowest_s) {
+                seconds.push(slowest_s);
+                (length, frames) = ((frames * length - slowest_s) / (frames - 1.0), frames - 1.0);
+            }
             if seconds.len() as f64 + frames > MAX_FRAMES_FROM_RATES as f64 {
                 let limit = grouped(MAX_FRAMES_FROM_RATES);
                 return Err(format!("its frame rates make more frames than the limit of {limit}"));
             }
             seconds.extend(std::iter::repeat_n(length, frames as usize));
-            unfilled -= frames * length;
         }
-        let sampling = format!(
-            "it holds only a frame rate{}, so its frames are played evenly at that rate and short \
-             stalls are missing",
-            every(usual_gap)
-        );
-        let origin = format!("the frame rate at each time in {clock}");
+        let sampling = format!("it holds only a frame rate{}, {missing}", every(usual_s));
         Ok(Self { seconds, origin, sampling: Some(sampling) })
     }
 

@@ -1,6 +1,7 @@
-//! Frame times from PresentMon, CapFrameX, OCAT, FRAPS, MangoHud and home-made logs.
+//! Frame times from PresentMon, CapFrameX, OCAT, FRAPS, MangoHud, Afterburner and home-made logs.
 //! `docs/pacing.md` says how each is read.
 
+mod afterburner;
 mod columns;
 mod frame_times;
 mod generated;
@@ -70,7 +71,9 @@ pub fn open(path: &Path, process: Option<&str>) -> Result<Schedule, FileError> {
 }
 
 pub fn capture_of(table: &Table, name: String, process: Option<&str>) -> Result<Capture, String> {
-    capture_from(&Columns::of(&table.columns, table.rows), table.warnings.clone(), name, process)
+    let mut columns = Columns::of(&table.columns, table.rows);
+    columns.is_from_afterburner = table.is_from_afterburner();
+    capture_from(&columns, table.warnings.clone(), name, process)
 }
 
 fn capture_from(

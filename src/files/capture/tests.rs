@@ -38,6 +38,7 @@ fn every_layout_gives_the_same_frames() {
     for text in [
         "//GameName=a.exe\nApplication,TimeInSeconds,MsBetweenPresents\na.exe,0,16.5\na.exe,0.03325,33.25\na.exe,0.04125,8\n",
         "Application,CPUStartQPC,FrameTime,CPUBusy\na.exe,10,16.5,1\na.exe,20,33.25,1\na.exe,30,8,1\n",
+        "Application,CPUStartQPC,CPUBusy,CPUWait,GPUBusy\na.exe,10,16,0.5,1\na.exe,20,3,30.25,1\na.exe,30,8,0,1\n",
         "Frame, Time (ms)\n    1,     0.000\n    2,    16.500\n    3,    49.750\n    4,    57.750\n",
         "Frame;Time (ms)\r\n1;0\r\n2;16,5\r\n3;49,75\r\n4;57,75\r\n",
         "16.5\n33.25\n8\n",
@@ -162,4 +163,36 @@ fn json_is_read_as_capframex_or_refused() {
         assert!(open_json(other).unwrap_err().cause.contains("not a whole CapFrameX capture"));
     }
     assert!(open_json(r#"{"Runs": []}"#).unwrap_err().cause.contains("holds no numbers"));
+}
+
+/// A session that starts at second `start` of a minute. Each row is a rate and a slowest frame.
+fn afterburner_session(start: usize, per_second: usize, names: &str, rows: &[&str]) -> String {
+    let stamp = |row: usize| format!("31-12-2024 18:30:{:02}", start + row / per_second);
+    let first = stamp(0);
+    let values =
+        rows.iter().enumerate().map(|(row, cells)| format!("80, {}, {cells}\n", stamp(row)));
+    format!(
+        "00, {first}, Hardware monitoring log v1.6 \n01, {first}, A GPU\n02, {first}, {names}\n\
+         03, {first}, 0   ,°C   ,0.000   ,100.000   ,10\n{}",
+        String::from_iter(values)
+    )
+}
+
+#[test]
+fn afterburner_plays_each_poll_at_its_rate_with_its_slowest_frame() {
+    let rows = ["60.0,N/A  ,0.0", "61.0,5.000,400.000", "62.0,0.000,0.0", "63.0,4.000,250.000"];
+    let text = afterburner_session(0, 1, "GPU temperature ,Framerate   ,Frametime  ", &rows)
+        + &afterburner_session(40, 2, "Framerate", &["9.0", "9.0", "4.0", "2.0", "4.0"]);
+    let expected = [&[400.0][..], &[150.0; 4], &[250.0; 6], &[500.0], &[250.0; 2]].concat();
+    for text in [
+        text.clone(),
+        text.replace('\n', "\r\n"),
+        text.replace(',', ";").replace(".0", ",0"),
+        text.replace(',', "\t").replace("\n0", "\n"),
+    ] {
+        let capture = read(&text, None).unwrap();
+        assert_eq!((lengths_ms(&capture), capture.is_sampled), (expected.clone(), true), "{text}");
+    }
+    let no_rate = afterburner_session(0, 1, "GPU temperature", &["60", "61"]);
+    assert!(read(&no_rate, None).unwrap_err().contains("logged no Framerate"));
 }

@@ -1,26 +1,40 @@
 //! The times at which a run crossed the line, for loggers that put them above the header.
 
+use super::gate::Course;
 use crate::analysis::{
     spikes::typical_rise,
     telemetry::{Gps, name_key},
 };
 
-/// A run crosses a start line when it passes within this many metres of its first point.
-const START_LINE_M: f64 = 25.0;
+const BEACONS: &str = "beaconmarkers";
+
+pub fn has_beacons(preamble: &[Vec<String>]) -> bool {
+    numbers_after(preamble, BEACONS).any(|beacon_s| beacon_s > 0.0)
+}
 
 /// The crossings on the file's own clock, in order. Empty if the file lists none that apply.
-pub fn crossings(preamble: &[Vec<String>], time_s: &[f64], gps: Option<&Gps>) -> Vec<f64> {
+pub fn crossings(
+    preamble: &[Vec<String>],
+    time_s: &[f64],
+    course: Option<(&Course, &Gps)>,
+) -> Vec<f64> {
     // A clock that starts again already shows the laps.
     if !time_s.is_sorted() {
-        return Vec::new();
+        Vec::new()
+    } else if has_beacons(preamble) {
+        from_beacons(preamble, time_s)
+    } else {
+        course.and_then(|(course, gps)| from_start_line(preamble, course, gps)).unwrap_or_default()
     }
-    let numbers_after = |key: &str| {
-        let row = preamble.iter().find(|row| row.first().is_some_and(|it| name_key(it) == key))?;
-        Some(row[1..].iter().flat_map(|cell| numbers_in(cell)).collect::<Vec<f64>>())
+}
+
+/// The numbers in the cells after `key`. MoTeC has a second column of keys.
+fn numbers_after(preamble: &[Vec<String>], key: &str) -> impl Iterator<Item = f64> {
+    let after_key = |row: &'_ Vec<String>| {
+        let column = row.iter().position(|cell| name_key(cell) == key)?;
+        Some(row[column + 1..].iter().flat_map(|cell| numbers_in(cell)).collect::<Vec<f64>>())
     };
-    (numbers_after("beaconmarkers").map(|beacons_s| from_beacons(beacons_s, time_s)))
-        .or_else(|| from_start_line(&numbers_after("start")?, time_s, gps?))
-        .unwrap_or_default()
+    preamble.iter().find_map(after_key).into_iter().flatten()
 }
 
 /// A lap number for each row, counting from 1.
@@ -39,38 +53,34 @@ fn numbers_in(cell: &str) -> Vec<f64> {
     words.flat_map(numbers).filter(|number: &f64| number.is_finite()).collect()
 }
 
-/// Beacons count from the start of the file.
-fn from_beacons(mut beacons_s: Vec<f64>, time_s: &[f64]) -> Vec<f64> {
-    beacons_s.retain(|&beacon_s| beacon_s > 0.0);
+/// Beacons count from the start of the session, even in an export of its middle. If that puts none
+/// in the file, they count from its first row.
+fn from_beacons(preamble: &[Vec<String>], time_s: &[f64]) -> Vec<f64> {
+    let mut beacons_s: Vec<f64> = numbers_after(preamble, BEACONS).filter(|&it| it > 0.0).collect();
     beacons_s.dedup_by(|later_s, earlier_s| later_s <= earlier_s);
-    let (start_s, length_s) = (time_s[0], time_s[time_s.len() - 1] - time_s[0]);
-    let step_s = typical_rise(time_s).unwrap_or(0.0);
-    // One lap that was exported from a session still lists the beacons of the whole session.
-    let is_one_lap =
-        beacons_s.windows(2).any(|pair| (pair[1] - pair[0] - length_s).abs() <= 1.5 * step_s);
-    beacons_s.retain(|_| !is_one_lap);
-    beacons_s.iter().map(|beacon_s| start_s + beacon_s).collect()
+    let (first_s, length_s) = (time_s[0], time_s[time_s.len() - 1] - time_s[0]);
+    let slack_s = 1.5 * typical_rise(time_s).unwrap_or(0.0);
+    let stated = |key| numbers_after(preamble, key).next().filter(|&seconds| seconds > 0.0);
+    let in_session_s = stated("starttime").unwrap_or(first_s + stated("origintime").unwrap_or(0.0));
+    let is_inside = |it: &f64| (-slack_s..=length_s + slack_s).contains(&(it - in_session_s));
+    let is_whole_file = |pair: &[f64]| (pair[1] - pair[0] - length_s).abs() <= slack_s;
+    let start_s = if in_session_s > slack_s && beacons_s.iter().any(is_inside) {
+        in_session_s
+    } else if beacons_s.windows(2).any(is_whole_file) {
+        // One lap that was exported from a session, and does not say which.
+        return Vec::new();
+    } else {
+        0.0
+    };
+    beacons_s.iter().map(|beacon_s| first_s + beacon_s - start_s).collect()
 }
 
 /// A `.vbo` file gives a point on the line, in minutes of arc with west positive. Its writers
 /// differ on whether latitude or longitude comes first.
-fn from_start_line(line: &[f64], time_s: &[f64], gps: &Gps) -> Option<Vec<f64>> {
-    let (&[first, second, ..], plane) = (line, gps.plane(0..time_s.len())?) else { return None };
-    let passes = |[north, west]: [f64; 2]| {
-        let [line_x, line_y] = plane.metres([north / 60.0, -west / 60.0]);
-        let fixes = (0..time_s.len()).map(|row| (time_s[row], plane.metres(gps.fix(row))));
-        let fixes: Vec<_> = fixes.filter(|(_, [x, y])| (x + y).is_finite()).collect();
-        // For each step between two fixes: when it came closest to the point, and how close.
-        let closest = |&[(from_s, [x, y]), (to_s, to)]: &[(f64, [f64; 2]); 2]| {
-            let ([dx, dy], [x, y]) = ([to[0] - x, to[1] - y], [line_x - x, line_y - y]);
-            let fraction = ((x * dx + y * dy) / (dx * dx + dy * dy).max(1e-12)).clamp(0.0, 1.0);
-            (from_s + fraction * (to_s - from_s), (x - fraction * dx).hypot(y - fraction * dy))
-        };
-        let steps: Vec<(f64, f64)> = fixes.array_windows().map(closest).collect();
-        (steps.split(|(_, metres)| *metres > START_LINE_M))
-            .filter_map(|pass| Some(pass.iter().min_by(|a, b| a.1.total_cmp(&b.1))?.0))
-            .filter(|&crossing_s| crossing_s > time_s[0])
-            .collect::<Vec<f64>>()
-    };
-    [[second, first], [first, second]].map(passes).into_iter().find(|times| !times.is_empty())
+fn from_start_line(preamble: &[Vec<String>], course: &Course, gps: &Gps) -> Option<Vec<f64>> {
+    let (mut line, plane) = (numbers_after(preamble, "start"), gps.plane(0..gps.latitude.len())?);
+    let (first, second) = (line.next()?, line.next()?);
+    let crossings =
+        |[north, west]: [f64; 2]| course.crossings_at(plane.metres([north / 60.0, -west / 60.0]));
+    [[second, first], [first, second]].into_iter().find_map(crossings)
 }

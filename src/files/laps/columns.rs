@@ -1,12 +1,10 @@
-//! Picks the columns of time, distance, speed and lap number. Name, unit and numbers must agree.
+//! Lists the columns that could be time, distance, speed or lap number, each judged by itself.
 
 use super::{
     LapFileProblem, Preview, RequiredColumn,
     field::{Field, Trend},
     heading::{Heading, Tag, split_brackets},
     names::{self, ColumnWords, Fit},
-    position::has_positions,
-    warnings::Warnings,
 };
 use crate::{
     analysis::{telemetry::name_key, units::Quantity},
@@ -24,20 +22,6 @@ const FINE_DISTANCE: f64 = 0.3;
 /// The name that stands for the row number, in a file that has no column of that name.
 const ROW: &str = "row";
 
-/// Where distance comes from, as an index into the fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DistanceColumn {
-    Written(usize),
-    FromSpeed(usize),
-    FromPath,
-}
-
-impl DistanceColumn {
-    pub fn written(self) -> Option<usize> {
-        if let Self::Written(index) = self { Some(index) } else { None }
-    }
-}
-
 /// The reasons not to pick a column, the most serious first. The lowest value wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Penalties {
@@ -45,8 +29,33 @@ struct Penalties {
     coarse: bool,
     /// It has no unit and stays within 0 to 1.
     like_a_fraction: bool,
+    /// It is a lap's own clock, and does not show when the run crossed the line.
+    misses_line: bool,
     fit: Fit,
     no_unit: bool,
+}
+
+/// A column that could be time or distance.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub index: usize,
+    /// `None` if its name was not what made it a candidate.
+    penalties: Option<Penalties>,
+}
+
+impl Candidate {
+    pub fn given(index: usize) -> Self {
+        Self { index, penalties: None }
+    }
+
+    pub fn is_loosely_named(self) -> bool {
+        self.penalties.is_some_and(|penalties| penalties.loosely_named)
+    }
+
+    /// Whether the other is as good a candidate, and yet another measurement.
+    pub fn contests(self, other: Self, fields: &[Field]) -> bool {
+        self.penalties == other.penalties && !agree(&fields[self.index], &fields[other.index])
+    }
 }
 
 /// Whether time falls from row to row, and no distance rises as it would beside a countdown.
@@ -66,36 +75,30 @@ pub fn is_newest_first(fields: &mut [Field], asked_time: Option<&str>) -> bool {
         && !trends(RequiredColumn::Distance).any(rises)
 }
 
-/// If time is the row number, this adds a field for it. `row_rate` is a known logger's rate.
-pub fn time(
-    fields: &mut Vec<Field>,
-    asked: Option<&str>,
-    row_rate: Option<&str>,
-    warnings: &mut Warnings,
-) -> Result<usize, LapFileProblem> {
+/// The clock that a person asked for. If it is the row number, this adds a field for it.
+pub fn asked_time(fields: &mut Vec<Field>, asked: &str) -> Result<usize, LapFileProblem> {
     let axis = RequiredColumn::Time;
-    let index = match asked {
-        Some(asked) => match (named(fields, axis, asked), split_brackets(asked.trim())) {
-            (Ok(field), _) => rising(axis, field)?,
-            (Err(_), Some((name, rate))) if name_key(name) == ROW => add_row_numbers(fields, rate),
-            (Err(_), None) if name_key(asked) == ROW => add_row_numbers(fields, "rows"),
-            (Err(problem), _) => return Err(problem),
-        },
-        None => match (recognised(fields, axis, warnings)?, row_rate) {
-            (Some(index), _) => index,
-            (None, Some(rate)) => add_row_numbers(fields, rate),
-            (None, None) => return Err(missing(fields, axis)),
-        },
-    };
-    warnings.all.extend(fields[index].unreadable_warning());
-    Ok(index)
+    match (named(fields, axis, asked), split_brackets(asked.trim())) {
+        (Ok(field), _) => rising(axis, field),
+        (Err(_), Some((name, rate))) if name_key(name) == ROW => Ok(add_row_numbers(fields, rate)),
+        (Err(_), None) if name_key(asked) == ROW => Ok(add_row_numbers(fields, "rows")),
+        (Err(problem), _) => Err(problem),
+    }
+}
+
+/// The distance that a person asked for. It may be a speed.
+pub fn asked_distance(fields: &mut [Field], asked: &str) -> Result<usize, LapFileProblem> {
+    match named(fields, RequiredColumn::Distance, asked)? {
+        field if is_speed(field) => Ok(field.index),
+        field => rising(RequiredColumn::Distance, field),
+    }
 }
 
 fn row_count(fields: &[Field]) -> usize {
     fields.iter().map(|field| field.numbers.values.len()).max().unwrap_or(0)
 }
 
-fn add_row_numbers(fields: &mut Vec<Field>, unit: &str) -> usize {
+pub fn add_row_numbers(fields: &mut Vec<Field>, unit: &str) -> usize {
     let values = (0..row_count(fields)).map(|row| row as f64).collect();
     fields.push(Field {
         index: fields.len(),
@@ -106,35 +109,30 @@ fn add_row_numbers(fields: &mut Vec<Field>, unit: &str) -> usize {
     fields.len() - 1
 }
 
-pub fn distance(
-    fields: &mut [Field],
-    asked: Option<&str>,
-    warnings: &mut Warnings,
-) -> Result<DistanceColumn, LapFileProblem> {
-    use DistanceColumn::{FromPath, FromSpeed, Written};
-    let column = match asked {
-        Some(asked) => match named(fields, RequiredColumn::Distance, asked)? {
-            field if is_speed(field) => FromSpeed(field.index),
-            field => Written(rising(RequiredColumn::Distance, field)?),
-        },
-        None => (recognised(fields, RequiredColumn::Distance, warnings)?.map(Written))
-            .or_else(|| speed(fields).map(|field| FromSpeed(field.index)))
-            .or_else(|| has_positions(fields).then_some(FromPath))
-            .ok_or_else(|| missing(fields, RequiredColumn::Distance))?,
-    };
-    if let Written(index) | FromSpeed(index) = column {
-        warnings.all.extend(fields[index].unreadable_warning());
-    }
-    Ok(column)
-}
-
-/// The column whose name fits speed best. A column of zeros, from a dead sensor, is ignored.
-pub fn speed(fields: &[Field]) -> Option<&Field> {
+/// The columns of speed, the best named first. A column of zeros, from a dead sensor, is ignored.
+pub fn speeds(fields: &[Field]) -> Vec<usize> {
     let candidates = fields.iter().filter_map(|field| {
         let fit = fit(field, &names::SPEED, Quantity::Speed)?;
-        field.samples().any(|speed| speed > 0.0).then_some((fit, field))
+        let rank = (fit, field.unit().is_none(), field.index);
+        field.samples().any(|speed| speed > 0.0).then_some(rank)
     });
-    candidates.min_by_key(|(fit, field)| (*fit, field.unit().is_none())).map(|(_, field)| field)
+    let mut ranks: Vec<_> = candidates.collect();
+    ranks.sort();
+    ranks.into_iter().map(|(.., index)| index).collect()
+}
+
+/// The columns that rise, and that neither name nor unit shows to be something other than a clock.
+pub fn unnamed_clocks(fields: &[Field]) -> impl Iterator<Item = &Field> {
+    fields.iter().filter(|field| {
+        [RequiredColumn::Time, RequiredColumn::Distance]
+            .iter()
+            .all(|&it| axis_fit(field, it).is_none())
+            && field.heading.tag.is_none()
+            && !is_speed(field)
+            && field.unit().is_none_or(|unit| unit.quantity == Quantity::Time)
+            && field.trend().is_rising()
+            && field.trend().rises * 2 > field.numbers.values.len()
+    })
 }
 
 /// The column that numbers the laps. One that changes is better than one that does not.
@@ -181,7 +179,7 @@ pub fn preview(fields: &[Field], rows: Vec<Vec<String>>) -> Preview {
     }
 }
 
-fn is_speed(field: &Field) -> bool {
+pub fn is_speed(field: &Field) -> bool {
     match field.unit() {
         Some(unit) => unit.quantity == Quantity::Speed,
         None => names::SPEED.fit(&field.heading.name).is_some(),
@@ -210,11 +208,12 @@ fn axis_fit(field: &Field, axis: RequiredColumn) -> Option<Fit> {
     }
 }
 
-fn recognised(
+/// The columns whose name, unit and numbers fit `axis`, the best first.
+pub fn candidates(
     fields: &[Field],
     axis: RequiredColumn,
-    warnings: &mut Warnings,
-) -> Result<Option<usize>, LapFileProblem> {
+    misses_line: impl Fn(&Field) -> bool,
+) -> Vec<Candidate> {
     let candidates: Vec<_> = (fields.iter())
         .filter_map(|field| Some((field, axis_fit(field, axis)?, field.trend())))
         // A time that rarely rises is a lap time, not a clock.
@@ -231,27 +230,15 @@ fn recognised(
             loosely_named: fit == Fit::Loose,
             coarse: (trend.rises as f64) < fine * most_rises as f64,
             like_a_fraction: no_unit && field.samples().all(|value| value.abs() <= 1.01),
+            misses_line: trend.falls > 0 && misses_line(field),
             fit,
             no_unit,
         };
-        (penalties, field)
+        Candidate { index: field.index, penalties: Some(penalties) }
     });
-    let scored: Vec<(Penalties, &Field)> = scored.collect();
-    let Some(&(least, best)) = scored.iter().min_by_key(|(penalties, _)| *penalties) else {
-        return Ok(None);
-    };
-
-    let equals =
-        || scored.iter().filter(|(penalties, _)| *penalties == least).map(|(_, field)| *field);
-    if !equals().skip(1).all(|other| agree(best, other)) {
-        let candidates = equals().map(|field| field.label.clone()).collect();
-        return Err(LapFileProblem::Ambiguous { axis, candidates });
-    }
-    if least.loosely_named {
-        warnings
-            .push_guess(format!("took \"{}\" for {axis}; if it is not, use --{axis}", best.label));
-    }
-    Ok(Some(best.index))
+    let mut scored: Vec<Candidate> = scored.collect();
+    scored.sort_by_key(|candidate| candidate.penalties);
+    scored
 }
 
 /// Whether two columns are one measurement, apart from their units and where they start.
@@ -301,7 +288,7 @@ fn rising(axis: RequiredColumn, field: &Field) -> Result<usize, LapFileProblem> 
     }
 }
 
-fn missing(fields: &[Field], axis: RequiredColumn) -> LapFileProblem {
+pub fn missing(fields: &[Field], axis: RequiredColumn) -> LapFileProblem {
     let rising = fields.iter().filter(|field| field.trend().is_rising());
     LapFileProblem::Missing { axis, rising: rising.map(|field| field.label.clone()).collect() }
 }

@@ -89,6 +89,13 @@ impl Field {
         Unit::parse(&self.heading.unit)
     }
 
+    /// A unit that the file gives stays.
+    pub fn complete_unit(&mut self, unit: &str) {
+        if self.heading.unit.is_empty() {
+            unit.clone_into(&mut self.heading.unit);
+        }
+    }
+
     pub fn samples(&self) -> impl DoubleEndedIterator<Item = f64> {
         self.numbers.values.iter().copied().filter(|value| value.is_finite())
     }

@@ -1,5 +1,7 @@
 //! Times each lap from line to line. The logger's own lap time wins over what the rows show.
 
+use std::collections::HashMap;
+
 use super::{
     field::Field,
     names::{LapTimeName, lap_time_name},
@@ -9,6 +11,7 @@ use crate::analysis::{
     telemetry::{Lap, MAX_SAMPLE_GAP_S},
     units::Quantity,
 };
+use crate::files::table::parse_clock;
 
 /// The logger's lap time must be within this many rows of the measured one, or this many seconds.
 const OWN_TIME_STEPS: f64 = 2.5;
@@ -26,7 +29,13 @@ impl<'a> LapTimer<'a> {
         Self { time_s, distance, step_s: typical_rise(time_s).unwrap_or(0.0) }
     }
 
-    pub fn time_laps(&self, laps: &mut [Lap], crossings_s: &[f64], fields: &[Field]) {
+    pub fn time_laps(
+        &self,
+        laps: &mut [Lap],
+        crossings_s: &[f64],
+        fields: &[Field],
+        comments: &[String],
+    ) {
         let next_starts: Vec<usize> = laps.iter().skip(1).map(|lap| lap.rows.start).collect();
         let has_lap_clock = !self.time_s.is_sorted();
         for (index, lap) in laps.iter_mut().enumerate() {
@@ -36,8 +45,11 @@ impl<'a> LapTimer<'a> {
                 None => {}
             }
         }
-        let own_times = (fields.iter().flat_map(|field| self.times_in_column(laps, field)))
-            .chain([self.times_between_crossings(laps, crossings_s)]);
+        let own_times =
+            (fields.iter().flat_map(|field| self.times_in_column(laps, field))).chain([
+                self.times_between_crossings(laps, crossings_s),
+                self.times_in_comments(laps, comments),
+            ]);
         // Of several readings, take the one that fits the most laps, and then the closest.
         let fit = |times_s: &Vec<Option<f64>>| {
             let errors_s = || {
@@ -112,6 +124,21 @@ impl<'a> LapTimer<'a> {
             let end = crossings_s.partition_point(|&crossing_s| crossing_s <= middle_s);
             let start_s = end.checked_sub(1).map_or(self.time_s[0], |start| crossings_s[start]);
             Some(crossings_s.get(end)? - start_s).filter(|&own_s| self.is_plausible(lap, own_s))
+        };
+        laps.iter().map(time_of).collect()
+    }
+
+    /// TrackAddict writes `# Lap 2: 00:01:47.089`. Its lap number changes only with a new fix, so
+    /// the rows can be a second off.
+    fn times_in_comments(&self, laps: &[Lap], comments: &[String]) -> Vec<Option<f64>> {
+        let listed = |comment: &String| {
+            let (number, time) = comment.strip_prefix("# Lap ")?.split_once(": ")?;
+            Some((number.parse().ok()?, parse_clock(time)?))
+        };
+        let times_s: HashMap<i64, f64> = comments.iter().filter_map(listed).collect();
+        let time_of = |lap: &Lap| {
+            let own_s = *times_s.get(&lap.number)?;
+            ((own_s - self.measured_s(lap)).abs() <= MAX_SAMPLE_GAP_S).then_some(own_s)
         };
         laps.iter().map(time_of).collect()
     }

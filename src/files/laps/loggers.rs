@@ -12,7 +12,7 @@ struct Logger {
     units: &'static [(&'static str, &'static str)],
 }
 
-const VBOX_COLUMNS: &[&str] = &["sats", "time", "lat", "long"];
+const VBOX_COLUMNS: &[&str] = &["time", "lat"];
 
 /// Every entry that matches is applied, and the first unit that a column gets stays.
 const LOGGERS: &[Logger] = &[
@@ -22,7 +22,12 @@ const LOGGERS: &[Logger] = &[
     Logger {
         columns: VBOX_COLUMNS,
         line: "[column names]",
-        units: &[("time", "hhmmss"), ("lat", "arcmin"), ("long", "arcmin west")],
+        units: &[
+            ("time", "hhmmss"),
+            ("lat", "arcmin"),
+            ("long", "arcmin west"),
+            ("lng", "arcmin west"),
+        ],
     },
     // Garage 61.
     Logger {
@@ -36,9 +41,9 @@ const LOGGERS: &[Logger] = &[
         line: "",
         units: &[("SessionTime", "s"), ("LapDist", "m"), ("Speed", "m/s")],
     },
-    // FastF1.
+    // FastF1 and OpenF1. People export only some of the columns.
     Logger {
-        columns: &["SessionTime", "nGear", "DRS"],
+        columns: &["nGear", "Speed"],
         line: "",
         units: &[("Distance", "m"), ("Speed", "km/h"), ("X", "dm"), ("Y", "dm"), ("Z", "dm")],
     },
@@ -56,10 +61,10 @@ pub fn complete_units(fields: &mut [Field], preamble: &[Vec<String>]) -> Option<
     };
     let mut row_rate = None;
     for &(name, unit) in LOGGERS.iter().filter(matches).flat_map(|logger| logger.units) {
-        match index_of(name).map(|index| &mut fields[index].heading.unit) {
-            Some(own) if own.is_empty() => unit.clone_into(own),
+        match index_of(name) {
+            Some(index) => fields[index].complete_unit(unit),
             None if name == "row" => row_rate = Some(unit),
-            _ => {}
+            None => {}
         }
     }
     row_rate

@@ -2,13 +2,18 @@
 
 mod beacons;
 mod channels;
+mod choose;
 mod columns;
 mod distance;
+mod faults;
 mod field;
+mod gate;
 pub(super) mod heading;
 mod lap_times;
+mod late_clock;
 mod log;
 mod loggers;
+mod motion;
 mod names;
 mod order;
 mod position;
@@ -151,7 +156,7 @@ pub fn from_table(
     let mut telemetry = if choice.time.is_none() && is_exported_recording(&fields) {
         exported_recording(name, fields)
     } else {
-        log::read(name, &mut fields, &table.preamble, choice).map_err(|cause| {
+        log::read(name, &mut fields, &table.preamble, &table.comments, choice).map_err(|cause| {
             error(cause, Some(Box::new(columns::preview(&fields, table.first_rows))))
         })?
     };

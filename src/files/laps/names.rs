@@ -176,7 +176,7 @@ pub fn lap_time_name(name: &str) -> Option<LapTimeName> {
 /// The rank of `name` as a name for the coordinate `nouns`. Lower is better.
 pub fn coordinate_rank(name: &str, nouns: &[&str]) -> Option<usize> {
     const POSITION: &[&str] = &["position", "pos", "coord", "coords", "coordinate", "location"];
-    const QUALIFIERS: &[&str] = &["gps", "gnss", "world", "car", "m"];
+    const QUALIFIERS: &[&str] = &["gps", "gnss", "world", "car", "m", "p"];
     /// A name with one of these is the position of something else, or no position.
     #[rustfmt::skip]
     const OTHER_THINGS: &[&str] = &[

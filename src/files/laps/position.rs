@@ -19,7 +19,7 @@ pub struct MapPath {
     pub unit: &'static str,
     /// The columns, as a phrase.
     pub source: String,
-    is_gps: bool,
+    pub is_gps: bool,
 }
 
 /// Tags x, and whichever of y and z varies more, as the position. Games differ on which is up.
@@ -41,8 +41,12 @@ pub fn tag_coordinates(fields: &mut [Field]) {
     }
 }
 
-pub fn has_positions(fields: &[Field]) -> bool {
-    gps_columns(fields).or_else(|| tagged_columns(fields)).is_some()
+/// Gives coordinates without a unit the one that other columns show.
+pub fn complete_unit(fields: &mut [Field], unit: &str) {
+    let columns = tagged_columns(fields).filter(|_| gps_columns(fields).is_none());
+    for index in columns.map(|pair| pair.map(|field| field.index)).into_iter().flatten() {
+        fields[index].complete_unit(unit);
+    }
 }
 
 pub fn gps(fields: &[Field]) -> Option<Gps> {

@@ -88,7 +88,7 @@ fn fill_gaps(numbers: &[f64]) -> Vec<Option<i64>> {
 }
 
 /// The rows at which distance drops by more than half of its range and does not jump back.
-fn distance_resets(distance: &[f64], time_s: &[f64]) -> Vec<usize> {
+pub fn distance_resets(distance: &[f64], time_s: &[f64]) -> Vec<usize> {
     let mut distance = distance.to_vec();
     find_spikes(&distance, time_s).into_iter().for_each(|row| distance[row] = f64::NAN);
     let samples = || distance.iter().copied().enumerate().filter(|(_, value)| value.is_finite());

@@ -13,7 +13,8 @@ use super::{
 };
 use crate::words::counted;
 
-const PREVIEW_ROWS: usize = 8;
+pub const PREVIEW_ROWS: usize = 8;
+const MAX_COMMENTS: usize = 10_000;
 const EXCERPT_CHARS: usize = 40;
 /// Short rows are padded, which must not turn a small file into a huge table.
 const MAX_CELLS_PER_BYTE: u64 = 4;
@@ -45,7 +46,7 @@ pub fn read(
         reader.read(&mut record)?;
     }
 
-    let (mut rows, mut first_rows) = (0, Vec::new());
+    let (mut rows, mut first_rows, mut comments) = (0, Vec::new(), Vec::new());
     let (mut skipped, mut overlong) = (OddRows::default(), OddRows::default());
     let (mut narrowest, mut last_is_cut) = (columns.len(), false);
     let mut cells = Vec::with_capacity(columns.len());
@@ -56,6 +57,9 @@ pub fn read(
         }
         cells.clear();
         cells.extend(columns.iter().zip(&record).map(|(column, bytes)| column.parse(bytes)));
+        if is_comment(&record) && comments.len() < MAX_COMMENTS {
+            comments.push(excerpt(&record[0]));
+        }
         if is_comment(&record) || header_rows.contains(&record) {
             continue;
         }
@@ -79,9 +83,7 @@ pub fn read(
         last_is_cut = rows > 0 && record.len() < narrowest;
         narrowest = narrowest.min(record.len());
         rows += 1;
-        if (rows * columns.len()) as u64 > FREE_CELLS + MAX_CELLS_PER_BYTE * reader.bytes_read() {
-            return Err(TableError::MostlyMissing);
-        }
+        check_size(rows * columns.len(), reader.bytes_read())?;
     }
 
     // Its last cell may have lost digits, and would still read as a number.
@@ -92,7 +94,14 @@ pub fn read(
     warnings.extend(skipped.warning("skipped", "without numbers"));
     warnings.extend(overlong.warning("ignored the extra cells of", "longer than the header"));
     let columns = columns.into_iter().map(|column| column.finish(rows)).collect();
-    Ok(Table { columns, rows, preamble, first_rows, warnings })
+    Ok(Table { columns, rows, preamble, comments, first_rows, warnings })
+}
+
+pub fn check_size(cells: usize, bytes: u64) -> Result<(), TableError> {
+    if cells as u64 > FREE_CELLS + MAX_CELLS_PER_BYTE * bytes {
+        return Err(TableError::MostlyMissing);
+    }
+    Ok(())
 }
 
 /// Whether a cell of several lines holds whole rows, as it does after a stray quote.

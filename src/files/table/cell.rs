@@ -35,6 +35,14 @@ impl Cell {
         }
     }
 
+    /// For formats that never group thousands, so that a comma can only be a decimal mark.
+    pub fn parse_ungrouped(bytes: &[u8]) -> Self {
+        Self::parse(
+            bytes,
+            if bytes.contains(&b',') { DecimalMark::Comma } else { DecimalMark::Point },
+        )
+    }
+
     fn parse_slowly(bytes: &[u8], mark: DecimalMark) -> Self {
         if bytes.len() > LONGEST_VALUE {
             return Self::Text;

@@ -3,14 +3,17 @@
 //! The head of the file decides its encoding, delimiter, header and decimal mark. The rest is
 //! streamed into columns. The caller decides what the columns mean.
 
+mod afterburner;
 mod body;
 mod cell;
 mod decimal;
 mod decimal_votes;
 mod format;
+mod gpx;
 mod head;
 mod layout;
 mod rows;
+mod sparse;
 #[cfg(test)]
 mod tests;
 mod times;
@@ -23,6 +26,7 @@ use std::{
 
 pub use cell::without_controls;
 pub use format::Format;
+pub use times::clock as parse_clock;
 
 use super::error::open_file;
 use crate::history::job::Progress;
@@ -61,6 +65,10 @@ pub enum TableError {
     AmbiguousSpaces { names: usize, cells: usize },
     #[error("a quote that opens on line {line} is not closed")]
     OpenQuote { line: u64 },
+    #[error("its XML is broken after {points} track points: {cause}")]
+    BrokenGpx { points: usize, cause: String },
+    #[error("it has no track points with a time; a planned route cannot be timed")]
+    NoTimedPoints,
 }
 
 /// What to do with columns that hold words.
@@ -76,6 +84,8 @@ pub struct Table {
     pub rows: usize,
     /// The cells of the rows above the header, where loggers describe the session.
     pub preamble: Vec<Vec<String>>,
+    /// The comments among the rows, without any cells after the first.
+    pub comments: Vec<String>,
     /// The first few rows as they were written.
     pub first_rows: Vec<Vec<String>>,
     /// What was skipped or guessed.
@@ -138,8 +148,18 @@ impl Table {
         Self::read(ProgressReader { file, done: 0, size: size as usize, progress }, text)
     }
 
+    pub fn is_from_afterburner(&self) -> bool {
+        self.preamble == [[afterburner::TITLE]]
+    }
+
     pub fn read(bytes: impl Read, text: TextColumns) -> Result<Self, TableError> {
         let (head, rest) = head::split_head(bytes)?;
+        if gpx::is_gpx(&head) {
+            return gpx::read(&head, rest);
+        }
+        if let Some(delimiter) = afterburner::delimiter(&head) {
+            return afterburner::read(&head, rest, delimiter);
+        }
         let layout = layout::detect(&head)?;
         let rows = rows::Rows::new(&head, rest, layout.delimiter);
         body::read(rows, layout, text)

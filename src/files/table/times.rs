@@ -18,7 +18,7 @@ pub fn parse(text: &str) -> Option<(f64, Format)> {
 }
 
 /// `1:23.456`, `1:02:03,5` or `0:01:23:456`.
-fn clock(text: &str) -> Option<f64> {
+pub fn clock(text: &str) -> Option<f64> {
     let (sign, text) = match text.strip_prefix('-') {
         Some(rest) => (-1.0, rest),
         None => (1.0, text.strip_prefix('+').unwrap_or(text)),

@@ -2,6 +2,7 @@ mod choices;
 mod forms;
 mod laps;
 mod loggers;
+mod sessions;
 
 use std::sync::Arc;
 
@@ -32,31 +33,6 @@ pub fn read(bytes: impl AsRef<[u8]>) -> Arc<Telemetry> {
 
 fn against_itself(telemetry: &Arc<Telemetry>) -> Comparison {
     compare(telemetry, telemetry, &Options::default()).unwrap()
-}
-
-#[test]
-#[ignore = "needs the folder named by TICKSCOPE_REAL_DATA"]
-fn real_laps_give_the_expected_splits() {
-    let folder = PathBuf::from(std::env::var_os("TICKSCOPE_REAL_DATA").unwrap());
-    let expected: serde_json::Value =
-        serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
-    for pair in expected["laps"].as_array().unwrap() {
-        let [a, b] = ["a", "b"].map(|side| {
-            let path = folder.join(pair[side].as_str().unwrap());
-            Arc::new(read_laps(&path, &ColumnChoice::default(), &Progress::default()).unwrap())
-        });
-        let comparison = compare(&a, &b, &Options::default()).unwrap();
-        assert_eq!(pair["origin"], comparison.origin.name());
-        assert_eq!(comparison.a.lap, pair["lap_a"].as_i64().or(Some(1)));
-        assert_eq!(comparison.b.lap, pair["lap_b"].as_i64().or(Some(1)));
-        for split in pair["splits"].as_array().unwrap() {
-            let delta_s = comparison.delta_at(split["distance"].as_f64().unwrap()).unwrap();
-            assert!(
-                (delta_s - split["delta_s"].as_f64().unwrap()).abs() < 0.003,
-                "{split}: {delta_s}"
-            );
-        }
-    }
 }
 
 /// Rows of cells that loggers write, and cells that they should not.
