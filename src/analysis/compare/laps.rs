@@ -40,7 +40,7 @@ impl LapKind {
             Self::Joined(count) => format!("{count} laps"),
             Self::Long => "too long".into(),
             Self::Faulty(LapFault::Gap) => "has a gap".into(),
-            Self::Faulty(LapFault::FrozenClock) => "frozen clock".into(),
+            Self::Faulty(LapFault::FrozenClock) => "frozen".into(),
         }
     }
 

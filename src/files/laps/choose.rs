@@ -95,8 +95,13 @@ pub fn columns(
     let path = path.as_ref().map(|(values, unit)| Measure { values, unit });
     let search = Search { fields, path, distances, speeds, is_distance_asked: asked.is_some() };
     let mut best = search.best(&clocks)?;
+    // A speed may be in units for each frame, so a sound clock is not dropped for disagreeing.
+    let is_doubtful = |(trial, motion): &(Trial, Motion)| {
+        let is_weak = trial.time.is_loosely_named() || counts_rows(&fields[trial.time.index]);
+        is_weak && !motion.reading.checks_clock()
+    };
     if asked_time.is_none()
-        && !best.as_ref().is_some_and(|(_, motion)| motion.reading.checks_clock())
+        && best.as_ref().is_none_or(is_doubtful)
         && let Some(unnamed) = search.unnamed_clock(warnings)?
     {
         (clocks, best) = (Vec::new(), Some(unnamed));
@@ -182,10 +187,8 @@ impl Search<'_> {
         }
         let mut found = Vec::new();
         for field in columns::unnamed_clocks(self.fields) {
-            // A count of rows at 2 Hz would pass for seconds if the speed were taken for knots.
-            let counts_rows = typical_rise(&field.numbers.values) == Some(1.0);
             let best = self.best(&[Candidate::given(field.index)])?;
-            found.extend(best.filter(|(_, motion)| motion.proves_clock(usize::from(!counts_rows))));
+            found.extend(best.filter(|(_, motion)| motion.proves_clock(counts_rows(field))));
         }
         let clocks: Vec<Candidate> = found.iter().map(|(trial, _)| trial.time).collect();
         let Some((trial, motion)) = found.into_iter().next() else { return Ok(None) };
@@ -287,6 +290,10 @@ impl Search<'_> {
             ));
         }
     }
+}
+
+fn counts_rows(field: &Field) -> bool {
+    field.heading.unit.is_empty() && typical_rise(&field.numbers.values) == Some(1.0)
 }
 
 fn disagrees(field: &Field, witness: &str) -> String {

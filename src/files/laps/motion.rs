@@ -140,12 +140,17 @@ impl Motion {
     }
 
     /// Whether the clock keeps time so well that it needs no name.
-    pub fn proves_clock(&self, max_assumptions: usize) -> bool {
+    pub fn proves_clock(&self, counts_rows: bool) -> bool {
+        // Any count of rows would pass for seconds beside a speed for each frame, or in knots at 2 Hz.
+        let is_plain = match counts_rows {
+            true => self.has_written_unit && self.reading.assumptions == 0,
+            false => self.reading.assumptions <= 1,
+        };
         let is_exact = |pair: usize| {
             self.ratios[pair].is_some_and(|ratio| ratio.is_steady)
                 && self.reading.factors[pair].is_some_and(|it| (it - 1.0).abs() <= BLIND_TOLERANCE)
         };
-        self.reading.assumptions <= max_assumptions && (is_exact(0) || is_exact(1))
+        is_plain && (is_exact(0) || is_exact(1))
     }
 
     /// The distance that the speed gives over the written one, if those two disagree.

@@ -33,6 +33,11 @@ pub fn seeds() -> Vec<String> {
         "16.6\n16.7\n33\n",
         "[laptiming]\nStart -600.0 2880.01\n[column names]\nsats time lat long velocity\n[data]\n\
          9 235959.0 2880.0 -600 36\n9 000000.0 2880.01 -600 36\n9 000001.0 2880.02 -600.01 36\n",
+        "<gpx><trk><trkseg><trkpt lat='48' lon='11'><time>2025-03-04T13:02:03Z</time></trkpt>\n\
+         <trkpt lat='48.001' lon='11'><ele>4</ele><time>2025-03-04T13:02:04Z</time></trkpt>\n\
+         <trkpt lat='48.002' lon='11.001'><time>2025-03-04T13:02:05Z</time></trkpt></trkseg></trk></gpx>",
+        "00, 13:02:03, Hardware monitoring log v1.6\n02, 13:02:03, Framerate,Frametime\n\
+         80, 13:02:03, 60,20\n80, 13:02:04, 50,31\n80, 13:02:05, N/A,0\n",
         "Beacon Markers,1.5,3\ntime,x,y,last_lap\n0,0,0,0\n1,9,1,0\n2,9,9,1.5\n3,1,8,1.5\n4,0,1,1.5\n",
     ];
     seeds.map(String::from).to_vec()

@@ -120,7 +120,7 @@ fn a_lap_whose_clock_stood_still_does_not_win() {
             let ripple = if row.s % 0.5 == 0.0 { 0.1 } else { -0.1 };
             format!("{},{},{},{}", row.lap, row.s + 0.125 - lost_s, row.m, row.mps + ripple)
         });
-        assert_eq!(kind(&check(&text, (3, 30.0, 800.0)), 2), "frozen clock", "{header}");
+        assert_eq!(kind(&check(&text, (3, 30.0, 800.0)), 2), "frozen", "{header}");
     }
 }
 
@@ -186,6 +186,16 @@ fn the_clock_is_the_column_that_agrees_with_the_motion() {
         let comparison = check(&text, (1, 19.75, 59.25));
         assert!(comparison.warnings[0].contains("took \"stamp_b\" for time"));
     }
+}
+
+#[test]
+fn a_speed_for_each_frame_does_not_make_frames_seconds() {
+    let text = session("frame,time,distance,speed", &[(20.0, 60.0)], |row| {
+        format!("{},{},{},0.75", row.s * 4.0, row.s, row.m)
+    });
+    assert_eq!(check(&text, (1, 19.75, 59.25)).warnings, [""; 0]);
+    let error = read_with(text.replace("time", "distance"), &ColumnChoice::default()).unwrap_err();
+    assert!(error.to_string().contains("no column reads as time"), "{error}");
 }
 
 #[test]
