@@ -14,7 +14,8 @@ pub fn periods(columns: &Columns<'_>, rows: &[usize]) -> Result<(Vec<Period>, f6
         "Afterburner logged no Framerate; tick it under Settings, Monitoring, and log while a game runs",
     )?;
     let stamps = values("time").ok_or("the times in its second column have no seconds")?;
-    let (sessions, slowest_ms) = (values("session").unwrap_or_default(), values("frametime"));
+    let sessions = values("session").unwrap_or_else(|| vec![0.0; rows.len()]);
+    let slowest_ms = values("frametime");
 
     let mut periods = Vec::new();
     let stamp_of = |row: &usize| (sessions[*row], stamps[*row]);
