@@ -4,11 +4,14 @@ use std::{
     collections::HashSet,
     mem::discriminant,
     ops::{ControlFlow, RangeInclusive},
+    sync::Arc,
 };
 
 use crate::{
+    engine::StateHash,
     history::{
         branch::Branch,
+        exact_inputs::InputName,
         job::{Cancelled, Progress},
         replay::{CONTINUE, Halt},
         rows::Exec,
@@ -34,6 +37,7 @@ const MAX_ADDED_STATES: usize = 64;
 /// Why an expression has no value at a step.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EvaluationError {
+    /// `step` is its number.
     #[error("step {}: {error}", grouped(*.step))]
     Expression { step: u64, error: ExpressionError },
     #[error(transparent)]
@@ -71,7 +75,12 @@ pub fn declared_and_sent(branch: &Branch) -> Vocabulary {
     let kinds: HashSet<&str> =
         branch.results.events.iter().map(|it| event_kind(&it.name)).collect();
     let events = kinds.into_iter().map(String::from).collect();
-    Vocabulary { events, ..Vocabulary::of_game(&branch.info) }
+    let [exact_actions, exact_axes] = [false, true].map(|is_axis| {
+        let names =
+            branch.results.inputs.names().filter(|it| (it.seat, it.is_axis) == (0, is_axis));
+        names.map(|it| it.name.to_string()).collect()
+    });
+    Vocabulary { events, exact_actions, exact_axes, ..Vocabulary::of_game(&branch.info) }
 }
 
 /// Checks `expression` against every step. The states are scanned only while it has a path or a
@@ -131,11 +140,34 @@ pub struct BranchEvaluator<'a> {
     fields: FieldHistory,
     /// Set to evaluate a step that a rewind undid, with the steps that led to it.
     undone: Option<Exec>,
+    /// It reads the state, and only the stored ones can be had.
+    needs_stored_state: bool,
 }
 
 impl<'a> BranchEvaluator<'a> {
     pub fn new(expression: &'a Checked, branch: &'a Branch) -> Self {
-        Self { expression, branch, fields: FieldHistory::new(expression), undone: None }
+        let fields = FieldHistory::new(expression);
+        Self { expression, branch, fields, undone: None, needs_stored_state: false }
+    }
+
+    fn reading(expression: &'a Checked, branch: &'a Branch, sources: &Sources) -> Self {
+        let needs_stored_state = expression.reads_state() && sources.game().is_err();
+        Self { needs_stored_state, ..Self::new(expression, branch) }
+    }
+
+    /// A step that cannot be read has no value, and `prev` looks past it.
+    fn can_read(&self, step: u64) -> bool {
+        let Branch { results, info, .. } = self.branch;
+        if self.needs_stored_state {
+            return results.states.has(self.exec_of(step));
+        }
+        !info.is_captured || results.hash(self.exec_of(step)) != StateHash::MISSING
+    }
+
+    /// The earliest step that the value at `step` depends on.
+    fn first_needed(&self, step: u64) -> u64 {
+        let earlier = std::iter::successors(Some(step), |&step| self.before(step));
+        earlier.take(self.expression.steps_back() as usize + 1).last().unwrap_or(step)
     }
 
     fn exec_of(&self, step: u64) -> Exec {
@@ -161,11 +193,9 @@ impl<'a> BranchEvaluator<'a> {
     ) -> Result<(), StateError> {
         if self.expression.reads_state() {
             let source = sources.of(self.branch)?;
-            for step in step.saturating_sub(self.expression.steps_back())..=step {
-                match source.state(self.branch, self.exec_of(step), progress) {
-                    // Stored states may leave steps out, and every field is absent there.
-                    Err(StateError::NoGame(_)) => {}
-                    state => self.read(step, &**state?)?,
+            for step in self.first_needed(step)..=step {
+                if self.can_read(step) {
+                    self.read(step, &**source.state(self.branch, self.exec_of(step), progress)?)?;
                 }
             }
         }
@@ -175,9 +205,11 @@ impl<'a> BranchEvaluator<'a> {
     /// The value at `step`, which must be the last one read.
     #[inline]
     pub fn value(&self, step: u64) -> Evaluated {
-        self.expression
-            .evaluate(step, self)
-            .map_err(|error| EvaluationError::Expression { step, error })
+        if !self.can_read(step) {
+            return Ok(None);
+        }
+        let value = self.expression.evaluate(step, self);
+        value.map_err(|error| EvaluationError::Expression { step: self.number(step), error })
     }
 }
 
@@ -185,6 +217,19 @@ impl Lookup for BranchEvaluator<'_> {
     fn channel(&self, index: usize, step: u64) -> Option<Value> {
         let results = &self.branch.results;
         (index < results.channels()).then(|| Value::F32(results.channel(self.exec_of(step), index)))
+    }
+
+    fn before(&self, step: u64) -> Option<u64> {
+        (0..step).rfind(|&earlier| self.can_read(earlier))
+    }
+
+    fn number(&self, step: u64) -> u64 {
+        self.branch.lanes.number_at(self.exec_of(step))
+    }
+
+    fn exact_input(&self, name: &Arc<str>, is_axis: bool, step: u64) -> Option<f64> {
+        let name = InputName { seat: 0, is_axis, name: name.clone() };
+        self.branch.results.inputs.value(&name, self.exec_of(step))
     }
 
     fn flag(&self, index: usize, step: u64) -> bool {
@@ -238,9 +283,16 @@ pub fn value_after(
         branch.lanes.exec(exec).step.into(),
         Some(exec).filter(|&it| !branch.lanes.is_on_line(it)),
     );
-    let mut evaluator = BranchEvaluator { undone, ..BranchEvaluator::new(expression, branch) };
+    let mut evaluator =
+        BranchEvaluator { undone, ..BranchEvaluator::reading(expression, branch, sources) };
     evaluator.read_around(step, sources, progress)?;
     evaluator.value(step)
+}
+
+/// How many steps of the line `expression` has no value at, because their states are not stored.
+pub fn unread_steps(expression: &Checked, branch: &Branch, sources: &Sources) -> usize {
+    let evaluator = BranchEvaluator::reading(expression, branch, sources);
+    (0..=branch.lanes.steps()).filter(|&it| branch.has_step(it) && !evaluator.can_read(it)).count()
 }
 
 /// Calls `visit` with the value at each of `steps` in order, until it breaks or fails. It decides
@@ -254,7 +306,7 @@ pub fn scan(
     mut visit: impl FnMut(u64, Evaluated) -> Result<ControlFlow<()>, EvaluationError>,
 ) -> Result<(), EvaluationError> {
     let (first, end) = (*steps.start(), branch.lanes.steps().min(*steps.end()) + 1);
-    let mut evaluator = BranchEvaluator::new(expression, branch);
+    let mut evaluator = BranchEvaluator::reading(expression, branch, sources);
     if !expression.reads_state() {
         for step in first..end {
             progress.report((step - first) as usize, (end - first) as usize)?;
@@ -265,18 +317,16 @@ pub fn scan(
         return Ok(());
     }
     let steps_back = expression.steps_back();
-    let read = first.saturating_sub(steps_back) as usize..end as usize;
+    let read = evaluator.first_needed(first) as usize..end as usize;
     let mut execs = read.clone().map(|step| branch.lanes.exec_of(step as u64));
     let (mut result, mut last_unreadable, mut next_step) = (Ok(()), None, read.start as u64);
-    let has_game = sources.game().is_ok();
     sources.of(branch)?.scan(branch, &mut execs, progress, &mut |_, state| {
         let step = next_step;
         next_step += 1;
         match state {
+            _ if !evaluator.can_read(step) => {}
             Some(state) => evaluator.fields.read(step, &**state)?,
-            None if has_game => last_unreadable = Some(step),
-            // Stored states may leave steps out, and every field is absent there.
-            None => {}
+            None => last_unreadable = Some(step),
         }
         let value = match last_unreadable {
             _ if step < first => return CONTINUE,

@@ -4,7 +4,7 @@
 pub mod check;
 #[cfg(feature = "debugger")]
 pub mod compare;
-#[cfg(feature = "debugger")]
+#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub mod difference;
 #[cfg_attr(not(feature = "debugger"), expect(dead_code))]
 pub mod evaluate;

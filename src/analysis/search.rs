@@ -134,11 +134,11 @@ impl Query {
                 return Ok(());
             }
         };
-        let mut previous = None;
+        let (mut previous, has_game) = (None::<Option<Value>>, sources.game().is_ok());
         scan(&expression, branch, sources, 0..=last, progress, |step, value| {
             let is_match = match (self, value?) {
-                _ if !branch.has_step(step) => false,
                 (Self::Condition(_), value) => matches!(value, Some(Value::Bool(true))),
+                _ if !has_game && !branch.results.states.has(branch.lanes.exec_of(step)) => false,
                 (_, value) => previous.replace(value).is_some_and(|old| Some(old) != previous),
             };
             if is_match {

@@ -216,7 +216,7 @@ impl StoryWriter<'_> {
     }
 
     fn step(&self, exec: Exec) -> String {
-        grouped(self.branch.lanes.exec(exec).step)
+        grouped(self.branch.lanes.number_at(exec))
     }
 
     fn add_line(&mut self, text: String, place: Option<StoryMoment>) {

@@ -28,6 +28,7 @@ struct Part {
 impl RecentChunks {
     pub fn new(encoder: &mut CaptureEncoder, length: Duration, steps_per_second: u32) -> Self {
         let steps_to_keep = (length.as_secs_f64() * f64::from(steps_per_second)).ceil() as usize;
+        encoder.is_kept_whole = false;
         let first = Part { start: encoder.checkpoint(), chunks: Vec::new() };
         // These start a file, and each checkpoint makes its own.
         encoder.take_chunks();
@@ -55,8 +56,9 @@ impl RecentChunks {
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
         atomic::replace(path, |sink| {
             let (mut file, start) = (ChunkWriter::new(sink)?, &self.parts[0].start);
-            start.first_chunks().iter().try_for_each(|chunk| file.write(chunk))?;
-            for mut chunk in self.parts.iter().flat_map(|part| &part.chunks).cloned() {
+            let chunks = self.parts.iter().flat_map(|part| &part.chunks);
+            start.first_chunks(chunks.clone()).iter().try_for_each(|chunk| file.write(chunk))?;
+            for mut chunk in chunks.cloned() {
                 start.renumber(&mut chunk);
                 file.write(&chunk)?;
             }

@@ -4,13 +4,17 @@ use std::{ops::RangeInclusive, sync::Arc};
 
 pub use super::limits::*;
 use super::{
+    exact_inputs::{InputName, as_written},
     lanes::{Checkpoint, Lanes},
-    log::{Control, Entry, Frame},
+    log::{CaptureEntry, Control, Entry, Frame},
     packed_log::Log,
     results::StepResults,
     rows::{Exec, Lineage},
 };
-use crate::{engine::StateHash, sim::host::GameInfo};
+use crate::{
+    engine::StateHash,
+    sim::host::{AxisInfo, GameInfo},
+};
 
 /// Truncating a branch runs the driver again on at most this many entries.
 const CHECKPOINT_SPACING: usize = 32_768;
@@ -37,18 +41,21 @@ impl Branch {
     pub fn new(info: Arc<GameInfo>, config: Arc<str>) -> Self {
         Self {
             log: Log::default(),
-            lanes: Lanes::new(info.steps_per_second, config),
+            lanes: Lanes::new(&info, config),
             results: StepResults::new(info.channels.len()),
             checkpoints: Vec::new(),
             info,
         }
     }
 
-    pub fn push(&mut self, entry: Entry) -> Result<(), Limit> {
+    pub fn push(&mut self, mut entry: Entry) -> Result<(), Limit> {
         let steps = self.lanes.execs.len() as u64 - 1 + u64::from(entry.steps());
         Limit::check(steps, self.log.len() as u64 + 1, self.info.channels.len())?;
         if self.log.len() == self.checkpoints.len() * CHECKPOINT_SPACING {
             self.checkpoints.push(Arc::new(Checkpoint::of(&self.lanes)));
+        }
+        if let (Entry::Frame(frame), true) = (&mut entry, self.info.is_captured) {
+            self.lanes.add_edges_to(frame);
         }
         self.lanes.push(&entry);
         self.log.push(entry);
@@ -66,8 +73,10 @@ impl Branch {
         let empty = Self::new(info.clone(), self.lanes.configs[0].clone());
         let old = std::mem::replace(self, empty);
         for mut entry in old.log.iter() {
-            if let Entry::Frame(frame) = &mut entry {
-                for seat in Arc::make_mut(&mut frame.levels) {
+            if let Entry::Frame(Frame { levels, .. })
+            | Entry::Capture(CaptureEntry::Start { levels, .. }) = &mut entry
+            {
+                for seat in Arc::make_mut(levels) {
                     for (old, new) in axes() {
                         seat.axes[new.number] = new.level_of(old.value_of(seat.axes[old.number]));
                     }
@@ -147,9 +156,17 @@ impl Branch {
         self.results.hash(self.lanes.exec_of(step))
     }
 
-    /// False for a step that a captured game did not report.
+    /// False for a step that stands in for those that a capture lacks, as a flight recorder's first
+    /// does. Format 2 has one for each missing step.
     pub fn has_step(&self, step: u64) -> bool {
         !self.info.is_captured || self.hash_at(step) != StateHash::MISSING
+    }
+
+    /// The value of an axis in a step, exactly as the game gave it if it is a capture.
+    pub fn axis_value(&self, exec: Exec, seat: u8, axis: &AxisInfo) -> f64 {
+        let exact = self.results.inputs.value(&InputName::axis(seat, &axis.name), exec);
+        let level = self.lanes.exec(exec).input.seat(seat.into()).axis(axis.number);
+        exact.unwrap_or_else(|| as_written(axis.value_of(level)))
     }
 
     pub fn state_id(&self, exec: Exec) -> StateId {
@@ -172,6 +189,6 @@ impl Branch {
     }
 
     pub fn seconds_at(&self, step: u64) -> f64 {
-        step as f64 / f64::from(self.info.steps_per_second)
+        self.lanes.number_of(step) as f64 / self.lanes.rate
     }
 }

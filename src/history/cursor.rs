@@ -54,7 +54,8 @@ impl Cursor {
     }
 
     pub fn step_back(self, lanes: &Lanes) -> Self {
-        Self::on_exec(lanes, lanes.exec(self.exec).parent)
+        let row = lanes.exec(self.exec);
+        Self::on_exec(lanes, if row.step == 0 { self.exec } else { row.parent })
     }
 
     /// `None` if that step has yet to be played.
@@ -155,7 +156,9 @@ impl TimeAxis {
                 let start = span.start + width * f64::from(exec.0 - frame.first.0);
                 start..start + width
             }
-            Self::Steps if lanes.is_on_line(exec) => f64::from(row.step - 1)..f64::from(row.step),
+            Self::Steps if lanes.is_on_line(exec) => {
+                f64::from(row.step.saturating_sub(1))..f64::from(row.step)
+            }
             Self::Steps => steps_before(lanes, exec)..steps_before(lanes, exec),
         }
     }
@@ -215,7 +218,11 @@ impl TimeAxis {
     pub fn cursor_at(self, branch: &Branch, x: f64) -> Cursor {
         let lanes = &branch.lanes;
         if x <= 0.0 {
-            return Cursor::on_exec(lanes, Exec::START);
+            return if self == Self::Steps {
+                Cursor::on_step(lanes, 0)
+            } else {
+                Cursor::on_exec(lanes, Exec::START)
+            };
         }
         match lanes.frames.get(self.frame_at(lanes, x)) {
             None => Cursor::at_end(branch),
@@ -239,7 +246,7 @@ impl TimeAxis {
 /// How many steps of the line had run before `exec`.
 fn steps_before(lanes: &Lanes, exec: Exec) -> f64 {
     if exec != Exec::START && exec.index() < lanes.execs.len() && lanes.is_on_line(exec) {
-        return f64::from(lanes.exec(exec).step - 1);
+        return f64::from(lanes.exec(exec).step.saturating_sub(1));
     }
     let steps = 1..lanes.steps() as usize + 1;
     (first_where(steps, |step| lanes.exec_of(step as u64) >= exec) - 1) as f64

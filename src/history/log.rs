@@ -17,6 +17,7 @@ pub enum Entry {
     PauseGame,
     /// The next frame is a resumed one.
     Resume,
+    /// `to` is the number of a step. Where a capture lacks it, the step before is meant.
     Rewind {
         to: u64,
         kind: RewindKind,
@@ -27,6 +28,21 @@ pub enum Entry {
     Clock(ClockChoice),
     /// Changes the game's state just before the next step.
     State(Arc<StateChange>),
+    /// What a captured game has said of its steps.
+    Capture(CaptureEntry),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CaptureEntry {
+    /// The number and input of the first step. With `is_again`, the game has started over: every
+    /// step is undone, and a new first step runs.
+    Start { number: u64, levels: Arc<[Levels; MAX_SEATS]>, is_again: bool },
+    /// This many numbers are left out before the next step.
+    Skip(u64),
+    /// The numbers so far were no step numbers after all, so the steps are counted from 0.
+    Recount,
+    /// The steps a second, where that is no whole number.
+    Rate(f64),
 }
 
 /// A change to the state that no step made.
@@ -49,7 +65,7 @@ impl Entry {
     pub fn steps(&self) -> u32 {
         match self {
             Self::Frame(frame) => frame.steps,
-            Self::Step(_) => 1,
+            Self::Step(_) | Self::Capture(CaptureEntry::Start { is_again: true, .. }) => 1,
             _ => 0,
         }
     }

@@ -10,6 +10,7 @@ pub mod cursor;
 pub mod edit;
 #[cfg(feature = "files")]
 pub mod event_outcome;
+pub mod exact_inputs;
 mod interned;
 pub mod job;
 #[cfg(feature = "files")]

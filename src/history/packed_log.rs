@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     interned::Interned,
-    log::{Entry, Frame},
+    log::{CaptureEntry, Entry, Frame},
     packed::{PackedVec, packed_row},
 };
 
@@ -120,6 +120,10 @@ impl Hash for PatternKey<'_> {
                 }
             }
             Entry::Step(input) => input.hash(hasher),
+            Entry::Capture(CaptureEntry::Skip(number) | CaptureEntry::Start { number, .. }) => {
+                number.hash(hasher);
+            }
+            Entry::Rewind { to, .. } => to.hash(hasher),
             other => discriminant(other).hash(hasher),
         }
     }

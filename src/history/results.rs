@@ -4,6 +4,7 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
+    exact_inputs::ExactInputs,
     limits::Limit,
     packed::{Number, PackedTable},
     rows::Exec,
@@ -45,6 +46,7 @@ pub struct StepResults {
     pub hashes: SharedVec<StateHash>,
     pub events: SharedVec<EventRow>,
     pub log: SharedVec<LogLine>,
+    pub inputs: ExactInputs,
     pub timers: TimerLanes,
     /// Occasional state trees, as `Value::to_bytes` gives them.
     pub trees: SharedVec<(Exec, Arc<[u8]>)>,
@@ -63,6 +65,7 @@ impl StepResults {
             hashes: SharedVec::default(),
             events: SharedVec::default(),
             log: SharedVec::default(),
+            inputs: ExactInputs::default(),
             timers: TimerLanes::default(),
             trees: SharedVec::default(),
             states: StoredStates::default(),
@@ -203,6 +206,7 @@ impl StepResults {
         self.log.truncate(self.log_in(0..len).end);
         self.trees.truncate(self.trees_before(len));
         self.states.remove(len..usize::MAX);
+        self.inputs.truncate(len);
         self.timers.truncate(Exec::at(len));
         self.hashes.truncate(len);
         self.trace.truncate(len);

@@ -136,11 +136,14 @@ pub struct Mark {
 pub enum MarkKind {
     PauseGame,
     Resume,
+    /// `from` is the number of the step that the line had reached.
     Rewind {
         from: u64,
         to: Exec,
         kind: RewindKind,
     },
+    /// A captured game has gone back to its first step, or before it.
+    Restart,
     /// An index into the branch's configs.
     Config(u32),
     Clock(ClockChoice),

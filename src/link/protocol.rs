@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// A connection starts with these two, and then a `Hello`.
 pub const SIGNATURE: &[u8; 8] = b"TICKLINK";
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
 /// The window writes at least this often, so that a game can tell when a network has failed.
 pub const PING_INTERVAL: Duration = Duration::from_secs(1);
@@ -58,7 +58,7 @@ pub struct Load {
     pub edit: Option<(String, String)>,
 }
 
-/// From the game to the window. Each message is a list of these, and then whole chunks of format 2.
+/// From the game to the window. Each message is a list of these, and then whole chunks of format 3.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Note {
     /// The steps of this message follow the state of that `Load`.

@@ -10,7 +10,7 @@ use crate::{analysis::difference::FirstDifference, history::source::Sources};
 
 pub struct Ghost {
     pub state: CursorState,
-    /// The cursor's step, unless a preview is playing.
+    /// Its step that has the cursor's number, unless a preview is playing.
     pub step: u64,
     /// For how long the preview has played.
     played: Duration,
@@ -49,9 +49,11 @@ impl Ghost {
             }
             None => (document.step(), Duration::ZERO),
         };
-        let (shown, step) = (document.ghost_branch().map(|it| &it.branch), self.step);
-        match shown.filter(|branch| step <= branch.lanes.steps()) {
-            Some(branch) => {
+        let shown = document.ghost_branch().map(|it| &it.branch);
+        match shown.and_then(|it| Some((it, it.lanes.step_matching(document.lanes(), self.step)?)))
+        {
+            Some((branch, step)) => {
+                self.step = step;
                 self.state.update(&mut self.sources, branch, branch.lanes.exec_of(step))
             }
             None => self.state = CursorState::Nothing,

@@ -81,7 +81,8 @@ impl Search {
             FindCommand::ShowHit(step) => {
                 transport.seek_step(&mut cx.document, step.saturating_sub(1));
                 if step > 0 {
-                    cx.notices.say(format!("This is the moment before step {}.", grouped(step)));
+                    let number = grouped(cx.document.lanes().number_of(step));
+                    cx.notices.say(format!("This is the moment before step {number}."));
                 }
                 return Ok(());
             }
@@ -124,7 +125,7 @@ impl Search {
             Ok(SearchResult::Found(step)) => {
                 transport.seek_step(&mut cx.document, step);
                 let query = query.describe(cx.document.game());
-                cx.notices.say(format!("Found {query} in step {}.", grouped(step)));
+                cx.notices.say(format!("Found {query} in step {}.", grouped(cx.document.number())));
             }
             Ok(SearchResult::NotFound(sentence)) => cx.notices.say(sentence),
             Err(error) => return Err(stopped(error)),

@@ -149,15 +149,18 @@ impl CommandPalette {
                 command: SelectCommand::Part(Some(path)).into(),
             }));
         }
-        if let Some(step) = step_named(&filter, cx.session.game().steps_per_second) {
-            let last = cx.session.lanes().steps();
-            let step = if cx.session.is_loading { step } else { step.min(last) };
+        if let Some(number) = step_named(&filter, cx.session.lanes().rate) {
+            let (lanes, last) = (cx.session.lanes(), cx.session.lanes().steps());
+            // While the file is read, the steps past the end are taken to have no gaps.
+            let unread =
+                if cx.session.is_loading { number.saturating_sub(lanes.last_number()) } else { 0 };
+            let step = lanes.step_near(number).saturating_add(unread);
             let time =
                 (step <= last).then(|| format!("{:.3} s", cx.session.branch().seconds_at(step)));
             choices.insert(
                 0,
                 Choice {
-                    label: format!("Go to step {}", grouped(step)).into(),
+                    label: format!("Go to step {}", grouped(lanes.number_of(step))).into(),
                     hint: "Moves the cursor there",
                     keys: time.unwrap_or_default(),
                     command: TransportCommand::ToStep(step).into(),
@@ -169,7 +172,7 @@ impl CommandPalette {
 }
 
 /// Reads a step such as `1,200` or `step 1200`, or a time such as `12.5s`, `500ms` or `1:30`.
-fn step_named(text: &str, steps_per_second: u32) -> Option<u64> {
+fn step_named(text: &str, steps_per_second: f64) -> Option<u64> {
     let text = text.replace([',', '_', ' '], "");
     let number =
         |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite() && *number >= 0.0);
@@ -181,7 +184,7 @@ fn step_named(text: &str, steps_per_second: u32) -> Option<u64> {
             .split(':')
             .try_fold(0.0, |sum, part| Some(60.0 * sum + number(part)?))?,
     };
-    Some((seconds * f64::from(steps_per_second)).round() as u64)
+    Some((seconds * steps_per_second).round() as u64)
 }
 
 pub fn help(ctx: &Context, cx: &mut PanelContext<'_>) {

@@ -52,8 +52,8 @@ pub fn bar(
             ui.weak("(not saved)");
         }
         if session.file.is_following() {
-            ui.weak("(unfinished, following)").on_hover_text(
-                "Its game is still writing it, or was stopped. At the end, the cursor goes along.",
+            ui.weak("(following)").on_hover_text(
+                "Steps that are added to the file show here. At the end, the cursor goes along.",
             );
         }
         ui.add_space(12.0);

@@ -169,7 +169,7 @@ impl LogReader {
         step.log.extend(own_lines);
         // No frame runs step 0. A length of 0 puts a step in the frame of the line before.
         if frame_ns != Some(0) && step.number.unwrap_or(encoder.next_step()) > 0 {
-            let length_ns = frame_ns.unwrap_or(encoder.length_ns(1));
+            let length_ns = frame_ns.unwrap_or(encoder.time_to_ns(step.number.unwrap_or(0)));
             encoder.begin_frame(length_ns).map_err(|limit| limit.to_string())?;
         }
         encoder.add_step(*step).map_err(|limit| limit.to_string())

@@ -42,7 +42,7 @@ impl Journal {
         let temporary = path.with_extension("tmp");
         let write = || {
             let can_continue = |base: &&SavedFile| {
-                base.position.format == Format::Two && is_same_game(&base.run, run)
+                base.position.format == Format::Three && is_same_game(&base.run, run)
             };
             let copied = base.filter(can_continue).and_then(|base| {
                 let chunks = copy_chunks(base, &temporary)

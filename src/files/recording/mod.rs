@@ -52,7 +52,7 @@ pub use v2::{Chunk, ChunkWriter};
 #[cfg(feature = "files")]
 pub use v2::{
     ChunkReader, StepBlock,
-    types::{Edge as StoredEdge, Entry as StoredEntry, States},
+    types::{Entry as StoredEntry, States},
 };
 #[cfg(feature = "debugger")]
 pub use write::save;

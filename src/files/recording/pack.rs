@@ -18,27 +18,35 @@ pub enum PackError {
     NoSuchStep { step: u64, last: u64 },
     #[error("the first step comes after the last")]
     Backwards,
+    #[error("it has no step in that range")]
+    NoStepBetween,
     #[error("the state of step {} is not stored, and {why}", grouped(*.step))]
     NoState { step: u64, why: String },
     #[error(transparent)]
     Halt(#[from] Halt),
 }
 
-/// The current branch up to the last of `steps`, with the state and scene of each of them. The log
+/// The current branch up to the last of `numbers`, with the state and scene of each of those steps.
+/// The log
 /// before them stays, so steps keep their numbers and a hosted run still replays.
 pub fn pack(
     run: &Run,
     sources: &mut Sources,
-    steps: RangeInclusive<u64>,
+    numbers: RangeInclusive<u64>,
     progress: &Progress,
 ) -> Result<Run, PackError> {
-    let (mut branch, (from, to)) = (run.branch().clone(), steps.clone().into_inner());
-    let last = branch.lanes.steps();
+    let (mut branch, (from, to)) = (run.branch().clone(), numbers.into_inner());
+    let last = branch.lanes.last_number();
     if from.max(to) > last {
         return Err(PackError::NoSuchStep { step: from.max(to), last });
     } else if from > to {
         return Err(PackError::Backwards);
-    } else if to < last {
+    }
+    let (from, to) =
+        (branch.lanes.steps_below(from), branch.lanes.steps_below(to.saturating_add(1)));
+    let to = to.checked_sub(1).filter(|&to| from <= to).ok_or(PackError::NoStepBetween)?;
+    let steps = from..=to;
+    if to < branch.lanes.steps() {
         branch.truncate_after(branch.lanes.exec_of(to));
     }
     // This keeps the times that the first step ran before a rollback.
@@ -57,7 +65,7 @@ pub fn pack(
                 Err(CannotSimulate::NoGame(why)) => why,
                 _ => "this build does not replay to it".into(),
             };
-            return Err(PackError::NoState { step, why });
+            return Err(PackError::NoState { step: branch.lanes.number_of(step), why });
         }
         (_, None) => {}
     }

@@ -57,7 +57,7 @@ impl OpenedRecording {
     }
 
     pub(super) fn in_part(run: Run, cause: impl std::fmt::Display) -> Self {
-        let steps = grouped(run.branch().lanes.steps());
+        let steps = grouped(run.branch().lanes.last_number());
         let warning = Some(format!("{cause}; it was opened up to step {steps}"));
         Self { warning, ..Self::whole(run) }
     }

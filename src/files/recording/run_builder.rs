@@ -6,13 +6,14 @@ use super::{
     error::ReadError,
     v2::{
         Chunk, LoadedBlock, load_entries,
-        types::{self as stored, LogSource, States},
+        types::{self as stored, ExactInput, LogSource, States},
     },
 };
 use crate::{
     engine::StateHash,
     history::{
         branch::{Branch, Limit},
+        exact_inputs::InputName,
         log::Entry,
         packed_log::Log,
         recipe::Recipe,
@@ -103,6 +104,7 @@ impl RunBuilder {
             }
             Chunk::States(states) => add_states(run, states, &self.pager, end)?,
             Chunk::Lines(lines) => add_lines(&mut named(run, current)?.branch, lines)?,
+            Chunk::Inputs(inputs) => add_inputs(&mut named(run, current)?.branch, inputs)?,
             Chunk::Recipe { branch, recipe } => {
                 let recipe = recipe.map(|recipe| load_recipe(run, recipe)).transpose()?;
                 named(run, branch as usize)?.recipe = recipe;
@@ -208,6 +210,20 @@ fn add_lines(branch: &mut Branch, lines: Vec<(u32, Arc<str>)>) -> Result<(), Rea
         let exec = exec.filter(|&exec| log.last().is_none_or(|last| last.exec <= exec));
         let exec = exec.ok_or_else(|| ReadError::invalid("its log lines are out of order"))?;
         log.push(LogLine { exec, text });
+    }
+    Ok(())
+}
+
+fn add_inputs(branch: &mut Branch, inputs: Vec<ExactInput>) -> Result<(), ReadError> {
+    let (last_exec, known) = (branch.results.len() as u32 - 1, &mut branch.results.inputs);
+    for ExactInput { seat, is_axis, name, values } in inputs {
+        let name = InputName { seat, is_axis, name };
+        for (back, value) in values {
+            let exec = last_exec.checked_sub(back).map(Exec);
+            if !exec.is_some_and(|exec| known.push(name.clone(), exec, value)) {
+                return Err(ReadError::invalid("its input is out of order"));
+            }
+        }
     }
     Ok(())
 }

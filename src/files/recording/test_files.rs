@@ -58,7 +58,7 @@ pub fn file_of_plain_chunks(mut bytes: &[u8], fit_results: bool, is_format_1: bo
         bytes = rest;
     }
     payloads.extend((!bytes.is_empty()).then(|| bytes.to_vec()));
-    file_of(if is_format_1 { Format::One } else { Format::Two }, payloads)
+    file_of(if is_format_1 { Format::One } else { Format::Three }, payloads)
 }
 
 /// A file with correct checksums and no index. It may be over the reader's budget.

@@ -11,17 +11,21 @@ use std::{
 use super::{
     recipes::write_recipe,
     saved_file::SavedFile,
-    v2::{Chunk, ChunkWriter, FilePosition, StepBlock, types::States},
+    v2::{
+        Chunk, ChunkWriter, FilePosition, StepBlock,
+        types::{ExactInput, States},
+    },
 };
 use crate::{
     files::{atomic, error::FileError, version::FileVersion},
     history::{
         branch::Branch,
+        exact_inputs::InputName,
         job::Progress,
         log::{Entry, StateChange},
         overlap::LogPlace,
         packed_log::Log,
-        results::{LogLine, StepResults},
+        results::StepResults,
         rows::Exec,
         run::{NamedBranch, Run},
         stored::{SceneDetail, StateSpan, StoredStates},
@@ -177,7 +181,7 @@ pub(super) fn write_play(
     Ok(())
 }
 
-/// A `Play` chunk, and the log lines of its executions if there are any. It has no tree but that
+/// A `Play` chunk, and any log lines and exact input of its executions. It has no tree but that
 /// of a first state, since several large trees would not fit in one chunk.
 pub(super) fn play_chunks(
     entries: impl Iterator<Item: Borrow<Entry>>,
@@ -187,9 +191,17 @@ pub(super) fn play_chunks(
     let mut block = StepBlock::of_parts(entries, results, execs.clone());
     block.trees.retain(|_| execs == (0..1));
     let lines = results.log.range(results.log_in(execs.clone()));
-    let back = |line: &LogLine| (execs.end - 1 - line.exec.index()) as u32;
-    let lines: Vec<_> = lines.map(|line| (back(line), line.text.clone())).collect();
-    [Chunk::Play(block)].into_iter().chain((!lines.is_empty()).then_some(Chunk::Lines(lines)))
+    let back = |exec: Exec| (execs.end - 1 - exec.index()) as u32;
+    let lines: Vec<_> = lines.map(|line| (back(line.exec), line.text.clone())).collect();
+    let inputs = results.inputs.within(execs.clone()).map(|(name, rows)| {
+        let InputName { seat, is_axis, name } = name.clone();
+        let values = rows.map(|&(exec, value)| (back(exec), value)).collect();
+        ExactInput { seat, is_axis, name, values }
+    });
+    let inputs: Vec<_> = inputs.collect();
+    let lines = (!lines.is_empty()).then_some(Chunk::Lines(lines));
+    let inputs = (!inputs.is_empty()).then_some(Chunk::Inputs(inputs));
+    [Chunk::Play(block)].into_iter().chain(lines).chain(inputs)
 }
 
 /// Adds the states that were stored for a branch after the file got it as `written`.

@@ -115,7 +115,7 @@ fn script_with(
 ) -> Result<Vec<Line>, String> {
     let (mut script, mut scheduled, mut input_writer) =
         (Vec::new(), 0, InputItemWriter::new(&branch.info));
-    let mut lanes = Lanes::new(branch.info.steps_per_second, branch.lanes.configs[0].clone());
+    let mut lanes = Lanes::new(&branch.info, branch.lanes.configs[0].clone());
     for (index, entry) in branch.log.iter().enumerate() {
         if index == entries {
             script.extend(inserted(&lanes));
@@ -150,6 +150,7 @@ fn script_with(
                     );
                 }
             },
+            Entry::Capture(_) => return Err("a capture cannot be played as a scenario".into()),
             Entry::Config(text) => script.push(Line::Config(text.to_string())),
             &Entry::Clock(ClockChoice { kind, cap, backlog }) => {
                 script.push(Line::Clock { kind, cap, backlog })

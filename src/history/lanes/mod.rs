@@ -1,7 +1,9 @@
 //! The rows that the engine's driver produces from a log. It needs no game, and holds no copy of the driver's
 //! rules: every row comes from a report.
 
+mod captured;
 mod checkpoint;
+mod numbers;
 
 use std::{
     collections::BTreeMap,
@@ -15,6 +17,7 @@ use std::{
 use twox_hash::XxHash3_64;
 
 pub use self::checkpoint::Checkpoint;
+use self::numbers::StepNumbers;
 use super::{
     clock::{ClockChoice, FrameClock},
     interned::Interned,
@@ -29,7 +32,7 @@ use crate::{
         Due, EdgeId, Levels, MAX_ACTIONS, MAX_AXES, MAX_SEATS, NANOS_PER_SECOND, Observer, Report,
         TickDriver, TickInput, TickSim, indices_in,
     },
-    sim::host::ActionIndex,
+    sim::host::{ActionIndex, GameInfo},
 };
 
 /// A frame of no length still needs room for its edges and steps, in step lengths.
@@ -67,6 +70,11 @@ pub struct Lanes {
     pub is_game_paused: bool,
     /// How many entries of the log have been read.
     pub entries: usize,
+    /// Steps a second.
+    pub rate: f64,
+    is_captured: bool,
+    numbers: StepNumbers,
+    start_entries: usize,
     /// The latest execution of each step. A rewind leaves those past it until they run again.
     latest: PackedVec<Exec>,
     steps: u64,
@@ -83,7 +91,8 @@ pub struct Lanes {
 }
 
 impl Lanes {
-    pub fn new(steps_per_second: u32, config: Arc<str>) -> Self {
+    pub fn new(game: &GameInfo, config: Arc<str>) -> Self {
+        let GameInfo { steps_per_second, is_captured, .. } = *game;
         let config_hash = hash_of(&config);
         let mut lanes = Self {
             revision: Revision::new(),
@@ -99,6 +108,10 @@ impl Lanes {
             axes_moved: Default::default(),
             is_game_paused: false,
             entries: 0,
+            rate: steps_per_second.into(),
+            is_captured,
+            numbers: StepNumbers::after(0),
+            start_entries: 0,
             latest: PackedVec::default(),
             steps: 0,
             driver: None,
@@ -178,7 +191,7 @@ impl Lanes {
 
     /// Whether no step was ever undone. If so, a step's execution needs no lookup.
     pub fn is_straight(&self) -> bool {
-        self.execs.len() as u64 == self.steps + 1
+        self.undone() == 0
     }
 
     pub fn lineage_of(&self, step: u64) -> Lineage {
@@ -206,9 +219,15 @@ impl Lanes {
         load.map_or(Exec::START, |(at, _)| *at)
     }
 
-    /// The entries that step 0 depends on: 1 if the log starts by loading a save, and otherwise 0.
+    /// The entries that step 0 depends on: 1 if the log starts by loading a save or numbering a
+    /// capture, and otherwise 0.
     pub fn start_entries(&self) -> usize {
-        self.changes_before(Exec::START).count()
+        self.start_entries
+    }
+
+    /// How many executions a rewind has undone.
+    pub fn undone(&self) -> u64 {
+        self.execs.len() as u64 - self.steps - 1
     }
 
     /// The clock in force at the end.
@@ -244,12 +263,17 @@ impl Lanes {
                 (self.is_game_paused, self.resuming) = (false, true);
                 self.mark(MarkKind::Resume);
             }
-            &Entry::Rewind { to, kind } => {
+            &Entry::Rewind { to: number, kind } => {
+                let (from, to) = (self.last_number(), self.step_near(number));
+                if self.is_captured {
+                    self.hold_input_of(&mut driver, to);
+                }
                 match kind {
                     RewindKind::HoldEvents => driver.rewind_to(to),
                     RewindKind::ResendEvents => driver.rewind_and_forget(to),
                 }
-                let from = std::mem::replace(&mut self.steps, driver.steps());
+                (self.steps, self.numbers.next) =
+                    (driver.steps(), number.min(from).saturating_add(1));
                 self.mark(MarkKind::Rewind { from, to: self.tip(), kind });
             }
             Entry::Config(text) => {
@@ -265,11 +289,13 @@ impl Lanes {
                 let lineage = Lineage(hash_of(&(self.config_hash, change)));
                 self.execs.put(0, ExecRow { lineage, ..self.execs.at(0) });
                 self.changes.push((Exec::START, change.clone()));
+                self.start_entries = 1;
             }
             Entry::State(change) => {
                 self.mark(MarkKind::State(self.changes.len() as u32));
                 self.changes.push((Exec::at(self.execs.len()), change.clone()));
             }
+            Entry::Capture(entry) => self.push_capture_entry(&mut driver, entry),
         }
         self.driver = Some(driver);
         self.entries += 1;
@@ -277,8 +303,7 @@ impl Lanes {
     }
 
     fn run_frame(&mut self, driver: &mut TickDriver<ActionIndex>, frame: &Frame) {
-        let length =
-            frame.dt_ns as f64 * f64::from(self.steps_per_second) / NANOS_PER_SECOND as f64;
+        let length = frame.dt_ns as f64 * self.rate / NANOS_PER_SECOND as f64;
         self.open_frame(frame.dt_ns, frame.steps, length);
         if frame.dropped > 0 {
             self.stalls.push(self.frame_count() as u32);
@@ -298,6 +323,10 @@ impl Lanes {
     /// no edge is read.
     fn open_whole_step(&mut self, input: &TickInput) {
         self.open_frame(0, 1, 1.0);
+        self.add_lanes_for(input);
+    }
+
+    fn add_lanes_for(&mut self, input: &TickInput) {
         for (seat, input) in (0..).zip(&input.seats) {
             let used = indices_in(input.held | input.released).chain(input.presses.iter().copied());
             for action in used.filter(|&index| usize::from(index) < MAX_ACTIONS).map(ActionIndex) {
@@ -342,7 +371,8 @@ impl Lanes {
     }
 
     fn add_exec(&mut self, step: u64, input: &TickInput, handed_on: bool) {
-        let (exec, parent) = (Exec::at(self.execs.len()), self.tip());
+        let exec = Exec::at(self.execs.len());
+        let parent = if step == 0 { Exec::START } else { self.tip() };
         let newest = self.execs.at(exec.index() - 1);
         let is_repeated = *self.inputs[newest.input].0 == *input;
         let input = if is_repeated { newest.input } else { self.intern(input) };
@@ -370,6 +400,7 @@ impl Lanes {
         self.execs.push(row);
         self.latest.put(step as usize, exec);
         self.steps = step;
+        self.number_newest();
     }
 }
 

@@ -38,7 +38,7 @@ impl StateSource for Sources {
             Err(why) if !is_stored => return Err(StateError::NoGame(why.clone())),
             Err(_) => {}
         }
-        let state = self.stored.state(branch, exec).map_err(Halt::at(branch.lanes.exec(exec).step));
+        let state = self.stored.state(branch, exec).map_err(Halt::at(branch.lanes.number_at(exec)));
         Ok(Arc::new(state?.expect("it is stored")))
     }
 
@@ -58,7 +58,7 @@ impl StateSource for Sources {
             return Ok(());
         };
         for (done, &exec) in execs.iter().enumerate().skip(replayed) {
-            let halt = Halt::at(branch.lanes.exec(exec).step);
+            let halt = Halt::at(branch.lanes.number_at(exec));
             let state = self.stored.state(branch, exec).map_err(halt)?;
             // With no game, a step that was left out of a capture or a slice simply has no fields.
             let state =

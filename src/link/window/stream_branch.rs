@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::decoder::Update;
 use crate::{
-    engine::{MAX_AXES, MAX_SEATS, indices_in},
-    files::recording::{Chunk, RunBuilder, StepBlock, StoredEdge, StoredEntry},
+    engine::{MAX_AXES, indices_in},
+    files::recording::{Chunk, RunBuilder, StepBlock, StoredEntry},
     history::branch::Branch,
     link::protocol::Note,
     sim::host::GameInfo,
@@ -102,12 +102,12 @@ impl StreamBranch {
                 self.build(Chunk::Play(block))
             }
             Chunk::States(mut states) => {
-                // Only a second step 0 refers to an execution before the last load.
                 let since = states.first_exec.checked_sub(self.start.0);
-                states.first_exec = since.map_or(0, |since| since.saturating_add(self.start.1));
+                let since = since.ok_or("it sent a state from before its last load")?;
+                states.first_exec = since.saturating_add(self.start.1);
                 self.build(Chunk::States(states))
             }
-            Chunk::Lines(_) | Chunk::FirstHash(_) => self.build(chunk),
+            Chunk::Lines(_) | Chunk::Inputs(_) => self.build(chunk),
             _ => Err("it sent a chunk that a capture does not have".into()),
         }
     }
@@ -116,30 +116,15 @@ impl StreamBranch {
         self.builder.apply(chunk).map_err(|error| error.to_string())
     }
 
-    /// The edges of a capture are the changes in what is held, so they are found again here.
     fn renumber_inputs(&self, entries: &mut [StoredEntry]) -> Result<(), String> {
-        let Branch { info, lanes, .. } = self.branch();
-        let (mut before, mut now) = (lanes.levels.map(|seat| seat.held), [0_u64; MAX_SEATS]);
+        use StoredEntry::*;
+        let info = &self.branch().info;
         for entry in entries {
             match entry {
-                StoredEntry::Levels { seat, held, axes } => {
+                Levels { held, axes, .. } => {
                     (*held, *axes) = (self.held_in(info, *held), self.axes_in(info, axes));
-                    *now.get_mut(usize::from(*seat)).ok_or("it sent input for no seat")? = *held;
                 }
-                StoredEntry::Frame { edges, .. } => {
-                    edges.clear();
-                    for (seat, (before, now)) in (0..).zip(before.iter_mut().zip(now)) {
-                        edges.extend(indices_in(std::mem::replace(before, now) ^ now).map(
-                            |action| StoredEdge {
-                                seat,
-                                action,
-                                is_press: now >> action & 1 == 1,
-                                ignored: None,
-                            },
-                        ));
-                    }
-                }
-                StoredEntry::Rewind { .. } => {}
+                Frame { .. } | Rewind { .. } | Start { .. } | Skip(_) | Recount | Rate(_) => {}
                 _ => return Err("it sent an entry that a capture does not have".into()),
             }
         }

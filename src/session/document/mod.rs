@@ -14,7 +14,6 @@ use crate::{
         branch::Branch,
         cursor::{Cursor, TimeAxis},
         lanes::Lanes,
-        rows::Exec,
         run::{NamedBranch, Run},
     },
     sim::{host::GameInfo, tree::Path},
@@ -52,7 +51,7 @@ pub struct Document {
 impl Document {
     pub fn new(run: Run, title: String) -> Self {
         Self {
-            cursor: Cursor::on_exec(&run.branch().lanes, Exec::START),
+            cursor: Cursor::on_step(&run.branch().lanes, 0),
             run,
             title,
             about: None,
@@ -84,6 +83,11 @@ impl Document {
 
     pub fn game(&self) -> &GameInfo {
         &self.branch().info
+    }
+
+    /// The number of the cursor's step.
+    pub fn number(&self) -> u64 {
+        self.lanes().number_at(self.cursor.exec)
     }
 
     pub fn step(&self) -> u64 {

@@ -22,10 +22,11 @@ impl AwaitedStep {
         let mut file = IndexedRecording::open(path);
         let step = file.as_ref().map_or(step, |file| step.min(file.steps));
         let stored = file.as_mut().and_then(|file| stored_state(cx, file, step));
+        let number = grouped(cx.document.lanes().number_of(step));
         let note = match &stored {
-            Some(_) => format!("Step {}. The timeline is still reading up to it.", grouped(step)),
+            Some(_) => format!("Step {number}. The timeline is still reading up to it."),
             None if step > MAX_STEPS => "Reading the recording to its end…".into(),
-            None => format!("Reading the recording up to step {}…", grouped(step)),
+            None => format!("Reading the recording up to step {number}…"),
         };
         cx.state = CursorState::Awaited { note, stored };
         Self { step, cursor: cx.document.cursor }

@@ -192,7 +192,7 @@ impl RunFile {
             // What was read stays, with no origin, so that a save cannot cut the file short.
             Err(error) => {
                 let document = &mut cx.document;
-                let (steps, title) = (grouped(document.lanes().steps()), &document.title);
+                let (steps, title) = (grouped(document.lanes().last_number()), &document.title);
                 cx.notices.say(format!("Stopped reading {title} at step {steps}."));
                 (document.title, document.is_loading) = (format!("The start of {title}"), false);
                 return Err(error);

@@ -32,7 +32,7 @@ pub struct LinkedGame {
     /// When its last step arrived or its pace last changed.
     pub(super) heard_at: Instant,
     said_confirmed: Option<u64>,
-    /// The last step that ran on no prediction.
+    /// The number of the last step that ran on no prediction.
     last_certain: Option<u64>,
 }
 
@@ -85,9 +85,9 @@ impl LinkedGame {
         Some(now - self.heard_at).filter(|&silence| silence > longest)
     }
 
-    /// The last step that no rollback will replace.
+    /// The number of the last step that no rollback will replace.
     pub(super) fn confirmed(&self) -> Option<u64> {
-        Some(self.said_confirmed.or(self.last_certain)?.min(self.branch().lanes.steps()))
+        Some(self.said_confirmed.or(self.last_certain)?.min(self.branch().lanes.last_number()))
     }
 
     /// Call it after `execs` were added to the branch.
@@ -106,7 +106,7 @@ impl LinkedGame {
         // The only flag of a capture is `predicted`.
         let is_certain = |&exec: &Exec| results.flags(exec) == 0 && results.states.has(exec);
         let certain = execs.rev().map(Exec::at).filter(|&it| lanes.is_on_line(it)).find(is_certain);
-        self.last_certain = certain.map(|exec| lanes.exec(exec).step.into()).or(self.last_certain);
+        self.last_certain = certain.map(|exec| lanes.number_at(exec)).or(self.last_certain);
     }
 
     /// Puts its branch in the run, and in the ghost if it is that.

@@ -50,9 +50,10 @@ impl SentLoads {
         self.shown.is_some()
     }
 
+    /// Its number.
     pub fn shown_step(&self) -> Option<u64> {
         let last = self.recent.back().filter(|_| self.is_showing())?;
-        Some(last.cursor.step(&last.branch.lanes))
+        Some(last.branch.lanes.number_at(last.cursor.exec))
     }
 
     /// The load that a game has played on from.
@@ -138,7 +139,7 @@ impl LinkedGames {
             sources.of(branch).and_then(|it| it.state(branch, cursor.exec, &Progress::default()));
         let tree = state.map_err(|error| error.to_string())?.tree().map_err(|fault| fault.0)?;
         let (game, loads) = (&mut self.games[0], &mut self.loads);
-        let (id, step) = (loads.count + 1, document.step());
+        let (id, step) = (loads.count + 1, branch.lanes.number_at(cursor.exec));
         game.connection.send(&Order::Load(Load { id, step, tree: tree.to_bytes(), edit }))?;
         (game.pace, game.owes_step) = (Some(Order::Pause), false);
         (loads.count, loads.shown) = (id, Some((cursor.exec, branch.state_id(cursor.exec))));

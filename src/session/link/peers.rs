@@ -2,6 +2,7 @@
 
 use super::LinkedGame;
 use crate::{
+    analysis::difference::differing_steps,
     history::branch::Branch,
     session::{
         document::Document,
@@ -15,7 +16,7 @@ const MAX_FIELDS_NAMED: usize = 3;
 
 #[derive(Default)]
 pub struct PeerCheck {
-    /// Every step before this one has been compared.
+    /// Every step with a lower number has been compared.
     next_step: u64,
     first_difference: Option<u64>,
     /// Of the peers' branches.
@@ -43,31 +44,34 @@ impl PeerCheck {
         }
         let confirmed = peers.iter().map(|(_, confirmed)| *confirmed).min().flatten();
         let Some(last) = confirmed.filter(|_| self.first_difference.is_none()) else { return };
-        let found = (self.next_step..=last).find_map(|step| {
-            let differs = |b: &&Branch| {
-                a.has_step(step) && b.has_step(step) && a.hash_at(step) != b.hash_at(step)
-            };
-            others.iter().map(|(b, _)| *b).find(differs).map(|b| (step, b))
+        let found = others.iter().filter_map(|&(b, _)| {
+            let steps = differing_steps([a, b], self.next_step..=last).next()?;
+            Some((a.lanes.number_of(steps[0]), steps, b))
         });
-        self.next_step = self.next_step.max(last + 1);
-        if let Some((step, b)) = found {
-            self.first_difference = Some(step);
+        let found = found.min_by_key(|(number, ..)| *number);
+        self.next_step = self.next_step.max(last.saturating_add(1));
+        if let Some((number, steps, b)) = found {
+            self.first_difference = Some(number);
             let text =
-                format!("The peers differ at step {}, which both have confirmed", grouped(step));
-            notices.raise(Topic::Desync, abridged(&format!("{text}{}.", fields_at(step, [a, b]))));
+                format!("The peers differ at step {}, which both have confirmed", grouped(number));
+            notices.raise(Topic::Desync, abridged(&format!("{text}{}.", fields_at(steps, [a, b]))));
         }
     }
 
     /// The ghost's own comparison would also mark a wrong prediction.
     pub fn difference_shown_in(&self, document: &Document) -> Option<Option<u64>> {
         let shown = [document.run.current(), document.baseline.as_ref()?];
-        shown.iter().all(|it| self.names.contains(&it.name)).then_some(self.first_difference)
+        shown
+            .iter()
+            .all(|it| self.names.contains(&it.name))
+            .then(|| self.first_difference.map(|number| document.lanes().step_near(number)))
     }
 }
 
 /// `: x is 1 and 2`, for the first few fields.
-fn fields_at(step: u64, branches: [&Branch; 2]) -> String {
-    let [Some(a), Some(b)] = branches.map(|it| it.results.stored_tree(it.lanes.exec_of(step)))
+fn fields_at(steps: [u64; 2], branches: [&Branch; 2]) -> String {
+    let [Some(a), Some(b)] = [0, 1]
+        .map(|side| branches[side].results.stored_tree(branches[side].lanes.exec_of(steps[side])))
     else {
         return String::new();
     };

@@ -111,7 +111,7 @@ impl Session {
         let SessionContext { link, notices, .. } = &mut self.context;
         let game = link.games.remove(index);
         link.peers.note_ended(&game);
-        let step = grouped(game.branch().lanes.steps());
+        let step = grouped(game.branch().lanes.last_number());
         match end {
             Err(why) => notices.raise(Topic::Link, refuse(&game.connection, &why)),
             Ok(()) if game.connection.takes_orders() => {
@@ -229,7 +229,7 @@ impl Session {
         game.revision = load.branch.lanes.revision;
         let is_at_end = load.edit.is_none() && load.cursor.exec == load.branch.lanes.tip();
         if !is_at_end || game.index_in(document).is_none() {
-            let step = grouped(load.cursor.step(&load.branch.lanes));
+            let step = grouped(load.branch.lanes.number_at(load.cursor.exec));
             let name = load.edit.clone().unwrap_or(format!("From step {step}"));
             document.fork(&name, game.branch().clone());
             game.revision = game.branch().lanes.revision;

@@ -27,7 +27,7 @@ use super::{
     jobs::{JobError, Jobs},
 };
 use crate::{
-    history::{branch::Branch, source::Sources},
+    history::{branch::Branch, lanes::Revision, series::Series, source::Sources},
     sim::{expression::Checked, host::GameInfo, tree::Path},
 };
 
@@ -69,6 +69,9 @@ pub struct Plot {
     is_of_selection: bool,
     pub current: LiveSeries,
     pub baseline: LiveSeries,
+    /// The ghost's values by the steps of the current branch, where the two may be numbered
+    /// differently, and what they were made from.
+    matched_ghost: Option<(Series, ([Revision; 2], usize))>,
 }
 
 pub struct Plots {
@@ -94,11 +97,30 @@ impl Plot {
             is_of_selection: false,
             current: LiveSeries::default(),
             baseline: LiveSeries::default(),
+            matched_ghost: None,
         }
     }
 
     pub fn fraction(&self) -> Option<f32> {
         self.current.fraction().or(self.baseline.fraction())
+    }
+
+    pub fn ghost_series(&self) -> &Series {
+        self.matched_ghost.as_ref().map_or(&self.baseline.steps.series, |(series, _)| series)
+    }
+
+    fn match_ghost(&mut self, Branch { lanes, .. }: &Branch, ghost: Option<&Branch>) {
+        let ghost = ghost.map(|ghost| &ghost.lanes);
+        let Some(ghost) = ghost.filter(|it| it.has_own_numbers() || lanes.has_own_numbers()) else {
+            return self.matched_ghost = None;
+        };
+        let values = &self.baseline.steps.series;
+        let from = ([lanes.revision, ghost.revision], values.len());
+        if self.matched_ghost.as_ref().is_none_or(|(_, old)| *old != from) {
+            let value = |step| values.get(ghost.step_matching(lanes, step)? as usize);
+            let series = (0..=lanes.steps()).map(|step| value(step).unwrap_or(f64::NAN));
+            self.matched_ghost = Some((series.collect(), from));
+        }
     }
 }
 
@@ -198,6 +220,7 @@ impl Plots {
                 )),
                 None => current.map(|()| plot.baseline = LiveSeries::default()),
             };
+            plot.match_ghost(branch, document.ghost_branch().map(|ghost| &ghost.branch));
             // Cancel removes an expression's plot. A channel needs no replay, so it just starts again.
             let stays =
                 matches!(plot.what, Plotted::Channel(_)) || updated != Err(JobError::Cancelled);

@@ -112,7 +112,7 @@ impl Transport {
         }
         let Some((step, cause)) = hits.into_iter().min() else { return Ok(None) };
         self.seek_step(&mut cx.document, step);
-        cx.notices.say(format!("Paused on {cause} in step {}.", grouped(step)));
+        cx.notices.say(format!("Paused on {cause} in step {}.", grouped(cx.document.number())));
         Ok(Some(cx.notices.status.clone()))
     }
 

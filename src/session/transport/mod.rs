@@ -150,7 +150,7 @@ impl Transport {
         let speed = f64::from(self.speed).exp2();
         match self.motion {
             Motion::Playback { x, direction } => {
-                let rate = f64::from(cx.document.game().steps_per_second);
+                let rate = cx.document.lanes().rate;
                 let steps = dt.as_secs_f64() * speed * rate;
                 let x = if direction == Direction::Back { x - steps } else { x + steps };
                 self.advance_playback(cx, x, direction)

@@ -57,6 +57,8 @@ pub(super) enum Meaning {
     Event(String),
     Input(InputTest, ActionIndex),
     Axis(AxisInfo),
+    ExactInput(InputTest, Arc<str>),
+    ExactAxis(Arc<str>),
     /// A variant or a keyword. `nearest` is the name that was meant if it turns out to be neither.
     Word {
         nearest: Option<String>,
@@ -306,6 +308,12 @@ impl<'a> Resolver<'a> {
             Reference::Path(pattern) => self.resolve_path(name, pattern),
             Reference::Channel(typed) => (self.sampled(typed))
                 .ok_or_else(|| unknown("channel", typed, &mut channels.iter().chain(flags))),
+            Reference::Input(test, typed) if self.vocabulary.exact_actions.contains(typed) => {
+                Ok(Meaning::ExactInput(*test, typed.as_str().into()))
+            }
+            Reference::Axis(typed) if self.vocabulary.exact_axes.contains(typed) => {
+                Ok(Meaning::ExactAxis(typed.as_str().into()))
+            }
             Reference::Input(test, typed) => {
                 match actions.iter().position(|action| action == typed) {
                     Some(index) => Ok(Meaning::Input(*test, ActionIndex(index as u8))),

@@ -20,7 +20,7 @@ pub fn name_of(value: &Value) -> Option<&str> {
 pub fn keyword_value(word: &str) -> Option<Value> {
     match word {
         "NaN" => Some(Value::F64(f64::NAN)),
-        "None" => Some(Value::Group(Group::NONE)),
+        "None" | "null" => Some(Value::Group(Group::NONE)),
         _ => word.parse().ok().map(Value::Bool),
     }
 }
@@ -45,10 +45,16 @@ impl Relation {
             [a, b] if a.is_number() && b.is_number() => {
                 return Some(self.accepts(order(left, right)));
             }
-            [EmptyOption, _] | [_, EmptyOption] => self.is_equality() && left == right,
-            _ if !self.is_equality() => return None,
+            [a, b] if a.is_number() || b.is_number() || !self.is_equality() => {
+                match [left, right].map(Value::as_number) {
+                    [Some(left), Some(right)] => return Some(self.accepts(order(&left, &right))),
+                    _ if a == EmptyOption || b == EmptyOption => false,
+                    _ => return None,
+                }
+            }
+            [EmptyOption, _] | [_, EmptyOption] => left == right,
             [Text, Variant] | [Variant, Text] => name_of(left) == name_of(right),
-            [a, b] if a == b => left == right,
+            [a, b] if a == b => left.is_same_as(right),
             _ => return None,
         };
         Some(self.accepts(is_equal.then_some(Ordering::Equal)))
@@ -69,6 +75,12 @@ impl Word<'_> {
     /// text that gave the value.
     pub fn names(self, value: &Value, subject: &str) -> Result<bool, String> {
         let (word, kind) = (self.text, Type::of(value));
+        // A log's `null` is an empty `Option`. In quotes it is text.
+        if word == "null" && !self.is_quoted {
+            return Self { text: "None", ..self }
+                .names(value, subject)
+                .map(|it| it && kind == Type::EmptyOption);
+        }
         match name_of(value) {
             Some(name) if name == word => return Ok(true),
             // A state shows only its current variant, so any other word may be a variant too.

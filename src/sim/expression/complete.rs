@@ -53,7 +53,9 @@ impl Vocabulary {
         let function = before.strip_suffix('(').map(|before| &before[path_start(before)..]);
         let names: Vec<&String> = match function {
             Some("event") => self.events.iter().collect(),
-            Some("pressed" | "released" | "held") => self.actions.iter().collect(),
+            Some("pressed" | "released" | "held") => {
+                self.actions.iter().chain(&self.exact_actions).collect()
+            }
             Some("axis") => self.axes.iter().map(|axis| &axis.name).collect(),
             Some("channel") => self.channels.iter().chain(&self.flags).collect(),
             _ => Vec::new(),

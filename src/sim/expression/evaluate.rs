@@ -1,9 +1,13 @@
 //! Computes the value of an expression at one step.
 
-use std::{borrow::Cow, cmp::Ordering, collections::HashMap};
+use std::{
+    borrow::Cow,
+    cmp::Ordering,
+    collections::{HashMap, HashSet},
+};
 
 use super::{
-    Checked, ExpressionError, Lookup, Reading, Wanted,
+    Checked, ExpressionError, InputTest, Lookup, Reading, Wanted,
     check::{Meaning, Resolved},
     compare::{Type, Word, keyword_value},
     numbers::{absolute, extreme, float, negated},
@@ -104,6 +108,20 @@ impl Reading {
         };
         ours.iter().enumerate().map(pair).collect::<Answer<_>>().map(Self::Members)
     }
+
+    /// Adds the members that only `earlier` has, as absent ones.
+    fn with_vanished<'r>(&'r self, earlier: &Self) -> Cow<'r, Self> {
+        let (Self::Members(now), Self::Members(then)) = (self, earlier) else {
+            return Cow::Borrowed(self);
+        };
+        if now.iter().map(|it| it.id).eq(then.iter().map(|it| it.id)) {
+            return Cow::Borrowed(self);
+        }
+        let ids: HashSet<u64> = now.iter().map(|member| member.id).collect();
+        let vanished = then.iter().filter(|member| !ids.contains(&member.id));
+        let vanished = vanished.map(|member| Member { id: member.id, value: None });
+        Cow::Owned(Self::Members(now.iter().cloned().chain(vanished).collect()))
+    }
 }
 
 fn yes_or_no(answer: bool) -> Option<Value> {
@@ -132,7 +150,7 @@ impl<'a> Evaluator<'a> {
         let answer = match (self.resolved.wanted, reading.single().cloned()) {
             (_, Some(Value::Timer(timer))) => Ok(Some(Value::Int(timer.steps_to_go().into()))),
             (Wanted::Anything, value) | (_, value @ Some(Value::Bool(_))) => Ok(value),
-            (_, value) => self.number(root, value.as_ref()).map(Option::<&Value>::cloned),
+            (_, value) => self.number(root, value.as_ref()).map(|it| it.map(Cow::into_owned)),
         };
         answer.map_err(|error| *error)
     }
@@ -173,7 +191,7 @@ impl<'a> Evaluator<'a> {
                 self.fold_numbers(&**sides, step, |a, b| operator.apply(a, b))?
             }
             NodeKind::Call(Function::Prev, arguments) => {
-                return self.read(&arguments[0], before(step));
+                return self.read(&arguments[0], self.before(step));
             }
             NodeKind::Call(function, arguments) => self.call(*function, arguments, step)?,
         }))
@@ -196,7 +214,19 @@ impl<'a> Evaluator<'a> {
             (Meaning::Axis(axis), Some(step)) => {
                 Some(Value::F32(axis.value_of(lookup.axis(axis.number, step))))
             }
-            (Meaning::Step, Some(step)) => Some(Value::Int(step.into())),
+            (Meaning::Step, Some(step)) => Some(Value::Int(lookup.number(step).into())),
+            (Meaning::ExactAxis(name), Some(step)) => {
+                Some(Value::F64(lookup.exact_input(name, true, step).unwrap_or(0.0)))
+            }
+            (Meaning::ExactInput(test, name), Some(step)) => {
+                let is_held = |step| lookup.exact_input(name, false, step) == Some(1.0);
+                let (now, then) = (is_held(step), step.checked_sub(1).is_some_and(is_held));
+                yes_or_no(match test {
+                    InputTest::Pressed => now && !then,
+                    InputTest::Released => then && !now,
+                    InputTest::Held => now,
+                })
+            }
             (Meaning::Event(name), Some(step)) => yes_or_no(lookup.sent(name, step)),
             (&Meaning::Input(test, action), Some(step)) => {
                 yes_or_no(lookup.input(test, action, step))
@@ -304,7 +334,7 @@ impl<'a> Evaluator<'a> {
     fn call(&self, function: Function, arguments: &[Node], step: Option<u64>) -> Answer<Reading> {
         let first = &arguments[0];
         let of_number = |f: fn(&Value) -> Value| {
-            self.read(first, step)?.map(|value| Ok(self.number(first, value)?.map(f)))
+            self.read(first, step)?.map(|value| Ok(self.number(first, value)?.as_deref().map(f)))
         };
         let extreme_of =
             |side| self.fold_numbers(arguments, step, |a, b| extreme(side, a, b).clone());
@@ -323,13 +353,15 @@ impl<'a> Evaluator<'a> {
             Function::Hypot => {
                 self.fold_numbers(arguments, step, |a, b| Value::F64(float(a).hypot(float(b))))
             }
-            Function::Prev => self.read(first, before(step)).map(Cow::into_owned),
+            Function::Prev => self.read(first, self.before(step)).map(Cow::into_owned),
             Function::Changed => {
-                let earlier = before(step);
+                let earlier = self.before(step);
                 let compare = |now: Option<&Value>, then: Option<&Value>| {
-                    Ok(yes_or_no(earlier.is_some() && now != then))
+                    let is_same = now.zip(then).map_or(now == then, |(a, b)| a.is_same_as(b));
+                    Ok(yes_or_no(earlier.is_some() && !is_same))
                 };
-                self.read(first, step)?.zip(&*self.read(first, earlier)?, compare)
+                let then = self.read(first, earlier)?;
+                self.read(first, step)?.with_vanished(&then).zip(&then, compare)
             }
             Function::Aggregate(aggregate) => {
                 self.aggregate(aggregate, first, &*self.read(first, step)?).map(Reading::One)
@@ -350,7 +382,7 @@ impl<'a> Evaluator<'a> {
                 Ok(self
                     .number(&nodes[0], a)?
                     .zip(self.number(node, b)?)
-                    .map(|(a, b)| combine(a, b)))
+                    .map(|(a, b)| combine(&a, &b)))
             })?);
         }
         Ok(result.into_owned())
@@ -361,7 +393,9 @@ impl<'a> Evaluator<'a> {
             return Ok(None);
         };
         let parts = vector.children().iter().map(|(_, part)| part);
-        if parts.len() == 0 || parts.clone().any(|part| Type::of(part) != Type::Number) {
+        let is_number =
+            |part: &Value| part.as_number().is_some_and(|it| Type::of(&it) == Type::Number);
+        if parts.len() == 0 || !parts.clone().all(is_number) {
             return Err(self.wrong_type(node, vector, "a vector of numbers"));
         }
         Ok(Some(Value::F64(parts.map(float).fold(0.0, f64::hypot))))
@@ -393,11 +427,12 @@ impl<'a> Evaluator<'a> {
                 .filter_map(|value| self.number(node, value).transpose())
                 .collect::<Answer<Vec<_>>>()
         };
-        let sum = |numbers: &[&Value]| {
+        let sum = |numbers: &[Cow<'_, Value>]| {
             numbers.iter().fold(Value::Int(0), |sum, it| Arithmetic::Add.apply(&sum, it))
         };
-        let extreme_of =
-            |side| Ok(numbers()?.into_iter().reduce(|a, b| extreme(side, a, b)).cloned());
+        let extreme_of = |side| {
+            Ok(numbers()?.iter().map(|it| &**it).reduce(|a, b| extreme(side, a, b)).cloned())
+        };
         match aggregate {
             Aggregate::Any => Ok(yes_or_no(truths()?.contains(&true))),
             Aggregate::All => Ok(yes_or_no(!truths()?.contains(&false))),
@@ -430,9 +465,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// An empty `Option` is absent.
-    fn number<'v>(&self, node: &Node, value: Option<&'v Value>) -> Answer<Option<&'v Value>> {
+    fn number<'v>(&self, node: &Node, value: Option<&'v Value>) -> Answer<Option<Cow<'v, Value>>> {
         match value {
-            Some(value) if Type::of(value).is_number() => Ok(Some(value)),
+            Some(value) if let Some(number) = value.as_number() => Ok(Some(number)),
             Some(value) if !value.is_empty_option() => {
                 Err(self.wrong_type(node, value, "a number"))
             }
@@ -447,13 +482,13 @@ impl<'a> Evaluator<'a> {
         )
     }
 
+    fn before(&self, step: Option<u64>) -> Option<u64> {
+        self.lookup.before(step?)
+    }
+
     fn text_of(&self, node: &Node) -> &'a str {
         self.resolved.expression.text_of(node)
     }
-}
-
-fn before(step: Option<u64>) -> Option<u64> {
-    step?.checked_sub(1)
 }
 
 fn error_at(node: &Node, message: String) -> Box<ExpressionError> {

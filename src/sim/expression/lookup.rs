@@ -1,5 +1,7 @@
 //! Where an expression gets its values.
 
+use std::sync::Arc;
+
 use super::{Checked, InputTest};
 use crate::sim::{
     host::{ActionIndex, Fault, ReadableState},
@@ -10,6 +12,21 @@ use crate::sim::{
 pub trait Lookup {
     /// `index` is a position in `Vocabulary::channels`.
     fn channel(&self, index: usize, step: u64) -> Option<Value>;
+
+    /// The step that `prev` and `changed` look at.
+    fn before(&self, step: u64) -> Option<u64> {
+        step.checked_sub(1)
+    }
+
+    /// What `step` reads as.
+    fn number(&self, step: u64) -> u64 {
+        step
+    }
+
+    /// The value of an axis or action that a capture stores by name. An action is 1 while held.
+    fn exact_input(&self, _name: &Arc<str>, _is_axis: bool, _step: u64) -> Option<f64> {
+        None
+    }
 
     fn flag(&self, _index: usize, _step: u64) -> bool {
         false
@@ -62,20 +79,22 @@ impl Field {
 #[derive(Clone)]
 pub struct FieldHistory {
     expression: Checked,
-    /// A ring, indexed by step. Each row says which step it holds.
+    /// The newest first. Each row says which step it holds.
     rows: Vec<(Option<u64>, Vec<Reading>)>,
 }
 
 impl FieldHistory {
     pub fn new(expression: &Checked) -> Self {
-        let rows = (expression.steps_back() as usize + 1).next_power_of_two();
+        let rows = expression.steps_back() as usize + 1;
         Self { expression: expression.clone(), rows: vec![(None, Vec::new()); rows] }
     }
 
     /// Reads the fields from the state after `step`.
     pub fn read(&mut self, step: u64, state: &dyn ReadableState) -> Result<(), Fault> {
-        let slot = self.slot(step);
-        let (held_step, row) = &mut self.rows[slot];
+        if self.rows[0].0 != Some(step) {
+            self.rows.rotate_right(1);
+        }
+        let (held_step, row) = &mut self.rows[0];
         *held_step = None;
         row.clear();
         for field in &self.expression.0.fields {
@@ -89,11 +108,6 @@ impl FieldHistory {
     }
 
     pub fn get(&self, index: usize, step: u64) -> Option<&Reading> {
-        let (held_step, row) = &self.rows[self.slot(step)];
-        row.get(index).filter(|_| *held_step == Some(step))
-    }
-
-    fn slot(&self, step: u64) -> usize {
-        step as usize & (self.rows.len() - 1)
+        self.rows.iter().find(|row| row.0 == Some(step))?.1.get(index)
     }
 }

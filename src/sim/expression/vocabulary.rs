@@ -21,6 +21,9 @@ pub struct Vocabulary {
     pub channels: Vec<String>,
     pub flags: Vec<String>,
     pub actions: Vec<String>,
+    /// The actions and axes that a capture stores by name.
+    pub exact_actions: Vec<String>,
+    pub exact_axes: Vec<String>,
     pub axes: Vec<AxisInfo>,
     /// The kinds of event that the run has sent.
     pub events: BTreeSet<String>,

@@ -12,7 +12,7 @@ pub const MAX_CHANNELS: usize = 1024;
 pub const MAX_FLAGS: usize = 8;
 /// A name is copied wherever its action or channel appears, so a long one would use a lot of
 /// memory.
-const MAX_NAME_BYTES: usize = 256;
+pub const MAX_NAME_BYTES: usize = 256;
 
 /// An action of any game, as its index in `ActionSet::ALL`. A `TickInput` stores only that index,
 /// so a `TickDriver<ActionIndex>` can drive any game.

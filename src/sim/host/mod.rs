@@ -13,7 +13,7 @@ use std::{any::Any, fmt::Display, sync::Arc};
 pub use self::{
     accepted_config::Config,
     fault::Fault,
-    info::{ActionIndex, ChannelInfo, GameInfo},
+    info::{ActionIndex, ChannelInfo, GameInfo, MAX_NAME_BYTES},
     readable::{GameChannels, ReadableState, Shown, TimerVisit, copy_of, event_names, scene_of},
     state::State,
 };

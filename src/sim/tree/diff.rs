@@ -41,9 +41,8 @@ impl<'a> TreeDiff<'a> {
                 let is_same_order = self.children(a, b);
                 !is_same_order && self.found.len() == found_before
             }
-            (Some(Value::F32(a)), Some(Value::F32(b))) if a.is_nan() && b.is_nan() => false,
-            (Some(Value::F64(a)), Some(Value::F64(b))) if a.is_nan() && b.is_nan() => false,
-            _ => a != b,
+            (Some(a), Some(b)) => !a.is_same_as(b),
+            _ => true,
         };
         if is_reported_here {
             let path = Path(self.path_keys.iter().copied().cloned().collect());

@@ -96,7 +96,38 @@ impl Value {
         )
     }
 
-    /// What a plot shows: a number, a bool as 0 or 1, or a timer's steps to go.
+    /// Itself if it is a number or a timer, and for a text such as `"2.5"` the number in it.
+    pub fn as_number(&self) -> Option<Cow<'_, Self>> {
+        match self {
+            Self::Unit | Self::Bool(_) | Self::Group(_) => None,
+            // `inf` and `nan` may be words.
+            Self::Text(text) if !text.contains(|letter: char| letter.is_ascii_digit()) => None,
+            Self::Text(text) => {
+                let whole = text.trim().parse().map(Self::Int).ok();
+                whole.or_else(|| text.trim().parse().map(Self::F64).ok()).map(Cow::Owned)
+            }
+            _ => Some(Cow::Borrowed(self)),
+        }
+    }
+
+    /// Whether `differences` finds none. Unlike in `==`, all NaNs are alike and 5 is 5.0.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::F32(a), Self::F32(b)) if a.is_nan() => b.is_nan(),
+            (Self::F64(a), Self::F64(b)) if a.is_nan() => b.is_nan(),
+            (&Self::Int(whole), &Self::F64(float)) | (&Self::F64(float), &Self::Int(whole)) => {
+                (whole as f64).to_bits() == float.to_bits() && float as i128 == whole
+            }
+            (Self::Group(a), Self::Group(b)) => {
+                let mut pairs = a.children.iter().zip(&b.children);
+                (a.kind, &a.variant, a.children.len()) == (b.kind, &b.variant, b.children.len())
+                    && pairs.all(|(a, b)| a.0 == b.0 && a.1.is_same_as(&b.1))
+            }
+            _ => self == other,
+        }
+    }
+
+    /// What a plot shows: a number, also in a text, a bool as 0 or 1, or a timer's steps to go.
     pub fn number(&self) -> Option<f64> {
         match *self {
             Self::Bool(value) => Some(u8::from(value).into()),
@@ -105,7 +136,8 @@ impl Value {
             Self::F32(value) => Some(value.into()),
             Self::F64(value) => Some(value),
             Self::Timer(timer) => Some(timer.steps_to_go().into()),
-            Self::Unit | Self::Text(_) | Self::Group(_) => None,
+            Self::Text(_) => self.as_number()?.number(),
+            Self::Unit | Self::Group(_) => None,
         }
     }
 

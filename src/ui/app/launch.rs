@@ -239,13 +239,11 @@ impl Launch {
         if config.is_some() || (session.is_loading && !self.step.is_none_or(is_indexed)) {
             session.finish_loading();
         }
-        if let Some(step) = self.step {
-            let last = session.lanes().steps();
-            if step > last && !session.is_loading {
-                return Err(
-                    format!("--step {step}: there is no such step; the last is {last}").into()
-                );
-            }
+        if let Some(number) = self.step {
+            let step = match session.lanes().step_asked_for(number) {
+                Err(_) if session.is_loading => number,
+                step => step.map_err(|why| format!("--step {number}: {why}"))?,
+            };
             session.apply(TransportCommand::ToStep(step))?;
         }
 

@@ -97,7 +97,8 @@ impl Clip {
             let ghost = self
                 .ghost
                 .as_ref()
-                .and_then(|it| scene_at(&mut ghost_sources, it, step, &part).ok());
+                .and_then(|it| Some((it, it.lanes.step_matching(&self.branch.lanes, step)?)))
+                .and_then(|(it, step)| scene_at(&mut ghost_sources, it, step, &part).ok());
             let image = render(&ctx, |ui| self.paint(ui, step, &scene, ghost.as_ref()));
             let mut frame = gif::Frame::from_rgba_speed(
                 SIZE[0],
@@ -124,7 +125,8 @@ impl Clip {
             painter.paint(ghost, SceneLayer::Ghost(palette.run_a));
         }
         painter.paint(scene, SceneLayer::Player);
-        let (area, step) = (rect.shrink(8.0), format!("step {}", grouped(step)));
+        let (area, step) =
+            (rect.shrink(8.0), format!("step {}", grouped(self.branch.lanes.number_of(step))));
         ui.painter().text(
             area.left_top(),
             Align2::LEFT_TOP,

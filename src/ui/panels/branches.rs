@@ -59,8 +59,11 @@ fn show_branch(
 
         let steps = dropped.map_or(branch.lanes.steps(), |recipe| recipe.steps);
         let current = if is_current { ", current" } else { "" };
-        let length =
-            format!("{}, {:.1} s{current}", counted(steps, "step"), branch.seconds_at(steps));
+        let length = format!(
+            "{}, {:.1} s{current}",
+            counted(steps, "step"),
+            branch.seconds_at(steps) - branch.seconds_at(0)
+        );
         ui.label(RichText::new(length).font(theme::small()).weak());
         if is_current {
             return;

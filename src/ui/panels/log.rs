@@ -95,9 +95,10 @@ impl LogPanel {
 
 fn show_line(ui: &Ui, cx: &mut PanelContext<'_>, response: Response, line: &LogLine) {
     let (lanes, painter) = (cx.session.lanes(), ui.painter().with_clip_rect(response.rect));
-    let response = named(response, &format!("Step {}: {}", grouped(line.step), line.text));
+    let number = lanes.number_of(line.step);
+    let response = named(response, &format!("Step {}: {}", grouped(number), line.text));
     highlight_row(ui, &response, line.step == cx.session.step());
-    let at = paint_step_column(ui, &response, line.step, lanes.steps()) + vec2(10.0, 0.0);
+    let at = paint_step_column(ui, &response, number, lanes.last_number()) + vec2(10.0, 0.0);
     let text = line.text.replace('\n', " ");
     painter.text(at, Align2::LEFT_CENTER, text, theme::mono(), Palette::of(ui).text);
     let is_clicked = response.on_hover_text(&*line.text).clicked();

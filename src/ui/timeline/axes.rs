@@ -46,7 +46,7 @@ impl<'a> AxisLane<'a> {
 
     /// Writes its value at the cursor.
     pub fn paint_value(self, ui: &Ui, canvas: &Canvas<'_>, names: Rect) {
-        let text = short_number(self.value(canvas, canvas.session.cursor.exec).into());
+        let text = short_number(self.value(canvas, canvas.session.cursor.exec));
         let at = pos2(names.right() - 6.0, names.bottom() - 6.0);
         ui.painter().text(at, Align2::RIGHT_CENTER, text, theme::small(), canvas.palette.weak);
     }
@@ -93,12 +93,12 @@ impl<'a> AxisLane<'a> {
 
     pub fn describe(self, canvas: &Canvas<'_>, x: f32) -> Option<String> {
         let exec = canvas.cell_under(x)?.last;
-        let step = grouped(canvas.lanes.exec(exec).step);
+        let step = grouped(canvas.lanes.number_at(exec));
         Some(format!("{}\nStep {step}: {}", self.name(), self.value(canvas, exec)))
     }
 
-    fn value(self, canvas: &Canvas<'_>, exec: Exec) -> f32 {
-        self.axis.value_of(self.level(canvas, exec))
+    fn value(self, canvas: &Canvas<'_>, exec: Exec) -> f64 {
+        canvas.branch.axis_value(exec, self.seat, self.axis)
     }
 
     fn level(self, canvas: &Canvas<'_>, exec: Exec) -> i16 {

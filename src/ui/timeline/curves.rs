@@ -80,7 +80,7 @@ impl<'a> RowPlot<'a> {
             ghost_colour: ghost,
             labels: &steps.labels,
             // The ghost's labels have other indices.
-            baseline: (has_ghost && steps.labels.is_empty()).then_some(&plot.baseline.steps.series),
+            baseline: (has_ghost && steps.labels.is_empty()).then_some(plot.ghost_series()),
             fraction: plot.fraction(),
             ..Self::of_series(&plot.what.name(game), unit, &steps.series, colour)
         }
@@ -242,7 +242,11 @@ impl<'a> PlotRow<'a> {
         let lines = self.0.iter().filter_map(|plot| {
             Some(format!("\n{}: {}", plot.name, plot.text_of(plot.series.get(step)?)))
         });
-        Some(format!("Step {}{}", grouped(step), lines.collect::<String>()))
+        Some(format!(
+            "Step {}{}",
+            grouped(canvas.lanes.number_of(step as u64)),
+            lines.collect::<String>()
+        ))
     }
 }
 

@@ -60,7 +60,7 @@ fn paint_marks(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Opt
                 .event_outcomes(of_step)
                 .take(8)
                 .map(|(index, outcome)| format!("\n{}: {}", events[index].name, outcome.meaning()));
-            let step = grouped(canvas.lanes.exec(events[index].exec).step);
+            let step = grouped(canvas.lanes.number_at(events[index].exec));
             tip = Some(format!("Step {step}{}", lines.collect::<String>()));
         }
     }

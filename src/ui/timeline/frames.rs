@@ -149,7 +149,7 @@ fn paint_cells(canvas: &Canvas<'_>, ys: Rangef) {
         canvas.label(
             cell.xs,
             ys.center(),
-            &[row.step.to_string()],
+            &[lanes.number_at(cell.last).to_string()],
             if is_on_line { palette.text } else { palette.weak },
         );
         if !is_on_line {
@@ -187,8 +187,15 @@ pub fn describe_step(canvas: &Canvas<'_>, x: f32) -> Option<String> {
         (row.delivered_by != exec, "\nIts events are held back"),
         (!canvas.lanes.is_on_line(exec), "\nUndone by a later rewind"),
     ];
-    let notes: String =
+    let mut notes: String =
         notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note).collect();
+    if let gap @ 1.. = canvas.lanes.gap_before(exec) {
+        notes += &format!("\nNot captured: {} before it", counted(gap, "step"));
+    }
     let hash = canvas.branch.results.hash(exec);
-    Some(format!("Step {} in frame {}\nHash {hash}{notes}", grouped(row.step), grouped(row.frame)))
+    Some(format!(
+        "Step {} in frame {}\nHash {hash}{notes}",
+        grouped(canvas.lanes.number_at(exec)),
+        grouped(row.frame)
+    ))
 }

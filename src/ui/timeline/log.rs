@@ -53,7 +53,12 @@ pub fn paint(canvas: &Canvas<'_>, rows: Rangef, pointer_x: Option<f32>) -> Optio
     let near = (first..in_view.end)
         .take(MAX_LINES_IN_TIP)
         .take_while(|&index| x_of(index) < x + HIT_RADIUS);
-    let texts =
-        near.map(|index| format!("Step {}: {}", grouped(lines[index].step), lines[index].text));
+    let texts = near.map(|index| {
+        format!(
+            "Step {}: {}",
+            grouped(canvas.lanes.number_of(lines[index].step)),
+            lines[index].text
+        )
+    });
     texts.reduce(|all, text| all + "\n" + &text)
 }

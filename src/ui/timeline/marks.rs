@@ -106,10 +106,11 @@ fn marker(canvas: &Canvas<'_>, mark: Mark, x: f32) -> Marker {
         MarkKind::Rewind { from, to, kind } => {
             let resent = if kind == RewindKind::ResendEvents { ", resending events" } else { "" };
             (
-                format!("rewind {} → {}{resent}", grouped(from), grouped(lanes.exec(to).step)),
+                format!("rewind {} → {}{resent}", grouped(from), grouped(lanes.number_at(to))),
                 palette.bad,
             )
         }
+        MarkKind::Restart => ("started over".into(), palette.bad),
         MarkKind::State(index) => match &*lanes.changes[index as usize].1 {
             StateChange::Set { path, value } => (format!("{path} = {value}"), palette.cursor),
             StateChange::Load(_) => ("new code from here".into(), palette.cursor),

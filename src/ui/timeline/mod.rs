@@ -146,7 +146,11 @@ impl Timeline {
         ui.add_space(12.0);
         let (step, frame) = (session.step(), session.cursor.frame);
         let seconds = session.branch().seconds_at(step);
-        ui.label(mono(format!("step {}  frame {}  {seconds:.3} s", grouped(step), grouped(frame))));
+        ui.label(mono(format!(
+            "step {}  frame {}  {seconds:.3} s",
+            grouped(session.number()),
+            grouped(frame)
+        )));
         if session.file.is_awaiting_step() {
             ui.colored_label(theme::Palette::of(ui).cursor, "Still reading. The timeline is at");
         }

@@ -112,10 +112,10 @@ fn scrubber(ui: &Ui, cx: &mut PanelContext<'_>, rect: Rect, name: &str) -> Respo
         .interact(rect, ui.scope_id().with(name), Sense::click_and_drag())
         .on_hover_cursor(CursorIcon::ResizeHorizontal);
     let (session, id) = (cx.session, response.id);
-    response.widget_info(|| WidgetInfo::slider(true, session.step() as f64, name));
+    response.widget_info(|| WidgetInfo::slider(true, session.number() as f64, name));
     ui.ctx().accesskit_node_builder(id, |node| {
         node.set_min_numeric_value(0.0);
-        node.set_max_numeric_value(session.lanes().steps() as f64);
+        node.set_max_numeric_value(session.lanes().last_number() as f64);
         [Action::SetValue, Action::Increment, Action::Decrement]
             .into_iter()
             .for_each(|action| node.add_action(action));
@@ -137,7 +137,7 @@ fn scrubber(ui: &Ui, cx: &mut PanelContext<'_>, rect: Rect, name: &str) -> Respo
         }
         for request in input.accesskit_action_requests(id, Action::SetValue) {
             if let Some(ActionData::NumericValue(step)) = request.data {
-                cx.out.send(TransportCommand::ToStep(step as u64));
+                cx.out.send(TransportCommand::ToStep(session.lanes().step_near(step as u64)));
             }
         }
     });
@@ -147,16 +147,19 @@ fn scrubber(ui: &Ui, cx: &mut PanelContext<'_>, rect: Rect, name: &str) -> Respo
 /// Labels the round step numbers, including those of steps that a rewind undid.
 fn paint_numbers(canvas: &Canvas<'_>, ys: Rangef) {
     let weak = canvas.palette.weak;
-    let interval =
-        round_interval((POINTS_PER_NUMBER / f64::from(canvas.step_width())).max(1.0)) as u32;
+    let (lanes, cells) = (canvas.lanes, canvas.cells());
+    // A capture's numbers may rise by more than one a step.
+    let strides = cells.iter().map(|cell| lanes.gap_before(cell.last).saturating_add(1));
+    let steps = (POINTS_PER_NUMBER / f64::from(canvas.step_width())).max(1.0);
+    let interval = (round_interval(steps * strides.min().unwrap_or(1) as f64) as u64).max(1);
     // A number that began left of the view would lose its first digits.
     let mut free_from = canvas.track.min - 4.0;
-    for cell in canvas.cells().iter() {
-        let step = cell.last_step / interval * interval;
-        let x = cell.xs.center();
-        if step >= cell.first_step && x > free_from {
+    for cell in cells.iter() {
+        let [first, last] = [cell.first, cell.last].map(|exec| lanes.number_at(exec));
+        let (round, x) = (last / interval * interval, cell.xs.center());
+        if round >= first - lanes.gap_before(cell.first) && x > free_from {
             canvas.painter.vline(x, ys.center()..=ys.max, Stroke::new(1.0, weak));
-            let text = grouped(step);
+            let text = grouped(round.max(first));
             free_from = x + text_width(&text) + 8.0;
             if free_from < canvas.track.max {
                 canvas.text(x + 4.0, ys.center(), Align2::LEFT_CENTER, &text, weak);
@@ -213,10 +216,25 @@ pub fn paint_cursor(canvas: &Canvas<'_>, ys: Rangef) {
     Icon::Down.paint(&canvas.painter, pos2(x, ys.min + 5.0), 6.0, canvas.palette.cursor);
 }
 
-/// Shades the steps that a captured game did not report.
+/// Shades the steps that have no state, and draws a break where a capture left numbers out.
 pub fn paint_gaps(canvas: &Canvas<'_>, ys: Rangef) {
     if !canvas.branch.info.is_captured {
         return;
+    }
+    let (lanes, cells) = (canvas.lanes, canvas.cells());
+    let skipped = |cell: &Cell| {
+        let [first, last] = [cell.first, cell.last].map(|exec| lanes.number_at(exec));
+        let inside = last
+            .saturating_sub(first)
+            .saturating_sub(cell.last_step.saturating_sub(cell.first_step).into());
+        inside.saturating_add(lanes.gap_before(cell.first))
+    };
+    // In a log of every second step, only a longer gap is news.
+    let usual = cells.iter().map(|cell| lanes.gap_before(cell.last)).min().unwrap_or(0);
+    let steps_in = |cell: &Cell| u64::from(cell.last_step.saturating_sub(cell.first_step)) + 1;
+    for cell in cells.iter().filter(|it| skipped(it) > usual.saturating_mul(steps_in(it))) {
+        let ends = [pos2(cell.xs.min, ys.min), pos2(cell.xs.min, ys.max)];
+        canvas.dashed(&ends, canvas.palette.weak);
     }
     let is_missing = |cell: &Cell| {
         [cell.first, cell.last].iter().any(|&it| !canvas.branch.results.states.has(it))

@@ -121,5 +121,5 @@ pub fn describe(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, x: f32) -> Op
         Some(TimerEvent::Restarted) => ", restarted",
         None => "",
     };
-    Some(format!("{path}\nStep {}: {value}{note}", grouped(canvas.lanes.exec(exec).step)))
+    Some(format!("{path}\nStep {}: {value}{note}", grouped(canvas.lanes.number_at(exec))))
 }

@@ -1,37 +1,44 @@
 //! Makes a log, results and blocks of states from captured steps.
 
-use std::{mem, sync::Arc};
+use std::{collections::BTreeSet, mem, sync::Arc};
 
 use super::{
-    inputs::levels_of,
+    inputs::{ReadInput, read_input},
     step::{CapturedStep, one_line, sort_maps},
 };
 use crate::{
-    engine::{EdgeKind, Levels, MAX_SEATS, NANOS_PER_SECOND, StateHash, indices_in},
+    engine::{Levels, MAX_SEATS, NANOS_PER_SECOND, StateHash},
     files::recording::{
-        v2::Chunk,
+        v2::{Chunk, types::Entry as StoredEntry},
         write::{ChunkSize, STEPS_PER_CHUNK, header_chunks, play_chunks, states_chunk},
     },
     history::{
+        exact_inputs::InputName,
         limits::Limit,
-        log::{Control, Entry, Frame, RewindKind},
+        log::{CaptureEntry, Entry, Frame, RewindKind},
         results::{EventRow, LogLine, StepResults},
         rows::Exec,
         stored::{BlockBuilder, SceneDetail, StateSpan},
         timers::STORED_TIMERS,
     },
-    sim::host::{ActionIndex, GameInfo},
+    sim::host::GameInfo,
 };
 
-/// Missing steps are logged in frames of at most this many.
-const MISSING_PER_FRAME: u64 = 4096;
-/// A chunk ends once its events and log lines take this much, so that it stays within the size limit.
+/// A step after a gap takes the time of the steps that are missing too, up to this many in all.
+const MAX_STEPS_OF_TIME: u64 = 8;
+/// A chunk ends once its events, log lines and input take this much, so that it stays within the size limit.
 const EVENT_BYTES_PER_CHUNK: usize = 1 << 20;
 
 pub struct CaptureEncoder {
     game: GameInfo,
-    /// The number of the last step, once there is one.
-    step: Option<u64>,
+    /// Steps a second.
+    rate: f64,
+    /// The numbers of the line's first and last step, while it has any.
+    line: Option<(u64, u64)>,
+    /// The inputs that the chunks have named. The others get a row even if they are 0.
+    named_inputs: BTreeSet<InputName>,
+    /// False if only the newest steps are kept, so that the limits of a run are never reached.
+    pub is_kept_whole: bool,
     /// These two count from the start of the run.
     execs: usize,
     entries: u64,
@@ -64,15 +71,29 @@ impl PendingPlay {
 pub struct Checkpoint {
     game: GameInfo,
     step: Option<u64>,
+    levels: Arc<[Levels; MAX_SEATS]>,
     pub execs: usize,
 }
 
 impl Checkpoint {
-    /// The chunks that start a file here. Every step up to this point is missing in it.
-    pub fn first_chunks(&self) -> Vec<Chunk> {
+    /// The chunks that start a file here, before the chunks `later`. One step with no state stands
+    /// for all before this point, and is numbered so that no later rollback goes past it.
+    pub fn first_chunks<'a>(&self, later: impl Iterator<Item = &'a Chunk>) -> Vec<Chunk> {
         let mut encoder = CaptureEncoder::of_game(self.game.clone());
         if let Some(step) = self.step {
-            encoder.skip_to(step + 1);
+            let entries = later.flat_map(|chunk| match chunk {
+                Chunk::Play(block) => &block.entries[..],
+                _ => &[],
+            });
+            let number = entries.fold(step, |lowest, entry| match *entry {
+                StoredEntry::Rewind { to, .. } => lowest.min(to),
+                _ => lowest,
+            });
+            encoder.pending.results.push_row(StateHash::MISSING, &[], 0);
+            let start =
+                CaptureEntry::Start { number, levels: self.levels.clone(), is_again: false };
+            encoder.add_entry(Entry::Capture(start));
+            encoder.add_entry(Entry::Capture(CaptureEntry::Skip(step - number)));
         }
         encoder.flush();
         encoder.chunks
@@ -80,10 +101,8 @@ impl Checkpoint {
 
     /// Renumbers a later chunk for a file that starts here.
     pub fn renumber(&self, chunk: &mut Chunk) {
-        if let (Chunk::States(states), Some(step)) = (chunk, self.step)
-            && states.first_exec > 0
-        {
-            states.first_exec = states.first_exec + step + 1 - self.execs as u64;
+        if let (Chunk::States(states), Some(_)) = (chunk, self.step) {
+            states.first_exec = states.first_exec + 1 - self.execs as u64;
         }
     }
 }
@@ -108,8 +127,11 @@ impl CaptureEncoder {
         let root = Chunk::Root { name: "Original".into(), config: "()".into() };
         Self {
             chunks: header_chunks(0, &game).into_iter().chain([Chunk::Streamed, root]).collect(),
+            rate: game.steps_per_second.into(),
             game,
-            step: None,
+            line: None,
+            named_inputs: BTreeSet::new(),
+            is_kept_whole: true,
             execs: 0,
             entries: 0,
             has_frames: false,
@@ -122,7 +144,12 @@ impl CaptureEncoder {
     }
 
     pub fn next_step(&self) -> u64 {
-        self.step.map_or(0, |last| last + 1)
+        self.line.map_or(0, |(_, last)| last.saturating_add(1))
+    }
+
+    /// For a rate that is no whole number. Call it before the first step.
+    pub fn set_rate(&mut self, steps_per_second: f64) {
+        self.rate = steps_per_second;
     }
 
     pub fn execs(&self) -> usize {
@@ -133,9 +160,10 @@ impl CaptureEncoder {
         self.open_frame.is_some()
     }
 
-    /// The time that this many steps stand for.
-    pub fn length_ns(&self, steps: u64) -> u64 {
-        (steps * NANOS_PER_SECOND).div_ceil(self.game.steps_per_second.into())
+    /// The time from the last step to the one of this number, if the game does not say.
+    pub fn time_to_ns(&self, number: u64) -> u64 {
+        let steps = number.saturating_sub(self.next_step()).min(MAX_STEPS_OF_TIME - 1) + 1;
+        ((steps * NANOS_PER_SECOND) as f64 / self.rate).ceil() as u64
     }
 
     /// The chunks that have been finished since the last call.
@@ -145,12 +173,14 @@ impl CaptureEncoder {
 
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.flush();
-        Checkpoint { game: self.game.clone(), step: self.step, execs: self.execs }
+        self.named_inputs.clear();
+        let (step, levels) = (self.line.map(|(_, last)| last), self.levels.clone());
+        Checkpoint { game: self.game.clone(), step, levels, execs: self.execs }
     }
 
     /// Starts a frame, which holds the steps that follow.
     pub fn begin_frame(&mut self, dt_ns: u64) -> Result<(), Limit> {
-        Limit::check(0, self.entries + 2, 0)?;
+        self.check_limits()?;
         self.end_frame();
         self.has_frames = true;
         self.open_frame = Some(self.empty_frame(dt_ns));
@@ -164,31 +194,26 @@ impl CaptureEncoder {
     }
 
     pub fn add_step(&mut self, mut step: CapturedStep) -> Result<(), Limit> {
-        let (next, number) = (self.next_step(), step.number.unwrap_or(self.next_step()));
-        let execs = (self.execs as u64).saturating_add(number.saturating_sub(next));
-        Limit::check(execs, self.entries + 3, 0)?;
+        self.check_limits()?;
+        let number = step.number.unwrap_or(self.next_step());
+        let dt_ns = if self.has_frames { 0 } else { self.time_to_ns(number) };
         sort_maps(&mut step.state);
-        if number != next {
-            // A frame that has not stepped yet is the one that runs this step.
-            let unused = self.open_frame.take_if(|frame| frame.steps == 0);
+        let ReadInput { levels, exact } = self.read_inputs(&step);
+        // A frame that has not stepped yet is the one that runs this step.
+        let unused = self.open_frame.take_if(|frame| frame.steps == 0);
+        self.undo_from(number);
+        let Some((first, last)) = self.line else {
+            self.start(number, levels, step, exact);
+            return Ok(());
+        };
+        if number - last > 1 {
             self.end_frame();
-            if number > next {
-                self.skip_to(number);
-            } else {
-                let to = number.saturating_sub(1);
-                self.add_entry(Entry::Rewind { to, kind: RewindKind::ResendEvents });
-            }
-            self.open_frame = unused;
+            self.add_entry(Entry::Capture(CaptureEntry::Skip(number - last - 1)));
         }
-        let levels = self.read_inputs(&step);
-        match (number, self.step.replace(number)) {
-            (0, Some(_)) => self.replace_first_state(&step),
-            (0, None) => self.add_row(step),
-            _ => {
-                self.run_in_frame(levels);
-                self.add_row(step);
-            }
-        }
+        self.line = Some((first, number));
+        self.open_frame = unused.or(self.open_frame.take());
+        self.run_in_frame(levels, dt_ns);
+        self.add_row(step, exact);
         let is_long = self.open_frame.as_ref().is_some_and(|it| it.steps >= STEPS_PER_CHUNK as u32);
         if !self.has_frames || is_long || self.pending.event_bytes >= EVENT_BYTES_PER_CHUNK {
             self.end_frame();
@@ -198,19 +223,31 @@ impl CaptureEncoder {
 
     /// Undoes the steps from `number` on, if there are any.
     pub fn undo_from(&mut self, number: u64) {
-        if number < self.next_step() {
-            self.end_frame();
-            let to = *self.step.insert(number.saturating_sub(1));
+        let Some((first, _)) = self.line.filter(|&(_, last)| number <= last) else { return };
+        self.end_frame();
+        // If that is every step, the next one starts over.
+        self.line = (number > first).then(|| (first, number - 1));
+        if let Some((_, to)) = self.line {
             self.add_entry(Entry::Rewind { to, kind: RewindKind::ResendEvents });
         }
     }
 
-    /// The next chunks will be added to another branch, which ends at `step`. Every step so far
-    /// must have been flushed and taken.
-    pub fn continue_after(&mut self, step: u64) {
+    /// Forgets the numbers of the `steps` on the line, which are counted from 0 instead.
+    pub fn recount(&mut self, steps: u64) {
+        if let Some(last) = steps.checked_sub(1) {
+            self.end_frame();
+            self.line = Some((0, last));
+            self.add_entry(Entry::Capture(CaptureEntry::Recount));
+        }
+    }
+
+    /// The next chunks will be added to another branch, which ends at the step of this number.
+    /// Every step so far must have been flushed and taken.
+    pub fn continue_after(&mut self, number: u64) {
         self.flush();
         self.chunks.clear();
-        self.step = Some(step);
+        self.named_inputs.clear();
+        self.line = Some((self.line.map_or(number, |(first, _)| first.min(number)), number));
     }
 
     /// Adds log lines to the last step. There must be one.
@@ -226,48 +263,46 @@ impl CaptureEncoder {
         self.end_play();
     }
 
-    fn skip_to(&mut self, number: u64) {
-        self.end_block();
-        while self.next_step() < number {
-            let is_first = self.step.is_none();
-            let steps = if is_first { 1 } else { MISSING_PER_FRAME.min(number - self.next_step()) };
-            let results = &mut self.pending.results;
-            let exec = Exec::at(results.len());
-            results.timers.observe_with(exec, STORED_TIMERS, STORED_TIMERS, |_| ());
-            (0..steps).for_each(|_| results.push_row(StateHash::MISSING, &[], 0));
-            self.execs += steps as usize;
-            self.step = Some(self.next_step() + steps - 1);
-            if !is_first {
-                let frame = self.empty_frame(self.length_ns(steps));
-                self.add_entry(Entry::Frame(Frame { steps: steps as u32, ..frame }));
-            }
+    fn check_limits(&self) -> Result<(), Limit> {
+        const MOST_ENTRIES_FOR_A_STEP: u64 = 4;
+        let checked = Limit::check(self.execs as u64, self.entries + MOST_ENTRIES_FOR_A_STEP, 0);
+        if self.is_kept_whole { checked } else { Ok(()) }
+    }
+
+    /// Adds a first step, which no frame runs.
+    fn start(
+        &mut self,
+        number: u64,
+        levels: [Levels; MAX_SEATS],
+        step: CapturedStep,
+        exact: Vec<(InputName, f64)>,
+    ) {
+        self.end_frame();
+        let is_again = self.execs > 0;
+        let is_plain = !is_again && number == 0 && levels == *self.levels;
+        (self.line, self.levels) = (Some((number, number)), Arc::new(levels));
+        self.add_row(step, exact);
+        if !is_plain {
+            let start = CaptureEntry::Start { number, levels: self.levels.clone(), is_again };
+            self.add_entry(Entry::Capture(start));
+        }
+        if !is_again && self.rate != f64::from(self.game.steps_per_second) {
+            self.add_entry(Entry::Capture(CaptureEntry::Rate(self.rate)));
         }
     }
 
-    /// Step 0 has no step before it, so it cannot run again as the others do.
-    fn replace_first_state(&mut self, step: &CapturedStep) {
-        self.flush();
-        self.block.push(&step.state, step.scene.as_ref());
-        let states = self.take_block(1);
-        self.chunks.push(Chunk::FirstHash(step.hash().0.to_le_bytes()));
-        self.chunks.extend(states);
-    }
-
-    fn read_inputs(&mut self, step: &CapturedStep) -> [Levels; MAX_SEATS] {
+    fn read_inputs(&mut self, step: &CapturedStep) -> ReadInput {
         if step.inputs.iter().all(Option::is_none) && !step.is_predicted {
             return Default::default();
         }
         let mut game = self.game.clone();
-        let read = |game: &mut GameInfo| {
-            step.inputs.each_ref().map(|it| it.as_ref().map(|it| levels_of(it, game)))
-        };
-        let mut levels = read(&mut game);
+        let mut input = read_input(&step.inputs, &mut game);
         if step.is_predicted && game.flags.is_empty() {
             game.flags.push("predicted".into());
         }
         if game != self.game {
             // A later seat may have widened the reach that an earlier one was read with.
-            levels = read(&mut game);
+            input = read_input(&step.inputs, &mut game);
             let unused = self.open_frame.take_if(|frame| frame.steps == 0);
             self.end_frame();
             self.end_play();
@@ -275,38 +310,36 @@ impl CaptureEncoder {
             self.chunks.push(Chunk::GameChanged(game.clone().into()));
             self.game = game;
         }
-        levels.map(Option::unwrap_or_default)
+        input
     }
 
     /// The steps of a frame share their input, so a change of input starts a frame of no length.
-    fn run_in_frame(&mut self, levels: [Levels; MAX_SEATS]) {
+    fn run_in_frame(&mut self, levels: [Levels; MAX_SEATS], dt_ns: u64) {
         let is_changed = *self.levels != levels;
         if is_changed && self.open_frame.as_ref().is_some_and(|frame| frame.steps > 0) {
             self.end_frame();
         }
-        let dt_ns = if self.has_frames { 0 } else { self.length_ns(1) };
-        let mut frame = self.open_frame.take().unwrap_or_else(|| self.empty_frame(dt_ns));
+        let frame = self.open_frame.take().unwrap_or_else(|| self.empty_frame(dt_ns));
         if is_changed {
-            for (seat, (before, now)) in (0..).zip(self.levels.iter().zip(&levels)) {
-                for action in indices_in(before.held ^ now.held).map(ActionIndex) {
-                    let is_down = now.held & action.bit() != 0;
-                    let kind = if is_down { EdgeKind::Press } else { EdgeKind::Release };
-                    frame.edges.push(Control { seat, action }.edge(kind));
-                }
-            }
             self.levels = Arc::new(levels);
         }
         self.open_frame =
             Some(Frame { steps: frame.steps + 1, levels: self.levels.clone(), ..frame });
     }
 
-    fn add_row(&mut self, step: CapturedStep) {
+    fn add_row(&mut self, step: CapturedStep, exact: Vec<(InputName, f64)>) {
         let results = &mut self.pending.results;
         let exec = Exec::at(results.len());
         results.timers.observe_with(exec, usize::MAX, STORED_TIMERS, |visit| {
             _ = step.for_each_timer(visit);
         });
         results.push_row(step.hash(), &[], step.is_predicted.into());
+        for (name, value) in exact {
+            if self.named_inputs.insert(name.clone()) || value != 0.0 {
+                self.pending.event_bytes += size_of::<(u32, f64)>();
+                results.inputs.push(name, exec, value);
+            }
+        }
         for name in step.events {
             self.pending.event_bytes += name.len();
             results.events.push(EventRow { exec, name });
@@ -358,14 +391,9 @@ impl CaptureEncoder {
     }
 
     fn end_block(&mut self) {
-        let block = self.take_block(self.execs);
-        self.full_blocks.extend(block);
-    }
-
-    /// `end` is the execution after the block's last.
-    fn take_block(&mut self, end: usize) -> Option<Chunk> {
-        let block = self.block.take()?;
-        let chunk = states_chunk(0, &StateSpan::whole(end - block.rows, block));
-        Some(chunk.expect("a new block is in memory"))
+        if let Some(block) = self.block.take() {
+            let chunk = states_chunk(0, &StateSpan::whole(self.execs - block.rows, block));
+            self.full_blocks.push(chunk.expect("a new block is in memory"));
+        }
     }
 }

@@ -66,7 +66,7 @@ impl Budget {
     pub fn of(format: Format) -> Self {
         let first_credit = match format {
             Format::One => FIRST_CREDIT_OF_FORMAT_1,
-            Format::Two => FIRST_CREDIT,
+            Format::Two | Format::Three => FIRST_CREDIT,
         };
         Self { first_credit, ..Self::default() }
     }
@@ -114,6 +114,10 @@ impl Budget {
                 base_price + ITEM * (branches.len() + bookmarks.len()) as u64
             }
             Chunk::Lines(lines) => base_price + ITEM * lines.len() as u64,
+            Chunk::Inputs(inputs) => {
+                let rows: usize = inputs.iter().map(|input| input.values.len()).sum();
+                base_price + INPUT * inputs.len() as u64 + ITEM * rows as u64
+            }
             Chunk::GameChanged(game) => {
                 let reaches: Vec<f32> = game.axes.iter().map(|axis| axis.reach).collect();
                 let is_rescaled = !reaches.starts_with(&self.reaches);
@@ -175,7 +179,7 @@ impl Budget {
                     }
                     counted = counted.saturating_add(self.counted_steps(*dt_ns));
                 }
-                Entry::Levels { .. } | Entry::Step(_) => inputs += 1,
+                Entry::Levels { .. } | Entry::Step(_) | Entry::Start { .. } => inputs += 1,
                 Entry::Config(_) | Entry::Set { .. } | Entry::Load(_) => configs += 1,
                 Entry::Clock { kind, .. } => {
                     self.max_counted_steps = self.max_counted_steps.max(max_counted_by(kind));

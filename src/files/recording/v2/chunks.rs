@@ -29,6 +29,7 @@ const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 pub enum Format {
     One = 1,
     Two = 2,
+    Three = 3,
 }
 
 /// Looks at the file's first bytes, and ignores its name.
@@ -115,7 +116,7 @@ pub struct ChunkWriter<W> {
 
 impl<W: Write> ChunkWriter<W> {
     pub fn new(sink: W) -> io::Result<Self> {
-        Self::of_format(sink, Format::Two)
+        Self::of_format(sink, Format::Three)
     }
 
     /// Only `write_payload` can write format 1, which tests need.
@@ -188,7 +189,8 @@ impl<R: Read> ChunkReader<R> {
             0 => return Err(ReadError::invalid("its format number is 0")),
             1 => Format::One,
             2 => Format::Two,
-            found => return Err(ReadError::NewerFormat { found, newest: Format::Two as u32 }),
+            3 => Format::Three,
+            found => return Err(ReadError::NewerFormat { found, newest: Format::Three as u32 }),
         };
         Ok(Self { source, position: FilePosition::start(format), before_index: None })
     }
@@ -234,7 +236,7 @@ impl<R: Read> ChunkReader<R> {
         let max_bytes = self.position.max_unpacked_bytes(payload.len());
         let (chunk, unpacked_bytes) = match self.position.format {
             Format::One => v1::unpack(&payload, max_bytes).map(|(it, bytes)| (Some(it), bytes))?,
-            Format::Two => unpack(&payload, max_bytes)?,
+            Format::Two | Format::Three => unpack(&payload, max_bytes)?,
         };
         if matches!(chunk, Some(Chunk::Index(_))) {
             self.before_index.get_or_insert_with(|| self.position.clone());

@@ -11,7 +11,7 @@ use crate::{
     files::recording::error::ReadError,
     history::{
         clock::{ClockChoice, ClockKind},
-        log::{Entry, Frame, RewindKind, StateChange},
+        log::{CaptureEntry, Entry, Frame, RewindKind, StateChange},
     },
     sim::{
         Role,
@@ -127,12 +127,14 @@ pub fn store_entries(entries: impl Iterator<Item: Borrow<Entry>>) -> Vec<stored:
     let mut levels = [Levels::default(); MAX_SEATS];
     for entry in entries {
         let entry = entry.borrow();
-        if let Entry::Frame(frame) = entry {
-            for seat in (0..MAX_SEATS).filter(|&seat| frame.levels[seat] != levels[seat]) {
-                let Levels { held, axes } = frame.levels[seat];
+        if let Entry::Frame(Frame { levels: now, .. })
+        | Entry::Capture(CaptureEntry::Start { levels: now, .. }) = entry
+        {
+            for seat in (0..MAX_SEATS).filter(|&seat| now[seat] != levels[seat]) {
+                let Levels { held, axes } = now[seat];
                 list.push(stored::Entry::Levels { seat: seat as u8, held, axes });
             }
-            levels = *frame.levels;
+            levels = **now;
         }
         list.push(match entry {
             &Entry::Frame(Frame { dt_ns, steps, dropped, alpha, by_pilot, ref edges, .. }) => {
@@ -153,6 +155,14 @@ pub fn store_entries(entries: impl Iterator<Item: Borrow<Entry>>) -> Vec<stored:
             &Entry::Clock(ClockChoice { kind, cap, backlog }) => {
                 stored::Entry::Clock { kind: kind.into(), cap, backlog }
             }
+            Entry::Capture(entry) => match *entry {
+                CaptureEntry::Start { number, is_again, .. } => {
+                    stored::Entry::Start { number, is_again }
+                }
+                CaptureEntry::Skip(count) => stored::Entry::Skip(count),
+                CaptureEntry::Recount => stored::Entry::Recount,
+                CaptureEntry::Rate(rate) => stored::Entry::Rate(rate),
+            },
         });
     }
     list
@@ -194,6 +204,15 @@ pub fn load_entries(list: Vec<stored::Entry>) -> Result<Vec<Entry>, ReadError> {
             stored::Entry::Clock { kind, cap, backlog } => {
                 Entry::Clock(ClockChoice { kind: kind.into(), cap, backlog })
             }
+            stored::Entry::Start { number, is_again } => {
+                Entry::Capture(CaptureEntry::Start { number, levels: levels.clone(), is_again })
+            }
+            stored::Entry::Skip(count) => Entry::Capture(CaptureEntry::Skip(count)),
+            stored::Entry::Recount => Entry::Capture(CaptureEntry::Recount),
+            stored::Entry::Rate(rate) if rate.is_normal() && rate > 0.0 => {
+                Entry::Capture(CaptureEntry::Rate(rate))
+            }
+            stored::Entry::Rate(_) => return Err(ReadError::invalid("its rate is not above 0")),
         });
     }
     Ok(entries)

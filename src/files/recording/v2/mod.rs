@@ -1,4 +1,4 @@
-//! Format 2, which is the one that is written.
+//! Formats 2 and 3. The newer only adds chunks and entries, and is the one that is written.
 //!
 //! `types` defines the bytes and imports nothing from this crate. `convert` and `step_block`
 //! translate between those types and the runtime's. Trees and blocks of states are opaque bytes

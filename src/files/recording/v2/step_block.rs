@@ -35,6 +35,9 @@ impl LoadedBlock {
         let log_len = (branch.log.len() + entries.len()) as u64;
         Limit::check(execs - 1, log_len, branch.results.channels()).map_err(ReadError::invalid)?;
         rest.check(execs as usize - branch.results.len(), &branch.results)?;
+        if !branch.info.is_captured && entries.iter().any(|it| matches!(it, Entry::Capture(_))) {
+            return Err(ReadError::invalid("a hosted run has an entry of a capture"));
+        }
 
         entries.into_iter().try_for_each(|entry| branch.push(entry)).map_err(ReadError::invalid)?;
         rest.append_results(&values, &mut branch.results);

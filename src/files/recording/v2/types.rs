@@ -1,7 +1,8 @@
-//! The stored types of both formats. Do not change them, and do not use a runtime type in them.
+//! The stored types of every format. Do not change them, and do not use a runtime type in them.
 //!
 //! Postcard encodes fields and variants by position, so their order is the format. Format 1 has
-//! the chunks up to `Arrange`, and the entries up to `Clock`.
+//! the chunks up to `Arrange`, and the entries up to `Clock`. Format 2 has them up to `RecipeLog`
+//! and `Load`.
 
 use std::{num::NonZeroU32, sync::Arc};
 
@@ -14,7 +15,7 @@ pub const ARRANGE_TAG: u8 = 6;
 pub const STATES_TAG: u8 = 8;
 pub const FIRST_HASH_TAG: u8 = 12;
 /// How many kinds of chunk there are. A reader skips a chunk with a higher tag.
-pub const TAGS: u8 = 15;
+pub const TAGS: u8 = 16;
 /// From this tag up, a reader that does not know a chunk must stop at it.
 pub const FIRST_NEEDED_TAG: u8 = 64;
 
@@ -62,7 +63,7 @@ pub enum Chunk {
     Captured,
     /// A captured game has new actions, axes or flags, or an axis has a wider reach.
     GameChanged(Game),
-    /// A captured game has reported step 0 again, with this hash.
+    /// A captured game has reported step 0 again, with this hash. Only format 2 was written so.
     FirstHash([u8; 8]),
     /// Sets or removes the recipe of a branch.
     Recipe {
@@ -74,6 +75,17 @@ pub enum Chunk {
         branch: u32,
         entries: Vec<Entry>,
     },
+    /// What the lanes of the current branch cannot hold of a capture's input.
+    Inputs(Vec<ExactInput>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ExactInput {
+    pub seat: u8,
+    pub is_axis: bool,
+    pub name: Arc<str>,
+    /// Each counts its execution back from the last one so far.
+    pub values: Vec<(u32, f64)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,7 +96,7 @@ pub struct IndexEntry {
     pub execs: u32,
     /// The first that it has a state for, or 0.
     pub first_exec: u32,
-    /// It is a `Play` with a rewind, or a change of config or state.
+    /// It is a `Play` with a rewind, or a change of config or state, or steps with numbers of their own.
     pub has_changes: bool,
 }
 
@@ -103,6 +115,9 @@ impl IndexEntry {
                             | Entry::Config(_)
                             | Entry::Set { .. }
                             | Entry::Load(_)
+                            | Entry::Start { number: 1.., .. }
+                            | Entry::Start { is_again: true, .. }
+                            | Entry::Skip(_)
                     )
                 }),
                 ..entry
@@ -249,13 +264,21 @@ pub enum Entry {
     },
     /// The state is replaced by this tree.
     Load(Arc<[u8]>),
+    /// A capture's first step has this number, and what the seats hold now.
+    Start {
+        number: u64,
+        is_again: bool,
+    },
+    Skip(u64),
+    Recount,
+    Rate(f64),
 }
 
 impl Entry {
     pub fn steps(&self) -> u64 {
         match self {
             Self::Frame { steps, .. } => u64::from(*steps),
-            Self::Step(_) => 1,
+            Self::Step(_) | Self::Start { is_again: true, .. } => 1,
             _ => 0,
         }
     }

@@ -89,11 +89,11 @@ fn show_row(
 ) {
     let (branch, palette, rect) = (cx.session.branch(), Palette::of(ui), response.rect);
     let event = &branch.results.events[index];
-    let step = u64::from(branch.lanes.exec(event.exec).step);
+    let step = branch.lanes.number_at(event.exec);
     let name = format!("{} in step {}, {}", event.name, grouped(step), outcome.label());
     let (response, painter) = (named(response, &name), ui.painter().with_clip_rect(rect));
     highlight_row(ui, &response, event.exec == cx.session.cursor.exec);
-    let start = paint_step_column(ui, &response, step, branch.lanes.steps());
+    let start = paint_step_column(ui, &response, step, branch.lanes.last_number());
     let at = |x: f32| start + vec2(x, 0.0);
     paint_outcome(&painter, palette, at(12.0), 4.0, outcome);
     let (end, colour) = (rect.right_center() - vec2(12.0, 0.0), outcome_colour(palette, outcome));

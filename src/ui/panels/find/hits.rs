@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, all: &FindAll, list: &mut Li
         Some(fraction) => format!("so far, {:.0} %", 100.0 * fraction),
         None if all.has_stopped_early => "before the search stopped".into(),
         None if all.last_step < session.lanes().steps() => {
-            format!("up to step {}", grouped(all.last_step))
+            format!("up to step {}", grouped(session.lanes().number_of(all.last_step)))
         }
         None => format!("for {}", all.query.describe(session.game())),
     };
@@ -53,11 +53,9 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, all: &FindAll, list: &mut Li
 
 fn show_hit(ui: &Ui, cx: &mut PanelContext<'_>, hit: &RangeInclusive<u64>, response: Response) {
     let (palette, rect, (from, to)) = (Palette::of(ui), response.rect, (*hit.start(), *hit.end()));
-    let steps = if from == to {
-        format!("step {}", grouped(from))
-    } else {
-        format!("steps {} to {}", grouped(from), grouped(to))
-    };
+    let [first, last] = [from, to].map(|step| grouped(cx.session.lanes().number_of(step)));
+    let steps =
+        if from == to { format!("step {first}") } else { format!("steps {first} to {last}") };
     let painter = ui.painter().with_clip_rect(rect);
     highlight_row(ui, &response, (from.saturating_sub(1)..=to).contains(&cx.session.step()));
     let seconds = cx.session.branch().seconds_at(from);

@@ -244,7 +244,7 @@ fn bookmarks(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         weak_note(ui, "A bookmark keeps a step and a note, and is saved with the run.");
     }
     for bookmark in &session.run.bookmarks {
-        let (step, number) = (bookmark.step, grouped(bookmark.step));
+        let (step, number) = (bookmark.step, grouped(session.lanes().number_of(bookmark.step)));
         let mut is_deleted = false;
         let delete = |ui: &mut Ui| {
             is_deleted =

@@ -46,7 +46,7 @@ impl ValueEditor {
                 }
                 is_entered = was_entered(&field);
             });
-            let step = grouped(cx.session.step() + 1);
+            let step = grouped(cx.session.number().saturating_add(1));
             weak_note(ui, format!("It is set just before step {step}, on a new branch."));
         });
         let command =
