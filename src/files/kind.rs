@@ -9,7 +9,7 @@ use super::{
 };
 
 pub enum FileKind {
-    /// Also a log in JSON Lines, which opens as a captured run.
+    /// Also a log in JSON, which opens as a captured run.
     Recording,
     /// Holds the text of the file.
     Scenario(String),
@@ -37,7 +37,7 @@ impl FileKind {
             } else {
                 Self::Config
             })
-        } else if jsonl::is_log(path) {
+        } else if jsonl::is_json(path) {
             Ok(Self::Recording)
         } else {
             Ok(Self::Table)

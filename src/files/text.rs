@@ -8,19 +8,31 @@ use std::{
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
 
 use super::error::{FileError, open_file};
 use crate::sim::config::MAX_BYTES;
 
+const GZIP_SIGNATURE: [u8; 2] = [0x1f, 0x8b];
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// The encoding of a file with no byte-order mark is guessed from this many bytes.
 const GUESS_BYTES: usize = 512;
 
-/// Turns UTF-16 into UTF-8, and removes a byte-order mark. Other bytes pass through unchecked, so
-/// the caller decides what to do with invalid UTF-8.
-pub fn decoding_reader(bytes: impl Read) -> impl Read {
+/// Unpacks gzip, and passes other bytes through. It also says which it was.
+pub fn unpacking_reader<'a>(bytes: impl Read + 'a) -> (Box<dyn Read + 'a>, bool) {
     let mut bytes = BufReader::new(bytes);
     // If this read fails, the caller's first read tries again and reports the error.
+    if bytes.fill_buf().is_ok_and(|start| start.starts_with(&GZIP_SIGNATURE)) {
+        (Box::new(MultiGzDecoder::new(bytes)), true)
+    } else {
+        (Box::new(bytes), false)
+    }
+}
+
+/// Unpacks gzip, turns UTF-16 into UTF-8, and removes a byte-order mark. Other bytes pass through unchecked, so
+/// the caller decides what to do with invalid UTF-8.
+pub fn decoding_reader<'a>(bytes: impl Read + 'a) -> impl Read + 'a {
+    let mut bytes = BufReader::new(unpacking_reader(bytes).0);
     let start = bytes.fill_buf().unwrap_or_default();
     let guess = guess_utf16(start);
     DecodeReaderBytesBuilder::new().encoding(guess).utf8_passthru(true).strip_bom(true).build(bytes)
@@ -46,7 +58,8 @@ pub fn read_ron(path: &Path) -> Result<String, FileError> {
     let bytes = open_file(path).and_then(read_within_limit);
     let bytes = bytes.map_err(|error| FileError::from_io(path, &error))?;
     let mut text = String::new();
-    if decoding_reader(&bytes[..]).read_to_string(&mut text).is_err() || text.contains('\0') {
+    let read = decoding_reader(&bytes[..]).take(2 * MAX_BYTES as u64).read_to_string(&mut text);
+    if read.is_err() || text.contains('\0') {
         return Err(FileError::new(path, "not UTF-8 text or UTF-16 text, as a RON file must be"));
     }
     if text.trim().is_empty() {

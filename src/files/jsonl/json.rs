@@ -7,6 +7,8 @@ use crate::{
 };
 
 pub const MAX_DEPTH: usize = 256;
+/// Up to here, an `f64` holds every whole number.
+const MAX_EXACT_WHOLE: f64 = (1_u64 << 53) as f64;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum JsonError {
@@ -14,29 +16,47 @@ pub enum JsonError {
     TooDeep,
 }
 
-/// The fields of the one object that `line` holds, in order of key.
-pub fn parse_object(line: &str) -> Result<Group, JsonError> {
-    let mut parser = Parser { rest: line };
-    parser.expect("{")?;
-    let object = parser.object(1)?;
-    parser.rest.trim().is_empty().then_some(object).ok_or(JsonError::NotJson)
+/// Languages write one number in several ways. `5.0` becomes 5 and every NaN the same, so that
+/// equal states have equal hashes.
+pub fn number(value: f64) -> Value {
+    let is_negative_zero = value == 0.0 && value.is_sign_negative();
+    if value.fract() == 0.0 && value.abs() <= MAX_EXACT_WHOLE && !is_negative_zero {
+        Value::Int(value as i128)
+    } else {
+        Value::F64(if value.is_nan() { f64::NAN } else { value })
+    }
 }
 
 /// JSON's `null` is an empty `Option`.
-fn null() -> Value {
-    Value::Group(Group { kind: GroupKind::Map, variant: Some("None".into()), children: Vec::new() })
+pub const NULL: Value = Value::Group(Group::NONE);
+
+/// An object of these fields, in order of key.
+pub fn object(children: Vec<(Key, Value)>) -> Group {
+    let mut object = Group { kind: GroupKind::Struct, variant: None, children };
+    sort_keys(&mut object);
+    object
 }
 
-pub fn is_null(value: &Value) -> bool {
-    *value == null()
+pub struct Parser<'a> {
+    pub rest: &'a str,
+    /// Whether an object had a key twice. The later value wins.
+    pub has_dropped_key: bool,
 }
 
-struct Parser<'a> {
-    rest: &'a str,
-}
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { rest: text, has_dropped_key: false }
+    }
 
-impl Parser<'_> {
-    fn value(&mut self, depth: usize) -> Result<Value, JsonError> {
+    /// The one object that the text holds, which may end in a comma.
+    pub fn only_object(&mut self) -> Result<Group, JsonError> {
+        self.expect("{")?;
+        let object = self.object(1)?;
+        self.take(",");
+        self.rest.trim().is_empty().then_some(object).ok_or(JsonError::NotJson)
+    }
+
+    pub fn value(&mut self, depth: usize) -> Result<Value, JsonError> {
         if depth > MAX_DEPTH {
             Err(JsonError::TooDeep)
         } else if self.take("{") {
@@ -60,9 +80,9 @@ impl Parser<'_> {
         })?;
         // Of two equal keys, the later wins.
         children.reverse();
-        let mut object = Group { kind: GroupKind::Struct, variant: None, children };
-        sort_keys(&mut object);
+        let (count, mut object) = (children.len(), object(children));
         object.children.dedup_by(|a, b| a.0 == b.0);
+        self.has_dropped_key |= object.children.len() < count;
         Ok(object)
     }
 
@@ -91,23 +111,28 @@ impl Parser<'_> {
     }
 
     fn word(&mut self) -> Option<Value> {
-        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
+        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-.#()".contains(byte);
         let word;
         (word, self.rest) = self.rest.split_at(self.rest.bytes().take_while(is_in_word).count());
         match word {
             "true" => Some(Value::Bool(true)),
             "false" => Some(Value::Bool(false)),
-            "null" => Some(null()),
+            "null" => Some(NULL),
             // As a whole number, it would lose its sign.
             "-0" => Some(Value::F64(-0.0)),
+            // The C libraries of Windows write these.
+            "nan(ind)" | "-nan(ind)" | "nan(snan)" | "-nan(snan)" => Some(number(f64::NAN)),
+            _ if word.contains("1.#IND") || word.contains("1.#QNAN") => Some(number(f64::NAN)),
+            _ if word.starts_with("1.#INF") => Some(number(f64::INFINITY)),
+            _ if word.starts_with("-1.#INF") => Some(number(f64::NEG_INFINITY)),
             _ => (word.parse().map(Value::Int).ok())
                 .or_else(|| word.parse().map(Value::BigInt).ok())
-                .or_else(|| word.parse().map(Value::F64).ok()),
+                .or_else(|| word.parse().map(number).ok()),
         }
     }
 
     /// Skips any spaces, and then `token` if that comes next.
-    fn take(&mut self, token: &str) -> bool {
+    pub fn take(&mut self, token: &str) -> bool {
         self.rest = self.rest.trim_ascii_start();
         self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }

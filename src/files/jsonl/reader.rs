@@ -5,8 +5,11 @@ use std::mem;
 use encoding_rs::{Decoder, UTF_8};
 
 use super::{
-    json::{JsonError, MAX_DEPTH, parse_object},
-    line::{Header, Line},
+    LogOptions,
+    document::{DocumentSteps, steps_in},
+    json::{JsonError, MAX_DEPTH, Parser},
+    record::{NUMBER_KEYS, Record},
+    steps::{Line, LineError, StepReader},
 };
 use crate::{
     files::{
@@ -14,50 +17,65 @@ use crate::{
         text::guess_utf16,
     },
     history::run::Run,
-    words::{counted, grouped},
+    sim::tree::Value,
+    words::grouped,
 };
 
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
 const MAX_LINE_BYTES: usize = 16 << 20;
-/// At most this many log lines wait for their step. More go to the step before.
-const MAX_WAITING_LINES: usize = 1024;
+const MAX_DOCUMENT_BYTES: usize = 1 << 30;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {}: {cause}", grouped(*.line))]
+#[error("{unit} {}: {cause}", grouped(*.place))]
 pub struct LogError {
-    line: u64,
+    unit: &'static str,
+    place: u64,
     cause: String,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    /// The first line has not ended.
+    Unknown,
+    Lines,
+    /// Its values span lines, so it is read at its end.
+    Document,
+    /// It was a document or a table, which cannot grow.
+    Finished,
+}
+
 pub struct LogReader {
     /// It is chosen when the first bytes arrive.
     decoder: Option<Decoder>,
     /// Whether the decoder has replaced any.
     has_bad_bytes: bool,
-    /// The start of a line whose end has not arrived.
-    partial_line: String,
+    pub(super) form: Form,
+    /// Whether a log of one line may be a document of many steps.
+    may_be_document: bool,
+    /// The start of a line or document whose end has not arrived.
+    unread: String,
     whole_lines: u64,
-    /// It is made from the header or the first step.
-    encoder: Option<CaptureEncoder>,
+    pub(super) steps: StepReader,
     run: RunBuilder,
     /// If set, the chunks wait here and `run` stays empty.
     forwarded: Option<Vec<Chunk>>,
-    /// Lines of plain text, which belong to the next step.
-    waiting_lines: Vec<String>,
-    /// Each kind of thing that was left out, its first line, and how often it came.
-    left_out: Vec<(&'static str, u64, u64)>,
 }
 
 impl LogReader {
+    pub fn new(options: LogOptions, may_be_document: bool) -> Self {
+        let (decoder, has_bad_bytes, unread, whole_lines, run, forwarded) = Default::default();
+        let (form, steps) = (Form::Unknown, StepReader::new(options));
+        Self { decoder, has_bad_bytes, form, may_be_document, unread, whole_lines, steps, run, forwarded }
+    }
+
     /// A reader that builds no run. Its caller takes the chunks.
     pub fn forwarding() -> Self {
-        Self { forwarded: Some(Vec::new()), ..Self::default() }
+        Self { forwarded: Some(Vec::new()), ..Self::new(LogOptions::default(), false) }
     }
 
     /// The chunks of all the steps since the last call.
     pub fn take_chunks(&mut self) -> Vec<Chunk> {
-        // Only building a run can fail.
+        // A limit that fails this fails the next line too.
         _ = self.run();
         self.forwarded.as_mut().map(mem::take).unwrap_or_default()
     }
@@ -70,37 +88,33 @@ impl LogReader {
         let mut text = String::with_capacity(room);
         let (_, _, has_bad_bytes) = decoder.decode_to_string(bytes, &mut text, false);
         self.has_bad_bytes |= has_bad_bytes;
-
-        for piece in text.split_inclusive(LINE_ENDS) {
-            self.partial_line.push_str(piece);
-            if self.partial_line.len() > MAX_LINE_BYTES {
-                return Err(self.error("it is longer than the limit of 16 MiB"));
-            }
-            if piece.ends_with(LINE_ENDS) {
-                let line = mem::take(&mut self.partial_line);
-                self.read_line(&line)?;
-                self.whole_lines += u64::from(piece.ends_with('\n'));
-            }
-        }
-        Ok(())
+        self.read_text(&text)
     }
 
-    /// Call it at the end of the file so far. It reads a last line that has no line break, unless
-    /// that is the start of an object.
+    /// Call it at the end of the file so far. It reads a document, or a last line that has no line
+    /// break, unless that is the start of an object.
     pub fn read_last_line(&mut self) -> Result<(), LogError> {
-        let line = clean(&self.partial_line);
-        if line.starts_with('{') && parse_object(line) == Err(JsonError::NotJson) {
-            return Ok(());
+        self.choose_form();
+        if self.form == Form::Document {
+            let text = mem::take(&mut self.unread);
+            self.read_document(clean(&text))?;
         }
-        let line = mem::take(&mut self.partial_line);
-        self.read_line(&line)
+        let line = clean(&self.unread);
+        if !line.starts_with('{') || Parser::new(line).only_object() != Err(JsonError::NotJson) {
+            let line = mem::take(&mut self.unread);
+            self.read_line(&line)?;
+        }
+        if self.may_be_document && self.unread.is_empty() {
+            self.steps.take_only_record().map_or(Ok(()), |only| self.add_document(only))?;
+        }
+        let flushed = self.steps.flush(true);
+        self.after(flushed)
     }
 
     /// All the steps so far, if there are any.
     pub fn run(&mut self) -> Result<Option<&Run>, LogError> {
-        self.attach_waiting_lines();
-        self.encoder.iter_mut().for_each(CaptureEncoder::flush);
-        self.apply_chunks()?;
+        let flushed = self.steps.flush(false);
+        self.after(flushed)?;
         Ok(self.run.so_far())
     }
 
@@ -109,94 +123,173 @@ impl LogReader {
         self.run.so_far()
     }
 
-    /// One sentence for each kind of thing that was left out.
-    pub fn left_out(&self) -> impl ExactSizeIterator<Item = String> {
-        self.left_out.iter().map(|&(what, line, count)| {
-            format!("left out {what} ({}, first on line {})", counted(count, "time"), grouped(line))
-        })
+    pub fn may_grow(&self) -> bool {
+        self.form != Form::Finished
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        let cut = (!self.partial_line.is_empty())
+    /// One sentence for each kind of thing that was left out, or read in a way that may surprise.
+    pub fn left_out(&self) -> impl ExactSizeIterator<Item = String> {
+        self.steps.remarks.sentences().map(|(sentence, _)| sentence)
+    }
+
+    /// Those sentences that are not about a loss.
+    pub fn notes(&self) -> Vec<String> {
+        self.steps.remarks.sentences().filter(|it| !it.1).map(|it| it.0).collect()
+    }
+
+    /// Which steps could not be read, if any.
+    pub fn losses(&self) -> Option<String> {
+        let cut = (!self.unread.is_empty() && self.form != Form::Document)
             .then(|| format!("its last line, {}, is cut short", grouped(self.whole_lines + 1)));
-        self.left_out().chain(cut).collect()
+        let losses = self.steps.remarks.sentences().filter(|it| it.1).map(|it| it.0);
+        losses.chain(cut).reduce(|all, loss| all + "; " + &loss)
+    }
+
+    fn read_text(&mut self, text: &str) -> Result<(), LogError> {
+        for piece in text.split_inclusive(LINE_ENDS) {
+            self.unread.push_str(piece);
+            if self.form != Form::Lines && self.may_be_document {
+                if self.unread.len() > MAX_DOCUMENT_BYTES {
+                    return Err(self.error("a document is larger than the limit of 1 GiB"));
+                }
+            } else if self.unread.len() > MAX_LINE_BYTES {
+                return Err(self.error("it is longer than the limit of 16 MiB"));
+            }
+            if piece.ends_with(LINE_ENDS) && self.choose_form() != Form::Document {
+                let line = mem::take(&mut self.unread);
+                self.read_line(&line)?;
+                self.whole_lines += u64::from(piece.ends_with('\n'));
+            }
+        }
+        Ok(())
+    }
+
+    /// The first line that is not empty decides.
+    fn choose_form(&mut self) -> Form {
+        let line = if self.form == Form::Unknown { clean(&self.unread) } else { "" };
+        let opens_array = (line.strip_prefix('[').map(str::trim_start))
+            .is_some_and(|inside| inside.is_empty() || inside.starts_with(['{', '[']));
+        let leaves_object_open =
+            line.starts_with('{') && line.ends_with(['{', '[', ',']) && !line.ends_with("},");
+        if !line.is_empty() {
+            self.form = if opens_array || leaves_object_open { Form::Document } else { Form::Lines };
+        }
+        self.form
     }
 
     fn read_line(&mut self, text: &str) -> Result<(), LogError> {
-        let (text, number) = (clean(text), self.whole_lines + 1);
-        let mut warn = |what: &'static str| match self.left_out.iter_mut().find(|it| it.0 == what) {
-            Some((_, _, count)) => *count += 1,
-            None => self.left_out.push((what, number, 1)),
-        };
-        if self.has_bad_bytes && text.contains(char::REPLACEMENT_CHARACTER) {
-            warn("characters that are not UTF-8");
-        }
-        let line = match parse_object(text) {
-            Ok(object) => Line::of(object, &mut warn),
-            Err(JsonError::TooDeep) => Err(format!("it is nested more than {MAX_DEPTH} deep")),
-            Err(JsonError::NotJson) => {
-                if text.starts_with("{\"") {
-                    warn("a step that is not valid JSON, which is now a log line");
-                }
-                return self.add_plain_line(text);
-            }
-        };
-        line.and_then(|line| self.add(line)).map_err(|cause| self.error(cause))?;
-        self.apply_chunks()
-    }
-
-    fn add_plain_line(&mut self, text: &str) -> Result<(), LogError> {
-        if !text.is_empty() {
-            self.waiting_lines.push(text.into());
-        }
-        if self.waiting_lines.len() > MAX_WAITING_LINES {
-            self.attach_waiting_lines();
-        }
-        self.apply_chunks()
-    }
-
-    fn add(&mut self, line: Line) -> Result<(), String> {
-        let start = |header: &Header| CaptureEncoder::new(&header.name, header.steps_per_second);
-        let encoder = match (&mut self.encoder, &line) {
-            (Some(encoder), _) => encoder,
-            (none, Line::Header(header)) => none.insert(start(header)?),
-            (none, Line::Step { .. }) => none.insert(start(&Header::default())?),
-        };
-        // A later header is from a second run of the game, whose steps then replace the first's.
-        let Line::Step { mut step, frame_ns } = line else { return Ok(()) };
-        let own_lines = mem::take(&mut step.log);
-        self.waiting_lines.drain(..).for_each(|line| step.add_log(&line));
-        step.log.extend(own_lines);
-        // No frame runs step 0. A length of 0 puts a step in the frame of the line before.
-        if frame_ns != Some(0) && step.number.unwrap_or(encoder.next_step()) > 0 {
-            let length_ns = frame_ns.unwrap_or(encoder.time_to_ns(step.number.unwrap_or(0)));
-            encoder.begin_frame(length_ns).map_err(|limit| limit.to_string())?;
-        }
-        encoder.add_step(*step).map_err(|limit| limit.to_string())
-    }
-
-    /// Gives the waiting lines to the last step, since no other may come.
-    fn attach_waiting_lines(&mut self) {
-        if let Some(encoder) = self.encoder.as_mut().filter(|encoder| encoder.execs() > 0)
-            && !self.waiting_lines.is_empty()
-        {
-            encoder.add_log(&mem::take(&mut self.waiting_lines));
-        }
-    }
-
-    fn apply_chunks(&mut self) -> Result<(), LogError> {
-        let chunks = self.encoder.as_mut().map(CaptureEncoder::take_chunks).unwrap_or_default();
-        if let Some(forwarded) = &mut self.forwarded {
-            forwarded.extend(chunks);
+        let (text, place) = (clean(text), self.whole_lines + 1);
+        if text.is_empty() {
             return Ok(());
         }
-        let applied = chunks.into_iter().try_for_each(|chunk| self.run.apply(chunk));
-        applied.map_err(|error| self.error(error))
+        // A logger may put its time before the object, and a message may lack its line break.
+        let prefix_bytes = if text.starts_with('{') { 0 } else { text.find("{\"").unwrap_or(0) };
+        let mut parser = Parser::new(&text[prefix_bytes..]);
+        let line = match parser.only_object() {
+            Ok(object) => {
+                self.check(place, text, &parser);
+                Line::Record(Record { place, text: text.into(), prefix_bytes, object })
+            }
+            Err(JsonError::TooDeep) => return Err(self.too_deep()),
+            Err(JsonError::NotJson) if was_meant_as_step(text) => {
+                self.steps.remarks.note_loss(place, "it is not valid JSON, so its step is missing");
+                Line::Unreadable(text.into())
+            }
+            Err(JsonError::NotJson) => Line::Text(text.into()),
+        };
+        self.add(line)
+    }
+
+    /// Reads an array of steps, an object that holds them, or several objects that span lines.
+    fn read_document(&mut self, text: &str) -> Result<(), LogError> {
+        let (mut parser, mut place) = (Parser::new(text), 0);
+        let is_array = parser.take("[");
+        while !(if is_array { parser.take("]") } else { parser.rest.trim().is_empty() }) {
+            place += 1;
+            let start = parser.rest;
+            let value = match parser.value(1) {
+                Ok(value) => value,
+                Err(JsonError::TooDeep) => return Err(self.too_deep()),
+                // It only began like a document.
+                Err(JsonError::NotJson) if place == 1 => {
+                    self.form = Form::Lines;
+                    return self.read_text(text);
+                }
+                Err(JsonError::NotJson) => break,
+            };
+            (self.form, self.steps.remarks.unit) = (Form::Finished, "item");
+            self.check(place, &start[..start.len() - parser.rest.len()], &parser);
+            parser.has_dropped_key = false;
+            parser.take(",");
+            let record = Record::of(place, value);
+            if !is_array && place == 1 && parser.rest.trim().is_empty() {
+                return self.add_document(record);
+            }
+            self.add(Line::Record(record))?;
+        }
+        if !parser.rest.trim().is_empty() || (is_array && !text.ends_with(']')) {
+            self.steps.remarks.note_loss(place, "from here on it is cut short, or not valid JSON");
+        }
+        Ok(())
+    }
+
+    fn add_document(&mut self, document: Record) -> Result<(), LogError> {
+        let DocumentSteps { records, paths, rest } = match steps_in(document.object) {
+            Ok(steps) => steps,
+            Err(object) => return self.add(Line::Record(Record { object, ..document })),
+        };
+        (self.form, self.steps.remarks.unit) = (Form::Finished, "item");
+        if !rest.children.is_empty() {
+            let paths = Vec::from_iter(paths.iter().map(|path| format!("`{path}`"))).join(", ");
+            let text = format!("the steps are those of {paths}, and the rest of it is a log line");
+            self.steps.remarks.note(0, &text);
+            self.add(Line::Text(Value::Group(rest).to_string()))?;
+        }
+        records.into_iter().try_for_each(|record| self.add(Line::Record(record)))
+    }
+
+    /// Notes what was lost of `text`, which `parser` has read.
+    fn check(&mut self, place: u64, text: &str, parser: &Parser<'_>) {
+        let remarks = &mut self.steps.remarks;
+        if self.has_bad_bytes && text.contains(char::REPLACEMENT_CHARACTER) {
+            remarks.note_loss(place, "left out characters that are not UTF-8");
+        }
+        if parser.has_dropped_key {
+            remarks.note(place, "an object has a key twice, and the later value counts");
+        }
+    }
+
+    pub(super) fn add(&mut self, line: Line) -> Result<(), LogError> {
+        let added = self.steps.add(line);
+        self.after(added)
+    }
+
+    /// Passes on the chunks that have been made, also after an error.
+    fn after(&mut self, result: Result<(), LineError>) -> Result<(), LogError> {
+        let chunks = self.steps.encoder.as_mut().map(CaptureEncoder::take_chunks).unwrap_or_default();
+        match &mut self.forwarded {
+            Some(forwarded) => forwarded.extend(chunks),
+            None => {
+                let applied = chunks.into_iter().try_for_each(|chunk| self.run.apply(chunk));
+                applied.map_err(|error| self.error(error))?;
+            }
+        }
+        result.map_err(|(place, cause)| LogError { unit: self.steps.remarks.unit, place, cause })
+    }
+
+    fn too_deep(&self) -> LogError {
+        self.error(format!("it is nested more than {MAX_DEPTH} deep"))
     }
 
     fn error(&self, cause: impl ToString) -> LogError {
-        LogError { line: self.whole_lines + 1, cause: cause.to_string() }
+        LogError { unit: "line", place: self.whole_lines + 1, cause: cause.to_string() }
     }
+}
+
+fn was_meant_as_step(text: &str) -> bool {
+    let has_key = |key: &&str| text.contains(&format!("\"{key}\":"));
+    let begins_object = text.strip_prefix('{').is_some_and(|it| it.trim_start().starts_with(['"', '\'']));
+    begins_object || NUMBER_KEYS.iter().chain(&["state"]).any(has_key)
 }
 
 /// Logs that were joined end to end have a byte-order mark in the middle.

@@ -1,6 +1,6 @@
 //! The shapes of a line's `scene`.
 
-use super::line::field;
+use super::record::field;
 use crate::sim::{
     Paint, Scene,
     tree::{Group, Value},
@@ -26,7 +26,7 @@ pub fn scene_of(items: impl Iterator<Item = Value>, warn: &mut dyn FnMut(&'stati
         };
         let paint = field(&item, "color").map_or(Some(Paint::Mover), paint_of);
         let paint = paint.unwrap_or_else(|| {
-            warn("a color that is neither #rrggbb nor a role");
+            warn("left out a color that is neither #rrggbb nor a role");
             Paint::Mover
         });
         let mut draw = |scene: &mut Scene| {
@@ -42,7 +42,7 @@ pub fn scene_of(items: impl Iterator<Item = Value>, warn: &mut dyn FnMut(&'stati
     scene
 }
 
-const UNKNOWN_SHAPE: &str = "a shape of an unknown kind, or with the wrong numbers";
+const UNKNOWN_SHAPE: &str = "left out a shape of an unknown kind, or with the wrong numbers";
 
 fn add_shape(scene: &mut Scene, item: &Group, paint: Paint) -> Option<()> {
     let text = |name| match field(item, name)? {

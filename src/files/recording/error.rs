@@ -21,6 +21,11 @@ pub enum ReadError {
     OverBudget,
     #[error("no line of this log is a step: one JSON object on a line of its own")]
     NoSteps,
+    #[error("no line of this log has the key `{0}`")]
+    NoEntity(String),
+    #[cfg(feature = "debugger")]
+    #[error("this is not a recording or a log in JSON, and as a table, {0}")]
+    Table(#[from] crate::files::table::TableError),
     #[error("the capture ended before its first step")]
     NothingCaptured,
     #[cfg(feature = "files")]

@@ -1,53 +1,75 @@
-//! Opens a file of JSON Lines, and reads on as it grows.
+//! Opens a log, and reads on as it grows.
 
 use std::{
     fs::File,
-    io::{self, Read, Seek, SeekFrom},
+    io::{Read, Seek, SeekFrom},
     path::Path,
 };
 
 use super::{error::ReadError, follow::FileTail, read::OpenedRecording};
 use crate::{
-    files::{error::open_file, jsonl::LogReader},
-    history::{job::Progress, run::Run},
+    files::{
+        error::open_file,
+        jsonl::{LogOptions, LogReader},
+        text::unpacking_reader,
+    },
+    history::run::Run,
 };
 
 const PIECE_BYTES: u64 = 256 << 10;
 /// If the last bytes that were read are still in their place, it is still the same log.
 const COMPARED_BYTES: usize = 256;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LogForm {
+    Lines,
+    LinesOrDocument,
+    #[cfg(feature = "debugger")]
+    Table,
+}
+
 /// A log, as far as it has been read.
-#[derive(Default)]
 pub struct LogTail {
     pub reader: LogReader,
     pub offset: u64,
     last_bytes: Vec<u8>,
 }
 
-/// A log has no end, so it can always be followed.
+/// Plain JSON Lines have no end, so they can always be followed.
 pub fn read(
-    mut source: impl Read,
-    size: usize,
-    progress: &Progress,
+    source: impl Read,
+    form: LogForm,
+    options: &LogOptions,
     on_growth: &mut dyn FnMut(&Run),
 ) -> Result<OpenedRecording, ReadError> {
-    let mut tail = LogTail::default();
+    let (mut source, is_packed) = unpacking_reader(source);
+    let reader = LogReader::new(options.clone(), form != LogForm::Lines);
+    let mut tail = LogTail { reader, offset: 0, last_bytes: Vec::new() };
     let error = loop {
-        progress.report(tail.offset as usize, size).map_err(io::Error::from)?;
+        #[cfg(feature = "debugger")]
+        if form == LogForm::Table {
+            let read = tail.reader.read_table::<ReadError>(&mut source);
+            break read.and(tail.reader.read_last_line().map_err(Into::into)).err();
+        }
         match tail.read_piece(&mut source) {
             Ok(true) => tail.reader.encoded_run().into_iter().for_each(&mut *on_growth),
             ended => break ended.err(),
         }
     };
-    let notes = tail.reader.warnings();
-    match (tail.reader.run()?.cloned(), error) {
-        (Some(run), None) => {
-            let rest = Some(FileTail::Log(Box::new(tail)));
-            Ok(OpenedRecording { notes, rest, ..OpenedRecording::whole(run) })
+    let Some(run) = tail.reader.run()?.cloned() else {
+        let no_entity = options.entity.clone().map(ReadError::NoEntity);
+        return Err(error.or(no_entity).unwrap_or(ReadError::NoSteps));
+    };
+    let (notes, losses) = (tail.reader.notes(), tail.reader.losses());
+    Ok(match error {
+        Some(error) => OpenedRecording { notes, ..OpenedRecording::in_part(run, error) },
+        None => {
+            // The lines of a step that is gathered may still be coming.
+            let may_grow = tail.reader.may_grow() && !is_packed && options.entity.is_none();
+            let rest = may_grow.then(|| FileTail::Log(Box::new(tail)));
+            OpenedRecording { notes, warning: losses, rest, ..OpenedRecording::whole(run) }
         }
-        (Some(run), Some(error)) => Ok(OpenedRecording::in_part(run, error)),
-        (None, error) => Err(error.unwrap_or(ReadError::NoSteps)),
-    }
+    })
 }
 
 impl LogTail {
@@ -68,7 +90,9 @@ impl LogTail {
     /// Returns false at the end of the file.
     fn read_piece(&mut self, source: &mut impl Read) -> Result<bool, ReadError> {
         let mut piece = Vec::new();
-        if source.take(PIECE_BYTES).read_to_end(&mut piece)? == 0 {
+        let read = source.take(PIECE_BYTES).read_to_end(&mut piece);
+        if piece.is_empty() {
+            read?;
             self.reader.read_last_line()?;
             return Ok(false);
         }
@@ -76,6 +100,6 @@ impl LogTail {
         self.last_bytes.extend(&piece[piece.len().saturating_sub(COMPARED_BYTES)..]);
         self.last_bytes.drain(..self.last_bytes.len().saturating_sub(COMPARED_BYTES));
         self.reader.read(&piece)?;
-        Ok(true)
+        Ok(read.map(|_| true)?)
     }
 }

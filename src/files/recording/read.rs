@@ -12,7 +12,7 @@ use super::{
     EXTENSION,
     error::ReadError,
     follow::FileTail,
-    log_file,
+    log_file::{self, LogForm},
     run_builder::RunBuilder,
     saved_file::SavedFile,
     v2::{Chunk, ChunkReader, FilePosition, LoadedBlock, is_recording},
@@ -20,7 +20,7 @@ use super::{
 use crate::{
     files::{
         error::{FileError, require_file},
-        jsonl,
+        jsonl::{self, LogOptions},
         version::FileVersion,
     },
     history::{job::Progress, run::Run, stored::BlockPager},
@@ -41,9 +41,9 @@ enum ReadChunk {
 
 pub struct OpenedRecording {
     pub run: Run,
-    /// Why only a part of the file was read.
+    /// Why only a part of the file was read. Every answer from it is incomplete.
     pub warning: Option<String>,
-    /// What was left out of a file that was read to its end.
+    /// What was left out, or read in a way that may surprise, although no step is missing for it.
     pub notes: Vec<String>,
     /// Where to continue reading, if a game may still be writing the file.
     pub rest: Option<FileTail>,
@@ -83,12 +83,13 @@ impl OpenedRecording {
 
 /// A file that is cut short or damaged opens up to its last whole chunk, with a warning.
 pub fn open(path: &Path, progress: &Progress) -> Result<OpenedRecording, FileError> {
-    open_watched(path, progress, &mut |_| {})
+    open_watched(path, &LogOptions::default(), progress, &mut |_| {})
 }
 
 /// As [`open`], but also calls `on_growth` with the run so far after each chunk.
 pub fn open_watched(
     path: &Path,
+    options: &LogOptions,
     progress: &Progress,
     on_growth: &mut dyn FnMut(&Run),
 ) -> Result<OpenedRecording, FileError> {
@@ -102,9 +103,19 @@ pub fn open_watched(
         return Err(FileError::new(path, "the file is empty"));
     }
     let is_named_recording = path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION));
-    if !is_named_recording && !is_recording(path) && jsonl::is_log(path) {
-        return log_file::read(file, size as usize, progress, on_growth)
-            .map_err(|cause| FileError::new(path, cause));
+    let log_form = match () {
+        () if is_named_recording || is_recording(path) => None,
+        () if !jsonl::is_json(path) => cfg_select! {
+            feature = "debugger" => Some(LogForm::Table),
+            _ => None,
+        },
+        () if jsonl::may_be_document(path) => Some(LogForm::LinesOrDocument),
+        () => Some(LogForm::Lines),
+    };
+    if let Some(form) = log_form {
+        let read = log_file::read(progress.reading(file, size), form, options, on_growth);
+        progress.check().map_err(|cancelled| FileError::new(path, io::Error::from(cancelled)))?;
+        return read.map_err(|cause| FileError::new(path, cause));
     }
     let read = ChunkReader::new(BufReader::new(file)).and_then(|chunks| {
         read(chunks, BlockPager::of(for_paging), size as usize, progress, on_growth)

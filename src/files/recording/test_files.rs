@@ -3,12 +3,12 @@
 
 use super::{
     error::ReadError,
-    log_file,
+    log_file::{self, LogForm},
     read::{OpenedRecording, read},
     v2::{Chunk, ChunkReader, ChunkWriter, Format, StepBlock, compress, pack, types::Entry},
     write::write,
 };
-use crate::history::{job::Progress, run::Run, stored::BlockPager};
+use crate::{files::jsonl::LogOptions, history::{job::Progress, run::Run, stored::BlockPager}};
 
 /// A block that claims more samples is not fitted, so the reader refuses it.
 const MAX_FITTED_SAMPLES: usize = 1 << 12;
@@ -35,7 +35,11 @@ fn open_with(chunks: ChunkReader<&[u8]>) -> Result<OpenedRecording, ReadError> {
 }
 
 pub fn open_log(bytes: &[u8]) -> Result<OpenedRecording, ReadError> {
-    log_file::read(bytes, bytes.len(), &Progress::default(), &mut |_| {})
+    open_log_with(bytes, &LogOptions::default())
+}
+
+pub fn open_log_with(bytes: &[u8], options: &LogOptions) -> Result<OpenedRecording, ReadError> {
+    log_file::read(bytes, LogForm::Lines, options, &mut |_| {})
 }
 
 /// The chunks of `file`, unpacked and end to end.

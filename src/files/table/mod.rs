@@ -17,6 +17,7 @@ mod sparse;
 #[cfg(test)]
 mod tests;
 mod times;
+mod written;
 
 use std::{
     fs::File,
@@ -27,6 +28,7 @@ use std::{
 pub use cell::without_controls;
 pub use format::Format;
 pub use times::clock as parse_clock;
+pub use written::{WrittenCell, WrittenRows};
 
 use super::error::open_file;
 use crate::history::job::Progress;

@@ -9,6 +9,7 @@ use std::{
 use crate::{
     files::{
         error::FileError,
+        jsonl::LogOptions,
         recording::{self, OpenedRecording},
     },
     history::{job::Progress, run::Run},
@@ -34,11 +35,11 @@ pub enum Loaded {
 }
 
 impl Loading {
-    pub fn start(path: &Path, jobs: &Jobs) -> Self {
+    pub fn start(path: &Path, options: LogOptions, jobs: &Jobs) -> Self {
         let file = path.to_owned();
         Self::start_with(path, jobs, move |progress, show| {
             let mut shown = Instant::now();
-            recording::open_watched(&file, progress, &mut |run| {
+            recording::open_watched(&file, &options, progress, &mut |run| {
                 if shown.elapsed() >= PART_INTERVAL {
                     show(run);
                     shown = Instant::now();
