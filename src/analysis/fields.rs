@@ -1,6 +1,6 @@
 //! Finds numbers and positions in a captured state, which declares no channels and may draw nothing.
 
-use std::ops::ControlFlow;
+use std::{collections::HashMap, ops::ControlFlow};
 
 use super::telemetry::name_words;
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
         job::Progress,
         replay::{CONTINUE, Halt},
         rows::Exec,
-        source::Sources,
+        source::{Sources, StateSource},
     },
     sim::tree::{Group, GroupKind, Key, Path, Value},
 };
@@ -60,6 +60,52 @@ pub fn numeric_fields(branch: &Branch) -> Vec<Path> {
         }
     }
     found
+}
+
+/// Whether a table has one cell for it. A variant is one, with its data.
+pub fn is_leaf(value: &Value) -> bool {
+    value.children().is_empty() || value.variant().is_some()
+}
+
+/// The leaves of every stored state of the line, shallow ones first.
+pub fn all_fields(branch: &Branch, progress: &Progress) -> Result<Vec<Path>, Halt> {
+    #[derive(Default)]
+    struct Seen {
+        is_leaf: bool,
+        /// In the order in which they first came.
+        children: Vec<(Key, Seen)>,
+        places: HashMap<String, usize>,
+    }
+    fn add(seen: &mut Seen, value: &Value) {
+        if is_leaf(value) {
+            return seen.is_leaf = true;
+        }
+        for (place, (key, child)) in value.children().iter().enumerate() {
+            let place = match seen.children.get(place) {
+                Some((known, _)) if known == key => place,
+                _ => *seen.places.entry(key.text().into()).or_insert(seen.children.len()),
+            };
+            if place == seen.children.len() {
+                seen.children.push((key.clone(), Seen::default()));
+            }
+            add(&mut seen.children[place].1, child);
+        }
+    }
+    let (mut root, mut sources) = (Seen::default(), Sources::new(&[], 0, branch, 0));
+    let execs = (0..=branch.lanes.steps()).map(|step| branch.lanes.exec_of(step));
+    let stored = Vec::from_iter(execs.filter(|&exec| branch.results.states.has(exec)));
+    sources.scan(branch, &mut stored.into_iter(), progress, &mut |_, state| {
+        state.map(|state| state.tree()).transpose()?.inspect(|tree| add(&mut root, tree));
+        CONTINUE
+    })?;
+    let (mut level, mut found) = (vec![(Path::default(), &root)], Vec::new());
+    while !level.is_empty() {
+        for (path, seen) in std::mem::take(&mut level) {
+            level.extend(seen.children.iter().map(|(key, child)| (path.child(key.clone()), child)));
+            found.extend(seen.is_leaf.then_some(path));
+        }
+    }
+    Ok(found)
 }
 
 /// Calls `visit` with each step of the line in order, and the index and value of each of `paths`.

@@ -314,7 +314,7 @@ mod tests {
         let (branch, mut sources) = (run.branch(), Sources::new(&[], 0, run.branch(), 0));
         let (change, mut hits) = (Query::Change("x".parse().unwrap()), Vec::new());
         change.find_all(branch, &mut sources, &progress, |step| hits.push(step)).unwrap();
-        assert_eq!(hits, [20]);
+        assert_eq!((&hits[..], branch.lanes.number_of(2)), (&[2][..], 20));
 
         let states = branch.results.stored_tree(branch.lanes.tip()).into_iter().collect();
         let names = Vocabulary { states, ..Vocabulary::default() };
@@ -322,7 +322,7 @@ mod tests {
         for query in [change, condition] {
             for direction in [Direction::Forward, Direction::Back] {
                 let found = query.find(branch, &mut sources, 0..=99, direction, &progress);
-                assert_eq!(found, Ok(Some(20)), "{query:?}");
+                assert_eq!(found, Ok(Some(2)), "{query:?}");
             }
         }
     }

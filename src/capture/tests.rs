@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::{
-    analysis::check::diff,
+    analysis::check::{Leniency, diff},
     engine::StateHash,
     files::recording::{OpenedRecording, open},
     fixtures::hosts,
@@ -52,7 +52,8 @@ fn captured(play: impl FnOnce(&mut Capture)) -> Run {
     opened.run
 }
 
-fn tree(branch: &Branch, step: u64) -> Option<Value> {
+fn tree(branch: &Branch, number: u64) -> Option<Value> {
+    let step = branch.lanes.step_numbered(number)?;
     let mut sources = Sources::new(&hosts(), 0, branch, 0);
     assert!(sources.game().is_err());
     sources.of(branch).unwrap().tree(branch, step, &Progress::default()).ok()
@@ -121,13 +122,13 @@ fn frames_rollbacks_and_gaps_show_as_they_happened() {
     let branch = run.branch();
     let frames = (1..=branch.lanes.frame_count()).map(|frame| branch.frame(frame).unwrap());
     let own = frames.filter(|it| it.alpha == 0.25).map(|it| (it.dt_ns / 1_000_000, it.steps));
-    assert_eq!(own.collect::<Vec<_>>(), [(5, 3), (6, 0), (7, 3), (8, 1)]);
+    assert_eq!(own.collect::<Vec<_>>(), [(5, 2), (6, 0), (7, 3), (8, 1)]);
     let expected = [(9, None), (10, Some(5)), (11, Some(7)), (19, None), (20, Some(8))];
     for (step, ms) in expected {
         assert_eq!(tree(branch, step), ms.map(|ms| tree_of(&(step, ms)).unwrap()));
     }
-    assert!(!branch.lanes.is_on_line(Exec(11)));
-    assert_eq!(branch.results.stored_tree(Exec(11)), tree_of(&(11, 5)).ok());
+    assert!(!branch.lanes.is_on_line(Exec(1)));
+    assert_eq!(branch.results.stored_tree(Exec(1)), tree_of(&(11, 5)).ok());
 }
 
 #[test]
@@ -143,9 +144,9 @@ fn two_peers_differ_at_the_very_step_whatever_their_order_and_start() {
             }
         })
     };
-    let (a, progress) = (peer(0, None), Progress::default());
-    assert!(diff([&a, &peer(5, None)], &[], &progress).unwrap().divergence.is_none());
-    let found = diff([&a, &peer(5, Some(333))], &[], &progress).unwrap();
+    let (a, strict, progress) = (peer(0, None), Leniency::default(), Progress::default());
+    assert!(diff([&a, &peer(5, None)], &[], &strict, &progress).unwrap().divergence.is_none());
+    let found = diff([&a, &peer(5, Some(333))], &[], &strict, &progress).unwrap();
     let divergence = found.divergence.unwrap();
     let paths: Vec<_> = divergence.fields.list.iter().map(|field| &*field.path).collect();
     assert_eq!((divergence.step, paths, found.causes), (333, vec!["[7]"], vec![]));
@@ -188,8 +189,7 @@ fn an_error_ends_the_capture_and_not_the_game() {
     }
     for (path, rate, step, cause) in [
         (folder.path().join("none/run.tick"), 60, 0, "no such file"),
-        (path.clone(), 0, 0, "a step rate of 0"),
-        (path, 60, u64::MAX, "10 million steps"),
+        (path, 0, 0, "a step rate of 0"),
     ] {
         let mut capture = Capture::create(path, "game", rate);
         capture.step_at(step, &1);
@@ -209,17 +209,34 @@ fn a_flight_recorder_writes_the_last_seconds_on_request_and_on_a_panic() {
     capture.save().unwrap();
     let OpenedRecording { run, warning, .. } = opened(&path);
     let branch = run.branch();
-    let first = (0..2000).find(|&step| branch.hash_at(step) != StateHash::MISSING).unwrap();
+    let first = branch.lanes.number_of(1);
+    assert_eq!((branch.hash_at(0), branch.lanes.steps()), (StateHash::MISSING, 2000 - first));
     assert!(warning.is_none() && (1400..=1700).contains(&first), "{first}");
     for step in [first, 1999] {
         assert_eq!(tree(branch, step), tree_of(&world(step)).ok());
     }
-    assert!(branch.lanes.exec(Exec(1998)).input.seat(0).pressed(ActionIndex(0)));
+    assert!(
+        branch.lanes.exec(branch.lanes.exec_of(1999 - first)).input.seat(0).pressed(ActionIndex(0))
+    );
 
     capture.step_at(1990, &"rolled back");
     assert!(thread::spawn(|| panic!("another thread")).join().is_err());
     let run = opened(&path).run;
     assert_eq!(tree(run.branch(), 1990), Some(Value::Text("rolled back".into())));
+}
+
+#[test]
+fn a_flight_recorder_takes_any_number_and_a_rollback_past_its_oldest_step() {
+    const FIRST: u64 = 1 << 40;
+    let (_folder, path) = place();
+    let mut capture = Capture::flight_recorder(&path, "game", 60, Duration::from_secs(1));
+    let numbers = (FIRST..FIRST + 1000).chain(FIRST + 10..FIRST + 20);
+    numbers.for_each(|number| capture.step_at(number, &number));
+    capture.save().unwrap();
+    let run = opened(&path).run;
+    let lanes = &run.branch().lanes;
+    assert!((1..=lanes.steps()).map(|step| lanes.number_of(step)).eq(FIRST + 10..FIRST + 20));
+    assert_eq!(tree(run.branch(), FIRST + 19), tree_of(&(FIRST + 19)).ok());
 }
 
 /// Comparing each event with all the others of its step would take minutes.

@@ -11,9 +11,11 @@ use clap::{CommandFactory, Parser};
 use super::timing::Timing;
 use crate::{
     analysis::{
+        check::{IgnoredPath, Leniency, Tolerance},
         compare::{Align, Origin},
         hunt::DEFAULT_BUDGET_STEPS,
     },
+    files::jsonl::{LogOptions, Repeats},
     history::{keyframes::DEFAULT_BUDGET_BYTES, schedule::Schedule},
     link::window::parse_listen_address,
     sim::spelling::nearest_name,
@@ -66,7 +68,7 @@ impl Args {
                 Some((out.as_ref()?, inputs.chain(capture.map(Path::new)).collect()))
             }
             Some(Subcommand::Export(Export { file, out, .. })) => Some((out, vec![file])),
-            Some(Subcommand::Replay(Replay { file, config, out })) => Some((
+            Some(Subcommand::Replay(Replay { file, config, out, .. })) => Some((
                 out.as_ref()?,
                 [file].into_iter().chain(config).map(PathBuf::as_path).collect(),
             )),
@@ -127,6 +129,41 @@ pub struct Window {
         conflicts_with_all = ["screenshot", "watch_code"]
     )]
     pub listen: Option<SocketAddr>,
+    #[command(flatten)]
+    pub log: Log,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Reading a log")]
+pub struct Log {
+    /// What a step number means that is no higher than the one before
+    #[arg(long, value_name = "MEANING")]
+    repeats: Option<Repeats>,
+    /// Gather the lines of one step number into a step, keyed by this field
+    #[arg(long, value_name = "KEY")]
+    entity: Option<String>,
+}
+
+impl Log {
+    pub fn options(&self) -> LogOptions {
+        LogOptions { repeats: self.repeats, entity: self.entity.clone() }
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Lenient {
+    /// Let this field differ, such as timestamp or 'enemies[*].id'
+    #[arg(long, value_name = "PATH")]
+    ignore: Vec<IgnoredPath>,
+    /// Let numbers differ by at most this much
+    #[arg(long, value_name = "X")]
+    tolerance: Option<Tolerance>,
+}
+
+impl Lenient {
+    pub fn leniency(&self) -> Leniency {
+        Leniency { ignored: self.ignore.clone(), tolerance: self.tolerance }
+    }
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -147,7 +184,7 @@ pub enum Subcommand {
     Verify(Verify),
     /// Play a recording's input under this build, and say where the play differs
     Replay(Replay),
-    /// Name the first step and the fields in which two recordings differ
+    /// Name the first step at which two runs differ, and that of each field
     Diff(Diff),
     /// Play the same timed input under several frame schedules
     Pace(Pace),
@@ -192,7 +229,7 @@ pub struct Run {
 
 #[derive(Debug, clap::Args)]
 pub struct Show {
-    /// A recording or a scenario
+    /// A recording, a scenario or a log, or - for standard input
     pub file: PathBuf,
     /// [default: the last]
     #[arg(long, value_name = "N", value_parser = step_count)]
@@ -200,15 +237,19 @@ pub struct Show {
     /// Print the value of this expression, such as 'hypot(player.velocity)'
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub eval: Vec<String>,
+    #[command(flatten)]
+    pub log: Log,
 }
 
 #[derive(Debug, clap::Args)]
 pub struct Find {
-    /// A recording or a scenario
+    /// A recording, a scenario or a log, or - for standard input
     pub file: PathBuf,
     /// A condition, such as 'player.position.y < 0' or 'event("Hurt")'
     #[arg(value_name = "EXPR", allow_hyphen_values = true)]
     pub expression: String,
+    #[command(flatten)]
+    pub log: Log,
 }
 
 #[derive(Debug, clap::Args)]
@@ -242,11 +283,13 @@ pub struct Compare {
     /// The column or channel that holds distance
     #[arg(long, value_name = "COLUMN")]
     pub distance: Option<String>,
+    #[command(flatten)]
+    pub log: Log,
 }
 
 #[derive(Debug, clap::Args)]
 pub struct Export {
-    /// A recording or a scenario
+    /// A recording, a scenario or a log, or - for standard input
     pub file: PathBuf,
     /// Where to write
     #[arg(long, value_name = "FILE.csv")]
@@ -254,11 +297,13 @@ pub struct Export {
     /// Add a column with the value of this expression
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub column: Vec<String>,
+    #[command(flatten)]
+    pub log: Log,
 }
 
 #[derive(Debug, clap::Args)]
 pub struct Pack {
-    /// A recording, a scenario or a log in JSON Lines
+    /// A recording, a scenario or a log, or - for standard input
     pub file: PathBuf,
     /// Where to write
     #[arg(long, value_name = "FILE.tick")]
@@ -269,13 +314,19 @@ pub struct Pack {
     /// The step to end at [default: the last]
     #[arg(long, value_name = "N", value_parser = step_count)]
     pub to: Option<u64>,
+    #[command(flatten)]
+    pub log: Log,
 }
 
 #[derive(Debug, clap::Args)]
 pub struct Verify {
-    /// Recordings
+    /// Recordings or logs
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub lenient: Lenient,
+    #[command(flatten)]
+    pub log: Log,
 }
 
 #[derive(Debug, clap::Args)]
@@ -288,14 +339,20 @@ pub struct Replay {
     /// Save the new run as a recording
     #[arg(long, value_name = "FILE.tick")]
     pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub lenient: Lenient,
 }
 
 #[derive(Debug, clap::Args)]
 pub struct Diff {
-    /// A recording
+    /// A recording or a log, or - for standard input
     pub a: PathBuf,
-    /// Another recording of the same sim
+    /// Another of the same game
     pub b: PathBuf,
+    #[command(flatten)]
+    pub lenient: Lenient,
+    #[command(flatten)]
+    pub log: Log,
 }
 
 #[derive(Debug, clap::Args)]

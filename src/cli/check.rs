@@ -8,14 +8,14 @@ use serde_json::json;
 use super::{
     args,
     meter::metered,
+    open::{Coverage, read_run, warn_of_notes},
     output::{Failure, Output, aligned, warn},
 };
 use crate::{
-    analysis::check::{self, Divergence, DivergenceKind, Field, Verification},
-    files::{
-        error::FileError,
-        recording::{self, OpenedRecording},
+    analysis::check::{
+        self, Divergence, DivergenceKind, Field, FirstStep, HowItDiffers, Verification,
     },
+    files::{error::FileError, recording::OpenedRecording},
     history::{job::Progress, replay::Halt},
     sim::{
         host::{Host, host_for},
@@ -71,7 +71,7 @@ impl<'a> DivergenceJson<'a> {
                 DivergenceKind::Replay => "replay",
                 DivergenceKind::SecondReplay => "second_replay",
                 DivergenceKind::FreshStart => "fresh_start",
-                DivergenceKind::Rerun { .. } => "rerun",
+                DivergenceKind::Rerun { .. } | DivergenceKind::RolledBack { .. } => "rerun",
                 DivergenceKind::SaveAndLoad { .. } => "save_and_load",
                 DivergenceKind::SharedClone => "shared_clone",
                 DivergenceKind::Fault(_) => "fault",
@@ -105,20 +105,44 @@ struct VerifiedFile<'a> {
     /// The name of the branch that diverges, if the run has several.
     branch: Option<String>,
     caveat: Option<String>,
+    is_captured: bool,
 }
 
 impl<'a> VerifiedFile<'a> {
-    fn of(path: &'a Path, hosts: &[Host], progress: &Progress) -> Result<Self, Failure> {
-        let OpenedRecording { run, warning: damage, .. } =
-            recording::open(path, &progress.part(0, READING_SHARE))?;
-        let host = host_for(hosts, &run.branch().info).map_err(|why| FileError::new(path, why))?;
-        let Verification { steps, failure, caveat } =
-            check::verify(&run, &host, &progress.rest(1, READING_SHARE))
-                .map_err(|it| Failure::input(Halt::from(it)))?;
+    fn of(
+        path: &'a Path,
+        hosts: &[Host],
+        args: &args::Verify,
+        progress: &Progress,
+    ) -> Result<Self, Failure> {
+        let OpenedRecording { run, warning: mut damage, notes, .. } =
+            read_run(path, &args.log.options(), &progress.part(0, READING_SHARE))?;
+        notes.iter().for_each(|note| warn(FileError::new(path, note)));
+        let (leniency, progress) = (args.lenient.leniency(), progress.rest(1, READING_SHARE));
+        let is_captured = run.branch().info.is_captured;
+        let verified = if is_captured {
+            check::verify_rollbacks(&run, &leniency, &progress)
+        } else if leniency.is_strict() {
+            let host =
+                host_for(hosts, &run.branch().info).map_err(|why| FileError::new(path, why))?;
+            check::verify(&run, &host, &progress)
+        } else {
+            let cause =
+                "a hosted run is verified by its hashes. `replay` takes --ignore and --tolerance";
+            return Err(FileError::new(path, cause).into());
+        };
+        let Verification { steps, failure, mut caveat } =
+            verified.map_err(|it| Failure::input(Halt::from(it)))?;
+        if is_captured {
+            damage = damage.or(caveat.take());
+            if steps == 0 && failure.is_none() && damage.is_none() {
+                return Err(FileError::new(path, check::NOTHING_RAN_TWICE).into());
+            }
+        }
         let (index, divergence) = failure.unzip();
         let branch =
             index.filter(|_| run.branches.len() > 1).map(|it| run.branches[it].name.clone());
-        Ok(Self { path, steps, damage, divergence, branch, caveat })
+        Ok(Self { path, steps, damage, divergence, branch, caveat, is_captured })
     }
 
     fn answer(&self) -> Answer<'_, serde_json::Value> {
@@ -135,6 +159,9 @@ impl<'a> VerifiedFile<'a> {
                 Some(damage) => {
                     vec![damage, format!("{steps} passed, and the rest was not checked.")]
                 }
+                None if self.is_captured => {
+                    vec![format!("{file}: ok, {steps} ran again with the same result")]
+                }
                 None => vec![format!("{file}: ok, {steps} replayed and run again")],
             };
             return lines.into_iter().chain(self.caveat.clone()).collect();
@@ -150,7 +177,8 @@ impl<'a> VerifiedFile<'a> {
 pub fn verify(hosts: &[Host], args: &args::Verify, output: Output) -> Result<(), Failure> {
     let results = metered("Verifying", |progress| {
         let paths: Vec<&Path> = args.files.iter().map(PathBuf::as_path).collect();
-        progress.map_parallel(&paths, |path, progress| VerifiedFile::of(path, hosts, progress))
+        progress
+            .map_parallel(&paths, |path, progress| VerifiedFile::of(path, hosts, args, progress))
     });
     let files: Vec<VerifiedFile<'_>> = results.into_iter().collect::<Result<_, _>>()?;
 
@@ -173,9 +201,8 @@ pub fn verify(hosts: &[Host], args: &args::Verify, output: Output) -> Result<(),
 
 pub fn diff(hosts: &[Host], args: &args::Diff, output: Output) -> Result<(), Failure> {
     let open = |path| {
-        let opened = metered("Reading", |progress| recording::open(path, progress))?;
-        opened.notes.iter().for_each(|note| warn(FileError::new(path, note)));
-        Ok::<_, FileError>(opened)
+        let opened = metered("Reading", |progress| read_run(path, &args.log.options(), progress));
+        opened.inspect(|opened| warn_of_notes(path, opened))
     };
     let (a, b) = (open(&args.a)?, open(&args.b)?);
     let [game_a, game_b] = [&a, &b].map(|opened| &opened.run.branch().info.name);
@@ -183,44 +210,70 @@ pub fn diff(hosts: &[Host], args: &args::Diff, output: Output) -> Result<(), Fai
         let cause = format!("it is a run of {game_b}, and {} of {game_a}", args.a.display());
         return Err(FileError::new(&args.b, cause).into());
     }
-    let diff = metered("Comparing", |progress| check::diff([&a.run, &b.run], hosts, progress))
+    let (runs, leniency) = ([&a.run, &b.run], args.lenient.leniency());
+    let diff = metered("Comparing", |progress| check::diff(runs, hosts, &leniency, progress))
         .map_err(|it| Failure::input(Halt::from(it)))?;
+    if diff.shared.is_none() && diff.unread == 0 {
+        let cause = format!("it has no step in common with {}", args.a.display());
+        return Err(FileError::new(&args.b, cause).into());
+    }
 
-    let [steps_a, steps_b] = diff.steps;
-    let last = diff.last_shared_step.ok_or_else(|| {
-        FileError::new(&args.b, format!("it has no step in common with {}", args.a.display()))
-    })?;
-    let checked = diff.divergence.as_ref().map_or(last, |it| it.step.saturating_sub(1));
-    let causes = diff
-        .causes
-        .iter()
-        .map(|it| json!({ "what": it.what, "step": it.step, "detail": it.detail }));
+    let causes = diff.causes.iter();
+    let causes = causes.map(|it| json!({ "what": it.what, "step": it.step, "detail": it.detail }));
+    let first_steps = &diff.first_steps.list;
+    let paths =
+        |how| Vec::from_iter(first_steps.iter().filter(|it| it.how == how).map(|it| &it.path));
     let more = json!({
         "steps": diff.steps,
         "first_difference": diff.causes.first().map(|cause| cause.what),
-        "differences": causes.collect::<Vec<_>>(),
+        "differences": Vec::from_iter(causes),
+        "first_steps": Vec::from_iter(first_steps.iter().map(|it| json!({ "path": it.path, "step": it.step }))),
+        "only_in_a": paths(HowItDiffers::OnlyIn(0)),
+        "only_in_b": paths(HowItDiffers::OnlyIn(1)),
+        "only_order_differs": paths(HowItDiffers::Order),
+        "wrong_predictions": diff.wrong_predictions,
+        "replaced": Coverage::of(&a).replaced + Coverage::of(&b).replaced,
         "damage": [a.warning, b.warning],
     });
     let mut problems: Vec<String> = [(&args.a, a.warning), (&args.b, b.warning)]
         .into_iter()
         .filter_map(|(path, damage)| Some(FileError::new(path, damage?).to_string()))
         .collect();
-    let answer = Answer::new(diff.divergence.as_ref(), problems.is_empty(), checked, more);
+    let is_damaged = !problems.is_empty();
+    problems.extend((diff.unread > 0).then(|| "some steps could not be compared".into()));
+    let answer =
+        Answer::new(diff.divergence.as_ref(), problems.is_empty(), diff.steps_checked, more);
     output.print_lines(&answer, || {
-        let mut lines = match &diff.divergence {
-            Some(divergence) => sentences(divergence),
-            None => vec![format!("The states are the same up to step {}.", grouped(checked))],
-        };
-        lines.splice(1..1, diff.explanation());
-        if !answer.complete {
+        let mut lines = vec![diff.headline() + "."];
+        lines.extend(diff.explanation());
+        lines.extend(diff.divergence.as_ref().and_then(Divergence::caveat));
+        let [last_a, last_b] = diff.steps.map(grouped);
+        if is_damaged {
             lines.push("A file is incomplete, so the rest was not compared.".into());
-        } else if steps_a != steps_b {
-            lines.push(format!("A has {} and B {}.", counted(steps_a, "step"), grouped(steps_b)));
+        } else if last_a != last_b {
+            lines.push(format!("A ends at step {last_a} and B at {last_b}."));
         }
-        lines.into_iter().chain(diff.divergence.iter().flat_map(table)).collect()
+        let Some(divergence) = &diff.divergence else { return lines };
+        let is_news = |it: &FirstStep| it.step != divergence.fields.step || !it.remark().is_empty();
+        lines.extend(table(divergence));
+        if first_steps.iter().any(is_news) {
+            lines.extend(first_steps_table(first_steps));
+        }
+        lines
     })?;
     problems.extend(diff.divergence.map(|_| "the recordings differ".into()));
     if problems.is_empty() { Ok(()) } else { Err(Failure::Checks(problems)) }
+}
+
+fn first_steps_table(list: &[FirstStep]) -> Vec<String> {
+    let rows = list
+        .iter()
+        .take(MAX_PRINTED)
+        .map(|it| [it.path.clone(), format!("step {}", grouped(it.step)), it.remark().into()]);
+    let lines = aligned(&Vec::from_iter(rows), 3, "  ").into_iter().map(|line| format!("  {line}"));
+    let rest = (list.len() > MAX_PRINTED).then(|| "  and more, which --json lists".into());
+    let heading = "Where each field first differs (--ignore and --tolerance let one pass):".into();
+    [heading].into_iter().chain(lines).chain(rest).collect()
 }
 
 fn sentences(divergence: &Divergence) -> Vec<String> {

@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use super::{
     args, compare_report,
     meter::metered,
-    open::open_recording,
+    open::open_run,
     output::{Failure, Output, warn},
 };
 use crate::{
@@ -47,7 +47,8 @@ pub fn compare(args: args::Compare, output: Output) -> Result<(), Failure> {
 fn read(path: &Path, columns: &ColumnChoice) -> Result<Arc<Telemetry>, Failure> {
     match FileKind::of(path)? {
         FileKind::Recording => {
-            let (run, along) = (open_recording(path)?, columns.distance.as_deref());
+            let (run, along) =
+                (open_run(&[], path, &Default::default())?.0, columns.distance.as_deref());
             Ok(Telemetry::of_branch_along(file_title(path), run.branch(), along).into())
         }
         FileKind::Table => Ok(metered("Reading", |progress| read_laps(path, columns, progress))

@@ -1,19 +1,19 @@
 //! `find`, and the expressions of `show --eval` and `export --column`.
 
-use std::path::Path;
+use std::{ops::RangeInclusive, path::Path};
 
 use serde_json::json;
 
 use super::{
     args,
     meter::metered,
-    open::open_run,
+    open::{Coverage, open_run},
     output::{Failure, Output, warn},
     run::KEYFRAME_BYTES,
 };
 use crate::{
     analysis::{
-        evaluate::{EvaluationError, check_against_run},
+        evaluate::{EvaluationError, check_against_run, unread_steps},
         search::{Hits, Query},
     },
     files::error::FileError,
@@ -35,6 +35,8 @@ pub struct Questions<'a> {
     path: &'a Path,
     branch: &'a Branch,
     pub sources: Sources,
+    /// An expression has needed states that the run does not store.
+    pub has_unread_steps: bool,
 }
 
 /// Call this before a file is opened, so that a mistake in the syntax is reported at once.
@@ -49,7 +51,12 @@ fn refusal(text: &str, error: &ExpressionError) -> Failure {
 impl<'a> Questions<'a> {
     pub fn new(hosts: &[Host], path: &'a Path, run: &'a Run) -> Self {
         let branch = run.branch();
-        Self { path, branch, sources: Sources::new(hosts, run.seed, branch, KEYFRAME_BYTES) }
+        Self {
+            path,
+            branch,
+            sources: Sources::new(hosts, run.seed, branch, KEYFRAME_BYTES),
+            has_unread_steps: false,
+        }
     }
 
     /// Checks `expression` against the whole run, and then gives it to `answer`.
@@ -65,6 +72,15 @@ impl<'a> Questions<'a> {
         })
         .map_err(|error| refusal(text, &error))?;
         checked.warnings().iter().for_each(warn);
+        if let unread @ 1.. = unread_steps(&checked, branch, sources)
+            && !branch.results.states.is_empty()
+            && !std::mem::replace(&mut self.has_unread_steps, true)
+        {
+            warn(FileError::new(
+                self.path,
+                format!("no state is stored for {}", counted(unread, "step")),
+            ));
+        }
         metered("Evaluating", |done| answer(&checked, sources, done)).map_err(|error| match error {
             EvaluationError::Expression { step, error } => {
                 Failure::input(format!("{}, at step {}", error.located(text), grouped(step)))
@@ -82,23 +98,30 @@ impl<'a> Questions<'a> {
 
 pub fn find(hosts: &[Host], args: &args::Find, output: Output) -> Result<(), Failure> {
     let expression = parse_all(std::slice::from_ref(&args.expression))?.remove(0);
-    let run = open_run(hosts, &args.file)?;
+    let (run, mut coverage) = open_run(hosts, &args.file, &args.log.options())?;
     let (branch, mut questions) = (run.branch(), Questions::new(hosts, &args.file, &run));
     let hits = questions.ask(&expression, Wanted::Condition, |condition, sources, progress| {
         let (query, mut hits) = (Query::Condition(condition.clone()), Hits::new());
         query.find_all(branch, sources, progress, |step| query.add_hit(&mut hits, step))?;
         Ok(hits)
     })?;
-    let matches: Vec<_> =
-        hits.iter().map(|hit| json!({ "from": hit.start(), "to": hit.end() })).collect();
-    output.print_lines(&json!({ "matches": matches }), || {
-        let lines = hits.iter().map(|hit| match (*hit.start(), *hit.end()) {
-            (from, to) if from == to => format!("step {from} ({:.3} s)", branch.seconds_at(from)),
-            (from, to) => format!("steps {from} to {to} ({:.3} s)", branch.seconds_at(from)),
+    coverage.complete &= !questions.has_unread_steps;
+    let numbers =
+        |hit: &RangeInclusive<u64>| [hit.start(), hit.end()].map(|&it| branch.lanes.number_of(it));
+    let matches = hits.iter().map(numbers).map(|[from, to]| json!({ "from": from, "to": to }));
+    let Coverage { complete, replaced } = coverage;
+    let json =
+        json!({ "matches": Vec::from_iter(matches), "complete": complete, "replaced": replaced });
+    output.print_lines(&json, || {
+        let lines = hits.iter().map(|hit| match (numbers(hit), branch.seconds_at(*hit.start())) {
+            ([from, to], seconds) if from == to => format!("step {from} ({seconds:.3} s)"),
+            ([from, to], seconds) => format!("steps {from} to {to} ({seconds:.3} s)"),
         });
         let noun = if hits.len() == 1 { "match" } else { "matches" };
-        let total =
-            format!("{} {noun} in {}", grouped(hits.len()), counted(branch.lanes.steps(), "step"));
+        // A capture's first state is a step like any other.
+        let steps = counted(branch.lanes.steps() + u64::from(branch.info.is_captured), "step");
+        let part = if complete { "" } else { ", but not all of the run could be read" };
+        let total = format!("{} {noun} in {steps}{part}", grouped(hits.len()));
         lines.chain([total]).collect()
     })
 }

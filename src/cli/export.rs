@@ -13,14 +13,14 @@ use super::{
 };
 use crate::{
     analysis::evaluate::scan,
-    files::export::{ExtraColumn, save_run},
+    files::export::{Exported, ExtraColumn, save_run},
     sim::{expression::Wanted, host::Host},
     words::counted,
 };
 
 pub fn export(hosts: &[Host], args: &args::Export, output: Output) -> Result<(), Failure> {
     let expressions = parse_all(&args.column)?;
-    let run = open_run(hosts, &args.file)?;
+    let (run, coverage) = open_run(hosts, &args.file, &args.log.options())?;
     let (branch, mut questions) = (run.branch(), Questions::new(hosts, &args.file, &run));
     let mut columns = Vec::new();
     for expression in &expressions {
@@ -36,9 +36,10 @@ pub fn export(hosts: &[Host], args: &args::Export, output: Output) -> Result<(),
         columns.push(column);
     }
 
-    let channels = metered("Writing", |done| save_run(branch, columns, &args.out, done))?;
-    let rows = (0..=branch.lanes.steps()).filter(|&step| branch.has_step(step)).count();
-    let json = json!({ "out": args.out.to_string_lossy(), "rows": rows, "channels": channels });
+    let Exported { rows, channels, has_unread_steps } =
+        metered("Writing", |done| save_run(branch, columns, &args.out, done))?;
+    let complete = coverage.complete && !has_unread_steps && !questions.has_unread_steps;
+    let json = json!({ "out": args.out.to_string_lossy(), "rows": rows, "channels": channels, "complete": complete, "replaced": coverage.replaced });
     output.print_lines(&json, || {
         let mut written = counted(channels, "channel");
         if !expressions.is_empty() {

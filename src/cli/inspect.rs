@@ -9,7 +9,7 @@ use super::{
     args,
     evaluate::{Questions, parse_all},
     meter::metered,
-    open::open_run,
+    open::{Coverage, open_run},
     output::{Failure, Output, note, warn},
 };
 use crate::{
@@ -72,6 +72,8 @@ struct Shown {
     events: Vec<Arc<str>>,
     state: Option<Value>,
     values: Vec<Option<Value>>,
+    #[serde(flatten)]
+    coverage: Coverage,
 }
 
 pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Failure> {
@@ -82,17 +84,11 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
         note(FileError::new(&args.file, text));
         return output.print_lines(&shown, || lines_of(&shown, &[]));
     }
-    let run = open_run(hosts, &args.file)?;
+    let (run, coverage) = open_run(hosts, &args.file, &args.log.options())?;
     let branch = run.branch();
-    let steps = branch.lanes.steps();
-    let step = args.step.unwrap_or(steps);
-    if step > steps {
-        return Err(FileError::new(
-            &args.file,
-            format!("there is no step {step}; the last is {steps}"),
-        )
-        .into());
-    }
+    let steps = branch.lanes.last_number();
+    let step = branch.lanes.step_asked_for(args.step.unwrap_or(steps));
+    let step = step.map_err(|cause| FileError::new(&args.file, cause))?;
     let exec = branch.lanes.exec_of(step);
     let stored = || branch.results.stored_tree(exec);
     let mut questions = Questions::new(hosts, &args.file, &run);
@@ -134,9 +130,10 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
         sim: branch.info.name.clone(),
         seed: run.seed,
         steps,
-        step,
+        step: branch.lanes.number_of(step),
         hash,
         events,
+        coverage: Coverage { complete: coverage.complete && state.is_some(), ..coverage },
         state,
         values,
     };
@@ -159,8 +156,20 @@ fn from_part_of_file(hosts: &[Host], path: &Path, step: u64) -> Option<Shown> {
                 .or_else(|| metered("Replaying", |done| replayed(game, file, step, done)))?
         }
     };
+    // The file has its end, and no rewind.
+    let coverage = Coverage { complete: true, replaced: 0 };
     let (sim, hash) = (start.info.name.clone(), hash.to_string());
-    Some(Shown { sim, seed, steps, step, hash, events, state: Some(tree), values: Vec::new() })
+    Some(Shown {
+        sim,
+        seed,
+        steps,
+        step,
+        hash,
+        events,
+        state: Some(tree),
+        values: Vec::new(),
+        coverage,
+    })
 }
 
 /// Near the start a replay is as fast, and checks more.
@@ -190,7 +199,7 @@ fn events_of(Branch { results, .. }: &Branch, exec: Exec) -> Vec<Arc<str>> {
 }
 
 fn lines_of(shown: &Shown, expressions: &[Expression]) -> Vec<String> {
-    let Shown { sim, seed, steps, step, hash, events, state, values } = shown;
+    let Shown { sim, seed, steps, step, hash, events, state, values, .. } = shown;
     let mut lines = vec![
         format!("{sim}, seed {seed}: step {} of {}", grouped(*step), grouped(*steps)),
         format!("hash {hash}"),

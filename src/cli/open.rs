@@ -1,6 +1,8 @@
 //! Opens the file that a command names as a run.
 
-use std::path::Path;
+use std::{io, path::Path};
+
+use serde::Serialize;
 
 use super::{
     meter::metered,
@@ -8,23 +10,90 @@ use super::{
     run::KEYFRAME_BYTES,
 };
 use crate::{
-    files::{error::FileError, kind::FileKind, recording, scenario::Scenario},
-    history::{replay::Halt, run::Run},
+    files::{
+        error::FileError,
+        jsonl::LogOptions,
+        kind::FileKind,
+        recording::{self, OpenedRecording},
+        scenario::Scenario,
+    },
+    history::{job::Progress, replay::Halt, run::Run},
     sim::host::Host,
+    words::counted,
 };
 
-/// Opens a recording, or plays a scenario. If the game stops, the steps before that are the run.
-pub fn open_run(hosts: &[Host], path: &Path) -> Result<Run, Failure> {
-    let FileKind::Scenario(text) = FileKind::of(path)? else { return open_recording(path) };
-    let (run, halt) = play_scenario(hosts, &text).map_err(|cause| FileError::new(path, cause))?;
-    halt.inspect(|halt| warn(FileError::new(path, format!("the run stopped at {halt}"))));
-    Ok(run)
+/// How much of a run an answer is about. Its fields are keys of the answer's JSON.
+#[derive(Clone, Copy, Serialize)]
+pub struct Coverage {
+    pub complete: bool,
+    /// The steps of a capture that a rollback has undone.
+    pub replaced: u64,
 }
 
-pub fn open_recording(path: &Path) -> Result<Run, Failure> {
-    let opened = metered("Reading", |done| recording::open(path, done))?;
-    opened.warning.iter().chain(&opened.notes).for_each(|it| warn(FileError::new(path, it)));
-    Ok(opened.run)
+impl Coverage {
+    pub fn of(OpenedRecording { run, warning, .. }: &OpenedRecording) -> Self {
+        let branch = run.branch();
+        let replaced = if branch.info.is_captured { branch.lanes.undone() } else { 0 };
+        Self { complete: warning.is_none(), replaced }
+    }
+}
+
+/// Opens a recording or a log, or plays a scenario. If the game stops, the steps before that are the run.
+pub fn open_run(
+    hosts: &[Host],
+    path: &Path,
+    options: &LogOptions,
+) -> Result<(Run, Coverage), Failure> {
+    let opened = with_input(path, |file| {
+        let FileKind::Scenario(text) = FileKind::of(file)? else {
+            return metered("Reading", |done| {
+                recording::open_watched(file, options, done, &mut |_| {})
+            });
+        };
+        let (run, halt) =
+            play_scenario(hosts, &text).map_err(|cause| FileError::new(file, cause))?;
+        let warning = halt.map(|halt| format!("the run stopped at {halt}"));
+        Ok(OpenedRecording { warning, ..OpenedRecording::whole(run) })
+    })?;
+    opened.warning.iter().for_each(|it| warn(FileError::new(path, it)));
+    warn_of_notes(path, &opened);
+    let coverage = Coverage::of(&opened);
+    Ok((opened.run, coverage))
+}
+
+/// Opens a recording or a log, and says nothing.
+pub fn read_run(
+    path: &Path,
+    options: &LogOptions,
+    progress: &Progress,
+) -> Result<OpenedRecording, FileError> {
+    with_input(path, |file| recording::open_watched(file, options, progress, &mut |_| {}))
+}
+
+pub fn warn_of_notes(path: &Path, opened: &OpenedRecording) {
+    opened.notes.iter().for_each(|it| warn(FileError::new(path, it)));
+    if let replaced @ 1.. = Coverage::of(opened).replaced {
+        let steps = counted(replaced, "step");
+        let text = format!(
+            "rollbacks replaced {steps}. If a log's lines are all steps, use --repeats steps"
+        );
+        warn(FileError::new(path, text));
+    }
+}
+
+/// Gives `read` the file at `path`, or for `-` a copy of standard input, which any reader can seek in.
+pub fn with_input<T>(
+    path: &Path,
+    read: impl FnOnce(&Path) -> Result<T, FileError>,
+) -> Result<T, FileError> {
+    if path.as_os_str() != "-" {
+        return read(path);
+    }
+    let name = Path::new("standard input");
+    let copy = tempfile::NamedTempFile::new()
+        .and_then(|mut copy| io::copy(&mut io::stdin(), &mut copy).map(|_| copy))
+        .map_err(|error| FileError::from_io(name, &error))?;
+    read(copy.path()).map_err(|error| FileError { path: name.into(), ..error })
 }
 
 /// Also returns why the run ended before the script did.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{
     args,
     meter::metered,
-    open::{open_recording, play_scenario},
+    open::{open_run, play_scenario},
     output::{Failure, Output, aligned, warn},
     run::{DEFAULT_STEPS, KEYFRAME_BYTES, check_size},
 };
@@ -99,7 +99,7 @@ fn piloted(host: &Host, seed: u64, steps: u64, schedules: &[Schedule]) -> Result
 
 fn read_run(hosts: &[Host], path: &Path) -> Result<Run, Failure> {
     match FileKind::of(path)? {
-        FileKind::Recording => open_recording(path),
+        FileKind::Recording => Ok(open_run(hosts, path, &Default::default())?.0),
         FileKind::Scenario(text) => match play_scenario(hosts, &text) {
             Ok((run, None)) => Ok(run),
             Ok((_, Some(halt))) => Err(FileError::new(path, halt).into()),

@@ -16,16 +16,19 @@ use crate::{
 };
 
 pub fn pack(hosts: &[Host], args: &args::Pack, output: Output) -> Result<(), Failure> {
-    let run = open_run(hosts, &args.file)?;
+    let (run, coverage) = open_run(hosts, &args.file, &args.log.options())?;
     let (branch, keyframe_bytes) = (run.branch(), super::run::KEYFRAME_BYTES);
-    let (from, to) = (args.from.unwrap_or(0), args.to.unwrap_or(branch.lanes.steps()));
+    let (from, to) = (
+        args.from.unwrap_or(branch.lanes.number_of(0)),
+        args.to.unwrap_or(branch.lanes.last_number()),
+    );
     let mut sources = Sources::new(hosts, run.seed, branch, keyframe_bytes);
     let packed = metered("Packing", |done| recording::pack(&run, &mut sources, from..=to, done))
         .map_err(|error| FileError::new(&args.file, error))?;
     metered("Saving", |done| recording::save(&packed, &args.out, done))?;
 
     let bytes = args.out.metadata().map_err(|error| FileError::from_io(&args.out, &error))?.len();
-    let json = json!({ "out": args.out.to_string_lossy(), "steps": to, "bytes": bytes });
+    let json = json!({ "out": args.out.to_string_lossy(), "steps": to, "bytes": bytes, "complete": coverage.complete, "replaced": coverage.replaced });
     output.print_lines(&json, || {
         let (from, to, size) = (grouped(from), grouped(to), counted(bytes, "byte"));
         vec![format!("packed steps {from} to {to} into {}: {size}", args.out.display())]

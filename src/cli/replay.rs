@@ -30,7 +30,7 @@ struct Answer<'a> {
 }
 
 pub fn replay(hosts: &[Host], args: &args::Replay, output: Output) -> Result<(), Failure> {
-    let recorded = open_run(hosts, &args.file)?;
+    let (recorded, coverage) = open_run(hosts, &args.file, &Default::default())?;
     let (old, seed) = (recorded.branch(), recorded.seed);
     let host = host_for(hosts, &old.info).map_err(|why| FileError::new(&args.file, why))?;
     let host = host.extended();
@@ -39,7 +39,9 @@ pub fn replay(hosts: &[Host], args: &args::Replay, output: Output) -> Result<(),
         host.parse_config(&text).map_err(|error| FileError::new(path, error)).map(|_| text)
     });
     let (config, mut game) = (config.transpose()?, Replayer::new(host, seed, KEYFRAME_BYTES));
-    let replayed = metered("Replaying", |done| check::replay(old, &game, config.as_deref(), done));
+    let replayed = metered("Replaying", |done| {
+        check::replay(old, &game, config.as_deref(), &args.lenient.leniency(), done)
+    });
     let (new, report) = replayed.map_err(|halt| FileError::new(&args.file, halt))?;
 
     let steps = new.lanes.steps();
@@ -52,6 +54,7 @@ pub fn replay(hosts: &[Host], args: &args::Replay, output: Output) -> Result<(),
     }
     let divergence = report.divergence.as_ref();
     let more = json!({
+        "complete": coverage.complete,
         "fields_added": report.fields_added,
         "fields_removed": report.fields_removed,
         "earliest_step": divergence.map(|_| report.earliest_step),

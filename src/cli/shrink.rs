@@ -27,7 +27,7 @@ use crate::{
 
 pub fn shrink(hosts: &[Host], args: &args::Shrink, output: Output) -> Result<(), Failure> {
     let until = parse_all(args.until.as_slice())?.pop();
-    let run = open_run(hosts, &args.file)?;
+    let (run, _) = open_run(hosts, &args.file, &Default::default())?;
     let replayer = game_of(hosts, &args.file, &run)?;
     let target = match until {
         Some(until) => {

@@ -29,7 +29,7 @@ use crate::{
 
 pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failure> {
     let want = parse_all(args.want.as_slice())?.pop();
-    let run = open_run(hosts, &args.file)?;
+    let (run, _) = open_run(hosts, &args.file, &Default::default())?;
     let (branch, replayer) = (run.branch(), game_of(hosts, &args.file, &run)?);
     let steps = args.step.map_or(1..=u64::MAX, |step| step..=step);
     let mut first_true = None;

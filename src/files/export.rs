@@ -6,99 +6,107 @@ use super::{atomic, error::FileError, laps::Tag, table::without_controls};
 use crate::{
     analysis::{
         compare::{ChannelPair, Comparison, Corner, RunLabel},
-        fields::{numeric_fields, scan_fields},
+        fields::{all_fields, is_leaf},
         telemetry::Telemetry,
     },
-    history::{branch::Branch, job::Progress, replay::Halt},
-    sim::tree::Value,
+    history::{
+        branch::Branch,
+        job::Progress,
+        source::{Sources, StateSource},
+    },
+    sim::tree::{Path as FieldPath, Value},
+    words::steers_terminal,
 };
 
-/// The characters that start a formula in a spreadsheet, and the apostrophe that escapes them.
-const FORMULA_STARTS: [char; 5] = ['=', '+', '-', '@', '\''];
+/// The characters that start a formula in a spreadsheet.
+const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
 /// A column of any values, which follows a recording's channels and flags.
 pub struct ExtraColumn {
     name: String,
-    /// A line for each row.
+    /// The cells end to end, and where each ends.
     cells: String,
+    ends: Vec<usize>,
 }
 
 impl ExtraColumn {
     pub fn new(name: String) -> Self {
-        Self { name, cells: String::new() }
+        Self { name, cells: String::new(), ends: Vec::new() }
     }
 
-    /// A bool is 1 or 0, like a flag. What is absent or `None` is left empty.
     pub fn push(&mut self, value: Option<&Value>) {
-        self.cells += &match value.filter(|value| !value.is_empty_option()) {
-            None => String::new(),
-            Some(&Value::Bool(is_true)) => u8::from(is_true).to_string(),
-            Some(Value::Text(text)) => without_formulas(&without_controls(text)),
-            Some(group @ Value::Group(_)) => {
-                without_formulas(&without_controls(&group.to_string()))
-            }
-            Some(number) => number.to_string(),
-        };
-        self.cells.push('\n');
+        self.cells += &value.map(cell_of).unwrap_or_default();
+        self.ends.push(self.cells.len());
+    }
+
+    fn cell(&self, row: usize) -> &str {
+        &self.cells[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
     }
 }
 
-/// Saves a run's channels and flags, and then `extra`. Returns how many channels that was.
+/// A bool is 1 or 0, like a flag. `None` is left empty.
+fn cell_of(value: &Value) -> String {
+    match value {
+        _ if value.is_empty_option() => String::new(),
+        &Value::Bool(is_true) => u8::from(is_true).to_string(),
+        Value::Text(text) => text_cell(text),
+        Value::Group(_) => text_cell(&value.to_string()),
+        number => number.to_string(),
+    }
+}
+
+pub struct Exported {
+    pub rows: usize,
+    /// Channels, or the fields that take their place.
+    pub channels: usize,
+    /// Some rows lack their fields, because their states are not stored.
+    pub has_unread_steps: bool,
+}
+
+/// Saves a run's channels and flags, and then `extra`, which has a cell for each row. A capture with
+/// no channels and no `extra` gets a column for every field that any of its states has.
 pub fn save_run(
     branch: &Branch,
-    mut extra: Vec<ExtraColumn>,
+    extra: Vec<ExtraColumn>,
     path: &Path,
     progress: &Progress,
-) -> Result<usize, FileError> {
-    let mut channels = branch.info.channels.len();
-    if branch.info.is_captured && channels == 0 && extra.is_empty() {
-        let fields = field_columns(branch, &progress.part(0, 2));
-        extra = fields.map_err(|halt| FileError::new(path, halt))?;
-        channels = extra.len();
-    }
+) -> Result<Exported, FileError> {
+    let has_fields = branch.info.is_captured && branch.info.channels.is_empty() && extra.is_empty();
+    let fields = has_fields.then(|| all_fields(branch, &progress.part(0, 2))).transpose();
+    let fields = fields.map_err(|halt| FileError::new(path, halt))?.unwrap_or_default();
     let telemetry = Telemetry::with_channels(String::new(), branch, Vec::new());
-    atomic::replace_lines(path, telemetry.rows(), &progress.part(1, 2), |file| {
-        write_telemetry(&telemetry, &extra, &|step| branch.has_step(step), file)
+    let steps = Vec::from_iter((0..=branch.lanes.steps()).filter(|&step| branch.has_step(step)));
+    let (mut sources, mut has_unread_steps) = (Sources::new(&[], 0, branch, 0), false);
+
+    let names = extra.iter().map(|column| column.name.clone());
+    let names: Vec<_> = names.chain(fields.iter().map(FieldPath::to_string)).collect();
+    atomic::replace_lines(path, steps.len(), &progress.part(1, 2), |file| {
+        let mut csv = CsvWriter::new(file, true);
+        csv.headings(&telemetry, &names)?;
+        for (row, &step) in steps.iter().enumerate() {
+            csv.samples(&telemetry, step as usize, branch.lanes.number_of(step))?;
+            extra.iter().try_for_each(|column| csv.cell(column.cell(row)))?;
+            let tree = has_fields.then(|| sources.tree(branch, step, &Progress::default()).ok());
+            has_unread_steps |= tree == Some(None);
+            for field in &fields {
+                let value =
+                    tree.iter().flatten().find_map(|it| field.0.iter().try_fold(it, Value::child));
+                csv.cell(&value.filter(|it| is_leaf(it)).map(cell_of).unwrap_or_default())?;
+            }
+            csv.end_row()?;
+        }
+        csv.writer.flush()
     })?;
-    Ok(channels)
+    let channels = branch.info.channels.len() + fields.len();
+    Ok(Exported { rows: steps.len(), channels, has_unread_steps })
 }
 
-/// A captured run has no channels, so its first fields take their place, exactly as stored.
-fn field_columns(branch: &Branch, progress: &Progress) -> Result<Vec<ExtraColumn>, Halt> {
-    let fields = numeric_fields(branch);
-    let mut columns: Vec<_> = fields.iter().map(|it| ExtraColumn::new(it.to_string())).collect();
-    scan_fields(branch, &fields, progress, |step, index, value| {
-        if branch.has_step(step) {
-            columns[index].push(value.as_ref());
-        }
-    })?;
-    Ok(columns)
-}
-
-/// Writes a recording under one line of headings. Reading it back gives the same bits, roles and
-/// flags. A step that a captured run lacks has no row, and no cell in `extra`.
-pub fn write_telemetry(
-    telemetry: &Telemetry,
-    extra: &[ExtraColumn],
-    has_step: &dyn Fn(u64) -> bool,
-    out: impl io::Write,
-) -> io::Result<()> {
-    let (mut csv, channels) = (CsvWriter::new(out, true), &telemetry.channels);
-    let mut headings = vec!["step".to_owned(), heading("time", "s", Some(Tag::Time))];
-    headings.extend(channels.iter().map(|it| heading(&it.name, &it.unit, it.role.map(Tag::Role))));
-    headings.extend(telemetry.flags.iter().map(|flag| heading(&flag.name, "", Some(Tag::Flag))));
-    headings.extend(extra.iter().map(|column| heading(&column.name, "", None)));
-    csv.writer.write_record(headings)?;
-
-    let mut extra: Vec<_> = extra.iter().map(|column| column.cells.lines()).collect();
-    for step in (0..telemetry.rows()).filter(|&step| has_step(step as u64)) {
-        csv.number(step as f64)?;
-        csv.number(telemetry.time_s[step])?;
-        channels.iter().try_for_each(|channel| csv.sample(channel.values[step]))?;
-        telemetry.flags.iter().try_for_each(|flag| csv.number(u8::from(flag.on[step]).into()))?;
-        for cells in &mut extra {
-            csv.writer.write_field(cells.next().unwrap_or_default()).map_err(plain_io_error)?;
-        }
+/// Writes a recording under one line of headings. Reading it back gives the same bits, roles and flags.
+pub fn write_telemetry(telemetry: &Telemetry, out: impl io::Write) -> io::Result<()> {
+    let mut csv = CsvWriter::new(out, true);
+    csv.headings(telemetry, &[])?;
+    for row in 0..telemetry.rows() {
+        csv.samples(telemetry, row, row as u64)?;
         csv.end_row()?;
     }
     csv.writer.flush()
@@ -181,16 +189,36 @@ fn heading(name: &str, unit: &str, tag: Option<Tag>) -> String {
     if let Some(tag) = tag {
         text = format!("{text} {}", tag.text());
     }
-    without_formulas(&text)
+    // The reader of headings takes an apostrophe off again, so one that is there is escaped too.
+    escaped(&text, |_, part| part.starts_with(FORMULA_STARTS) || part.starts_with('\''))
 }
 
-fn without_formulas(text: &str) -> String {
-    // A spreadsheet that is set to other separators or to no quoting starts a cell at each of these.
-    let escape = |part: &str| {
-        let is_formula = part.trim_start_matches([' ', '"']).starts_with(FORMULA_STARTS);
-        if is_formula { format!("'{part}") } else { part.to_owned() }
+/// The text as it is, unless a spreadsheet would run it or a terminal obey it.
+fn text_cell(text: &str) -> String {
+    let shown = |letter: char| match letter {
+        '\t' | '\n' | '\r' => letter.to_string(),
+        _ if steers_terminal(letter) => letter.escape_unicode().to_string(),
+        _ => letter.to_string(),
     };
-    text.split_inclusive([',', ';']).map(escape).collect()
+    let text: String = text.chars().map(shown).collect();
+    escaped(&text, |is_first, part| match is_first {
+        true => part.starts_with(FORMULA_STARTS) && text.trim().parse::<f64>().is_err(),
+        // Inside a text, a minus starts a formula only with something to call.
+        false => {
+            part.starts_with('=') || (part.starts_with(FORMULA_STARTS) && part.contains(['(', '|']))
+        }
+    })
+}
+
+/// Puts an apostrophe before each part that `is_formula`, which is told whether the part is the first.
+fn escaped(text: &str, is_formula: impl Fn(bool, &str) -> bool) -> String {
+    // A spreadsheet that is set to other separators or to no quoting starts a cell at each of these.
+    let parts = text.split_inclusive([',', ';', '\n']).enumerate();
+    let escape = |(index, part): (usize, &str)| {
+        let start = part.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '"');
+        if is_formula(index == 0, start) { format!("'{part}") } else { part.to_owned() }
+    };
+    parts.map(escape).collect()
 }
 
 struct CsvWriter<W: io::Write> {
@@ -206,7 +234,35 @@ impl<W: io::Write> CsvWriter<W> {
     }
 
     fn text(&mut self, text: &str) -> io::Result<()> {
-        self.writer.write_field(without_formulas(&without_controls(text))).map_err(plain_io_error)
+        self.cell(&text_cell(text))
+    }
+
+    fn cell(&mut self, cell: &str) -> io::Result<()> {
+        self.writer.write_field(cell).map_err(plain_io_error)
+    }
+
+    /// Those of a recording, and then `more`.
+    fn headings(
+        &mut self,
+        Telemetry { channels, flags, .. }: &Telemetry,
+        more: &[String],
+    ) -> io::Result<()> {
+        let mut headings = vec!["step".to_owned(), heading("time", "s", Some(Tag::Time))];
+        headings
+            .extend(channels.iter().map(|it| heading(&it.name, &it.unit, it.role.map(Tag::Role))));
+        headings.extend(flags.iter().map(|flag| heading(&flag.name, "", Some(Tag::Flag))));
+        headings.extend(
+            more.iter().map(|name| heading(if name.is_empty() { "state" } else { name }, "", None)),
+        );
+        self.writer.write_record(headings).map_err(plain_io_error)
+    }
+
+    /// Begins the row of the step with this number.
+    fn samples(&mut self, telemetry: &Telemetry, row: usize, number: u64) -> io::Result<()> {
+        self.cell(&number.to_string())?;
+        self.number(telemetry.time_s[row])?;
+        telemetry.channels.iter().try_for_each(|channel| self.sample(channel.values[row]))?;
+        telemetry.flags.iter().try_for_each(|flag| self.number(u8::from(flag.on[row]).into()))
     }
 
     fn number(&mut self, value: f64) -> io::Result<()> {

@@ -18,21 +18,36 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// The encoding of a file with no byte-order mark is guessed from this many bytes.
 const GUESS_BYTES: usize = 512;
 
-/// Unpacks gzip, and passes other bytes through. It also says which it was.
-pub fn unpacking_reader<'a>(bytes: impl Read + 'a) -> (Box<dyn Read + 'a>, bool) {
-    let mut bytes = BufReader::new(bytes);
-    // If this read fails, the caller's first read tries again and reports the error.
-    if bytes.fill_buf().is_ok_and(|start| start.starts_with(&GZIP_SIGNATURE)) {
-        (Box::new(MultiGzDecoder::new(bytes)), true)
-    } else {
-        (Box::new(bytes), false)
+/// Unpacks gzip, and passes other bytes through.
+pub enum Unpacked<R> {
+    Plain(BufReader<R>),
+    Gzip(Box<MultiGzDecoder<BufReader<R>>>),
+}
+
+impl<R: Read> Unpacked<R> {
+    pub fn new(bytes: R) -> Self {
+        let mut bytes = BufReader::new(bytes);
+        // If this read fails, the caller's first read tries again and reports the error.
+        match bytes.fill_buf().is_ok_and(|start| start.starts_with(&GZIP_SIGNATURE)) {
+            true => Self::Gzip(MultiGzDecoder::new(bytes).into()),
+            false => Self::Plain(bytes),
+        }
+    }
+}
+
+impl<R: Read> Read for Unpacked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Plain(bytes) => bytes.read(buffer),
+            Self::Gzip(bytes) => bytes.read(buffer),
+        }
     }
 }
 
 /// Unpacks gzip, turns UTF-16 into UTF-8, and removes a byte-order mark. Other bytes pass through unchecked, so
 /// the caller decides what to do with invalid UTF-8.
-pub fn decoding_reader<'a>(bytes: impl Read + 'a) -> impl Read + 'a {
-    let mut bytes = BufReader::new(unpacking_reader(bytes).0);
+pub fn decoding_reader(bytes: impl Read) -> impl Read {
+    let mut bytes = BufReader::new(Unpacked::new(bytes));
     let start = bytes.fill_buf().unwrap_or_default();
     let guess = guess_utf16(start);
     DecodeReaderBytesBuilder::new().encoding(guess).utf8_passthru(true).strip_bom(true).build(bytes)

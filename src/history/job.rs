@@ -3,6 +3,7 @@
 #[cfg(feature = "files")]
 use std::sync::LazyLock;
 use std::{
+    io,
     ops::Range,
     sync::{
         Arc,
@@ -25,7 +26,7 @@ pub type Wake = Arc<dyn Fn() + Send + Sync>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cancelled;
 
-impl From<Cancelled> for std::io::Error {
+impl From<Cancelled> for io::Error {
     fn from(_: Cancelled) -> Self {
         Self::other("cancelled")
     }
@@ -68,6 +69,19 @@ impl Progress {
             None => self.done.store(now, Ordering::Relaxed),
         }
         self.check()
+    }
+
+    /// Reports how many of `size` bytes have been read. Once cancelled, reading fails.
+    pub fn reading(&self, bytes: impl io::Read, size: u64) -> impl io::Read {
+        struct Reader<'a, R>(R, &'a Progress, [usize; 2]);
+        impl<R: io::Read> io::Read for Reader<'_, R> {
+            fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+                let Self(bytes, progress, [done, size]) = self;
+                progress.report((*done).min(*size), *size)?;
+                bytes.read(buffer).inspect(|count| *done += count)
+            }
+        }
+        Reader(bytes, self, [0, size as usize])
     }
 
     pub fn check(&self) -> Result<(), Cancelled> {

@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use super::{context::SessionContext, error::CommandResult, jobs::JobSlot};
 use crate::{
-    analysis::check::{self, Diff, Divergence, ReplayReport, Verification},
+    analysis::check::{self, Diff, Divergence, FirstStep, Leniency, ReplayReport, Verification},
     files::{error::FileError, kind::file_title, recording},
     history::{
         branch::{Branch, StateId},
@@ -13,7 +13,7 @@ use crate::{
         replay::Halt,
         run::Run,
     },
-    words::{counted, grouped},
+    words::counted,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,8 @@ pub enum CheckCommand {
     Verify,
     DiffWithGhost,
     DiffWith(PathBuf),
+    /// Sets what may differ, and repeats the last check that takes it.
+    Allow(Leniency),
 }
 
 #[derive(Default)]
@@ -29,12 +31,18 @@ pub struct Checks {
     pub result: Option<CheckResult>,
     /// Counts the results, so that a panel knows when there is a new one.
     pub revision: u64,
+    leniency: Leniency,
+    last_lenient: Option<CheckCommand>,
 }
 
+#[derive(Default)]
 pub struct CheckResult {
     pub headline: String,
     pub notes: Vec<String>,
     pub divergence: Option<Divergence>,
+    pub first_steps: Vec<FirstStep>,
+    /// Some steps could not be read, so it has not passed even with no divergence.
+    pub is_incomplete: bool,
     /// The state that differs. It identifies the step in whichever branch is current.
     state: Option<StateId>,
 }
@@ -42,51 +50,79 @@ pub struct CheckResult {
 impl CheckResult {
     fn of_verification(run: &Run, Verification { steps, failure, caveat }: Verification) -> Self {
         let Some((index, divergence)) = failure else {
-            let steps = counted(steps, "step");
-            let note = format!("{steps} matched their hashes, also when run again from a copy.");
-            return Self::passed(
-                "The run is deterministic".into(),
-                [note].into_iter().chain(caveat).collect(),
-            );
+            let (steps, is_captured) = (counted(steps, "step"), run.branch().info.is_captured);
+            let (headline, how) = match is_captured {
+                true => ("The rollbacks agree", "ran again with the same result"),
+                false => (
+                    "The run is deterministic",
+                    "matched their hashes, also when run again from a copy",
+                ),
+            };
+            let is_incomplete = is_captured && caveat.is_some();
+            let notes = [format!("{steps} {how}.")].into_iter().chain(caveat).collect();
+            return Self { headline: headline.into(), notes, is_incomplete, ..Self::default() };
         };
         let named = &run.branches[index];
         let branch = (run.branches.len() > 1).then(|| format!("In the branch “{}”.", named.name));
         let notes = branch.into_iter().chain(divergence.explanation()).collect();
-        Self::failed(named.branch.state_id(divergence.exec), divergence, notes)
+        Self::of(&named.branch, divergence.headline(), notes, Some(divergence))
     }
 
-    fn of_diff(run: &Run, other: &str, damage: Option<String>, diff: Diff) -> CommandResult<Self> {
-        let last = diff.last_shared_step.ok_or("The two runs have no step in common.")?;
+    fn of_diff(run: &Run, other: &str, diff: Diff) -> CommandResult<Self> {
+        diff.shared.ok_or("The two runs have no step in common that can be compared.")?;
         let mut notes = vec![format!("A is this run, and B is {other}.")];
-        notes.extend(damage.map(|damage| format!("B is incomplete: {damage}.")));
         notes.extend(diff.explanation());
-        Ok(match diff.divergence {
-            Some(found) => Self::failed(run.branch().state_id(found.exec), found, notes),
-            None => {
-                Self::passed(format!("The runs are the same up to step {}", grouped(last)), notes)
-            }
-        })
+        let result = Self::of(run.branch(), diff.headline(), notes, diff.divergence);
+        Ok(Self { first_steps: diff.first_steps.list, is_incomplete: diff.unread > 0, ..result })
     }
 
-    fn passed(headline: String, notes: Vec<String>) -> Self {
-        Self { headline, notes, divergence: None, state: None }
+    fn of(
+        branch: &Branch,
+        headline: String,
+        mut notes: Vec<String>,
+        divergence: Option<Divergence>,
+    ) -> Self {
+        notes.extend(divergence.as_ref().and_then(Divergence::caveat));
+        let state = divergence.as_ref().map(|it| branch.state_id(it.exec));
+        Self { headline, notes, divergence, state, ..Self::default() }
     }
 
-    fn failed(state: StateId, divergence: Divergence, mut notes: Vec<String>) -> Self {
-        notes.extend(divergence.caveat());
-        let headline = divergence.headline();
-        Self { headline, notes, divergence: Some(divergence), state: Some(state) }
+    /// `damage` says why only a part of the run called `name` was read.
+    fn with_damage(mut self, name: &str, damage: Option<String>) -> Self {
+        self.is_incomplete |= damage.is_some();
+        self.notes.extend(damage.map(|damage| format!("{name} is incomplete: {damage}.")));
+        self
     }
 }
 
 impl Checks {
     pub fn apply(&mut self, cx: &SessionContext, command: CheckCommand) -> CommandResult {
+        if !matches!(command, CheckCommand::Allow(_)) {
+            let is_lenient = command != CheckCommand::Verify || cx.document.game().is_captured;
+            self.last_lenient = is_lenient.then(|| command.clone());
+        }
+        let (run, damage) = (cx.document.run.clone(), cx.damage.clone());
         match command {
+            CheckCommand::Allow(leniency) => {
+                self.leniency = leniency;
+                return self.last_lenient.clone().map_or(Ok(()), |last| self.apply(cx, last));
+            }
+            CheckCommand::Verify if run.branch().info.is_captured => {
+                let leniency = self.leniency.clone();
+                self.job.start(&cx.jobs, "Checking", move |progress| {
+                    let verified =
+                        check::verify_rollbacks(&run, &leniency, progress).map_err(Halt::from)?;
+                    if verified.steps == 0 && verified.failure.is_none() {
+                        return Err(format!("Not checked: {}.", check::NOTHING_RAN_TWICE).into());
+                    }
+                    Ok(CheckResult::of_verification(&run, verified).with_damage("The run", damage))
+                });
+            }
             CheckCommand::Verify => {
-                let (run, host) = (cx.document.run.clone(), cx.game()?.host);
+                let host = cx.game()?.host;
                 self.job.start(&cx.jobs, "Checking", move |progress| {
                     let verified = check::verify(&run, &host, progress).map_err(Halt::from)?;
-                    Ok(CheckResult::of_verification(&run, verified))
+                    Ok(CheckResult::of_verification(&run, verified).with_damage("The run", damage))
                 });
             }
             CheckCommand::DiffWithGhost => {
@@ -95,10 +131,10 @@ impl Checks {
                 self.diff_with(cx, format!("“{}”", ghost.name), move |_| Ok((other, None)));
             }
             CheckCommand::DiffWith(path) => {
-                let game = cx.document.game().name.clone();
+                let (game, options) = (cx.document.game().name.clone(), cx.log_options.clone());
                 self.diff_with(cx, file_title(&path), move |progress| {
                     let recording::OpenedRecording { run: other, warning, .. } =
-                        recording::open(&path, progress)?;
+                        recording::open_watched(&path, &options, progress, &mut |_| {})?;
                     match &other.branch().info.name {
                         name if *name == game => Ok((other, warning)),
                         name => Err(FileError::new(&path, format!("a run of {name}, not {game}"))),
@@ -111,7 +147,8 @@ impl Checks {
 
     pub fn poll(&mut self, cx: &mut SessionContext) -> CommandResult {
         if let Some(result) = self.job.poll(Duration::ZERO)?.transpose()? {
-            cx.notices.say(format!("{}.", result.headline));
+            let part = if result.is_incomplete { ", as far as could be read" } else { "" };
+            cx.notices.say(format!("{}{part}.", result.headline));
             self.result = Some(result);
             self.revision += 1;
         }
@@ -122,7 +159,8 @@ impl Checks {
     pub fn show_replay(&mut self, branch: &Branch, report: ReplayReport) {
         let (headline, notes, divergence) = (report.headline(), report.notes(), report.divergence);
         let state = divergence.as_ref().map(|it| branch.state_id(it.exec));
-        self.result = Some(CheckResult { headline, notes, divergence, state });
+        self.result =
+            Some(CheckResult { headline, notes, divergence, state, ..CheckResult::default() });
         self.revision += 1;
     }
 
@@ -140,12 +178,16 @@ impl Checks {
         name: String,
         other: impl FnOnce(&Progress) -> Result<(Run, Option<String>), FileError> + Send + 'static,
     ) {
-        let run = cx.document.run.clone();
+        let (run, own_damage, leniency) =
+            (cx.document.run.clone(), cx.damage.clone(), self.leniency.clone());
         let hosts: Vec<_> = cx.sources.game().iter().map(|game| game.host.clone()).collect();
         self.job.start(&cx.jobs, "Checking", move |progress| {
             let (other, damage) = other(progress)?;
-            let diff = check::diff([&run, &other], &hosts, progress).map_err(Halt::from)?;
-            CheckResult::of_diff(&run, &name, damage, diff)
+            let diff =
+                check::diff([&run, &other], &hosts, &leniency, progress).map_err(Halt::from)?;
+            Ok(CheckResult::of_diff(&run, &name, diff)?
+                .with_damage("A", own_damage)
+                .with_damage("B", damage))
         });
     }
 }

@@ -7,7 +7,7 @@ use super::{
     link::LinkedGames, notices::Notices,
 };
 use crate::{
-    files::{error::FileError, watch::FileWatcher},
+    files::{error::FileError, jsonl::LogOptions, watch::FileWatcher},
     history::{cursor::Cursor, replay::Replayer, source::Sources},
 };
 
@@ -19,6 +19,10 @@ pub struct SessionContext {
     pub notices: Notices,
     pub jobs: Jobs,
     pub link: LinkedGames,
+    /// Why only a part of the run's file could be read.
+    pub damage: Option<String>,
+    /// How the run's file was read, and so how one that it is compared with is.
+    pub log_options: LogOptions,
 }
 
 impl SessionContext {
@@ -30,6 +34,8 @@ impl SessionContext {
             notices: Notices::default(),
             jobs,
             link: LinkedGames::default(),
+            damage: None,
+            log_options: LogOptions::default(),
         }
     }
 

@@ -16,7 +16,8 @@ use super::{
 use crate::{
     analysis::story::EdgeRef,
     files::{
-        error::FileError, kind::file_title, recording, recovery::UnsavedRun, scenario::Scenario,
+        error::FileError, jsonl::LogOptions, kind::file_title, recording, recovery::UnsavedRun,
+        scenario::Scenario,
     },
     history::{
         branch::Branch,
@@ -38,6 +39,7 @@ pub struct SessionFactory {
     pub hosts: Vec<Host>,
     pub keyframe_bytes: usize,
     pub wake: Wake,
+    pub log_options: LogOptions,
 }
 
 impl SessionFactory {
@@ -90,7 +92,7 @@ impl SessionFactory {
 
     /// Returns as soon as there is something to show. A long file goes on loading after that.
     pub fn recording(&self, path: &Path, progress: &Progress) -> CommandResult<Session> {
-        self.load(|jobs| Loading::start(path, jobs), progress)
+        self.load(|jobs| Loading::start(path, self.log_options.clone(), jobs), progress)
     }
 
     pub fn load(
@@ -108,6 +110,7 @@ impl SessionFactory {
         };
         let (run, title) = (loaded.run(), file_title(&loading.path));
         let mut session = assemble(run.clone(), title, self.sources_of(run), jobs);
+        session.context.log_options = self.log_options.clone();
         session.file.take_loaded(&mut session.context, &mut session.replay_check, loading, loaded);
         Ok(session)
     }

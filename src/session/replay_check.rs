@@ -80,7 +80,7 @@ impl ReplayCheck {
         }
         self.checking.cancel();
         self.replaying.start(&cx.jobs, "Replaying under this build", move |progress| {
-            let (branch, report) = check::replay(&old, &game, None, progress)?;
+            let (branch, report) = check::replay(&old, &game, None, &Default::default(), progress)?;
             Ok(FinishedReplay { game, old_end: old.tip_id(), branch, report })
         });
         Ok(())

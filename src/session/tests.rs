@@ -15,6 +15,7 @@ use crate::{
 
 fn factory<G: Game>() -> SessionFactory {
     SessionFactory {
+        log_options: Default::default(),
         hosts: vec![Host::of::<G>()],
         keyframe_bytes: DEFAULT_BUDGET_BYTES,
         wake: Arc::new(|| {}),

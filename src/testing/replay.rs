@@ -94,7 +94,7 @@ impl Replay {
         let old = opened.run.branch();
         let host = host_for(&[host], &old.info).map_err(|why| refused(&why))?;
         let game = Replayer::new(host.extended(), opened.run.seed, KEYFRAME_BYTES);
-        let replayed = check::replay(old, &game, None, &Progress::default());
+        let replayed = check::replay(old, &game, None, &Default::default(), &Progress::default());
         let (branch, result) = replayed.map_err(|halt| refused(&halt))?;
         match result.halt {
             Some(halt) => Err(report(path, "fails", &[halt.to_string()], branch.lanes.steps())),

@@ -22,13 +22,13 @@ fn every_command_that_reads_works_on_a_log_and_on_its_pack() {
     let packed = scratch.json("pack a.jsonl --out a.tick");
     assert_eq!(
         packed,
-        json!({ "out": "a.tick", "steps": 100, "bytes": scratch.read("a.tick").len() })
+        json!({ "out": "a.tick", "steps": 100, "bytes": scratch.read("a.tick").len(), "complete": true, "replaced": 0 })
     );
 
     for file in ["a.jsonl", "a.tick"] {
         let state = &scratch.json(&format!("show {file} --step 41"))["state"];
         assert_eq!((&state["cart"]["metres"], &state["id"]), (&json!(20.5), &json!(u64::MAX)));
-        scratch.fails(0, &format!("show {file} --step 2"), &["not stored"]);
+        scratch.fails(2, &format!("show {file} --step 2"), &["no step 2; the first is 3"]);
         let found = scratch.json(&format!("find {file} !(cart.metres>2)"));
         assert_eq!(found["matches"], json!([{ "from": 3, "to": 4 }]));
 
@@ -91,7 +91,7 @@ fn a_deep_state_does_not_depend_on_the_stack_of_the_main_thread() {
 fn a_dash_reads_a_log_from_standard_input() {
     let scratch = Scratch::new();
     let cases = [
-        ("starting\n{\"x\": 1}\n{\"x\": 2}\n{\"x\": 3}", "there is no such step; the last is 2"),
+        ("starting\n{\"x\": 1}\n{\"x\": 2}\n{\"x\": 3}", "there is no step 9; the last is 2"),
         ("no steps here\n", "standard input: no line is a step"),
         ("{\"tickscope\": 7}\n", "standard input: line 1: the log has version 7"),
     ];

@@ -5,7 +5,9 @@ mod compare;
 mod explaining;
 mod expressions;
 mod guide;
+mod logs;
 mod pace;
+mod random_logs;
 mod recordings;
 mod refusals;
 #[cfg(unix)]

@@ -1,251 +1,278 @@
-//! Finds where two runs of one game diverge, and whether what they were given explains it.
+//! Finds where two runs of one game diverge, and when each field first differs.
+
+use std::ops::ControlFlow;
 
 use super::{
+    causes::{Cause, causes},
     divergence::{Divergence, DivergenceKind},
     fields::{Fields, StoredValues},
+    first_steps::{FirstSteps, HowItDiffers},
+    leniency::Leniency,
 };
 use crate::{
-    engine::{MAX_AXES, MAX_SEATS, SeatInput, TickInput},
+    analysis::difference::{differing_steps, shared_steps},
     history::{
         branch::Branch,
         job::{Cancelled, Progress},
-        log::StateChange,
-        replay::Halt,
+        replay::{CONTINUE, Halt},
+        rows::Exec,
         run::Run,
-        source::{Sources, StateError},
+        source::{Sources, StateError, StateSource},
     },
     sim::{
-        config::changed_fields,
-        host::{ActionIndex, AxisInfo, GameInfo, Host},
-        tree::Value,
+        host::Host,
+        tree::{Pattern, Value},
     },
-    words::grouped,
+    words::{counted, grouped},
 };
 
 const MAX_STEPS_TRIED: usize = 16;
-const MAX_CHANGES_NAMED: usize = 4;
+/// No rollback reaches this far, so predictions that differ for longer have really diverged.
+const MAX_WRONG_PREDICTIONS: u64 = 120;
 
-#[derive(Clone, Debug)]
+/// Steps are given by their numbers.
+#[derive(Clone, Debug, Default)]
 pub struct Diff {
-    /// The length of each run. Only the steps that both have are compared.
+    /// The last step of each run. Only the steps that both have are compared.
     pub steps: [u64; 2],
-    /// The last of those. Two captures may have none.
-    pub last_shared_step: Option<u64>,
+    /// The first and last of those. Two captures may have none.
+    pub shared: Option<[u64; 2]>,
+    /// How many steps after step 0 were the same, before any divergence.
+    pub steps_checked: u64,
+    /// Steps that differ, but that one run only predicted.
+    pub wrong_predictions: u64,
+    /// Steps whose hashes differ, and whose states could not be read to see if that may pass.
+    pub unread: u64,
     pub divergence: Option<Divergence>,
+    pub first_steps: FirstSteps,
     /// The differences up to the divergence, earliest first.
     pub causes: Vec<Cause>,
     has_capture: bool,
 }
 
-/// A difference in what the two runs were given.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cause {
-    /// `seed`, `config`, `state` or `input`.
-    pub what: &'static str,
-    pub step: u64,
-    pub detail: String,
-}
-
 impl Diff {
-    /// A sentence for each cause, or one that says that there is none.
-    pub fn explanation(&self) -> Vec<String> {
-        if self.causes.is_empty() && self.divergence.is_some() {
-            let sentence = if self.has_capture {
-                "No input that was captured differs up to there. A capture holds no seed or config."
-            } else {
-                "Seed, config and input are the same up to there, so the game has changed, or is \
-                 not deterministic."
-            };
-            return vec![sentence.into()];
+    pub fn headline(&self) -> String {
+        let [first, last] = self.shared.unwrap_or_default();
+        let is_unbroken = self.steps_checked == last - first.max(1).min(last) + 1 || last == 0;
+        match &self.divergence {
+            Some(divergence) => divergence.headline(),
+            None if first == 0 && is_unbroken => {
+                format!("The states are the same up to step {}", grouped(last))
+            }
+            None => format!(
+                "The states are the same in the {} that could be compared, from step {} to {}",
+                counted(self.steps_checked + u64::from(first == 0), "step"),
+                grouped(first),
+                grouped(last)
+            ),
         }
+    }
+
+    /// A sentence for each cause or one that says that there is none, and for what was passed over.
+    pub fn explanation(&self) -> Vec<String> {
         let sentence = |(index, Cause { what, step, detail }): (usize, &Cause)| {
             let order = if index == 0 { "first" } else { "too" };
             format!("The {what} differs {order}, at step {}: {detail}.", grouped(*step))
         };
-        self.causes.iter().enumerate().map(sentence).collect()
+        let mut sentences: Vec<String> = self.causes.iter().enumerate().map(sentence).collect();
+        if let Some(divergence) = &self.divergence {
+            let mut there =
+                self.first_steps.list.iter().filter(|it| it.step == divergence.step).peekable();
+            let sentence = match there.peek().map(|it| it.how) {
+                Some(HowItDiffers::Order) if there.all(|it| it.how == HowItDiffers::Order) => {
+                    "Only the order of a list differs there, as that of a HashSet may. Sort it, or ignore it."
+                }
+                _ if !self.causes.is_empty() => "",
+                _ if self.has_capture => {
+                    "No input that was captured differs up to there. A capture holds no seed or config."
+                }
+                _ => {
+                    "Seed, config and input are the same up to there, so the game has changed, or is \
+                     not deterministic."
+                }
+            };
+            sentences.extend((!sentence.is_empty()).then(|| sentence.into()));
+        }
+        if self.wrong_predictions > 0 {
+            let steps = counted(self.wrong_predictions, "step");
+            sentences.push(format!("Passed over: {steps} that one run only predicted."));
+        }
+        if self.unread > 0 {
+            let steps = counted(self.unread, "step");
+            sentences.push(format!(
+                "Not compared: {steps} whose hashes differ and whose states are not stored."
+            ));
+        }
+        sentences
     }
 }
 
 /// Compares the current branches. If `hosts` has the game, fields come from the exact step.
-pub fn diff(runs: [&Run; 2], hosts: &[Host], progress: &Progress) -> Result<Diff, Cancelled> {
-    let branches = runs.map(Run::branch);
-    let steps = branches.map(|branch| branch.lanes.steps());
-    let last = steps[0].min(steps[1]);
-    let differs = |&step: &u64| branches[0].hash_at(step) != branches[1].hash_at(step);
-    let first_difference = shared_steps(branches, last).find(differs);
-    let divergence = first_difference.map(|step| {
-        let fields = fields_from(step, last, runs.map(|run| Side::new(run, hosts)), progress)?;
-        let exec = branches[0].lanes.exec_of(step);
-        Ok(Divergence { step, exec, kind: DivergenceKind::TwoRuns, fields })
-    });
-    Ok(Diff {
-        steps,
-        last_shared_step: shared_steps(branches, last).next_back(),
-        divergence: divergence.transpose()?,
-        causes: causes(runs, first_difference.unwrap_or(last)),
-        has_capture: branches.iter().any(|branch| branch.info.is_captured),
-    })
+pub fn diff(
+    runs: [&Run; 2],
+    hosts: &[Host],
+    leniency: &Leniency,
+    progress: &Progress,
+) -> Result<Diff, Cancelled> {
+    let branches @ [a, b] = runs.map(Run::branch);
+    let has_capture = a.info.is_captured || b.info.is_captured;
+    let mut diff =
+        Diff { steps: branches.map(|it| it.lanes.last_number()), has_capture, ..Diff::default() };
+    let mut sides = runs.map(|run| Side::new(run, hosts));
+    let (mut in_one_run, mut passed_over, mut wrong_in_a_row) = (None, Vec::new(), (0, 0));
+    for steps in differing_steps(branches, 0..=u64::MAX) {
+        progress.report(steps[0] as usize, a.lanes.steps() as usize)?;
+        let execs = [0, 1].map(|side| branches[side].lanes.exec_of(steps[side]));
+        let step = a.lanes.number_at(execs[0]);
+        let diverges =
+            |fields| Divergence { step, exec: execs[0], kind: DivergenceKind::TwoRuns, fields };
+        let Some(trees) = trees_at(&mut sides, steps, progress)? else {
+            if !leniency.is_strict() {
+                diff.unread += 1;
+                passed_over.push(step);
+                continue;
+            }
+            if diff.divergence.is_none() {
+                let fields = later_fields(&mut sides, steps, progress)?;
+                fields.list.iter().for_each(|it| {
+                    diff.first_steps.note(it.path.clone(), fields.step, HowItDiffers::Value)
+                });
+                diff.divergence = Some(diverges(fields));
+            }
+            break;
+        };
+        let found = leniency.differences(&trees);
+        if found.is_empty() {
+            // A game's hash also covers types, and what its view leaves out.
+            if !has_capture && leniency.is_strict() && diff.divergence.is_none() {
+                diff.divergence = Some(diverges(later_fields(&mut sides, steps, progress)?));
+            }
+            continue;
+        }
+        if diff.divergence.is_none() && (0..2).any(|side| is_predicted(branches[side], execs[side]))
+        {
+            let (count, last) = wrong_in_a_row;
+            let follows = shared_steps(branches, last..=step).nth(2).is_none();
+            wrong_in_a_row = (if follows { count + 1 } else { 1 }, step);
+            if wrong_in_a_row.0 <= MAX_WRONG_PREDICTIONS {
+                diff.wrong_predictions += 1;
+                passed_over.push(step);
+                continue;
+            }
+        }
+        let ever_has = |side: usize, pattern: &Pattern| sides[side].ever_has(pattern, progress);
+        let shared = diff.first_steps.add(step, &trees, &found, ever_has)?;
+        if shared.is_empty() {
+            in_one_run.get_or_insert_with(|| diverges(Fields::of_differences(step, found, trees)));
+        } else if diff.divergence.is_none() {
+            diff.divergence = Some(diverges(Fields::of_differences(step, shared, trees)));
+        } else if diff.first_steps.is_full() {
+            break;
+        }
+    }
+    diff.divergence = diff.divergence.take().or(in_one_run);
+
+    let end = diff.divergence.as_ref().map(|it| it.step);
+    for [step, _] in shared_steps(branches, 0..=u64::MAX) {
+        let number = a.lanes.number_of(step);
+        if passed_over.binary_search(&number).is_err() {
+            diff.shared = Some([diff.shared.map_or(number, |[first, _]| first), number]);
+            diff.steps_checked += u64::from(number > 0 && end.is_none_or(|end| number < end));
+        }
+    }
+    diff.causes = causes(runs, end.unwrap_or(u64::MAX));
+    Ok(diff)
 }
 
-/// The steps up to `last` that neither run left out.
-fn shared_steps(branches: [&Branch; 2], last: u64) -> impl DoubleEndedIterator<Item = u64> {
-    (0..=last).filter(move |&step| branches.iter().all(|branch| branch.has_step(step)))
+pub(super) fn is_predicted(Branch { info, results, .. }: &Branch, exec: Exec) -> bool {
+    let flag = info.flags.iter().position(|name| name == "predicted").filter(|_| info.is_captured);
+    flag.is_some_and(|bit| results.flags(exec) >> bit & 1 == 1)
 }
 
-fn fields_from(
-    step: u64,
-    last: u64,
-    mut sides: [Side<'_>; 2],
+fn trees_at(
+    [a, b]: &mut [Side<'_>; 2],
+    steps: [u64; 2],
+    progress: &Progress,
+) -> Result<Option<[Value; 2]>, Cancelled> {
+    Ok(a.tree(steps[0], progress)?.zip(b.tree(steps[1], progress)?).map(Into::into))
+}
+
+/// For steps whose own states name no field: the fields of the next stored states that do, or else
+/// the channels and timers.
+fn later_fields(
+    sides: &mut [Side<'_>; 2],
+    steps: [u64; 2],
     progress: &Progress,
 ) -> Result<Fields, Cancelled> {
-    let stored = sides.iter().flat_map(|side| side.stored_steps().filter(|&it| it > step));
-    let mut candidates: Vec<u64> = stored.filter(|&it| it <= last).chain([step]).collect();
-    candidates.sort_unstable();
-    candidates.dedup();
-    for candidate in candidates.into_iter().take(MAX_STEPS_TRIED) {
-        let [a, b] = sides.each_mut().map(|side| side.tree(candidate, progress));
-        let fields = a?.zip(b?).map(|(a, b)| Fields::of_trees(candidate, [a, b]));
+    let branches = sides.each_ref().map(|side| side.branch);
+    let number = branches[0].lanes.number_of(steps[0]);
+    let mut later: Vec<u64> =
+        sides.iter().flat_map(Side::stored_numbers).filter(|&it| it > number).collect();
+    later.sort_unstable();
+    later.dedup();
+    for number in later.into_iter().take(MAX_STEPS_TRIED) {
+        let Some(steps) = shared_steps(branches, number..=number).next() else { continue };
+        let fields = trees_at(sides, steps, progress)?.map(|trees| Fields::of_trees(number, trees));
         if let Some(fields) = fields.filter(|fields| !fields.list.is_empty()) {
             return Ok(fields);
         }
     }
-    let [a, b] =
-        sides.map(|side| StoredValues::recorded(side.branch, side.branch.lanes.exec_of(step)));
-    Ok(Fields::of_stored_values(step, a, &b))
+    let [a, b] = [0, 1].map(|side| {
+        StoredValues::recorded(branches[side], branches[side].lanes.exec_of(steps[side]))
+    });
+    Ok(Fields::of_stored_values(number, a, &b))
 }
 
 struct Side<'a> {
     branch: &'a Branch,
+    stored: Sources,
     /// This becomes `None` once it has failed to give a state.
-    sources: Option<Sources>,
+    replayed: Option<Sources>,
 }
 
 impl<'a> Side<'a> {
     fn new(run: &'a Run, hosts: &[Host]) -> Self {
         let (branch, no_keyframes) = (run.branch(), 0);
-        Self { branch, sources: Some(Sources::new(hosts, run.seed, branch, no_keyframes)) }
+        let sources = |hosts| Sources::new(hosts, run.seed, branch, no_keyframes);
+        Self { branch, stored: sources(&[]), replayed: Some(sources(hosts)) }
     }
 
-    fn stored_steps(&self) -> impl Iterator<Item = u64> {
+    fn stored_numbers(&self) -> impl Iterator<Item = u64> {
         let Branch { lanes, results, .. } = self.branch;
         let on_line = results.trees.iter().filter(|(exec, _)| lanes.is_on_line(*exec));
-        on_line.map(|(exec, _)| lanes.exec(*exec).step.into())
+        on_line.map(|(exec, _)| lanes.number_at(*exec))
     }
 
     /// The state as it was recorded, if it is stored or can be replayed.
     fn tree(&mut self, step: u64, progress: &Progress) -> Result<Option<Value>, Cancelled> {
-        let exec = self.branch.lanes.exec_of(step);
-        let stored = self.branch.results.stored_tree(exec);
-        let (None, Some(sources)) = (&stored, &mut self.sources) else { return Ok(stored) };
-        match sources.of(self.branch).and_then(|source| source.tree(self.branch, step, progress)) {
+        let (exec, results) = (self.branch.lanes.exec_of(step), &self.branch.results);
+        if results.states.has(exec) {
+            return Ok(self.stored.tree(self.branch, step, progress).ok());
+        }
+        let stored = results.stored_tree(exec);
+        let (None, Some(sources)) = (&stored, &mut self.replayed) else { return Ok(stored) };
+        match sources.tree(self.branch, step, progress) {
             Ok(tree) => Ok(Some(tree)),
             Err(StateError::Halt(Halt::Cancelled)) => Err(Cancelled),
             Err(_) => {
-                self.sources = None;
+                self.replayed = None;
                 Ok(None)
             }
         }
     }
-}
 
-fn causes(runs: [&Run; 2], last: u64) -> Vec<Cause> {
-    let branches = runs.map(Run::branch);
-    let rows = |step: u64| branches.map(|branch| branch.lanes.exec(branch.lanes.exec_of(step)));
-    let configs = |step: u64| rows(step).map(|row| row.config as usize);
-
-    let [a, b] = runs.map(|run| run.seed);
-    let seed = (a != b).then(|| Cause { what: "seed", step: 0, detail: format!("{a} and {b}") });
-    let mut reloads = (0..=last).filter(|&step| step == 0 || configs(step) != configs(step - 1));
-    let config = reloads.find_map(|step| {
-        let [a, b] = [0, 1].map(|side| &branches[side].lanes.configs[configs(step)[side]]);
-        let changes = changed_fields(a, b).into_iter().take(MAX_CHANGES_NAMED);
-        let named = changes.map(|(path, a, b)| format!("{path} is {a} in A and {b} in B"));
-        Some(Cause { what: "config", step, detail: named.reduce(|all, it| all + ", " + &it)? })
-    });
-    let state = (0..=last).find_map(|step| {
-        Some(Cause { what: "state", step, detail: state_change_difference(branches, step)? })
-    });
-
-    // Input seldom changes, and comparing it by name is slow.
-    let mut previous = None;
-    let input = shared_steps(branches, last).filter(|&step| step > 0).find_map(|step| {
-        let inputs = rows(step).map(|row| &**row.input);
-        (previous.replace(inputs) != Some(inputs)).then_some(())?;
-        Some(Cause { what: "input", step, detail: input_difference(branches, inputs)? })
-    });
-
-    let mut causes: Vec<Cause> = [seed, config, state, input].into_iter().flatten().collect();
-    causes.sort_by_key(|cause| cause.step);
-    causes
-}
-
-/// A value that only one run sets, or a state that only one loads, just before `step`.
-fn state_change_difference(branches: [&Branch; 2], step: u64) -> Option<String> {
-    let changes = |side: usize| {
-        let lanes = &branches[side].lanes;
-        lanes.changes_before(lanes.exec_of(step))
-    };
-    ["A", "B"].into_iter().enumerate().find_map(|(side, name)| {
-        Some(match changes(side).find(|&own| changes(1 - side).all(|other| other != own))? {
-            StateChange::Set { path, value } => format!("only {name} sets {path} to {value}"),
-            StateChange::Load(_) => format!("{name} loads a saved state that the other does not"),
-        })
-    })
-}
-
-/// Actions and axes are matched by name, since two builds or two captures may number them
-/// differently. A capture's presses are left out, since they depend on what a rollback undid.
-fn input_difference(branches: [&Branch; 2], inputs: [&TickInput; 2]) -> Option<String> {
-    type Test = fn(&SeatInput, ActionIndex) -> bool;
-    let tests: [(&str, Test); 3] = [
-        ("pressed", SeatInput::pressed),
-        ("released", SeatInput::released),
-        ("held", SeatInput::held),
-    ];
-    let games @ [game_a, game_b] = branches.map(|branch| &*branch.info);
-    let has_capture = game_a.is_captured || game_b.is_captured;
-    let has_same_numbers =
-        !has_capture && game_a.actions == game_b.actions && game_a.axes == game_b.axes;
-    if has_same_numbers && inputs[0] == inputs[1] {
-        return None;
+    /// Whether any state that can be read has something at `pattern`.
+    fn ever_has(&mut self, pattern: &Pattern, progress: &Progress) -> Result<bool, Cancelled> {
+        let (lanes, mut has) = (&self.branch.lanes, false);
+        let mut execs = (0..lanes.steps() as usize + 1).map(|step| lanes.exec_of(step as u64));
+        let is_stored = !self.branch.results.states.is_empty();
+        let sources = self.replayed.as_mut().filter(|_| !is_stored).unwrap_or(&mut self.stored);
+        let scanned =
+            sources.scan(self.branch, &mut execs, &progress.part(0, 1), &mut |_, state| {
+                let members = state.map(|state| state.members_at(pattern)).transpose()?;
+                has = members.into_iter().flatten().any(|member| member.value.is_some());
+                if has { Ok(ControlFlow::Break(())) } else { CONTINUE }
+            });
+        if scanned == Err(Halt::Cancelled) { Err(Cancelled) } else { Ok(has) }
     }
-    let of_seats = (0..MAX_SEATS).find_map(|seat| {
-        let sides = [0, 1].map(|side| (games[side], inputs[side].seat(seat)));
-        let of_seat = if seat == 0 { String::new() } else { format!(" of seat {seat}") };
-        for (word, test) in tests.into_iter().filter(|(word, _)| !has_capture || *word == "held") {
-            for name in games.iter().flat_map(|game| &game.actions) {
-                let [a, b] = sides.map(|(game, input)| {
-                    game.slots().any(|it| test(input, it) && game.action_name(it) == name)
-                });
-                if a != b {
-                    let side = if a { "A" } else { "B" };
-                    return Some(format!("{name}{of_seat} is {word} only in {side}"));
-                }
-            }
-        }
-        if !has_same_numbers {
-            let (name, [a, b]) = named_axis_difference(sides)?;
-            return Some(format!("{name}{of_seat} is {a} in A and {b} in B"));
-        }
-        (0..MAX_AXES).find_map(|axis| {
-            let [a, b] = sides.map(|(_, input)| input.axis(axis));
-            (a != b).then(|| format!("axis {axis} of seat {seat} is {a} in A and {b} in B"))
-        })
-    });
-    of_seats.or_else(|| has_same_numbers.then(|| "the presses come in another order".into()))
-}
-
-/// The name and both values of the first axis that differs.
-fn named_axis_difference<'a>(
-    sides: [(&'a GameInfo, &SeatInput); 2],
-) -> Option<(&'a str, [f32; 2])> {
-    sides.map(|(game, _)| &game.axes).into_iter().flatten().find_map(|AxisInfo { name, .. }| {
-        let axes = sides.map(|(game, _)| game.axes.iter().find(|axis| axis.name == *name));
-        let [a, b] = [0, 1].map(|side| {
-            axes[side].map_or(0.0, |axis| axis.value_of(sides[side].1.axis(axis.number)))
-        });
-        // The run with the wider reach has rounded its values more.
-        let one_level = axes.iter().flatten().map(|axis| axis.value_of(1)).fold(0.0, f32::max);
-        ((a - b).abs() >= one_level * 0.99).then_some((name.as_str(), [a, b]))
-    })
 }

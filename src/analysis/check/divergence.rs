@@ -5,7 +5,7 @@ use crate::{history::rows::Exec, sim::host::Fault, words::grouped};
 
 #[derive(Clone, Debug)]
 pub struct Divergence {
-    /// The first step that differs.
+    /// The number of the first step that differs.
     pub step: u64,
     /// The execution of that step. For two runs, it belongs to the first.
     pub exec: Exec,
@@ -26,6 +26,11 @@ pub enum DivergenceKind {
     Rerun {
         from: u64,
     },
+    /// A captured step, and the same step after the game itself rolled back.
+    RolledBack {
+        from: u64,
+        has_input: bool,
+    },
     /// Some steps, and the same steps from a state that was serialized and restored before them.
     SaveAndLoad {
         from: u64,
@@ -44,7 +49,7 @@ impl DivergenceKind {
             Self::Replay | Self::Fault(_) => ["recorded", "replayed"],
             Self::SecondReplay => ["first replay", "second replay"],
             Self::FreshStart => ["one replay", "another"],
-            Self::Rerun { .. } => ["first time", "second time"],
+            Self::Rerun { .. } | Self::RolledBack { .. } => ["first time", "second time"],
             Self::SaveAndLoad { .. } => ["played through", "after loading"],
             Self::SharedClone => ["before", "after"],
             Self::TwoRuns => ["A", "B"],
@@ -95,6 +100,16 @@ impl Divergence {
                 "It came out differently when run again from a copy of step {}. Look for a \
                  static, a clock or the order of a HashMap.",
                 grouped(*from)
+            ),
+            DivergenceKind::RolledBack { from, has_input } => format!(
+                "It ran twice from the same state of step {}{}. Look for something that affects \
+                 play, and that a rollback does not restore.",
+                grouped(*from),
+                if *has_input {
+                    " and the same input"
+                } else {
+                    ", though its input was not captured"
+                }
             ),
             DivergenceKind::SaveAndLoad { from } => format!(
                 "It came out differently from step {} once that was serialized and restored. Look \

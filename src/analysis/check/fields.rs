@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::first_steps::name_of;
 use crate::{
     history::{branch::Branch, rows::Exec},
     sim::{
@@ -36,10 +37,7 @@ impl Fields {
     }
 
     pub(super) fn of_differences(step: u64, found: Vec<Difference>, trees: [Value; 2]) -> Self {
-        let field = |Difference { path, a, b }| Field {
-            path: if path.0.is_empty() { "state".into() } else { path.to_string() },
-            values: [a, b],
-        };
+        let field = |Difference { path, a, b }| Field { path: name_of(&path), values: [a, b] };
         Self { trees: Some(trees), ..Self::limited(step, found.into_iter().map(field)) }
     }
 

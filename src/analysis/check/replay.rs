@@ -5,6 +5,8 @@ use std::{collections::BTreeSet, sync::Arc};
 use super::{
     divergence::{Divergence, DivergenceKind},
     fields::{Fields, StoredValues},
+    first_steps::for_all_members,
+    leniency::Leniency,
 };
 use crate::{
     history::{
@@ -17,7 +19,7 @@ use crate::{
     sim::{
         config::{self, ConfigRepairs},
         host::Fault,
-        tree::{Difference, GroupKind, Key, Path, Value, differences},
+        tree::{Difference, GroupKind, Key, Value},
     },
     words::grouped,
 };
@@ -48,6 +50,7 @@ pub fn replay(
     old: &Branch,
     game: &dyn Runner,
     first_config: Option<&str>,
+    leniency: &Leniency,
     progress: &Progress,
 ) -> Result<(Branch, ReplayReport), Halt> {
     let (built_in, mut report) = (game.built_in_config(), ReplayReport::default());
@@ -75,7 +78,7 @@ pub fn replay(
     let axes = recorded.axes.iter().map(|axis| &axis.name);
     let axes = axes.filter(|name| build.axes.iter().all(|axis| axis.name != **name));
     report.input_removed = actions.chain(axes).cloned().collect();
-    report.compare(old, &new, game, &progress.part(1, 2))?;
+    report.compare(old, &new, game, leniency, &progress.part(1, 2))?;
     if let (None, Some(Halt::Fault { step, fault })) = (&report.divergence, &halt) {
         report.divergence = Some(Divergence::of_fault(*step, new.lanes.tip(), fault.clone()));
         report.earliest_step = *step;
@@ -92,10 +95,11 @@ impl ReplayReport {
         old: &Branch,
         new: &Branch,
         game: &dyn Runner,
+        leniency: &Leniency,
         progress: &Progress,
     ) -> Result<(), Halt> {
         self.steps = old.lanes.steps().min(new.lanes.steps());
-        let (mut first_other_hash, mut are_hashes_comparable) = (None, true);
+        let (mut first_other_hash, mut are_hashes_comparable) = (None, leniency.is_strict());
         let (mut in_values, mut in_trees) = (None::<Fields>, None);
         for step in 0..=self.steps {
             progress.report(step as usize, self.steps as usize)?;
@@ -107,7 +111,7 @@ impl ReplayReport {
                         let [old, new] = [(old, execs[0]), (new, execs[1])]
                             .map(|(it, exec)| StoredValues::recorded(it, exec).without_gaps());
                         Some(Fields::of_stored_values(step, old, &new))
-                            .filter(|it| !it.list.is_empty())
+                            .filter(|it| !it.list.is_empty() && leniency.is_strict())
                     });
                     continue;
                 };
@@ -123,7 +127,7 @@ impl ReplayReport {
                     },
                 )?;
                 let trees = [old_tree, new_tree.expect("the walk visited it")];
-                let shared = self.shared_differences(&trees);
+                let shared = self.shared_differences(leniency.differences(&trees));
                 if !shared.is_empty() {
                     in_trees = Some(Fields::of_differences(step, shared, trees));
                     break;
@@ -147,15 +151,14 @@ impl ReplayReport {
     }
 
     /// Notes the fields that only one tree has, and returns the other differences.
-    fn shared_differences(&mut self, [old, new]: &[Value; 2]) -> Vec<Difference> {
-        let mut found = differences(old, new, usize::MAX);
+    fn shared_differences(&mut self, mut found: Vec<Difference>) -> Vec<Difference> {
         found.retain(|Difference { path, a, b }| match (a, b, path.0.last()) {
             (None, _, Some(Key::Field(_))) => {
-                self.fields_added.insert(for_all_members(path));
+                self.fields_added.insert(for_all_members(path).to_string());
                 false
             }
             (_, None, Some(Key::Field(_))) => {
-                self.fields_removed.insert(for_all_members(path));
+                self.fields_removed.insert(for_all_members(path).to_string());
                 false
             }
             // Only the order of the fields differs.
@@ -227,11 +230,4 @@ fn sentence(what: &str, names: Vec<&String>) -> Option<String> {
     let listed: Vec<&str> = names.iter().take(MAX_NAMED).map(|name| name.as_str()).collect();
     let more = if names.len() > MAX_NAMED { " and more" } else { "" };
     (!names.is_empty()).then(|| format!("{what}: {}{more}.", listed.join(", ")))
-}
-
-/// `bodies[*].heat` for `bodies[7].heat`, since every member has the field.
-fn for_all_members(path: &Path) -> String {
-    let any =
-        |key: &Key| if matches!(key, Key::Field(_)) { key.clone() } else { Key::Entry("*".into()) };
-    Path(path.0.iter().map(any).collect()).to_string()
 }

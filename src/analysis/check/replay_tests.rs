@@ -11,7 +11,8 @@ use crate::{
 
 fn under<G: Game>(old: &Branch) -> (Branch, ReplayReport) {
     let host = Host::of::<G>().matching(&old.info).extended();
-    replay(old, &Replayer::new(host, 0, 1 << 20), None, &Progress::default()).unwrap()
+    replay(old, &Replayer::new(host, 0, 1 << 20), None, &Default::default(), &Progress::default())
+        .unwrap()
 }
 
 fn with_every_state() -> Branch {

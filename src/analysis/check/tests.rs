@@ -108,7 +108,7 @@ fn failure(run: &Run, host: &Host) -> Option<Divergence> {
 }
 
 fn diffed(a: &Run, b: &Run, hosts: &[Host]) -> Diff {
-    diff([a, b], hosts, &Progress::default()).unwrap()
+    diff([a, b], hosts, &Default::default(), &Progress::default()).unwrap()
 }
 
 fn paths(divergence: &Divergence) -> Vec<&str> {
@@ -258,9 +258,9 @@ fn a_diff_of_captures_claims_only_what_they_hold() {
     let log = |step: u64, x: u64| {
         open_log(format!(r#"{{"step": {step}, "state": {{"x": {x}}}}}"#).as_bytes()).unwrap().run
     };
-    assert_eq!(diffed(&log(3, 0), &log(5, 0), &[]).last_shared_step, None);
+    assert_eq!(diffed(&log(3, 0), &log(5, 0), &[]).shared.map(|[_, last]| last), None);
     let result = diffed(&log(3, 0), &log(3, 1), &[]);
-    assert_eq!(result.last_shared_step, Some(3));
+    assert_eq!(result.shared.map(|[_, last]| last), Some(3));
     assert!(result.explanation()[0].ends_with("A capture holds no seed or config."));
 }
 

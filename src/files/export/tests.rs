@@ -26,7 +26,7 @@ fn recording(more: Vec<ChannelSamples>) -> Arc<Telemetry> {
 
 fn exported(telemetry: &Telemetry) -> String {
     let mut bytes = Vec::new();
-    write_telemetry(telemetry, &[], &|_| true, &mut bytes).unwrap();
+    write_telemetry(telemetry, &mut bytes).unwrap();
     String::from_utf8(bytes).unwrap()
 }
 

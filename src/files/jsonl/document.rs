@@ -29,7 +29,8 @@ pub fn steps_in(mut document: Group) -> Result<DocumentSteps, Group> {
     });
     let shared_keys = shared_keys.count();
     let record = |place| {
-        let cells = paths.iter().zip(&mut columns).filter_map(|(path, it)| Some((path, it.next()?)));
+        let cells =
+            paths.iter().zip(&mut columns).filter_map(|(path, it)| Some((path, it.next()?)));
         let mut cells = Vec::from_iter(cells);
         match cells.pop_if(|(_, item)| paths.len() == 1 && is_object(item)) {
             Some((_, item)) => Record::of(place, item),
@@ -57,7 +58,8 @@ pub fn nested<'a>(values: impl Iterator<Item = (&'a [Key], Value)>) -> Group {
         }
     }
     let inner = inner.into_iter();
-    fields.extend(inner.map(|(key, values)| (key.clone(), Value::Group(nested(values.into_iter())))));
+    fields
+        .extend(inner.map(|(key, values)| (key.clone(), Value::Group(nested(values.into_iter())))));
     object(fields)
 }
 

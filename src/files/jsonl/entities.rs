@@ -24,7 +24,13 @@ struct Gathered {
 
 impl Entities {
     /// Returns the steps that are whole now.
-    pub fn add(&mut self, number: u64, id: &Value, line: Group, log: Vec<String>) -> Vec<CapturedStep> {
+    pub fn add(
+        &mut self,
+        number: u64,
+        id: &Value,
+        line: Group,
+        log: Vec<String>,
+    ) -> Vec<CapturedStep> {
         let id = if let Value::Text(text) = id { text.clone() } else { id.to_string() };
         let highest = self.steps.last_key_value().map(|(number, _)| *number);
         let known = self.steps.get(&number);
@@ -32,8 +38,11 @@ impl Entities {
         self.has_shared_a_number |= known.is_some() && !starts_over;
         self.has_fallen |= highest > Some(number) && !starts_over;
         let is_in_order = self.has_shared_a_number && !self.has_fallen;
-        let whole =
-            if starts_over || (is_in_order && highest < Some(number)) { self.take() } else { Vec::new() };
+        let whole = if starts_over || (is_in_order && highest < Some(number)) {
+            self.take()
+        } else {
+            Vec::new()
+        };
         let step = self.steps.entry(number).or_default();
         step.members.insert(id, line);
         step.log.extend(log);

@@ -65,7 +65,17 @@ impl LogReader {
     pub fn new(options: LogOptions, may_be_document: bool) -> Self {
         let (decoder, has_bad_bytes, unread, whole_lines, run, forwarded) = Default::default();
         let (form, steps) = (Form::Unknown, StepReader::new(options));
-        Self { decoder, has_bad_bytes, form, may_be_document, unread, whole_lines, steps, run, forwarded }
+        Self {
+            decoder,
+            has_bad_bytes,
+            form,
+            may_be_document,
+            unread,
+            whole_lines,
+            steps,
+            run,
+            forwarded,
+        }
     }
 
     /// A reader that builds no run. Its caller takes the chunks.
@@ -172,7 +182,8 @@ impl LogReader {
         let leaves_object_open =
             line.starts_with('{') && line.ends_with(['{', '[', ',']) && !line.ends_with("},");
         if !line.is_empty() {
-            self.form = if opens_array || leaves_object_open { Form::Document } else { Form::Lines };
+            self.form =
+                if opens_array || leaves_object_open { Form::Document } else { Form::Lines };
         }
         self.form
     }
@@ -266,7 +277,8 @@ impl LogReader {
 
     /// Passes on the chunks that have been made, also after an error.
     fn after(&mut self, result: Result<(), LineError>) -> Result<(), LogError> {
-        let chunks = self.steps.encoder.as_mut().map(CaptureEncoder::take_chunks).unwrap_or_default();
+        let chunks =
+            self.steps.encoder.as_mut().map(CaptureEncoder::take_chunks).unwrap_or_default();
         match &mut self.forwarded {
             Some(forwarded) => forwarded.extend(chunks),
             None => {
@@ -288,7 +300,8 @@ impl LogReader {
 
 fn was_meant_as_step(text: &str) -> bool {
     let has_key = |key: &&str| text.contains(&format!("\"{key}\":"));
-    let begins_object = text.strip_prefix('{').is_some_and(|it| it.trim_start().starts_with(['"', '\'']));
+    let begins_object =
+        text.strip_prefix('{').is_some_and(|it| it.trim_start().starts_with(['"', '\'']));
     begins_object || NUMBER_KEYS.iter().chain(&["state"]).any(has_key)
 }
 

@@ -72,9 +72,8 @@ pub fn field<'a>(object: &'a Group, name: &str) -> Option<&'a Value> {
 pub fn whole_number(value: &Value) -> Option<u64> {
     match *value.as_number()? {
         Value::Int(number) => number.try_into().ok(),
-        Value::F64(number) => {
-            ((0.0..u64::MAX as f64).contains(&number) && number.fract() == 0.0).then_some(number as u64)
-        }
+        Value::F64(number) => ((0.0..u64::MAX as f64).contains(&number) && number.fract() == 0.0)
+            .then_some(number as u64),
         _ => None,
     }
 }

@@ -16,7 +16,8 @@ pub struct Shape {
 impl Shape {
     /// With `must_rise`, a key that rises in all of `records` is preferred as the number.
     pub fn of(records: &[&Record], must_rise: bool) -> Option<Self> {
-        let keys_of = |record: &Record| Vec::from_iter(record.object.children.iter().map(|it| it.0.clone()));
+        let keys_of =
+            |record: &Record| Vec::from_iter(record.object.children.iter().map(|it| it.0.clone()));
         let mut counts = HashMap::new();
         records.iter().for_each(|it| *counts.entry(keys_of(it)).or_insert(0_usize) += 1);
         let usual = records.iter().rev().max_by_key(|record| {

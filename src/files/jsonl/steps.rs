@@ -63,7 +63,18 @@ impl StepReader {
         let (header, encoder, remarks, number_key, steps, unreadable, waiting_lines, entities) =
             Default::default();
         let layout = Layout::Unknown { held: Vec::new(), bytes: 0 };
-        Self { options, layout, header, encoder, remarks, number_key, steps, unreadable, waiting_lines, entities }
+        Self {
+            options,
+            layout,
+            header,
+            encoder,
+            remarks,
+            number_key,
+            steps,
+            unreadable,
+            waiting_lines,
+            entities,
+        }
     }
 
     pub fn add(&mut self, line: Line) -> Result<(), LineError> {
@@ -83,7 +94,11 @@ impl StepReader {
             Line::Text(text) | Line::Unreadable(text) => *bytes += text.len(),
         }
         held.push(line);
-        if held.len() >= MAX_HELD_LINES || *bytes >= MAX_HELD_BYTES { self.settle(true) } else { Ok(()) }
+        if held.len() >= MAX_HELD_LINES || *bytes >= MAX_HELD_BYTES {
+            self.settle(true)
+        } else {
+            Ok(())
+        }
     }
 
     /// The log's one record so far, if it has no other line.
@@ -120,15 +135,15 @@ impl StepReader {
 
     /// Whether `record` shows that the lines before it were only messages.
     fn is_first_with_state(&self, record: &Record) -> bool {
-        let has_own_state = |line: &Line| {
-            matches!(line, Line::Record(it) if it.get("state").is_some() && !it.is_from_logger())
-        };
+        let has_own_state = |line: &Line| matches!(line, Line::Record(it) if it.get("state").is_some() && !it.is_from_logger());
         let is_possible = match &self.layout {
             Layout::Wrapped => false,
             Layout::Unknown { held, .. } => !held.iter().any(has_own_state),
             Layout::Bare(shape) if shape.is_from_logger => true,
             Layout::Bare(shape) => {
-                !shape.has_state_field && record.prefix_bytes == 0 && self.steps < MAX_HELD_LINES as u64
+                !shape.has_state_field
+                    && record.prefix_bytes == 0
+                    && self.steps < MAX_HELD_LINES as u64
             }
         };
         is_possible && self.options.entity.is_none() && record.has_state_inside()
@@ -180,9 +195,13 @@ impl StepReader {
         };
         let is_step = match &self.layout {
             Layout::Bare(shape) => {
-                shape.is_step(&record) && self.options.entity.iter().all(|it| record.get(it).is_some())
+                shape.is_step(&record)
+                    && self.options.entity.iter().all(|it| record.get(it).is_some())
             }
-            _ => record.has_state_inside() || (record.get("state").is_some() && !record.is_from_logger()),
+            _ => {
+                record.has_state_inside()
+                    || (record.get("state").is_some() && !record.is_from_logger())
+            }
         };
         if !is_step {
             self.remarks.note(record.place, "it is not like the steps, so it is a log line");
@@ -224,7 +243,8 @@ impl StepReader {
         let number = shape.number_key.and_then(|key| record.number(key));
         let refusal = || (place, "--entity needs a `step`, `tick` or `frame` in each line".into());
         let (number, id) = number.zip(record.get(key).cloned()).ok_or_else(refusal)?;
-        let whole = self.entities.add(number, &id, record.object, mem::take(&mut self.waiting_lines));
+        let whole =
+            self.entities.add(number, &id, record.object, mem::take(&mut self.waiting_lines));
         whole.into_iter().try_for_each(|step| self.add_bare_step(place, step))
     }
 
@@ -266,7 +286,7 @@ impl StepReader {
         let next = encoder.next_step().saturating_add(mem::take(&mut self.unreadable));
         let number = *step.number.get_or_insert(next);
         // A length of 0 puts a step in the frame of the line before.
-        if frame_ns != Some(0) {
+        if frame_ns != Some(0) && !encoder.would_start(number) {
             let length_ns = frame_ns.unwrap_or(encoder.time_to_ns(number));
             encoder.begin_frame(length_ns).map_err(|limit| limit.to_string())?;
         }

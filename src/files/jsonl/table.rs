@@ -59,7 +59,9 @@ fn value_of(cell: WrittenCell) -> Value {
         WrittenCell::Empty => NULL,
         WrittenCell::Whole(number) => Value::Int(number),
         WrittenCell::Number(value) => number(value),
-        WrittenCell::Text(text) if let Ok(is_true) = text.to_lowercase().parse() => Value::Bool(is_true),
+        WrittenCell::Text(text) if let Ok(is_true) = text.to_lowercase().parse() => {
+            Value::Bool(is_true)
+        }
         WrittenCell::Text(text) => Value::Text(text),
     }
 }
@@ -67,7 +69,8 @@ fn value_of(cell: WrittenCell) -> Value {
 /// `player.x` is the field `x` of `player`, unless a column is called `player`. No two paths are equal.
 fn paths_of(names: &[String]) -> Vec<Vec<Key>> {
     let path = |(index, name): (usize, &String)| {
-        let starts_it = |other: &String| name.strip_prefix(other).is_some_and(|it| it.starts_with('.'));
+        let starts_it =
+            |other: &String| name.strip_prefix(other).is_some_and(|it| it.starts_with('.'));
         let keys = if name.is_empty() {
             vec![format!("column_{}", index + 1)]
         } else if names[..index].contains(name) {

@@ -11,7 +11,7 @@ use crate::{
     files::{
         error::open_file,
         jsonl::{LogOptions, LogReader},
-        text::unpacking_reader,
+        text::Unpacked,
     },
     history::run::Run,
 };
@@ -42,7 +42,8 @@ pub fn read(
     options: &LogOptions,
     on_growth: &mut dyn FnMut(&Run),
 ) -> Result<OpenedRecording, ReadError> {
-    let (mut source, is_packed) = unpacking_reader(source);
+    let mut source = Unpacked::new(source);
+    let is_packed = matches!(source, Unpacked::Gzip(_));
     let reader = LogReader::new(options.clone(), form != LogForm::Lines);
     let mut tail = LogTail { reader, offset: 0, last_bytes: Vec::new() };
     let error = loop {

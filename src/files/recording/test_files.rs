@@ -8,7 +8,10 @@ use super::{
     v2::{Chunk, ChunkReader, ChunkWriter, Format, StepBlock, compress, pack, types::Entry},
     write::write,
 };
-use crate::{files::jsonl::LogOptions, history::{job::Progress, run::Run, stored::BlockPager}};
+use crate::{
+    files::jsonl::LogOptions,
+    history::{job::Progress, run::Run, stored::BlockPager},
+};
 
 /// A block that claims more samples is not fitted, so the reader refuses it.
 const MAX_FITTED_SAMPLES: usize = 1 << 12;

@@ -48,7 +48,8 @@ impl<'a> WrittenRows<'a> {
         mut visit: impl FnMut(u64, Result<Vec<WrittenCell>, String>) -> Result<(), E>,
     ) -> Result<(), E> {
         let Layout { delimiter, data_start, columns, header_rows, .. } = self.layout;
-        let (mut rows, mut record) = (Rows::new(&self.head, self.rest, delimiter), ByteRecord::new());
+        let (mut rows, mut record) =
+            (Rows::new(&self.head, self.rest, delimiter), ByteRecord::new());
         for _ in 0..data_start {
             rows.read(&mut record)?;
         }

@@ -1,6 +1,6 @@
 //! The reader of a link: all that a connection sends, from its first byte to a branch.
 
-use super::runs::{check_run, is_long_log, log_seeds};
+use super::runs::{check_run, log_seeds};
 use crate::{
     files::{
         jsonl::LogReader,
@@ -58,7 +58,7 @@ pub fn check(input: &[u8]) -> Option<()> {
     assert!(read_hello(&mut &connection[..], Some("\0 no token is this")).1.is_err());
     let mut source = &connection[..];
     let (encoding, hello) = read_hello(&mut source, None);
-    hello.ok().filter(|_| encoding == Encoding::Binary || !is_long_log(bytes))?;
+    hello.ok()?;
 
     let mut stream: Option<StreamBranch> = None;
     let ended = read_updates(&mut source, &encoding, |update| {

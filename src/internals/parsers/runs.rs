@@ -144,17 +144,7 @@ text
     vec![full.into(), "{\"tick\": 2, \"id\": 18446744073709551615}\n{\"x\": -1.5}\n".into()]
 }
 
-/// Each step that a log leaves out takes memory, so a high number would slow the fuzzer down.
-pub fn is_long_log(input: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(input).replace('\0', "");
-    let words = text.split(|it: char| !it.is_ascii_alphanumeric() && !"+.".contains(it));
-    words.filter_map(|word| word.parse::<f64>().ok()).any(|it| (1e4..1.1e7).contains(&it))
-}
-
 pub fn check_log(input: &[u8]) -> Option<()> {
-    if is_long_log(input) {
-        return None;
-    }
     let run = test_files::open_log(input).ok()?.run;
     let branch = run.branch();
     for step in (0..=branch.lanes.steps()).filter(|&step| branch.has_step(step)) {
@@ -174,7 +164,12 @@ pub fn check_run(run: Run) {
     check_saving(&run);
 
     let progress = Progress::default();
-    assert!(diff([&run, &run], &[], &progress).expect("it is not cancelled").divergence.is_none());
+    assert!(
+        diff([&run, &run], &[], &Default::default(), &progress)
+            .expect("it is not cancelled")
+            .divergence
+            .is_none()
+    );
     let (original, conditions) = (run.branch(), Conditions::default());
     let test = PacingTest { original, game: None, conditions, length_ns: PACED_NS };
     let trials = test.run(&[Schedule::rate(50)], &progress).unwrap_or_default();

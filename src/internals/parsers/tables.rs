@@ -73,7 +73,7 @@ pub fn check_telemetry(telemetry: Telemetry) {
     assert!(telemetry.laps.iter().all(|lap| telemetry.time_s[lap.rows.clone()].is_sorted()));
 
     let mut csv = Vec::new();
-    write_telemetry(&telemetry, &[], &|_| true, &mut csv).expect("a Vec takes any bytes");
+    write_telemetry(&telemetry, &mut csv).expect("a Vec takes any bytes");
     assert_no_formulas(&csv);
 
     let telemetry = Arc::new(telemetry);

@@ -28,7 +28,7 @@ use crate::{
     analysis::search::Direction,
     files::{
         error::FileError,
-        recording::{OpenedRecording, SavedFile},
+        recording::{FileTail, OpenedRecording, SavedFile},
         recovery::RecoveryDir,
         version::FileVersion,
         watch::{FileFollower, FileWatcher},
@@ -155,9 +155,12 @@ impl RunFile {
             return self.loading = Some(loading);
         };
         let OpenedRecording { warning, notes, rest, file, .. } = *opened;
-        if !notes.is_empty() {
-            let note = FileError::new(&loading.path, notes.join("; "));
-            cx.notices.raise(Topic::DamagedFile, note.to_string());
+        // A recording that is followed may yet be finished, but a log's lost lines stay lost.
+        cx.damage = warning.clone().filter(|_| !matches!(rest, Some(FileTail::Recording(_))));
+        let remarks = Vec::from_iter(cx.damage.clone().into_iter().chain(notes)).join("; ");
+        if !remarks.is_empty() {
+            cx.notices
+                .raise(Topic::DamagedFile, FileError::new(&loading.path, remarks).to_string());
         }
         self.saved = file;
         match (rest, warning) {
@@ -167,10 +170,9 @@ impl RunFile {
                 document.move_to_end();
             }
             // It gets no origin, since saving over the file would discard the unread part.
-            (None, Some(warning)) => {
-                cx.notices
-                    .raise(Topic::DamagedFile, FileError::new(&loading.path, warning).to_string());
-            }
+            (None, Some(_)) => {}
+            // Nor does a log, which a save would replace with a recording.
+            (None, None) if self.saved.is_none() => {}
             (None, None) => {
                 let version = self.saved.as_ref().map(|file| file.version);
                 self.origin = RunOrigin::Recording { path: loading.path, version };

@@ -171,7 +171,7 @@ fn collections_are_gone_over_and_members_are_followed_by_key() {
             ("sum(fish[2][1])", "3"),
             ("max(fish[4][1][*])", "absent"),
             ("sum(fish[*][0] - prev(fish[*][0]))", "1"),
-            ("count(changed(fish[*][0]))", "3"),
+            ("count(changed(fish[*][0]))", "4"),
         ],
     );
 }

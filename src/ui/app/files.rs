@@ -14,6 +14,7 @@ use crate::{
         atomic,
         error::FileError,
         export,
+        jsonl::is_step_table,
         kind::{FileKind, file_title},
         recording::{self, SavedFile},
         scenario,
@@ -217,6 +218,10 @@ impl App {
         };
         let (path, factory, kind) = (path.clone(), self.factory.clone(), FileKind::of(path)?);
         self.settings.note_file(&path);
+        let kind = match kind {
+            FileKind::Table if is_step_table(&path) => FileKind::Recording,
+            other => other,
+        };
         match kind {
             FileKind::Config => {
                 self.session.must_be_loaded()?;

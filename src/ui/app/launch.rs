@@ -10,6 +10,7 @@ use std::{
 use super::{App, linking::open_standard_input, screenshot::ScreenshotApp};
 use crate::{
     files::{
+        jsonl::{LogOptions, is_step_table},
         kind::FileKind,
         recording::{IndexedRecording, is_recording},
     },
@@ -34,6 +35,7 @@ const NO_WINDOW_NEEDED: &str = "The subcommands need no display; `--help` lists 
 pub struct Launch {
     /// Not empty.
     pub hosts: Vec<Host>,
+    pub log: LogOptions,
     /// Nothing, a game's name, a file, or two files to compare.
     pub targets: Vec<PathBuf>,
     pub config: Option<PathBuf>,
@@ -199,6 +201,9 @@ impl Launch {
                 }
                 None => fresh(first)?,
             },
+            [dash] if dash.as_os_str() == "-" && self.log != LogOptions::default() => {
+                return Err("the window takes --repeats and --entity only with a file".into());
+            }
             [dash] if dash.as_os_str() == "-" => {
                 open_standard_input(&factory, self.screenshot.is_some() || self.step.is_some())?
             }
@@ -219,6 +224,9 @@ impl Launch {
                     FileKind::KeyMap => {
                         keys = Some(path.clone());
                         fresh(first)?
+                    }
+                    FileKind::Table if is_step_table(path) => {
+                        factory.recording(path, &Progress::default())?
                     }
                     FileKind::Table => {
                         comparing = Some(CompareCommand::OpenNext(path.clone()));
@@ -265,7 +273,12 @@ impl Launch {
     }
 
     fn factory(&self, wake: Wake) -> SessionFactory {
-        SessionFactory { hosts: self.hosts.clone(), keyframe_bytes: self.keyframe_bytes, wake }
+        SessionFactory {
+            hosts: self.hosts.clone(),
+            keyframe_bytes: self.keyframe_bytes,
+            wake,
+            log_options: self.log.clone(),
+        }
     }
 
     fn compares_long_recordings(&self) -> bool {

@@ -128,7 +128,7 @@ proptest! {
         // The small budget holds about three keyframes.
         keyframe_bytes in prop::sample::select(vec![5_000, DEFAULT_BUDGET_BYTES]),
     ) {
-        let factory = SessionFactory { hosts: vec![platformer()], keyframe_bytes, wake: Arc::new(|| {}) };
+        let factory = SessionFactory { hosts: vec![platformer()], keyframe_bytes, wake: Arc::new(|| {}), log_options: Default::default() };
         let mut session = factory.fresh(&platformer(), platformer().built_in_config, SEED).unwrap();
         for next in moves {
             make(&mut session, &factory, next);

@@ -33,7 +33,7 @@ fn inventory(branch: &Branch) -> String {
     format!(
         "step {} {}; {} runs, {} frames, {} ns, {} dropped, {} edges, {} marks, {} events, \
          {} timer changes, {} trees; channels {:08x}, flags {}",
-        lanes.steps(),
+        lanes.last_number(),
         results.hash(lanes.tip()),
         results.len() - 1,
         lanes.frame_count(),

@@ -210,7 +210,8 @@ fn a_replay_follows_rewinds_and_names_what_another_config_changes() {
         (Some("(speed: 2.0)"), r#"The play first differs at step 1, Some("Fields: x.")"#),
     ] {
         let replayed = |runner: &dyn Runner, old: &Branch, progress: &Progress| {
-            let (new, report) = check::replay(old, runner, config, progress).unwrap();
+            let (new, report) =
+                check::replay(old, runner, config, &Default::default(), progress).unwrap();
             assert!(new.results.events.iter().eq(old.results.events.iter()));
             assert_eq!(new.results.len(), old.results.len());
             format!("{}, {:?}", report.headline(), report.fields_sentence())

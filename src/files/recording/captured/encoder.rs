@@ -147,6 +147,11 @@ impl CaptureEncoder {
         self.line.map_or(0, |(_, last)| last.saturating_add(1))
     }
 
+    /// Whether the step of this number would be a first step, which no frame runs.
+    pub fn would_start(&self, number: u64) -> bool {
+        self.line.is_none_or(|(first, _)| number <= first)
+    }
+
     /// For a rate that is no whole number. Call it before the first step.
     pub fn set_rate(&mut self, steps_per_second: f64) {
         self.rate = steps_per_second;
@@ -204,6 +209,7 @@ impl CaptureEncoder {
         self.undo_from(number);
         let Some((first, last)) = self.line else {
             self.start(number, levels, step, exact);
+            self.open_frame = unused;
             return Ok(());
         };
         if number - last > 1 {

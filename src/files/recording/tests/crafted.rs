@@ -130,9 +130,9 @@ fn a_tree_that_is_too_deep_or_claims_a_long_list_is_no_tree() {
 
 #[test]
 fn a_newer_format_says_so() {
-    let mut bytes = file_of(Format::Two, beginning().iter().map(plain));
+    let mut bytes = file_of(Format::Three, beginning().iter().map(plain));
     bytes[8] += 1;
-    assert!(matches!(open(&bytes), Err(ReadError::NewerFormat { found: 3, .. })));
+    assert!(matches!(open(&bytes), Err(ReadError::NewerFormat { found: 4, .. })));
 }
 
 #[test]

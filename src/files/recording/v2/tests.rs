@@ -41,19 +41,29 @@ fn each_new_chunk_has_the_bytes_in_the_manual() {
         stored::Recipe { source, entries: 3, pilot_again: true, is_dropped: false, steps: 4 };
     let set = stored::Entry::Set { path: "p".into(), value: "v".into() };
     let entries = vec![set, stored::Entry::Load([0].into())];
+    let start = stored::Entry::Start { number: 7, is_again: true };
+    let numbering =
+        vec![start, stored::Entry::Skip(2), stored::Entry::Recount, stored::Entry::Rate(2.5)];
+    let input =
+        stored::ExactInput { seat: 2, is_axis: true, name: "a".into(), values: vec![(3, 2.5)] };
     let listed =
         IndexEntry { tag: 1, payload_bytes: 2, execs: 3, first_exec: 4, has_changes: true };
-    let chunks: [(Chunk, &[u8]); 7] = [
+    let chunks: [(Chunk, &[u8]); 9] = [
         (Chunk::Index(vec![listed]), &[7, 1, 1, 2, 3, 4, 1]),
         (Chunk::States(states), &[STATES_TAG, 1, 2, 3, 4, 1, 1, 9]),
         (Chunk::Lines(vec![(5, "a".into())]), &[9, 1, 5, 1, b'a']),
         (Chunk::Captured, &[10]),
         (Chunk::FirstHash([1; 8]), &[12, 1, 1, 1, 1, 1, 1, 1, 1]),
         (Chunk::Recipe { branch: 5, recipe: Some(recipe) }, &[13, 5, 1, 1, 2, 3, 1, 0, 4]),
-        (Chunk::RecipeLog { branch: 5, entries }, &[TAGS - 1, 5, 2, 8, 1, b'p', 1, b'v', 9, 1, 0]),
+        (Chunk::RecipeLog { branch: 5, entries }, &[14, 5, 2, 8, 1, b'p', 1, b'v', 9, 1, 0]),
+        (
+            Chunk::RecipeLog { branch: 5, entries: numbering },
+            &[14, 5, 4, 10, 7, 1, 11, 2, 12, 13, 0, 0, 0, 0, 0, 0, 4, 64],
+        ),
+        (Chunk::Inputs(vec![input]), &[TAGS - 1, 1, 2, 1, 1, b'a', 1, 3, 0, 0, 0, 0, 0, 0, 4, 64]),
     ];
     chunks.iter().for_each(|(chunk, bytes)| assert_eq!(plain(chunk), *bytes));
-    assert_eq!((STATES_TAG, TAGS), (8, 15));
+    assert_eq!((STATES_TAG, TAGS), (8, 16));
     assert!(plain(&Chunk::GameChanged(game)).starts_with(&[11, 1, b'g']));
 }
 

@@ -19,16 +19,16 @@ fn the_transport_pauses_steps_and_speeds_the_game() {
     let (_folder, mut debugger, mut game) = linked(|link| link);
     debugger.pause(&mut game);
     let paused_at = game.state.step;
-    assert_eq!(debugger.session.step(), paused_at);
+    assert_eq!(debugger.session.number(), paused_at);
 
     (0..3).for_each(|_| debugger.send(STEP));
     debugger.play_until(&mut game, |it, game| it.steps() == paused_at + 3 && game.is_paused);
-    assert_eq!([game.state.step, debugger.session.step()], [paused_at + 3; 2]);
+    assert_eq!([game.state.step, debugger.session.number()], [paused_at + 3; 2]);
 
     debugger.send(TransportCommand::Speed(-2));
     debugger.send(TransportCommand::TogglePlay);
     debugger.play_until(&mut game, |it, game| game.speed == 0.25 && it.steps() > 300);
-    let first = (0..).find(|&step| debugger.session.branch().has_step(step)).unwrap();
+    let first = debugger.session.lanes().number_of(0);
     assert!((first..=300).all(|step| debugger.number(step, "x") == Some(step as i64)));
     // The blocks of one step each have been merged.
     let spans = debugger.session.branch().results.states.spans();
@@ -44,7 +44,7 @@ fn a_breakpoint_says_how_late_it_was_and_lockstep_is_exact() {
     (game.state.step..lap + 4).for_each(|_| game.frame());
     debugger.until(|it| it.steps() == lap + 4);
     let said = format!("Paused on the event Lap in step {lap}. The game stopped 4 steps late.");
-    assert_eq!((debugger.session.step(), debugger.status()), (lap, &*said));
+    assert_eq!((debugger.session.number(), debugger.status()), (lap, &*said));
     debugger.play_until(&mut game, |it, game| game.is_paused && it.steps() == game.state.step);
 
     debugger.send(TransportCommand::ToggleLockstep);
@@ -54,7 +54,7 @@ fn a_breakpoint_says_how_late_it_was_and_lockstep_is_exact() {
         debugger.send(TransportCommand::TogglePlay);
         debugger
             .play_until(&mut game, |it, game| !it.session.transport.is_live() && game.is_paused);
-        assert_eq!([game.state.step, debugger.session.step()], [lap; 2]);
+        assert_eq!([game.state.step, debugger.session.number()], [lap; 2]);
         assert_eq!(debugger.status(), format!("Paused on the event Lap in step {lap}."));
     }
 }
@@ -89,7 +89,7 @@ fn scrubbing_shows_the_past_in_the_game_and_play_goes_on_as_a_new_branch() {
     debugger.send(TransportCommand::ToEnd);
     debugger.send(STEP);
     debugger.play_until(&mut game, |it, _| it.steps() == end + 1);
-    assert_eq!((debugger.branch_names().len(), debugger.session.step()), (2, end + 1));
+    assert_eq!((debugger.branch_names().len(), debugger.session.number()), (2, end + 1));
     assert_eq!(debugger.number(end + 1, "x"), Some(end as i64 + 100));
 
     let path = folder.path().join("saved.tick");
@@ -109,7 +109,7 @@ fn a_rewind_ends_a_new_branch_at_the_cursor() {
     debugger.send(STEP);
     debugger.play_until(&mut game, |it, _| it.steps() == step + 1);
     assert_eq!(debugger.branch_names(), ["Original", &format!("Rewind to {step}")]);
-    assert_eq!([game.state.step, debugger.session.step()], [step + 1; 2]);
+    assert_eq!([game.state.step, debugger.session.number()], [step + 1; 2]);
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn an_edited_value_reaches_the_game_and_a_bad_one_changes_nothing() {
     debugger.play_until(&mut game, |it, _| it.branch_names() == ["Original", "y = -7"]);
     assert_eq!((game.state.step, game.state.y), (end + 1, -7));
     assert_eq!([end, end + 1].map(|step| debugger.number(step, "y")), [Some(0), Some(-7)]);
-    assert_eq!(debugger.session.run.branches[0].branch.lanes.steps(), end);
+    assert_eq!(debugger.session.run.branches[0].branch.lanes.last_number(), end);
 }
 
 #[test]
@@ -188,7 +188,8 @@ fn the_games_own_file_has_every_step_and_shows_a_load_as_a_rollback() {
     let run = recording::open(&path, &Progress::default()).unwrap().run;
     assert_eq!((run.branch().lanes.steps(), run.branch().results.len() as u64), (end - 3, end + 2));
     assert!((0..=end - 3).all(|step| run.branch().has_step(step)));
-    assert_eq!(run.branch().hash_at(end - 3), debugger.session.branch().hash_at(end - 3));
+    let linked = debugger.session.branch();
+    assert_eq!(run.branch().hash_at(end - 3), linked.hash_at(linked.lanes.steps()));
 }
 
 #[test]
@@ -222,5 +223,5 @@ fn a_game_is_only_offered_while_the_open_run_is_unsaved() {
 
     debugger.lobby.accept_offer();
     debugger.play_until(&mut game, |it, _| it.games() == 1);
-    assert!(game.capture.is_linked() && !debugger.session.branch().has_step(0));
+    assert!(game.capture.is_linked() && debugger.session.lanes().number_of(0) > 0);
 }

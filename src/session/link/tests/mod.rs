@@ -51,8 +51,12 @@ impl Debugger {
 
     fn listening(folder: &Path, tcp: Option<SocketAddr>) -> Self {
         let hosts = vec![fixtures::toy()];
-        let factory =
-            SessionFactory { hosts, keyframe_bytes: DEFAULT_BUDGET_BYTES, wake: Arc::new(|| {}) };
+        let factory = SessionFactory {
+            hosts,
+            keyframe_bytes: DEFAULT_BUDGET_BYTES,
+            wake: Arc::new(|| {}),
+            log_options: Default::default(),
+        };
         let listener = Listener::start(Some(LinkFolder::inside(folder)), tcp, factory.wake.clone());
         let session =
             factory.fresh(&factory.hosts[0], factory.hosts[0].built_in_config, 0).unwrap();
@@ -97,6 +101,7 @@ impl Debugger {
     }
 
     fn seek(&mut self, step: u64) {
+        let step = self.session.lanes().step_numbered(step).unwrap();
         self.send(TransportCommand::Seek(Cursor::on_step(self.session.lanes(), step)));
     }
 
@@ -109,7 +114,7 @@ impl Debugger {
     }
 
     fn steps(&self) -> u64 {
-        self.session.lanes().steps()
+        self.session.lanes().last_number()
     }
 
     fn status(&self) -> &str {
@@ -130,7 +135,7 @@ impl Debugger {
         let (branch, mut sources) = (self.session.branch(), self.session.context.sources.clone());
         let value = sources.of(branch).ok()?.value(
             branch,
-            step,
+            branch.lanes.step_numbered(step)?,
             &path.parse().unwrap(),
             &Default::default(),
         );

@@ -56,7 +56,7 @@ fn a_killed_game_leaves_its_steps_and_joins_the_run_when_it_starts_again() {
     let _game = Process::start(folder.path());
     debugger.until(|it| it.games() == 1);
     assert_eq!(debugger.branch_names(), ["Original", "Linked again"]);
-    assert_eq!(debugger.session.baseline.as_ref().unwrap().branch.lanes.steps(), end);
+    assert_eq!(debugger.session.baseline.as_ref().unwrap().branch.lanes.last_number(), end);
     assert!(debugger.session.transport.is_live());
 }
 
@@ -87,7 +87,7 @@ fn a_killed_window_lets_a_paused_game_go_and_the_next_one_gets_it() {
 
     debugger.play_until(&mut game, |it, _| it.games() == 1);
     debugger.pause(&mut game);
-    assert!(!debugger.session.branch().has_step(paused_at));
+    assert!(debugger.session.lanes().number_of(0) > paused_at);
     assert_eq!(debugger.number(game.state.step, "x"), Some(game.state.x));
 }
 
@@ -127,7 +127,8 @@ fn a_window_that_stalls_gets_a_gap_and_holds_up_nothing() {
 
     debugger.until(|it| it.steps() == STEPS);
     let branch = debugger.session.branch();
-    let kept: Vec<u64> = (2..=STEPS).filter(|&step| branch.has_step(step)).collect();
+    let kept: Vec<u64> =
+        (2..=STEPS).filter(|&step| branch.lanes.step_numbered(step).is_some()).collect();
     assert_eq!(kept, [2, 3, 4, STEPS]);
     let bytes: usize = branch.results.states.spans().iter().map(|span| span.block.size).sum();
     assert!(((4 << 20)..(8 << 20)).contains(&bytes), "{bytes} bytes were waiting");

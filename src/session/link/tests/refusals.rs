@@ -51,7 +51,7 @@ fn a_game_in_json_lines_is_paused_and_stepped() {
     write!(&stream, "{{\"state\": {{\"x\": 9}}, \"timers\": 1}}\n{{\"step\": -1, \"state\": 0}}\n")
         .unwrap();
     debugger.until(|it| it.games() == 0);
-    assert_eq!((debugger.session.step(), debugger.number(5, "x")), (5, Some(9)));
+    assert_eq!((debugger.session.number(), debugger.number(5, "x")), (5, Some(9)));
     let said =
         "Stopped reading the linked game: line 4: the step -1 is not a whole number from 0 up.";
     assert_eq!(debugger.banner(Topic::Link), Some(said));
@@ -93,10 +93,10 @@ fn each_bad_start_is_told_why() {
         (vec![b' '; 5000], "longer than the limit of 4 KiB"),
         (b"TICKSCOP\x02\0\0\0".into(), "it is not a Tickscope link"),
         (b"TICKLINK\x09\0\0\0".into(), "its link has version 9"),
-        (b"TICKLINK\x01\0\0\0\0\0\0\x01".into(), "the limit is 4096"),
+        (b"TICKLINK\x02\0\0\0\0\0\0\x01".into(), "the limit is 4096"),
         (after_hello(&[255; 4]), "the limit is 67108864"),
         (after_hello(&message(&vec![Note::LeftOut(0); 9], &[])), "a message is malformed"),
-        (after_hello(&message(&&no_notes[..], b"TICKSCOP\x03\0\0\0")), "has format 3"),
+        (after_hello(&message(&&no_notes[..], b"TICKSCOP\x04\0\0\0")), "has format 4"),
         (
             after_hello(&message(&&no_notes[..], b"TICKSCOP\x02\0\0\0")),
             "does not begin as a capture does",

@@ -1,5 +1,6 @@
 //! What the last check of determinism found, with the two states side by side.
 
+mod allowed;
 mod rows;
 
 use egui::{
@@ -7,7 +8,7 @@ use egui::{
     WidgetInfo, vec2,
 };
 
-use self::rows::Row;
+use self::{allowed::Allowed, rows::Row};
 use crate::{
     session::{CheckCommand, TransportCommand},
     ui::{
@@ -25,6 +26,7 @@ const NAME_SHARE: f32 = 0.3;
 
 #[derive(Default)]
 pub struct CheckPanel {
+    allowed: Allowed,
     rows: Vec<Row>,
     /// The revision of the result that the rows show.
     revision: u64,
@@ -41,6 +43,7 @@ impl CheckPanel {
                 cx.out.send_if(ui.button("Go to step").clicked(), TransportCommand::Seek(cursor));
             }
         });
+        self.allowed.show(ui, cx);
         let checker = &session.checks;
         let finding = match (checker.job.fraction(), &checker.result) {
             (Some(fraction), _) => {
@@ -59,13 +62,15 @@ impl CheckPanel {
 
         let area = ScrollArea::vertical().id_salt(self.revision).auto_shrink(false);
         area.show(ui, |ui| {
-            let colour = if finding.divergence.is_some() { palette.bad } else { palette.good };
+            let has_passed = finding.divergence.is_none() && !finding.is_incomplete;
+            let colour = if has_passed { palette.good } else { palette.bad };
             card(ui, palette.tint(colour), |ui| {
                 ui.label(strong(&finding.headline));
                 ui.label(RichText::new(finding.notes.join(" ")).font(theme::small()));
             });
             if let Some(divergence) = finding.divergence.as_ref().filter(|_| !self.rows.is_empty())
             {
+                self.allowed.show_first_steps(ui, cx, &finding.first_steps);
                 self.show_trees(ui, divergence.kind.sides());
             }
         });
