@@ -11,7 +11,7 @@ use crate::{
     sim::tree::{Group, GroupKind, Key, Timer, Value},
 };
 
-const VERSION: u64 = 1;
+pub const VERSION: u64 = 1;
 /// Logs with no header share this name, so that any two can be compared.
 const DEFAULT_NAME: &str = "log";
 /// The keys that may hold the name of an event, the likeliest first.

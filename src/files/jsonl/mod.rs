@@ -20,6 +20,7 @@ mod tests;
 
 use std::{io::Read, path::Path};
 
+pub use line::VERSION;
 pub use reader::{LogError, LogReader};
 #[cfg(feature = "debugger")]
 pub use table::is_step_table;

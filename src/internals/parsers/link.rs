@@ -9,7 +9,7 @@ use crate::{
     history::{cursor::Cursor, run::Run},
     link::{
         protocol::{Hello, Note, invalid, message},
-        window::{Encoding, StreamBranch, read_hello, read_updates},
+        window::{StreamBranch, read_hello, read_updates},
     },
 };
 

@@ -5,7 +5,10 @@ use std::io::{self, BufRead, Read};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::link::protocol::{Hello, Order, SIGNATURE, VERSION, invalid, message, read_message};
+use crate::{
+    files::jsonl,
+    link::protocol::{Hello, Order, SIGNATURE, VERSION, invalid, message, read_message},
+};
 
 const MAX_HELLO_BYTES: usize = 4096;
 
@@ -66,7 +69,7 @@ fn read_binary(source: &mut impl Read) -> io::Result<Hello> {
     source.read_exact(&mut version)?;
     match u32::from_le_bytes(version) {
         VERSION => Ok(read_message(source, MAX_HELLO_BYTES)?.0),
-        other => Err(another_version(other)),
+        other => Err(another_version(other, VERSION.into())),
     }
 }
 
@@ -81,16 +84,16 @@ fn read_json(source: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<Hello>
     let JsonHello { tickscope, name, token } =
         serde_json::from_slice(line).map_err(|_| invalid(header))?;
     match tickscope.as_f64() {
-        Some(version) if version == f64::from(VERSION) => {
+        Some(version) if version == jsonl::VERSION as f64 => {
             Ok(Hello { token, name: name.unwrap_or("log".into()), ..Hello::default() })
         }
-        Some(other) => Err(another_version(other)),
+        Some(other) => Err(another_version(other, jsonl::VERSION)),
         None => Err(invalid(header)),
     }
 }
 
-fn another_version(found: impl std::fmt::Display) -> io::Error {
-    invalid(format!("its link has version {found}, and this Tickscope has version {VERSION}"))
+fn another_version(found: impl std::fmt::Display, own: u64) -> io::Error {
+    invalid(format!("its link has version {found}, and this Tickscope has version {own}"))
 }
 
 /// Takes as long wherever the two differ.

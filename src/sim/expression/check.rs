@@ -382,8 +382,9 @@ impl<'a> Resolver<'a> {
         let (key, parts) =
             (pattern.0.get(reach.depth).and_then(Option::as_ref), reach.part_names());
         let typed = key.map(Key::text).unwrap_or_default();
-        if reach.may_vary() {
-            self.doubts.push(Pattern(pattern.0[..reach.depth].to_vec()));
+        if reach.may_vary() || (self.vocabulary.may_gain_fields && !parts.is_empty()) {
+            self.doubts
+                .extend(reach.may_vary().then(|| Pattern(pattern.0[..reach.depth].to_vec())));
             let is_wrong = if self.vocabulary.is_complete {
                 !parts.is_empty()
             } else {

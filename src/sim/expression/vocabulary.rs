@@ -31,6 +31,8 @@ pub struct Vocabulary {
     pub states: Vec<Value>,
     /// The states are known to show every path and variant in question that the run ever has.
     pub is_complete: bool,
+    /// As in a log, where no type says which fields a state has.
+    pub may_gain_fields: bool,
 }
 
 /// `Coin` names every `Coin(spot: 3)`, and an empty name is any event.
@@ -129,6 +131,7 @@ impl Vocabulary {
             flags: game.flags.clone(),
             actions: game.actions.clone(),
             axes: game.axes.clone(),
+            may_gain_fields: game.is_captured,
             ..Self::default()
         }
     }

@@ -48,14 +48,17 @@ fn a_game_in_json_lines_is_paused_and_stepped() {
     assert_eq!(requests, [run, r#"{"request":"pause"}"#, r#"{"request":"step"}"#]);
 
     // The step before a bad line is kept.
-    write!(&stream, "{{\"state\": {{\"x\": 9}}, \"timers\": 1}}\n{{\"step\": -1, \"state\": 0}}\n")
-        .unwrap();
+    write!(
+        &stream,
+        "{{\"state\": {{\"x\": 9}}, \"scene\": [1]}}\n{{\"step\": -1, \"state\": 0}}\n"
+    )
+    .unwrap();
     debugger.until(|it| it.games() == 0);
     assert_eq!((debugger.session.number(), debugger.number(5, "x")), (5, Some(9)));
     let said =
         "Stopped reading the linked game: line 4: the step -1 is not a whole number from 0 up.";
     assert_eq!(debugger.banner(Topic::Link), Some(said));
-    assert!(debugger.banner(Topic::DamagedFile).unwrap().contains("left out timers"));
+    assert!(debugger.banner(Topic::DamagedFile).unwrap().contains("left out a shape"));
 }
 
 #[test]
