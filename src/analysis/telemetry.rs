@@ -80,11 +80,11 @@ pub struct GpsPlane {
 
 /// Where the rows came from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum TelemetryOrigin {
+pub enum TelemetrySource {
     /// A recording or its export. Row n is step n, and it is compared whole by default.
     Recording,
     /// A logger's file, of which one lap is compared. It has at least one.
-    Log {
+    LapFile {
         /// The columns and units that were read, as a phrase.
         columns: String,
         /// The value of `--distance`, if one was given.
@@ -98,8 +98,8 @@ pub enum TelemetryOrigin {
 #[derive(Clone, Debug)]
 pub struct Telemetry {
     pub name: String,
-    pub source: TelemetryOrigin,
-    /// Always finite. In a log it may start again with each lap.
+    pub source: TelemetrySource,
+    /// Always finite. In a lap file it may start again with each lap.
     pub time_s: Vec<f64>,
     pub distance: Option<Distance>,
     pub laps: Vec<Lap>,
@@ -126,7 +126,7 @@ impl Telemetry {
         let with_role = |role| channels.iter().find(|channel| channel.role == Some(role));
         Self {
             name,
-            source: TelemetryOrigin::Recording,
+            source: TelemetrySource::Recording,
             time_s,
             distance: with_role(Role::Distance).map(ChannelSamples::as_distance),
             laps: with_role(Role::Lap)
@@ -144,7 +144,7 @@ impl Telemetry {
     }
 
     pub fn is_recording(&self) -> bool {
-        self.source == TelemetryOrigin::Recording
+        self.source == TelemetrySource::Recording
     }
 
     pub fn channel_with_role(&self, role: Role) -> Option<&ChannelSamples> {
@@ -159,7 +159,7 @@ impl Telemetry {
         self.channels.iter().filter(move |channel| !is_count(channel)).filter(|channel| match self
             .source
         {
-            TelemetryOrigin::Recording => {
+            TelemetrySource::Recording => {
                 // A lap's last row is the first of the next, in which the channel may have restarted.
                 let in_lap = |lap: &Lap| {
                     &channel.values[lap.rows.start..lap.rows.end - usize::from(lap.reaches_line)]
@@ -170,7 +170,7 @@ impl Telemetry {
                         && self.laps.iter().all(is_rising)
                         && only_rises(in_lap(&self.laps[0]))
             }
-            TelemetryOrigin::Log { .. } => {
+            TelemetrySource::LapFile { .. } => {
                 self.laps.iter().all(|lap| only_rises(&channel.values[lap.rows.clone()]))
             }
         })

@@ -87,7 +87,7 @@ fn side_json(side: &Side) -> Value {
     json!({
         "name": side.telemetry.name,
         "time_s": side.time_s(),
-        "length": side.trace.length(),
+        "length": side.travel.length(),
         "description": side.description(),
     })
 }

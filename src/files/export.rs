@@ -134,7 +134,7 @@ pub fn write_comparison(
     distances.dedup();
     distances.retain(|distance| range.contains(distance));
     for distance in distances {
-        let [a_s, b_s] = RunLabel::BOTH.map(|run| comparison.side(run).trace.time_at(distance));
+        let [a_s, b_s] = RunLabel::BOTH.map(|run| comparison.side(run).travel.time_at(distance));
         [distance, a_s, b_s, b_s - a_s].into_iter().try_for_each(|value| csv.number(value))?;
         for pair in channels {
             for (run, time_s) in RunLabel::BOTH.into_iter().zip([a_s, b_s]) {

@@ -8,7 +8,7 @@ use super::{
     origin::overlap,
     position::{Aligned, Map, RunPath, align},
     side::Side,
-    trace::DistanceTrace,
+    travel::Travel,
     wording,
 };
 
@@ -53,7 +53,7 @@ pub struct GpsOffset {
     pub metres: f64,
     pub is_removed: bool,
     /// B with the offset if it is removed, and otherwise without it.
-    pub(super) other_b: DistanceTrace,
+    pub(super) other_b: Travel,
 }
 
 /// The paths of two runs that both have positions.
@@ -97,7 +97,7 @@ impl Paths {
         if remove {
             *b = corrected;
         }
-        let [_, other_b] = other.traces;
+        let [_, other_b] = other.travels;
         Some((used, Some(GpsOffset { metres: x.hypot(y), is_removed: remove, other_b })))
     }
 }
@@ -121,17 +121,12 @@ pub(super) fn detour_warning(aligned: &Aligned, unit: &str) -> Option<String> {
 }
 
 /// A warning if the delta by distance is not the delta by position.
-pub(super) fn drift_warning(
-    own: [&DistanceTrace; 2],
-    aligned: &Aligned,
-    unit: &str,
-) -> Option<String> {
-    let [a, b] = &aligned.traces;
+pub(super) fn drift_warning(own: [&Travel; 2], aligned: &Aligned, unit: &str) -> Option<String> {
+    let [a, b] = &aligned.travels;
     let common = [own[1], a, b].iter().map(|it| it.distances()).fold(own[0].distances(), overlap);
     (common.start() < common.end()).then_some(())?;
     let drift_at = |distance: f64| {
-        let delta_s =
-            |a: &DistanceTrace, b: &DistanceTrace| b.time_at(distance) - a.time_at(distance);
+        let delta_s = |a: &Travel, b: &Travel| b.time_at(distance) - a.time_at(distance);
         (distance, (delta_s(own[0], own[1]) - delta_s(a, b)).abs())
     };
     let drifts: Vec<_> = equal_marks(&common, DRIFT_SAMPLES).into_iter().map(drift_at).collect();

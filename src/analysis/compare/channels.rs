@@ -79,7 +79,7 @@ impl Comparison {
     /// One side's value at a time on its clock, or `None` where it has no sample.
     pub fn value_at_time(&self, pair: &ChannelPair, run: RunLabel, time_s: f64) -> Option<f32> {
         let (side, (values, conversion)) = (self.side(run), self.values(pair, run));
-        side.trace.times_s().contains(&time_s).then_some(())?;
+        side.travel.times_s().contains(&time_s).then_some(())?;
         let ([before, after], fraction) = side.samples_around(time_s, |row| values[row].into())?;
         let value = if pair.is_stepped { before } else { interpolate(before, after, fraction) };
         Some(conversion.apply(value as f32))
@@ -127,7 +127,7 @@ pub(super) fn pair_channels(a: &Side, b: &Side) -> Vec<ChannelPair> {
         let index_b = same_name.remove(position)?;
         let other = &channels_b[index_b];
         let unit = if own.unit.is_empty() { &other.unit } else { &own.unit }.clone();
-        let values = [&own.values[a.trace.rows()], &other.values[b.trace.rows()]];
+        let values = [&own.values[a.travel.rows()], &other.values[b.travel.rows()]];
         let pair = ChannelPair {
             name: own.name.clone(),
             varies: values.into_iter().any(varies),

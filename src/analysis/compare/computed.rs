@@ -28,7 +28,7 @@ impl Comparison {
         let compute = |run| {
             let (side, lookup) = (self.side(run), RunChannels { comparison: self, run });
             let mut values = vec![f32::NAN; side.telemetry.rows()];
-            for row in side.trace.rows() {
+            for row in side.travel.rows() {
                 let value = expression.evaluate(row as u64, &lookup)?.and_then(|it| it.number());
                 values[row] = value.map_or(f32::NAN, |number| number as f32);
             }
@@ -44,7 +44,7 @@ impl Lookup for RunChannels<'_> {
     fn channel(&self, index: usize, row: u64) -> Option<Value> {
         let (pair, side) = (&self.comparison.channels[index], self.comparison.side(self.run));
         let time_s =
-            *side.trace.time_s().get((row as usize).checked_sub(side.trace.rows().start)?)?;
+            *side.travel.time_s().get((row as usize).checked_sub(side.travel.rows().start)?)?;
         let (values, conversion) = self.comparison.values(pair, self.run);
         match conversion.apply(values[row as usize]) {
             // A slow channel has no sample in most rows.

@@ -42,7 +42,7 @@ impl Course<'_> {
     pub fn lap_ranges(&self) -> Vec<RangeInclusive<f64>> {
         let (common, side) = (&self.comparison.common, self.comparison.side(self.drawn));
         let starts = side.telemetry.laps.iter().skip(1).filter(|_| side.lap.is_none());
-        let inner = (starts.filter_map(|lap| side.trace.distance_at_row(lap.rows.start)))
+        let inner = (starts.filter_map(|lap| side.travel.distance_at_row(lap.rows.start)))
             .filter(|cut| common.start() < cut && cut < common.end());
         let cuts: Vec<f64> =
             std::iter::once(*common.start()).chain(inner).chain([*common.end()]).collect();
@@ -61,9 +61,9 @@ impl Course<'_> {
         part: &RangeInclusive<f64>,
         segments: usize,
     ) -> Vec<CoursePoint> {
-        let trace = &self.comparison.side(run).trace;
+        let travel = &self.comparison.side(run).travel;
         let point = |distance: f64| {
-            let position = self.own_position(run, trace.time_at(distance))?;
+            let position = self.own_position(run, travel.time_at(distance))?;
             Some(CoursePoint { position, distance, delta_s: self.comparison.delta_at(distance)? })
         };
         let inner = equal_marks(part, segments);
@@ -72,13 +72,13 @@ impl Course<'_> {
 
     /// The point of the course at a distance.
     pub fn position_at(&self, distance: f64) -> Option<Point> {
-        self.own_position(self.drawn, self.comparison.side(self.drawn).trace.time_at(distance))
+        self.own_position(self.drawn, self.comparison.side(self.drawn).travel.time_at(distance))
     }
 
     /// Where a run is at a time on its clock. A run without positions is placed on the course.
     pub fn position_at_time(&self, run: RunLabel, time_s: f64) -> Option<Point> {
         (self.own_position(run, time_s))
-            .or_else(|| self.position_at(self.comparison.side(run).trace.distance_at(time_s)))
+            .or_else(|| self.position_at(self.comparison.side(run).travel.distance_at(time_s)))
     }
 
     fn own_position(&self, run: RunLabel, time_s: f64) -> Option<Point> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{
     ChannelPair, Comparison, RunLabel,
     side::interpolate,
-    trace::{DistanceTrace, bracket},
+    travel::{Travel, bracket},
 };
 use crate::{
     analysis::telemetry::MAX_SAMPLE_GAP_S,
@@ -23,24 +23,24 @@ pub enum XAxis {
 }
 
 impl XAxis {
-    /// Where each of the trace's rows is on this axis.
-    pub fn xs(self, trace: &DistanceTrace) -> &[f64] {
+    /// Where each of the run's rows is on this axis.
+    pub fn xs(self, travel: &Travel) -> &[f64] {
         match self {
-            Self::Distance => trace.distance(),
-            Self::Time => trace.time_s(),
+            Self::Distance => travel.distance(),
+            Self::Time => travel.time_s(),
         }
     }
 
-    pub fn time_at(self, trace: &DistanceTrace, x: f64) -> f64 {
-        if self == Self::Time { x } else { trace.time_at(x) }
+    pub fn time_at(self, travel: &Travel, x: f64) -> f64 {
+        if self == Self::Time { x } else { travel.time_at(x) }
     }
 
-    pub fn distance_at(self, trace: &DistanceTrace, x: f64) -> f64 {
-        if self == Self::Distance { x } else { trace.distance_at(x) }
+    pub fn distance_at(self, travel: &Travel, x: f64) -> f64 {
+        if self == Self::Distance { x } else { travel.distance_at(x) }
     }
 
-    pub fn x_at_distance(self, trace: &DistanceTrace, distance: f64) -> f64 {
-        if self == Self::Distance { distance } else { trace.time_at(distance) }
+    pub fn x_at_distance(self, travel: &Travel, distance: f64) -> f64 {
+        if self == Self::Distance { distance } else { travel.time_at(distance) }
     }
 }
 
@@ -177,9 +177,9 @@ impl Curve {
 impl Comparison {
     /// The delta curve. On the time axis, x is A's time.
     pub fn delta_along(&self, along: XAxis) -> Curve {
-        let trace = &self.a.trace;
+        let travel = &self.a.travel;
         Curve::new(self.delta_curve().into_iter().map(|[distance, delta_s]| {
-            [along.x_at_distance(trace, distance), trace.time_at(distance), delta_s]
+            [along.x_at_distance(travel, distance), travel.time_at(distance), delta_s]
         }))
     }
 
@@ -187,8 +187,8 @@ impl Comparison {
     /// channel leaves short ones.
     pub fn channel_along(&self, pair: &ChannelPair, run: RunLabel, along: XAxis) -> Curve {
         let (side, (values, conversion)) = (self.side(run), self.values(pair, run));
-        let (trace, mut sampled_s) = (&side.trace, f64::NEG_INFINITY);
-        let rows = along.xs(trace).iter().zip(trace.time_s()).zip(&values[trace.rows()]);
+        let (travel, mut sampled_s) = (&side.travel, f64::NEG_INFINITY);
+        let rows = along.xs(travel).iter().zip(travel.time_s()).zip(&values[travel.rows()]);
         let samples = rows.filter_map(|((&x, &time_s), &value)| {
             if !value.is_nan() {
                 sampled_s = time_s;
@@ -203,7 +203,7 @@ impl Comparison {
             let is_step = pair.is_stepped && (value - before).abs() > 0.0;
             is_step.then_some([x, time_s, before]).into_iter().chain([[x, time_s, value]])
         }));
-        let x_of = |row: usize| along.xs(trace)[row - trace.rows().start];
+        let x_of = |row: usize| along.xs(travel)[row - travel.rows().start];
         let gaps = pair.interpolated[run.index()].iter();
         Curve {
             interpolated: gaps.map(|rows| x_of(rows.start)..x_of(rows.end - 1)).collect(),
@@ -223,7 +223,7 @@ impl Comparison {
         let xs =
             xs.into_iter().flat_map(|x| has_step(x).then(|| x.next_down()).into_iter().chain([x]));
         let curve = Curve::new(xs.filter_map(|x| {
-            Some([x, along.time_at(&self.a.trace, x), b.reading_at(x)? - a.reading_at(x)?])
+            Some([x, along.time_at(&self.a.travel, x), b.reading_at(x)? - a.reading_at(x)?])
         }));
         let mut interpolated = [a.interpolated.as_slice(), &b.interpolated].concat();
         interpolated.sort_by(|one, other| one.start.total_cmp(&other.start));

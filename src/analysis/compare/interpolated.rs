@@ -64,11 +64,11 @@ pub fn warnings(channels: &[ChannelPair], sides: [&Side; 2]) -> Vec<String> {
 }
 
 fn straight_pieces(side: &Side, values: &[f32]) -> Vec<Piece> {
-    let samples: Vec<(usize, f64, f64)> = (side.trace.rows().zip(side.trace.time_s()))
+    let samples: Vec<(usize, f64, f64)> = (side.travel.rows().zip(side.travel.time_s()))
         .filter(|&(row, _)| values[row].is_finite())
         .map(|(row, &time_s)| (row, time_s, values[row].into()))
         .collect();
-    let rounding = rounding_of(&values[side.trace.rows()]);
+    let rounding = rounding_of(&values[side.travel.rows()]);
     let (mut pieces, mut first) = (Vec::new(), 0);
     while let Some(&(first_row, first_s, first_value)) = samples.get(first) {
         // The slopes of the lines from the first sample that pass every later one.

@@ -1,6 +1,6 @@
 //! The laps of a run: their times, the best one, and the sum of the best sectors.
 
-use super::{marks, trace::DistanceTrace};
+use super::{marks, travel::Travel};
 use crate::analysis::telemetry::{Distance, Lap, LapFault, Telemetry};
 
 /// A lap is partial if it lacks more than this fraction of a full one.
@@ -83,17 +83,17 @@ pub struct LapTable {
 
 impl LapTable {
     pub fn new(telemetry: &Telemetry, distance: &Distance) -> Self {
-        let traced = |lap| Some((lap, DistanceTrace::of_lap(telemetry, distance, lap, false)?));
-        let traces: Vec<(&Lap, DistanceTrace)> = telemetry.laps.iter().filter_map(traced).collect();
+        let travelled = |lap| Some((lap, Travel::of_lap(telemetry, distance, lap, false)?));
+        let travels: Vec<(&Lap, Travel)> = telemetry.laps.iter().filter_map(travelled).collect();
         let ends = [telemetry.laps.first(), telemetry.laps.last()];
         let is_outer = |lap: &Lap| ends.iter().flatten().any(|end| end.number == lap.number);
         let is_unfinished = |lap: &Lap| telemetry.is_recording() && !lap.reaches_line;
         // A gap may hide any distance, so such laps vote only if the others are all cut by the file.
-        let has_sound_lap = traces.iter().any(|(lap, _)| lap.fault.is_none() && !is_outer(lap));
+        let has_sound_lap = travels.iter().any(|(lap, _)| lap.fault.is_none() && !is_outer(lap));
         let votes = |lap: &Lap| !(is_unfinished(lap) || has_sound_lap && lap.fault.is_some());
-        let finished = traces.iter().filter(|(lap, _)| votes(lap));
+        let finished = travels.iter().filter(|(lap, _)| votes(lap));
         let full = full_length(finished.map(|(lap, it)| (it.length(), !is_outer(lap))).collect());
-        let kind = |lap: &Lap, trace: &DistanceTrace| match trace.length() / full {
+        let kind = |lap: &Lap, travel: &Travel| match travel.length() / full {
             _ if is_unfinished(lap) => LapKind::Unfinished,
             laps if laps < 1.0 - SAME_LENGTH => LapKind::Partial,
             _ if let Some(fault) = lap.fault => LapKind::Faulty(fault),
@@ -103,20 +103,21 @@ impl LapTable {
             _ => LapKind::Complete,
         };
 
-        let checkpoints = |trace| marks::checkpoints(telemetry, trace);
-        let complete = traces.iter().filter(|(lap, trace)| kind(lap, trace) == LapKind::Complete);
-        let mut counts = complete.map(|(_, trace)| checkpoints(trace).len());
+        let checkpoints = |travel| marks::checkpoints(telemetry, travel);
+        let complete =
+            travels.iter().filter(|(lap, travel)| kind(lap, travel) == LapKind::Complete);
+        let mut counts = complete.map(|(_, travel)| checkpoints(travel).len());
         let by_checkpoints =
             counts.next().is_some_and(|first| first > 0 && counts.all(|count| count == first));
         let mut table = Self::default();
-        for (lap, trace) in &traces {
-            let (time_s, length) = (lap.time_s.unwrap_or(trace.duration_s()), trace.length());
-            let kind = kind(lap, trace);
+        for (lap, travel) in &travels {
+            let (time_s, length) = (lap.time_s.unwrap_or(travel.duration_s()), travel.length());
+            let kind = kind(lap, travel);
             let sectors_s = match (kind, by_checkpoints) {
-                (LapKind::Complete, true) => sector_times(trace, &checkpoints(trace), time_s),
+                (LapKind::Complete, true) => sector_times(travel, &checkpoints(travel), time_s),
                 (LapKind::Complete, false) => {
-                    let marks = marks::equal_marks(&trace.distances(), marks::DEFAULT_SECTORS);
-                    sector_times(trace, &marks, time_s)
+                    let marks = marks::equal_marks(&travel.distances(), marks::DEFAULT_SECTORS);
+                    sector_times(travel, &marks, time_s)
                 }
                 _ => Vec::new(),
             };
@@ -124,7 +125,7 @@ impl LapTable {
                 true => time_s * full / length,
                 false if lap.reaches_line => time_s,
                 // The line may have been up to one row later.
-                false => time_s + trace.duration_s() / (trace.rows().len() - 1) as f64,
+                false => time_s + travel.duration_s() / (travel.rows().len() - 1) as f64,
             };
             table.laps.push(LapRow {
                 number: lap.number,
@@ -200,9 +201,9 @@ fn full_length(mut laps: Vec<(f64, bool)>) -> f64 {
 }
 
 /// The last sector also gets the part of `lap_s` that the rows do not cover.
-fn sector_times(trace: &DistanceTrace, marks: &[f64], lap_s: f64) -> Vec<f64> {
-    let mut times_s = vec![*trace.times_s().start()];
-    times_s.extend(marks.iter().map(|&mark| trace.time_at(mark)));
+fn sector_times(travel: &Travel, marks: &[f64], lap_s: f64) -> Vec<f64> {
+    let mut times_s = vec![*travel.times_s().start()];
+    times_s.extend(marks.iter().map(|&mark| travel.time_at(mark)));
     times_s.push(times_s[0] + lap_s);
     times_s.windows(2).map(|pair| pair[1] - pair[0]).collect()
 }

@@ -23,11 +23,11 @@ impl Side {
         (self.restarts == 0 || self.lap.is_some()).then_some(())?;
         let mut travelled = [read(channel, step) - read(channel, first)];
         convert_to_metres(&mut travelled, &info.channels[channel].unit);
-        let distance = self.trace.distances().start() + travelled[0];
-        let now_s = self.trace.times_s().start() + branch.seconds_at(step - first);
+        let distance = self.travel.distances().start() + travelled[0];
+        let now_s = self.travel.times_s().start() + branch.seconds_at(step - first);
         // While both stand at one place, neither leads.
         let reference_s =
-            now_s.max(self.trace.arrival_at(distance)).min(self.trace.time_at(distance));
-        self.trace.distances().contains(&distance).then_some(now_s - reference_s)
+            now_s.max(self.travel.arrival_at(distance)).min(self.travel.time_at(distance));
+        self.travel.distances().contains(&distance).then_some(now_s - reference_s)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::trace::DistanceTrace;
+use super::travel::Travel;
 use crate::{analysis::telemetry::Telemetry, sim::Role};
 
 pub const DEFAULT_SECTORS: usize = 10;
@@ -13,11 +13,11 @@ pub fn equal_marks(range: &RangeInclusive<f64>, count: usize) -> Vec<f64> {
     (1..count).map(|part| range.start() + length * part as f64 / count as f64).collect()
 }
 
-/// The distances at which the checkpoint channel changes, before the trace's last row.
-pub fn checkpoints(telemetry: &Telemetry, trace: &DistanceTrace) -> Vec<f64> {
+/// The distances at which the checkpoint channel changes, before the run's last row.
+pub fn checkpoints(telemetry: &Telemetry, travel: &Travel) -> Vec<f64> {
     let Some(channel) = telemetry.channel_with_role(Role::Checkpoint) else { return Vec::new() };
-    let rows = trace.rows();
-    (channel.values[rows.start..rows.end - 1].windows(2).zip(&trace.distance()[1..]))
+    let rows = travel.rows();
+    (channel.values[rows.start..rows.end - 1].windows(2).zip(&travel.distance()[1..]))
         .filter(|(pair, _)| (pair[1] - pair[0]).abs() > 0.0)
         .map(|(_, &distance)| distance)
         .collect()

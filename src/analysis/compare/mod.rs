@@ -24,7 +24,7 @@ mod summary;
 pub mod test_laps;
 #[cfg(test)]
 mod tests;
-mod trace;
+mod travel;
 pub mod wording;
 
 use std::{ops::RangeInclusive, sync::Arc};
@@ -137,10 +137,10 @@ pub fn compare(
     let mut a = Side::new(a, options.lap_a, options)?;
     let mut b = Side::new(b, options.lap_b, options)?;
 
-    let origin = options.origin.resolve(&a.trace, &b.trace);
+    let origin = options.origin.resolve(&a.travel, &b.travel);
     if origin == OriginUsed::Start {
-        a.trace.measure_from_start();
-        b.trace.measure_from_start();
+        a.travel.measure_from_start();
+        b.travel.measure_from_start();
     }
     let mut warnings = a.warnings();
     let of_b: Vec<String> =
@@ -158,7 +158,7 @@ pub fn compare(
             paths.align_with_offset(&a, &mut b, options.remove_gps_offset)
         {
             warnings.extend(alignment::detour_warning(&aligned, &a.unit));
-            [a.trace, b.trace] = aligned.traces;
+            [a.travel, b.travel] = aligned.travels;
             b.unit.clone_from(&a.unit);
             (align, gps_offset) = (Align::Position, offset);
         } else {
@@ -166,17 +166,17 @@ pub fn compare(
         }
     }
     let is_scaled = options.scale && align == Align::Distance;
-    let scale_factor = is_scaled.then(|| b.trace.stretch_to(a.trace.length()));
-    let common = origin::overlap(a.trace.distances(), b.trace.distances());
+    let scale_factor = is_scaled.then(|| b.travel.stretch_to(a.travel.length()));
+    let common = origin::overlap(a.travel.distances(), b.travel.distances());
     if common.start() >= common.end() {
         return Err(CompareError::NothingInCommon {
-            a: wording::span(&a.trace.distances(), &a.unit),
-            b: wording::span(&b.trace.distances(), &b.unit),
+            a: wording::span(&a.travel.distances(), &a.unit),
+            b: wording::span(&b.travel.distances(), &b.unit),
         });
     }
     if origin == OriginUsed::Common {
-        a.trace.start_clock_at(*common.start());
-        b.trace.start_clock_at(*common.start());
+        a.travel.start_clock_at(*common.start());
+        b.travel.start_clock_at(*common.start());
     }
 
     warnings.extend(length_warning(&a, &b, align));
@@ -188,7 +188,7 @@ pub fn compare(
     if let Some(aligned) =
         paths.as_ref().filter(|_| can_drift && !wants_position).and_then(|it| it.align(&a, &b))
     {
-        warnings.extend(alignment::drift_warning([&a.trace, &b.trace], &aligned, &a.unit));
+        warnings.extend(alignment::drift_warning([&a.travel, &b.travel], &aligned, &a.unit));
     }
     let (channels, flags) = (channels::pair_channels(&a, &b), channels::pair_flags(&a, &b));
     warnings.extend(interpolated::warnings(&channels, [&a, &b]));
@@ -228,7 +228,7 @@ impl Comparison {
 
     /// `[distance, delta_s]` at every sample of either run. A stall is a step straight up or down.
     pub fn delta_curve(&self) -> Vec<[f64; 2]> {
-        let (a, b) = (&self.a.trace, &self.b.trace);
+        let (a, b) = (&self.a.travel, &self.b.travel);
         let mut distances: Vec<f64> = a.distance().iter().chain(b.distance()).copied().collect();
         distances.retain(|distance| self.common.contains(distance));
         // The stable sort merges two sorted runs in one pass.
@@ -261,15 +261,15 @@ impl Comparison {
     }
 
     fn delta_inside(&self, distance: f64) -> f64 {
-        self.b.trace.time_at(distance) - self.a.trace.time_at(distance)
+        self.b.travel.time_at(distance) - self.a.travel.time_at(distance)
     }
 }
 
 /// A warning if two laps of the same length start at different distances.
 fn offset_warning(a: &Side, b: &Side) -> Option<String> {
-    let [start_a, start_b] = [a, b].map(|side| *side.trace.distances().start());
-    let limit = MAX_START_OFFSET * a.trace.length();
-    let is_same_length = (a.trace.length() - b.trace.length()).abs() <= limit;
+    let [start_a, start_b] = [a, b].map(|side| *side.travel.distances().start());
+    let limit = MAX_START_OFFSET * a.travel.length();
+    let is_same_length = (a.travel.length() - b.travel.length()).abs() <= limit;
     (a.lap.and(b.lap).is_some() && is_same_length && (start_b - start_a).abs() > limit).then(|| {
         format!(
             "B's distance starts at {}, and A's at {}. If both start at the same place, try \
@@ -282,7 +282,7 @@ fn offset_warning(a: &Side, b: &Side) -> Option<String> {
 
 /// A warning if the two distances do not seem to measure the same course in the same way.
 fn length_warning(a: &Side, b: &Side, align: Align) -> Option<String> {
-    let (length_a, length_b) = (a.trace.length(), b.trace.length());
+    let (length_a, length_b) = (a.travel.length(), b.travel.length());
     let lengths = format!(
         "A covers {} and B {}",
         wording::distance(length_a, &a.unit),

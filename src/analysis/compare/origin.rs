@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, str::FromStr};
 
-use super::trace::DistanceTrace;
+use super::travel::Travel;
 
 /// The origin that was asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl FromStr for Origin {
 }
 
 impl Origin {
-    pub(super) fn resolve(self, a: &DistanceTrace, b: &DistanceTrace) -> OriginUsed {
+    pub(super) fn resolve(self, a: &Travel, b: &Travel) -> OriginUsed {
         match self {
             Self::Absolute => OriginUsed::Absolute,
             Self::Start => OriginUsed::Start,

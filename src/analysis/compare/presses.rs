@@ -61,13 +61,13 @@ impl Comparison {
     /// Lists the presses in order of distance. Two pair up when each is the other's nearest.
     pub fn presses(&self, holds: &Holds) -> Vec<Press> {
         let [of_a, of_b] = RunLabel::BOTH.map(|run| {
-            let trace = &self.side(run).trace;
+            let travel = &self.side(run).travel;
             let starts = holds.steps[run.index()].iter();
-            (starts.filter_map(|hold| trace.distance_at_row(hold.start)))
+            (starts.filter_map(|hold| travel.distance_at_row(hold.start)))
                 .filter(|distance| self.common.contains(distance))
                 .collect::<Vec<f64>>()
         });
-        let time_at = |distance| self.a.trace.time_at(distance);
+        let time_at = |distance| self.a.travel.time_at(distance);
         let mut is_paired = vec![false; of_b.len()];
         let mut presses = Vec::new();
         for &a in &of_a {

@@ -64,7 +64,7 @@ impl Comparison {
     /// `ends` are in order, and inside the common distance. The last sector ends where that does.
     pub(super) fn sectors_ending_at(&self, ends: Vec<f64>) -> Vec<Sector> {
         let ([start_s, finish_s], common) = (self.timed_s(), &self.common);
-        let times_at = |at: f64| (at, [&self.a, &self.b].map(|side| side.trace.time_at(at)));
+        let times_at = |at: f64| (at, [&self.a, &self.b].map(|side| side.travel.time_at(at)));
         let mut cuts = vec![(*common.start(), start_s)];
         cuts.extend(ends.into_iter().map(times_at).chain([(*common.end(), finish_s)]));
         let sector = |&[(from, [a_from_s, b_from_s]), (to, [a_s, b_s])]: &[(f64, [f64; 2]); 2]| {
@@ -86,7 +86,7 @@ impl Comparison {
         let is_complete = |side: &Side| side.lap_kind() == Some(LapKind::Complete);
         let are_timed = sides.iter().all(|side| side.own_lap().is_some_and(|it| it.reaches_line));
         let tolerance = if are_timed { SAME_LENGTH_IF_TIMED } else { SAME_LENGTH };
-        let [a, b] = sides.map(|side| side.trace.length());
+        let [a, b] = sides.map(|side| side.travel.length());
         sides.into_iter().all(is_complete) && (a - b).abs() <= tolerance * a.max(b)
     }
 
@@ -99,10 +99,10 @@ impl Comparison {
     pub(super) fn timed_s(&self) -> [[f64; 2]; 2] {
         let sides = [&self.a, &self.b];
         if self.are_whole_laps() {
-            let start_s = |side: &Side| *side.trace.times_s().start();
+            let start_s = |side: &Side| *side.travel.times_s().start();
             [sides.map(start_s), sides.map(|side| start_s(side) + side.time_s())]
         } else {
-            let end_s = |side: &Side| side.trace.time_at(*self.common.end());
+            let end_s = |side: &Side| side.travel.time_at(*self.common.end());
             [sides.map(|side| self.entry_s(side)), sides.map(end_s)]
         }
     }
@@ -110,15 +110,15 @@ impl Comparison {
     /// Waiting on the start line belongs to the first sector, unless the clocks start after it.
     fn entry_s(&self, side: &Side) -> f64 {
         match self.origin {
-            OriginUsed::Common => side.trace.time_at(*self.common.start()),
-            _ => side.trace.arrival_at(*self.common.start()),
+            OriginUsed::Common => side.travel.time_at(*self.common.start()),
+            _ => side.travel.arrival_at(*self.common.start()),
         }
     }
 
     fn checkpoint_marks(&self) -> Vec<f64> {
         [&self.a, &self.b]
             .into_iter()
-            .map(|side| self.inner_marks(checkpoints(&side.telemetry, &side.trace)))
+            .map(|side| self.inner_marks(checkpoints(&side.telemetry, &side.travel)))
             .find(|marks| !marks.is_empty())
             .unwrap_or_default()
     }

@@ -11,11 +11,11 @@ use super::{
     CompareError, Options,
     laps::{LapKind, LapTable},
     restarts,
-    trace::DistanceTrace,
+    travel::Travel,
     wording,
 };
 use crate::{
-    analysis::telemetry::{Distance, Lap, MAX_SAMPLE_GAP_S, Telemetry, TelemetryOrigin, name_key},
+    analysis::telemetry::{Distance, Lap, MAX_SAMPLE_GAP_S, Telemetry, TelemetrySource, name_key},
     engine::fraction_between,
     words::counted,
 };
@@ -56,7 +56,7 @@ pub struct Side {
     /// All the laps of the run.
     pub laps: LapTable,
     /// Its distance and time, on the comparison's axes.
-    pub trace: DistanceTrace,
+    pub travel: Travel,
     /// The channel that serves as distance.
     pub distance_name: String,
     pub(super) unit: String,
@@ -80,12 +80,12 @@ impl Side {
         }
         let laps = LapTable::new(telemetry, &distance);
         let lap = choose_lap(telemetry, &laps, lap)?;
-        let trace = match lap {
-            Some(lap) => DistanceTrace::of_lap(telemetry, &distance, lap, options.keep_spikes),
-            None => DistanceTrace::of_run(telemetry, &distance, options.keep_spikes),
+        let travel = match lap {
+            Some(lap) => Travel::of_lap(telemetry, &distance, lap, options.keep_spikes),
+            None => Travel::of_run(telemetry, &distance, options.keep_spikes),
         };
         let lap = lap.map(|lap| lap.number);
-        let trace = trace.ok_or_else(|| CompareError::NeverMoves {
+        let travel = travel.ok_or_else(|| CompareError::NeverMoves {
             run: label(telemetry, lap),
             warnings: telemetry.warnings.clone(),
         })?;
@@ -93,7 +93,7 @@ impl Side {
             telemetry: Arc::clone(telemetry),
             lap,
             laps,
-            trace,
+            travel,
             distance_name: distance.name.clone(),
             unit: distance.unit.clone(),
             restarts: restarts.len(),
@@ -103,7 +103,7 @@ impl Side {
 
     /// A lap's time from line to line, or else the time from the first row to the last.
     pub fn time_s(&self) -> f64 {
-        self.own_lap().and_then(|lap| lap.time_s).unwrap_or(self.trace.duration_s())
+        self.own_lap().and_then(|lap| lap.time_s).unwrap_or(self.travel.duration_s())
     }
 
     pub(super) fn own_lap(&self) -> Option<&Lap> {
@@ -121,7 +121,7 @@ impl Side {
 
     /// The distances from the first to the last of some of its rows.
     pub(super) fn distances_of(&self, rows: &Range<usize>) -> RangeInclusive<f64> {
-        let at = |row: usize| self.trace.distance()[row - self.trace.rows().start];
+        let at = |row: usize| self.travel.distance()[row - self.travel.rows().start];
         at(rows.start)..=at(rows.end - 1)
     }
 
@@ -154,20 +154,20 @@ impl Side {
         let along = format!("distance from \"{}\"{added}", self.distance_name);
 
         let columns = match &telemetry.source {
-            TelemetryOrigin::Recording => format!("time from steps, {along}"),
-            TelemetryOrigin::Log { columns, .. } if self.has_own_distance() => columns.clone(),
-            TelemetryOrigin::Log { columns, .. } => format!("{columns}, replaced by {along}"),
+            TelemetrySource::Recording => format!("time from steps, {along}"),
+            TelemetrySource::LapFile { columns, .. } if self.has_own_distance() => columns.clone(),
+            TelemetrySource::LapFile { columns, .. } => format!("{columns}, replaced by {along}"),
         };
         format!(
             "{} in {}; {columns}{}.",
-            wording::distance(self.trace.length(), &self.unit),
+            wording::distance(self.travel.length(), &self.unit),
             wording::lap_time(self.time_s()),
             self.repairs_phrase()
         )
     }
 
     fn repairs_phrase(&self) -> String {
-        let repairs = &self.trace.repairs;
+        let repairs = &self.travel.repairs;
         [
             (repairs.spikes.len(), "left out for spiking"),
             (repairs.gaps, "without a distance"),
@@ -180,10 +180,10 @@ impl Side {
     }
 
     pub(super) fn warnings(&self) -> Vec<String> {
-        let (telemetry, repairs) = (&self.telemetry, &self.trace.repairs);
+        let (telemetry, repairs) = (&self.telemetry, &self.travel.repairs);
         let mut warnings = telemetry.warnings.clone();
         if let Some(lap) = self.unfinished_lap() {
-            let length = wording::distance(self.trace.length(), &self.unit);
+            let length = wording::distance(self.travel.length(), &self.unit);
             warnings.push(format!(
                 "lap {lap} is unfinished, since the recording ends {length} into it"
             ));
@@ -204,7 +204,7 @@ impl Side {
             let steps = counted(repairs.gaps, "step");
             warnings.push(format!("left out {steps} whose distance is NaN or infinite"));
         }
-        if repairs.deepest_dip > DEEP_DIP * self.trace.length() {
+        if repairs.deepest_dip > DEEP_DIP * self.travel.length() {
             warnings.push(format!(
                 "distance dips by up to {}, which counts as standing still",
                 wording::distance(repairs.deepest_dip, &self.unit)
@@ -226,8 +226,8 @@ impl Side {
         time_s: f64,
         sample: impl Fn(usize) -> f64,
     ) -> Option<([f64; 2], f64)> {
-        let (rows, row) = (self.trace.rows(), self.trace.row_at_time(time_s));
-        let time_of = |row: usize| self.trace.time_s()[row - rows.start];
+        let (rows, row) = (self.travel.rows(), self.travel.row_at_time(time_s));
+        let time_of = |row: usize| self.travel.time_s()[row - rows.start];
         let is_near = |row: &usize| (time_of(*row) - time_s).abs() <= MAX_SAMPLE_GAP_S;
         let is_sample = |row: &usize| self.telemetry.is_recording() || !sample(*row).is_nan();
 
@@ -286,7 +286,7 @@ fn distance_of<'a>(
     let is_asked_for = |name: &str| name_key(name) == name_key(channel);
     let was_read_so = matches!(
         &telemetry.source,
-        TelemetryOrigin::Log { distance_choice: Some(choice), .. } if choice == channel
+        TelemetrySource::LapFile { distance_choice: Some(choice), .. } if choice == channel
     );
     own.filter(|own| was_read_so || is_asked_for(&own.name))
         .or_else(|| {

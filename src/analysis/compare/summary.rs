@@ -136,7 +136,7 @@ impl Comparison {
     fn waiting_sentence(&self) -> Option<String> {
         let end = *self.common.end();
         let [a_s, b_s] =
-            [&self.a, &self.b].map(|side| side.trace.time_at(end) - side.trace.arrival_at(end));
+            [&self.a, &self.b].map(|side| side.travel.time_at(end) - side.travel.arrival_at(end));
         ((a_s - b_s).abs() > LONG_WAIT_S).then(|| {
             format!(
                 "That includes standing at the end, A for {a_s:.3} s and B for {b_s:.3} s. \
@@ -162,7 +162,7 @@ impl Comparison {
     fn full_times_sentence(&self) -> Option<String> {
         let [a_s, b_s] = [&self.a, &self.b].map(Side::time_s);
         let [a, b] = [&self.a, &self.b].map(|side| {
-            let length = wording::distance(side.trace.length(), self.unit());
+            let length = wording::distance(side.travel.length(), self.unit());
             format!("{length} in {}", wording::lap_time(side.time_s()))
         });
         ((b_s - a_s - self.total_s()).abs() >= TIE_S)

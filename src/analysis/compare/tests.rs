@@ -51,7 +51,7 @@ fn a_stall_is_not_a_lead() {
 fn a_spike_is_reported_and_left_out() {
     let clean = run(&[0., 10., 20., 30., 40.]);
     let comparison = compared(&clean, &run(&[0., 10., 1000., 30., 40.]));
-    assert_eq!(comparison.b.trace.distance(), clean.distance.as_ref().unwrap().values);
+    assert_eq!(comparison.b.travel.distance(), clean.distance.as_ref().unwrap().values);
     assert!(comparison.warnings[0].contains("1 spike in distance, starting with 1000 m"));
 }
 
@@ -59,7 +59,7 @@ fn a_spike_is_reported_and_left_out() {
 fn spikes_are_told_from_dips_and_leaps() {
     let spike_rows = |distance: &[f32]| -> Vec<usize> {
         let side = Side::new(&run(distance), None, &Options::default()).unwrap();
-        side.trace.repairs.spikes.iter().map(|(row, _)| *row).collect()
+        side.travel.repairs.spikes.iter().map(|(row, _)| *row).collect()
     };
     assert_eq!(spike_rows(&[900., 10., 20., 30., 40.]), [0]);
     assert_eq!(spike_rows(&[0., 900., 20., 30., 40.]), [1]);
@@ -76,7 +76,7 @@ fn spikes_are_told_from_dips_and_leaps() {
 #[test]
 fn a_dip_is_held_at_the_furthest_point() {
     let side = Side::new(&run(&[0., 10., 20., 15., 18., 30.]), None, &Options::default()).unwrap();
-    assert_eq!(side.trace.distance(), [0., 10., 20., 20., 20., 30.]);
+    assert_eq!(side.travel.distance(), [0., 10., 20., 20., 20., 30.]);
     assert!(side.description().contains("2 samples raised out of a dip"));
 }
 
@@ -125,9 +125,9 @@ fn laps_of_one_recording_compare_and_keep_their_steps() {
     assert_eq!(compared(&run, &run).a.lap, None);
     let comparison = compare(&run, &run, &laps(1, 2)).unwrap();
     assert_eq!(comparison.delta_at(40.0), Some(1.0));
-    assert_eq!(comparison.b.trace.row_at_time(comparison.b.trace.time_at(20.0)), 4);
-    assert_eq!(comparison.b.trace.row_at_time(1.5), 3);
-    assert_eq!(comparison.b.trace.distance_at_row(3), Some(10.0));
+    assert_eq!(comparison.b.travel.row_at_time(comparison.b.travel.time_at(20.0)), 4);
+    assert_eq!(comparison.b.travel.row_at_time(1.5), 3);
+    assert_eq!(comparison.b.travel.distance_at_row(3), Some(10.0));
     let error = compare(&run, &run, &laps(1, 7)).unwrap_err();
     assert_eq!(error.to_string(), "run has no lap 7 (its laps: 1, 2, 3)");
 }
@@ -142,7 +142,7 @@ fn a_distance_that_restarts_is_added_up() {
         let laps: Vec<f32> = (0..steps).filter_map(lap).collect();
         let side = Side::new(&with_laps(&distance, &laps), None, &Options::default()).unwrap();
         let length = if restarts > 0 { 3.0 * f64::from(steps - 1) } else { 39.0 };
-        assert_eq!((side.restarts, side.trace.length()), (restarts, length), "{distance:?}");
+        assert_eq!((side.restarts, side.travel.length()), (restarts, length), "{distance:?}");
     };
     check(35, Some(0), None, 2);
     check(35, Some(1), None, 2);

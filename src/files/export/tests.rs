@@ -51,7 +51,7 @@ fn a_recording_reads_back_to_the_same_bits() {
     for lap in [None, Some(1), Some(2), Some(3)] {
         let options = Options { lap_a: lap, lap_b: lap, ..Options::default() };
         let comparison = compare(&original, &copy, &options).unwrap();
-        assert_eq!(comparison.a.trace.rows(), comparison.b.trace.rows());
+        assert_eq!(comparison.a.travel.rows(), comparison.b.travel.rows());
         assert!(comparison.delta_curve().iter().all(|point| point[1] == 0.0));
     }
 }

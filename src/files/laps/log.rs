@@ -12,7 +12,7 @@ use super::{
     split, time,
     warnings::Warnings,
 };
-use crate::analysis::telemetry::{Telemetry, TelemetryOrigin};
+use crate::analysis::telemetry::{Telemetry, TelemetrySource};
 
 /// On failure, `fields` is left for the preview.
 pub fn read(
@@ -87,7 +87,7 @@ pub fn read(
     fields.retain(|field| !used.contains(&Some(field.index)));
     LapTimer::new(&time_s, &distance.values).time_laps(&mut laps, &crossings_s, &fields, comments);
     let (channels, flags) = channels::channels_and_flags(fields);
-    let source = TelemetryOrigin::Log {
+    let source = TelemetrySource::LapFile {
         columns: format!("{}, {distance_phrase}", chosen.time_phrase),
         distance_choice: choice.distance.clone(),
         unchecked_guess: warnings.unchecked_guess,

@@ -84,7 +84,7 @@ impl CompareState {
             CompareCommand::Seek(x) => self.cursor = inside(x),
             CompareCommand::SeekSecond(x) => self.second_cursor = Some(inside(x)),
             CompareCommand::Step(direction) => {
-                let xs = view.along.xs(&view.comparison.a.trace);
+                let xs = view.along.xs(&view.comparison.a.travel);
                 let next = match direction {
                     Direction::Forward => xs.partition_point(|&x| x <= self.cursor),
                     Direction::Back => xs.partition_point(|&x| x < self.cursor).max(1) - 1,

@@ -74,8 +74,8 @@ impl CompareState {
             let (branch, rate) = (other.run.branch(), f64::from(session.game().steps_per_second));
             // The step at which each run's clock in the comparison is at zero.
             let [own_zero, other_zero] = [own, label].map(|it| {
-                let trace = &view.comparison.side(it).trace;
-                trace.rows().start as i64 - (trace.times_s().start() * rate).round() as i64
+                let travel = &view.comparison.side(it).travel;
+                travel.rows().start as i64 - (travel.times_s().start() * rate).round() as i64
             });
             let is_baseline =
                 RunChoice::Baseline.id(session).is_some_and(|(_, id)| id == other.id());

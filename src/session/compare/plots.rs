@@ -48,7 +48,7 @@ pub fn shown_channels<'a>(
 /// An overlay's curve, moved to where A is in the main comparison. The two comparisons may have
 /// different origins.
 pub fn on_axis_of(main: &Comparison, overlay: &Comparison, along: XAxis, curve: Curve) -> Curve {
-    curve.shifted(along.xs(&main.a.trace)[0] - along.xs(&overlay.a.trace)[0])
+    curve.shifted(along.xs(&main.a.travel)[0] - along.xs(&overlay.a.travel)[0])
 }
 
 impl ChannelPlot {
@@ -77,8 +77,8 @@ impl ChannelPlot {
 pub fn bands(comparison: &Comparison, along: XAxis) -> Vec<Band> {
     // A range lasts until the row that ends it.
     let x_ranges = |label: RunLabel, rows: &[Range<usize>]| {
-        let trace = &comparison.side(label).trace;
-        let (own, xs) = (trace.rows(), along.xs(trace));
+        let travel = &comparison.side(label).travel;
+        let (own, xs) = (travel.rows(), along.xs(travel));
         let x_of = |row: usize| xs[row.clamp(own.start, own.end - 1) - own.start];
         (rows.iter().filter(|rows| rows.start < own.end && own.start < rows.end))
             .map(|rows| x_of(rows.start)..x_of(rows.end))

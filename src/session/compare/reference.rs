@@ -67,6 +67,6 @@ impl Reference {
 fn delta_by_step(baseline: Arc<ComparedRun>, current: Arc<ComparedRun>) -> Option<Series> {
     let comparison =
         compare(baseline.telemetry(), current.telemetry(), &Options::default()).ok()?;
-    let delta_s = |step| comparison.delta_at(comparison.b.trace.distance_at_row(step)?);
+    let delta_s = |step| comparison.delta_at(comparison.b.travel.distance_at_row(step)?);
     Some((0..current.telemetry().rows()).map(|step| delta_s(step).unwrap_or(f64::NAN)).collect())
 }

@@ -30,14 +30,14 @@ impl RunStates {
     /// The steps at which A and B are shown.
     pub fn steps_at(&self, view: &ComparisonView, cursor: f64) -> [u64; 2] {
         RunLabel::BOTH.map(|label| {
-            view.comparison.side(label).trace.row_at_time(self.time_s(view, label, cursor)) as u64
+            view.comparison.side(label).travel.row_at_time(self.time_s(view, label, cursor)) as u64
         })
     }
 
     /// The time on a run's clock at which it is shown.
     pub fn time_s(&self, view: &ComparisonView, label: RunLabel, cursor: f64) -> f64 {
         if label == RunLabel::B && self.at_same_distance {
-            view.comparison.b.trace.time_at(view.distance_at(cursor))
+            view.comparison.b.travel.time_at(view.distance_at(cursor))
         } else {
             view.time_at(RunLabel::A, cursor)
         }

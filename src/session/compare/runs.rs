@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    analysis::telemetry::{Telemetry, TelemetryOrigin},
+    analysis::telemetry::{Telemetry, TelemetrySource},
     files::{
         error::FileError,
         kind::{FileKind, file_title},
@@ -271,7 +271,7 @@ impl LoadedRun {
         let (is_answered, columns) = (answer.is_some(), answer.unwrap_or_default());
         match read_laps(&path, &columns, progress) {
             Ok(Telemetry {
-                source: TelemetryOrigin::Log { unchecked_guess: guess @ Some(_), .. },
+                source: TelemetrySource::LapFile { unchecked_guess: guess @ Some(_), .. },
                 ..
             }) if !is_answered => Self::ask_for_columns(path, columns, guess, progress),
             Ok(telemetry) => {

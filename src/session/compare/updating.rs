@@ -79,7 +79,7 @@ impl CompareState {
     /// Moves the cursor when the debugger's cursor moves.
     fn follow_step(&mut self, label: RunLabel, step: u64) {
         let Ok(view) = self.view() else { return };
-        let (extent, rows) = (view.extent(), view.comparison.side(label).trace.rows());
+        let (extent, rows) = (view.extent(), view.comparison.side(label).travel.rows());
         let place = view.x_of_row(label, (step as usize).min(rows.end - 1));
         if let Some(x) = place.filter(|_| self.followed_step != Some(step)) {
             (self.cursor, self.followed_step) = (x.clamp(extent.start, extent.end), Some(step));

@@ -157,7 +157,7 @@ impl ComparisonView {
     /// The range of x that has data.
     pub fn extent(&self) -> Range<f64> {
         let Comparison { a, b, common, .. } = &self.comparison;
-        let (a_s, b_s) = (a.trace.times_s(), b.trace.times_s());
+        let (a_s, b_s) = (a.travel.times_s(), b.travel.times_s());
         match self.along {
             XAxis::Distance => *common.start()..*common.end(),
             XAxis::Time => a_s.start().min(*b_s.start())..a_s.end().max(*b_s.end()),
@@ -170,25 +170,25 @@ impl ComparisonView {
 
     /// A's distance at a value of x.
     pub fn distance_at(&self, x: f64) -> f64 {
-        self.along.distance_at(&self.comparison.a.trace, x)
+        self.along.distance_at(&self.comparison.a.travel, x)
     }
 
     pub fn x_of(&self, distance: f64) -> f64 {
-        self.along.x_at_distance(&self.comparison.a.trace, distance)
+        self.along.x_at_distance(&self.comparison.a.travel, distance)
     }
 
     pub fn time_at(&self, label: RunLabel, x: f64) -> f64 {
-        self.along.time_at(&self.comparison.side(label).trace, x)
+        self.along.time_at(&self.comparison.side(label).travel, x)
     }
 
     /// In a recording, the step.
     pub fn row_at(&self, label: RunLabel, x: f64) -> usize {
-        self.comparison.side(label).trace.row_at_time(self.time_at(label, x))
+        self.comparison.side(label).travel.row_at_time(self.time_at(label, x))
     }
 
     pub fn x_of_row(&self, label: RunLabel, row: usize) -> Option<f64> {
-        let trace = &self.comparison.side(label).trace;
-        self.along.xs(trace).get(row.checked_sub(trace.rows().start)?).copied()
+        let travel = &self.comparison.side(label).travel;
+        self.along.xs(travel).get(row.checked_sub(travel.rows().start)?).copied()
     }
 
     pub fn axis_unit(&self) -> &str {

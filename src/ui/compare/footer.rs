@@ -52,7 +52,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
         }
         origin_menu(ui, cx, view.origin);
         distance_menu(ui, cx, &view.rising);
-        let has_spikes = |label| !comparison.side(label).trace.repairs.spikes.is_empty();
+        let has_spikes = |label| !comparison.side(label).travel.repairs.spikes.is_empty();
         if cx.compare.setup.options.keep_spikes || RunLabel::BOTH.into_iter().any(has_spikes) {
             cx.button(ui, "Keep spikes", CompareCommand::ToggleSpikes);
         }

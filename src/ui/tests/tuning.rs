@@ -219,7 +219,7 @@ fn after_a_save_the_delta_to_the_ghost_is_that_of_two_fresh_runs() {
         Arc::new(Telemetry::of_branch("fresh".into(), &branch))
     });
     let fresh = compare(&a, &b, &Options::default()).unwrap();
-    let delta_s = fresh.delta_at(fresh.b.trace.distance_at_row(900).unwrap()).unwrap();
+    let delta_s = fresh.delta_at(fresh.b.travel.distance_at_row(900).unwrap()).unwrap();
     assert!(delta_s > 0.2, "less grip should cost time, not {delta_s}");
     assert_eq!(window.step(), 900);
     assert_eq!(window.plotted_value("time lost to the ghost"), format!("{delta_s:.3} s"));

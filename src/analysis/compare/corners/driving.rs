@@ -82,9 +82,9 @@ impl<'a> Controls<'a> {
         };
         let has_brake = self.comparison.main_channel(MainChannel::Brake).is_some();
         let slowing = if has_brake { MainChannel::Brake } else { MainChannel::Speed };
-        let (trace, run) = (&side.trace, run.index());
+        let (travel, run) = (&side.travel, run.index());
         let [since_s, entry_s, apex_s, exit_s, until_s] =
-            [since, bend.entry, bend.apex, bend.exit, until].map(|it| trace.time_at(it));
+            [since, bend.entry, bend.apex, bend.exit, until].map(|it| travel.time_at(it));
         let slowest = slowest(within(&self.speeds[run], entry_s..exit_s, |sample| sample.0))
             .filter(|_| is_measured(MainChannel::Speed, bend.entry, bend.exit));
         let uses = within(&self.braking[run], since_s..apex_s, |it| it.start);
@@ -108,10 +108,10 @@ impl<'a> Controls<'a> {
             .or(longest(uses))
             .filter(|_| is_measured(MainChannel::Throttle, bend.entry, until));
         Driving {
-            braking: braking.map(|it| trace.distance_at(it.start)),
-            released: braking.map(|it| trace.distance_at(it.end)),
-            slowest: slowest.map(|(time_s, speed)| (trace.distance_at(time_s), speed)),
-            throttle: throttle.map(|it| trace.distance_at(it.start)),
+            braking: braking.map(|it| travel.distance_at(it.start)),
+            released: braking.map(|it| travel.distance_at(it.end)),
+            slowest: slowest.map(|(time_s, speed)| (travel.distance_at(time_s), speed)),
+            throttle: throttle.map(|it| travel.distance_at(it.start)),
         }
     }
 }
@@ -119,9 +119,9 @@ impl<'a> Controls<'a> {
 fn read(comparison: &Comparison, kind: MainChannel) -> Option<[Samples; 2]> {
     let pair = comparison.main_channel(kind)?;
     Some(RunLabel::BOTH.map(|run| {
-        let (trace, (values, conversion)) =
-            (&comparison.side(run).trace, comparison.values(pair, run));
-        (trace.time_s().iter().zip(&values[trace.rows()]))
+        let (travel, (values, conversion)) =
+            (&comparison.side(run).travel, comparison.values(pair, run));
+        (travel.time_s().iter().zip(&values[travel.rows()]))
             .filter(|(_, value)| value.is_finite())
             .map(|(&time_s, &value)| (time_s, conversion.apply(value).into()))
             .collect()

@@ -52,7 +52,7 @@ pub struct Explainer<'a> {
 impl<'a> Explainer<'a> {
     pub fn new(comparison: &'a Comparison, decimals: usize) -> Self {
         let sample_s = [&comparison.a, &comparison.b]
-            .map(|side| side.trace.duration_s() / side.trace.rows().len() as f64);
+            .map(|side| side.travel.duration_s() / side.travel.rows().len() as f64);
         let resolution_s = sample_s.into_iter().fold(MIN_DIFFERENCE_S, f64::max);
         // A pedal's reading is in the table. A later tap of its key would seem to contradict that.
         let has_reading = |action: &str| match MainChannel::named(action) {
@@ -69,7 +69,7 @@ impl<'a> Explainer<'a> {
             .collect();
         Self {
             comparison,
-            resolution: resolution_s * comparison.a.trace.typical_speed(),
+            resolution: resolution_s * comparison.a.travel.typical_speed(),
             decimals,
             presses,
         }

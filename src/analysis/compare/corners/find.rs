@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::analysis::compare::{
     position::{Line, Map, RunPath, smoothed},
     side::Side,
-    trace::DistanceTrace,
+    travel::Travel,
 };
 
 /// At the run's typical speed, a corner turns it by at least this many radians a second.
@@ -40,17 +40,17 @@ pub fn bends(sides: [&Side; 2]) -> Vec<Bend> {
         return Vec::new();
     }
     let curves = path.and_then(|path| Some(by_curvature(&Line::along(&path)?, path.speed)));
-    curves.filter(|curves| !curves.is_empty()).unwrap_or_else(|| by_speed(&sides[0].trace))
+    curves.filter(|curves| !curves.is_empty()).unwrap_or_else(|| by_speed(&sides[0].travel))
 }
 
 /// `(distance, speed)` at equal steps over `range`. The speed is in distance a second.
-pub fn speeds(trace: &DistanceTrace, typical_speed: f64, range: Range<f64>) -> Vec<(f64, f64)> {
-    let (reach, own) = (SPEED_WINDOW_S * typical_speed / 2.0, trace.distances());
-    let step = (SPEED_STEP_S * typical_speed).max(trace.length() / MAX_SPEED_SAMPLES);
+pub fn speeds(travel: &Travel, typical_speed: f64, range: Range<f64>) -> Vec<(f64, f64)> {
+    let (reach, own) = (SPEED_WINDOW_S * typical_speed / 2.0, travel.distances());
+    let step = (SPEED_STEP_S * typical_speed).max(travel.length() / MAX_SPEED_SAMPLES);
     let sample = |index: usize| {
         let distance = range.start + index as f64 * step;
         let [from, to] = [-reach, reach].map(|it| (distance + it).clamp(*own.start(), *own.end()));
-        (distance, (to - from) / (trace.time_at(to) - trace.time_at(from)))
+        (distance, (to - from) / (travel.time_at(to) - travel.time_at(from)))
     };
     let samples = (0..=((range.end - range.start) / step) as usize).map(sample);
     samples.filter(|(_, speed)| speed.is_finite()).collect()
@@ -83,9 +83,9 @@ fn by_curvature(line: &Line, speed: f64) -> Vec<Bend> {
     curves.into_iter().map(bend).collect()
 }
 
-fn by_speed(trace: &DistanceTrace) -> Vec<Bend> {
-    let own = trace.distances();
-    let samples = speeds(trace, trace.typical_speed(), *own.start()..*own.end());
+fn by_speed(travel: &Travel) -> Vec<Bend> {
+    let own = travel.distances();
+    let samples = speeds(travel, travel.typical_speed(), *own.start()..*own.end());
     let values: Vec<f64> = samples.iter().map(|(_, speed)| *speed).collect();
     let bend = |slowest: usize| {
         // The corner is where the speed is near its lowest, so two corners cannot overlap.

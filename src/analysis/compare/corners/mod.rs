@@ -9,7 +9,7 @@ mod tests;
 pub use driving::Driving;
 
 use self::{driving::Controls, explain::Explainer, find::Bend};
-use super::{Comparison, RunLabel, Sector, trace::DistanceTrace, wording};
+use super::{Comparison, RunLabel, Sector, travel::Travel, wording};
 
 /// A corner's sector starts this long before the first of the runs slows down for it.
 const LEAD_S: f64 = 0.5;
@@ -88,10 +88,10 @@ impl Comparison {
         if bends.is_empty() {
             return Vec::new();
         }
-        let speed = self.a.trace.typical_speed();
+        let speed = self.a.travel.typical_speed();
         let cuts = bends.array_windows().map(|&[bend, next]| self.cut_between(bend, next, speed));
         let sectors = self.sectors_ending_at(cuts.collect());
-        let decimals = wording::decimals_for(self.a.trace.length() / bends.len() as f64);
+        let decimals = wording::decimals_for(self.a.travel.length() / bends.len() as f64);
         let (controls, explainer) = (Controls::of(self), Explainer::new(self, decimals));
         let (mut corners, mut previous_exit_s) = (Vec::<Corner>::new(), f64::NEG_INFINITY);
         for (bend, sector) in bends.into_iter().zip(sectors) {
@@ -103,8 +103,8 @@ impl Comparison {
             let reversal = self.reversal_by_offset(&sector);
             explanation.extend(reversal.as_deref());
             let is_linked =
-                number > 1 && self.a.trace.time_at(bend.entry) - previous_exit_s < LINKED_S;
-            previous_exit_s = self.a.trace.time_at(bend.exit);
+                number > 1 && self.a.travel.time_at(bend.entry) - previous_exit_s < LINKED_S;
+            previous_exit_s = self.a.travel.time_at(bend.exit);
             corners.push(Corner {
                 number,
                 lap,
@@ -130,14 +130,14 @@ impl Comparison {
     /// A sentence, if the other run gains in `sector` when B's GPS offset is treated the other way.
     fn reversal_by_offset(&self, sector: &Sector) -> Option<String> {
         let offset = self.gps_offset.as_ref()?;
-        let since_start_s = |b: &DistanceTrace, at: f64| b.time_at(at) - b.times_s().start();
+        let since_start_s = |b: &Travel, at: f64| b.time_at(at) - b.times_s().start();
         let later_s = |at: f64| {
             let is_line =
                 self.are_whole_laps() && [self.common.start(), self.common.end()].contains(&&at);
             if is_line {
                 0.0
             } else {
-                since_start_s(&offset.other_b, at) - since_start_s(&self.b.trace, at)
+                since_start_s(&offset.other_b, at) - since_start_s(&self.b.travel, at)
             }
         };
         let other_s = sector.change_s() + later_s(sector.to) - later_s(sector.from);
@@ -145,15 +145,15 @@ impl Comparison {
     }
 
     fn lap_at(&self, distance: f64) -> Option<i64> {
-        let (laps, trace) = (&self.a.telemetry.laps, &self.a.trace);
-        let row = trace.row_at_time(trace.time_at(distance));
+        let (laps, travel) = (&self.a.telemetry.laps, &self.a.travel);
+        let row = travel.row_at_time(travel.time_at(distance));
         let started = laps.partition_point(|lap| lap.rows.start <= row);
         (self.a.lap.is_none() && laps.len() > 1).then(|| laps[started.saturating_sub(1)].number)
     }
 
     fn cut_between(&self, bend: Bend, next: Bend, typical_speed: f64) -> f64 {
         let slows_at = RunLabel::BOTH.map(|run| {
-            let speeds = find::speeds(&self.side(run).trace, typical_speed, bend.exit..next.entry);
+            let speeds = find::speeds(&self.side(run).travel, typical_speed, bend.exit..next.entry);
             let top = speeds.iter().map(|(_, speed)| *speed).fold(0.0, f64::max);
             let last_fast = speeds.iter().rfind(|(_, speed)| *speed >= STILL_FAST * top);
             last_fast.map_or(bend.exit, |(distance, _)| *distance)

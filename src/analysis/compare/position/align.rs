@@ -9,7 +9,7 @@ use super::{
     points::{Point, between, dot},
 };
 use crate::{
-    analysis::compare::{side::Side, trace::DistanceTrace},
+    analysis::compare::{side::Side, travel::Travel},
     engine::fraction_between,
 };
 
@@ -24,7 +24,7 @@ const MIN_SPREAD: f64 = 0.1;
 
 /// Both runs, with the distance along A's line as their distance.
 pub struct Aligned {
-    pub traces: [DistanceTrace; 2],
+    pub travels: [Travel; 2],
     /// Where B is off A's line, and its own distance is used.
     pub detours: Vec<RangeInclusive<f64>>,
     /// How far B's whole path is shifted from A's on the map, if the course's shape shows that.
@@ -38,7 +38,7 @@ pub fn align(sides: [&Side; 2], paths: &[RunPath; 2]) -> Option<Aligned> {
     let matches = paths.each_ref().map(|path| follower.distances(path));
     // B's distance may have another unit than A's.
     let factors = [1.0, paths[1].scale / paths[0].scale];
-    let shorter = sides[0].trace.length().min(sides[1].trace.length() * factors[1]);
+    let shorter = sides[0].travel.length().min(sides[1].travel.length() * factors[1]);
     if matched_length(&paths[1], &matches[1]) * factors[1] < MIN_SHARED * shorter {
         return None;
     }
@@ -47,7 +47,7 @@ pub fn align(sides: [&Side; 2], paths: &[RunPath; 2]) -> Option<Aligned> {
         [0, 1].map(|run| row_distances(sides[run], &paths[run], &matches[run], factors[run]));
     let (mut a, mut b) = (a?, b?);
     // Noise moves A's ends a little. Move them back, and B with them.
-    let (own, first) = (sides[0].trace.distances(), a[0]);
+    let (own, first) = (sides[0].travel.distances(), a[0]);
     let length = a.iter().fold(first, |furthest, &it| furthest.max(it)) - first;
     for distance in a.iter_mut().chain(&mut b) {
         let fraction = (*distance - first) / length;
@@ -58,7 +58,7 @@ pub fn align(sides: [&Side; 2], paths: &[RunPath; 2]) -> Option<Aligned> {
     let shift = shift_a.zip(shift_b).map(|(a, b)| between(a, b));
     Some(Aligned {
         shift,
-        traces: [sides[0].trace.with_distance(a)?, sides[1].trace.with_distance(b)?],
+        travels: [sides[0].travel.with_distance(a)?, sides[1].travel.with_distance(b)?],
         detours,
     })
 }
@@ -94,7 +94,7 @@ fn row_distances(
     matches: &[Option<f64>],
     factor: f64,
 ) -> Option<Vec<f64>> {
-    let (own, time_s) = (side.trace.distance(), side.trace.time_s());
+    let (own, time_s) = (side.travel.distance(), side.travel.time_s());
     let matched = path.fixes.iter().zip(matches);
     let mut anchors = matched.filter_map(|(fix, distance)| Some((fix.index, (*distance)?)));
     let (mut from, mut from_distance) = anchors.next()?;

@@ -18,7 +18,7 @@ const PROPORTIONAL: f64 = 0.02;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Fix {
-    /// Its index in the run's trace.
+    /// Its index in the run's travel.
     pub index: usize,
     pub point: Point,
     pub time_s: f64,
@@ -39,21 +39,21 @@ pub struct RunPath {
 impl RunPath {
     /// `None` if the run has no positions on `map`, or they never change.
     pub fn of(side: &Side, map: Map) -> Option<Self> {
-        let (positions, trace) = (map.positions(side)?, &side.trace);
+        let (positions, travel) = (map.positions(side)?, &side.travel);
         let fix = |(index, row)| Fix {
             index,
             point: positions.at(row),
-            time_s: trace.time_s()[index],
-            distance: trace.distance()[index],
+            time_s: travel.time_s()[index],
+            distance: travel.distance()[index],
         };
-        let mut fixes: Vec<Fix> = trace.rows().enumerate().map(fix).collect();
+        let mut fixes: Vec<Fix> = travel.rows().enumerate().map(fix).collect();
         fixes.retain(|fix| is_finite(fix.point));
         // A slow receiver's fix is repeated until the next one.
         fixes.dedup_by_key(|fix| fix.point);
 
         let ratios = ratios(&fixes, SCALE_STEP_S, gap);
         let scale = *ratios.get(ratios.len() / 2)?;
-        let speed = scale * trace.typical_speed();
+        let speed = scale * travel.typical_speed();
         let min_tolerance = if matches!(map, Map::Gps(_)) { GPS_TOLERANCE_M } else { 0.0 };
         let tolerance = (TOLERANCE_S * speed).max(min_tolerance);
         let mut path = Self { fixes, scale, speed, tolerance };

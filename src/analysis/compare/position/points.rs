@@ -32,7 +32,8 @@ pub enum Positions<'a> {
 impl Map {
     /// The first kind of map that all of `sides` have positions on.
     pub fn shared_by(sides: &[&Side]) -> Option<Self> {
-        let planes = sides.iter().map(|side| side.telemetry.gps.as_ref()?.plane(side.trace.rows()));
+        let planes =
+            sides.iter().map(|side| side.telemetry.gps.as_ref()?.plane(side.travel.rows()));
         let gps = planes.collect::<Option<Vec<_>>>().and_then(|planes| planes.first().copied());
         let has_channels = |side: &&Side| Self::Coordinates.positions(side).is_some();
         gps.map(Self::Gps).or_else(|| sides.iter().all(has_channels).then_some(Self::Coordinates))

@@ -15,12 +15,12 @@ fn north(metres: f64) -> f64 {
 fn assert_lap(telemetry: &Arc<Telemetry>, metres: f64, seconds: f64) {
     let side = against_itself(telemetry).a;
     let is_near =
-        (side.trace.length() - metres).abs() < 0.1 && (side.time_s() - seconds).abs() < 1e-3;
+        (side.travel.length() - metres).abs() < 0.1 && (side.time_s() - seconds).abs() < 1e-3;
     assert!(is_near, "{}", side.description());
 }
 
 fn unchecked_guess(telemetry: &Telemetry) -> Option<&str> {
-    let TelemetryOrigin::Log { unchecked_guess, .. } = &telemetry.source else { panic!() };
+    let TelemetrySource::LapFile { unchecked_guess, .. } = &telemetry.source else { panic!() };
     unchecked_guess.as_deref()
 }
 
@@ -127,7 +127,7 @@ fn spaces_separate_cells_and_an_ambiguous_header_is_refused() {
 fn newest_first_is_read_from_the_end_but_a_countdown_is_not() {
     let data = rows(11, |row| format!("{},{}", 10.0 - row, (10.0 - row).powi(2)));
     let telemetry = read(format!("time,distance{data}"));
-    assert_eq!(against_itself(&telemetry).a.trace.time_at(9.0), 3.0);
+    assert_eq!(against_itself(&telemetry).a.travel.time_at(9.0), 3.0);
     assert!(telemetry.warnings[0].contains("newest first"));
 
     let countdown = rows(11, |row| format!("{},{row}", 10.0 - row));
@@ -145,7 +145,7 @@ fn where_the_game_went_back_the_later_rows_win() {
         });
         let telemetry = read(format!("time,distance{before}{after}"));
         assert_eq!(telemetry.time_s, (0..61).map(|row| f64::from(row) / 2.0).collect::<Vec<_>>());
-        assert_eq!(against_itself(&telemetry).a.trace.time_at(180.0), 18.0);
+        assert_eq!(against_itself(&telemetry).a.travel.time_at(180.0), 18.0);
         assert!(telemetry.warnings[0].ends_with("rows that the game undid by going back in time"));
     }
 }

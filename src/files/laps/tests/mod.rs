@@ -11,7 +11,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::analysis::{
     compare::{Comparison, LapRow, Options, Splitting, compare},
-    telemetry::TelemetryOrigin,
+    telemetry::TelemetrySource,
 };
 
 pub fn read_with(

@@ -80,7 +80,7 @@ fn by_channel<'a>(
 ) -> Option<Colours<'a>> {
     let pair = comparison.channels.iter().find(|pair| pair.name == name)?;
     let with_value = |part: &'a [CoursePoint]| {
-        let time_s = comparison.a.trace.time_at(part[0].distance.midpoint(part[1].distance));
+        let time_s = comparison.a.travel.time_at(part[0].distance.midpoint(part[1].distance));
         let value = comparison.value_at_time(pair, RunLabel::A, time_s)?;
         value.is_finite().then_some((part, value))
     };

@@ -48,8 +48,8 @@ fn one_click_opens_that_step_of_either_recording() {
     for (label, seed) in [(RunLabel::B, 2), (RunLabel::A, 1)] {
         window.send(CompareCommand::Seek(400.0));
         window.click(&format!("Debug {label} here"));
-        let trace = &comparison.side(label).trace;
-        assert_eq!(window.step(), trace.row_at_time(trace.time_at(400.0)) as u64);
+        let travel = &comparison.side(label).travel;
+        assert_eq!(window.step(), travel.row_at_time(travel.time_at(400.0)) as u64);
         assert_eq!((window.app().workspace, window.session().run.seed), (Workspace::Debug, seed));
     }
     window.assert_shows("ahead of 2.tick");
@@ -61,7 +61,7 @@ fn an_edit_is_measured_against_the_baseline_in_both_workspaces() {
     let mut window = edited_race(&folder);
     let session = window.session();
     let comparison = compared(&session.baseline.as_ref().unwrap().branch, session.branch());
-    let delta_s = comparison.delta_at(comparison.b.trace.distance()[120]).unwrap();
+    let delta_s = comparison.delta_at(comparison.b.travel.distance()[120]).unwrap();
     assert!(delta_s > 0.1);
     assert_eq!(window.plotted_value("time lost to the ghost"), format!("{delta_s:.3} s"));
     window.assert_shows("behind Original");
@@ -96,7 +96,7 @@ fn the_demonstration_has_a_ghost_at_the_same_time_or_distance() {
     window.send(CompareCommand::Seek(1500.0));
     let comparison = window.app().compare.view().unwrap().comparison.clone();
     let [a, b] = [comparison.a, comparison.b]
-        .map(|side| grouped(side.trace.row_at_time(side.trace.time_at(1500.0))));
+        .map(|side| grouped(side.travel.row_at_time(side.travel.time_at(1500.0))));
     assert_ne!(a, b);
     window.assert_shows(&format!("B at step {a}"));
     window.click("Same distance");

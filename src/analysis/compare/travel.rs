@@ -27,14 +27,14 @@ pub struct Repairs {
 
 /// Distance and time for an unbroken range of rows. It always covers some distance.
 #[derive(Clone, Debug)]
-pub struct DistanceTrace {
+pub struct Travel {
     first_row: usize,
     distance: Vec<f64>,
     time_s: Vec<f64>,
     pub repairs: Repairs,
 }
 
-impl DistanceTrace {
+impl Travel {
     /// Cleans a whole run. `None` if it covers no distance.
     pub fn of_run(telemetry: &Telemetry, distance: &Distance, keep_spikes: bool) -> Option<Self> {
         Self::new(distance.values.clone(), &telemetry.time_s, 0..telemetry.rows(), keep_spikes)
@@ -92,15 +92,15 @@ impl DistanceTrace {
         let last = distance.iter().rposition(|value| value.is_finite())?;
         distance.truncate(last + 1);
         distance.drain(..first);
-        let mut trace = Self {
+        let mut travel = Self {
             first_row: rows.start + first,
             distance,
             time_s: time_s[first..=last].to_vec(),
             repairs: Repairs { spikes, gaps, ..Repairs::default() },
         };
-        trace.raise_dips_and_bridge_gaps();
-        let is_measurable = trace.length().is_finite() && trace.duration_s().is_finite();
-        (is_measurable && trace.length() > 0.0).then_some(trace)
+        travel.raise_dips_and_bridge_gaps();
+        let is_measurable = travel.length().is_finite() && travel.duration_s().is_finite();
+        (is_measurable && travel.length() > 0.0).then_some(travel)
     }
 
     /// Interpolates the distance of a row that has none. This changes no split, and lets the row's
@@ -170,7 +170,7 @@ impl DistanceTrace {
     }
 
     /// When the run left `distance`, so that standing still is never a lead. This and the other
-    /// lookups stop at the ends of the trace.
+    /// lookups stop at the ends of the run.
     pub fn time_at(&self, distance: f64) -> f64 {
         bracket(&self.distance, distance).read(|index| self.time_s[index])
     }
