@@ -10,7 +10,7 @@ mod stream_branch;
 
 pub use connection::{Arrival, Connection};
 pub use decoder::{Update, read_updates};
-pub use handshake::{Encoding, read_hello};
+pub use handshake::read_hello;
 pub use listener::{Listener, ListenerEvent, parse_listen_address};
 pub use stream_branch::StreamBranch;
 
