@@ -22,6 +22,9 @@
 
 #![warn(missing_docs)]
 
+#[cfg(test)]
+mod tests;
+
 use std::ops::{Deref, DerefMut};
 
 use ggrs::{Config, Frame, GgrsRequest, InputStatus};
@@ -40,13 +43,35 @@ pub struct GgrsCapture {
     is_advancing: bool,
     /// The players whose disconnection has been logged.
     disconnected: Vec<usize>,
+    /// Whether that request has predicted input.
+    is_predicted: bool,
+    /// The highest step that has run.
+    newest: u64,
+    /// The last step whose input is confirmed. It may still await its rollback.
+    input_confirmed: u64,
+    /// The last step that is known to have run on its true input.
+    settled: u64,
+    /// The last step that was passed on as confirmed.
+    confirmed: u64,
 }
 
 impl GgrsCapture {
     /// Adds the state before the first request, as step 0.
     pub fn new<T: Serialize + ?Sized>(mut capture: Capture, first_state: &T) -> Self {
         capture.step_at(0, first_state);
-        Self { capture, step: 0, is_advancing: false, disconnected: Vec::new() }
+        let (step, is_advancing, disconnected, is_predicted) = Default::default();
+        let (newest, input_confirmed, settled, confirmed) = Default::default();
+        Self {
+            capture,
+            step,
+            is_advancing,
+            disconnected,
+            is_predicted,
+            newest,
+            input_confirmed,
+            settled,
+            confirmed,
+        }
     }
 
     /// Call this before the game handles each request. The first four players' input gets lanes.
@@ -75,8 +100,8 @@ impl GgrsCapture {
                         self.capture.log(format_args!("player {player} is disconnected"));
                     }
                 }
-                let is_predicted = inputs.iter().any(|input| input.1 == InputStatus::Predicted);
-                self.capture.predicted(is_predicted);
+                self.is_predicted = inputs.iter().any(|input| input.1 == InputStatus::Predicted);
+                self.capture.predicted(self.is_predicted);
             }
         }
     }
@@ -87,15 +112,24 @@ impl GgrsCapture {
         if std::mem::take(&mut self.is_advancing) {
             self.step += 1;
             self.capture.step_at(self.step, state);
+            if !self.is_predicted {
+                self.settled = self.settled.max(self.step);
+            }
+            // GGRS mends every wrong prediction that it knows of before it runs a new frame.
+            if self.step > self.newest {
+                self.newest = self.step;
+                self.settled = self.settled.max(self.input_confirmed.min(self.step));
+            }
         }
     }
 
-    /// Give it the session's `confirmed_frame()` after each frame's requests. A window to which two
-    /// peers are linked then compares them up to there.
+    /// Give it the session's `confirmed_frame()` once a frame. A window to which two peers are
+    /// linked then compares them up to there, as soon as any rollback that is due has run.
     pub fn confirm_frame(&mut self, confirmed_frame: Frame) {
         // The input of a frame makes the state of the next one.
-        let step = u64::try_from(confirmed_frame + 1).unwrap_or(0);
-        self.capture.confirm(step.min(self.step));
+        self.input_confirmed = u64::try_from(confirmed_frame + 1).unwrap_or(0);
+        self.confirmed = self.input_confirmed.min(self.settled);
+        self.capture.confirm(self.confirmed);
     }
 
     /// Ends the file, as dropping the capture does.
