@@ -52,13 +52,13 @@ mod session;
 mod ui;
 
 #[cfg(feature = "record")]
-pub use capture::Capture;
+pub use capture::{Capture, Recorder};
 #[cfg(feature = "debugger")]
 pub use cli::Debugger;
-#[cfg(feature = "record")]
-pub use files::recording::{RecordError, Recorder, save_trace};
 #[cfg(feature = "files")]
 pub use files::trace_reader::open_trace;
+#[cfg(feature = "record")]
+pub use files::{error::RecordError, recording::save_trace};
 
 #[cfg(feature = "files")]
 #[doc(hidden)]

@@ -54,7 +54,7 @@ impl Capture {
         let client = client.insert(Client::start(&link, name)).clone();
         if !link.is_off() {
             let sender = StepSender::new(client, link, name, *steps_per_second);
-            self.queue.push(Message::Link(Box::new(sender)));
+            self.writer.queue.push(Message::Link(Box::new(sender)));
         }
         self.link.update_idle();
         self
@@ -80,7 +80,7 @@ impl Capture {
     /// counts as confirmed.
     pub fn confirm(&mut self, step: u64) {
         if self.link.client.is_some() && !self.is_idle() {
-            self.queue.push(Message::Confirmed(step));
+            self.writer.queue.push(Message::Confirmed(step));
         }
     }
 
@@ -106,16 +106,12 @@ impl Capture {
         number
     }
 
-    pub(super) fn add_note(&self, note: Note) {
-        self.link.client.iter().for_each(|client| client.add_note(note.clone()));
-    }
-
     fn pass_on_notes(&mut self) {
         for note in self.link.client.iter().flat_map(|client| client.take_notes()) {
             if let Note::Continued { step, .. } = note {
                 (self.link.next_step, self.link.loaded) = (step.saturating_add(1), Some(step));
             }
-            self.queue.push(Message::LinkNote(Box::new(note)));
+            self.writer.queue.push(Message::LinkNote(Box::new(note)));
         }
     }
 }

@@ -2,14 +2,51 @@
 
 use std::sync::Arc;
 
+use super::background::{Backlog, Fill, Queue};
 use crate::{
     files::recording::captured::CapturedStep,
     link::{game::StepSender, protocol::Note},
     sim::{
         Scene,
-        tree::{TapeReader, Timer, Value},
+        tree::{Tape, TapeReader, TapeWriter, Timer, Value},
     },
 };
+
+const BYTES_TO_WAKE: usize = 1 << 20;
+const MAX_BYTES_WAITING: usize = 16 << 20;
+
+#[derive(Default)]
+pub struct Batch {
+    pub messages: Vec<Message>,
+    pub tape: Tape,
+    pub bytes: usize,
+}
+
+impl Backlog for Batch {
+    #[inline]
+    fn fill(&self) -> Fill {
+        Fill::of(self.bytes, BYTES_TO_WAKE, MAX_BYTES_WAITING)
+    }
+}
+
+impl Queue<Batch> {
+    pub fn push(&self, message: Message) {
+        self.push_with_tape(message, None);
+    }
+
+    /// Empties `tape`.
+    pub fn push_with_tape(&self, message: Message, tape: Option<&mut TapeWriter>) {
+        self.add(|batch| {
+            let before = batch.tape.bytes();
+            if let Some(tape) = tape {
+                tape.move_to(&mut batch.tape);
+            }
+            batch.bytes += message.bytes() + batch.tape.bytes() - before;
+            batch.messages.push(message);
+            Ok(())
+        });
+    }
+}
 
 pub enum Message {
     Frame {

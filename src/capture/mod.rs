@@ -1,11 +1,11 @@
-//! Captures any game's states, with no need for the `Game` trait.
+//! What a game writes from its own loop: a `Capture` of any states, or a `Recorder` of a `Game`.
 
+mod background;
 mod flight;
 mod linked;
-mod linked_recorder;
 mod message;
 mod panic_hook;
-mod queue;
+mod recorder;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -15,26 +15,22 @@ use std::{
     io::{self, Write},
     panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    thread::JoinHandle,
+    sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
 
 use serde::Serialize;
 
+pub use self::recorder::Recorder;
 use self::{
+    background::BackgroundWriter,
     linked::LinkState,
-    message::{Message, StepExtras},
-    queue::Queue,
-    writer::Storage,
+    message::{Batch, Message, StepExtras},
+    writer::{CaptureWriter, Storage},
 };
 use crate::{
-    RecordError,
     engine::{Countdown, MAX_SEATS},
-    files::recording::captured::one_line,
+    files::{error::RecordError, recording::captured::one_line},
     sim::{
         Scene, panics,
         tree::{TapeWriter, Timer},
@@ -68,11 +64,10 @@ use crate::{
 /// No error stops the game. The capture ends there, and [`error`](Self::error) and
 /// [`finish`](Self::finish) say why. If nobody asked, dropping it prints the error.
 pub struct Capture {
-    queue: Arc<Queue>,
+    writer: BackgroundWriter<Batch>,
     tape: TapeWriter,
     /// What has been said about the next step.
     extras: Option<Box<StepExtras>>,
-    writer: Option<JoinHandle<()>>,
     was_error_read: AtomicBool,
     link: LinkState,
 }
@@ -93,7 +88,7 @@ impl Capture {
         length: Duration,
     ) -> Self {
         let capture = Self::start(path.as_ref(), name, steps_per_second, Storage::Recent(length));
-        panic_hook::save_on_panic(&capture.queue);
+        panic_hook::save_on_panic(&capture.writer.queue);
         capture
     }
 
@@ -156,14 +151,14 @@ impl Capture {
     pub fn frame(&mut self, length: Duration) {
         if self.link.keeps_frames() {
             let dt_ns = length.as_nanos().try_into().unwrap_or(u64::MAX);
-            self.queue.push(Message::Frame { dt_ns });
+            self.writer.queue.push(Message::Frame { dt_ns });
         }
     }
 
     /// How far past its last step the current frame is drawn, from 0 to 1.
     pub fn alpha(&mut self, alpha: f32) {
         if self.link.keeps_frames() {
-            self.queue.push(Message::Alpha(alpha));
+            self.writer.queue.push(Message::Alpha(alpha));
         }
     }
 
@@ -172,13 +167,13 @@ impl Capture {
     /// # Errors
     /// If the file could not be written, or the capture has ended early.
     pub fn save(&mut self) -> Result<(), RecordError> {
-        self.queue.save(Duration::MAX).map_err(RecordError)?;
+        self.writer.queue.save(Duration::MAX).map_err(RecordError)?;
         self.error().map_or(Ok(()), Err)
     }
 
     /// Why the capture has ended early, such as a full disk. The steps before that are kept.
     pub fn error(&self) -> Option<RecordError> {
-        let error = self.queue.error()?;
+        let error = self.writer.queue.error()?;
         self.was_error_read.store(true, Ordering::Relaxed);
         Some(RecordError(error))
     }
@@ -189,17 +184,16 @@ impl Capture {
     /// # Errors
     /// If the capture ended early.
     pub fn finish(mut self) -> Result<(), RecordError> {
-        self.close();
+        self.writer.finish();
         self.error().map_or(Ok(()), Err)
     }
 
     fn start(path: &Path, name: &str, steps_per_second: u32, storage: Storage) -> Self {
-        let queue = Arc::new(Queue::new(path));
-        let writer = writer::spawn(&queue, name, steps_per_second, storage);
-        let writer = writer.inspect_err(|error| queue.fail(error)).ok();
+        let writer = CaptureWriter::new(path, name, steps_per_second, storage);
+        let writer = BackgroundWriter::start(path, Batch::default(), writer);
         let (tape, extras, was_error_read) = Default::default();
         let link = LinkState::new(name, steps_per_second, storage != Storage::None);
-        Self { queue, tape, extras, writer, was_error_read, link }
+        Self { writer, tape, extras, was_error_read, link }
     }
 
     fn add_step<T: Serialize + ?Sized>(&mut self, number: Option<u64>, state: &T) {
@@ -207,38 +201,31 @@ impl Capture {
         self.copy(state);
         let step = Message::Step { number, extras: self.extras.take() };
         if !self.is_idle() {
-            self.queue.push_with_tape(step, Some(&mut self.tape));
+            self.writer.queue.push_with_tape(step, Some(&mut self.tape));
         }
         self.link.update_idle();
     }
 
     fn copy<T: Serialize + ?Sized>(&mut self, value: &T) {
-        if self.is_idle() || self.queue.has_failed() {
+        if self.is_idle() || self.writer.queue.has_failed() {
             return;
         }
         match catch_unwind(AssertUnwindSafe(|| self.tape.write(value))) {
             Ok(Ok(())) => {}
-            Ok(Err(error)) => self.queue.fail(&io::Error::other(error)),
-            Err(panic) => self.queue.fail(&io::Error::other(panics::describe(&*panic))),
+            Ok(Err(error)) => self.writer.queue.fail(&io::Error::other(error)),
+            Err(panic) => self.writer.queue.fail(&io::Error::other(panics::describe(&*panic))),
         }
     }
 
     fn extras(&mut self) -> &mut StepExtras {
         self.extras.get_or_insert_default()
     }
-
-    fn close(&mut self) {
-        self.queue.close();
-        if let Some(Err(panic)) = self.writer.take().map(JoinHandle::join) {
-            self.queue.fail(&io::Error::other(panics::describe(&*panic)));
-        }
-    }
 }
 
 impl Drop for Capture {
     fn drop(&mut self) {
-        self.close();
-        if let Some(error) = self.queue.error().filter(|_| !*self.was_error_read.get_mut()) {
+        self.writer.finish();
+        if let Some(error) = self.writer.queue.error().filter(|_| !*self.was_error_read.get_mut()) {
             _ = writeln!(io::stderr(), "tickscope: the capture ended early: {error}");
         }
     }

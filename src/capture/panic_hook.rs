@@ -8,14 +8,14 @@ use std::{
     time::Duration,
 };
 
-use super::queue::Queue;
+use super::{background::Queue, message::Batch};
 
 /// The panic may be on the writer's own thread, which then never answers.
 const MAX_WAIT: Duration = Duration::from_secs(10);
 
-static RECORDERS: Mutex<Vec<Weak<Queue>>> = Mutex::new(Vec::new());
+static RECORDERS: Mutex<Vec<Weak<Queue<Batch>>>> = Mutex::new(Vec::new());
 
-pub fn save_on_panic(queue: &Arc<Queue>) {
+pub fn save_on_panic(queue: &Arc<Queue<Batch>>) {
     static INSTALL: Once = Once::new();
     // Changing the hook during a panic would abort the process.
     if !thread::panicking() {

@@ -1,18 +1,16 @@
-//! The thread that builds trees, compresses them and writes the file.
+//! Builds a capture's trees, compresses them and writes the file, on the background thread.
 
 use std::{
     fs::File,
     io::{self, BufWriter},
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
-    thread::{self, JoinHandle},
-    time::{Duration, Instant},
+    path::Path,
+    time::Duration,
 };
 
 use super::{
+    background::{Flush, Queue, Writer},
     flight::RecentChunks,
-    message::Message,
-    queue::{Batch, Queue},
+    message::{Batch, Message},
 };
 use crate::{
     files::{
@@ -20,16 +18,9 @@ use crate::{
         error::FileError,
         recording::{ChunkWriter, captured::CaptureEncoder},
     },
-    history::job::WORKER_STACK_BYTES,
     link::{game::StepSender, protocol::Note},
-    sim::{panics, tree::TapeReader},
+    sim::tree::TapeReader,
 };
-
-/// A killed game loses at most a second. Flushing more often would make blocks smaller, and so
-/// the file larger.
-const FLUSH_INTERVAL: Duration = Duration::from_millis(800);
-/// The file cannot be opened until it has a step.
-const FIRST_FLUSH: Duration = Duration::from_millis(100);
 
 /// Where the steps are kept, beside any link.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,8 +37,9 @@ enum Destination {
     None,
 }
 
-struct Writer {
-    queue: Arc<Queue>,
+pub struct CaptureWriter {
+    /// It is swapped with the one that is filling, so that the memory of both is used again.
+    batch: Batch,
     encoder: CaptureEncoder,
     destination: Destination,
     link: Option<Box<StepSender>>,
@@ -58,84 +50,74 @@ struct Writer {
     is_full: bool,
 }
 
-pub fn spawn(
-    queue: &Arc<Queue>,
-    name: &str,
-    steps_per_second: u32,
-    storage: Storage,
-) -> io::Result<JoinHandle<()>> {
-    let started = Writer::new(queue, name, steps_per_second, storage).and_then(|writer| {
-        let (queue, thread) = (queue.clone(), thread::Builder::new().name("capture".into()));
-        thread.stack_size(WORKER_STACK_BYTES).spawn(move || {
-            let result = catch_unwind(AssertUnwindSafe(|| writer.run()))
-                .unwrap_or_else(|panic| Err(io::Error::other(panics::describe(&*panic))));
-            result.unwrap_or_else(|error| queue.fail(&error));
-            queue.close();
-        })
-    });
-    started.inspect_err(|_| queue.close())
+impl Writer for CaptureWriter {
+    type Backlog = Batch;
+    const FLUSH_INTERVAL: Duration = Duration::from_millis(800);
+
+    fn poll_interval(&self) -> Option<Duration> {
+        self.link.as_ref().map(|link| link.poll_interval())
+    }
+
+    fn take(&mut self, backlog: &mut Batch, _: Flush) {
+        self.batch.bytes = 0;
+        std::mem::swap(backlog, &mut self.batch);
+    }
+
+    fn write(&mut self, queue: &Queue<Batch>, flush: Flush) -> io::Result<()> {
+        self.link.iter_mut().for_each(|link| link.begin_round());
+        self.tape.load(&mut self.batch.tape);
+        self.messages.append(&mut self.batch.messages);
+        let written = self.write_messages(queue, flush);
+        self.link.iter_mut().for_each(|link| link.end_round());
+        written
+    }
+
+    fn save(&self, path: &Path) -> Result<(), FileError> {
+        match &self.destination {
+            Destination::File(_) | Destination::None => Ok(()),
+            Destination::Memory(recent) => recent.save(path),
+        }
+    }
+
+    fn finish(mut self) -> io::Result<()> {
+        let Destination::File(chunks) = &mut self.destination else { return Ok(()) };
+        chunks.finish(0, Vec::new())?;
+        atomic::sync(chunks.flush()?.get_ref())
+    }
 }
 
-impl Writer {
-    fn new(
-        queue: &Arc<Queue>,
+impl CaptureWriter {
+    pub fn new(
+        path: &Path,
         name: &str,
         steps_per_second: u32,
         storage: Storage,
     ) -> io::Result<Self> {
         // Validate first, so that an error leaves the existing file intact.
         let mut encoder = CaptureEncoder::new(name, steps_per_second).map_err(io::Error::other)?;
-        if storage != Storage::None {
-            check_replaceable(&queue.path)?;
-        }
         let destination = match storage {
             Storage::None => Destination::None,
             Storage::Recent(length) => {
+                check_replaceable(path)?;
                 Destination::Memory(RecentChunks::new(&mut encoder, length, steps_per_second))
             }
             Storage::File => {
-                let file = BufWriter::new(atomic::create(&queue.path)?);
+                let file = BufWriter::new(atomic::create(path)?);
                 Destination::File(Box::new(ChunkWriter::new(file)?))
             }
         };
-        let (queue, tape, messages) = (queue.clone(), TapeReader::default(), Vec::new());
-        Ok(Self { queue, encoder, destination, link: None, tape, messages, is_full: false })
+        let (batch, tape, messages) = Default::default();
+        Ok(Self { batch, encoder, destination, link: None, tape, messages, is_full: false })
     }
 
-    fn run(mut self) -> io::Result<()> {
-        let (mut batch, mut due) = (Batch::default(), Instant::now() + FIRST_FLUSH);
-        while !batch.is_closed {
-            let next_poll = self.link.as_ref().map(|link| Instant::now() + link.poll_interval());
-            self.queue.take(&mut batch, next_poll.map_or(due, |poll| poll.min(due)));
-            self.link.iter_mut().for_each(|link| link.begin_round());
-            let is_due = Instant::now() >= due;
-            if is_due {
-                due = Instant::now() + FLUSH_INTERVAL;
-            }
-            self.tape.load(&mut batch.tape);
-            self.messages.append(&mut batch.messages);
-            let written = self.write(is_due, !batch.saves.is_empty() || batch.is_closed);
-            self.link.iter_mut().for_each(|link| link.end_round());
-            // Whoever waits for a save must find the error when the wait ends.
-            written.inspect_err(|error| self.queue.fail(error))?;
-            batch.saves.drain(..).for_each(|answer| _ = answer.send(self.save()));
-        }
-        match &mut self.destination {
-            Destination::File(chunks) => {
-                chunks.finish(0, Vec::new())?;
-                atomic::sync(chunks.flush()?.get_ref())
-            }
-            Destination::Memory(_) | Destination::None => Ok(()),
-        }
-    }
-
-    fn write(&mut self, is_due: bool, needs_all: bool) -> io::Result<()> {
+    fn write_messages(&mut self, queue: &Queue<Batch>, flush: Flush) -> io::Result<()> {
+        let (is_due, needs_all) = (flush == Flush::Due, flush == Flush::All);
         // A flush ends the open frame. The newest frame may still be running, so it waits once.
         let newest_frame = self.messages.iter().rposition(|it| matches!(it, Message::Frame { .. }));
         let end = newest_frame.filter(|&start| start > 0 && !needs_all);
         let later = self.messages.split_off(end.unwrap_or(self.messages.len()));
         for message in std::mem::replace(&mut self.messages, later) {
-            self.encode(message);
+            self.encode(queue, message);
             self.pass_on_chunks()?;
         }
         if needs_all || (is_due && matches!(self.destination, Destination::File(_))) {
@@ -148,7 +130,7 @@ impl Writer {
         }
     }
 
-    fn encode(&mut self, message: Message) {
+    fn encode(&mut self, queue: &Queue<Batch>, message: Message) {
         let starts_frame = matches!(message, Message::Frame { .. }) || !self.encoder.is_in_frame();
         if let (Destination::Memory(recent), true) = (&mut self.destination, starts_frame) {
             recent.drop_old(&mut self.encoder);
@@ -186,7 +168,7 @@ impl Writer {
         };
         if let Err(limit) = encoded {
             self.is_full = true;
-            self.queue.fail(&io::Error::other(limit));
+            queue.fail(&io::Error::other(limit));
         }
     }
 
@@ -198,12 +180,5 @@ impl Writer {
             Destination::None => {}
         }
         Ok(())
-    }
-
-    fn save(&self) -> Result<(), FileError> {
-        match &self.destination {
-            Destination::File(_) | Destination::None => Ok(()),
-            Destination::Memory(recent) => recent.save(&self.queue.path),
-        }
     }
 }

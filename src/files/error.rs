@@ -52,3 +52,8 @@ pub(super) fn require_file(metadata: &Metadata) -> io::Result<()> {
         Err(io::Error::other("not a regular file"))
     }
 }
+
+/// Why a recording could not start, or stopped early. It shows as the file's path and the cause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct RecordError(pub(crate) FileError);

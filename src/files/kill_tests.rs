@@ -11,11 +11,11 @@ use std::{
 };
 
 use super::{
-    recording::{self, Recorder},
+    recording,
     recovery::{Autosaver, unsaved_runs},
 };
 use crate::{
-    Capture,
+    Capture, Recorder,
     analysis::check,
     engine::FrameInput,
     fixtures::{

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{
-    error::FileError,
-    recording::{self, RecordError},
+    error::{FileError, RecordError},
+    recording,
 };
 use crate::{analysis::telemetry::Telemetry, engine::TickTrace, history::job::Progress};
 

@@ -81,7 +81,7 @@ impl SessionFactory {
     pub fn linked(&self, connection: Connection, first: Update) -> CommandResult<Session> {
         let game = LinkedGame::start(connection, first, None)?;
         let title = game.branch().info.name.clone();
-        let mut session = self.unchecked(Run::new(0, game.branch().clone()), title);
+        let mut session = self.unchecked(Run::new(game.seed(), game.branch().clone()), title);
         session.begin_link(game);
         Ok(session)
     }

@@ -15,6 +15,8 @@ use crate::history::log::RewindKind;
 pub trait GameControl {
     /// Whether there is a game to run at all.
     fn has_game(&self, cx: &SessionContext) -> bool;
+    /// Whether the window's keys and gamepads play it.
+    fn takes_input(&self, cx: &SessionContext) -> bool;
     fn why_no_play(&self, cx: &SessionContext) -> Option<&'static str>;
     fn why_no_rewind(&self, cx: &SessionContext) -> Option<&'static str>;
     fn why_no_edit(&self, cx: &SessionContext) -> Option<&'static str>;

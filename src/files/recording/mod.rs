@@ -15,7 +15,6 @@ mod pack;
 #[cfg(feature = "files")]
 mod read;
 mod recipes;
-mod recorder;
 #[cfg(feature = "files")]
 mod run_builder;
 mod saved_file;
@@ -40,7 +39,6 @@ pub use pack::pack;
 pub use read::open;
 #[cfg(feature = "debugger")]
 pub use read::{OpenedRecording, open_watched};
-pub use recorder::{RecordError, Recorder, StepListener};
 #[cfg(feature = "files")]
 pub use run_builder::RunBuilder;
 #[cfg(feature = "debugger")]
@@ -48,15 +46,11 @@ pub use saved_file::SavedFile;
 pub use trace_writer::save_trace;
 #[cfg(feature = "debugger")]
 pub use v2::is_recording;
-pub use v2::{Chunk, ChunkWriter};
 #[cfg(feature = "files")]
-pub use v2::{
-    ChunkReader, StepBlock,
-    types::{Entry as StoredEntry, States},
-};
+pub use v2::types::{Entry as StoredEntry, States};
+pub use v2::{Chunk, ChunkReader, ChunkWriter, StepBlock};
 #[cfg(feature = "debugger")]
 pub use write::save;
-#[cfg(feature = "files")]
-pub use write::states_chunk;
+pub use write::{ChunkSize, STEPS_PER_CHUNK, header_chunks, play_chunks, states_chunk};
 
 pub const EXTENSION: &str = "tick";

@@ -9,13 +9,15 @@ use std::{
 use twox_hash::XxHash3_64;
 
 use super::{
-    RecordError,
     v2::{Chunk, ChunkWriter},
     write::{header_chunks, play_chunks, states_chunk},
 };
 use crate::{
     engine::{NANOS_PER_SECOND, StateHash, TickTrace, TraceChannel},
-    files::{atomic, error::FileError},
+    files::{
+        atomic,
+        error::{FileError, RecordError},
+    },
     history::{
         limits::Limit,
         log::{Entry, Frame},

@@ -43,7 +43,7 @@ const TREE_BYTES_PER_CHUNK: usize = 16 << 10;
 
 /// Counts what a `Play` chunk holds, to decide where it ends.
 #[derive(Default)]
-pub(super) struct ChunkSize {
+pub struct ChunkSize {
     entries: usize,
     steps: usize,
     text_bytes: usize,
@@ -86,7 +86,7 @@ pub(super) fn write(run: &Run, sink: impl Write, progress: &Progress) -> io::Res
     Ok(position)
 }
 
-pub(super) fn header_chunks(seed: u64, game: &GameInfo) -> Vec<Chunk> {
+pub fn header_chunks(seed: u64, game: &GameInfo) -> Vec<Chunk> {
     let run = Chunk::Run { seed, game: game.clone().into() };
     [run].into_iter().chain(game.is_captured.then_some(Chunk::Captured)).collect()
 }
@@ -183,7 +183,7 @@ pub(super) fn write_play(
 
 /// A `Play` chunk, and any log lines and exact input of its executions. It has no tree but that
 /// of a first state, since several large trees would not fit in one chunk.
-pub(super) fn play_chunks(
+pub fn play_chunks(
     entries: impl Iterator<Item: Borrow<Entry>>,
     results: &StepResults,
     execs: Range<usize>,

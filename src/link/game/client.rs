@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use super::{Link, NewConfig, Request, StateToLoad};
+use super::{Link, NewConfig, Request, Sending, StateToLoad};
 use crate::{
     link::{
         address::Address,
@@ -26,6 +26,9 @@ const RETRY_AFTER_REFUSAL: Duration = Duration::from_secs(5);
 const MAX_SILENCE: Duration = Duration::from_secs(5);
 /// A game that ends waits at most this long for the window to take its last steps.
 const MAX_WAIT_AT_END: Duration = Duration::from_secs(1);
+/// The writer thread polls, because waking it would cost the game's thread a system call.
+const POLL_INTERVAL: Duration = Duration::from_millis(3);
+const POLL_INTERVAL_WITH_NO_WINDOW: Duration = Duration::from_millis(100);
 
 pub struct Client {
     hello: Hello,
@@ -126,12 +129,23 @@ impl Client {
         state.notes.push(note);
     }
 
-    pub(super) fn outbox(&self) -> Option<Arc<Outbox>> {
-        self.state().outbox.clone()
+    /// Set while steps should be sent.
+    pub fn sending(&self) -> Option<Sending> {
+        self.state().outbox.clone().map(Sending)
+    }
+
+    /// How long the writer thread may wait before its next round.
+    pub fn poll_interval(&self) -> Duration {
+        if self.is_sending() { POLL_INTERVAL } else { POLL_INTERVAL_WITH_NO_WINDOW }
+    }
+
+    /// The game goes on, and has no call that would return this error.
+    pub fn report_end(error: &io::Error) {
+        _ = writeln!(io::stderr(), "tickscope: the link has ended: {error}");
     }
 
     /// Ends the link for good, once the window has what was sent or the wait is over.
-    pub(super) fn close(&self) {
+    pub fn close(&self) {
         let mut state = self.state();
         (state.is_closed, state.orders) = (true, Orders::default());
         self.changed.notify_all();
@@ -174,7 +188,7 @@ impl Client {
         thread::scope(|scope| {
             let ended = self.read_orders(&socket, scope);
             socket.shutdown(Shutdown::Both);
-            self.outbox().iter().for_each(|outbox| outbox.close());
+            self.sending().iter().for_each(|sending| sending.0.close());
             ended
         })
     }

@@ -2,8 +2,10 @@
 
 mod client;
 mod request;
+mod sending;
 mod step_sender;
 
 pub use client::Client;
 pub use request::{Link, NewConfig, Request, StateToLoad};
+pub use sending::{ConnectionId, Sending};
 pub use step_sender::StepSender;

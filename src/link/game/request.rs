@@ -57,7 +57,7 @@ impl Link {
         self.address == Address::Off
     }
 
-    pub(crate) fn config_text<T: Serialize + ?Sized>(config: &T) -> Option<String> {
+    fn config_text<T: Serialize + ?Sized>(config: &T) -> Option<String> {
         let text = ron::ser::to_string_pretty(config, ron::ser::PrettyConfig::new());
         text.inspect_err(|error| log::warn!("the link has no config: {error}")).ok()
     }

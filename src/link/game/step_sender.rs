@@ -4,34 +4,25 @@
 //! a file wants every step, in large blocks.
 
 use std::{
-    io::{self, Write},
-    mem,
+    io, mem,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use super::{Client, Link};
+use super::{Client, Link, Sending};
 use crate::{
     files::recording::{
         ChunkWriter,
         captured::{CaptureEncoder, CapturedStep},
     },
-    link::{
-        outbox::Outbox,
-        protocol::{MAX_MESSAGE_BYTES, Note, invalid, message},
-    },
+    link::protocol::{Note, invalid},
 };
 
-/// While this much waits for the window, steps are left out.
-const MAX_BYTES_WAITING: usize = 4 << 20;
-/// Steps are also left out once a round has taken this long, so that the writer thread catches up.
+/// Steps are left out once a round has taken this long, so that the writer thread catches up.
 const MAX_ROUND: Duration = Duration::from_millis(500);
 const MAX_STEPS_PER_MESSAGE: usize = 128;
 /// Sending ends the open frame, so a frame that may still be running gets this long to finish.
 const FRAME_WAIT: Duration = Duration::from_millis(8);
-/// The writer thread polls, because waking it would cost the game's thread a system call.
-const POLL_INTERVAL: Duration = Duration::from_millis(3);
-const POLL_INTERVAL_WITH_NO_WINDOW: Duration = Duration::from_millis(100);
 
 pub struct StepSender {
     client: Arc<Client>,
@@ -44,7 +35,7 @@ pub struct StepSender {
 
 /// What one connection has been sent.
 struct Stream {
-    outbox: Arc<Outbox>,
+    sending: Sending,
     encoder: CaptureEncoder,
     chunks: ChunkWriter<Vec<u8>>,
     /// At most one of each kind.
@@ -65,15 +56,15 @@ impl StepSender {
 
     /// How long the writer thread may wait before its next round.
     pub fn poll_interval(&self) -> Duration {
-        if self.stream.is_some() { POLL_INTERVAL } else { POLL_INTERVAL_WITH_NO_WINDOW }
+        self.client.poll_interval()
     }
 
     /// Notices a new connection, or the end of one.
     pub fn begin_round(&mut self) {
         self.round_start = Instant::now();
-        let Some(outbox) = self.client.outbox() else { return self.stream = None };
-        if self.stream.as_ref().is_none_or(|stream| !Arc::ptr_eq(&stream.outbox, &outbox)) {
-            self.stream = Stream::new(outbox, &self.name, self.steps_per_second).ok();
+        let Some(sending) = self.client.sending() else { return self.stream = None };
+        if self.stream.as_ref().is_none_or(|stream| stream.sending != sending) {
+            self.stream = Stream::new(sending, &self.name, self.steps_per_second).ok();
             self.config.clone().into_iter().for_each(|text| self.add_note(Note::Config(text)));
         }
     }
@@ -99,7 +90,7 @@ impl StepSender {
     pub fn add_step(&mut self, number: u64, step: impl FnOnce() -> CapturedStep) {
         let round_start = self.round_start;
         self.with_stream(|stream| {
-            if stream.is_full() || round_start.elapsed() > MAX_ROUND {
+            if stream.sending.is_full() || round_start.elapsed() > MAX_ROUND {
                 stream.gap_start = Some(stream.gap_start.map_or(number, |start| start.min(number)));
                 stream.left_out += 1;
                 return Ok(());
@@ -143,7 +134,7 @@ impl StepSender {
     /// A run that has reached a limit cannot be sent to any window, so an error ends the link.
     fn with_stream(&mut self, work: impl FnOnce(&mut Stream) -> io::Result<()>) {
         if let Some(Err(error)) = self.stream.as_mut().map(work) {
-            _ = writeln!(io::stderr(), "tickscope: the link has ended: {error}");
+            Client::report_end(&error);
             self.stream = None;
             self.client.close();
         }
@@ -158,9 +149,9 @@ impl Drop for StepSender {
 }
 
 impl Stream {
-    fn new(outbox: Arc<Outbox>, name: &str, steps_per_second: u32) -> io::Result<Self> {
+    fn new(sending: Sending, name: &str, steps_per_second: u32) -> io::Result<Self> {
         Ok(Self {
-            outbox,
+            sending,
             encoder: CaptureEncoder::new(name, steps_per_second).map_err(invalid)?,
             chunks: ChunkWriter::new(Vec::new())?,
             notes: Vec::new(),
@@ -170,10 +161,6 @@ impl Stream {
             gap_start: None,
             left_out: 0,
         })
-    }
-
-    fn is_full(&self) -> bool {
-        self.outbox.bytes() >= MAX_BYTES_WAITING
     }
 
     fn keep(&mut self, note: Note) {
@@ -202,15 +189,15 @@ impl Stream {
         self.encoder.flush();
         self.encoder.take_chunks().iter().try_for_each(|chunk| self.chunks.write(chunk))?;
         let (notes, chunks) = (self.take_notes(true), mem::take(&mut self.chunks.sink));
-        self.send(&notes, &chunks)
+        self.sending.send(&notes, &chunks)
     }
 
     fn send_notes(&mut self) -> io::Result<()> {
-        if self.encoder.execs() == 0 || self.is_full() {
+        if self.encoder.execs() == 0 || self.sending.is_full() {
             return Ok(());
         }
         let notes = self.take_notes(false);
-        if notes.is_empty() { Ok(()) } else { self.send(&notes, &[]) }
+        if notes.is_empty() { Ok(()) } else { self.sending.send(&notes, &[]) }
     }
 
     fn take_notes(&mut self, has_steps: bool) -> Vec<Note> {
@@ -222,14 +209,5 @@ impl Stream {
             _ => true,
         };
         self.notes.extract_if(.., is_due).collect()
-    }
-
-    fn send(&self, notes: &[Note], chunks: &[u8]) -> io::Result<()> {
-        let message = message(&notes, chunks);
-        if message.len() > MAX_MESSAGE_BYTES {
-            return Err(invalid("its steps take more than the limit of 64 MiB for one message"));
-        }
-        self.outbox.push(message, false);
-        Ok(())
     }
 }

@@ -14,9 +14,9 @@ use crate::{
     sim::host::GameInfo,
 };
 
-const NO_CONFIG: &str = "()";
-
 pub struct StreamBranch {
+    /// A capture has none, and says 0.
+    pub seed: u64,
     builder: RunBuilder,
     /// The game as its connection describes it.
     sent_game: GameInfo,
@@ -29,34 +29,61 @@ pub struct StreamBranch {
 impl StreamBranch {
     /// Starts with a connection's first update. `known` is the game of the run that it will join.
     pub fn start(update: Update, known: Option<&GameInfo>) -> Result<Self, String> {
-        let mut chunks = update.chunks.into_iter();
+        let mut chunks = update.chunks.into_iter().peekable();
         let (
-            Some(Chunk::Run { game, .. }),
-            Some(Chunk::Captured),
+            Some(Chunk::Run { seed, game }),
+            captured,
             Some(Chunk::Streamed),
-            Some(Chunk::Root { .. }),
-        ) = (chunks.next(), chunks.next(), chunks.next(), chunks.next())
+            Some(Chunk::Root { config, .. }),
+        ) = (
+            chunks.next(),
+            chunks.next_if(|it| matches!(it, Chunk::Captured)),
+            chunks.next(),
+            chunks.next(),
+        )
         else {
-            return Err("it does not begin as a capture does".into());
+            return Err("it does not begin as a recording does".into());
         };
         let sent_game = checked(game.into())?;
-        let (name, steps_per_second) = (sent_game.name.clone(), sent_game.steps_per_second);
-        let (actions, axes, channels, flags) = Default::default();
-        let bare =
-            GameInfo { name, steps_per_second, actions, axes, channels, flags, is_captured: true };
-        let info = with_inputs_of(known.unwrap_or(&bare), &sent_game);
-        let config = config_in(&update.notes).unwrap_or(NO_CONFIG.into());
+        let info = match captured {
+            Some(_) => {
+                let (name, steps_per_second) = (sent_game.name.clone(), sent_game.steps_per_second);
+                let (actions, axes, channels, flags) = Default::default();
+                let bare = GameInfo {
+                    name,
+                    steps_per_second,
+                    actions,
+                    axes,
+                    channels,
+                    flags,
+                    is_captured: true,
+                };
+                with_inputs_of(
+                    known.unwrap_or(&bare),
+                    &GameInfo { channels: Vec::new(), ..sent_game.clone() },
+                )
+            }
+            None => sent_game.clone(),
+        };
+        let config = config_in(&update.notes).filter(|_| info.is_captured).unwrap_or(config);
         let builder = RunBuilder::continuing(Branch::new(info.into(), config.clone()));
-        let mut stream = Self { builder, sent_game, sent_execs: 0, start: (0, 0), config };
+        let mut stream = Self { seed, builder, sent_game, sent_execs: 0, start: (0, 0), config };
         chunks.try_for_each(|chunk| stream.apply(chunk))?;
         stream.builder.so_far().ok_or("its first message has no step")?;
         Ok(stream)
     }
 
-    /// Whether the first update of a connection can join a run of this game.
-    pub fn is_of(update: &Update, known: &GameInfo) -> bool {
-        matches!(update.chunks.first(), Some(Chunk::Run { game, .. })
-            if (&game.name, game.steps_per_second) == (&known.name, known.steps_per_second))
+    /// Whether the first update of a connection can join a run of this game and seed.
+    pub fn is_of(update: &Update, known: &GameInfo, known_seed: u64) -> bool {
+        match &update.chunks[..] {
+            [Chunk::Run { game, .. }, Chunk::Captured, ..] => {
+                known.is_captured
+                    && (&game.name, game.steps_per_second) == (&known.name, known.steps_per_second)
+            }
+            // The branches of a run are replayed from one seed, and have the same channels.
+            [Chunk::Run { game, seed }, ..] => (*seed, &game.clone().into()) == (known_seed, known),
+            _ => false,
+        }
     }
 
     pub fn branch(&self) -> &Branch {
@@ -83,7 +110,8 @@ impl StreamBranch {
     /// After an error, the branch has the chunks before the bad one.
     pub fn append(&mut self, notes: &[Note], chunks: Vec<Chunk>) -> Result<(), String> {
         self.config = config_in(notes).unwrap_or(self.config.clone());
-        if *self.branch().lanes.config() != self.config {
+        // A recorder logs its configs itself.
+        if self.branch().info.is_captured && *self.branch().lanes.config() != self.config {
             let entries = vec![StoredEntry::Config(self.config.clone())];
             self.build(Chunk::Play(StepBlock { entries, ..StepBlock::default() }))?;
         }
@@ -92,9 +120,21 @@ impl StreamBranch {
 
     fn apply(&mut self, chunk: Chunk) -> Result<(), String> {
         match chunk {
-            Chunk::GameChanged(game) => {
-                self.sent_game = checked(game.into())?;
+            Chunk::GameChanged(game) if self.branch().info.is_captured => {
+                self.sent_game = GameInfo { channels: Vec::new(), ..checked(game.into())? };
                 self.add_inputs(&self.sent_game.clone())
+            }
+            Chunk::Play(mut block) if !self.branch().info.is_captured => {
+                // After a load it states its config, which this branch may have already.
+                if let [StoredEntry::Config(text), ..] = &block.entries[..]
+                    && self.start.1 > 0
+                    && self.start.0 == self.sent_execs
+                    && text == self.branch().lanes.config()
+                {
+                    block.entries.remove(0);
+                }
+                self.sent_execs += block.hashes.len() as u64;
+                self.build(Chunk::Play(block))
             }
             Chunk::Play(mut block) => {
                 self.sent_execs += block.hashes.len() as u64;
@@ -108,7 +148,7 @@ impl StreamBranch {
                 self.build(Chunk::States(states))
             }
             Chunk::Lines(_) | Chunk::Inputs(_) => self.build(chunk),
-            _ => Err("it sent a chunk that a capture does not have".into()),
+            _ => Err("it sent a chunk that a link does not carry".into()),
         }
     }
 
@@ -158,7 +198,7 @@ fn config_in(notes: &[Note]) -> Option<Arc<str>> {
 
 fn checked(game: GameInfo) -> Result<GameInfo, String> {
     game.check().map_err(|problem| format!("its game has {problem}"))?;
-    Ok(GameInfo { channels: Vec::new(), ..game })
+    Ok(game)
 }
 
 /// All that `known` has keeps its number, and each axis gets the wider of its two reaches.

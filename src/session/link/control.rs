@@ -17,19 +17,23 @@ impl GameControl for LinkedControl {
         true
     }
 
+    fn takes_input(&self, _: &SessionContext) -> bool {
+        false
+    }
+
     fn why_no_play(
         &self,
-        SessionContext { link, document, .. }: &SessionContext,
+        SessionContext { link, document, sources, .. }: &SessionContext,
     ) -> Option<&'static str> {
-        link.why_no_load(document).filter(|_| !link.is_at_own_state(document))
+        link.why_no_load(document, sources).filter(|_| !link.is_at_own_state(document))
     }
 
     fn why_no_rewind(&self, cx: &SessionContext) -> Option<&'static str> {
-        cx.link.why_no_load(&cx.document)
+        cx.link.why_no_load(&cx.document, &cx.sources)
     }
 
     fn why_no_edit(&self, cx: &SessionContext) -> Option<&'static str> {
-        cx.link.why_no_load(&cx.document)
+        cx.link.why_no_load(&cx.document, &cx.sources)
     }
 
     fn why_no_game_pause(&self, _: &SessionContext) -> Option<&'static str> {

@@ -62,6 +62,10 @@ impl LinkedGame {
         Ok(game)
     }
 
+    pub fn seed(&self) -> u64 {
+        self.stream.seed
+    }
+
     pub fn branch(&self) -> &Branch {
         self.stream.branch()
     }
@@ -102,9 +106,11 @@ impl LinkedGame {
         if !execs.is_empty() {
             (self.owes_step, self.heard_at) = (false, Instant::now());
         }
-        let Branch { lanes, results, .. } = self.stream.branch();
+        let Branch { lanes, results, info, .. } = self.stream.branch();
         // The only flag of a capture is `predicted`.
-        let is_certain = |&exec: &Exec| results.flags(exec) == 0 && results.states.has(exec);
+        let is_certain = |&exec: &Exec| {
+            !info.is_captured || (results.flags(exec) == 0 && results.states.has(exec))
+        };
         let certain = execs.rev().map(Exec::at).filter(|&it| lanes.is_on_line(it)).find(is_certain);
         self.last_certain = certain.map(|exec| lanes.number_at(exec)).or(self.last_certain);
     }

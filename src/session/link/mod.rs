@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 pub use self::{control::LinkedControl, game::LinkedGame, lobby::Lobby};
 use self::{orders::SentLoads, peers::PeerCheck};
 use super::document::Document;
+use crate::history::source::Sources;
 
 #[derive(Default)]
 pub struct LinkedGames {
@@ -72,7 +73,10 @@ impl LinkedGames {
     }
 
     /// Why the game cannot be given the state at the cursor, if it cannot.
-    fn why_no_load(&self, document: &Document) -> Option<&'static str> {
+    fn why_no_load(&self, document: &Document, sources: &Sources) -> Option<&'static str> {
+        let (branch, exec) = (document.branch(), document.cursor.exec);
+        let has_state =
+            branch.results.states.has(exec) || sources.can_simulate(branch, exec).is_ok();
         match &self.games[..] {
             [game] if game.connection.is_json() => {
                 Some("A game that links in JSON Lines can only play on from its last step.")
@@ -80,9 +84,7 @@ impl LinkedGames {
             [game] if !game.connection.hello.loads_states => {
                 Some("This game has not said that it can load a state.")
             }
-            [_] if !document.branch().results.states.has(document.cursor.exec) => {
-                Some("This step is in a gap, so there is no state to load.")
-            }
+            [_] if !has_state => Some("This step is in a gap, so there is no state to load."),
             [_] => None,
             _ => Some("Linked peers cannot load a state, since their session would not follow."),
         }

@@ -69,7 +69,7 @@ impl Session {
         if !link.takes_orders() {
             return Ok(());
         }
-        self.transport.continues_live = link.why_no_load(document).is_none()
+        self.transport.continues_live = link.why_no_load(document, sources).is_none()
             || link.games.iter().any(|game| game.is_current_in(document));
         let sent = link.show_cursor(document, sources);
         // A game that did not get the state must not play on from another.
@@ -95,7 +95,7 @@ impl LinkedGames {
         path: String,
         value: String,
     ) -> CommandResult {
-        self.why_no_load(document).map_or(Ok(()), Err)?;
+        self.why_no_load(document, sources).map_or(Ok(()), Err)?;
         let refused = |cause: &str| format!("{path} cannot be set to {value}: {cause}.");
         let keys = path.parse::<Path>().map_err(|error| refused(&error.to_string()))?;
         let (branch, exec) = (document.branch(), document.cursor.exec);
@@ -121,7 +121,7 @@ impl LinkedGames {
             {
                 (last.branch, last.cursor) = (branch.clone(), cursor);
             }
-        } else if !self.is_at_own_state(document) && self.why_no_load(document).is_none() {
+        } else if !self.is_at_own_state(document) && self.why_no_load(document, sources).is_none() {
             self.load(document, sources, None)?;
         }
         Ok(())

@@ -31,7 +31,7 @@ impl Session {
     }
 
     pub fn can_join(&self, first: &Update) -> bool {
-        self.context.link.is_linked_run && StreamBranch::is_of(first, self.game())
+        self.context.link.is_linked_run && StreamBranch::is_of(first, self.game(), self.run.seed)
     }
 
     /// Adds the game as a new branch. `first` is its first update.

@@ -45,7 +45,7 @@ impl Transport {
     ) -> CommandResult {
         let ControlInput { edges, levels, is_steered } = input;
         let before = std::mem::replace(&mut self.levels, levels);
-        if cx.sources.game().is_err() {
+        if !cx.control().takes_input(cx) {
             return Ok(());
         }
         if is_steered {

@@ -23,6 +23,10 @@ impl GameControl for HostedControl {
         cx.sources.game().is_ok()
     }
 
+    fn takes_input(&self, cx: &SessionContext) -> bool {
+        self.has_game(cx)
+    }
+
     fn why_no_play(&self, cx: &SessionContext) -> Option<&'static str> {
         Some(
             match cx.sources.can_simulate(cx.document.branch(), cx.document.cursor.exec).err()? {

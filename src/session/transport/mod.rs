@@ -294,6 +294,7 @@ impl Transport {
     }
 
     fn toggle_game_pause(&mut self, cx: &mut SessionContext) -> CommandResult {
+        cx.control().why_no_game_pause(cx).map_or(Ok(()), Err)?;
         self.end_branch_at_cursor(cx)?;
         let document = &mut cx.document;
         let entry = if document.lanes().is_game_paused { Entry::Resume } else { Entry::PauseGame };

@@ -11,7 +11,7 @@ use super::{
     tokens::{BYTE_ORDER_MARK, TokenKind, check_limits, code},
 };
 use crate::sim::{
-    Rejection,
+    Game, Rejection,
     spelling::unknown,
     tree::{Key, Path},
 };
@@ -20,6 +20,13 @@ use crate::sim::{
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, RonError> {
     check_limits(text)?;
     deserialize(text).map_err(|raw| raw.explain(text))
+}
+
+/// Reads a game's config, which the game must also accept.
+pub fn parse_checked<G: Game>(text: &str) -> Result<G::Config, RonError> {
+    let config = parse(text)?;
+    G::check(&config).map_err(|rejection| rejected(text, &rejection))?;
+    Ok(config)
 }
 
 /// Turns a game's rejection of the config in `text` into an error at the line of the field.

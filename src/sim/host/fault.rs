@@ -10,7 +10,7 @@ use crate::sim::panics;
 pub struct Fault(pub String);
 
 #[inline]
-pub(super) fn guard<T>(call: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+pub fn guard<T>(call: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
     // The caller drops the state after a fault, so nobody sees a half-changed state.
     catch_unwind(AssertUnwindSafe(call))
         .unwrap_or_else(|panic| Err(Fault(panics::describe(&*panic))))

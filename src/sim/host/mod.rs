@@ -10,14 +10,15 @@ mod state;
 
 use std::{any::Any, fmt::Display, sync::Arc};
 
+pub use self::fault::guard;
+use self::input_map::InputMap;
 pub use self::{
     accepted_config::Config,
     fault::Fault,
     info::{ActionIndex, ChannelInfo, GameInfo, MAX_NAME_BYTES},
-    readable::{GameChannels, ReadableState, Shown, TimerVisit, copy_of, event_names, scene_of},
+    readable::{GameChannels, ReadableState, TimerVisit, copy_of, event_names, scene_of},
     state::State,
 };
-use self::{fault::guard, input_map::InputMap};
 pub use super::axis::AxisInfo;
 use super::{
     Channel, Game,
@@ -42,7 +43,7 @@ pub struct Host {
     factory: Arc<dyn GameFactory>,
 }
 
-impl Host {
+impl GameInfo {
     /// # Panics
     /// If the game declares more than the limits allow, which is a bug in it.
     pub fn of<G: Game>() -> Self {
@@ -52,7 +53,7 @@ impl Host {
             unit: channel.unit.into(),
             role: channel.role,
         };
-        let info = GameInfo {
+        let info = Self {
             name: G::NAME.into(),
             steps_per_second: G::STEPS_PER_SECOND,
             actions: G::Action::ALL.iter().map(|action| action.name().into()).collect(),
@@ -64,6 +65,15 @@ impl Host {
         if let Err(problem) = info.check() {
             panic!("the game {} declares {problem}", G::NAME);
         }
+        info
+    }
+}
+
+impl Host {
+    /// # Panics
+    /// If the game declares more than the limits allow, which is a bug in it.
+    pub fn of<G: Game>() -> Self {
+        let (info, channels) = (GameInfo::of::<G>(), GameChannels::<G>::declared());
         let bind =
             |&(key, action): &(&'static str, G::Action)| Some((key, ActionIndex::of(action)?));
         Self {
@@ -189,9 +199,7 @@ struct TypedFactory<G> {
 
 impl<G: Game> GameFactory for TypedFactory<G> {
     fn parse(&self, text: &str) -> Result<Arc<dyn Any + Send + Sync>, RonError> {
-        let parsed: G::Config = config::parse(text)?;
-        G::check(&parsed).map_err(|rejection| config::rejected(text, &rejection))?;
-        Ok(Arc::new(parsed))
+        Ok(Arc::new(config::parse_checked::<G>(text)?))
     }
 
     fn settings(&self, text: &str) -> Result<Vec<Setting>, RonError> {

@@ -43,7 +43,7 @@ pub trait ReadableState {
 
 /// A game's channels and flags, and how it numbers its input.
 pub struct GameChannels<G> {
-    pub(super) channels: Vec<Channel<G>>,
+    pub channels: Vec<Channel<G>>,
     pub(super) flags: Vec<Flag<G>>,
     pub(super) input: InputMap,
 }
@@ -118,7 +118,7 @@ impl<G: Game, GameRef: Borrow<G>, ChannelsRef: Deref<Target = GameChannels<G>>> 
 }
 
 /// Serializes as the game's view if it has one, and otherwise as the game.
-pub struct Shown<'a, G>(pub &'a G);
+struct Shown<'a, G>(&'a G);
 
 impl<G: Game> Serialize for Shown<'_, G> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

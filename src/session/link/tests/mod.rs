@@ -50,7 +50,7 @@ impl Debugger {
     }
 
     fn listening(folder: &Path, tcp: Option<SocketAddr>) -> Self {
-        let hosts = vec![fixtures::toy()];
+        let hosts = vec![fixtures::toy(), fixtures::turret()];
         let factory = SessionFactory {
             hosts,
             keyframe_bytes: DEFAULT_BUDGET_BYTES,

@@ -163,3 +163,25 @@ fn a_wrong_token_is_refused_and_the_right_one_outlasts_its_window() {
     let next = Debugger::on_tcp(folder.path()).lobby.listener.tcp_address.clone().unwrap();
     assert!(next.ends_with(token));
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn the_python_client_keeps_its_first_steps_after_a_wait_and_its_last_at_the_end() {
+    const GAME: &str = "
+import sys, time, snake
+link = snake.Link(sys.argv[1], snake.HEADER)
+time.sleep(4)
+for step in range(5000):
+    link.write({'step': step, 'state': {'x': step}})
+link.finish()";
+    let folder = tempfile::tempdir().unwrap();
+    let mut debugger = Debugger::on_tcp(folder.path());
+    let address = debugger.lobby.listener.tcp_address.clone().unwrap();
+    let mut python = std::process::Command::new("python3");
+    python.args(["-B", "-c", GAME, &address]);
+    let _game = Process(
+        python.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).spawn().unwrap(),
+    );
+    debugger.until(|it| it.status().starts_with("The game has gone"));
+    assert_eq!([0, 4999].map(|step| debugger.number(step, "x")), [Some(0), Some(4999)]);
+}

@@ -1,4 +1,4 @@
-//! A linked `Recorder`, whose file must still replay.
+//! A linked `Recorder`, whose run replays both in the window and from its file.
 
 use std::fs;
 
@@ -8,6 +8,9 @@ use super::*;
 use crate::{
     Recorder,
     engine::{FrameInput, TickInput, TickSim},
+    files::recording,
+    fixtures::turret::{self, Turret},
+    history::run::Run,
     link::Request,
     session::{ConfigCommand, EditCommand},
     sim::{Game, Paint, Restore, Scene},
@@ -96,4 +99,79 @@ fn a_recorder_takes_states_and_configs_and_its_file_replays() {
     assert_eq!((recorder.driver().steps(), cart.x), (step + 1, 510));
     recorder.finish().unwrap();
     crate::testing::assert_replays::<Cart>(&path);
+    assert_each_branch_replays::<Cart>(&debugger);
+}
+
+fn assert_each_branch_replays<G: Game>(debugger: &Debugger) {
+    let (folder, run) = (tempfile::tempdir().unwrap(), &debugger.session.run);
+    let path = folder.path().join("window.tick");
+    for named in &run.branches {
+        recording::save(&Run::new(run.seed, named.branch.clone()), &path, &Default::default())
+            .unwrap();
+        crate::testing::assert_replays::<G>(&path);
+    }
+}
+
+#[test]
+fn a_window_that_opens_late_gets_the_run_from_step_0_and_replays_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let config = turret::Config { speed: 1.0 };
+    let (path, mut game) = (folder.path().join("run.tick"), Turret::start(&config, 7));
+    let recorder = Recorder::create(&path, &game, &config, 7).unwrap();
+    let mut recorder = recorder.with_link(&game, &config, link_to(folder.path()));
+    // Some frames run no step, and their presses wait for the next.
+    let mut frames = (0..).map(|it| FrameInput::new(it % 3).with_press(turret::Action::Fire));
+    frames.by_ref().take(600).for_each(|frame| drop(recorder.update(&mut game, &frame)));
+
+    let mut debugger = Debugger::in_folder(folder.path());
+    debugger.until(|it| it.games() == 1 && it.steps() == 600);
+    frames.take(600).for_each(|frame| drop(recorder.update(&mut game, &frame)));
+    recorder.finish().unwrap();
+    debugger.until(|it| it.games() == 0);
+
+    let file = recording::open(&path, &Default::default()).unwrap().run;
+    let (session, branch) = (&debugger.session, debugger.session.branch());
+    assert!(session.has_game() && branch.log.iter().eq(file.branch().log.iter()));
+    assert_eq!((session.run.seed, branch.hash_at(1200)), (7, file.branch().hash_at(1200)));
+    assert_each_branch_replays::<Turret>(&debugger);
+    crate::testing::assert_replays::<Turret>(&path);
+
+    // The window has the game, so it can play on by itself.
+    debugger.send(TransportCommand::Step(crate::analysis::search::Direction::Forward));
+    assert_eq!(debugger.steps(), 1201);
+}
+
+#[test]
+fn a_rollback_after_a_state_from_a_longer_branch_replays() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut debugger = Debugger::in_folder(folder.path());
+    let config = CartConfig { speed: 1 };
+    let mut cart = Cart::start(&config, 0);
+    let mut recorder = Recorder::linked(&cart, &config, link_to(folder.path()));
+    let push = |steps| FrameInput::new(steps).with_held(&[Action::Push]);
+    debugger.until(|it| it.games() == 1);
+    recorder.update(&mut cart, &push(40));
+    debugger.until(|it| it.steps() == 40);
+
+    for (step, branches) in [(5, 2), (30, 3)] {
+        debugger.send(EditCommand::SwitchTo(0));
+        debugger.seek(step);
+        debugger.until(|_| {
+            recorder.request(&mut cart);
+            // A paused game goes on drawing frames.
+            recorder.update(&mut cart, &push(0));
+            cart.x == step as i64
+        });
+        recorder.update(&mut cart, &push(1));
+        let (saved, saved_step) = (cart.clone(), recorder.driver().steps());
+        recorder.update(&mut cart, &FrameInput::new(3));
+        cart = saved;
+        recorder.rewind_to(saved_step);
+        recorder.update(&mut cart, &push(4));
+        debugger.until(|it| it.session.run.branches.len() == branches && it.steps() == step + 5);
+        assert_eq!(debugger.number(step + 5, "x"), Some(step as i64 + 5));
+    }
+    assert_eq!(debugger.branch_names(), ["Original", "From step 5", "From step 30"]);
+    assert_eq!(debugger.session.run.branches[0].branch.lanes.frame_count(), 1);
+    assert_each_branch_replays::<Cart>(&debugger);
 }

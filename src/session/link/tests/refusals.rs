@@ -102,7 +102,7 @@ fn each_bad_start_is_told_why() {
         (after_hello(&message(&&no_notes[..], b"TICKSCOP\x04\0\0\0")), "has format 4"),
         (
             after_hello(&message(&&no_notes[..], b"TICKSCOP\x02\0\0\0")),
-            "does not begin as a capture does",
+            "does not begin as a recording does",
         ),
     ];
     for (bytes, why) in cases {

@@ -1,37 +1,23 @@
 //! Records from a game's own loop.
 
-mod background_writer;
+mod linked;
 mod pending;
+mod recording;
+mod run_sender;
+mod writer;
 
-use std::{any::Any, path::Path, sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc};
 
-use self::{background_writer::BackgroundWriter, pending::KeptStates};
+use self::{linked::RecorderLink, pending::KeptStates, recording::Recording};
 use crate::{
     engine::{
         Edge, FrameInput, Levels, MAX_SEATS, NANOS_PER_SECOND, ReadEdge, TickDriver, TickInput,
         TickSim,
     },
-    files::error::FileError,
+    files::error::{FileError, RecordError},
     history::log::{Entry, Frame, RewindKind},
     sim::{Game, host::ActionIndex},
 };
-
-/// Why a recording could not start, or stopped early. It shows as the file's path and the cause.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(transparent)]
-pub struct RecordError(pub(crate) FileError);
-
-/// Is told what a recorder does. The link to a window is one, and is in a layer above this one.
-pub trait StepListener<G: Game>: Any + Send + Sync {
-    fn frame(&mut self, length: Duration);
-    fn alpha(&mut self, alpha: f32);
-    fn step(&mut self, game: &G, input: &TickInput, events: &[G::Event]);
-    /// The game has gone back this many steps.
-    fn rewind(&mut self, steps: u64);
-    fn reconfigure(&mut self, config: &G::Config);
-    /// If it has replaced the game's state since the last step: how many steps that went back.
-    fn take_load(&mut self) -> Option<u64>;
-}
 
 /// A [`TickDriver`] that also writes all that it does to a `.tick` file.
 ///
@@ -85,8 +71,8 @@ pub trait StepListener<G: Game>: Any + Send + Sync {
 /// ```
 pub struct Recorder<G: Game> {
     driver: TickDriver<G::Action>,
-    writer: Option<BackgroundWriter<G>>,
-    pub(crate) listener: Option<Box<dyn StepListener<G>>>,
+    writer: Option<Recording<G>>,
+    link: Option<RecorderLink<G>>,
     /// The log stores a clear as a pause of the game, which ends at the next frame.
     is_game_paused: bool,
     /// The last frame's levels. The next frame shares them if they are unchanged.
@@ -138,14 +124,14 @@ impl<G: Game> Recorder<G> {
         seed: u64,
         kept: KeptStates,
     ) -> Result<Self, RecordError> {
-        let writer = BackgroundWriter::begin(path, game, config, seed, kept)
+        let writer = Recording::begin(Some(path), game, config, seed, kept)
             .map_err(|error| RecordError(FileError::from_io(path, &error)))?;
-        Ok(Self { writer: Some(writer), ..Self::with_no_file() })
+        Ok(Self::of(Some(writer)))
     }
 
-    pub(crate) fn with_no_file() -> Self {
-        let (writer, listener, is_game_paused, levels) = Default::default();
-        Self { driver: TickDriver::new(), writer, listener, is_game_paused, levels }
+    fn of(writer: Option<Recording<G>>) -> Self {
+        let (link, is_game_paused, levels) = Default::default();
+        Self { driver: TickDriver::new(), writer, link, is_game_paused, levels }
     }
 
     /// As [`TickDriver::update`]. The timeline shows the frame's `dt`, alpha and dropped steps. A
@@ -159,22 +145,16 @@ impl<G: Game> Recorder<G> {
         if *self.levels != input.levels {
             self.levels = Arc::new(input.levels);
         }
-        let Self { driver, writer, listener, levels, .. } = self;
-        let frame = frame_of::<G>(input, levels.clone());
-        listener.iter_mut().for_each(|it| it.frame(Duration::from_nanos(frame.dt_ns)));
-        let events = driver
-            .update(&mut RecordedGame::new(game, Entry::Frame(frame), writer, listener), input);
-        listener.iter_mut().for_each(|it| it.alpha(input.alpha));
-        events
+        let entry = Entry::Frame(frame_of::<G>(input, self.levels.clone()));
+        self.driver.update(&mut RecordedGame::new(game, entry, &mut self.writer), input)
     }
 
     /// As [`TickDriver::step`].
     pub fn step(&mut self, game: &mut G, input: &TickInput) -> Vec<(u64, G::Event)> {
         self.add_load(game);
         self.resume(false);
-        let Self { driver, writer, listener, .. } = self;
         let entry = Entry::Step(Arc::new(input.clone()));
-        driver.step(&mut RecordedGame::new(game, entry, writer, listener), input)
+        self.driver.step(&mut RecordedGame::new(game, entry, &mut self.writer), input)
     }
 
     /// As [`TickDriver::clear`].
@@ -200,10 +180,15 @@ impl<G: Game> Recorder<G> {
     /// Calls [`Game::reconfigure`], and records the config if the game takes it. A replay keeps the
     /// newest config across a rewind, so call this again after restoring an older state.
     pub fn reconfigure(&mut self, game: &mut G, config: &G::Config) -> bool {
+        self.reconfigure_as(game, config, None)
+    }
+
+    /// `text` is the config as a person wrote it.
+    fn reconfigure_as(&mut self, game: &mut G, config: &G::Config, text: Option<&str>) -> bool {
         let is_taken = G::check(config).is_ok() && game.reconfigure(config);
         if is_taken {
-            self.writer.iter_mut().for_each(|writer| writer.add_config(config));
-            self.listener.iter_mut().for_each(|listener| listener.reconfigure(config));
+            self.writer.iter_mut().for_each(|writer| writer.add_config(config, text));
+            self.link.iter_mut().for_each(|link| link.config = config.clone());
         }
         is_taken
     }
@@ -224,7 +209,7 @@ impl<G: Game> Recorder<G> {
     /// # Errors
     /// If any part of the run was not written.
     pub fn finish(mut self) -> Result<(), RecordError> {
-        self.writer.iter_mut().for_each(BackgroundWriter::finish);
+        self.writer.iter_mut().for_each(Recording::finish);
         self.error().map_or(Ok(()), Err)
     }
 
@@ -238,20 +223,7 @@ impl<G: Game> Recorder<G> {
     fn add_rewind(&mut self, to: u64, kind: RewindKind) {
         if to < self.driver.steps() {
             self.add_entry(Entry::Rewind { to, kind });
-            let steps = self.driver.steps() - to;
-            self.listener.iter_mut().for_each(|listener| listener.rewind(steps));
         }
-    }
-
-    /// Scrubbing loads many states, so only the one that is played on from enters the log.
-    fn add_load(&mut self, game: &G) {
-        let Some(steps) = self.listener.as_mut().and_then(|it| it.take_load()) else { return };
-        let listener = self.listener.take();
-        // This also keeps the load from being the log's first entry, which would replace step 0.
-        self.clear();
-        self.rewind_and_forget(self.driver.steps().saturating_sub(steps));
-        self.writer.iter_mut().for_each(|writer| writer.add_load(game));
-        self.listener = listener;
     }
 
     fn add_entry(&mut self, entry: Entry) {
@@ -291,18 +263,12 @@ struct RecordedGame<'a, G: Game> {
     game: &'a mut G,
     entry: Option<Entry>,
     steps: u32,
-    writer: &'a mut Option<BackgroundWriter<G>>,
-    listener: &'a mut Option<Box<dyn StepListener<G>>>,
+    writer: &'a mut Option<Recording<G>>,
 }
 
 impl<'a, G: Game> RecordedGame<'a, G> {
-    fn new(
-        game: &'a mut G,
-        entry: Entry,
-        writer: &'a mut Option<BackgroundWriter<G>>,
-        listener: &'a mut Option<Box<dyn StepListener<G>>>,
-    ) -> Self {
-        Self { game, entry: Some(entry), steps: 0, writer, listener }
+    fn new(game: &'a mut G, entry: Entry, writer: &'a mut Option<Recording<G>>) -> Self {
+        Self { game, entry: Some(entry), steps: 0, writer }
     }
 }
 
@@ -316,7 +282,6 @@ impl<G: Game> TickSim for RecordedGame<'_, G> {
         if let Some(writer) = self.writer {
             writer.add_step(self.game, &events, ended);
         }
-        self.listener.iter_mut().for_each(|listener| listener.step(self.game, input, &events));
         events
     }
 }
