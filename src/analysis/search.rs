@@ -1,6 +1,9 @@
 //! Finds the steps at which something happens. Breakpoints are searches of the newest steps.
 
-use std::ops::{ControlFlow, RangeInclusive};
+use std::{
+    fmt::{self, Display},
+    ops::{ControlFlow, RangeInclusive},
+};
 
 use super::evaluate::{EvaluationError, scan, value_at};
 use crate::{
@@ -12,25 +15,26 @@ use crate::{
         source::{Sources, StateError},
     },
     sim::{
-        expression::{Checked, is_event},
+        expression::{Checked, ExpressionError, Vocabulary, Wanted},
         host::{ActionIndex, GameInfo},
         tree::{Path, TimerEvent, Value},
     },
 };
 
+/// The last three are not expressions, because no single state, input or event shows them.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Query {
-    /// An event of this name, or any event if it is empty.
-    Event(String),
-    /// A step takes this edge.
-    Edge(ActionIndex, EdgeKind),
+    /// The condition turns true.
+    Condition(Checked),
+    /// Each step at which the condition is true is a match of its own, which the words describe.
+    EachStep {
+        condition: Checked,
+        words: String,
+    },
     /// An edge is cleared or ignored. Key repeats do not count.
     MissedEdge,
     TimerFires(Path),
     DroppedStep,
-    /// The condition turns true.
-    Condition(Checked),
-    Change(Path),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +47,43 @@ pub enum Direction {
 pub type Hits = Vec<RangeInclusive<u64>>;
 
 impl Query {
+    /// An event of this name, or any event if it is empty.
+    pub fn event(name: &str) -> Result<Self, ExpressionError> {
+        let condition =
+            Vocabulary::default().read(&format!("event({name:?})"), Wanted::Condition)?;
+        let words = if name.is_empty() { "any event".into() } else { format!("the event {name}") };
+        Ok(Self::EachStep { condition, words })
+    }
+
+    /// A step takes this edge.
+    pub fn edge(
+        game: &GameInfo,
+        action: ActionIndex,
+        kind: EdgeKind,
+    ) -> Result<Self, ExpressionError> {
+        let (name, (function, noun)) = (
+            game.action_name(action),
+            match kind {
+                EdgeKind::Press => ("pressed", "press"),
+                EdgeKind::Release => ("released", "release"),
+            },
+        );
+        let condition =
+            Vocabulary::of_game(game).read(&format!("{function}({name:?})"), Wanted::Condition)?;
+        Ok(Self::EachStep { condition, words: format!("a {noun} of {name}") })
+    }
+
+    pub fn change(path: &Path) -> Self {
+        Self::EachStep { condition: Checked::change_of(path), words: format!("a change of {path}") }
+    }
+
+    pub fn condition(&self) -> Option<&Checked> {
+        match self {
+            Self::Condition(condition) | Self::EachStep { condition, .. } => Some(condition),
+            Self::MissedEdge | Self::TimerFires(_) | Self::DroppedStep => None,
+        }
+    }
+
     /// Adds the next step that `find_all` gave. Neighbouring steps of a condition are one hit.
     pub fn add_hit(&self, hits: &mut Hits, step: u64) {
         match (self, hits.last_mut()) {
@@ -50,44 +91,6 @@ impl Query {
                 *last = *last.start()..=step
             }
             _ => hits.push(step..=step),
-        }
-    }
-
-    pub fn describe(&self, game: &GameInfo) -> String {
-        match self {
-            Self::Event(name) if name.is_empty() => "any event".into(),
-            Self::Event(name) => format!("the event {name}"),
-            Self::Edge(slot, EdgeKind::Press) => format!("a press of {}", game.action_name(*slot)),
-            Self::Edge(slot, EdgeKind::Release) => {
-                format!("a release of {}", game.action_name(*slot))
-            }
-            Self::MissedEdge => "an edge that never arrived".into(),
-            Self::TimerFires(path) => format!("{path} firing"),
-            Self::DroppedStep => "a dropped step".into(),
-            Self::Condition(condition) => condition.to_string(),
-            Self::Change(path) => format!("a change of {path}"),
-        }
-    }
-
-    /// The same as an expression, if it depends only on the game.
-    pub fn expression(&self, game: &GameInfo) -> Option<String> {
-        Some(match self {
-            Self::Event(name) => format!("event({name:?})"),
-            Self::Edge(slot, EdgeKind::Press) => format!("pressed({:?})", game.action_name(*slot)),
-            Self::Edge(slot, EdgeKind::Release) => {
-                format!("released({:?})", game.action_name(*slot))
-            }
-            Self::Condition(condition) => condition.to_string(),
-            Self::Change(path) => format!("changed({path})"),
-            Self::MissedEdge | Self::TimerFires(_) | Self::DroppedStep => return None,
-        })
-    }
-
-    /// The field that it looks at.
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Self::TimerFires(path) | Self::Change(path) => Some(path),
-            _ => None,
         }
     }
 
@@ -121,27 +124,17 @@ impl Query {
         mut found: impl FnMut(u64),
     ) -> Result<(), EvaluationError> {
         let last = branch.lanes.steps();
-        let expression = match self {
-            Self::Condition(condition) => condition.clone(),
-            Self::Change(path) => Checked::of_path(path),
-            _ => {
-                for step in 1..=last {
-                    progress.report(step as usize, last as usize)?;
-                    if self.is_at(branch, sources, step, progress)? {
-                        found(step);
-                    }
+        let Some(condition) = self.condition() else {
+            for step in 1..=last {
+                progress.report(step as usize, last as usize)?;
+                if self.is_at(branch, sources, step, progress)? {
+                    found(step);
                 }
-                return Ok(());
             }
+            return Ok(());
         };
-        let (mut previous, has_game) = (None::<Option<Value>>, sources.game().is_ok());
-        scan(&expression, branch, sources, 0..=last, progress, |step, value| {
-            let is_match = match (self, value?) {
-                (Self::Condition(_), value) => matches!(value, Some(Value::Bool(true))),
-                _ if !has_game && !branch.results.states.has(branch.lanes.exec_of(step)) => false,
-                (_, value) => previous.replace(value).is_some_and(|old| Some(old) != previous),
-            };
-            if is_match {
+        scan(condition, branch, sources, 0..=last, progress, |step, value| {
+            if matches!(value?, Some(Value::Bool(true))) {
                 found(step);
             }
             Ok(ControlFlow::Continue(()))
@@ -155,70 +148,55 @@ impl Query {
         step: u64,
         progress: &Progress,
     ) -> Result<bool, EvaluationError> {
-        if let Some(is_match) = self.in_results(branch, step) {
-            return Ok(is_match);
-        }
-        if !branch.has_step(step) {
-            return Ok(false);
-        }
-        // A capture may leave steps out. A change is then from the last step that it has.
-        let before = (0..step).rfind(|&earlier| branch.has_step(earlier));
-        Ok(match (self, before) {
-            (Self::Condition(_), _) => {
-                let mut holds = |step| self.holds_at(branch, sources, step, progress);
-                holds(step)? == Some(true) && before.map_or(Ok(None), holds)? != Some(true)
-            }
-            (Self::Change(path), Some(before)) => {
-                let source = sources.of(branch)?;
-                source.value(branch, before, path, progress)?
-                    != source.value(branch, step, path, progress)?
-            }
-            (Self::TimerFires(path), Some(before)) if before + 1 == step => {
-                has_timer_fired(path, branch, sources, step, progress)?
-            }
-            _ => false,
-        })
-    }
-
-    /// For a condition, whether it holds at `step`.
-    pub fn holds_at(
-        &self,
-        branch: &Branch,
-        sources: &mut Sources,
-        step: u64,
-        progress: &Progress,
-    ) -> Result<Option<bool>, EvaluationError> {
-        let Self::Condition(condition) = self else { return Ok(None) };
-        Ok(Some(value_at(condition, branch, sources, step, progress)? == Some(Value::Bool(true))))
-    }
-
-    /// `None` if only the states can tell.
-    fn in_results(&self, branch: &Branch, step: u64) -> Option<bool> {
         let Branch { lanes, results, .. } = branch;
         let exec = lanes.exec_of(step);
         let (row, parent) = (lanes.exec(exec), lanes.exec(lanes.exec(exec).parent));
-        Some(match self {
-            Self::Event(name) => {
-                results.events.range(results.events_of(exec)).any(|e| is_event(&e.name, name))
+        let mut holds = |condition, step| holds(condition, branch, sources, step, progress);
+        Ok(match self {
+            Self::EachStep { condition, .. } => holds(condition, step)?,
+            Self::Condition(condition) => {
+                // A capture may leave steps out. It then turns true from the last step that it has.
+                let before = || (0..step).rfind(|&earlier| branch.has_step(earlier));
+                holds(condition, step)? && !before().map_or(Ok(false), |it| holds(condition, it))?
             }
-            &Self::Edge(slot, EdgeKind::Press) => row.input.pressed(slot),
-            &Self::Edge(slot, EdgeKind::Release) => row.input.released(slot),
             Self::MissedEdge => lanes.edges.values().any(|lane| {
                 let through = |frame: u32| lane.partition_point(|edge| edge.frame <= frame);
                 lane.range(through(parent.frame)..through(row.frame)).any(was_missed)
             }),
-            Self::TimerFires(path) => {
-                let lane = results.timers.get(&path.to_string())?;
-                lane.event_at(lanes, exec) == Some(TimerEvent::Fired)
-            }
+            Self::TimerFires(path) => match results.timers.get(&path.to_string()) {
+                Some(lane) => lane.event_at(lanes, exec) == Some(TimerEvent::Fired),
+                None if !branch.has_step(step) || !branch.has_step(step - 1) => false,
+                None => has_timer_fired(path, branch, sources, step, progress)?,
+            },
             Self::DroppedStep => {
                 let frame = row.frame as usize;
                 lanes.frames.at(frame).shown == exec
                     && branch.frame(frame).is_some_and(|f| f.dropped > 0)
             }
-            Self::Condition(_) | Self::Change(_) => return None,
         })
     }
+}
+
+impl Display for Query {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Condition(condition) => condition.fmt(f),
+            Self::EachStep { words, .. } => f.write_str(words),
+            Self::MissedEdge => f.write_str("an edge that never arrived"),
+            Self::TimerFires(path) => write!(f, "{path} firing"),
+            Self::DroppedStep => f.write_str("a dropped step"),
+        }
+    }
+}
+
+pub fn holds(
+    condition: &Checked,
+    branch: &Branch,
+    sources: &mut Sources,
+    step: u64,
+    progress: &Progress,
+) -> Result<bool, EvaluationError> {
+    Ok(value_at(condition, branch, sources, step, progress)? == Some(Value::Bool(true)))
 }
 
 /// For a timer that the run does not store.
@@ -257,8 +235,7 @@ mod tests {
     use crate::{
         analysis::evaluate::vocabulary_of,
         files::recording::test_files::open_log,
-        fixtures::{platformer, scripted, toy},
-        sim::expression::{Vocabulary, Wanted},
+        fixtures::{platformer, scripted, toy, turret},
     };
 
     #[test]
@@ -267,9 +244,9 @@ mod tests {
             Tap("Trap"), FrameMs(0.0), Cover, Resume, Until(13), Tap("Hit"), Until(17)"#;
         let (replayer, branch, _) = scripted(toy(), "60", script);
         for (query, first, last) in [
-            (Query::Event("hit".into()), 3, 14),
-            (Query::Event("Fuse".into()), 6, 6),
-            (Query::Edge(ActionIndex(0), EdgeKind::Release), 4, 15),
+            (Query::event("hit").unwrap(), 3, 14),
+            (Query::event("Fuse").unwrap(), 6, 6),
+            (Query::edge(&branch.info, ActionIndex(0), EdgeKind::Release).unwrap(), 4, 15),
             (Query::MissedEdge, 12, 12),
             (Query::TimerFires("beat".parse().unwrap()), 4, 16),
             (Query::TimerFires("fuses[0]".parse().unwrap()), 9, 9),
@@ -281,7 +258,7 @@ mod tests {
                 7,
                 7,
             ),
-            (Query::Change("fuses".parse().unwrap()), 6, 10),
+            (Query::change(&"fuses".parse().unwrap()), 6, 10),
         ] {
             let find = |steps, direction| {
                 query
@@ -312,7 +289,7 @@ mod tests {
         let log: String = [(5, 1), (10, 1), (20, 2), (30, 2)].map(line).concat();
         let (run, progress) = (open_log(log.as_bytes()).unwrap().run, Progress::default());
         let (branch, mut sources) = (run.branch(), Sources::new(&[], 0, run.branch(), 0));
-        let (change, mut hits) = (Query::Change("x".parse().unwrap()), Vec::new());
+        let (change, mut hits) = (Query::change(&"x".parse().unwrap()), Vec::new());
         change.find_all(branch, &mut sources, &progress, |step| hits.push(step)).unwrap();
         assert_eq!((&hits[..], branch.lanes.number_of(2)), (&[2][..], 20));
 
@@ -324,6 +301,22 @@ mod tests {
                 let found = query.find(branch, &mut sources, 0..=99, direction, &progress);
                 assert_eq!(found, Ok(Some(2)), "{query:?}");
             }
+        }
+    }
+
+    #[test]
+    fn a_condition_that_has_no_value_ends_a_search_with_its_error() {
+        let (replayer, branch, _) = scripted(turret(), "60", r#"Until(3), Tap("Fire"), Until(20)"#);
+        let (_, without_smoke, _) = scripted(turret(), "60", "");
+        let smoke = vocabulary_of(&without_smoke).read("smoke", Wanted::Condition).unwrap();
+        let (query, sources, progress) =
+            (Query::Condition(smoke), &mut replayer.into(), Progress::default());
+        let first = query.find(&branch, sources, 0..=99, Direction::Forward, &progress).err();
+        for error in [first, query.find_all(&branch, sources, &progress, |_| {}).err()] {
+            assert_eq!(
+                error.unwrap().to_string(),
+                "step 4: smoke is a countdown, not true or false"
+            );
         }
     }
 

@@ -11,8 +11,8 @@ use super::{
     error::{CommandResult, SessionError},
     jobs::JobSlot,
     notices::Topic,
+    search::condition_of,
     transport::Transport,
-    vocabulary::VocabularyCache,
 };
 use crate::{
     analysis::{
@@ -94,7 +94,6 @@ impl Hunting {
         &mut self,
         cx: &mut SessionContext,
         transport: &mut Transport,
-        vocabulary: &VocabularyCache,
         command: HuntCommand,
     ) -> CommandResult {
         match command {
@@ -115,7 +114,7 @@ impl Hunting {
             }
             HuntCommand::Shrink(query) => {
                 let (replayer, branch) = (cx.game()?, cx.document.branch().clone());
-                let until = query.map(|query| vocabulary.condition_of(cx, query)).transpose()?;
+                let until = query.map(condition_of).transpose()?;
                 let (target, shared) = self.reset(until);
                 self.job.start(&cx.jobs, "Shrinking", move |progress| {
                     let script = Script::for_target(&branch, &target)?;

@@ -115,12 +115,8 @@ impl Session {
             SessionCommand::Plot(command) => self.plots.apply(cx, command),
             SessionCommand::Check(command) => self.checks.apply(cx, command),
             SessionCommand::Pacing(command) => self.pacing.apply(cx, transport, command),
-            SessionCommand::Why(command) => {
-                self.why.apply(cx, transport, resimulation, &self.vocabulary, command)
-            }
-            SessionCommand::Hunt(command) => {
-                self.hunting.apply(cx, transport, &self.vocabulary, command)
-            }
+            SessionCommand::Why(command) => self.why.apply(cx, transport, resimulation, command),
+            SessionCommand::Hunt(command) => self.hunting.apply(cx, transport, command),
         };
         self.sync_parts();
         result.and(self.send_orders())

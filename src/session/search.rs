@@ -13,9 +13,10 @@ use super::{
 use crate::{
     analysis::{
         evaluate::EvaluationError,
-        search::{Direction, Query},
+        search::{Direction, Query, holds},
     },
     history::{replay::Halt, source::StateError},
+    sim::expression::Checked,
     words::grouped,
 };
 
@@ -124,7 +125,6 @@ impl Search {
         match result {
             Ok(SearchResult::Found(step)) => {
                 transport.seek_step(&mut cx.document, step);
-                let query = query.describe(cx.document.game());
                 cx.notices.say(format!("Found {query} in step {}.", grouped(cx.document.number())));
             }
             Ok(SearchResult::NotFound(sentence)) => cx.notices.say(sentence),
@@ -148,19 +148,21 @@ impl Search {
                 return Ok(SearchResult::Found(step));
             }
             let side = if direction == Direction::Back { "earlier" } else { "later" };
-            let sought = query.describe(&branch.info);
-            Ok(SearchResult::NotFound(
-                match query.holds_at(&branch, &mut sources, here, progress)? {
-                    // A condition matches where it turns true, not wherever it holds.
-                    Some(true) => {
-                        format!("{sought} holds here already, and turns true in no {side} step.")
-                    }
-                    Some(false) => format!("{sought} turns true in no {side} step."),
-                    None => format!("No {side} step has {sought}."),
-                },
-            ))
+            Ok(SearchResult::NotFound(match &query {
+                // A condition matches where it turns true, not wherever it holds.
+                Query::Condition(it) if holds(it, &branch, &mut sources, here, progress)? => {
+                    format!("{query} holds here already, and turns true in no {side} step.")
+                }
+                Query::Condition(_) => format!("{query} turns true in no {side} step."),
+                _ => format!("No {side} step has {query}."),
+            }))
         });
     }
+}
+
+/// The condition that an experiment tests in place of `query`.
+pub fn condition_of(query: Query) -> CommandResult<Checked> {
+    Ok(query.condition().ok_or("That needs an event, a condition, an edge or a change.")?.clone())
 }
 
 fn stopped(error: EvaluationError) -> SessionError {

@@ -2,11 +2,9 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{context::SessionContext, error::CommandResult};
+use super::context::SessionContext;
 use crate::{
-    analysis::{evaluate::vocabulary_of, search::Query},
-    history::branch::StateId,
-    sim::expression::{Checked, Vocabulary, Wanted},
+    analysis::evaluate::vocabulary_of, history::branch::StateId, sim::expression::Vocabulary,
 };
 
 /// Builds the vocabulary when it is asked for, and keeps it until the run or the cursor moves.
@@ -17,16 +15,6 @@ pub struct VocabularyCache(Mutex<Option<(Version, Arc<Vocabulary>)>>);
 type Version = (StateId, Option<StateId>);
 
 impl VocabularyCache {
-    /// The condition that an experiment tests in place of `query`.
-    pub fn condition_of(&self, cx: &SessionContext, query: Query) -> CommandResult<Checked> {
-        if let Query::Condition(condition) = query {
-            return Ok(condition);
-        }
-        let text = query.expression(cx.document.game());
-        let text = text.ok_or("That needs an event, a condition, an edge or a change.")?;
-        Ok(self.get(cx).read(&text, Wanted::Condition).map_err(|error| error.message)?)
-    }
-
     pub fn get(&self, cx: &SessionContext) -> Arc<Vocabulary> {
         let branch = cx.document.branch();
         let version = (branch.tip_id(), cx.state.id());

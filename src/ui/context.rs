@@ -118,7 +118,7 @@ fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'s
         | SessionCommand::Plot(PlotCommand::ToggleStepCost) => unless(session.has_game(), NO_GAME),
         SessionCommand::Why(WhyCommand::Ask(query, _))
         | SessionCommand::Hunt(HuntCommand::Shrink(Some(query)))
-            if query.expression(session.game()).is_none() =>
+            if query.condition().is_none() =>
         {
             Some("This needs an event, a condition, an edge or a change.")
         }

@@ -7,6 +7,7 @@ mod timed;
 
 use self::timed::TimedInput;
 pub use self::{presses::Presses, timed::Conditions};
+use super::difference::differing_steps;
 use crate::{
     history::{
         branch::{Branch, Limit},
@@ -155,10 +156,10 @@ impl PacingTest<'_> {
 
 fn outcome(original: &Branch, trial: &Branch) -> PacingOutcome {
     let last = original.lanes.steps().min(trial.lanes.steps());
-    let differs = |&step: &u64| original.hash_at(step) != trial.hash_at(step);
-    match (0..=last).find(differs) {
+    let first_from = |from| differing_steps([original, trial], from..=last).next();
+    match first_from(0) {
         None => PacingOutcome::Same,
-        Some(step) if differs(&last) => PacingOutcome::Differs(step),
-        Some(step) => PacingOutcome::Rejoins(step),
+        Some([step, _]) if first_from(last).is_some() => PacingOutcome::Differs(step),
+        Some([step, _]) => PacingOutcome::Rejoins(step),
     }
 }

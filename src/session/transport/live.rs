@@ -102,11 +102,11 @@ impl Transport {
         for query in &self.breakpoints {
             let (steps, progress) = (steps.clone(), Progress::default());
             match query.find(branch, &mut cx.sources, steps, Direction::Forward, &progress) {
-                Ok(found) => hits.extend(found.map(|step| (step, query.describe(&branch.info)))),
+                Ok(found) => hits.extend(found.map(|step| (step, query.to_string()))),
                 Err(error) => {
-                    let query = query.describe(&branch.info);
+                    let message = format!("The breakpoint on {query} failed at {error}");
                     self.pause();
-                    return Err(format!("The breakpoint on {query} failed at {error}").into());
+                    return Err(message.into());
                 }
             }
         }

@@ -17,9 +17,9 @@ use super::{
     error::{CommandResult, SessionError},
     jobs::JobSlot,
     resimulation::{Plan, Resimulation},
+    search::condition_of,
     selection::SelectCommand,
     transport::Transport,
-    vocabulary::VocabularyCache,
 };
 use crate::{
     analysis::{
@@ -110,7 +110,6 @@ impl Why {
         cx: &mut SessionContext,
         transport: &mut Transport,
         resimulation: &mut Resimulation,
-        vocabulary: &VocabularyCache,
         command: WhyCommand,
     ) -> CommandResult {
         // An earlier command of the same frame may have changed the branch or the question.
@@ -118,7 +117,7 @@ impl Why {
         match command {
             WhyCommand::Ask(query, near) => {
                 cx.sources.game()?;
-                let condition = vocabulary.condition_of(cx, query)?;
+                let condition = condition_of(query)?;
                 transport.pause();
                 (self.asked, self.question) = (Some(Question::Condition { condition, near }), None);
             }

@@ -81,6 +81,18 @@ impl Checked {
         }))
     }
 
+    /// `changed(path)`, for a path that needs no check.
+    pub fn change_of(path: &Path) -> Self {
+        let mut resolved = Arc::into_inner(Self::of_path(path).0).expect("it is new");
+        let Expression { text, root, names } = &mut resolved.expression;
+        *text = format!("changed({path})");
+        root.span = "changed(".len()..text.len() - 1;
+        names[0].span = root.span.clone();
+        let kind = NodeKind::Call(Function::Changed, vec![root.clone()]);
+        *root = Node { span: 0..text.len(), kind, height: 2, is_per_member: false };
+        Self(Arc::new(Resolved { wanted: Wanted::Condition, ..resolved }))
+    }
+
     pub fn text(&self) -> &str {
         self.0.expression.text()
     }

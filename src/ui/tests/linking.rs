@@ -51,7 +51,7 @@ fn keys_pause_step_and_rewind_the_game_and_recovery_keeps_its_run() {
     window.play_until(&game, |_, game| game.state.step == end - 3);
     window.assert_shows(&format!("Game: showing step {}", end - 3));
 
-    window.send(FindCommand::ToggleBreakpoint(Query::Event("Lap".into())));
+    window.send(FindCommand::ToggleBreakpoint(Query::event("Lap").unwrap()));
     window.click("Find");
     window.click("Lockstep");
     window.press(Key::H);

@@ -106,7 +106,7 @@ impl Debugger {
     }
 
     fn break_on(&mut self, event: &str) {
-        self.send(FindCommand::ToggleBreakpoint(Query::Event(event.into())));
+        self.send(FindCommand::ToggleBreakpoint(Query::event(event).unwrap()));
     }
 
     fn games(&self) -> usize {

@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, all: &FindAll, list: &mut Li
         None if all.last_step < session.lanes().steps() => {
             format!("up to step {}", grouped(session.lanes().number_of(all.last_step)))
         }
-        None => format!("for {}", all.query.describe(session.game())),
+        None => format!("for {}", all.query),
     };
     let close = |ui: &mut Ui| match all.fraction() {
         Some(_) => cx.out.send_if(ui.button("Stop").clicked(), Command::CancelWork),

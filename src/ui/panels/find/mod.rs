@@ -10,7 +10,7 @@ use crate::{
     session::{EditCommand, FindCommand, TransportCommand},
     sim::{
         expression::{Vocabulary, Wanted, event_kind},
-        host::ActionIndex,
+        host::{ActionIndex, GameInfo},
         tree::Path,
     },
     ui::{
@@ -79,13 +79,14 @@ impl FindPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
             let is_entered = self.show_form(ui, cx);
-            let query = self.query();
+            let query = self.query(cx.session.game());
             if let (Err(Some(error)), false) = (&query, self.text.trim().is_empty()) {
                 ui.colored_label(Palette::of(ui).bad, error.as_str());
             }
-            if let Some(path) = query.as_ref().ok().and_then(Query::path)
+            if let (Kind::Timer | Kind::Change, Ok(path)) =
+                (self.kind, self.text.trim().parse::<Path>())
                 && let Some(moment) = cx.session.state().pair()
-                && moment.current.value_at(path) == Ok(None)
+                && moment.current.value_at(&path) == Ok(None)
             {
                 ui.colored_label(
                     Palette::of(ui).warning,
@@ -185,19 +186,21 @@ impl FindPanel {
     }
 
     /// The error is `None` if the field shows it already.
-    fn query(&self) -> Result<Query, Option<String>> {
+    fn query(&self, game: &GameInfo) -> Result<Query, Option<String>> {
         let text = self.text.trim();
         let path = || text.parse::<Path>().map_err(|error| error.to_string());
         Ok(match self.kind {
-            Kind::Edge(kind) => Query::Edge(ActionIndex(self.action), kind),
+            Kind::Edge(kind) => {
+                Query::edge(game, ActionIndex(self.action), kind).map_err(|it| it.message)?
+            }
             Kind::MissedEdge => Query::MissedEdge,
             Kind::Timer => Query::TimerFires(path()?),
             Kind::DroppedStep => Query::DroppedStep,
             Kind::Condition => match (self.condition.checked(), self.event_name()) {
                 (Some(condition), _) => Query::Condition(condition.clone()),
-                (None, name) => Query::Event(name.ok_or(None)?.into()),
+                (None, name) => Query::event(name.ok_or(None)?).map_err(|it| it.message)?,
             },
-            Kind::Change => Query::Change(path()?),
+            Kind::Change => Query::change(&path()?),
         })
     }
 }
@@ -214,7 +217,7 @@ fn breakpoints(ui: &mut Ui, cx: &mut PanelContext<'_>) {
         split_row(ui, lockstep, |ui| _ = ui.label(strong("Live play pauses on")));
     }
     for query in &session.transport.breakpoints {
-        let text = query.describe(session.game());
+        let text = query.to_string();
         let remove = |ui: &mut Ui| {
             let button = tiny_button(ui, Icon::Cross, &format!("Stop pausing on {text}"));
             cx.out.send_if(button.clicked(), FindCommand::ToggleBreakpoint(query.clone()));

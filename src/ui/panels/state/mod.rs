@@ -253,7 +253,7 @@ fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, target: &MenuTarget, table: &mut
     if is_collection && ui.button("Show as a table").clicked() {
         *table = Some(Table::new(path.clone()));
     }
-    let change = || Query::Change(path.clone());
+    let change = || Query::change(path);
     for (label, command) in [
         ("When did this last change?", FindCommand::Latest(change())),
         ("When does it change next?", FindCommand::Search(change(), Direction::Forward)),

@@ -213,8 +213,8 @@ impl WhyPanel {
             for event in next.filter(|event| branch.lanes.is_on_line(event.exec)) {
                 let (kind, step) = (event_kind(&event.name), branch.lanes.exec(event.exec).step);
                 let text = format!("Why {} in {}?", shortened(kind, 20), grouped(step));
-                let ask = WhyCommand::Ask(Query::Event(kind.into()), step.into());
-                cx.button_for(ui, &text, WHY_HINT, Some(ask.into()));
+                let ask = Query::event(kind).map(|it| WhyCommand::Ask(it, step.into()).into());
+                cx.button_for(ui, &text, WHY_HINT, ask.ok());
             }
         });
     }
@@ -236,7 +236,7 @@ pub fn event_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, exec: Exec) {
     let mut kinds: Vec<&str> = events.map(|event| event_kind(&event.name)).collect();
     kinds.dedup();
     for kind in kinds.into_iter().take(MAX_EVENTS_OFFERED) {
-        let (query, name) = (Query::Event(kind.into()), shortened(kind, 20));
+        let (Ok(query), name) = (Query::event(kind), shortened(kind, 20)) else { continue };
         let ask = WhyCommand::Ask(query.clone(), row.step.into()).into();
         let ask = branch.lanes.is_on_line(exec).then_some(ask);
         cx.button_for(ui, &format!("Why {name}?"), WHY_HINT, ask);

@@ -168,13 +168,14 @@ impl Chooser<'_> {
         let field = self.dice.pick(&FIELDS);
         let condition =
             self.app.session.vocabulary().read(&format!("{field} > 3"), Wanted::Condition);
+        let game = self.app.session.game().clone();
         let queries = [
-            Query::Event(String::new()),
-            Query::Edge(self.control().action, EdgeKind::Press),
+            Query::event("").unwrap(),
+            Query::edge(&game, self.control().action, EdgeKind::Press).unwrap_or(Query::MissedEdge),
             Query::MissedEdge,
             Query::DroppedStep,
             Query::TimerFires(field.parse().unwrap()),
-            Query::Change(field.parse().unwrap()),
+            Query::change(&field.parse().unwrap()),
             condition.map_or(Query::DroppedStep, Query::Condition),
         ];
         let query = self.dice.pick(&queries);
@@ -188,7 +189,7 @@ impl Chooser<'_> {
     fn explaining(&mut self) -> Command {
         let report = self.app.session.why.answers.as_ref().map(|answers| &answers.report);
         let option = report.and_then(|report| report.options.get(self.dice.below(4)));
-        let query = Query::Event(self.dice.pick(&["Jumped", "Landed", "", "Nothing"]).into());
+        let query = Query::event(self.dice.pick(&["Jumped", "Landed", "", "Nothing"])).unwrap();
         match (self.dice.below(8), option.and_then(|it| it.alternative.clone())) {
             (0 | 1, Some(alternative)) => WhyCommand::Keep(alternative).into(),
             (0..=2, alternative) => WhyCommand::PointAt(alternative).into(),
