@@ -126,7 +126,8 @@ impl Checks {
                 });
             }
             CheckCommand::DiffWithGhost => {
-                let ghost = cx.document.baseline.clone().ok_or("Make a branch the ghost first.")?;
+                let ghost =
+                    cx.document.chosen_ghost.clone().ok_or("Make a branch the ghost first.")?;
                 let other = Run::new(cx.document.run.seed, ghost.branch);
                 self.diff_with(cx, format!("“{}”", ghost.name), move |_| Ok((other, None)));
             }

@@ -266,8 +266,8 @@ impl ConfigEditor {
         series: Option<Series>,
     ) -> CommandResult {
         let ConfigTarget { cx, transport, resimulation } = target;
-        let before = match &cx.document.baseline {
-            Some(baseline) if resimulation.continues(series) => &baseline.branch,
+        let before = match &cx.document.chosen_ghost {
+            Some(ghost) if resimulation.continues(series) => &ghost.branch,
             _ => cx.document.branch(),
         };
         let name = describe_change(before.lanes.config(), &text);

@@ -48,7 +48,7 @@ impl SessionContext {
     pub fn drop_unused_keyframes(&self) {
         if let Ok(game) = self.sources.game() {
             let whole = self.document.run.whole_branches().map(|(_, named)| named);
-            let kept = whole.chain(&self.document.baseline);
+            let kept = whole.chain(&self.document.chosen_ghost);
             game.keyframes().keep_only(kept.map(|named| &named.branch.lanes));
         }
     }

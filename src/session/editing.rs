@@ -36,7 +36,7 @@ pub enum EditCommand {
     Rename(usize, String),
     Delete(usize),
     /// Shows this branch as the ghost, or none.
-    SetBaseline(Option<usize>),
+    SetGhost(Option<usize>),
     BookmarkHere,
     Annotate(u64, String),
     DeleteBookmark(u64),
@@ -79,13 +79,14 @@ pub fn apply(
         SwitchTo(index) => resimulation.switch_to(cx, index)?,
         Rename(index, name) => document.rename(index, name),
         Delete(index) => document.delete(index)?,
-        SetBaseline(Some(index))
+        SetGhost(Some(index))
             if document.run.branches.get(index).is_some_and(|it| it.is_dropped()) =>
         {
             return Err("That branch must be simulated again first. Switch to it.".into());
         }
-        SetBaseline(index) => {
-            document.baseline = index.and_then(|index| document.run.branches.get(index).cloned());
+        SetGhost(index) => {
+            document.chosen_ghost =
+                index.and_then(|index| document.run.branches.get(index).cloned());
         }
         BookmarkHere if document.run.bookmarks.iter().any(|mark| mark.step == document.step()) => {}
         BookmarkHere => {

@@ -1,4 +1,4 @@
-//! The baseline branch at the cursor's step, and where it first differs from the current branch.
+//! The ghost at the cursor's step, and where it first differs from the current branch.
 
 use std::time::Duration;
 
@@ -33,7 +33,7 @@ impl Ghost {
         }
     }
 
-    /// The first step at which the current branch has another state than the baseline.
+    /// The first step at which the current branch has another state than the ghost.
     pub fn first_difference(&self) -> Option<u64> {
         self.known_difference.unwrap_or(self.difference.step)
     }
@@ -58,6 +58,7 @@ impl Ghost {
             }
             None => self.state = CursorState::Nothing,
         }
-        self.difference.update(document.branch(), document.baseline.as_ref().map(|it| &it.branch));
+        self.difference
+            .update(document.branch(), document.chosen_ghost.as_ref().map(|it| &it.branch));
     }
 }

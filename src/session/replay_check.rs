@@ -186,7 +186,7 @@ impl ReplayCheck {
     }
 
     fn old_and_new_in(&self, document: &Document) -> Option<&OldAndNew> {
-        let ghost = &document.baseline.as_ref()?.branch;
+        let ghost = &document.chosen_ghost.as_ref()?.branch;
         self.old_and_new.as_ref().filter(|it| {
             ghost.tip_id() == it.old_end && document.branch().has_state(it.new_end.0, it.new_end.1)
         })

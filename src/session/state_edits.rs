@@ -80,7 +80,7 @@ pub(super) fn why_no_restore(cx: &SessionContext) -> Option<&'static str> {
 
 /// The current branch or else the ghost, if this build does not reproduce it.
 fn old_branch(cx: &SessionContext) -> Option<&Branch> {
-    let ghost = cx.document.baseline.as_ref().map(|named| &named.branch);
+    let ghost = cx.document.chosen_ghost.as_ref().map(|named| &named.branch);
     [cx.document.branch()].into_iter().chain(ghost).find(|it| cx.sources.mismatch(it).is_some())
 }
 

@@ -182,7 +182,7 @@ fn dropped_results_are_simulated_again_when_their_branch_is_wanted() {
 fn a_dropped_branch_is_never_current() {
     let mut session = Session::of::<Walker<false>>(old_run());
     (3..=6).for_each(|speed| session.set_speed(speed));
-    session.run(EditCommand::SetBaseline(None));
+    session.run(EditCommand::SetGhost(None));
     session.context.document.drop_old_results(0);
     session.apply(EditCommand::SwitchTo(2)).unwrap();
     session.context.jobs.cancel_all();

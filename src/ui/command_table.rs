@@ -228,7 +228,7 @@ fn run(table: &mut Table) {
 fn compare(table: &mut Table) {
     use CompareCommand::*;
     table.group(Menu::Compare)
-        .add("Compare with the baseline", None, FollowBaseline, "The ghost as A and this branch as B, as they change")
+        .add("Compare with the ghost", None, FollowGhost, "The ghost as A and this branch as B, as they change")
         .add("Compare two laps of A", None, TwoLaps, "Its best lap against its next best")
         .add("Compare two pilot runs", None, Demonstrate, "A demonstration: the pilot drives with two seeds")
         .add("Play against A", None, PlayAgainstA, "Makes the live run B, and shows a running delta in the scene")

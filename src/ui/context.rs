@@ -142,7 +142,7 @@ fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'s
                 .or(unless(press.is_some(), "Select a press on the timeline first."))
         }
         SessionCommand::Check(CheckCommand::DiffWithGhost) => {
-            unless(session.baseline.is_some(), "Make a branch the ghost first, under Branches.")
+            unless(session.chosen_ghost.is_some(), "Make a branch the ghost first, under Branches.")
         }
         SessionCommand::Config(ConfigCommand::Save) => {
             unless(session.config.path().is_some(), "The config is not in a file yet.")

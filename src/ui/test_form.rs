@@ -33,7 +33,7 @@ impl TestForm {
     /// The hash is chosen only if there is nothing else, since any tuning changes it.
     pub fn new(session: &Session) -> Self {
         let (branch, cursor) = (session.branch().clone(), session.cursor);
-        let ghost = session.baseline.as_ref().map(|ghost| &ghost.branch);
+        let ghost = session.chosen_ghost.as_ref().map(|ghost| &ghost.branch);
         let watches = session.watches.list.iter().filter_map(|watch| {
             Expectation::of_value(&watch.text, watch.value.as_ref().ok()?.as_ref()?)
         });

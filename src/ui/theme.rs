@@ -28,7 +28,7 @@ pub struct Palette {
     pub good: Color32,
     pub warning: Color32,
     pub bad: Color32,
-    /// Orange and blue, which colour-blind users can tell apart. A is the baseline and its ghost,
+    /// Orange and blue, which colour-blind users can tell apart. A is the ghost,
     /// and B has the player's colour.
     pub run_a: Color32,
     pub run_b: Color32,

@@ -153,7 +153,7 @@ impl CompareState {
         self.pin(session);
         let choice = match pick {
             Pick::Live => Some(RunChoice::Live),
-            Pick::Baseline => Some(RunChoice::Baseline),
+            Pick::Ghost => Some(RunChoice::Ghost),
             Pick::OfOpenRun(index) => (index < session.run.branches.len())
                 .then(|| RunChoice::Fixed(ComparedRun::of_session(session, index).into())),
             Pick::OfRecording(index) => (self.choice(label, session))

@@ -24,7 +24,7 @@ pub enum CompareCommand {
     Choose(RunLabel, Pick),
     /// Compares this branch of the open run, as A, with the current one, as B.
     WithBranch(usize),
-    FollowBaseline,
+    FollowGhost,
     Demonstrate,
     TwoLaps,
     PlayAgainstA,
@@ -90,7 +90,7 @@ pub enum CompareCommand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pick {
     Live,
-    Baseline,
+    Ghost,
     OfOpenRun(usize),
     /// Another branch of the recording that is chosen now.
     OfRecording(usize),

@@ -33,7 +33,7 @@ impl CompareState {
         let was_automatic = self.is_automatic();
         self.debugging = Some(label);
         if branch != Some(session.run.current) {
-            // The live run and the baseline are about to become other runs; A and B must not.
+            // The live run and the ghost are about to become other runs; A and B must not.
             self.pin(session);
             for (slot, run) in self.slots.iter_mut().zip(&view.runs) {
                 slot.chosen = Some(RunChoice::Fixed(run.clone()));
@@ -51,9 +51,8 @@ impl CompareState {
 
         if branch != session.run.current {
             session.apply(EditCommand::SwitchTo(branch))?;
-            session
-                .apply(EditCommand::SetBaseline(other.and_then(|it| branch_like(it, session))))?;
-            self.frozen_with = RunChoice::Baseline.id(session).filter(|_| was_automatic);
+            session.apply(EditCommand::SetGhost(other.and_then(|it| branch_like(it, session))))?;
+            self.frozen_with = RunChoice::Ghost.id(session).filter(|_| was_automatic);
         }
         seek(session, step).map(|()| CompareEffect::ShowDebugger)
     }
@@ -65,7 +64,7 @@ impl CompareState {
     }
 
     /// The step at which the other run is drawn in the debugger's scene: the same time into the
-    /// comparison. It has none if the baseline already shows it there.
+    /// comparison. It has none if the ghost already shows it there.
     pub(super) fn debugger_ghost_steps(&self, session: &Session) -> [Option<u64>; 2] {
         RunLabel::BOTH.map(|label| {
             let (view, own) =
@@ -77,9 +76,8 @@ impl CompareState {
                 let travel = &view.comparison.side(it).travel;
                 travel.rows().start as i64 - (travel.times_s().start() * rate).round() as i64
             });
-            let is_baseline =
-                RunChoice::Baseline.id(session).is_some_and(|(_, id)| id == other.id());
-            let is_shown = is_baseline && own_zero == other_zero;
+            let is_ghost = RunChoice::Ghost.id(session).is_some_and(|(_, id)| id == other.id());
+            let is_shown = is_ghost && own_zero == other_zero;
             let step = session.step().checked_add_signed(other_zero - own_zero)?;
             (!is_shown && *branch.info == *session.game() && step <= branch.lanes.steps())
                 .then_some(step)
@@ -90,8 +88,8 @@ impl CompareState {
     pub(super) fn reference_choice(&self, session: &Session) -> (RunChoice, Options) {
         let is_live = |label: RunLabel| match self.choice(label, session) {
             Some(RunChoice::Live) => true,
-            // A recording that was opened in the debugger, until there is a baseline to prefer.
-            Some(RunChoice::Fixed(run)) if session.baseline.is_none() => {
+            // A recording that was opened in the debugger, until there is a ghost to prefer.
+            Some(RunChoice::Fixed(run)) if session.chosen_ghost.is_none() => {
                 let current = BranchId::of(session.run.seed, session.branch());
                 run.as_recorded().is_some_and(|recorded| recorded.id() == current)
             }
@@ -108,12 +106,12 @@ impl CompareState {
             let is_itself = is_live(label) && options.lap_a.is_none();
             Some((self.choice(label, session).filter(|_| !is_itself)?, options))
         });
-        chosen.unwrap_or((RunChoice::Baseline, Options::default()))
+        chosen.unwrap_or((RunChoice::Ghost, Options::default()))
     }
 
-    /// A frozen automatic comparison resumes when the baseline changes.
+    /// A frozen automatic comparison resumes when the ghost changes.
     pub(super) fn unfreeze(&mut self, session: &Session) {
-        if self.frozen_with.is_some() && self.frozen_with != RunChoice::Baseline.id(session) {
+        if self.frozen_with.is_some() && self.frozen_with != RunChoice::Ghost.id(session) {
             self.clear();
         }
     }

@@ -33,9 +33,9 @@ impl CompareState {
             CompareCommand::Open(label, path) => self.open(label, path),
             CompareCommand::WithBranch(index) => {
                 self.clear();
-                session.apply(EditCommand::SetBaseline(Some(index)))?;
+                session.apply(EditCommand::SetGhost(Some(index)))?;
             }
-            CompareCommand::FollowBaseline => self.clear(),
+            CompareCommand::FollowGhost => self.clear(),
             CompareCommand::Demonstrate => self.demonstrate(factory)?,
             CompareCommand::AskColumns(label) => {
                 if let Some(RunChoice::Fixed(run)) = &self.slots[label.index()].chosen
@@ -104,9 +104,9 @@ impl CompareState {
         use CompareCommand::*;
         let unless = |can: bool, why: &'static str| (!can).then_some(why);
         match command {
-            FollowBaseline => unless(
-                session.baseline.is_some(),
-                "There is no baseline yet. Rewind, edit a press or change the config.",
+            FollowGhost => unless(
+                session.chosen_ghost.is_some(),
+                "There is no ghost yet. Rewind, edit a press or change the config.",
             ),
             TwoLaps | PlayAgainstA => {
                 unless(self.choice(RunLabel::A, session).is_some(), "Choose run A first.")

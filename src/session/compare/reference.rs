@@ -1,5 +1,5 @@
 //! The reference that the debugger measures the current branch against: the run that the live run
-//! is compared with, or else the baseline.
+//! is compared with, or else the ghost.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ type NamedId = Option<(String, BranchId)>;
 pub struct Reference {
     /// For the running delta.
     pub side: Option<Side>,
-    /// The delta to the baseline at each step of the current branch, as `compare` has it.
+    /// The delta to the ghost at each step of the current branch, as `compare` has it.
     pub delta_by_step: Option<Series>,
     finding_side: BackgroundValue<(u64, Option<String>, NamedId, Options), Option<Side>>,
     finding_delta: BackgroundValue<[NamedId; 2], Option<Series>>,
@@ -47,15 +47,15 @@ impl Reference {
             self.side = side;
         }
 
-        if session.baseline.is_none() || session.game().channel_with(Role::Distance).is_none() {
+        if session.chosen_ghost.is_none() || session.game().channel_with(Role::Distance).is_none() {
             (self.delta_by_step, self.finding_delta) = Default::default();
             return Ok(());
         }
-        let runs = [RunChoice::Baseline, RunChoice::Live];
+        let runs = [RunChoice::Ghost, RunChoice::Live];
         let inputs = runs.each_ref().map(|choice| choice.id(session));
         let found = self.finding_delta.follow(inputs, session.transport.is_live(), jobs, || {
-            let [baseline, current] = runs.map(|choice| choice.run(session));
-            move || delta_by_step(baseline?, current?)
+            let [ghost, current] = runs.map(|choice| choice.run(session));
+            move || delta_by_step(ghost?, current?)
         })?;
         if let Some(series) = found {
             self.delta_by_step = series;
@@ -64,9 +64,8 @@ impl Reference {
     }
 }
 
-fn delta_by_step(baseline: Arc<ComparedRun>, current: Arc<ComparedRun>) -> Option<Series> {
-    let comparison =
-        compare(baseline.telemetry(), current.telemetry(), &Options::default()).ok()?;
+fn delta_by_step(ghost: Arc<ComparedRun>, current: Arc<ComparedRun>) -> Option<Series> {
+    let comparison = compare(ghost.telemetry(), current.telemetry(), &Options::default()).ok()?;
     let delta_s = |step| comparison.delta_at(comparison.b.travel.distance_at_row(step)?);
     Some((0..current.telemetry().rows()).map(|step| delta_s(step).unwrap_or(f64::NAN)).collect())
 }

@@ -32,7 +32,7 @@ const DEMONSTRATION_SECONDS: u64 = 60;
 pub enum RunChoice {
     /// The open run's current branch, as it changes.
     Live,
-    Baseline,
+    Ghost,
     Fixed(Arc<ComparedRun>),
 }
 
@@ -101,7 +101,7 @@ impl RunChoice {
     pub fn id(&self, session: &Session) -> Option<(String, BranchId)> {
         let named = match self {
             Self::Live => session.run.current(),
-            Self::Baseline => session.baseline.as_ref()?,
+            Self::Ghost => session.chosen_ghost.as_ref()?,
             Self::Fixed(_) => return None,
         };
         Some((named.name.clone(), BranchId::of(session.run.seed, &named.branch)))
@@ -112,10 +112,10 @@ impl RunChoice {
         match self {
             Self::Fixed(run) => Some(run.clone()),
             Self::Live => Some(ComparedRun::of_session(session, session.run.current).into()),
-            Self::Baseline => {
-                let baseline = session.baseline.clone()?;
+            Self::Ghost => {
+                let ghost = session.chosen_ghost.clone()?;
                 // The run may have dropped or changed that branch since.
-                let run = Run { branches: vec![baseline], current: 0, ..session.run.clone() };
+                let run = Run { branches: vec![ghost], current: 0, ..session.run.clone() };
                 Some(ComparedRun::recorded(session.title.clone(), None, run).into())
             }
         }

@@ -40,7 +40,7 @@ pub struct CompareState {
     pub marks: Vec<f64>,
     pub run_states: RunStates,
     pub reference: Reference,
-    /// Set while an automatic comparison is frozen for debugging. It holds the baseline at that
+    /// Set while an automatic comparison is frozen for debugging. It holds the ghost at that
     /// time.
     pub frozen_with: Option<(String, BranchId)>,
     /// The run that "Debug here" last opened.
@@ -100,18 +100,17 @@ impl CompareState {
         view.ok_or("Choose two runs to compare first.")
     }
 
-    /// With nothing chosen, the baseline is compared with the current branch. One lap file alone is
+    /// With nothing chosen, the ghost is compared with the current branch. One lap file alone is
     /// both A and B.
     pub fn choice(&self, label: RunLabel, session: &Session) -> Option<RunChoice> {
-        let choice =
-            match &self.slots[label.index()].chosen {
-                None if self.is_automatic() && session.baseline.is_some() => {
-                    if label == RunLabel::A { RunChoice::Baseline } else { RunChoice::Live }
-                }
-                None if self.has_one_file() => self.slots[0].chosen.clone()?,
-                chosen => chosen.clone()?,
-            };
-        (!matches!(choice, RunChoice::Baseline) || session.baseline.is_some()).then_some(choice)
+        let choice = match &self.slots[label.index()].chosen {
+            None if self.is_automatic() && session.chosen_ghost.is_some() => {
+                if label == RunLabel::A { RunChoice::Ghost } else { RunChoice::Live }
+            }
+            None if self.has_one_file() => self.slots[0].chosen.clone()?,
+            chosen => chosen.clone()?,
+        };
+        (!matches!(choice, RunChoice::Ghost) || session.chosen_ghost.is_some()).then_some(choice)
     }
 
     pub(super) fn has_one_file(&self) -> bool {

@@ -41,7 +41,7 @@ pub struct Document {
     /// The selected part of the state. It stays selected at steps where it does not exist.
     pub selected_part: Option<Path>,
     /// The branch that the current one is compared with. It is drawn as the ghost, and is run A.
-    pub baseline: Option<NamedBranch>,
+    pub chosen_ghost: Option<NamedBranch>,
     pub preview: Option<Preview>,
     pub undo_stack: UndoStack,
     switches: u64,
@@ -60,7 +60,7 @@ impl Document {
             axis: TimeAxis::default(),
             selected: None,
             selected_part: None,
-            baseline: None,
+            chosen_ghost: None,
             preview: None,
             undo_stack: UndoStack::default(),
             switches: 0,
@@ -72,9 +72,9 @@ impl Document {
         self.run.branch()
     }
 
-    /// What is drawn as the ghost: the preview, or else the baseline.
+    /// What is drawn as the ghost: the preview, or else the chosen one.
     pub fn ghost_branch(&self) -> Option<&NamedBranch> {
-        self.preview.as_ref().map(|preview| &preview.named).or(self.baseline.as_ref())
+        self.preview.as_ref().map(|preview| &preview.named).or(self.chosen_ghost.as_ref())
     }
 
     pub fn lanes(&self) -> &Lanes {
@@ -151,7 +151,7 @@ impl Document {
         self.checkpoint();
         // The description was of the old branch.
         self.about = None;
-        self.baseline = Some(self.run.current().clone());
+        self.chosen_ghost = Some(self.run.current().clone());
         self.change_branch(|run| run.fork(name, branch));
     }
 
@@ -165,18 +165,18 @@ impl Document {
 
     pub fn switch_to(&mut self, index: usize) {
         // A branch cannot be its own ghost, so the two swap.
-        if self.is_baseline(index) {
-            self.baseline = Some(self.run.current().clone());
+        if self.is_ghost(index) {
+            self.chosen_ghost = Some(self.run.current().clone());
         }
         self.change_branch(|run| run.current = index);
     }
 
     pub fn rename(&mut self, index: usize, name: String) {
         self.checkpoint();
-        let is_baseline = self.is_baseline(index);
+        let is_ghost = self.is_ghost(index);
         self.run.rename(index, &name);
-        if let Some(baseline) = self.baseline.as_mut().filter(|_| is_baseline) {
-            baseline.name.clone_from(&self.run.branches[index].name);
+        if let Some(ghost) = self.chosen_ghost.as_mut().filter(|_| is_ghost) {
+            ghost.name.clone_from(&self.run.branches[index].name);
         }
     }
 
@@ -188,8 +188,8 @@ impl Document {
             return Err("Switch to another branch first: each must be simulated again.".into());
         }
         self.checkpoint();
-        if self.is_baseline(index) {
-            self.baseline = None;
+        if self.is_ghost(index) {
+            self.chosen_ghost = None;
         }
         self.change_branch(|run| run.delete(index));
         Ok(())
@@ -197,7 +197,8 @@ impl Document {
 
     /// Gives every branch the actions and channels that a new build has added to `info`.
     pub fn extend_game(&mut self, info: &Arc<GameInfo>) {
-        for NamedBranch { branch, .. } in self.run.branches.iter_mut().chain(&mut self.baseline) {
+        for NamedBranch { branch, .. } in self.run.branches.iter_mut().chain(&mut self.chosen_ghost)
+        {
             branch.results.widen(info.channels.len());
             branch.info = info.clone();
         }
@@ -207,7 +208,8 @@ impl Document {
 
     /// Gives every branch the actions and axes that a linked game has now.
     pub fn change_inputs(&mut self, info: &Arc<GameInfo>) {
-        for NamedBranch { branch, .. } in self.run.branches.iter_mut().chain(&mut self.baseline) {
+        for NamedBranch { branch, .. } in self.run.branches.iter_mut().chain(&mut self.chosen_ghost)
+        {
             branch.change_inputs(info.clone());
         }
         // Undo would bring back branches with the old lists.
@@ -220,7 +222,7 @@ impl Document {
         let mut kept_bytes = 0;
         for index in (0..self.run.branches.len()).rev() {
             let bytes = self.run.branches[index].droppable_bytes();
-            if bytes > 0 && index != self.run.current && !self.is_baseline(index) {
+            if bytes > 0 && index != self.run.current && !self.is_ghost(index) {
                 kept_bytes += bytes;
                 if kept_bytes > budget_bytes {
                     self.run.branches[index].drop_results();
@@ -260,8 +262,8 @@ impl Document {
         self.is_unsaved = true;
     }
 
-    fn is_baseline(&self, index: usize) -> bool {
-        self.baseline.as_ref().is_some_and(|ghost| ghost.name == self.run.branches[index].name)
+    fn is_ghost(&self, index: usize) -> bool {
+        self.chosen_ghost.as_ref().is_some_and(|ghost| ghost.name == self.run.branches[index].name)
     }
 
     fn note_switched(&mut self) {
@@ -275,7 +277,7 @@ impl Document {
             run: self.run.clone(),
             cursor: self.cursor,
             selected: self.selected,
-            baseline: self.baseline.clone(),
+            chosen_ghost: self.chosen_ghost.clone(),
             about: self.about.clone(),
             is_unsaved: self.is_unsaved,
         }
@@ -286,7 +288,7 @@ impl Document {
             run: self.run,
             cursor: self.cursor,
             selected: self.selected,
-            baseline: self.baseline,
+            chosen_ghost: self.chosen_ghost,
             about: self.about,
             is_unsaved: self.is_unsaved,
         } = snapshot;

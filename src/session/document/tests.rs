@@ -7,7 +7,7 @@ fn played(steps: u64) -> Branch {
 
 fn names(document: &Document) -> (Vec<&str>, Option<&str>) {
     let all = document.run.branches.iter().map(|named| named.name.as_str()).collect();
-    (all, document.baseline.as_ref().map(|ghost| ghost.name.as_str()))
+    (all, document.chosen_ghost.as_ref().map(|ghost| ghost.name.as_str()))
 }
 
 #[test]

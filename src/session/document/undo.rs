@@ -14,7 +14,7 @@ pub(super) struct Snapshot {
     pub run: Run,
     pub cursor: Cursor,
     pub selected: Option<EdgeRef>,
-    pub baseline: Option<NamedBranch>,
+    pub chosen_ghost: Option<NamedBranch>,
     pub about: Option<String>,
     pub is_unsaved: bool,
 }
@@ -59,8 +59,9 @@ impl UndoStack {
                 && named.name == dropped.name
         };
         for stack in [&mut self.undo, &mut self.redo] {
-            let shows_it =
-                |it: &Snapshot| is_it(it.run.current()) || it.baseline.as_ref().is_some_and(is_it);
+            let shows_it = |it: &Snapshot| {
+                is_it(it.run.current()) || it.chosen_ghost.as_ref().is_some_and(is_it)
+            };
             stack.drain(..stack.iter().rposition(shows_it).map_or(0, |last| last + 1));
             let branches = stack.iter_mut().flat_map(|snapshot| &mut snapshot.run.branches);
             branches.filter(|named| is_it(named)).for_each(NamedBranch::drop_results);

@@ -126,7 +126,8 @@ impl LinkedGame {
         });
         self.revision = branch.lanes.revision;
         let named = &mut document.run.branches[index];
-        if let Some(ghost) = document.baseline.as_mut().filter(|ghost| ghost.name == named.name) {
+        if let Some(ghost) = document.chosen_ghost.as_mut().filter(|ghost| ghost.name == named.name)
+        {
             ghost.branch = branch.clone();
         }
         (named.branch, document.is_unsaved) = (branch, true);

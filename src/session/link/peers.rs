@@ -60,7 +60,7 @@ impl PeerCheck {
 
     /// The ghost's own comparison would also mark a wrong prediction.
     pub fn difference_shown_in(&self, document: &Document) -> Option<Option<u64>> {
-        let shown = [document.run.current(), document.baseline.as_ref()?];
+        let shown = [document.run.current(), document.chosen_ghost.as_ref()?];
         shown
             .iter()
             .all(|it| self.names.contains(&it.name))

@@ -48,7 +48,7 @@ impl Session {
         if link.is_connected() {
             let current = document.run.current;
             document.run.fork(&format!("Peer {}", link.games.len() + 1), branch);
-            document.baseline = Some(document.run.current().clone());
+            document.chosen_ghost = Some(document.run.current().clone());
             document.run.current = current;
             notices.say("Another peer has linked. It is the ghost.");
             self.add_game(game);

@@ -68,7 +68,7 @@ pub struct Plot {
     /// It goes when something else is selected, and is not remembered.
     is_of_selection: bool,
     pub current: LiveSeries,
-    pub baseline: LiveSeries,
+    pub ghost: LiveSeries,
     /// The ghost's values by the steps of the current branch, where the two may be numbered
     /// differently, and what they were made from.
     matched_ghost: Option<(Series, ([Revision; 2], usize))>,
@@ -96,17 +96,17 @@ impl Plot {
             height: None,
             is_of_selection: false,
             current: LiveSeries::default(),
-            baseline: LiveSeries::default(),
+            ghost: LiveSeries::default(),
             matched_ghost: None,
         }
     }
 
     pub fn fraction(&self) -> Option<f32> {
-        self.current.fraction().or(self.baseline.fraction())
+        self.current.fraction().or(self.ghost.fraction())
     }
 
     pub fn ghost_series(&self) -> &Series {
-        self.matched_ghost.as_ref().map_or(&self.baseline.steps.series, |(series, _)| series)
+        self.matched_ghost.as_ref().map_or(&self.ghost.steps.series, |(series, _)| series)
     }
 
     fn match_ghost(&mut self, Branch { lanes, .. }: &Branch, ghost: Option<&Branch>) {
@@ -114,7 +114,7 @@ impl Plot {
         let Some(ghost) = ghost.filter(|it| it.has_own_numbers() || lanes.has_own_numbers()) else {
             return self.matched_ghost = None;
         };
-        let values = &self.baseline.steps.series;
+        let values = &self.ghost.steps.series;
         let from = ([lanes.revision, ghost.revision], values.len());
         if self.matched_ghost.as_ref().is_none_or(|(_, old)| *old != from) {
             let value = |step| values.get(ghost.step_matching(lanes, step)? as usize);
@@ -213,12 +213,12 @@ impl Plots {
             let current = plot.what.update(&mut plot.current, branch, sources, jobs);
             let updated = match document.ghost_branch() {
                 Some(ghost) => current.and(plot.what.update(
-                    &mut plot.baseline,
+                    &mut plot.ghost,
                     &ghost.branch,
                     ghost_sources,
                     jobs,
                 )),
-                None => current.map(|()| plot.baseline = LiveSeries::default()),
+                None => current.map(|()| plot.ghost = LiveSeries::default()),
             };
             plot.match_ghost(branch, document.ghost_branch().map(|ghost| &ghost.branch));
             // Cancel removes an expression's plot. A channel needs no replay, so it just starts again.

@@ -191,7 +191,8 @@ impl Rebuilder {
 
 /// The current branch of the result is the one whose input the new build should play.
 fn run_to_hand_over(session: &Session) -> Run {
-    let ghost = session.baseline.as_ref().filter(|_| session.replay_check.is_cut_short(session));
+    let ghost =
+        session.chosen_ghost.as_ref().filter(|_| session.replay_check.is_cut_short(session));
     let index =
         ghost.and_then(|ghost| session.run.branches.iter().position(|it| it.name == ghost.name));
     Run { current: index.unwrap_or(session.run.current), ..session.run.clone() }

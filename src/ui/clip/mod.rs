@@ -52,7 +52,7 @@ impl Clip {
         let followed = session.selected_part.as_ref().filter(|_| settings.follows_selection);
         Self {
             branch: session.branch().clone(),
-            ghost: session.baseline.as_ref().map(|ghost| ghost.branch.clone()),
+            ghost: session.chosen_ghost.as_ref().map(|ghost| ghost.branch.clone()),
             sources: session.context.sources.clone(),
             steps,
             is_dark: settings.is_dark,

@@ -44,7 +44,8 @@ pub fn paint_compared_runs(
 pub fn running_delta(ui: &mut Ui, cx: &PanelContext<'_>) {
     let (session, palette) = (cx.session, Palette::of(ui));
     let Some(reference) = &cx.compare.reference.side else { return };
-    let is_ghost = session.baseline.as_ref().is_some_and(|ghost| ghost.name == reference.label());
+    let is_ghost =
+        session.chosen_ghost.as_ref().is_some_and(|ghost| ghost.name == reference.label());
     if is_ghost && !is_race(session.game()) {
         return;
     }

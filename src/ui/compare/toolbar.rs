@@ -67,7 +67,7 @@ fn title(cx: &PanelContext<'_>, label: RunLabel, letters: usize) -> String {
     match cx.compare.choice(label, cx.session) {
         Some(RunChoice::Fixed(run)) => end_of(&run.name(), letters),
         Some(RunChoice::Live) => "The live run".into(),
-        Some(RunChoice::Baseline) => "The baseline".into(),
+        Some(RunChoice::Ghost) => "The ghost".into(),
         None => "Choose a run".into(),
     }
 }
@@ -93,8 +93,8 @@ fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, label: RunLabel) {
         cx.out.send_if(is_picked, CompareCommand::Choose(label, pick));
     };
     offer(ui, "The live run", matches!(choice, Some(RunChoice::Live)), Pick::Live);
-    if session.baseline.is_some() {
-        offer(ui, "The baseline", matches!(choice, Some(RunChoice::Baseline)), Pick::Baseline);
+    if session.chosen_ghost.is_some() {
+        offer(ui, "The ghost", matches!(choice, Some(RunChoice::Ghost)), Pick::Ghost);
     }
     if has_other {
         offer(ui, &format!("The same run as {}", label.other()), false, Pick::SameAsOther);

@@ -38,7 +38,7 @@ fn show_branch(
     let dropped = recipe.as_ref().filter(|recipe| recipe.is_dropped);
     let (session, palette) = (cx.session, Palette::of(ui));
     let is_current = index == session.run.current;
-    let is_ghost = session.baseline.as_ref().is_some_and(|baseline| baseline.name == *name);
+    let is_ghost = session.chosen_ghost.as_ref().is_some_and(|ghost| ghost.name == *name);
     card(ui, if is_current { palette.tint(palette.accent) } else { palette.backdrop }, |ui| {
         let mut is_deleted = false;
         let delete = |ui: &mut Ui| {
@@ -80,7 +80,7 @@ fn show_branch(
             }
             cx.out.send_if(
                 offer("Ghost", "Ghost of", is_ghost),
-                EditCommand::SetBaseline((!is_ghost).then_some(index)),
+                EditCommand::SetGhost((!is_ghost).then_some(index)),
             );
             cx.out.send_if(
                 offer("Compare", "Compare with", false),

@@ -51,7 +51,7 @@ fn branches_are_named_switched_and_deleted() {
     window.click("Switch to Original");
     assert_eq!((window.step(), window.session().lanes().steps()), (37, 1800));
     window.click("Delete Second try");
-    assert!(!window.shows("Second try") && window.session().baseline.is_none());
+    assert!(!window.shows("Second try") && window.session().chosen_ghost.is_none());
     window.press_with(Modifiers::COMMAND, Key::Z);
     window.assert_shows("Switch to Second try");
 }

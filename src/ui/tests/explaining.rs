@@ -41,7 +41,7 @@ fn point_at(window: &mut Window, line: &str) {
 #[track_caller]
 fn assert_unchanged(window: &Window) {
     let session = window.session();
-    assert!(session.run.branches.len() == 1 && session.baseline.is_none());
+    assert!(session.run.branches.len() == 1 && session.chosen_ghost.is_none());
     assert!(!session.is_unsaved && !session.undo_stack.can_undo());
 }
 

@@ -81,7 +81,7 @@ fn busy_window(folder: &TempDir) -> Window {
     window.send(PacingCommand::Compare);
     window.send(ViewCommand::Show(Pane::Sweep));
     window.click("Try");
-    assert!(window.session().baseline.is_some() && window.session().sweeps.sweep.is_some());
+    assert!(window.session().chosen_ghost.is_some() && window.session().sweeps.sweep.is_some());
     window
 }
 

@@ -37,7 +37,7 @@ pub struct RowPlot<'a> {
     unit: &'a str,
     series: &'a Series,
     labels: &'a [String],
-    baseline: Option<&'a Series>,
+    ghost: Option<&'a Series>,
     /// How far the work on it has got.
     fraction: Option<f32>,
 }
@@ -46,7 +46,7 @@ pub struct PlotRow<'a>(pub Vec<RowPlot<'a>>);
 
 impl<'a> RowPlot<'a> {
     fn of_series(name: &str, unit: &'a str, series: &'a Series, colour: Color32) -> Self {
-        let (plot, remove, baseline, fraction) = (None, None, None, None);
+        let (plot, remove, ghost, fraction) = (None, None, None, None);
         Self {
             name: name.into(),
             colour,
@@ -56,7 +56,7 @@ impl<'a> RowPlot<'a> {
             unit,
             series,
             labels: &[],
-            baseline,
+            ghost,
             fraction,
         }
     }
@@ -80,7 +80,7 @@ impl<'a> RowPlot<'a> {
             ghost_colour: ghost,
             labels: &steps.labels,
             // The ghost's labels have other indices.
-            baseline: (has_ghost && steps.labels.is_empty()).then_some(plot.ghost_series()),
+            ghost: (has_ghost && steps.labels.is_empty()).then_some(plot.ghost_series()),
             fraction: plot.fraction(),
             ..Self::of_series(&plot.what.name(game), unit, &steps.series, colour)
         }
@@ -118,7 +118,7 @@ impl<'a> RowPlot<'a> {
     }
 
     pub fn ghost_text_at(&self, step: u64) -> Option<String> {
-        self.baseline?.get(step as usize).map(short_number)
+        self.ghost?.get(step as usize).map(short_number)
     }
 }
 
@@ -164,11 +164,11 @@ impl<'a> PlotRow<'a> {
         // A ghost with the same name and length may still have other values.
         let ghost = canvas
             .session
-            .baseline
+            .chosen_ghost
             .as_ref()
             .map(|it| it.branch.results.hash(it.branch.lanes.tip()).to_string());
         let lengths =
-            |plot: &RowPlot<'_>| [Some(plot.series), plot.baseline].map(|it| it.map(|it| it.len()));
+            |plot: &RowPlot<'_>| [Some(plot.series), plot.ghost].map(|it| it.map(|it| it.len()));
         let plots: Vec<_> =
             self.0.iter().map(|plot| (&plot.name, plot.colour, lengths(plot))).collect();
         let id = Id::unique(("plots", plots, ghost));
@@ -177,7 +177,7 @@ impl<'a> PlotRow<'a> {
                 spans::paint_labelled(canvas, self.0[0].series, self.0[0].labels, rows)
             });
         }
-        let all = || self.0.iter().flat_map(|plot| [plot.baseline, Some(plot.series)]).flatten();
+        let all = || self.0.iter().flat_map(|plot| [plot.ghost, Some(plot.series)]).flatten();
         let steps = canvas.steps();
         let Some(values) = all().map(|series| series.extent(steps.clone())).reduce(Extent::union)
         else {
@@ -217,7 +217,7 @@ impl<'a> PlotRow<'a> {
             let ghosts = self
                 .0
                 .iter()
-                .filter_map(|plot| Some(curve(canvas, plot.baseline?, plot.ghost_colour)));
+                .filter_map(|plot| Some(curve(canvas, plot.ghost?, plot.ghost_colour)));
             let own = self.0.iter().map(|plot| curve(canvas, plot.series, plot.colour));
             let id = ui.scope_id().with(("plot", &self.0[0].name));
             chart::draw(

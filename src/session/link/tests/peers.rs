@@ -18,7 +18,7 @@ fn report(peer: &mut Capture, step: u64, x: u64, is_predicted: bool) {
 }
 
 fn ghost_steps(debugger: &Debugger) -> u64 {
-    debugger.session.baseline.as_ref().map_or(0, |ghost| ghost.branch.lanes.last_number())
+    debugger.session.chosen_ghost.as_ref().map_or(0, |ghost| ghost.branch.lanes.last_number())
 }
 
 #[test]

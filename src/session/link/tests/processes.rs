@@ -56,7 +56,7 @@ fn a_killed_game_leaves_its_steps_and_joins_the_run_when_it_starts_again() {
     let _game = Process::start(folder.path());
     debugger.until(|it| it.games() == 1);
     assert_eq!(debugger.branch_names(), ["Original", "Linked again"]);
-    assert_eq!(debugger.session.baseline.as_ref().unwrap().branch.lanes.last_number(), end);
+    assert_eq!(debugger.session.chosen_ghost.as_ref().unwrap().branch.lanes.last_number(), end);
     assert!(debugger.session.transport.is_live());
 }
 

@@ -7,7 +7,7 @@ fn compared(a: &Branch, b: &Branch) -> Comparison {
     compare(&a, &b, &Options::default()).unwrap()
 }
 
-/// An open racer that was made to brake after the start, with the run as it was for a baseline.
+/// An open racer that was made to brake after the start, with the run as it was for a ghost.
 fn edited_race(folder: &TempDir) -> Window {
     let mut window = Window::open(&[&race(folder, 1).0]);
     let brake = window.session().game().actions.iter().position(|name| name == "Brake").unwrap();
@@ -56,11 +56,11 @@ fn one_click_opens_that_step_of_either_recording() {
 }
 
 #[test]
-fn an_edit_is_measured_against_the_baseline_in_both_workspaces() {
+fn an_edit_is_measured_against_the_ghost_in_both_workspaces() {
     let folder = tempdir().unwrap();
     let mut window = edited_race(&folder);
     let session = window.session();
-    let comparison = compared(&session.baseline.as_ref().unwrap().branch, session.branch());
+    let comparison = compared(&session.chosen_ghost.as_ref().unwrap().branch, session.branch());
     let delta_s = comparison.delta_at(comparison.b.travel.distance()[120]).unwrap();
     assert!(delta_s > 0.1);
     assert_eq!(window.plotted_value("time lost to the ghost"), format!("{delta_s:.3} s"));
@@ -75,7 +75,7 @@ fn an_edit_is_measured_against_the_baseline_in_both_workspaces() {
 }
 
 #[test]
-fn debugging_the_baseline_leaves_the_comparison_as_it_was() {
+fn debugging_the_ghost_leaves_the_comparison_as_it_was() {
     let folder = tempdir().unwrap();
     let mut window = edited_race(&folder);
     window.click("Compare view");

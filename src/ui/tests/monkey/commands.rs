@@ -116,7 +116,7 @@ impl Chooser<'_> {
             0 | 1 => EditCommand::SwitchTo(self.branch()),
             2 => EditCommand::Rename(self.branch(), self.dice.pick(&["", "Original", "ü"]).into()),
             3 => EditCommand::Delete(self.branch()),
-            4 => EditCommand::SetBaseline(Some(self.branch())),
+            4 => EditCommand::SetGhost(Some(self.branch())),
             5 => EditCommand::Annotate(self.step(), "Here".into()),
             6 => EditCommand::DeleteBookmark(self.step()),
             _ => EditCommand::Apply(Edit::Add {
@@ -215,7 +215,7 @@ impl Chooser<'_> {
             3 => CompareCommand::WithBranch(index),
             4 | 5 => {
                 use Pick::*;
-                let picks = [Live, Baseline, OfOpenRun(index), OfRecording(index), SameAsOther];
+                let picks = [Live, Ghost, OfOpenRun(index), OfRecording(index), SameAsOther];
                 CompareCommand::Choose(runner, self.dice.pick(&picks))
             }
             6 => CompareCommand::AskColumns(runner),
