@@ -27,12 +27,10 @@
 //! }
 //! ```
 
-#[cfg_attr(target_family = "wasm", expect(dead_code))]
 mod address;
 pub(crate) mod game;
 mod outbox;
 pub(crate) mod protocol;
-#[cfg_attr(target_family = "wasm", expect(dead_code))]
 mod socket;
 #[cfg(feature = "files")]
 #[cfg_attr(not(feature = "debugger"), expect(dead_code, unused_imports))]

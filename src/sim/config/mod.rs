@@ -20,7 +20,9 @@ pub use aliases::path_as_written;
 pub use changes::changed_fields;
 pub use edit::set;
 pub use error::RonError;
-pub use parse::{parse, parse_checked, rejected};
+#[cfg(feature = "debugger")]
+pub use parse::rejected;
+pub use parse::{parse, parse_checked};
 #[cfg(feature = "files")]
 pub use settings::SettingKind;
 pub use settings::{Setting, settings};

@@ -18,8 +18,8 @@ pub mod types;
 #[cfg(feature = "debugger")]
 pub use chunks::Format;
 #[cfg(feature = "files")]
-pub use chunks::{ChunkReader, is_recording};
-pub use chunks::{ChunkWriter, FilePosition};
+pub use chunks::is_recording;
+pub use chunks::{ChunkReader, ChunkWriter, FilePosition};
 #[cfg(feature = "files")]
 pub use convert::load_entries;
 pub use convert::store_entries;

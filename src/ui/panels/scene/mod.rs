@@ -62,7 +62,7 @@ impl ScenePanel {
         let session = cx.session;
         let (picture, strip) =
             ui.max_rect().split_top_bottom_at_y(ui.max_rect().bottom() - STRIP_HEIGHT);
-        if session.has_game() {
+        if session.context.control().takes_input(&session.context) {
             next_frame::show(
                 &mut ui.new_child(UiBuilder::new().max_rect(strip.shrink2(vec2(8.0, 4.0)))),
                 cx,
