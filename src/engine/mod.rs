@@ -75,8 +75,10 @@ pub use timers::{
 };
 pub use trace::{TickTrace, TraceChannel};
 
+#[cfg(feature = "files")]
+pub(crate) use bracket::Bracket;
 #[cfg(feature = "debugger")]
-pub(crate) use bracket::{Bracket, fraction_between};
+pub(crate) use bracket::fraction_between;
 #[cfg(feature = "record")]
 pub(crate) use {
     action::indices_in,

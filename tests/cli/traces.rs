@@ -91,6 +91,20 @@ fn a_log_gives_its_fields() {
 }
 
 #[test]
+fn a_log_that_leaves_steps_out_gives_a_ghost_of_the_same_pace() {
+    let scratch = Scratch::new();
+    let open = |steps: [u64; 3]| {
+        let line = |(step, x)| format!("{{\"step\": {step}, \"state\": {{\"x\": {x}}}}}\n");
+        scratch.write("log.jsonl", steps.into_iter().zip([0, 8, 9]).map(line).collect::<String>());
+        open_trace(scratch.path("log.jsonl"))
+    };
+    let ghost = open([100, 104, 105]).unwrap();
+    let xs: Vec<f32> = (0..ghost.len()).map(|tick| ghost.channel_at(tick, 0)).collect();
+    assert_eq!(xs, [0.0, 2.0, 4.0, 6.0, 8.0, 9.0]);
+    assert!(open([0, 1, 1 << 40]).unwrap_err().to_string().contains("10 million steps"));
+}
+
+#[test]
 fn what_cannot_be_saved_or_read_whole_is_an_error_and_the_old_file_stays() {
     let (scratch, good) = (Scratch::new(), steady(25.0));
     let path = scratch.path("t.tick");

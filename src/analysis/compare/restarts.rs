@@ -46,17 +46,19 @@ pub fn find(run: &Telemetry, distance: &[f64]) -> Vec<usize> {
 }
 
 /// Carries the distance over each restart. The step across the line is made at the speed before it.
-pub fn add_up(distance: &mut [f64], restarts: &[usize]) {
+pub fn add_up(distance: &mut [f64], time_s: &[f64], restarts: &[usize]) {
     let ends = restarts.iter().copied().skip(1).chain([distance.len()]);
     for (&start, end) in restarts.iter().zip(ends) {
         let earlier = (0..start).rev().filter(|&step| distance[step].is_finite());
         let steps: Vec<usize> = earlier.take(SPEED_SAMPLES).collect();
         let Some(&last) = steps.first() else { continue };
-        let speed = |&[to, from]: &[usize; 2]| (distance[to] - distance[from]) / (to - from) as f64;
+        let speed = |&[to, from]: &[usize; 2]| {
+            (distance[to] - distance[from]) / (time_s[to] - time_s[from])
+        };
         let mut speeds: Vec<f64> = steps.array_windows().map(speed).collect();
         speeds.sort_by(f64::total_cmp);
-        let per_step = speeds.get(speeds.len() / 2).map_or(0.0, |median| median.max(0.0));
-        let carried = distance[last] + per_step * (start - last) as f64 - distance[start];
+        let speed = speeds.get(speeds.len() / 2).map_or(0.0, |median| median.max(0.0));
+        let carried = distance[last] + speed * (time_s[start] - time_s[last]) - distance[start];
         distance[start..end].iter_mut().for_each(|value| *value += carried);
     }
 }

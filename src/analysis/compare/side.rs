@@ -76,7 +76,7 @@ impl Side {
         let mut distance = distance_of(telemetry, options.distance_channel.as_deref())?;
         let restarts = restarts::find(telemetry, &distance.values);
         if !restarts.is_empty() {
-            restarts::add_up(&mut distance.to_mut().values, &restarts);
+            restarts::add_up(&mut distance.to_mut().values, &telemetry.time_s, &restarts);
         }
         let laps = LapTable::new(telemetry, &distance);
         let lap = choose_lap(telemetry, &laps, lap)?;

@@ -52,7 +52,9 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
     for (label, step) in
         RunLabel::BOTH.into_iter().zip(state.run_states.steps_at(view, state.cursor))
     {
-        let text = mono(format!("{label} at step {}", grouped(step)));
+        let recorded = view.runs[label.index()].as_recorded();
+        let number = recorded.map_or(step, |it| it.run.branch().lanes.number_of(step));
+        let text = mono(format!("{label} at step {}", grouped(number)));
         captions.label(text.color(palette.runner(label)).background_color(palette.panel));
     }
 }
