@@ -21,58 +21,39 @@
 
 #![warn(missing_docs)]
 
-pub mod engine;
+pub use tickscope_engine::{self as engine, actions, log, sim};
+
 #[cfg(feature = "record")]
 pub mod link;
-pub mod sim;
-#[cfg(feature = "files")]
-pub mod testing;
-
-#[cfg(feature = "files")]
-mod analysis;
 #[cfg(feature = "record")]
-mod capture;
-#[cfg(feature = "record")]
-mod files;
-#[cfg(feature = "record")]
-#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
-mod history;
-#[cfg(feature = "files")]
-#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
-mod runner;
-#[cfg(feature = "record")]
-#[cfg_attr(not(feature = "debugger"), expect(dead_code))]
-mod words;
-
-#[cfg(feature = "debugger")]
-mod cli;
-#[cfg(feature = "debugger")]
-mod session;
-#[cfg(feature = "debugger")]
-mod ui;
-
-#[cfg(feature = "record")]
-pub use capture::{Capture, Recorder};
-#[cfg(feature = "debugger")]
-pub use cli::Debugger;
-#[cfg(feature = "files")]
-pub use files::trace_reader::open_trace;
-#[cfg(feature = "record")]
-pub use files::{error::RecordError, recording::save_trace};
+pub use {
+    tickscope_format::files::error::RecordError,
+    tickscope_record::{Capture, Recorder, save_trace},
+};
 
 #[cfg(feature = "files")]
 #[doc(hidden)]
 pub mod internals;
+#[cfg(feature = "files")]
+pub use {tickscope_analysis::testing, tickscope_run::open_trace};
 
-// The samples name the library as any game does, also when they are compiled into its tests.
-#[cfg(test)]
-extern crate self as tickscope;
-#[cfg(all(test, feature = "debugger"))]
-mod fixtures;
+#[cfg(feature = "debugger")]
+mod cli;
+#[cfg(feature = "debugger")]
+mod recovery;
+#[cfg(feature = "debugger")]
+mod session;
+#[cfg(feature = "debugger")]
+mod ui;
+#[cfg(feature = "debugger")]
+mod watch;
+#[cfg(feature = "debugger")]
+pub use cli::Debugger;
 
 /// Compiles the code on these pages as tests.
 #[cfg(all(doctest, feature = "debugger"))]
 #[doc = include_str!("../docs/your-game.md")]
+#[doc = include_str!("../docs/engine.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/traces.md")]
 struct Manual;

@@ -1,11 +1,11 @@
 //! The Why card and a shrink in long runs, and a hunt beside random play.
 
-#[path = "../../src/fixtures/planted.rs"]
-mod planted;
 #[path = "../../sample_sims/platformer/mod.rs"]
 mod platformer;
 
 use std::time::Duration;
+
+use tickscope_fixtures::planted;
 
 use tickscope::{
     internals::{Played, Search, steps_to_find},

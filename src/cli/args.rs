@@ -7,19 +7,20 @@ use std::{
 };
 
 use clap::{CommandFactory, Parser};
+use tickscope_analysis::{
+    check::{IgnoredPath, Leniency, Tolerance},
+    hunt::DEFAULT_BUDGET_STEPS,
+};
+use tickscope_external::link::parse_listen_address;
+use tickscope_format::spelling::nearest_name;
+use tickscope_laps::compare::{Align, Origin};
+use tickscope_run::{
+    keyframes::DEFAULT_BUDGET_BYTES,
+    logs::{LogOptions, Repeats},
+    schedule::Schedule,
+};
 
 use super::timing::Timing;
-use crate::{
-    analysis::{
-        check::{IgnoredPath, Leniency, Tolerance},
-        compare::{Align, Origin},
-        hunt::DEFAULT_BUDGET_STEPS,
-    },
-    files::jsonl::{LogOptions, Repeats},
-    history::{keyframes::DEFAULT_BUDGET_BYTES, schedule::Schedule},
-    link::window::parse_listen_address,
-    sim::spelling::nearest_name,
-};
 
 /// A time-travel debugger for games that run in fixed steps.
 ///
@@ -136,7 +137,7 @@ pub struct Window {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Reading a log")]
 pub struct Log {
-    /// What a step number means that is no higher than the one before
+    /// What a step number means that is no higher than the one before: rollback, or steps to keep every line
     #[arg(long, value_name = "MEANING")]
     repeats: Option<Repeats>,
     /// Gather the lines of one step number into a step, keyed by this field

@@ -4,24 +4,26 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
+use tickscope_analysis::check::{
+    self, Divergence, DivergenceKind, Field, FirstStep, HowItDiffers, Verification,
+};
+use tickscope_format::{
+    files::error::FileError,
+    tree::Value,
+    words::{counted, grouped},
+};
+use tickscope_run::{
+    host::{Host, host_for},
+    job::Progress,
+    recording::OpenedRecording,
+    replay::Halt,
+};
 
 use super::{
     args,
     meter::metered,
     open::{Coverage, read_run, warn_of_notes},
     output::{Failure, Output, aligned, warn},
-};
-use crate::{
-    analysis::check::{
-        self, Divergence, DivergenceKind, Field, FirstStep, HowItDiffers, Verification,
-    },
-    files::{error::FileError, recording::OpenedRecording},
-    history::{job::Progress, replay::Halt},
-    sim::{
-        host::{Host, host_for},
-        tree::Value,
-    },
-    words::{counted, grouped},
 };
 
 /// Reading a file counts as one of this many parts of verifying it.

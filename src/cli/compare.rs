@@ -2,22 +2,21 @@
 
 use std::{path::Path, sync::Arc};
 
+use tickscope_format::files::error::FileError;
+use tickscope_laps::{
+    compare::{self, Align, Options},
+    lap_files::{ColumnChoice, read_laps},
+};
+use tickscope_run::{
+    file_kind::{FileKind, file_title},
+    telemetry::Telemetry,
+};
+
 use super::{
     args, compare_report,
     meter::metered,
     open::open_run,
     output::{Failure, Output, warn},
-};
-use crate::{
-    analysis::{
-        compare::{self, Align, Options},
-        telemetry::Telemetry,
-    },
-    files::{
-        error::FileError,
-        kind::{FileKind, file_title},
-        laps::{ColumnChoice, read_laps},
-    },
 };
 
 pub fn compare(args: args::Compare, output: Output) -> Result<(), Failure> {

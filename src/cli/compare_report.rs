@@ -1,11 +1,11 @@
 //! What `compare` prints: a table for people, or JSON for scripts.
 
 use serde_json::{Value, json};
-
-use super::output::aligned;
-use crate::analysis::compare::{
+use tickscope_laps::compare::{
     CompareError, Comparison, Corner, Driving, RunLabel, Sector, Side, Splitting, Summary, wording,
 };
+
+use super::output::aligned;
 
 const COLUMN_GAP: &str = "   ";
 

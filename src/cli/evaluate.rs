@@ -3,6 +3,20 @@
 use std::{ops::RangeInclusive, path::Path};
 
 use serde_json::json;
+use tickscope_analysis::search::{Hits, Query};
+use tickscope_format::{
+    files::error::FileError,
+    words::{counted, grouped},
+};
+use tickscope_run::{
+    branch::Branch,
+    evaluate::{EvaluationError, check_against_run, unread_steps},
+    expression::{Checked, Expression, ExpressionError, Wanted},
+    host::Host,
+    job::Progress,
+    run::Run,
+    source::{Sources, StateError},
+};
 
 use super::{
     args,
@@ -10,24 +24,6 @@ use super::{
     open::{Coverage, open_run},
     output::{Failure, Output, warn},
     run::KEYFRAME_BYTES,
-};
-use crate::{
-    analysis::{
-        evaluate::{EvaluationError, check_against_run, unread_steps},
-        search::{Hits, Query},
-    },
-    files::error::FileError,
-    history::{
-        branch::Branch,
-        job::Progress,
-        run::Run,
-        source::{Sources, StateError},
-    },
-    sim::{
-        expression::{Checked, Expression, ExpressionError, Wanted},
-        host::Host,
-    },
-    words::{counted, grouped},
 };
 
 /// Answers expressions about the run in one file.

@@ -3,6 +3,9 @@
 use std::ops::ControlFlow;
 
 use serde_json::json;
+use tickscope_format::words::counted;
+use tickscope_laps::export::{Exported, ExtraColumn, save_run};
+use tickscope_run::{evaluate::scan, expression::Wanted, host::Host};
 
 use super::{
     args,
@@ -10,12 +13,6 @@ use super::{
     meter::metered,
     open::open_run,
     output::{Failure, Output},
-};
-use crate::{
-    analysis::evaluate::scan,
-    files::export::{Exported, ExtraColumn, save_run},
-    sim::{expression::Wanted, host::Host},
-    words::counted,
 };
 
 pub fn export(hosts: &[Host], args: &args::Export, output: Output) -> Result<(), Failure> {

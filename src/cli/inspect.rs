@@ -4,6 +4,23 @@ use std::{io::Write, path::Path, sync::Arc};
 
 use serde::Serialize;
 use serde_json::json;
+use tickscope_engine::sim::Scene;
+use tickscope_format::{
+    exec::Exec,
+    files::error::FileError,
+    tree::{Key, Value},
+    words::grouped,
+};
+use tickscope_run::{
+    branch::Branch,
+    evaluate::value_at,
+    expression::{Expression, Wanted},
+    host::{Host, host_for},
+    job::Progress,
+    recording::{IndexedRecording, RecordedStep},
+    replay::Replayer,
+    source::{CannotSimulate, MIN_STEPS_SAVED, Sources, StateError, StateSource},
+};
 
 use super::{
     args,
@@ -11,27 +28,6 @@ use super::{
     meter::metered,
     open::{Coverage, open_run},
     output::{Failure, Output, note, warn},
-};
-use crate::{
-    analysis::evaluate::value_at,
-    files::{
-        error::FileError,
-        recording::{IndexedRecording, RecordedStep},
-    },
-    history::{
-        branch::Branch,
-        job::Progress,
-        replay::Replayer,
-        rows::Exec,
-        source::{CannotSimulate, MIN_STEPS_SAVED, Sources, StateError, StateSource},
-    },
-    sim::{
-        Scene,
-        expression::{Expression, Wanted},
-        host::{Host, host_for},
-        tree::{Key, Value},
-    },
-    words::grouped,
 };
 
 /// A value whose one-line form is longer than this is spread over lines.

@@ -8,8 +8,7 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-use crate::history::job::Progress;
+use tickscope_run::job::Progress;
 
 /// Work that ends sooner shows no bar.
 const DELAY: Duration = Duration::from_millis(300);

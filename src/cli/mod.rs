@@ -21,17 +21,19 @@ mod why;
 use std::{panic::resume_unwind, path::Path, process::ExitCode, thread};
 
 use clap::Parser;
+use tickscope_engine::sim::Game;
+use tickscope_format::{
+    files::{atomic, error::FileError},
+    panics,
+    tree::WORKER_STACK_BYTES,
+};
+use tickscope_run::{host::Host, recording};
 
 use self::{
     args::{Args, Subcommand},
     output::{Failure, Output},
 };
-use crate::{
-    files::{atomic, error::FileError, recording},
-    history::job::WORKER_STACK_BYTES,
-    sim::{Game, host::Host, panics},
-    ui::Launch,
-};
+use crate::ui::Launch;
 
 /// The window and the command line, for the games that it is given.
 ///
@@ -166,7 +168,7 @@ fn check_same_kind(output: &Path, writes_recording: bool) -> Result<(), FileErro
     let has_other_name =
         output.extension().is_some_and(|it| !it.eq_ignore_ascii_case(recording::EXTENSION));
     let has_contents = output.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
-    let cause = match (writes_recording, recording::is_recording(output)) {
+    let cause = match (writes_recording, tickscope_format::chunks::is_recording(output)) {
         (false, true) => "this would replace a recording with another kind of file",
         (true, false) if has_other_name && has_contents => {
             "this would replace another kind of file with a recording"

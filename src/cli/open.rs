@@ -3,23 +3,18 @@
 use std::{io, path::Path};
 
 use serde::Serialize;
+use tickscope_analysis::scenario::Scenario;
+use tickscope_format::{files::error::FileError, words::counted};
+use tickscope_laps::step_table::open_any;
+use tickscope_run::{
+    file_kind::FileKind, host::Host, job::Progress, logs::LogOptions, recording::OpenedRecording,
+    replay::Halt, run::Run,
+};
 
 use super::{
     meter::metered,
     output::{Failure, warn},
     run::KEYFRAME_BYTES,
-};
-use crate::{
-    files::{
-        error::FileError,
-        jsonl::LogOptions,
-        kind::FileKind,
-        recording::{self, OpenedRecording},
-        scenario::Scenario,
-    },
-    history::{job::Progress, replay::Halt, run::Run},
-    sim::host::Host,
-    words::counted,
 };
 
 /// How much of a run an answer is about. Its fields are keys of the answer's JSON.
@@ -46,9 +41,7 @@ pub fn open_run(
 ) -> Result<(Run, Coverage), Failure> {
     let opened = with_input(path, |file| {
         let FileKind::Scenario(text) = FileKind::of(file)? else {
-            return metered("Reading", |done| {
-                recording::open_watched(file, options, done, &mut |_| {})
-            });
+            return metered("Reading", |done| open_any(file, options, done, &mut |_| {}));
         };
         let (run, halt) =
             play_scenario(hosts, &text).map_err(|cause| FileError::new(file, cause))?;
@@ -67,7 +60,7 @@ pub fn read_run(
     options: &LogOptions,
     progress: &Progress,
 ) -> Result<OpenedRecording, FileError> {
-    with_input(path, |file| recording::open_watched(file, options, progress, &mut |_| {}))
+    with_input(path, |file| open_any(file, options, progress, &mut |_| {}))
 }
 
 pub fn warn_of_notes(path: &Path, opened: &OpenedRecording) {

@@ -8,8 +8,7 @@ use std::{
 };
 
 use serde::Serialize;
-
-use crate::{
+use tickscope_format::{
     files::error::FileError,
     words::{abridged, column_width, single_line, steers_terminal},
 };

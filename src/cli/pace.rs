@@ -3,6 +3,23 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use tickscope_analysis::pacing::{
+    BUSIEST_COUNTED, Conditions, PacingOutcome, PacingTest, PacingTrial,
+};
+use tickscope_engine::NANOS_PER_SECOND;
+use tickscope_format::{
+    files::error::FileError,
+    limits::Limit,
+    words::{grouped, milliseconds},
+};
+use tickscope_run::{
+    file_kind::FileKind,
+    host::{Host, host_for},
+    play::InputSource,
+    replay::Replayer,
+    run::Run,
+    schedule::Schedule,
+};
 
 use super::{
     args,
@@ -10,14 +27,6 @@ use super::{
     open::{open_run, play_scenario},
     output::{Failure, Output, aligned, warn},
     run::{DEFAULT_STEPS, KEYFRAME_BYTES, check_size},
-};
-use crate::{
-    analysis::pacing::{BUSIEST_COUNTED, Conditions, PacingOutcome, PacingTest, PacingTrial},
-    engine::NANOS_PER_SECOND,
-    files::{error::FileError, kind::FileKind},
-    history::{branch::Limit, play::InputSource, replay::Replayer, run::Run, schedule::Schedule},
-    sim::host::{Host, host_for},
-    words::{grouped, milliseconds},
 };
 
 pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Failure> {

@@ -1,18 +1,17 @@
 //! `pack`: a run, or a slice of it, with every state and scene.
 
 use serde_json::json;
+use tickscope_format::{
+    files::error::FileError,
+    words::{counted, grouped},
+};
+use tickscope_run::{host::Host, recording, source::Sources};
 
 use super::{
     args,
     meter::metered,
     open::open_run,
     output::{Failure, Output},
-};
-use crate::{
-    files::{error::FileError, recording},
-    history::source::Sources,
-    sim::host::Host,
-    words::{counted, grouped},
 };
 
 pub fn pack(hosts: &[Host], args: &args::Pack, output: Output) -> Result<(), Failure> {

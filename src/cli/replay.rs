@@ -1,6 +1,15 @@
 //! `replay`: a recording's input under this build.
 
 use serde_json::json;
+use tickscope_analysis::check;
+use tickscope_format::{files::error::FileError, words::counted};
+use tickscope_run::{
+    host::{Host, host_for},
+    recording,
+    replay::Replayer,
+    run::Run,
+    text::read_ron,
+};
 
 use super::{
     args,
@@ -8,13 +17,6 @@ use super::{
     meter::metered,
     open::open_run,
     output::{Failure, Output},
-};
-use crate::{
-    analysis::check,
-    files::{error::FileError, recording, text::read_ron},
-    history::{replay::Replayer, run::Run},
-    sim::host::{Host, host_for},
-    words::counted,
 };
 
 /// The comparison goes back to earlier steps, and so does a rewind.

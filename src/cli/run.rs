@@ -3,31 +3,27 @@
 use std::path::Path;
 
 use serde_json::json;
+use tickscope_analysis::scenario::{Overrides, Scenario, ScenarioOutcome};
+use tickscope_engine::NANOS_PER_SECOND;
+use tickscope_format::{
+    config::RonError, entry::Entry, files::error::FileError, limits::Limit, words::counted,
+};
+use tickscope_run::{
+    branch::Branch,
+    host::Host,
+    play::InputSource,
+    recording,
+    replay::{Halt, Replayer},
+    run::Run,
+    schedule::Schedule,
+    source::Sources,
+    text::read_ron,
+};
 
 use super::{
     args,
     meter::metered,
     output::{Failure, Output, note},
-};
-use crate::{
-    engine::NANOS_PER_SECOND,
-    files::{
-        error::FileError,
-        recording,
-        scenario::{Overrides, Scenario, ScenarioOutcome},
-        text::read_ron,
-    },
-    history::{
-        branch::{Branch, Limit},
-        log::Entry,
-        play::InputSource,
-        replay::{Halt, Replayer},
-        run::Run,
-        schedule::Schedule,
-        source::Sources,
-    },
-    sim::{config::RonError, host::Host},
-    words::counted,
 };
 
 pub const DEFAULT_STEPS: u64 = 3600;

@@ -3,6 +3,14 @@
 use std::path::Path;
 
 use serde_json::json;
+use tickscope_analysis::{
+    experiment::{ExperimentError, Script, Target},
+    hunt::{Hunt, read_target},
+    scenario::write_shrunk,
+    shrink::{self, FoundBy, Shrunk},
+};
+use tickscope_format::{files::atomic, words::counted};
+use tickscope_run::{expression::Wanted, host::Host, replay::Replayer};
 
 use super::{
     args,
@@ -12,17 +20,6 @@ use super::{
     output::{Failure, Output, note, warn},
     run::KEYFRAME_BYTES,
     why::{failure_in, game_of},
-};
-use crate::{
-    analysis::{
-        experiment::{ExperimentError, Script, Target},
-        hunt::{Hunt, read_target},
-        shrink::{self, FoundBy, Shrunk},
-    },
-    files::{atomic, scenario::write_shrunk},
-    history::replay::Replayer,
-    sim::{expression::Wanted, host::Host},
-    words::counted,
 };
 
 pub fn shrink(hosts: &[Host], args: &args::Shrink, output: Output) -> Result<(), Failure> {

@@ -2,14 +2,11 @@
 
 use std::num::NonZeroU32;
 
+use tickscope_format::clock::{ClockChoice, ClockKind};
+use tickscope_laps::frame_times::schedule_from;
+use tickscope_run::schedule::Schedule;
+
 use super::output::{Failure, warn};
-use crate::{
-    files::capture::schedule_from,
-    history::{
-        clock::{ClockChoice, ClockKind},
-        schedule::Schedule,
-    },
-};
 
 #[derive(Debug, clap::Args)]
 pub struct Timing {

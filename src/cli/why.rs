@@ -3,6 +3,19 @@
 use std::{ops::ControlFlow, path::Path};
 
 use serde_json::json;
+use tickscope_analysis::{
+    experiment::ExperimentError,
+    why::{Answer, Explanation, Fix, Press, Report, explain, find_causes},
+};
+use tickscope_format::{files::error::FileError, tree::Value};
+use tickscope_run::{
+    branch::Branch,
+    evaluate::scan,
+    expression::Wanted,
+    host::{Host, host_for},
+    replay::Replayer,
+    run::Run,
+};
 
 use super::{
     args,
@@ -11,20 +24,6 @@ use super::{
     open::open_run,
     output::{Failure, Output},
     run::KEYFRAME_BYTES,
-};
-use crate::{
-    analysis::{
-        evaluate::scan,
-        experiment::ExperimentError,
-        why::{Answer, Explanation, Fix, Press, Report, explain, find_causes},
-    },
-    files::error::FileError,
-    history::{branch::Branch, replay::Replayer, run::Run},
-    sim::{
-        expression::Wanted,
-        host::{Host, host_for},
-        tree::Value,
-    },
 };
 
 pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failure> {

@@ -3,18 +3,15 @@
 use std::{error::Error, path::Path, sync::Arc};
 
 use egui::{Color32, Id, Rect, Ui};
+use tickscope_laps::{
+    compare::{Align, Options, compare},
+    lap_files::{ColumnChoice, read_laps},
+};
+use tickscope_run::{series::Series, telemetry::Telemetry};
 
-use crate::{
-    analysis::{
-        compare::{Align, Options, compare},
-        telemetry::Telemetry,
-    },
-    files::laps::{ColumnChoice, read_laps},
-    history::series::Series,
-    ui::{
-        chart::{self, Curve},
-        span::Span,
-    },
+use crate::ui::{
+    chart::{self, Curve},
+    span::Span,
 };
 
 pub struct Laps(Arc<Telemetry>);

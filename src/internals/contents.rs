@@ -2,11 +2,9 @@
 
 use std::{collections::BTreeMap, error::Error, path::Path};
 
-use crate::{
-    files::recording,
-    history::{branch::Branch, job::Progress, rows::Exec, source::Sources},
-    sim::{Scene, host::ActionIndex},
-};
+use tickscope_engine::sim::Scene;
+use tickscope_format::{exec::Exec, game::ActionIndex};
+use tickscope_run::{branch::Branch, job::Progress, recording, source::Sources};
 
 /// All that a file stores, read without its game.
 pub struct Contents {

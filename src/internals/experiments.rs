@@ -1,18 +1,19 @@
 //! Why, shrink and hunt, as the window runs them.
 
-use super::played::{Outcome, Played};
-use crate::{
-    analysis::{
-        evaluate::vocabulary_of,
-        experiment::{Script, Target},
-        hunt::{Hunt, read_target},
-        shrink::{FoundBy, shrink},
-        why::{Press, explain},
-    },
-    files::scenario::{Scenario, write_shrunk},
-    history::{job::Progress, keyframes::DEFAULT_BUDGET_BYTES, replay::Replayer, run::Run},
-    sim::{Game, expression::Wanted, host::Host},
+use tickscope_analysis::{
+    experiment::{Script, Target},
+    hunt::{Hunt, read_target},
+    scenario::{Scenario, write_shrunk},
+    shrink::{FoundBy, shrink},
+    why::{Press, explain},
 };
+use tickscope_engine::sim::Game;
+use tickscope_run::{
+    evaluate::vocabulary_of, expression::Wanted, host::Host, job::Progress,
+    keyframes::DEFAULT_BUDGET_BYTES, replay::Replayer, run::Run,
+};
+
+use super::played::{Outcome, Played};
 
 impl Played {
     /// A run that a scenario played.

@@ -8,7 +8,8 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use crate::sim::{Game, host::Host};
+use tickscope_engine::sim::Game;
+use tickscope_run::host::Host;
 
 /// One parser, with the game that plays its scenarios and its seed recordings.
 pub struct Parser {

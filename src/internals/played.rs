@@ -2,20 +2,16 @@
 
 use std::{error::Error, path::Path};
 
-use crate::{
-    analysis::{
-        check,
-        evaluate::vocabulary_of,
-        search::{Hits, Query},
-    },
-    engine::{StateHash, TickInput},
-    files::recording,
-    history::{
-        job::Progress, keyframes::DEFAULT_BUDGET_BYTES, play::InputSource, replay::Replayer,
-        rows::Exec, run::Run, schedule::Schedule, source::StateSource,
-    },
-    runner::Runner,
-    sim::{Game, expression::Wanted, host::Host},
+use tickscope_analysis::{
+    check,
+    search::{Hits, Query},
+};
+use tickscope_engine::{StateHash, TickInput, sim::Game};
+use tickscope_format::exec::Exec;
+use tickscope_run::{
+    evaluate::vocabulary_of, expression::Wanted, host::Host, job::Progress,
+    keyframes::DEFAULT_BUDGET_BYTES, play::InputSource, recording, replay::Replayer, run::Run,
+    runner::Runner, schedule::Schedule, source::StateSource,
 };
 
 pub(super) type Outcome<T> = Result<T, Box<dyn Error>>;

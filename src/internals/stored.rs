@@ -2,11 +2,7 @@
 
 use std::{error::Error, path::Path};
 
-use crate::{
-    analysis::fields::scan_fields,
-    files::recording,
-    history::{job::Progress, run::Run, source::Sources},
-};
+use tickscope_run::{fields::scan_fields, job::Progress, recording, run::Run, source::Sources};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 

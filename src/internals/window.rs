@@ -2,11 +2,10 @@
 
 use std::{path::Path, sync::Arc};
 
-use crate::{
-    history::keyframes::DEFAULT_BUDGET_BYTES,
-    sim::{Game, host::Host},
-    ui::Launch,
-};
+use tickscope_engine::sim::Game;
+use tickscope_run::{host::Host, keyframes::DEFAULT_BUDGET_BYTES};
+
+use crate::ui::Launch;
 
 /// The window as `tickscope TARGET --config CONFIG` opens it, with its recovery files in
 /// `recovery_root`. `wake` is called when it wants a frame.

@@ -2,14 +2,12 @@
 
 use std::{error::Error, io, path::Path, sync::Arc, time::Duration};
 
-use crate::{
-    history::{branch::Branch, cursor::Cursor},
-    link::{
-        protocol::{Load, Note, Order},
-        window::{Arrival, Connection, LinkFolder, Listener, ListenerEvent, StreamBranch},
-    },
-    sim::tree::Value,
+use tickscope_external::link::{
+    Arrival, Connection, LinkFolder, Listener, ListenerEvent, StreamBranch,
 };
+use tickscope_format::tree::Value;
+use tickscope_record::link::protocol::{Load, Note, Order};
+use tickscope_run::{branch::Branch, cursor::Cursor};
 
 /// Takes the first game that links, and keeps one branch of it.
 pub struct WindowStandIn {

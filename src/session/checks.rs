@@ -2,19 +2,22 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{context::SessionContext, error::CommandResult, jobs::JobSlot};
-use crate::{
-    analysis::check::{self, Diff, Divergence, FirstStep, Leniency, ReplayReport, Verification},
-    files::{error::FileError, kind::file_title, recording},
-    history::{
-        branch::{Branch, StateId},
-        cursor::Cursor,
-        job::Progress,
-        replay::Halt,
-        run::Run,
-    },
-    words::counted,
+use tickscope_analysis::check::{
+    self, Diff, Divergence, FirstStep, Leniency, ReplayReport, Verification,
 };
+use tickscope_format::{files::error::FileError, words::counted};
+use tickscope_laps::step_table::open_any;
+use tickscope_run::{
+    branch::{Branch, StateId},
+    cursor::Cursor,
+    file_kind::file_title,
+    job::Progress,
+    recording,
+    replay::Halt,
+    run::Run,
+};
+
+use super::{context::SessionContext, error::CommandResult, jobs::JobSlot};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum CheckCommand {
@@ -135,7 +138,7 @@ impl Checks {
                 let (game, options) = (cx.document.game().name.clone(), cx.log_options.clone());
                 self.diff_with(cx, file_title(&path), move |progress| {
                     let recording::OpenedRecording { run: other, warning, .. } =
-                        recording::open_watched(&path, &options, progress, &mut |_| {})?;
+                        open_any(&path, &options, progress, &mut |_| {})?;
                     match &other.branch().info.name {
                         name if *name == game => Ok((other, warning)),
                         name => Err(FileError::new(&path, format!("a run of {name}, not {game}"))),

@@ -6,6 +6,16 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use tickscope_format::{
+    config,
+    entry::Entry,
+    files::{atomic, error::FileError},
+    words::grouped,
+};
+use tickscope_run::{
+    branch::Branch, file_kind::file_title, host::Config, job::Progress, recipe::Recipe,
+    text::read_ron,
+};
 
 use super::{
     context::SessionContext,
@@ -15,12 +25,7 @@ use super::{
     resimulation::{Plan, Resimulation, Series},
     transport::Transport,
 };
-use crate::{
-    files::{atomic, error::FileError, kind::file_title, text::read_ron, watch::FileWatcher},
-    history::{branch::Branch, job::Progress, log::Entry, recipe::Recipe},
-    sim::{config, host::Config},
-    words::grouped,
-};
+use crate::watch::FileWatcher;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ConfigCommand {

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use tickscope_format::files::error::FileError;
+use tickscope_run::{cursor::Cursor, logs::LogOptions, replay::Replayer, source::Sources};
+
 use super::{
     cursor_state::CursorState, document::Document, error::CommandResult, jobs::Jobs,
     link::LinkedGames, notices::Notices,
 };
-use crate::{
-    files::{error::FileError, jsonl::LogOptions, watch::FileWatcher},
-    history::{cursor::Cursor, replay::Replayer, source::Sources},
-};
+use crate::watch::FileWatcher;
 
 pub struct SessionContext {
     pub document: Document,

@@ -2,15 +2,13 @@
 
 use std::time::Duration;
 
-use crate::{
-    history::{
-        branch::{Branch, StateId},
-        job::Progress,
-        replay::Halt,
-        rows::Exec,
-        source::{Sources, StateError, StatePair},
-    },
-    sim::{Scene, tree::Value},
+use tickscope_engine::sim::Scene;
+use tickscope_format::{exec::Exec, tree::Value};
+use tickscope_run::{
+    branch::{Branch, StateId},
+    job::Progress,
+    replay::Halt,
+    source::{Sources, StateError, StatePair},
 };
 
 /// A long seek is spread over frames of the window, and gets this much time in each.

@@ -1,5 +1,9 @@
 //! Commands that change the run: presses, values, branches and bookmarks.
 
+use tickscope_analysis::{experiment::Change, search::Direction};
+use tickscope_format::entry::Control;
+use tickscope_run::edit::{Edit, PressAt};
+
 use super::{
     context::SessionContext,
     document::Document,
@@ -8,13 +12,6 @@ use super::{
     resimulation::{Plan, Resimulated, Resimulation, Series},
     state_edits,
     transport::Transport,
-};
-use crate::{
-    analysis::{experiment::Change, search::Direction},
-    history::{
-        edit::{Edit, PressAt},
-        log::Control,
-    },
 };
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,12 +1,10 @@
 //! Why a command or a job failed.
 
+use tickscope_analysis::experiment::ExperimentError;
+use tickscope_format::{config::RonError, files::error::FileError, limits::Limit};
+use tickscope_run::{replay::Halt, source::CannotSimulate};
+
 use super::jobs::JobError;
-use crate::{
-    analysis::experiment::ExperimentError,
-    files::error::FileError,
-    history::{limits::Limit, replay::Halt, source::CannotSimulate},
-    sim::config::RonError,
-};
 
 pub type CommandResult<T = ()> = Result<T, SessionError>;
 

@@ -2,6 +2,22 @@
 
 use std::{path::Path, time::Duration};
 
+use tickscope_analysis::{scenario::Scenario, story::EdgeRef};
+use tickscope_external::link::{Connection, Update};
+use tickscope_format::{files::error::FileError, words::grouped};
+use tickscope_run::{
+    branch::Branch,
+    cursor::Cursor,
+    file_kind::file_title,
+    host::Host,
+    job::{Progress, Wake},
+    logs::LogOptions,
+    recording,
+    replay::{Halt, Replayer},
+    run::Run,
+    source::Sources,
+};
+
 use super::{
     config::ConfigCommand,
     context::SessionContext,
@@ -13,24 +29,7 @@ use super::{
     notices::Topic,
     parts::Session,
 };
-use crate::{
-    analysis::story::EdgeRef,
-    files::{
-        error::FileError, jsonl::LogOptions, kind::file_title, recording, recovery::UnsavedRun,
-        scenario::Scenario,
-    },
-    history::{
-        branch::Branch,
-        cursor::Cursor,
-        job::{Progress, Wake},
-        replay::{Halt, Replayer},
-        run::Run,
-        source::Sources,
-    },
-    link::window::{Connection, Update},
-    sim::host::Host,
-    words::grouped,
-};
+use crate::recovery::UnsavedRun;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 

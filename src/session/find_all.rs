@@ -5,19 +5,16 @@ use std::{
     time::Duration,
 };
 
+use tickscope_analysis::search::{Hits, Query};
+use tickscope_format::exec::Exec;
+use tickscope_run::{
+    branch::{Branch, StateId},
+    evaluate::EvaluationError,
+};
+
 use super::{
     context::SessionContext,
     jobs::{JobError, JobSlot},
-};
-use crate::{
-    analysis::{
-        evaluate::EvaluationError,
-        search::{Hits, Query},
-    },
-    history::{
-        branch::{Branch, StateId},
-        rows::Exec,
-    },
 };
 
 pub struct FindAll {

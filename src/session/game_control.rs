@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use tickscope_format::entry::RewindKind;
+
 use super::{
     context::SessionContext,
     error::CommandResult,
@@ -9,7 +11,6 @@ use super::{
     resimulation::Resimulation,
     transport::{HostedControl, Transport},
 };
-use crate::history::log::RewindKind;
 
 /// All that makes new steps. Each `why_no_…` gives the reason if that cannot be done at the cursor.
 pub trait GameControl {

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use tickscope_analysis::difference::FirstDifference;
+use tickscope_run::source::Sources;
+
 use super::{
     cursor_state::CursorState,
     document::{Document, Preview},
 };
-use crate::{analysis::difference::FirstDifference, history::source::Sources};
 
 pub struct Ghost {
     pub state: CursorState,

@@ -6,6 +6,16 @@ use std::{
     time::Duration,
 };
 
+use tickscope_analysis::{
+    experiment::{Finding, Script, Target},
+    hunt::{Hunt, HuntStatus},
+    scenario::write_shrunk,
+    search::Query,
+    shrink::{FoundBy, Shrunk, shrink},
+    sweep::trail_of,
+};
+use tickscope_run::{branch::Branch, expression::Checked, job::Progress, replay::Replayer};
+
 use super::{
     context::SessionContext,
     error::{CommandResult, SessionError},
@@ -13,18 +23,6 @@ use super::{
     notices::Topic,
     search::condition_of,
     transport::Transport,
-};
-use crate::{
-    analysis::{
-        experiment::{Finding, Script, Target},
-        hunt::{Hunt, HuntStatus},
-        search::Query,
-        shrink::{FoundBy, Shrunk, shrink},
-        sweep::trail_of,
-    },
-    files::scenario::write_shrunk,
-    history::{branch::Branch, job::Progress, replay::Replayer},
-    sim::expression::Checked,
 };
 
 #[derive(Clone, Debug, PartialEq)]

@@ -9,10 +9,8 @@ use std::{
     time::Duration,
 };
 
-use crate::{
-    history::job::{Progress, WORKER_STACK_BYTES, Wake},
-    sim::panics,
-};
+use tickscope_format::{panics, tree::WORKER_STACK_BYTES};
+use tickscope_run::job::{Progress, Wake};
 
 /// How long a command waits for its job, so that a quick result shows in the same frame.
 pub const SAME_FRAME_WAIT: Duration = Duration::from_millis(12);

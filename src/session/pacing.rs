@@ -2,17 +2,16 @@
 
 use std::time::Duration;
 
+use tickscope_analysis::pacing::{Conditions, PacingError, PacingOutcome, PacingTest, PacingTrial};
+use tickscope_laps::frame_times::schedule_from;
+use tickscope_run::{rows::Lineage, schedule::Schedule};
+
 use super::{
     context::SessionContext,
     document::Document,
     error::{CommandResult, SessionError},
     jobs::JobSlot,
     transport::Transport,
-};
-use crate::{
-    analysis::pacing::{Conditions, PacingError, PacingOutcome, PacingTest, PacingTrial},
-    files::capture::schedule_from,
-    history::{rows::Lineage, schedule::Schedule},
 };
 
 const DEFAULT_SCHEDULES: [&str; 5] = ["30", "59.94", "60", "144", "120,stall=95ms/2s"];

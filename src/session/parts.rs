@@ -2,6 +2,8 @@
 
 use std::{ops::Deref, sync::Arc, time::Duration};
 
+use tickscope_run::expression::Vocabulary;
+
 use super::{
     checks::Checks,
     command::SessionCommand,
@@ -27,7 +29,6 @@ use super::{
     watches::Watches,
     why::Why,
 };
-use crate::sim::expression::Vocabulary;
 
 /// One open run, and all that the window can do with it. It dereferences to its [`Document`].
 pub struct Session {

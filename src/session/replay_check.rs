@@ -3,6 +3,17 @@
 
 use std::time::Duration;
 
+use tickscope_analysis::check::{self, DivergenceKind, ReplayReport};
+use tickscope_format::{exec::Exec, words::grouped};
+use tickscope_run::{
+    branch::{Branch, StateId},
+    job::Progress,
+    replay::{Halt, Replayer},
+    run::Run,
+    runner::Runner,
+    source::{Mismatch, Sources},
+};
+
 use super::{
     checks::{CheckCommand, Checks},
     context::SessionContext,
@@ -11,19 +22,6 @@ use super::{
     jobs::JobSlot,
     notices::Topic,
     transport::Transport,
-};
-use crate::{
-    analysis::check::{self, DivergenceKind, ReplayReport},
-    history::{
-        branch::{Branch, StateId},
-        job::Progress,
-        replay::{Halt, Replayer},
-        rows::Exec,
-        run::Run,
-        source::{Mismatch, Sources},
-    },
-    runner::Runner,
-    words::grouped,
 };
 
 enum CheckOutcome {

@@ -2,6 +2,17 @@
 
 use std::{sync::Arc, time::Duration};
 
+use tickscope_analysis::story::EdgeRef;
+use tickscope_format::entry::Control;
+use tickscope_run::{
+    branch::Branch,
+    cursor::Cursor,
+    job::Progress,
+    recipe::Recipe,
+    replay::{Halt, Replayer},
+    run::NamedBranch,
+};
+
 use super::{
     context::SessionContext,
     document::Document,
@@ -9,18 +20,6 @@ use super::{
     jobs::JobSlot,
     notices::Topic,
     transport::Transport,
-};
-use crate::{
-    analysis::story::EdgeRef,
-    history::{
-        branch::Branch,
-        cursor::Cursor,
-        job::Progress,
-        log::Control,
-        recipe::Recipe,
-        replay::{Halt, Replayer},
-        run::NamedBranch,
-    },
 };
 
 /// The memory for the results of earlier configs, besides the current branch and the ghost.

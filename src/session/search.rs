@@ -2,6 +2,12 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
+use tickscope_analysis::search::{Direction, Query, holds};
+use tickscope_format::words::grouped;
+use tickscope_run::{
+    evaluate::EvaluationError, expression::Checked, replay::Halt, source::StateError,
+};
+
 use super::{
     context::SessionContext,
     document::Document,
@@ -9,15 +15,6 @@ use super::{
     find_all::FindAll,
     jobs::{JobSlot, SAME_FRAME_WAIT},
     transport::Transport,
-};
-use crate::{
-    analysis::{
-        evaluate::EvaluationError,
-        search::{Direction, Query, holds},
-    },
-    history::{replay::Halt, source::StateError},
-    sim::expression::Checked,
-    words::grouped,
 };
 
 #[derive(Clone, Debug, PartialEq)]

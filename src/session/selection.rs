@@ -1,12 +1,11 @@
 //! Selecting a part of the state, or a press or a release.
 
+use tickscope_analysis::{search::Direction, story::EdgeRef};
+use tickscope_engine::EdgeKind;
+use tickscope_format::tree::Path;
+use tickscope_run::{branch::Branch, cursor::Cursor, rows::EdgeOutcome};
+
 use super::{document::Document, error::CommandResult, transport::Transport};
-use crate::{
-    analysis::{search::Direction, story::EdgeRef},
-    engine::EdgeKind,
-    history::{branch::Branch, cursor::Cursor, rows::EdgeOutcome},
-    sim::tree::Path,
-};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum SelectCommand {

@@ -1,19 +1,20 @@
 //! Changes the game's state at the cursor, and plays the rest of the input on from there.
 
+use tickscope_format::{
+    entry::StateChange,
+    words::{abridged, grouped},
+};
+use tickscope_run::{
+    branch::Branch,
+    cursor::Cursor,
+    job::Progress,
+    replay::{Halt, Replayer},
+};
+
 use super::{
     context::SessionContext,
     error::CommandResult,
     resimulation::{Plan, Resimulated, Resimulation},
-};
-use crate::{
-    history::{
-        branch::Branch,
-        cursor::Cursor,
-        job::Progress,
-        log::StateChange,
-        replay::{Halt, Replayer},
-    },
-    words::{abridged, grouped},
 };
 
 /// Why new code cannot continue an old branch, if it cannot.

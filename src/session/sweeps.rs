@@ -2,15 +2,14 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{context::SessionContext, error::CommandResult, jobs::JobSlot};
-use crate::{
-    analysis::{
-        score::Score,
-        sweep::{Sweep, ValueRange},
-    },
-    history::branch::{Branch, StateId},
-    sim::config::changed_fields,
+use tickscope_analysis::{
+    score::Score,
+    sweep::{Sweep, ValueRange},
 };
+use tickscope_format::config::changed_fields;
+use tickscope_run::branch::{Branch, StateId};
+
+use super::{context::SessionContext, error::CommandResult, jobs::JobSlot};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum SweepCommand {

@@ -2,16 +2,17 @@
 
 use std::{fs, sync::Arc, time::Duration};
 
-use super::*;
-use crate::{
-    files::{recording, scenario},
-    fixtures::{
-        builds::{Reshaped, Walker, old_run},
-        scripted,
-    },
-    history::{cursor::Cursor, job::Progress, keyframes::DEFAULT_BUDGET_BYTES, run::Run},
-    sim::{Game, host::Host},
+use tickscope_analysis::scenario;
+use tickscope_engine::sim::Game;
+use tickscope_fixtures::{
+    builds::{Reshaped, Walker, old_run},
+    scripted,
 };
+use tickscope_run::{
+    cursor::Cursor, host::Host, job::Progress, keyframes::DEFAULT_BUDGET_BYTES, recording, run::Run,
+};
+
+use super::*;
 
 fn factory<G: Game>() -> SessionFactory {
     SessionFactory {
@@ -103,7 +104,7 @@ fn added_fields_and_channels_are_no_difference() {
 fn new_code_can_go_on_from_the_old_past() {
     let script = r#"Until(100), Tap("Jump"), Until(150), Tap("Jump"), Until(160)"#;
     let (game, mut old, _) = scripted(Host::of::<Walker<false>>(), "20", script);
-    crate::history::source::store_states(
+    tickscope_run::source::store_states(
         &mut old,
         &mut game.into(),
         0..usize::MAX,
@@ -120,7 +121,7 @@ fn new_code_can_go_on_from_the_old_past() {
         [session.value(130, "y"), session.value(131, "heat"), session.value(steps, "y")],
         ["1", "3", "3"]
     );
-    session.run(TransportCommand::Step(crate::analysis::search::Direction::Forward));
+    session.run(TransportCommand::Step(tickscope_analysis::search::Direction::Forward));
     assert_eq!((session.lanes().steps(), session.banners()), (steps + 1, vec![]));
 }
 
@@ -243,10 +244,12 @@ fn a_mended_scenario_takes_its_banner_away() {
 #[test]
 fn a_condition_that_holds_throughout_is_not_called_absent() {
     let mut session = Session::of::<Walker<false>>(old_run());
-    let condition =
-        session.vocabulary().read("x > -100", crate::sim::expression::Wanted::Condition).unwrap();
-    let query = crate::analysis::search::Query::Condition(condition);
-    session.run(FindCommand::Search(query, crate::analysis::search::Direction::Forward));
+    let condition = session
+        .vocabulary()
+        .read("x > -100", tickscope_run::expression::Wanted::Condition)
+        .unwrap();
+    let query = tickscope_analysis::search::Query::Condition(condition);
+    session.run(FindCommand::Search(query, tickscope_analysis::search::Direction::Forward));
     assert!(
         session.context.notices.status.starts_with("x > -100 holds here already"),
         "{}",

@@ -2,10 +2,9 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use tickscope_run::{branch::StateId, evaluate::vocabulary_of, expression::Vocabulary};
+
 use super::context::SessionContext;
-use crate::{
-    analysis::evaluate::vocabulary_of, history::branch::StateId, sim::expression::Vocabulary,
-};
 
 /// Builds the vocabulary when it is asked for, and keeps it until the run or the cursor moves.
 #[derive(Default)]

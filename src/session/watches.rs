@@ -1,14 +1,14 @@
 //! Expressions whose values follow the cursor.
 
-use super::{context::SessionContext, vocabulary::VocabularyCache};
-use crate::{
-    analysis::evaluate::{EvaluationError, value_after},
-    history::{branch::StateId, job::Progress},
-    sim::{
-        expression::{Checked, Wanted},
-        tree::Value,
-    },
+use tickscope_format::tree::Value;
+use tickscope_run::{
+    branch::StateId,
+    evaluate::{EvaluationError, value_after},
+    expression::{Checked, Wanted},
+    job::Progress,
 };
+
+use super::{context::SessionContext, vocabulary::VocabularyCache};
 
 pub struct Watch {
     pub text: String,

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use egui::{Color32, Id, Mesh, Pos2, Rect, Sense, Ui, UiBuilder};
 use egui_plot::{Line, Plot, PlotPoints, PlotTransform, Points};
+use tickscope_run::series::{Extent, Series};
 
 use super::span::Span;
-use crate::history::series::{Extent, Series};
 
 const LINE_WIDTH: f32 = 1.5;
 /// A line is noise if it moves up and down this many times as far as it moves sideways, along its

@@ -3,12 +3,10 @@
 use std::num::NonZeroU32;
 
 use egui::{Checkbox, Ui};
+use tickscope_format::clock::{ClockChoice, ClockKind};
 
 use super::{context::PanelContext, widgets::dropdown};
-use crate::{
-    history::clock::{ClockChoice, ClockKind},
-    session::TransportCommand,
-};
+use crate::session::TransportCommand;
 
 const CAPS: [u32; 8] = [1, 2, 3, 4, 5, 8, 16, 0];
 

@@ -3,13 +3,15 @@
 
 use std::path::{Path, PathBuf};
 
+use tickscope_analysis::search::Direction;
+use tickscope_laps::compare::RunLabel;
+
 use super::{
     controls::DeviceEvent,
     layout::{Pane, Workspace},
 };
 use crate::{
-    analysis::{compare::RunLabel, search::Direction},
-    files::recovery::UnsavedRun,
+    recovery::UnsavedRun,
     session::{ConfigCommand, SessionCommand, Topic, command_enum, compare::CompareCommand},
 };
 

@@ -4,21 +4,17 @@
 use std::sync::LazyLock;
 
 use egui::{Key, KeyboardShortcut, Modifiers};
+use tickscope_analysis::search::Direction::{Back, Forward};
+use tickscope_format::entry::RewindKind;
+use tickscope_laps::compare::{self, RunLabel};
 
 use super::{
     command::{Command, FileCommand, Overlay, Purpose, RecoveryCommand, ViewCommand},
     layout::{Pane, Workspace},
 };
-use crate::{
-    analysis::{
-        compare::{self, RunLabel},
-        search::Direction::{Back, Forward},
-    },
-    history::log::RewindKind,
-    session::{
-        CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand,
-        PlotCommand, SelectCommand, SessionCommand, TransportCommand, compare::CompareCommand,
-    },
+use crate::session::{
+    CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand, PlotCommand,
+    SelectCommand, SessionCommand, TransportCommand, compare::CompareCommand,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

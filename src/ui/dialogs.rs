@@ -6,18 +6,16 @@ use std::{
 };
 
 use egui::{Context, Id, Key, Modal};
+use tickscope_run::{file_kind::file_title, recording};
 
 use super::{
     command::{Command, CommandQueue, FileCommand, KeyMapCommand, Purpose, UnsavedAnswer},
     widgets::{text_field, weak_note},
 };
-use crate::{
-    files::{kind::file_title, recording},
-    session::{
-        CheckCommand, ConfigCommand, PacingCommand,
-        compare::CompareCommand,
-        jobs::{JobSlot, Jobs},
-    },
+use crate::session::{
+    CheckCommand, ConfigCommand, PacingCommand,
+    compare::CompareCommand,
+    jobs::{JobSlot, Jobs},
 };
 
 /// Nobody cancels a dialog this fast.
@@ -87,7 +85,7 @@ impl Purpose {
     /// Empty for a file that must exist.
     fn suggested_name(self, game: &str) -> String {
         let Ask { is_saving, extensions, .. } = self.ask();
-        let game = crate::files::kind::file_stem_for(game);
+        let game = tickscope_run::file_kind::file_stem_for(game);
         match self {
             Self::WriteConfig => format!("{game}-config.ron"),
             Self::ExportSlice => format!("{game}-slice.{}", extensions[0]),

@@ -1,7 +1,9 @@
 //! The scenarios that come with the games, as the menu and the palette list them.
 
+use tickscope_analysis::scenario::Scenario;
+use tickscope_run::host::Host;
+
 use super::command::FileCommand;
-use crate::{files::scenario::Scenario, sim::host::Host};
 
 /// A scenario that comes with a game.
 pub struct Example {

@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
+use tickscope_format::files::{atomic, error::FileError};
+use tickscope_run::{file_kind::file_title, source::CannotSimulate, text::read_ron};
+
 use super::{
     command::KeyMapCommand,
     controls::{Controls, KeyMap},
 };
 use crate::{
-    files::{atomic, error::FileError, kind::file_title, text::read_ron, watch::FileWatcher},
-    history::source::CannotSimulate,
     session::{CommandResult, Notices, SessionContext, Topic},
+    watch::FileWatcher,
 };
 
 pub struct KeyFile {

@@ -6,6 +6,7 @@ use egui::{
     Context, Event, Key, KeyboardShortcut, Modifiers, PointerButton, Popup, ViewportCommand,
     text_selection::LabelSelectionState,
 };
+use tickscope_analysis::search::Direction;
 
 use super::{
     command::CommandQueue,
@@ -13,7 +14,7 @@ use super::{
     controls::{Controls, HeldKeys, InputBinding},
     focus,
 };
-use crate::{analysis::search::Direction, session::TransportCommand};
+use crate::session::TransportCommand;
 
 const BUTTONS: [PointerButton; egui::NUM_POINTER_BUTTONS] = {
     use PointerButton::{Extra1, Extra2, Middle, Primary, Secondary};

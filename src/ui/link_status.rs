@@ -1,6 +1,7 @@
 //! What the window says about linked games.
 
 use egui::{Label, Ui};
+use tickscope_format::words::{counted, grouped};
 
 use super::{
     command::FileCommand,
@@ -9,10 +10,7 @@ use super::{
     theme::Palette,
     widgets::{Icon, card},
 };
-use crate::{
-    session::{LinkStatus, Lobby},
-    words::{counted, grouped},
-};
+use crate::session::{LinkStatus, Lobby};
 
 pub fn state(ui: &mut Ui, cx: &PanelContext<'_>, status: LinkStatus) {
     let (palette, transport) = (Palette::of(ui), &cx.session.transport);

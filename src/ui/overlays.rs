@@ -3,6 +3,10 @@
 use std::borrow::Cow;
 
 use egui::{Button, Context, Grid, Id, Key, Modal, Modifiers, ScrollArea, Ui};
+use tickscope_format::{
+    tree::{Path, Pattern},
+    words::grouped,
+};
 
 use super::{
     command::{Command, ViewCommand},
@@ -12,11 +16,7 @@ use super::{
     focus::FollowFocus,
     widgets::{mono, strong, text_field},
 };
-use crate::{
-    session::{SelectCommand, TransportCommand},
-    sim::tree::{Path, Pattern},
-    words::grouped,
-};
+use crate::session::{SelectCommand, TransportCommand};
 
 const MAX_FIELDS: usize = 20;
 const HELP_WIDTH: f32 = 960.0;

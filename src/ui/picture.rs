@@ -10,8 +10,7 @@ use std::{
 };
 
 use egui::{ColorImage, Context};
-
-use crate::files::{atomic, error::FileError};
+use tickscope_format::files::{atomic, error::FileError};
 
 /// Long enough for the dialog that asked for the path to be gone.
 const FRAMES_TO_WAIT: u32 = 4;

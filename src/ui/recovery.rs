@@ -3,6 +3,8 @@
 use std::{path::Path, time::Duration};
 
 use egui::{Align, Context, Id, Label, Layout, Modal, ScrollArea, Ui};
+use tickscope_format::words::{counted, grouped};
+use tickscope_run::job::Wake;
 
 use super::{
     command::{CommandQueue, RecoveryCommand},
@@ -11,10 +13,8 @@ use super::{
     widgets::{card, named, strong, weak_note},
 };
 use crate::{
-    files::recovery::{Autosaver, RecoveryDir, UnsavedRun, unsaved_runs},
-    history::job::Wake,
+    recovery::{Autosaver, RecoveryDir, UnsavedRun, unsaved_runs},
     session::{CommandResult, Notices, Session, Topic, file::RunOrigin},
-    words::{counted, grouped},
 };
 
 /// The default writes nothing, which suits a screenshot or a test.

@@ -1,6 +1,7 @@
 //! The status bar, and the banners for what must not be missed.
 
 use egui::{Color32, Label, ProgressBar, RichText, ScrollArea, Sense, Ui, vec2};
+use tickscope_run::file_kind::file_title;
 
 use super::{
     command::{Command, ViewCommand},
@@ -11,10 +12,7 @@ use super::{
     theme::Palette,
     widgets::{Icon, card, mono, split_row, tiny_button},
 };
-use crate::{
-    files::kind::file_title,
-    session::{EditCommand, HuntCommand, Lobby, Topic, TransportCommand, jobs::JobStatus},
-};
+use crate::session::{EditCommand, HuntCommand, Lobby, Topic, TransportCommand, jobs::JobStatus};
 
 pub fn bar(
     ui: &mut Ui,

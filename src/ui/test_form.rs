@@ -1,6 +1,9 @@
 //! "Save as a test": the dialog in which the person chooses what the test asserts.
 
 use egui::{Button, Context, Id, Modal, ScrollArea, Ui};
+use tickscope_analysis::scenario::{Expectation, TestConfig};
+use tickscope_format::{config::changed_fields, words::grouped};
+use tickscope_run::{branch::Branch, cursor::Cursor, expression::Wanted};
 
 use super::{
     command::{FileCommand, Purpose, ViewCommand},
@@ -9,13 +12,7 @@ use super::{
     theme::Palette,
     widgets::{ExpressionField, weak_note},
 };
-use crate::{
-    files::scenario::{Expectation, TestConfig},
-    history::{branch::Branch, cursor::Cursor},
-    session::{Session, describe_change},
-    sim::{config::changed_fields, expression::Wanted},
-    words::grouped,
-};
+use crate::session::{Session, describe_change};
 
 pub struct TestForm {
     /// As they were when the dialog opened. The run may go on while a path is being chosen.

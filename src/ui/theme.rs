@@ -6,8 +6,8 @@ use egui::{
     Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Theme,
     Ui, Visuals, vec2,
 };
-
-use crate::{analysis::compare::RunLabel, sim::Paint};
+use tickscope_engine::sim::Paint;
+use tickscope_laps::compare::RunLabel;
 
 pub const ROW: f32 = 22.0;
 pub const ROUNDING: CornerRadius = CornerRadius::same(4);
@@ -106,6 +106,7 @@ impl Palette {
             Paint::Hazard => self.bad,
             Paint::Goal => self.good,
             Paint::Rgb(red, green, blue) => Color32::from_rgb(red, green, blue),
+            _ => self.text,
         }
     }
 

@@ -27,15 +27,15 @@ impl Log {
     fn random(seed: u64) -> Self {
         let mut random = Pcg32::new(seed, 0);
         let mut below = |end: u64| random.next_u64() % end;
-        let (has_state_key, has_repeats) = (seed % 2 == 0, seed % 3 > 0);
+        let (has_state_key, has_repeats) = (seed.is_multiple_of(2), !seed.is_multiple_of(3));
         let mut number = [0, 5, 12_000_000, 1_700_000_000_000][below(4) as usize];
         let mut lines = Vec::new();
         for _ in 0..1 + below(300) {
             let hp = [json!(null), json!(1), json!(2), json!(2.0), json!(2.5)][below(5) as usize]
                 .clone();
-            let members = (0..3).filter_map(|id| {
-                (below(8) > 0).then(|| (id.to_string(), json!({ "x": below(9) / 8 })))
-            });
+            let members =
+                [0, 1, 2].map(|id| (id, below(8) > 0, below(9) / 8)).into_iter().filter(|it| it.1);
+            let members = members.map(|(id, _, x)| (id.to_string(), json!({ "x": x })));
             let state = json!({ "hp": hp, "e": Value::from_iter(members) });
             lines.push(Line { number, state, jumps: below(3) == 0 });
             number = match below(10) {

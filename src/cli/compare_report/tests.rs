@@ -1,22 +1,19 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
+use tickscope_engine::sim::Role;
+use tickscope_fixtures::laps::telemetry_of_steps;
+use tickscope_laps::compare::{Align, Options, Origin, compare};
+use tickscope_run::telemetry::ChannelSamples;
 
 use super::*;
-use crate::{
-    analysis::{
-        compare::{Align, Options, Origin, compare},
-        telemetry::{ChannelSamples, Telemetry},
-    },
-    sim::Role,
-};
 
 fn comparison() -> Comparison {
     let run = |name: &str, values: &[f32]| {
         let (unit, role) = ("m".to_owned(), Some(Role::Distance));
         let channel =
             ChannelSamples { name: "distance".to_owned(), unit, role, values: values.to_vec() };
-        Arc::new(Telemetry::from_steps(name.to_owned(), 1, vec![channel], Vec::new()))
+        Arc::new(telemetry_of_steps(name.to_owned(), 1, vec![channel], Vec::new()))
     };
     let (a, b) = (run("a", &[0., 1000., 2000.]), run("b", &[0., 500., 1000., 2000.]));
     compare(&a, &b, &Options::default()).unwrap()
@@ -74,7 +71,7 @@ fn lap_file() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(crate::fixtures::seeded_cases(200))]
+    #![proptest_config(tickscope_fixtures::seeded_cases(200))]
 
     #[test]
     fn the_winner_the_total_the_sectors_and_the_verdict_agree(
@@ -84,7 +81,7 @@ proptest! {
         scale: bool,
         at in prop::collection::vec(60.0..500.0_f64, 0..3),
     ) {
-        let [a, b] = files.map(crate::files::laps::tests::read);
+        let [a, b] = files.map(tickscope_fixtures::laps::read);
         let comparison = compare(&a, &b, &Options { align, origin, scale, ..Options::default() }).unwrap();
         let report = json(&comparison, &comparison.corners(), &at).unwrap();
         let total_s = report["total_s"].as_f64().unwrap();

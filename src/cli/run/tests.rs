@@ -1,10 +1,8 @@
 use clap::Parser;
+use tickscope_fixtures::brittle::{KNOCKED_IN, Part, brittle};
 
 use super::*;
-use crate::{
-    cli::args::{Args, Subcommand},
-    fixtures::brittle::{KNOCKED_IN, Part, brittle},
-};
+use crate::cli::args::{Args, Subcommand};
 
 #[test]
 fn a_game_that_panics_is_saved_up_to_there_and_fails_the_run() {

@@ -1,17 +1,11 @@
 //! The reader of a link: all that a connection sends, from its first byte to a branch.
 
+use tickscope_external::link::{StreamBranch, read_hello, read_updates};
+use tickscope_format::chunks::ChunkWriter;
+use tickscope_record::link::protocol::{Hello, Note, invalid, message};
+use tickscope_run::{cursor::Cursor, logs::LogReader, recording::test_files, run::Run};
+
 use super::runs::{check_run, log_seeds};
-use crate::{
-    files::{
-        jsonl::LogReader,
-        recording::{ChunkWriter, test_files},
-    },
-    history::{cursor::Cursor, run::Run},
-    link::{
-        protocol::{Hello, Note, invalid, message},
-        window::{StreamBranch, read_hello, read_updates},
-    },
-};
 
 /// The first byte of the input says what the rest is. Plain chunks get their checksums here, so
 /// that a mutation reaches what is behind them.

@@ -1,32 +1,27 @@
 //! The parsers that give a run: recordings, logs and scenarios.
 
-use super::tables::check_telemetry;
-use crate::{
-    analysis::{
-        check::diff,
-        fields::positions,
-        pacing::{Conditions, PacingTest},
-        story::EdgeRef,
-        telemetry::Telemetry,
-    },
-    files::{
-        recording::test_files,
-        scenario::{Line, Overrides, Scenario, write_scenario},
-    },
-    history::{
-        branch::Branch,
-        cursor::{Cursor, TimeAxis},
-        job::Progress,
-        log::Entry,
-        recipe::Recipe,
-        replay::Replayer,
-        rows::Exec,
-        run::Run,
-        schedule::Schedule,
-        stored::DecodedBlock,
-    },
-    sim::{host::Host, tree::Value},
+use tickscope_analysis::{
+    check::diff,
+    pacing::{Conditions, PacingTest},
+    scenario::{Line, Overrides, Scenario, write_scenario},
+    story::EdgeRef,
 };
+use tickscope_format::{entry::Entry, exec::Exec, stored::DecodedBlock, tree::Value};
+use tickscope_run::{
+    branch::Branch,
+    cursor::{Cursor, TimeAxis},
+    fields::positions,
+    host::Host,
+    job::Progress,
+    recipe::Recipe,
+    recording::test_files,
+    replay::Replayer,
+    run::Run,
+    schedule::Schedule,
+    telemetry::Telemetry,
+};
+
+use super::tables::check_telemetry;
 
 /// Long runs are as valid as short ones, but would slow the fuzzer down.
 const LAST_STEP: u64 = 40;
@@ -187,7 +182,7 @@ fn check_branch(branch: &Branch) {
         cursor.step_forward(lanes);
         cursor.frame_back(branch);
         for (_, lane) in &results.timers.lanes {
-            lane.event_at(lanes, exec);
+            lanes.timer_event(lane, exec);
         }
     }
     branch.event_outcomes(0..results.events.len()).for_each(drop);

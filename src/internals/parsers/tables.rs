@@ -2,19 +2,15 @@
 
 use std::{path::Path, sync::Arc};
 
-use crate::{
-    analysis::{
-        compare::{Options, compare},
-        telemetry::Telemetry,
-    },
-    files::{
-        capture::capture_of,
-        export::{write_comparison, write_telemetry},
-        laps::{ColumnChoice, from_table},
-        table::{Cells, Table, TextColumns},
-    },
-    words::steers_terminal,
+use tickscope_format::words::steers_terminal;
+use tickscope_laps::{
+    compare::{Options, compare},
+    export::{write_comparison, write_telemetry},
+    frame_times::capture_of,
+    lap_files::{ColumnChoice, from_table},
+    table::{Cells, Table, TextColumns},
 };
+use tickscope_run::telemetry::Telemetry;
 
 pub fn seeds() -> Vec<String> {
     let seeds = [

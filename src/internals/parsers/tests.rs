@@ -1,7 +1,7 @@
 use proptest::{prelude::*, sample::Index, test_runner::TestRunner};
+use tickscope_fixtures::{platformer, seeded_cases};
 
 use super::Parser;
-use crate::fixtures::{platformer, seeded_cases};
 
 const FRAGMENTS: &[&str] = &[
     "0",

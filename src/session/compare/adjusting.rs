@@ -1,19 +1,16 @@
 //! The commands that change only the comparison: its runs and laps, how they are shown, and the
 //! cursors and marks.
 
+use tickscope_analysis::search::Direction;
+use tickscope_laps::compare::{Align, RunLabel, Splitting, XAxis};
+
 use super::{
     command::{CompareCommand, Pick},
     runs::{ComparedRun, OverlayChoice, RunChoice},
     state::CompareState,
     view::LapChoice,
 };
-use crate::{
-    analysis::{
-        compare::{Align, RunLabel, Splitting, XAxis},
-        search::Direction,
-    },
-    session::{CommandResult, Session},
-};
+use crate::session::{CommandResult, Session};
 
 /// A mark is at the cursor if it is within this fraction of the common distance.
 const MARK_TOLERANCE: f64 = 0.002;

@@ -5,15 +5,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{
-    analysis::{
-        compare::{Align, Origin, RunLabel, Splitting},
-        search::Direction,
-    },
-    files::{error::FileError, laps::ColumnChoice},
-    history::job::Progress,
-    session::Session,
+use tickscope_analysis::search::Direction;
+use tickscope_format::files::error::FileError;
+use tickscope_laps::{
+    compare::{Align, Origin, RunLabel, Splitting},
+    lap_files::ColumnChoice,
 };
+use tickscope_run::job::Progress;
+
+use crate::session::Session;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum CompareCommand {

@@ -1,16 +1,15 @@
 //! Opens the step at the comparison's cursor in the debugger, and says which run it faces there.
 
+use tickscope_laps::compare::{Options, RunLabel};
+use tickscope_run::cursor::Cursor;
+
 use super::{
     command::CompareEffect,
     runs::{BranchId, RecordedRun, RunChoice},
     state::CompareState,
 };
-use crate::{
-    analysis::compare::{Options, RunLabel},
-    history::cursor::Cursor,
-    session::{
-        CommandResult, EditCommand, Session, SessionFactory, TransportCommand, file::RunOrigin,
-    },
+use crate::session::{
+    CommandResult, EditCommand, Session, SessionFactory, TransportCommand, file::RunOrigin,
 };
 
 impl CompareState {

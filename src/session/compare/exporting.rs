@@ -1,13 +1,12 @@
 //! The comparison as CSV: its plots, or its table of corners.
 
-use super::{command::Export, state::CompareState};
-use crate::{
-    files::{
-        atomic,
-        export::{write_comparison, write_corners},
-    },
-    session::CommandResult,
+use tickscope_laps::{
+    export::{write_comparison, write_corners},
+    long_text::replace_lines,
 };
+
+use super::{command::Export, state::CompareState};
+use crate::session::CommandResult;
 
 impl CompareState {
     /// Exports the plotted channels between the two cursors, or else over the range in view.
@@ -22,7 +21,7 @@ impl CompareState {
             let channels: Vec<_> = view.plots.iter().map(|plot| plot.pair.clone()).collect();
             let curve = view.comparison.delta_curve();
             let rows = curve.iter().filter(|[distance, _]| range.contains(distance)).count();
-            atomic::replace_lines(path, rows, progress, |file| {
+            replace_lines(path, rows, progress, |file| {
                 write_comparison(&view.comparison, &channels, &range, file)
             })
         }))
@@ -31,7 +30,7 @@ impl CompareState {
     pub(super) fn export_corners(&self) -> CommandResult<Export> {
         let view = self.view()?.clone();
         Ok(Box::new(move |path, progress| {
-            atomic::replace_lines(path, view.corners.len(), progress, |file| {
+            replace_lines(path, view.corners.len(), progress, |file| {
                 write_corners(&view.comparison, &view.corners, file)
             })
         }))

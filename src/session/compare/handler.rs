@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
+use tickscope_engine::sim::Role;
+use tickscope_laps::compare::{self, RunLabel};
+use tickscope_run::host::Host;
+
 use super::{
     command::{CompareCommand, CompareEffect},
     runs::{ComparedRun, LoadedRun, RunChoice},
     state::CompareState,
 };
-use crate::{
-    analysis::compare::{self, RunLabel},
-    session::{CommandResult, EditCommand, Session, SessionFactory},
-    sim::{Role, host::Host},
-};
+use crate::session::{CommandResult, EditCommand, Session, SessionFactory};
 
 impl CompareState {
     pub fn apply(

@@ -2,14 +2,13 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use tickscope_format::files::error::FileError;
+
 use super::{
     runs::{LoadedRun, OverlayChoice},
     state::CompareState,
 };
-use crate::{
-    files::error::FileError,
-    session::{CommandResult, jobs::JobSlot},
-};
+use crate::session::{CommandResult, jobs::JobSlot};
 
 /// With B, eight runs can be compared with A.
 pub const MAX_OVERLAYS: usize = 7;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::analysis::compare::{
+use tickscope_laps::compare::{
     ChannelPair, Comparison, Curve, MainChannel, Press, RunLabel, XAxis,
 };
 

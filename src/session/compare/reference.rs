@@ -3,16 +3,15 @@
 
 use std::sync::Arc;
 
+use tickscope_engine::sim::Role;
+use tickscope_laps::compare::{Options, Side, compare};
+use tickscope_run::series::Series;
+
 use super::{
     background::BackgroundValue,
     runs::{BranchId, ComparedRun, RunChoice},
 };
-use crate::{
-    analysis::compare::{Options, Side, compare},
-    history::series::Series,
-    session::{CommandResult, Session, jobs::Jobs},
-    sim::Role,
-};
+use crate::session::{CommandResult, Session, jobs::Jobs};
 
 type NamedId = Option<(String, BranchId)>;
 

@@ -1,11 +1,10 @@
 //! The game's states of the compared runs, for drawing them in a scene.
 
+use tickscope_laps::compare::RunLabel;
+use tickscope_run::source::Sources;
+
 use super::view::ComparisonView;
-use crate::{
-    analysis::compare::RunLabel,
-    history::source::Sources,
-    session::{CursorState, Session, SessionFactory},
-};
+use crate::session::{CursorState, Session, SessionFactory};
 
 #[derive(Default)]
 pub struct RunStates {

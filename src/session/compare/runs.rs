@@ -5,26 +5,22 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use crate::{
-    analysis::telemetry::{Telemetry, TelemetrySource},
-    files::{
-        error::FileError,
-        kind::{FileKind, file_title},
-        laps::{ColumnChoice, LapFileError, Preview, read_laps, read_preview},
-        recording,
-        version::FileVersion,
-    },
-    history::{
-        branch::{Branch, StateId},
-        job::Progress,
-        play::InputSource,
-        replay::Replayer,
-        run::Run,
-        schedule::Schedule,
-    },
-    session::{Session, SessionFactory},
-    sim::host::Host,
+use tickscope_format::files::{error::FileError, version::FileVersion};
+use tickscope_laps::lap_files::{ColumnChoice, LapFileError, Preview, read_laps, read_preview};
+use tickscope_run::{
+    branch::{Branch, StateId},
+    file_kind::{FileKind, file_title},
+    host::Host,
+    job::Progress,
+    play::InputSource,
+    recording,
+    replay::Replayer,
+    run::Run,
+    schedule::Schedule,
+    telemetry::{Telemetry, TelemetrySource},
 };
+
+use crate::session::{Session, SessionFactory};
 
 const DEMONSTRATION_SECONDS: u64 = 60;
 

@@ -2,6 +2,10 @@
 
 use std::{ops::Range, path::Path, sync::Arc};
 
+use tickscope_format::files::error::FileError;
+use tickscope_laps::compare::{Align, CompareError, RunLabel};
+use tickscope_run::job::Progress;
+
 use super::{
     background::BackgroundValue,
     reference::Reference,
@@ -9,14 +13,9 @@ use super::{
     runs::{BranchId, ColumnQuestion, ComparedRun, LoadedRun, RunChoice},
     view::{ComparisonView, LapChoice, Setup},
 };
-use crate::{
-    analysis::compare::{Align, CompareError, RunLabel},
-    files::error::FileError,
-    history::job::Progress,
-    session::{
-        Session,
-        jobs::{JobSlot, Jobs},
-    },
+use crate::session::{
+    Session,
+    jobs::{JobSlot, Jobs},
 };
 
 /// The view is computed again when one of these changes: the count of choices, the ids of the runs

@@ -2,6 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
+use tickscope_laps::compare::{CompareError, RunLabel};
+
 use super::{
     background::BackgroundValue,
     reference::Reference,
@@ -9,10 +11,7 @@ use super::{
     state::{CompareState, ResultTable},
     view::{ComparisonView, Setup},
 };
-use crate::{
-    analysis::compare::{CompareError, RunLabel},
-    session::{CommandResult, Session, SessionFactory},
-};
+use crate::session::{CommandResult, Session, SessionFactory};
 
 impl CompareState {
     fn collect_loaded_runs(&mut self) -> CommandResult {

@@ -5,16 +5,15 @@ use std::{
     sync::Arc,
 };
 
+use tickscope_laps::compare::{
+    Align, CompareError, Comparison, Corner, Curve, LapKind, Options, Origin, Press, RunLabel,
+    Sector, Side, Splitting, Summary, XAxis, compare, nearest, wording,
+};
+use tickscope_run::telemetry::Telemetry;
+
 use super::{
     plots::{self, Band, ChannelPlot},
     runs::{ComparedRun, OverlayChoice},
-};
-use crate::analysis::{
-    compare::{
-        Align, CompareError, Comparison, Corner, Curve, LapKind, Options, Origin, Press, RunLabel,
-        Sector, Side, Splitting, Summary, XAxis, compare, nearest, wording,
-    },
-    telemetry::Telemetry,
 };
 
 /// Two whole laps that start further apart than this have clocks or odometers that do not match.

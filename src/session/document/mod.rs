@@ -6,18 +6,17 @@ mod undo;
 
 use std::{ops::RangeInclusive, sync::Arc};
 
+use tickscope_analysis::story::EdgeRef;
+use tickscope_format::{game::GameInfo, tree::Path};
+use tickscope_run::{
+    branch::Branch,
+    cursor::{Cursor, TimeAxis},
+    lanes::Lanes,
+    run::{NamedBranch, Run},
+};
+
 use self::undo::{Snapshot, UndoStack};
 use super::error::CommandResult;
-use crate::{
-    analysis::story::EdgeRef,
-    history::{
-        branch::Branch,
-        cursor::{Cursor, TimeAxis},
-        lanes::Lanes,
-        run::{NamedBranch, Run},
-    },
-    sim::{host::GameInfo, tree::Path},
-};
 
 /// A version of the run that plays as the ghost while the person points at it. It is no branch of
 /// the run, and is never saved.

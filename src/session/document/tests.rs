@@ -1,5 +1,6 @@
+use tickscope_fixtures::{scripted, toy};
+
 use super::*;
-use crate::fixtures::{scripted, toy};
 
 fn played(steps: u64) -> Branch {
     scripted(toy(), "60", &format!("Until({steps})")).1
@@ -54,7 +55,7 @@ fn no_two_branches_share_a_name() {
     let mut run = document.run.clone();
     run.branches[1].name = "Original".into();
     let (file, progress) = (tempfile::NamedTempFile::new().unwrap(), Default::default());
-    crate::files::recording::save(&run, file.path(), &progress).unwrap();
-    let run = crate::files::recording::open(file.path(), &progress).unwrap().run;
+    tickscope_run::recording::save(&run, file.path(), &progress).unwrap();
+    let run = tickscope_run::recording::open(file.path(), &progress).unwrap().run;
     assert_eq!(names(&Document::new(run, "toy".into())).0, ["Original", "Original (2)"]);
 }

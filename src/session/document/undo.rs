@@ -1,11 +1,9 @@
 //! Undo and redo. Play is never undone: it stays on every branch that remains.
 
-use crate::{
-    analysis::story::EdgeRef,
-    history::{
-        cursor::Cursor,
-        run::{NamedBranch, Run},
-    },
+use tickscope_analysis::story::EdgeRef;
+use tickscope_run::{
+    cursor::Cursor,
+    run::{NamedBranch, Run},
 };
 
 const UNDO_DEPTH: usize = 200;

@@ -2,13 +2,11 @@
 
 use std::path::Path;
 
-use crate::{
-    files::recording::IndexedRecording,
-    history::{cursor::Cursor, limits::MAX_STEPS, source::StepState},
-    session::{context::SessionContext, cursor_state::CursorState},
-    sim::{Scene, tree::Value},
-    words::grouped,
-};
+use tickscope_engine::sim::Scene;
+use tickscope_format::{limits::MAX_STEPS, tree::Value, words::grouped};
+use tickscope_run::{cursor::Cursor, recording::IndexedRecording, source::StepState};
+
+use crate::session::{context::SessionContext, cursor_state::CursorState};
 
 pub struct AwaitedStep {
     pub step: u64,

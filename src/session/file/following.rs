@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use tickscope_run::{branch::Branch, file_kind::file_title, recording::FileGrowth, rows::Lineage};
+
 use crate::{
-    files::{kind::file_title, recording::FileGrowth, watch::FileFollower},
-    history::{branch::Branch, rows::Lineage},
     session::{context::SessionContext, error::CommandResult},
+    watch::FileFollower,
 };
 
 /// The file has one branch, which is the first of the run.

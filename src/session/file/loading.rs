@@ -6,17 +6,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{
-    files::{
-        error::FileError,
-        jsonl::LogOptions,
-        recording::{self, OpenedRecording},
-    },
-    history::{job::Progress, run::Run},
-    session::{
-        error::CommandResult,
-        jobs::{JobSlot, Jobs},
-    },
+use tickscope_format::files::error::FileError;
+use tickscope_laps::step_table::open_any;
+use tickscope_run::{job::Progress, logs::LogOptions, recording::OpenedRecording, run::Run};
+
+use crate::session::{
+    error::CommandResult,
+    jobs::{JobSlot, Jobs},
 };
 
 /// A file that takes longer than this to read is shown in part, and grows this often.
@@ -39,7 +35,7 @@ impl Loading {
         let file = path.to_owned();
         Self::start_with(path, jobs, move |progress, show| {
             let mut shown = Instant::now();
-            recording::open_watched(&file, &options, progress, &mut |run| {
+            open_any(&file, &options, progress, &mut |run| {
                 if shown.elapsed() >= PART_INTERVAL {
                     show(run);
                     shown = Instant::now();

@@ -10,6 +10,14 @@ use std::{
     time::Duration,
 };
 
+use tickscope_analysis::search::Direction;
+use tickscope_format::{
+    chunks::is_recording,
+    files::{error::FileError, version::FileVersion},
+    words::grouped,
+};
+use tickscope_run::recording::{FileTail, OpenedRecording, SavedFile};
+
 pub use self::loading::{Loaded, Loading};
 use self::{
     awaited::AwaitedStep,
@@ -25,15 +33,8 @@ use super::{
     transport::{Transport, TransportCommand},
 };
 use crate::{
-    analysis::search::Direction,
-    files::{
-        error::FileError,
-        recording::{FileTail, OpenedRecording, SavedFile},
-        recovery::RecoveryDir,
-        version::FileVersion,
-        watch::{FileFollower, FileWatcher},
-    },
-    words::grouped,
+    recovery::RecoveryDir,
+    watch::{FileFollower, FileWatcher},
 };
 
 /// Where a run came from.
@@ -172,7 +173,7 @@ impl RunFile {
             // It gets no origin, since saving over the file would discard the unread part.
             (None, Some(_)) => {}
             // Nor does a log, which a save would replace with a recording.
-            (None, None) if self.saved.is_none() => {}
+            (None, None) if loading.path.is_file() && !is_recording(&loading.path) => {}
             (None, None) => {
                 let version = self.saved.as_ref().map(|file| file.version);
                 self.origin = RunOrigin::Recording { path: loading.path, version };

@@ -1,17 +1,16 @@
 //! Plays a scenario again, as a new branch, whenever its file is saved.
 
+use tickscope_analysis::scenario::{Overrides, Scenario};
+use tickscope_format::files::error::FileError;
+
 use crate::{
-    files::{
-        error::FileError,
-        scenario::{Overrides, Scenario},
-        watch::FileWatcher,
-    },
     session::{
         context::SessionContext,
         error::CommandResult,
         notices::Topic,
         resimulation::{Plan, Resimulated, Resimulation},
     },
+    watch::FileWatcher,
 };
 
 pub fn poll(

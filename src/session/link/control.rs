@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use crate::{
-    history::log::RewindKind,
-    session::{
-        context::SessionContext, error::CommandResult, game_control::GameControl,
-        resimulation::Resimulation, transport::Transport,
-    },
+use tickscope_format::entry::RewindKind;
+
+use crate::session::{
+    context::SessionContext, error::CommandResult, game_control::GameControl,
+    resimulation::Resimulation, transport::Transport,
 };
 
 pub struct LinkedControl;

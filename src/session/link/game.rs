@@ -5,15 +5,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{
-    history::{branch::Branch, lanes::Revision, rows::Exec},
-    link::{
-        protocol::{Note, Order},
-        window::{Connection, StreamBranch, Update},
-    },
-    session::{document::Document, error::CommandResult},
-    sim::host::GameInfo,
-};
+use tickscope_external::link::{Connection, StreamBranch, Update};
+use tickscope_format::{exec::Exec, game::GameInfo};
+use tickscope_record::link::protocol::{Note, Order};
+use tickscope_run::{branch::Branch, lanes::Revision};
+
+use crate::session::{document::Document, error::CommandResult};
 
 /// A running game counts as silent after this long, or after a few of its steps if they are slow.
 const MIN_SILENCE: Duration = Duration::from_secs(2);

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use crate::{
-    link::{
-        protocol::Order,
-        window::{Arrival, Connection, Listener, ListenerEvent},
-    },
-    session::{Session, SessionFactory, error::CommandResult, link::game::refuse, notices::Topic},
+use tickscope_external::link::{Arrival, Connection, Listener, ListenerEvent};
+use tickscope_record::link::protocol::Order;
+
+use crate::session::{
+    Session, SessionFactory, error::CommandResult, link::game::refuse, notices::Topic,
 };
 
 /// It outlasts any session.

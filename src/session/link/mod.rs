@@ -14,10 +14,11 @@ mod tests;
 
 use std::time::{Duration, Instant};
 
+use tickscope_run::source::Sources;
+
 pub use self::{control::LinkedControl, game::LinkedGame, lobby::Lobby};
 use self::{orders::SentLoads, peers::PeerCheck};
 use super::document::Document;
-use crate::history::source::Sources;
 
 #[derive(Default)]
 pub struct LinkedGames {

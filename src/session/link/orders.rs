@@ -5,22 +5,23 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::LinkedGames;
-use crate::{
-    history::{
-        branch::{Branch, StateId},
-        cursor::Cursor,
-        job::Progress,
-        rows::Exec,
-        source::Sources,
-    },
-    link::protocol::{Load, Order},
-    session::{
-        Session, context::SessionContext, document::Document, error::CommandResult,
-        transport::Transport,
-    },
-    sim::tree::{Path, Value},
+use tickscope_format::{
+    exec::Exec,
+    tree::{Path, Value},
     words::abridged,
+};
+use tickscope_record::link::protocol::{Load, Order};
+use tickscope_run::{
+    branch::{Branch, StateId},
+    cursor::Cursor,
+    job::Progress,
+    source::Sources,
+};
+
+use super::LinkedGames;
+use crate::session::{
+    Session, context::SessionContext, document::Document, error::CommandResult,
+    transport::Transport,
 };
 
 /// A game goes on from the last state that it loaded, which may be a few behind the last one sent.

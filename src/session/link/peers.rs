@@ -1,15 +1,16 @@
 //! Finds the first confirmed step at which linked peers differ, as their steps arrive.
 
-use super::LinkedGame;
-use crate::{
-    analysis::difference::differing_steps,
-    history::branch::Branch,
-    session::{
-        document::Document,
-        notices::{Notices, Topic},
-    },
-    sim::tree::{Value, differences},
+use tickscope_analysis::difference::differing_steps;
+use tickscope_format::{
+    tree::{Value, differences},
     words::{abridged, grouped},
+};
+use tickscope_run::branch::Branch;
+
+use super::LinkedGame;
+use crate::session::{
+    document::Document,
+    notices::{Notices, Topic},
 };
 
 const MAX_FIELDS_NAMED: usize = 3;

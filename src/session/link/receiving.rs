@@ -5,18 +5,17 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{LinkedGame, game::refuse, orders::SentLoad, peers::PeerCheck};
-use crate::{
-    history::rows::Exec,
-    link::{
-        protocol::{Note, Order},
-        window::{Arrival, Connection, StreamBranch, Update},
-    },
-    session::{
-        Session, context::SessionContext, describe_change, error::CommandResult, notices::Topic,
-    },
-    sim::host::GameInfo,
+use tickscope_external::link::{Arrival, Connection, StreamBranch, Update};
+use tickscope_format::{
+    exec::Exec,
+    game::GameInfo,
     words::{abridged, counted, grouped, printable},
+};
+use tickscope_record::link::protocol::{Note, Order};
+
+use super::{LinkedGame, game::refuse, orders::SentLoad, peers::PeerCheck};
+use crate::session::{
+    Session, context::SessionContext, describe_change, error::CommandResult, notices::Topic,
 };
 
 /// A backlog is spread over frames of the window. In one, a game gets this many updates or this much

@@ -9,6 +9,11 @@ mod trail;
 
 use std::{collections::BTreeMap, ops::Range};
 
+use tickscope_format::{game::GameInfo, tree::Path};
+use tickscope_run::{
+    branch::Branch, expression::Checked, lanes::Revision, series::Series, source::Sources,
+};
+
 pub use self::{
     rows::{Placement, SavedRow},
     step_log::LogLine,
@@ -25,10 +30,6 @@ use super::{
     context::SessionContext,
     error::CommandResult,
     jobs::{JobError, Jobs},
-};
-use crate::{
-    history::{branch::Branch, lanes::Revision, series::Series, source::Sources},
-    sim::{expression::Checked, host::GameInfo, tree::Path},
 };
 
 const DEFAULT_CHANNELS: usize = 3;

@@ -1,16 +1,14 @@
 //! Which plots share a row of the timeline, and the order and the heights of the rows.
 
 use serde::{Deserialize, Serialize};
+use tickscope_format::{
+    game::GameInfo,
+    tree::{Path, Value},
+};
+use tickscope_run::expression::{Vocabulary, Wanted};
 
 use super::{Plot, Plots, Plotted};
-use crate::{
-    session::context::SessionContext,
-    sim::{
-        expression::{Vocabulary, Wanted},
-        host::GameInfo,
-        tree::{Path, Value},
-    },
-};
+use crate::session::context::SessionContext;
 
 /// A selection adds at most this many plots, because each one needs a replay.
 const MAX_PLOTS_OF_SELECTION: usize = 4;

@@ -6,17 +6,16 @@ use std::{
     time::Duration,
 };
 
-use crate::{
-    analysis::evaluate::{EvaluationError, scan, value_at},
-    history::{
-        branch::{Branch, StateId},
-        job::Progress,
-        series::StepSeries,
-        source::{Sources, StateError},
-    },
-    session::jobs::{JobError, JobSlot, Jobs},
-    sim::expression::Checked,
+use tickscope_run::{
+    branch::{Branch, StateId},
+    evaluate::{EvaluationError, scan, value_at},
+    expression::Checked,
+    job::Progress,
+    series::StepSeries,
+    source::{Sources, StateError},
 };
+
+use crate::session::jobs::{JobError, JobSlot, Jobs};
 
 /// Up to this many new steps are added at once, as in live play. More go to a worker.
 const MAX_READ_AT_ONCE: u64 = 20_000;
@@ -154,8 +153,9 @@ impl LiveSeries {
 
 #[cfg(test)]
 mod tests {
+    use tickscope_fixtures::{scripted, toy};
+
     use super::*;
-    use crate::fixtures::{scripted, toy};
 
     #[test]
     fn a_worker_that_panics_is_reported_once_and_not_started_again() {

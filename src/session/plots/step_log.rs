@@ -6,23 +6,20 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{
-    history::{
-        branch::{Branch, StateId},
-        job::Progress,
-        replay::{Halt, Replayer},
-        rows::Exec,
-        series::StepSeries,
-        shared_vec::SharedVec,
-        source::StateError,
-    },
-    session::{
-        context::SessionContext,
-        error::CommandResult,
-        jobs::{JobError, JobSlot},
-    },
-    sim::log,
-    words::grouped,
+use tickscope_engine::sim::log;
+use tickscope_format::{exec::Exec, shared_vec::SharedVec, words::grouped};
+use tickscope_run::{
+    branch::{Branch, StateId},
+    job::Progress,
+    replay::{Halt, Replayer},
+    series::StepSeries,
+    source::StateError,
+};
+
+use crate::session::{
+    context::SessionContext,
+    error::CommandResult,
+    jobs::{JobError, JobSlot},
 };
 
 const MAX_LINES: usize = 1_000_000;

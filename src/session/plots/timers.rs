@@ -2,15 +2,13 @@
 
 use std::{ops::Range, time::Duration};
 
-use crate::{
-    history::{
-        branch::{Branch, StateId},
-        replay::CONTINUE,
-        rows::Exec,
-        timers::TimerLanes,
-    },
-    session::{context::SessionContext, error::CommandResult, jobs::JobSlot},
+use tickscope_format::{exec::Exec, timers::TimerLanes};
+use tickscope_run::{
+    branch::{Branch, StateId},
+    replay::CONTINUE,
 };
+
+use crate::session::{context::SessionContext, error::CommandResult, jobs::JobSlot};
 
 /// Whole blocks of executions are read, so that panning seldom starts new work.
 const BLOCK_LEN: usize = 256;

@@ -2,11 +2,11 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use crate::{
-    history::{branch::StateId, replay::CONTINUE},
-    session::{context::SessionContext, error::CommandResult, jobs::JobSlot},
-    sim::{host::GameInfo, scene::Point, tree::Path},
-};
+use tickscope_engine::sim::scene::Point;
+use tickscope_format::{game::GameInfo, tree::Path};
+use tickscope_run::{branch::StateId, replay::CONTINUE};
+
+use crate::session::{context::SessionContext, error::CommandResult, jobs::JobSlot};
 
 /// A trail reaches this far into the past and into the future.
 const TRAIL_SECONDS: f64 = 1.5;

@@ -13,17 +13,16 @@ use std::{
 };
 
 use tempfile::TempDir;
-
-use crate::{
-    files::{error::FileError, recording},
-    history::{
-        job::Progress,
-        replay::Halt,
-        run::Run,
-        source::{Sources, store_states},
-    },
-    session::error::CommandResult,
+use tickscope_format::files::error::FileError;
+use tickscope_run::{
+    job::Progress,
+    recording,
+    replay::Halt,
+    run::Run,
+    source::{Sources, store_states},
 };
+
+use crate::session::error::CommandResult;
 
 /// Names the folder for the new program.
 const FOLDER_VARIABLE: &str = "TICKSCOPE_HANDOVER";
@@ -104,13 +103,15 @@ impl Incoming {
     /// The run, and the text that the old window wrote about its view.
     pub fn read(&self) -> Result<(Run, String), FileError> {
         let run = recording::open(&self.0.join(RUN_FILE), &Progress::default())?.run;
-        Ok((run, crate::files::text::read_ron(&self.0.join(VIEW_FILE))?))
+        Ok((run, tickscope_run::text::read_ron(&self.0.join(VIEW_FILE))?))
     }
 
     /// `None` tells the old program to close.
     pub fn answer(&self, error: Option<&str>) {
         let write = |file: &mut dyn io::Write| file.write_all(error.unwrap_or_default().as_bytes());
-        if let Err(error) = crate::files::atomic::replace(&self.0.join(ANSWER_FILE), write) {
+        if let Err(error) =
+            tickscope_format::files::atomic::replace(&self.0.join(ANSWER_FILE), write)
+        {
             log::warn!("the old window was not answered: {error}");
         }
     }

@@ -11,6 +11,9 @@ use std::{
     time::Duration,
 };
 
+use tickscope_format::files::version::FileVersion;
+use tickscope_run::run::Run;
+
 pub use self::handover::Incoming;
 use self::{
     cargo::{BuildError, CargoTarget},
@@ -22,13 +25,7 @@ use super::{
     notices::Topic,
     parts::Session,
 };
-use crate::{
-    files::{
-        version::FileVersion,
-        watch::{Watch, Writes},
-    },
-    history::run::Run,
-};
+use crate::watch::{Watch, Writes};
 
 /// The version of each source file. A missing file has none.
 type Versions = BTreeMap<PathBuf, Option<FileVersion>>;

@@ -1,12 +1,13 @@
 //! Turns the players' controls into the input of the next frame.
 
-use super::{Motion, Transport};
-use crate::{
-    engine::{EdgeKind, Levels, MAX_SEATS, ReadEdge},
-    history::log::{Axes, Control},
-    session::{context::SessionContext, document::Document, error::CommandResult},
-    sim::host::ActionIndex,
+use tickscope_engine::{EdgeKind, Levels, MAX_SEATS, ReadEdge};
+use tickscope_format::{
+    entry::{Axes, Control},
+    game::ActionIndex,
 };
+
+use super::{Motion, Transport};
+use crate::session::{context::SessionContext, document::Document, error::CommandResult};
 
 /// What the players did since they were last asked.
 #[derive(Clone, Debug, PartialEq)]

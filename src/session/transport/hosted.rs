@@ -2,18 +2,16 @@
 
 use std::time::Duration;
 
-use super::Transport;
-use crate::{
-    history::{
-        cursor::Cursor,
-        log::{Entry, RewindKind},
-        source::CannotSimulate,
-    },
-    session::{
-        context::SessionContext, error::CommandResult, game_control::GameControl,
-        jobs::SAME_FRAME_WAIT, resimulation::Resimulation, state_edits,
-    },
+use tickscope_format::{
+    entry::{Entry, RewindKind},
     words::grouped,
+};
+use tickscope_run::{cursor::Cursor, source::CannotSimulate};
+
+use super::Transport;
+use crate::session::{
+    context::SessionContext, error::CommandResult, game_control::GameControl,
+    jobs::SAME_FRAME_WAIT, resimulation::Resimulation, state_edits,
 };
 
 pub struct HostedControl;

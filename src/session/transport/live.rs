@@ -2,23 +2,20 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
+use tickscope_analysis::search::Direction;
+use tickscope_format::{entry::Entry, game::Fault, words::grouped};
+use tickscope_run::{
+    job::Progress,
+    play::{InputSource, NextFrame},
+    replay::Halt,
+    schedule::Schedule,
+};
+
 use super::{Motion, Transport};
-use crate::{
-    analysis::search::Direction,
-    history::{
-        job::Progress,
-        log::Entry,
-        play::{InputSource, NextFrame},
-        replay::Halt,
-        schedule::Schedule,
-    },
-    session::{
-        context::SessionContext,
-        document::Document,
-        error::{CommandResult, SessionError},
-    },
-    sim::host::Fault,
-    words::grouped,
+use crate::session::{
+    context::SessionContext,
+    document::Document,
+    error::{CommandResult, SessionError},
 };
 
 /// A game that cannot keep up slows down, instead of falling further and further behind.

@@ -7,20 +7,21 @@ mod playback;
 
 use std::{ops::RangeInclusive, time::Duration};
 
-pub use self::{controls::ControlInput, hosted::HostedControl};
-use super::{context::SessionContext, document::Document, error::CommandResult};
-use crate::{
-    analysis::search::{Direction, Query},
-    engine::{Levels, MAX_SEATS, ReadEdge},
-    history::{
-        clock::ClockChoice,
-        cursor::{Cursor, TimeAxis},
-        log::{Control, Entry, RewindKind},
-        schedule::Schedule,
-    },
-    sim::host::{ActionIndex, Fault},
+use tickscope_analysis::search::{Direction, Query};
+use tickscope_engine::{Levels, MAX_SEATS, ReadEdge};
+use tickscope_format::{
+    clock::ClockChoice,
+    entry::{Control, Entry, RewindKind},
+    game::{ActionIndex, Fault},
     words::grouped,
 };
+use tickscope_run::{
+    cursor::{Cursor, TimeAxis},
+    schedule::Schedule,
+};
+
+pub use self::{controls::ControlInput, hosted::HostedControl};
+use super::{context::SessionContext, document::Document, error::CommandResult};
 
 /// Powers of two: from 1/16 to 16.
 pub const SPEEDS: RangeInclusive<i8> = -4..=4;

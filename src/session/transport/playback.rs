@@ -2,12 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use tickscope_analysis::search::Direction;
+use tickscope_run::cursor::{Cursor, TimeAxis};
+
 use super::{Motion, Transport};
-use crate::{
-    analysis::search::Direction,
-    history::cursor::{Cursor, TimeAxis},
-    session::{context::SessionContext, document::Document, error::CommandResult},
-};
+use crate::session::{context::SessionContext, document::Document, error::CommandResult};
 
 impl Transport {
     pub(super) fn start_playback(&mut self, document: &Document, direction: Direction) {

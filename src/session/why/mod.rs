@@ -9,6 +9,20 @@ use std::{
     time::Duration,
 };
 
+use tickscope_analysis::{
+    search::{Direction, Query},
+    why::{Alternative, Explanation, Press, Report, Timing, explain, find_causes, reach},
+};
+use tickscope_engine::EdgeKind;
+use tickscope_format::entry::Control;
+use tickscope_run::{
+    branch::{Branch, StateId},
+    expression::Checked,
+    job::Progress,
+    rows::EdgeOutcome,
+    source::Sources,
+};
+
 use self::preview::Pointing;
 use super::{
     context::SessionContext,
@@ -20,21 +34,6 @@ use super::{
     search::condition_of,
     selection::SelectCommand,
     transport::Transport,
-};
-use crate::{
-    analysis::{
-        search::{Direction, Query},
-        why::{Alternative, Explanation, Press, Report, Timing, explain, find_causes, reach},
-    },
-    engine::EdgeKind,
-    history::{
-        branch::{Branch, StateId},
-        job::Progress,
-        log::Control,
-        rows::EdgeOutcome,
-        source::Sources,
-    },
-    sim::expression::Checked,
 };
 
 #[derive(Clone, Debug, PartialEq)]

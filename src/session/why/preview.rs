@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use crate::{
-    analysis::why::{Alternative, reach},
-    history::{branch::Branch, run::NamedBranch},
-    session::{
-        context::SessionContext,
-        document::{Document, Preview},
-        jobs::{JobSlot, SAME_FRAME_WAIT},
-    },
+use tickscope_analysis::why::{Alternative, reach};
+use tickscope_run::{branch::Branch, run::NamedBranch};
+
+use crate::session::{
+    context::SessionContext,
+    document::{Document, Preview},
+    jobs::{JobSlot, SAME_FRAME_WAIT},
 };
 
 #[derive(Default)]

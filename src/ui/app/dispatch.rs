@@ -1,11 +1,11 @@
 //! Gives each command to its handler, and shows its error.
 
 use egui::{Context, Theme};
+use tickscope_format::files::atomic;
+use tickscope_run::cursor::TimeAxis;
 
 use super::App;
 use crate::{
-    files::atomic,
-    history::cursor::TimeAxis,
     session::{
         CommandResult, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand,
         SelectCommand, SessionCommand, Topic, TransportCommand, WhyCommand,

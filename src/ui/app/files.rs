@@ -7,30 +7,28 @@ use std::{
 };
 
 use egui::{Context, ViewportCommand};
+use tickscope_analysis::scenario;
+use tickscope_format::files::{atomic, error::FileError};
+use tickscope_laps::{export, step_table::is_step_table};
+use tickscope_run::{
+    file_kind::{FileKind, file_title},
+    host::Host,
+    job::Progress,
+    recording::{self, SavedFile},
+};
 
 use super::App;
 use crate::{
-    files::{
-        atomic,
-        error::FileError,
-        export,
-        jsonl::is_step_table,
-        kind::{FileKind, file_title},
-        recording::{self, SavedFile},
-        scenario,
-    },
-    history::job::Progress,
     session::{
         CommandResult, ConfigCommand, Lobby, Session, SessionError, Topic, compare::CompareCommand,
         jobs::JobSlot,
     },
-    sim::host::Host,
-    ui::test_form::TestForm,
     ui::{
         clip::Clip,
         command::{FileCommand, KeyMapCommand, Purpose, RecoveryCommand, UnsavedAnswer},
         context::NO_LOOP,
         layout::Workspace,
+        test_form::TestForm,
     },
 };
 

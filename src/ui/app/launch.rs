@@ -7,21 +7,24 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use tickscope_external::link::{Address, LinkFolder};
+use tickscope_format::chunks::is_recording;
+use tickscope_laps::step_table::is_step_table;
+use tickscope_run::{
+    file_kind::FileKind,
+    host::Host,
+    job::{Progress, Wake},
+    logs::LogOptions,
+    recording::IndexedRecording,
+};
+
 use super::{App, linking::open_standard_input, screenshot::ScreenshotApp};
 use crate::{
-    files::{
-        jsonl::{LogOptions, is_step_table},
-        kind::FileKind,
-        recording::{IndexedRecording, is_recording},
-    },
-    history::job::{Progress, Wake},
-    link::window::{Address, LinkFolder},
     session::{
         CommandResult, ConfigCommand, Session, SessionFactory, TransportCommand,
         compare::CompareCommand,
         rebuild::{Incoming, Rebuilder},
     },
-    sim::host::Host,
     ui::{command::KeyMapCommand, recovery::Recovery},
 };
 

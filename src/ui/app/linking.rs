@@ -3,12 +3,10 @@
 use std::{io, net::SocketAddr, time::Duration};
 
 use egui::Context;
+use tickscope_external::link::{Address, Arrival, Connection, LinkFolder, Listener};
 
 use super::{App, files::Exit};
-use crate::{
-    link::window::{Address, Arrival, Connection, LinkFolder, Listener},
-    session::{CommandResult, Lobby, Session, SessionFactory},
-};
+use crate::session::{CommandResult, Lobby, Session, SessionFactory};
 
 /// A hidden window draws no frames, but must still ask a game in lockstep for each step.
 const LOCKSTEP_INTERVAL: Duration = Duration::from_millis(4);

@@ -4,21 +4,20 @@ use std::{io, ops::RangeInclusive, path::PathBuf};
 
 use egui::{Context, Rect, ViewportCommand};
 use serde::{Deserialize, Serialize};
+use tickscope_analysis::story::EdgeRef;
+use tickscope_format::{entry::Control, files::version::FileVersion, game::ActionIndex};
+use tickscope_run::{
+    cursor::{Cursor, TimeAxis},
+    text::read_ron,
+};
 
 use super::App;
 use crate::{
-    analysis::story::EdgeRef,
-    files::{text::read_ron, version::FileVersion},
-    history::{
-        cursor::{Cursor, TimeAxis},
-        log::Control,
-    },
     session::{
         CommandResult, ConfigCommand, Session, SessionFactory,
         file::RunOrigin,
         rebuild::{HandedOver, Incoming, Rebuilder},
     },
-    sim::host::ActionIndex,
     ui::{command::KeyMapCommand, settings::Settings, span::Span},
 };
 

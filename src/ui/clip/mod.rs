@@ -11,24 +11,24 @@ use std::{
 use egui::{
     Align2, ColorImage, Context, Pos2, RawInput, Rect, Theme, Ui, Vec2, epaint::Primitive, vec2,
 };
+use tickscope_engine::sim::Scene;
+use tickscope_format::{
+    files::{atomic, error::FileError},
+    words::grouped,
+};
+use tickscope_run::{
+    branch::Branch,
+    job::Progress,
+    replay::Halt,
+    source::{Sources, StateError},
+};
 
 use super::{
     settings::Settings,
     theme::{self, Palette},
     widgets::{SceneLayer, ScenePainter},
 };
-use crate::{
-    files::{atomic, error::FileError},
-    history::{
-        branch::Branch,
-        job::Progress,
-        replay::Halt,
-        source::{Sources, StateError},
-    },
-    session::Session,
-    sim::Scene,
-    words::grouped,
-};
+use crate::session::Session;
 
 const SIZE: [u16; 2] = [640, 360];
 /// Browsers slow down a GIF whose pictures come much faster.

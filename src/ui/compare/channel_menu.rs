@@ -4,9 +4,10 @@ use egui::{
     PopupCloseBehavior, ScrollArea, Ui,
     containers::menu::{MenuButton, MenuConfig},
 };
+use tickscope_laps::compare::ChannelPair;
+use tickscope_run::telemetry::name_key;
 
 use crate::{
-    analysis::{compare::ChannelPair, telemetry::name_key},
     session::compare::{CompareCommand, view::ComparisonView},
     ui::{
         context::PanelContext,

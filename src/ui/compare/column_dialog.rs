@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use egui::{Context, Grid, Id, Modal, ScrollArea, TextEdit, Ui};
+use tickscope_laps::{
+    compare::RunLabel,
+    lap_files::{ColumnChoice, Preview},
+};
+use tickscope_run::file_kind::file_title;
 
 use crate::{
-    analysis::compare::RunLabel,
-    files::{
-        kind::file_title,
-        laps::{ColumnChoice, Preview},
-    },
     session::compare::{CompareCommand, runs::ColumnQuestion},
     ui::{
         context::PanelContext,

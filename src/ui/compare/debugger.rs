@@ -1,18 +1,14 @@
 //! What the Debug workspace shows of a comparison: the delta, and the other run.
 
 use egui::{Align, Color32, Frame, Layout, Ui, UiBuilder};
+use tickscope_engine::sim::{Role, Scene};
+use tickscope_format::game::{Fault, GameInfo};
+use tickscope_laps::compare::{RunLabel, wording};
 
-use crate::{
-    analysis::compare::{RunLabel, wording},
-    sim::{
-        Role, Scene,
-        host::{Fault, GameInfo},
-    },
-    ui::{
-        context::PanelContext,
-        theme::{self, Palette},
-        widgets::{SceneLayer, ScenePainter, mono},
-    },
+use crate::ui::{
+    context::PanelContext,
+    theme::{self, Palette},
+    widgets::{SceneLayer, ScenePainter, mono},
 };
 
 /// The colours of the current branch and of its ghost. They swap while run A is being debugged.

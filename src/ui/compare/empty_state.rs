@@ -1,10 +1,10 @@
 //! What the main panel says while there is no comparison.
 
 use egui::{Align, Label, Layout, Ui};
+use tickscope_laps::compare::{CompareError, RunLabel};
 
 use super::{footer, without_flags};
 use crate::{
-    analysis::compare::{CompareError, RunLabel},
     session::compare::{CompareCommand, command::Pick},
     ui::{
         command::{FileCommand, Purpose},

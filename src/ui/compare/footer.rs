@@ -1,10 +1,11 @@
 //! Which laps, columns, units and origin were used, each beside the control that changes it.
 
 use egui::{Button, Label, RichText, Ui};
+use tickscope_format::words::counted;
+use tickscope_laps::compare::{Align, LapKind, LapRow, Origin, RunLabel, wording};
 
 use super::without_flags;
 use crate::{
-    analysis::compare::{Align, LapKind, LapRow, Origin, RunLabel, wording},
     session::compare::{CompareCommand, overlays::overlay_letter, view::ComparisonView},
     ui::{
         command_table::CommandInfo,
@@ -12,7 +13,6 @@ use crate::{
         theme::{self, Palette},
         widgets::{Icon, dropdown, end_of, named, split_row, strong, tiny_button},
     },
-    words::counted,
 };
 
 const MAX_WARNINGS: usize = 2;

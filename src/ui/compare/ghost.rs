@@ -1,22 +1,21 @@
 //! The game's own picture of A, with B in it as a ghost.
 
 use egui::{Button, Ui, UiBuilder, Vec2};
+use tickscope_format::{game::Fault, words::grouped};
+use tickscope_laps::compare::RunLabel;
+use tickscope_run::source::StatePair;
 
 use crate::{
-    analysis::compare::RunLabel,
-    history::source::StatePair,
     session::{
         CursorState,
         compare::{CompareCommand, view::ComparisonView},
     },
-    sim::host::Fault,
     ui::{
         command_table::CommandInfo,
         context::PanelContext,
         theme::Palette,
         widgets::{SceneLayer, ScenePainter, empty, mono, wheel_zoom},
     },
-    words::grouped,
 };
 
 pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>) {

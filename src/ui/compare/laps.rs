@@ -1,10 +1,10 @@
 //! The laps of each run, the best of them, and what its best sectors add up to.
 
 use egui::{Button, Color32, Label, Rect, Response, RichText, ScrollArea, Ui, UiBuilder, vec2};
+use tickscope_laps::compare::{LapKind, LapRow, RunLabel, wording};
 
 use super::{float_scroll_bars, table};
 use crate::{
-    analysis::compare::{LapKind, LapRow, RunLabel, wording},
     session::compare::{
         CompareCommand, overlays::overlay_letter, runs::OverlayChoice, view::ComparisonView,
     },

@@ -15,12 +15,10 @@ mod table;
 mod toolbar;
 
 use egui::{Color32, Panel, Ui};
+use tickscope_laps::compare::RunLabel;
 
 pub use self::debugger::{is_race, paint_compared_runs, run_colours, running_delta};
-use crate::{
-    analysis::compare::RunLabel,
-    ui::{context::PanelContext, layout::Pane, theme::Palette, widgets::empty},
-};
+use crate::ui::{context::PanelContext, layout::Pane, theme::Palette, widgets::empty};
 
 #[derive(Default)]
 pub struct ComparePanels {

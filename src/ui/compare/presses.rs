@@ -1,9 +1,9 @@
 //! Every press of both runs in order of distance, and how B's differs from A's.
 
 use egui::{Align2, Response, ScrollArea, Ui, vec2};
+use tickscope_laps::compare::{Press, nearest, wording};
 
 use crate::{
-    analysis::compare::{Press, nearest, wording},
     session::compare::{CompareCommand, view::ComparisonView},
     ui::{
         context::PanelContext,

@@ -1,10 +1,13 @@
 //! Who won, the time of each run in each sector, and the reason in the corner at the cursor.
 
 use egui::{CollapsingHeader, Label, Panel, RichText, ScrollArea, Ui};
+use tickscope_format::words::counted;
+use tickscope_laps::compare::{
+    Corner, Driving, MainChannel, RunLabel, Splitting, Summary, wording,
+};
 
 use super::{float_scroll_bars, leader_colour, table};
 use crate::{
-    analysis::compare::{Corner, Driving, MainChannel, RunLabel, Splitting, Summary, wording},
     session::compare::{CompareCommand, view::ComparisonView},
     ui::{
         command::{FileCommand, Purpose},
@@ -14,7 +17,6 @@ use crate::{
         theme::{self, Palette},
         widgets::{card, dropdown, strong, weak_note},
     },
-    words::counted,
 };
 
 const ENDS: [f32; 3] = [0.57, 0.79, 1.0];

@@ -1,10 +1,10 @@
 //! The menus that choose A and B, and the buttons that choose the x axis.
 
 use egui::{Button, RichText, Ui};
+use tickscope_laps::compare::{RunLabel, XAxis, wording};
+use tickscope_run::file_kind::file_title;
 
 use crate::{
-    analysis::compare::{RunLabel, XAxis, wording},
-    files::kind::file_title,
     session::compare::{CompareCommand, command::Pick, runs::RunChoice},
     ui::{
         command::{FileCommand, Purpose},

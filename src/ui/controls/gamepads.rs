@@ -6,9 +6,10 @@ use std::{
 };
 
 use gilrs::{Axis, Button, EventType, GamepadId, Gilrs};
+use tickscope_engine::MAX_SEATS;
+use tickscope_run::job::Wake;
 
 use super::source::{DeviceEvent, PadPart};
-use crate::{engine::MAX_SEATS, history::job::Wake};
 
 const BUTTONS: [(Button, PadPart); 14] = [
     (Button::South, PadPart::South),

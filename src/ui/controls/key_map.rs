@@ -6,19 +6,17 @@ use serde::{
     Deserialize, Deserializer,
     de::{MapAccess, Visitor},
 };
+use tickscope_engine::{MAX_SEATS, sim::Rejection};
+use tickscope_format::{
+    config::{self, RonError},
+    entry::Control,
+    game::{ActionIndex, GameInfo},
+    spelling::unknown,
+    tree::{Key, Path},
+};
+use tickscope_run::host::Host;
 
 use super::source::InputBinding;
-use crate::{
-    engine::MAX_SEATS,
-    history::log::Control,
-    sim::{
-        Rejection,
-        config::{self, RonError},
-        host::{ActionIndex, GameInfo, Host},
-        spelling::unknown,
-        tree::{Key, Path},
-    },
-};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {

@@ -14,20 +14,16 @@ use egui::Vec2;
 
 #[cfg(feature = "gamepad")]
 pub use self::gamepads::Gamepads;
+use tickscope_engine::{Edge, InputCollector, Levels, MAX_SEATS, ReadEdge, sim::scene::Point};
+use tickscope_format::game::{ActionIndex, GameInfo};
+
 use self::key_map::{Binding, Target};
 pub use self::{
     held_keys::HeldKeys,
     key_map::KeyMap,
     source::{DeviceEvent, InputBinding, WheelDirection},
 };
-use crate::{
-    engine::{Edge, InputCollector, Levels, MAX_SEATS, ReadEdge},
-    session::ControlInput,
-    sim::{
-        host::{ActionIndex, GameInfo},
-        scene::Point,
-    },
-};
+use crate::session::ControlInput;
 
 /// How far a trigger must be pulled to count as down.
 const PRESSED_FROM: f32 = 0.5;

@@ -3,8 +3,8 @@
 use std::{fmt, str::FromStr};
 
 use egui::{Key, PointerButton, Vec2};
-
-use crate::sim::{scene::Point, spelling::nearest_name};
+use tickscope_engine::sim::scene::Point;
+use tickscope_format::spelling::nearest_name;
 
 /// Input from the Scene panel or a gamepad.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,15 +1,15 @@
 use egui::Key;
+use tickscope_engine::EdgeKind;
 
 use super::{source::PadPart, *};
-use crate::{engine::EdgeKind, fixtures};
 
 fn parse(seats: &str) -> Result<KeyMap, String> {
-    KeyMap::parse(&format!("(key_map: [\n{seats}\n])"), &fixtures::turret().info)
+    KeyMap::parse(&format!("(key_map: [\n{seats}\n])"), &tickscope_fixtures::turret().info)
         .map_err(|error| error.to_string())
 }
 
 fn controls(seats: &str) -> Controls {
-    Controls::new(parse(seats).unwrap(), &fixtures::turret().info)
+    Controls::new(parse(seats).unwrap(), &tickscope_fixtures::turret().info)
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn a_mistake_is_named_with_its_line() {
 
 #[test]
 fn a_written_map_reads_back_the_same() {
-    for host in [fixtures::turret(), fixtures::racer()] {
+    for host in [tickscope_fixtures::turret(), tickscope_fixtures::racer()] {
         let (map, problems) = KeyMap::built_in(&host);
         let again = KeyMap::parse(&map.to_ron(&host.info), &host.info).unwrap();
         assert_eq!(problems, [""; 0]);

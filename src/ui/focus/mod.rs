@@ -7,6 +7,7 @@ use egui::{
     Align, Context, Id, LayerId, ScrollArea, StrokeKind, Ui, Vec2, WidgetRect,
     scroll_area::ScrollAreaOutput, style::ScrollAnimation,
 };
+use tickscope_analysis::search::Direction;
 
 pub use self::{
     keys::{
@@ -16,7 +17,6 @@ pub use self::{
     menus::{asks_for_menu, context_menu},
 };
 use super::theme::{self, Palette};
-use crate::analysis::search::Direction;
 
 /// Controls whose centres are this close in height are in one row.
 const SAME_ROW: f32 = 6.0;

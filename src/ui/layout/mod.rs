@@ -7,6 +7,7 @@ mod pane;
 use egui::Context;
 use egui_tiles::{Container, Linear, LinearDir, Tile, TileId, Tiles, Tree};
 use serde::{Deserialize, Serialize};
+use tickscope_analysis::search::Direction;
 
 use self::pane::visible_panes;
 pub use self::{
@@ -14,7 +15,6 @@ pub use self::{
     pane::{Pane, Workspace},
 };
 use super::focus;
-use crate::analysis::search::Direction;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(default)]

@@ -1,9 +1,10 @@
 //! The run's branches: switch to one, name it, show it as the ghost, compare with it, delete it.
 
 use egui::{Button, RichText, ScrollArea, Ui};
+use tickscope_format::words::counted;
+use tickscope_run::run::NamedBranch;
 
 use crate::{
-    history::run::NamedBranch,
     session::{EditCommand, compare::CompareCommand},
     ui::{
         context::PanelContext,
@@ -11,7 +12,6 @@ use crate::{
         theme::{self, Palette},
         widgets::{Icon, card, edit_in_place, named, split_row, tiny_button, weak_note},
     },
-    words::counted,
 };
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {

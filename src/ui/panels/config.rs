@@ -3,12 +3,12 @@
 use std::{collections::HashMap, sync::Arc};
 
 use egui::{Checkbox, DragValue, Label, RichText, ScrollArea, Sense, Ui};
+use tickscope_format::config::{self, Setting, SettingKind, changed_fields};
+use tickscope_run::file_kind::file_title;
 
 use super::{earlier_configs, pilot_option};
 use crate::{
-    files::kind::file_title,
     session::{ConfigCommand, Reload},
-    sim::config::{self, Setting, SettingKind, changed_fields},
     ui::{
         command::{FileCommand, Purpose},
         context::PanelContext,

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use egui::{CollapsingHeader, RichText, Ui, collapsing_header::CollapsingState};
+use tickscope_analysis::score::Score;
+use tickscope_run::run::{NamedBranch, Run};
 
 use super::score::ScoreField;
 use crate::{
-    analysis::score::Score,
-    history::run::{NamedBranch, Run},
     session::{ConfigCommand, Session, describe_change},
     ui::{
         context::PanelContext,

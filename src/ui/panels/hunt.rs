@@ -1,11 +1,14 @@
 //! Hunts for failing input or shrinks the open run, and shows the scenario that results.
 
 use egui::{Button, DragValue, Label, ProgressBar, RichText, ScrollArea, Ui};
+use tickscope_analysis::{
+    experiment::Target, hunt::DEFAULT_BUDGET_STEPS, search::Query, shrink::size,
+};
+use tickscope_format::words::{counted, grouped};
+use tickscope_run::expression::Wanted;
 
 use crate::{
-    analysis::{experiment::Target, hunt::DEFAULT_BUDGET_STEPS, search::Query, shrink::size},
     session::{Found, HuntCommand, HuntProgress},
-    sim::expression::Wanted,
     ui::{
         command::{FileCommand, Purpose},
         context::PanelContext,
@@ -16,7 +19,6 @@ use crate::{
             strong, tiny_button, weak_note,
         },
     },
-    words::{counted, grouped},
 };
 
 const ADVICE: [&str; 3] = [

@@ -1,9 +1,10 @@
 //! Lists the lines that the game wrote in each step.
 
 use egui::{Align2, Response, ScrollArea, Ui, vec2};
+use tickscope_format::{shared_vec::SharedVec, words::grouped};
+use tickscope_run::cursor::Cursor;
 
 use crate::{
-    history::{cursor::Cursor, shared_vec::SharedVec},
     session::{LogLine, PlotCommand, TransportCommand},
     ui::{
         context::PanelContext,
@@ -11,7 +12,6 @@ use crate::{
         theme::{self, Palette},
         widgets::{empty, highlight_row, named, paint_step_column, text_field, weak_note},
     },
-    words::grouped,
 };
 
 const ROW_HEIGHT: f32 = 20.0;

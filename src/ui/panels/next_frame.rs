@@ -1,10 +1,10 @@
 //! The actions that are held, and the edges that are set up for the next frame.
 
 use egui::{Button, RichText, ScrollArea, Ui};
+use tickscope_engine::EdgeKind;
+use tickscope_format::entry::Control;
 
 use crate::{
-    engine::EdgeKind,
-    history::log::Control,
     session::TransportCommand,
     ui::{
         context::PanelContext,

@@ -1,10 +1,11 @@
 //! The run's input under several frame schedules, one above the other.
 
 use egui::{DragValue, Rect, RichText, ScrollArea, Sense, Ui, vec2};
+use tickscope_analysis::pacing::{BUSIEST_COUNTED, PacingOutcome, PacingTrial};
+use tickscope_format::words::{counted, grouped, milliseconds};
+use tickscope_run::{branch::Branch, schedule::Schedule};
 
 use crate::{
-    analysis::pacing::{BUSIEST_COUNTED, PacingOutcome, PacingTrial},
-    history::{branch::Branch, schedule::Schedule},
     session::PacingCommand,
     ui::{
         clock_menu::clock_menu,
@@ -17,7 +18,6 @@ use crate::{
             was_entered, weak_note,
         },
     },
-    words::{counted, grouped, milliseconds},
 };
 
 const SLICES: usize = 180;

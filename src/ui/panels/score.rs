@@ -1,11 +1,11 @@
 //! The field for the expression that rates a run, which Try values and the list of configs share.
 
 use egui::Ui;
+use tickscope_analysis::score::{Reduction, Score};
+use tickscope_run::expression::Wanted;
 
 use crate::{
-    analysis::score::{Reduction, Score},
     session::SweepCommand,
-    sim::expression::Wanted,
     ui::{
         context::PanelContext,
         widgets::{ExpressionField, dropdown},

@@ -1,13 +1,11 @@
 //! A recording that its game no longer replays, before the window has noticed.
 
 use egui::Key;
+use tickscope_fixtures::{piloted, platformer};
+use tickscope_run::{branch::Branch, job::Progress, run::Run};
 
 use super::window::Window;
-use crate::{
-    fixtures::{piloted, platformer},
-    history::{branch::Branch, job::Progress, run::Run},
-    session::{EditCommand, PlotCommand, Plotted, TransportCommand},
-};
+use crate::session::{EditCommand, PlotCommand, Plotted, TransportCommand};
 
 /// It was recorded with another seed and gravity, and nobody is checking it.
 fn astray(steps: u64) -> Window {

@@ -1,15 +1,14 @@
 //! The Check panel.
 
-use super::window::Window;
-use crate::{
-    files::recording,
-    fixtures,
-    history::{job::Progress, play::InputSource, replay::Replayer, run::Run, schedule::Schedule},
-    session::CheckCommand,
+use tickscope_run::{
+    job::Progress, play::InputSource, recording, replay::Replayer, run::Run, schedule::Schedule,
 };
 
+use super::window::Window;
+use crate::session::CheckCommand;
+
 fn swarm_recording(folder: &tempfile::TempDir, fault: &str) -> std::path::PathBuf {
-    let (host, progress) = (fixtures::swarm(), Progress::default());
+    let (host, progress) = (tickscope_fixtures::swarm(), Progress::default());
     let config = host.built_in_config.replace("fault: None", &format!("fault: {fault}"));
     let mut replayer = Replayer::new(host, 0, 0);
     let mut branch = replayer.begin(config.into()).unwrap();

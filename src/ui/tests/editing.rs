@@ -2,9 +2,11 @@
 
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
+use tickscope_fixtures::toy;
+use tickscope_run::cursor::Cursor;
 
 use super::window::{Window, launch};
-use crate::{fixtures::toy, history::cursor::Cursor, session::TransportCommand};
+use crate::session::TransportCommand;
 
 #[test]
 fn a_missed_jump_is_explained_moved_and_undone() {

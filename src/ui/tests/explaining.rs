@@ -2,13 +2,13 @@
 
 use egui::{Event, Key, Modifiers};
 use egui_kittest::kittest::Queryable;
+use tickscope_fixtures::{brittle::brittle, fresh_platformer_hashes, platformer, turret};
+use tickscope_format::{entry::Control, game::ActionIndex};
+use tickscope_run::host::Host;
 
 use super::window::{Window, launch};
 use crate::{
-    fixtures::{brittle::brittle, fresh_platformer_hashes, platformer, turret},
-    history::log::Control,
     session::{HuntCommand, PacingCommand, SelectCommand},
-    sim::host::{ActionIndex, Host},
     ui::{
         command::{FileCommand, ViewCommand},
         layout::Pane,
@@ -136,7 +136,7 @@ fn a_hit_is_explained_and_shrunk() {
     assert_unchanged(&window);
     window.click("Keep as a branch");
     assert_eq!((window.steps_of("Hurt"), window.step()), (vec![53], 53));
-    window.send(SelectCommand::Press(crate::analysis::search::Direction::Back));
+    window.send(SelectCommand::Press(tickscope_analysis::search::Direction::Back));
     window.assert_shows("This Left press");
 }
 

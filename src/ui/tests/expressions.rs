@@ -2,10 +2,10 @@
 
 use egui::{Event, Key, Modifiers};
 use egui_kittest::kittest::Queryable;
+use tickscope_analysis::sweep::ValueRange;
 
 use super::window::Window;
 use crate::{
-    analysis::sweep::ValueRange,
     session::{SweepCommand, TransportCommand},
     ui::{
         command::{FileCommand, ViewCommand},
@@ -60,7 +60,7 @@ fn tab_completes_a_name_and_keeps_the_keyboard_in_the_field() {
 fn a_watch_follows_the_cursor_can_be_plotted_and_belongs_to_its_game() {
     let (mut window, _folder) = two_jumps();
     window.enter("Filter or watch", "step * 2 + count(coins) * 0");
-    window.send(TransportCommand::Seek(crate::history::cursor::Cursor::on_step(
+    window.send(TransportCommand::Seek(tickscope_run::cursor::Cursor::on_step(
         window.session().lanes(),
         21,
     )));

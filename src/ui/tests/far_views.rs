@@ -1,14 +1,16 @@
 //! Long runs seen whole, where the timeline and the plots take their short cuts.
 
 use egui::{Color32, Key, Rect, Shape, epaint::ClippedShape};
+use tickscope_engine::{
+    TickInput, TickSim,
+    sim::{Flag, Game},
+};
+use tickscope_format::entry::RewindKind;
+use tickscope_run::host::Host;
 
 use super::window::{Window, launch};
 use crate::{
-    engine::{TickInput, TickSim},
-    fixtures,
-    history::log::RewindKind,
     session::TransportCommand,
-    sim::{Flag, Game, host::Host},
     ui::{command::ViewCommand, theme},
 };
 
@@ -17,7 +19,7 @@ fn far_view(script: &str) -> (Window, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("long.ron");
     std::fs::write(&path, format!("(script: [{script}])")).unwrap();
-    let mut window = Window::of(launch(vec![fixtures::turret()], &[&path]));
+    let mut window = Window::of(launch(vec![tickscope_fixtures::turret()], &[&path]));
     window.send(ViewCommand::ToggleAxis);
     window.press(Key::F8);
     (window, folder)
@@ -153,7 +155,7 @@ impl TickSim for Blinker {
 }
 
 impl Game for Blinker {
-    type Action = fixtures::turret::Action;
+    type Action = tickscope_fixtures::turret::Action;
     type Config = ();
 
     const NAME: &str = "blinker";

@@ -6,13 +6,10 @@ use std::{
 };
 
 use egui::{Key, Modifiers};
+use tickscope_fixtures::{piloted, platformer, racer};
+use tickscope_run::{job::Progress, recording, run::Run};
 
 use super::window::{Window, launch};
-use crate::{
-    files::recording,
-    fixtures::{piloted, platformer, racer},
-    history::{job::Progress, run::Run},
-};
 
 #[derive(Debug)]
 struct Dropped(PathBuf);
@@ -158,7 +155,7 @@ fn a_typed_path_replaces_a_file_only_when_told_to() {
     window.answer_with_path(&path);
     assert_eq!(std::fs::read(&path).unwrap(), b"precious");
     window.click("Replace that file");
-    assert!(recording::is_recording(&path));
+    assert!(tickscope_format::chunks::is_recording(&path));
 }
 
 #[test]

@@ -2,9 +2,11 @@
 
 use egui::{Event, Key, Modifiers, MouseWheelSource, MouseWheelUnit, TouchPhase, vec2};
 use tempfile::{TempDir, tempdir};
+use tickscope_engine::EdgeKind;
+use tickscope_format::entry::Control;
 
 use super::window::{Window, launch};
-use crate::{engine::EdgeKind, fixtures, history::log::Control, ui::Launch};
+use crate::ui::Launch;
 
 const CTRL: Modifiers = Modifiers::COMMAND.plus(Modifiers::CTRL);
 
@@ -13,7 +15,8 @@ fn with_keys(seat: &str) -> (Window, TempDir) {
     let folder = tempdir().unwrap();
     let path = folder.path().join("keys.ron");
     std::fs::write(&path, format!("(key_map: [{{{seat}}}])")).unwrap();
-    let launch = Launch { keys: Some(path), ..launch(fixtures::hosts(), &[&"platformer"]) };
+    let launch =
+        Launch { keys: Some(path), ..launch(tickscope_fixtures::hosts(), &[&"platformer"]) };
     (Window::of(launch), folder)
 }
 

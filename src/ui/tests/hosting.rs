@@ -4,24 +4,20 @@ use std::{fs, path::Path};
 
 use egui::{Event, Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
+use tickscope_analysis::testing::assert_scenario;
+use tickscope_engine::{FrameInput, sim::Game, state_hash};
+use tickscope_fixtures::{
+    self,
+    crowd::Crowd,
+    turret::{Action, Config, Turret},
+};
+use tickscope_format::{entry::RewindKind, game::GameInfo};
+use tickscope_record::Recorder;
+use tickscope_run::{host::Host, job::Progress, recording, run::Run};
 
 use super::window::{Window, launch};
 use crate::{
-    Recorder,
-    engine::{FrameInput, state_hash},
-    files::recording,
-    fixtures::{
-        self,
-        crowd::Crowd,
-        turret::{Action, Config, Turret},
-    },
-    history::{job::Progress, log::RewindKind, run::Run},
     session::{ConfigCommand, TransportCommand},
-    sim::{
-        Game,
-        host::{GameInfo, Host},
-    },
-    testing::assert_scenario,
     ui::{
         Launch,
         command::{FileCommand, ViewCommand},
@@ -30,7 +26,7 @@ use crate::{
 };
 
 fn turret(targets: &[&dyn AsRef<Path>]) -> Launch {
-    launch(vec![fixtures::turret()], targets)
+    launch(vec![tickscope_fixtures::turret()], targets)
 }
 
 fn crowd() -> Window {
@@ -98,8 +94,9 @@ fn a_key_map_can_be_written_from_the_menu_and_is_known_when_opened() {
 fn a_run_from_before_the_game_had_axes_keeps_the_keys_working() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("old.tick");
-    let old = GameInfo { axes: Vec::new(), ..(*fixtures::turret().info).clone() };
-    let (_, branch) = fixtures::begin(fixtures::turret().matching(&old.into()), 0);
+    let old = GameInfo { axes: Vec::new(), ..(*tickscope_fixtures::turret().info).clone() };
+    let (_, branch) =
+        tickscope_fixtures::begin(tickscope_fixtures::turret().matching(&old.into()), 0);
     recording::save(&Run::new(0, branch), &path, &Progress::default()).unwrap();
 
     let mut window = Window::of(turret(&[&path]));

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use egui::{Key, Modifiers, Role, accesskit::Action};
 use egui_kittest::kittest::{AccessKitNode, NodeT, Queryable};
 use tempfile::{TempDir, tempdir};
+use tickscope_analysis::search::Query;
+use tickscope_laps::compare::RunLabel;
 
 use super::{
     comparing::{race, two_laps, write},
     window::{Window, all_panes, launch},
 };
 use crate::{
-    analysis::{compare::RunLabel, search::Query},
-    fixtures,
     session::{
         CheckCommand, ConfigCommand, EditCommand, FindCommand, PacingCommand, TransportCommand,
         compare::CompareCommand,
@@ -258,7 +258,8 @@ fn a_game_keeps_tab_and_escape_and_gets_no_key_that_was_for_a_control() {
     let folder = tempdir().unwrap();
     let keys = r#"(key_map: [{"Jump": ["Tab"], "Dash": ["Escape"], "Left": ["Down"]}])"#;
     let keys = Some(write(&folder, "keys.ron", keys));
-    let mut window = Window::of(Launch { keys, ..launch(fixtures::hosts(), &[&"platformer"]) });
+    let mut window =
+        Window::of(Launch { keys, ..launch(tickscope_fixtures::hosts(), &[&"platformer"]) });
     let edges = |window: &Window| window.session().transport.next_edges.len();
     window.press(Key::Tab);
     assert_eq!((edges(&window), window.focused()), (2, None));

@@ -3,14 +3,15 @@
 use std::{cell::RefCell, path::Path};
 
 use egui::Key;
+use tickscope_analysis::search::Query;
+use tickscope_external::link::Address;
+use tickscope_fixtures::linked::Walker;
+use tickscope_record::link::Link;
+use tickscope_run::{job::Progress, recording};
 
 use super::window::Window;
 use crate::{
-    analysis::search::Query,
-    files::{recording, recovery::unsaved_runs},
-    fixtures::{linked::Walker, wait_for_left_runs},
-    history::job::Progress,
-    link::{Link, window::Address},
+    recovery::{tests::wait_for_left_runs, unsaved_runs},
     session::FindCommand,
     ui::recovery::Recovery,
 };

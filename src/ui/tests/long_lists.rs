@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use egui::Key;
 use egui_kittest::kittest::Queryable;
+use tickscope_fixtures::crowd::Crowd;
+use tickscope_format::{
+    entry::{Control, RewindKind},
+    exec::Exec,
+    game::ActionIndex,
+    results::EventRow,
+};
+use tickscope_run::{cursor::Cursor, host::Host};
 
 use super::window::{Window, launch};
 use crate::{
-    fixtures::crowd::Crowd,
-    history::{
-        cursor::Cursor,
-        log::{Control, RewindKind},
-        results::EventRow,
-        rows::Exec,
-    },
     session::{EditCommand, TransportCommand},
-    sim::host::{ActionIndex, Host},
     ui::{command::ViewCommand, layout::Pane},
 };
 

@@ -5,16 +5,18 @@ use std::fmt::Write;
 use egui::{Key, epaint::Primitive};
 use serde::{Deserialize, Serialize};
 use tempfile::tempdir;
+use tickscope_engine::{
+    TickInput, TickSim,
+    sim::{Channel, Game, Paint, Role, Scene},
+};
+use tickscope_run::{cursor::Cursor, host::Host};
 
 use super::{
     comparing::write,
     window::{Window, all_panes, launch},
 };
 use crate::{
-    engine::{TickInput, TickSim},
-    history::cursor::Cursor,
     session::{CheckCommand, ConfigCommand, TransportCommand, compare::CompareCommand},
-    sim::{Channel, Game, Paint, Role, Scene, host::Host},
     ui::{command::ViewCommand, layout::Pane},
 };
 
@@ -22,7 +24,7 @@ use crate::{
 const WILD: [f32; 8] =
     [1.0, 2.0, f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, f32::MIN, 3.0];
 
-crate::actions! { enum Action { Wait } }
+tickscope_engine::actions! { enum Action { Wait } }
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Config {

@@ -1,7 +1,9 @@
 //! The Pacing panel, and the clocks and captures of live play.
 
+use tickscope_format::clock::ClockKind;
+
 use super::window::Window;
-use crate::{history::clock::ClockKind, session::PacingCommand};
+use crate::session::PacingCommand;
 
 #[test]
 fn schedules_are_played_and_one_opens_as_a_branch() {

@@ -1,15 +1,15 @@
 //! A game that panics, in each of its parts.
 
 use egui::Key;
+use tickscope_fixtures::{
+    brittle::{KNOCKED_IN, Part, brittle},
+    child,
+};
+use tickscope_format::panics;
 
 use super::window::{Window, launch};
 use crate::{
-    fixtures::{
-        brittle::{KNOCKED_IN, Part, brittle},
-        child,
-    },
     session::{ConfigCommand, TransportCommand},
-    sim::panics,
     ui::command::{FileCommand, ViewCommand},
 };
 

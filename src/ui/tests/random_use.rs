@@ -3,20 +3,22 @@
 use std::{sync::Arc, time::Duration};
 
 use proptest::prelude::*;
+use tickscope_analysis::{search::Direction, story::EdgeRef};
+use tickscope_fixtures::{fresh_platformer_hashes, platformer, seeded_cases};
+use tickscope_format::{
+    entry::{Control, RewindKind},
+    game::ActionIndex,
+};
+use tickscope_run::{
+    cursor::{Cursor, TimeAxis},
+    edit::Edit,
+    job::Progress,
+    keyframes::DEFAULT_BUDGET_BYTES,
+    recording,
+};
 
-use crate::{
-    analysis::{search::Direction, story::EdgeRef},
-    files::recording,
-    fixtures::{fresh_platformer_hashes, platformer, seeded_cases},
-    history::{
-        cursor::{Cursor, TimeAxis},
-        edit::Edit,
-        job::Progress,
-        keyframes::DEFAULT_BUDGET_BYTES,
-        log::{Control, RewindKind},
-    },
-    session::{ConfigCommand, EditCommand, Reload, Session, SessionFactory, TransportCommand},
-    sim::host::ActionIndex,
+use crate::session::{
+    ConfigCommand, EditCommand, Reload, Session, SessionFactory, TransportCommand,
 };
 
 const SEED: u64 = 3;

@@ -6,12 +6,17 @@ use std::{
 };
 
 use egui::{Key, Modifiers};
+use tickscope_fixtures::{piloted, racer};
+use tickscope_format::exec::Exec;
+use tickscope_run::{
+    job::Progress,
+    recording::{self, OpenedRecording},
+    run::Run,
+    source::Sources,
+};
 
 use super::window::Window;
 use crate::{
-    files::recording::{self, OpenedRecording},
-    fixtures::{piloted, racer},
-    history::{job::Progress, rows::Exec, run::Run, source::Sources},
     session::{CursorState, TransportCommand, file::Loading},
     ui::command::FileCommand,
 };

@@ -3,11 +3,11 @@
 use std::{fs, path::Path, time::Duration};
 
 use egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
+use tickscope_laps::compare::RunLabel;
 
 use super::window::Window;
 use crate::{
-    analysis::compare::RunLabel,
-    fixtures::wait_for_left_runs,
+    recovery::tests::wait_for_left_runs,
     session::{ConfigCommand, EditCommand, compare::CompareCommand},
     ui::command::{FileCommand, RecoveryCommand},
 };
@@ -197,7 +197,7 @@ fn a_paused_window_asks_for_no_frame_and_its_last_step_reaches_the_disk() {
 #[test]
 #[cfg(unix)]
 fn on_a_full_disk_play_goes_on_and_a_save_leaves_the_old_file() {
-    use crate::fixtures::child;
+    use tickscope_fixtures::child;
 
     let Some(folder) = child::folder() else {
         let folder = tempfile::tempdir().unwrap();

@@ -5,7 +5,6 @@ use egui_kittest::kittest::Queryable;
 
 use super::window::{Window, launch};
 use crate::{
-    fixtures,
     session::{PlotCommand, Plotted},
     ui::{
         Launch,
@@ -16,7 +15,7 @@ use crate::{
 
 /// The first screen, tall enough for every row.
 fn first_screen() -> Window {
-    let hosts = fixtures::hosts();
+    let hosts = tickscope_fixtures::hosts();
     Window::of(Launch {
         hosts: hosts.clone(),
         window_size: Some([1600.0, 1400.0]),

@@ -1,10 +1,10 @@
 //! One selection, in the scene, the state tree and the timeline.
 
 use egui::{Key, Modifiers, Pos2, Rect, Shape};
+use tickscope_run::cursor::Cursor;
 
 use super::window::Window;
 use crate::{
-    history::cursor::Cursor,
     session::{SelectCommand, TransportCommand},
     ui::theme,
 };

@@ -1,9 +1,9 @@
 //! The loop, exported as a GIF and as a packed recording.
 
+use tickscope_run::cursor::Cursor;
+
 use super::window::{Window, launch};
 use crate::{
-    fixtures,
-    history::cursor::Cursor,
     session::TransportCommand,
     ui::{command::FileCommand, theme},
 };
@@ -39,7 +39,7 @@ fn a_slice_opens_whole_without_the_game() {
     window.send(TransportCommand::Loop(Some(100..=130)));
     window.send(FileCommand::ExportSlice(path.clone()));
 
-    let mut other = Window::of(launch(vec![fixtures::turret()], &[&path]));
+    let mut other = Window::of(launch(vec![tickscope_fixtures::turret()], &[&path]));
     let [ours, theirs] = [&mut window, &mut other].map(|window| {
         window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), 120)));
         window.session().state().pair().unwrap().scene(None).unwrap()

@@ -2,14 +2,12 @@
 
 use egui::{Event, Key, Modifiers, pos2};
 use egui_kittest::kittest::Queryable;
+use tickscope_fixtures::toy;
+use tickscope_format::{entry::Control, game::ActionIndex};
+use tickscope_run::{cursor::Cursor, rows::EdgeOutcome};
 
 use super::window::{Window, launch};
-use crate::{
-    fixtures::toy,
-    history::{cursor::Cursor, log::Control, rows::EdgeOutcome},
-    session::TransportCommand,
-    sim::host::ActionIndex,
-};
+use crate::session::TransportCommand;
 
 /// A new platformer that a person plays.
 fn unpiloted() -> Window {

@@ -2,18 +2,21 @@
 
 use std::{collections::HashMap, path::PathBuf};
 
-use super::window::{Window, launch};
-use crate::{
-    analysis::check::verify,
-    files::recording::{OpenedRecording, open},
-    fixtures::hosts,
-    history::{
-        branch::Branch, event_outcome::EventOutcome, job::Progress, rows::Exec, run::NamedBranch,
-        source::Sources,
-    },
-    sim::{host::host_for, tree::Value},
-    ui::{Launch, app::SETTINGS_KEY, settings::Settings},
+use tickscope_analysis::check::verify;
+use tickscope_fixtures::hosts;
+use tickscope_format::{exec::Exec, tree::Value};
+use tickscope_run::{
+    branch::Branch,
+    event_outcome::EventOutcome,
+    host::host_for,
+    job::Progress,
+    recording::{OpenedRecording, open},
+    run::NamedBranch,
+    source::Sources,
 };
+
+use super::window::{Window, launch};
+use crate::ui::{Launch, app::SETTINGS_KEY, settings::Settings};
 
 fn stored(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/stored", name].iter().collect()

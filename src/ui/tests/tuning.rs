@@ -5,20 +5,15 @@ use std::{path::PathBuf, sync::Arc};
 use egui::{Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
 use tempfile::TempDir;
+use tickscope_fixtures::{fresh_platformer_hashes, hosts, platformer, racer};
+use tickscope_laps::compare::{Options, compare};
+use tickscope_run::{
+    job::Progress, play::InputSource, replay::Replayer, rows::MarkKind, schedule::Schedule,
+    telemetry::Telemetry,
+};
 
 use super::window::{Window, launch};
-use crate::{
-    analysis::{
-        compare::{Options, compare},
-        telemetry::Telemetry,
-    },
-    fixtures::{fresh_platformer_hashes, hosts, platformer, racer},
-    history::{
-        job::Progress, play::InputSource, replay::Replayer, rows::MarkKind, schedule::Schedule,
-    },
-    session::ConfigCommand,
-    ui::Launch,
-};
+use crate::{session::ConfigCommand, ui::Launch};
 
 struct Tuned {
     window: Window,

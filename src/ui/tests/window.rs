@@ -11,12 +11,10 @@ use egui_kittest::{
     Harness,
     kittest::{AccessKitNode, NodeT, Queryable, by},
 };
+use tickscope_run::{host::Host, keyframes::DEFAULT_BUDGET_BYTES};
 
 use crate::{
-    fixtures,
-    history::keyframes::DEFAULT_BUDGET_BYTES,
     session::Session,
-    sim::host::Host,
     ui::{
         Launch,
         app::App,
@@ -64,7 +62,7 @@ pub fn launch(mut hosts: Vec<Host>, targets: &[&dyn AsRef<Path>]) -> Launch {
 impl Window {
     /// As `tickscope TARGET…` would open it.
     pub fn open(targets: &[&dyn AsRef<Path>]) -> Self {
-        Self::of(launch(fixtures::hosts(), targets))
+        Self::of(launch(tickscope_fixtures::hosts(), targets))
     }
 
     pub fn of(launch: Launch) -> Self {
@@ -257,7 +255,7 @@ impl App {
 }
 
 impl Session {
-    pub fn mismatch(&self) -> Option<crate::history::source::Mismatch> {
+    pub fn mismatch(&self) -> Option<tickscope_run::source::Mismatch> {
         self.context.sources.mismatch(self.branch())
     }
 }

@@ -6,6 +6,7 @@ use egui::{
     containers::menu::{MenuButton, MenuConfig},
     vec2,
 };
+use tickscope_run::expression::Wanted;
 
 use super::{
     canvas::{CHARACTER_WIDTH, Canvas, text_width},
@@ -13,7 +14,6 @@ use super::{
 };
 use crate::{
     session::{Placement, PlotCommand, Plotted},
-    sim::expression::Wanted,
     ui::{
         context::PanelContext,
         focus::{self, FollowFocus},

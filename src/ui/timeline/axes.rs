@@ -1,17 +1,11 @@
 //! An analog axis's lane: the value that each step saw, above or below a middle line.
 
 use egui::{Align2, Id, Rangef, Rect, Stroke, Ui, pos2};
+use tickscope_format::{exec::Exec, game::AxisInfo, words::grouped};
+use tickscope_run::series::{Extent, Series};
 
 use super::{canvas::Canvas, cells::Cell, strip::Strip};
-use crate::{
-    history::{
-        rows::Exec,
-        series::{Extent, Series},
-    },
-    sim::host::AxisInfo,
-    ui::{theme, widgets::short_number},
-    words::grouped,
-};
+use crate::ui::{theme, widgets::short_number};
 
 /// At most this many of a cell's undone steps are read.
 const MAX_UNDONE_SAMPLES: usize = 256;

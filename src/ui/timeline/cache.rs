@@ -10,12 +10,10 @@ use std::{
 };
 
 use egui::{Color32, Id, Painter, Rangef, Shape};
+use tickscope_run::{cursor::TimeAxis, lanes::Revision};
 
 use super::cells::{Cell, Column, HeldSamples};
-use crate::{
-    history::{cursor::TimeAxis, lanes::Revision},
-    ui::span::Span,
-};
+use crate::ui::span::Span;
 
 /// Everything that a cached view depends on.
 #[derive(Clone, Copy, PartialEq)]

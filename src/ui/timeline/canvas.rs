@@ -3,20 +3,17 @@
 use std::{ops::Range, rc::Rc};
 
 use egui::{Align2, Color32, Id, Painter, Rangef, Rect, Shape, Stroke, Ui, pos2};
+use tickscope_format::{
+    exec::Exec,
+    sorted::{Cutter, first_where},
+};
+use tickscope_run::{branch::Branch, cursor::TimeAxis, event_outcome::EventOutcome, lanes::Lanes};
 
 use super::{
     cache::{ViewCache, ViewKey},
     cells::{Cell, Column, HELD_SAMPLES, HeldSamples},
 };
 use crate::{
-    history::{
-        branch::Branch,
-        cursor::TimeAxis,
-        event_outcome::EventOutcome,
-        lanes::Lanes,
-        rows::Exec,
-        sorted::{Cutter, first_where},
-    },
     session::{MAX_TIMER_EXECS, Session},
     ui::{
         span::Span,

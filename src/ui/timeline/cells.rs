@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use egui::Rangef;
-
-use crate::{engine::MAX_SEATS, history::rows::Exec};
+use tickscope_engine::MAX_SEATS;
+use tickscope_format::exec::Exec;
 
 pub const HELD_SAMPLES: usize = 8;
 

@@ -1,13 +1,14 @@
 //! A row of plots on the timeline's axis, with its y axis and each plot's value at the cursor.
 
 use egui::{Align2, Color32, Id, Rangef, Rect, Ui, pos2};
+use tickscope_format::words::grouped;
+use tickscope_run::{
+    cursor::TimeAxis,
+    series::{Extent, Series},
+};
 
 use super::{canvas::Canvas, spans};
 use crate::{
-    history::{
-        cursor::TimeAxis,
-        series::{Extent, Series},
-    },
     session::{Plot, PlotCommand, Plotted},
     ui::{
         chart::{self, Curve},
@@ -17,7 +18,6 @@ use crate::{
         theme,
         widgets::short_number,
     },
-    words::grouped,
 };
 
 const CURVES_HEIGHT: f32 = 52.0;

@@ -1,19 +1,16 @@
 //! The lane of events, which also shades the steps whose events are held back.
 
 use egui::{Align2, Id, Rangef, Rect, Stroke, Ui, pos2, vec2};
+use tickscope_format::words::grouped;
+use tickscope_run::{cursor::TimeAxis, event_outcome::EventOutcome, expression::event_kind};
 
 use super::{
     canvas::{Canvas, HIT_RADIUS, text_width},
     strip::Strip,
 };
-use crate::{
-    history::{cursor::TimeAxis, event_outcome::EventOutcome},
-    sim::expression::event_kind,
-    ui::{
-        theme,
-        widgets::{Icon, outcome_colour, paint_outcome},
-    },
-    words::grouped,
+use crate::ui::{
+    theme,
+    widgets::{Icon, outcome_colour, paint_outcome},
 };
 
 const MARK_RADIUS: f32 = 4.5;

@@ -1,13 +1,13 @@
 //! The lanes of frames, alpha and steps.
 
 use egui::{Id, Rangef, Rect, Stroke, StrokeKind, pos2};
+use tickscope_format::words::{counted, grouped, milliseconds};
 
 use super::{
     canvas::{Canvas, NARROWEST_CELL, with_gap},
     cells::Column,
     strip::Strip,
 };
-use crate::words::{counted, grouped, milliseconds};
 
 /// This many frames of a column are enough to find the top of a sawtooth.
 const ALPHA_SAMPLES: usize = 4;

@@ -1,18 +1,18 @@
 //! What the pointer does on the lanes: seek, select, pan, zoom, and add or move presses.
 
 use egui::{CursorIcon, Rangef, Rect, Response, Stroke, Ui};
+use tickscope_analysis::story::EdgeRef;
+use tickscope_format::entry::{Control, RewindKind};
+use tickscope_run::{
+    cursor::Cursor,
+    edit::{Edit, PressAt},
+};
 
 use super::{
     canvas::Canvas,
     view::{MIN_SPAN, extent},
 };
 use crate::{
-    analysis::story::EdgeRef,
-    history::{
-        cursor::Cursor,
-        edit::{Edit, PressAt},
-        log::{Control, RewindKind},
-    },
     session::{EditCommand, SelectCommand, TransportCommand},
     ui::{command::Command, context::PanelContext, focus, panels::why, span::Span},
 };
@@ -220,8 +220,9 @@ fn show_tip(response: Response, canvas: &Canvas<'_>, hover: Hover) {
 
 #[cfg(test)]
 mod tests {
+    use tickscope_format::game::ActionIndex;
+
     use super::*;
-    use crate::sim::host::ActionIndex;
 
     #[test]
     fn a_drag_stays_inside_a_branch_that_shrank_under_it() {

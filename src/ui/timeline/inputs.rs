@@ -4,23 +4,17 @@
 use std::ops::{Range, RangeInclusive};
 
 use egui::{Align2, Color32, Id, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2};
+use tickscope_analysis::story::EdgeRef;
+use tickscope_engine::{EdgeKind, IgnoreReason};
+use tickscope_format::{entry::Control, exec::Exec, shared_vec::SharedVec, sorted::Cutter};
+use tickscope_run::rows::{ClearCause, EdgeOutcome, EdgeRow};
 
 use super::{
     canvas::{Canvas, HIT_RADIUS, MAX_MARKS_SCANNED, text_width},
     cells::{Cell, Column},
     strip::Strip,
 };
-use crate::{
-    analysis::story::EdgeRef,
-    engine::{EdgeKind, IgnoreReason},
-    history::{
-        log::Control,
-        rows::{ClearCause, EdgeOutcome, EdgeRow, Exec},
-        shared_vec::SharedVec,
-        sorted::Cutter,
-    },
-    ui::{theme, widgets::Icon},
-};
+use crate::ui::{theme, widgets::Icon};
 
 const MARK_RADIUS: f32 = 4.5;
 const HELD_THICKNESS: f32 = 5.0;

@@ -1,19 +1,16 @@
 //! The kinds of lane, and the call to each one's painter.
 
 use egui::{Align2, Id, Pos2, Rangef, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2};
+use tickscope_format::{entry::Control, timers::TimerLane, words::counted};
 
 use super::{
     arranging, axes::AxisLane, canvas::Canvas, curves::PlotRow, events, frames, gestures::Hover,
     inputs, listing::Listing, log, marks, spans, timers,
 };
-use crate::{
-    history::{log::Control, timers::TimerLane},
-    ui::{
-        context::PanelContext,
-        theme,
-        widgets::{Icon, end_of, named},
-    },
-    words::counted,
+use crate::ui::{
+    context::PanelContext,
+    theme,
+    widgets::{Icon, end_of, named},
 };
 
 /// A collection's lane shows at most this many of its timers, one over the other.

@@ -2,6 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use tickscope_engine::sim::scene::is_within;
+use tickscope_format::{entry::Control, timers::STORED_TIMERS};
+use tickscope_run::cursor::TimeAxis;
+
 use super::{
     axes::AxisLane,
     canvas::Canvas,
@@ -11,9 +15,7 @@ use super::{
     log, marks, spans, timers,
 };
 use crate::{
-    history::{cursor::TimeAxis, log::Control, timers::STORED_TIMERS},
     session::{MAX_TIMER_EXECS, PlotCommand},
-    sim::scene::is_within,
     ui::context::PanelContext,
 };
 

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use egui::{Align2, Id, Rangef};
+use tickscope_format::{sorted::first_where, words::grouped};
 
 use super::{
     canvas::{CHARACTER_WIDTH, Canvas, HIT_RADIUS},
     strip::Strip,
 };
-use crate::{history::sorted::first_where, ui::widgets::shortened, words::grouped};
+use crate::ui::widgets::shortened;
 
 /// Fewer characters than this say nothing.
 const SHORTEST_LABEL: usize = 8;

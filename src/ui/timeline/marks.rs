@@ -1,18 +1,17 @@
 //! The lane of bookmarks and of what happened between frames: rewinds, pauses and config changes.
 
 use egui::{Align2, Color32, Rangef, Stroke, epaint::QuadraticBezierShape, pos2};
-
-use super::canvas::{Canvas, HIT_RADIUS, text_width};
-use crate::{
-    history::{
-        cursor::TimeAxis,
-        log::{RewindKind, StateChange},
-        rows::{Mark, MarkKind},
-    },
-    session::describe_change,
-    ui::widgets::Icon,
+use tickscope_format::{
+    entry::{RewindKind, StateChange},
     words::grouped,
 };
+use tickscope_run::{
+    cursor::TimeAxis,
+    rows::{Mark, MarkKind},
+};
+
+use super::canvas::{Canvas, HIT_RADIUS, text_width};
+use crate::{session::describe_change, ui::widgets::Icon};
 
 struct Marker {
     x: f32,

@@ -26,6 +26,8 @@ use std::rc::Rc;
 use egui::{
     Button, Rangef, Rect, Role, ScrollArea, Sense, Stroke, Ui, UiBuilder, WidgetInfo, vec2,
 };
+use tickscope_format::words::grouped;
+use tickscope_run::cursor::TimeAxis;
 
 pub use self::arranging::channel_menu;
 use self::{
@@ -46,11 +48,7 @@ use super::{
     theme,
     widgets::{ExpressionField, empty, mono},
 };
-use crate::{
-    history::cursor::TimeAxis,
-    session::{Plotted, Session, TransportCommand},
-    words::grouped,
-};
+use crate::session::{Plotted, Session, TransportCommand};
 
 const NAMES_WIDTH: f32 = 196.0;
 const SCROLL_BAR_WIDTH: f32 = 12.0;

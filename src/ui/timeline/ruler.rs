@@ -7,6 +7,9 @@ use egui::{
     accesskit::{Action, ActionData},
     pos2,
 };
+use tickscope_analysis::search::Direction;
+use tickscope_format::words::grouped;
+use tickscope_run::rows::MarkKind;
 
 use super::{
     cache::ViewCache,
@@ -17,8 +20,6 @@ use super::{
     view::extent,
 };
 use crate::{
-    analysis::search::Direction,
-    history::rows::MarkKind,
     session::TransportCommand,
     ui::{
         context::PanelContext,
@@ -26,7 +27,6 @@ use crate::{
         theme,
         widgets::{Icon, outcome_colour},
     },
-    words::grouped,
 };
 
 const POINTS_PER_NUMBER: f64 = 80.0;

@@ -1,12 +1,12 @@
 //! Values that are not numbers: a flag as bars, and a bool, an enum or a text as labelled spans.
 
 use egui::{Color32, Id, Rangef};
+use tickscope_run::series::Series;
 
 use super::{
     canvas::{Canvas, with_gap},
     strip::Strip,
 };
-use crate::history::series::Series;
 
 fn flag_series<'a>(canvas: &Canvas<'a>, bit: usize) -> &'a Series {
     &canvas.session.plots.flags[bit].steps.series

@@ -2,17 +2,18 @@
 //! it short, and a triangle where it was restarted.
 
 use egui::{Color32, Mesh, Pos2, Rangef, pos2};
+use tickscope_format::{
+    exec::Exec,
+    timers::TimerLane,
+    tree::{Timer, TimerEvent},
+    words::grouped,
+};
 
 use super::{
     canvas::{Canvas, MAX_MARKS_SCANNED},
     strip::Strip,
 };
-use crate::{
-    history::{rows::Exec, timers::TimerLane},
-    sim::tree::{Timer, TimerEvent},
-    ui::widgets::Icon,
-    words::grouped,
-};
+use crate::ui::widgets::Icon;
 
 /// How many changes in one pixel column are read to find its tallest bar.
 const CHANGES_PER_COLUMN: usize = 4;
@@ -85,7 +86,7 @@ pub fn paint(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, rows: Rangef, co
             let to = if goes_on(&before) { top } else { pos2(top.x, before.y) };
             add_ramp(&mut ramps, [before, to], ys.max, colour);
         }
-        marks.extend(lane.event_at(canvas.lanes, cell.last).map(|event| (event, top.x)));
+        marks.extend(canvas.lanes.timer_event(lane, cell.last).map(|event| (event, top.x)));
     }
     if let Some(last) = previous.filter(|_| canvas.execs.end < end.min(canvas.lanes.execs.len())) {
         add_ramp(&mut ramps, [last, pos2(canvas.track.max.max(last.x), last.y)], ys.max, colour);
@@ -115,7 +116,7 @@ pub fn describe(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, x: f32) -> Op
     let exec =
         canvas.cell_under(x).filter(|cell| cell.last.index() < known_until(canvas, path))?.last;
     let value = lane.at(exec).map_or("not in the state".into(), |timer| timer.to_string());
-    let note = match lane.event_at(canvas.lanes, exec) {
+    let note = match canvas.lanes.timer_event(lane, exec) {
         Some(TimerEvent::Fired) => ", fired",
         Some(TimerEvent::CutShort) => ", cut short by the game",
         Some(TimerEvent::Restarted) => ", restarted",

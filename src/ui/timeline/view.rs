@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{
-    history::cursor::{Cursor, TimeAxis},
-    session::Session,
-    ui::span::Span,
-};
+use tickscope_run::cursor::{Cursor, TimeAxis};
+
+use crate::{session::Session, ui::span::Span};
 
 /// The closest zoom, in steps.
 pub const MIN_SPAN: f64 = 3.0;

@@ -1,17 +1,15 @@
 //! The menu bar.
 
 use egui::{Button, Ui, containers::menu::MenuButton};
+use tickscope_run::file_kind::file_title;
 
-use crate::{
-    files::kind::file_title,
-    ui::{
-        clock_menu,
-        command::FileCommand,
-        command_table::{COMMANDS, CommandInfo, Menu},
-        context::PanelContext,
-        examples::Example,
-        layout::Workspace,
-    },
+use crate::ui::{
+    clock_menu,
+    command::FileCommand,
+    command_table::{COMMANDS, CommandInfo, Menu},
+    context::PanelContext,
+    examples::Example,
+    layout::Workspace,
 };
 
 pub fn menus(ui: &mut Ui, cx: &mut PanelContext<'_>, examples: &[Example], workspace: Workspace) {

@@ -4,12 +4,11 @@ use egui::{
     Popup, RichText, Ui,
     containers::menu::{MenuConfig, SubMenuButton},
 };
+use tickscope_analysis::search::Direction::{Back, Forward};
+use tickscope_run::{host::Host, schedule::Schedule};
 
 use crate::{
-    analysis::search::Direction::{Back, Forward},
-    history::schedule::Schedule,
     session::{SPEEDS, TransportCommand},
-    sim::host::Host,
     ui::{
         command::{FileCommand, Purpose},
         command_table::CommandInfo,

@@ -6,12 +6,14 @@ use egui::{
     Button, FontId, Key, Label, Modifiers, Popup, PopupCloseBehavior, Response, RichText, Sense,
     Stroke, TextBuffer, TextEdit, TextFormat, Ui, text::LayoutJob, vec2,
 };
+use tickscope_run::{
+    branch::StateId,
+    expression::{Checked, Completions, ExpressionError, Vocabulary, Wanted},
+};
 
 use super::{field_id, mono, name_field, select_chars, shortened, was_entered};
 use crate::{
-    history::branch::StateId,
     session::Session,
-    sim::expression::{Checked, Completions, ExpressionError, Vocabulary, Wanted},
     ui::{
         focus,
         theme::{self, Palette},

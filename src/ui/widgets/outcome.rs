@@ -1,9 +1,10 @@
 //! The colour and the mark of each event outcome.
 
 use egui::{Color32, Painter, Pos2, Stroke, vec2};
+use tickscope_run::event_outcome::EventOutcome;
 
 use super::icons::Icon;
-use crate::{history::event_outcome::EventOutcome, ui::theme::Palette};
+use crate::ui::theme::Palette;
 
 pub fn outcome_colour(palette: &Palette, outcome: EventOutcome) -> Color32 {
     match outcome {

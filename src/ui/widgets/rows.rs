@@ -1,11 +1,9 @@
 //! Paints what the rows of several lists have in common.
 
 use egui::{Align2, Pos2, Response, Ui, vec2};
+use tickscope_format::words::grouped;
 
-use crate::{
-    ui::theme::{self, Palette},
-    words::grouped,
-};
+use crate::ui::theme::{self, Palette};
 
 const DIGIT_WIDTH: f32 = 7.2;
 const MARGIN: f32 = 6.0;

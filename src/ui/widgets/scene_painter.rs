@@ -1,15 +1,13 @@
 //! Paints a game's shapes.
 
 use egui::{Color32, Painter, Pos2, Rect, Stroke, Ui, Vec2, pos2, vec2};
-
-use crate::{
-    sim::{
-        Paint, Scene,
-        scene::{Part, Point, Shape},
-    },
-    ui::theme::{self, Palette},
-    words::counted,
+use tickscope_engine::sim::{
+    Paint, Scene,
+    scene::{Part, Point, Shape},
 };
+use tickscope_format::words::counted;
+
+use crate::ui::theme::{self, Palette};
 
 /// Which shapes to paint, and how. `Solid`, `Ghost` and `Outline` paint only the player's shapes.
 #[derive(Clone, Copy, PartialEq)]

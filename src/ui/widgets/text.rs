@@ -1,6 +1,6 @@
 //! Shortens text and numbers to fit.
 
-use crate::sim::tree::Key;
+use tickscope_format::tree::Key;
 
 /// The name of a row in a state tree, from the last key of its path.
 pub fn key_name(key: &Key) -> String {

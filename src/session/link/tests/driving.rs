@@ -2,15 +2,14 @@
 
 use std::fs;
 
+use tickscope_analysis::search::Direction;
+use tickscope_fixtures::linked::{LAP_STEPS, WalkerConfig};
+use tickscope_format::entry::RewindKind;
+use tickscope_record::Capture;
+use tickscope_run::{job::Progress, recording};
+
 use super::*;
-use crate::{
-    Capture,
-    analysis::search::Direction,
-    files::recording,
-    fixtures::linked::{LAP_STEPS, WalkerConfig},
-    history::{job::Progress, log::RewindKind},
-    session::{ConfigCommand, EditCommand},
-};
+use crate::session::{ConfigCommand, EditCommand};
 
 const STEP: TransportCommand = TransportCommand::Step(Direction::Forward);
 
@@ -205,7 +204,7 @@ fn with_no_window_and_no_file_nothing_is_copied() {
     wait_until(|| capture.requests().count() == 1 && capture.is_idle());
     for _ in 0..100 {
         let requests: Vec<_> = capture.requests().collect();
-        assert!(matches!(requests[..], [crate::link::Request::Run { speed: 1.0 }]));
+        assert!(matches!(requests[..], [tickscope_record::link::Request::Run { speed: 1.0 }]));
         capture.step(&NeverCopied);
     }
     assert_eq!(capture.finish(), Ok(()));

@@ -13,18 +13,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{
-    analysis::search::Query,
-    fixtures::{self, linked::Walker},
-    history::{cursor::Cursor, keyframes::DEFAULT_BUDGET_BYTES},
-    link::{
-        Link,
-        window::{LinkFolder, Listener},
-    },
-    session::{
-        FindCommand, Lobby, Session, SessionCommand, SessionFactory, Topic, TransportCommand,
-    },
-    sim::tree::Value,
+use tickscope_analysis::search::Query;
+use tickscope_external::link::{LinkFolder, Listener};
+use tickscope_fixtures::{self, linked::Walker};
+use tickscope_format::tree::Value;
+use tickscope_record::link::Link;
+use tickscope_run::{cursor::Cursor, keyframes::DEFAULT_BUDGET_BYTES};
+
+use crate::session::{
+    FindCommand, Lobby, Session, SessionCommand, SessionFactory, Topic, TransportCommand,
 };
 
 /// Only a hang takes this long.
@@ -50,7 +47,7 @@ impl Debugger {
     }
 
     fn listening(folder: &Path, tcp: Option<SocketAddr>) -> Self {
-        let hosts = vec![fixtures::toy(), fixtures::turret()];
+        let hosts = vec![tickscope_fixtures::toy(), tickscope_fixtures::turret()];
         let factory = SessionFactory {
             hosts,
             keyframe_bytes: DEFAULT_BUDGET_BYTES,

@@ -1,7 +1,8 @@
 //! Two games in one run.
 
+use tickscope_record::Capture;
+
 use super::*;
-use crate::Capture;
 
 fn peer(debugger: &mut Debugger, folder: &Path) -> Capture {
     let (mut capture, games) = (Capture::linked("duel", 60, link_to(folder)), debugger.games());
@@ -55,7 +56,9 @@ fn only_a_confirmed_difference_is_flagged() {
 
     debugger.send(TransportCommand::TogglePlay);
     for peer in [&mut a, &mut b] {
-        wait_until(|| matches!(peer.requests().last(), Some(crate::link::Request::Pause)));
+        wait_until(|| {
+            matches!(peer.requests().last(), Some(tickscope_record::link::Request::Pause))
+        });
     }
 }
 

@@ -5,8 +5,10 @@ use std::{
     process::{Child, Stdio},
 };
 
+use tickscope_fixtures::child;
+use tickscope_record::Capture;
+
 use super::*;
-use crate::{Capture, fixtures::child};
 
 /// It is killed when it is dropped.
 struct Process(Child);
@@ -106,7 +108,7 @@ fn a_window_that_stalls_gets_a_gap_and_holds_up_nothing() {
         wait_for(&mut capture, "stalled", 1);
         // Each takes 32 KiB, however it is compressed.
         let noise = |step: u64| {
-            Vec::from_iter((0..4096).map(|it| crate::history::pool::hash_of(&(step, it))))
+            Vec::from_iter((0..4096).map(|it| tickscope_format::hashing::hash_of(&(step, it))))
         };
         for step in 2..STEPS {
             capture.step_at(step, &noise(step));

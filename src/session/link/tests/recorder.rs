@@ -3,20 +3,18 @@
 use std::fs;
 
 use serde::{Deserialize, Serialize};
-
-use super::*;
-use crate::{
-    Recorder,
-    engine::{FrameInput, TickInput, TickSim},
-    files::recording,
-    fixtures::turret::{self, Turret},
-    history::run::Run,
-    link::Request,
-    session::{ConfigCommand, EditCommand},
+use tickscope_engine::{
+    FrameInput, TickInput, TickSim,
     sim::{Game, Paint, Restore, Scene},
 };
+use tickscope_fixtures::turret::{self, Turret};
+use tickscope_record::{Recorder, link::Request};
+use tickscope_run::{recording, run::Run};
 
-crate::actions! { enum Action { Push } }
+use super::*;
+use crate::session::{ConfigCommand, EditCommand};
+
+tickscope_engine::actions! { enum Action { Push } }
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Cart {
@@ -98,7 +96,7 @@ fn a_recorder_takes_states_and_configs_and_its_file_replays() {
 
     assert_eq!((recorder.driver().steps(), cart.x), (step + 1, 510));
     recorder.finish().unwrap();
-    crate::testing::assert_replays::<Cart>(&path);
+    tickscope_analysis::testing::assert_replays::<Cart>(&path);
     assert_each_branch_replays::<Cart>(&debugger);
 }
 
@@ -108,7 +106,7 @@ fn assert_each_branch_replays<G: Game>(debugger: &Debugger) {
     for named in &run.branches {
         recording::save(&Run::new(run.seed, named.branch.clone()), &path, &Default::default())
             .unwrap();
-        crate::testing::assert_replays::<G>(&path);
+        tickscope_analysis::testing::assert_replays::<G>(&path);
     }
 }
 
@@ -134,10 +132,10 @@ fn a_window_that_opens_late_gets_the_run_from_step_0_and_replays_it() {
     assert!(session.has_game() && branch.log.iter().eq(file.branch().log.iter()));
     assert_eq!((session.run.seed, branch.hash_at(1200)), (7, file.branch().hash_at(1200)));
     assert_each_branch_replays::<Turret>(&debugger);
-    crate::testing::assert_replays::<Turret>(&path);
+    tickscope_analysis::testing::assert_replays::<Turret>(&path);
 
     // The window has the game, so it can play on by itself.
-    debugger.send(TransportCommand::Step(crate::analysis::search::Direction::Forward));
+    debugger.send(TransportCommand::Step(tickscope_analysis::search::Direction::Forward));
     assert_eq!(debugger.steps(), 1201);
 }
 

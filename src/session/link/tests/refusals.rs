@@ -5,14 +5,11 @@ use std::{
     net::{TcpListener, TcpStream},
 };
 
+use tickscope_analysis::search::Direction;
+use tickscope_external::link::parse_listen_address;
+use tickscope_record::link::protocol::{Hello, Note, Order, message};
+
 use super::*;
-use crate::{
-    analysis::search::Direction,
-    link::{
-        protocol::{Hello, Note, Order, message},
-        window::parse_listen_address,
-    },
-};
 
 /// A connection to the debugger's own port, and its token.
 fn connect(debugger: &Debugger) -> (TcpStream, String) {
@@ -113,7 +110,10 @@ fn each_bad_start_is_told_why() {
         });
         stream.read_to_end(&mut answer).unwrap();
         assert!(String::from_utf8_lossy(&answer).contains(why), "{why}");
-        assert_eq!((debugger.games(), &*debugger.session.title), (0, &*fixtures::toy().info.name));
+        assert_eq!(
+            (debugger.games(), &*debugger.session.title),
+            (0, &*tickscope_fixtures::toy().info.name)
+        );
     }
 }
 

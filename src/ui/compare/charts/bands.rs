@@ -1,10 +1,10 @@
 //! A flag or an action as two bands, A's above B's.
 
 use egui::{Align, Label, Layout, Mesh, Rangef, Rect, RichText, Sense, Ui, UiBuilder};
+use tickscope_laps::compare::RunLabel;
 
 use super::Viewport;
 use crate::{
-    analysis::compare::RunLabel,
     session::compare::{plots::Band, view::ComparisonView},
     ui::theme::{self, Palette},
 };

@@ -10,10 +10,10 @@ use egui::{
     Align2, Key, Rangef, Rect, Response, Role, ScrollArea, Sense, Shape, Stroke, Ui, UiBuilder,
     WidgetInfo, pos2, vec2,
 };
+use tickscope_laps::compare::{RunLabel, XAxis, wording};
 
 use super::float_scroll_bars;
 use crate::{
-    analysis::compare::{RunLabel, XAxis, wording},
     session::compare::{CompareCommand, view::ComparisonView},
     ui::{
         command::{FileCommand, Purpose},

@@ -1,11 +1,11 @@
 //! One plot of the stack, with its scale and what the cursors read from it.
 
 use egui::{Align2, Color32, Rect, RichText, Shape, Stroke, Ui, UiBuilder, pos2};
+use tickscope_laps::compare::{Curve, RunLabel, Statistics, wording};
+use tickscope_run::series::Extent;
 
 use super::{Viewport, tick_label};
 use crate::{
-    analysis::compare::{Curve, RunLabel, Statistics, wording},
-    history::series::Extent,
     session::compare::{
         CompareCommand, overlays::overlay_letter, plots::ChannelPlot, view::ComparisonView,
     },

@@ -1,11 +1,9 @@
 //! Which part of the course the map shows, and where that is on the screen.
 
 use egui::{Pos2, Rect, Response, Vec2, vec2};
+use tickscope_laps::compare::CoursePoint;
 
-use crate::{
-    analysis::compare::CoursePoint,
-    ui::{focus, widgets::wheel_zoom},
-};
+use crate::ui::{focus, widgets::wheel_zoom};
 
 const MAX_ZOOM: f32 = 60.0;
 

@@ -1,11 +1,9 @@
 //! The colours of the road on the map, and their legend.
 
 use egui::Color32;
+use tickscope_laps::compare::{Comparison, CoursePoint, RunLabel, wording};
 
-use crate::{
-    analysis::compare::{Comparison, CoursePoint, RunLabel, wording},
-    ui::{theme::Palette, widgets::short_number},
-};
+use crate::ui::{theme::Palette, widgets::short_number};
 
 /// Gain is judged over this many equal parts of the course, since a shorter part is mostly noise.
 const GAIN_PARTS: usize = 60;

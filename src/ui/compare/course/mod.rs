@@ -6,13 +6,13 @@ mod colouring;
 use std::ops::RangeInclusive;
 
 use egui::{Align2, Color32, Painter, Pos2, Rect, Role, Sense, Stroke, Ui, Vec2, WidgetInfo, vec2};
+use tickscope_laps::compare::{Course, CoursePoint, RunLabel};
 
 use self::{
     camera::{Camera, Projection},
     colouring::Colouring,
 };
 use crate::{
-    analysis::compare::{Course, CoursePoint, RunLabel},
     session::compare::{CompareCommand, view::ComparisonView},
     ui::{
         context::PanelContext,

@@ -1,16 +1,16 @@
 //! What a diff lets differ, and the list of fields from which it is chosen.
 
 use egui::{Label, RichText, Ui};
+use tickscope_analysis::check::{FirstStep, Leniency};
+use tickscope_format::words::grouped;
 
 use crate::{
-    analysis::check::{FirstStep, Leniency},
     session::{CheckCommand, TransportCommand},
     ui::{
         context::PanelContext,
         theme::{self, Palette},
         widgets::{mono, named, split_row, text_field},
     },
-    words::grouped,
 };
 
 /// Further fields are folded away, so that the two states stay in view.

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::{
-    analysis::check::Fields,
-    sim::tree::{Group, Key, Value, differences},
-    ui::widgets::key_name,
+use tickscope_analysis::check::Fields;
+use tickscope_format::{
+    tree::{Group, Key, Value, differences},
     words::counted,
 };
+
+use crate::ui::widgets::key_name;
 
 const MAX_ROWS: usize = 20_000;
 const MAX_INLINE: usize = 4;

@@ -3,7 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::history::{branch::Branch, event_outcome::EventOutcome, rows::Exec};
+use tickscope_format::exec::Exec;
+use tickscope_run::{branch::Branch, event_outcome::EventOutcome};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
@@ -108,11 +109,10 @@ impl Listing {
 
 #[cfg(test)]
 mod tests {
+    use tickscope_fixtures::{scripted, toy};
+    use tickscope_run::cursor::Cursor;
+
     use super::*;
-    use crate::{
-        fixtures::{scripted, toy},
-        history::cursor::Cursor,
-    };
 
     #[test]
     fn a_listing_that_grows_with_its_branch_equals_one_built_at_once() {

@@ -3,10 +3,11 @@
 mod listing;
 
 use egui::{Align2, Button, Response, RichText, ScrollArea, Ui, vec2};
+use tickscope_format::words::grouped;
+use tickscope_run::{cursor::Cursor, event_outcome::EventOutcome};
 
 use self::listing::{Filter, Listing};
 use crate::{
-    history::{cursor::Cursor, event_outcome::EventOutcome},
     session::TransportCommand,
     ui::{
         context::PanelContext,
@@ -18,7 +19,6 @@ use crate::{
             text_field,
         },
     },
-    words::grouped,
 };
 
 const ROW_HEIGHT: f32 = 20.0;

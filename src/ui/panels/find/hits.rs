@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use egui::{Align2, Response, ScrollArea, Ui, vec2};
+use tickscope_format::words::{counted, grouped};
 
 use crate::{
     session::{FindAll, FindCommand},
@@ -13,7 +14,6 @@ use crate::{
         theme::{self, Palette},
         widgets::{Icon, highlight_row, named, split_row, strong, tiny_button},
     },
-    words::{counted, grouped},
 };
 
 const ROW_HEIGHT: f32 = 20.0;

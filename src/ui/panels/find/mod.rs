@@ -3,16 +3,17 @@
 mod hits;
 
 use egui::{Button, Context, Id, ScrollArea, Ui};
+use tickscope_analysis::search::{Direction, Query};
+use tickscope_engine::EdgeKind;
+use tickscope_format::{
+    game::{ActionIndex, GameInfo},
+    tree::Path,
+    words::grouped,
+};
+use tickscope_run::expression::{Vocabulary, Wanted, event_kind};
 
 use crate::{
-    analysis::search::{Direction, Query},
-    engine::EdgeKind,
     session::{EditCommand, FindCommand, TransportCommand},
-    sim::{
-        expression::{Vocabulary, Wanted, event_kind},
-        host::{ActionIndex, GameInfo},
-        tree::Path,
-    },
     ui::{
         command_table::CommandInfo,
         context::PanelContext,
@@ -24,7 +25,6 @@ use crate::{
             strong, text_field, tiny_button, was_entered, weak_note,
         },
     },
-    words::grouped,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

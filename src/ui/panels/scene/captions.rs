@@ -1,10 +1,10 @@
 //! The text in the scene's corners.
 
 use egui::{Align, Align2, Label, Layout, Rect, RichText, Ui, UiBuilder, vec2};
+use tickscope_engine::sim::Scene;
 
 use crate::{
     session::Session,
-    sim::Scene,
     ui::{
         theme::{self, Palette},
         widgets::{describe_not_finite, shortened},

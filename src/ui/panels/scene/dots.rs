@@ -3,13 +3,14 @@
 use std::sync::{Arc, Weak};
 
 use egui::{Align, Button, Layout, Rect, Ui, UiBuilder, Vec2, pos2};
-
-use crate::{
-    analysis::fields::{Position, positions},
-    history::{branch::Branch, rows::Exec, stored::StateBlock},
-    sim::{Paint, Scene, tree::Value},
-    ui::widgets::named,
+use tickscope_engine::sim::{Paint, Scene};
+use tickscope_format::{exec::Exec, stored::StateBlock, tree::Value};
+use tickscope_run::{
+    branch::Branch,
+    fields::{Position, positions},
 };
+
+use crate::ui::widgets::named;
 
 /// Each with its name, and the coordinates that point right and up.
 const PLANES: [(&str, [usize; 2]); 3] = [("XY", [0, 1]), ("XZ", [0, 2]), ("ZY", [2, 1])];

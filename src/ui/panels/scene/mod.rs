@@ -9,13 +9,14 @@ mod sweep_trails;
 mod trail;
 
 use egui::{Button, PointerButton, Response, Sense, Ui, UiBuilder, Vec2, WidgetInfo, vec2};
+use tickscope_engine::sim::Scene;
+use tickscope_format::game::Fault;
+use tickscope_run::source::StatePair;
 
 use self::{dots::Dots, trail::paint_trail};
 use super::next_frame;
 use crate::{
-    history::source::StatePair,
     session::{CursorState, TransportCommand},
-    sim::{Scene, host::Fault},
     ui::{
         command::ViewCommand,
         command_table::CommandInfo,

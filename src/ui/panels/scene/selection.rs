@@ -3,12 +3,12 @@
 use egui::{
     Align2, Color32, CursorIcon, PointerButton, Rect, Response, Stroke, StrokeKind, Ui, vec2,
 };
+use tickscope_engine::sim::{Scene, scene::Part};
+use tickscope_run::source::StatePair;
 
 use super::mouse;
 use crate::{
-    history::source::StatePair,
     session::{SelectCommand, Session},
-    sim::{Scene, scene::Part},
     ui::{
         context::PanelContext,
         controls::InputBinding,

@@ -1,10 +1,9 @@
 //! Where the player was and will be.
 
-use crate::{
-    history::{branch::Branch, rows::Exec},
-    session::trail_steps,
-    ui::widgets::ScenePainter,
-};
+use tickscope_format::exec::Exec;
+use tickscope_run::branch::Branch;
+
+use crate::{session::trail_steps, ui::widgets::ScenePainter};
 
 /// A dot for each step: where the player was, and where the recording takes them.
 pub fn paint_trail(

@@ -1,16 +1,18 @@
 //! The line above the tree in which a new value for one field is typed.
 
 use egui::{Key, Ui};
+use tickscope_format::{
+    tree::{Path, Value},
+    words::grouped,
+};
 
 use crate::{
     session::EditCommand,
-    sim::tree::{Path, Value},
     ui::{
         context::PanelContext,
         theme::Palette,
         widgets::{card, mono, select_chars, split_row, text_field, was_entered, weak_note},
     },
-    words::grouped,
 };
 
 pub struct ValueEditor {

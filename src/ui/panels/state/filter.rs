@@ -1,7 +1,8 @@
 //! The fields whose paths contain some text, as a flat list.
 
+use tickscope_format::tree::{Path, Value};
+
 use super::rows::{Row, is_inline};
-use crate::sim::tree::{Path, Value};
 
 const MAX_MATCHES: usize = 1000;
 

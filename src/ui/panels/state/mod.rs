@@ -12,6 +12,12 @@ mod watches;
 use std::collections::HashMap;
 
 use egui::{Align2, Key, Response, ScrollArea, Ui, pos2};
+use tickscope_analysis::search::{Direction, Query};
+use tickscope_format::{
+    tree::{Path, Value},
+    words::grouped,
+};
+use tickscope_run::{branch::StateId, expression::Wanted};
 
 use self::{
     editor::ValueEditor,
@@ -21,13 +27,7 @@ use self::{
     table::Table,
 };
 use crate::{
-    analysis::search::{Direction, Query},
-    history::branch::StateId,
     session::{CursorState, FindCommand, PlotCommand, Plotted, SelectCommand},
-    sim::{
-        expression::Wanted,
-        tree::{Path, Value},
-    },
     ui::{
         command::ViewCommand,
         context::PanelContext,
@@ -36,7 +36,6 @@ use crate::{
         theme::{self, Palette},
         widgets::{ExpressionField, Icon, empty, highlight_row, named, weak_note},
     },
-    words::grouped,
 };
 
 const ROW_HEIGHT: f32 = 20.0;

@@ -3,8 +3,9 @@
 
 use std::collections::HashMap;
 
+use tickscope_format::tree::{Key, Path, Value};
+
 use super::rows::{Row, is_inline};
-use crate::sim::tree::{Key, Path, Value};
 
 /// A group at the top with this many children or fewer starts open.
 const MAX_CHILDREN_TO_START_OPEN: usize = 16;
@@ -158,8 +159,9 @@ fn children(value: Option<&Value>) -> &[(Key, Value)] {
 
 #[cfg(test)]
 mod tests {
+    use tickscope_format::tree::tree_of;
+
     use super::*;
-    use crate::sim::tree::tree_of;
 
     #[test]
     fn ten_thousand_open_rows_take_one_entry() {

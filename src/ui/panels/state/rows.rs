@@ -2,11 +2,12 @@
 
 use std::fmt::{self, Write};
 
-use crate::{
-    sim::tree::{Group, GroupKind, Key, Path, Value},
-    ui::widgets::{key_name, short_number},
+use tickscope_format::{
+    tree::{Group, GroupKind, Key, Path, Value},
     words::counted,
 };
+
+use crate::ui::widgets::{key_name, short_number};
 
 /// A group of this many plain numbers or fewer, such as a vector, reads best on one line.
 const MAX_INLINE: usize = 4;

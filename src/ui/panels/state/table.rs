@@ -3,19 +3,21 @@
 use std::cmp::Ordering;
 
 use egui::{Align2, Rect, ScrollArea, Sense, Ui, vec2};
+use tickscope_format::{
+    tree::{Group, GroupKind, Path, Value},
+    words::counted,
+};
+use tickscope_run::branch::StateId;
 
 use super::{ROW_HEIGHT, rows::summary};
 use crate::{
-    history::branch::StateId,
     session::SelectCommand,
-    sim::tree::{Group, GroupKind, Path, Value},
     ui::{
         context::PanelContext,
         list::List,
         theme::{self, Palette},
         widgets::{Icon, empty, highlight_row, key_name, mono, named, split_row},
     },
-    words::counted,
 };
 
 const MAX_COLUMNS: usize = 32;

@@ -2,15 +2,13 @@ use std::collections::{BTreeMap, HashSet};
 
 use proptest::{prelude::*, sample::Index};
 use serde::Serialize;
+use tickscope_engine::Countdown;
+use tickscope_fixtures::seeded_cases;
+use tickscope_format::tree::{Group, GroupKind, Key, Path, Value, tree_of};
 
 use super::{
     outline::{Outline, ToggledGroups},
     rows::{Row, is_inline, summary},
-};
-use crate::{
-    engine::Countdown,
-    fixtures::seeded_cases,
-    sim::tree::{Group, GroupKind, Key, Path, Value, tree_of},
 };
 
 fn all_rows<'a>(before: &'a Value, now: &'a Value, toggled: &ToggledGroups) -> Vec<Row<'a>> {

@@ -1,11 +1,11 @@
 //! The watches above the state tree.
 
 use egui::{Label, ScrollArea, Sense, Ui};
+use tickscope_format::tree::Value;
 
 use super::rows::{can_plot, summary};
 use crate::{
     session::{PlotCommand, Plotted, Watch},
-    sim::tree::Value,
     ui::{
         command::ViewCommand,
         context::PanelContext,

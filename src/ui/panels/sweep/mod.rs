@@ -5,12 +5,12 @@ mod plot;
 use std::sync::Arc;
 
 use egui::{DragValue, Ui};
+use tickscope_analysis::sweep::{MAX_TRIALS, Sweep, ValueRange};
+use tickscope_format::config::{self, SettingKind};
+use tickscope_run::series::Series;
 
 use crate::{
-    analysis::sweep::{MAX_TRIALS, Sweep, ValueRange},
-    history::series::Series,
     session::SweepCommand,
-    sim::config::{self, SettingKind},
     ui::{
         context::PanelContext,
         widgets::{Icon, dropdown, empty, mono, name_field, short_number, split_row, tiny_button},

@@ -1,10 +1,10 @@
 //! Plots one result of each trial against its value. A click on a point applies that value.
 
 use egui::{Align2, Rect, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+use tickscope_analysis::sweep::Sweep;
+use tickscope_run::series::Series;
 
 use crate::{
-    analysis::sweep::Sweep,
-    history::series::Series,
     session::{ConfigCommand, SweepCommand},
     ui::{
         chart::{self, Curve},

@@ -2,9 +2,9 @@
 //! branch when it is clicked.
 
 use egui::{Align2, CursorIcon, Label, Response, RichText, Sense, Ui, vec2};
+use tickscope_analysis::why::{Alternative, Answer};
 
 use crate::{
-    analysis::why::{Alternative, Answer},
     session::WhyCommand,
     ui::{
         context::PanelContext,

@@ -5,21 +5,20 @@ mod lines;
 mod press;
 
 use egui::{Button, Label, ProgressBar, ScrollArea, Ui};
+use tickscope_analysis::{search::Query, story::Story, why::Report};
+use tickscope_engine::EdgeKind;
+use tickscope_format::{exec::Exec, words::grouped};
+use tickscope_run::expression::{Checked, Wanted, event_kind};
 
 use self::lines::Pointed;
 use crate::{
-    analysis::{search::Query, story::Story, why::Report},
-    engine::EdgeKind,
-    history::rows::Exec,
     session::{HuntCommand, Question, WhyCommand},
-    sim::expression::{Checked, Wanted, event_kind},
     ui::{
         context::PanelContext,
         focus::{self, FollowFocus},
         theme::Palette,
         widgets::{ExpressionField, card, field_id, shortened, split_row, strong, weak_note},
     },
-    words::grouped,
 };
 
 const ADVICE: [&str; 3] = [

@@ -4,13 +4,13 @@
 use std::ops::RangeInclusive;
 
 use egui::{CursorIcon, Label, Sense, Ui};
+use tickscope_analysis::{
+    search::Direction::{Back, Forward},
+    story::{StoryLine, StoryMoment},
+};
+use tickscope_run::{cursor::Cursor, edit::Edit};
 
 use crate::{
-    analysis::{
-        search::Direction::{Back, Forward},
-        story::{StoryLine, StoryMoment},
-    },
-    history::{cursor::Cursor, edit::Edit},
     session::{EditCommand, SelectCommand, TransportCommand},
     ui::{
         command_table::CommandInfo,

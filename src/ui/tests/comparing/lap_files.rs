@@ -88,7 +88,8 @@ fn a_bad_file_is_refused_before_the_window_opens_and_reported_after() {
     let (folder, mut window) = two_laps();
     let bad = write(&folder, "bad.csv", "nothing,here\n");
     let good = folder.path().join("a.csv");
-    let refusal = launch(fixtures::hosts(), &[&good, &bad]).app(Arc::new(|| {})).err().unwrap();
+    let refusal =
+        launch(tickscope_fixtures::hosts(), &[&good, &bad]).app(Arc::new(|| {})).err().unwrap();
     assert!(refusal.to_string().contains("bad.csv"), "{refusal}");
 
     window.send(FileCommand::Open(vec![bad]));

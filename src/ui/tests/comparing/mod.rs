@@ -9,25 +9,21 @@ use std::{fmt::Write, fs, path::PathBuf, sync::Arc};
 use egui::{Color32, ColorImage, Key, Modifiers, ViewportCommand, pos2};
 use egui_kittest::kittest::Queryable;
 use tempfile::{TempDir, tempdir};
+use tickscope_fixtures::laps::cornering;
+use tickscope_format::{entry::Control, game::ActionIndex, words::grouped};
+use tickscope_laps::compare::{Align, Comparison, Options, RunLabel, compare, wording::signed};
+use tickscope_run::{
+    branch::Branch, cursor::Cursor, edit::Edit, job::Progress, recording, run::Run,
+    telemetry::Telemetry,
+};
 
 use super::window::{Window, launch};
 use crate::{
-    analysis::{
-        compare::{
-            Align, Comparison, Options, RunLabel, compare, test_laps::cornering, wording::signed,
-        },
-        telemetry::Telemetry,
-    },
-    files::recording,
-    fixtures,
-    history::{branch::Branch, cursor::Cursor, edit::Edit, job::Progress, log::Control, run::Run},
     session::{EditCommand, TransportCommand, compare::CompareCommand},
-    sim::host::ActionIndex,
     ui::{
         command::{FileCommand, ViewCommand},
         layout::{Pane, Workspace},
     },
-    words::grouped,
 };
 
 pub fn write(folder: &TempDir, name: &str, text: &str) -> PathBuf {
@@ -60,7 +56,7 @@ pub fn race(folder: &TempDir, seed: u64) -> (PathBuf, Branch) {
 }
 
 fn race_of(folder: &TempDir, seed: u64, steps: u64) -> (PathBuf, Branch) {
-    let (_, branch) = fixtures::piloted(fixtures::racer(), seed, steps, "60");
+    let (_, branch) = tickscope_fixtures::piloted(tickscope_fixtures::racer(), seed, steps, "60");
     let path = folder.path().join(format!("{seed}.tick"));
     recording::save(&Run::new(seed, branch.clone()), &path, &Progress::default()).unwrap();
     (path, branch)

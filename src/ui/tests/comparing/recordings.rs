@@ -168,7 +168,7 @@ fn debugging_a_keeps_b_as_the_ghost_at_the_same_time() {
     while expected.pair().is_none() {
         expected.update(&mut sources, &b, b.lanes.exec_of(300));
     }
-    let shapes = |states: &crate::history::source::StatePair| {
+    let shapes = |states: &tickscope_run::source::StatePair| {
         format!("{:?}", states.scene(None).unwrap().shapes)
     };
     assert_eq!(shapes(ghost), shapes(expected.pair().unwrap()));

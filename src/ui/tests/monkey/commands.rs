@@ -3,28 +3,27 @@
 use std::path::{Path, PathBuf};
 
 use egui::PointerButton;
+use tickscope_analysis::{
+    search::{Direction, Query},
+    story::EdgeRef,
+    sweep::ValueRange,
+};
+use tickscope_engine::EdgeKind;
+use tickscope_format::{
+    clock::{ClockChoice, ClockKind},
+    entry::Control,
+    game::ActionIndex,
+};
+use tickscope_laps::compare::{Origin, RunLabel, Splitting};
+use tickscope_run::{edit::Edit, expression::Wanted};
 
 use super::dice::Dice;
 use crate::{
-    analysis::{
-        compare::{Origin, RunLabel, Splitting},
-        search::{Direction, Query},
-        story::EdgeRef,
-        sweep::ValueRange,
-    },
-    engine::EdgeKind,
-    history::{
-        clock::{ClockChoice, ClockKind},
-        edit::Edit,
-        log::Control,
-    },
     session::{
         CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand,
         PlotCommand, Plotted, Reload, SelectCommand, SweepCommand, TransportCommand, WhyCommand,
         compare::{CompareCommand, command::Pick},
     },
-    sim::expression::Wanted,
-    sim::host::ActionIndex,
     ui::{
         app::App,
         command::{

@@ -10,6 +10,8 @@ use std::collections::{BTreeSet, VecDeque};
 
 use egui::Event;
 use tempfile::{TempDir, tempdir};
+use tickscope_fixtures::{fresh_platformer_hashes, fresh_racer_hashes};
+use tickscope_format::entry::Entry;
 
 use self::{commands::Chooser, dice::Dice};
 use super::{
@@ -17,8 +19,6 @@ use super::{
     window::Window,
 };
 use crate::{
-    fixtures::{fresh_platformer_hashes, fresh_racer_hashes},
-    history::log::Entry,
     session::compare::CompareCommand,
     ui::{
         command::{Command, FileCommand, UnsavedAnswer},

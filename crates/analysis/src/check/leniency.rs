@@ -1,0 +1,73 @@
+//! The differences between two states that a check lets pass.
+
+use std::str::FromStr;
+
+use tickscope_format::tree::{Difference, Path, Pattern, Value, differences};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Leniency {
+    pub ignored: Vec<IgnoredPath>,
+    /// Numbers that are at most this far apart are the same.
+    pub tolerance: Option<Tolerance>,
+}
+
+/// A field with all that is in it. `[*]` stands for any member.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IgnoredPath(Pattern);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tolerance(f64);
+
+impl FromStr for IgnoredPath {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match Pattern::split_from(text.trim()).map_err(|error| error.to_string())? {
+            (pattern, "") if !pattern.0.is_empty() => Ok(Self(pattern)),
+            _ => Err("expected a path, such as time or enemies[*].id".into()),
+        }
+    }
+}
+
+impl FromStr for Tolerance {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = text.trim().parse().ok().filter(|it| (0.0..f64::INFINITY).contains(it));
+        number.map(Self).ok_or("expected a number from 0 up, such as 0.001 or 1e-9")
+    }
+}
+
+impl Leniency {
+    pub fn is_strict(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The differences that it does not let pass.
+    pub fn differences(&self, [a, b]: &[Value; 2]) -> Vec<Difference> {
+        let mut found = differences(a, b, usize::MAX);
+        found.retain(|it| !self.ignores(&it.path) && !self.is_close(it.a.as_ref(), it.b.as_ref()));
+        found
+    }
+
+    fn ignores(&self, path: &Path) -> bool {
+        self.ignored.iter().any(|IgnoredPath(pattern)| {
+            let mut keys = pattern.0.iter().zip(&path.0);
+            pattern.0.len() <= path.0.len()
+                && keys
+                    .all(|(wanted, key)| wanted.as_ref().is_none_or(|it| it.text() == key.text()))
+        })
+    }
+
+    fn is_close(&self, a: Option<&Value>, b: Option<&Value>) -> bool {
+        let numbers = [a, b].map(|value| value.and_then(Value::as_number));
+        let (Some(Tolerance(tolerance)), [Some(a), Some(b)]) = (self.tolerance, numbers) else {
+            return false;
+        };
+        match (&*a, &*b) {
+            // As floats, two large ids would be equal.
+            (Value::Int(a), Value::Int(b)) => a.abs_diff(*b) as f64 <= tolerance,
+            _ => a.number().zip(b.number()).is_some_and(|(a, b)| (a - b).abs() <= tolerance),
+        }
+    }
+}

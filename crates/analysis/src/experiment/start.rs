@@ -1,0 +1,156 @@
+//! A place that trials start from, with what a condition remembers of the steps before it.
+
+use std::{ops::ControlFlow, sync::Arc};
+
+use tickscope_format::{
+    game::Fault,
+    tree::{Pattern, Value},
+};
+use tickscope_run::{
+    branch::Branch,
+    expression::Checked,
+    job::Progress,
+    replay::Halt,
+    runner::{Item, Origin, Prefix, Reads, Report, Runner, Snapshot, Trial},
+};
+
+use super::{ExperimentError, Watch};
+
+/// Whether a trial goes on.
+pub type Flow = Result<ControlFlow<()>, ExperimentError>;
+
+#[derive(Clone)]
+pub struct Start<'a> {
+    runner: &'a dyn Runner,
+    /// Cancels its trials.
+    progress: &'a Progress,
+    prefix: Prefix<'a>,
+    watch: Option<Watch>,
+    /// What the watch reads.
+    paths: Arc<[Pattern]>,
+}
+
+/// What it takes to start later trials from a look.
+pub struct Kept {
+    pub snapshot: Option<Arc<dyn Snapshot>>,
+    watch: Option<Watch>,
+}
+
+impl Kept {
+    pub fn of(look: &Report<'_>, watch: Option<&Watch>) -> Result<Self, Halt> {
+        let snapshot = (look.snapshot)().map_err(Halt::at(look.step))?;
+        Ok(Self { snapshot, watch: watch.cloned() })
+    }
+}
+
+impl<'a> Start<'a> {
+    /// Step 0 under `config`.
+    pub fn new(
+        runner: &'a dyn Runner,
+        config: Arc<str>,
+        condition: Option<&Checked>,
+        progress: &'a Progress,
+    ) -> Result<Self, ExperimentError> {
+        Self::at(runner, Origin::Start(config), None, condition, progress)
+    }
+
+    /// The recorded state after `step`. It fails if the game no longer reaches that.
+    pub fn recorded(
+        runner: &'a dyn Runner,
+        branch: &'a Branch,
+        step: u64,
+        condition: Option<&Checked>,
+        progress: &'a Progress,
+    ) -> Result<Self, ExperimentError> {
+        let origin = Origin::Recorded(&branch.lanes, branch.lanes.exec_of(step));
+        Self::at(runner, origin, Some(branch), condition, progress)
+    }
+
+    fn at(
+        runner: &'a dyn Runner,
+        origin: Origin<'a>,
+        recorded: Option<&Branch>,
+        condition: Option<&Checked>,
+        progress: &'a Progress,
+    ) -> Result<Self, ExperimentError> {
+        let paths = condition.iter().flat_map(|it| it.fields()).cloned().collect();
+        let (prefix, watch) = (Prefix::new(origin), condition.map(Watch::new));
+        let start = Self { runner, progress, prefix, watch, paths };
+        let (mut kept, reads) = (None, Reads { hash: recorded.is_some(), ..Reads::default() });
+        start.play([Item::Look { is_whole: false }].into_iter(), reads, |look, watch| {
+            let halt = Halt::at(look.step);
+            if let Some(branch) = recorded
+                && look.state.hash().map_err(halt)? != branch.hash_at(look.step)
+            {
+                return Err(ExperimentError::Differs(look.step));
+            }
+            let mut watch = watch.cloned();
+            watch.iter_mut().try_for_each(|watch| watch.read(look)).map_err(halt)?;
+            kept = Some(Kept::of(look, watch.as_ref())?);
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(start.then(Vec::new(), kept.expect("a look is reported")))
+    }
+
+    pub fn step(&self) -> u64 {
+        self.prefix.step
+    }
+
+    /// Plays one trial. `visit` gets each report, and the watch once that has read the step.
+    pub fn play(
+        &self,
+        mut script: impl Iterator<Item = Item>,
+        reads: Reads<'_>,
+        mut visit: impl FnMut(&Report<'_>, Option<&Watch>) -> Flow,
+    ) -> Result<(), ExperimentError> {
+        let (mut watch, mut result) = (self.watch.clone(), Ok(()));
+        let channels = reads.channels || watch.is_some();
+        let reads = Reads { channels, paths: &self.paths, ..reads };
+        let trial = Trial { prefix: &self.prefix, script: &mut script, reads };
+        self.runner.play(trial, self.progress, &mut |report| -> Result<_, Fault> {
+            if let (Some(watch), Some(_)) = (&mut watch, report.input) {
+                watch.read(report)?;
+            }
+            Ok(visit(report, watch.as_ref()).unwrap_or_else(|error| {
+                result = Err(error);
+                ControlFlow::Break(())
+            }))
+        })?;
+        result
+    }
+
+    /// The place after `items`, which it plays. `visit` gets the report of each step.
+    pub fn after(
+        &self,
+        items: Vec<Item>,
+        mut visit: impl FnMut(&Report<'_>),
+    ) -> Result<Self, ExperimentError> {
+        let (mut kept, look) = (None, Item::Look { is_whole: false });
+        self.play(items.iter().cloned().chain([look]), Reads::default(), |report, watch| {
+            match report.input {
+                Some(_) => visit(report),
+                None => kept = Some(Kept::of(report, watch)?),
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(self.then(items, kept.expect("a look is reported")))
+    }
+
+    /// The place after `items`, which a trial has played up to the look that `kept` is from.
+    pub fn then(&self, items: Vec<Item>, Kept { snapshot, watch }: Kept) -> Self {
+        let prefix = self.prefix.then(items, snapshot);
+        Self { prefix, watch, paths: self.paths.clone(), ..*self }
+    }
+
+    /// The whole state after `items`.
+    pub fn tree_after(&self, items: impl Iterator<Item = Item>) -> Result<Value, ExperimentError> {
+        let mut tree = None;
+        self.play(items.chain([Item::Look { is_whole: true }]), Reads::default(), |report, _| {
+            if report.input.is_none() {
+                tree = Some(report.state.tree().map_err(Halt::at(report.step))?);
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(tree.expect("a look is reported"))
+    }
+}

@@ -1,0 +1,83 @@
+//! Finds the earlier presses that an event or a condition depends on, by leaving out each in turn.
+
+use std::ops::ControlFlow;
+
+use tickscope_format::words::grouped;
+use tickscope_run::{
+    branch::Branch,
+    expression::Checked,
+    job::Progress,
+    runner::{Reads, Runner},
+};
+
+use super::{Press, PressTrials, reach};
+use crate::experiment::{ExperimentError, Start, map_in_batches, unless_panic};
+
+const MAX_PRESSES: usize = 32;
+const SECONDS_BACK: u64 = 10;
+
+#[derive(Clone, Debug)]
+pub struct Causes {
+    pub condition: Checked,
+    pub step: u64,
+    /// How many presses were left out, from this step on.
+    pub tried: usize,
+    pub first_step: u64,
+    /// Each press without which the condition is false at the step, and the nearest step within a
+    /// second at which it is true instead.
+    pub presses: Vec<(Press, Option<u64>)>,
+}
+
+pub fn find_causes(
+    runner: &dyn Runner,
+    branch: &Branch,
+    condition: &Checked,
+    step: u64,
+    progress: &Progress,
+) -> Result<Causes, ExperimentError> {
+    let (lanes, reach) = (&branch.lanes, reach(branch));
+    let (last, mut first_step) =
+        ((step + reach).min(lanes.steps()), step.saturating_sub(SECONDS_BACK * reach).max(1));
+    let presses = (first_step..=step).rev().flat_map(|step| Press::all_at(lanes, step).rev());
+    let mut presses: Vec<Press> = presses.take(MAX_PRESSES).collect();
+    presses.reverse();
+    if presses.len() == MAX_PRESSES {
+        first_step = presses[0].step;
+    }
+    let mut starts = Vec::new();
+    for &press in &presses {
+        let from = (press.step - 1).saturating_sub(condition.steps_back());
+        starts.push((press, Start::recorded(runner, branch, from, Some(condition), progress)?));
+    }
+    let true_steps = |press: Press, start: &Start<'_>, at: Option<u64>| {
+        let (trials, mut steps) = (PressTrials::new(runner, branch, press, last), Vec::new());
+        let played = start.play(trials.script(start, last, at), Reads::default(), |it, watch| {
+            if let Some(watch) = watch.filter(|_| it.step.abs_diff(step) <= reach) {
+                steps.extend(watch.holds(it.step)?.then_some(it.step));
+            }
+            Ok(ControlFlow::Continue(()))
+        });
+        unless_panic(played).map(|_| steps)
+    };
+    if let Some((press, start)) = starts.last()
+        && !true_steps(*press, start, Some(press.step))?.contains(&step)
+    {
+        return Err(ExperimentError::Refused(format!(
+            "{condition} is not true in step {}",
+            grouped(step)
+        )));
+    }
+    let found = map_in_batches(starts.iter(), progress, |(press, start)| {
+        let nearest =
+            true_steps(*press, start, None)?.into_iter().min_by_key(|it| it.abs_diff(step));
+        Ok((nearest != Some(step)).then_some((*press, nearest)))
+    })?;
+    let (condition, tried) = (condition.clone(), presses.len());
+    Ok(Causes {
+        condition,
+        step,
+        tried,
+        first_step,
+        presses: found.into_iter().flatten().collect(),
+    })
+}

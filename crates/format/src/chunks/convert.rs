@@ -1,0 +1,241 @@
+//! Converts the game's description, log entries and timers between their runtime and stored forms.
+
+use std::{borrow::Borrow, sync::Arc};
+
+use tickscope_engine::{
+    Countdown, Edge, EdgeKind, Every, IgnoreReason, Levels, MAX_ACTIONS, MAX_SEATS, ReadEdge,
+    SeatInput, TickInput, sim::Role,
+};
+
+use super::types as stored;
+use crate::{
+    chunks::error::ReadError,
+    clock::{ClockChoice, ClockKind},
+    entry::{CaptureEntry, Entry, Frame, RewindKind, StateChange},
+    game::{ActionIndex, AxisInfo, ChannelInfo, GameInfo},
+    tree::Timer,
+};
+
+/// Implements `From` both ways between a runtime type and a stored one. Variants and fields are
+/// matched by name, so reordering the runtime type changes no byte, and a new field does not
+/// compile until its stored form is decided.
+macro_rules! convert {
+    (enum $name:ident { $($variant:ident),+ $(,)? }) => {
+        convert!(@enum $name, stored::$name, $($variant),+);
+        convert!(@enum stored::$name, $name, $($variant),+);
+    };
+    (struct $runtime:ident as $stored:ident { $($field:ident $(: $how:expr)?),+ $(,)? }) => {
+        convert!(@struct $runtime, stored::$stored, $($field $(: $how)?),+);
+        convert!(@struct stored::$stored, $runtime, $($field $(: $how)?),+);
+    };
+    (@enum $from:ty, $to:ty, $($variant:ident),+) => {
+        impl From<$from> for $to {
+            fn from(value: $from) -> Self {
+                #[allow(unreachable_patterns, reason = "only the engine's enums may grow")]
+                match value {
+                    $(<$from>::$variant => Self::$variant,)+
+                    other => unreachable!("{other:?} has no stored form"),
+                }
+            }
+        }
+    };
+    (@struct $from:ty, $to:ty, $($field:ident $(: $how:expr)?),+) => {
+        impl From<$from> for $to {
+            fn from(value: $from) -> Self {
+                Self { $($field: $($how)?(value.$field)),+ }
+            }
+        }
+    };
+}
+
+convert!(
+    enum Role {
+        Distance,
+        Lap,
+        Checkpoint,
+        PositionX,
+        PositionY,
+    }
+);
+convert!(
+    enum IgnoreReason {
+        AlreadyDown,
+        NoPress,
+        KeyRepeat,
+        OtherKey,
+    }
+);
+convert!(
+    enum ClockKind {
+        Exact,
+        Float,
+        Loop,
+    }
+);
+convert!(struct SeatInput as SeatInput { presses, released, held, axes });
+convert!(struct AxisInfo as Axis { number, name, reach });
+convert!(struct ChannelInfo as Channel { name, unit, role: convert_option });
+
+/// Whether a game is captured is stored in a chunk of its own.
+impl From<GameInfo> for stored::Game {
+    fn from(info: GameInfo) -> Self {
+        let GameInfo { name, steps_per_second, actions, axes, channels, flags, is_captured: _ } =
+            info;
+        let (axes, channels) = (convert_list(axes), convert_list(channels));
+        Self { name, steps_per_second, actions, axes, channels, flags }
+    }
+}
+
+impl From<stored::Game> for GameInfo {
+    fn from(game: stored::Game) -> Self {
+        let stored::Game { name, steps_per_second, actions, axes, channels, flags } = game;
+        let (axes, channels) = (convert_list(axes), convert_list(channels));
+        Self { name, steps_per_second, actions, axes, channels, flags, is_captured: false }
+    }
+}
+
+fn convert_option<A, B: From<A>>(option: Option<A>) -> Option<B> {
+    option.map(B::from)
+}
+
+fn convert_list<A, B: From<A>>(list: Vec<A>) -> Vec<B> {
+    list.into_iter().map(B::from).collect()
+}
+
+impl From<Timer> for stored::Timer {
+    fn from(timer: Timer) -> Self {
+        match timer {
+            Timer::Countdown(Countdown { length, left }) => Self::Countdown { length, left },
+            Timer::Every(Every { period, since }) => Self::Every { period, since },
+        }
+    }
+}
+
+impl From<stored::Timer> for Timer {
+    fn from(timer: stored::Timer) -> Self {
+        match timer {
+            stored::Timer::Countdown { length, left } => {
+                Self::Countdown(Countdown { length, left })
+            }
+            stored::Timer::Every { period, since } => Self::Every(Every { period, since }),
+        }
+    }
+}
+
+pub fn store_entries(entries: impl Iterator<Item: Borrow<Entry>>) -> Vec<stored::Entry> {
+    let mut list = Vec::new();
+    let mut levels = [Levels::default(); MAX_SEATS];
+    for entry in entries {
+        let entry = entry.borrow();
+        if let Entry::Frame(Frame { levels: now, .. })
+        | Entry::Capture(CaptureEntry::Start { levels: now, .. }) = entry
+        {
+            for seat in (0..MAX_SEATS).filter(|&seat| now[seat] != levels[seat]) {
+                let Levels { held, axes } = now[seat];
+                list.push(stored::Entry::Levels { seat: seat as u8, held, axes });
+            }
+            levels = **now;
+        }
+        list.push(match entry {
+            &Entry::Frame(Frame { dt_ns, steps, dropped, alpha, by_pilot, ref edges, .. }) => {
+                let edges = edges.iter().map(store_edge).collect();
+                stored::Entry::Frame { dt_ns, steps, dropped, alpha, by_pilot, edges }
+            }
+            Entry::Step(input) => stored::Entry::Step(convert_list(TickInput::clone(input).into())),
+            Entry::PauseGame => stored::Entry::PauseGame,
+            Entry::Resume => stored::Entry::Resume,
+            &Entry::Rewind { to, kind } => {
+                stored::Entry::Rewind { to, resend_events: kind == RewindKind::ResendEvents }
+            }
+            Entry::State(change) => match StateChange::clone(change) {
+                StateChange::Set { path, value } => stored::Entry::Set { path, value },
+                StateChange::Load(tree) => stored::Entry::Load(tree),
+            },
+            Entry::Config(text) => stored::Entry::Config(text.clone()),
+            &Entry::Clock(ClockChoice { kind, cap, backlog }) => {
+                stored::Entry::Clock { kind: kind.into(), cap, backlog }
+            }
+            Entry::Capture(entry) => match *entry {
+                CaptureEntry::Start { number, is_again, .. } => {
+                    stored::Entry::Start { number, is_again }
+                }
+                CaptureEntry::Skip(count) => stored::Entry::Skip(count),
+                CaptureEntry::Recount => stored::Entry::Recount,
+                CaptureEntry::Rate(rate) => stored::Entry::Rate(rate),
+            },
+        });
+    }
+    list
+}
+
+pub fn load_entries(list: Vec<stored::Entry>) -> Result<Vec<Entry>, ReadError> {
+    let mut entries = Vec::with_capacity(list.len());
+    let mut levels: Arc<[Levels; MAX_SEATS]> = Arc::default();
+    for entry in list {
+        entries.push(match entry {
+            stored::Entry::Levels { seat, held, axes } => {
+                let seat = Arc::make_mut(&mut levels).get_mut(usize::from(seat));
+                *seat.ok_or_else(|| ReadError::invalid("no such seat"))? = Levels { held, axes };
+                continue;
+            }
+            stored::Entry::Frame { dt_ns, steps, dropped, alpha, by_pilot, edges } => {
+                if !(0.0..=1.0).contains(&alpha) {
+                    return Err(ReadError::invalid("a frame's alpha is not between 0 and 1"));
+                }
+                let edges = edges.into_iter().map(load_edge).collect::<Result<_, _>>()?;
+                let levels = levels.clone();
+                Entry::Frame(Frame { dt_ns, steps, dropped, alpha, by_pilot, edges, levels })
+            }
+            stored::Entry::Step(seats) => {
+                let input = TickInput::try_from(convert_list(seats));
+                Entry::Step(Arc::new(input.map_err(ReadError::invalid)?))
+            }
+            stored::Entry::PauseGame => Entry::PauseGame,
+            stored::Entry::Resume => Entry::Resume,
+            stored::Entry::Rewind { to, resend_events } => Entry::Rewind {
+                to,
+                kind: if resend_events { RewindKind::ResendEvents } else { RewindKind::HoldEvents },
+            },
+            stored::Entry::Config(text) => Entry::Config(text),
+            stored::Entry::Set { path, value } => {
+                Entry::State(Arc::new(StateChange::Set { path, value }))
+            }
+            stored::Entry::Load(tree) => Entry::State(Arc::new(StateChange::Load(tree))),
+            stored::Entry::Clock { kind, cap, backlog } => {
+                Entry::Clock(ClockChoice { kind: kind.into(), cap, backlog })
+            }
+            stored::Entry::Start { number, is_again } => {
+                Entry::Capture(CaptureEntry::Start { number, levels: levels.clone(), is_again })
+            }
+            stored::Entry::Skip(count) => Entry::Capture(CaptureEntry::Skip(count)),
+            stored::Entry::Recount => Entry::Capture(CaptureEntry::Recount),
+            stored::Entry::Rate(rate) if rate.is_normal() && rate > 0.0 => {
+                Entry::Capture(CaptureEntry::Rate(rate))
+            }
+            stored::Entry::Rate(_) => return Err(ReadError::invalid("its rate is not above 0")),
+        });
+    }
+    Ok(entries)
+}
+
+fn store_edge(&ReadEdge { edge, swallowed }: &ReadEdge<ActionIndex>) -> stored::Edge {
+    let is_press = edge.kind == EdgeKind::Press;
+    stored::Edge {
+        seat: edge.seat,
+        action: edge.action.0,
+        is_press,
+        ignored: swallowed.map(Into::into),
+    }
+}
+
+fn load_edge(edge: stored::Edge) -> Result<ReadEdge<ActionIndex>, ReadError> {
+    let stored::Edge { seat, action, is_press, ignored } = edge;
+    if usize::from(seat) >= MAX_SEATS || usize::from(action) >= MAX_ACTIONS {
+        return Err(ReadError::invalid("no such seat or action"));
+    }
+    let kind = if is_press { EdgeKind::Press } else { EdgeKind::Release };
+    Ok(ReadEdge {
+        edge: Edge { seat, action: ActionIndex(action), kind },
+        swallowed: ignored.map(Into::into),
+    })
+}

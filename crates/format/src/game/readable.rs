@@ -1,0 +1,150 @@
+//! Reads hashes, channels, timers and trees from a state, which the debugger or a game's loop owns.
+
+use std::{
+    borrow::Borrow,
+    ops::{ControlFlow, Deref},
+    sync::Arc,
+};
+
+use serde::{Serialize, Serializer};
+use tickscope_engine::{
+    Digest, StateHash,
+    sim::{Channel, Flag, Game, Scene},
+};
+
+use super::{
+    ChannelInfo, GameInfo,
+    fault::{Fault, fault, guard},
+    input_map::InputMap,
+};
+use crate::tree::{self, Member, Path, Pattern, Timer, Value};
+
+pub type TimerVisit<'a> = dyn FnMut(&str, Timer) -> ControlFlow<()> + 'a;
+
+pub trait ReadableState {
+    fn digest(&self) -> Result<Digest, Fault>;
+    /// Fills `values` with the state's channel values, and returns its flags as bits.
+    fn sample(&self, values: &mut Vec<f32>) -> Result<u8, Fault>;
+    fn for_each_timer(&self, visit: &mut TimerVisit<'_>) -> Result<(), Fault>;
+    fn tree(&self) -> Result<Value, Fault>;
+    fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault>;
+
+    fn members_at(&self, pattern: &Pattern) -> Result<Vec<Member>, Fault> {
+        let collection = self.value_at(&pattern.fixed_start())?;
+        Ok(collection.map_or(Vec::new(), |collection| pattern.members_in(&collection)))
+    }
+
+    fn hash(&self) -> Result<StateHash, Fault> {
+        self.digest().map(|digest| digest.hash)
+    }
+}
+
+/// A game's channels and flags, and how it numbers its input.
+pub struct GameChannels<G> {
+    pub channels: Vec<Channel<G>>,
+    pub flags: Vec<Flag<G>>,
+    pub input: InputMap,
+}
+
+impl<G: Game> GameChannels<G> {
+    pub fn declared() -> Self {
+        Self { channels: G::channels(), flags: G::flags(), input: InputMap::default() }
+    }
+
+    /// The channels and flags that `info` names, in its order. A channel that the game no longer
+    /// has reads as NaN, and such a flag as false.
+    pub fn matching(&self, info: &GameInfo, input: InputMap) -> Self {
+        let channel = |wanted: &ChannelInfo| {
+            let found = self.channels.iter().find(|channel| channel.name == wanted.name);
+            found.cloned().unwrap_or(Channel::new("", "", |_| f32::NAN))
+        };
+        let flag = |wanted: &String| {
+            let found = self.flags.iter().find(|flag| flag.name == wanted);
+            found.cloned().unwrap_or(Flag::new("", |_| false))
+        };
+        Self {
+            channels: info.channels.iter().map(channel).collect(),
+            flags: info.flags.iter().map(flag).collect(),
+            input,
+        }
+    }
+
+    pub fn on<'a>(&'a self, game: &'a G) -> impl ReadableState + 'a {
+        GameWithChannels { game, channels: self }
+    }
+}
+
+/// A game's state with its channels. Each of the two may be owned or borrowed.
+#[derive(Clone)]
+pub struct GameWithChannels<GameRef, ChannelsRef> {
+    pub game: GameRef,
+    pub channels: ChannelsRef,
+}
+
+impl<G: Game, GameRef: Borrow<G>, ChannelsRef: Deref<Target = GameChannels<G>>> ReadableState
+    for GameWithChannels<GameRef, ChannelsRef>
+{
+    fn digest(&self) -> Result<Digest, Fault> {
+        guard(|| Digest::of(self.game.borrow()).map_err(fault))
+    }
+
+    fn sample(&self, values: &mut Vec<f32>) -> Result<u8, Fault> {
+        let game = self.game.borrow();
+        guard(|| {
+            values.clear();
+            values.extend(self.channels.channels.iter().map(|channel| (channel.read)(game)));
+            let flags = self.channels.flags.iter().map(|flag| u8::from((flag.read)(game)));
+            Ok(flags.rev().fold(0, |byte, flag| byte << 1 | flag))
+        })
+    }
+
+    fn for_each_timer(&self, visit: &mut TimerVisit<'_>) -> Result<(), Fault> {
+        guard(|| tree::for_each_timer(&Shown(self.game.borrow()), visit).map_err(fault))
+    }
+
+    fn tree(&self) -> Result<Value, Fault> {
+        guard(|| tree::tree_of(&Shown(self.game.borrow())).map_err(fault))
+    }
+
+    fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {
+        guard(|| Ok(tree::value_at(&Shown(self.game.borrow()), path)))
+    }
+
+    fn members_at(&self, pattern: &Pattern) -> Result<Vec<Member>, Fault> {
+        guard(|| Ok(tree::members_at(&Shown(self.game.borrow()), pattern)))
+    }
+}
+
+/// Serializes as the game's view if it has one, and otherwise as the game.
+struct Shown<'a, G>(&'a G);
+
+impl<G: Game> Serialize for Shown<'_, G> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match G::RESTORE.is_none().then(|| self.0.view()).flatten() {
+            Some(view) => view.serialize(serializer),
+            None => self.0.serialize(serializer),
+        }
+    }
+}
+
+pub fn copy_of<G: Clone>(game: &G) -> Result<G, Fault> {
+    guard(|| Ok(game.clone()))
+}
+
+/// The picture at the end of a step.
+pub fn scene_of<G: Game>(game: &G) -> Result<Scene, Fault> {
+    let mut scene = Scene::default();
+    guard(|| {
+        game.draw(game, 1.0, &mut scene);
+        Ok(())
+    })?;
+    Ok(scene)
+}
+
+pub fn event_names<E: Serialize>(events: &[E]) -> Result<Vec<Arc<str>>, Fault> {
+    if events.is_empty() {
+        return Ok(Vec::new());
+    }
+    let name = |event| Ok(tree::tree_of(event).map_err(fault)?.into_event_name().into());
+    guard(|| events.iter().map(name).collect())
+}

@@ -1,0 +1,25 @@
+//! What is stored of a game: state trees, config text, log entries, step results, blocks and chunks.
+//!
+//! Both the game that writes a recording and the debugger that reads it compile this. It knows nothing
+//! of branches, of replay or of threads, and never steps a game.
+
+pub mod chunks;
+pub mod clock;
+pub mod config;
+pub mod entry;
+pub mod exact_inputs;
+pub mod exec;
+pub mod files;
+pub mod game;
+pub mod hashing;
+pub mod limits;
+pub mod packed;
+pub mod panics;
+pub mod results;
+pub mod shared_vec;
+pub mod sorted;
+pub mod spelling;
+pub mod stored;
+pub mod timers;
+pub mod tree;
+pub mod words;

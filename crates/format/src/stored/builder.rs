@@ -1,0 +1,351 @@
+//! Collects the states of consecutive steps, and compresses them into a block.
+
+use std::collections::HashMap;
+
+use tickscope_engine::{Countdown, Every, sim::Scene};
+
+use super::{
+    SceneDetail, StateBlock,
+    column::Column,
+    types::{Node, NodeKey, NodeKind, Outline, PackedBlock},
+};
+use crate::{
+    hashing::hash_of,
+    tree::{Group, GroupKind, Key, Timer, Value},
+};
+
+pub const MAX_ROWS: usize = 128;
+/// A block ends early at this weight, so that a seek into a large state decodes little. A number
+/// weighs 1, and so does a byte of text. The first row is free, since every block must hold it.
+const MAX_WEIGHT: usize = 400_000;
+const NODE_WEIGHT: usize = 16;
+/// A page ends with the column that takes it past this size.
+const PAGE_BYTES: usize = 32 << 10;
+const DEFLATE_LEVEL: u8 = 2;
+
+pub(super) const STATE: Key = Key::Field(std::borrow::Cow::Borrowed("state"));
+pub(super) const SCENE: Key = Key::Field(std::borrow::Cow::Borrowed("scene"));
+
+pub struct BlockBuilder {
+    pub detail: SceneDetail,
+    rows: usize,
+    weight: usize,
+    nodes: Vec<GrowingNode>,
+    /// The first `indexed` nodes, by a hash of their parent and their identity. A state that keeps
+    /// its shape never needs this.
+    by_identity: HashMap<u64, u32>,
+    indexed: usize,
+    texts: Texts,
+}
+
+struct GrowingNode {
+    parent: u32,
+    key: Key,
+    is_keyed_by_position: bool,
+    kind: NodeKind,
+    variant: Option<Box<str>>,
+    /// A map may have one key twice in a row. The second then needs a node of its own.
+    next_row: usize,
+    layouts: Vec<Vec<u32>>,
+    column: Column,
+}
+
+/// A group whose children are being added.
+pub(super) struct OpenGroup {
+    node: u32,
+    /// Its layout in the last row that had it. Most rows repeat that.
+    last_layout: Option<usize>,
+    children: usize,
+    /// All its children so far, once they differ from the last layout.
+    new_layout: Option<Vec<u32>>,
+}
+
+#[derive(Default)]
+struct Texts {
+    list: Vec<String>,
+    indices: HashMap<String, u32>,
+}
+
+impl Texts {
+    fn index_of(&mut self, text: &str) -> u32 {
+        self.indices.get(text).copied().unwrap_or_else(|| {
+            self.indices.insert(text.to_owned(), self.list.len() as u32);
+            self.list.push(text.to_owned());
+            self.list.len() as u32 - 1
+        })
+    }
+}
+
+impl BlockBuilder {
+    pub fn new(detail: SceneDetail) -> Self {
+        let (nodes, by_identity, texts) = Default::default();
+        let mut builder =
+            Self { detail, rows: 0, weight: 0, nodes, by_identity, indexed: 0, texts };
+        builder.add_node(0, &Key::Index(0), true, NodeKind::Struct, None);
+        builder
+    }
+
+    /// Once this is true, call [`take`](Self::take) before the next push.
+    pub fn is_full(&self) -> bool {
+        self.rows == MAX_ROWS || self.weight >= MAX_WEIGHT
+    }
+
+    pub fn push(&mut self, state: &Value, scene: Option<&Scene>) {
+        assert!(self.rows < MAX_ROWS, "a full block takes no more rows");
+        let mut root = self.open_node(0);
+        self.add_value(&mut root, &STATE, state);
+        if let Some(scene) = scene {
+            self.add_scene(&mut root, scene);
+        }
+        self.close(root);
+        if self.rows == 0 {
+            self.weight = 0;
+        }
+        self.rows += 1;
+    }
+
+    /// Compresses the rows so far, if there are any, and starts a new block.
+    pub fn take(&mut self) -> Option<StateBlock> {
+        (self.rows > 0).then(|| std::mem::replace(self, Self::new(self.detail)).finish())
+    }
+
+    fn add_value(&mut self, parent: &mut OpenGroup, key: &Key, value: &Value) {
+        let halves = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        let (kind, number) = match *value {
+            Value::Unit => (NodeKind::Unit, 0),
+            Value::Bool(value) => (NodeKind::Bool, value.into()),
+            Value::Int(value) if i64::try_from(value).is_ok() => (NodeKind::I64, value as u64),
+            Value::Int(value) if u64::try_from(value).is_ok() => (NodeKind::U64, value as u64),
+            Value::Int(_) | Value::BigInt(_) => {
+                return self.add_text(parent, key, NodeKind::WideInt, &value.to_string());
+            }
+            Value::F32(value) => (NodeKind::F32, value.to_bits().into()),
+            Value::F64(value) => (NodeKind::F64, value.to_bits()),
+            Value::Text(ref text) => return self.add_text(parent, key, NodeKind::Text, text),
+            Value::Timer(Timer::Countdown(Countdown { length, left })) => {
+                (NodeKind::Countdown, halves(length, left))
+            }
+            Value::Timer(Timer::Every(Every { period, since })) => {
+                (NodeKind::Every, halves(period, since))
+            }
+            Value::Group(Group { kind, ref variant, ref children }) => {
+                let mut group = self.open(parent, key, kind, variant.as_deref());
+                children.iter().for_each(|(key, child)| self.add_value(&mut group, key, child));
+                return self.close(group);
+            }
+        };
+        self.add_number(parent, key, kind, number);
+    }
+
+    #[inline]
+    pub(super) fn add_number(
+        &mut self,
+        parent: &mut OpenGroup,
+        key: &Key,
+        kind: NodeKind,
+        number: u64,
+    ) {
+        let node = self.child(parent, key, kind, None);
+        self.set(node, number);
+    }
+
+    pub(super) fn add_text(
+        &mut self,
+        parent: &mut OpenGroup,
+        key: &Key,
+        kind: NodeKind,
+        text: &str,
+    ) {
+        let node = self.child(parent, key, kind, None);
+        let last = self.nodes[node as usize].column.last();
+        if last.is_none_or(|last| self.texts.list[last as usize] != text) {
+            self.weight += text.len();
+            let index = self.texts.index_of(text);
+            self.set(node, index.into());
+        }
+    }
+
+    pub(super) fn open(
+        &mut self,
+        parent: &mut OpenGroup,
+        key: &Key,
+        kind: GroupKind,
+        variant: Option<&str>,
+    ) -> OpenGroup {
+        let kind = match kind {
+            GroupKind::Struct => NodeKind::Struct,
+            GroupKind::List => NodeKind::List,
+            GroupKind::Map => NodeKind::Map,
+        };
+        let node = self.child(parent, key, kind, variant);
+        self.open_node(node)
+    }
+
+    fn open_node(&self, node: u32) -> OpenGroup {
+        let last_layout = self.nodes[node as usize].column.last().map(|index| index as usize);
+        OpenGroup { node, last_layout, children: 0, new_layout: None }
+    }
+
+    pub(super) fn close(&mut self, mut group: OpenGroup) {
+        let last = self.last_layout(&group);
+        let layout = match group.new_layout.take() {
+            Some(layout) => layout,
+            None if group.last_layout.is_some() && last.len() == group.children => return,
+            None => last[..group.children].to_vec(),
+        };
+        let layouts = &mut self.nodes[group.node as usize].layouts;
+        let index = layouts.iter().position(|known| *known == layout).unwrap_or_else(|| {
+            self.weight += layout.len();
+            layouts.push(layout);
+            layouts.len() - 1
+        });
+        self.set(group.node, index as u64);
+    }
+
+    #[inline]
+    fn set(&mut self, node: u32, number: u64) {
+        self.weight += self.nodes[node as usize].column.set(self.rows, number);
+    }
+
+    #[inline]
+    fn last_layout(&self, group: &OpenGroup) -> &[u32] {
+        group.last_layout.map_or(&[], |index| &self.nodes[group.node as usize].layouts[index])
+    }
+
+    /// Finds or adds the node for the next child of `parent`.
+    #[inline]
+    fn child(
+        &mut self,
+        parent: &mut OpenGroup,
+        key: &Key,
+        kind: NodeKind,
+        variant: Option<&str>,
+    ) -> u32 {
+        let by_position = matches!(key, Key::Index(index) if *index == parent.children);
+        let fits = |builder: &Self, index: u32| {
+            let node = &builder.nodes[index as usize];
+            (node.kind, node.parent, node.is_keyed_by_position) == (kind, parent.node, by_position)
+                && node.next_row <= builder.rows
+                && node.key == *key
+                && node.variant.as_deref() == variant
+        };
+        let last = self.last_layout(parent);
+        let node = last.get(parent.children).copied().filter(|&node| fits(self, node));
+        if node.is_none() && parent.new_layout.is_none() {
+            parent.new_layout = Some(last[..parent.children].to_vec());
+        }
+        let node = match node {
+            Some(node) => node,
+            None => {
+                // The first row has no earlier node to find.
+                let known = (self.rows > 0).then(|| {
+                    self.find_node(identity(parent.node, key, by_position, kind, variant))
+                });
+                match known.flatten().filter(|&node| fits(self, node)) {
+                    Some(node) => node,
+                    None => self.add_node(parent.node, key, by_position, kind, variant),
+                }
+            }
+        };
+        if let Some(layout) = &mut parent.new_layout {
+            layout.push(node);
+        }
+        parent.children += 1;
+        self.nodes[node as usize].next_row = self.rows + 1;
+        node
+    }
+
+    fn find_node(&mut self, wanted: u64) -> Option<u32> {
+        for (index, node) in (self.indexed as u32..).zip(&self.nodes[self.indexed..]) {
+            let GrowingNode { parent, ref key, is_keyed_by_position, kind, ref variant, .. } =
+                *node;
+            self.by_identity.insert(
+                identity(parent, key, is_keyed_by_position, kind, variant.as_deref()),
+                index,
+            );
+        }
+        self.indexed = self.nodes.len();
+        self.by_identity.get(&wanted).copied()
+    }
+
+    fn add_node(
+        &mut self,
+        parent: u32,
+        key: &Key,
+        is_keyed_by_position: bool,
+        kind: NodeKind,
+        variant: Option<&str>,
+    ) -> u32 {
+        self.weight += NODE_WEIGHT;
+        self.nodes.push(GrowingNode {
+            parent,
+            key: key.clone(),
+            is_keyed_by_position,
+            kind,
+            variant: variant.map(Into::into),
+            // The root is no group's child.
+            next_row: usize::MAX,
+            layouts: Vec::new(),
+            column: Column::default(),
+        });
+        self.nodes.len() as u32 - 1
+    }
+
+    fn finish(mut self) -> StateBlock {
+        let compress = |plain: &[u8]| miniz_oxide::deflate::compress_to_vec(plain, DEFLATE_LEVEL);
+        let (mut nodes, mut pages, mut page) = (Vec::new(), Vec::new(), Vec::new());
+        let (count, mut nodes_in_page) = (self.nodes.len(), 0);
+        for node in self.nodes {
+            nodes.push(node.encode(nodes.len() as u32, &mut self.texts, &mut page));
+            nodes_in_page += 1;
+            if page.len() >= PAGE_BYTES || nodes.len() == count {
+                pages.push((std::mem::take(&mut nodes_in_page), compress(&page)));
+                page.clear();
+            }
+        }
+        let outline = compress(&to_bytes(&Outline { texts: self.texts.list, nodes }));
+        let pages = pages.iter().map(|(nodes, bytes)| (*nodes, &bytes[..])).collect();
+        let bytes = to_bytes(&PackedBlock { outline: &outline, pages });
+        StateBlock::in_memory(self.rows, self.detail, bytes)
+    }
+}
+
+impl GrowingNode {
+    fn encode(self, index: u32, texts: &mut Texts, page: &mut Vec<u8>) -> Node {
+        let key = match &self.key {
+            _ if self.is_keyed_by_position => NodeKey::Position,
+            Key::Index(index) => NodeKey::Index(*index as u64),
+            Key::Field(name) => NodeKey::Field(texts.index_of(name)),
+            Key::Entry(text) => NodeKey::Entry(texts.index_of(text)),
+        };
+        let differences = |layout: &Vec<u32>| {
+            let before = std::iter::once(&index).chain(layout);
+            layout
+                .iter()
+                .zip(before)
+                .map(|(child, before)| child.wrapping_sub(*before) as i32)
+                .collect()
+        };
+        Node {
+            key,
+            kind: self.kind,
+            variant: self.variant.map(|name| texts.index_of(&name)),
+            layouts: self.layouts.iter().map(differences).collect(),
+            column: self.column.encode(page),
+        }
+    }
+}
+
+fn identity(
+    parent: u32,
+    key: &Key,
+    by_position: bool,
+    kind: NodeKind,
+    variant: Option<&str>,
+) -> u64 {
+    hash_of(&(parent, key, by_position, kind, variant))
+}
+
+fn to_bytes(value: &impl serde::Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("a Vec takes any bytes")
+}

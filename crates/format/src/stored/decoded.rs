@@ -1,0 +1,278 @@
+//! Reads states from a block. Each page of numbers is unpacked when it is first needed.
+
+use std::{ops::Range, sync::OnceLock};
+
+use miniz_oxide::inflate::decompress_to_vec_with_limit;
+use tickscope_engine::{Countdown, Every, sim::Scene};
+
+use super::{
+    SceneDetail, StateBlock,
+    builder::{SCENE, STATE},
+    column,
+    scene::scene_of,
+    types::{Node, NodeKey, NodeKind, Outline, PackedBlock},
+};
+use crate::{
+    game::Fault,
+    tree::{Group, GroupKind, Key, Path, Timer, Value},
+};
+
+/// A state is nested at most 1,024 deep, and the root of a block adds a level.
+const MAX_DEPTH: usize = 1025;
+/// Room for a state of about four million fields.
+const MAX_OUTLINE_BYTES: usize = 64 << 20;
+/// A page ends soon after 32 KiB.
+const MAX_PAGE_BYTES: usize = 64 << 10;
+/// No block that Tickscope writes comes near this, whatever the size of its states.
+const MAX_NUMBERS_BESIDE_FIRST: usize = 32 << 20;
+/// Many fields can share one stored text, so the limit on the outline does not cover a tree.
+const MAX_TREE_TEXT_BYTES: usize = 256 << 20;
+
+pub struct DecodedBlock {
+    detail: SceneDetail,
+    texts: Vec<String>,
+    /// Their layouts hold node numbers, and no longer differences.
+    nodes: Vec<Node>,
+    /// For each node: its page, and where its column starts there.
+    places: Vec<(u32, u32)>,
+    pages: Vec<Page>,
+}
+
+struct Page {
+    nodes: Range<usize>,
+    packed: Vec<u8>,
+    numbers: OnceLock<Option<Vec<u64>>>,
+}
+
+fn damaged() -> Fault {
+    Fault("the stored state is damaged".into())
+}
+
+impl DecodedBlock {
+    pub fn of(block: &StateBlock) -> Result<Self, Fault> {
+        let bytes = block.bytes();
+        let bytes =
+            bytes.map_err(|error| Fault(format!("cannot read the stored state: {error}")))?;
+        Self::parse(&bytes, block.detail).ok_or_else(damaged)
+    }
+
+    pub fn tree(&self, row: usize) -> Result<Value, Fault> {
+        self.value_at(row, &Path::default())?.ok_or_else(damaged)
+    }
+
+    /// Builds only the part of the state at `path`.
+    pub fn value_at(&self, row: usize, path: &Path) -> Result<Option<Value>, Fault> {
+        let mut node = self.child(0, row, &STATE)?.ok_or_else(damaged)?;
+        for (depth, key) in path.0.iter().enumerate() {
+            if matches!(self.nodes[node].kind, NodeKind::Countdown | NodeKind::Every) {
+                return Ok(timer_field(&self.whole_value(node, row)?, &path.0[depth..]));
+            }
+            let Some(child) = self.child(node, row, key)? else { return Ok(None) };
+            node = child;
+        }
+        self.whole_value(node, row).map(Some)
+    }
+
+    /// It is empty if the step has no stored scene.
+    pub fn scene(&self, row: usize) -> Result<Scene, Fault> {
+        let Some(node) = self.child(0, row, &SCENE)? else { return Ok(Scene::default()) };
+        scene_of(&self.whole_value(node, row)?, self.detail).ok_or_else(damaged)
+    }
+
+    fn parse(bytes: &[u8], detail: SceneDetail) -> Option<Self> {
+        let packed: PackedBlock<'_> = postcard::from_bytes(bytes).ok()?;
+        let outline = decompress_to_vec_with_limit(packed.outline, MAX_OUTLINE_BYTES).ok()?;
+        let Outline { texts, mut nodes } = postcard::from_bytes(&outline).ok()?;
+        resolve_layouts(&mut nodes)?;
+
+        let (mut pages, mut places, mut numbers) = (Vec::new(), Vec::new(), 0);
+        for (count, packed) in packed.pages {
+            let in_page = places.len()..places.len().checked_add(count as usize)?;
+            let mut start = 0_u32;
+            for node in nodes.get(in_page.clone()).filter(|nodes| !nodes.is_empty())? {
+                places.push((pages.len() as u32, start));
+                start = start.checked_add(node.column.len.into())?;
+            }
+            numbers += start as usize;
+            pages.push(Page { nodes: in_page, packed: packed.to_vec(), numbers: OnceLock::new() });
+        }
+        let is_whole = !nodes.is_empty() && places.len() == nodes.len();
+        (is_whole && numbers <= nodes.len() + MAX_NUMBERS_BESIDE_FIRST).then_some(Self {
+            detail,
+            texts,
+            nodes,
+            places,
+            pages,
+        })
+    }
+
+    fn number(&self, node: usize, row: usize) -> Option<u64> {
+        let (shape, (page, start)) = (self.nodes[node].column, self.places[node]);
+        let page = &self.pages[page as usize];
+        let numbers = page.numbers.get_or_init(|| self.unpack(page)).as_ref()?;
+        let offset = row.checked_sub(shape.first_row.into())?.min(usize::from(shape.len) - 1);
+        Some(numbers[start as usize + offset])
+    }
+
+    fn unpack(&self, page: &Page) -> Option<Vec<u64>> {
+        let plain = decompress_to_vec_with_limit(&page.packed, MAX_PAGE_BYTES).ok()?;
+        let (mut bytes, mut numbers) = (&plain[..], Vec::with_capacity(plain.len()));
+        for node in &self.nodes[page.nodes.clone()] {
+            column::decode(node.column, &mut bytes, &mut numbers)?;
+        }
+        Some(numbers)
+    }
+
+    fn children(&self, node: usize, row: usize) -> Option<&[i32]> {
+        match &self.nodes[node].layouts[..] {
+            [] => Some(&[]),
+            [only] => Some(only),
+            layouts => layouts.get(self.number(node, row)? as usize).map(Vec::as_slice),
+        }
+    }
+
+    /// Keys are compared as text, so that `[3]` works for both lists and maps.
+    fn child(&self, node: usize, row: usize, wanted: &Key) -> Result<Option<usize>, Fault> {
+        let children = self.children(node, row).ok_or_else(damaged)?;
+        let key_of = |child: &i32| self.nodes[*child as usize].key;
+        if let Key::Index(index) = wanted
+            && let Some(child) = children.get(*index)
+            && matches!(key_of(child), NodeKey::Position)
+        {
+            return Ok(Some(*child as usize));
+        }
+        let text = wanted.text();
+        let number = text.parse::<u64>().ok().filter(|number| number.to_string() == text);
+        let found = children.iter().zip(0..).find(|(child, position)| match key_of(child) {
+            NodeKey::Position => number == Some(*position),
+            NodeKey::Index(index) => number == Some(index),
+            NodeKey::Field(index) | NodeKey::Entry(index) => {
+                self.texts.get(index as usize).is_some_and(|name| *name == text)
+            }
+        });
+        Ok(found.map(|(child, _)| *child as usize))
+    }
+
+    fn whole_value(&self, node: usize, row: usize) -> Result<Value, Fault> {
+        let mut text_bytes_left = MAX_TREE_TEXT_BYTES;
+        self.value(node, row, &mut text_bytes_left).ok_or_else(damaged)
+    }
+
+    fn value(&self, node: usize, row: usize, text_bytes_left: &mut usize) -> Option<Value> {
+        let kind = match self.nodes[node].kind {
+            NodeKind::Struct => GroupKind::Struct,
+            NodeKind::List => GroupKind::List,
+            NodeKind::Map => GroupKind::Map,
+            leaf => return self.leaf(leaf, self.number(node, row)?, text_bytes_left),
+        };
+        let layout = self.children(node, row)?;
+        let mut children = Vec::with_capacity(layout.len());
+        for (position, &child) in layout.iter().enumerate() {
+            let key = match self.nodes[child as usize].key {
+                NodeKey::Position => Key::Index(position),
+                NodeKey::Index(index) => Key::Index(index.try_into().ok()?),
+                NodeKey::Field(name) => Key::Field(self.text(name.into(), text_bytes_left)?.into()),
+                NodeKey::Entry(text) => Key::Entry(self.text(text.into(), text_bytes_left)?),
+            };
+            children.push((key, self.value(child as usize, row, text_bytes_left)?));
+        }
+        let variant = match self.nodes[node].variant {
+            Some(name) => Some(self.text(name.into(), text_bytes_left)?.into()),
+            None => None,
+        };
+        Some(Value::Group(Group { kind, variant, children }))
+    }
+
+    fn leaf(&self, kind: NodeKind, number: u64, text_bytes_left: &mut usize) -> Option<Value> {
+        let (high, low) = ((number >> 32) as u32, number as u32);
+        Some(match kind {
+            NodeKind::Unit => Value::Unit,
+            NodeKind::Bool => Value::Bool(number != 0),
+            NodeKind::I64 => Value::Int((number as i64).into()),
+            NodeKind::U64 => Value::Int(number.into()),
+            NodeKind::WideInt => {
+                let text = self.text(number, text_bytes_left)?;
+                text.parse().map(Value::Int).or_else(|_| text.parse().map(Value::BigInt)).ok()?
+            }
+            NodeKind::F32 => Value::F32(f32::from_bits(low)),
+            NodeKind::F64 => Value::F64(f64::from_bits(number)),
+            NodeKind::Text => Value::Text(self.text(number, text_bytes_left)?),
+            NodeKind::Countdown => {
+                Value::Timer(Timer::Countdown(Countdown { length: high, left: low }))
+            }
+            NodeKind::Every => Value::Timer(Timer::Every(Every { period: high, since: low })),
+            NodeKind::Struct | NodeKind::List | NodeKind::Map => return None,
+        })
+    }
+
+    fn text(&self, index: u64, bytes_left: &mut usize) -> Option<String> {
+        let text = self.texts.get(usize::try_from(index).ok()?)?;
+        *bytes_left = bytes_left.checked_sub(text.len())?;
+        Some(text.clone())
+    }
+}
+
+/// Turns differences into node numbers, and checks that the nodes make a tree of limited depth.
+fn resolve_layouts(nodes: &mut [Node]) -> Option<()> {
+    /// What is known of a node that has been seen as a child.
+    #[derive(Clone, Copy)]
+    struct Seen {
+        parent: usize,
+        layout: usize,
+        depth: usize,
+    }
+    let mut seen: Vec<Option<Seen>> = vec![None; nodes.len()];
+    for (parent, node) in nodes.iter_mut().enumerate() {
+        let depth = seen[parent].map_or(0, |seen| seen.depth) + 1;
+        for (layout, children) in node.layouts.iter_mut().enumerate() {
+            let mut before = parent as i32;
+            for child in children {
+                before = before.checked_add(*child)?;
+                *child = before;
+                let index = usize::try_from(before).ok().filter(|&index| index > parent)?;
+                let earlier = seen.get_mut(index)?.replace(Seen { parent, layout, depth });
+                let is_shared =
+                    earlier.is_some_and(|it| it.parent != parent || it.layout == layout);
+                if is_shared || depth > MAX_DEPTH {
+                    return None;
+                }
+            }
+        }
+    }
+    Some(())
+}
+
+/// A path may lead into a timer, as it does in the game's own state.
+fn timer_field(timer: &Value, keys: &[Key]) -> Option<Value> {
+    let (Value::Timer(timer), [key]) = (timer, keys) else { return None };
+    match (*timer, &*key.text()) {
+        (Timer::Countdown(Countdown { length: number, .. }), "length")
+        | (Timer::Countdown(Countdown { left: number, .. }), "left")
+        | (Timer::Every(Every { period: number, .. }), "period")
+        | (Timer::Every(Every { since: number, .. }), "since") => Some(Value::Int(number.into())),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{stored::BlockBuilder, tree::tree_of};
+
+    #[test]
+    fn one_field_unpacks_one_page() {
+        let mut builder = BlockBuilder::new(SceneDetail::Whole);
+        for row in 0..16_u64 {
+            let numbers: Vec<_> =
+                (0..2000).map(|index| crate::hashing::hash_of(&(row, index)) >> 1).collect();
+            builder.push(&tree_of(&numbers).unwrap(), None);
+        }
+        let block = DecodedBlock::of(&builder.take().unwrap()).unwrap();
+        let unpacked = || block.pages.iter().filter(|page| page.numbers.get().is_some()).count();
+        let path = Path(vec![Key::Index(1500)]);
+        assert!((0..16).all(|row| matches!(block.value_at(row, &path), Ok(Some(Value::Int(_))))));
+        assert_eq!(unpacked(), 1);
+        block.tree(0).unwrap();
+        assert!(unpacked() > 5);
+    }
+}

@@ -1,0 +1,159 @@
+//! Stores a scene as a tree: a list of items, each a variant that holds a flat list of values.
+
+use tickscope_engine::sim::{
+    Paint, Scene,
+    scene::{Part, Point, Shape},
+};
+
+use super::{
+    BlockBuilder, SceneDetail,
+    builder::{OpenGroup, SCENE},
+    types::NodeKind,
+};
+use crate::tree::{Group, GroupKind, Key, Value};
+
+/// A paint is stored as its index here, so add only at the end.
+const NAMED_PAINTS: [Paint; 8] = [
+    Paint::Player,
+    Paint::Backdrop,
+    Paint::Solid,
+    Paint::Marking,
+    Paint::Mover,
+    Paint::Pickup,
+    Paint::Hazard,
+    Paint::Goal,
+];
+/// Marks a stored paint whose low three bytes are red, green and blue.
+const RGB: u8 = 1;
+
+/// The bits of an `f32` that a ghost keeps: five digits. The others are noise that will not compress.
+const GHOST_BITS: u32 = u32::MAX << 6;
+
+const ONLY_THE_PLAYER: &str = "Only the player is stored here. `pack` stores whole scenes.";
+
+/// One entry of a stored scene. Its values are stored in the order of these fields.
+#[derive(Default)]
+struct Item<'a> {
+    name: &'static str,
+    paint: Option<Paint>,
+    text: Option<&'a str>,
+    size: &'a [f32],
+    points: &'a [Point],
+}
+
+impl BlockBuilder {
+    pub(super) fn add_scene(&mut self, root: &mut OpenGroup, scene: &Scene) {
+        let is_whole = self.detail == SceneDetail::Whole;
+        let camera = scene.camera.iter().map(|(center, size)| Item {
+            name: "Camera",
+            size,
+            points: std::slice::from_ref(center),
+            ..Item::default()
+        });
+        let shapes = scene.shapes.iter().filter(|(_, paint)| is_whole || *paint == Paint::Player);
+        let captions = scene.captions.iter().filter(|_| is_whole);
+        let captions =
+            captions.map(|text| Item { name: "Caption", text: Some(text), ..Item::default() });
+        let camera = camera.filter(|_| is_whole);
+
+        let parts = if is_whole { &scene.parts[..] } else { &[] };
+        let ranges: Vec<_> =
+            parts.iter().map(|it| [it.shapes.start as f32, it.shapes.end as f32]).collect();
+        let parts = parts.iter().zip(&ranges).map(|(part, size)| Item {
+            name: "Part",
+            text: Some(&part.path),
+            size,
+            ..Item::default()
+        });
+
+        let mut list = self.open(root, &SCENE, GroupKind::List, None);
+        let items = camera.chain(shapes.map(item_of)).chain(parts).chain(captions);
+        for (index, item) in items.enumerate() {
+            self.add_item(&mut list, index, &item);
+        }
+        self.close(list);
+    }
+
+    fn add_item(&mut self, list: &mut OpenGroup, index: usize, item: &Item<'_>) {
+        let mut values = self.open(list, &Key::Index(index), GroupKind::List, Some(item.name));
+        let mut keys = (0..).map(Key::Index);
+        let kept = if self.detail == SceneDetail::Whole { u32::MAX } else { GHOST_BITS };
+        for (paint, key) in item.paint.iter().zip(&mut keys) {
+            self.add_number(&mut values, &key, NodeKind::I64, paint_number(*paint).into());
+        }
+        for (text, key) in item.text.iter().zip(&mut keys) {
+            self.add_text(&mut values, &key, NodeKind::Text, text);
+        }
+        for (number, key) in item.size.iter().chain(item.points.as_flattened()).zip(keys) {
+            self.add_number(&mut values, &key, NodeKind::F32, (number.to_bits() & kept).into());
+        }
+        self.close(values);
+    }
+}
+
+fn item_of((shape, paint): &(Shape, Paint)) -> Item<'_> {
+    use std::slice::from_ref as one;
+    let (name, text, size, points): (_, _, &[f32], &[Point]) = match shape {
+        Shape::Rect { center, size } => ("Rect", None, size, one(center)),
+        Shape::Circle { center, radius } => ("Circle", None, one(radius), one(center)),
+        Shape::Polygon { corners } => ("Polygon", None, &[], corners),
+        Shape::Line { points, width } => ("Line", None, one(width), points),
+        Shape::Label { center, text } => ("Label", Some(text.as_str()), &[], one(center)),
+    };
+    Item { name, paint: Some(*paint), text, size, points }
+}
+
+fn paint_number(paint: Paint) -> u32 {
+    match paint {
+        Paint::Rgb(red, green, blue) => u32::from_be_bytes([RGB, red, green, blue]),
+        named => NAMED_PAINTS.iter().position(|&it| it == named).expect("it is listed") as u32,
+    }
+}
+
+fn paint_of(number: i128) -> Option<Paint> {
+    match u32::try_from(number).ok()?.to_be_bytes() {
+        [RGB, red, green, blue] => Some(Paint::Rgb(red, green, blue)),
+        _ => NAMED_PAINTS.get(number as usize).copied(),
+    }
+}
+
+/// Items and values of an unknown kind are left out, so that a later version can add some.
+pub(super) fn scene_of(stored: &Value, detail: SceneDetail) -> Option<Scene> {
+    let Value::Group(list) = stored else { return None };
+    let mut scene = Scene::default();
+    for (_, item) in &list.children {
+        let Value::Group(Group { variant: Some(name), children, .. }) = item else { return None };
+        let (mut paint, mut text, mut numbers) = (None, None, Vec::new());
+        for (_, value) in children {
+            match value {
+                Value::Int(number) => paint = paint.or(paint_of(*number)),
+                Value::Text(value) => text = text.or(Some(value)),
+                Value::F32(number) => numbers.push(*number),
+                _ => {}
+            }
+        }
+        let points = |numbers: &[f32]| numbers.as_chunks::<2>().0.to_vec();
+        match (&**name, paint, text, &numbers[..]) {
+            ("Camera", _, _, &[width, height, x, y]) => scene.look_at([x, y], [width, height]),
+            ("Caption", _, Some(text), _) => scene.caption(text),
+            ("Part", _, Some(path), &[start, end]) => {
+                let end = (end as usize).min(scene.shapes.len());
+                scene
+                    .parts
+                    .push(Part { path: path.clone(), shapes: (start as usize).min(end)..end });
+            }
+            ("Rect", Some(paint), _, &[width, height, x, y]) => {
+                scene.rect([x, y], [width, height], paint);
+            }
+            ("Circle", Some(paint), _, &[radius, x, y]) => scene.circle([x, y], radius, paint),
+            ("Polygon", Some(paint), _, corners) => scene.polygon(points(corners), paint),
+            ("Line", Some(paint), _, [width, rest @ ..]) => scene.line(points(rest), *width, paint),
+            ("Label", Some(paint), Some(text), &[x, y]) => scene.label([x, y], text, paint),
+            _ => {}
+        }
+    }
+    if detail == SceneDetail::Player && !scene.shapes.is_empty() {
+        scene.caption(ONLY_THE_PLAYER);
+    }
+    Some(scene)
+}

@@ -1,0 +1,18 @@
+//! A parsed config with its type erased.
+
+use std::{any::Any, sync::Arc};
+
+use tickscope_engine::sim::Game;
+
+/// A config that the game has accepted.
+#[derive(Clone)]
+pub struct Config {
+    pub text: Arc<str>,
+    pub(super) parsed: Arc<dyn Any + Send + Sync>,
+}
+
+impl Config {
+    pub(super) fn parsed<G: Game>(&self) -> &G::Config {
+        self.parsed.downcast_ref().expect("a config is only given to the game that parsed it")
+    }
+}

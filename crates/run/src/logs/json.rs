@@ -1,0 +1,141 @@
+//! Parses JSON into a tree. Unlike a strict parser, it takes `NaN` and `Infinity`, and keeps whole
+//! numbers of up to 128 bits exact.
+
+use tickscope_format::tree::{Group, GroupKind, Key, Value};
+use tickscope_record::encoding::sort_keys;
+
+pub const MAX_DEPTH: usize = 256;
+/// Up to here, an `f64` holds every whole number.
+const MAX_EXACT_WHOLE: f64 = (1_u64 << 53) as f64;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum JsonError {
+    NotJson,
+    TooDeep,
+}
+
+/// Languages write one number in several ways. `5.0` becomes 5 and every NaN the same, so that
+/// equal states have equal hashes.
+pub fn number(value: f64) -> Value {
+    let is_negative_zero = value == 0.0 && value.is_sign_negative();
+    if value.fract() == 0.0 && value.abs() <= MAX_EXACT_WHOLE && !is_negative_zero {
+        Value::Int(value as i128)
+    } else {
+        Value::F64(if value.is_nan() { f64::NAN } else { value })
+    }
+}
+
+/// JSON's `null` is an empty `Option`.
+pub const NULL: Value = Value::Group(Group::NONE);
+
+/// An object of these fields, in order of key.
+pub fn object(children: Vec<(Key, Value)>) -> Group {
+    let mut object = Group { kind: GroupKind::Struct, variant: None, children };
+    sort_keys(&mut object);
+    object
+}
+
+pub struct Parser<'a> {
+    pub rest: &'a str,
+    /// Whether an object had a key twice. The later value wins.
+    pub has_dropped_key: bool,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { rest: text, has_dropped_key: false }
+    }
+
+    /// The one object that the text holds, which may end in a comma.
+    pub fn only_object(&mut self) -> Result<Group, JsonError> {
+        self.expect("{")?;
+        let object = self.object(1)?;
+        self.take(",");
+        self.rest.trim().is_empty().then_some(object).ok_or(JsonError::NotJson)
+    }
+
+    pub fn value(&mut self, depth: usize) -> Result<Value, JsonError> {
+        if depth > MAX_DEPTH {
+            Err(JsonError::TooDeep)
+        } else if self.take("{") {
+            self.object(depth + 1).map(Value::Group)
+        } else if self.take("[") {
+            let children = self
+                .children("]", |parser, index| Ok((Key::Index(index), parser.value(depth + 1)?)))?;
+            Ok(Value::Group(Group { kind: GroupKind::List, variant: None, children }))
+        } else if self.rest.starts_with('"') {
+            self.text().map(Value::Text)
+        } else {
+            self.word().ok_or(JsonError::NotJson)
+        }
+    }
+
+    fn object(&mut self, depth: usize) -> Result<Group, JsonError> {
+        let mut children = self.children("}", |parser, _| {
+            let key = Key::Field(parser.text()?.into());
+            parser.expect(":")?;
+            Ok((key, parser.value(depth)?))
+        })?;
+        // Of two equal keys, the later wins.
+        children.reverse();
+        let (count, mut object) = (children.len(), object(children));
+        object.children.dedup_by(|a, b| a.0 == b.0);
+        self.has_dropped_key |= object.children.len() < count;
+        Ok(object)
+    }
+
+    fn children(
+        &mut self,
+        end: &str,
+        child: impl Fn(&mut Self, usize) -> Result<(Key, Value), JsonError>,
+    ) -> Result<Vec<(Key, Value)>, JsonError> {
+        let mut children = Vec::new();
+        // A comma may follow the last child, as it does when a loop prints them.
+        while !self.take(end) {
+            children.push(child(self, children.len())?);
+            if !self.take(",") {
+                self.expect(end)?;
+                break;
+            }
+        }
+        Ok(children)
+    }
+
+    fn text(&mut self) -> Result<String, JsonError> {
+        let mut texts = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
+        let text = texts.next().and_then(Result::ok).ok_or(JsonError::NotJson)?;
+        self.rest = &self.rest[texts.byte_offset()..];
+        Ok(text)
+    }
+
+    fn word(&mut self) -> Option<Value> {
+        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-.#()".contains(byte);
+        let word;
+        (word, self.rest) = self.rest.split_at(self.rest.bytes().take_while(is_in_word).count());
+        match word {
+            "true" => Some(Value::Bool(true)),
+            "false" => Some(Value::Bool(false)),
+            "null" => Some(NULL),
+            // As a whole number, it would lose its sign.
+            "-0" => Some(Value::F64(-0.0)),
+            // The C libraries of Windows write these.
+            "nan(ind)" | "-nan(ind)" | "nan(snan)" | "-nan(snan)" => Some(number(f64::NAN)),
+            _ if word.contains("1.#IND") || word.contains("1.#QNAN") => Some(number(f64::NAN)),
+            _ if word.starts_with("1.#INF") => Some(number(f64::INFINITY)),
+            _ if word.starts_with("-1.#INF") => Some(number(f64::NEG_INFINITY)),
+            _ => (word.parse().map(Value::Int).ok())
+                .or_else(|| word.parse().map(Value::BigInt).ok())
+                .or_else(|| word.parse().map(number).ok()),
+        }
+    }
+
+    /// Skips any spaces, and then `token` if that comes next.
+    pub fn take(&mut self, token: &str) -> bool {
+        self.rest = self.rest.trim_ascii_start();
+        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn expect(&mut self, token: &str) -> Result<(), JsonError> {
+        self.take(token).then_some(()).ok_or(JsonError::NotJson)
+    }
+}

@@ -1,0 +1,342 @@
+//! Turns the bytes of a log into a run, as they arrive.
+
+use std::mem;
+
+use encoding_rs::{Decoder, UTF_8};
+use tickscope_format::{
+    chunks::Chunk,
+    tree::{Key, Value},
+    words::grouped,
+};
+use tickscope_record::encoding::CaptureEncoder;
+
+use super::{
+    LogOptions,
+    document::{DocumentSteps, nested, steps_in},
+    json::{JsonError, MAX_DEPTH, Parser},
+    record::{NUMBER_KEYS, Record},
+    steps::{Line, LineError, StepReader},
+};
+use crate::{recording::RunBuilder, run::Run, text::guess_utf16};
+
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+const MAX_LINE_BYTES: usize = 16 << 20;
+const MAX_DOCUMENT_BYTES: usize = 1 << 30;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{unit} {}: {cause}", grouped(*.place))]
+pub struct LogError {
+    unit: &'static str,
+    place: u64,
+    cause: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// The first line has not ended.
+    Unknown,
+    Lines,
+    /// Its values span lines, so it is read at its end.
+    Document,
+    /// It was a document or a table, which cannot grow.
+    Finished,
+}
+
+pub struct LogReader {
+    /// It is chosen when the first bytes arrive.
+    decoder: Option<Decoder>,
+    /// Whether the decoder has replaced any.
+    has_bad_bytes: bool,
+    form: Form,
+    /// Whether a log of one line may be a document of many steps.
+    may_be_document: bool,
+    /// The start of a line or document whose end has not arrived.
+    unread: String,
+    whole_lines: u64,
+    steps: StepReader,
+    run: RunBuilder,
+    /// If set, the chunks wait here and `run` stays empty.
+    forwarded: Option<Vec<Chunk>>,
+}
+
+impl LogReader {
+    pub fn new(options: LogOptions, may_be_document: bool) -> Self {
+        let (decoder, has_bad_bytes, unread, whole_lines, run, forwarded) = Default::default();
+        let (form, steps) = (Form::Unknown, StepReader::new(options));
+        Self {
+            decoder,
+            has_bad_bytes,
+            form,
+            may_be_document,
+            unread,
+            whole_lines,
+            steps,
+            run,
+            forwarded,
+        }
+    }
+
+    /// A reader that builds no run. Its caller takes the chunks.
+    pub fn forwarding() -> Self {
+        Self { forwarded: Some(Vec::new()), ..Self::new(LogOptions::default(), false) }
+    }
+
+    /// The chunks of all the steps since the last call.
+    pub fn take_chunks(&mut self) -> Vec<Chunk> {
+        // A limit that fails this fails the next line too.
+        _ = self.run();
+        self.forwarded.as_mut().map(mem::take).unwrap_or_default()
+    }
+
+    /// After an error, the steps before the bad line can still be had from [`run`](Self::run).
+    pub fn read(&mut self, bytes: &[u8]) -> Result<(), LogError> {
+        let new_decoder = || guess_utf16(bytes).unwrap_or(UTF_8).new_decoder();
+        let decoder = self.decoder.get_or_insert_with(new_decoder);
+        let room = decoder.max_utf8_buffer_length(bytes.len()).expect("a slice is not that long");
+        let mut text = String::with_capacity(room);
+        let (_, _, has_bad_bytes) = decoder.decode_to_string(bytes, &mut text, false);
+        self.has_bad_bytes |= has_bad_bytes;
+        self.read_text(&text)
+    }
+
+    /// Call it at the end of the file so far. It reads a document, or a last line that has no line
+    /// break, unless that is the start of an object.
+    pub fn read_last_line(&mut self) -> Result<(), LogError> {
+        self.choose_form();
+        if self.form == Form::Document {
+            let text = mem::take(&mut self.unread);
+            self.read_document(clean(&text))?;
+        }
+        let line = clean(&self.unread);
+        if !line.starts_with('{') || Parser::new(line).only_object() != Err(JsonError::NotJson) {
+            let line = mem::take(&mut self.unread);
+            self.read_line(&line)?;
+        }
+        if self.may_be_document && self.unread.is_empty() {
+            self.steps.take_only_record().map_or(Ok(()), |only| self.add_document(only))?;
+        }
+        let flushed = self.steps.flush(true);
+        self.after(flushed)
+    }
+
+    /// All the steps so far, if there are any.
+    pub fn run(&mut self) -> Result<Option<&Run>, LogError> {
+        let flushed = self.steps.flush(false);
+        self.after(flushed)?;
+        Ok(self.run.so_far())
+    }
+
+    /// As [`run`](Self::run), but it may lack the last steps, so it costs nothing.
+    pub fn encoded_run(&self) -> Option<&Run> {
+        self.run.so_far()
+    }
+
+    pub fn may_grow(&self) -> bool {
+        // The lines of a step that is gathered may still be coming.
+        self.form != Form::Finished && self.steps.options.entity.is_none()
+    }
+
+    pub fn why_no_steps(&self) -> String {
+        match &self.steps.options.entity {
+            Some(key) => format!("no line of this log has the key `{key}`"),
+            None => "no line of this log is a step: one JSON object on a line of its own".into(),
+        }
+    }
+
+    /// Takes a row of a table, which cannot grow. A row with more or fewer cells than `paths` is a loss.
+    pub fn add_row(
+        &mut self,
+        line: u64,
+        paths: &[Vec<Key>],
+        cells: Vec<Value>,
+    ) -> Result<(), LogError> {
+        self.form = Form::Finished;
+        if cells.len() != paths.len() {
+            self.steps.remarks.note_loss(line, "it has another number of cells than the header");
+        }
+        let values = paths.iter().map(|path| &path[..]).zip(cells);
+        self.add(Line::Record(Record::of(line, Value::Group(nested(values)))))
+    }
+
+    /// Takes a line of a table that is no row.
+    pub fn add_text(&mut self, text: String) -> Result<(), LogError> {
+        self.add(Line::Text(text))
+    }
+
+    /// Adds a remark on the whole log.
+    pub fn note(&mut self, text: &str) {
+        self.steps.remarks.note(0, text);
+    }
+
+    /// One sentence for each kind of thing that was left out, or read in a way that may surprise.
+    pub fn left_out(&self) -> impl ExactSizeIterator<Item = String> {
+        self.steps.remarks.sentences().map(|(sentence, _)| sentence)
+    }
+
+    /// Those sentences that are not about a loss.
+    pub fn notes(&self) -> Vec<String> {
+        self.steps.remarks.sentences().filter(|it| !it.1).map(|it| it.0).collect()
+    }
+
+    /// Which steps could not be read, if any.
+    pub fn losses(&self) -> Option<String> {
+        let cut = (!self.unread.is_empty() && self.form != Form::Document)
+            .then(|| format!("its last line, {}, is cut short", grouped(self.whole_lines + 1)));
+        let losses = self.steps.remarks.sentences().filter(|it| it.1).map(|it| it.0);
+        losses.chain(cut).reduce(|all, loss| all + "; " + &loss)
+    }
+
+    fn read_text(&mut self, text: &str) -> Result<(), LogError> {
+        for piece in text.split_inclusive(LINE_ENDS) {
+            self.unread.push_str(piece);
+            if self.form != Form::Lines && self.may_be_document {
+                if self.unread.len() > MAX_DOCUMENT_BYTES {
+                    return Err(self.error("a document is larger than the limit of 1 GiB"));
+                }
+            } else if self.unread.len() > MAX_LINE_BYTES {
+                return Err(self.error("it is longer than the limit of 16 MiB"));
+            }
+            if piece.ends_with(LINE_ENDS) && self.choose_form() != Form::Document {
+                let line = mem::take(&mut self.unread);
+                self.read_line(&line)?;
+                self.whole_lines += u64::from(piece.ends_with('\n'));
+            }
+        }
+        Ok(())
+    }
+
+    /// The first line that is not empty decides.
+    fn choose_form(&mut self) -> Form {
+        let line = if self.form == Form::Unknown { clean(&self.unread) } else { "" };
+        let opens_array = (line.strip_prefix('[').map(str::trim_start))
+            .is_some_and(|inside| inside.is_empty() || inside.starts_with(['{', '[']));
+        let leaves_object_open =
+            line.starts_with('{') && line.ends_with(['{', '[', ',']) && !line.ends_with("},");
+        if !line.is_empty() {
+            self.form =
+                if opens_array || leaves_object_open { Form::Document } else { Form::Lines };
+        }
+        self.form
+    }
+
+    fn read_line(&mut self, text: &str) -> Result<(), LogError> {
+        let (text, place) = (clean(text), self.whole_lines + 1);
+        if text.is_empty() {
+            return Ok(());
+        }
+        // A logger may put its time before the object, and a message may lack its line break.
+        let prefix_bytes = if text.starts_with('{') { 0 } else { text.find("{\"").unwrap_or(0) };
+        let mut parser = Parser::new(&text[prefix_bytes..]);
+        let line = match parser.only_object() {
+            Ok(object) => {
+                self.check(place, text, &parser);
+                Line::Record(Record { place, text: text.into(), prefix_bytes, object })
+            }
+            Err(JsonError::TooDeep) => return Err(self.too_deep()),
+            Err(JsonError::NotJson) if was_meant_as_step(text) => {
+                self.steps.remarks.note_loss(place, "it is not valid JSON, so its step is missing");
+                Line::Unreadable(text.into())
+            }
+            Err(JsonError::NotJson) => Line::Text(text.into()),
+        };
+        self.add(line)
+    }
+
+    /// Reads an array of steps, an object that holds them, or several objects that span lines.
+    fn read_document(&mut self, text: &str) -> Result<(), LogError> {
+        let (mut parser, mut place) = (Parser::new(text), 0);
+        let is_array = parser.take("[");
+        while !(if is_array { parser.take("]") } else { parser.rest.trim().is_empty() }) {
+            place += 1;
+            let start = parser.rest;
+            let value = match parser.value(1) {
+                Ok(value) => value,
+                Err(JsonError::TooDeep) => return Err(self.too_deep()),
+                // It only began like a document.
+                Err(JsonError::NotJson) if place == 1 => {
+                    self.form = Form::Lines;
+                    return self.read_text(text);
+                }
+                Err(JsonError::NotJson) => break,
+            };
+            (self.form, self.steps.remarks.unit) = (Form::Finished, "item");
+            self.check(place, &start[..start.len() - parser.rest.len()], &parser);
+            parser.has_dropped_key = false;
+            parser.take(",");
+            let record = Record::of(place, value);
+            if !is_array && place == 1 && parser.rest.trim().is_empty() {
+                return self.add_document(record);
+            }
+            self.add(Line::Record(record))?;
+        }
+        if !parser.rest.trim().is_empty() || (is_array && !text.ends_with(']')) {
+            self.steps.remarks.note_loss(place, "from here on it is cut short, or not valid JSON");
+        }
+        Ok(())
+    }
+
+    fn add_document(&mut self, document: Record) -> Result<(), LogError> {
+        let DocumentSteps { records, paths, rest } = match steps_in(document.object) {
+            Ok(steps) => steps,
+            Err(object) => return self.add(Line::Record(Record { object, ..document })),
+        };
+        (self.form, self.steps.remarks.unit) = (Form::Finished, "item");
+        if !rest.children.is_empty() {
+            let paths = Vec::from_iter(paths.iter().map(|path| format!("`{path}`"))).join(", ");
+            let text = format!("the steps are those of {paths}, and the rest of it is a log line");
+            self.steps.remarks.note(0, &text);
+            self.add(Line::Text(Value::Group(rest).to_string()))?;
+        }
+        records.into_iter().try_for_each(|record| self.add(Line::Record(record)))
+    }
+
+    /// Notes what was lost of `text`, which `parser` has read.
+    fn check(&mut self, place: u64, text: &str, parser: &Parser<'_>) {
+        let remarks = &mut self.steps.remarks;
+        if self.has_bad_bytes && text.contains(char::REPLACEMENT_CHARACTER) {
+            remarks.note_loss(place, "left out characters that are not UTF-8");
+        }
+        if parser.has_dropped_key {
+            remarks.note(place, "an object has a key twice, and the later value counts");
+        }
+    }
+
+    fn add(&mut self, line: Line) -> Result<(), LogError> {
+        let added = self.steps.add(line);
+        self.after(added)
+    }
+
+    /// Passes on the chunks that have been made, also after an error.
+    fn after(&mut self, result: Result<(), LineError>) -> Result<(), LogError> {
+        let chunks =
+            self.steps.encoder.as_mut().map(CaptureEncoder::take_chunks).unwrap_or_default();
+        match &mut self.forwarded {
+            Some(forwarded) => forwarded.extend(chunks),
+            None => {
+                let applied = chunks.into_iter().try_for_each(|chunk| self.run.apply(chunk));
+                applied.map_err(|error| self.error(error))?;
+            }
+        }
+        result.map_err(|(place, cause)| LogError { unit: self.steps.remarks.unit, place, cause })
+    }
+
+    fn too_deep(&self) -> LogError {
+        self.error(format!("it is nested more than {MAX_DEPTH} deep"))
+    }
+
+    fn error(&self, cause: impl ToString) -> LogError {
+        LogError { unit: "line", place: self.whole_lines + 1, cause: cause.to_string() }
+    }
+}
+
+fn was_meant_as_step(text: &str) -> bool {
+    let has_key = |key: &&str| text.contains(&format!("\"{key}\":"));
+    let begins_object =
+        text.strip_prefix('{').is_some_and(|it| it.trim_start().starts_with(['"', '\'']));
+    begins_object || NUMBER_KEYS.iter().chain(&["state"]).any(has_key)
+}
+
+/// Logs that were joined end to end have a byte-order mark in the middle.
+fn clean(line: &str) -> &str {
+    line.trim_start_matches('\u{feff}').trim()
+}

@@ -1,0 +1,80 @@
+//! One object of a log, and what its keys say that it is.
+
+use tickscope_format::tree::{Group, GroupKind, Key, Value};
+
+use super::json::{NULL, object};
+
+/// The keys that have a meaning beside `state`.
+const OWN_KEYS: [&str; 9] =
+    ["state", "step", "input", "predicted", "events", "log", "timers", "frame_ms", "scene"];
+/// The keys that may number a line, the likeliest first.
+pub const NUMBER_KEYS: [&str; 3] = ["step", "tick", "frame"];
+const LEVEL_KEYS: [&str; 6] = ["level", "lvl", "severity", "levelname", "log.level", "@level"];
+const MESSAGE_KEYS: [&str; 5] = ["msg", "message", "@message", "event", "fields"];
+
+pub struct Record {
+    /// Its line, row or item, counted from 1.
+    pub place: u64,
+    /// The whole line as it was written, if there is one.
+    pub text: String,
+    /// How many bytes of other text come before the object.
+    pub prefix_bytes: usize,
+    pub object: Group,
+}
+
+impl Record {
+    /// A value that is no object becomes the field `value`.
+    pub fn of(place: u64, value: Value) -> Self {
+        let object = match value {
+            Value::Group(object) if object.kind == GroupKind::Struct => object,
+            other => object(vec![(Key::Field("value".into()), other)]),
+        };
+        Self { place, text: String::new(), prefix_bytes: 0, object }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        field(&self.object, name)
+    }
+
+    /// The value under a key of this name, in any case.
+    pub fn number_field(&self, name: &str) -> Option<&Value> {
+        let found = self.object.children.iter().rfind(|it| it.0.text().eq_ignore_ascii_case(name));
+        found.map(|(_, value)| value).filter(|value| **value != NULL)
+    }
+
+    pub fn number(&self, name: &str) -> Option<u64> {
+        whole_number(self.number_field(name)?)
+    }
+
+    /// In `{"x": 4, "state": "idle"}`, the state is only one field of the game's own line.
+    pub fn has_state_inside(&self) -> bool {
+        self.get("state").is_some_and(|state| {
+            matches!(state, Value::Group(Group { kind: GroupKind::Struct, .. }))
+                || self.object.children.iter().all(|(key, _)| OWN_KEYS.contains(&&*key.text()))
+        })
+    }
+
+    /// Whether it has a level such as `"info"` and a message, as a logging library writes them.
+    pub fn is_from_logger(&self) -> bool {
+        let has_level = LEVEL_KEYS.iter().any(|key| self.get(key).is_some());
+        has_level && MESSAGE_KEYS.iter().any(|key| self.get(key).is_some())
+    }
+
+    pub fn into_text(self) -> String {
+        if self.text.is_empty() { Value::Group(self.object).to_string() } else { self.text }
+    }
+}
+
+pub fn field<'a>(object: &'a Group, name: &str) -> Option<&'a Value> {
+    object.children.iter().find(|(key, _)| key.text() == name).map(|(_, value)| value)
+}
+
+/// It may be written as text, or with a decimal point.
+pub fn whole_number(value: &Value) -> Option<u64> {
+    match *value.as_number()? {
+        Value::Int(number) => number.try_into().ok(),
+        Value::F64(number) => ((0.0..u64::MAX as f64).contains(&number) && number.fract() == 0.0)
+            .then_some(number as u64),
+        _ => None,
+    }
+}

@@ -1,0 +1,316 @@
+//! Decides which records of a log are steps and what numbers them, and encodes them.
+
+use std::mem;
+
+use tickscope_format::tree::Value;
+use tickscope_record::encoding::{CaptureEncoder, CapturedStep};
+
+use super::{
+    LogOptions, Repeats,
+    entities::Entities,
+    line::{Header, step_of},
+    record::{NUMBER_KEYS, Record},
+    remarks::Remarks,
+    shape::Shape,
+};
+
+/// The layout is judged from at most this many lines, or bytes.
+const MAX_HELD_LINES: usize = 1024;
+const MAX_HELD_BYTES: usize = 4 << 20;
+/// At most this many log lines wait for their step. More go to the step before.
+const MAX_WAITING_LINES: usize = 1024;
+
+pub enum Line {
+    Record(Record),
+    Text(String),
+    /// It was meant as a step.
+    Unreadable(String),
+}
+
+/// What is wrong, and in which line.
+pub type LineError = (u64, String);
+
+enum Layout {
+    /// The first lines are held until they show it.
+    Unknown { held: Vec<Line>, bytes: usize },
+    /// The steps are the lines that have `state`.
+    Wrapped,
+    /// A step's whole line is its state.
+    Bare(Shape),
+}
+
+pub struct StepReader {
+    pub options: LogOptions,
+    layout: Layout,
+    header: Option<Header>,
+    /// It is made from the header or the first step.
+    pub encoder: Option<CaptureEncoder>,
+    pub remarks: Remarks,
+    /// The key that numbers the lines for as long as it rises.
+    number_key: Option<&'static str>,
+    /// Since the log last started over.
+    steps: u64,
+    /// Lines that could not be read since the last step. Each keeps its number.
+    unreadable: u64,
+    /// Lines of plain text, which belong to the next step.
+    waiting_lines: Vec<String>,
+    entities: Entities,
+}
+
+impl StepReader {
+    pub fn new(options: LogOptions) -> Self {
+        let (header, encoder, remarks, number_key, steps, unreadable, waiting_lines, entities) =
+            Default::default();
+        let layout = Layout::Unknown { held: Vec::new(), bytes: 0 };
+        Self {
+            options,
+            layout,
+            header,
+            encoder,
+            remarks,
+            number_key,
+            steps,
+            unreadable,
+            waiting_lines,
+            entities,
+        }
+    }
+
+    pub fn add(&mut self, line: Line) -> Result<(), LineError> {
+        if let Line::Record(record) = &line {
+            if record.get("tickscope").is_some() {
+                return self.add_header(record).map_err(|cause| (record.place, cause));
+            }
+            if self.is_first_with_state(record) {
+                self.begin_wrapped(record)?;
+            }
+        }
+        let Layout::Unknown { held, bytes } = &mut self.layout else { return self.place(line) };
+        match &line {
+            Line::Record(record) => *bytes += record.text.len(),
+            // Text alone shows no layout.
+            Line::Text(_) if held.is_empty() => return self.place(line),
+            Line::Text(text) | Line::Unreadable(text) => *bytes += text.len(),
+        }
+        held.push(line);
+        if held.len() >= MAX_HELD_LINES || *bytes >= MAX_HELD_BYTES {
+            self.settle(true)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The log's one record so far, if it has no other line.
+    pub fn take_only_record(&mut self) -> Option<Record> {
+        let Layout::Unknown { held, .. } = &mut self.layout else { return None };
+        let is_alone = held.len() == 1 && self.header.is_none();
+        match held.pop_if(|line| is_alone && matches!(line, Line::Record(_)))? {
+            Line::Record(record) => Some(record),
+            _ => None,
+        }
+    }
+
+    /// Encodes all that has come. Unless `is_end`, lines that look like a logger's may wait on.
+    pub fn flush(&mut self, is_end: bool) -> Result<(), LineError> {
+        self.settle(is_end)?;
+        for step in self.entities.take() {
+            self.add_bare_step(0, step)?;
+        }
+        self.attach_waiting_lines();
+        self.encoder.iter_mut().for_each(CaptureEncoder::flush);
+        Ok(())
+    }
+
+    fn add_header(&mut self, record: &Record) -> Result<(), String> {
+        let header = Header::of(&record.object, &mut |text| self.remarks.note(record.place, text))?;
+        if self.encoder.is_none() {
+            self.encoder = Some(header.encoder()?);
+            self.header = Some(header);
+        } else if self.header.as_ref() != Some(&header) {
+            self.remarks.note(record.place, "left out a header that came after the log had begun");
+        }
+        Ok(())
+    }
+
+    /// Whether `record` shows that the lines before it were only messages.
+    fn is_first_with_state(&self, record: &Record) -> bool {
+        let has_own_state = |line: &Line| matches!(line, Line::Record(it) if it.get("state").is_some() && !it.is_from_logger());
+        let is_possible = match &self.layout {
+            Layout::Wrapped => false,
+            Layout::Unknown { held, .. } => !held.iter().any(has_own_state),
+            Layout::Bare(shape) if shape.is_from_logger => true,
+            Layout::Bare(shape) => {
+                !shape.has_state_field
+                    && record.prefix_bytes == 0
+                    && self.steps < MAX_HELD_LINES as u64
+            }
+        };
+        is_possible && self.options.entity.is_none() && record.has_state_inside()
+    }
+
+    fn begin_wrapped(&mut self, first: &Record) -> Result<(), LineError> {
+        let mut keys = NUMBER_KEYS.into_iter().filter(|_| first.get("step").is_none());
+        self.number_key = keys.find(|key| first.number_field(key).is_some());
+        if mem::take(&mut self.steps) > 0 {
+            self.encoder.iter_mut().for_each(|encoder| encoder.undo_from(0));
+            let text = "this is the first line with `state`, so the steps before it are undone";
+            self.remarks.note(first.place, text);
+        }
+        self.change_layout(Layout::Wrapped)
+    }
+
+    fn settle(&mut self, is_forced: bool) -> Result<(), LineError> {
+        let Layout::Unknown { held, .. } = &self.layout else { return Ok(()) };
+        let records = held.iter().filter_map(|line| match line {
+            Line::Record(record) => Some(record),
+            _ => None,
+        });
+        let must_rise = self.options.repeats.is_none() && self.options.entity.is_none();
+        match Shape::of(&Vec::from_iter(records), must_rise) {
+            Some(shape) if is_forced || !shape.is_from_logger => {
+                self.number_key = shape.number_key;
+                self.change_layout(Layout::Bare(shape))
+            }
+            None if is_forced => self.change_layout(Layout::Unknown { held: Vec::new(), bytes: 0 }),
+            _ => Ok(()),
+        }
+    }
+
+    fn change_layout(&mut self, layout: Layout) -> Result<(), LineError> {
+        let Layout::Unknown { held, .. } = mem::replace(&mut self.layout, layout) else {
+            return Ok(());
+        };
+        held.into_iter().try_for_each(|line| self.place(line))
+    }
+
+    fn place(&mut self, line: Line) -> Result<(), LineError> {
+        let record = match line {
+            Line::Record(record) => record,
+            Line::Text(text) => {
+                self.add_text(text);
+                return Ok(());
+            }
+            Line::Unreadable(text) => {
+                self.unreadable += 1;
+                self.add_text(text);
+                return Ok(());
+            }
+        };
+        let is_step = match &self.layout {
+            Layout::Bare(shape) => {
+                shape.is_step(&record)
+                    && self.options.entity.iter().all(|it| record.get(it).is_some())
+            }
+            _ => {
+                record.has_state_inside()
+                    || (record.get("state").is_some() && !record.is_from_logger())
+            }
+        };
+        if !is_step {
+            self.remarks.note(record.place, "it is not like the steps, so it is a log line");
+            self.add_text(record.into_text());
+            return Ok(());
+        }
+        if record.prefix_bytes > 0 {
+            self.add_text(record.text[..record.prefix_bytes].into());
+        }
+        match self.layout {
+            Layout::Bare(_) => self.add_bare(record),
+            _ => self.add_wrapped(record),
+        }
+    }
+
+    fn add_wrapped(&mut self, record: Record) -> Result<(), LineError> {
+        let (place, keeps_step) = (record.place, self.options.repeats == Some(Repeats::Steps));
+        let number = match record.get("step").and(record.number_field("step")) {
+            Some(_) if keeps_step => None,
+            Some(value) => Some(record.number("step").ok_or_else(|| {
+                (place, format!("the step {value} is not a whole number from 0 up"))
+            })?),
+            None => self.if_rising(place, self.number_key.and_then(|key| record.number(key))),
+        };
+        let (step, frame_ns) = if record.has_state_inside() {
+            step_of(record.object, keeps_step, &mut |text| self.remarks.note(place, text))
+        } else {
+            (CapturedStep::of(Value::Group(record.object)), None)
+        };
+        self.encode(CapturedStep { number, ..step }, frame_ns).map_err(|cause| (place, cause))
+    }
+
+    fn add_bare(&mut self, record: Record) -> Result<(), LineError> {
+        let place = record.place;
+        let (Some(key), Layout::Bare(shape)) = (&self.options.entity, &self.layout) else {
+            let number = self.number_key.and_then(|key| record.number(key));
+            let step = CapturedStep { number, ..CapturedStep::of(Value::Group(record.object)) };
+            return self.add_bare_step(place, step);
+        };
+        let number = shape.number_key.and_then(|key| record.number(key));
+        let refusal = || (place, "--entity needs a `step`, `tick` or `frame` in each line".into());
+        let (number, id) = number.zip(record.get(key).cloned()).ok_or_else(refusal)?;
+        let whole =
+            self.entities.add(number, &id, record.object, mem::take(&mut self.waiting_lines));
+        whole.into_iter().try_for_each(|step| self.add_bare_step(place, step))
+    }
+
+    fn add_bare_step(&mut self, place: u64, step: CapturedStep) -> Result<(), LineError> {
+        let number = self.if_rising(place, step.number);
+        self.encode(CapturedStep { number, ..step }, None).map_err(|cause| (place, cause))
+    }
+
+    /// `number` is the value of the key that numbers the lines. Once that fails to rise, it numbers none.
+    fn if_rising(&mut self, place: u64, number: Option<u64>) -> Option<u64> {
+        let key = self.number_key.filter(|_| self.options.repeats != Some(Repeats::Steps))?;
+        let next = self.encoder.as_ref().map_or(0, CaptureEncoder::next_step);
+        if self.options.repeats == Some(Repeats::Rollback) || number >= Some(next) {
+            return number;
+        }
+        let advice = match number {
+            Some(_) if self.options.entity.is_none() => {
+                ". For a line for each entity, use --entity KEY, and for rollbacks, --repeats rollback"
+            }
+            _ => "",
+        };
+        let text = format!(
+            "`{key}` does not rise here, so it is an ordinary field, and the steps are counted from 0{advice}"
+        );
+        self.remarks.note(place, &text);
+        self.encoder.iter_mut().for_each(|encoder| encoder.recount(self.steps));
+        self.number_key = None;
+        None
+    }
+
+    fn encode(&mut self, mut step: CapturedStep, frame_ns: Option<u64>) -> Result<(), String> {
+        let encoder = match &mut self.encoder {
+            Some(encoder) => encoder,
+            none => none.insert(Header::default().encoder()?),
+        };
+        let own_lines = mem::take(&mut step.log);
+        self.waiting_lines.drain(..).for_each(|line| step.add_log(&line));
+        step.log.extend(own_lines);
+        let next = encoder.next_step().saturating_add(mem::take(&mut self.unreadable));
+        let number = *step.number.get_or_insert(next);
+        // A length of 0 puts a step in the frame of the line before.
+        if frame_ns != Some(0) && !encoder.would_start(number) {
+            let length_ns = frame_ns.unwrap_or(encoder.time_to_ns(number));
+            encoder.begin_frame(length_ns).map_err(|limit| limit.to_string())?;
+        }
+        self.steps += 1;
+        encoder.add_step(step).map_err(|limit| limit.to_string())
+    }
+
+    fn add_text(&mut self, text: String) {
+        self.waiting_lines.push(text);
+        if self.waiting_lines.len() > MAX_WAITING_LINES {
+            self.attach_waiting_lines();
+        }
+    }
+
+    /// Gives the waiting lines to the last step, since no other may come.
+    fn attach_waiting_lines(&mut self) {
+        if let Some(encoder) = self.encoder.as_mut().filter(|encoder| encoder.execs() > 0)
+            && !self.waiting_lines.is_empty()
+        {
+            encoder.add_log(&mem::take(&mut self.waiting_lines));
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Fills in a branch's stored states by replaying it.
+
+use std::ops::Range;
+
+use tickscope_format::{
+    exec::Exec,
+    stored::{BlockBuilder, BlockPager, MAX_ROWS, SceneDetail, StateSpan},
+};
+
+use super::Sources;
+use crate::{
+    branch::Branch,
+    job::Progress,
+    replay::{CONTINUE, Halt, Replayer},
+};
+
+/// A state is small if its tree, with its names, takes at most this much.
+const MAX_SMALL_TREE_BYTES: usize = 4096;
+/// A part first replays from the keyframe before it, so parts are few and long.
+const MAX_PARTS: usize = 16;
+const MIN_PART_EXECS: usize = 4096;
+
+/// Stores the tree and scene of each of `execs` that this build reproduces. The others keep what
+/// they had. After a halt, the branch keeps all that was stored before it.
+pub fn store_states(
+    branch: &mut Branch,
+    sources: &mut Sources,
+    execs: Range<usize>,
+    progress: &Progress,
+) -> Result<(), Halt> {
+    store_in_detail(branch, sources, execs, SceneDetail::Whole, progress)
+}
+
+impl Sources {
+    /// Adds what every save holds: the last tree, and for a small state each step's tree with the
+    /// player's shapes. If the game does not get that far, the save simply holds fewer.
+    pub fn store_for_saving(&mut self, branch: &mut Branch, progress: &Progress) {
+        let Ok(game) = &mut self.game else { return };
+        game.store_last_tree(branch, progress);
+        if branch.results.trees.iter().all(|(_, tree)| tree.len() <= MAX_SMALL_TREE_BYTES) {
+            _ = store_in_detail(branch, self, 0..usize::MAX, SceneDetail::Player, progress);
+        }
+    }
+}
+
+fn store_in_detail(
+    branch: &mut Branch,
+    sources: &mut Sources,
+    execs: Range<usize>,
+    detail: SceneDetail,
+    progress: &Progress,
+) -> Result<(), Halt> {
+    let Ok(game) = &sources.game else { return Ok(()) };
+    let gaps = branch.results.states.gaps(execs.start..execs.end.min(branch.results.len()), detail);
+    let (parts, pager) = (parts_of(&gaps), BlockPager::default());
+    let store = |execs: &Range<usize>, progress: &Progress| {
+        let mut part = StoredPart {
+            builder: BlockBuilder::new(detail),
+            pager: &pager,
+            spans: Vec::new(),
+            end: 0,
+        };
+        let result = part.fill(&mut game.clone(), branch, execs.clone(), progress);
+        (part.spans, result)
+    };
+    let stored = match &parts[..] {
+        [only] => vec![store(only, progress)],
+        parts => progress.map_parallel(parts, store),
+    };
+    let mut first_halt = Ok(());
+    for (spans, result) in stored {
+        spans.into_iter().for_each(|span| branch.results.states.insert(span));
+        first_halt = first_halt.and(result);
+    }
+    first_halt
+}
+
+/// Cuts the work into parts for several cores. The cuts do not depend on the machine, so that a
+/// run always gives the same file.
+fn parts_of(gaps: &[Range<usize>]) -> Vec<Range<usize>> {
+    let total: usize = gaps.iter().map(Range::len).sum();
+    let len = total.div_ceil(MAX_PARTS).max(MIN_PART_EXECS).next_multiple_of(MAX_ROWS);
+    let cut = |gap: Range<usize>| gap.clone().step_by(len).map(move |at| at..gap.end.min(at + len));
+    gaps.iter().cloned().flat_map(cut).collect()
+}
+
+struct StoredPart<'a> {
+    builder: BlockBuilder,
+    pager: &'a BlockPager,
+    spans: Vec<StateSpan>,
+    /// The execution after the builder's last.
+    end: usize,
+}
+
+impl StoredPart<'_> {
+    fn fill(
+        &mut self,
+        game: &mut Replayer,
+        branch: &Branch,
+        execs: Range<usize>,
+        progress: &Progress,
+    ) -> Result<(), Halt> {
+        let result =
+            game.walk(&branch.lanes, execs.map(Exec::at), progress, &mut |exec, state, _| {
+                let is_recorded = state.hash()? == branch.results.hash(exec);
+                if self.builder.is_full() || !is_recorded {
+                    self.end_block();
+                }
+                if is_recorded {
+                    let scene = match self.builder.detail {
+                        SceneDetail::Player => state.draw_player(),
+                        SceneDetail::Whole => state.draw(state, 1.0),
+                    };
+                    // A state that cannot be drawn is still worth reading.
+                    self.builder.push(&state.tree()?, scene.ok().as_ref());
+                    self.end = exec.index() + 1;
+                }
+                CONTINUE
+            });
+        self.end_block();
+        result
+    }
+
+    fn end_block(&mut self) {
+        if let Some(block) = self.builder.take() {
+            self.spans.push(StateSpan::whole(self.end - block.rows, self.pager.keep(block, 0)));
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The source that decodes the states that a branch has stored.
+
+use std::{collections::VecDeque, ops::Deref, sync::Arc};
+
+use tickscope_engine::{Digest, sim::Scene};
+use tickscope_format::{
+    exec::Exec,
+    game::{Fault, ReadableState, TimerVisit},
+    stored::{DecodedBlock, StateBlock, visit_timers},
+    tree::{Path, Value},
+};
+
+use super::state::StepState;
+use crate::branch::Branch;
+
+/// Enough to step to and fro over the end of a block.
+const CACHED_BLOCKS: usize = 3;
+
+#[derive(Clone, Default)]
+pub struct StoredSource {
+    recent: VecDeque<(Arc<StateBlock>, Arc<DecodedBlock>)>,
+}
+
+impl StoredSource {
+    /// `None` if the branch has no state stored for `exec`.
+    pub fn state(&mut self, branch: &Branch, exec: Exec) -> Result<Option<StoredState>, Fault> {
+        let Some(span) = branch.results.states.span_of(exec) else { return Ok(None) };
+        let place = Some((self.decoded(&span.block)?, span.row_of(exec.index())));
+        Ok(Some(StoredState(StoredRow { place, ..StoredState::empty(branch, exec).0 })))
+    }
+
+    fn decoded(&mut self, block: &Arc<StateBlock>) -> Result<Arc<DecodedBlock>, Fault> {
+        if let Some((_, decoded)) = self.recent.iter().find(|(it, _)| Arc::ptr_eq(it, block)) {
+            return Ok(decoded.clone());
+        }
+        let decoded = Arc::new(DecodedBlock::of(block)?);
+        self.recent.truncate(CACHED_BLOCKS - 1);
+        self.recent.push_front((block.clone(), decoded.clone()));
+        Ok(decoded)
+    }
+}
+
+pub struct StoredState(StoredRow);
+
+impl StoredState {
+    /// It has the step's recorded hash and channels, and no fields.
+    pub fn empty(Branch { results, .. }: &Branch, exec: Exec) -> Self {
+        Self(StoredRow {
+            place: None,
+            digest: Digest::of_unknown_size(results.hash(exec)),
+            channels: (0..results.channels()).map(|index| results.channel(exec, index)).collect(),
+            flags: results.flags(exec),
+        })
+    }
+}
+
+struct StoredRow {
+    /// Its block, and its row there.
+    place: Option<(Arc<DecodedBlock>, usize)>,
+    digest: Digest,
+    channels: Vec<f32>,
+    flags: u8,
+}
+
+impl Deref for StoredState {
+    type Target = dyn ReadableState;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl StepState for StoredState {
+    /// Only the game can draw between two steps, so this is always the end of the step.
+    fn scene(&self, _previous: &dyn StepState, _alpha: f32) -> Result<Scene, Fault> {
+        self.0.place.as_ref().map_or(Ok(Scene::default()), |(block, row)| block.scene(*row))
+    }
+}
+
+impl ReadableState for StoredRow {
+    fn digest(&self) -> Result<Digest, Fault> {
+        Ok(self.digest)
+    }
+
+    fn sample(&self, values: &mut Vec<f32>) -> Result<u8, Fault> {
+        values.clone_from(&self.channels);
+        Ok(self.flags)
+    }
+
+    fn for_each_timer(&self, visit: &mut TimerVisit<'_>) -> Result<(), Fault> {
+        _ = visit_timers(&self.tree()?, &mut Path::default(), visit);
+        Ok(())
+    }
+
+    fn tree(&self) -> Result<Value, Fault> {
+        self.place.as_ref().map_or(Ok(Value::Unit), |(block, row)| block.tree(*row))
+    }
+
+    fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {
+        self.place.as_ref().map_or(Ok(None), |(block, row)| block.value_at(*row, path))
+    }
+}
