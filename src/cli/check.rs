@@ -107,7 +107,7 @@ struct VerifiedFile<'a> {
     /// The name of the branch that diverges, if the run has several.
     branch: Option<String>,
     caveat: Option<String>,
-    is_captured: bool,
+    is_replayable: bool,
 }
 
 impl<'a> VerifiedFile<'a> {
@@ -121,8 +121,8 @@ impl<'a> VerifiedFile<'a> {
             read_run(path, &args.log.options(), &progress.part(0, READING_SHARE))?;
         notes.iter().for_each(|note| warn(FileError::new(path, note)));
         let (leniency, progress) = (args.lenient.leniency(), progress.rest(1, READING_SHARE));
-        let is_captured = run.branch().info.is_captured;
-        let verified = if is_captured {
+        let is_replayable = run.branch().info.is_replayable;
+        let verified = if !is_replayable {
             check::verify_rollbacks(&run, &leniency, &progress)
         } else if leniency.is_strict() {
             let host =
@@ -135,7 +135,7 @@ impl<'a> VerifiedFile<'a> {
         };
         let Verification { steps, failure, mut caveat } =
             verified.map_err(|it| Failure::input(Halt::from(it)))?;
-        if is_captured {
+        if !is_replayable {
             damage = damage.or(caveat.take());
             if steps == 0 && failure.is_none() && damage.is_none() {
                 return Err(FileError::new(path, check::NOTHING_RAN_TWICE).into());
@@ -144,7 +144,7 @@ impl<'a> VerifiedFile<'a> {
         let (index, divergence) = failure.unzip();
         let branch =
             index.filter(|_| run.branches.len() > 1).map(|it| run.branches[it].name.clone());
-        Ok(Self { path, steps, damage, divergence, branch, caveat, is_captured })
+        Ok(Self { path, steps, damage, divergence, branch, caveat, is_replayable })
     }
 
     fn answer(&self) -> Answer<'_, serde_json::Value> {
@@ -161,7 +161,7 @@ impl<'a> VerifiedFile<'a> {
                 Some(damage) => {
                     vec![damage, format!("{steps} passed, and the rest was not checked.")]
                 }
-                None if self.is_captured => {
+                None if !self.is_replayable => {
                     vec![format!("{file}: ok, {steps} ran again with the same result")]
                 }
                 None => vec![format!("{file}: ok, {steps} replayed and run again")],

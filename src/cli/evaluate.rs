@@ -115,7 +115,8 @@ pub fn find(hosts: &[Host], args: &args::Find, output: Output) -> Result<(), Fai
         });
         let noun = if hits.len() == 1 { "match" } else { "matches" };
         // A capture's first state is a step like any other.
-        let steps = counted(branch.lanes.steps() + u64::from(branch.info.is_captured), "step");
+        let steps =
+            counted(branch.lanes.steps() + u64::from(branch.info.has_reported_steps), "step");
         let part = if complete { "" } else { ", but not all of the run could be read" };
         let total = format!("{} {noun} in {steps}{part}", grouped(hits.len()));
         lines.chain([total]).collect()

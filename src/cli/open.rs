@@ -28,7 +28,7 @@ pub struct Coverage {
 impl Coverage {
     pub fn of(OpenedRecording { run, warning, .. }: &OpenedRecording) -> Self {
         let branch = run.branch();
-        let replaced = if branch.info.is_captured { branch.lanes.undone() } else { 0 };
+        let replaced = if branch.info.has_reported_steps { branch.lanes.undone() } else { 0 };
         Self { complete: warning.is_none(), replaced }
     }
 }

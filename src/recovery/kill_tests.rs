@@ -129,7 +129,7 @@ fn kill_once(writer: Writer, test: &str, seed: u64) -> Duration {
 /// Whether the run holds what the child played.
 fn is_true(run: &Run) -> bool {
     let Branch { info, lanes, results, .. } = run.branch();
-    if info.is_captured {
+    if !info.is_replayable {
         let tree = |step: u64| results.stored_tree(lanes.exec_of(step));
         return (0..=lanes.steps()).all(|step| tree(step) == tree_of(&captured_state(step)).ok());
     }

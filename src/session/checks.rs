@@ -53,15 +53,15 @@ pub struct CheckResult {
 impl CheckResult {
     fn of_verification(run: &Run, Verification { steps, failure, caveat }: Verification) -> Self {
         let Some((index, divergence)) = failure else {
-            let (steps, is_captured) = (counted(steps, "step"), run.branch().info.is_captured);
-            let (headline, how) = match is_captured {
-                true => ("The rollbacks agree", "ran again with the same result"),
-                false => (
+            let (steps, is_replayable) = (counted(steps, "step"), run.branch().info.is_replayable);
+            let (headline, how) = match is_replayable {
+                false => ("The rollbacks agree", "ran again with the same result"),
+                true => (
                     "The run is deterministic",
                     "matched their hashes, also when run again from a copy",
                 ),
             };
-            let is_incomplete = is_captured && caveat.is_some();
+            let is_incomplete = !is_replayable && caveat.is_some();
             let notes = [format!("{steps} {how}.")].into_iter().chain(caveat).collect();
             return Self { headline: headline.into(), notes, is_incomplete, ..Self::default() };
         };
@@ -101,7 +101,7 @@ impl CheckResult {
 impl Checks {
     pub fn apply(&mut self, cx: &SessionContext, command: CheckCommand) -> CommandResult {
         if !matches!(command, CheckCommand::Allow(_)) {
-            let is_lenient = command != CheckCommand::Verify || cx.document.game().is_captured;
+            let is_lenient = command != CheckCommand::Verify || !cx.document.game().is_replayable;
             self.last_lenient = is_lenient.then(|| command.clone());
         }
         let (run, damage) = (cx.document.run.clone(), cx.damage.clone());
@@ -110,7 +110,7 @@ impl Checks {
                 self.leniency = leniency;
                 return self.last_lenient.clone().map_or(Ok(()), |last| self.apply(cx, last));
             }
-            CheckCommand::Verify if run.branch().info.is_captured => {
+            CheckCommand::Verify if !run.branch().info.is_replayable => {
                 let leniency = self.leniency.clone();
                 self.job.start(&cx.jobs, "Checking", move |progress| {
                     let verified =

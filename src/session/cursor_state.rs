@@ -62,7 +62,7 @@ impl CursorState {
             }
             Err(StateError::Halt(Halt::Cancelled)) => return *self = Self::Seeking,
             Err(StateError::Halt(halt)) => format!("The game cannot replay this far: {halt}"),
-            Err(StateError::NoGame(_)) if branch.info.is_captured => {
+            Err(StateError::NoGame(_)) if branch.info.has_reported_steps => {
                 "This step is in a gap: its state was not captured.".into()
             }
             Err(StateError::NoGame(why)) => {

@@ -113,7 +113,7 @@ fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'s
         SessionCommand::Select(SelectCommand::Part(None)) => {
             unless(session.selected_part.is_some(), "Nothing is selected in the scene or in State.")
         }
-        SessionCommand::Check(CheckCommand::Verify) if session.game().is_captured => None,
+        SessionCommand::Check(CheckCommand::Verify) if !session.game().is_replayable => None,
         SessionCommand::Check(CheckCommand::Verify)
         | SessionCommand::Plot(PlotCommand::ToggleStepCost) => unless(session.has_game(), NO_GAME),
         SessionCommand::Why(WhyCommand::Ask(query, _))

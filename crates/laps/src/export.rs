@@ -75,7 +75,8 @@ pub fn save_run(
     path: &Path,
     progress: &Progress,
 ) -> Result<Exported, FileError> {
-    let has_fields = branch.info.is_captured && branch.info.channels.is_empty() && extra.is_empty();
+    let has_fields =
+        branch.info.has_undeclared_fields && branch.info.channels.is_empty() && extra.is_empty();
     let fields = has_fields.then(|| all_fields(branch, &progress.part(0, 2))).transpose();
     let fields = fields.map_err(|halt| FileError::new(path, halt))?.unwrap_or_default();
     let telemetry = Telemetry::with_channels(String::new(), branch, Vec::new());

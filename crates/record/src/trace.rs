@@ -49,13 +49,9 @@ fn game_of(trace: &TickTrace) -> Result<GameInfo, String> {
     Limit::check(steps, steps, trace.channels()).map_err(|limit| limit.to_string())?;
     let channel = |TraceChannel { name, unit, role, .. }| ChannelInfo { name, unit, role };
     let game = GameInfo {
-        name: "trace".into(),
-        steps_per_second: trace.ticks_per_second(),
-        actions: Vec::new(),
-        axes: Vec::new(),
         channels: (0..trace.channels()).map(|index| channel(trace.channel(index))).collect(),
         flags: trace.flag_names(),
-        is_captured: true,
+        ..GameInfo::captured("trace", trace.ticks_per_second())
     };
     game.check().map_err(|problem| format!("the trace has {problem}"))?;
     let mut seen = HashSet::new();

@@ -56,7 +56,7 @@ impl Branch {
         if self.log.len() == self.checkpoints.len() * CHECKPOINT_SPACING {
             self.checkpoints.push(Arc::new(Checkpoint::of(&self.lanes)));
         }
-        if let (Entry::Frame(frame), true) = (&mut entry, self.info.is_captured) {
+        if let (Entry::Frame(frame), true) = (&mut entry, self.info.has_reported_steps) {
             self.lanes.add_edges_to(frame);
         }
         self.lanes.push(&entry);
@@ -161,7 +161,7 @@ impl Branch {
     /// False for a step that stands in for those that a capture lacks, as a flight recorder's first
     /// does. Format 2 has one for each missing step.
     pub fn has_step(&self, step: u64) -> bool {
-        !self.info.is_captured || self.hash_at(step) != StateHash::MISSING
+        !self.info.has_reported_steps || self.hash_at(step) != StateHash::MISSING
     }
 
     /// The value of an axis in a step, exactly as the game gave it if it is a capture.

@@ -20,7 +20,7 @@ impl Telemetry {
 
     /// As [`of_branch`](Self::of_branch), and a captured run also has the field at this path.
     pub fn of_branch_along(name: String, branch: &Branch, path: Option<&str>) -> Self {
-        let has_fields = branch.info.is_captured && branch.info.channels.is_empty();
+        let has_fields = branch.info.has_undeclared_fields && branch.info.channels.is_empty();
         let mut fields = if has_fields { numeric_fields(branch) } else { Vec::new() };
         // A saved trace also holds its flags as fields.
         fields.retain(|path| !branch.info.flags.contains(&path.to_string()));

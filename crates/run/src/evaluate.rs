@@ -160,7 +160,7 @@ impl<'a> BranchEvaluator<'a> {
         if self.needs_stored_state {
             return results.states.has(self.exec_of(step));
         }
-        !info.is_captured || results.hash(self.exec_of(step)) != StateHash::MISSING
+        !info.has_reported_steps || results.hash(self.exec_of(step)) != StateHash::MISSING
     }
 
     /// The earliest step that the value at `step` depends on.

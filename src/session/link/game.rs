@@ -106,7 +106,7 @@ impl LinkedGame {
         let Branch { lanes, results, info, .. } = self.stream.branch();
         // The only flag of a capture is `predicted`.
         let is_certain = |&exec: &Exec| {
-            !info.is_captured || (results.flags(exec) == 0 && results.states.has(exec))
+            !info.has_reported_steps || (results.flags(exec) == 0 && results.states.has(exec))
         };
         let certain = execs.rev().map(Exec::at).filter(|&it| lanes.is_on_line(it)).find(is_certain);
         self.last_certain = certain.map(|exec| lanes.number_at(exec)).or(self.last_certain);

@@ -218,7 +218,7 @@ pub fn paint_cursor(canvas: &Canvas<'_>, ys: Rangef) {
 
 /// Shades the steps that have no state, and draws a break where a capture left numbers out.
 pub fn paint_gaps(canvas: &Canvas<'_>, ys: Rangef) {
-    if !canvas.branch.info.is_captured {
+    if !canvas.branch.info.has_reported_steps {
         return;
     }
     let (lanes, cells) = (canvas.lanes, canvas.cells());

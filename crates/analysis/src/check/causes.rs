@@ -115,7 +115,7 @@ fn input_difference(branches: [&Branch; 2], inputs: [&TickInput; 2]) -> Option<S
         ("held", SeatInput::held),
     ];
     let games @ [game_a, game_b] = branches.map(|branch| &*branch.info);
-    let has_capture = game_a.is_captured || game_b.is_captured;
+    let has_capture = game_a.has_reported_steps || game_b.has_reported_steps;
     let has_same_numbers =
         !has_capture && game_a.actions == game_b.actions && game_a.axes == game_b.axes;
     if has_same_numbers && inputs[0] == inputs[1] {

@@ -114,7 +114,7 @@ pub fn diff(
     progress: &Progress,
 ) -> Result<Diff, Cancelled> {
     let branches @ [a, b] = runs.map(Run::branch);
-    let has_capture = a.info.is_captured || b.info.is_captured;
+    let has_capture = a.info.has_reported_steps || b.info.has_reported_steps;
     let mut diff =
         Diff { steps: branches.map(|it| it.lanes.last_number()), has_capture, ..Diff::default() };
     let mut sides = runs.map(|run| Side::new(run, hosts));
@@ -143,7 +143,8 @@ pub fn diff(
         let found = leniency.differences(&trees);
         if found.is_empty() {
             // A game's hash also covers types, and what its view leaves out.
-            if !has_capture && leniency.is_strict() && diff.divergence.is_none() {
+            let has_types = branches.iter().all(|it| !it.info.has_undeclared_fields);
+            if has_types && leniency.is_strict() && diff.divergence.is_none() {
                 diff.divergence = Some(diverges(later_fields(&mut sides, steps, progress)?));
             }
             continue;
@@ -184,7 +185,8 @@ pub fn diff(
 }
 
 pub(super) fn is_predicted(Branch { info, results, .. }: &Branch, exec: Exec) -> bool {
-    let flag = info.flags.iter().position(|name| name == "predicted").filter(|_| info.is_captured);
+    let flag =
+        info.flags.iter().position(|name| name == "predicted").filter(|_| info.has_reported_steps);
     flag.is_some_and(|bit| results.flags(exec) >> bit & 1 == 1)
 }
 

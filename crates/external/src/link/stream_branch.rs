@@ -48,17 +48,7 @@ impl StreamBranch {
         let sent_game = checked(game.into())?;
         let info = match captured {
             Some(_) => {
-                let (name, steps_per_second) = (sent_game.name.clone(), sent_game.steps_per_second);
-                let (actions, axes, channels, flags) = Default::default();
-                let bare = GameInfo {
-                    name,
-                    steps_per_second,
-                    actions,
-                    axes,
-                    channels,
-                    flags,
-                    is_captured: true,
-                };
+                let bare = GameInfo::captured(&sent_game.name, sent_game.steps_per_second);
                 with_inputs_of(
                     known.unwrap_or(&bare),
                     &GameInfo { channels: Vec::new(), ..sent_game.clone() },
@@ -66,7 +56,7 @@ impl StreamBranch {
             }
             None => sent_game.clone(),
         };
-        let config = config_in(&update.notes).filter(|_| info.is_captured).unwrap_or(config);
+        let config = config_in(&update.notes).filter(|_| info.has_reported_steps).unwrap_or(config);
         let builder = RunBuilder::continuing(Branch::new(info.into(), config.clone()));
         let mut stream = Self { seed, builder, sent_game, sent_execs: 0, start: (0, 0), config };
         chunks.try_for_each(|chunk| stream.apply(chunk))?;
@@ -78,7 +68,7 @@ impl StreamBranch {
     pub fn is_of(update: &Update, known: &GameInfo, known_seed: u64) -> bool {
         match &update.chunks[..] {
             [Chunk::Run { game, .. }, Chunk::Captured, ..] => {
-                known.is_captured
+                known.has_reported_steps
                     && (&game.name, game.steps_per_second) == (&known.name, known.steps_per_second)
             }
             // The branches of a run are replayed from one seed, and have the same channels.
@@ -112,7 +102,7 @@ impl StreamBranch {
     pub fn append(&mut self, notes: &[Note], chunks: Vec<Chunk>) -> Result<(), String> {
         self.config = config_in(notes).unwrap_or(self.config.clone());
         // A recorder logs its configs itself.
-        if self.branch().info.is_captured && *self.branch().lanes.config() != self.config {
+        if self.branch().info.has_reported_steps && *self.branch().lanes.config() != self.config {
             let entries = vec![StoredEntry::Config(self.config.clone())];
             self.build(Chunk::Play(StepBlock { entries, ..StepBlock::default() }))?;
         }
@@ -121,11 +111,11 @@ impl StreamBranch {
 
     fn apply(&mut self, chunk: Chunk) -> Result<(), String> {
         match chunk {
-            Chunk::GameChanged(game) if self.branch().info.is_captured => {
+            Chunk::GameChanged(game) if self.branch().info.has_reported_steps => {
                 self.sent_game = GameInfo { channels: Vec::new(), ..checked(game.into())? };
                 self.add_inputs(&self.sent_game.clone())
             }
-            Chunk::Play(mut block) if !self.branch().info.is_captured => {
+            Chunk::Play(mut block) if !self.branch().info.has_reported_steps => {
                 // After a load it states its config, which this branch may have already.
                 if let [StoredEntry::Config(text), ..] = &block.entries[..]
                     && self.start.1 > 0

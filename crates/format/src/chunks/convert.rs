@@ -79,8 +79,7 @@ convert!(struct ChannelInfo as Channel { name, unit, role: convert_option });
 /// Whether a game is captured is stored in a chunk of its own.
 impl From<GameInfo> for stored::Game {
     fn from(info: GameInfo) -> Self {
-        let GameInfo { name, steps_per_second, actions, axes, channels, flags, is_captured: _ } =
-            info;
+        let GameInfo { name, steps_per_second, actions, axes, channels, flags, .. } = info;
         let (axes, channels) = (convert_list(axes), convert_list(channels));
         Self { name, steps_per_second, actions, axes, channels, flags }
     }
@@ -90,7 +89,7 @@ impl From<stored::Game> for GameInfo {
     fn from(game: stored::Game) -> Self {
         let stored::Game { name, steps_per_second, actions, axes, channels, flags } = game;
         let (axes, channels) = (convert_list(axes), convert_list(channels));
-        Self { name, steps_per_second, actions, axes, channels, flags, is_captured: false }
+        Self { actions, axes, channels, flags, ..Self::bare(name, steps_per_second) }
     }
 }
 

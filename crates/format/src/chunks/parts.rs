@@ -49,7 +49,7 @@ impl ChunkSize {
 
 pub fn header_chunks(seed: u64, game: &GameInfo) -> Vec<Chunk> {
     let run = Chunk::Run { seed, game: game.clone().into() };
-    [run].into_iter().chain(game.is_captured.then_some(Chunk::Captured)).collect()
+    [run].into_iter().chain(game.has_reported_steps.then_some(Chunk::Captured)).collect()
 }
 
 /// A `Play` chunk, and any log lines and exact input of its executions. It has no tree but that

@@ -46,7 +46,7 @@ impl ActionSet for ActionIndex {
 }
 
 /// Describes a game without needing its code. Every recording stores one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct GameInfo {
     pub name: String,
     pub steps_per_second: u32,
@@ -54,8 +54,14 @@ pub struct GameInfo {
     pub axes: Vec<AxisInfo>,
     pub channels: Vec<ChannelInfo>,
     pub flags: Vec<String>,
-    /// The game reported its states itself, so no build can replay it.
-    pub is_captured: bool,
+    /// A build of the game can run its log again, and give the same states.
+    pub is_replayable: bool,
+    /// The game said after each step what its number was and what was held. So no input waited in a
+    /// queue, steps may be missing, and actions and axes are numbered as they first appeared.
+    pub has_reported_steps: bool,
+    /// Its state is a tree with no type behind it. Fields may appear at any step, and they stand in
+    /// for channels and shapes where it has none.
+    pub has_undeclared_fields: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +72,35 @@ pub struct ChannelInfo {
 }
 
 impl GameInfo {
+    /// A game that can be replayed, and declares nothing yet.
+    pub fn bare(name: impl Into<String>, steps_per_second: u32) -> Self {
+        Self {
+            name: name.into(),
+            steps_per_second,
+            actions: Vec::new(),
+            axes: Vec::new(),
+            channels: Vec::new(),
+            flags: Vec::new(),
+            is_replayable: true,
+            has_reported_steps: false,
+            has_undeclared_fields: false,
+        }
+    }
+
+    /// The game of a capture, a log or a saved trace.
+    pub fn captured(name: impl Into<String>, steps_per_second: u32) -> Self {
+        let mut info = Self::bare(name, steps_per_second);
+        info.mark_captured();
+        info
+    }
+
+    /// Sets all that a recording's `Captured` chunk says.
+    pub fn mark_captured(&mut self) {
+        self.is_replayable = false;
+        self.has_reported_steps = true;
+        self.has_undeclared_fields = true;
+    }
+
     /// # Panics
     /// If the game declares more than the limits allow, which is a bug in it.
     pub fn of<G: Game>() -> Self {
@@ -76,13 +111,11 @@ impl GameInfo {
             role: channel.role,
         };
         let info = Self {
-            name: G::NAME.into(),
-            steps_per_second: G::STEPS_PER_SECOND,
             actions: G::Action::ALL.iter().map(|action| action.name().into()).collect(),
             axes: G::AXES.iter().map(AxisInfo::of).collect(),
             channels: channels.channels.iter().map(describe).collect(),
             flags: channels.flags.iter().map(|flag| flag.name.into()).collect(),
-            is_captured: false,
+            ..Self::bare(G::NAME, G::STEPS_PER_SECOND)
         };
         if let Err(problem) = info.check() {
             panic!("the game {} declares {problem}", G::NAME);

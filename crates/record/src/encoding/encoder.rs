@@ -109,15 +109,7 @@ impl Checkpoint {
 impl CaptureEncoder {
     /// The error says what is wrong with the name or the rate.
     pub fn new(name: &str, steps_per_second: u32) -> Result<Self, String> {
-        let game = GameInfo {
-            name: name.into(),
-            steps_per_second,
-            actions: Vec::new(),
-            axes: Vec::new(),
-            channels: Vec::new(),
-            flags: Vec::new(),
-            is_captured: true,
-        };
+        let game = GameInfo::captured(name, steps_per_second);
         game.check().map_err(|problem| format!("its game has {problem}"))?;
         Ok(Self::of_game(game))
     }

@@ -131,7 +131,7 @@ impl Vocabulary {
             flags: game.flags.clone(),
             actions: game.actions.clone(),
             axes: game.axes.clone(),
-            may_gain_fields: game.is_captured,
+            may_gain_fields: game.has_undeclared_fields,
             ..Self::default()
         }
     }

@@ -138,7 +138,7 @@ impl Host {
 /// Finds the game in `hosts` that can replay a recording, or says why there is none.
 pub fn host_for(hosts: &[Host], recorded: &Arc<GameInfo>) -> Result<Host, String> {
     let name = &recorded.name;
-    if recorded.is_captured {
+    if !recorded.is_replayable {
         return Err("a captured run has only the states that its game reported".into());
     }
     let host = hosts.iter().find(|host| host.info.name == *name);

@@ -75,7 +75,7 @@ pub struct Lanes {
     pub entries: usize,
     /// Steps a second.
     pub rate: f64,
-    is_captured: bool,
+    has_reported_steps: bool,
     numbers: StepNumbers,
     start_entries: usize,
     /// The latest execution of each step. A rewind leaves those past it until they run again.
@@ -95,7 +95,7 @@ pub struct Lanes {
 
 impl Lanes {
     pub fn new(game: &GameInfo, config: Arc<str>) -> Self {
-        let GameInfo { steps_per_second, is_captured, .. } = *game;
+        let GameInfo { steps_per_second, has_reported_steps, .. } = *game;
         let config_hash = hash_of(&config);
         let mut lanes = Self {
             revision: Revision::new(),
@@ -112,7 +112,7 @@ impl Lanes {
             is_game_paused: false,
             entries: 0,
             rate: steps_per_second.into(),
-            is_captured,
+            has_reported_steps,
             numbers: StepNumbers::after(0),
             start_entries: 0,
             latest: PackedVec::default(),
@@ -276,7 +276,7 @@ impl Lanes {
             }
             &Entry::Rewind { to: number, kind } => {
                 let (from, to) = (self.last_number(), self.step_near(number));
-                if self.is_captured {
+                if self.has_reported_steps {
                     self.hold_input_of(&mut driver, to);
                 }
                 match kind {

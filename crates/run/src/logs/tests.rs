@@ -36,7 +36,10 @@ fn a_log_gives_states_input_events_lines_and_scenes_also_after_a_save() {
     assert_eq!((warning, notes), (None, vec![]));
     for run in [open_bytes(&bytes_of(&run)).unwrap().run, run] {
         let branch @ Branch { info, lanes, results, .. } = run.branch();
-        assert_eq!((&*info.name, info.steps_per_second, info.is_captured), ("snake", 30, true));
+        assert_eq!(
+            (&*info.name, info.steps_per_second, info.has_reported_steps),
+            ("snake", 30, true)
+        );
         assert_eq!(states(branch)[1], r#"(head: (x: 5, y: 2), mode: "läuft")"#);
         let input = lanes.exec(Exec(1)).input.seat(0);
         assert!(info.actions == ["Right"] && input.pressed(ActionIndex(0)));

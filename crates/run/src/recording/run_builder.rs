@@ -72,11 +72,11 @@ impl RunBuilder {
         let current = run.current;
         match chunk {
             Chunk::Play(block) => self.apply_play(block.load()?)?,
-            Chunk::GameChanged(game) if info.is_captured && run.branches.len() == 1 => {
+            Chunk::GameChanged(game) if info.has_reported_steps && run.branches.len() == 1 => {
                 *info = changed_game(info, game)?;
                 run.branch_mut().change_inputs(info.clone());
             }
-            Chunk::End { .. } if lacks_first_state && info.is_captured => {
+            Chunk::End { .. } if lacks_first_state && info.has_reported_steps => {
                 return Err(ReadError::NothingCaptured);
             }
             _ if lacks_first_state => return Err(out_of_place()),
@@ -114,12 +114,12 @@ impl RunBuilder {
                 let recipe = named(run, branch as usize)?.recipe.as_mut();
                 extend_log(&mut recipe.ok_or_else(out_of_place)?.log, load_entries(entries)?)?;
             }
-            Chunk::FirstHash(hash) if info.is_captured => {
+            Chunk::FirstHash(hash) if info.has_reported_steps => {
                 let hashes = &mut named(run, current)?.branch.results.hashes;
                 *hashes.get_mut(0) = StateHash(u64::from_le_bytes(hash));
             }
             Chunk::Streamed if run.branches.is_empty() => self.is_streamed = true,
-            Chunk::Captured if run.branches.is_empty() => Arc::make_mut(info).is_captured = true,
+            Chunk::Captured if run.branches.is_empty() => Arc::make_mut(info).mark_captured(),
             _ => return Err(out_of_place()),
         }
         Ok(())
@@ -132,7 +132,7 @@ impl RunBuilder {
         let execs = branch.lanes.execs.len() as u64 + block.steps;
         let log_len = (branch.log.len() + block.entries.len()) as u64;
         Limit::check(execs - 1, log_len, branch.results.channels()).map_err(ReadError::invalid)?;
-        if !branch.info.is_captured
+        if !branch.info.has_reported_steps
             && block.entries.iter().any(|it| matches!(it, Entry::Capture(_)))
         {
             return Err(ReadError::invalid("a hosted run has an entry of a capture"));

@@ -101,14 +101,15 @@ impl ScenePanel {
     ) -> Result<(), Fault> {
         let (session, palette) = (cx.session, Palette::of(ui));
         let alpha = session.cursor.alpha.filter(|_| cx.settings.blends);
-        let (mut scene, is_captured) = (moment.scene(alpha)?, session.game().is_captured);
-        let has_dots = is_captured && scene.shapes.is_empty();
+        let (mut scene, has_undeclared_fields) =
+            (moment.scene(alpha)?, session.game().has_undeclared_fields);
+        let has_dots = has_undeclared_fields && scene.shapes.is_empty();
         if has_dots {
             let dots = self.dots.scene(session.branch(), moment.tree().map_err(Fault::clone)?);
             scene = Scene { captions: scene.captions, ..dots };
         }
         if scene.shapes.is_empty() {
-            empty(ui, if is_captured { NO_POSITIONS } else { NO_SHAPES });
+            empty(ui, if has_undeclared_fields { NO_POSITIONS } else { NO_SHAPES });
             return Ok(());
         }
         let picture = self.navigate(ui, cx);

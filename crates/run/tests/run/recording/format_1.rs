@@ -104,7 +104,7 @@ fn a_game_has_the_bytes_in_the_manual() {
         axes: vec![AxisInfo { number: 5, name: "x".into(), reach: 2.0 }],
         channels: vec![ChannelInfo { name: "c".into(), unit: "m".into(), role: Some(Role::Lap) }],
         flags: vec!["f".into()],
-        is_captured: false,
+        ..GameInfo::bare("", 0)
     };
     let expected: [&[u8]; 5] = [
         &[0, 7, 1, b'g', 60],
