@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use tickscope_format::{
     config::{self, ConfigRepairs},
     entry::Entry,
+    exec::Exec,
     game::Fault,
     tree::{Difference, GroupKind, Key, Value},
     words::grouped,
@@ -22,6 +23,7 @@ use super::{
     first_steps::for_all_members,
     leniency::Leniency,
 };
+use crate::difference::differing_steps;
 
 /// How many names of one kind a sentence lists.
 const MAX_NAMED: usize = 6;
@@ -33,7 +35,7 @@ pub struct ReplayReport {
     /// The first step that may differ. It is before the divergence if few old states were stored.
     pub earliest_step: u64,
     /// The last step whose old state could be compared whole.
-    pub compared_to: u64,
+    compared_to: u64,
     pub fields_added: BTreeSet<String>,
     pub fields_removed: BTreeSet<String>,
     /// Recorded actions and axes that this build lacks, so that their input is ignored.
@@ -44,7 +46,7 @@ pub struct ReplayReport {
     steps: u64,
 }
 
-/// Plays the log of `old` as a new branch. `first_config` replaces the one that it started with.
+/// Plays the entries of `old` as a new branch. `first_config` replaces the one that it started with.
 pub fn replay(
     old: &Branch,
     game: &dyn Runner,
@@ -100,48 +102,45 @@ impl ReplayReport {
         self.steps = old.lanes.steps().min(new.lanes.steps());
         let (mut first_other_hash, mut are_hashes_comparable) = (None, leniency.is_strict());
         let (mut in_values, mut in_trees) = (None::<Fields>, None);
-        for step in 0..=self.steps {
+        // The play is the same below `same_below`. No hash differs from `next` up to `step`.
+        let (mut same_below, mut next) = (0, 0);
+        for [step, _] in differing_steps([old, new], 0..=self.steps) {
             progress.report(step as usize, self.steps as usize)?;
-            let execs = [old, new].map(|branch| branch.lanes.exec_of(step));
-            if old.hash_at(step) != new.hash_at(step) {
-                first_other_hash.get_or_insert(step);
-                let Some(old_tree) = old.results.stored_tree(execs[0]) else {
-                    in_values = in_values.or_else(|| {
-                        let [old, new] = [(old, execs[0]), (new, execs[1])]
-                            .map(|(it, exec)| StoredValues::recorded(it, exec).without_gaps());
-                        Some(Fields::of_stored_values(step, old, &new))
-                            .filter(|it| !it.list.is_empty() && leniency.is_strict())
-                    });
-                    continue;
-                };
-                let mut new_tree = None;
-                game.walk(
-                    &new.lanes,
-                    &mut [execs[1]].into_iter(),
-                    Reads::ALL,
-                    progress,
-                    &mut |_, it, _| {
-                        new_tree = Some(it.tree()?);
-                        CONTINUE
-                    },
-                )?;
-                let trees = [old_tree, new_tree.expect("the walk visited it")];
-                let shared = self.shared_differences(leniency.differences(&trees));
-                if !shared.is_empty() {
-                    in_trees = Some(Fields::of_differences(step, shared, trees));
-                    break;
-                }
-                are_hashes_comparable = false;
+            first_other_hash.get_or_insert(step);
+            if next < step && in_values.is_none() {
+                same_below = step;
             }
+            next = step + 1;
+            let execs = [old, new].map(|branch| branch.lanes.exec_of(step));
+            let Some(old_tree) = old.results.stored_tree(execs[0]) else {
+                in_values = in_values.or_else(|| {
+                    let [old, new] = [(old, execs[0]), (new, execs[1])]
+                        .map(|(it, exec)| StoredValues::recorded(it, exec).without_gaps());
+                    Some(Fields::of_stored_values(step, old, &new))
+                        .filter(|it| !it.list.is_empty() && leniency.is_strict())
+                });
+                continue;
+            };
+            let trees = [old_tree, tree_at(game, new, execs[1], progress)?];
+            let shared = self.shared_differences(leniency.differences(&trees));
+            if !shared.is_empty() {
+                in_trees = Some(Fields::of_differences(step, shared, trees));
+                break;
+            }
+            are_hashes_comparable = false;
             if in_values.is_none() {
-                (self.earliest_step, self.compared_to) = (step + 1, step);
+                same_below = next;
             }
         }
+        let seen_step = in_values.as_ref().or(in_trees.as_ref()).map(|fields| fields.step);
+        if next <= self.steps && seen_step.is_none() {
+            same_below = self.steps + 1;
+        }
+        self.compared_to = same_below.saturating_sub(1);
 
         are_hashes_comparable &= self.fields_added.is_empty() && self.fields_removed.is_empty();
         let exact_step = first_other_hash.filter(|_| are_hashes_comparable);
-        let seen_step = in_values.as_ref().or(in_trees.as_ref()).map(|fields| fields.step);
-        self.earliest_step = exact_step.unwrap_or(self.earliest_step);
+        self.earliest_step = exact_step.unwrap_or(same_below);
         self.divergence = exact_step.or(seen_step).map(|step| {
             let fields = in_trees.or(in_values).unwrap_or(Fields { step, ..Fields::default() });
             Divergence { step, exec: new.lanes.exec_of(step), kind: DivergenceKind::Replay, fields }
@@ -223,6 +222,20 @@ impl ReplayReport {
         let fields = self.divergence.iter().flat_map(|it| &it.fields.list);
         sentence("Fields", fields.map(|field| &field.path).collect())
     }
+}
+
+fn tree_at(
+    game: &dyn Runner,
+    branch: &Branch,
+    exec: Exec,
+    progress: &Progress,
+) -> Result<Value, Halt> {
+    let mut tree = None;
+    game.walk(&branch.lanes, &mut [exec].into_iter(), Reads::ALL, progress, &mut |_, state, _| {
+        tree = Some(state.tree()?);
+        CONTINUE
+    })?;
+    Ok(tree.expect("the walk visited it"))
 }
 
 fn sentence(what: &str, names: Vec<&String>) -> Option<String> {

@@ -70,6 +70,21 @@ fn with_other_fields_the_step_is_as_exact_as_the_stored_states() {
 }
 
 #[test]
+fn with_other_fields_the_play_is_known_only_up_to_a_stored_state() {
+    let old = old_run().branch().clone();
+    let is_stored = |step: &u64| old.results.stored_tree(old.lanes.exec_of(*step)).is_some();
+    let (_, report) = under::<Reshaped<true>>(&old);
+    assert_eq!(report.earliest_step, (0..101).rfind(is_stored).unwrap() + 1);
+
+    let mut cut = old.clone();
+    cut.truncate_after(old.lanes.exec_of(100));
+    let stored = |step: &u64| cut.results.stored_tree(cut.lanes.exec_of(*step)).is_some();
+    let last = (0..=100).rfind(stored).unwrap();
+    let note = format!("After step {last}, only channels and timers could be compared.");
+    assert_eq!(under::<Reshaped<false>>(&cut).1.notes()[0], note);
+}
+
+#[test]
 fn verify_finds_a_skipped_field_that_a_load_does_not_restore() {
     let failure = |host: Host| {
         let run = Run::new(0, scripted(host.clone(), "60", "Until(40)").1);
