@@ -5,11 +5,7 @@ use std::time::Duration;
 use tickscope_format::entry::RewindKind;
 
 use super::{
-    context::SessionContext,
-    error::CommandResult,
-    link::LinkedControl,
-    resimulation::Resimulation,
-    transport::{HostedControl, Transport},
+    context::SessionContext, error::CommandResult, resimulation::Resimulation, transport::Transport,
 };
 
 /// All that makes new steps. Each `why_no_…` gives the reason if that cannot be done at the cursor.
@@ -48,10 +44,4 @@ pub trait GameControl {
         path: String,
         value: String,
     ) -> CommandResult;
-}
-
-impl SessionContext {
-    pub fn control(&self) -> &'static dyn GameControl {
-        if self.link.takes_orders() { &LinkedControl } else { &HostedControl }
-    }
 }

@@ -6,9 +6,8 @@ use tickscope_format::words::{counted, grouped};
 use super::{
     command::FileCommand,
     context::PanelContext,
-    status::indicator,
     theme::Palette,
-    widgets::{Icon, card},
+    widgets::{Icon, card, indicator},
 };
 use crate::session::{LinkStatus, Lobby};
 

@@ -1,6 +1,6 @@
 //! The status bar, and the banners for what must not be missed.
 
-use egui::{Color32, Label, ProgressBar, RichText, ScrollArea, Sense, Ui, vec2};
+use egui::{Label, ProgressBar, ScrollArea, Ui};
 use tickscope_run::file_kind::file_title;
 
 use super::{
@@ -10,7 +10,7 @@ use super::{
     layout::{Pane, Workspace},
     link_status,
     theme::Palette,
-    widgets::{Icon, card, mono, split_row, tiny_button},
+    widgets::{Icon, card, indicator, mono, split_row, tiny_button},
 };
 use crate::session::{EditCommand, HuntCommand, Lobby, Topic, TransportCommand, jobs::JobStatus};
 
@@ -57,14 +57,6 @@ pub fn bar(
         ui.add_space(12.0);
         ui.weak(&session.context.notices.status);
     });
-}
-
-/// Laid out from the right.
-pub fn indicator(ui: &mut Ui, icon: Icon, colour: Color32, text: &str) -> egui::Response {
-    let label = ui.add(Label::new(RichText::new(text).weak()).sense(Sense::CLICK));
-    let (rect, _) = ui.allocate_exact_size(vec2(10.0, 10.0), Sense::hover());
-    icon.paint(ui.painter(), rect.center(), 4.0, colour);
-    label
 }
 
 fn config_state(ui: &mut Ui, cx: &mut PanelContext<'_>) {

@@ -5,11 +5,21 @@ use std::time::Duration;
 use tickscope_format::entry::RewindKind;
 
 use crate::session::{
-    context::SessionContext, error::CommandResult, game_control::GameControl,
-    resimulation::Resimulation, transport::Transport,
+    context::SessionContext,
+    error::CommandResult,
+    game_control::GameControl,
+    resimulation::Resimulation,
+    transport::{HostedControl, Transport},
 };
 
-pub struct LinkedControl;
+struct LinkedControl;
+
+impl SessionContext {
+    /// A linked game that takes orders comes before one that is compiled in.
+    pub fn control(&self) -> &'static dyn GameControl {
+        if self.link.takes_orders() { &LinkedControl } else { &HostedControl }
+    }
+}
 
 impl GameControl for LinkedControl {
     fn has_game(&self, _: &SessionContext) -> bool {

@@ -5,7 +5,7 @@ use tickscope_format::{entry::Control, timers::TimerLane, words::counted};
 
 use super::{
     arranging, axes::AxisLane, canvas::Canvas, curves::PlotRow, events, frames, gestures::Hover,
-    inputs, listing::Listing, log, marks, spans, timers,
+    inputs, log, marks, spans, timers,
 };
 use crate::ui::{
     context::PanelContext,
@@ -78,29 +78,27 @@ impl Lane<'_> {
         }
     }
 
-    /// Shows the lane's name in `names`, with its controls if it has any.
+    /// Shows the lane's name in `names`, with its controls if it has any. Returns whether its fold
+    /// button was clicked.
     pub fn show_name(
         &self,
         ui: &mut Ui,
         cx: &mut PanelContext<'_>,
         canvas: &Canvas<'_>,
         names: Rect,
-        listing: &mut Listing,
-    ) {
+    ) -> bool {
         let (name, palette) = (self.name(canvas), canvas.palette);
         match *self {
-            Self::Plots(ref row) => return arranging::show_names(ui, cx, canvas, row, names),
-            Self::Idle { is_shown, .. } => {
-                listing.shows_idle ^=
-                    fold_button(ui, canvas, names, "idle", &name, is_shown).clicked();
-                return;
+            Self::Plots(ref row) => {
+                arranging::show_names(ui, cx, canvas, row, names);
+                return false;
             }
-            Self::Timers { name: collection, count, is_open, .. } => {
+            Self::Idle { is_shown, .. } => {
+                return fold_button(ui, canvas, names, "idle", &name, is_shown).clicked();
+            }
+            Self::Timers { count, is_open, .. } => {
                 let text = format!("{name}, {}", counted(count, "timer"));
-                if fold_button(ui, canvas, names, &name, &text, is_open).clicked() {
-                    listing.toggle_collection(collection);
-                }
-                return;
+                return fold_button(ui, canvas, names, &name, &text, is_open).clicked();
             }
             Self::Note(_) => {}
             Self::Timer(_) => paint_name(ui, names, &name, theme::small_mono(), palette.text),
@@ -126,6 +124,7 @@ impl Lane<'_> {
             Self::Analog(axis) => axis.paint_value(ui, canvas, names),
             _ => {}
         }
+        false
     }
 
     /// Paints the lane, and returns what is under `pointer`.

@@ -21,7 +21,7 @@ use crate::{
 
 #[derive(Default)]
 pub struct Listing {
-    pub shows_idle: bool,
+    shows_idle: bool,
     /// The collections whose timers have a lane each.
     open_collections: HashSet<String>,
     /// The lanes that are not folded, by name.
@@ -29,9 +29,12 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn toggle_collection(&mut self, name: &str) {
-        if !self.open_collections.remove(name) {
-            self.open_collections.insert(name.into());
+    pub fn toggle_fold(&mut self, lane: &Lane<'_>) {
+        match *lane {
+            Lane::Idle { .. } => self.shows_idle ^= true,
+            Lane::Timers { name, is_open: true, .. } => _ = self.open_collections.remove(name),
+            Lane::Timers { name, .. } => _ = self.open_collections.insert(name.into()),
+            _ => {}
         }
     }
 

@@ -267,7 +267,9 @@ impl Timeline {
                 rows.max,
                 Stroke::new(1.0, canvas.palette.rule),
             );
-            lane.show_name(ui, cx, canvas, rect.with_max_x(canvas.track.min), &mut self.listing);
+            if lane.show_name(ui, cx, canvas, rect.with_max_x(canvas.track.min)) {
+                self.listing.toggle_fold(lane);
+            }
             let pointer = pointer.filter(|pointer| rows.contains(pointer.y));
             let hit = lane.paint(ui, canvas, rows, pointer);
             if pointer.is_some() {

@@ -9,7 +9,8 @@ mod scene_painter;
 mod text;
 
 use egui::{
-    Align, Color32, Frame, Id, Key, Label, Layout, Response, RichText, ScrollArea, TextEdit, Ui,
+    Align, Color32, Frame, Id, Key, Label, Layout, Response, RichText, ScrollArea, Sense, TextEdit,
+    Ui,
     containers::menu::MenuButton,
     text::{CCursor, CCursorRange},
     vec2,
@@ -134,4 +135,12 @@ pub fn split_row(ui: &mut Ui, right: impl FnOnce(&mut Ui), left: impl FnOnce(&mu
             left(ui);
         });
     });
+}
+
+/// A state in the status bar, laid out from the right.
+pub fn indicator(ui: &mut Ui, icon: Icon, colour: Color32, text: &str) -> Response {
+    let label = ui.add(Label::new(RichText::new(text).weak()).sense(Sense::CLICK));
+    let (rect, _) = ui.allocate_exact_size(vec2(10.0, 10.0), Sense::hover());
+    icon.paint(ui.painter(), rect.center(), 4.0, colour);
+    label
 }
