@@ -7,7 +7,7 @@ use tickscope_analysis::search::Direction;
 use tickscope_laps::compare::RunLabel;
 
 use super::{
-    controls::DeviceEvent,
+    controls::MouseEvent,
     layout::{Pane, Workspace},
 };
 use crate::{
@@ -22,7 +22,7 @@ command_enum! {
         View(ViewCommand),
         Compare(CompareCommand),
         KeyMap(KeyMapCommand),
-        Device(DeviceEvent),
+        Device(MouseEvent),
     }
     Session(SessionCommand),
     CancelWork,

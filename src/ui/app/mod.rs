@@ -182,7 +182,8 @@ impl App {
         #[cfg(feature = "gamepad")]
         for event in self.gamepads.poll() {
             self.report(Topic::Keys, |app| {
-                app.keyboard.controls.handle(event?);
+                let (seat, source, value) = event?;
+                app.keyboard.controls.push(Some(seat), source, value);
                 Ok(())
             });
         }

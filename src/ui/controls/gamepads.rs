@@ -9,7 +9,7 @@ use gilrs::{Axis, Button, EventType, GamepadId, Gilrs};
 use tickscope_engine::MAX_SEATS;
 use tickscope_run::job::Wake;
 
-use super::source::{DeviceEvent, PadPart};
+use super::source::{InputBinding, PadPart};
 
 const BUTTONS: [(Button, PadPart); 14] = [
     (Button::South, PadPart::South),
@@ -35,7 +35,8 @@ const STICKS: [(Axis, PadPart); 4] = [
     (Axis::RightStickY, PadPart::RightY),
 ];
 
-type Message = Result<DeviceEvent, String>;
+/// A seat, a part of its pad, and how far that is pushed.
+type Message = Result<(u8, InputBinding, f32), String>;
 
 pub struct Gamepads(Receiver<Message>);
 
@@ -73,7 +74,7 @@ fn forward(mut pads: Gilrs, sender: &Sender<Message>, wake: &Wake) {
         let Some(seat) = seat_of(Some(event.id)).or(seat_of(None)) else { continue };
         seats[seat] = Some(event.id).filter(|_| event.event != EventType::Disconnected);
         for (part, value) in changes {
-            if sender.send(Ok(DeviceEvent::Pad { seat: seat as u8, part, value })).is_err() {
+            if sender.send(Ok((seat as u8, InputBinding::Pad(part), value))).is_err() {
                 return;
             }
         }

@@ -21,7 +21,7 @@ use self::key_map::{Binding, Target};
 pub use self::{
     held_keys::HeldKeys,
     key_map::KeyMap,
-    source::{DeviceEvent, InputBinding, WheelDirection},
+    source::{InputBinding, MouseEvent, WheelDirection},
 };
 use crate::session::ControlInput;
 
@@ -69,14 +69,11 @@ impl Controls {
         }
     }
 
-    pub fn handle(&mut self, event: DeviceEvent) {
+    pub fn handle(&mut self, event: MouseEvent) {
         match event {
-            DeviceEvent::Point(point) => self.pointer = point,
-            DeviceEvent::Click(button) => self.press(InputBinding::Mouse(button)),
-            DeviceEvent::Wheel(notches) => self.turn_wheel(notches),
-            DeviceEvent::Pad { seat, part, value } => {
-                self.push(Some(seat), InputBinding::Pad(part), value)
-            }
+            MouseEvent::Point(point) => self.pointer = point,
+            MouseEvent::Click(button) => self.press(InputBinding::Mouse(button)),
+            MouseEvent::Wheel(notches) => self.turn_wheel(notches),
         }
     }
 
@@ -132,7 +129,7 @@ impl Controls {
     }
 
     /// Sets how far `source` is pushed, for one seat or for every seat that binds it.
-    fn push(&mut self, seat: Option<u8>, source: InputBinding, value: f32) {
+    pub fn push(&mut self, seat: Option<u8>, source: InputBinding, value: f32) {
         let is_down = value >= PRESSED_FROM;
         let mut is_crossing = [false; MAX_SEATS];
         for (binding, pushed) in self.map.bindings.iter().zip(&mut self.pushed) {

@@ -6,17 +6,15 @@ use egui::{Key, PointerButton, Vec2};
 use tickscope_engine::sim::scene::Point;
 use tickscope_format::spelling::nearest_name;
 
-/// Input from the Scene panel or a gamepad.
+/// Input from the Scene panel.
 #[derive(Clone, Debug, PartialEq)]
-pub enum DeviceEvent {
+pub enum MouseEvent {
     /// The pointer moved to this position in the game's scene.
     Point(Point),
     /// A button went down over the scene.
     Click(PointerButton),
     /// The wheel turned over the scene by this many notches. Left and up are positive.
     Wheel(Vec2),
-    #[cfg_attr(not(any(test, feature = "gamepad")), expect(dead_code))]
-    Pad { seat: u8, part: PadPart, value: f32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -63,9 +63,9 @@ fn keys_that_push_one_way_count_once_and_opposite_ones_cancel() {
 fn each_gamepad_plays_its_own_seat_and_a_trigger_presses_once() {
     let seat = r#"{"Fire": ["PadRightTrigger"], "-Slide": ["PadLeftX"]},"#;
     let mut controls = controls(&seat.repeat(4));
-    controls.handle(DeviceEvent::Pad { seat: 3, part: PadPart::LeftX, value: 0.25 });
+    controls.push(Some(3), InputBinding::Pad(PadPart::LeftX), 0.25);
     for value in [0.2, 0.6, 0.9, 0.7, 0.1] {
-        controls.handle(DeviceEvent::Pad { seat: 3, part: PadPart::RightTrigger, value });
+        controls.push(Some(3), InputBinding::Pad(PadPart::RightTrigger), value);
     }
     let ControlInput { edges, levels, is_steered } = controls.read().unwrap();
     let edges: Vec<_> = edges.iter().map(|read| (read.edge.seat, read.edge.kind)).collect();
@@ -78,7 +78,7 @@ fn each_gamepad_plays_its_own_seat_and_a_trigger_presses_once() {
 fn each_notch_of_the_wheel_is_a_tap_and_parts_of_a_notch_add_up() {
     let mut controls = controls(r#"{"Fire": ["MouseWheelDown"]}"#);
     let edges = [-2.0, 1.0, -0.5, -0.5, 0.75, -1.0, -1e9].map(|y| {
-        controls.handle(DeviceEvent::Wheel(egui::vec2(0.0, y)));
+        controls.handle(MouseEvent::Wheel(egui::vec2(0.0, y)));
         controls.read().map_or(0, |input| input.edges.len())
     });
     assert_eq!(edges, [4, 0, 0, 2, 0, 2, 2 * MAX_WHEEL_TAPS]);

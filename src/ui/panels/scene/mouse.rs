@@ -4,7 +4,7 @@ use egui::{Event, MouseWheelUnit, Response};
 
 use crate::ui::{
     context::PanelContext,
-    controls::{DeviceEvent, InputBinding, WheelDirection},
+    controls::{InputBinding, MouseEvent, WheelDirection},
     widgets::ScenePainter,
 };
 
@@ -29,17 +29,17 @@ pub fn send_to_game(picture: &Response, cx: &mut PanelContext<'_>, painter: &Sce
     let is_wanted =
         [0, 1].map(InputBinding::Pointer).into_iter().any(|part| controls.map.binds(part));
     let has_moved = point.iter().all(|value| value.is_finite()) && point != controls.pointer;
-    cx.out.send_if(is_wanted && has_moved, DeviceEvent::Point(point));
+    cx.out.send_if(is_wanted && has_moved, MouseEvent::Point(point));
 
     for event in picture.ctx.input(|input| input.events.clone()) {
         match event {
             Event::PointerButton { button, pressed: true, .. } => {
                 let is_taken = game_takes(picture, cx, InputBinding::Mouse(button));
-                cx.out.send_if(is_taken, DeviceEvent::Click(button));
+                cx.out.send_if(is_taken, MouseEvent::Click(button));
             }
             Event::MouseWheel { unit, delta, .. } if game_takes_wheel(picture, cx) => {
                 let per_notch = if unit == MouseWheelUnit::Point { POINTS_PER_NOTCH } else { 1.0 };
-                cx.out.send(DeviceEvent::Wheel(delta / per_notch));
+                cx.out.send(MouseEvent::Wheel(delta / per_notch));
             }
             _ => {}
         }

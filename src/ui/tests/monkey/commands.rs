@@ -30,7 +30,7 @@ use crate::{
             Command, FileCommand, KeyMapCommand, RecoveryCommand, UnsavedAnswer, ViewCommand,
         },
         command_table::COMMANDS,
-        controls::DeviceEvent,
+        controls::MouseEvent,
     },
 };
 
@@ -264,7 +264,7 @@ impl Chooser<'_> {
             8 => PacingCommand::Simulate(self.file().display().to_string()).into(),
             9 => KeyMapCommand::Watch(self.file()).into(),
             10 => KeyMapCommand::WriteTo(self.folder.join("two.ron")).into(),
-            11 => DeviceEvent::Click(PointerButton::Primary).into(),
+            11 => MouseEvent::Click(PointerButton::Primary).into(),
             12 => RecoveryCommand::Later.into(),
             13 => FileCommand::Unsaved(UnsavedAnswer::Discard).into(),
             14 => ViewCommand::Dismiss(None).into(),
