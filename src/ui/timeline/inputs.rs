@@ -224,10 +224,19 @@ fn paint_direct_edges(canvas: &Canvas<'_>, control: Control, y: f32) {
 }
 
 fn colour_of(canvas: &Canvas<'_>, edge: &EdgeRow) -> Color32 {
-    match (edge.outcome, edge.kind) {
-        (EdgeOutcome::Cleared { .. }, _) => canvas.palette.bad,
-        (EdgeOutcome::Ignored(_), _) | (_, EdgeKind::Release) => canvas.palette.weak,
-        (_, EdgeKind::Press) => canvas.palette.good,
+    match edge.outcome {
+        _ if is_minor(edge) => canvas.palette.weak,
+        EdgeOutcome::Cleared { .. } => canvas.palette.bad,
+        _ => canvas.palette.good,
+    }
+}
+
+/// An ignored edge, or a release that was not lost.
+fn is_minor(edge: &EdgeRow) -> bool {
+    match edge.outcome {
+        EdgeOutcome::Cleared { .. } => false,
+        EdgeOutcome::Ignored(_) => true,
+        EdgeOutcome::Taken(_) | EdgeOutcome::Waiting => edge.kind == EdgeKind::Release,
     }
 }
 
@@ -246,10 +255,9 @@ fn paint_ticks(canvas: &Canvas<'_>, lane: &SharedVec<EdgeRow>, ys: &RowYs, neare
         // All edges of a narrow column have the same x, so the frame need not be read.
         let is_narrow = xs.span() < STEP_WIDTH_FOR_MARKS;
         // A press stands for a crowded column. Whichever edge came first would make false stripes.
-        let is_faint = |edge: &EdgeRow| colour_of(canvas, edge) == canvas.palette.weak;
         if is_narrow
             && within.len() > 1
-            && is_faint(&lane[within.start])
+            && is_minor(&lane[within.start])
             && is_shown(canvas, &lane[within.start + 1])
         {
             within.start += 1;
