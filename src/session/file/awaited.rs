@@ -1,7 +1,5 @@
 //! A step that the person has asked for before its recording has been read that far.
 
-use std::path::Path;
-
 use tickscope_engine::sim::Scene;
 use tickscope_format::{limits::MAX_STEPS, tree::Value, words::grouped};
 use tickscope_run::{cursor::Cursor, recording::IndexedRecording, source::StepState};
@@ -16,10 +14,9 @@ pub struct AwaitedStep {
 
 impl AwaitedStep {
     /// Shows the step's stored state in place of the cursor's, if the file's index leads to one.
-    pub fn show(cx: &mut SessionContext, path: &Path, step: u64) -> Self {
-        let mut file = IndexedRecording::open(path);
+    pub fn show(cx: &mut SessionContext, file: Option<&mut IndexedRecording>, step: u64) -> Self {
         let step = file.as_ref().map_or(step, |file| step.min(file.steps));
-        let stored = file.as_mut().and_then(|file| stored_state(cx, file, step));
+        let stored = file.and_then(|file| stored_state(cx, file, step));
         let number = grouped(cx.document.lanes().number_of(step));
         let note = match &stored {
             Some(_) => format!("Step {number}. The timeline is still reading up to it."),

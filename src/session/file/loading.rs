@@ -8,7 +8,12 @@ use std::{
 
 use tickscope_format::files::error::FileError;
 use tickscope_laps::step_table::open_any;
-use tickscope_run::{job::Progress, logs::LogOptions, recording::OpenedRecording, run::Run};
+use tickscope_run::{
+    job::Progress,
+    logs::LogOptions,
+    recording::{IndexedRecording, OpenedRecording},
+    run::Run,
+};
 
 use crate::session::{
     error::CommandResult,
@@ -22,6 +27,8 @@ pub struct Loading {
     pub path: PathBuf,
     job: JobSlot<Result<OpenedRecording, FileError>>,
     parts: Receiver<Run>,
+    /// Unset until it is first asked for.
+    index: Option<Option<IndexedRecording>>,
 }
 
 pub enum Loaded {
@@ -60,7 +67,12 @@ impl Loading {
                 _ = sender.try_send(Run { seed: run.seed, branches, current: 0, bookmarks });
             })
         });
-        Self { path: path.to_owned(), job, parts }
+        Self { path: path.to_owned(), job, parts, index: None }
+    }
+
+    /// The file's index, if that leads to steps that have not been read yet.
+    pub fn index(&mut self) -> Option<&mut IndexedRecording> {
+        self.index.get_or_insert_with(|| IndexedRecording::open(&self.path)).as_mut()
     }
 
     pub fn poll(&mut self, wait: Duration) -> CommandResult<Option<Loaded>> {

@@ -98,6 +98,11 @@ impl RunFile {
         self.awaited.is_some()
     }
 
+    /// Whether the file is still being read, and its index says that it has `step`.
+    pub fn is_indexed(&mut self, step: u64) -> bool {
+        self.loading.as_mut().and_then(Loading::index).is_some_and(|index| step <= index.steps)
+    }
+
     /// Passes `command` on, unless it goes to a step that has not been read yet. Then it awaits that.
     pub fn apply_transport(
         &mut self,
@@ -106,7 +111,7 @@ impl RunFile {
         command: TransportCommand,
     ) -> CommandResult {
         use TransportCommand::*;
-        let Some(loading) = &self.loading else { return transport.apply(cx, command) };
+        let Some(loading) = &mut self.loading else { return transport.apply(cx, command) };
         let step = match (&command, self.awaited.as_ref().map(|it| it.step)) {
             (&ToStep(step), _) => step,
             (ToEnd, _) => u64::MAX,
@@ -123,7 +128,7 @@ impl RunFile {
             return transport.apply(cx, ToStep(step));
         }
         transport.pause();
-        self.awaited = Some(AwaitedStep::show(cx, &loading.path, step));
+        self.awaited = Some(AwaitedStep::show(cx, loading.index(), step));
         Ok(())
     }
 

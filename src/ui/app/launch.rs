@@ -15,7 +15,6 @@ use tickscope_run::{
     host::Host,
     job::{Progress, Wake},
     logs::LogOptions,
-    recording::IndexedRecording,
 };
 
 use super::{App, linking::open_standard_input, screenshot::ScreenshotApp};
@@ -244,10 +243,8 @@ impl Launch {
         };
 
         // The index tells whether a step exists, so the window need not wait for the whole file.
-        let is_indexed = |step: u64| {
-            file.and_then(|path| IndexedRecording::open(path)).is_some_and(|it| step <= it.steps)
-        };
-        if config.is_some() || (session.is_loading && !self.step.is_none_or(is_indexed)) {
+        let is_indexed = self.step.is_none_or(|step| session.file.is_indexed(step));
+        if config.is_some() || (session.is_loading && !is_indexed) {
             session.finish_loading();
         }
         if let Some(number) = self.step {
