@@ -1,16 +1,16 @@
 //! `why`: explains a press, or finds the presses that a condition depends on.
 
-use std::{ops::ControlFlow, path::Path};
+use std::path::Path;
 
 use serde_json::json;
 use tickscope_analysis::{
     experiment::ExperimentError,
+    search::first_step_where,
     why::{Answer, Explanation, Fix, Press, Report, explain, find_causes},
 };
-use tickscope_format::{files::error::FileError, tree::Value};
+use tickscope_format::files::error::FileError;
 use tickscope_run::{
     branch::Branch,
-    evaluate::scan,
     expression::Wanted,
     host::{Host, host_for},
     replay::Replayer,
@@ -38,10 +38,7 @@ pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failu
             Wanted::Condition,
             |want, sources, done| {
                 if args.press.is_none() {
-                    scan(want, branch, sources, steps, done, |step, value| {
-                        first_true = (value? == Some(Value::Bool(true))).then_some(step);
-                        Ok(first_true.map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(())))
-                    })?;
+                    first_true = first_step_where(want, true, branch, sources, steps, done)?;
                 }
                 Ok(want.clone())
             },

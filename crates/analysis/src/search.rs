@@ -197,6 +197,23 @@ pub fn holds(
     Ok(value_at(condition, branch, sources, step, progress)? == Some(Value::Bool(true)))
 }
 
+/// The first of `steps` at which the truth of `condition` is `wanted`.
+pub fn first_step_where(
+    condition: &Checked,
+    wanted: bool,
+    branch: &Branch,
+    sources: &mut Sources,
+    steps: RangeInclusive<u64>,
+    progress: &Progress,
+) -> Result<Option<u64>, EvaluationError> {
+    let mut found = None;
+    scan(condition, branch, sources, steps, progress, |step, value| {
+        found = ((value? == Some(Value::Bool(true))) == wanted).then_some(step);
+        Ok(found.map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(())))
+    })?;
+    Ok(found)
+}
+
 /// For a timer that the run does not store.
 fn has_timer_fired(
     path: &Path,

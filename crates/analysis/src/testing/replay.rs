@@ -1,15 +1,15 @@
 //! Tests a recording's input under the current code.
 
 use std::{
-    ops::{ControlFlow, RangeInclusive},
+    ops::RangeInclusive,
     path::{Path, PathBuf},
 };
 
 use tickscope_engine::sim::Game;
-use tickscope_format::{files::error::FileError, tree::Value};
+use tickscope_format::files::error::FileError;
 use tickscope_run::{
     branch::Branch,
-    evaluate::{check_against_run, scan},
+    evaluate::check_against_run,
     expression::{Expression, Wanted},
     host::{Host, host_for},
     job::Progress,
@@ -19,7 +19,7 @@ use tickscope_run::{
 };
 
 use super::{KEYFRAME_BYTES, Report, report, text_of, unusable};
-use crate::check;
+use crate::{check, search::first_step_where};
 
 /// What this build makes of a recording's input. [`replay`] returns it.
 pub struct Replay {
@@ -107,21 +107,18 @@ impl Replay {
     #[track_caller]
     fn find(&self, condition: &str, steps: RangeInclusive<u64>, wanted: bool) -> Option<u64> {
         let (branch, progress) = (&self.branch, &Progress::default());
-        let (sources, mut found) = (&mut self.sources.clone(), None);
+        let sources = &mut self.sources.clone();
         let checked = condition.parse().and_then(|it: Expression| {
             check_against_run(&it, Wanted::Condition, branch, sources, progress)
         });
-        let scanned = checked.map_err(|error| error.located(condition)).and_then(|checked| {
-            scan(&checked, branch, sources, steps, progress, |step, value| {
-                found = ((value? == Some(Value::Bool(true))) == wanted).then_some(step);
-                Ok(found.map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(())))
-            })
-            .map_err(|error| error.to_string())
+        let found = checked.map_err(|error| error.located(condition)).and_then(|checked| {
+            first_step_where(&checked, wanted, branch, sources, steps, progress)
+                .map_err(|error| error.to_string())
         });
-        if let Err(error) = scanned {
-            self.fail(0, format!("cannot test `{condition}`: {error}"));
+        match found {
+            Ok(found) => found,
+            Err(error) => self.fail(0, format!("cannot test `{condition}`: {error}")),
         }
-        found
     }
 
     #[track_caller]
