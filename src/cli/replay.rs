@@ -8,6 +8,7 @@ use tickscope_run::{
     recording,
     replay::Replayer,
     run::Run,
+    runner::Runner,
     text::read_ron,
 };
 
@@ -35,12 +36,12 @@ pub fn replay(hosts: &[Host], args: &args::Replay, output: Output) -> Result<(),
     let (recorded, coverage) = open_run(hosts, &args.file, &Default::default())?;
     let (old, seed) = (recorded.branch(), recorded.seed);
     let host = host_for(hosts, &old.info).map_err(|why| FileError::new(&args.file, why))?;
-    let host = host.extended();
+    let mut game = Replayer::new(host.extended(), seed, KEYFRAME_BYTES);
     let config = args.config.as_ref().map(|path| {
         let text = read_ron(path)?;
-        host.parse_config(&text).map_err(|error| FileError::new(path, error)).map(|_| text)
+        game.check_config(&text).map_err(|error| FileError::new(path, error)).map(|()| text)
     });
-    let (config, mut game) = (config.transpose()?, Replayer::new(host, seed, KEYFRAME_BYTES));
+    let config = config.transpose()?;
     let replayed = metered("Replaying", |done| {
         check::replay(old, &game, config.as_deref(), &args.lenient.leniency(), done)
     });

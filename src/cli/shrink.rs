@@ -10,7 +10,7 @@ use tickscope_analysis::{
     shrink::{self, FoundBy, Shrunk},
 };
 use tickscope_format::{files::atomic, words::counted};
-use tickscope_run::{expression::Wanted, host::Host, replay::Replayer};
+use tickscope_run::{expression::Wanted, host::Host, replay::Replayer, runner::Runner};
 
 use super::{
     args,
@@ -51,7 +51,7 @@ pub fn hunt(hosts: &[Host], args: &args::Hunt, output: Output) -> Result<(), Fai
     let replayer = Replayer::new(host.clone(), args.seed, KEYFRAME_BYTES);
     let target = read_target(&replayer, args.until.as_deref()).map_err(Failure::input)?;
     target.condition().iter().flat_map(|it| it.warnings()).for_each(warn);
-    let (config, budget_steps) = (host.built_in_config.into(), args.budget);
+    let (config, budget_steps) = (replayer.built_in_config(), args.budget);
     let hunt = Hunt { runner: &replayer, config, target: &target, budget_steps, seed: args.seed };
     let (script, status) =
         metered("Hunting", |done| hunt.run(done, &|_| {})).map_err(Failure::input)?;

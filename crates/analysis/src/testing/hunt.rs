@@ -1,7 +1,7 @@
 //! The test that searches for bad input.
 
 use tickscope_engine::sim::Game;
-use tickscope_run::{host::Host, job::Progress, replay::Replayer};
+use tickscope_run::{host::Host, job::Progress, replay::Replayer, runner::Runner};
 
 use super::{KEYFRAME_BYTES, text_of};
 use crate::{
@@ -42,8 +42,8 @@ fn hunt(
     budget_steps: u64,
     seed: u64,
 ) -> Result<Option<Vec<String>>, Box<dyn std::error::Error>> {
-    let (config, progress) = (host.built_in_config.into(), Progress::default());
     let replayer = Replayer::new(host, seed, KEYFRAME_BYTES);
+    let (config, progress) = (replayer.built_in_config(), Progress::default());
     let target = read_target(&replayer, until)?;
     let hunt = Hunt { runner: &replayer, config, target: &target, budget_steps, seed };
     let (Some(script), _) = hunt.run(&progress, &|_| {})? else { return Ok(None) };

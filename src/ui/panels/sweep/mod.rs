@@ -7,7 +7,7 @@ use std::sync::Arc;
 use egui::{DragValue, Ui};
 use tickscope_analysis::sweep::{MAX_TRIALS, Sweep, ValueRange};
 use tickscope_format::config::{self, SettingKind};
-use tickscope_run::series::Series;
+use tickscope_run::{runner::Runner, series::Series};
 
 use crate::{
     session::SweepCommand,
@@ -31,13 +31,13 @@ pub struct SweepPanel {
 impl SweepPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let session = cx.session;
-        let Ok(replayer) = session.context.sources.game() else {
+        let Ok(runner) = session.context.sources.game() else {
             return empty(ui, "Trying values needs the game.");
         };
         let text = session.config.text();
         self.numbers.take_if(|(known, _)| known != text);
         let (_, numbers) = self.numbers.get_or_insert_with(|| {
-            let settings = replayer.host.settings(text).unwrap_or_default();
+            let settings = runner.settings(text).unwrap_or_default();
             (text.clone(), settings.into_iter().filter_map(range_around).collect())
         });
         let Some(first) = numbers.first() else {
