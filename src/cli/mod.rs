@@ -141,7 +141,7 @@ impl Debugger {
     fn open_window(self, args: args::Window) -> Result<(), Failure> {
         let launch = Launch {
             hosts: self.hosts,
-            log: args.log.options(),
+            log_options: args.log.options(),
             targets: args.targets,
             config: args.config,
             keys: args.keys,

@@ -295,7 +295,7 @@ fn can_reconfigure(cx: &mut SessionContext, config: &Config) -> CommandResult<bo
     let (branch, exec) = (cx.document.branch(), cx.document.cursor.exec);
     let state =
         cx.sources.simulator(branch, exec)?.state_at(&branch.lanes, exec, &Progress::default())?;
-    // A config that makes the game panic still enters the log, so that the panic can be repeated.
+    // A config that makes the game panic still enters the branch, so that the panic can be repeated.
     Ok(state.try_clone().and_then(|mut copy| copy.reconfigure(config)).unwrap_or(true))
 }
 

@@ -77,7 +77,7 @@ pub struct Transport {
     /// One of `SPEEDS`.
     pub speed: i8,
     pub schedule: Option<Schedule>,
-    /// The clock for new frames. It enters the log when the first of them is played.
+    /// The clock for new frames. It enters the branch when the first of them is played.
     pub clock: ClockChoice,
     pub has_pilot: bool,
     pub pilot_plays: bool,

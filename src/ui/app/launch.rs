@@ -37,7 +37,7 @@ const NO_WINDOW_NEEDED: &str = "The subcommands need no display; `--help` lists 
 pub struct Launch {
     /// Not empty.
     pub hosts: Vec<Host>,
-    pub log: LogOptions,
+    pub log_options: LogOptions,
     /// Nothing, a game's name, a file, or two files to compare.
     pub targets: Vec<PathBuf>,
     pub config: Option<PathBuf>,
@@ -203,7 +203,7 @@ impl Launch {
                 }
                 None => fresh(first)?,
             },
-            [dash] if dash.as_os_str() == "-" && self.log != LogOptions::default() => {
+            [dash] if dash.as_os_str() == "-" && self.log_options != LogOptions::default() => {
                 return Err("the window takes --repeats and --entity only with a file".into());
             }
             [dash] if dash.as_os_str() == "-" => {
@@ -277,7 +277,7 @@ impl Launch {
             hosts: self.hosts.clone(),
             keyframe_bytes: self.keyframe_bytes,
             wake,
-            log_options: self.log.clone(),
+            log_options: self.log_options.clone(),
         }
     }
 

@@ -43,7 +43,7 @@ impl Tuned {
     }
 
     #[track_caller]
-    fn assert_true_to_its_log(&self) {
+    fn assert_true_to_its_entries(&self) {
         let (session, branch) = (self.window.session(), self.window.session().branch());
         let fresh = fresh_platformer_hashes(branch, 0);
         assert_eq!(
@@ -66,7 +66,7 @@ fn a_save_while_paused_replays_beside_the_old_run() {
     assert!(session.ghost.state.pair().is_some());
     // At 80 m/s², the fourth step is the first that would pass 4 m/s.
     assert_eq!(session.ghost.first_difference(), Some(4));
-    tuned.assert_true_to_its_log();
+    tuned.assert_true_to_its_entries();
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn a_save_during_live_play_applies_from_that_step() {
     let session = tuned.window.session();
     assert!(session.transport.is_live() && session.run.branches.len() == 1);
     assert_eq!(session.lanes().marks.last().unwrap().kind, MarkKind::Config(1));
-    tuned.assert_true_to_its_log();
+    tuned.assert_true_to_its_entries();
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn the_panel_changes_resets_and_saves_one_value() {
     let field = tuned.window.rect_of_field("run.speed").center();
     tuned.window.drag(field, field + vec2(40.0, 0.0), Modifiers::NONE);
     assert_eq!(tuned.window.session().run.branches.len(), 2, "one drag is one branch");
-    tuned.assert_true_to_its_log();
+    tuned.assert_true_to_its_entries();
     tuned.window.click("Reset run.speed to 8.0");
     assert_eq!(**tuned.window.session().lanes().config(), config_with("8.0"));
 

@@ -18,13 +18,12 @@ mod verify;
 
 pub use self::{
     diff::{Diff, diff},
-    divergence::DivergenceKind,
+    divergence::{Divergence, DivergenceKind},
     fields::{Field, Fields},
     first_steps::{FirstStep, HowItDiffers},
-    leniency::{IgnoredPath, Tolerance},
-    replay::ReplayReport,
+    leniency::{IgnoredPath, Leniency, Tolerance},
+    replay::{ReplayReport, replay},
     reruns::{ancestry, sync_test},
     rollbacks::{NOTHING_RAN_TWICE, verify_rollbacks},
-    verify::Verification,
+    verify::{Verification, verify},
 };
-pub use self::{divergence::Divergence, leniency::Leniency, replay::replay, verify::verify};

@@ -70,8 +70,8 @@ fn verify_branch(
 ) -> Result<Option<Divergence>, Halt> {
     let (lanes, part) = (&branch.lanes, |stage| progress.part(stage, 4));
     // The replays come first: a sync test would disturb any state that is kept outside the game.
-    let mismatch = match replay(game, branch, DivergenceKind::Replay, &part(0))? {
-        None => replay(game, branch, DivergenceKind::SecondReplay, &part(1))
+    let mismatch = match first_bad_hash(game, branch, DivergenceKind::Replay, &part(0))? {
+        None => first_bad_hash(game, branch, DivergenceKind::SecondReplay, &part(1))
             .map_err(only_in_second_replay)?,
         mismatch => mismatch,
     };
@@ -103,7 +103,7 @@ fn only_in_second_replay(mut halt: Halt) -> Halt {
 
 /// Finds the first bad hash, and goes on to a stored tree that can name its fields. It also returns
 /// the replayed state that has the bad hash.
-fn replay(
+fn first_bad_hash(
     game: &mut Replayer,
     branch: &Branch,
     kind: DivergenceKind,

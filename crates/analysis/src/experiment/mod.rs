@@ -4,13 +4,13 @@
 //! makes a whole branch, which can be shown, measured or kept.
 
 mod change;
+mod monitor;
 mod script;
 mod script_start;
 mod start;
 mod target;
 #[cfg(test)]
 mod tests;
-mod watch;
 
 use tickscope_format::{
     tree::{Key, Path, Value},
@@ -24,11 +24,11 @@ use tickscope_run::{
 
 pub use self::{
     change::Change,
+    monitor::Monitor,
     script::{Script, Segment},
     script_start::ScriptStart,
     start::{Kept, Start},
     target::{Finding, Target},
-    watch::Watch,
 };
 
 #[derive(Clone, Debug, thiserror::Error)]

@@ -14,11 +14,11 @@ use tickscope_run::{
 };
 
 use super::{
-    ExperimentError, Finding, Kept, Script, Segment, Start, Target, Watch, target::not_finite,
+    ExperimentError, Finding, Kept, Monitor, Script, Segment, Start, Target, target::not_finite,
 };
 
 /// Sees the whole state after a segment.
-pub type Look<'a> = dyn FnMut(&Report<'_>, Option<&Watch>) -> Result<(), Halt> + 'a;
+pub type Look<'a> = dyn FnMut(&Report<'_>, Option<&Monitor>) -> Result<(), Halt> + 'a;
 
 /// A place between two segments, from which any others can be tried.
 pub struct ScriptStart<'a> {
@@ -62,14 +62,14 @@ impl<'a> ScriptStart<'a> {
         let is_crash = *self.target == Target::Crash;
         let reads = Reads { channels: is_crash, tree: is_crash, ..Reads::default() };
         let (script, mut channels) = (controls.items(segments, look.is_some()), Vec::new());
-        let played = self.start.play(script, reads, |report, watch| {
-            let finding = match (report.input, &mut look, watch) {
+        let played = self.start.play(script, reads, |report, monitor| {
+            let finding = match (report.input, &mut look, monitor) {
                 (None, Some(look), _) => {
-                    looked = look(report, watch);
+                    looked = look(report, monitor);
                     None
                 }
-                (_, _, Some(watch)) => {
-                    watch.holds(report.step)?.then(|| Finding::Holds(watch.condition.clone()))
+                (_, _, Some(monitor)) => {
+                    monitor.holds(report.step)?.then(|| Finding::Holds(monitor.condition.clone()))
                 }
                 _ => self.crash_in(report, &mut channels).map_err(Halt::at(report.step))?,
             };

@@ -14,7 +14,7 @@ use tickscope_run::{
     runner::{Item, Origin, Prefix, Reads, Report, Runner, Snapshot, Trial},
 };
 
-use super::{ExperimentError, Watch};
+use super::{ExperimentError, Monitor};
 
 /// Whether a trial goes on.
 pub type Flow = Result<ControlFlow<()>, ExperimentError>;
@@ -25,21 +25,21 @@ pub struct Start<'a> {
     /// Cancels its trials.
     progress: &'a Progress,
     prefix: Prefix<'a>,
-    watch: Option<Watch>,
-    /// What the watch reads.
+    monitor: Option<Monitor>,
+    /// What the monitor reads.
     paths: Arc<[Pattern]>,
 }
 
 /// What it takes to start later trials from a look.
 pub struct Kept {
     pub snapshot: Option<Arc<dyn Snapshot>>,
-    watch: Option<Watch>,
+    monitor: Option<Monitor>,
 }
 
 impl Kept {
-    pub fn of(look: &Report<'_>, watch: Option<&Watch>) -> Result<Self, Halt> {
+    pub fn of(look: &Report<'_>, monitor: Option<&Monitor>) -> Result<Self, Halt> {
         let snapshot = (look.snapshot)().map_err(Halt::at(look.step))?;
-        Ok(Self { snapshot, watch: watch.cloned() })
+        Ok(Self { snapshot, monitor: monitor.cloned() })
     }
 }
 
@@ -74,19 +74,19 @@ impl<'a> Start<'a> {
         progress: &'a Progress,
     ) -> Result<Self, ExperimentError> {
         let paths = condition.iter().flat_map(|it| it.fields()).cloned().collect();
-        let (prefix, watch) = (Prefix::new(origin), condition.map(Watch::new));
-        let start = Self { runner, progress, prefix, watch, paths };
+        let (prefix, monitor) = (Prefix::new(origin), condition.map(Monitor::new));
+        let start = Self { runner, progress, prefix, monitor, paths };
         let (mut kept, reads) = (None, Reads { hash: recorded.is_some(), ..Reads::default() });
-        start.play([Item::Look { is_whole: false }].into_iter(), reads, |look, watch| {
+        start.play([Item::Look { is_whole: false }].into_iter(), reads, |look, monitor| {
             let halt = Halt::at(look.step);
             if let Some(branch) = recorded
                 && look.state.hash().map_err(halt)? != branch.hash_at(look.step)
             {
                 return Err(ExperimentError::Differs(look.step));
             }
-            let mut watch = watch.cloned();
-            watch.iter_mut().try_for_each(|watch| watch.read(look)).map_err(halt)?;
-            kept = Some(Kept::of(look, watch.as_ref())?);
+            let mut monitor = monitor.cloned();
+            monitor.iter_mut().try_for_each(|monitor| monitor.read(look)).map_err(halt)?;
+            kept = Some(Kept::of(look, monitor.as_ref())?);
             Ok(ControlFlow::Continue(()))
         })?;
         Ok(start.then(Vec::new(), kept.expect("a look is reported")))
@@ -96,22 +96,22 @@ impl<'a> Start<'a> {
         self.prefix.step
     }
 
-    /// Plays one trial. `visit` gets each report, and the watch once that has read the step.
+    /// Plays one trial. `visit` gets each report, and the monitor once that has read the step.
     pub fn play(
         &self,
         mut script: impl Iterator<Item = Item>,
         reads: Reads<'_>,
-        mut visit: impl FnMut(&Report<'_>, Option<&Watch>) -> Flow,
+        mut visit: impl FnMut(&Report<'_>, Option<&Monitor>) -> Flow,
     ) -> Result<(), ExperimentError> {
-        let (mut watch, mut result) = (self.watch.clone(), Ok(()));
-        let channels = reads.channels || watch.is_some();
+        let (mut monitor, mut result) = (self.monitor.clone(), Ok(()));
+        let channels = reads.channels || monitor.is_some();
         let reads = Reads { channels, paths: &self.paths, ..reads };
         let trial = Trial { prefix: &self.prefix, script: &mut script, reads };
         self.runner.play(trial, self.progress, &mut |report| -> Result<_, Fault> {
-            if let (Some(watch), Some(_)) = (&mut watch, report.input) {
-                watch.read(report)?;
+            if let (Some(monitor), Some(_)) = (&mut monitor, report.input) {
+                monitor.read(report)?;
             }
-            Ok(visit(report, watch.as_ref()).unwrap_or_else(|error| {
+            Ok(visit(report, monitor.as_ref()).unwrap_or_else(|error| {
                 result = Err(error);
                 ControlFlow::Break(())
             }))
@@ -126,10 +126,10 @@ impl<'a> Start<'a> {
         mut visit: impl FnMut(&Report<'_>),
     ) -> Result<Self, ExperimentError> {
         let (mut kept, look) = (None, Item::Look { is_whole: false });
-        self.play(items.iter().cloned().chain([look]), Reads::default(), |report, watch| {
+        self.play(items.iter().cloned().chain([look]), Reads::default(), |report, monitor| {
             match report.input {
                 Some(_) => visit(report),
-                None => kept = Some(Kept::of(report, watch)?),
+                None => kept = Some(Kept::of(report, monitor)?),
             }
             Ok(ControlFlow::Continue(()))
         })?;
@@ -137,9 +137,9 @@ impl<'a> Start<'a> {
     }
 
     /// The place after `items`, which a trial has played up to the look that `kept` is from.
-    pub fn then(&self, items: Vec<Item>, Kept { snapshot, watch }: Kept) -> Self {
+    pub fn then(&self, items: Vec<Item>, Kept { snapshot, monitor }: Kept) -> Self {
         let prefix = self.prefix.then(items, snapshot);
-        Self { prefix, watch, paths: self.paths.clone(), ..*self }
+        Self { prefix, monitor, paths: self.paths.clone(), ..*self }
     }
 
     /// The whole state after `items`.

@@ -26,7 +26,7 @@ use self::{
     novelty::{Features, Novelty, Sample},
     random::RandomInput,
 };
-use crate::experiment::{ExperimentError, Kept, Script, ScriptStart, Segment, Target, Watch};
+use crate::experiment::{ExperimentError, Kept, Monitor, Script, ScriptStart, Segment, Target};
 
 pub const DEFAULT_BUDGET_STEPS: u64 = 1_000_000;
 /// This many attempts run in parallel, and then their results are merged in order.
@@ -244,11 +244,11 @@ impl Hunt<'_> {
     ) -> Result<Attempt, ExperimentError> {
         let (info, mut states, mut played) = (self.runner.info(), Vec::new(), 0);
         let mut segments = random.segments(info, start.levels(), steps);
-        let mut look = |report: &Report<'_>, watch: Option<&Watch>| {
+        let mut look = |report: &Report<'_>, monitor: Option<&Monitor>| {
             played += 1;
             let sample = Sample::of(report.state, info).map_err(Halt::at(report.step))?;
             if let Some(features) = observe(sample) {
-                states.push((played, Kept::of(report, watch)?, features));
+                states.push((played, Kept::of(report, monitor)?, features));
             }
             Ok(())
         };

@@ -19,7 +19,7 @@ pub struct Conditions {
     pub step_cost_ns: u64,
 }
 
-/// When the edges of a frame happened. The log has no exact time, so this takes the middle of the
+/// When the edges of a frame happened. An entry has no exact time, so this takes the middle of the
 /// frame. It rounds up, so that under the same schedule the same frame reads them.
 pub fn time_of_edges(lanes: &Lanes, frame: usize) -> u64 {
     let (start, end) = (lanes.frames.at(frame - 1).end_ns, lanes.frames.at(frame).end_ns);
@@ -50,7 +50,7 @@ impl TimedInput {
         Some(Self(timed))
     }
 
-    /// Writes the log of an empty branch. Only the clock and the driver run.
+    /// Writes the entries of an empty branch. Only the clock and the driver run.
     pub fn play(
         &self,
         branch: &mut Branch,

@@ -103,7 +103,7 @@ pub(super) fn script_of(branch: &Branch, schedule: &Schedule) -> Result<Vec<Line
     script_with(branch, schedule, 0, |_| Vec::new())
 }
 
-/// The items of `inserted` come after the first `entries` of the log.
+/// The items of `inserted` come after the first `entries` of the branch.
 fn script_with(
     branch: &Branch,
     schedule: &Schedule,

@@ -51,9 +51,9 @@ pub fn find_causes(
     }
     let true_steps = |press: Press, start: &Start<'_>, at: Option<u64>| {
         let (trials, mut steps) = (PressTrials::new(runner, branch, press, last), Vec::new());
-        let played = start.play(trials.script(start, last, at), Reads::default(), |it, watch| {
-            if let Some(watch) = watch.filter(|_| it.step.abs_diff(step) <= reach) {
-                steps.extend(watch.holds(it.step)?.then_some(it.step));
+        let played = start.play(trials.script(start, last, at), Reads::default(), |it, monitor| {
+            if let Some(monitor) = monitor.filter(|_| it.step.abs_diff(step) <= reach) {
+                steps.extend(monitor.holds(it.step)?.then_some(it.step));
             }
             Ok(ControlFlow::Continue(()))
         });

@@ -19,7 +19,7 @@ use crate::experiment::{
     Change, ExperimentError, Start, for_each_leaf, map_in_batches, path_of, unless_panic,
 };
 
-pub const MAX_TRIED_FIELDS: usize = 256;
+const MAX_TRIED_FIELDS: usize = 256;
 /// A game that cannot change its config while it runs is replayed from step 0, up to this far.
 pub const MAX_REPLAYED_STEPS: u64 = 3_600;
 /// A config number is tried from 0 up to this many times its value.

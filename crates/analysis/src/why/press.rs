@@ -173,10 +173,10 @@ impl<'a> PressTrials<'a> {
         has_hashes: bool,
     ) -> Result<Without, ExperimentError> {
         let (mut steps, reads) = (Vec::new(), Reads { hash: has_hashes, ..Reads::default() });
-        let played = start.play(self.script(start, last, None), reads, |it, watch| {
+        let played = start.play(self.script(start, last, None), reads, |it, monitor| {
             let hash =
                 has_hashes.then(|| it.state.hash()).transpose().map_err(Halt::at(it.step))?;
-            let holds = watch.map_or(Ok(false), |watch| watch.holds(it.step))?;
+            let holds = monitor.map_or(Ok(false), |monitor| monitor.holds(it.step))?;
             steps.push(StepWithout { events: it.events.to_vec(), hash, holds });
             Ok(ControlFlow::Continue(()))
         });
@@ -197,7 +197,7 @@ impl<'a> PressTrials<'a> {
     ) -> Result<Comparison, ExperimentError> {
         let mut found = Comparison { step: at, ..Comparison::default() };
         let reads = Reads { hash: without.has_hashes, ..Reads::default() };
-        start.play(self.script(start, at + steps, Some(at)), reads, |with, watch| {
+        start.play(self.script(start, at + steps, Some(at)), reads, |with, monitor| {
             let step = with.step;
             if step < at {
                 return Ok(ControlFlow::Continue(()));
@@ -219,8 +219,8 @@ impl<'a> PressTrials<'a> {
             {
                 found.first_change = Some(step);
             }
-            if let (None, Some(watch)) = (found.first_wanted, watch)
-                && watch.holds(step)?
+            if let (None, Some(monitor)) = (found.first_wanted, monitor)
+                && monitor.holds(step)?
                 && !without.holds
             {
                 found.first_wanted = Some(step);

@@ -16,7 +16,7 @@ use super::ExperimentError;
 
 /// What a condition reads, from as many steps as it looks back over.
 #[derive(Clone)]
-pub struct Watch {
+pub struct Monitor {
     pub condition: Checked,
     fields: FieldHistory,
     /// A ring, indexed by step.
@@ -32,7 +32,7 @@ struct Row {
     input: TickInput,
 }
 
-impl Watch {
+impl Monitor {
     pub(super) fn new(condition: &Checked) -> Self {
         let rows = vec![Row::default(); condition.steps_back() as usize + 1];
         Self { condition: condition.clone(), fields: FieldHistory::new(condition), rows }
@@ -66,7 +66,7 @@ impl Watch {
     }
 }
 
-impl Lookup for Watch {
+impl Lookup for Monitor {
     fn channel(&self, index: usize, step: u64) -> Option<Value> {
         self.row(step)?.channels.get(index).copied().map(Value::F32)
     }
