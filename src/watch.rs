@@ -11,8 +11,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tickscope_format::files::{error::FileError, links::folder_of, version::FileVersion};
-use tickscope_run::text::read_ron;
+use tickscope_format::files::{error::FileError, links::folder_of};
+use tickscope_run::{file_version::FileVersion, text::read_ron};
 
 pub use self::{
     changes::{Watch, Writes},

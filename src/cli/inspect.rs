@@ -20,6 +20,7 @@ use tickscope_run::{
     recording::{IndexedRecording, RecordedStep},
     replay::Replayer,
     source::{CannotSimulate, MIN_STEPS_SAVED, Sources, StateError, StateSource},
+    stored::StoredTrees,
 };
 
 use super::{

@@ -98,7 +98,7 @@ impl Debugger {
 
     fn dispatch(self, args: Args) -> Result<(), Failure> {
         if let Some((output, inputs)) = args.output_and_inputs() {
-            atomic::check_not_input(output, inputs)?;
+            tickscope_run::file_version::check_not_input(output, inputs)?;
             check_same_kind(output, args.writes_recording())?;
             atomic::check_writable(output)?;
         }

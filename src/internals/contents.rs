@@ -4,7 +4,9 @@ use std::{collections::BTreeMap, error::Error, path::Path};
 
 use tickscope_engine::sim::Scene;
 use tickscope_format::{exec::Exec, game::ActionIndex};
-use tickscope_run::{branch::Branch, job::Progress, recording, source::Sources};
+use tickscope_run::{
+    branch::Branch, job::Progress, recording, source::Sources, stored::StoredTrees,
+};
 
 /// All that a file stores, read without its game.
 pub struct Contents {

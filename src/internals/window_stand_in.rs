@@ -7,7 +7,7 @@ use tickscope_external::link::{
 };
 use tickscope_format::tree::Value;
 use tickscope_record::link::protocol::{Load, Note, Order};
-use tickscope_run::{branch::Branch, cursor::Cursor};
+use tickscope_run::{branch::Branch, cursor::Cursor, stored::StoredTrees};
 
 /// Takes the first game that links, and keeps one branch of it.
 pub struct WindowStandIn {

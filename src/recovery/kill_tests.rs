@@ -20,7 +20,7 @@ use tickscope_format::tree::tree_of;
 use tickscope_record::{Capture, Recorder};
 use tickscope_run::{
     branch::Branch, host::host_for, job::Progress, play::InputSource, recording, run::Run,
-    schedule::Schedule,
+    schedule::Schedule, stored::StoredTrees,
 };
 
 use super::{Autosaver, unsaved_runs};

@@ -7,13 +7,12 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tickscope_format::{
-    config,
     entry::Entry,
     files::{atomic, error::FileError},
     words::grouped,
 };
 use tickscope_run::{
-    branch::Branch, file_kind::file_title, host::Config, job::Progress, recipe::Recipe,
+    branch::Branch, config, file_kind::file_title, host::Config, job::Progress, recipe::Recipe,
     text::read_ron,
 };
 

@@ -9,6 +9,7 @@ use tickscope_run::{
     job::Progress,
     replay::Halt,
     source::{Sources, StateError, StatePair},
+    stored::StoredTrees,
 };
 
 /// A long seek is spread over frames of the window, and gets this much time in each.

@@ -9,6 +9,7 @@ use tickscope_run::{
     cursor::Cursor,
     job::Progress,
     replay::{Halt, Replayer},
+    stored::StoredTrees,
 };
 
 use super::{

@@ -6,8 +6,10 @@ use tickscope_analysis::{
     score::Score,
     sweep::{Sweep, ValueRange},
 };
-use tickscope_format::config::changed_fields;
-use tickscope_run::branch::{Branch, StateId};
+use tickscope_run::{
+    branch::{Branch, StateId},
+    config::changed_fields,
+};
 
 use super::{context::SessionContext, error::CommandResult, jobs::JobSlot};
 

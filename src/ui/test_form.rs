@@ -2,8 +2,8 @@
 
 use egui::{Button, Context, Id, Modal, ScrollArea, Ui};
 use tickscope_analysis::scenario::{Expectation, TestConfig};
-use tickscope_format::{config::changed_fields, words::grouped};
-use tickscope_run::{branch::Branch, cursor::Cursor, expression::Wanted};
+use tickscope_format::words::grouped;
+use tickscope_run::{branch::Branch, config::changed_fields, cursor::Cursor, expression::Wanted};
 
 use super::{
     command::{FileCommand, Purpose, ViewCommand},

@@ -10,7 +10,7 @@ use std::{
 
 use tempfile::TempDir;
 use tickscope_format::files::atomic::replace;
-use tickscope_run::{file_kind::FileKind, job::Progress, recording};
+use tickscope_run::{file_kind::FileKind, job::Progress, recording, stored::StoredTrees};
 
 use super::*;
 

@@ -8,7 +8,7 @@ use std::{
 use tickscope_engine::{EdgeKind, IgnoreReason};
 use tickscope_format::{
     game::{ActionIndex, GameInfo},
-    tree::{Path, TimerEvent, Value},
+    tree::{Path, Value},
 };
 use tickscope_run::{
     branch::Branch,
@@ -17,6 +17,7 @@ use tickscope_run::{
     job::Progress,
     rows::{EdgeOutcome, EdgeRow},
     source::{Sources, StateError},
+    timer_event::TimerEvent,
 };
 
 /// The last three are not expressions, because no single state, input or event shows them.
@@ -247,7 +248,9 @@ fn was_missed(edge: &EdgeRow) -> bool {
 #[cfg(test)]
 mod tests {
     use tickscope_fixtures::{platformer, scripted, toy, turret};
-    use tickscope_run::{evaluate::vocabulary_of, recording::test_files::open_log};
+    use tickscope_run::{
+        evaluate::vocabulary_of, recording::test_files::open_log, stored::StoredTrees,
+    };
 
     use super::*;
 

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use tickscope_format::config;
-use tickscope_run::{branch::Branch, job::Progress, replay::Halt, runner::Runner};
+use tickscope_run::{branch::Branch, config, job::Progress, replay::Halt, runner::Runner};
 
 use crate::{experiment::Change, score::Score};
 

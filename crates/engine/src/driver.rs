@@ -9,16 +9,8 @@ use crate::{
     record::TickRecord,
     report::{EdgeId, Observer, Report, Unobserved},
     tick_input::TickInput,
+    tick_sim::TickSim,
 };
-
-/// A game's state, advanced one fixed step at a time.
-pub trait TickSim {
-    /// What a step tells the world outside: a sound to play, a score to show.
-    type Event;
-
-    /// Runs one step. The result must depend on nothing but `self` and `input`.
-    fn step(&mut self, input: &TickInput) -> Vec<Self::Event>;
-}
 
 /// Carries input from frames to steps.
 ///

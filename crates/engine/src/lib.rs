@@ -58,13 +58,14 @@ mod role;
 pub mod sim;
 mod step_clock;
 mod tick_input;
+mod tick_sim;
 mod timers;
 mod trace;
 
 pub use action::{ActionSet, Edge, EdgeKind, MAX_ACTIONS, MAX_AXES, MAX_SEATS};
 pub use clock::{Clock, RealTime, Tick, TimeSource};
 pub use collector::InputCollector;
-pub use driver::{TickDriver, TickSim};
+pub use driver::TickDriver;
 pub use fixed_timestep::{FixedStepIter, FixedTimestep};
 pub use frame_input::FrameInput;
 pub use hash::{HashError, StateHash, state_hash};
@@ -73,6 +74,7 @@ pub use report::{EdgeId, IgnoreReason, Observer, Report};
 pub use role::Role;
 pub use step_clock::{Due, StepClock};
 pub use tick_input::{SeatInput, TickInput};
+pub use tick_sim::TickSim;
 pub use timers::{
     Countdown, Every, STEPS_PER_SECOND, ms_from_steps, ms_from_steps_at, steps_from_ms,
     steps_from_ms_at,

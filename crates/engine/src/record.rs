@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use crate::{driver::TickSim, tick_input::TickInput};
+use crate::{tick_input::TickInput, tick_sim::TickSim};
 
 /// A seed and the input of every step, which is all that a replay needs. Consecutive equal inputs
 /// are stored once.

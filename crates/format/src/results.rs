@@ -12,9 +12,8 @@ use crate::{
     limits::Limit,
     packed::{Number, PackedTable},
     shared_vec::SharedVec,
-    stored::{DecodedBlock, StoredStates},
+    stored::StoredStates,
     timers::{STORED_TIMERS, TimerLanes},
-    tree::Value,
 };
 
 const CLOSEST_TREES: usize = 60;
@@ -136,23 +135,6 @@ impl StepResults {
 
     pub fn trees_before(&self, end: usize) -> usize {
         self.trees.partition_point(|(exec, _)| exec.index() < end)
-    }
-
-    /// The last stored tree at or before `exec`.
-    pub fn tree_near(&self, exec: Exec) -> Option<(Exec, Value)> {
-        let (stored, bytes) = &self.trees[self.trees_before(exec.index() + 1).checked_sub(1)?];
-        Some((*stored, Value::from_bytes(bytes)?))
-    }
-
-    /// The tree of exactly this execution, if it is stored in either form.
-    pub fn stored_tree(&self, exec: Exec) -> Option<Value> {
-        match self.trees.get(self.trees_before(exec.index())) {
-            Some((stored, bytes)) if *stored == exec => Value::from_bytes(bytes),
-            _ => {
-                let span = self.states.span_of(exec)?;
-                DecodedBlock::of(&span.block).ok()?.tree(span.row_of(exec.index())).ok()
-            }
-        }
     }
 
     pub fn push_row(&mut self, hash: StateHash, channels: &[f32], flags: u8) {

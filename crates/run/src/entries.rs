@@ -7,11 +7,14 @@ use std::{
 };
 
 use tickscope_format::{
+    chunks::ChunkSize,
     entry::{CaptureEntry, Entry, Frame},
-    packed::{PackedVec, packed_row},
 };
 
-use crate::interned::Interned;
+use crate::{
+    interned::Interned,
+    packed_vec::{PackedVec, packed_row},
+};
 
 /// Cheap to clone. Entries are read by value.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +38,16 @@ struct EntryRow {
 packed_row!(EntryRow { dt_ns, steps, dropped, alpha, pattern, patterns });
 
 impl Log {
+    /// Where the chunk ends that starts with this entry.
+    pub(crate) fn end_of_chunk(&self, start: usize) -> usize {
+        let (mut end, mut size) = (start, ChunkSize::default());
+        while end < self.len() && !size.is_full() {
+            size.add(&self.at(end));
+            end += 1;
+        }
+        end
+    }
+
     pub fn len(&self) -> usize {
         self.rows.len()
     }

@@ -12,6 +12,7 @@ use crate::{
     job::Progress,
     replay::{CONTINUE, Halt},
     source::{Sources, StateSource},
+    stored::StoredTrees,
     telemetry::name_words,
 };
 

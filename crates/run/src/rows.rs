@@ -3,12 +3,9 @@
 use std::ops::Range;
 
 use tickscope_engine::{EdgeKind, IgnoreReason};
-use tickscope_format::{
-    clock::ClockChoice,
-    entry::RewindKind,
-    exec::Exec,
-    packed::{number, packed_row},
-};
+use tickscope_format::{clock::ClockChoice, entry::RewindKind, exec::Exec, packed::number};
+
+use crate::packed_vec::packed_row;
 
 /// A hash of every config and input that led to a state. Caches are keyed on it, so branches share
 /// them, and no edit, rewind or reload can make one stale.

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use tickscope_format::{packed::PackedVec, sorted::first_where, tree::Value};
+use tickscope_format::{sorted::first_where, tree::Value};
 
-use crate::branch::{Branch, StateId};
+use crate::{
+    branch::{Branch, StateId},
+    packed_vec::PackedVec,
+};
 
 const FAN_OUT: usize = 16;
 

@@ -1,12 +1,10 @@
 //! Puts a change of state into the middle of a branch.
 
-use tickscope_format::{
-    config::ConfigRepairs,
-    entry::{Entry, Frame, StateChange},
-};
+use tickscope_format::entry::{Entry, Frame, StateChange};
 
 use crate::{
     branch::Branch,
+    config::ConfigRepairs,
     cursor::Cursor,
     job::Progress,
     replay::{Halt, Replayer},

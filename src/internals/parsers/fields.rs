@@ -5,10 +5,13 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use tickscope_engine::Countdown;
 use tickscope_format::{
-    config::{changed_fields, parse, set, settings},
+    config::parse,
     tree::{Path, Value, members_at, tree_of, value_at},
 };
-use tickscope_run::expression::{Checked, Lookup, Reading, Vocabulary, Wanted};
+use tickscope_run::{
+    config::{changed_fields, set, settings},
+    expression::{Checked, Lookup, Reading, Vocabulary, Wanted},
+};
 
 /// Every shape that serde has. It serves as a config and as a state.
 #[derive(Debug, Default, Serialize, Deserialize)]

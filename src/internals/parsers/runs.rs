@@ -6,7 +6,7 @@ use tickscope_analysis::{
     scenario::{Line, Overrides, Scenario, write_scenario},
     story::EdgeRef,
 };
-use tickscope_format::{entry::Entry, exec::Exec, stored::DecodedBlock, tree::Value};
+use tickscope_format::{entry::Entry, exec::Exec, tree::Value};
 use tickscope_run::{
     branch::Branch,
     cursor::{Cursor, TimeAxis},
@@ -18,6 +18,7 @@ use tickscope_run::{
     replay::Replayer,
     run::Run,
     schedule::Schedule,
+    stored::{DecodedBlock, StoredTrees},
     telemetry::Telemetry,
 };
 

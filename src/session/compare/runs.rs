@@ -5,11 +5,12 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use tickscope_format::files::{error::FileError, version::FileVersion};
+use tickscope_format::files::error::FileError;
 use tickscope_laps::lap_files::{ColumnChoice, LapFileError, Preview, read_laps, read_preview};
 use tickscope_run::{
     branch::{Branch, StateId},
     file_kind::{FileKind, file_title},
+    file_version::FileVersion,
     host::Host,
     job::Progress,
     play::InputSource,

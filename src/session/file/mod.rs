@@ -11,12 +11,11 @@ use std::{
 };
 
 use tickscope_analysis::search::Direction;
-use tickscope_format::{
-    chunks::is_recording,
-    files::{error::FileError, version::FileVersion},
-    words::grouped,
+use tickscope_format::{chunks::is_recording, files::error::FileError, words::grouped};
+use tickscope_run::{
+    file_version::FileVersion,
+    recording::{FileTail, OpenedRecording, SavedFile},
 };
-use tickscope_run::recording::{FileTail, OpenedRecording, SavedFile};
 
 pub use self::loading::{Loaded, Loading};
 use self::{

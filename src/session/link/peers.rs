@@ -2,10 +2,10 @@
 
 use tickscope_analysis::difference::differing_steps;
 use tickscope_format::{
-    tree::{Value, differences},
+    tree::Value,
     words::{abridged, grouped},
 };
-use tickscope_run::branch::Branch;
+use tickscope_run::{branch::Branch, stored::StoredTrees, tree_diff::differences};
 
 use super::LinkedGame;
 use crate::session::{

@@ -11,8 +11,7 @@ use std::{
     time::Duration,
 };
 
-use tickscope_format::files::version::FileVersion;
-use tickscope_run::run::Run;
+use tickscope_run::{file_version::FileVersion, run::Run};
 
 pub use self::handover::Incoming;
 use self::{

@@ -1,7 +1,6 @@
 //! Gives each command to its handler, and shows its error.
 
 use egui::{Context, Theme};
-use tickscope_format::files::atomic;
 use tickscope_run::cursor::TimeAxis;
 
 use super::App;
@@ -99,7 +98,7 @@ impl App {
             _ => None,
         };
         let inputs = [run, config, keys, self.session.file.scenario_path()].into_iter().flatten();
-        Ok(atomic::check_not_input(
+        Ok(tickscope_run::file_version::check_not_input(
             output,
             inputs.chain(self.compare.paths()).filter(|&path| Some(path) != own),
         )?)

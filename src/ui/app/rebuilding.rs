@@ -5,9 +5,10 @@ use std::{io, ops::RangeInclusive, path::PathBuf};
 use egui::{Context, Rect, ViewportCommand};
 use serde::{Deserialize, Serialize};
 use tickscope_analysis::story::EdgeRef;
-use tickscope_format::{entry::Control, files::version::FileVersion, game::ActionIndex};
+use tickscope_format::{entry::Control, game::ActionIndex};
 use tickscope_run::{
     cursor::{Cursor, TimeAxis},
+    file_version::FileVersion,
     text::read_ron,
 };
 

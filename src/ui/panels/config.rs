@@ -3,8 +3,10 @@
 use std::{collections::HashMap, sync::Arc};
 
 use egui::{Checkbox, DragValue, Label, RichText, ScrollArea, Sense, Ui};
-use tickscope_format::config::{self, Setting, SettingKind, changed_fields};
-use tickscope_run::file_kind::file_title;
+use tickscope_run::{
+    config::{self, Setting, SettingKind, changed_fields},
+    file_kind::file_title,
+};
 
 use super::{earlier_configs, pilot_option};
 use crate::{

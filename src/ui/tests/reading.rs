@@ -13,6 +13,7 @@ use tickscope_run::{
     recording::{self, OpenedRecording},
     run::Run,
     source::Sources,
+    stored::StoredTrees,
 };
 
 use super::window::Window;

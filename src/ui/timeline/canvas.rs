@@ -3,11 +3,10 @@
 use std::{ops::Range, rc::Rc};
 
 use egui::{Align2, Color32, Id, Painter, Rangef, Rect, Shape, Stroke, Ui, pos2};
-use tickscope_format::{
-    exec::Exec,
-    sorted::{Cutter, first_where},
+use tickscope_format::{exec::Exec, sorted::first_where};
+use tickscope_run::{
+    branch::Branch, cursor::TimeAxis, cutter::Cutter, event_outcome::EventOutcome, lanes::Lanes,
 };
-use tickscope_run::{branch::Branch, cursor::TimeAxis, event_outcome::EventOutcome, lanes::Lanes};
 
 use super::{
     cache::{ViewCache, ViewKey},

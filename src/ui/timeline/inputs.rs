@@ -6,8 +6,11 @@ use std::ops::{Range, RangeInclusive};
 use egui::{Align2, Color32, Id, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2};
 use tickscope_analysis::story::EdgeRef;
 use tickscope_engine::{EdgeKind, IgnoreReason};
-use tickscope_format::{entry::Control, exec::Exec, shared_vec::SharedVec, sorted::Cutter};
-use tickscope_run::rows::{ClearCause, EdgeOutcome, EdgeRow};
+use tickscope_format::{entry::Control, exec::Exec, shared_vec::SharedVec};
+use tickscope_run::{
+    cutter::Cutter,
+    rows::{ClearCause, EdgeOutcome, EdgeRow},
+};
 
 use super::{
     canvas::{Canvas, HIT_RADIUS, MAX_MARKS_SCANNED, text_width},

@@ -2,12 +2,8 @@
 //! it short, and a triangle where it was restarted.
 
 use egui::{Color32, Mesh, Pos2, Rangef, pos2};
-use tickscope_format::{
-    exec::Exec,
-    timers::TimerLane,
-    tree::{Timer, TimerEvent},
-    words::grouped,
-};
+use tickscope_format::{exec::Exec, timers::TimerLane, tree::Timer, words::grouped};
+use tickscope_run::timer_event::TimerEvent;
 
 use super::{
     canvas::{Canvas, MAX_MARKS_SCANNED},

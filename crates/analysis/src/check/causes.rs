@@ -2,13 +2,12 @@
 
 use tickscope_engine::{MAX_AXES, MAX_SEATS, SeatInput, TickInput};
 use tickscope_format::{
-    config::changed_fields,
     entry::StateChange,
     exact_inputs::InputName,
     exec::Exec,
     game::{ActionIndex, AxisInfo, GameInfo},
 };
-use tickscope_run::{branch::Branch, run::Run};
+use tickscope_run::{branch::Branch, config::changed_fields, run::Run};
 
 use super::diff::is_predicted;
 use crate::difference::shared_steps;

@@ -14,6 +14,7 @@ use tickscope_run::{
     replay::{CONTINUE, Halt},
     run::Run,
     source::{Sources, StateError, StateSource},
+    stored::StoredTrees,
 };
 
 use super::{

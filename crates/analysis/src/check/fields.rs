@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use tickscope_format::{
-    exec::Exec,
-    game::Fault,
-    tree::{Difference, Value, differences},
+use tickscope_format::{exec::Exec, game::Fault, tree::Value};
+use tickscope_run::{
+    branch::Branch,
+    host::State,
+    tree_diff::{Difference, differences},
 };
-use tickscope_run::{branch::Branch, host::State};
 
 use super::first_steps::name_of;
 

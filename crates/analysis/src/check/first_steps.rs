@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tickscope_format::tree::{Difference, GroupKind, Key, Path, Pattern, Value};
+use tickscope_format::tree::{GroupKind, Key, Path, Pattern, Value};
+use tickscope_run::tree_diff::Difference;
 
 /// Once runs have diverged, soon everything differs. The search ends at this many fields.
 const MAX_FIELDS: usize = 256;

@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use tickscope_format::tree::{Difference, Path, Pattern, Value, differences};
+use tickscope_format::tree::{Path, Pattern, Value};
+use tickscope_run::tree_diff::{Difference, differences};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Leniency {

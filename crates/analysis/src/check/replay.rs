@@ -3,18 +3,20 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use tickscope_format::{
-    config::{self, ConfigRepairs},
     entry::Entry,
     exec::Exec,
     game::Fault,
-    tree::{Difference, GroupKind, Key, Value},
+    tree::{GroupKind, Key, Value},
     words::grouped,
 };
 use tickscope_run::{
     branch::Branch,
+    config::{self, ConfigRepairs},
     job::Progress,
     replay::{CONTINUE, Halt},
     runner::{Reads, Runner},
+    stored::StoredTrees,
+    tree_diff::Difference,
 };
 
 use super::{

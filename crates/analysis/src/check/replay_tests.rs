@@ -6,6 +6,7 @@ use tickscope_fixtures::{
 };
 use tickscope_run::{
     branch::Branch, host::Host, job::Progress, replay::Replayer, run::Run, source::store_states,
+    stored::StoredTrees,
 };
 
 use super::*;

@@ -10,6 +10,7 @@ use tickscope_run::{
     lanes::Lanes,
     replay::{Halt, Replayer},
     run::Run,
+    stored::StoredTrees,
 };
 
 use super::{

@@ -7,7 +7,6 @@ use tickscope_format::{
     clock::ClockChoice,
     entry::{Entry, Frame, RewindKind, StateChange},
     limits::Limit,
-    spelling::is_misspelling,
     tree::Value,
     words::abridged,
 };
@@ -19,6 +18,7 @@ use tickscope_run::{
     expression::{Expression, ExpressionError, Wanted, event_kind, is_event},
     host::Host,
     job::Progress,
+    misspelling::is_misspelling,
     play::{InputSource, NextFrame},
     replay::{Halt, Replayer},
     schedule::Schedule,

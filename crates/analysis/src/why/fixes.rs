@@ -3,11 +3,11 @@
 use std::{cell::LazyCell, collections::HashSet, sync::Arc};
 
 use tickscope_format::{
-    config::{Setting, SettingKind},
     entry::{Entry, StateChange},
     tree::{Path, Timer, Value},
 };
 use tickscope_run::{
+    config::{Setting, SettingKind},
     evaluate::vocabulary_of,
     expression::{Checked, event_kind},
     job::Progress,

@@ -10,12 +10,12 @@ mod wording;
 
 use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
-use tickscope_format::tree::{Difference, differences};
 use tickscope_run::{
     branch::Branch,
     expression::{Checked, event_kind},
     job::Progress,
     runner::Runner,
+    tree_diff::{Difference, differences},
 };
 
 use self::press::{Comparison, PressTrials};

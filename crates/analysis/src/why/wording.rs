@@ -4,10 +4,10 @@ use std::{ops::RangeInclusive, sync::Arc};
 
 use tickscope_format::{
     entry::Control,
-    tree::{Timer, TimerEvent, Value},
+    tree::{Timer, Value},
     words::{counted, grouped},
 };
-use tickscope_run::{branch::Branch, expression::event_kind};
+use tickscope_run::{branch::Branch, expression::event_kind, timer_event::TimerEvent};
 
 use super::{
     Causes, ConfigFixes, Explanation, Fix, Outcome, Press, Timing, fixes::MAX_REPLAYED_STEPS, reach,

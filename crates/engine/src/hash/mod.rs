@@ -2,6 +2,7 @@
 //! `docs/hash.md`.
 
 mod encoder;
+mod error;
 mod symbols;
 
 use std::{
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize, ser};
 use twox_hash::XxHash3_64;
 
 use self::encoder::{Encoder, Output};
+pub use self::error::HashError;
 #[doc(hidden)]
 pub use self::symbols::name_hash;
 use crate::byte_buffer::End;
@@ -36,38 +38,6 @@ impl StateHash {
 impl Display for StateHash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:016x}", self.0)
-    }
-}
-
-/// Part of a state could not be serialized. The message names its path.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("cannot serialize state{}: {}", .0.path, .0.cause)]
-pub struct HashError(Box<ErrorDetails>);
-
-/// Boxed, so that the `Result` of each field stays small.
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct ErrorDetails {
-    path: String,
-    cause: String,
-}
-
-impl HashError {
-    #[cold]
-    fn in_field(mut self, name: &str) -> Self {
-        self.0.path.insert_str(0, &format!(".{name}"));
-        self
-    }
-
-    #[cold]
-    fn in_item(mut self, kind: &str, index: usize) -> Self {
-        self.0.path.insert_str(0, &format!("[{kind}{index}]"));
-        self
-    }
-}
-
-impl ser::Error for HashError {
-    fn custom<T: Display>(cause: T) -> Self {
-        Self(Box::new(ErrorDetails { path: String::new(), cause: cause.to_string() }))
     }
 }
 

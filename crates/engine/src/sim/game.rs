@@ -2,7 +2,7 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Axis, Channel, Flag, Restore, Scene};
+use super::{Axis, Channel, Flag, Scene};
 use crate::{ActionSet, STEPS_PER_SECOND, TickSim};
 
 /// A game that the debugger can host. Only the two types, the name and [`start`](Self::start) are
@@ -115,5 +115,22 @@ impl Rejection {
     /// config.
     pub fn new(field: impl Into<String>, cause: impl Into<String>) -> Self {
         Self { field: field.into(), cause: cause.into() }
+    }
+}
+
+/// Says that a game can be rebuilt from its serialized state. See [`Game::RESTORE`].
+pub struct Restore<G: Game> {
+    /// The deserializer's type is erased, since the engine knows nothing of state trees.
+    #[doc(hidden)]
+    pub read: fn(&mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<G>,
+    #[doc(hidden)]
+    pub finish: fn(G, &G::Config) -> G,
+}
+
+impl<G: Game + DeserializeOwned> Restore<G> {
+    /// `finish` is given the deserialized state, and fills in what `#[serde(skip)]` left out: usually
+    /// only the config.
+    pub const fn new(finish: fn(G, &G::Config) -> G) -> Self {
+        Self { read: |source| erased_serde::deserialize(source), finish }
     }
 }

@@ -6,12 +6,10 @@ mod channel;
 mod game;
 #[doc(hidden)]
 pub mod log;
-mod restore;
 #[doc(hidden)]
 pub mod scene;
 
 pub use axis::Axis;
 pub use channel::{Channel, Flag, Role};
-pub use game::{Game, Rejection};
-pub use restore::Restore;
+pub use game::{Game, Rejection, Restore};
 pub use scene::{Paint, Scene, blend};

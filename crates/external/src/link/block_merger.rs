@@ -5,11 +5,12 @@ use std::{io, mem};
 
 use tickscope_format::{
     chunks::{Chunk, states_chunk, types::States},
-    stored::{BlockBuilder, DecodedBlock, MAX_ROWS, SceneDetail, StateBlock, StateSpan},
+    stored::{BlockBuilder, MAX_ROWS, SceneDetail, StateBlock, StateSpan},
 };
 use tickscope_record::link::protocol::Note;
+use tickscope_run::stored::DecodedBlock;
 
-use super::decoder::Update;
+use super::update::Update;
 
 pub struct BlockMerger {
     builder: BlockBuilder,

@@ -19,10 +19,7 @@ use tickscope_record::link::{
 };
 use tickscope_run::job::Wake;
 
-use super::{
-    decoder::{Update, read_updates},
-    handshake::Encoding,
-};
+use super::{decoder::read_updates, handshake::Encoding, update::Update};
 
 pub const READ_BUFFER_BYTES: usize = 64 << 10;
 /// With this many waiting, reading stops, and the game soon leaves steps out.

@@ -10,14 +10,7 @@ use tickscope_format::chunks::{Chunk, ChunkReader};
 use tickscope_record::link::protocol::{MAX_MESSAGE_BYTES, Note, invalid, read_message};
 use tickscope_run::logs::LogReader;
 
-use super::{block_merger::BlockMerger, handshake::Encoding};
-
-/// Whole steps, each with its state. The first update of a connection has at least one.
-#[derive(Default)]
-pub struct Update {
-    pub notes: Vec<Note>,
-    pub chunks: Vec<Chunk>,
-}
+use super::{block_merger::BlockMerger, handshake::Encoding, update::Update};
 
 /// Reads until the source ends or `deliver` fails. What is malformed is `InvalidData`.
 pub fn read_updates(

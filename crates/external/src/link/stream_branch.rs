@@ -13,7 +13,7 @@ use tickscope_format::{
 use tickscope_record::link::protocol::Note;
 use tickscope_run::{branch::Branch, recording::RunBuilder};
 
-use super::decoder::Update;
+use super::update::Update;
 
 pub struct StreamBranch {
     /// A capture has none, and says 0.

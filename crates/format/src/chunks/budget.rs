@@ -8,10 +8,7 @@ use std::collections::BTreeMap;
 
 use tickscope_engine::NANOS_PER_SECOND;
 
-use super::{
-    container::Format,
-    types::{Chunk, ClockKind, Entry, StepBlock},
-};
+use super::types::{Chunk, ClockKind, Entry, Format, StepBlock};
 use crate::shared_vec::SharedVec;
 
 /// The writer of format 1 padded its chunks to stay within this.

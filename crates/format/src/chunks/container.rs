@@ -10,7 +10,7 @@ use twox_hash::XxHash3_64;
 use super::{
     budget::Budget,
     payload::{MAX_CHUNK_BYTES, pack, unpack},
-    types::{Chunk, IndexEntry},
+    types::{Chunk, Format, IndexEntry},
 };
 use crate::{
     chunks::{error::ReadError, format_1},
@@ -20,15 +20,8 @@ use crate::{
 
 const SIGNATURE: &[u8; 8] = b"TICKSCOP";
 /// The size of the file's header, and also of each chunk's header.
-pub(super) const HEADER_BYTES: u64 = 12;
+pub const HEADER_BYTES: u64 = 12;
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    One = 1,
-    Two = 2,
-    Three = 3,
-}
 
 /// Looks at the file's first bytes, and ignores its name.
 pub fn is_recording(path: &Path) -> bool {
@@ -36,13 +29,13 @@ pub fn is_recording(path: &Path) -> bool {
     start.is_ok_and(|start| start == *SIGNATURE)
 }
 
-pub(super) fn read_array<const N: usize>(source: &mut impl Read) -> io::Result<[u8; N]> {
+pub fn read_array<const N: usize>(source: &mut impl Read) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     source.read_exact(&mut bytes).map(|()| bytes)
 }
 
 /// The checksum and payload of the next chunk, unchecked.
-pub(super) fn read_payload(source: &mut impl Read) -> Result<(u64, Vec<u8>), ReadError> {
+pub fn read_payload(source: &mut impl Read) -> Result<(u64, Vec<u8>), ReadError> {
     let length = u64::from(u32::from_le_bytes(read_array(source)?)).min(MAX_PAYLOAD_BYTES);
     let checksum = u64::from_le_bytes(read_array(source)?);
     // The length may be damaged, so a large buffer grows only as bytes arrive.

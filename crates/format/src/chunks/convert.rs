@@ -1,15 +1,14 @@
 //! Converts the game's description, log entries and timers between their runtime and stored forms.
 
-use std::{borrow::Borrow, sync::Arc};
+use std::borrow::Borrow;
 
 use tickscope_engine::{
-    Countdown, Edge, EdgeKind, Every, IgnoreReason, Levels, MAX_ACTIONS, MAX_SEATS, ReadEdge,
-    SeatInput, TickInput, sim::Role,
+    Countdown, EdgeKind, Every, IgnoreReason, Levels, MAX_SEATS, ReadEdge, SeatInput, TickInput,
+    sim::Role,
 };
 
 use super::types as stored;
 use crate::{
-    chunks::error::ReadError,
     clock::{ClockChoice, ClockKind},
     entry::{CaptureEntry, Entry, Frame, RewindKind, StateChange},
     game::{ActionIndex, AxisInfo, ChannelInfo, GameInfo},
@@ -167,56 +166,6 @@ pub fn store_entries(entries: impl Iterator<Item: Borrow<Entry>>) -> Vec<stored:
     list
 }
 
-pub fn load_entries(list: Vec<stored::Entry>) -> Result<Vec<Entry>, ReadError> {
-    let mut entries = Vec::with_capacity(list.len());
-    let mut levels: Arc<[Levels; MAX_SEATS]> = Arc::default();
-    for entry in list {
-        entries.push(match entry {
-            stored::Entry::Levels { seat, held, axes } => {
-                let seat = Arc::make_mut(&mut levels).get_mut(usize::from(seat));
-                *seat.ok_or_else(|| ReadError::invalid("no such seat"))? = Levels { held, axes };
-                continue;
-            }
-            stored::Entry::Frame { dt_ns, steps, dropped, alpha, by_pilot, edges } => {
-                if !(0.0..=1.0).contains(&alpha) {
-                    return Err(ReadError::invalid("a frame's alpha is not between 0 and 1"));
-                }
-                let edges = edges.into_iter().map(load_edge).collect::<Result<_, _>>()?;
-                let levels = levels.clone();
-                Entry::Frame(Frame { dt_ns, steps, dropped, alpha, by_pilot, edges, levels })
-            }
-            stored::Entry::Step(seats) => {
-                let input = TickInput::try_from(convert_list(seats));
-                Entry::Step(Arc::new(input.map_err(ReadError::invalid)?))
-            }
-            stored::Entry::PauseGame => Entry::PauseGame,
-            stored::Entry::Resume => Entry::Resume,
-            stored::Entry::Rewind { to, resend_events } => Entry::Rewind {
-                to,
-                kind: if resend_events { RewindKind::ResendEvents } else { RewindKind::HoldEvents },
-            },
-            stored::Entry::Config(text) => Entry::Config(text),
-            stored::Entry::Set { path, value } => {
-                Entry::State(Arc::new(StateChange::Set { path, value }))
-            }
-            stored::Entry::Load(tree) => Entry::State(Arc::new(StateChange::Load(tree))),
-            stored::Entry::Clock { kind, cap, backlog } => {
-                Entry::Clock(ClockChoice { kind: kind.into(), cap, backlog })
-            }
-            stored::Entry::Start { number, is_again } => {
-                Entry::Capture(CaptureEntry::Start { number, levels: levels.clone(), is_again })
-            }
-            stored::Entry::Skip(count) => Entry::Capture(CaptureEntry::Skip(count)),
-            stored::Entry::Recount => Entry::Capture(CaptureEntry::Recount),
-            stored::Entry::Rate(rate) if rate.is_normal() && rate > 0.0 => {
-                Entry::Capture(CaptureEntry::Rate(rate))
-            }
-            stored::Entry::Rate(_) => return Err(ReadError::invalid("its rate is not above 0")),
-        });
-    }
-    Ok(entries)
-}
-
 fn store_edge(&ReadEdge { edge, swallowed }: &ReadEdge<ActionIndex>) -> stored::Edge {
     let is_press = edge.kind == EdgeKind::Press;
     stored::Edge {
@@ -225,16 +174,4 @@ fn store_edge(&ReadEdge { edge, swallowed }: &ReadEdge<ActionIndex>) -> stored::
         is_press,
         ignored: swallowed.map(Into::into),
     }
-}
-
-fn load_edge(edge: stored::Edge) -> Result<ReadEdge<ActionIndex>, ReadError> {
-    let stored::Edge { seat, action, is_press, ignored } = edge;
-    if usize::from(seat) >= MAX_SEATS || usize::from(action) >= MAX_ACTIONS {
-        return Err(ReadError::invalid("no such seat or action"));
-    }
-    let kind = if is_press { EdgeKind::Press } else { EdgeKind::Release };
-    Ok(ReadEdge {
-        edge: Edge { seat, action: ActionIndex(action), kind },
-        swallowed: ignored.map(Into::into),
-    })
 }

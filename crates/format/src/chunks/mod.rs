@@ -9,16 +9,15 @@ mod container;
 mod convert;
 pub mod error;
 mod format_1;
-mod index;
 mod parts;
 mod payload;
 mod step_block;
 pub mod types;
 
-pub use container::{ChunkReader, ChunkWriter, FilePosition, Format, is_recording};
-pub use convert::{load_entries, store_entries};
-pub use index::ChunkIndex;
+pub use container::{
+    ChunkReader, ChunkWriter, FilePosition, HEADER_BYTES, is_recording, read_array, read_payload,
+};
+pub use convert::store_entries;
 pub use parts::{ChunkSize, STEPS_PER_CHUNK, header_chunks, play_chunks, states_chunk};
-pub use payload::{compress, decompress, pack};
-pub use step_block::LoadedBlock;
-pub use types::{Chunk, StepBlock};
+pub use payload::{compress, decompress, pack, unpack};
+pub use types::{Chunk, Format, StepBlock};

@@ -1,44 +1,9 @@
-//! Converts a part of a branch to a stored block, and back.
+//! Converts a part of a branch to a stored block.
 
-use std::{borrow::Borrow, collections::BTreeSet, ops::Range, sync::Arc};
+use std::{borrow::Borrow, ops::Range, sync::Arc};
 
-use tickscope_engine::StateHash;
-
-use super::{
-    convert::{load_entries, store_entries},
-    payload::MAX_CHUNK_BYTES,
-    types as stored,
-    types::StepBlock,
-};
-use crate::{
-    chunks::error::ReadError,
-    entry::Entry,
-    exec::Exec,
-    results::{EventRow, StepResults},
-    timers::{STORED_TIMERS, TimerChange},
-};
-
-/// A block whose entries and channels have their runtime form.
-pub struct LoadedBlock {
-    pub entries: Vec<Entry>,
-    /// How many steps the entries run.
-    pub steps: u64,
-    values: Vec<f32>,
-    rest: StepBlock,
-}
-
-impl LoadedBlock {
-    /// Adds the results of `execs` executions, or if they do not fit, nothing.
-    pub fn append_results(
-        self,
-        execs: usize,
-        results: &mut StepResults,
-    ) -> Result<Vec<Entry>, ReadError> {
-        self.rest.check(execs, results)?;
-        self.rest.append_results(&self.values, results);
-        Ok(self.entries)
-    }
-}
+use super::{convert::store_entries, payload::MAX_CHUNK_BYTES, types as stored, types::StepBlock};
+use crate::{entry::Entry, exec::Exec, results::StepResults, timers::TimerChange};
 
 impl StepBlock {
     /// `execs` must be the executions that `entries` ran.
@@ -84,73 +49,6 @@ impl StepBlock {
     pub fn add_tree(&mut self, tree: &(Exec, Arc<[u8]>), first: Exec) {
         self.trees.extend(store_tree(tree, first));
     }
-
-    /// Does the part of reading that needs no branch, so that another thread can do it.
-    pub fn load(mut self) -> Result<LoadedBlock, ReadError> {
-        let steps = self.entries.iter().map(stored::Entry::steps).sum();
-        let entries = load_entries(std::mem::take(&mut self.entries))?;
-        let values = unpack_channels(&self.channels, self.hashes.len());
-        Ok(LoadedBlock { entries, steps, values, rest: self })
-    }
-
-    fn check(&self, execs: usize, results: &StepResults) -> Result<(), ReadError> {
-        let in_order = |numbers: Vec<u32>| {
-            numbers.is_sorted() && numbers.last().is_none_or(|&last| (last as usize) < execs)
-        };
-        let paths: BTreeSet<&str> = self.timers.iter().map(|(path, _)| &**path).collect();
-        let new_lanes = paths.iter().filter(|path| results.timers.get(path).is_none()).count();
-        let first = results.len() as i64;
-        let tree_execs = [results.trees.last().map_or(-1, |(last, _)| i64::from(last.0))]
-            .into_iter()
-            .chain(self.trees.iter().map(|(exec, _)| first + i64::from(*exec)))
-            .chain([first + execs as i64]);
-        let fits = self.hashes.len() == execs
-            && self.flags.len() == execs
-            && self.channels.len() == execs * results.channels() * 4
-            && in_order(self.events.iter().map(|(exec, _)| *exec).collect())
-            && tree_execs.is_sorted_by(|a, b| a < b)
-            && in_order(self.first_timer_left_out.into_iter().collect())
-            && paths.len() == self.timers.len()
-            && results.timers.lanes.len() + new_lanes <= STORED_TIMERS
-            && self
-                .timers
-                .iter()
-                .all(|(_, changes)| in_order(changes.iter().map(|change| change.exec).collect()));
-        if fits {
-            Ok(())
-        } else {
-            Err(ReadError::invalid("a block of results does not fit its frames"))
-        }
-    }
-
-    fn append_results(self, values: &[f32], results: &mut StepResults) {
-        let first = results.len() as u32;
-        let width = results.channels();
-        for (exec, (hash, flags)) in self.hashes.into_iter().zip(self.flags).enumerate() {
-            let hash = StateHash(u64::from_le_bytes(hash));
-            results.push_row(hash, &values[exec * width..][..width], flags);
-        }
-        for (exec, name) in self.events {
-            results.events.push(EventRow { exec: Exec(first + exec), name });
-        }
-        for (exec, tree) in self.trees {
-            results.trees.push((Exec(first.strict_add_signed(exec)), tree));
-        }
-        let timers = &mut results.timers;
-        for (path, changes) in self.timers {
-            let Some(lane) = timers.find_or_add(&path, STORED_TIMERS) else { continue };
-            for stored::TimerChange { exec, timer, counting } in changes {
-                let change = TimerChange {
-                    exec: Exec(first + exec),
-                    timer: timer.map(Into::into),
-                    counting,
-                };
-                timers.lanes[lane].1.changes.push(change);
-            }
-        }
-        let left_out = self.first_timer_left_out.map(|exec| Exec(first + exec));
-        timers.first_left_out = timers.first_left_out.or(left_out);
-    }
 }
 
 fn store_tree((exec, tree): &(Exec, Arc<[u8]>), first: Exec) -> Option<(i32, Arc<[u8]>)> {
@@ -171,20 +69,4 @@ fn pack_channels(results: &StepResults, execs: Range<usize>) -> Vec<u8> {
         }
     }
     planes
-}
-
-/// The values, row after row.
-fn unpack_channels(planes: &[u8], rows: usize) -> Vec<f32> {
-    let channels = planes.len().checked_div(4 * rows).unwrap_or(0);
-    let mut values = vec![0.0; rows * channels];
-    for channel in 0..channels {
-        let [a, b, c, d] =
-            [0, 1, 2, 3].map(|plane| &planes[(channel * 4 + plane) * rows..][..rows]);
-        let mut bits = 0_u32;
-        for row in 0..rows {
-            bits = bits.wrapping_add(u32::from_le_bytes([a[row], b[row], c[row], d[row]]));
-            values[row * channels + channel] = f32::from_bits(bits);
-        }
-    }
-    values
 }

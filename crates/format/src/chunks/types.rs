@@ -327,3 +327,10 @@ pub enum Timer {
     Countdown { length: u32, left: u32 },
     Every { period: u32, since: u32 },
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    One = 1,
+    Two = 2,
+    Three = 3,
+}

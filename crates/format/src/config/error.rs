@@ -20,15 +20,15 @@ impl RonError {
     }
 
     /// Sets the line and column to those of byte `offset` in `text`.
-    pub(super) fn at(self, text: &str, offset: usize) -> Self {
+    pub fn at(self, text: &str, offset: usize) -> Self {
         let before = &text[..text.floor_char_boundary(offset)];
-        let before = before.trim_start_matches(super::tokens::BYTE_ORDER_MARK);
+        let before = before.trim_start_matches(super::BYTE_ORDER_MARK);
         let line = 1 + before.matches('\n').count();
         let column = 1 + before.chars().rev().take_while(|&c| c != '\n').count();
         Self { line: Some(line), column: Some(column), ..self }
     }
 
-    pub(super) fn in_field(self, path: impl Display) -> Self {
+    pub fn in_field(self, path: impl Display) -> Self {
         Self { field: Some(path.to_string()).filter(|path| !path.is_empty()), ..self }
     }
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::tree::Key;
 
 /// One value.
-pub(super) struct Node<'a> {
+pub struct Node<'a> {
     /// As written, from its first token to its last.
     pub text: &'a str,
     /// In bytes from the start of the whole text, like every offset here.
@@ -19,7 +19,7 @@ pub(super) struct Node<'a> {
     pub children: Vec<Child<'a>>,
 }
 
-pub(super) struct Child<'a> {
+pub struct Child<'a> {
     pub key: Key,
     /// Where the comma or bracket before it ends.
     pub after: usize,

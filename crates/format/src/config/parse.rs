@@ -6,10 +6,10 @@ use serde_path_to_error::{Segment, Track};
 use tickscope_engine::sim::{Game, Rejection};
 
 use super::{
-    MAX_DEPTH, RonError,
+    BYTE_ORDER_MARK, MAX_DEPTH, RonError,
     outline::Node,
     strict::strict,
-    tokens::{BYTE_ORDER_MARK, TokenKind, check_limits, code},
+    tokens::{TokenKind, check_limits, code},
 };
 use crate::{
     spelling::unknown,
@@ -43,7 +43,7 @@ pub fn rejected(text: &str, rejection: &Rejection) -> RonError {
     }
 }
 
-pub(super) fn options() -> ron::Options {
+pub fn options() -> ron::Options {
     // ron counts an option, an enum and a struct as three levels, though one bracket opens them.
     let recursion_limit = 5 * MAX_DEPTH;
     ron::Options::default()
@@ -51,19 +51,19 @@ pub(super) fn options() -> ron::Options {
         .with_recursion_limit(recursion_limit)
 }
 
-pub(super) fn reader(text: &str) -> ron::error::SpannedResult<ron::Deserializer<'_>> {
+pub fn reader(text: &str) -> ron::error::SpannedResult<ron::Deserializer<'_>> {
     ron::Deserializer::from_str_with_options(text.trim_start_matches(BYTE_ORDER_MARK), &options())
 }
 
 /// An error as ron gives it.
-pub(super) struct RawError {
+pub struct RawError {
     pub error: Error,
     path: Path,
     /// How many bytes had been read.
     offset: usize,
 }
 
-pub(super) fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, Box<RawError>> {
+pub fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, Box<RawError>> {
     let mut reader = reader(text).map_err(|spanned| {
         let lines_before = text.split_inclusive('\n').take(spanned.span.start.line - 1);
         let offset = lines_before.map(str::len).sum();

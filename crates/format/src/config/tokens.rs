@@ -2,19 +2,17 @@
 //!
 //! This never fails. ron decides later whether an atom is a valid number, name or string.
 
-use super::{MAX_BYTES, MAX_DEPTH, RonError};
-
-pub(super) const BYTE_ORDER_MARK: char = '\u{feff}';
+use super::{BYTE_ORDER_MARK, MAX_BYTES, MAX_DEPTH, RonError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Bracket {
+pub enum Bracket {
     Round,
     Square,
     Curly,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum TokenKind {
+pub enum TokenKind {
     Open(Bracket),
     Close(Bracket),
     Comma,
@@ -25,7 +23,7 @@ pub(super) enum TokenKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token<'a> {
+pub struct Token<'a> {
     pub kind: TokenKind,
     pub text: &'a str,
     /// In bytes.
@@ -38,7 +36,7 @@ impl Token<'_> {
     }
 }
 
-pub(super) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     let mut rest = text.trim_start_matches(BYTE_ORDER_MARK);
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(is_space);
@@ -64,12 +62,12 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
 }
 
 /// The tokens that are not comments.
-pub(super) fn code(text: &str) -> impl Iterator<Item = Token<'_>> {
+pub fn code(text: &str) -> impl Iterator<Item = Token<'_>> {
     tokens(text).filter(|token| token.kind != TokenKind::Comment)
 }
 
 /// Refuses text that is too long or too deep, before anything recurses into it.
-pub(super) fn check_limits(text: &str) -> Result<(), RonError> {
+pub fn check_limits(text: &str) -> Result<(), RonError> {
     if text.len() > MAX_BYTES {
         return Err(RonError::new(format!("larger than the limit of {} MiB", MAX_BYTES >> 20)));
     }
@@ -89,7 +87,7 @@ pub(super) fn check_limits(text: &str) -> Result<(), RonError> {
 }
 
 /// A value on one line, with even spacing and no comments or trailing commas.
-pub(super) fn compact(text: &str) -> String {
+pub fn compact(text: &str) -> String {
     let mut line = String::new();
     let mut tokens = code(text).peekable();
     while let Some(token) = tokens.next() {

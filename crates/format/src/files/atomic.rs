@@ -14,7 +14,6 @@ use tempfile::NamedTempFile;
 use super::{
     error::{FileError, require_file},
     links::{folder_of, link_chain},
-    version::get_file_id,
 };
 
 /// Windows' error codes for access denied, a sharing violation and a lock violation.
@@ -74,24 +73,6 @@ pub fn abandon_saves(exit: impl FnOnce()) {
 /// Fails if [`replace`] could not start. Call it before long work whose result goes to `path`.
 pub fn check_writable(path: &Path) -> Result<(), FileError> {
     Temporary::beside(path).map(drop).map_err(|error| FileError::from_io(path, &error))
-}
-
-/// Fails if `output` is one of `inputs`, under any name or through any link.
-pub fn check_not_input<'a>(
-    output: &Path,
-    inputs: impl IntoIterator<Item = &'a Path>,
-) -> Result<(), FileError> {
-    let Ok(output_id) = get_file_id(output) else { return Ok(()) };
-    match inputs.into_iter().find(|input| get_file_id(input).is_ok_and(|id| id == output_id)) {
-        Some(input) => {
-            let input = input.display();
-            Err(FileError::new(
-                output,
-                format!("this would replace the input {input}; choose another file"),
-            ))
-        }
-        None => Ok(()),
-    }
 }
 
 /// Fails unless `path` is free, or is a regular file that may be written. Returns that file's

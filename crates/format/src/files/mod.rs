@@ -3,4 +3,3 @@
 pub mod atomic;
 pub mod error;
 pub mod links;
-pub mod version;

@@ -3,13 +3,11 @@
 mod axis;
 mod fault;
 mod info;
-pub mod input_map;
 pub mod readable;
 
 pub use self::{
     axis::AxisInfo,
     fault::{Fault, fault, guard},
     info::{ActionIndex, ChannelInfo, GameInfo, MAX_NAME_BYTES},
-    input_map::InputMap,
     readable::{GameChannels, ReadableState, TimerVisit, copy_of, event_names, scene_of},
 };

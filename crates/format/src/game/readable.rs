@@ -12,11 +12,7 @@ use tickscope_engine::{
     sim::{Channel, Flag, Game, Scene},
 };
 
-use super::{
-    ChannelInfo, GameInfo,
-    fault::{Fault, fault, guard},
-    input_map::InputMap,
-};
+use super::fault::{Fault, fault, guard};
 use crate::tree::{self, Member, Path, Pattern, Timer, Value};
 
 pub type TimerVisit<'a> = dyn FnMut(&str, Timer) -> ControlFlow<()> + 'a;
@@ -39,34 +35,15 @@ pub trait ReadableState {
     }
 }
 
-/// A game's channels and flags, and how it numbers its input.
+/// A game's channels and flags.
 pub struct GameChannels<G> {
     pub channels: Vec<Channel<G>>,
     pub flags: Vec<Flag<G>>,
-    pub input: InputMap,
 }
 
 impl<G: Game> GameChannels<G> {
     pub fn declared() -> Self {
-        Self { channels: G::channels(), flags: G::flags(), input: InputMap::default() }
-    }
-
-    /// The channels and flags that `info` names, in its order. A channel that the game no longer
-    /// has reads as NaN, and such a flag as false.
-    pub fn matching(&self, info: &GameInfo, input: InputMap) -> Self {
-        let channel = |wanted: &ChannelInfo| {
-            let found = self.channels.iter().find(|channel| channel.name == wanted.name);
-            found.cloned().unwrap_or(Channel::new("", "", |_| f32::NAN))
-        };
-        let flag = |wanted: &String| {
-            let found = self.flags.iter().find(|flag| flag.name == wanted);
-            found.cloned().unwrap_or(Flag::new("", |_| false))
-        };
-        Self {
-            channels: info.channels.iter().map(channel).collect(),
-            flags: info.flags.iter().map(flag).collect(),
-            input,
-        }
+        Self { channels: G::channels(), flags: G::flags() }
     }
 
     pub fn on<'a>(&'a self, game: &'a G) -> impl ReadableState + 'a {

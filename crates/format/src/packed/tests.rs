@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::{block::BLOCK_ROWS, *};
+use super::*;
 
 /// A line of any slope, with noise of `bits` bits that takes at most `kinds` values.
 fn column((base, slope, bits, kinds): (u64, u64, u32, u64)) -> impl Fn(usize) -> u64 {
@@ -29,36 +29,6 @@ proptest! {
         (0..2 * BLOCK_ROWS + 1).for_each(|row| table.push(columns.iter().map(|it| it(row))));
         for (index, column) in columns.iter().enumerate() {
             prop_assert!((0..table.len()).all(|row| table.row(row).get::<u64>(index) == column(row)));
-        }
-    }
-
-    #[test]
-    fn changes_act_as_on_a_vec_and_leave_copies_alone(
-        changes in prop::collection::vec((0..3_u8, 0..5_usize, 0..3_usize, any::<u64>()), 1..12),
-    ) {
-        let (mut packed, mut plain, mut copies) = (PackedVec::default(), Vec::new(), Vec::new());
-        for (kind, blocks, rows, number) in changes {
-            let place = (blocks * BLOCK_ROWS / 2 + rows).saturating_sub(1);
-            match kind {
-                0 => (0..place as u64).for_each(|row| {
-                    packed.push(number ^ row);
-                    plain.push(number ^ row);
-                }),
-                1 if place < plain.len() => {
-                    packed.put(place, number);
-                    plain[place] = number;
-                }
-                _ => {
-                    packed.truncate(place);
-                    plain.truncate(place);
-                }
-            }
-            copies.push((packed.clone(), plain.clone()));
-        }
-        for (copy, expected) in copies {
-            prop_assert!(copy.iter().eq(expected.iter().copied()));
-            let shared = copy.shared_with(&packed);
-            prop_assert_eq!(&expected[..shared], &plain[..shared]);
         }
     }
 }

@@ -23,8 +23,8 @@ const NODE_WEIGHT: usize = 16;
 const PAGE_BYTES: usize = 32 << 10;
 const DEFLATE_LEVEL: u8 = 2;
 
-pub(super) const STATE: Key = Key::Field(std::borrow::Cow::Borrowed("state"));
-pub(super) const SCENE: Key = Key::Field(std::borrow::Cow::Borrowed("scene"));
+pub const STATE: Key = Key::Field(std::borrow::Cow::Borrowed("state"));
+pub const SCENE: Key = Key::Field(std::borrow::Cow::Borrowed("scene"));
 
 pub struct BlockBuilder {
     pub detail: SceneDetail,

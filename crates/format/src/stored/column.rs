@@ -3,11 +3,11 @@
 use super::types::ColumnShape;
 
 /// Third differences suit curved motion. Higher ones only amplify rounding.
-const MAX_ORDER: u8 = 3;
+pub const MAX_ORDER: u8 = 3;
 
 /// A field that stops changing stops growing.
 #[derive(Default)]
-pub struct Column {
+pub(super) struct Column {
     first_row: usize,
     numbers: Vec<u64>,
 }
@@ -52,23 +52,6 @@ impl Column {
     }
 }
 
-/// Appends a column's numbers to `numbers`. `None` if the bytes are not such a column.
-pub fn decode(shape: ColumnShape, bytes: &mut &[u8], numbers: &mut Vec<u64>) -> Option<()> {
-    if shape.len == 0 || shape.order > MAX_ORDER || u32::from(shape.shift) >= u64::BITS {
-        return None;
-    }
-    let start = numbers.len();
-    for _ in 0..shape.len {
-        let zigzagged = read_varint(bytes)?;
-        numbers.push((zigzagged >> 1) ^ (zigzagged & 1).wrapping_neg());
-    }
-    for kept in (0..usize::from(shape.order)).rev() {
-        accumulate(numbers.get_mut(start + kept..)?);
-    }
-    numbers[start..].iter_mut().for_each(|number| *number <<= shape.shift);
-    Some(())
-}
-
 /// Replaces each number but the first by its difference from the one before. Returns their bits.
 fn subtract(numbers: &mut [u64]) -> u32 {
     let mut bits = 0;
@@ -79,7 +62,8 @@ fn subtract(numbers: &mut [u64]) -> u32 {
     bits
 }
 
-fn accumulate(numbers: &mut [u64]) {
+#[inline]
+pub fn accumulate(numbers: &mut [u64]) {
     let mut sum = 0_u64;
     for number in numbers {
         sum = sum.wrapping_add(*number);
@@ -101,17 +85,4 @@ fn write_varint(mut number: u64, bytes: &mut Vec<u8>) {
         number >>= 7;
     }
     bytes.push(number as u8);
-}
-
-#[inline]
-fn read_varint(bytes: &mut &[u8]) -> Option<u64> {
-    let (mut number, mut shift) = (0, 0);
-    loop {
-        let byte = *bytes.split_off_first()?;
-        number |= u64::from(byte & 0x7f).checked_shl(shift)?;
-        if byte < 0x80 {
-            return Some(number);
-        }
-        shift += 7;
-    }
 }

@@ -5,19 +5,14 @@
 
 mod block;
 mod builder;
-mod column;
-mod decoded;
+pub mod column;
 mod list;
-mod pager;
 mod scene;
-#[cfg(test)]
-mod tests;
 mod timers;
-mod types;
+pub mod types;
 
 pub use block::{SceneDetail, StateBlock};
-pub use builder::{BlockBuilder, MAX_ROWS};
-pub use decoded::DecodedBlock;
+pub use builder::{BlockBuilder, MAX_ROWS, SCENE, STATE};
 pub use list::{StateSpan, StoredStates};
-pub use pager::BlockPager;
+pub use scene::{NAMED_PAINTS, RGB};
 pub use timers::visit_timers;

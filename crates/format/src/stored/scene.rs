@@ -2,7 +2,7 @@
 
 use tickscope_engine::sim::{
     Paint, Scene,
-    scene::{Part, Point, Shape},
+    scene::{Point, Shape},
 };
 
 use super::{
@@ -10,10 +10,10 @@ use super::{
     builder::{OpenGroup, SCENE},
     types::NodeKind,
 };
-use crate::tree::{Group, GroupKind, Key, Value};
+use crate::tree::{GroupKind, Key};
 
 /// A paint is stored as its index here, so add only at the end.
-const NAMED_PAINTS: [Paint; 8] = [
+pub const NAMED_PAINTS: [Paint; 8] = [
     Paint::Player,
     Paint::Backdrop,
     Paint::Solid,
@@ -24,12 +24,10 @@ const NAMED_PAINTS: [Paint; 8] = [
     Paint::Goal,
 ];
 /// Marks a stored paint whose low three bytes are red, green and blue.
-const RGB: u8 = 1;
+pub const RGB: u8 = 1;
 
 /// The bits of an `f32` that a ghost keeps: five digits. The others are noise that will not compress.
 const GHOST_BITS: u32 = u32::MAX << 6;
-
-const ONLY_THE_PLAYER: &str = "Only the player is stored here. `pack` stores whole scenes.";
 
 /// One entry of a stored scene. Its values are stored in the order of these fields.
 #[derive(Default)]
@@ -108,52 +106,4 @@ fn paint_number(paint: Paint) -> u32 {
         Paint::Rgb(red, green, blue) => u32::from_be_bytes([RGB, red, green, blue]),
         named => NAMED_PAINTS.iter().position(|&it| it == named).expect("it is listed") as u32,
     }
-}
-
-fn paint_of(number: i128) -> Option<Paint> {
-    match u32::try_from(number).ok()?.to_be_bytes() {
-        [RGB, red, green, blue] => Some(Paint::Rgb(red, green, blue)),
-        _ => NAMED_PAINTS.get(number as usize).copied(),
-    }
-}
-
-/// Items and values of an unknown kind are left out, so that a later version can add some.
-pub(super) fn scene_of(stored: &Value, detail: SceneDetail) -> Option<Scene> {
-    let Value::Group(list) = stored else { return None };
-    let mut scene = Scene::default();
-    for (_, item) in &list.children {
-        let Value::Group(Group { variant: Some(name), children, .. }) = item else { return None };
-        let (mut paint, mut text, mut numbers) = (None, None, Vec::new());
-        for (_, value) in children {
-            match value {
-                Value::Int(number) => paint = paint.or(paint_of(*number)),
-                Value::Text(value) => text = text.or(Some(value)),
-                Value::F32(number) => numbers.push(*number),
-                _ => {}
-            }
-        }
-        let points = |numbers: &[f32]| numbers.as_chunks::<2>().0.to_vec();
-        match (&**name, paint, text, &numbers[..]) {
-            ("Camera", _, _, &[width, height, x, y]) => scene.look_at([x, y], [width, height]),
-            ("Caption", _, Some(text), _) => scene.caption(text),
-            ("Part", _, Some(path), &[start, end]) => {
-                let end = (end as usize).min(scene.shapes.len());
-                scene
-                    .parts
-                    .push(Part { path: path.clone(), shapes: (start as usize).min(end)..end });
-            }
-            ("Rect", Some(paint), _, &[width, height, x, y]) => {
-                scene.rect([x, y], [width, height], paint);
-            }
-            ("Circle", Some(paint), _, &[radius, x, y]) => scene.circle([x, y], radius, paint),
-            ("Polygon", Some(paint), _, corners) => scene.polygon(points(corners), paint),
-            ("Line", Some(paint), _, [width, rest @ ..]) => scene.line(points(rest), *width, paint),
-            ("Label", Some(paint), Some(text), &[x, y]) => scene.label([x, y], text, paint),
-            _ => {}
-        }
-    }
-    if detail == SceneDetail::Player && !scene.shapes.is_empty() {
-        scene.caption(ONLY_THE_PLAYER);
-    }
-    Some(scene)
 }

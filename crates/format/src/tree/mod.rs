@@ -2,7 +2,6 @@
 
 mod bytes;
 mod deserialize;
-mod diff;
 mod json;
 mod key_guesses;
 mod parts;
@@ -14,19 +13,16 @@ mod tape;
 #[cfg(test)]
 mod tests;
 mod timer;
-mod timer_event;
 mod value;
 mod walk;
 
 pub use deserialize::{ReadError, TreeReader};
-pub use diff::{Difference, differences};
 pub use path::{Key, Path, SyntaxError};
 pub use path::{is_name_char, split_quoted};
 pub use pattern::{Member, Pattern, members_at};
 pub use read::{for_each_timer, tree_of, value_at};
 pub use tape::{Tape, TapeReader, TapeWriter};
 pub use timer::Timer;
-pub use timer_event::TimerEvent;
 pub use value::{Group, GroupKind, Value};
 
 /// Reading a deeply nested state recurses, and a debug build uses several KiB for each level.

@@ -28,12 +28,6 @@ fn timers(state: impl Serialize) -> Vec<String> {
     found
 }
 
-fn changes(a: impl Serialize, b: impl Serialize, limit: usize) -> Vec<String> {
-    let text = |side: Option<Value>| side.map_or("-".into(), |value| value.to_string());
-    let found = differences(&tree(a), &tree(b), limit).into_iter();
-    found.map(|Difference { path, a, b }| format!("{path}: {} > {}", text(a), text(b))).collect()
-}
-
 struct Refuses;
 
 impl Serialize for Refuses {
@@ -156,7 +150,7 @@ fn linked_list(nodes: usize) -> Option<Box<Link>> {
 }
 
 #[test]
-fn the_longest_linked_list_can_be_hashed_shown_compared_and_stored() {
+fn the_longest_linked_list_can_be_hashed_shown_and_stored() {
     // The fields of the last node's timer are one level further down.
     let list = linked_list(MAX_DEPTH - 1);
     let value = tree(&list);
@@ -164,7 +158,6 @@ fn the_longest_linked_list_can_be_hashed_shown_compared_and_stored() {
     assert_eq!(timers(&list).len(), MAX_DEPTH - 1);
     assert_eq!(value.to_string().matches("next").count(), MAX_DEPTH - 1);
     assert_eq!(Value::from_bytes(&value.to_bytes()), Some(value.clone()));
-    assert_eq!(differences(&value, &tree(linked_list(MAX_DEPTH - 2)), 9).len(), 1);
     assert!(serde_json::to_string(&value).is_ok());
     let error = tree_of(&linked_list(MAX_DEPTH)).unwrap_err().to_string();
     assert!(error.ends_with("next.fuse.length: nested more than 1024 deep"), "{error}");
@@ -175,7 +168,6 @@ fn none_inside_some_is_not_none() {
     let options = [None, Some(None), Some(Some(None)), Some(Some(Some([None::<u8>])))];
     let value = tree(options);
     assert_eq!(value.to_string(), "[None, Some(None), Some(Some(None)), [None]]");
-    assert_eq!(changes([options[0]], [options[1]], 9), ["[0]: None > Some(None)"]);
     let json = serde_json::to_string(&value).unwrap();
     assert_eq!(json, r#"[null,"Some(None)","Some(Some(None))",[null]]"#);
     assert_eq!(Value::from_bytes(&value.to_bytes()), Some(value));
@@ -188,43 +180,10 @@ fn event_names_keep_the_spelling_that_files_store() {
 }
 
 #[test]
-fn ten_thousand_entities_are_walked_and_compared() {
-    let coins = |ids: std::ops::Range<u32>| -> BTreeMap<_, _> {
-        ids.map(|id| (id, Coin { life: Countdown::new(id) })).collect()
-    };
-    let (a, b) = (coins(0..10_000), coins(1..10_001));
-    assert_eq!(timers(&a).len(), 10_000);
-    assert_eq!(value_at(&a, &path("[9999].life.left")), Some(Value::Int(9999)));
-    assert_eq!(
-        changes(&a, &b, 9),
-        ["[0]: (life: 0 of 0 left) > -", "[10000]: - > (life: 10000 of 10000 left)"]
-    );
-}
-
-#[test]
-fn differences_are_the_leaves_that_changed() {
-    let mut later = world();
-    later.player.position.0 = 0.2;
-    later.player.dash.advance(1);
-    later.modes[0] = Mode::Idle;
-    later.modes.pop();
-    let expected = [
-        "player.position[0]: 0.1 > 0.2",
-        "player.dash: 6 of 6 left > 5 of 6 left",
-        "modes[0]: None > Idle",
-        "modes[2]: Lap(2, \"x\") > -",
-    ];
-    assert_eq!(changes(world(), &later, 9), expected);
-    assert_eq!(changes(world(), &later, 2), expected[..2]);
-    assert_eq!(changes((0.0, f32::NAN), (-0.0, -f32::NAN), 9), ["[0]: 0.0 > -0.0"]);
-}
-
-#[test]
-fn a_map_in_another_order_differs_as_a_whole() {
-    let map = |pairs: [(u8, u8); 2]| [Pairs(pairs.into())];
-    let a = map([(1, 1), (2, 2)]);
-    assert_eq!(changes(&a, map([(2, 2), (1, 1)]), 9), ["[0]: {1: 1, 2: 2} > {2: 2, 1: 1}"]);
-    assert_eq!(changes(&a, map([(2, 5), (1, 1)]), 9), ["[0][2]: 2 > 5"]);
+fn ten_thousand_entities_are_walked() {
+    let coins = BTreeMap::from_iter((0..10_000).map(|id| (id, Coin { life: Countdown::new(id) })));
+    assert_eq!(timers(&coins).len(), 10_000);
+    assert_eq!(value_at(&coins, &path("[9999].life.left")), Some(Value::Int(9999)));
 }
 
 #[test]

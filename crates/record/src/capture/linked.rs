@@ -1,44 +1,13 @@
 //! The part of a capture that talks to a window.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
-use super::{Capture, message::Message, writer::Storage};
+use super::{Capture, link_state::LinkState, message::Message, writer::Storage};
 use crate::link::{
     Link, Request,
     game::{Client, StepSender},
     protocol::Note,
 };
-
-/// What the game's thread knows of the link, whether or not there is one.
-pub struct LinkState {
-    name: String,
-    steps_per_second: u32,
-    has_storage: bool,
-    client: Option<Arc<Client>>,
-    next_step: u64,
-    /// It changes only between two steps, so that a step is copied whole or not at all.
-    is_idle: bool,
-    is_paused: bool,
-    /// The step that was loaded since the last one that was added.
-    loaded: Option<u64>,
-}
-
-impl LinkState {
-    pub fn new(name: &str, steps_per_second: u32, has_storage: bool) -> Self {
-        let (client, next_step, is_idle, is_paused, loaded) = Default::default();
-        let name = name.into();
-        Self { name, steps_per_second, has_storage, client, next_step, is_idle, is_paused, loaded }
-    }
-
-    /// The frames that a game draws while the window holds it are no part of its run.
-    pub fn keeps_frames(&self) -> bool {
-        !self.is_idle && !self.is_paused
-    }
-
-    pub fn update_idle(&mut self) {
-        self.is_idle = !self.has_storage && self.client.as_ref().is_some_and(|it| !it.is_sending());
-    }
-}
 
 impl Capture {
     /// Starts a capture that goes to a window and to no file. While there is no window, it copies nothing.

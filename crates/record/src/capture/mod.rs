@@ -1,6 +1,7 @@
 //! Captures the states of any game from its own loop.
 
 mod flight;
+mod link_state;
 mod linked;
 mod message;
 mod panic_hook;
@@ -26,7 +27,7 @@ use tickscope_format::{
 };
 
 use self::{
-    linked::LinkState,
+    link_state::LinkState,
     message::{Batch, Message, StepExtras},
     writer::{CaptureWriter, Storage},
 };

@@ -19,6 +19,7 @@ use tickscope_run::{
     recording::{OpenedRecording, open},
     run::Run,
     source::Sources,
+    stored::StoredTrees,
 };
 
 use super::*;

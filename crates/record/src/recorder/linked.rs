@@ -1,24 +1,16 @@
 //! The part of a recorder that takes a window's requests.
 
-use std::sync::Arc;
-
 use tickscope_engine::sim::Game;
-use tickscope_format::{config, panics};
+use tickscope_format::config;
 
 use super::{
     Recorder,
-    pending::{KeptStates, LinkedLoad},
+    chunk::{KeptStates, LinkedLoad},
+    link_state::RecorderLink,
     recording::Recording,
     run_sender::RunSender,
 };
-use crate::link::{Link, NewConfig, Request, StateToLoad, game::Client, protocol::Note};
-
-pub struct RecorderLink<G: Game> {
-    client: Arc<Client>,
-    pub config: G::Config,
-    /// A state that was loaded, until the game plays on from it.
-    loaded: Option<LinkedLoad>,
-}
+use crate::link::{Link, NewConfig, Request, game::Client, protocol::Note};
 
 impl<G: Game> Recorder<G> {
     /// A recorder that goes to a window, and keeps its run in a temporary file with no name. See
@@ -88,19 +80,6 @@ impl<G: Game> Recorder<G> {
             let parsed = config::parse_checked::<G>(text).map_err(|error| error.to_string())?;
             let is_taken = self.reconfigure_as(game, &parsed, Some(text));
             is_taken.then_some(()).ok_or("the game takes no new config while it runs".into())
-        });
-    }
-}
-
-impl<G: Game> RecorderLink<G> {
-    fn load(&self, game: &mut G, state: StateToLoad) {
-        let Some(restore) = G::RESTORE else { return };
-        state.read_by(|reader| {
-            let saved = reader.read_game(&restore).map_err(|error| error.to_string())?;
-            // An edited value may be one that the game does not expect.
-            let finish = std::panic::AssertUnwindSafe(|| (restore.finish)(saved, &self.config));
-            *game = std::panic::catch_unwind(finish).map_err(|panic| panics::describe(&*panic))?;
-            Ok(())
         });
     }
 }

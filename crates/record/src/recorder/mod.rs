@@ -1,5 +1,7 @@
 //! Records from a game's own loop.
 
+mod chunk;
+mod link_state;
 mod linked;
 mod pending;
 mod recording;
@@ -18,7 +20,7 @@ use tickscope_format::{
     game::ActionIndex,
 };
 
-use self::{linked::RecorderLink, pending::KeptStates, recording::Recording};
+use self::{chunk::KeptStates, link_state::RecorderLink, recording::Recording};
 
 /// A [`TickDriver`] that also writes all that it does to a `.tick` file.
 ///

@@ -13,7 +13,8 @@ use tickscope_format::{
 };
 
 use super::{
-    pending::{Continuation, KeptStates, LinkedLoad, PendingChunks},
+    chunk::{Continuation, KeptStates, LinkedLoad},
+    pending::PendingChunks,
     run_sender::RunSender,
     writer::RecordingWriter,
 };

@@ -13,7 +13,7 @@ use tickscope_format::{
     results::StepResults,
 };
 
-use super::pending::{Continuation, PendingChunk};
+use super::chunk::{Continuation, PendingChunk};
 use crate::link::{
     game::{Client, Sending},
     protocol::Note,

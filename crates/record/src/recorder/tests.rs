@@ -18,7 +18,7 @@ use tickscope_fixtures::{
 use tickscope_format::exec::Exec;
 use tickscope_run::{
     branch::Branch, cursor::Cursor, event_outcome::EventOutcome, job::Progress, recording::open,
-    replay::Halt, source::Sources,
+    replay::Halt, source::Sources, stored::StoredTrees,
 };
 
 use super::*;

@@ -16,7 +16,8 @@ use tickscope_format::{
 };
 
 use super::{
-    pending::{KeptStates, PendingChunk, PendingChunks},
+    chunk::{KeptStates, PendingChunk},
+    pending::PendingChunks,
     run_sender::RunSender,
 };
 use crate::{

@@ -3,11 +3,12 @@
 use std::cmp::Ordering;
 
 use tickscope_format::{
-    spelling::{is_misspelling, nearest_name},
+    spelling::nearest_name,
     tree::{Group, GroupKind, Timer, Value},
 };
 
 use super::{numbers::order, syntax::Relation};
+use crate::misspelling::is_misspelling;
 
 /// The text of a string, or the name of a variant.
 pub fn name_of(value: &Value) -> Option<&str> {

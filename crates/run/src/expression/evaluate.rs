@@ -10,7 +10,7 @@ use tickscope_format::tree::{Member, Value};
 
 use super::{
     Checked, ExpressionError, InputTest, Lookup, Reading, Wanted,
-    check::{Meaning, Resolved},
+    checked::{Meaning, Resolved},
     compare::{Type, Word, keyword_value},
     numbers::{absolute, extreme, float, negated},
     syntax::{Aggregate, Arithmetic, Function, Node, NodeKind, Operator, Relation},

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tickscope_format::{
     game::{ActionIndex, Fault, ReadableState},
-    tree::{Member, Path, Pattern, Value},
+    tree::{Member, Value},
 };
 
 use super::{Checked, InputTest};
@@ -60,20 +60,6 @@ pub enum Reading {
     One(Option<Value>),
     /// For a path with `[*]`.
     Members(Vec<Member>),
-}
-
-/// A part of the state that an expression reads.
-#[derive(Debug)]
-pub(super) struct Field {
-    pub pattern: Pattern,
-    /// The same keys, if none is `[*]`.
-    path: Option<Path>,
-}
-
-impl Field {
-    pub fn new(pattern: Pattern) -> Self {
-        Self { path: pattern.member_depth().is_none().then(|| pattern.fixed_start()), pattern }
-    }
 }
 
 /// The fields that one expression reads, from as many recent steps as it looks back over.

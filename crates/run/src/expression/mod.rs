@@ -5,6 +5,7 @@
 //! [`Checked`] one, which is evaluated at any step through a [`Lookup`].
 
 mod check;
+mod checked;
 mod compare;
 mod complete;
 mod evaluate;
@@ -25,7 +26,7 @@ use std::{
 pub use self::complete::Completions;
 use self::syntax::{Name, Node};
 pub use self::{
-    check::{Checked, Wanted},
+    checked::{Checked, Wanted},
     lookup::{FieldHistory, Lookup, Reading},
     syntax::InputTest,
     vocabulary::{Vocabulary, event_kind, is_event},

@@ -2,18 +2,22 @@
 //! game goes through [`guard`], which catches panics.
 
 mod accepted_config;
+mod bindings;
+mod input_map;
 mod state;
 
 use std::{any::Any, fmt::Display, sync::Arc};
 
 use tickscope_engine::sim::Game;
 use tickscope_format::{
-    config::{self, ConfigRepairs, RonError, Setting},
-    game::{ActionIndex, Fault, GameChannels, GameInfo, InputMap, guard},
+    config::RonError,
+    game::{ActionIndex, Fault, GameInfo, guard},
     tree::{Path, TreeReader, Value},
 };
 
 pub use self::{accepted_config::Config, state::State};
+use self::{bindings::Bindings, input_map::InputMap};
+use crate::config::{self, ConfigRepairs, Setting};
 
 /// One game that this build can run.
 #[derive(Clone)]
@@ -35,7 +39,7 @@ impl Host {
     /// # Panics
     /// If the game declares more than the limits allow, which is a bug in it.
     pub fn of<G: Game>() -> Self {
-        let (info, channels) = (GameInfo::of::<G>(), GameChannels::<G>::declared());
+        let (info, channels) = (GameInfo::of::<G>(), Bindings::<G>::declared());
         let bind =
             |&(key, action): &(&'static str, G::Action)| Some((key, ActionIndex::of(action)?));
         Self {
@@ -46,7 +50,7 @@ impl Host {
             examples: G::EXAMPLES,
             keys: G::KEYS.iter().filter_map(bind).collect(),
             key_map: G::KEY_MAP,
-            factory: Arc::new(TypedFactory { channels: Arc::new(channels) }),
+            factory: Arc::new(TypedFactory { channels }),
         }
     }
 
@@ -156,7 +160,7 @@ trait GameFactory: Send + Sync {
 }
 
 struct TypedFactory<G> {
-    channels: Arc<GameChannels<G>>,
+    channels: Bindings<G>,
 }
 
 impl<G: Game> GameFactory for TypedFactory<G> {
@@ -184,6 +188,6 @@ impl<G: Game> GameFactory for TypedFactory<G> {
     }
 
     fn matching(&self, info: &GameInfo, input: InputMap) -> Arc<dyn GameFactory> {
-        Arc::new(Self { channels: Arc::new(GameChannels::declared().matching(info, input)) })
+        Arc::new(Self { channels: Bindings::matching(info, input) })
     }
 }

@@ -8,10 +8,10 @@ use tickscope_engine::{
 };
 use tickscope_format::game::{
     ActionIndex, Fault, guard,
-    readable::{GameChannels, GameWithChannels, ReadableState, event_names},
+    readable::{GameWithChannels, ReadableState, event_names},
 };
 
-use super::Config;
+use super::{Config, bindings::Bindings};
 
 /// The estimated overhead of a collection: its pointer, its capacity and the allocator's header.
 const BYTES_PER_COLLECTION: usize = 48;
@@ -28,7 +28,7 @@ impl Deref for State {
 }
 
 impl State {
-    pub(super) fn of<G: Game>(game: G, channels: Arc<GameChannels<G>>) -> Self {
+    pub(super) fn of<G: Game>(game: G, channels: Bindings<G>) -> Self {
         Self(Box::new(GameWithChannels { game, channels }))
     }
 
@@ -76,13 +76,13 @@ trait AnyState: ReadableState + Any + Send + Sync {
     fn draw(&self, previous: &dyn AnyState, alpha: f32, scene: Scene) -> Scene;
 }
 
-impl<G: Game> AnyState for GameWithChannels<G, Arc<GameChannels<G>>> {
+impl<G: Game> AnyState for GameWithChannels<G, Bindings<G>> {
     fn boxed_clone(&self) -> Box<dyn AnyState> {
         Box::new(self.clone())
     }
 
     fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault> {
-        event_names(&self.game.step(&self.channels.input.to_build(input)))
+        event_names(&self.game.step(&self.channels.input().to_build(input)))
     }
 
     fn reconfigure(&mut self, config: &Config) -> bool {
@@ -91,7 +91,7 @@ impl<G: Game> AnyState for GameWithChannels<G, Arc<GameChannels<G>>> {
 
     fn pilot(&self) -> Option<u64> {
         let held = self.game.pilot()?.into_iter().filter_map(ActionIndex::of);
-        let held = held.filter_map(|action| self.channels.input.to_recorded(action.0));
+        let held = held.filter_map(|action| self.channels.input().to_recorded(action.0));
         Some(held.fold(0, |mask, action| mask | 1 << action))
     }
 

@@ -11,7 +11,7 @@ use tickscope_format::{
     hashing::hash_of,
 };
 
-use super::{Lanes, NoSim, numbers::StepNumbers};
+use super::{Lanes, NoSim, step_numbers::StepNumbers};
 use crate::rows::{ExecRow, Lineage, MarkKind};
 
 impl Lanes {

@@ -4,6 +4,7 @@
 mod captured;
 mod checkpoint;
 mod numbers;
+mod step_numbers;
 
 use std::{
     collections::BTreeMap,
@@ -19,23 +20,24 @@ use tickscope_engine::{
     TickDriver, TickInput, TickSim, indices_in,
 };
 use tickscope_format::{
-    clock::{ClockChoice, FrameClock},
+    clock::ClockChoice,
     entry::{Control, Entry, Frame, RewindKind, StateChange},
     exec::Exec,
     game::{ActionIndex, GameInfo},
     hashing::hash_of,
-    packed::PackedVec,
     shared_vec::SharedVec,
     timers::TimerLane,
-    tree::TimerEvent,
 };
 use twox_hash::XxHash3_64;
 
 pub use self::checkpoint::Checkpoint;
-use self::numbers::StepNumbers;
+use self::step_numbers::StepNumbers;
 use crate::{
+    frame_clock::FrameClock,
     interned::Interned,
+    packed_vec::PackedVec,
     rows::{ClearCause, EdgeOutcome, EdgeRow, ExecRow, FrameRow, Lineage, Mark, MarkKind},
+    timer_event::TimerEvent,
 };
 
 /// A frame of no length still needs room for its edges and steps, in step lengths.

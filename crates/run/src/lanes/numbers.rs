@@ -5,24 +5,9 @@
 //! hosted run. Whatever shows a step, reads one from a person, or pairs the steps of two runs, goes
 //! through here.
 
-use tickscope_format::{exec::Exec, packed::PackedVec, sorted::first_where};
+use tickscope_format::{exec::Exec, sorted::first_where};
 
 use super::Lanes;
-
-#[derive(Clone)]
-pub(super) struct StepNumbers {
-    /// One for each execution, or none while each has the number of its step.
-    of_execs: PackedVec<u64>,
-    /// The number of the next step.
-    pub next: u64,
-}
-
-impl StepNumbers {
-    /// Every step up to `step` has its own place as its number.
-    pub fn after(step: u64) -> Self {
-        Self { of_execs: PackedVec::default(), next: step + 1 }
-    }
-}
 
 impl Lanes {
     pub fn has_own_numbers(&self) -> bool {

@@ -10,6 +10,7 @@ use crate::{
         test_files::{bytes_of, open_bytes, open_log, open_log_with},
     },
     source::Sources,
+    stored::StoredTrees,
 };
 
 const SNAKE: &str = r##"{"tickscope": 1, "name": "snake", "steps_per_second": 30}

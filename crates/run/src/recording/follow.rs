@@ -1,16 +1,16 @@
 //! Reads on in a recording or a log that its game is still writing.
 
 use std::{
-    io::{BufReader, Seek, SeekFrom},
+    io::{BufReader, Read, Seek, SeekFrom},
     path::Path,
 };
 
 use tickscope_format::{
-    chunks::{ChunkReader, FilePosition, error::ReadError},
+    chunks::{Chunk, ChunkReader, FilePosition, error::ReadError},
     files::error::{FileError, open_file},
 };
 
-use super::{log_file::LogTail, read::read_chunk, run_builder::RunBuilder};
+use super::{log_file::LogTail, run_builder::RunBuilder};
 use crate::branch::Branch;
 
 pub struct FileGrowth {
@@ -76,4 +76,14 @@ impl FileTail {
         *position = chunks.position;
         ended.map(drop)
     }
+}
+
+/// Returns whether it was the last.
+fn read_chunk(
+    chunks: &mut ChunkReader<impl Read>,
+    builder: &mut RunBuilder,
+) -> Result<bool, ReadError> {
+    let chunk = chunks.read()?;
+    let is_end = matches!(chunk, Chunk::End { .. });
+    builder.apply_from_file(chunk, chunks.position.offset()).map(|()| is_end)
 }

@@ -12,19 +12,26 @@ use std::{
 use tickscope_engine::{StateHash, sim::Scene};
 use tickscope_format::{
     chunks::{
-        Chunk, ChunkIndex, ChunkReader,
+        Chunk, ChunkReader,
         types::{
             ARRANGE_TAG, FIRST_HASH_TAG, FIRST_NEEDED_TAG, FORK_TAG, IndexEntry, PLAY_TAG,
             ROOT_TAG, STATES_TAG,
         },
     },
     files::error::open_file,
-    stored::{BlockPager, DecodedBlock, SceneDetail, StateBlock},
+    stored::{SceneDetail, StateBlock},
     tree::Value,
 };
 
 use super::{read::read, run_builder::RunBuilder};
-use crate::{host::State, job::Progress, replay::Replayer, run::Run};
+use crate::{
+    host::State,
+    job::Progress,
+    recording::chunk_index::ChunkIndex,
+    replay::Replayer,
+    run::Run,
+    stored::{BlockPager, DecodedBlock},
+};
 
 /// Tickscope writes the game, the root and the first state in fewer.
 const MAX_CHUNKS_TO_START: usize = 8;

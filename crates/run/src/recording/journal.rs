@@ -9,7 +9,7 @@ use std::{
 
 use tickscope_format::{
     chunks::{Chunk, ChunkWriter, Format},
-    files::{atomic, error::open_file, version::FileVersion},
+    files::{atomic, error::open_file},
 };
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
     saved_file::SavedFile,
     write::{stored_bookmarks, write_branch, write_branches, write_play, write_states},
 };
-use crate::{job::Progress, overlap::LogPlace, run::Run};
+use crate::{file_version::FileVersion, job::Progress, overlap::LogPlace, run::Run};
 
 /// The file is rewritten when deleted branches hold this many more entries than live ones do.
 const SPARE_ENTRIES: usize = 50_000;

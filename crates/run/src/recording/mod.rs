@@ -1,8 +1,10 @@
 //! Reads and writes runs as `.tick` files. `docs/recording-format.md` describes the format.
 
+pub mod chunk_index;
 mod follow;
 mod indexed;
 mod journal;
+pub mod load;
 mod log_file;
 mod pack;
 mod read;

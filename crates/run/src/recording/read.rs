@@ -9,22 +9,22 @@ use std::{
 };
 
 use tickscope_format::{
-    chunks::{Chunk, ChunkReader, FilePosition, LoadedBlock, error::ReadError, is_recording},
-    files::{
-        error::{FileError, require_file},
-        version::FileVersion,
-    },
-    stored::BlockPager,
+    chunks::{Chunk, ChunkReader, FilePosition, error::ReadError, is_recording},
+    files::error::{FileError, require_file},
     words::grouped,
 };
 
 use super::{
-    EXTENSION, follow::FileTail, log_file, run_builder::RunBuilder, saved_file::SavedFile,
+    EXTENSION, follow::FileTail, log_file::LogTail, run_builder::RunBuilder, saved_file::SavedFile,
 };
 use crate::{
+    file_version::FileVersion,
     job::Progress,
     logs::{self, LogOptions, LogReader},
+    recording::load::LoadedBlock,
     run::Run,
+    stored::BlockPager,
+    text::Unpacked,
 };
 
 /// The reading thread passes on its chunks after this many, or this many bytes of the file.
@@ -105,7 +105,7 @@ pub fn open_watched(
     let is_named_recording = path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION));
     if !is_named_recording && !is_recording(path) && logs::is_json(path) {
         let reader = LogReader::new(options.clone(), logs::may_be_document(path));
-        let read = log_file::read(progress.reading(file, size), reader, on_growth);
+        let read = read_log(progress.reading(file, size), reader, on_growth);
         progress.check().map_err(|cancelled| FileError::new(path, io::Error::from(cancelled)))?;
         return read.map_err(|cause| FileError::new(path, cause));
     }
@@ -179,7 +179,7 @@ fn send_chunks(chunks: &mut ChunkReader<impl Read>, sender: &SyncSender<Batch>) 
         let (mut batch, last) = (Batch::new(), chunks.position.offset() + BATCH_BYTES);
         while !is_over && batch.len() < BATCH_CHUNKS && chunks.position.offset() < last {
             let chunk = chunks.read().and_then(|chunk| match chunk {
-                Chunk::Play(block) => block.load().map(ReadChunk::Play),
+                Chunk::Play(block) => LoadedBlock::of(block).map(ReadChunk::Play),
                 other => Ok(ReadChunk::Other(other)),
             });
             is_over = matches!(chunk, Ok(ReadChunk::Other(Chunk::End { .. })) | Err(_));
@@ -189,12 +189,36 @@ fn send_chunks(chunks: &mut ChunkReader<impl Read>, sender: &SyncSender<Batch>) 
     }
 }
 
-/// Returns whether it was the last.
-pub(super) fn read_chunk(
-    chunks: &mut ChunkReader<impl Read>,
-    builder: &mut RunBuilder,
-) -> Result<bool, ReadError> {
-    let chunk = chunks.read()?;
-    let is_end = matches!(chunk, Chunk::End { .. });
-    builder.apply_from_file(chunk, chunks.position.offset()).map(|()| is_end)
+/// Plain JSON Lines have no end, so they can always be followed.
+pub(super) fn read_log(
+    source: impl Read,
+    reader: LogReader,
+    on_growth: &mut dyn FnMut(&Run),
+) -> Result<OpenedRecording, ReadError> {
+    let mut source = Unpacked::new(source);
+    let mut tail = LogTail::new(reader);
+    let error = loop {
+        match tail.read_piece(&mut source) {
+            Ok(true) => tail.reader.encoded_run().into_iter().for_each(&mut *on_growth),
+            ended => break ended.err(),
+        }
+    };
+    let may_grow =
+        error.is_none() && tail.reader.may_grow() && matches!(source, Unpacked::Plain(_));
+    let opened = OpenedRecording::of_log(&mut tail.reader, error)?;
+    Ok(OpenedRecording { rest: may_grow.then(|| FileTail::Log(Box::new(tail))), ..opened })
+}
+
+impl OpenedRecording {
+    /// What `reader` has read, before `error` if one ended the reading.
+    pub fn of_log(reader: &mut LogReader, error: Option<ReadError>) -> Result<Self, ReadError> {
+        let Some(run) = reader.run()?.cloned() else {
+            return Err(error.unwrap_or_else(|| ReadError::Log(reader.why_no_steps())));
+        };
+        let opened = match error {
+            Some(error) => Self::in_part(run, error),
+            None => Self { warning: reader.losses(), ..Self::whole(run) },
+        };
+        Ok(Self { notes: reader.notes(), ..opened })
+    }
 }

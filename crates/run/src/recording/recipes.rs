@@ -6,7 +6,6 @@ use tickscope_format::chunks::{
     Chunk, ChunkWriter, store_entries, types as stored, types::LogSource,
 };
 
-use super::write::end_of_chunk;
 use crate::{entries::Log, recipe::Recipe, run::NamedBranch};
 
 /// Gives `recipe` to the branch `slot` of the file, unless it has it. `written` lists the file's
@@ -29,7 +28,7 @@ pub fn write_recipe(
     let recipe = stored::Recipe { source, entries: done as u64, pilot_again, is_dropped, steps };
     chunks.write(&Chunk::Recipe { branch, recipe: Some(recipe) })?;
     while done < log.len() {
-        let end = end_of_chunk(log, done);
+        let end = log.end_of_chunk(done);
         chunks.write(&Chunk::RecipeLog { branch, entries: store_entries(log.range(done..end)) })?;
         done = end;
     }

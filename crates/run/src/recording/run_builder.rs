@@ -5,9 +5,9 @@ use std::{collections::BTreeSet, sync::Arc};
 use tickscope_engine::StateHash;
 use tickscope_format::{
     chunks::{
-        Chunk, LoadedBlock,
+        Chunk,
         error::ReadError,
-        load_entries, types as stored,
+        types as stored,
         types::{ExactInput, LogSource, States},
     },
     entry::Entry,
@@ -16,14 +16,16 @@ use tickscope_format::{
     game::GameInfo,
     limits::Limit,
     results::LogLine,
-    stored::{BlockPager, MAX_ROWS, SceneDetail, StateBlock, StateSpan},
+    stored::{MAX_ROWS, SceneDetail, StateBlock, StateSpan},
 };
 
 use crate::{
     branch::Branch,
     entries::Log,
     recipe::Recipe,
+    recording::load::{LoadedBlock, load_entries},
     run::{NamedBranch, Run},
+    stored::BlockPager,
 };
 
 #[derive(Default)]
@@ -71,7 +73,7 @@ impl RunBuilder {
         let lacks_first_state = run.branches.last().is_some_and(|it| it.branch.results.len() == 0);
         let current = run.current;
         match chunk {
-            Chunk::Play(block) => self.apply_play(block.load()?)?,
+            Chunk::Play(block) => self.apply_play(LoadedBlock::of(block)?)?,
             Chunk::GameChanged(game) if info.has_reported_steps && run.branches.len() == 1 => {
                 *info = changed_game(info, game)?;
                 run.branch_mut().change_inputs(info.clone());

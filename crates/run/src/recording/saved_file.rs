@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use tickscope_format::{chunks::FilePosition, files::version::FileVersion};
+use tickscope_format::chunks::FilePosition;
 
-use crate::run::Run;
+use crate::{file_version::FileVersion, run::Run};
 
 /// A recording as it was when it was saved or opened. A journal can start from a copy of its
 /// bytes, which is much faster than encoding the run again.

@@ -3,16 +3,13 @@
 
 use std::{fs::File, path::Path};
 
-use tickscope_format::{
-    chunks::{
-        Chunk, ChunkReader, ChunkWriter, Format, StepBlock, compress, error::ReadError, pack,
-        types::Entry,
-    },
-    stored::BlockPager,
+use tickscope_format::chunks::{
+    Chunk, ChunkReader, ChunkWriter, Format, StepBlock, compress, error::ReadError, pack,
+    types::Entry,
 };
 
 use super::{
-    log_file,
+    read::read_log,
     read::{OpenedRecording, read},
     write::write,
 };
@@ -20,6 +17,7 @@ use crate::{
     job::Progress,
     logs::{LogOptions, LogReader},
     run::Run,
+    stored::BlockPager,
 };
 
 /// A block that claims more samples is not fitted, so the reader refuses it.
@@ -58,7 +56,7 @@ pub fn open_log(bytes: &[u8]) -> Result<OpenedRecording, ReadError> {
 }
 
 pub fn open_log_with(bytes: &[u8], options: &LogOptions) -> Result<OpenedRecording, ReadError> {
-    log_file::read(bytes, LogReader::new(options.clone(), false), &mut |_| {})
+    read_log(bytes, LogReader::new(options.clone(), false), &mut |_| {})
 }
 
 /// The chunks of `file`, unpacked and end to end.

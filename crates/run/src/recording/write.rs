@@ -8,11 +8,10 @@ use std::{
 
 use tickscope_format::{
     chunks::{
-        Chunk, ChunkSize, ChunkWriter, FilePosition, StepBlock, header_chunks, play_chunks,
-        states_chunk,
+        Chunk, ChunkWriter, FilePosition, StepBlock, header_chunks, play_chunks, states_chunk,
     },
     exec::Exec,
-    files::{atomic, error::FileError, version::FileVersion},
+    files::{atomic, error::FileError},
     results::StepResults,
     stored::StoredStates,
 };
@@ -20,7 +19,7 @@ use tickscope_format::{
 use super::{recipes::write_recipe, saved_file::SavedFile};
 use crate::{
     branch::Branch,
-    entries::Log,
+    file_version::FileVersion,
     job::Progress,
     overlap::LogPlace,
     run::{NamedBranch, Run},
@@ -110,7 +109,7 @@ pub(super) fn write_play(
         spans[spans.partition_point(|it| it.execs.end <= done.execs)..].iter().peekable();
     while done.entries < branch.log.len() {
         progress.report(done.entries, branch.log.len())?;
-        let end = end_of_chunk(&branch.log, done.entries);
+        let end = branch.log.end_of_chunk(done.entries);
         let end = LogPlace::after(end, branch);
         let entries = branch.log.range(done.entries..end.entries);
         for mut chunk in play_chunks(entries, results, done.execs..end.execs) {
@@ -181,14 +180,4 @@ fn spread_trees(
 
 pub(super) fn stored_bookmarks(run: &Run) -> Vec<(u64, String)> {
     run.bookmarks.iter().map(|mark| (mark.step, mark.note.clone())).collect()
-}
-
-/// The index of the entry after a chunk that begins at the entry `start`.
-pub(super) fn end_of_chunk(log: &Log, start: usize) -> usize {
-    let (mut end, mut size) = (start, ChunkSize::default());
-    while end < log.len() && !size.is_full() {
-        size.add(&log.at(end));
-        end += 1;
-    }
-    end
 }

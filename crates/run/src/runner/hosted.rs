@@ -5,7 +5,7 @@ use std::{any::Any, sync::Arc};
 
 use tickscope_engine::Digest;
 use tickscope_format::{
-    config::{RonError, Setting},
+    config::RonError,
     entry::{Entry, StateChange},
     exec::Exec,
     game::{Fault, GameInfo, ReadableState, TimerVisit},
@@ -15,6 +15,7 @@ use tickscope_format::{
 use super::{Abilities, Flow, Item, Origin, Prefix, Reads, Report, Runner, Snapshot, Trial};
 use crate::{
     branch::Branch,
+    config::Setting,
     host::{Config, State},
     job::Progress,
     lanes::Lanes,

@@ -5,24 +5,27 @@
 
 mod branches;
 mod hosted;
+mod item;
 mod prefix;
 mod trial;
 
 use std::{ops::ControlFlow, sync::Arc};
 
 use tickscope_format::{
-    config::{RonError, Setting},
+    config::RonError,
     entry::Entry,
     exec::Exec,
     game::{Fault, GameInfo},
 };
 
 pub use self::{
+    item::Item,
     prefix::{Origin, Prefix, Snapshot},
-    trial::{Item, Reads, Report, Trial},
+    trial::{Reads, Report, Trial},
 };
 use crate::{
     branch::Branch,
+    config::Setting,
     job::Progress,
     lanes::Lanes,
     replay::{Halt, WalkVisit},

@@ -80,7 +80,7 @@ impl Schedule {
     }
 }
 
-/// Parses a rate. Captures are read by `files::capture`.
+/// Parses a rate.
 impl FromStr for Schedule {
     type Err = ScheduleError;
 

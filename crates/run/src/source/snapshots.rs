@@ -9,6 +9,7 @@ use crate::{
     host::State,
     job::Progress,
     replay::{Halt, Replayer},
+    stored::StoredTrees,
 };
 
 /// A snapshot is used only if it saves at least this many steps.

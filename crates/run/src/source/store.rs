@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tickscope_format::{
     exec::Exec,
-    stored::{BlockBuilder, BlockPager, MAX_ROWS, SceneDetail, StateSpan},
+    stored::{BlockBuilder, MAX_ROWS, SceneDetail, StateSpan},
 };
 
 use super::Sources;
@@ -12,6 +12,7 @@ use crate::{
     branch::Branch,
     job::Progress,
     replay::{CONTINUE, Halt, Replayer},
+    stored::BlockPager,
 };
 
 /// A state is small if its tree, with its names, takes at most this much.

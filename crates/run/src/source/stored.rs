@@ -6,12 +6,12 @@ use tickscope_engine::{Digest, sim::Scene};
 use tickscope_format::{
     exec::Exec,
     game::{Fault, ReadableState, TimerVisit},
-    stored::{DecodedBlock, StateBlock, visit_timers},
+    stored::{StateBlock, visit_timers},
     tree::{Path, Value},
 };
 
 use super::state::StepState;
-use crate::branch::Branch;
+use crate::{branch::Branch, stored::DecodedBlock};
 
 /// Enough to step to and fro over the end of a block.
 const CACHED_BLOCKS: usize = 3;

@@ -17,6 +17,7 @@ use tickscope_run::{
         test_files::{bytes_of, open_bytes as open},
     },
     run::Run,
+    stored::StoredTrees,
 };
 
 /// `part` holds nothing but the beginning of `whole`.

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use tickscope_analysis::check::Fields;
 use tickscope_format::{
-    tree::{Group, Key, Value, differences},
+    tree::{Group, Key, Value},
     words::counted,
 };
+use tickscope_run::tree_diff::differences;
 
 use crate::ui::widgets::key_name;
 

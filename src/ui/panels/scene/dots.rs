@@ -8,6 +8,7 @@ use tickscope_format::{exec::Exec, stored::StateBlock, tree::Value};
 use tickscope_run::{
     branch::Branch,
     fields::{Position, positions},
+    stored::StoredTrees,
 };
 
 use crate::ui::widgets::named;

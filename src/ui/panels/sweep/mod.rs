@@ -6,8 +6,11 @@ use std::sync::Arc;
 
 use egui::{DragValue, Ui};
 use tickscope_analysis::sweep::{MAX_TRIALS, Sweep, ValueRange};
-use tickscope_format::config::{self, SettingKind};
-use tickscope_run::{runner::Runner, series::Series};
+use tickscope_run::{
+    config::{self, SettingKind},
+    runner::Runner,
+    series::Series,
+};
 
 use crate::{
     session::SweepCommand,

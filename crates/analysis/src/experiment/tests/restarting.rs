@@ -8,12 +8,13 @@ use std::sync::{
 
 use tickscope_engine::{Digest, TickInput};
 use tickscope_format::{
-    config::{RonError, Setting},
+    config::RonError,
     exec::Exec,
     game::{Fault, GameInfo, ReadableState, TimerVisit},
     tree::{Path, Pattern, Timer, Value},
 };
 use tickscope_run::{
+    config::Setting,
     host::{Host, State},
     job::Progress,
     replay::Halt,

@@ -11,7 +11,7 @@ use std::{
 
 use tickscope_format::words::single_line;
 
-use super::{Link, NewConfig, Request, Sending, StateToLoad};
+use super::{Link, Sending};
 use crate::link::{
     address::Address,
     outbox::Outbox,
@@ -50,14 +50,14 @@ struct State {
 
 /// What the window wants. A later order replaces an earlier one, so this cannot grow.
 #[derive(Default)]
-struct Orders {
-    pace: Pace,
-    load: Option<Load>,
-    config: Option<String>,
+pub(super) struct Orders {
+    pub pace: Pace,
+    pub load: Option<Load>,
+    pub config: Option<String>,
 }
 
 #[derive(Clone, Copy)]
-enum Pace {
+pub(super) enum Pace {
     Running { speed: f64 },
     Paused { steps_due: u32 },
 }
@@ -97,22 +97,19 @@ impl Client {
         self.state().outbox.is_some()
     }
 
-    /// The config and the state to load, if any, and then the pace of this frame.
-    pub fn requests(self: &Arc<Self>) -> [Option<Request>; 3] {
+    /// The orders for this frame, which has at most one step due.
+    pub(super) fn take_orders(&self) -> Orders {
         let orders = &mut self.state().orders;
         let pace = match &mut orders.pace {
             // No step may follow a load until it is known to have worked.
-            _ if orders.load.is_some() => Request::Pause,
-            &mut Pace::Running { speed } => Request::Run { speed },
-            Pace::Paused { steps_due: 0 } => Request::Pause,
-            Pace::Paused { steps_due } => {
+            _ if orders.load.is_some() => PAUSED,
+            Pace::Paused { steps_due: steps_due @ 1.. } => {
                 *steps_due -= 1;
-                Request::Step
+                Pace::Paused { steps_due: 1 }
             }
+            other => *other,
         };
-        let config = orders.config.take().map(|text| NewConfig { text, client: self.clone() });
-        let load = orders.load.take().map(|load| StateToLoad { load, client: self.clone() });
-        [config.map(Request::Config), load.map(Request::Load), Some(pace)]
+        Orders { pace, load: orders.load.take(), config: orders.config.take() }
     }
 
     /// The answers since the last call.

@@ -1,71 +1,15 @@
-//! What a game says that it can do, and what it is then asked to do.
+//! What a game is asked to do.
 
 use std::{fmt, sync::Arc};
 
-use serde::{
-    Serialize,
-    de::{DeserializeOwned, DeserializeSeed},
-};
+use serde::de::{DeserializeOwned, DeserializeSeed};
 use tickscope_format::{
     config,
     tree::{Path, TreeReader, Value},
 };
 
-use super::Client;
-use crate::link::{
-    address::Address,
-    protocol::{Load, Note},
-};
-
-/// Where a game looks for the window, and what it lets the window do beside pausing and stepping.
-///
-/// The game never waits for a window. It connects whenever there is one, and again after it is lost.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Link {
-    pub(super) address: Address,
-    pub(super) loads_states: bool,
-    /// As RON.
-    pub(super) config: Option<String>,
-}
-
-impl Link {
-    /// Looks where the variable `TICKSCOPE_LINK` says, and otherwise for a window of this user.
-    pub fn new() -> Self {
-        Self { address: Address::from_environment(), loads_states: false, config: None }
-    }
-
-    /// Looks at `address`, which is written as `TICKSCOPE_LINK` is: `tcp://HOST:PORT/TOKEN` as the
-    /// window shows it, a folder that the window was also given, or `off`.
-    pub fn to(address: &str) -> Self {
-        Self { address: Address::parse(address), loads_states: false, config: None }
-    }
-
-    /// Says that the game handles [`Request::Load`].
-    pub fn loads_states(self) -> Self {
-        Self { loads_states: true, ..self }
-    }
-
-    /// Says that the game handles [`Request::Config`], and which config it starts with.
-    pub fn takes_config<T: Serialize + ?Sized>(self, config: &T) -> Self {
-        Self { config: Self::config_text(config), ..self }
-    }
-
-    pub fn is_off(&self) -> bool {
-        self.address == Address::Off
-    }
-
-    fn config_text<T: Serialize + ?Sized>(config: &T) -> Option<String> {
-        let text = ron::ser::to_string_pretty(config, ron::ser::PrettyConfig::new());
-        text.inspect_err(|error| log::warn!("the link has no config: {error}")).ok()
-    }
-}
-
-impl Default for Link {
-    fn default() -> Self {
-        Self::new()
-    }
-}
+use super::client::{Client, Orders, Pace};
+use crate::link::protocol::{Load, Note};
 
 /// What the game should do in this frame. A frame's requests end with exactly one of `Run`, `Step`
 /// and `Pause`, so the game need not remember any. With no window, it is `Run` at a speed of 1.
@@ -85,6 +29,21 @@ pub enum Request {
     Load(StateToLoad),
     /// Use this config from now on.
     Config(NewConfig),
+}
+
+impl Client {
+    /// The config and the state to load, if any, and then the pace of this frame.
+    pub fn requests(self: &Arc<Self>) -> [Option<Request>; 3] {
+        let Orders { pace, load, config } = self.take_orders();
+        let pace = match pace {
+            Pace::Running { speed } => Request::Run { speed },
+            Pace::Paused { steps_due: 0 } => Request::Pause,
+            Pace::Paused { .. } => Request::Step,
+        };
+        let config = config.map(|text| NewConfig { text, client: self.clone() });
+        let load = load.map(|load| StateToLoad { load, client: self.clone() });
+        [config.map(Request::Config), load.map(Request::Load), Some(pace)]
+    }
 }
 
 /// A state that the game reported earlier, perhaps with a value edited.

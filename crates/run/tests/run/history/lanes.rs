@@ -2,16 +2,13 @@
 
 use tickscope_engine::Countdown;
 use tickscope_format::{
-    entry::Control,
-    exec::Exec,
-    game::ActionIndex,
-    results::EventRow,
-    timers::STORED_TIMERS,
-    tree::{Timer, TimerEvent},
+    entry::Control, exec::Exec, game::ActionIndex, results::EventRow, timers::STORED_TIMERS,
+    tree::Timer,
 };
 use tickscope_run::{
     branch::Branch,
     rows::{ClearCause, EdgeOutcome},
+    timer_event::TimerEvent,
 };
 
 use super::{played, steps_saw};

@@ -2,9 +2,10 @@ use std::time::Duration;
 
 use tickscope_engine::StateHash;
 use tickscope_fixtures::{fresh_platformer_hashes, piloted, platformer, scripted, toy};
-use tickscope_format::{config, entry::Control, exec::Exec, game::ActionIndex};
+use tickscope_format::{entry::Control, exec::Exec, game::ActionIndex};
 use tickscope_run::{
     branch::Branch,
+    config,
     edit::Edit,
     job::Progress,
     replay::{Halt, Replayer},

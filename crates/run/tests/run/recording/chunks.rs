@@ -11,7 +11,7 @@ use tickscope_format::{
     },
     entry::{Entry, StateChange},
     exec::Exec,
-    stored::{BlockBuilder, DecodedBlock, SceneDetail},
+    stored::{BlockBuilder, SceneDetail},
     tree::{Value, tree_of},
 };
 use tickscope_run::{
@@ -24,6 +24,7 @@ use tickscope_run::{
     },
     run::{NamedBranch, Run},
     source::{Sources, store_states},
+    stored::{DecodedBlock, StoredTrees},
 };
 
 #[test]

@@ -8,13 +8,16 @@ use tickscope_engine::{
     sim::Role,
 };
 use tickscope_format::{
-    chunks::{Chunk, ChunkReader, StepBlock, load_entries, store_entries, types as stored},
+    chunks::{Chunk, ChunkReader, StepBlock, store_entries, types as stored},
     clock::{ClockChoice, ClockKind},
     entry::{Entry, Frame, RewindKind},
     game::{ActionIndex, AxisInfo, ChannelInfo, GameInfo},
     tree::{Timer, Value},
 };
-use tickscope_run::recording::test_files::{open_bytes, plain};
+use tickscope_run::recording::{
+    load::load_entries,
+    test_files::{open_bytes, plain},
+};
 
 fn bytes(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).unwrap()

@@ -1,12 +1,13 @@
 use std::fs;
 
 use tickscope_fixtures::{piloted, platformer, scripted, toy};
-use tickscope_format::{exec::Exec, stored::DecodedBlock};
+use tickscope_format::exec::Exec;
 use tickscope_run::{
     job::Progress,
     recording::{test_files::bytes_of, *},
     run::Run,
     source::Sources,
+    stored::{DecodedBlock, StoredTrees},
 };
 
 fn opened(bytes: &[u8]) -> Option<IndexedRecording> {

@@ -1,13 +1,12 @@
 //! Finds fields that a text writes under another name, which `#[serde(alias)]` allows.
 
 use serde::de::DeserializeOwned;
-
-use super::{
-    edit::{append, field_name},
-    outline::Node,
-    parse::deserialize,
+use tickscope_format::{
+    config::{outline::Node, parse::deserialize},
+    tree::{Key, Path},
 };
-use crate::tree::{Key, Path};
+
+use super::edit::{append, field_name};
 
 /// `path` with each field spelt as `text` spells it, so that [`set`](super::set) finds the field
 /// and does not add it a second time.

@@ -1,7 +1,9 @@
 //! Which fields differ between two versions of a config.
 
-use super::{outline::Node, tokens::compact};
-use crate::tree::Path;
+use tickscope_format::{
+    config::{outline::Node, tokens::compact},
+    tree::Path,
+};
 
 /// The path, old value and new value of each change. A side that leaves the field out is empty.
 ///

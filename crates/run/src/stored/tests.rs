@@ -6,12 +6,13 @@ use tickscope_engine::{
     sim::{Paint, Scene},
 };
 use tickscope_fixtures::seeded_cases;
-
-use super::*;
-use crate::{
+use tickscope_format::{
     exec::Exec,
+    stored::*,
     tree::{Group, GroupKind, Key, Path, Timer, Value, tree_of, value_at},
 };
+
+use super::*;
 
 fn block_of(states: &[Value]) -> StateBlock {
     let mut builder = BlockBuilder::new(SceneDetail::Whole);

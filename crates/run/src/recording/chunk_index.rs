@@ -2,14 +2,14 @@
 
 use std::io::{Read, Seek, SeekFrom};
 
-use twox_hash::XxHash3_64;
-
-use super::{
-    container::{ChunkReader, Format, HEADER_BYTES, read_array, read_payload},
-    payload::unpack,
+use tickscope_format::chunks::{
+    ChunkReader, Format, HEADER_BYTES,
+    error::ReadError,
+    read_array, read_payload,
     types::{Chunk, IndexEntry},
+    unpack,
 };
-use crate::chunks::error::ReadError;
+use twox_hash::XxHash3_64;
 
 pub struct ChunkIndex<R> {
     pub source: R,

@@ -6,18 +6,17 @@
 use std::{borrow::Cow, collections::HashMap, marker::PhantomData};
 
 use serde::{Serialize, de::DeserializeOwned};
-
-use super::{
-    RonError,
-    aliases::field_written_as,
-    changed_fields,
-    edit::replace,
-    outline::{Child, Node},
-    parse::{deserialize, options, parse, reader},
-    set,
-    tokens::{Bracket, TokenKind, compact, tokens},
+use tickscope_format::{
+    config::{
+        RonError,
+        outline::{Child, Node},
+        parse::{deserialize, options, parse, reader},
+        tokens::{Bracket, TokenKind, compact, tokens},
+    },
+    tree::{Key, Path},
 };
-use crate::tree::{Key, Path};
+
+use super::{aliases::field_written_as, changed_fields, edit::replace, set};
 
 /// One value that can be edited by passing its path to [`set`].
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Works out what a step did to a timer, from the timer's values between steps.
 
-use super::Timer;
+use tickscope_format::tree::Timer;
 
 /// How many earlier values are searched to learn how fast a timer advances.
 const LOOK_BACK_STEPS: usize = 600;

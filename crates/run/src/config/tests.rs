@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use tickscope_engine::sim::Rejection;
 use tickscope_fixtures::seeded_cases;
+use tickscope_format::config::{MAX_BYTES, rejected};
 
 use super::*;
 

@@ -1,14 +1,13 @@
 //! Changes one value in a RON text and leaves every other byte alone.
 
 use serde::de::IgnoredAny;
-
-use super::{
-    RonError,
-    outline::Node,
-    parse::deserialize,
-    tokens::{Bracket, TokenKind, check_limits, code},
-};
-use crate::{
+use tickscope_format::{
+    config::{
+        RonError,
+        outline::Node,
+        parse::deserialize,
+        tokens::{Bracket, TokenKind, check_limits, code},
+    },
     spelling::unknown,
     tree::{Key, Path},
 };

@@ -4,18 +4,16 @@ use std::{ops::Range, sync::OnceLock};
 
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use tickscope_engine::{Countdown, Every, sim::Scene};
-
-use super::{
-    SceneDetail, StateBlock,
-    builder::{SCENE, STATE},
-    column,
-    scene::scene_of,
-    types::{Node, NodeKey, NodeKind, Outline, PackedBlock},
-};
-use crate::{
+use tickscope_format::{
     game::Fault,
+    stored::{
+        SCENE, STATE, SceneDetail, StateBlock,
+        types::{Node, NodeKey, NodeKind, Outline, PackedBlock},
+    },
     tree::{Group, GroupKind, Key, Path, Timer, Value},
 };
+
+use super::{column, scene::scene_of};
 
 /// A state is nested at most 1,024 deep, and the root of a block adds a level.
 const MAX_DEPTH: usize = 1025;
@@ -65,7 +63,8 @@ impl DecodedBlock {
         let mut node = self.child(0, row, &STATE)?.ok_or_else(damaged)?;
         for (depth, key) in path.0.iter().enumerate() {
             if matches!(self.nodes[node].kind, NodeKind::Countdown | NodeKind::Every) {
-                return Ok(timer_field(&self.whole_value(node, row)?, &path.0[depth..]));
+                // A path may lead into a timer, as it does in the game's own state.
+                return Ok(self.whole_value(node, row)?.at(&Path(path.0[depth..].to_vec())));
             }
             let Some(child) = self.child(node, row, key)? else { return Ok(None) };
             node = child;
@@ -242,29 +241,18 @@ fn resolve_layouts(nodes: &mut [Node]) -> Option<()> {
     Some(())
 }
 
-/// A path may lead into a timer, as it does in the game's own state.
-fn timer_field(timer: &Value, keys: &[Key]) -> Option<Value> {
-    let (Value::Timer(timer), [key]) = (timer, keys) else { return None };
-    match (*timer, &*key.text()) {
-        (Timer::Countdown(Countdown { length: number, .. }), "length")
-        | (Timer::Countdown(Countdown { left: number, .. }), "left")
-        | (Timer::Every(Every { period: number, .. }), "period")
-        | (Timer::Every(Every { since: number, .. }), "since") => Some(Value::Int(number.into())),
-        _ => None,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{stored::BlockBuilder, tree::tree_of};
+    use tickscope_format::{stored::BlockBuilder, tree::tree_of};
 
     #[test]
     fn one_field_unpacks_one_page() {
         let mut builder = BlockBuilder::new(SceneDetail::Whole);
         for row in 0..16_u64 {
-            let numbers: Vec<_> =
-                (0..2000).map(|index| crate::hashing::hash_of(&(row, index)) >> 1).collect();
+            let numbers: Vec<_> = (0..2000)
+                .map(|index| tickscope_format::hashing::hash_of(&(row, index)) >> 1)
+                .collect();
             builder.push(&tree_of(&numbers).unwrap(), None);
         }
         let block = DecodedBlock::of(&builder.take().unwrap()).unwrap();

@@ -1,7 +1,7 @@
 use tickscope_fixtures::{scripted, toy};
-use tickscope_run::schedule::Schedule;
 
 use super::*;
+use crate::schedule::Schedule;
 
 fn counts(kind: ClockKind, cap: u32, backlog: bool, frames_ms: &[u64]) -> Vec<(u32, u64)> {
     let mut clock = FrameClock::new(ClockChoice { kind, cap: NonZeroU32::new(cap), backlog }, 10);

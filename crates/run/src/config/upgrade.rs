@@ -1,12 +1,15 @@
 //! Makes a config that an older build accepted fit this one.
 
-use super::{
-    RonError,
-    edit::set,
-    outline::{Child, Node},
-    tokens::{TokenKind, code},
+use tickscope_format::{
+    config::{
+        RonError,
+        outline::{Child, Node},
+        tokens::{TokenKind, code},
+    },
+    tree::{Key, Path},
 };
-use crate::tree::{Key, Path};
+
+use super::edit::set;
 
 /// Each repair parses the text again, so their number is limited.
 const MAX_REPAIRS: usize = 1024;

@@ -9,9 +9,8 @@ use std::{
     },
 };
 
+use tickscope_format::stored::StateBlock;
 use twox_hash::XxHash3_64;
-
-use super::StateBlock;
 
 const MAX_RESIDENT_BYTES: usize = 8 << 20;
 
@@ -85,7 +84,7 @@ mod tests {
     use std::borrow::Cow;
 
     use super::*;
-    use crate::stored::SceneDetail;
+    use tickscope_format::stored::SceneDetail;
 
     #[test]
     fn blocks_past_the_limit_come_back_from_a_temporary_file() {

@@ -1,16 +1,9 @@
-//! Tells whether a file has changed, without reading it.
+//! Tells whether a file has changed, without reading it, and whether two paths are one file.
 
 use std::{io, path::Path, time::SystemTime};
 
-use file_id::FileId;
-#[cfg(any(unix, windows))]
-pub use file_id::get_file_id;
-
-/// The web has no files.
-#[cfg(not(any(unix, windows)))]
-pub fn get_file_id(_: &Path) -> io::Result<FileId> {
-    Err(io::ErrorKind::Unsupported.into())
-}
+use file_id::{FileId, get_file_id};
+use tickscope_format::files::error::FileError;
 
 /// Two versions of one path are unequal if the file was written to or replaced between them.
 ///
@@ -28,6 +21,24 @@ impl FileVersion {
     pub fn of(path: &Path) -> io::Result<Self> {
         let metadata = path.metadata()?;
         Ok(Self { id: get_file_id(path)?, bytes: metadata.len(), modified: metadata.modified()? })
+    }
+}
+
+/// Fails if `output` is one of `inputs`, under any name or through any link.
+pub fn check_not_input<'a>(
+    output: &Path,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<(), FileError> {
+    let Ok(output_id) = get_file_id(output) else { return Ok(()) };
+    match inputs.into_iter().find(|input| get_file_id(input).is_ok_and(|id| id == output_id)) {
+        Some(input) => {
+            let input = input.display();
+            Err(FileError::new(
+                output,
+                format!("this would replace the input {input}; choose another file"),
+            ))
+        }
+        None => Ok(()),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Group, Key, Path, Value};
+use tickscope_format::tree::{Group, Key, Path, Value};
 
 /// One part that differs. A side is `None` if that tree has no such part.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,3 +79,6 @@ impl<'a> TreeDiff<'a> {
         self.path_keys.pop();
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use tickscope_engine::{MAX_AXES, TickInput, indices_in};
-
-use super::{AxisInfo, GameInfo};
+use tickscope_format::game::{AxisInfo, GameInfo};
 
 /// The default changes nothing.
 #[derive(Default)]

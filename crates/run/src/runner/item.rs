@@ -1,0 +1,36 @@
+//! One move of a trial's script.
+
+use std::sync::Arc;
+
+use tickscope_engine::TickInput;
+use tickscope_format::{entry::StateChange, exec::Exec};
+
+use crate::lanes::Lanes;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Item {
+    Step(Arc<TickInput>),
+    /// The config for the steps that follow.
+    Config(Arc<str>),
+    Change(Arc<StateChange>),
+    /// Reports the state without a step. Later trials may start here. A whole look has
+    /// [`Reads::ALL`](super::Reads::ALL), whatever the trial reads.
+    Look {
+        is_whole: bool,
+    },
+}
+
+impl Item {
+    /// The config and the changes of state that the log has just before `exec`.
+    pub fn before(lanes: &Lanes, exec: Exec) -> impl Iterator<Item = Self> {
+        let row = lanes.exec(exec);
+        let config = (row.config != lanes.exec(row.parent).config)
+            .then(|| Self::Config(lanes.configs[row.config as usize].clone()));
+        let changes = lanes.changes_before(exec).map(|it| Self::Change(it.clone().into()));
+        config.into_iter().chain(changes)
+    }
+
+    pub fn step_of(lanes: &Lanes, exec: Exec) -> Self {
+        Self::Step(lanes.exec(exec).input.clone())
+    }
+}
