@@ -6,6 +6,8 @@ use tickscope_run::{replay::Halt, source::CannotSimulate};
 
 use super::jobs::JobError;
 
+pub const NO_GAME: &str = "This needs the game, which this build lacks.";
+
 pub type CommandResult<T = ()> = Result<T, SessionError>;
 
 #[derive(Clone, Debug, thiserror::Error)]

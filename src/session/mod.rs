@@ -46,7 +46,7 @@ pub use self::{
     context::SessionContext,
     cursor_state::CursorState,
     editing::EditCommand,
-    error::{CommandResult, SessionError},
+    error::{CommandResult, NO_GAME, SessionError},
     factory::SessionFactory,
     find_all::FindAll,
     hunting::{Found, HuntCommand, HuntProgress},

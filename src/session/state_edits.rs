@@ -14,7 +14,7 @@ use tickscope_run::{
 
 use super::{
     context::SessionContext,
-    error::CommandResult,
+    error::{CommandResult, NO_GAME},
     resimulation::{Plan, Resimulated, Resimulation},
 };
 
@@ -72,7 +72,7 @@ pub fn continue_with_new_code(
 
 pub(super) fn why_no_restore(cx: &SessionContext) -> Option<&'static str> {
     match cx.sources.game() {
-        Err(_) => Some("This needs the game, which this build lacks."),
+        Err(_) => Some(NO_GAME),
         Ok(game) if !game.host.can_restore => Some(
             "This needs a game that sets Game::RESTORE, so that it can be rebuilt from its state.",
         ),

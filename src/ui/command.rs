@@ -22,7 +22,7 @@ command_enum! {
         View(ViewCommand),
         Compare(CompareCommand),
         KeyMap(KeyMapCommand),
-        Device(MouseEvent),
+        Mouse(MouseEvent),
     }
     Session(SessionCommand),
     CancelWork,
@@ -40,7 +40,7 @@ impl Command {
     pub fn topic(&self) -> Option<Topic> {
         Some(match self {
             Self::Session(command) => return command.topic(),
-            Self::Device(_) | Self::View(_) | Self::CancelWork => return None,
+            Self::Mouse(_) | Self::View(_) | Self::CancelWork => return None,
             Self::File(_) | Self::Recovery(_) => Topic::Files,
             Self::Compare(_) => Topic::Compare,
             Self::KeyMap(_) => Topic::Keys,

@@ -10,11 +10,10 @@ use super::{
     widgets::named,
 };
 use crate::session::{
-    CheckCommand, ConfigCommand, EditCommand, HuntCommand, PlotCommand, SelectCommand, Session,
-    SessionCommand, Transport, TransportCommand, WhyCommand, compare::CompareState, state_edits,
+    CheckCommand, ConfigCommand, EditCommand, HuntCommand, NO_GAME, PlotCommand, SelectCommand,
+    Session, SessionCommand, Transport, TransportCommand, WhyCommand, compare::CompareState,
+    state_edits,
 };
-
-const NO_GAME: &str = "This needs the game, which this build lacks.";
 
 pub const NO_LOOP: &str = "Set a loop first: shift-drag the ruler, or press F5 and F6.";
 

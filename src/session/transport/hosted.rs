@@ -10,8 +10,12 @@ use tickscope_run::{cursor::Cursor, source::CannotSimulate};
 
 use super::Transport;
 use crate::session::{
-    context::SessionContext, error::CommandResult, game_control::GameControl,
-    jobs::SAME_FRAME_WAIT, resimulation::Resimulation, state_edits,
+    context::SessionContext,
+    error::{CommandResult, NO_GAME},
+    game_control::GameControl,
+    jobs::SAME_FRAME_WAIT,
+    resimulation::Resimulation,
+    state_edits,
 };
 
 pub struct HostedControl;
@@ -28,7 +32,7 @@ impl GameControl for HostedControl {
     fn why_no_play(&self, cx: &SessionContext) -> Option<&'static str> {
         Some(
             match cx.sources.can_simulate(cx.document.branch(), cx.document.cursor.exec).err()? {
-                CannotSimulate::NoGame(_) => "This needs the game, which this build lacks.",
+                CannotSimulate::NoGame(_) => NO_GAME,
                 CannotSimulate::Mismatch => "This branch does not replay to here.",
             },
         )

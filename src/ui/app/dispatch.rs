@@ -44,7 +44,7 @@ impl App {
             Command::Session(command) => self.apply_to_session(ctx, command)?,
             Command::Compare(command) => self.compare_runs(command)?,
             Command::KeyMap(command) => self.open_key_file(command)?,
-            Command::Device(event) => self.keyboard.controls.handle(event),
+            Command::Mouse(event) => self.keyboard.controls.handle(event),
             Command::CancelWork => {
                 self.jobs.cancel_all();
                 self.session.context.jobs.cancel_all();

@@ -1,4 +1,4 @@
-//! A trail for each value tried in the Range panel. A click on a trail applies its value.
+//! A trail for each value tried in the Try values panel. A click on a trail applies its value.
 
 use egui::{CursorIcon, Response, Stroke};
 

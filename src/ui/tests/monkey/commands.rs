@@ -291,7 +291,7 @@ pub fn kind_of(command: &Command) -> usize {
         Command::Session(SessionCommand::Pacing(_)) => 9,
         Command::Compare(_) => 10,
         Command::KeyMap(_) => 11,
-        Command::Device(_) => 12,
+        Command::Mouse(_) => 12,
         Command::Recovery(_) => 13,
         Command::Session(SessionCommand::Sweep(_)) => 14,
         Command::Session(SessionCommand::Why(_)) => 15,
