@@ -94,6 +94,7 @@ pub(super) fn set_axis(axes: &mut [i16; MAX_AXES], axis: usize, value: i16) {
 
 /// The set bits of `mask`, lowest first.
 #[doc(hidden)]
+#[inline]
 pub fn indices_in(mut mask: u64) -> impl Iterator<Item = u8> {
     std::iter::from_fn(move || {
         (mask != 0).then(|| {

@@ -43,6 +43,7 @@ impl SeatInput {
     }
 
     /// An analog axis, as a whole number so that it replays exactly. One that is not set is 0.
+    #[inline]
     pub fn axis(&self, axis: usize) -> i16 {
         self.axes.get(axis).copied().unwrap_or(0)
     }
@@ -120,11 +121,13 @@ impl TickInput {
     }
 
     /// An analog axis. One that is not set is 0.
+    #[inline]
     pub fn axis(&self, axis: usize) -> i16 {
         self.seats[0].axis(axis)
     }
 
     /// One player's input. An unused seat has empty input.
+    #[inline]
     pub fn seat(&self, seat: usize) -> &SeatInput {
         self.seats.get(seat).unwrap_or(&EMPTY_SEAT)
     }

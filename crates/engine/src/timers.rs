@@ -85,6 +85,7 @@ impl Countdown {
     }
 
     /// Counts `n` steps. True only for the call that takes it to zero.
+    #[inline]
     pub const fn advance(&mut self, n: u32) -> bool {
         let was_running = self.left > 0;
         self.left = self.left.saturating_sub(n);
@@ -92,11 +93,13 @@ impl Countdown {
     }
 
     /// Whether it is at zero.
+    #[inline]
     pub const fn ready(&self) -> bool {
         self.left == 0
     }
 
     /// Steps until it reaches zero.
+    #[inline]
     pub const fn remaining(&self) -> u32 {
         self.left
     }
@@ -142,6 +145,7 @@ impl Every {
     }
 
     /// Counts `n` steps and returns how often it fired, keeping the remainder.
+    #[inline]
     pub const fn advance(&mut self, n: u32) -> u32 {
         let total = self.since as u64 + n as u64;
         let period = self.period() as u64;
@@ -150,11 +154,13 @@ impl Every {
     }
 
     /// Steps until the next firing, at least 1.
+    #[inline]
     pub const fn until_next(&self) -> u32 {
         if self.since < self.period() { self.period() - self.since } else { 1 }
     }
 
     /// Steps between firings, at least 1.
+    #[inline]
     pub const fn period(&self) -> u32 {
         at_least_one(self.period)
     }

@@ -62,6 +62,7 @@ impl StateChange {
 }
 
 impl Entry {
+    #[inline]
     pub fn steps(&self) -> u32 {
         match self {
             Self::Frame(frame) => frame.steps,
@@ -133,10 +134,12 @@ impl Control {
         ReadEdge { edge: Edge { seat: self.seat, action: self.action, kind }, swallowed: None }
     }
 
+    #[inline]
     pub fn is_held(self, levels: &[Levels; MAX_SEATS]) -> bool {
         levels[usize::from(self.seat)].held & self.action.bit() != 0
     }
 
+    #[inline]
     pub fn set_held(self, levels: &mut Arc<[Levels; MAX_SEATS]>, held: bool) {
         if self.is_held(levels) != held {
             Arc::make_mut(levels)[usize::from(self.seat)].held ^= self.action.bit();

@@ -45,7 +45,7 @@ impl ExactInputs {
     }
 
     /// The inputs that have rows in `execs`, with those rows.
-    pub fn within(
+    pub(crate) fn within(
         &self,
         execs: Range<usize>,
     ) -> impl Iterator<Item = (&InputName, impl Iterator<Item = &(Exec, f64)>)> {
@@ -56,7 +56,7 @@ impl ExactInputs {
         })
     }
 
-    pub fn truncate(&mut self, len: usize) {
+    pub(crate) fn truncate(&mut self, len: usize) {
         for rows in self.0.values_mut() {
             rows.truncate(rows.partition_point(|row| row.0.index() < len));
         }

@@ -8,10 +8,12 @@ impl Exec {
     /// Step 0: the first state.
     pub const START: Self = Self(0);
 
+    #[inline]
     pub fn at(index: usize) -> Self {
         Self(index as u32)
     }
 
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

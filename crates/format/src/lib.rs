@@ -1,7 +1,8 @@
 //! What is stored of a game: state trees, config text, log entries, step results, blocks and chunks.
 //!
-//! Both the game that writes a recording and the debugger that reads it compile this. It knows nothing
-//! of branches, of replay or of threads, and never steps a game.
+//! Every game that records compiles this, so what only the debugger runs belongs in `tickscope-run`:
+//! reading blocks, editing configs, comparing trees. It knows nothing of branches, of replay or of
+//! threads, and never steps a game.
 
 pub mod chunks;
 pub mod clock;

@@ -1,8 +1,8 @@
 //! How large a run may be.
 
 pub const MAX_STEPS: u64 = 10_000_000;
-pub const MAX_SAMPLES: u64 = 250_000_000;
-pub const MAX_ENTRIES: u64 = 50_000_000;
+const MAX_SAMPLES: u64 = 250_000_000;
+const MAX_ENTRIES: u64 = 50_000_000;
 /// A recording never splits a frame, so its results must fit in one chunk with some room to spare.
 const MAX_FRAME_BYTES: u64 = 30 << 20;
 
@@ -19,6 +19,7 @@ pub enum Limit {
 }
 
 impl Limit {
+    #[inline]
     pub fn check(steps: u64, entries: u64, channels: usize) -> Result<(), Self> {
         if steps > MAX_STEPS {
             Err(Self::Steps)
@@ -32,6 +33,7 @@ impl Limit {
     }
 
     /// Checks one frame. `other_bytes` is for its events and timers, once they are known.
+    #[inline]
     pub fn check_frame(steps: u64, channels: usize, other_bytes: u64) -> Result<(), Self> {
         // A step stores a hash, a byte of flags and an `f32` for each channel.
         let bytes = steps * (8 + 1 + 4 * channels as u64) + other_bytes;

@@ -82,28 +82,34 @@ impl StepResults {
     }
 
     /// How many executions it covers, the first state included.
+    #[inline]
     pub fn len(&self) -> usize {
         self.hashes.len()
     }
 
+    #[inline]
     pub fn channels(&self) -> usize {
         self.channels
     }
 
+    #[inline]
     pub fn hash(&self, exec: Exec) -> StateHash {
         self.hashes[exec.index()]
     }
 
+    #[inline]
     pub fn channel(&self, exec: Exec, channel: usize) -> f32 {
         assert!(channel < self.channels, "no channel {channel} among {}", self.channels);
         self.trace.row(exec.index()).get(1 + channel)
     }
 
+    #[inline]
     pub fn flags(&self, exec: Exec) -> u8 {
         self.trace.row(exec.index()).get::<u64>(0) as u8
     }
 
     /// The indices in `events` of those that a range of executions sent.
+    #[inline]
     pub fn events_in(&self, execs: Range<usize>) -> Range<usize> {
         let before = |end: usize| self.events.partition_point(|event| event.exec.index() < end);
         before(execs.start)..before(execs.end)
@@ -115,6 +121,7 @@ impl StepResults {
         before(execs.start)..before(execs.end)
     }
 
+    #[inline]
     pub fn events_of(&self, exec: Exec) -> Range<usize> {
         self.events_in(exec.index()..exec.index() + 1)
     }
@@ -137,6 +144,7 @@ impl StepResults {
         self.trees.partition_point(|(exec, _)| exec.index() < end)
     }
 
+    #[inline]
     pub fn push_row(&mut self, hash: StateHash, channels: &[f32], flags: u8) {
         self.trace.push([flags.into()].into_iter().chain(channels.iter().map(|it| it.to_number())));
         self.hashes.push(hash);

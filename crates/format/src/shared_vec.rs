@@ -7,7 +7,7 @@ use std::{
 
 use crate::sorted::first_where;
 
-pub const BLOCK_LEN: usize = 2048;
+const BLOCK_LEN: usize = 2048;
 
 /// A list in blocks that are copied only when written to. So a branch shares its parent's
 /// beginning, a worker gets a snapshot for next to nothing, and growing never moves what is there.

@@ -26,6 +26,7 @@ pub struct TimerChange {
 }
 
 impl TimerChange {
+    #[inline]
     pub fn at(&self, exec: Exec) -> Option<Timer> {
         let mut timer = self.timer?;
         let steps = exec.0 - self.exec.0;
@@ -45,10 +46,12 @@ pub struct TimerLane {
 
 impl TimerLane {
     /// How many changes came before `exec`.
+    #[inline]
     pub fn changes_before(&self, exec: Exec) -> usize {
         self.changes.partition_point(|change| change.exec < exec)
     }
 
+    #[inline]
     pub fn at(&self, exec: Exec) -> Option<Timer> {
         self.changes[self.changes_before(Exec(exec.0 + 1)).checked_sub(1)?].at(exec)
     }
@@ -142,7 +145,7 @@ impl TimerLanes {
     }
 
     /// Forgets `end` and all after it.
-    pub fn truncate(&mut self, end: Exec) {
+    pub(crate) fn truncate(&mut self, end: Exec) {
         for (_, lane) in &mut self.lanes {
             lane.changes.truncate(lane.changes_before(end));
         }

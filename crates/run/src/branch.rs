@@ -154,12 +154,14 @@ impl Branch {
     }
 
     /// The recorded hash of a step of the line.
+    #[inline]
     pub fn hash_at(&self, step: u64) -> StateHash {
         self.results.hash(self.lanes.exec_of(step))
     }
 
     /// False for a step that stands in for those that a capture lacks, as a flight recorder's first
     /// does. Format 2 has one for each missing step.
+    #[inline]
     pub fn has_step(&self, step: u64) -> bool {
         !self.info.has_reported_steps || self.hash_at(step) != StateHash::MISSING
     }

@@ -36,7 +36,7 @@ impl Edit {
     }
 
     /// The first frame that it changes.
-    pub fn first_frame(&self) -> usize {
+    fn first_frame(&self) -> usize {
         match self {
             Self::Add { frames, .. } => *frames.start(),
             Self::Remove { press, .. } => press.frame,

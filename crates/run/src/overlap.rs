@@ -18,7 +18,7 @@ impl LogPlace {
         Self { entries, execs }
     }
 
-    pub fn next(self, branch: &Branch) -> Self {
+    fn next(self, branch: &Branch) -> Self {
         let steps = branch.log.at(self.entries).steps() as usize;
         Self { entries: self.entries + 1, execs: self.execs + steps }
     }

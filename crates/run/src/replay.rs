@@ -229,12 +229,7 @@ impl Replayer {
     }
 
     /// Applies the config and the changes of state that the log has just before `exec`.
-    pub fn before_step(
-        &mut self,
-        lanes: &Lanes,
-        exec: Exec,
-        state: &mut State,
-    ) -> Result<(), Fault> {
+    fn before_step(&mut self, lanes: &Lanes, exec: Exec, state: &mut State) -> Result<(), Fault> {
         let row = lanes.exec(exec);
         if row.config != lanes.exec(row.parent).config {
             state.reconfigure(&self.parsed(&lanes.configs[row.config as usize])?)?;

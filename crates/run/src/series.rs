@@ -66,11 +66,13 @@ impl Series {
         self.values.len()
     }
 
+    #[inline]
     pub fn get(&self, index: usize) -> Option<f64> {
         self.values.get(index)
     }
 
     /// Panics past the end, as indexing does.
+    #[inline]
     pub fn at(&self, index: usize) -> f64 {
         self.values.at(index)
     }
@@ -186,7 +188,7 @@ impl Series {
 
 /// How many samples share a pixel. It is a whole number of the pyramid's cells, so that a bucket is
 /// a short run of one level.
-pub fn stride_for(samples: usize, pixels: usize) -> usize {
+fn stride_for(samples: usize, pixels: usize) -> usize {
     let least = samples.div_ceil(pixels.max(1)).max(1);
     least.next_multiple_of(unit_of(least))
 }

@@ -42,11 +42,13 @@ impl Axis {
     }
 
     /// Its value for one player in one step.
+    #[inline]
     pub fn read(self, seat: &SeatInput) -> f32 {
         value_of(seat.axis(self.number), self.reach)
     }
 
     /// The first argument of `with_axis`, for a game that reads its own devices.
+    #[inline]
     pub const fn number(self) -> usize {
         self.number
     }
@@ -57,10 +59,12 @@ impl Axis {
     }
 }
 
+#[inline]
 pub fn value_of(level: i16, reach: f32) -> f32 {
     (f64::from(level) * f64::from(reach) / MAX_LEVEL) as f32
 }
 
+#[inline]
 pub fn level_of(value: f32, reach: f32) -> i16 {
     (f64::from(value) / f64::from(reach) * MAX_LEVEL).round().clamp(-MAX_LEVEL, MAX_LEVEL) as i16
 }

@@ -1,4 +1,4 @@
-//! Converts the game's description, log entries and timers between their runtime and stored forms.
+//! Stores log entries, and converts a game's description and timers to their stored forms and back.
 
 use std::borrow::Borrow;
 

@@ -1,7 +1,7 @@
 //! The chunks of a recording. Format 3 is written, and only adds to formats 2 and 1.
 //!
 //! `types` defines the bytes and imports nothing from this crate. `convert` and `step_block`
-//! translate between those types and the runtime's. Trees and blocks of states are opaque bytes
+//! make those types from the runtime's. Trees and blocks of states are opaque bytes
 //! here: `tree/bytes.rs` and `stored/types.rs` define them.
 
 mod budget;

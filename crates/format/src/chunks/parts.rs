@@ -27,6 +27,7 @@ pub struct ChunkSize {
 }
 
 impl ChunkSize {
+    #[inline]
     pub fn add(&mut self, entry: &Entry) {
         self.entries += 1;
         self.steps += entry.steps() as usize;
@@ -40,6 +41,7 @@ impl ChunkSize {
         };
     }
 
+    #[inline]
     pub fn is_full(&self) -> bool {
         self.entries >= ENTRIES_PER_CHUNK
             || self.steps >= STEPS_PER_CHUNK

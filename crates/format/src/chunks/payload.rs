@@ -12,7 +12,7 @@ use super::types::{Chunk, FIRST_NEEDED_TAG, STATES_TAG, TAGS};
 use crate::chunks::error::ReadError;
 
 /// Room for the largest config. A chunk that claims more is damaged.
-pub const MAX_CHUNK_BYTES: usize = 32 << 20;
+pub(crate) const MAX_CHUNK_BYTES: usize = 32 << 20;
 /// Higher levels gain little on this data and are much slower.
 const DEFLATE_LEVEL: u8 = 1;
 

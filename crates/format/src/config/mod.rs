@@ -13,6 +13,6 @@ pub use parse::{parse, parse_checked, rejected};
 pub const MAX_BYTES: usize = 16 << 20;
 
 /// How deep its brackets may nest.
-pub const MAX_DEPTH: usize = 64;
+pub(crate) const MAX_DEPTH: usize = 64;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';

@@ -9,7 +9,7 @@ use std::{
 pub const MAX_LINKS: usize = 40;
 
 /// `path`, then the target of each link in turn. The last is the file itself.
-pub fn link_chain(path: &Path) -> impl Iterator<Item = PathBuf> {
+pub(crate) fn link_chain(path: &Path) -> impl Iterator<Item = PathBuf> {
     let follow = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));
     iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS + 1)
 }

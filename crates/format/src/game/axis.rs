@@ -14,12 +14,12 @@ pub struct AxisInfo {
 }
 
 impl AxisInfo {
-    pub fn of(axis: &Axis) -> Self {
+    pub(crate) fn of(axis: &Axis) -> Self {
         Self { number: axis.number(), name: axis.name.into(), reach: axis.reach }
     }
 
     /// Validates a game's list of axes, which may have come from a file.
-    pub fn check(axes: &[Self]) -> Result<(), String> {
+    pub(crate) fn check(axes: &[Self]) -> Result<(), String> {
         for (index, Self { number, name, reach }) in axes.iter().enumerate() {
             if *number >= MAX_AXES || !reach.is_finite() || *reach <= 0.0 {
                 return Err(format!("an axis {name} whose number or reach is out of range"));
@@ -35,10 +35,12 @@ impl AxisInfo {
         Ok(())
     }
 
+    #[inline]
     pub fn value_of(&self, level: i16) -> f32 {
         value_of(level, self.reach)
     }
 
+    #[inline]
     pub fn level_of(&self, value: f32) -> i16 {
         level_of(value, self.reach)
     }

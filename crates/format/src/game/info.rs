@@ -8,8 +8,8 @@ use tickscope_engine::{
 
 use super::{AxisInfo, GameChannels};
 
-pub const MAX_CHANNELS: usize = 1024;
-pub const MAX_FLAGS: usize = 8;
+const MAX_CHANNELS: usize = 1024;
+const MAX_FLAGS: usize = 8;
 /// A name is copied wherever its action or channel appears, so a long one would use a lot of
 /// memory.
 pub const MAX_NAME_BYTES: usize = 256;
@@ -20,6 +20,7 @@ pub const MAX_NAME_BYTES: usize = 256;
 pub struct ActionIndex(pub u8);
 
 impl ActionIndex {
+    #[inline]
     pub fn bit(self) -> u64 {
         1 << self.0
     }

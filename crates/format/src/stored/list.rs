@@ -19,6 +19,7 @@ impl StateSpan {
         Self { execs: first_exec..first_exec + block.rows, first_row: 0, block: Arc::new(block) }
     }
 
+    #[inline]
     pub fn row_of(&self, exec: usize) -> usize {
         self.first_row + exec - self.execs.start
     }
@@ -48,10 +49,12 @@ impl StoredStates {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
+    #[inline]
     pub fn span_of(&self, exec: Exec) -> Option<&StateSpan> {
         self.overlapping(exec.index()..exec.index() + 1).first()
     }
 
+    #[inline]
     pub fn has(&self, exec: Exec) -> bool {
         self.span_of(exec).is_some()
     }

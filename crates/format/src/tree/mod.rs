@@ -1,4 +1,4 @@
-//! Any serializable state as a tree that can be shown, searched, compared and stored.
+//! Any serializable state as a tree that can be shown, searched and stored.
 
 mod bytes;
 mod deserialize;

@@ -4,6 +4,7 @@ use super::{Key, Path, Timer, Value};
 
 impl Value {
     /// The parts of a group. Other values have none.
+    #[inline]
     pub fn children(&self) -> &[(Key, Value)] {
         match self {
             Self::Group(group) => &group.children,
@@ -30,6 +31,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn variant(&self) -> Option<&str> {
         match self {
             Self::Group(group) => group.variant.as_deref(),

@@ -28,6 +28,7 @@ pub(super) enum KeyRef<'a> {
 
 impl Key {
     /// The name, number or map key, with no dot, brackets or quotes.
+    #[inline]
     pub fn text(&self) -> Cow<'_, str> {
         match self {
             Self::Field(name) => Cow::Borrowed(name),

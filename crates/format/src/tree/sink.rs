@@ -31,7 +31,7 @@ impl WalkPosition<'_> {
         })
     }
 
-    pub fn owned_key(&self) -> Option<Key> {
+    fn owned_key(&self) -> Option<Key> {
         Some(match self.within?.1 {
             SerdeKey::Field(name) => Key::Field(name.into()),
             SerdeKey::Index(index) => Key::Index(index),

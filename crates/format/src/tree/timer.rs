@@ -14,6 +14,7 @@ pub enum Timer {
 
 impl Timer {
     /// Steps until it fires, or 0 for a countdown that is not running.
+    #[inline]
     pub fn steps_to_go(self) -> u32 {
         match self {
             Self::Countdown(countdown) => countdown.remaining(),

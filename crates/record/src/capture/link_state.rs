@@ -26,10 +26,12 @@ impl LinkState {
     }
 
     /// The frames that a game draws while the window holds it are no part of its run.
+    #[inline]
     pub fn keeps_frames(&self) -> bool {
         !self.is_idle && !self.is_paused
     }
 
+    #[inline]
     pub fn update_idle(&mut self) {
         self.is_idle = !self.has_storage && self.client.as_ref().is_some_and(|it| !it.is_sending());
     }

@@ -60,6 +60,7 @@ impl Capture {
 
     /// Whether the next step would go nowhere, because there is no file and no window. The step must
     /// still be added, so that it is counted, but any value will do as its state.
+    #[inline]
     pub fn is_idle(&self) -> bool {
         self.link.is_idle
     }

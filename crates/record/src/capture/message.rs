@@ -80,7 +80,7 @@ pub enum OnTape {
 
 impl Message {
     /// About the memory that it holds, without its part of the tape.
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         const BYTES_PER_ITEM: usize = 128;
         let Self::Step { extras: Some(extras), .. } = self else { return size_of::<Self>() };
         let shapes = extras.scene.as_ref().map_or(0, |scene| scene.shapes.len());

@@ -147,7 +147,7 @@ impl Type {
         }
     }
 
-    pub fn is_number(self) -> bool {
+    fn is_number(self) -> bool {
         matches!(self, Self::Number | Self::Countdown | Self::RepeatingTimer)
     }
 

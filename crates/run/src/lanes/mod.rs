@@ -145,6 +145,7 @@ impl Lanes {
     }
 
     /// The step that the branch has reached.
+    #[inline]
     pub fn steps(&self) -> u64 {
         self.steps
     }
@@ -170,21 +171,25 @@ impl Lanes {
     }
 
     /// The execution that stands for `step` on the branch's line of steps, or its last.
+    #[inline]
     pub fn exec_of(&self, step: u64) -> Exec {
         let step = step.min(self.steps) as usize;
         if self.is_straight() { Exec::at(step) } else { self.latest.at(step) }
     }
 
+    #[inline]
     pub fn tip(&self) -> Exec {
         self.exec_of(self.steps)
     }
 
     /// The step that ran last, even if a rewind has undone it.
+    #[inline]
     pub fn last_exec(&self) -> Exec {
         Exec::at(self.execs.len() - 1)
     }
 
     /// False once a rewind has undone it.
+    #[inline]
     pub fn is_on_line(&self, exec: Exec) -> bool {
         self.is_straight() || self.exec_of(self.exec(exec).step.into()) == exec
     }

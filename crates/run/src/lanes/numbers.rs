@@ -10,15 +10,18 @@ use tickscope_format::{exec::Exec, sorted::first_where};
 use super::Lanes;
 
 impl Lanes {
+    #[inline]
     pub fn has_own_numbers(&self) -> bool {
         self.numbers.of_execs.len() > 0
     }
 
+    #[inline]
     pub fn number_at(&self, exec: Exec) -> u64 {
         self.numbers.of_execs.get(exec.index()).unwrap_or_else(|| self.exec(exec).step.into())
     }
 
     /// Past the end of the line, the numbers count on from the last.
+    #[inline]
     pub fn number_of(&self, step: u64) -> u64 {
         if !self.has_own_numbers() {
             return step;

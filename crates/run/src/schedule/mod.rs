@@ -80,7 +80,7 @@ impl Schedule {
     }
 }
 
-/// Parses a rate.
+/// Parses a rate. `tickscope_laps::frame_times` reads captures.
 impl FromStr for Schedule {
     type Err = ScheduleError;
 
