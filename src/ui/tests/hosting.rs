@@ -210,7 +210,7 @@ fn the_window_opens_at_the_step_that_is_asked_for() {
 
     let refusal =
         Launch { step: Some(31), ..turret(&[&path]) }.app(std::sync::Arc::new(|| {})).err();
-    assert_eq!(refusal.unwrap().to_string(), "--step 31: there is no such step; the last is 30");
+    assert_eq!(refusal.unwrap().to_string(), "--step 31: there is no step 31; the last is 30");
 }
 
 #[test]

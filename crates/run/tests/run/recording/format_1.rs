@@ -36,7 +36,7 @@ fn chunks_of(file: &[u8]) -> Vec<(Chunk, Vec<u8>)> {
 #[test]
 fn stored_files_convert_to_runtime_types_and_back_to_the_same_bytes() {
     for name in ["platformer", "racer", "swarm", "duel", "recovery"] {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/1");
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/stored/1");
         let file = fs::read(folder.join(name).with_extension("tick")).unwrap();
         let run = open_bytes(&file).unwrap().run;
         let (mut roots, mut entries, mut execs) = (0, 0, 0);
