@@ -134,7 +134,7 @@ pub struct Window {
     pub log: Log,
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Reading a log")]
 pub struct Log {
     /// What a step number means that is no higher than the one before: rollback, or steps to keep every line
@@ -143,11 +143,18 @@ pub struct Log {
     /// Gather the lines of one step number into a step, keyed by this field
     #[arg(long, value_name = "KEY")]
     entity: Option<String>,
+    /// The field that numbers the steps, if it is not step, tick or frame
+    #[arg(long, value_name = "KEY")]
+    step_field: Option<String>,
+    /// The array that holds the steps of a JSON document, such as game.moves
+    #[arg(long, value_name = "PATH")]
+    step_array: Option<String>,
 }
 
 impl Log {
     pub fn options(&self) -> LogOptions {
-        LogOptions { repeats: self.repeats, entity: self.entity.clone() }
+        let Self { repeats, entity, step_field, step_array } = self.clone();
+        LogOptions { repeats, entity, step_field, step_array }
     }
 }
 

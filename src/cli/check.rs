@@ -220,15 +220,21 @@ pub fn diff(hosts: &[Host], args: &args::Diff, output: Output) -> Result<(), Fai
         return Err(FileError::new(&args.b, cause).into());
     }
 
-    let causes = diff.causes.iter();
-    let causes = causes.map(|it| json!({ "what": it.what, "step": it.step, "detail": it.detail }));
+    let [causes, outputs] = [&diff.causes, &diff.outputs].map(|list| {
+        let each = list.iter();
+        Vec::from_iter(
+            each.map(|it| json!({ "what": it.what, "step": it.step, "detail": it.detail })),
+        )
+    });
     let first_steps = &diff.first_steps.list;
     let paths =
         |how| Vec::from_iter(first_steps.iter().filter(|it| it.how == how).map(|it| &it.path));
     let more = json!({
         "steps": diff.steps,
         "first_difference": diff.causes.first().map(|cause| cause.what),
-        "differences": Vec::from_iter(causes),
+        "differences": causes,
+        "output_differences": outputs,
+        "unshared_steps": diff.unshared,
         "first_steps": Vec::from_iter(first_steps.iter().map(|it| json!({ "path": it.path, "step": it.step }))),
         "only_in_a": paths(HowItDiffers::OnlyIn(0)),
         "only_in_b": paths(HowItDiffers::OnlyIn(1)),

@@ -37,7 +37,12 @@ fn find_gives_the_steps_at_which_it_is_so() {
     };
     let many_keys =
         [false, true, false].map(|it| json!({ "state": 0, "input": keys(it) }).to_string());
-    let cases: [(&str, &str, &[[u64; 2]]); 17] = [
+    let cases: [(&str, &str, &[[u64; 2]]); 18] = [
+        (
+            r#"{"x":0,"events":[]} {"x":0,"events":[{"type":"Hurt"}]}"#,
+            r#"event("Hurt")"#,
+            &[[1, 1]],
+        ),
         (r#"{"foe":"imp"} {"foe":null} {"foe":"null"}"#, "foe==null", &[[1, 1]]),
         (r#"{"hp":1} {"hp":null}"#, "hp!=null", &[[0, 0]]),
         (r#"{"x":0,"frame":0} {"x":-1,"frame":1} {"x":0,"frame":0}"#, "x<0", &[[1, 1]]),
@@ -306,4 +311,16 @@ fn verify_finds_a_step_that_ran_twice_with_two_results() {
     let corrected = with_logs(&[&log([line(5, 8, false), line(6, 1, false)])]);
     assert_eq!(corrected.json("verify a.jsonl")["steps_checked"], 1);
     with_logs(&[&line(0, 1, false)]).fails(2, "verify a.jsonl", &["nothing to verify"]);
+}
+
+#[test]
+fn diff_names_the_events_and_the_steps_that_only_one_run_has() {
+    let scratch = with_logs(&[
+        r#"{"step":0,"state":1} {"step":1,"state":1} {"step":2,"state":1,"events":["Hurt"]}"#,
+        r#"{"step":0,"state":1} {"step":2,"state":1}"#,
+    ]);
+    let diff = answer(&scratch, 0, "diff a.jsonl b.jsonl");
+    assert_eq!(diff["unshared_steps"], json!([1, 0]));
+    let events = json!({ "what": "events", "step": 2, "detail": "A has \"Hurt\", and B nothing" });
+    assert_eq!(diff["output_differences"], json!([events]));
 }

@@ -256,9 +256,12 @@ impl<W: io::Write> CsvWriter<W> {
         headings
             .extend(channels.iter().map(|it| heading(&it.name, &it.unit, it.role.map(Tag::Role))));
         headings.extend(flags.iter().map(|flag| heading(&flag.name, "", Some(Tag::Flag))));
-        headings.extend(
-            more.iter().map(|name| heading(if name.is_empty() { "state" } else { name }, "", None)),
-        );
+        headings.extend(more.iter().map(|name| match name.as_str() {
+            "" => "state".into(),
+            // A log's own field need not be the number in the first column.
+            "step" => "state.step".into(),
+            name => heading(name, "", None),
+        }));
         self.writer.write_record(headings).map_err(plain_io_error)
     }
 

@@ -178,7 +178,9 @@ fn check_branch(branch: &Branch) {
     assert_eq!(results.len(), lanes.execs.len());
     for exec in (0..results.len()).map(Exec::at) {
         let (row, cursor) = (lanes.exec(exec), Cursor::on_exec(lanes, exec));
-        assert!(exec == Exec::START || lanes.exec(row.parent).step + 1 == row.step);
+        // A capture's step 0 can run again.
+        let is_first = row.step == 0 && row.parent == Exec::START;
+        assert!(is_first || lanes.exec(row.parent).step + 1 == row.step);
         assert!(TimeAxis::Frames.cursor_x(lanes, cursor).is_finite());
         cursor.step_forward(lanes);
         cursor.frame_back(branch);

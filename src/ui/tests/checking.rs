@@ -61,3 +61,21 @@ fn a_diff_with_a_file_that_is_cut_short_says_so() {
     window.send(CheckCommand::DiffWith(cut));
     window.assert_shows("B is incomplete: the recording is cut short");
 }
+
+#[test]
+fn a_diff_lets_a_field_and_a_small_difference_pass() {
+    let folder = tempfile::tempdir().unwrap();
+    let [a, b] = [("a", 7, 1.0), ("b", 8, 1.001)].map(|(name, clock, x)| {
+        let path = folder.path().join(name).with_extension("jsonl");
+        let line = |tick, x| format!("{{\"tick\":{tick},\"clock\":{clock},\"x\":{x}}}\n");
+        std::fs::write(&path, line(500, 0.0) + &line(502, x)).unwrap();
+        path
+    });
+    let mut window = Window::open(&[&a]);
+    window.send(CheckCommand::DiffWith(b));
+    window.assert_shows("The runs diverge at step 500");
+    window.click("Ignore clock");
+    window.assert_shows("The runs diverge at step 502");
+    window.enter("Tolerance", "0.01");
+    window.assert_shows("The states are the same");
+}

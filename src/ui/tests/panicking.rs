@@ -78,6 +78,6 @@ fn a_panic_says_where_it_happened() {
     }
     panics::note_places();
     let window = played_until_it_stops(Part::Step);
-    window.assert_shows("the game panicked at src");
+    window.assert_shows("the game panicked at crates");
     window.assert_shows("brittle.rs:");
 }

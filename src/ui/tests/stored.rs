@@ -90,11 +90,11 @@ fn stored_inventory(branch: &Branch) -> String {
     format!("{states} states, {nodes} nodes {bits:016x}, {shapes} shapes, {lines} log lines")
 }
 
-#[test]
-fn each_file_of_format_2_holds_all_that_it_did() {
+#[track_caller]
+fn check_inventory(format: u8, names: &[&str]) {
     let mut found = String::new();
-    for name in ["platformer.tick", "slice.tick", "recovery.tick", "capture.tick", "log.jsonl"] {
-        let OpenedRecording { run, warning, .. } = opened(&format!("2/{name}"));
+    for &name in names {
+        let OpenedRecording { run, warning, .. } = opened(&format!("{format}/{name}"));
         assert_eq!(warning.is_some(), name == "recovery.tick");
         found += &format!("{name}: branch {}, {} bookmarks\n", run.current, run.bookmarks.len());
         for NamedBranch { name, branch, recipe } in &run.branches {
@@ -103,8 +103,27 @@ fn each_file_of_format_2_holds_all_that_it_did() {
             found += &format!("        {}, {recipe} entries of recipe\n", stored_inventory(branch));
         }
     }
-    let expected = std::fs::read_to_string(stored("2/inventory.txt")).unwrap();
+    let expected = std::fs::read_to_string(stored(&format!("{format}/inventory.txt"))).unwrap();
     assert!(found.lines().eq(expected.lines()), "found:\n{found}");
+}
+
+#[test]
+fn each_file_of_format_2_holds_all_that_it_did() {
+    check_inventory(
+        2,
+        &["platformer.tick", "slice.tick", "recovery.tick", "capture.tick", "log.jsonl"],
+    );
+}
+
+#[test]
+fn each_file_of_format_3_holds_all_that_it_did() {
+    check_inventory(3, &["platformer.tick", "numbered.tick", "trace.tick"]);
+    let run = opened("3/numbered.tick").run;
+    let Branch { lanes, results, .. } = run.branch();
+    let numbers = Vec::from_iter((0..=lanes.steps()).map(|step| lanes.number_of(step)));
+    assert_eq!(numbers, [12_000_000, 12_000_002, 12_000_010]);
+    let aim = results.inputs.names().find(|input| &*input.name == "aim").unwrap();
+    assert_eq!(results.inputs.value(aim, lanes.tip()), Some(0.001));
 }
 
 #[test]
@@ -118,7 +137,12 @@ fn a_scenario_with_expressions_and_an_edit_is_taken() {
 #[test]
 fn each_sample_replays_to_its_stored_hashes() {
     let first = ["1/platformer.tick", "1/racer.tick", "1/swarm.tick", "1/recovery.tick"];
-    for name in first.into_iter().chain(["2/platformer.tick", "2/slice.tick", "2/recovery.tick"]) {
+    for name in first.into_iter().chain([
+        "2/platformer.tick",
+        "2/slice.tick",
+        "2/recovery.tick",
+        "3/platformer.tick",
+    ]) {
         let run = opened(name).run;
         let host = host_for(&hosts(), &run.branch().info).unwrap();
         let failure = verify(&run, &host, &Progress::default()).unwrap().failure;

@@ -6,6 +6,7 @@ use tickscope_format::{
     exact_inputs::InputName,
     exec::Exec,
     game::{ActionIndex, AxisInfo, GameInfo},
+    words::abridged,
 };
 use tickscope_run::{branch::Branch, config::changed_fields, run::Run};
 
@@ -16,7 +17,7 @@ const MAX_CHANGES_NAMED: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cause {
-    /// `seed`, `config`, `state` or `input`.
+    /// `seed`, `config`, `state` or `input`, or for an output `events` or `log lines`.
     pub what: &'static str,
     /// Its number.
     pub step: u64,
@@ -65,6 +66,35 @@ pub fn causes(runs: [&Run; 2], last: u64) -> Vec<Cause> {
     let mut causes: Vec<Cause> = [seed, config, state, input].into_iter().flatten().collect();
     causes.sort_by_key(|cause| cause.step);
     causes
+}
+
+/// The first difference in two captures' events, and in their log lines, before the step with the
+/// number `end`. A hosted game's follow from its state and input.
+pub fn differing_outputs(branches: [&Branch; 2], end: u64) -> Vec<Cause> {
+    type Read = fn(&Branch, u64) -> Vec<&str>;
+    let events: Read = |branch, step| branch.events_in(step..=step).map(|it| it.1).collect();
+    let log_lines: Read = |Branch { lanes, results, .. }, step| {
+        let exec = lanes.exec_of(step).index();
+        results.log.range(results.log_in(exec..exec + 1)).map(|line| &*line.text).collect()
+    };
+    let outputs = [("events", events), ("log lines", log_lines)];
+    let has_any = |it: &&Branch| it.results.events.len() + it.results.log.len() > 0;
+    if !branches.iter().all(|it| it.info.is_captured) || !branches.iter().any(has_any) {
+        return Vec::new();
+    }
+    let quoted = |text: &str| format!("\"{}\"", abridged(text));
+    let first = |(what, read): (&'static str, Read)| {
+        let mut steps = shared_steps(branches, 0..=end.checked_sub(1)?);
+        steps.find_map(|steps| {
+            let [a, b] = [0, 1].map(|side| read(branches[side], steps[side]));
+            let index = (0..a.len().max(b.len())).find(|&it| a.get(it) != b.get(it))?;
+            let [a, b] = [a, b].map(|it| it.get(index).map_or("nothing".into(), |it| quoted(it)));
+            let (step, detail) =
+                (branches[0].lanes.number_of(steps[0]), format!("A has {a}, and B {b}"));
+            Some(Cause { what, step, detail })
+        })
+    };
+    outputs.into_iter().filter_map(first).collect()
 }
 
 /// A value that only one run sets, or a state that only one loads, just before these executions.

@@ -18,7 +18,7 @@ use tickscope_run::{
 };
 
 use super::{
-    causes::{Cause, causes},
+    causes::{Cause, causes, differing_outputs},
     divergence::{Divergence, DivergenceKind},
     fields::{Fields, StoredValues},
     first_steps::{FirstSteps, HowItDiffers},
@@ -47,6 +47,10 @@ pub struct Diff {
     pub first_steps: FirstSteps,
     /// The differences up to the divergence, earliest first.
     pub causes: Vec<Cause>,
+    /// Events and log lines that differ while the states are still the same.
+    pub outputs: Vec<Cause>,
+    /// How many steps only A has, and only B.
+    pub unshared: [u64; 2],
     has_capture: bool,
 }
 
@@ -92,6 +96,13 @@ impl Diff {
                 }
             };
             sentences.extend((!sentence.is_empty()).then(|| sentence.into()));
+        }
+        sentences.extend(self.outputs.iter().map(|Cause { what, step, detail }| {
+            format!("The same states have other {what} at step {}: {detail}.", grouped(*step))
+        }));
+        for (name, count) in ["A", "B"].into_iter().zip(self.unshared).filter(|it| it.1 > 0) {
+            sentences
+                .push(format!("Not compared: {} that only {name} has.", counted(count, "step")));
         }
         if self.wrong_predictions > 0 {
             let steps = counted(self.wrong_predictions, "step");
@@ -174,7 +185,10 @@ pub fn diff(
     diff.divergence = diff.divergence.take().or(in_one_run);
 
     let end = diff.divergence.as_ref().map(|it| it.step);
+    diff.unshared =
+        branches.map(|it| (0..=it.lanes.steps()).filter(|&step| it.has_step(step)).count() as u64);
     for [step, _] in shared_steps(branches, 0..=u64::MAX) {
+        diff.unshared = diff.unshared.map(|count| count - 1);
         let number = a.lanes.number_of(step);
         if passed_over.binary_search(&number).is_err() {
             diff.shared = Some([diff.shared.map_or(number, |[first, _]| first), number]);
@@ -182,6 +196,7 @@ pub fn diff(
         }
     }
     diff.causes = causes(runs, end.unwrap_or(u64::MAX));
+    diff.outputs = differing_outputs(branches, end.unwrap_or(u64::MAX));
     Ok(diff)
 }
 

@@ -33,14 +33,12 @@ impl Entities {
         let highest = self.steps.last_key_value().map(|(number, _)| *number);
         let known = self.steps.get(&number);
         let starts_over = known.is_some_and(|step| step.members.contains_key(&id));
-        self.has_shared_a_number |= known.is_some() && !starts_over;
-        self.has_fallen |= highest > Some(number) && !starts_over;
         let is_in_order = self.has_shared_a_number && !self.has_fallen;
-        let whole = if starts_over || (is_in_order && highest < Some(number)) {
-            self.take()
-        } else {
-            Vec::new()
-        };
+        // In a log that is sorted by step, a lower number begins another episode.
+        let is_next = starts_over || (is_in_order && highest != Some(number));
+        self.has_shared_a_number |= known.is_some() && !is_next;
+        self.has_fallen |= highest > Some(number) && !is_next;
+        let whole = if is_next { self.take() } else { Vec::new() };
         let step = self.steps.entry(number).or_default();
         step.members.insert(id, line);
         step.log.extend(log);

@@ -71,10 +71,13 @@ pub fn step_of(
         match &*key.text() {
             "state" => step.state = value,
             "step" if !keeps_step => {}
-            "input" | "events" | "log" | "timers" | "frame_ms" | "scene" if value == NULL => {}
+            "input" | "predicted" | "events" | "log" | "timers" | "frame_ms" | "scene"
+                if value == NULL => {}
             "input" => step.inputs[0] = Some(value),
-            "predicted" => step.is_predicted = value.number().is_some_and(|it| it != 0.0),
-            "events" => items(value).for_each(|event| step.add_event(as_variant(event))),
+            "predicted" if matches!(value, Value::Bool(_) | Value::Int(0 | 1)) => {
+                step.is_predicted = value.number() == Some(1.0);
+            }
+            "events" => add_events(&mut step, value),
             "log" => items(value).for_each(|line| match line {
                 Value::Text(text) => step.add_log(&text),
                 other => step.add_log(&other.to_string()),
@@ -94,6 +97,10 @@ pub fn step_of(
         step.state = Value::Group(joined(step.state, others, note));
     }
     (step, frame_ns)
+}
+
+pub fn add_events(step: &mut CapturedStep, events: Value) {
+    items(events).for_each(|event| step.add_event(as_variant(event)));
 }
 
 /// The fields of `state`, and those that stood beside it.

@@ -16,7 +16,7 @@ mod steps;
 #[cfg(test)]
 mod tests;
 
-use std::{io::Read, path::Path, str::FromStr};
+use std::{io::Read, path::Path, str::FromStr, sync::Arc};
 
 use tickscope_format::files::error::open_file;
 
@@ -37,6 +37,20 @@ pub struct LogOptions {
     pub repeats: Option<Repeats>,
     /// Gathers the lines of one number into a step, keyed by this field.
     pub entity: Option<String>,
+    /// The field that numbers the lines, in place of `step`, `tick` or `frame`.
+    pub step_field: Option<String>,
+    /// The path of the array that holds a document's steps, or of the object that holds its columns.
+    pub step_array: Option<String>,
+}
+
+impl LogOptions {
+    /// The keys that may number a line, the likeliest first.
+    fn number_keys(&self) -> Vec<Arc<str>> {
+        match &self.step_field {
+            Some(key) => vec![key.as_str().into()],
+            None => NUMBER_KEYS.map(Arc::from).into(),
+        }
+    }
 }
 
 /// What a step number means that is no higher than the one before.

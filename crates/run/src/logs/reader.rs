@@ -12,7 +12,7 @@ use tickscope_record::encoding::CaptureEncoder;
 
 use super::{
     LogOptions,
-    document::{DocumentSteps, nested, steps_in},
+    document::{DocumentSteps, nested, step_arrays, steps_in},
     json::{JsonError, MAX_DEPTH, Parser},
     record::{NUMBER_KEYS, Record},
     steps::{Line, LineError, StepReader},
@@ -276,14 +276,20 @@ impl LogReader {
     }
 
     fn add_document(&mut self, document: Record) -> Result<(), LogError> {
-        let DocumentSteps { records, paths, rest } = match steps_in(document.object) {
-            Ok(steps) => steps,
-            Err(object) => return self.add(Line::Record(Record { object, ..document })),
-        };
+        let paths = step_arrays(&document.object, &self.steps.options);
+        if paths.is_empty() {
+            return match &self.steps.options.step_array {
+                Some(path) => Err(self.error(format!("the document has no array at `{path}`"))),
+                None => self.add(Line::Record(document)),
+            };
+        }
+        let DocumentSteps { records, rest } = steps_in(document.object, &paths);
         (self.form, self.steps.remarks.unit) = (Form::Finished, "item");
         if !rest.children.is_empty() {
             let paths = Vec::from_iter(paths.iter().map(|path| format!("`{path}`"))).join(", ");
-            let text = format!("the steps are those of {paths}, and the rest of it is a log line");
+            let text = format!(
+                "the steps are those of {paths}, and the rest of it is a log line. --step-array PATH chooses others"
+            );
             self.steps.remarks.note(0, &text);
             self.add(Line::Text(Value::Group(rest).to_string()))?;
         }

@@ -36,6 +36,10 @@ impl Record {
         field(&self.object, name)
     }
 
+    pub fn list(&self, name: &str) -> Option<&Value> {
+        self.get(name).filter(|it| matches!(it, Value::Group(Group { kind: GroupKind::List, .. })))
+    }
+
     /// The value under a key of this name, in any case.
     pub fn number_field(&self, name: &str) -> Option<&Value> {
         let found = self.object.children.iter().rfind(|it| it.0.text().eq_ignore_ascii_case(name));

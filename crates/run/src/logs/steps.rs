@@ -1,6 +1,6 @@
 //! Decides which records of a log are steps and what numbers them, and encodes them.
 
-use std::mem;
+use std::{mem, sync::Arc};
 
 use tickscope_format::tree::Value;
 use tickscope_record::encoding::{CaptureEncoder, CapturedStep};
@@ -8,8 +8,8 @@ use tickscope_record::encoding::{CaptureEncoder, CapturedStep};
 use super::{
     LogOptions, Repeats,
     entities::Entities,
-    line::{Header, step_of},
-    record::{NUMBER_KEYS, Record},
+    line::{Header, add_events, step_of},
+    record::Record,
     remarks::Remarks,
     shape::Shape,
 };
@@ -19,6 +19,9 @@ const MAX_HELD_LINES: usize = 1024;
 const MAX_HELD_BYTES: usize = 4 << 20;
 /// At most this many log lines wait for their step. More go to the step before.
 const MAX_WAITING_LINES: usize = 1024;
+
+const NEEDS_NUMBER: &str =
+    "--entity needs a whole number in each line: `step`, `tick`, `frame`, or that of --step-field";
 
 pub enum Line {
     Record(Record),
@@ -47,7 +50,7 @@ pub struct StepReader {
     pub encoder: Option<CaptureEncoder>,
     pub remarks: Remarks,
     /// The key that numbers the lines for as long as it rises.
-    number_key: Option<&'static str>,
+    number_key: Option<Arc<str>>,
     /// Since the log last started over.
     steps: u64,
     /// Lines that could not be read since the last step. Each keeps its number.
@@ -149,8 +152,10 @@ impl StepReader {
     }
 
     fn begin_wrapped(&mut self, first: &Record) -> Result<(), LineError> {
-        let mut keys = NUMBER_KEYS.into_iter().filter(|_| first.get("step").is_none());
-        self.number_key = keys.find(|key| first.number_field(key).is_some());
+        let has_own_number = self.options.step_field.is_none() && first.get("step").is_some();
+        let mut keys = self.options.number_keys().into_iter().filter(|_| !has_own_number);
+        let key = keys.find(|key| first.number_field(key).is_some());
+        self.number_by(key, first.place)?;
         if mem::take(&mut self.steps) > 0 {
             self.encoder.iter_mut().for_each(|encoder| encoder.undo_from(0));
             let text = "this is the first line with `state`, so the steps before it are undone";
@@ -166,14 +171,22 @@ impl StepReader {
             _ => None,
         });
         let must_rise = self.options.repeats.is_none() && self.options.entity.is_none();
-        match Shape::of(&Vec::from_iter(records), must_rise) {
+        match Shape::of(&Vec::from_iter(records), &self.options.number_keys(), must_rise) {
             Some(shape) if is_forced || !shape.is_from_logger => {
-                self.number_key = shape.number_key;
+                self.number_by(shape.number_key.clone(), 1)?;
                 self.change_layout(Layout::Bare(shape))
             }
             None if is_forced => self.change_layout(Layout::Unknown { held: Vec::new(), bytes: 0 }),
             _ => Ok(()),
         }
+    }
+
+    fn number_by(&mut self, key: Option<Arc<str>>, place: u64) -> Result<(), LineError> {
+        if let (None, Some(wanted)) = (&key, &self.options.step_field) {
+            return Err((place, format!("the steps have no field `{wanted}`")));
+        }
+        self.number_key = key;
+        Ok(())
     }
 
     fn change_layout(&mut self, layout: Layout) -> Result<(), LineError> {
@@ -221,13 +234,17 @@ impl StepReader {
     }
 
     fn add_wrapped(&mut self, record: Record) -> Result<(), LineError> {
-        let (place, keeps_step) = (record.place, self.options.repeats == Some(Repeats::Steps));
-        let number = match record.get("step").and(record.number_field("step")) {
-            Some(_) if keeps_step => None,
+        let LogOptions { repeats, step_field, .. } = &self.options;
+        let keeps_step = *repeats == Some(Repeats::Steps) || step_field.is_some();
+        let place = record.place;
+        let own_number = record.get("step").and(record.number_field("step"));
+        let number = match own_number.filter(|_| !keeps_step) {
             Some(value) => Some(record.number("step").ok_or_else(|| {
                 (place, format!("the step {value} is not a whole number from 0 up"))
             })?),
-            None => self.if_rising(place, self.number_key.and_then(|key| record.number(key))),
+            None => {
+                self.if_rising(place, self.number_key.as_ref().and_then(|it| record.number(it)))
+            }
         };
         let (step, frame_ns) = if record.has_state_inside() {
             step_of(record.object, keeps_step, &mut |text| self.remarks.note(place, text))
@@ -240,12 +257,14 @@ impl StepReader {
     fn add_bare(&mut self, record: Record) -> Result<(), LineError> {
         let place = record.place;
         let (Some(key), Layout::Bare(shape)) = (&self.options.entity, &self.layout) else {
-            let number = self.number_key.and_then(|key| record.number(key));
-            let step = CapturedStep { number, ..CapturedStep::of(Value::Group(record.object)) };
+            let number = self.number_key.as_ref().and_then(|key| record.number(key));
+            let events = record.list("events").cloned();
+            let mut step = CapturedStep { number, ..CapturedStep::of(Value::Group(record.object)) };
+            events.into_iter().for_each(|events| add_events(&mut step, events));
             return self.add_bare_step(place, step);
         };
-        let number = shape.number_key.and_then(|key| record.number(key));
-        let refusal = || (place, "--entity needs a `step`, `tick` or `frame` in each line".into());
+        let number = shape.number_key.as_ref().and_then(|key| record.number(key));
+        let refusal = || (place, NEEDS_NUMBER.into());
         let (number, id) = number.zip(record.get(key).cloned()).ok_or_else(refusal)?;
         let whole =
             self.entities.add(number, &id, record.object, mem::take(&mut self.waiting_lines));
@@ -259,19 +278,22 @@ impl StepReader {
 
     /// `number` is the value of the key that numbers the lines. Once that fails to rise, it numbers none.
     fn if_rising(&mut self, place: u64, number: Option<u64>) -> Option<u64> {
-        let key = self.number_key.filter(|_| self.options.repeats != Some(Repeats::Steps))?;
+        let key =
+            self.number_key.as_ref().filter(|_| self.options.repeats != Some(Repeats::Steps))?;
         let next = self.encoder.as_ref().map_or(0, CaptureEncoder::next_step);
         if self.options.repeats == Some(Repeats::Rollback) || number >= Some(next) {
             return number;
         }
-        let advice = match number {
-            Some(_) if self.options.entity.is_none() => {
-                ". For a line for each entity, use --entity KEY, and for rollbacks, --repeats rollback"
-            }
-            _ => "",
+        let (cause, advice) = match (number, &self.options.entity) {
+            (None, _) => ("is missing or no whole number", ""),
+            (Some(_), Some(_)) => ("starts over, or has one entity twice,", ""),
+            (Some(_), None) => (
+                "does not rise",
+                ". For a line for each entity, use --entity KEY, and for rollbacks, --repeats rollback",
+            ),
         };
         let text = format!(
-            "`{key}` does not rise here, so it is an ordinary field, and the steps are counted from 0{advice}"
+            "`{key}` {cause} here, so it is an ordinary field, and the steps are counted from 0{advice}"
         );
         self.remarks.note(place, &text);
         self.encoder.iter_mut().for_each(|encoder| encoder.recount(self.steps));

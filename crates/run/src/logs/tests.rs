@@ -127,7 +127,11 @@ fn steps_are_numbered_rolled_back_and_missing_as_the_lines_say() {
         (r#"sent:{"id":3} {"x":1} ...{"x":2}"#, "0=(x:1)|1=(x:2)"),
         (r#"12:00:{"x":1} 12:01:{"x":2}"#, "0=(x:1)|1=(x:2)"),
         (r#"{"x":1} {"x":oops} {"x":3}"#, "0=(x:1)|2=(x:3)"),
+        (r#"{"t":0,"seed":4} {"t":1,"tick":7,"x":1} {"t":2,"end":1}"#, "7=(t:1,tick:7,x:1)"),
+        (r#"{"state":{},"predicted":[1,2]}"#, "0=(predicted:[1,2])"),
         // Documents.
+        (r#"{ "tick":[3,4], "x":[1,2], "map":[0,0,0,0] }"#, "3=(tick:3,x:1)|4=(tick:4,x:2)"),
+        (r#"{ "walls":[{},{},{}], "frames":[{"x":1},{"x":2}] }"#, "0=(x:1)|1=(x:2)"),
         (r#"[ {"x":1}, {"x":2} ]"#, "0=(x:1)|1=(x:2)"),
         (r#"{ "x":1 } { "x":2 }"#, "0=(x:1)|1=(x:2)"),
         (r#"{ "who":[{}], "game":{"steps":[{"x":1},{"x":2}]} }"#, "0=(x:1)|1=(x:2)"),
@@ -142,7 +146,7 @@ fn steps_are_numbered_rolled_back_and_missing_as_the_lines_say() {
 
 #[test]
 fn options_say_what_a_repeated_number_means() {
-    let repeats = |meaning| LogOptions { repeats: Some(meaning), entity: None };
+    let repeats = |meaning| LogOptions { repeats: Some(meaning), ..LogOptions::default() };
     check_steps(
         r#"{"tick":1,"x":1} {"tick":1,"x":2}"#,
         &repeats(Repeats::Rollback),
@@ -153,11 +157,28 @@ fn options_say_what_a_repeated_number_means() {
 
     let line = |(tick, id)| format!(r#"{{"tick":{tick},"id":"{id}"}} "#);
     let step = |tick| format!("{tick}={{a:(id:a,tick:{tick}),b:(id:b,tick:{tick})}}");
-    let by_entity = LogOptions { repeats: None, entity: Some("id".into()) };
+    let by_entity = LogOptions { entity: Some("id".into()), ..LogOptions::default() };
     for order in
         [[(1, 'a'), (1, 'b'), (2, 'b'), (2, 'a')], [(1, 'a'), (2, 'a'), (1, 'b'), (2, 'b')]]
     {
         check_steps(&order.map(line).concat(), &by_entity, &[1, 2].map(step).join("|"));
+    }
+    let episodes = [(1, 'a'), (1, 'b'), (2, 'a'), (1, 'c'), (2, 'c')].map(line).concat();
+    let expected = "0={a:(id:a,tick:1),b:(id:b,tick:1)}|1={a:(id:a,tick:2)}|2={c:(id:c,tick:1)}|3={c:(id:c,tick:2)}";
+    check_steps(&episodes, &by_entity, expected);
+}
+
+#[test]
+fn options_name_the_number_and_the_array() {
+    let by_turn = LogOptions { step_field: Some("turn".into()), ..LogOptions::default() };
+    check_steps(r#"{"turn":4,"frame":0}"#, &by_turn, "4=(frame:0,turn:4)");
+    check_steps(r#"{"turn":4,"step":0,"state":{}}"#, &by_turn, "4=(step:0,turn:4)");
+    let moves = LogOptions { step_array: Some("game.moves".into()), ..LogOptions::default() };
+    check_steps(r#"{ "map":[{},{}], "game":{"moves":[{"x":1}]} }"#, &moves, "0=(x:1)");
+
+    for (options, cause) in [(by_turn, "no field `turn`"), (moves, "no array at `game.moves`")] {
+        let error = open_log_with(b"{\n\"x\":1}", &options).err().unwrap().to_string();
+        assert!(error.contains(cause), "{error}");
     }
 }
 
