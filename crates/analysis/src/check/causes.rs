@@ -79,7 +79,7 @@ pub fn differing_outputs(branches: [&Branch; 2], end: u64) -> Vec<Cause> {
     };
     let outputs = [("events", events), ("log lines", log_lines)];
     let has_any = |it: &&Branch| it.results.events.len() + it.results.log.len() > 0;
-    if !branches.iter().all(|it| it.info.is_captured) || !branches.iter().any(has_any) {
+    if branches.iter().any(|it| it.info.is_replayable) || !branches.iter().any(has_any) {
         return Vec::new();
     }
     let quoted = |text: &str| format!("\"{}\"", abridged(text));

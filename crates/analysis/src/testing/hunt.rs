@@ -15,7 +15,7 @@ use crate::{
 ///
 /// ```
 /// # use tickscope_fixtures as tickscope;
-/// # #[path = "../../sample_sims/platformer/mod.rs"] mod platformer;
+/// # #[path = "../../../../sample_sims/platformer/mod.rs"] mod platformer;
 /// # use platformer::Platformer;
 /// # fn main() {
 /// use tickscope::testing::assert_hunt_finds_nothing;

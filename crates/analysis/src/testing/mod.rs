@@ -50,7 +50,7 @@ type Report = Vec<String>;
 ///
 /// ```
 /// # use tickscope_fixtures as tickscope;
-/// # #[path = "../../sample_sims/platformer/mod.rs"] mod platformer;
+/// # #[path = "../../../../sample_sims/platformer/mod.rs"] mod platformer;
 /// # use platformer::Platformer;
 /// # fn main() {
 /// use tickscope::testing::assert_scenario;

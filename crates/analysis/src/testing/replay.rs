@@ -33,7 +33,7 @@ pub struct Replay {
 ///
 /// ```
 /// # use tickscope_fixtures as tickscope;
-/// # #[path = "../../sample_sims/platformer/mod.rs"] mod platformer;
+/// # #[path = "../../../../sample_sims/platformer/mod.rs"] mod platformer;
 /// # use platformer::Platformer;
 /// # fn main() {
 /// tickscope::testing::replay::<Platformer>("tests/stored/1/platformer.tick")
