@@ -3,7 +3,7 @@
 use egui::{Button, Response, Ui};
 
 use super::{
-    command::{Command, CommandQueue, FileCommand, Purpose, ViewCommand},
+    command::{Command, CommandQueue, FileCommand, Overlay, Purpose, ViewCommand},
     command_table::CommandInfo,
     keyboard::Keyboard,
     settings::Settings,
@@ -69,6 +69,9 @@ impl PanelContext<'_> {
             Command::Session(command) => why_session_cannot(session, command),
             Command::File(FileCommand::Ask(Purpose::ExportGif | Purpose::ExportSlice)) => {
                 unless(session.transport.looped.is_some(), NO_LOOP)
+            }
+            Command::View(ViewCommand::Overlay(Some(Overlay::SaveTest))) => {
+                unless(session.game().is_replayable, "A capture cannot be played as a scenario.")
             }
             Command::Compare(command) => self.compare.why_not(command, session),
             Command::File(FileCommand::Ask(Purpose::ExportCorners)) => {

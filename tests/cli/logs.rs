@@ -136,6 +136,7 @@ fn every_form_of_a_log_opens_as_a_file_packed_or_on_standard_input() {
             r#"{"seed":1,"steps":[{"frame":7,"p":{"y":1},"mode":"run"},{"frame":8,"p":{"y":-1.5},"mode":"air"}]}"#,
         ),
         ("steps.csv", "frame,mode,p.y\n7,run,1\n8,air,-1.5\n"),
+        ("units.csv", "frame,mode,p.y\n-,,m\n7,run,1\n8,air,-1.5\n"),
         ("excel.csv", "\u{feff}frame;mode;p.y\r\n7;run;1\r\n8;air;-1,5\r\n"),
     ];
     let scratch = Scratch::new();

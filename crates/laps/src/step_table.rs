@@ -39,22 +39,30 @@ pub fn open_any(
 pub fn is_step_table(path: &Path) -> bool {
     let rows = open_file(path).map_err(TableError::from).and_then(WrittenRows::new);
     rows.is_ok_and(|WrittenRows { names, .. }| {
-        let is_number = |name: &String| NUMBER_KEYS.iter().any(|it| it.eq_ignore_ascii_case(name));
-        names.iter().any(is_number) && !names.iter().any(|name| name.ends_with("{distance}"))
+        is_numbered(&names) && !names.iter().any(|name| name.ends_with("{distance}"))
     })
+}
+
+fn is_numbered(names: &[String]) -> bool {
+    names.iter().any(|name| NUMBER_KEYS.iter().any(|it| it.eq_ignore_ascii_case(name)))
 }
 
 fn read_table(bytes: impl Read, reader: &mut LogReader) -> Result<(), ReadError> {
     let table = WrittenRows::new(bytes)?;
-    let paths = paths_of(&table.names);
+    let (paths, is_numbered) = (paths_of(&table.names), is_numbered(&table.names));
     table.warnings.iter().for_each(|warning| reader.note(warning));
     if !table.preamble.is_empty() {
         reader.note("the rows above its header are log lines");
     }
     table.preamble.iter().try_for_each(|row| reader.add_text(row.clone()))?;
     table.for_each(|line, row| -> Result<(), ReadError> {
-        Ok(match row {
-            Ok(cells) => reader.add_row(line, &paths, cells.into_iter().map(value_of).collect()),
+        Ok(match row.map(|cells| Vec::from_iter(cells.into_iter().map(value_of))) {
+            // Such as a row of units, or the header again.
+            Ok(cells) if is_numbered && cells.iter().all(|cell| cell.number().is_none()) => {
+                reader.note("a row with no number in it is a log line");
+                reader.add_text(Vec::from_iter(cells.iter().map(Value::to_string)).join(", "))
+            }
+            Ok(cells) => reader.add_row(line, &paths, cells),
             Err(comment) => reader.add_text(comment),
         }?)
     })?;

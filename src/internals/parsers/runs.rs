@@ -155,8 +155,8 @@ pub fn check_run(run: Run) {
     assert!(run.bookmarks.is_sorted_by(|a, b| a.step < b.step));
     run.branches.iter().for_each(|named| check_branch(&named.branch));
     check_telemetry(Telemetry::of_branch(String::new(), run.branch()));
-    write_scenario(run.branch(), run.seed, Cursor::at_end(run.branch()), "")
-        .expect("it is written");
+    let scenario = write_scenario(run.branch(), run.seed, Cursor::at_end(run.branch()), "");
+    assert!(scenario.is_ok() || !run.branch().info.is_replayable);
     check_saving(&run);
 
     let progress = Progress::default();
