@@ -325,3 +325,14 @@ fn diff_names_the_events_and_the_steps_that_only_one_run_has() {
     let events = json!({ "what": "events", "step": 2, "detail": "A has \"Hurt\", and B nothing" });
     assert_eq!(diff["output_differences"], json!([events]));
 }
+
+#[test]
+fn the_presses_of_a_log_arrive_under_other_frames() {
+    let line =
+        |step: u64| json!({ "step": 900 + step, "state": 0, "input": { "Go": step % 8 < 4 } });
+    let lines = Vec::from_iter((0..30).map(|step| line(step).to_string())).join(" ");
+    let scratch = with_logs(&[&lines, &format!("{lines} {}", line(5))]);
+    let report = scratch.exits(0, "pace a.jsonl --frames 144 --cap 2").stdout;
+    assert!(String::from_utf8(report).unwrap().contains("3 arrived"));
+    scratch.exits(2, "pace b.jsonl --frames 144");
+}

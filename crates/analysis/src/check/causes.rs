@@ -10,7 +10,6 @@ use tickscope_format::{
 };
 use tickscope_run::{branch::Branch, config::changed_fields, run::Run};
 
-use super::diff::is_predicted;
 use crate::difference::shared_steps;
 
 const MAX_CHANGES_NAMED: usize = 4;
@@ -95,6 +94,11 @@ pub fn differing_outputs(branches: [&Branch; 2], end: u64) -> Vec<Cause> {
         })
     };
     outputs.into_iter().filter_map(first).collect()
+}
+
+pub(super) fn is_predicted(Branch { info, results, .. }: &Branch, exec: Exec) -> bool {
+    let flag = info.flags.iter().position(|name| name == "predicted");
+    flag.is_some_and(|bit| info.has_reported_steps && results.flags(exec) >> bit & 1 == 1)
 }
 
 /// A value that only one run sets, or a state that only one loads, just before these executions.

@@ -3,7 +3,6 @@
 use std::ops::ControlFlow;
 
 use tickscope_format::{
-    exec::Exec,
     tree::{Pattern, Value},
     words::{counted, grouped},
 };
@@ -18,7 +17,7 @@ use tickscope_run::{
 };
 
 use super::{
-    causes::{Cause, causes, differing_outputs},
+    causes::{Cause, causes, differing_outputs, is_predicted},
     divergence::{Divergence, DivergenceKind},
     fields::{Fields, StoredValues},
     first_steps::{FirstSteps, HowItDiffers},
@@ -198,12 +197,6 @@ pub fn diff(
     diff.causes = causes(runs, end.unwrap_or(u64::MAX));
     diff.outputs = differing_outputs(branches, end.unwrap_or(u64::MAX));
     Ok(diff)
-}
-
-pub(super) fn is_predicted(Branch { info, results, .. }: &Branch, exec: Exec) -> bool {
-    let flag =
-        info.flags.iter().position(|name| name == "predicted").filter(|_| info.has_reported_steps);
-    flag.is_some_and(|bit| results.flags(exec) >> bit & 1 == 1)
 }
 
 fn trees_at(

@@ -12,7 +12,7 @@ use tickscope_run::{
 
 use super::{
     causes::exact_input_difference,
-    diff::is_predicted,
+    causes::is_predicted,
     divergence::{Divergence, DivergenceKind},
     fields::Fields,
     leniency::Leniency,

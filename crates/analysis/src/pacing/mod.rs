@@ -5,7 +5,7 @@ mod presses;
 mod tests;
 mod timed;
 
-use tickscope_format::{limits::Limit, words::grouped};
+use tickscope_format::{game::GameInfo, limits::Limit, words::grouped};
 use tickscope_run::{
     branch::Branch, job::Progress, replay::Halt, runner::Runner, schedule::Schedule,
 };
@@ -29,7 +29,9 @@ pub struct PacingTest<'a> {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PacingError {
-    #[error("this run has steps that bypassed the input queues, so their input has no time")]
+    #[error(
+        "this run has steps that bypassed the input queues or were captured twice, so their input has no time"
+    )]
     Untimed,
     #[error(transparent)]
     Halt(#[from] Halt),
@@ -120,8 +122,9 @@ impl PacingTest<'_> {
         game: Option<&dyn Runner>,
         progress: &Progress,
     ) -> Result<PacingTrial, Halt> {
-        let mut branch =
-            Branch::new(self.original.info.clone(), self.original.lanes.configs[0].clone());
+        // Here even a capture's input waits in the queues.
+        let info = GameInfo { has_reported_steps: false, ..(*self.original.info).clone() };
+        let mut branch = Branch::new(info.into(), self.original.lanes.configs[0].clone());
         input.play(&mut branch, schedule, self.conditions, self.length_ns, progress)?;
         let outcome =
             match game.map(|game| game.with_own_cache().fill_results(&mut branch, progress)) {

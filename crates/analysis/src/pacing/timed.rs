@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tickscope_format::{
     clock::ClockChoice,
-    entry::{Entry, Frame},
+    entry::{CaptureEntry, Entry, Frame},
 };
 use tickscope_run::{
     branch::Branch, job::Progress, lanes::Lanes, replay::Halt, schedule::Schedule,
@@ -27,15 +27,27 @@ pub fn time_of_edges(lanes: &Lanes, frame: usize) -> u64 {
 }
 
 /// The frames that read input and the entries between frames, each with its time in nanoseconds.
-pub struct TimedInput(Vec<(u64, Entry)>);
+pub struct TimedInput {
+    /// What step 0 depends on, which must come before the clock.
+    start: Vec<Entry>,
+    timed: Vec<(u64, Entry)>,
+}
 
 impl TimedInput {
     /// `None` if the branch has steps that bypassed the input queues, because those have no time.
     pub fn of(branch: &Branch) -> Option<Self> {
         let (mut timed, mut frames, mut levels) = (Vec::new(), 0, Arc::default());
-        for entry in branch.log.iter() {
+        let mut entries = branch.log.iter();
+        let start = entries.by_ref().take(branch.lanes.start_entries()).collect();
+        for entry in entries {
             match &entry {
                 Entry::Step(_) => return None,
+                // A capture's rollback replaces input, and nobody pressed anything for that.
+                Entry::Rewind { .. } | Entry::Capture(CaptureEntry::Start { .. })
+                    if branch.info.has_reported_steps =>
+                {
+                    return None;
+                }
                 Entry::Clock(_) => {}
                 Entry::Frame(frame) => {
                     frames += 1;
@@ -47,7 +59,7 @@ impl TimedInput {
                 _ => timed.push((branch.lanes.frames.at(frames).end_ns, entry.clone())),
             }
         }
-        Some(Self(timed))
+        Some(Self { start, timed })
     }
 
     /// Writes the entries of an empty branch. Only the clock and the driver run.
@@ -63,11 +75,12 @@ impl TimedInput {
             Some(capture) => (capture.length_ns(), capture.frames_ns.len() as u64),
             None => (rate_length_ns, u64::MAX),
         };
+        self.start.iter().try_for_each(|entry| branch.push(entry.clone()))?;
         if conditions.clock != ClockChoice::default() {
             branch.push(Entry::Clock(conditions.clock))?;
         }
 
-        let mut input = self.0.iter().peekable();
+        let mut input = self.timed.iter().peekable();
         let (mut now_ns, mut busy_ns) = (0_u64, 0);
         for number in 0..max_frames {
             let dt_ns = schedule.frame_ns(number).max(busy_ns);

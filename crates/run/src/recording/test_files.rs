@@ -9,8 +9,7 @@ use tickscope_format::chunks::{
 };
 
 use super::{
-    read::read_log,
-    read::{OpenedRecording, read},
+    read::{OpenedRecording, read, read_log},
     write::write,
 };
 use crate::{

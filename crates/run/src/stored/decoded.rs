@@ -243,8 +243,9 @@ fn resolve_layouts(nodes: &mut [Node]) -> Option<()> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use tickscope_format::{stored::BlockBuilder, tree::tree_of};
+
+    use super::*;
 
     #[test]
     fn one_field_unpacks_one_page() {

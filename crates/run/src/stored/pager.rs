@@ -83,8 +83,9 @@ fn lock(file: &SharedFile) -> MutexGuard<'_, File> {
 mod tests {
     use std::borrow::Cow;
 
-    use super::*;
     use tickscope_format::stored::SceneDetail;
+
+    use super::*;
 
     #[test]
     fn blocks_past_the_limit_come_back_from_a_temporary_file() {
