@@ -60,6 +60,7 @@ pub fn json(
     Ok(json!({
         "origin": comparison.origin.name(),
         "splits": splits,
+        "complete": !comparison.a.telemetry.is_partial && !comparison.b.telemetry.is_partial,
         "warnings": comparison.warnings,
         "lap_a": comparison.a.lap,
         "lap_b": comparison.b.lap,

@@ -54,6 +54,75 @@ fn a_log_whose_distance_restarts_each_lap_names_the_faster_run() {
     }
 }
 
+/// A lap of 100 m from step `first`, with a line for every `every`th step. It waits 30 steps to go.
+fn numbered_log(first: u64, every: usize, steps_a_metre: u64) -> String {
+    let line = |step: u64| {
+        let distance = step.saturating_sub(30) as f64 / steps_a_metre as f64;
+        format!("{{\"tick\": {}, \"distance\": {distance}}}\n", first + step)
+    };
+    (0..=30 + 100 * steps_a_metre).step_by(every).map(line).collect()
+}
+
+#[test]
+fn where_a_log_starts_counting_and_what_it_leaves_out_change_no_split() {
+    let scratch = Scratch::new();
+    let late = 12_000_000;
+    for [a, b] in
+        [[(0, 1), (0, 5)], [(late, 2), (late, 5)], [(late, 1), (0, 2)], [(late, 5), (late + 40, 1)]]
+    {
+        scratch.write("a.jsonl", numbered_log(a.0, a.1, 3));
+        scratch.write("b.jsonl", numbered_log(b.0, b.1, 6));
+        let report = scratch.json("compare a.jsonl b.jsonl --at 50 --at 100");
+        let found = [deltas(&report), vec![report["total_s"].as_f64().unwrap()]].concat();
+        let is_right = found.iter().zip([2.5, 5.0, 5.0]).all(|(a, b)| (a - b).abs() < 1e-5);
+        assert!(is_right, "{a:?} {b:?}: {report}");
+    }
+}
+
+#[test]
+fn every_form_of_log_is_compared_and_a_part_says_so() {
+    let scratch = Scratch::new();
+    let rows = |line: fn(u32) -> String| (0..=60).map(line).collect::<String>();
+    scratch.write("a.jsonl", rows(|n| format!("{{\"tick\": {n}, \"distance\": {n}}}\n")));
+    let slow = rows(|n| format!("{{\"tick\": {}, \"distance\": {n}}}\n", 2 * n));
+    let timed =
+        format!("time [s],distance\n{}", rows(|n| format!("{},{n}\n", f64::from(n) / 30.0)));
+    for (text, flags, complete) in [
+        (slow.clone(), "", true),
+        (slow.replacen('\n', "\n{\"tick\": 1, \"dist\n", 1), "", false),
+        (
+            rows(|n| format!("{{\"tick\": {}, \"distance\": {n}}}\n", 2 * n).repeat(3)),
+            "--repeats rollback",
+            true,
+        ),
+        (format!("step,distance\n{}", rows(|n| format!("{},{n}\n", 2 * n))), "", true),
+        (timed.clone(), "", true),
+        (timed + "2.1", "", false),
+    ] {
+        scratch.write("b", &text);
+        for b in ["b", "-"] {
+            let input = std::fs::File::open(scratch.path("b")).unwrap();
+            let mut command = scratch.command(&format!("compare a.jsonl {b} {flags} --json"));
+            let output = command.stdin(input).output().unwrap();
+            let report: Value = serde_json::from_slice(&output.stdout).expect(&text);
+            assert!((report["total_s"].as_f64().unwrap() - 1.0).abs() < 1e-6, "{report}");
+            assert_eq!(report["complete"], complete, "{text}");
+            assert_eq!(report["b"]["name"], if b == "-" { "standard input" } else { b });
+        }
+    }
+    scratch.fails(2, "compare - -", &["only one"]);
+
+    for (name, pace) in [("a.jsonl", 1), ("b.jsonl", 2)] {
+        let line =
+            |n: u32, id| format!("{{\"tick\": {}, \"id\": \"{id}\", \"m\": {n}}}\n", pace * n);
+        scratch.write(name, (0..=60).map(|n| line(n, "car") + &line(n, "van")).collect::<String>());
+    }
+    assert_eq!(
+        scratch.json("compare a.jsonl b.jsonl --entity id --distance car.m")["total_s"],
+        1.0
+    );
+}
+
 #[test]
 fn by_position_two_odometers_that_drift_apart_lose_no_time() {
     let scratch = Scratch::new();

@@ -8,5 +8,6 @@ pub mod frame_times;
 pub mod lap_files;
 pub mod long_text;
 mod spikes;
+mod stats;
 pub mod step_table;
 pub mod table;

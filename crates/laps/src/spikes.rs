@@ -1,5 +1,7 @@
 //! Finds distance samples that jump ahead and come back.
 
+use crate::stats::typical_rise;
+
 /// A spike rises by more than this many ordinary steps.
 const SPIKE_STEPS: f64 = 3.0;
 /// The first and last sample have only one neighbour, so their threshold is higher.
@@ -71,12 +73,4 @@ fn opening_spike_length(values: &[f64], step: f64) -> Option<usize> {
 /// If the distance returns to `height` and stays there, the low sample was a dip.
 fn stays_below(height: f64, following: &[f64]) -> bool {
     following.is_empty() || following.iter().take(LONGEST_SPIKE).any(|&next| next < height)
-}
-
-/// The median of the steps by which `values` goes up, or `None` if it never does.
-pub fn typical_rise(values: &[f64]) -> Option<f64> {
-    let mut rises: Vec<f64> =
-        values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&rise| rise > 0.0).collect();
-    let middle = rises.len().checked_sub(1)? / 2;
-    Some(*rises.select_nth_unstable_by(middle, f64::total_cmp).1)
 }

@@ -109,6 +109,8 @@ pub struct Telemetry {
     /// Only a recording has these.
     pub actions: Vec<ActionSamples>,
     pub gps: Option<Gps>,
+    /// Whether its file could be read only in part.
+    pub is_partial: bool,
     /// What was guessed or skipped in reading it.
     pub warnings: Vec<String>,
 }
@@ -136,6 +138,7 @@ impl Telemetry {
             flags,
             actions: Vec::new(),
             gps: None,
+            is_partial: false,
             warnings: Vec::new(),
         }
     }

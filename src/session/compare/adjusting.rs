@@ -32,7 +32,7 @@ impl CompareState {
                 self.choices += 1;
             }
             CompareCommand::Lap { label, of, lap } => self.set_lap(label, of, lap, session),
-            CompareCommand::Origin(origin) => setup.origin = Some(origin),
+            CompareCommand::Origin(origin) => setup.options.origin = origin,
             CompareCommand::Align(align) => {
                 setup.options.align = Some(align);
                 // Both of these change the distance, which position replaces.

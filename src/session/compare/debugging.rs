@@ -1,6 +1,6 @@
 //! Opens the step at the comparison's cursor in the debugger, and says which run it faces there.
 
-use tickscope_laps::compare::{Options, RunLabel};
+use tickscope_laps::compare::{Options, RunLabel, Side};
 use tickscope_run::cursor::Cursor;
 
 use super::{
@@ -64,22 +64,24 @@ impl CompareState {
 
     /// The step at which the other run is drawn in the debugger's scene: the same time into the
     /// comparison. It has none if the ghost already shows it there.
-    pub(super) fn debugger_ghost_steps(&self, session: &Session) -> [Option<u64>; 2] {
+    pub fn debugger_ghost_steps(&self, session: &Session) -> [Option<u64>; 2] {
         RunLabel::BOTH.map(|label| {
             let (view, own) =
                 (self.view().ok()?, self.debugged(session).filter(|it| *it != label)?);
             let other = view.runs[label.index()].as_recorded()?;
-            let (branch, rate) = (other.run.branch(), f64::from(session.game().steps_per_second));
-            // The step at which each run's clock in the comparison is at zero.
-            let [own_zero, other_zero] = [own, label].map(|it| {
-                let travel = &view.comparison.side(it).travel;
-                travel.rows().start as i64 - (travel.times_s().start() * rate).round() as i64
+            let (branch, lanes) = (other.run.branch(), &other.run.branch().lanes);
+            // The time in each run at which its clock in the comparison is at zero.
+            let [own_s, other_s] = [own, label].map(|it| {
+                let Side { telemetry, travel, .. } = view.comparison.side(it);
+                telemetry.time_s[travel.rows().start] - travel.times_s().start()
             });
+            let shift = ((other_s - own_s) * lanes.rate).round() as i64;
             let is_ghost = RunChoice::Ghost.id(session).is_some_and(|(_, id)| id == other.id());
-            let is_shown = is_ghost && own_zero == other_zero;
-            let step = session.step().checked_add_signed(other_zero - own_zero)?;
-            (!is_shown && *branch.info == *session.game() && step <= branch.lanes.steps())
-                .then_some(step)
+            let is_shown = is_ghost && shift == 0;
+            let number = session.lanes().number_of(session.step()).checked_add_signed(shift)?;
+            let has_it = (lanes.number_of(0)..=lanes.last_number()).contains(&number);
+            (!is_shown && *branch.info == *session.game() && has_it)
+                .then(|| lanes.step_near(number))
         })
     }
 

@@ -24,13 +24,15 @@ impl CompareState {
         match command {
             CompareCommand::OpenPair([a, b]) => {
                 self.clear();
-                self.open(RunLabel::A, a);
-                self.open(RunLabel::B, b);
+                self.open(RunLabel::A, a, factory);
+                self.open(RunLabel::B, b, factory);
             }
-            CompareCommand::OpenNext(path) => {
-                self.open(if self.slots[0].is_empty() { RunLabel::A } else { RunLabel::B }, path)
-            }
-            CompareCommand::Open(label, path) => self.open(label, path),
+            CompareCommand::OpenNext(path) => self.open(
+                if self.slots[0].is_empty() { RunLabel::A } else { RunLabel::B },
+                path,
+                factory,
+            ),
+            CompareCommand::Open(label, path) => self.open(label, path, factory),
             CompareCommand::WithBranch(index) => {
                 self.clear();
                 session.apply(EditCommand::SetGhost(Some(index)))?;
@@ -50,7 +52,9 @@ impl CompareState {
             CompareCommand::Columns(label, columns) => {
                 let question = self.slots[label.index()].question.take();
                 if let Some((asked, columns)) = question.zip(columns) {
-                    self.read(label, move |done| LoadedRun::of(&asked.path, Some(columns), done));
+                    self.read(label, move |done| {
+                        LoadedRun::of_table(asked.path.clone(), Some(columns), done)
+                    });
                 }
             }
             CompareCommand::PlayAgainstA => {
@@ -64,7 +68,9 @@ impl CompareState {
                 return Ok(CompareEffect::Nothing);
             }
             CompareCommand::Debug(label) => return self.debug(session, factory, label),
-            CompareCommand::OpenOverlay(path) => self.open_overlay(path)?,
+            CompareCommand::OpenOverlay(path) => {
+                self.open_overlay(path, factory.log_options.clone())?
+            }
             CompareCommand::ExportCsv(path) => {
                 return Ok(CompareEffect::Export(path, self.export_plots()?));
             }
@@ -77,8 +83,9 @@ impl CompareState {
         Ok(CompareEffect::ShowComparison)
     }
 
-    fn open(&mut self, label: RunLabel, path: PathBuf) {
-        self.read(label, move |progress| LoadedRun::of(&path, None, progress));
+    fn open(&mut self, label: RunLabel, path: PathBuf, factory: &SessionFactory) {
+        let log = factory.log_options.clone();
+        self.read(label, move |progress| LoadedRun::of(&path, None, &log, progress));
     }
 
     fn demonstrate(&mut self, factory: &SessionFactory) -> CommandResult {

@@ -3,6 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use tickscope_format::files::error::FileError;
+use tickscope_run::logs::LogOptions;
 
 use super::{
     runs::{LoadedRun, OverlayChoice},
@@ -30,12 +31,12 @@ impl CompareState {
         Ok(())
     }
 
-    pub(super) fn open_overlay(&mut self, path: PathBuf) -> CommandResult {
+    pub(super) fn open_overlay(&mut self, path: PathBuf, log: LogOptions) -> CommandResult {
         self.require_room_for_overlay()?;
         let mut loading = JobSlot::default();
         // There is no column dialog for an overlay, so a guess about its columns is only a warning.
         loading.start(&self.jobs, "Loading a run", move |progress| {
-            LoadedRun::of(&path, Some(Default::default()), progress)
+            LoadedRun::of(&path, Some(Default::default()), &log, progress)
         });
         self.loading_overlays.push(loading);
         Ok(())

@@ -6,15 +6,19 @@ use std::{
 };
 
 use tickscope_format::files::error::FileError;
-use tickscope_laps::lap_files::{ColumnChoice, LapFileError, Preview, read_laps, read_preview};
+use tickscope_laps::{
+    lap_files::{ColumnChoice, LapFileError, Preview, read_laps, read_preview},
+    step_table::{is_step_table, open_any},
+};
 use tickscope_run::{
     branch::{Branch, StateId},
     file_kind::{FileKind, file_title},
     file_version::FileVersion,
     host::Host,
     job::Progress,
+    logs::LogOptions,
     play::InputSource,
-    recording,
+    recording::OpenedRecording,
     replay::Replayer,
     run::Run,
     schedule::Schedule,
@@ -48,6 +52,7 @@ pub struct RecordedRun {
     pub version: Option<FileVersion>,
     /// The warning from reading the file.
     warning: Option<String>,
+    notes: Vec<String>,
     telemetry: OnceLock<Arc<Telemetry>>,
 }
 
@@ -153,6 +158,7 @@ impl ComparedRun {
             run,
             version: None,
             warning: None,
+            notes: Vec::new(),
             telemetry: OnceLock::new(),
         })
     }
@@ -213,7 +219,7 @@ impl ComparedRun {
             Self::LapFile { telemetry, .. } => telemetry,
             Self::Recorded(recorded) => recorded.telemetry.get_or_init(|| {
                 let mut telemetry = Telemetry::of_branch(recorded.name(), recorded.run.branch());
-                telemetry.warnings.extend(recorded.warning.clone());
+                telemetry.warnings.extend(recorded.warning.iter().chain(&recorded.notes).cloned());
                 telemetry.into()
             }),
         }
@@ -225,12 +231,18 @@ impl LoadedRun {
     pub fn of(
         path: &Path,
         columns: Option<ColumnChoice>,
+        log: &LogOptions,
         progress: &Progress,
     ) -> Result<Self, String> {
         match FileKind::of(path).map_err(|error| error.to_string())? {
-            FileKind::Recording => {
-                let recording::OpenedRecording { run, warning, file, .. } =
-                    recording::open(path, progress).map_err(|error| error.to_string())?;
+            // The flags for logs make a table of steps one.
+            FileKind::Table if *log == LogOptions::default() || !is_step_table(path) => {
+                Self::of_table(path.to_owned(), columns, progress)
+            }
+            FileKind::Recording | FileKind::Table => {
+                let OpenedRecording { run, warning, notes, file, .. } =
+                    open_any(path, log, progress, &mut |_| {})
+                        .map_err(|error| error.to_string())?;
                 let (title, path) = (file_title(path), Some(path.to_owned()));
                 let recorded = RecordedRun {
                     title,
@@ -238,11 +250,11 @@ impl LoadedRun {
                     run,
                     version: file.map(|file| file.version),
                     warning,
+                    notes,
                     telemetry: OnceLock::new(),
                 };
                 Ok(Self::Ready(ComparedRun::Recorded(recorded)))
             }
-            FileKind::Table => Self::of_table(path.to_owned(), columns, progress),
             FileKind::Config | FileKind::KeyMap | FileKind::Scenario(_) => {
                 Err(FileError::new(path, "this is RON, not a recording or a lap file").to_string())
             }
@@ -260,7 +272,7 @@ impl LoadedRun {
         Ok(Self::NeedsColumns(ColumnQuestion { path, columns, preview, problem }))
     }
 
-    fn of_table(
+    pub fn of_table(
         path: PathBuf,
         answer: Option<ColumnChoice>,
         progress: &Progress,

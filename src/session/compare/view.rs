@@ -16,15 +16,10 @@ use super::{
     runs::{ComparedRun, OverlayChoice},
 };
 
-/// Two whole laps that start further apart than this have clocks or odometers that do not match.
-const MAX_ENTRY_GAP_S: f64 = 1.0;
-
 /// All that a person has chosen, apart from the runs.
 #[derive(Clone, Default, PartialEq)]
 pub struct Setup {
     pub options: Options,
-    /// Overrides the one in `options`. `None` chooses automatically.
-    pub origin: Option<Origin>,
     pub laps: LapChoice,
     pub overlays: Vec<OverlayChoice>,
     pub along: XAxis,
@@ -53,7 +48,6 @@ pub struct ComparisonView {
     /// There is no B yet, so A's lap is compared with itself.
     pub is_one_lap: bool,
     pub overlays: Vec<Overlay>,
-    pub origin: Origin,
     pub along: XAxis,
     pub delta: Curve,
     pub plots: Vec<ChannelPlot>,
@@ -94,8 +88,10 @@ impl ComparisonView {
             };
         }
         // An odometer's reading says nothing about a lap that is shown alone.
-        let setup = Setup { origin: setup.origin.or(is_one_lap.then_some(Origin::Start)), ..setup };
-        let (comparison, origin) = compared([a, b], &options, &setup)?;
+        if is_one_lap && options.origin == Origin::Auto {
+            options.origin = Origin::Start;
+        }
+        let comparison = compared([a, b], &options, &setup)?;
         let overlays: Vec<Overlay> = setup
             .overlays
             .iter()
@@ -135,7 +131,6 @@ impl ComparisonView {
             comparison,
             is_one_lap,
             overlays,
-            origin,
             along,
             plots,
             bands,
@@ -221,7 +216,7 @@ impl Overlay {
                 lap_b: choice.lap,
                 ..options.clone()
             };
-            compared(runs, &options, setup).map(|(comparison, _)| comparison)
+            compared(runs, &options, setup)
         };
         // This run may have no positions, though A and B do.
         let comparison = with(main.align).or_else(|_| with(Align::Distance));
@@ -232,31 +227,16 @@ impl Overlay {
     }
 }
 
-/// Compares two runs, and returns the origin that was asked for.
+/// Compares two runs, and adds the computed channels.
 fn compared(
     [a, b]: [&Arc<Telemetry>; 2],
     options: &Options,
     setup: &Setup,
-) -> Result<(Comparison, Origin), CompareError> {
-    let with = |origin| {
-        let mut comparison = compare(a, b, &Options { origin, ..options.clone() })?;
-        // An expression that was written for other runs may name a channel that these lack.
-        setup.expressions.iter().for_each(|text| _ = comparison.add_expression(text));
-        Ok((comparison, origin))
-    };
-    // A recording's clock runs on from lap to lap, so `Auto` would keep the gap of earlier laps.
-    let are_recorded_laps =
-        a.is_recording() && b.is_recording() && options.lap_a.and(options.lap_b).is_some();
-    match setup.origin {
-        Some(origin) => with(origin),
-        None if are_recorded_laps => with(Origin::Start),
-        None => match with(Origin::Auto)? {
-            (it, _) if it.are_whole_laps() && it.delta_on_entry_s().abs() > MAX_ENTRY_GAP_S => {
-                with(Origin::Start)
-            }
-            found => Ok(found),
-        },
-    }
+) -> Result<Comparison, CompareError> {
+    let mut comparison = compare(a, b, options)?;
+    // An expression that was written for other runs may name a channel that these lack.
+    setup.expressions.iter().for_each(|text| _ = comparison.add_expression(text));
+    Ok(comparison)
 }
 
 fn other_distances([a, b]: [&Arc<Telemetry>; 2]) -> Vec<String> {

@@ -73,9 +73,7 @@ fn failure(ui: &mut Ui, cx: &mut PanelContext<'_>, error: &CompareError) {
         CompareError::NoDistance { rising, .. } | CompareError::NotADistance { rising, .. } => {
             footer::distance_menu(ui, cx, rising);
         }
-        CompareError::NothingInCommon { .. } => {
-            footer::origin_menu(ui, cx, cx.compare.setup.origin.unwrap_or_default())
-        }
+        CompareError::NothingInCommon { .. } => footer::origin_menu(ui, cx),
         CompareError::NoPositions { .. } | CompareError::DifferentMaps => {
             let is_clicked = ui.button("Use each run's own distance").clicked();
             cx.out.send_if(is_clicked, CompareCommand::DistanceChannel(None));

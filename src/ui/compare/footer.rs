@@ -50,7 +50,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
         if comparison.align == Align::Distance {
             cx.button(ui, "Scale to one length", CompareCommand::ToggleScale);
         }
-        origin_menu(ui, cx, view.origin);
+        origin_menu(ui, cx);
         distance_menu(ui, cx, &view.rising);
         let has_spikes = |label| !comparison.side(label).travel.repairs.spikes.is_empty();
         if cx.compare.setup.options.keep_spikes || RunLabel::BOTH.into_iter().any(has_spikes) {
@@ -148,11 +148,12 @@ fn lap_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView, label
     }
 }
 
-pub fn origin_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, current: Origin) {
+pub fn origin_menu(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let current = cx.compare.setup.options.origin;
     let name = format!("{current:?}").to_lowercase();
     dropdown(ui, "Origin", format!("Origin: {name}"), |ui| {
         for (origin, text) in [
-            (Origin::Auto, "Auto: by how far the runs overlap"),
+            (Origin::Auto, "Auto: as written, unless the runs do not match"),
             (Origin::Absolute, "Absolute: as written"),
             (Origin::Start, "Start: from each run's first sample"),
         ] {

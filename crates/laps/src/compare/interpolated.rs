@@ -6,6 +6,7 @@ use std::ops::Range;
 use tickscope_run::telemetry::{ChannelSamples, name_words};
 
 use super::{ChannelPair, Side, main_channels::is_detail};
+use crate::stats::median;
 
 /// A gap is straight for at least this long, and for this many samples.
 const MIN_GAP_S: f64 = 4.0;
@@ -39,12 +40,10 @@ pub fn gaps(runs: [(&Side, &ChannelSamples); 2]) -> [Vec<Range<usize>>; 2] {
             || name_words(&channel.name).iter().any(is_place);
         if is_exempt { Vec::new() } else { straight_pieces(side, &channel.values) }
     });
-    let mut lengths_s: Vec<f64> = pieces.iter().flatten().map(|piece| piece.seconds).collect();
-    if lengths_s.len() < MIN_PIECES {
+    let lengths_s = || pieces.iter().flatten().map(|piece| piece.seconds);
+    let Some(usual_s) = median(lengths_s()).filter(|_| lengths_s().count() >= MIN_PIECES) else {
         return Default::default();
-    }
-    let middle = lengths_s.len() / 2;
-    let usual_s = *lengths_s.select_nth_unstable_by(middle, f64::total_cmp).1;
+    };
     let is_gap = |it: &Piece| it.could_be_gap && it.seconds >= MIN_TIMES_USUAL * usual_s;
     pieces.map(|pieces| pieces.into_iter().filter(is_gap).map(|piece| piece.rows).collect())
 }

@@ -23,7 +23,8 @@ impl Side {
         let mut travelled = [read(channel, step) - read(channel, first)];
         convert_to_metres(&mut travelled, &info.channels[channel].unit);
         let distance = self.travel.distances().start() + travelled[0];
-        let now_s = self.travel.times_s().start() + branch.seconds_at(step - first);
+        let passed_s = branch.seconds_at(step) - branch.seconds_at(first);
+        let now_s = self.travel.times_s().start() + passed_s;
         // While both stand at one place, neither leads.
         let reference_s =
             now_s.max(self.travel.arrival_at(distance)).min(self.travel.time_at(distance));

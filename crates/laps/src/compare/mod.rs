@@ -132,10 +132,22 @@ pub fn compare(
     b: &Arc<Telemetry>,
     options: &Options,
 ) -> Result<Comparison, CompareError> {
-    let mut a = Side::new(a, options.lap_a, options)?;
-    let mut b = Side::new(b, options.lap_b, options)?;
+    let a = Side::new(a, options.lap_a, options)?;
+    let b = Side::new(b, options.lap_b, options)?;
+    let origin = options.origin.resolve(&a, &b);
+    let found = compare_from(origin, a.clone(), b.clone(), options)?;
+    if options.origin == Origin::Auto && found.are_laps_out_of_step() {
+        return compare_from(OriginUsed::Start, a, b, options);
+    }
+    Ok(found)
+}
 
-    let origin = options.origin.resolve(&a.travel, &b.travel);
+fn compare_from(
+    origin: OriginUsed,
+    mut a: Side,
+    mut b: Side,
+    options: &Options,
+) -> Result<Comparison, CompareError> {
     if origin == OriginUsed::Start {
         a.travel.measure_from_start();
         b.travel.measure_from_start();

@@ -2,12 +2,12 @@
 
 use std::{ops::RangeInclusive, str::FromStr};
 
-use super::travel::Travel;
+use super::side::Side;
 
 /// The origin that was asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Origin {
-    /// Chosen by how far the two runs overlap.
+    /// As written, as far as the two runs share a clock and an odometer.
     #[default]
     Auto,
     /// Distance and time as written.
@@ -43,10 +43,12 @@ impl FromStr for Origin {
 }
 
 impl Origin {
-    pub(super) fn resolve(self, a: &Travel, b: &Travel) -> OriginUsed {
+    pub(super) fn resolve(self, a: &Side, b: &Side) -> OriginUsed {
+        let (clocks_differ, a, b) = (recorded_clocks_differ(a, b), &a.travel, &b.travel);
         match self {
             Self::Absolute => OriginUsed::Absolute,
             Self::Start => OriginUsed::Start,
+            Self::Auto if clocks_differ => OriginUsed::Start,
             Self::Auto if !overlap_by_half(a.distances(), b.distances()) => OriginUsed::Start,
             Self::Auto if overlap_by_half(a.times_s(), b.times_s()) => OriginUsed::Absolute,
             Self::Auto => OriginUsed::Common,
@@ -71,6 +73,14 @@ impl OriginUsed {
             Self::Common => "Distance is as written, and both clocks start where the runs meet.",
         }
     }
+}
+
+/// A recording's clock runs on from lap to lap, and a log may number its first step as it likes.
+fn recorded_clocks_differ(a: &Side, b: &Side) -> bool {
+    let start_together = a.travel.distances().start() == b.travel.distances().start();
+    let are_renumbered = start_together && a.telemetry.time_s[0] != b.telemetry.time_s[0];
+    let are_recordings = a.telemetry.is_recording() && b.telemetry.is_recording();
+    are_recordings && (a.lap.and(b.lap).is_some() || are_renumbered)
 }
 
 /// The part that two ranges share. If there is none, it ends before it starts.

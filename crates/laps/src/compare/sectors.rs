@@ -9,6 +9,8 @@ use super::{
 /// fraction. Odometers differ by less.
 const SAME_LENGTH: f64 = 0.02;
 const SAME_LENGTH_IF_TIMED: f64 = 0.1;
+/// Two whole laps that start further apart than this have clocks or odometers that do not match.
+const MAX_ENTRY_GAP_S: f64 = 1.0;
 
 /// Where to cut.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,6 +90,16 @@ impl Comparison {
         let tolerance = if are_timed { SAME_LENGTH_IF_TIMED } else { SAME_LENGTH };
         let [a, b] = sides.map(|side| side.travel.length());
         sides.into_iter().all(is_complete) && (a - b).abs() <= tolerance * a.max(b)
+    }
+
+    /// Whether they are whole laps, and yet this origin does not start them together.
+    pub(super) fn are_laps_out_of_step(&self) -> bool {
+        let gap_s = match self.origin {
+            OriginUsed::Start => return false,
+            OriginUsed::Absolute => self.delta_on_entry_s(),
+            OriginUsed::Common => self.b.travel.times_s().start() - self.a.travel.times_s().start(),
+        };
+        self.are_whole_laps() && gap_s.abs() > MAX_ENTRY_GAP_S
     }
 
     /// How far behind B already was when the common distance began.

@@ -200,6 +200,9 @@ impl Side {
                 telemetry.time_s[row]
             ));
         }
+        if self.restarts == 1 && telemetry.laps.len() < 2 {
+            warnings.push("distance starts again once, at speed, which counts as a new lap".into());
+        }
         // Gaps are normal in a lap file, where a slow channel fills only some rows.
         if repairs.gaps > 0 && telemetry.is_recording() {
             let steps = counted(repairs.gaps, "step");

@@ -151,9 +151,29 @@ fn a_distance_that_restarts_is_added_up() {
     check(20, Some(0), None, 1);
     // The run ends on the step that begins a lap.
     check(28, Some(0), None, 2);
-    // Without lap numbers, two falls are laps, but one may be a respawn.
     check(35, None, None, 2);
-    check(24, None, None, 0);
+    check(24, None, None, 1);
+}
+
+#[test]
+fn without_lap_numbers_a_respawn_is_told_from_a_lap() {
+    let check = |distance: &[f32], place: Option<fn(usize, f32) -> f32>, restarts: usize| {
+        let x = place.map(|x| Vec::from_iter((0..).zip(distance).map(|(step, &at)| x(step, at))));
+        let axes = x.iter().flat_map(|x| {
+            [("x", Role::PositionX), ("y", Role::PositionY)]
+                .map(|(name, role)| channel(name, "", Some(role), x))
+        });
+        let side = Side::new(&run_with(distance, axes.collect()), None, &Options::default());
+        assert_eq!(side.unwrap().restarts, restarts, "{distance:?}");
+    };
+    let steady = |steps: u8| Vec::from_iter((0..steps).map(|step| f32::from(step % 20) * 2.0));
+    let from_rest = [steady(20), vec![0.0, 0.1, 0.4, 0.9, 1.6, 2.5]].concat();
+    check(&from_rest, None, 0);
+    for (steps, falls) in [(30, 1), (50, 2)] {
+        check(&steady(steps), None, falls);
+        check(&steady(steps), Some(|step, _| step as f32), falls);
+        check(&steady(steps), Some(|_, distance| distance), 0);
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use tickscope_engine::{Bracket, fraction_between};
 use tickscope_run::telemetry::{Distance, Lap, Telemetry};
 
-use crate::spikes::find_spikes;
+use crate::{spikes::find_spikes, stats::median};
 
 /// The typical speed is the median over this many equal parts of the distance.
 const SPEED_PARTS: usize = 200;
@@ -160,9 +160,8 @@ impl Travel {
     pub fn typical_speed(&self) -> f64 {
         let part = self.length() / SPEED_PARTS as f64;
         let time_s = |index: usize| self.time_at(self.distance[0] + index as f64 * part);
-        let mut parts_s: Vec<f64> =
-            (0..SPEED_PARTS).map(|it| time_s(it + 1) - time_s(it)).collect();
-        let median_s = *parts_s.select_nth_unstable_by(SPEED_PARTS / 2, f64::total_cmp).1;
+        let median_s =
+            median((0..SPEED_PARTS).map(|it| time_s(it + 1) - time_s(it))).unwrap_or(0.0);
         if median_s > 0.0 { part / median_s } else { self.length() / self.duration_s() }
     }
 

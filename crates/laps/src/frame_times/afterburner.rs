@@ -1,6 +1,7 @@
 //! MSI Afterburner polls the frame rate and the slowest frame, and stamps each row in whole seconds.
 
-use super::{columns::Columns, lengths::Period, stats::median};
+use super::{columns::Columns, lengths::Period};
+use crate::stats::median;
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
 /// Rows that are this many times further apart than most have a pause between them.
@@ -37,7 +38,7 @@ pub fn periods(columns: &Columns<'_>, rows: &[usize]) -> Result<(Vec<Period>, f6
             slowest_s: slowest_ms.as_ref().map_or(f64::NAN, |slowest_ms| slowest_ms[row] / 1e3),
         }));
     }
-    let usual_s = median(&Vec::from_iter(periods.iter().map(|period| period.seconds)));
+    let usual_s = median(periods.iter().map(|period| period.seconds));
     let usual_s = usual_s.ok_or("it covers less than a second")?;
     for period in periods.iter_mut().filter(|period| period.seconds > PAUSE * usual_s) {
         period.seconds = usual_s;

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use tickscope_run::units::{Quantity, Unit};
 
-use super::stats::{differences, rises};
 use crate::{
     lap_files::heading::Heading,
+    stats::{differences, rises},
     table::{Cells, Column, Format, Numbers},
 };
 

@@ -8,8 +8,8 @@ use super::{
     afterburner,
     columns::{Columns, NamedColumn},
     generated::MixedRows,
-    stats::{differences, mean, median, rises},
 };
+use crate::stats::{differences, mean, median, rises};
 
 /// Each unit's name and size in seconds, and the typical frame below which it is assumed.
 const UNITS: [(&str, f64, f64); 4] = [
@@ -92,7 +92,7 @@ impl FrameTimes {
         };
 
         let rates = columns.fps().map(|fps| fps.values(rows));
-        let fps = rates.as_deref().and_then(median);
+        let fps = median(rates.iter().flatten().copied());
         // Lengths can rise too, but they do not grow many times over.
         let grows_many_times = values.len() >= MIN_ROWS_OF_CLOCK
             && values[values.len() - 1] > values[0] * MIN_ROWS_OF_CLOCK as f64;
@@ -106,7 +106,7 @@ impl FrameTimes {
 
         let gaps = differences(&values);
         let unit = column.unit_seconds.unwrap_or_else(|| guess_unit(&gaps, fps, 0.5.., warnings));
-        match (median(&gaps).map(|gap| gap * unit), rates.zip(fps)) {
+        match (median(gaps.iter().copied()).map(|gap| gap * unit), rates.zip(fps)) {
             (Some(gap), Some((rates, fps))) if gap * fps > MAX_FRAMES_PER_ROW => {
                 let period = |(row, &fps): (usize, &f64)| {
                     let seconds = values.get(row + 1).map(|next| (next - values[row]) * unit);
@@ -175,9 +175,9 @@ impl FrameTimes {
         fps: Option<f64>,
     ) -> Option<String> {
         let (gaps, frames) = (differences(&clock.values(rows)), self.seconds.get(1..)?);
-        let gap = median(&gaps)?;
+        let gap = median(gaps.iter().copied())?;
         // A pause distorts the means, and a clock of whole milliseconds distorts the medians.
-        let ratios = [gap / median(frames)?, mean(&gaps) / mean(frames)];
+        let ratios = [gap / median(frames.iter().copied())?, mean(&gaps) / mean(frames)];
         let agrees =
             |unit: f64| ratios.iter().any(|it| (it * unit - 1.0).abs() < SAMPLING_TOLERANCE);
         // MangoHud counts in nanoseconds and does not say so. Old versions counted microseconds.
@@ -205,7 +205,7 @@ fn guess_unit(
     frames: impl RangeBounds<f64>,
     warnings: &mut Vec<String>,
 ) -> f64 {
-    let typical = median(values).filter(|&typical| typical > 0.0).unwrap_or(1.0);
+    let typical = median(values.iter().copied()).filter(|&typical| typical > 0.0).unwrap_or(1.0);
     let by_rate = fps.and_then(|fps| {
         UNITS.into_iter().rfind(|&(_, size, _)| frames.contains(&(typical * size * fps)))
     });

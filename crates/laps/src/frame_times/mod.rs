@@ -6,7 +6,6 @@ mod columns;
 mod generated;
 mod json;
 mod lengths;
-mod stats;
 mod swap_chain;
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,7 @@
 use tickscope_run::telemetry::{Gps, name_key};
 
 use super::gate::Course;
-use crate::spikes::typical_rise;
+use crate::stats::typical_rise;
 
 const BEACONS: &str = "beaconmarkers";
 

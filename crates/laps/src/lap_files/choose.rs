@@ -10,7 +10,7 @@ use super::{
     time::{self, ClockUnit},
     warnings::Warnings,
 };
-use crate::spikes::typical_rise;
+use crate::stats::typical_rise;
 
 /// Only the best named columns of each kind are tried against each other.
 const MAX_TRIED: usize = 4;
@@ -125,11 +125,21 @@ pub fn columns(
         warnings.all.extend(fields[index].unreadable_warning());
     }
 
+    let corrected = search.corrected_speed_units(trial, asked)?;
     let reading = motion.reading;
     for (index, unit) in [(trial.speed, reading.speed), (distance.written(), reading.distance)] {
         if let Some((index, unit)) = index.zip(unit) {
             fields[index].complete_unit(unit.symbol);
         }
+    }
+    for (index, unit) in corrected {
+        let Field { label, heading, .. } = &mut fields[index];
+        let shown = if unit.is_empty() { "without a unit".into() } else { format!("in {unit}") };
+        warnings.push(format!(
+            "the positions show that \"{label}\" is not in {}, so it is shown {shown}",
+            heading.unit
+        ));
+        unit.clone_into(&mut heading.unit);
     }
     if let Some(unit) = reading.path {
         position::complete_unit(fields, unit.symbol);
@@ -175,6 +185,22 @@ impl Search<'_> {
             }
         }
         Ok(best)
+    }
+
+    /// The speeds whose written unit the positions refute, with the unit that each has instead.
+    fn corrected_speed_units(
+        &self,
+        trial: Trial,
+        asked: Option<usize>,
+    ) -> Result<Vec<(usize, &'static str)>, LapFileProblem> {
+        let mut corrected = Vec::new();
+        for &index in self.speeds.iter().take(MAX_TRIED) {
+            if self.path.is_some() && Some(index) != asked && self.fields[index].unit().is_some() {
+                let motion = self.motion(Trial { speed: Some(index), ..trial })?;
+                corrected.extend(motion.corrected_speed_unit().map(|unit| (index, unit)));
+            }
+        }
+        Ok(corrected)
     }
 
     /// The column that rises as the speed and the distance say that time does, whatever its name.

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use tickscope_run::telemetry::{Lap, LapFault};
 
-use crate::spikes::{find_spikes, typical_rise};
+use crate::{
+    spikes::find_spikes,
+    stats::{median, typical_rise},
+};
 
 /// A pause is longer than both of these.
 const PAUSE_S: f64 = 5.0;
@@ -25,9 +28,8 @@ pub fn pause_s(time_s: &[f64]) -> f64 {
 /// `motion` is any series that changes while the run moves, whatever the clock does.
 pub fn mark(laps: &mut [Lap], time_s: &[f64], distance: &[f64], motion: &[f64]) {
     let (pause_s, step_s) = (pause_s(time_s), typical_rise(time_s).unwrap_or(0.0));
-    let mut tick_rows: Vec<usize> = time_s.chunk_by(|a, b| a == b).map(<[f64]>::len).collect();
-    let middle = tick_rows.len() / 2;
-    let row_s = step_s / *tick_rows.select_nth_unstable(middle).1 as f64;
+    let tick_rows = time_s.chunk_by(|a, b| a == b).map(|rows| rows.len() as f64);
+    let row_s = step_s / median(tick_rows).unwrap_or(1.0);
     let least_move = MOVING * typical_rise(motion).unwrap_or(f64::INFINITY);
 
     let is_frozen = |lap: &Range<usize>| {

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{faults, position::MapPath};
+use crate::stats::median;
 
 /// Fixes are kept this far apart, so that noise gives the path no direction.
 const FIX_SPACING_M: f64 = 5.0;
@@ -46,9 +47,7 @@ impl Course {
                 fixes.push(Fix { time_s, point, along_m });
             }
         }
-        let mut speeds: Vec<f64> = fixes.array_windows().map(speed).collect();
-        speeds.sort_by(f64::total_cmp);
-        let racing_speed = speeds.get(speeds.len() / 2)? / 3.0;
+        let racing_speed = median(fixes.array_windows().map(speed))? / 3.0;
         Some(Self { fixes, pause_s: faults::pause_s(time_s), racing_speed })
     }
 
@@ -145,8 +144,7 @@ fn lapped_m(crossings: &[Fix]) -> f64 {
     let mut laps_m: Vec<f64> =
         crossings.array_windows().map(|[a, b]| b.along_m - a.along_m).collect();
     laps_m.retain(|&lap_m| lap_m >= SHORTEST_LAP_M);
-    laps_m.sort_by(f64::total_cmp);
-    let median_m = laps_m.get(laps_m.len() / 2).copied().unwrap_or(0.0);
+    let median_m = median(laps_m.iter().copied()).unwrap_or(0.0);
     laps_m.retain(|lap_m| (lap_m / median_m - 1.0).abs() <= ALIKE);
     if laps_m.len() < 2 { 0.0 } else { laps_m.iter().sum() }
 }

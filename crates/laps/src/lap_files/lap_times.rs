@@ -11,7 +11,7 @@ use super::{
     field::Field,
     names::{LapTimeName, lap_time_name},
 };
-use crate::{spikes::typical_rise, table::parse_clock};
+use crate::{stats::typical_rise, table::parse_clock};
 
 /// The logger's lap time must be within this many rows of the measured one, or this many seconds.
 const OWN_TIME_STEPS: f64 = 2.5;

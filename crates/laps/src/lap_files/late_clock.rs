@@ -1,7 +1,7 @@
 //! A lap clock that starts again some time after the line, as iRacing's does.
 
 use super::split::distance_resets;
-use crate::spikes::typical_rise;
+use crate::stats::typical_rise;
 
 /// A reset belongs to a line if it comes within this share of a lap after it.
 const LATEST: f64 = 0.25;

@@ -1,5 +1,6 @@
 //! Reads laps from a logger's file, and finds its columns by their names, units and numbers.
 
+mod assemble;
 mod beacons;
 mod channels;
 mod choose;
@@ -9,9 +10,9 @@ mod faults;
 mod field;
 mod gate;
 pub(super) mod heading;
+mod hemispheres;
 mod lap_times;
 mod late_clock;
-mod log;
 mod loggers;
 mod motion;
 mod names;
@@ -100,6 +101,12 @@ pub enum LapFileProblem {
     NotATimeUnit { column: String, unit: String },
 }
 
+impl LapFileProblem {
+    pub fn lacks_clock(&self) -> bool {
+        matches!(self, Self::Missing { axis: RequiredColumn::Time, .. })
+    }
+}
+
 /// The top of a file, for a person to choose columns from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Preview {
@@ -152,14 +159,17 @@ pub fn from_table(
         return Err(error(LapFileProblem::TooFewRows, None));
     }
     let name = without_controls(&path.file_name().unwrap_or_default().to_string_lossy());
+    let hemispheres = hemispheres::find(&table.columns);
     let mut fields = field::from_columns(table.columns);
+    hemispheres::apply(&hemispheres, &mut fields);
     let mut telemetry = if choice.time.is_none() && is_exported_recording(&fields) {
         exported_recording(name, fields)
     } else {
-        log::read(name, &mut fields, &table.preamble, &table.comments, choice).map_err(|cause| {
-            error(cause, Some(Box::new(columns::preview(&fields, table.first_rows))))
-        })?
+        assemble::laps(name, &mut fields, &table.preamble, &table.comments, choice).map_err(
+            |cause| error(cause, Some(Box::new(columns::preview(&fields, table.first_rows)))),
+        )?
     };
+    telemetry.is_partial = table.is_cut;
     telemetry.warnings.splice(..0, table.warnings);
     Ok(telemetry)
 }

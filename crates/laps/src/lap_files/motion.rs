@@ -159,6 +159,17 @@ impl Motion {
         self.reading.factors[0].filter(|_| !self.reading.agrees[0])
     }
 
+    /// If the positions refute the speed's unit: the unit that they show, or "" if none fits.
+    pub fn corrected_speed_unit(&self) -> Option<&'static str> {
+        let (factor, written) = self.reading.factors[1].zip(self.reading.speed)?;
+        self.path_overrules_speed().then_some(())?;
+        let fits = |symbol: &&str| {
+            let size = Unit::parse(symbol).map_or(0.0, |unit| unit.size);
+            (factor * size / written.size - 1.0).abs() <= SPEED_TOLERANCE
+        };
+        UNITS[SPEED].iter().copied().find(fits).or(self.ratios[1]?.is_steady.then_some(""))
+    }
+
     /// Whether the path is in a known unit, and the speed is near it but agrees in none. A path that
     /// is further off is more likely to be a receiver's noise.
     pub fn path_overrules_speed(&self) -> bool {

@@ -3,7 +3,7 @@
 use tickscope_format::words::counted;
 
 use super::warnings::Warnings;
-use crate::spikes::typical_rise;
+use crate::stats::typical_rise;
 
 /// A clock that falls to within this long of its lowest value has started a new lap.
 const RESTART_S: f64 = 2.0;

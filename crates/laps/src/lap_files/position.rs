@@ -104,7 +104,8 @@ impl MapPath {
     }
 }
 
-fn gps_columns(fields: &[Field]) -> Option<[&Field; 2]> {
+/// The latitude and the longitude.
+pub fn gps_columns(fields: &[Field]) -> Option<[&Field; 2]> {
     let column = |nouns: &[&str], limit: f64| {
         best_named(fields, nouns, |field| {
             field.unit().is_none_or(|unit| unit.quantity == Quantity::Angle)

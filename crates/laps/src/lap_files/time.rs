@@ -5,7 +5,10 @@ use std::borrow::Cow;
 use tickscope_run::units::Quantity;
 
 use super::{LapFileProblem, field::Field};
-use crate::{spikes::typical_rise, table::Format};
+use crate::{
+    stats::{median, typical_rise},
+    table::Format,
+};
 
 /// Unix time in seconds, from 2001 to 2096. Smaller units show as multiples of a thousand.
 const UNIX_S: std::ops::Range<f64> = 1e9..4e9;
@@ -45,9 +48,9 @@ pub fn units(field: &Field) -> Result<Vec<ClockUnit>, LapFileProblem> {
         }
         (None, Some(rate_hz)) => known("", 1.0 / rate_hz),
         (None, None) => {
-            let mut samples: Vec<f64> = field.samples().collect();
-            let (step, middle) = (typical_rise(&samples).unwrap_or(1.0), samples.len() / 2);
-            let median = *samples.select_nth_unstable_by(middle, f64::total_cmp).1;
+            let samples: Vec<f64> = field.samples().collect();
+            let step = typical_rise(&samples).unwrap_or(1.0);
+            let median = median(field.samples()).unwrap_or(0.0);
             match UNIX_UNITS.into_iter().find(|(_, seconds)| UNIX_S.contains(&(median * seconds))) {
                 Some((name, seconds)) => known(name, seconds),
                 None => guesses(step, samples.len(), !field.heading.unit.is_empty()),

@@ -23,6 +23,7 @@ const FREE_CELLS: u64 = 1 << 20;
 struct ColumnBuilder {
     layout: ColumnLayout,
     cells: Cells,
+    text: TextColumns,
     word_indices: HashMap<Vec<u8>, u32>,
 }
 
@@ -94,7 +95,7 @@ pub fn read(
     warnings.extend(skipped.warning("skipped", "without numbers"));
     warnings.extend(overlong.warning("ignored the extra cells of", "longer than the header"));
     let columns = columns.into_iter().map(|column| column.finish(rows)).collect();
-    Ok(Table { columns, rows, preamble, comments, first_rows, warnings })
+    Ok(Table { columns, rows, preamble, comments, first_rows, is_cut: last_is_cut, warnings })
 }
 
 pub fn check_size(cells: usize, bytes: u64) -> Result<(), TableError> {
@@ -110,6 +111,12 @@ fn contains_rows(record: &ByteRecord, delimiter: u8, width: usize) -> bool {
     record.iter().any(|cell| cell.split(|&byte| byte == b'\n').filter(is_row).count() >= 2)
 }
 
+fn is_compass_or_blank(bytes: &[u8]) -> bool {
+    const POINTS: [&str; 8] = ["n", "s", "e", "w", "north", "south", "east", "west"];
+    POINTS.contains(&&*text_of(bytes).to_lowercase())
+        || Cell::parse_with_either_mark(bytes) == Cell::Blank
+}
+
 /// The start of a cell, to show in a message or a preview.
 fn excerpt(bytes: &[u8]) -> String {
     text_of(bytes).chars().take(EXCERPT_CHARS).collect()
@@ -117,12 +124,11 @@ fn excerpt(bytes: &[u8]) -> String {
 
 impl ColumnBuilder {
     fn new(layout: ColumnLayout, text: TextColumns) -> Self {
-        let cells = match (layout.is_text, text) {
-            (false, _) => Cells::Numbers(Numbers::default()),
-            (true, TextColumns::Keep) => Cells::Text { words: Vec::new(), rows: Vec::new() },
-            (true, TextColumns::Skip) => Cells::Skipped,
+        let cells = match layout.is_text {
+            false => Cells::Numbers(Numbers::default()),
+            true => Cells::Text { words: Vec::new(), rows: Vec::new() },
         };
-        Self { layout, cells, word_indices: HashMap::new() }
+        Self { layout, cells, text, word_indices: HashMap::new() }
     }
 
     fn parse(&self, bytes: &[u8]) -> Cell {
@@ -149,6 +155,13 @@ impl ColumnBuilder {
                 let first =
                     || Unreadable { count: 0, first_line: line(), first_text: excerpt(bytes()) };
                 numbers.unreadable.get_or_insert_with(first).count += 1;
+            }
+            (Cells::Text { .. }, _)
+                if self.text == TextColumns::Skip
+                    && !self.word_indices.contains_key(bytes())
+                    && !is_compass_or_blank(bytes()) =>
+            {
+                self.cells = Cells::Skipped;
             }
             (Cells::Text { words, rows }, _) => {
                 rows.push(self.word_indices.get(bytes()).copied().unwrap_or_else(|| {

@@ -75,7 +75,7 @@ pub fn read(head: &Head, rest: impl Read) -> Result<Table, TableError> {
     }
     let cut_short =
         (!is_whole).then(|| "it is cut short, and is read as far as it goes".to_owned());
-    Ok(table.finish(Vec::from_iter(cut_short)))
+    Ok(Table { is_cut: !is_whole, ..table.finish(Vec::from_iter(cut_short)) })
 }
 
 fn set(table: &mut SparseTable, element: &str, text: &[u8]) {

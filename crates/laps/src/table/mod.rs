@@ -20,7 +20,6 @@ mod times;
 mod written;
 
 use std::{
-    fs::File,
     io::{self, Read},
     path::Path,
 };
@@ -76,6 +75,7 @@ pub enum TableError {
 /// What to do with columns that hold words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TextColumns {
+    /// But for one that only holds N, S, E or W, which may be the sign of a coordinate.
     Skip,
     Keep,
 }
@@ -90,6 +90,8 @@ pub struct Table {
     pub comments: Vec<String>,
     /// The first few rows as they were written.
     pub first_rows: Vec<Vec<String>>,
+    /// Whether the file ends in the middle of a row.
+    pub is_cut: bool,
     /// What was skipped or guessed.
     pub warnings: Vec<String>,
 }
@@ -147,7 +149,7 @@ impl Table {
         if size > MAX_BYTES {
             return Err(TableError::TooLarge);
         }
-        Self::read(ProgressReader { file, done: 0, size: size as usize, progress }, text)
+        Self::read(progress.reading(file, size), text)
     }
 
     pub fn is_from_afterburner(&self) -> bool {
@@ -165,19 +167,5 @@ impl Table {
         let layout = layout::detect(&head)?;
         let rows = rows::Rows::new(&head, rest, layout.delimiter);
         body::read(rows, layout, text)
-    }
-}
-
-struct ProgressReader<'a> {
-    file: File,
-    done: usize,
-    size: usize,
-    progress: &'a Progress,
-}
-
-impl Read for ProgressReader<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.progress.report(self.done.min(self.size), self.size)?;
-        self.file.read(buffer).inspect(|count| self.done += count)
     }
 }

@@ -56,6 +56,7 @@ impl SparseTable {
         let column =
             |(name, numbers)| Column { name, unit: String::new(), cells: Cells::Numbers(numbers) };
         let columns = self.columns.into_iter().map(column).collect();
-        Table { columns, rows, preamble: Vec::new(), comments: Vec::new(), first_rows, warnings }
+        let (preamble, comments) = Default::default();
+        Table { columns, rows, preamble, comments, first_rows, is_cut: false, warnings }
     }
 }

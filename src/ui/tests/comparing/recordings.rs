@@ -144,7 +144,7 @@ fn laps_of_two_recordings_are_chosen_apart_and_start_level() {
     assert_eq!((shown(&window).b.lap, shown(&window).delta_on_entry_s()), (Some(2), 0.0));
 
     window.click("Origin");
-    window.click_containing("Auto:");
+    window.click_containing("Absolute:");
     window.click("Details");
     window.assert_shows("B is already");
 
@@ -172,4 +172,30 @@ fn debugging_a_keeps_b_as_the_ghost_at_the_same_time() {
         format!("{:?}", states.scene(None).unwrap().shapes)
     };
     assert_eq!(shapes(ghost), shapes(expected.pair().unwrap()));
+}
+
+#[test]
+fn logs_are_read_with_the_windows_flags_and_keep_their_step_numbers() {
+    let folder = tempdir().unwrap();
+    // Each line comes twice, as after a rollback. B takes twice as long, and logs every 4th step.
+    let [a, b] = [("a.jsonl", 12_000_000, 1, 1), ("b.jsonl", 500, 4, 2)].map(
+        |(name, first, every, pace)| {
+            let line = |step: u32| {
+                let (tick, m) = (first + step, step / pace);
+                format!("{{\"tick\": {tick}, \"distance\": {m}, \"x\": {m}, \"y\": 0}}\n").repeat(2)
+            };
+            write(&folder, name, &(0..=120 * pace).step_by(every).map(line).collect::<String>())
+        },
+    );
+    let mut launch = launch(tickscope_fixtures::hosts(), &[&a, &b]);
+    launch.log.repeats = Some(tickscope_run::logs::Repeats::Rollback);
+    let mut window = Window::of(launch);
+    window.assert_shows("A is 2.000 s faster.");
+    window.send(ViewCommand::Show(Pane::Ghost));
+    window.assert_shows("A at step 12,000,060");
+    window.assert_shows("B at step 560");
+    window.send(CompareCommand::Debug(RunLabel::A));
+    window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), 80)));
+    window.assert_shows("-1.333 s");
+    assert_eq!(window.app().compare.debugger_ghost_steps(window.session()), [None, Some(20)]);
 }

@@ -383,3 +383,41 @@ fn a_broken_gpx_file_says_what_is_wrong() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn a_speed_has_the_unit_that_the_positions_show() {
+    for (header, times_mps, unit) in [
+        ("time,lat,lon,speed [km/h],a", 3.6, "km/h"),
+        ("time,lat,lon,speed [km/h],a", 1.0, "m/s"),
+        ("time,lat,lon,speed [km/h],dist_m", 1.0, "m/s"),
+        ("time,lat,lon,speed [mph],a", 3.6, "km/h"),
+        ("time,lat,lon,speed [m/s],a", 2.237, "mph"),
+        ("time,lat,lon,speed [km/h],a", 1.4, ""),
+    ] {
+        let text = session(header, &[(30.0, 400.0)], |row| {
+            let [north, east] = on_circle(row.done / 2.0);
+            format!("{},{north},{east},{},{}", row.s, row.mps * times_mps, row.m)
+        });
+        assert_eq!(check(&text, (1, 29.75, 396.7)).speed_unit(), unit, "{header} {times_mps}");
+    }
+}
+
+#[test]
+fn columns_of_hemispheres_sign_the_coordinates() {
+    for (header, row, expected) in [
+        ("time,lat,N/S,lon,E/W", "Y,S,X,W", [-48.0, -11.0]),
+        ("time,lat,N/S,lon,E/W", "Y,N,X,E", [48.0, 11.0]),
+        ("time,lat,N/S,lon,E/W", "-Y,S,-X,W", [-48.0, -11.0]),
+        ("time,lat,a,lon,b", "Y,n,X,w", [48.0, -11.0]),
+        ("time,lat,lon,EW,NS", "Y,X,East,South", [-48.0, 11.0]),
+        ("time,lat,lon,LatitudeRef,LongitudeRef", "Y,X,S,W", [-48.0, -11.0]),
+        ("time,lat,lon,wind,tyre", "Y,X,W,S", [48.0, 11.0]),
+    ] {
+        let text = session(header, &[(30.0, 400.0)], |at| {
+            let [north, east] = on_circle(at.done / 2.0).map(|it| it.to_string());
+            format!("{},{}", at.s, row.replace('Y', &north).replace('X', &east))
+        });
+        let telemetry = check(&text, (1, 29.75, 396.7)).a.telemetry;
+        assert_eq!(telemetry.gps.as_ref().unwrap().fix(0), expected, "{header} {row}");
+    }
+}

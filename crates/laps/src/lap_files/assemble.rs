@@ -16,7 +16,7 @@ use super::{
 };
 
 /// On failure, `fields` is left for the preview.
-pub fn read(
+pub fn laps(
     name: String,
     fields: &mut Vec<Field>,
     preamble: &[Vec<String>],
@@ -103,6 +103,7 @@ pub fn read(
         flags,
         actions: Vec::new(),
         gps,
+        is_partial: false,
         warnings: warnings.all,
     })
 }
