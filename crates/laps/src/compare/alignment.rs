@@ -1,9 +1,7 @@
 //! Chooses between each run's own distance and their positions, and explains the choice.
 
-use std::str::FromStr;
-
 use super::{
-    CompareError,
+    error::CompareError,
     marks::equal_marks,
     origin::overlap,
     position::{Aligned, Map, RunPath, align},
@@ -17,34 +15,6 @@ const MAX_DRIFT_S: f64 = 0.1;
 const DRIFT_SAMPLES: usize = 300;
 /// A smaller offset between two GPS paths can come from the lines that were driven.
 const MIN_GPS_OFFSET_M: f64 = 2.0;
-
-/// What makes a place in B the same as a place in A.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Align {
-    /// Each run's own distance.
-    Distance,
-    /// Both are measured along A's line.
-    Position,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("\"{0}\" is not a way to align; use distance or position")]
-pub struct UnknownAlign(String);
-
-impl FromStr for Align {
-    type Err = UnknownAlign;
-
-    fn from_str(text: &str) -> Result<Self, UnknownAlign> {
-        let mut all = [Self::Distance, Self::Position].into_iter();
-        all.find(|it| it.name().eq_ignore_ascii_case(text)).ok_or(UnknownAlign(text.to_owned()))
-    }
-}
-
-impl Align {
-    pub fn name(self) -> &'static str {
-        if self == Self::Distance { "distance" } else { "position" }
-    }
-}
 
 /// A constant offset between two GPS paths. It makes B seem ahead when heading one way, and behind
 /// when heading the other.

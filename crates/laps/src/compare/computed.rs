@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tickscope_format::tree::Value;
 use tickscope_run::expression::{Checked, ExpressionError, Lookup, Vocabulary, Wanted};
 
-use super::{ChannelPair, Comparison, RunLabel};
+use super::{comparison::Comparison, options::RunLabel, pairs::ChannelPair};
 
 /// One run's channels by row, in A's units.
 struct RunChannels<'a> {

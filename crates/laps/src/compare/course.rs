@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::{
-    Comparison, RunLabel,
+    comparison::Comparison,
     marks::equal_marks,
+    options::RunLabel,
     position::{Map, Point, is_finite},
 };
 

@@ -10,7 +10,9 @@ use tickscope_run::{
 };
 
 use super::{
-    ChannelPair, Comparison, RunLabel,
+    comparison::Comparison,
+    options::RunLabel,
+    pairs::ChannelPair,
     side::interpolate,
     travel::{Travel, bracket},
 };

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use tickscope_run::telemetry::{ChannelSamples, name_words};
 
-use super::{ChannelPair, Side, main_channels::is_detail};
+use super::{main_channels::is_detail, side::Side};
 use crate::stats::median;
 
 /// A gap is straight for at least this long, and for this many samples.
@@ -46,21 +46,6 @@ pub fn gaps(runs: [(&Side, &ChannelSamples); 2]) -> [Vec<Range<usize>>; 2] {
     };
     let is_gap = |it: &Piece| it.could_be_gap && it.seconds >= MIN_TIMES_USUAL * usual_s;
     pieces.map(|pieces| pieces.into_iter().filter(is_gap).map(|piece| piece.rows).collect())
-}
-
-/// A warning for each run with gaps in its speed or controls. The plots name those of the others.
-pub fn warnings(channels: &[ChannelPair], sides: [&Side; 2]) -> Vec<String> {
-    let warning = |(run, side): (usize, &Side)| {
-        let gaps: Vec<String> = (channels.iter())
-            .filter(|pair| pair.main.is_some() && !pair.interpolated[run].is_empty())
-            .map(|pair| format!("{} from {}", pair.name, side.spans_of(&pair.interpolated[run])))
-            .collect();
-        (!gaps.is_empty())
-            .then(|| format!("{}: the logger only interpolated {}.", side.label(), gaps.join("; ")))
-    };
-    let mut warnings: Vec<String> = sides.into_iter().enumerate().filter_map(warning).collect();
-    warnings.dedup();
-    warnings
 }
 
 fn straight_pieces(side: &Side, values: &[f32]) -> Vec<Piece> {

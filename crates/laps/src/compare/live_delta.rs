@@ -4,7 +4,7 @@ use tickscope_engine::sim::Role;
 use tickscope_format::sorted::first_where;
 use tickscope_run::{branch::Branch, units::convert_to_metres};
 
-use super::Side;
+use super::side::Side;
 
 impl Side {
     /// How far `branch` is behind this run at `step`. Against a single lap, each lap of the branch

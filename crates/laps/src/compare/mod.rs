@@ -4,16 +4,20 @@
 
 mod alignment;
 mod channels;
+mod comparison;
 mod computed;
 mod corners;
 mod course;
 mod curve;
+mod error;
 mod interpolated;
 mod laps;
 mod live_delta;
 mod main_channels;
 mod marks;
+mod options;
 mod origin;
+mod pairs;
 mod position;
 mod presses;
 mod restarts;
@@ -30,17 +34,20 @@ use std::{ops::RangeInclusive, sync::Arc};
 use tickscope_run::telemetry::Telemetry;
 
 use self::alignment::Paths;
-pub use alignment::{Align, GpsOffset};
-pub use channels::{ChannelPair, FlagPair};
+pub use alignment::GpsOffset;
+pub use comparison::Comparison;
 pub use corners::{Corner, Driving};
 pub use course::{Course, CoursePoint};
 pub use curve::{Curve, Statistics, XAxis};
+pub use error::CompareError;
 pub use laps::{LapKind, LapRow};
 pub use main_channels::MainChannel;
-pub use origin::{Origin, OriginUsed};
+pub use options::{Align, Options, Origin, RunLabel};
+pub use origin::OriginUsed;
+pub use pairs::{ChannelPair, FlagPair};
 pub use presses::{Press, nearest};
 pub use sectors::{Sector, Splitting};
-pub use side::{RunLabel, Side};
+pub use side::Side;
 pub use summary::Summary;
 
 /// Lengths that differ by this fraction are probably two racing lines on the same course.
@@ -48,83 +55,6 @@ const SCALE_HINT_RANGE: RangeInclusive<f64> = 0.001..=0.05;
 
 /// Laps that start further apart than this fraction of their length get a warning.
 const MAX_START_OFFSET: f64 = 0.02;
-
-/// How to align two runs. The default suits most runs.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Options {
-    /// `None` takes position wherever the runs' own distances could drift apart.
-    pub align: Option<Align>,
-    pub origin: Origin,
-    /// Stretch B to the length of A.
-    pub scale: bool,
-    pub lap_a: Option<i64>,
-    pub lap_b: Option<i64>,
-    /// A channel of both runs to measure along, in place of their own distance.
-    pub distance_channel: Option<String>,
-    /// Take a spike in distance as real, rather than leaving it out.
-    pub keep_spikes: bool,
-    /// When aligning by position, move B's GPS so that it has no constant offset from A's.
-    pub remove_gps_offset: bool,
-}
-
-impl Options {
-    pub fn lap_mut(&mut self, run: RunLabel) -> &mut Option<i64> {
-        match run {
-            RunLabel::A => &mut self.lap_a,
-            RunLabel::B => &mut self.lap_b,
-        }
-    }
-}
-
-/// Why two runs cannot be compared as asked.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum CompareError {
-    #[error("{run} has no distance channel; name one with --distance (channels that never fall: {})", wording::list(.rising))]
-    NoDistance { run: String, rising: Vec<String> },
-    #[error("{run} has no channel \"{channel}\" that can serve as distance (channels that never fall: {})", wording::list(.rising))]
-    NotADistance { run: String, channel: String, rising: Vec<String> },
-    #[error("{run} has no lap {lap} (its laps: {})", wording::list(.laps))]
-    NoSuchLap { run: String, lap: i64, laps: Vec<i64> },
-    #[error("{run} does not have two laps to compare")]
-    OneLap { run: String },
-    #[error("{run} covers no distance, so there is nothing to compare{}", .warnings.iter().map(|it| format!("; {it}")).collect::<String>())]
-    NeverMoves {
-        run: String,
-        /// The warnings from reading the file, which may give the cause.
-        warnings: Vec<String>,
-    },
-    #[error("{run} has no coordinates that change, so it cannot be aligned by position")]
-    NoPositions { run: String },
-    #[error(
-        "one run has GPS and the other a game's coordinates, so they cannot be aligned by position"
-    )]
-    DifferentMaps,
-    #[error("A runs from {a} and B from {b}, so they share no distance; try --origin start")]
-    NothingInCommon { a: String, b: String },
-    #[error("{distance} is outside the distance that both runs cover, {common}")]
-    OutsideCommon { distance: String, common: String },
-}
-
-/// Two runs on one distance axis.
-#[derive(Clone, Debug)]
-pub struct Comparison {
-    pub a: Side,
-    pub b: Side,
-    pub align: Align,
-    /// Whether both runs have positions on one map.
-    pub has_positions: bool,
-    /// When aligned by position: by how many metres B's GPS is offset from A's, if that matters.
-    pub gps_offset: Option<GpsOffset>,
-    pub origin: OriginUsed,
-    /// What B's distance was multiplied by, if it was scaled.
-    pub scale_factor: Option<f64>,
-    /// The distance that both runs cover. Nothing is known outside it.
-    pub common: RangeInclusive<f64>,
-    /// The channels that both runs have, the most useful first.
-    pub channels: Vec<ChannelPair>,
-    pub flags: Vec<FlagPair>,
-    pub warnings: Vec<String>,
-}
 
 /// Aligns `b` with `a`.
 pub fn compare(
@@ -200,8 +130,8 @@ fn compare_from(
     {
         warnings.extend(alignment::drift_warning([&a.travel, &b.travel], &aligned, &a.unit));
     }
-    let (channels, flags) = (channels::pair_channels(&a, &b), channels::pair_flags(&a, &b));
-    warnings.extend(interpolated::warnings(&channels, [&a, &b]));
+    let (channels, flags) = (pairs::pair_channels(&a, &b), pairs::pair_flags(&a, &b));
+    warnings.extend(pairs::interpolation_warnings(&channels, [&a, &b]));
     let has_positions = paths.is_some();
     Ok(Comparison {
         a,
@@ -216,63 +146,6 @@ fn compare_from(
         flags,
         warnings,
     })
-}
-
-impl Comparison {
-    pub fn side(&self, run: RunLabel) -> &Side {
-        match run {
-            RunLabel::A => &self.a,
-            RunLabel::B => &self.b,
-        }
-    }
-
-    /// The unit of every distance here. It is empty if neither run names one.
-    pub fn unit(&self) -> &str {
-        if self.a.unit.is_empty() { &self.b.unit } else { &self.a.unit }
-    }
-
-    /// B's time minus A's, or `None` outside the common distance.
-    pub fn delta_at(&self, distance: f64) -> Option<f64> {
-        self.within_common(distance).ok().map(|distance| self.delta_inside(distance))
-    }
-
-    /// `[distance, delta_s]` at every sample of either run. A stall is a step straight up or down.
-    pub fn delta_curve(&self) -> Vec<[f64; 2]> {
-        let (a, b) = (&self.a.travel, &self.b.travel);
-        let mut distances: Vec<f64> = a.distance().iter().chain(b.distance()).copied().collect();
-        distances.retain(|distance| self.common.contains(distance));
-        // The stable sort merges two sorted runs in one pass.
-        distances.sort_by(f64::total_cmp);
-        distances.dedup();
-
-        let mut curve = Vec::with_capacity(distances.len());
-        for distance in distances {
-            let arriving_s = b.arrival_at(distance) - a.arrival_at(distance);
-            let leaving_s = self.delta_inside(distance);
-            if arriving_s != leaving_s && !curve.is_empty() {
-                curve.push([distance, arriving_s]);
-            }
-            curve.push([distance, leaving_s]);
-        }
-        curve
-    }
-
-    /// `distance` if both runs cover it. An end that was missed only by rounding counts.
-    pub fn within_common(&self, distance: f64) -> Result<f64, CompareError> {
-        let (start, end) = (*self.common.start(), *self.common.end());
-        let nearest = distance.clamp(start, end);
-        if (nearest - distance).abs() <= 1e-9 * (end - start) {
-            return Ok(nearest);
-        }
-        Err(CompareError::OutsideCommon {
-            distance: format!("{distance} {}", self.unit()).trim_end().to_owned(),
-            common: wording::exact_span(&self.common, self.unit()),
-        })
-    }
-
-    fn delta_inside(&self, distance: f64) -> f64 {
-        self.b.travel.time_at(distance) - self.a.travel.time_at(distance)
-    }
 }
 
 /// A warning if two laps of the same length start at different distances.

@@ -1,20 +1,8 @@
 //! Where distance and time are measured from.
 
-use std::{ops::RangeInclusive, str::FromStr};
+use std::ops::RangeInclusive;
 
-use super::side::Side;
-
-/// The origin that was asked for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Origin {
-    /// As written, as far as the two runs share a clock and an odometer.
-    #[default]
-    Auto,
-    /// Distance and time as written.
-    Absolute,
-    /// Both from each run's first sample.
-    Start,
-}
+use super::{options::Origin, side::Side};
 
 /// The origin that a comparison has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,23 +11,6 @@ pub enum OriginUsed {
     Start,
     /// Distance as written, and both clocks at zero where the common distance begins.
     Common,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("\"{0}\" is not an origin; use auto, absolute or start")]
-pub struct UnknownOrigin(String);
-
-impl FromStr for Origin {
-    type Err = UnknownOrigin;
-
-    fn from_str(text: &str) -> Result<Self, UnknownOrigin> {
-        match text.to_ascii_lowercase().as_str() {
-            "auto" => Ok(Self::Auto),
-            "absolute" => Ok(Self::Absolute),
-            "start" => Ok(Self::Start),
-            _ => Err(UnknownOrigin(text.to_owned())),
-        }
-    }
 }
 
 impl Origin {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Comparison, RunLabel, wording};
+use super::{comparison::Comparison, options::RunLabel, wording};
 
 /// Two presses can pair up if A takes at most this long from one to the other.
 const MAX_PAIR_GAP_S: f64 = 1.0;

@@ -1,8 +1,11 @@
 //! The common distance cut into sectors, and the time each run spent in them.
 
 use super::{
-    Comparison, LapKind, OriginUsed, Side,
+    comparison::Comparison,
+    laps::LapKind,
     marks::{DEFAULT_SECTORS, checkpoints, equal_marks},
+    origin::OriginUsed,
+    side::Side,
 };
 
 /// Laps that were not timed at the line are whole laps if their lengths differ by at most this

@@ -2,7 +2,6 @@
 
 use std::{
     borrow::Cow,
-    fmt,
     ops::{Range, RangeInclusive},
     sync::Arc,
 };
@@ -14,8 +13,9 @@ use tickscope_run::telemetry::{
 };
 
 use super::{
-    CompareError, Options,
+    error::CompareError,
     laps::{LapKind, LapTable},
+    options::Options,
     restarts,
     travel::Travel,
     wording,
@@ -23,31 +23,6 @@ use super::{
 
 /// A dip of more than this share of the run's length is worth a warning.
 const DEEP_DIP: f64 = 0.01;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RunLabel {
-    A,
-    B,
-}
-
-impl RunLabel {
-    pub const BOTH: [Self; 2] = [Self::A, Self::B];
-
-    /// Its index in an `[a, b]` array.
-    pub fn index(self) -> usize {
-        self as usize
-    }
-
-    pub fn other(self) -> Self {
-        if self == Self::A { Self::B } else { Self::A }
-    }
-}
-
-impl fmt::Display for RunLabel {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(if *self == Self::A { "A" } else { "B" })
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Side {

@@ -1,7 +1,11 @@
 //! A comparison in sentences.
 
 use super::{
-    Align, Comparison, Corner, RunLabel, Sector, Side,
+    comparison::Comparison,
+    corners::Corner,
+    options::{Align, RunLabel},
+    sectors::Sector,
+    side::Side,
     wording::{self, TIE_S},
 };
 

@@ -1,6 +1,6 @@
 //! MSI Afterburner polls the frame rate and the slowest frame, and stamps each row in whole seconds.
 
-use super::{columns::Columns, lengths::Period};
+use super::{columns::Columns, period::Period};
 use crate::stats::median;
 
 const SECONDS_PER_DAY: f64 = 86_400.0;

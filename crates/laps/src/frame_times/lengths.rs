@@ -8,6 +8,7 @@ use super::{
     afterburner,
     columns::{Columns, NamedColumn},
     generated::MixedRows,
+    period::Period,
 };
 use crate::stats::{differences, mean, median, rises};
 
@@ -33,14 +34,6 @@ pub struct FrameTimes {
     pub origin: String,
     /// A warning, if the rows are samples and not every frame.
     pub sampling: Option<String>,
-}
-
-/// A stretch of time of which a log gives only the frame rate.
-pub struct Period {
-    pub seconds: f64,
-    pub fps: f64,
-    /// The length of its slowest frame, or NaN.
-    pub slowest_s: f64,
 }
 
 impl FrameTimes {

@@ -6,6 +6,7 @@ mod columns;
 mod generated;
 mod json;
 mod lengths;
+mod period;
 mod swap_chain;
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,7 @@
 use tickscope_run::telemetry::{Telemetry, TelemetrySource};
 
 use super::{
-    ColumnChoice, LapFileProblem, beacons, channels,
+    beacons, channels,
     choose::{self, DistanceColumn},
     columns, distance, faults,
     field::{self, Field},
@@ -11,6 +11,7 @@ use super::{
     lap_times::LapTimer,
     late_clock, loggers, order,
     position::{self, MapPath},
+    question::{ColumnChoice, LapFileProblem},
     split, time,
     warnings::Warnings,
 };

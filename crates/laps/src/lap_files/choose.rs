@@ -1,12 +1,12 @@
 //! Picks the clock, the distance and the speed together: the best named that agree with each other.
 
 use super::{
-    ColumnChoice, LapFileProblem, RequiredColumn,
     columns::{self, Candidate},
     field::Field,
     late_clock,
     motion::{Measure, Motion, Reading},
     position::{self, MapPath},
+    question::{ColumnChoice, LapFileProblem, RequiredColumn},
     time::{self, ClockUnit},
     warnings::Warnings,
 };

@@ -4,10 +4,10 @@ use tickscope_engine::sim::Role;
 use tickscope_run::{telemetry::name_key, units::Quantity};
 
 use super::{
-    LapFileProblem, Preview, RequiredColumn,
     field::{Field, Trend},
     heading::{Heading, Tag, split_brackets},
     names::{self, ColumnWords, Fit},
+    question::{LapFileProblem, Preview, RequiredColumn},
 };
 use crate::table::{Format, Numbers};
 

@@ -6,8 +6,8 @@ use tickscope_run::{
 };
 
 use super::{
-    LapFileProblem, choose::DistanceColumn, faults, field::Field, motion::integrate,
-    position::MapPath, warnings::Warnings,
+    choose::DistanceColumn, faults, field::Field, motion::integrate, position::MapPath,
+    question::LapFileProblem, warnings::Warnings,
 };
 
 /// The distance, and a phrase that says where it came from.

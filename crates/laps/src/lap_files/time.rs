@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use tickscope_run::units::Quantity;
 
-use super::{LapFileProblem, field::Field};
+use super::{field::Field, question::LapFileProblem};
 use crate::{
     stats::{median, typical_rise},
     table::Format,

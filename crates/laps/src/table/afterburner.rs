@@ -6,8 +6,9 @@ use std::io::Read;
 use csv::ByteRecord;
 
 use super::{
-    Table, TableError,
     cell::{Cell, text_of},
+    contents::Table,
+    error::TableError,
     head::Head,
     rows::Rows,
     sparse::SparseTable,

@@ -6,8 +6,9 @@ use csv::ByteRecord;
 use tickscope_format::words::counted;
 
 use super::{
-    Cells, Column, Numbers, Table, TableError, TextColumns, Unreadable,
     cell::{Cell, split_unit, text_of},
+    contents::{Cells, Column, Numbers, Table, TextColumns, Unreadable},
+    error::TableError,
     format::Format,
     layout::{ColumnLayout, Layout, is_comment},
     rows::Rows,

@@ -10,8 +10,9 @@ use quick_xml::{
 use tickscope_run::telemetry::Gps;
 
 use super::{
-    MAX_BYTES, Table, TableError,
     cell::{Cell, text_of},
+    contents::Table,
+    error::{MAX_BYTES, TableError},
     head::Head,
     sparse::SparseTable,
 };

@@ -7,7 +7,7 @@ use std::io::Read;
 
 use tickscope_run::text::decoding_reader;
 
-use super::TableError;
+use super::error::TableError;
 
 /// The layout is detected from this many bytes. No line may be longer.
 pub const HEAD_BYTES: usize = 1 << 20;

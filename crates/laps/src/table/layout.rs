@@ -8,10 +8,10 @@ use csv::ByteRecord;
 use tickscope_run::units::{Quantity, Unit};
 
 use super::{
-    MAX_COLUMNS, TableError,
     cell::{Cell, is_spreadsheet_error, split_unit, text_of},
     decimal::DecimalMark,
     decimal_votes::decimal_marks,
+    error::{MAX_COLUMNS, TableError},
     format::Format,
     head::Head,
     rows::Rows,

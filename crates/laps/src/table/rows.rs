@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use csv::ByteRecord;
 
 use super::{
-    MAX_BYTES, TableError,
+    error::{MAX_BYTES, TableError},
     head::{HEAD_BYTES, Head},
 };
 

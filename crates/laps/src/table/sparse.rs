@@ -3,7 +3,11 @@
 use std::collections::HashMap;
 
 use super::{
-    Cells, Column, MAX_COLUMNS, Numbers, Table, TableError, body, cell::Cell, format::Format,
+    body,
+    cell::Cell,
+    contents::{Cells, Column, Numbers, Table},
+    error::{MAX_COLUMNS, TableError},
+    format::Format,
 };
 
 #[derive(Default)]

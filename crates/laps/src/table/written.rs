@@ -5,9 +5,9 @@ use std::io::Read;
 use csv::ByteRecord;
 
 use super::{
-    TableError,
     cell::text_of,
     decimal::DecimalMark,
+    error::TableError,
     head::{Head, split_head},
     layout::{self, Layout, is_comment},
     rows::Rows,

@@ -188,7 +188,7 @@ fn logs_are_read_with_the_windows_flags_and_keep_their_step_numbers() {
         },
     );
     let mut launch = launch(tickscope_fixtures::hosts(), &[&a, &b]);
-    launch.log.repeats = Some(tickscope_run::logs::Repeats::Rollback);
+    launch.log_options.repeats = Some(tickscope_run::logs::Repeats::Rollback);
     let mut window = Window::of(launch);
     window.assert_shows("A is 2.000 s faster.");
     window.send(ViewCommand::Show(Pane::Ghost));

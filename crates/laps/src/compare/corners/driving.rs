@@ -5,8 +5,10 @@ use std::ops::Range;
 use tickscope_engine::fraction_between;
 
 use super::find::Bend;
-use crate::compare::{Comparison, MainChannel, RunLabel};
+use crate::compare::{comparison::Comparison, main_channels::MainChannel, options::RunLabel};
 
+/// How many decimals a speed has, in a sentence and in every table.
+pub const SPEED_DECIMALS: usize = 1;
 /// A control is on above this fraction of the range that the two runs use.
 const BRAKE_ON: f64 = 0.12;
 const THROTTLE_ON: f64 = 0.3;

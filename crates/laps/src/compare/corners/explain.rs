@@ -1,7 +1,12 @@
 //! A corner in a sentence or two. They say only what the channels and presses show.
 
-use super::{Corner, driving::Driving, find::Bend};
-use crate::compare::{Comparison, MainChannel, Press, Sector, wording};
+use super::{
+    driving::{Driving, SPEED_DECIMALS},
+    find::Bend,
+};
+use crate::compare::{
+    comparison::Comparison, main_channels::MainChannel, presses::Press, sectors::Sector, wording,
+};
 
 /// Sentences give time to a hundredth of a second.
 const TIE_S: f64 = 0.005;
@@ -124,7 +129,7 @@ impl<'a> Explainer<'a> {
             _ => "at the apex",
         };
         let place = if part(a_at) == part(b_at) { part(a_at) } else { "at its slowest point" };
-        let amount = gap([a, b], Corner::SPEED_DECIMALS, self.comparison.speed_unit())?;
+        let amount = gap([a, b], SPEED_DECIMALS, self.comparison.speed_unit())?;
         Some(format!("is {amount} {} {place}", if b > a { "faster" } else { "slower" }))
     }
 

@@ -9,7 +9,7 @@ mod tests;
 pub use driving::Driving;
 
 use self::{driving::Controls, explain::Explainer, find::Bend};
-use super::{Comparison, RunLabel, Sector, travel::Travel, wording};
+use super::{comparison::Comparison, options::RunLabel, sectors::Sector, travel::Travel, wording};
 
 /// A corner's sector starts this long before the first of the runs slows down for it.
 const LEAD_S: f64 = 0.5;
@@ -41,7 +41,7 @@ pub struct Corner {
 }
 
 impl Corner {
-    pub const SPEED_DECIMALS: usize = 1;
+    pub const SPEED_DECIMALS: usize = driving::SPEED_DECIMALS;
 
     pub fn name(&self) -> String {
         match self.lap {
