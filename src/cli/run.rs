@@ -54,6 +54,7 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
     if let Some(clock) = clock {
         branch.push(Entry::Clock(clock)).map_err(Failure::input)?;
     }
+    let expectations = scenario.as_ref().map_or(0, Scenario::expectations);
     let outcome = match scenario.zip(args.scenario.as_ref()) {
         Some((scenario, path)) => {
             let overrides =
@@ -75,7 +76,7 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
         metered("Storing states", |done| sources.store_for_saving(run.branch_mut(), done));
         metered("Saving", |done| recording::save(&run, path, done))?;
     }
-    report(&run, &outcome, args.out.as_deref(), output)?;
+    report(&run, &outcome, expectations, args.out.as_deref(), output)?;
     match outcome.halt {
         Some(Halt::Limit(limit)) => Err(Failure::input(limit)),
         Some(halt) => Err(Failure::Check(format!("the run stopped at {halt}"))),
@@ -139,11 +140,14 @@ pub fn check_size(host: &Host, steps: u64, schedule: &Schedule) -> Result<(), Li
 fn report(
     run: &Run,
     outcome: &ScenarioOutcome,
+    expectations: usize,
     saved: Option<&Path>,
     output: Output,
 ) -> Result<(), Failure> {
     let Branch { info, lanes, results, .. } = run.branch();
     let hash = results.hash(lanes.tip()).to_string();
+    let met = outcome.expectations_met;
+    let unreached = expectations - met - outcome.failures.len();
     let json = json!({
         "sim": info.name,
         "seed": run.seed,
@@ -153,7 +157,8 @@ fn report(
         "clock": lanes.clock().label(),
         "hash": hash,
         "events": results.events.len(),
-        "expectations_met": outcome.expectations_met,
+        "expectations_met": met,
+        "expectations_unreached": unreached,
         "failures": outcome.failures,
     });
     output.print_lines(&json, || {
@@ -164,9 +169,10 @@ fn report(
             format!("{name}, seed {seed}: {steps} in {frames}, {dropped} dropped"),
             format!("hash {hash}"),
         ];
-        let (met, failed) = (outcome.expectations_met, outcome.failures.len());
-        if met + failed > 0 {
-            lines.push(format!("{met} of {} met", counted(met + failed, "expectation")));
+        if expectations > 0 {
+            let rest =
+                if unreached > 0 { format!(", {unreached} not reached") } else { String::new() };
+            lines.push(format!("{met} of {} met{rest}", counted(expectations, "expectation")));
         }
         lines.extend(saved.map(|path| format!("saved {}", path.display())));
         lines

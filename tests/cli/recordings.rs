@@ -163,3 +163,15 @@ fn one_step_of_a_large_file_is_read_by_itself() {
     let inside = scratch.exits(2, "show damaged.tick --step 15000");
     assert!(String::from_utf8_lossy(&inside.stderr).contains("does not match its checksum"));
 }
+
+#[test]
+fn expectations_that_a_short_run_does_not_reach_are_counted() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "s.ron",
+        r#"(script: [Until(3), Expect("step == 3"), Until(9), Expect("step == 0")])"#,
+    );
+    let command = "run platformer --scenario s.ron --steps 5";
+    assert!(scratch.text(command).contains("1 of 2 expectations met, 1 not reached"));
+    assert_eq!(scratch.json(command)["expectations_unreached"], 1);
+}

@@ -81,6 +81,23 @@ fn in_item(number: usize, cause: impl Display) -> String {
 }
 
 impl Scenario {
+    /// How many expectations the script has, whether or not a run reaches them.
+    pub fn expectations(&self) -> usize {
+        use Line::*;
+        let is_expectation = |line: &&Line| {
+            matches!(
+                line,
+                Expect(_)
+                    | ExpectHash(_)
+                    | ExpectEvent(..)
+                    | ExpectNoEvent(..)
+                    | ExpectNoEventIn(..)
+                    | ExpectLost(..)
+            )
+        };
+        self.script.iter().filter(is_expectation).count()
+    }
+
     /// Plays it from the start, with its own seed and config.
     pub fn play_anew(
         &self,

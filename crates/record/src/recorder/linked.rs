@@ -14,11 +14,10 @@ use crate::link::{Link, NewConfig, Request, game::Client, protocol::Note};
 
 impl<G: Game> Recorder<G> {
     /// A recorder that goes to a window, and keeps its run in a temporary file with no name. See
-    /// [`with_link`](Self::with_link). It is not told the seed, so the window can replay the run only
-    /// if that is 0 or the game sets [`Game::RESTORE`].
-    pub fn linked(game: &G, config: &G::Config, link: Link) -> Self {
+    /// [`with_link`](Self::with_link).
+    pub fn linked(game: &G, config: &G::Config, seed: u64, link: Link) -> Self {
         let begun =
-            (!link.is_off()).then(|| Recording::begin(None, game, config, 0, KeptStates::Few));
+            (!link.is_off()).then(|| Recording::begin(None, game, config, seed, KeptStates::Few));
         let begun = begun.transpose().inspect_err(Client::report_end);
         Self::of(begun.unwrap_or(None)).with_link(game, config, link)
     }

@@ -144,12 +144,13 @@ fn a_rollback_after_a_state_from_a_longer_branch_replays() {
     let folder = tempfile::tempdir().unwrap();
     let mut debugger = Debugger::in_folder(folder.path());
     let config = CartConfig { speed: 1 };
-    let mut cart = Cart::start(&config, 0);
-    let mut recorder = Recorder::linked(&cart, &config, link_to(folder.path()));
+    let mut cart = Cart::start(&config, 7);
+    let mut recorder = Recorder::linked(&cart, &config, 7, link_to(folder.path()));
     let push = |steps| FrameInput::new(steps).with_held(&[Action::Push]);
     debugger.until(|it| it.games() == 1);
     recorder.update(&mut cart, &push(40));
     debugger.until(|it| it.steps() == 40);
+    assert_eq!(debugger.session.run.seed, 7);
 
     for (step, branches) in [(5, 2), (30, 3)] {
         debugger.send(EditCommand::SwitchTo(0));
