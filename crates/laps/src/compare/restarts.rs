@@ -49,6 +49,7 @@ pub fn find(run: &Telemetry, distance: &[f64]) -> Vec<usize> {
     } else {
         // Without a map, falls that repeat are laps, even if each begins at a standstill.
         let repeats = falls.len() > 1;
+        falls.retain(|&step| repeats || step >= MIN_LAP_STEPS);
         falls.retain(|&step| match leaps(run, step) {
             Some(is_respawn) => !is_respawn,
             None => repeats || keeps_speed(distance, &run.time_s, step),

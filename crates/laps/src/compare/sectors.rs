@@ -86,7 +86,7 @@ impl Comparison {
     }
 
     /// Whether both are whole laps of the same course.
-    pub fn are_whole_laps(&self) -> bool {
+    pub(crate) fn are_whole_laps(&self) -> bool {
         let sides = [&self.a, &self.b];
         let is_complete = |side: &Side| side.lap_kind() == Some(LapKind::Complete);
         let are_timed = sides.iter().all(|side| side.own_lap().is_some_and(|it| it.reaches_line));

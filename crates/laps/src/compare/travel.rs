@@ -33,12 +33,16 @@ pub struct Travel {
 
 impl Travel {
     /// Cleans a whole run. `None` if it covers no distance.
-    pub fn of_run(telemetry: &Telemetry, distance: &Distance, keep_spikes: bool) -> Option<Self> {
+    pub(crate) fn of_run(
+        telemetry: &Telemetry,
+        distance: &Distance,
+        keep_spikes: bool,
+    ) -> Option<Self> {
         Self::new(distance.values.clone(), &telemetry.time_s, 0..telemetry.rows(), keep_spikes)
     }
 
     /// Cleans one lap, up to the line that ends it.
-    pub fn of_lap(
+    pub(crate) fn of_lap(
         telemetry: &Telemetry,
         distance: &Distance,
         lap: &Lap,
@@ -152,17 +156,16 @@ impl Travel {
         self.distances().end() - self.distances().start()
     }
 
-    pub fn duration_s(&self) -> f64 {
+    pub(crate) fn duration_s(&self) -> f64 {
         self.times_s().end() - self.times_s().start()
     }
 
     /// The median speed by distance, which standing still does not lower.
-    pub fn typical_speed(&self) -> f64 {
+    pub(crate) fn typical_speed(&self) -> f64 {
         let part = self.length() / SPEED_PARTS as f64;
         let time_s = |index: usize| self.time_at(self.distance[0] + index as f64 * part);
-        let median_s =
-            median((0..SPEED_PARTS).map(|it| time_s(it + 1) - time_s(it))).unwrap_or(0.0);
-        if median_s > 0.0 { part / median_s } else { self.length() / self.duration_s() }
+        let speeds = (0..SPEED_PARTS).map(|it| part / (time_s(it + 1) - time_s(it)));
+        median(speeds).unwrap_or(self.length() / self.duration_s())
     }
 
     /// When the run left `distance`, so that standing still is never a lead. This and the other
@@ -172,7 +175,7 @@ impl Travel {
     }
 
     /// When the run first reached `distance`.
-    pub fn arrival_at(&self, distance: f64) -> f64 {
+    pub(crate) fn arrival_at(&self, distance: f64) -> f64 {
         let Bracket { before, after, .. } = bracket(&self.distance, distance.next_down());
         let first_there = [before, after].into_iter().find(|&it| self.distance[it] == distance);
         first_there.map_or_else(|| self.time_at(distance), |index| self.time_s[index])

@@ -13,7 +13,7 @@ pub fn distance(value: f64, unit: &str) -> String {
 }
 
 /// `12 km/h` or `4.0 m`: a difference, with decimals only when it is small.
-pub fn amount(value: f64, unit: &str) -> String {
+pub(crate) fn amount(value: f64, unit: &str) -> String {
     with_unit(grouped(value, usize::from(value < 9.95) + usize::from(value < 0.095)), unit)
 }
 
@@ -36,7 +36,7 @@ pub fn span(range: &RangeInclusive<f64>, unit: &str) -> String {
 }
 
 /// Like [`span`], but rounded inwards and without commas, so that both ends can be typed back in.
-pub fn exact_span(range: &RangeInclusive<f64>, unit: &str) -> String {
+pub(crate) fn exact_span(range: &RangeInclusive<f64>, unit: &str) -> String {
     let (from, to) = ((range.start() * 1e3).ceil() / 1e3, (range.end() * 1e3).floor() / 1e3);
     with_unit(format!("{} to {to}", from + 0.0), unit)
 }

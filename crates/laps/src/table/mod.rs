@@ -39,7 +39,7 @@ impl Table {
     }
 
     /// Reports the bytes read, and stops with an error when it is cancelled.
-    pub fn open_with_progress(
+    pub(crate) fn open_with_progress(
         path: &Path,
         text: TextColumns,
         progress: &Progress,
@@ -52,7 +52,7 @@ impl Table {
         Self::read(progress.reading(file, size), text)
     }
 
-    pub fn is_from_afterburner(&self) -> bool {
+    pub(crate) fn is_from_afterburner(&self) -> bool {
         self.preamble == [[afterburner::TITLE]]
     }
 

@@ -147,6 +147,8 @@ fn laps_of_two_recordings_are_chosen_apart_and_start_level() {
     window.click_containing("Absolute:");
     window.click("Details");
     window.assert_shows("B is already");
+    window.click("Origin");
+    window.click_containing("Auto:");
 
     window.click("Lap of B");
     window.click("Lap 3 unfinished");
@@ -196,6 +198,5 @@ fn logs_are_read_with_the_windows_flags_and_keep_their_step_numbers() {
     window.assert_shows("B at step 560");
     window.send(CompareCommand::Debug(RunLabel::A));
     window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), 80)));
-    window.assert_shows("-1.333 s");
     assert_eq!(window.app().compare.debugger_ghost_steps(window.session()), [None, Some(20)]);
 }

@@ -398,7 +398,9 @@ fn a_speed_has_the_unit_that_the_positions_show() {
             let [north, east] = on_circle(row.done / 2.0);
             format!("{},{north},{east},{},{}", row.s, row.mps * times_mps, row.m)
         });
-        assert_eq!(check(&text, (1, 29.75, 396.7)).speed_unit(), unit, "{header} {times_mps}");
+        let channels = check(&text, (1, 29.75, 396.7)).channels;
+        let speed = channels.iter().find(|it| it.name == "speed").unwrap();
+        assert_eq!(speed.unit, unit, "{header} {times_mps}");
     }
 }
 
