@@ -13,9 +13,14 @@ use super::{
 use crate::link::{Link, NewConfig, Request, game::Client, protocol::Note};
 
 impl<G: Game> Recorder<G> {
+    /// [`linked_with_seed`](Self::linked_with_seed), for a game that started with the seed 0.
+    pub fn linked(game: &G, config: &G::Config, link: Link) -> Self {
+        Self::linked_with_seed(game, config, 0, link)
+    }
+
     /// A recorder that goes to a window, and keeps its run in a temporary file with no name. See
     /// [`with_link`](Self::with_link).
-    pub fn linked(game: &G, config: &G::Config, seed: u64, link: Link) -> Self {
+    pub fn linked_with_seed(game: &G, config: &G::Config, seed: u64, link: Link) -> Self {
         let begun =
             (!link.is_off()).then(|| Recording::begin(None, game, config, seed, KeptStates::Few));
         let begun = begun.transpose().inspect_err(Client::report_end);

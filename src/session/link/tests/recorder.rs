@@ -145,7 +145,7 @@ fn a_rollback_after_a_state_from_a_longer_branch_replays() {
     let mut debugger = Debugger::in_folder(folder.path());
     let config = CartConfig { speed: 1 };
     let mut cart = Cart::start(&config, 7);
-    let mut recorder = Recorder::linked(&cart, &config, 7, link_to(folder.path()));
+    let mut recorder = Recorder::linked_with_seed(&cart, &config, 7, link_to(folder.path()));
     let push = |steps| FrameInput::new(steps).with_held(&[Action::Push]);
     debugger.until(|it| it.games() == 1);
     recorder.update(&mut cart, &push(40));
