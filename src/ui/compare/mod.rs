@@ -95,6 +95,7 @@ fn without_flags(message: &str) -> String {
         ("use --align position", "align by position"),
         ("use --scale", "scale them to one length"),
         ("try --origin start", "try another origin"),
+        ("--distance uses it anyway", "Columns… can choose it anyway"),
         ("use --time", "change the columns"),
         ("use --distance", "change the columns"),
         (" with --time", " below"),
