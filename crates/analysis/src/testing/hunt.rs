@@ -14,14 +14,10 @@ use crate::{
 /// game panic. With `None`, it searches for a panic or a number that is not finite. The same `seed` repeats the search.
 ///
 /// ```
-/// # use tickscope_fixtures as tickscope;
-/// # #[path = "../../../../sample_sims/platformer/mod.rs"] mod platformer;
-/// # use platformer::Platformer;
-/// # fn main() {
+/// # use tickscope_fixtures::{self as tickscope, Platformer};
 /// use tickscope::testing::assert_hunt_finds_nothing;
 ///
 /// assert_hunt_finds_nothing::<Platformer>(Some("player.position.x < -8"), 10_000, 0);
-/// # }
 /// ```
 ///
 /// # Panics

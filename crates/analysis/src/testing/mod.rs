@@ -49,14 +49,11 @@ type Report = Vec<String>;
 /// folder, so a relative path starts there.
 ///
 /// ```
-/// # use tickscope_fixtures as tickscope;
-/// # #[path = "../../../../sample_sims/platformer/mod.rs"] mod platformer;
-/// # use platformer::Platformer;
-/// # fn main() {
+/// # use tickscope_fixtures::{self as tickscope, Platformer};
+/// # std::env::set_current_dir("../..").unwrap();
 /// use tickscope::testing::assert_scenario;
 ///
 /// assert_scenario::<Platformer>("sample_sims/platformer/scenarios/coyote_jump.ron");
-/// # }
 /// ```
 ///
 /// # Panics

@@ -32,15 +32,12 @@ pub struct Replay {
 /// The states may differ from the recorded ones, so a recording of a bug can be the test of its fix.
 ///
 /// ```
-/// # use tickscope_fixtures as tickscope;
-/// # #[path = "../../../../sample_sims/platformer/mod.rs"] mod platformer;
-/// # use platformer::Platformer;
-/// # fn main() {
+/// # use tickscope_fixtures::{self as tickscope, Platformer};
+/// # std::env::set_current_dir("../..").unwrap();
 /// tickscope::testing::replay::<Platformer>("tests/stored/1/platformer.tick")
 ///     .assert_ever(r#"event("Jumped")"#)
 ///     .assert_always("player.position.y > -100")
 ///     .assert_at(0, "distance == 0");
-/// # }
 /// ```
 ///
 /// # Panics
