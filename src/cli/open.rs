@@ -66,10 +66,10 @@ pub fn read_run(
 pub fn warn_of_notes(path: &Path, opened: &OpenedRecording) {
     opened.notes.iter().for_each(|it| warn(FileError::new(path, it)));
     if let replaced @ 1.. = Coverage::of(opened).replaced {
-        let steps = counted(replaced, "step");
-        let text = format!(
-            "rollbacks replaced {steps}. If a log's lines are all steps, use --repeats steps"
-        );
+        let mut text = format!("rollbacks replaced {}", counted(replaced, "step"));
+        if opened.file.is_none() && opened.warning.is_none() {
+            text += ". If the log's lines are all steps, use --repeats steps";
+        }
         warn(FileError::new(path, text));
     }
 }

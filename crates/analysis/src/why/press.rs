@@ -130,19 +130,26 @@ impl<'a> PressTrials<'a> {
         last: u64,
         at: Option<u64>,
     ) -> impl Iterator<Item = Item> {
-        let lanes = &self.branch.lanes;
-        (start.step() + 1..=last.min(lanes.steps())).flat_map(move |step| {
-            Item::before(lanes, lanes.exec_of(step)).chain([Item::Step(self.input(step, at))])
-        })
+        let lanes: &'a Lanes = &self.branch.lanes;
+        let release = at.map_or(0, |at| (at + self.release - self.press.step).min(self.next_press));
+        // Trials run on all cores, which would fight over the counts of the run's own inputs.
+        let mut copy: Option<(&TickInput, Arc<TickInput>)> = None;
+        let mut step_of = move |step: u64, recorded: &'a TickInput| {
+            let is_edited = (self.press.step..=self.release).contains(&step)
+                || at.is_some_and(|at| (at..=release).contains(&step));
+            if is_edited && at != Some(self.press.step) {
+                return Item::Step(self.edited(step, at, release).into());
+            }
+            copy.take_if(|(source, _)| !std::ptr::eq(*source, recorded));
+            Item::Step(copy.get_or_insert_with(|| (recorded, recorded.clone().into())).1.clone())
+        };
+        let steps = start.step() + 1..=last.min(lanes.steps());
+        Item::along(lanes, steps, move |step| step_of(step, input_at(lanes, step)))
     }
 
-    fn input(&self, step: u64, at: Option<u64>) -> Arc<TickInput> {
+    /// `release` is the step of the moved release.
+    fn edited(&self, step: u64, at: Option<u64>, release: u64) -> TickInput {
         let lanes = &self.branch.lanes;
-        let is_edited =
-            (self.press.step..=self.release).contains(&step) || at.is_some_and(|at| step >= at);
-        if at == Some(self.press.step) || !is_edited {
-            return input_at(lanes, step).clone();
-        }
         let (Control { seat, action }, mut input) =
             (self.press.control, TickInput::clone(input_at(lanes, step)));
         let edited = &mut input.seats[usize::from(seat)];
@@ -153,7 +160,6 @@ impl<'a> PressTrials<'a> {
             edited.released &= !action.bit();
         }
         if let Some(at) = at {
-            let release = (at + self.release - self.press.step).min(self.next_press);
             if (at..release).contains(&step) {
                 edited.presses.extend((step == at).then_some(action.0));
                 let recorded = input_at(lanes, step - at + self.press.step).seat(seat.into());
@@ -162,7 +168,7 @@ impl<'a> PressTrials<'a> {
                 edited.released |= action.bit();
             }
         }
-        input.into()
+        input
     }
 
     /// Plays up to step `last`. Without hashes, only events tell that the press changes something.

@@ -6,8 +6,13 @@ use tickscope_run::{
 };
 
 use super::{
-    choose::DistanceColumn, faults, field::Field, motion::integrate, position::MapPath,
-    question::LapFileProblem, warnings::Warnings,
+    choose::DistanceColumn,
+    faults,
+    field::Field,
+    motion::integrate,
+    position::{MapPath, apart},
+    question::LapFileProblem,
+    warnings::Warnings,
 };
 
 /// The distance, and a phrase that says where it came from.
@@ -79,7 +84,7 @@ fn from_speed(
             paused_s += time_s[row] - time_s[row - 1];
             let ends = points.map(|points| [points[row - 1], points[row]]);
             // `max` turns a missing position into 0.
-            skipped[row] += ends.map_or(0.0, |[a, b]| (b[0] - a[0]).hypot(b[1] - a[1]).max(0.0));
+            skipped[row] += ends.map_or(0.0, |[a, b]| apart(a, b).max(0.0));
         }
         logged_s[row] -= paused_s;
     }

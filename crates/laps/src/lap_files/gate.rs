@@ -2,7 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::{faults, position::MapPath};
+use super::{
+    faults,
+    position::{MapPath, apart},
+};
 use crate::stats::median;
 
 /// Fixes are kept this far apart, so that noise gives the path no direction.
@@ -57,7 +60,7 @@ impl Course {
         let near = steps.filter_map(|(index, step @ [from, to])| {
             let length_m = to.along_m - from.along_m;
             let [ahead_m, aside_m] = relative(point, from.point, direction(from.point, to.point));
-            let away_m = (ahead_m - ahead_m.clamp(0.0, length_m)).hypot(aside_m);
+            let away_m = apart([ahead_m, aside_m], [ahead_m.clamp(0.0, length_m), 0.0]);
             (away_m <= REACHES_M[1]).then_some((speed(step) < self.racing_speed, away_m, index))
         });
         let (.., nearest) = near.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
@@ -155,10 +158,6 @@ fn times_s(crossings: &[Fix]) -> Vec<f64> {
 
 fn speed([from, to]: &[Fix; 2]) -> f64 {
     (to.along_m - from.along_m) / (to.time_s - from.time_s)
-}
-
-fn apart(a: [f64; 2], b: [f64; 2]) -> f64 {
-    (b[0] - a[0]).hypot(b[1] - a[1])
 }
 
 fn direction(from: [f64; 2], to: [f64; 2]) -> [f64; 2] {

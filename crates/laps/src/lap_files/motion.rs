@@ -222,12 +222,13 @@ impl Reading {
 /// How much `a` rises for each unit of `b`. It is the median over many stretches, so spikes, pauses
 /// and new laps do not change it.
 fn ratio(a: &[f64], b: &[f64]) -> Option<Ratio> {
-    let rows: Vec<usize> =
-        (0..a.len().min(b.len())).filter(|&row| (a[row] + b[row]).is_finite()).collect();
-    let stretch_rows = (rows.len() / STRETCHES).clamp(1, LONGEST_STRETCH);
+    let rows = || a.iter().zip(b).filter(|(a, b)| (*a + *b).is_finite()).map(|(&a, &b)| [a, b]);
+    let stretch_rows = (rows().take(STRETCHES * LONGEST_STRETCH).count() / STRETCHES).max(1);
     let (mut stretches, mut sums, mut count) = (Vec::new(), [0.0; 2], 0);
-    for &[before, row] in rows.array_windows() {
-        let rises = [a[row] - a[before], b[row] - b[before]];
+    let mut before = rows().next()?;
+    for row in rows().skip(1) {
+        let rises = [row[0] - before[0], row[1] - before[1]];
+        before = row;
         if rises[0] >= 0.0 && rises[1] >= 0.0 {
             (sums, count) = ([sums[0] + rises[0], sums[1] + rises[1]], count + 1);
         }

@@ -94,7 +94,7 @@ impl MapPath {
                 continue;
             }
             let from = self.points[*anchor];
-            let moved = (point[0] - from[0]).hypot(point[1] - from[1]);
+            let moved = apart(from, *point);
             lengths[row] = lengths[*anchor] + moved;
             if moved >= min_move {
                 *anchor = row;
@@ -144,4 +144,9 @@ fn best_named<'a>(
         (field.samples().next().is_some() && fits(field)).then_some((rank, field))
     });
     ranked.min_by_key(|(rank, _)| *rank).map(|(_, field)| field)
+}
+
+/// `hypot` takes several times as long, and no course is large enough to need it.
+pub fn apart(a: [f64; 2], b: [f64; 2]) -> f64 {
+    ((b[0] - a[0]).powi(2) + (b[1] - a[1]).powi(2)).sqrt()
 }
