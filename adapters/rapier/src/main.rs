@@ -2,7 +2,7 @@
 //! scene shows the colliders.
 //!
 //! ```sh
-//! cargo run -p rapier-example -- crates.tick
+//! cargo run --example crates -- crates.tick
 //! tickscope crates.tick
 //! ```
 
@@ -115,5 +115,5 @@ fn play(path: &Path) -> Result<(), Box<dyn Error>> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    play(std::env::args_os().nth(1).ok_or("usage: rapier-example FILE.tick")?.as_ref())
+    play(std::env::args_os().nth(1).ok_or("usage: crates FILE.tick")?.as_ref())
 }
