@@ -327,6 +327,16 @@ fn diff_names_the_events_and_the_steps_that_only_one_run_has() {
 }
 
 #[test]
+fn diff_passes_over_the_events_of_a_wrong_prediction() {
+    let scratch = with_logs(&[
+        r#"{"state":0} {"state":1,"predicted":true,"events":["Hurt"]} {"state":3}"#,
+        r#"{"state":0} {"state":2} {"state":3}"#,
+    ]);
+    let diff = answer(&scratch, 0, "diff a.jsonl b.jsonl");
+    assert_eq!((&diff["wrong_predictions"], &diff["output_differences"]), (&json!(1), &json!([])));
+}
+
+#[test]
 fn the_presses_of_a_log_arrive_under_other_frames() {
     let line =
         |step: u64| json!({ "step": 900 + step, "state": 0, "input": { "Go": step % 8 < 4 } });

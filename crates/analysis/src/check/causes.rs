@@ -68,8 +68,9 @@ pub fn causes(runs: [&Run; 2], last: u64) -> Vec<Cause> {
 }
 
 /// The first difference in two captures' events, and in their log lines, before the step with the
-/// number `end`. A hosted game's follow from its state and input.
-pub fn differing_outputs(branches: [&Branch; 2], end: u64) -> Vec<Cause> {
+/// number `end`. A hosted game's follow from its state and input. `passed_over` has the numbers, in
+/// order, of the steps whose states are not known to be the same.
+pub fn differing_outputs(branches: [&Branch; 2], end: u64, passed_over: &[u64]) -> Vec<Cause> {
     type Read = fn(&Branch, u64) -> Vec<&str>;
     let events: Read = |branch, step| branch.events_in(step..=step).map(|it| it.1).collect();
     let log_lines: Read = |Branch { lanes, results, .. }, step| {
@@ -85,12 +86,12 @@ pub fn differing_outputs(branches: [&Branch; 2], end: u64) -> Vec<Cause> {
     let first = |(what, read): (&'static str, Read)| {
         let mut steps = shared_steps(branches, 0..=end.checked_sub(1)?);
         steps.find_map(|steps| {
+            let step = branches[0].lanes.number_of(steps[0]);
+            passed_over.binary_search(&step).err()?;
             let [a, b] = [0, 1].map(|side| read(branches[side], steps[side]));
             let index = (0..a.len().max(b.len())).find(|&it| a.get(it) != b.get(it))?;
             let [a, b] = [a, b].map(|it| it.get(index).map_or("nothing".into(), |it| quoted(it)));
-            let (step, detail) =
-                (branches[0].lanes.number_of(steps[0]), format!("A has {a}, and B {b}"));
-            Some(Cause { what, step, detail })
+            Some(Cause { what, step, detail: format!("A has {a}, and B {b}") })
         })
     };
     outputs.into_iter().filter_map(first).collect()

@@ -195,7 +195,7 @@ pub fn diff(
         }
     }
     diff.causes = causes(runs, end.unwrap_or(u64::MAX));
-    diff.outputs = differing_outputs(branches, end.unwrap_or(u64::MAX));
+    diff.outputs = differing_outputs(branches, end.unwrap_or(u64::MAX), &passed_over);
     Ok(diff)
 }
 

@@ -30,7 +30,7 @@ pub struct PacingTest<'a> {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PacingError {
     #[error(
-        "this run has steps that bypassed the input queues or were captured twice, so their input has no time"
+        "this run has steps that bypassed the input queues or that a captured rollback replaced, so their input has no time"
     )]
     Untimed,
     #[error(transparent)]
