@@ -43,7 +43,8 @@ impl WindowStandIn {
             for note in &update.notes {
                 match note {
                     &Note::Continued { step, .. } => {
-                        let cursor = Cursor::on_step(&stream.branch().lanes, step);
+                        let lanes = &stream.branch().lanes;
+                        let cursor = Cursor::on_step(lanes, lanes.step_near(step));
                         stream.continue_from(cursor.branch_so_far(stream.branch()));
                     }
                     Note::LoadFailed(why) => self.load_error = Some(why.clone()),
@@ -55,9 +56,9 @@ impl WindowStandIn {
         Ok(())
     }
 
-    /// The last step that has arrived.
+    /// The number of the last step that has arrived. A game may link some steps late.
     pub fn steps(&self) -> u64 {
-        self.stream.as_ref().map_or(0, |stream| stream.branch().lanes.steps())
+        self.stream.as_ref().map_or(0, |stream| stream.branch().lanes.last_number())
     }
 
     /// The state after a step that has arrived.
@@ -94,7 +95,8 @@ impl WindowStandIn {
     fn tree(&self, step: u64) -> Value {
         let Branch { results, lanes, .. } =
             self.stream.as_ref().expect("a game has linked").branch();
-        results.stored_tree(lanes.exec_of(step)).expect("the step has arrived")
+        let exec = lanes.step_numbered(step).map(|step| lanes.exec_of(step));
+        exec.and_then(|exec| results.stored_tree(exec)).expect("the step has arrived")
     }
 
     fn send(&self, order: &Order) {

@@ -74,7 +74,6 @@ impl Linked {
     /// Paused, after at least ten steps have arrived.
     fn new() -> Self {
         let (folder, mut app) = (tempfile::tempdir().unwrap(), App::new());
-        let window = WindowStandIn::listen(folder.path()).unwrap();
         let link = Link::to(folder.path().to_str().unwrap());
         app.add_plugins((TimePlugin, CapturePlugin::linked("game").link(link)))
             .insert_resource(Time::<Fixed>::from_hz(50.0))
@@ -89,6 +88,9 @@ impl Linked {
         let reload = Timer::new(Duration::from_millis(70), TimerMode::Repeating);
         let hero = Hero { mode: Mode::Idle, trail, seen, keys, reload, picture: Handle(7), cache };
         app.world_mut().spawn((Name::new("Hero"), hero, Transform::default()));
+        // The window opens late, so its first step is not the game's first.
+        (0..3).for_each(|_| run_frame(&mut app, 20));
+        let window = WindowStandIn::listen(folder.path()).unwrap();
         let mut linked = Self { app, window, _folder: folder };
         linked.until(|it| it.window.steps() > 0);
         let first = linked.window.steps();
