@@ -7,6 +7,7 @@ mod checks;
 mod command;
 pub mod compare;
 mod config;
+mod constants;
 mod context;
 mod cursor_state;
 mod document;
@@ -43,6 +44,7 @@ pub use self::{
     checks::CheckCommand,
     command::SessionCommand,
     config::{ConfigCommand, Reload, describe_change},
+    constants::KnownConstants,
     context::SessionContext,
     cursor_state::CursorState,
     editing::EditCommand,

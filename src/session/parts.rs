@@ -8,6 +8,7 @@ use super::{
     checks::Checks,
     command::SessionCommand,
     config::{ConfigEditor, ConfigTarget},
+    constants::Constants,
     context::SessionContext,
     cursor_state::CursorState,
     document::Document,
@@ -36,6 +37,7 @@ pub struct Session {
     pub transport: Transport,
     pub config: ConfigEditor,
     pub ghost: Ghost,
+    pub constants: Constants,
     pub plots: Plots,
     pub checks: Checks,
     pub pacing: Pacing,
@@ -66,6 +68,7 @@ impl Session {
             transport: Transport::new(branch.lanes.clock(), context.has_pilot()),
             config: ConfigEditor::new(branch),
             ghost: Ghost::new(context.sources.clone()),
+            constants: Constants::default(),
             plots: Plots::new(&branch.info),
             checks: Checks::default(),
             pacing: Pacing::default(),
@@ -174,6 +177,7 @@ impl Session {
             self.replay_check.first_difference(document).or(link.peer_difference(document));
         self.watches.update(&mut self.context, &self.vocabulary, self.transport.is_moving());
         self.poll(Topic::Plot, |it| it.plots.update(&mut it.context, &mut it.ghost.sources));
+        self.poll(Topic::Plot, |it| it.constants.update(&it.context, it.transport.is_moving()));
         self.replay_check.update_banners(&mut self.context);
     }
 

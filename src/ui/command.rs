@@ -154,6 +154,8 @@ pub enum ViewCommand {
     ToggleBlend,
     ToggleTrails,
     ToggleFollow,
+    ToggleYDown,
+    ToggleGhostOver,
     ToggleLargeScene,
     ZoomIn,
     ZoomOut,

@@ -267,6 +267,8 @@ fn view(table: &mut Table) {
         .add("Blend by alpha", None, ViewCommand::ToggleBlend, "Draws between the last two steps, as a game would")
         .add("Trails", None, ViewCommand::ToggleTrails, "Shows where the player and the selection were and will be")
         .add("Follow the selection", None, ViewCommand::ToggleFollow, "Keeps the selected body in the middle of the scene")
+        .add("Y down", None, ViewCommand::ToggleYDown, "Draws the dots of a log with y growing downwards, as on a screen")
+        .add("Ghost over the picture", None, ViewCommand::ToggleGhostOver, "Marks where the ghost's picture differs. Off, the two are side by side")
         .add("Step cost", None, PlotCommand::ToggleStepCost, "Adds a row of how long each step takes when it is replayed")
         .add("Dark or light theme", None, ViewCommand::ToggleTheme, "Switches the colours")
         .add("Reset layout", None, ViewCommand::ResetLayout, "Puts every panel back");

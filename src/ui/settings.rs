@@ -21,6 +21,10 @@ pub struct Settings {
     pub blends: bool,
     pub shows_trails: bool,
     pub follows_selection: bool,
+    /// For the dots of a state that has no shapes.
+    pub is_y_down: bool,
+    /// For a game with pictures. Otherwise the ghost's is beside the run's.
+    pub is_ghost_over: bool,
     /// The timeline's plots, by the name of the game.
     pub rows: BTreeMap<String, Vec<SavedRow>>,
     pub reload: Reload,
@@ -39,6 +43,8 @@ impl Default for Settings {
             blends: true,
             shows_trails: true,
             follows_selection: false,
+            is_y_down: false,
+            is_ghost_over: false,
             rows: BTreeMap::new(),
             reload: Reload::default(),
             recent_files: Vec::new(),

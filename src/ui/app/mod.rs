@@ -140,7 +140,7 @@ impl App {
 
     /// Whether anything on the screen will still change by itself.
     pub(super) fn is_busy(&self) -> bool {
-        self.oldest_job().is_some() || self.is_seeking()
+        self.oldest_job().is_some() || self.is_seeking() || self.session.constants.is_reading()
     }
 
     fn oldest_job(&self) -> Option<JobStatus> {
@@ -238,7 +238,7 @@ impl eframe::App for App {
         let is_playing = self.session.transport.is_moving() || self.session.preview.is_some();
         if is_playing || self.is_seeking() {
             ctx.request_repaint();
-        } else if self.is_busy() {
+        } else if self.is_busy() || self.session.constants.is_waiting() {
             ctx.request_repaint_after(PROGRESS_INTERVAL);
         }
     }

@@ -16,6 +16,7 @@ mod game_keys;
 mod hosting;
 mod keyboard;
 mod linking;
+mod logs;
 mod long_lists;
 mod monkey;
 mod not_finite;

@@ -28,9 +28,9 @@ const MAX_TREE_TEXT_BYTES: usize = 256 << 20;
 
 pub struct DecodedBlock {
     detail: SceneDetail,
-    texts: Vec<String>,
+    pub(super) texts: Vec<String>,
     /// Their layouts hold node numbers, and no longer differences.
-    nodes: Vec<Node>,
+    pub(super) nodes: Vec<Node>,
     /// For each node: its page, and where its column starts there.
     places: Vec<(u32, u32)>,
     pages: Vec<Page>,
@@ -105,7 +105,7 @@ impl DecodedBlock {
         })
     }
 
-    fn number(&self, node: usize, row: usize) -> Option<u64> {
+    pub(super) fn number(&self, node: usize, row: usize) -> Option<u64> {
         let (shape, (page, start)) = (self.nodes[node].column, self.places[node]);
         let page = &self.pages[page as usize];
         let numbers = page.numbers.get_or_init(|| self.unpack(page)).as_ref()?;

@@ -1,5 +1,6 @@
 //! Reads the trees and scenes that a run has stored, with no game.
 
+pub mod activity;
 mod column;
 mod decoded;
 mod pager;

@@ -105,7 +105,8 @@ impl ScenePanel {
             (moment.scene(alpha)?, session.game().has_undeclared_fields);
         let has_dots = has_undeclared_fields && scene.shapes.is_empty();
         if has_dots {
-            let dots = self.dots.scene(session.branch(), moment.tree().map_err(Fault::clone)?);
+            let state = moment.tree().map_err(Fault::clone)?;
+            let dots = self.dots.scene(session.branch(), state, cx.settings.is_y_down);
             scene = Scene { captions: scene.captions, ..dots };
         }
         if scene.shapes.is_empty() {
@@ -144,13 +145,20 @@ impl ScenePanel {
             }
         }
         if let Some(ghost) = session.ghost.state.pair() {
-            painter.paint(&ghost.scene(alpha)?, SceneLayer::Ghost(ghost_colour));
+            let scene = match has_dots {
+                true => self.dots.ghost_scene(ghost.tree().map_err(Fault::clone)?),
+                false => ghost.scene(alpha)?,
+            };
+            painter.paint(&scene, SceneLayer::Ghost(ghost_colour));
         }
         if !session.transport.is_moving() {
             painter.paint(&moment.previous_scene()?, SceneLayer::Outline(palette.weak));
         }
         painter.paint(&scene, SceneLayer::Player);
         compare::paint_compared_runs(&painter, cx, palette, &scene, alpha)?;
+        if has_dots {
+            dots::paint_labels(ui, &painter, &scene);
+        }
         selection::show(ui, cx, &picture, &painter, &scene);
         captions::paint(
             ui,
@@ -162,7 +170,7 @@ impl ScenePanel {
         );
         compare::running_delta(ui, cx);
         if has_dots {
-            self.dots.plane_buttons(ui);
+            self.dots.buttons(ui, cx);
         }
         Ok(())
     }

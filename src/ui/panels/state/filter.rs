@@ -69,6 +69,6 @@ impl Matches {
             (value, before) = (child, before.and_then(|before| before.child(key)));
             path.0.push(key.clone());
         }
-        Row { path, parent: None, value: Some(value), before, is_open: None }
+        Row::of(path, before, value)
     }
 }

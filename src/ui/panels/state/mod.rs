@@ -3,43 +3,43 @@
 mod editor;
 mod filter;
 mod outline;
+mod painting;
 mod rows;
 mod table;
 #[cfg(test)]
 mod tests;
 mod watches;
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
-use egui::{Align2, Key, Response, ScrollArea, Ui, pos2};
+use egui::{Key, Response, ScrollArea, Ui};
 use tickscope_analysis::search::{Direction, Query};
 use tickscope_format::{
     tree::{Path, Value},
     words::grouped,
 };
-use tickscope_run::{branch::StateId, expression::Wanted};
+use tickscope_run::{branch::StateId, expression::Wanted, stored::activity::Activity};
 
 use self::{
     editor::ValueEditor,
     filter::Matches,
     outline::{Outline, ToggledGroups},
+    painting::{RowStyle, paint_fold, paint_row},
     rows::Row,
     table::Table,
 };
 use crate::{
-    session::{CursorState, FindCommand, PlotCommand, Plotted, SelectCommand},
+    session::{CursorState, FindCommand, KnownConstants, PlotCommand, Plotted, SelectCommand},
     ui::{
         command::ViewCommand,
         context::PanelContext,
         focus,
         list::List,
-        theme::{self, Palette},
-        widgets::{ExpressionField, Icon, empty, highlight_row, named, weak_note},
+        widgets::{ExpressionField, empty, highlight_row, weak_note},
     },
 };
 
 const ROW_HEIGHT: f32 = 20.0;
-const INDENT: f32 = 12.0;
 
 pub struct StatePanel {
     field: ExpressionField,
@@ -73,6 +73,7 @@ impl Default for StatePanel {
 struct RowCache {
     /// The state that it was built from.
     of: Option<StateId>,
+    activity: Option<Arc<Activity>>,
     filter: String,
     outline: Outline,
     /// Shown in place of the outline, unless there are none.
@@ -153,15 +154,20 @@ impl StatePanel {
         let is_new = self.revealed != session.selected_part;
         self.revealed.clone_from(&session.selected_part);
         let to_reveal = session.selected_part.as_ref().filter(|_| is_new);
-        to_reveal.inspect(|path| self.toggled.open_to(now, path));
+        let constants = session.constants.of(session.branch());
+        let activity = constants.as_ref().map(|known| known.activity);
+        let of_state = activity.and_then(|activity| activity.of_state());
+        to_reveal.inspect(|path| self.toggled.open_to(now, path, of_state));
         if self.cache.as_ref().is_some_and(|cache| cache.filter != filter) {
             self.list.show_from(0);
         }
         self.cache.take_if(|cache| cache.of != of || cache.filter != filter || to_reveal.is_some());
+        self.cache.take_if(|it| it.activity.as_ref().map(Arc::as_ptr) != activity.map(Arc::as_ptr));
         let cache = self.cache.get_or_insert_with(|| {
-            let outline = Outline::new(before, now, &self.toggled);
+            let outline = Outline::new(before, now, &self.toggled, of_state);
             let matches = Matches::new(now, filter);
-            RowCache { of, filter: filter.into(), outline, matches, has_changed: HashMap::new() }
+            let (activity, filter) = (activity.cloned(), filter.into());
+            RowCache { of, activity, filter, outline, matches, has_changed: HashMap::new() }
         });
         let in_outline = session.selected_part.as_ref().filter(|_| cache.matches.is_empty());
         let selected_row = in_outline.and_then(|path| cache.outline.row_of(now, &path.0));
@@ -181,10 +187,15 @@ impl StatePanel {
             } else {
                 cache.outline.row(index, before, now)
             };
+            highlight_row(ui, &response, selected_row == Some(index));
+            action = action.take().or(action_of(&response, &row));
+            if let Some(count) = row.constants {
+                let text = describe_constants(count, constants.as_ref());
+                return paint_fold(ui, &response, &row, &text);
+            }
             let has_changed = known.get(&index).copied().unwrap_or_else(|| row.has_changed());
             cache.has_changed.insert(index, has_changed);
             let is_plotted = session.plots.shows(&Plotted::field(&row.path));
-            highlight_row(ui, &response, selected_row == Some(index));
             if response.clicked() && row.is_open.is_some() {
                 self.revealed = Some(row.path.clone());
                 cx.out.send(SelectCommand::Part(self.revealed.clone()));
@@ -193,7 +204,6 @@ impl StatePanel {
                 response.dnd_set_drag_payload(Plotted::field(&row.path));
             }
             paint_row(ui, &response, &row, RowStyle { has_changed, is_plotted, is_flat });
-            action = action.take().or(action_of(&response, &row));
             if focus::asks_for_menu(&response) {
                 self.menu_for = Some(MenuTarget {
                     path: row.path.clone(),
@@ -220,6 +230,10 @@ impl StatePanel {
                 self.toggled.flip(&path);
                 self.cache = None;
             }
+            Some(RowAction::FlipConstants(path)) => {
+                self.toggled.flip_constants(&path);
+                self.cache = None;
+            }
             Some(RowAction::Plot(path)) => {
                 cx.out.send(PlotCommand::Toggle(Plotted::field(&path)));
             }
@@ -232,6 +246,7 @@ impl StatePanel {
 
 enum RowAction {
     Flip(Path),
+    FlipConstants(Path),
     Plot(Path),
     GoTo(usize),
 }
@@ -239,9 +254,10 @@ enum RowAction {
 /// Right opens a group. Left closes it, or goes out to the group that the row is in.
 fn action_of(response: &Response, row: &Row<'_>) -> Option<RowAction> {
     let arrow = focus::net_presses(&response.ctx, response.id, [Key::ArrowLeft, Key::ArrowRight]);
+    let flip = if row.constants.is_some() { RowAction::FlipConstants } else { RowAction::Flip };
     match (row.is_open, arrow.signum()) {
-        (Some(_), _) if response.clicked() => Some(RowAction::Flip(row.path.clone())),
-        (Some(false), 1) | (Some(true), -1) => Some(RowAction::Flip(row.path.clone())),
+        (Some(_), _) if response.clicked() => Some(flip(row.path.clone())),
+        (Some(false), 1) | (Some(true), -1) => Some(flip(row.path.clone())),
         (_, -1) => row.parent.map(RowAction::GoTo),
         _ => (response.clicked() && row.can_plot()).then(|| RowAction::Plot(row.path.clone())),
     }
@@ -276,47 +292,12 @@ fn tip(ui: &mut Ui, row: &Row<'_>) {
     ui.weak(format!("{click}Right-click to change it, to watch it, or to find when it changed."));
 }
 
-#[derive(Clone, Copy)]
-struct RowStyle {
-    has_changed: bool,
-    is_plotted: bool,
-    /// It shows its whole path, and is not indented.
-    is_flat: bool,
-}
-
-fn paint_row(ui: &Ui, response: &Response, row: &Row<'_>, style: RowStyle) {
-    let RowStyle { has_changed, is_plotted, is_flat } = style;
-    let (name, depth) = if is_flat { (row.path.to_string(), 0) } else { (row.name(), row.depth()) };
-    let (palette, rect, texts) = (Palette::of(ui), response.rect, row.texts());
-    let (painter, y) = (ui.painter().with_clip_rect(rect), rect.center().y);
-    named(response.clone(), &format!("{}: {}", row.path, texts[0]));
-    if response.has_focus() {
-        painter.rect_filled(rect, theme::ROUNDING, palette.raised);
-    }
-    // However deep the tree, half of the width is left for the name and the value.
-    let left = (rect.left() + INDENT * depth as f32).min(rect.center().x);
-    if let Some(is_open) = row.is_open {
-        ui.ctx().accesskit_node_builder(response.id, |node| node.set_expanded(is_open));
-        let icon = if is_open { Icon::Down } else { Icon::Forward };
-        icon.paint(&painter, pos2(left + 5.0, y), 3.0, palette.weak);
-    }
-    let (at, name_colour) =
-        (pos2(left + INDENT + 2.0, y), if is_plotted { palette.accent } else { palette.text });
-    let name = painter.text(at, Align2::LEFT_CENTER, name, theme::mono(), name_colour);
-
-    let colour = match has_changed {
-        _ if !row.is_finite() => palette.bad,
-        true => palette.cursor,
-        false => palette.weak,
-    };
-    let room = rect.with_min_x(name.right() + 8.0).with_max_x(rect.right() - 14.0);
-    let galleys: Vec<_> =
-        texts.into_iter().map(|text| painter.layout_no_wrap(text, theme::mono(), colour)).collect();
-    let fitting = galleys.iter().find(|galley| galley.size().x <= room.width());
-    let galley = fitting.unwrap_or(&galleys[galleys.len() - 1]);
-    let at = pos2((room.right() - galley.size().x).max(room.left()), y - galley.size().y / 2.0);
-    painter.with_clip_rect(room).galley(at, galley.clone(), colour);
-    if has_changed {
-        Icon::Dot.paint(&painter, pos2(rect.right() - 7.0, y), 2.0, palette.cursor);
+/// It claims no more steps than were read.
+fn describe_constants(count: usize, known: Option<&KnownConstants<'_>>) -> String {
+    match known.and_then(|known| known.only_in.clone()).map(|steps| steps.into_inner()) {
+        Some((first, last)) => {
+            format!("{} unchanged in steps {}–{}", grouped(count), grouped(first), grouped(last))
+        }
+        None => format!("{} that never change", grouped(count)),
     }
 }

@@ -4,27 +4,35 @@
 use std::collections::HashMap;
 
 use tickscope_format::tree::{Key, Path, Value};
+use tickscope_run::stored::activity::{Change, FieldActivity};
 
 use super::rows::{Row, is_inline};
 
 /// A group at the top with this many children or fewer starts open.
 const MAX_CHILDREN_TO_START_OPEN: usize = 16;
+/// A group with this many children or fewer, such as a rectangle, is read at a glance as it is.
+const MAX_CHILDREN_IN_OWN_ORDER: usize = 4;
 
 /// The groups that the user has opened or closed.
 #[derive(Default)]
 pub struct ToggledGroups {
     is_flipped: bool,
+    shows_constants: bool,
     children: HashMap<Key, ToggledGroups>,
 }
 
 impl ToggledGroups {
     pub fn flip(&mut self, path: &Path) {
-        let keys = path.0.iter().cloned();
-        keys.fold(self, |node, key| node.children.entry(key).or_default()).is_flipped ^= true;
+        self.at(path).is_flipped ^= true;
     }
 
-    /// Opens every group from the top of `tree` down to `path`, as far as it exists.
-    pub fn open_to(&mut self, tree: &Value, path: &Path) {
+    /// Folds or unfolds the constants of the group at `path`.
+    pub fn flip_constants(&mut self, path: &Path) {
+        self.at(path).shows_constants ^= true;
+    }
+
+    /// Opens every group and fold from the top of `tree` down to `path`, as far as it exists.
+    pub fn open_to(&mut self, tree: &Value, path: &Path, mut activity: Option<FieldActivity<'_>>) {
         let (mut node, mut value) = (self, tree);
         for (depth, wanted) in path.0.iter().enumerate() {
             let Some((key, child)) =
@@ -32,13 +40,19 @@ impl ToggledGroups {
             else {
                 return;
             };
+            activity = activity.and_then(|it| it.child(key));
+            node.shows_constants |= activity.is_some_and(|it| it.change() == Change::Constant);
             (node, value) = (node.children.entry(key.clone()).or_default(), child);
             node.is_flipped = !(depth == 0 && starts_open(child));
         }
     }
+
+    fn at(&mut self, path: &Path) -> &mut Self {
+        path.0.iter().cloned().fold(self, |node, key| node.children.entry(key).or_default())
+    }
 }
 
-/// An open group: its children, and after them those that the step removed.
+/// An open group: its children, then those that the step removed, and then any folded constants.
 pub struct Outline {
     /// The number of rows, including those of open groups inside it.
     rows: usize,
@@ -47,27 +61,47 @@ pub struct Outline {
     /// The earlier index of each other child.
     moved: Vec<Option<usize>>,
     removed: Vec<usize>,
+    /// What each of its own rows shows, unless that is every child in order.
+    slots: Option<Vec<Slot>>,
     open: Vec<Open>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Slot {
+    /// The indices of removed children follow those of the others.
+    Child(usize),
+    Constants {
+        count: usize,
+        is_open: bool,
+    },
+}
+
 struct Open {
-    child: usize,
+    slot: usize,
     /// Its row number within its parent group.
     row: usize,
     inside: Outline,
 }
 
 impl Outline {
-    pub fn new(before: &Value, now: &Value, toggled: &ToggledGroups) -> Self {
-        Self::of_group(children(Some(before)), children(Some(now)), Some(toggled), true)
+    /// With `activity`, fields that change come first, and constants are folded.
+    pub fn new(
+        before: &Value,
+        now: &Value,
+        toggled: &ToggledGroups,
+        activity: Option<FieldActivity<'_>>,
+    ) -> Self {
+        Self::of_group(before.children(), now, Some(toggled), activity, true)
     }
 
     fn of_group(
         before: &[(Key, Value)],
-        now: &[(Key, Value)],
+        group: &Value,
         toggled: Option<&ToggledGroups>,
+        activity: Option<FieldActivity<'_>>,
         is_top: bool,
     ) -> Self {
+        let now = group.children();
         let unmoved = before.iter().zip(now).take_while(|(a, b)| a.0 == b.0).count();
         let mut unpaired: HashMap<&Key, usize> =
             (unmoved..before.len()).map(|place| (&before[place].0, place)).collect();
@@ -75,20 +109,27 @@ impl Outline {
         let mut removed: Vec<usize> = unpaired.into_values().collect();
         removed.sort_unstable();
 
-        let mut outline = Self { rows: 0, unmoved, moved, removed, open: Vec::new() };
-        for (child, (key, value)) in now.iter().enumerate() {
-            let toggled = toggled.and_then(|toggled| toggled.children.get(key));
-            let is_open = (is_top && starts_open(value)) != toggled.is_some_and(|it| it.is_flipped);
-            if is_open && !children(Some(value)).is_empty() {
-                let was = children(outline.earlier(child, before));
-                let inside = Self::of_group(was, children(Some(value)), toggled, false);
-                let row = outline.rows;
-                outline.rows += inside.rows;
-                outline.open.push(Open { child, row, inside });
+        let shows_constants = toggled.is_some_and(|it| it.shows_constants);
+        let slots = activity.and_then(|it| arranged(group, removed.len(), it, shows_constants));
+        let count = slots.as_ref().map_or(now.len() + removed.len(), Vec::len);
+        let mut outline = Self { rows: 0, unmoved, moved, removed, slots, open: Vec::new() };
+        for slot in 0..count {
+            if let Slot::Child(child) = outline.slot(slot)
+                && let Some((key, value)) = now.get(child)
+            {
+                let toggled = toggled.and_then(|toggled| toggled.children.get(key));
+                let is_flipped = toggled.is_some_and(|it| it.is_flipped);
+                if (is_top && starts_open(value)) != is_flipped && !value.children().is_empty() {
+                    let was = children(outline.earlier(child, before));
+                    let activity = activity.and_then(|it| it.child(key));
+                    let inside = Self::of_group(was, value, toggled, activity, false);
+                    let row = outline.rows;
+                    outline.rows += inside.rows;
+                    outline.open.push(Open { slot, row, inside });
+                }
             }
             outline.rows += 1;
         }
-        outline.rows += outline.removed.len();
         outline
     }
 
@@ -101,29 +142,38 @@ impl Outline {
     pub fn row_of(&self, now: &Value, keys: &[Key]) -> Option<usize> {
         let (wanted, rest) = keys.split_first()?;
         let child = now.children().iter().position(|(key, _)| key.text() == wanted.text())?;
+        let slot = match &self.slots {
+            Some(slots) => slots.iter().position(|slot| *slot == Slot::Child(child))?,
+            None => child,
+        };
         if rest.is_empty() {
-            let above = self.open.iter().filter(|open| open.child < child);
-            return Some(child + above.map(|open| open.inside.rows).sum::<usize>());
+            let above = self.open.iter().filter(|open| open.slot < slot);
+            return Some(slot + above.map(|open| open.inside.rows).sum::<usize>());
         }
-        let open = self.open.iter().find(|open| open.child == child)?;
+        let open = self.open.iter().find(|open| open.slot == slot)?;
         Some(open.row + 1 + open.inside.row_of(&now.children()[child].1, rest)?)
     }
 
     /// The trees are those that the outline was made from.
     pub fn row<'a>(&self, index: usize, before: &'a Value, now: &'a Value) -> Row<'a> {
-        let (value, before) = (Some(now), Some(before));
-        let root = Row { path: Path::default(), parent: None, value, before, is_open: None };
+        let root = Row::of(Path::default(), Some(before), now);
         if self.rows == 0 { root } else { self.row_within(root, 0, index) }
     }
 
     /// `first` is the index of the first row inside `group`.
     fn row_within<'a>(&self, group: Row<'a>, first: usize, index: usize) -> Row<'a> {
-        let place = index - first;
+        let (place, parent) = (index - first, first.checked_sub(1));
         let above = self.open[..self.open.partition_point(|open| open.row <= place)].last();
-        let (child, open) = match above {
-            Some(open) if place <= open.row + open.inside.rows => (open.child, Some(open)),
-            Some(open) => (open.child + place - open.row - open.inside.rows, None),
+        let (slot, open) = match above {
+            Some(open) if place <= open.row + open.inside.rows => (open.slot, Some(open)),
+            Some(open) => (open.slot + place - open.row - open.inside.rows, None),
             None => (place, None),
+        };
+        let child = match self.slot(slot) {
+            Slot::Child(child) => child,
+            Slot::Constants { count, is_open } => {
+                return Row { parent, is_open: Some(is_open), constants: Some(count), ..group };
+            }
         };
         let (now, earlier) = (children(group.value), children(group.before));
         let (key, value, before) = match now.get(child) {
@@ -133,20 +183,52 @@ impl Outline {
                 (key, None, Some(before))
             }
         };
-        let (mut path, parent) = (group.path, first.checked_sub(1));
+        let mut path = group.path;
         path.0.push(key.clone());
         let is_open = (!children(value).is_empty()).then_some(open.is_some());
-        let row = Row { path, parent, value, before, is_open };
+        let row = Row { path, parent, value, before, is_open, constants: None };
         match open.filter(|open| place > open.row) {
             Some(open) => open.inside.row_within(row, first + open.row + 1, index),
             None => row,
         }
     }
 
+    fn slot(&self, index: usize) -> Slot {
+        self.slots.as_ref().map_or(Slot::Child(index), |slots| slots[index])
+    }
+
     fn earlier<'a>(&self, child: usize, before: &'a [(Key, Value)]) -> Option<&'a Value> {
         let place = child.checked_sub(self.unmoved).map_or(Some(child), |rest| self.moved[rest]);
         Some(&before[place?].1)
     }
+}
+
+/// Puts what changes first. `None` leaves the group as it is.
+fn arranged(
+    group: &Value,
+    removed: usize,
+    activity: FieldActivity<'_>,
+    is_open: bool,
+) -> Option<Vec<Slot>> {
+    let now = group.children();
+    if now.len() <= MAX_CHILDREN_IN_OWN_ORDER || activity.change() != Change::Varies {
+        return None;
+    }
+    let change_of = |key| match activity.child(key).map_or(Change::ComesAndGoes, |it| it.change()) {
+        // Members are looked for by their order.
+        Change::ComesAndGoes if group.is_collection() => Change::Varies,
+        change => change,
+    };
+    let mut order: Vec<_> = now.iter().map(|(key, _)| change_of(key)).zip(0..).collect();
+    order.sort_unstable();
+    let changing = order.partition_point(|(change, _)| *change != Change::Constant);
+    let count = now.len() - changing;
+    // A row that stands for one other saves nothing.
+    let fold = (count > 1).then_some(Slot::Constants { count, is_open });
+    let slots = order.iter().map(|&(_, child)| Slot::Child(child));
+    let constants = slots.clone().skip(changing).filter(|_| is_open || fold.is_none());
+    let removed = (now.len()..now.len() + removed).map(Slot::Child);
+    Some(slots.take(changing).chain(removed).chain(fold).chain(constants).collect())
 }
 
 fn starts_open(value: &Value) -> bool {
@@ -168,7 +250,7 @@ mod tests {
         let tree = tree_of(&(vec![(1, 2); 10_000],)).unwrap();
         let mut toggled = ToggledGroups::default();
         toggled.flip(&Path(vec![Key::Index(0)]));
-        let outline = Outline::new(&tree, &tree, &toggled);
+        let outline = Outline::new(&tree, &tree, &toggled, None);
         let [Open { inside, .. }] = &outline.open[..] else { panic!("one group is open") };
         assert_eq!((outline.len(), inside.open.len(), inside.moved.len()), (10_001, 0, 0));
         assert_eq!(outline.row(10_000, &tree, &tree).path.0, [Key::Index(0), Key::Index(9_999)]);

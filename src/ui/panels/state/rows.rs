@@ -24,9 +24,16 @@ pub struct Row<'a> {
     pub before: Option<&'a Value>,
     /// `None` for a leaf.
     pub is_open: Option<bool>,
+    /// Set for the row that folds this many constants. Its path and values are its group's.
+    pub constants: Option<usize>,
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    /// A row that is in no group, and does not open.
+    pub fn of(path: Path, before: Option<&'a Value>, value: &'a Value) -> Self {
+        Self { path, parent: None, value: Some(value), before, is_open: None, constants: None }
+    }
+
     pub fn name(&self) -> String {
         self.path.0.last().map_or("state".into(), key_name)
     }

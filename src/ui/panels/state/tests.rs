@@ -12,7 +12,7 @@ use super::{
 };
 
 fn all_rows<'a>(before: &'a Value, now: &'a Value, toggled: &ToggledGroups) -> Vec<Row<'a>> {
-    let outline = Outline::new(before, now, toggled);
+    let outline = Outline::new(before, now, toggled, None);
     (0..outline.len()).map(|index| outline.row(index, before, now)).collect()
 }
 
@@ -75,7 +75,7 @@ fn walk<'a>(group: &Row<'a>, flipped: &HashSet<Path>, rows: &mut Vec<Row<'a>>) {
             }
             _ => None,
         };
-        let row = Row { path, parent, value, before: find(before, key), is_open };
+        let row = Row { path, parent, value, before: find(before, key), is_open, constants: None };
         rows.push(row.clone());
         if is_open == Some(true) {
             walk(&row, flipped, rows);
@@ -107,8 +107,7 @@ proptest! {
         clicks in prop::collection::vec(any::<Index>(), 12),
     ) {
         let (mut toggled, mut flipped) = (ToggledGroups::default(), HashSet::new());
-        let (value, earlier) = (Some(&now), Some(&before));
-        let root = Row { path: Path::default(), parent: None, value, before: earlier, is_open: None };
+        let root = Row::of(Path::default(), Some(&before), &now);
         for click in clicks {
             let mut walked = Vec::new();
             walk(&root, &flipped, &mut walked);

@@ -1,0 +1,61 @@
+//! A log with no shapes: its dots, and its fields that never change.
+
+use egui::{Rect, Shape};
+
+use super::window::Window;
+use crate::{session::SelectCommand, ui::command::ViewCommand};
+
+fn open(state: impl Fn(usize) -> String) -> (Window, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("game.jsonl");
+    let line = |step| format!("{{\"step\": {step}, \"state\": {{{}}}}}\n", state(step));
+    std::fs::write(&path, String::from_iter((0..200).map(line))).unwrap();
+    (Window::open(&[&path]), folder)
+}
+
+/// The texts in the scene that begin with one of `names`.
+fn labels(window: &Window, names: &[&str]) -> Vec<Rect> {
+    let scene = window.rect("The game");
+    let shapes = window.harness.output().shapes.iter();
+    let texts = shapes.filter_map(|clipped| match &clipped.shape {
+        Shape::Text(it) if names.iter().any(|name| it.galley.text().starts_with(name)) => {
+            Some(Rect::from_min_size(it.pos, it.galley.size()))
+        }
+        _ => None,
+    });
+    texts.filter(|rect| scene.contains_rect(*rect)).collect()
+}
+
+#[test]
+fn labels_cover_no_other_and_y_can_point_down() {
+    let coins = vec![r#"{"x": 50, "y": 50}"#; 20].join(",");
+    let (mut window, _folder) = open(|_| {
+        format!(r#""coins": [{coins}], "hero": {{"x": 0, "y": 100}}, "door": {{"x": 90, "y": 0}}"#)
+    });
+    let all = labels(&window, &["coins", "hero", "door"]);
+    assert!(all.len() > 3);
+    assert!(all.iter().all(|own| all.iter().filter(|other| own.intersects(**other)).count() == 1));
+
+    let is_hero_above =
+        |it: &Window| labels(it, &["hero"])[0].top() < labels(it, &["door"])[0].top();
+    assert!(is_hero_above(&window));
+    window.click("Y down");
+    assert!(!is_hero_above(&window) && window.app().settings.is_y_down);
+}
+
+#[test]
+fn what_changes_comes_first_and_the_rest_is_folded() {
+    let (mut window, _folder) = open(|step| {
+        let late = u8::from(step == 199);
+        format!(r#""title": "a", "walls": [1, 2], "width": 3, "late": {late}, "clock": {step}"#)
+    });
+    window.send(ViewCommand::Show(crate::ui::layout::Pane::State));
+    let fold = "The state: 3 that never change";
+    assert!(window.shows("late: ") && window.shows("clock: ") && !window.shows("width: 3"));
+    window.click(fold);
+    assert!(window.rect("width: 3").top() > window.rect(fold).top());
+    window.click(fold);
+
+    window.send(SelectCommand::Part(Some("walls[1]".parse().unwrap())));
+    window.assert_shows("walls[1]: 2");
+}
