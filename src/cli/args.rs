@@ -11,7 +11,7 @@ use tickscope_analysis::{
     check::{IgnoredPath, Leniency, Tolerance},
     hunt::DEFAULT_BUDGET_STEPS,
 };
-use tickscope_external::link::parse_listen_address;
+use tickscope_external::{GameCommand, link::parse_listen_address};
 use tickscope_format::spelling::nearest_name;
 use tickscope_laps::compare::{Align, Origin};
 use tickscope_run::{
@@ -35,9 +35,49 @@ pub struct Args {
     /// Print one JSON object instead of text
     #[arg(long, global = true)]
     pub json: bool,
+    /// The script or program that a recording or a scenario is of
+    #[arg(long, global = true, value_name = "GAME", help_heading = EXTERNAL)]
+    pub game: Option<PathBuf>,
+    /// The interpreter or engine [default: the game's virtual environment, or what is on the path]
+    #[arg(long, global = true, value_name = "PROGRAM", help_heading = EXTERNAL)]
+    pub runtime: Option<PathBuf>,
+    #[arg(skip)]
+    pub game_arguments: Vec<String>,
 }
 
+const EXTERNAL: &str = "A game in its own process (arguments after -- go to it)";
+
 impl Args {
+    /// What follows `--` is the game's, if there is one. Otherwise it is only not a flag.
+    pub fn of_process() -> Result<Self, clap::Error> {
+        let all = Vec::from_iter(std::env::args_os());
+        let for_game = all.iter().position(|it| it == "--").and_then(|end| {
+            let game_arguments =
+                all[end + 1..].iter().map(|it| it.to_string_lossy().into()).collect();
+            let args = Self { game_arguments, ..Self::try_parse_from(&all[..end]).ok()? };
+            (args.game.is_some() || args.game_as_target().is_some()).then_some(args)
+        });
+        for_game.map_or_else(|| Self::try_parse_from(all), Ok)
+    }
+
+    /// The game that stands where a sim may.
+    pub fn game_as_target(&self) -> Option<&Path> {
+        let target: &Path = match (&self.command, &self.window.targets[..]) {
+            (Some(Subcommand::Conform(Conform { program })), _) => return Some(program),
+            (Some(Subcommand::Run(Run { sim, .. }) | Subcommand::Hunt(Hunt { sim, .. })), _) => {
+                sim.as_ref()
+            }
+            (Some(Subcommand::Pace(Pace { source: target, .. })), _) | (None, [target]) => target,
+            _ => return None,
+        };
+        GameCommand::is_game(target).then_some(target)
+    }
+
+    pub fn command_for(&self, game: &Path) -> GameCommand {
+        let (runtime, arguments) = (self.runtime.clone(), self.game_arguments.clone());
+        GameCommand { path: game.into(), runtime, arguments }
+    }
+
     pub fn writes_recording(&self) -> bool {
         matches!(
             self.command,
@@ -85,7 +125,8 @@ impl Args {
                 | Subcommand::Verify(_)
                 | Subcommand::Diff(_)
                 | Subcommand::Why(_)
-                | Subcommand::Pace(_),
+                | Subcommand::Pace(_)
+                | Subcommand::Conform(_),
             ) => None,
         }
     }
@@ -93,8 +134,8 @@ impl Args {
 
 #[derive(Debug, clap::Args)]
 pub struct Window {
-    /// A sim to start; a recording, scenario or lap file to open; two files to compare; or - for a log on standard input
-    #[arg(value_name = "SIM|FILE", num_args = 0..=2)]
+    /// A sim, or a game such as game.py, to start; a recording, scenario or lap file to open; two files to compare; or - for a log on standard input
+    #[arg(value_name = "SIM|GAME|FILE", num_args = 0..=2)]
     pub targets: Vec<PathBuf>,
     /// Take the config from this file, and again whenever it is saved
     #[arg(long, value_name = "FILE")]
@@ -204,11 +245,20 @@ pub enum Subcommand {
     Hunt(Hunt),
     /// Write a run with every state and scene, so that it opens whole without the game
     Pack(Pack),
+    /// Test whether a program keeps the protocol of an external game
+    Conform(Conform),
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Conform {
+    #[arg(value_name = "GAME")]
+    pub program: PathBuf,
 }
 
 #[derive(Debug, clap::Args)]
 pub struct Run {
-    /// One of those that `sims` lists
+    /// One of those that `sims` lists, or a game such as game.py
+    #[arg(value_name = "SIM|GAME")]
     pub sim: String,
     /// A config instead of the built-in one
     #[arg(long, value_name = "FILE")]
@@ -413,7 +463,8 @@ pub struct Shrink {
 
 #[derive(Debug, clap::Args)]
 pub struct Hunt {
-    /// One of those that `sims` lists
+    /// One of those that `sims` lists, or a game such as game.py
+    #[arg(value_name = "SIM|GAME")]
     pub sim: String,
     /// The condition to make true [default: a panic, or a number that is not finite]
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]

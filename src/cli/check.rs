@@ -70,9 +70,9 @@ impl<'a> DivergenceJson<'a> {
             fields_step: divergence.fields.step,
             more_fields: divergence.fields.has_more,
             kind: match divergence.kind {
-                DivergenceKind::Replay => "replay",
+                DivergenceKind::Replay | DivergenceKind::NewProcess => "replay",
                 DivergenceKind::SecondReplay => "second_replay",
-                DivergenceKind::FreshStart => "fresh_start",
+                DivergenceKind::FreshStart | DivergenceKind::Processes { .. } => "fresh_start",
                 DivergenceKind::Rerun { .. } | DivergenceKind::RolledBack { .. } => "rerun",
                 DivergenceKind::SaveAndLoad { .. } => "save_and_load",
                 DivergenceKind::SharedClone => "shared_clone",
@@ -124,10 +124,15 @@ impl<'a> VerifiedFile<'a> {
         let is_replayable = run.branch().info.is_replayable;
         let verified = if !is_replayable {
             check::verify_rollbacks(&run, &leniency, &progress)
-        } else if leniency.is_strict() {
+        } else if leniency.is_strict() || run.branch().info.is_external() {
             let host =
                 host_for(hosts, &run.branch().info).map_err(|why| FileError::new(path, why))?;
-            check::verify(&run, &host, &progress)
+            check::verify_leniently(
+                &run,
+                &host,
+                &leniency.with_ignored_of(&host.declared),
+                &progress,
+            )
         } else {
             let cause =
                 "a hosted run is verified by its hashes. `replay` takes --ignore and --tolerance";

@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod compare;
 mod compare_report;
+mod conform;
 mod evaluate;
 mod export;
 mod inspect;
@@ -20,8 +21,8 @@ mod why;
 
 use std::{panic::resume_unwind, path::Path, process::ExitCode, thread};
 
-use clap::Parser;
 use tickscope_engine::sim::Game;
+use tickscope_external::{ExternalGame, GameCommand};
 use tickscope_format::{
     files::{atomic, error::FileError},
     panics,
@@ -74,7 +75,7 @@ impl Debugger {
     /// handles `SIGXFSZ`, so that passing `ulimit -f` is a write error and not the end of the process.
     /// Unless the program handles Ctrl+C, this does, to delete the temporary file of a save.
     pub fn run(self) -> ExitCode {
-        let args = match Args::try_parse() {
+        let args = match Args::of_process() {
             Ok(args) => args,
             Err(usage) => {
                 // If the pipe is closed, the error cannot be reported.
@@ -96,8 +97,10 @@ impl Debugger {
         self.dispatch(args).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
     }
 
-    fn dispatch(self, args: Args) -> Result<(), Failure> {
-        if let Some((output, inputs)) = args.output_and_inputs() {
+    fn dispatch(mut self, args: Args) -> Result<(), Failure> {
+        let game = self.game_of(&args)?;
+        if let Some((output, mut inputs)) = args.output_and_inputs() {
+            inputs.extend(game.as_ref().map(|game| &*game.path));
             tickscope_run::file_version::check_not_input(output, inputs)?;
             check_same_kind(output, args.writes_recording())?;
             atomic::check_writable(output)?;
@@ -110,12 +113,39 @@ impl Debugger {
             )
             .into());
         }
-        let Some(command) = args.command else { return self.open_window(args.window) };
+        let Some(command) = args.command else { return self.open_window(args.window, game) };
         let output = Output { is_json: args.json };
+        match (game, &command) {
+            (Some(game), Subcommand::Conform(_)) => return conform::conform(game, output),
+            (Some(game), _) => {
+                let path = game.path.clone();
+                self.hosts
+                    .push(ExternalGame::open(game).map_err(|it| FileError::new(&path, it))?.host());
+            }
+            (None, _) => {}
+        }
         // A deeply nested state needs more stack than the main thread has on Windows.
         let worker = thread::Builder::new().stack_size(WORKER_STACK_BYTES);
         let running = worker.spawn(move || self.run_subcommand(command, output));
         running.expect("a thread can start").join().unwrap_or_else(|bug| resume_unwind(bug))
+    }
+
+    /// Only the command line names a game, and a sim's name is never taken for one.
+    fn game_of(&self, args: &Args) -> Result<Option<GameCommand>, Failure> {
+        let is_sim = |target: &&Path| Host::named(&self.hosts, &target.to_string_lossy()).is_ok();
+        let is_conform = matches!(args.command, Some(Subcommand::Conform(_)));
+        let takes_no_file = matches!(args.command, Some(Subcommand::Run(_) | Subcommand::Hunt(_)));
+        match (args.game_as_target().filter(|it| is_conform || !is_sim(it)), &args.game) {
+            (target, Some(_)) if target.is_some() || takes_no_file => Err(Failure::input(
+                "--game goes with a recording or a scenario; here, name the game alone",
+            )),
+            (Some(game), _) => Ok(Some(args.command_for(game))),
+            (_, Some(game)) => Ok(Some(args.command_for(game))),
+            (None, None) if args.runtime.is_some() => {
+                Err(Failure::input("--runtime needs a game to run"))
+            }
+            (None, None) => Ok(None),
+        }
     }
 
     fn run_subcommand(&self, command: Subcommand, output: Output) -> Result<(), Failure> {
@@ -135,12 +165,14 @@ impl Debugger {
             Subcommand::Shrink(args) => shrink::shrink(hosts, &args, output),
             Subcommand::Hunt(args) => shrink::hunt(hosts, &args, output),
             Subcommand::Pace(args) => pace::pace(hosts, &args, output),
+            Subcommand::Conform(_) => unreachable!("it needs no sims"),
         }
     }
 
-    fn open_window(self, args: args::Window) -> Result<(), Failure> {
+    fn open_window(self, args: args::Window, game: Option<GameCommand>) -> Result<(), Failure> {
         let launch = Launch {
             hosts: self.hosts,
+            game,
             log_options: args.log.options(),
             targets: args.targets,
             config: args.config,

@@ -4,7 +4,7 @@ use std::{io, path::Path};
 
 use serde::Serialize;
 use tickscope_analysis::scenario::Scenario;
-use tickscope_format::{files::error::FileError, words::counted};
+use tickscope_format::{files::error::FileError, tree::Pattern, words::counted};
 use tickscope_laps::step_table::open_any;
 use tickscope_run::{
     file_kind::FileKind, host::Host, job::Progress, logs::LogOptions, recording::OpenedRecording,
@@ -39,7 +39,7 @@ pub fn open_run(
     path: &Path,
     options: &LogOptions,
 ) -> Result<(Run, Coverage), Failure> {
-    let opened = with_input(path, |file| {
+    let mut opened = with_input(path, |file| {
         let FileKind::Scenario(text) = FileKind::of(file)? else {
             return metered("Reading", |done| open_any(file, options, done, &mut |_| {}));
         };
@@ -50,8 +50,16 @@ pub fn open_run(
     })?;
     opened.warning.iter().for_each(|it| warn(FileError::new(path, it)));
     warn_of_notes(path, &opened);
+    let remembered = hosts.iter().find_map(|host| Some(&host.info.external.as_ref()?.ignored));
+    ignore_fields(&mut opened.run, path, remembered.map_or(&[], |it| it))?;
     let coverage = Coverage::of(&opened);
     Ok((opened.run, coverage))
+}
+
+/// Leaves `fields` out of the hashes, if the run is of an external game.
+pub fn ignore_fields(run: &mut Run, path: &Path, fields: &[Pattern]) -> Result<(), FileError> {
+    let hashed = metered("Reading", |done| run.ignore_fields(fields, done));
+    hashed.map(drop).map_err(|halt| FileError::new(path, halt))
 }
 
 /// Opens a recording or a log, and says nothing.
@@ -92,7 +100,7 @@ pub fn with_input<T>(
 /// Also returns why the run ended before the script did.
 pub fn play_scenario(hosts: &[Host], text: &str) -> Result<(Run, Option<Halt>), String> {
     let scenario = Scenario::parse(text).map_err(|error| error.to_string())?;
-    let host = scenario.sim.as_ref().map_or(Ok(&hosts[0]), |name| Host::named(hosts, name))?;
+    let host = scenario.host_among(hosts)?;
     let (_, branch, outcome) =
         metered("Playing", |done| scenario.play_anew(host, KEYFRAME_BYTES, done))?;
     Ok((Run::new(scenario.seed, branch), outcome.halt))

@@ -7,6 +7,7 @@ use tickscope_analysis::pacing::{
     BUSIEST_COUNTED, Conditions, PacingOutcome, PacingTest, PacingTrial,
 };
 use tickscope_engine::NANOS_PER_SECOND;
+use tickscope_external::GameCommand;
 use tickscope_format::{
     files::error::FileError,
     limits::Limit,
@@ -34,7 +35,13 @@ pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Fai
     let schedules: Vec<Schedule> = schedules.collect::<Result<_, _>>()?;
     Limit::check(args.steps.unwrap_or(0), 0, 0)
         .map_err(|limit| Failure::input(format!("--steps: {limit}")))?;
-    let (run, steps) = match Host::named(hosts, &args.source.to_string_lossy()) {
+    let name = args.source.to_string_lossy();
+    let named = if GameCommand::is_game(&args.source) {
+        Host::chosen(hosts, Some(&name))
+    } else {
+        Host::named(hosts, &name)
+    };
+    let (run, steps) = match named {
         Ok(host) => {
             let steps = args.steps.unwrap_or(DEFAULT_STEPS);
             (piloted(host, args.seed.unwrap_or(0), steps, &schedules)?, Some(steps))

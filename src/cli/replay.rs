@@ -16,7 +16,7 @@ use super::{
     args,
     check::{DivergenceJson, table},
     meter::metered,
-    open::open_run,
+    open::{ignore_fields, open_run},
     output::{Failure, Output},
 };
 
@@ -33,7 +33,10 @@ struct Answer<'a> {
 }
 
 pub fn replay(hosts: &[Host], args: &args::Replay, output: Output) -> Result<(), Failure> {
-    let (recorded, coverage) = open_run(hosts, &args.file, &Default::default())?;
+    let (mut recorded, coverage) = open_run(hosts, &args.file, &Default::default())?;
+    let leniency = args.lenient.leniency();
+    let ignored = Vec::from_iter(leniency.ignored.iter().map(|field| field.0.clone()));
+    ignore_fields(&mut recorded, &args.file, &ignored)?;
     let (old, seed) = (recorded.branch(), recorded.seed);
     let host = host_for(hosts, &old.info).map_err(|why| FileError::new(&args.file, why))?;
     let mut game = Replayer::new(host.extended(), seed, KEYFRAME_BYTES);
@@ -42,9 +45,8 @@ pub fn replay(hosts: &[Host], args: &args::Replay, output: Output) -> Result<(),
         game.check_config(&text).map_err(|error| FileError::new(path, error)).map(|()| text)
     });
     let config = config.transpose()?;
-    let replayed = metered("Replaying", |done| {
-        check::replay(old, &game, config.as_deref(), &args.lenient.leniency(), done)
-    });
+    let replayed =
+        metered("Replaying", |done| check::replay(old, &game, config.as_deref(), &leniency, done));
     let (new, report) = replayed.map_err(|halt| FileError::new(&args.file, halt))?;
 
     let steps = new.lanes.steps();

@@ -33,8 +33,10 @@ pub const KEYFRAME_BYTES: usize = 32 << 20;
 const PILOT_KEYFRAME_BYTES: usize = 4 << 20;
 
 pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failure> {
-    let host = Host::named(hosts, &args.sim).map_err(Failure::input)?;
+    let host = Host::chosen(hosts, Some(&args.sim)).map_err(Failure::input)?;
     let scenario = args.scenario.as_deref().map(read_scenario).transpose()?;
+    let prepared = scenario.as_ref().map(|it| it.prepare(host).map_err(Failure::input));
+    let host = &prepared.transpose()?.unwrap_or_else(|| host.clone());
     let config = config_of(host, &args, scenario.as_ref())?;
     let frames = args.frames.as_deref().map(|text| args.timing.schedule(text)).transpose()?;
     if let Some(capture) = frames.as_ref().and_then(Schedule::capture) {

@@ -47,7 +47,7 @@ pub fn shrink(hosts: &[Host], args: &args::Shrink, output: Output) -> Result<(),
 }
 
 pub fn hunt(hosts: &[Host], args: &args::Hunt, output: Output) -> Result<(), Failure> {
-    let host = Host::named(hosts, &args.sim).map_err(Failure::input)?;
+    let host = Host::chosen(hosts, Some(&args.sim)).map_err(Failure::input)?;
     let replayer = Replayer::new(host.clone(), args.seed, KEYFRAME_BYTES);
     let target = read_target(&replayer, args.until.as_deref()).map_err(Failure::input)?;
     target.condition().iter().flat_map(|it| it.warnings()).for_each(warn);

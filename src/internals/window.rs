@@ -42,6 +42,7 @@ pub fn listening_window<G: Game>(
 
 fn launch<G: Game>() -> Launch {
     Launch {
+        game: None,
         log_options: Default::default(),
         hosts: vec![Host::of::<G>()],
         targets: Vec::new(),

@@ -148,8 +148,8 @@ impl SessionFactory {
     ) -> CommandResult<Session> {
         let scenario = Scenario::parse(text).map_err(|error| error.to_string())?;
         let host = match &scenario.sim {
-            Some(name) => Host::named(&self.hosts, name)?,
-            None => fallback,
+            None if !self.hosts.iter().any(|host| host.info.is_external()) => fallback,
+            _ => scenario.host_among(&self.hosts)?,
         };
         let (replayer, branch, outcome) =
             scenario.play_anew(host, self.keyframe_bytes, progress)?;

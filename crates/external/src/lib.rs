@@ -1,6 +1,23 @@
-//! Games in other processes: the window's end of the link.
+//! Games in other processes: those that Tickscope starts and steps, and the window's end of the link.
 //!
-//! It turns connections into branches, and trusts nothing that they send. It knows nothing of the
-//! session or of experiments.
+//! It trusts nothing that another process sends. It knows nothing of the session or of experiments.
 
+mod command;
+mod config;
+mod conform;
+mod game;
+mod ignored;
+mod inputs;
 pub mod link;
+mod live;
+mod pool;
+mod position;
+mod state;
+pub mod worker;
+
+pub use self::{
+    command::GameCommand,
+    conform::{Check, conform},
+    game::ExternalGame,
+    live::{LiveGame, LiveStep},
+};

@@ -53,6 +53,8 @@ pub enum StateChange {
     /// Replaces the whole state with this tree, from `Value::to_bytes`. As the first entry of a log,
     /// it replaces step 0 itself.
     Load(Arc<[u8]>),
+    /// Input to an external game that no lane holds, such as typed text, in its protocol's words.
+    Input(String),
 }
 
 impl StateChange {

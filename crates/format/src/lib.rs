@@ -16,6 +16,7 @@ pub mod hashing;
 pub mod limits;
 pub mod packed;
 pub mod panics;
+pub mod picture;
 pub mod results;
 pub mod shared_vec;
 pub mod sorted;

@@ -11,6 +11,7 @@ use crate::{
     game::{Fault, ReadableState},
     limits::Limit,
     packed::{Number, PackedTable},
+    picture::StoredPicture,
     shared_vec::SharedVec,
     stored::StoredStates,
     timers::{STORED_TIMERS, TimerLanes},
@@ -30,7 +31,7 @@ pub struct EventRow {
     pub name: Arc<str>,
 }
 
-/// A line that a captured game logged during a step.
+/// A line that a captured or external game logged during a step.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LogLine {
     pub exec: Exec,
@@ -48,6 +49,8 @@ pub struct StepResults {
     pub trees: SharedVec<(Exec, Arc<[u8]>)>,
     /// The tree and scene of each execution, where they were stored.
     pub states: StoredStates,
+    /// An external game's screen, a few times a second.
+    pub pictures: SharedVec<StoredPicture>,
     channels: usize,
     /// The flags of each execution, and then its channels.
     trace: PackedTable,
@@ -65,6 +68,7 @@ impl StepResults {
             timers: TimerLanes::default(),
             trees: SharedVec::default(),
             states: StoredStates::default(),
+            pictures: SharedVec::default(),
             channels,
             trace: PackedTable::new(1 + channels),
             row: Vec::new(),
@@ -119,6 +123,17 @@ impl StepResults {
     pub fn log_in(&self, execs: Range<usize>) -> Range<usize> {
         let before = |end: usize| self.log.partition_point(|line| line.exec.index() < end);
         before(execs.start)..before(execs.end)
+    }
+
+    /// The same for `pictures`.
+    pub fn pictures_in(&self, execs: Range<usize>) -> Range<usize> {
+        let before = |end: usize| self.pictures.partition_point(|it| it.exec.index() < end);
+        before(execs.start)..before(execs.end)
+    }
+
+    /// The last picture at or before `exec`.
+    pub fn picture_near(&self, exec: Exec) -> Option<&StoredPicture> {
+        self.pictures.get(self.pictures_in(0..exec.index() + 1).end.checked_sub(1)?)
     }
 
     #[inline]
@@ -191,6 +206,7 @@ impl StepResults {
     pub fn truncate(&mut self, len: usize) {
         self.events.truncate(self.events_in(0..len).end);
         self.log.truncate(self.log_in(0..len).end);
+        self.pictures.truncate(self.pictures_in(0..len).end);
         self.trees.truncate(self.trees_before(len));
         self.states.remove(len..usize::MAX);
         self.inputs.truncate(len);

@@ -16,6 +16,7 @@ use crate::{
     entries::Log,
     lanes::{Checkpoint, Lanes},
     rows::Lineage,
+    stored::GrowingStore,
 };
 
 /// Truncating a branch runs the driver again on at most this many entries.
@@ -36,6 +37,8 @@ pub struct Branch {
     pub log: Log,
     pub lanes: Lanes,
     pub results: StepResults,
+    /// Only the branch of an external game has one.
+    pub(crate) store: Option<GrowingStore>,
     checkpoints: Vec<Arc<Checkpoint>>,
 }
 
@@ -45,6 +48,7 @@ impl Branch {
             log: Log::default(),
             lanes: Lanes::new(&info, config),
             results: StepResults::new(info.channels.len()),
+            store: info.is_external().then(GrowingStore::default),
             checkpoints: Vec::new(),
             info,
         }

@@ -26,7 +26,9 @@ impl Branch {
             self.lanes.execs.get(exec).is_some_and(|row| u64::from(row.step) == step)
         };
         if let Some(row) = suspects.find(is_it).map(|exec| self.lanes.exec(Exec::at(exec))) {
-            *message += &format!(". Its input: {}", self.spell_input(row.input));
+            // A traceback may follow the first line.
+            let end = message.find('\n').unwrap_or(message.len());
+            message.insert_str(end, &format!(". Its input: {}", self.spell_input(row.input)));
         }
         if good == 0 || good == self.lanes.execs.len() {
             return;

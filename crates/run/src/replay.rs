@@ -69,9 +69,12 @@ impl Branch {
             &mut WalkVisit<'_>,
         ) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
-        let Self { lanes, results, .. } = self;
+        let Self { info, lanes, results, store, .. } = self;
         let mut execs = (results.len()..lanes.execs.len()).map(Exec::at);
-        let mut result = walk(lanes, &mut execs, &mut |_, state, events| {
+        let mut result = walk(lanes, &mut execs, &mut |exec, state, events| {
+            if let Some(store) = store {
+                store.add(results, info, lanes.exec(exec).step, state)?;
+            }
             results.observe(state, events).and(CONTINUE)
         });
         if let Err(Halt::Fault { step, fault }) = &mut result {
@@ -126,7 +129,7 @@ impl Replayer {
             }
             ancestor = lanes.exec(ancestor).parent;
         }
-        self.walk(lanes, missing.into_iter().rev(), progress, &mut |_, _, _| CONTINUE)?;
+        self.run(lanes, missing.into_iter().rev(), progress, None)?;
         Ok(self.cached(lanes, exec).expect("a walk remembers its last state"))
     }
 
@@ -138,6 +141,7 @@ impl Replayer {
         progress: &Progress,
     ) -> Result<Option<Arc<State>>, Halt> {
         let state = self.state_at(&branch.lanes, exec, progress)?;
+        state.reach(progress)?;
         let hash = state.hash().map_err(Halt::at(branch.lanes.exec(exec).step))?;
         Ok((hash == branch.results.hash(exec)).then_some(state))
     }
@@ -149,6 +153,17 @@ impl Replayer {
         execs: impl ExactSizeIterator<Item = Exec>,
         progress: &Progress,
         visit: &mut Visit<'_>,
+    ) -> Result<(), Halt> {
+        self.run(lanes, execs, progress, Some(visit))
+    }
+
+    /// With nobody to visit them, an external game puts off its steps until a state is read.
+    fn run(
+        &mut self,
+        lanes: &Lanes,
+        execs: impl ExactSizeIterator<Item = Exec>,
+        progress: &Progress,
+        mut visit: Option<&mut Visit<'_>>,
     ) -> Result<(), Halt> {
         let total = execs.len();
         let mut working: Option<(Exec, State)> = None;
@@ -164,13 +179,21 @@ impl Replayer {
                     _ if exec == lanes.last_load(exec) => {
                         self.start_under(&lanes.configs[row.config as usize]).map_err(halt)?
                     }
-                    _ => self.state_at(lanes, row.parent, progress)?.try_clone().map_err(halt)?,
+                    _ => {
+                        let parent = self.state_at(lanes, row.parent, progress)?;
+                        visit.as_ref().map_or(Ok(()), |_| parent.reach(progress))?;
+                        parent.try_clone().map_err(halt)?
+                    }
                 };
-                let events = self.step(lanes, exec, &mut state).map_err(halt)?;
-                (state, events)
+                self.before_step(lanes, exec, &mut state).map_err(halt)?;
+                let events = match visit {
+                    Some(_) => state.step(row.input),
+                    None => state.skip(row.input).map(|()| Vec::new()),
+                };
+                (state, events.map_err(halt)?)
             };
-            let flow = visit(exec, &state, events).map_err(halt)?;
-            if flow.is_break() || done == total {
+            let flow = visit.as_mut().map_or(CONTINUE, |visit| visit(exec, &state, events));
+            if flow.map_err(halt)?.is_break() || done == total {
                 return self.remember(lanes, exec, state).map_err(halt);
             }
             if progress.report(done, total).is_err() {
@@ -204,7 +227,8 @@ impl Replayer {
     pub fn store_last_tree(&mut self, branch: &mut Branch, progress: &Progress) {
         let results = &branch.results;
         let last = Exec::at(results.len() - 1);
-        if results.trees_before(last.index()) == results.trees.len()
+        if !branch.info.is_external()
+            && results.trees_before(last.index()) == results.trees.len()
             && let Ok(Some(state)) = self.recorded_state(branch, last, progress)
         {
             _ = branch.results.add_tree(last, &**state);
@@ -278,7 +302,7 @@ impl Replayer {
                 .map_err(Halt::at(lanes.steps()))?
                 .into();
         }
-        Ok(())
+        state.reach(progress)
     }
 
     pub fn change_state(
@@ -292,6 +316,7 @@ impl Replayer {
                 let config = self.parsed(config)?;
                 self.host.set_value(state, path, value, &config)
             }
+            StateChange::Input(words) => state.with_input(words),
             StateChange::Load(bytes) => {
                 let tree = Value::from_bytes(bytes).ok_or_else(|| Fault("it is damaged".into()));
                 let loaded = tree.and_then(|tree| self.restore(tree, config));

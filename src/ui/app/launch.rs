@@ -7,7 +7,10 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use tickscope_external::link::{Address, LinkFolder};
+use tickscope_external::{
+    GameCommand,
+    link::{Address, LinkFolder},
+};
 use tickscope_format::chunks::is_recording;
 use tickscope_laps::step_table::is_step_table;
 use tickscope_run::{
@@ -37,6 +40,8 @@ const NO_WINDOW_NEEDED: &str = "The subcommands need no display; `--help` lists 
 pub struct Launch {
     /// Not empty.
     pub hosts: Vec<Host>,
+    /// The external game that is the only target, or that `--game` names.
+    pub game: Option<GameCommand>,
     pub log_options: LogOptions,
     /// Nothing, a game's name, a file, or two files to compare.
     pub targets: Vec<PathBuf>,
@@ -191,7 +196,11 @@ impl Launch {
     }
 
     pub(in crate::ui) fn app(&self, wake: Wake) -> CommandResult<App> {
-        let factory = self.factory(wake);
+        let mut factory = self.factory(wake);
+        if let Some(game) = &self.game {
+            let opened = tickscope_external::ExternalGame::open(game.clone());
+            factory.hosts.push(opened.map_err(|fault| fault.0)?.host());
+        }
         let first = &self.hosts[0];
         let fresh = |host: &Host| factory.fresh(host, host.built_in_config, 0);
         let (mut config, mut comparing, mut file) = (self.config.clone(), None, None);

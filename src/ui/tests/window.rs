@@ -45,6 +45,7 @@ pub fn launch(mut hosts: Vec<Host>, targets: &[&dyn AsRef<Path>]) -> Launch {
         hosts[0].examples = &hosts[0].examples[1..];
     }
     Launch {
+        game: None,
         log_options: Default::default(),
         hosts,
         targets: targets.iter().map(|target| PathBuf::from(target.as_ref())).collect(),

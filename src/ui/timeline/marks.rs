@@ -113,6 +113,7 @@ fn marker(canvas: &Canvas<'_>, mark: Mark, x: f32) -> Marker {
         MarkKind::State(index) => match &*lanes.changes[index as usize].1 {
             StateChange::Set { path, value } => (format!("{path} = {value}"), palette.cursor),
             StateChange::Load(_) => ("new code from here".into(), palette.cursor),
+            StateChange::Input(words) => (words.clone(), palette.weak),
         },
         MarkKind::Clock(clock) => (clock.label(), palette.weak),
         MarkKind::Config(index) => {

@@ -109,6 +109,7 @@ fn state_change_difference(branches: [&Branch; 2], execs: [Exec; 2]) -> Option<S
         Some(match changes(side).find(|&own| changes(1 - side).all(|other| other != own))? {
             StateChange::Set { path, value } => format!("only {name} sets {path} to {value}"),
             StateChange::Load(_) => format!("{name} loads a saved state that the other does not"),
+            StateChange::Input(words) => format!("only {name} has the input `{words}`"),
         })
     })
 }

@@ -23,6 +23,12 @@ pub enum DivergenceKind {
     SecondReplay,
     /// Two replays in lockstep, each from a newly built state.
     FreshStart,
+    /// The run of an external game, and new processes that agree with each other.
+    NewProcess,
+    /// Two new processes of an external game.
+    Processes {
+        likely_cause: &'static str,
+    },
     /// Some steps, and the same steps from a state that was saved before them.
     Rerun {
         from: u64,
@@ -47,7 +53,8 @@ impl DivergenceKind {
     /// The names of the two sides.
     pub fn sides(&self) -> [&'static str; 2] {
         match self {
-            Self::Replay | Self::Fault(_) => ["recorded", "replayed"],
+            Self::Replay | Self::NewProcess | Self::Fault(_) => ["recorded", "replayed"],
+            Self::Processes { .. } => ["one process", "another"],
             Self::SecondReplay => ["first replay", "second replay"],
             Self::FreshStart => ["one replay", "another"],
             Self::Rerun { .. } | Self::RolledBack { .. } => ["first time", "second time"],
@@ -67,7 +74,9 @@ impl Divergence {
     pub fn headline(&self) -> String {
         let step = grouped(self.step);
         match &self.kind {
-            DivergenceKind::Replay => format!("Step {step} does not replay as it was recorded"),
+            DivergenceKind::Replay | DivergenceKind::NewProcess => {
+                format!("Step {step} does not replay as it was recorded")
+            }
             DivergenceKind::Fault(_) => format!("Step {step} no longer runs"),
             DivergenceKind::SaveAndLoad { .. } => {
                 format!("Step {step} differs after a save and a load")
@@ -86,6 +95,16 @@ impl Divergence {
                  process wrote. `replay` plays its input under this build."
                     .into()
             }
+            DivergenceKind::NewProcess => {
+                "New processes agree with each other, so the game has changed, or it read something \
+                 that only the first run had: the network, a device or a file. `replay` plays its \
+                 input under today's code."
+                    .into()
+            }
+            DivergenceKind::Processes { likely_cause } => format!(
+                "Two processes differ on the same input. The likely cause is {likely_cause}. A field \
+                 that does not affect play can be ignored."
+            ),
             DivergenceKind::SecondReplay => {
                 "A second replay in the same process differs from the first, so a run leaves \
                  state behind outside the game. Look for a static, a thread-local or a file that \

@@ -2,7 +2,10 @@
 
 use std::str::FromStr;
 
-use tickscope_format::tree::{Path, Pattern, Value};
+use tickscope_format::{
+    game::GameInfo,
+    tree::{Path, Pattern, Value},
+};
 use tickscope_run::tree_diff::{Difference, differences};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,7 +17,7 @@ pub struct Leniency {
 
 /// A field with all that is in it. `[*]` stands for any member.
 #[derive(Clone, Debug, PartialEq)]
-pub struct IgnoredPath(Pattern);
+pub struct IgnoredPath(pub Pattern);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tolerance(f64);
@@ -23,10 +26,7 @@ impl FromStr for IgnoredPath {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match Pattern::split_from(text.trim()).map_err(|error| error.to_string())? {
-            (pattern, "") if !pattern.0.is_empty() => Ok(Self(pattern)),
-            _ => Err("expected a path, such as time or enemies[*].id".into()),
-        }
+        text.parse().map(Self)
     }
 }
 
@@ -42,6 +42,12 @@ impl FromStr for Tolerance {
 impl Leniency {
     pub fn is_strict(&self) -> bool {
         *self == Self::default()
+    }
+
+    /// Also ignores what the hashes of an external game's run leave out.
+    pub fn with_ignored_of(&self, game: &GameInfo) -> Self {
+        let more = game.external.iter().flat_map(|it| it.ignored.iter().cloned().map(IgnoredPath));
+        Self { ignored: self.ignored.iter().cloned().chain(more).collect(), ..*self }
     }
 
     /// The differences that it does not let pass.

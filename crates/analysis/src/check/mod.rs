@@ -7,6 +7,7 @@ mod divergence;
 mod fields;
 mod first_steps;
 mod leniency;
+mod processes;
 mod replay;
 #[cfg(test)]
 mod replay_tests;
@@ -25,5 +26,5 @@ pub use self::{
     replay::{ReplayReport, replay},
     reruns::{ancestry, sync_test},
     rollbacks::{NOTHING_RAN_TWICE, verify_rollbacks},
-    verify::{Verification, verify},
+    verify::{Verification, verify, verify_leniently},
 };

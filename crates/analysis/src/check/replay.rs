@@ -80,7 +80,9 @@ pub fn replay(
     let actions = recorded.actions.iter().filter(|name| !build.actions.contains(name));
     let axes = recorded.axes.iter().map(|axis| &axis.name);
     let axes = axes.filter(|name| build.axes.iter().all(|axis| axis.name != **name));
-    report.input_removed = actions.chain(axes).cloned().collect();
+    // An external game takes any input by its name.
+    report.input_removed = actions.chain(axes).filter(|_| !build.is_external()).cloned().collect();
+    let leniency = &leniency.with_ignored_of(game.info());
     report.compare(old, &new, game, leniency, &progress.part(1, 2))?;
     if let (None, Some(Halt::Fault { step, fault })) = (&report.divergence, &halt) {
         report.divergence = Some(Divergence::of_fault(*step, new.lanes.tip(), fault.clone()));
@@ -232,6 +234,9 @@ fn tree_at(
     exec: Exec,
     progress: &Progress,
 ) -> Result<Value, Halt> {
+    if let Some(stored) = branch.results.stored_tree(exec) {
+        return Ok(stored);
+    }
     let mut tree = None;
     game.walk(&branch.lanes, &mut [exec].into_iter(), Reads::ALL, progress, &mut |_, state, _| {
         tree = Some(state.tree()?);

@@ -16,6 +16,8 @@ use tickscope_run::{
 use super::{
     divergence::{Divergence, DivergenceKind},
     fields::{Fields, StoredValues},
+    leniency::Leniency,
+    processes::verify_in_processes,
     reruns::{ancestry, divergence_between, lockstep_test, save_and_load_test, sync_test},
 };
 
@@ -35,6 +37,16 @@ pub struct Verification {
 /// Replays each branch twice against its hashes and runs the sync test on it, the current branch first.
 /// `host` must match the run, as `host_for` makes it.
 pub fn verify(run: &Run, host: &Host, progress: &Progress) -> Result<Verification, Cancelled> {
+    verify_leniently(run, host, &Leniency::default(), progress)
+}
+
+/// As [`verify`]. Only the run of an external game has the states that `leniency` needs.
+pub fn verify_leniently(
+    run: &Run,
+    host: &Host,
+    leniency: &Leniency,
+    progress: &Progress,
+) -> Result<Verification, Cancelled> {
     let no_keyframes = 0;
     let mut game = Replayer::new(host.clone(), run.seed, no_keyframes);
     let others = (0..run.branches.len()).filter(|&index| index != run.current);
@@ -48,7 +60,11 @@ pub fn verify(run: &Run, host: &Host, progress: &Progress) -> Result<Verificatio
     for (done, index) in [run.current].into_iter().chain(others).enumerate() {
         let branch = &run.branches[index].branch;
         let share = progress.part(done, all);
-        let divergence = match verify_branch(&mut game, branch, &share) {
+        let verified = match branch.info.is_external() {
+            true => verify_in_processes(branch, host, run.seed, leniency, &share),
+            false => verify_branch(&mut game, branch, &share),
+        };
+        let divergence = match verified {
             Ok(divergence) => divergence,
             Err(Halt::Fault { step, fault }) => {
                 Some(Divergence::of_fault(step, branch.lanes.exec_of(step), fault))

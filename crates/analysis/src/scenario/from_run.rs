@@ -7,7 +7,7 @@ use tickscope_format::{
 };
 use tickscope_run::{branch::Branch, cursor::Cursor, lanes::Lanes, schedule::Schedule};
 
-use super::{Expectation, Line, Scenario, input_items::InputItemWriter};
+use super::{Expectation, ExternalSetup, Line, Scenario, input_items::InputItemWriter};
 
 const LENGTHS_PER_LINE: usize = 8;
 
@@ -81,6 +81,7 @@ pub fn write_expecting(
         seed,
         frames: Some(schedule.to_string()),
         config: (config == TestConfig::Copied).then(|| branch.lanes.configs[0].to_string()),
+        external: ExternalSetup::of(&branch.info),
         script,
     };
     text_of(&scenario)
@@ -141,6 +142,7 @@ fn script_with(
                 StateChange::Set { path, value } => {
                     script.push(Line::Set(path.clone(), value.clone()))
                 }
+                StateChange::Input(words) => script.push(Line::Input(words.clone())),
                 StateChange::Load(_) => {
                     return Err(
                         "this branch loads a saved state, which only a recording can hold".into()

@@ -4,7 +4,7 @@ use tickscope_format::words::{grouped, single_line};
 use tickscope_run::{branch::Branch, job::Progress, replay::Replayer, schedule::Schedule};
 
 use super::{
-    Line, Overrides, Scenario,
+    ExternalSetup, Line, Overrides, Scenario,
     from_run::{script_of, text_of},
 };
 use crate::{
@@ -34,6 +34,7 @@ pub fn write_shrunk(
         seed: replayer.seed(),
         frames: None,
         config: (*script.config != *host.built_in_config).then(|| script.config.to_string()),
+        external: ExternalSetup::of(&host.info),
         script: lines,
     })?;
 

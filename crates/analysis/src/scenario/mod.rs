@@ -2,6 +2,7 @@
 //! manual.
 
 mod expectation;
+mod external;
 mod from_run;
 mod from_shrunk;
 mod input_items;
@@ -13,6 +14,7 @@ mod size;
 mod tests;
 
 pub use expectation::Expectation;
+pub use external::ExternalSetup;
 pub use from_run::{TestConfig, write_expecting, write_scenario};
 pub use from_shrunk::write_shrunk;
 pub use play::Overrides;

@@ -6,6 +6,7 @@ use tickscope_engine::EdgeKind;
 use tickscope_format::{
     clock::ClockChoice,
     entry::{Entry, Frame, RewindKind, StateChange},
+    game::fault,
     limits::Limit,
     tree::Value,
     words::abridged,
@@ -22,6 +23,7 @@ use tickscope_run::{
     play::{InputSource, NextFrame},
     replay::{Halt, Replayer},
     schedule::Schedule,
+    source::{Sources, StateError, StateSource},
 };
 
 use super::{Line, Scenario, pending_input::PendingInput, size::ScriptSize};
@@ -107,7 +109,7 @@ impl Scenario {
     ) -> Result<(Replayer, Branch, ScenarioOutcome), String> {
         let config = self.config.as_deref().unwrap_or(host.built_in_config);
         host.parse_config(config).map_err(|error| format!("its config: {error}"))?;
-        let mut replayer = Replayer::new(host.clone(), self.seed, keyframe_bytes);
+        let mut replayer = Replayer::new(self.prepare(host)?, self.seed, keyframe_bytes);
         let mut branch = replayer.begin(config.into()).map_err(|halt| halt.to_string())?;
         let outcome = self.play(&mut replayer, &mut branch, Overrides::default(), progress)?;
         Ok((replayer, branch, outcome))
@@ -122,7 +124,8 @@ impl Scenario {
         progress: &Progress,
     ) -> Result<ScenarioOutcome, String> {
         let game = &branch.info;
-        if let Some(sim) = self.sim.as_ref().filter(|sim| **sim != game.name) {
+        if let Some(sim) = self.sim.as_ref().filter(|sim| **sim != game.name && !game.is_external())
+        {
             return Err(format!("this scenario is for {sim}, not {}", game.name));
         }
         let schedule = match (overrides.schedule, &self.frames) {
@@ -222,7 +225,10 @@ impl ScriptPlayer<'_> {
                 let config = self.replayer.host.parse_config(text).map_err(invalid)?;
                 self.branch.push(Entry::Config(config.text))?;
             }
-            Line::Set(path, value) => self.set(path, value)?,
+            Line::Set(path, value) => {
+                self.change(StateChange::Set { path: path.clone(), value: value.clone() })?
+            }
+            Line::Input(words) => self.change(StateChange::Input(words.clone()))?,
             Line::Clock { .. } if self.keeps_clock => {}
             &Line::Clock { kind, cap, backlog } => {
                 self.branch.push(Entry::Clock(ClockChoice { kind, cap, backlog }))?;
@@ -256,9 +262,8 @@ impl ScriptPlayer<'_> {
         Ok(true)
     }
 
-    fn set(&mut self, path: &str, value: &str) -> Result<(), Stop> {
-        let (change, lanes) =
-            (StateChange::Set { path: path.into(), value: value.into() }, &self.branch.lanes);
+    fn change(&mut self, change: StateChange) -> Result<(), Stop> {
+        let lanes = &self.branch.lanes;
         self.replayer.try_change(lanes, &change, self.progress).map_err(|halt| match halt {
             Halt::Fault { fault, .. } => invalid(fault),
             other => other.into(),
@@ -367,7 +372,15 @@ impl ScriptPlayer<'_> {
             text.parse().map_err(|error: ExpressionError| invalid(error.located(text)))?;
         let refused = |error| invalid(format!("cannot test `{expression}`: {error}"));
         let (lanes, step) = (&self.branch.lanes, self.branch.lanes.steps());
-        let mut state_at = |step| self.replayer.state_at(lanes, lanes.exec_of(step), self.progress);
+        let mut sources = Sources::from(self.replayer.clone());
+        let mut state_at = |step| {
+            sources.state(self.branch, lanes.exec_of(step), self.progress).map_err(|error| {
+                match error {
+                    StateError::Halt(halt) => halt,
+                    other => Halt::at(step)(fault(other)),
+                }
+            })
+        };
         let mut vocabulary = declared_and_sent(self.branch);
         for step in [step, 0] {
             vocabulary.states.push(state_at(step)?.tree().map_err(Halt::at(step))?);

@@ -8,6 +8,8 @@ use tickscope_format::{
     config::{self, RonError},
 };
 
+use super::ExternalSetup;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scenario {
     /// The game that it is for, so that it can be opened by itself.
@@ -26,6 +28,9 @@ pub struct Scenario {
     /// A whole config, in place of the built-in one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub config: Option<String>,
+    /// Set if it was made of an external game's run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub external: Option<ExternalSetup>,
     pub script: Vec<Line>,
 }
 
@@ -41,6 +46,8 @@ pub enum Line {
     Axis(String, f32),
     /// The same, as the two numbers that `with_axis` takes.
     RawAxis(usize, i16),
+    /// Input to an external game that no lane holds, such as `text=é`. The next step gets it.
+    Input(String),
     /// Sets the seat that later input items apply to.
     Seat(u8),
 

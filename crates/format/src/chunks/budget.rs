@@ -112,6 +112,9 @@ impl Budget {
                 self.current = *current as usize;
                 base_price + ITEM * (branches.len() + bookmarks.len()) as u64
             }
+            Chunk::External { arguments, inputs_read, ignored, .. } => {
+                base_price + ITEM * (arguments.len() + inputs_read.len() + ignored.len()) as u64
+            }
             Chunk::Lines(lines) => base_price + ITEM * lines.len() as u64,
             Chunk::Inputs(inputs) => {
                 let rows: usize = inputs.iter().map(|input| input.values.len()).sum();
@@ -140,6 +143,8 @@ impl Budget {
             | Chunk::Captured
             | Chunk::Index(_)
             | Chunk::States(_)
+            | Chunk::Save { .. }
+            | Chunk::Picture { .. }
             | Chunk::FirstHash(_) => base_price,
         }
     }
@@ -179,7 +184,9 @@ impl Budget {
                     counted = counted.saturating_add(self.counted_steps(*dt_ns));
                 }
                 Entry::Levels { .. } | Entry::Step(_) | Entry::Start { .. } => inputs += 1,
-                Entry::Config(_) | Entry::Set { .. } | Entry::Load(_) => configs += 1,
+                Entry::Config(_) | Entry::Set { .. } | Entry::Load(_) | Entry::Input(_) => {
+                    configs += 1
+                }
                 Entry::Clock { kind, .. } => {
                     self.max_counted_steps = self.max_counted_steps.max(max_counted_by(kind));
                 }

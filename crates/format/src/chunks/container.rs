@@ -68,6 +68,11 @@ impl FilePosition {
         HEADER_BYTES + self.chunk_bytes
     }
 
+    /// How many chunks so far have this tag.
+    pub fn count_of(&self, tag: u8) -> usize {
+        self.index.iter().filter(|entry| entry.tag == tag).count()
+    }
+
     pub fn last_chunk_offset(&self) -> u64 {
         self.offset() - self.last_chunk_bytes()
     }

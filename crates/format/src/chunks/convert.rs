@@ -75,7 +75,7 @@ convert!(struct SeatInput as SeatInput { presses, released, held, axes });
 convert!(struct AxisInfo as Axis { number, name, reach });
 convert!(struct ChannelInfo as Channel { name, unit, role: convert_option });
 
-/// Whether a game is captured is stored in a chunk of its own.
+/// Whether a game is captured or external is stored in a chunk of its own.
 impl From<GameInfo> for stored::Game {
     fn from(info: GameInfo) -> Self {
         let GameInfo { name, steps_per_second, actions, axes, channels, flags, .. } = info;
@@ -148,6 +148,7 @@ pub fn store_entries(entries: impl Iterator<Item: Borrow<Entry>>) -> Vec<stored:
             Entry::State(change) => match StateChange::clone(change) {
                 StateChange::Set { path, value } => stored::Entry::Set { path, value },
                 StateChange::Load(tree) => stored::Entry::Load(tree),
+                StateChange::Input(words) => stored::Entry::Input(words),
             },
             Entry::Config(text) => stored::Entry::Config(text.clone()),
             &Entry::Clock(ClockChoice { kind, cap, backlog }) => {

@@ -11,9 +11,10 @@ const CHUNK_KINDS: u8 = 7;
 pub fn unpack(payload: &[u8], max_bytes: u64) -> Result<(Chunk, usize), ReadError> {
     let plain = decompress(payload, max_bytes)?;
     let chunk = postcard::from_bytes(&plain).ok().filter(|chunk| match chunk {
-        Chunk::Play(block) => {
-            !block.entries.iter().any(|it| matches!(it, Entry::Set { .. } | Entry::Load(_)))
-        }
+        Chunk::Play(block) => !block
+            .entries
+            .iter()
+            .any(|it| matches!(it, Entry::Set { .. } | Entry::Input(_) | Entry::Load(_))),
         _ => plain[0] < CHUNK_KINDS,
     });
     Ok((chunk.ok_or_else(ReadError::unknown_content)?, plain.len()))

@@ -36,6 +36,7 @@ impl ChunkSize {
             Entry::State(change) => match &**change {
                 StateChange::Set { path, value } => path.len() + value.len(),
                 StateChange::Load(tree) => tree.len(),
+                StateChange::Input(words) => words.len(),
             },
             _ => 0,
         };
@@ -51,7 +52,14 @@ impl ChunkSize {
 
 pub fn header_chunks(seed: u64, game: &GameInfo) -> Vec<Chunk> {
     let run = Chunk::Run { seed, game: game.clone().into() };
-    [run].into_iter().chain(game.has_reported_steps.then_some(Chunk::Captured)).collect()
+    let external = game.external.as_ref().map(|external| Chunk::External {
+        arguments: external.arguments.clone(),
+        inputs_read: external.inputs_read.clone(),
+        screen: external.screen,
+        ignored: external.ignored.iter().map(ToString::to_string).collect(),
+    });
+    let kind = external.or(game.has_reported_steps.then_some(Chunk::Captured));
+    [run].into_iter().chain(kind).collect()
 }
 
 /// A `Play` chunk, and any log lines and exact input of its executions. It has no tree but that

@@ -8,7 +8,7 @@ use miniz_oxide::{
     inflate::{TINFLStatus, decompress_to_vec_with_limit},
 };
 
-use super::types::{Chunk, FIRST_NEEDED_TAG, STATES_TAG, TAGS};
+use super::types::{Chunk, FIRST_NEEDED_TAG, PICTURE_TAG, STATES_TAG, TAGS};
 use crate::chunks::error::ReadError;
 
 /// Room for the largest config. A chunk that claims more is damaged.
@@ -49,8 +49,8 @@ pub fn decompress(packed: &[u8], max_bytes: u64) -> Result<Vec<u8>, ReadError> {
 /// `plain` is a chunk in postcard's encoding, which starts with its tag.
 pub fn pack(plain: &[u8]) -> Vec<u8> {
     match plain {
-        // A block of states is compressed already, and can be read from the file where it lies.
-        [] | [STATES_TAG, ..] => plain.to_vec(),
+        // These are compressed already, and can be read from the file where they lie.
+        [] | [STATES_TAG | PICTURE_TAG, ..] => plain.to_vec(),
         [tag, fields @ ..] => [&[*tag], &compress(fields)[..]].concat(),
     }
 }
@@ -58,7 +58,7 @@ pub fn pack(plain: &[u8]) -> Vec<u8> {
 /// Returns the chunk, or `None` for one that may be skipped, and how many bytes were decompressed.
 pub fn unpack(payload: &[u8], max_bytes: u64) -> Result<(Option<Chunk>, usize), ReadError> {
     let (plain, decompressed) = match *payload {
-        [] | [STATES_TAG, ..] => (None, 0),
+        [] | [STATES_TAG | PICTURE_TAG, ..] => (None, 0),
         [FIRST_NEEDED_TAG..=u8::MAX, ..] => return Err(ReadError::NewerChunk),
         [TAGS..=u8::MAX, ..] => return Ok((None, 0)),
         [tag, ref fields @ ..] => {

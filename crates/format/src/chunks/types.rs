@@ -14,8 +14,10 @@ pub const PLAY_TAG: u8 = 3;
 pub const ARRANGE_TAG: u8 = 6;
 pub const STATES_TAG: u8 = 8;
 pub const FIRST_HASH_TAG: u8 = 12;
+pub const SAVE_TAG: u8 = 17;
+pub const PICTURE_TAG: u8 = 18;
 /// How many kinds of chunk there are. A reader skips a chunk with a higher tag.
-pub const TAGS: u8 = 16;
+pub const TAGS: u8 = 19;
 /// From this tag up, a reader that does not know a chunk must stop at it.
 pub const FIRST_NEEDED_TAG: u8 = 64;
 
@@ -77,6 +79,27 @@ pub enum Chunk {
     },
     /// What the lanes of the current branch cannot hold of a capture's input.
     Inputs(Vec<ExactInput>),
+    /// Follows `Run` if the game ran in a process of its own.
+    External {
+        arguments: Vec<String>,
+        inputs_read: Vec<String>,
+        screen: Option<[u32; 2]>,
+        ignored: Vec<String>,
+    },
+    /// A file that an external game read, as it was then.
+    Save {
+        name: String,
+        #[serde(with = "bytes")]
+        contents: Vec<u8>,
+    },
+    /// The screen after an execution of the current branch.
+    Picture {
+        exec: u32,
+        screen: [u32; 2],
+        /// It ends the chunk, so its place in the file is known.
+        #[serde(with = "bytes")]
+        jpeg: Vec<u8>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -115,6 +138,7 @@ impl IndexEntry {
                             | Entry::Config(_)
                             | Entry::Set { .. }
                             | Entry::Load(_)
+                            | Entry::Input(_)
                             | Entry::Start { number: 1.., .. }
                             | Entry::Start { is_again: true, .. }
                             | Entry::Skip(_)
@@ -272,6 +296,8 @@ pub enum Entry {
     Skip(u64),
     Recount,
     Rate(f64),
+    /// An external game gets these words with its next step.
+    Input(String),
 }
 
 impl Entry {

@@ -6,7 +6,7 @@ use tickscope_engine::{
     sim::{Channel, Game, Role},
 };
 
-use super::{AxisInfo, GameChannels};
+use super::{AxisInfo, ExternalInfo, GameChannels};
 
 const MAX_CHANNELS: usize = 1024;
 const MAX_FLAGS: usize = 8;
@@ -63,6 +63,8 @@ pub struct GameInfo {
     /// Its state is a tree with no type behind it. Fields may appear at any step, and they stand in
     /// for channels and shapes where it has none.
     pub has_undeclared_fields: bool,
+    /// Set if it runs in a process of its own. Every state of its run is then stored.
+    pub external: Option<ExternalInfo>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,6 +87,7 @@ impl GameInfo {
             is_replayable: true,
             has_reported_steps: false,
             has_undeclared_fields: false,
+            external: None,
         }
     }
 
@@ -100,6 +103,22 @@ impl GameInfo {
         self.is_replayable = false;
         self.has_reported_steps = true;
         self.has_undeclared_fields = true;
+    }
+
+    pub fn mark_external(&mut self, external: ExternalInfo) {
+        self.has_undeclared_fields = true;
+        self.external = Some(external);
+    }
+
+    pub fn is_external(&self) -> bool {
+        self.external.is_some()
+    }
+
+    /// False for an action or an axis that an external game's code does not name. A game that names
+    /// none may read any.
+    pub fn reads_input(&self, name: &str) -> bool {
+        let read = self.external.as_ref().map_or(&[][..], |external| &external.inputs_read);
+        read.is_empty() || read.iter().any(|it| it == name)
     }
 
     /// # Panics

@@ -13,7 +13,10 @@ use tickscope_engine::{
 };
 
 use super::fault::{Fault, fault, guard};
-use crate::tree::{self, Member, Path, Pattern, Timer, Value};
+use crate::{
+    picture::Picture,
+    tree::{self, Member, Path, Pattern, Timer, Value},
+};
 
 pub type TimerVisit<'a> = dyn FnMut(&str, Timer) -> ControlFlow<()> + 'a;
 
@@ -32,6 +35,21 @@ pub trait ReadableState {
 
     fn hash(&self) -> Result<StateHash, Fault> {
         self.digest().map(|digest| digest.hash)
+    }
+
+    /// As `tree`, with no copy where the state holds one.
+    fn shared_tree(&self) -> Result<Arc<Value>, Fault> {
+        self.tree().map(Arc::new)
+    }
+
+    /// The lines that a game in another process printed in this step.
+    fn printed(&self) -> Result<Vec<Arc<str>>, Fault> {
+        Ok(Vec::new())
+    }
+
+    /// The screen of a game that draws its own pixels, scaled down to at most this width.
+    fn picture(&self, _max_width: u32) -> Result<Option<Picture>, Fault> {
+        Ok(None)
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, fmt, io};
 
+use super::StoredBytes;
+
 /// How much of each scene a block holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SceneDetail {
@@ -15,29 +17,16 @@ pub struct StateBlock {
     pub detail: SceneDetail,
     /// Its size when compressed.
     pub size: usize,
-    bytes: BlockBytes,
-}
-
-enum BlockBytes {
-    InMemory(Box<[u8]>),
-    OnDemand(Box<dyn Fn() -> io::Result<Vec<u8>> + Send + Sync>),
+    pub bytes: StoredBytes,
 }
 
 impl StateBlock {
     pub fn in_memory(rows: usize, detail: SceneDetail, bytes: Vec<u8>) -> Self {
-        Self { rows, detail, size: bytes.len(), bytes: BlockBytes::InMemory(bytes.into()) }
-    }
-
-    /// Frees its bytes. From now on, `read` fetches them each time that they are needed.
-    pub fn on_demand(self, read: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
-        Self { bytes: BlockBytes::OnDemand(Box::new(read)), ..self }
+        Self { rows, detail, size: bytes.len(), bytes: StoredBytes::InMemory(bytes.into()) }
     }
 
     pub fn bytes(&self) -> io::Result<Cow<'_, [u8]>> {
-        match &self.bytes {
-            BlockBytes::InMemory(bytes) => Ok(Cow::Borrowed(bytes)),
-            BlockBytes::OnDemand(read) => read().map(Cow::Owned),
-        }
+        self.bytes.read()
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod block;
 mod builder;
+mod bytes;
 pub mod column;
 mod list;
 mod scene;
@@ -13,6 +14,7 @@ pub mod types;
 
 pub use block::{SceneDetail, StateBlock};
 pub use builder::{BlockBuilder, MAX_ROWS, SCENE, STATE};
+pub use bytes::StoredBytes;
 pub use list::{StateSpan, StoredStates};
 pub use scene::{NAMED_PAINTS, RGB};
 pub use timers::visit_timers;

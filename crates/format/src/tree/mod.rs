@@ -4,6 +4,7 @@ mod bytes;
 mod deserialize;
 mod json;
 mod key_guesses;
+mod links;
 mod parts;
 mod path;
 mod pattern;
@@ -17,6 +18,7 @@ mod value;
 mod walk;
 
 pub use deserialize::{ReadError, TreeReader};
+pub use links::ThroughLinks;
 pub use path::{Key, Path, SyntaxError};
 pub use path::{is_name_char, split_quoted};
 pub use pattern::{Member, Pattern, members_at};

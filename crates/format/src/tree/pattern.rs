@@ -3,6 +3,7 @@
 use std::{
     fmt::{self, Display},
     hash::{DefaultHasher, Hash, Hasher},
+    str::FromStr,
 };
 
 use serde::Serialize;
@@ -40,6 +41,23 @@ impl Pattern {
             .map(|(keys, rest)| (Self(keys), rest))
     }
 
+    /// Removes from `tree` all that the pattern matches.
+    pub fn remove_from(&self, tree: &mut Value) {
+        fn remove(value: &mut Value, keys: &[Option<Key>]) {
+            let (Value::Group(group), Some((wanted, rest))) = (value, keys.split_first()) else {
+                return;
+            };
+            group.children.retain_mut(|(key, child)| {
+                let is_wanted = wanted.as_ref().is_none_or(|it| it.matches(key.borrowed()));
+                if is_wanted {
+                    remove(child, rest);
+                }
+                !(is_wanted && rest.is_empty())
+            });
+        }
+        remove(tree, &self.0);
+    }
+
     /// The keys before the first `[*]`.
     pub fn fixed_start(&self) -> Path {
         Path(self.0.iter().map_while(Clone::clone).collect())
@@ -67,6 +85,18 @@ impl Pattern {
         }
         let inside = Path(inside.iter().flatten().cloned().collect());
         found.into_iter().map(|(id, member)| Member { id, value: member.at(&inside) }).collect()
+    }
+}
+
+/// A whole text that names a part of a state, and not the root.
+impl FromStr for Pattern {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match Self::split_from(text.trim()).map_err(|error| error.to_string())? {
+            (pattern, "") if !pattern.0.is_empty() => Ok(pattern),
+            _ => Err("expected a path, such as time or enemies[*].id".into()),
+        }
     }
 }
 

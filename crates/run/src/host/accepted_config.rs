@@ -2,8 +2,6 @@
 
 use std::{any::Any, sync::Arc};
 
-use tickscope_engine::sim::Game;
-
 /// A config that the game has accepted.
 #[derive(Clone)]
 pub struct Config {
@@ -12,7 +10,7 @@ pub struct Config {
 }
 
 impl Config {
-    pub(super) fn parsed<G: Game>(&self) -> &G::Config {
+    pub fn parsed<T: Any>(&self) -> &T {
         self.parsed.downcast_ref().expect("a config is only given to the game that parsed it")
     }
 }

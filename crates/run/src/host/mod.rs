@@ -1,10 +1,11 @@
-//! A game with its types erased, so that the layers above are compiled only once. Every call into a
-//! game goes through [`guard`], which catches panics.
+//! A game with its types erased, so that the layers above are compiled only once, and need not know
+//! in which process it runs. Every call into a game goes through [`guard`], which catches panics.
 
 mod accepted_config;
 mod bindings;
 mod input_map;
 mod state;
+mod typed;
 
 use std::{any::Any, fmt::Display, sync::Arc};
 
@@ -12,12 +13,18 @@ use tickscope_engine::sim::Game;
 use tickscope_format::{
     config::RonError,
     game::{ActionIndex, Fault, GameInfo, guard},
-    tree::{Path, TreeReader, Value},
+    tree::{Path, Value},
 };
 
-pub use self::{accepted_config::Config, state::State};
-use self::{bindings::Bindings, input_map::InputMap};
-use crate::config::{self, ConfigRepairs, Setting};
+use self::typed::TypedFactory;
+pub use self::{
+    accepted_config::Config,
+    state::{GameState, State},
+};
+use crate::{
+    config::{self, ConfigRepairs, Setting},
+    runner::Abilities,
+};
 
 /// One game that this build can run.
 #[derive(Clone)]
@@ -39,19 +46,50 @@ impl Host {
     /// # Panics
     /// If the game declares more than the limits allow, which is a bug in it.
     pub fn of<G: Game>() -> Self {
-        let (info, channels) = (GameInfo::of::<G>(), Bindings::<G>::declared());
         let bind =
             |&(key, action): &(&'static str, G::Action)| Some((key, ActionIndex::of(action)?));
         Self {
-            declared: Arc::new(info.clone()),
-            info: Arc::new(info),
             can_restore: G::RESTORE.is_some(),
             built_in_config: G::CONFIG,
             examples: G::EXAMPLES,
             keys: G::KEYS.iter().filter_map(bind).collect(),
             key_map: G::KEY_MAP,
-            factory: Arc::new(TypedFactory { channels }),
+            ..Self::new(GameInfo::of::<G>().into(), Arc::new(TypedFactory::<G>::declared()))
         }
+    }
+
+    /// A game with an empty config, and no examples or keys.
+    pub fn new(info: Arc<GameInfo>, factory: Arc<dyn GameFactory>) -> Self {
+        Self {
+            declared: info.clone(),
+            info,
+            can_restore: false,
+            built_in_config: "()",
+            examples: &[],
+            keys: Vec::new(),
+            key_map: "",
+            factory,
+        }
+    }
+
+    /// The game of this name, or else the external game that the person chose, whose name may
+    /// differ with its folder's.
+    pub fn chosen<'a>(hosts: &'a [Self], name: Option<&str>) -> Result<&'a Self, String> {
+        let external = hosts.iter().find(|host| host.info.is_external());
+        match name {
+            Some(name) if external.is_none_or(|it| it.info.name != name) => {
+                Self::named(hosts, name).or_else(|unknown| external.ok_or(unknown))
+            }
+            _ => Ok(external.unwrap_or(&hosts[0])),
+        }
+    }
+
+    pub fn abilities(&self, seed: u64) -> Abilities {
+        // `Game::reconfigure` tells only by its result whether a game has it.
+        let reconfigure = self.parse_config(self.built_in_config).is_ok_and(|config| {
+            self.start(&config, seed).and_then(|mut it| it.reconfigure(&config)) == Ok(true)
+        });
+        Abilities { reconfigure, ..self.factory.abilities() }
     }
 
     pub fn named<'a>(hosts: &'a [Self], name: &str) -> Result<&'a Self, String> {
@@ -62,7 +100,7 @@ impl Host {
     }
 
     /// This game as a recording knows it. Actions, axes, channels and flags are matched by name, so a
-    /// game may add, remove and reorder them.
+    /// game may add, remove and reorder them. An external game shares no process with `self`.
     pub fn matching(&self, recorded: &Arc<GameInfo>) -> Self {
         let extended = recorded.extended_by(&self.declared);
         let index_of = |action: ActionIndex| {
@@ -71,7 +109,7 @@ impl Host {
         };
         let keys =
             self.keys.iter().filter_map(|&(key, action)| Some((key, index_of(action)?))).collect();
-        let factory = self.factory.matching(recorded, InputMap::between(&extended, &self.declared));
+        let factory = self.factory.matching(recorded, &self.declared);
         Self { info: recorded.clone(), keys, factory, ..self.clone() }
     }
 
@@ -93,7 +131,7 @@ impl Host {
 
     /// Rebuilds a state from its tree.
     pub fn restore(&self, tree: &Value, config: &Config) -> Result<State, Fault> {
-        guard(|| self.factory.restore(TreeReader::new(tree, None), config))
+        guard(|| self.factory.restore(tree, config))
     }
 
     /// A copy of `state` with the RON value `text` at `path`. A timer also takes its steps to go.
@@ -106,17 +144,8 @@ impl Host {
     ) -> Result<State, Fault> {
         let refused =
             |cause: &dyn Display| Fault(format!("{path} cannot be set to {text}: {cause}"));
-        let (tree, keys) = (state.tree()?, path.parse::<Path>().map_err(|error| refused(&error))?);
-        let text =
-            match (state.value_at(&keys)?.filter(|_| !keys.0.is_empty()), text.trim().parse()) {
-                (Some(Value::Timer(timer)), Ok(steps)) => {
-                    timer.text_with_steps_to_go(steps).map_err(|why| refused(&why))?
-                }
-                (Some(_), _) => text.to_owned(),
-                (None, _) => return Err(refused(&"the state has no such field")),
-            };
-        guard(|| self.factory.restore(TreeReader::new(&tree, Some((&keys, &text))), config))
-            .map_err(|fault| refused(&fault))
+        let keys = path.parse::<Path>().map_err(|error| refused(&error))?;
+        guard(|| self.factory.set_value(state, &keys, text, config)).map_err(|it| refused(&it))
     }
 
     pub fn parse_config(&self, text: &str) -> Result<Config, RonError> {
@@ -145,49 +174,38 @@ pub fn host_for(hosts: &[Host], recorded: &Arc<GameInfo>) -> Result<Host, String
     if !recorded.is_replayable {
         return Err("a captured run has only the states that its game reported".into());
     }
-    let host = hosts.iter().find(|host| host.info.name == *name);
-    Ok(host.ok_or_else(|| format!("this build does not have the game {name}"))?.matching(recorded))
+    let Some(external) = &recorded.external else {
+        let host = hosts.iter().find(|host| !host.info.is_external() && host.info.name == *name);
+        let host = host.ok_or_else(|| format!("this build does not have the game {name}"))?;
+        return Ok(host.matching(recorded));
+    };
+    let found = hosts.iter().find_map(|host| Some((host, host.info.external.as_ref()?)));
+    let (host, given) =
+        found.ok_or_else(|| format!("{name} is a program of its own: name it with --game"))?;
+    if given.arguments != external.arguments {
+        return Err(match &external.arguments[..] {
+            [] => "it was recorded with no arguments for the game".into(),
+            list => format!("it was recorded with arguments: add `-- {}`", list.join(" ")),
+        });
+    }
+    Ok(host.matching(recorded))
 }
 
 /// The functions of a game that need no state, with its types erased.
-trait GameFactory: Send + Sync {
+pub trait GameFactory: Send + Sync {
+    /// All but `reconfigure`, which a state tells.
+    fn abilities(&self) -> Abilities;
     fn parse(&self, text: &str) -> Result<Arc<dyn Any + Send + Sync>, RonError>;
     fn settings(&self, text: &str) -> Result<Vec<Setting>, RonError>;
     fn path_as_written(&self, text: &str, path: &str) -> String;
     fn start(&self, config: &Config, seed: u64) -> State;
-    fn restore(&self, reader: TreeReader<'_>, config: &Config) -> Result<State, Fault>;
-    fn matching(&self, info: &GameInfo, input: InputMap) -> Arc<dyn GameFactory>;
-}
-
-struct TypedFactory<G> {
-    channels: Bindings<G>,
-}
-
-impl<G: Game> GameFactory for TypedFactory<G> {
-    fn parse(&self, text: &str) -> Result<Arc<dyn Any + Send + Sync>, RonError> {
-        Ok(Arc::new(config::parse_checked::<G>(text)?))
-    }
-
-    fn settings(&self, text: &str) -> Result<Vec<Setting>, RonError> {
-        config::settings::<G::Config>(text)
-    }
-
-    fn path_as_written(&self, text: &str, path: &str) -> String {
-        config::path_as_written::<G::Config>(text, path)
-    }
-
-    fn start(&self, config: &Config, seed: u64) -> State {
-        State::of(G::start(config.parsed::<G>(), seed), self.channels.clone())
-    }
-
-    fn restore(&self, reader: TreeReader<'_>, config: &Config) -> Result<State, Fault> {
-        let restore = G::RESTORE
-            .ok_or_else(|| Fault(format!("the game {} does not set Game::RESTORE", G::NAME)))?;
-        let saved = reader.read_game(&restore).map_err(|error| Fault(error.to_string()))?;
-        Ok(State::of((restore.finish)(saved, config.parsed::<G>()), self.channels.clone()))
-    }
-
-    fn matching(&self, info: &GameInfo, input: InputMap) -> Arc<dyn GameFactory> {
-        Arc::new(Self { channels: Bindings::matching(info, input) })
-    }
+    fn restore(&self, tree: &Value, config: &Config) -> Result<State, Fault>;
+    fn set_value(
+        &self,
+        of: &State,
+        path: &Path,
+        text: &str,
+        config: &Config,
+    ) -> Result<State, Fault>;
+    fn matching(&self, recorded: &Arc<GameInfo>, declared: &GameInfo) -> Arc<dyn GameFactory>;
 }

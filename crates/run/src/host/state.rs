@@ -12,12 +12,13 @@ use tickscope_format::game::{
 };
 
 use super::{Config, bindings::Bindings};
+use crate::{job::Progress, replay::Halt};
 
 /// The estimated overhead of a collection: its pointer, its capacity and the allocator's header.
 const BYTES_PER_COLLECTION: usize = 48;
 
 /// A game's state at one step.
-pub struct State(Box<dyn AnyState>);
+pub struct State(pub Box<dyn GameState>);
 
 impl Deref for State {
     type Target = dyn ReadableState;
@@ -41,15 +42,31 @@ impl State {
         guard(|| self.0.step(input))
     }
 
+    /// As `step`, for a step whose events nobody reads.
+    pub fn skip(&mut self, input: &TickInput) -> Result<(), Fault> {
+        guard(|| self.0.skip(input))
+    }
+
+    /// Runs the steps that were put off. Reading does so too, but cannot be cancelled.
+    pub fn reach(&self, progress: &Progress) -> Result<(), Halt> {
+        self.0.reach(false, progress)
+    }
+
+    /// As `reach`, for a state that many copies may step from.
+    pub fn begin_trials(&self, progress: &Progress) -> Result<(), Halt> {
+        self.0.reach(true, progress)
+    }
+
     pub fn reconfigure(&mut self, config: &Config) -> Result<bool, Fault> {
         guard(|| Ok(self.0.reconfigure(config)))
     }
 
-    /// Estimates its memory: the struct, plus the serialized data and a quarter more for padding.
+    pub fn with_input(&self, words: &str) -> Result<Self, Fault> {
+        self.0.with_input(words)
+    }
+
     pub fn estimated_bytes(&self) -> Result<usize, Fault> {
-        let digest = self.digest()?;
-        let seen = digest.data_bytes + digest.collections * BYTES_PER_COLLECTION;
-        Ok(size_of_val(&*self.0) + seen + seen / 4)
+        self.0.estimated_bytes()
     }
 
     /// The actions that the pilot would hold, one bit for each.
@@ -68,17 +85,44 @@ impl State {
     }
 }
 
-trait AnyState: ReadableState + Any + Send + Sync {
-    fn boxed_clone(&self) -> Box<dyn AnyState>;
+/// What [`State`] holds. Its methods are described there.
+pub trait GameState: ReadableState + Any + Send + Sync {
+    fn boxed_clone(&self) -> Box<dyn GameState>;
     fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault>;
     fn reconfigure(&mut self, config: &Config) -> bool;
-    fn pilot(&self) -> Option<u64>;
-    fn draw(&self, previous: &dyn AnyState, alpha: f32, scene: Scene) -> Scene;
+    fn estimated_bytes(&self) -> Result<usize, Fault>;
+
+    fn skip(&mut self, input: &TickInput) -> Result<(), Fault> {
+        self.step(input).map(drop)
+    }
+
+    fn reach(&self, _begins_trials: bool, _progress: &Progress) -> Result<(), Halt> {
+        Ok(())
+    }
+
+    fn with_input(&self, words: &str) -> Result<State, Fault> {
+        Err(Fault(format!("only an external game takes input such as `{words}`")))
+    }
+
+    fn pilot(&self) -> Option<u64> {
+        None
+    }
+
+    fn draw(&self, _previous: &dyn GameState, _alpha: f32, scene: Scene) -> Scene {
+        scene
+    }
 }
 
-impl<G: Game> AnyState for GameWithChannels<G, Bindings<G>> {
-    fn boxed_clone(&self) -> Box<dyn AnyState> {
+impl<G: Game> GameState for GameWithChannels<G, Bindings<G>> {
+    fn boxed_clone(&self) -> Box<dyn GameState> {
         Box::new(self.clone())
+    }
+
+    /// The struct, plus the serialized data and a quarter more for padding.
+    fn estimated_bytes(&self) -> Result<usize, Fault> {
+        let digest = self.digest()?;
+        let seen = digest.data_bytes + digest.collections * BYTES_PER_COLLECTION;
+        Ok(size_of::<Self>() + seen + seen / 4)
     }
 
     fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault> {
@@ -86,7 +130,7 @@ impl<G: Game> AnyState for GameWithChannels<G, Bindings<G>> {
     }
 
     fn reconfigure(&mut self, config: &Config) -> bool {
-        self.game.reconfigure(config.parsed::<G>())
+        self.game.reconfigure(config.parsed())
     }
 
     fn pilot(&self) -> Option<u64> {
@@ -95,7 +139,7 @@ impl<G: Game> AnyState for GameWithChannels<G, Bindings<G>> {
         Some(held.fold(0, |mask, action| mask | 1 << action))
     }
 
-    fn draw(&self, previous: &dyn AnyState, alpha: f32, mut scene: Scene) -> Scene {
+    fn draw(&self, previous: &dyn GameState, alpha: f32, mut scene: Scene) -> Scene {
         let previous = (previous as &dyn Any).downcast_ref::<Self>().unwrap_or(self);
         self.game.draw(&previous.game, alpha, &mut scene);
         scene

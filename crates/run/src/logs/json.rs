@@ -35,15 +35,22 @@ pub fn object(children: Vec<(Key, Value)>) -> Group {
     object
 }
 
+/// The one object in `text`, in which `5.0` stays a float.
+pub fn parse_object(text: &str) -> Option<Value> {
+    Parser { keeps_floats: true, ..Parser::new(text) }.only_object().ok().map(Value::Group)
+}
+
 pub struct Parser<'a> {
     pub rest: &'a str,
     /// Whether an object had a key twice. The later value wins.
     pub has_dropped_key: bool,
+    /// `5.0` stays a float.
+    keeps_floats: bool,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { rest: text, has_dropped_key: false }
+        Self { rest: text, has_dropped_key: false, keeps_floats: false }
     }
 
     /// The one object that the text holds, which may end in a comma.
@@ -102,6 +109,14 @@ impl<'a> Parser<'a> {
     }
 
     fn text(&mut self) -> Result<String, JsonError> {
+        // Most texts have no escape.
+        if let Some(inside) = self.rest.trim_ascii_start().strip_prefix('"')
+            && let Some(end) = inside.bytes().position(|it| matches!(it, b'"' | b'\\' | ..b' '))
+            && let Some(rest) = inside[end..].strip_prefix('"')
+        {
+            self.rest = rest;
+            return Ok(inside[..end].to_owned());
+        }
         let mut texts = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
         let text = texts.next().and_then(Result::ok).ok_or(JsonError::NotJson)?;
         self.rest = &self.rest[texts.byte_offset()..];
@@ -125,7 +140,14 @@ impl<'a> Parser<'a> {
             _ if word.starts_with("-1.#INF") => Some(number(f64::NEG_INFINITY)),
             _ => (word.parse().map(Value::Int).ok())
                 .or_else(|| word.parse().map(Value::BigInt).ok())
-                .or_else(|| word.parse().map(number).ok()),
+                .or_else(|| {
+                    let float: f64 = word.parse().ok()?;
+                    Some(if self.keeps_floats && !float.is_nan() {
+                        Value::F64(float)
+                    } else {
+                        number(float)
+                    })
+                }),
         }
     }
 

@@ -21,7 +21,7 @@ use std::{io::Read, path::Path, str::FromStr, sync::Arc};
 use tickscope_format::files::error::open_file;
 
 use crate::text::decoding_reader;
-pub use json::{NULL, number};
+pub use json::{NULL, number, parse_object};
 pub use line::VERSION;
 pub use reader::{LogError, LogReader};
 pub use record::NUMBER_KEYS;

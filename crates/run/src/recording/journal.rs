@@ -15,7 +15,9 @@ use tickscope_format::{
 use super::{
     recipes::write_recipe,
     saved_file::SavedFile,
-    write::{stored_bookmarks, write_branch, write_branches, write_play, write_states},
+    write::{
+        stored_bookmarks, write_branch, write_branches, write_new_saves, write_play, write_states,
+    },
 };
 use crate::{file_version::FileVersion, job::Progress, overlap::LogPlace, run::Run};
 
@@ -83,6 +85,7 @@ impl Journal {
     }
 
     fn append(&mut self, run: &Run, progress: &Progress) -> io::Result<()> {
+        write_new_saves(&mut self.chunks, run)?;
         let mut slots = Vec::new();
         for index in 0..run.branches.len() {
             slots.push(self.append_branch(run, index, &slots, progress)?);

@@ -151,6 +151,7 @@ pub fn load_entries(list: Vec<stored::Entry>) -> Result<Vec<Entry>, ReadError> {
                 Entry::State(Arc::new(StateChange::Set { path, value }))
             }
             stored::Entry::Load(tree) => Entry::State(Arc::new(StateChange::Load(tree))),
+            stored::Entry::Input(words) => Entry::State(Arc::new(StateChange::Input(words))),
             stored::Entry::Clock { kind, cap, backlog } => {
                 Entry::Clock(ClockChoice { kind: kind.into(), cap, backlog })
             }

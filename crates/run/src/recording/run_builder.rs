@@ -13,8 +13,9 @@ use tickscope_format::{
     entry::Entry,
     exact_inputs::InputName,
     exec::Exec,
-    game::GameInfo,
+    game::{ExternalInfo, GameInfo, Save, Saves},
     limits::Limit,
+    picture::{MAX_SIDE, StoredPicture},
     results::LogLine,
     stored::{MAX_ROWS, SceneDetail, StateBlock, StateSpan},
 };
@@ -121,7 +122,26 @@ impl RunBuilder {
                 *hashes.get_mut(0) = StateHash(u64::from_le_bytes(hash));
             }
             Chunk::Streamed if run.branches.is_empty() => self.is_streamed = true,
-            Chunk::Captured if run.branches.is_empty() => Arc::make_mut(info).mark_captured(),
+            Chunk::Captured if run.branches.is_empty() && !info.is_external() => {
+                Arc::make_mut(info).mark_captured()
+            }
+            Chunk::External { arguments, inputs_read, screen, ignored }
+                if run.branches.is_empty() && info.is_replayable =>
+            {
+                let ignored = ignored.iter().map(|it| it.parse()).collect::<Result<_, String>>();
+                let (ignored, saves) = (ignored.map_err(ReadError::invalid)?, Saves::default());
+                let external = ExternalInfo { arguments, inputs_read, screen, ignored, saves };
+                Arc::make_mut(info).mark_external(external);
+            }
+            Chunk::Save { name, contents } => {
+                let saves = &info.external.as_ref().ok_or_else(out_of_place)?.saves;
+                saves.add(Save { name, contents: contents.into() }).map_err(ReadError::invalid)?;
+            }
+            Chunk::Picture { exec, screen, jpeg } => {
+                let jpeg = self.pager.keep_bytes(jpeg, end).into();
+                let picture = StoredPicture { exec: Exec(exec), screen, jpeg };
+                add_picture(&mut named(run, current)?.branch, picture)?;
+            }
             _ => return Err(out_of_place()),
         }
         Ok(())
@@ -215,6 +235,17 @@ fn add_states(
     let block = pager.keep(StateBlock::in_memory(first_row + count, detail, block), end);
     let execs = first_exec as usize..first_exec as usize + count;
     results.states.insert(StateSpan { execs, first_row, block: Arc::new(block) });
+    Ok(())
+}
+
+fn add_picture(Branch { results, .. }: &mut Branch, new: StoredPicture) -> Result<(), ReadError> {
+    if new.exec.index() >= results.len()
+        || results.pictures.last().is_some_and(|last| last.exec >= new.exec)
+        || !new.screen.iter().all(|side| (1..=MAX_SIDE).contains(side))
+    {
+        return Err(ReadError::invalid("a picture does not fit its step"));
+    }
+    results.pictures.push(new);
     Ok(())
 }
 

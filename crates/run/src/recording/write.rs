@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, Write},
+    ops::Range,
     path::Path,
     sync::Arc,
 };
@@ -9,9 +10,11 @@ use std::{
 use tickscope_format::{
     chunks::{
         Chunk, ChunkWriter, FilePosition, StepBlock, header_chunks, play_chunks, states_chunk,
+        types::SAVE_TAG,
     },
     exec::Exec,
     files::{atomic, error::FileError},
+    game::Save,
     results::StepResults,
     stored::StoredStates,
 };
@@ -51,6 +54,7 @@ pub(super) fn write_branches(
     progress: &Progress,
 ) -> io::Result<()> {
     header_chunks(run.seed, &run.branch().info).iter().try_for_each(|chunk| chunks.write(chunk))?;
+    write_new_saves(chunks, run)?;
     let mut written = Vec::new();
     for (index, named) in run.branches.iter().enumerate() {
         write_branch(chunks, &mut written, named, &progress.part(index, run.branches.len()))?;
@@ -83,6 +87,7 @@ pub(super) fn write_branch(
             for chunk in play_chunks(branch.log.range(0..start.entries), &branch.results, 0..1) {
                 chunks.write(&chunk)?;
             }
+            write_pictures(chunks, &branch.results, 0..1)?;
             (start, StoredStates::default())
         }
     };
@@ -129,9 +134,30 @@ pub(super) fn write_play(
         while let Some(span) = spans.next_if(|span| span.execs.end <= end.execs) {
             chunks.write(&states_chunk(slot, span)?)?;
         }
+        write_pictures(chunks, results, done.execs..end.execs)?;
         done = end;
     }
     Ok(())
+}
+
+/// Adds the saves that an external game has read since the file got its last.
+pub(super) fn write_new_saves(chunks: &mut ChunkWriter<impl Write>, run: &Run) -> io::Result<()> {
+    let Some(external) = &run.branch().info.external else { return Ok(()) };
+    let mut new = external.saves.list().into_iter().skip(chunks.position.count_of(SAVE_TAG));
+    new.try_for_each(|Save { name, contents }| {
+        chunks.write(&Chunk::Save { name, contents: contents.to_vec() })
+    })
+}
+
+fn write_pictures(
+    chunks: &mut ChunkWriter<impl Write>,
+    results: &StepResults,
+    execs: Range<usize>,
+) -> io::Result<()> {
+    results.pictures.range(results.pictures_in(execs)).try_for_each(|picture| {
+        let jpeg = picture.jpeg.read()?.into_owned();
+        chunks.write(&Chunk::Picture { exec: picture.exec.0, screen: picture.screen, jpeg })
+    })
 }
 
 /// Adds the states that were stored for a branch after the file got it as `written`.

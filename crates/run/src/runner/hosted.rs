@@ -1,5 +1,5 @@
-//! The runner of a game in this process. A snapshot is a clone, and a report reads the state only
-//! when it is asked to.
+//! The runner of any [`Host`](crate::host::Host). A snapshot is a clone, and a report reads the
+//! state only when it is asked to.
 
 use std::{any::Any, sync::Arc};
 
@@ -9,6 +9,7 @@ use tickscope_format::{
     entry::{Entry, StateChange},
     exec::Exec,
     game::{Fault, GameInfo, ReadableState, TimerVisit},
+    picture::Picture,
     tree::{Member, Path, Pattern, Value},
 };
 
@@ -36,12 +37,7 @@ impl Runner for Replayer {
     }
 
     fn abilities(&self) -> Abilities {
-        // `Game::reconfigure` tells only by its result whether a game has it.
-        let reconfigure = self.host.parse_config(self.host.built_in_config).is_ok_and(|config| {
-            let state = self.host.start(&config, self.seed());
-            state.and_then(|mut state| state.reconfigure(&config)) == Ok(true)
-        });
-        Abilities { set_value: self.host.can_restore, reconfigure, snapshots: true }
+        self.host.abilities(self.seed())
     }
 
     fn built_in_config(&self) -> Arc<str> {
@@ -71,6 +67,7 @@ impl Runner for Replayer {
         visit: &mut dyn FnMut(&Report<'_>) -> Flow,
     ) -> Result<(), Halt> {
         let mut game = RunningGame::after(self, prefix, progress)?;
+        game.state.begin_trials(progress)?;
         for item in script {
             progress.check()?;
             let events = game.play(self, &item)?;
@@ -153,7 +150,12 @@ impl RunningGame {
         };
         for item in prefix.items() {
             progress.check()?;
-            game.play(replayer, item)?;
+            if let Item::Step(input) = item {
+                game.step += 1;
+                game.state.skip(input).map_err(Halt::at(game.step))?;
+            } else {
+                game.play(replayer, item)?;
+            }
         }
         Ok(game)
     }
@@ -179,7 +181,7 @@ impl RunningGame {
                     StateChange::Set { path, value } => {
                         replayer.host.set_value(&self.state, path, value, &self.config)
                     }
-                    load => replayer.clone().change_state(&self.state, load, &self.config.text),
+                    other => replayer.clone().change_state(&self.state, other, &self.config.text),
                 };
                 self.state = changed.map_err(halt)?;
             }
@@ -227,5 +229,17 @@ impl ReadableState for Limited<'_> {
 
     fn members_at(&self, pattern: &Pattern) -> Result<Vec<Member>, Fault> {
         self.asked(self.reads.tree || !self.reads.paths.is_empty()).members_at(pattern)
+    }
+
+    fn shared_tree(&self) -> Result<Arc<Value>, Fault> {
+        self.asked(self.reads.tree).shared_tree()
+    }
+
+    fn printed(&self) -> Result<Vec<Arc<str>>, Fault> {
+        self.state.printed()
+    }
+
+    fn picture(&self, max_width: u32) -> Result<Option<Picture>, Fault> {
+        self.asked(self.reads.tree).picture(max_width)
     }
 }

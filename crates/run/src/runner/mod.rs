@@ -43,6 +43,8 @@ pub struct Abilities {
     pub reconfigure: bool,
     /// It can go on from a [`Snapshot`], so a trial costs only its script.
     pub snapshots: bool,
+    /// A step takes about a millisecond, and not a microsecond, so a search should try little.
+    pub is_slow: bool,
 }
 
 /// One game with one seed. Many threads may play trials at once.

@@ -11,7 +11,8 @@ use super::{
 };
 use crate::{branch::Branch, job::Progress, replay::Halt};
 
-/// Replay comes first, because only the game can draw between two steps.
+/// Replay comes first, because only the game can draw between two steps. But an external game is
+/// never asked: it is slow, and all its states are stored.
 impl StateSource for Sources {
     fn state(
         &mut self,
@@ -20,14 +21,18 @@ impl StateSource for Sources {
         progress: &Progress,
     ) -> Result<Arc<dyn StepState>, StateError> {
         let is_stored = branch.results.states.has(exec);
-        let is_known_to_differ = self.mismatch_up_to(branch, exec).is_some();
-        if let (Ok(game), false) = (&self.game, is_known_to_differ)
+        let is_external = branch.info.is_external();
+        if is_external && !is_stored {
+            return Err(StateError::NoGame("this file leaves out that step's".into()));
+        }
+        let skips_game = is_external || self.mismatch_up_to(branch, exec).is_some();
+        if let (Ok(game), false) = (&self.game, skips_game)
             && let Some(state) = self.snapshots.state(game, branch, exec, progress)?
         {
             return Ok(state);
         }
         match &mut self.game {
-            Ok(_) if is_stored && is_known_to_differ => {}
+            Ok(_) if is_stored && skips_game => {}
             Ok(game) => match game.state(branch, exec, progress) {
                 Err(StateError::Differs { .. }) if is_stored => {
                     self.note_mismatch(branch, exec, None);
@@ -96,7 +101,9 @@ impl Sources {
         let needs_replay =
             |&exec: &Exec| !states.has(exec) || self.mismatch_up_to(branch, exec).is_none();
         let count = execs.iter().rposition(needs_replay).map_or(0, |last| last + 1);
-        let Ok(game) = &mut self.game else { return Ok(Some(0)) };
+        let (Ok(game), false) = (&mut self.game, branch.info.is_external()) else {
+            return Ok(Some(0));
+        };
 
         let (mut visited, mut has_ended, mut first_stored) = (0, false, None);
         let mut replayed = execs[..count].iter().copied();

@@ -12,9 +12,9 @@ mod stored;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tickscope_format::exec::Exec;
+use tickscope_format::{exec::Exec, picture::Picture};
 
-use self::stored::StoredSource;
+pub(crate) use self::stored::StoredSource;
 pub use self::{
     snapshots::{MIN_STEPS_SAVED, Snapshots},
     state::{StateError, StatePair, StateSource, StepState},
@@ -126,6 +126,19 @@ impl Sources {
         let (known, execs) = (self.mismatches(), branch.lanes.last_load(exec)..=exec);
         let applies = |it: &&Mismatch| execs.contains(&it.exec) && branch.has_state(it.exec, it.id);
         known.iter().filter(applies).min_by_key(|known| known.exec).cloned()
+    }
+
+    /// The screen of an external game after `exec`, at its full size. It may take seconds.
+    pub fn picture(
+        &mut self,
+        branch: &Branch,
+        exec: Exec,
+        progress: &Progress,
+    ) -> Result<Option<Picture>, StateError> {
+        let game = self.game.as_mut().map_err(|why| StateError::NoGame(why.clone()))?;
+        let step = u64::from(branch.lanes.exec(exec).step);
+        let state = game.recorded_state(branch, exec, progress)?;
+        Ok(state.ok_or(StateError::Differs { step })?.picture(u32::MAX).map_err(Halt::at(step))?)
     }
 
     /// Replays to `exec` now, and notes a mismatch if that does not give the recorded state.

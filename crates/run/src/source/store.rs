@@ -36,7 +36,7 @@ impl Sources {
     /// Adds what every save holds: the last tree, and for a small state each step's tree with the
     /// player's shapes. If the game does not get that far, the save simply holds fewer.
     pub fn store_for_saving(&mut self, branch: &mut Branch, progress: &Progress) {
-        let Ok(game) = &mut self.game else { return };
+        let (Ok(game), false) = (&mut self.game, branch.info.is_external()) else { return };
         game.store_last_tree(branch, progress);
         if branch.results.trees.iter().all(|(_, tree)| tree.len() <= MAX_SMALL_TREE_BYTES) {
             _ = store_in_detail(branch, self, 0..usize::MAX, SceneDetail::Player, progress);

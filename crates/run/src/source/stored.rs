@@ -7,7 +7,7 @@ use tickscope_format::{
     exec::Exec,
     game::{Fault, ReadableState, TimerVisit},
     stored::{StateBlock, visit_timers},
-    tree::{Path, Value},
+    tree::{Member, Path, Pattern, ThroughLinks, Value},
 };
 
 use super::state::StepState;
@@ -25,7 +25,11 @@ impl StoredSource {
     /// `None` if the branch has no state stored for `exec`.
     pub fn state(&mut self, branch: &Branch, exec: Exec) -> Result<Option<StoredState>, Fault> {
         let Some(span) = branch.results.states.span_of(exec) else { return Ok(None) };
-        let place = Some((self.decoded(&span.block)?, span.row_of(exec.index())));
+        let row = span.row_of(exec.index());
+        let place = match branch.store.as_ref().and_then(|it| it.recent_tree(&span.block, row)) {
+            Some(tree) => Place::Tree(tree),
+            None => Place::Row(self.decoded(&span.block)?, row),
+        };
         Ok(Some(StoredState(StoredRow { place, ..StoredState::empty(branch, exec).0 })))
     }
 
@@ -44,9 +48,10 @@ pub struct StoredState(StoredRow);
 
 impl StoredState {
     /// It has the step's recorded hash and channels, and no fields.
-    pub fn empty(Branch { results, .. }: &Branch, exec: Exec) -> Self {
+    pub fn empty(Branch { info, results, .. }: &Branch, exec: Exec) -> Self {
         Self(StoredRow {
-            place: None,
+            place: Place::Nowhere,
+            has_links: info.is_external(),
             digest: Digest::of_unknown_size(results.hash(exec)),
             channels: (0..results.channels()).map(|index| results.channel(exec, index)).collect(),
             flags: results.flags(exec),
@@ -55,11 +60,28 @@ impl StoredState {
 }
 
 struct StoredRow {
-    /// Its block, and its row there.
-    place: Option<(Arc<DecodedBlock>, usize)>,
+    place: Place,
+    has_links: bool,
     digest: Digest,
     channels: Vec<f32>,
     flags: u8,
+}
+
+enum Place {
+    Nowhere,
+    Row(Arc<DecodedBlock>, usize),
+    /// Its block is still growing.
+    Tree(Arc<Value>),
+}
+
+impl Place {
+    fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {
+        match self {
+            Self::Nowhere => Ok(None),
+            Self::Row(block, row) => block.value_at(*row, path),
+            Self::Tree(tree) => Ok(tree.at(path)),
+        }
+    }
 }
 
 impl Deref for StoredState {
@@ -73,7 +95,10 @@ impl Deref for StoredState {
 impl StepState for StoredState {
     /// Only the game can draw between two steps, so this is always the end of the step.
     fn scene(&self, _previous: &dyn StepState, _alpha: f32) -> Result<Scene, Fault> {
-        self.0.place.as_ref().map_or(Ok(Scene::default()), |(block, row)| block.scene(*row))
+        match &self.0.place {
+            Place::Row(block, row) => block.scene(*row),
+            Place::Nowhere | Place::Tree(_) => Ok(Scene::default()),
+        }
     }
 }
 
@@ -93,10 +118,25 @@ impl ReadableState for StoredRow {
     }
 
     fn tree(&self) -> Result<Value, Fault> {
-        self.place.as_ref().map_or(Ok(Value::Unit), |(block, row)| block.tree(*row))
+        match &self.place {
+            Place::Nowhere => Ok(Value::Unit),
+            Place::Row(block, row) => block.tree(*row),
+            Place::Tree(tree) => Ok(Value::clone(tree)),
+        }
     }
 
     fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {
-        self.place.as_ref().map_or(Ok(None), |(block, row)| block.value_at(*row, path))
+        match self.has_links {
+            true => ThroughLinks(|path: &Path| self.place.value_at(path)).value_at(path),
+            false => self.place.value_at(path),
+        }
+    }
+
+    fn members_at(&self, pattern: &Pattern) -> Result<Vec<Member>, Fault> {
+        if self.has_links {
+            return ThroughLinks(|path: &Path| self.place.value_at(path)).members_at(pattern);
+        }
+        let collection = self.place.value_at(&pattern.fixed_start())?;
+        Ok(collection.map_or(Vec::new(), |collection| pattern.members_in(&collection)))
     }
 }

@@ -3,6 +3,7 @@
 pub mod activity;
 mod column;
 mod decoded;
+mod growing;
 mod pager;
 mod scene;
 #[cfg(test)]
@@ -10,7 +11,7 @@ mod tests;
 
 use tickscope_format::{exec::Exec, results::StepResults, tree::Value};
 
-pub use self::{decoded::DecodedBlock, pager::BlockPager};
+pub use self::{decoded::DecodedBlock, growing::GrowingStore, pager::BlockPager};
 
 /// The reading of a [`StepResults`]' trees, which a game has no use for.
 pub trait StoredTrees {

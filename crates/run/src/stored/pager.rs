@@ -9,7 +9,7 @@ use std::{
     },
 };
 
-use tickscope_format::stored::StateBlock;
+use tickscope_format::stored::{StateBlock, StoredBytes};
 use twox_hash::XxHash3_64;
 
 const MAX_RESIDENT_BYTES: usize = 8 << 20;
@@ -46,18 +46,27 @@ impl BlockPager {
     /// `block` is in memory. If the pager has a file, the block's bytes there end at the offset
     /// `end`. A block that cannot be written anywhere stays in memory.
     pub fn keep(&self, block: StateBlock, end: u64) -> StateBlock {
-        let seen = self.seen_bytes.fetch_add(block.size, Ordering::Relaxed) + block.size;
-        let (true, Ok(bytes)) = (seen > self.resident_bytes, block.bytes()) else { return block };
-        let place = self.source.clone().map(|file| (file, end)).or_else(|| self.write(&bytes));
-        let Some((file, end)) = place else { return block };
-        let (size, checksum) = (block.size, XxHash3_64::oneshot(&bytes));
-        block.on_demand(move || {
+        let StoredBytes::InMemory(bytes) = block.bytes else { return block };
+        StateBlock { bytes: self.keep_bytes(bytes.into(), end), ..block }
+    }
+
+    /// As `keep`, for any bytes.
+    pub fn keep_bytes(&self, bytes: Vec<u8>, end: u64) -> StoredBytes {
+        let size = bytes.len();
+        let is_over =
+            self.seen_bytes.fetch_add(size, Ordering::Relaxed) + size > self.resident_bytes;
+        let place = || self.source.clone().map(|file| (file, end)).or_else(|| self.write(&bytes));
+        let Some((file, end)) = is_over.then(place).flatten() else {
+            return StoredBytes::InMemory(bytes.into());
+        };
+        let checksum = XxHash3_64::oneshot(&bytes);
+        StoredBytes::OnDemand(Box::new(move || {
             let (mut file, mut bytes) = (lock(&file), Vec::with_capacity(size));
             file.seek(SeekFrom::Start(end - size as u64))?;
             Read::by_ref(&mut *file).take(size as u64).read_to_end(&mut bytes)?;
             let is_same = XxHash3_64::oneshot(&bytes) == checksum;
             is_same.then_some(bytes).ok_or_else(|| io::Error::other("its file has changed"))
-        })
+        }))
     }
 
     /// Returns the temporary file, and where the bytes end in it.

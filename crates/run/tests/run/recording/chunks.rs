@@ -60,7 +60,7 @@ fn each_new_chunk_has_the_bytes_in_the_manual() {
         (Chunk::Inputs(vec![input]), &[TAGS - 1, 1, 2, 1, 1, b'a', 1, 3, 0, 0, 0, 0, 0, 0, 4, 64]),
     ];
     chunks.iter().for_each(|(chunk, bytes)| assert_eq!(plain(chunk), *bytes));
-    assert_eq!((STATES_TAG, TAGS), (8, 16));
+    assert_eq!((STATES_TAG, TAGS), (8, 19));
     assert!(plain(&Chunk::GameChanged(game)).starts_with(&[11, 1, b'g']));
 }
 

@@ -1,0 +1,171 @@
+//! A state of an external game. It is only the way there, and borrows a worker to step or be read.
+
+use std::sync::{Arc, OnceLock};
+
+use tickscope_engine::{Digest, Levels, MAX_SEATS, TickInput};
+use tickscope_format::{
+    game::{Fault, GameInfo, ReadableState, TimerVisit},
+    picture::Picture,
+    tree::{Member, Path, Pattern, ThroughLinks, Value},
+};
+use tickscope_run::{
+    host::{Config, GameState, State},
+    job::Progress,
+    replay::Halt,
+};
+
+use crate::{
+    config::ChangedValues,
+    game::Description,
+    inputs::words_for,
+    pool::Pool,
+    position::Position,
+    worker::{Worker, keys_of},
+};
+
+/// What the states of one run share.
+pub struct Workers {
+    pub game: Arc<Description>,
+    pub info: Arc<GameInfo>,
+    pub pool: Pool,
+}
+
+#[derive(Clone)]
+pub struct ExternalState {
+    workers: Arc<Workers>,
+    position: Position,
+    /// The input as the game has it.
+    levels: [Levels; MAX_SEATS],
+    /// Words for the next step, each after a space.
+    waiting: String,
+    digest: OnceLock<Digest>,
+}
+
+impl ExternalState {
+    pub fn new(workers: Arc<Workers>, position: Position) -> Self {
+        let (levels, waiting, digest) = Default::default();
+        Self { workers, position, levels, waiting, digest }
+    }
+
+    pub fn with_worker<T>(
+        &self,
+        read: impl FnOnce(&mut Worker) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        self.workers.pool.read(&self.position, read)
+    }
+
+    /// A worker's refusal is a fault of whatever next needs this state.
+    pub fn with_value(&self, path: &Path, value: serde_json::Value) -> Self {
+        let mut changed = self.clone();
+        changed.put_off(&format!("set {}", serde_json::json!([keys_of(path), value])));
+        changed
+    }
+
+    fn put_off(&mut self, request: &str) {
+        (self.position, self.digest) = (self.position.then(request), OnceLock::new());
+    }
+
+    fn step_request(&mut self, input: &TickInput) -> String {
+        let words = words_for(&self.workers.info, &mut self.levels, input);
+        format!("step{words}{}", std::mem::take(&mut self.waiting))
+    }
+
+    fn read(&self) -> Result<(Arc<Value>, Digest), Fault> {
+        let ignored = self.workers.info.external.as_ref().map_or(&[][..], |it| &it.ignored);
+        self.with_worker(|worker| worker.state(ignored)).inspect(|(_, it)| _ = self.digest.set(*it))
+    }
+}
+
+impl ReadableState for ExternalState {
+    fn digest(&self) -> Result<Digest, Fault> {
+        self.digest.get().map_or_else(|| self.read().map(|(_, digest)| digest), |it| Ok(*it))
+    }
+
+    fn sample(&self, values: &mut Vec<f32>) -> Result<u8, Fault> {
+        values.clear();
+        values.resize(self.workers.info.channels.len(), f32::NAN);
+        Ok(0)
+    }
+
+    fn for_each_timer(&self, _: &mut TimerVisit<'_>) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    fn tree(&self) -> Result<Value, Fault> {
+        self.shared_tree().map(|tree| Value::clone(&tree))
+    }
+
+    fn shared_tree(&self) -> Result<Arc<Value>, Fault> {
+        self.read().map(|(tree, _)| tree)
+    }
+
+    fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {
+        let get =
+            |worker: &mut Worker| if worker.has_state() { Ok(None) } else { worker.get(path) };
+        if self.workers.game.can("get")
+            && let Some(found) = self.with_worker(get)?
+        {
+            return Ok(found);
+        }
+        let tree = self.shared_tree()?;
+        ThroughLinks(|path: &Path| Ok(tree.at(path))).value_at(path)
+    }
+
+    fn members_at(&self, pattern: &Pattern) -> Result<Vec<Member>, Fault> {
+        let tree = self.shared_tree()?;
+        ThroughLinks(|path: &Path| Ok(tree.at(path))).members_at(pattern)
+    }
+
+    fn printed(&self) -> Result<Vec<Arc<str>>, Fault> {
+        self.with_worker(|worker| Ok(worker.last_answer.log.clone()))
+    }
+
+    fn picture(&self, max_width: u32) -> Result<Option<Picture>, Fault> {
+        match self.workers.game.can("picture") {
+            true => self.with_worker(|worker| worker.picture(max_width)),
+            false => Ok(None),
+        }
+    }
+}
+
+impl GameState for ExternalState {
+    fn boxed_clone(&self) -> Box<dyn GameState> {
+        Box::new(self.clone())
+    }
+
+    fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault> {
+        let request = self.step_request(input);
+        let (position, events) =
+            self.workers.pool.advance(&self.position, &request, |it| it.last_answer.events())?;
+        (self.position, self.digest) = (position, OnceLock::new());
+        Ok(events)
+    }
+
+    fn skip(&mut self, input: &TickInput) -> Result<(), Fault> {
+        let request = self.step_request(input);
+        self.put_off(&request);
+        Ok(())
+    }
+
+    fn reach(&self, begins_trials: bool, progress: &Progress) -> Result<(), Halt> {
+        self.workers.pool.reach(&self.position, begins_trials, progress)
+    }
+
+    fn reconfigure(&mut self, config: &Config) -> bool {
+        let (ChangedValues(words), is_able) = (config.parsed(), self.workers.game.can("config"));
+        if is_able {
+            self.put_off(format!("config {words}").trim_end());
+        }
+        is_able
+    }
+
+    fn with_input(&self, words: &str) -> Result<State, Fault> {
+        let mut state = self.clone();
+        state.waiting.extend(words.split_whitespace().flat_map(|word| [" ", word]));
+        Ok(State(Box::new(state)))
+    }
+
+    fn estimated_bytes(&self) -> Result<usize, Fault> {
+        Ok(size_of::<Self>())
+    }
+}

@@ -1,0 +1,136 @@
+//! Starts the workers of one game.
+
+use std::{
+    env, fs,
+    io::{self, BufReader},
+    path::{Path, PathBuf},
+    process::Stdio,
+    sync::Arc,
+    time::Duration,
+};
+
+use tempfile::TempDir;
+use tickscope_format::game::{Fault, Save, Saves};
+
+use super::{
+    Objects, Privacy, TIME_TO_START, Worker,
+    process::{Guardian, Process},
+};
+use crate::{command::GameCommand, position::Start};
+
+/// The part of a worker's folder that is its own.
+pub const FILES: &str = "files";
+/// The files of every shim, by their paths.
+const SHIMS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shims.rs"));
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Unseen,
+    Live,
+    Paused,
+}
+
+pub struct Launcher {
+    pub command: GameCommand,
+    pub(super) privacy: Privacy,
+    pub(super) guardian: Guardian,
+    shims: PathBuf,
+    /// It has all that the workers write.
+    folder: TempDir,
+}
+
+/// The saves of a run, and the folder that its workers find them in.
+pub struct SavesFolder {
+    pub(super) saves: Saves,
+    pub(super) folder: TempDir,
+}
+
+impl Launcher {
+    pub fn new(command: GameCommand) -> Result<Self, Fault> {
+        let command = command.absolute().map_err(Fault)?;
+        let folder = TempDir::with_prefix("tickscope-").map_err(no_folder)?;
+        let guardian = Guardian::of(folder.path());
+        let guardian =
+            guardian.map_err(|error| Fault(format!("cannot watch over its processes: {error}")))?;
+        let own_shims = folder.path().join("shims");
+        for (name, text) in SHIMS {
+            write_below(&own_shims, name, text.as_bytes()).map_err(no_folder)?;
+        }
+        let shims = env::var_os("TICKSCOPE_SHIMS").map_or(own_shims, PathBuf::from);
+        let variables = env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        let privacy = Privacy::new(command.folder(), env::home_dir().as_deref(), variables);
+        Ok(Self { command, privacy, guardian, shims, folder })
+    }
+
+    pub fn folder_for(&self, saves: &Saves) -> Result<SavesFolder, Fault> {
+        let folder = TempDir::with_prefix_in("saves", &self.folder).map_err(no_folder)?;
+        for Save { name, contents } in saves.list() {
+            let written = write_below(folder.path(), &name, &contents);
+            written.map_err(|error| Fault(format!("cannot put back the save {name}: {error}")))?;
+        }
+        Ok(SavesFolder { saves: saves.clone(), folder })
+    }
+
+    /// A worker at step 0.
+    pub(crate) fn start(
+        self: &Arc<Self>,
+        start: &Start,
+        saves: &Arc<SavesFolder>,
+        mode: Mode,
+    ) -> Result<Worker, Fault> {
+        let (folder, mut command) = (self.new_folder()?, self.command.process(&self.shims));
+        let mode = match mode {
+            Mode::Unseen => "unseen",
+            Mode::Live => "live",
+            Mode::Paused => "paused",
+        };
+        command
+            .env("TICKSCOPE_WORKER", mode)
+            .env("TICKSCOPE_SEED", start.seed.to_string())
+            .env("TICKSCOPE_CONFIG", &start.config)
+            .env("TICKSCOPE_FOLDER", folder.path().join(FILES))
+            .env("TICKSCOPE_SAVES", saves.folder.path());
+        let program = PathBuf::from(command.get_program());
+        let spawned = io::pipe().and_then(|(output, printed)| {
+            // The command is dropped here, or the pipe would not end with the process.
+            let mut command = command;
+            command.stdin(Stdio::piped()).stdout(printed.try_clone()?).stderr(printed);
+            Ok((self.guardian.spawn(&mut command)?, output))
+        });
+        let (mut child, output) = spawned.map_err(|error| {
+            let hint = if program == self.command.path { "" } else { ". --runtime names another" };
+            Fault(format!("cannot start {}: {error}{hint}", program.display()))
+        })?;
+        let mut worker = Worker {
+            input: Box::new(child.stdin.take().expect("it is piped")),
+            output: BufReader::new(Box::new(output)),
+            process: Process::of_child(child),
+            launcher: self.clone(),
+            saves: saves.clone(),
+            folder,
+            objects: Objects::default(),
+            reading: None,
+            last_answer: Arc::default(),
+            work: Duration::ZERO,
+        };
+        worker.last_answer = worker.receive(TIME_TO_START)?.into();
+        Ok(worker)
+    }
+
+    pub(super) fn new_folder(&self) -> Result<TempDir, Fault> {
+        let folder = TempDir::with_prefix_in("", &self.folder).map_err(no_folder)?;
+        fs::create_dir(folder.path().join(FILES)).map_err(no_folder).map(|()| folder)
+    }
+}
+
+fn write_below(folder: &Path, name: &str, contents: &[u8]) -> io::Result<()> {
+    let path = folder.join(name);
+    fs::create_dir_all(path.parent().unwrap_or(folder))?;
+    fs::write(path, contents)
+}
+
+fn no_folder(error: io::Error) -> Fault {
+    Fault(format!("cannot write to the folder for temporary files: {error}"))
+}
