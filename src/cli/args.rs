@@ -108,6 +108,9 @@ impl Args {
                 let inputs = config.iter().chain(scenario).map(PathBuf::as_path);
                 Some((out.as_ref()?, inputs.chain(capture.map(Path::new)).collect()))
             }
+            Some(Subcommand::Show(Show { file, picture, .. })) => {
+                Some((picture.as_ref()?, vec![file]))
+            }
             Some(Subcommand::Export(Export { file, out, .. })) => Some((out, vec![file])),
             Some(Subcommand::Replay(Replay { file, config, out, .. })) => Some((
                 out.as_ref()?,
@@ -119,7 +122,6 @@ impl Args {
             // No wildcard, so that a new subcommand must say what it writes.
             Some(
                 Subcommand::Sims
-                | Subcommand::Show(_)
                 | Subcommand::Find(_)
                 | Subcommand::Compare(_)
                 | Subcommand::Verify(_)
@@ -295,6 +297,9 @@ pub struct Show {
     /// Print the value of this expression, such as 'hypot(player.velocity)'
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub eval: Vec<String>,
+    /// Save the scene at exactly that step, and do not print the state
+    #[arg(long, value_name = "FILE.png")]
+    pub picture: Option<PathBuf>,
     #[command(flatten)]
     pub log: Log,
 }

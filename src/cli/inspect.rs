@@ -30,6 +30,7 @@ use super::{
     open::{Coverage, open_run},
     output::{Failure, Output, note, warn},
 };
+use crate::ui::Clip;
 
 /// A value whose one-line form is longer than this is spread over lines.
 const MAX_INLINE_BYTES: usize = 60;
@@ -75,11 +76,11 @@ struct Shown {
 
 pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Failure> {
     let expressions = parse_all(&args.eval)?;
-    let step = args.step.filter(|_| expressions.is_empty());
+    let step = args.step.filter(|_| expressions.is_empty() && args.picture.is_none());
     if let Some(shown) = step.and_then(|step| from_part_of_file(hosts, &args.file, step)) {
         let text = "only what this step needs was read, so damage elsewhere would not show";
         note(FileError::new(&args.file, text));
-        return output.print_lines(&shown, || lines_of(&shown, &[]));
+        return output.print_lines(&shown, || lines_of(&shown, &[], true));
     }
     let (run, coverage) = open_run(hosts, &args.file, &args.log.options())?;
     let branch = run.branch();
@@ -121,6 +122,10 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
         }
     };
 
+    if let Some(path) = &args.picture {
+        let clip = Clip::exact(branch.clone(), sources.clone());
+        metered("Drawing", |progress| clip.save_png(exec, path, progress))?;
+    }
     let events = events_of(branch, exec);
     let hash = branch.results.hash(exec).to_string();
     let shown = Shown {
@@ -134,7 +139,7 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
         state,
         values,
     };
-    output.print_lines(&shown, || lines_of(&shown, &expressions))?;
+    output.print_lines(&shown, || lines_of(&shown, &expressions, args.picture.is_none()))?;
     problem.map_or(Ok(()), |problem| {
         Err(Failure::Check(FileError::new(&args.file, problem).to_string()))
     })
@@ -195,7 +200,7 @@ fn events_of(Branch { results, .. }: &Branch, exec: Exec) -> Vec<Arc<str>> {
     results.events.range(results.events_of(exec)).map(|event| event.name.clone()).collect()
 }
 
-fn lines_of(shown: &Shown, expressions: &[Expression]) -> Vec<String> {
+fn lines_of(shown: &Shown, expressions: &[Expression], has_state: bool) -> Vec<String> {
     let Shown { sim, seed, steps, step, hash, events, state, values, .. } = shown;
     let mut lines = vec![
         format!("{sim}, seed {seed}: step {} of {}", grouped(*step), grouped(*steps)),
@@ -208,7 +213,7 @@ fn lines_of(shown: &Shown, expressions: &[Expression]) -> Vec<String> {
         Some(value) => format!("{expression} = {value}"),
         None => format!("{expression} is absent"),
     }));
-    if let Some(state) = state.as_ref().filter(|_| values.is_empty()) {
+    if let Some(state) = state.as_ref().filter(|_| has_state && values.is_empty()) {
         add_value(&mut lines, "state", state, 0);
     }
     lines

@@ -24,6 +24,7 @@ mod link;
 mod notices;
 mod pacing;
 mod parts;
+mod pictures;
 mod plots;
 pub mod rebuild;
 mod replay_check;
@@ -56,6 +57,7 @@ pub use self::{
     notices::{Notices, Topic},
     pacing::PacingCommand,
     parts::Session,
+    pictures::{PictureFeed, Shortfall, ShownPicture, stored_picture_for},
     plots::{
         LogLine, MAX_TIMER_EXECS, Placement, Plot, PlotCommand, Plotted, SavedRow, trail_steps,
     },

@@ -19,6 +19,7 @@ use super::{
     hunting::Hunting,
     notices::Topic,
     pacing::Pacing,
+    pictures::Pictures,
     plots::Plots,
     replay_check::ReplayCheck,
     resimulation::Resimulation,
@@ -38,6 +39,7 @@ pub struct Session {
     pub config: ConfigEditor,
     pub ghost: Ghost,
     pub constants: Constants,
+    pub pictures: Pictures,
     pub plots: Plots,
     pub checks: Checks,
     pub pacing: Pacing,
@@ -69,6 +71,7 @@ impl Session {
             config: ConfigEditor::new(branch),
             ghost: Ghost::new(context.sources.clone()),
             constants: Constants::default(),
+            pictures: Pictures::default(),
             plots: Plots::new(&branch.info),
             checks: Checks::default(),
             pacing: Pacing::default(),
@@ -177,6 +180,7 @@ impl Session {
             self.replay_check.first_difference(document).or(link.peer_difference(document));
         self.watches.update(&mut self.context, &self.vocabulary, self.transport.is_moving());
         self.poll(Topic::Plot, |it| it.plots.update(&mut it.context, &mut it.ghost.sources));
+        self.poll(Topic::Run, |it| it.pictures.update(&it.context, &it.transport, &it.ghost));
         self.poll(Topic::Plot, |it| it.constants.update(&it.context, it.transport.is_moving()));
         self.replay_check.update_banners(&mut self.context);
     }

@@ -53,7 +53,7 @@ impl Command {
         match self {
             Self::File(SaveAs(path) | SaveScenario(path) | ExportChannels(path))
             | Self::File(FileCommand::ExportGif(path) | FileCommand::ExportSlice(path))
-            | Self::File(FileCommand::SaveShrunk(path))
+            | Self::File(FileCommand::SaveShrunk(path) | FileCommand::ExportScene(path))
             | Self::Session(SessionCommand::Config(ConfigCommand::WriteTo(path)))
             | Self::KeyMap(KeyMapCommand::WriteTo(path))
             | Self::Compare(
@@ -101,6 +101,8 @@ pub enum FileCommand {
     /// Writes the scenario that a hunt or a shrink ended in.
     SaveShrunk(PathBuf),
     ExportChannels(PathBuf),
+    /// Writes the scene at the cursor as a picture.
+    ExportScene(PathBuf),
     /// Both export the loop.
     ExportGif(PathBuf),
     ExportSlice(PathBuf),
@@ -124,6 +126,7 @@ pub enum Purpose {
     SaveScenario,
     SaveShrunk,
     ExportChannels,
+    ExportScene,
     ExportGif,
     ExportSlice,
     WatchConfig,

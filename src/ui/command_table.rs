@@ -142,6 +142,7 @@ fn file(table: &mut Table) {
         .add("Save as…", ctrl_shift(Key::S), Ask(Purpose::SaveRun), "Saves the run to another file")
         .add("Save as a test…", None, ViewCommand::Overlay(Some(Overlay::SaveTest)), "Writes the run as a scenario that asserts what you choose")
         .add("Export channels…", None, Ask(Purpose::ExportChannels), "Writes this branch's channels as CSV")
+        .add("Export the scene as a picture…", None, Ask(Purpose::ExportScene), "The cursor's step as PNG, with the ghost if there is one")
         .add("Export the loop as a GIF…", None, Ask(Purpose::ExportGif), "The scene, with the ghost if there is one")
         .add("Export the loop as a recording…", None, Ask(Purpose::ExportSlice), "Packed with its states and scenes, so that it opens without the game");
     table.group(Menu::File)

@@ -32,4 +32,4 @@ mod timeline;
 mod toolbar;
 mod widgets;
 
-pub use app::Launch;
+pub use self::{app::Launch, clip::Clip};

@@ -7,6 +7,7 @@ mod expressions;
 mod guide;
 mod logs;
 mod pace;
+mod pictures;
 mod random_logs;
 mod recordings;
 mod refusals;

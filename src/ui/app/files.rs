@@ -120,9 +120,13 @@ impl App {
                     export::save_run(&branch, Vec::new(), path, progress).map(drop)
                 })?;
             }
+            FileCommand::ExportScene(path) => {
+                let (clip, cursor) = (Clip::of(&self.session, &self.settings), self.session.cursor);
+                self.export_with(path, move |path, done| clip.save_png(cursor.exec, path, done))?;
+            }
             FileCommand::ExportGif(path) => {
-                let clip = Clip::of(&self.session, &self.settings, self.looped_steps()?);
-                self.export_with(path, move |path, progress| clip.save_gif(path, progress))?;
+                let (clip, steps) = (Clip::of(&self.session, &self.settings), self.looped_steps()?);
+                self.export_with(path, move |path, progress| clip.save_gif(steps, path, progress))?;
             }
             FileCommand::ExportSlice(path) => {
                 let (run, steps) = (self.session.run.clone(), self.looped_steps()?);

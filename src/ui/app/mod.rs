@@ -140,7 +140,10 @@ impl App {
 
     /// Whether anything on the screen will still change by itself.
     pub(super) fn is_busy(&self) -> bool {
-        self.oldest_job().is_some() || self.is_seeking() || self.session.constants.is_reading()
+        self.oldest_job().is_some()
+            || self.is_seeking()
+            || self.session.constants.is_reading()
+            || self.session.pictures.is_drawing()
     }
 
     fn oldest_job(&self) -> Option<JobStatus> {

@@ -31,7 +31,9 @@ impl eframe::App for ScreenshotApp {
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
         self.app.session.context.document.is_unsaved = false;
         self.app.ui(ui, frame);
-        self.calm_frames = if self.app.is_busy() { 0 } else { self.calm_frames + 1 };
+        let is_busy =
+            self.app.is_busy() || self.app.panels.timeline.filmstrip.is_decoding(ui.ctx());
+        self.calm_frames = if is_busy { 0 } else { self.calm_frames + 1 };
         if self.calm_frames == FRAMES_TO_SETTLE {
             let (path, outcome) = (self.path.clone(), self.outcome.clone());
             ui.ctx().request_screenshot(move |picture| {

@@ -22,6 +22,7 @@ mod monkey;
 mod not_finite;
 mod pacing;
 mod panicking;
+mod pictures;
 mod random_use;
 mod reading;
 mod recovering;

@@ -4,8 +4,8 @@ use egui::{Align2, Id, Pos2, Rangef, Rect, Response, Role, Sense, Ui, WidgetInfo
 use tickscope_format::{entry::Control, timers::TimerLane, words::counted};
 
 use super::{
-    arranging, axes::AxisLane, canvas::Canvas, curves::PlotRow, events, frames, gestures::Hover,
-    inputs, log, marks, spans, timers,
+    arranging, axes::AxisLane, canvas::Canvas, curves::PlotRow, events, filmstrip, frames,
+    gestures::Hover, inputs, log, marks, spans, timers,
 };
 use crate::ui::{
     context::PanelContext,
@@ -20,6 +20,7 @@ const MAX_TIMERS_OVERLAID: usize = 8;
 pub type NamedTimer<'a> = (&'a str, &'a TimerLane);
 
 pub enum Lane<'a> {
+    Pictures,
     Frames,
     Alpha,
     Steps,
@@ -49,6 +50,7 @@ pub enum Lane<'a> {
 impl Lane<'_> {
     pub fn height(&self) -> f32 {
         match self {
+            Self::Pictures => filmstrip::HEIGHT,
             Self::Alpha => 16.0,
             Self::Frames | Self::Steps | Self::Events => 22.0,
             Self::Input(_) | Self::Analog(_) => 28.0,
@@ -59,6 +61,7 @@ impl Lane<'_> {
 
     pub fn name(&self, canvas: &Canvas<'_>) -> String {
         match self {
+            Self::Pictures => "Pictures".into(),
             Self::Frames => "Frames".into(),
             Self::Alpha => "Alpha".into(),
             Self::Steps => "Steps".into(),
@@ -137,6 +140,8 @@ impl Lane<'_> {
     ) -> Hover {
         let (x, palette) = (pointer.map(|pointer| pointer.x), canvas.palette);
         let tip = match self {
+            // The timeline paints it, since it holds the textures.
+            Self::Pictures => x.and_then(|x| filmstrip::describe(canvas, x)),
             Self::Frames => {
                 frames::paint_frames(canvas, rows);
                 x.and_then(|x| frames::describe_frame(canvas, x))

@@ -74,12 +74,12 @@ impl Listing {
         cx: &mut PanelContext<'_>,
     ) -> Vec<(Lane<'a>, bool)> {
         let (session, branch) = (canvas.session, canvas.branch);
-        let mut lanes = match session.axis {
-            TimeAxis::Frames => {
-                vec![(Lane::Frames, true), (Lane::Alpha, frames::has_alpha(canvas))]
-            }
-            TimeAxis::Steps => Vec::new(),
-        };
+        let has_pictures = !branch.results.pictures.is_empty();
+        let mut lanes = Vec::from_iter(has_pictures.then_some((Lane::Pictures, true)));
+        // Each frame of an external game is one step.
+        if session.axis == TimeAxis::Frames && !branch.info.is_external() {
+            lanes.extend([(Lane::Frames, true), (Lane::Alpha, frames::has_alpha(canvas))]);
+        }
         lanes.extend([
             (Lane::Steps, true),
             (Lane::Marks, marks::has_any(canvas)),
@@ -92,12 +92,24 @@ impl Listing {
         let has_no_input = branch.lanes.edges.is_empty();
         let other_seats = branch.lanes.edges.keys().copied().filter(|control| control.seat > 0);
         let controls = branch.info.slots().map(Control::first_seat).chain(other_seats);
+        // An external game has every key and axis, whether or not it reads them.
+        let is_declared = |name: &str| {
+            branch
+                .info
+                .external
+                .as_ref()
+                .is_none_or(|it| it.inputs_read.iter().any(|it| it == name))
+        };
+        let controls = controls.filter(|it| {
+            branch.lanes.edges.contains_key(it) || is_declared(branch.info.action_name(it.action))
+        });
         lanes.extend(
             controls.map(|it| (Lane::Input(it), has_no_input || inputs::is_active(canvas, it))),
         );
         lanes.extend(
             AxisLane::all(canvas)
                 .into_iter()
+                .filter(|it| it.has_moved(canvas) || is_declared(&it.name()))
                 .map(|it| (Lane::Analog(it), has_no_input || it.has_moved(canvas))),
         );
         self.add_timers(&mut lanes, canvas, cx);

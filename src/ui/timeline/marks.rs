@@ -113,7 +113,7 @@ fn marker(canvas: &Canvas<'_>, mark: Mark, x: f32) -> Marker {
         MarkKind::State(index) => match &*lanes.changes[index as usize].1 {
             StateChange::Set { path, value } => (format!("{path} = {value}"), palette.cursor),
             StateChange::Load(_) => ("new code from here".into(), palette.cursor),
-            StateChange::Input(words) => (words.clone(), palette.weak),
+            StateChange::Input(words) => (describe_input(words), palette.weak),
         },
         MarkKind::Clock(clock) => (clock.label(), palette.weak),
         MarkKind::Config(index) => {
@@ -122,6 +122,24 @@ fn marker(canvas: &Canvas<'_>, mark: Mark, x: f32) -> Marker {
         }
     };
     Marker { x, text, colour }
+}
+
+/// The protocol spells typed text as `text=` and its bytes, with `%` and two digits for most.
+fn describe_input(words: &str) -> String {
+    let typed = |text: &str| {
+        let mut pieces = text.split('%');
+        let mut bytes = pieces.next()?.as_bytes().to_vec();
+        for piece in pieces {
+            let (digits, plain) = piece.split_at_checked(2)?;
+            bytes.push(u8::from_str_radix(digits, 16).ok()?);
+            bytes.extend(plain.bytes());
+        }
+        Some(format!("typed {:?}", String::from_utf8(bytes).ok()?))
+    };
+    let describe = |word: &str| {
+        word.strip_prefix("text=").and_then(typed).unwrap_or_else(|| format!("input {word}"))
+    };
+    Vec::from_iter(words.split_whitespace().map(describe)).join(", ")
 }
 
 /// The by-step axis has no lane of frames, so stalls show here.
@@ -155,4 +173,13 @@ fn paint_arc(canvas: &Canvas<'_>, rows: Rangef, from_x: f32, to_x: f32) {
         Stroke::new(1.2, colour),
     ));
     Icon::Up.paint(&canvas.painter, pos2(to_x, top), 4.0, colour);
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn input_with_no_lane_reads_as_input() {
+        let described = super::describe_input("text=caf%C3%A9%20x +F13 text=%C");
+        assert_eq!(described, "typed \"café x\", input +F13, input text=%C");
+    }
 }

@@ -7,6 +7,7 @@ mod canvas;
 mod cells;
 mod curves;
 mod events;
+mod filmstrip;
 mod frames;
 mod gestures;
 mod hits;
@@ -34,6 +35,7 @@ use self::{
     cache::ViewCache,
     canvas::Canvas,
     curves::PlotRow,
+    filmstrip::Filmstrip,
     gestures::{Gestures, Hover},
     lanes::Lane,
     listing::Listing,
@@ -66,6 +68,7 @@ pub enum Rows {
 pub struct Timeline {
     /// `None` until it has been drawn once.
     view: Option<View>,
+    pub filmstrip: Filmstrip,
     listing: Listing,
     new_row: ExpressionField,
     /// The span to start with, in place of the usual one.
@@ -275,8 +278,10 @@ impl Timeline {
             if pointer.is_some() {
                 hover = hit;
             }
-            if let Lane::Input(control) = lane {
-                panel.gestures.paint(canvas, *control, rows);
+            match *lane {
+                Lane::Input(control) => panel.gestures.paint(canvas, control, rows),
+                Lane::Pictures => self.filmstrip.paint(canvas, rows),
+                _ => {}
             }
         }
         if new_rows.is_positive() {

@@ -4,6 +4,7 @@ mod expression;
 mod icons;
 mod names;
 mod outcome;
+pub mod pixels;
 mod rows;
 mod scene_painter;
 mod text;

@@ -65,6 +65,21 @@ pub fn paint(
     }
 }
 
+/// Writes `lines` in the top left corner of `area`, and returns the area that is left below them.
+pub fn stack(ui: &Ui, area: Rect, lines: Vec<String>, colour: egui::Color32) -> Rect {
+    let (mut top, backing) = (area.top(), Palette::of(ui).panel.gamma_multiply(0.9));
+    for line in lines {
+        let text = ui.painter().layout(line.clone(), theme::small(), colour, area.width() - 16.0);
+        let rect = Rect::from_min_size(egui::pos2(area.left() + 8.0, top + 4.0), text.size());
+        ui.painter().rect_filled(rect.expand2(vec2(4.0, 2.0)), theme::ROUNDING, backing);
+        ui.painter().galley(rect.min, text, colour);
+        let label = ui.interact(rect, ui.scope_id().with((&line, colour)), egui::Sense::hover());
+        label.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &line));
+        top = rect.bottom() + 2.0;
+    }
+    area.with_min_y(top)
+}
+
 pub fn paint_warnings(ui: &mut Ui, scene: &Scene, note: Option<String>) {
     let (palette, area) = (Palette::of(ui), ui.max_rect().shrink(8.0));
     let mut corner =

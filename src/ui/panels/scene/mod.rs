@@ -1,9 +1,10 @@
 //! The game as it draws itself, with trails, the step before, and the ghost of another branch.
 
-mod captions;
-mod dots;
+pub mod captions;
+pub mod dots;
 mod hunted;
 mod mouse;
+mod screen;
 mod selection;
 mod sweep_trails;
 mod trail;
@@ -13,7 +14,7 @@ use tickscope_engine::sim::Scene;
 use tickscope_format::game::Fault;
 use tickscope_run::source::StatePair;
 
-use self::{dots::Dots, trail::paint_trail};
+use self::{dots::Dots, screen::Screen, trail::paint_trail};
 use super::next_frame;
 use crate::{
     session::{CursorState, TransportCommand},
@@ -37,18 +38,23 @@ pub struct ScenePanel {
     zoom: f32,
     pan: Vec2,
     dots: Dots,
+    screen: Screen,
 }
 
 impl Default for ScenePanel {
     fn default() -> Self {
-        Self { zoom: 1.0, pan: Vec2::ZERO, dots: Dots::default() }
+        Self { zoom: 1.0, pan: Vec2::ZERO, dots: Dots::default(), screen: Screen::default() }
     }
 }
 
 pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, is_large: bool) {
     let deck = &cx.session.transport;
     cx.button(ui, if is_large { "Small" } else { "Large" }, ViewCommand::ToggleLargeScene);
-    cx.button(ui, "Trails", ViewCommand::ToggleTrails);
+    if cx.session.branch().results.pictures.is_empty() {
+        cx.button(ui, "Trails", ViewCommand::ToggleTrails);
+    } else if cx.session.ghost_branch().is_some() {
+        cx.button(ui, "Ghost over", ViewCommand::ToggleGhostOver);
+    }
     if cx.session.selected_part.is_some() {
         cx.button(ui, "Follow", ViewCommand::ToggleFollow);
     }
@@ -63,13 +69,20 @@ impl ScenePanel {
         let session = cx.session;
         let (picture, strip) =
             ui.max_rect().split_top_bottom_at_y(ui.max_rect().bottom() - STRIP_HEIGHT);
-        if session.context.control().takes_input(&session.context) {
+        let takes_input = session.context.control().takes_input(&session.context);
+        if takes_input {
             next_frame::show(
                 &mut ui.new_child(UiBuilder::new().max_rect(strip.shrink2(vec2(8.0, 4.0)))),
                 cx,
             );
         }
+        let has_screen = session.pictures.own.exec.is_some() && !session.file.is_awaiting_step();
+        let picture = if has_screen && !takes_input { ui.max_rect() } else { picture };
         let mut ui = ui.new_child(UiBuilder::new().max_rect(picture.shrink(1.0)));
+        if has_screen {
+            let response = self.navigate(&ui, cx);
+            return self.screen.show(&mut ui, cx, &response, (self.zoom, self.pan));
+        }
         match session.state() {
             CursorState::Ready(moment) => {
                 if let Err(fault) = self.show_scene(&mut ui, cx, moment) {

@@ -14,7 +14,10 @@ const POINTS_PER_NOTCH: f32 = 40.0;
 /// Whether the game takes this input now. If so, it must not move the view.
 pub fn game_takes(picture: &Response, cx: &PanelContext<'_>, input: InputBinding) -> bool {
     let has_ctrl = picture.ctx.input(|input| input.modifiers.command);
-    cx.keyboard.controls.map.binds(input) && (!has_ctrl || cx.keyboard.game_holds_ctrl())
+    // An external game takes the mouse in its own window.
+    !cx.session.game().is_external()
+        && cx.keyboard.controls.map.binds(input)
+        && (!has_ctrl || cx.keyboard.game_holds_ctrl())
 }
 
 pub fn game_takes_wheel(picture: &Response, cx: &PanelContext<'_>) -> bool {

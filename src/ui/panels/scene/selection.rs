@@ -1,9 +1,10 @@
 //! Names the part of the state under the pointer, selects it on a click, and marks the selection.
 
 use egui::{
-    Align2, Color32, CursorIcon, PointerButton, Rect, Response, Stroke, StrokeKind, Ui, vec2,
+    Align2, Color32, CursorIcon, Painter, PointerButton, Rect, Response, Stroke, StrokeKind, Ui,
+    vec2,
 };
-use tickscope_engine::sim::{Scene, scene::Part};
+use tickscope_engine::sim::Scene;
 use tickscope_run::source::StatePair;
 
 use super::mouse;
@@ -37,12 +38,13 @@ pub fn show(
     scene: &Scene,
 ) {
     let (session, palette) = (cx.session, Palette::of(ui));
+    let clipped = ui.painter().with_clip_rect(ui.max_rect());
     let selected =
         session.selected_part.as_ref().and_then(|path| scene.part_showing(&path.to_string()));
     if let Some((part, rect)) =
         selected.and_then(|part| Some((part, painter.rect_of(scene, part)?)))
     {
-        mark(ui, part, rect, palette.cursor);
+        mark(&clipped, palette, &part.path, rect, palette.cursor);
     }
     let game_takes_click =
         mouse::game_takes(picture, cx, InputBinding::Mouse(PointerButton::Primary));
@@ -56,7 +58,7 @@ pub fn show(
         .filter(|(_, rect)| rect.expand(MARGIN).contains(pointer))
         .min_by(|a, b| distance(&a.1).total_cmp(&distance(&b.1)));
     if let Some((part, rect)) = hovered.filter(|(part, _)| Some(*part) != selected) {
-        mark(ui, part, rect, palette.text);
+        mark(&clipped, palette, &part.path, rect, palette.text);
         ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
     }
     let path = hovered.and_then(|(part, _)| part.path.parse().ok());
@@ -75,11 +77,18 @@ pub fn why_not_shown(session: &Session, moment: &StatePair, scene: &Scene) -> Op
     }
 }
 
-fn mark(ui: &Ui, part: &Part, rect: Rect, colour: Color32) {
-    let (painter, rect) = (ui.painter().with_clip_rect(ui.max_rect()), rect.expand(MARGIN));
+/// Outlines `rect`, and names it.
+pub fn mark(painter: &Painter, palette: &Palette, name: &str, rect: Rect, colour: Color32) {
+    let rect = rect.expand(MARGIN);
+    // A game's own picture may have any colour behind it.
+    let edge = Stroke::new(3.5, palette.window);
+    painter.rect_stroke(rect.shrink(1.0), theme::ROUNDING, edge, StrokeKind::Outside);
     painter.rect_stroke(rect, theme::ROUNDING, Stroke::new(1.5, colour), StrokeKind::Outside);
-    let name = painter.layout_no_wrap(part.path.clone(), theme::small_mono(), colour);
+    let name = painter.layout_no_wrap(name.into(), theme::small_mono(), colour);
     let place = Align2::CENTER_BOTTOM.anchor_size(rect.center_top() - vec2(0.0, 6.0), name.size());
-    painter.rect_filled(place.expand2(vec2(4.0, 2.0)), theme::ROUNDING, Palette::of(ui).window);
+    let inside = painter.clip_rect().shrink(4.0);
+    let corner = place.min.min(inside.max - place.size()).max(inside.min);
+    let place = Rect::from_min_size(corner, place.size());
+    painter.rect_filled(place.expand2(vec2(4.0, 2.0)), theme::ROUNDING, palette.window);
     painter.galley(place.min, name, colour);
 }

@@ -237,6 +237,10 @@ impl StatePanel {
             Some(RowAction::Plot(path)) => {
                 cx.out.send(PlotCommand::Toggle(Plotted::field(&path)));
             }
+            Some(RowAction::Follow(path)) => {
+                self.revealed = None;
+                cx.out.send(SelectCommand::Part(Some(path)));
+            }
             Some(RowAction::GoTo(row)) => self.list.go_to(row),
             None => return,
         }
@@ -248,6 +252,7 @@ enum RowAction {
     Flip(Path),
     FlipConstants(Path),
     Plot(Path),
+    Follow(Path),
     GoTo(usize),
 }
 
@@ -259,7 +264,11 @@ fn action_of(response: &Response, row: &Row<'_>) -> Option<RowAction> {
         (Some(_), _) if response.clicked() => Some(flip(row.path.clone())),
         (Some(false), 1) | (Some(true), -1) => Some(flip(row.path.clone())),
         (_, -1) => row.parent.map(RowAction::GoTo),
-        _ => (response.clicked() && row.can_plot()).then(|| RowAction::Plot(row.path.clone())),
+        _ if !response.clicked() => None,
+        _ => match row.link() {
+            Some(target) => Some(RowAction::Follow(target)),
+            None => row.can_plot().then(|| RowAction::Plot(row.path.clone())),
+        },
     }
 }
 
@@ -288,7 +297,11 @@ fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, target: &MenuTarget, table: &mut
 
 fn tip(ui: &mut Ui, row: &Row<'_>) {
     ui.monospace(format!("{} = {}", row.path, row.exact()));
-    let click = if row.can_plot() { "Click to plot it. " } else { "" };
+    let click = match row.link() {
+        Some(_) => "It is the same object as that. Click to go there. ",
+        None if row.can_plot() => "Click to plot it. ",
+        None => "",
+    };
     ui.weak(format!("{click}Right-click to change it, to watch it, or to find when it changed."));
 }
 

@@ -30,6 +30,7 @@ pub fn paint_row(ui: &Ui, response: &Response, row: &Row<'_>, style: RowStyle) {
     let colour = match has_changed {
         _ if !row.is_finite() => palette.bad,
         true => palette.cursor,
+        false if row.link().is_some() => palette.accent,
         false => palette.weak,
     };
     let room = rect.with_min_x(name.right() + 8.0).with_max_x(rect.right() - 14.0);

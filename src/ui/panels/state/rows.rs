@@ -43,7 +43,12 @@ impl<'a> Row<'a> {
     }
 
     pub fn can_plot(&self) -> bool {
-        self.value.or(self.before).is_some_and(can_plot)
+        self.link().is_none() && self.value.or(self.before).is_some_and(can_plot)
+    }
+
+    /// Where its object is shown, if that is elsewhere.
+    pub fn link(&self) -> Option<Path> {
+        self.value?.link()
     }
 
     /// False if it shows NaN or an infinity.
