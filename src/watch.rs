@@ -3,6 +3,7 @@
 mod changes;
 mod follower;
 mod route;
+mod sources;
 
 use std::{
     mem,
@@ -17,6 +18,7 @@ use tickscope_run::{file_version::FileVersion, text::read_ron};
 pub use self::{
     changes::{Watch, Writes},
     follower::FileFollower,
+    sources::{SourceWatch, Versions},
 };
 
 /// A changed file is read once it has had the same version for this long.

@@ -55,6 +55,9 @@ impl CheckResult {
         let Some((index, divergence)) = failure else {
             let (steps, is_replayable) = (counted(steps, "step"), run.branch().info.is_replayable);
             let (headline, how) = match is_replayable {
+                _ if run.branch().info.is_external() => {
+                    ("The run is deterministic", "matched their hashes in new processes")
+                }
                 false => ("The rollbacks agree", "ran again with the same result"),
                 true => (
                     "The run is deterministic",

@@ -1,9 +1,10 @@
 //! What can be asked of a session: one kind of command for each of its parts.
 
 use super::{
-    checks::CheckCommand, config::ConfigCommand, editing::EditCommand, hunting::HuntCommand,
-    notices::Topic, pacing::PacingCommand, plots::PlotCommand, search::FindCommand,
-    selection::SelectCommand, sweeps::SweepCommand, transport::TransportCommand, why::WhyCommand,
+    checks::CheckCommand, config::ConfigCommand, editing::EditCommand, external::ExternalCommand,
+    hunting::HuntCommand, notices::Topic, pacing::PacingCommand, plots::PlotCommand,
+    search::FindCommand, selection::SelectCommand, sweeps::SweepCommand,
+    transport::TransportCommand, why::WhyCommand,
 };
 
 /// Defines an enum with one variant for each kind of command, and the conversions into it. Variants
@@ -38,6 +39,7 @@ command_enum! {
         Pacing(PacingCommand),
         Why(WhyCommand),
         Hunt(HuntCommand),
+        External(ExternalCommand),
     }
 }
 
@@ -55,6 +57,7 @@ impl SessionCommand {
             Self::Plot(_) => Topic::Plot,
             Self::Check(_) => Topic::Check,
             Self::Pacing(_) => Topic::Pacing,
+            Self::External(_) => Topic::Start,
         })
     }
 
@@ -66,6 +69,18 @@ impl SessionCommand {
             | Self::Hunt(HuntCommand::Keep) => true,
             other => matches!(other, Self::Edit(_) | Self::Select(_) | Self::Find(_)),
         }
+    }
+
+    /// Whether it compares other input or values with the current branch.
+    pub fn is_experiment(&self) -> bool {
+        matches!(
+            self,
+            Self::Why(WhyCommand::Ask(..))
+                | Self::Hunt(HuntCommand::Start { .. } | HuntCommand::Shrink(_))
+                | Self::Sweep(SweepCommand::Try(Some(_)))
+                | Self::Pacing(PacingCommand::Compare | PacingCommand::Add(_))
+                | Self::Config(ConfigCommand::Set { .. } | ConfigCommand::Restore(_))
+        )
     }
 
     /// Whether it must wait for a recording that is still being read. Live play checks this itself.

@@ -7,13 +7,14 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tickscope_format::{
+    config::RonError,
     entry::Entry,
     files::{atomic, error::FileError},
     words::grouped,
 };
 use tickscope_run::{
-    branch::Branch, config, file_kind::file_title, host::Config, job::Progress, recipe::Recipe,
-    text::read_ron,
+    branch::Branch, config, entries::Log, file_kind::file_title, host::Config, job::Progress,
+    recipe::Recipe, runner::Runner, text::read_ron,
 };
 
 use super::{
@@ -111,7 +112,7 @@ impl ConfigEditor {
             ConfigCommand::WriteTo(path) => self.write_to(target.cx, &path)?,
             ConfigCommand::Save => self.save(target)?,
             ConfigCommand::Set { path, value, drag } => {
-                let text = config::set(self.text(), &path, &value)?;
+                let text = target.cx.set_in_config(self.text(), &path, &value)?;
                 self.edit(target, &text, drag.map(Series::Drag))?;
             }
             ConfigCommand::Restore(text) => self.edit(target, &text, None)?,
@@ -172,9 +173,9 @@ impl ConfigEditor {
     fn save(&mut self, target: &mut ConfigTarget<'_>) -> CommandResult {
         let path = self.path().ok_or("The config is not in a file yet.")?.to_owned();
         let mut text = read_ron(&path)?;
-        for (field, _, value) in config::changed_fields(&self.saved, self.text()) {
-            text =
-                config::set(&text, &field, &value).map_err(|error| FileError::new(&path, error))?;
+        for (field, _, value) in target.cx.config_changes(&self.saved, self.text()) {
+            let changed = target.cx.set_in_config(&text, &field, &value);
+            text = changed.map_err(|error| FileError::new(&path, error))?;
         }
         atomic::replace(&path, |file| file.write_all(text.as_bytes()))?;
         if let Some(watcher) = &mut self.watcher {
@@ -248,6 +249,13 @@ impl ConfigEditor {
         }
         let cx = &mut *target.cx;
         if cx.document.branch().log.is_empty() && !cx.document.run.current().is_dropped() {
+            if cx.is_external() {
+                let (rebuilds, log) = (Some(cx.document.run.current), Log::default());
+                let recipe = Recipe { log, pilot_again: false, is_dropped: false, steps: 0 };
+                (self.wanted, self.seen_in_branch) = (config.text.clone(), None);
+                let plan = Plan { rebuilds, ..Plan::default() };
+                return target.resimulation.start_recipe(cx, plan, recipe, config.text);
+            }
             *cx.document.run.branch_mut() = cx.game()?.begin(config.text)?;
             return Ok(());
         }
@@ -274,7 +282,7 @@ impl ConfigEditor {
             Some(ghost) if resimulation.continues(series) => &ghost.branch,
             _ => cx.document.branch(),
         };
-        let name = describe_change(before.lanes.config(), &text);
+        let name = cx.describe_change(before.lanes.config(), &text);
         cx.notices.say(format!("{name}, replayed from the start."));
         (self.wanted, self.seen_in_branch) = (text.clone(), None);
         let (pilot_again, current) = (self.pilot_drives_again, cx.document.run.current());
@@ -290,6 +298,9 @@ impl ConfigEditor {
 }
 
 fn can_reconfigure(cx: &mut SessionContext, config: &Config) -> CommandResult<bool> {
+    if cx.is_external() {
+        return Ok(cx.sources.game()?.abilities().reconfigure);
+    }
     cx.must_not_be_seeking()?;
     let (branch, exec) = (cx.document.branch(), cx.document.cursor.exec);
     let state =
@@ -304,23 +315,49 @@ fn apply_from_cursor(
     text: Arc<str>,
 ) -> CommandResult {
     transport.end_branch_at_cursor(cx)?;
-    let change = describe_change(cx.document.lanes().config(), &text);
-    cx.document.run.branch_mut().push(Entry::Config(text))?;
-    cx.document.note_played();
+    let change = cx.describe_change(cx.document.lanes().config(), &text);
+    if let Some(text) = cx.external.playing.send_config(text) {
+        cx.document.run.branch_mut().push(Entry::Config(text))?;
+        cx.document.note_played();
+    }
     cx.notices.say(format!("{change}, from step {} on.", grouped(cx.document.step() + 1)));
     Ok(())
 }
 
-/// `jump.height 3 → 3.5`, for the first few fields that differ.
-pub fn describe_change(old: &str, new: &str) -> String {
-    const MAX_NAMED: usize = 2;
-    let changes = config::changed_fields(old, new);
-    let named =
-        changes.iter().take(MAX_NAMED).map(|(path, old, new)| format!("{path} {old} → {new}"));
-    let named = named.collect::<Vec<_>>().join(", ");
-    match changes.len() {
-        0 => "The same config".into(),
-        1..=MAX_NAMED => named,
-        count => format!("{named} and {} more", count - MAX_NAMED),
+impl SessionContext {
+    /// The path, old value and new value of each change. An external game's config holds only what
+    /// the person changed, so its source gives the other side.
+    pub fn config_changes(&self, old: &str, new: &str) -> Vec<(String, String, String)> {
+        let mut changes = config::changed_fields(old, new);
+        if let (Ok(game), true) = (self.sources.game(), self.is_external()) {
+            let in_source = game.host.settings(game.host.built_in_config).unwrap_or_default();
+            for (path, old, new) in &mut changes {
+                let Some(setting) = in_source.iter().find(|it| it.path == *path) else { continue };
+                let sides = [old, new].into_iter().filter(|side| side.is_empty());
+                sides.for_each(|side| side.clone_from(&setting.value));
+            }
+        }
+        changes
+    }
+
+    /// `jump.height 3 → 3.5`, for the first few fields that differ.
+    pub fn describe_change(&self, old: &str, new: &str) -> String {
+        const MAX_NAMED: usize = 2;
+        let changes = self.config_changes(old, new);
+        let named =
+            changes.iter().take(MAX_NAMED).map(|(path, old, new)| format!("{path} {old} → {new}"));
+        let named = named.collect::<Vec<_>>().join(", ");
+        match changes.len() {
+            0 => "The same config".into(),
+            1..=MAX_NAMED => named,
+            count => format!("{named} and {} more", count - MAX_NAMED),
+        }
+    }
+
+    fn set_in_config(&self, text: &str, path: &str, value: &str) -> Result<String, RonError> {
+        match self.sources.game() {
+            Ok(game) => game.host.set_in_config(text, path, value),
+            Err(_) => config::set(text, path, value),
+        }
     }
 }

@@ -6,8 +6,14 @@ use tickscope_format::files::error::FileError;
 use tickscope_run::{cursor::Cursor, logs::LogOptions, replay::Replayer, source::Sources};
 
 use super::{
-    cursor_state::CursorState, document::Document, error::CommandResult, jobs::Jobs,
-    link::LinkedGames, notices::Notices,
+    cursor_state::CursorState,
+    document::Document,
+    error::CommandResult,
+    external::External,
+    jobs::Jobs,
+    link::LinkedGames,
+    notices::Notices,
+    reproduced::{Baseline, Reproduced},
 };
 use crate::watch::FileWatcher;
 
@@ -19,6 +25,10 @@ pub struct SessionContext {
     pub notices: Notices,
     pub jobs: Jobs,
     pub link: LinkedGames,
+    pub external: External,
+    /// Counts how often `sources` has been given another game.
+    pub game_version: u64,
+    pub(super) reproduced: Reproduced,
     /// Why only a part of the run's file could be read.
     pub damage: Option<String>,
     /// How the run's file was read, and so how one that it is compared with is.
@@ -34,6 +44,9 @@ impl SessionContext {
             notices: Notices::default(),
             jobs,
             link: LinkedGames::default(),
+            external: External::default(),
+            game_version: 0,
+            reproduced: Reproduced::default(),
             damage: None,
             log_options: LogOptions::default(),
         }
@@ -42,6 +55,17 @@ impl SessionContext {
     /// A copy of the game for a worker.
     pub fn game(&self) -> CommandResult<Replayer> {
         Ok(self.sources.game()?.clone())
+    }
+
+    pub fn is_external(&self) -> bool {
+        self.document.game().is_external()
+    }
+
+    /// The current branch, for a job to check before it builds on it.
+    pub(super) fn baseline(&self) -> Baseline {
+        Baseline(self.is_external().then(|| {
+            (self.reproduced.clone(), self.sources.clone(), self.document.branch().clone())
+        }))
     }
 
     /// Frees the keyframes of configs that no branch has results for any more.

@@ -1,5 +1,7 @@
 //! Why a command or a job failed.
 
+use std::fmt::Display;
+
 use tickscope_analysis::experiment::ExperimentError;
 use tickscope_format::{config::RonError, files::error::FileError, limits::Limit};
 use tickscope_run::{replay::Halt, source::CannotSimulate};
@@ -23,6 +25,9 @@ pub enum SessionError {
     /// The current branch ends early, because the game failed there.
     #[error("{0}")]
     GameStopped(String),
+    /// In an external game's own words. A traceback may follow the first line.
+    #[error("{0}")]
+    CannotStart(String),
     #[error(transparent)]
     Halt(#[from] Halt),
     #[error(transparent)]
@@ -37,9 +42,20 @@ pub enum SessionError {
 impl SessionError {
     /// For a branch that holds the input of a step that failed.
     pub fn ends_before(halt: &Halt) -> Self {
-        Self::GameStopped(format!(
-            "This run ends just before {halt}.\nA step forward from its end repeats that."
-        ))
+        let text = format!("This run ends just before {halt}");
+        Self::stopped(&text, "A step forward from its end repeats that.")
+    }
+
+    /// `advice` goes before any traceback that `text` ends in.
+    pub fn stopped(text: &str, advice: &str) -> Self {
+        Self::GameStopped(match text.split_once('\n') {
+            Some((first, traceback)) => format!("{first}. {advice}\n{traceback}"),
+            None => format!("{text}. {advice}"),
+        })
+    }
+
+    pub fn cannot_start(cause: impl Display) -> Self {
+        Self::CannotStart(format!("The game did not start: {cause}"))
     }
 
     /// The person asked for this, so it is not shown as an error.

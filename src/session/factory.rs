@@ -3,7 +3,10 @@
 use std::{path::Path, time::Duration};
 
 use tickscope_analysis::{scenario::Scenario, story::EdgeRef};
-use tickscope_external::link::{Connection, Update};
+use tickscope_external::{
+    ExternalGame, GameCommand,
+    link::{Connection, Update},
+};
 use tickscope_format::{files::error::FileError, words::grouped};
 use tickscope_run::{
     branch::Branch,
@@ -49,6 +52,32 @@ impl SessionFactory {
         let mut session = assemble(run, host.info.name.clone(), replayer.into(), self.jobs());
         session.transport.continues_live = true;
         Ok(session)
+    }
+
+    /// A run of an external game at step 0. This waits for its processes.
+    pub fn external(
+        &self,
+        command: GameCommand,
+        config: &str,
+        seed: u64,
+    ) -> CommandResult<Session> {
+        let game = ExternalGame::open(command).map_err(SessionError::cannot_start)?;
+        let mut session =
+            self.fresh(&game.host(), config, seed).map_err(SessionError::cannot_start)?;
+        session.adopt_game(game).map(|()| session)
+    }
+
+    /// As `scenario_file`, for an external game.
+    pub fn external_scenario(
+        &self,
+        path: &Path,
+        text: &str,
+        command: GameCommand,
+        progress: &Progress,
+    ) -> CommandResult<Session> {
+        let game = ExternalGame::open(command).map_err(SessionError::cannot_start)?;
+        let mut session = self.scenario_file(path, text, &game.host(), progress)?;
+        session.adopt_game(game).map(|()| session)
     }
 
     /// A new run with the game, config, seed and way of playing of `old`.
@@ -148,7 +177,8 @@ impl SessionFactory {
     ) -> CommandResult<Session> {
         let scenario = Scenario::parse(text).map_err(|error| error.to_string())?;
         let host = match &scenario.sim {
-            None if !self.hosts.iter().any(|host| host.info.is_external()) => fallback,
+            _ if fallback.info.is_external() => fallback,
+            None if scenario.external.is_none() => fallback,
             _ => scenario.host_among(&self.hosts)?,
         };
         let (replayer, branch, outcome) =

@@ -1,12 +1,28 @@
-//! How a session makes its game run, whether the game is in this program or is linked.
+//! How a session makes its game run, whether the game is in this program, linked or external.
 
 use std::time::Duration;
 
 use tickscope_format::entry::RewindKind;
 
 use super::{
-    context::SessionContext, error::CommandResult, resimulation::Resimulation, transport::Transport,
+    context::SessionContext,
+    error::CommandResult,
+    external::ExternalControl,
+    link::LinkedControl,
+    resimulation::Resimulation,
+    transport::{HostedControl, Transport},
 };
+
+impl SessionContext {
+    /// A linked game that takes orders comes before one that is compiled in.
+    pub fn control(&self) -> &'static dyn GameControl {
+        match (self.link.takes_orders(), self.is_external()) {
+            (true, _) => &LinkedControl,
+            (_, true) => &ExternalControl,
+            _ => &HostedControl,
+        }
+    }
+}
 
 /// All that makes new steps. Each `why_no_…` gives the reason if that cannot be done at the cursor.
 pub trait GameControl {
@@ -24,17 +40,22 @@ pub trait GameControl {
 
     /// Makes the cursor the place from which live play goes on.
     fn prepare_to_play(&self, cx: &mut SessionContext, transport: &mut Transport) -> CommandResult;
-    /// Lets `dt` of live play pass.
-    fn advance(
-        &self,
-        cx: &mut SessionContext,
-        transport: &mut Transport,
-        dt: Duration,
-    ) -> CommandResult;
-    fn run_frame(&self, cx: &mut SessionContext, transport: &mut Transport) -> CommandResult;
+    /// Lets that much live play pass. A game in another process keeps its own time.
+    fn advance(&self, _: &mut SessionContext, _: &mut Transport, _: Duration) -> CommandResult {
+        Ok(())
+    }
+    fn run_frame(&self, cx: &mut SessionContext, transport: &mut Transport) -> CommandResult {
+        self.run_step(cx, transport)
+    }
     fn run_step(&self, cx: &mut SessionContext, transport: &mut Transport) -> CommandResult;
     /// Starts the branch `name`, on which the game has gone back to the cursor.
-    fn rewind(&self, cx: &mut SessionContext, name: &str, kind: RewindKind) -> CommandResult;
+    fn rewind(&self, cx: &mut SessionContext, name: &str, _: RewindKind) -> CommandResult {
+        let document = &mut cx.document;
+        document.fork(name, document.cursor.branch_so_far(document.branch()));
+        document.move_to_end();
+        cx.notices.say("Rewound. The old future is kept under Branches.");
+        Ok(())
+    }
     /// Sets a field of the state to a RON value, and runs on from there.
     fn set_value(
         &self,

@@ -66,6 +66,8 @@ pub struct Hunting {
     /// A banner says that the game stopped, and one more step would panic.
     pub has_panic: bool,
     checked_revision: Option<u64>,
+    /// Tries that step.
+    trying: JobSlot<bool>,
     shared: SharedProgress,
     job: JobSlot<CommandResult<Option<Found>>>,
 }
@@ -113,8 +115,9 @@ impl Hunting {
             HuntCommand::Shrink(query) => {
                 let (replayer, branch) = (cx.game()?, cx.document.branch().clone());
                 let until = query.map(condition_of).transpose()?;
-                let (target, shared) = self.reset(until);
+                let ((target, shared), baseline) = (self.reset(until), cx.baseline());
                 self.job.start(&cx.jobs, "Shrinking", move |progress| {
+                    baseline.check(u64::MAX, progress)?;
                     let script = Script::for_target(&branch, &target)?;
                     shorten(&replayer, script, FoundBy::Play, &target, &shared, progress).map(Some)
                 });
@@ -137,10 +140,14 @@ impl Hunting {
         let has_stopped = cx.notices.banners().iter().any(|it| it.topic == Topic::GameStopped);
         let revision = has_stopped.then(|| cx.document.revision());
         if std::mem::replace(&mut self.checked_revision, revision) != revision {
-            let branch = cx.document.branch();
-            self.has_panic =
-                has_stopped && cx.game().is_ok_and(|mut game| game.next_fault(branch).is_some());
+            (self.has_panic, self.trying) = Default::default();
+            if let (Ok(mut game), true) = (cx.game(), has_stopped) {
+                let (branch, jobs) = (cx.document.branch().clone(), cx.jobs.unlisted());
+                self.trying.start(&jobs, "Stepping", move |_| game.next_fault(&branch).is_some());
+            }
         }
+        let wait = if cx.is_external() { Duration::ZERO } else { Duration::MAX };
+        self.has_panic |= self.trying.poll(wait) == Ok(Some(true));
     }
 
     fn reset(&mut self, until: Option<Checked>) -> (Target, SharedProgress) {

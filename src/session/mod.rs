@@ -13,6 +13,7 @@ mod cursor_state;
 mod document;
 mod editing;
 mod error;
+mod external;
 mod factory;
 pub mod file;
 mod find_all;
@@ -28,6 +29,7 @@ mod pictures;
 mod plots;
 pub mod rebuild;
 mod replay_check;
+mod reproduced;
 mod resimulation;
 mod search;
 mod selection;
@@ -44,12 +46,13 @@ pub(crate) use self::command::command_enum;
 pub use self::{
     checks::CheckCommand,
     command::SessionCommand,
-    config::{ConfigCommand, Reload, describe_change},
+    config::{ConfigCommand, Reload},
     constants::KnownConstants,
     context::SessionContext,
     cursor_state::CursorState,
     editing::EditCommand,
     error::{CommandResult, NO_GAME, SessionError},
+    external::{ExternalCommand, GAME_NOT_CHOSEN, NOT_EXTERNAL, Trust},
     factory::SessionFactory,
     find_all::FindAll,
     hunting::{Found, HuntCommand, HuntProgress},

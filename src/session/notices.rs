@@ -15,6 +15,12 @@ pub enum Topic {
     CodeChanged,
     /// Removed by the next build that succeeds.
     Build,
+    /// An external game did not start. Removed when it does.
+    Start,
+    /// The run is of an external game that has not been chosen. Removed when one is.
+    NoGame,
+    /// The command that runs a test which has just been saved.
+    SavedTest,
     /// The run's file could be read only in part.
     DamagedFile,
     /// A linked game sent something wrong, or could not load a state. Removed when a game links.
@@ -76,11 +82,12 @@ impl Notices {
 
     /// Shows the error, if there is one. Some kinds of error have a topic of their own.
     pub fn report(&mut self, topic: Topic, result: CommandResult) {
-        use SessionError::{BadConfig, CannotSimulate, GameStopped, Refused};
+        use SessionError::{BadConfig, CannotSimulate, CannotStart, GameStopped, Refused};
         let Some(error) = result.err().filter(|error| !error.is_cancelled()) else { return };
         let topic = match error {
             Refused(_) | CannotSimulate(_) | BadConfig(_) => Topic::Refusal,
             GameStopped(_) => Topic::GameStopped,
+            CannotStart(_) => Topic::Start,
             _ => topic,
         };
         self.raise(topic, error.to_string());

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickscope_analysis::pacing::{Conditions, PacingError, PacingOutcome, PacingTest, PacingTrial};
+use tickscope_analysis::pacing::{Conditions, PacingOutcome, PacingTest, PacingTrial};
 use tickscope_laps::frame_times::schedule_from;
 use tickscope_run::{rows::Lineage, schedule::Schedule};
 
@@ -37,7 +37,7 @@ pub struct Pacing {
     pub trials: Vec<PacingTrial>,
     /// Counts the results, so that a panel knows when there are new ones.
     pub revision: u64,
-    pub job: JobSlot<Result<Vec<PacingTrial>, PacingError>>,
+    pub job: JobSlot<CommandResult<Vec<PacingTrial>>>,
     /// Gives a schedule, the text that it was read from, and what it is for.
     reading: JobSlot<Result<(Schedule, String, ScheduleUse), String>>,
     /// Each capture that has been read, and its path.
@@ -116,12 +116,15 @@ impl Pacing {
         }
         let inputs @ (.., conditions) = self.current_inputs(&cx.document, transport);
         let (branch, schedules) = (cx.document.branch().clone(), self.schedules.clone());
-        let game = cx.game().ok();
+        let (game, baseline) = (cx.game().ok(), cx.baseline());
         (self.inputs, self.trials) = (Some(inputs), Vec::new());
         self.job.start(&cx.jobs, "Pacing", move |progress| {
+            baseline.check(u64::MAX, progress)?;
             let length_ns = branch.lanes.length_ns();
             let game = game.as_ref().map(|game| game as _);
-            PacingTest { original: &branch, game, conditions, length_ns }.run(&schedules, progress)
+            let test = PacingTest { original: &branch, game, conditions, length_ns };
+            let trials = test.run(&schedules, progress);
+            Ok(trials.map_err(|error| format!("Pacing stopped: {error}."))?)
         });
         Ok(())
     }
@@ -140,7 +143,7 @@ impl Pacing {
 
     pub fn poll(&mut self, cx: &mut SessionContext, transport: &mut Transport) -> CommandResult {
         if let Some(trials) = self.job.poll(Duration::ZERO)? {
-            self.trials = trials.map_err(|error| format!("Pacing stopped: {error}."))?;
+            self.trials = trials?;
             self.revision += 1;
         }
         let Some((schedule, path, purpose)) = self.reading.poll(Duration::ZERO)?.transpose()?

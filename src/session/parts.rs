@@ -104,8 +104,10 @@ impl Session {
     }
 
     pub fn apply(&mut self, command: impl Into<SessionCommand>) -> CommandResult {
+        let command = command.into();
+        self.why_not_yet(&command).map_or(Ok(()), Err)?;
         let Self { context: cx, transport, resimulation, config, .. } = self;
-        let result = match command.into() {
+        let result = match command {
             SessionCommand::Transport(command) => self.file.apply_transport(cx, transport, command),
             SessionCommand::Edit(command) => editing::apply(cx, transport, resimulation, command),
             SessionCommand::Select(command) => {
@@ -124,8 +126,10 @@ impl Session {
             SessionCommand::Pacing(command) => self.pacing.apply(cx, transport, command),
             SessionCommand::Why(command) => self.why.apply(cx, transport, resimulation, command),
             SessionCommand::Hunt(command) => self.hunting.apply(cx, transport, command),
+            SessionCommand::External(command) => self.apply_external(command),
         };
         self.sync_parts();
+        self.poll_playing();
         result.and(self.send_orders())
     }
 
@@ -133,6 +137,7 @@ impl Session {
     pub fn update(&mut self, dt: Duration) {
         let now = Duration::ZERO;
         self.poll_loading(now);
+        self.poll_external();
         self.poll(Topic::DamagedFile, |it| {
             it.file.poll_following(&mut it.context, &mut it.replay_check)
         });
@@ -187,7 +192,10 @@ impl Session {
 
     /// Whether work in the background is about to change the run.
     pub fn is_changing(&self) -> bool {
-        self.is_loading || self.resimulation.is_running()
+        self.is_loading
+            || self.resimulation.is_running()
+            || self.replay_check.is_replaying()
+            || self.context.external.opening.is_replacing()
     }
 
     /// Plays the current branch's input under this build, and waits for the result.
@@ -198,9 +206,20 @@ impl Session {
         result
     }
 
-    fn poll_replay(&mut self, wait: Duration) -> CommandResult {
+    /// Drops the work and the answers of code that is no longer in use.
+    pub(super) fn forget_old_game(&mut self) {
+        self.resimulation = Resimulation::default();
+        self.why.ask_again();
+        self.hunting = Hunting::default();
+        self.sweeps.clear();
+        self.checks.job.cancel();
+        self.replay_check.cancel();
+    }
+
+    pub(super) fn poll_replay(&mut self, wait: Duration) -> CommandResult {
         let (before, switches) = (self.branch().info.clone(), self.switches());
-        self.replay_check.poll_replay(&mut self.context, &mut self.checks, wait)?;
+        let Self { context: cx, transport, checks, .. } = self;
+        let result = self.replay_check.poll_replay(cx, transport, checks, wait);
         if switches != self.switches() {
             // The recorded branch may not even start under this build.
             self.transport.has_pilot = self.context.has_pilot();
@@ -211,7 +230,7 @@ impl Session {
             self.plots.flags.resize_with(self.game().flags.len(), Default::default);
             self.file.saved = None;
         }
-        Ok(())
+        result
     }
 
     /// Blocks until the whole recording has been read.

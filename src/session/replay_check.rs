@@ -1,16 +1,19 @@
 //! Checks that this build reproduces a newly opened branch. If the code has changed, it plays the
 //! branch's input again as a new one.
 
-use std::time::Duration;
+use std::{
+    sync::mpsc::{self, Receiver},
+    time::Duration,
+};
 
 use tickscope_analysis::check::{self, DivergenceKind, ReplayReport};
 use tickscope_format::{exec::Exec, words::grouped};
 use tickscope_run::{
     branch::{Branch, StateId},
+    cursor::Cursor,
     job::Progress,
     replay::{Halt, Replayer},
     run::Run,
-    runner::Runner,
     source::{Mismatch, Sources},
 };
 
@@ -21,8 +24,12 @@ use super::{
     error::{CommandResult, SessionError},
     jobs::JobSlot,
     notices::Topic,
+    reproduced::Reproduced,
     transport::Transport,
 };
+
+/// An external game's replay is shown up to the cursor first, if more frames than this follow that.
+const MAX_FRAMES_AWAITED: usize = 120;
 
 enum CheckOutcome {
     AsRecorded,
@@ -38,6 +45,8 @@ struct FinishedReplay {
     old_end: StateId,
     branch: Branch,
     report: ReplayReport,
+    /// It ends at the cursor, and the rest will follow.
+    is_part: bool,
 }
 
 /// The last replay under this build, for as long as its two branches are the current one and the ghost.
@@ -46,12 +55,15 @@ struct OldAndNew {
     new_end: (Exec, StateId),
     first_difference: Option<u64>,
     is_cut_short: bool,
+    /// The cursor's step, if the new branch does not reach it.
+    lost_step: Option<u64>,
 }
 
 #[derive(Default)]
 pub struct ReplayCheck {
     checking: JobSlot<Result<CheckOutcome, Halt>>,
     replaying: JobSlot<Result<FinishedReplay, Halt>>,
+    part: Option<Receiver<FinishedReplay>>,
     old_and_new: Option<OldAndNew>,
     /// The mismatch that the banner was last raised for.
     shown: Option<Mismatch>,
@@ -63,23 +75,63 @@ impl ReplayCheck {
         let Ok(game) = cx.game() else { return };
         let (sources, run) =
             (cx.sources.clone(), Run::new(cx.document.run.seed, cx.document.branch().clone()));
+        let reproduced = cx.reproduced.clone();
         self.checking.start(&cx.jobs, "Checking the recording", move |progress| {
-            check(game, &sources, &run, progress)
+            check(game, sources, &reproduced, &run, progress)
         });
     }
 
-    /// Plays the current branch's input under this build.
+    pub fn is_replaying(&self) -> bool {
+        self.replaying.is_running()
+    }
+
+    pub fn cancel(&mut self) {
+        (self.checking, self.replaying, self.part) = Default::default();
+    }
+
+    /// Plays the current branch's input under this build, or the ghost's if only that has all of it.
     pub fn start_replay(&mut self, cx: &SessionContext) -> CommandResult {
-        let (mut game, old) = (cx.game()?, cx.document.branch().clone());
+        let (mut game, document) = (cx.game()?, &cx.document);
+        let whole = document.chosen_ghost.as_ref().filter(|_| self.is_cut_short(document));
+        let old = whole.map_or(document.branch(), |ghost| &ghost.branch).clone();
         let host = game.host.extended();
         if host.info != old.info {
             let keyframe_bytes = game.keyframes().budget_bytes;
             game = Replayer::new(host, cx.document.run.seed, keyframe_bytes);
         }
-        self.checking.cancel();
-        self.replaying.start(&cx.jobs, "Replaying under this build", move |progress| {
-            let (branch, report) = check::replay(&old, &game, None, &Default::default(), progress)?;
-            Ok(FinishedReplay { game, old_end: old.tip_id(), branch, report })
+        let cursor = Cursor::on_step(&old.lanes, self.wanted_step(document));
+        let is_far = cursor.frame + MAX_FRAMES_AWAITED < old.lanes.frame_count();
+        let first = (is_far && cx.is_external()).then(|| cursor.branch_so_far(&old));
+        let (sender, part) = mpsc::channel();
+        let wake = cx.jobs.wake.clone();
+        self.cancel();
+        self.part = Some(part);
+        self.replaying.start(&cx.jobs, "Replaying under the new code", move |progress| {
+            let (old_end, count) = (old.tip_id(), old.log.len());
+            let finished = |(branch, report), is_part| FinishedReplay {
+                game: game.clone(),
+                old_end,
+                branch,
+                report,
+                is_part,
+            };
+            let Some(first) = first else {
+                let whole = check::replay(&old, &game, None, &Default::default(), progress)?;
+                return Ok(finished(whole, false));
+            };
+            let (done, before) =
+                (first.log.len(), progress.part(0, count / first.log.len().max(1)));
+            let (start, report) = check::replay(&first, &game, None, &Default::default(), &before)?;
+            if report.halt.is_some() {
+                return Ok(finished((start, report), false));
+            }
+            if !old.continues(&start)
+                && sender.send(finished((start.clone(), report), true)).is_ok()
+            {
+                wake();
+            }
+            let whole = check::replay_rest(&old, start, &game, &progress.rest(done, count))?;
+            Ok(finished(whole, false))
         });
         Ok(())
     }
@@ -115,43 +167,74 @@ impl ReplayCheck {
     pub fn poll_replay(
         &mut self,
         cx: &mut SessionContext,
+        transport: &mut Transport,
         checks: &mut Checks,
         wait: Duration,
     ) -> CommandResult {
-        let Some(replayed) = self.replaying.poll(wait)? else { return Ok(()) };
-        let FinishedReplay { game, old_end, branch, report } =
+        let replayed = self.replaying.poll(wait)?;
+        let part = self.part.as_ref().filter(|_| self.replaying.is_running());
+        let Some(replayed) = replayed.or_else(|| part?.try_recv().ok().map(Ok)) else {
+            return Ok(());
+        };
+        let FinishedReplay { game, old_end, branch, report, is_part } =
             replayed.map_err(|halt| format!("This build cannot play the run's input: {halt}"))?;
-        let document = &mut cx.document;
+        let (is_external, document) = (cx.is_external(), &mut cx.document);
+        let replaces = self.is_cut_short(document)
+            && self.old_and_new.as_ref().is_some_and(|it| it.old_end == old_end);
         // The person has gone on to another branch meanwhile.
-        if document.branch().tip_id() != old_end {
+        if !replaces && document.branch().tip_id() != old_end {
             return Ok(());
         }
-        let is_same_game = branch.info == document.branch().info;
-        if is_same_game && branch.continues(document.branch()) {
-            cx.notices.say(format!("{}.", report.headline()));
-            return Ok(());
-        }
+        let (is_same_game, step) =
+            (branch.info == document.branch().info, self.wanted_step(document));
+        let is_same_play = !replaces && branch.continues(document.branch());
         if !is_same_game {
             document.extend_game(&branch.info);
             cx.sources.replace_game(game);
+        }
+        if is_same_play && (is_same_game || is_external) {
+            if is_external {
+                // Its pictures and printed lines may be new.
+                *document.run.branch_mut() = branch;
+                cx.notices.clear(Topic::GameStopped);
+            }
+            cx.notices.say(format!("{}.", report.headline()));
+            return Ok(());
         }
         self.old_and_new = Some(OldAndNew {
             old_end,
             new_end: (branch.lanes.tip(), branch.tip_id()),
             first_difference: report.divergence.as_ref().map(|it| it.step),
-            is_cut_short: report.halt.is_some(),
+            is_cut_short: is_part || report.halt.is_some(),
+            lost_step: Some(step).filter(|&step| step > branch.lanes.steps()),
         });
         // Opening the file again would make the same branch, so there is nothing new to save.
         let (was_unsaved, selected) = (document.is_unsaved, document.selected);
-        document.fork("New code", branch);
+        match replaces {
+            true => document.change_branch(|run| *run.branch_mut() = branch),
+            false => document.fork("New code", branch),
+        }
+        if document.step() != step {
+            document.cursor = Cursor::on_step(document.lanes(), step);
+        }
         document.is_unsaved = was_unsaved;
         document.selected = selected.filter(|edge| edge.get(document.branch()).is_some());
 
-        let lines = [format!("The code has changed. {}.", report.headline())];
-        let lines = lines.into_iter().chain(report.fields_sentence()).chain(report.notes());
+        let stop = report.halt.clone().filter(|_| is_external);
+        let so_far = if is_part && report.divergence.is_none() { " up to the cursor" } else { "" };
+        let lines = [format!("The code has changed. {}{so_far}.", report.headline())];
+        let notes = report.notes().into_iter().skip(stop.iter().len());
+        let lines = lines.into_iter().chain(report.fields_sentence()).chain(notes);
         cx.notices.raise(Topic::CodeChanged, lines.collect::<Vec<_>>().join(" "));
         cx.notices.say("This is the recorded input under the new code. The old run is the ghost.");
         checks.show_replay(cx.document.branch(), report);
+        match stop {
+            Some(halt) => {
+                return Err(SessionError::GameStopped(format!("The new code stops at {halt}")));
+            }
+            None if is_external => transport.continue_on(&mut cx.document),
+            None => {}
+        }
         Ok(())
     }
 
@@ -172,7 +255,9 @@ impl ReplayCheck {
         if self.old_and_new_in(&cx.document).is_none() {
             cx.notices.clear(Topic::CodeChanged);
         }
-        let is_working = self.checking.is_running() || self.replaying.is_running();
+        let is_working = self.checking.is_running()
+            || self.replaying.is_running()
+            || cx.external.opening.is_unsettled();
         let mismatch = cx.sources.mismatch(cx.document.branch()).filter(|_| !is_working);
         if mismatch != self.shown {
             match &mismatch {
@@ -181,6 +266,12 @@ impl ReplayCheck {
             }
             self.shown = mismatch;
         }
+    }
+
+    /// The cursor's step, or the one that it was on before a replay stopped short of it.
+    fn wanted_step(&self, document: &Document) -> u64 {
+        let last = self.old_and_new_in(document).filter(|it| it.new_end.0 == document.cursor.exec);
+        last.and_then(|it| it.lost_step).unwrap_or(document.step())
     }
 
     fn old_and_new_in(&self, document: &Document) -> Option<&OldAndNew> {
@@ -193,33 +284,30 @@ impl ReplayCheck {
 
 fn check(
     mut game: Replayer,
-    sources: &Sources,
+    mut sources: Sources,
+    reproduced: &Reproduced,
     run: &Run,
     progress: &Progress,
 ) -> Result<CheckOutcome, Halt> {
     let branch = run.branch();
-    match game.first_mismatch(branch, progress) {
-        Ok(None) => {
-            return Ok(game
-                .next_fault(branch)
-                .map_or(CheckOutcome::AsRecorded, CheckOutcome::UpToFault));
-        }
-        Ok(Some(exec)) => sources.note_mismatch(branch, exec, None),
-        Err(halt @ Halt::Fault { step, .. }) => {
-            sources.note_mismatch(branch, branch.lanes.exec_of(step), Some(halt))
-        }
-        Err(halt) => return Err(halt),
+    reproduced.check(&mut sources, branch, branch.lanes.last_exec(), progress)?;
+    if sources.mismatch(branch).is_none() {
+        return Ok(game
+            .next_fault(branch)
+            .map_or(CheckOutcome::AsRecorded, CheckOutcome::UpToFault));
     }
     // A game that disagrees with itself would also differ from any recording.
     Ok(match check::verify(run, &game.host, progress)?.failure.map(|(_, found)| found.kind) {
-        Some(DivergenceKind::Replay | DivergenceKind::Fault(_)) => CheckOutcome::CodeChanged,
+        Some(DivergenceKind::Replay | DivergenceKind::NewProcess | DivergenceKind::Fault(_)) => {
+            CheckOutcome::CodeChanged
+        }
         _ => CheckOutcome::NotDeterministic,
     })
 }
 
 fn describe(mismatch: &Mismatch) -> String {
     let why = match &mismatch.halt {
-        Some(halt) => format!("This branch no longer replays: {halt}."),
+        Some(halt) => format!("This branch no longer replays: {}.", first_line(&halt.to_string())),
         None => format!(
             "This branch does not replay: step {} differs from what was recorded. The game has \
              changed, or is not deterministic.",
@@ -227,4 +315,8 @@ fn describe(mismatch: &Mismatch) -> String {
         ),
     };
     format!("{why} The panels show what was recorded.")
+}
+
+fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
 }

@@ -15,7 +15,9 @@ use tickscope_run::{
 use super::{
     context::SessionContext,
     error::{CommandResult, NO_GAME},
+    jobs::SAME_FRAME_WAIT,
     resimulation::{Plan, Resimulated, Resimulation},
+    transport::Transport,
 };
 
 /// Why new code cannot continue an old branch, if it cannot.
@@ -26,7 +28,8 @@ pub fn why_no_new_code(cx: &SessionContext) -> Option<&'static str> {
 }
 
 pub fn set_value(
-    cx: &SessionContext,
+    cx: &mut SessionContext,
+    transport: &mut Transport,
     resimulation: &mut Resimulation,
     path: String,
     value: String,
@@ -40,7 +43,8 @@ pub fn set_value(
             tried => tried?,
         }
         play_on(game, old, cursor, change, progress)
-    })
+    })?;
+    resimulation.poll(&mut cx.document, transport, SAME_FRAME_WAIT)
 }
 
 /// Keeps the old code's steps up to the cursor, and lets this build play the rest.
@@ -72,6 +76,7 @@ pub fn continue_with_new_code(
 
 pub(super) fn why_no_restore(cx: &SessionContext) -> Option<&'static str> {
     match cx.sources.game() {
+        _ if cx.is_external() => Some("An external game cannot load a state."),
         Err(_) => Some(NO_GAME),
         Ok(game) if !game.host.can_restore => Some(
             "This needs a game that sets Game::RESTORE, so that it can be rebuilt from its state.",

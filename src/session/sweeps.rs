@@ -31,7 +31,7 @@ pub struct Sweeps {
     pub score: Option<Score>,
     /// The range that was tried last, which a new score tries again.
     range: Option<ValueRange>,
-    job: JobSlot<Sweep>,
+    job: JobSlot<CommandResult<Sweep>>,
     scored: Vec<ScoredBranch>,
     scoring: JobSlot<Vec<ScoredBranch>>,
 }
@@ -55,12 +55,13 @@ impl Sweeps {
                     );
                 }
                 self.range = Some(range.clone());
-                let score = self.score.clone();
+                let (score, baseline) = (self.score.clone(), cx.baseline());
                 self.job.start(&cx.jobs, "Trying the range", move |progress| {
-                    range.sweep(&game, &branch, pilot_again, score.as_ref(), progress)
+                    baseline.check(u64::MAX, progress)?;
+                    Ok(range.sweep(&game, &branch, pilot_again, score.as_ref(), progress))
                 });
             }
-            SweepCommand::Try(None) => *self = Self { score: self.score.take(), ..Self::default() },
+            SweepCommand::Try(None) => self.clear(),
             SweepCommand::Score(score) => {
                 let range =
                     self.range.take().filter(|_| self.sweep.is_some() || self.job.is_running());
@@ -72,6 +73,10 @@ impl Sweeps {
             SweepCommand::PointAt(trial) => self.pointed = trial,
         }
         Ok(())
+    }
+
+    pub(super) fn clear(&mut self) {
+        *self = Self { score: self.score.take(), ..Self::default() };
     }
 
     /// `None` until it has been computed.
@@ -108,7 +113,7 @@ impl Sweeps {
         config: &Arc<str>,
         is_moving: bool,
     ) -> CommandResult {
-        if let Some(sweep) = self.job.poll(Duration::ZERO)? {
+        if let Some(sweep) = self.job.poll(Duration::ZERO)?.transpose()? {
             (self.sweep, self.pointed) = (Some(sweep), None);
         }
         if let Some(sweep) = self.sweep.as_mut().filter(|sweep| sweep.base != *config) {

@@ -14,7 +14,7 @@ use tickscope_run::{
 
 use super::*;
 
-fn factory<G: Game>() -> SessionFactory {
+pub(super) fn factory<G: Game>() -> SessionFactory {
     SessionFactory {
         log_options: Default::default(),
         hosts: vec![Host::of::<G>()],
@@ -44,7 +44,7 @@ impl Session {
     }
 
     /// Moves the cursor to `step`.
-    fn value(&mut self, step: u64, path: &str) -> String {
+    pub(super) fn value(&mut self, step: u64, path: &str) -> String {
         self.run(TransportCommand::Seek(Cursor::on_step(self.lanes(), step)));
         self.state()
             .pair()
@@ -56,7 +56,7 @@ impl Session {
             .to_string()
     }
 
-    fn banners(&self) -> Vec<&str> {
+    pub(super) fn banners(&self) -> Vec<&str> {
         self.context.notices.banners().iter().map(|banner| banner.text.as_str()).collect()
     }
 

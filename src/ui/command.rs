@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use tickscope_analysis::search::Direction;
+use tickscope_external::GameCommand;
 use tickscope_laps::compare::RunLabel;
 
 use super::{
@@ -93,6 +94,10 @@ pub enum FileCommand {
     AskTyped(Purpose),
     /// One file is opened as whatever it is; two are compared.
     Open(Vec<PathBuf>),
+    /// Starts a new run of an external game, and plays it live.
+    OpenGame(GameCommand),
+    /// Puts a path into the dialog that asks for a game.
+    FoundGame(PathBuf),
     Save,
     SaveAs(PathBuf),
     /// As `SaveAs`, although the file has changed since it was read.
@@ -122,6 +127,7 @@ pub enum UnsavedAnswer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Open,
+    FindGame,
     SaveRun,
     SaveScenario,
     SaveShrunk,
@@ -174,6 +180,9 @@ pub enum Overlay {
     Palette,
     Help,
     SaveTest,
+    OpenGame,
+    /// For the open run.
+    ChooseGame,
 }
 
 #[derive(Clone, Debug, PartialEq)]

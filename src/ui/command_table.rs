@@ -13,8 +13,9 @@ use super::{
     layout::{Pane, Workspace},
 };
 use crate::session::{
-    CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand, PlotCommand,
-    SelectCommand, SessionCommand, TransportCommand, compare::CompareCommand,
+    CheckCommand, ConfigCommand, EditCommand, ExternalCommand, FindCommand, HuntCommand,
+    PacingCommand, PlotCommand, SelectCommand, SessionCommand, TransportCommand,
+    compare::CompareCommand,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,6 +137,8 @@ fn file(table: &mut Table) {
         .add("New run", ctrl(Key::N), FileCommand::Restart, "Starts this game again at step 0")
         .add("Open…", ctrl(Key::O), Ask(Purpose::Open), "A recording, a scenario, a config, a key map or a lap file")
         .add("Open by path…", ctrl_shift(Key::O), AskTyped(Purpose::Open), "Type or paste where the file is")
+        .add("Open game…", ctrl_shift(Key::G), ViewCommand::Overlay(Some(Overlay::OpenGame)), "Starts a pygame script, or another program of its own, and plays it")
+        .add("Choose this run's game…", None, ViewCommand::Overlay(Some(Overlay::ChooseGame)), "Names the script or program that made this recording")
         .add("Restore an unsaved run…", None, RecoveryCommand::Offer, "Lists the runs of windows that ended without saving");
     table.group(Menu::File)
         .add("Save", ctrl(Key::S), FileCommand::Save, "Saves the run with its branches and bookmarks")
@@ -182,6 +185,7 @@ fn edit(table: &mut Table) {
         .add("Add bookmark", plain(Key::B), EditCommand::BookmarkHere, "Marks the cursor's step");
     table.group(Menu::Edit)
         .add("New code from here", None, EditCommand::NewCodeFromHere, "Keeps the old code's steps up to the cursor, and plays the rest under this build")
+        .add("Replay under the saved code", None, ExternalCommand::Reload, "Opens an external game again and plays this input, as saving its source does")
         .add("Change the config…", None, ViewCommand::Show(Pane::Config), "Drag its numbers, or restore an earlier one")
         .add("Try values…", None, ViewCommand::Show(Pane::Sweep), "Replays the run under several values of one number");
 }

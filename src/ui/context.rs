@@ -10,9 +10,9 @@ use super::{
     widgets::named,
 };
 use crate::session::{
-    CheckCommand, ConfigCommand, EditCommand, HuntCommand, NO_GAME, PlotCommand, SelectCommand,
-    Session, SessionCommand, Transport, TransportCommand, WhyCommand, compare::CompareState,
-    state_edits,
+    CheckCommand, ConfigCommand, EditCommand, GAME_NOT_CHOSEN, HuntCommand, NO_GAME, NOT_EXTERNAL,
+    PlotCommand, SelectCommand, Session, SessionCommand, Transport, TransportCommand, WhyCommand,
+    compare::CompareState, state_edits,
 };
 
 pub const NO_LOOP: &str = "Set a loop first: shift-drag the ruler, or press F5 and F6.";
@@ -66,12 +66,17 @@ impl PanelContext<'_> {
     pub fn why_not(&self, command: &Command) -> Option<&'static str> {
         let session = self.session;
         match command {
-            Command::Session(command) => why_session_cannot(session, command),
+            Command::Session(command) => {
+                session.why_not_yet(command).or(why_session_cannot(session, command))
+            }
             Command::File(FileCommand::Ask(Purpose::ExportGif | Purpose::ExportSlice)) => {
                 unless(session.transport.looped.is_some(), NO_LOOP)
             }
             Command::View(ViewCommand::Overlay(Some(Overlay::SaveTest))) => {
                 unless(session.game().is_replayable, "A capture cannot be played as a scenario.")
+            }
+            Command::View(ViewCommand::Overlay(Some(Overlay::ChooseGame))) => {
+                unless(session.context.is_external(), NOT_EXTERNAL)
             }
             Command::Compare(command) => self.compare.why_not(command, session),
             Command::File(FileCommand::Ask(Purpose::ExportCorners)) => {
@@ -105,7 +110,13 @@ impl PanelContext<'_> {
 
 fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'static str> {
     let cx = &session.context;
+    let needs_game =
+        unless(session.has_game(), if cx.is_external() { GAME_NOT_CHOSEN } else { NO_GAME });
     match command {
+        SessionCommand::External(_) => unless(cx.is_external(), NOT_EXTERNAL),
+        SessionCommand::Plot(PlotCommand::ToggleStepCost) if cx.is_external() => {
+            Some("The steps of an external game are not timed.")
+        }
         SessionCommand::Transport(TransportCommand::Rewind(_)) => Transport::why_no_rewind(cx),
         SessionCommand::Transport(TransportCommand::PlayFromHere) => cx.control().why_no_play(cx),
         SessionCommand::Transport(TransportCommand::ToggleGamePause) => {
@@ -119,14 +130,14 @@ fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'s
         }
         SessionCommand::Check(CheckCommand::Verify) if !session.game().is_replayable => None,
         SessionCommand::Check(CheckCommand::Verify)
-        | SessionCommand::Plot(PlotCommand::ToggleStepCost) => unless(session.has_game(), NO_GAME),
+        | SessionCommand::Plot(PlotCommand::ToggleStepCost) => needs_game,
         SessionCommand::Why(WhyCommand::Ask(query, _))
         | SessionCommand::Hunt(HuntCommand::Shrink(Some(query)))
             if query.condition().is_none() =>
         {
             Some("This needs an event, a condition, an edge or a change.")
         }
-        SessionCommand::Why(_) | SessionCommand::Hunt(_) => unless(session.has_game(), NO_GAME),
+        SessionCommand::Why(_) | SessionCommand::Hunt(_) => needs_game,
         SessionCommand::Transport(TransportCommand::TogglePilot) => {
             unless(session.transport.has_pilot, "This game has no pilot.")
         }
@@ -142,8 +153,7 @@ fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'s
         }
         SessionCommand::Edit(EditCommand::RemoveSelected | EditCommand::NudgeSelected(_)) => {
             let press = session.selected.and_then(|edge| edge.press(session.branch()));
-            unless(session.has_game(), NO_GAME)
-                .or(unless(press.is_some(), "Select a press on the timeline first."))
+            needs_game.or(unless(press.is_some(), "Select a press on the timeline first."))
         }
         SessionCommand::Check(CheckCommand::DiffWithGhost) => {
             unless(session.chosen_ghost.is_some(), "Make a branch the ghost first, under Branches.")

@@ -39,6 +39,7 @@ impl Purpose {
     fn ask(self) -> Ask {
         let (title, is_saving, extensions): (_, _, &[&str]) = match self {
             Self::Open => ("Open", false, ANY_FILE),
+            Self::FindGame => ("Find the game", false, &["py", "pyw"]),
             Self::SaveRun => ("Save the run", true, &[recording::EXTENSION]),
             Self::SaveScenario | Self::SaveShrunk => ("Save as a scenario", true, &["ron"]),
             Self::ExportChannels => ("Export the channels", true, &["csv"]),
@@ -62,6 +63,7 @@ impl Purpose {
     fn command(self, mut paths: Vec<PathBuf>) -> Option<Command> {
         Some(match self {
             Self::Open => FileCommand::Open(paths).into(),
+            Self::FindGame => FileCommand::FoundGame(paths.pop()?).into(),
             Self::DiffWith => CheckCommand::DiffWith(paths.pop()?).into(),
             Self::PaceCapture => PacingCommand::Add(paths.pop()?.display().to_string()).into(),
             Self::LiveCapture => PacingCommand::Simulate(paths.pop()?.display().to_string()).into(),
@@ -201,7 +203,7 @@ fn typed_path(ctx: &Context, ask: &Ask, text: &mut String) -> Option<Option<Path
         if ui.memory(|memory| memory.focused().is_none()) {
             field.request_focus();
         }
-        let path = expand_home(text.trim().trim_matches('"'));
+        let path = typed_as_path(text);
         let folder = std::env::current_dir().unwrap_or_default();
         weak_note(ui, format!("A relative path starts in {}", folder.display()));
         let would_replace = ask.is_saving && path.exists();
@@ -227,7 +229,9 @@ fn typed_path(ctx: &Context, ask: &Ask, text: &mut String) -> Option<Option<Path
     if modal.should_close() { Some(None) } else { modal.inner }
 }
 
-fn expand_home(text: &str) -> PathBuf {
+/// Without the quotation marks of a pasted path, and with `~` for the home folder.
+pub fn typed_as_path(text: &str) -> PathBuf {
+    let text = text.trim().trim_matches('"');
     match (Path::new(text).strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => text.into(),

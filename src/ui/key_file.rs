@@ -29,6 +29,9 @@ impl KeyFile {
         controls: &mut Controls,
         command: KeyMapCommand,
     ) -> CommandResult<Self> {
+        if cx.is_external() {
+            return Err("This game takes its keys in its own window, so it has no key map.".into());
+        }
         if let Err(CannotSimulate::NoGame(why)) = cx.sources.game() {
             return Err(format!("Keys need a game to play, and {why}.").into());
         }
@@ -91,7 +94,7 @@ impl KeyFile {
 /// The controls for a new session: those of `file` if it is for this game, or else the game's own.
 pub fn controls_for(cx: &mut SessionContext, file: &mut Option<KeyFile>) -> Controls {
     let info = &cx.document.branch().info;
-    let host = cx.sources.game().ok().map(|game| &game.host);
+    let host = cx.sources.game().ok().filter(|_| !info.is_external()).map(|game| &game.host);
     // Actions and axes that this build has added can be played too.
     let host = host.map(|host| host.extended());
     let game = host.as_ref().map_or(info, |host| &host.info);

@@ -6,6 +6,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use tickscope_external::GameCommand;
 
 use super::layout::Layouts;
 use crate::session::{Reload, SavedRow};
@@ -31,6 +32,8 @@ pub struct Settings {
     /// Newest first.
     #[serde(serialize_with = "only_unicode")]
     pub recent_files: Vec<PathBuf>,
+    /// How the person last started each external game, by its name.
+    pub games: BTreeMap<String, GameCommand>,
     /// The text of each watch, by the name of the game.
     watches: BTreeMap<String, Vec<String>>,
 }
@@ -48,6 +51,7 @@ impl Default for Settings {
             rows: BTreeMap::new(),
             reload: Reload::default(),
             recent_files: Vec::new(),
+            games: BTreeMap::new(),
             watches: BTreeMap::new(),
         }
     }
@@ -63,6 +67,15 @@ impl Settings {
         match watches.iter().position(|watch| *watch == text) {
             Some(index) => _ = watches.remove(index),
             None => watches.push(text),
+        }
+    }
+
+    /// A path that is not Unicode would keep all settings from being stored.
+    pub fn note_game(&mut self, name: &str, command: &GameCommand) {
+        let is_unicode =
+            command.runtime.iter().chain([&command.path]).all(|it| it.to_str().is_some());
+        if is_unicode && self.games.get(name) != Some(command) {
+            self.games.insert(name.into(), command.clone());
         }
     }
 

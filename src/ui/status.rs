@@ -4,8 +4,9 @@ use egui::{Label, ProgressBar, ScrollArea, Ui};
 use tickscope_run::file_kind::file_title;
 
 use super::{
-    command::{Command, ViewCommand},
+    command::{Command, Overlay, ViewCommand},
     context::PanelContext,
+    external_status,
     keyboard::Owner,
     layout::{Pane, Workspace},
     link_status,
@@ -26,12 +27,17 @@ pub fn bar(
     let shows_run = workspace == Workspace::Debug || cx.compare.follows(session);
     let right = |ui: &mut Ui| {
         let link = &session.context.link;
-        if shows_run && (link.status().is_none() || link.takes_config) {
+        let is_external = session.context.is_external();
+        let is_usual = !is_external && (link.status().is_none() || link.takes_config);
+        if shows_run && (is_usual || session.config.path().is_some()) {
             config_state(ui, cx);
             ui.add_space(12.0);
         }
         match session.context.link.status() {
             Some(status) => link_status::state(ui, cx, status),
+            None if is_external && cx.keyboard.owner != Owner::Panel => {
+                external_status::state(ui, cx)
+            }
             None => keyboard_owner(ui, cx.keyboard.owner),
         }
         lobby.into_iter().for_each(|lobby| link_status::tcp_address(ui, lobby));
@@ -89,10 +95,10 @@ fn keyboard_owner(ui: &mut Ui, owner: Owner) {
 }
 
 pub fn banners(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    let palette = Palette::of(ui);
+    let (palette, is_external) = (Palette::of(ui), cx.session.context.is_external());
     for banner in cx.session.context.notices.banners() {
         let colour = match banner.topic {
-            Topic::CodeChanged => palette.accent,
+            Topic::CodeChanged | Topic::NoGame | Topic::SavedTest => palette.accent,
             Topic::Mismatch => palette.warning,
             _ => palette.bad,
         };
@@ -103,9 +109,22 @@ pub fn banners(ui: &mut Ui, cx: &mut PanelContext<'_>) {
                 match banner.topic {
                     Topic::Build => compiler_output(ui, &banner.text),
                     Topic::CodeChanged => code_change(ui, cx, &banner.text),
-                    Topic::GameStopped if cx.session.hunting.has_panic => {
-                        cx.button(ui, "Shrink", HuntCommand::Shrink(None));
-                        ui.add(Label::new(&banner.text).wrap().selectable(true));
+                    Topic::GameStopped => {
+                        if cx.session.hunting.has_panic {
+                            cx.button(ui, "Shrink", HuntCommand::Shrink(None));
+                        }
+                        compiler_output(ui, &banner.text);
+                    }
+                    Topic::Start => {
+                        let is_for_run = cx.session.context.external.opening.is_unsettled();
+                        let form = if is_for_run { Overlay::ChooseGame } else { Overlay::OpenGame };
+                        beside_buttons(ui, 160.0, |ui| compiler_output(ui, &banner.text));
+                        cx.button(ui, "Change how it starts…", ViewCommand::Overlay(Some(form)));
+                    }
+                    Topic::NoGame => external_status::no_game(ui, cx, &banner.text),
+                    Topic::SavedTest => external_status::saved_test(ui, &banner.text),
+                    Topic::Mismatch if is_external => {
+                        external_status::mismatch(ui, cx, &banner.text)
                     }
                     Topic::Desync => desync(ui, cx, &banner.text),
                     _ => _ = ui.add(Label::new(&banner.text).wrap().selectable(true)),
@@ -116,14 +135,22 @@ pub fn banners(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     }
 }
 
-/// The compiler lines its marks up under the code, so all but the first line is in monospace.
+/// Leaves `width` free at the right of a banner.
+pub fn beside_buttons(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
+    ui.vertical(|ui| {
+        ui.set_width(ui.available_width() - width);
+        contents(ui);
+    });
+}
+
+/// A compiler and a traceback put marks under the code, so all but the first line is in monospace.
 fn compiler_output(ui: &mut Ui, text: &str) {
     let Some((headline, output)) = text.split_once('\n') else {
-        ui.add(Label::new(text).wrap());
+        ui.add(Label::new(text).wrap().selectable(true));
         return;
     };
     ui.vertical(|ui| {
-        ui.label(headline);
+        ui.add(Label::new(headline).wrap().selectable(true));
         let area = ScrollArea::both()
             .max_height(160.0)
             .min_scrolled_height(160.0)
@@ -133,22 +160,16 @@ fn compiler_output(ui: &mut Ui, text: &str) {
 }
 
 fn desync(ui: &mut Ui, cx: &mut PanelContext<'_>, text: &str) {
-    const BUTTON_WIDTH: f32 = 90.0;
-    ui.vertical(|ui| {
-        ui.set_width(ui.available_width() - BUTTON_WIDTH);
-        ui.add(Label::new(text).wrap().selectable(true));
-    });
+    beside_buttons(ui, 90.0, |ui| _ = ui.add(Label::new(text).wrap().selectable(true)));
     if let Some(step) = cx.session.ghost.first_difference() {
         cx.out.send_if(ui.button("Go there").clicked(), TransportCommand::ToStep(step));
     }
 }
 
 fn code_change(ui: &mut Ui, cx: &mut PanelContext<'_>, text: &str) {
-    const BUTTONS_WIDTH: f32 = 240.0;
-    ui.vertical(|ui| {
-        ui.set_width(ui.available_width() - BUTTONS_WIDTH);
-        ui.add(Label::new(text).wrap().selectable(true));
-    });
+    let is_external = cx.session.context.is_external();
+    let width = if is_external { 90.0 } else { 240.0 };
+    beside_buttons(ui, width, |ui| _ = ui.add(Label::new(text).wrap().selectable(true)));
     if let Some(cursor) = cx.session.checks.failed_step(cx.session.branch()) {
         if ui
             .button("Go there")
@@ -158,6 +179,8 @@ fn code_change(ui: &mut Ui, cx: &mut PanelContext<'_>, text: &str) {
             cx.out.send(TransportCommand::Seek(cursor));
             cx.out.send(ViewCommand::Show(Pane::Check));
         }
-        cx.button(ui, "New code from here", EditCommand::NewCodeFromHere);
+        if !is_external {
+            cx.button(ui, "New code from here", EditCommand::NewCodeFromHere);
+        }
     }
 }

@@ -12,7 +12,7 @@ use super::{
     theme::Palette,
     widgets::{ExpressionField, weak_note},
 };
-use crate::session::{Session, describe_change};
+use crate::session::Session;
 
 pub struct TestForm {
     /// As they were when the dialog opened. The run may go on while a path is being chosen.
@@ -40,7 +40,7 @@ impl TestForm {
         let (own, game) = (&branch.lanes.configs[0], session.context.sources.game());
         let built_in = game.as_ref().ok().map(|game| game.host.built_in_config);
         let tuning = (built_in.filter(|it| !changed_fields(it, own).is_empty()))
-            .map(|built_in| describe_change(built_in, own));
+            .map(|built_in| session.context.describe_change(built_in, own));
         let is_built_in = built_in.is_some() && tuning.is_none();
         let config = if is_built_in { TestConfig::BuiltIn } else { TestConfig::Copied };
         Self { branch, cursor, proposals, config, tuning, field: ExpressionField::default() }

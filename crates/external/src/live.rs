@@ -6,7 +6,7 @@ use std::{sync::Arc, time::Duration};
 use tickscope_engine::{EdgeKind, MAX_SEATS, NANOS_PER_SECOND, ReadEdge};
 use tickscope_format::{
     entry::{Control, Entry, Frame, StateChange},
-    game::{ActionIndex, Fault},
+    game::{ActionIndex, Fault, GameInfo},
     tree::Value,
 };
 use tickscope_run::{
@@ -52,9 +52,14 @@ pub struct LiveStep {
 }
 
 impl LiveGame {
-    /// A new run at step 0. The game is not paused.
-    pub fn begin(game: &ExternalGame, seed: u64, config: Arc<str>) -> Result<(Self, Branch), Halt> {
-        let host = game.host_of(game.new_info(), Mode::Live);
+    /// Makes step 0 of the run that `info` is of. The game is not paused.
+    pub fn begin(
+        game: &ExternalGame,
+        info: Arc<GameInfo>,
+        seed: u64,
+        config: Arc<str>,
+    ) -> Result<(Self, Branch), Halt> {
+        let host = game.host_of(info, Mode::Live);
         let mut replayer = Replayer::new(host, seed, KEYFRAME_BYTES);
         let branch = replayer.begin(config)?;
         Ok((Self::at_end(game, replayer, &branch, &Progress::default())?, branch))
@@ -77,11 +82,14 @@ impl LiveGame {
         branch: &Branch,
         progress: &Progress,
     ) -> Result<Self, Halt> {
-        let state = replayer.recorded_state(branch, branch.lanes.tip(), progress)?;
-        let differs = || Fault("a new process does not reach the recorded state".into());
-        let state = state.ok_or_else(|| Halt::at(branch.lanes.steps())(differs()))?;
+        let state = state_at_end(&mut replayer, branch, progress)?;
         let (held, moved) = Default::default();
         Ok(Self { replayer, state, has_window: game.can("input"), held, moved })
+    }
+
+    /// Runs the steps of `branch` that follow the one where the game is.
+    pub fn catch_up(&mut self, branch: &Branch, progress: &Progress) -> Result<(), Halt> {
+        state_at_end(&mut self.replayer, branch, progress).map(|state| self.state = state)
     }
 
     /// Appends a frame of one step to `branch`, which ends where the game is. It reads `edges`, and
@@ -164,6 +172,16 @@ impl LiveGame {
             false => Ok(Answer::default()),
         }
     }
+}
+
+fn state_at_end(
+    replayer: &mut Replayer,
+    branch: &Branch,
+    progress: &Progress,
+) -> Result<Arc<State>, Halt> {
+    let state = replayer.recorded_state(branch, branch.lanes.tip(), progress)?;
+    let differs = || Fault("a new process does not reach the recorded state".into());
+    state.ok_or_else(|| Halt::at(branch.lanes.steps())(differs()))
 }
 
 fn words_of(answer: &Answer) -> impl Iterator<Item = &str> {

@@ -11,7 +11,7 @@ use tickscope_format::{game::GameInfo, tree::Path};
 use tickscope_run::{
     branch::Branch,
     cursor::{Cursor, TimeAxis},
-    lanes::Lanes,
+    lanes::{Lanes, Revision},
     run::{NamedBranch, Run},
 };
 
@@ -143,6 +143,30 @@ impl Document {
         self.run.branches[self.run.current].recipe = None;
         self.is_unsaved = true;
         self.revision += 1;
+    }
+
+    /// The index of the newest branch whose lanes are as they were at `revision`.
+    pub fn index_of(&self, revision: Revision) -> Option<usize> {
+        self.run.branches.iter().rposition(|it| it.branch.lanes.revision == revision)
+    }
+
+    /// Puts a branch that has grown elsewhere at `index`, and in the ghost if it is that.
+    pub fn replace_grown(&mut self, index: usize, branch: Branch) {
+        if let (true, Some(ghost)) = (self.is_ghost(index), &mut self.chosen_ghost) {
+            ghost.branch = branch.clone();
+        }
+        let named = &mut self.run.branches[index];
+        (named.branch, named.recipe) = (branch, None);
+    }
+
+    /// Takes the same run, hashed another way.
+    pub fn take_hashes(&mut self, run: Run) {
+        if let Some(ghost) = self.chosen_ghost.take() {
+            self.chosen_ghost = run.branches.iter().find(|it| it.name == ghost.name).cloned();
+        }
+        // Undo would bring back the old hashes.
+        (self.run, self.undo_stack) = (run, UndoStack::default());
+        self.note_switched();
     }
 
     /// Makes `branch` the current one. The old one is kept, and becomes the ghost.

@@ -35,7 +35,8 @@ fn stored_state(
 ) -> Option<(Value, Scene)> {
     let stored = file.stored_step(step)?;
     // A save stores only the player's shapes, so the game draws the scene if it can.
-    let state = cx.game().ok().and_then(|mut game| file.restore(&mut game, &stored));
+    let game = cx.game().ok().filter(|_| !cx.is_external());
+    let state = game.and_then(|mut game| file.restore(&mut game, &stored));
     let scene = state.and_then(|state| state.scene(&state, 1.0).ok());
     Some((stored.tree, scene.unwrap_or(stored.scene)))
 }

@@ -1,25 +1,11 @@
 //! Controls games that run in their own process.
 
-use std::time::Duration;
-
-use tickscope_format::entry::RewindKind;
-
 use crate::session::{
-    context::SessionContext,
-    error::CommandResult,
-    game_control::GameControl,
-    resimulation::Resimulation,
-    transport::{HostedControl, Transport},
+    context::SessionContext, error::CommandResult, game_control::GameControl,
+    resimulation::Resimulation, transport::Transport,
 };
 
-struct LinkedControl;
-
-impl SessionContext {
-    /// A linked game that takes orders comes before one that is compiled in.
-    pub fn control(&self) -> &'static dyn GameControl {
-        if self.link.takes_orders() { &LinkedControl } else { &HostedControl }
-    }
-}
+pub struct LinkedControl;
 
 impl GameControl for LinkedControl {
     fn has_game(&self, _: &SessionContext) -> bool {
@@ -63,25 +49,8 @@ impl GameControl for LinkedControl {
         Ok(())
     }
 
-    /// The game makes its own frames.
-    fn advance(&self, _: &mut SessionContext, _: &mut Transport, _: Duration) -> CommandResult {
-        Ok(())
-    }
-
-    fn run_frame(&self, cx: &mut SessionContext, transport: &mut Transport) -> CommandResult {
-        self.run_step(cx, transport)
-    }
-
     fn run_step(&self, cx: &mut SessionContext, transport: &mut Transport) -> CommandResult {
         self.prepare_to_play(cx, transport).map(|()| cx.link.steps_to_ask_for += 1)
-    }
-
-    fn rewind(&self, cx: &mut SessionContext, name: &str, _: RewindKind) -> CommandResult {
-        let document = &mut cx.document;
-        document.fork(name, document.cursor.branch_so_far(document.branch()));
-        document.move_to_end();
-        cx.notices.say("Rewound. The old future is kept under Branches.");
-        Ok(())
     }
 
     fn set_value(

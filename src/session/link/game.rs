@@ -68,7 +68,7 @@ impl LinkedGame {
     }
 
     pub(super) fn index_in(&self, document: &Document) -> Option<usize> {
-        document.run.branches.iter().rposition(|it| it.branch.lanes.revision == self.revision)
+        document.index_of(self.revision)
     }
 
     pub(super) fn is_current_in(&self, document: &Document) -> bool {
@@ -122,12 +122,8 @@ impl LinkedGame {
             std::mem::replace(&mut document.run.current, current)
         });
         self.revision = branch.lanes.revision;
-        let named = &mut document.run.branches[index];
-        if let Some(ghost) = document.chosen_ghost.as_mut().filter(|ghost| ghost.name == named.name)
-        {
-            ghost.branch = branch.clone();
-        }
-        (named.branch, document.is_unsaved) = (branch, true);
+        document.replace_grown(index, branch);
+        document.is_unsaved = true;
     }
 }
 

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use tickscope_run::source::Sources;
 
-pub use self::{game::LinkedGame, lobby::Lobby};
+pub use self::{control::LinkedControl, game::LinkedGame, lobby::Lobby};
 use self::{orders::SentLoads, peers::PeerCheck};
 use super::document::Document;
 

@@ -14,9 +14,7 @@ use tickscope_format::{
 use tickscope_record::link::protocol::{Note, Order};
 
 use super::{LinkedGame, game::refuse, orders::SentLoad, peers::PeerCheck};
-use crate::session::{
-    Session, context::SessionContext, describe_change, error::CommandResult, notices::Topic,
-};
+use crate::session::{Session, context::SessionContext, error::CommandResult, notices::Topic};
 
 /// A backlog is spread over frames of the window. In one, a game gets this many updates or this much
 /// time, whichever is more, so that a window with few frames a second still keeps up.
@@ -167,7 +165,7 @@ impl Session {
 
     /// Returns the load that the game has played on from, if the note says so.
     fn take_note(&mut self, note: &Note) -> Result<Option<SentLoad>, String> {
-        let SessionContext { link, document, notices, .. } = &mut self.context;
+        let SessionContext { link, notices, .. } = &mut self.context;
         let shown = |text: &str| abridged(&printable(text));
         match note {
             Note::Continued { id, .. } => {
@@ -186,8 +184,8 @@ impl Session {
             }
             Note::Config(text) => {
                 notices.clear(Topic::ConfigFile);
-                let change = describe_change(document.lanes().config(), text);
-                notices.say(format!("{change}. The game has taken it."));
+                let change = self.context.describe_change(self.lanes().config(), text);
+                self.context.notices.say(format!("{change}. The game has taken it."));
             }
             Note::ConfigRefused(why) => {
                 let text = format!(

@@ -1,5 +1,5 @@
 //! What each step logs and how long it takes. Both come from a replay, which starts on request. A
-//! run with no game has the lines that were captured with it.
+//! run with no game, or of an external one, has the lines that were stored with it.
 
 use std::{
     sync::Arc,
@@ -52,6 +52,7 @@ pub struct StepLog {
     /// The branch's last state when work last began. Work that fails is not repeated until this
     /// changes.
     tried_at: Option<StateId>,
+    seen_game: u64,
 }
 
 impl StepLog {
@@ -77,6 +78,13 @@ impl StepLog {
             }
             Err(error) => return Err(error.into()),
         }
+        // New code may print other lines in the same states.
+        if std::mem::replace(&mut self.seen_game, cx.game_version) != cx.game_version
+            || cx.external.is_replacing
+        {
+            (self.replayed, self.job, self.tried_at) = Default::default();
+            return Ok(());
+        }
         let branch = cx.document.branch();
         let has_stale_failure =
             self.replayed.stopped.is_some() && self.tried_at != Some(branch.tip_id());
@@ -85,6 +93,7 @@ impl StepLog {
             self.tried_at = None;
         }
         let game = cx.sources.simulator(branch, Exec::START).ok();
+        let game = game.filter(|_| !branch.info.is_external());
         let is_due = match game {
             Some(_) => self.is_wanted || self.shows_cost,
             None => !branch.results.log.is_empty(),

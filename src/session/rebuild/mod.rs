@@ -3,13 +3,7 @@
 mod cargo;
 mod handover;
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    io::PipeReader,
-    path::{Path, PathBuf},
-    sync::mpsc::{self, Receiver},
-    time::Duration,
-};
+use std::{io::PipeReader, path::Path, time::Duration};
 
 use tickscope_run::{file_version::FileVersion, run::Run};
 
@@ -24,10 +18,7 @@ use super::{
     notices::Topic,
     parts::Session,
 };
-use crate::watch::{Watch, Writes};
-
-/// The version of each source file. A missing file has none.
-type Versions = BTreeMap<PathBuf, Option<FileVersion>>;
+use crate::watch::{SourceWatch, Versions};
 
 /// The new program shows the run, so this window should close.
 pub struct HandedOver {
@@ -42,8 +33,7 @@ pub struct Rebuilder {
     jobs: Jobs,
     /// Taken just before the last build.
     versions: Versions,
-    /// It is told once a source differs from `versions`.
-    watching: Option<(Watch, Receiver<()>)>,
+    watching: Option<SourceWatch>,
     building: JobSlot<Result<(), BuildError>>,
     /// The run is written during the build, so that it is ready when the program is.
     packing: JobSlot<CommandResult<Outgoing>>,
@@ -57,10 +47,11 @@ impl Rebuilder {
         let program = std::env::current_exe().map_err(|error| error.to_string())?;
         let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
         let target = CargoTarget::of(program, cargo_args)?;
-        let mut versions = versions_of(target.sources());
+        let mut versions = Versions::default();
+        versions.add(target.sources());
         // A file that was saved while this program started counts as changed.
         for (_, version) in
-            versions.iter_mut().filter(|(path, _)| modified(path) > modified(&target.program))
+            versions.0.iter_mut().filter(|(path, _)| modified(path) > modified(&target.program))
         {
             *version = None;
         }
@@ -95,33 +86,20 @@ impl Rebuilder {
             };
             return Ok(Some(HandedOver { successors: started.map_err(failed)? }));
         }
-        if self.watching.take_if(|(_, changes)| changes.try_recv().is_ok()).is_some() {
+        if self.watching.take_if(|watch| watch.has_seen_save()).is_some() {
             self.start_build(session);
         }
         let result = self
             .poll_build(session)
             .and_then(|()| self.hand_over(session, view).inspect_err(|_| self.is_built = false));
         if !(self.watching.is_some() || self.building.is_running() || self.is_handing_over()) {
-            self.start_watching()
-                .map_err(|error| format!("The source cannot be watched: {error}."))?;
+            self.watching = Some(SourceWatch::start(&self.versions, self.jobs.wake.clone())?);
         }
         result.map(|()| None)
     }
 
-    fn start_watching(&mut self) -> std::io::Result<()> {
-        let (versions, wake) = (self.versions.clone(), self.jobs.wake.clone());
-        let (changed, changes) = mpsc::channel();
-        let watch = Watch::start(self.versions.keys(), Writes::Saves, move || {
-            if has_changed(&versions) && changed.send(()).is_ok() {
-                wake();
-            }
-            None
-        });
-        watch.map(|watch| self.watching = Some((watch, changes)))
-    }
-
     fn start_build(&mut self, session: &Session) {
-        self.versions = versions_of(std::mem::take(&mut self.versions).into_keys().collect());
+        self.versions = self.versions.now();
         let target = self.target.clone();
         self.building.start(&self.jobs, "Building", move |_| target.build());
         self.start_packing(session);
@@ -133,12 +111,10 @@ impl Rebuilder {
             Ok(()) => self.target.sources(),
             Err(error) => error.files.iter().cloned().collect(),
         };
-        versions_of(more_files)
-            .into_iter()
-            .for_each(|(path, it)| _ = self.versions.entry(path).or_insert(it));
+        self.versions.add(more_files);
         match built {
             // Another save has made this build obsolete. The watcher starts the next one.
-            _ if has_changed(&self.versions) => {}
+            _ if self.versions.now() != self.versions => {}
             Ok(()) => {
                 session.context.notices.clear(Topic::Build);
                 self.is_built = FileVersion::of(&self.target.program).ok() != self.own_version;
@@ -192,12 +168,4 @@ fn run_to_hand_over(session: &Session) -> Run {
     let index =
         ghost.and_then(|ghost| session.run.branches.iter().position(|it| it.name == ghost.name));
     Run { current: index.unwrap_or(session.run.current), ..session.run.clone() }
-}
-
-fn versions_of(files: BTreeSet<PathBuf>) -> Versions {
-    files.into_iter().map(|path| (path.clone(), FileVersion::of(&path).ok())).collect()
-}
-
-fn has_changed(versions: &Versions) -> bool {
-    versions.iter().any(|(path, version)| FileVersion::of(path).ok() != *version)
 }

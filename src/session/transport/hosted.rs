@@ -13,7 +13,6 @@ use crate::session::{
     context::SessionContext,
     error::{CommandResult, NO_GAME},
     game_control::GameControl,
-    jobs::SAME_FRAME_WAIT,
     resimulation::Resimulation,
     state_edits,
 };
@@ -121,7 +120,6 @@ impl GameControl for HostedControl {
         value: String,
     ) -> CommandResult {
         self.why_no_edit(cx).map_or(Ok(()), Err)?;
-        state_edits::set_value(cx, resimulation, path, value)?;
-        resimulation.poll(&mut cx.document, transport, SAME_FRAME_WAIT)
+        state_edits::set_value(cx, transport, resimulation, path, value)
     }
 }

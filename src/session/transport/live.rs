@@ -119,22 +119,27 @@ impl Transport {
             document.branch().spell_input(document.lanes().exec(document.cursor.exec).input);
         let step = grouped(document.step());
         SessionError::GameStopped(format!(
-            "Stopped at step {step}, which cannot be drawn: {fault}. Its input: {input}.\n\
+            "Stopped at step {step}, which cannot be drawn: {fault}. Its input: {input}. \
              Save the run to keep it."
         ))
     }
 
-    fn stop_on_halt(&mut self, last_step: u64, halt: &Halt) -> SessionError {
+    pub fn stop_on_halt(&mut self, last_step: u64, halt: &Halt) -> SessionError {
         self.pause();
+        let stopped = format!("Stopped at step {}.", grouped(last_step));
         let why = match halt {
             Halt::Fault { step, fault } if *step > last_step => {
                 // The pilot would add presses to those that the failed step is waiting with.
                 self.pilot_plays = false;
-                format!("Step {} cannot run: {fault}.\n{HOW_TO_REPEAT}", grouped(*step))
+                format!("Step {} cannot run: {fault}", grouped(*step))
             }
-            Halt::Fault { fault, .. } => format!("No step can follow: {fault}.\n{HOW_TO_REPEAT}"),
-            other => format!("No step can follow: {other}."),
+            Halt::Fault { fault, .. } => format!("No step can follow: {fault}"),
+            other => {
+                return SessionError::GameStopped(format!(
+                    "{stopped} No step can follow: {other}."
+                ));
+            }
         };
-        SessionError::GameStopped(format!("Stopped at step {}. {why}", grouped(last_step)))
+        SessionError::stopped(&format!("{stopped} {why}"), HOW_TO_REPEAT)
     }
 }

@@ -100,6 +100,11 @@ impl Why {
         (press.control == control).then_some((press.step, timing))
     }
 
+    pub(super) fn ask_again(&mut self) {
+        self.job.cancel();
+        self.question = None;
+    }
+
     pub fn note_selection(&mut self, command: &SelectCommand) {
         self.asked.take_if(|_| !matches!(command, SelectCommand::Part(_)));
     }
@@ -128,7 +133,7 @@ impl Why {
                     None => self.wants.remove(&selected.control),
                 };
             }
-            WhyCommand::Retry => self.question = None,
+            WhyCommand::Retry => self.ask_again(),
             WhyCommand::PointAt(alternative) => {
                 let alternative = alternative.filter(|it| self.offers(it));
                 self.pointing.point_at(cx, alternative);
@@ -154,7 +159,9 @@ impl Why {
             let press = selected_press(document)?;
             Some(Question::Press { press, want: self.wants.get(&press.control).cloned() })
         });
-        let question = question.filter(|_| !document.is_loading && cx.sources.game().is_ok());
+        let question = question.filter(|_| {
+            !document.is_loading && cx.sources.game().is_ok() && !cx.external.is_replacing
+        });
         let last_state = question.as_ref().map(|it| it.last_state(document.branch()));
         // A run that grows in every frame would restart the work in every frame.
         let is_stale =
@@ -177,6 +184,7 @@ impl Why {
                 (self.answers, self.partial) = (Some(answers), None);
             }
             Err(error) if error.is_cancelled() => self.problem = Some("Cancelled.".into()),
+            Err(SessionError::Refused(why)) => self.problem = Some(why.into()),
             Err(error) => self.problem = Some(format!("The experiments stopped: {error}")),
         }
         self.pointing.poll(&mut cx.document, Duration::ZERO);
@@ -194,9 +202,10 @@ impl Why {
         self.pointing.point_at(cx, None);
         let Some(question) = self.question.clone() else { return };
         let (mut sources, branch) = (cx.sources.clone(), cx.document.branch().clone());
-        let (sender, partial) = mpsc::channel();
+        let ((sender, partial), baseline) = (mpsc::channel(), cx.baseline());
         self.partial = Some(partial);
         self.job.start(&cx.jobs, "Asking why", move |progress| {
+            baseline.check(question.last_step(&branch), progress)?;
             question.answer(&mut sources, &branch, progress, &|answers| _ = sender.send(answers))
         });
     }
@@ -204,9 +213,13 @@ impl Why {
 
 impl Question {
     fn last_state(&self, branch: &Branch) -> StateId {
+        branch.state_id(branch.lanes.exec_of(self.last_step(branch)))
+    }
+
+    fn last_step(&self, branch: &Branch) -> u64 {
         let (Self::Press { press: Press { step, .. }, .. } | Self::Condition { near: step, .. }) =
             self;
-        branch.state_id(branch.lanes.exec_of(step + 2 * reach(branch)))
+        step + 2 * reach(branch)
     }
 
     fn answer(

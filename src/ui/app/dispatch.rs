@@ -97,7 +97,9 @@ impl App {
             Command::KeyMap(_) => keys,
             _ => None,
         };
+        let sources = self.session.context.external.game.iter().flat_map(|game| game.sources());
         let inputs = [run, config, keys, self.session.file.scenario_path()].into_iter().flatten();
+        let inputs = inputs.chain(sources.map(|path| path.as_path()));
         Ok(tickscope_run::file_version::check_not_input(
             output,
             inputs.chain(self.compare.paths()).filter(|&path| Some(path) != own),
@@ -151,8 +153,11 @@ impl App {
                 self.session.apply(TransportCommand::SetAxis(other))?;
             }
             ViewCommand::Overlay(overlay) => {
-                if overlay == Some(Overlay::SaveTest) {
-                    self.test_form = Some(TestForm::new(&self.session));
+                match overlay {
+                    Some(Overlay::SaveTest) => self.test_form = Some(TestForm::new(&self.session)),
+                    Some(Overlay::OpenGame) => self.game_form = self.new_game_form(false),
+                    Some(Overlay::ChooseGame) => self.game_form = self.new_game_form(true),
+                    _ => {}
                 }
                 (self.overlay, self.palette) = (overlay, CommandPalette::default())
             }

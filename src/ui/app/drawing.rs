@@ -67,6 +67,7 @@ impl App {
             Some(Overlay::SaveTest) => {
                 self.test_form.iter_mut().for_each(|form| form.show(ui.ctx(), &mut cx))
             }
+            Some(Overlay::OpenGame | Overlay::ChooseGame) => self.game_form.show(ui.ctx(), out),
             None => {}
         }
         self.recovery.show_offer(ui.ctx(), out);

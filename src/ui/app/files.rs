@@ -7,7 +7,8 @@ use std::{
 };
 
 use egui::{Context, ViewportCommand};
-use tickscope_analysis::scenario;
+use tickscope_analysis::scenario::{self, Scenario};
+use tickscope_external::GameCommand;
 use tickscope_format::files::{atomic, error::FileError};
 use tickscope_laps::{export, step_table::is_step_table};
 use tickscope_run::{
@@ -20,8 +21,8 @@ use tickscope_run::{
 use super::App;
 use crate::{
     session::{
-        CommandResult, ConfigCommand, Lobby, Session, SessionError, Topic, compare::CompareCommand,
-        jobs::JobSlot,
+        CommandResult, ConfigCommand, GAME_NOT_CHOSEN, Lobby, Session, SessionError, Topic,
+        compare::CompareCommand, jobs::JobSlot,
     },
     ui::{
         clip::Clip,
@@ -61,6 +62,7 @@ pub(super) enum Exit {
 
 enum Saved {
     Run(Box<SavedFile>),
+    Test(PathBuf),
     Other(PathBuf),
 }
 
@@ -76,8 +78,17 @@ impl App {
                     Exit::Open(factory.fresh(host, host.built_in_config, 0)?.into()),
                 );
             }
+            FileCommand::Restart if self.session.context.is_external() => {
+                let command = self.session.context.external.opening.command.clone();
+                let run = (self.session.config.text().clone(), self.session.run.seed);
+                self.open_game(command.ok_or(GAME_NOT_CHOSEN)?, Some(run));
+            }
             FileCommand::Restart => {
                 self.leave_run(ctx, Exit::Open(factory.restart(&self.session)?.into()))
+            }
+            FileCommand::OpenGame(command) => self.open_game(command, None),
+            FileCommand::FoundGame(path) => {
+                self.game_form = self.game_form.with(&self.command_for(&path))
             }
             FileCommand::LinkOfferedGame => self.lobby.iter_mut().for_each(Lobby::accept_offer),
             FileCommand::Example { game, example } => self.open_with(move |progress| {
@@ -99,20 +110,14 @@ impl App {
                 let form = self.test_form.take().unwrap_or_else(|| TestForm::new(&self.session));
                 let (seed, chosen, TestForm { branch, cursor, config, .. }) =
                     (self.session.run.seed, form.chosen(), form);
-                self.export_with(path, move |path, _| {
-                    let name = path.file_stem().unwrap_or_default().to_string_lossy();
-                    let text =
-                        scenario::write_expecting(&branch, seed, cursor, &name, &chosen, config)
-                            .map_err(|cause| FileError::new(path, cause))?;
-                    atomic::replace(path, |file| writeln!(file, "{text}"))
+                self.save_test(path, move |name| {
+                    scenario::write_expecting(&branch, seed, cursor, name, &chosen, config)
                 })?;
             }
             FileCommand::SaveShrunk(path) => {
                 let found = self.session.hunting.found().ok_or("Nothing has been found yet.")?;
                 let text = found.scenario.clone();
-                self.export_with(path, move |path, _| {
-                    atomic::replace(path, |file| writeln!(file, "{text}"))
-                })?;
+                self.save_test(path, |_| Ok(text))?;
             }
             FileCommand::ExportChannels(path) => {
                 let branch = self.session.branch().clone();
@@ -210,6 +215,19 @@ impl App {
         self.save_with(move |progress| write(&path, progress).map(|()| Saved::Other(path)))
     }
 
+    /// `text` is given the test's name.
+    fn save_test(
+        &mut self,
+        path: PathBuf,
+        text: impl FnOnce(&str) -> Result<String, String> + Send + 'static,
+    ) -> CommandResult {
+        self.save_with(move |_| {
+            let text = text(&path.file_stem().unwrap_or_default().to_string_lossy());
+            let text = text.map_err(|cause| FileError::new(&path, cause))?;
+            atomic::replace(&path, |file| writeln!(file, "{text}")).map(|()| Saved::Test(path))
+        })
+    }
+
     fn open(&mut self, paths: Vec<PathBuf>) -> CommandResult {
         let [path] = paths.as_slice() else {
             let (pair, others) =
@@ -218,6 +236,11 @@ impl App {
             let mut overlays = others.iter().cloned().map(CompareCommand::OpenOverlay);
             return overlays.try_for_each(|command| self.compare_runs(command));
         };
+        if GameCommand::is_game(path) {
+            self.settings.note_file(path);
+            self.open_game(self.command_for(path), None);
+            return Ok(());
+        }
         let (path, factory, kind) = (path.clone(), self.factory.clone(), FileKind::of(path)?);
         self.settings.note_file(&path);
         let kind = match kind {
@@ -236,6 +259,11 @@ impl App {
             FileKind::Recording | FileKind::Table => {
                 self.compare_runs(CompareCommand::OpenNext(path))?
             }
+            FileKind::Scenario(text) if let Some(game) = self.external_game_of(&text) => {
+                self.open_with(move |progress| {
+                    factory.external_scenario(&path, &text, game, progress)
+                });
+            }
             FileKind::Scenario(text) => {
                 let hosts = &self.factory.hosts;
                 let game =
@@ -246,6 +274,18 @@ impl App {
             }
         }
         Ok(())
+    }
+
+    /// The game that the person chose for runs of that name, or else the open run's.
+    fn external_game_of(&self, text: &str) -> Option<GameCommand> {
+        let Scenario { sim, external, .. } = Scenario::parse(text).ok()?;
+        let own = self.session.context.external.opening.command.as_ref();
+        match sim {
+            Some(name) if external.is_none() && Host::named(&self.factory.hosts, &name).is_ok() => {
+                None
+            }
+            name => name.and_then(|name| self.settings.games.get(&name)).or(own).cloned(),
+        }
     }
 
     /// The branch may have become shorter since the loop was set.
@@ -283,6 +323,10 @@ impl App {
         self.file_jobs.saves_unsaved_work = false;
         let path = match saved {
             Saved::Other(path) => path,
+            Saved::Test(path) => {
+                self.show_test_command(&path);
+                path
+            }
             Saved::Run(file) => {
                 let path = file.path.clone();
                 self.settings.note_file(&path);

@@ -20,7 +20,12 @@ use tickscope_run::{
     logs::LogOptions,
 };
 
-use super::{App, linking::open_standard_input, screenshot::ScreenshotApp};
+use super::{
+    App,
+    external::{open_with_game, start_run},
+    linking::open_standard_input,
+    screenshot::ScreenshotApp,
+};
 use crate::{
     session::{
         CommandResult, ConfigCommand, Session, SessionFactory, TransportCommand,
@@ -196,16 +201,20 @@ impl Launch {
     }
 
     pub(in crate::ui) fn app(&self, wake: Wake) -> CommandResult<App> {
-        let mut factory = self.factory(wake);
-        if let Some(game) = &self.game {
-            let opened = tickscope_external::ExternalGame::open(game.clone());
-            factory.hosts.push(opened.map_err(|fault| fault.0)?.host());
-        }
+        let factory = self.factory(wake);
         let first = &self.hosts[0];
         let fresh = |host: &Host| factory.fresh(host, host.built_in_config, 0);
         let (mut config, mut comparing, mut file) = (self.config.clone(), None, None);
         let mut keys = self.keys.clone();
         let mut session: Session = match self.targets.as_slice() {
+            _ if let Some(game) = self.game_to_play() => start_run(&factory, game, None)?,
+            [path] if let Some(game) = self.game.clone() => {
+                file = Some(path);
+                open_with_game(&factory, path, game)?
+            }
+            _ if self.game.is_some() => {
+                return Err("--game goes with one recording or one scenario".into());
+            }
             [] => match first.examples.first() {
                 Some(demonstration) => {
                     factory.scenario(demonstration, first, &Progress::default())?
@@ -270,7 +279,12 @@ impl Launch {
         }
         file.inspect(|path| app.settings.note_file(path));
         if let Some(path) = config {
+            app.session.poll_external();
             app.session.apply(ConfigCommand::Watch(path))?;
+        }
+        if let Some(game) = self.game_to_play().filter(|_| self.screenshot.is_none()) {
+            app.settings.note_file(&game.path);
+            app.session.transport.follow_live(&mut app.session.context.document);
         }
         if let Some(command) = comparing {
             app.compare_runs(command)?;
@@ -279,6 +293,11 @@ impl Launch {
             }
         }
         Ok(app)
+    }
+
+    /// The external game of which a new run starts.
+    fn game_to_play(&self) -> Option<GameCommand> {
+        self.game.clone().filter(|game| self.targets.iter().all(|target| *target == game.path))
     }
 
     fn factory(&self, wake: Wake) -> SessionFactory {

@@ -3,6 +3,7 @@
 mod comparing;
 mod dispatch;
 mod drawing;
+mod external;
 mod files;
 mod launch;
 mod linking;
@@ -12,6 +13,7 @@ mod screenshot;
 use std::time::Duration;
 
 use egui::{Context, Ui};
+use tickscope_external::GameCommand;
 
 pub use self::launch::Launch;
 use self::{files::FileJobs, rebuilding::CodeWatch};
@@ -20,6 +22,7 @@ use super::{
     compare::ComparePanels,
     dialogs::Dialogs,
     examples::Example,
+    game_form::GameForm,
     key_file::{self, KeyFile},
     keyboard::Keyboard,
     layout::Workspace,
@@ -59,6 +62,9 @@ pub struct App {
     pub(super) palette: CommandPalette,
     /// It outlasts its dialog, until a path has been chosen.
     test_form: Option<TestForm>,
+    game_form: GameForm,
+    /// The last that the person tried to open, so that the form can offer it for correction.
+    last_game: Option<GameCommand>,
     /// Work that outlasts a session: opening, saving and comparing.
     jobs: Jobs,
     picture: Option<PendingPicture>,
@@ -90,6 +96,8 @@ impl App {
             overlay: None,
             palette: CommandPalette::default(),
             test_form: None,
+            game_form: GameForm::default(),
+            last_game: None,
             picture: None,
             code_watch: CodeWatch::default(),
             lobby: None,
@@ -109,6 +117,7 @@ impl App {
             self.settings.layouts.add_missing_panes();
             self.apply_settings_to_session();
         }
+        self.report(Topic::Start, Self::find_game);
         theme::install(ctx);
         self.apply_theme(ctx);
     }
@@ -124,6 +133,7 @@ impl App {
             key_file::controls_for(&mut self.session.context, &mut self.key_file);
         self.show_first_status();
         self.recovery.start_session(&mut self.session);
+        self.report(Topic::Start, Self::find_game);
     }
 
     fn apply_settings_to_session(&mut self) {
@@ -219,6 +229,7 @@ impl eframe::App for App {
     fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
         self.report(Topic::Build, |app| app.update_code_watch(ctx));
         self.update_link(ctx);
+        self.update_external(ctx);
         self.ask_before_closing(ctx);
         self.update_recovery(ctx);
     }
@@ -238,8 +249,8 @@ impl eframe::App for App {
         self.apply_all(&ctx, &mut out);
         self.update_recovery(&ctx);
 
-        let is_playing = self.session.transport.is_moving() || self.session.preview.is_some();
-        if is_playing || self.is_seeking() {
+        let is_moving = self.session.transport.is_moving() && !self.plays_elsewhere();
+        if is_moving || self.session.preview.is_some() || self.is_seeking() {
             ctx.request_repaint();
         } else if self.is_busy() || self.session.constants.is_waiting() {
             ctx.request_repaint_after(PROGRESS_INTERVAL);

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use egui::{Checkbox, DragValue, Label, RichText, ScrollArea, Sense, Ui};
 use tickscope_run::{
-    config::{self, Setting, SettingKind, changed_fields},
+    config::{self, Setting, SettingKind},
     file_kind::file_title,
 };
 
@@ -42,9 +42,10 @@ pub struct ConfigPanel {
     drags: u64,
 }
 
-/// The parsed config. It is rebuilt when the saved or the current text changes.
+/// The parsed config. It is rebuilt when the game, the saved or the current text changes.
 struct Form {
     texts: [Arc<str>; 2],
+    game_version: u64,
     settings: Result<Vec<Setting>, String>,
     /// The saved value of each field that differs from it.
     saved: HashMap<String, String>,
@@ -60,9 +61,13 @@ impl ConfigPanel {
             return show_text(ui, config.text());
         };
         let texts = [config.saved.clone(), config.text().clone()];
-        let form = self.form.take().filter(|form| form.texts == texts).unwrap_or_else(|| Form {
+        let game_version = cx.session.context.game_version;
+        let kept =
+            self.form.take().filter(|it| it.texts == texts && it.game_version == game_version);
+        let form = kept.unwrap_or_else(|| Form {
+            game_version,
             settings: replayer.host.settings(&texts[1]).map_err(|error| error.to_string()),
-            saved: changed_fields(&texts[0], &texts[1])
+            saved: (cx.session.context.config_changes(&texts[0], &texts[1]))
                 .into_iter()
                 .map(|(path, old, _)| (path, old))
                 .collect(),

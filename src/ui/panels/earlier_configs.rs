@@ -8,7 +8,7 @@ use tickscope_run::run::{NamedBranch, Run};
 
 use super::score::ScoreField;
 use crate::{
-    session::{ConfigCommand, Session, describe_change},
+    session::{ConfigCommand, Session},
     ui::{
         context::PanelContext,
         focus, theme,
@@ -77,8 +77,11 @@ fn list(ui: &mut Ui, cx: &mut PanelContext<'_>, configs: Vec<(&Arc<str>, Option<
             ui.allocate_space(size);
             continue;
         }
-        let name =
-            if text == first { "The first config".into() } else { describe_change(first, text) };
+        let name = if text == first {
+            "The first config".into()
+        } else {
+            session.context.describe_change(first, text)
+        };
         let restore = |ui: &mut Ui| {
             if text == session.config.text() {
                 ui.weak("in use");

@@ -51,7 +51,7 @@ impl Matches {
 impl LogPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let (session, log) = (cx.session, &cx.session.plots.log);
-        if session.has_game() && !log.is_wanted {
+        if session.has_game() && !session.context.is_external() && !log.is_wanted {
             let is_first = !std::mem::replace(&mut self.has_asked, true);
             cx.out.send_if(
                 is_first || ui.button("Replay for the log").clicked(),
@@ -63,6 +63,7 @@ impl LogPanel {
         if lines.is_empty() {
             return match log.fraction() {
                 Some(fraction) => empty(ui, &format!("Replaying, {:.0} %", 100.0 * fraction)),
+                None if session.context.is_external() => empty(ui, "The game has printed nothing."),
                 None if !session.has_game() => empty(
                     ui,
                     "This run holds no log lines, and this build cannot replay it to get some.",

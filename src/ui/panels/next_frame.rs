@@ -18,22 +18,30 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let (session, palette) = (cx.session, Palette::of(ui));
     let (branch, map, edges) =
         (session.branch(), &cx.keyboard.controls.map, &session.transport.next_edges);
+    // An external game has a lane for every key.
+    let is_listed = |control: &Control| {
+        branch.info.external.as_ref().is_none_or(|external| {
+            let name = branch.info.action_name(control.action);
+            branch.lanes.edges.contains_key(control)
+                || external.inputs_read.iter().any(|it| it == name)
+        })
+    };
     ScrollArea::horizontal().show_following_focus(ui, |ui| {
         ui.horizontal(|ui| {
             ui.weak(if session.transport.is_moving() { "Held now" } else { "Next frame" });
             ui.add_space(4.0);
-            for control in map.controls(session.game()) {
+            for control in map.controls(session.game()).into_iter().filter(is_listed) {
                 let (name, is_held) =
                     (branch.control_name(control), session.transport.will_hold(session, control));
                 let action = if is_held { "Release" } else { "Press" };
-                let keys = map.keys_of(control);
+                let keys = Some(map.keys_of(control)).filter(|keys| !keys.is_empty());
+                let keys = keys.map(|keys| format!("\nKeys: {keys}")).unwrap_or_default();
                 let button = named(
                     ui.add(Button::new(&name).selected(is_held)),
                     &format!("{action} {name}"),
                 );
-                let hint = format!(
-                    "{action} {name} in the next frame. Two clicks make a tap.\nKeys: {keys}"
-                );
+                let hint =
+                    format!("{action} {name} in the next frame. Two clicks make a tap.{keys}");
                 cx.out.send_if(
                     button.on_hover_text(hint).clicked(),
                     TransportCommand::Toggle(control),

@@ -11,7 +11,7 @@ use tickscope_run::{
 };
 
 use super::canvas::{Canvas, HIT_RADIUS, text_width};
-use crate::{session::describe_change, ui::widgets::Icon};
+use crate::ui::widgets::Icon;
 
 struct Marker {
     x: f32,
@@ -118,7 +118,8 @@ fn marker(canvas: &Canvas<'_>, mark: Mark, x: f32) -> Marker {
         MarkKind::Clock(clock) => (clock.label(), palette.weak),
         MarkKind::Config(index) => {
             let index = index as usize;
-            (describe_change(&lanes.configs[index - 1], &lanes.configs[index]), palette.alpha)
+            let (old, new) = (&lanes.configs[index - 1], &lanes.configs[index]);
+            (canvas.session.context.describe_change(old, new), palette.alpha)
         }
     };
     Marker { x, text, colour }

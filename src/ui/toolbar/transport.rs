@@ -66,7 +66,7 @@ pub fn transport(ui: &mut Ui, cx: &mut PanelContext<'_>, hosts: &[Host]) {
         }
     })
     .on_hover_text("Speed of play");
-    if session.context.link.status().is_none() {
+    if session.context.link.status().is_none() && !session.context.is_external() {
         frame_rate(ui, cx);
     }
 }

@@ -23,7 +23,7 @@ pub use self::{
     fields::{Field, Fields},
     first_steps::{FirstStep, HowItDiffers},
     leniency::{IgnoredPath, Leniency, Tolerance},
-    replay::{ReplayReport, replay},
+    replay::{ReplayReport, replay, replay_rest},
     reruns::{ancestry, sync_test},
     rollbacks::{NOTHING_RAN_TWICE, verify_rollbacks},
     verify::{Verification, verify, verify_leniently},

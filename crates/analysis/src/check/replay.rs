@@ -56,6 +56,27 @@ pub fn replay(
     leniency: &Leniency,
     progress: &Progress,
 ) -> Result<(Branch, ReplayReport), Halt> {
+    replay_from(old, None, game, first_config, leniency, progress)
+}
+
+/// As [`replay`], where `start` is what that made of the first entries of `old`.
+pub fn replay_rest(
+    old: &Branch,
+    start: Branch,
+    game: &dyn Runner,
+    progress: &Progress,
+) -> Result<(Branch, ReplayReport), Halt> {
+    replay_from(old, Some(start), game, None, &Leniency::default(), progress)
+}
+
+fn replay_from(
+    old: &Branch,
+    start: Option<Branch>,
+    game: &dyn Runner,
+    first_config: Option<&str>,
+    leniency: &Leniency,
+    progress: &Progress,
+) -> Result<(Branch, ReplayReport), Halt> {
     let (built_in, mut report) = (game.built_in_config(), ReplayReport::default());
     let mut upgrade = |text: &str| {
         let upgraded =
@@ -64,14 +85,16 @@ pub fn replay(
         upgraded.map_err(|error| Fault(format!("this build refuses the run's config: {error}")))
     };
     let first = upgrade(first_config.unwrap_or(&old.lanes.configs[0]));
-    let start = game.new_branch(first.map_err(Halt::at(0_u64))?, progress)?;
-    let mut entries = old.log.iter().map(|entry| match entry {
+    let first = first.map_err(Halt::at(0_u64))?;
+    let start = start.map_or_else(|| game.new_branch(first, progress), Ok)?;
+    let rest = start.log.len()..old.log.len();
+    let mut entries = old.log.range(rest.clone()).map(|entry| match entry {
         // One that cannot be repaired stops the replay at its own step.
         Entry::Config(text) => Entry::Config(upgrade(&text).unwrap_or(text)),
         other => other,
     });
     let (new, halt) =
-        game.play_log(start, &mut entries, old.log.len(), false, &progress.part(0, 2))?;
+        game.play_log(start, &mut entries, rest.len(), false, &progress.part(0, 2))?;
     if halt == Some(Halt::Cancelled) {
         return Err(Halt::Cancelled);
     }

@@ -29,6 +29,7 @@ pub struct SweepPanel {
     score: super::score::ScoreField,
     /// A config's text, and a default range for each number in it.
     numbers: Option<(Arc<str>, Vec<ValueRange>)>,
+    seen_game: u64,
 }
 
 impl SweepPanel {
@@ -38,7 +39,9 @@ impl SweepPanel {
             return empty(ui, "Trying values needs the game.");
         };
         let text = session.config.text();
-        self.numbers.take_if(|(known, _)| known != text);
+        let version = session.context.game_version;
+        let is_new_game = std::mem::replace(&mut self.seen_game, version) != version;
+        self.numbers.take_if(|(known, _)| known != text || is_new_game);
         let (_, numbers) = self.numbers.get_or_insert_with(|| {
             let settings = runner.settings(text).unwrap_or_default();
             (text.clone(), settings.into_iter().filter_map(range_around).collect())

@@ -273,7 +273,7 @@ impl Chooser<'_> {
     }
 }
 
-pub const KINDS: usize = 18;
+pub const KINDS: usize = 19;
 
 /// A new kind of command fails to compile here, and then fails the test until it is sent.
 pub fn kind_of(command: &Command) -> usize {
@@ -296,6 +296,7 @@ pub fn kind_of(command: &Command) -> usize {
         Command::Session(SessionCommand::Sweep(_)) => 14,
         Command::Session(SessionCommand::Why(_)) => 15,
         Command::Session(SessionCommand::Hunt(_)) => 16,
+        Command::Session(SessionCommand::External(_)) => 17,
         Command::CancelWork => KINDS - 1,
     }
 }

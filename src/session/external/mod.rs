@@ -1,0 +1,119 @@
+//! A game in processes that Tickscope starts: opening it, playing it, and following its source.
+//!
+//! Any call into such a game may take seconds, so all of them are made by jobs.
+
+mod control;
+mod live_thread;
+mod opening;
+mod playing;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
+mod trust;
+
+use tickscope_analysis::check::{DivergenceKind, Field};
+use tickscope_external::{ExternalGame, GameCommand};
+
+pub use self::{
+    control::{ExternalControl, GAME_NOT_CHOSEN, STILL_REPLAYING},
+    trust::Trust,
+};
+use self::{opening::Opening, playing::Playing, trust::Follower};
+use super::{
+    Session, SessionCommand, checks::CheckResult, error::CommandResult, notices::Topic,
+    reproduced::DOES_NOT_REPLAY,
+};
+
+pub const NOT_EXTERNAL: &str = "This run is not of an external game.";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExternalCommand {
+    /// Takes this as the game of the open run.
+    Use(GameCommand),
+    /// Opens the game again and plays the run's input under it, as a save of its source does.
+    Reload,
+    /// Leaves these fields out of every hash, in this run and in later ones of its game.
+    Ignore(Vec<String>),
+}
+
+#[derive(Default)]
+pub struct External {
+    pub game: Option<ExternalGame>,
+    pub opening: Opening,
+    pub playing: Playing,
+    follower: Follower,
+    /// A job is about to replace the run's branches, so any change to them would be lost.
+    pub(super) is_replacing: bool,
+}
+
+impl Session {
+    /// `None` unless the run has an external game whose code is at rest.
+    pub fn trust(&self) -> Option<Trust> {
+        let external = &self.context.external;
+        (external.game.is_some() && !external.opening.is_unsettled())
+            .then(|| trust::of(&self.context))
+    }
+
+    /// What the last check found, if the current branch drifts although the code is the same.
+    pub fn drift(&self) -> Option<(&CheckResult, &[Field])> {
+        let (result, branch) = (self.checks.result.as_ref()?, self.branch());
+        let (found, exec) = (result.divergence.as_ref()?, self.checks.failed_step(branch)?.exec);
+        let may_be_code =
+            matches!(found.kind, DivergenceKind::NewProcess | DivergenceKind::Fault(_))
+                && self.context.external.follower.is_older(branch, exec);
+        (self.trust().is_some() && !may_be_code && found.kind != DivergenceKind::TwoRuns)
+            .then_some((result, &found.fields.list))
+    }
+
+    /// Why an external run cannot take `command` now, if it cannot.
+    pub fn why_not_yet(&self, command: &SessionCommand) -> Option<&'static str> {
+        let cx = &self.context;
+        if cx.external.is_replacing && command.needs_whole_run() {
+            return Some(STILL_REPLAYING);
+        }
+        let differs = || cx.is_external() && cx.sources.mismatch(self.branch()).is_some();
+        (command.is_experiment() && differs()).then_some(DOES_NOT_REPLAY)
+    }
+
+    /// Takes in what the game's processes have done, and starts what is wanted of them. Unlike
+    /// `update`, it must also be called while the window is hidden.
+    pub fn poll_external(&mut self) {
+        if !self.context.is_external() {
+            return;
+        }
+        self.poll(Topic::Start, Self::poll_opening);
+        self.poll(Topic::Check, |it| it.poll_replay(std::time::Duration::ZERO));
+        self.poll_playing();
+        self.poll(Topic::Check, |it| {
+            if it.trust().is_none() || it.is_loading || it.replay_check.is_replaying() {
+                it.context.external.follower.cancel();
+                return Ok(());
+            }
+            trust::update(&mut it.context, &mut it.checks, it.transport.is_live())
+        });
+    }
+
+    pub(super) fn poll_playing(&mut self) {
+        if self.context.is_external() {
+            self.context.external.is_replacing =
+                self.context.external.opening.is_replacing() || self.replay_check.is_replaying();
+            self.poll(Topic::Run, |it| {
+                let is_held = it.is_changing();
+                playing::update(&mut it.context, &mut it.transport, is_held)
+            });
+        }
+    }
+
+    pub(super) fn apply_external(&mut self, command: ExternalCommand) -> CommandResult {
+        if !self.context.is_external() {
+            return Err(NOT_EXTERNAL.into());
+        }
+        match command {
+            ExternalCommand::Use(command) => self.open_game(command),
+            ExternalCommand::Reload => {
+                let command = self.context.external.opening.command.clone();
+                self.open_game(command.ok_or(GAME_NOT_CHOSEN)?)
+            }
+            ExternalCommand::Ignore(paths) => self.ignore_fields(&paths),
+        }
+    }
+}
