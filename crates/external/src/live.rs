@@ -184,6 +184,7 @@ fn state_at_end(
     state.ok_or_else(|| Halt::at(branch.lanes.steps())(differs()))
 }
 
+/// They come as a list, or in one text.
 fn words_of(answer: &Answer) -> impl Iterator<Item = &str> {
-    answer.text("input").unwrap_or_default().split_whitespace()
+    answer.texts("input").chain(answer.text("input")).flat_map(str::split_whitespace)
 }

@@ -60,11 +60,16 @@ impl App {
     }
 
     pub(super) fn update_external(&mut self, ctx: &Context) {
+        // By the second frame, the first is on the screen.
+        if self.plays_once_shown && ctx.cumulative_frame_nr() > 1 {
+            self.plays_once_shown = false;
+            self.session.transport.follow_live(&mut self.session.context.document);
+        }
         self.session.poll_external();
         if let Some(game) = &self.session.context.external.game {
             self.settings.note_game(&self.session.game().name, game.command());
         }
-        if self.plays_elsewhere() {
+        if self.plays_elsewhere() || self.plays_once_shown {
             ctx.request_repaint_after(LIVE_INTERVAL);
         }
     }

@@ -284,7 +284,7 @@ impl Launch {
         }
         if let Some(game) = self.game_to_play().filter(|_| self.screenshot.is_none()) {
             app.settings.note_file(&game.path);
-            app.session.transport.follow_live(&mut app.session.context.document);
+            app.plays_once_shown = true;
         }
         if let Some(command) = comparing {
             app.compare_runs(command)?;

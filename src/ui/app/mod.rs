@@ -65,6 +65,8 @@ pub struct App {
     game_form: GameForm,
     /// The last that the person tried to open, so that the form can offer it for correction.
     last_game: Option<GameCommand>,
+    /// The game's window must open after this one, to be on top and have the keyboard.
+    plays_once_shown: bool,
     /// Work that outlasts a session: opening, saving and comparing.
     jobs: Jobs,
     picture: Option<PendingPicture>,
@@ -98,6 +100,7 @@ impl App {
             test_form: None,
             game_form: GameForm::default(),
             last_game: None,
+            plays_once_shown: false,
             picture: None,
             code_watch: CodeWatch::default(),
             lobby: None,

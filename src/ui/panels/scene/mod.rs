@@ -70,14 +70,15 @@ impl ScenePanel {
         let (picture, strip) =
             ui.max_rect().split_top_bottom_at_y(ui.max_rect().bottom() - STRIP_HEIGHT);
         let takes_input = session.context.control().takes_input(&session.context);
-        if takes_input {
+        let has_strip = takes_input || session.context.external.game.is_some();
+        if has_strip {
             next_frame::show(
                 &mut ui.new_child(UiBuilder::new().max_rect(strip.shrink2(vec2(8.0, 4.0)))),
                 cx,
             );
         }
         let has_screen = session.pictures.own.exec.is_some() && !session.file.is_awaiting_step();
-        let picture = if has_screen && !takes_input { ui.max_rect() } else { picture };
+        let picture = if has_screen && !has_strip { ui.max_rect() } else { picture };
         let mut ui = ui.new_child(UiBuilder::new().max_rect(picture.shrink(1.0)));
         if has_screen {
             let response = self.navigate(&ui, cx);
