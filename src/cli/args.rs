@@ -7,10 +7,7 @@ use std::{
 };
 
 use clap::{CommandFactory, Parser};
-use tickscope_analysis::{
-    check::{IgnoredPath, Leniency, Tolerance},
-    hunt::DEFAULT_BUDGET_STEPS,
-};
+use tickscope_analysis::check::{IgnoredPath, Leniency, Tolerance};
 use tickscope_external::{GameCommand, link::parse_listen_address};
 use tickscope_format::spelling::nearest_name;
 use tickscope_laps::compare::{Align, Origin};
@@ -474,9 +471,9 @@ pub struct Hunt {
     /// The condition to make true [default: a panic, or a number that is not finite]
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub until: Option<String>,
-    /// Give up after simulating this many steps
-    #[arg(long, value_name = "STEPS", default_value_t = DEFAULT_BUDGET_STEPS, value_parser = step_count)]
-    pub budget: u64,
+    /// Give up after simulating this many steps [default: 1000000, or 50000 for a GAME]
+    #[arg(long, value_name = "STEPS", value_parser = step_count)]
+    pub budget: Option<u64>,
     /// The seed of the game and of the search
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 use tickscope_analysis::{
     experiment::{ExperimentError, Script, Target},
-    hunt::{Hunt, read_target},
+    hunt::{Hunt, default_budget_steps, read_target},
     scenario::write_shrunk,
     shrink::{self, FoundBy, Shrunk},
 };
@@ -51,7 +51,8 @@ pub fn hunt(hosts: &[Host], args: &args::Hunt, output: Output) -> Result<(), Fai
     let replayer = Replayer::new(host.clone(), args.seed, KEYFRAME_BYTES);
     let target = read_target(&replayer, args.until.as_deref()).map_err(Failure::input)?;
     target.condition().iter().flat_map(|it| it.warnings()).for_each(warn);
-    let (config, budget_steps) = (replayer.built_in_config(), args.budget);
+    let (config, budget_steps) =
+        (replayer.built_in_config(), args.budget.unwrap_or(default_budget_steps(&host.info)));
     let hunt = Hunt { runner: &replayer, config, target: &target, budget_steps, seed: args.seed };
     let (script, status) =
         metered("Hunting", |done| hunt.run(done, &|_| {})).map_err(Failure::input)?;

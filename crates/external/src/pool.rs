@@ -107,7 +107,8 @@ impl Pool {
         Ok(())
     }
 
-    fn take(&self, wanted: &Position, progress: &Progress) -> Result<Worker, Halt> {
+    /// A worker at `wanted`, which the pool no longer has.
+    pub fn take(&self, wanted: &Position, progress: &Progress) -> Result<Worker, Halt> {
         let (mut worker, mut at) = match self.take_nearest(wanted) {
             Some(nearest) => nearest,
             None => (self.start(wanted).map_err(Halt::at(0_u64))?, wanted.first()),

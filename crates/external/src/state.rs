@@ -1,11 +1,15 @@
 //! A state of an external game. It is only the way there, and borrows a worker to step or be read.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    any::Any,
+    sync::{Arc, OnceLock},
+};
 
 use tickscope_engine::{Digest, Levels, MAX_SEATS, TickInput};
 use tickscope_format::{
     game::{Fault, GameInfo, ReadableState, TimerVisit},
     picture::Picture,
+    stored::visit_timers,
     tree::{Member, Path, Pattern, ThroughLinks, Value},
 };
 use tickscope_run::{
@@ -87,7 +91,8 @@ impl ReadableState for ExternalState {
         Ok(0)
     }
 
-    fn for_each_timer(&self, _: &mut TimerVisit<'_>) -> Result<(), Fault> {
+    fn for_each_timer(&self, visit: &mut TimerVisit<'_>) -> Result<(), Fault> {
+        _ = visit_timers(&*self.shared_tree()?, &mut Path::default(), visit);
         Ok(())
     }
 
@@ -163,6 +168,24 @@ impl GameState for ExternalState {
         let mut state = self.clone();
         state.waiting.extend(words.split_whitespace().flat_map(|word| [" ", word]));
         Ok(State(Box::new(state)))
+    }
+
+    fn settings_read_since(
+        &self,
+        earlier: &dyn GameState,
+        progress: &Progress,
+    ) -> Result<Option<Vec<String>>, Halt> {
+        let earlier = (earlier as &dyn Any).downcast_ref::<Self>();
+        let Some(earlier) = earlier.filter(|_| self.workers.game.can("reads")) else {
+            return Ok(None);
+        };
+        // It is slower from now on, so it does not go back to the pool.
+        let mut worker = self.workers.pool.take(&earlier.position, progress)?;
+        let mut requests =
+            ["reads"].into_iter().chain(self.position.requests_after(&earlier.position));
+        let played = requests.try_for_each(|request| worker.ask(request).map(drop));
+        let answer = played.and_then(|()| worker.ask("reads")).ok();
+        Ok(answer.map(|answer| answer.texts("reads").map(String::from).collect()))
     }
 
     fn estimated_bytes(&self) -> Result<usize, Fault> {

@@ -27,6 +27,9 @@ pub struct ScriptStart<'a> {
     /// A number that starts out infinite is meant to be.
     not_finite_at_start: Arc<[Path]>,
     target: &'a Target,
+    /// Looking at every number would take longer than an external game's step. It also has objects
+    /// that start out infinite in the middle of a run.
+    checks_numbers: bool,
 }
 
 impl<'a> ScriptStart<'a> {
@@ -38,10 +41,12 @@ impl<'a> ScriptStart<'a> {
         progress: &'a Progress,
     ) -> Result<Self, ExperimentError> {
         let start = Start::new(runner, script.config.clone(), target.condition(), progress)?;
-        let not_finite_at_start = not_finite(&start.tree_after(std::iter::empty())?).into();
+        let checks_numbers = !runner.info().is_external();
+        let first = checks_numbers.then(|| start.tree_after(std::iter::empty())).transpose()?;
+        let not_finite_at_start = first.as_ref().map(not_finite).unwrap_or_default().into();
         let driver = (!script.is_whole_steps).then(TickDriver::new);
         let controls = Controls { driver, levels: Default::default() };
-        Ok(Self { start, controls, not_finite_at_start, target })
+        Ok(Self { start, controls, not_finite_at_start, target, checks_numbers })
     }
 
     pub fn step(&self) -> u64 {
@@ -59,7 +64,7 @@ impl<'a> ScriptStart<'a> {
         mut look: Option<&mut Look<'_>>,
     ) -> Result<Option<(u64, Finding)>, ExperimentError> {
         let (mut controls, mut found, mut looked) = (self.controls.clone(), None, Ok(()));
-        let is_crash = *self.target == Target::Crash;
+        let is_crash = *self.target == Target::Crash && self.checks_numbers;
         let reads = Reads { channels: is_crash, tree: is_crash, ..Reads::default() };
         let (script, mut channels) = (controls.items(segments, look.is_some()), Vec::new());
         let played = self.start.play(script, reads, |report, monitor| {
@@ -71,6 +76,7 @@ impl<'a> ScriptStart<'a> {
                 (_, _, Some(monitor)) => {
                     monitor.holds(report.step)?.then(|| Finding::Holds(monitor.condition.clone()))
                 }
+                _ if !is_crash => None,
                 _ => self.crash_in(report, &mut channels).map_err(Halt::at(report.step))?,
             };
             found = finding.map(|finding| (report.step, finding));

@@ -142,6 +142,15 @@ impl<'a> Start<'a> {
         Self { prefix, monitor, paths: self.paths.clone(), ..*self }
     }
 
+    /// The paths of the config that the game may read in `script`, if the runner can tell.
+    pub fn settings_read(
+        &self,
+        mut script: impl Iterator<Item = Item>,
+    ) -> Result<Option<Vec<String>>, ExperimentError> {
+        let trial = Trial { prefix: &self.prefix, script: &mut script, reads: Reads::default() };
+        Ok(self.runner.settings_read(trial, self.progress)?)
+    }
+
     /// The whole state after `items`.
     pub fn tree_after(&self, items: impl Iterator<Item = Item>) -> Result<Value, ExperimentError> {
         let mut tree = None;

@@ -12,7 +12,10 @@ use std::{
     sync::Arc,
 };
 
-use tickscope_format::entry::{Entry, Frame};
+use tickscope_format::{
+    entry::{Entry, Frame},
+    game::GameInfo,
+};
 use tickscope_run::{
     evaluate::vocabulary_of,
     expression::Wanted,
@@ -29,6 +32,7 @@ use self::{
 use crate::experiment::{ExperimentError, Kept, Monitor, Script, ScriptStart, Segment, Target};
 
 pub const DEFAULT_BUDGET_STEPS: u64 = 1_000_000;
+const EXTERNAL_BUDGET_STEPS: u64 = 50_000;
 /// This many attempts run in parallel, and then their results are merged in order.
 const BATCH: u64 = 16;
 const ATTEMPT_STEPS: u64 = 48;
@@ -39,6 +43,10 @@ const PILOT_STEPS: u64 = 1_200;
 const MAX_SAVED_BYTES: usize = 256 << 20;
 /// What a saved state costs besides the game's own data.
 const SAVED_OVERHEAD_BYTES: usize = 4 << 10;
+
+pub fn default_budget_steps(game: &GameInfo) -> u64 {
+    if game.is_external() { EXTERNAL_BUDGET_STEPS } else { DEFAULT_BUDGET_STEPS }
+}
 
 pub struct Hunt<'a> {
     pub runner: &'a dyn Runner,

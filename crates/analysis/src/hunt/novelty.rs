@@ -45,7 +45,7 @@ pub struct Sample {
 impl Sample {
     pub fn of(state: &dyn ReadableState, game: &GameInfo) -> Result<Self, Fault> {
         let (mut fields, mut named) = (Vec::new(), [None; 2]);
-        for_each_leaf(&state.tree()?, &mut |keys, value| {
+        for_each_leaf(&*state.shared_tree()?, &mut |keys, value| {
             let number = match value {
                 Value::Timer(Timer::Every(_)) => return,
                 Value::Timer(timer) => f64::from(timer.steps_to_go() > 0),

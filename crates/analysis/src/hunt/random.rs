@@ -55,18 +55,26 @@ impl RandomInput {
         }
         let seat = &mut segment.input.seats[0];
         (seat.held, seat.axes) = (before[0].held, before[0].axes);
+        let actions = game.slots().filter(|&action| game.reads_input(game.action_name(action)));
+        let mut axes = game.axes.iter().filter(|axis| game.reads_input(&axis.name));
+        let action_count = actions.clone().count();
         // The extra choice changes nothing.
-        let choice = self.below(game.actions.len() + game.axes.len() + 1);
-        if choice < game.actions.len() {
+        let choice = self.below(action_count + axes.clone().count() + 1);
+        if let Some(action) = actions.clone().nth(choice) {
             match self.below(4) {
-                0 => seat.presses.push(choice as u8),
-                1 => seat.held = 1 << choice,
-                _ => seat.held ^= 1 << choice,
+                0 => seat.presses.push(action.0),
+                1 => seat.held = action.bit(),
+                _ => seat.held ^= action.bit(),
             }
-        } else if let Some(axis) = game.axes.get(choice - game.actions.len()) {
+        } else if let Some(axis) = axes.nth(choice - action_count) {
             let parts = [1, 10, 100][self.below(3)];
             let share = self.below(2 * parts + 1) as f32 / parts as f32 - 1.0;
-            seat.axes[axis.number] = axis.level_of(share * axis.reach);
+            let screen = game.external.as_ref().and_then(|external| external.screen);
+            let side = ["MouseX", "MouseY"].iter().position(|name| *name == axis.name);
+            seat.axes[axis.number] = axis.level_of(match screen.zip(side) {
+                Some((screen, side)) => ((share + 1.0) / 2.0 * (screen[side] - 1) as f32).round(),
+                None => share * axis.reach,
+            });
         }
         segment
     }

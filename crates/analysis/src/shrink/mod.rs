@@ -14,6 +14,7 @@ use crate::experiment::{
 
 /// It stops with its best script after it has simulated this many steps.
 const BUDGET_STEPS: u64 = 10_000_000;
+const SLOW_BUDGET_STEPS: u64 = 300_000;
 /// Without some press, the failure may come this many seconds later.
 const EXTRA_SECONDS: u64 = 2;
 const SINGLE_ACTION_SECONDS: u64 = 10;
@@ -85,6 +86,10 @@ pub fn shrink(
                 "{it} is true after no step of this run"
             )));
         }
+        (None, Target::Crash) if runner.info().is_external() => {
+            let why = "this run has no error, so it needs a condition to keep";
+            return Err(ExperimentError::Refused(why.into()));
+        }
         (None, Target::Crash) => {
             return Err(ExperimentError::Refused(
                 "this run does not panic, and its numbers stay finite, so it needs a condition to keep".into(),
@@ -94,8 +99,18 @@ pub fn shrink(
     script.truncate(step);
     let presses_before = script.presses();
     show(&script);
-    let mut shrinker =
-        Shrinker { runner, target, finding, script, max_steps: step, simulated: 0, progress, show };
+    let budget = if runner.abilities().is_slow { SLOW_BUDGET_STEPS } else { BUDGET_STEPS };
+    let mut shrinker = Shrinker {
+        runner,
+        target,
+        finding,
+        script,
+        max_steps: step,
+        simulated: 0,
+        budget,
+        progress,
+        show,
+    };
     loop {
         let before = shrinker.script.clone();
         shrinker.use_frames()?;
@@ -118,7 +133,7 @@ pub fn shrink(
         finding,
         steps_before: step,
         presses_before,
-        is_finished: simulated < BUDGET_STEPS,
+        is_finished: simulated < budget,
     })
 }
 
@@ -130,6 +145,7 @@ struct Shrinker<'a> {
     script: Script,
     max_steps: u64,
     simulated: u64,
+    budget: u64,
     progress: &'a Progress,
     show: &'a dyn Fn(&Script),
 }
@@ -153,7 +169,8 @@ impl Shrinker<'_> {
     fn try_single_actions(&mut self) -> Result<(), ExperimentError> {
         let start = ScriptStart::new(self.runner, &self.script, self.target, self.progress)?;
         let steps = SINGLE_ACTION_SECONDS * u64::from(self.runner.info().steps_per_second);
-        for action in self.runner.info().slots() {
+        let game = self.runner.info();
+        for action in game.slots().filter(|&action| game.reads_input(game.action_name(action))) {
             let mut segment = Segment { steps, ..Segment::default() };
             segment.input.seats[0] = SeatInput::default().with_press(action).with_held(&[action]);
             self.keep_if_better(&start, 0, vec![segment])?;
@@ -170,8 +187,8 @@ impl Shrinker<'_> {
     ) -> Result<(), ExperimentError> {
         let mut start = ScriptStart::new(self.runner, &self.script, self.target, self.progress)?;
         let mut index = 0;
-        'places: while index < self.script.segments.len() && self.simulated < BUDGET_STEPS {
-            self.progress.report(self.simulated as usize, BUDGET_STEPS as usize)?;
+        'places: while index < self.script.segments.len() && self.simulated < self.budget {
+            self.progress.report(self.simulated as usize, self.budget as usize)?;
             for rest in edit(&self.script.segments[index..], start.levels()) {
                 if self.keep_if_better(&start, index, rest)? {
                     continue 'places;

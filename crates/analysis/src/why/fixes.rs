@@ -1,6 +1,6 @@
 //! Finds the single changes to the config or the state that make a press work.
 
-use std::{cell::LazyCell, collections::HashSet, sync::Arc};
+use std::{cell::LazyCell, collections::HashSet, ops::ControlFlow, sync::Arc};
 
 use tickscope_format::{
     entry::{Entry, StateChange},
@@ -11,19 +11,28 @@ use tickscope_run::{
     evaluate::vocabulary_of,
     expression::{Checked, event_kind},
     job::Progress,
-    runner::Item,
+    runner::{Abilities, Item, Reads},
+    stored::StoredTrees,
 };
 
-use super::{Goal, Outcome, PressTrials, reach};
+use super::{Goal, Outcome, PressTrials, Timing, reach};
 use crate::experiment::{
     Change, ExperimentError, Start, for_each_leaf, map_in_batches, path_of, unless_panic,
 };
 
-const MAX_TRIED_FIELDS: usize = 256;
 /// A game that cannot change its config while it runs is replayed from step 0, up to this far.
 pub const MAX_REPLAYED_STEPS: u64 = 3_600;
 /// A config number is tried from 0 up to this many times its value.
 const MAX_FACTOR: f64 = 8.0;
+
+/// How many fields of the state are tried, and how many numbers of the config.
+fn limits(abilities: Abilities) -> (usize, usize) {
+    match (abilities.is_slow, abilities.snapshots) {
+        (false, _) => (256, 256),
+        (true, true) => (24, 32),
+        (true, false) => (6, 4),
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Fix {
@@ -46,6 +55,8 @@ pub enum ConfigFixes {
     Tried {
         from: u64,
         numbers: usize,
+        /// How many it has in all. The game may not read the others near the press.
+        all_numbers: usize,
         fixes: Vec<Fix>,
     },
     TooFarToReplay,
@@ -69,6 +80,9 @@ fn works_from(
     goal: &Goal,
 ) -> Result<Option<SideEffect>, ExperimentError> {
     let (step, first, mut sent) = (trials.press.step, start.step() + 1, Vec::new());
+    if trials.runner.abilities().is_slow && !may_work_from(trials, start, edit.clone(), goal)? {
+        return Ok(None);
+    }
     let items = edit.into_iter().chain(trials.script(start, step - 1, Some(step))).collect();
     let before = start.after(items, |report| {
         sent.extend(report.events.iter().map(|event| (report.step, event.clone())));
@@ -83,14 +97,45 @@ fn works_from(
     }))
 }
 
+/// Whether the outcome comes at all, which takes one trial and not three.
+fn may_work_from(
+    trials: &PressTrials<'_>,
+    start: &Start<'_>,
+    edit: Option<Item>,
+    goal: &Goal,
+) -> Result<bool, ExperimentError> {
+    let (step, mut comes) = (trials.press.step, goal.outcome == Outcome::AnyChange);
+    if !comes {
+        let steps = trials.script(start, step + goal.steps_to_follow(trials.branch), Some(step));
+        unless_panic(start.play(
+            edit.into_iter().chain(steps),
+            Reads::default(),
+            |it, monitor| {
+                comes = it.step >= step
+                    && match (&goal.outcome, monitor) {
+                        (Outcome::Event(kind), _) => {
+                            it.events.iter().any(|it| event_kind(it) == kind)
+                        }
+                        (_, monitor) => {
+                            monitor.map_or(Ok(true), |monitor| monitor.holds(it.step))?
+                        }
+                    };
+                Ok(if comes { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            },
+        ))?;
+    }
+    Ok(comes)
+}
+
 /// Timers are first. `None` if the game's state cannot be edited.
 pub fn in_state(
     trials: &PressTrials<'_>,
     before: &Start<'_>,
-    goal: &Goal,
+    timing: &Timing,
     progress: &Progress,
 ) -> Result<Option<Vec<Fix>>, ExperimentError> {
-    if !trials.runner.abilities().set_value {
+    let (abilities, goal) = (trials.runner.abilities(), &timing.goal);
+    if !abilities.set_value {
         return Ok(None);
     }
     let seen = LazyCell::new(|| vocabulary_of(trials.branch).states);
@@ -103,8 +148,18 @@ pub fn in_state(
         }
     });
     // In a large state, the fields near the root are more likely to be the player's.
-    fields.sort_by_key(|(path, ..)| path.0.len());
-    fields.truncate(MAX_TRIED_FIELDS);
+    // So are those that were otherwise where the press works, or a little before it.
+    let (lanes, step) = (&trials.branch.lanes, trials.press.step);
+    let working = timing.working.iter().flat_map(|it| [*it.start(), *it.end()]);
+    let nearest = working.min_by_key(|it| it.abs_diff(step)).into_iter();
+    let others = nearest.chain([step.saturating_sub(reach(trials.branch) / 2).max(1)]);
+    let stored = |step: u64| trials.branch.results.stored_tree(lanes.exec_of(step - 1));
+    let others = Vec::from_iter(others.filter(|_| abilities.is_slow).filter_map(stored));
+    fields.sort_by_cached_key(|(path, old, _)| {
+        let differs = others.iter().position(|tree| tree.at(path).is_some_and(|it| it != *old));
+        (differs.unwrap_or(usize::MAX), path.0.len())
+    });
+    fields.truncate(limits(abilities).0);
 
     let fixes = map_in_batches(fields.into_iter(), progress, |(path, old, values)| {
         for value in values {
@@ -131,6 +186,7 @@ pub fn in_state(
 /// The values to try in place of a timer, a bool or an enum. A timer's are its steps to go.
 fn other_values(old: &Value, seen: impl FnOnce() -> Vec<Value>) -> Vec<Value> {
     let is_variant = |value: &Value| matches!(value, Value::Group(it) if it.variant.is_some() && it.children.is_empty());
+    let is_variant = |value: &Value| is_variant(value) && value.link().is_none();
     let mut values = match old {
         Value::Bool(value) => return vec![Value::Bool(!value)],
         Value::Timer(timer) => {
@@ -159,15 +215,19 @@ pub fn in_config(
     let (runner, branch, step) = (trials.runner, trials.branch, trials.press.step);
     let config_of = |step| branch.lanes.exec(branch.lanes.exec_of(step)).config;
     // A timer that blocks the press must start after the change, so that it gets its new length.
-    let earliest = (step - 1).saturating_sub(2 * reach(branch));
-    let from = match runner.abilities().reconfigure {
+    let abilities = runner.abilities();
+    let lead = if abilities.is_slow { reach(branch) / 2 } else { 2 * reach(branch) };
+    let earliest = (step - 1).saturating_sub(lead);
+    let from = match abilities.reconfigure {
         true => (earliest..step).find(|&it| config_of(it) == config_of(step)).unwrap_or(step - 1),
         false if step > MAX_REPLAYED_STEPS => return Ok(ConfigFixes::TooFarToReplay),
         false => 0,
     };
     let config = &branch.lanes.configs[config_of(step) as usize];
     let start = Start::recorded(runner, branch, from, want, progress)?;
-    let restarts = from == 0 && branch.lanes.start_entries() == 0;
+    let restarts = from == 0
+        && branch.lanes.start_entries() == 0
+        && !(abilities.is_slow && abilities.reconfigure);
 
     // A config that the game refuses ends its trial as a panic does.
     let try_value = |path: &str, value: &str| {
@@ -182,13 +242,18 @@ pub fn in_config(
         Ok(works?.map(|side_effect| (text, side_effect)))
     };
     let settings = runner.settings(config).unwrap_or_default();
-    let numbers: Vec<Number> =
-        settings.into_iter().filter_map(Number::of).take(MAX_TRIED_FIELDS).collect();
+    let mut numbers: Vec<Number> = settings.into_iter().filter_map(Number::of).collect();
+    let all_numbers = numbers.len();
+    let last = step + goal.steps_to_follow(branch).min(lead);
+    if !restarts && let Some(read) = start.settings_read(trials.script(&start, last, Some(step)))? {
+        numbers.retain(|number| read.contains(&number.setting.path));
+    }
+    numbers.truncate(limits(abilities).1);
     let found = map_in_batches(numbers.iter(), progress, |number| {
         let mut nearest = Vec::new();
         for sign in [1, -1] {
             let try_units = |units| try_value(&number.setting.path, &number.text(sign * units));
-            let found = smallest(number.max_units(sign), try_units)?;
+            let found = smallest(number.counts_to_try(sign, abilities.is_slow), try_units)?;
             nearest.extend(found.map(|(units, found)| (sign * units, found)));
         }
         let nearest = nearest.into_iter().min_by_key(|(units, _)| units.abs());
@@ -209,22 +274,20 @@ pub fn in_config(
     Ok(ConfigFixes::Tried {
         from,
         numbers: numbers.len(),
+        all_numbers,
         fixes: found.into_iter().map(|it| it.1).collect(),
     })
 }
 
-/// The smallest count up to `max` that `works` accepts. It doubles the count and then bisects, so it
-/// can miss a narrow range.
+/// The smallest count that `works` accepts. It tries `counts` in turn and then bisects, so it can
+/// miss a narrow range.
 fn smallest<T>(
-    max: i64,
+    counts: Vec<i64>,
     works: impl Fn(i64) -> Result<Option<T>, ExperimentError>,
 ) -> Result<Option<(i64, T)>, ExperimentError> {
-    let mut failed = 0;
+    let (mut failed, mut counts) = (0, counts.into_iter());
     let mut best = loop {
-        let count = (failed * 2).max(1).min(max);
-        if count <= failed {
-            return Ok(None);
-        }
+        let Some(count) = counts.find(|&count| count > failed) else { return Ok(None) };
         match works(count)? {
             Some(result) => break (count, result),
             None => failed = count,
@@ -258,6 +321,14 @@ impl Number {
             _ => return None,
         };
         Some(Self { setting, value, unit })
+    }
+
+    /// The moves to try one way, in units. They double, but a slow game gets only a fair and a far one.
+    fn counts_to_try(&self, sign: i64, is_slow: bool) -> Vec<i64> {
+        let max = self.max_units(sign);
+        let fair = ((self.value.abs() / self.unit / 2.0) as i64).max(8);
+        let counts = if is_slow { vec![fair, max] } else { (0..63).map(|it| 1 << it).collect() };
+        counts.into_iter().map(|count| count.min(max)).collect()
     }
 
     /// It never changes its sign.

@@ -62,7 +62,7 @@ fn input_at(lanes: &Lanes, step: u64) -> &Arc<TickInput> {
 }
 
 /// How a trial with the press differs from the same trial without it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Comparison {
     /// The step that took the press.
     pub step: u64,
@@ -74,6 +74,8 @@ pub struct Comparison {
     pub removed: Vec<(u64, Arc<str>)>,
     /// The first step at which the condition is true only with the press.
     pub first_wanted: Option<u64>,
+    /// The step and hash of the last state with the press that was hashed.
+    last_hash: Option<(u64, StateHash)>,
 }
 
 /// A trial without the press. One serves all the trials that move it.
@@ -111,6 +113,20 @@ impl<'a> PressTrials<'a> {
         let next_press = later().find(|&step| seat_at(step).pressed(action)).unwrap_or(never);
         let release = later().find(|&step| seat_at(step).released(action)).unwrap_or(never);
         Self { runner, branch, press, release: release.min(next_press), next_press }
+    }
+
+    pub fn steps_held(&self) -> u64 {
+        self.release - self.press.step
+    }
+
+    /// Fails unless the press where it is gave the recorded states, as far as it was compared.
+    pub fn check_replays(&self, own: &Comparison) -> Result<(), ExperimentError> {
+        match own.last_hash {
+            Some((step, hash)) if hash != self.branch.hash_at(step) => {
+                Err(ExperimentError::Differs(step))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The steps within `reach` that it can move to without passing another press of its action.
@@ -193,13 +209,15 @@ impl<'a> PressTrials<'a> {
         Ok(Without { first_step: start.step() + 1, steps, fault, has_hashes })
     }
 
-    /// Plays the press in the step `at`, and compares that step and `steps` more with `without`.
+    /// Plays the press in the step `at`, and compares that step and `steps` more with `without`,
+    /// or until it has found enough.
     pub fn compare_at(
         &self,
         start: &Start<'_>,
         at: u64,
         steps: u64,
         without: &Without,
+        is_enough: impl Fn(&Comparison) -> bool,
     ) -> Result<Comparison, ExperimentError> {
         let mut found = Comparison { step: at, ..Comparison::default() };
         let reads = Reads { hash: without.has_hashes, ..Reads::default() };
@@ -217,13 +235,12 @@ impl<'a> PressTrials<'a> {
             ] {
                 list.extend(a.iter().filter(|it| !b.contains(it)).map(|it| (step, it.clone())));
             }
-            let has_other_state = || match without.hash {
-                Some(hash) => with.state.hash().map(|it| it != hash).map_err(Halt::at(step)),
-                None => Ok(false),
-            };
-            if found.first_change.is_none() && (with.events != without.events || has_other_state()?)
-            {
-                found.first_change = Some(step);
+            if found.first_change.is_none() {
+                let hash =
+                    without.hash.map(|_| with.state.hash()).transpose().map_err(Halt::at(step))?;
+                found.last_hash = hash.map(|hash| (step, hash));
+                found.first_change =
+                    Some(step).filter(|_| with.events != without.events || hash != without.hash);
             }
             if let (None, Some(monitor)) = (found.first_wanted, monitor)
                 && monitor.holds(step)?
@@ -231,7 +248,7 @@ impl<'a> PressTrials<'a> {
             {
                 found.first_wanted = Some(step);
             }
-            Ok(ControlFlow::Continue(()))
+            Ok(if is_enough(&found) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
         Ok(found)
     }
@@ -244,6 +261,6 @@ impl<'a> PressTrials<'a> {
         has_hashes: bool,
     ) -> Result<Comparison, ExperimentError> {
         let without = self.without(before, self.press.step + steps, has_hashes)?;
-        self.compare_at(before, self.press.step, steps, &without)
+        self.compare_at(before, self.press.step, steps, &without, |_| false)
     }
 }

@@ -136,7 +136,7 @@ impl Explanation {
             findings: obstacle.into_iter().chain(findings).collect(),
             options_title: format!("It {also}{}{when} if", timing.goal.outcome.phrase()),
             options,
-            notes: self.notes(timing),
+            notes: self.notes(timing, branch),
         }
     }
 
@@ -262,15 +262,22 @@ impl Explanation {
         Answer { kind, alternative, ..plain(text) }
     }
 
-    fn notes(&self, timing: &Timing) -> Vec<String> {
+    fn notes(&self, timing: &Timing, branch: &Branch) -> Vec<String> {
         let none = if timing.working.is_empty() { ", and it works in none" } else { "" };
-        let mut notes = vec![format!("Tried the press in {}{none}.", span(&timing.tried))];
+        let is_each = timing.count > timing.tried.end() - timing.tried.start();
+        let some = if is_each { String::new() } else { format!("{} of ", timing.count) };
+        let mut notes = vec![format!("Tried the press in {some}{}{none}.", span(&timing.tried))];
+        let is_external = branch.info.is_external();
         let count = |found: usize| match found {
             0 => "none makes it work".into(),
             1 => "1 makes it work".into(),
             found => format!("{found} make it work"),
         };
         notes.extend(match (&self.state, &self.config) {
+            (Some(fixes), _) if is_external => {
+                Some(format!("Tried the likeliest bools just before it: {}.", count(fixes.len())))
+            }
+            (None, Some(_)) if is_external => Some("This game's state cannot be set.".into()),
             (Some(fixes), _) => Some(format!(
                 "Tried the timers, bools and enums just before it: {}.",
                 count(fixes.len())
@@ -279,14 +286,21 @@ impl Explanation {
             (None, None) => None,
         });
         notes.extend(self.config.as_ref().map(|config| match config {
+            ConfigFixes::TooFarToReplay if is_external => {
+                "The config was not tried: this game takes one only at its start.".into()
+            }
             ConfigFixes::TooFarToReplay => format!(
                 "The config was not tried: past step {}, that needs Game::reconfigure.",
                 grouped(MAX_REPLAYED_STEPS)
             ),
-            ConfigFixes::Tried { numbers: 0, .. } => "The config has no number to try.".into(),
-            ConfigFixes::Tried { from, numbers, fixes } => format!(
-                "Tried {}, changed from step {} on: {}.",
-                counted(*numbers, "config number"),
+            ConfigFixes::Tried { all_numbers: 0, .. } => "The config has no number to try.".into(),
+            ConfigFixes::Tried { numbers: 0, .. } => {
+                "The game reads no number of the config near it.".into()
+            }
+            ConfigFixes::Tried { from, numbers, all_numbers, fixes } => format!(
+                "Tried {}{}, changed from step {} on: {}.",
+                if numbers < all_numbers { format!("{numbers} of ") } else { String::new() },
+                counted(*all_numbers, "config number"),
                 grouped(*from),
                 count(fixes.len())
             ),

@@ -90,7 +90,8 @@ impl Worker {
             let forgotten = self.objects.take_forgotten().into_iter().map(|id| format!(" {id}"));
             let answer = self.ask(&format!("state{}", String::from_iter(forgotten)))?;
             let tree = self.objects.read(answer, &self.launcher.privacy).map_err(nonsense)?;
-            let digest = digest_of(&tree, ignored);
+            let timers = if self.objects.has_timers { usize::MAX } else { 0 };
+            let digest = Digest { timers, ..digest_of(&tree, ignored) };
             self.reading = Some((tree.into(), digest));
         }
         Ok(self.reading.clone().expect("it was just read"))

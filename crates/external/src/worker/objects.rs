@@ -8,7 +8,8 @@ use std::{
     sync::{Arc, LazyLock, Mutex, PoisonError},
 };
 
-use tickscope_format::tree::{Group, GroupKind, Key, Path, Value};
+use tickscope_engine::Countdown;
+use tickscope_format::tree::{Group, GroupKind, Key, Path, Timer, Value};
 
 use super::{Answer, Privacy, privacy::is_secret};
 
@@ -23,6 +24,8 @@ pub struct Objects {
     by_number: HashMap<i128, Arc<Part>>,
     /// Those that nothing led to. The worker has yet to hear of them.
     forgotten: Vec<i128>,
+    /// Whether any state so far has had a timer.
+    pub has_timers: bool,
 }
 
 enum Part {
@@ -61,7 +64,8 @@ impl Objects {
             }
         }
         let root = part_of(answer.take("state").ok_or("no `state`")?, privacy);
-        let (tree, places) = self.tree_of(&root, privacy)?;
+        let (tree, places, has_timers) = self.tree_of(&root, privacy)?;
+        self.has_timers |= has_timers;
         if places.len() < self.by_number.len() {
             let lost = self.by_number.extract_if(|number, _| !places.contains_key(number));
             self.forgotten.extend(lost.map(|(number, _)| number));
@@ -70,12 +74,12 @@ impl Objects {
     }
 
     /// Goes level by level, so that each object is at the shortest path to it. Also returns the
-    /// place of each object that it reached.
+    /// place of each object that it reached, and whether it met a timer.
     fn tree_of(
         &self,
         root: &Part,
         privacy: &Privacy,
-    ) -> Result<(Value, HashMap<i128, usize>), String> {
+    ) -> Result<(Value, HashMap<i128, usize>, bool), String> {
         let mut place_of = HashMap::with_capacity(self.by_number.len());
         if let Part::Object(number) = root {
             place_of.insert(*number, 0);
@@ -83,6 +87,7 @@ impl Objects {
         let part = self.resolved(root)?;
         let root = Place { part, parent: (0, 0), depth: 0, is_secret: false, children: Vec::new() };
         let (mut places, mut links, mut values, mut next) = (vec![root], Vec::new(), 0, 0);
+        let mut has_timers = false;
         while let Some(&Place { part, depth, is_secret, .. }) = places.get(next) {
             let Part::Group { is_set, children, .. } = part else {
                 return Err("a state or an object that is neither a JSON object nor a list".into());
@@ -100,7 +105,10 @@ impl Objects {
                     Part::Leaf(Value::Text(text)) if is_secret => {
                         Value::Text(privacy.text(text.clone(), true))
                     }
-                    Part::Leaf(value) => value.clone(),
+                    Part::Leaf(value) => {
+                        has_timers |= matches!(value, Value::Timer(_));
+                        value.clone()
+                    }
                     part => {
                         let place = match part {
                             Part::Object(number) => {
@@ -136,7 +144,9 @@ impl Objects {
                 places.pop().expect("the root is last");
             let Part::Group { kind, .. } = *part else { unreachable!("that was checked") };
             let group = Value::Group(Group { kind, variant: None, children });
-            let Some(place) = places.get_mut(parent.0) else { return Ok((group, place_of)) };
+            let Some(place) = places.get_mut(parent.0) else {
+                return Ok((group, place_of, has_timers));
+            };
             place.children[parent.1].1 = if depth < MAX_DEPTH { group } else { opaque("too deep") };
         }
     }
@@ -197,6 +207,14 @@ fn part_of(value: Value, privacy: &Privacy) -> Part {
     if let [(Key::Field(form), inside)] = &mut group.children[..] {
         match (&**form, inside) {
             ("@", Value::Int(number)) => return Part::Object(*number),
+            ("@timer", Value::Group(steps)) => {
+                let count =
+                    |index: usize| Some(steps.children.get(index)?.1.number()?.ceil() as u32);
+                if let Some((left, length)) = count(0).zip(count(1)) {
+                    let countdown = Countdown { length: length.max(left), left };
+                    return Part::Leaf(Value::Timer(Timer::Countdown(countdown)));
+                }
+            }
             ("@opaque", Value::Text(name)) => return Part::Leaf(opaque(name)),
             (form @ ("@map" | "@set"), Value::Group(inside)) => {
                 is_set = form == "@set";

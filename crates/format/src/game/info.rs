@@ -161,7 +161,7 @@ impl GameInfo {
         }
     }
 
-    pub fn slots(&self) -> impl Iterator<Item = ActionIndex> + use<> {
+    pub fn slots(&self) -> impl Iterator<Item = ActionIndex> + Clone + use<> {
         (0..self.actions.len() as u8).map(ActionIndex)
     }
 

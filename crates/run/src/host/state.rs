@@ -85,7 +85,7 @@ impl State {
     }
 }
 
-/// What [`State`] holds. Its methods are described there.
+/// What [`State`] holds. Most of its methods are described there.
 pub trait GameState: ReadableState + Any + Send + Sync {
     fn boxed_clone(&self) -> Box<dyn GameState>;
     fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault>;
@@ -102,6 +102,15 @@ pub trait GameState: ReadableState + Any + Send + Sync {
 
     fn with_input(&self, words: &str) -> Result<State, Fault> {
         Err(Fault(format!("only an external game takes input such as `{words}`")))
+    }
+
+    /// The paths of the config that the steps since `earlier` may have read, if it can tell.
+    fn settings_read_since(
+        &self,
+        _earlier: &dyn GameState,
+        _: &Progress,
+    ) -> Result<Option<Vec<String>>, Halt> {
+        Ok(None)
     }
 
     fn pilot(&self) -> Option<u64> {

@@ -90,6 +90,20 @@ impl Runner for Replayer {
         Ok(())
     }
 
+    fn settings_read(
+        &self,
+        trial: Trial<'_>,
+        progress: &Progress,
+    ) -> Result<Option<Vec<String>>, Halt> {
+        if !self.host.info.is_external() {
+            return Ok(None);
+        }
+        let before = RunningGame::after(self, trial.prefix, progress)?;
+        let after =
+            RunningGame::after(self, &trial.prefix.then(trial.script.collect(), None), progress)?;
+        after.state.0.settings_read_since(&*before.state.0, progress)
+    }
+
     /// This leaves keyframes, so that the branch is quick to seek in.
     fn walk(
         &self,

@@ -80,6 +80,11 @@ pub trait Runner: Sync {
         visit: &mut dyn FnMut(&Report<'_>) -> Flow,
     ) -> Result<(), Halt>;
 
+    /// The paths of the config that the game may read in the script, if it can tell.
+    fn settings_read(&self, _: Trial<'_>, _: &Progress) -> Result<Option<Vec<String>>, Halt> {
+        Ok(None)
+    }
+
     /// Reports each of `execs`. By default, each stretch between two rewinds is one trial.
     fn walk(
         &self,
