@@ -107,7 +107,7 @@ def draw() -> None:
     for spark in sparks:
         screen.fill(GOLD, (spark.position, (2, 2)))
     player.draw()
-    screen.blit(font.render(f"Score {score}    Best {best}", False, WHITE), (6, 6))
+    screen.blit(font.render(f"Score {score}    Best {best}", True, WHITE), (6, 6))
 
 
 pygame.init()

@@ -23,10 +23,10 @@ class Worker:
         self.forgotten: list[int] = []
         self.log: list[str] = []
         self.saves: list[str] = []
-        self.first = self.read()
+        self.first: dict[str, Any] = {}
 
     @staticmethod
-    def start(script: Path, scratch: Path, *arguments: str, python: str = sys.executable, **variables: str) -> Worker:
+    def start(script: Path, scratch: Path, *arguments: str, **variables: str) -> Worker:
         """Workers with the same `scratch` share a home folder and the saves of a run."""
         for name in ("home", "saves"):
             (scratch / name).mkdir(exist_ok=True)
@@ -34,7 +34,7 @@ class Worker:
         environment.update(HOME=str(scratch / "home"), PYTHONHASHSEED="0", TICKSCOPE_WORKER="unseen", TICKSCOPE_SEED="1")
         environment.update(TICKSCOPE_FOLDER=tempfile.mkdtemp(dir=scratch), TICKSCOPE_SAVES=str(scratch / "saves"))
         process = subprocess.Popen(
-            [python, "-B", "-u", str(SHIM), str(script), *arguments],
+            [variables.pop("python", sys.executable), "-B", "-u", str(SHIM), str(script), *arguments],
             cwd=script.parent,
             env={**environment, **variables},
             stdin=subprocess.PIPE,
@@ -44,6 +44,11 @@ class Worker:
         assert process.stdin and process.stdout
         worker = Worker(process.stdin, process.stdout, scratch)
         worker.process = process
+        try:
+            worker.first = worker.read()
+        except EOFError:
+            worker.close()
+            raise
         return worker
 
     def close(self) -> None:
@@ -86,6 +91,8 @@ class Worker:
                 return [expand(item) for item in value]
             if not isinstance(value, dict):
                 return value
+            if "@map" in value:
+                return {"@map": {key: expand(item) for key, item in value["@map"].items()}}
             if "@" not in value:
                 return {name: expand(item) for name, item in value.items()}
             if value["@"] in met:
@@ -108,5 +115,6 @@ class Worker:
             assert answer == {}, answer
             with listener.accept()[0] as connection:
                 copy = Worker(connection.makefile("wb"), connection.makefile("rb"), self.scratch)
+        copy.first = copy.read()
         copy.objects, copy.forgotten = dict(self.objects), self.forgotten[:]
         return copy

@@ -5,18 +5,24 @@ import sys
 
 
 def main() -> None:
+    if sys.hexversion < 0x03080000:
+        sys.exit(f"Tickscope needs Python 3.8 or later, and {sys.executable} is older")
     sys.dont_write_bytecode = True
     os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
     here = os.path.dirname(os.path.abspath(__file__))
     sys.path[:] = [os.path.dirname(here), *(path for path in sys.path if os.path.realpath(path) != os.path.realpath(here))]
-    from tickscope_shim import link
+    from tickscope_shim import files, link, outside
 
     del sys.path[0]
     link.take_standard_streams()
+    files.install()
+    outside.install()
     try:
-        import pygame  # noqa: F401
+        import pygame
     except ImportError as error:
         link.fail(f"{type(error).__name__}: {error}\nThe game was started with {sys.executable}.")
+    if pygame.version.vernum < (2, 1):
+        link.fail(f"Tickscope needs pygame 2.1 or later, and {sys.executable} has {pygame.version.ver}")
     from tickscope_shim import script
 
     script.run()

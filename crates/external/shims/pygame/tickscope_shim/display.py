@@ -18,11 +18,13 @@ _MODES = [_DESKTOP, (1024, 576), (800, 600), (640, 480)]
 
 _real = SimpleNamespace(**vars(pygame.display))
 _real_init = pygame.init
+_real_get_flags = pygame.Surface.get_flags
 _is_initialized = False
 # How to read, and how to show, the last frame.
 _read_screen: Callable[[], pygame.Surface | None] = pygame.display.get_surface
 _present: Callable[[], object] = pygame.display.flip
 _is_window_behind = False
+_asked_flags = 0
 
 
 def _init_display() -> None:
@@ -60,16 +62,21 @@ def _quit() -> None:
 
 
 def _set_mode(size: Any = (0, 0), flags: int = 0, depth: int = 0, display: int = 0, vsync: int = 0) -> pygame.Surface:
-    global _read_screen
+    global _read_screen, _asked_flags
     if flags & pygame.OPENGL:
         raise pygame.error("Tickscope cannot replay a game that draws with OpenGL")
     _init_display()
+    _asked_flags = flags & (pygame.FULLSCREEN | pygame.RESIZABLE | pygame.NOFRAME)
     # Resizing would change the screen behind the steps' back.
     flags &= pygame.SCALED | pygame.NOFRAME if launch.HAS_WINDOW else 0
     screen: pygame.Surface = _real.set_mode((size[0] or _DESKTOP[0], size[1] or _DESKTOP[1]), flags, depth)
     _read_screen = _real.get_surface
     mouse.update_real_pointer()
     return screen
+
+
+def _get_flags(surface: pygame.Surface) -> int:
+    return _asked_flags if surface is _real.get_surface() else _real_get_flags(surface)
 
 
 def _info() -> SimpleNamespace:
@@ -169,11 +176,15 @@ def install() -> None:
         get_desktop_refresh_rates=lambda: [60],
         list_modes=lambda *_, **__: _MODES[:],
         mode_ok=constant(32),
+        is_fullscreen=lambda: bool(_asked_flags & pygame.FULLSCREEN),
+        is_vsync=constant(False),
         toggle_fullscreen=constant(1),
         iconify=constant(False),
         set_gamma=constant(False),
         set_gamma_ramp=constant(False),
         message_box=constant(0),
     )
+    replace_methods(pygame.Surface, get_flags=_get_flags)
+    files.pin_pygame(pygame)
     _pin_window(getattr(pygame, "Window", None))
     when_imported("pygame._sdl2.video", _pin_renderer)

@@ -16,11 +16,9 @@ import sys
 from types import SimpleNamespace
 from typing import Any, Callable, Iterator
 
-import pygame
-
 from . import launch, outside, saves
 from .launch import is_under
-from .patching import replace, when_imported
+from .patching import replace, unbinding, when_imported
 from .saves import kind_of
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
@@ -34,6 +32,8 @@ has_database = False
 # The paths that the game has made, changed or removed. The overlay has the truth about each, and about all below it.
 _changed: set[str] = set()
 _seen: set[str] = set()
+# The working folder, if it exists only in the overlay or among the saves.
+_imagined_cwd: str | None = None
 
 
 def _overlay(path: str) -> str:
@@ -101,7 +101,7 @@ def _redirected(function: Callable[..., Any], locate: Callable[[str], str], path
         return function(path, *arguments, **named)
     try:
         target = locate(absolute)
-        return function(path if target == absolute else target, *arguments, **named)
+        return function(path if target == absolute and not _imagined_cwd else target, *arguments, **named)
     except OSError as error:
         # The game sees no path of the worker's.
         raise (_error(error.errno, path) if error.errno else error) from None
@@ -125,7 +125,7 @@ def _open(
     closefd: bool = True,
     opener: Any = None,
 ) -> Any:
-    # Going through an opener leaves the file its own name. The guard would see that name, but the opener is guarded itself.
+    # Going through an opener leaves the file its own name. The guard would take that name for the one that is written.
     if opener is None and not isinstance(file, int):
         opener = functools.partial(_os_open, mode=0o666)
     with outside.unguarded():
@@ -205,6 +205,16 @@ def _rename(function: Callable[..., None], src: Any, dst: Any, **named: Any) -> 
     _redirected(function, _to_write, src, _to_write(target) if target else dst, **named)
 
 
+def _chdir(path: Any) -> None:
+    global _imagined_cwd
+    folder = _absolute(path)
+    if folder and kind_of(folder) != "folder" and os.path.isdir(folder):
+        _imagined_cwd = folder
+    else:
+        real.chdir(folder or path)
+        _imagined_cwd = None
+
+
 def _access(path: Any, mode: int, **named: Any) -> bool:
     return bool(_redirected(real.access, _to_read, path, mode & ~os.W_OK, **named))
 
@@ -236,7 +246,7 @@ def _pin_sqlite(sqlite: Any) -> None:
     replace(sqlite.dbapi2, connect=connect_to_copy)
 
 
-def _pin_pygame() -> None:
+def pin_pygame(pygame: Any) -> None:
     def saving(save: Callable[..., None]) -> Callable[..., None]:
         locate = functools.partial(_to_write, keeps_content=False)
         return lambda surface, file, *rest: _redirected(lambda target: save(surface, target, *rest), locate, file)
@@ -247,19 +257,20 @@ def _pin_pygame() -> None:
         os.makedirs(path, exist_ok=True)
         return path
 
-    image = pygame.image
+    image, load = pygame.image, pygame.image.load
     replace(
         image,
         save=saving(image.save),
         save_extended=saving(image.save_extended),
-        load=functools.partial(_redirected, image.load, locate_asset),
+        load=lambda file, *rest, **named: load(locate_asset(file), *rest, **named),
     )
     replace(getattr(pygame, "system", None), get_pref_path=pref_path)
 
 
-def locate_asset(path: str) -> str:
-    """Where SDL finds a file, which the game may have written itself."""
-    return _overlay(path) if _is_changed(path) else path
+def locate_asset(file: Any) -> Any:
+    """What to give SDL for a file that the game names, and may have written itself."""
+    path = _absolute(file) if not isinstance(file, bytes) else None
+    return _overlay(path) if path and _is_changed(path) else file
 
 
 def write_unguarded(path: str, content: bytes) -> None:
@@ -285,34 +296,31 @@ def move_to(folder: str) -> None:
 
 
 def install() -> None:
-    # A partial, like a built-in function, does not become a method when a class holds it.
-    partial = functools.partial
-    functions: dict[str, Any] = {
-        "open": partial(_os_open),
-        "listdir": partial(_listdir),
-        "scandir": _Scan,
-        "mkdir": partial(_mkdir),
-        "access": partial(_access),
-    }
-    functions.update({name: partial(_redirected, getattr(real, name), _to_read) for name in ("stat", "lstat")})
-    functions.update(
-        {name: partial(_redirected, getattr(real, name), _to_write) for name in ("remove", "unlink", "rmdir", "chmod", "utime", "truncate")}
-    )
-    functions.update({name: partial(_rename, getattr(real, name)) for name in ("rename", "replace")})
+    """Comes before the import of pygame and numpy, so that they keep no reference to a real function."""
+    functions: dict[str, Any] = {"open": _os_open, "listdir": _listdir, "scandir": _Scan, "mkdir": _mkdir, "access": _access}
+    functions.update(chdir=_chdir, getcwd=lambda: _imagined_cwd or real.getcwd())
+    for name in ("stat", "lstat"):
+        functions[name] = functools.partial(_redirected, getattr(real, name), _to_read)
+    for name in ("remove", "unlink", "rmdir", "chmod", "utime", "truncate"):
+        functions[name] = functools.partial(_redirected, getattr(real, name), _to_write)
+    for name in ("rename", "replace"):
+        functions[name] = functools.partial(_rename, getattr(real, name))
+    functions["listxattr"] = lambda *_, **__: []
+    functions = {name: unbinding(function) for name, function in functions.items()}
     replace(os, **functions)
     for name in ("stat", "chmod", "utime"):
         os.supports_follow_symlinks.add(functions[name])
     # Before Python 3.11, pathlib keeps its own references.
     accessor = getattr(pathlib, "_NormalAccessor", None)
-    replace(accessor, **{**functions, "open": partial(_open) if getattr(accessor, "open", None) is _real_open else functions["open"]})
+    replace(accessor, **{**functions, "open": unbinding(_open) if getattr(accessor, "open", None) is _real_open else functions["open"]})
     for module in (builtins, io):
-        replace(module, open=partial(_open))
+        replace(module, open=_open)
+    replace(sys.modules.get("bz2"), _builtin_open=_open)
     # These would go round the overlay: by descriptors, or straight to the system.
     replace(shutil, _use_fd_functions=False, _rmtree_impl=getattr(shutil, "_rmtree_unsafe", None))
     replace(os.path, exists=genericpath.exists, isdir=genericpath.isdir, isfile=genericpath.isfile)
     when_imported("sqlite3", _pin_sqlite)
     when_imported("dbm", lambda dbm: replace(dbm, _names=["dbm.dumb"]))
-    _pin_pygame()
 
     outside.guards["open"] = lambda path, mode, flags: _guard(path) if flags & _WRITING else None
     outside.guards["sqlite3.connect"] = lambda path: None if os.fsdecode(path).startswith((":memory:", "file:")) else _guard(path)

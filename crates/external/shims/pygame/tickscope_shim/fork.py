@@ -77,7 +77,7 @@ def fork(address: str, folder: str) -> dict[str, Any] | None:
             _become_copy(address, folder)
         except OSError as error:
             writing.write(str(error).encode())
-            os._exit(1)
+            link.exit_now(1)
     random.setstate(chance)
     if asyncio and loop:
         asyncio._set_running_loop(loop)

@@ -8,7 +8,9 @@ import os
 import sys
 from typing import Any, BinaryIO, NoReturn
 
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+# The game gets another `os._exit`.
+exit_now = os._exit
 _requests: BinaryIO
 _answers: int
 
@@ -44,25 +46,26 @@ def read() -> str:
     except OSError:
         line = b""
     if not line:
-        os._exit(0)
+        exit_now(0)
     return line.decode().strip()
 
 
-def send(answer: dict[str, Any]) -> None:
+def send(answer: dict[str, Any] | str) -> None:
+    """Sends an answer, which may be JSON already."""
     # The game may have put a buffer of its own in front of the pipe.
     if type(sys.stdout) is io.TextIOWrapper and not sys.stdout.closed:
         sys.stdout.flush()
-    if new_saves:
+    if new_saves and isinstance(answer, dict):
         answer["saves"] = new_saves[:]
         new_saves.clear()
-    data = f"@tickscope {_encode(answer)}\n".encode()
+    data = f"@tickscope {answer if isinstance(answer, str) else to_json(answer)}\n".encode()
     try:
         while data:
             data = data[os.write(_answers, data) :]
     except OSError:
-        os._exit(0)
+        exit_now(0)
 
 
 def fail(text: str) -> NoReturn:
     send({"error": text.encode(errors="backslashreplace").decode()})
-    os._exit(1)
+    exit_now(1)

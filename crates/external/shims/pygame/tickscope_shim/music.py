@@ -11,7 +11,7 @@ from typing import Any
 
 import pygame
 
-from . import events, launch, sound, steps
+from . import events, files, launch, sound, steps
 from .clock import MILLISECOND, SECOND
 from .patching import replace
 
@@ -30,15 +30,15 @@ class _Track:
         _real.load(_readable(self._file), *self._hint)
 
     def length(self) -> int | None:
-        return _measure(self._file)
+        return _length_of(self._file)
 
 
 def _readable(file: str | bytes) -> Any:
-    return io.BytesIO(file) if isinstance(file, bytes) else sound.locate(file)
+    return io.BytesIO(file) if isinstance(file, bytes) else files.locate_asset(file)
 
 
 @functools.lru_cache(maxsize=64)
-def _measure(file: str | bytes) -> int | None:
+def _length_of(file: str | bytes) -> int | None:
     sound.open_device()
     try:
         return round(sound.real.Sound(_readable(file)).get_length() * SECOND) or None
@@ -54,6 +54,7 @@ class _Music(sound.Playback):
         self.volume = 1.0
         self._loops = 0
         self._offset = 0
+        self._is_measured = False
 
     def load(self, filename: Any, namehint: str = "") -> None:
         track = _Track(filename, namehint)
@@ -75,12 +76,21 @@ class _Music(sound.Playback):
         if self.track is None:
             raise pygame.error("music not loaded")
         self._loops, self._offset = loops, round(start * SECOND)
-        # Measuring decodes the whole track, which is spared where it loops for ever.
-        length = self.track.length() if loops >= 0 else None
-        self.begin(length and length * (loops + 1) - self._offset)
+        self.begin(None)
+        self._is_measured = loops < 0
+        if self.end_event or self.queued:
+            self._measure()
         self.update_speakers(fade_ms)
 
+    def _measure(self) -> None:
+        """This decodes the whole track, so it is put off until the game could tell that the track has ended."""
+        if self.is_busy and self.track and not self._is_measured:
+            self._is_measured = True
+            if length := self.track.length():
+                self.end_within(length * (self._loops + 1) - self._offset - self.played())
+
     def queue(self, filename: Any, namehint: str = "", loops: int = 0) -> None:
+        self._measure()
         self.queued = (_Track(filename, namehint), loops)
 
     def stop(self) -> None:
@@ -105,10 +115,12 @@ class _Music(sound.Playback):
 
     def get_pos(self) -> int:
         steps.read_clock()
+        self._measure()
         return self.played() // MILLISECOND if self.is_busy else -1
 
     def get_busy(self) -> bool:
         steps.read_clock()
+        self._measure()
         return self.is_busy and not self.is_paused
 
     def set_volume(self, volume: float) -> None:
@@ -117,6 +129,7 @@ class _Music(sound.Playback):
             _real.set_volume(self.volume)
 
     def set_endevent(self, event_type: int = pygame.NOEVENT) -> None:
+        self._measure()
         self.end_event = event_type
 
     def on_end(self) -> None:
@@ -134,7 +147,8 @@ class _Music(sound.Playback):
         _real.stop()
         if launch.is_playing and self.is_busy and not self.is_paused:
             # Not every format can seek, and a track that loops is soon past its end.
-            for start in ((self._offset + self.played()) / SECOND, 0.0):
+            position = (self._offset + self.played()) / SECOND
+            for start in (position, 0.0) if self._loops else (position,):
                 with contextlib.suppress(pygame.error):
                     _real.play(self._loops, start, fade_ms)
                     break

@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import gc
 import sys
+from types import FunctionType, ModuleType
 from typing import Any, Callable
 
 _import_hooks: dict[str, Callable[[Any], None]] = {}
+
+
+def unbinding(function: Callable[..., Any]) -> Callable[..., Any]:
+    """As a built-in function, the result does not become a method when a class holds it."""
+    if sys.version_info >= (3, 10):
+        return staticmethod(function)
+    return functools.partial(function)
 
 
 def replace(owner: Any, **new: object) -> None:
     """Sets those of the attributes that `owner` has, so the game finds no more than its own version of pygame offers."""
     for name, value in new.items():
         if hasattr(owner, name):
-            setattr(owner, name, value)
+            setattr(owner, name, unbinding(value) if isinstance(owner, ModuleType) and type(value) is FunctionType else value)
 
 
 def replace_methods(builtin_type: type, **new: object) -> None:

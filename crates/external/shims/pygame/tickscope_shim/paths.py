@@ -7,13 +7,13 @@ import enum
 from typing import Any
 
 from . import roots, values
-from .values import HAS_PARTS, Fields, Inline, Map, Members
+from .values import HAS_PARTS, Fields, Items, Map, Members
 
 _MISSING = object()
 
 
 class _NeedsState(Exception):
-    """Only the whole state can tell: Tickscope gives the members of a set their order."""
+    """Only the whole state can tell: for one, Tickscope gives the members of a set their order."""
 
 
 def _child(value: object, key: str | int) -> object:
@@ -27,6 +27,9 @@ def _child(value: object, key: str | int) -> object:
     if type(content) is Members:
         raise _NeedsState
     if isinstance(content, dict):
+        # Tickscope rewrites a key that holds a path or a secret.
+        if type(content) is Map and str(key) not in content and ("<" in str(key) or "~" in str(key)):
+            raise _NeedsState
         return content.get(str(key), _MISSING)
     return content[key] if isinstance(key, int) and 0 <= key < len(content) else _MISSING
 
@@ -68,14 +71,16 @@ def _assign(trail: list[Any], path: list[Any], new: object) -> None:
     """Sets `path[-1]` of `trail[-1]`."""
     owner, key = trail[-1], path[-1]
     content = values.parts(owner).content
-    if type(owner) is Inline:
+    if type(owner) is Items:
         owner = owner.owner
-    kind = type(owner)
+    kind: Any = type(owner)
+    if kind is Fields and not getattr(owner, "assign", None):
+        raise TypeError("an entry of a dict whose keys are objects cannot be set")
     if kind is Fields:
         owner.assign(key, new)
     elif issubclass(kind, tuple):
         items = list(tuple.__iter__(owner))
-        items[list(content).index(key) if isinstance(content, dict) else key] = new
+        items[kind._fields.index(key) if isinstance(key, str) else key] = new
         _assign(trail[:-1], path[:-1], tuple.__new__(kind, items))
     elif type(content) is Map:
         dict.__setitem__(owner, list(owner.keys())[list(content).index(str(key))], new)
@@ -85,8 +90,11 @@ def _assign(trail: list[Any], path: list[Any], new: object) -> None:
         attributes = values.attributes(owner)
         if key in attributes:
             attributes[key] = new
+        elif issubclass(kind, tuple(values.NUMBER_FIELDS)) and not isinstance(new, (int, float)):
+            raise TypeError("this must be a number")
         else:
-            object.__setattr__(owner, key, new) if kind.__dictoffset__ else setattr(owner, key, new)
+            # A slot, or a number of a rect or a vector.
+            next(vars(base)[key] for base in kind.__mro__ if key in vars(base)).__set__(owner, new)
     elif issubclass(kind, (list, collections.deque)):
         (list if issubclass(kind, list) else collections.deque).__setitem__(owner, key, new)
     else:
@@ -104,6 +112,6 @@ def set_value(path: list[str | int], new: object) -> dict[str, Any]:
         _assign(trail, path, _like(old, new))
     except _NeedsState:
         return {"refused": "a member of a set cannot be set"}
-    except (AttributeError, OverflowError, TypeError, ValueError) as error:
-        return {"refused": str(error)}
+    except (AttributeError, OverflowError, StopIteration, TypeError, ValueError) as error:
+        return {"refused": str(error) or "this value cannot be set"}
     return {}

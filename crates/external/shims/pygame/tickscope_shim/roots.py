@@ -13,11 +13,14 @@ from .sources import Source
 from .values import Fields
 
 _ABSENT = object()
+_IS_FUNCTION = 1  # CO_OPTIMIZED
 
 # These are refilled rather than made anew, so that each keeps its number from state to state.
 _fields: dict[object, Fields] = {}
+_filled: list[Fields] = []
 # For each module and class, the names that may hold data, and what its keys were when they were listed.
-_data_names: dict[object, tuple[object, list[str]]] = {}
+_names_in_modules: dict[Source, tuple[object, dict[str, bool]]] = {}
+_names_in_classes: dict[type, tuple[int, list[str]]] = {}
 
 
 def _refill(key: object, content: dict[str, Any], assign: Any) -> Fields:
@@ -27,7 +30,16 @@ def _refill(key: object, content: dict[str, Any], assign: Any) -> Fields:
     fields.clear()
     fields.update(content)
     fields.assign = assign
+    _filled.append(fields)
     return fields
+
+
+def let_go() -> None:
+    """Keeps nothing of the game's alive, once a request has been answered."""
+    while _filled:
+        fields = _filled.pop()
+        fields.clear()
+        fields.assign = None
 
 
 def _is_dunder(name: str) -> bool:
@@ -43,25 +55,27 @@ def _is_class_data(name: str, value: Any) -> bool:
 
 def _class_fields(kind: Any) -> Fields | None:
     members = type.__getattribute__(kind, "__dict__")
-    known = _data_names.get(kind)
+    known = _names_in_classes.get(kind)
     if not known or known[0] != len(members):
         names = [] if "_member_map_" in members else [name for name, value in members.items() if _is_class_data(name, value)]
-        known = _data_names[kind] = (len(members), names)
+        known = _names_in_classes[kind] = (len(members), names)
     if not known[1]:
         return None
     return _refill(kind, {name: members[name] for name in known[1] if name in members}, functools.partial(type.__setattr__, kind))
 
 
-def _global_names(source: Source) -> list[str]:
+def _global_names(source: Source) -> dict[str, bool]:
+    """Each name that may hold data, and whether it is that of a constant or a class."""
     keys = (len(source.globals), next(reversed(source.globals), None))
-    known = _data_names.get(source)
+    known = _names_in_modules.get(source)
     if not known or known[0] != keys:
         hidden = (source.imported | source.functions) - source.assigned - source.classes
-        known = _data_names[source] = (keys, [name for name in source.globals if name not in hidden and not _is_dunder(name)])
+        names = (name for name in source.globals if name not in hidden and not _is_dunder(name))
+        known = _names_in_modules[source] = (keys, {name: name.isupper() or name in source.classes for name in names})
     return known[1]
 
 
-def _global(source: Source, name: str) -> object:
+def _shown(source: Source, name: str) -> object:
     value = source.globals.get(name, _ABSENT)
     # A constant is left out for as long as it is constant. Otherwise every change of the config would differ at step 0.
     if type(value) is ModuleType or (source.constants.get(name, _ABSENT) is value and name not in source.variables):
@@ -72,7 +86,12 @@ def _global(source: Source, name: str) -> object:
 
 
 def _globals(source: Source) -> dict[str, Any]:
-    return {name: value for name in _global_names(source) if (value := _global(source, name)) is not _ABSENT}
+    own = source.globals
+    return {
+        name: value
+        for name, is_special in _global_names(source).items()
+        if (value := _shown(source, name) if is_special else own.get(name, _ABSENT)) is not _ABSENT and type(value) is not ModuleType
+    }
 
 
 def _running_functions() -> list[FrameType]:
@@ -80,10 +99,19 @@ def _running_functions() -> list[FrameType]:
     frame: FrameType | None = sys._getframe()
     while frame:
         code = frame.f_code
-        if code.co_filename in sources.paths and code.co_name.isidentifier():
+        if code.co_filename in sources.paths and code.co_flags & _IS_FUNCTION and code.co_name.isidentifier():
             frames.append(frame)
         frame = frame.f_back
     return frames[::-1]
+
+
+def _locals(frame: FrameType) -> dict[str, Any]:
+    snapshot = frame.f_locals
+    found = {name: value for name in sorted(snapshot) if type(value := snapshot[name]) is not ModuleType and name != "__class__"}
+    if sys.version_info < (3, 13):
+        # The frame would keep this copy, and so keep alive what the game drops.
+        snapshot.clear()
+    return found
 
 
 def _assign_local(frame: FrameType, name: str, value: object) -> None:
@@ -92,11 +120,11 @@ def _assign_local(frame: FrameType, name: str, value: object) -> None:
         ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(frame), 0)
 
 
-def _module_tree(only: str | None = None) -> dict[str, Any]:
+def _module_tree() -> dict[str, Any]:
     """The game's other modules, nested as their packages are. Those that hold no data are left out."""
     contents: dict[str, dict[str, Any]] = {"": {}}
     for name, source in list(sources.modules.items()):
-        if name != "__main__" and (only is None or name.partition(".")[0] == only) and (content := _globals(source)):
+        if name != "__main__" and (content := _globals(source)):
             contents[name] = content
     for name in list(contents):
         while name := name.rpartition(".")[0]:
@@ -109,20 +137,16 @@ def _module_tree(only: str | None = None) -> dict[str, Any]:
     return contents[""]
 
 
-def _layers(wanted: str | None) -> Iterator[Fields]:
-    """The top level, in layers that have no name in common. With `wanted`, only that name is sure to be among them."""
+def _layers() -> Iterator[Fields]:
+    """The top level, in layers that have no name in common."""
     main = sources.modules["__main__"]
-    if wanted is None:
-        taken = _globals(main)
-    else:
-        candidates = [name for name in (wanted, wanted.rpartition("_module")[0]) if name in _global_names(main)]
-        taken = {name: value for name in candidates if (value := _global(main, name)) is not _ABSENT}
+    taken = _globals(main)
     yield _refill("globals", taken, main.globals.__setitem__)
 
     shadowed = []
     for depth, frame in enumerate(_running_functions()):
         assign = functools.partial(_assign_local, frame)
-        local = {name: value for name, value in frame.f_locals.items() if type(value) is not ModuleType and name != "__class__"}
+        local = _locals(frame)
         if hidden := {name: value for name, value in local.items() if name in taken and not _is_same(value, taken[name])}:
             shadowed.append((frame.f_code.co_name, _refill(("shadowed", depth), hidden, assign)))
         fresh = {name: value for name, value in local.items() if name not in taken}
@@ -143,12 +167,13 @@ def _is_same(first: object, second: object) -> bool:
 
 
 def everything() -> dict[str, Any]:
-    return {name: value for layer in _layers(None) for name, value in layer.items()}
+    return {name: value for layer in _layers() for name, value in layer.items()}
 
 
 def holder(name: str) -> Fields | None:
     """The layer of the top level that has this name."""
-    for layer in _layers(name):
-        if name in layer:
-            return layer
-    return None
+    main = sources.modules["__main__"]
+    # A trial asks after each step, so the usual case is spared the rest.
+    if name in _global_names(main) and (value := _shown(main, name)) is not _ABSENT:
+        return _refill("globals", {name: value}, main.globals.__setitem__)
+    return next((layer for layer in _layers() if name in layer), None)

@@ -21,13 +21,15 @@ from typing import Callable
 from . import launch, link, sources
 from .launch import is_under
 
+_real_open = open
+
 _LARGEST = 4 << 20
-_SAVE_NAME = re.compile(r"save|score|settings|pref|progress|record|options|profile", re.IGNORECASE)
+_SAVE_NAME = re.compile(r"save|score|settings|prefs|preferences|progress|options", re.IGNORECASE)
 _ASSET = re.compile(
     r"\.(py[cw]?|so|dll|png|jpe?g|gif|bmp|tga|webp|svg|wav|ogg|mp3|flac|opus|mid|xm|mod|[ot]tf|ttc|tmx|tsx)$", re.IGNORECASE
 )
 _SECRET_NAME = re.compile(
-    r"token|secret|passw|credential|api.?key|cookie|keyring|keychain|(^|/)(auth\b|id_[a-z0-9]+$)|\.(pem|key|p12|pfx|kdbx)$"
+    r"token|secret|passw|credential|api.?key|cookies|keyring|keychain|(^|/)(auth\b|id_[a-z0-9]+$)|\.(pem|key|p12|pfx|kdbx)$"
     r"|(^|/)[._](ssh|gnupg|aws|azure|kube|docker|netrc|npmrc|pypirc|pgpass|env)\b",
     re.IGNORECASE,
 )
@@ -71,7 +73,7 @@ def make_folders(path: str) -> None:
 
 
 def read(path: str) -> bytes:
-    with open(path, "rb") as file:
+    with _real_open(path, "rb") as file:
         return file.read()
 
 
@@ -92,7 +94,7 @@ _PROJECT = _project_folder()
 
 def _name(path: str) -> str | None:
     """The name that a save at this path would have, or None if there can be none."""
-    if _ASSET.search(path) or any(is_under(path, folder) for folder in _PYTHON):
+    if _ASSET.search(path) or any(is_under(path, folder) or is_under(folder, path) for folder in _PYTHON):
         return None
     name = None
     for folder, prefix in _HOMES:
@@ -127,7 +129,7 @@ def remember(name: str, produce: Callable[[], bytes]) -> bytes:
         make_folders(os.path.dirname(path))
         # Other workers must never see half of it.
         draft = os.path.join(launch.SAVES, f".draft-{os.getpid()}")
-        with open(draft, "wb") as file:
+        with _real_open(draft, "wb") as file:
             file.write(produce())
         real_replace(draft, path)
     return read(_use(name))

@@ -19,7 +19,6 @@ from . import (
     link,
     mouse,
     music,
-    outside,
     pads,
     sound,
     sources,
@@ -28,6 +27,7 @@ from . import (
     timing,
     worker,
 )
+from .patching import replace
 
 _LONGEST_TRACEBACK = 100
 
@@ -68,12 +68,26 @@ def _forget_shadowed_modules() -> None:
             del sys.modules[name]
 
 
+def _finish(code: object = None) -> NoReturn:
+    if code is not None and not isinstance(code, int):
+        print(code, file=sys.__stderr__)
+    if not steps.has_started:
+        # With no answer, Tickscope shows what the game printed last, which may say why.
+        print(f"{os.path.basename(launch.SCRIPT)} ended before it showed a frame", file=sys.__stderr__)
+        link.exit_now(1)
+    sound.quit()
+    steps.events.append("exit")
+    while True:
+        steps.end(ended=True)
+
+
 def run() -> NoReturn:
     steps.serve = worker.serve
     sys.argv = launch.ARGUMENTS[:]
     sys.path.insert(0, launch.GAME_FOLDER)
-    for part in (sources, config, chance, timing, threads, events, keyboard, mouse, pads, sound, music, display, files, outside):
+    for part in (sources, config, chance, timing, threads, events, keyboard, mouse, pads, sound, music, display):
         part.install()
+    replace(os, _exit=_finish)
     _forget_shadowed_modules()
     main = sys.modules["__main__"] = ModuleType("__main__")
     main.__file__ = launch.SCRIPT
@@ -81,15 +95,7 @@ def run() -> NoReturn:
     try:
         loader.exec_module(main)
     except SystemExit as error:
-        if not steps.has_started and error.code:
-            link.fail(_describe(error))
-        if error.code is not None and not isinstance(error.code, int):
-            print(error.code, file=sys.__stderr__)
+        _finish(error.code)
     except BaseException as error:
         link.fail(_describe(error))
-    if not steps.has_started:
-        link.fail(f"{os.path.basename(launch.SCRIPT)} ended before it showed a frame")
-    sound.quit()
-    steps.events.append("exit")
-    while True:
-        steps.end(ended=True)
+    _finish()

@@ -38,7 +38,7 @@ def _open(settings: dict[str, int]) -> None:
             real.init(**settings, allowedchanges=0)
     if not real.get_init():
         os.environ["SDL_AUDIODRIVER"] = "dummy"
-        real.init(**{**settings, "buffer": 512}, allowedchanges=0)
+        real.init(**{**settings, "buffer": 256}, allowedchanges=0)
 
 
 def close_device() -> None:
@@ -96,7 +96,9 @@ class Playback:
         self._schedule()
 
     def end_within(self, time: int) -> None:
-        if self.is_busy and (self._length is None or self.played() + time < self._length):
+        if time <= 0:
+            self.end()
+        elif self.is_busy and (self._length is None or self.played() + time < self._length):
             self._length = self.played() + time
             self._schedule()
 
@@ -179,20 +181,12 @@ def _free_voice() -> _Voice | None:
     return next((voice for voice in _all_voices()[_reserved:] if not voice.is_busy), None)
 
 
-def locate(file: Any) -> Any:
-    """The path at which SDL finds a file that the game names."""
-    if not isinstance(file, (str, os.PathLike)):
-        return file
-    path = os.path.abspath(file)
-    return file if files.locate_asset(path) == path else files.locate_asset(path)
-
-
 class Sound(pygame.mixer.Sound):
     __slots__ = ("_tickscope_length", "_tickscope_name", "_tickscope_volume")
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
         open_device()
-        super().__init__(*map(locate, arguments), **named)
+        super().__init__(*map(files.locate_asset, arguments), **named)
         file = arguments[0] if arguments else named.get("file")
         file = file if isinstance(file, os.PathLike) else getattr(file, "name", file)
         self._tickscope_name = os.path.basename(file) if isinstance(file, (str, os.PathLike)) else "sound"

@@ -17,8 +17,13 @@ from . import launch, patching
 from .launch import is_under
 
 _PACKAGE_FOLDER = re.compile(r"[\\/](site|dist)-packages[\\/]")
-LIBRARIES = [os.path.dirname(os.path.realpath(os.__file__)), os.path.dirname(os.path.realpath(__file__)), *site.getsitepackages()]
+LIBRARIES = [os.path.dirname(os.__file__), os.path.dirname(__file__), *site.getsitepackages()]
 
+_HABITS = {
+    "polls mouse buttons": rb"mouse\.get_(just_)?pressed",
+    "deletes attributes": rb"del\s.*\.\w+\s*([,;#)]|$)|delattr|__dict__|vars\(",
+    "replaces classes": rb"__(class|dict)__(\s*=[^=]|[\"'])",
+}
 _LOOPS = (ast.While, ast.For)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -44,11 +49,12 @@ modules: dict[str, Source] = {}
 paths: set[str] = set()
 # Every global, attribute and module that the game's code names.
 names: set[str] = set()
-reads_mouse_buttons = False
+# Those of `_HABITS` that its text shows.
+habits: set[str] = set()
 
 
 def _is_game_file(path: str) -> bool:
-    path = os.path.realpath(path)
+    path = os.path.abspath(path)
     if is_under(path, launch.GAME_FOLDER):
         inner_libraries = [library for library in LIBRARIES if is_under(library, launch.GAME_FOLDER)]
         return not _PACKAGE_FOLDER.search(path, len(launch.GAME_FOLDER)) and not any(is_under(path, lib) for lib in inner_libraries)
@@ -125,7 +131,6 @@ class GameLoader(SourceFileLoader):
     """Never uses a `__pycache__`, whose code lacks the hooks."""
 
     def exec_module(self, module: ModuleType) -> None:
-        global reads_mouse_buttons
         source = modules[self.name] = Source(self.name, self.path)
         source.globals = vars(module)
         paths.add(self.path)
@@ -136,7 +141,7 @@ class GameLoader(SourceFileLoader):
         source.assigned |= source.variables
         code = compile(tree, self.path, "exec", dont_inherit=True)
         _note_names(code)
-        reads_mouse_buttons |= re.search(rb"mouse\.get_(just_)?pressed", text) is not None
+        habits.update(habit for habit, pattern in _HABITS.items() if re.search(pattern, text, re.MULTILINE))
         exec(code, source.globals)
 
 

@@ -14,7 +14,7 @@ from . import clock, threads
 FRAME = round(clock.SECOND / 60)
 _LONG_WAIT = clock.SECOND // 4
 _LONGEST_STEP = 2 * clock.SECOND
-_MANY_POLLS = 100
+_MANY_POLLS = 500
 _MANY_CLOCK_READS = 5000
 _SLOW_CLOCK_READ = 10_000
 
@@ -47,7 +47,7 @@ def end(**more: object) -> None:
         events.clear()
     has_started, _start, _polls, _clock_reads = True, clock.now, 0, 0
     _waits_at_poll.clear()
-    serve(answer)
+    serve(answer)  # noqa: F821 (set when the game starts)
 
 
 def idle() -> None:

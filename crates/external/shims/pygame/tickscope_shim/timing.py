@@ -5,11 +5,11 @@ from __future__ import annotations
 import datetime
 import math
 import os
-
-# These two must keep the real clock for their timeouts, so they are imported before it is replaced.
-import queue  # noqa: F401
-import subprocess  # noqa: F401
+import queue  # noqa: F401 (it keeps the clock that it finds, and its timeouts need the real one)
+import selectors
+import subprocess
 import time
+from types import SimpleNamespace
 from typing import Any, Callable
 
 import pygame
@@ -29,6 +29,11 @@ _timers: dict[int, clock.Alarm] = {}
 
 class Clock:
     __slots__ = ("__fps", "__frames", "__frames_since", "__last", "__length")
+    __fps: float
+    __frames: int
+    __frames_since: int
+    __last: int
+    __length: int
 
     def __new__(cls, *_: object, **__: object) -> Clock:
         self = super().__new__(cls)
@@ -102,16 +107,6 @@ def stop_timers() -> None:
         _timers.popitem()[1].cancel()
 
 
-class _Function:
-    """As a built-in function, this does not become a method when a class holds it."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-
-    def __call__(self, *arguments: object) -> Any:
-        return self._function(*arguments)
-
-
 def _pin_time() -> None:
     def seconds() -> float:
         return (_EPOCH + steps.read_clock()) / SECOND
@@ -119,6 +114,8 @@ def _pin_time() -> None:
     def now_by_default(convert: Callable[[float], object]) -> Callable[..., object]:
         return lambda when=None: convert(seconds() if when is None else when)
 
+    # It sleeps until a program ends, such as the one that lists the fonts, and that takes a different time in each run.
+    replace(subprocess, time=SimpleNamespace(**vars(time)))
     strftime, asctime = time.strftime, time.asctime
     functions: dict[str, Callable[..., Any]] = {
         "sleep": lambda length: steps.sleep(round(length * SECOND)),
@@ -133,7 +130,7 @@ def _pin_time() -> None:
     for name in ("monotonic", "perf_counter", "process_time", "thread_time"):
         functions[name] = lambda: (_UPTIME + steps.read_clock()) / SECOND
         functions[name + "_ns"] = lambda: _UPTIME + steps.read_clock()
-    replace(time, **{name: _Function(function) for name, function in functions.items()})
+    replace(time, **functions)
     replace_methods(
         datetime.datetime,
         now=classmethod(lambda cls, tz=None: cls.fromtimestamp(seconds(), tz)),
@@ -146,6 +143,9 @@ def _pin_time() -> None:
 
 
 def _pin_asyncio(asyncio: Any) -> None:
+    if hasattr(selectors, "PollSelector"):
+        # Forks would share an epoll object.
+        replace(selectors, DefaultSelector=selectors.PollSelector)
     run_once = asyncio.BaseEventLoop._run_once
 
     def skip_to_next_timer(loop: Any) -> None:

@@ -8,14 +8,15 @@ import datetime
 import decimal
 import enum
 import functools
+import gc
 import os
 import pathlib
 import re
 import sys
+import threading
 import types
 import zlib
-from operator import attrgetter
-from typing import Any, Callable, Collection, Dict, List
+from typing import Any, Callable, Collection, Dict, Iterator, List, Sequence
 
 import pygame
 
@@ -25,23 +26,26 @@ from . import sources
 HAS_PARTS = object()
 _LONGEST_INLINE_TUPLE = 16
 _LONGEST_ARRAY = 1024
+_SHOWN_AS_TEXT = (complex, range, decimal.Decimal, datetime.date, datetime.datetime, datetime.timedelta)
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
 
 _RECTS = (pygame.Rect, getattr(pygame, "FRect", pygame.Rect))
-_NUMBER_FIELDS: dict[type, str] = {**dict.fromkeys(_RECTS, "xywh"), pygame.Vector2: "xy", pygame.Vector3: "xyz", pygame.Color: "rgba"}
+NUMBER_FIELDS: dict[type, str] = {**dict.fromkeys(_RECTS, "xywh"), pygame.Vector2: "xy", pygame.Vector3: "xyz", pygame.Color: "rgba"}
 _GROUP_BOOKKEEPING = {
     "spritedict", "lostsprites", "_spritelist", "_spritelayers", "_default_layer", "_GroupSingle__sprite",
     "_clip", "_use_update", "_time_threshold", "_bgd",
 }  # fmt: skip
 # pygame-ce keeps these behind properties.
-SPRITE_FIELDS = {"_Sprite__image": "image", "_Sprite__rect": "rect"}
+_SPRITE_FIELDS = {"_Sprite__image": "image", "_Sprite__rect": "rect"}
+
+_has_met_finalizer = False
 
 
 class Fields(Dict[str, Any]):
     """Named values that are no object of the game's, such as a module's globals. `assign` sets the real one."""
 
     __slots__ = ("assign",)
-    assign: Callable[[str, object], object]
+    assign: Callable[[str, object], object] | None
 
 
 class Map(Dict[str, Any]):
@@ -55,15 +59,27 @@ class Members(List[Any]):
 class Parts:
     """What a value holds, and how to tell later whether that has changed."""
 
-    __slots__ = ("content", "measure", "views")
+    __slots__ = ("content", "measures", "views")
 
-    def __init__(self, content: Any, *views: Collection[Any], measure: Callable[[], object] | None = None) -> None:
+    def __init__(self, content: Any, *views: Collection[Any], measures: Sequence[Callable[[], object]] = ()) -> None:
         # A `Map`, `Members`, a dict of fields or a sequence. Its items are the game's own values.
         self.content = content
         # Live collections. The value is unchanged while they yield the very same objects…
         self.views = views
-        # …and this returns something equal.
-        self.measure = measure
+        # …and these return something equal.
+        self.measures = measures
+
+
+def must_let_go() -> bool:
+    """Whether the game might notice if what has been read since the last call were kept alive."""
+    global _has_met_finalizer
+    has_met, _has_met_finalizer = _has_met_finalizer, False
+    return has_met or "weakref" in sources.names
+
+
+def _note_finalizer() -> None:
+    global _has_met_finalizer
+    _has_met_finalizer = True
 
 
 def _opaque(name: str) -> dict[str, str]:
@@ -88,12 +104,22 @@ def _checksum(name: str, data: Any) -> str:
 def _tuple(value: tuple[Any, ...]) -> Any:
     if len(value) > _LONGEST_INLINE_TUPLE or tuple in map(type, value):
         return HAS_PARTS
-    items = [leaf(item) for item in value]
+    items = [LEAF_READERS[type(item)](item) for item in value]
     return HAS_PARTS if HAS_PARTS in items else items
 
 
-def _dict(value: dict[Any, Any]) -> Any:
-    return _opaque("environ") if dict.__contains__(value, "TICKSCOPE_FOLDER") else HAS_PARTS
+def _pixels(_: object) -> dict[str, str]:
+    # Its surface stays locked for as long as it lives.
+    _note_finalizer()
+    return _opaque("pixels")
+
+
+def _numpy_array(value: Any) -> Any:
+    owner = value
+    while issubclass(type(owner), _numpy_type("ndarray")):
+        owner = _numpy_type("ndarray").base.__get__(owner)
+    owner = owner.obj if type(owner) is memoryview else owner
+    return _pixels(value) if type(owner) is pygame.BufferProxy else HAS_PARTS
 
 
 def _enum(value: enum.Enum) -> Any:
@@ -117,10 +143,11 @@ def _leaf_reader(kind: type) -> Callable[[Any], Any]:
         (float, float.__float__),
         (str, lambda value: text(str.__str__(value))),
         (bytes, lambda value: _checksum("bytes", value)),
-        (dict, _dict),
+        ((pygame.PixelArray, pygame.BufferProxy), _pixels),
+        (_numpy_type("ndarray"), _numpy_array),
         ((_numpy_type("number"), _numpy_type("bool_")), lambda value: leaf(value.item()) if value.itemsize <= 8 else str(value)),
         (type, lambda value: _opaque("class " + type.__getattribute__(value, "__name__"))),
-        ((types.FunctionType, types.MethodType), _function),
+        ((types.FunctionType, types.MethodType, types.BuiltinFunctionType, staticmethod, functools.partial), _function),
     ]
     for base, reader in readers:
         if issubclass(kind, base):
@@ -131,10 +158,7 @@ def _leaf_reader(kind: type) -> Callable[[Any], Any]:
         return lambda _: HAS_PARTS
     if issubclass(kind, pathlib.PurePath):
         return lambda value: text(str(value)).replace(os.sep, "/")
-    if kind in (complex, range, decimal.Decimal, datetime.date, datetime.datetime, datetime.timedelta) or kind.__module__ in (
-        "fractions",
-        "uuid",
-    ):
+    if kind in _SHOWN_AS_TEXT or kind.__module__ in ("fractions", "uuid"):
         return str
     return lambda _: _opaque(kind.__name__)
 
@@ -157,12 +181,11 @@ def attributes(value: object) -> dict[str, Any]:
     return object.__getattribute__(value, "__dict__") if type(value).__dictoffset__ else {}
 
 
-def key_name(key: object) -> str | None:
+def _key_name(key: object) -> str | None:
     """The name of a map's entry, or None if the key has no name that would be the same in every run."""
     shown = leaf(key)
     if type(shown) is list:
-        items = [key_name(item) for item in shown if type(item) is not dict]
-        return ",".join(map(str, items)) if len(items) == len(shown) else None
+        return None if dict in map(type, shown) else ",".join(map(str, shown))
     if type(shown) is dict:
         return shown["@opaque"][6:] if issubclass(type(key), type) else None
     return None if shown is HAS_PARTS else str(shown)
@@ -172,10 +195,12 @@ def _read_dict(value: Any) -> Parts:
     # An OrderedDict keeps its order beside that of the dict.
     base: Any = collections.OrderedDict if issubclass(type(value), collections.OrderedDict) else dict
     keys, items = base.keys(value), base.values(value)
-    named: Any = Map(zip(map(key_name, keys), items))  # type: ignore[arg-type]
+    named: dict[Any, object] = dict(zip(map(_key_name, keys), items))
+    if "TICKSCOPE_FOLDER" in named:
+        return Parts({"class": "environ"}, keys)
     if None in named or len(named) < len(keys):
-        named = [Fields(key=key, value=item) for key, item in zip(keys, items)]
-    return Parts(named, keys, items)
+        return Parts([Fields(key=key, value=item) for key, item in zip(keys, items)], keys, items)
+    return Parts(Map(named), keys, items)
 
 
 class _View:
@@ -193,9 +218,8 @@ class _View:
 
 def _read_collection(base: type, value: Any) -> Parts:
     view: Any = value if type(value) is base else _View(base, value)
-    if base in (set, frozenset):
-        return Parts(Members(view), view)
-    return Parts(view if type(view) is list else list(view), view)
+    content = Members(view) if base in (set, frozenset) else view if type(view) is list else list(view)
+    return Parts(content) if base in (tuple, frozenset) else Parts(content, view)
 
 
 def _read_named_tuple(value: Any) -> Parts:
@@ -203,16 +227,13 @@ def _read_named_tuple(value: Any) -> Parts:
 
 
 def _read_numbers(base: type, value: Any) -> Parts:
-    names = _NUMBER_FIELDS[base]
-    if type(value) is base:
-        measure: Callable[[], Any] = functools.partial(attrgetter(*names), value)
-    else:
+    names = NUMBER_FIELDS[base]
 
-        def measure() -> Any:
-            return [getattr(base, name).__get__(value) if name in vars(base) else object.__getattribute__(value, name) for name in names]
+    def measure() -> list[float]:
+        return [vars(base)[name].__get__(value) for name in names]
 
     # Adding 0 turns -0.0 into 0.0, which the measure cannot tell apart.
-    return Parts({name: number + 0 for name, number in zip(names, measure())}, measure=measure)
+    return Parts({name: number + 0 for name, number in zip(names, measure())}, measures=[measure])
 
 
 def _read_buffer(value: Any) -> Parts:
@@ -220,12 +241,12 @@ def _read_buffer(value: Any) -> Parts:
     if issubclass(type(value), _numpy_type("ndarray")):
         plain = _numpy_type("ndarray").view(value, _numpy_type("ndarray"))
         if plain.dtype.hasobject:
-            return Parts(plain.tolist() if plain.ndim else [plain.item()], measure=object)
-        items: Any = plain.tolist() if plain.ndim and plain.size <= _LONGEST_ARRAY else None
-        return Parts(items if items is not None else {"shape": plain.shape, "checksum": zlib.crc32(plain.tobytes())}, measure=plain.tobytes)
-    with memoryview(value) as view:
-        items = list(value) if len(view) <= _LONGEST_ARRAY else {"length": len(view), "checksum": zlib.crc32(view)}
-    return Parts(items, measure=lambda: bytes(value))
+            return Parts(plain.tolist() if plain.ndim else [plain.item()], measures=[object])
+        if plain.ndim and plain.size <= _LONGEST_ARRAY:
+            return Parts(plain.tolist(), measures=[plain.tobytes])
+        return Parts({"shape": plain.shape, "checksum": zlib.crc32(plain.tobytes())}, measures=[plain.tobytes])
+    items = list(value) if len(value) <= _LONGEST_ARRAY else {"length": len(value), "checksum": zlib.crc32(value)}
+    return Parts(items, measures=[functools.partial(bytes, value)])
 
 
 def _read_group(value: object) -> Parts:
@@ -238,27 +259,25 @@ def _read_group(value: object) -> Parts:
     return Parts(list(sprites), sprites, own.values())
 
 
-class _Slots:
-    """The live values of an object's slots, and its class."""
+class _Referents:
+    """All that an object refers to, which includes the values of its slots."""
 
-    def __init__(self, value: object, slots: dict[str, Any]) -> None:
-        self._value, self._slots = value, slots
+    def __init__(self, value: object) -> None:
+        self._value = value
 
-    def read(self) -> dict[str, object]:
-        found = {}
-        for name, slot in self._slots.items():
-            try:
-                found[name] = slot.__get__(self._value)
-            except AttributeError:
-                continue
-        return found
-
-    def __iter__(self) -> Any:
-        found = self.read()
-        return iter([*found, *found.values()])
+    def __iter__(self) -> Iterator[object]:
+        return iter(gc.get_referents(self._value))
 
     def __len__(self) -> int:
-        return 2 * len(self.read())
+        return len(gc.get_referents(self._value))
+
+
+def _read_slots(value: object, slots: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    for name, slot in slots.items():
+        try:
+            yield name, slot.__get__(value)
+        except AttributeError:
+            continue
 
 
 def _instance_reader(kind: type, read_base: Callable[[Any], Parts] | None) -> Callable[[Any], Parts]:
@@ -266,37 +285,45 @@ def _instance_reader(kind: type, read_base: Callable[[Any], Parts] | None) -> Ca
     slots = {name: slot for base in game_classes for name, slot in vars(base).items() if type(slot) is types.MemberDescriptorType}
     is_group, is_sprite = issubclass(kind, pygame.sprite.AbstractGroup), issubclass(kind, pygame.sprite.Sprite)
     named = {"class": kind.__name__} if game_classes or is_sprite else {}
+    is_thread = issubclass(kind, threading.Thread)
+    has_finalizer = any("__del__" in vars(base) for base in game_classes)
 
     def read(value: object) -> Parts:
         own = attributes(value)
         fields = {**named, **own}
-        views: list[Any] = [own, own.values()]
+        # Unless one is deleted, the names cannot change without their count.
+        views: list[Any] = [own.values(), own] if "deletes attributes" in sources.habits else [own.values()]
+        measures: list[Callable[[], object]] = []
+        if has_finalizer:
+            _note_finalizer()
+        if "replaces classes" in sources.habits:
+            measures.append(lambda: type(value) is kind and (not kind.__dictoffset__ or attributes(value) is own))
         if is_sprite:
             fields.pop("_Sprite__g", None)
-            for private, public in SPRITE_FIELDS.items():
+            for private, public in _SPRITE_FIELDS.items():
                 if private in fields:
                     fields.setdefault(public, fields.pop(private))
-        elif is_group:
-            fields = {name: item for name, item in fields.items() if name not in _GROUP_BOOKKEEPING}
+        elif is_group or is_thread:
+            fields = {name: item for name, item in fields.items() if not (name[0] == "_" if is_thread else name in _GROUP_BOOKKEEPING)}
         if slots:
-            views.append(_Slots(value, slots))
-            fields.update(views[-1].read())
+            views.append(_Referents(value))
+            fields.update(_read_slots(value, slots))
         if not read_base:
-            return Parts(fields, *views)
+            return Parts(fields, *views, measures=measures)
         base = read_base(value)
         if type(base.content) is dict:
             fields.update(base.content)
         elif len(fields) == len(named):
             fields = base.content
         else:
-            fields["sprites" if is_group else "items"] = Inline(base.content, value)
-        return Parts(fields, *views, *base.views, measure=base.measure)
+            fields["sprites" if is_group else "items"] = Items(base.content, value)
+        return Parts(fields, *views, *base.views, measures=[*measures, *base.measures])
 
     return read
 
 
-class Inline:
-    """Content that is shown in place, such as the items of a list that also has attributes."""
+class Items:
+    """The items of a collection that also has attributes."""
 
     def __init__(self, content: object, owner: object) -> None:
         self.content, self.owner = content, owner
@@ -314,14 +341,14 @@ def _base_reader(kind: type) -> Callable[[Any], Parts] | None:
     for base in kind.__mro__:
         if base in (list, tuple, set, frozenset, collections.deque):
             return functools.partial(_read_collection, base)
-        if base in _NUMBER_FIELDS:
+        if base in NUMBER_FIELDS:
             return functools.partial(_read_numbers, base)
     return None
 
 
 _parts_readers: dict[type, Callable[[Any], Parts] | None] = {
     Fields: lambda value: Parts(value, value, value.values()),
-    Inline: lambda value: Parts(value.content),
+    Items: lambda value: Parts(value.content),
 }
 
 

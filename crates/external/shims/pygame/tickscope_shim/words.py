@@ -57,7 +57,7 @@ def named_in_source() -> list[str]:
     inputs = [key_names.name_of(code) for code in sorted(codes) if code]
     if "KMOD_SHIFT" in names and "ShiftLeft" not in inputs:
         inputs.append("ShiftLeft")
-    has_buttons = names & MOUSE_BUTTON_NAMES or sources.reads_mouse_buttons
+    has_buttons = names & MOUSE_BUTTON_NAMES or "polls mouse buttons" in sources.habits
     if has_buttons:
         inputs += ["MouseLeft", "MouseRight"]
     if "MOUSEWHEEL" in names:

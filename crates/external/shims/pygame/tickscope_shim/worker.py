@@ -7,7 +7,7 @@ import os
 import traceback
 from typing import Any
 
-from . import config, display, fork, launch, link, live, pads, paths, sources, state, threads, timing, words
+from . import config, display, fork, launch, link, live, pads, paths, roots, sources, state, threads, timing, words
 
 _reader = state.Reader()
 _has_spoken = False
@@ -29,7 +29,7 @@ def _first_line() -> dict[str, Any]:
     return {key: value for key, value in line.items() if value is not None}
 
 
-def _answer(verb: str, rest: str) -> dict[str, Any] | None:
+def _answer(verb: str, rest: str) -> dict[str, Any] | str | None:
     if verb == "get":
         return paths.get(json.loads(rest))
     if verb == "state":
@@ -68,6 +68,7 @@ def serve(step_answer: dict[str, Any]) -> None:
             answer = _answer(verb, rest)
             if answer is not None:
                 link.send(answer)
+            roots.let_go()
         if pads.are_read():
             pads.plugged_in()
         words.apply(rest.split())
