@@ -36,7 +36,7 @@ pub struct Pictures {
     pub own: PictureFeed,
     pub ghost: PictureFeed,
     /// The branch and the game that they are for.
-    made_for: Option<(u64, Option<Arc<tickscope_format::game::GameInfo>>)>,
+    made_for: [u64; 2],
 }
 
 #[derive(Clone)]
@@ -109,14 +109,9 @@ impl Pictures {
     ) -> CommandResult {
         let document = &cx.document;
         // New code may draw the same states differently.
-        let game = cx.sources.game().ok().map(|game| &game.host.declared);
-        let is_same = self.made_for.as_ref().is_some_and(|(switches, known)| {
-            *switches == document.switches()
-                && known.as_ref().map(Arc::as_ptr) == game.map(Arc::as_ptr)
-        });
-        if !is_same {
-            *self =
-                Self { made_for: Some((document.switches(), game.cloned())), ..Self::default() };
+        let made_for = [document.switches(), cx.game_version];
+        if self.made_for != made_for {
+            *self = Self { made_for, ..Self::default() };
         }
         let steps_per_frame = f64::from(transport.speed).exp2()
             * (f64::from(document.game().steps_per_second) / 60.0);

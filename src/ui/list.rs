@@ -10,6 +10,8 @@ pub struct List {
     /// The row that has the focus, or gets it when Tab reaches the list.
     current: usize,
     request: Option<Request>,
+    /// An offset that the scroll area refused, because the list was shorter in the frame before.
+    refused_offset: Option<f32>,
     /// The scroll area's offset and height when it was last drawn.
     offset: f32,
     height: f32,
@@ -49,7 +51,8 @@ impl List {
         mut show_row: impl FnMut(&mut Ui, usize, Response),
     ) {
         let id = ui.scope_id().with("list");
-        if let Some(offset) = self.handle_request(ui, id, row_height, count) {
+        let wanted = self.handle_request(ui, id, row_height, count);
+        if let Some(offset) = wanted.or(self.refused_offset) {
             area = area.vertical_scroll_offset(offset);
         }
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -69,6 +72,10 @@ impl List {
             }
         });
         (self.offset, self.height) = (shown.state.clamped_offset().y, shown.inner_rect.height());
+        self.refused_offset = wanted.filter(|wanted| *wanted > self.offset + 1.0);
+        if self.refused_offset.is_some() {
+            ui.ctx().request_repaint();
+        }
     }
 
     /// Applies the keys or the pending request, and returns the offset to scroll to.

@@ -7,7 +7,7 @@ mod undo;
 use std::{ops::RangeInclusive, sync::Arc};
 
 use tickscope_analysis::story::EdgeRef;
-use tickscope_format::{game::GameInfo, tree::Path};
+use tickscope_format::{entry::Control, game::GameInfo, tree::Path};
 use tickscope_run::{
     branch::Branch,
     cursor::{Cursor, TimeAxis},
@@ -82,6 +82,16 @@ impl Document {
 
     pub fn game(&self) -> &GameInfo {
         &self.branch().info
+    }
+
+    /// An external game has every key. Only those that were pressed, or that its code names, are shown.
+    pub fn shows_control(&self, control: Control) -> bool {
+        self.lanes().edges.contains_key(&control)
+            || self.declares_input(self.game().action_name(control.action))
+    }
+
+    pub fn declares_input(&self, name: &str) -> bool {
+        self.game().external.as_ref().is_none_or(|it| it.inputs_read.iter().any(|it| it == name))
     }
 
     /// The number of the cursor's step.

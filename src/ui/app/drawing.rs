@@ -17,6 +17,7 @@ impl App {
     pub(super) fn draw(&mut self, ui: &mut Ui, out: &mut CommandQueue) {
         focus::before_drawing(ui.ctx());
         let (work, workspace) = (self.oldest_job(), self.workspace);
+        self.settings.layouts.is_external = self.session.game().is_external();
         // Docking changes the tree while the panels read the other settings.
         let mut tree = std::mem::replace(
             self.settings.layouts.tree(workspace),

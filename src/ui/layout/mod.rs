@@ -21,6 +21,22 @@ use super::focus;
 pub struct Layouts {
     debug: Tree<Pane>,
     compare: Tree<Pane>,
+    /// An external game has a taller scene: its screen cannot be fitted, and it has fewer lanes.
+    external: Option<Tree<Pane>>,
+    #[serde(skip)]
+    pub is_external: bool,
+}
+
+/// `scene_share` is that of the upper panels in the height.
+fn debug_tree(name: &'static str, scene_share: f32) -> Tree<Pane> {
+    use Arrangement::{Split, Tabs};
+    use LinearDir::{Horizontal, Vertical};
+    use Pane::*;
+    let top = [(0.7, Tabs(&[Scene, Plots])), (0.3, Tabs(&[State, Events, Log, Config, Branches]))];
+    let bottom = [(0.7, Tabs(&[Timeline])), (0.3, Tabs(&[Why, Find, Hunt, Sweep, Pacing, Check]))];
+    let rows =
+        [(scene_share, Split(Horizontal, &top)), (1.0 - scene_share, Split(Horizontal, &bottom))];
+    Split(Vertical, &rows).tree(name)
 }
 
 impl Default for Layouts {
@@ -28,21 +44,19 @@ impl Default for Layouts {
         use Arrangement::{Split, Tabs};
         use LinearDir::{Horizontal, Vertical};
         use Pane::*;
-        let top =
-            [(0.7, Tabs(&[Scene, Plots])), (0.3, Tabs(&[State, Events, Log, Config, Branches]))];
-        let bottom =
-            [(0.7, Tabs(&[Timeline])), (0.3, Tabs(&[Why, Find, Hunt, Sweep, Pacing, Check]))];
-        let debug = [(0.45, Split(Horizontal, &top)), (0.55, Split(Horizontal, &bottom))];
         let side = [(0.38, Tabs(&[Course, Ghost])), (0.62, Tabs(&[Splits, Laps, Presses]))];
         let compare = [(0.72, Tabs(&[Compare])), (0.28, Split(Vertical, &side))];
-        let (debug, compare) = (Split(Vertical, &debug), Split(Horizontal, &compare));
-        Self { debug: debug.tree("debug"), compare: compare.tree("compare") }
+        let compare = Split(Horizontal, &compare).tree("compare");
+        Self { debug: debug_tree("debug", 0.45), compare, external: None, is_external: false }
     }
 }
 
 impl Layouts {
     pub fn tree(&mut self, workspace: Workspace) -> &mut Tree<Pane> {
         match workspace {
+            Workspace::Debug if self.is_external => {
+                self.external.get_or_insert_with(|| debug_tree("external", 0.57))
+            }
             Workspace::Debug => &mut self.debug,
             Workspace::Compare => &mut self.compare,
         }
@@ -86,9 +100,9 @@ impl Layouts {
 
     /// Adds the panes that a layout from an older version lacks.
     pub fn add_missing_panes(&mut self) {
-        let mut defaults = Self::default();
-        for workspace in [Workspace::Debug, Workspace::Compare] {
-            let (tree, default) = (self.tree(workspace), defaults.tree(workspace));
+        let Self { debug, compare, .. } = &Self::default();
+        let trees = [(&mut self.debug, debug), (&mut self.compare, compare)];
+        for (tree, default) in trees.into_iter().chain(self.external.as_mut().zip(Some(debug))) {
             let is_tabs = |tile: &Tile<Pane>| matches!(tile, Tile::Container(Container::Tabs(_)));
             let any_dock = tree.tiles.iter().find(|(_, tile)| is_tabs(tile)).map(|(id, _)| *id);
             let of_state =

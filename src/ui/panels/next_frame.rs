@@ -18,19 +18,13 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let (session, palette) = (cx.session, Palette::of(ui));
     let (branch, map, edges) =
         (session.branch(), &cx.keyboard.controls.map, &session.transport.next_edges);
-    // An external game has a lane for every key.
-    let is_listed = |control: &Control| {
-        branch.info.external.as_ref().is_none_or(|external| {
-            let name = branch.info.action_name(control.action);
-            branch.lanes.edges.contains_key(control)
-                || external.inputs_read.iter().any(|it| it == name)
-        })
-    };
     ScrollArea::horizontal().show_following_focus(ui, |ui| {
         ui.horizontal(|ui| {
             ui.weak(if session.transport.is_moving() { "Held now" } else { "Next frame" });
             ui.add_space(4.0);
-            for control in map.controls(session.game()).into_iter().filter(is_listed) {
+            for control in
+                map.controls(session.game()).into_iter().filter(|&it| session.shows_control(it))
+            {
                 let (name, is_held) =
                     (branch.control_name(control), session.transport.will_hold(session, control));
                 let action = if is_held { "Release" } else { "Press" };

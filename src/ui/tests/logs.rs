@@ -44,6 +44,13 @@ fn labels_cover_no_other_and_y_can_point_down() {
 }
 
 #[test]
+fn a_selection_is_scrolled_to_in_a_group_that_was_closed() {
+    let (mut window, _folder) = open(|_| format!(r#""walls": {:?}"#, [0; 90]));
+    window.send(SelectCommand::Part(Some("walls[60]".parse().unwrap())));
+    window.assert_shows("walls[60]: 0");
+}
+
+#[test]
 fn what_changes_comes_first_and_the_rest_is_folded() {
     let (mut window, _folder) = open(|step| {
         let late = u8::from(step == 199);

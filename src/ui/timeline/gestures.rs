@@ -9,7 +9,7 @@ use tickscope_run::{
 };
 
 use super::{
-    canvas::Canvas,
+    canvas::{Canvas, NARROWEST_CELL},
     view::{MIN_SPAN, extent},
 };
 use crate::{
@@ -158,7 +158,8 @@ fn start_drag(canvas: &Canvas<'_>, target: ClickTarget, is_adding: bool) -> Opti
         return Some(Drag::Add { control, from: frame, to: frame });
     }
     // When zoomed far out there are edges everywhere, so a drag always pans.
-    let press = target.edge.filter(|_| canvas.step_width() > 4.0)?.press(canvas.branch)?;
+    let press =
+        target.edge.filter(|_| canvas.step_width() > NARROWEST_CELL)?.press(canvas.branch)?;
     Some(Drag::Move { control, press, grabbed: frame, to: frame })
 }
 

@@ -92,24 +92,14 @@ impl Listing {
         let has_no_input = branch.lanes.edges.is_empty();
         let other_seats = branch.lanes.edges.keys().copied().filter(|control| control.seat > 0);
         let controls = branch.info.slots().map(Control::first_seat).chain(other_seats);
-        // An external game has every key and axis, whether or not it reads them.
-        let is_declared = |name: &str| {
-            branch
-                .info
-                .external
-                .as_ref()
-                .is_none_or(|it| it.inputs_read.iter().any(|it| it == name))
-        };
-        let controls = controls.filter(|it| {
-            branch.lanes.edges.contains_key(it) || is_declared(branch.info.action_name(it.action))
-        });
+        let controls = controls.filter(|&it| session.shows_control(it));
         lanes.extend(
             controls.map(|it| (Lane::Input(it), has_no_input || inputs::is_active(canvas, it))),
         );
         lanes.extend(
             AxisLane::all(canvas)
                 .into_iter()
-                .filter(|it| it.has_moved(canvas) || is_declared(&it.name()))
+                .filter(|it| it.has_moved(canvas) || session.declares_input(&it.name()))
                 .map(|it| (Lane::Analog(it), has_no_input || it.has_moved(canvas))),
         );
         self.add_timers(&mut lanes, canvas, cx);

@@ -85,7 +85,7 @@ fn any_other_picture_says_what_it_is() {
         window.assert_shows("Stored picture of step 40");
         window.assert_shows(why);
         seek(&mut window, 50);
-        window.assert_shows("Stored picture of this step");
+        window.assert_shows("Stored picture of step 50");
     }
 }
 

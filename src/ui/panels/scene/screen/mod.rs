@@ -26,6 +26,8 @@ use crate::{
 };
 
 const GAP: f32 = 8.0;
+/// Enough for the usual caption.
+const CAPTION_ROOM: Vec2 = vec2(170.0, 40.0);
 
 #[derive(Default)]
 pub struct Screen {
@@ -93,8 +95,10 @@ impl Screen {
 
         let lines = describe(&pictures.own, session.branch());
         let is_of_cursor = Some(own.exec) == pictures.own.exec;
-        let own_colour = if is_of_cursor { palette.weak } else { palette.cursor };
-        let below = captions::stack(ui, own_area, lines, own_colour);
+        // In motion, that would flicker.
+        let stands_out = !is_of_cursor && !session.transport.is_moving();
+        let own_colour = if stands_out { palette.cursor } else { palette.text };
+        let below = captions::stack(ui, at.caption_area(), lines, own_colour);
         if let Some(ghost) = session.ghost_branch() {
             let mut lines = vec![format!("Ghost: {}", shortened(&ghost.name, 40))];
             if let Some(shown) = pictures.ghost.shown.as_ref().filter(|_| session.preview.is_some())
@@ -104,7 +108,8 @@ impl Screen {
                 // The run's own caption gives the reason, or else the ghost is from other code.
                 lines.extend(describe(&pictures.ghost, &ghost.branch).into_iter().take(1));
             }
-            captions::stack(ui, if is_over { below } else { ghost_area }, lines, colour);
+            let area = if is_over { below } else { place(ghost_area, screen).caption_area() };
+            captions::stack(ui, area, lines, colour);
         }
         captions::paint_warnings(ui, &Default::default(), about_selection);
     }
@@ -112,13 +117,12 @@ impl Screen {
 
 /// Says what the picture is, and why, unless it is the exact one of its cursor's step.
 fn describe(feed: &PictureFeed, branch: &Branch) -> Vec<String> {
-    let (Some(exec), shortfall) = (feed.exec, &feed.shortfall) else {
+    if feed.exec.is_none() {
         return vec!["It has no picture of this step".into()];
-    };
-    let Some(shortfall) = shortfall else { return Vec::new() };
+    }
+    let Some(shortfall) = &feed.shortfall else { return Vec::new() };
     let what = match &feed.shown {
         None => "No picture is stored for this step".into(),
-        Some(shown) if shown.exec == exec => "Stored picture of this step".into(),
         Some(shown) => {
             let kind = if shown.is_exact { "Picture" } else { "Stored picture" };
             format!("{kind} of step {}", grouped(branch.lanes.number_at(shown.exec)))
@@ -165,6 +169,19 @@ impl Placement {
         let size = screen * scale / pixels_per_point;
         let corner = (area.center() + pan * zoom - size / 2.0).round_to_pixels(pixels_per_point);
         Self { rect: Rect::from_min_size(corner, size), area, scale }
+    }
+
+    /// It begins beside the picture or above it if there is room, and otherwise in its corner.
+    fn caption_area(&self) -> Rect {
+        let Self { rect, area, .. } = *self;
+        if rect.top() - area.top() >= CAPTION_ROOM.y {
+            let corner = rect.min - vec2(4.0, CAPTION_ROOM.y);
+            Rect::from_min_max(area.clamp(corner), area.max)
+        } else if rect.left() - area.left() >= CAPTION_ROOM.x {
+            area
+        } else {
+            area.with_min_x(rect.left().max(area.left()))
+        }
     }
 
     /// Converts from the pixels of a game's screen.
