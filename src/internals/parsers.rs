@@ -7,6 +7,7 @@ mod runs;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod worker;
 
 use tickscope_engine::sim::Game;
 use tickscope_run::host::Host;
@@ -22,6 +23,7 @@ enum Kind {
     Recording,
     Log,
     Link,
+    Worker,
     Table,
     Scenario,
     Set,
@@ -29,7 +31,7 @@ enum Kind {
 }
 
 impl Parser {
-    /// `name` is `recording`, `log`, `link`, `table`, `scenario`, `set` or `expression`.
+    /// `name` is `recording`, `log`, `link`, `worker`, `table`, `scenario`, `set` or `expression`.
     pub fn named<G: Game>(name: &str) -> Option<Self> {
         Self::on(Host::of::<G>(), name)
     }
@@ -39,6 +41,7 @@ impl Parser {
             "recording" => Kind::Recording,
             "log" => Kind::Log,
             "link" => Kind::Link,
+            "worker" => Kind::Worker,
             "table" => Kind::Table,
             "scenario" => Kind::Scenario,
             "set" => Kind::Set,
@@ -53,6 +56,7 @@ impl Parser {
         let texts = match self.kind {
             Kind::Recording => return runs::recording_seeds(&self.host),
             Kind::Link => return link::seeds(),
+            Kind::Worker => worker::seeds(),
             Kind::Log => runs::log_seeds(),
             Kind::Scenario => runs::scenario_seeds(&self.host),
             Kind::Table => tables::seeds(),
@@ -69,6 +73,7 @@ impl Parser {
             Kind::Recording => runs::check_recording(input),
             Kind::Log => runs::check_log(input),
             Kind::Link => link::check(input),
+            Kind::Worker => worker::check(input),
             Kind::Table => tables::check(input),
             Kind::Scenario => text().and_then(|text| runs::check_scenario(&self.host, text)),
             Kind::Set => text().and_then(fields::check_set),

@@ -2,8 +2,12 @@
 
 mod captures;
 mod compare;
+#[cfg(target_os = "linux")]
+mod engines;
 mod explaining;
 mod expressions;
+#[cfg(unix)]
+mod external;
 mod guide;
 mod logs;
 mod pace;

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 pub struct Scratch(TempDir);
 
 const SUBCOMMANDS: &str =
-    "sims run show compare export find verify replay diff pack why shrink hunt pace";
+    "sims run show compare export find verify replay diff pack why shrink hunt pace conform";
 
 impl Scratch {
     pub fn new() -> Self {

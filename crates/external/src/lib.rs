@@ -13,6 +13,8 @@ mod live;
 mod pool;
 mod position;
 mod state;
+#[cfg(test)]
+mod tests;
 pub mod worker;
 
 pub use self::{

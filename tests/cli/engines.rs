@@ -1,0 +1,186 @@
+//! The same small game, written for each engine. `.ci/run` installs the engines.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Output,
+};
+
+use serde_json::{Value, json};
+
+use crate::support::Scratch;
+
+/// The jump comes three steps after the ledge has ended.
+const MISSED: &str = r#"(script: [
+    Press("Right"), Until(42), Press("Space"), Until(47), Release("Space"), Until(78),
+    Expect("DEATHS == 0"),
+])"#;
+
+struct Engine {
+    /// Its folder in `sample_sims`, and the game in that.
+    sample: [&'static str; 2],
+    /// The variable that names its runtime, if that is not on the path.
+    runtime: &'static str,
+    deaths: &'static str,
+    is_rising: &'static str,
+    coyote_frames: &'static str,
+    /// A source file, and in it the text of that constant and the same with a value of 6.
+    fix: [&'static str; 3],
+    /// A statement in that file that runs at a death, and one that raises an error.
+    error: [&'static str; 2],
+}
+
+const PYGAME: Engine = Engine {
+    sample: ["ledge", "ledge.py"],
+    runtime: "TICKSCOPE_TEST_PYTHON",
+    deaths: "deaths",
+    is_rising: "player.fall_speed < 0",
+    coyote_frames: "COYOTE_FRAMES",
+    fix: ["ledge.py", "COYOTE_FRAMES = 0", "COYOTE_FRAMES = 6"],
+    error: ["deaths += 1", "deaths += None"],
+};
+
+/// A copy of the sample, a home folder, and a recording of the missed jump.
+struct Project {
+    engine: &'static Engine,
+    scratch: Scratch,
+}
+
+impl Project {
+    fn of(engine: &'static Engine) -> Self {
+        let project = Self { engine, scratch: Scratch::new() };
+        let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("sample_sims").join(engine.sample[0]);
+        for folder in ["game", "home"] {
+            fs::create_dir(project.scratch.path(folder)).unwrap();
+        }
+        for file in files_in(&sample).into_iter().filter(|it| it.parent() == Some(&sample)) {
+            fs::copy(&file, project.scratch.path("game").join(file.file_name().unwrap())).unwrap();
+        }
+        project.scratch.write("missed.ron", MISSED.replace("DEATHS", engine.deaths));
+        project.exits(1, &["run", "GAME", "--scenario", "missed.ron", "--out", "missed.tick"]);
+        project
+    }
+
+    #[track_caller]
+    fn exits(&self, code: i32, arguments: &[&str]) -> Output {
+        let game = format!("game/{}", self.engine.sample[1]);
+        let mut command = self.scratch.command("");
+        command.args(arguments.iter().map(|&it| if it == "GAME" { &game } else { it }));
+        if !arguments.contains(&"GAME") {
+            command.args(["--game", &game]);
+        }
+        command.args(env::var(self.engine.runtime).iter().flat_map(|it| ["--runtime", it]));
+        command.env("HOME", self.scratch.path("home")).env("XDG_DATA_HOME", self.scratch.path("home"));
+        let output = command.output().unwrap();
+        assert_eq!(output.status.code(), Some(code), "{arguments:?}: {}", text_of(&output));
+        output
+    }
+
+    #[track_caller]
+    fn json(&self, arguments: &[&str]) -> Value {
+        serde_json::from_slice(&self.exits(0, &[arguments, &["--json"]].concat()).stdout).unwrap()
+    }
+
+    fn edit(&self, old: &str, new: &str) {
+        let name = format!("game/{}", self.engine.fix[0]);
+        let text = String::from_utf8(self.scratch.read(&name)).unwrap();
+        assert!(text.contains(old), "{name} has no `{old}`");
+        self.scratch.write(&name, text.replacen(old, new, 1));
+    }
+}
+
+fn text_of(output: &Output) -> String {
+    String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into()
+}
+
+/// All but an engine's own cache.
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let paths = paths.filter(|path| !path.ends_with(".godot"));
+    let mut files = Vec::from_iter(paths.flat_map(|it| if it.is_dir() { files_in(&it) } else { vec![it] }));
+    files.sort();
+    files
+}
+
+fn from_a_missed_jump_to_a_passing_test(engine: &'static Engine) {
+    let project = Project::of(engine);
+    let files = files_in(&project.scratch.path("game"));
+    assert_eq!(project.json(&["conform", "GAME"])["ok"], true);
+    assert_eq!(project.json(&["verify", "missed.tick"])["steps_checked"], 78);
+    project.exits(0, &["show", "missed.tick", "--step", "43", "--picture", "43.png"]);
+
+    let why = project.json(&["why", "missed.tick", "--press", "Space@43", "--want", engine.is_rising]);
+    let has = |key: &str, is_it: &dyn Fn(&Value) -> bool| why[key].as_array().unwrap().iter().any(is_it);
+    assert!(why["works"] == false && has("timing", &|it| it["to"] == 40), "{why}");
+    assert!(has("config", &|it| *it == json!({ "path": engine.coyote_frames, "value": 3 })), "{why}");
+    let set = format!("{}=6", engine.coyote_frames);
+    let tuned = project.json(&["run", "GAME", "--scenario", "missed.ron", "--set", &set]);
+
+    project.edit(engine.fix[1], engine.fix[2]);
+    assert_eq!(project.json(&["replay", "missed.tick"])["divergence"]["step"], 43);
+    assert_eq!(project.json(&["run", "GAME", "--scenario", "missed.ron"])["hash"], tuned["hash"]);
+    assert_eq!(files_in(&project.scratch.path("game")), files);
+    assert_eq!(files_in(&project.scratch.path("home")), [] as [PathBuf; 0]);
+}
+
+fn an_error_names_its_line_and_is_shrunk(engine: &'static Engine) {
+    let project = Project::of(engine);
+    project.edit(engine.error[0], engine.error[1]);
+    let place = format!(" at {}:", engine.fix[0]);
+    let stopped = project.exits(1, &["run", "GAME", "--scenario", "missed.ron", "--out", "error.tick"]);
+    assert!(text_of(&stopped).contains(&place), "{}", text_of(&stopped));
+    assert_eq!(project.json(&["shrink", "error.tick", "--out", "short.ron"])["presses"], 1);
+
+    project.edit(engine.error[1], "((");
+    let refused = project.exits(2, &["replay", "missed.tick"]);
+    assert!(text_of(&refused).contains(&place), "{}", text_of(&refused));
+}
+
+macro_rules! suite {
+    ($name:ident, $engine:ident) => {
+        mod $name {
+            #[test]
+            #[ignore = "needs the engine"]
+            fn from_a_missed_jump_to_a_passing_test() {
+                super::from_a_missed_jump_to_a_passing_test(&super::$engine);
+            }
+
+            #[test]
+            #[ignore = "needs the engine"]
+            fn an_error_names_its_line_and_is_shrunk() {
+                super::an_error_names_its_line_and_is_shrunk(&super::$engine);
+            }
+        }
+    };
+}
+
+suite!(pygame, PYGAME);
+
+#[test]
+#[ignore = "needs the engine"]
+fn a_recording_replays_after_the_saves_have_changed() {
+    let project = Project::of(&PYGAME);
+    fs::create_dir(project.scratch.path("home/.ledge")).unwrap();
+    project.scratch.write("home/.ledge/best.txt", "7");
+    project.exits(0, &["verify", "missed.tick"]);
+    project.exits(0, &["run", "GAME", "--steps", "3", "--out", "seven.tick"]);
+    project.scratch.write("home/.ledge/best.txt", "8");
+    project.exits(0, &["verify", "seven.tick"]);
+    project.exits(0, &["shrink", "seven.tick", "--until", "best == 7", "--out", "seven.ron"]);
+    project.exits(0, &["run", "GAME", "--scenario", "seven.ron"]);
+}
+
+#[test]
+#[ignore = "needs Debian's whichwayisup"]
+fn a_packaged_game_replays() {
+    let (scratch, game) = (Scratch::new(), "/usr/share/games/whichwayisup/run_game.py --runtime /usr/bin/python3");
+    let talk = r#"Tap("Z"), Frames(3), "#.repeat(40);
+    let walk = r#"Press("Left"), Frames(12), Tap("Z"), Frames(12), Release("Left"), "#.repeat(4);
+    scratch.write("play.ron", format!(r#"(script: [Frames(5), Tap("Enter"), Frames(30), {talk} {walk}])"#));
+    let run = |arguments: String| scratch.command(&arguments).env("HOME", scratch.path("")).output().unwrap();
+    for arguments in [format!("run {game} --scenario play.ron --out play.tick"), format!("verify play.tick --game {game}")] {
+        let output = run(arguments);
+        assert!(output.status.success(), "{}", text_of(&output));
+    }
+    assert_ne!(scratch.json("find play.tick player.x<prev(player.x)")["matches"], json!([]));
+}
