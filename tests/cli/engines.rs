@@ -49,7 +49,8 @@ struct Project {
 impl Project {
     fn of(engine: &'static Engine) -> Self {
         let project = Self { engine, scratch: Scratch::new() };
-        let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("sample_sims").join(engine.sample[0]);
+        let sample =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("sample_sims").join(engine.sample[0]);
         for folder in ["game", "home"] {
             fs::create_dir(project.scratch.path(folder)).unwrap();
         }
@@ -70,7 +71,9 @@ impl Project {
             command.args(["--game", &game]);
         }
         command.args(env::var(self.engine.runtime).iter().flat_map(|it| ["--runtime", it]));
-        command.env("HOME", self.scratch.path("home")).env("XDG_DATA_HOME", self.scratch.path("home"));
+        command
+            .env("HOME", self.scratch.path("home"))
+            .env("XDG_DATA_HOME", self.scratch.path("home"));
         let output = command.output().unwrap();
         assert_eq!(output.status.code(), Some(code), "{arguments:?}: {}", text_of(&output));
         output
@@ -97,7 +100,8 @@ fn text_of(output: &Output) -> String {
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let paths = paths.filter(|path| !path.ends_with(".godot"));
-    let mut files = Vec::from_iter(paths.flat_map(|it| if it.is_dir() { files_in(&it) } else { vec![it] }));
+    let mut files =
+        Vec::from_iter(paths.flat_map(|it| if it.is_dir() { files_in(&it) } else { vec![it] }));
     files.sort();
     files
 }
@@ -109,10 +113,15 @@ fn from_a_missed_jump_to_a_passing_test(engine: &'static Engine) {
     assert_eq!(project.json(&["verify", "missed.tick"])["steps_checked"], 78);
     project.exits(0, &["show", "missed.tick", "--step", "43", "--picture", "43.png"]);
 
-    let why = project.json(&["why", "missed.tick", "--press", "Space@43", "--want", engine.is_rising]);
-    let has = |key: &str, is_it: &dyn Fn(&Value) -> bool| why[key].as_array().unwrap().iter().any(is_it);
+    let why =
+        project.json(&["why", "missed.tick", "--press", "Space@43", "--want", engine.is_rising]);
+    let has =
+        |key: &str, is_it: &dyn Fn(&Value) -> bool| why[key].as_array().unwrap().iter().any(is_it);
     assert!(why["works"] == false && has("timing", &|it| it["to"] == 40), "{why}");
-    assert!(has("config", &|it| *it == json!({ "path": engine.coyote_frames, "value": 3 })), "{why}");
+    assert!(
+        has("config", &|it| *it == json!({ "path": engine.coyote_frames, "value": 3 })),
+        "{why}"
+    );
     let set = format!("{}=6", engine.coyote_frames);
     let tuned = project.json(&["run", "GAME", "--scenario", "missed.ron", "--set", &set]);
 
@@ -127,7 +136,8 @@ fn an_error_names_its_line_and_is_shrunk(engine: &'static Engine) {
     let project = Project::of(engine);
     project.edit(engine.error[0], engine.error[1]);
     let place = format!(" at {}:", engine.fix[0]);
-    let stopped = project.exits(1, &["run", "GAME", "--scenario", "missed.ron", "--out", "error.tick"]);
+    let stopped =
+        project.exits(1, &["run", "GAME", "--scenario", "missed.ron", "--out", "error.tick"]);
     assert!(text_of(&stopped).contains(&place), "{}", text_of(&stopped));
     assert_eq!(project.json(&["shrink", "error.tick", "--out", "short.ron"])["presses"], 1);
 
@@ -173,12 +183,21 @@ fn a_recording_replays_after_the_saves_have_changed() {
 #[test]
 #[ignore = "needs Debian's whichwayisup"]
 fn a_packaged_game_replays() {
-    let (scratch, game) = (Scratch::new(), "/usr/share/games/whichwayisup/run_game.py --runtime /usr/bin/python3");
+    let (scratch, game) =
+        (Scratch::new(), "/usr/share/games/whichwayisup/run_game.py --runtime /usr/bin/python3");
     let talk = r#"Tap("Z"), Frames(3), "#.repeat(40);
     let walk = r#"Press("Left"), Frames(12), Tap("Z"), Frames(12), Release("Left"), "#.repeat(4);
-    scratch.write("play.ron", format!(r#"(script: [Frames(5), Tap("Enter"), Frames(30), {talk} {walk}])"#));
-    let run = |arguments: String| scratch.command(&arguments).env("HOME", scratch.path("")).output().unwrap();
-    for arguments in [format!("run {game} --scenario play.ron --out play.tick"), format!("verify play.tick --game {game}")] {
+    scratch.write(
+        "play.ron",
+        format!(r#"(script: [Frames(5), Tap("Enter"), Frames(30), {talk} {walk}])"#),
+    );
+    let run = |arguments: String| {
+        scratch.command(&arguments).env("HOME", scratch.path("")).output().unwrap()
+    };
+    for arguments in [
+        format!("run {game} --scenario play.ron --out play.tick"),
+        format!("verify play.tick --game {game}"),
+    ] {
         let output = run(arguments);
         assert!(output.status.success(), "{}", text_of(&output));
     }

@@ -8,7 +8,8 @@ use tickscope_fixtures::worker_with;
 use crate::support::Scratch;
 
 /// The ground ends at step 32, and the jump comes two steps too late.
-const MISSED: &str = r#"(script: [Press("Right"), Until(33), Tap("Space"), Until(60), Expect("lives == 3")])"#;
+const MISSED: &str =
+    r#"(script: [Press("Right"), Until(33), Tap("Space"), Until(60), Expect("lives == 3")])"#;
 const IN_STEP: &str = "int was_above";
 const INCLUDES: (&str, &str) = ("#include <stdio.h>", "#include <stdio.h>\n#include <unistd.h>");
 
@@ -56,7 +57,8 @@ fn a_recording_is_read_without_its_game_and_never_starts_one() {
     assert!(scratch.text("find missed.tick event(\"Fell\")").contains("43"));
     scratch.exits(0, "pack missed.tick --from 10 --to 20 --out part.tick");
     assert_eq!(scratch.json("show part.tick")["state"]["player"]["x"], 28);
-    for command in ["verify missed.tick", "replay missed.tick", "why missed.tick --press Space@34"] {
+    for command in ["verify missed.tick", "replay missed.tick", "why missed.tick --press Space@34"]
+    {
         scratch.fails(2, command, &["hopper is a program of its own: name it with --game"]);
     }
 }
@@ -73,7 +75,10 @@ fn an_error_is_hunted_shrunk_and_kept() {
 
 #[test]
 fn values_and_input_with_no_lane_reach_the_game() {
-    let scratch = with_game(&[("if (!strcmp(word + 1,", r#"lives += !strcmp(word, "text=1UP"); if (!strcmp(word + 1,"#)]);
+    let scratch = with_game(&[(
+        "if (!strcmp(word + 1,",
+        r#"lives += !strcmp(word, "text=1UP"); if (!strcmp(word + 1,"#,
+    )]);
     scratch.write("edits.ron", r#"(script: [Set("player.x", "70"), Input("text=1UP"), Until(2), Expect("player.x == 70 && lives == 4")])"#);
     scratch.exits(0, "run ./hopper --scenario edits.ron --out edits.tick");
     scratch.exits(0, "verify edits.tick --game hopper");
@@ -86,7 +91,10 @@ fn a_worker_that_misbehaves_is_reported_and_the_run_is_kept() {
     for (code, words) in [
         (r#"puts("last words"); fflush(stdout); abort();"#, "process ended (signal: 6 (SIGABRT)"),
         ("exit(3);", "process ended (exit status: 3)"),
-        (r#"puts("@tickscope oops");"#, "broke the protocol: it sent an answer that is no JSON object: oops"),
+        (
+            r#"puts("@tickscope oops");"#,
+            "broke the protocol: it sent an answer that is no JSON object: oops",
+        ),
         (r#"for (;;) printf("%01000d\n", 0);"#, "over 16 MiB of output, and no answer"),
         (r#"puts("@tickscope {\"saves\":[\"../../x\"]}");"#, "is not a plain relative path"),
         ("for (;;) sleep(1);", "the game hangs: it gave no answer in 10 s"),
@@ -94,7 +102,11 @@ fn a_worker_that_misbehaves_is_reported_and_the_run_is_kept() {
         let scratch = Scratch::new();
         install(&scratch, &[(IN_STEP, &in_step_12(code))]);
         scratch.write("missed.ron", MISSED);
-        scratch.fails(1, "run ./hopper --scenario missed.ron --out kept.tick", &["step 12: ", words]);
+        scratch.fails(
+            1,
+            "run ./hopper --scenario missed.ron --out kept.tick",
+            &["step 12: ", words],
+        );
         assert_eq!(scratch.json("show kept.tick")["state"]["player"]["x"], 19, "{code}");
     }
 }
@@ -102,18 +114,33 @@ fn a_worker_that_misbehaves_is_reported_and_the_run_is_kept() {
 #[test]
 fn a_game_that_does_not_start_says_why_in_its_own_words() {
     let scratch = Scratch::new();
-    install(&scratch, &[("configure(getenv", r#"fputs("no level 1\n", stderr); return 4; configure(getenv"#)]);
-    scratch.fails(2, "run ./hopper", &["hopper: the game's process ended (exit status: 4)\nno level 1"]);
+    install(
+        &scratch,
+        &[("configure(getenv", r#"fputs("no level 1\n", stderr); return 4; configure(getenv"#)],
+    );
+    scratch.fails(
+        2,
+        "run ./hopper",
+        &["hopper: the game's process ended (exit status: 4)\nno level 1"],
+    );
     scratch.write("game.py", "");
-    scratch.fails(2, "run game.py --runtime no-such-python", &["cannot start no-such-python", "--runtime"]);
+    scratch.fails(
+        2,
+        "run game.py --runtime no-such-python",
+        &["cannot start no-such-python", "--runtime"],
+    );
     scratch.fails(2, "verify a.tick --game absent.py", &["absent.py: No such file"]);
     scratch.fails(2, "run racer --runtime python3", &["--runtime needs a game"]);
 }
 
 #[test]
 fn a_field_that_drifts_is_named_and_can_be_ignored() {
-    let scratch = with_game(&[(r#"{\"lives\":%d,"#, r#"{\"stamp\":%d,\"lives\":%d,"#), ("lives, player.x, player.y", "player.x > 19 ? getpid() : 0, lives, player.x, player.y")]);
-    let report = String::from_utf8(scratch.exits(1, "verify missed.tick --game hopper").stdout).unwrap();
+    let scratch = with_game(&[
+        (r#"{\"lives\":%d,"#, r#"{\"stamp\":%d,\"lives\":%d,"#),
+        ("lives, player.x, player.y", "player.x > 19 ? getpid() : 0, lives, player.x, player.y"),
+    ]);
+    let report =
+        String::from_utf8(scratch.exits(1, "verify missed.tick --game hopper").stdout).unwrap();
     for words in ["Step 12 is not deterministic", "likely cause is a clock", "stamp"] {
         assert!(report.contains(words), "{report}");
     }
@@ -134,7 +161,10 @@ fn a_field_that_drifts_is_named_and_can_be_ignored() {
 
 #[test]
 fn a_file_never_gives_a_game_its_arguments() {
-    let scratch = with_game(&[("main(void) {", "main(int count, char **words) { if (count > 1) lives = atoi(words[1]);")]);
+    let scratch = with_game(&[(
+        "main(void) {",
+        "main(int count, char **words) { if (count > 1) lives = atoi(words[1]);",
+    )]);
     scratch.exits(0, "run ./hopper --steps 5 --out nine.tick -- 9");
     assert_eq!(scratch.json("show nine.tick")["state"]["lives"], 9);
     scratch.exits(0, "verify nine.tick --game hopper -- 9");
@@ -149,7 +179,13 @@ fn conform_names_what_a_program_gets_wrong() {
     for (replacement, failed) in [
         (("", ""), ""),
         (("char line[4096]", "lives = getpid(); char line[4096]"), "replays"),
-        (("write_picture(path, width, height);", "write_picture(path, width, height); player.x++;"), "reads change nothing"),
+        (
+            (
+                "write_picture(path, width, height);",
+                "write_picture(path, width, height); player.x++;",
+            ),
+            "reads change nothing",
+        ),
         (("write_picture(path, width, height);", "write_picture(path, width, 1);"), "picture"),
         (("return 0;\n}", "for (;;) sleep(1);\n}"), "exits when its input ends"),
         ((r#"[\"set\","#, r#"[\"fork\",\"set\","#), "fork"),
@@ -159,7 +195,8 @@ fn conform_names_what_a_program_gets_wrong() {
         install(&scratch, &[replacement]);
         let output = scratch.exits((!failed.is_empty()).into(), "conform hopper --json");
         let answer: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        let mut failures = answer["checks"].as_array().unwrap().iter().filter(|it| it["ok"] == false);
+        let mut failures =
+            answer["checks"].as_array().unwrap().iter().filter(|it| it["ok"] == false);
         assert!(failed.is_empty() || failures.any(|it| it["name"] == failed), "{answer}");
         assert_eq!(answer["ok"], failed.is_empty());
     }
@@ -176,7 +213,9 @@ fn a_hung_worker_and_its_files_do_not_outlive_a_kill() {
     let mut command = scratch.command("run ./hopper --scenario missed.ron");
     command.env("PID_FILE", scratch.path("pid")).env("TMPDIR", scratch.path("tmp"));
     let mut tickscope = command.stderr(Stdio::null()).spawn().unwrap();
-    let soon = |is_so: &dyn Fn() -> bool| (0..3000).any(|_| is_so() || (sleep(Duration::from_millis(10)), false).1);
+    let soon = |is_so: &dyn Fn() -> bool| {
+        (0..3000).any(|_| is_so() || (sleep(Duration::from_millis(10)), false).1)
+    };
     let pid = || fs::read_to_string(scratch.path("pid")).unwrap_or_default();
     assert!(soon(&|| !pid().is_empty()));
     // A zombie has no command line.

@@ -14,6 +14,7 @@ use crate::{
     worker::{Mode, SavesFolder, Worker, keys_of},
 };
 
+const SEED: u64 = 1;
 const STEPS: usize = 60;
 const MAX_PATHS: usize = 200;
 
@@ -26,7 +27,7 @@ pub struct Check {
 type Test = fn(&Subject<'_>) -> Result<(), Fault>;
 
 /// Each with the ability that it needs, if any.
-const TESTS: [(&str, &str, Test); 10] = [
+const TESTS: [(&str, &str, Test); 11] = [
     ("steps", "", |it| it.played().map(drop)),
     ("replays", "", replays),
     ("reads change nothing", "", reads_change_nothing),
@@ -36,6 +37,7 @@ const TESTS: [(&str, &str, Test); 10] = [
     ("set", "set", sets),
     ("config", "config", configures),
     ("picture", "picture", draws),
+    ("undrawn", "undrawn", plays_undrawn),
     ("fork", "fork", forks),
 ];
 
@@ -66,7 +68,7 @@ struct Subject<'a> {
 
 impl Subject<'_> {
     fn start(&self, config: &str) -> Result<Worker, Fault> {
-        let start = Start { seed: 1, config: config.into() };
+        let start = Start { seed: SEED, config: config.into() };
         self.game.0.launcher.start(&start, &self.saves, Mode::Unseen)
     }
 
@@ -164,6 +166,13 @@ fn draws(it: &Subject<'_>) -> Result<(), Fault> {
         (whole, small) if whole.size == whole.screen && small.screen == whole.screen => Ok(()),
         _ => Err(fault("`screen` is not the size of its whole picture")),
     }
+}
+
+fn plays_undrawn(it: &Subject<'_>) -> Result<(), Fault> {
+    let start = Start { seed: SEED, config: String::new() };
+    let mut undrawn = it.game.0.launcher.start(&start, &it.saves, Mode::Undrawn)?;
+    it.play_on(&mut undrawn)?;
+    it.must_agree([&mut undrawn, &mut it.played()?], "if the game does not draw")
 }
 
 fn forks(it: &Subject<'_>) -> Result<(), Fault> {

@@ -58,7 +58,7 @@ impl ExternalGame {
         let launcher = Arc::new(Launcher::new(command)?);
         let (command, saves) = (&launcher.command, launcher.folder_for(&Saves::default())?);
         let start = Start { seed: 0, config: String::new() };
-        let mut worker = launcher.start(&start, &saves.into(), Mode::Unseen)?;
+        let mut worker = launcher.start(&start, &saves.into(), Mode::Undrawn)?;
         let first = worker.last_answer.clone();
 
         let name = one_line(first.text("name").unwrap_or(&command.default_name()));
@@ -149,7 +149,9 @@ impl ExternalFactory {
         let saves = info.external.as_ref().map(|it| it.saves.clone()).unwrap_or_default();
         let can_fork = cfg!(unix) && mode == Mode::Unseen && game.can("fork");
         let pool = Pool::new(game.launcher.clone(), saves, mode, can_fork);
-        Arc::new(Self(Workers { game: game.clone(), info, pool }.into()))
+        let undrawn =
+            (mode == Mode::Unseen && game.can("undrawn")).then(|| pool.in_mode(Mode::Undrawn));
+        Arc::new(Self(Workers { game: game.clone(), info, pool, undrawn }.into()))
     }
 }
 

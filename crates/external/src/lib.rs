@@ -5,6 +5,8 @@
 mod command;
 mod config;
 mod conform;
+mod display;
+mod engines;
 mod game;
 mod ignored;
 mod inputs;
@@ -20,6 +22,7 @@ pub mod worker;
 pub use self::{
     command::GameCommand,
     conform::{Check, conform},
+    display::has_display,
     game::ExternalGame,
     live::{LiveGame, LiveStep},
 };

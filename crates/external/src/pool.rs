@@ -29,7 +29,7 @@ const BATCH_REQUESTS: usize = 64;
 pub struct Pool {
     launcher: Arc<Launcher>,
     saves: Saves,
-    saves_folder: OnceLock<Result<Arc<SavesFolder>, Fault>>,
+    saves_folder: Arc<OnceLock<Result<Arc<SavesFolder>, Fault>>>,
     mode: Mode,
     pub can_fork: bool,
     parked: Mutex<Vec<Parked>>,
@@ -58,6 +58,15 @@ impl Pool {
     pub fn new(launcher: Arc<Launcher>, saves: Saves, mode: Mode, can_fork: bool) -> Self {
         let (saves_folder, parked) = Default::default();
         Self { launcher, saves, saves_folder, mode, can_fork, parked }
+    }
+
+    /// For the same run, with workers of another kind.
+    pub fn in_mode(&self, mode: Mode) -> Self {
+        let saves_folder = self.saves_folder.clone();
+        Self {
+            saves_folder,
+            ..Self::new(self.launcher.clone(), self.saves.clone(), mode, self.can_fork)
+        }
     }
 
     /// Lends a worker at `at` for requests that change nothing.
@@ -150,7 +159,7 @@ impl Pool {
     fn take_nearest(&self, wanted: &Position) -> Option<(Worker, Position)> {
         let (mut parked, this_thread) = (self.parked(), thread::current().id());
         let is_available = |it: &Parked| match it.worker {
-            ParkedWorker::Free(_, user) if user != this_thread && self.mode == Mode::Unseen => {
+            ParkedWorker::Free(_, user) if user != this_thread && self.mode.is_unseen() => {
                 it.last_used.elapsed() > TIME_RESERVED
             }
             _ => true,

@@ -32,6 +32,8 @@ pub struct Workers {
     pub game: Arc<Description>,
     pub info: Arc<GameInfo>,
     pub pool: Pool,
+    /// For a game that is faster if it need not draw.
+    pub undrawn: Option<Pool>,
 }
 
 #[derive(Clone)]
@@ -43,19 +45,24 @@ pub struct ExternalState {
     /// Words for the next step, each after a space.
     waiting: String,
     digest: OnceLock<Digest>,
+    is_drawn: bool,
 }
 
 impl ExternalState {
     pub fn new(workers: Arc<Workers>, position: Position) -> Self {
         let (levels, waiting, digest) = Default::default();
-        Self { workers, position, levels, waiting, digest }
+        Self { workers, position, levels, waiting, digest, is_drawn: true }
+    }
+
+    fn pool(&self) -> &Pool {
+        self.workers.undrawn.as_ref().filter(|_| !self.is_drawn).unwrap_or(&self.workers.pool)
     }
 
     pub fn with_worker<T>(
         &self,
         read: impl FnOnce(&mut Worker) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        self.workers.pool.read(&self.position, read)
+        self.pool().read(&self.position, read)
     }
 
     /// A worker's refusal is a fault of whatever next needs this state.
@@ -127,7 +134,7 @@ impl ReadableState for ExternalState {
 
     fn picture(&self, max_width: u32) -> Result<Option<Picture>, Fault> {
         match self.workers.game.can("picture") {
-            true => self.with_worker(|worker| worker.picture(max_width)),
+            true => self.workers.pool.read(&self.position, |worker| worker.picture(max_width)),
             false => Ok(None),
         }
     }
@@ -141,7 +148,7 @@ impl GameState for ExternalState {
     fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault> {
         let request = self.step_request(input);
         let (position, events) =
-            self.workers.pool.advance(&self.position, &request, |it| it.last_answer.events())?;
+            self.pool().advance(&self.position, &request, |it| it.last_answer.events())?;
         (self.position, self.digest) = (position, OnceLock::new());
         Ok(events)
     }
@@ -152,8 +159,12 @@ impl GameState for ExternalState {
         Ok(())
     }
 
+    fn set_drawn(&mut self, is_drawn: bool) {
+        self.is_drawn = is_drawn;
+    }
+
     fn reach(&self, begins_trials: bool, progress: &Progress) -> Result<(), Halt> {
-        self.workers.pool.reach(&self.position, begins_trials, progress)
+        self.pool().reach(&self.position, begins_trials, progress)
     }
 
     fn reconfigure(&mut self, config: &Config) -> bool {
@@ -180,7 +191,7 @@ impl GameState for ExternalState {
             return Ok(None);
         };
         // It is slower from now on, so it does not go back to the pool.
-        let mut worker = self.workers.pool.take(&earlier.position, progress)?;
+        let mut worker = self.pool().take(&earlier.position, progress)?;
         let mut requests =
             ["reads"].into_iter().chain(self.position.requests_after(&earlier.position));
         let played = requests.try_for_each(|request| worker.ask(request).map(drop));

@@ -9,7 +9,8 @@ use crate::{
 
 #[test]
 fn a_config_holds_only_known_constants_of_the_right_kind() {
-    let constants = [("FLY", Value::Bool(false)), ("G", Value::F64(1.0)), ("p.JUMP", Value::Int(7))];
+    let constants =
+        [("FLY", Value::Bool(false)), ("G", Value::F64(1.0)), ("p.JUMP", Value::Int(7))];
     let constants = Constants(constants.map(|(name, value)| (name.into(), value)).into());
     for (text, expected) in [
         ("()", ""),
@@ -18,7 +19,10 @@ fn a_config_holds_only_known_constants_of_the_right_kind() {
         ("(\nFLY: 1)", "line 2, FLY: expected true or false"),
         ("(G: inf)", "line 1, G: expected a number"),
         ("(G: 1, G: 2)", "line 1, G: it is given twice"),
-        ("(p: (JUMPS: 1))", "line 1, p.JUMPS: the game has no such constant; did you mean `p.JUMP`?"),
+        (
+            "(p: (JUMPS: 1))",
+            "line 1, p.JUMPS: the game has no such constant; did you mean `p.JUMP`?",
+        ),
         ("[1]", "line 1: expected the changed constants in brackets, such as `(GRAVITY: 0.5)`"),
     ] {
         let parsed = constants.parse(text).map_or_else(|error| error.to_string(), |it| it.0);

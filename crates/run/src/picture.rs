@@ -2,7 +2,7 @@
 
 use jpeg_encoder::{ColorType, Encoder};
 use tickscope_format::game::{Fault, fault};
-pub use tickscope_format::picture::{Picture, StoredPicture};
+pub use tickscope_format::picture::{Picture, StoredPicture, Thing};
 use zune_jpeg::{
     JpegDecoder,
     zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions},
@@ -30,9 +30,12 @@ pub fn decode(stored: &StoredPicture) -> Result<Picture, Fault> {
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&*jpeg), options);
     let rgb = decoder.decode().map_err(|error| unreadable(error.to_string()))?;
     match decoder.dimensions() {
-        Some((width, height)) if rgb.len() == width * height * 3 => {
-            Ok(Picture { size: [width as u32, height as u32], screen: stored.screen, rgb })
-        }
+        Some((width, height)) if rgb.len() == width * height * 3 => Ok(Picture {
+            size: [width as u32, height as u32],
+            screen: stored.screen,
+            rgb,
+            things: Vec::new(),
+        }),
         _ => Err(unreadable("it is not in colour".into())),
     }
 }

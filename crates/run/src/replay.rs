@@ -88,6 +88,8 @@ impl Branch {
 #[derive(Clone)]
 pub struct Replayer {
     pub host: Host,
+    /// Whether its walks are asked for pictures.
+    pub(crate) draws: bool,
     seed: u64,
     keyframes: Arc<Mutex<Keyframes>>,
     recent: VecDeque<(Lineage, Arc<State>)>,
@@ -98,7 +100,7 @@ pub struct Replayer {
 impl Replayer {
     pub fn new(host: Host, seed: u64, budget_bytes: usize) -> Self {
         let keyframes = Arc::new(Mutex::new(Keyframes::new(budget_bytes)));
-        Self { host, seed, keyframes, recent: VecDeque::new(), config: None }
+        Self { host, draws: true, seed, keyframes, recent: VecDeque::new(), config: None }
     }
 
     pub fn seed(&self) -> u64 {
@@ -171,7 +173,9 @@ impl Replayer {
             let row = lanes.exec(exec);
             let halt = Halt::at(row.step);
             let (state, events) = if exec == Exec::START {
-                (self.start(lanes).map_err(halt)?, Vec::new())
+                let mut state = self.start(lanes).map_err(halt)?;
+                state.set_drawn(self.draws);
+                (state, Vec::new())
             } else {
                 let mut state = match working.take() {
                     Some((last, state)) if last == row.parent => state,
@@ -181,8 +185,10 @@ impl Replayer {
                     }
                     _ => {
                         let parent = self.state_at(lanes, row.parent, progress)?;
-                        visit.as_ref().map_or(Ok(()), |_| parent.reach(progress))?;
-                        parent.try_clone().map_err(halt)?
+                        let mut state = parent.try_clone().map_err(halt)?;
+                        state.set_drawn(self.draws);
+                        visit.as_ref().map_or(Ok(()), |_| state.reach(progress))?;
+                        state
                     }
                 };
                 self.before_step(lanes, exec, &mut state).map_err(halt)?;
@@ -357,7 +363,8 @@ impl Replayer {
         }
     }
 
-    fn remember(&mut self, lanes: &Lanes, exec: Exec, state: State) -> Result<(), Fault> {
+    fn remember(&mut self, lanes: &Lanes, exec: Exec, mut state: State) -> Result<(), Fault> {
+        state.set_drawn(true);
         let (row, state) = (lanes.exec(exec), Arc::new(state));
         // The first state that was seen stays: for a game that is not deterministic, it is the one
         // that the results came from.

@@ -105,6 +105,11 @@ fn logs() {
 }
 
 #[test]
+fn workers() {
+    survives_mutation("worker", 2000);
+}
+
+#[test]
 fn links() {
     survives_mutation("link", 600);
 }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use tickscope_external::{
-    GameCommand,
+    GameCommand, has_display,
     link::{Address, LinkFolder},
 };
 use tickscope_format::chunks::is_recording;
@@ -323,11 +323,4 @@ impl Launch {
         is_word
             && (!target.is_file() || Host::named(&self.hosts, &target.to_string_lossy()).is_ok())
     }
-}
-
-/// Only X11 and Wayland can be missing, and each is found through a variable.
-fn has_display() -> bool {
-    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    cfg!(any(windows, target_vendor = "apple"))
-        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
 }

@@ -82,7 +82,8 @@ mod tests {
 
     fn row(greys: &[u8]) -> Picture {
         let size = [greys.len() as u32, 1];
-        Picture { size, screen: size, rgb: greys.iter().flat_map(|&grey| [grey; 3]).collect() }
+        let rgb = greys.iter().flat_map(|&grey| [grey; 3]).collect();
+        Picture { size, screen: size, rgb, things: Vec::new() }
     }
 
     #[test]

@@ -39,7 +39,7 @@ pub(super) fn verify_in_processes(
         &new_process(),
         &branch.lanes,
         &mut execs,
-        Reads::ALL,
+        Reads::STATE,
         &share,
         &mut |exec, state, _| {
             if state.hash()? == branch.results.hash(exec) {
@@ -59,6 +59,8 @@ pub(super) fn verify_in_processes(
     let step = fields.step;
     for _ in 0..MORE_PROCESSES {
         let state = new_process().state_at(&branch.lanes, exec, progress)?;
+        let mut state = state.try_clone().map_err(Halt::at(step))?;
+        state.set_drawn(false);
         let again = state.reach(progress).and_then(|()| state.tree().map_err(Halt::at(step)))?;
         if let Some(fields) = differing(exec, [replayed.clone(), again]) {
             let kind = DivergenceKind::Processes { likely_cause: likely_cause(&fields) };

@@ -7,8 +7,8 @@ use std::{
 };
 
 use tickscope_format::{
-    picture::MAX_SIDE,
-    tree::{Key, Value},
+    picture::{MAX_SIDE, Thing},
+    tree::{Key, Path, Value},
     words::{abridged, grouped},
 };
 use tickscope_record::encoding::one_line;
@@ -21,6 +21,8 @@ const MAX_LINE_BYTES: u64 = 64 << 20;
 const MAX_LOG_BYTES: usize = 16 << 20;
 const MAX_LOG_LINES: usize = 1000;
 const MAX_EVENTS: usize = 1000;
+const MAX_THINGS: usize = 10_000;
+const MAX_CORNERS: usize = 256;
 const MAX_ERROR_BYTES: usize = 16 << 10;
 
 #[derive(Debug, Default)]
@@ -117,6 +119,38 @@ impl Answer {
 
     pub fn events(&self) -> Vec<Arc<str>> {
         self.texts("events").take(MAX_EVENTS).map(one_line).collect()
+    }
+
+    /// Those of a picture.
+    pub fn things(&self) -> Vec<Thing> {
+        fn list<'a>(thing: &'a Value, name: &'static str) -> impl Iterator<Item = &'a Value> {
+            thing
+                .child(&Key::Field(name.into()))
+                .into_iter()
+                .flat_map(Value::children)
+                .map(|(_, it)| it)
+        }
+        let key = |key: &Value| match key {
+            Value::Text(name) => Some(Key::Field(name.clone().into())),
+            index => Some(Key::Index(index.number()? as usize)),
+        };
+        let corner = |corner: &Value| {
+            let [(_, x), (_, y)] = corner.children() else { return None };
+            Some([x.number()? as f32, y.number()? as f32])
+                .filter(|it| it.iter().all(|it| it.is_finite()))
+        };
+        let things = self.get("things").into_iter().flat_map(Value::children).take(MAX_THINGS);
+        let thing = |(_, thing): &(Key, Value)| {
+            let path = Path(list(thing, "path").map(key).collect::<Option<_>>()?);
+            Some(Thing {
+                path,
+                outline: list(thing, "outline")
+                    .take(MAX_CORNERS)
+                    .map(corner)
+                    .collect::<Option<_>>()?,
+            })
+        };
+        things.filter_map(thing).collect()
     }
 
     /// A width and a height that a picture may have.

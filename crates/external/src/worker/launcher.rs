@@ -16,7 +16,7 @@ use super::{
     Objects, Privacy, TIME_TO_START, Worker,
     process::{Guardian, Process},
 };
-use crate::{command::GameCommand, position::Start};
+use crate::{command::GameCommand, engines, position::Start};
 
 /// The part of a worker's folder that is its own.
 pub const FILES: &str = "files";
@@ -26,8 +26,16 @@ const SHIMS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shims.rs"));
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Unseen,
+    /// Unseen, and never asked for a picture.
+    Undrawn,
     Live,
     Paused,
+}
+
+impl Mode {
+    pub fn is_unseen(self) -> bool {
+        matches!(self, Self::Unseen | Self::Undrawn)
+    }
 }
 
 pub struct Launcher {
@@ -61,6 +69,11 @@ impl Launcher {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         });
         let privacy = Privacy::new(command.folder(), env::home_dir().as_deref(), variables);
+        if let Some(mut preparation) = engines::preparation(&command, folder.path()) {
+            // Whatever went wrong here, the first worker tells it better.
+            preparation.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+            _ = guardian.spawn(&mut preparation).and_then(|mut child| child.wait());
+        }
         Ok(Self { command, privacy, guardian, shims, folder })
     }
 
@@ -80,9 +93,12 @@ impl Launcher {
         saves: &Arc<SavesFolder>,
         mode: Mode,
     ) -> Result<Worker, Fault> {
-        let (folder, mut command) = (self.new_folder()?, self.command.process(&self.shims));
+        let folder = self.new_folder()?;
+        let own = folder.path().join(FILES);
+        let mut command = engines::worker(&self.command, &self.shims, &own, mode);
+        command.env("TICKSCOPE_DRAWS", if mode == Mode::Undrawn { "0" } else { "1" });
         let mode = match mode {
-            Mode::Unseen => "unseen",
+            Mode::Unseen | Mode::Undrawn => "unseen",
             Mode::Live => "live",
             Mode::Paused => "paused",
         };
@@ -90,7 +106,7 @@ impl Launcher {
             .env("TICKSCOPE_WORKER", mode)
             .env("TICKSCOPE_SEED", start.seed.to_string())
             .env("TICKSCOPE_CONFIG", &start.config)
-            .env("TICKSCOPE_FOLDER", folder.path().join(FILES))
+            .env("TICKSCOPE_FOLDER", own)
             .env("TICKSCOPE_SAVES", saves.folder.path());
         let program = PathBuf::from(command.get_program());
         let spawned = io::pipe().and_then(|(output, printed)| {

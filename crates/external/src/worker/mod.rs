@@ -129,9 +129,12 @@ impl Worker {
         let (bytes, mut rgb) = (u64::from(size[0] * size[1] * 3), Vec::new());
         let read = File::open(&path).and_then(|file| file.take(bytes + 1).read_to_end(&mut rgb));
         match read.map_err(|error| nonsense(format!("a picture that cannot be read: {error}")))? {
-            found if found as u64 == bytes => {
-                Ok(Some(Picture { size, screen: answer.size("screen").unwrap_or(size), rgb }))
-            }
+            found if found as u64 == bytes => Ok(Some(Picture {
+                size,
+                screen: answer.size("screen").unwrap_or(size),
+                rgb,
+                things: answer.things(),
+            })),
             _ => Err(nonsense(format!("a picture whose file does not have {bytes} bytes"))),
         }
     }
@@ -195,7 +198,7 @@ impl Worker {
 
     fn keep_save(&self, name: &str) -> Result<(), Fault> {
         let SavesFolder { folder, saves } = &*self.saves;
-        if saves.has(name) {
+        if saves.has(name) || privacy::is_secret(name) {
             return Ok(());
         }
         Saves::check_name(name).map_err(Fault)?;

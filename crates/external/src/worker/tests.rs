@@ -64,7 +64,10 @@ fn objects_last_until_nothing_leads_to_them() {
 #[test]
 fn a_long_chain_is_cut_and_its_objects_are_kept() {
     let chain = (0..5000).map(|number| format!(r#""{number}":[{{"@":{}}}]"#, number + 1));
-    let json = format!(r#"{{"state":{{"@":0}},"objects":{{{},"5000":[]}}}}"#, Vec::from_iter(chain).join(","));
+    let json = format!(
+        r#"{{"state":{{"@":0}},"objects":{{{},"5000":[]}}}}"#,
+        Vec::from_iter(chain).join(",")
+    );
     let mut objects = Objects::default();
     assert_eq!(read(&mut objects, &json).unwrap().to_string().trim_matches(['[', ']']), "too deep");
     assert_eq!(objects.take_forgotten(), []);
@@ -91,7 +94,10 @@ fn secrets_and_this_machines_folders_stay_out() {
         r#"{"state":{"secrets":{"@":1}},"objects":{"1":{"@map":{"db":["x"]}}}}"#,
         r#"(secrets: {db: ["<hidden>"]})"#,
     );
-    check(r#"{"state":["a?k=hunter2hunter2","long-editor-name"]}"#, r#"["a?k=<hidden>", "long-editor-name"]"#);
+    check(
+        r#"{"state":["a?k=hunter2hunter2","long-editor-name"]}"#,
+        r#"["a?k=<hidden>", "long-editor-name"]"#,
+    );
     check(
         r#"{"state":["/home/me/game/a.png","/home/me/.rc","/home/meg"]}"#,
         r#"["<game>/a.png", "~/.rc", "/home/meg"]"#,
@@ -116,8 +122,14 @@ fn output_that_is_no_answer_is_an_error() {
         answer::read(&mut io::BufReader::new(output), &privacy()).unwrap_err()
     };
     let nonsense = |what: &str| AnswerError::Nonsense(what.into());
-    assert_eq!(error(&mut &b"@tickscope [1]\n"[..]), nonsense("an answer that is no JSON object: [1]"));
-    assert_eq!(error(&mut &b"bye\n@tickscope {"[..]), AnswerError::Ended(vec!["bye".into(), "@tickscope {".into()]));
+    assert_eq!(
+        error(&mut &b"@tickscope [1]\n"[..]),
+        nonsense("an answer that is no JSON object: [1]")
+    );
+    assert_eq!(
+        error(&mut &b"bye\n@tickscope {"[..]),
+        AnswerError::Ended(vec!["bye".into(), "@tickscope {".into()])
+    );
     assert_eq!(error(&mut &b"@tickscope {\"error\":\"E\"}\n"[..]), AnswerError::Failed("E".into()));
     assert_eq!(error(&mut io::repeat(b'x')), nonsense("a line of over 64 MiB"));
 }

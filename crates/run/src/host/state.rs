@@ -47,6 +47,11 @@ impl State {
         guard(|| self.0.skip(input))
     }
 
+    /// Says whether pictures will be asked of the states that follow. It only changes their speed.
+    pub fn set_drawn(&mut self, is_drawn: bool) {
+        self.0.set_drawn(is_drawn);
+    }
+
     /// Runs the steps that were put off. Reading does so too, but cannot be cancelled.
     pub fn reach(&self, progress: &Progress) -> Result<(), Halt> {
         self.0.reach(false, progress)
@@ -95,6 +100,8 @@ pub trait GameState: ReadableState + Any + Send + Sync {
     fn skip(&mut self, input: &TickInput) -> Result<(), Fault> {
         self.step(input).map(drop)
     }
+
+    fn set_drawn(&mut self, _is_drawn: bool) {}
 
     fn reach(&self, _begins_trials: bool, _progress: &Progress) -> Result<(), Halt> {
         Ok(())

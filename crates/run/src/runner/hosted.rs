@@ -67,13 +67,14 @@ impl Runner for Replayer {
         visit: &mut dyn FnMut(&Report<'_>) -> Flow,
     ) -> Result<(), Halt> {
         let mut game = RunningGame::after(self, prefix, progress)?;
+        game.state.set_drawn(reads.pictures);
         game.state.begin_trials(progress)?;
         for item in script {
             progress.check()?;
             let events = game.play(self, &item)?;
             let (input, reads) = match &item {
                 Item::Step(input) => (Some(&**input), reads),
-                Item::Look { is_whole } => (None, if *is_whole { Reads::ALL } else { reads }),
+                Item::Look { is_whole } => (None, if *is_whole { Reads::STATE } else { reads }),
                 Item::Config(_) | Item::Change(_) => continue,
             };
             let report = Report {
@@ -99,8 +100,9 @@ impl Runner for Replayer {
             return Ok(None);
         }
         let before = RunningGame::after(self, trial.prefix, progress)?;
-        let after =
+        let mut after =
             RunningGame::after(self, &trial.prefix.then(trial.script.collect(), None), progress)?;
+        after.state.set_drawn(false);
         after.state.0.settings_read_since(&*before.state.0, progress)
     }
 
@@ -113,7 +115,9 @@ impl Runner for Replayer {
         progress: &Progress,
         visit: &mut WalkVisit<'_>,
     ) -> Result<(), Halt> {
-        Replayer::walk(&mut self.clone(), lanes, execs, progress, &mut |exec, state, events| {
+        let mut own = self.clone();
+        own.draws = reads.pictures;
+        Replayer::walk(&mut own, lanes, execs, progress, &mut |exec, state, events| {
             visit(exec, &Limited { state: &**state, reads }, events)
         })
     }
@@ -254,6 +258,6 @@ impl ReadableState for Limited<'_> {
     }
 
     fn picture(&self, max_width: u32) -> Result<Option<Picture>, Fault> {
-        self.asked(self.reads.tree).picture(max_width)
+        self.asked(self.reads.pictures).picture(max_width)
     }
 }

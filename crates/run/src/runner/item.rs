@@ -14,7 +14,7 @@ pub enum Item {
     Config(Arc<str>),
     Change(Arc<StateChange>),
     /// Reports the state without a step. Later trials may start here. A whole look has
-    /// [`Reads::ALL`](super::Reads::ALL), whatever the trial reads.
+    /// [`Reads::STATE`](super::Reads::STATE), whatever the trial reads.
     Look {
         is_whole: bool,
     },

@@ -27,10 +27,14 @@ pub struct Reads<'a> {
     pub paths: &'a [Pattern],
     /// The whole tree, and so its timers and every path.
     pub tree: bool,
+    pub pictures: bool,
 }
 
 impl Reads<'_> {
-    pub const ALL: Self = Self { hash: true, channels: true, paths: &[], tree: true };
+    pub const ALL: Self =
+        Self { hash: true, channels: true, paths: &[], tree: true, pictures: true };
+    /// All but pictures.
+    pub const STATE: Self = Self { pictures: false, ..Self::ALL };
 }
 
 pub struct Report<'a> {

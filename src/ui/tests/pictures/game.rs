@@ -84,7 +84,7 @@ impl ReadableState for Runner {
             if is_hero { HERO } else { [0, (x + self.step) as u8 % 64 * 3, 90] }
         };
         let rgb = (0..size[0] * size[1]).flat_map(colour).collect();
-        Ok(Some(Picture { size, screen: SCREEN, rgb }))
+        Ok(Some(Picture { size, screen: SCREEN, rgb, things: Vec::new() }))
     }
 }
 
