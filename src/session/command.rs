@@ -83,6 +83,16 @@ impl SessionCommand {
         )
     }
 
+    /// Whether it asks the game to play the current branch again.
+    pub fn replays(&self) -> bool {
+        use EditCommand::{Apply, NudgeSelected, RemoveSelected, SetValue};
+        matches!(
+            self,
+            Self::Edit(Apply(_) | RemoveSelected | NudgeSelected(_) | SetValue { .. })
+                | Self::Check(CheckCommand::Verify)
+        )
+    }
+
     /// Whether it must wait for a recording that is still being read. Live play checks this itself.
     pub fn needs_whole_run(&self) -> bool {
         match self {

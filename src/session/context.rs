@@ -28,6 +28,8 @@ pub struct SessionContext {
     pub external: External,
     /// Counts how often `sources` has been given another game.
     pub game_version: u64,
+    /// Counts the replays under new code, each of which may give the same states other results.
+    pub(super) replays: u64,
     pub(super) reproduced: Reproduced,
     /// Why only a part of the run's file could be read.
     pub damage: Option<String>,
@@ -46,6 +48,7 @@ impl SessionContext {
             link: LinkedGames::default(),
             external: External::default(),
             game_version: 0,
+            replays: 0,
             reproduced: Reproduced::default(),
             damage: None,
             log_options: LogOptions::default(),

@@ -65,6 +65,8 @@ pub struct Hunting {
     pub result: Option<CommandResult<Option<Found>>>,
     /// A banner says that the game stopped, and one more step would panic.
     pub has_panic: bool,
+    /// The result's scenario can still be saved, but its branch is of other code.
+    is_of_old_code: bool,
     checked_revision: Option<u64>,
     /// Tries that step.
     trying: JobSlot<bool>,
@@ -150,16 +152,21 @@ impl Hunting {
         self.has_panic |= self.trying.poll(wait) == Ok(Some(true));
     }
 
+    pub(super) fn note_new_code(&mut self) {
+        self.job.cancel();
+        self.is_of_old_code = true;
+    }
+
     fn reset(&mut self, until: Option<Checked>) -> (Target, SharedProgress) {
         let target = until.map_or(Target::Crash, Target::Condition);
         (self.target, self.result) = (Some(target.clone()), None);
-        self.shared = SharedProgress::default();
+        (self.shared, self.is_of_old_code) = Default::default();
         (target, self.shared.clone())
     }
 
     fn keep(&self, cx: &mut SessionContext, transport: &mut Transport) -> CommandResult {
         let Found { shrunk, branch, .. } = self.found().ok_or("Nothing has been found yet.")?;
-        if branch.info != cx.document.branch().info {
+        if self.is_of_old_code || branch.info != cx.document.branch().info {
             return Err("The game has changed since this was found.".into());
         }
         let name = if self.progress.hunt.is_some() { "Found by a hunt" } else { "Shrunk" };

@@ -206,11 +206,11 @@ impl Session {
         result
     }
 
-    /// Drops the work and the answers of code that is no longer in use.
+    /// Drops the work of code that is no longer on disk.
     pub(super) fn forget_old_game(&mut self) {
         self.resimulation = Resimulation::default();
-        self.why.ask_again();
-        self.hunting = Hunting::default();
+        self.why.restart_later();
+        self.hunting.note_new_code();
         self.sweeps.clear();
         self.checks.job.cancel();
         self.replay_check.cancel();

@@ -178,6 +178,7 @@ impl ReplayCheck {
         };
         let FinishedReplay { game, old_end, branch, report, is_part } =
             replayed.map_err(|halt| format!("This build cannot play the run's input: {halt}"))?;
+        cx.replays += 1;
         let (is_external, document) = (cx.is_external(), &mut cx.document);
         let replaces = self.is_cut_short(document)
             && self.old_and_new.as_ref().is_some_and(|it| it.old_end == old_end);

@@ -17,6 +17,9 @@ pub const GAME_NOT_CHOSEN: &str = "This needs the run's game. Choose it in the F
 
 pub const STILL_REPLAYING: &str = "The run is still being replayed. Wait, or cancel that.";
 
+pub const CODE_NOT_IN_USE: &str =
+    "The game's source has changed, and the new code has not started.";
+
 pub struct ExternalControl;
 
 impl GameControl for ExternalControl {
@@ -33,6 +36,8 @@ impl GameControl for ExternalControl {
             Some(GAME_NOT_CHOSEN)
         } else if cx.external.is_replacing {
             Some(STILL_REPLAYING)
+        } else if cx.external.opening.is_unsettled() && !needs_no_replay(cx) {
+            Some(CODE_NOT_IN_USE)
         } else if cx.external.playing.has_quit_at(&cx.document) {
             Some("The game has quit here. Play from an earlier step, or start a new run.")
         } else {
@@ -76,7 +81,8 @@ impl GameControl for ExternalControl {
     }
 
     fn run_step(&self, cx: &mut SessionContext, transport: &mut Transport) -> CommandResult {
-        self.why_no_play(cx).map_or(Ok(()), Err)?;
+        let is_stale = cx.external.opening.is_unsettled();
+        self.why_no_play(cx).or(is_stale.then_some(CODE_NOT_IN_USE)).map_or(Ok(()), Err)?;
         transport.end_branch_at_cursor(cx)?;
         cx.external.playing.steps.push(mem::take(&mut transport.next_edges));
         Ok(())

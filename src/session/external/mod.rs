@@ -13,11 +13,16 @@ mod trust;
 use tickscope_analysis::check::{DivergenceKind, Field};
 use tickscope_external::{ExternalGame, GameCommand};
 
+use self::{
+    control::{CODE_NOT_IN_USE, STILL_REPLAYING},
+    opening::Opening,
+    playing::Playing,
+    trust::Follower,
+};
 pub use self::{
-    control::{ExternalControl, GAME_NOT_CHOSEN, STILL_REPLAYING},
+    control::{ExternalControl, GAME_NOT_CHOSEN},
     trust::Trust,
 };
-use self::{opening::Opening, playing::Playing, trust::Follower};
 use super::{
     Session, SessionCommand, checks::CheckResult, error::CommandResult, notices::Topic,
     reproduced::DOES_NOT_REPLAY,
@@ -42,7 +47,14 @@ pub struct External {
     pub playing: Playing,
     follower: Follower,
     /// A job is about to replace the run's branches, so any change to them would be lost.
-    pub(super) is_replacing: bool,
+    is_replacing: bool,
+}
+
+impl External {
+    /// Whether the game or the run is about to be replaced, or would be if the source started.
+    pub(super) fn is_unsettled(&self) -> bool {
+        self.is_replacing || self.opening.is_unsettled()
+    }
 }
 
 impl Session {
@@ -69,6 +81,10 @@ impl Session {
         let cx = &self.context;
         if cx.external.is_replacing && command.needs_whole_run() {
             return Some(STILL_REPLAYING);
+        }
+        // A process that started now would run other code than the rest.
+        if cx.external.opening.is_unsettled() && (command.is_experiment() || command.replays()) {
+            return Some(CODE_NOT_IN_USE);
         }
         let differs = || cx.is_external() && cx.sources.mismatch(self.branch()).is_some();
         (command.is_experiment() && differs()).then_some(DOES_NOT_REPLAY)

@@ -95,6 +95,7 @@ impl Session {
         (opening.opened, opening.is_stale, opening.ignored) = (None, true, Vec::new());
         opening.job.start(&self.context.jobs, "Opening the game", |_| ExternalGame::open(command));
         self.context.notices.clear(Topic::NoGame);
+        self.forget_old_game();
         self.watch_sources()
     }
 

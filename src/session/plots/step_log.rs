@@ -52,7 +52,7 @@ pub struct StepLog {
     /// The branch's last state when work last began. Work that fails is not repeated until this
     /// changes.
     tried_at: Option<StateId>,
-    seen_game: u64,
+    seen_replays: u64,
 }
 
 impl StepLog {
@@ -79,11 +79,8 @@ impl StepLog {
             Err(error) => return Err(error.into()),
         }
         // New code may print other lines in the same states.
-        if std::mem::replace(&mut self.seen_game, cx.game_version) != cx.game_version
-            || cx.external.is_replacing
-        {
+        if std::mem::replace(&mut self.seen_replays, cx.replays) != cx.replays {
             (self.replayed, self.job, self.tried_at) = Default::default();
-            return Ok(());
         }
         let branch = cx.document.branch();
         let has_stale_failure =

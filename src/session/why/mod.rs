@@ -100,9 +100,9 @@ impl Why {
         (press.control == control).then_some((press.step, timing))
     }
 
-    pub(super) fn ask_again(&mut self) {
+    pub(super) fn restart_later(&mut self) {
+        (self.question, self.answers, self.partial) = (None, None, None);
         self.job.cancel();
-        self.question = None;
     }
 
     pub fn note_selection(&mut self, command: &SelectCommand) {
@@ -133,7 +133,7 @@ impl Why {
                     None => self.wants.remove(&selected.control),
                 };
             }
-            WhyCommand::Retry => self.ask_again(),
+            WhyCommand::Retry => self.question = None,
             WhyCommand::PointAt(alternative) => {
                 let alternative = alternative.filter(|it| self.offers(it));
                 self.pointing.point_at(cx, alternative);
@@ -160,7 +160,7 @@ impl Why {
             Some(Question::Press { press, want: self.wants.get(&press.control).cloned() })
         });
         let question = question.filter(|_| {
-            !document.is_loading && cx.sources.game().is_ok() && !cx.external.is_replacing
+            !document.is_loading && cx.sources.game().is_ok() && !cx.external.is_unsettled()
         });
         let last_state = question.as_ref().map(|it| it.last_state(document.branch()));
         // A run that grows in every frame would restart the work in every frame.
