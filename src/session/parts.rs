@@ -186,6 +186,7 @@ impl Session {
         self.watches.update(&mut self.context, &self.vocabulary, self.transport.is_moving());
         self.poll(Topic::Plot, |it| it.plots.update(&mut it.context, &mut it.ghost.sources));
         self.poll(Topic::Run, |it| it.pictures.update(&it.context, &it.transport, &it.ghost));
+        self.replay_check.early_picture().inspect(|it| self.pictures.own.show_new_code(it));
         self.poll(Topic::Plot, |it| it.constants.update(&it.context, it.transport.is_moving()));
         self.replay_check.update_banners(&mut self.context);
     }

@@ -54,6 +54,10 @@ pub enum Shortfall {
     Live,
     NoGame,
     Differs,
+    /// The source has been saved, and the run has not been replayed yet.
+    Replaying,
+    /// Meanwhile, this is what the new code draws at that step.
+    NewCode,
     /// The game has no picture at this step.
     Blank,
     Failed(String),
@@ -137,6 +141,13 @@ impl Pictures {
 }
 
 impl PictureFeed {
+    pub(super) fn show_new_code(&mut self, (exec, picture): &(Exec, Arc<Picture>)) {
+        if self.exec == Some(*exec) {
+            let shown = ShownPicture { picture: picture.clone(), exec: *exec, is_exact: true };
+            (self.shown, self.shortfall) = (Some(shown), Some(Shortfall::NewCode));
+        }
+    }
+
     fn update(
         &mut self,
         cx: &SessionContext,
@@ -197,6 +208,7 @@ impl PictureFeed {
             self.failure.as_ref().filter(|it| it.0 <= exec && branch.has_state(it.0, it.1));
         Some(match (cx.sources.can_simulate(branch, exec), failure.map(|it| &it.2)) {
             _ if pace == Pace::Live => Shortfall::Live,
+            _ if cx.external.is_unsettled() => Shortfall::Replaying,
             (Err(CannotSimulate::NoGame(_)), _) => Shortfall::NoGame,
             (Err(CannotSimulate::Mismatch), _) | (_, Some(StateError::Differs { .. })) => {
                 Shortfall::Differs

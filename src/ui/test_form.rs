@@ -3,7 +3,10 @@
 use egui::{Button, Context, Id, Modal, ScrollArea, Ui};
 use tickscope_analysis::scenario::{Expectation, TestConfig};
 use tickscope_format::words::grouped;
-use tickscope_run::{branch::Branch, config::changed_fields, cursor::Cursor, expression::Wanted};
+use tickscope_run::{
+    branch::Branch, config::changed_fields, cursor::Cursor, expression::Wanted,
+    tree_diff::differences,
+};
 
 use super::{
     command::{FileCommand, Purpose, ViewCommand},
@@ -13,6 +16,8 @@ use super::{
     widgets::{ExpressionField, weak_note},
 };
 use crate::session::Session;
+
+const MAX_FIELDS_PROPOSED: usize = 4;
 
 pub struct TestForm {
     /// As they were when the dialog opened. The run may go on while a path is being chosen.
@@ -35,6 +40,7 @@ impl TestForm {
             Expectation::of_value(&watch.text, watch.value.as_ref().ok()?.as_ref()?)
         });
         let proposed = Expectation::near(&branch, ghost, cursor).into_iter().chain(watches);
+        let proposed = proposed.chain(unlike_ghost(session).into_iter().flatten());
         let mut proposals: Vec<_> = proposed.map(|expectation| (expectation, true)).collect();
         proposals.push((Expectation::Hash, proposals.is_empty()));
         let (own, game) = (&branch.lanes.configs[0], session.context.sources.game());
@@ -104,4 +110,18 @@ impl TestForm {
         };
         ui.colored_label(Palette::of(ui).warning, warning);
     }
+}
+
+/// An external game has few events, so its test is about the values that the ghost does not reach.
+fn unlike_ghost(session: &Session) -> Option<Vec<Expectation>> {
+    session.chosen_ghost.as_ref().filter(|_| session.context.is_external())?;
+    let (own, ghost) =
+        (session.state().pair()?.tree().ok()?, session.ghost.state.pair()?.tree().ok()?);
+    let mut found = differences(own, ghost, usize::MAX);
+    // A member of a list may be another one after the next change to the game.
+    found.retain(|it| it.b.is_some() && it.a.as_ref().is_some_and(|own| own.link().is_none()));
+    found.sort_by_key(|it| (it.path.to_string().contains('['), it.path.0.len()));
+    let proposed =
+        found.iter().filter_map(|it| Expectation::of_value(&it.path.to_string(), it.a.as_ref()?));
+    Some(proposed.take(MAX_FIELDS_PROPOSED).collect())
 }

@@ -61,13 +61,15 @@ impl Game {
         Self { session, folder }
     }
 
-    /// It has run right, jumped in step 6 and reached step 200.
+    /// It has run up to the pit, jumped in step 6 and reached step 300.
     fn played() -> Self {
         let mut game = Self::of(&hopper(""));
         game.toggle("Right");
         game.step(5);
         game.toggle("Space");
-        game.step(195);
+        game.step(25);
+        game.toggle("Right");
+        game.step(270);
         game
     }
 
@@ -78,7 +80,7 @@ impl Game {
             !is_done(&self.session)
         } {
             let banners = self.session.banners();
-            assert!(start.elapsed() < Duration::from_secs(120), "stuck with {banners:?}");
+            assert!(start.elapsed() < Duration::from_secs(60), "stuck with {banners:?}");
             thread::sleep(Duration::from_millis(1));
         }
     }
@@ -165,11 +167,11 @@ fn play_from_an_earlier_step_makes_a_branch_that_undo_takes_back() {
         if command != PlayFromHere {
             game.run(TogglePlay);
         }
-        assert_eq!(Vec::from_iter(game.branches().iter().map(|it| it.1)), [200, 15]);
+        assert_eq!(Vec::from_iter(game.branches().iter().map(|it| it.1)), [300, 15]);
         // Nobody holds Right in the new window.
         assert_eq!(game.session.value(15, "player.x"), "16");
         game.run(EditCommand::Undo);
-        assert_eq!(game.branches(), [("Original", 200)]);
+        assert_eq!(game.branches(), [("Original", 300)]);
     }
 }
 
@@ -202,6 +204,13 @@ fn an_error_stops_live_play_at_the_last_good_step_and_can_be_shrunk() {
     game.until(|it| it.hunting.has_panic);
     game.run(HuntCommand::Shrink(None));
     assert!(game.session.hunting.found().unwrap().shrunk.summary().contains("OutOfLives"));
+
+    game.save(&hopper("JUMP_SPEED=5"), |it| it.context.replays == 1);
+    assert!(game.banner(Topic::GameStopped).starts_with("This run ends just before step 16"));
+    let mended = tickscope_fixtures::worker_with(&[("lives < 0", "0")]);
+    game.save(&format!("exec '{}'", mended.display()), |it| it.context.replays == 2);
+    assert_eq!(game.session.context.notices.status, "Step 16, which failed, now runs.");
+    assert_eq!((game.session.banners(), game.session.hunting.found().is_some()), (vec![], true));
 }
 
 #[test]
@@ -210,15 +219,15 @@ fn a_save_replays_all_the_input_and_a_bad_one_loses_none() {
     game.run(ToStep(20));
     game.save("if then", |it| banner(it, Topic::Start).is_some());
     assert!(game.banner(Topic::Start).contains("game.sh"), "{}", game.banner(Topic::Start));
-    assert_eq!(game.branches(), [("Original", 200)]);
+    assert_eq!(game.branches(), [("Original", 300)]);
 
     // It dies after its tenth request for a step.
     let dying = format!("sed -u '/^step/{{x;s/^/./;/.\\{{11\\}}/Q;x}}' | {{ {}; }}", hopper(""));
     game.save(&dying, |it| banner(it, Topic::GameStopped).is_some());
-    assert_eq!(game.branches(), [("Original", 200), ("New code", 10)]);
+    assert_eq!(game.branches(), [("Original", 300), ("New code", 10)]);
 
-    game.save(&hopper("JUMP_SPEED=5"), |it| it.lanes().steps() == 200);
-    assert_eq!(game.branches(), [("Original", 200), ("New code", 200)]);
+    game.save(&hopper("JUMP_SPEED=5"), |it| it.lanes().steps() == 300);
+    assert_eq!(game.branches(), [("Original", 300), ("New code", 300)]);
     let ghost = game.session.chosen_ghost.as_ref().unwrap();
     assert_eq!((&*ghost.name, game.session.step()), ("Original", 20));
     assert_eq!(
@@ -241,7 +250,7 @@ fn a_save_replays_all_the_input_and_a_bad_one_loses_none() {
 fn live_play_goes_on_under_the_saved_code() {
     let mut game = Game::played();
     game.session.apply(TogglePlay).unwrap();
-    game.until(|it| it.step() > 210);
+    game.until(|it| it.step() > 310);
     save(game.folder.path(), &hopper("JUMP_SPEED=5"));
     game.until(|it| it.run.current == 1 && it.step() > it.run.branches[0].branch.lanes.steps() + 5);
     game.run(TogglePlay);
@@ -258,12 +267,12 @@ fn a_recording_gets_its_game_later() {
     assert_eq!(game.session.value(5, "player.x"), "13");
     assert_eq!(game.session.apply(PlayFromHere).unwrap_err().to_string(), GAME_NOT_CHOSEN);
     game.run(ExternalCommand::Use(command(game.folder.path())));
-    assert_eq!((game.session.trust(), game.branches().len()), (Some(Trust::Replays(200)), 1));
+    assert_eq!((game.session.trust(), game.branches().len()), (Some(Trust::Replays(300)), 1));
 
     save(game.folder.path(), &hopper("JUMP_SPEED=5"));
     game.session = open();
     game.session.offer_game(ExternalGame::open(command(game.folder.path())).unwrap()).unwrap();
-    game.until(|it| it.run.current == 1 && it.lanes().steps() == 200);
+    game.until(|it| it.run.current == 1 && it.lanes().steps() == 300);
     assert_eq!(game.session.ghost.first_difference(), Some(6));
 }
 

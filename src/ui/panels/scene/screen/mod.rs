@@ -129,7 +129,8 @@ fn describe(feed: &PictureFeed, branch: &Branch) -> Vec<String> {
         }
     };
     let why = match shortfall {
-        Shortfall::Coming | Shortfall::Live => None,
+        Shortfall::Coming | Shortfall::Live | Shortfall::Replaying => None,
+        Shortfall::NewCode => return vec!["The new code's picture. Its states follow".into()],
         Shortfall::NoGame => Some("Exact pictures need the game".into()),
         Shortfall::Differs => Some("The game does not replay to here".into()),
         Shortfall::Blank => Some("The game has no picture at this step".into()),

@@ -1,22 +1,23 @@
 //! Checks that this build reproduces a newly opened branch. If the code has changed, it plays the
 //! branch's input again as a new one.
 
-use std::{
-    sync::mpsc::{self, Receiver},
-    time::Duration,
-};
+mod replaying;
 
-use tickscope_analysis::check::{self, DivergenceKind, ReplayReport};
+use std::{sync::Arc, time::Duration};
+
+use tickscope_analysis::check::{self, DivergenceKind};
 use tickscope_format::{exec::Exec, words::grouped};
 use tickscope_run::{
-    branch::{Branch, StateId},
+    branch::StateId,
     cursor::Cursor,
     job::Progress,
+    picture::Picture,
     replay::{Halt, Replayer},
     run::Run,
     source::{Mismatch, Sources},
 };
 
+use self::replaying::{Replayed, Replaying};
 use super::{
     checks::{CheckCommand, Checks},
     context::SessionContext,
@@ -28,25 +29,12 @@ use super::{
     transport::Transport,
 };
 
-/// An external game's replay is shown up to the cursor first, if more frames than this follow that.
-const MAX_FRAMES_AWAITED: usize = 120;
-
 enum CheckOutcome {
     AsRecorded,
     /// It is as recorded, and the step after its end fails.
     UpToFault(Halt),
     CodeChanged,
     NotDeterministic,
-}
-
-struct FinishedReplay {
-    /// The game, with whatever actions and channels this build has added.
-    game: Replayer,
-    old_end: StateId,
-    branch: Branch,
-    report: ReplayReport,
-    /// It ends at the cursor, and the rest will follow.
-    is_part: bool,
 }
 
 /// The last replay under this build, for as long as its two branches are the current one and the ghost.
@@ -62,8 +50,7 @@ struct OldAndNew {
 #[derive(Default)]
 pub struct ReplayCheck {
     checking: JobSlot<Result<CheckOutcome, Halt>>,
-    replaying: JobSlot<Result<FinishedReplay, Halt>>,
-    part: Option<Receiver<FinishedReplay>>,
+    replaying: Replaying,
     old_and_new: Option<OldAndNew>,
     /// The mismatch that the banner was last raised for.
     shown: Option<Mismatch>,
@@ -86,7 +73,12 @@ impl ReplayCheck {
     }
 
     pub fn cancel(&mut self) {
-        (self.checking, self.replaying, self.part) = Default::default();
+        (self.checking, self.replaying) = Default::default();
+    }
+
+    /// While an external game replays, what its new code shows after that execution.
+    pub fn early_picture(&self) -> Option<&(Exec, Arc<Picture>)> {
+        self.replaying.picture.as_ref()
     }
 
     /// Plays the current branch's input under this build, or the ghost's if only that has all of it.
@@ -99,40 +91,8 @@ impl ReplayCheck {
             let keyframe_bytes = game.keyframes().budget_bytes;
             game = Replayer::new(host, cx.document.run.seed, keyframe_bytes);
         }
-        let cursor = Cursor::on_step(&old.lanes, self.wanted_step(document));
-        let is_far = cursor.frame + MAX_FRAMES_AWAITED < old.lanes.frame_count();
-        let first = (is_far && cx.is_external()).then(|| cursor.branch_so_far(&old));
-        let (sender, part) = mpsc::channel();
-        let wake = cx.jobs.wake.clone();
-        self.cancel();
-        self.part = Some(part);
-        self.replaying.start(&cx.jobs, "Replaying under the new code", move |progress| {
-            let (old_end, count) = (old.tip_id(), old.log.len());
-            let finished = |(branch, report), is_part| FinishedReplay {
-                game: game.clone(),
-                old_end,
-                branch,
-                report,
-                is_part,
-            };
-            let Some(first) = first else {
-                let whole = check::replay(&old, &game, None, &Default::default(), progress)?;
-                return Ok(finished(whole, false));
-            };
-            let (done, before) =
-                (first.log.len(), progress.part(0, count / first.log.len().max(1)));
-            let (start, report) = check::replay(&first, &game, None, &Default::default(), &before)?;
-            if report.halt.is_some() {
-                return Ok(finished((start, report), false));
-            }
-            if !old.continues(&start)
-                && sender.send(finished((start.clone(), report), true)).is_ok()
-            {
-                wake();
-            }
-            let whole = check::replay_rest(&old, start, &game, &progress.rest(done, count))?;
-            Ok(finished(whole, false))
-        });
+        self.checking.cancel();
+        self.replaying = Replaying::start(&cx.jobs, game, old, self.wanted_step(document));
         Ok(())
     }
 
@@ -171,13 +131,13 @@ impl ReplayCheck {
         checks: &mut Checks,
         wait: Duration,
     ) -> CommandResult {
-        let replayed = self.replaying.poll(wait)?;
-        let part = self.part.as_ref().filter(|_| self.replaying.is_running());
-        let Some(replayed) = replayed.or_else(|| part?.try_recv().ok().map(Ok)) else {
+        let Some(Replayed { game, old_end, branch, report, is_part, differs_from, last_fault }) =
+            self.replaying.poll(wait)?
+        else {
             return Ok(());
         };
-        let FinishedReplay { game, old_end, branch, report, is_part } =
-            replayed.map_err(|halt| format!("This build cannot play the run's input: {halt}"))?;
+        // It said to wait for this.
+        cx.notices.clear(Topic::Refusal);
         cx.replays += 1;
         let (is_external, document) = (cx.is_external(), &mut cx.document);
         let replaces = self.is_cut_short(document)
@@ -199,8 +159,9 @@ impl ReplayCheck {
                 *document.run.branch_mut() = branch;
                 cx.notices.clear(Topic::GameStopped);
             }
-            cx.notices.say(format!("{}.", report.headline()));
-            return Ok(());
+            let lead = if is_external { "The saved code is in use. " } else { "" };
+            cx.notices.say(format!("{lead}{}.", report.headline()));
+            return last_fault.map_or(Ok(()), |fault| report_last_fault(cx, fault));
         }
         self.old_and_new = Some(OldAndNew {
             old_end,
@@ -215,6 +176,9 @@ impl ReplayCheck {
             true => document.change_branch(|run| *run.branch_mut() = branch),
             false => document.fork("New code", branch),
         }
+        if let (Some(exec), Some(old), true) = (differs_from, &document.chosen_ghost, is_external) {
+            cx.sources.note_mismatch(&old.branch, exec, None);
+        }
         if document.step() != step {
             document.cursor = Cursor::on_step(document.lanes(), step);
         }
@@ -222,7 +186,7 @@ impl ReplayCheck {
         document.selected = selected.filter(|edge| edge.get(document.branch()).is_some());
 
         let stop = report.halt.clone().filter(|_| is_external);
-        let so_far = if is_part && report.divergence.is_none() { " up to the cursor" } else { "" };
+        let so_far = if is_part && report.divergence.is_none() { " so far" } else { "" };
         let lines = [format!("The code has changed. {}{so_far}.", report.headline())];
         let notes = report.notes().into_iter().skip(stop.iter().len());
         let lines = lines.into_iter().chain(report.fields_sentence()).chain(notes);
@@ -236,7 +200,7 @@ impl ReplayCheck {
             None if is_external => transport.continue_on(&mut cx.document),
             None => {}
         }
-        Ok(())
+        last_fault.map_or(Ok(()), |fault| report_last_fault(cx, fault))
     }
 
     /// Where the current branch first differs from its ghost, if they are from two builds. Their
@@ -281,6 +245,14 @@ impl ReplayCheck {
             ghost.tip_id() == it.old_end && document.branch().has_state(it.new_end.0, it.new_end.1)
         })
     }
+}
+
+/// Says whether the new code mends the step that the run stopped at.
+fn report_last_fault(cx: &mut SessionContext, fault: Option<Halt>) -> CommandResult {
+    let step = grouped(cx.document.lanes().steps() + 1);
+    fault.map_or(Ok(()), |halt| Err(SessionError::ends_before(&halt)))?;
+    cx.notices.say(format!("Step {step}, which failed, now runs."));
+    Ok(())
 }
 
 fn check(
