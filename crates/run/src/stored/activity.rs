@@ -14,9 +14,14 @@ use tickscope_format::{
 use super::DecodedBlock;
 use crate::job::{Cancelled, Progress};
 
+/// A field is busy if it changes at least this share as often as the busiest.
+const BUSY_SHARE: usize = 8;
+
 /// What a field does over a run, from the most to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
+    /// It varies, and nearly as often as anything does.
+    Busy,
     /// It has several values, or something inside it is not constant.
     Varies,
     /// It has one value, but its group sometimes lacks it.
@@ -35,6 +40,9 @@ struct Field {
     /// A hash of its first value, or for a group of its kind.
     first: Option<u64>,
     varies: bool,
+    /// About how often it changed, and how often the busiest of it and the fields inside it did.
+    own_changes: usize,
+    changes: usize,
     /// How many lists of children it has had, and how many of its parent's it was in.
     layouts: usize,
     layouts_with_it: usize,
@@ -69,6 +77,7 @@ impl Activity {
         for index in (1..self.0.len()).rev() {
             let parent = self.0[index].parent;
             self.0[parent].varies |= self.change_of(index) != Change::Constant;
+            self.0[parent].changes = self.0[parent].changes.max(self.0[index].changes);
         }
         Ok(added)
     }
@@ -97,7 +106,18 @@ impl Activity {
                 };
                 field.varies = *field.first.get_or_insert(value) != value;
             }
-            field.layouts += node.layouts.len().max(1);
+            if node.column.len > 1 {
+                let first = usize::from(node.column.first_row);
+                let number = |row| block.number(index, row);
+                let rows = first + 1..first + usize::from(node.column.len);
+                field.own_changes += rows.filter(|&row| number(row) != number(row - 1)).count();
+                field.changes = field.changes.max(field.own_changes);
+            }
+            // While it is `None`, a link or no group at all, its fields are not missing from it.
+            let has_fields = node.layouts.iter().any(|layout| !layout.is_empty());
+            if has_fields || is_group && node.variant.is_none() {
+                field.layouts += node.layouts.len().max(1);
+            }
             for (position, &child) in node.layouts.iter().flat_map(|it| it.iter().enumerate()) {
                 let key = match block.nodes[child as usize].key {
                     NodeKey::Position => Key::Index(position),
@@ -126,6 +146,7 @@ impl Activity {
 
     fn change_of(&self, index: usize) -> Change {
         match &self.0[index] {
+            it if it.changes > 1 && it.changes >= self.0[0].changes / BUSY_SHARE => Change::Busy,
             it if it.varies => Change::Varies,
             it if it.layouts_with_it != self.0[it.parent].layouts => Change::ComesAndGoes,
             _ => Change::Constant,
@@ -155,7 +176,9 @@ mod tests {
     #[track_caller]
     fn check(before: &str, after: &str, path: &str, expected: Change) {
         for switch in [1, 100, 128, 299] {
-            let state = |step| if step < switch { before } else { after };
+            let state = |step: usize| {
+                if step < switch { before } else { after }.replace("STEP", &step.to_string())
+            };
             let line = |step| format!("{{\"step\": {step}, \"state\": {}}}\n", state(step));
             let run = open_log(String::from_iter((0..300).map(line)).as_bytes()).unwrap().run;
             let mut activity = Activity::default();
@@ -181,6 +204,9 @@ mod tests {
         check(one, r#"{"a": {"x": 1}}"#, "a", Varies);
         check(r#"{"b": 0}"#, one, "a", ComesAndGoes);
         check(r#"{"b": 0}"#, one, "a.x", Constant);
+        check(r#"{"a": null}"#, one, "a.x", Constant);
+        check(r#"{"a": {"t": STEP}}"#, r#"{"a": {"t": STEP}}"#, "a", Busy);
+        check(r#"{"t": STEP, "a": 1}"#, r#"{"t": STEP, "a": 2}"#, "a", Varies);
         check(r#"{"l": []}"#, r#"{"l": [7]}"#, "l[0]", ComesAndGoes);
         check(r#"{"l": [7, 8]}"#, r#"{"l": [8]}"#, "l[0]", Varies);
     }

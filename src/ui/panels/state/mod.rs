@@ -150,6 +150,7 @@ impl StatePanel {
             }
             return;
         }
+        self.toggled.start_closed = session.game().is_external();
         let of = session.state().id();
         let is_new = self.revealed != session.selected_part;
         self.revealed.clone_from(&session.selected_part);

@@ -16,6 +16,8 @@ const MAX_CHILDREN_IN_OWN_ORDER: usize = 4;
 /// The groups that the user has opened or closed.
 #[derive(Default)]
 pub struct ToggledGroups {
+    /// Set at the root, for a state that has too many groups at the top for any to start open.
+    pub start_closed: bool,
     is_flipped: bool,
     shows_constants: bool,
     children: HashMap<Key, ToggledGroups>,
@@ -33,7 +35,7 @@ impl ToggledGroups {
 
     /// Opens every group and fold from the top of `tree` down to `path`, as far as it exists.
     pub fn open_to(&mut self, tree: &Value, path: &Path, mut activity: Option<FieldActivity<'_>>) {
-        let (mut node, mut value) = (self, tree);
+        let (may_start_open, mut node, mut value) = (!self.start_closed, self, tree);
         for (depth, wanted) in path.0.iter().enumerate() {
             let Some((key, child)) =
                 value.children().iter().find(|it| it.0.text() == wanted.text())
@@ -43,7 +45,7 @@ impl ToggledGroups {
             activity = activity.and_then(|it| it.child(key));
             node.shows_constants |= activity.is_some_and(|it| it.change() == Change::Constant);
             (node, value) = (node.children.entry(key.clone()).or_default(), child);
-            node.is_flipped = !(depth == 0 && starts_open(child));
+            node.is_flipped = !(may_start_open && depth == 0 && starts_open(child));
         }
     }
 
@@ -91,7 +93,7 @@ impl Outline {
         toggled: &ToggledGroups,
         activity: Option<FieldActivity<'_>>,
     ) -> Self {
-        Self::of_group(before.children(), now, Some(toggled), activity, true)
+        Self::of_group(before.children(), now, Some(toggled), activity, !toggled.start_closed)
     }
 
     fn of_group(
@@ -99,7 +101,7 @@ impl Outline {
         group: &Value,
         toggled: Option<&ToggledGroups>,
         activity: Option<FieldActivity<'_>>,
-        is_top: bool,
+        may_start_open: bool,
     ) -> Self {
         let now = group.children();
         let unmoved = before.iter().zip(now).take_while(|(a, b)| a.0 == b.0).count();
@@ -119,7 +121,9 @@ impl Outline {
             {
                 let toggled = toggled.and_then(|toggled| toggled.children.get(key));
                 let is_flipped = toggled.is_some_and(|it| it.is_flipped);
-                if (is_top && starts_open(value)) != is_flipped && !value.children().is_empty() {
+                if (may_start_open && starts_open(value)) != is_flipped
+                    && !value.children().is_empty()
+                {
                     let was = children(outline.earlier(child, before));
                     let activity = activity.and_then(|it| it.child(key));
                     let inside = Self::of_group(was, value, toggled, activity, false);
@@ -211,12 +215,12 @@ fn arranged(
     is_open: bool,
 ) -> Option<Vec<Slot>> {
     let now = group.children();
-    if now.len() <= MAX_CHILDREN_IN_OWN_ORDER || activity.change() != Change::Varies {
+    if now.len() <= MAX_CHILDREN_IN_OWN_ORDER || activity.change() > Change::Varies {
         return None;
     }
     let change_of = |key| match activity.child(key).map_or(Change::ComesAndGoes, |it| it.change()) {
         // Members are looked for by their order.
-        Change::ComesAndGoes if group.is_collection() => Change::Varies,
+        Change::Busy | Change::ComesAndGoes if group.is_collection() => Change::Varies,
         change => change,
     };
     let mut order: Vec<_> = now.iter().map(|(key, _)| change_of(key)).zip(0..).collect();

@@ -108,6 +108,7 @@ pub fn summary(value: &Value) -> String {
     match value {
         &Value::F32(number) => decimal(number.into()),
         &Value::F64(number) => decimal(number),
+        _ if let Some(place) = place_in_pixels(value) => place,
         Value::Group(group) if is_inline(group) => {
             // Only a tuple's numbers and coordinates can be told by their order.
             let names = group.children.iter().map(|(key, _)| key.text());
@@ -124,6 +125,21 @@ pub fn summary(value: &Value) -> String {
         Value::Group(Group { kind: GroupKind::Struct, .. }) => String::new(),
         Value::Group(group) => counted(group.children.len(), "item"),
         _ => value.to_string(),
+    }
+}
+
+/// A point of whole numbers, or a rectangle, whatever the order of its fields.
+fn place_in_pixels(value: &Value) -> Option<String> {
+    let field = |name: &'static str| value.child(&Key::Field(name.into()));
+    let number = |name| field(name).filter(|it| it.number().is_some()).map(summary);
+    match value.children() {
+        _ if value.variant().is_some() => None,
+        [(_, Value::Int(_)), _] => Some(format!("({}, {})", number("x")?, number("y")?)),
+        [_, _, _, _] => {
+            let [x, y, w, h] = ["x", "y", "w", "h"].map(number);
+            Some(format!("({}, {}) {}×{}", x?, y?, w?, h?))
+        }
+        _ => None,
     }
 }
 

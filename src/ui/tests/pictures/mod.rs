@@ -144,7 +144,9 @@ fn a_camera_that_the_pictures_do_not_follow_places_nothing() {
 fn a_click_on_a_link_goes_to_its_object() {
     let mut window = open(Runner::USUAL, None);
     window.send(ViewCommand::Show(Pane::State));
+    window.click("camera: ");
     window.click("camera.target: → hero");
+    window.assert_shows("hero.rect: (235, 60) 20×20");
     assert_eq!(window.session().selected_part.as_ref().unwrap().to_string(), "hero");
 }
 

@@ -9,6 +9,7 @@ use tickscope_run::{
     branch::StateId,
     job::Progress,
     source::{Sources, StateSource},
+    stored::activity::Change,
 };
 
 use super::{
@@ -125,7 +126,7 @@ impl Picking {
         }
     }
 
-    /// Smallest first. `None` until the scrolling is known.
+    /// The likeliest comes first. `None` until the scrolling is known.
     fn things_at(
         &mut self,
         session: &Session,
@@ -133,6 +134,14 @@ impl Picking {
         click: Pos2,
         pixels_per_point: f32,
     ) -> Option<Result<Vec<Thing>, String>> {
+        let screen = screen_of(shown);
+        let activity = session.constants.of(session.branch()).and_then(|it| it.activity.of_state());
+        // A rectangle that never changes may be left over from a menu.
+        let is_constant = |thing: &Thing| {
+            let field =
+                activity.and_then(|it| thing.path.0.iter().try_fold(it, |it, key| it.child(key)));
+            field.is_some_and(|it| it.change() == Change::Constant)
+        };
         let found = self.with_state(session, shown, |state, scrolling| {
             let shift = known(scrolling.shift(session, state))?;
             Some(shift.map(|shift| {
@@ -140,12 +149,15 @@ impl Picking {
                 things.retain_mut(|Thing { rect, .. }| {
                     *rect = rect.translate(shift);
                     let reach = REACH[usize::from(rect.size() == Vec2::ZERO)];
+                    // A rectangle that covers much of the screen is its background.
                     rect.distance_to_pos(click) <= reach * pixels_per_point
+                        && rect.area() < screen.x * screen.y / 3.0
                 });
                 // The corner that is furthest away makes a small thing win over a large one.
                 let distance =
                     |it: &Thing| ((click - it.rect.center()).abs() + it.rect.size() / 2.0).length();
                 things.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+                things.sort_by_key(is_constant);
                 things
             }))
         });
