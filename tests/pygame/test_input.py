@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+import sys
 import time
 import unittest
 
@@ -101,7 +102,8 @@ class Window(GameTest):
         return " ".join(words)
 
     def test_real_input_reaches_the_game_only_through_steps(self) -> None:
-        setup = LISTENER + "pygame.TEXTINPUT; facts = [pygame.display.Info().current_w, pygame.mixer.get_init(), screen.get_flags()]"
+        setup = LISTENER + "pygame.TEXTINPUT; fonts = pygame.font.get_fonts()\n"
+        setup += "facts = [pygame.display.Info().current_w, pygame.mixer.get_init(), screen.get_flags()]"
         source = looping(setup, LISTEN + "; held = any(pygame.key.get_pressed())")
         live = self.play(source, TICKSCOPE_WORKER="live", DISPLAY=self.display, SDL_VIDEODRIVER="x11")
         unseen = self.play(source)
@@ -122,3 +124,32 @@ class Window(GameTest):
         self.send(live, "keyup Left", "-Left")
         live.ask("resume")
         self.assertEqual(live.ask("input"), {"input": ["-Left"]})
+
+
+@unittest.skipUnless(sys.platform == "linux", "finds SDL through /proc")
+class RealPad(GameTest):
+    def test_a_pad_and_the_close_button(self) -> None:
+        # SDL can make up a pad, and takes it for a real one.
+        setup = """
+            import ctypes
+            sdl = ctypes.CDLL(next(line.split()[-1] for line in open("/proc/self/maps") if "libSDL2-2" in line))
+            sdl.SDL_JoystickOpen.restype = ctypes.c_void_p
+            device = ctypes.c_void_p(sdl.SDL_JoystickOpen(sdl.SDL_JoystickAttachVirtual(0, 6, 11, 1)))
+            pad = pygame.joystick.Joystick(0)
+            def act():
+                sdl.SDL_JoystickSetVirtualButton(device, 3, 1); sdl.SDL_JoystickSetVirtualHat(device, 0, 2)
+                sdl.SDL_JoystickSetVirtualAxis(device, 0, -32768)
+                sdl.SDL_PushEvent(ctypes.create_string_buffer(pygame.QUIT.to_bytes(4, "little"), 64))
+        """
+        frame = "act(); seen = [pad.get_button(3), pad.get_hat(0), pad.get_axis(0), pad.get_axis(2), bool(pygame.event.get(pygame.QUIT))]"
+        sdl = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", "SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS": "1"}
+        live = self.play(looping(setup, frame), TICKSCOPE_WORKER="live", **sdl)
+        live.step(" ".join(live.ask("input")["input"]))
+        answer = live.ask("input")
+        self.assertLessEqual({"+PadNorth", "+PadRight", "PadLeftX=-32000"}, set(answer["input"]))
+        self.assertEqual((answer["closed"], live.saves), (True, ["pads.json"]))
+        self.assertEqual(live.state()["seen"], [False, [0, 0], 0.0, 0.0, False])
+        live.step(" ".join(answer["input"]))
+        self.assertEqual(live.state()["seen"], [True, [1, 0], -1.0, 0.0, False])
+        live.ask("pause"), live.step("PadLeftX=5 -PadNorth"), live.ask("resume")
+        self.assertEqual(live.ask("input")["input"], ["+PadNorth", "PadLeftX=-32000"])

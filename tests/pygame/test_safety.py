@@ -35,6 +35,7 @@ class Files(GameTest):
             ("os.makedirs(home / '.new/a') or Path(home / '.new/a/b').touch() or os.listdir(home / '.new/a')", ["b"]),
             ("os.mkdir('data')", "FileExistsError"),
             ("os.replace('data/level.txt', 'data/moved.txt') or glob.glob('data/*')", ["data/moved.txt"]),
+            ("[path.name for path in Path('data').glob('*.txt')]", ["moved.txt"]),
             ("shutil.copy2('data/moved.txt', 'copy.txt') and os.path.getsize('copy.txt')", 4),
             (
                 "shutil.rmtree('data') or [os.path.exists('data'), sorted(next(os.walk('.'))[2])]",

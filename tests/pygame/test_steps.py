@@ -124,6 +124,18 @@ class Steps(GameTest):
         self.assertEqual((forked, again), (original, original))
         self.assertEqual([a == b for a, b in zip(original, other)], [False, False, True, False, False])
 
+    def test_a_set_of_objects_has_the_same_order_in_each_process(self) -> None:
+        setup = """
+            import os
+            class Enemy: pass
+            class Name(Enemy, str): pass
+            made = [(Enemy(), [Enemy() for _ in range(os.urandom(1)[0])])[0] for _ in range(30)]
+            order = [made.index(enemy) for enemy in set(made)]
+            is_found = Name("a") in {"a"}
+        """
+        first, second = (self.play(looping(setup)).state() for _ in range(2))
+        self.assertEqual((first["order"], first["is_found"]), (second["order"], True))
+
     def test_the_script_runs_as_python_would_run_it(self) -> None:
         self.write(self.game / "queue.py", "OWN = 'yes'")
         setup = """

@@ -177,6 +177,7 @@ def install() -> None:
         list_modes=lambda *_, **__: _MODES[:],
         mode_ok=constant(32),
         is_fullscreen=lambda: bool(_asked_flags & pygame.FULLSCREEN),
+        _get_renderer_info=constant(("software", 0)),
         is_vsync=constant(False),
         toggle_fullscreen=constant(1),
         iconify=constant(False),
@@ -185,6 +186,5 @@ def install() -> None:
         message_box=constant(0),
     )
     replace_methods(pygame.Surface, get_flags=_get_flags)
-    files.pin_pygame(pygame)
     _pin_window(getattr(pygame, "Window", None))
     when_imported("pygame._sdl2.video", _pin_renderer)

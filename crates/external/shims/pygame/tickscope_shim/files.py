@@ -310,9 +310,10 @@ def install() -> None:
     replace(os, **functions)
     for name in ("stat", "chmod", "utime"):
         os.supports_follow_symlinks.add(functions[name])
-    # Before Python 3.11, pathlib keeps its own references.
+    # In some versions of Python, pathlib and glob keep their own references.
     accessor = getattr(pathlib, "_NormalAccessor", None)
     replace(accessor, **{**functions, "open": unbinding(_open) if getattr(accessor, "open", None) is _real_open else functions["open"]})
+    replace(getattr(sys.modules.get("glob"), "_StringGlobber", None), scandir=_Scan, lstat=functions["lstat"])
     for module in (builtins, io):
         replace(module, open=_open)
     replace(sys.modules.get("bz2"), _builtin_open=_open)

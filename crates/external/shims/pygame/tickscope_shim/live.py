@@ -18,9 +18,14 @@ _TEXT_NAMES = {"unicode", "TEXTINPUT", "pygame_gui", "pygame_menu", "pygame_text
 
 # The actions that are really held, each with its seat if that is not 0.
 _held: set[str] = set()
+# Where the sticks and triggers really are, by seat and name.
+_pushed: dict[tuple[int, str], int] = {}
 _pointer: tuple[int, int] | None = None
 _joysticks: dict[int, tuple[int, Any]] = {}
-_has_resumed = False
+_are_pads_open = False
+# The game may hold other keys than are really held.
+_is_behind = False
+_is_closed = False
 
 
 def _seated(seat: int, name: str) -> str:
@@ -34,12 +39,25 @@ def _edge(name: str, is_down: bool) -> list[str]:
     return [("+" if is_down else "-") + name]
 
 
-def _open_joysticks() -> None:
+def _push(seat: int, joystick: Any, axis: int, value: float) -> list[str]:
+    value = (value + 1) / 2 if pads.is_trigger(axis) and joystick.get_numaxes() >= 6 else value
+    moved = {(seat, name): round(min(max(value, -1), 1) * pads.REACH) for name in pads.AXES[axis : axis + 1]}
+    _pushed.update(moved)
+    return [f"{_seated(*place)}={value}" for place, value in moved.items()]
+
+
+def _open_joysticks() -> list[str]:
+    """Returns where their axes are, which no event tells until they move."""
+    found = []
+    pads.plugged_in()
     _joysticks.clear()
     for seat in range(min(pads.real_count(), pads.SEATS)):
         with contextlib.suppress(pygame.error):
             joystick = pads.RealJoystick(seat)
             _joysticks[joystick.get_instance_id()] = (seat, joystick)
+            for axis in range(joystick.get_numaxes()):
+                found += _push(seat, joystick, axis, joystick.get_axis(axis))
+    return found
 
 
 def _pad_words(event: Event) -> list[str]:
@@ -47,9 +65,7 @@ def _pad_words(event: Event) -> list[str]:
         return []
     seat, joystick = _joysticks[event.instance_id]
     if event.type == pygame.JOYAXISMOTION:
-        value = (event.value + 1) / 2 if pads.is_trigger(event.axis) and joystick.get_numaxes() >= 6 else event.value
-        value = round(min(max(value, -1), 1) * pads.REACH)
-        return [f"{_seated(seat, name)}={value}" for name in pads.AXES[event.axis : event.axis + 1]]
+        return _push(seat, joystick, event.axis, event.value)
     if event.type == pygame.JOYHATMOTION:
         held = {name: x * event.value[0] + y * event.value[1] > 0 for name, (x, y) in pads.HAT.items() if event.hat == 0}
     else:
@@ -76,20 +92,28 @@ def _pointer_words(arrived: list[Event]) -> list[str]:
     return [f"Mouse{axis}={new}" for axis, new, old in zip("XY", (x, y), mouse.position) if new != old]
 
 
-def _held_in_game() -> set[str]:
+def _catch_up() -> list[str]:
+    """The words that make the game's devices as the real ones are. What changed during a pause reached no step."""
     held = {*map(key_names.name_of, keyboard.held), *(_BUTTON_NAMES[button] for button in mouse.held)}
-    return held | {_seated(seat, name) for seat, pad in enumerate(pads.plugged_in() if pads.are_read() else []) for name in pad.held}
+    axes = []
+    for seat, pad in enumerate(pads.plugged_in() if pads.are_read() else []):
+        held.update(_seated(seat, name) for name in pad.held)
+        real = {name: _pushed.get((seat, name), 0) for name in pads.AXES}
+        axes += [f"{_seated(seat, name)}={value}" for name, value in real.items() if value != pad.pushed.get(name, 0)]
+    return [f"-{name}" for name in sorted(held - _held)] + [f"+{name}" for name in sorted(_held - held)] + axes
 
 
 def read_input() -> dict[str, Any]:
-    global _has_resumed
+    global _are_pads_open, _is_behind, _is_closed
     arrived = get_real_events() if launch.HAS_WINDOW and pygame.display.get_init() else []
     found = _pointer_words(arrived)
-    if _has_resumed:
-        # What went up or down during the pause reached no step.
-        in_game = _held_in_game()
-        found += [f"-{name}" for name in sorted(in_game - _held)] + [f"+{name}" for name in sorted(_held - in_game)]
-        _has_resumed = False
+    if _is_behind:
+        found += _catch_up()
+        _is_behind = False
+    were_pads_changed = any(event.type in (pygame.JOYDEVICEADDED, pygame.JOYDEVICEREMOVED) for event in arrived)
+    if launch.HAS_WINDOW and pads.are_read() and (were_pads_changed or not _are_pads_open):
+        found += _open_joysticks()
+        _are_pads_open = True
     typed = expected = ""
     for event in arrived:
         if event.type in (pygame.KEYDOWN, pygame.KEYUP) and event.key:
@@ -105,25 +129,21 @@ def read_input() -> dict[str, Any]:
         elif event.type == pygame.MOUSEWHEEL:
             for name, (x, y) in mouse.WHEEL.items():
                 found += [f"+{name}", f"-{name}"] * (x * event.x + y * event.y)
-        elif event.type in (pygame.JOYDEVICEADDED, pygame.JOYDEVICEREMOVED):
-            _open_joysticks()
-        elif event.type in (pygame.JOYAXISMOTION, pygame.JOYHATMOTION, pygame.JOYBUTTONDOWN, pygame.JOYBUTTONUP) and pads.are_read():
+        elif event.type in (pygame.JOYAXISMOTION, pygame.JOYHATMOTION, pygame.JOYBUTTONDOWN, pygame.JOYBUTTONUP):
             found += _pad_words(event)
     if typed != expected and sources.names & _TEXT_NAMES:
         found.append("text=" + quote(typed, safe=""))
     display.refresh(is_exposed=any(event.type == pygame.VIDEOEXPOSE for event in arrived))
-    answer: dict[str, Any] = {"input": found}
-    if any(event.type in (pygame.QUIT, pygame.WINDOWCLOSE) for event in arrived):
-        answer["closed"] = True
-    return answer
+    _is_closed |= any(event.type in (pygame.QUIT, pygame.WINDOWCLOSE) for event in arrived)
+    return {"input": found, "closed": True} if _is_closed else {"input": found}
 
 
 def set_playing(is_playing: bool) -> None:
-    global _has_resumed
+    global _is_behind
     if launch.HAS_WINDOW and is_playing != launch.is_playing:
         if is_playing:
             read_input()
-        launch.is_playing = _has_resumed = is_playing
+        launch.is_playing = _is_behind = is_playing
         mouse.update_real_pointer()
         sound.update_speakers()
         music.update_speakers()

@@ -6,8 +6,10 @@ import contextlib
 import errno
 import os
 import socket
+import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 from typing import Any, Callable, Iterator
 
 from . import launch
@@ -15,8 +17,8 @@ from .patching import replace, when_imported
 
 _NETWORK = ["connect", "bind", "sendto", "sendmsg", "getaddrinfo", "gethostbyname", "gethostbyaddr", "getnameinfo"]
 _PROGRAMS = ["os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.startfile", "os.system", "subprocess.Popen"]
-# Python and pygame ask these about the machine: for fonts, for libraries, and for its kind.
-_HARMLESS_PROGRAMS = {"fc-list", "ldconfig", "uname"}
+# Python asks these about the machine.
+_HARMLESS_PROGRAMS = {"ldconfig", "uname"}
 
 # For each audit event, a function that raises an error if the game may not do that.
 guards: dict[str, Callable[..., None]] = {}
@@ -53,6 +55,16 @@ def _guard_program(program: object = None, arguments: Any = None, *_: object) ->
 def _only_when_playing(function: Callable[..., Any], otherwise: object) -> Callable[..., Any]:
     """For functions that report a failure by their result, so that games are not ready for an exception."""
     return lambda *arguments, **named: function(*arguments, **named) if launch.is_playing else otherwise
+
+
+def allow_font_list(sysfont: Any) -> None:
+    """pygame runs `fc-list`. If that failed, or timed out on a busy machine, text would have another size."""
+
+    def run(*arguments: Any, timeout: object = None, **named: Any) -> object:
+        return subprocess.run(*arguments, **named)
+
+    patient = SimpleNamespace(**{**vars(subprocess), "run": run})
+    replace(sysfont, initsysfonts_unix=unguarded()(sysfont.initsysfonts_unix), subprocess=patient)
 
 
 def install() -> None:

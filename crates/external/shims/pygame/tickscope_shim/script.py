@@ -8,23 +8,28 @@ import traceback
 from types import ModuleType
 from typing import NoReturn
 
+import pygame
+
 from . import (
     chance,
     config,
     display,
     events,
     files,
+    hashes,
     keyboard,
     launch,
     link,
     mouse,
     music,
+    outside,
     pads,
     sound,
     sources,
     steps,
     threads,
     timing,
+    values,
     worker,
 )
 from .patching import replace
@@ -47,7 +52,7 @@ def _describe(error: BaseException) -> str:
         message = error.msg
     if kind == "error":
         kind = f"{type(error).__module__}.error"
-    message = message.replace(launch.GAME_FOLDER + os.sep, "")
+    message = values.text(message).replace(launch.GAME_FOLDER + os.sep, "")
     where = f" at {_short_path(places[-1][0])}:{places[-1][1]}" if places else ""
     lines = [f"{kind}{where}: {message}" if message else kind + where]
     if places:
@@ -85,8 +90,10 @@ def run() -> NoReturn:
     steps.serve = worker.serve
     sys.argv = launch.ARGUMENTS[:]
     sys.path.insert(0, launch.GAME_FOLDER)
-    for part in (sources, config, chance, timing, threads, events, keyboard, mouse, pads, sound, music, display):
+    for part in (sources, config, chance, hashes, timing, threads, events, keyboard, mouse, pads, sound, music, display):
         part.install()
+    files.pin_pygame(pygame)
+    outside.allow_font_list(pygame.sysfont)
     replace(os, _exit=_finish)
     _forget_shadowed_modules()
     main = sys.modules["__main__"] = ModuleType("__main__")

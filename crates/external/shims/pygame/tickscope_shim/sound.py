@@ -6,7 +6,7 @@ import contextlib
 import os
 import sys
 from types import SimpleNamespace
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 import pygame
 
@@ -32,9 +32,22 @@ def open_device() -> None:
         _open(_opened_with)
 
 
+@contextlib.contextmanager
+def _without_stderr() -> Iterator[None]:
+    """Where there are no speakers, ALSA's complaints would be taken for the game's log."""
+    stderr = os.dup(2)
+    with open(os.devnull, "wb") as nothing:
+        os.dup2(nothing.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+
+
 def _open(settings: dict[str, int]) -> None:
     if launch.HAS_WINDOW:
-        with contextlib.suppress(pygame.error):
+        with contextlib.suppress(pygame.error), _without_stderr():
             real.init(**settings, allowedchanges=0)
     if not real.get_init():
         os.environ["SDL_AUDIODRIVER"] = "dummy"

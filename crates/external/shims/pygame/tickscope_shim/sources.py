@@ -7,7 +7,6 @@ import builtins
 import importlib.util
 import os
 import re
-import site
 import sys
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
@@ -17,7 +16,7 @@ from . import launch, patching
 from .launch import is_under
 
 _PACKAGE_FOLDER = re.compile(r"[\\/](site|dist)-packages[\\/]")
-LIBRARIES = [os.path.dirname(os.__file__), os.path.dirname(__file__), *site.getsitepackages()]
+LIBRARIES = [os.path.dirname(os.__file__), os.path.dirname(__file__)]
 
 _HABITS = {
     "polls mouse buttons": rb"mouse\.get_(just_)?pressed",
@@ -92,13 +91,17 @@ def _hook(after: ast.stmt, function: str, *arguments: object) -> ast.stmt:
 
 
 def _scan(source: Source, block: list[ast.stmt], is_in_loop: bool) -> None:
-    """Notes the names that a block at the top level binds, and adds a hook after each constant and each `import *`."""
+    """Notes the names that a block at the top level binds, and adds a hook after each constant, class and `import *`."""
     hooked = []
     for statement in block:
         hooked.append(statement)
         if isinstance(statement, (*_FUNCTIONS, ast.ClassDef)):
-            (source.classes if isinstance(statement, ast.ClassDef) else source.functions).add(statement.name)
             source.variables.update(_declared_global(statement))
+            if isinstance(statement, ast.ClassDef):
+                source.classes.add(statement.name)
+                hooked.append(_hook(statement, "__tickscope_class__", source.name, statement.name))
+            else:
+                source.functions.add(statement.name)
         elif isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*":
             hooked.append(_hook(statement, "__tickscope_star__", source.name, "." * statement.level + (statement.module or "")))
         elif isinstance(statement, (ast.Import, ast.ImportFrom)):
