@@ -1,0 +1,226 @@
+-- Reads and sets the game's state. It runs none of the game's code, not even a metamethod.
+
+local bodies = require("bodies")
+local json = require("json")
+local order = require("order")
+local roots = require("roots")
+
+local state = {}
+
+---@class Sent
+---@field number integer
+---@field object table|userdata
+---@field copy any[]? its keys and values in turn, as they were sent
+
+---@type Sent[], table<table|userdata, Sent>
+local sent, sent_by_object, last_number = {}, {}, 0
+
+---@param key any
+---@return string? name none if the key is an object
+local function name_of(key)
+    if type(key) == "string" then
+        return (tonumber(key) or key == "true" or key == "false" or key:find("^#")) and '"' .. key .. '"' or key
+    elseif type(key) == "number" or type(key) == "boolean" then
+        return tonumber(tostring(key)) == key and tostring(key) or json.plain(key)
+    end
+end
+
+---@param value any
+---@return table? fields, string? opaque_name neither, if it is a plain value
+local function look_into(value)
+    local kind = type(value)
+    if kind == "table" then
+        local metatable = debug.getmetatable(value)
+        -- What a weak table holds depends on when garbage was collected.
+        if metatable and rawget(metatable, "__mode") then
+            return nil, "weak table"
+        end
+        return not roots.libraries[value] and value or nil, "library"
+    elseif kind == "userdata" then
+        return bodies.view(value), bodies.type_of(value)
+    elseif kind == "function" or kind == "thread" or kind == "cdata" then
+        return nil, kind
+    end
+end
+
+---@param key any
+---@param value any
+local function is_shown(key, value)
+    return type(value) ~= "function" and not (type(key) == "string" and key:find("^__"))
+end
+
+---@param value any
+---@return string
+local function encode(value)
+    local fields, opaque_name = look_into(value)
+    if not fields then
+        return opaque_name and '{"@opaque":' .. json.plain(opaque_name) .. "}" or json.plain(value)
+    elseif not sent_by_object[value] then
+        last_number = last_number + 1
+        sent[#sent + 1] = { number = last_number, object = value }
+        sent_by_object[value] = sent[#sent]
+    end
+    return '{"@":' .. sent_by_object[value].number .. "}"
+end
+
+---The JSON before the value of each key that is a name.
+local labels = setmetatable({}, { __mode = "v" })
+
+---A list is a map, so that it keeps the keys that it has in Lua. Keys that are objects are `#1`, `#2`…
+---@param fields table
+---@param is_root boolean?
+---@return string
+local function encode_fields(fields, is_root)
+    local parts, is_map, objects = {}, false, 0
+    for _, key in ipairs(order.keys(fields)) do
+        local value = rawget(fields, key)
+        if is_shown(key, value) then
+            local label, text = labels[key], encode(value)
+            if not label then
+                local name = name_of(key)
+                if not name then
+                    objects = objects + 1
+                    local is_member = value == true or rawequal(key, value)
+                    name, text = "#" .. objects, is_member and encode(key) or '{"key":' .. encode(key) .. ',"value":' .. text .. "}"
+                end
+                label = json.plain(name) .. ":"
+                if name == key and name:find("^[%a_][%w_]*$") then
+                    labels[key] = label
+                else
+                    is_map = true
+                end
+            end
+            parts[#parts + 1] = label .. text
+        end
+    end
+    local text = "{" .. table.concat(parts, ",") .. "}"
+    return (is_map or not parts[1]) and not is_root and '{"@map":' .. text .. "}" or text
+end
+
+---@param fields table
+---@param copy any[]
+local function is_unchanged(fields, copy)
+    local index = 1
+    for key, value in next, fields do
+        if not (rawequal(copy[index], key) and rawequal(copy[index + 1], value)) then
+            return false
+        end
+        index = index + 2
+    end
+    return copy[index] == nil
+end
+
+---@param numbers string those of the objects that Tickscope has forgotten
+local function forget(numbers)
+    local is_forgotten, kept = {}, {}
+    for number in numbers:gmatch("%d+") do
+        is_forgotten[tonumber(number)] = true
+    end
+    for _, record in ipairs(sent) do
+        if is_forgotten[record.number] then
+            sent_by_object[record.object] = nil
+        else
+            kept[#kept + 1] = record
+        end
+    end
+    sent = kept
+end
+
+---@param forgotten string
+function state.read(forgotten)
+    if forgotten ~= "" then
+        forget(forgotten)
+    end
+    local top, changed = encode_fields(roots.read(), true), {}
+    -- The list grows as new objects are met.
+    for _, record in ipairs(sent) do
+        local fields = record.object
+        if type(fields) ~= "table" then
+            fields = bodies.view(fields) or { destroyed = true }
+        end
+        if not (record.copy and is_unchanged(fields, record.copy)) then
+            local copy, count = {}, 0
+            for key, value in next, fields do
+                copy[count + 1], copy[count + 2], count = key, value, count + 2
+            end
+            record.copy, changed[#changed + 1] = copy, '"' .. record.number .. '":' .. encode_fields(fields)
+        end
+    end
+    return { state = { json = top }, objects = { json = "{" .. table.concat(changed, ",") .. "}" } }
+end
+
+---@param fields table
+---@param name string
+---@return any value, any key no key if that is an object
+local function child_of(fields, name)
+    if not name:find("^#") then
+        local key = name:match('^"(.*)"$') or tonumber(name) or name
+        if name == "true" or name == "false" then
+            key = name == "true"
+        end
+        local value = rawget(fields, key)
+        if is_shown(key, value) then
+            return value, key
+        end
+        return nil
+    end
+    local objects = 0
+    for _, key in ipairs(order.keys(fields)) do
+        local value = rawget(fields, key)
+        objects = objects + (is_shown(key, value) and not name_of(key) and 1 or 0)
+        if "#" .. objects == name then
+            return (value == true or rawequal(key, value)) and key or { key = key, value = value }
+        end
+    end
+end
+
+---@param path (string|integer)[]
+---@param length integer
+---@return any value, any holder, any key
+local function follow(path, length)
+    local value, holder, key = roots.read(), nil, nil
+    for index = 1, length do
+        holder = value
+        local fields = look_into(holder)
+        if not fields then
+            return nil
+        end
+        value, key = child_of(fields, tostring(path[index]))
+    end
+    return value, holder, key
+end
+
+---@param request string
+function state.get(request)
+    local path = json.plain_values(request)
+    local value = follow(path, path.count)
+    if value == nil then
+        return { missing = true }
+    end
+    return select(2, look_into(value)) and {} or { value = value }
+end
+
+---@param request string
+function state.set(request)
+    local path = json.plain_values(request)
+    local value, length = path[path.count], path.count - 1
+    local old, holder, key = follow(path, length)
+    if old == nil or key == nil then
+        return { refused = "the game has no such value" }
+    elseif select(2, look_into(old)) then
+        return { refused = "it is not a number, a bool or a text" }
+    elseif type(holder) == "userdata" and type(value) ~= "number" then
+        return { refused = "it must be a number" }
+    end
+    local found = length == 1 and select(2, roots.read())[key]
+    if found then
+        debug.setupvalue(found.owner, found.index, value)
+    elseif type(holder) == "userdata" then
+        bodies.set(holder, key, value)
+    else
+        rawset(length == 1 and _G or holder, key, value)
+    end
+    return {}
+end
+
+return state

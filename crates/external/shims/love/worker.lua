@@ -1,0 +1,143 @@
+-- Runs the game, and answers Tickscope between its steps. A step ends where the game's main loop
+-- asks for events, which love.run does once before each love.update.
+
+local clock = require("clock")
+local config = require("config")
+local describe_failure = require("failure")
+local events = require("events")
+local input = require("input")
+local keyboard = require("keyboard")
+local launch = require("launch")
+local link = require("link")
+local mouse = require("mouse")
+local order = require("order")
+local outside = require("outside")
+local roots = require("roots")
+local saves = require("saves")
+local screen = require("screen")
+local sound = require("sound")
+local sources = require("sources")
+local state = require("state")
+local threads = require("threads")
+
+local worker = {}
+---What love.run returned.
+local main_loop
+
+---@param is_playing boolean
+local function set_playing(is_playing)
+    launch.is_playing = is_playing and launch.has_window
+    sound.follow()
+    if mouse.show then
+        mouse.show(launch.is_playing)
+    end
+end
+
+---All but `step`. One that returns nothing has an empty answer.
+---@type table<string, fun(rest: string): table?>
+local REQUESTS = {
+    state = state.read,
+    get = state.get,
+    set = state.set,
+    config = config.change,
+    picture = screen.picture,
+    input = input.read_window,
+    pause = function()
+        set_playing(false)
+    end,
+    resume = function()
+        set_playing(true)
+        input.resume()
+    end,
+}
+
+local function first_answer()
+    config.close()
+    local title = love.window and love.window.getTitle()
+    return {
+        name = title ~= "Untitled" and title ~= "" and title or nil,
+        inputs = input.names_read(),
+        screen = screen.width > 0 and { screen.width, screen.height } or nil,
+        config = config.defaults,
+        sources = sources.on_disk(),
+        abilities = { "get", "set", "config", "picture", events.real and "input" },
+    }
+end
+
+---Answers the step that has run, and all requests up to the next.
+---@param has_ended boolean?
+---@return string words those of the next step
+local function serve(has_ended)
+    roots.refresh(main_loop)
+    local seconds, played = clock.end_step(), sound.take_events()
+    link.answer(clock.steps == 0 and first_answer() or { events = played, ns = math.floor(seconds * 1e9 + 0.5), ended = has_ended })
+    while true do
+        local name, rest = link.next_request()
+        if name == "step" then
+            return rest
+        end
+        link.answer(REQUESTS[name] and REQUESTS[name](rest) or {})
+    end
+end
+
+---@param thrown any
+local function fail(thrown)
+    link.answer({ error = describe_failure(thrown) })
+    link.exit()
+end
+
+local function next_step()
+    -- The game may be in a pcall of its own, which must not hide a fault of the shim.
+    local _, words = xpcall(serve, fail)
+    clock.begin_step()
+    order.begin_step()
+    sound.begin_step()
+    screen.begin_step(not link.is_passing_by())
+    input.apply(words)
+    threads.give_turns()
+end
+
+local function finish()
+    if clock.steps == 0 then
+        error("the game ended before its first step", 0)
+    end
+    set_playing(false)
+    while true do
+        serve(true)
+    end
+end
+
+local function play()
+    launch.boot_game()
+    saves.install()
+    sources.install()
+    order.install()
+    clock.install()
+    events.install(next_step)
+    input.install()
+    screen.install(keyboard.note_layout)
+    sound.install()
+    outside.install()
+    _G.os.exit = finish
+    threads.install()
+    roots.install()
+
+    love.init()
+    main_loop = love.run()
+    while main_loop do
+        local steps = clock.steps
+        if main_loop() then
+            break
+        elseif clock.steps == steps then
+            next_step()
+        end
+    end
+    finish()
+end
+
+function worker.run()
+    -- The game's own error handler would wait for a key.
+    xpcall(play, fail)
+end
+
+return worker
