@@ -161,6 +161,11 @@ class Steps(GameTest):
                 self.assertEqual(worker.ask(f"picture 4 {self.scratch}/a b"), {"size": [4, 3], "screen": [64, 48]})
                 self.assertGreater(min((self.scratch / "a b").read_bytes()[::3]), 250)
 
+    def test_the_end_of_a_child_is_not_that_of_the_game(self) -> None:
+        source = looping("import os", "child = os.fork() or os._exit(3); status = os.waitpid(child, 0)[1] >> 8")
+        worker = self.play(source, TICKSCOPE_WORKER="live", SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
+        self.assertEqual((worker.step(), worker.get("status")), ({"ns": FRAME}, 3))
+
     def test_a_script_that_shows_nothing_leaves_its_own_words(self) -> None:
         with self.assertRaisesRegex(EOFError, "usage: play LEVEL\nplay.py ended before it showed a frame"):
             self.start("raise SystemExit('usage: play LEVEL')")

@@ -44,7 +44,7 @@ def _become_copy(address: str, folder: str) -> None:
     connection = socket.socket(socket.AF_UNIX)
     connection.connect(address)
     link.move_to(connection.detach())
-    link.send({"pid": os.getpid()})
+    link.send({"pid": link.pid})
 
 
 def fork(address: str, folder: str) -> dict[str, Any] | None:

@@ -13,6 +13,8 @@ to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 exit_now = os._exit
 _requests: BinaryIO
 _answers: int
+# The process that the requests are for.
+pid = os.getpid()
 
 # Copies of saves that the next answer lists.
 new_saves: list[str] = []
@@ -32,7 +34,8 @@ def take_standard_streams() -> None:
 
 def move_to(descriptor: int) -> None:
     """Makes a socket the streams of a fork. Requests that were read ahead were for the original."""
-    global _requests
+    global _requests, pid
+    pid = os.getpid()
     _requests.close()
     for output in (1, 2, _answers):
         os.dup2(descriptor, output)

@@ -86,6 +86,13 @@ def _finish(code: object = None) -> NoReturn:
         steps.end(ended=True)
 
 
+def _exit(code: int) -> NoReturn:
+    # The children of `multiprocessing` also end this way.
+    if os.getpid() == link.pid and steps.is_main_thread():
+        _finish(code)
+    link.exit_now(code)
+
+
 def run() -> NoReturn:
     steps.serve = worker.serve
     sys.argv = launch.ARGUMENTS[:]
@@ -94,7 +101,7 @@ def run() -> NoReturn:
         part.install()
     files.pin_pygame(pygame)
     outside.allow_font_list(pygame.sysfont)
-    replace(os, _exit=_finish)
+    replace(os, _exit=_exit)
     _forget_shadowed_modules()
     main = sys.modules["__main__"] = ModuleType("__main__")
     main.__file__ = launch.SCRIPT
