@@ -33,12 +33,12 @@ function bodies.type_of(object)
 end
 
 ---@param object userdata
----@return table? fields none if it is destroyed, or of another type
+---@return table? fields none if it is of another type
 function bodies.view(object)
     local view = VIEWS[bodies.type_of(object)]
     if view then
         local is_alive, fields = pcall(view, object)
-        return is_alive and fields or nil
+        return is_alive and fields or { destroyed = true }
     end
 end
 

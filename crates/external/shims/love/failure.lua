@@ -10,7 +10,7 @@ return function(thrown)
     local lines, place = {}, nil
     for level = 2, 200 do
         local frame = debug.getinfo(level, "Sln")
-        if frame and sources.locals[frame.source] then
+        if frame and sources.files[frame.source] then
             local here = frame.source:sub(2) .. ":" .. frame.currentline
             place, lines[#lines + 1] = place or here, "  " .. here .. (frame.name and " in " .. frame.name or "")
         end
@@ -20,7 +20,7 @@ return function(thrown)
     text = text:gsub('^%[love "[%w.]+"%]:%d+: ', ""):gsub("^.-Syntax error: ", "")
     local file, line, rest = text:match("^([^\n:]+):(%d+): (.*)")
     if file then
-        place, text = sources.locals["@" .. file] and file .. ":" .. line or place, rest
+        place, text = sources.files["@" .. file] and file .. ":" .. line or place, rest
     end
     table.insert(lines, 1, kind .. (place and " at " .. place or "") .. ": " .. text)
     return table.concat(lines, "\n")

@@ -86,12 +86,15 @@ function input.read_window()
         elseif name == "mousemoved" and mouse.is_relative then
             say("move=%d,%d", c, d)
         elseif name == "mousemoved" and sources.mentions.mouse then
-            say("MouseX=%d MouseY=%d", screen.from_window(a, b))
+            local x, y = screen.from_window(a, b)
+            say("MouseX=%d", x)
+            say("MouseY=%d", y)
         elseif name == "mousepressed" or name == "mousereleased" then
             turn(mouse.BUTTONS[c], name == "mousepressed")
         elseif name == "wheelmoved" and (a ~= 0 or b ~= 0) then
             local way = b > 0 and "Up" or b < 0 and "Down" or a < 0 and "Left" or "Right"
-            say("+MouseWheel%s -MouseWheel%s", way, way)
+            turn("MouseWheel" .. way, true)
+            turn("MouseWheel" .. way, false)
         elseif name == "gamepadpressed" or name == "gamepadreleased" then
             turn(pad_action(pads.BUTTONS, a, b), name == "gamepadpressed")
         elseif name == "gamepadaxis" and pad_action(pads.AXES, a, b) then
@@ -100,16 +103,20 @@ function input.read_window()
     end
 
     if is_out_of_line then
-        is_out_of_line, words = false, {}
+        is_out_of_line = false
+        for index = #words, 1, -1 do
+            if words[index]:find("^[+-]") then
+                table.remove(words, index)
+            end
+        end
         for action in pairs(held_in_game) do
             words[#words + 1] = not held_in_window[action] and "-" .. action or nil
         end
         for action in pairs(held_in_window) do
             words[#words + 1] = not held_in_game[action] and "+" .. action or nil
         end
-        table.sort(words)
     end
-    return { input = table.concat(words, " "), closed = is_closed }
+    return { input = words[1] and words, closed = is_closed }
 end
 
 ---After a pause, the keys that the game holds may not be those that the person holds.
@@ -137,9 +144,10 @@ function input.names_read()
     end
     for _, controls in ipairs({ pads.BUTTONS, pads.AXES }) do
         for _, control in ipairs(controls) do
-            add(sources.mentions.gamepad and sources.texts[control[1]], control[2])
+            add((sources.mentions.gamepad or sources.mentions.Gamepad) and sources.texts[control[1]], control[2])
         end
     end
+    add(sources.mentions.joystickpressed and not sources.mentions.gamepad, "PadSouth", "PadEast")
     return names
 end
 

@@ -26,7 +26,7 @@ end
 
 ---@param name string
 ---@param value string
-local function set_variable(name, value)
+function launch.set_variable(name, value)
     if ffi.os == "Windows" then
         ffi.C.tickscope_putenv(name, value)
     else
@@ -34,31 +34,34 @@ local function set_variable(name, value)
     end
 end
 
----Boots LÖVE again, on the game and with this worker's folder in place of the player's data.
-function launch.boot_game()
-    set_variable("TZ", "UTC")
-    if not launch.has_window then
-        set_variable("ALSOFT_DRIVERS", "null")
-        if ffi.os == "Linux" then
-            set_variable("SDL_VIDEODRIVER", "offscreen")
-        end
-    end
-
-    -- A filesystem takes its source and its data folder only once, so this one must go.
+---Replaces LÖVE's filesystem, which takes its source and its data folder only once.
+---@param start function makes the new one, which finds this worker's folder in place of the player's data
+function launch.replace_filesystem(start)
     local filesystem = love._modules.filesystem
     getmetatable(filesystem).__gc(filesystem)
+    local variable = ({ Windows = "APPDATA", OSX = "HOME" })[ffi.os] or "XDG_DATA_HOME"
+    local before = os.getenv(variable)
+    launch.set_variable(variable, launch.folder)
+    start()
+    launch.own_data = love.filesystem.getAppdataDirectory():gsub("[/\\]+$", "")
+    launch.set_variable(variable, before or launch.player_data)
+end
+
+---Boots LÖVE again, on the game.
+function launch.boot_game()
+    launch.set_variable("TZ", "UTC")
+    if not launch.has_window then
+        launch.set_variable("ALSOFT_DRIVERS", "null")
+        if ffi.os == "Linux" then
+            launch.set_variable("SDL_VIDEODRIVER", "offscreen")
+        end
+    end
     love.filesystem, package.loaded["love.filesystem"], package.loaded.conf = nil, nil, nil
     table.remove(package.loaders, 2)
     table.remove(package.loaders, 2)
     table.remove(arg, 1)
     love.arg.options.game.set = false
-
-    local variable = ({ Windows = "APPDATA", OSX = "HOME" })[ffi.os] or "XDG_DATA_HOME"
-    local before = os.getenv(variable)
-    set_variable(variable, launch.folder)
-    love.boot()
-    launch.own_data = love.filesystem.getAppdataDirectory():gsub("[/\\]+$", "")
-    set_variable(variable, before or launch.player_data)
+    launch.replace_filesystem(love.boot)
     if not love.filesystem.getInfo("main.lua") then
         error("it has no main.lua at its top level", 0)
     end

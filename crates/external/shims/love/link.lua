@@ -38,6 +38,11 @@ function link.next_request()
     return name, rest
 end
 
+---Those that a fork has read ahead were for its original.
+function link.forget_requests()
+    received, position = "", 1
+end
+
 ---@return boolean # whether Tickscope has asked for the next step already, and for no picture first
 function link.is_passing_by()
     local at = position

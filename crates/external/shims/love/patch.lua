@@ -19,7 +19,9 @@ function patch.library(name, change)
     local open = package.preload[name]
     package.preload[name] = open and function(...)
         local library = open(...)
-        change(library, patch.copy(library))
+        if type(library) == "table" then
+            change(library, patch.copy(library))
+        end
         return library
     end
 end

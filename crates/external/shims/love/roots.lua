@@ -2,6 +2,7 @@
 
 local config = require("config")
 local order = require("order")
+local patch = require("patch")
 local sources = require("sources")
 
 ---How far below a global, a module or a local a function is looked for.
@@ -36,12 +37,12 @@ local function search(main_loop)
     local visit
     local function visit_function(owner, is_callback)
         local chunk = debug.getinfo(owner, "S").source
-        for index = 1, sources.locals[chunk] and debug.getinfo(owner, "u").nups or 0 do
+        for index = 1, sources.files[chunk] and debug.getinfo(owner, "u").nups or 0 do
             local name, value = debug.getupvalue(owner, index)
             local cell = debug.upvalueid(owner, index)
             -- Many files have the same module under the same name.
             local is_repeat = cells[cell] or (type(value) == "table" and rawequal(tables[name], value))
-            if (is_callback or sources.locals[chunk][name]) and not is_repeat then
+            if (is_callback or sources.files[chunk].locals[name]) and not is_repeat then
                 cells[cell], tables[name] = true, tables[name] or value
                 local key = sources.prefix_of(chunk:sub(2)) .. name
                 locals[#locals + 1] = { owner = owner, index = index, name = name, key = key }
@@ -63,9 +64,6 @@ local function search(main_loop)
     end
 
     locals = {}
-    for name, library in pairs(package.loaded) do
-        note_library(package.preload[name] and library)
-    end
     for _, name in ipairs(order.keys(love)) do
         if type(love[name]) == "function" then
             visit_function(love[name], true)
@@ -92,8 +90,8 @@ end
 ---Runs after each step, read or not, so that all workers find the same locals.
 ---@param main_loop function?
 function roots.refresh(main_loop)
-    if searched.files ~= #sources.paths or searched.update ~= love.update then
-        searched = { files = #sources.paths, update = love.update }
+    if searched.files ~= sources.count or searched.update ~= love.update then
+        searched = { files = sources.count, update = love.update }
         search(main_loop)
     end
 end
@@ -127,7 +125,12 @@ function roots.install()
         built_in[name] = value
         note_library(value)
     end
-    note_library(package.loaded)
+    for _, library in pairs(package.loaded) do
+        note_library(library)
+    end
+    for name in pairs(package.preload) do
+        patch.library(name, note_library)
+    end
 end
 
 return roots

@@ -6,7 +6,9 @@ local patch = require("patch")
 
 ---Beyond this, files are copied from the player's folder without becoming part of the run.
 local MOST_BYTES = 8 * 2 ^ 20
+local PROGRAM = love.arg.getLow(arg)
 
+local open_filesystem = package.preload["love.filesystem"]
 local saves = {}
 ---LÖVE's own functions.
 local real
@@ -102,11 +104,12 @@ local function list(folder)
     return table.concat(lines, "\n")
 end
 
-local copied = {}
+local copied, searches_saves_last = {}, false
 
 ---@param identity string
 ---@param is_searched_last boolean?
 local function set_identity(identity, is_searched_last)
+    searches_saves_last = is_searched_last
     real.setIdentity(identity, is_searched_last)
     local folder = moved(real.getSaveDirectory(), launch.own_data, launch.player_data)
     if copied[identity] then
@@ -125,6 +128,26 @@ local function set_identity(identity, is_searched_last)
         else
             assert(real.write(path, kind == "file" and saves.remember(identity .. "/" .. path, read) or read()))
         end
+    end
+end
+
+---@param folder string a fork's own, with a copy of its original's files
+function saves.move_to(folder)
+    local patched, source, identity, is_fused = love.filesystem, real.getSource(), real.getIdentity(), real.isFused()
+    local lua_path, c_path, loaders = real.getRequirePath(), real.getCRequirePath(), patch.copy(package.loaders)
+    launch.folder = folder
+    launch.replace_filesystem(function()
+        open_filesystem()
+        real.init(PROGRAM)
+        real.setFused(is_fused)
+        real.setSource(source)
+        real.setIdentity(identity, searches_saves_last)
+        real.setRequirePath(lua_path)
+        real.setCRequirePath(c_path)
+    end)
+    love.filesystem = patched
+    for index = #package.loaders, 1, -1 do
+        package.loaders[index] = loaders[index]
     end
 end
 

@@ -85,13 +85,18 @@ end
 
 function Source.pause(source)
     advance(source).since, playing[source] = nil, nil
-    real.pause(source)
+    -- These calls take a lock of another thread, which a fork may find held for ever.
+    if launch.has_window then
+        real.pause(source)
+    end
 end
 
 function Source.stop(source)
     Source.pause(source)
     playbacks[source].position = 0
-    real.stop(source)
+    if launch.has_window then
+        real.stop(source)
+    end
 end
 
 function Source.isPlaying(source)
@@ -133,11 +138,11 @@ function Source.release(source)
     return real.release(source)
 end
 
----@return string[]? # the sounds that were started since the last call
+---@return string[] # the sounds that were started since the last call
 function sound.take_events()
     local events = played
     played = {}
-    return events[1] and events
+    return events
 end
 
 function sound.begin_step()
@@ -148,7 +153,7 @@ end
 
 ---Call it when `launch.is_playing` has changed.
 function sound.follow()
-    for source in pairs(playing) do
+    for source in pairs(launch.has_window and playing or {}) do
         real.pause(source)
         sound_out(source)
     end

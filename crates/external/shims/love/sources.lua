@@ -4,15 +4,13 @@ local config = require("config")
 local order = require("order")
 local rewrite = require("rewrite")
 
-local TOPICS = { ":newImageData", "mouse", "wheelmoved", "textinput", "gamepad", "oystick" }
+local TOPICS = { ":newImageData", ".mount", "mouse", "wheelmoved", "textinput", "gamepad", "Gamepad", "joystickpressed" }
 
 local sources = {
-    ---The files that have been loaded.
-    ---@type string[]
-    paths = {},
-    ---The locals at the top of each, by its chunk's name.
-    ---@type table<string, table<string, true>>
-    locals = {},
+    ---Those that have been loaded, by the names of their chunks.
+    ---@type table<string, Rewritten>
+    files = {},
+    count = 0,
     ---@type table<string, true>
     texts = {},
     ---Which of the topics come up in the code.
@@ -28,7 +26,7 @@ function sources.prefix_of(path)
     return path == "main.lua" and "" or path:gsub("%.lua$", ""):gsub("[^%w_/]", "_"):gsub("/", ".") .. "."
 end
 
----As love.filesystem.load, which also reports whatever is wrong with the file.
+---As love.filesystem.load.
 ---@param path string
 ---@return function?, string?
 function sources.load(path)
@@ -37,8 +35,8 @@ function sources.load(path)
         return real_load(path)
     end
     local found = rewrite(code, sources.prefix_of(path))
-    if not sources.locals["@" .. path] then
-        sources.paths[#sources.paths + 1], sources.locals["@" .. path] = path, found.locals
+    if not sources.files["@" .. path] then
+        sources.files["@" .. path], sources.count = found, sources.count + 1
         config.count(found.assignments)
         for text in pairs(found.texts) do
             sources.texts[text] = true
@@ -47,11 +45,8 @@ function sources.load(path)
             sources.mentions[topic] = sources.mentions[topic] or found.bare:find(topic, 1, true) ~= nil
         end
     end
-    local chunk = loadstring(found.code, "@" .. path)
-    if chunk then
-        return chunk
-    end
-    return real_load(path)
+    -- LÖVE has the words for a syntax error.
+    return loadstring(found.code, "@" .. path) or real_load(path)
 end
 
 ---@param name string a module

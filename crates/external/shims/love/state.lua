@@ -11,6 +11,7 @@ local state = {}
 ---@field number integer
 ---@field object table|userdata
 ---@field copy any[]? its keys and values in turn, as they were sent
+---@field keys any[]? in order, if they were all names
 
 ---@type Sent[], table<table|userdata, Sent>
 local sent, sent_by_object, last_number = {}, {}, 0
@@ -46,7 +47,7 @@ end
 ---@param key any
 ---@param value any
 local function is_shown(key, value)
-    return type(value) ~= "function" and not (type(key) == "string" and key:find("^__"))
+    return type(value) ~= "function" and not (type(key) == "string" and key:sub(1, 2) == "__")
 end
 
 ---@param value any
@@ -63,16 +64,31 @@ local function encode(value)
     return '{"@":' .. sent_by_object[value].number .. "}"
 end
 
+---@param fields table
+---@param keys any[]
+local function has_just(fields, keys)
+    local key
+    for _, expected in ipairs(keys) do
+        key = next(fields, key)
+        if rawget(fields, expected) == nil then
+            return false
+        end
+    end
+    return next(fields, key) == nil
+end
+
 ---The JSON before the value of each key that is a name.
 local labels = setmetatable({}, { __mode = "v" })
+local root = {}
 
 ---A list is a map, so that it keeps the keys that it has in Lua. Keys that are objects are `#1`, `#2`…
 ---@param fields table
----@param is_root boolean?
+---@param record Sent
 ---@return string
-local function encode_fields(fields, is_root)
+local function encode_fields(fields, record)
     local parts, is_map, objects = {}, false, 0
-    for _, key in ipairs(order.keys(fields)) do
+    local keys = record.keys and has_just(fields, record.keys) and record.keys or order.keys(fields)
+    for _, key in ipairs(keys) do
         local value = rawget(fields, key)
         if is_shown(key, value) then
             local label, text = labels[key], encode(value)
@@ -94,7 +110,8 @@ local function encode_fields(fields, is_root)
         end
     end
     local text = "{" .. table.concat(parts, ",") .. "}"
-    return (is_map or not parts[1]) and not is_root and '{"@map":' .. text .. "}" or text
+    record.keys = not is_map and keys or nil
+    return (is_map or not parts[1]) and record ~= root and '{"@map":' .. text .. "}" or text
 end
 
 ---@param fields table
@@ -131,19 +148,19 @@ function state.read(forgotten)
     if forgotten ~= "" then
         forget(forgotten)
     end
-    local top, changed = encode_fields(roots.read(), true), {}
+    local top, changed = encode_fields((roots.read()), root), {}
     -- The list grows as new objects are met.
     for _, record in ipairs(sent) do
         local fields = record.object
         if type(fields) ~= "table" then
-            fields = bodies.view(fields) or { destroyed = true }
+            fields = bodies.view(fields)
         end
         if not (record.copy and is_unchanged(fields, record.copy)) then
             local copy, count = {}, 0
             for key, value in next, fields do
                 copy[count + 1], copy[count + 2], count = key, value, count + 2
             end
-            record.copy, changed[#changed + 1] = copy, '"' .. record.number .. '":' .. encode_fields(fields)
+            record.copy, changed[#changed + 1] = copy, '"' .. record.number .. '":' .. encode_fields(fields, record)
         end
     end
     return { state = { json = top }, objects = { json = "{" .. table.concat(changed, ",") .. "}" } }

@@ -5,6 +5,7 @@ local clock = require("clock")
 local config = require("config")
 local describe_failure = require("failure")
 local events = require("events")
+local fork = require("fork")
 local input = require("input")
 local keyboard = require("keyboard")
 local launch = require("launch")
@@ -12,6 +13,7 @@ local link = require("link")
 local mouse = require("mouse")
 local order = require("order")
 local outside = require("outside")
+local reads = require("reads")
 local roots = require("roots")
 local saves = require("saves")
 local screen = require("screen")
@@ -40,6 +42,8 @@ local REQUESTS = {
     get = state.get,
     set = state.set,
     config = config.change,
+    reads = reads,
+    fork = fork.fork,
     picture = screen.picture,
     input = input.read_window,
     pause = function()
@@ -54,13 +58,15 @@ local REQUESTS = {
 local function first_answer()
     config.close()
     local title = love.window and love.window.getTitle()
+    local abilities = { "get", "set", "config", "reads", "picture", "undrawn", events.real and "input" }
+    abilities[#abilities + 1] = fork.is_possible() and "fork" or nil
     return {
         name = title ~= "Untitled" and title ~= "" and title or nil,
         inputs = input.names_read(),
         screen = screen.width > 0 and { screen.width, screen.height } or nil,
         config = config.defaults,
         sources = sources.on_disk(),
-        abilities = { "get", "set", "config", "picture", events.real and "input" },
+        abilities = abilities,
     }
 end
 
@@ -70,13 +76,18 @@ end
 local function serve(has_ended)
     roots.refresh(main_loop)
     local seconds, played = clock.end_step(), sound.take_events()
-    link.answer(clock.steps == 0 and first_answer() or { events = played, ns = math.floor(seconds * 1e9 + 0.5), ended = has_ended })
+    played[#played + 1] = has_ended and "exit" or nil
+    local answer = { events = played[1] and played, ns = math.floor(seconds * 1e9 + 0.5), ended = has_ended }
+    link.answer(clock.steps == 0 and first_answer() or answer)
     while true do
         local name, rest = link.next_request()
-        if name == "step" then
+        if name == "step" and not has_ended then
             return rest
         end
-        link.answer(REQUESTS[name] and REQUESTS[name](rest) or {})
+        answer = REQUESTS[name] and REQUESTS[name](rest)
+        if answer or name ~= "fork" then
+            link.answer(answer or { ended = has_ended })
+        end
     end
 end
 
@@ -102,12 +113,11 @@ local function finish()
         error("the game ended before its first step", 0)
     end
     set_playing(false)
-    while true do
-        serve(true)
-    end
+    serve(true)
 end
 
 local function play()
+    fork.prepare()
     launch.boot_game()
     saves.install()
     sources.install()
