@@ -40,6 +40,16 @@ const PYGAME: Engine = Engine {
     error: ["deaths += 1", "deaths += None"],
 };
 
+const LOVE: Engine = Engine {
+    sample: ["ledge_love", "main.lua"],
+    runtime: "TICKSCOPE_TEST_LOVE",
+    deaths: "deaths",
+    is_rising: "player.fall_speed < 0",
+    coyote_frames: "COYOTE_FRAMES",
+    fix: ["main.lua", "COYOTE_FRAMES = 0", "COYOTE_FRAMES = 6"],
+    error: ["deaths + 1", "deaths + nil"],
+};
+
 /// A copy of the sample, a home folder, and a recording of the missed jump.
 struct Project {
     engine: &'static Engine,
@@ -165,6 +175,7 @@ macro_rules! suite {
 }
 
 suite!(pygame, PYGAME);
+suite!(love, LOVE);
 
 #[test]
 #[ignore = "needs the engine"]
@@ -180,26 +191,38 @@ fn a_recording_replays_after_the_saves_have_changed() {
     project.exits(0, &["run", "GAME", "--scenario", "seven.ron"]);
 }
 
-#[test]
-#[ignore = "needs Debian's whichwayisup"]
-fn a_packaged_game_replays() {
-    let (scratch, game) =
-        (Scratch::new(), "/usr/share/games/whichwayisup/run_game.py --runtime /usr/bin/python3");
-    let talk = r#"Tap("Z"), Frames(3), "#.repeat(40);
-    let walk = r#"Press("Left"), Frames(12), Tap("Z"), Frames(12), Release("Left"), "#.repeat(4);
-    scratch.write(
-        "play.ron",
-        format!(r#"(script: [Frames(5), Tap("Enter"), Frames(30), {talk} {walk}])"#),
-    );
-    let run = |arguments: String| {
-        scratch.command(&arguments).env("HOME", scratch.path("")).output().unwrap()
-    };
+/// The script must get as far as walking left.
+fn a_packaged_game_replays(game: &str, script: &str) {
+    let scratch = Scratch::new();
+    scratch.write("play.ron", format!("(script: [{script}])"));
     for arguments in [
         format!("run {game} --scenario play.ron --out play.tick"),
         format!("verify play.tick --game {game}"),
     ] {
-        let output = run(arguments);
+        let output = scratch.command(&arguments).env("HOME", scratch.path("")).output().unwrap();
         assert!(output.status.success(), "{}", text_of(&output));
     }
     assert_ne!(scratch.json("find play.tick player.x<prev(player.x)")["matches"], json!([]));
+}
+
+#[test]
+#[ignore = "needs Debian's whichwayisup"]
+fn a_packaged_pygame_game_replays() {
+    let talk = r#"Tap("Z"), Frames(3), "#.repeat(40);
+    let walk = r#"Press("Left"), Frames(12), Tap("Z"), Frames(12), Release("Left"), "#.repeat(4);
+    a_packaged_game_replays(
+        "/usr/share/games/whichwayisup/run_game.py --runtime /usr/bin/python3",
+        &format!(r#"Frames(5), Tap("Enter"), Frames(30), {talk} {walk}"#),
+    );
+}
+
+#[test]
+#[ignore = "needs Debian's mrrescue"]
+fn a_packaged_love_game_replays() {
+    let menus = r#"Frames(5), Tap("Enter"), "#.repeat(4);
+    let walk = r#"Press("Left"), Frames(12), Tap("S"), Frames(12), Release("Left"), "#.repeat(4);
+    a_packaged_game_replays(
+        "/usr/share/games/mrrescue/mrrescue.love",
+        &format!("{menus} Frames(300), {walk}"),
+    );
 }

@@ -239,7 +239,9 @@ fn a_window_plays_on_when_its_recovery_file_reaches_the_size_limit() {
 }
 
 /// Links a game in another language, pauses it, steps it once, and kills the window.
-fn is_paused_stepped_and_let_go(program: &str, arguments: &[&str]) {
+#[test]
+#[ignore = "needs Xvfb, xdotool and Python"]
+fn the_python_example_links() {
     let screen = Screen::new();
     let listening = |port: &str| {
         let mut command = screen.scratch.command(&format!("--listen {port} --size 1000x600"));
@@ -261,8 +263,8 @@ fn is_paused_stepped_and_let_go(program: &str, arguments: &[&str]) {
     let (window, address) = listening("0");
     let focus = "search --onlyvisible --name ^Tickscope$ windowfocus --sync";
     wait_for(|| screen.xdotool(focus).then_some(()));
-    let mut game = Command::new(program);
-    game.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")).env("DISPLAY", &screen.display);
+    let mut game = Command::new("python3");
+    game.args(["examples/snake.py", "--link"]).current_dir(env!("CARGO_MANIFEST_DIR"));
     let _game = Running(game.env("TICKSCOPE_LINK", &address).spawn().unwrap());
     wait_for(|| autosaved_steps().filter(|&steps| steps > 5));
 
@@ -280,16 +282,4 @@ fn is_paused_stepped_and_let_go(program: &str, arguments: &[&str]) {
     let (_window, next_address) = listening(address.split([':', '/']).nth(4).unwrap());
     assert_eq!(next_address, address);
     wait_for(|| autosaved_steps().filter(|&steps| steps > paused_at + 5));
-}
-
-#[test]
-#[ignore = "needs Xvfb, xdotool and Python"]
-fn the_python_example_links() {
-    is_paused_stepped_and_let_go("python3", &["examples/snake.py", "--link"]);
-}
-
-#[test]
-#[ignore = "needs Xvfb, xdotool and LÖVE"]
-fn the_love_example_links() {
-    is_paused_stepped_and_let_go("love", &["examples/love"]);
 }

@@ -1,4 +1,0 @@
-function love.conf(settings)
-    settings.window.title = "Paddle"
-    settings.modules.audio = false
-end
