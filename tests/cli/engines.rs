@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::support::Scratch;
+use crate::{support::Scratch, window::Screen};
 
 /// The jump comes three steps after the ledge has ended.
 const MISSED: &str = r#"(script: [
@@ -21,6 +21,8 @@ struct Engine {
     sample: [&'static str; 2],
     /// The variable that names its runtime, if that is not on the path.
     runtime: &'static str,
+    /// Whether it can draw only in a window.
+    needs_display: bool,
     deaths: &'static str,
     is_rising: &'static str,
     coyote_frames: &'static str,
@@ -33,6 +35,7 @@ struct Engine {
 const PYGAME: Engine = Engine {
     sample: ["ledge", "ledge.py"],
     runtime: "TICKSCOPE_TEST_PYTHON",
+    needs_display: false,
     deaths: "deaths",
     is_rising: "player.fall_speed < 0",
     coyote_frames: "COYOTE_FRAMES",
@@ -43,6 +46,7 @@ const PYGAME: Engine = Engine {
 const LOVE: Engine = Engine {
     sample: ["ledge_love", "main.lua"],
     runtime: "TICKSCOPE_TEST_LOVE",
+    needs_display: false,
     deaths: "deaths",
     is_rising: "player.fall_speed < 0",
     coyote_frames: "COYOTE_FRAMES",
@@ -50,15 +54,28 @@ const LOVE: Engine = Engine {
     error: ["deaths + 1", "deaths + nil"],
 };
 
+const GODOT: Engine = Engine {
+    sample: ["ledge_godot", "project.godot"],
+    runtime: "TICKSCOPE_TEST_GODOT",
+    needs_display: true,
+    deaths: "deaths",
+    is_rising: "Player.velocity.y < 0",
+    coyote_frames: "Player.coyote_frames",
+    fix: ["player.gd", "coyote_frames := 0", "coyote_frames := 6"],
+    error: ["fell.emit()", "assert(false)"],
+};
+
 /// A copy of the sample, a home folder, and a recording of the missed jump.
 struct Project {
     engine: &'static Engine,
     scratch: Scratch,
+    screen: Option<Screen>,
 }
 
 impl Project {
     fn of(engine: &'static Engine) -> Self {
-        let project = Self { engine, scratch: Scratch::new() };
+        let screen = engine.needs_display.then(Screen::new);
+        let project = Self { engine, scratch: Scratch::new(), screen };
         let sample =
             Path::new(env!("CARGO_MANIFEST_DIR")).join("sample_sims").join(engine.sample[0]);
         for folder in ["game", "home"] {
@@ -82,6 +99,8 @@ impl Project {
         }
         command.args(env::var(self.engine.runtime).iter().flat_map(|it| ["--runtime", it]));
         command
+            .envs(self.screen.iter().map(|it| ("DISPLAY", &it.display)))
+            .env("XDG_CACHE_HOME", self.scratch.path("cache"))
             .env("HOME", self.scratch.path("home"))
             .env("XDG_DATA_HOME", self.scratch.path("home"));
         let output = command.output().unwrap();
@@ -176,6 +195,7 @@ macro_rules! suite {
 
 suite!(pygame, PYGAME);
 suite!(love, LOVE);
+suite!(godot, GODOT);
 
 #[test]
 #[ignore = "needs the engine"]

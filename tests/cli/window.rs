@@ -18,14 +18,14 @@ impl Drop for Running {
     }
 }
 
-struct Screen {
-    display: String,
+pub struct Screen {
+    pub display: String,
     scratch: Scratch,
     _server: Running,
 }
 
 impl Screen {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let arguments =
             ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "1440x900x24"];
         let mut server =

@@ -1,0 +1,64 @@
+## The state: the scene's variables and nodes, and the autoloads beside them.
+
+const Watched := preload("watched.gd")
+
+## The instance ids of the nodes that have a new path, or none, since the last state.
+static var _moved: Dictionary[int, bool]
+static var _scene: Node
+
+
+## The node has entered the tree, or is leaving it.
+static func note_move(node: Node) -> void:
+	if not Watched.all:
+		return
+	_moved[node.get_instance_id()] = true
+	Watched.all.erase(node.get_instance_id())
+	var parent := node.get_parent()
+	while parent:
+		if parent.get_instance_id() in Watched.all:
+			Watched.all[parent.get_instance_id()].has_new_children = true
+		parent = parent.get_parent()
+
+
+static func note_new_name(node: Node) -> void:
+	note_move(node)
+	for child in node.get_children():
+		note_new_name(child)
+
+
+static func whole(forgotten: PackedStringArray) -> Dictionary:
+	for number in forgotten:
+		Watched.all.erase(number.to_int())
+	var objects := {}
+	var reached: Array = tops()
+	if reached.is_empty():
+		return {"state": {}}
+	var top_ids := reached.map(func(top: Watched) -> int: return top.id)
+	var seen := {}
+	# The list grows, since a long chain of objects would overflow the stack.
+	for watched: Watched in reached:
+		watched.send(objects, _moved)
+		for id in watched.links:
+			if id not in seen:
+				seen[id] = true
+				reached.append(Watched.of(id))
+	Watched.alive.clear()
+	_moved.clear()
+	var tree: SceneTree = Engine.get_main_loop()
+	var state := {"scene": _scene.scene_file_path if _scene else "", "paused": tree.paused}
+	for id: int in top_ids:
+		state.merge(Watched.all[id].body, true)
+		objects.erase(id)
+	return {"state": state, "objects": objects}
+
+
+## The root without the scene, and then the scene.
+static func tops() -> Array:
+	var tree: SceneTree = Engine.get_main_loop()
+	if not tree or not tree.root:
+		return []
+	if not is_same(_scene, tree.current_scene):
+		_scene = tree.current_scene
+		Watched.all.clear()
+	var root := Watched.of(tree.root.get_instance_id())
+	return [root, Watched.of(_scene.get_instance_id())] if _scene else [root]
