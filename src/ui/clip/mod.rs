@@ -38,6 +38,8 @@ use crate::session::Session;
 
 /// Of a scene of shapes.
 const SIZE: [usize; 2] = [640, 360];
+/// Room for the caption that gives the step.
+const STEP_WIDTH: f32 = 88.0;
 /// Browsers slow down a GIF whose pictures come much faster.
 const MAX_PICTURES_PER_SECOND: u64 = 30;
 const MAX_SECONDS: u64 = 60;
@@ -114,6 +116,8 @@ impl Clip {
     fn context(&self) -> Context {
         let ctx = Context::default();
         theme::install(&ctx);
+        // The raster does not smooth textures, so these would be lumpy.
+        ctx.tessellation_options_mut(|options| options.prerasterized_discs = false);
         ctx.set_theme(Theme::from_dark_mode(self.settings.is_dark));
         ctx
     }
@@ -198,10 +202,11 @@ impl Clip {
             None => {}
         }
         let step_of = |shot: &Shot| format!("step {}", grouped(shot.number));
-        Ok(render(ctx, image, |ui| {
-            let below = captions::stack(ui, ui.max_rect(), vec![step_of(&own)], palette.text);
+        Ok(render(ctx, screen::with_strip(image, palette.panel), |ui| {
+            captions::stack(ui, ui.max_rect(), vec![step_of(&own)], palette.text);
             if let Some((ghost, name)) = &ghost {
-                let area = if is_beside { ui.max_rect().with_min_x(size[0] as f32) } else { below };
+                let area =
+                    ui.max_rect().with_min_x(if is_beside { size[0] as f32 } else { STEP_WIDTH });
                 let text = format!("Ghost: {}, {}", shortened(name, 40), step_of(ghost));
                 captions::stack(ui, area, vec![text], palette.run_a);
             }

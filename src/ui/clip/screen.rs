@@ -17,6 +17,7 @@ use crate::{session::stored_picture_for, ui::widgets::pixels};
 /// the second.
 const GROWN: [usize; 2] = [640, 640];
 const SHRUNK: [usize; 2] = [800, 800];
+const STRIP_HEIGHT: usize = 22;
 
 pub struct Shot {
     pub picture: Picture,
@@ -83,6 +84,15 @@ pub fn beside(left: &ColorImage, right: &ColorImage) -> ColorImage {
     let rows = left.pixels.chunks(left.width()).zip(right.pixels.chunks(right.width()));
     let pixels = rows.flat_map(|(left, right)| left.iter().chain(right).copied());
     ColorImage::new([left.width() + right.width(), left.height()], pixels.collect())
+}
+
+/// Adds a strip at the top, so that a caption covers nothing.
+pub fn with_strip(image: ColorImage, colour: Color32) -> ColorImage {
+    let strip = std::iter::repeat_n(colour, image.width() * STRIP_HEIGHT);
+    ColorImage::new(
+        [image.width(), image.height() + STRIP_HEIGHT],
+        strip.chain(image.pixels).collect(),
+    )
 }
 
 pub fn lay_over(image: &mut ColorImage, own: &Shot, ghost: &Shot, colour: Color32) {

@@ -70,6 +70,9 @@ pub fn follow(
 
 /// A few seconds, or all of a shorter run.
 fn initial_len(session: &Session) -> f64 {
-    let whole = if session.is_loading { f64::INFINITY } else { 1.06 * extent(session).end };
+    // A new run of an external game is played at once.
+    let is_growing =
+        session.is_loading || session.game().is_external() && session.lanes().steps() == 0;
+    let whole = if is_growing { f64::INFINITY } else { 1.06 * extent(session).end };
     whole.min(INITIAL_SECONDS * f64::from(session.game().steps_per_second)).max(CLOSE_SPAN)
 }

@@ -162,7 +162,8 @@ fn a_gif_has_exact_pictures_with_the_game_and_stored_ones_without() {
         let frames = options.read_info(std::fs::File::open(&path).unwrap()).unwrap().into_iter();
         let frames: Vec<_> = frames.map(Result::unwrap).collect();
         let hero_left = |frame: &gif::Frame<'_>| {
-            frame.buffer.chunks(4).skip(70 * 640).position(|it| it[0] > HERO[0] / 2).unwrap()
+            let row = usize::from(frame.height) - 50;
+            frame.buffer.chunks(4).skip(row * 640).position(|it| it[0] > HERO[0] / 2).unwrap()
         };
         assert_eq!(Vec::from_iter(frames.iter().map(hero_left)), lefts);
         assert_eq!(frames.iter().map(|frame| frame.delay).sum::<u16>(), 13);
