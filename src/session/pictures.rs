@@ -263,7 +263,11 @@ impl PictureFeed {
 
 impl Exchange {
     fn next_wanted(&self) -> Option<(Exec, StateId)> {
-        self.wanted.iter().copied().find(|(_, id)| self.drawn.iter().all(|it| it.1 != *id))
+        // A step that ran again after a rewind has the same state as before, but another execution.
+        self.wanted
+            .iter()
+            .copied()
+            .find(|&wanted| self.drawn.iter().all(|it| (it.0, it.1) != wanted))
     }
 
     fn add(&mut self, exec: Exec, id: StateId, picture: Option<Picture>) {

@@ -4,7 +4,7 @@ mod game;
 
 use egui::{Modifiers, Pos2, Rect, Shape, vec2};
 use tickscope_analysis::scenario::Scenario;
-use tickscope_format::game::ReadableState;
+use tickscope_format::{exec::Exec, game::ReadableState};
 use tickscope_run::{
     branch::Branch,
     cursor::Cursor,
@@ -16,7 +16,7 @@ use tickscope_run::{
 use self::game::{HERO, Runner, SCREEN};
 use super::window::Window;
 use crate::{
-    session::TransportCommand,
+    session::{TransportCommand, stored_picture_for},
     ui::{
         Clip,
         command::{FileCommand, ViewCommand},
@@ -73,6 +73,24 @@ fn the_exact_picture_follows_the_cursor_and_the_window_then_rests() {
     }
     // It fails if the window keeps asking to be drawn.
     window.harness.run();
+}
+
+#[test]
+fn a_step_that_ran_again_has_its_picture_and_none_that_was_undone() {
+    let scenario = Scenario::parse("(script: [Until(25), Rewind(12), Until(18)])").unwrap();
+    let host = Runner::USUAL.host();
+    let branch = scenario.play_anew(&host, 1 << 20, &Progress::default()).unwrap().1;
+    let stored = stored_picture_for(&branch, branch.lanes.tip()).unwrap();
+    assert_eq!(branch.lanes.number_at(stored.exec), 10);
+
+    let mut window = open(Runner::USUAL, Some(Runner::USUAL));
+    let app = window.harness.state_mut();
+    app.replace_session(app.factory.unchecked(Run::new(0, branch), "rewound".into()));
+    for exec in [Exec(18), window.session().lanes().tip()] {
+        window.send(TransportCommand::Seek(Cursor::on_exec(window.session().lanes(), exec)));
+        let shown = window.session().pictures.own.shown.as_ref().unwrap();
+        assert!(shown.exec == exec && shown.picture.rgb == exact_pixels(18));
+    }
 }
 
 #[test]

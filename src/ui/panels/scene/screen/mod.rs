@@ -48,7 +48,10 @@ struct Placement {
 
 /// It is uploaded again only when what it is made from changes.
 #[derive(Default)]
-struct Texture(Option<(TextureHandle, Vec<Arc<Picture>>, (TextureOptions, Color32))>);
+struct Texture(Option<(TextureHandle, Vec<Arc<Picture>>, Look)>);
+
+/// Its filter, and the colour that it was tinted with.
+type Look = (TextureOptions, Color32);
 
 impl Screen {
     pub fn show(
@@ -177,7 +180,7 @@ impl Placement {
         let Self { rect, area, .. } = *self;
         if rect.top() - area.top() >= CAPTION_ROOM.y {
             let corner = rect.min - vec2(4.0, CAPTION_ROOM.y);
-            Rect::from_min_max(area.clamp(corner), area.max)
+            Rect::from_min_max(corner.max(area.min), area.max)
         } else if rect.left() - area.left() >= CAPTION_ROOM.x {
             area
         } else {
@@ -204,7 +207,7 @@ impl Texture {
         ui: &Ui,
         at: Placement,
         from: &[&Arc<Picture>],
-        look: (TextureOptions, Color32),
+        look: Look,
         image: impl FnOnce() -> ColorImage,
     ) {
         self.0.take_if(|(_, known, known_look)| {
