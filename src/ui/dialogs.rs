@@ -39,7 +39,7 @@ impl Purpose {
     fn ask(self) -> Ask {
         let (title, is_saving, extensions): (_, _, &[&str]) = match self {
             Self::Open => ("Open", false, ANY_FILE),
-            Self::FindGame => ("Find the game", false, &["py", "pyw"]),
+            Self::FindGame => ("Find the game", false, &["py", "pyw", "lua", "love", "godot"]),
             Self::SaveRun => ("Save the run", true, &[recording::EXTENSION]),
             Self::SaveScenario | Self::SaveShrunk => ("Save as a scenario", true, &["ron"]),
             Self::ExportChannels => ("Export the channels", true, &["csv"]),

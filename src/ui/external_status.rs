@@ -50,7 +50,7 @@ pub fn mismatch(ui: &mut Ui, cx: &mut PanelContext<'_>, text: &str) {
         beside_buttons(ui, 220.0, |ui| _ = ui.add(Label::new(text).wrap().selectable(true)));
         return cx.button(ui, "Replay under the saved code", ExternalCommand::Reload);
     };
-    let paths: Vec<String> = fields.iter().map(|field| field.path.clone()).collect();
+    let paths: Vec<String> = fields.iter().map(ToString::to_string).collect();
     beside_buttons(ui, 250.0, |ui| {
         ui.label(strong(format!("{}. Experiments are off until it replays.", result.headline)));
         if !paths.is_empty() {
@@ -67,7 +67,7 @@ pub fn mismatch(ui: &mut Ui, cx: &mut PanelContext<'_>, text: &str) {
         cx.out.send(ViewCommand::Show(Pane::Check));
     }
     let hint = "Leaves them out of every check of this game, from now on";
-    let ignore = (!paths.is_empty()).then(|| ExternalCommand::Ignore(paths).into());
+    let ignore = (!paths.is_empty()).then(|| ExternalCommand::Ignore(fields).into());
     cx.button_for(ui, "Ignore these fields", hint, ignore);
 }
 

@@ -47,7 +47,7 @@ impl GameForm {
             let is_on_top = ui.memory(|memory| memory.top_modal_layer()) == Some(ui.layer_id());
             let is_entered = is_on_top && ui.input(|input| input.key_pressed(Key::Enter));
             let was_typing = ui.ctx().text_edit_focused();
-            weak_note(ui, "Its script or program");
+            weak_note(ui, "Its script, folder or program");
             let browse = |ui: &mut egui::Ui| {
                 out.send_if(ui.button("Browse…").clicked(), FileCommand::Ask(Purpose::FindGame));
             };

@@ -13,7 +13,9 @@ use super::{
     theme::Palette,
     widgets::{Icon, card, indicator, mono, split_row, tiny_button},
 };
-use crate::session::{EditCommand, HuntCommand, Lobby, Topic, TransportCommand, jobs::JobStatus};
+use crate::session::{
+    EditCommand, ExternalCommand, HuntCommand, Lobby, Topic, TransportCommand, jobs::JobStatus,
+};
 
 pub fn bar(
     ui: &mut Ui,
@@ -114,6 +116,10 @@ pub fn banners(ui: &mut Ui, cx: &mut PanelContext<'_>) {
                             cx.button(ui, "Shrink", HuntCommand::Shrink(None));
                         }
                         compiler_output(ui, &banner.text);
+                    }
+                    Topic::Start if cx.session.context.external.is_reload_due() => {
+                        beside_buttons(ui, 90.0, |ui| compiler_output(ui, &banner.text));
+                        cx.button(ui, "Try again", ExternalCommand::Reload);
                     }
                     Topic::Start => {
                         let is_for_run = cx.session.context.external.opening.is_unsettled();

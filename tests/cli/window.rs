@@ -283,3 +283,38 @@ fn the_python_example_links() {
     assert_eq!(next_address, address);
     wait_for(|| autosaved_steps().filter(|&steps| steps > paused_at + 5));
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and the Python named by TICKSCOPE_TEST_PYTHON"]
+fn a_pygame_game_takes_real_keys_and_replays_them_when_its_source_is_saved() {
+    let screen = Screen::new();
+    let source = include_str!("../../sample_sims/ledge/ledge.py").replace("pygame.SCALED", "0");
+    std::fs::create_dir(screen.scratch.path("game")).unwrap();
+    screen.scratch.write("game/ledge.py", &source);
+    let python = std::env::var("TICKSCOPE_TEST_PYTHON").unwrap_or("python3".into());
+    let mut command = screen.scratch.command("game/ledge.py --size 1000x600 --runtime");
+    command.arg(&python).env("DISPLAY", &screen.display).env("SDL_AUDIODRIVER", "dummy");
+    let _window = Running(command.env("HOME", screen.scratch.path("")).spawn().unwrap());
+    let holds_somewhere = |condition: &str| {
+        let mut folders = screen.scratch.path("data/tickscope/recovery").read_dir().ok()?;
+        let run = folders.next()?.ok()?.path().join("run.tick");
+        let found = screen.scratch.command("find").arg(&run).arg(condition).output().unwrap();
+        found.status.success().then_some(run)
+    };
+
+    let focus = "search --onlyvisible --name ^Ledge$ windowfocus --sync";
+    wait_for(|| {
+        screen
+            .xdotool(&format!("{focus} key space"))
+            .then(|| holds_somewhere("player.fall_speed < -4"))?
+    });
+    assert!(holds_somewhere("player.fall_speed < -6").is_none());
+    screen.scratch.write("game/ledge.py", source.replace("JUMP_SPEED = 5.0", "JUMP_SPEED = 7.0"));
+    wait_for(|| holds_somewhere("player.fall_speed < -6"));
+
+    // Play goes on, in a new window.
+    wait_for(|| {
+        screen.xdotool(&format!("{focus} keydown Left sleep 0.5 keyup Left"));
+        holds_somewhere("player.rect.x < 20")
+    });
+}

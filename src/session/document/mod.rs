@@ -155,9 +155,11 @@ impl Document {
         self.revision += 1;
     }
 
-    /// The index of the newest branch whose lanes are as they were at `revision`.
+    /// The index of the current or else the newest branch whose lanes are as at `revision`.
     pub fn index_of(&self, revision: Revision) -> Option<usize> {
-        self.run.branches.iter().rposition(|it| it.branch.lanes.revision == revision)
+        let newest =
+            || self.run.branches.iter().rposition(|it| it.branch.lanes.revision == revision);
+        (self.lanes().revision == revision).then_some(self.run.current).or_else(newest)
     }
 
     /// Puts a branch that has grown elsewhere at `index`, and in the ghost if it is that.

@@ -12,6 +12,7 @@ mod trust;
 
 use tickscope_analysis::check::{DivergenceKind, Field};
 use tickscope_external::{ExternalGame, GameCommand};
+use tickscope_format::tree::{Key, Path, Pattern};
 
 use self::{
     control::{CODE_NOT_IN_USE, STILL_REPLAYING},
@@ -37,7 +38,7 @@ pub enum ExternalCommand {
     /// Opens the game again and plays the run's input under it, as a save of its source does.
     Reload,
     /// Leaves these fields out of every hash, in this run and in later ones of its game.
-    Ignore(Vec<String>),
+    Ignore(Vec<Pattern>),
 }
 
 #[derive(Default)]
@@ -51,6 +52,11 @@ pub struct External {
 }
 
 impl External {
+    /// Whether a game is in use whose source has changed since.
+    pub fn is_reload_due(&self) -> bool {
+        self.game.is_some() && self.opening.is_unsettled()
+    }
+
     /// Whether the game or the run is about to be replaced, or would be if the source started.
     pub(super) fn is_unsettled(&self) -> bool {
         self.is_replacing || self.opening.is_unsettled()
@@ -65,15 +71,15 @@ impl Session {
             .then(|| trust::of(&self.context))
     }
 
-    /// What the last check found, if the current branch drifts although the code is the same.
-    pub fn drift(&self) -> Option<(&CheckResult, &[Field])> {
+    /// What the last check found, and the fields, if the current branch drifts although the code is the same.
+    pub fn drift(&self) -> Option<(&CheckResult, Vec<Pattern>)> {
         let (result, branch) = (self.checks.result.as_ref()?, self.branch());
         let (found, exec) = (result.divergence.as_ref()?, self.checks.failed_step(branch)?.exec);
         let may_be_code =
             matches!(found.kind, DivergenceKind::NewProcess | DivergenceKind::Fault(_))
                 && self.context.external.follower.is_older(branch, exec);
         (self.trust().is_some() && !may_be_code && found.kind != DivergenceKind::TwoRuns)
-            .then_some((result, &found.fields.list))
+            .then_some((result, ignorable(&found.fields.list)))
     }
 
     /// Why an external run cannot take `command` now, if it cannot.
@@ -129,7 +135,21 @@ impl Session {
                 let command = self.context.external.opening.command.clone();
                 self.open_game(command.ok_or(GAME_NOT_CHOSEN)?)
             }
-            ExternalCommand::Ignore(paths) => self.ignore_fields(&paths),
+            ExternalCommand::Ignore(fields) => self.ignore_fields(&fields),
         }
     }
+}
+
+/// `enemies[*].id` for `enemies[3].id`, since the next member would drift too.
+fn ignorable(fields: &[Field]) -> Vec<Pattern> {
+    let mut patterns = Vec::new();
+    for Path(keys) in fields.iter().filter_map(|field| field.path.parse().ok()) {
+        let last = keys.len().saturating_sub(1);
+        let keep = |(place, key)| (place == last || !matches!(key, Key::Index(_))).then_some(key);
+        let pattern = Pattern(keys.into_iter().enumerate().map(keep).collect());
+        if !patterns.contains(&pattern) {
+            patterns.push(pattern);
+        }
+    }
+    patterns
 }

@@ -26,6 +26,8 @@ use crate::{
 enum Next {
     Check,
     Replay,
+    /// The code is the same, so whatever still differs is drift.
+    Follow,
 }
 
 #[derive(Default)]
@@ -91,24 +93,23 @@ impl Session {
             Some(old) if old == command => opening.versions.now(),
             _ => Versions::default(),
         };
-        opening.versions.add([command.path.clone()]);
+        // An editor's temporary files would count as changes to a folder.
+        opening.versions.add(Some(command.path.clone()).filter(|path| !path.is_dir()));
         (opening.opened, opening.is_stale, opening.ignored) = (None, true, Vec::new());
         opening.job.start(&self.context.jobs, "Opening the game", |_| ExternalGame::open(command));
+        log::debug!("opening the game");
         self.context.notices.clear(Topic::NoGame);
         self.forget_old_game();
         self.watch_sources()
     }
 
-    pub(super) fn ignore_fields(&mut self, paths: &[String]) -> CommandResult {
+    pub(super) fn ignore_fields(&mut self, fields: &[Pattern]) -> CommandResult {
         let external = &mut self.context.external;
         let game = external.game.clone().ok_or(GAME_NOT_CHOSEN)?;
-        let mut fields = external.opening.ignored.clone();
-        for path in paths {
-            fields.push(path.parse()?);
-        }
-        game.remember_ignored(&fields)?;
-        external.opening.ignored = fields;
-        external.opening.opened = Some((game, Next::Check));
+        let all = [&external.opening.ignored, fields].concat();
+        game.remember_ignored(&all)?;
+        (external.opening.ignored, external.opening.opened) = (all, Some((game, Next::Follow)));
+        let paths = Vec::from_iter(fields.iter().map(ToString::to_string));
         self.checks.result = None;
         self.context.notices.say(format!("Checks of this game now ignore {}.", paths.join(", ")));
         Ok(())
@@ -173,6 +174,7 @@ impl Session {
     fn go_on(&mut self, next: Next) -> CommandResult {
         match next {
             Next::Check => self.replay_check.start(&self.context),
+            Next::Follow => self.context.external.follower = Follower::default(),
             Next::Replay => self.replay_check.start_replay(&self.context)?,
         }
         self.transport.continue_on(&mut self.context.document);

@@ -243,12 +243,9 @@ fn take_steps(cx: &mut SessionContext, transport: &mut Transport) -> CommandResu
 /// is not `is_wanted`: it is kept, but cancels no work that has started since.
 fn extend(document: &mut Document, old: Revision, branch: Branch, is_wanted: bool) {
     let is_followed = document.lanes().revision == old && document.is_at_end();
-    let index = if document.lanes().revision == old {
-        Some(document.run.current)
-    } else {
-        document.index_of(old)
+    let Some(index) = document.index_of(old).filter(|_| branch.lanes.revision != old) else {
+        return;
     };
-    let Some(index) = index.filter(|_| branch.lanes.revision != old) else { return };
     document.replace_grown(index, branch);
     document.is_unsaved = true;
     match (is_followed, is_wanted) {

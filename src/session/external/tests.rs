@@ -24,7 +24,7 @@ use crate::session::{
 const DRIFTING: &str = r#"n=0; echo '@tickscope {}'
 while read -r request rest; do
     [ "$request" = step ] && n=$((n + 1))
-    echo "@tickscope {\"state\":{\"n\":$n,\"id\":$((n > 2 ? $$ : 0))}}"
+    echo "@tickscope {\"state\":{\"n\":$n,\"foes\":[{\"id\":$((n > 2 ? $$ : 0))}]}}"
 done"#;
 
 struct Game {
@@ -233,7 +233,7 @@ fn a_save_replays_all_the_input_and_a_bad_one_loses_none() {
     assert_eq!(
         game.session.banners(),
         [
-            "The code has changed. The play first differs at step 6. Fields: player.y, player.fall_speed."
+            "The code has changed. The play first differs at step 6. Fields: player.fall_speed, player.y."
         ]
     );
 
@@ -292,14 +292,14 @@ fn a_field_that_drifts_is_named_and_stops_experiments_until_it_is_ignored() {
     game.until(|it| it.drift().is_some());
     let (result, fields) = game.session.drift().unwrap();
     assert_eq!(result.headline, "Step 3 is not deterministic");
-    assert_eq!(Vec::from_iter(fields.iter().map(|it| &*it.path)), ["id"]);
+    assert_eq!(fields, ["foes[*].id".parse().unwrap()]);
     let why = WhyCommand::Ask(game.condition("n == 2"), 2);
     assert_eq!(game.session.apply(why.clone()).unwrap_err().to_string(), DOES_NOT_REPLAY);
 
-    game.run(ExternalCommand::Ignore(vec!["id".into()]));
+    game.run(ExternalCommand::Ignore(fields));
     game.trusted();
     game.run(why);
     assert_eq!((&game.session.why.problem, game.session.banners()), (&None, vec![]));
     let again = ExternalGame::open(command(game.folder.path())).unwrap();
-    assert_eq!(again.ignored(), ["id".parse().unwrap()]);
+    assert_eq!(again.ignored(), ["foes[*].id".parse().unwrap()]);
 }

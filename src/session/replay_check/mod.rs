@@ -138,6 +138,7 @@ impl ReplayCheck {
         };
         // It said to wait for this.
         cx.notices.clear(Topic::Refusal);
+        log::debug!("the new code has played {} steps", branch.lanes.steps());
         cx.replays += 1;
         let (is_external, document) = (cx.is_external(), &mut cx.document);
         let replaces = self.is_cut_short(document)

@@ -78,6 +78,7 @@ impl Replaying {
 
     pub fn poll(&mut self, wait: Duration) -> CommandResult<Option<Replayed>> {
         if let Some(picture) = self.drawing.poll(Duration::ZERO)? {
+            log::debug!("the new code has drawn the cursor's step");
             self.picture = picture;
         }
         let Some(whole) = self.job.poll(wait).transpose() else {

@@ -14,6 +14,9 @@ use crate::{
 
 /// During live play the window draws less often, and leaves the processor to the game.
 const LIVE_INTERVAL: Duration = Duration::from_millis(50);
+const MAX_LIVE_INTERVAL: Duration = Duration::from_millis(200);
+/// A slow window rests for this many times as long as a frame took.
+const REST_PER_WORK: f32 = 4.0;
 
 impl App {
     /// `run` is the config and the seed to start with, where they are not new.
@@ -59,7 +62,7 @@ impl App {
         Ok(())
     }
 
-    pub(super) fn update_external(&mut self, ctx: &Context) {
+    pub(super) fn update_external(&mut self, ctx: &Context, frame: &eframe::Frame) {
         // By the second frame, the first is on the screen.
         if self.plays_once_shown && ctx.cumulative_frame_nr() > 1 {
             self.plays_once_shown = false;
@@ -70,7 +73,10 @@ impl App {
             self.settings.note_game(&self.session.game().name, game.command());
         }
         if self.plays_elsewhere() || self.plays_once_shown {
-            ctx.request_repaint_after(LIVE_INTERVAL);
+            let rest =
+                Duration::from_secs_f32(REST_PER_WORK * frame.info().cpu_usage.unwrap_or(0.0));
+            log::trace!("TEMP {rest:?} {:?}", ctx.repaint_causes());
+            ctx.request_repaint_after(rest.clamp(LIVE_INTERVAL, MAX_LIVE_INTERVAL));
         }
     }
 

@@ -229,10 +229,10 @@ impl App {
 
 impl eframe::App for App {
     /// Unlike `ui`, this is also called while the window is minimized or hidden.
-    fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
+    fn logic(&mut self, ctx: &Context, frame: &mut eframe::Frame) {
         self.report(Topic::Build, |app| app.update_code_watch(ctx));
         self.update_link(ctx);
-        self.update_external(ctx);
+        self.update_external(ctx, frame);
         self.ask_before_closing(ctx);
         self.update_recovery(ctx);
     }
@@ -255,7 +255,8 @@ impl eframe::App for App {
         let is_moving = self.session.transport.is_moving() && !self.plays_elsewhere();
         if is_moving || self.session.preview.is_some() || self.is_seeking() {
             ctx.request_repaint();
-        } else if self.is_busy() || self.session.constants.is_waiting() {
+        } else if (self.is_busy() || self.session.constants.is_waiting()) && !self.plays_elsewhere()
+        {
             ctx.request_repaint_after(PROGRESS_INTERVAL);
         }
     }

@@ -2,7 +2,7 @@
 
 use egui::{Button, DragValue, Label, ProgressBar, RichText, ScrollArea, Ui};
 use tickscope_analysis::{
-    experiment::Target, hunt::DEFAULT_BUDGET_STEPS, search::Query, shrink::size,
+    experiment::Target, hunt::default_budget_steps, search::Query, shrink::size,
 };
 use tickscope_format::words::{counted, grouped};
 use tickscope_run::expression::Wanted;
@@ -29,19 +29,14 @@ const ADVICE: [&str; 3] = [
 const MAX_BUDGET_STEPS: u64 = 1_000_000_000;
 const MAX_SHOWN_CHARS: usize = 4_000;
 
+#[derive(Default)]
 pub struct HuntPanel {
     until: ExpressionField,
-    budget_steps: u64,
+    /// Unset until it is first shown, since the default depends on the game.
+    budget_steps: Option<u64>,
     seed: u32,
     /// The session's target when this was last shown. A Shrink button elsewhere changes it.
     seen: Option<Target>,
-}
-
-impl Default for HuntPanel {
-    fn default() -> Self {
-        let until = ExpressionField::default();
-        Self { until, budget_steps: DEFAULT_BUDGET_STEPS, seed: 0, seen: None }
-    }
 }
 
 impl HuntPanel {
@@ -73,13 +68,14 @@ impl HuntPanel {
         self.until.show_problem(ui);
         let until = self.until.checked().cloned();
         let is_usable = until.is_some() || self.until.text.trim().is_empty();
-        let (budget_steps, seed) = (self.budget_steps, self.seed.into());
+        let budget = self.budget_steps.get_or_insert(default_budget_steps(cx.session.game()));
+        let (budget_steps, seed) = (*budget, self.seed.into());
         let start = HuntCommand::Start { until: until.clone(), budget_steps, seed };
         cx.out.send_if(is_entered && is_usable, start.clone());
         ui.horizontal_wrapped(|ui| {
             let hint = "Searches for any input that makes it happen";
             cx.button_for(ui, "Start a hunt", hint, is_usable.then(|| start.into()));
-            let budget = DragValue::new(&mut self.budget_steps).range(1..=MAX_BUDGET_STEPS);
+            let budget = DragValue::new(budget).range(1..=MAX_BUDGET_STEPS);
             let budget = budget
                 .speed(budget_steps as f64 / 100.0)
                 .custom_formatter(|steps, _| grouped(steps as u64))

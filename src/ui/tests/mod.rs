@@ -9,6 +9,8 @@ mod editing;
 mod examples;
 mod explaining;
 mod expressions;
+#[cfg(unix)]
+mod external;
 mod far_views;
 mod fields;
 mod filing;
