@@ -30,7 +30,7 @@ pub struct Args {
     #[command(flatten)]
     pub window: Window,
     /// Print one JSON object instead of text
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = None::<&str>)]
     pub json: bool,
     /// The script or program that a recording or a scenario is of
     #[arg(long, global = true, value_name = "GAME", help_heading = EXTERNAL)]

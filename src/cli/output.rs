@@ -1,5 +1,5 @@
-//! Prints results and errors. Names come from files, so no text may control the terminal or start a
-//! new line.
+//! Prints results and errors. Names come from files, so no text may control the terminal or pass for
+//! a line of ours.
 
 use std::{
     fmt::Display,
@@ -10,7 +10,7 @@ use std::{
 use serde::Serialize;
 use tickscope_format::{
     files::error::FileError,
-    words::{abridged, column_width, single_line, steers_terminal},
+    words::{abridged, column_width, printable, single_line, steers_terminal},
 };
 
 pub enum Failure {
@@ -92,8 +92,10 @@ pub fn note(text: impl Display) {
 }
 
 fn to_stderr(level: &str, text: &str) {
+    // The margin keeps a traceback readable, and none of its lines can pass for one of ours.
+    let text = abridged(&printable(text)).replace('\n', "\n  | ");
     // A failure here cannot be reported anywhere.
-    let _ = writeln!(io::stderr(), "{level}: {}", abridged(&single_line(text)));
+    let _ = writeln!(io::stderr(), "{level}: {text}");
 }
 
 /// JSON itself escapes only the first 32 controls. This escapes the others, which can only be in strings.

@@ -189,6 +189,7 @@ impl Session {
         self.replay_check.early_picture().inspect(|it| self.pictures.own.show_new_code(it));
         self.poll(Topic::Plot, |it| it.constants.update(&it.context, it.transport.is_moving()));
         self.replay_check.update_banners(&mut self.context);
+        self.note_replacing();
     }
 
     /// Whether work in the background is about to change the run.

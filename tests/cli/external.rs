@@ -64,6 +64,38 @@ fn a_recording_is_read_without_its_game_and_never_starts_one() {
 }
 
 #[test]
+fn a_level_is_stored_once() {
+    // Its tiles do not compress, and are others from x = 20 on.
+    let level = r#"{"); srand(player.x > 19 ? 2 : 1); printf("\"level\":[0");
+        for (int i = 0; i < 2000; i++) printf(",[\"t%d\",%d,%d]", i % 7, rand(), i);
+        printf("],\"lives\":%d,"#;
+    let size = |scratch: &Scratch, steps: u32| {
+        let script =
+            format!(r#"(script: [Press("Right"), Until(15), Release("Right"), Until({steps})])"#);
+        scratch.write("walk.ron", script);
+        scratch.exits(0, "run ./hopper --scenario walk.ron --out walk.tick");
+        scratch.read("walk.tick").len() as i64
+    };
+    let (bare, large) = (Scratch::new(), Scratch::new());
+    install(&bare, &[]);
+    install(&large, &[(r#"{\"lives\":%d,"#, level)]);
+    let [short, long] = [400, 800].map(|steps| size(&large, steps) - size(&bare, steps));
+    assert!(short > 16_000 && long - short < 1000, "{short} bytes, and then {long}");
+
+    let level_at =
+        |step: u32| large.json(&format!("show walk.tick --step {step}"))["state"]["level"].clone();
+    assert!(
+        level_at(0) == level_at(11)
+            && level_at(11) != level_at(12)
+            && level_at(12) == level_at(800)
+    );
+    assert_eq!(level_at(800)[2000][2], 1999);
+    large.exits(0, "verify walk.tick --game hopper");
+    large.exits(0, "pack walk.tick --from 700 --out part.tick");
+    assert_eq!(large.json("show part.tick")["state"]["level"], level_at(800));
+}
+
+#[test]
 fn an_error_is_hunted_shrunk_and_kept() {
     let scratch = with_game(&[("lives = 3", "lives = 0")]);
     scratch.fails(1, "hunt ./hopper --out hunted.ron", &["OutOfLives at worker.c"]);
@@ -121,7 +153,7 @@ fn a_game_that_does_not_start_says_why_in_its_own_words() {
     scratch.fails(
         2,
         "run ./hopper",
-        &["hopper: the game's process ended (exit status: 4)\nno level 1"],
+        &["hopper: the game's process ended (exit status: 4)\n  | no level 1"],
     );
     scratch.write("game.py", "");
     scratch.fails(

@@ -12,6 +12,7 @@ pub mod exact_inputs;
 pub mod exec;
 pub mod files;
 pub mod game;
+pub mod hashes;
 pub mod hashing;
 pub mod limits;
 pub mod packed;

@@ -9,6 +9,7 @@ use crate::{
     exact_inputs::ExactInputs,
     exec::Exec,
     game::{Fault, ReadableState},
+    hashes::Hashes,
     limits::Limit,
     packed::{Number, PackedTable},
     picture::StoredPicture,
@@ -40,7 +41,7 @@ pub struct LogLine {
 
 #[derive(Clone, Debug)]
 pub struct StepResults {
-    pub hashes: SharedVec<StateHash>,
+    pub hashes: Hashes,
     pub events: SharedVec<EventRow>,
     pub log: SharedVec<LogLine>,
     pub inputs: ExactInputs,
@@ -61,7 +62,7 @@ pub struct StepResults {
 impl StepResults {
     pub fn new(channels: usize) -> Self {
         Self {
-            hashes: SharedVec::default(),
+            hashes: Hashes::default(),
             events: SharedVec::default(),
             log: SharedVec::default(),
             inputs: ExactInputs::default(),
@@ -173,7 +174,8 @@ impl StepResults {
     ) -> Result<(), Fault> {
         let (exec, digest) = (Exec::at(self.len()), state.digest()?);
         let last_tree = self.trees.last().map(|(exec, _)| exec.index());
-        if is_tree_due(exec.index(), last_tree, digest) {
+        let is_stored = || last_tree.is_some() && self.states.has(exec);
+        if is_tree_due(exec.index(), last_tree, digest) && !is_stored() {
             self.add_tree(exec, state)?;
         }
         let mut row = std::mem::take(&mut self.row);
@@ -195,7 +197,7 @@ impl StepResults {
     /// Adds channels at the end, up to `channels` in all. They have no values in the steps so far.
     pub fn widen(&mut self, channels: usize) {
         let (old, mut row) = (self.clone(), vec![f32::NAN; channels]);
-        (self.channels, self.hashes) = (channels, SharedVec::default());
+        (self.channels, self.hashes) = (channels, Hashes::default());
         self.trace = PackedTable::new(1 + channels);
         for exec in (0..old.len()).map(Exec::at) {
             (0..old.channels).for_each(|channel| row[channel] = old.channel(exec, channel));

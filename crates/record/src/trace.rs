@@ -8,7 +8,7 @@ use std::{
 
 use tickscope_engine::{NANOS_PER_SECOND, StateHash, TickTrace, TraceChannel};
 use tickscope_format::{
-    chunks::{Chunk, ChunkWriter, header_chunks, play_chunks, states_chunk},
+    chunks::{Chunk, ChunkWriter, header_chunks, play_chunks},
     entry::{Entry, Frame},
     files::{
         atomic,
@@ -95,7 +95,7 @@ fn write(trace: &TickTrace, game: &GameInfo, sink: impl Write) -> io::Result<()>
             // No frame leads to step 0.
             let frames = std::iter::repeat_n(&frame, rows - usize::from(first == 0));
             play_chunks(frames, &results, 0..rows).try_for_each(|chunk| chunks.write(&chunk))?;
-            chunks.write(&states_chunk(0, &StateSpan::whole(first, block))?)?;
+            chunks.write_states(0, &StateSpan::whole(first, block))?;
             results = results.sequel();
         }
     }

@@ -22,10 +22,10 @@ use crate::{
 /// Truncating a branch runs the driver again on at most this many entries.
 const CHECKPOINT_SPACING: usize = 32_768;
 
-/// Identifies a recorded state. Lineage alone does not, because a changed game reaches other states
-/// from the same inputs.
+/// Identifies a recorded state and all before it. Lineage alone does not, because a changed game
+/// reaches other states from the same inputs, and may then come back to the same one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct StateId(Lineage, StateHash);
+pub struct StateId(Lineage, u64);
 
 /// Cheap to clone: the copies share everything that neither has changed.
 ///
@@ -178,7 +178,7 @@ impl Branch {
     }
 
     pub fn state_id(&self, exec: Exec) -> StateId {
-        StateId(self.lanes.exec(exec).lineage, self.results.hash(exec))
+        StateId(self.lanes.exec(exec).lineage, self.results.hashes.up_to(exec))
     }
 
     /// The state at the end of the line.

@@ -24,9 +24,11 @@ use crate::{
     },
     job::{Cancelled, Progress},
     replay::{CONTINUE, Halt},
-    source::{Sources, StateError},
+    source::{Sources, StateError, StoredSource},
 };
 
+/// An external game has a tree only of its first state, so its vocabulary has this many more.
+const EXTERNAL_STATES: usize = 4;
 /// A vocabulary starts with at most this many stored trees, and fewer if they are large.
 const MAX_STORED_TREES: usize = 16;
 const MAX_STORED_BYTES: usize = 256 << 10;
@@ -66,6 +68,12 @@ pub fn vocabulary_of(branch: &Branch) -> Vocabulary {
     let count = (MAX_STORED_BYTES / tree_bytes.max(1)).clamp(2, MAX_STORED_TREES).min(trees.len());
     let spread = (0..count).map(|nth| nth * (trees.len() - 1) / (count - 1).max(1));
     vocabulary.states.extend(spread.filter_map(|index| Value::from_bytes(&trees[index].1)));
+    if branch.info.is_external() {
+        let (mut source, last) = (StoredSource::default(), branch.results.len().saturating_sub(1));
+        let execs = (1..=EXTERNAL_STATES).map(|nth| Exec::at(nth * last / EXTERNAL_STATES));
+        let trees = execs.filter_map(|exec| source.state(branch, exec).ok()??.tree().ok());
+        vocabulary.states.extend(trees);
+    }
     vocabulary
 }
 

@@ -6,6 +6,7 @@ use tickscope_engine::{Digest, StateHash};
 use tickscope_format::{
     exec::Exec,
     game::Fault,
+    hashes::Hashes,
     tree::{Pattern, Value},
 };
 use twox_hash::XxHash3_64;
@@ -54,12 +55,14 @@ impl Run {
 
 fn hash_again(branch: &mut Branch, ignored: &[Pattern], progress: &Progress) -> Result<(), Halt> {
     let (mut source, count) = (StoredSource::default(), branch.results.len());
+    let mut hashes = Hashes::default();
     for exec in (0..count).map(Exec::at) {
         progress.report(exec.index(), count)?;
         let lacking = || Fault("its state is not stored, so no field of it can be ignored".into());
         let tree = source.state(branch, exec).and_then(|it| it.ok_or_else(lacking)?.shared_tree());
         let tree = tree.map_err(Halt::at(branch.lanes.exec(exec).step))?;
-        *branch.results.hashes.get_mut(exec.index()) = digest_of(&tree, ignored).hash;
+        hashes.push(digest_of(&tree, ignored).hash);
     }
+    branch.results.hashes = hashes;
     Ok(())
 }

@@ -110,8 +110,8 @@ pub fn recording_seeds(host: &Host) -> Vec<Vec<u8>> {
     }
     let logs = log_seeds().into_iter().map(|log| test_files::open_log(log.as_bytes()));
     runs.extend(logs.map(|opened| opened.expect("a seed is valid").run));
-    for run in runs {
-        let file = test_files::bytes_of(&run);
+    let external = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/3/external.tick");
+    for file in runs.iter().map(test_files::bytes_of).chain(std::fs::read(external)) {
         let plain = test_files::plain_chunks(&file);
         let kinds = [(WHOLE_FILE, &file), (PLAIN_CHUNKS, &plain), (CHUNKS_TO_FIT, &plain)];
         seeds.extend(kinds.map(|(kind, bytes)| [&[kind], &bytes[..]].concat()));

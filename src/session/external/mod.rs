@@ -114,10 +114,15 @@ impl Session {
         });
     }
 
+    pub(super) fn note_replacing(&mut self) {
+        let is_replaying = self.context.is_external() && self.replay_check.is_replaying();
+        self.context.external.is_replacing =
+            is_replaying || self.context.external.opening.is_replacing();
+    }
+
     pub(super) fn poll_playing(&mut self) {
         if self.context.is_external() {
-            self.context.external.is_replacing =
-                self.context.external.opening.is_replacing() || self.replay_check.is_replaying();
+            self.note_replacing();
             self.poll(Topic::Run, |it| {
                 let is_held = it.is_changing();
                 playing::update(&mut it.context, &mut it.transport, is_held)

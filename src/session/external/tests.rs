@@ -95,6 +95,7 @@ impl Game {
         self.until(|it| {
             let External { playing, opening, .. } = &it.context.external;
             !(it.transport.is_moving() || playing.is_busy() || opening.is_running())
+                && !it.is_changing()
                 && it.context.jobs.oldest().is_none()
         });
     }

@@ -75,7 +75,6 @@ impl App {
         if self.plays_elsewhere() || self.plays_once_shown {
             let rest =
                 Duration::from_secs_f32(REST_PER_WORK * frame.info().cpu_usage.unwrap_or(0.0));
-            log::trace!("TEMP {rest:?} {:?}", ctx.repaint_causes());
             ctx.request_repaint_after(rest.clamp(LIVE_INTERVAL, MAX_LIVE_INTERVAL));
         }
     }

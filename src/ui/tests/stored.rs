@@ -117,13 +117,27 @@ fn each_file_of_format_2_holds_all_that_it_did() {
 
 #[test]
 fn each_file_of_format_3_holds_all_that_it_did() {
-    check_inventory(3, &["platformer.tick", "numbered.tick", "trace.tick"]);
+    check_inventory(3, &["platformer.tick", "numbered.tick", "trace.tick", "external.tick"]);
     let run = opened("3/numbered.tick").run;
     let Branch { lanes, results, .. } = run.branch();
     let numbers = Vec::from_iter((0..=lanes.steps()).map(|step| lanes.number_of(step)));
     assert_eq!(numbers, [12_000_000, 12_000_002, 12_000_010]);
     let aim = results.inputs.names().find(|input| &*input.name == "aim").unwrap();
     assert_eq!(results.inputs.value(aim, lanes.tip()), Some(0.001));
+}
+
+#[test]
+fn a_run_of_an_external_game_keeps_its_saves_pictures_and_links() {
+    let run = opened("3/external.tick").run;
+    let (branch, external) = (run.branch(), run.branch().info.external.as_ref().unwrap());
+    assert_eq!((&*external.arguments[0], &*external.ignored[0].to_string()), ("-easy", "stamp"));
+    assert_eq!(*external.saves.list()[0].contents, *b"7");
+    assert_eq!(branch.results.pictures.len(), 5);
+    let mut sources = Sources::new(&[], 0, branch, 0);
+    let state = sources.of(branch).unwrap().state(branch, Exec(8), &Progress::default()).unwrap();
+    let values = ["all[0].x", "level[2][19]", "level[25][0]"];
+    let values = values.map(|path| state.value_at(&path.parse().unwrap()).unwrap());
+    assert_eq!(values, [8, 2, 1].map(|it| Some(Value::Int(it))));
 }
 
 #[test]

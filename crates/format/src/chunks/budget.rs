@@ -143,6 +143,7 @@ impl Budget {
             | Chunk::Captured
             | Chunk::Index(_)
             | Chunk::States(_)
+            | Chunk::Base(_)
             | Chunk::Save { .. }
             | Chunk::Picture { .. }
             | Chunk::FirstHash(_) => base_price,

@@ -3,12 +3,14 @@
 use std::{
     io::{self, Read, Write},
     path::Path,
+    sync::{Arc, Weak},
 };
 
 use twox_hash::XxHash3_64;
 
 use super::{
     budget::Budget,
+    parts::states_chunk,
     payload::{MAX_CHUNK_BYTES, pack, unpack},
     types::{Chunk, Format, IndexEntry},
 };
@@ -16,6 +18,7 @@ use crate::{
     chunks::{error::ReadError, format_1},
     files::error::open_file,
     shared_vec::SharedVec,
+    stored::{StateBlock, StateSpan},
 };
 
 const SIGNATURE: &[u8; 8] = b"TICKSCOP";
@@ -56,12 +59,14 @@ pub struct FilePosition {
     checksum: u64,
     index: SharedVec<IndexEntry>,
     pub budget: Budget,
+    /// The last base that a writer wrote.
+    base: Weak<StateBlock>,
 }
 
 impl FilePosition {
     fn start(format: Format) -> Self {
         let (index, budget) = (SharedVec::default(), Budget::of(format));
-        Self { format, chunk_bytes: 0, checksum: 0, index, budget }
+        Self { format, chunk_bytes: 0, checksum: 0, index, budget, base: Weak::new() }
     }
 
     pub fn offset(&self) -> u64 {
@@ -129,6 +134,17 @@ impl<W: Write> ChunkWriter<W> {
 
     pub fn write(&mut self, chunk: &Chunk) -> io::Result<()> {
         self.write_with_tail(chunk, &[])
+    }
+
+    /// Writes them for the branch with this number, after their base unless that was the last.
+    pub fn write_states(&mut self, slot: usize, span: &StateSpan) -> io::Result<()> {
+        if let Some(base) = &span.block.base
+            && self.position.base.as_ptr() != Arc::as_ptr(base)
+        {
+            self.write(&Chunk::Base(base.bytes()?.into_owned()))?;
+            self.position.base = Arc::downgrade(base);
+        }
+        self.write(&states_chunk(slot, span)?)
     }
 
     /// Ends the file with its index and its `End`.

@@ -8,7 +8,7 @@ use miniz_oxide::{
     inflate::{TINFLStatus, decompress_to_vec_with_limit},
 };
 
-use super::types::{Chunk, FIRST_NEEDED_TAG, PICTURE_TAG, STATES_TAG, TAGS};
+use super::types::{BASE_TAG, Chunk, FIRST_NEEDED_TAG, PICTURE_TAG, STATES_TAG, TAGS};
 use crate::chunks::error::ReadError;
 
 /// Room for the largest config. A chunk that claims more is damaged.
@@ -50,7 +50,7 @@ pub fn decompress(packed: &[u8], max_bytes: u64) -> Result<Vec<u8>, ReadError> {
 pub fn pack(plain: &[u8]) -> Vec<u8> {
     match plain {
         // These are compressed already, and can be read from the file where they lie.
-        [] | [STATES_TAG | PICTURE_TAG, ..] => plain.to_vec(),
+        [] | [STATES_TAG | PICTURE_TAG | BASE_TAG, ..] => plain.to_vec(),
         [tag, fields @ ..] => [&[*tag], &compress(fields)[..]].concat(),
     }
 }
@@ -58,7 +58,7 @@ pub fn pack(plain: &[u8]) -> Vec<u8> {
 /// Returns the chunk, or `None` for one that may be skipped, and how many bytes were decompressed.
 pub fn unpack(payload: &[u8], max_bytes: u64) -> Result<(Option<Chunk>, usize), ReadError> {
     let (plain, decompressed) = match *payload {
-        [] | [STATES_TAG | PICTURE_TAG, ..] => (None, 0),
+        [] | [STATES_TAG | PICTURE_TAG | BASE_TAG, ..] => (None, 0),
         [FIRST_NEEDED_TAG..=u8::MAX, ..] => return Err(ReadError::NewerChunk),
         [TAGS..=u8::MAX, ..] => return Ok((None, 0)),
         [tag, ref fields @ ..] => {

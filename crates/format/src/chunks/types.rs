@@ -16,8 +16,9 @@ pub const STATES_TAG: u8 = 8;
 pub const FIRST_HASH_TAG: u8 = 12;
 pub const SAVE_TAG: u8 = 17;
 pub const PICTURE_TAG: u8 = 18;
+pub const BASE_TAG: u8 = 19;
 /// How many kinds of chunk there are. A reader skips a chunk with a higher tag.
-pub const TAGS: u8 = 19;
+pub const TAGS: u8 = 20;
 /// From this tag up, a reader that does not know a chunk must stop at it.
 pub const FIRST_NEEDED_TAG: u8 = 64;
 
@@ -100,6 +101,8 @@ pub enum Chunk {
         #[serde(with = "bytes")]
         jpeg: Vec<u8>,
     },
+    /// A block of one state, which the `States` up to the next `Base` may refer to.
+    Base(#[serde(with = "bytes")] Vec<u8>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

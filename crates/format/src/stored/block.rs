@@ -1,6 +1,6 @@
 //! A compressed block of states, in memory or still in its file.
 
-use std::{borrow::Cow, fmt, io};
+use std::{borrow::Cow, fmt, io, sync::Arc};
 
 use super::StoredBytes;
 
@@ -18,11 +18,14 @@ pub struct StateBlock {
     /// Its size when compressed.
     pub size: usize,
     pub bytes: StoredBytes,
+    /// The block of a [`Base`](super::Base), which it may refer to.
+    pub base: Option<Arc<StateBlock>>,
 }
 
 impl StateBlock {
     pub fn in_memory(rows: usize, detail: SceneDetail, bytes: Vec<u8>) -> Self {
-        Self { rows, detail, size: bytes.len(), bytes: StoredBytes::InMemory(bytes.into()) }
+        let (size, bytes) = (bytes.len(), StoredBytes::InMemory(bytes.into()));
+        Self { rows, detail, size, bytes, base: None }
     }
 
     pub fn bytes(&self) -> io::Result<Cow<'_, [u8]>> {

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use tickscope_engine::{Countdown, Every, sim::Scene};
 
 use super::{
-    SceneDetail, StateBlock,
+    Base, SceneDetail, StateBlock,
+    base::BaseValue,
     column::Column,
     types::{Node, NodeKey, NodeKind, Outline, PackedBlock},
 };
@@ -46,7 +47,9 @@ struct GrowingNode {
     variant: Option<Box<str>>,
     /// A map may have one key twice in a row. The second then needs a node of its own.
     next_row: usize,
+    /// One that has only the node itself stands for the children of `in_base`.
     layouts: Vec<Vec<u32>>,
+    in_base: Option<u32>,
     column: Column,
 }
 
@@ -91,9 +94,18 @@ impl BlockBuilder {
     }
 
     pub fn push(&mut self, state: &Value, scene: Option<&Scene>) {
+        self.push_row(state, scene, None);
+    }
+
+    /// Leaves out the groups that `base` has. Each row of a block must have the same base.
+    pub fn push_beside(&mut self, state: &Value, base: Option<&Base>) {
+        self.push_row(state, None, base.map(Base::state));
+    }
+
+    fn push_row(&mut self, state: &Value, scene: Option<&Scene>, base: Option<BaseValue<'_>>) {
         assert!(self.rows < MAX_ROWS, "a full block takes no more rows");
         let mut root = self.open_node(0);
-        self.add_value(&mut root, &STATE, state);
+        self.add_value(&mut root, &STATE, state, base);
         if let Some(scene) = scene {
             self.add_scene(&mut root, scene);
         }
@@ -109,7 +121,13 @@ impl BlockBuilder {
         (self.rows > 0).then(|| std::mem::replace(self, Self::new(self.detail)).finish())
     }
 
-    fn add_value(&mut self, parent: &mut OpenGroup, key: &Key, value: &Value) {
+    fn add_value(
+        &mut self,
+        parent: &mut OpenGroup,
+        key: &Key,
+        value: &Value,
+        base: Option<BaseValue<'_>>,
+    ) {
         let halves = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
         let (kind, number) = match *value {
             Value::Unit => (NodeKind::Unit, 0),
@@ -130,7 +148,16 @@ impl BlockBuilder {
             }
             Value::Group(Group { kind, ref variant, ref children }) => {
                 let mut group = self.open(parent, key, kind, variant.as_deref());
-                children.iter().for_each(|(key, child)| self.add_value(&mut group, key, child));
+                if let Some(base) = base.filter(|it| it.can_stand_for(value))
+                    && *self.nodes[group.node as usize].in_base.get_or_insert(base.node)
+                        == base.node
+                {
+                    return self.set_layout(group.node, [group.node]);
+                }
+                let mut in_base = base.map(BaseValue::children).unwrap_or_default();
+                for (key, child) in children {
+                    self.add_value(&mut group, key, child, in_base.find(key));
+                }
                 return self.close(group);
             }
         };
@@ -193,13 +220,18 @@ impl BlockBuilder {
             None if group.last_layout.is_some() && last.len() == group.children => return,
             None => last[..group.children].to_vec(),
         };
-        let layouts = &mut self.nodes[group.node as usize].layouts;
-        let index = layouts.iter().position(|known| *known == layout).unwrap_or_else(|| {
-            self.weight += layout.len();
-            layouts.push(layout);
-            layouts.len() - 1
-        });
-        self.set(group.node, index as u64);
+        self.set_layout(group.node, layout);
+    }
+
+    fn set_layout(&mut self, node: u32, layout: impl AsRef<[u32]> + Into<Vec<u32>>) {
+        let layouts = &mut self.nodes[node as usize].layouts;
+        let index =
+            layouts.iter().position(|known| known == layout.as_ref()).unwrap_or_else(|| {
+                self.weight += layout.as_ref().len();
+                layouts.push(layout.into());
+                layouts.len() - 1
+            });
+        self.set(node, index as u64);
     }
 
     #[inline]
@@ -286,6 +318,7 @@ impl BlockBuilder {
             // The root is no group's child.
             next_row: usize::MAX,
             layouts: Vec::new(),
+            in_base: None,
             column: Column::default(),
         });
         self.nodes.len() as u32 - 1
@@ -319,6 +352,9 @@ impl GrowingNode {
             Key::Entry(text) => NodeKey::Entry(texts.index_of(text)),
         };
         let differences = |layout: &Vec<u32>| {
+            if let Some(in_base) = self.in_base.filter(|_| *layout == [index]) {
+                return vec![0, in_base as i32];
+            }
             let before = std::iter::once(&index).chain(layout);
             layout
                 .iter()

@@ -3,6 +3,7 @@
 //! A block holds up to 128 steps. It has one outline of every field that occurs in them, and a
 //! column of numbers for each field. `docs/recording-format.md` describes the bytes.
 
+mod base;
 mod block;
 mod builder;
 mod bytes;
@@ -12,6 +13,7 @@ mod scene;
 mod timers;
 pub mod types;
 
+pub use base::Base;
 pub use block::{SceneDetail, StateBlock};
 pub use builder::{BlockBuilder, MAX_ROWS, SCENE, STATE};
 pub use bytes::StoredBytes;

@@ -29,7 +29,8 @@ pub struct Node {
     /// An index into the texts.
     pub variant: Option<u32>,
     /// Each list of children that the group has in some row. A child is stored as its difference
-    /// from the one before it, and the first as its difference from the group.
+    /// from the one before it, and the first as its difference from the group. `[0, n]` stands for
+    /// the children of node `n` of the block's base.
     pub layouts: Vec<Vec<i32>>,
     pub column: ColumnShape,
 }

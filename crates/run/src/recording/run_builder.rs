@@ -35,6 +35,7 @@ pub struct RunBuilder {
     begun: Option<(Arc<GameInfo>, Run)>,
     pub(super) is_streamed: bool,
     pub(super) pager: BlockPager,
+    base: Option<Arc<StateBlock>>,
 }
 
 impl RunBuilder {
@@ -106,7 +107,11 @@ impl RunBuilder {
                 arrange(run, branches, current)?;
                 set_current_and_bookmarks(run, current, bookmarks);
             }
-            Chunk::States(states) => add_states(run, states, &self.pager, end)?,
+            Chunk::States(states) => add_states(run, states, self.base.clone(), &self.pager, end)?,
+            Chunk::Base(block) => {
+                let block = StateBlock::in_memory(1, SceneDetail::Whole, block);
+                self.base = Some(self.pager.keep(block, end).into());
+            }
             Chunk::Lines(lines) => add_lines(&mut named(run, current)?.branch, lines)?,
             Chunk::Inputs(inputs) => add_inputs(&mut named(run, current)?.branch, inputs)?,
             Chunk::Recipe { branch, recipe } => {
@@ -119,7 +124,7 @@ impl RunBuilder {
             }
             Chunk::FirstHash(hash) if info.has_reported_steps => {
                 let hashes = &mut named(run, current)?.branch.results.hashes;
-                *hashes.get_mut(0) = StateHash(u64::from_le_bytes(hash));
+                hashes.replace_first(StateHash(u64::from_le_bytes(hash)));
             }
             Chunk::Streamed if run.branches.is_empty() => self.is_streamed = true,
             Chunk::Captured if run.branches.is_empty() && !info.is_external() => {
@@ -221,6 +226,7 @@ fn set_current_and_bookmarks(run: &mut Run, current: u32, bookmarks: Vec<(u64, S
 fn add_states(
     run: &mut Run,
     states: States,
+    base: Option<Arc<StateBlock>>,
     pager: &BlockPager,
     end: u64,
 ) -> Result<(), ReadError> {
@@ -234,7 +240,11 @@ fn add_states(
     let detail = if has_whole_scenes { SceneDetail::Whole } else { SceneDetail::Player };
     let block = pager.keep(StateBlock::in_memory(first_row + count, detail, block), end);
     let execs = first_exec as usize..first_exec as usize + count;
-    results.states.insert(StateSpan { execs, first_row, block: Arc::new(block) });
+    results.states.insert(StateSpan {
+        execs,
+        first_row,
+        block: Arc::new(StateBlock { base, ..block }),
+    });
     Ok(())
 }
 

@@ -9,8 +9,7 @@ use std::{
 
 use tickscope_format::{
     chunks::{
-        Chunk, ChunkWriter, FilePosition, StepBlock, header_chunks, play_chunks, states_chunk,
-        types::SAVE_TAG,
+        Chunk, ChunkWriter, FilePosition, StepBlock, header_chunks, play_chunks, types::SAVE_TAG,
     },
     exec::Exec,
     files::{atomic, error::FileError},
@@ -132,7 +131,7 @@ pub(super) fn write_play(
             chunks.write(&Chunk::Play(StepBlock::of_tree(tree, Exec::at(end.execs))))?;
         }
         while let Some(span) = spans.next_if(|span| span.execs.end <= end.execs) {
-            chunks.write(&states_chunk(slot, span)?)?;
+            chunks.write_states(slot, span)?;
         }
         write_pictures(chunks, results, done.execs..end.execs)?;
         done = end;
@@ -184,7 +183,7 @@ fn write_new_states(
     }
     let spans = new.spans().iter().take_while(|span| span.execs.end <= end);
     let mut added = spans.filter(|it| !old.gaps(it.execs.clone(), it.block.detail).is_empty());
-    added.try_for_each(|span| chunks.write(&states_chunk(slot, span)?))
+    added.try_for_each(|span| chunks.write_states(slot, span))
 }
 
 /// The trees from execution `first` on, each with the number of executions to write before it.

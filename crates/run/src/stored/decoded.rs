@@ -31,6 +31,7 @@ pub struct DecodedBlock {
     pub(super) texts: Vec<String>,
     /// Their layouts hold node numbers, and no longer differences.
     pub(super) nodes: Vec<Node>,
+    depths: Vec<u16>,
     /// For each node: its page, and where its column starts there.
     places: Vec<(u32, u32)>,
     pages: Vec<Page>,
@@ -42,6 +43,17 @@ struct Page {
     numbers: OnceLock<Option<Vec<u64>>>,
 }
 
+/// What a tree may still take. Only a damaged block has a node twice in one row.
+struct Room {
+    text_bytes: usize,
+    values: usize,
+}
+
+/// The node of the base that a layout stands for.
+fn in_base(layout: &[i32]) -> Option<usize> {
+    if let [0, node] = *layout { Some(node as usize) } else { None }
+}
+
 fn damaged() -> Fault {
     Fault("the stored state is damaged".into())
 }
@@ -51,7 +63,12 @@ impl DecodedBlock {
         let bytes = block.bytes();
         let bytes =
             bytes.map_err(|error| Fault(format!("cannot read the stored state: {error}")))?;
-        Self::parse(&bytes, block.detail).ok_or_else(damaged)
+        let mut decoded = Self::parse(&bytes, block.detail).ok_or_else(damaged)?;
+        if decoded.nodes.iter().flat_map(|node| &node.layouts).any(|it| in_base(it).is_some()) {
+            let base = Self::of(block.base.as_ref().ok_or_else(damaged)?)?;
+            decoded.graft(base).ok_or_else(damaged)?;
+        }
+        Ok(decoded)
     }
 
     pub fn tree(&self, row: usize) -> Result<Value, Fault> {
@@ -82,7 +99,7 @@ impl DecodedBlock {
         let packed: PackedBlock<'_> = postcard::from_bytes(bytes).ok()?;
         let outline = decompress_to_vec_with_limit(packed.outline, MAX_OUTLINE_BYTES).ok()?;
         let Outline { texts, mut nodes } = postcard::from_bytes(&outline).ok()?;
-        resolve_layouts(&mut nodes)?;
+        let depths = resolve_layouts(&mut nodes)?;
 
         let (mut pages, mut places, mut numbers) = (Vec::new(), Vec::new(), 0);
         for (count, packed) in packed.pages {
@@ -100,9 +117,44 @@ impl DecodedBlock {
             detail,
             texts,
             nodes,
+            depths,
             places,
             pages,
         })
+    }
+
+    /// Adds the nodes of its base, and replaces each reference to them by their numbers here.
+    fn graft(&mut self, base: Self) -> Option<()> {
+        let (first_node, first_text) = (self.nodes.len(), u32::try_from(self.texts.len()).ok()?);
+        let moved = |layout: &[i32]| Vec::from_iter(layout.iter().map(|it| it + first_node as i32));
+        let mut children_left = MAX_NUMBERS_BESIDE_FIRST;
+        for (node, depth) in self.nodes.iter_mut().zip(&self.depths) {
+            for layout in &mut node.layouts {
+                let Some(shared) = in_base(layout) else { continue };
+                base.depths.get(shared).filter(|&it| it == depth)?;
+                *layout = moved(base.children(shared, 0)?);
+                children_left = children_left.checked_sub(layout.len())?;
+            }
+        }
+        let number = |(index, node): (usize, &Node)| {
+            let is_text = matches!(node.kind, NodeKind::Text | NodeKind::WideInt);
+            base.number(index, 0)?.checked_add(if is_text { first_text.into() } else { 0 })
+        };
+        let numbers: Vec<u64> = base.nodes.iter().enumerate().map(number).collect::<Option<_>>()?;
+        for (index, mut node) in (0..).zip(base.nodes) {
+            if let NodeKey::Field(text) | NodeKey::Entry(text) = &mut node.key {
+                *text = text.checked_add(first_text)?;
+            }
+            node.variant = node.variant.map(|it| it.saturating_add(first_text));
+            node.layouts.iter_mut().for_each(|layout| *layout = moved(layout));
+            node.column.len = 1;
+            self.places.push((self.pages.len() as u32, index));
+            self.nodes.push(node);
+        }
+        let (nodes, numbers) = (first_node..self.nodes.len(), Some(numbers).into());
+        self.pages.push(Page { nodes, packed: Vec::new(), numbers });
+        self.texts.extend(base.texts);
+        Some(())
     }
 
     pub(super) fn number(&self, node: usize, row: usize) -> Option<u64> {
@@ -153,16 +205,17 @@ impl DecodedBlock {
     }
 
     fn whole_value(&self, node: usize, row: usize) -> Result<Value, Fault> {
-        let mut text_bytes_left = MAX_TREE_TEXT_BYTES;
-        self.value(node, row, &mut text_bytes_left).ok_or_else(damaged)
+        let mut room = Room { text_bytes: MAX_TREE_TEXT_BYTES, values: self.nodes.len() };
+        self.value(node, row, &mut room).ok_or_else(damaged)
     }
 
-    fn value(&self, node: usize, row: usize, text_bytes_left: &mut usize) -> Option<Value> {
+    fn value(&self, node: usize, row: usize, room: &mut Room) -> Option<Value> {
+        room.values = room.values.checked_sub(1)?;
         let kind = match self.nodes[node].kind {
             NodeKind::Struct => GroupKind::Struct,
             NodeKind::List => GroupKind::List,
             NodeKind::Map => GroupKind::Map,
-            leaf => return self.leaf(leaf, self.number(node, row)?, text_bytes_left),
+            leaf => return self.leaf(leaf, self.number(node, row)?, room),
         };
         let layout = self.children(node, row)?;
         let mut children = Vec::with_capacity(layout.len());
@@ -170,19 +223,19 @@ impl DecodedBlock {
             let key = match self.nodes[child as usize].key {
                 NodeKey::Position => Key::Index(position),
                 NodeKey::Index(index) => Key::Index(index.try_into().ok()?),
-                NodeKey::Field(name) => Key::Field(self.text(name.into(), text_bytes_left)?.into()),
-                NodeKey::Entry(text) => Key::Entry(self.text(text.into(), text_bytes_left)?),
+                NodeKey::Field(name) => Key::Field(self.text(name.into(), room)?.into()),
+                NodeKey::Entry(text) => Key::Entry(self.text(text.into(), room)?),
             };
-            children.push((key, self.value(child as usize, row, text_bytes_left)?));
+            children.push((key, self.value(child as usize, row, room)?));
         }
         let variant = match self.nodes[node].variant {
-            Some(name) => Some(self.text(name.into(), text_bytes_left)?.into()),
+            Some(name) => Some(self.text(name.into(), room)?.into()),
             None => None,
         };
         Some(Value::Group(Group { kind, variant, children }))
     }
 
-    fn leaf(&self, kind: NodeKind, number: u64, text_bytes_left: &mut usize) -> Option<Value> {
+    fn leaf(&self, kind: NodeKind, number: u64, room: &mut Room) -> Option<Value> {
         let (high, low) = ((number >> 32) as u32, number as u32);
         Some(match kind {
             NodeKind::Unit => Value::Unit,
@@ -190,12 +243,12 @@ impl DecodedBlock {
             NodeKind::I64 => Value::Int((number as i64).into()),
             NodeKind::U64 => Value::Int(number.into()),
             NodeKind::WideInt => {
-                let text = self.text(number, text_bytes_left)?;
+                let text = self.text(number, room)?;
                 text.parse().map(Value::Int).or_else(|_| text.parse().map(Value::BigInt)).ok()?
             }
             NodeKind::F32 => Value::F32(f32::from_bits(low)),
             NodeKind::F64 => Value::F64(f64::from_bits(number)),
-            NodeKind::Text => Value::Text(self.text(number, text_bytes_left)?),
+            NodeKind::Text => Value::Text(self.text(number, room)?),
             NodeKind::Countdown => {
                 Value::Timer(Timer::Countdown(Countdown { length: high, left: low }))
             }
@@ -204,15 +257,16 @@ impl DecodedBlock {
         })
     }
 
-    fn text(&self, index: u64, bytes_left: &mut usize) -> Option<String> {
+    fn text(&self, index: u64, room: &mut Room) -> Option<String> {
         let text = self.texts.get(usize::try_from(index).ok()?)?;
-        *bytes_left = bytes_left.checked_sub(text.len())?;
+        room.text_bytes = room.text_bytes.checked_sub(text.len())?;
         Some(text.clone())
     }
 }
 
 /// Turns differences into node numbers, and checks that the nodes make a tree of limited depth.
-fn resolve_layouts(nodes: &mut [Node]) -> Option<()> {
+/// Returns the depth of each.
+fn resolve_layouts(nodes: &mut [Node]) -> Option<Vec<u16>> {
     /// What is known of a node that has been seen as a child.
     #[derive(Clone, Copy)]
     struct Seen {
@@ -224,6 +278,9 @@ fn resolve_layouts(nodes: &mut [Node]) -> Option<()> {
     for (parent, node) in nodes.iter_mut().enumerate() {
         let depth = seen[parent].map_or(0, |seen| seen.depth) + 1;
         for (layout, children) in node.layouts.iter_mut().enumerate() {
+            if in_base(children).is_some() {
+                continue;
+            }
             let mut before = parent as i32;
             for child in children {
                 before = before.checked_add(*child)?;
@@ -238,7 +295,7 @@ fn resolve_layouts(nodes: &mut [Node]) -> Option<()> {
             }
         }
     }
-    Some(())
+    Some(seen.iter().map(|seen| seen.map_or(0, |it| it.depth as u16)).collect())
 }
 
 #[cfg(test)]

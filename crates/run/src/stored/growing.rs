@@ -10,7 +10,7 @@ use tickscope_format::{
     exec::Exec,
     game::{Fault, GameInfo, ReadableState},
     results::{LogLine, StepResults},
-    stored::{BlockBuilder, MAX_ROWS, SceneDetail, StateBlock, StateSpan, StoredBytes},
+    stored::{Base, BlockBuilder, MAX_ROWS, SceneDetail, StateBlock, StateSpan, StoredBytes},
     tree::Value,
 };
 
@@ -19,6 +19,8 @@ use crate::picture::{self, STORED_PER_SECOND, STORED_WIDTH, StoredPicture};
 
 /// Enough for a window that follows live play to read each step without ending the block.
 const RECENT_TREES: usize = 16;
+/// A smaller state needs no base.
+const MIN_BASE_VALUES: usize = 500;
 
 /// The last block of a branch takes rows until it is full, or until someone reads its bytes. So a
 /// branch always has all its states, and nobody has to flush it.
@@ -26,12 +28,22 @@ const RECENT_TREES: usize = 16;
 pub struct GrowingStore {
     pager: Arc<BlockPager>,
     last: Option<(Arc<StateBlock>, Arc<GrowingBlock>)>,
+    base: Option<(Arc<Base>, Arc<StateBlock>)>,
+    /// The first state of the last block.
+    last_start: Option<Arc<Base>>,
+    /// How many values the blocks with this base have held that a newer base would have had.
+    repeated: usize,
 }
 
 struct GrowingBlock(Mutex<BlockState>);
 
 enum BlockState {
-    Open { builder: Box<BlockBuilder>, rows: usize, recent: VecDeque<Arc<Value>> },
+    Open {
+        builder: Box<BlockBuilder>,
+        base: Option<Arc<Base>>,
+        rows: usize,
+        recent: VecDeque<Arc<Value>>,
+    },
     Ended(StoredBytes),
 }
 
@@ -63,6 +75,20 @@ impl GrowingStore {
         recent.get((row + recent.len()).checked_sub(*rows)?).cloned()
     }
 
+    /// `tree` starts a block. It becomes the base once the old one has cost half as much as that.
+    fn choose_base(&mut self, tree: &Arc<Value>) {
+        let start = Arc::new(Base::of(tree.clone()));
+        let shared = |base: Option<&Arc<Base>>| base.map(|it| it.values_shared_with(tree));
+        let still = shared(self.last_start.as_ref()).unwrap_or(start.values());
+        self.repeated +=
+            still.saturating_sub(shared(self.base.as_ref().map(|it| &it.0)).unwrap_or(0));
+        if start.values() >= MIN_BASE_VALUES && 2 * self.repeated >= start.values() {
+            let block = self.pager.keep(start.block(), 0);
+            (self.base, self.repeated) = (Some((start.clone(), block.into())), 0);
+        }
+        self.last_start = Some(start);
+    }
+
     fn add_tree(&mut self, results: &mut StepResults, exec: Exec, tree: Arc<Value>) {
         let before = exec.0.checked_sub(1).and_then(|it| results.states.span_of(Exec(it)));
         if let (Some(span), Some((block, growing))) = (before, &self.last)
@@ -74,14 +100,21 @@ impl GrowingStore {
             }
             growing.end(&self.pager);
         }
+        self.choose_base(&tree);
+        let (base, base_block) = self.base.clone().unzip();
         let builder = Box::new(BlockBuilder::new(SceneDetail::Whole));
-        let open = BlockState::Open { builder, rows: 0, recent: VecDeque::new() };
+        let open = BlockState::Open { builder, base, rows: 0, recent: VecDeque::new() };
         let growing = Arc::new(GrowingBlock(Mutex::new(open)));
         growing.push(0, &tree);
         let (to_read, pager) = (growing.clone(), self.pager.clone());
         let bytes = StoredBytes::OnDemand(Box::new(move || to_read.bytes(&pager)));
-        let block =
-            Arc::new(StateBlock { rows: MAX_ROWS, detail: SceneDetail::Whole, size: 0, bytes });
+        let block = Arc::new(StateBlock {
+            rows: MAX_ROWS,
+            detail: SceneDetail::Whole,
+            size: 0,
+            bytes,
+            base: base_block,
+        });
         let execs = exec.index()..exec.index() + 1;
         results.states.insert(StateSpan { execs, first_row: 0, block: block.clone() });
         self.last = Some((block, growing));
@@ -91,11 +124,13 @@ impl GrowingStore {
 impl GrowingBlock {
     /// Returns false if it has no room, or if a copy of the branch has filled that row.
     fn push(&self, row: usize, tree: &Arc<Value>) -> bool {
-        let BlockState::Open { builder, rows, recent } = &mut *self.lock() else { return false };
+        let BlockState::Open { builder, base, rows, recent } = &mut *self.lock() else {
+            return false;
+        };
         if *rows != row || builder.is_full() {
             return false;
         }
-        builder.push(tree, None);
+        builder.push_beside(tree, base.as_deref());
         recent.drain(..(recent.len() + 1).saturating_sub(RECENT_TREES));
         recent.push_back(tree.clone());
         *rows += 1;

@@ -65,6 +65,32 @@ proptest! {
     }
 
     #[test]
+    fn trees_read_back_beside_any_base(
+        parts in prop::collection::vec(any_tree(), 1..4),
+        rows in prop::collection::vec(prop::collection::vec(any::<prop::sample::Index>(), 0..6), 2..20),
+    ) {
+        let pair = |index: &prop::sample::Index| {
+            let children = parts.iter().chain([index.get(&parts)]).cloned().enumerate();
+            let children = children.map(|(index, part)| (Key::Index(index), part)).collect();
+            let group = Group { kind: GroupKind::List, variant: None, children };
+            (Key::Entry(index.index(3).to_string()), Value::Group(group))
+        };
+        let state = |row: &Vec<_>| {
+            let children = row.iter().map(pair).collect();
+            Value::Group(Group { kind: GroupKind::Map, variant: None, children })
+        };
+        let states = Vec::from_iter(rows.iter().map(state));
+        let base = Base::of(states[states.len() / 2].clone().into());
+        let mut builder = BlockBuilder::new(SceneDetail::Whole);
+        states.iter().for_each(|state| builder.push_beside(state, Some(&base)));
+        let block = StateBlock { base: Some(base.block().into()), ..builder.take().unwrap() };
+        let decoded = DecodedBlock::of(&block).unwrap();
+        for (row, state) in states.iter().enumerate() {
+            prop_assert_eq!(&decoded.tree(row).unwrap(), state);
+        }
+    }
+
+    #[test]
     fn spans_hold_what_was_inserted_last(
         changes in prop::collection::vec((0..40_usize, 1..10_usize, any::<bool>()), 1..12),
     ) {

@@ -39,13 +39,20 @@ fn each_new_chunk_has_the_bytes_in_the_manual() {
     let set = stored::Entry::Set { path: "p".into(), value: "v".into() };
     let entries = vec![set, stored::Entry::Load([0].into())];
     let start = stored::Entry::Start { number: 7, is_again: true };
-    let numbering =
-        vec![start, stored::Entry::Skip(2), stored::Entry::Recount, stored::Entry::Rate(2.5)];
+    let numbering = vec![
+        start,
+        stored::Entry::Skip(2),
+        stored::Entry::Recount,
+        stored::Entry::Rate(2.5),
+        stored::Entry::Input("w".into()),
+    ];
     let input =
         stored::ExactInput { seat: 2, is_axis: true, name: "a".into(), values: vec![(3, 2.5)] };
     let listed =
         IndexEntry { tag: 1, payload_bytes: 2, execs: 3, first_exec: 4, has_changes: true };
-    let chunks: [(Chunk, &[u8]); 9] = [
+    let [arguments, inputs_read, ignored] = ["a", "i", "x"].map(|it| vec![it.into()]);
+    let external = Chunk::External { arguments, inputs_read, screen: Some([2, 3]), ignored };
+    let chunks: [(Chunk, &[u8]); 13] = [
         (Chunk::Index(vec![listed]), &[7, 1, 1, 2, 3, 4, 1]),
         (Chunk::States(states), &[STATES_TAG, 1, 2, 3, 4, 1, 1, 9]),
         (Chunk::Lines(vec![(5, "a".into())]), &[9, 1, 5, 1, b'a']),
@@ -55,12 +62,16 @@ fn each_new_chunk_has_the_bytes_in_the_manual() {
         (Chunk::RecipeLog { branch: 5, entries }, &[14, 5, 2, 8, 1, b'p', 1, b'v', 9, 1, 0]),
         (
             Chunk::RecipeLog { branch: 5, entries: numbering },
-            &[14, 5, 4, 10, 7, 1, 11, 2, 12, 13, 0, 0, 0, 0, 0, 0, 4, 64],
+            &[14, 5, 5, 10, 7, 1, 11, 2, 12, 13, 0, 0, 0, 0, 0, 0, 4, 64, 14, 1, b'w'],
         ),
-        (Chunk::Inputs(vec![input]), &[TAGS - 1, 1, 2, 1, 1, b'a', 1, 3, 0, 0, 0, 0, 0, 0, 4, 64]),
+        (Chunk::Inputs(vec![input]), &[15, 1, 2, 1, 1, b'a', 1, 3, 0, 0, 0, 0, 0, 0, 4, 64]),
+        (external, &[16, 1, 1, b'a', 1, 1, b'i', 1, 2, 3, 1, 1, b'x']),
+        (Chunk::Save { name: "s".into(), contents: vec![7] }, &[17, 1, b's', 1, 7]),
+        (Chunk::Picture { exec: 4, screen: [2, 3], jpeg: vec![7] }, &[18, 4, 2, 3, 1, 7]),
+        (Chunk::Base(vec![7]), &[TAGS - 1, 1, 7]),
     ];
     chunks.iter().for_each(|(chunk, bytes)| assert_eq!(plain(chunk), *bytes));
-    assert_eq!((STATES_TAG, TAGS), (8, 19));
+    assert_eq!((STATES_TAG, TAGS), (8, 20));
     assert!(plain(&Chunk::GameChanged(game)).starts_with(&[11, 1, b'g']));
 }
 
