@@ -7,6 +7,7 @@ mod privacy;
 mod process;
 #[cfg(test)]
 mod tests;
+mod tree_builder;
 
 use std::{
     fs::File,

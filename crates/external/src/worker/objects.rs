@@ -1,53 +1,42 @@
-//! A worker's numbered objects, and the tree that they make.
+//! A worker's numbered objects, as it last sent them.
 
 use std::{
     borrow::Cow,
-    collections::{HashMap, HashSet},
+    collections::HashSet,
     hash::{DefaultHasher, Hash, Hasher},
     mem,
     sync::{Arc, LazyLock, Mutex, PoisonError},
 };
 
+use rustc_hash::FxHashMap;
 use tickscope_engine::Countdown;
-use tickscope_format::tree::{Group, GroupKind, Key, Path, Timer, Value};
+use tickscope_format::tree::{Group, GroupKind, Key, Timer, Value};
 
-use super::{Answer, Privacy, privacy::is_secret};
+use super::{Answer, Privacy, privacy::is_secret, tree_builder::TreeBuilder};
 
-const MAX_VALUES: usize = 1_000_000;
-const MAX_DEPTH: usize = 200;
 /// How deep two members of a set are compared, to put them in order.
 const SORTING_DEPTH: usize = 3;
 
 /// A clone shares the objects.
 #[derive(Clone, Default)]
 pub struct Objects {
-    by_number: HashMap<i128, Arc<Part>>,
+    by_number: FxHashMap<i128, Arc<Part>>,
     /// Those that nothing led to. The worker has yet to hear of them.
     forgotten: Vec<i128>,
     /// Whether any state so far has had a timer.
     pub has_timers: bool,
 }
 
-enum Part {
+pub(super) enum Part {
     Leaf(Value),
     Object(i128),
     Group { kind: GroupKind, is_set: bool, children: Vec<Child> },
 }
 
-struct Child {
-    key: Key,
-    has_secret_name: bool,
-    part: Part,
-}
-
-/// A group of the tree that is being built.
-struct Place<'a> {
-    part: &'a Part,
-    /// Its parent's place, and its position there.
-    parent: (usize, usize),
-    depth: usize,
-    is_secret: bool,
-    children: Vec<(Key, Value)>,
+pub(super) struct Child {
+    pub key: Key,
+    pub has_secret_name: bool,
+    pub part: Part,
 }
 
 impl Objects {
@@ -64,101 +53,29 @@ impl Objects {
             }
         }
         let root = part_of(answer.take("state").ok_or("no `state`")?, privacy);
-        let (tree, places, has_timers) = self.tree_of(&root, privacy)?;
+        let mut builder = TreeBuilder::of(self, &root, privacy)?;
+        let (has_timers, reached) = (builder.has_timers, mem::take(&mut builder.place_of));
+        let tree = builder.finish();
         self.has_timers |= has_timers;
-        if places.len() < self.by_number.len() {
-            let lost = self.by_number.extract_if(|number, _| !places.contains_key(number));
+        if reached.len() < self.by_number.len() {
+            let lost = self.by_number.extract_if(|number, _| !reached.contains_key(number));
             self.forgotten.extend(lost.map(|(number, _)| number));
         }
         Ok(tree)
     }
 
-    /// Goes level by level, so that each object is at the shortest path to it. Also returns the
-    /// place of each object that it reached, and whether it met a timer.
-    fn tree_of(
-        &self,
-        root: &Part,
-        privacy: &Privacy,
-    ) -> Result<(Value, HashMap<i128, usize>, bool), String> {
-        let mut place_of = HashMap::with_capacity(self.by_number.len());
-        if let Part::Object(number) = root {
-            place_of.insert(*number, 0);
-        }
-        let part = self.resolved(root)?;
-        let root = Place { part, parent: (0, 0), depth: 0, is_secret: false, children: Vec::new() };
-        let (mut places, mut links, mut values, mut next) = (vec![root], Vec::new(), 0, 0);
-        let mut has_timers = false;
-        while let Some(&Place { part, depth, is_secret, .. }) = places.get(next) {
-            let Part::Group { is_set, children, .. } = part else {
-                return Err("a state or an object that is neither a JSON object nor a list".into());
-            };
-            values += children.len();
-            if values > MAX_VALUES {
-                return Err("a state of over a million values".into());
-            }
-            let sorted = is_set.then(|| self.in_order(children));
-            let mut built = Vec::with_capacity(children.len());
-            for (position, Child { key, .. }) in children.iter().enumerate() {
-                let child = sorted.as_ref().map_or(&children[position], |sorted| sorted[position]);
-                let (is_secret, parent) = (is_secret || child.has_secret_name, (next, position));
-                let value = match &child.part {
-                    Part::Leaf(Value::Text(text)) if is_secret => {
-                        Value::Text(privacy.text(text.clone(), true))
-                    }
-                    Part::Leaf(value) => {
-                        has_timers |= matches!(value, Value::Timer(_));
-                        value.clone()
-                    }
-                    part => {
-                        let place = match part {
-                            Part::Object(number) => {
-                                *place_of.entry(*number).or_insert(places.len())
-                            }
-                            _ => places.len(),
-                        };
-                        if place < places.len() {
-                            links.push((parent, place));
-                        } else {
-                            let (part, depth) = (self.resolved(part)?, depth + 1);
-                            places.push(Place {
-                                part,
-                                parent,
-                                depth,
-                                is_secret,
-                                children: Vec::new(),
-                            });
-                        }
-                        Value::Unit
-                    }
-                };
-                built.push((key.clone(), value));
-            }
-            places[next].children = built;
-            next += 1;
-        }
-        for ((parent, position), target) in links {
-            places[parent].children[position].1 = Value::link_to(&path_of(&places, target));
-        }
-        loop {
-            let Place { part, parent, depth, children, .. } =
-                places.pop().expect("the root is last");
-            let Part::Group { kind, .. } = *part else { unreachable!("that was checked") };
-            let group = Value::Group(Group { kind, variant: None, children });
-            let Some(place) = places.get_mut(parent.0) else {
-                return Ok((group, place_of, has_timers));
-            };
-            place.children[parent.1].1 = if depth < MAX_DEPTH { group } else { opaque("too deep") };
-        }
+    pub(super) fn count(&self) -> usize {
+        self.by_number.len()
     }
 
-    fn resolved<'a>(&'a self, part: &'a Part) -> Result<&'a Part, String> {
+    pub(super) fn resolved<'a>(&'a self, part: &'a Part) -> Result<&'a Part, String> {
         let Part::Object(number) = part else { return Ok(part) };
         let object = self.by_number.get(number).map(|it| &**it);
         object.ok_or_else(|| format!("a link to the object {number}, but not that object"))
     }
 
     /// By what they hold, since their order in a set differs from process to process.
-    fn in_order<'a>(&self, members: &'a [Child]) -> Vec<&'a Child> {
+    pub(super) fn in_order<'a>(&self, members: &'a [Child]) -> Vec<&'a Child> {
         let mut sorted = Vec::from_iter(members);
         sorted.sort_by_cached_key(|member| match &member.part {
             Part::Leaf(Value::Int(number)) => (Some(*number), String::new(), 0),
@@ -184,17 +101,6 @@ impl Objects {
             _ => {}
         }
     }
-}
-
-fn path_of(places: &[Place<'_>], mut index: usize) -> Path {
-    let mut keys = Vec::new();
-    while index > 0 && keys.len() < MAX_DEPTH {
-        let (parent, position) = places[index].parent;
-        keys.push(places[parent].children[position].0.clone());
-        index = parent;
-    }
-    keys.reverse();
-    Path(keys)
 }
 
 fn part_of(value: Value, privacy: &Privacy) -> Part {
@@ -243,7 +149,7 @@ fn part_of(value: Value, privacy: &Privacy) -> Part {
     }
 }
 
-fn opaque(name: &str) -> Value {
+pub(super) fn opaque(name: &str) -> Value {
     Value::Group(Group {
         kind: GroupKind::List,
         variant: Some(lasting(name.into())),

@@ -40,6 +40,10 @@ fn an_object_is_at_its_shortest_path_and_a_link_elsewhere() {
         r#"{"state":{"all":[{"@":7}],"player":{"@":7}},"objects":{"7":{"me":{"@":7},"x":4}}}"#,
         "(all: [→ player], player: (me: → player, x: 4))",
     );
+    check(
+        r#"{"state":{"o":{"@":7},"p":[1],"all":[{"@":7}]},"objects":{"7":{"x":4}}}"#,
+        "(all: [(x: 4)], o: → all[0], p: [1])",
+    );
 }
 
 #[test]
