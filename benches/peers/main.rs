@@ -6,6 +6,7 @@ mod bodies;
 mod capture;
 mod clock;
 mod explaining;
+mod external;
 mod find;
 mod frames;
 mod import;
@@ -32,7 +33,7 @@ type Part = (&'static str, fn() -> Outcome);
 const MINUTE: u64 = 3_600;
 const HOUR: u64 = 60 * MINUTE;
 
-const PARTS: [Part; 21] = [
+const PARTS: [Part; 23] = [
     ("plots", plots::run),
     ("frames", frames::zoomed_out),
     ("live", frames::live),
@@ -46,6 +47,8 @@ const PARTS: [Part; 21] = [
     ("capture", capture::run),
     ("link", link::run),
     ("capture-memory", capture::memory),
+    ("external", external::run),
+    ("external-memory", external::memory),
     ("sync", sync_test::run),
     ("import", import::run),
     ("position", import::by_position),

@@ -6,6 +6,8 @@ mod contents;
 #[cfg(feature = "debugger")]
 mod experiments;
 #[cfg(feature = "debugger")]
+mod external;
+#[cfg(feature = "debugger")]
 mod parsers;
 #[cfg(feature = "debugger")]
 mod played;
@@ -27,5 +29,6 @@ pub use window_stand_in::WindowStandIn;
 pub use {
     channels::{Channel, Laps, compare_by_position, import_laps},
     experiments::{Search, steps_to_find},
+    external::External,
     window::{listening_window, window, window_at},
 };

@@ -228,11 +228,11 @@ fn a_packaged_game_replays(game: &str, script: &str) {
 #[test]
 #[ignore = "needs Debian's whichwayisup"]
 fn a_packaged_pygame_game_replays() {
-    let talk = r#"Tap("Z"), Frames(3), "#.repeat(40);
-    let walk = r#"Press("Left"), Frames(12), Tap("Z"), Frames(12), Release("Left"), "#.repeat(4);
+    let talk = r#"Tap("Z"), Frames(6), "#.repeat(80);
+    let walk = r#"Press("Left"), Frames(12), Tap("Up"), Frames(12), Release("Left"), "#.repeat(4);
     a_packaged_game_replays(
         "/usr/share/games/whichwayisup/run_game.py --runtime /usr/bin/python3",
-        &format!(r#"Frames(5), Tap("Enter"), Frames(30), {talk} {walk}"#),
+        &format!(r#"Until(9), Tap("Enter"), Until(19), {talk} {walk}"#),
     );
 }
 
