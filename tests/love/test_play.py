@@ -90,6 +90,7 @@ class State(LoveTest):
         source = """
             local GRAVITY = 2
             JUMP = GRAVITY * 10
+            local IDLE, RUNNING = 0, 1
             function love.update() speed = JUMP + GRAVITY end
         """
         self.assertEqual(self.play(source).first["config"], {"GRAVITY": 2, "JUMP": 20})

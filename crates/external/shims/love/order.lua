@@ -90,25 +90,29 @@ local function check_table(subject, name)
     end
 end
 
+---@param walk { subject: table, keys: any[]|false, length: integer, index: integer }
+local function next_of_walk(walk)
+    local subject, keys, index = walk.subject, walk.keys, walk.index + 1
+    local key = index
+    if keys then
+        key = keys[index]
+    end
+    local value = rawget(subject, key)
+    walk.index = index
+    -- As in LuaJIT, a walk along a list reaches what is added to it meanwhile.
+    if value ~= nil then
+        return key, value
+    elseif index < walk.length then
+        return next_of_walk(walk)
+    end
+end
+
+---It makes no closure, which LuaJIT could not compile.
 local function ordered_pairs(subject)
     check_table(subject, "pairs")
-    local length, index = length_of_list(subject), 0
+    local length = length_of_list(subject)
     local keys = not length and current_keys(subject)
-    length = length or #keys
-    return function()
-        -- As in LuaJIT, a walk along a list reaches what is added to it meanwhile.
-        while index < length or (not keys and rawget(subject, index + 1) ~= nil) do
-            index = index + 1
-            local key = index
-            if keys then
-                key = keys[index]
-            end
-            local value = rawget(subject, key)
-            if value ~= nil then
-                return key, value
-            end
-        end
-    end, subject, nil
+    return next_of_walk, { subject = subject, keys = keys, length = length or #keys, index = 0 }, nil
 end
 
 local function ordered_next(subject, previous)

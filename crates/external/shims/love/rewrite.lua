@@ -9,6 +9,7 @@ local CONSTANT = "^%u[%u%d_]*$"
 
 ---@class Rewritten
 ---@field code string
+---@field text string the original
 ---@field bare string the original, without its comments and the insides of its strings
 ---@field texts table<string, true> its short strings
 ---@field locals table<string, true> those that are declared at the start of a line
@@ -69,6 +70,19 @@ local function end_of_values(bare, from)
     return not goes_on and values ~= "" and loadstring("return " .. values) and after or nil
 end
 
+---@param values string
+---@return boolean # whether they count up, as in `IDLE, RUN, JUMP = 0, 1, 2`, which nobody would tune
+local function is_enumeration(values)
+    local first, count = tonumber(values:match("^%s*([01])%s*,")), 0
+    for value in values:gmatch("[^,]+") do
+        if not first or tonumber(value) ~= first + count then
+            return false
+        end
+        count = count + 1
+    end
+    return true
+end
+
 ---@param found Rewritten
 ---@param prefix string of the keys of its local constants
 ---@param insert fun(before: integer, text: string)
@@ -88,7 +102,7 @@ local function note_constants(found, prefix, insert)
                 found.assignments[key] = (found.assignments[key] or 0) + 1
                 local starts_line = lead:gsub("^local%s", ""):gsub("[%w_]+%s*,", ""):find("^%s*$")
                 local after = starts_line and end_of_values(bare, values)
-                if after then
+                if after and not is_enumeration(bare:sub(values, after - 1)) then
                     local call = ';NAME=("").tickscope_constant(%q,NAME,function(value) NAME=value end)'
                     insert(after, call:gsub("NAME", name):format(key))
                 end
@@ -102,7 +116,7 @@ end
 ---@return Rewritten
 return function(code, prefix)
     code = code:gsub("^\239\187\191", "")
-    local found = { texts = {}, locals = {}, assignments = {} }
+    local found = { text = code, texts = {}, locals = {}, assignments = {} }
     found.bare = blank_out(code, found.texts)
     for names in ("\n" .. found.bare):gmatch("\nlocal%s+([%w_, \t]+)") do
         for name in names:gmatch("[%w_]+") do
