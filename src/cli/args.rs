@@ -124,6 +124,7 @@ impl Args {
                 | Subcommand::Verify(_)
                 | Subcommand::Diff(_)
                 | Subcommand::Why(_)
+                | Subcommand::Blame(_)
                 | Subcommand::Pace(_)
                 | Subcommand::Conform(_),
             ) => None,
@@ -238,6 +239,8 @@ pub enum Subcommand {
     Pace(Pace),
     /// Explain a press by experiment, or name the presses that a condition depends on
     Why(Why),
+    /// Name the step, and the line of a Python or Lua game, that last changed a value
+    Blame(Blame),
     /// Cut a run that fails down to a short scenario that fails in the same way
     Shrink(Shrink),
     /// Search for input that panics the game or makes a condition true
@@ -449,6 +452,19 @@ pub struct Why {
     /// The step at which to explain the condition [default: the first at which it is true]
     #[arg(long, value_name = "N", conflicts_with = "press", value_parser = step_count)]
     pub step: Option<u64>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Blame {
+    /// A recording, a scenario or a log, or - for standard input
+    pub file: PathBuf,
+    /// A value of the state, such as player.rect.x
+    pub path: String,
+    /// Look back from this step [default: the last]
+    #[arg(long, value_name = "N", value_parser = step_count)]
+    pub step: Option<u64>,
+    #[command(flatten)]
+    pub log: Log,
 }
 
 #[derive(Debug, clap::Args)]

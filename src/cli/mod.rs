@@ -1,6 +1,7 @@
 //! The command line, and the one call that gives a game the whole debugger.
 
 mod args;
+mod blame;
 mod check;
 mod compare;
 mod compare_report;
@@ -162,6 +163,7 @@ impl Debugger {
             Subcommand::Diff(args) => check::diff(hosts, &args, output),
             Subcommand::Pack(args) => pack::pack(hosts, &args, output),
             Subcommand::Why(args) => why::why(hosts, &args, output),
+            Subcommand::Blame(args) => blame::blame(hosts, &args, output),
             Subcommand::Shrink(args) => shrink::shrink(hosts, &args, output),
             Subcommand::Hunt(args) => shrink::hunt(hosts, &args, output),
             Subcommand::Pace(args) => pace::pace(hosts, &args, output),

@@ -1,9 +1,9 @@
 //! What can be asked of a session: one kind of command for each of its parts.
 
 use super::{
-    checks::CheckCommand, config::ConfigCommand, editing::EditCommand, external::ExternalCommand,
-    hunting::HuntCommand, notices::Topic, pacing::PacingCommand, plots::PlotCommand,
-    search::FindCommand, selection::SelectCommand, sweeps::SweepCommand,
+    blame::BlameCommand, checks::CheckCommand, config::ConfigCommand, editing::EditCommand,
+    external::ExternalCommand, hunting::HuntCommand, notices::Topic, pacing::PacingCommand,
+    plots::PlotCommand, search::FindCommand, selection::SelectCommand, sweeps::SweepCommand,
     transport::TransportCommand, why::WhyCommand,
 };
 
@@ -38,6 +38,7 @@ command_enum! {
         Check(CheckCommand),
         Pacing(PacingCommand),
         Why(WhyCommand),
+        Blame(BlameCommand),
         Hunt(HuntCommand),
         External(ExternalCommand),
     }
@@ -52,7 +53,7 @@ impl SessionCommand {
             | Self::Why(WhyCommand::PointAt(_))
             | Self::Plot(PlotCommand::ShowTimers(_)) => return None,
             Self::Transport(_) | Self::Edit(_) | Self::Select(_) | Self::Find(_) => Topic::Run,
-            Self::Why(_) | Self::Hunt(_) => Topic::Run,
+            Self::Why(_) | Self::Blame(_) | Self::Hunt(_) => Topic::Run,
             Self::Config(_) | Self::Sweep(_) => Topic::Config,
             Self::Plot(_) => Topic::Plot,
             Self::Check(_) => Topic::Check,

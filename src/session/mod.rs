@@ -3,6 +3,7 @@
 //! A [`Session`] is a set of parts. Each part owns its state, handles one kind of command, and works
 //! on the shared [`SessionContext`]. Panels read the parts and send commands.
 
+mod blame;
 mod checks;
 mod command;
 pub mod compare;
@@ -12,6 +13,7 @@ mod context;
 mod cursor_state;
 mod document;
 mod editing;
+mod editor;
 mod error;
 mod external;
 mod factory;
@@ -44,6 +46,7 @@ mod why;
 
 pub(crate) use self::command::command_enum;
 pub use self::{
+    blame::BlameCommand,
     checks::CheckCommand,
     command::SessionCommand,
     config::{ConfigCommand, Reload},

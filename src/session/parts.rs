@@ -5,6 +5,7 @@ use std::{ops::Deref, sync::Arc, time::Duration};
 use tickscope_run::expression::Vocabulary;
 
 use super::{
+    blame::Blaming,
     checks::Checks,
     command::SessionCommand,
     config::{ConfigEditor, ConfigTarget},
@@ -50,6 +51,7 @@ pub struct Session {
     pub search: Search,
     pub watches: Watches,
     pub why: Why,
+    pub blaming: Blaming,
     pub hunting: Hunting,
     vocabulary: VocabularyCache,
     seen_revision: u64,
@@ -82,6 +84,7 @@ impl Session {
             search: Search::default(),
             watches: Watches::default(),
             why: Why::default(),
+            blaming: Blaming::default(),
             hunting: Hunting::default(),
             vocabulary: VocabularyCache::default(),
             seen_revision: 0,
@@ -125,6 +128,7 @@ impl Session {
             SessionCommand::Check(command) => self.checks.apply(cx, command),
             SessionCommand::Pacing(command) => self.pacing.apply(cx, transport, command),
             SessionCommand::Why(command) => self.why.apply(cx, transport, resimulation, command),
+            SessionCommand::Blame(command) => self.blaming.apply(cx, command),
             SessionCommand::Hunt(command) => self.hunting.apply(cx, transport, command),
             SessionCommand::External(command) => self.apply_external(command),
         };
@@ -174,6 +178,7 @@ impl Session {
             it.sweeps.poll(&it.context, it.config.text(), it.transport.is_moving())
         });
         self.why.update(&mut self.context, &mut self.transport);
+        self.poll(Topic::Run, |it| it.blaming.update(&it.context));
         self.hunting.update(&self.context);
 
         let SessionContext { document, sources, state, link, .. } = &mut self.context;

@@ -175,6 +175,30 @@ fn an_error_names_its_line_and_is_shrunk(engine: &'static Engine) {
     assert!(text_of(&refused).contains(&place), "{}", text_of(&refused));
 }
 
+fn a_change_and_a_decision_name_their_lines(engine: &'static Engine) {
+    let project = Project::of(engine);
+    let source =
+        String::from_utf8(project.scratch.read(&format!("game/{}", engine.fix[0]))).unwrap();
+    let code_at = |place: &Value| {
+        assert_eq!(place["file"], engine.fix[0], "{place}");
+        source.lines().nth(place["line"].as_u64().unwrap() as usize - 1).unwrap().trim()
+    };
+    let blame = project.json(&["blame", "missed.tick", engine.deaths]);
+    let died = project.json(&["find", "missed.tick", &format!("{} == 1", engine.deaths)]);
+    let (step, values) = (&died["matches"][0]["from"], json!([blame["before"], blame["after"]]));
+    assert_eq!((&blame["step"], values), (step, json!([0, 1])));
+    if !engine.fix[0].ends_with(".py") && !engine.fix[0].ends_with(".lua") {
+        return assert_eq!(blame["line"], Value::Null);
+    }
+    assert!(code_at(&blame).contains(engine.error[0]), "{blame}");
+    assert_eq!(blame["stack"][0]["line"], blame["line"]);
+
+    // The lines of other code say nothing about this run.
+    project.edit(engine.fix[1], engine.fix[2]);
+    let blame = project.json(&["blame", "missed.tick", engine.deaths]);
+    assert_eq!((&blame["step"], &blame["line"]), (step, &Value::Null));
+}
+
 macro_rules! suite {
     ($name:ident, $engine:ident) => {
         mod $name {
@@ -182,6 +206,12 @@ macro_rules! suite {
             #[ignore = "needs the engine"]
             fn from_a_missed_jump_to_a_passing_test() {
                 super::from_a_missed_jump_to_a_passing_test(&super::$engine);
+            }
+
+            #[test]
+            #[ignore = "needs the engine"]
+            fn a_change_and_a_decision_name_their_lines() {
+                super::a_change_and_a_decision_name_their_lines(&super::$engine);
             }
 
             #[test]

@@ -29,6 +29,27 @@ fn why_gives_the_steps_and_the_numbers_that_work() {
 }
 
 #[test]
+fn blame_gives_the_step_where_no_lines_can_be_listed() {
+    let scratch = with_scenario(r#"Until(9), Tap("Jump"), Until(20)"#);
+    let answer = |arguments: &str| {
+        let found = scratch.json(&format!("blame {arguments}"));
+        json!([found["step"], found["file"], found["before"], found["after"]])
+    };
+    assert_eq!(answer("a.ron player.grounded"), json!([10, null, true, false]));
+    scratch.fails(2, "blame a.ron playr.grounded", &["playr"]);
+    scratch.fails(2, "blame a.ron player.grounded --step 21", &["21"]);
+
+    let states = [(5, r#""a":1"#), (10, r#""a":1,"b":2"#), (20, r#""a":1"#), (30, r#""a":1"#)];
+    scratch.write(
+        "a.jsonl",
+        states.map(|(step, it)| format!("{{\"step\":{step},\"state\":{{{it}}}}}\n")).concat(),
+    );
+    assert_eq!(answer("a.jsonl a"), json!([5, null, null, 1]));
+    assert_eq!(answer("a.jsonl b --step 10"), json!([10, null, null, 2]));
+    assert_eq!(answer("a.jsonl b"), json!([20, null, 2, null]));
+}
+
+#[test]
 fn a_shrunk_scenario_runs() {
     let scratch = with_scenario(r#"Tap("Jump"), Until(90), Press("Left"), Until(300)"#);
     let found = scratch.json(r#"shrink a.ron --until event("Hurt") --out b.ron"#);

@@ -4,6 +4,7 @@
 //! An experiment plays trials on a `Runner`, and never holds a game's state. It knows nothing of the
 //! window or the command line.
 
+pub mod blame;
 pub mod check;
 pub mod difference;
 pub mod experiment;

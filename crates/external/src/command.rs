@@ -49,6 +49,12 @@ impl GameCommand {
         if self.path.is_dir() { &self.path } else { self.path.parent().unwrap_or(&self.path) }
     }
 
+    /// The file that the game calls `name`, unless that is in an archive.
+    pub(crate) fn source_file(&self, name: &str) -> Option<PathBuf> {
+        let is_archive = self.path.is_file() && Engine::of(&self.path) == Some(Engine::Love);
+        Some(self.folder().join(name)).filter(|path| !is_archive && path.is_file())
+    }
+
     pub(crate) fn default_name(&self) -> String {
         let stem = self.path.file_stem().unwrap_or_default();
         let folder =

@@ -6,7 +6,7 @@ use tickscope_format::{
     game::{Fault, Saves, fault},
     tree::{Path, Value},
 };
-use tickscope_run::tree_diff::differences;
+use tickscope_run::{runner::LinesWanted, tree_diff::differences};
 
 use crate::{
     game::ExternalGame,
@@ -27,7 +27,7 @@ pub struct Check {
 type Test = fn(&Subject<'_>) -> Result<(), Fault>;
 
 /// Each with the ability that it needs, if any.
-const TESTS: [(&str, &str, Test); 11] = [
+const TESTS: [(&str, &str, Test); 12] = [
     ("steps", "", |it| it.played().map(drop)),
     ("replays", "", replays),
     ("reads change nothing", "", reads_change_nothing),
@@ -36,6 +36,7 @@ const TESTS: [(&str, &str, Test); 11] = [
     ("get", "get", gets),
     ("set", "set", sets),
     ("config", "config", configures),
+    ("lines", "lines", lists_lines),
     ("picture", "picture", draws),
     ("undrawn", "undrawn", plays_undrawn),
     ("fork", "fork", forks),
@@ -157,6 +158,14 @@ fn configures(it: &Subject<'_>) -> Result<(), Fault> {
     configured.play(&[&format!("config {}", words.join(" ")), "config"]).map_err(|it| it.1)?;
     it.play_on(&mut configured)?;
     it.must_agree([&mut configured, &mut it.played()?], "when each constant is given its own value")
+}
+
+fn lists_lines(it: &Subject<'_>) -> Result<(), Fault> {
+    let [mut traced, mut plain] = [it.played()?, it.played()?];
+    let run = traced.lines("step", LinesWanted::default(), &[])?;
+    run.ok_or_else(|| fault("it lists no lines"))?;
+    plain.play(&["step"]).map_err(|it| it.1)?;
+    it.must_agree([&mut traced, &mut plain], "after a step whose lines are listed")
 }
 
 fn draws(it: &Subject<'_>) -> Result<(), Fault> {

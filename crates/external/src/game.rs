@@ -163,7 +163,13 @@ impl GameFactory for ExternalFactory {
     fn abilities(&self) -> Abilities {
         let Workers { game, pool, .. } = &*self.0;
         let (set_value, snapshots) = (game.can("set"), pool.can_fork);
-        Abilities { set_value, snapshots, is_slow: true, ..Abilities::default() }
+        Abilities {
+            set_value,
+            snapshots,
+            is_slow: true,
+            lines: game.can("lines"),
+            ..Abilities::default()
+        }
     }
 
     fn parse(&self, text: &str) -> Result<Arc<dyn Any + Send + Sync>, RonError> {

@@ -16,6 +16,7 @@ use tickscope_run::{
     host::{Config, GameState, State},
     job::Progress,
     replay::Halt,
+    runner::{LinesRun, LinesWanted},
 };
 
 use crate::{
@@ -81,9 +82,13 @@ impl ExternalState {
         format!("step{words}{}", std::mem::take(&mut self.waiting))
     }
 
+    fn ignored(&self) -> &[Pattern] {
+        self.workers.info.external.as_ref().map_or(&[], |it| &it.ignored)
+    }
+
     fn read(&self) -> Result<(Arc<Value>, Digest), Fault> {
-        let ignored = self.workers.info.external.as_ref().map_or(&[][..], |it| &it.ignored);
-        self.with_worker(|worker| worker.state(ignored)).inspect(|(_, it)| _ = self.digest.set(*it))
+        self.with_worker(|worker| worker.state(self.ignored()))
+            .inspect(|(_, it)| _ = self.digest.set(*it))
     }
 }
 
@@ -197,6 +202,21 @@ impl GameState for ExternalState {
         let played = requests.try_for_each(|request| worker.ask(request).map(drop));
         let answer = played.and_then(|()| worker.ask("reads")).ok();
         Ok(answer.map(|answer| answer.texts("reads").map(String::from).collect()))
+    }
+
+    fn lines_of_step(
+        &mut self,
+        input: &TickInput,
+        wanted: LinesWanted<'_>,
+        progress: &Progress,
+    ) -> Result<Option<LinesRun>, Halt> {
+        if !self.workers.game.can("lines") {
+            return Ok(None);
+        }
+        // It is slower from now on, so it does not go back to the pool.
+        let (mut worker, step) =
+            (self.pool().take(&self.position, progress)?, self.step_request(input));
+        worker.lines(&step, wanted, self.ignored()).map_err(Halt::at(self.position.step() + 1))
     }
 
     fn estimated_bytes(&self) -> Result<usize, Fault> {

@@ -13,6 +13,7 @@ mod pacing;
 mod pilot_option;
 pub mod scene;
 mod score;
+mod source;
 mod state;
 mod sweep;
 pub mod why;

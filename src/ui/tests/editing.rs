@@ -77,7 +77,16 @@ fn a_field_is_plotted_back_to_step_0_and_its_last_change_is_found() {
     window.settle();
     window.click("When did this last change?");
     let changes = [window.steps_of("Jumped"), window.steps_of("Landed")].concat();
-    assert_eq!(Some(window.step() as u32), changes.into_iter().max());
+    let last_change = window.step();
+    assert_eq!(Some(last_change as u32), changes.into_iter().max());
+
+    window.press(Key::End);
+    window.harness.get_by_label_contains("player.grounded:").click_secondary();
+    window.settle();
+    window.click("Which line changed this?");
+    window.harness.get_by_label("This game cannot say which lines it runs.");
+    window.click("Go there");
+    assert_eq!(window.step(), last_change);
 }
 
 #[test]

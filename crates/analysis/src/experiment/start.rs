@@ -11,7 +11,7 @@ use tickscope_run::{
     expression::Checked,
     job::Progress,
     replay::Halt,
-    runner::{Item, Origin, Prefix, Reads, Report, Runner, Snapshot, Trial},
+    runner::{Item, LinesRun, LinesWanted, Origin, Prefix, Reads, Report, Runner, Snapshot, Trial},
 };
 
 use super::{ExperimentError, Monitor};
@@ -149,6 +149,17 @@ impl<'a> Start<'a> {
     ) -> Result<Option<Vec<String>>, ExperimentError> {
         let trial = Trial { prefix: &self.prefix, script: &mut script, reads: Reads::default() };
         Ok(self.runner.settings_read(trial, self.progress)?)
+    }
+
+    /// The lines of source that the step which ends `script` runs, if the runner can tell.
+    pub fn lines(
+        &self,
+        script: &[Item],
+        wanted: LinesWanted<'_>,
+    ) -> Result<Option<LinesRun>, ExperimentError> {
+        let Some((Item::Step(step), before)) = script.split_last() else { return Ok(None) };
+        let prefix = self.prefix.then(before.to_vec(), None);
+        Ok(self.runner.lines(&prefix, step, wanted, self.progress)?)
     }
 
     /// The whole state after `items`.

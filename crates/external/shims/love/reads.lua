@@ -20,7 +20,7 @@ return function()
     local is_read, keys = {}, {}
     for chunk, lines in pairs(has_run) do
         local number, prefix = 0, sources.prefix_of(chunk:sub(2))
-        for line in (sources.files[chunk] and sources.files[chunk].bare or ""):gmatch("([^\n]*)\n?") do
+        for line in (sources.files[chunk] and sources.files[chunk].text or ""):gmatch("([^\n]*)\n?") do
             number = number + 1
             -- The last word of a line may count as part of the next.
             for name in ((lines[number] or lines[number + 1]) and line or ""):gmatch("%u[%u%d_]*") do

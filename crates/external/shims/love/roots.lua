@@ -96,12 +96,17 @@ function roots.refresh(main_loop)
     end
 end
 
+---@param key string as in the config
+---@param value any
+local function is_state(key, value)
+    return type(value) ~= "function" and not roots.libraries[value] and config.defaults[key] == nil
+end
+
 ---@return table<string, any> values, table<string, Local> locals those of them that are not globals
 function roots.read()
     local values, places = {}, {}
     for name, value in next, _G do
-        if type(value) ~= "function" and not roots.libraries[value] and config.defaults[name] == nil
-            and not rawequal(built_in[name], value) then
+        if is_state(name, value) and not rawequal(built_in[name], value) then
             values[name] = value
         end
     end
@@ -109,7 +114,7 @@ function roots.read()
         local _, value = debug.getupvalue(found.owner, found.index)
         local is_taken = values[found.name] ~= nil or places[found.name]
         local is_alias = type(value) == "table" and rawequal(values[found.name], value)
-        if type(value) ~= "function" and not roots.libraries[value] and config.defaults[found.key] == nil and not is_alias then
+        if is_state(found.key, value) and not is_alias then
             local name = found.name
             if is_taken then
                 name = found.key == name and "main_" .. name or found.key:gsub("%.", "_")
@@ -118,6 +123,23 @@ function roots.read()
         end
     end
     return values, places
+end
+
+---@param name string?
+---@return fun(): any read it gives the value that has this name at the top of the state
+function roots.reader(name)
+    -- A trial asks after each step, and a global has the first claim to its name.
+    local global = name and rawget(_G, name)
+    local found = not (global ~= nil and is_state(name, global) and built_in[name] == nil) and select(2, roots.read())[name]
+    return function()
+        if found then
+            return (select(2, debug.getupvalue(found.owner, found.index)))
+        end
+        local value = name and rawget(_G, name)
+        if is_state(name, value) and not rawequal(built_in[name], value) then
+            return value
+        end
+    end
 end
 
 function roots.install()

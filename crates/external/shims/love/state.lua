@@ -191,11 +191,12 @@ local function child_of(fields, name)
     end
 end
 
+---@param top table
 ---@param path (string|integer)[]
 ---@param length integer
 ---@return any value, any holder, any key
-local function follow(path, length)
-    local value, holder, key = roots.read(), nil, nil
+local function follow(top, path, length)
+    local value, holder, key = top, nil, nil
     for index = 1, length do
         holder = value
         local fields = look_into(holder)
@@ -207,21 +208,38 @@ local function follow(path, length)
     return value, holder, key
 end
 
+---Stands for any value that is not a number, a bool or a text.
+local HAS_PARTS = {}
+
+---@param request string a path
+---@return fun(): any read it gives what is there now, without a new search for the path's first name
+function state.reader(request)
+    local path = json.plain_values(request)
+    local name, top = path[1], {}
+    local read_root = roots.reader(name)
+    return function()
+        top[name or 0] = read_root()
+        local value = follow(top, path, path.count)
+        return select(2, look_into(value)) and HAS_PARTS or value
+    end
+end
+
+---@param value any from a reader
+---@return table answer
+function state.answer_for(value)
+    return value == nil and { missing = true } or value == HAS_PARTS and {} or { value = value }
+end
+
 ---@param request string
 function state.get(request)
-    local path = json.plain_values(request)
-    local value = follow(path, path.count)
-    if value == nil then
-        return { missing = true }
-    end
-    return select(2, look_into(value)) and {} or { value = value }
+    return state.answer_for(state.reader(request)())
 end
 
 ---@param request string
 function state.set(request)
     local path = json.plain_values(request)
     local value, length = path[path.count], path.count - 1
-    local old, holder, key = follow(path, length)
+    local old, holder, key = follow((roots.read()), path, length)
     if old == nil or key == nil then
         return { refused = "the game has no such value" }
     elseif select(2, look_into(old)) then

@@ -9,6 +9,7 @@ local fork = require("fork")
 local input = require("input")
 local keyboard = require("keyboard")
 local launch = require("launch")
+local lines = require("lines")
 local link = require("link")
 local mouse = require("mouse")
 local order = require("order")
@@ -44,6 +45,8 @@ local REQUESTS = {
     config = config.change,
     reads = reads,
     fork = fork.fork,
+    lines = lines.prepare,
+    watch = lines.watch,
     picture = screen.picture,
     input = input.read_window,
     pause = function()
@@ -58,7 +61,7 @@ local REQUESTS = {
 local function first_answer()
     config.close()
     local title = love.window and love.window.getTitle()
-    local abilities = { "get", "set", "config", "reads", "picture", "undrawn", events.real and "input" }
+    local abilities = { "get", "set", "config", "reads", "lines", "picture", "undrawn", events.real and "input" }
     abilities[#abilities + 1] = fork.is_possible() and "fork" or nil
     return {
         name = title ~= "Untitled" and title ~= "" and title or nil,
@@ -74,10 +77,11 @@ end
 ---@param has_ended boolean?
 ---@return string words those of the next step
 local function serve(has_ended)
-    roots.refresh(main_loop)
     local seconds, played = clock.end_step(), sound.take_events()
     played[#played + 1] = has_ended and "exit" or nil
     local answer = { events = played[1] and played, ns = math.floor(seconds * 1e9 + 0.5), ended = has_ended }
+    lines.end_step(answer)
+    roots.refresh(main_loop)
     link.answer(clock.steps == 0 and first_answer() or answer)
     while true do
         local name, rest = link.next_request()
@@ -105,6 +109,7 @@ local function next_step()
     sound.begin_step()
     screen.begin_step(not link.is_passing_by())
     input.apply(words)
+    lines.begin_step()
     threads.give_turns()
 end
 

@@ -2,6 +2,7 @@
 
 mod answer;
 mod launcher;
+mod lines;
 mod objects;
 mod privacy;
 mod process;
@@ -23,12 +24,16 @@ use tickscope_format::{
     picture::{MAX_SIDE, Picture},
     tree::{Key, Path, Pattern, Value},
 };
-use tickscope_run::ignoring::digest_of;
+use tickscope_run::{
+    ignoring::digest_of,
+    runner::{LinesRun, LinesWanted},
+};
 
 pub(crate) use self::launcher::{Launcher, Mode, SavesFolder};
 pub use self::{answer::Answer, objects::Objects, privacy::Privacy};
 use self::{
     answer::AnswerError,
+    lines::LinesReader,
     process::{ForkSocket, Process},
 };
 use crate::position::is_step;
@@ -113,6 +118,29 @@ impl Worker {
             Some(value) if value.is_empty_option() || value.number().is_some() => Some(Some(value)),
             _ => answer.is_true("missing").then_some(None),
         })
+    }
+
+    /// Plays the request `step`. `None` if the game does not list that step's lines.
+    pub fn lines(
+        &mut self,
+        step: &str,
+        wanted: LinesWanted<'_>,
+        ignored: &[Pattern],
+    ) -> Result<Option<LinesRun>, Fault> {
+        let stops = String::from_iter(wanted.stops.iter().map(|stop| format!(" {stop}")));
+        self.ask(&format!("lines{stops}"))?;
+        for path in wanted.watched {
+            self.ask(&format!("watch {}", keys_of(path)))?;
+        }
+        self.play(&[step]).map_err(|(_, fault)| fault)?;
+        if self.last_answer.get("lines").is_none() {
+            return Ok(None);
+        }
+        let (hash, Launcher { command, privacy, .. }) =
+            (self.state(ignored)?.1.hash, &*self.launcher);
+        let reader = LinesReader { wanted, privacy, on_disk: &|name| command.source_file(name) };
+        let run = reader.read(&self.last_answer, hash);
+        run.map(Some).ok_or_else(|| nonsense("lines that do not fit the request"))
     }
 
     pub fn picture(&mut self, max_width: u32) -> Result<Option<Picture>, Fault> {

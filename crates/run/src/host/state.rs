@@ -12,7 +12,11 @@ use tickscope_format::game::{
 };
 
 use super::{Config, bindings::Bindings};
-use crate::{job::Progress, replay::Halt};
+use crate::{
+    job::Progress,
+    replay::Halt,
+    runner::{LinesRun, LinesWanted},
+};
 
 /// The estimated overhead of a collection: its pointer, its capacity and the allocator's header.
 const BYTES_PER_COLLECTION: usize = 48;
@@ -117,6 +121,16 @@ pub trait GameState: ReadableState + Any + Send + Sync {
         _earlier: &dyn GameState,
         _: &Progress,
     ) -> Result<Option<Vec<String>>, Halt> {
+        Ok(None)
+    }
+
+    /// The lines of source that the next step runs, if it can tell. The state is of no use after it.
+    fn lines_of_step(
+        &mut self,
+        _input: &TickInput,
+        _: LinesWanted<'_>,
+        _: &Progress,
+    ) -> Result<Option<LinesRun>, Halt> {
         Ok(None)
     }
 

@@ -3,7 +3,7 @@
 
 use std::{any::Any, sync::Arc};
 
-use tickscope_engine::Digest;
+use tickscope_engine::{Digest, TickInput};
 use tickscope_format::{
     config::RonError,
     entry::{Entry, StateChange},
@@ -13,7 +13,10 @@ use tickscope_format::{
     tree::{Member, Path, Pattern, Value},
 };
 
-use super::{Abilities, Flow, Item, Origin, Prefix, Reads, Report, Runner, Snapshot, Trial};
+use super::{
+    Abilities, Flow, Item, LinesRun, LinesWanted, Origin, Prefix, Reads, Report, Runner, Snapshot,
+    Trial,
+};
 use crate::{
     branch::Branch,
     config::Setting,
@@ -104,6 +107,19 @@ impl Runner for Replayer {
             RunningGame::after(self, &trial.prefix.then(trial.script.collect(), None), progress)?;
         after.state.set_drawn(false);
         after.state.0.settings_read_since(&*before.state.0, progress)
+    }
+
+    fn lines(
+        &self,
+        prefix: &Prefix<'_>,
+        step: &TickInput,
+        wanted: LinesWanted<'_>,
+        progress: &Progress,
+    ) -> Result<Option<LinesRun>, Halt> {
+        let mut game = RunningGame::after(self, prefix, progress)?;
+        game.state.set_drawn(false);
+        game.state.begin_trials(progress)?;
+        game.state.0.lines_of_step(step, wanted, progress)
     }
 
     /// This leaves keyframes, so that the branch is quick to seek in.

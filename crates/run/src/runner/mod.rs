@@ -6,11 +6,13 @@
 mod branches;
 mod hosted;
 mod item;
+mod lines;
 mod prefix;
 mod trial;
 
 use std::{ops::ControlFlow, sync::Arc};
 
+use tickscope_engine::TickInput;
 use tickscope_format::{
     config::RonError,
     entry::Entry,
@@ -20,6 +22,7 @@ use tickscope_format::{
 
 pub use self::{
     item::Item,
+    lines::{LineRun, LinesRun, LinesWanted, SourcePlace, Stop, WatchedChange},
     prefix::{Origin, Prefix, Snapshot},
     trial::{Reads, Report, Trial},
 };
@@ -45,6 +48,8 @@ pub struct Abilities {
     pub snapshots: bool,
     /// A step takes about a millisecond, and not a microsecond, so a search should try little.
     pub is_slow: bool,
+    /// It answers [`Runner::lines`].
+    pub lines: bool,
 }
 
 /// One game with one seed. Many threads may play trials at once.
@@ -82,6 +87,17 @@ pub trait Runner: Sync {
 
     /// The paths of the config that the game may read in the script, if it can tell.
     fn settings_read(&self, _: Trial<'_>, _: &Progress) -> Result<Option<Vec<String>>, Halt> {
+        Ok(None)
+    }
+
+    /// The lines of source that run in a step after `prefix`, if it can tell.
+    fn lines(
+        &self,
+        _prefix: &Prefix<'_>,
+        _step: &TickInput,
+        _: LinesWanted<'_>,
+        _: &Progress,
+    ) -> Result<Option<LinesRun>, Halt> {
         Ok(None)
     }
 

@@ -29,7 +29,9 @@ use self::{
     table::Table,
 };
 use crate::{
-    session::{CursorState, FindCommand, KnownConstants, PlotCommand, Plotted, SelectCommand},
+    session::{
+        BlameCommand, CursorState, FindCommand, KnownConstants, PlotCommand, Plotted, SelectCommand,
+    },
     ui::{
         command::ViewCommand,
         context::PanelContext,
@@ -94,6 +96,7 @@ impl StatePanel {
             self.show_field(ui, cx);
             watches::show(ui, cx);
         }
+        super::source::blame(ui, cx);
         self.editor.take_if(|editor| !editor.show(ui, cx));
         match cx.session.state() {
             CursorState::Ready(states) => match states.trees() {
@@ -278,6 +281,8 @@ fn menu(ui: &mut Ui, cx: &mut PanelContext<'_>, target: &MenuTarget, table: &mut
     if is_collection && ui.button("Show as a table").clicked() {
         *table = Some(Table::new(path.clone()));
     }
+    let blame = ui.button("Which line changed this?");
+    cx.out.send_if(blame.clicked(), BlameCommand::Ask(path.clone()));
     let change = || Query::change(path);
     for (label, command) in [
         ("When did this last change?", FindCommand::Latest(change())),
@@ -303,7 +308,9 @@ fn tip(ui: &mut Ui, row: &Row<'_>) {
         None if row.can_plot() => "Click to plot it. ",
         None => "",
     };
-    ui.weak(format!("{click}Right-click to change it, to watch it, or to find when it changed."));
+    ui.weak(format!(
+        "{click}Right-click to change it, to watch it, or to find when and where it changed."
+    ));
 }
 
 /// It claims no more steps than were read.

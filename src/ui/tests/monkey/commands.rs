@@ -20,8 +20,9 @@ use tickscope_run::{edit::Edit, expression::Wanted};
 use super::dice::Dice;
 use crate::{
     session::{
-        CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand, PacingCommand,
-        PlotCommand, Plotted, Reload, SelectCommand, SweepCommand, TransportCommand, WhyCommand,
+        BlameCommand, CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand,
+        PacingCommand, PlotCommand, Plotted, Reload, SelectCommand, SweepCommand, TransportCommand,
+        WhyCommand,
         compare::{CompareCommand, command::Pick},
     },
     ui::{
@@ -195,6 +196,7 @@ impl Chooser<'_> {
             (3, _) => WhyCommand::Ask(query, self.step()).into(),
             (4, _) => HuntCommand::Shrink(Some(query)).into(),
             (5, _) => HuntCommand::Start { until: None, budget_steps: 3_000, seed: 0 }.into(),
+            (6, _) => BlameCommand::Ask("player.position".parse().unwrap()).into(),
             _ => HuntCommand::Keep.into(),
         }
     }
@@ -273,7 +275,7 @@ impl Chooser<'_> {
     }
 }
 
-pub const KINDS: usize = 19;
+pub const KINDS: usize = 20;
 
 /// A new kind of command fails to compile here, and then fails the test until it is sent.
 pub fn kind_of(command: &Command) -> usize {
@@ -297,6 +299,7 @@ pub fn kind_of(command: &Command) -> usize {
         Command::Session(SessionCommand::Why(_)) => 15,
         Command::Session(SessionCommand::Hunt(_)) => 16,
         Command::Session(SessionCommand::External(_)) => 17,
+        Command::Session(SessionCommand::Blame(_)) => 18,
         Command::CancelWork => KINDS - 1,
     }
 }

@@ -44,9 +44,23 @@ def _walk(path: list[str | int]) -> list[object]:
     return trail
 
 
+def first_object(path: list[str | int]) -> tuple[object, int]:
+    """The first value on the way that is the game's own, and how many keys lead to it."""
+    value: object = roots.holder(str(path[0])) or Fields()
+    known = 0
+    while type(value) is Fields and known < len(path):
+        value, known = _child(value, path[known]), known + 1
+    return value, known
+
+
 def get(path: list[str | int]) -> dict[str, Any]:
+    return get_below(roots.holder(str(path[0])) or Fields(), path) if path else {}
+
+
+def get_below(value: object, keys: list[str | int]) -> dict[str, Any]:
     try:
-        value = _walk(path)[-1]
+        for key in keys:
+            value = _child(value, key)
     except _NeedsState:
         return {}
     if value is _MISSING:

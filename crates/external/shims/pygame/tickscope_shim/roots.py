@@ -21,6 +21,8 @@ _filled: list[Fields] = []
 # For each module and class, the names that may hold data, and what its keys were when they were listed.
 _names_in_modules: dict[Source, tuple[object, dict[str, bool]]] = {}
 _names_in_classes: dict[type, tuple[int, list[str]]] = {}
+# If set, the locals of all other running functions are left out.
+only_frames: list[FrameType] | None = None
 
 
 def _refill(key: object, content: dict[str, Any], assign: Any) -> Fields:
@@ -102,7 +104,7 @@ def _running_functions() -> list[FrameType]:
         if code.co_filename in sources.paths and code.co_flags & _IS_FUNCTION and code.co_name.isidentifier():
             frames.append(frame)
         frame = frame.f_back
-    return frames[::-1]
+    return [frame for frame in reversed(frames) if only_frames is None or frame in only_frames]
 
 
 def _locals(frame: FrameType) -> dict[str, Any]:

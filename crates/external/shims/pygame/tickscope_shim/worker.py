@@ -7,7 +7,7 @@ import os
 import traceback
 from typing import Any
 
-from . import config, display, fork, launch, link, live, pads, paths, roots, sources, state, threads, timing, words
+from . import config, display, fork, launch, lines, link, live, pads, paths, roots, sources, state, threads, timing, words
 
 _reader = state.Reader()
 _has_spoken = False
@@ -24,7 +24,7 @@ def _first_line() -> dict[str, Any]:
         "screen": display.screen_size(),
         "config": config.defaults,
         "sources": sorted(map(os.path.abspath, sources.paths)),
-        "abilities": ["get", "set", "config", "reads", "picture", "input"] + ["fork"] * fork.IS_POSSIBLE,
+        "abilities": ["get", "set", "config", "reads", "lines", "picture", "input"] + ["fork"] * fork.IS_POSSIBLE,
     }
     return {key: value for key, value in line.items() if value is not None}
 
@@ -47,6 +47,10 @@ def _answer(verb: str, rest: str) -> dict[str, Any] | str | None:
         return {"reads": config.take_reads()}
     if verb == "config":
         config.change(rest)
+    elif verb == "lines":
+        lines.prepare(rest)
+    elif verb == "watch":
+        lines.watch(json.loads(rest))
     elif verb in ("pause", "resume"):
         live.set_playing(verb == "resume")
     else:
@@ -59,7 +63,7 @@ def serve(step_answer: dict[str, Any]) -> None:
     global _has_spoken
     threads.is_between_steps = True
     try:
-        link.send(step_answer if _has_spoken else _first_line())
+        link.send({**step_answer, **lines.end_step()} if _has_spoken else _first_line())
         _has_spoken = True
         while True:
             verb, _, rest = link.read().partition(" ")
@@ -72,6 +76,7 @@ def serve(step_answer: dict[str, Any]) -> None:
         if pads.are_read():
             pads.plugged_in()
         words.apply(rest.split())
+        lines.begin_step()
     except Exception as error:
         # The game must not get to catch this.
         link.fail(f"{type(error).__name__} in Tickscope's shim: {error}\n{traceback.format_exc()}")
