@@ -3,7 +3,7 @@
 use std::{
     env, fs,
     path::{Path, PathBuf},
-    process::Output,
+    process::{Command, Output},
 };
 
 use serde_json::{Value, json};
@@ -65,17 +65,32 @@ const GODOT: Engine = Engine {
     error: ["fell.emit()", "assert(false)"],
 };
 
+const BEVY: Engine = Engine {
+    sample: ["ledge_bevy", "ledge.rs"],
+    runtime: "TICKSCOPE_TEST_BEVY",
+    needs_display: false,
+    deaths: "resources.Tally.deaths",
+    is_rising: "entities[Player].Player.fall_speed < 0",
+    coyote_frames: "Tuning.coyote_frames",
+    fix: ["ledge.rs", "coyote_frames: 0", "coyote_frames: 6"],
+    error: ["tally.deaths += 1", "tally.deaths -= 1"],
+};
+
 /// A copy of the sample, a home folder, and a recording of the missed jump.
 struct Project {
     engine: &'static Engine,
     scratch: Scratch,
     screen: Option<Screen>,
+    game: String,
+    /// Each Bevy test builds the same program, so they take turns.
+    _turn: Option<fs::File>,
 }
 
 impl Project {
     fn of(engine: &'static Engine) -> Self {
         let screen = engine.needs_display.then(Screen::new);
-        let project = Self { engine, scratch: Scratch::new(), screen };
+        let game = format!("game/{}", engine.sample[1]);
+        let mut project = Self { engine, scratch: Scratch::new(), screen, game, _turn: None };
         let sample =
             Path::new(env!("CARGO_MANIFEST_DIR")).join("sample_sims").join(engine.sample[0]);
         for folder in ["game", "home"] {
@@ -84,18 +99,45 @@ impl Project {
         for file in files_in(&sample).into_iter().filter(|it| it.parent() == Some(&sample)) {
             fs::copy(&file, project.scratch.path("game").join(file.file_name().unwrap())).unwrap();
         }
+        if project.game.ends_with(".rs") {
+            project.build_for_bevy();
+        }
         project.scratch.write("missed.ron", MISSED.replace("DEATHS", engine.deaths));
         project.exits(1, &["run", "GAME", "--scenario", "missed.ron", "--out", "missed.tick"]);
         project
     }
 
+    /// In the target folder of `adapters/`, which has Bevy.
+    fn build_for_bevy(&mut self) {
+        let root = env!("CARGO_MANIFEST_DIR");
+        let read = |name: &str| fs::read_to_string(format!("{root}/adapters/{name}")).unwrap();
+        let adapter = read("bevy/Cargo.toml");
+        let features =
+            adapter.split("\nbevy = ").nth(1).unwrap().split_inclusive('}').next().unwrap();
+        let manifest =
+            include_str!("ledge_bevy.toml").replace("BEVY", &format!("bevy = {features}"));
+        self.scratch.write("game/Cargo.toml", manifest.replace("ROOT", root));
+        self.scratch.write("game/Cargo.lock", read("Cargo.lock"));
+
+        let target = format!("{root}/adapters/target");
+        fs::create_dir_all(&target).unwrap();
+        self._turn
+            .insert(fs::File::create(format!("{target}/ledge.lock")).unwrap())
+            .lock()
+            .unwrap();
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--quiet", "--ignore-rust-version", "--target-dir", &target]);
+        assert!(cargo.current_dir(self.scratch.path("game")).status().unwrap().success());
+        self.game = format!("{target}/debug/ledge{}", env::consts::EXE_SUFFIX);
+    }
+
     #[track_caller]
     fn exits(&self, code: i32, arguments: &[&str]) -> Output {
-        let game = format!("game/{}", self.engine.sample[1]);
+        let game = self.game.as_str();
         let mut command = self.scratch.command("");
-        command.args(arguments.iter().map(|&it| if it == "GAME" { &game } else { it }));
+        command.args(arguments.iter().map(|&it| if it == "GAME" { game } else { it }));
         if !arguments.contains(&"GAME") {
-            command.args(["--game", &game]);
+            command.args(["--game", game]);
         }
         command.args(env::var(self.engine.runtime).iter().flat_map(|it| ["--runtime", it]));
         command
@@ -226,6 +268,7 @@ macro_rules! suite {
 suite!(pygame, PYGAME);
 suite!(love, LOVE);
 suite!(godot, GODOT);
+suite!(bevy, BEVY);
 
 #[test]
 #[ignore = "needs the engine"]

@@ -6,7 +6,7 @@
 //! ```
 //!
 //! With `--live` in place of the file, it plays in real time and draws itself in the terminal. A
-//! Tickscope window can then pause, step and rewind it.
+//! Tickscope window can then pause and step it.
 
 use std::{error::Error, io::Write, time::Duration};
 
@@ -19,19 +19,16 @@ use bevy_transform::components::Transform;
 use tickscope_bevy::{CapturePlugin, GameCapture};
 
 #[derive(Component, Reflect)]
-#[reflect(Component)]
 struct Ship {
     reload: Timer,
 }
 
 #[derive(Component, Reflect)]
-#[reflect(Component)]
 struct Bullet {
     speed: f32,
 }
 
 #[derive(Component, Reflect)]
-#[reflect(Component)]
 struct Target;
 
 #[derive(Resource, Reflect, Default)]

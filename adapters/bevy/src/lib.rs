@@ -1,28 +1,27 @@
-//! Captures each fixed step of a Bevy game to a file that opens in `tickscope`, and lets that
-//! window pause, step and rewind the game while it runs.
+//! Lets Tickscope run a Bevy game: play it, rewind it, replay it under new code and experiment on it.
 //!
 //! ```no_run
-//! # let mut app = bevy_app::App::new();
-//! app.add_plugins(tickscope_bevy::CapturePlugin::new("run.tick", "my game"));
+//! # use bevy::prelude::*;
+//! App::new().add_plugins(tickscope_bevy::Tickscope::with(DefaultPlugins)).run();
 //! ```
+//!
+//! Then run `tickscope target/debug/my_game`. A game that is started in any other way is unchanged.
+//! To record such a game's states, add a [`CapturePlugin`].
 
 #![warn(missing_docs)]
 
-mod loading;
-mod markers;
-mod plugin;
+mod capture;
+mod crates;
+mod keys;
+mod messages;
+mod node;
 mod reflected;
-mod requests;
 mod state;
-mod systems;
-#[cfg(test)]
-mod tests;
-mod values;
+mod worker;
 
-pub use markers::Plane;
-pub use plugin::CapturePlugin;
-pub use systems::GameCapture;
+pub use capture::{CapturePlugin, GameCapture, Plane};
 pub use tickscope::{
     link::Link,
     sim::{Paint, Scene},
 };
+pub use worker::{Tickscope, seed};

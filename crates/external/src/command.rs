@@ -4,7 +4,7 @@ use std::path::{self, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::engines::{Engine, GODOT_FILE, LOVE_FILE};
+use crate::engines::{Engine, GODOT_FILE, LOVE_FILE, files_with_errors};
 
 /// A game whose script has such a name is called after its folder.
 const USUAL_SCRIPTS: [&str; 7] = ["main", "__main__", "game", "run", "run_game", "app", "start"];
@@ -20,6 +20,11 @@ pub struct GameCommand {
 impl GameCommand {
     pub fn is_game(path: &Path) -> bool {
         Engine::of(path).is_some()
+    }
+
+    /// Where its last build failed. A new file is not among the game's sources yet.
+    pub fn files_with_errors(&self) -> Vec<PathBuf> {
+        path::absolute(&self.path).map(|it| files_with_errors(&it)).unwrap_or_default()
     }
 
     /// With paths that hold in any folder. A link to a file is not followed, since that of a

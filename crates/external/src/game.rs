@@ -81,6 +81,7 @@ impl ExternalGame {
                 && value.number().is_some_and(f64::is_finite)
         };
         let sources = first.texts("sources").map(|path| command.folder().join(path));
+        let sources = sources.chain(launcher.built.iter().flat_map(|it| it.sources.clone()));
         let sources = BTreeSet::from_iter(sources.chain([command.path.clone()]));
         Ok(Self(Arc::new(Description {
             info,

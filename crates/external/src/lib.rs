@@ -23,6 +23,7 @@ pub use self::{
     command::GameCommand,
     conform::{Check, conform},
     display::has_display,
+    engines::{BuildError, CargoTarget},
     game::ExternalGame,
     live::{LiveGame, LiveStep},
 };

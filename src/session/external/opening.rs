@@ -125,6 +125,10 @@ impl Session {
         let cx = &mut self.context;
         let (has_game, opening) = (cx.external.game.is_some(), &mut cx.external.opening);
         if let Some(opened) = opening.job.poll(Duration::ZERO)? {
+            if let (Err(_), Some(command)) = (&opened, &opening.command) {
+                opening.versions.add(command.files_with_errors());
+                opening.watch = Some(SourceWatch::start(&opening.versions, cx.jobs.wake.clone())?);
+            }
             let game = opened.map_err(|fault| match has_game {
                 true => SessionError::CannotStart(format!("The run stays as it was. {fault}")),
                 false => SessionError::cannot_start(fault),

@@ -1,17 +1,14 @@
 //! `--watch-code`: builds the game when its source is saved, and hands the run to the new program.
 
-mod cargo;
 mod handover;
 
 use std::{io::PipeReader, path::Path, time::Duration};
 
+use tickscope_external::{BuildError, CargoTarget};
 use tickscope_run::{file_version::FileVersion, run::Run};
 
 pub use self::handover::Incoming;
-use self::{
-    cargo::{BuildError, CargoTarget},
-    handover::Outgoing,
-};
+use self::handover::Outgoing;
 use super::{
     error::CommandResult,
     jobs::{JobSlot, Jobs},
@@ -46,7 +43,11 @@ impl Rebuilder {
     pub fn new(cargo_args: &[String], jobs: Jobs) -> Result<Self, String> {
         let program = std::env::current_exe().map_err(|error| error.to_string())?;
         let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
-        let target = CargoTarget::of(program, cargo_args)?;
+        let package = std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or(".".into());
+        let package = std::path::absolute(package).map_err(|error| error.to_string())?;
+        let target = CargoTarget::of(program, package, cargo_args).ok_or(
+            "--watch-code needs a program in cargo's target folder; start it with `cargo run`",
+        )?;
         let mut versions = Versions::default();
         versions.add(target.sources());
         // A file that was saved while this program started counts as changed.

@@ -8,7 +8,7 @@ use std::{
 
 use etcetera::BaseStrategy;
 
-use super::GODOT_FILE;
+use super::{GODOT_FILE, link};
 use crate::{command::GameCommand, display::has_display, worker::Mode};
 
 const RATE_SETTING: &str = "common/physics_ticks_per_second=";
@@ -88,16 +88,6 @@ fn linked_project(project: &Path, own: &Path, mode: Mode) -> io::Result<PathBuf>
     let unseen = if mode.is_unseen() { UNSEEN_OVERRIDES } else { "" };
     fs::write(folder.join(OVERRIDES_FILE), [&its_own, OVERRIDES, unseen].concat())?;
     Ok(folder)
-}
-
-fn link(original: &Path, link: &Path) -> io::Result<()> {
-    cfg_select! {
-        windows => {
-            use std::os::windows::fs::{symlink_dir, symlink_file};
-            if original.is_dir() { symlink_dir(original, link) } else { symlink_file(original, link) }
-        }
-        _ => std::os::unix::fs::symlink(original, link),
-    }
 }
 
 fn engine(game: &GameCommand, project: &Path, own: &Path) -> Command {

@@ -1,10 +1,22 @@
 //! Which engine a game is for, and the command that starts it under that engine's shim.
 
+mod bevy;
+mod built;
+mod cargo;
 mod godot;
 mod pygame;
 
-use std::{fs::File, io::Read, path::Path, process::Command};
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+    process::Command,
+};
 
+pub use self::{
+    built::{BuiltProgram, files_with_errors},
+    cargo::{BuildError, CargoTarget},
+};
 use crate::{command::GameCommand, worker::Mode};
 
 /// The files that make a folder a game.
@@ -69,6 +81,16 @@ pub fn worker(game: &GameCommand, shims: &Path, own: &Path, mode: Mode) -> Comma
     };
     command.args(&game.arguments).current_dir(game.folder());
     command
+}
+
+fn link(original: &Path, link: &Path) -> io::Result<()> {
+    cfg_select! {
+        windows => {
+            use std::os::windows::fs::{symlink_dir, symlink_file};
+            if original.is_dir() { symlink_dir(original, link) } else { symlink_file(original, link) }
+        }
+        _ => std::os::unix::fs::symlink(original, link),
+    }
 }
 
 fn first_line(path: &Path) -> Option<Vec<u8>> {

@@ -16,7 +16,11 @@ use super::{
     Objects, Privacy, TIME_TO_START, Worker,
     process::{Guardian, Process},
 };
-use crate::{command::GameCommand, engines, position::Start};
+use crate::{
+    command::GameCommand,
+    engines::{self, BuiltProgram},
+    position::Start,
+};
 
 /// The part of a worker's folder that is its own.
 pub const FILES: &str = "files";
@@ -40,6 +44,8 @@ impl Mode {
 
 pub struct Launcher {
     pub command: GameCommand,
+    /// If cargo built the game.
+    pub built: Option<BuiltProgram>,
     pub(super) privacy: Privacy,
     pub(super) guardian: Guardian,
     shims: PathBuf,
@@ -74,7 +80,8 @@ impl Launcher {
             preparation.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
             _ = guardian.spawn(&mut preparation).and_then(|mut child| child.wait());
         }
-        Ok(Self { command, privacy, guardian, shims, folder })
+        let built = BuiltProgram::up_to_date(&command, folder.path()).map_err(Fault)?;
+        Ok(Self { command, built, privacy, guardian, shims, folder })
     }
 
     pub fn folder_for(&self, saves: &Saves) -> Result<SavesFolder, Fault> {
@@ -95,7 +102,10 @@ impl Launcher {
     ) -> Result<Worker, Fault> {
         let folder = self.new_folder()?;
         let own = folder.path().join(FILES);
-        let mut command = engines::worker(&self.command, &self.shims, &own, mode);
+        let mut command = match &self.built {
+            Some(built) => built.worker(&self.command, &own, mode).map_err(no_folder)?,
+            None => engines::worker(&self.command, &self.shims, &own, mode),
+        };
         command.env("TICKSCOPE_DRAWS", if mode == Mode::Undrawn { "0" } else { "1" });
         let mode = match mode {
             Mode::Unseen | Mode::Undrawn => "unseen",
@@ -116,7 +126,11 @@ impl Launcher {
             Ok((self.guardian.spawn(&mut command)?, output))
         });
         let (mut child, output) = spawned.map_err(|error| {
-            let hint = if program == self.command.path { "" } else { ". --runtime names another" };
+            let hint = if program == self.command.path || self.built.is_some() {
+                ""
+            } else {
+                ". --runtime names another"
+            };
             Fault(format!("cannot start {}: {error}{hint}", program.display()))
         })?;
         let mut worker = Worker {

@@ -1,20 +1,31 @@
-//! The plugin and its options.
+//! Captures the states of a game that was started by itself.
+
+mod buttons;
+mod markers;
+mod requests;
+mod systems;
 
 use std::{any::TypeId, fmt::Debug, hash::Hash, path::PathBuf, sync::Arc, time::Duration};
 
 use bevy_app::{FixedMainScheduleOrder, MainScheduleOrder, prelude::*};
-use bevy_ecs::{prelude::*, resource::IsResource, schedule::ScheduleLabel};
+use bevy_ecs::{prelude::*, schedule::ScheduleLabel};
 use bevy_input::{ButtonInput, keyboard::KeyCode, mouse::MouseButton};
-use bevy_reflect::{GetTypeRegistration, PartialReflect};
+use bevy_reflect::PartialReflect;
 use bevy_time::{Fixed, Real, Time, TimeSystems, Virtual};
 use bevy_transform::components::Transform;
 use tickscope::{Capture, link::Link};
 
+use self::{
+    buttons::{Buttons, ButtonsReader},
+    markers::Markers,
+    requests::AppliedPace,
+};
+pub use self::{markers::Plane, systems::GameCapture};
 use crate::{
-    markers::{Markers, Plane},
-    requests::{self, AppliedPace},
-    state::TypeFilter,
-    systems::{self, GameCapture},
+    crates::has_fixed_systems,
+    messages::{self, MessageSource},
+    state::{StateReader, TypeFilter},
+    worker::{FRAME_LENGTH, is_worker},
 };
 
 /// The plugin's own schedules, which keep its place among the game's systems certain.
@@ -23,12 +34,14 @@ enum CaptureSchedule {
     Start,
     Input,
     Step,
+    FrameEnd,
 }
 
-/// Captures the world after each fixed step: every registered component and resource that derives
-/// `Reflect`, the keys and mouse buttons, and each frame's length. It needs Bevy's `TimePlugin`.
+/// Captures the game's own components and resources after each fixed step, or each frame if it has
+/// no fixed systems, with the keys and mouse buttons. It needs Bevy's `TimePlugin`.
 ///
-/// Whenever a Tickscope window is open, the game links to it and does what it asks.
+/// Whenever a Tickscope window is open, the game links to it, and can be paused and stepped. To
+/// rewind it too, let Tickscope start it: see [`Tickscope`](crate::Tickscope).
 ///
 /// The file is finished when the app is dropped. No error stops the game: see [`GameCapture`].
 #[derive(Clone)]
@@ -40,8 +53,8 @@ pub struct CapturePlugin {
     kept_length: Option<Duration>,
     filter: TypeFilter,
     plane: Option<Plane>,
-    buttons: Vec<fn(&World) -> Vec<String>>,
-    messages: Vec<fn(&mut App) -> systems::MessageCopier>,
+    buttons: Vec<ButtonsReader>,
+    messages: Vec<fn() -> MessageSource>,
 }
 
 impl CapturePlugin {
@@ -62,16 +75,11 @@ impl CapturePlugin {
             buttons: Vec::new(),
             messages: Vec::new(),
         };
-        plugin.buttons.push(|world| {
-            let buttons = systems::held::<MouseButton>(world);
-            buttons.into_iter().map(|button| format!("Mouse{button}")).collect()
-        });
+        plugin.buttons.push(|world| buttons::read::<MouseButton>(world, "Mouse"));
         // Keys, lanes and frames already show these. The clocks would also make any two runs differ.
         plugin
             .buttons::<KeyCode>()
             .without::<ButtonInput<MouseButton>>()
-            .without::<Name>()
-            .without::<IsResource>()
             .without::<Time>()
             .without::<Time<Real>>()
             .without::<Time<Virtual>>()
@@ -90,8 +98,8 @@ impl CapturePlugin {
         self
     }
 
-    /// Keeps only the components and resources whose type path passes, such as
-    /// `|path| path.starts_with("my_game::")`. It replaces any earlier filter.
+    /// Keeps the components and resources whose type path passes, in place of the game's own and
+    /// their `Transform`s. It replaces any earlier filter.
     pub fn filter(mut self, keeps: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
         self.filter.keeps_path = Some(Arc::new(keeps));
         self
@@ -99,14 +107,14 @@ impl CapturePlugin {
 
     /// Shows each message of this type as an event. One that is written outside the fixed
     /// schedules belongs to the next step.
-    pub fn message<M: Message + PartialReflect + GetTypeRegistration>(mut self) -> Self {
-        self.messages.push(systems::message_copier::<M>);
+    pub fn message<M: Message + PartialReflect>(mut self) -> Self {
+        self.messages.push(messages::source::<M>);
         self
     }
 
     /// Gives a lane to each button of a `ButtonInput<T>`, as keys and mouse buttons have.
     pub fn buttons<T: Clone + Debug + Eq + Hash + Send + Sync + 'static>(mut self) -> Self {
-        self.buttons.push(systems::held::<T>);
+        self.buttons.push(|world| buttons::read::<T>(world, ""));
         self.without::<ButtonInput<T>>()
     }
 
@@ -126,8 +134,9 @@ impl CapturePlugin {
 
     fn open(&self, timestep: Duration) -> Capture {
         let rate = (timestep.as_secs_f64().recip().round() as u32).max(1);
-        let link = self.link.clone().map(Link::loads_states);
-        let capture = match (&self.path, self.kept_length) {
+        // Tickscope records a game that it has started, and may run many copies of it.
+        let link = self.link.clone().filter(|_| !is_worker());
+        let capture = match (self.path.as_ref().filter(|_| !is_worker()), self.kept_length) {
             (Some(path), Some(length)) => Capture::flight_recorder(path, &self.name, rate, length),
             (Some(path), None) => Capture::create(path, &self.name, rate),
             (None, _) => return Capture::linked(&self.name, rate, link.unwrap_or(Link::to("off"))),
@@ -140,28 +149,42 @@ impl Plugin for CapturePlugin {
     fn build(&self, app: &mut App) {
         let mut main = app.world_mut().resource_mut::<MainScheduleOrder>();
         main.insert_startup_after(PostStartup, CaptureSchedule::Start);
+        main.insert_after(Last, CaptureSchedule::FrameEnd);
         let mut fixed = app.world_mut().resource_mut::<FixedMainScheduleOrder>();
         fixed.insert_before(FixedUpdate, CaptureSchedule::Input);
         fixed.insert_after(FixedLast, CaptureSchedule::Step);
 
-        let messages = self.messages.iter().map(|add| add(app)).collect();
-        let (filter, markers) = (self.filter.clone(), self.plane.map(Markers::new));
-        app.insert_resource(systems::StepCopier { filter, markers, messages });
+        app.insert_resource(systems::StepCopier {
+            reader: StateReader::new(self.filter.clone()),
+            markers: self.plane.map(Markers::new),
+            messages: self.messages.iter().map(|source| source()).collect(),
+        });
 
         let plugin = self.clone();
         // The file starts after `Startup`, where a game may still set its timestep.
         let start = move |world: &mut World| {
+            let is_fixed = has_fixed_systems(world);
             let timestep = world.resource::<Time<Fixed>>().timestep();
-            world.insert_resource(GameCapture::new(plugin.open(timestep), timestep));
+            let step_length = if is_fixed { timestep } else { FRAME_LENGTH };
+            let capture = plugin.open(step_length);
+            world.insert_resource(GameCapture { capture, step_length, is_fixed });
         };
-        let buttons = self.buttons.clone();
-        let copy_input = move |world: &mut World| systems::copy_input(world, &buttons);
+        let is_fixed = |capture: Option<Res<GameCapture>>| capture.is_some_and(|it| it.is_fixed);
         app.register_type::<Transform>()
             .init_resource::<AppliedPace>()
+            .insert_resource(Buttons::new(self.buttons.clone()))
             .add_systems(First, requests::handle.before(TimeSystems))
             .add_systems(CaptureSchedule::Start, (start, systems::copy_step).chain())
-            .add_systems(CaptureSchedule::Input, copy_input)
-            .add_systems(CaptureSchedule::Step, systems::copy_step)
+            .add_systems(CaptureSchedule::Input, buttons::copy.run_if(is_fixed))
+            .add_systems(CaptureSchedule::Step, systems::copy_step.run_if(is_fixed))
+            .add_systems(
+                CaptureSchedule::FrameEnd,
+                (
+                    (buttons::copy, systems::copy_step).chain().run_if(requests::frame_is_step),
+                    buttons::end_frame,
+                )
+                    .chain(),
+            )
             .add_systems(
                 RunFixedMainLoop,
                 (

@@ -1,5 +1,3 @@
-mod linked;
-
 use std::{
     collections::{BTreeMap, HashSet},
     time::Duration,
@@ -13,14 +11,13 @@ use bevy_time::{TimePlugin, TimeUpdateStrategy, prelude::*};
 use bevy_transform::components::Transform;
 use serde_json::json;
 use tickscope::internals::Contents;
-
-use super::*;
+use tickscope_bevy::*;
 
 #[derive(Component, Reflect)]
 struct Health(u32);
 
 #[derive(Resource, Reflect, Default)]
-struct Steps(u32);
+pub struct Steps(pub u32);
 
 /// Plays at 50 steps a second. The first frame, which has no length, has run when `play` starts.
 fn captured(
@@ -42,7 +39,7 @@ fn captured(
     Contents::read(&path).unwrap()
 }
 
-fn run_frame(app: &mut App, ms: u64) {
+pub fn run_frame(app: &mut App, ms: u64) {
     app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(ms))).update();
 }
 
@@ -62,21 +59,56 @@ fn frames_hold_their_steps_with_the_overstep_as_alpha() {
 }
 
 #[test]
-fn entities_are_keyed_by_name_and_id_through_spawns_and_removals() {
-    let mut ids = Vec::new();
+fn entities_are_keyed_by_what_they_are_whatever_their_ids() {
+    #[derive(Component)]
+    struct Paddle;
+    #[derive(Component)]
+    struct Brick;
+    #[derive(Component)]
+    struct Collider;
+    let keys_after = |others: usize| {
+        let contents = captured(
+            |it| it,
+            |app| {
+                let world = app.world_mut();
+                (0..others).for_each(|_| _ = world.spawn(Transform::default()));
+                world.spawn((Name::new(" Orc [1]"), Health(3)));
+                let paddle = world.spawn((Collider, Paddle)).id();
+                let bricks = [(); 3].map(|()| world.spawn((Collider, Brick)).id());
+                run_frame(app, 20);
+                [paddle, bricks[1]].into_iter().for_each(|it| _ = app.world_mut().despawn(it));
+                app.world_mut().spawn((Collider, Paddle));
+                run_frame(app, 20);
+            },
+        );
+        let keys = |step: usize| contents.steps[step].state["entities"].as_object().unwrap().keys();
+        [1, 2].map(|step| Vec::from_iter(keys(step).cloned()).join(", "))
+    };
+    let expected = ["Brick, Brick 2, Brick 3, Orc _1_, Paddle", "Brick, Brick 3, Orc _1_, Paddle"];
+    assert_eq!([keys_after(0), keys_after(7)], [expected; 2]);
+}
+
+#[test]
+fn the_games_types_are_captured_and_those_that_lack_reflect_are_named() {
+    #[derive(Resource)]
+    struct Score(#[expect(dead_code)] u32);
     let contents = captured(
         |it| it,
         |app| {
-            ids.push(app.world_mut().spawn((Name::new(" Orc [1]"), Health(3))).id());
-            run_frame(app, 20);
-            app.world_mut().despawn(ids[0]);
-            ids.push(app.world_mut().spawn(Health(9)).id());
+            app.add_plugins(bevy::diagnostic::FrameCountPlugin).insert_resource(Score(1));
+            app.world_mut().spawn((
+                Health(1),
+                Transform::default(),
+                bevy::window::Window::default(),
+            ));
             run_frame(app, 20);
         },
     );
-    let entities = |step: usize| &contents.steps[step].state["entities"];
-    assert_eq!(*entities(1), json!({ format!("Orc _1_ {}", ids[0]): { "Health": 3 } }));
-    assert_eq!(*entities(2), json!({ ids[1].to_string(): { "Health": 9 } }));
+    let step = &contents.steps[1];
+    assert_eq!(step.state["resources"], json!({ "Score": "needs #[derive(Reflect)]", "Steps": 1 }));
+    let components = step.state["entities"]["Health"].as_object().unwrap().keys();
+    assert_eq!(Vec::from_iter(components), ["Health", "Transform"]);
+    assert!(step.log[0].starts_with("Tickscope cannot read Score."), "{:?}", step.log);
 }
 
 #[test]
@@ -100,11 +132,10 @@ fn every_kind_of_value_is_readable_and_a_timer_gets_a_lane() {
         opaque: Unserializable,
         fuse: Timer,
     }
-    let mut orc = Entity::PLACEHOLDER;
     let contents = captured(
         |it| it,
         |app| {
-            orc = app.world_mut().spawn(Name::new("Orc")).id();
+            let orc = app.world_mut().spawn(Name::new("Orc")).id();
             app.register_type::<All>().insert_resource(All {
                 modes: vec![Mode::Idle, Mode::Chase(orc), Mode::Hurt { by: 2 }],
                 options: [None, Some(-1)],
@@ -121,7 +152,7 @@ fn every_kind_of_value_is_readable_and_a_timer_gets_a_lane() {
         },
     );
     let expected = json!({
-        "modes": ["Idle", { "Chase": format!("Orc {orc}") }, { "Hurt": { "by": 2 } }],
+        "modes": ["Idle", { "Chase": "Orc" }, { "Hurt": { "by": 2 } }],
         "options": [null, -1],
         "map": { "a": [true, 0.1] },
         "set": { "3": true, "7": true },
@@ -144,7 +175,7 @@ fn every_kind_of_value_is_readable_and_a_timer_gets_a_lane() {
 #[test]
 fn filters_leave_out_types_and_the_entities_that_have_no_other() {
     let contents = captured(
-        |it| it.without::<Steps>().filter(|path| path.starts_with("tickscope_bevy::")),
+        |it| it.without::<Steps>().filter(|path| path.starts_with("plugins::")),
         |app| {
             app.world_mut().spawn(Transform::default());
             app.world_mut().spawn((Transform::default(), Health(1)));
@@ -158,7 +189,7 @@ fn filters_leave_out_types_and_the_entities_that_have_no_other() {
 }
 
 #[test]
-fn buttons_are_actions_and_chosen_messages_are_events() {
+fn a_tap_is_held_for_one_step_and_a_doubled_or_lost_press_is_an_event() {
     #[derive(Clone, Debug, PartialEq, Eq, Hash)]
     struct Dash;
     #[derive(Message, Reflect)]
@@ -174,14 +205,18 @@ fn buttons_are_actions_and_chosen_messages_are_events() {
         |it| it.buttons::<Dash>().message::<Hit>().message::<Won>(),
         |app| {
             app.add_message::<Hit>().add_message::<Won>();
-            press(app, KeyCode::Space);
-            app.world_mut().resource_mut::<ButtonInput<KeyCode>>().release(KeyCode::Space);
+            press(app, Dash);
+            run_frame(app, 1);
+            app.world_mut().resource_mut::<ButtonInput<Dash>>().reset_all();
             app.world_mut().write_message(Hit { damage: 3 });
             // The message waits through frames that run no step.
-            [1, 1, 1, 17].into_iter().for_each(|ms| run_frame(app, ms));
+            [1, 1].into_iter().for_each(|ms| run_frame(app, ms));
+            press(app, KeyCode::Space);
+            app.world_mut().resource_mut::<ButtonInput<KeyCode>>().release(KeyCode::Space);
+            run_frame(app, 37);
             app.world_mut().resource_mut::<ButtonInput<KeyCode>>().clear();
             press(app, MouseButton::Left);
-            press(app, Dash);
+            app.world_mut().resource_mut::<ButtonInput<MouseButton>>().clear();
             app.world_mut().write_message(Won);
             run_frame(app, 40);
         },
@@ -190,41 +225,38 @@ fn buttons_are_actions_and_chosen_messages_are_events() {
     assert_eq!(
         Vec::from_iter(steps),
         [
-            json!([["Space"], ["Hit(damage: 3)"]]),
-            json!([["Dash", "MouseLeft"], ["Won"]]),
-            json!([["Dash", "MouseLeft"], []]),
+            json!([["Space"], ["LostPress(\"Dash\")", "JustPressed(\"Space\")", "Hit(damage: 3)"]]),
+            json!([[], ["JustPressed(\"Space\")"]]),
+            json!([["MouseLeft"], ["Won"]]),
+            json!([["MouseLeft"], []]),
         ]
     );
 }
 
 #[test]
 fn a_child_is_drawn_at_its_place_in_the_world() {
-    let mut ids = Vec::new();
     let contents = captured(
         |it| it.plane(Plane::Xz),
         |app| {
             let parent = Transform::from_xyz(100.0, 7.0, -50.0).with_scale([2.0; 3].into());
-            ids.push(app.world_mut().spawn(parent).id());
-            let child = (Transform::from_xyz(125.0, 0.0, 0.0), ChildOf(ids[0]), Name::new("Gun"));
-            ids.push(app.world_mut().spawn(child).id());
+            let parent = app.world_mut().spawn((parent, Health(1))).id();
+            let child = (Transform::from_xyz(125.0, 0.0, 0.0), ChildOf(parent), Name::new("Gun"));
+            app.world_mut().spawn((child, Health(1)));
             run_frame(app, 20);
         },
     );
     let (mut expected, radius) = (Scene::default(), 250.0 * 0.012);
     expected.look_at([225.0, 50.0], [300.0, 50.0]);
-    let markers = [
-        (ids[0].to_string(), 100.0, Paint::Mover),
-        (format!("Gun {}", ids[1]), 350.0, Paint::Player),
-    ];
+    let markers = [("Gun", 350.0, Paint::Player), ("Health", 100.0, Paint::Mover)];
     for (key, x, paint) in markers {
         expected.of(format!("entities[{key}]"), |scene| {
             scene.circle([x, 50.0], radius, paint);
             scene.line([[x, 50.0], [x, 50.0 + radius * 2.0]], radius / 3.0, paint);
         });
+        (key == "Gun").then(|| expected.label([x, 50.0 + radius * 3.5], key, paint));
     }
-    expected.label([350.0, 50.0 + radius * 3.5], "Gun", Paint::Player);
     assert_eq!(contents.steps[1].scene, expected);
-    let translation = &contents.steps[1].state["entities"][ids[0].to_string()]["Transform"];
+    let translation = &contents.steps[1].state["entities"]["Health"]["Transform"];
     assert_eq!(translation["translation"], json!({ "x": 100.0, "y": 7.0, "z": -50.0 }));
 }
 

@@ -1,4 +1,4 @@
-//! Builds this program again with cargo, and knows which source files it was built from.
+//! Builds a program again with cargo, and knows which source files it was built from.
 
 use std::{
     collections::BTreeSet,
@@ -7,6 +7,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
+    time::SystemTime,
 };
 
 use cargo_metadata::{CompilerMessage, Message, diagnostic::DiagnosticLevel};
@@ -17,26 +18,28 @@ const MAX_ERRORS: usize = 8;
 #[derive(Clone)]
 pub struct CargoTarget {
     pub program: PathBuf,
-    /// The folder of its package, or else the working folder.
-    package: PathBuf,
+    /// Where cargo runs, which decides the package and cargo's own settings.
+    folder: PathBuf,
     args: Vec<OsString>,
 }
 
 pub struct BuildError {
     /// As the compiler printed it.
     pub text: String,
+    /// Of the first error, such as `main.rs:12`.
+    pub place: Option<String>,
     /// The files that have errors. A new one is in no list of sources yet.
     pub files: Vec<PathBuf>,
 }
 
 impl CargoTarget {
-    /// Cargo puts a program at `target/[TRIPLE/]PROFILE/[examples/]NAME`.
-    pub fn of(program: PathBuf, extra_args: &[String]) -> Result<Self, String> {
+    /// Cargo puts a program at `target/[TRIPLE/]PROFILE/[examples/]NAME`. `None` if it is elsewhere.
+    pub fn of(program: PathBuf, folder: PathBuf, extra_args: &[String]) -> Option<Self> {
         let mut folders = program.ancestors().skip(1).peekable();
         let is_example = folders.next_if(|folder| folder.ends_with("examples")).is_some();
         let kind = if is_example { "--example" } else { "--bin" };
-        let profile = folders.next().and_then(Path::file_name);
-        let profile = profile.filter(|name| *name != "debug").unwrap_or("dev".as_ref());
+        let built = folders.next()?;
+        let profile = built.file_name().filter(|name| *name != "debug").unwrap_or("dev".as_ref());
         // Cargo keeps this file at the top of a target folder.
         let is_top = |folder: &Path| folder.join(".rustc_info.json").exists();
         let triple = folders.next_if(|it| !is_top(it) && it.parent().is_some_and(is_top));
@@ -53,30 +56,25 @@ impl CargoTarget {
                 value.filter(|_| !is_given).into_iter().flat_map(|it| [flag.into(), it.into()]),
             );
         }
-        let package = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
-        if let Some(package) = &package {
-            args.extend(["--manifest-path".into(), package.join("Cargo.toml").into()]);
-        }
-        args.extend(extra_args.iter().map(Into::into));
-        let package = package.or(env::current_dir().ok()).unwrap_or_default();
-        let target = Self { program, package, args };
-        if target.sources().is_empty() {
-            return Err(
-                "--watch-code needs a program in cargo's target folder; start it with `cargo run`"
-                    .into(),
+        if !extra_args.iter().any(|arg| arg.contains("features") || arg.starts_with("-F")) {
+            args.extend(
+                feature_args(&program, built, &kind[2..]).into_iter().flatten().map(Into::into),
             );
         }
-        Ok(target)
+        args.extend(extra_args.iter().map(Into::into));
+        Some(Self { program, folder, args }).filter(|it| !it.sources().is_empty())
     }
 
     /// The `.rs` files of every local package, from the list that cargo writes beside the program.
     pub fn sources(&self) -> BTreeSet<PathBuf> {
-        sources_in(&fs::read_to_string(self.program.with_extension("d")).unwrap_or_default())
+        sources_of(&self.program)
     }
 
     pub fn build(&self) -> Result<(), BuildError> {
         let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-        cargo.args(["build", "--quiet", "--message-format=json", "--color=never"]).args(&self.args);
+        cargo.args(["build", "--quiet", "--message-format=json", "--color=never"]);
+        // It was built before, so the compiler will do.
+        cargo.arg("--ignore-rust-version").args(&self.args).current_dir(&self.folder);
         // `cargo run` set these for the program. A build script that saw them would run again.
         for (name, _) in env::vars_os() {
             if ["CARGO_PKG_", "CARGO_MANIFEST_"]
@@ -86,15 +84,12 @@ impl CargoTarget {
                 cargo.env_remove(name);
             }
         }
-        let output = cargo.output().map_err(|error| BuildError {
-            text: format!("cargo did not start: {error}"),
-            files: Vec::new(),
-        })?;
+        let output = cargo.output().map_err(|error| format!("cargo did not start: {error}"))?;
         let messages = Vec::from_iter(Message::parse_stream(&*output.stdout).flatten());
         if output.status.success() {
             return self.check_built(&messages);
         }
-        Err(errors_in(&messages, &String::from_utf8_lossy(&output.stderr), &self.package))
+        Err(errors_in(&messages, &String::from_utf8_lossy(&output.stderr), &self.folder))
     }
 
     /// A build that went elsewhere would leave this program as it is, without a word.
@@ -105,14 +100,47 @@ impl CargoTarget {
         });
         match built.filter(|built| built.canonicalize().ok() != self.program.canonicalize().ok()) {
             None => Ok(()),
-            Some(other) => Err(BuildError {
-                text: format!(
-                    "cargo built {other}, and not this program. Give --cargo-arg the arguments that `cargo run` had."
-                ),
-                files: Vec::new(),
-            }),
+            Some(other) => Err(format!(
+                "cargo built {other}, and not this program. With --watch-code, give --cargo-arg the arguments that `cargo run` had."
+            )
+            .into()),
         }
     }
+}
+
+impl From<String> for BuildError {
+    fn from(text: String) -> Self {
+        Self { text, place: None, files: Vec::new() }
+    }
+}
+
+pub(super) fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|it| it.modified()).ok()
+}
+
+pub(super) fn sources_of(program: &Path) -> BTreeSet<PathBuf> {
+    sources_in(&fs::read_to_string(program.with_extension("d")).unwrap_or_default())
+}
+
+/// Those of its package that it was built with, which cargo notes in `.fingerprint/PACKAGE-HASH`.
+fn feature_args(program: &Path, built: &Path, kind: &str) -> Option<Vec<String>> {
+    let name = program.file_stem()?.to_str()?;
+    let originals = built.join(if kind == "bin" { "deps" } else { "examples" });
+    let builds = fs::read_dir(built.join(".fingerprint")).ok()?.flatten().filter_map(|folder| {
+        let note = folder.path().join(format!("{kind}-{name}.json"));
+        let (time, folder) = (modified(&note)?, folder.file_name().into_string().ok()?);
+        let (package, hash) = folder.rsplit_once('-')?;
+        let original = originals.join(format!("{}-{hash}", name.replace('-', "_")));
+        Some((modified(&original) == modified(program), time, package.to_owned(), note))
+    });
+    let (.., package, note) = builds.max()?;
+    let note: serde_json::Value = serde_json::from_slice(&fs::read(note).ok()?).ok()?;
+    let list = |key: &str| serde_json::from_str::<Vec<String>>(note[key].as_str()?).ok();
+    let (used, default) = (list("features")?, "default".to_owned());
+    let lacks_default = list("declared_features")?.contains(&default) && !used.contains(&default);
+    let args =
+        used.iter().filter(|it| **it != default).map(|it| format!("--features={package}/{it}"));
+    Some(args.chain(lacks_default.then(|| "--no-default-features".into())).collect())
 }
 
 /// Reads a Makefile rule, `program: a.rs b.rs`, in which a space in a name is escaped.
@@ -122,22 +150,30 @@ fn sources_in(rule: &str) -> BTreeSet<PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|it| it == "rs")).collect()
 }
 
-fn errors_in(messages: &[Message], stderr: &str, package: &Path) -> BuildError {
-    let (mut texts, mut files) = (Vec::new(), Vec::new());
+fn errors_in(messages: &[Message], stderr: &str, folder: &Path) -> BuildError {
+    let (mut texts, mut files, mut place) = (Vec::new(), Vec::new(), None);
     for message in messages {
         let Message::CompilerMessage(CompilerMessage { message: error, .. }) = message else {
             continue;
         };
         if error.level == DiagnosticLevel::Error {
-            // A name is relative to the workspace, which is the package's folder or one above it.
-            let find = |name| package.ancestors().map(|it| it.join(name)).find(|it| it.is_file());
+            // A name is relative to the workspace, which is this folder or one above it.
+            let find = |name| folder.ancestors().map(|it| it.join(name)).find(|it| it.is_file());
             files.extend(error.spans.iter().map(|span| &span.file_name).filter_map(find));
             texts.extend(error.rendered.as_deref());
+            place = place.or_else(|| {
+                let span = error.spans.iter().find(|span| span.is_primary)?;
+                Some(format!(
+                    "{}:{}",
+                    Path::new(&span.file_name).file_name()?.display(),
+                    span.line_start
+                ))
+            });
         }
     }
     texts.truncate(MAX_ERRORS);
     let text = if texts.is_empty() { stderr } else { &texts.concat() };
-    BuildError { text: text.trim_end().into(), files }
+    BuildError { text: text.trim_end().into(), place, files }
 }
 
 #[cfg(test)]
@@ -163,12 +199,12 @@ mod tests {
             ("a-b-c/debug/game", "--bin game --profile dev --target a-b-c"),
         ] {
             let program = folder.path().join(path);
-            assert!(CargoTarget::of(program.clone(), &[]).err().unwrap().contains("cargo run"));
+            assert!(CargoTarget::of(program.clone(), ".".into(), &[]).is_none());
             fs::create_dir_all(program.parent().unwrap()).unwrap();
             fs::write(program.with_extension("d"), "game: main.rs").unwrap();
-            let found = CargoTarget::of(program, &[]).unwrap().args.join(" ".as_ref());
-            let expected = format!("{args} --target-dir {} ", folder.path().display());
-            assert!(found.to_str().unwrap().starts_with(&expected), "{found:?}");
+            let found = CargoTarget::of(program, ".".into(), &[]).unwrap().args.join(" ".as_ref());
+            let expected = format!("{args} --target-dir {}", folder.path().display());
+            assert_eq!(found.to_str().unwrap(), expected);
         }
     }
 
@@ -188,13 +224,16 @@ mod tests {
                 place("out"),
             ];
             let program = place(program).with_extension(env::consts::EXE_EXTENSION);
-            CargoTarget { program, package: place(""), args: args.map(Into::into).into() }
+            CargoTarget { program, folder: place(""), args: args.map(Into::into).into() }
                 .build()
                 .err()
         };
         let error = build("use std::fs; fn main() { jump() }", "out/debug/game").unwrap();
         assert!(error.text.contains("`jump`") && !error.text.contains("unused"), "{}", error.text);
-        assert_eq!(error.files, [place("src/main.rs")]);
+        assert_eq!(
+            (error.files, error.place),
+            (vec![place("src/main.rs")], Some("main.rs:1".into()))
+        );
         assert!(build("fn main() {}", "out/debug/game").is_none());
         let elsewhere = build("fn main() {}", "out/a-b-c/debug/game").unwrap();
         assert!(elsewhere.text.contains("and not this program"));

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::{GlobalTransform, Transform};
 use tickscope::sim::{Paint, Scene};
 
-use crate::state::WorldState;
+use crate::keys::Keys;
 
 /// As a share of the view's longer side, since a game's unit may be a pixel or a metre.
 const RADIUS: f32 = 0.012;
@@ -47,12 +47,12 @@ impl Markers {
     }
 
     /// Draws a dot at each position, with a line for the way that it faces.
-    pub fn draw(&mut self, world: &World, state: &WorldState, scene: &mut Scene) {
-        let placed = state.entities.iter().filter_map(|entity| {
-            let transform = global_transform(world, entity.id)?;
+    pub fn draw(&mut self, world: &World, keys: &Keys, scene: &mut Scene) {
+        let placed = keys.iter().filter_map(|(entity, key)| {
+            let transform = global_transform(world, entity)?;
             let center = self.plane.project(transform.translation());
-            let name = world.get::<Name>(entity.id);
-            center.iter().all(|it| it.is_finite()).then_some((entity, name, transform, center))
+            let name = world.get::<Name>(entity);
+            center.iter().all(|it| it.is_finite()).then_some((key, name, transform, center))
         });
         let placed: Vec<_> = placed.collect();
         placed.iter().for_each(|&(.., center)| self.include(center));
@@ -64,12 +64,12 @@ impl Markers {
 
         let radius = side * RADIUS;
         let has_labels = placed.iter().filter(|(_, name, ..)| name.is_some()).count() <= MAX_LABELS;
-        for (entity, name, transform, center @ [x, y]) in placed {
+        for (key, name, transform, center @ [x, y]) in placed {
             let paint = if name.is_some() { Paint::Player } else { Paint::Mover };
             let axes = transform.affine().matrix3;
             let facing = if self.plane == Plane::Xy { axes.x_axis } else { -axes.z_axis };
             let [dx, dy] = self.plane.project(facing.normalize_or_zero() * radius * 2.0);
-            scene.of(format_args!("entities[{}]", entity.key), |scene| {
+            scene.of(format_args!("entities[{key}]"), |scene| {
                 scene.circle(center, radius, paint);
                 scene.line([center, [x + dx, y + dy]], radius / 3.0, paint);
             });

@@ -1,0 +1,4 @@
+mod capturing;
+mod linked;
+mod worker;
+mod yard;
