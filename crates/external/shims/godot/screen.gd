@@ -151,6 +151,8 @@ static func _settle() -> void:
 	DisplayServer.window_set_rect_changed_callback(_keep_hidden.unbind(1))
 	_root.size = Vector2i(_size_setting("width"), _size_setting("height"))
 	_keep_hidden()
+	if not _is_shown:
+		DisplayServer.window_set_title("")
 
 
 ## The game may move its window at any time.
