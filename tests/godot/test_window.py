@@ -58,7 +58,8 @@ class WindowTest(GodotTest):
         """
         worker = self.play(source, DISPLAY=self.display)
         self.steps(worker, "", "")
+        things = worker.ask(f"picture 200 {self.scratch}/picture")["things"]
         answer = worker.ask(f"picture 100 {self.scratch}/picture")
         self.assertEqual([answer["size"], answer["screen"]], [[100, 50], [200, 100]])
-        self.assertEqual(answer["things"], [{"path": ["Box"], "outline": [[80, 20], [100, 20], [100, 40], [80, 40]]}])
+        self.assertEqual(things, [{"path": ["Box"], "outline": [[80, 20], [100, 20], [100, 40], [80, 40]]}])
         self.assertEqual((self.scratch / "picture").read_bytes()[3 * (15 * 100 + 45) :][:3], b"\xff\0\0")

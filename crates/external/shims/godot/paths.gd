@@ -54,7 +54,7 @@ static func _place_of(path: Array) -> Dictionary:
 		for index in path.size():
 			var key := _key_text(path[index])
 			if key in watched.children:
-				watched = Watched.of(watched.children[key])
+				watched = watched.children[key]
 			elif key in watched.timers:
 				return {"timer": watched.timers[key]}
 			elif key in watched.fields:

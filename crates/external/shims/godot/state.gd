@@ -28,27 +28,27 @@ static func note_new_name(node: Node) -> void:
 
 static func whole(forgotten: PackedStringArray) -> Dictionary:
 	for number in forgotten:
-		Watched.all.erase(number.to_int())
+		var node := instance_from_id(number.to_int()) as Node
+		# One that has come back is watched anew already.
+		if not node or not node.is_inside_tree():
+			Watched.all.erase(number.to_int())
+	var tree: SceneTree = Engine.get_main_loop()
+	var state := {}
 	var objects := {}
-	var reached: Array = tops()
-	if reached.is_empty():
-		return {"state": {}}
-	var top_ids := reached.map(func(top: Watched) -> int: return top.id)
+	var linked: Array[int]
+	for top: Watched in tops():
+		state.merge({"scene": _scene.scene_file_path if _scene else "", "paused": tree.paused})
+		top.send(objects, _moved, linked)
+		state.merge(top.body, true)
+		objects.erase(top.id)
 	var seen := {}
 	# The list grows, since a long chain of objects would overflow the stack.
-	for watched: Watched in reached:
-		watched.send(objects, _moved)
-		for id in watched.links:
-			if id not in seen:
-				seen[id] = true
-				reached.append(Watched.of(id))
+	for id in linked:
+		if id not in seen:
+			seen[id] = true
+			Watched.of(id).send(objects, _moved, linked)
 	Watched.alive.clear()
 	_moved.clear()
-	var tree: SceneTree = Engine.get_main_loop()
-	var state := {"scene": _scene.scene_file_path if _scene else "", "paused": tree.paused}
-	for id: int in top_ids:
-		state.merge(Watched.all[id].body, true)
-		objects.erase(id)
 	return {"state": state, "objects": objects}
 
 

@@ -45,17 +45,20 @@ static var _readers: Dictionary[Array, Array]
 
 var id: int
 var fields: PackedStringArray
-## The ids of those with something to show, by name.
-var children: Dictionary[String, int]
+## Those with something to show, by name.
+var children: Dictionary[String, RefCounted]
 ## Those with no script and no children, which are values of this node.
 var timers: Dictionary[String, Timer]
 var has_new_children := true
-## As it was last sent, with the ids of its children and of the objects that its values led to.
+## As it was last sent.
 var body: Dictionary
-var links: PackedInt64Array
 
 var _reader: Expression
 var _sent: PackedByteArray
+## Most nodes have only the engine's fields, which are quicker to compare as they are.
+var _plain_node: Node
+var _plain_values: Array
+var _links: PackedInt64Array
 var _nodes_met: PackedInt64Array
 var _containers: Dictionary[String, SentContainer]
 
@@ -89,6 +92,7 @@ static func of(instance_id: int) -> RefCounted:
 func list_children() -> void:
 	has_new_children = false
 	_sent.clear()
+	_plain_values = [null]
 	children.clear()
 	timers.clear()
 	var node := instance_from_id(id) as Node
@@ -100,7 +104,8 @@ func list_children() -> void:
 		elif child != node.get_tree().current_scene:
 			var watched := of(child.get_instance_id())
 			if watched.fields or watched.children or watched.timers:
-				children[Names.in_state(child)] = watched.id
+				children[Names.in_state(child)] = watched
+	_plain_node = null if timers or node.get_script() else node
 
 
 ## The values of the fields, and then the steps left and the length of each timer.
@@ -114,9 +119,20 @@ func read() -> Array:
 	return now
 
 
-## Adds itself to `objects` if it has changed. `moved` has the ids of nodes with new paths.
-func send(objects: Dictionary, moved: Dictionary) -> void:
+## Adds what has changed of it and its children to `objects`, and what they link to to `linked`.
+## `moved` has the ids of the nodes with new paths.
+func send(objects: Dictionary, moved: Dictionary, linked: Array[int]) -> void:
+	if not _plain_node or _reader.execute([], _plain_node) != _plain_values:
+		_send_own(objects, moved)
+		linked.append_array(_links)
+	for name in children:
+		children[name].send(objects, moved, linked)
+
+
+func _send_own(objects: Dictionary, moved: Dictionary) -> void:
 	var now := read()
+	if _plain_node:
+		_plain_values = now
 	var bytes := _bytes_of(now)
 	var is_stale := false
 	if moved:
@@ -142,8 +158,8 @@ func send(objects: Dictionary, moved: Dictionary) -> void:
 		body[name] = {"@timer": now[index]}
 		index += 1
 	for name in children:
-		body[name] = {"@": children[name]}
-	links = values.links + PackedInt64Array(children.values())
+		body[name] = {"@": children[name].id}
+	_links = values.links
 	_nodes_met = values.nodes
 	objects[id] = body
 

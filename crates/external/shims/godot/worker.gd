@@ -145,7 +145,7 @@ func _answer(verb: String, rest: String) -> Dictionary:
 			Config.change(rest)
 		"picture":
 			answer = Screen.write_picture(int(rest.get_slice(" ", 0)), rest.split(" ", true, 1)[1])
-			if answer:
+			if answer and answer["size"] == answer["screen"]:
 				answer.things = Outlines.below(_tree.root)
 		"pause", "resume":
 			_set_playing(verb == "resume")
