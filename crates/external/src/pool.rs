@@ -20,6 +20,8 @@ const MAX_MILESTONES: usize = 16;
 /// Why keeps 16 starts at once.
 const MAX_TRIAL_STARTS: usize = 20;
 const SPARE_WORKERS: usize = 2;
+/// Why's first line takes three trials, and its next part begins with one alone.
+const WAITING_WORKERS: usize = 4;
 /// A thread that has just used a worker will likely want it again, so no other takes it for this long.
 const TIME_RESERVED: Duration = Duration::from_millis(200);
 /// Requests are sent ahead, but never more than the smallest pipe holds.
@@ -41,9 +43,21 @@ struct Parked {
     worker: ParkedWorker,
 }
 
+impl Parked {
+    /// `None` for one that is kept.
+    fn taken(self) -> Option<(Worker, Position)> {
+        match self.worker {
+            ParkedWorker::Free(it, _) | ParkedWorker::Waiting(it) => Some((*it, self.at)),
+            ParkedWorker::Kept(..) => None,
+        }
+    }
+}
+
 enum ParkedWorker {
     /// The next to need it takes it. This thread used it last.
     Free(Box<Worker>, ThreadId),
+    /// It is ready for a trial, and the next to need it takes it.
+    Waiting(Box<Worker>),
     /// It stays where it is, and is only forked or read. `None` once it has failed.
     Kept(Arc<Mutex<Option<Worker>>>, Reason),
 }
@@ -116,9 +130,41 @@ impl Pool {
         Ok(())
     }
 
+    /// With no forks, each trial uses a worker up. This has some ready for trials that begin after `at`.
+    pub fn keep_waiting(&self, at: &Position, progress: &Progress) -> Result<(), Halt> {
+        if self.can_fork {
+            return Ok(());
+        }
+        let is_waiting = |it: &Parked| matches!(it.worker, ParkedWorker::Waiting(_));
+        let is_on_the_way = |it: &Parked| at.nearest_of([((), &it.at)].into_iter()).is_some();
+        self.parked().retain(|it| !is_waiting(it) || is_on_the_way(it));
+        for _ in 0..WAITING_WORKERS {
+            let mut parked = self.parked();
+            let behind = parked.extract_if(.., |it| is_waiting(it) && it.at.id() != at.id()).next();
+            let from = behind.and_then(Parked::taken);
+            if parked.iter().filter(|it| is_waiting(it)).count() >= WAITING_WORKERS {
+                break;
+            }
+            drop(parked);
+            let worker = ParkedWorker::Waiting(self.bring(from, at, progress)?.into());
+            self.parked().push(Parked { at: at.clone(), last_used: Instant::now(), worker });
+        }
+        Ok(())
+    }
+
     /// A worker at `wanted`, which the pool no longer has.
     pub fn take(&self, wanted: &Position, progress: &Progress) -> Result<Worker, Halt> {
-        let (mut worker, mut at) = match self.take_nearest(wanted) {
+        self.bring(self.take_nearest(wanted), wanted, progress)
+    }
+
+    /// Plays a worker on to `wanted`, or else a new one.
+    fn bring(
+        &self,
+        from: Option<(Worker, Position)>,
+        wanted: &Position,
+        progress: &Progress,
+    ) -> Result<Worker, Halt> {
+        let (mut worker, mut at) = match from {
             Some(nearest) => nearest,
             None => (self.start(wanted).map_err(Halt::at(0_u64))?, wanted.first()),
         };
@@ -172,13 +218,7 @@ impl Pool {
                 *last_used = Instant::now();
                 (at.clone(), kept.clone())
             }
-            _ => {
-                let Parked { at, worker: ParkedWorker::Free(worker, _), .. } = parked.remove(index)
-                else {
-                    unreachable!("it is not kept")
-                };
-                return Some((*worker, at));
-            }
+            _ => return parked.remove(index).taken(),
         };
         drop(parked);
 

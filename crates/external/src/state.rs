@@ -172,6 +172,11 @@ impl GameState for ExternalState {
         self.pool().reach(&self.position, begins_trials, progress)
     }
 
+    fn expect_trials(&self, progress: &Progress) -> Result<(), Halt> {
+        let Workers { pool, undrawn, .. } = &*self.workers;
+        undrawn.as_ref().unwrap_or(pool).keep_waiting(&self.position, progress)
+    }
+
     fn reconfigure(&mut self, config: &Config) -> bool {
         let (ChangedValues(words), is_able) = (config.parsed(), self.workers.game.can("config"));
         if is_able {

@@ -12,7 +12,7 @@ use tickscope_analysis::search::{Direction, Query};
 use tickscope_external::{ExternalGame, GameCommand};
 use tickscope_fixtures::child;
 use tickscope_format::entry::{Control, RewindKind};
-use tickscope_run::{expression::Wanted, job::Progress, recording};
+use tickscope_run::{expression::Wanted, job::Progress, recording, replay::Replayer};
 
 use super::*;
 use crate::session::{
@@ -156,6 +156,28 @@ fn live_play_stops_on_the_step_of_a_breakpoint_and_goes_on_after_single_steps() 
     game.rest();
     assert_eq!(game.branches(), [("Original", 10)]);
     game.trusted();
+}
+
+#[test]
+fn four_expected_trials_need_no_new_process() {
+    let mut game = Game::of(&format!("echo >>starts; {}", hopper("")));
+    game.step(30);
+    game.trusted();
+    let (branch, progress) = (game.session.branch(), Progress::default());
+    // Its workers are its own, so the session takes none of them.
+    let host = game.session.context.sources.game().unwrap().host.matching(&branch.info);
+    let mut replayer = Replayer::new(host, 7, 1 << 20);
+    let starts = || fs::read(game.folder.path().join("starts")).unwrap().len();
+    let before = starts();
+    for step in [5, 10] {
+        let state = replayer.state_at(&branch.lanes, branch.lanes.exec_of(step), &progress);
+        state.unwrap().expect_trials(&progress).unwrap();
+        assert_eq!(starts() - before, 4);
+    }
+    for (step, expected) in [(24, 4), (23, 4), (22, 4), (21, 4), (20, 5)] {
+        let state = replayer.recorded_state(branch, branch.lanes.exec_of(step), &progress);
+        assert_eq!((state.unwrap().is_some(), starts() - before), (true, expected));
+    }
 }
 
 #[test]

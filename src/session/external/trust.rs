@@ -18,6 +18,8 @@ const INTERVAL: Duration = Duration::from_secs(1);
 const MAX_STEPS_AT_ONCE: usize = 512;
 /// The check may be this far behind before the status bar says so.
 const USUAL_LAG_SECONDS: usize = 4;
+/// Trials are got ready this far behind live play, since most questions are about the last moments.
+const TRIALS_LAG_SECONDS: u64 = 15;
 
 /// Whether a second process has reproduced the current branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +36,7 @@ pub enum Trust {
 pub struct Follower {
     job: JobSlot<Result<(), Halt>>,
     started: Option<Instant>,
+    readying_trials: JobSlot<Result<(), Halt>>,
     /// The branches as they were when the game was opened. Other code may have made their steps.
     older: Vec<Branch>,
 }
@@ -54,6 +57,7 @@ impl Follower {
 
     pub fn cancel(&mut self) {
         self.job.cancel();
+        self.readying_trials.cancel();
     }
 }
 
@@ -71,6 +75,8 @@ pub fn of(cx: &SessionContext) -> Trust {
 
 pub fn update(cx: &mut SessionContext, checks: &mut Checks, is_live: bool) -> CommandResult {
     let (branch, follower) = (cx.document.branch(), &mut cx.external.follower);
+    // A trial will meet the same fault, and report it.
+    _ = follower.readying_trials.poll(Duration::ZERO)?;
     let mismatch = || cx.sources.mismatch(branch);
     if follower.job.poll(Duration::ZERO)?.transpose()?.is_some()
         && mismatch().is_some_and(|it| !follower.is_older(branch, it.exec))
@@ -86,6 +92,17 @@ pub fn update(cx: &mut SessionContext, checks: &mut Checks, is_live: bool) -> Co
     let is_early = is_live && follower.started.is_some_and(|it| it.elapsed() < INTERVAL);
     if lag == 0 || (is_early && lag < MAX_STEPS_AT_ONCE) {
         return Ok(());
+    }
+    let lag_of_trials = TRIALS_LAG_SECONDS * u64::from(branch.info.steps_per_second);
+    if let Some(step) = branch.lanes.steps().checked_sub(lag_of_trials)
+        && is_live
+        && !follower.readying_trials.is_running()
+        && let Ok(mut game) = cx.sources.game().cloned()
+    {
+        let (exec, branch) = (branch.lanes.exec_of(step), branch.clone());
+        follower.readying_trials.start(&cx.jobs.unlisted(), "Readying trials", move |progress| {
+            game.state_at(&branch.lanes, exec, progress)?.expect_trials(progress)
+        });
     }
     let (reproduced, mut sources, branch) =
         (cx.reproduced.clone(), cx.sources.clone(), branch.clone());

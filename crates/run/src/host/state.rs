@@ -66,6 +66,11 @@ impl State {
         self.0.reach(true, progress)
     }
 
+    /// Gets ready for trials that begin at some later step, if the game cannot copy itself.
+    pub fn expect_trials(&self, progress: &Progress) -> Result<(), Halt> {
+        self.0.expect_trials(progress)
+    }
+
     pub fn reconfigure(&mut self, config: &Config) -> Result<bool, Fault> {
         guard(|| Ok(self.0.reconfigure(config)))
     }
@@ -108,6 +113,10 @@ pub trait GameState: ReadableState + Any + Send + Sync {
     fn set_drawn(&mut self, _is_drawn: bool) {}
 
     fn reach(&self, _begins_trials: bool, _progress: &Progress) -> Result<(), Halt> {
+        Ok(())
+    }
+
+    fn expect_trials(&self, _progress: &Progress) -> Result<(), Halt> {
         Ok(())
     }
 
