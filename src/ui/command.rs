@@ -165,6 +165,7 @@ pub enum ViewCommand {
     ToggleFollow,
     ToggleYDown,
     ToggleGhostOver,
+    ToggleOutlines,
     ToggleLargeScene,
     ZoomIn,
     ZoomOut,

@@ -274,6 +274,7 @@ fn view(table: &mut Table) {
         .add("Follow the selection", None, ViewCommand::ToggleFollow, "Keeps the selected body in the middle of the scene")
         .add("Y down", None, ViewCommand::ToggleYDown, "Draws the dots of a log with y growing downwards, as on a screen")
         .add("Ghost over the picture", None, ViewCommand::ToggleGhostOver, "Marks where the ghost's picture differs. Off, the two are side by side")
+        .add("Outlines", None, ViewCommand::ToggleOutlines, "Draws the collision shapes over the picture, if the game reports them")
         .add("Step cost", None, PlotCommand::ToggleStepCost, "Adds a row of how long each step takes when it is replayed")
         .add("Dark or light theme", None, ViewCommand::ToggleTheme, "Switches the colours")
         .add("Reset layout", None, ViewCommand::ResetLayout, "Puts every panel back");

@@ -95,6 +95,7 @@ impl PanelContext<'_> {
             Command::View(ViewCommand::ToggleTrails) => self.settings.shows_trails,
             Command::View(ViewCommand::ToggleFollow) => self.settings.follows_selection,
             Command::View(ViewCommand::ToggleYDown) => self.settings.is_y_down,
+            Command::View(ViewCommand::ToggleOutlines) => self.settings.shows_outlines,
             Command::View(ViewCommand::ToggleGhostOver) => self.settings.is_ghost_over,
             Command::Session(SessionCommand::Transport(TransportCommand::ToggleLockstep)) => {
                 self.session.transport.is_lockstep

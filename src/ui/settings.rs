@@ -26,6 +26,7 @@ pub struct Settings {
     pub is_y_down: bool,
     /// For a game with pictures. Otherwise the ghost's is beside the run's.
     pub is_ghost_over: bool,
+    pub shows_outlines: bool,
     /// The timeline's plots, by the name of the game.
     pub rows: BTreeMap<String, Vec<SavedRow>>,
     pub reload: Reload,
@@ -48,6 +49,7 @@ impl Default for Settings {
             follows_selection: false,
             is_y_down: false,
             is_ghost_over: false,
+            shows_outlines: false,
             rows: BTreeMap::new(),
             reload: Reload::default(),
             recent_files: Vec::new(),

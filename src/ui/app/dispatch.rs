@@ -140,6 +140,7 @@ impl App {
             ViewCommand::ToggleFollow => self.settings.follows_selection ^= true,
             ViewCommand::ToggleYDown => self.settings.is_y_down ^= true,
             ViewCommand::ToggleGhostOver => self.settings.is_ghost_over ^= true,
+            ViewCommand::ToggleOutlines => self.settings.shows_outlines ^= true,
             ViewCommand::ToggleLargeScene => self.panels.is_scene_large ^= true,
             ViewCommand::ZoomIn => self.panels.timeline.zoom(&self.session, 2.0),
             ViewCommand::ZoomOut => self.panels.timeline.zoom(&self.session, 0.5),

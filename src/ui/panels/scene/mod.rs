@@ -55,6 +55,9 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, is_large: bool) {
     } else if cx.session.ghost_branch().is_some() {
         cx.button(ui, "Ghost over", ViewCommand::ToggleGhostOver);
     }
+    if cx.session.pictures.own.shown.as_ref().is_some_and(|it| !it.picture.things.is_empty()) {
+        cx.button(ui, "Outlines", ViewCommand::ToggleOutlines);
+    }
     if cx.session.selected_part.is_some() {
         cx.button(ui, "Follow", ViewCommand::ToggleFollow);
     }

@@ -7,6 +7,7 @@ use tickscope_format::{
     config::RonError,
     game::{ExternalInfo, Fault, GameInfo, ReadableState, TimerVisit},
     hashing::hash_of,
+    picture::Thing,
     tree::{Group, GroupKind, Key, Path, Value},
 };
 use tickscope_run::{
@@ -25,10 +26,12 @@ pub struct Runner {
     pub speed: i128,
     /// What its `camera.x` grows by in a step. The picture always moves left by 1.
     pub camera_speed: i128,
+    /// Whether its picture says where the hero is.
+    pub has_outline: bool,
 }
 
 impl Runner {
-    pub const USUAL: Self = Self { step: 0, speed: 3, camera_speed: 1 };
+    pub const USUAL: Self = Self { step: 0, speed: 3, camera_speed: 1, has_outline: false };
 
     pub fn host(self) -> Host {
         let mut info = GameInfo::clone(&tickscope_fixtures::hosts()[0].info);
@@ -84,7 +87,10 @@ impl ReadableState for Runner {
             if is_hero { HERO } else { [0, (x + self.step) as u8 % 64 * 3, 90] }
         };
         let rgb = (0..size[0] * size[1]).flat_map(colour).collect();
-        Ok(Some(Picture { size, screen: SCREEN, rgb, things: Vec::new() }))
+        let left = (self.hero_x() - self.step) as f32;
+        let outline = vec![[left, 80.0], [left + 10.0, 60.0], [left + 20.0, 80.0]];
+        let hero = self.has_outline.then(|| Thing { path: "hero".parse().unwrap(), outline });
+        Ok(Some(Picture { size, screen: SCREEN, rgb, things: hero.into_iter().collect() }))
     }
 }
 

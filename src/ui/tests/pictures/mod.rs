@@ -159,6 +159,26 @@ fn a_camera_that_the_pictures_do_not_follow_places_nothing() {
 }
 
 #[test]
+fn a_games_own_outlines_need_no_camera() {
+    let game = Runner { camera_speed: 3, has_outline: true, ..Runner::USUAL };
+    let mut window = open(game, Some(game));
+    window.wait_until(|window| window.shows("Outlines"));
+    let top = on_screen(&window, 200.0, 60.0);
+    let is_drawn = |window: &Window| {
+        window.harness.output().shapes.iter().any(|it| match &it.shape {
+            Shape::Path(path) => path.points.len() == 3 && path.points[1].distance(top) < 1.0,
+            _ => false,
+        })
+    };
+    assert!(!is_drawn(&window));
+    window.click("Outlines");
+    assert!(is_drawn(&window));
+    window.click_at(on_screen(&window, 200.0, 70.0), Modifiers::NONE);
+    window.click("Select hero");
+    assert_eq!(window.session().selected_part.as_ref().unwrap().to_string(), "hero");
+}
+
+#[test]
 fn a_click_on_a_link_goes_to_its_object() {
     let mut window = open(Runner::USUAL, None);
     window.send(ViewCommand::Show(Pane::State));

@@ -1,6 +1,6 @@
 //! Offers the things at a click on the picture, and outlines the selected one.
 
-use egui::{Popup, Pos2, Rect, Response, SetOpenCommand, Ui, Vec2};
+use egui::{Popup, Pos2, Rect, Response, SetOpenCommand, Shape, Ui, Vec2};
 use tickscope_format::{
     tree::{Path, Value},
     words::grouped,
@@ -73,6 +73,14 @@ impl Picking {
             )
         };
         let pixels_per_point = screen.x / at.rect.width();
+        for thing in shown.picture.things.iter().filter(|_| cx.settings.shows_outlines) {
+            let corners =
+                thing.outline.iter().map(|&it| at.rect.min + Vec2::from(it) / pixels_per_point);
+            let corners = Vec::from_iter(corners);
+            // The picture may have any colour behind it.
+            painter.add(Shape::closed_line(corners.clone(), (3.0, palette.window)));
+            painter.add(Shape::closed_line(corners, (1.0, palette.text)));
+        }
         if response.clicked() {
             let pointer = response.interact_pointer_pos();
             let pointer = pointer.filter(|it| at.rect.intersect(at.area).contains(*it));
@@ -134,6 +142,14 @@ impl Picking {
         click: Pos2,
         pixels_per_point: f32,
     ) -> Option<Result<Vec<Thing>, String>> {
+        if !shown.picture.things.is_empty() {
+            let is_near =
+                |it: &Thing| it.rect.distance_to_pos(click) <= REACH[0] * pixels_per_point;
+            let mut things = Vec::from_iter(things::outlined_in(&shown.picture).filter(is_near));
+            things.dedup_by(|a, b| a.path == b.path);
+            things.sort_by(|a, b| a.distance_from(click).total_cmp(&b.distance_from(click)));
+            return Some(Ok(things));
+        }
         let screen = screen_of(shown);
         let activity = session.constants.of(session.branch()).and_then(|it| it.activity.of_state());
         // A rectangle that never changes may be left over from a menu.
@@ -153,10 +169,7 @@ impl Picking {
                     rect.distance_to_pos(click) <= reach * pixels_per_point
                         && rect.area() < screen.x * screen.y / 3.0
                 });
-                // The corner that is furthest away makes a small thing win over a large one.
-                let distance =
-                    |it: &Thing| ((click - it.rect.center()).abs() + it.rect.size() / 2.0).length();
-                things.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+                things.sort_by(|a, b| a.distance_from(click).total_cmp(&b.distance_from(click)));
                 things.sort_by_key(is_constant);
                 things
             }))
@@ -172,6 +185,9 @@ impl Picking {
         shown: &ShownPicture,
     ) -> Option<Result<Thing, String>> {
         let (path, id) = (session.selected_part.as_ref()?, session.branch().state_id(shown.exec));
+        if !shown.picture.things.is_empty() {
+            return things::outline_holding(&shown.picture, path).map(Ok);
+        }
         self.selected.take_if(|(known_id, known, _)| (*known_id, &*known) != (id, path));
         if self.selected.is_none() {
             let thing = self.with_state(session, shown, |state, scrolling| {

@@ -2,8 +2,11 @@
 
 use std::collections::HashMap;
 
-use egui::{Rect, Vec2, vec2};
-use tickscope_format::tree::{Group, Key, Path, Value};
+use egui::{Pos2, Rect, Vec2, vec2};
+use tickscope_format::{
+    picture::Picture,
+    tree::{Group, Key, Path, Value},
+};
 use tickscope_run::{fields::positions, telemetry::name_words};
 
 /// A rectangle with one of these in its path is the view, or a part of an image.
@@ -21,6 +24,8 @@ const OTHER_WORDS: [&str; 12] = [
     "src",
     "uv",
 ];
+/// A group with all of these is a node of a scene, whose position is relative to its parent.
+const NODE_FIELDS: [&str; 4] = ["position", "rotation", "scale", "visible"];
 /// A point that is this near the corner both ways may well be in tiles, and not in pixels.
 const MAX_TILES: f32 = 48.0;
 
@@ -29,6 +34,34 @@ pub struct Thing {
     pub path: Path,
     /// It has no size if the state gives only a point.
     pub rect: Rect,
+}
+
+impl Thing {
+    fn holds(&self, path: &Path) -> bool {
+        self.path.0.len() <= path.0.len()
+            && self.path.0.iter().zip(&path.0).all(|(a, b)| a.text() == b.text())
+    }
+
+    /// The corner that is furthest away makes a small thing win over a large one.
+    pub fn distance_from(&self, point: Pos2) -> f32 {
+        ((point - self.rect.center()).abs() + self.rect.size() / 2.0).length()
+    }
+}
+
+/// Those that the game itself has outlined. One with several shapes comes once for each.
+pub fn outlined_in(picture: &Picture) -> impl Iterator<Item = Thing> {
+    picture.things.iter().filter(|it| !it.path.0.is_empty() && !it.outline.is_empty()).map(|it| {
+        let corners = Vec::from_iter(it.outline.iter().map(Pos2::from));
+        Thing { path: it.path.clone(), rect: Rect::from_points(&corners) }
+    })
+}
+
+/// The innermost of those that is `path`, or that holds it, around all its shapes.
+pub fn outline_holding(picture: &Picture, path: &Path) -> Option<Thing> {
+    let holders = Vec::from_iter(outlined_in(picture).filter(|it| it.holds(path)));
+    let depth = holders.iter().map(|it| it.path.0.len()).max()?;
+    let shapes = holders.into_iter().filter(|it| it.path.0.len() == depth);
+    shapes.reduce(|all, it| Thing { rect: all.rect.union(it.rect), ..all })
 }
 
 pub fn all_in(state: &Value) -> Vec<Thing> {
@@ -46,7 +79,7 @@ pub fn all_in(state: &Value) -> Vec<Thing> {
         // The state's own `x` and `y` are as likely to be those of a loop.
         let is_placed = !path.0.is_empty() && !position.has_z && rect.is_finite();
         let may_be_tiles = size.is_none() && x.abs().max(y.abs()) < MAX_TILES;
-        if is_placed && !may_be_tiles && !path.0.iter().any(is_other) {
+        if is_placed && !may_be_tiles && !path.0.iter().any(is_other) && !is_in_node(state, &path) {
             let place = *places.entry(path.clone()).or_insert(things.len());
             match things.get_mut(place) {
                 // A thing's `rect` comes after its own numbers, and is what gets drawn.
@@ -59,14 +92,17 @@ pub fn all_in(state: &Value) -> Vec<Thing> {
     things
 }
 
+fn is_in_node(state: &Value, path: &Path) -> bool {
+    let below = path.0.iter().scan(state, |group, key| group.child(key).inspect(|it| *group = it));
+    let is_node =
+        |group: &Value| NODE_FIELDS.iter().all(|&it| group.child(&Key::Field(it.into())).is_some());
+    [state].into_iter().chain(below).any(is_node)
+}
+
 /// The innermost thing that is `path`, or that holds it.
 pub fn holding(state: &Value, path: &Path) -> Option<Thing> {
-    let holds = |thing: &Thing| {
-        thing.path.0.len() <= path.0.len()
-            && thing.path.0.iter().zip(&path.0).all(|(a, b)| a.text() == b.text())
-    };
     let things = all_in(&only_along(state, &path.0)).into_iter();
-    things.filter(holds).max_by_key(|thing| thing.path.0.len())
+    things.filter(|it| it.holds(path)).max_by_key(|thing| thing.path.0.len())
 }
 
 /// A copy with only what can place the groups on the way to `keys`, so that a large state costs little.
@@ -106,6 +142,7 @@ mod tests {
             "hero": {"x": 54, "y": 64, "hp": 3, "rect": rect(50), "speed": {"x": 90, "y": 90}},
             "foes": [{"pos": [70, 80]}, {"pos": [3, 4]}, {"hitbox": rect(0), "clip": rect(1)}],
             "camera": rect(2),
+            "Gun": {"position": [90, 90], "rotation": 0, "scale": [1, 1], "visible": true},
         });
         let state = tree_of(&state).unwrap();
         let text = |it: &Thing| format!("{} {:?} {:?}", it.path, it.rect.min, it.rect.size());
