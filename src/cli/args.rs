@@ -444,11 +444,14 @@ pub struct Why {
     /// A recording or a scenario
     pub file: PathBuf,
     /// The press to explain, by the step that took it, such as Jump@43
-    #[arg(long, value_name = "ACTION@STEP", required_unless_present = "want")]
+    #[arg(long, value_name = "ACTION@STEP", required_unless_present_any = ["want", "avoid"])]
     pub press: Option<String>,
     /// What the press should make true. Without --press, the condition to explain
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub want: Option<String>,
+    /// What should not have happened. With --press, only that press is changed
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, conflicts_with = "want")]
+    pub avoid: Option<String>,
     /// The step at which to explain the condition [default: the first at which it is true]
     #[arg(long, value_name = "N", conflicts_with = "press", value_parser = step_count)]
     pub step: Option<u64>,

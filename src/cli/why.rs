@@ -1,12 +1,15 @@
-//! `why`: explains a press, or finds the presses that a condition depends on.
+//! `why`: explains a press, finds the presses that a condition depends on, or what would avoid it.
 
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tickscope_analysis::{
     experiment::ExperimentError,
     search::first_step_where,
-    why::{Answer, Explanation, Fix, Press, Report, explain, find_causes},
+    why::{
+        Answer, Avoidance, AvoidingInput, Explanation, Fix, Fixes, Holds, NewValue, Press, Report,
+        Scan, explain, find_avoidance, find_causes,
+    },
 };
 use tickscope_format::files::error::FileError;
 use tickscope_run::{
@@ -26,8 +29,10 @@ use super::{
     run::KEYFRAME_BYTES,
 };
 
+const MAX_EFFECTS: usize = 4;
+
 pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failure> {
-    let want = parse_all(args.want.as_slice())?.pop();
+    let want = parse_all(args.want.clone().or(args.avoid.clone()).as_slice())?.pop();
     let (run, _) = open_run(hosts, &args.file, &Default::default())?;
     let (branch, replayer) = (run.branch(), game_of(hosts, &args.file, &run)?);
     let steps = args.step.map_or(1..=u64::MAX, |step| step..=step);
@@ -46,24 +51,35 @@ pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failu
     });
     let (want, failed) = (want.transpose()?, |error| failure_in(&args.file, error));
 
-    if let Some(text) = &args.press {
-        let press = press_named(branch, text)
-            .map_err(|why| Failure::input(format!("--press {text}: {why}")))?;
+    let named = |text| {
+        press_named(branch, text).map_err(|why| Failure::input(format!("--press {text}: {why}")))
+    };
+    let press = args.press.as_deref().map(named).transpose()?;
+
+    if let Some(press) = press.filter(|_| args.avoid.is_none()) {
         let found = metered("Trying", |done| {
             explain(&replayer, branch, press, want.as_ref(), done, &|_| {})
         })
         .map_err(failed)?;
         return output.print_lines(&json_of(&found), || lines_of(found.report(branch)));
     }
-    let Some((want, step)) = want.zip(first_true) else {
+    let Some((condition, step)) = want.zip(press.map(|it| it.step).or(first_true)) else {
+        let flag = if args.avoid.is_some() { "--avoid" } else { "--want" };
         let place = args.step.map_or("any step".into(), |step| format!("step {step}"));
-        return Err(FileError::new(&args.file, format!("--want is not true in {place}")).into());
+        return Err(FileError::new(&args.file, format!("{flag} is not true in {place}")).into());
     };
-    let causes = metered("Trying", |done| find_causes(&replayer, branch, &want, step, done))
+    if args.avoid.is_some() {
+        let found = metered("Trying", |done| {
+            find_avoidance(&replayer, branch, &condition, step, press, done, &|_| {})
+        })
         .map_err(failed)?;
-    let presses = causes.presses.iter().map(|(press, instead)| {
-        let action = branch.info.action_name(press.control.action);
-        json!({ "action": action, "seat": press.control.seat, "step": press.step, "instead": instead })
+        let json = json_of_avoidance(&found, branch);
+        return output.print_lines(&json, || lines_of(found.report(branch)));
+    }
+    let causes = metered("Trying", |done| find_causes(&replayer, branch, &condition, step, done))
+        .map_err(failed)?;
+    let presses = (causes.presses.iter()).map(|&(press, instead)| {
+        joined(json_of_press(press, branch), json!({ "instead": instead }))
     });
     let json =
         json!({ "step": step, "tried": causes.tried, "depends_on": presses.collect::<Vec<_>>() });
@@ -102,31 +118,105 @@ fn press_named(branch: &Branch, text: &str) -> Result<Press, String> {
     }
 }
 
-fn json_of(found: &Explanation) -> serde_json::Value {
-    let fixes = |fixes: &[Fix]| -> Vec<_> {
-        fixes.iter().map(|it| json!({ "path": it.path, "value": it.value })).collect()
-    };
-    let effects = found.effects.iter().map(|(step, event)| json!({ "step": step, "event": event }));
+fn json_of(found: &Explanation) -> Value {
+    let effects = found.effects.iter().take(MAX_EFFECTS);
+    let effects = effects.map(|(step, event)| json!({ "step": step, "event": event }));
     let timing = found.timing.as_ref();
-    let working = timing.iter().flat_map(|it| &it.working);
-    json!({
+    let json = json!({
         "works": timing.map(|it| it.works),
         "want": timing.and_then(|it| it.goal.outcome.expression()),
+        "goals": Vec::from_iter(found.goals.iter().map(ToString::to_string)),
         "effects": effects.collect::<Vec<_>>(),
-        "timing": working.map(|it| json!({ "from": it.start(), "to": it.end() })).collect::<Vec<_>>(),
-        "config": fixes(found.config.as_ref().map_or(&[], |it| it.list())),
-        "state": fixes(found.state.as_deref().unwrap_or_default()),
+        "timing": json_of_steps(timing.map(|it| &it.steps)),
+        "release": json_of_steps(found.release.as_ref()),
+    });
+    joined(json, json_of_fixes(&found.fixes))
+}
+
+fn json_of_avoidance(found: &Avoidance, branch: &Branch) -> Value {
+    let edges = |input: Option<&AvoidingInput>| {
+        json!({
+            "timing": json_of_steps(input.and_then(|it| it.timing.as_ref())),
+            "release": json_of_steps(input.and_then(|it| it.release.as_ref())),
+        })
+    };
+    let recorded = || found.inputs.iter().filter(|it| it.added_for().is_none());
+    let presses = recorded().map(|it| {
+        let press = joined(json_of_press(it.press(), branch), json!({ "without": it.without }));
+        joined(press, edges(Some(it)))
+    });
+    let added = found.inputs.iter().filter_map(|it| {
+        let (control, steps) = (it.press().control, it.timing.as_ref()?);
+        let (action, timing) = (branch.info.action_name(control.action), json_of_steps(Some(steps)));
+        let json = json!({ "action": action, "seat": control.seat, "held": it.added_for()?, "timing": timing });
+        (!steps.working.is_empty()).then_some(json)
+    });
+    let json = json!({
+        "works": found.step.is_none(),
+        "avoid": found.condition.to_string(),
+        "step": found.step,
+        "until": found.watched.end(),
+        "press": recorded().next().map(|it| json_of_press(it.press(), branch)),
+        "presses": presses.collect::<Vec<_>>(),
+        "added": added.collect::<Vec<_>>(),
+        "state_step": found.step.map(|_| found.fix_step),
+    });
+    joined(joined(json, edges(recorded().next())), json_of_fixes(&found.fixes))
+}
+
+fn json_of_press(Press { control, step }: Press, branch: &Branch) -> Value {
+    json!({ "action": branch.info.action_name(control.action), "seat": control.seat, "step": step })
+}
+
+fn json_of_steps(scan: Option<&Scan>) -> Value {
+    let working = scan.iter().flat_map(|it| &it.working);
+    working.map(|it| json!({ "from": it.start(), "to": it.end() })).collect()
+}
+
+fn json_of_fixes(Fixes { state, config, .. }: &Fixes) -> Value {
+    let values = |fix: &Fix| {
+        let limit = match fix.holds {
+            Some(Holds::OnlyAfter(step)) => json!({ "from_step": step, "from_start": false }),
+            Some(Holds::After(step)) => json!({ "from_step": step, "from_start": null }),
+            Some(Holds::FromStart(_)) | None => json!({}),
+        };
+        let value =
+            |it: &NewValue| joined(json!({ "path": it.path, "value": it.value }), limit.clone());
+        Vec::from_iter(fix.values.iter().map(value))
+    };
+    let [(state, together), (config, config_together)] = [state, config]
+        .map(|fixes| fixes.iter().map(values).partition::<Vec<_>, _>(|it| it.len() == 1));
+    json!({
+        "config": config.concat(),
+        "state": state.concat(),
+        "together": together,
+        "config_together": config_together,
     })
 }
 
-fn lines_of(Report { headline, findings, options_title, options, notes }: Report) -> Vec<String> {
-    let mut lines = vec![headline];
-    for Answer { text, details, .. } in findings {
-        lines.push(format!("  {text}"));
-        lines.extend(details.iter().map(|detail| format!("    {detail}")));
+/// One object with the keys of two.
+fn joined(mut first: Value, second: Value) -> Value {
+    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
+        first.extend(second);
     }
+    first
+}
+
+fn lines_of(report: Report) -> Vec<String> {
+    let Report { headline, findings, options_title, options, effects, goals, notes } = report;
+    let indented = |indent: &'static str| {
+        move |Answer { text, details, .. }| {
+            let details = details.into_iter().map(move |detail| format!("{indent}  {detail}"));
+            [format!("{indent}{text}")].into_iter().chain(details)
+        }
+    };
+    let mut lines = vec![headline];
+    lines.extend(findings.into_iter().flat_map(indented("  ")));
     lines.extend((!options.is_empty()).then_some(options_title));
     lines.extend(options.iter().map(|option| format!("  {:<7} {}", option.kind, option.text)));
+
+    lines.extend(effects.into_iter().flat_map(indented("")));
+    lines.extend(goals.iter().map(|goal| format!("Another goal: --want '{goal}'")));
     lines.extend(notes);
     lines
 }

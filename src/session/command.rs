@@ -66,7 +66,7 @@ impl SessionCommand {
     pub fn acts_on_run(&self) -> bool {
         match self {
             Self::Transport(command) => !matches!(command, TransportCommand::Keys(_)),
-            Self::Why(WhyCommand::Ask(..) | WhyCommand::Keep(_))
+            Self::Why(WhyCommand::Ask(..) | WhyCommand::Avoid(..) | WhyCommand::Keep(_))
             | Self::Hunt(HuntCommand::Keep) => true,
             other => matches!(other, Self::Edit(_) | Self::Select(_) | Self::Find(_)),
         }
@@ -76,7 +76,7 @@ impl SessionCommand {
     pub fn is_experiment(&self) -> bool {
         matches!(
             self,
-            Self::Why(WhyCommand::Ask(..))
+            Self::Why(WhyCommand::Ask(..) | WhyCommand::Avoid(..))
                 | Self::Hunt(HuntCommand::Start { .. } | HuntCommand::Shrink(_))
                 | Self::Sweep(SweepCommand::Try(Some(_)))
                 | Self::Pacing(PacingCommand::Compare | PacingCommand::Add(_))
@@ -97,7 +97,8 @@ impl SessionCommand {
     /// Whether it must wait for a recording that is still being read. Live play checks this itself.
     pub fn needs_whole_run(&self) -> bool {
         match self {
-            Self::Edit(_) | Self::Why(WhyCommand::Ask(..) | WhyCommand::Keep(_)) => true,
+            Self::Edit(_)
+            | Self::Why(WhyCommand::Ask(..) | WhyCommand::Avoid(..) | WhyCommand::Keep(_)) => true,
             Self::Hunt(HuntCommand::Shrink(_) | HuntCommand::Keep) => true,
             other => {
                 matches!(other, Self::Config(_) | Self::Sweep(_) | Self::Check(_) | Self::Pacing(_))

@@ -2,7 +2,10 @@
 
 use tickscope_analysis::{experiment::Change, search::Direction};
 use tickscope_format::entry::Control;
-use tickscope_run::edit::{Edit, PressAt};
+use tickscope_run::{
+    branch::Branch,
+    edit::{Edit, PressAt},
+};
 
 use super::{
     context::SessionContext,
@@ -116,21 +119,22 @@ fn edit_presses(
 ) -> CommandResult {
     let control = edit.control();
     let select = match &edit {
-        Edit::Add { frames, .. } => Some((control, *frames.start())),
+        Edit::Add { frames, .. } | Edit::Hold { frames, .. } => Some((control, *frames.start())),
         Edit::Move { to, .. } => Some((control, *to)),
         Edit::Remove { .. } => None,
     };
     let name = format!("Edited {}", cx.document.branch().control_name(control));
     let plan = Plan { name, series: Some(Series::Presses), select, ..Plan::default() };
-    play_change(cx, transport, resimulation, Change::Input(edit), plan)
+    play_change(cx, transport, resimulation, Change::Input(edit), None, plan)
 }
 
-/// Simulates the current branch with `change`, and makes the result current.
+/// Simulates `base`, or else the current branch, with `change`, and makes the result current.
 pub fn play_change(
     cx: &mut SessionContext,
     transport: &mut Transport,
     resimulation: &mut Resimulation,
     change: Change,
+    base: Option<Branch>,
     plan: Plan,
 ) -> CommandResult {
     if resimulation.is_running() {
@@ -140,7 +144,7 @@ pub fn play_change(
     cx.sources.can_simulate(branch, branch.lanes.last_exec())?;
     transport.pause();
     resimulation.start(cx, plan, move |replayer, old, progress| {
-        let (branch, halt) = change.play(replayer, old, progress)?;
+        let (branch, halt) = change.play(replayer, base.as_ref().unwrap_or(old), progress)?;
         let problem = halt.map(|halt| format!("The edited run stops at {halt}"));
         Ok(Resimulated { branch, problem })
     })?;

@@ -177,7 +177,7 @@ impl Session {
         self.poll(Topic::Config, |it| {
             it.sweeps.poll(&it.context, it.config.text(), it.transport.is_moving())
         });
-        self.why.update(&mut self.context, &mut self.transport);
+        self.why.update(&mut self.context, &mut self.transport, &self.resimulation);
         self.poll(Topic::Run, |it| it.blaming.update(&it.context));
         self.hunting.update(&self.context);
 

@@ -31,6 +31,8 @@ pub enum Series {
     Presses,
     /// One drag of a number in the Config panel. The whole drag is one step of undo.
     Drag(u64),
+    /// The lines of one list in Why. Each is applied to the run that was asked about.
+    Answers(u64),
 }
 
 /// What to do with the new branch.

@@ -156,6 +156,8 @@ pub enum ViewCommand {
     /// Shows a pane and gives it the keyboard.
     Focus(Pane),
     FocusBeside(Direction),
+    /// Gives the keyboard to the first option in Why, as soon as there is one.
+    FirstAnswer,
     /// Adds an expression to the open game's watches, or removes it.
     ToggleWatch(String),
     ResetLayout,

@@ -174,6 +174,7 @@ fn edit(table: &mut Table) {
     table.group(Menu::Edit)
         .add("Select next press", plain(Key::E), SelectCommand::Press(Forward), "Follows it from the frame that read it to the step that took it")
         .add("Select previous press", ctrl_shift(Key::E), SelectCommand::Press(Back), "Follows it from the frame that read it to the step that took it")
+        .add("Go to the first answer", plain(Key::Y), ViewCommand::FirstAnswer, "Plays Why's first fix as the ghost, and Enter keeps it. With nothing selected, it asks about the last press")
         .add("Move press earlier", plain(Key::J), EditCommand::NudgeSelected(Back), "By one frame, with its release")
         .add("Move press later", plain(Key::L), EditCommand::NudgeSelected(Forward), "By one frame, with its release")
         .add("Remove press", plain(Key::Delete), EditCommand::RemoveSelected, "Removes the selected press and its release")

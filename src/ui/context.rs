@@ -132,7 +132,7 @@ fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'s
         SessionCommand::Check(CheckCommand::Verify) if !session.game().is_replayable => None,
         SessionCommand::Check(CheckCommand::Verify)
         | SessionCommand::Plot(PlotCommand::ToggleStepCost) => needs_game,
-        SessionCommand::Why(WhyCommand::Ask(query, _))
+        SessionCommand::Why(WhyCommand::Ask(query, _) | WhyCommand::Avoid(query, _))
         | SessionCommand::Hunt(HuntCommand::Shrink(Some(query)))
             if query.condition().is_none() =>
         {

@@ -29,6 +29,34 @@ fn why_gives_the_steps_and_the_numbers_that_work() {
 }
 
 #[test]
+fn why_gives_the_releases_that_work_and_what_avoids_an_event() {
+    let scratch = with_scenario(
+        r#"Press("Left"), Until(25), Press("Jump"), Until(28), Release("Jump"), Until(70),
+        Release("Left"), Until(200)"#,
+    );
+    let found = scratch.json("why a.ron --press Jump@26 --want player.ledge==0");
+    assert_eq!(found["release"], json!([{ "from": 35, "to": 86 }]));
+    for press in ["", "--press Jump@26"] {
+        let found = scratch.json(&format!(r#"why a.ron --avoid event("Hurt") {press}"#));
+        assert_eq!(
+            (&found["press"]["step"], &found["release"][0]["from"]),
+            (&json!(26), &json!(35))
+        );
+    }
+    scratch.fails(2, "why a.ron --avoid score.coins>99", &["--avoid is not true in any step"]);
+}
+
+#[test]
+fn why_gives_two_values_that_work_only_together() {
+    let scratch = Scratch::new();
+    let script = r#"Until(10), Tap("Boost"), Until(40), Tap("Boost"), Until(200)"#;
+    scratch.write("a.ron", format!(r#"(sim: "racer", script: [{script}])"#));
+    let found = scratch.json("why a.ron --press Boost@41");
+    let pair = ["car.boost", "car.boost_cooldown"].map(|path| json!({ "path": path, "value": 0 }));
+    assert_eq!((&found["state"], &found["together"]), (&json!([]), &json!([pair])));
+}
+
+#[test]
 fn blame_gives_the_step_where_no_lines_can_be_listed() {
     let scratch = with_scenario(r#"Until(9), Tap("Jump"), Until(20)"#);
     let answer = |arguments: &str| {

@@ -26,12 +26,16 @@ pub enum Edit {
     Remove { control: Control, press: PressAt },
     /// Moves a press with its release, so that the press is read in frame `to`.
     Move { control: Control, press: PressAt, to: usize },
+    /// Replaces a press and its release with a press in the first frame and a release in the last.
+    Hold { control: Control, press: PressAt, frames: RangeInclusive<usize> },
 }
 
 impl Edit {
     pub fn control(&self) -> Control {
-        let (Self::Add { control, .. } | Self::Remove { control, .. } | Self::Move { control, .. }) =
-            self;
+        let (Self::Add { control, .. }
+        | Self::Remove { control, .. }
+        | Self::Move { control, .. }
+        | Self::Hold { control, .. }) = self;
         *control
     }
 
@@ -41,6 +45,7 @@ impl Edit {
             Self::Add { frames, .. } => *frames.start(),
             Self::Remove { press, .. } => press.frame,
             Self::Move { press, to, .. } => press.frame.min(*to),
+            Self::Hold { press, frames, .. } => press.frame.min(*frames.start()),
         }
         .max(1)
     }
@@ -68,6 +73,10 @@ impl Edit {
             Self::Move { press, to, .. } => {
                 let frames_held = tail.remove(*press);
                 tail.add(&(*to..=to + frames_held));
+            }
+            Self::Hold { press, frames, .. } => {
+                tail.remove(*press);
+                tail.add(frames);
             }
         }
         entries.into_iter().try_for_each(|entry| branch.push(entry))?;

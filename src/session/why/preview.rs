@@ -18,13 +18,19 @@ pub struct Pointing {
 }
 
 impl Pointing {
-    pub fn point_at(&mut self, cx: &mut SessionContext, alternative: Option<Alternative>) {
+    /// The alternative changes `base`, or else the current branch.
+    pub fn point_at(
+        &mut self,
+        cx: &mut SessionContext,
+        alternative: Option<Alternative>,
+        base: Option<&Branch>,
+    ) {
         (self.at, cx.document.preview) = (alternative.clone(), None);
         self.job.cancel();
         let (Some(Alternative { change, steps, .. }), Ok(game)) = (alternative, cx.game()) else {
             return;
         };
-        let mut branch = cx.document.branch().clone();
+        let mut branch = base.unwrap_or(cx.document.branch()).clone();
         // It starts with each move of the pointer, so a progress bar would flicker.
         self.job.start(&cx.jobs.unlisted(), "Simulating the ghost", move |progress| {
             // The ghost's trail reaches past the steps that play. The rest of a long run would only

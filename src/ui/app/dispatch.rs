@@ -1,6 +1,7 @@
 //! Gives each command to its handler, and shows its error.
 
 use egui::{Context, Theme};
+use tickscope_analysis::search::Direction;
 use tickscope_run::cursor::TimeAxis;
 
 use super::App;
@@ -58,7 +59,7 @@ impl App {
         use SessionCommand::*;
         let pane = match &command {
             Select(SelectCommand::Part(path)) => path.as_ref().map(|_| Pane::State),
-            Select(_) | Why(WhyCommand::Ask(..)) => Some(Pane::Why),
+            Select(_) | Why(WhyCommand::Ask(..) | WhyCommand::Avoid(..)) => Some(Pane::Why),
             Hunt(HuntCommand::Shrink(_)) => Some(Pane::Hunt),
             Check(_) => Some(Pane::Check),
             Pacing(PacingCommand::Compare | PacingCommand::Add(_)) => Some(Pane::Pacing),
@@ -118,6 +119,13 @@ impl App {
             ViewCommand::Show(pane) => {
                 self.workspace = self.settings.layouts.show(pane);
                 self.panels.reveal(ctx, pane);
+            }
+            ViewCommand::FirstAnswer => {
+                if self.session.why.question.is_none() && self.session.selected.is_none() {
+                    self.session.apply(SelectCommand::Press(Direction::Back))?;
+                }
+                self.view(ctx, ViewCommand::Show(Pane::Why))?;
+                self.panels.why.focus_first_option();
             }
             ViewCommand::Focus(pane) => {
                 self.view(ctx, ViewCommand::Show(pane))?;

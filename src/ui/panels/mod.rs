@@ -41,7 +41,7 @@ pub struct Panels {
     pacing: pacing::PacingPanel,
     check: check::CheckPanel,
     sweep: sweep::SweepPanel,
-    why: why::WhyPanel,
+    pub why: why::WhyPanel,
     hunt: hunt::HuntPanel,
 }
 

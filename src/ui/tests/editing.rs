@@ -12,7 +12,7 @@ use crate::session::TransportCommand;
 fn a_missed_jump_is_explained_moved_and_undone() {
     let mut window = Window::open_example("A coyote jump");
     window.click("Later");
-    window.assert_shows("Step 43 sent no event.");
+    window.assert_story("Step 43 sent no event.");
     window.assert_shows("player.coyote ran out in step 42.");
     window.assert_shows("It causes Jumped in step 49");
     assert_eq!(window.session().ghost.first_difference(), Some(42));
@@ -20,12 +20,12 @@ fn a_missed_jump_is_explained_moved_and_undone() {
     window.drag(window.taken_at("Jump", 43), window.taken_at("Jump", 39), Modifiers::NONE);
     assert_eq!((window.steps_of("Jumped"), window.session().run.branches.len()), (vec![39], 2));
     window.press_with(Modifiers::COMMAND, Key::Z);
-    window.assert_shows("Pressed in step 43");
+    window.assert_story("Pressed in step 43");
     window.press_with(Modifiers::COMMAND, Key::Z);
     assert_eq!((window.steps_of("Jumped"), window.session().run.branches.len()), (vec![42], 1));
     assert!(!window.session().is_unsaved);
     window.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
-    window.assert_shows("Pressed in step 43");
+    window.assert_story("Pressed in step 43");
 }
 
 #[test]
@@ -33,15 +33,19 @@ fn presses_are_selected_removed_and_added_on_the_timeline() {
     let mut window = Window::open_example("A tap between two steps");
     window.click_at(window.taken_at("Jump", 12), Modifiers::NONE);
     window.assert_shows("Jump release");
-    window.assert_shows("Waited 1 step behind its press, which step 11 took.");
+    window.assert_story("Waited 1 step behind its press, which step 11 took.");
     window.press(Key::Delete);
     assert!(window.steps_of("Jumped").is_empty());
 
     window.click_at(window.taken_at("Jump", 15), Modifiers::SHIFT);
     assert_eq!(window.steps_of("Jumped"), [15]);
     window.drag(window.taken_at("Left", 8), window.taken_at("Left", 14), Modifiers::SHIFT);
-    window.assert_shows("Pressed in step 8");
-    window.assert_shows("Released in step 14.");
+    window.assert_story("Pressed in step 8");
+    window.assert_story("Released in step 14.");
+
+    window.drag(window.taken_at("Left", 14), window.taken_at("Left", 19), Modifiers::NONE);
+    window.assert_story("Pressed in step 8");
+    window.assert_story("Released in step 19.");
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn a_line_plays_as_the_ghost_and_changes_the_run_only_when_it_is_kept() {
     window.assert_shows("This Jump press does not cause Jumped");
     window.assert_shows("player.coyote ran out in step 42.");
     let jump = Control::first_seat(ActionIndex(2));
-    assert_eq!(window.session().why.timing_of(jump).unwrap().1.working[0], 1..=42);
+    assert_eq!(window.session().why.timing_of(jump).unwrap().1.steps.working[0], 1..=42);
 
     point_at(&mut window, EARLIER);
     let ghost = window.session().ghost_branch().unwrap().branch.clone();
@@ -67,9 +67,47 @@ fn a_line_plays_as_the_ghost_and_changes_the_run_only_when_it_is_kept() {
     assert_eq!((window.steps_of("Jumped"), window.steps_of("Hurt")), (vec![42], vec![]));
     let branch = window.session().branch();
     assert_eq!((branch.lanes.steps(), branch.hash_at(100)), (400, ghost.hash_at(100)));
+    window.click("Ask again");
     window.assert_shows("This Jump press causes Jumped");
     window.press_with(Modifiers::COMMAND, Key::Z);
     window.assert_shows("This Jump press does not cause Jumped");
+}
+
+#[test]
+fn the_list_holds_still_and_each_line_changes_the_run_that_was_asked_about() {
+    let mut window = open(platformer(), LATE_JUMP);
+    assert!(!window.shows("Pressed in step 43") && !window.shows("Tried the press"));
+    let place = window.rect(EARLIER);
+    for _ in 0..2 {
+        window.click_at(place.center(), Modifiers::NONE);
+        assert_eq!((window.rect(EARLIER), window.steps_of("Jumped")), (place, vec![42]));
+    }
+    window.click("jump.coyote_ms is 101, not 100");
+    assert_eq!((window.steps_of("Jumped"), window.session().run.branches.len()), (vec![43], 2));
+    window.press_with(Modifiers::COMMAND, Key::Z);
+    assert!(window.steps_of("Jumped").is_empty() && window.session().why.kept().is_none());
+}
+
+#[test]
+fn the_first_answer_is_one_key_away() {
+    let mut window = open(platformer(), &LATE_JUMP.replace("Until(43), Here", "Until(50), Here"));
+    window.send(ViewCommand::Show(Pane::Check));
+    window.press(Key::Y);
+    assert_eq!(window.focused().as_deref(), Some(EARLIER));
+    window.press(Key::Enter);
+    assert_eq!(window.steps_of("Jumped"), [42]);
+}
+
+#[test]
+fn the_menu_of_an_event_asks_what_would_avoid_it() {
+    let mut window = open(platformer(), LATE_JUMP);
+    window.send(ViewCommand::Show(Pane::Events));
+    window.harness.get_by_label_contains("Hurt in step 53, ").click_secondary();
+    window.settle();
+    window.click("What would avoid Hurt?");
+    window.assert_shows("It is not sent up to step 113 if");
+    window.click_containing("Jump in step 43 comes 1 step earlier");
+    assert!(window.steps_of("Hurt").is_empty());
 }
 
 #[test]
@@ -79,6 +117,7 @@ fn a_config_that_is_kept_late_in_a_run_leaves_the_press_selected() {
     let mut window = open_text(platformer(), &format!(r#"(frames: "30", script: [{script}])"#));
     window.click_containing("jump.coyote_ms is 101, not 100");
     assert_eq!(window.steps_of("Jumped"), [343]);
+    window.click("Ask again");
     window.assert_shows("This Jump press causes Jumped");
     let branch = window.session().branch();
     assert_eq!(fresh_platformer_hashes(branch, 0).last(), Some(&branch.hash_at(450)));

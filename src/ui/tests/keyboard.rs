@@ -222,7 +222,7 @@ fn the_state_tree_is_walked_opened_and_searched_by_keys() {
     assert_eq!(window.step(), step, "Home was for the list");
     (0..3).for_each(|_| window.press(Key::ArrowDown));
     window.press_with(Modifiers::SHIFT, Key::F10);
-    (0..2).for_each(|_| window.press(Key::ArrowDown));
+    (0..3).for_each(|_| window.press(Key::ArrowDown));
     window.press(Key::Enter);
     window.assert_shows("Found a change of player.grounded in step 36");
 }
@@ -309,8 +309,8 @@ fn a_hold_is_added_over_the_loop() {
     window.send(TransportCommand::Loop(Some(5..=9)));
     window.click("Add a press");
     window.click("Hold Left");
-    window.assert_shows("Pressed in step 5");
-    window.assert_shows("Released in step 9");
+    window.assert_story("Pressed in step 5");
+    window.assert_story("Released in step 9");
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn taken_steps(window: &Window, action: u8) -> Vec<u32> {
 fn a_bare_start_shows_a_press_that_waits_and_then_rests() {
     let mut window = Window::open(&[]);
     window.assert_shows("step 37  frame 74");
-    window.assert_shows("Waited 1 step behind an earlier press, which step 37 took.");
+    window.assert_story("Waited 1 step behind an earlier press, which step 37 took.");
     assert_eq!(window.harness.run(), 1, "a paused window asked to be drawn again");
 }
 

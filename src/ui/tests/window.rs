@@ -209,6 +209,17 @@ impl Window {
     pub fn assert_shows(&self, text: &str) {
         assert!(self.shows(text), "nothing says {text:?}; error: {:?}", self.app().error());
     }
+
+    /// Unfolds how the selected press was read, if that is needed.
+    #[track_caller]
+    pub fn assert_story(&mut self, text: &str) {
+        if !self.shows(text) {
+            // It may be below the panel's edge.
+            self.harness.get_by_label("How it was read, and what was tried").click_accesskit();
+            self.settle();
+        }
+        self.assert_shows(text);
+    }
 }
 
 /// Places on the timeline.

@@ -1,7 +1,8 @@
-//! What the pointer does on the lanes: seek, select, pan, zoom, and add or move presses.
+//! What the pointer does on the lanes: seek, select, pan, zoom, and add or move presses and releases.
 
 use egui::{CursorIcon, Rangef, Rect, Response, Stroke, Ui};
 use tickscope_analysis::story::EdgeRef;
+use tickscope_engine::EdgeKind;
 use tickscope_format::entry::{Control, RewindKind};
 use tickscope_run::{
     cursor::Cursor,
@@ -48,6 +49,13 @@ enum Drag {
         grabbed: usize,
         to: usize,
     },
+    /// Moves only the release of this press.
+    Release {
+        control: Control,
+        press: PressAt,
+        grabbed: usize,
+        to: usize,
+    },
 }
 
 impl Drag {
@@ -66,6 +74,14 @@ impl Drag {
                     to,
                 })
             }
+            Self::Release { control, press, grabbed, to } => {
+                let frames = press.frame..=inside(to)?.max(press.frame);
+                (to != grabbed && press.frame <= last_frame).then_some(Edit::Hold {
+                    control,
+                    press,
+                    frames,
+                })
+            }
         }
     }
 }
@@ -82,7 +98,7 @@ impl Gestures {
     pub fn paint(&self, canvas: &Canvas<'_>, lane: Control, rows: Rangef) {
         let edit = self.drag.and_then(|drag| drag.edit(canvas.lanes.frame_count()));
         let frames = match edit.filter(|edit| edit.control() == lane) {
-            Some(Edit::Add { frames, .. }) => frames,
+            Some(Edit::Add { frames, .. } | Edit::Hold { frames, .. }) => frames,
             Some(Edit::Move { to, .. }) => to..=to,
             _ => return,
         };
@@ -125,8 +141,10 @@ impl Gestures {
         {
             self.drag = start_drag(canvas, target, is_adding);
         }
-        if let (Some(Drag::Add { to, .. } | Drag::Move { to, .. }), Some(target)) =
-            (&mut self.drag, here)
+        if let (
+            Some(Drag::Add { to, .. } | Drag::Move { to, .. } | Drag::Release { to, .. }),
+            Some(target),
+        ) = (&mut self.drag, here)
         {
             *to = target.frame.unwrap_or(canvas.lanes.frame_count());
         }
@@ -158,9 +176,12 @@ fn start_drag(canvas: &Canvas<'_>, target: ClickTarget, is_adding: bool) -> Opti
         return Some(Drag::Add { control, from: frame, to: frame });
     }
     // When zoomed far out there are edges everywhere, so a drag always pans.
-    let press =
-        target.edge.filter(|_| canvas.step_width() > NARROWEST_CELL)?.press(canvas.branch)?;
-    Some(Drag::Move { control, press, grabbed: frame, to: frame })
+    let edge = target.edge.filter(|_| canvas.step_width() > NARROWEST_CELL)?;
+    let (press, grabbed, to) = (edge.press(canvas.branch)?, frame, frame);
+    Some(match edge.get(canvas.branch)?.kind {
+        EdgeKind::Press => Drag::Move { control, press, grabbed, to },
+        EdgeKind::Release => Drag::Release { control, press, grabbed, to },
+    })
 }
 
 fn tap(target: ClickTarget) -> Option<EditCommand> {

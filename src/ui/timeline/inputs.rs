@@ -140,10 +140,10 @@ fn paint_working_steps(canvas: &Canvas<'_>, control: Control, rows: Rangef) {
         canvas.xs(span_of(*steps.start()).start..span_of(*steps.end()).end)
     };
     let (palette, rows) = (canvas.palette, rows.shrink(1.0));
-    canvas.painter.hline(xs_of(&timing.tried), rows.max, Stroke::new(1.0, palette.weak));
+    canvas.painter.hline(xs_of(&timing.steps.tried), rows.max, Stroke::new(1.0, palette.weak));
     let own = xs_of(&(step..=step)).expand(MARK_RADIUS);
     let texts = [format!("a press here {}", timing.goal.outcome.phrase()), "works".into()];
-    for xs in timing.working.iter().map(xs_of) {
+    for xs in timing.steps.working.iter().map(xs_of) {
         canvas.fill(xs, rows, palette.tint(palette.good));
         // The label takes the wider side of the press, so that neither covers the other.
         let shown = xs.intersection(canvas.track);

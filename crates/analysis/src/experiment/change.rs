@@ -8,8 +8,8 @@ use tickscope_run::{branch::Branch, edit::Edit, job::Progress, replay::Halt, run
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     Input(Edit),
-    /// A config or a change of state, just before this step.
-    Before(u64, Entry),
+    /// Configs or changes of state, just before this step.
+    Before(u64, Vec<Entry>),
     /// The whole run under another config.
     Config {
         text: Arc<str>,
@@ -28,7 +28,7 @@ impl Change {
     ) -> Result<(Branch, Option<Halt>), Halt> {
         let mut branch = match self {
             Self::Input(edit) => edit.apply(old)?,
-            Self::Before(step, entry) => with_entry_before(old, *step, entry.clone())?,
+            Self::Before(step, entries) => with_entries_before(old, *step, entries)?,
             Self::Config { text, pilot_again } => {
                 let mut entries = old.log.iter().filter(|it| !matches!(it, Entry::Config(_)));
                 let start = runner.new_branch(text.clone(), progress)?;
@@ -50,23 +50,24 @@ impl Change {
     }
 }
 
-fn with_entry_before(old: &Branch, step: u64, entry: Entry) -> Result<Branch, Halt> {
+fn with_entries_before(old: &Branch, step: u64, new: &[Entry]) -> Result<Branch, Halt> {
     let exec = old.lanes.exec_of(step);
     let row = old.lanes.frames.at(old.lanes.exec(exec).frame as usize);
     let (index, steps_before) = (row.entry as usize, exec.0 - row.first.0);
-    let entries = match old.log.at(index) {
+    let (before, after) = match old.log.at(index) {
         // The step is not the first of its frame, so the frame is split.
         Entry::Frame(frame) if steps_before > 0 => {
             let steps = frame.steps - steps_before;
             let rest = Frame { dt_ns: 0, steps, dropped: 0, edges: Vec::new(), ..frame.clone() };
-            vec![Entry::Frame(Frame { steps: steps_before, ..frame }), entry, Entry::Frame(rest)]
+            (Some(Entry::Frame(Frame { steps: steps_before, ..frame })), Entry::Frame(rest))
         }
-        whole => vec![entry, whole],
+        whole => (None, whole),
     };
     let mut branch = old.clone();
     branch.truncate(index);
     let later = old.log.range(index + 1..old.log.len());
-    entries.into_iter().chain(later).try_for_each(|entry| branch.push(entry))?;
+    let entries = before.into_iter().chain(new.iter().cloned()).chain([after]);
+    entries.chain(later).try_for_each(|entry| branch.push(entry))?;
     Ok(branch)
 }
 
@@ -81,7 +82,7 @@ mod tests {
         let (replayer, old, _) = scripted(platformer(), "20", "Until(30)");
         let frame_of = |branch: &Branch| branch.lanes.exec(branch.lanes.exec_of(20)).frame as usize;
         let shifts = [4, 5, 26].map(|step| {
-            let change = Change::Before(step, Entry::Config(old.lanes.config().clone()));
+            let change = Change::Before(step, vec![Entry::Config(old.lanes.config().clone())]);
             let (new, _) = change.play(&replayer, &old, &Progress::default()).unwrap();
             assert_eq!(change.renumbered(&old, frame_of(&old)), frame_of(&new));
             frame_of(&new) - frame_of(&old)

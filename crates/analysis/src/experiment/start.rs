@@ -62,8 +62,16 @@ impl<'a> Start<'a> {
         condition: Option<&Checked>,
         progress: &'a Progress,
     ) -> Result<Self, ExperimentError> {
-        let origin = Origin::Recorded(&branch.lanes, branch.lanes.exec_of(step));
-        Self::at(runner, origin, Some(branch), condition, progress)
+        // A look has neither input nor events, so the steps that `prev` reads are played.
+        let (lanes, back) = (&branch.lanes, condition.map_or(0, Checked::steps_back));
+        let from = step.saturating_sub(back);
+        let origin = Origin::Recorded(lanes, lanes.exec_of(from));
+        let start = Self::at(runner, origin, Some(branch), condition, progress)?;
+        if from == step {
+            return Ok(start);
+        }
+        let step_of = |step| Item::step_of(lanes, lanes.exec_of(step));
+        start.after(Item::along(lanes, from + 1..=step, step_of).collect(), |_| {})
     }
 
     fn at(

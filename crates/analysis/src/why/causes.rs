@@ -10,11 +10,10 @@ use tickscope_run::{
     runner::{Reads, Runner},
 };
 
-use super::{Press, PressTrials, reach};
+use super::{Press, PressTrials, SECONDS_BACK, reach};
 use crate::experiment::{ExperimentError, Start, map_in_batches, unless_panic};
 
 const MAX_PRESSES: usize = 32;
-const SECONDS_BACK: u64 = 10;
 
 #[derive(Clone, Debug)]
 pub struct Causes {
@@ -46,12 +45,13 @@ pub fn find_causes(
     }
     let mut starts = Vec::new();
     for &press in &presses {
-        let from = (press.step - 1).saturating_sub(condition.steps_back());
-        starts.push((press, Start::recorded(runner, branch, from, Some(condition), progress)?));
+        let start = Start::recorded(runner, branch, press.step - 1, Some(condition), progress)?;
+        starts.push((press, start));
     }
-    let true_steps = |press: Press, start: &Start<'_>, at: Option<u64>| {
+    let true_steps = |press: Press, start: &Start<'_>, is_kept: bool| {
         let (trials, mut steps) = (PressTrials::new(runner, branch, press, last), Vec::new());
-        let played = start.play(trials.script(start, last, at), Reads::default(), |it, monitor| {
+        let script = trials.script(press.step..=last, trials.own().filter(|_| is_kept));
+        let played = start.play(script, Reads::default(), |it, monitor| {
             if let Some(monitor) = monitor.filter(|_| it.step.abs_diff(step) <= reach) {
                 steps.extend(monitor.holds(it.step)?.then_some(it.step));
             }
@@ -60,7 +60,7 @@ pub fn find_causes(
         unless_panic(played).map(|_| steps)
     };
     if let Some((press, start)) = starts.last()
-        && !true_steps(*press, start, Some(press.step))?.contains(&step)
+        && !true_steps(*press, start, true)?.contains(&step)
     {
         return Err(ExperimentError::Refused(format!(
             "{condition} is not true in step {}",
@@ -69,7 +69,7 @@ pub fn find_causes(
     }
     let found = map_in_batches(starts.iter(), progress, |(press, start)| {
         let nearest =
-            true_steps(*press, start, None)?.into_iter().min_by_key(|it| it.abs_diff(step));
+            true_steps(*press, start, false)?.into_iter().min_by_key(|it| it.abs_diff(step));
         Ok((nearest != Some(step)).then_some((*press, nearest)))
     })?;
     let (condition, tried) = (condition.clone(), presses.len());

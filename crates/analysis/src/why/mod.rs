@@ -1,117 +1,99 @@
 //! Explains a press by experiment: what it caused, when it would have worked, and what stood in its
 //! way. `docs/explaining.md` is the manual.
 
+mod avoid;
 mod causes;
+mod comparison;
 mod fixes;
+mod goal;
 mod press;
+mod proposals;
+mod scan;
 #[cfg(test)]
 mod tests;
 mod timing;
 mod wording;
 
-use std::{ops::RangeInclusive, sync::Arc};
-
+use tickscope_format::tree::Value;
 use tickscope_run::{
     branch::Branch,
-    expression::{Checked, event_kind},
+    expression::Checked,
     job::Progress,
     runner::Runner,
-    stored::StoredTrees,
     tree_diff::{Difference, differences},
 };
 
-use self::press::{Comparison, PressTrials};
 pub use self::{
+    avoid::{Avoidance, AvoidingInput, find_avoidance},
     causes::{Causes, find_causes},
-    fixes::{ConfigFixes, Fix},
+    fixes::{Fix, Fixes, Holds, NewValue},
+    goal::{Goal, Outcome},
     press::Press,
+    scan::Scan,
+    timing::Timing,
     wording::{Alternative, Answer, Report},
+};
+use self::{
+    comparison::{Comparison, Sent},
+    fixes::{Expired, FixSearch, Test},
+    press::{Placed, PressTrials},
 };
 use crate::{
     check::Leniency,
     experiment::{ExperimentError, Start},
 };
 
-const MAX_EFFECTS: usize = 4;
-const MAX_FIELDS: usize = 3;
+/// How many of the fields that a press first changes are kept.
+const MAX_FIELDS: usize = 64;
+/// How far before a moment the presses that led to it are looked for.
+const SECONDS_BACK: u64 = 10;
 
-/// What it means that a press works.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Goal {
-    pub outcome: Outcome,
-    /// The outcome usually comes in the step that takes the press, so a later one does not count.
-    pub is_immediate: bool,
+/// What a trial costs. Each search is bounded by counts that depend on this and never on the time,
+/// so that its answer is always the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Pace {
+    Fast,
+    /// A step takes about a millisecond.
+    Forks,
+    /// And each trial plays the run from step 0.
+    Restarts,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
-    Condition(Checked),
-    /// The kind of event that this action usually causes.
-    Event(String),
-    AnyChange,
+impl Pace {
+    fn of(runner: &dyn Runner) -> Self {
+        let abilities = runner.abilities();
+        match (abilities.is_slow, abilities.snapshots) {
+            (false, _) => Self::Fast,
+            (true, true) => Self::Forks,
+            (true, false) => Self::Restarts,
+        }
+    }
+
+    /// `limits` are in the order of the variants.
+    fn pick<T: Copy>(self, limits: [T; 3]) -> T {
+        limits[self as usize]
+    }
 }
 
-/// A part that is `None` has not been tried yet.
+/// A part that is `None` or empty has not been tried, or not yet.
 #[derive(Clone, Debug)]
 pub struct Explanation {
-    pub press: Press,
+    placed: Placed,
     /// The last step that was compared.
     pub last_step: u64,
-    /// The first events that happen only with the press, and only without it.
-    pub effects: Vec<(u64, Arc<str>)>,
-    pub prevented: Vec<(u64, Arc<str>)>,
+    /// The events that happen only with the press, and only without it.
+    pub effects: Vec<Sent>,
+    pub prevented: Vec<Sent>,
     /// The first step that differs, and its fields: `a` is with the press.
     pub fields: Option<(u64, Vec<Difference>)>,
+    /// In a game with no events: what the same press did at other times. The first is the default.
+    pub goals: Vec<Checked>,
     pub timing: Option<Timing>,
-    /// These two stay `None` for a press that works.
-    pub state: Option<Vec<Fix>>,
-    pub config: Option<ConfigFixes>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Timing {
-    pub goal: Goal,
-    /// Whether the press works where it is.
-    pub works: bool,
-    /// The step in which the outcome comes, if that is too late to count.
-    pub late: Option<u64>,
-    pub tried: RangeInclusive<u64>,
-    /// How many of those steps were tried. It is not all if each trial must start the game again.
-    pub count: u64,
-    pub working: Vec<RangeInclusive<u64>>,
-    /// What is sent from the press's step on, when it is left out.
-    pub events_without: Vec<(u64, Arc<str>)>,
-}
-
-impl Outcome {
-    /// How many steps after the press it comes.
-    fn delay(&self, found: &Comparison, next_press: u64) -> Option<u64> {
-        let step = match self {
-            Self::Condition(_) => return Some(found.first_wanted? - found.step),
-            Self::Event(kind) => found.added.iter().find(|(_, it)| event_kind(it) == kind)?.0,
-            Self::AnyChange => found.first_change?,
-        };
-        // What happens from the next press on is that press's doing.
-        (step < next_press).then(|| step - found.step)
-    }
-}
-
-impl Goal {
-    fn new(outcome: Outcome, results: &[(u64, Comparison)], next_press: u64) -> Self {
-        let delays: Vec<u64> =
-            results.iter().filter_map(|(_, it)| outcome.delay(it, next_press)).collect();
-        let at_once = delays.iter().filter(|&&delay| delay == 0).count();
-        Self { is_immediate: outcome != Outcome::AnyChange && at_once * 4 > delays.len(), outcome }
-    }
-
-    /// For how many steps after the press a trial must go on.
-    fn steps_to_follow(&self, branch: &Branch) -> u64 {
-        if self.is_immediate { 0 } else { reach(branch) }
-    }
-
-    fn is_met(&self, found: &Comparison, next_press: u64) -> bool {
-        self.outcome.delay(found, next_press).is_some_and(|delay| delay == 0 || !self.is_immediate)
-    }
+    /// The steps that could take the release.
+    pub release: Option<Scan>,
+    /// These two are tried only for a press that does not work.
+    pub fixes: Fixes,
+    expired: Option<Expired>,
 }
 
 /// How far a press is moved, and for how long its effects are followed: one second.
@@ -129,51 +111,72 @@ pub fn explain(
     show: &dyn Fn(&Explanation),
 ) -> Result<Explanation, ExperimentError> {
     let reach = reach(branch);
-    let before = Start::recorded(runner, branch, press.step - 1, want, progress)?;
-    let trials = PressTrials::new(runner, branch, press, press.step + 2 * reach);
-    let found = trials.compare(&before, reach, true)?;
-    trials.check_replays(&found)?;
-    let first = |events: &[(u64, Arc<str>)]| events.iter().take(MAX_EFFECTS).cloned().collect();
-    let fields = found.first_change.map(|step| fields_at(&trials, &before, step));
-    let mut explanation = Explanation {
-        press,
+    let mut before = Start::recorded(runner, branch, press.step - 1, want, progress)?;
+    let trials = PressTrials::new(runner, branch, press, press.step + 3 * reach);
+    let mut own = Comparison::of_own(&trials, &before, reach, true)?;
+    own.check_replays(branch)?;
+    let fields = own.first_change.map(|step| fields_at(&trials, step, progress));
+    let mut found = Explanation {
+        placed: trials.placed,
         last_step: (press.step + reach).min(branch.lanes.steps()),
-        effects: first(&found.added),
-        prevented: first(&found.removed),
+        effects: own.added.clone(),
+        prevented: own.removed.clone(),
         fields: fields.transpose()?,
+        goals: Vec::new(),
         timing: None,
-        state: None,
-        config: None,
+        release: None,
+        fixes: Fixes::default(),
+        expired: None,
     };
-    show(&explanation);
+    show(&found);
 
-    let timing = timing::try_nearby_steps(&trials, &found, want, &progress.part(0, 3))?;
-    explanation.timing = Some(timing.clone());
+    if want.is_none() && branch.results.events.len() == 0 {
+        found.goals = proposals::propose_goals(&trials, &progress.part(0, 6))?;
+    }
+    let guess = found.goals.first().cloned();
+    let condition = want.or(guess.as_ref());
+    if guess.is_some() {
+        before = Start::recorded(runner, branch, press.step - 1, condition, progress)?;
+        own.first_wanted = Comparison::of_own(&trials, &before, reach, false)?.first_wanted;
+    }
+    let timing =
+        timing::try_nearby_steps(&trials, &own, condition, guess.is_some(), &progress.part(1, 6))?;
+    found.timing = Some(timing.clone());
+    show(&found);
+    found.release = timing::try_releases(&trials, &before, &timing, &progress.part(2, 6))?;
     if !timing.works {
-        show(&explanation);
-        explanation.state = fixes::in_state(&trials, &before, &timing, &progress.part(1, 3))?;
-        show(&explanation);
-        explanation.config =
-            Some(fixes::in_config(&trials, &timing.goal, want, &progress.part(2, 3))?);
+        show(&found);
+        let changed = found.fields.as_ref().map_or(&[][..], |(_, fields)| fields);
+        let search = FixSearch {
+            trials: &trials,
+            test: Test::Works(timing.goal.clone()),
+            condition,
+            before: &before,
+            working_step: timing.steps.nearest(press.step),
+        };
+        found.expired = search.expired_timer(changed, progress)?;
+        let show = |fixes: &Fixes| show(&Explanation { fixes: fixes.clone(), ..found.clone() });
+        found.fixes = search.run(found.expired.as_ref(), &progress.rest(3, 6), &show)?;
     }
     progress.check()?;
-    Ok(explanation)
+    Ok(found)
 }
 
 fn fields_at(
     trials: &PressTrials<'_>,
-    before: &Start<'_>,
     step: u64,
+    progress: &Progress,
 ) -> Result<(u64, Vec<Difference>), ExperimentError> {
-    let tree = |at| before.tree_after(trials.script(before, step, at));
-    // `check_replays` has shown that an external game's trial with the press is the recorded run.
-    let Branch { info, lanes, results, .. } = trials.branch;
-    let stored = info.is_external().then(|| results.stored_tree(lanes.exec_of(step))).flatten();
-    let with = stored.map_or_else(|| tree(Some(trials.press.step)), Ok)?;
-    let lenient = Leniency::default().with_ignored_of(info);
-    let found = match lenient.is_strict() {
-        true => differences(&with, &tree(None)?, MAX_FIELDS),
-        false => lenient.differences(&[with, tree(None)?]).into_iter().take(MAX_FIELDS).collect(),
-    };
-    Ok((step, found))
+    let tree =
+        |hold| Ok::<_, ExperimentError>(trials.trees(step..=step, hold, progress)?.remove(0));
+    Ok((step, differing(trials.branch, tree(trials.own())?, tree(None)?, MAX_FIELDS)))
+}
+
+/// The first fields that differ, but for those that the run ignores.
+fn differing(branch: &Branch, a: Value, b: Value, limit: usize) -> Vec<Difference> {
+    let lenient = Leniency::default().with_ignored_of(&branch.info);
+    match lenient.is_strict() {
+        true => differences(&a, &b, limit),
+        false => lenient.differences(&[a, b]).into_iter().take(limit).collect(),
+    }
 }

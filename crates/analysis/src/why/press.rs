@@ -1,22 +1,28 @@
-//! Plays the steps around one press with the press moved or left out.
+//! Plays the steps around one press with the press moved, held for another time, or left out.
 
 use std::{
     ops::{ControlFlow, RangeInclusive},
     sync::Arc,
 };
 
-use tickscope_engine::{EdgeKind, StateHash, TickInput};
-use tickscope_format::{entry::Control, game::ActionIndex};
+use tickscope_engine::{EdgeKind, TickInput};
+use tickscope_format::{entry::Control, game::ActionIndex, tree::Value};
 use tickscope_run::{
     branch::Branch,
     edit::{Edit, PressAt},
+    job::Progress,
     lanes::Lanes,
     replay::Halt,
     rows::EdgeOutcome,
     runner::{Item, Reads, Runner},
+    stored::DecodedBlock,
 };
 
+use super::Pace;
 use crate::experiment::{ExperimentError, Start};
+
+/// A step that no trial reaches.
+const NEVER: u64 = u32::MAX as u64;
 
 /// A press, by the step of the branch's line that took it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +41,12 @@ impl Press {
         })
     }
 
+    /// The presses of its action from the step `first` on that came before it, the latest first.
+    pub fn earlier(self, lanes: &Lanes, first: u64) -> impl Iterator<Item = Self> {
+        let presses = (first.max(1)..self.step).rev().flat_map(|step| Self::all_at(lanes, step));
+        presses.filter(move |press| press.control == self.control)
+    }
+
     /// Where it was read. A step that was given whole has no edges.
     pub fn read_at(self, lanes: &Lanes) -> Option<PressAt> {
         let (lane, exec) = (lanes.edges.get(&self.control)?, lanes.exec_of(self.step));
@@ -44,223 +56,236 @@ impl Press {
         })?;
         Some(PressAt { frame: edge.frame as usize, place: edge.place as usize })
     }
-
-    /// The edit that leaves it out, or moves it to the frame of the step `to`.
-    pub fn edit(self, lanes: &Lanes, to: Option<u64>) -> Option<Edit> {
-        let (control, press) = (self.control, self.read_at(lanes)?);
-        Some(match to {
-            Some(to) => {
-                Edit::Move { control, press, to: lanes.exec(lanes.exec_of(to)).frame as usize }
-            }
-            None => Edit::Remove { control, press },
-        })
-    }
 }
 
 fn input_at(lanes: &Lanes, step: u64) -> &Arc<TickInput> {
     lanes.exec(lanes.exec_of(step)).input
 }
 
-/// How a trial with the press differs from the same trial without it.
-#[derive(Clone, Default)]
-pub struct Comparison {
-    /// The step that took the press.
-    pub step: u64,
-    /// The first step after which the states or the events differ.
-    pub first_change: Option<u64>,
-    /// The events that are sent only with the press.
-    pub added: Vec<(u64, Arc<str>)>,
-    /// The events that are sent only without it.
-    pub removed: Vec<(u64, Arc<str>)>,
-    /// The first step at which the condition is true only with the press.
-    pub first_wanted: Option<u64>,
-    /// The step and hash of the last state with the press that was hashed.
-    last_hash: Option<(u64, StateHash)>,
+pub fn frame_of(lanes: &Lanes, step: u64) -> usize {
+    lanes.exec(lanes.exec_of(step)).frame as usize
 }
 
-/// A trial without the press. One serves all the trials that move it.
-pub struct Without {
-    first_step: u64,
-    pub steps: Vec<StepWithout>,
-    /// The panic in the step after those.
-    fault: Option<Halt>,
-    has_hashes: bool,
+/// The steps that take a press and its release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hold {
+    pub press: u64,
+    pub release: u64,
+    /// No step sees it held.
+    is_tap: bool,
 }
 
-pub struct StepWithout {
-    pub events: Vec<Arc<str>>,
-    hash: Option<StateHash>,
-    holds: bool,
+/// A press among the other input of its action.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed {
+    pub press: Press,
+    pub hold: Hold,
+    /// Otherwise the run lacks this press, and trials add it.
+    pub is_recorded: bool,
+    /// The step that took the next press.
+    pub next_press: u64,
+}
+
+impl Placed {
+    /// A release or a next press after the step `last` counts as none.
+    pub fn find(lanes: &Lanes, press: Press, last: u64) -> Self {
+        let Control { seat, action } = press.control;
+        let seat_at = |step| input_at(lanes, step).seat(seat.into());
+        let later = || press.step + 1..=last.min(lanes.steps());
+        let next_press = later().find(|&step| seat_at(step).pressed(action)).unwrap_or(NEVER);
+        let is_tap = !seat_at(press.step).held(action);
+        let release = later().find(|&step| seat_at(step).released(action));
+        let release = release.unwrap_or(if is_tap { press.step + 1 } else { NEVER });
+        let hold = Hold { press: press.step, release: release.min(next_press), is_tap };
+        Self { press, hold, is_recorded: true, next_press }
+    }
+
+    /// A press that the run lacks, to be held for `steps`.
+    pub fn added(lanes: &Lanes, press: Press, steps: u64) -> Self {
+        let hold = Hold { press: press.step, release: press.step + steps, is_tap: false };
+        Self { hold, is_recorded: false, ..Self::find(lanes, press, hold.release) }
+    }
+
+    /// With the press in the step `at`. It is held as long, but let go before the next press.
+    pub fn moved(&self, at: u64) -> Hold {
+        if self.is_recorded && at == self.press.step {
+            return self.hold;
+        }
+        let release = (at + self.hold.release - self.hold.press).min(self.next_press - 1);
+        Hold { press: at, release: release.max(at + 1), is_tap: self.hold.is_tap || release <= at }
+    }
+
+    pub fn released_in(&self, release: u64) -> Hold {
+        Hold { release, is_tap: false, ..self.hold }
+    }
+
+    /// The edit that gives `hold` in its place, or leaves it out.
+    pub fn edit(&self, lanes: &Lanes, hold: Option<Hold>) -> Option<Edit> {
+        let (control, own) = (self.press.control, self.hold);
+        let frames = |it: Hold| {
+            frame_of(lanes, it.press)
+                ..=frame_of(lanes, if it.is_tap { it.press } else { it.release })
+        };
+        if !self.is_recorded {
+            return Some(Edit::Add { control, frames: frames(hold?) });
+        }
+        let press = self.press.read_at(lanes)?;
+        let is_as_long =
+            |it: Hold| it.release > NEVER / 2 || it.release - it.press == own.release - own.press;
+        Some(match hold {
+            None => Edit::Remove { control, press },
+            Some(it) if it.is_tap == own.is_tap && is_as_long(it) => {
+                Edit::Move { control, press, to: frame_of(lanes, it.press) }
+            }
+            Some(it) => Edit::Hold { control, press, frames: frames(it) },
+        })
+    }
 }
 
 pub struct PressTrials<'a> {
     pub runner: &'a dyn Runner,
     pub branch: &'a Branch,
-    pub press: Press,
-    /// The step that took its release, and the one that took the next press. Each is past the steps
-    /// that trials play if there is none.
-    release: u64,
-    pub next_press: u64,
+    pub placed: Placed,
+    pub(super) pace: Pace,
+    /// Trials go on after the run's last step, with the input as that step left it.
+    pub plays_past_end: bool,
 }
 
 impl<'a> PressTrials<'a> {
     /// Trials may play up to step `last`.
     pub fn new(runner: &'a dyn Runner, branch: &'a Branch, press: Press, last: u64) -> Self {
-        let Control { seat, action } = press.control;
-        let seat_at = |step| input_at(&branch.lanes, step).seat(seat.into());
-        let later = || press.step + 1..=last.min(branch.lanes.steps());
-        let never = u64::from(u32::MAX);
-        let next_press = later().find(|&step| seat_at(step).pressed(action)).unwrap_or(never);
-        let release = later().find(|&step| seat_at(step).released(action)).unwrap_or(never);
-        Self { runner, branch, press, release: release.min(next_press), next_press }
+        let (placed, pace) = (Placed::find(&branch.lanes, press, last), Pace::of(runner));
+        Self { runner, branch, placed, pace, plays_past_end: false }
     }
 
-    pub fn steps_held(&self) -> u64 {
-        self.release - self.press.step
+    /// The step that took the press.
+    pub fn step(&self) -> u64 {
+        self.placed.press.step
     }
 
-    /// Fails unless the press where it is gave the recorded states, as far as it was compared.
-    pub fn check_replays(&self, own: &Comparison) -> Result<(), ExperimentError> {
-        match own.last_hash {
-            Some((step, hash)) if hash != self.branch.hash_at(step) => {
-                Err(ExperimentError::Differs(step))
-            }
-            _ => Ok(()),
-        }
+    /// The press as the run has it.
+    pub fn own(&self) -> Option<Hold> {
+        self.placed.is_recorded.then_some(self.placed.hold)
+    }
+
+    pub fn moved(&self, at: u64) -> Option<Hold> {
+        Some(self.placed.moved(at))
     }
 
     /// The steps within `reach` that it can move to without passing another press of its action.
     pub fn nearby_steps(&self, reach: u64) -> RangeInclusive<u64> {
-        let (Control { seat, action }, step) = (self.press.control, self.press.step);
+        let (Control { seat, action }, step) = (self.placed.press.control, self.step());
         let first = step.saturating_sub(reach).max(1);
         let is_release =
             |&step: &u64| input_at(&self.branch.lanes, step).seat(seat.into()).released(action);
-        let last = (step + reach).min(self.next_press - 1).min(self.branch.lanes.steps());
+        let last = (step + reach).min(self.placed.next_press - 1).min(self.branch.lanes.steps());
         (first..=step).rfind(is_release).unwrap_or(first)..=last
     }
 
-    /// The steps after `start` as they were recorded, but with the press in the step `at`, or left out.
+    /// These steps as they were recorded, but with `hold` in place of the press.
     pub fn script(
         &self,
-        start: &Start<'_>,
-        last: u64,
-        at: Option<u64>,
+        steps: RangeInclusive<u64>,
+        hold: Option<Hold>,
     ) -> impl Iterator<Item = Item> {
         let lanes: &'a Lanes = &self.branch.lanes;
-        let release = at.map_or(0, |at| (at + self.release - self.press.step).min(self.next_press));
+        let ((first, last), own) = (steps.into_inner(), self.own());
         // Trials run on all cores, which would fight over the counts of the run's own inputs.
         let mut copy: Option<(&TickInput, Arc<TickInput>)> = None;
         let mut step_of = move |step: u64, recorded: &'a TickInput| {
-            let is_edited = (self.press.step..=self.release).contains(&step)
-                || at.is_some_and(|at| (at..=release).contains(&step));
-            if is_edited && at != Some(self.press.step) {
-                return Item::Step(self.edited(step, at, release).into());
+            let has_step = |it: Hold| (it.press..=it.release).contains(&step);
+            if hold != own && (own.is_some_and(has_step) || hold.is_some_and(has_step)) {
+                return self.edited(step, hold);
             }
             copy.take_if(|(source, _)| !std::ptr::eq(*source, recorded));
             Item::Step(copy.get_or_insert_with(|| (recorded, recorded.clone().into())).1.clone())
         };
-        let steps = start.step() + 1..=last.min(lanes.steps());
-        Item::along(lanes, steps, move |step| step_of(step, input_at(lanes, step)))
+        let past_end = first.max(lanes.steps() + 1)..=if self.plays_past_end { last } else { 0 };
+        let recorded = first..=last.min(lanes.steps());
+        Item::along(lanes, recorded, move |step| step_of(step, input_at(lanes, step)))
+            .chain(past_end.map(move |step| self.edited(step, hold)))
     }
 
-    /// `release` is the step of the moved release.
-    fn edited(&self, step: u64, at: Option<u64>, release: u64) -> TickInput {
-        let lanes = &self.branch.lanes;
-        let (Control { seat, action }, mut input) =
-            (self.press.control, TickInput::clone(input_at(lanes, step)));
+    fn edited(&self, step: u64, hold: Option<Hold>) -> Item {
+        let (lanes, Control { seat, action }) = (&self.branch.lanes, self.placed.press.control);
+        let mut input = TickInput::clone(input_at(lanes, step));
+        if step > lanes.steps() {
+            for seat in &mut input.seats {
+                (seat.presses, seat.released) = (Vec::new(), 0);
+            }
+        }
         let edited = &mut input.seats[usize::from(seat)];
-        if (self.press.step..self.release).contains(&step) {
-            edited.presses.retain(|&pressed| pressed != action.0);
-            edited.held &= !action.bit();
-        } else if step == self.release {
-            edited.released &= !action.bit();
-        }
-        if let Some(at) = at {
-            if (at..release).contains(&step) {
-                edited.presses.extend((step == at).then_some(action.0));
-                let recorded = input_at(lanes, step - at + self.press.step).seat(seat.into());
-                edited.held |= recorded.held & action.bit();
-            } else if step == release {
-                edited.released |= action.bit();
+        match self.own() {
+            Some(own) if (own.press..own.release).contains(&step) => {
+                edited.presses.retain(|&pressed| pressed != action.0);
+                edited.held &= !action.bit();
             }
+            Some(own) if step == own.release => edited.released &= !action.bit(),
+            _ => {}
         }
-        input
+        match hold {
+            Some(hold) if (hold.press..hold.release).contains(&step) => {
+                edited.presses.extend((step == hold.press).then_some(action.0));
+                edited.held |= if hold.is_tap { 0 } else { action.bit() };
+            }
+            Some(hold) if step == hold.release => edited.released |= action.bit(),
+            _ => {}
+        }
+        Item::Step(input.into())
     }
 
-    /// Plays up to step `last`. Without hashes, only events tell that the press changes something.
-    pub fn without(
+    /// Calls `visit` with the state after each of `steps`, with `hold` in place of the press.
+    pub fn for_each_tree(
         &self,
-        start: &Start<'_>,
-        last: u64,
-        has_hashes: bool,
-    ) -> Result<Without, ExperimentError> {
-        let (mut steps, reads) = (Vec::new(), Reads { hash: has_hashes, ..Reads::default() });
-        let played = start.play(self.script(start, last, None), reads, |it, monitor| {
-            let hash =
-                has_hashes.then(|| it.state.hash()).transpose().map_err(Halt::at(it.step))?;
-            let holds = monitor.map_or(Ok(false), |monitor| monitor.holds(it.step))?;
-            steps.push(StepWithout { events: it.events.to_vec(), hash, holds });
-            Ok(ControlFlow::Continue(()))
-        });
-        let fault = match played {
-            Err(ExperimentError::Halt(halt @ Halt::Fault { .. })) => Some(halt),
-            played => played.map(|()| None)?,
+        steps: RangeInclusive<u64>,
+        hold: Option<Hold>,
+        progress: &Progress,
+        mut visit: impl FnMut(u64, Value),
+    ) -> Result<(), ExperimentError> {
+        let Branch { lanes, results, .. } = self.branch;
+        let (first, last) = (*steps.start(), lanes.steps().min(*steps.end()));
+        let first_edited = match hold {
+            _ if hold == self.own() => NEVER,
+            Some(hold) => hold.press.min(self.step()),
+            None => self.step(),
         };
-        Ok(Without { first_step: start.step() + 1, steps, fault, has_hashes })
+        let span_of = |step| results.states.span_of(lanes.exec_of(step));
+        let spans: Option<Vec<_>> = (first..=last).map(span_of).collect();
+        if let Some(spans) = spans.filter(|_| self.pace != Pace::Fast && last < first_edited) {
+            let mut decoded: Option<(usize, DecodedBlock)> = None;
+            for (step, span) in (first..).zip(spans) {
+                let (exec, halt) = (lanes.exec_of(step).index(), Halt::at(step));
+                let row = span.row_of(exec);
+                let block = match decoded.take() {
+                    Some((first_exec, block)) if first_exec == exec - row => block,
+                    _ => DecodedBlock::of(&span.block).map_err(halt)?,
+                };
+                visit(step, block.tree(row).map_err(halt)?);
+                decoded = Some((exec - row, block));
+            }
+            return Ok(());
+        }
+        let from = first.min(first_edited - 1);
+        let look = || [Item::Look { is_whole: true }];
+        let looked_at = (first + 1..=last).flat_map(|it| self.script(it..=it, hold).chain(look()));
+        let script = self.script(from + 1..=first, hold).chain(look()).chain(looked_at);
+        let start = Start::recorded(self.runner, self.branch, from, None, progress)?;
+        start.play(script, Reads::default(), |it, _| {
+            if it.input.is_none() {
+                visit(it.step, it.state.tree().map_err(Halt::at(it.step))?);
+            }
+            Ok(ControlFlow::Continue(()))
+        })
     }
 
-    /// Plays the press in the step `at`, and compares that step and `steps` more with `without`,
-    /// or until it has found enough.
-    pub fn compare_at(
+    pub fn trees(
         &self,
-        start: &Start<'_>,
-        at: u64,
-        steps: u64,
-        without: &Without,
-        is_enough: impl Fn(&Comparison) -> bool,
-    ) -> Result<Comparison, ExperimentError> {
-        let mut found = Comparison { step: at, ..Comparison::default() };
-        let reads = Reads { hash: without.has_hashes, ..Reads::default() };
-        start.play(self.script(start, at + steps, Some(at)), reads, |with, monitor| {
-            let step = with.step;
-            if step < at {
-                return Ok(ControlFlow::Continue(()));
-            }
-            let Some(without) = without.steps.get((step - without.first_step) as usize) else {
-                return Err(without.fault.clone().expect("only a panic ends it early").into());
-            };
-            for (list, a, b) in [
-                (&mut found.added, with.events, &without.events[..]),
-                (&mut found.removed, &without.events, with.events),
-            ] {
-                list.extend(a.iter().filter(|it| !b.contains(it)).map(|it| (step, it.clone())));
-            }
-            if found.first_change.is_none() {
-                let hash =
-                    without.hash.map(|_| with.state.hash()).transpose().map_err(Halt::at(step))?;
-                found.last_hash = hash.map(|hash| (step, hash));
-                found.first_change =
-                    Some(step).filter(|_| with.events != without.events || hash != without.hash);
-            }
-            if let (None, Some(monitor)) = (found.first_wanted, monitor)
-                && monitor.holds(step)?
-                && !without.holds
-            {
-                found.first_wanted = Some(step);
-            }
-            Ok(if is_enough(&found) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-        })?;
-        Ok(found)
-    }
-
-    /// Plays the press where it is, beside a trial without it. `before` is the step before it.
-    pub fn compare(
-        &self,
-        before: &Start<'_>,
-        steps: u64,
-        has_hashes: bool,
-    ) -> Result<Comparison, ExperimentError> {
-        let without = self.without(before, self.press.step + steps, has_hashes)?;
-        self.compare_at(before, self.press.step, steps, &without, |_| false)
+        steps: RangeInclusive<u64>,
+        hold: Option<Hold>,
+        progress: &Progress,
+    ) -> Result<Vec<Value>, ExperimentError> {
+        let mut trees = Vec::new();
+        self.for_each_tree(steps, hold, progress, |_, tree| trees.push(tree))?;
+        Ok(trees)
     }
 }

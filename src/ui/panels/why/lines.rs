@@ -1,7 +1,7 @@
 //! The lines that experiments found. Each plays as the ghost when it is pointed at, and becomes a
 //! branch when it is clicked.
 
-use egui::{Align2, CursorIcon, Label, Response, RichText, Sense, Ui, vec2};
+use egui::{Align2, CursorIcon, Id, Label, Response, RichText, Sense, Ui, vec2};
 use tickscope_analysis::why::{Alternative, Answer};
 
 use crate::{
@@ -32,22 +32,32 @@ impl Pointed {
         let label = Label::new(RichText::new(&answer.text).color(colour)).wrap();
         let response = named(ui.add(label.sense(Sense::click())), &answer.text);
         let details: String = answer.details.iter().map(|line| format!("{line}\n")).collect();
-        let tip = format!("{details}The ghost plays without the press. Click to keep that.");
+        let tip = format!("{details}The ghost plays “{}”. Click to keep that.", alternative.name);
         self.offer(cx, response.on_hover_text(tip), alternative);
     }
 
-    pub fn option(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, answer: &Answer) {
+    /// `index` is its place in the list.
+    pub fn option(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut PanelContext<'_>,
+        answer: &Answer,
+        index: usize,
+    ) {
         let (palette, width) = (Palette::of(ui), ui.available_width());
         let text_width = (width - KIND_WIDTH - 2.0 * PADDING.x).max(KIND_WIDTH);
         let text =
             ui.painter().layout(answer.text.clone(), theme::body(), palette.text, text_width);
         let sense = if answer.alternative.is_some() { Sense::click() } else { Sense::hover() };
         let size = vec2(width, text.size().y + 2.0 * PADDING.y);
-        let (rect, response) = ui.allocate_exact_size(size, sense);
-        let response = named(response, &answer.text);
+        let (_, rect) = ui.allocate_space(size);
+        let response = named(ui.interact(rect, option_id(index), sense), &answer.text);
 
         let is_pointed = sense.senses_click() && (response.hovered() || response.has_focus());
+        let is_kept =
+            answer.alternative.is_some() && cx.session.why.kept() == answer.alternative.as_ref();
         let (fill, end, colour) = match is_pointed {
+            _ if is_kept => (palette.tint(palette.good), "✓ Kept", palette.good),
             true => (palette.tint(palette.run_a), "Keep", palette.run_a),
             false => (palette.raised, answer.kind, palette.weak),
         };
@@ -61,6 +71,9 @@ impl Pointed {
     }
 
     fn offer(&mut self, cx: &mut PanelContext<'_>, response: Response, alternative: &Alternative) {
+        if cx.session.why.kept() == Some(alternative) {
+            return;
+        }
         if response.hovered() || response.has_focus() && self.0.is_none() {
             self.0 = Some(alternative.clone());
         }
@@ -68,4 +81,9 @@ impl Pointed {
             cx.out.send(WhyCommand::Keep(alternative.clone()));
         }
     }
+}
+
+/// It keeps the keyboard while lines arrive above the list.
+pub fn option_id(index: usize) -> Id {
+    Id::unique(("why option", index))
 }

@@ -4,13 +4,13 @@
 mod lines;
 mod press;
 
-use egui::{Button, Label, ProgressBar, ScrollArea, Ui};
-use tickscope_analysis::{search::Query, story::Story, why::Report};
+use egui::{Button, CollapsingHeader, Label, ProgressBar, ScrollArea, Ui};
+use tickscope_analysis::{search::Query, story::StoryLine, why::Report};
 use tickscope_engine::EdgeKind;
 use tickscope_format::{exec::Exec, words::grouped};
 use tickscope_run::expression::{Checked, Wanted, event_kind};
 
-use self::lines::Pointed;
+use self::lines::{Pointed, option_id};
 use crate::{
     session::{HuntCommand, Question, WhyCommand},
     ui::{
@@ -24,7 +24,7 @@ use crate::{
 const ADVICE: [&str; 3] = [
     "Click a press on the timeline to see what it caused, when it would have worked and what stood in its way.",
     "Hollow triangles are edges as read, and solid ones as a step took them. Down is a press.",
-    "Drag one to move it, or shift-click a lane to add one.",
+    "Drag a press or a release to move it, or shift-click a lane to add one.",
 ];
 const ADVICE_WITH_NO_GAME: [&str; 2] = [
     "Click a press on the timeline to see which step took it. Trying what it caused needs the game.",
@@ -32,6 +32,9 @@ const ADVICE_WITH_NO_GAME: [&str; 2] = [
 ];
 const HOW_TO_USE: &str = "Point at a line to play it as the ghost. Click to keep it.";
 const WHY_HINT: &str = "Finds the earlier presses that it depends on";
+const AVOID_HINT: &str =
+    "Finds the changes to the input, the state or the config that keep it from happening";
+const METHOD: &str = "How it was read, and what was tried";
 const SHRINK_HINT: &str = "Finds the shortest scenario in which it still happens";
 const WANT_FIELD: &str = "What it means that the press works";
 const FOLDED_OPTIONS: usize = 5;
@@ -44,6 +47,8 @@ pub struct WhyPanel {
     ask: ExpressionField,
     is_editing_want: bool,
     shows_all: bool,
+    /// The first option is to get the keyboard.
+    is_focus_wanted: bool,
     /// The question when the panel was last drawn.
     seen: Option<Question>,
 }
@@ -55,33 +60,43 @@ impl WhyPanel {
         cx.out.send_if(pointed.as_ref() != cx.session.why.pointed(), WhyCommand::PointAt(pointed));
     }
 
+    pub fn focus_first_option(&mut self) {
+        self.is_focus_wanted = true;
+    }
+
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let (session, palette) = (cx.session, Palette::of(ui));
-        self.follow(session.why.question.as_ref());
+        let question = session.why.question.as_ref();
+        self.follow(question);
+        let story = session.selected.and_then(|edge| edge.story(session.branch()));
         ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
-            if let Some(Question::Condition { condition, .. }) = &session.why.question {
-                self.show_condition(ui, cx, condition);
+            if let Some(Question::Condition { condition, near, is_avoided }) = question {
+                condition_buttons(ui, cx, condition, *near, *is_avoided);
+                self.show_answers(ui, cx, format!("Why {condition}"), Vec::new());
             } else {
-                let story = session.selected.and_then(|edge| edge.story(session.branch()));
                 // These go first, because a click on them changes the height of all the rest.
-                press::buttons(ui, cx, story.is_some());
+                press::buttons(ui, cx, story.is_some() || question.is_some());
                 if let Some(about) = &session.about {
                     card(ui, palette.tint(palette.accent), |ui| ui.add(Label::new(about).wrap()));
                 }
-                match story {
-                    Some(story) => self.show_press(ui, cx, story),
-                    None => {
+                match (question, story.map(|story| (story.title, story.lines))) {
+                    (Some(_), story) => {
+                        let (title, lines) = story.unwrap_or_default();
+                        self.show_answers(ui, cx, title, lines);
+                    }
+                    (None, Some((title, lines))) => show_edge(ui, cx, title, lines),
+                    (None, None) => {
                         let advice =
                             if session.has_game() { &ADVICE[..] } else { &ADVICE_WITH_NO_GAME };
                         advice.iter().for_each(|&advice| weak_note(ui, advice));
                     }
                 }
             }
-            self.show_options(ui, cx);
             if session.has_game() {
                 self.show_ask(ui, cx);
             }
         });
+        self.is_focus_wanted &= session.why.fraction().is_some();
     }
 
     fn follow(&mut self, question: Option<&Question>) {
@@ -96,47 +111,44 @@ impl WhyPanel {
         }
     }
 
-    fn show_press(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, story: Story) {
-        let session = cx.session;
+    /// The cause and the fixes come first. `title` stands in for the headline until there is one.
+    fn show_answers(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut PanelContext<'_>,
+        title: String,
+        story: Vec<StoryLine>,
+    ) {
+        let (why, nothing) = (&cx.session.why, Report { headline: title, ..Report::default() });
+        let report = why.answers.as_ref().map_or(&nothing, |answers| &answers.report);
         card(ui, Palette::of(ui).raised, |ui| {
-            self.show_findings(ui, cx, story.title);
-            press::story(ui, cx, story.lines);
+            ui.spacing_mut().item_spacing.y = 2.0;
+            ui.add(Label::new(strong(&report.headline)).wrap());
+            report.findings.iter().for_each(|finding| self.pointed.finding(ui, cx, finding));
         });
-        let edge = session.selected.and_then(|edge| edge.get(session.branch()));
-        if !session.has_game() && edge.is_some_and(|edge| edge.kind == EdgeKind::Press) {
-            weak_note(ui, "To try what it caused and when it would work, the game is needed.");
+        self.show_options(ui, cx, report);
+        report.effects.iter().for_each(|effect| self.pointed.finding(ui, cx, effect));
+        if !report.goals.is_empty() {
+            ui.horizontal_wrapped(|ui| {
+                ui.weak("Other goals");
+                for goal in &report.goals {
+                    let (text, want) = (goal.to_string(), WhyCommand::Want(Some(goal.clone())));
+                    let hint = format!("Asks what would let the press make {text} true");
+                    cx.button_for(ui, &shortened(&text, 40), &hint, Some(want.into()));
+                }
+            });
+        }
+        if !story.is_empty() || !report.notes.is_empty() {
+            let title = if story.is_empty() { "What was tried" } else { METHOD };
+            CollapsingHeader::new(title).id_salt("method").show_unindented(ui, |ui| {
+                press::story(ui, cx, story);
+                weak_note(ui, report.notes.join(" "));
+            });
         }
     }
 
-    fn show_condition(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, condition: &Checked) {
-        ui.horizontal(|ui| {
-            cx.button_for(
-                ui,
-                "Back",
-                "Goes back to the selected press",
-                Some(WhyCommand::Close.into()),
-            );
-            let shrink = HuntCommand::Shrink(Some(Query::Condition(condition.clone())));
-            cx.button_for(ui, "Shrink", SHRINK_HINT, Some(shrink.into()));
-        });
-        card(ui, Palette::of(ui).raised, |ui| {
-            self.show_findings(ui, cx, format!("Why {condition}"))
-        });
-    }
-
-    fn show_findings(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, title: String) {
-        let report = cx.session.why.answers.as_ref().map(|answers| &answers.report);
-        ui.spacing_mut().item_spacing.y = 2.0;
-        ui.add(Label::new(strong(report.map_or(title, |it| it.headline.clone()))).wrap());
-        for finding in report.iter().flat_map(|report| &report.findings) {
-            self.pointed.finding(ui, cx, finding);
-        }
-    }
-
-    fn show_options(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        let (why, nothing) = (&cx.session.why, Report::default());
-        let Report { options_title, options, notes, .. } =
-            why.answers.as_ref().map_or(&nothing, |answers| &answers.report);
+    fn show_options(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, report: &Report) {
+        let (why, Report { options_title, options, .. }) = (&cx.session.why, report);
         let title = |ui: &mut Ui| _ = ui.label(strong(format!("{options_title}…")));
         match &why.question {
             // The field must stay while its own change is being tried.
@@ -149,7 +161,12 @@ impl WhyPanel {
             _ => split_row(ui, |_| {}, title),
         }
         let shown = if self.shows_all { options.len() } else { options.len().min(FOLDED_OPTIONS) };
-        options[..shown].iter().for_each(|option| self.pointed.option(ui, cx, option));
+        for (index, option) in options[..shown].iter().enumerate() {
+            self.pointed.option(ui, cx, option, index);
+        }
+        if shown > 0 && std::mem::take(&mut self.is_focus_wanted) {
+            focus::give(ui.ctx(), option_id(0));
+        }
         if shown < options.len() {
             self.shows_all = ui.button(format!("Show {} more", options.len() - shown)).clicked();
         }
@@ -164,11 +181,14 @@ impl WhyPanel {
         } else if options.is_empty() && !options_title.is_empty() {
             ui.label("Nothing that was tried does that.");
         }
-        if !options.is_empty() {
+        if why.kept().is_some() {
+            ui.horizontal_wrapped(|ui| {
+                ui.weak("These lines are about the run before the change.");
+                let hint = "Asks about the selected press in the branch that was kept";
+                cx.button_for(ui, "Ask again", hint, Some(WhyCommand::Retry.into()));
+            });
+        } else if !options.is_empty() {
             weak_note(ui, HOW_TO_USE);
-        }
-        if !notes.is_empty() {
-            weak_note(ui, notes.join(" "));
         }
     }
 
@@ -219,6 +239,44 @@ impl WhyPanel {
     }
 }
 
+/// An edge that no experiment is about: how it was read is all that there is to tell.
+fn show_edge(ui: &mut Ui, cx: &mut PanelContext<'_>, title: String, story: Vec<StoryLine>) {
+    let session = cx.session;
+    card(ui, Palette::of(ui).raised, |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.add(Label::new(strong(title)).wrap());
+        press::story(ui, cx, story);
+    });
+    let edge = session.selected.and_then(|edge| edge.get(session.branch()));
+    if !session.has_game() && edge.is_some_and(|edge| edge.kind == EdgeKind::Press) {
+        weak_note(ui, "To try what it caused and when it would work, the game is needed.");
+    }
+}
+
+fn condition_buttons(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    condition: &Checked,
+    near: u64,
+    is_avoided: bool,
+) {
+    let query = || Query::Condition(condition.clone());
+    let (text, hint, other) = match is_avoided {
+        true => ("What led to it?", WHY_HINT, WhyCommand::Ask(query(), near)),
+        false => ("What would avoid it?", AVOID_HINT, WhyCommand::Avoid(query(), near)),
+    };
+    ui.horizontal_wrapped(|ui| {
+        cx.button_for(
+            ui,
+            "Back",
+            "Goes back to the selected press",
+            Some(WhyCommand::Close.into()),
+        );
+        cx.button_for(ui, text, hint, Some(other.into()));
+        cx.button_for(ui, "Shrink", SHRINK_HINT, Some(HuntCommand::Shrink(Some(query())).into()));
+    });
+}
+
 /// The two questions about the match of `query` at or before `step`.
 pub fn buttons(ui: &mut Ui, cx: &mut PanelContext<'_>, query: Option<&Query>, step: u64) {
     let ask = query.map(|query| WhyCommand::Ask(query.clone(), step).into());
@@ -236,9 +294,17 @@ pub fn event_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, exec: Exec) {
     kinds.dedup();
     for kind in kinds.into_iter().take(MAX_EVENTS_OFFERED) {
         let (Ok(query), name) = (Query::event(kind), shortened(kind, 20)) else { continue };
-        let ask = WhyCommand::Ask(query.clone(), row.step.into()).into();
-        let ask = branch.lanes.is_on_line(exec).then_some(ask);
-        cx.button_for(ui, &format!("Why {name}?"), WHY_HINT, ask);
+        let step = row.step.into();
+        for (text, hint, ask) in [
+            (format!("Why {name}?"), WHY_HINT, WhyCommand::Ask(query.clone(), step)),
+            (
+                format!("What would avoid {name}?"),
+                AVOID_HINT,
+                WhyCommand::Avoid(query.clone(), step),
+            ),
+        ] {
+            cx.button_for(ui, &text, hint, branch.lanes.is_on_line(exec).then(|| ask.into()));
+        }
         let shrink = HuntCommand::Shrink(Some(query)).into();
         cx.button_for(ui, &format!("Shrink to {name}"), SHRINK_HINT, Some(shrink));
     }

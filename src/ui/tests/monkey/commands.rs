@@ -193,7 +193,8 @@ impl Chooser<'_> {
         match (self.dice.below(8), option.and_then(|it| it.alternative.clone())) {
             (0 | 1, Some(alternative)) => WhyCommand::Keep(alternative).into(),
             (0..=2, alternative) => WhyCommand::PointAt(alternative).into(),
-            (3, _) => WhyCommand::Ask(query, self.step()).into(),
+            (3, None) => WhyCommand::Ask(query, self.step()).into(),
+            (3, _) => WhyCommand::Avoid(query, self.step()).into(),
             (4, _) => HuntCommand::Shrink(Some(query)).into(),
             (5, _) => HuntCommand::Start { until: None, budget_steps: 3_000, seed: 0 }.into(),
             (6, _) => BlameCommand::Ask("player.position".parse().unwrap()).into(),

@@ -77,12 +77,13 @@ fn why_finds_the_step_and_the_config_and_sets_values_only_where_it_can() {
         let press = first_press(branch, 2);
         let found = explain(runner, branch, press, None, progress, &|_| {}).unwrap();
         let value_of = |fixes: &[Fix], path| {
-            fixes.iter().find(|fix| fix.path == path).unwrap().value.to_string()
+            let mut values = fixes.iter().map(|fix| &fix.values[0]);
+            values.find(|it| it.path == path).map(|it| it.value.to_string())
         };
-        let coyote = found.state.map(|fixes| value_of(&fixes, "player.coyote"));
+        let coyote = value_of(&found.fixes.state, "player.coyote");
         assert_eq!(coyote.as_deref(), runner.abilities().set_value.then_some("1"));
-        let working = found.timing.unwrap().working.remove(0);
-        (found.effects[0].0, working, value_of(found.config.unwrap().list(), "jump.coyote_ms"))
+        let working = found.timing.unwrap().steps.working.remove(0);
+        (found.effects[0].0, working, value_of(&found.fixes.config, "jump.coyote_ms").unwrap())
     };
     check(platformer(), LATE_JUMP, why, (49, 1..=42, "101".to_string()));
 }

@@ -34,6 +34,14 @@ fn a_press_moves_with_its_release() {
 }
 
 #[test]
+fn a_release_moves_without_its_press() {
+    let press = PressAt { frame: 2, place: 0 };
+    let held = |to| edited(HOLD_2_TO_4, Edit::Hold { control: HIT, press, frames: 2..=to });
+    assert_eq!(held(2), [".", "+Hit", "-Hit", ".", ".", "."]);
+    assert_eq!(held(5), [".", "+Hit {Hit}", "{Hit}", "{Hit}", "-Hit", "."]);
+}
+
+#[test]
 fn removing_or_moving_one_of_two_taps_leaves_the_other() {
     let script = r#"Tap("Hit"), Tap("Trap"), Tap("Hit"), Until(4)"#;
     let press = PressAt { frame: 1, place: 4 };
