@@ -40,7 +40,7 @@ pub fn why() -> Outcome {
 
     let (mut times, mut failing) = (Vec::new(), 0);
     for step in ends.flat_map(|end| [end - MINUTE / 2, end + 6, end + 20]) {
-        let (time, works) = timed(|| played.explain_press(step))?;
+        let (time, (works, _)) = timed(|| played.explain_press(step))?;
         times.push(time);
         failing += usize::from(!works);
     }

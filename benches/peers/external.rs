@@ -14,7 +14,7 @@ use tickscope::internals::External;
 
 use crate::{
     Outcome,
-    report::{self, Goal, met, scaled, time},
+    report::{self, Goal, met, scaled, time, timed},
     saves::peak_mib,
 };
 
@@ -136,8 +136,17 @@ pub fn run() -> Outcome {
 
         // As the window has, by the time that someone asks.
         played.replay()?;
-        let card = time(|| played.explain_press(steps - 40))?;
-        report::alone("    The whole Why card", card, Duration::from_secs(3));
+        let [mut first_line, mut card] = [Duration::ZERO; 2];
+        for nth in 4..8 {
+            let (whole, (_, first)) = timed(|| played.explain_press(steps - nth * MOVE_STEPS))?;
+            (first_line, card) = (first_line.max(first), card.max(whole));
+        }
+        report::alone(
+            "    Why's first line, worst of 4 presses",
+            first_line,
+            Duration::from_secs(1),
+        );
+        report::alone("    The whole Why card, worst of those", card, Duration::from_secs(3));
         let picture = time(|| External::open(path, &python)?.draw_end_of(&played))?;
         report::alone(
             "    From a save of the source to the new picture",

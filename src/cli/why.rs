@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use tickscope_analysis::{
+    blame::Decision,
     experiment::ExperimentError,
     search::first_step_where,
     why::{
@@ -129,6 +130,7 @@ fn json_of(found: &Explanation) -> Value {
         "effects": effects.collect::<Vec<_>>(),
         "timing": json_of_steps(timing.map(|it| &it.steps)),
         "release": json_of_steps(found.release.as_ref()),
+        "decided_at": found.decision.as_ref().map(json_of_decision),
     });
     joined(json, json_of_fixes(&found.fixes))
 }
@@ -160,8 +162,15 @@ fn json_of_avoidance(found: &Avoidance, branch: &Branch) -> Value {
         "presses": presses.collect::<Vec<_>>(),
         "added": added.collect::<Vec<_>>(),
         "state_step": found.step.map(|_| found.fix_step),
+        "decided_at": found.decision.as_ref().map(json_of_decision),
     });
     joined(joined(json, edges(recorded().next())), json_of_fixes(&found.fixes))
+}
+
+fn json_of_decision(Decision { at, .. }: &Decision) -> Value {
+    let values = at.values.iter().map(|(name, value)| (name.clone(), json!(value)));
+    let values = serde_json::Map::from_iter(values);
+    json!({ "file": *at.place.file, "line": at.place.line, "code": at.code(), "values": values })
 }
 
 fn json_of_press(Press { control, step }: Press, branch: &Branch) -> Value {
@@ -203,7 +212,8 @@ fn joined(mut first: Value, second: Value) -> Value {
 }
 
 fn lines_of(report: Report) -> Vec<String> {
-    let Report { headline, findings, options_title, options, effects, goals, notes } = report;
+    let Report { headline, findings, options_title, options, decision, effects, goals, notes } =
+        report;
     let indented = |indent: &'static str| {
         move |Answer { text, details, .. }| {
             let details = details.into_iter().map(move |detail| format!("{indent}  {detail}"));
@@ -214,7 +224,10 @@ fn lines_of(report: Report) -> Vec<String> {
     lines.extend(findings.into_iter().flat_map(indented("  ")));
     lines.extend((!options.is_empty()).then_some(options_title));
     lines.extend(options.iter().map(|option| format!("  {:<7} {}", option.kind, option.text)));
-
+    if let Some(decision) = decision {
+        lines.push(format!("Decided at {}, `{}`", decision.at.place, decision.at.code()));
+        lines.extend(decision.values().iter().map(|value| format!("  {value}")));
+    }
     lines.extend(effects.into_iter().flat_map(indented("")));
     lines.extend(goals.iter().map(|goal| format!("Another goal: --want '{goal}'")));
     lines.extend(notes);

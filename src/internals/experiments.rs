@@ -1,5 +1,10 @@
 //! Why, shrink and hunt, as the window runs them.
 
+use std::{
+    sync::OnceLock,
+    time::{Duration, Instant},
+};
+
 use tickscope_analysis::{
     experiment::{Script, Target},
     hunt::{Hunt, read_target},
@@ -24,17 +29,21 @@ impl Played {
         Ok(Self { run: Run::new(scenario.seed, branch), replayer })
     }
 
-    /// Fills the whole card for the first press from `step` on. Returns whether the press works.
-    pub fn explain_press(&self, step: u64) -> Outcome<bool> {
-        let branch = self.run.branch();
+    /// Fills the whole card for the first press from `step` on. Returns whether the press works, and
+    /// how long it took until the headline said so.
+    pub fn explain_press(&self, step: u64) -> Outcome<(bool, Duration)> {
+        let (branch, began, headline) = (self.run.branch(), Instant::now(), OnceLock::new());
         let mut presses =
             (step..=branch.lanes.steps()).flat_map(|step| Press::all_at(&branch.lanes, step));
         let press = presses.next().ok_or("there is no later press")?;
         let found = explain(&self.replayer, branch, press, None, &Progress::default(), &|found| {
             std::hint::black_box(found.report(branch));
+            if found.timing.is_some() {
+                headline.get_or_init(|| began.elapsed());
+            }
         })?;
         std::hint::black_box(found.report(branch));
-        Ok(found.timing.is_some_and(|timing| timing.works))
+        Ok(found.timing.map(|it| it.works).zip(headline.into_inner()).ok_or("it has no verdict")?)
     }
 
     /// The summary of a shrink, and the number of items in its replayed scenario.

@@ -229,11 +229,25 @@ fn a_change_and_a_decision_name_their_lines(engine: &'static Engine) {
     let died = project.json(&["find", "missed.tick", &format!("{} == 1", engine.deaths)]);
     let (step, values) = (&died["matches"][0]["from"], json!([blame["before"], blame["after"]]));
     assert_eq!((&blame["step"], values), (step, json!([0, 1])));
+    let decided = |question: &[&str]| {
+        project.json(&[&["why", "missed.tick"], question].concat())["decided_at"].take()
+    };
+    let late = decided(&["--press", "Space@43"]);
     if !engine.fix[0].ends_with(".py") && !engine.fix[0].ends_with(".lua") {
-        return assert_eq!(blame["line"], Value::Null);
+        return assert_eq!((&blame["line"], &late), (&Value::Null, &Value::Null));
     }
     assert!(code_at(&blame).contains(engine.error[0]), "{blame}");
     assert_eq!(blame["stack"][0]["line"], blame["line"]);
+
+    let (code, name, value) = match engine.fix[0].ends_with(".py") {
+        true => ("if self.on_ground or", "self.frames_in_air", json!(3)),
+        false => ("if key == \"space\" and can_jump", "can_jump", json!(false)),
+    };
+    assert!(code_at(&late).starts_with(code) && late["code"] == code_at(&late), "{late}");
+    assert_eq!(late["values"][name], value, "{late}");
+    // Right stays down, so the player later runs off the next ledge too.
+    assert_eq!(decided(&["--avoid", "deaths > 0 && step < 80"]), late);
+    assert_eq!(decided(&["--press", "Right@1"]), Value::Null);
 
     // The lines of other code say nothing about this run.
     project.edit(engine.fix[1], engine.fix[2]);

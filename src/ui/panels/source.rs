@@ -1,7 +1,7 @@
 //! Lines of the game's source: the one that changed a value, and the one that decided a press.
 
 use egui::{CollapsingHeader, Frame, Label, ScrollArea, Ui, vec2};
-use tickscope_analysis::blame::Blame;
+use tickscope_analysis::blame::{Blame, Decision};
 use tickscope_run::{
     cursor::Cursor,
     runner::{SourcePlace, Stop},
@@ -50,6 +50,19 @@ pub fn blame(ui: &mut Ui, cx: &mut PanelContext<'_>) {
             found.inspect(|found| writes(ui, cx, found));
         });
     });
+}
+
+/// The line that decided against a press, and the values that it read.
+pub fn decision(ui: &mut Ui, cx: &mut PanelContext<'_>, decision: &Decision) {
+    let place = &decision.at.place;
+    ui.horizontal_wrapped(|ui| {
+        ui.label(strong("Decided at"));
+        link(ui, cx, place, place.with_function());
+    });
+    listing(ui, &decision.at);
+    if !decision.at.values.is_empty() {
+        ui.add(Label::new(decision.values().join("\n")).wrap());
+    }
 }
 
 fn writes(ui: &mut Ui, cx: &mut PanelContext<'_>, found: &Blame) {

@@ -12,11 +12,15 @@ use tickscope_run::{
 
 use super::{
     Fixes, Pace, Press, PressTrials, SECONDS_BACK, Scan,
+    decision::find_decision,
     fixes::{FixSearch, Test},
     press::{Hold, Placed},
     reach,
 };
-use crate::experiment::{ExperimentError, Start, unless_panic};
+use crate::{
+    blame::Decision,
+    experiment::{ExperimentError, Start, unless_panic},
+};
 
 /// How many of the run's presses are changed, and for how many actions one is added.
 const PRESSES: [usize; 3] = [6, 3, 2];
@@ -35,6 +39,8 @@ pub struct Avoidance {
     pub watched: RangeInclusive<u64>,
     /// The run's own presses are first, and of those the one that needs the least change.
     pub inputs: Vec<AvoidingInput>,
+    /// Where the first of those parts from the nearest press that avoids it.
+    pub decision: Option<Decision>,
     /// The state is changed just before this step.
     pub fix_step: u64,
     pub fixes: Fixes,
@@ -102,8 +108,15 @@ pub fn find_avoidance(
     let search = Search { runner, branch, condition, pace, progress: &progress.part(0, 2) };
     let (step, watched) = search.moment(step, press)?;
     let (inputs, fixes, condition) = (Vec::new(), Fixes::default(), condition.clone());
-    let mut found =
-        Avoidance { condition, step, watched: watched.clone(), inputs, fix_step: 0, fixes };
+    let mut found = Avoidance {
+        condition,
+        step,
+        watched: watched.clone(),
+        inputs,
+        decision: None,
+        fix_step: 0,
+        fixes,
+    };
     let Some(step) = step else { return Ok(found) };
     show(&found);
 
@@ -137,6 +150,7 @@ pub fn find_avoidance(
     let no_press = || added(ActionIndex(0), step.saturating_sub(reach / 2).max(first));
     let trials = search.trials(nearest.map_or_else(no_press, |it| it.placed));
     found.fix_step = trials.step();
+    found.decision = find_decision(&trials, working_step, false, progress)?;
 
     let input = lanes.exec(lanes.exec_of(step)).input;
     let mut actions =

@@ -4,6 +4,7 @@
 mod avoid;
 mod causes;
 mod comparison;
+mod decision;
 mod fixes;
 mod goal;
 mod press;
@@ -35,10 +36,12 @@ pub use self::{
 };
 use self::{
     comparison::{Comparison, Sent},
+    decision::find_decision,
     fixes::{Expired, FixSearch, Test},
     press::{Placed, PressTrials},
 };
 use crate::{
+    blame::Decision,
     check::Leniency,
     experiment::{ExperimentError, Start},
 };
@@ -91,7 +94,8 @@ pub struct Explanation {
     pub timing: Option<Timing>,
     /// The steps that could take the release.
     pub release: Option<Scan>,
-    /// These two are tried only for a press that does not work.
+    /// The rest is tried only for a press that does not work.
+    pub decision: Option<Decision>,
     pub fixes: Fixes,
     expired: Option<Expired>,
 }
@@ -125,6 +129,7 @@ pub fn explain(
         goals: Vec::new(),
         timing: None,
         release: None,
+        decision: None,
         fixes: Fixes::default(),
         expired: None,
     };
@@ -145,6 +150,9 @@ pub fn explain(
     show(&found);
     found.release = timing::try_releases(&trials, &before, &timing, &progress.part(2, 6))?;
     if !timing.works {
+        let is_at_once = timing.goal.usual_delay.is_some();
+        found.decision =
+            find_decision(&trials, timing.nearest_at_once(press.step), is_at_once, progress)?;
         show(&found);
         let changed = found.fields.as_ref().map_or(&[][..], |(_, fields)| fields);
         let search = FixSearch {

@@ -131,6 +131,18 @@ impl Sample {
     }
 }
 
+/// Whether the press changes at least twice as many fields in the step `at` as where it is.
+pub fn does_much_more_in(
+    trials: &PressTrials<'_>,
+    at: u64,
+    progress: &Progress,
+) -> Result<bool, ExperimentError> {
+    let size = |at| {
+        Ok::<_, ExperimentError>(unless_panic(Sample::of(trials, at, progress))?.map(|it| it.size))
+    };
+    Ok(size(trials.step())?.zip(size(at)?).is_some_and(|(own, other)| other >= (2 * own).max(1)))
+}
+
 /// The likeliest is first. If the press does much more at other times than here, that is something
 /// that it fails to do here.
 pub fn propose_goals(

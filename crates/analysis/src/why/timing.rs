@@ -42,6 +42,14 @@ pub struct Timing {
     pub events_without: Vec<Sent>,
 }
 
+impl Timing {
+    /// The step nearest to `own` in which the press works, and is not late.
+    pub fn nearest_at_once(&self, own: u64) -> Option<u64> {
+        let working = self.steps.working.iter().cloned().flatten();
+        working.filter(|it| !self.late.contains(it)).min_by_key(|it| it.abs_diff(own))
+    }
+}
+
 /// By the step that took the press.
 type Results = BTreeMap<u64, Comparison>;
 

@@ -16,6 +16,7 @@ use crate::{
     ui::{
         context::PanelContext,
         focus::{self, FollowFocus},
+        panels::source,
         theme::Palette,
         widgets::{ExpressionField, card, field_id, shortened, split_row, strong, weak_note},
     },
@@ -127,6 +128,9 @@ impl WhyPanel {
             report.findings.iter().for_each(|finding| self.pointed.finding(ui, cx, finding));
         });
         self.show_options(ui, cx, report);
+        if let Some(decision) = &report.decision {
+            source::decision(ui, cx, decision);
+        }
         report.effects.iter().for_each(|effect| self.pointed.finding(ui, cx, effect));
         if !report.goals.is_empty() {
             ui.horizontal_wrapped(|ui| {

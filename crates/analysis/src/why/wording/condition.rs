@@ -120,6 +120,7 @@ impl Avoidance {
                 fields,
                 config,
             ]),
+            decision: self.decision.clone(),
             notes,
             ..Report::default()
         }

@@ -14,7 +14,7 @@ use tickscope_run::{
 };
 
 use super::{comparison::Sent, reach};
-use crate::experiment::Change;
+use crate::{blame::Decision, experiment::Change};
 
 /// Its parts are in the order in which they are read.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +26,7 @@ pub struct Report {
     pub options_title: String,
     /// The best of each kind are first.
     pub options: Vec<Answer>,
+    pub decision: Option<Decision>,
     /// What a press that does not work does instead.
     pub effects: Vec<Answer>,
     /// Other things that the press might have been meant to do.

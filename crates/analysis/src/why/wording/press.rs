@@ -81,6 +81,7 @@ impl Explanation {
                 state,
                 config,
             ]),
+            decision: self.decision.clone(),
             effects,
             goals,
             notes: self.notes(timing, branch),
