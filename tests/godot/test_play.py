@@ -54,6 +54,23 @@ class PlayTest(GodotTest):
         self.assertNotEqual(first[-4], other[-4])
         self.assertEqual([first[2], first[-2]], ["randomize()", 50])
 
+    def test_a_seed_gives_the_numbers_that_it_gives_with_no_shim(self):
+        calls = "randi(), randf_range(1, 2), randf(), [4, 5, 6].pick_random(), randfn(0, 1), randi_range(3, 900)"
+        state = self.play(f"""
+            var deck := range(9)
+            var rewritten := []
+            var plain := []
+            func _ready():
+                var expression := Expression.new()
+                expression.parse("[seed(42), {calls}, deck.shuffle(), deck, {calls}]", ["deck"])
+                plain = expression.execute([deck.duplicate()]).filter(func(it): return it != null)
+                seed(42)
+                rewritten = [{calls}]
+                deck.shuffle()
+                rewritten += [deck, {calls}]
+        """).state()
+        self.assertEqual([len(state["plain"]), state["rewritten"]], [13, state["plain"]])
+
     def test_a_script_inside_a_scene_is_pinned_too(self):
         script = 'extends Node\nvar now := Time.get_ticks_usec()\nvar word := \\"a\\\\tb\\"\n'
         resource = f'[sub_resource type="GDScript" id="1"]\nscript/source = "{script}"'

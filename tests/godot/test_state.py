@@ -89,6 +89,22 @@ class StateTest(GodotTest):
         self.assertEqual(self.steps(worker, "+A"), ["Tally.rose"])
         self.assertEqual(worker.state(), {"scene": "res://next.tscn", "paused": False, "Tally": {"total": 1}})
 
+    def test_static_variables(self):
+        self.write(self.game / "tally.gd", "static var coins := 0\nstatic var is_rich := false")
+        worker = self.play('func _input(_event): load("res://tally.gd").coins += 1')
+        self.assertNotIn("static", worker.state())
+        self.steps(worker, "+A")
+        self.assertEqual(worker.state()["static"], {"tally": {"coins": 1, "is_rich": False}})
+        self.assertEqual(worker.ask('set [["static","tally","coins"],7]'), {})
+        self.steps(worker, "+B")
+        self.assertEqual([worker.state()["static"]["tally"]["coins"], worker.get("static", "tally", "is_rich")], [8, False])
+
+    def test_a_long_request_is_read_whole(self):
+        worker = self.play('var word := ""')
+        for length in (65_518, 65_519, 65_520, 200_000):
+            worker.ask(f'set [["word"],"{"a" * length}"]')
+            self.assertEqual(len(worker.get("word")), length)
+
     def test_timers(self):
         worker = self.play("""
             var fired := 0

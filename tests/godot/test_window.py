@@ -45,6 +45,23 @@ class WindowTest(GodotTest):
         self.steps(worker, self.wait_for(worker, "-jump"), "")
         self.assertEqual(worker.state()["heard"], A_TAP)
 
+    def test_chance_is_the_same_with_a_renderer_and_without(self):
+        source = """
+            var rolls := []
+            func _process(_delta):
+                var deck := range(9)
+                add_child(GPUParticles2D.new())
+                deck.shuffle()
+                add_child(GPUParticles3D.new())
+                rolls += [deck, range(99).pick_random(), randf(), randf_range(0, 1)]
+        """
+        drawn, headless = self.play(source, DISPLAY=self.display), self.play(source)
+        for worker in (drawn, headless):
+            self.steps(worker, "")
+            worker.ask(f"picture 10 {self.scratch}/picture")
+            self.steps(worker, "")
+        self.assertEqual(drawn.state()["rolls"], headless.state()["rolls"])
+
     def test_a_picture_has_its_step_and_its_outlines(self):
         source = """
             func _ready():

@@ -4,8 +4,10 @@ extends Logger
 ## Godot's JSON has no NaN, so this text stands for one until the answer is written.
 const NAN_MARK := "@tickscope:NaN"
 const NEWLINE := 10
+const PIECE_BYTES := 1 << 16
 
 static var _failure := ""
+static var _is_windows := OS.has_feature("windows")
 
 
 static func open() -> void:
@@ -14,16 +16,10 @@ static func open() -> void:
 
 ## Ends the process when there are no more.
 static func next_request() -> String:
-	# Godot's reader of lines returns pieces of several on Windows.
-	var line := PackedByteArray()
-	while true:
-		var byte := OS.read_buffer_from_stdin(1)
-		if byte.is_empty():
-			OS.kill(OS.get_process_id())
-		elif byte[0] == NEWLINE:
-			break
-		line.append_array(byte)
-	return line.get_string_from_utf8()
+	var line := _line_by_bytes() if _is_windows else _line_by_pieces()
+	if line.is_empty():
+		OS.kill(OS.get_process_id())
+	return line
 
 
 static func answer(fields: Dictionary) -> void:
@@ -37,6 +33,21 @@ static func answer(fields: Dictionary) -> void:
 static func fail(message: String) -> void:
 	_failure = _failure if _failure else message
 	answer({})
+
+
+static func _line_by_pieces() -> String:
+	var piece := OS.read_string_from_stdin(PIECE_BYTES + 1)
+	return piece + _line_by_pieces() if piece.to_utf8_buffer().size() >= PIECE_BYTES else piece
+
+
+## Godot's reader of lines returns pieces of several on Windows.
+static func _line_by_bytes() -> String:
+	var line := PackedByteArray()
+	var byte := OS.read_buffer_from_stdin(1)
+	while byte and byte[0] != NEWLINE:
+		line.append_array(byte)
+		byte = OS.read_buffer_from_stdin(1)
+	return line.get_string_from_utf8()
 
 
 func _log_error(

@@ -30,9 +30,12 @@ const PLAYS := r"(playing\b(?! *=[^=])|is_playing\(\))"
 ## its replacement, in which `@pins` is `pins.gd`. A fourth is a name that the game's own code must
 ## not declare.
 const RULES: Array[Array] = [
-	["randomize", r"randomize\(\)", "@pins.randomize_all()"],
-	["randomize", ON + r"randomize\(\)", "@pins.randomize_generator($1)"],
-	["RandomNumberG", r"RandomNumberGenerator\.new\(\)", "@pins.new_generator()"],
+	["shuffle", ON + r"shuffle\(\)", "@chance.to_shuffle($1).shuffle()"],
+	["pick_random", r"\.pick_random\(\)", ".pick_random.callv(@chance.lend(1))", "pick_random"],
+	["rand|seed", r"(rand[if](?:_range)?|randfn|seed)\(", "@chance.own_$1("],
+	["randomize", r"randomize\(\)", "@chance.randomize_all()"],
+	["randomize", ON + r"randomize\(\)", "@chance.randomize_generator($1)"],
+	["RandomNumberG", r"RandomNumberGenerator\.new\(\)", "@chance.new_generator()"],
 	[r"Time\.", r"Time\.(get_ticks_[mu]sec|get_unix_time_from_system)\b", "@pins.$1"],
 	[
 		r"Time\.",
@@ -41,7 +44,7 @@ const RULES: Array[Array] = [
 	],
 	["get_frames_", r"Engine\.get_frames_drawn\b", "Engine.get_process_frames"],
 	["get_frames_", r"Engine\.(get_frames_per_second)\b", "@pins.$1"],
-	["load_threaded", r"ResourceLoader\.(load_threaded_get_status)\b", "@pins.$1"],
+	["load_threaded", r"ResourceLoader\.(load_threaded_request)\b", "@pins.$1"],
 	[r"\.quit", r"get_tree\(\)\.quit\b", "@pins.quit"],
 	["_FOCUS_", r"(?:\w+\.)?NOTIFICATION_APPLICATION_FOCUS_(?:IN|OUT)\b", "-1"],
 	["mouse_pos", r"(get_(?:global|local)_mouse_position)\(\)", "@screen.$1(self)"],
@@ -60,6 +63,7 @@ const RULES: Array[Array] = [
 		r"(OS|Input|DisplayServer)\.(" + ACTS_OUTSIDE + r")\(",
 		'@outside.call_if_playing($1, &"$2", '
 	],
+	["UPNP", ON + r"discover\(", '@outside.call_if_playing($1, &"discover", ', "discover"],
 	["load|exists|get_file", "(" + READS_FILE + r")\(" + ARG, "$1(@outside.to_read($2)"],
 	["FileAccess", r"(FileAccess\.open\w*)\(" + ARG + r",(\s*)([^,)\n#]+)", OPENS],
 	["ResourceSaver", r"ResourceSaver\.save\b", "@outside.save_resource"],

@@ -1,6 +1,7 @@
 ## Reads or changes one value of the state.
 
 const State := preload("state.gd")
+const Statics := preload("statics.gd")
 const Values := preload("values.gd")
 const Watched := preload("watched.gd")
 
@@ -50,6 +51,13 @@ static func _set_timer(timer: Timer, steps_left: float) -> void:
 static func _place_of(path: Array) -> Dictionary:
 	var tops := State.tops()
 	tops.reverse()
+	if (
+		path.size() > 2
+		and _key_text(path[0]) == Statics.KEY
+		and Statics.loaded().has(_key_text(path[1]))
+	):
+		tops = [Watched.of(Statics.loaded()[path[1]])]
+		path = path.slice(2)
 	for watched in tops:
 		for index in path.size():
 			var key := _key_text(path[index])
@@ -59,7 +67,7 @@ static func _place_of(path: Array) -> Dictionary:
 				return {"timer": watched.timers[key]}
 			elif key in watched.fields:
 				var node := instance_from_id(watched.id)
-				var value: Variant = watched.read()[watched.fields.rfind(key)]
+				var value: Variant = watched.read_field(key)
 				return {"node": node, "field": key, "value": value, "rest": path.slice(index + 1)}
 			else:
 				break
@@ -85,7 +93,9 @@ static func _with(old: Variant, path: Array, leaf: Variant) -> Array:
 static func _key_in(value: Variant, shown: Variant) -> Array:
 	if typeof(value) >= TYPE_ARRAY:
 		return [int(shown)] if shown is float and shown < value.size() else []
-	var keys: Array = value.keys() if value is Dictionary else Values.PARTS.get(typeof(value), [])
+	if typeof(value) in Values.PARTS:
+		return [shown] if shown in Values.PARTS[typeof(value)] else []
+	var keys: Array = value.keys() if value is Dictionary else []
 	if is_instance_valid(value) and not (value is Node and value.is_inside_tree()):
 		keys = Watched.of(value.get_instance_id()).fields
 	for index in keys.size():

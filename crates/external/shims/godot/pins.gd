@@ -1,4 +1,4 @@
-## Chance and time as the game's scripts get them. `overlay.gd` sends their calls here.
+## Time and quitting as the game's scripts get them. `overlay.gd` sends their calls here.
 
 ## Noon on 1 January 2025, UTC.
 const FIRST_UNIX_TIME := 1_735_732_800
@@ -6,37 +6,16 @@ const SECONDS_TO_VARY := 3600
 
 static var has_quit := false
 
-static var _seeds := RandomNumberGenerator.new()
 static var _unix_time_at_start := 0
 static var _rate := Engine.physics_ticks_per_second
 
 
 static func start(seed_text: String) -> void:
-	# The seed may not fit a signed integer.
-	_seeds.seed = seed_text.hash()
 	# A game may take its seed from the time.
-	_unix_time_at_start = FIRST_UNIX_TIME + _seeds.randi() % SECONDS_TO_VARY
-	randomize_all()
+	_unix_time_at_start = FIRST_UNIX_TIME + seed_text.hash() % SECONDS_TO_VARY
 	# Otherwise a thread decides in which step a change to a navigation map counts.
 	for part: String in ["map", "region"]:
 		ProjectSettings.set_setting("navigation/world/%s_use_async_iterations" % part, false)
-
-
-static func randomize_all() -> void:
-	seed(_seeds.randi())
-
-
-static func randomize_generator(generator: Object) -> Variant:
-	if generator is not RandomNumberGenerator:
-		return generator.call(&"randomize")
-	generator.seed = _seeds.randi()
-	return null
-
-
-static func new_generator() -> RandomNumberGenerator:
-	var generator := RandomNumberGenerator.new()
-	randomize_generator(generator)
-	return generator
 
 
 static func get_ticks_usec() -> int:
@@ -56,14 +35,15 @@ static func get_frames_per_second() -> float:
 
 
 ## A load in the background takes no steps.
-static func load_threaded_get_status(path: String, progress := []) -> int:
-	var status := ResourceLoader.load_threaded_get_status(path, progress)
-	while status == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
+static func load_threaded_request(
+	path: String, type := "", uses_threads := false, cache := ResourceLoader.CACHE_MODE_REUSE
+) -> Error:
+	var error := ResourceLoader.load_threaded_request(path, type, uses_threads, cache)
+	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
 		OS.delay_msec(1)
 		# The loading thread may be waiting for the renderer.
 		RenderingServer.force_sync()
-		status = ResourceLoader.load_threaded_get_status(path, progress)
-	return status
+	return error
 
 
 static func quit(_exit_code := 0) -> void:

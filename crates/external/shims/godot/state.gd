@@ -1,5 +1,7 @@
 ## The state: the scene's variables and nodes, and the autoloads beside them.
 
+const Statics := preload("statics.gd")
+const Values := preload("values.gd")
 const Watched := preload("watched.gd")
 
 ## The instance ids of the nodes that have a new path, or none, since the last state.
@@ -11,6 +13,7 @@ static var _scene: Node
 static func note_move(node: Node) -> void:
 	if not Watched.all:
 		return
+	Values.path_texts.clear()
 	_moved[node.get_instance_id()] = true
 	Watched.all.erase(node.get_instance_id())
 	var parent := node.get_parent()
@@ -41,6 +44,10 @@ static func whole(forgotten: PackedStringArray) -> Dictionary:
 		top.send(objects, _moved, linked)
 		state.merge(top.body, true)
 		objects.erase(top.id)
+	var statics := Statics.loaded()
+	for name in statics:
+		state.get_or_add(Statics.KEY, {})[name] = {"@": statics[name]}
+		linked.append(statics[name])
 	var seen := {}
 	# The list grows, since a long chain of objects would overflow the stack.
 	for id in linked:
@@ -60,5 +67,6 @@ static func tops() -> Array:
 	if not is_same(_scene, tree.current_scene):
 		_scene = tree.current_scene
 		Watched.all.clear()
+		Values.path_texts.clear()
 	var root := Watched.of(tree.root.get_instance_id())
 	return [root, Watched.of(_scene.get_instance_id())] if _scene else [root]

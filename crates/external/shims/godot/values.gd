@@ -22,6 +22,8 @@ const PARTS: Dictionary[int, Array] = {
 	TYPE_TRANSFORM3D: ["basis", "origin"],
 }
 
+## By instance id. They hold until a node moves.
+static var path_texts: Dictionary[int, String]
 ## Godot's JSON leaves these unescaped.
 static var _controls := RegEx.create_from_string(r"[\x01-\x07\x0b\x0e-\x1f]")
 ## It differs from worker to worker.
@@ -45,25 +47,33 @@ static func key_text(key: Variant, index: int) -> String:
 func of(value: Variant) -> Variant:
 	var type := typeof(value)
 	var result: Variant = value
-	if type == TYPE_FLOAT:
-		result = Link.NAN_MARK if is_nan(value) else value
+	# Most values are vectors, which are several times slower by their parts' names.
+	if type == TYPE_VECTOR2 and value.is_finite():
+		result = {"x": value.x, "y": value.y}
+	elif type == TYPE_VECTOR3 and value.is_finite():
+		result = {"x": value.x, "y": value.y, "z": value.z}
+	elif type <= TYPE_FLOAT:
+		result = Link.NAN_MARK if type == TYPE_FLOAT and is_nan(value) else value
+	elif type == TYPE_OBJECT:
+		result = _of_object(value) if is_instance_valid(value) else null
+	elif type == TYPE_STRING or type == TYPE_STRING_NAME or type == TYPE_NODE_PATH:
+		result = _controls.sub(str(value), "\ufffd", true).replace(_own_folder, "<worker>")
 	elif type in PARTS:
 		result = {}
 		for part: String in PARTS[type]:
 			result[part] = of(value[part])
-	elif type == TYPE_STRING or type == TYPE_STRING_NAME or type == TYPE_NODE_PATH:
-		result = _controls.sub(str(value), "\ufffd", true).replace(_own_folder, "<worker>")
-	elif type == TYPE_OBJECT:
-		result = _of_object(value) if is_instance_valid(value) else null
 	elif type >= TYPE_DICTIONARY:
 		result = _of_container(value)
-	elif type > TYPE_INT:
+	else:
 		result = {"@opaque": type_string(type)}
 	return result
 
 
 static func _path_text(node: Node) -> String:
-	return "/" + "/".join(Names.path_of(node))
+	var id := node.get_instance_id()
+	if id not in path_texts:
+		path_texts[id] = "/" + "/".join(Names.path_of(node))
+	return path_texts[id]
 
 
 func _of_object(object: Object) -> Variant:

@@ -5,6 +5,7 @@ extends RefCounted
 
 const Config := preload("config.gd")
 const Names := preload("names.gd")
+const Statics := preload("statics.gd")
 const Values := preload("values.gd")
 
 ## What is shown of the engine's classes. A name that starts with `is_` is a method.
@@ -72,7 +73,7 @@ class SentContainer:
 func _init(instance_id: int) -> void:
 	id = instance_id
 	var object := instance_from_id(id)
-	var kind := [object.get_class(), object.get_script()]
+	var kind := [object.get_class(), object if object is Script else object.get_script()]
 	if kind not in _readers:
 		_readers[kind] = _new_reader(object)
 	fields = _readers[kind][0]
@@ -117,6 +118,14 @@ func read() -> Array:
 	for name in timers:
 		now.append([_steps(timers[name].time_left), _steps(timers[name].wait_time)])
 	return now
+
+
+func read_field(field: String) -> Variant:
+	var object := instance_from_id(id)
+	Engine.print_error_messages = false
+	var value: Variant = object.get(field)
+	Engine.print_error_messages = true
+	return value.call() if value is Callable and object.has_method(field) else value
 
 
 ## Adds what has changed of it and its children to `objects`, and what they link to to `linked`.
@@ -201,6 +210,9 @@ static func _new_reader(object: Object) -> Array:
 		if _is_shown(object, property):
 			names.append(property.name)
 			terms.append('get("%s")' % property.name)
+	for variable in Statics.variables_of(object):
+		names.append(variable)
+		terms.append('get("%s")' % variable)
 	var reader := Expression.new()
 	reader.parse("[%s]" % ",".join(terms))
 	return [names, reader]

@@ -2,6 +2,7 @@ extends RefCounted
 ## Answers requests between two frames. A step lets the engine run the next one.
 
 const Actions := preload("actions.gd")
+const Chance := preload("chance.gd")
 const Config := preload("config.gd")
 const Controls := preload("controls.gd")
 const Events := preload("events.gd")
@@ -19,6 +20,7 @@ const Saves := preload("saves.gd")
 const Screen := preload("screen.gd")
 const Sounds := preload("sounds.gd")
 const State := preload("state.gd")
+const Statics := preload("statics.gd")
 
 ## A deferred call may defer another, as a container does to lay out and then redraw its children.
 const DEFERRED_ROUNDS := 4
@@ -50,7 +52,9 @@ func _init(tree: SceneTree) -> void:
 	Link.open()
 	_saves = Saves.copy_in()
 	Project.read()
+	Statics.find()
 	Overlay.install()
+	Chance.start(OS.get_environment("TICKSCOPE_SEED"))
 	Pins.start(OS.get_environment("TICKSCOPE_SEED"))
 	Config.change(OS.get_environment("TICKSCOPE_CONFIG"))
 	_set_playing(_mode == "live")
@@ -98,6 +102,7 @@ func _open_main_scene() -> void:
 
 
 func _start_frame() -> void:
+	Chance.start_frame()
 	Live.open_gate()
 	Controls.deliver(_words)
 
