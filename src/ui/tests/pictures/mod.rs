@@ -174,7 +174,7 @@ fn a_games_own_outlines_need_no_camera() {
     window.click("Outlines");
     assert!(is_drawn(&window));
     window.click_at(on_screen(&window, 200.0, 70.0), Modifiers::NONE);
-    window.click("Select hero");
+    assert!(!window.shows("Select hero"));
     assert_eq!(window.session().selected_part.as_ref().unwrap().to_string(), "hero");
 }
 

@@ -91,12 +91,15 @@ impl Picking {
             self.offer = self.things_at(session, shown, click, pixels_per_point);
             self.click.take_if(|_| self.offer.is_some());
         }
-        cx.out.send_if(
-            response.clicked() && matches!(&self.offer, Some(Ok(things)) if things.is_empty()),
-            SelectCommand::Part(None),
-        );
-        let opens =
-            self.offer.as_ref().is_none_or(|it| it.as_ref().map_or(true, |it| !it.is_empty()));
+        // What the game has outlined is no guess, so one such thing needs no menu.
+        let most_to_select = usize::from(!shown.picture.things.is_empty());
+        let offered = self.offer.as_ref().and_then(|it| it.as_ref().ok());
+        let chosen = offered.filter(|things| things.len() <= most_to_select);
+        if let Some(things) = chosen {
+            let path = things.first().map(|it| it.path.clone());
+            cx.out.send_if(response.clicked(), SelectCommand::Part(path));
+        }
+        let opens = chosen.is_none();
         let popup = Popup::menu(response).at_pointer_fixed();
         popup.open_memory(response.clicked().then_some(SetOpenCommand::Bool(opens))).show(|ui| {
             match &self.offer {
