@@ -12,11 +12,16 @@ local input = {}
 ---The actions that are down for the game, and in its window.
 local held_in_game, held_in_window = {}, {}
 local is_out_of_line = false
+---The pointer's axes as Tickscope has them.
+local told_x, told_y = 0, 0
 
 ---@param words string those of a step
 function input.apply(words)
     -- A click is where the pointer has moved to, in whatever order the words come.
     local x, y = (" " .. words):match(" MouseX=(%S+)"), (" " .. words):match(" MouseY=(%S+)")
+    if words:find("pointer=", 1, true) then
+        x, y = words:match("pointer=(%-?%d+),(%-?%d+)")
+    end
     if x or y then
         mouse.move(x and tonumber(x), y and tonumber(y))
     end
@@ -60,7 +65,7 @@ end
 
 ---Answers the request `input`.
 function input.read_window()
-    local words, is_closed = {}, nil
+    local words, is_closed, x, y = {}, nil, nil, nil
     local function say(format, ...)
         words[#words + 1] = string.format(format, ...)
     end
@@ -86,7 +91,8 @@ function input.read_window()
         elseif name == "mousemoved" and mouse.is_relative then
             say("move=%d,%d", c, d)
         elseif name == "mousemoved" and sources.mentions.mouse then
-            local x, y = screen.from_window(a, b)
+            x, y = screen.from_window(a, b)
+            x, y = math.floor(x), math.floor(y)
             say("MouseX=%d", x)
             say("MouseY=%d", y)
         elseif name == "mousepressed" or name == "mousereleased" then
@@ -100,6 +106,14 @@ function input.read_window()
         elseif name == "gamepadaxis" and pad_action(pads.AXES, a, b) then
             say("%s=%d", pad_action(pads.AXES, a, b), c * pads.REACH)
         end
+    end
+    if x then
+        -- A game may put the pointer back after each move. The same move again then changes no axis.
+        local game_x, game_y = mouse.position()
+        if (x == told_x and x ~= game_x) or (y == told_y and y ~= game_y) then
+            say("pointer=%d,%d", x, y)
+        end
+        told_x, told_y = x, y
     end
 
     if is_out_of_line then

@@ -15,6 +15,11 @@ local mouse = {
 local x, y, held = 0, 0, {}
 local last_click = { time = 0, count = 0 }
 
+---@return number x, number y
+function mouse.position()
+    return x, y
+end
+
 ---@param to_x number?
 ---@param to_y number?
 ---@param dx number? how far it moved, if the pointer is held in place
@@ -45,9 +50,7 @@ end
 
 function mouse.install()
     patch.library("love.mouse", function(library, real)
-        function library.getPosition()
-            return x, y
-        end
+        library.getPosition = mouse.position
         function library.getX()
             return x
         end

@@ -114,12 +114,18 @@ local function encode_fields(fields, record)
     return (is_map or not parts[1]) and record ~= root and '{"@map":' .. text .. "}" or text
 end
 
+---@param value any
+local function is_nan(value)
+    return type(value) == "number" and value ~= value
+end
+
 ---@param fields table
 ---@param copy any[]
 local function is_unchanged(fields, copy)
     local index = 1
     for key, value in next, fields do
-        if not (rawequal(copy[index], key) and rawequal(copy[index + 1], value)) then
+        local old = copy[index + 1]
+        if not (rawequal(copy[index], key) and (rawequal(old, value) or (is_nan(old) and is_nan(value)))) then
             return false
         end
         index = index + 2
