@@ -229,10 +229,8 @@ fn a_change_and_a_decision_name_their_lines(engine: &'static Engine) {
     let died = project.json(&["find", "missed.tick", &format!("{} == 1", engine.deaths)]);
     let (step, values) = (&died["matches"][0]["from"], json!([blame["before"], blame["after"]]));
     assert_eq!((&blame["step"], values), (step, json!([0, 1])));
-    let decided = |question: &[&str]| {
-        project.json(&[&["why", "missed.tick"], question].concat())["decided_at"].take()
-    };
-    let late = decided(&["--press", "Space@43"]);
+    let why = |question: &[&str]| project.json(&[&["why", "missed.tick"], question].concat());
+    let late = why(&["--press", "Space@43"])["decided_at"].take();
     if !engine.fix[0].ends_with(".py") && !engine.fix[0].ends_with(".lua") {
         return assert_eq!((&blame["line"], &late), (&Value::Null, &Value::Null));
     }
@@ -246,8 +244,10 @@ fn a_change_and_a_decision_name_their_lines(engine: &'static Engine) {
     assert!(code_at(&late).starts_with(code) && late["code"] == code_at(&late), "{late}");
     assert_eq!(late["values"][name], value, "{late}");
     // Right stays down, so the player later runs off the next ledge too.
-    assert_eq!(decided(&["--avoid", "deaths > 0 && step < 80"]), late);
-    assert_eq!(decided(&["--press", "Right@1"]), Value::Null);
+    let avoided = why(&["--avoid", "deaths > 0 && step < 80"]);
+    assert_eq!(avoided["decided_at"], late);
+    assert!(!avoided["state"].to_string().contains("running"), "quitting avoids nothing");
+    assert_eq!(why(&["--press", "Right@1"])["decided_at"], Value::Null);
 
     // The lines of other code say nothing about this run.
     project.edit(engine.fix[1], engine.fix[2]);

@@ -51,6 +51,12 @@ fn a_missed_jump_is_explained_fixed_and_kept_as_a_test() {
 }
 
 #[test]
+fn a_key_with_no_event_of_its_own_gets_a_goal_from_what_it_does() {
+    let why = with_game(&[]).json("why missed.tick --game hopper --press Right@1");
+    assert_eq!((&why["works"], &why["want"]), (&json!(true), &json!("player.x > prev(player.x)")));
+}
+
+#[test]
 fn a_recording_is_read_without_its_game_and_never_starts_one() {
     let scratch = with_game(&[]);
     assert_eq!(scratch.json("show missed.tick --step 12")["state"]["player"]["x"], 20);

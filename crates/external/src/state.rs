@@ -47,12 +47,13 @@ pub struct ExternalState {
     waiting: String,
     digest: OnceLock<Digest>,
     is_drawn: bool,
+    has_quit: bool,
 }
 
 impl ExternalState {
     pub fn new(workers: Arc<Workers>, position: Position) -> Self {
         let (levels, waiting, digest) = Default::default();
-        Self { workers, position, levels, waiting, digest, is_drawn: true }
+        Self { workers, position, levels, waiting, digest, is_drawn: true, has_quit: false }
     }
 
     fn pool(&self) -> &Pool {
@@ -152,10 +153,15 @@ impl GameState for ExternalState {
 
     fn step(&mut self, input: &TickInput) -> Result<Vec<Arc<str>>, Fault> {
         let request = self.step_request(input);
-        let (position, events) =
-            self.pool().advance(&self.position, &request, |it| it.last_answer.events())?;
+        let (position, answer) =
+            self.pool().advance(&self.position, &request, |it| it.last_answer.clone())?;
         (self.position, self.digest) = (position, OnceLock::new());
-        Ok(events)
+        self.has_quit = answer.is_true("ended");
+        Ok(answer.events())
+    }
+
+    fn has_quit(&self) -> bool {
+        self.has_quit
     }
 
     fn skip(&mut self, input: &TickInput) -> Result<(), Fault> {

@@ -52,13 +52,21 @@ pub fn blame(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     });
 }
 
-/// The line that decided against a press, and the values that it read.
-pub fn decision(ui: &mut Ui, cx: &mut PanelContext<'_>, decision: &Decision) {
-    let place = &decision.at.place;
-    ui.horizontal_wrapped(|ui| {
-        ui.label(strong("Decided at"));
-        link(ui, cx, place, place.with_function());
+/// The line that decided against a press, in one row.
+pub fn decided_at(ui: &mut Ui, cx: &mut PanelContext<'_>, Decision { at, .. }: &Decision) {
+    ui.scope(|ui| {
+        ui.spacing_mut().interact_size.y = 0.0;
+        ui.horizontal(|ui| {
+            ui.label("Decided at");
+            link(ui, cx, &at.place, at.place.to_string());
+            ui.add(Label::new(mono(at.code()).weak()).truncate());
+        });
     });
+}
+
+/// That line among its neighbours, and the values that it read.
+pub fn decision(ui: &mut Ui, decision: &Decision) {
+    ui.label(strong(decision.at.place.with_function()));
     listing(ui, &decision.at);
     if !decision.at.values.is_empty() {
         ui.add(Label::new(decision.values().join("\n")).wrap());

@@ -27,15 +27,25 @@ pub struct Decision {
 }
 
 impl Decision {
+    fn where_it_works(&self, name: &str, value: &Value) -> Option<String> {
+        let other = self.working_values.iter().find(|(other, _)| other == name)?;
+        (!other.1.is_same_as(value)).then(|| brief(&other.1))
+    }
+
+    /// Such as `air was 3`, if that is the only value that differs where the press works.
+    pub fn cause(&self) -> Option<String> {
+        let differs = |(name, value): &&(String, Value)| self.where_it_works(name, value).is_some();
+        match Vec::from_iter(self.at.values.iter().filter(differs))[..] {
+            [(name, value)] => Some(format!("{name} was {}", brief(value))),
+            _ => None,
+        }
+    }
+
     /// Such as `air is 3 (0 in step 40)`. Those that differ where the press works are first.
     pub fn values(&self) -> Vec<String> {
-        let working = |name: &str, value: &Value| {
-            let other = self.working_values.iter().find(|(other, _)| other == name)?;
-            (!other.1.is_same_as(value)).then(|| brief(&other.1))
-        };
         let mut values = Vec::from_iter(&self.at.values);
-        values.sort_by_key(|(name, value)| working(name, value).is_none());
-        let text = |(name, value): &(String, Value)| match working(name, value) {
+        values.sort_by_key(|(name, value)| self.where_it_works(name, value).is_none());
+        let text = |(name, value): &(String, Value)| match self.where_it_works(name, value) {
             Some(other) => {
                 format!(
                     "{name} is {} ({other} in step {})",

@@ -67,7 +67,8 @@ impl AvoidingInput {
     }
 }
 
-/// Whether the condition of `start` stays false in the `watched` steps. A panic avoids nothing.
+/// Whether the condition of `start` stays false in the `watched` steps. A panic avoids nothing,
+/// and nor does quitting.
 pub fn is_avoided(
     start: &Start<'_>,
     script: impl Iterator<Item = Item>,
@@ -78,7 +79,7 @@ pub fn is_avoided(
     let played = start.play(script, Reads::default(), |it, monitor| {
         visit(it);
         if let Some(monitor) = monitor.filter(|_| watched.contains(&it.step)) {
-            comes = monitor.holds(it.step)?;
+            comes = it.has_quit || monitor.holds(it.step)?;
         }
         Ok(if comes { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     });
@@ -168,6 +169,7 @@ pub fn find_avoidance(
         condition: Some(search.condition),
         before: &search.start(trials.step() - 1)?,
         working_step,
+        decision: found.decision.as_ref(),
     };
     let show = |fixes: &Fixes| show(&Avoidance { fixes: fixes.clone(), ..found.clone() });
     found.fixes = search.run(None, &progress.part(1, 2), &show)?;
@@ -183,7 +185,7 @@ impl<'a> Search<'a> {
     fn trials(&self, placed: Placed) -> PressTrials<'a> {
         let Self { runner, branch, pace, .. } = *self;
         // Otherwise any delay would avoid what happens in the run's last step.
-        PressTrials { runner, branch, placed, pace, plays_past_end: true }
+        PressTrials { runner, branch, placed, pace, plays_past_end: true, echoes: Vec::new() }
     }
 
     /// The step in which the condition turns true, and the steps in which it must not be. Those

@@ -3,10 +3,12 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use tickscope_engine::StateHash;
+use tickscope_format::tree::Pattern;
 use tickscope_run::{
     branch::Branch,
+    ignoring::digest_of,
     replay::Halt,
-    runner::{Item, Reads},
+    runner::{Item, Reads, Report},
 };
 
 use super::PressTrials;
@@ -62,7 +64,38 @@ pub struct Without {
     steps: Vec<StepWithout>,
     /// The panic in the step after those.
     fault: Option<Halt>,
-    has_hashes: bool,
+    hashing: Hashing,
+}
+
+/// How two states are told apart.
+enum Hashing {
+    Never,
+    Whole,
+    Ignoring(Vec<Pattern>),
+}
+
+impl Hashing {
+    fn of(trials: &PressTrials<'_>) -> Self {
+        let ignored = trials.branch.info.external.iter().flat_map(|it| &it.ignored).cloned();
+        match &trials.echoes[..] {
+            [] => Self::Whole,
+            echoes => Self::Ignoring(ignored.chain(echoes.iter().map(Pattern::from)).collect()),
+        }
+    }
+
+    fn reads(&self) -> Reads<'static> {
+        let (hash, tree) = (matches!(self, Self::Whole), matches!(self, Self::Ignoring(_)));
+        Reads { hash, tree, ..Reads::default() }
+    }
+
+    fn hash(&self, it: &Report<'_>) -> Result<Option<StateHash>, Halt> {
+        let hash = match self {
+            Self::Never => return Ok(None),
+            Self::Whole => it.state.hash(),
+            Self::Ignoring(fields) => it.state.shared_tree().map(|it| digest_of(&it, fields).hash),
+        };
+        hash.map(Some).map_err(Halt::at(it.step))
+    }
 }
 
 pub struct StepWithout {
@@ -79,11 +112,11 @@ impl Without {
         last: u64,
         has_hashes: bool,
     ) -> Result<Self, ExperimentError> {
-        let (mut steps, reads) = (Vec::new(), Reads { hash: has_hashes, ..Reads::default() });
+        let hashing = if has_hashes { Hashing::of(trials) } else { Hashing::Never };
+        let (mut steps, reads) = (Vec::new(), hashing.reads());
         let first_step = start.step() + 1;
         let played = start.play(trials.script(first_step..=last, None), reads, |it, monitor| {
-            let hash =
-                has_hashes.then(|| it.state.hash()).transpose().map_err(Halt::at(it.step))?;
+            let hash = hashing.hash(it)?;
             let holds = monitor.map_or(Ok(false), |monitor| monitor.holds(it.step))?;
             steps.push(StepWithout { events: it.events.to_vec(), hash, holds });
             Ok(ControlFlow::Continue(()))
@@ -92,7 +125,7 @@ impl Without {
             Err(ExperimentError::Halt(halt @ Halt::Fault { .. })) => Some(halt),
             played => played.map(|()| None)?,
         };
-        Ok(Self { first_step, steps, fault, has_hashes })
+        Ok(Self { first_step, steps, fault, hashing })
     }
 
     pub fn steps(&self) -> impl Iterator<Item = (u64, &StepWithout)> {
@@ -108,46 +141,34 @@ impl Without {
         is_enough: impl Fn(&Comparison) -> bool,
     ) -> Result<Comparison, ExperimentError> {
         let mut found = Comparison { step: at, ..Comparison::default() };
-        start.play(
-            script,
-            Reads { hash: self.has_hashes, ..Reads::default() },
-            |with, monitor| {
-                let step = with.step;
-                if step < at {
-                    return Ok(ControlFlow::Continue(()));
-                }
-                let Some(without) = self.steps.get((step - self.first_step) as usize) else {
-                    return Err(self.fault.clone().expect("only a panic ends it early").into());
-                };
-                for (list, a, b) in [
-                    (&mut found.added, with.events, &without.events[..]),
-                    (&mut found.removed, &without.events, with.events),
-                ] {
-                    list.extend(a.iter().filter(|it| !b.contains(it)).map(|it| (step, it.clone())));
-                }
-                if found.first_change.is_none() {
-                    let hash = without
-                        .hash
-                        .map(|_| with.state.hash())
-                        .transpose()
-                        .map_err(Halt::at(step))?;
-                    found.last_hash = hash.map(|hash| (step, hash));
-                    found.first_change = Some(step)
-                        .filter(|_| with.events != without.events || hash != without.hash);
-                }
-                if let (None, Some(monitor)) = (found.first_wanted, monitor)
-                    && monitor.holds(step)?
-                    && !without.holds
-                {
-                    found.first_wanted = Some(step);
-                }
-                Ok(if is_enough(&found) {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                })
-            },
-        )?;
+        start.play(script, self.hashing.reads(), |with, monitor| {
+            let step = with.step;
+            if step < at {
+                return Ok(ControlFlow::Continue(()));
+            }
+            let Some(without) = self.steps.get((step - self.first_step) as usize) else {
+                return Err(self.fault.clone().expect("only a panic ends it early").into());
+            };
+            for (list, a, b) in [
+                (&mut found.added, with.events, &without.events[..]),
+                (&mut found.removed, &without.events, with.events),
+            ] {
+                list.extend(a.iter().filter(|it| !b.contains(it)).map(|it| (step, it.clone())));
+            }
+            if found.first_change.is_none() {
+                let hash = self.hashing.hash(with)?;
+                found.last_hash = hash.map(|hash| (step, hash));
+                found.first_change =
+                    Some(step).filter(|_| with.events != without.events || hash != without.hash);
+            }
+            if let (None, Some(monitor)) = (found.first_wanted, monitor)
+                && monitor.holds(step)?
+                && !without.holds
+            {
+                found.first_wanted = Some(step);
+            }
+            Ok(if is_enough(&found) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
         Ok(found)
     }
 }

@@ -5,6 +5,7 @@ mod avoid;
 mod causes;
 mod comparison;
 mod decision;
+mod echoes;
 mod fixes;
 mod goal;
 mod press;
@@ -15,7 +16,7 @@ mod tests;
 mod timing;
 mod wording;
 
-use tickscope_format::tree::Value;
+use tickscope_format::tree::{Path, Value};
 use tickscope_run::{
     branch::Branch,
     expression::Checked,
@@ -37,6 +38,7 @@ pub use self::{
 use self::{
     comparison::{Comparison, Sent},
     decision::find_decision,
+    echoes::{echo_above, echoes_among},
     fixes::{Expired, FixSearch, Test},
     press::{Placed, PressTrials},
 };
@@ -89,7 +91,9 @@ pub struct Explanation {
     pub prevented: Vec<Sent>,
     /// The first step that differs, and its fields: `a` is with the press.
     pub fields: Option<(u64, Vec<Difference>)>,
-    /// In a game with no events: what the same press did at other times. The first is the default.
+    /// With no goal but any change, one to these fields does not count.
+    echoes: Vec<Path>,
+    /// If it has no usual event: what the same press did at other times. The first is the default.
     pub goals: Vec<Checked>,
     pub timing: Option<Timing>,
     /// The steps that could take the release.
@@ -116,7 +120,7 @@ pub fn explain(
 ) -> Result<Explanation, ExperimentError> {
     let reach = reach(branch);
     let mut before = Start::recorded(runner, branch, press.step - 1, want, progress)?;
-    let trials = PressTrials::new(runner, branch, press, press.step + 3 * reach);
+    let mut trials = PressTrials::new(runner, branch, press, press.step + 3 * reach);
     let mut own = Comparison::of_own(&trials, &before, reach, true)?;
     own.check_replays(branch)?;
     let fields = own.first_change.map(|step| fields_at(&trials, step, progress));
@@ -126,6 +130,7 @@ pub fn explain(
         effects: own.added.clone(),
         prevented: own.removed.clone(),
         fields: fields.transpose()?,
+        echoes: Vec::new(),
         goals: Vec::new(),
         timing: None,
         release: None,
@@ -135,7 +140,14 @@ pub fn explain(
     };
     show(&found);
 
-    if want.is_none() && branch.results.events.len() == 0 {
+    // An external game's events are mostly sounds, and many of its keys have none.
+    let (is_external, has_events) = (branch.info.is_external(), branch.results.events.len() > 0);
+    let may_propose = want.is_none() && (is_external || !has_events);
+    let timing = (!may_propose || timing::suggests_event(&trials))
+        .then(|| timing::try_nearby_steps(&trials, &own, want, false, &progress.part(0, 6)))
+        .transpose()?
+        .filter(|it| !may_propose || it.goal.outcome != Outcome::AnyChange);
+    if timing.is_none() {
         found.goals = proposals::propose_goals(&trials, &progress.part(0, 6))?;
     }
     let guess = found.goals.first().cloned();
@@ -143,16 +155,24 @@ pub fn explain(
     if guess.is_some() {
         before = Start::recorded(runner, branch, press.step - 1, condition, progress)?;
         own.first_wanted = Comparison::of_own(&trials, &before, reach, false)?.first_wanted;
+    } else if let (None, Some((_, fields))) = (&timing, &found.fields) {
+        found.echoes = echoes_among(fields);
+        trials.echoes.clone_from(&found.echoes);
+        if !found.echoes.is_empty() {
+            own = Comparison::of_own(&trials, &before, reach, true)?;
+        }
     }
-    let timing =
-        timing::try_nearby_steps(&trials, &own, condition, guess.is_some(), &progress.part(1, 6))?;
+    let timing = match timing {
+        Some(timing) => timing,
+        None => timing::try_nearby_steps(&trials, &own, condition, true, &progress.part(1, 6))?,
+    };
     found.timing = Some(timing.clone());
     show(&found);
     found.release = timing::try_releases(&trials, &before, &timing, &progress.part(2, 6))?;
     if !timing.works {
         let is_at_once = timing.goal.usual_delay.is_some();
-        found.decision =
-            find_decision(&trials, timing.nearest_at_once(press.step), is_at_once, progress)?;
+        let working_step = timing.nearest_at_once(press.step);
+        found.decision = find_decision(&trials, working_step, is_at_once, progress)?;
         show(&found);
         let changed = found.fields.as_ref().map_or(&[][..], |(_, fields)| fields);
         let search = FixSearch {
@@ -160,7 +180,8 @@ pub fn explain(
             test: Test::Works(timing.goal.clone()),
             condition,
             before: &before,
-            working_step: timing.steps.nearest(press.step),
+            working_step: working_step.or(timing.steps.nearest(press.step)),
+            decision: found.decision.as_ref(),
         };
         found.expired = search.expired_timer(changed, progress)?;
         let show = |fixes: &Fixes| show(&Explanation { fixes: fixes.clone(), ..found.clone() });
@@ -177,7 +198,9 @@ fn fields_at(
 ) -> Result<(u64, Vec<Difference>), ExperimentError> {
     let tree =
         |hold| Ok::<_, ExperimentError>(trials.trees(step..=step, hold, progress)?.remove(0));
-    Ok((step, differing(trials.branch, tree(trials.own())?, tree(None)?, MAX_FIELDS)))
+    let mut fields = differing(trials.branch, tree(trials.own())?, tree(None)?, MAX_FIELDS);
+    fields.sort_by_cached_key(|it| echo_above(&it.path).is_some());
+    Ok((step, fields))
 }
 
 /// The first fields that differ, but for those that the run ignores.

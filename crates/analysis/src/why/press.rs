@@ -6,7 +6,11 @@ use std::{
 };
 
 use tickscope_engine::{EdgeKind, TickInput};
-use tickscope_format::{entry::Control, game::ActionIndex, tree::Value};
+use tickscope_format::{
+    entry::Control,
+    game::ActionIndex,
+    tree::{Path, Value},
+};
 use tickscope_run::{
     branch::Branch,
     edit::{Edit, PressAt},
@@ -45,6 +49,11 @@ impl Press {
     pub fn earlier(self, lanes: &Lanes, first: u64) -> impl Iterator<Item = Self> {
         let presses = (first.max(1)..self.step).rev().flat_map(|step| Self::all_at(lanes, step));
         presses.filter(move |press| press.control == self.control)
+    }
+
+    /// Whether the run has an event in its step or the `steps` after that.
+    pub fn is_followed_by_event(self, branch: &Branch, steps: u64) -> bool {
+        branch.events_in(self.step..=branch.lanes.steps().min(self.step + steps)).next().is_some()
     }
 
     /// Where it was read. A step that was given whole has no edges.
@@ -149,13 +158,15 @@ pub struct PressTrials<'a> {
     pub(super) pace: Pace,
     /// Trials go on after the run's last step, with the input as that step left it.
     pub plays_past_end: bool,
+    /// A change to only these fields counts as none.
+    pub echoes: Vec<Path>,
 }
 
 impl<'a> PressTrials<'a> {
     /// Trials may play up to step `last`.
     pub fn new(runner: &'a dyn Runner, branch: &'a Branch, press: Press, last: u64) -> Self {
         let (placed, pace) = (Placed::find(&branch.lanes, press, last), Pace::of(runner));
-        Self { runner, branch, placed, pace, plays_past_end: false }
+        Self { runner, branch, placed, pace, plays_past_end: false, echoes: Vec::new() }
     }
 
     /// The step that took the press.

@@ -1,4 +1,4 @@
-//! Proposes goals for a press in a game with no events, from what it changes at other times.
+//! Proposes goals for a press that causes no event, from what it changes at other times.
 
 use std::cmp::{Ordering, Reverse};
 
@@ -10,7 +10,7 @@ use tickscope_run::{
     tree_diff::Difference,
 };
 
-use super::{PressTrials, differing, fixes::words_of, reach};
+use super::{PressTrials, differing, echoes::echo_above, reach};
 use crate::experiment::{ExperimentError, map_in_batches, unless_panic};
 
 const MAX_GOALS: usize = 4;
@@ -18,9 +18,6 @@ const MAX_FIELDS: usize = 256;
 const EARLIER_PRESSES: [usize; 3] = [8, 2, 1];
 /// Where else the press is tried, in tenths of a second.
 const SHIFTS: [&[i64]; 3] = [&[-10, -6, -3, -1, 1, 3, 6, 10], &[-10, -3, -1, 3, 10], &[-3, -1, 6]];
-/// A field under one of these words only shows that the key is down.
-const INPUT_WORDS: [&str; 10] =
-    ["event", "ev", "key", "input", "pressed", "held", "button", "control", "keyboard", "keystate"];
 
 /// Something that can be true of a field after a step.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,7 +88,8 @@ impl Claim {
 
     /// Lower for one that a person would sooner write.
     fn plainness(&self) -> impl Ord + use<> {
-        let indices = self.path.0.iter().filter(|key| matches!(key, Key::Index(_))).count();
+        let indices =
+            self.path.0.iter().filter(|key| matches!(key, Key::Index(_) | Key::Entry(_))).count();
         let form = match self.form {
             Form::Sign(_) => 0,
             Form::Is(_) | Form::Grows => 1,
@@ -117,8 +115,7 @@ impl Sample {
         let (mut claims, mut size) = (Vec::<Claim>::new(), 0);
         for (with, without) in with.windows(2).zip(without.windows(2)) {
             let fields = differing(trials.branch, with[1].clone(), without[1].clone(), MAX_FIELDS);
-            let is_input = |word: String| INPUT_WORDS.contains(&word.trim_end_matches('s'));
-            for field in fields.iter().filter(|it| !words_of(&it.path.to_string()).any(is_input)) {
+            for field in fields.iter().filter(|it| echo_above(&it.path).is_none()) {
                 for claim in Claim::all_of(field) {
                     if claim.holds(with) && !claim.holds(without) && !claims.contains(&claim) {
                         size += usize::from(claims.iter().all(|it| it.path != claim.path));

@@ -103,6 +103,6 @@ pub fn smallest<T>(
 }
 
 /// 1, 2, 4 and so on, up to `max`.
-pub fn doubling(max: i64) -> impl Iterator<Item = i64> {
+pub fn doubling(max: i64) -> impl Iterator<Item = i64> + Clone {
     (0..63).map(move |power| max.min(1 << power))
 }

@@ -225,9 +225,22 @@ fn earlier_presses(trials: &PressTrials<'_>, progress: &Progress) -> Results {
         let trials = PressTrials::new(trials.runner, branch, press, press.step + reach);
         Some((press.step, Comparison::of_own(&trials, &before, 0, true).ok()?))
     };
+    with_events(trials, 0).filter_map(compare).collect()
+}
+
+/// Of the last presses of the action, those that an event follows within `steps`.
+fn with_events<'a>(trials: &PressTrials<'a>, steps: u64) -> impl Iterator<Item = Press> + use<'a> {
+    let branch = trials.branch;
     let count =
         if branch.results.events.len() == 0 { 0 } else { trials.pace.pick(EARLIER_PRESSES) };
-    trials.placed.press.earlier(&branch.lanes, 1).take(count).filter_map(compare).collect()
+    let earlier = trials.placed.press.earlier(&branch.lanes, 1).take(count);
+    earlier.filter(move |it| it.is_followed_by_event(branch, steps))
+}
+
+/// Whether the run gives reason to think that the press has a usual event.
+pub fn suggests_event(trials: &PressTrials<'_>) -> bool {
+    trials.placed.press.is_followed_by_event(trials.branch, GLANCE_STEPS)
+        || with_events(trials, GLANCE_STEPS).next().is_some()
 }
 
 /// The event that most often follows the press after the same delay. Any change of course moves

@@ -112,6 +112,11 @@ pub trait GameState: ReadableState + Any + Send + Sync {
 
     fn set_drawn(&mut self, _is_drawn: bool) {}
 
+    /// As of the last `step`.
+    fn has_quit(&self) -> bool {
+        false
+    }
+
     fn reach(&self, _begins_trials: bool, _progress: &Progress) -> Result<(), Halt> {
         Ok(())
     }

@@ -84,6 +84,7 @@ impl Runner for Replayer {
                 step: game.step,
                 input,
                 events: &events,
+                has_quit: game.state.0.has_quit(),
                 state: &Limited { state: &*game.state, reads },
                 snapshot: &|| Ok(Some(Arc::new(game.try_clone()?))),
             };

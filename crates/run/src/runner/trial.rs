@@ -42,6 +42,8 @@ pub struct Report<'a> {
     /// What the step took. `None` for a look.
     pub input: Option<&'a TickInput>,
     pub events: &'a [Arc<str>],
+    /// The game has quit, so its steps do nothing. Only a step tells.
+    pub has_quit: bool,
     pub state: &'a dyn ReadableState,
     /// For a look: says that trials will start here. A runner may always give `None`.
     pub snapshot: &'a dyn Fn() -> Result<Option<Arc<dyn Snapshot>>, Fault>,

@@ -126,10 +126,13 @@ impl WhyPanel {
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.add(Label::new(strong(&report.headline)).wrap());
             report.findings.iter().for_each(|finding| self.pointed.finding(ui, cx, finding));
+            if let Some(decision) = &report.decision {
+                source::decided_at(ui, cx, decision);
+            }
         });
         self.show_options(ui, cx, report);
         if let Some(decision) = &report.decision {
-            source::decision(ui, cx, decision);
+            source::decision(ui, decision);
         }
         report.effects.iter().for_each(|effect| self.pointed.finding(ui, cx, effect));
         if !report.goals.is_empty() {

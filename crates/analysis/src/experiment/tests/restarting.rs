@@ -128,7 +128,8 @@ impl Runner for Restarting {
             });
             for sent @ Sent { step, input, events, .. } in &batch {
                 let (input, snapshot) = (input.as_deref(), &|| Ok(None));
-                let report = Report { step: *step, input, events, state: sent, snapshot };
+                let report =
+                    Report { step: *step, input, events, has_quit: false, state: sent, snapshot };
                 if visit(&report).map_err(Halt::at(*step))?.is_break() {
                     return Ok(());
                 }

@@ -6,7 +6,8 @@ use tickscope_format::entry::Entry;
 use tickscope_run::{job::Progress, runner::Item};
 
 use super::{
-    Expired, Fix, FixSearch, Fixes, Holds, Success, Test, Tried, number::Number, pairs_of, words_of,
+    Check, Expired, Fix, FixSearch, Fixes, Holds, Success, Test, Tried, number::Number, pairs_of,
+    words_of,
 };
 use crate::{
     experiment::{Change, ExperimentError, Start, map_in_batches, unless_panic},
@@ -85,8 +86,15 @@ fn words_in_the_way(fixes: &Fixes, expired: Option<&Expired>) -> HashSet<String>
     paths.iter().flat_map(|path| words_of(path.rsplit('.').next().unwrap_or(path))).collect()
 }
 
-fn likeness(number: &Number, words: &HashSet<String>) -> Reverse<usize> {
-    Reverse(words_of(&number.path).filter(|word| words.contains(word)).count())
+/// Lower for a number that is likelier to matter: one that the deciding line names, or whose name
+/// has many of `words`. `None` if nothing points to it.
+fn rank(
+    search: &FixSearch<'_>,
+    number: &Number,
+    words: &HashSet<String>,
+) -> Reverse<Option<(bool, usize)>> {
+    let shared = words_of(&number.path).filter(|word| words.contains(word)).count();
+    Reverse(Some((search.is_on_deciding_line(&number.path), shared)).filter(|&it| it != (false, 0)))
 }
 
 impl<'a> ConfigSearch<'a> {
@@ -127,7 +135,7 @@ impl<'a> ConfigSearch<'a> {
                 self.numbers.retain(|number| read.contains(&number.path));
             }
         }
-        self.numbers.sort_by_cached_key(|number| likeness(number, words));
+        self.numbers.sort_by_cached_key(|number| rank(self.search, number, words));
         let numbers = self.numbers.iter().take(trials.pace.pick(limits));
         let found = map_in_batches(numbers, progress, |&number| {
             let mut nearest: Option<(Moves, Success)> = None;
@@ -136,16 +144,20 @@ impl<'a> ConfigSearch<'a> {
                 let max = nearest.as_ref().map_or(max, |(moves, _)| max.min(moves[0].1.abs() - 1));
                 let counts = match trials.pace {
                     Pace::Fast => doubling(max).collect(),
+                    _ if rank(self.search, number, words).0.is_none() => {
+                        vec![number.large_units(sign).min(max)]
+                    }
                     _ => vec![number.fair_units().min(max), max],
                 };
                 let moves = |units: i64| vec![(number.clone(), sign * units)];
-                let passes = |units| self.passes(self.start.as_ref(), &moves(units), progress);
-                let mut found = smallest(counts, passes)?;
+                let passes =
+                    |units, check| self.passes(self.start.as_ref(), &moves(units), check, progress);
+                let mut found = self.search.smallest(counts, passes)?;
                 // Once the earlier play changes, values that work lie between others that do not.
                 if let Some(&(units, Success { first_other_step: Some(_), .. })) = found.as_ref()
                     && trials.pace == Pace::Fast
                 {
-                    found = smallest(number.evenly_up_to(units), passes)?;
+                    found = smallest(number.evenly_up_to(units), |it| passes(it, Check::Both))?;
                 }
                 nearest = found.map(|(units, success)| (moves(units), success)).or(nearest);
             }
@@ -154,10 +166,10 @@ impl<'a> ConfigSearch<'a> {
         let from = self.start.as_ref().map_or(0, Start::step);
         fixes.tried.push(Tried::Numbers { count: [found.len(), all], from });
         let mut found = Vec::from_iter(found.into_iter().flatten());
-        let rank = |(moves, _): &(Moves, _)| {
-            (likeness(&moves[0].0, words), moves[0].0.relative_size(moves[0].1))
+        let order = |(moves, _): &(Moves, _)| {
+            (rank(self.search, &moves[0].0, words), moves[0].0.relative_size(moves[0].1))
         };
-        found.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("the numbers are finite"));
+        found.sort_by(|a, b| order(a).partial_cmp(&order(b)).expect("the numbers are finite"));
         self.add(found, fixes);
         Ok(())
     }
@@ -169,7 +181,7 @@ impl<'a> ConfigSearch<'a> {
             return Ok(());
         }
         let words = words_in_the_way(fixes, None);
-        self.numbers.sort_by_cached_key(|number| likeness(number, &words));
+        self.numbers.sort_by_cached_key(|number| rank(self.search, number, &words));
         let signs = [[-1, -1], [-1, 1], [1, -1], [1, 1]];
         let pairs =
             || pairs_of(self.numbers.len()).flat_map(|pair| signs.map(|signs| (pair, signs)));
@@ -179,7 +191,8 @@ impl<'a> ConfigSearch<'a> {
             let moves = Vec::from_iter(
                 numbers.map(|(it, &sign)| (it.clone(), sign * self.max_units(it, sign))),
             );
-            let passes = |moves: &Moves| self.passes(self.start.as_ref(), moves, progress);
+            let passes =
+                |moves: &Moves| self.passes(self.start.as_ref(), moves, Check::Both, progress);
             passes(&moves)?.map(|success| nearest_moves(moves, success, passes)).transpose()
         })?;
         let all = pairs().count();
@@ -199,7 +212,9 @@ impl<'a> ConfigSearch<'a> {
             && trials.step() <= trials.pace.pick(MAX_CONFIRMED_STEPS);
         let count = if can_replay { trials.pace.pick(CONFIRMED) } else { 0 };
         let found = map_in_batches(self.found.iter().take(count), progress, |&moves| {
-            let Some(success) = self.passes(None, moves, progress)? else { return Ok(None) };
+            let Some(success) = self.passes(None, moves, Check::Caused, progress)? else {
+                return Ok(None);
+            };
             if trials.pace != Pace::Fast {
                 return Ok(Some((moves.clone(), success)));
             }
@@ -207,7 +222,9 @@ impl<'a> ConfigSearch<'a> {
             // the start. Where the events differ too, a value may work by mere chance.
             let hash = success.events_hash;
             let same_play = |moves: &Moves| {
-                Ok(self.passes(None, moves, progress)?.filter(|it| it.events_hash == hash))
+                Ok(self
+                    .passes(None, moves, Check::Caused, progress)?
+                    .filter(|it| it.events_hash == hash))
             };
             nearest_moves(moves.clone(), success, same_play).map(Some)
         })?;
@@ -266,14 +283,15 @@ impl<'a> ConfigSearch<'a> {
         &self,
         start: Option<&Start<'_>>,
         moves: &Moves,
+        check: Check,
         progress: &Progress,
     ) -> Result<Option<Success>, ExperimentError> {
         let (Some(text), search) = (self.text_with(moves), self.search) else { return Ok(None) };
         match start {
-            Some(start) => search.passes(start, &[Item::Config(text)]),
+            Some(start) => search.passes(start, &[Item::Config(text)], check),
             None => {
                 unless_panic(Start::new(search.trials.runner, text, search.condition, progress))?
-                    .map_or(Ok(None), |start| search.passes(&start, &[]))
+                    .map_or(Ok(None), |start| search.passes(&start, &[], check))
             }
         }
     }

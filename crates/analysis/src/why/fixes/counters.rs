@@ -12,7 +12,7 @@ use tickscope_run::{
     tree_diff::{Difference, differences},
 };
 
-use super::{Fix, FixSearch, Fixes, NewValue, Test, Tried, state::set};
+use super::{Check, Fix, FixSearch, Fixes, NewValue, Test, Tried, state::set};
 use crate::{
     experiment::{Change, ExperimentError, map_in_batches, unless_panic},
     why::{
@@ -151,18 +151,19 @@ impl FixSearch<'_> {
         else {
             return Ok(None);
         };
-        let with = |number| {
-            self.with_values(vec![NewValue { value: like(&it.old, number), ..it.clone() }])
+        let with = |number, check| {
+            self.with_values(vec![NewValue { value: like(&it.old, number), ..it.clone() }], check)
         };
         let nearest = |sign: f64, max: u64| {
             let is_fast = self.trials.pace == Pace::Fast;
             let counts = doubling(max as i64).filter(|&steps| is_fast || steps == max as i64);
-            let found = smallest(counts, |steps| with(old + sign * steps as f64 * rate));
+            let found =
+                self.smallest(counts, |steps, check| with(old + sign * steps as f64 * rate, check));
             found.map(|found| found.map(|(_, fix)| fix))
         };
         if rate < 0.0
             && old > 0.0
-            && let Some(fix) = with(0.0)?
+            && let Some(fix) = with(0.0, Check::Both)?
         {
             return Ok(Some(fix));
         }

@@ -26,8 +26,12 @@ use super::{
     Goal, Outcome, Pace, PressTrials,
     avoid::is_avoided,
     comparison::{Comparison, Sent},
+    scan::smallest,
 };
-use crate::experiment::{Change, ExperimentError, Start, unless_panic};
+use crate::{
+    blame::Decision,
+    experiment::{Change, ExperimentError, Start, unless_panic},
+};
 
 /// One value that works, or two that work only together.
 #[derive(Clone, Debug)]
@@ -115,6 +119,18 @@ pub struct FixSearch<'a> {
     pub before: &'a Start<'a>,
     /// The nearest step in which the press passes the test.
     pub working_step: Option<u64>,
+    pub decision: Option<&'a Decision>,
+}
+
+/// How a change is tested in a slow game.
+#[derive(Clone, Copy, PartialEq)]
+enum Check {
+    /// Whether the outcome comes at all, which takes one trial.
+    Comes,
+    /// Whether it comes only with the press, which takes three.
+    Caused,
+    /// The first, and then the second.
+    Both,
 }
 
 impl FixSearch<'_> {
@@ -152,11 +168,37 @@ impl FixSearch<'_> {
         }
     }
 
+    /// Whether the deciding line names a value that has the same last name as `path`.
+    fn is_on_deciding_line(&self, path: &str) -> bool {
+        let mut values = self.decision.iter().flat_map(|it| &it.at.values);
+        values.any(|(name, _)| name.rsplit('.').next() == path.rsplit('.').next())
+    }
+
+    /// As `smallest`. In a slow game it searches by the cheap check, and then makes sure.
+    fn smallest<T>(
+        &self,
+        counts: impl IntoIterator<Item = i64> + Clone,
+        works: impl Fn(i64, Check) -> Result<Option<T>, ExperimentError>,
+    ) -> Result<Option<(i64, T)>, ExperimentError> {
+        let has_cheap_check = self.trials.pace != Pace::Fast
+            && matches!(&self.test, Test::Works(goal) if goal.outcome != Outcome::AnyChange);
+        if has_cheap_check {
+            let Some((count, _)) = smallest(counts.clone(), |it| works(it, Check::Comes))? else {
+                return Ok(None);
+            };
+            if let Some(found) = works(count, Check::Caused)? {
+                return Ok(Some((count, found)));
+            }
+        }
+        smallest(counts, |it| works(it, Check::Both))
+    }
+
     /// Plays `edits` and then the run's steps from `start` on. `None` if that fails the test.
     fn passes(
         &self,
         start: &Start<'_>,
         edits: &[Item],
+        check: Check,
     ) -> Result<Option<Success>, ExperimentError> {
         let (trials, step, first) = (self.trials, self.trials.step(), start.step() + 1);
         // The run's own changes of the config would undo the one that is tried.
@@ -174,10 +216,13 @@ impl FixSearch<'_> {
         let late = match &self.test {
             Test::Avoids(watched) => is_avoided(start, script(), watched, note)?.then_some(None),
             Test::Works(goal)
-                if trials.pace != Pace::Fast && !self.comes(start, script(), goal)? =>
+                if trials.pace != Pace::Fast
+                    && check != Check::Caused
+                    && !self.comes(start, script(), goal)? =>
             {
                 None
             }
+            Test::Works(_) if check == Check::Comes => return Ok(Some(Success::default())),
             Test::Works(goal) => {
                 let has_hashes = goal.outcome == Outcome::AnyChange;
                 let found = (start.after(lead, note))
@@ -201,7 +246,6 @@ impl FixSearch<'_> {
         }))
     }
 
-    /// Whether the outcome comes at all, which takes one trial and not three.
     fn comes(
         &self,
         start: &Start<'_>,

@@ -36,6 +36,12 @@ impl Number {
         ((self.value.abs() / self.unit / 2.0) as i64).max(8)
     }
 
+    /// To a quarter of its value or to three times that, unless a fair move is more.
+    pub fn large_units(&self, sign: i64) -> i64 {
+        let share = if self.value * (sign as f64) < 0.0 { 0.75 } else { 2.0 };
+        ((share * self.value.abs() / self.unit) as i64).max(self.fair_units())
+    }
+
     /// It never changes its sign.
     pub fn max_units(&self, sign: i64) -> i64 {
         let to_zero = self.value.abs() / self.unit;

@@ -8,13 +8,15 @@ use tickscope_format::{
 };
 use tickscope_run::{evaluate::vocabulary_of, job::Progress, runner::Item};
 
-use super::{Fix, FixSearch, Fixes, NewValue, Test, Tried, pairs_of};
+use super::{Check, Fix, FixSearch, Fixes, NewValue, Test, Tried, pairs_of};
 use crate::{
     experiment::{Change, ExperimentError, for_each_leaf, map_in_batches, path_of},
-    why::{Pace, reach, scan::smallest},
+    why::{Pace, reach},
 };
 
 const FIELDS: [usize; 3] = [256, 24, 6];
+/// They are tried this many at a time, and no more once one works.
+const FIELDS_AT_ONCE: [usize; 3] = [256, 24, 2];
 const PAIRS: [usize; 3] = [300, 28, 3];
 
 pub fn set(it: &NewValue) -> Arc<StateChange> {
@@ -39,10 +41,16 @@ impl FixSearch<'_> {
         let (all, has_timers) = (fields.len(), fields.iter().any(|it| is_timer(&it[0])));
         fields.truncate(trials.pace.pick(FIELDS));
         let search = self.for_state();
-        let found =
-            map_in_batches(fields.iter(), progress, |values| search.first_that_works(values))?;
-        fixes.state.extend(found.into_iter().flatten());
-        fixes.tried.push(Tried::Fields([fields.len(), all]));
+        let mut tried = 0;
+        for some in fields.chunks(trials.pace.pick(FIELDS_AT_ONCE)) {
+            let found = map_in_batches(some.iter(), progress, |it| search.first_that_works(it))?;
+            fixes.state.extend(found.into_iter().flatten());
+            tried += some.len();
+            if !fixes.state.is_empty() {
+                break;
+            }
+        }
+        fixes.tried.push(Tried::Fields([tried, all]));
 
         let mut edits = Vec::new();
         // Another engine's timers are only some of those that its games keep.
@@ -67,7 +75,7 @@ impl FixSearch<'_> {
         let (search, all) = (self.for_state(), pairs_of(edits.len()).count());
         let pairs = pairs_of(edits.len()).take(self.trials.pace.pick(PAIRS));
         let found = map_in_batches(pairs, progress, |pair| {
-            search.with_values(pair.map(|index| edits[index].clone()).into())
+            search.with_values(pair.map(|index| edits[index].clone()).into(), Check::Both)
         })?;
         fixes.tried.extend((all > 0).then_some(Tried::StatePairs([found.len(), all])));
         fixes.state.extend(found.into_iter().flatten());
@@ -112,7 +120,11 @@ impl FixSearch<'_> {
         }
         fields.sort_by_cached_key(|(path, old, _)| {
             let differs = others.iter().position(|tree| tree.at(path).is_some_and(|it| it != *old));
-            (differs.unwrap_or(usize::MAX), path.0.len())
+            (
+                differs.unwrap_or(usize::MAX),
+                !self.is_on_deciding_line(&path.to_string()),
+                path.0.len(),
+            )
         });
         let new_values = |(path, old, values): (Path, Value, Vec<Value>)| {
             let new =
@@ -128,13 +140,13 @@ impl FixSearch<'_> {
                 // A countdown gets only as many more steps as it needs.
                 (&Value::Timer(timer), &Value::Int(steps)) if steps > 1 => {
                     let left = i64::from(timer.steps_to_go());
-                    let with_more = |more: i64| {
+                    let with_more = |more: i64, check| {
                         let value = Value::Int((left + more).into());
-                        self.with_values(vec![NewValue { value, ..new.clone() }])
+                        self.with_values(vec![NewValue { value, ..new.clone() }], check)
                     };
-                    smallest([steps as i64 - left], with_more)?.map(|(_, fix)| fix)
+                    self.smallest([steps as i64 - left], with_more)?.map(|(_, fix)| fix)
                 }
-                _ => self.with_values(vec![new.clone()])?,
+                _ => self.with_values(vec![new.clone()], Check::Both)?,
             };
             if found.is_some() {
                 return Ok(found);
@@ -146,9 +158,10 @@ impl FixSearch<'_> {
     pub(super) fn with_values(
         &self,
         values: Vec<NewValue>,
+        check: Check,
     ) -> Result<Option<Fix>, ExperimentError> {
         let items = Vec::from_iter(values.iter().map(set).map(Item::Change));
-        Ok(self.passes(self.before, &items)?.map(|success| {
+        Ok(self.passes(self.before, &items, check)?.map(|success| {
             let entries = values.iter().map(set).map(Entry::State).collect();
             Fix {
                 values,

@@ -171,19 +171,12 @@ fn check_press(host: &Host, seed: u64, action: &str) -> usize {
         check_config(&search, &found, &case);
     }
 
-    let play = |change: &Change, branch: &Branch| {
-        change.play(&replayer, branch, &Progress::default()).unwrap().0
-    };
-    for Answer { text, alternative, .. } in &report.options {
-        let Alternative { change, press: moved, .. } = alternative.as_ref().unwrap();
-        let (with, press) =
-            (play(change, &branch), Press { step: moved.unwrap().1 as u64, ..press });
-        let removal = Placed::find(&with.lanes, press, STEPS).edit(&with.lanes, None).unwrap();
-        let without = play(&Change::Input(removal), &with);
-        assert!(
-            search.shows(goal, press.step, &played_of(&with), &played_of(&without)),
-            "{case}: {text}"
-        );
+    check_options(&search, &replayer, &branch, &found, &case);
+    if !timing.works {
+        // A slow game's search may miss things, but what it offers must work too.
+        let slow = Slow { game: replayer.clone(), snapshots: seed.is_multiple_of(2) };
+        let found = explain(&slow, &branch, press, None, &Progress::default(), &|_| {}).unwrap();
+        check_options(&search, &replayer, &branch, &found, &format!("slow {case}"));
     }
     let events =
         |verb| Vec::from_iter(report.answers().filter_map(|it| it.text.strip_prefix(verb)));
@@ -192,6 +185,30 @@ fn check_press(host: &Host, seed: u64, action: &str) -> usize {
         assert!(!(is_named("It causes") && is_named("It prevents")), "{case}");
     }
     report.options.len()
+}
+
+fn check_options(
+    search: &Search,
+    game: &Replayer,
+    branch: &Branch,
+    found: &Explanation,
+    case: &str,
+) {
+    let goal = &found.timing.as_ref().unwrap().goal;
+    let play = |change: &Change, branch: &Branch| {
+        change.play(game, branch, &Progress::default()).unwrap().0
+    };
+    for Answer { text, alternative, .. } in found.report(branch).options {
+        let Alternative { change, press, .. } = alternative.unwrap();
+        let press = Press { step: press.unwrap().1 as u64, ..found.placed.press };
+        let with = play(&change, branch);
+        let removal = Placed::find(&with.lanes, press, STEPS).edit(&with.lanes, None).unwrap();
+        let without = play(&Change::Input(removal), &with);
+        assert!(
+            search.shows(goal, press.step, &played_of(&with), &played_of(&without)),
+            "{case}: {text}"
+        );
+    }
 }
 
 /// A countdown is named if any of its values makes the press work at once.

@@ -8,7 +8,7 @@ use tickscope_engine::{
 
 use super::*;
 
-tickscope_engine::actions! { pub enum Action { Jump, Fire } }
+tickscope_engine::actions! { pub enum Action { Jump, Fire, Wave } }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Config {
@@ -27,7 +27,7 @@ struct Plain {
     buffer: f32,
     reload: i32,
     shots: Vec<u32>,
-    keys: [bool; 2],
+    keys: [bool; 3],
     config: Config,
 }
 
@@ -36,7 +36,7 @@ impl TickSim for Plain {
 
     fn step(&mut self, input: &TickInput) -> Vec<()> {
         self.time += 1;
-        self.keys = [Action::Jump, Action::Fire].map(|it| input.pressed(it));
+        self.keys = [Action::Jump, Action::Fire, Action::Wave].map(|it| input.pressed(it));
         self.in_air = if (40..80).contains(&self.time) { self.in_air + 1 } else { 0 };
         self.buffer = (self.buffer - 1.0 / 60.0).max(0.0);
         if input.pressed(Action::Jump) {
@@ -121,4 +121,9 @@ fn a_long_wait_is_changed_before_it_starts() {
         "reload_steps is 160, not 200",
     ];
     check(r#"Until(9), Tap("Fire"), Until(169), Tap("Fire"), Until(250)"#, 170, &lines);
+}
+
+#[test]
+fn a_key_that_the_game_only_notes_does_not_work() {
+    check(r#"Until(9), Tap("Wave"), Until(90)"#, 10, &["This Wave press changes nothing but keys"]);
 }

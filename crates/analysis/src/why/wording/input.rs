@@ -109,7 +109,9 @@ impl InputLines<'_> {
                     .next()
                     .map(|_| (u64::MAX, Answer { kind: "input", ..plain(text) }));
             };
-            let (hold, name, text) = line(step, steps);
+            // Where steps were skipped, the run's far end is only where the trying ended.
+            let (hold, name, text) =
+                line(step, &if scan.has_each_step() { steps.clone() } else { step..=step });
             let alternative = self.alternative(Some(hold), format!("{} {name}", self.action()));
             Some((step.abs_diff(own), Answer { kind: "input", alternative, ..plain(text) }))
         };

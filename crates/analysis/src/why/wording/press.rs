@@ -12,7 +12,10 @@ use super::{
     input::{InputLines, nearest_first, tried},
     listed, plain, steps_around,
 };
-use crate::why::{Explanation, Outcome, Timing, comparison::Sent, timing::GLANCE_STEPS};
+use crate::{
+    blame::Decision,
+    why::{Explanation, Outcome, Timing, comparison::Sent, timing::GLANCE_STEPS},
+};
 
 const MAX_EVENTS: usize = 4;
 const MAX_FIELDS: usize = 3;
@@ -74,7 +77,7 @@ impl Explanation {
         Report {
             headline: format!("This {name} press {}", self.verdict(timing)),
             findings,
-            options_title: format!("It {also}{}{when} if", timing.goal.outcome.phrase()),
+            options_title: format!("It {also}{}{when} if", self.phrase(timing)),
             options: best_of_each_first([
                 nearest_first(presses),
                 nearest_first(releases),
@@ -88,20 +91,33 @@ impl Explanation {
         }
     }
 
+    fn phrase(&self, timing: &Timing) -> String {
+        match timing.goal.outcome {
+            Outcome::AnyChange if !self.echoes.is_empty() => {
+                format!("changes more than {}", self.listed_echoes())
+            }
+            _ => timing.goal.outcome.phrase(),
+        }
+    }
+
+    fn listed_echoes(&self) -> String {
+        listed(self.echoes.iter().map(ToString::to_string))
+    }
+
     fn verdict(&self, timing: &Timing) -> String {
-        let outcome = &timing.goal.outcome;
-        let denial = match outcome {
+        let denial = match &timing.goal.outcome {
             Outcome::Condition(condition) => format!("does not make {condition} true"),
             Outcome::Event(kind) => format!("does not cause {kind}"),
-            Outcome::AnyChange => "changes nothing".into(),
+            Outcome::AnyChange if self.echoes.is_empty() => "changes nothing".into(),
+            Outcome::AnyChange => format!("changes nothing but {}", self.listed_echoes()),
         };
         match timing.outcome_step {
-            _ if timing.works => outcome.phrase(),
+            _ if timing.works => self.phrase(timing),
             None => denial,
             Some(step) if step >= self.placed.next_press => format!("{denial} before the next one"),
             Some(step) => {
                 let delay = counted(step - self.placed.press.step, "step");
-                format!("{}, but {delay} later", outcome.phrase())
+                format!("{}, but {delay} later", self.phrase(timing))
             }
         }
     }
@@ -137,7 +153,8 @@ impl Explanation {
             false => timer.into_iter().chain(expired).collect(),
         };
         if causes.is_empty() {
-            causes.extend(field.or(held));
+            let read = self.decision.as_ref().and_then(Decision::cause);
+            causes.extend(field.or(read.map(|it| plain(it + "."))).or(held));
         }
         let anyway = timing.true_without.filter(|_| timing.outcome_step.is_none());
         let anyway = anyway
@@ -206,7 +223,7 @@ impl Explanation {
             .is_some_and(|it| Outcome::Condition(it.clone()) == timing.goal.outcome)
         {
             notes.push(
-                "The run has no events, so the goal is what this key does here or at other times."
+                "It has no usual event, so the goal is what this key does here or at other times."
                     .into(),
             );
         }
