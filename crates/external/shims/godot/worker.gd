@@ -118,6 +118,9 @@ func _serve(rounds_left: int) -> void:
 	if rounds_left > 0:
 		_serve.call_deferred(rounds_left - 1)
 		return
+	if not _has_started:
+		# The first picture compiles the shaders, and only a start may take that long.
+		Screen.present()
 	var report := Events.take()
 	Link.answer(report if _has_started else report.merged(_introduction()))
 	_has_started = true

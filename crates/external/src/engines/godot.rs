@@ -11,7 +11,8 @@ use etcetera::BaseStrategy;
 use super::{GODOT_FILE, link};
 use crate::{command::GameCommand, display::has_display, worker::Mode};
 
-const RATE_SETTING: &str = "common/physics_ticks_per_second=";
+/// In the project's import cache. Each worker has a new `user://`, where Godot would keep them.
+const COMPILED_SHADERS: &str = ".godot/tickscope_shaders";
 /// Godot reads these settings after the project's own.
 const OVERRIDES_FILE: &str = "override.cfg";
 /// The log file would get a copy of every state.
@@ -42,18 +43,22 @@ pub fn import(game: &GameCommand, scratch: &Path) -> Option<Command> {
         .args(["--headless", "--import"])
         .envs(["XDG_CONFIG_HOME", "XDG_CACHE_HOME"].map(|it| (it, scratch)));
     // The editor would convert a project of Godot 3.
-    let is_current = settings_of(game).lines().any(|line| line.trim() == "config_version=5");
+    let is_current = setting(&settings_of(game), "config_version") == Some("5");
     let is_imported = game.path.join(".godot/global_script_class_cache.cfg").exists();
     (is_current && !is_imported).then_some(godot)
 }
 
 pub fn worker(game: &GameCommand, shims: &Path, own: &Path, mode: Mode) -> Command {
     let settings = settings_of(game);
-    let rate = settings.lines().find_map(|line| line.strip_prefix(RATE_SETTING)).unwrap_or("60");
+    let rate = setting(&settings, "common/physics_ticks_per_second").unwrap_or("60");
+    if mode != Mode::Undrawn {
+        // Without them it only starts seconds later.
+        _ = share_shaders(&game.path, &own.join(user_folder(&settings)));
+    }
     // Windows lets only some users make links. The shim works without the overrides too.
     let project = linked_project(&game.path, own, mode).unwrap_or_else(|_| game.path.clone());
     let mut godot = engine(game, &project, own);
-    godot.args(["--fixed-fps", rate.trim(), "--script"]).arg(shims.join("godot/main.gd"));
+    godot.args(["--fixed-fps", rate, "--script"]).arg(shims.join("godot/main.gd"));
     // Only a window has a renderer, so an unseen worker that draws gets one far away.
     let options = match mode {
         Mode::Live | Mode::Paused => "--disable-vsync",
@@ -72,6 +77,35 @@ pub fn worker(game: &GameCommand, shims: &Path, own: &Path, mode: Mode) -> Comma
 
 fn settings_of(game: &GameCommand) -> String {
     fs::read_to_string(game.path.join(GODOT_FILE)).unwrap_or_default()
+}
+
+fn setting<'a>(settings: &'a str, name: &str) -> Option<&'a str> {
+    let value = settings.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='))?;
+    Some(value.trim().trim_matches('"'))
+}
+
+/// Where Godot puts `user://`, below the folder in `DATA_VARIABLE`.
+fn user_folder(settings: &str) -> PathBuf {
+    let safe = |name: &str| name.replace(['\\', ':', '*', '?', '"', '<', '>', '|'], "-");
+    let name = safe(setting(settings, "config/name").unwrap_or("[unnamed project]"));
+    let name = name.replace('/', "-");
+    let below = match setting(settings, "config/use_custom_user_dir") {
+        Some("true") => setting(settings, "config/custom_user_dir_name").map_or(name, safe),
+        _ if cfg!(any(windows, target_vendor = "apple")) => format!("Godot/app_userdata/{name}"),
+        _ => format!("godot/app_userdata/{name}"),
+    };
+    let data = if cfg!(target_vendor = "apple") { "Library/Application Support" } else { "" };
+    // It must not lead out of the worker's folder.
+    [data].into_iter().chain(below.split('/').filter(|it| *it != "..")).collect()
+}
+
+fn share_shaders(project: &Path, user_folder: &Path) -> io::Result<()> {
+    let shared = project.join(COMPILED_SHADERS);
+    if !shared.is_dir() {
+        fs::create_dir(&shared)?;
+    }
+    fs::create_dir_all(user_folder)?;
+    link(&shared, &user_folder.join("shader_cache"))
 }
 
 /// A folder of links to the project's files, since some settings can be changed only by a file there.
@@ -96,4 +130,21 @@ fn engine(game: &GameCommand, project: &Path, own: &Path) -> Command {
     godot.args(["--no-header", "--path"]).arg(project).env(DATA_VARIABLE, own);
     godot.envs(players.map(|folder| ("TICKSCOPE_DATA_HOME", folder)));
     godot
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_user_folder_is_godots_and_stays_below_the_workers() {
+        let custom = "config/name=\"A\"\nconfig/use_custom_user_dir=true\n";
+        for (settings, expected) in [
+            ("config/name=\"Up/Down: 2\"\r\n".into(), "godot/app_userdata/Up-Down- 2"),
+            (custom.into(), "A"),
+            (format!("{custom}config/custom_user_dir_name=\"/../Us/A\""), "Us/A"),
+        ] {
+            assert_eq!(user_folder(&settings), Path::new(expected));
+        }
+    }
 }
