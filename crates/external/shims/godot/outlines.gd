@@ -14,6 +14,10 @@ static func below(root: Window) -> Array[Dictionary]:
 		for node in root.find_children("*", shape_class, true, false):
 			if node.disabled or node.get_viewport() != root:
 				continue
+			# These have no end.
+			var shape: Resource = node.get(&"shape")
+			if shape is WorldBoundaryShape2D or shape is WorldBoundaryShape3D:
+				continue
 			var corners := _corners_2d(node) if node is Node2D else _corners_3d(node)
 			if corners and _bounds(corners).intersects(root.get_visible_rect(), true):
 				var outline := []

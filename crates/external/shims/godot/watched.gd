@@ -8,7 +8,7 @@ const Names := preload("names.gd")
 const Statics := preload("statics.gd")
 const Values := preload("values.gd")
 
-## What is shown of the engine's classes. A name that starts with `is_` is a method.
+## What is shown of the engine's classes, each after its base. `is_` starts the name of a method.
 const ENGINE_FIELDS: Dictionary[String, Array] = {
 	"Node2D": ["position", "rotation", "scale", "visible"],
 	"Node3D": ["position", "rotation", "scale", "visible"],
@@ -41,7 +41,7 @@ const DECORATION: PackedStringArray = [
 static var all: Dictionary[int, RefCounted]
 ## The values read for this answer. A getter may have made an object that nothing else holds.
 static var alive := []
-## By class and script: the names of the fields, and an expression that reads them in one call.
+## By class and script: the names of the fields, and a script whose `read` gives their values.
 static var _readers: Dictionary[Array, Array]
 
 var id: int
@@ -54,7 +54,9 @@ var has_new_children := true
 ## As it was last sent.
 var body: Dictionary
 
-var _reader: Expression
+var _reader: GDScript
+var _child_list: Array
+var _child_links: Dictionary
 var _sent: PackedByteArray
 ## Most nodes have only the engine's fields, which are quicker to compare as they are.
 var _plain_node: Node
@@ -96,6 +98,8 @@ func list_children() -> void:
 	_plain_values = [null]
 	children.clear()
 	timers.clear()
+	_child_list.clear()
+	_child_links.clear()
 	var node := instance_from_id(id) as Node
 	if not node or not node.is_inside_tree():
 		return
@@ -106,6 +110,9 @@ func list_children() -> void:
 			var watched := of(child.get_instance_id())
 			if watched.fields or watched.children or watched.timers:
 				children[Names.in_state(child)] = watched
+	for name in children:
+		_child_list.append(children[name])
+		_child_links[name] = {"@": children[name].id}
 	_plain_node = null if timers or node.get_script() else node
 
 
@@ -113,7 +120,7 @@ func list_children() -> void:
 func read() -> Array:
 	# A getter may fail at a time when the game would not call it, which is no error of the game's.
 	Engine.print_error_messages = false
-	var now: Array = _reader.execute([], instance_from_id(id))
+	var now: Array = _reader.read(instance_from_id(id))
 	Engine.print_error_messages = true
 	for name in timers:
 		now.append([_steps(timers[name].time_left), _steps(timers[name].wait_time)])
@@ -131,11 +138,11 @@ func read_field(field: String) -> Variant:
 ## Adds what has changed of it and its children to `objects`, and what they link to to `linked`.
 ## `moved` has the ids of the nodes with new paths.
 func send(objects: Dictionary, moved: Dictionary, linked: Array[int]) -> void:
-	if not _plain_node or _reader.execute([], _plain_node) != _plain_values:
+	if not _plain_node or _reader.read(_plain_node) != _plain_values:
 		_send_own(objects, moved)
 		linked.append_array(_links)
-	for name in children:
-		children[name].send(objects, moved, linked)
+	for child in _child_list:
+		child.send(objects, moved, linked)
 
 
 func _send_own(objects: Dictionary, moved: Dictionary) -> void:
@@ -166,8 +173,7 @@ func _send_own(objects: Dictionary, moved: Dictionary) -> void:
 	for name in timers:
 		body[name] = {"@timer": now[index]}
 		index += 1
-	for name in children:
-		body[name] = {"@": children[name].id}
+	body.merge(_child_links, true)
 	_links = values.links
 	_nodes_met = values.nodes
 	objects[id] = body
@@ -201,20 +207,25 @@ static func _new_reader(object: Object) -> Array:
 	var names: PackedStringArray
 	var terms: PackedStringArray
 	var script: Script = object.get_script()
+	var type := "Object"
 	if script or not Array(DECORATION).any(object.is_class):
 		for engine_class: String in ENGINE_FIELDS.keys().filter(object.is_class):
-			for field: String in ENGINE_FIELDS[engine_class]:
+			type = engine_class
+			for field: String in ENGINE_FIELDS[type]:
 				names.append(field)
-				terms.append(field + "()" if field.begins_with("is_") else field)
+				# On a known type, a method is much quicker than a property.
+				var getter := ClassDB.class_get_property_getter(type, field)
+				terms.append("it.%s()" % (String(getter) if getter else field))
 	for property: Dictionary in script.get_script_property_list() if script else []:
 		if _is_shown(object, property):
 			names.append(property.name)
-			terms.append('get("%s")' % property.name)
+			terms.append('it.get(&"%s")' % property.name)
 	for variable in Statics.variables_of(object):
 		names.append(variable)
-		terms.append('get("%s")' % variable)
-	var reader := Expression.new()
-	reader.parse("[%s]" % ",".join(terms))
+		terms.append('it.get(&"%s")' % variable)
+	var reader := GDScript.new()
+	reader.source_code = "static func read(it: %s) -> Array: return [%s]" % [type, ",".join(terms)]
+	reader.reload()
 	return [names, reader]
 
 
