@@ -40,9 +40,9 @@ pub fn why() -> Outcome {
 
     let (mut times, mut failing) = (Vec::new(), 0);
     for step in ends.flat_map(|end| [end - MINUTE / 2, end + 6, end + 20]) {
-        let (time, (works, _)) = timed(|| played.explain_press(step))?;
-        times.push(time);
-        failing += usize::from(!works);
+        let card = played.explain_press(step)?;
+        times.push(card.confirmed);
+        failing += usize::from(!card.works);
     }
     let (median, worst) = (percentile(&mut times, 50), percentile(&mut times, 100));
     report::alone("The Why card in an hour of the platformer, median", median, CARD_GOAL);

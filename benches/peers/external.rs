@@ -10,11 +10,11 @@ use std::{
 };
 
 use serde_json::json;
-use tickscope::internals::External;
+use tickscope::internals::{External, WhyCard};
 
 use crate::{
     Outcome,
-    report::{self, Goal, met, scaled, time, timed},
+    report::{self, Goal, met, scaled, time},
     saves::peak_mib,
 };
 
@@ -136,17 +136,22 @@ pub fn run() -> Outcome {
 
         // As the window has, by the time that someone asks.
         played.replay()?;
-        let [mut first_line, mut card] = [Duration::ZERO; 2];
-        for nth in 4..8 {
-            let (whole, (_, first)) = timed(|| played.explain_press(steps - nth * MOVE_STEPS))?;
-            (first_line, card) = (first_line.max(first), card.max(whole));
-        }
+        let cards = (4..8).map(|nth| played.explain_press(steps - nth * MOVE_STEPS));
+        let cards = cards.collect::<Result<Vec<_>, _>>()?;
+        let worst =
+            |part: fn(&WhyCard) -> Duration| cards.iter().map(part).max().unwrap_or_default();
+        let (first_line, whole) = (worst(|it| it.first_line), worst(|it| it.whole));
         report::alone(
             "    Why's first line, worst of 4 presses",
             first_line,
             Duration::from_secs(1),
         );
-        report::alone("    The whole Why card, worst of those", card, Duration::from_secs(3));
+        report::alone("    The whole Why card, worst of those", whole, Duration::from_secs(3));
+        report::note(&format!(
+            "its verdict comes after {:.2?}, and config values are confirmed after {:.2?}",
+            worst(|it| it.verdict),
+            worst(|it| it.confirmed)
+        ));
         let picture = time(|| External::open(path, &python)?.draw_end_of(&played))?;
         report::alone(
             "    From a save of the source to the new picture",

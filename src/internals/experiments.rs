@@ -1,7 +1,7 @@
 //! Why, shrink and hunt, as the window runs them.
 
 use std::{
-    sync::OnceLock,
+    cell::RefCell,
     time::{Duration, Instant},
 };
 
@@ -10,7 +10,7 @@ use tickscope_analysis::{
     hunt::{Hunt, read_target},
     scenario::{Scenario, write_shrunk},
     shrink::{FoundBy, shrink},
-    why::{Press, explain},
+    why::{Explanation, Press, explain},
 };
 use tickscope_engine::sim::Game;
 use tickscope_run::{
@@ -29,21 +29,24 @@ impl Played {
         Ok(Self { run: Run::new(scenario.seed, branch), replayer })
     }
 
-    /// Fills the whole card for the first press from `step` on. Returns whether the press works, and
-    /// how long it took until the headline said so.
-    pub fn explain_press(&self, step: u64) -> Outcome<(bool, Duration)> {
-        let (branch, began, headline) = (self.run.branch(), Instant::now(), OnceLock::new());
+    /// Fills the whole card for the first press from `step` on.
+    pub fn explain_press(&self, step: u64) -> Outcome<WhyCard> {
+        let (branch, began, shown) = (self.run.branch(), Instant::now(), RefCell::new(Vec::new()));
         let mut presses =
             (step..=branch.lanes.steps()).flat_map(|step| Press::all_at(&branch.lanes, step));
         let press = presses.next().ok_or("there is no later press")?;
-        let found = explain(&self.replayer, branch, press, None, &Progress::default(), &|found| {
+        let show = |found: &Explanation| {
             std::hint::black_box(found.report(branch));
-            if found.timing.is_some() {
-                headline.get_or_init(|| began.elapsed());
-            }
-        })?;
+            let has_config = !found.fixes.config.is_empty();
+            shown.borrow_mut().push((began.elapsed(), found.timing.is_some(), has_config));
+        };
+        let found = explain(&self.replayer, branch, press, None, &Progress::default(), &show)?;
         std::hint::black_box(found.report(branch));
-        Ok(found.timing.map(|it| it.works).zip(headline.into_inner()).ok_or("it has no verdict")?)
+        let (confirmed, shown) = (began.elapsed(), shown.take());
+        let verdict = shown.iter().find(|it| it.1).map_or(confirmed, |it| it.0);
+        let whole = shown.last().filter(|it| it.2).map_or(confirmed, |it| it.0);
+        let works = found.timing.is_some_and(|timing| timing.works);
+        Ok(WhyCard { works, first_line: shown[0].0, verdict, whole, confirmed })
     }
 
     /// The summary of a shrink, and the number of items in its replayed scenario.
@@ -55,6 +58,18 @@ impl Played {
         let (text, _) = write_shrunk(&self.replayer, &shrunk, &target, &progress)?;
         Ok((shrunk.summary(), Scenario::parse(&text)?.script.len()))
     }
+}
+
+/// Whether a press works, and how long each part of the answer took to come.
+pub struct WhyCard {
+    pub works: bool,
+    /// What the press does.
+    pub first_line: Duration,
+    /// Whether it meets its goal, and in which steps it would.
+    pub verdict: Duration,
+    pub whole: Duration,
+    /// Its config values have been played from step 0 too.
+    pub confirmed: Duration,
 }
 
 /// How input is searched for. Both draw it from the same generator.

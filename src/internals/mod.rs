@@ -28,7 +28,7 @@ pub use window_stand_in::WindowStandIn;
 #[cfg(feature = "debugger")]
 pub use {
     channels::{Channel, Laps, compare_by_position, import_laps},
-    experiments::{Search, steps_to_find},
+    experiments::{Search, WhyCard, steps_to_find},
     external::External,
     window::{listening_window, window, window_at},
 };
