@@ -41,6 +41,26 @@ class Steps(LoveTest):
         expected = " 7 apple pear true" + "".join(f" {number}" for number in range(1, 21))
         self.assertEqual([worker.get("by_pairs"), worker.get("by_next")], [expected, expected])
 
+    def test_a_state_read_in_every_step_is_that_of_a_new_worker(self):
+        source = """
+            things, unknown = {}, { 0 / 0 }
+            function love.update()
+                local thing = things[math.random(8)] or {}
+                thing[math.random(3)] = ({ false, 1, {} })[math.random(4)]
+                things[math.random(8)], things[math.random(8)] = thing, nil
+            end
+        """
+        watched = self.play(source)
+        for steps in range(1, 201):
+            watched.step()
+            state = watched.state()
+            if steps % 50 == 0:
+                fresh = self.play()
+                for _ in range(steps):
+                    fresh.step()
+                self.assertEqual(state["things"], fresh.state()["things"])
+        self.assertEqual(watched.ask("state")["objects"], {})
+
     def test_a_sound_ends_by_the_steps(self):
         worker = self.play("""
             local beep = love.audio.newSource(love.sound.newSoundData(2000, 8000))

@@ -1,6 +1,7 @@
 -- Reads and sets the game's state. It runs none of the game's code, not even a metamethod.
 
 local bodies = require("bodies")
+local copies = require("copies")
 local json = require("json")
 local order = require("order")
 local roots = require("roots")
@@ -9,12 +10,13 @@ local state = {}
 
 ---@class Sent
 ---@field number integer
----@field object table|userdata
----@field copy any[]? its keys and values in turn, as they were sent
 ---@field keys any[]? in order, if they were all names
 
----@type Sent[], table<table|userdata, Sent>
+---@type (table|userdata)[], table<table|userdata, Sent>
 local sent, sent_by_object, last_number = {}, {}, 0
+---For each of `sent`, where its copy starts.
+---@type integer[]
+local starts = {}
 
 ---@param key any
 ---@return string? name none if the key is an object
@@ -58,8 +60,7 @@ local function encode(value)
         return opaque_name and '{"@opaque":' .. json.plain(opaque_name) .. "}" or json.plain(value)
     elseif not sent_by_object[value] then
         last_number = last_number + 1
-        sent[#sent + 1] = { number = last_number, object = value }
-        sent_by_object[value] = sent[#sent]
+        sent[#sent + 1], sent_by_object[value] = value, { number = last_number }
     end
     return '{"@":' .. sent_by_object[value].number .. "}"
 end
@@ -114,39 +115,21 @@ local function encode_fields(fields, record)
     return (is_map or not parts[1]) and record ~= root and '{"@map":' .. text .. "}" or text
 end
 
----@param value any
-local function is_nan(value)
-    return type(value) == "number" and value ~= value
-end
-
----@param fields table
----@param copy any[]
-local function is_unchanged(fields, copy)
-    local index = 1
-    for key, value in next, fields do
-        local old = copy[index + 1]
-        if not (rawequal(copy[index], key) and (rawequal(old, value) or (is_nan(old) and is_nan(value)))) then
-            return false
-        end
-        index = index + 2
-    end
-    return copy[index] == nil
-end
-
 ---@param numbers string those of the objects that Tickscope has forgotten
 local function forget(numbers)
-    local is_forgotten, kept = {}, {}
+    local is_forgotten, kept, kept_starts = {}, {}, {}
     for number in numbers:gmatch("%d+") do
         is_forgotten[tonumber(number)] = true
     end
-    for _, record in ipairs(sent) do
-        if is_forgotten[record.number] then
-            sent_by_object[record.object] = nil
+    for index, object in ipairs(sent) do
+        if is_forgotten[sent_by_object[object].number] then
+            sent_by_object[object] = nil
+            copies.drop(starts[index])
         else
-            kept[#kept + 1] = record
+            kept[#kept + 1], kept_starts[#kept + 1] = object, starts[index]
         end
     end
-    sent = kept
+    sent, starts = kept, kept_starts
 end
 
 ---@param forgotten string
@@ -156,19 +139,15 @@ function state.read(forgotten)
     end
     local top, changed = encode_fields((roots.read()), root), {}
     -- The list grows as new objects are met.
-    for _, record in ipairs(sent) do
-        local fields = record.object
-        if type(fields) ~= "table" then
-            fields = bodies.view(fields)
-        end
-        if not (record.copy and is_unchanged(fields, record.copy)) then
-            local copy, count = {}, 0
-            for key, value in next, fields do
-                copy[count + 1], copy[count + 2], count = key, value, count + 2
-            end
-            record.copy, changed[#changed + 1] = copy, '"' .. record.number .. '":' .. encode_fields(fields, record)
+    for index, object in ipairs(sent) do
+        local fields, start = type(object) == "table" and object or bodies.view(object), starts[index]
+        if not (start and copies.matches(start, fields)) then
+            local record = sent_by_object[object]
+            copies.drop(start)
+            starts[index], changed[#changed + 1] = copies.add(fields), '"' .. record.number .. '":' .. encode_fields(fields, record)
         end
     end
+    copies.tidy(starts)
     return { state = { json = top }, objects = { json = "{" .. table.concat(changed, ",") .. "}" } }
 end
 
