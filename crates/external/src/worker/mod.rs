@@ -145,7 +145,9 @@ impl Worker {
 
     pub fn picture(&mut self, max_width: u32) -> Result<Option<Picture>, Fault> {
         let (path, max_width) = (self.folder.path().join("picture"), max_width.min(MAX_SIDE));
-        let answer = self.ask(&format!("picture {max_width} {}", path.display()))?;
+        self.send(&format!("picture {max_width} {}", path.display()));
+        // It may have to compile the game's shaders first.
+        let answer = self.receive(TIME_TO_START)?;
         if answer.get("size").is_none() {
             return Ok(None);
         }
