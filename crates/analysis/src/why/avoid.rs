@@ -157,7 +157,7 @@ pub fn find_avoidance(
     let mut actions =
         Vec::from_iter((0..branch.info.actions.len()).map(|it| ActionIndex(it as u8)));
     actions.retain(|&it| press.is_none() && !input.held(it) && !input.pressed(it));
-    actions.sort_by_key(|&it| lanes.edges.get(&Control::first_seat(it)).is_none());
+    actions.sort_by_key(|&it| !lanes.edges.contains_key(&Control::first_seat(it)));
     for &action in actions.iter().take(pace.pick(ADDED_ACTIONS)) {
         found.inputs.push(search.change(added(action, step), first..=step, &watched)?);
         show(&found);

@@ -141,7 +141,7 @@ pub fn explain(
     show(&found);
 
     // An external game's events are mostly sounds, and many of its keys have none.
-    let (is_external, has_events) = (branch.info.is_external(), branch.results.events.len() > 0);
+    let (is_external, has_events) = (branch.info.is_external(), !branch.results.events.is_empty());
     let may_propose = want.is_none() && (is_external || !has_events);
     let timing = (!may_propose || timing::suggests_event(&trials))
         .then(|| timing::try_nearby_steps(&trials, &own, want, false, &progress.part(0, 6)))

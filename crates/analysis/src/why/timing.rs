@@ -232,7 +232,7 @@ fn earlier_presses(trials: &PressTrials<'_>, progress: &Progress) -> Results {
 fn with_events<'a>(trials: &PressTrials<'a>, steps: u64) -> impl Iterator<Item = Press> + use<'a> {
     let branch = trials.branch;
     let count =
-        if branch.results.events.len() == 0 { 0 } else { trials.pace.pick(EARLIER_PRESSES) };
+        if branch.results.events.is_empty() { 0 } else { trials.pace.pick(EARLIER_PRESSES) };
     let earlier = trials.placed.press.earlier(&branch.lanes, 1).take(count);
     earlier.filter(move |it| it.is_followed_by_event(branch, steps))
 }

@@ -170,7 +170,7 @@ impl Explanation {
         let alternative = input.without();
         let answer = |text| Answer { alternative: alternative.clone(), ..plain(text) };
         let mut lines = Vec::from_iter(self.sentences_on_events().map(answer));
-        let start = match lines.is_empty() && input.branch.results.events.len() > 0 {
+        let start = match lines.is_empty() && !input.branch.results.events.is_empty() {
             true => format!("It changes no event up to step {last}. It first changes"),
             false => "It first changes".into(),
         };
