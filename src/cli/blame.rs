@@ -1,13 +1,9 @@
 //! `blame`: the step and the line that last changed a value.
 
 use serde_json::json;
-use tickscope_analysis::blame::{self, Blame};
+use tickscope_analysis::blame::{self, Blame, Writer};
 use tickscope_format::{files::error::FileError, tree::Path, words::grouped};
-use tickscope_run::{
-    expression::Wanted,
-    host::Host,
-    runner::{SourcePlace, Stop},
-};
+use tickscope_run::{expression::Wanted, host::Host};
 
 use super::{
     args,
@@ -37,13 +33,14 @@ pub fn blame(hosts: &[Host], args: &args::Blame, output: Output) -> Result<(), F
     let line = found.line();
     let stack = line.iter().flat_map(|it| [&it.place].into_iter().chain(&it.callers));
     let writes = found.writes.iter().flatten().map(|it| {
-        let SourcePlace { file, line, .. } = &it.at.place;
-        json!({ "file": **file, "line": line, "path": it.path.to_string(), "value": it.value })
+        let (file, line) = it.by.line().map(|at| (&*at.place.file, at.place.line)).unzip();
+        json!({ "file": file, "line": line, "system": it.by.system(), "path": it.path.to_string(), "value": it.value })
     });
     let json = json!({
         "step": branch.lanes.number_of(found.step),
         "file": line.map(|it| &*it.place.file),
         "line": line.map(|it| it.place.line),
+        "system": found.writer().and_then(Writer::system),
         "before": found.before,
         "after": found.after,
         "stack": Vec::from_iter(stack.map(|it| json!({ "file": *it.file, "line": it.line, "function": it.function.as_deref() }))),
@@ -60,13 +57,10 @@ fn lines_of(found: &Blame) -> Vec<String> {
     };
     let Some((last, earlier)) = writes.split_last() else { return Vec::new() };
     let part = if last.path == found.path { String::new() } else { format!("{} ", last.effect()) };
-    let mut lines = vec![format!("  {part}at {}", quoted(&last.at))];
-    lines.extend(last.at.callers.iter().map(|it| format!("  called from {}", it.with_function())));
+    let mut lines = vec![format!("  {part}{}", last.by)];
+    let callers = last.by.line().into_iter().flat_map(|at| &at.callers);
+    lines.extend(callers.map(|it| format!("  called from {}", it.with_function())));
     lines.extend((!earlier.is_empty()).then(|| "Earlier in that step".into()));
-    lines.extend(earlier.iter().map(|it| format!("  {} at {}", it.effect(), quoted(&it.at))));
+    lines.extend(earlier.iter().map(|it| format!("  {} {}", it.effect(), it.by)));
     lines
-}
-
-fn quoted(at: &Stop) -> String {
-    format!("{}, `{}`", at.place.with_function(), at.code())
 }

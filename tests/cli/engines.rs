@@ -229,14 +229,23 @@ fn a_change_and_a_decision_name_their_lines(engine: &'static Engine) {
     let died = project.json(&["find", "missed.tick", &format!("{} == 1", engine.deaths)]);
     let (step, values) = (&died["matches"][0]["from"], json!([blame["before"], blame["after"]]));
     assert_eq!((&blame["step"], values), (step, json!([0, 1])));
-    let why = |question: &[&str]| project.json(&[&["why", "missed.tick"], question].concat());
-    let late = why(&["--press", "Space@43"])["decided_at"].take();
+    if engine.fix[0].ends_with(".rs") {
+        assert_eq!(blame["system"], "ledge::fall_or_finish");
+        // The player falls on in that step, and is then spawned anew.
+        let speed = "entities[Player].Player.fall_speed";
+        let blame = project.json(&["blame", "missed.tick", speed, "--step", &step.to_string()]);
+        let writes = blame["writes"].as_array().unwrap().iter().map(|it| &it["system"]);
+        assert_eq!(json!(Vec::from_iter(writes))[0], "ledge::run_and_fall");
+        assert_eq!((&blame["system"], &blame["after"]), (&Value::Null, &json!(0.0)));
+    }
     if !engine.fix[0].ends_with(".py") && !engine.fix[0].ends_with(".lua") {
-        return assert_eq!((&blame["line"], &late), (&Value::Null, &Value::Null));
+        return assert_eq!(blame["line"], Value::Null);
     }
     assert!(code_at(&blame).contains(engine.error[0]), "{blame}");
     assert_eq!(blame["stack"][0]["line"], blame["line"]);
 
+    let why = |question: &[&str]| project.json(&[&["why", "missed.tick"], question].concat());
+    let late = why(&["--press", "Space@43"])["decided_at"].take();
     let (code, name, value) = match engine.fix[0].ends_with(".py") {
         true => ("if self.on_ground or", "self.frames_in_air", json!(3)),
         false => ("if key == \"space\" and can_jump", "can_jump", json!(false)),

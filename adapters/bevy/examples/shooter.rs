@@ -1,7 +1,7 @@
 //! A ship flies right and shoots at three targets, with no window and at an uneven frame rate.
 //!
 //! ```sh
-//! cargo run --example shooter -- shooter.tick
+//! cargo run --ignore-rust-version --example shooter -- shooter.tick
 //! tickscope shooter.tick
 //! ```
 //!

@@ -33,7 +33,7 @@ fn crate_of(path: &str) -> &str {
     before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
 }
 
-fn is_engines(path: &str) -> bool {
+pub fn is_engines(path: &str) -> bool {
     let name = crate_of(path);
     matches!(name, "tickscope_bevy" | "core" | "alloc" | "std")
         || name.strip_prefix("bevy_").is_some_and(|rest| BEVYS.split(' ').any(|it| it == rest))

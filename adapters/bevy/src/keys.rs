@@ -6,7 +6,7 @@ use bevy_ecs::{entity::EntityHashMap, prelude::*};
 
 /// The first entity with a label is `Brick` and the next `Brick 2`. A key is free again once its
 /// entity is gone, so a player that is spawned anew is still `Player`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Keys {
     in_order: BTreeMap<(String, u32), Entity>,
     by_entity: EntityHashMap<String>,

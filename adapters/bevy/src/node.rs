@@ -41,6 +41,17 @@ impl Node {
         }
     }
 
+    /// Whether the protocol can give it alone, outside a state.
+    pub fn is_plain(&self) -> bool {
+        match self {
+            Self::List(_) | Self::Fields(_) | Self::Map(_) | Self::Opaque(_) | Self::Timer(_) => {
+                false
+            }
+            Self::Variant(_, inside) => inside.is_empty(),
+            _ => true,
+        }
+    }
+
     fn is_empty(&self) -> bool {
         matches!(self, Self::List(items) if items.is_empty())
     }

@@ -27,7 +27,7 @@ pub struct Check {
 type Test = fn(&Subject<'_>) -> Result<(), Fault>;
 
 /// Each with the ability that it needs, if any.
-const TESTS: [(&str, &str, Test); 12] = [
+const TESTS: [(&str, &str, Test); 13] = [
     ("steps", "", |it| it.played().map(drop)),
     ("replays", "", replays),
     ("reads change nothing", "", reads_change_nothing),
@@ -37,6 +37,7 @@ const TESTS: [(&str, &str, Test); 12] = [
     ("set", "set", sets),
     ("config", "config", configures),
     ("lines", "lines", lists_lines),
+    ("systems", "systems", lists_lines),
     ("picture", "picture", draws),
     ("undrawn", "undrawn", plays_undrawn),
     ("fork", "fork", forks),

@@ -169,6 +169,7 @@ impl GameFactory for ExternalFactory {
             snapshots,
             is_slow: true,
             lines: game.can("lines"),
+            systems: game.can("systems"),
             ..Abilities::default()
         }
     }

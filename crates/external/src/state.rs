@@ -221,7 +221,7 @@ impl GameState for ExternalState {
         wanted: LinesWanted<'_>,
         progress: &Progress,
     ) -> Result<Option<LinesRun>, Halt> {
-        if !self.workers.game.can("lines") {
+        if !["lines", "systems"].into_iter().any(|it| self.workers.game.can(it)) {
             return Ok(None);
         }
         // It is slower from now on, so it does not go back to the pool.

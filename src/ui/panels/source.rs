@@ -79,19 +79,28 @@ fn writes(ui: &mut Ui, cx: &mut PanelContext<'_>, found: &Blame) {
         Ok(None) => return,
         Err(why) => return weak_note(ui, why),
     };
-    if last.path != found.path {
-        weak_note(ui, format!("This line changed {}:", last.effect()));
+    if let Some(at) = last.by.line() {
+        if last.path != found.path {
+            weak_note(ui, format!("This line changed {}:", last.effect()));
+        }
+        listing(ui, at);
+    } else {
+        let part = if last.path == found.path { String::new() } else { last.effect() + " " };
+        ui.add(Label::new(format!("Changed {part}{}", last.by)).wrap());
     }
-    listing(ui, &last.at);
     for write in earlier.iter().rev() {
+        let Some(at) = write.by.line() else {
+            weak_note(ui, format!("Before that, {} {}", write.effect(), write.by));
+            continue;
+        };
         ui.horizontal_wrapped(|ui| {
             ui.weak(format!("Before that, {} at", write.effect()));
-            link(ui, cx, &write.at.place, write.at.place.to_string());
+            link(ui, cx, &at.place, at.place.to_string());
         });
     }
-    if !last.at.callers.is_empty() {
+    if let Some(at) = last.by.line().filter(|at| !at.callers.is_empty()) {
         CollapsingHeader::new("Called from").show(ui, |ui| {
-            last.at.callers.iter().for_each(|place| link(ui, cx, place, place.with_function()));
+            at.callers.iter().for_each(|place| link(ui, cx, place, place.with_function()));
         });
     }
 }

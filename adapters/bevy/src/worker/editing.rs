@@ -19,20 +19,34 @@ use crate::{
 
 const NO_SUCH_VALUE: &str = "the state has no such value";
 
-/// What holds the value at `path`, and the rest of the path.
-fn find<'a>(game: &Game, path: &'a [Value]) -> Option<(Entity, Kept, &'a [Value])> {
-    let (world, reader) = (game.app.world(), &game.reader);
-    match path {
-        [root, name, rest @ ..] if root == "resources" => {
-            let (entity, kept) =
-                reader.resources(world).into_iter().find(|it| name == it.1.name)?;
-            Some((entity, kept, rest))
-        }
-        [root, key, name, rest @ ..] if root == "entities" => {
-            let (entity, _) = reader.keys.iter().find(|(_, it)| text_of(key) == *it)?;
-            Some((entity, *reader.types_of(world, entity).iter().find(|it| name == it.name)?, rest))
-        }
-        _ => None,
+/// Where a value of the state is.
+pub struct Place {
+    entity: Entity,
+    kept: Kept,
+    /// The path inside that component or resource.
+    rest: Vec<Value>,
+}
+
+impl Place {
+    pub fn of(game: &Game, path: &[Value]) -> Option<Self> {
+        let (world, reader) = (game.app.world(), &game.reader);
+        let ((entity, kept), rest) = match path {
+            [root, name, rest @ ..] if root == "resources" => {
+                (reader.resources(world).into_iter().find(|it| name == it.1.name)?, rest)
+            }
+            [root, key, name, rest @ ..] if root == "entities" => {
+                let (entity, _) = reader.keys.iter().find(|(_, it)| text_of(key) == *it)?;
+                ((entity, *reader.types_of(world, entity).iter().find(|it| name == it.name)?), rest)
+            }
+            _ => return None,
+        };
+        Some(Self { entity, kept, rest: rest.into() })
+    }
+
+    pub fn read(&self, context: &Context) -> Option<Node> {
+        let holder = context.world.get_entity(self.entity).ok();
+        holder.filter(|it| it.contains_type_id(self.kept.type_id))?;
+        self.rest.iter().try_fold(self.kept.read(context, self.entity), child)
     }
 }
 
@@ -40,12 +54,12 @@ fn text_of(key: &Value) -> String {
     key.as_str().map_or_else(|| key.to_string(), String::from)
 }
 
-fn child<'a>(node: &'a Node, key: &Value) -> Option<&'a Node> {
+fn child(node: Node, key: &Value) -> Option<Node> {
     match node {
-        Node::List(items) => items.get(key.as_u64()? as usize),
-        Node::Fields(all) => all.iter().find(|(name, _)| key == name).map(|(_, it)| it),
-        Node::Map(all) => all.iter().find(|(name, _)| text_of(key) == *name).map(|(_, it)| it),
-        Node::Variant(name, inside) => (key == name).then_some(inside),
+        Node::List(items) => items.into_iter().nth(key.as_u64()? as usize),
+        Node::Fields(all) => all.into_iter().find(|(name, _)| key == name).map(|(_, it)| it),
+        Node::Map(all) => all.into_iter().find(|(name, _)| text_of(key) == *name).map(|(_, it)| it),
+        Node::Variant(name, inside) => (key == name).then_some(*inside),
         _ => None,
     }
 }
@@ -53,24 +67,17 @@ fn child<'a>(node: &'a Node, key: &Value) -> Option<&'a Node> {
 /// An answer with no key leaves it to the whole state.
 pub fn get(game: &Game, path: &str) -> String {
     let path: Vec<Value> = serde_json::from_str(path).unwrap_or_default();
-    let found = find(game, &path).and_then(|(entity, kept, rest)| {
-        let world = game.app.world();
-        let node = game.reader.with_context(world, game.step_length(), |it| kept.read(it, entity));
-        match rest.iter().try_fold(&node, child)? {
-            Node::List(_) | Node::Fields(_) | Node::Map(_) | Node::Opaque(_) | Node::Timer(_) => {
-                None
-            }
-            value => Some(format!(r#"{{"value":{value}}}"#)),
-        }
+    let found = Place::of(game, &path).and_then(|place| {
+        game.reader.with_context(game.app.world(), game.step_length(), |it| place.read(it))
     });
-    found.unwrap_or("{}".into())
+    found.filter(Node::is_plain).map_or("{}".into(), |value| format!(r#"{{"value":{value}}}"#))
 }
 
 pub fn set(game: &mut Game, request: &str) -> Result<(), String> {
     let (path, value): (Vec<Value>, Value) =
         serde_json::from_str(request).map_err(|error| error.to_string())?;
-    let (entity, kept, rest) = find(game, &path).ok_or(NO_SUCH_VALUE)?;
-    set_in(game, entity, kept.type_id, rest, &value)
+    let Place { entity, kept, rest } = Place::of(game, &path).ok_or(NO_SUCH_VALUE)?;
+    set_in(game, entity, kept.type_id, &rest, &value)
 }
 
 pub fn set_in(

@@ -8,7 +8,7 @@ use bevy_tasks::tick_global_task_pools_on_main_thread;
 use bevy_time::{Fixed, Time, TimeReceiver, TimeUpdateStrategy};
 use bevy_transform::components::Transform;
 
-use super::{FRAME_LENGTH, WorkerPlugin, input::Input};
+use super::{FRAME_LENGTH, WorkerPlugin, input::Input, watching};
 use crate::{crates::has_fixed_systems, messages::MessageSource, state::StateReader};
 
 /// The names of what has happened in this step, apart from messages.
@@ -34,6 +34,7 @@ impl Game {
         app.finish();
         app.cleanup();
         app.sub_apps_mut().iter_mut().for_each(run_systems_in_order);
+        watching::prepare(app.world_mut());
         app.register_type::<Transform>().init_resource::<Happened>();
         // It brings the renderer's clock, and expects one frame to be drawn for each that is run.
         app.world_mut().remove_resource::<TimeReceiver>();

@@ -18,6 +18,7 @@ mod screen;
 #[cfg(feature = "audio")]
 mod sound;
 mod things;
+mod watching;
 mod window;
 
 use std::{any::TypeId, env, sync::Arc, time::Duration};

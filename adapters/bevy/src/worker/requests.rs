@@ -13,7 +13,7 @@ use super::{
     link::{answer, note_panics, reporting},
     mode, pads,
     screen::Screen,
-    things,
+    things, watching,
     window::LiveWindow,
 };
 
@@ -62,7 +62,7 @@ impl Worker {
     }
 
     fn greeting(&self) -> Value {
-        let mut abilities = vec!["get", "set", "input", "undrawn"];
+        let mut abilities = vec!["get", "set", "input", "undrawn", "systems"];
         abilities.extend((!self.config.is_empty()).then_some("config"));
         abilities.extend(self.screen.as_ref().map(|_| "picture"));
         json!({
@@ -76,7 +76,21 @@ impl Worker {
     fn answer_to(&mut self, request: &str, rest: &str) -> Result<String, String> {
         let game = &mut self.game;
         let json = match request {
-            "step" => self.step(rest),
+            "step" => {
+                let answer = self.step(rest).to_string();
+                return Ok(match watching::end(&mut self.game) {
+                    Some(changes) => answer.replacen('{', &format!("{{{changes},"), 1),
+                    None => answer,
+                });
+            }
+            "lines" => {
+                watching::begin(game);
+                json!({})
+            }
+            "watch" => {
+                watching::add(game, rest);
+                json!({})
+            }
             "state" => {
                 let (world, reader) = (game.app.world(), &game.reader);
                 let state = reader.with_context(world, game.step_length(), |it| reader.state(it));

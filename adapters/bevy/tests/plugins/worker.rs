@@ -126,6 +126,16 @@ fn a_value_is_set_by_its_path_or_refused_whole() {
 }
 
 #[test]
+fn a_change_is_put_down_to_the_system_that_made_it_and_not_to_the_last_writer() {
+    let watches = r#"watch ["resources","Seen","steps"]; watch ["entities","Ball","Ball"]"#;
+    let run = run(UNDRAWN, &format!("lines; {watches}; step +B; step"));
+    let changes = run.answers[4]["changes"].as_array().unwrap().iter();
+    let changes = Vec::from_iter(changes.map(|it| json!([it["path"], it["system"], it["value"]])));
+    assert_eq!(json!(changes), json!([[0, "plugins::yard::note_input", 2], [1, null, 0]]));
+    assert_eq!(run.answers[5].get("changes"), None);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn an_unseen_game_writes_only_its_own_files_and_reaches_no_server() {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();

@@ -4,6 +4,7 @@ use std::{collections::HashMap, env, fs, net::TcpStream, thread, time::Duration}
 
 use bevy::{
     asset::{AssetLoader, LoadContext, io::Reader},
+    ecs::schedule::LogLevel,
     input::keyboard::KeyboardInput,
     prelude::*,
 };
@@ -85,6 +86,12 @@ fn game() {
         .insert_resource(ClearColor(Color::BLACK))
         .add_systems(Startup, |mut commands: Commands| _ = commands.spawn(Camera2d))
         .add_systems(Update, (note_input, spawn, load, reach_outside).chain())
+        .add_systems(Update, || {})
+        .edit_schedule(Update, |update| {
+            let mut settings = update.get_build_settings();
+            settings.ambiguity_detection = LogLevel::Error;
+            update.set_build_settings(settings);
+        })
         .run();
 }
 

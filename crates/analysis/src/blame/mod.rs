@@ -3,6 +3,8 @@
 
 mod deciding;
 
+use std::{fmt, sync::Arc};
+
 use tickscope_format::{
     tree::{Path, Value},
     words::grouped,
@@ -12,7 +14,7 @@ use tickscope_run::{
     evaluate::EvaluationError,
     job::Progress,
     replay::Halt,
-    runner::{Item, LinesWanted, Runner, Stop},
+    runner::{Abilities, Item, LinesWanted, Runner, Stop},
     source::{CannotSimulate, Sources},
     tree_diff::differences,
 };
@@ -46,7 +48,14 @@ pub struct Write {
     pub path: Path,
     /// What the line left there, if that is a number, a bool or a text.
     pub value: Option<Value>,
-    pub at: Stop,
+    pub by: Writer,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Writer {
+    Line(Stop),
+    /// A game that cannot follow its lines may name a system. `None` is whatever ran between its systems.
+    System(Option<Arc<str>>),
 }
 
 /// Looks back from the step `up_to`. `None` if the state has had no such value by then.
@@ -98,7 +107,8 @@ fn writes_in(
     progress: &Progress,
 ) -> Result<Vec<Write>, ExperimentError> {
     let refused = |why: &str| ExperimentError::Refused(why.into());
-    if !runner.abilities().lines {
+    let Abilities { lines: has_lines, systems: has_systems, .. } = runner.abilities();
+    if !has_lines && !has_systems {
         return Err(refused(CANNOT_TRACE));
     }
     let (lanes, start) =
@@ -118,15 +128,24 @@ fn writes_in(
     changes.drain(..changes.len().saturating_sub(MAX_WRITES));
     if changes.is_empty() {
         return Err(refused(match script.len() {
+            1 if !has_lines => "No system of the game was seen to change it.",
+            _ if !has_lines => {
+                "No system changed it, but an edit or a config came before that step."
+            }
             1 => "No line of the game was seen to change it.",
             _ => "No line changed it, but an edit or a config came before that step.",
         }));
     }
-    let stops = Vec::from_iter(changes.iter().map(|change| change.line));
-    let stops = lines(LinesWanted { watched: &[], stops: &stops })?.stops;
-    let writes = changes.into_iter().zip(stops).map(|(change, at)| {
+    let writers = if has_lines {
+        let stops = Vec::from_iter(changes.iter().map(|change| change.line));
+        let stops = lines(LinesWanted { watched: &[], stops: &stops })?.stops;
+        Vec::from_iter(stops.into_iter().map(Writer::Line))
+    } else {
+        Vec::from_iter(changes.iter().map(|change| Writer::System(change.system.clone())))
+    };
+    let writes = changes.into_iter().zip(writers).map(|(change, by)| {
         let path = watched[change.watched].clone();
-        Write { path, value: change.value, at }
+        Write { path, value: change.value, by }
     });
     Ok(writes.collect())
 }
@@ -141,9 +160,13 @@ fn brief(value: &Value) -> String {
 }
 
 impl Blame {
-    /// The last of `writes`.
+    /// That of the last of `writes`.
+    pub fn writer(&self) -> Option<&Writer> {
+        self.writes.as_ref().ok()?.last().map(|write| &write.by)
+    }
+
     pub fn line(&self) -> Option<&Stop> {
-        self.writes.as_ref().ok()?.last().map(|write| &write.at)
+        self.writer()?.line()
     }
 
     pub fn headline(&self, branch: &Branch) -> String {
@@ -160,6 +183,27 @@ impl Blame {
             }
             (None, Some(after)) => format!("{path} appeared as {after} in step {step}"),
             (_, None) => format!("{path} was removed in step {step}"),
+        }
+    }
+}
+
+impl Writer {
+    pub fn line(&self) -> Option<&Stop> {
+        if let Self::Line(stop) = self { Some(stop) } else { None }
+    }
+
+    pub fn system(&self) -> Option<&str> {
+        if let Self::System(name) = self { name.as_deref() } else { None }
+    }
+}
+
+/// It follows a [`Write::effect`].
+impl fmt::Display for Writer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(at) => write!(f, "at {}, `{}`", at.place.with_function(), at.code()),
+            Self::System(Some(name)) => write!(f, "by the system {name}"),
+            Self::System(None) => f.write_str("by commands, an observer or the engine"),
         }
     }
 }

@@ -53,9 +53,11 @@ impl LinesReader<'_> {
         let change = |change: &Value| {
             let watched: usize = whole(field(change, "path"))?;
             let path = self.wanted.watched.get(watched)?.to_string();
-            let line = whole(field(change, "line")).filter(|&line| line < lines.len())?;
+            let line = whole(field(change, "line"))
+                .filter(|&line| line < lines.len() || lines.is_empty())?;
             let value = field(change, "value").map(|value| self.private(&path, value));
-            Some(WatchedChange { line, watched, value })
+            let system = text(field(change, "system")).map(one_line);
+            Some(WatchedChange { line, watched, value, system })
         };
         let changes = items(answer.get("changes")).map(change).collect::<Option<_>>()?;
         let stops: Vec<_> =

@@ -44,6 +44,8 @@ pub struct WatchedChange {
     pub watched: usize,
     /// `None` unless it is now a number, a bool or a text.
     pub value: Option<Value>,
+    /// In a game that names its systems, the one that made it. `line` then only orders the changes.
+    pub system: Option<Arc<str>>,
 }
 
 /// The game just before it ran a line.

@@ -50,6 +50,8 @@ pub struct Abilities {
     pub is_slow: bool,
     /// It answers [`Runner::lines`].
     pub lines: bool,
+    /// It answers that too, but with no lines: each change names the system that made it.
+    pub systems: bool,
 }
 
 /// One game with one seed. Many threads may play trials at once.
