@@ -8,7 +8,10 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::{support::Scratch, window::Screen};
+use crate::{
+    support::Scratch,
+    window::{Running, Screen, wait_for},
+};
 
 /// The jump comes three steps after the ledge has ended.
 const MISSED: &str = r#"(script: [
@@ -292,6 +295,27 @@ suite!(pygame, PYGAME);
 suite!(love, LOVE);
 suite!(godot, GODOT);
 suite!(bevy, BEVY);
+
+#[test]
+#[ignore = "needs the engine, Xvfb and xdotool"]
+fn a_bevy_game_takes_real_keys_and_is_built_and_replayed_when_its_source_is_saved() {
+    let (project, screen) = (Project::of(&BEVY), Screen::new());
+    let mut window = project.scratch.command("--size 640x400");
+    window.arg(&project.game).env("DISPLAY", &screen.display).env("ALSA_CONFIG_PATH", "/dev/null");
+    let _window = Running(window.spawn().unwrap());
+    let has_risen_at = |speed: u32| {
+        let mut folders = project.scratch.path("data/tickscope/recovery").read_dir().ok()?;
+        let run = folders.next()?.ok()?.path().join("run.tick");
+        let condition = format!("entities[Player].Player.fall_speed < -{speed}");
+        let found = project.scratch.command("find").arg(run).arg(condition).output().unwrap();
+        found.status.success().then_some(())
+    };
+    let jump = "search --onlyvisible --name ^Ledge$ windowfocus --sync key space";
+    wait_for(|| screen.xdotool(jump).then(|| has_risen_at(4))?);
+    assert_eq!(has_risen_at(6), None);
+    project.edit("jump_speed: 5.0", "jump_speed: 7.0");
+    wait_for(|| has_risen_at(6));
+}
 
 #[test]
 #[ignore = "needs the engine"]

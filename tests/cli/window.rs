@@ -9,7 +9,7 @@ use std::{
 use crate::support::{Scratch, real_data};
 
 /// A process that is killed when the test ends, even by a panic.
-struct Running(Child);
+pub struct Running(pub Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -39,7 +39,7 @@ impl Screen {
         Running(self.scratch.command(arguments).env("DISPLAY", &self.display).spawn().unwrap())
     }
 
-    fn xdotool(&self, arguments: &str) -> bool {
+    pub fn xdotool(&self, arguments: &str) -> bool {
         let mut command = Command::new("xdotool");
         command
             .args(arguments.split(' '))
@@ -60,7 +60,7 @@ impl Screen {
 }
 
 #[track_caller]
-fn wait_for<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+pub fn wait_for<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
     loop {
         if let Some(result) = attempt() {

@@ -2,14 +2,18 @@
 //! same step in every run.
 
 use std::{
+    collections::HashSet,
     thread,
     time::{Duration, Instant},
 };
 
 use bevy_app::{MainScheduleOrder, prelude::*};
-use bevy_asset::{AssetServer, handle_internal_asset_events, publish_asset_server_diagnostics};
+use bevy_asset::{
+    AssetEvent, AssetServer, Assets, handle_internal_asset_events, publish_asset_server_diagnostics,
+};
 use bevy_diagnostic::DiagnosticsStore;
 use bevy_ecs::{prelude::*, schedule::ScheduleLabel};
+use bevy_shader::Shader;
 use bevy_tasks::tick_global_task_pools_on_main_thread;
 
 /// A little less than Tickscope waits for an answer.
@@ -46,6 +50,16 @@ pub fn plugin(app: &mut App) {
     if app.world().contains_resource::<AssetServer>() {
         app.world_mut().resource_mut::<MainScheduleOrder>().insert_before(First, Loading);
         app.add_systems(Loading, (publish_asset_server_diagnostics, wait_for_assets).chain());
+    }
+}
+
+/// The renderer asks for a shader when it first draws with it, and would hear of it only in a later step.
+pub fn take_loaded_shaders(world: &mut World) {
+    let ids = |world: &World| HashSet::<_>::from_iter(world.resource::<Assets<Shader>>().ids());
+    let known = ids(world);
+    handle_internal_asset_events(world);
+    for &id in ids(world).difference(&known) {
+        world.write_message(AssetEvent::Added { id });
     }
 }
 

@@ -54,7 +54,7 @@ impl Worker {
         worker.step("");
         worker.config.add_new_resources(&mut worker.game)?;
         if let Some(screen) = worker.screen.as_mut().filter(|_| mode() != "unseen") {
-            worker.window = Some(LiveWindow::open(&mut worker.game.app, screen)?);
+            worker.window = Some(LiveWindow::open(&worker.game.app, screen)?);
             worker.show();
         }
         worker.set_paused(mode() != "live");

@@ -17,7 +17,7 @@ use wgpu::{
 
 use super::{
     input::{primary_window, write},
-    loading::Waiter,
+    loading::{Waiter, take_loaded_shaders},
 };
 
 const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
@@ -133,7 +133,12 @@ impl Screen {
         // What has no shader yet is left out of a frame.
         self.pipelines.wait_for(|| {
             app.update_sub_app_by_label(RenderApp);
-            app.sub_app(RenderApp).world().resource::<PipelineCache>().waiting_pipelines().count()
+            let pipelines = app.sub_app(RenderApp).world().resource::<PipelineCache>();
+            let waiting = pipelines.waiting_pipelines().count();
+            if waiting > 0 {
+                take_loaded_shaders(app.world_mut());
+            }
+            waiting
         });
         app.sub_app_mut(RenderApp).world_mut().despawn(window);
     }

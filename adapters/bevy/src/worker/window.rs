@@ -5,7 +5,10 @@ use std::{collections::BTreeSet, mem, sync::Arc, time::Duration};
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_math::{DVec2, Vec2};
-use bevy_render::renderer::{RenderAdapter, RenderInstance};
+use bevy_render::{
+    RenderApp,
+    renderer::{RenderAdapter, RenderInstance},
+};
 use bevy_window::{CursorGrabMode, CursorOptions};
 use bevy_winit::converters::{convert_keyboard_input, convert_mouse_button};
 use wgpu::{CurrentSurfaceTexture, Surface, SurfaceConfiguration, util::TextureBlitter};
@@ -60,11 +63,12 @@ struct Listener {
 }
 
 impl LiveWindow {
-    pub fn open(app: &mut App, screen: &Screen) -> Result<Self, String> {
-        Self::try_open(app.world(), screen).map_err(|why| format!("The window cannot open: {why}"))
+    pub fn open(app: &App, screen: &Screen) -> Result<Self, String> {
+        Self::try_open(app, screen).map_err(|why| format!("The window cannot open: {why}"))
     }
 
-    fn try_open(world: &World, screen: &Screen) -> Result<Self, Box<dyn std::error::Error>> {
+    fn try_open(app: &App, screen: &Screen) -> Result<Self, Box<dyn std::error::Error>> {
+        let (world, renderer) = (app.world(), app.sub_app(RenderApp).world());
         let [width, height] = screen.size;
         let title = world.get::<bevy_window::Window>(screen.window).map(|it| it.title.clone());
         let title = title.unwrap_or_default();
@@ -76,9 +80,9 @@ impl LiveWindow {
             events.pump_app_events(Some(Duration::from_millis(10)), &mut listener);
         }
         let window = Arc::new(listener.made.take().ok_or("it was not made")??);
-        let surface = world.resource::<RenderInstance>().create_surface(window.clone())?;
+        let surface = renderer.resource::<RenderInstance>().create_surface(window.clone())?;
         let configuration =
-            surface.get_default_config(world.resource::<RenderAdapter>(), width, height);
+            surface.get_default_config(renderer.resource::<RenderAdapter>(), width, height);
         let mut configuration = configuration.ok_or("the graphics card cannot draw in it")?;
         let format = configuration.format.add_srgb_suffix();
         configuration.view_formats.push(format);

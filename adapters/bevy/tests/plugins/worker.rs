@@ -85,6 +85,13 @@ fn drawing_changes_no_state_and_a_late_picture_misses_nothing() {
 }
 
 #[test]
+fn the_first_picture_of_a_thing_waits_for_its_shaders() {
+    let at =
+        |requests: &str, x: usize| run(&[], requests).picture[(16 * 64 + x) * 3..][..3].to_vec();
+    assert_eq!([at("picture", 60), at("step +B; picture", 5)], [[0, 0, 255], [255; 3]]);
+}
+
+#[test]
 fn an_asset_arrives_in_the_next_step_and_a_sound_ends_on_the_steps_time() {
     let wait = r#"step; get ["entities","Beep","Beep"]; "#.repeat(20);
     let run = run(UNDRAWN, &format!("step +L +S; {wait}state"));

@@ -84,7 +84,11 @@ fn game() {
             fuse: Timer::from_seconds(1.0, default()),
         })
         .insert_resource(ClearColor(Color::BLACK))
-        .add_systems(Startup, |mut commands: Commands| _ = commands.spawn(Camera2d))
+        .add_systems(Startup, |mut commands: Commands| {
+            commands.spawn(Camera2d);
+            let post = Sprite::from_color(Color::srgb(0.0, 0.0, 1.0), Vec2::splat(4.0));
+            commands.spawn((post, Transform::from_xyz(29.0, 0.0, 0.0)));
+        })
         .add_systems(Update, (note_input, spawn, load, reach_outside).chain())
         .add_systems(Update, || {})
         .edit_schedule(Update, |update| {
