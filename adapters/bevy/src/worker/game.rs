@@ -56,7 +56,7 @@ impl Game {
     /// Returns the step's events. Call `end_step` once the renderer has seen what changed.
     pub fn step(&mut self, words: &str) -> Vec<String> {
         let length = self.step_length();
-        self.input.bring(words, self.app.world_mut());
+        self.input.bring(words, length, self.app.world_mut());
         self.app.insert_resource(TimeUpdateStrategy::ManualDuration(length));
         self.app.main_mut().run_default_schedule();
         self.has_ended = self.app.should_exit().is_some();

@@ -1,5 +1,7 @@
 //! Turns the words of a step into the messages that a window would have written.
 
+use std::time::Duration;
+
 use bevy_ecs::prelude::*;
 use bevy_input::{
     ButtonState,
@@ -43,7 +45,10 @@ pub fn write<M: Message + Clone + Into<WindowEvent>>(world: &mut World, message:
 }
 
 impl Input {
-    pub fn bring(&mut self, words: &str, world: &mut World) {
+    pub fn bring(&mut self, words: &str, step_length: Duration, world: &mut World) {
+        if let Some(message) = self.keyboard.repeat_after(step_length) {
+            write(world, message);
+        }
         if words.is_empty() {
             return;
         }

@@ -1,9 +1,10 @@
 //! Keys as the protocol's words, and back.
 //!
 //! `+A` and `-A` press and release a key by its place. It means what it does on a US keyboard, unless
-//! `means=A:é` has said otherwise since it was last pressed. `repeat=A` is the key's auto-repeat.
+//! `means=A:é` has said otherwise since it was last pressed.
+//! A held key repeats on the steps' time, so that a run does not store each repeat.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Duration};
 
 use bevy_ecs::prelude::*;
 use bevy_input::{
@@ -23,6 +24,8 @@ const RENAMED: [(&str, KeyCode); 4] = [
     ("Backtick", KeyCode::Backquote),
 ];
 const PREFIXES: [&str; 3] = ["Key", "Digit", "Arrow"];
+const FIRST_REPEAT: Duration = Duration::from_millis(500);
+const NEXT_REPEAT: Duration = Duration::from_millis(33);
 
 #[derive(Default)]
 pub struct Keyboard {
@@ -30,6 +33,8 @@ pub struct Keyboard {
     held: HashMap<KeyCode, Key>,
     /// What a key means at its next press.
     meant: HashMap<KeyCode, Key>,
+    /// The last press while its key is down, and the time until it repeats.
+    repeating: Option<(KeyboardInput, Duration)>,
 }
 
 impl Keyboard {
@@ -41,7 +46,7 @@ impl Keyboard {
             self.meant.insert(code_of(name)?, key);
             return None;
         }
-        let (kind, name) = word.split_at_checked(word.find('=').map_or(1, |at| at + 1))?;
+        let (kind, name) = word.split_at_checked(1)?;
         let key_code = code_of(name)?;
         let (state, logical_key) = match kind {
             "+" => {
@@ -49,7 +54,6 @@ impl Keyboard {
                 self.held.insert(key_code, key.clone());
                 (ButtonState::Pressed, key)
             }
-            "repeat=" => (ButtonState::Pressed, self.held.get(&key_code)?.clone()),
             "-" => (ButtonState::Released, self.held.remove(&key_code)?),
             _ => return None,
         };
@@ -60,8 +64,23 @@ impl Keyboard {
             Key::Tab => Some("\t".into()),
             _ => None,
         };
-        let (text, repeat) = (text.filter(|_| state.is_pressed()), kind == "repeat=");
-        Some(KeyboardInput { key_code, logical_key, state, text, repeat, window })
+        let is_modifier = matches!(logical_key, Key::Shift | Key::Control | Key::Alt | Key::Super);
+        let text = text.filter(|_| state.is_pressed());
+        let input = KeyboardInput { key_code, logical_key, state, text, repeat: false, window };
+        self.repeating.take_if(|(last, _)| last.key_code == key_code);
+        if state.is_pressed() && !is_modifier {
+            self.repeating = Some((KeyboardInput { repeat: true, ..input.clone() }, FIRST_REPEAT));
+        }
+        Some(input)
+    }
+
+    pub fn repeat_after(&mut self, time: Duration) -> Option<KeyboardInput> {
+        let (input, left) = self.repeating.as_mut()?;
+        *left = left.saturating_sub(time);
+        left.is_zero().then(|| {
+            *left = NEXT_REPEAT;
+            input.clone()
+        })
     }
 }
 
@@ -75,9 +94,8 @@ pub fn words_for(input: &KeyboardInput) -> Vec<String> {
         named => Some(format!("{named:?}")).filter(|it| unit_variant::<Key>(it).is_some()),
     };
     match input.state {
-        _ if code_of(&name).is_none() => Vec::new(),
+        _ if input.repeat || code_of(&name).is_none() => Vec::new(),
         ButtonState::Released => vec![format!("-{name}")],
-        ButtonState::Pressed if input.repeat => vec![format!("repeat={name}")],
         ButtonState::Pressed => {
             let means = meaning.map(|it| format!("means={name}:{it}"));
             means.into_iter().chain([format!("+{name}")]).collect()

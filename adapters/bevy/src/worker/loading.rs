@@ -30,12 +30,12 @@ pub struct Waiter {
 }
 
 impl Waiter {
-    pub fn wait_for(&mut self, mut unfinished: impl FnMut() -> usize) {
+    pub fn wait_for(&mut self, longest: Duration, mut unfinished: impl FnMut() -> usize) {
         let began = Instant::now();
         loop {
             let polled = Instant::now();
             let left = unfinished();
-            if left <= self.stuck || began.elapsed() > LONGEST_WAIT {
+            if left <= self.stuck || began.elapsed() > longest {
                 self.stuck = left;
                 return;
             }
@@ -53,20 +53,21 @@ pub fn plugin(app: &mut App) {
     }
 }
 
-/// The renderer asks for a shader when it first draws with it, and would hear of it only in a later step.
-pub fn take_loaded_shaders(world: &mut World) {
+/// The renderer asks for a shader when it first draws with it, and would hear of it only in a later
+/// step. Returns whether there were any.
+pub fn take_loaded_shaders(world: &mut World) -> bool {
     let ids = |world: &World| HashSet::<_>::from_iter(world.resource::<Assets<Shader>>().ids());
     let known = ids(world);
     handle_internal_asset_events(world);
-    for &id in ids(world).difference(&known) {
-        world.write_message(AssetEvent::Added { id });
-    }
+    let new = &ids(world) - &known;
+    new.iter().for_each(|&id| _ = world.write_message(AssetEvent::Added { id }));
+    !new.is_empty()
 }
 
 fn wait_for_assets(world: &mut World, mut started: Local<Option<f64>>, mut waiter: Local<Waiter>) {
     let count = world.resource::<DiagnosticsStore>().get(&AssetServer::STARTED_LOAD_COUNT);
     if std::mem::replace(&mut *started, count.and_then(|it| it.value())) != *started {
-        waiter.wait_for(|| {
+        waiter.wait_for(LONGEST_WAIT, || {
             handle_internal_asset_events(world);
             // The server has no other way to list what it is loading.
             format!("{:?}", world.resource::<AssetServer>()).matches(" load_state: Loading").count()

@@ -1,6 +1,6 @@
 //! Answers Tickscope's requests.
 
-use std::{env, io};
+use std::{env, io, time::Duration};
 
 use bevy_app::{App, AppExit};
 use serde_json::{Value, json};
@@ -16,6 +16,10 @@ use super::{
     things, watching,
     window::LiveWindow,
 };
+
+/// How long a frame waits for its shaders. Tickscope gives a picture 30 s, and a step 10.
+const PICTURE_WAIT: Duration = Duration::from_secs(18);
+const STEP_WAIT: Duration = Duration::from_secs(4);
 
 struct Worker {
     game: Game,
@@ -54,6 +58,7 @@ impl Worker {
         worker.step("");
         worker.config.add_new_resources(&mut worker.game)?;
         if let Some(screen) = worker.screen.as_mut().filter(|_| mode() != "unseen") {
+            screen.draw(&mut worker.game.app, PICTURE_WAIT);
             worker.window = Some(LiveWindow::open(&worker.game.app, screen)?);
             worker.show();
         }
@@ -129,7 +134,7 @@ impl Worker {
 
     fn show(&mut self) {
         if let (Some(window), Some(screen)) = (&mut self.window, &mut self.screen) {
-            screen.draw(&mut self.game.app);
+            screen.draw(&mut self.game.app, STEP_WAIT);
             window.show(self.game.app.world_mut(), screen);
         }
     }
@@ -139,7 +144,7 @@ impl Worker {
         let asked =
             rest.split_once(' ').and_then(|(width, file)| Some((width.parse().ok()?, file)));
         let (width, file) = asked.ok_or("`picture` needs a width and a file")?;
-        screen.draw(&mut self.game.app);
+        screen.draw(&mut self.game.app, PICTURE_WAIT);
         let (size, rgb) = screen.read(width)?;
         std::fs::write(file, rgb).map_err(|error| format!("cannot write {file}: {error}"))?;
         Ok(json!({ "size": size, "screen": screen.size, "things": things::of(&mut self.game) }))

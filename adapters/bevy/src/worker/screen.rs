@@ -1,5 +1,7 @@
 //! The texture that stands for the game's window, and when the renderer runs.
 
+use std::time::Duration;
+
 use bevy_app::{App, AppLabel};
 use bevy_ecs::{component::ComponentId, prelude::*, schedule::SingleThreadedExecutor};
 use bevy_render::{
@@ -110,7 +112,7 @@ impl Screen {
         write(world, WindowResized { window: self.window, width: it.width(), height: it.height() });
     }
 
-    pub fn draw(&mut self, app: &mut App) {
+    pub fn draw(&mut self, app: &mut App, longest_wait: Duration) {
         if std::mem::replace(&mut self.is_drawn, true) {
             return;
         }
@@ -130,16 +132,24 @@ impl Screen {
         };
         let renderer = app.sub_app_mut(RenderApp).world_mut();
         let window = renderer.spawn((MainEntity::from(self.window), window)).id();
-        // What has no shader yet is left out of a frame.
-        self.pipelines.wait_for(|| {
-            app.update_sub_app_by_label(RenderApp);
-            let pipelines = app.sub_app(RenderApp).world().resource::<PipelineCache>();
-            let waiting = pipelines.waiting_pipelines().count();
-            if waiting > 0 {
-                take_loaded_shaders(app.world_mut());
+        // What has no shader yet is left out of a frame. To draw while they compile would slow them.
+        let mut has_drawn = false;
+        let mut is_stale = false;
+        self.pipelines.wait_for(longest_wait, || {
+            is_stale = has_drawn && !take_loaded_shaders(app.world_mut());
+            if is_stale {
+                pipelines(app).process_queue();
+                is_stale = pipelines(app).waiting_pipelines().count() > 0;
             }
-            waiting
+            if !is_stale {
+                app.update_sub_app_by_label(RenderApp);
+                has_drawn = true;
+            }
+            pipelines(app).waiting_pipelines().count()
         });
+        if is_stale {
+            app.update_sub_app_by_label(RenderApp);
+        }
         app.sub_app_mut(RenderApp).world_mut().despawn(window);
     }
 
@@ -169,6 +179,10 @@ impl Screen {
         let rgba = buffer.get_mapped_range(..).map_err(|error| error.to_string())?;
         Ok(([width, height], without_alpha(&rgba, width as usize, row_bytes as usize)))
     }
+}
+
+fn pipelines(app: &mut App) -> Mut<'_, PipelineCache> {
+    app.sub_app_mut(RenderApp).world_mut().resource_mut()
 }
 
 pub fn blitter(device: &Device, format: TextureFormat) -> TextureBlitter {

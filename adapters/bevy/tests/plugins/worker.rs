@@ -70,6 +70,13 @@ fn a_step_is_a_frame_with_just_the_input_of_its_words() {
 }
 
 #[test]
+fn a_held_key_repeats_as_text_but_is_pressed_once() {
+    let hold = |steps: usize| "step; ".repeat(steps);
+    let run = run(UNDRAWN, &format!("step +Space; {}step -Space; {}state", hold(34), hold(40)));
+    assert_eq!([run.seen("typed"), run.seen("space")], [&json!("    "), &json!([1, 35])]);
+}
+
+#[test]
 fn drawing_changes_no_state_and_a_late_picture_misses_nothing() {
     let steps = "step +B -B; step; step; step; step +B -B; step; step +X; step; step; step; step; ";
     let always = run(&[], &(steps.replace("; ", "; picture; ") + "state"));
