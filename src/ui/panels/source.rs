@@ -85,8 +85,8 @@ fn writes(ui: &mut Ui, cx: &mut PanelContext<'_>, found: &Blame) {
         }
         listing(ui, at);
     } else {
-        let part = if last.path == found.path { String::new() } else { last.effect() + " " };
-        ui.add(Label::new(format!("Changed {part}{}", last.by)).wrap());
+        let part = if last.path == found.path { String::new() } else { last.effect() + ", " };
+        ui.add(Label::new(format!("{part}{}", last.by)).wrap());
     }
     for write in earlier.iter().rev() {
         let Some(at) = write.by.line() else {

@@ -261,6 +261,13 @@ impl<'a> Resolver<'a> {
                 }
                 _ => self.check_unseen(name.span.clone(), pattern, &reach)?,
             }
+        } else if let Some(depth) = reach.missing_member {
+            let member = Pattern(pattern.0[..depth].to_vec());
+            // A member may live only between the states that are known.
+            if self.vocabulary.is_complete {
+                self.warnings.push(format!("{member} is in no state of this run"));
+            }
+            self.doubts.push(member);
         }
         let known = self.fields.iter().position(|field| field.pattern == *pattern);
         Ok(Meaning::Field(known.unwrap_or_else(|| {

@@ -315,7 +315,11 @@ impl<'a> Evaluator<'a> {
         }
         let is_literal = matches!(left.kind, NodeKind::Number { .. });
         let (subject, value) = if is_literal { (right, b) } else { (left, a) };
-        let message = Type::of(value).mismatch(self.text_of(subject));
+        let message = match value.variant().filter(|name| name.contains(' ')) {
+            // No variant has such a name. It says why a game could not read the value.
+            Some(why) => format!("{} cannot be read: {why}", self.text_of(subject)),
+            None => Type::of(value).mismatch(self.text_of(subject)),
+        };
         Err(Box::new(ExpressionError::new(left.span.start..right.span.end, message)))
     }
 

@@ -108,6 +108,28 @@ fn unlike_types_and_misspelt_words_are_refused() {
 }
 
 #[test]
+fn a_named_member_that_no_step_has_gets_a_warning() {
+    let warnings = |text: &str, is_complete: bool| {
+        let vocabulary = Vocabulary { is_complete, ..vocabulary(&[world()]) };
+        vocabulary.read(text, Wanted::Condition).unwrap().warnings().to_vec()
+    };
+    assert_eq!(warnings("names[anne] > 0", true), ["names[anne] is in no state of this run"]);
+    assert!(warnings("names[ann] > 0", true).is_empty());
+    assert!(warnings("names[anne] > 0", false).is_empty());
+}
+
+#[test]
+fn a_value_that_the_game_could_not_read_says_why() {
+    #[derive(Serialize)]
+    enum Opaque {
+        #[serde(rename = "needs Reflect")]
+        Score,
+    }
+    let error = answer(&[[Opaque::Score]], "[0] > 0", Wanted::Condition).unwrap_err();
+    assert_eq!(error.message, "[0] cannot be read: needs Reflect");
+}
+
+#[test]
 fn operators_and_functions_compute() {
     assert_values(
         &[world()],

@@ -59,11 +59,13 @@ pub(super) struct Reach<'a> {
     pub depth: usize,
     /// The values that those keys lead to.
     pub values: Vec<&'a Value>,
+    /// How many keys lead to the first named member that another has stood for.
+    pub missing_member: Option<usize>,
 }
 
 impl<'a> Reach<'a> {
     pub fn of(pattern: &Pattern, states: &'a [Value]) -> Self {
-        let mut reach = Self { depth: 0, values: states.iter().collect() };
+        let mut reach = Self { depth: 0, values: states.iter().collect(), missing_member: None };
         while pattern.0.get(reach.depth).is_some_and(|key| reach.follow(key.as_ref())) {}
         reach
     }
@@ -76,6 +78,7 @@ impl<'a> Reach<'a> {
             (parent, key) => parent.child(key),
         };
         let mut found: Vec<&Value> = parents.clone().filter_map(child).collect();
+        let is_missing = found.is_empty() && matches!(wanted, Some(Key::Entry(_)));
         if found.is_empty() && !matches!(wanted, Some(Key::Field(_))) {
             let each = (MAX_MEMBERS / self.values.len().max(1)).max(1);
             let collections = parents.filter(|parent| wanted.is_none() || parent.is_collection());
@@ -85,7 +88,9 @@ impl<'a> Reach<'a> {
         }
         let is_found = !found.is_empty();
         if is_found {
-            *self = Self { depth: self.depth + 1, values: found };
+            let depth = self.depth + 1;
+            let missing_member = self.missing_member.or(is_missing.then_some(depth));
+            *self = Self { depth, values: found, missing_member };
         }
         is_found
     }
