@@ -307,8 +307,8 @@ fn a_bevy_game_takes_real_keys_and_is_built_and_replayed_when_its_source_is_save
         let mut folders = project.scratch.path("data/tickscope/recovery").read_dir().ok()?;
         let run = folders.next()?.ok()?.path().join("run.tick");
         let condition = format!("entities[Player].Player.fall_speed < -{speed}");
-        let found = project.scratch.command("find").arg(run).arg(condition).output().unwrap();
-        found.status.success().then_some(())
+        let found = project.scratch.command("find --json").arg(run).arg(condition).output();
+        text_of(&found.unwrap()).contains(r#""from""#).then_some(())
     };
     let jump = "search --onlyvisible --name ^Ledge$ windowfocus --sync key space";
     wait_for(|| screen.xdotool(jump).then(|| has_risen_at(4))?);
