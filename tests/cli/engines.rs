@@ -128,6 +128,8 @@ impl Project {
             .insert(fs::File::create(format!("{target}/ledge.lock")).unwrap())
             .lock()
             .unwrap();
+        // Cargo would take the last test's program, if that was built while this one waited.
+        self.scratch.write("game/ledge.rs", self.scratch.read("game/ledge.rs"));
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["build", "--quiet", "--ignore-rust-version", "--target-dir", &target]);
         assert!(cargo.current_dir(self.scratch.path("game")).status().unwrap().success());
