@@ -9,6 +9,7 @@ mod explaining;
 mod external;
 mod find;
 mod frames;
+mod hunting;
 mod import;
 mod link;
 mod long_runs;
@@ -33,7 +34,7 @@ type Part = (&'static str, fn() -> Outcome);
 const MINUTE: u64 = 3_600;
 const HOUR: u64 = 60 * MINUTE;
 
-const PARTS: [Part; 23] = [
+const PARTS: [Part; 24] = [
     ("plots", plots::run),
     ("frames", frames::zoomed_out),
     ("live", frames::live),
@@ -42,7 +43,8 @@ const PARTS: [Part; 23] = [
     ("find", find::run),
     ("why", explaining::why),
     ("shrink", explaining::shrink),
-    ("hunt", explaining::hunt),
+    ("hunt", hunting::planted_bugs),
+    ("hunt-hard", hunting::hard_games),
     ("record", recording::run),
     ("capture", capture::run),
     ("link", link::run),

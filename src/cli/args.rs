@@ -115,7 +115,9 @@ impl Args {
             )),
             Some(Subcommand::Pack(Pack { file, out, .. })) => Some((out, vec![file])),
             Some(Subcommand::Shrink(Shrink { file, out, .. })) => Some((out, vec![file])),
-            Some(Subcommand::Hunt(Hunt { out, .. })) => Some((out, Vec::new())),
+            Some(Subcommand::Hunt(Hunt { out, from, .. })) => {
+                Some((out, Vec::from_iter(from.as_deref())))
+            }
             // No wildcard, so that a new subcommand must say what it writes.
             Some(
                 Subcommand::Sims
@@ -490,15 +492,30 @@ pub struct Hunt {
     /// The condition to make true [default: a panic, or a number that is not finite]
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub until: Option<String>,
-    /// Give up after simulating this many steps [default: 1000000, or 50000 for a GAME]
+    /// A number to raise on the way, such as player.x or -player.y
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub toward: Option<String>,
+    /// Go on from this recording or scenario, with its seed and config
+    #[arg(long, value_name = "FILE")]
+    pub from: Option<PathBuf>,
+    /// The step of that file to go on from [default: its last]
+    #[arg(long, value_name = "N", requires = "from", value_parser = step_count)]
+    pub step: Option<u64>,
+    /// Use the whole budget, and save each distinct failure: FILE.ron, FILE-2.ron and so on
+    #[arg(long)]
+    pub all: bool,
+    /// Give up after simulating this many steps [default: 1000000, or 100000 for a GAME]
     #[arg(long, value_name = "STEPS", value_parser = step_count)]
     pub budget: Option<u64>,
-    /// The seed of the game and of the search
+    /// The seed of the search, and without --from also of the game
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
     /// Where to write the scenario, if one is found
     #[arg(long, value_name = "FILE.ron")]
     pub out: PathBuf,
+    /// Where to write the input that came furthest, whether or not anything is found
+    #[arg(long, value_name = "FILE.ron")]
+    pub furthest: Option<PathBuf>,
 }
 
 /// Also takes a number as Tickscope prints it: `1,000`.

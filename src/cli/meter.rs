@@ -2,7 +2,10 @@
 
 use std::{
     io::{self, IsTerminal},
-    sync::mpsc::{self, RecvTimeoutError},
+    sync::{
+        Mutex, PoisonError,
+        mpsc::{self, RecvTimeoutError},
+    },
     thread,
     time::Duration,
 };
@@ -36,6 +39,30 @@ pub fn metered<T>(label: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
         });
         work(progress)
     })
+}
+
+/// The work that the next Ctrl+C stops.
+static STOPPABLE: Mutex<Option<Progress>> = Mutex::new(None);
+
+/// As [`metered`], for work that ends with what it has at the first Ctrl+C.
+pub fn stoppable<T>(label: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
+    let set = |progress| *STOPPABLE.lock().unwrap_or_else(PoisonError::into_inner) = progress;
+    metered(label, |progress| {
+        set(Some(progress.rest(0, 1)));
+        let result = work(progress);
+        set(None);
+        result
+    })
+}
+
+/// Returns whether there was work to stop.
+pub fn stop_work() -> bool {
+    STOPPABLE
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .take()
+        .inspect(Progress::stop)
+        .is_some()
 }
 
 fn bar(label: &'static str) -> ProgressBar {

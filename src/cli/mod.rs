@@ -8,6 +8,7 @@ mod compare_report;
 mod conform;
 mod evaluate;
 mod export;
+mod hunt;
 mod inspect;
 mod meter;
 mod open;
@@ -74,7 +75,8 @@ impl Debugger {
     ///
     /// Unless the program has set a logger, this sets one that follows `RUST_LOG`. On Unix it also
     /// handles `SIGXFSZ`, so that passing `ulimit -f` is a write error and not the end of the process.
-    /// Unless the program handles Ctrl+C, this does, to delete the temporary file of a save.
+    /// Unless the program handles Ctrl+C, this does, to stop a search with what it has, and to
+    /// delete the temporary file of a save.
     pub fn run(self) -> ExitCode {
         let args = match Args::of_process() {
             Ok(args) => args,
@@ -94,7 +96,11 @@ impl Debugger {
         )
         .expect("a process may handle SIGXFSZ");
         // This fails only if the program handles or ignores these signals itself.
-        _ = ctrlc::try_set_handler(|| atomic::abandon_saves(exit_interrupted));
+        _ = ctrlc::try_set_handler(|| {
+            if !meter::stop_work() {
+                atomic::abandon_saves(exit_interrupted);
+            }
+        });
         self.dispatch(args).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
     }
 
@@ -165,7 +171,7 @@ impl Debugger {
             Subcommand::Why(args) => why::why(hosts, &args, output),
             Subcommand::Blame(args) => blame::blame(hosts, &args, output),
             Subcommand::Shrink(args) => shrink::shrink(hosts, &args, output),
-            Subcommand::Hunt(args) => shrink::hunt(hosts, &args, output),
+            Subcommand::Hunt(args) => hunt::hunt(hosts, &args, output),
             Subcommand::Pace(args) => pace::pace(hosts, &args, output),
             Subcommand::Conform(_) => unreachable!("it needs no sims"),
         }

@@ -72,7 +72,7 @@ pub struct WhyCard {
     pub confirmed: Duration,
 }
 
-/// How input is searched for. Both draw it from the same generator.
+/// How input is searched for.
 #[derive(Clone, Copy)]
 pub enum Search {
     /// From saved states.
@@ -88,13 +88,13 @@ pub fn steps_to_find<G: Game>(
     budget_steps: u64,
     seed: u64,
 ) -> Outcome<Option<u64>> {
-    let replayer = Replayer::new(Host::of::<G>(), 0, DEFAULT_BUDGET_BYTES);
-    let (target, config) = (read_target(&replayer, until)?, G::CONFIG.into());
-    let hunt = Hunt { runner: &replayer, config, target: &target, budget_steps, seed };
+    let replayer = Replayer::new(Host::of::<G>(), seed, DEFAULT_BUDGET_BYTES);
+    let target = read_target(&replayer, until)?;
+    let hunt = Hunt::new(&replayer, &target, budget_steps, seed);
     Ok(match search {
         Search::Hunt => {
-            let (script, status) = hunt.run(&Progress::default(), &|_| {})?;
-            script.map(|_| status.steps_simulated)
+            let status = hunt.run(&Progress::default(), &|_| {}, &mut |_| Ok(()))?;
+            status.found.first().map(|_| status.steps_simulated)
         }
         Search::RandomPlay => hunt.random_play(&Progress::default())?,
     })

@@ -77,7 +77,7 @@ impl SessionCommand {
         matches!(
             self,
             Self::Why(WhyCommand::Ask(..) | WhyCommand::Avoid(..))
-                | Self::Hunt(HuntCommand::Start { .. } | HuntCommand::Shrink(_))
+                | Self::Hunt(HuntCommand::Start(_) | HuntCommand::Shrink(_))
                 | Self::Sweep(SweepCommand::Try(Some(_)))
                 | Self::Pacing(PacingCommand::Compare | PacingCommand::Add(_))
                 | Self::Config(ConfigCommand::Set { .. } | ConfigCommand::Restore(_))
@@ -100,6 +100,7 @@ impl SessionCommand {
             Self::Edit(_)
             | Self::Why(WhyCommand::Ask(..) | WhyCommand::Avoid(..) | WhyCommand::Keep(_)) => true,
             Self::Hunt(HuntCommand::Shrink(_) | HuntCommand::Keep) => true,
+            Self::Hunt(HuntCommand::Start(plan)) => plan.is_from_cursor,
             other => {
                 matches!(other, Self::Config(_) | Self::Sweep(_) | Self::Check(_) | Self::Pacing(_))
             }

@@ -7,13 +7,14 @@ use std::{
 };
 
 use tickscope_analysis::{
-    experiment::{Finding, Script, Target},
-    hunt::{Hunt, HuntStatus},
-    scenario::write_shrunk,
+    experiment::{ExperimentError, Finding, Script, Target},
+    hunt::{Furthest, HANG, Hunt, HuntStatus, News, script_up_to},
+    scenario::{play_text, write_script, write_shrunk},
     search::Query,
-    shrink::{FoundBy, Shrunk, shrink},
+    shrink::{FoundBy, shrink},
     sweep::trail_of,
 };
+use tickscope_format::words::grouped;
 use tickscope_run::{branch::Branch, expression::Checked, job::Progress, replay::Replayer};
 
 use super::{
@@ -27,42 +28,64 @@ use super::{
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum HuntCommand {
-    /// It looks for a panic, and for `until` or else a number that is not finite.
-    Start {
-        until: Option<Checked>,
-        budget_steps: u64,
-        seed: u64,
-    },
+    Start(HuntPlan),
     /// Shrinks the current branch. `None` keeps its panic, or its number that is not finite.
     Shrink(Option<Query>),
+    /// Ends with what it has. A second time, it does not wait for that.
     Stop,
+    /// Shows the result of this index.
+    Choose(usize),
     /// Makes the result the current branch.
     Keep,
     Clear,
 }
 
-/// A short scenario, and the branch that replaying its text made.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct HuntPlan {
+    /// It looks for a panic, and for this or else a number that is not finite.
+    pub until: Option<Checked>,
+    pub toward: Option<Checked>,
+    pub budget_steps: u64,
+    pub seed: u64,
+    pub is_from_cursor: bool,
+    pub goes_on: bool,
+}
+
+/// A scenario, and the branch that replaying its text made.
 pub struct Found {
-    pub shrunk: Shrunk,
+    pub kind: FoundKind,
+    pub title: String,
+    pub summary: String,
     pub scenario: String,
     pub trail: Vec<[f32; 2]>,
-    branch: Branch,
+    /// A hang cannot be played.
+    pub branch: Option<Branch>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FoundKind {
+    Shrunk { is_panic: bool, is_finished: bool },
+    Hang,
+    Furthest,
 }
 
 #[derive(Clone, Default)]
 pub struct HuntProgress {
     /// `None` for a shrink of the open run.
     pub hunt: Option<HuntStatus>,
-    /// The steps and presses of the shortest script so far, once the shrink has begun.
+    /// The steps and presses of the shortest script so far, while a shrink runs.
     pub best: Option<(u64, usize)>,
+    /// The failures, and last the furthest state of a hunt that did not end at one.
+    pub results: Vec<Arc<Found>>,
 }
 
 #[derive(Default)]
 pub struct Hunting {
     pub target: Option<Target>,
     pub progress: HuntProgress,
-    /// `Ok(None)` if the budget ran out first.
-    pub result: Option<CommandResult<Option<Found>>>,
+    pub chosen: usize,
+    /// `None` while it runs, or if it was cancelled.
+    pub result: Option<CommandResult>,
     /// A banner says that the game stopped, and one more step would panic.
     pub has_panic: bool,
     /// The result's scenario can still be saved, but its branch is of other code.
@@ -71,7 +94,7 @@ pub struct Hunting {
     /// Tries that step.
     trying: JobSlot<bool>,
     shared: SharedProgress,
-    job: JobSlot<CommandResult<Option<Found>>>,
+    job: JobSlot<CommandResult>,
 }
 
 #[derive(Clone, Default)]
@@ -89,7 +112,11 @@ impl Hunting {
     }
 
     pub fn found(&self) -> Option<&Found> {
-        self.result.as_ref()?.as_ref().ok()?.as_ref()
+        self.progress.results.get(self.chosen).map(|it| &**it)
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.job.is_stopping()
     }
 
     pub fn apply(
@@ -99,19 +126,23 @@ impl Hunting {
         command: HuntCommand,
     ) -> CommandResult {
         match command {
-            HuntCommand::Start { until, budget_steps, seed } => {
-                let (replayer, config) = (cx.game()?, cx.document.lanes().config().clone());
-                let (target, shared) = self.reset(until);
+            HuntCommand::Start(plan) => {
+                let (replayer, branch) = (cx.game()?, cx.document.branch().clone());
+                let cursor = cx.document.cursor.exec;
+                if plan.is_from_cursor && !branch.lanes.is_on_line(cursor) {
+                    return Err("A rewind has undone the step at the cursor.".into());
+                }
+                let step = plan.is_from_cursor.then(|| branch.lanes.exec(cursor).step.into());
+                let (target, shared) = self.reset(plan.until.clone());
                 shared.lock().hunt = Some(HuntStatus::default());
                 self.job.start(&cx.jobs, "Hunting", move |progress| {
-                    let hunt =
-                        Hunt { runner: &replayer, config, target: &target, budget_steps, seed };
-                    let show = |status: &HuntStatus| shared.lock().hunt = Some(status.clone());
-                    let (script, status) = hunt.run(progress, &show)?;
-                    show(&status);
-                    script
-                        .map(|it| shorten(&replayer, it, FoundBy::Hunt, &target, &shared, progress))
-                        .transpose()
+                    let mut hunt = Hunt::new(&replayer, &target, plan.budget_steps, plan.seed);
+                    (hunt.toward, hunt.goes_on) = (plan.toward.as_ref(), plan.goes_on);
+                    (hunt.from.config, hunt.takes_pictures) = (branch.lanes.config().clone(), true);
+                    if let Some(step) = step {
+                        hunt.from = script_up_to(&replayer, &branch, step, progress)?;
+                    }
+                    run(&hunt, &replayer, &shared, progress)
                 });
             }
             HuntCommand::Shrink(query) => {
@@ -121,10 +152,11 @@ impl Hunting {
                 self.job.start(&cx.jobs, "Shrinking", move |progress| {
                     baseline.check(u64::MAX, progress)?;
                     let script = Script::for_target(&branch, &target)?;
-                    shorten(&replayer, script, FoundBy::Play, &target, &shared, progress).map(Some)
+                    Ok(shorten(&replayer, script, FoundBy::Play, &target, &shared, progress)?)
                 });
             }
-            HuntCommand::Stop => self.job.cancel(),
+            HuntCommand::Stop => self.job.stop(),
+            HuntCommand::Choose(index) => self.chosen = index,
             HuntCommand::Keep => self.keep(cx, transport)?,
             HuntCommand::Clear => *self = Self::default(),
         }
@@ -138,6 +170,11 @@ impl Hunting {
             let result = result.and_then(Option::transpose).transpose();
             self.result = result.filter(|it| !it.as_ref().is_err_and(SessionError::is_cancelled));
             self.progress = self.shared.lock().clone();
+            // Its thread will never come back from that step.
+            if self.progress.results.iter().any(|it| it.kind == FoundKind::Hang) {
+                self.job.cancel();
+                self.result = Some(Ok(()));
+            }
         }
         let has_stopped = cx.notices.banners().iter().any(|it| it.topic == Topic::GameStopped);
         let revision = has_stopped.then(|| cx.document.revision());
@@ -160,26 +197,76 @@ impl Hunting {
     fn reset(&mut self, until: Option<Checked>) -> (Target, SharedProgress) {
         let target = until.map_or(Target::Crash, Target::Condition);
         (self.target, self.result) = (Some(target.clone()), None);
-        (self.shared, self.is_of_old_code) = Default::default();
+        (self.shared, self.progress, self.chosen, self.is_of_old_code) = Default::default();
         (target, self.shared.clone())
     }
 
     fn keep(&self, cx: &mut SessionContext, transport: &mut Transport) -> CommandResult {
-        let Found { shrunk, branch, .. } = self.found().ok_or("Nothing has been found yet.")?;
+        let Found { kind, branch, .. } = self.found().ok_or("Nothing has been found yet.")?;
+        let branch = branch.as_ref().ok_or("Playing this would hang the window.")?;
         if self.is_of_old_code || branch.info != cx.document.branch().info {
             return Err("The game has changed since this was found.".into());
         }
-        let name = if self.progress.hunt.is_some() { "Found by a hunt" } else { "Shrunk" };
+        let name = match kind {
+            FoundKind::Furthest => "Furthest of a hunt",
+            _ if self.progress.hunt.is_some() => "Found by a hunt",
+            _ => "Shrunk",
+        };
         cx.document.fork(name, branch.clone());
         cx.document.move_to_end();
         // The pilot would add presses to those that a failing step is waiting with.
         transport.pilot_plays = false;
-        cx.notices.say(match shrunk.finding {
-            Finding::Panic(_) => "A step forward repeats the panic. The old run is under Branches.",
+        cx.notices.say(match kind {
+            FoundKind::Shrunk { is_panic: true, .. } => {
+                "A step forward repeats the panic. The old run is under Branches."
+            }
             _ => "The old run is kept under Branches.",
         });
         Ok(())
     }
+}
+
+fn run(
+    hunt: &Hunt<'_>,
+    replayer: &Replayer,
+    shared: &SharedProgress,
+    progress: &Progress,
+) -> CommandResult {
+    let show = |news: News<'_>| match news {
+        News::Status(status) => shared.lock().hunt = Some(status.clone()),
+        News::Hang(script) => {
+            let summary = format!(
+                "In step {} or just before, {HANG}. That keeps a core busy until Tickscope is closed.",
+                grouped(script.steps())
+            );
+            let scenario = write_script(replayer, &script, "Hang", HANG).unwrap_or_else(|why| why);
+            let (kind, title) = (FoundKind::Hang, HANG.into());
+            let found = Found { kind, title, summary, scenario, trail: Vec::new(), branch: None };
+            shared.lock().results.push(found.into());
+        }
+    };
+    let status = hunt.run(progress, &show, &mut |found| {
+        shorten(replayer, found.script.clone(), FoundBy::Hunt, hunt.target, shared, progress)
+    })?;
+    show(News::Status(&status));
+    if let Some(furthest) = status.furthest.filter(|_| hunt.goes_on || status.found.is_empty()) {
+        let found = play_furthest(replayer, &furthest, progress)?;
+        shared.lock().results.push(found.into());
+    }
+    Ok(())
+}
+
+fn play_furthest(
+    replayer: &Replayer,
+    furthest: &Furthest,
+    progress: &Progress,
+) -> CommandResult<Found> {
+    let (script, ending) = (furthest.script(), furthest.ending());
+    let scenario = write_script(replayer, &script, "Furthest", &ending)?;
+    let (branch, _) = play_text(replayer, &scenario, &script, progress)?;
+    let summary = format!("It came furthest in step {}, where {ending}.", grouped(furthest.step));
+    let (kind, title) = (FoundKind::Furthest, "the furthest that it came".into());
+    Ok(Found { kind, title, summary, scenario, trail: trail_of(&branch), branch: Some(branch) })
 }
 
 fn shorten(
@@ -189,9 +276,19 @@ fn shorten(
     target: &Target,
     shared: &SharedProgress,
     progress: &Progress,
-) -> CommandResult<Found> {
+) -> Result<(), ExperimentError> {
     let show = |best: &Script| shared.lock().best = Some((best.steps(), best.presses()));
     let shrunk = shrink(replayer, script, found_by, target, progress, &show)?;
-    let (scenario, branch) = write_shrunk(replayer, &shrunk, target, progress)?;
-    Ok(Found { shrunk, scenario, trail: trail_of(&branch), branch })
+    let written = write_shrunk(replayer, &shrunk, target, progress);
+    progress.check()?;
+    let (scenario, branch) = written.map_err(ExperimentError::Refused)?;
+    let is_panic = matches!(shrunk.finding, Finding::Panic(_));
+    let kind = FoundKind::Shrunk { is_panic, is_finished: shrunk.is_finished };
+    let (title, summary, trail) = (shrunk.finding.to_string(), shrunk.summary(), trail_of(&branch));
+    let mut shared = shared.lock();
+    shared
+        .results
+        .push(Found { kind, title, summary, scenario, trail, branch: Some(branch) }.into());
+    shared.best = None;
+    Ok(())
 }

@@ -126,6 +126,16 @@ impl<T: Send + 'static> JobSlot<T> {
         self.0.as_ref().map(|job| job.entry.progress.fraction())
     }
 
+    /// Asks the job to end with what it has, and cancels one that has been asked before.
+    pub fn stop(&mut self) {
+        self.0.take_if(|job| job.entry.progress.is_stopping());
+        self.0.iter().for_each(|job| job.entry.progress.stop());
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.0.as_ref().is_some_and(|job| job.entry.progress.is_stopping())
+    }
+
     pub fn cancel(&mut self) {
         self.0 = None;
     }

@@ -58,7 +58,7 @@ pub use self::{
     external::{ExternalCommand, GAME_NOT_CHOSEN, NOT_EXTERNAL, Trust},
     factory::SessionFactory,
     find_all::FindAll,
-    hunting::{Found, HuntCommand, HuntProgress},
+    hunting::{Found, FoundKind, HuntCommand, HuntPlan, HuntProgress},
     link::{LinkStatus, Lobby},
     notices::{Notices, Topic},
     pacing::PacingCommand,

@@ -97,3 +97,22 @@ fn hunt_exits_1_only_if_it_finds_input() {
     scratch.exits(0, "run platformer --scenario a.ron");
     scratch.fails(2, "hunt platformer --until playr.x>1 --out a.ron", &["playr"]);
 }
+
+#[test]
+fn hunt_goes_on_from_a_file_and_saves_how_far_it_came() {
+    let scratch = Scratch::new();
+    let hunt = "hunt platformer --budget 3000 --out a.ron";
+    let first = scratch.json(&format!("{hunt} --toward player.position.x --furthest far.ron"));
+    let step = first["furthest"]["step"].as_u64().unwrap();
+    assert!(
+        scratch.json("show far.ron")["state"]["player"]["position"]["x"].as_f64().unwrap() > 6.0
+    );
+    let later = scratch.json(&format!("{hunt} --from far.ron"));
+    assert!(later["furthest"]["step"].as_u64().unwrap() >= step);
+    let hunt = format!("{hunt} --from far.ron");
+    scratch.fails(2, &format!("{hunt} --until step>3"), &["already in step 4"]);
+    scratch.exits(1, &format!("{hunt} --until step>3 --step 3"));
+    scratch.fails(2, &format!("{hunt} --step 99999"), &["there is no step"]);
+    scratch.fails(2, &format!("{hunt} --furthest far.ron"), &["would replace the input"]);
+    scratch.fails(2, "hunt racer --from far.ron --out a.ron", &["a run of platformer"]);
+}

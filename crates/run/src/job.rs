@@ -35,6 +35,7 @@ pub struct Progress {
     /// For one of several parallel parts: the count that all of them add to.
     total: Option<Arc<AtomicU32>>,
     cancelled: Arc<AtomicBool>,
+    stopping: Arc<AtomicBool>,
     deadline: Option<Instant>,
     /// The part of the whole work that this reports on.
     share: Range<f32>,
@@ -42,8 +43,8 @@ pub struct Progress {
 
 impl Default for Progress {
     fn default() -> Self {
-        let (done, total, cancelled) = Default::default();
-        Self { done, total, cancelled, deadline: None, share: 0.0..1.0 }
+        let (done, total, cancelled, stopping) = Default::default();
+        Self { done, total, cancelled, stopping, deadline: None, share: 0.0..1.0 }
     }
 }
 
@@ -89,6 +90,15 @@ impl Progress {
         self.cancelled.store(true, Ordering::Relaxed);
     }
 
+    /// Asks work that can end early, such as a search, to do so with what it has.
+    pub fn stop(&self) {
+        self.stopping.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.stopping.load(Ordering::Relaxed)
+    }
+
     pub fn fraction(&self) -> f32 {
         self.done.load(Ordering::Relaxed) as f32 / WHOLE
     }
@@ -107,6 +117,7 @@ impl Progress {
             done: self.done.clone(),
             total: self.total.clone(),
             cancelled: self.cancelled.clone(),
+            stopping: self.stopping.clone(),
             deadline: self.deadline,
             share: self.fraction_at(stage, count)..self.share.end,
         }

@@ -226,7 +226,7 @@ fn an_error_stops_live_play_at_the_last_good_step_and_can_be_shrunk() {
     assert!(text.starts_with("Stopped at step 15. Step 16 cannot run: OutOfLives"), "{text}");
     game.until(|it| it.hunting.has_panic);
     game.run(HuntCommand::Shrink(None));
-    assert!(game.session.hunting.found().unwrap().shrunk.summary().contains("OutOfLives"));
+    assert!(game.session.hunting.found().unwrap().summary.contains("OutOfLives"));
 
     game.save(&hopper("JUMP_SPEED=5"), |it| it.context.replays == 1);
     assert!(game.banner(Topic::GameStopped).starts_with("This run ends just before step 16"));

@@ -1,37 +1,51 @@
 //! Hunts for failing input or shrinks the open run, and shows the scenario that results.
 
-use egui::{Button, DragValue, Label, ProgressBar, RichText, ScrollArea, Ui};
+use std::sync::Arc;
+
+use egui::{
+    Button, DragValue, Image, Label, ProgressBar, RichText, ScrollArea, TextureHandle,
+    TextureOptions, Ui,
+};
 use tickscope_analysis::{
     experiment::Target, hunt::default_budget_steps, search::Query, shrink::size,
 };
-use tickscope_format::words::{counted, grouped};
+use tickscope_format::{
+    picture::Picture,
+    words::{counted, grouped, single_line},
+};
 use tickscope_run::expression::Wanted;
 
 use crate::{
-    session::{Found, HuntCommand, HuntProgress},
+    session::{Found, FoundKind, HuntCommand, HuntPlan, HuntProgress},
     ui::{
         command::{FileCommand, Purpose},
         context::PanelContext,
         focus::FollowFocus,
         theme::Palette,
         widgets::{
-            ExpressionField, Icon, card, empty, mono, name_field, named, shortened, split_row,
-            strong, tiny_button, weak_note,
+            ExpressionField, Icon, card, empty, mono, name_field, named, pixels, shortened,
+            split_row, strong, tiny_button, weak_note,
         },
     },
 };
 
 const ADVICE: [&str; 3] = [
-    "Hunt plays the game from step 0, and goes on from states that show something new. The scene shows the places that it reaches.",
+    "Hunt finds out what the input controls, and plays on from the states that have come furthest.",
     "Shrink removes input from this run for as long as the same thing still happens.",
     "Both end in a short scenario. With no condition, they look for a panic or a number that is not finite.",
 ];
 const MAX_BUDGET_STEPS: u64 = 1_000_000_000;
+const MAX_TITLE_CHARS: usize = 80;
+const PICTURE_HEIGHT: f32 = 110.0;
 const MAX_SHOWN_CHARS: usize = 4_000;
 
 #[derive(Default)]
 pub struct HuntPanel {
     until: ExpressionField,
+    toward: ExpressionField,
+    is_from_cursor: bool,
+    goes_on: bool,
+    picture: Option<(Arc<Picture>, TextureHandle)>,
     /// Unset until it is first shown, since the default depends on the game.
     budget_steps: Option<u64>,
     seed: u32,
@@ -50,11 +64,14 @@ impl HuntPanel {
         }
         self.seen.clone_from(&hunting.target);
         ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
-            self.show_form(ui, cx);
+            // The panel is often low, and a running hunt needs the room for its picture.
+            if hunting.fraction().is_none() {
+                self.show_form(ui, cx);
+            }
             if hunting.target.is_none() {
                 return ADVICE.into_iter().for_each(|advice| weak_note(ui, advice));
             }
-            card(ui, Palette::of(ui).raised, |ui| show_status(ui, cx));
+            card(ui, Palette::of(ui).raised, |ui| self.show_status(ui, cx));
             if let Some(found) = hunting.found() {
                 show_scenario(ui, cx, found);
             }
@@ -66,15 +83,29 @@ impl HuntPanel {
         let is_entered =
             self.until.show(ui, cx.session, "What to hunt for", hint, Wanted::Condition);
         self.until.show_problem(ui);
-        let until = self.until.checked().cloned();
-        let is_usable = until.is_some() || self.until.text.trim().is_empty();
+        let hint = "Toward: a number to raise on the way, if you know one";
+        let is_entered =
+            is_entered | self.toward.show(ui, cx.session, "Toward", hint, Wanted::Number);
+        self.toward.show_problem(ui);
+        let [until, toward] = [&self.until, &self.toward].map(|it| it.checked().cloned());
+        let [is_usable, is_toward_usable] = [&self.until, &self.toward]
+            .map(|it| it.checked().is_some() || it.text.trim().is_empty());
+        let can_hunt = is_usable && is_toward_usable;
         let budget = self.budget_steps.get_or_insert(default_budget_steps(cx.session.game()));
-        let (budget_steps, seed) = (*budget, self.seed.into());
-        let start = HuntCommand::Start { until: until.clone(), budget_steps, seed };
-        cx.out.send_if(is_entered && is_usable, start.clone());
+        let (budget_steps, seed, is_from_cursor, goes_on) =
+            (*budget, self.seed.into(), self.is_from_cursor, self.goes_on);
+        let start = HuntCommand::Start(HuntPlan {
+            until: until.clone(),
+            toward,
+            budget_steps,
+            seed,
+            is_from_cursor,
+            goes_on,
+        });
+        cx.out.send_if(is_entered && can_hunt, start.clone());
         ui.horizontal_wrapped(|ui| {
             let hint = "Searches for any input that makes it happen";
-            cx.button_for(ui, "Start a hunt", hint, is_usable.then(|| start.into()));
+            cx.button_for(ui, "Start a hunt", hint, can_hunt.then(|| start.into()));
             let budget = DragValue::new(budget).range(1..=MAX_BUDGET_STEPS);
             let budget = budget
                 .speed(budget_steps as f64 / 100.0)
@@ -82,72 +113,119 @@ impl HuntPanel {
                 .custom_parser(|text| text.replace([',', ' '], "").parse().ok());
             name_field(ui.add(budget.suffix(" steps")), "Budget");
             name_field(ui.add(DragValue::new(&mut self.seed).speed(0.1).prefix("seed ")), "Seed");
+            ui.checkbox(&mut self.is_from_cursor, "From the cursor")
+                .on_hover_text("Keeps the input up to the cursor, and searches on from there");
+            ui.checkbox(&mut self.goes_on, "Find all")
+                .on_hover_text("Uses the whole budget, and lists each distinct failure");
             let shrink = HuntCommand::Shrink(until.map(Query::Condition));
             let hint = "Finds the shortest part of this run's input that still makes it happen";
             cx.button_for(ui, "Shrink run", hint, is_usable.then(|| shrink.into()));
         });
     }
-}
 
-fn show_status(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    let (hunting, palette) = (&cx.session.hunting, Palette::of(ui));
-    let (HuntProgress { hunt, best }, fraction) = (&hunting.progress, hunting.fraction());
-    let title = match (&hunting.result, fraction) {
-        (_, Some(_)) if hunt.is_some() && best.is_none() => "Hunting…",
-        (_, Some(_)) => "Shrinking…",
-        (Some(Ok(Some(_))), _) if hunt.is_some() => "Found",
-        (Some(Ok(Some(_))), _) => "Shrunk",
-        (Some(Ok(None)), _) => "Nothing found",
-        (Some(Err(_)), _) => "No result",
-        (None, None) => "Stopped",
-    };
-    let close = |ui: &mut Ui| match fraction {
-        Some(_) => {
-            let button = ui.add(Button::new("Stop").fill(palette.hovered));
-            cx.out.send_if(button.clicked(), HuntCommand::Stop);
-        }
-        None => {
-            let button = tiny_button(ui, Icon::Cross, "Clear the result");
-            cx.out.send_if(button.clicked(), HuntCommand::Clear);
-        }
-    };
-    split_row(ui, close, |ui| _ = ui.label(strong(title)));
-    if let Some(fraction) = fraction {
-        ui.add(ProgressBar::new(fraction).desired_height(4.0));
-    }
-    match (&hunting.result, best) {
-        (Some(Ok(Some(Found { shrunk, .. }))), _) => {
-            ui.add(Label::new(shrunk.summary()).wrap().selectable(true));
-            if !shrunk.is_finished {
-                weak_note(ui, "The shrink used up its budget. Keep it and shrink again to go on.");
+    fn show_status(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let (hunting, palette) = (&cx.session.hunting, Palette::of(ui));
+        let (HuntProgress { hunt, best, results }, fraction) =
+            (&hunting.progress, hunting.fraction());
+        let failures = results.iter().filter(|it| it.kind != FoundKind::Furthest).count();
+        let title = match (&hunting.result, fraction, hunt) {
+            (_, Some(_), _) if hunting.is_stopping() => "Stopping…",
+            (_, Some(_), Some(_)) if best.is_none() => "Hunting…",
+            (_, Some(_), _) => "Shrinking…",
+            (_, _, Some(_)) if failures > 0 => "Found",
+            (Some(Ok(())), _, None) => "Shrunk",
+            (Some(Ok(())), _, Some(status)) if !status.was_stopped => "Nothing found",
+            (Some(Err(_)), ..) => "No result",
+            _ => "Stopped",
+        };
+        let close = |ui: &mut Ui| match fraction {
+            Some(_) => {
+                let button = ui.add(Button::new("Stop").fill(palette.hovered));
+                cx.out.send_if(button.clicked(), HuntCommand::Stop);
             }
+            None => {
+                let button = tiny_button(ui, Icon::Cross, "Clear the result");
+                cx.out.send_if(button.clicked(), HuntCommand::Clear);
+            }
+        };
+        split_row(ui, close, |ui| _ = ui.label(strong(title)));
+        if let Some(fraction) = fraction {
+            ui.add(ProgressBar::new(fraction).desired_height(4.0));
         }
-        (Some(Ok(None)), _) => {
-            ui.label("That proves nothing: a larger budget or another seed may find it.");
-        }
-        (Some(Err(error)), _) => {
+        if let Some(Err(error)) = &hunting.result {
             ui.add(Label::new(RichText::new(format!("{error}.")).color(palette.warning)).wrap());
         }
-        (None, &Some((steps, presses))) => {
-            _ = ui.label(format!("{} so far.", size(steps, presses)))
+        if let Some((steps, presses)) = best.filter(|_| fraction.is_some()) {
+            ui.label(format!("{} so far.", size(steps, presses)));
         }
-        (None, None) => {}
+        if results.len() > 1 {
+            for (index, found) in results.iter().enumerate() {
+                let text = format!(
+                    "{}. {}",
+                    index + 1,
+                    shortened(&single_line(&found.title), MAX_TITLE_CHARS)
+                );
+                let row = ui.add(Button::selectable(index == hunting.chosen, text).truncate());
+                cx.out.send_if(row.clicked(), HuntCommand::Choose(index));
+            }
+        }
+        let (found, furthest) =
+            (hunting.found(), hunt.as_ref().and_then(|it| it.furthest.as_ref()));
+        let furthest = furthest.filter(|_| {
+            fraction.is_some() || found.is_none_or(|it| it.kind == FoundKind::Furthest)
+        });
+        ui.horizontal_top(|ui| {
+            furthest.and_then(|it| it.picture.as_ref()).inspect(|it| self.show_picture(ui, it));
+            ui.vertical(|ui| {
+                let so_far = furthest.map(|it| {
+                    format!("It came furthest in step {}, where {}.", grouped(it.step), it.ending())
+                });
+                if let Some(text) = so_far.or(found.map(|it| it.summary.clone())) {
+                    ui.add(Label::new(text).wrap().selectable(true));
+                }
+            });
+        });
+        if let Some(FoundKind::Shrunk { is_finished: false, .. }) = found.map(|it| it.kind) {
+            weak_note(ui, "The shrink ended early. Keep it and shrink again to go on.");
+        }
+        if title == "Nothing found" {
+            ui.label("That proves nothing: a larger budget or another seed may find it.");
+        }
+        if let Some(status) = hunt {
+            let steps = counted(status.steps_simulated, "step");
+            let places = match status.places.len() {
+                0 => String::new(),
+                count => {
+                    format!(" It reached {}: the rings in the scene.", counted(count, "place"))
+                }
+            };
+            let states = counted(status.states_saved, "state");
+            weak_note(ui, format!("The hunt simulated {steps} and saved {states}.{places}"));
+        }
     }
-    if let Some(status) = hunt {
-        let steps = counted(status.steps_simulated, "step");
-        let places = match status.places.len() {
-            0 => String::new(),
-            count => format!(" It reached {}: the rings in the scene.", counted(count, "place")),
-        };
-        let states = counted(status.states_saved, "state");
-        weak_note(ui, format!("The hunt simulated {steps} and saved {states}.{places}"));
+
+    fn show_picture(&mut self, ui: &mut Ui, picture: &Arc<Picture>) {
+        self.picture.take_if(|(shown, _)| !Arc::ptr_eq(shown, picture));
+        let (_, texture) = self.picture.get_or_insert_with(|| {
+            (
+                picture.clone(),
+                ui.ctx().load_texture("hunt", pixels::image_of(picture), TextureOptions::LINEAR),
+            )
+        });
+        let room = egui::vec2(ui.available_width() / 2.0, PICTURE_HEIGHT);
+        ui.add(Image::new(&*texture).fit_to_exact_size(room).alt_text("The furthest state"));
     }
 }
 
 fn show_scenario(ui: &mut Ui, cx: &mut PanelContext<'_>, found: &Found) {
     ui.horizontal_wrapped(|ui| {
         let hint = "Makes it the current branch, and keeps this one";
-        cx.button_for(ui, "Keep as a branch", hint, Some(HuntCommand::Keep.into()));
+        cx.button_for(
+            ui,
+            "Keep as a branch",
+            hint,
+            found.branch.is_some().then(|| HuntCommand::Keep.into()),
+        );
         let save = FileCommand::Ask(Purpose::SaveShrunk);
         cx.button_for(ui, "Save…", "Writes the scenario, ready to be a test", Some(save.into()));
         if named(ui.button("Copy"), "Copy the scenario").clicked() {

@@ -8,7 +8,7 @@ use tickscope_run::host::Host;
 
 use super::window::{Window, launch};
 use crate::{
-    session::{HuntCommand, PacingCommand, SelectCommand},
+    session::{HuntCommand, HuntPlan, PacingCommand, SelectCommand},
     ui::{
         command::{FileCommand, ViewCommand},
         layout::Pane,
@@ -217,8 +217,11 @@ fn a_hunt_shows_its_places_and_stops_at_its_budget() {
     assert!(hunting.found().unwrap().trail.last().unwrap()[0] > 25.0);
     assert_unchanged(&window);
 
-    window.send(HuntCommand::Start { until: None, budget_steps: 4_000, seed: 0 });
+    window.send(HuntCommand::Start(HuntPlan { budget_steps: 4_000, ..HuntPlan::default() }));
     assert!(window.shows("Nothing found") && window.shows("simulated 4,000 steps"));
+    window.assert_shows("It came furthest in step");
+    window.click("Keep as a branch");
+    assert!(window.session().branch().lanes.steps() > 10);
     window.click("Shrink run");
     window.assert_shows("this run does not panic");
     window.harness.get_by_label("Start a hunt").click();

@@ -33,12 +33,12 @@ struct Row {
 }
 
 impl Monitor {
-    pub(super) fn new(condition: &Checked) -> Self {
+    pub(crate) fn new(condition: &Checked) -> Self {
         let rows = vec![Row::default(); condition.steps_back() as usize + 1];
         Self { condition: condition.clone(), fields: FieldHistory::new(condition), rows }
     }
 
-    pub(super) fn read(&mut self, report: &Report<'_>) -> Result<(), Fault> {
+    pub(crate) fn read(&mut self, report: &Report<'_>) -> Result<(), Fault> {
         let &Report { step, input, events, state, .. } = report;
         let slot = step as usize % self.rows.len();
         let row = &mut self.rows[slot];
@@ -59,6 +59,11 @@ impl Monitor {
                 Err(ExperimentError::Condition { condition, step, error: error.into() })
             }
         }
+    }
+
+    /// See [`Checked::merit`].
+    pub fn merit(&self, step: u64) -> f64 {
+        self.condition.merit(step, self)
     }
 
     fn row(&self, step: u64) -> Option<&Row> {

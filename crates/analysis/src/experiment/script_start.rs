@@ -5,6 +5,7 @@ use std::{ops::ControlFlow, sync::Arc};
 use tickscope_engine::{FrameInput, Levels, MAX_SEATS, TickDriver, TickInput, TickSim};
 use tickscope_format::{
     game::{ActionIndex, Fault},
+    picture::Picture,
     tree::Path,
 };
 use tickscope_run::{
@@ -17,10 +18,11 @@ use super::{
     ExperimentError, Finding, Kept, Monitor, Script, Segment, Start, Target, target::not_finite,
 };
 
-/// Sees the whole state after a segment.
-pub type Look<'a> = dyn FnMut(&Report<'_>, Option<&Monitor>) -> Result<(), Halt> + 'a;
+/// Sees the whole state after a segment, and may end the trial.
+pub type Look<'a> = dyn FnMut(&Report<'_>, Option<&Monitor>) -> Result<ControlFlow<()>, Halt> + 'a;
 
 /// A place between two segments, from which any others can be tried.
+#[derive(Clone)]
 pub struct ScriptStart<'a> {
     start: Start<'a>,
     controls: Controls,
@@ -63,7 +65,8 @@ impl<'a> ScriptStart<'a> {
         segments: &[Segment],
         mut look: Option<&mut Look<'_>>,
     ) -> Result<Option<(u64, Finding)>, ExperimentError> {
-        let (mut controls, mut found, mut looked) = (self.controls.clone(), None, Ok(()));
+        let (mut controls, mut found) = (self.controls.clone(), None);
+        let mut looked = Ok(ControlFlow::Continue(()));
         let is_crash = *self.target == Target::Crash && self.checks_numbers;
         let reads = Reads { channels: is_crash, tree: is_crash, ..Reads::default() };
         let (script, mut channels) = (controls.items(segments, look.is_some()), Vec::new());
@@ -80,17 +83,40 @@ impl<'a> ScriptStart<'a> {
                 _ => self.crash_in(report, &mut channels).map_err(Halt::at(report.step))?,
             };
             found = finding.map(|finding| (report.step, finding));
-            let is_over = found.is_some() || looked.is_err();
+            let is_over = found.is_some() || looked != Ok(ControlFlow::Continue(()));
             Ok(if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         });
         // No script would repeat a panic that only a look meets, so that is no finding.
-        looked?;
+        _ = looked?;
         match played {
             Err(ExperimentError::Halt(Halt::Fault { step, fault })) => {
                 Ok(Some((step, Finding::Panic(fault))))
             }
             played => played.map(|()| found),
         }
+    }
+
+    /// Reads the state here.
+    pub fn look<T>(
+        &self,
+        mut read: impl FnMut(&Report<'_>) -> Result<T, Fault>,
+    ) -> Result<T, ExperimentError> {
+        let (mut result, look) = (None, Item::Look { is_whole: true });
+        self.start.play([look].into_iter(), Reads::default(), |report, _| {
+            result = Some(read(report).map_err(Halt::at(report.step))?);
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(result.expect("a look is reported"))
+    }
+
+    /// The game's screen here, if it draws one.
+    pub fn picture(&self, max_width: u32) -> Result<Option<Picture>, ExperimentError> {
+        let (mut picture, reads) = (None, Reads { pictures: true, ..Reads::default() });
+        self.start.play([Item::Look { is_whole: false }].into_iter(), reads, |report, _| {
+            picture = report.state.picture(max_width).map_err(Halt::at(report.step))?;
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(picture)
     }
 
     fn crash_in(&self, it: &Report<'_>, channels: &mut Vec<f32>) -> Result<Option<Finding>, Fault> {

@@ -1,81 +1,173 @@
 //! Seeded random input for the first seat.
 
-use tickscope_engine::{Levels, MAX_SEATS};
-use tickscope_format::game::GameInfo;
-use twox_hash::XxHash3_64;
+use tickscope_engine::{Levels, MAX_SEATS, indices_in};
+use tickscope_format::game::{ActionIndex, AxisInfo, GameInfo};
 
+use super::sample::mixed;
 use crate::experiment::Segment;
 
-pub struct RandomInput {
-    seed: u64,
-    drawn: u64,
-    is_idle: bool,
+/// The state is read at least this often.
+const LOOK_STEPS: u64 = 4;
+
+/// An action, or one end of a stick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Key {
+    Action(ActionIndex),
+    Stick { number: usize, level: i16 },
 }
 
-impl RandomInput {
-    /// Each `stream` gives other input.
-    pub fn new(seed: u64, stream: u64) -> Self {
-        let seed = XxHash3_64::oneshot_with_seed(seed, &stream.to_le_bytes());
-        Self { seed, drawn: 0, is_idle: false }
+impl Key {
+    pub fn all(game: &GameInfo) -> Vec<Self> {
+        let sticks = axes_of(game).filter(|axis| mouse_side(game, axis).is_none());
+        let ends = sticks.flat_map(|axis| {
+            [1.0, -1.0].map(|way| Self::Stick {
+                number: axis.number,
+                level: axis.level_of(way * axis.reach),
+            })
+        });
+        actions_of(game).map(Self::Action).chain(ends).collect()
     }
 
-    /// Its segments only wait.
-    pub fn without_input(self) -> Self {
-        Self { is_idle: true, ..self }
+    pub fn hold(self, levels: &mut Levels) {
+        match self {
+            Self::Action(action) => levels.held |= action.bit(),
+            Self::Stick { number, level } => levels.axes[number] = level,
+        }
     }
 
-    fn below(&mut self, count: usize) -> usize {
-        self.drawn += 1;
-        (XxHash3_64::oneshot_with_seed(self.seed, &self.drawn.to_le_bytes()) % count as u64)
-            as usize
+    pub fn is_held(self, levels: &Levels) -> bool {
+        match self {
+            Self::Action(action) => levels.held & action.bit() != 0,
+            Self::Stick { number, level } => levels.axes[number].signum() == level.signum(),
+        }
+    }
+}
+
+fn actions_of(game: &GameInfo) -> impl Iterator<Item = ActionIndex> {
+    game.slots().filter(|&action| game.reads_input(game.action_name(action)))
+}
+
+fn axes_of(game: &GameInfo) -> impl Iterator<Item = &AxisInfo> {
+    game.axes.iter().filter(|axis| game.reads_input(&axis.name))
+}
+
+pub fn mouse_axes(game: &GameInfo) -> impl Iterator<Item = &AxisInfo> {
+    axes_of(game).filter(|axis| mouse_side(game, axis).is_some())
+}
+
+/// The pixels of the screen along an axis of the mouse.
+fn mouse_side(game: &GameInfo, axis: &AxisInfo) -> Option<u32> {
+    let side = ["MouseX", "MouseY"].iter().position(|name| *name == axis.name)?;
+    Some(game.external.as_ref()?.screen?[side])
+}
+
+/// Input that is written a stretch at a time. It is valid with a driver and as whole steps.
+pub struct Input {
+    pub segments: Vec<Segment>,
+    pub levels: Levels,
+    steps_left: u64,
+}
+
+impl Input {
+    /// It follows play that left the controls at `levels`, and is cut off after `steps`.
+    pub fn after(levels: &[Levels; MAX_SEATS], steps: u64) -> Self {
+        Self { segments: Vec::new(), levels: levels[0], steps_left: steps }
     }
 
-    /// Input for `steps` steps, which follows play that left the controls at `levels`.
-    pub fn segments(
-        mut self,
-        game: &GameInfo,
-        levels: &[Levels; MAX_SEATS],
-        mut steps: u64,
-    ) -> Vec<Segment> {
-        let (mut segments, mut levels) = (Vec::new(), *levels);
+    pub fn is_full(&self) -> bool {
+        self.steps_left == 0
+    }
+
+    /// No key is held, and the mouse stays.
+    pub fn at_rest(&self, game: &GameInfo) -> Levels {
+        let mut levels = Levels { held: 0, ..self.levels };
+        let sticks = game.axes.iter().filter(|axis| mouse_side(game, axis).is_none());
+        sticks.for_each(|axis| levels.axes[axis.number] = 0);
+        levels
+    }
+
+    pub fn hold(&mut self, levels: Levels, steps: u64) {
+        let mut steps = steps.min(self.steps_left);
+        self.steps_left -= steps;
         while steps > 0 {
-            let mut segment = self.segment(game, &levels);
-            segment.steps = segment.steps.min(steps);
-            (levels, steps) = (segment.levels(), steps - segment.steps);
-            segments.push(segment);
+            let mut segment = Segment { steps: steps.min(LOOK_STEPS), ..Segment::default() };
+            let (seat, before) = (&mut segment.input.seats[0], self.levels.held);
+            (seat.held, seat.axes, seat.released) =
+                (levels.held, levels.axes, before & !levels.held);
+            seat.presses.extend(indices_in(levels.held & !before));
+            (self.levels, steps) = (levels, steps - segment.steps);
+            self.segments.push(segment);
         }
-        segments
+    }
+}
+
+pub struct Random {
+    seed: u64,
+    drawn: u64,
+}
+
+impl Random {
+    /// Each `stream` gives other numbers.
+    pub fn new(seed: u64, stream: u64) -> Self {
+        Self { seed: mixed(seed, stream), drawn: 0 }
     }
 
-    /// Changes one thing, as a player would, and waits for 1 to 16 steps.
-    fn segment(&mut self, game: &GameInfo, before: &[Levels; MAX_SEATS]) -> Segment {
-        let mut segment = Segment { steps: 1 << self.below(5), ..Segment::default() };
-        if self.is_idle {
-            return segment;
-        }
-        let seat = &mut segment.input.seats[0];
-        (seat.held, seat.axes) = (before[0].held, before[0].axes);
-        let actions = game.slots().filter(|&action| game.reads_input(game.action_name(action)));
-        let mut axes = game.axes.iter().filter(|axis| game.reads_input(&axis.name));
-        let action_count = actions.clone().count();
-        // The extra choice changes nothing.
-        let choice = self.below(action_count + axes.clone().count() + 1);
-        if let Some(action) = actions.clone().nth(choice) {
-            match self.below(4) {
-                0 => seat.presses.push(action.0),
-                1 => seat.held = action.bit(),
-                _ => seat.held ^= action.bit(),
+    pub fn below(&mut self, count: usize) -> usize {
+        self.drawn += 1;
+        (mixed(self.seed, self.drawn) % count as u64) as usize
+    }
+
+    /// An index of `weights`.
+    pub fn by_weight(&mut self, weights: &[f64]) -> usize {
+        const PARTS: usize = 1 << 20;
+        let mut left = weights.iter().sum::<f64>() * self.below(PARTS) as f64 / PARTS as f64;
+        let is_past = |weight: &f64| {
+            left -= weight;
+            left < 0.0
+        };
+        weights.iter().position(is_past).unwrap_or(0)
+    }
+
+    /// Changes any one thing at a time, as in a menu. An action is in `favourites` once for each time
+    /// that it led to something new. Only a driver can give a tap within a step.
+    pub fn any_input(
+        &mut self,
+        game: &GameInfo,
+        favourites: &[ActionIndex],
+        has_taps: bool,
+        mut input: Input,
+    ) -> Vec<Segment> {
+        let (actions, axes) = (Vec::from_iter(actions_of(game)), Vec::from_iter(axes_of(game)));
+        let favourites = if self.below(2) == 0 { favourites } else { &[] };
+        while !input.is_full() {
+            let (mut levels, steps, first) =
+                (input.levels, 1 << self.below(5), input.segments.len());
+            // The extra choice changes nothing.
+            let choice = self.below(actions.len() + axes.len() + 1);
+            let is_favourite = !favourites.is_empty() && self.below(8) > 0;
+            let favourite = is_favourite.then(|| favourites[self.below(favourites.len())]);
+            let mut tap = None;
+            if let Some(action) = favourite.or(actions.get(choice).copied()) {
+                match self.below(4) {
+                    0 if has_taps => tap = Some(action.0),
+                    0 | 1 => levels.held = action.bit() & !levels.held,
+                    _ => levels.held ^= action.bit(),
+                }
+            } else if let Some(axis) = axes.get(choice - actions.len()) {
+                levels.axes[axis.number] = self.level(game, axis);
             }
-        } else if let Some(axis) = axes.nth(choice - action_count) {
-            let parts = [1, 10, 100][self.below(3)];
-            let share = self.below(2 * parts + 1) as f32 / parts as f32 - 1.0;
-            let screen = game.external.as_ref().and_then(|external| external.screen);
-            let side = ["MouseX", "MouseY"].iter().position(|name| *name == axis.name);
-            seat.axes[axis.number] = axis.level_of(match screen.zip(side) {
-                Some((screen, side)) => ((share + 1.0) / 2.0 * (screen[side] - 1) as f32).round(),
-                None => share * axis.reach,
-            });
+            input.hold(levels, steps);
+            input.segments[first].input.seats[0].presses.extend(tap);
         }
-        segment
+        input.segments
+    }
+
+    pub fn level(&mut self, game: &GameInfo, axis: &AxisInfo) -> i16 {
+        let parts = [1, 10, 100][self.below(3)];
+        let share = self.below(2 * parts + 1) as f32 / parts as f32 - 1.0;
+        axis.level_of(match mouse_side(game, axis) {
+            Some(side) => ((share + 1.0) / 2.0 * (side - 1) as f32).round(),
+            None => share * axis.reach,
+        })
     }
 }

@@ -16,7 +16,7 @@ mod tests;
 pub use expectation::Expectation;
 pub use external::ExternalSetup;
 pub use from_run::{TestConfig, write_expecting, write_scenario};
-pub use from_shrunk::write_shrunk;
+pub use from_shrunk::{play_text, write_script, write_shrunk};
 pub use play::Overrides;
 pub use play::ScenarioOutcome;
 pub use script::{Line, Scenario};

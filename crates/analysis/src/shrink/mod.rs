@@ -8,6 +8,7 @@ use tickscope_engine::{Levels, MAX_SEATS, SeatInput};
 use tickscope_format::words::{counted, grouped};
 use tickscope_run::{job::Progress, replay::Halt, runner::Runner};
 
+pub(crate) use self::edits::join_equal;
 use crate::experiment::{
     ExperimentError, Finding, Script, ScriptStart, Segment, Target, unless_panic,
 };
@@ -26,7 +27,7 @@ pub struct Shrunk {
     pub finding: Finding,
     pub steps_before: u64,
     pub presses_before: usize,
-    /// False if the budget ran out first.
+    /// False if the budget ran out first, or it was asked to stop.
     pub is_finished: bool,
 }
 
@@ -111,7 +112,7 @@ pub fn shrink(
         progress,
         show,
     };
-    loop {
+    while shrinker.may_go_on() {
         let before = shrinker.script.clone();
         shrinker.use_frames()?;
         shrinker.try_single_actions()?;
@@ -127,14 +128,9 @@ pub fn shrink(
             break;
         }
     }
-    let Shrinker { script, finding, simulated, .. } = shrinker;
-    Ok(Shrunk {
-        script,
-        finding,
-        steps_before: step,
-        presses_before,
-        is_finished: simulated < budget,
-    })
+    let is_finished = shrinker.may_go_on();
+    let Shrinker { script, finding, .. } = shrinker;
+    Ok(Shrunk { script, finding, steps_before: step, presses_before, is_finished })
 }
 
 struct Shrinker<'a> {
@@ -151,6 +147,10 @@ struct Shrinker<'a> {
 }
 
 impl Shrinker<'_> {
+    fn may_go_on(&self) -> bool {
+        self.simulated < self.budget && !self.progress.is_stopping()
+    }
+
     /// A frame for each step reads best, but it cannot give every input that longer frames can.
     fn use_frames(&mut self) -> Result<(), ExperimentError> {
         let script = Script { is_whole_steps: false, ..self.script.clone() };
@@ -187,7 +187,7 @@ impl Shrinker<'_> {
     ) -> Result<(), ExperimentError> {
         let mut start = ScriptStart::new(self.runner, &self.script, self.target, self.progress)?;
         let mut index = 0;
-        'places: while index < self.script.segments.len() && self.simulated < self.budget {
+        'places: while index < self.script.segments.len() && self.may_go_on() {
             self.progress.report(self.simulated as usize, self.budget as usize)?;
             for rest in edit(&self.script.segments[index..], start.levels()) {
                 if self.keep_if_better(&start, index, rest)? {
@@ -211,6 +211,9 @@ impl Shrinker<'_> {
         index: usize,
         mut rest: Vec<Segment>,
     ) -> Result<bool, ExperimentError> {
+        if self.progress.is_stopping() {
+            return Ok(false);
+        }
         let last = rest.last().or(self.script.segments[..index].last());
         let input = last.map(Segment::input_without_edges).unwrap_or_default();
         let steps = EXTRA_SECONDS * u64::from(self.runner.info().steps_per_second);

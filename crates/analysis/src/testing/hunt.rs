@@ -1,11 +1,11 @@
 //! The test that searches for bad input.
 
 use tickscope_engine::sim::Game;
-use tickscope_run::{host::Host, job::Progress, replay::Replayer, runner::Runner};
+use tickscope_run::{host::Host, job::Progress, replay::Replayer};
 
 use super::{KEYFRAME_BYTES, text_of};
 use crate::{
-    hunt::{Hunt, read_target},
+    hunt::{Found, Hunt, read_target},
     scenario::write_shrunk,
     shrink::{FoundBy, shrink},
 };
@@ -39,10 +39,12 @@ fn hunt(
     seed: u64,
 ) -> Result<Option<Vec<String>>, Box<dyn std::error::Error>> {
     let replayer = Replayer::new(host, seed, KEYFRAME_BYTES);
-    let (config, progress) = (replayer.built_in_config(), Progress::default());
-    let target = read_target(&replayer, until)?;
-    let hunt = Hunt { runner: &replayer, config, target: &target, budget_steps, seed };
-    let (Some(script), _) = hunt.run(&progress, &|_| {})? else { return Ok(None) };
+    let (target, progress) = (read_target(&replayer, until)?, Progress::default());
+    let hunt = Hunt::new(&replayer, &target, budget_steps, seed);
+    let Some(Found { script, .. }) = hunt.run(&progress, &|_| {}, &mut |_| Ok(()))?.found.pop()
+    else {
+        return Ok(None);
+    };
     let shrunk = shrink(&replayer, script, FoundBy::Hunt, &target, &progress, &|_| {})?;
     let (text, _) = write_shrunk(&replayer, &shrunk, &target, &progress)?;
     let heading = format!("The hunt found input after which {}. As a scenario:", shrunk.finding);

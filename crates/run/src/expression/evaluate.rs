@@ -34,6 +34,17 @@ impl Checked {
         Evaluator { resolved: &self.0, lookup, takes_shortcuts: true }.answer(step)
     }
 
+    /// A number that a search should raise: its value, or for a condition how near that is to true.
+    /// It is never NaN, and is lowest where there is no value.
+    pub fn merit(&self, step: u64, lookup: &dyn Lookup) -> f64 {
+        let evaluator = Evaluator { resolved: &self.0, lookup, takes_shortcuts: true };
+        match evaluator.answer(step) {
+            Ok(Some(Value::Bool(_))) => -evaluator.shortfall(&self.0.expression.root, true, step),
+            Ok(Some(value)) => value.number().filter(|it| it.is_finite()).unwrap_or(f64::MIN),
+            _ => f64::MIN,
+        }
+    }
+
     /// Says what its names and calls are at `step`: "x is 2.0 and count(coins) is 1".
     pub fn explain(&self, step: u64, lookup: &dyn Lookup) -> String {
         let evaluator = Evaluator { resolved: &self.0, lookup, takes_shortcuts: true };
@@ -174,6 +185,27 @@ impl<'a> Evaluator<'a> {
                 self.relate(comparison, sides, left.single(), Some(value))
             }
             _ => self.truth(node, self.read(node, Some(step))?.single()),
+        }
+    }
+
+    /// How far `node` is from being `wanted`. Each comparison that is not adds 1 to 2, and 3 if it
+    /// lacks a side.
+    fn shortfall(&self, node: &Node, wanted: bool, step: u64) -> f64 {
+        if self.holds(node, step).is_ok_and(|it| it == wanted) {
+            return 0.0;
+        }
+        match &node.kind {
+            NodeKind::Call(Function::Not, inner) => self.shortfall(&inner[0], !wanted, step),
+            NodeKind::Binary(operator @ (Operator::And | Operator::Or), sides) => {
+                let [a, b] = sides.each_ref().map(|side| self.shortfall(side, wanted, step));
+                if (*operator == Operator::And) == wanted { a + b } else { a.min(b) }
+            }
+            NodeKind::Binary(Operator::Compare(_), sides) => {
+                let number = |side| self.read(side, Some(step)).ok()?.single()?.number();
+                let gap = number(&sides[0]).zip(number(&sides[1])).map(|(a, b)| (a - b).abs());
+                gap.filter(|it| it.is_finite()).map_or(3.0, |gap| 2.0 - 1.0 / (1.0 + gap))
+            }
+            _ => 1.0,
         }
     }
 

@@ -20,7 +20,7 @@ use tickscope_run::{edit::Edit, expression::Wanted};
 use super::dice::Dice;
 use crate::{
     session::{
-        BlameCommand, CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand,
+        BlameCommand, CheckCommand, ConfigCommand, EditCommand, FindCommand, HuntCommand, HuntPlan,
         PacingCommand, PlotCommand, Plotted, Reload, SelectCommand, SweepCommand, TransportCommand,
         WhyCommand,
         compare::{CompareCommand, command::Pick},
@@ -196,7 +196,12 @@ impl Chooser<'_> {
             (3, None) => WhyCommand::Ask(query, self.step()).into(),
             (3, _) => WhyCommand::Avoid(query, self.step()).into(),
             (4, _) => HuntCommand::Shrink(Some(query)).into(),
-            (5, _) => HuntCommand::Start { until: None, budget_steps: 3_000, seed: 0 }.into(),
+            (5, _) => HuntCommand::Start(HuntPlan {
+                budget_steps: 3_000,
+                is_from_cursor: true,
+                ..HuntPlan::default()
+            })
+            .into(),
             (6, _) => BlameCommand::Ask("player.position".parse().unwrap()).into(),
             _ => HuntCommand::Keep.into(),
         }

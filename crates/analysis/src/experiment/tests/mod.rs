@@ -55,9 +55,10 @@ fn first_press(branch: &Branch, from: u64) -> Press {
 
 /// What a hunt finds, after how many presses and steps of the shrunk script.
 fn hunted(runner: &dyn Runner, until: Option<&str>, progress: &Progress) -> String {
-    let (target, config) = (read_target(runner, until).unwrap(), runner.built_in_config());
-    let hunt = Hunt { runner, config, target: &target, budget_steps: 4_000, seed: 0 };
-    let shrunk = hunt.run(progress, &|_| {}).and_then(|(script, _)| {
+    let target = read_target(runner, until).unwrap();
+    let status = Hunt::new(runner, &target, 4_000, 0).run(progress, &|_| {}, &mut |_| Ok(()));
+    let shrunk = status.and_then(|mut status| {
+        let script = status.found.pop().map(|it| it.script);
         script.map(|it| shrink(runner, it, FoundBy::Hunt, &target, progress, &|_| {})).transpose()
     });
     match shrunk {
@@ -135,9 +136,8 @@ fn a_hunt_reports_a_panic_whatever_it_looks_for() {
 fn a_hunt_takes_the_same_course_without_snapshots() {
     let course = |runner: &dyn Runner, branch: &Branch, progress: &Progress| {
         let target = Target::Condition(condition(branch, "prev(player.position.y) > 100"));
-        let config = runner.built_in_config();
-        let hunt = Hunt { runner, config, target: &target, budget_steps: 6_000, seed: 0 };
-        let (_, status) = hunt.run(progress, &|_| {}).unwrap();
+        let hunt = Hunt::new(runner, &target, 6_000, 0);
+        let status = hunt.run(progress, &|_| {}, &mut |_| Ok(())).unwrap();
         (status.states_saved, status.places)
     };
     let (hosted, branch) = begin(platformer(), 0);
@@ -159,9 +159,8 @@ fn a_condition_that_has_no_value_is_an_error_in_every_experiment() {
             shrink(runner, script, FoundBy::Play, &target, progress, &|_| {}).err()
         },
         |runner, _, it, progress| {
-            let (config, target) = (runner.built_in_config(), Target::Condition(it.clone()));
-            let hunt = Hunt { runner, config, target: &target, budget_steps: 160 * 16, seed: 0 };
-            hunt.run(progress, &|_| {}).err()
+            let target = Target::Condition(it.clone());
+            Hunt::new(runner, &target, 160 * 16, 0).run(progress, &|_| {}, &mut |_| Ok(())).err()
         },
     ];
     let checked = condition(&begin(turret(), 0).1, NO_CONDITION);

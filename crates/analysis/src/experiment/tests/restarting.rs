@@ -204,6 +204,9 @@ impl ReadableState for Sent {
     }
 
     fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {
+        if let Some((tree, _)) = &self.tree {
+            return Ok(tree.at(path));
+        }
         Ok(self.paths.iter().find(|(sent, _)| sent == path).unwrap().1.clone())
     }
 }
