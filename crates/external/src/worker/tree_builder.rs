@@ -66,8 +66,11 @@ impl<'a> TreeBuilder<'a> {
     }
 
     pub fn finish(mut self) -> Value {
+        let mut written = FxHashMap::default();
         for &((parent, position), target) in &self.links {
-            self.places[parent].children[position].1 = Value::link_to(&self.path_of(target));
+            let link =
+                written.entry(target).or_insert_with(|| Value::link_to(&self.path_of(target)));
+            self.places[parent].children[position].1 = link.clone();
         }
         loop {
             let Place { kind, slot, depth, children, .. } =

@@ -10,11 +10,13 @@ pub const MAX_ORDER: u8 = 3;
 pub(super) struct Column {
     first_row: usize,
     numbers: Vec<u64>,
+    /// That of `numbers`. Most rows only compare with it, and it would be a cache miss there.
+    last: Option<u64>,
 }
 
 impl Column {
     pub fn last(&self) -> Option<u64> {
-        self.numbers.last().copied()
+        self.last
     }
 
     /// Rows must come in order. Returns how many numbers it added.
@@ -27,6 +29,7 @@ impl Column {
             None => self.first_row = row,
         }
         self.numbers.push(number);
+        self.last = Some(number);
         self.numbers.len() - before
     }
 

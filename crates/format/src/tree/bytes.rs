@@ -1,5 +1,6 @@
 //! The stored form of a tree: its nodes in order, parents first, each in postcard's encoding.
 
+use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 use tickscope_engine::{Countdown, Every};
 
@@ -136,8 +137,35 @@ fn read_tree(bytes: &mut &[u8], depth: usize) -> Option<Value> {
     })
 }
 
+#[inline]
 fn append(item: &impl Serialize, bytes: &mut Vec<u8>) {
-    postcard::to_io(item, bytes).expect("a Vec takes any bytes");
+    postcard::serialize_with_flavor(item, Appended(bytes)).expect("a Vec takes any bytes");
+}
+
+/// Most of what is written is one byte, for which a call of `memcpy` is slow.
+struct Appended<'a>(&'a mut Vec<u8>);
+
+impl Flavor for Appended<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            [byte] => self.0.push(byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
 }
 
 fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Option<T> {

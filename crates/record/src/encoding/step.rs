@@ -65,7 +65,10 @@ pub fn one_line(text: &str) -> Arc<str> {
 pub fn sort_keys(group: &mut Group) {
     fn compare(a: &Key, b: &Key) -> Ordering {
         let (a, b) = (a.text(), b.text());
-        let number = |text: &str| text.parse::<i128>().map_err(drop);
+        // Nearly every key is a name, which its first letter tells.
+        let is_name = |text: &str| text.as_bytes().first().is_some_and(|&first| first > b'9');
+        let number =
+            |text: &str| if is_name(text) { Err(()) } else { text.parse::<i128>().map_err(drop) };
         number(&a).cmp(&number(&b)).then_with(|| a.cmp(&b))
     }
     group.children.sort_by(|(a, _), (b, _)| compare(a, b));
