@@ -18,21 +18,21 @@ use crate::{
     saves::peak_mib,
 };
 
-struct Game {
-    path: &'static str,
+pub struct Game {
+    pub path: &'static str,
     python: &'static str,
-    steps_per_second: u64,
-    constants: &'static [(&'static str, u32)],
+    pub steps_per_second: u64,
+    pub constants: &'static [(&'static str, u32)],
     /// The taps that get past the menus: a key, its first and last step, and the steps between.
     menus: &'static [(&'static str, u64, u64, u64)],
     /// After those, each is held in turn.
     moves: &'static [&'static str],
     /// What a trial reads.
-    player: &'static str,
+    pub player: &'static str,
 }
 
 const SYSTEM_PYTHON: &str = "/usr/bin/python3";
-const GAMES: [Game; 3] = [
+pub const GAMES: [Game; 3] = [
     Game {
         path: "/usr/share/games/whichwayisup/run_game.py",
         python: SYSTEM_PYTHON,
@@ -69,7 +69,7 @@ const ALIENS: Game = Game {
 const MOVE_STEPS: u64 = 8;
 
 impl Game {
-    fn keys_at(&self, step: u64) -> Vec<(&'static str, bool)> {
+    pub fn keys_at(&self, step: u64) -> Vec<(&'static str, bool)> {
         let is_tap = |step: u64, &(_, first, last, gap): &(_, u64, u64, u64)| {
             (first..=last).contains(&step) && (step - first).is_multiple_of(gap)
         };
@@ -86,14 +86,14 @@ impl Game {
         taps.chain(moves).collect()
     }
 
-    fn config(&self) -> String {
+    pub fn config(&self) -> String {
         format!(
             "({})",
             String::from_iter(self.constants.iter().map(|(name, it)| format!("{name}: {it},")))
         )
     }
 
-    fn bare_time(&self, python: &Path, steps: u64) -> Outcome<Duration> {
+    pub fn bare_time(&self, python: &Path, steps: u64) -> Outcome<Duration> {
         let keys = (1..=steps).flat_map(|step| {
             self.keys_at(step).into_iter().map(move |(key, is_down)| json!([step, key, is_down]))
         });
@@ -201,7 +201,7 @@ impl Span {
     }
 }
 
-fn is_installed(game: &Game) -> bool {
+pub fn is_installed(game: &Game) -> bool {
     let is_there = Path::new(game.path).exists();
     if !is_there {
         report::note(&format!("{} is not installed", game.path));
@@ -210,7 +210,7 @@ fn is_installed(game: &Game) -> bool {
 }
 
 /// The game's Python with no screen and no speakers, and `home` as its home.
-fn unseen_python(game: &Game, home: &Path) -> Outcome<PathBuf> {
+pub fn unseen_python(game: &Game, home: &Path) -> Outcome<PathBuf> {
     let python = home.join("python");
     let variables = format!("HOME={home:?} SDL_VIDEODRIVER=dummy SDL_AUDIODRIVER=dummy");
     let real = std::path::absolute(game.python)?;

@@ -5,6 +5,7 @@
 mod bodies;
 mod capture;
 mod clock;
+mod commands;
 mod explaining;
 mod external;
 mod find;
@@ -34,7 +35,7 @@ type Part = (&'static str, fn() -> Outcome);
 const MINUTE: u64 = 3_600;
 const HOUR: u64 = 60 * MINUTE;
 
-const PARTS: [Part; 24] = [
+const PARTS: [Part; 26] = [
     ("plots", plots::run),
     ("frames", frames::zoomed_out),
     ("live", frames::live),
@@ -51,6 +52,8 @@ const PARTS: [Part; 24] = [
     ("capture-memory", capture::memory),
     ("external", external::run),
     ("external-memory", external::memory),
+    ("test", commands::test),
+    ("mcp", commands::mcp),
     ("sync", sync_test::run),
     ("import", import::run),
     ("position", import::by_position),

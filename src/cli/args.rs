@@ -61,6 +61,7 @@ impl Args {
     pub fn game_as_target(&self) -> Option<&Path> {
         let target: &Path = match (&self.command, &self.window.targets[..]) {
             (Some(Subcommand::Conform(Conform { program })), _) => return Some(program),
+            (Some(Subcommand::Mcp(Mcp { games })), _) => return games.first().map(|it| &**it),
             (Some(Subcommand::Run(Run { sim, .. }) | Subcommand::Hunt(Hunt { sim, .. })), _) => {
                 sim.as_ref()
             }
@@ -118,6 +119,9 @@ impl Args {
             Some(Subcommand::Hunt(Hunt { out, from, .. })) => {
                 Some((out, Vec::from_iter(from.as_deref())))
             }
+            Some(Subcommand::Test(Test { junit, paths, .. })) => {
+                Some((junit.as_ref()?, paths.iter().map(PathBuf::as_path).collect()))
+            }
             // No wildcard, so that a new subcommand must say what it writes.
             Some(
                 Subcommand::Sims
@@ -128,6 +132,8 @@ impl Args {
                 | Subcommand::Why(_)
                 | Subcommand::Blame(_)
                 | Subcommand::Pace(_)
+                | Subcommand::Bisect(_)
+                | Subcommand::Mcp(_)
                 | Subcommand::Conform(_),
             ) => None,
         }
@@ -177,7 +183,7 @@ pub struct Window {
     pub log: Log,
 }
 
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Reading a log")]
 pub struct Log {
     /// What a step number means that is no higher than the one before: rollback, or steps to keep every line
@@ -201,14 +207,14 @@ impl Log {
     }
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 pub struct Lenient {
     /// Let this field differ, such as timestamp or 'enemies[*].id'
     #[arg(long, value_name = "PATH")]
-    ignore: Vec<IgnoredPath>,
+    pub ignore: Vec<IgnoredPath>,
     /// Let numbers differ by at most this much
     #[arg(long, value_name = "X")]
-    tolerance: Option<Tolerance>,
+    pub tolerance: Option<Tolerance>,
 }
 
 impl Lenient {
@@ -249,6 +255,12 @@ pub enum Subcommand {
     Hunt(Hunt),
     /// Write a run with every state and scene, so that it opens whole without the game
     Pack(Pack),
+    /// Play every scenario and recording under some paths as a test
+    Test(Test),
+    /// Find the first commit at which a test fails, or a recording plays differently
+    Bisect(Bisect),
+    /// Let a coding assistant play and question games, over the Model Context Protocol
+    Mcp(Mcp),
     /// Test whether a program keeps the protocol of an external game
     Conform(Conform),
 }
@@ -257,6 +269,50 @@ pub enum Subcommand {
 pub struct Conform {
     #[arg(value_name = "GAME")]
     pub program: PathBuf,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Test {
+    /// Scenarios, recordings, and folders to search for them
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// Replace each recording that has changed with the new play
+    #[arg(long)]
+    pub accept: bool,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE.xml")]
+    pub junit: Option<PathBuf>,
+    /// Where each failure leaves a recording and a picture
+    #[arg(long, value_name = "FOLDER", default_value = FAILURES_FOLDER)]
+    pub failures: PathBuf,
+    #[command(flatten)]
+    pub lenient: Lenient,
+}
+
+pub const FAILURES_FOLDER: &str = "tickscope-failures";
+
+#[derive(Debug, clap::Args)]
+pub struct Bisect {
+    /// A scenario or a recording
+    pub file: PathBuf,
+    /// A commit at which it passes
+    #[arg(long, value_name = "REV")]
+    pub good: String,
+    /// A later commit at which it fails
+    #[arg(long, value_name = "REV", default_value = "HEAD")]
+    pub bad: String,
+    /// A shell command that builds each commit, from the top of the repository
+    #[arg(long, value_name = "COMMAND")]
+    pub build: Option<String>,
+    #[command(flatten)]
+    pub lenient: Lenient,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Mcp {
+    /// The games that it may start, besides the sims of this build
+    #[arg(value_name = "GAME")]
+    pub games: Vec<PathBuf>,
 }
 
 #[derive(Debug, clap::Args)]

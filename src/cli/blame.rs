@@ -3,25 +3,25 @@
 use serde_json::json;
 use tickscope_analysis::blame::{self, Blame, Writer};
 use tickscope_format::{files::error::FileError, tree::Path, words::grouped};
-use tickscope_run::{expression::Wanted, host::Host};
+use tickscope_run::expression::Wanted;
 
 use super::{
     args,
     evaluate::{Questions, parse_all},
-    open::open_run,
+    open::Scope,
     output::{Failure, Output},
 };
 
-pub fn blame(hosts: &[Host], args: &args::Blame, output: Output) -> Result<(), Failure> {
+pub fn blame(scope: Scope<'_>, args: &args::Blame, output: Output) -> Result<(), Failure> {
     let path: Path = args.path.parse().map_err(|error| {
         Failure::input(format!("{}: expected the path of one value; {error}", args.path))
     })?;
     let expression = parse_all(std::slice::from_ref(&args.path))?.remove(0);
-    let (run, coverage) = open_run(hosts, &args.file, &args.log.options())?;
-    let branch = run.branch();
+    let open = scope.open(&args.file, &args.log.options())?;
+    let (branch, coverage) = (open.run.branch(), open.coverage);
     let up_to = branch.lanes.step_asked_for(args.step.unwrap_or(branch.lanes.last_number()));
     let up_to = up_to.map_err(|cause| FileError::new(&args.file, cause))?;
-    let mut questions = Questions::new(hosts, &args.file, &run);
+    let mut questions = Questions::new(&open);
     let found = questions.ask(&expression, Wanted::Anything, |_, sources, progress| {
         blame::blame(branch, sources, &path, up_to, progress)
     })?;

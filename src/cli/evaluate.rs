@@ -12,18 +12,15 @@ use tickscope_run::{
     branch::Branch,
     evaluate::{EvaluationError, check_against_run, unread_steps},
     expression::{Checked, Expression, ExpressionError, Wanted},
-    host::Host,
     job::Progress,
-    run::Run,
     source::{Sources, StateError},
 };
 
 use super::{
     args,
     meter::metered,
-    open::{Coverage, open_run},
+    open::{Coverage, OpenRun, Scope},
     output::{Failure, Output, warn},
-    run::KEYFRAME_BYTES,
 };
 
 /// Answers expressions about the run in one file.
@@ -45,14 +42,8 @@ fn refusal(text: &str, error: &ExpressionError) -> Failure {
 }
 
 impl<'a> Questions<'a> {
-    pub fn new(hosts: &[Host], path: &'a Path, run: &'a Run) -> Self {
-        let branch = run.branch();
-        Self {
-            path,
-            branch,
-            sources: Sources::new(hosts, run.seed, branch, KEYFRAME_BYTES),
-            has_unread_steps: false,
-        }
+    pub fn new(OpenRun { path, run, sources, .. }: &'a OpenRun) -> Self {
+        Self { path, branch: run.branch(), sources: sources.clone(), has_unread_steps: false }
     }
 
     /// Checks `expression` against the whole run, and then gives it to `answer`.
@@ -92,10 +83,11 @@ impl<'a> Questions<'a> {
     }
 }
 
-pub fn find(hosts: &[Host], args: &args::Find, output: Output) -> Result<(), Failure> {
+pub fn find(scope: Scope<'_>, args: &args::Find, output: Output) -> Result<(), Failure> {
     let expression = parse_all(std::slice::from_ref(&args.expression))?.remove(0);
-    let (run, mut coverage) = open_run(hosts, &args.file, &args.log.options())?;
-    let (branch, mut questions) = (run.branch(), Questions::new(hosts, &args.file, &run));
+    let open = scope.open(&args.file, &args.log.options())?;
+    let (branch, mut coverage, mut questions) =
+        (open.run.branch(), open.coverage, Questions::new(&open));
     let hits = questions.ask(&expression, Wanted::Condition, |condition, sources, progress| {
         let (query, mut hits) = (Query::Condition(condition.clone()), Hits::new());
         query.find_all(branch, sources, progress, |step| query.add_hit(&mut hits, step))?;

@@ -17,8 +17,9 @@ use super::{
 
 pub fn export(hosts: &[Host], args: &args::Export, output: Output) -> Result<(), Failure> {
     let expressions = parse_all(&args.column)?;
-    let (run, coverage) = open_run(hosts, &args.file, &args.log.options())?;
-    let (branch, mut questions) = (run.branch(), Questions::new(hosts, &args.file, &run));
+    let open = open_run(hosts, &args.file, &args.log.options())?;
+    let (branch, coverage, mut questions) =
+        (open.run.branch(), open.coverage, Questions::new(&open));
     let mut columns = Vec::new();
     for expression in &expressions {
         let mut column = ExtraColumn::new(expression.to_string());

@@ -32,11 +32,11 @@ use super::{
     args, check_same_kind,
     evaluate::{Questions, parse_all},
     meter::{metered, stoppable},
-    open::open_run,
+    open::Scope,
     output::{Failure, Output, note, warn},
     run::KEYFRAME_BYTES,
     shrink::UNFINISHED,
-    why::{failure_in, game_of},
+    why::failure_in,
 };
 
 /// What a hunt starts with.
@@ -55,14 +55,14 @@ struct Saved {
     path: PathBuf,
 }
 
-pub fn hunt(hosts: &[Host], args: &args::Hunt, output: Output) -> Result<(), Failure> {
+pub fn hunt(scope: Scope<'_>, args: &args::Hunt, output: Output) -> Result<(), Failure> {
     if let Some(path) = &args.furthest {
         if *path == args.out {
             return Err(Failure::input("--furthest and --out need different files"));
         }
         check_output(args, path)?;
     }
-    let Setup { replayer, from, until, toward } = setup(hosts, args)?;
+    let Setup { replayer, from, until, toward } = setup(scope, args)?;
     let target = until.map_or(Target::Crash, Target::Condition);
     let budget_steps = args.budget.unwrap_or(default_budget_steps(&replayer.host.info));
     let mut hunt = Hunt::new(&replayer, &target, budget_steps, args.seed);
@@ -122,8 +122,8 @@ pub fn hunt(hosts: &[Host], args: &args::Hunt, output: Output) -> Result<(), Fai
     report(&status, &list(), args, output)
 }
 
-fn setup(hosts: &[Host], args: &args::Hunt) -> Result<Setup, Failure> {
-    let host = Host::chosen(hosts, Some(&args.sim)).map_err(Failure::input)?;
+fn setup(scope: Scope<'_>, args: &args::Hunt) -> Result<Setup, Failure> {
+    let host = Host::chosen(scope.hosts, Some(&args.sim)).map_err(Failure::input)?;
     let [until, toward] = [&args.until, &args.toward].map(|it| parse_all(it.as_slice()));
     let wishes = [(until?.pop(), Wanted::Condition), (toward?.pop(), Wanted::Number)];
     let Some(path) = &args.from else {
@@ -139,8 +139,8 @@ fn setup(hosts: &[Host], args: &args::Hunt) -> Result<Setup, Failure> {
         });
         return Ok(Setup { replayer, from: None, until: until?, toward: toward? });
     };
-    let (run, _) = open_run(hosts, path, &Default::default())?;
-    let (replayer, branch) = (game_of(hosts, path, &run)?, run.branch());
+    let open = scope.open(path, &Default::default())?;
+    let (replayer, branch) = (open.game()?.clone(), open.run.branch());
     if replayer.host.info.name != host.info.name {
         let cause = format!("this is a run of {}, not of {}", branch.info.name, host.info.name);
         return Err(FileError::new(path, cause).into());
@@ -149,7 +149,7 @@ fn setup(hosts: &[Host], args: &args::Hunt) -> Result<Setup, Failure> {
     let step = step.map_err(|cause| FileError::new(path, cause))?;
     let from = metered("Replaying", |done| script_up_to(&replayer, branch, step, done));
     let from = from.map_err(|error| failure_in(path, error))?;
-    let mut questions = Questions::new(hosts, path, &run);
+    let mut questions = Questions::new(&open);
     let [until, toward] = wishes.map(|(expression, wanted)| {
         expression
             .map(|it| questions.ask(&it, wanted, |checked, _, _| Ok(checked.clone())))

@@ -82,14 +82,14 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
         note(FileError::new(&args.file, text));
         return output.print_lines(&shown, || lines_of(&shown, &[], true));
     }
-    let (run, coverage) = open_run(hosts, &args.file, &args.log.options())?;
-    let branch = run.branch();
+    let open = open_run(hosts, &args.file, &args.log.options())?;
+    let (branch, coverage) = (open.run.branch(), open.coverage);
     let steps = branch.lanes.last_number();
     let step = branch.lanes.step_asked_for(args.step.unwrap_or(steps));
     let step = step.map_err(|cause| FileError::new(&args.file, cause))?;
     let exec = branch.lanes.exec_of(step);
     let stored = || branch.results.stored_tree(exec);
-    let mut questions = Questions::new(hosts, &args.file, &run);
+    let mut questions = Questions::new(&open);
     let values = expressions.iter().map(|expression| {
         questions.ask(expression, Wanted::Anything, |checked, sources, progress| {
             value_at(checked, branch, sources, step, progress)
@@ -130,7 +130,7 @@ pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Fai
     let hash = branch.results.hash(exec).to_string();
     let shown = Shown {
         sim: branch.info.name.clone(),
-        seed: run.seed,
+        seed: open.run.seed,
         steps,
         step: branch.lanes.number_of(step),
         hash,
@@ -159,7 +159,7 @@ fn from_part_of_file(hosts: &[Host], path: &Path, step: u64) -> Option<Shown> {
         }
     };
     // The file has its end, and no rewind.
-    let coverage = Coverage { complete: true, replaced: 0 };
+    let coverage = Coverage::WHOLE;
     let (sim, hash) = (start.info.name.clone(), hash.to_string());
     Some(Shown {
         sim,

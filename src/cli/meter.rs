@@ -2,16 +2,15 @@
 
 use std::{
     io::{self, IsTerminal},
-    sync::{
-        Mutex, PoisonError,
-        mpsc::{self, RecvTimeoutError},
-    },
+    sync::mpsc::{self, RecvTimeoutError},
     thread,
     time::Duration,
 };
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tickscope_run::job::Progress;
+
+use super::{interrupt, listener::Listener};
 
 /// Work that ends sooner shows no bar.
 const DELAY: Duration = Duration::from_millis(300);
@@ -20,6 +19,11 @@ const LENGTH: u64 = 1000;
 
 /// Shows a bar while `work` runs, which must print nothing. The bar is gone when this returns.
 pub fn metered<T>(label: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
+    if let Some(listener) = Listener::current() {
+        _ = listener.progress.report(0, 1);
+        listener.heard().stages.push(label);
+        return work(&listener.progress);
+    }
     let progress = &Progress::default();
     if !io::stderr().is_terminal() {
         return work(progress);
@@ -41,28 +45,13 @@ pub fn metered<T>(label: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
     })
 }
 
-/// The work that the next Ctrl+C stops.
-static STOPPABLE: Mutex<Option<Progress>> = Mutex::new(None);
-
 /// As [`metered`], for work that ends with what it has at the first Ctrl+C.
 pub fn stoppable<T>(label: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
-    let set = |progress| *STOPPABLE.lock().unwrap_or_else(PoisonError::into_inner) = progress;
-    metered(label, |progress| {
-        set(Some(progress.rest(0, 1)));
-        let result = work(progress);
-        set(None);
-        result
+    metered(label, |progress| match Listener::current() {
+        // Ctrl+C ends a server.
+        Some(_) => work(progress),
+        None => interrupt::stopping(progress, work),
     })
-}
-
-/// Returns whether there was work to stop.
-pub fn stop_work() -> bool {
-    STOPPABLE
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .take()
-        .inspect(Progress::stop)
-        .is_some()
 }
 
 fn bar(label: &'static str) -> ProgressBar {

@@ -1,6 +1,7 @@
 //! The command line, and the one call that gives a game the whole debugger.
 
 mod args;
+mod bisect;
 mod blame;
 mod check;
 mod compare;
@@ -10,6 +11,9 @@ mod evaluate;
 mod export;
 mod hunt;
 mod inspect;
+mod interrupt;
+mod listener;
+mod mcp;
 mod meter;
 mod open;
 mod output;
@@ -18,6 +22,7 @@ mod pack;
 mod replay;
 mod run;
 mod shrink;
+mod test;
 mod timing;
 mod why;
 
@@ -34,6 +39,7 @@ use tickscope_run::{host::Host, recording};
 
 use self::{
     args::{Args, Subcommand},
+    open::Scope,
     output::{Failure, Output},
 };
 use crate::ui::Launch;
@@ -95,16 +101,15 @@ impl Debugger {
             std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
         )
         .expect("a process may handle SIGXFSZ");
-        // This fails only if the program handles or ignores these signals itself.
-        _ = ctrlc::try_set_handler(|| {
-            if !meter::stop_work() {
-                atomic::abandon_saves(exit_interrupted);
-            }
-        });
+        interrupt::handle();
         self.dispatch(args).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
     }
 
     fn dispatch(mut self, args: Args) -> Result<(), Failure> {
+        if let Some(Subcommand::Mcp(mcp)) = &args.command {
+            let games = mcp.games.iter().chain(&args.game).map(|game| args.command_for(game));
+            return mcp::serve(self.hosts, games.collect());
+        }
         let game = self.game_of(&args)?;
         if let Some((output, mut inputs)) = args.output_and_inputs() {
             inputs.extend(game.as_ref().map(|game| &*game.path));
@@ -122,8 +127,9 @@ impl Debugger {
         }
         let Some(command) = args.command else { return self.open_window(args.window, game) };
         let output = Output { is_json: args.json };
-        match (game, &command) {
+        match (game.clone(), &command) {
             (Some(game), Subcommand::Conform(_)) => return conform::conform(game, output),
+            (game, Subcommand::Bisect(args)) => return bisect::bisect(game, args, output),
             (Some(game), _) => {
                 let path = game.path.clone();
                 self.hosts
@@ -133,7 +139,7 @@ impl Debugger {
         }
         // A deeply nested state needs more stack than the main thread has on Windows.
         let worker = thread::Builder::new().stack_size(WORKER_STACK_BYTES);
-        let running = worker.spawn(move || self.run_subcommand(command, output));
+        let running = worker.spawn(move || self.run_subcommand(command, game.as_ref(), output));
         running.expect("a thread can start").join().unwrap_or_else(|bug| resume_unwind(bug))
     }
 
@@ -155,25 +161,33 @@ impl Debugger {
         }
     }
 
-    fn run_subcommand(&self, command: Subcommand, output: Output) -> Result<(), Failure> {
-        let hosts = &self.hosts;
+    fn run_subcommand(
+        &self,
+        command: Subcommand,
+        game: Option<&GameCommand>,
+        output: Output,
+    ) -> Result<(), Failure> {
+        let (hosts, scope) = (&self.hosts, Scope::of(&self.hosts));
         match command {
             Subcommand::Sims => inspect::sims(hosts, output),
             Subcommand::Run(args) => run::run(hosts, args, output),
             Subcommand::Show(args) => inspect::show(hosts, &args, output),
             Subcommand::Compare(args) => compare::compare(args, output),
             Subcommand::Export(args) => export::export(hosts, &args, output),
-            Subcommand::Find(args) => evaluate::find(hosts, &args, output),
+            Subcommand::Find(args) => evaluate::find(scope, &args, output),
             Subcommand::Verify(args) => check::verify(hosts, &args, output),
-            Subcommand::Replay(args) => replay::replay(hosts, &args, output),
+            Subcommand::Replay(args) => replay::replay(scope, &args, output).map(drop),
             Subcommand::Diff(args) => check::diff(hosts, &args, output),
             Subcommand::Pack(args) => pack::pack(hosts, &args, output),
-            Subcommand::Why(args) => why::why(hosts, &args, output),
-            Subcommand::Blame(args) => blame::blame(hosts, &args, output),
-            Subcommand::Shrink(args) => shrink::shrink(hosts, &args, output),
-            Subcommand::Hunt(args) => hunt::hunt(hosts, &args, output),
+            Subcommand::Why(args) => why::why(scope, &args, output),
+            Subcommand::Blame(args) => blame::blame(scope, &args, output),
+            Subcommand::Shrink(args) => shrink::shrink(scope, &args, output),
+            Subcommand::Hunt(args) => hunt::hunt(scope, &args, output),
             Subcommand::Pace(args) => pace::pace(hosts, &args, output),
-            Subcommand::Conform(_) => unreachable!("it needs no sims"),
+            Subcommand::Test(args) => test::test(hosts, game, &args, output),
+            Subcommand::Bisect(_) | Subcommand::Mcp(_) | Subcommand::Conform(_) => {
+                unreachable!("these start their games themselves")
+            }
         }
     }
 
@@ -194,13 +208,6 @@ impl Debugger {
         };
         launch.run().map_err(Failure::input)
     }
-}
-
-fn exit_interrupted() {
-    // A shell stops its script only if the program has died of the signal.
-    #[cfg(unix)]
-    let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGINT);
-    std::process::exit(130);
 }
 
 /// A slip in `--out` must not replace a recording with text, or a script with a recording.

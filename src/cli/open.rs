@@ -1,14 +1,23 @@
 //! Opens the file that a command names as a run.
 
-use std::{io, path::Path};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 use serde::Serialize;
 use tickscope_analysis::scenario::Scenario;
 use tickscope_format::{files::error::FileError, tree::Pattern, words::counted};
 use tickscope_laps::step_table::open_any;
 use tickscope_run::{
-    file_kind::FileKind, host::Host, job::Progress, logs::LogOptions, recording::OpenedRecording,
-    replay::Halt, run::Run,
+    file_kind::FileKind,
+    host::Host,
+    job::Progress,
+    logs::LogOptions,
+    recording::OpenedRecording,
+    replay::{Halt, Replayer},
+    run::Run,
+    source::{CannotSimulate, Sources},
 };
 
 use super::{
@@ -26,6 +35,8 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    pub const WHOLE: Self = Self { complete: true, replaced: 0 };
+
     pub fn of(OpenedRecording { run, warning, .. }: &OpenedRecording) -> Self {
         let branch = run.branch();
         let replaced = if branch.info.has_reported_steps { branch.lanes.undone() } else { 0 };
@@ -33,12 +44,51 @@ impl Coverage {
     }
 }
 
+/// What a command can work on.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub hosts: &'a [Host],
+    /// A run that the MCP server keeps open. It stands in for the command's file.
+    pub kept: Option<&'a OpenRun>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn of(hosts: &'a [Host]) -> Self {
+        Self { hosts, kept: None }
+    }
+
+    pub fn open(self, path: &Path, options: &LogOptions) -> Result<OpenRun, Failure> {
+        self.kept.map_or_else(|| open_run(self.hosts, path, options), |kept| Ok(kept.clone()))
+    }
+}
+
+/// A clone shares its keyframes and its game's processes.
+#[derive(Clone)]
+pub struct OpenRun {
+    pub path: PathBuf,
+    pub run: Run,
+    pub coverage: Coverage,
+    pub sources: Sources,
+}
+
+impl OpenRun {
+    pub fn new(hosts: &[Host], path: &Path, run: Run, coverage: Coverage) -> Self {
+        let sources = Sources::new(hosts, run.seed, run.branch(), KEYFRAME_BYTES);
+        Self { path: path.into(), run, coverage, sources }
+    }
+
+    pub fn game(&self) -> Result<&Replayer, FileError> {
+        self.sources.game().map_err(|why| match why {
+            CannotSimulate::NoGame(why) => {
+                FileError::new(&self.path, format!("this needs the game, and {why}"))
+            }
+            other => FileError::new(&self.path, other),
+        })
+    }
+}
+
 /// Opens a recording or a log, or plays a scenario. If the game stops, the steps before that are the run.
-pub fn open_run(
-    hosts: &[Host],
-    path: &Path,
-    options: &LogOptions,
-) -> Result<(Run, Coverage), Failure> {
+pub fn open_run(hosts: &[Host], path: &Path, options: &LogOptions) -> Result<OpenRun, Failure> {
     let mut opened = with_input(path, |file| {
         let FileKind::Scenario(text) = FileKind::of(file)? else {
             return metered("Reading", |done| open_any(file, options, done, &mut |_| {}));
@@ -53,7 +103,7 @@ pub fn open_run(
     let remembered = hosts.iter().find_map(|host| Some(&host.info.external.as_ref()?.ignored));
     ignore_fields(&mut opened.run, path, remembered.map_or(&[], |it| it))?;
     let coverage = Coverage::of(&opened);
-    Ok((opened.run, coverage))
+    Ok(OpenRun::new(hosts, path, opened.run, coverage))
 }
 
 /// Leaves `fields` out of the hashes, if the run is of an external game.

@@ -13,6 +13,8 @@ use tickscope_format::{
     words::{abridged, column_width, printable, single_line, steers_terminal},
 };
 
+use super::listener::Listener;
+
 pub enum Failure {
     /// The command ran, and found something wrong.
     Check(String),
@@ -44,7 +46,7 @@ impl From<FileError> for Failure {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Output {
     pub is_json: bool,
 }
@@ -56,18 +58,39 @@ impl Output {
         json: &impl Serialize,
         lines: impl FnOnce() -> Vec<String>,
     ) -> Result<(), Failure> {
-        let printed = if self.is_json {
-            escaped(&serde_json::to_string(json).map_err(Failure::input)?)
-        } else {
-            lines().iter().map(|line| single_line(line) + "\n").collect()
-        };
-        match writeln!(io::stdout(), "{}", printed.trim_end()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Failure::input(format!("cannot print: {error}")))
-            }
-            _ => Ok(()),
+        match self.is_json {
+            true => print(&[escaped(&serde_json::to_string(json).map_err(Failure::input)?)]),
+            false => print(&lines()),
         }
     }
+
+    /// Prints a part of the text at once, for work that has results as it goes.
+    pub fn print_early(self, lines: &[String]) -> Result<(), Failure> {
+        if self.is_json { Ok(()) } else { print(lines) }
+    }
+}
+
+/// Prints each of `lines` as exactly one line.
+pub fn print(lines: &[String]) -> Result<(), Failure> {
+    let text = String::from_iter(lines.iter().map(|line| single_line(line) + "\n"));
+    if let Some(listener) = Listener::current() {
+        let mut heard = listener.heard();
+        heard.lines.extend(text.trim_start().lines().map(String::from));
+        heard.has_answer = true;
+        return Ok(());
+    }
+    match writeln!(io::stdout(), "{}", text.trim_end()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::input(format!("cannot print: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The lines of a text that may come from a game. The margin keeps a traceback readable, and none
+/// of its lines can pass for one of ours.
+pub fn with_margin(text: &str) -> Vec<String> {
+    abridged(&printable(text)).replace('\n', "\n  | ").lines().map(String::from).collect()
 }
 
 /// Pads the cells of a table. The first `left_columns` are aligned left, and the others right.
@@ -92,10 +115,12 @@ pub fn note(text: impl Display) {
 }
 
 fn to_stderr(level: &str, text: &str) {
-    // The margin keeps a traceback readable, and none of its lines can pass for one of ours.
-    let text = abridged(&printable(text)).replace('\n', "\n  | ");
-    // A failure here cannot be reported anywhere.
-    let _ = writeln!(io::stderr(), "{level}: {text}");
+    let lines = with_margin(&format!("{level}: {text}"));
+    match Listener::current() {
+        Some(listener) => listener.heard().lines.extend(lines),
+        // A failure here cannot be reported anywhere.
+        None => _ = writeln!(io::stderr(), "{}", lines.join("\n")),
+    }
 }
 
 /// JSON itself escapes only the first 32 controls. This escapes the others, which can only be in strings.

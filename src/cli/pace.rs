@@ -115,7 +115,7 @@ fn piloted(host: &Host, seed: u64, steps: u64, schedules: &[Schedule]) -> Result
 
 fn read_run(hosts: &[Host], path: &Path) -> Result<Run, Failure> {
     match FileKind::of(path)? {
-        FileKind::Recording => Ok(open_run(hosts, path, &Default::default())?.0),
+        FileKind::Recording => Ok(open_run(hosts, path, &Default::default())?.run),
         FileKind::Scenario(text) => match play_scenario(hosts, &text) {
             Ok((run, None)) => Ok(run),
             Ok((_, Some(halt))) => Err(FileError::new(path, halt).into()),

@@ -5,23 +5,23 @@ use tickscope_format::{
     files::error::FileError,
     words::{counted, grouped},
 };
-use tickscope_run::{host::Host, recording, source::Sources};
+use tickscope_run::{host::Host, recording};
 
 use super::{
     args,
     meter::metered,
-    open::open_run,
+    open::{OpenRun, open_run},
     output::{Failure, Output},
 };
 
 pub fn pack(hosts: &[Host], args: &args::Pack, output: Output) -> Result<(), Failure> {
-    let (run, coverage) = open_run(hosts, &args.file, &args.log.options())?;
-    let (branch, keyframe_bytes) = (run.branch(), super::run::KEYFRAME_BYTES);
+    let OpenRun { run, coverage, mut sources, .. } =
+        open_run(hosts, &args.file, &args.log.options())?;
+    let branch = run.branch();
     let (from, to) = (
         args.from.unwrap_or(branch.lanes.number_of(0)),
         args.to.unwrap_or(branch.lanes.last_number()),
     );
-    let mut sources = Sources::new(hosts, run.seed, branch, keyframe_bytes);
     let packed = metered("Packing", |done| recording::pack(&run, &mut sources, from..=to, done))
         .map_err(|error| FileError::new(&args.file, error))?;
     metered("Saving", |done| recording::save(&packed, &args.out, done))?;

@@ -4,19 +4,14 @@ use serde_json::json;
 use tickscope_analysis::check;
 use tickscope_format::{files::error::FileError, words::counted};
 use tickscope_run::{
-    host::{Host, host_for},
-    recording,
-    replay::Replayer,
-    run::Run,
-    runner::Runner,
-    text::read_ron,
+    host::host_for, recording, replay::Replayer, run::Run, runner::Runner, text::read_ron,
 };
 
 use super::{
     args,
     check::{DivergenceJson, table},
     meter::metered,
-    open::{ignore_fields, open_run},
+    open::{OpenRun, Scope, ignore_fields},
     output::{Failure, Output},
 };
 
@@ -32,13 +27,15 @@ struct Answer<'a> {
     more: serde_json::Value,
 }
 
-pub fn replay(hosts: &[Host], args: &args::Replay, output: Output) -> Result<(), Failure> {
-    let (mut recorded, coverage) = open_run(hosts, &args.file, &Default::default())?;
+/// Returns the new run.
+pub fn replay(scope: Scope<'_>, args: &args::Replay, output: Output) -> Result<OpenRun, Failure> {
+    let OpenRun { path, run: mut recorded, coverage, .. } =
+        scope.open(&args.file, &Default::default())?;
     let leniency = args.lenient.leniency();
     let ignored = Vec::from_iter(leniency.ignored.iter().map(|field| field.0.clone()));
     ignore_fields(&mut recorded, &args.file, &ignored)?;
     let (old, seed) = (recorded.branch(), recorded.seed);
-    let host = host_for(hosts, &old.info).map_err(|why| FileError::new(&args.file, why))?;
+    let host = host_for(scope.hosts, &old.info).map_err(|why| FileError::new(&args.file, why))?;
     let mut game = Replayer::new(host.extended(), seed, KEYFRAME_BYTES);
     let config = args.config.as_ref().map(|path| {
         let text = read_ron(path)?;
@@ -50,8 +47,8 @@ pub fn replay(hosts: &[Host], args: &args::Replay, output: Output) -> Result<(),
     let (new, report) = replayed.map_err(|halt| FileError::new(&args.file, halt))?;
 
     let steps = new.lanes.steps();
+    let mut run = Run { bookmarks: recorded.bookmarks.clone(), ..Run::new(seed, new) };
     if let Some(out) = &args.out {
-        let mut run = Run { bookmarks: recorded.bookmarks.clone(), ..Run::new(seed, new) };
         metered("Saving", |progress| {
             game.store_last_tree(run.branch_mut(), progress);
             recording::save(&run, out, progress)
@@ -71,9 +68,14 @@ pub fn replay(hosts: &[Host], args: &args::Replay, output: Output) -> Result<(),
     });
     let headline = format!("{}.", report.headline());
     let json = divergence.map(|it| DivergenceJson::new(it, headline.clone()));
-    output.print_lines(&Answer { steps, changed: json.is_some(), divergence: json, more }, || {
-        let played = format!("{}: {} replayed", args.file.display(), counted(steps, "step"));
-        let lines = [played, headline].into_iter().chain(divergence.into_iter().flat_map(table));
-        lines.chain(report.notes()).collect()
-    })
+    output.print_lines(
+        &Answer { steps, changed: json.is_some(), divergence: json, more },
+        || {
+            let played = format!("{}: {} replayed", args.file.display(), counted(steps, "step"));
+            let lines =
+                [played, headline].into_iter().chain(divergence.into_iter().flat_map(table));
+            lines.chain(report.notes()).collect()
+        },
+    )?;
+    Ok(OpenRun { path, run, coverage, sources: game.into() })
 }

@@ -37,7 +37,9 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
     let scenario = args.scenario.as_deref().map(read_scenario).transpose()?;
     let prepared = scenario.as_ref().map(|it| it.prepare(host).map_err(Failure::input));
     let host = &prepared.transpose()?.unwrap_or_else(|| host.clone());
-    let config = config_of(host, &args, scenario.as_ref())?;
+    let of_scenario =
+        scenario.as_ref().and_then(|it| it.config.clone()).zip(args.scenario.as_deref());
+    let config = config_of(host, args.config.as_deref(), &args.set, of_scenario)?;
     let frames = args.frames.as_deref().map(|text| args.timing.schedule(text)).transpose()?;
     if let Some(capture) = frames.as_ref().and_then(Schedule::capture) {
         note(format!("{}: read {}", capture.name, capture.origin));
@@ -92,14 +94,13 @@ fn read_scenario(path: &Path) -> Result<Scenario, FileError> {
 }
 
 /// The text of the config after every `--set`, which the game has accepted.
-fn config_of(
+pub fn config_of(
     host: &Host,
-    args: &args::Run,
-    scenario: Option<&Scenario>,
+    file: Option<&Path>,
+    set: &[String],
+    of_scenario: Option<(String, &Path)>,
 ) -> Result<String, Failure> {
-    let of_scenario =
-        scenario.and_then(|scenario| scenario.config.clone()).zip(args.scenario.as_ref());
-    let (mut text, source) = match (&args.config, of_scenario) {
+    let (mut text, source) = match (file, of_scenario) {
         (Some(path), _) => (read_ron(path)?, path.display().to_string()),
         (None, Some((text, path))) => (text, format!("{}: its config", path.display())),
         (None, None) => (host.built_in_config.to_owned(), "the built-in config".into()),
@@ -112,7 +113,7 @@ fn config_of(
 
     // One value may only make sense with another, so the flag to blame is the last that broke it.
     let mut blamed = None;
-    for flag in &args.set {
+    for flag in set {
         let (path, value) = flag
             .split_once('=')
             .ok_or_else(|| Failure::input(format!("--set {flag}: expected PATH=VALUE")))?;
@@ -127,7 +128,7 @@ fn config_of(
     match (blamed, source_error) {
         (Some((_, error)), Some(fault)) if error.field == fault.field => Err(blame_source(&fault)),
         (Some((flag, error)), _) => Err(blame_flag(flag, error)),
-        (None, Some(fault)) if args.set.is_empty() => Err(blame_source(&fault)),
+        (None, Some(fault)) if set.is_empty() => Err(blame_source(&fault)),
         (None, _) => Ok(text),
     }
 }

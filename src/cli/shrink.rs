@@ -7,40 +7,38 @@ use tickscope_analysis::{
     shrink::{self, FoundBy},
 };
 use tickscope_format::files::atomic;
-use tickscope_run::{expression::Wanted, host::Host};
+use tickscope_run::expression::Wanted;
 
 use super::{
     args,
     evaluate::{Questions, parse_all},
     meter::{metered, stoppable},
-    open::open_run,
+    open::Scope,
     output::{Failure, Output, note},
-    why::{failure_in, game_of},
+    why::failure_in,
 };
 
 pub const UNFINISHED: &str = "the shrink ended early; shrink its result to go on";
 
-pub fn shrink(hosts: &[Host], args: &args::Shrink, output: Output) -> Result<(), Failure> {
+pub fn shrink(scope: Scope<'_>, args: &args::Shrink, output: Output) -> Result<(), Failure> {
     let until = parse_all(args.until.as_slice())?.pop();
-    let (run, _) = open_run(hosts, &args.file, &Default::default())?;
-    let replayer = game_of(hosts, &args.file, &run)?;
+    let open = scope.open(&args.file, &Default::default())?;
+    let replayer = open.game()?;
     let target = match until {
-        Some(until) => {
-            Questions::new(hosts, &args.file, &run)
-                .ask(&until, Wanted::Condition, |it, _, _| Ok(Target::Condition(it.clone())))?
-        }
+        Some(until) => Questions::new(&open)
+            .ask(&until, Wanted::Condition, |it, _, _| Ok(Target::Condition(it.clone())))?,
         None => Target::Crash,
     };
     let failed = |error| failure_in(&args.file, error);
-    let script = Script::for_target(run.branch(), &target).map_err(failed)?;
+    let script = Script::for_target(open.run.branch(), &target).map_err(failed)?;
     let shrunk = stoppable("Shrinking", |done| {
-        shrink::shrink(&replayer, script, FoundBy::Play, &target, done, &|_| {})
+        shrink::shrink(replayer, script, FoundBy::Play, &target, done, &|_| {})
     })
     .map_err(failed)?;
     if !shrunk.is_finished {
         note(UNFINISHED);
     }
-    let (text, _) = metered("Replaying", |done| write_shrunk(&replayer, &shrunk, &target, done))
+    let (text, _) = metered("Replaying", |done| write_shrunk(replayer, &shrunk, &target, done))
         .map_err(Failure::Check)?;
     atomic::replace(&args.out, |file| writeln!(file, "{text}"))?;
     let json = json!({

@@ -13,42 +13,31 @@ use tickscope_analysis::{
     },
 };
 use tickscope_format::files::error::FileError;
-use tickscope_run::{
-    branch::Branch,
-    expression::Wanted,
-    host::{Host, host_for},
-    replay::Replayer,
-    run::Run,
-};
+use tickscope_run::{branch::Branch, expression::Wanted};
 
 use super::{
     args,
     evaluate::{Questions, parse_all},
     meter::metered,
-    open::open_run,
+    open::Scope,
     output::{Failure, Output},
-    run::KEYFRAME_BYTES,
 };
 
 const MAX_EFFECTS: usize = 4;
 
-pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failure> {
+pub fn why(scope: Scope<'_>, args: &args::Why, output: Output) -> Result<(), Failure> {
     let want = parse_all(args.want.clone().or(args.avoid.clone()).as_slice())?.pop();
-    let (run, _) = open_run(hosts, &args.file, &Default::default())?;
-    let (branch, replayer) = (run.branch(), game_of(hosts, &args.file, &run)?);
+    let open = scope.open(&args.file, &Default::default())?;
+    let (branch, replayer) = (open.run.branch(), open.game()?);
     let steps = args.step.map_or(1..=u64::MAX, |step| step..=step);
     let mut first_true = None;
     let want = want.map(|want| {
-        Questions::new(hosts, &args.file, &run).ask(
-            &want,
-            Wanted::Condition,
-            |want, sources, done| {
-                if args.press.is_none() {
-                    first_true = first_step_where(want, true, branch, sources, steps, done)?;
-                }
-                Ok(want.clone())
-            },
-        )
+        Questions::new(&open).ask(&want, Wanted::Condition, |want, sources, done| {
+            if args.press.is_none() {
+                first_true = first_step_where(want, true, branch, sources, steps, done)?;
+            }
+            Ok(want.clone())
+        })
     });
     let (want, failed) = (want.transpose()?, |error| failure_in(&args.file, error));
 
@@ -59,7 +48,7 @@ pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failu
 
     if let Some(press) = press.filter(|_| args.avoid.is_none()) {
         let found = metered("Trying", |done| {
-            explain(&replayer, branch, press, want.as_ref(), done, &|_| {})
+            explain(replayer, branch, press, want.as_ref(), done, &|_| {})
         })
         .map_err(failed)?;
         return output.print_lines(&json_of(&found), || lines_of(found.report(branch)));
@@ -71,13 +60,13 @@ pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failu
     };
     if args.avoid.is_some() {
         let found = metered("Trying", |done| {
-            find_avoidance(&replayer, branch, &condition, step, press, done, &|_| {})
+            find_avoidance(replayer, branch, &condition, step, press, done, &|_| {})
         })
         .map_err(failed)?;
         let json = json_of_avoidance(&found, branch);
         return output.print_lines(&json, || lines_of(found.report(branch)));
     }
-    let causes = metered("Trying", |done| find_causes(&replayer, branch, &condition, step, done))
+    let causes = metered("Trying", |done| find_causes(replayer, branch, &condition, step, done))
         .map_err(failed)?;
     let presses = (causes.presses.iter()).map(|&(press, instead)| {
         joined(json_of_press(press, branch), json!({ "instead": instead }))
@@ -85,13 +74,6 @@ pub fn why(hosts: &[Host], args: &args::Why, output: Output) -> Result<(), Failu
     let json =
         json!({ "step": step, "tried": causes.tried, "depends_on": presses.collect::<Vec<_>>() });
     output.print_lines(&json, || lines_of(causes.report(branch)))
-}
-
-pub fn game_of(hosts: &[Host], path: &Path, run: &Run) -> Result<Replayer, FileError> {
-    let host = host_for(hosts, &run.branch().info);
-    let host =
-        host.map_err(|why| FileError::new(path, format!("this needs the game, and {why}")))?;
-    Ok(Replayer::new(host, run.seed, KEYFRAME_BYTES))
 }
 
 pub fn failure_in(path: &Path, error: ExperimentError) -> Failure {

@@ -1,6 +1,9 @@
 //! The dialog in which the person names an external game, its runtime and its arguments.
 
-use std::path::{Path, PathBuf};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 use egui::{Button, Context, Id, Key, Modal};
 use tickscope_external::GameCommand;
@@ -96,18 +99,18 @@ impl GameForm {
 }
 
 /// The command that plays `scenario` as a test.
-pub fn test_command(
-    GameCommand { path, runtime, arguments }: &GameCommand,
-    scenario: &Path,
-) -> String {
+pub fn test_command(game: &GameCommand, scenario: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
-    let [game, scenario] =
-        [path, scenario].map(|it| it.strip_prefix(&here).unwrap_or(it).to_string_lossy());
-    let runtime = runtime.as_ref().map(|it| it.to_string_lossy());
-    let mut words = vec!["tickscope", "run", &game, "--scenario", &scenario];
-    words.extend(runtime.iter().flat_map(|it| ["--runtime", it]));
-    words.extend(arguments.first().map(|_| "--"));
-    shell_words(words.into_iter().chain(arguments.iter().map(String::as_str)))
+    let [path, scenario] = [&game.path, scenario].map(|it| it.strip_prefix(&here).unwrap_or(it));
+    let words = vec!["tickscope".into(), "test".into(), scenario.into()];
+    shell_command(words, Some(&GameCommand { path: path.into(), ..game.clone() }))
+}
+
+/// `words` and then the flags that name `game`, as a shell takes them.
+pub fn shell_command(mut words: Vec<OsString>, game: Option<&GameCommand>) -> String {
+    words.extend(game.into_iter().flat_map(GameCommand::flags));
+    let words = Vec::from_iter(words.iter().map(|it| it.to_string_lossy()));
+    shell_words(words.iter().map(|it| &**it))
 }
 
 fn shell_words<'a>(words: impl Iterator<Item = &'a str>) -> String {
@@ -129,7 +132,7 @@ mod tests {
         assert_eq!(GameForm::new(false, &game).command(), Ok(game.clone()));
         assert_eq!(
             test_command(&game, "t.ron".as_ref()),
-            "tickscope run '/my games/a.py' --scenario t.ron --runtime /v/python -- -level 'the cave'"
+            "tickscope test t.ron --game '/my games/a.py' --runtime /v/python -- -level 'the cave'"
         );
     }
 }

@@ -34,4 +34,4 @@ mod timeline;
 mod toolbar;
 mod widgets;
 
-pub use self::{app::Launch, clip::Clip};
+pub use self::{app::Launch, clip::Clip, game_form::shell_command};

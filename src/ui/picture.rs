@@ -48,12 +48,13 @@ impl PendingPicture {
 }
 
 pub fn save_png(picture: &ColorImage, path: &Path) -> Result<(), FileError> {
-    atomic::replace(path, |file| {
-        let [width, height] = picture.size.map(|side| side as u32);
-        let mut png = Cursor::new(Vec::new());
-        let (colour, format) = (image::ColorType::Rgba8, image::ImageFormat::Png);
-        image::write_buffer_with_format(&mut png, picture.as_raw(), width, height, colour, format)
-            .map_err(io::Error::other)?;
-        file.write_all(png.get_ref())
-    })
+    atomic::replace(path, |file| file.write_all(&png_of(picture)?))
+}
+
+pub fn png_of(picture: &ColorImage) -> io::Result<Vec<u8>> {
+    let ([width, height], mut png) = (picture.size.map(|side| side as u32), Cursor::default());
+    let (colour, format) = (image::ColorType::Rgba8, image::ImageFormat::Png);
+    image::write_buffer_with_format(&mut png, picture.as_raw(), width, height, colour, format)
+        .map_err(io::Error::other)?;
+    Ok(png.into_inner())
 }

@@ -201,7 +201,11 @@ fn from_a_missed_jump_to_a_passing_test(engine: &'static Engine) {
     let set = format!("{}=6", engine.coyote_frames);
     let tuned = project.json(&["run", "GAME", "--scenario", "missed.ron", "--set", &set]);
 
+    let tested = text_of(&project.exits(1, &["test", "missed.ron", "missed.tick"]));
+    assert!(tested.contains("1 passed, 1 failed") && tested.contains("Picture: "), "{tested}");
+
     project.edit(engine.fix[1], engine.fix[2]);
+    project.exits(0, &["test", "missed.ron"]);
     assert_eq!(project.json(&["replay", "missed.tick"])["divergence"]["step"], 43);
     assert_eq!(project.json(&["run", "GAME", "--scenario", "missed.ron"])["hash"], tuned["hash"]);
     assert_eq!(files_in(&project.scratch.path("game")), files);

@@ -14,7 +14,7 @@ const IN_STEP: &str = "int was_above";
 const INCLUDES: (&str, &str) = ("#include <stdio.h>", "#include <stdio.h>\n#include <unistd.h>");
 
 /// A folder with `./hopper`, `missed.ron` and its recording `missed.tick`.
-fn with_game(replacements: &[(&str, &str)]) -> Scratch {
+pub fn with_game(replacements: &[(&str, &str)]) -> Scratch {
     let scratch = Scratch::new();
     install(&scratch, replacements);
     scratch.write("missed.ron", MISSED);
@@ -22,7 +22,7 @@ fn with_game(replacements: &[(&str, &str)]) -> Scratch {
     scratch
 }
 
-fn install(scratch: &Scratch, replacements: &[(&str, &str)]) {
+pub fn install(scratch: &Scratch, replacements: &[(&str, &str)]) {
     _ = fs::remove_file(scratch.path("hopper"));
     symlink(worker_with(&[&[INCLUDES], replacements].concat()), scratch.path("hopper")).unwrap();
 }

@@ -1,5 +1,7 @@
 //! The real binary, run as a person or a script would run it.
 
+#[cfg(unix)]
+mod bisect;
 mod captures;
 mod compare;
 #[cfg(target_os = "linux")]
@@ -17,6 +19,7 @@ mod recordings;
 mod refusals;
 #[cfg(unix)]
 mod saves;
+mod suite;
 mod support;
 mod text;
 mod traces;

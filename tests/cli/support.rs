@@ -9,8 +9,7 @@ use tempfile::TempDir;
 /// An empty folder to run in, with no display.
 pub struct Scratch(TempDir);
 
-const SUBCOMMANDS: &str =
-    "sims run show compare export find verify replay diff pack why shrink hunt pace conform";
+const SUBCOMMANDS: &str = "sims run show compare export find verify replay diff pack why shrink hunt pace conform test bisect";
 
 impl Scratch {
     pub fn new() -> Self {

@@ -15,6 +15,7 @@ pub mod score;
 pub mod search;
 pub mod shrink;
 pub mod story;
+pub mod suite;
 pub mod sweep;
 pub mod testing;
 pub mod why;

@@ -1,10 +1,17 @@
 //! The game that a person chose.
 
-use std::path::{self, Path, PathBuf};
+use std::{
+    ffi::OsString,
+    path::{self, Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
+use tickscope_format::{files::error::FileError, tree::Pattern};
 
-use crate::engines::{Engine, GODOT_FILE, LOVE_FILE, files_with_errors};
+use crate::{
+    engines::{Engine, GODOT_FILE, LOVE_FILE, files_with_errors, own_runtime},
+    ignored,
+};
 
 /// A game whose script has such a name is called after its folder.
 const USUAL_SCRIPTS: [&str; 7] = ["main", "__main__", "game", "run", "run_game", "app", "start"];
@@ -25,6 +32,26 @@ impl GameCommand {
     /// Where its last build failed. A new file is not among the game's sources yet.
     pub fn files_with_errors(&self) -> Vec<PathBuf> {
         path::absolute(&self.path).map(|it| files_with_errors(&it)).unwrap_or_default()
+    }
+
+    /// The same game as a command line gives it, after a file.
+    pub fn flags(&self) -> Vec<OsString> {
+        let mut flags = vec!["--game".into(), self.path.clone().into()];
+        flags.extend(self.runtime.iter().flat_map(|it| ["--runtime".into(), it.into()]));
+        flags.extend((!self.arguments.is_empty()).then(|| "--".into()));
+        flags.extend(self.arguments.iter().map(Into::into));
+        flags
+    }
+
+    /// A copy of the game at `path`, which still uses the virtual environment of this one.
+    pub fn copied_to(&self, path: PathBuf) -> Self {
+        let whole = self.clone().absolute().unwrap_or_else(|_| self.clone());
+        Self { path, runtime: whole.runtime.clone().or_else(|| own_runtime(&whole)), ..whole }
+    }
+
+    /// The fields that the person ignores in it.
+    pub fn ignored(&self) -> Result<Vec<Pattern>, FileError> {
+        ignored::remembered_for(&self.clone().absolute().map_or(self.path.clone(), |it| it.path))
     }
 
     /// With paths that hold in any folder. A link to a file is not followed, since that of a

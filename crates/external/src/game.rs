@@ -69,7 +69,7 @@ impl ExternalGame {
         let inputs_read = Vec::from_iter(first.texts("inputs").take(MAX_INPUTS).map(String::from));
         add_inputs(&mut info, &inputs_read);
         let (arguments, screen) = (command.arguments.clone(), first.size("screen"));
-        let ignored = ignored::remembered_for(&command.path).map_err(fault)?;
+        let ignored = command.ignored().map_err(fault)?;
         let saves = Saves::default();
         info.mark_external(ExternalInfo { arguments, inputs_read, screen, ignored, saves });
 
@@ -128,7 +128,7 @@ impl ExternalGame {
     }
 
     pub(crate) fn host_of(&self, info: Arc<GameInfo>, mode: Mode) -> Host {
-        Host::new(info.clone(), ExternalFactory::new(&self.0, info, mode))
+        Host::new(info.clone(), ExternalFactory::new(&self.0, info, mode, true))
     }
 }
 
@@ -146,13 +146,13 @@ fn measured_rate(worker: &mut Worker) -> Option<f64> {
 struct ExternalFactory(Arc<Workers>);
 
 impl ExternalFactory {
-    fn new(game: &Arc<Description>, info: Arc<GameInfo>, mode: Mode) -> Arc<Self> {
+    fn new(game: &Arc<Description>, info: Arc<GameInfo>, mode: Mode, is_read: bool) -> Arc<Self> {
         let saves = info.external.as_ref().map(|it| it.saves.clone()).unwrap_or_default();
         let can_fork = cfg!(unix) && mode == Mode::Unseen && game.can("fork");
         let pool = Pool::new(game.launcher.clone(), saves, mode, can_fork);
         let undrawn =
             (mode == Mode::Unseen && game.can("undrawn")).then(|| pool.in_mode(Mode::Undrawn));
-        Arc::new(Self(Workers { game: game.clone(), info, pool, undrawn }.into()))
+        Arc::new(Self(Workers { game: game.clone(), info, pool, undrawn, is_read }.into()))
     }
 }
 
@@ -211,6 +211,10 @@ impl GameFactory for ExternalFactory {
     }
 
     fn matching(&self, recorded: &Arc<GameInfo>, _: &GameInfo) -> Arc<dyn GameFactory> {
-        Self::new(&self.0.game, recorded.clone(), Mode::Unseen)
+        Self::new(&self.0.game, recorded.clone(), Mode::Unseen, self.0.is_read)
+    }
+
+    fn unread(&self) -> Option<Arc<dyn GameFactory>> {
+        Some(Self::new(&self.0.game, self.0.info.clone(), Mode::Unseen, false))
     }
 }

@@ -5,9 +5,10 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use tickscope_engine::{Digest, Levels, MAX_SEATS, TickInput};
+use tickscope_engine::{Digest, Levels, MAX_SEATS, StateHash, TickInput};
 use tickscope_format::{
     game::{Fault, GameInfo, ReadableState, TimerVisit},
+    hashing::hash_of,
     picture::Picture,
     stored::visit_timers,
     tree::{Member, Path, Pattern, ThroughLinks, Value},
@@ -35,6 +36,8 @@ pub struct Workers {
     pub pool: Pool,
     /// For a game that is faster if it need not draw.
     pub undrawn: Option<Pool>,
+    /// If not, a state's hash is that of the way there, which costs the game nothing.
+    pub is_read: bool,
 }
 
 #[derive(Clone)]
@@ -57,7 +60,8 @@ impl ExternalState {
     }
 
     fn pool(&self) -> &Pool {
-        self.workers.undrawn.as_ref().filter(|_| !self.is_drawn).unwrap_or(&self.workers.pool)
+        let Workers { pool, undrawn, is_read, .. } = &*self.workers;
+        undrawn.as_ref().filter(|_| !self.is_drawn || !is_read).unwrap_or(pool)
     }
 
     pub fn with_worker<T>(
@@ -95,6 +99,10 @@ impl ExternalState {
 
 impl ReadableState for ExternalState {
     fn digest(&self) -> Result<Digest, Fault> {
+        if !self.workers.is_read {
+            let hash = StateHash(hash_of(&self.position.id()));
+            return Ok(Digest { hash, data_bytes: usize::MAX, collections: 0, timers: 0 });
+        }
         self.digest.get().map_or_else(|| self.read().map(|(_, digest)| digest), |it| Ok(*it))
     }
 

@@ -68,6 +68,12 @@ impl Branch {
         Ok(())
     }
 
+    /// Takes the actions and channels that a new build has added to `info`.
+    pub fn extend_game(&mut self, info: &Arc<GameInfo>) {
+        self.results.widen(info.channels.len());
+        self.info = info.clone();
+    }
+
     /// Takes a captured game's new actions and axes. Where an axis has a new reach, the log is
     /// rewritten so that it keeps its values.
     pub fn change_inputs(&mut self, info: Arc<GameInfo>) {

@@ -296,6 +296,19 @@ pub fn value_after(
     evaluator.value(step)
 }
 
+/// What the names in `expression` are at `step`, as in "x is 2.0 and count(coins) is 1".
+pub fn explain_at(
+    expression: &Checked,
+    branch: &Branch,
+    sources: &mut Sources,
+    step: u64,
+    progress: &Progress,
+) -> Result<String, EvaluationError> {
+    let mut evaluator = BranchEvaluator::reading(expression, branch, sources);
+    evaluator.read_around(step, sources, progress)?;
+    Ok(expression.explain(step, &evaluator))
+}
+
 /// How many steps of the line `expression` has no value at, because their states are not stored.
 pub fn unread_steps(expression: &Checked, branch: &Branch, sources: &Sources) -> usize {
     let evaluator = BranchEvaluator::reading(expression, branch, sources);

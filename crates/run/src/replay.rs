@@ -224,6 +224,7 @@ impl Replayer {
     /// A branch at step 0.
     pub fn begin(&mut self, config: Arc<str>) -> Result<Branch, Halt> {
         let mut branch = Branch::new(self.host.info.clone(), config);
+        branch.store.take_if(|_| !self.host.is_read);
         self.catch_up(&mut branch, &Progress::default())?;
         Ok(branch)
     }

@@ -46,7 +46,8 @@ pub fn scenario_seeds(host: &Host) -> Vec<String> {
             r#"Seat(1), Held(["{action}"]), RawAxis(2, -9), WholeStep, FramesNs([0, 40000000]),
             Clock(kind: Float, cap: 2, backlog: true), CutFrame(ns: 90000000, step: 4),
             Clock(kind: Loop, cap: None), ExactFrame(ns: 5, steps: 2), Frames(2),
-            Expect("player.position.x < 3"), ExpectHash("00")"#
+            Expect("player.position.x < 3"), ExpectHash("00"), WaitFor("step > 9", 2),
+            ExpectAlways(0, 3, "player.grounded"), ExpectEver(1, 2, "prev(step) > 0")"#
         ),
         format!("Until(1), Config({config:?}), Until(2)"),
     ];

@@ -234,8 +234,7 @@ impl Document {
     pub fn extend_game(&mut self, info: &Arc<GameInfo>) {
         for NamedBranch { branch, .. } in self.run.branches.iter_mut().chain(&mut self.chosen_ghost)
         {
-            branch.results.widen(info.channels.len());
-            branch.info = info.clone();
+            branch.extend_game(info);
         }
         // Undo would bring back branches with the old lists.
         self.undo_stack = UndoStack::default();

@@ -29,7 +29,7 @@ use tickscope_run::{
 use self::screen::{Reel, Shot};
 use super::{
     panels::scene::{captions, dots},
-    picture::save_png,
+    picture::{png_of, save_png},
     settings::Settings,
     theme::{self, Palette},
     widgets::{SceneLayer, ScenePainter, pixels, shortened},
@@ -58,6 +58,7 @@ pub struct Clip {
     dots: dots::Dots,
     /// That of each run's screen. A GIF keeps that of its first picture.
     screen_size: Option<[usize; 2]>,
+    max_width: usize,
 }
 
 impl Clip {
@@ -77,7 +78,16 @@ impl Clip {
     pub fn exact(branch: Branch, sources: Sources) -> Self {
         let (ghost, settings, followed, dots, screen_size) = Default::default();
         let own = Reel::new(branch, sources);
-        Self { own, ghost, settings, followed, must_be_exact: true, dots, screen_size }
+        Self {
+            own,
+            ghost,
+            settings,
+            followed,
+            must_be_exact: true,
+            dots,
+            screen_size,
+            max_width: usize::MAX,
+        }
     }
 
     pub fn save_png(
@@ -88,6 +98,12 @@ impl Clip {
     ) -> Result<(), FileError> {
         let image = self.image(&self.context(), exec, false, progress);
         save_png(&image.map_err(|cause| FileError::new(path, cause))?, path)
+    }
+
+    /// A game's own screen is made smaller if it is wider than `max_width`.
+    pub fn png(mut self, exec: Exec, max_width: usize, progress: &Progress) -> io::Result<Vec<u8>> {
+        self.max_width = max_width;
+        png_of(&self.image(&self.context(), exec, false, progress)?)
     }
 
     pub fn save_gif(
@@ -179,7 +195,7 @@ impl Clip {
         };
         let size = *self.screen_size.get_or_insert_with(|| match is_in_gif {
             true => screen::gif_size(&own.picture),
-            false => own.picture.size.map(|side| side as usize),
+            false => screen::size_within(&own.picture, self.max_width),
         });
         let mut image = pixels::resized(&own.picture, size);
         if own.is_exact && !is_in_gif && self.ghost.is_none() {

@@ -80,6 +80,12 @@ pub fn gif_size(picture: &Picture) -> [usize; 2] {
     picture.size.map(|side| ((side as f32 * scale).round() as usize).max(1))
 }
 
+pub fn size_within(picture: &Picture, max_width: usize) -> [usize; 2] {
+    let [width, height] = picture.size.map(|side| side as usize);
+    let shown = width.min(max_width).max(1);
+    [shown, (height * shown / width).max(1)]
+}
+
 pub fn beside(left: &ColorImage, right: &ColorImage) -> ColorImage {
     let rows = left.pixels.chunks(left.width()).zip(right.pixels.chunks(right.width()));
     let pixels = rows.flat_map(|(left, right)| left.iter().chain(right).copied());

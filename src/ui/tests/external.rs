@@ -85,7 +85,8 @@ fn tuning_shows_a_ghost_and_a_test_asserts_what_that_does_not_reach() {
     window.click("Save…");
     let test = folder.path().join("low.ron");
     window.type_over(&test.display().to_string());
-    window.assert_shows(&format!("hopper --scenario {} -- -easy", test.display()));
+    window.assert_shows(&format!("tickscope test {} --game ", test.display()));
+    window.assert_shows("hopper -- -easy");
 
     window.send(FileCommand::SaveAs(folder.path().join("run.tick")));
     window.send(FileCommand::Open(vec![test]));

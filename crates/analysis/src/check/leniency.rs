@@ -20,7 +20,7 @@ pub struct Leniency {
 pub struct IgnoredPath(pub Pattern);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tolerance(f64);
+pub struct Tolerance(pub f64);
 
 impl FromStr for IgnoredPath {
     type Err = String;

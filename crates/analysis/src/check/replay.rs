@@ -198,6 +198,14 @@ impl ReplayReport {
         found
     }
 
+    /// Whether each field that was recorded could be compared to the end, and is the same.
+    pub fn is_unchanged(&self) -> bool {
+        self.divergence.is_none()
+            && self.halt.is_none()
+            && self.compared_to >= self.steps
+            && self.fields_removed.is_empty()
+    }
+
     /// A sentence that says whether and where the play differs.
     pub fn headline(&self) -> String {
         let Some(Divergence { step, kind, .. }) = &self.divergence else {

@@ -55,6 +55,8 @@ pub enum Line {
     Until(u64),
     /// The same, with the pilot playing.
     PilotUntil(u64),
+    /// Frames from the schedule until a condition is true, which is expected within this many steps.
+    WaitFor(String, u64),
     /// This many frames from the schedule.
     Frames(u64),
     /// One frame of this many milliseconds.
@@ -95,6 +97,10 @@ pub enum Line {
 
     /// A condition on the state that the run has reached.
     Expect(String),
+    /// A condition that is true at each step from the first to the second.
+    ExpectAlways(u64, u64, String),
+    /// A condition that is true at one of those steps, or more.
+    ExpectEver(u64, u64, String),
     ExpectHash(String),
     ExpectEvent(u64, String),
     ExpectNoEvent(u64, String),
@@ -104,7 +110,48 @@ pub enum Line {
     ExpectLost(u64, String),
 }
 
+impl Line {
+    pub fn is_expectation(&self) -> bool {
+        self.is_only_check() || matches!(self, Self::WaitFor(..))
+    }
+
+    /// Whether it is an expectation that plays nothing.
+    pub fn is_only_check(&self) -> bool {
+        matches!(
+            self,
+            Self::Expect(_)
+                | Self::ExpectAlways(..)
+                | Self::ExpectEver(..)
+                | Self::ExpectHash(_)
+                | Self::ExpectEvent(..)
+                | Self::ExpectNoEvent(..)
+                | Self::ExpectNoEventIn(..)
+                | Self::ExpectLost(..)
+        )
+    }
+
+    /// Whether it does nothing until a later item runs a frame or a step.
+    pub fn waits_for_step(&self) -> bool {
+        matches!(
+            self,
+            Self::Press(_)
+                | Self::Release(_)
+                | Self::Tap(_)
+                | Self::Held(_)
+                | Self::Axis(..)
+                | Self::RawAxis(..)
+                | Self::Input(_)
+                | Self::Set(..)
+        )
+    }
+}
+
 impl Scenario {
+    /// How many expectations the script has, whether or not a run reaches them.
+    pub fn expectations(&self) -> usize {
+        self.script.iter().filter(|line| line.is_expectation()).count()
+    }
+
     pub fn parse(text: &str) -> Result<Self, RonError> {
         config::parse(text)
     }

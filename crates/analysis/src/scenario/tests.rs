@@ -57,9 +57,37 @@ fn each_failure_says_what_was_found() {
 }
 
 #[test]
+fn a_condition_is_checked_over_a_range_of_steps() {
+    let script = r#"Until(9), ExpectAlways(0, 4, "x < 5"), ExpectAlways(0, 9, "x < 5"),
+        ExpectEver(2, 5, "x == 5"), ExpectEver(6, 9, "x == 5"), ExpectAlways(1, 9, "x > prev(x)"),
+        ExpectAlways(3, 9, "y != 1")"#;
+    let (_, _, outcome) = scripted(toy(), "60", script);
+    assert_eq!((outcome.expectations_met, outcome.failed_step), (3, Some(5)));
+    assert_eq!(
+        outcome.failures[..2],
+        [
+            "step 5: expected x < 5 in each of steps 0 to 9, but x is 5.0",
+            "step 9: expected x == 5 in one of steps 6 to 9, but x is 9.0",
+        ]
+    );
+    assert!(outcome.failures[2].starts_with("step 3: expected y != 1"), "{:?}", outcome.failures);
+}
+
+#[test]
+fn a_wait_ends_at_the_very_step_or_fails_at_its_limit() {
+    let script =
+        r#"WaitFor("x >= 7", 60), Expect("step == 7"), WaitFor("x >= 7", 60), WaitFor("x < 0", 4)"#;
+    let (_, branch, outcome) = scripted(toy(), "60", script);
+    assert_eq!((branch.lanes.steps(), outcome.expectations_met), (12, 3));
+    assert_eq!(outcome.failures, ["step 12: expected x < 0 by now, but x is 12.0"]);
+}
+
+#[test]
 fn a_mistake_in_the_script_is_an_error_and_not_a_result() {
     for (item, cause) in [
         ("Rewind(6)", "step 6 has not run yet; the run is at 5"),
+        (r#"ExpectAlways(0, 6, "x > 0")"#, "step 6 has not run yet; the run is at 5"),
+        (r#"ExpectEver(3, 2, "x > 0")"#, "step 3 comes after step 2"),
         ("RewindAndResend(90)", "step 90 has not run yet; the run is at 5"),
         (
             r#"Expect("x != true")"#,

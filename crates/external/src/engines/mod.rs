@@ -9,7 +9,7 @@ mod pygame;
 use std::{
     fs::File,
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
     process::Command,
 };
 
@@ -59,6 +59,11 @@ impl Engine {
 /// What must run to its end before the game's first worker, if anything. It may write in `scratch`.
 pub fn preparation(game: &GameCommand, scratch: &Path) -> Option<Command> {
     (Engine::of(&game.path)? == Engine::Godot).then(|| godot::import(game, scratch))?
+}
+
+/// The interpreter that the game's own folder decides on, if any.
+pub fn own_runtime(game: &GameCommand) -> Option<PathBuf> {
+    (Engine::of(&game.path)? == Engine::Pygame).then(|| pygame::python_for(game))
 }
 
 /// `shims` holds their files, and `own` is the worker's folder.

@@ -20,7 +20,7 @@ pub fn worker(game: &GameCommand, shims: &Path) -> Command {
 }
 
 /// That of a virtual environment beside or around the script, or the one that the script names.
-fn python_for(game: &GameCommand) -> PathBuf {
+pub fn python_for(game: &GameCommand) -> PathBuf {
     let folders = || game.folder().ancestors();
     let beside = folders().take(ENVIRONMENT_LEVELS);
     let beside = beside.flat_map(|folder| [".venv", "venv", "env"].map(|it| folder.join(it)));

@@ -30,7 +30,7 @@ use tickscope_run::{
 };
 
 pub(crate) use self::launcher::{Launcher, Mode, SavesFolder};
-pub use self::{answer::Answer, objects::Objects, privacy::Privacy};
+pub use self::{answer::Answer, objects::Objects, privacy::Privacy, process::Guardian};
 use self::{
     answer::AnswerError,
     lines::LinesReader,

@@ -39,6 +39,8 @@ pub struct Host {
     pub examples: &'static [&'static str],
     pub keys: Vec<(&'static str, ActionIndex)>,
     pub key_map: &'static str,
+    /// False after [`unread`](Self::unread).
+    pub(crate) is_read: bool,
     factory: Arc<dyn GameFactory>,
 }
 
@@ -68,6 +70,7 @@ impl Host {
             examples: &[],
             keys: Vec::new(),
             key_map: "",
+            is_read: true,
             factory,
         }
     }
@@ -116,6 +119,12 @@ impl Host {
     /// As it is now, with the actions, axes, channels and flags that this build has added.
     pub fn extended(&self) -> Self {
         self.matching(&self.info.extended_by(&self.declared).into())
+    }
+
+    /// A faster host, if the game has one, whose states are read only on request. Its branches have
+    /// no true hashes and no stored states, so they must never be saved or compared.
+    pub fn unread(&self) -> Option<Self> {
+        Some(Self { factory: self.factory.unread()?, is_read: false, ..self.clone() })
     }
 
     /// `old` as this build accepts it. What had to change is added to `repairs`.
@@ -208,4 +217,7 @@ pub trait GameFactory: Send + Sync {
         config: &Config,
     ) -> Result<State, Fault>;
     fn matching(&self, recorded: &Arc<GameInfo>, declared: &GameInfo) -> Arc<dyn GameFactory>;
+    fn unread(&self) -> Option<Arc<dyn GameFactory>> {
+        None
+    }
 }

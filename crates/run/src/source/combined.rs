@@ -21,7 +21,7 @@ impl StateSource for Sources {
         progress: &Progress,
     ) -> Result<Arc<dyn StepState>, StateError> {
         let is_stored = branch.results.states.has(exec);
-        let is_external = branch.info.is_external();
+        let is_external = branch.store.is_some();
         if is_external && !is_stored {
             return Err(StateError::NoGame("this file leaves out that step's".into()));
         }

@@ -1,29 +1,24 @@
 //! Plays a scenario and checks its expectations.
 
+mod expecting;
+
 use std::fmt::Display;
 
 use tickscope_engine::EdgeKind;
 use tickscope_format::{
     clock::ClockChoice,
     entry::{Entry, Frame, RewindKind, StateChange},
-    game::fault,
     limits::Limit,
-    tree::Value,
-    words::abridged,
 };
 use tickscope_run::{
     branch::Branch,
     cursor::Cursor,
-    evaluate::{BranchEvaluator, declared_and_sent},
     event_outcome::EventOutcome,
-    expression::{Expression, ExpressionError, Wanted, event_kind, is_event},
     host::Host,
     job::Progress,
-    misspelling::is_misspelling,
     play::{InputSource, NextFrame},
     replay::{Halt, Replayer},
     schedule::Schedule,
-    source::{Sources, StateError, StateSource},
 };
 
 use super::{Line, Scenario, pending_input::PendingInput, size::ScriptSize};
@@ -83,23 +78,6 @@ fn in_item(number: usize, cause: impl Display) -> String {
 }
 
 impl Scenario {
-    /// How many expectations the script has, whether or not a run reaches them.
-    pub fn expectations(&self) -> usize {
-        use Line::*;
-        let is_expectation = |line: &&Line| {
-            matches!(
-                line,
-                Expect(_)
-                    | ExpectHash(_)
-                    | ExpectEvent(..)
-                    | ExpectNoEvent(..)
-                    | ExpectNoEventIn(..)
-                    | ExpectLost(..)
-            )
-        };
-        self.script.iter().filter(is_expectation).count()
-    }
-
     /// Plays it from the start, with its own seed and config.
     pub fn play_anew(
         &self,
@@ -115,7 +93,7 @@ impl Scenario {
         Ok((replayer, branch, outcome))
     }
 
-    /// Plays it on `branch`, which is at step 0. An error is a mistake in the scenario.
+    /// Plays it from the end of `branch`. An error is a mistake in the scenario.
     pub fn play(
         &self,
         replayer: &mut Replayer,
@@ -141,10 +119,10 @@ impl Scenario {
         }
         let (last_step, outcome) = (overrides.last_step, ScenarioOutcome::default());
         let mut player = ScriptPlayer {
+            scheduled: branch.lanes.frame_count() as u64,
             replayer,
             branch,
             schedule,
-            scheduled: 0,
             last_step,
             keeps_clock: overrides.keeps_clock,
             progress,
@@ -198,6 +176,7 @@ impl ScriptPlayer<'_> {
             &Line::Seat(seat) => self.input.choose_seat(seat).map_err(invalid)?,
             &Line::Until(step) => return self.until(step, InputSource::Unchanged),
             &Line::PilotUntil(step) => return self.until(step, InputSource::Pilot),
+            Line::WaitFor(condition, steps) => return self.wait_for(condition, *steps),
             &Line::Frames(count) => {
                 Limit::check(0, count, 0).map_err(invalid)?;
                 return self.frames((0..count).map(|_| None));
@@ -235,6 +214,8 @@ impl ScriptPlayer<'_> {
             }
             Line::Here => self.outcome.moment = Some(Cursor::at_end(self.branch)),
             Line::Expect(condition) => self.expect(condition)?,
+            Line::ExpectAlways(first, last, text) => self.expect_always(*first, *last, text)?,
+            Line::ExpectEver(first, last, text) => self.expect_ever(*first, *last, text)?,
             Line::ExpectHash(wanted) => {
                 let hash = self.branch.results.hash(self.branch.lanes.tip()).to_string();
                 let failure = format!("expected the hash {wanted}, but it is {hash}");
@@ -365,94 +346,5 @@ impl ScriptPlayer<'_> {
 
     fn has_reached_last_step(&self) -> bool {
         self.last_step.is_some_and(|last| self.branch.lanes.steps() >= last)
-    }
-
-    fn expect(&mut self, text: &str) -> Result<(), Stop> {
-        let expression: Expression =
-            text.parse().map_err(|error: ExpressionError| invalid(error.located(text)))?;
-        let refused = |error| invalid(format!("cannot test `{expression}`: {error}"));
-        let (lanes, step) = (&self.branch.lanes, self.branch.lanes.steps());
-        let mut sources = Sources::from(self.replayer.clone());
-        let mut state_at = |step| {
-            sources.state(self.branch, lanes.exec_of(step), self.progress).map_err(|error| {
-                match error {
-                    StateError::Halt(halt) => halt,
-                    other => Halt::at(step)(fault(other)),
-                }
-            })
-        };
-        let mut vocabulary = declared_and_sent(self.branch);
-        for step in [step, 0] {
-            vocabulary.states.push(state_at(step)?.tree().map_err(Halt::at(step))?);
-        }
-        let (is_met, found) = match vocabulary.check(&expression, Wanted::Condition) {
-            Err(error) if error.is_missing_path => (false, error.message),
-            Err(error) => return Err(refused(error)),
-            Ok(condition) => {
-                let mut evaluator = BranchEvaluator::new(&condition, self.branch);
-                for step in step.saturating_sub(condition.steps_back())..=step {
-                    evaluator.read(step, &**state_at(step)?)?;
-                }
-                let value = condition.evaluate(step, &evaluator).map_err(refused)?;
-                (value == Some(Value::Bool(true)), condition.explain(step, &evaluator))
-            }
-        };
-        self.record_expectation(is_met, step, &format!("expected {expression}, but {found}"));
-        Ok(())
-    }
-
-    fn expect_event(
-        &mut self,
-        step: u64,
-        name: &str,
-        article: &str,
-        is_met: impl Fn(&[EventOutcome]) -> bool,
-    ) -> Result<(), Stop> {
-        let Branch { lanes, results, .. } = &*self.branch;
-        self.check_has_run(step)?;
-        let events = results.events_of(lanes.exec_of(step));
-        let outcomes: Vec<_> = self.branch.event_outcomes(events).collect();
-        let sent = outcomes.iter().map(|&(index, outcome)| (&*results.events[index].name, outcome));
-        let mut kinds = sent.clone().map(|(event, _)| event_kind(event));
-        if let Some(kind) = kinds.find(|kind| !is_event(kind, name) && is_misspelling(name, kind))
-            && !results.events.iter().any(|event| is_event(&event.name, name))
-        {
-            return Err(invalid(format!("no step has sent `{name}`; did you mean `{kind}`?")));
-        }
-        let named = sent.clone().filter(|(event, _)| is_event(event, name));
-        let outcomes: Vec<EventOutcome> = named.map(|(_, outcome)| outcome).collect();
-        let sent: Vec<String> = sent.map(|(event, v)| format!("{event} ({})", v.label())).collect();
-        let sent = if sent.is_empty() { "nothing".into() } else { sent.join(", ") };
-        self.record_expectation(
-            is_met(&outcomes),
-            step,
-            &format!("expected {article}{name}, but it sent {sent}"),
-        );
-        Ok(())
-    }
-
-    fn expect_no_event_in(&mut self, first: u64, last: u64, name: &str) -> Result<(), Stop> {
-        self.check_has_run(last)?;
-        if first > last {
-            return Err(invalid(format!("step {first} comes after step {last}")));
-        }
-        let first_with = |is_it: &dyn Fn(&str) -> bool| {
-            self.branch
-                .events_in(first..=last)
-                .find(|(_, event)| is_it(event))
-                .map(|(step, _)| step)
-        };
-        let step = first_with(&|event| is_event(event, name))
-            .or_else(|| first_with(&|event| is_misspelling(name, event_kind(event))));
-        self.expect_event(step.unwrap_or(last), name, "no ", <[_]>::is_empty)
-    }
-
-    fn record_expectation(&mut self, is_met: bool, step: u64, failure: &str) {
-        if is_met {
-            self.outcome.expectations_met += 1;
-        } else {
-            self.outcome.failed_step.get_or_insert(step);
-            self.outcome.failures.push(abridged(&format!("step {step}: {failure}")));
-        }
     }
 }
