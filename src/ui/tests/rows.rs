@@ -39,7 +39,7 @@ fn paints(window: &Window, text: &str) -> bool {
 #[test]
 fn the_first_screen_shows_a_late_jump_that_one_click_mends() {
     let mut window = first_screen();
-    window.assert_shows("Step 43 sent no event.");
+    window.assert_story("Step 43 sent no event.");
     assert!(
         window.session().lanes().marks.is_empty() && window.session().lanes().stalls.is_empty()
     );
