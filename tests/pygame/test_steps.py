@@ -115,6 +115,19 @@ class Steps(GameTest):
         state = self.fork(worker).state()
         self.assertEqual((state["was_loaded"], state["beats"], state["rung"]), (True, [100, 200, 300], [150]))
 
+    def test_a_loader_keeps_its_turn_while_the_machine_is_busy(self) -> None:
+        # This call keeps the interpreter's lock, so no thread gets any CPU.
+        setup = """
+            import ctypes, threading
+            loaded = []
+            def load():
+                ctypes.PyDLL(None).usleep(3_100_000)
+                loaded.extend(number for number in range(10**6) if number == 999_999)
+            threading.Thread(target=load).start()
+            was_loaded = bool(loaded)
+        """
+        self.assertTrue(self.play(looping(setup, "pass")).state()["was_loaded"])
+
     def test_chance_goes_by_the_seed_alone(self) -> None:
         frame = "drawn = [random.random(), random.Random().random(), random.seed(), random.random(), str(uuid.uuid4())]"
         source = looping("import random, uuid", frame)

@@ -94,9 +94,8 @@ impl Game {
     fn rest(&mut self) {
         self.until(|it| {
             let External { playing, opening, .. } = &it.context.external;
-            !(it.transport.is_moving() || playing.is_busy() || opening.is_running())
-                && !it.is_changing()
-                && it.context.jobs.oldest().is_none()
+            let is_playing = it.transport.is_moving() || playing.is_busy() || opening.is_running();
+            !is_playing && !it.is_changing() && it.context.jobs.oldest().is_none()
         });
     }
 

@@ -9,7 +9,9 @@ from time import monotonic, process_time
 from . import clock
 from .patching import replace
 
-_LONGEST_TURN_SECONDS = 3.0
+# A turn is counted in CPU time, so that a busy machine does not cut it short. But it must not look like a hang.
+_LONGEST_TURN_CPU_SECONDS = 3.0
+_LONGEST_TURN_SECONDS = 8.0
 # A process that uses next to no CPU for this long is blocked.
 _BLOCKED_SECONDS = 0.25
 _BLOCKED_CPU_SECONDS = 0.005
@@ -30,9 +32,9 @@ def _is_idle(thread: threading.Thread) -> bool:
 
 def _give_turn(thread: threading.Thread) -> None:
     """Waits until the thread has ended or has nothing to do."""
-    deadline = monotonic() + _LONGEST_TURN_SECONDS
+    deadline, cpu_deadline = monotonic() + _LONGEST_TURN_SECONDS, process_time() + _LONGEST_TURN_CPU_SECONDS
     patience = 0.0002
-    while monotonic() < deadline:
+    while monotonic() < deadline and process_time() < cpu_deadline:
         used = process_time()
         _join(thread, patience)
         is_blocked = patience == _BLOCKED_SECONDS and process_time() - used < _BLOCKED_CPU_SECONDS
