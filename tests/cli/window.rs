@@ -298,7 +298,8 @@ fn a_pygame_game_takes_real_keys_and_replays_them_when_its_source_is_saved() {
     let holds_somewhere = |condition: &str| {
         let mut folders = screen.scratch.path("data/tickscope/recovery").read_dir().ok()?;
         let run = folders.next()?.ok()?.path().join("run.tick");
-        let found = screen.scratch.command("find --json").arg(&run).arg(condition).output().unwrap();
+        let found =
+            screen.scratch.command("find --json").arg(&run).arg(condition).output().unwrap();
         String::from_utf8_lossy(&found.stdout).contains(r#""from""#).then_some(run)
     };
 

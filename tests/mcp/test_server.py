@@ -80,6 +80,9 @@ class Server(unittest.IsolatedAsyncioTestCase):
             answer = await self.call("play", script='Tap("Jump")', until='event("Landed")', **{"from": 20})
             self.assertIn('"Jumped" at 21', answer)
             await self.call("save", file="both.tick")
+            self.assertIn("saved far.ron", await self.call("hunt", until="player.position.x > 12", out="far.ron"))
+            await self.call("open", file="far.ron")
+            self.assertIn("= true", await self.call("show", paths=["player.position.x > 12"]))
         self.assertEqual(self.command("find", "both.tick", 'event("Jumped")')["matches"], [{"from": 21, "to": 21}])
         self.assertGreater(self.command("verify", "both.tick")["steps_checked"], self.command("show", "both.tick")["steps"])
 

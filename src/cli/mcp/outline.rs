@@ -1,12 +1,16 @@
 //! Short accounts of a state, and of what happened over some steps.
 
-use std::{io::Write, ops::RangeInclusive};
+use std::{io::Write, ops::RangeInclusive, sync::Arc};
 
 use tickscope_format::{
     tree::{Key, Value},
     words::counted,
 };
-use tickscope_run::{branch::Branch, expression::event_kind, tree_diff::differences};
+use tickscope_run::{
+    branch::Branch,
+    expression::event_kind,
+    tree_diff::{Difference, differences},
+};
 
 /// A value that takes more than this is summed up.
 const MAX_INLINE_BYTES: usize = 100;
@@ -57,10 +61,15 @@ fn summary(value: &Value) -> String {
     }
 }
 
-/// A line for each field that differs, those nearest to the top of the state first.
+/// A line for each field that differs, the likeliest to matter first.
 pub fn changes(before: &Value, after: &Value) -> Vec<String> {
     let mut found = differences(before, after, usize::MAX);
-    found.sort_by_key(|it| it.path.0.len());
+    // What comes and goes is mostly a function's variables, and what is in a list is scenery.
+    found.sort_by_key(|Difference { path, a, b }| {
+        let is_value = |side: &Option<Value>| side.as_ref().is_some_and(|it| it.link().is_none());
+        let is_in_collection = path.0.iter().any(|key| !matches!(key, Key::Field(_)));
+        (!(is_value(a) && is_value(b)), is_in_collection, path.0.len())
+    });
     let text = |value: &Option<Value>| value.as_ref().map_or("absent".into(), summary);
     found.iter().map(|it| format!("{}: {} → {}", it.path, text(&it.a), text(&it.b))).collect()
 }
@@ -91,7 +100,29 @@ pub fn printed(branch: &Branch, steps: RangeInclusive<u64>) -> Vec<String> {
     let of_step = |step| {
         let exec = lanes.exec_of(step).index();
         let lines = results.log.range(results.log_in(exec..exec + 1));
-        lines.map(move |line| format!("{}: {:?}", lanes.number_of(step), line.text))
+        lines.map(move |line| (lanes.number_of(step), &line.text))
     };
-    steps.flat_map(of_step).collect()
+    let lines = Vec::from_iter(steps.flat_map(of_step));
+    let line = |same: &[(u64, &Arc<str>)]| match same {
+        [(step, text)] => format!("{step}: {text:?}"),
+        _ => format!("{}: {:?} ({} times)", same[0].0, same[0].1, same.len()),
+    };
+    lines.chunk_by(|a, b| a.1 == b.1).map(line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use tickscope_run::logs::parse_object;
+
+    use super::*;
+
+    #[test]
+    fn the_players_changes_come_before_scenery_and_passing_variables() {
+        let before = parse_object(r#"{"coins": [1, 2], "player": {"rect": {"x": 1}}}"#).unwrap();
+        let after = r#"{"coins": [1, 3], "i": 7, "player": {"rect": {"x": 2}}}"#;
+        assert_eq!(
+            changes(&before, &parse_object(after).unwrap()),
+            ["player.rect.x: 1 → 2", "coins[1]: 2 → 3", "i: absent → 7"]
+        );
+    }
 }

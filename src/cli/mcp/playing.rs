@@ -119,9 +119,10 @@ pub struct Play {
     run: Option<String>,
     /// Go back to this step first. What followed it is kept as a branch of the recording.
     from: Option<u64>,
-    /// Scenario items, such as `Press("Right"), Frames(30), Tap("Space"), Until(90), Release("Right")`.
+    /// Scenario items, such as `Press("Right"), Frames(30), Press("Space"), Frames(2), Release("Space")`.
     /// Frames(n) plays n steps, and Until(n) plays up to step n. There are also WaitFor("condition",
-    /// max_steps), Set("player.x", "12"), Axis("name", 0.5) and Expect("condition").
+    /// max_steps), Set("player.x", "12"), Axis("name", 0.5) and Expect("condition"). Tap("Space") goes
+    /// down and up within one step, so a game that only polls its keys misses it.
     script: Option<String>,
     /// How many more steps to play. With `until`, the most that it may take: 30 seconds by default.
     steps: Option<u64>,

@@ -28,7 +28,7 @@ use crate::{
 };
 
 /// Of each list in the answer of `play`.
-const BRIEF_LINES: usize = 10;
+const BRIEF_LINES: usize = 16;
 const PICTURE_WIDTH: usize = 640;
 
 /// The step with this number, or the last.
@@ -180,7 +180,8 @@ impl Tool for Find {
 
 /// Explains by experiment. With `press`: what stood in its way, which timing, state or config makes
 /// it work, and the line of code that decided. With `avoid`: what would have kept something from
-/// happening. With only `want`: which presses led to it.
+/// happening. With only `want`: which presses led to it. It plays hundreds of trials, which may take
+/// half a minute.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Why {
@@ -188,7 +189,7 @@ pub struct Why {
     run: Option<String>,
     /// An action and the step that took its press, such as "Space@43".
     press: Option<String>,
-    /// What the press should make true. By default, what such a press usually does.
+    /// What the press should make true. Give it unless such a press has worked elsewhere in the run.
     want: Option<String>,
     /// What should not have become true.
     avoid: Option<String>,
