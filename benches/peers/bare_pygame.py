@@ -68,6 +68,7 @@ def ending_a_step(show: Callable[..., None]) -> Callable[..., None]:
 
 vars(pygame.display).update(flip=ending_a_step(pygame.display.flip), update=ending_a_step(pygame.display.update))
 vars(pygame.time).update(Clock=Clock, wait=wait, delay=wait, get_ticks=lambda: int(now_ms))
+vars(pygame).update(Clock=Clock)
 vars(pygame.key).update(get_pressed=lambda: held)
 random.seed(0)
 sys.argv, sys.path[0] = [game], os.path.dirname(os.path.realpath(game))

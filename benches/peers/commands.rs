@@ -42,6 +42,8 @@ pub fn test() -> Outcome {
         let text = format!("(config: {config:?}, script: [{script}, Expect(\"step == {steps}\")])");
         fs::create_dir(&tests)?;
         (0..count).try_for_each(|nth| fs::write(tests.join(format!("{nth}.ron")), &text))?;
+        // A game's first start makes its folder of saves, which two cannot do at once.
+        game.bare_time(&python, steps)?;
         let ours = time(|| match tickscope("test", game, &python).arg(&tests).output()? {
             output if output.status.success() => Ok(()),
             output => Err(String::from_utf8_lossy(&output.stdout).into()),

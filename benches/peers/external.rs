@@ -131,7 +131,7 @@ pub fn run() -> Outcome {
             "    A trial's step / the bare game's",
             per_step(span.take()),
             bare,
-            Goal::AtMost(1.0 / 0.7),
+            Goal::AtMost(1.43),
         );
 
         // As the window has, by the time that someone asks.
