@@ -106,18 +106,24 @@ fn no_commit_is_named_unless_it_is_known() {
 }
 
 #[test]
-fn ctrl_c_leaves_no_worktree() {
+fn no_worktree_is_left_however_it_ends() {
     let (scratch, _) = history("gwb");
     fs::create_dir(scratch.path("temporary")).unwrap();
-    let mut bisect = scratch.command(BISECT);
-    let mut bisect =
-        bisect.env("TMPDIR", scratch.path("temporary")).stdout(Stdio::null()).spawn().unwrap();
-    while !scratch.path("waiting").exists() {
-        assert!(bisect.try_wait().unwrap().is_none());
-        sleep(Duration::from_millis(20));
+    let wait_for = |is_so: &dyn Fn() -> bool| {
+        assert!((0..3000).any(|_| {
+            sleep(Duration::from_millis(20));
+            is_so()
+        }));
+    };
+    for signal in ["TERM", "KILL"] {
+        let mut bisect = scratch.command(BISECT);
+        let mut bisect =
+            bisect.env("TMPDIR", scratch.path("temporary")).stdout(Stdio::null()).spawn().unwrap();
+        wait_for(&|| fs::remove_file(scratch.path("waiting")).is_ok());
+        let kill = format!("kill -s {signal} {}", bisect.id());
+        Command::new("sh").args(["-c", &kill]).status().unwrap();
+        assert!(!bisect.wait().unwrap().success());
+        wait_for(&|| git(&scratch, "worktree list").lines().count() == 1);
+        assert_eq!(fs::read_dir(scratch.path("temporary")).unwrap().count(), 0);
     }
-    Command::new("sh").args(["-c", &format!("kill -s TERM {}", bisect.id())]).status().unwrap();
-    assert!(!bisect.wait().unwrap().success());
-    assert_is_clean(&scratch);
-    assert_eq!(fs::read_dir(scratch.path("temporary")).unwrap().count(), 0);
 }

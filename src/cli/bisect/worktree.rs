@@ -35,13 +35,24 @@ impl<'a> Worktree<'a> {
     pub fn of(origin: &'a Checkout, commit: &str, progress: &'a Progress) -> Result<Self, String> {
         let cannot = |error| format!("cannot make a temporary folder: {error}");
         let folder = TempDir::with_prefix("tickscope-bisect-").map_err(cannot)?;
-        let guardian = Some(Guardian::of(folder.path()).map_err(cannot)?);
         // A game may be called after its folder.
         let top = folder.path().join("checkout").join(origin.0.file_name().unwrap_or_default());
-        let worktree = Self { checkout: Checkout(top), origin, guardian, folder, progress };
-        let top = worktree.checkout.0.to_string_lossy();
-        origin.run(&["worktree", "add", "--detach", "--no-checkout", &top, commit])?;
-        drop(top);
+        origin.run(&[
+            "worktree",
+            "add",
+            "--detach",
+            "--no-checkout",
+            &top.to_string_lossy(),
+            commit,
+        ])?;
+        let mut worktree =
+            Self { checkout: Checkout(top), origin, guardian: None, folder, progress };
+        // Its entry in the repository's list goes too, also if this process is killed.
+        let entry = PathBuf::from(worktree.checkout.run(&["rev-parse", "--absolute-git-dir"])?);
+        let is_entry = entry.parent().is_some_and(|it| it.ends_with("worktrees"));
+        let folders = [Some(worktree.folder.path()), is_entry.then_some(&*entry)];
+        let guardian = Guardian::of(&Vec::from_iter(folders.into_iter().flatten()));
+        worktree.guardian = Some(guardian.map_err(cannot)?);
         Ok(worktree)
     }
 

@@ -63,7 +63,7 @@ impl Launcher {
     pub fn new(command: GameCommand) -> Result<Self, Fault> {
         let command = command.absolute().map_err(Fault)?;
         let folder = TempDir::with_prefix("tickscope-").map_err(no_folder)?;
-        let guardian = Guardian::of(folder.path());
+        let guardian = Guardian::of(&[folder.path()]);
         let guardian =
             guardian.map_err(|error| Fault(format!("cannot watch over its processes: {error}")))?;
         let own_shims = folder.path().join("shims");

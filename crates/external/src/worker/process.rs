@@ -135,14 +135,19 @@ mod system {
     use super::{Handle, Process, Streams, WATCH_INTERVAL};
 
     /// A shell that leads the workers' process group. Its input ends when Tickscope does, and it
-    /// then deletes their folder and kills the group.
+    /// then deletes their folders and kills the group.
     pub struct Guardian(Child);
 
     impl Guardian {
-        pub fn of(folder: &Path) -> io::Result<Self> {
+        pub fn of(folders: &[&Path]) -> io::Result<Self> {
             let mut shell = Command::new("/bin/sh");
-            shell.args(["-c", r#"trap '' HUP; read -r line; rm -rf -- "$0"; kill -s KILL 0"#]);
-            shell.arg(folder).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+            shell.args(["-c", r#"trap '' HUP; read -r line; rm -rf -- "$@"; kill -s KILL 0"#]);
+            shell
+                .arg("guardian")
+                .args(folders)
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
             shell.process_group(0).spawn().map(Self)
         }
 
@@ -228,7 +233,7 @@ mod system {
     pub struct Guardian(Job);
 
     impl Guardian {
-        pub fn of(_folder: &Path) -> io::Result<Self> {
+        pub fn of(_folders: &[&Path]) -> io::Result<Self> {
             let job =
                 Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close());
             job.map(Self).map_err(io::Error::other)
