@@ -176,6 +176,8 @@ impl Session {
                     .map(Some);
             }
             Note::LoadFailed(why) => {
+                // The game takes no step until it is sent a new pace.
+                link.games.iter_mut().for_each(|game| game.pace = None);
                 self.transport.pause();
                 notices.raise(
                     Topic::Refusal,

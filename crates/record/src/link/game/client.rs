@@ -38,6 +38,8 @@ pub struct Client {
 #[derive(Default)]
 struct State {
     orders: Orders,
+    /// The step that was meant to follow a failed load may still be on its way.
+    skips_steps: bool,
     /// Answers to requests, which must reach the writer thread in order with the steps.
     notes: Vec<Note>,
     /// Set while steps should be sent. Each connection has its own.
@@ -120,7 +122,7 @@ impl Client {
     pub fn add_note(&self, note: Note) {
         let mut state = self.state();
         if state.is_accepted && matches!(note, Note::LoadFailed(_)) {
-            state.orders.pace = PAUSED;
+            (state.orders.pace, state.skips_steps) = (PAUSED, true);
         }
         state.notes.push(note);
     }
@@ -214,14 +216,22 @@ impl Client {
                 }
                 _ => {}
             }
-            if !state.is_closed {
-                state.orders.add(order, &self.hello);
-            }
+            state.add(order, &self.hello);
         }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    fn add(&mut self, order: Order, hello: &Hello) {
+        self.skips_steps &= !matches!(order, Order::Pause | Order::Run { .. } | Order::Load(_));
+        let is_skipped = self.skips_steps && matches!(order, Order::Step);
+        if !self.is_closed && !is_skipped {
+            self.orders.add(order, hello);
+        }
     }
 }
 
@@ -249,4 +259,23 @@ impl Orders {
 fn is_worth_reporting(error: &io::Error) -> bool {
     use io::ErrorKind::{InvalidData, InvalidInput, Other, PermissionDenied};
     matches!(error.kind(), InvalidData | InvalidInput | Other | PermissionDenied)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_that_arrives_after_its_load_has_failed_does_not_run() {
+        let (token, name) = Default::default();
+        let hello = Hello { token, name, loads_states: true, takes_config: false };
+        let state = Mutex::new(State { is_accepted: true, ..State::default() });
+        let client = Client { hello, state, changed: Condvar::new() };
+        let steps_after = |order| {
+            client.state().add(order, &client.hello);
+            matches!(client.take_orders().pace, Pace::Paused { steps_due: 1 })
+        };
+        client.add_note(Note::LoadFailed("no".into()));
+        assert_eq!([Order::Step, Order::Pause, Order::Step].map(steps_after), [false, false, true]);
+    }
 }
