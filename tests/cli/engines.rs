@@ -354,7 +354,7 @@ fn a_packaged_game_replays(game: &str, script: &str) {
 #[test]
 #[ignore = "needs Debian's whichwayisup"]
 fn a_packaged_pygame_game_replays() {
-    let talk = r#"Tap("Z"), Frames(6), "#.repeat(80);
+    let talk = r#"Press("Z"), Frames(2), Release("Z"), Frames(4), "#.repeat(80);
     let walk = r#"Press("Left"), Frames(12), Tap("Up"), Frames(12), Release("Left"), "#.repeat(4);
     a_packaged_game_replays(
         "/usr/share/games/whichwayisup/run_game.py --runtime /usr/bin/python3",
