@@ -294,6 +294,8 @@ fn a_pygame_game_takes_real_keys_and_replays_them_when_its_source_is_saved() {
     let python = std::env::var("TICKSCOPE_TEST_PYTHON").unwrap_or("python3".into());
     let mut command = screen.scratch.command("game/ledge.py --size 1000x600 --runtime");
     command.arg(&python).env("DISPLAY", &screen.display).env("SDL_AUDIODRIVER", "dummy");
+    // In some locales, xdotool cannot read the title that SDL gives a window.
+    command.env("SDL_VIDEO_X11_WMCLASS", "Ledge");
     let _window = Running(command.env("HOME", screen.scratch.path("")).spawn().unwrap());
     let holds_somewhere = |condition: &str| {
         let mut folders = screen.scratch.path("data/tickscope/recovery").read_dir().ok()?;
@@ -303,7 +305,7 @@ fn a_pygame_game_takes_real_keys_and_replays_them_when_its_source_is_saved() {
         String::from_utf8_lossy(&found.stdout).contains(r#""from""#).then_some(run)
     };
 
-    let focus = "search --onlyvisible --name ^Ledge$ windowfocus --sync";
+    let focus = "search --onlyvisible --class ^Ledge$ windowfocus --sync";
     wait_for(|| {
         screen
             .xdotool(&format!("{focus} key space"))
