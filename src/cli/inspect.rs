@@ -219,12 +219,15 @@ fn lines_of(shown: &Shown, expressions: &[Expression], has_state: bool) -> Vec<S
     lines
 }
 
+/// Formatting stops when the buffer is full, so a deep tree is not formatted once per level.
+pub fn fits_in<const BYTES: usize>(value: &Value) -> bool {
+    write!(&mut [0; BYTES][..], "{value}").is_ok()
+}
+
 fn add_value(lines: &mut Vec<String>, name: &str, value: &Value, depth: usize) {
     let indent = "  ".repeat(depth.min(MAX_INDENT));
-    // Formatting stops when the buffer is full, so a deep tree is not formatted once per level.
-    let fits_a_line = || write!(&mut [0; MAX_INLINE_BYTES][..], "{value}").is_ok();
     match value {
-        Value::Group(group) if !fits_a_line() => {
+        Value::Group(group) if !fits_in::<MAX_INLINE_BYTES>(value) => {
             let variant = group.variant.as_deref().unwrap_or_default();
             lines.push(format!("{indent}{name}: {variant}").trim_end().into());
             for (key, child) in &group.children {

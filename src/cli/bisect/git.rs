@@ -19,10 +19,10 @@ impl Checkout {
     pub fn around(path: &Path) -> Result<(Self, PathBuf), Failure> {
         let whole = std::path::absolute(path).map_err(Failure::input)?;
         let folder = whole.ancestors().find(|it| it.is_dir()).unwrap_or(&whole);
-        let outside = |_| Failure::input(format!("{} is in no git repository", path.display()));
         let places = Self(folder.into()).run(&["rev-parse", "--show-toplevel", "--show-prefix"]);
-        let places = places.map_err(|cause| {
-            if cause.contains("not a git") { outside(()) } else { Failure::input(cause) }
+        let places = places.map_err(|cause| match cause.contains("not a git") {
+            true => Failure::input(format!("{} is in no git repository", path.display())),
+            false => Failure::Input(cause),
         })?;
         let (top, prefix) = places.split_once('\n').unwrap_or((&places, ""));
         let rest = whole.strip_prefix(folder).expect("it is an ancestor");

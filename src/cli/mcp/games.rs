@@ -3,12 +3,11 @@
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
-    time::SystemTime,
 };
 
 use tickscope_external::{ExternalGame, GameCommand};
 use tickscope_format::files::error::FileError;
-use tickscope_run::host::Host;
+use tickscope_run::{file_version::FileVersion, host::Host};
 
 use crate::cli::{meter::metered, output::Failure};
 
@@ -25,7 +24,7 @@ pub struct Build {
     pub command: Option<GameCommand>,
     /// The game is the last. The sims are there for files that are of one of those.
     pub hosts: Vec<Host>,
-    sources: Vec<(PathBuf, Option<SystemTime>)>,
+    sources: Vec<(PathBuf, Option<FileVersion>)>,
 }
 
 impl Build {
@@ -35,7 +34,10 @@ impl Build {
 
     /// New processes of the game would run other code than the old ones.
     pub fn changed_source(&self) -> Option<&Path> {
-        self.sources.iter().find(|(path, time)| modified(path) != *time).map(|(path, _)| &**path)
+        self.sources
+            .iter()
+            .find(|(path, version)| FileVersion::of(path).ok() != *version)
+            .map(|(path, _)| &**path)
     }
 }
 
@@ -108,12 +110,12 @@ impl Games {
             name: command.path.display().to_string(),
             command: Some(command.clone()),
             hosts: self.sims.iter().cloned().chain([game.host()]).collect(),
-            sources: game.sources().iter().map(|path| (path.clone(), modified(path))).collect(),
+            sources: game
+                .sources()
+                .iter()
+                .map(|path| (path.clone(), FileVersion::of(path).ok()))
+                .collect(),
         };
         Ok(last.insert(build.into()).clone())
     }
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|it| it.modified()).ok()
 }

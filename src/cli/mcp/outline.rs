@@ -1,6 +1,6 @@
 //! Short accounts of a state, and of what happened over some steps.
 
-use std::{io::Write, ops::RangeInclusive, sync::Arc};
+use std::{ops::RangeInclusive, sync::Arc};
 
 use tickscope_format::{
     tree::{Key, Value},
@@ -12,6 +12,8 @@ use tickscope_run::{
     tree_diff::{Difference, differences},
 };
 
+use crate::cli::inspect::fits_in;
+
 /// A value that takes more than this is summed up.
 const MAX_INLINE_BYTES: usize = 100;
 const MAX_NAMES: usize = 8;
@@ -19,7 +21,7 @@ const MAX_STEPS_OF_EVENT: usize = 5;
 
 /// `name = value`, or else a line for each child. Those that differ from `before` come first.
 pub fn outline(name: &str, value: &Value, before: Option<&Value>) -> Vec<String> {
-    if fits_a_line(value) || value.children().is_empty() {
+    if fits_in::<MAX_INLINE_BYTES>(value) || value.children().is_empty() {
         return vec![format!("{name} = {value}")];
     }
     let mut children = Vec::from_iter(value.children());
@@ -38,14 +40,9 @@ pub fn outline(name: &str, value: &Value, before: Option<&Value>) -> Vec<String>
     [format!("{name}:")].into_iter().chain(lines).collect()
 }
 
-fn fits_a_line(value: &Value) -> bool {
-    // Formatting stops when the buffer is full.
-    write!(&mut [0; MAX_INLINE_BYTES][..], "{value}").is_ok()
-}
-
 fn summary(value: &Value) -> String {
     let children = value.children();
-    if fits_a_line(value) {
+    if fits_in::<MAX_INLINE_BYTES>(value) {
         value.to_string()
     } else if children.is_empty() {
         let text = value.to_string();
