@@ -1,6 +1,6 @@
 //! Saves the scene as a picture or as a GIF. It draws as the window does, but on any thread.
 
-mod raster;
+pub mod raster;
 mod screen;
 
 use std::{
@@ -9,9 +9,7 @@ use std::{
     path::Path,
 };
 
-use egui::{
-    Align2, ColorImage, Context, Pos2, RawInput, Rect, Theme, Ui, Vec2, epaint::Primitive, vec2,
-};
+use egui::{Align2, ColorImage, Context, Pos2, RawInput, Rect, Theme, Ui, Vec2, vec2};
 use tickscope_engine::sim::Scene;
 use tickscope_format::{
     exec::Exec,
@@ -132,8 +130,7 @@ impl Clip {
     fn context(&self) -> Context {
         let ctx = Context::default();
         theme::install(&ctx);
-        // The raster does not smooth textures, so these would be lumpy.
-        ctx.tessellation_options_mut(|options| options.prerasterized_discs = false);
+        raster::prepare(&ctx);
         ctx.set_theme(Theme::from_dark_mode(self.settings.is_dark));
         ctx
     }
@@ -304,12 +301,6 @@ fn render(ctx: &Context, mut image: ColorImage, paint: impl Fn(&Ui)) -> ColorIma
     let input = RawInput { screen_rect: Some(screen), ..RawInput::default() };
     let mut output = ctx.run_ui(input, |ui| paint(ui));
     output.textures_delta.clear();
-    let atlas = ctx.fonts(|fonts| fonts.image());
-    for clipped in ctx.tessellate(output.shapes, 1.0) {
-        let Primitive::Mesh(mesh) = clipped.primitive else { continue };
-        for triangle in mesh.indices.as_chunks::<3>().0 {
-            raster::fill(&mut image, &atlas, triangle.map(|index| mesh.vertices[index as usize]));
-        }
-    }
+    raster::paint(&mut image, ctx, output.shapes, &raster::Textures::new());
     image
 }

@@ -1,35 +1,79 @@
 //! Fills egui's triangles into an image, for pictures that need no window.
 
-use egui::{Color32, ColorImage, Pos2, Rangef, Rect, epaint::Vertex};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
-/// Blends one triangle over `image`. `atlas` is the font texture, which also has the white pixel
-/// that plain shapes use.
-pub fn fill(image: &mut ColorImage, atlas: &ColorImage, corners: [Vertex; 3]) {
+use egui::{
+    Color32, ColorImage, Context, Pos2, Rangef, Rect, TextureId,
+    epaint::{ClippedShape, Primitive, Vertex},
+};
+
+/// Every texture but the font's.
+pub type Textures = HashMap<TextureId, Arc<ColorImage>>;
+
+/// Sets a context up for `paint`.
+pub fn prepare(ctx: &Context) {
+    // Textures are not smoothed here, so these would be lumpy.
+    ctx.tessellation_options_mut(|options| options.prerasterized_discs = false);
+}
+
+/// Paints the shapes of a frame over `image`, a pixel to a point.
+pub fn paint(image: &mut ColorImage, ctx: &Context, shapes: Vec<ClippedShape>, others: &Textures) {
+    let meshes = ctx.tessellate(shapes, 1.0);
+    // It also has the white pixel that plain shapes use.
+    let font = ctx.fonts(|fonts| fonts.image());
+    let whole =
+        Rect::from_min_max(Pos2::ZERO, [image.width() as f32, image.height() as f32].into());
+    for clipped in meshes {
+        let Primitive::Mesh(mesh) = clipped.primitive else { continue };
+        let texture = others.get(&mesh.texture_id).map_or(&font, |it| it);
+        let clip = clipped.clip_rect.intersect(whole);
+        for triangle in mesh.indices.as_chunks::<3>().0 {
+            fill(image, texture, clip, triangle.map(|index| mesh.vertices[index as usize]));
+        }
+    }
+}
+
+/// The pixels whose centres are in `range`. Two ranges that meet share none.
+fn pixels(range: Rangef) -> Range<usize> {
+    (range.min - 0.5).ceil() as usize..(range.max - 0.5).ceil() as usize
+}
+
+fn fill(image: &mut ColorImage, texture: &ColorImage, clip: Rect, mut corners: [Vertex; 3]) {
+    // Neighbours then work out the edge that they share from the same end, and leave no seam.
+    corners.sort_by(|a, b| a.pos.y.total_cmp(&b.pos.y));
     let [a, b, c] = corners.map(|corner| corner.pos);
     let cross = |from: Pos2, to: Pos2, point: Pos2| (to - from).rot90().dot(point - from);
     let area = cross(a, b, c);
     if !area.is_normal() {
         return;
     }
-    let bounds = Rect::from_points(&[a, b, c]);
-    let pixels =
-        |range: Rangef, len: usize| range.min as usize..(range.max.ceil() as usize).min(len);
-    let (xs, ys) =
-        (pixels(bounds.x_range(), image.width()), pixels(bounds.y_range(), image.height()));
-    for y in ys {
-        for x in xs.clone() {
-            // Slightly off the centre, so that an edge between two triangles seldom hits it exactly.
-            let point = Pos2::new(x as f32 + 0.501, y as f32 + 0.503);
-            let weights =
-                [cross(b, c, point) / area, cross(c, a, point) / area, cross(a, b, point) / area];
-            if weights.iter().all(|&weight| weight >= 0.0) {
-                image[(x, y)] = image[(x, y)].blend(colour_at(&corners, weights, atlas));
-            }
+    let [first, rest @ ..] = &corners;
+    let is_plain = rest.iter().all(|it| it.color == first.color && it.uv == first.uv);
+    let width = image.width();
+    for y in pixels(Rangef::new(a.y, c.y).intersection(clip.y_range())) {
+        let middle = y as f32 + 0.5;
+        let x_on =
+            |from: Pos2, to: Pos2| from.x + (to.x - from.x) * ((middle - from.y) / (to.y - from.y));
+        let (long, short) = (x_on(a, c), if middle < b.y { x_on(a, b) } else { x_on(b, c) });
+        let xs = pixels(Rangef::new(long, short).as_positive().intersection(clip.x_range()));
+        let Some(row) = image.pixels[y * width..].get_mut(xs.clone()) else { continue };
+        if is_plain && first.color.is_opaque() {
+            row.fill(first.color);
+            continue;
+        }
+        for (x, pixel) in xs.zip(row) {
+            *pixel = pixel.blend(if is_plain {
+                first.color
+            } else {
+                let at = Pos2::new(x as f32 + 0.5, middle);
+                let weights = [cross(b, c, at), cross(c, a, at), cross(a, b, at)];
+                colour_at(&corners, weights.map(|weight| weight / area), texture)
+            });
         }
     }
 }
 
-fn colour_at(corners: &[Vertex; 3], weights: [f32; 3], atlas: &ColorImage) -> Color32 {
+fn colour_at(corners: &[Vertex; 3], weights: [f32; 3], texture: &ColorImage) -> Color32 {
     let [a, b, c] = corners;
     let mix =
         |of_a: f32, of_b: f32, of_c: f32| of_a * weights[0] + of_b * weights[1] + of_c * weights[2];
@@ -46,5 +90,5 @@ fn colour_at(corners: &[Vertex; 3], weights: [f32; 3], atlas: &ColorImage) -> Co
     }
     let texel = |uv: f32, len: usize| ((uv * len as f32) as usize).min(len - 1);
     let (u, v) = (mix(a.uv.x, b.uv.x, c.uv.x), mix(a.uv.y, b.uv.y, c.uv.y));
-    colour * atlas[(texel(u, atlas.width()), texel(v, atlas.height()))]
+    colour * texture[(texel(u, texture.width()), texel(v, texture.height()))]
 }

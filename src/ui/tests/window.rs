@@ -13,6 +13,7 @@ use egui_kittest::{
 };
 use tickscope_run::{host::Host, keyframes::DEFAULT_BUDGET_BYTES};
 
+use super::looking::KeptTextures;
 use crate::{
     session::Session,
     ui::{
@@ -29,6 +30,7 @@ const GIVE_UP: Duration = Duration::from_secs(60);
 
 pub struct Window {
     pub harness: Harness<'static, App>,
+    pub textures: KeptTextures,
 }
 
 pub fn all_panes() -> impl Iterator<Item = Pane> {
@@ -70,11 +72,13 @@ impl Window {
         let mut app = launch.app(Arc::new(|| {})).unwrap();
         let builder =
             Harness::builder().with_size(launch.window_size.unwrap()).with_step_dt(1.0 / 60.0);
-        let harness = builder.with_max_steps(200).build_eframe(|creation| {
-            app.attach(&creation.egui_ctx, None);
-            app
-        });
-        let mut window = Self { harness };
+        let textures = KeptTextures::default();
+        let harness =
+            builder.renderer(textures.clone()).with_max_steps(200).build_eframe(|creation| {
+                app.attach(&creation.egui_ctx, None);
+                app
+            });
+        let mut window = Self { harness, textures };
         window.settle();
         window
     }
