@@ -1,4 +1,5 @@
-// A whole game that speaks the worker protocol (docs/protocol.md): Right runs, and Space jumps a pit.
+// A whole game that speaks the worker protocol (docs/reference/protocol.md): Right runs, and Space
+// jumps a pit.
 //
 //     cc examples/worker.c -o hopper && tickscope conform ./hopper
 

@@ -12,7 +12,7 @@
 //! | Give it the window and the command line | `Debugger` | `debugger`, the default |
 //! | Play it there with gamepads | | `gamepad` |
 //!
-//! This is a whole hosted game. `docs/your-game.md` goes on from here.
+//! This is a whole hosted game. `docs/tutorials/rust.md` goes on from here.
 //!
 #![cfg_attr(feature = "debugger", doc = "```no_run")]
 #![cfg_attr(not(feature = "debugger"), doc = "```ignore")]
@@ -52,8 +52,8 @@ pub use cli::Debugger;
 
 /// Compiles the code on these pages as tests.
 #[cfg(all(doctest, feature = "debugger"))]
-#[doc = include_str!("../docs/your-game.md")]
-#[doc = include_str!("../docs/engine.md")]
-#[doc = include_str!("../docs/input.md")]
-#[doc = include_str!("../docs/traces.md")]
+#[doc = include_str!("../docs/tutorials/rust.md")]
+#[doc = include_str!("../docs/reference/engine.md")]
+#[doc = include_str!("../docs/reference/input.md")]
+#[doc = include_str!("../docs/how-to/traces.md")]
 struct Manual;

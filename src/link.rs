@@ -1,7 +1,7 @@
 //! Lets the window pause, step and rewind a game that runs in its own process.
 //!
 //! Give a [`Link`] to a [`Capture`](crate::Capture) or a [`Recorder`](crate::Recorder), and ask it
-//! for [`Request`]s once a frame. `docs/link.md` has the rest.
+//! for [`Request`]s once a frame. `docs/how-to/link.md` has the rest.
 //!
 //! ```no_run
 //! use tickscope::{Capture, link::{Link, Request}};

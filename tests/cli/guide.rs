@@ -1,11 +1,11 @@
-//! The code in `docs/your-game.md`. Its first block is compiled by itself as a doctest, and
+//! The code in `docs/tutorials/rust.md`. Its first block is compiled by itself as a doctest, and
 //! `guide/mortar.rs` is the file that a reader has at the end.
 
 #[allow(dead_code, reason = "its `main` is only compiled")]
 #[rustfmt::skip]
 mod mortar;
 
-const PAGE: &str = include_str!("../../docs/your-game.md");
+const PAGE: &str = include_str!("../../docs/tutorials/rust.md");
 
 fn lines(text: &str) -> Vec<&str> {
     text.lines().map(str::trim).filter(|line| !line.is_empty()).collect()

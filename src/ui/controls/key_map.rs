@@ -1,4 +1,4 @@
-//! Which key does what, for each seat. `docs/input.md` describes the file.
+//! Which key does what, for each seat. `docs/reference/input.md` describes the file.
 
 use std::fmt;
 

@@ -1,4 +1,5 @@
-//! Makes a game a worker: a program that Tickscope starts and steps. `docs/protocol.md` describes that.
+//! Makes a game a worker: a program that Tickscope starts and steps. `docs/reference/protocol.md`
+//! describes that.
 //!
 //! The game's world is the same in live play and unseen. It has no real window and no speaker, and
 //! draws into a texture. Whatever is real belongs to the worker.

@@ -1,5 +1,5 @@
 //! Names lines of a game's source, by tracing a replay: the one that changed a value, and the one
-//! that decided against a press. `docs/explaining.md` is the manual.
+//! that decided against a press. `docs/how-to/explaining.md` is the manual.
 
 mod deciding;
 

@@ -1,5 +1,5 @@
 //! Finds the first step and the fields in which two runs, or a run and its replay, differ.
-//! `docs/determinism.md` is the manual.
+//! `docs/how-to/determinism.md` is the manual.
 
 mod causes;
 mod diff;

@@ -1,4 +1,4 @@
-//! Plays one timed input under several frame schedules. `docs/pacing.md` is the manual.
+//! Plays one timed input under several frame schedules. `docs/how-to/pacing.md` is the manual.
 
 mod presses;
 #[cfg(test)]

@@ -1,5 +1,5 @@
-//! Scenarios: short RON scripts of presses, frames and expectations. `docs/scenarios.md` is their
-//! manual.
+//! Scenarios: short RON scripts of presses, frames and expectations. `docs/reference/scenarios.md`
+//! is their manual.
 
 mod expectation;
 mod external;

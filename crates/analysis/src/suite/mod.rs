@@ -1,4 +1,4 @@
-//! Scenarios and recordings as tests. `docs/testing.md` has the rules.
+//! Scenarios and recordings as tests. `docs/how-to/testing.md` has the rules.
 
 mod files;
 

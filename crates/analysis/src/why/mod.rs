@@ -1,5 +1,5 @@
 //! Explains a press by experiment: what it caused, when it would have worked, and what stood in its
-//! way. `docs/explaining.md` is the manual.
+//! way. `docs/how-to/explaining.md` is the manual.
 
 mod avoid;
 mod causes;

@@ -1,5 +1,5 @@
 //! A hash of any serializable state. Recordings store it, so the encoding is fixed: see
-//! `docs/hash.md`.
+//! `docs/reference/hash.md`.
 
 mod encoder;
 mod error;

@@ -6,7 +6,7 @@ local patch = require("patch")
 local saves = require("saves")
 
 local keyboard = {
-    ---The actions of docs/input.md, by their scancodes.
+    ---The actions of docs/reference/input.md, by their scancodes.
     ---@type table<string, string>
     actions = {
         ["return"] = "Enter", ["-"] = "Minus", ["="] = "Equals", ["["] = "OpenBracket", ["]"] = "CloseBracket",

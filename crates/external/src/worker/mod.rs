@@ -1,4 +1,5 @@
-//! One process of a game, and the protocol that it speaks. `docs/protocol.md` describes that.
+//! One process of a game, and the protocol that it speaks. `docs/reference/protocol.md` describes
+//! that.
 
 mod answer;
 mod launcher;

@@ -1,7 +1,7 @@
 //! Each step's tree and scene, kept exactly, so that they can be read without the game.
 //!
 //! A block holds up to 128 steps. It has one outline of every field that occurs in them, and a
-//! column of numbers for each field. `docs/recording-format.md` describes the bytes.
+//! column of numbers for each field. `docs/reference/recording-format.md` describes the bytes.
 
 mod base;
 mod block;

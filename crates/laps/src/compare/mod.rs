@@ -1,6 +1,7 @@
 //! Two runs aligned by distance or position: who was ahead where, and what each was doing there.
 //!
-//! Delta is B's time minus A's, so above zero B is behind. `docs/comparing.md` has the rules.
+//! Delta is B's time minus A's, so above zero B is behind. `docs/how-to/comparing.md` has the
+//! rules.
 
 mod alignment;
 mod channels;

@@ -1,5 +1,5 @@
 //! Frame times from PresentMon, CapFrameX, OCAT, FRAPS, MangoHud, Afterburner and home-made logs.
-//! `docs/pacing.md` says how each is read.
+//! `docs/reference/frame-times.md` says how each is read.
 
 mod afterburner;
 mod columns;

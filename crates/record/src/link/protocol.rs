@@ -1,4 +1,5 @@
-//! The messages between a Rust game and the window. `docs/link.md` describes them.
+//! The messages between a Rust game and the window. `docs/reference/link-protocol.md` describes
+//! them.
 //!
 //! Postcard encodes fields and variants by position, so any change needs a new `VERSION`.
 //! `Order::Refused` must stay as it is, since it is what another version is told.

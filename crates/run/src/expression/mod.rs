@@ -1,5 +1,5 @@
-//! The expression language of watches, plots, Find, `Expect` and scores. `docs/expressions.md` is
-//! its manual.
+//! The expression language of watches, plots, Find, `Expect` and scores.
+//! `docs/reference/expressions.md` is its manual.
 //!
 //! Text is parsed into an [`Expression`]. A [`Vocabulary`] checks its names and types, and gives a
 //! [`Checked`] one, which is evaluated at any step through a [`Lookup`].

@@ -1,4 +1,4 @@
-//! Reads a game's log as a captured run. `docs/logs.md` has the rules.
+//! Reads a game's log as a captured run. `docs/reference/logs.md` has the rules.
 //!
 //! `reader` cuts text into records, and `document` does that for one document. `steps` decides
 //! what each record is. No line and no key is dropped without a remark.

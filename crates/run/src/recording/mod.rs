@@ -1,4 +1,5 @@
-//! Reads and writes runs as `.tick` files. `docs/recording-format.md` describes the format.
+//! Reads and writes runs as `.tick` files. `docs/reference/recording-format.md` describes the
+//! format.
 
 pub mod chunk_index;
 mod follow;

@@ -1,1 +1,1 @@
-"""Makes an unchanged pygame game speak the worker protocol of docs/protocol.md."""
+"""Makes an unchanged pygame game speak the worker protocol of docs/reference/protocol.md."""

@@ -1,4 +1,4 @@
-"""The names of keys in docs/input.md, and what each key is on a US keyboard."""
+"""The names of keys in docs/reference/input.md, and what each key is on a US keyboard."""
 
 from __future__ import annotations
 
