@@ -17,7 +17,7 @@ use crate::{
 
 const LATE_JUMP: &str = r#"Press("Left"), Until(42), Press("Jump"), Until(43), Here, Until(64),
     Release("Jump"), Release("Left"), Until(400)"#;
-const EARLIER: &str = "it comes 1 step earlier (steps 1 to 42)";
+const EARLIER: &str = "it comes 1 step earlier (any of steps 1 to 42)";
 
 fn open_text(host: Host, text: &str) -> Window {
     let mut window = Window::of(launch(vec![host.clone()], &[&host.info.name]));

@@ -23,7 +23,7 @@ pub type Flow = Result<ControlFlow<()>, ExperimentError>;
 pub struct Start<'a> {
     runner: &'a dyn Runner,
     /// Cancels its trials.
-    progress: &'a Progress,
+    pub progress: &'a Progress,
     prefix: Prefix<'a>,
     monitor: Option<Monitor>,
     /// What the monitor reads.

@@ -14,7 +14,8 @@ use super::{
     Fixes, Pace, Press, PressTrials, SECONDS_BACK, Scan,
     decision::find_decision,
     fixes::{FixSearch, Test},
-    press::{Hold, Placed},
+    pausing::pauses,
+    press::Placed,
     reach,
 };
 use crate::{
@@ -158,9 +159,16 @@ pub fn find_avoidance(
         Vec::from_iter((0..branch.info.actions.len()).map(|it| ActionIndex(it as u8)));
     actions.retain(|&it| press.is_none() && !input.held(it) && !input.pressed(it));
     actions.sort_by_key(|&it| !lanes.edges.contains_key(&Control::first_seat(it)));
-    for &action in actions.iter().take(pace.pick(ADDED_ACTIONS)) {
-        found.inputs.push(search.change(added(action, step), first..=step, &watched)?);
-        show(&found);
+    let most = found.inputs.len() + pace.pick(ADDED_ACTIONS);
+    for action in actions {
+        if found.inputs.len() == most {
+            break;
+        }
+        let input = search.change(added(action, step), first..=step, &watched)?;
+        if !search.only_pauses(&input, *watched.end())? {
+            found.inputs.push(input);
+            show(&found);
+        }
     }
 
     let search = FixSearch {
@@ -219,6 +227,14 @@ impl<'a> Search<'a> {
         Ok((Some(step), true_steps.last().map_or(first, |it| it + 1)..=step + reach))
     }
 
+    fn only_pauses(&self, input: &AvoidingInput, last: u64) -> Result<bool, ExperimentError> {
+        let nearest = input.timing.as_ref().and_then(|it| it.nearest(input.press().step));
+        let trials = self.trials(input.placed);
+        nearest.map_or(Ok(false), |at| {
+            pauses(&trials, &self.start(at - 1)?, &[], trials.moved(at), last)
+        })
+    }
+
     /// Tries the press and its release in the other steps of `steps`.
     fn change(
         &self,
@@ -227,7 +243,7 @@ impl<'a> Search<'a> {
         watched: &RangeInclusive<u64>,
     ) -> Result<AvoidingInput, ExperimentError> {
         let (trials, (first, last)) = (self.trials(placed), steps.into_inner());
-        let (Hold { press, release, .. }, reach) = (placed.hold, reach(self.branch));
+        let (press, reach) = (placed.hold.press, reach(self.branch));
         let avoids = |start: &Start<'_>, hold| {
             is_avoided(
                 start,
@@ -248,7 +264,7 @@ impl<'a> Search<'a> {
             found.timing = Some(Scan::run(tried, own, factor, self.progress, works)?);
             found.without = placed.is_recorded.then(|| avoids(&start, None)).transpose()?;
         }
-        let own = release.min(last + 1);
+        let own = placed.hold.end().min(last + 1);
         let tried = own.saturating_sub(reach).max(first).max(press + 1)
             ..=last.min(own + reach).min(placed.next_press - 1);
         if placed.is_recorded && !tried.is_empty() {

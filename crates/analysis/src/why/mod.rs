@@ -8,6 +8,7 @@ mod decision;
 mod echoes;
 mod fixes;
 mod goal;
+mod pausing;
 mod press;
 mod proposals;
 mod scan;

@@ -84,6 +84,13 @@ pub struct Hold {
     is_tap: bool,
 }
 
+impl Hold {
+    /// The first step that does not see it held. A tap's release waits a step longer.
+    pub fn end(&self) -> u64 {
+        if self.is_tap { self.press } else { self.release }
+    }
+}
+
 /// A press among the other input of its action.
 #[derive(Clone, Copy, Debug)]
 pub struct Placed {

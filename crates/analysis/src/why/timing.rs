@@ -201,15 +201,17 @@ pub fn try_releases(
     let tried = at + 1..=last.min(placed.next_press - 1).min(trials.branch.lanes.steps());
     let is_too_costly =
         trials.pace.pick([false, has_hashes, has_hashes || goal.usual_delay.is_some()]);
+    // A game that only asks which keys are down never sees a tap.
+    let may_be_unseen = placed.hold.end() == at && timing.outcome_step.is_none();
     if goal.must_be_at_once()
         || timing.outcome_step == Some(at)
-        || is_too_costly
+        || is_too_costly && !may_be_unseen
         || tried.is_empty()
     {
         return Ok(None);
     }
     let without = Without::play(trials, before, last, has_hashes)?;
-    let own = (placed.hold.release.min(tried.end() + 1), timing.works);
+    let own = (placed.hold.end().min(tried.end() + 1), timing.works);
     let scan = Scan::run(tried, own, trials.pace.pick([1, 2, 64]), progress, |release| {
         let script = trials.script(at..=last, Some(placed.released_in(release)));
         let found = without.compare(before, script, at, |found| goal.is_met(found));

@@ -11,7 +11,7 @@ use tickscope_run::{evaluate::vocabulary_of, job::Progress, runner::Item};
 use super::{Check, Fix, FixSearch, Fixes, NewValue, Test, Tried, pairs_of};
 use crate::{
     experiment::{Change, ExperimentError, for_each_leaf, map_in_batches, path_of},
-    why::{Pace, reach},
+    why::{Pace, pausing::pauses, reach},
 };
 
 const FIELDS: [usize; 3] = [256, 24, 6];
@@ -161,7 +161,13 @@ impl FixSearch<'_> {
         check: Check,
     ) -> Result<Option<Fix>, ExperimentError> {
         let items = Vec::from_iter(values.iter().map(set).map(Item::Change));
-        Ok(self.passes(self.before, &items, check)?.map(|success| {
+        let (trials, success) = (self.trials, self.passes(self.before, &items, check)?);
+        if let (Test::Avoids(watched), Some(_)) = (&self.test, &success)
+            && pauses(trials, self.before, &items, trials.own(), *watched.end())?
+        {
+            return Ok(None);
+        }
+        Ok(success.map(|success| {
             let entries = values.iter().map(set).map(Entry::State).collect();
             Fix {
                 values,

@@ -87,8 +87,8 @@ fn a_line_that_works_only_after_a_death_says_so() {
     for line in [
         "jump.coyote_ms is 101, not 100",
         "jump.gravity is 321.5, not 42.0, after Hurt in 42",
-        "it comes 1 step earlier (steps 1 to 42)",
-        "it comes 11 steps later (steps 54 to 95), after Hurt in 53",
+        "it comes 1 step earlier (any of steps 1 to 42)",
+        "it comes 11 steps later (any of steps 54 to 95), after Hurt in 53",
     ] {
         assert!(lines.contains(&line.into()), "{line}: {lines:#?}");
     }
@@ -120,7 +120,7 @@ fn a_late_jump_that_the_buffer_keeps_is_reported_as_both() {
     assert_eq!(report.findings[0].text, "player.coyote ran out in step 42.");
     assert!(report.effects[0].text.starts_with("It causes Jumped in step 49"));
     assert_eq!(report.options_title, "It causes Jumped at once if");
-    assert_eq!(report.options[0].text, "it comes 1 step earlier (steps 1 to 42)");
+    assert_eq!(report.options[0].text, "it comes 1 step earlier (any of steps 1 to 42)");
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn an_early_jump_names_the_buffer_that_ran_out() {
     });
     let (_, branch, found) = explained(EARLY_JUMP, 39, None);
     let lines = [
-        "it comes 4 steps later (steps 43 to 99), and at once in step 49",
+        "it comes 4 steps later (any of steps 43 to 99), and at once in step 49",
         "jump.buffer_ms is 151, not 100 (10 steps after the press)",
     ];
     assert_says(&found.report(&branch), &lines);

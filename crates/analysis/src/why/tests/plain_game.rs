@@ -8,7 +8,7 @@ use tickscope_engine::{
 
 use super::*;
 
-tickscope_engine::actions! { pub enum Action { Jump, Fire, Wave } }
+tickscope_engine::actions! { pub enum Action { Jump, Fire, Wave, Crouch, Pause } }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Config {
@@ -28,6 +28,8 @@ struct Plain {
     reload: i32,
     shots: Vec<u32>,
     keys: [bool; 3],
+    crouches: u32,
+    is_paused: bool,
     config: Config,
 }
 
@@ -35,7 +37,12 @@ impl TickSim for Plain {
     type Event = ();
 
     fn step(&mut self, input: &TickInput) -> Vec<()> {
+        self.is_paused ^= input.pressed(Action::Pause);
+        if self.is_paused {
+            return Vec::new();
+        }
         self.time += 1;
+        self.crouches += u32::from(input.held(Action::Crouch));
         self.keys = [Action::Jump, Action::Fire, Action::Wave].map(|it| input.pressed(it));
         self.in_air = if (40..80).contains(&self.time) { self.in_air + 1 } else { 0 };
         self.buffer = (self.buffer - 1.0 / 60.0).max(0.0);
@@ -66,7 +73,20 @@ impl Game for Plain {
 
     fn start(&config: &Config, _: u64) -> Self {
         let (time, speed, height, in_air, buffer, reload, shots, keys) = Default::default();
-        Self { time, speed, height, in_air, buffer, reload, shots, keys, config }
+        let (crouches, is_paused) = (0, false);
+        Self {
+            time,
+            speed,
+            height,
+            in_air,
+            buffer,
+            reload,
+            shots,
+            keys,
+            crouches,
+            is_paused,
+            config,
+        }
     }
 
     fn reconfigure(&mut self, config: &Config) -> bool {
@@ -126,4 +146,24 @@ fn a_long_wait_is_changed_before_it_starts() {
 #[test]
 fn a_key_that_the_game_only_notes_does_not_work() {
     check(r#"Until(9), Tap("Wave"), Until(90)"#, 10, &["This Wave press changes nothing but keys"]);
+}
+
+#[test]
+fn a_tap_that_the_game_never_sees_needs_one_step_more() {
+    let lines = [
+        "This Crouch press changes nothing",
+        "It was released in step 10, 1 step too soon.",
+        "it is held until step 11",
+    ];
+    check(r#"Until(9), Tap("Crouch"), Until(90)"#, 10, &lines);
+}
+
+#[test]
+fn pausing_avoids_nothing() {
+    for_each_pace(Host::of::<Plain>(), "Until(150)", |runner, branch| {
+        let (fall, progress) = (condition(branch, "in_air > 35"), Progress::default());
+        let found = find_avoidance(runner, branch, &fall, 75, None, &progress, &|_| {}).unwrap();
+        let options = Vec::from_iter(found.report(branch).options.into_iter().map(|it| it.text));
+        assert!(options.iter().all(|it| !it.to_lowercase().contains("pause")), "{options:#?}");
+    });
 }

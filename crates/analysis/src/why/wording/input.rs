@@ -52,7 +52,7 @@ impl InputLines<'_> {
             let shift = format!("{} {side}", counted(step.abs_diff(press.step), "step"));
             let held = counted(hold.release - hold.press, "step");
             let (name, text) = match is_recorded {
-                true => (shift.clone(), format!("{subject} comes {shift} ({})", span(steps))),
+                true => (shift.clone(), format!("{subject} comes {shift} ({})", choice(steps))),
                 false => (
                     format!("in {}", grouped(step)),
                     format!(
@@ -67,7 +67,7 @@ impl InputLines<'_> {
     }
 
     pub fn releases(&self, scan: &Scan) -> Lines {
-        let own = self.placed.hold.release.min(scan.tried.end() + 1);
+        let own = self.placed.hold.end().min(scan.tried.end() + 1);
         self.lines(scan, own, "is released", |step, steps| {
             let (subject, number) = (&self.subject, grouped(step));
             let is_open =
@@ -136,7 +136,11 @@ impl InputLines<'_> {
 }
 
 fn among(steps: &RangeInclusive<u64>) -> String {
-    if steps.start() == steps.end() { String::new() } else { format!(" ({})", span(steps)) }
+    if steps.start() == steps.end() { String::new() } else { format!(" ({})", choice(steps)) }
+}
+
+fn choice(steps: &RangeInclusive<u64>) -> String {
+    format!("{}{}", if steps.start() == steps.end() { "" } else { "any of " }, span(steps))
 }
 
 /// `Tried the press in 12 of steps 1 to 103.`

@@ -124,7 +124,7 @@ impl Explanation {
 
     /// What stood in the way.
     fn causes(&self, timing: &Timing, lines: &FixLines<'_>) -> Vec<Answer> {
-        let (step, release) = (self.placed.press.step, self.placed.hold.release);
+        let (step, release) = (self.placed.press.step, self.placed.hold.end());
         let expired = self.expired.as_ref().map(|it| {
             let (path, missing) = (&it.path, counted(it.missing_steps, "step"));
             let text = format!("{path} ran out in step {}, {missing} too soon.", grouped(it.step));
@@ -143,7 +143,11 @@ impl Explanation {
         // Any field may change the course towards a far goal, and that is no cause.
         let is_far = timing.goal.usual_delay.is_none() && timing.goal.outcome != Outcome::AnyChange;
         let timer = self.fixes.timer_in_the_way(step, lines.branch);
-        let field = self.fixes.state.first().map(|fix| &fix.values[0]).filter(|_| !is_far);
+        // With no goal, so may any that makes the key do something it does nowhere near here.
+        let is_aimless =
+            timing.goal.outcome == Outcome::AnyChange && timing.steps.working.is_empty();
+        let field = self.fixes.state.first().map(|fix| &fix.values[0]);
+        let field = field.filter(|_| !is_far && !is_aimless);
         let field = field.filter(|it| !matches!(it.old, Value::Timer(_)));
         let field = field.map(|it| plain(format!("{} was {}.", it.path, it.old)));
         let is_early = timing.steps.nearest(step).is_some_and(|nearest| nearest > step);
