@@ -6,6 +6,7 @@ mod blame;
 mod check;
 mod compare;
 mod compare_report;
+mod completions;
 mod conform;
 mod evaluate;
 mod export;
@@ -185,6 +186,7 @@ impl Debugger {
             Subcommand::Hunt(args) => hunt::hunt(scope, &args, output),
             Subcommand::Pace(args) => pace::pace(hosts, &args, output),
             Subcommand::Test(args) => test::test(hosts, game, &args, output),
+            Subcommand::Completions { shell } => completions::completions(shell),
             Subcommand::Bisect(_) | Subcommand::Mcp(_) | Subcommand::Conform(_) => {
                 unreachable!("these start their games themselves")
             }

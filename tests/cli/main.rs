@@ -5,6 +5,8 @@ mod bisect;
 mod captures;
 mod compare;
 #[cfg(target_os = "linux")]
+mod completions;
+#[cfg(target_os = "linux")]
 mod engines;
 mod explaining;
 mod expressions;

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 /// An empty folder to run in, with no display.
 pub struct Scratch(TempDir);
 
-const SUBCOMMANDS: &str = "sims run show compare export find verify replay diff pack why shrink hunt pace conform test bisect";
+const SUBCOMMANDS: &str = "sims run show compare export find verify replay diff pack why shrink hunt pace conform test bisect completions";
 
 impl Scratch {
     pub fn new() -> Self {
