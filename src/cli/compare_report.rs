@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 use tickscope_laps::compare::{
-    CompareError, Comparison, Corner, Driving, RunLabel, Sector, Side, Splitting, Summary, wording,
+    CompareError, Comparison, Corner, Difference, Driving, RunLabel, Sector, Side, Splitting,
+    Summary, wording,
 };
 
 use super::output::aligned;
@@ -13,6 +14,7 @@ const COLUMN_GAP: &str = "   ";
 /// not included.
 pub fn lines(
     comparison: &Comparison,
+    differences: &[Difference],
     corners: &[Corner],
     at: &[f64],
 ) -> Result<Vec<String>, CompareError> {
@@ -23,13 +25,16 @@ pub fn lines(
         paragraphs.push(corner_table(comparison, corners));
         paragraphs.push(corners.iter().map(Corner::sentence).collect());
     }
-    paragraphs.push(verdict(comparison, &sectors));
+    let phrases = Vec::from_iter(differences.iter().map(Difference::phrase)).join("; ");
+    let differs = (!phrases.is_empty()).then(|| format!("What differs from A to B: {phrases}."));
+    paragraphs.push(differs.into_iter().chain(verdict(comparison, &sectors)).collect());
     Ok(paragraphs.join(&String::new()))
 }
 
 /// One split for each of `at`, in the order given, or else one at the end of each sector.
 pub fn json(
     comparison: &Comparison,
+    differences: &[Difference],
     corners: &[Corner],
     at: &[f64],
 ) -> Result<Value, CompareError> {
@@ -66,6 +71,8 @@ pub fn json(
         "lap_b": comparison.b.lap,
         "a": side_json(&comparison.a),
         "b": side_json(&comparison.b),
+        "config_differences": differences.iter().filter_map(config_json).collect::<Value>(),
+        "differences": differences.iter().map(Difference::phrase).collect::<Value>(),
         "unit": comparison.unit(),
         "common": { "from": comparison.common.start(), "to": comparison.common.end() },
         "scale": comparison.scale_factor,
@@ -79,9 +86,22 @@ pub fn json(
 }
 
 fn verdict(comparison: &Comparison, sectors: &[Sector]) -> Vec<String> {
-    let Summary { mut headline, caveat, highlights, details, .. } = comparison.summary(sectors);
+    let summary = comparison.summary(sectors);
+    let highlights = summary.highlight_sentences();
+    let Summary { mut headline, caveat, details, .. } = summary;
     headline.extend(caveat.map(|caveat| format!(" {caveat}")));
     [vec![headline], highlights, details].concat()
+}
+
+/// A number, a bool or a string is given as one, and any other value as its RON text.
+fn config_json(difference: &Difference) -> Option<Value> {
+    let Difference::Config(config) = difference else { return None };
+    let [a, b] = config.values.each_ref().map(|text| {
+        let text = text.as_deref()?;
+        let is_plain = |it: &Value| it.is_number() || it.is_boolean() || it.is_string();
+        Some(ron::from_str(text).ok().filter(is_plain).unwrap_or(text.into()))
+    });
+    Some(json!({ "path": config.path, "a": a, "b": b }))
 }
 
 fn side_json(side: &Side) -> Value {

@@ -21,12 +21,35 @@ pub struct Curve {
     pub colour: Color32,
     /// Shades the area between the curve and this value.
     pub fill_to: Option<f64>,
+    pub weight: Weight,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Weight {
+    Plain,
+    /// Wide enough to show on both sides of an equal curve that is drawn `Over` it.
+    Under,
+    Over,
+}
+
+impl Weight {
+    /// `None` draws bars, which would hide another curve.
+    fn line_width(self, is_noise: bool) -> Option<f32> {
+        match (self, is_noise) {
+            (Self::Plain, true) => None,
+            (Self::Plain, false) => Some(LINE_WIDTH),
+            (Self::Under, false) => Some(3.0),
+            (Self::Over, false) => Some(1.25),
+            (Self::Under, true) => Some(1.0),
+            (Self::Over, true) => Some(0.7),
+        }
+    }
 }
 
 impl Curve {
     pub fn by_step(series: &Series, steps: Range<usize>, width: f32, colour: Color32) -> Self {
         let lines = series.lines(steps, width as usize, |step| step as f64);
-        Self { lines, colour, fill_to: None }
+        Self { lines, colour, fill_to: None, weight: Weight::Plain }
     }
 }
 
@@ -71,7 +94,7 @@ pub fn draw(
     let shown = plot.show(&mut inside, |plot| {
         plot.set_plot_bounds_x(span.start..=span.end());
         plot.set_plot_bounds_y(ys.start..=ys.end);
-        for Curve { lines, colour, fill_to } in curves {
+        for Curve { lines, colour, fill_to, weight } in curves {
             let (dots, lines): (Vec<_>, Vec<_>) =
                 lines.into_iter().partition(|line| line.len() == 1);
             plot.points(
@@ -79,11 +102,11 @@ pub fn draw(
             );
             for points in lines {
                 let places: Vec<Pos2> = points.iter().map(place).collect();
-                if fill_to.is_none() && is_noise(&places) {
+                let Some(width) = weight.line_width(fill_to.is_none() && is_noise(&places)) else {
                     add_bars(&mut bars, &places, colour);
                     continue;
-                }
-                let line = Line::new("", PlotPoints::from(points)).color(colour).width(LINE_WIDTH);
+                };
+                let line = Line::new("", PlotPoints::from(points)).color(colour).width(width);
                 let line = line.allow_hover(false).allow_band(false);
                 plot.line(match fill_to {
                     Some(level) => line.fill(level as f32).fill_alpha(0.15),

@@ -160,6 +160,11 @@ pub enum ViewCommand {
     FirstAnswer,
     /// Adds an expression to the open game's watches, or removes it.
     ToggleWatch(String),
+    /// Shows the compared channels that are in one unit in another.
+    Unit {
+        own: &'static str,
+        shown: &'static str,
+    },
     ResetLayout,
     ToggleTheme,
     ToggleBlend,

@@ -30,6 +30,8 @@ pub struct Settings {
     /// The timeline's plots, by the name of the game.
     pub rows: BTreeMap<String, Vec<SavedRow>>,
     pub reload: Reload,
+    /// The unit that compared channels are shown in, by their own.
+    pub units: BTreeMap<String, String>,
     /// Newest first.
     #[serde(serialize_with = "only_unicode")]
     pub recent_files: Vec<PathBuf>,
@@ -52,6 +54,7 @@ impl Default for Settings {
             shows_outlines: false,
             rows: BTreeMap::new(),
             reload: Reload::default(),
+            units: BTreeMap::new(),
             recent_files: Vec::new(),
             games: BTreeMap::new(),
             watches: BTreeMap::new(),

@@ -26,6 +26,30 @@ fn a_recording_against_itself_or_its_export_is_level() {
 }
 
 #[test]
+fn what_differed_between_two_recordings_comes_before_the_result() {
+    let scratch = Scratch::new();
+    scratch.json("run racer --steps 300 --out a.tick");
+    scratch.json(
+        "run racer --steps 300 --seed 3 --set grass.grip=0.7 --set steering_ms=300 --out b.tick",
+    );
+    let expected = serde_json::json!([
+        { "path": "steering_ms", "a": 220, "b": 300 },
+        { "path": "grass.grip", "a": 0.6, "b": 0.7 },
+    ]);
+    assert_eq!(scratch.json("compare a.tick b.tick")["config_differences"], expected);
+    let text = scratch.text("compare a.tick b.tick");
+    let differs =
+        "What differs from A to B: steering_ms 220 → 300; grass.grip 0.6 → 0.7; seed 0 → 3";
+    assert!(text.split("\n\n").last().unwrap().starts_with(differs), "{text}");
+
+    scratch.json("export a.tick --out a.csv");
+    for pair in ["a.tick a.tick", "a.csv b.tick"] {
+        let report = scratch.json(&format!("compare {pair}"));
+        assert_eq!(report["config_differences"], serde_json::json!([]));
+    }
+}
+
+#[test]
 fn a_slower_lap_file_is_behind() {
     let scratch = Scratch::new();
     scratch.write("a.csv", "time,distance\n0,0\n10,500\n20,1000\n");

@@ -94,6 +94,14 @@ impl Unit {
         Self::listed(&symbols).filter(|unit| unit.quantity == Quantity::Speed)
     }
 
+    /// The symbols of the units that it can be shown in, with its own.
+    pub fn alternatives(self) -> impl Iterator<Item = &'static str> {
+        let alike = UNITS.iter().filter(move |(_, quantity, ..)| *quantity == self.quantity);
+        // Minutes of arc are only how some loggers write a position.
+        let is_usual = move |symbol: &&str| *symbol == self.symbol || !symbol.starts_with("arcmin");
+        alike.map(|(symbol, ..)| *symbol).filter(is_usual)
+    }
+
     /// Like [`parse`](Self::parse), if the unit measures `quantity`.
     pub fn parse_as(text: &str, quantity: Quantity) -> Option<Self> {
         Self::parse(text).filter(|unit| unit.quantity == quantity)

@@ -4,6 +4,7 @@ use tickscope_run::job::Progress;
 
 use super::*;
 use crate::session::compare::{
+    lap_choice::LapChoice,
     runs::LoadedRun,
     view::{ComparisonView, Setup},
 };
@@ -19,7 +20,7 @@ fn check(texts: [String; 2], lap: Option<i64>, origin: OriginUsed, last_delta_s:
     words.extend(paths.iter().map(|path| path.display().to_string()));
     words.extend(lap.iter().flat_map(|lap| ["a", "b"].map(|run| format!("--lap-{run}={lap}"))));
     let matches = args::Compare::augment_args(clap::Command::new("")).get_matches_from(words);
-    let Ok(command) = compared(&args::Compare::from_arg_matches(&matches).unwrap()) else {
+    let Ok((command, _)) = compared(&args::Compare::from_arg_matches(&matches).unwrap()) else {
         panic!("the command failed");
     };
 
@@ -30,8 +31,8 @@ fn check(texts: [String; 2], lap: Option<i64>, origin: OriginUsed, last_delta_s:
         }
     });
     let options = Options { lap_a: lap, lap_b: lap, ..Options::default() };
-    let window =
-        ComparisonView::new(runs, Setup { options, ..Setup::default() }).unwrap().comparison;
+    let setup = Setup { options, laps: LapChoice::AsChosen, ..Setup::default() };
+    let window = ComparisonView::new(runs, setup).unwrap().comparison;
 
     assert_eq!([command.origin, window.origin], [origin; 2]);
     assert_eq!(command.delta_curve(), window.delta_curve());

@@ -21,7 +21,7 @@ fn comparison() -> Comparison {
 
 #[test]
 fn the_table_is_cut_at_the_marks() {
-    let text = lines(&comparison(), &[], &[1000.0]).unwrap().join("\n");
+    let text = lines(&comparison(), &[], &[], &[1000.0]).unwrap().join("\n");
     let expected = "
 From (m)   To (m)   A (s)   B (s)   B - A (s)   Delta (s)
        0    1,000   1.000   2.000      +1.000      +1.000
@@ -34,19 +34,19 @@ A gains most from 0 to 1,000 m: 1.000 s.";
 
 #[test]
 fn splits_keep_the_order_asked_for_and_default_to_ten() {
-    let report = json(&comparison(), &[], &[2000.0, 0.0]).unwrap();
+    let report = json(&comparison(), &[], &[], &[2000.0, 0.0]).unwrap();
     assert_eq!(report["origin"], "absolute");
     assert_eq!(
         report["splits"],
         json!([{ "distance": 2000.0, "delta_s": 1.0 }, { "distance": 0.0, "delta_s": 0.0 }])
     );
-    assert_eq!(json(&comparison(), &[], &[]).unwrap()["splits"].as_array().unwrap().len(), 10);
+    assert_eq!(json(&comparison(), &[], &[], &[]).unwrap()["splits"].as_array().unwrap().len(), 10);
 }
 
 #[test]
 fn a_mark_outside_the_common_distance_names_the_range() {
     assert_eq!(
-        json(&comparison(), &[], &[2000.5]).unwrap_err().to_string(),
+        json(&comparison(), &[], &[], &[2000.5]).unwrap_err().to_string(),
         "2000.5 m is outside the distance that both runs cover, 0 to 2000 m"
     );
 }
@@ -83,7 +83,7 @@ proptest! {
     ) {
         let [a, b] = files.map(tickscope_fixtures::laps::read);
         let comparison = compare(&a, &b, &Options { align, origin, scale, ..Options::default() }).unwrap();
-        let report = json(&comparison, &comparison.corners(), &at).unwrap();
+        let report = json(&comparison, &[], &comparison.corners(), &at).unwrap();
         let total_s = report["total_s"].as_f64().unwrap();
         for key in ["sectors", "corners"] {
             let parts = report[key].as_array().unwrap();

@@ -6,9 +6,9 @@ use tickscope_laps::compare::{Align, RunLabel, Splitting, XAxis};
 
 use super::{
     command::{CompareCommand, Pick},
+    lap_choice::LapChoice,
     runs::{ComparedRun, OverlayChoice, RunChoice},
     state::CompareState,
-    view::LapChoice,
 };
 use crate::session::{CommandResult, Session};
 
@@ -136,11 +136,16 @@ impl CompareState {
 
     /// Turns the automatic choices into explicit ones, so that one of them can be changed.
     pub(super) fn pin(&mut self, session: &Session) {
-        let has_automatic_laps = self.lap_choice() != LapChoice::AsChosen;
+        if matches!(self.lap_choice(session), LapChoice::TwoBest | LapChoice::TwoBestOrAlone) {
+            self.pin_laps();
+        }
         let choices = RunLabel::BOTH.map(|label| self.choice(label, session));
         self.slots.iter_mut().zip(choices).for_each(|(slot, choice)| slot.chosen = choice);
+    }
+
+    fn pin_laps(&mut self) {
         self.setup.laps = LapChoice::AsChosen;
-        if has_automatic_laps && let Ok(view) = self.view().cloned() {
+        if let Ok(view) = self.view().cloned() {
             let options = &mut self.setup.options;
             (options.lap_a, options.lap_b) = (view.comparison.a.lap, view.comparison.b.lap);
         }
@@ -165,10 +170,13 @@ impl CompareState {
 
     fn set_lap(&mut self, label: RunLabel, of: RunLabel, lap: Option<i64>, session: &Session) {
         self.pin(session);
+        if self.setup.laps == LapChoice::Best {
+            self.pin_laps();
+        }
         if of != label {
             self.pick(label, Pick::SameAsOther, session);
         }
-        *self.setup.options.lap_mut(label) = lap;
+        (*self.setup.options.lap_mut(label), self.setup.laps) = (lap, LapChoice::AsChosen);
         self.choices += 1;
     }
 

@@ -7,6 +7,7 @@ pub mod command;
 mod debugging;
 mod exporting;
 mod handler;
+pub mod lap_choice;
 pub mod overlays;
 pub mod plots;
 mod reference;

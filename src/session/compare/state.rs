@@ -8,10 +8,11 @@ use tickscope_run::job::Progress;
 
 use super::{
     background::BackgroundValue,
+    lap_choice::{LapChoice, has_two_laps},
     reference::Reference,
     run_states::RunStates,
     runs::{BranchId, ColumnQuestion, ComparedRun, LoadedRun, RunChoice},
-    view::{ComparisonView, LapChoice, Setup},
+    view::{ComparisonView, Setup},
 };
 use crate::session::{
     Session,
@@ -99,13 +100,14 @@ impl CompareState {
         view.ok_or("Choose two runs to compare first.")
     }
 
-    /// With nothing chosen, the ghost is compared with the current branch. One lap file alone is
-    /// both A and B.
+    /// With nothing chosen, the ghost is compared with the current branch, or else two laps of
+    /// that. One lap file alone is both A and B.
     pub fn choice(&self, label: RunLabel, session: &Session) -> Option<RunChoice> {
         let choice = match &self.slots[label.index()].chosen {
             None if self.is_automatic() && session.chosen_ghost.is_some() => {
                 if label == RunLabel::A { RunChoice::Ghost } else { RunChoice::Live }
             }
+            None if self.compares_own_laps(session) => RunChoice::Live,
             None if self.has_one_file() => self.slots[0].chosen.clone()?,
             chosen => chosen.clone()?,
         };
@@ -118,8 +120,16 @@ impl CompareState {
             && self.slots[1].is_empty()
     }
 
-    pub(super) fn lap_choice(&self) -> LapChoice {
-        if self.has_one_file() { LapChoice::TwoBestOrAlone } else { self.setup.laps }
+    fn compares_own_laps(&self, session: &Session) -> bool {
+        self.is_automatic() && session.chosen_ghost.is_none() && has_two_laps(session.branch())
+    }
+
+    pub(super) fn lap_choice(&self, session: &Session) -> LapChoice {
+        match self.setup.laps {
+            _ if self.has_one_file() => LapChoice::TwoBestOrAlone,
+            _ if self.compares_own_laps(session) => LapChoice::TwoBest,
+            laps => laps,
+        }
     }
 
     /// Whether the open run, as it changes, is one of the two.
@@ -153,7 +163,7 @@ impl CompareState {
 
     pub fn choose(&mut self, label: RunLabel, choice: RunChoice) {
         self.slots[label.index()] = RunSlot { chosen: Some(choice), ..RunSlot::default() };
-        (*self.setup.options.lap_mut(label), self.setup.laps) = (None, LapChoice::AsChosen);
+        (*self.setup.options.lap_mut(label), self.setup.laps) = (None, LapChoice::Best);
         // The new run may have no positions.
         self.setup.options.align.take_if(|align| *align == Align::Position);
         (self.choices, self.frozen_with, self.debugging) = (self.choices + 1, None, None);

@@ -38,7 +38,7 @@ impl CompareState {
             (self.outcome, self.computing) = (None, BackgroundValue::default());
             return Ok(());
         };
-        let setup = Setup { laps: self.lap_choice(), ..self.setup.clone() };
+        let setup = Setup { laps: self.lap_choice(session), ..self.setup.clone() };
         let inputs = (self.choices, [a.id(session), b.id(session)], setup.clone());
         let is_live = session.transport.is_live() && inputs.1.iter().any(Option::is_some);
         let prepare = || {
@@ -55,10 +55,10 @@ impl CompareState {
             }
             self.outcome = Some(outcome.map(Arc::new));
         }
-        let live =
-            RunLabel::BOTH.into_iter().zip([a, b]).find(|(_, it)| matches!(it, RunChoice::Live));
-        if let Some((label, _)) = live {
-            self.follow_step(label, session.step());
+        for (label, choice) in RunLabel::BOTH.into_iter().zip([a, b]) {
+            if matches!(choice, RunChoice::Live) {
+                self.follow_step(label, session.step());
+            }
         }
         Ok(())
     }
@@ -75,10 +75,14 @@ impl CompareState {
         self.second_cursor = self.second_cursor.and_then(carried);
     }
 
-    /// Moves the cursor when the debugger's cursor moves.
+    /// Moves the cursor when the debugger's cursor moves, unless that is in another lap.
     fn follow_step(&mut self, label: RunLabel, step: u64) {
         let Ok(view) = self.view() else { return };
-        let (extent, rows) = (view.extent(), view.comparison.side(label).travel.rows());
+        let (extent, side) = (view.extent(), view.comparison.side(label));
+        let rows = side.travel.rows();
+        if side.lap.is_some() && !rows.contains(&(step as usize)) {
+            return;
+        }
         let place = view.x_of_row(label, (step as usize).min(rows.end - 1));
         if let Some(x) = place.filter(|_| self.followed_step != Some(step)) {
             (self.cursor, self.followed_step) = (x.clamp(extent.start, extent.end), Some(step));

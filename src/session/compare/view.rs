@@ -1,17 +1,19 @@
 //! A comparison with everything that the panels show of it. It is computed on a worker.
 
 use std::{
+    collections::BTreeMap,
     ops::{Range, RangeInclusive},
     sync::Arc,
 };
 
 use tickscope_laps::compare::{
-    Align, CompareError, Comparison, Corner, Curve, LapKind, Options, Origin, Press, RunLabel,
-    Sector, Side, Splitting, Summary, XAxis, compare, nearest, wording,
+    Align, CompareError, Comparison, Corner, Curve, Difference, Options, Press, RunLabel, Sector,
+    Splitting, Summary, XAxis, compare, nearest, wording,
 };
 use tickscope_run::telemetry::Telemetry;
 
 use super::{
+    lap_choice::LapChoice,
     plots::{self, Band, ChannelPlot},
     runs::{ComparedRun, OverlayChoice},
 };
@@ -29,17 +31,8 @@ pub struct Setup {
     pub splitting: Option<Splitting>,
     /// The texts of the computed channels.
     pub expressions: Vec<String>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum LapChoice {
-    /// The laps in the options.
-    #[default]
-    AsChosen,
-    /// The two best laps of A.
-    TwoBest,
-    /// The same, but a file with one whole lap is shown alone.
-    TwoBestOrAlone,
+    /// The unit that channels are shown in, by their own.
+    pub units: BTreeMap<String, String>,
 }
 
 pub struct ComparisonView {
@@ -58,6 +51,8 @@ pub struct ComparisonView {
     pub has_checkpoints: bool,
     pub sectors: Vec<Sector>,
     pub summary: Summary,
+    /// Empty unless both are recordings.
+    pub differences: Vec<Difference>,
     pub corners: Vec<Corner>,
     /// The parts of the distance that the map shows one at a time. Empty if there is no map.
     pub lap_ranges: Vec<RangeInclusive<f64>>,
@@ -76,21 +71,7 @@ impl ComparisonView {
     pub fn new(runs: [Arc<ComparedRun>; 2], setup: Setup) -> Result<Self, CompareError> {
         let [a, b] = runs.each_ref().map(|run| run.telemetry());
         let (mut options, along) = (setup.options.clone(), setup.along);
-        let mut is_one_lap = false;
-        if setup.laps != LapChoice::AsChosen {
-            let laps = Side::new(a, None, &options)?.laps;
-            let whole = laps.laps.iter().filter(|lap| lap.kind == LapKind::Complete).count();
-            is_one_lap = setup.laps == LapChoice::TwoBestOrAlone && whole < 2;
-            [options.lap_a, options.lap_b] = match laps.two_best() {
-                _ if is_one_lap => [laps.best; 2],
-                Some(best) => best.map(Some),
-                None => return Err(CompareError::OneLap { run: a.name.clone() }),
-            };
-        }
-        // An odometer's reading says nothing about a lap that is shown alone.
-        if is_one_lap && options.origin == Origin::Auto {
-            options.origin = Origin::Start;
-        }
+        let is_one_lap = setup.laps.apply(&runs, &mut options)?;
         let comparison = compared([a, b], &options, &setup)?;
         let overlays: Vec<Overlay> = setup
             .overlays
@@ -123,7 +104,10 @@ impl ComparisonView {
         let plots = (plots::shown_channels(&comparison, setup.channels.as_deref()).into_iter())
             .map(|pair| ChannelPlot::new(&comparison, &others, pair, along, setup.shows_difference))
             .collect();
+        let recorded = runs[0].as_recorded().zip(runs[1].as_recorded());
+        let differences = recorded.map(|(a, b)| comparison.differences([&a.run, &b.run]));
         Ok(Self {
+            differences: differences.unwrap_or_default(),
             delta: comparison.delta_along(along),
             lap_ranges: comparison.course().map(|course| course.lap_ranges()).unwrap_or_default(),
             rising: other_distances([a, b]),
@@ -236,6 +220,8 @@ fn compared(
     let mut comparison = compare(a, b, options)?;
     // An expression that was written for other runs may name a channel that these lack.
     setup.expressions.iter().for_each(|text| _ = comparison.add_expression(text));
+    // Only now, so that an expression means the same whatever is shown.
+    comparison.show_in(&setup.units);
     Ok(comparison)
 }
 

@@ -54,6 +54,7 @@ impl App {
                 Pane::Splits
             });
         }
+        self.compare.setup.units.clone_from(&self.settings.units);
         let shows_ghosts = self.settings.layouts.is_showing(self.workspace, Pane::Ghost);
         self.compare.update(
             &self.session,

@@ -138,6 +138,9 @@ impl App {
             ViewCommand::ToggleWatch(text) => {
                 self.settings.toggle_watch(&self.session.game().name, text)
             }
+            ViewCommand::Unit { own, shown } => {
+                _ = self.settings.units.insert(own.into(), shown.into())
+            }
             ViewCommand::ResetLayout => self.settings.layouts = Layouts::default(),
             ViewCommand::ToggleTheme => {
                 self.settings.is_dark ^= true;

@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-const WIDTH: f32 = 460.0;
+const WIDTH: f32 = 500.0;
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     if let Some(job) = cx.compare.jobs.oldest() {
@@ -41,11 +41,7 @@ pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 
 fn no_runs(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     ui.heading("See where one run lost time to another");
-    weak_note(
-        ui,
-        "Open two recordings or lap files, or choose A and B above. After you rewind, edit a \
-         press or change the config, the old branch and the new one appear here by themselves.",
-    );
+    weak_note(ui, "Open two runs, drive two laps, or change this run so that it has a ghost.");
     ui.horizontal_wrapped(|ui| {
         cx.button(ui, "Show a demonstration", CompareCommand::Demonstrate);
         cx.button(ui, "Open A…", FileCommand::Ask(Purpose::CompareAs(RunLabel::A)));

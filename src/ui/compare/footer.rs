@@ -131,6 +131,14 @@ fn lap_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView, label
         kind => kind.name(),
     };
     dropdown(ui, &format!("Lap of {label}"), name(side.lap), |ui| {
+        let sides = RunLabel::BOTH.map(|label| view.comparison.side(label));
+        if sides.iter().all(|it| it.telemetry.is_recording() && it.lap.is_some()) {
+            let is_clicked = ui.button("Both whole runs").clicked();
+            for label in RunLabel::BOTH {
+                cx.out.send_if(is_clicked, CompareCommand::Lap { label, of: label, lap: None });
+            }
+            ui.separator();
+        }
         let whole = side.telemetry.is_recording().then(|| (None, String::new()));
         let laps = table.laps.iter().map(|lap| (Some(lap.number), about(lap)));
         for (lap, about) in whole.into_iter().chain(laps) {

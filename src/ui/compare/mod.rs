@@ -13,6 +13,7 @@ mod presses;
 mod splits;
 mod table;
 mod toolbar;
+mod verdict;
 
 use egui::{Color32, Panel, Ui};
 use tickscope_laps::compare::RunLabel;
@@ -55,6 +56,9 @@ impl ComparePanels {
             (Pane::Presses, Some(view)) => self.presses.show(ui, cx, view),
             (Pane::Presses, None) => empty(ui, "Choose two recordings to line up their presses."),
             (_, Some(view)) => {
+                if !view.is_one_lap {
+                    ui.scope(|ui| verdict::show(ui, cx, view));
+                }
                 let strip = Panel::bottom("footer").frame(egui::Frame::NONE).resizable(false);
                 strip.show(ui, |ui| footer::show(ui, cx, view));
                 self.charts.show(ui, cx, view);

@@ -1,10 +1,8 @@
-//! Who won, the time of each run in each sector, and the reason in the corner at the cursor.
+//! The time of each run in each sector, and the reason in the corner at the cursor.
 
-use egui::{CollapsingHeader, Label, Panel, RichText, ScrollArea, Ui};
+use egui::{Label, Panel, ScrollArea, Ui};
 use tickscope_format::words::counted;
-use tickscope_laps::compare::{
-    Corner, Driving, MainChannel, RunLabel, Splitting, Summary, wording,
-};
+use tickscope_laps::compare::{Corner, Driving, MainChannel, RunLabel, Splitting, wording};
 
 use super::{float_scroll_bars, leader_colour, table};
 use crate::{
@@ -14,8 +12,8 @@ use crate::{
         command_table::CommandInfo,
         context::PanelContext,
         list::List,
-        theme::{self, Palette},
-        widgets::{card, dropdown, strong, weak_note},
+        theme::Palette,
+        widgets::{dropdown, weak_note},
     },
 };
 
@@ -60,7 +58,6 @@ impl SplitsPanel {
             weak_note(ui, "This file has one whole lap. Open another run to compare it with.");
             return cx.button(ui, "Open B…", FileCommand::Ask(Purpose::CompareAs(RunLabel::B)));
         }
-        show_summary(ui, &view.summary);
         let here = view.distance_at(cx.compare.cursor);
         let current = view.sectors.partition_point(|it| it.to <= here).min(view.sectors.len() - 1);
         let corners = if view.splitting == Splitting::Corners { &view.corners[..] } else { &[] };
@@ -127,29 +124,6 @@ impl SplitsPanel {
         let total = table::row(ui, &cells("Total".into(), total_s[0], total_s[1]), &ENDS).rect;
         ui.painter().hline(total.x_range(), total.top(), (1.0, palette.rule));
     }
-}
-
-fn show_summary(ui: &mut Ui, Summary { winner, headline, caveat, highlights, details }: &Summary) {
-    let palette = Palette::of(ui);
-    let colour = winner.map_or(palette.text, |winner| palette.runner(winner));
-    let note = |ui: &mut Ui, text: &str| {
-        ui.add(Label::new(RichText::new(text).font(theme::small())).wrap())
-    };
-    card(ui, palette.raised, |ui| {
-        ui.spacing_mut().item_spacing.y = 2.0;
-        ui.spacing_mut().interact_size.y = 14.0;
-        ui.add(Label::new(strong(headline).color(colour)).wrap());
-        if let Some(caveat) = caveat {
-            let text =
-                RichText::new(format!("⚠ {caveat}")).font(theme::small()).color(palette.warning);
-            ui.add(Label::new(text).wrap());
-        }
-        highlights.iter().for_each(|text| _ = note(ui, text));
-        if !details.is_empty() {
-            CollapsingHeader::new(RichText::new("Details").font(theme::small()).weak())
-                .show_unindented(ui, |ui| details.iter().for_each(|text| _ = note(ui, text)));
-        }
-    });
 }
 
 fn show_corner(ui: &mut Ui, view: &ComparisonView, corner: &Corner) {

@@ -61,7 +61,7 @@ fn title(cx: &PanelContext<'_>, label: RunLabel, letters: usize) -> String {
             return "Choose a run".into();
         }
         let side = view.comparison.side(label);
-        let time = wording::lap_time(side.time_s());
+        let time = wording::lap_time(view.comparison.compared_s()[label.index()]);
         return format!("{}  {time}", end_of(&side.label(), letters));
     }
     match cx.compare.choice(label, cx.session) {

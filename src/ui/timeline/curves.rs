@@ -210,6 +210,7 @@ impl<'a> PlotRow<'a> {
         }
         canvas.cached(id, rows, || {
             let rules = grid.iter().map(|&y| Curve {
+                weight: chart::Weight::Plain,
                 lines: vec![vec![[canvas.span.start, y], [canvas.span.end(), y]]],
                 colour: if y == 0.0 { palette.frame } else { palette.raised },
                 fill_to: None,

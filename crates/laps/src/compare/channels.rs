@@ -1,15 +1,15 @@
 //! Reads the channels and flags of two compared runs.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
-use tickscope_run::units::Conversion;
+use tickscope_run::units::{Conversion, Unit};
 
 use super::{
     comparison::Comparison,
     main_channels::MainChannel,
     options::RunLabel,
     pairs::{ChannelPair, FlagPair, PairSamples},
-    side::interpolate,
+    side::{Side, interpolate},
 };
 
 impl Comparison {
@@ -20,6 +20,25 @@ impl Comparison {
     /// Empty if the runs share no speed channel.
     pub fn speed_unit(&self) -> &str {
         self.main_channel(MainChannel::Speed).map_or("", |pair| &pair.unit)
+    }
+
+    /// Converts each channel whose own unit is a key of `units`. Keys and values are symbols.
+    pub fn show_in(&mut self, units: &BTreeMap<String, String>) {
+        for pair in &mut self.channels {
+            let wanted = Unit::parse(&pair.own_unit).and_then(|own| units.get(own.symbol));
+            let (Some(wanted), PairSamples::Stored(indices, conversions)) =
+                (wanted, &mut pair.samples)
+            else {
+                continue;
+            };
+            let from = |(side, index): (&Side, usize)| {
+                let unit = &side.telemetry.channels[index].unit;
+                Conversion::between(if unit.is_empty() { &pair.own_unit } else { unit }, wanted)
+            };
+            if let [Some(a), Some(b)] = [(&self.a, indices[0]), (&self.b, indices[1])].map(from) {
+                (*conversions, pair.unit) = ([a, b], wanted.clone());
+            }
+        }
     }
 
     /// One side's value at a time on its clock, or `None` where it has no sample.
@@ -49,9 +68,9 @@ impl Comparison {
         run: RunLabel,
     ) -> (&'a [f32], Conversion) {
         match &pair.samples {
-            PairSamples::Stored(indices, b_to_a) => (
+            PairSamples::Stored(indices, conversions) => (
                 &self.side(run).telemetry.channels[indices[run.index()]].values,
-                if run == RunLabel::A { Conversion::NONE } else { *b_to_a },
+                conversions[run.index()],
             ),
             PairSamples::Computed(values) => (&values[run.index()], Conversion::NONE),
         }

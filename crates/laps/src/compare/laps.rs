@@ -164,7 +164,8 @@ impl LapTable {
         self.laps.iter().filter(|lap| lap.kind == LapKind::Complete)
     }
 
-    fn fastest_first(&self) -> Vec<&LapRow> {
+    /// The complete laps.
+    pub fn fastest_first(&self) -> Vec<&LapRow> {
         let mut laps: Vec<&LapRow> = self.complete().collect();
         laps.sort_by(|a, b| a.ranked_s.total_cmp(&b.ranked_s));
         laps

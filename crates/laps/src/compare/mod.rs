@@ -10,6 +10,7 @@ mod computed;
 mod corners;
 mod course;
 mod curve;
+mod differences;
 mod error;
 mod interpolated;
 mod laps;
@@ -40,6 +41,7 @@ pub use comparison::Comparison;
 pub use corners::{Corner, Driving};
 pub use course::{Course, CoursePoint};
 pub use curve::{Curve, Statistics, XAxis};
+pub use differences::{ConfigDifference, Difference, parting_step};
 pub use error::CompareError;
 pub use laps::{LapKind, LapRow};
 pub use main_channels::MainChannel;
@@ -49,7 +51,7 @@ pub use pairs::{ChannelPair, FlagPair};
 pub use presses::{Press, nearest};
 pub use sectors::{Sector, Splitting};
 pub use side::Side;
-pub use summary::Summary;
+pub use summary::{Highlight, Summary};
 
 /// Lengths that differ by this fraction are probably two racing lines on the same course.
 const SCALE_HINT_RANGE: RangeInclusive<f64> = 0.001..=0.05;

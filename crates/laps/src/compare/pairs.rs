@@ -21,8 +21,10 @@ use super::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct ChannelPair {
     pub name: String,
-    /// The unit of both sides' values, as B's are converted to A's.
+    /// The unit of both sides' values: `own_unit`, unless another was chosen.
     pub unit: String,
+    /// A's unit, or B's if A names none.
+    pub own_unit: String,
     /// Whether it changes in either run.
     pub varies: bool,
     /// At most one pair has each kind.
@@ -38,8 +40,8 @@ pub struct ChannelPair {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum PairSamples {
-    /// The index of each run's channel, and the conversion from B's unit to A's.
-    Stored([usize; 2], Conversion),
+    /// The index of each run's channel, and the conversion from its unit.
+    Stored([usize; 2], [Conversion; 2]),
     /// Each run's value at every row.
     Computed([Arc<[f32]>; 2]),
 }
@@ -57,6 +59,7 @@ impl ChannelPair {
         Self {
             name: name.to_owned(),
             unit: String::new(),
+            own_unit: String::new(),
             varies: values.iter().any(|values| varies(values)),
             main: None,
             is_stepped: values.iter().all(|values| is_stepped(values)),
@@ -88,10 +91,11 @@ pub(super) fn pair_channels(a: &Side, b: &Side) -> Vec<ChannelPair> {
             varies: values.into_iter().any(varies),
             main: None,
             is_stepped: Unit::parse(&unit).is_none() && values.into_iter().all(is_stepped),
+            own_unit: unit.clone(),
             unit,
             is_detail: is_detail(own),
             interpolated: interpolated::gaps([(a, own), (b, other)]),
-            samples: PairSamples::Stored([index_a, index_b], b_to_a),
+            samples: PairSamples::Stored([index_a, index_b], [Conversion::NONE, b_to_a]),
         };
         Some((own, pair))
     };

@@ -81,8 +81,14 @@ impl Comparison {
     /// The time that B lost: in lap time for two whole laps, and otherwise over the common distance.
     /// The winner, the headline and the sectors all come from this.
     pub fn total_s(&self) -> f64 {
+        let [a_s, b_s] = self.compared_s();
+        b_s - a_s
+    }
+
+    /// The times of A and B whose difference is [`total_s`](Self::total_s).
+    pub fn compared_s(&self) -> [f64; 2] {
         let [[a_from_s, b_from_s], [a_s, b_s]] = self.timed_s();
-        (b_s - b_from_s) - (a_s - a_from_s)
+        [a_s - a_from_s, b_s - b_from_s]
     }
 
     /// Whether both are whole laps of the same course.

@@ -20,10 +20,36 @@ pub struct Summary {
     pub headline: String,
     /// What could change who gains in a corner. It continues the headline.
     pub caveat: Option<String>,
-    /// Where the most time was gained and lost.
-    pub highlights: Vec<String>,
+    /// Where the winner gains most, and where it loses most.
+    pub highlights: Vec<Highlight>,
     /// Why other numbers in the comparison differ from the headline.
     pub details: Vec<String>,
+}
+
+/// A part of the course, and the time that B loses there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Highlight {
+    pub from: f64,
+    pub to: f64,
+    /// Such as `in turn 3`.
+    pub(super) place: String,
+    pub(super) change_s: f64,
+}
+
+impl Highlight {
+    /// Such as "B loses most in turn 3: 0.197 s."
+    pub fn sentence(&self, subject: RunLabel) -> String {
+        let gains = RunLabel::faster(self.change_s) == Some(subject);
+        let verb = if gains { "gains" } else { "loses" };
+        format!("{subject} {verb} most {}: {:.3} s.", self.place, self.change_s.abs())
+    }
+}
+
+impl Summary {
+    /// The highlights, as the winner sees them.
+    pub fn highlight_sentences(&self) -> Vec<String> {
+        self.highlights.iter().map(|it| it.sentence(self.winner.unwrap_or(RunLabel::B))).collect()
+    }
 }
 
 impl RunLabel {
@@ -64,22 +90,18 @@ impl Comparison {
     pub fn summary(&self, sectors: &[Sector]) -> Summary {
         let part = |sector: &Sector| {
             let span = wording::span(&(sector.from..=sector.to), self.unit());
-            (format!("from {span}"), sector.change_s())
+            let (place, change_s) = (format!("from {span}"), sector.change_s());
+            Highlight { from: sector.from, to: sector.to, place, change_s }
         };
         self.summary_of(sectors.iter().map(part).collect())
     }
 
     /// Who won, and in which of `corners`.
     pub fn summary_by_corner(&self, corners: &[Corner]) -> Summary {
-        self.summary_of(
-            Corner::groups(corners)
-                .map(|(name, change_s)| (format!("in {name}"), change_s))
-                .collect(),
-        )
+        self.summary_of(Corner::groups(corners).collect())
     }
 
-    /// Each part of the course comes as a phrase that says where it is, and what B loses there.
-    fn summary_of(&self, parts: Vec<(String, f64)>) -> Summary {
+    fn summary_of(&self, parts: Vec<Highlight>) -> Summary {
         let gap_s = self.total_s();
         let (scope, other_gap) = match self.full_times_sentence() {
             _ if self.are_whole_laps() => ("", self.line_to_line_sentence()),
@@ -92,15 +114,13 @@ impl Comparison {
             None => format!("A and B take the same time{scope}."),
         };
 
-        let subject = winner.unwrap_or(RunLabel::B);
-        let gain_sign = if subject == RunLabel::A { 1.0 } else { -1.0 };
-        let most = |(verb, sign): (&str, f64)| {
-            let amounts_s = parts.iter().map(|(place, change_s)| (place, sign * change_s));
-            let (place, amount_s) = amounts_s.max_by(|a, b| a.1.total_cmp(&b.1))?;
-            (parts.len() > 1 && amount_s >= TIE_S)
-                .then(|| format!("{subject} {verb} most {place}: {amount_s:.3} s."))
+        let gain_sign = if winner == Some(RunLabel::A) { 1.0 } else { -1.0 };
+        let most = |sign: f64| {
+            let amount_s = |part: &Highlight| sign * part.change_s;
+            let part = parts.iter().max_by(|a, b| amount_s(a).total_cmp(&amount_s(b)))?;
+            (parts.len() > 1 && amount_s(part) >= TIE_S).then(|| part.clone())
         };
-        let highlights = [("gains", gain_sign), ("loses", -gain_sign)].into_iter().filter_map(most);
+        let highlights = [gain_sign, -gain_sign].into_iter().filter_map(most);
         let details = [self.entry_sentence(), self.waiting_sentence(), other_gap];
         Summary {
             winner,

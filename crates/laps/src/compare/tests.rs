@@ -199,7 +199,7 @@ fn sectors_follow_checkpoints_and_the_summary_names_them() {
     let summary = comparison.summary(&comparison.sectors(&comparison.default_splitting()));
     assert_eq!(summary.headline, "B is 1.000 s faster.");
     assert_eq!(
-        summary.highlights,
+        summary.highlight_sentences(),
         ["B gains most from 100 to 200 m: 2.000 s.", "B loses most from 0 to 100 m: 1.000 s."]
     );
 }

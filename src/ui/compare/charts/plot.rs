@@ -1,8 +1,8 @@
 //! One plot of the stack, with its scale and what the cursors read from it.
 
 use egui::{Align2, Color32, Rect, RichText, Shape, Stroke, Ui, UiBuilder, pos2};
-use tickscope_laps::compare::{Curve, RunLabel, Statistics, wording};
-use tickscope_run::series::Extent;
+use tickscope_laps::compare::{ChannelPair, Curve, RunLabel, Statistics, wording};
+use tickscope_run::{series::Extent, units::Unit};
 
 use super::{Viewport, tick_label};
 use crate::{
@@ -10,11 +10,13 @@ use crate::{
         CompareCommand, overlays::overlay_letter, plots::ChannelPlot, view::ComparisonView,
     },
     ui::{
-        chart,
+        chart::{self, Weight},
+        command::ViewCommand,
+        compare::leader_colour,
         context::PanelContext,
         span::round_interval,
         theme::{self, Palette},
-        widgets::{Icon, mono, short_number, split_row, strong, tiny_button},
+        widgets::{Icon, dropdown, mono, short_number, split_row, strong, tiny_button},
     },
 };
 
@@ -25,6 +27,15 @@ const MAX_STATISTICS: usize = 2;
 
 /// A curve, what to call it, and its colour.
 type Line<'a> = (&'a Curve, String, Color32);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// The values of A, then those of B, and then any others.
+    Runs,
+    Signed,
+    /// A delta, in the colour of the run that is ahead.
+    Lead,
+}
 
 pub fn delta(ui: &mut Ui, view: &ComparisonView, row: Rect, viewport: &Viewport) {
     let palette = Palette::of(ui);
@@ -50,13 +61,20 @@ pub fn delta(ui: &mut Ui, view: &ComparisonView, row: Rect, viewport: &Viewport)
     };
     title(ui, row, reading, |ui| {
         ui.label(strong("Delta, B − A, s").background_color(palette.panel));
-        ui.label(
-            RichText::new("below zero, B is ahead").small().weak().background_color(palette.panel),
-        );
+        let legend = match overlays.is_empty() {
+            true => &[("▲ A is ahead", palette.run_a), ("▼ B is ahead", palette.run_b)][..],
+            false => &[("above zero, A is ahead", palette.weak)],
+        };
+        for &(text, colour) in legend {
+            ui.label(RichText::new(text).small().color(colour).background_color(palette.panel));
+        }
     });
-    let colour = if overlays.is_empty() { palette.good } else { palette.run_b };
-    let own = (&view.delta, if overlays.is_empty() { "Delta" } else { "B" }.to_owned(), colour);
-    body(ui, &[vec![own], overlays].concat(), true, row, viewport);
+    if overlays.is_empty() {
+        body(ui, &[(&view.delta, "Delta".into(), palette.text)], Kind::Lead, row, viewport);
+    } else {
+        let own = (&view.delta, "B".into(), palette.run_b);
+        body(ui, &[vec![own], overlays].concat(), Kind::Signed, row, viewport);
+    }
 }
 
 fn overlay_lines<'a>(
@@ -112,17 +130,44 @@ pub fn channel(
             ui.add_space(if plot.overlays.is_empty() { 12.0 } else { 6.0 });
         }
     };
-    let is_unit_known = pair.unit.is_empty() || pair.unit.eq_ignore_ascii_case(&pair.name);
-    let unit = if is_unit_known { String::new() } else { format!(", {}", pair.unit) };
+    let mut chosen_unit = None;
     title(ui, row, readings, |ui| {
-        ui.label(strong(format!("{}{unit}", pair.name)).background_color(palette.panel));
+        chosen_unit = name_and_unit(ui, pair);
         for &label in view.labels().iter().filter(|it| !pair.interpolated[it.index()].is_empty()) {
             let spans = view.comparison.side(label).spans_of(&pair.interpolated[label.index()]);
             let text = RichText::new(format!("dashed: {label} is only interpolated from {spans}"));
             ui.label(text.small().color(palette.warning).background_color(palette.panel));
         }
     });
-    body(ui, differences.as_ref().unwrap_or(&values), differences.is_some(), row, viewport);
+    cx.out.0.extend(chosen_unit.map(Into::into));
+    match &differences {
+        Some(differences) => body(ui, differences, Kind::Signed, row, viewport),
+        None => body(ui, &values, Kind::Runs, row, viewport),
+    }
+}
+
+/// The unit is a menu if it can be converted. Returns what was chosen there.
+fn name_and_unit(ui: &mut Ui, pair: &ChannelPair) -> Option<ViewCommand> {
+    let name = |ui: &mut Ui, text| ui.label(strong(text).background_color(Palette::of(ui).panel));
+    let Some(own) = Unit::parse(&pair.own_unit).filter(|own| own.alternatives().count() > 1) else {
+        let is_unit_known = pair.unit.is_empty() || pair.unit.eq_ignore_ascii_case(&pair.name);
+        name(
+            ui,
+            if is_unit_known { pair.name.clone() } else { format!("{}, {}", pair.name, pair.unit) },
+        );
+        return None;
+    };
+    name(ui, pair.name.clone());
+    (ui.spacing_mut().button_padding.y, ui.spacing_mut().interact_size.y) = (0.0, 18.0);
+    let (shown, mut chosen) = (Unit::parse(&pair.unit).unwrap_or(own).symbol, None);
+    dropdown(ui, &format!("Unit of {}", pair.name), shown, |ui| {
+        for symbol in own.alternatives() {
+            if ui.selectable_label(symbol == shown, symbol).clicked() {
+                chosen = Some(ViewCommand::Unit { own: own.symbol, shown: symbol });
+            }
+        }
+    });
+    chosen
 }
 
 fn title(ui: &mut Ui, row: Rect, right: impl FnOnce(&mut Ui), left: impl FnOnce(&mut Ui)) {
@@ -131,7 +176,8 @@ fn title(ui: &mut Ui, row: Rect, right: impl FnOnce(&mut Ui), left: impl FnOnce(
 }
 
 /// A signed plot always shows zero. A single signed curve is shaded towards it.
-fn body(ui: &mut Ui, lines: &[Line<'_>], is_signed: bool, row: Rect, viewport: &Viewport) {
+fn body(ui: &mut Ui, lines: &[Line<'_>], kind: Kind, row: Rect, viewport: &Viewport) {
+    let is_signed = kind != Kind::Runs;
     let (palette, visible) = (Palette::of(ui), viewport.visible());
     let mut top = row.top() + theme::ROW;
     if let Some(second) = viewport.second_cursor {
@@ -150,10 +196,22 @@ fn body(ui: &mut Ui, lines: &[Line<'_>], is_signed: bool, row: Rect, viewport: &
     // Overlays go under A and B.
     let (first, others) = lines.split_at(lines.len().min(2));
     let (mut curves, mut dashed) = (Vec::new(), Vec::new());
-    for &(curve, _, colour) in others.iter().chain(first) {
+    let weights = match (kind, first.len()) {
+        (Kind::Runs, 2) => [Weight::Under, Weight::Over],
+        _ => [Weight::Plain; 2],
+    };
+    let others = others.iter().zip(std::iter::repeat(Weight::Over));
+    for (&(curve, _, colour), weight) in others.chain(first.iter().zip(weights)) {
         let [measured, interpolated] = curve.lines(&visible, area.width() as usize);
         let fill_to = (is_signed && lines.len() == 1).then_some(0.0);
-        curves.push(chart::Curve { lines: measured, colour, fill_to });
+        let parts = match kind {
+            Kind::Lead => Vec::from_iter(
+                [palette.run_a, palette.run_b, palette.weak].into_iter().zip(by_leader(measured)),
+            ),
+            _ => vec![(colour, measured)],
+        };
+        let part = |(colour, lines)| chart::Curve { lines, colour, fill_to, weight };
+        curves.extend(parts.into_iter().map(part));
         dashed.extend(interpolated.into_iter().map(|line| (line, colour)));
     }
     let id = ui.scope_id().with(row.top().to_bits());
@@ -178,11 +236,38 @@ fn body(ui: &mut Ui, lines: &[Line<'_>], is_signed: bool, row: Rect, viewport: &
         let at = pos2(area.left() - 6.0, y_of(value));
         painter.text(at, Align2::RIGHT_CENTER, text, theme::small_mono(), palette.weak);
     }
-    for (curve, _, colour) in lines.iter().filter(|_| visible.contains(&viewport.cursor)) {
+    for (index, (curve, _, colour)) in
+        lines.iter().enumerate().filter(|_| visible.contains(&viewport.cursor))
+    {
         if let Some(value) = curve.value_at(viewport.cursor) {
-            painter.circle_filled(pos2(viewport.x(viewport.cursor), y_of(value)), 3.0, *colour);
+            let colour = if kind == Kind::Lead { leader_colour(palette, value) } else { *colour };
+            let radius = if kind == Kind::Runs && index == 0 { 4.5 } else { 3.0 };
+            painter.circle_filled(pos2(viewport.x(viewport.cursor), y_of(value)), radius, colour);
         }
     }
+}
+
+/// Cuts a delta where it crosses zero, into where A is ahead, where B is, and where neither is.
+fn by_leader(lines: Vec<Vec<[f64; 2]>>) -> [Vec<Vec<[f64; 2]>>; 3] {
+    let mut parts = [Vec::new(), Vec::new(), Vec::new()];
+    let mut add = |from: [f64; 2], to: [f64; 2]| {
+        let leader = RunLabel::faster(from[1] + to[1]);
+        let part: &mut Vec<Vec<_>> = &mut parts[leader.map_or(2, RunLabel::index)];
+        match part.last_mut().filter(|line| line.last() == Some(&from)) {
+            Some(line) => line.push(to),
+            None => part.push(vec![from, to]),
+        }
+    };
+    for &[from, to] in lines.iter().flat_map(|line| line.array_windows()) {
+        if from[1] * to[1] < 0.0 {
+            let zero = [from[0] + (to[0] - from[0]) * from[1] / (from[1] - to[1]), 0.0];
+            add(from, zero);
+            add(zero, to);
+        } else {
+            add(from, to);
+        }
+    }
+    parts
 }
 
 /// Round values within `values`, as many as fit.
@@ -218,5 +303,19 @@ fn statistics_row(ui: &mut Ui, lines: &[Line<'_>], strip: Rect, between: [f64; 2
         let text = RichText::new(text).font(theme::small_mono()).color(colour);
         let text = text.background_color(Palette::of(ui).panel);
         ui.new_child(UiBuilder::new().max_rect(rect)).add(egui::Label::new(text).truncate());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_delta_changes_colour_exactly_where_it_crosses_zero() {
+        let delta = vec![[0.0, 0.0], [1.0, 0.0], [2.0, 1.0], [6.0, -3.0], [7.0, -1.0]];
+        let [a, b, level] = by_leader(vec![delta]);
+        assert_eq!(level, [[[0.0, 0.0], [1.0, 0.0]]]);
+        assert_eq!(a, [[[1.0, 0.0], [2.0, 1.0], [3.0, 0.0]]]);
+        assert_eq!(b, [[[3.0, 0.0], [6.0, -3.0], [7.0, -1.0]]]);
     }
 }

@@ -7,7 +7,7 @@ use tickscope_run::series::Series;
 use crate::{
     session::{ConfigCommand, SweepCommand},
     ui::{
-        chart::{self, Curve},
+        chart::{self, Curve, Weight},
         context::PanelContext,
         span::Span,
         theme::{self, Palette},
@@ -32,7 +32,7 @@ pub fn show(
         whole.max - vec2(0.0, AXIS_HEIGHT + 4.0),
     );
     let lines = results.lines(0..count, count, |index| index as f64);
-    let curve = Curve { lines, colour: palette.weak, fill_to: None };
+    let curve = Curve { lines, colour: palette.weak, fill_to: None, weight: Weight::Plain };
     let (span, values) = (Span { start: -0.5, len: count as f64 }, results.extent(0..count));
     let transform = chart::draw(ui, ui.scope_id().with("range"), area, span, values, vec![curve]);
 

@@ -101,7 +101,7 @@ fn a_bad_file_is_refused_before_the_window_opens_and_reported_after() {
 fn laps_with_coordinates_are_aligned_by_position_and_split_by_corner() {
     let (folder, mut window) = laps_with_corners();
     window.assert_shows("Aligned by position");
-    window.assert_shows("A gains most in turn 1");
+    window.assert_shows("B loses most in turn 1");
     window.send(CompareCommand::Seek(400.0));
     window.assert_shows("Turn 1: B loses 0.13 s. It brakes 13 m earlier.");
     window.assert_shows("Brakes at, m; 300; 287; -13");
@@ -210,4 +210,30 @@ fn a_guess_that_cannot_be_checked_is_asked_about() {
     window.enter("Distance unit", "km/h");
     window.click("Use these columns");
     window.assert_shows("B is 5.000 s faster.");
+}
+
+#[test]
+fn a_chosen_unit_holds_for_plots_corners_and_the_next_runs() {
+    let (_folder, mut window) = laps_with_corners();
+    let lowest = |window: &Window| {
+        let view = window.app().compare.view().unwrap();
+        (view.corners[0].driving[0].lowest_speed().unwrap(), view.plots[0].pair.name.clone())
+    };
+    let (_, name) = lowest(&window);
+    window.choose(&format!("Unit of {name}"), "mph");
+    assert!((lowest(&window).0 - 20.0 / 0.44704).abs() < 0.5, "{:?}", lowest(&window));
+    window.assert_shows("Lowest, mph");
+
+    let (folder, mut window) = two_laps();
+    window.send(CompareCommand::ToggleChannel("Speed".into()));
+    window.choose("Unit of Speed", "km/h");
+    window.send(FileCommand::Open(["b.csv", "a.csv"].map(|it| folder.path().join(it)).into()));
+    window.send(CompareCommand::ToggleChannel("Speed".into()));
+    window.send(CompareCommand::AddExpression("Speed + 1".into()));
+    let view = window.app().compare.view().unwrap();
+    let values = |name: &str| {
+        let plot = view.plots.iter().find(|plot| plot.pair.name == name).unwrap();
+        plot.curves.each_ref().map(|curve| curve.value_at(500.0).unwrap().round())
+    };
+    assert_eq!([values("Speed"), values("Speed + 1")], [[144.0, 180.0], [41.0, 51.0]]);
 }

@@ -11,7 +11,10 @@ use egui_kittest::kittest::Queryable;
 use tempfile::{TempDir, tempdir};
 use tickscope_fixtures::laps::cornering;
 use tickscope_format::{entry::Control, game::ActionIndex, words::grouped};
-use tickscope_laps::compare::{Align, Comparison, Options, RunLabel, compare, wording::signed};
+use tickscope_laps::compare::{
+    Align, Comparison, Options, RunLabel, compare,
+    wording::{lap_time, signed},
+};
 use tickscope_run::{
     branch::Branch, cursor::Cursor, edit::Edit, job::Progress, recording, run::Run,
     telemetry::Telemetry,
@@ -19,7 +22,7 @@ use tickscope_run::{
 
 use super::window::{Window, launch};
 use crate::{
-    session::{EditCommand, TransportCommand, compare::CompareCommand},
+    session::{ConfigCommand, EditCommand, TransportCommand, compare::CompareCommand},
     ui::{
         command::{FileCommand, ViewCommand},
         layout::{Pane, Workspace},

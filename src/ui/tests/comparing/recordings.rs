@@ -1,10 +1,28 @@
 //! Comparing recordings and branches, and going from there to the debugger.
 
+use tickscope_format::exec::Exec;
+use tickscope_laps::compare::Difference;
+
 use super::*;
+use crate::session::{Reload, compare::command::Pick};
 
 fn compared(a: &Branch, b: &Branch) -> Comparison {
     let [a, b] = [a, b].map(|branch| Arc::new(Telemetry::of_branch(String::new(), branch)));
     compare(&a, &b, &Options::default()).unwrap()
+}
+
+fn shown_laps(window: &Window) -> [Option<i64>; 2] {
+    let comparison = &window.app().compare.view().unwrap().comparison;
+    [comparison.a.lap, comparison.b.lap]
+}
+
+#[track_caller]
+fn assert_toolbar_times(window: &Window) {
+    let times_s = window.app().compare.view().unwrap().comparison.compared_s();
+    for (label, time_s) in RunLabel::BOTH.into_iter().zip(times_s) {
+        let shown = window.harness.get_by_label(&format!("Run {label}")).value().unwrap();
+        assert!(shown.ends_with(&lap_time(time_s)), "{shown}");
+    }
 }
 
 /// An open racer that was made to brake after the start, with the run as it was for a ghost.
@@ -92,6 +110,7 @@ fn the_demonstration_has_a_ghost_at_the_same_time_or_distance() {
     let mut window = Window::open(&[]);
     window.click("Compare view");
     window.click("Show a demonstration");
+    window.choose("Lap of A", "Both whole runs");
     window.send(ViewCommand::Show(Pane::Ghost));
     window.send(CompareCommand::Seek(1500.0));
     let comparison = window.app().compare.view().unwrap().comparison.clone();
@@ -136,6 +155,12 @@ fn laps_of_two_recordings_are_chosen_apart_and_start_level() {
     let shown = |window: &Window| window.app().compare.view().unwrap().comparison.clone();
     assert!(!window.shows("Distance channel"), "the count of laps is no distance");
 
+    window.choose("Lap of A", "Both whole runs");
+    assert_eq!((shown(&window).a.lap, shown(&window).b.lap), (None, None));
+    let [a_s, b_s] = shown(&window).compared_s();
+    assert!((b_s - a_s).abs() > 0.1, "both recordings are a minute long");
+    assert_toolbar_times(&window);
+
     window.click("Lap of A");
     window.click_containing("Lap 2");
     assert_eq!((shown(&window).a.lap, shown(&window).b.lap), (Some(2), None));
@@ -147,6 +172,7 @@ fn laps_of_two_recordings_are_chosen_apart_and_start_level() {
     window.click_containing("Absolute:");
     window.click("Details");
     window.assert_shows("B is already");
+    window.press(Key::Escape);
     window.click("Origin");
     window.click_containing("Auto:");
 
@@ -199,4 +225,86 @@ fn logs_are_read_with_the_windows_flags_and_keep_their_step_numbers() {
     window.send(CompareCommand::Debug(RunLabel::A));
     window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), 80)));
     assert_eq!(window.app().compare.debugger_ghost_steps(window.session()), [None, Some(20)]);
+}
+
+#[test]
+fn two_clicks_show_where_the_second_best_lap_of_the_open_run_lost_time() {
+    let folder = tempdir().unwrap();
+    let mut window = Window::open(&[&race_of(&folder, 0, 3900).0]);
+    window.click("Compare view");
+    assert_eq!(shown_laps(&window), [Some(2), Some(1)], "the first lap has a standing start");
+    assert!(!window.shows("What differs"));
+    window.click_containing("B loses most in turn");
+    let compare = &window.app().compare;
+    let delta_at = |x| compare.view().unwrap().comparison.delta_at(x).unwrap();
+    let lost_s = delta_at(compare.second_cursor.unwrap()) - delta_at(compare.cursor);
+    assert!(lost_s > 0.5, "{lost_s}");
+    window.assert_shows("Turn 1: B loses");
+}
+
+#[test]
+fn recordings_open_on_their_best_laps_under_what_differed() {
+    let folder = tempdir().unwrap();
+    let [a, b] = [0, 1].map(|seed| race_of(&folder, seed, 3900).0);
+    let window = Window::open(&[&a, &b]);
+    assert_eq!(shown_laps(&window), [Some(2); 2]);
+    assert_toolbar_times(&window);
+    let view = window.app().compare.view().unwrap();
+    assert_eq!(view.comparison.compared_s().map(lap_time)[0], lap_time(view.comparison.a.time_s()));
+    assert_eq!(view.differences[0].phrase(), "seed 0 → 1");
+    assert!(
+        window.rect("B 1").bottom()
+            <= window.harness.get_by_label_contains("s faster.").rect().top()
+    );
+}
+
+#[test]
+fn a_lap_that_two_branches_share_is_not_taken_for_their_best() {
+    let folder = tempdir().unwrap();
+    let mut window = Window::open(&[&race_of(&folder, 0, 3900).0]);
+    let brake = window.session().game().action_named("Brake").unwrap();
+    let control = Control::first_seat(brake);
+    window.send(EditCommand::Apply(Edit::Add { control, frames: 3800..=3850 }));
+    window.click("Compare view");
+    assert_eq!(shown_laps(&window), [None; 2]);
+    window.assert_shows("A is 0.");
+    window.assert_shows("from step 3,80");
+}
+
+#[test]
+fn a_changed_config_and_another_build_are_named() {
+    let phrases = |window: &Window| {
+        let differences = &window.app().compare.view().unwrap().differences;
+        Vec::from_iter(differences.iter().map(|it| it.phrase()))
+    };
+    let folder = tempdir().unwrap();
+    let (path, branch) = race(&folder, 1);
+    for (reload, phrase) in [
+        (Reload::FromStart, "grip 26.0 → 20.0"),
+        (Reload::FromThisStep, "grip 26.0 → 20.0 (changed on the way)"),
+    ] {
+        let mut window = Window::open(&[&path]);
+        window.send(TransportCommand::ToEnd);
+        window.send(ConfigCommand::SetReload(reload));
+        window.send(ConfigCommand::Set { path: "grip".into(), value: "20.0".into(), drag: None });
+        window.press(Key::Period);
+        if reload == Reload::FromThisStep {
+            window.send(FileCommand::Open(vec![path.clone(), path.clone()]));
+            window.send(CompareCommand::Choose(RunLabel::B, Pick::Live));
+        }
+        window.click("Compare view");
+        assert_eq!(phrases(&window), [phrase]);
+        window.assert_shows("B 20.0");
+    }
+
+    let mut rebuilt = branch.clone();
+    rebuilt.results.truncate(500);
+    for exec in (500..branch.results.len()).map(Exec::at) {
+        let channels = (0..branch.results.channels()).map(|it| branch.results.channel(exec, it));
+        rebuilt.results.push_row(branch.hash_at(1), &Vec::from_iter(channels), 0);
+    }
+    let comparison = compared(&branch, &rebuilt);
+    let [a, b] = [branch, rebuilt].map(|branch| Run::new(1, branch));
+    assert_eq!(comparison.differences([&a, &b]), [Difference::Build(500)]);
+    assert_eq!(comparison.differences([&a, &a]), []);
 }

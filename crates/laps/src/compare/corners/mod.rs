@@ -9,7 +9,10 @@ mod tests;
 pub use driving::Driving;
 
 use self::{driving::Controls, explain::Explainer, find::Bend};
-use super::{comparison::Comparison, options::RunLabel, sectors::Sector, travel::Travel, wording};
+use super::{
+    comparison::Comparison, options::RunLabel, sectors::Sector, summary::Highlight, travel::Travel,
+    wording,
+};
 
 /// A corner's sector starts this long before the first of the runs slows down for it.
 const LEAD_S: f64 = 0.5;
@@ -66,11 +69,16 @@ impl Corner {
         }
     }
 
-    /// The groups of linked corners. Each has a name in lower case, and the time that B loses.
-    pub(super) fn groups(corners: &[Self]) -> impl Iterator<Item = (String, f64)> {
-        corners.chunk_by(|_, next| next.is_linked).map(Self::group)
+    /// The groups of linked corners.
+    pub(super) fn groups(corners: &[Self]) -> impl Iterator<Item = Highlight> {
+        corners.chunk_by(|_, next| next.is_linked).map(|linked| {
+            let (from, to) = (linked[0].sector.from, linked[linked.len() - 1].sector.to);
+            let (name, change_s) = Self::group(linked);
+            Highlight { from, to, place: format!("in {name}"), change_s }
+        })
     }
 
+    /// Its name in lower case, and the time that B loses.
     fn group(linked: &[Self]) -> (String, f64) {
         let mut name = linked[0].name().to_lowercase();
         if let [_, .., last] = linked {

@@ -55,7 +55,10 @@ fn time_that_moves_within_a_chicane_is_summed() {
     let corners = comparison.corners();
     assert!(corners[1].sector.change_s() > 0.2);
     assert!(corners[2].explanation.contains("Over turns 2 and 3 together,"), "{corners:?}");
-    assert!(comparison.summary_by_corner(&corners).highlights[1].contains("most in turn 1: 0.1"));
+    assert!(
+        comparison.summary_by_corner(&corners).highlight_sentences()[1]
+            .contains("most in turn 1: 0.1")
+    );
 }
 
 #[test]
