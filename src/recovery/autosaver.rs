@@ -49,6 +49,7 @@ fn take(slot: &Slot) -> Option<Snapshot> {
 
 enum Request {
     Keep(Arc<Slot>),
+    Place(String),
     Adopt(RecoveryDir),
     Forget,
 }
@@ -87,6 +88,11 @@ impl Autosaver {
             drop(older.upgrade().and_then(|older| take(&older)));
             self.kept = Some((run.clone(), Instant::now()));
         }
+    }
+
+    /// Keeps `text` beside the run, until that is forgotten.
+    pub fn keep_place(&self, text: String) {
+        self.send(Request::Place(text));
     }
 
     /// How long a run that changes in every frame should wait for its next [`keep`](Self::keep).
@@ -138,6 +144,8 @@ struct Writer {
     journal: Option<Journal>,
     /// The newest snapshot, if it is not on disk yet.
     waiting: Option<Snapshot>,
+    /// The newest place, if it is not on disk yet.
+    place: Option<String>,
     /// Set while writing fails.
     retry_at: Option<Instant>,
     has_reported: bool,
@@ -155,6 +163,11 @@ impl Writer {
             if is_last || self.retry_at.is_none_or(|at| at <= Instant::now()) {
                 self.write_waiting(&report);
             }
+            if let Some(dir) = &self.dir
+                && let Some(Err(error)) = self.place.take().map(|text| dir.write_place(&text))
+            {
+                log::warn!("the place in the run is not kept in {:?}: {error}", self.root);
+            }
             if is_last {
                 return;
             }
@@ -164,9 +177,11 @@ impl Writer {
     fn handle(&mut self, request: Request) {
         match request {
             Request::Keep(slot) => self.waiting = take(&slot),
+            Request::Place(text) => self.place = Some(text),
             Request::Adopt(dir) => self.dir = Some(dir),
             Request::Forget => {
                 (self.waiting, self.journal, self.has_reported) = (None, None, false);
+                self.place = None;
                 if let Some(Err(error)) = self.dir.take().map(RecoveryDir::remove) {
                     log::warn!("a saved run may be offered for recovery: {:?}", error.to_string());
                 }

@@ -17,6 +17,7 @@ const PREFIX: &str = "run-";
 const LOCK: &str = "lock";
 const RUN: &str = "run.tick";
 const LABEL: &str = "label.ron";
+const PLACE: &str = "place.ron";
 /// A folder of this age that has no run is deleted.
 const ABANDONED_AFTER: Duration = Duration::from_hours(24);
 /// Another window holds a lock for a moment when it lists the runs.
@@ -65,10 +66,24 @@ impl RecoveryDir {
             steps: run.branch().lanes.steps(),
             branches: run.branches.len(),
         };
-        // Not `atomic::replace`, which waits for the disk each time.
-        let temporary = self.folder.join("label.tmp");
-        fs::write(&temporary, ron::to_string(&label).map_err(io::Error::other)?)?;
-        atomic::rename(&temporary, &self.folder.join(LABEL))
+        self.write(LABEL, &ron::to_string(&label).map_err(io::Error::other)?)
+    }
+
+    pub(super) fn write_place(&self, text: &str) -> io::Result<()> {
+        self.write(PLACE, text)
+    }
+
+    /// What the window wrote about the person's place in the run.
+    pub fn place(&self) -> Option<String> {
+        read_ron(&self.folder.join(PLACE)).ok()
+    }
+
+    /// Not `atomic::replace`, which waits for the disk each time.
+    fn write(&self, name: &str, text: &str) -> io::Result<()> {
+        let path = self.folder.join(name);
+        let temporary = path.with_extension("tmp");
+        fs::write(&temporary, text)?;
+        atomic::rename(&temporary, &path)
     }
 
     pub fn remove(self) -> Result<(), FileError> {

@@ -159,6 +159,19 @@ impl ConfigEditor {
         self.take_file(target, text)
     }
 
+    /// Watches the file that was watched when the run was last open. Looking at a run must not
+    /// change it, so the file takes effect only when it is next saved.
+    pub(super) fn watch_again(&mut self, cx: &mut SessionContext, path: &Path) -> CommandResult {
+        let (mut watcher, text) = (cx.watch(path)?, read_ron(path)?);
+        watcher.note_own_save(&text);
+        if !config::changed_fields(self.text(), &text).is_empty() {
+            let name = file_title(path);
+            cx.notices.say(format!("{name} differs from this run's config. Its next change applies it."));
+        }
+        (self.watcher, self.saved) = (Some(watcher), text.into());
+        Ok(())
+    }
+
     fn write_to(&mut self, cx: &mut SessionContext, path: &Path) -> CommandResult {
         let text = self.text().clone();
         atomic::replace(path, |file| file.write_all(text.as_bytes()))?;

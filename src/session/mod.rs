@@ -28,6 +28,7 @@ mod notices;
 mod pacing;
 mod parts;
 mod pictures;
+mod place;
 mod plots;
 pub mod rebuild;
 mod replay_check;
@@ -64,6 +65,7 @@ pub use self::{
     pacing::PacingCommand,
     parts::Session,
     pictures::{PictureFeed, Shortfall, ShownPicture, stored_picture_for},
+    place::Place,
     plots::{
         LogLine, MAX_TIMER_EXECS, Placement, Plot, PlotCommand, Plotted, SavedRow, trail_steps,
     },

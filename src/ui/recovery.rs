@@ -1,10 +1,11 @@
 //! Keeps unsaved work on disk as it is made, and offers back what an earlier window left.
 
-use std::{path::Path, time::Duration};
+use std::{path::{Path, PathBuf}, time::{Duration, Instant, SystemTime}};
 
 use egui::{Align, Context, Id, Label, Layout, Modal, ScrollArea, Ui};
+use serde::{Deserialize, Serialize};
 use tickscope_format::words::{counted, grouped};
-use tickscope_run::job::Wake;
+use tickscope_run::{file_version::FileVersion, job::Wake};
 
 use super::{
     command::{CommandQueue, RecoveryCommand},
@@ -14,20 +15,42 @@ use super::{
 };
 use crate::{
     recovery::{Autosaver, RecoveryDir, UnsavedRun, unsaved_runs},
-    session::{CommandResult, Notices, Session, Topic, file::RunOrigin},
+    session::{CommandResult, Notices, Place, Session, Topic, file::RunOrigin},
 };
+
+/// A place that keeps changing, as in playback, is written this often.
+const PLACE_INTERVAL: Duration = Duration::from_millis(250);
+
+/// What is kept beside an unsaved run.
+#[derive(Serialize, Deserialize)]
+struct LeftPlace {
+    place: Place,
+    /// The file that Save writes to, with its stamp if it was still as the window knew it.
+    file: Option<(PathBuf, Option<Stamp>)>,
+}
+
+/// A file's length, and when it was written.
+type Stamp = (u64, SystemTime);
+
+fn stamp_of(path: &Path) -> Option<Stamp> {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
 
 /// The default writes nothing, which suits a screenshot or a test.
 #[derive(Default)]
 pub struct Recovery {
     autosaver: Option<Autosaver>,
     offered: Vec<UnsavedRun>,
+    /// The last that the autosaver was given, and when.
+    kept_place: Option<(Place, Instant)>,
 }
 
 impl Recovery {
     /// Keeps unsaved runs in `folder`, and offers those that are already there.
     pub fn in_folder(folder: &Path, wake: Wake) -> Self {
-        Self { autosaver: Some(Autosaver::new(folder, wake)), offered: unsaved_runs(folder) }
+        let autosaver = Some(Autosaver::new(folder, wake));
+        Self { autosaver, offered: unsaved_runs(folder), kept_place: None }
     }
 
     /// For a window that continues another one, which has asked already.
@@ -83,22 +106,60 @@ impl Recovery {
         }
     }
 
-    /// Deletes the last session's file, since that run was saved or given up.
-    pub fn start_session(&mut self, session: &mut Session) {
-        let Some(autosaver) = &mut self.autosaver else { return };
-        autosaver.forget();
-        match std::mem::take(&mut session.file.origin) {
-            RunOrigin::Recovery(folder) => {
-                autosaver.adopt(folder, &session.run);
-                session.context.notices.say("Restored. Save the run to keep it for good.");
+    /// Call this while the run is unsaved.
+    pub fn update_place(&mut self, ctx: &Context, session: &Session, place: Place) {
+        match &self.kept_place {
+            Some((kept, _)) if *kept == place => {}
+            Some((_, at)) if at.elapsed() < PLACE_INTERVAL => {
+                ctx.request_repaint_after(PLACE_INTERVAL)
             }
-            other => session.file.origin = other,
+            _ => self.write_place(session, place),
         }
     }
 
+    fn write_place(&mut self, session: &Session, place: Place) {
+        let Some(autosaver) = &self.autosaver else { return };
+        let path = session.file.recording_path().and_then(|path| std::path::absolute(path).ok());
+        let file = path.filter(|path| path.to_str().is_some()).map(|path| {
+            let stamp = stamp_of(&path).filter(|_| !session.file.has_changed_on_disk(&path));
+            (path, stamp)
+        });
+        let left = LeftPlace { place, file };
+        ron::to_string(&left).into_iter().for_each(|text| autosaver.keep_place(text));
+        self.kept_place = Some((left.place, Instant::now()));
+    }
+
+    /// Deletes the last session's file, since that run was saved or given up. A restored run gets
+    /// its own file back, and its place is returned.
+    pub fn start_session(&mut self, session: &mut Session) -> Option<Place> {
+        let autosaver = self.autosaver.as_mut()?;
+        autosaver.forget();
+        self.kept_place = None;
+        let folder = match std::mem::take(&mut session.file.origin) {
+            RunOrigin::Recovery(folder) => folder,
+            other => {
+                session.file.origin = other;
+                return None;
+            }
+        };
+        let text = folder.place();
+        autosaver.adopt(folder, &session.run);
+        session.context.notices.say("Restored. Save the run to keep it for good.");
+        let LeftPlace { place, file } = ron::from_str(&text?).ok()?;
+        if let Some((path, stamp)) = file {
+            // With no version, Save asks before it replaces what is there now.
+            let version = FileVersion::of(&path).ok().filter(|_| stamp_of(&path) == stamp);
+            session.file.origin = RunOrigin::Recording { path, version };
+        }
+        Some(place)
+    }
+
     /// Waits until the disk is up to date.
-    pub fn stop(&mut self, session: &Session, is_saving: bool) {
+    pub fn stop(&mut self, session: &Session, place: Place, is_saving: bool) {
         self.write(session, is_saving);
+        if session.is_unsaved {
+            self.write_place(session, place);
+        }
         self.autosaver = None;
     }
 
@@ -107,7 +168,10 @@ impl Recovery {
             Some(autosaver) if session.is_unsaved => {
                 autosaver.keep(&session.run, &session.title, session.file.saved.as_ref())
             }
-            Some(autosaver) if !is_saving => autosaver.forget(),
+            Some(autosaver) if !is_saving => {
+                autosaver.forget();
+                self.kept_place = None;
+            }
             _ => {}
         }
     }

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 use tickscope_external::GameCommand;
 
 use super::layout::Layouts;
-use crate::session::{Reload, SavedRow};
+use crate::session::{Place, Reload, SavedRow};
 
 const RECENT_FILES: usize = 10;
+const KEPT_PLACES: usize = 100;
 
 /// A field that an older version did not store takes its default.
 #[derive(Clone, Serialize, Deserialize)]
@@ -39,6 +40,18 @@ pub struct Settings {
     pub games: BTreeMap<String, GameCommand>,
     /// The text of each watch, by the name of the game.
     watches: BTreeMap<String, Vec<String>>,
+    /// Each with its file, newest first.
+    places: Vec<(PathBuf, KeptPlace)>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct KeptPlace {
+    /// The name of the run's game.
+    pub game: String,
+    /// How the person started that. Two games may have one name.
+    pub command: Option<GameCommand>,
+    pub place: Place,
 }
 
 impl Default for Settings {
@@ -58,6 +71,7 @@ impl Default for Settings {
             recent_files: Vec::new(),
             games: BTreeMap::new(),
             watches: BTreeMap::new(),
+            places: Vec::new(),
         }
     }
 }
@@ -75,13 +89,28 @@ impl Settings {
         }
     }
 
-    /// A path that is not Unicode would keep all settings from being stored.
-    pub fn note_game(&mut self, name: &str, command: &GameCommand) {
-        let is_unicode =
-            command.runtime.iter().chain([&command.path]).all(|it| it.to_str().is_some());
-        if is_unicode && self.games.get(name) != Some(command) {
+    /// Returns whether that is news.
+    pub fn note_game(&mut self, name: &str, command: &GameCommand) -> bool {
+        let is_new = is_unicode(command) && self.games.get(name) != Some(command);
+        if is_new {
             self.games.insert(name.into(), command.clone());
         }
+        is_new
+    }
+
+    pub fn place_in(&self, file: &Path) -> Option<&KeptPlace> {
+        let file = file.canonicalize().ok()?;
+        self.places.iter().find(|(path, _)| *path == file).map(|(_, kept)| kept)
+    }
+
+    pub fn note_place(&mut self, file: &Path, mut kept: KeptPlace) {
+        let Some(file) = file.canonicalize().ok().filter(|it| it.to_str().is_some()) else { return };
+        // The game may only have failed to start this time.
+        let known = self.place_in(&file).filter(|known| known.game == kept.game);
+        kept.command = kept.command.filter(is_unicode).or(known.and_then(|it| it.command.clone()));
+        self.places.retain(|(path, _)| *path != file);
+        self.places.insert(0, (file, kept));
+        self.places.truncate(KEPT_PLACES);
     }
 
     pub fn note_file(&mut self, path: &Path) {
@@ -90,6 +119,11 @@ impl Settings {
         self.recent_files.insert(0, path);
         self.recent_files.truncate(RECENT_FILES);
     }
+}
+
+/// A path that is not Unicode would keep all settings from being stored.
+fn is_unicode(command: &GameCommand) -> bool {
+    command.runtime.iter().chain([&command.path]).all(|it| it.to_str().is_some())
 }
 
 /// Any other path would be an error, and then no setting would be stored.

@@ -57,6 +57,8 @@ pub struct RunFile {
     pub origin: RunOrigin,
     /// The last file that was read or saved. A recovery file starts as a copy of it.
     pub saved: Option<SavedFile>,
+    /// Unlike the origin, this may be a log, or be read only in part.
+    read_from: Option<PathBuf>,
     loading: Option<Loading>,
     awaited: Option<AwaitedStep>,
     following: Option<Following>,
@@ -68,6 +70,11 @@ impl RunFile {
             RunOrigin::Recording { path, .. } => Some(path),
             _ => None,
         }
+    }
+
+    /// The recording or log that holds the run.
+    pub fn path(&self) -> Option<&Path> {
+        self.recording_path().or(self.read_from.as_deref())
     }
 
     pub fn scenario_path(&self) -> Option<&Path> {
@@ -149,6 +156,7 @@ impl RunFile {
         loading: Loading,
         loaded: Loaded,
     ) {
+        self.read_from = Some(loading.path.clone());
         let (document, run) = (&mut cx.document, loaded.run().clone());
         if run.branch().continues(document.branch()) {
             document.run = run;

@@ -52,7 +52,8 @@ impl App {
         if !cx.is_external() || cx.external.game.is_some() || cx.external.opening.is_running() {
             return Ok(());
         }
-        if let Some(command) = self.settings.games.get(name) {
+        let last_time = self.kept_place().and_then(|kept| kept.command.as_ref());
+        if let Some(command) = last_time.or(self.settings.games.get(name)) {
             return self.session.apply(ExternalCommand::Use(command.clone()));
         }
         let text = format!(
@@ -62,15 +63,20 @@ impl App {
         Ok(())
     }
 
-    pub(super) fn update_external(&mut self, ctx: &Context, frame: &eframe::Frame) {
+    pub(super) fn update_external(&mut self, ctx: &Context, frame: &mut eframe::Frame) {
         // By the second frame, the first is on the screen.
         if self.plays_once_shown && ctx.cumulative_frame_nr() > 1 {
             self.plays_once_shown = false;
             self.session.transport.follow_live(&mut self.session.context.document);
         }
         self.session.poll_external();
-        if let Some(game) = &self.session.context.external.game {
-            self.settings.note_game(&self.session.game().name, game.command());
+        if let Some(game) = &self.session.context.external.game
+            && self.settings.note_game(&self.session.game().name, game.command())
+            && let Some(storage) = frame.storage_mut()
+        {
+            // At once, since a run that is recovered after a crash finds its game only here.
+            eframe::App::save(self, storage);
+            storage.flush();
         }
         if self.plays_elsewhere() || self.plays_once_shown {
             let rest =

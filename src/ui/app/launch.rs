@@ -274,6 +274,7 @@ impl Launch {
         }
 
         let mut app = App::new(factory, session);
+        app.is_step_given = self.step.is_some();
         if let Some(path) = keys {
             app.open_key_file(KeyMapCommand::Watch(path))?;
         }

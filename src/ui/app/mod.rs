@@ -7,6 +7,7 @@ mod external;
 mod files;
 mod launch;
 mod linking;
+mod places;
 mod rebuilding;
 mod screenshot;
 
@@ -35,7 +36,7 @@ use super::{
     theme,
 };
 use crate::session::{
-    CommandResult, CursorState, Lobby, Notices, SavedRow, Session, SessionFactory, Topic,
+    CommandResult, CursorState, Lobby, Notices, Place, SavedRow, Session, SessionFactory, Topic,
     compare::CompareState,
     jobs::{JobStatus, Jobs},
 };
@@ -67,6 +68,10 @@ pub struct App {
     last_game: Option<GameCommand>,
     /// The game's window must open after this one, to be on top and have the keyboard.
     plays_once_shown: bool,
+    /// The place to return to, once the whole file has been read.
+    awaited_place: Option<Place>,
+    /// The command line said where the cursor of this run starts.
+    is_step_given: bool,
     /// Work that outlasts a session: opening, saving and comparing.
     jobs: Jobs,
     picture: Option<PendingPicture>,
@@ -101,6 +106,8 @@ impl App {
             game_form: GameForm::default(),
             last_game: None,
             plays_once_shown: false,
+            awaited_place: None,
+            is_step_given: false,
             picture: None,
             code_watch: CodeWatch::default(),
             lobby: None,
@@ -120,12 +127,18 @@ impl App {
             self.settings.layouts.add_missing_panes();
             self.apply_settings_to_session();
         }
+        // A window that continues another has its place already.
+        if self.code_watch.predecessor.is_none() {
+            self.look_up_place();
+        }
         self.report(Topic::Start, Self::find_game);
         theme::install(ctx);
         self.apply_theme(ctx);
     }
 
     pub(super) fn replace_session(&mut self, session: Session) {
+        self.keep_place();
+        (self.awaited_place, self.is_step_given) = (None, false);
         let old = std::mem::replace(&mut self.session, session);
         // Freeing a long run takes longer than a frame.
         std::thread::spawn(move || drop(old));
@@ -135,7 +148,10 @@ impl App {
         self.keyboard.controls =
             key_file::controls_for(&mut self.session.context, &mut self.key_file);
         self.show_first_status();
-        self.recovery.start_session(&mut self.session);
+        match self.recovery.start_session(&mut self.session) {
+            Some(place) => self.return_to(&place),
+            None => self.look_up_place(),
+        }
         self.report(Topic::Start, Self::find_game);
     }
 
@@ -224,6 +240,9 @@ impl App {
 
     fn update_recovery(&mut self, ctx: &Context) {
         self.recovery.update(ctx, &mut self.session, self.file_jobs.saves_unsaved_work);
+        if self.session.is_unsaved {
+            self.recovery.update_place(ctx, &self.session, self.place());
+        }
     }
 }
 
@@ -245,6 +264,7 @@ impl eframe::App for App {
         self.report(Topic::Files, |app| app.poll_files(&ctx, Duration::ZERO));
         self.session.watches.set(self.settings.watches_of(&self.session.game().name));
         self.session.update(Duration::from_secs_f32(ctx.input(|input| input.stable_dt)));
+        self.poll_place();
         self.report(Topic::Compare, Self::update_comparison);
         self.report(Topic::Files, |app| app.poll_picture(&ctx));
 
@@ -262,12 +282,13 @@ impl eframe::App for App {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        self.keep_place();
         eframe::set_value(storage, SETTINGS_KEY, &self.settings);
     }
 
     /// The system may end the program without a request to close, and without dropping it.
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
-        self.recovery.stop(&self.session, self.file_jobs.saves_unsaved_work);
+        self.recovery.stop(&self.session, self.place(), self.file_jobs.saves_unsaved_work);
     }
 
     fn persist_egui_memory(&self) -> bool {

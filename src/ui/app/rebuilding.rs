@@ -1,13 +1,10 @@
 //! The window's side of `--watch-code`: what it tells the next build, and how that takes over.
 
-use std::{io, ops::RangeInclusive, path::PathBuf};
+use std::{io, path::PathBuf};
 
 use egui::{Context, Rect, ViewportCommand};
 use serde::{Deserialize, Serialize};
-use tickscope_analysis::story::EdgeRef;
-use tickscope_format::{entry::Control, game::ActionIndex};
 use tickscope_run::{
-    cursor::{Cursor, TimeAxis},
     file_version::FileVersion,
     text::read_ron,
 };
@@ -15,11 +12,11 @@ use tickscope_run::{
 use super::App;
 use crate::{
     session::{
-        CommandResult, ConfigCommand, Session, SessionFactory,
+        CommandResult, ConfigCommand, Place, Session, SessionFactory,
         file::RunOrigin,
         rebuild::{HandedOver, Incoming, Rebuilder},
     },
-    ui::{command::KeyMapCommand, settings::Settings, span::Span},
+    ui::{command::KeyMapCommand, settings::Settings},
 };
 
 /// What the person sees, apart from the run. Both programs have the same version of Tickscope
@@ -39,15 +36,9 @@ pub(super) struct HandedView {
     scenario: Option<HandedPath>,
     config: Option<HandedPath>,
     keys: Option<HandedPath>,
-    step: u64,
-    axis: TimeAxis,
-    /// The seat, the action and the row.
-    selected_edge: Option<(u8, u8, usize)>,
-    selected_part: Option<String>,
-    looped: Option<RangeInclusive<u64>>,
+    place: Place,
     speed: i8,
     pilot_plays: bool,
-    timeline: Option<[f64; 2]>,
     is_scene_large: bool,
 }
 
@@ -79,20 +70,13 @@ impl App {
         let (run, view) = incoming.read()?;
         let view: HandedView = ron::from_str(&view).map_err(|error| error.to_string())?;
         let mut session = factory.unchecked(run, view.title.clone());
-        let document = &mut session.context.document;
-        (document.is_unsaved, document.axis) = (view.is_unsaved, view.axis);
-        document.cursor = Cursor::on_step(document.lanes(), view.step);
-        let edge = |(seat, action, row)| EdgeRef {
-            control: Control { seat, action: ActionIndex(action) },
-            row,
-        };
-        document.selected =
-            view.selected_edge.map(edge).filter(|it| it.get(document.branch()).is_some());
-        document.selected_part = view.selected_part.as_ref().and_then(|path| path.parse().ok());
+        session.context.document.is_unsaved = view.is_unsaved;
+        session.go_to(&view.place);
+        session.set_up_as(&view.place);
         session.replay_under_this_build()?;
 
         let transport = &mut session.transport;
-        (transport.looped, transport.speed) = (view.looped.clone(), view.speed);
+        transport.speed = view.speed;
         transport.pilot_plays = transport.has_pilot && view.pilot_plays;
         if let Some((path, is_unchanged)) = view.recording.clone() {
             let path = PathBuf::from(path);
@@ -107,7 +91,7 @@ impl App {
         let status = std::mem::take(&mut session.context.notices.status);
         let mut app = Self::new(factory, session);
         app.panels.is_scene_large = view.is_scene_large;
-        view.timeline.inspect(|&[start, len]| app.panels.timeline.show_span(Span { start, len }));
+        app.show_timeline_of(&view.place);
         // A file that has gone must not stop the new build.
         if let Some(path) = view.keys.clone() {
             app.report(crate::session::Topic::Keys, |app| {
@@ -131,7 +115,12 @@ impl App {
         if self.code_watch.predecessor.is_some() {
             ctx.request_repaint();
         }
-        let Some(rebuilder) = &mut self.code_watch.rebuilder else { return Ok(()) };
+        let place = self.code_watch.rebuilder.is_some().then(|| self.place());
+        let Some((rebuilder, mut place)) = self.code_watch.rebuilder.as_mut().zip(place) else {
+            return Ok(());
+        };
+        // It is handed over by itself, since a save made meanwhile must take effect.
+        place.config = None;
         let (outer, inner) =
             ctx.input(|input| (input.viewport().outer_rect, input.viewport_rect()));
         let view = |session: &Session| {
@@ -151,16 +140,9 @@ impl App {
                 scenario: file.scenario_path().map(Into::into),
                 config: session.config.path().map(Into::into),
                 keys: self.key_file.as_ref().map(|it| it.path().into()),
-                step: session.step(),
-                axis: session.axis,
-                selected_edge: session
-                    .selected
-                    .map(|it| (it.control.seat, it.control.action.0, it.row)),
-                selected_part: session.selected_part.as_ref().map(ToString::to_string),
-                looped: transport.looped.clone(),
+                place: place.clone(),
                 speed: transport.speed,
                 pilot_plays: transport.pilot_plays,
-                timeline: self.panels.timeline.shown_span().map(|span| [span.start, span.len]),
                 is_scene_large: self.panels.is_scene_large,
             };
             ron::to_string(&view).expect("RON takes every field")

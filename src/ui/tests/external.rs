@@ -73,6 +73,18 @@ fn a_game_that_does_not_start_says_why_and_leaves_the_open_run() {
 }
 
 #[test]
+fn a_recording_keeps_its_game_though_another_of_that_name_was_played_since() {
+    let (folder, mut window) = (tempfile::tempdir().unwrap(), played());
+    let path = folder.path().join("run.tick");
+    window.send(FileCommand::SaveAs(path.clone()));
+    let other = GameCommand { arguments: Vec::new(), ..hopper() };
+    window.harness.state_mut().settings.note_game("hopper", &other);
+    let window = window.followed_by(launch(hosts(), &[&path]));
+    assert_eq!(window.session().context.external.opening.command, Some(hopper()));
+    assert_eq!((window.session().trust(), window.app().error()), (Some(Trust::Reproduced), None));
+}
+
+#[test]
 fn tuning_shows_a_ghost_and_a_test_asserts_what_that_does_not_reach() {
     let (folder, mut window) = (tempfile::tempdir().unwrap(), played());
     window.send(ConfigCommand::Set { path: "JUMP_SPEED".into(), value: "5".into(), drag: None });

@@ -29,6 +29,7 @@ mod pictures;
 mod random_use;
 mod reading;
 mod recovering;
+mod returning;
 mod rows;
 mod selecting;
 mod sharing;

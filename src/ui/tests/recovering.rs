@@ -13,7 +13,7 @@ use crate::{
 };
 
 impl Window {
-    fn keeping_in(mut self, shelf: &Path) -> Self {
+    pub fn keeping_in(mut self, shelf: &Path) -> Self {
         let app = self.harness.state_mut();
         app.recovery = crate::ui::recovery::Recovery::in_folder(shelf, app.factory.wake.clone());
         self.settle();
@@ -21,7 +21,7 @@ impl Window {
     }
 
     /// Ends it with no question asked, and waits until its run can be offered.
-    fn abandon(self, shelf: &Path, left: usize) {
+    pub fn abandon(self, shelf: &Path, left: usize) {
         drop(self);
         wait_for_left_runs(shelf, left);
     }
@@ -34,7 +34,7 @@ impl Window {
         self.press(Key::P);
     }
 
-    fn next_frame_in(&self) -> Duration {
+    pub fn next_frame_in(&self) -> Duration {
         self.harness.output().viewport_output[&ViewportId::ROOT].repaint_delay
     }
 }

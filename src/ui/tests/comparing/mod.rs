@@ -58,7 +58,7 @@ pub fn race(folder: &TempDir, seed: u64) -> (PathBuf, Branch) {
     race_of(folder, seed, 900)
 }
 
-fn race_of(folder: &TempDir, seed: u64, steps: u64) -> (PathBuf, Branch) {
+pub fn race_of(folder: &TempDir, seed: u64, steps: u64) -> (PathBuf, Branch) {
     let (_, branch) = tickscope_fixtures::piloted(tickscope_fixtures::racer(), seed, steps, "60");
     let path = folder.path().join(format!("{seed}.tick"));
     recording::save(&Run::new(seed, branch.clone()), &path, &Progress::default()).unwrap();

@@ -1,0 +1,162 @@
+//! A run that is opened again, or recovered, is as the person left it.
+
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use egui::Key;
+use tempfile::{TempDir, tempdir};
+use tickscope_analysis::search::Query;
+use tickscope_fixtures::hosts;
+use tickscope_run::{expression::Wanted, file_version::FileVersion};
+
+use super::window::{Window, launch};
+use crate::{
+    session::{ConfigCommand, EditCommand, FindCommand, TransportCommand},
+    ui::{
+        Launch,
+        command::{FileCommand, ViewCommand},
+    },
+};
+
+#[derive(Default)]
+struct Storage(HashMap<String, String>);
+
+impl eframe::Storage for Storage {
+    fn get_string(&self, key: &str) -> Option<String> {
+        self.0.get(key).cloned()
+    }
+
+    fn set_string(&mut self, key: &str, value: String) {
+        self.0.insert(key.into(), value);
+    }
+
+    fn remove_string(&mut self, key: &str) {
+        self.0.remove(key);
+    }
+
+    fn flush(&mut self) {}
+}
+
+impl Window {
+    /// Closes it, and starts another with the settings that it stored.
+    pub fn followed_by(mut self, launch: Launch) -> Self {
+        let mut storage = Storage::default();
+        eframe::App::save(self.harness.state_mut(), &mut storage);
+        let mut next = Self::of(launch);
+        let ctx = next.harness.ctx.clone();
+        next.harness.state_mut().attach(&ctx, Some(&storage));
+        next.settle();
+        next
+    }
+
+    fn reopened(self, path: &Path) -> Self {
+        self.followed_by(launch(hosts(), &[&path]))
+    }
+
+    fn whereabouts(&self) -> String {
+        let (session, span) = (self.session(), self.app().panels.timeline.span());
+        format!(
+            "{} on {} against {:?} at {:?}, view {} for {}, {:?}, {:?}, {:?}",
+            session.title,
+            session.run.current().name,
+            session.chosen_ghost.as_ref().map(|ghost| &ghost.name),
+            session.cursor,
+            span.start,
+            span.len,
+            Vec::from_iter(session.transport.breakpoints.iter().map(Query::to_string)),
+            session.config.path(),
+            session.file.recording_path(),
+        )
+    }
+}
+
+/// A saved run of two branches, with every kind of thing that a place has.
+fn at_work() -> (TempDir, PathBuf, Window) {
+    let folder = tempdir().unwrap();
+    let path = super::comparing::race(&folder, 1).0;
+    let mut window = Window::open(&[&path]);
+    window.send(ConfigCommand::Set { path: "grip".into(), value: "20.0".into(), drag: None });
+    window.send(FileCommand::Save);
+    window.send(EditCommand::SwitchTo(0));
+    window.send(ConfigCommand::WriteTo(folder.path().join("racer.ron")));
+    let fast = window.session().vocabulary().read("speed > 30", Wanted::Condition).unwrap();
+    for query in [
+        Query::Condition(fast),
+        Query::event("NotYetSent").unwrap(),
+        Query::change(&"car".parse().unwrap()),
+        Query::MissedEdge,
+    ] {
+        window.send(FindCommand::ToggleBreakpoint(query));
+    }
+    window.send(TransportCommand::ToStep(432));
+    window.send(ViewCommand::ZoomIn);
+    assert!(window.session().chosen_ghost.is_some() && !window.session().is_unsaved);
+    (folder, path, window)
+}
+
+#[test]
+fn a_recording_opens_where_it_was_left_and_is_not_written_to() {
+    let (folder, path, mut window) = at_work();
+    let (left, version) = (window.whereabouts(), FileVersion::of(&path).unwrap());
+    window.send(FileCommand::NewRun(0));
+    window.send(FileCommand::Open(vec![path.clone()]));
+    assert_eq!(window.whereabouts(), left);
+
+    // The config has changed meanwhile. It takes effect only when it is saved again.
+    let config = folder.path().join("racer.ron");
+    let text = fs::read_to_string(&config).unwrap();
+    fs::write(&config, text.replace("26.0", "11.0")).unwrap();
+    let mut window = window.reopened(&path);
+    assert_eq!(window.whereabouts(), left);
+    window.assert_shows("racer.ron differs from this run's config");
+    assert!(!window.session().is_unsaved && FileVersion::of(&path).unwrap() == version);
+    fs::write(&config, text.replace("26.0", "12.0")).unwrap();
+    window.wait_until(|it| it.session().run.current().name == "grip 26.0 → 12.0");
+}
+
+#[test]
+fn a_step_that_is_asked_for_wins_and_what_no_longer_fits_is_left_out() {
+    let (folder, path, window) = at_work();
+    let mut window = window.followed_by(Launch { step: Some(0), ..launch(hosts(), &[&path]) });
+    assert_eq!((window.step(), window.session().transport.breakpoints.len()), (0, 4));
+
+    window.send(TransportCommand::ToStep(432));
+    fs::remove_file(folder.path().join("racer.ron")).unwrap();
+    super::comparing::race_of(&folder, 1, 100);
+    let window = window.reopened(&path);
+    assert_eq!((window.step(), window.app().error()), (100, None));
+    assert!(window.session().chosen_ghost.is_none());
+    window.assert_shows("The config is no longer watched");
+
+    Window::open(&[]).send(FileCommand::SaveAs(path.clone()));
+    let window = window.reopened(&path);
+    assert_eq!((window.step(), window.session().transport.breakpoints.len()), (0, 0));
+}
+
+#[test]
+fn a_recovered_run_has_its_place_and_its_file() {
+    for is_replaced in [false, true] {
+        let (shelf, (folder, path, window)) = (tempdir().unwrap(), at_work());
+        let mut window = window.keeping_in(shelf.path());
+        window.send(EditCommand::Annotate(7, "here".into()));
+        window.press(Key::Comma);
+        // The place is kept a moment after it changes.
+        window.wait_until(|window| window.next_frame_in() == std::time::Duration::MAX);
+        let left = window.whereabouts();
+        window.abandon(shelf.path(), 1);
+        if is_replaced {
+            super::comparing::race_of(&folder, 1, 100);
+        }
+
+        let mut window = Window::open(&[]).keeping_in(shelf.path());
+        window.click("Restore 1.tick");
+        assert_eq!(window.whereabouts(), left);
+        window.send(FileCommand::Save);
+        assert_eq!(window.app().file_jobs.question.is_some(), is_replaced);
+        let bookmarks = Window::open(&[&path]).session().run.bookmarks.len();
+        assert_eq!(bookmarks, usize::from(!is_replaced));
+    }
+}
