@@ -166,7 +166,8 @@ impl ConfigEditor {
         watcher.note_own_save(&text);
         if !config::changed_fields(self.text(), &text).is_empty() {
             let name = file_title(path);
-            cx.notices.say(format!("{name} differs from this run's config. Its next change applies it."));
+            cx.notices
+                .say(format!("{name} differs from this run's config. Its next change applies it."));
         }
         (self.watcher, self.saved) = (Some(watcher), text.into());
         Ok(())

@@ -15,7 +15,12 @@ use tickscope_analysis::{
     sweep::trail_of,
 };
 use tickscope_format::words::grouped;
-use tickscope_run::{branch::Branch, expression::Checked, job::Progress, replay::Replayer};
+use tickscope_run::{
+    branch::{Branch, StateId},
+    expression::Checked,
+    job::Progress,
+    replay::Replayer,
+};
 
 use super::{
     context::SessionContext,
@@ -60,6 +65,8 @@ pub struct Found {
     pub trail: Vec<[f32; 2]>,
     /// A hang cannot be played.
     pub branch: Option<Branch>,
+    /// What the branch ends in, if it was shrunk.
+    pub finding: Option<Finding>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -113,6 +120,14 @@ impl Hunting {
 
     pub fn found(&self) -> Option<&Found> {
         self.progress.results.get(self.chosen).map(|it| &**it)
+    }
+
+    /// What a result shows, if that ends in this state.
+    pub fn finding_at(&self, state: StateId) -> Option<&Finding> {
+        let mut results =
+            self.found().into_iter().chain(self.progress.results.iter().map(|it| &**it));
+        let found = results.find(|it| it.branch.as_ref().is_some_and(|it| it.tip_id() == state));
+        found?.finding.as_ref()
     }
 
     pub fn is_stopping(&self) -> bool {
@@ -241,7 +256,15 @@ fn run(
             );
             let scenario = write_script(replayer, &script, "Hang", HANG).unwrap_or_else(|why| why);
             let (kind, title) = (FoundKind::Hang, HANG.into());
-            let found = Found { kind, title, summary, scenario, trail: Vec::new(), branch: None };
+            let found = Found {
+                kind,
+                title,
+                summary,
+                scenario,
+                trail: Vec::new(),
+                branch: None,
+                finding: None,
+            };
             shared.lock().results.push(found.into());
         }
     };
@@ -266,7 +289,15 @@ fn play_furthest(
     let (branch, _) = play_text(replayer, &scenario, &script, progress)?;
     let summary = format!("It came furthest in step {}, where {ending}.", grouped(furthest.step));
     let (kind, title) = (FoundKind::Furthest, "the furthest that it came".into());
-    Ok(Found { kind, title, summary, scenario, trail: trail_of(&branch), branch: Some(branch) })
+    Ok(Found {
+        kind,
+        title,
+        summary,
+        scenario,
+        trail: trail_of(&branch),
+        branch: Some(branch),
+        finding: None,
+    })
 }
 
 fn shorten(
@@ -286,9 +317,18 @@ fn shorten(
     let kind = FoundKind::Shrunk { is_panic, is_finished: shrunk.is_finished };
     let (title, summary, trail) = (shrunk.finding.to_string(), shrunk.summary(), trail_of(&branch));
     let mut shared = shared.lock();
-    shared
-        .results
-        .push(Found { kind, title, summary, scenario, trail, branch: Some(branch) }.into());
+    shared.results.push(
+        Found {
+            kind,
+            title,
+            summary,
+            scenario,
+            trail,
+            branch: Some(branch),
+            finding: Some(shrunk.finding),
+        }
+        .into(),
+    );
     shared.best = None;
     Ok(())
 }

@@ -188,6 +188,8 @@ pub enum Overlay {
     Palette,
     Help,
     SaveTest,
+    /// The same form, for the result of a hunt or a shrink.
+    SaveFoundTest,
     OpenGame,
     /// For the open run.
     ChooseGame,

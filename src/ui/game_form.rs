@@ -98,12 +98,13 @@ impl GameForm {
     }
 }
 
-/// The command that plays `scenario` as a test.
-pub fn test_command(game: &GameCommand, scenario: &Path) -> String {
+/// The command that plays `scenario` as a test. With no `game`, only this program has the game.
+pub fn test_command(game: Option<&GameCommand>, scenario: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
-    let [path, scenario] = [&game.path, scenario].map(|it| it.strip_prefix(&here).unwrap_or(it));
-    let words = vec!["tickscope".into(), "test".into(), scenario.into()];
-    shell_command(words, Some(&GameCommand { path: path.into(), ..game.clone() }))
+    let near = |path: &Path| path.strip_prefix(&here).unwrap_or(path).to_owned();
+    let program = std::env::args_os().next().filter(|_| game.is_none());
+    let words = vec![program.unwrap_or("tickscope".into()), "test".into(), near(scenario).into()];
+    shell_command(words, game.map(|it| GameCommand { path: near(&it.path), ..it.clone() }).as_ref())
 }
 
 /// `words` and then the flags that name `game`, as a shell takes them.
@@ -131,7 +132,7 @@ mod tests {
         };
         assert_eq!(GameForm::new(false, &game).command(), Ok(game.clone()));
         assert_eq!(
-            test_command(&game, "t.ron".as_ref()),
+            test_command(Some(&game), "t.ron".as_ref()),
             "tickscope test t.ron --game '/my games/a.py' --runtime /v/python -- -level 'the cave'"
         );
     }

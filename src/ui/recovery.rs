@@ -1,6 +1,9 @@
 //! Keeps unsaved work on disk as it is made, and offers back what an earlier window left.
 
-use std::{path::{Path, PathBuf}, time::{Duration, Instant, SystemTime}};
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant, SystemTime},
+};
 
 use egui::{Align, Context, Id, Label, Layout, Modal, ScrollArea, Ui};
 use serde::{Deserialize, Serialize};

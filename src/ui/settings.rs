@@ -104,7 +104,9 @@ impl Settings {
     }
 
     pub fn note_place(&mut self, file: &Path, mut kept: KeptPlace) {
-        let Some(file) = file.canonicalize().ok().filter(|it| it.to_str().is_some()) else { return };
+        let Some(file) = file.canonicalize().ok().filter(|it| it.to_str().is_some()) else {
+            return;
+        };
         // The game may only have failed to start this time.
         let known = self.place_in(&file).filter(|known| known.game == kept.game);
         kept.command = kept.command.filter(is_unicode).or(known.and_then(|it| it.command.clone()));

@@ -1,7 +1,10 @@
 //! "Save as a test": the dialog in which the person chooses what the test asserts.
 
 use egui::{Button, Context, Id, Modal, ScrollArea, Ui};
-use tickscope_analysis::scenario::{Expectation, TestConfig};
+use tickscope_analysis::{
+    experiment::Finding,
+    scenario::{Expectation, TestConfig},
+};
 use tickscope_format::words::grouped;
 use tickscope_run::{
     branch::Branch, config::changed_fields, cursor::Cursor, expression::Wanted,
@@ -23,6 +26,7 @@ pub struct TestForm {
     /// As they were when the dialog opened. The run may go on while a path is being chosen.
     pub branch: Branch,
     pub cursor: Cursor,
+    hunted: Option<Hunted>,
     /// Each with whether it is chosen.
     proposals: Vec<(Expectation, bool)>,
     pub config: TestConfig,
@@ -31,30 +35,104 @@ pub struct TestForm {
     field: ExpressionField,
 }
 
+/// The condition that a hunt or a shrink ended on. It may have been a goal or a bug.
+struct Hunted {
+    condition: String,
+    /// What the test wants of it, if anything.
+    must_hold: Option<bool>,
+    /// Otherwise it says that a number is finite, which can only be wanted.
+    holds_now: bool,
+}
+
+impl Hunted {
+    fn of(finding: &Finding) -> Option<Self> {
+        let condition = match finding {
+            Finding::Holds(condition) => condition.to_string(),
+            Finding::NotFinite(path) => format!("abs({path}) < inf"),
+            Finding::Panic(_) => return None,
+        };
+        Some(Self {
+            condition,
+            must_hold: Some(true),
+            holds_now: matches!(finding, Finding::Holds(_)),
+        })
+    }
+
+    fn expectation(&self) -> Option<Expectation> {
+        let text = &self.condition;
+        Some(Expectation::Condition(if self.must_hold? {
+            text.clone()
+        } else {
+            format!("!({text})")
+        }))
+    }
+
+    fn show(&mut self, ui: &mut Ui) {
+        let mut is_chosen = self.must_hold.is_some();
+        if ui.checkbox(&mut is_chosen, &self.condition).changed() {
+            self.must_hold = is_chosen.then_some(true);
+        }
+        if let Some(must_hold) = self.must_hold.as_mut().filter(|_| self.holds_now) {
+            ui.indent("hunted", |ui| {
+                ui.radio_value(must_hold, true, "It is a goal: the test passes while it happens");
+                ui.radio_value(must_hold, false, "It is a bug: the test fails until it is fixed");
+            });
+        }
+    }
+}
+
 impl TestForm {
-    /// The hash is chosen only if there is nothing else, since any tuning changes it.
+    /// For the open run, at the cursor.
     pub fn new(session: &Session) -> Self {
-        let (branch, cursor) = (session.branch().clone(), session.cursor);
-        let ghost = session.chosen_ghost.as_ref().map(|ghost| &ghost.branch);
         let watches = session.watches.list.iter().filter_map(|watch| {
             Expectation::of_value(&watch.text, watch.value.as_ref().ok()?.as_ref()?)
         });
-        let proposed = Expectation::near(&branch, ghost, cursor).into_iter().chain(watches);
-        let proposed = proposed.chain(unlike_ghost(session).into_iter().flatten());
-        let mut proposals: Vec<_> = proposed.map(|expectation| (expectation, true)).collect();
-        proposals.push((Expectation::Hash, proposals.is_empty()));
+        let values = watches.chain(unlike_ghost(session).into_iter().flatten()).collect();
+        let ghost = session.chosen_ghost.as_ref().map(|ghost| &ghost.branch);
+        Self::at(session, session.branch().clone(), session.cursor, ghost, values)
+    }
+
+    /// For the result of a hunt or a shrink, which need not have been kept as a branch.
+    pub fn of_found(session: &Session) -> Option<Self> {
+        let branch = session.hunting.found()?.branch.clone()?;
+        let cursor = Cursor::at_end(&branch);
+        Some(Self::at(session, branch, cursor, None, Vec::new()))
+    }
+
+    /// What was hunted for is all that is chosen at first, since the rest may change with a fix. The
+    /// hash is chosen only if there is nothing else, since any tuning changes it.
+    fn at(
+        session: &Session,
+        branch: Branch,
+        cursor: Cursor,
+        ghost: Option<&Branch>,
+        values: Vec<Expectation>,
+    ) -> Self {
+        let hunted = session.hunting.finding_at(branch.state_id(cursor.exec)).and_then(Hunted::of);
+        let proposed = Expectation::near(&branch, ghost, cursor).into_iter().chain(values);
+        let mut proposals = Vec::from_iter(proposed.map(|it| (it, hunted.is_none())));
+        proposals.push((Expectation::Hash, proposals.is_empty() && hunted.is_none()));
         let (own, game) = (&branch.lanes.configs[0], session.context.sources.game());
         let built_in = game.as_ref().ok().map(|game| game.host.built_in_config);
         let tuning = (built_in.filter(|it| !changed_fields(it, own).is_empty()))
             .map(|built_in| session.context.describe_change(built_in, own));
         let is_built_in = built_in.is_some() && tuning.is_none();
         let config = if is_built_in { TestConfig::BuiltIn } else { TestConfig::Copied };
-        Self { branch, cursor, proposals, config, tuning, field: ExpressionField::default() }
+        Self {
+            branch,
+            cursor,
+            hunted,
+            proposals,
+            config,
+            tuning,
+            field: ExpressionField::default(),
+        }
     }
 
     pub fn chosen(&self) -> Vec<Expectation> {
         let chosen = self.proposals.iter().filter(|(_, is_chosen)| *is_chosen);
-        chosen.map(|(expectation, _)| expectation.clone()).collect()
+        let hunted = self.hunted.iter().filter_map(Hunted::expectation);
+        hunted.chain(chosen.map(|(expectation, _)| expectation.clone())).collect()
     }
 
     pub fn show(&mut self, ctx: &Context, cx: &mut PanelContext<'_>) {
@@ -64,6 +142,7 @@ impl TestForm {
             let step = grouped(self.cursor.step(&self.branch.lanes));
             weak_note(ui, format!("The test plays this run's input, and fails unless all that you choose is true. Conditions are tested at step {step}."));
             ScrollArea::vertical().max_height(ctx.content_rect().height() / 2.0).show_following_focus(ui, |ui| {
+                self.hunted.iter_mut().for_each(|hunted| hunted.show(ui));
                 for (expectation, is_chosen) in &mut self.proposals {
                     ui.checkbox(is_chosen, expectation.to_string());
                 }

@@ -167,6 +167,10 @@ impl App {
             ViewCommand::Overlay(overlay) => {
                 match overlay {
                     Some(Overlay::SaveTest) => self.test_form = Some(TestForm::new(&self.session)),
+                    Some(Overlay::SaveFoundTest) => {
+                        let form = TestForm::of_found(&self.session);
+                        self.test_form = Some(form.ok_or("Nothing has been found yet.")?);
+                    }
                     Some(Overlay::OpenGame) => self.game_form = self.new_game_form(false),
                     Some(Overlay::ChooseGame) => self.game_form = self.new_game_form(true),
                     _ => {}

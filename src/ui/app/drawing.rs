@@ -65,7 +65,7 @@ impl App {
         match self.overlay {
             Some(Overlay::Palette) => self.palette.show(ui.ctx(), &mut cx, &self.examples),
             Some(Overlay::Help) => overlays::help(ui.ctx(), &mut cx),
-            Some(Overlay::SaveTest) => {
+            Some(Overlay::SaveTest | Overlay::SaveFoundTest) => {
                 self.test_form.iter_mut().for_each(|form| form.show(ui.ctx(), &mut cx))
             }
             Some(Overlay::OpenGame | Overlay::ChooseGame) => self.game_form.show(ui.ctx(), out),

@@ -91,11 +91,10 @@ impl App {
     }
 
     pub(super) fn show_test_command(&mut self, scenario: &Path) {
-        if let Some(game) = &self.session.context.external.opening.command {
-            let command = test_command(game, scenario);
-            let text = format!("This runs the test, and exits with 1 if it fails:\n{command}");
-            self.notices().raise(Topic::SavedTest, text);
-        }
+        let command =
+            test_command(self.session.context.external.opening.command.as_ref(), scenario);
+        let text = format!("This runs the test, and exits with 1 if it fails:\n{command}");
+        self.notices().raise(Topic::SavedTest, text);
     }
 }
 

@@ -4,10 +4,7 @@ use std::{io, path::PathBuf};
 
 use egui::{Context, Rect, ViewportCommand};
 use serde::{Deserialize, Serialize};
-use tickscope_run::{
-    file_version::FileVersion,
-    text::read_ron,
-};
+use tickscope_run::{file_version::FileVersion, text::read_ron};
 
 use super::App;
 use crate::{

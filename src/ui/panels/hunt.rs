@@ -18,7 +18,7 @@ use tickscope_run::expression::Wanted;
 use crate::{
     session::{Found, FoundKind, HuntCommand, HuntPlan, HuntProgress},
     ui::{
-        command::{FileCommand, Purpose},
+        command::{FileCommand, Overlay, Purpose, ViewCommand},
         context::PanelContext,
         focus::FollowFocus,
         theme::Palette,
@@ -226,8 +226,18 @@ fn show_scenario(ui: &mut Ui, cx: &mut PanelContext<'_>, found: &Found) {
             hint,
             found.branch.is_some().then(|| HuntCommand::Keep.into()),
         );
-        let save = FileCommand::Ask(Purpose::SaveShrunk);
-        cx.button_for(ui, "Save…", "Writes the scenario, ready to be a test", Some(save.into()));
+        let (hint, save) = match found.kind {
+            // No branch has the step that fails, and there is nothing to choose.
+            FoundKind::Hang | FoundKind::Shrunk { is_panic: true, .. } => (
+                "Writes the scenario, which fails until the game is fixed",
+                FileCommand::Ask(Purpose::SaveShrunk).into(),
+            ),
+            _ => (
+                "Writes a scenario that asserts what was found, or what else you choose",
+                ViewCommand::Overlay(Some(Overlay::SaveFoundTest)).into(),
+            ),
+        };
+        cx.button_for(ui, "Save as a test…", hint, Some(save));
         if named(ui.button("Copy"), "Copy the scenario").clicked() {
             ui.ctx().copy_text(found.scenario.clone());
         }

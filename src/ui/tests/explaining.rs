@@ -180,6 +180,32 @@ fn a_hit_is_explained_and_shrunk() {
 }
 
 #[test]
+fn a_test_of_a_hunts_result_asserts_its_condition_as_a_goal_or_as_a_bug() {
+    let (folder, mut window) = (tempfile::tempdir().unwrap(), Window::open(&[&"racer"]));
+    window.send(ViewCommand::Show(Pane::Hunt));
+    window.enter("What to hunt for", "speed > 10");
+    let save = |window: &mut Window, name: &str| {
+        let path = folder.path().join(name);
+        window.click("Save…");
+        window.type_over(&path.display().to_string());
+        window.assert_shows(&format!(" test {}", path.display()));
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert_eq!(text.matches("Expect").count(), 1, "{text}");
+        (text, Window::open(&[&path]).shows("The scenario fails"))
+    };
+    window.click("Save as a test…");
+    window.click("It is a bug: the test fails until it is fixed");
+    let (text, fails) = save(&mut window, "bug.ron");
+    assert!(text.contains("Expect(\"!(speed > 10)\")") && fails, "{text}");
+    assert_eq!(window.session().run.branches.len(), 1);
+
+    window.click("Keep as a branch");
+    window.send(ViewCommand::Overlay(Some(crate::ui::command::Overlay::SaveTest)));
+    let (text, fails) = save(&mut window, "goal.ron");
+    assert!(text.contains("Expect(\"speed > 10\")") && !fails, "{text}");
+}
+
+#[test]
 fn a_panic_has_a_button_that_shrinks_it_to_a_scenario() {
     let script = r#"Tap("Fire"), Until(30), Press("Shield"), Until(70), Tap("Fire"), Until(90)"#;
     let mut window = open(turret(), script);

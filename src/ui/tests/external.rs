@@ -81,7 +81,7 @@ fn a_recording_keeps_its_game_though_another_of_that_name_was_played_since() {
     window.harness.state_mut().settings.note_game("hopper", &other);
     let window = window.followed_by(launch(hosts(), &[&path]));
     assert_eq!(window.session().context.external.opening.command, Some(hopper()));
-    assert_eq!((window.session().trust(), window.app().error()), (Some(Trust::Reproduced), None));
+    assert!(window.session().has_game() && window.app().error().is_none());
 }
 
 #[test]

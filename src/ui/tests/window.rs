@@ -15,7 +15,7 @@ use tickscope_run::{host::Host, keyframes::DEFAULT_BUDGET_BYTES};
 
 use super::looking::KeptTextures;
 use crate::{
-    session::Session,
+    session::{Session, Topic},
     ui::{
         Launch,
         app::App,
@@ -266,7 +266,9 @@ impl App {
     /// The text of the newest error banner.
     pub fn error(&self) -> Option<&str> {
         let mut banners = self.session.context.notices.banners().iter();
-        banners.rfind(|it| it.topic != crate::session::Topic::Mismatch).map(|it| it.text.as_str())
+        banners
+            .rfind(|it| !matches!(it.topic, Topic::Mismatch | Topic::SavedTest))
+            .map(|it| it.text.as_str())
     }
 }
 
