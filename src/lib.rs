@@ -12,7 +12,7 @@
 //! | Give it the window and the command line | `Debugger` | `debugger`, the default |
 //! | Play it there with gamepads | | `gamepad` |
 //!
-//! This is a whole hosted game. `docs/tutorials/rust.md` goes on from here.
+//! This is a whole hosted game. `docs/tutorials/rust.md` goes through a larger one.
 //!
 #![cfg_attr(feature = "debugger", doc = "```no_run")]
 #![cfg_attr(not(feature = "debugger"), doc = "```ignore")]
@@ -52,7 +52,6 @@ pub use cli::Debugger;
 
 /// Compiles the code on these pages as tests.
 #[cfg(all(doctest, feature = "debugger"))]
-#[doc = include_str!("../docs/tutorials/rust.md")]
 #[doc = include_str!("../docs/reference/engine.md")]
 #[doc = include_str!("../docs/reference/input.md")]
 #[doc = include_str!("../docs/how-to/traces.md")]

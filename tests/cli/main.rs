@@ -12,8 +12,8 @@ mod explaining;
 mod expressions;
 #[cfg(unix)]
 mod external;
-mod guide;
 mod logs;
+mod manual;
 mod pace;
 mod pictures;
 mod random_logs;
@@ -25,6 +25,8 @@ mod suite;
 mod support;
 mod text;
 mod traces;
+#[cfg(target_os = "linux")]
+mod tutorials;
 mod verify;
 #[cfg(target_os = "linux")]
 mod window;
