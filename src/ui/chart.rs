@@ -37,11 +37,10 @@ impl Weight {
     fn line_width(self, is_noise: bool) -> Option<f32> {
         match (self, is_noise) {
             (Self::Plain, true) => None,
-            (Self::Plain, false) => Some(LINE_WIDTH),
-            (Self::Under, false) => Some(3.0),
-            (Self::Over, false) => Some(1.25),
+            (Self::Under, false) => Some(4.0),
+            (Self::Plain | Self::Over, false) => Some(LINE_WIDTH),
             (Self::Under, true) => Some(1.0),
-            (Self::Over, true) => Some(0.7),
+            (Self::Over, true) => Some(0.8),
         }
     }
 }
@@ -106,6 +105,8 @@ pub fn draw(
                     add_bars(&mut bars, &places, colour);
                     continue;
                 };
+                // A wide line is pale, so that the one over it keeps its colour.
+                let colour = if width > LINE_WIDTH { colour.gamma_multiply(0.6) } else { colour };
                 let line = Line::new("", PlotPoints::from(points)).color(colour).width(width);
                 let line = line.allow_hover(false).allow_band(false);
                 plot.line(match fill_to {

@@ -21,7 +21,7 @@ const MAX_VALUE_CHARS: usize = 24;
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, view: &ComparisonView) {
     let palette = Palette::of(ui);
     let Summary { winner, headline, caveat, highlights, details } = &view.summary;
-    ui.spacing_mut().item_spacing.y = 0.0;
+    ui.spacing_mut().item_spacing = egui::vec2(6.0, 0.0);
     if !view.differences.is_empty() {
         differences(ui, &view.differences);
     }
@@ -62,10 +62,10 @@ fn differences(ui: &mut Ui, all: &[Difference]) {
         }
     };
     split_row(ui, rest, |ui| {
-        ui.weak("What differs:");
+        ui.weak("What differs from A to B:");
         for (index, it) in all.iter().take(MAX_DIFFERENCES).enumerate() {
             if index > 0 {
-                ui.weak("·");
+                ui.weak(" · ");
             }
             difference(ui, it);
         }
@@ -76,10 +76,9 @@ fn difference(ui: &mut Ui, difference: &Difference) {
     let palette = Palette::of(ui);
     ui.label(difference.subject()).on_hover_text(difference.phrase());
     if let Some([a, b]) = difference.values() {
-        for (label, value) in [(RunLabel::A, a), (RunLabel::B, b)] {
-            let text = format!("{label} {}", shortened(&value, MAX_VALUE_CHARS));
-            ui.label(mono(text).color(palette.runner(label)));
-        }
+        ui.label(mono(shortened(&a, MAX_VALUE_CHARS)).color(palette.run_a));
+        ui.weak("→");
+        ui.label(mono(shortened(&b, MAX_VALUE_CHARS)).color(palette.run_b));
     }
     if let Some(remark) = difference.remark() {
         ui.weak(remark);

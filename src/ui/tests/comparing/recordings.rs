@@ -253,7 +253,7 @@ fn recordings_open_on_their_best_laps_under_what_differed() {
     assert_eq!(view.comparison.compared_s().map(lap_time)[0], lap_time(view.comparison.a.time_s()));
     assert_eq!(view.differences[0].phrase(), "seed 0 → 1");
     assert!(
-        window.rect("B 1").bottom()
+        window.rect("seed").bottom()
             <= window.harness.get_by_label_contains("s faster.").rect().top()
     );
 }
@@ -294,7 +294,7 @@ fn a_changed_config_and_another_build_are_named() {
         }
         window.click("Compare view");
         assert_eq!(phrases(&window), [phrase]);
-        window.assert_shows("B 20.0");
+        window.assert_shows("20.0");
     }
 
     let mut rebuilt = branch.clone();

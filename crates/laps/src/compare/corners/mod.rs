@@ -69,9 +69,12 @@ impl Corner {
         }
     }
 
-    /// The groups of linked corners.
+    /// The groups of linked corners. A long one says too little about where, so it is taken apart.
     pub(super) fn groups(corners: &[Self]) -> impl Iterator<Item = Highlight> {
-        corners.chunk_by(|_, next| next.is_linked).map(|linked| {
+        const MAX_GROUPED: usize = 3;
+        let groups = corners.chunk_by(|_, next| next.is_linked);
+        let size = |linked: &[Self]| if linked.len() > MAX_GROUPED { 1 } else { MAX_GROUPED };
+        groups.flat_map(move |linked| linked.chunks(size(linked))).map(|linked| {
             let (from, to) = (linked[0].sector.from, linked[linked.len() - 1].sector.to);
             let (name, change_s) = Self::group(linked);
             Highlight { from, to, place: format!("in {name}"), change_s }
