@@ -61,6 +61,8 @@ pub struct Found {
     pub kind: FoundKind,
     pub title: String,
     pub summary: String,
+    /// The lines of a crash after its first.
+    pub trace: Option<String>,
     pub scenario: String,
     pub trail: Vec<[f32; 2]>,
     /// A hang cannot be played.
@@ -82,6 +84,8 @@ pub struct HuntProgress {
     pub hunt: Option<HuntStatus>,
     /// The steps and presses of the shortest script so far, while a shrink runs.
     pub best: Option<(u64, usize)>,
+    /// What a hunt has found and is shrinking.
+    pub shrinking: Option<String>,
     /// The failures, and last the furthest state of a hunt that did not end at one.
     pub results: Vec<Arc<Found>>,
 }
@@ -233,7 +237,7 @@ impl Hunting {
         transport.pilot_plays = false;
         cx.notices.say(match kind {
             FoundKind::Shrunk { is_panic: true, .. } => {
-                "A step forward repeats the panic. The old run is under Branches."
+                "A step forward repeats the failure. The old run is under Branches."
             }
             _ => "The old run is kept under Branches.",
         });
@@ -260,6 +264,7 @@ fn run(
                 kind,
                 title,
                 summary,
+                trace: None,
                 scenario,
                 trail: Vec::new(),
                 branch: None,
@@ -269,6 +274,7 @@ fn run(
         }
     };
     let status = hunt.run(progress, &show, &mut |found| {
+        shared.lock().shrinking = found.finding.to_string().lines().next().map(Into::into);
         shorten(replayer, found.script.clone(), FoundBy::Hunt, hunt.target, shared, progress)
     })?;
     show(News::Status(&status));
@@ -293,6 +299,7 @@ fn play_furthest(
         kind,
         title,
         summary,
+        trace: None,
         scenario,
         trail: trail_of(&branch),
         branch: Some(branch),
@@ -315,13 +322,17 @@ fn shorten(
     let (scenario, branch) = written.map_err(ExperimentError::Refused)?;
     let is_panic = matches!(shrunk.finding, Finding::Panic(_));
     let kind = FoundKind::Shrunk { is_panic, is_finished: shrunk.is_finished };
-    let (title, summary, trail) = (shrunk.finding.to_string(), shrunk.summary(), trail_of(&branch));
+    let (mut title, mut summary) = (shrunk.finding.to_string(), shrunk.summary());
+    let trace = title.find('\n').map(|end| title.split_off(end)[1..].to_owned());
+    summary.truncate(summary.find('\n').unwrap_or(summary.len()));
+    let trail = trail_of(&branch);
     let mut shared = shared.lock();
     shared.results.push(
         Found {
             kind,
             title,
             summary,
+            trace,
             scenario,
             trail,
             branch: Some(branch),
@@ -329,6 +340,6 @@ fn shorten(
         }
         .into(),
     );
-    shared.best = None;
+    (shared.best, shared.shrinking) = (None, None);
     Ok(())
 }

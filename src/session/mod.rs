@@ -59,7 +59,7 @@ pub use self::{
     external::{ExternalCommand, GAME_NOT_CHOSEN, NOT_EXTERNAL, Trust},
     factory::SessionFactory,
     find_all::FindAll,
-    hunting::{Found, FoundKind, HuntCommand, HuntPlan, HuntProgress},
+    hunting::{Found, FoundKind, HuntCommand, HuntPlan, HuntProgress, Hunting},
     link::{LinkStatus, Lobby},
     notices::{Notices, Topic},
     pacing::PacingCommand,

@@ -75,7 +75,7 @@ impl Hunted {
         if let Some(must_hold) = self.must_hold.as_mut().filter(|_| self.holds_now) {
             ui.indent("hunted", |ui| {
                 ui.radio_value(must_hold, true, "It is a goal: the test passes while it happens");
-                ui.radio_value(must_hold, false, "It is a bug: the test fails until it is fixed");
+                ui.radio_value(must_hold, false, "It is a bug: the test fails while it happens");
             });
         }
     }

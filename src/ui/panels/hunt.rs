@@ -7,7 +7,10 @@ use egui::{
     TextureOptions, Ui,
 };
 use tickscope_analysis::{
-    experiment::Target, hunt::default_budget_steps, search::Query, shrink::size,
+    experiment::{Finding, Target},
+    hunt::default_budget_steps,
+    search::Query,
+    shrink::size,
 };
 use tickscope_format::{
     picture::Picture,
@@ -16,7 +19,7 @@ use tickscope_format::{
 use tickscope_run::expression::Wanted;
 
 use crate::{
-    session::{Found, FoundKind, HuntCommand, HuntPlan, HuntProgress},
+    session::{Found, FoundKind, HuntCommand, HuntPlan, HuntProgress, Hunting},
     ui::{
         command::{FileCommand, Overlay, Purpose, ViewCommand},
         context::PanelContext,
@@ -29,11 +32,8 @@ use crate::{
     },
 };
 
-const ADVICE: [&str; 3] = [
-    "Hunt finds out what the input controls, and plays on from the states that have come furthest.",
-    "Shrink removes input from this run for as long as the same thing still happens.",
-    "Both end in a short scenario. With no condition, they look for a panic or a number that is not finite.",
-];
+const ADVICE: &str =
+    "A hunt searches for input that makes it happen, and ends in a short scenario.";
 const MAX_BUDGET_STEPS: u64 = 1_000_000_000;
 const MAX_TITLE_CHARS: usize = 80;
 const PICTURE_HEIGHT: f32 = 110.0;
@@ -64,22 +64,23 @@ impl HuntPanel {
         }
         self.seen.clone_from(&hunting.target);
         ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
-            // The panel is often low, and a running hunt needs the room for its picture.
+            // The panel is often low, so the result comes first.
+            if hunting.target.is_some() {
+                card(ui, Palette::of(ui).raised, |ui| self.show_status(ui, cx));
+            }
             if hunting.fraction().is_none() {
                 self.show_form(ui, cx);
             }
-            if hunting.target.is_none() {
-                return ADVICE.into_iter().for_each(|advice| weak_note(ui, advice));
-            }
-            card(ui, Palette::of(ui).raised, |ui| self.show_status(ui, cx));
-            if let Some(found) = hunting.found() {
-                show_scenario(ui, cx, found);
+            match hunting.found() {
+                Some(found) => show_scenario(ui, found),
+                None if hunting.target.is_none() => weak_note(ui, ADVICE),
+                None => {}
             }
         });
     }
 
     fn show_form(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
-        let hint = "A panic, or type a condition";
+        let hint = "A crash or a hang, or type a condition";
         let is_entered =
             self.until.show(ui, cx.session, "What to hunt for", hint, Wanted::Condition);
         self.until.show_problem(ui);
@@ -113,10 +114,12 @@ impl HuntPanel {
                 .custom_parser(|text| text.replace([',', ' '], "").parse().ok());
             name_field(ui.add(budget.suffix(" steps")), "Budget");
             name_field(ui.add(DragValue::new(&mut self.seed).speed(0.1).prefix("seed ")), "Seed");
-            ui.checkbox(&mut self.is_from_cursor, "From the cursor")
-                .on_hover_text("Keeps the input up to the cursor, and searches on from there");
-            ui.checkbox(&mut self.goes_on, "Find all")
-                .on_hover_text("Uses the whole budget, and lists each distinct failure");
+            ui.checkbox(&mut self.is_from_cursor, "From the cursor").on_hover_text(
+                "Searches on from the cursor's state. The shrink may then drop earlier input",
+            );
+            ui.checkbox(&mut self.goes_on, "Find all").on_hover_text(
+                "Goes on after a finding until its steps are used, and lists each distinct one",
+            );
             let shrink = HuntCommand::Shrink(until.map(Query::Condition));
             let hint = "Finds the shortest part of this run's input that still makes it happen";
             cx.button_for(ui, "Shrink run", hint, is_usable.then(|| shrink.into()));
@@ -125,19 +128,9 @@ impl HuntPanel {
 
     fn show_status(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let (hunting, palette) = (&cx.session.hunting, Palette::of(ui));
-        let (HuntProgress { hunt, best, results }, fraction) =
+        let (HuntProgress { hunt, best, shrinking, results }, fraction) =
             (&hunting.progress, hunting.fraction());
-        let failures = results.iter().filter(|it| it.kind != FoundKind::Furthest).count();
-        let title = match (&hunting.result, fraction, hunt) {
-            (_, Some(_), _) if hunting.is_stopping() => "Stopping…",
-            (_, Some(_), Some(_)) if best.is_none() => "Hunting…",
-            (_, Some(_), _) => "Shrinking…",
-            (_, _, Some(_)) if failures > 0 => "Found",
-            (Some(Ok(())), _, None) => "Shrunk",
-            (Some(Ok(())), _, Some(status)) if !status.was_stopped => "Nothing found",
-            (Some(Err(_)), ..) => "No result",
-            _ => "Stopped",
-        };
+        let title = title(hunting);
         let close = |ui: &mut Ui| match fraction {
             Some(_) => {
                 let button = ui.add(Button::new("Stop").fill(palette.hovered));
@@ -148,7 +141,7 @@ impl HuntPanel {
                 cx.out.send_if(button.clicked(), HuntCommand::Clear);
             }
         };
-        split_row(ui, close, |ui| _ = ui.label(strong(title)));
+        split_row(ui, close, |ui| _ = ui.label(strong(&title)));
         if let Some(fraction) = fraction {
             ui.add(ProgressBar::new(fraction).desired_height(4.0));
         }
@@ -156,9 +149,10 @@ impl HuntPanel {
             ui.add(Label::new(RichText::new(format!("{error}.")).color(palette.warning)).wrap());
         }
         if let Some((steps, presses)) = best.filter(|_| fraction.is_some()) {
+            shrinking.iter().for_each(|it| _ = ui.add(Label::new(format!("Found: {it}")).wrap()));
             ui.label(format!("{} so far.", size(steps, presses)));
         }
-        if results.len() > 1 {
+        if results.len() > 1 || fraction.is_some() {
             for (index, found) in results.iter().enumerate() {
                 let text = format!(
                     "{}. {}",
@@ -171,20 +165,25 @@ impl HuntPanel {
         }
         let (found, furthest) =
             (hunting.found(), hunt.as_ref().and_then(|it| it.furthest.as_ref()));
-        let furthest = furthest.filter(|_| {
-            fraction.is_some() || found.is_none_or(|it| it.kind == FoundKind::Furthest)
+        let furthest = furthest.filter(|_| match fraction {
+            Some(_) => best.is_none(),
+            None => found.is_none_or(|it| it.kind == FoundKind::Furthest),
         });
-        ui.horizontal_top(|ui| {
-            furthest.and_then(|it| it.picture.as_ref()).inspect(|it| self.show_picture(ui, it));
-            ui.vertical(|ui| {
-                let so_far = furthest.map(|it| {
-                    format!("It came furthest in step {}, where {}.", grouped(it.step), it.ending())
-                });
-                if let Some(text) = so_far.or(found.map(|it| it.summary.clone())) {
-                    ui.add(Label::new(text).wrap().selectable(true));
-                }
+        found.inspect(|found| show_actions(ui, cx, found));
+        if let Some(furthest) = furthest {
+            ui.horizontal_top(|ui| {
+                furthest.picture.as_ref().inspect(|it| self.show_picture(ui, it));
+                let (step, ending) = (grouped(furthest.step), furthest.ending());
+                let text = format!("It came furthest in step {step}, where {ending}.");
+                ui.add(Label::new(text).wrap().selectable(true));
             });
-        });
+        } else if let Some(found) = found.filter(|_| fraction.is_none()) {
+            ui.add(Label::new(&found.summary).wrap().selectable(true));
+            if let Some(trace) = &found.trace {
+                let text = mono(shortened(trace, MAX_SHOWN_CHARS)).weak();
+                ui.add(Label::new(text).wrap().selectable(true));
+            }
+        }
         if let Some(FoundKind::Shrunk { is_finished: false, .. }) = found.map(|it| it.kind) {
             weak_note(ui, "The shrink ended early. Keep it and shrink again to go on.");
         }
@@ -193,6 +192,7 @@ impl HuntPanel {
         }
         if let Some(status) = hunt {
             let steps = counted(status.steps_simulated, "step");
+            let verb = if status.was_stopped { "was stopped after" } else { "simulated" };
             let places = match status.places.len() {
                 0 => String::new(),
                 count => {
@@ -200,7 +200,7 @@ impl HuntPanel {
                 }
             };
             let states = counted(status.states_saved, "state");
-            weak_note(ui, format!("The hunt simulated {steps} and saved {states}.{places}"));
+            weak_note(ui, format!("The hunt {verb} {steps} and saved {states}.{places}"));
         }
     }
 
@@ -217,9 +217,35 @@ impl HuntPanel {
     }
 }
 
-fn show_scenario(ui: &mut Ui, cx: &mut PanelContext<'_>, found: &Found) {
+fn title(hunting: &Hunting) -> String {
+    let HuntProgress { hunt, best, results, .. } = &hunting.progress;
+    let failures = results.iter().filter(|it| it.kind != FoundKind::Furthest).count();
+    // A crash also ends a hunt for a condition.
+    let is_missed = matches!(hunting.target, Some(Target::Condition(_)))
+        && !results.iter().any(|it| matches!(it.finding, Some(Finding::Holds(_))));
+    let title = match (&hunting.result, hunting.fraction(), hunt) {
+        (_, Some(_), _) if hunting.is_stopping() => "Stopping…",
+        (_, Some(_), Some(_)) if best.is_none() => "Hunting…",
+        (_, Some(_), _) => "Shrinking…",
+        (_, _, Some(_)) if failures > 0 && is_missed => {
+            return format!("Found {}, but not the condition", counted(failures, "failure"));
+        }
+        (_, _, Some(_)) if failures > 1 => return format!("Found {failures}"),
+        (_, _, Some(_)) if failures > 0 => "Found",
+        (Some(Ok(())), _, None) => "Shrunk",
+        (Some(Ok(())), _, Some(status)) if !status.was_stopped => "Nothing found",
+        (Some(Err(_)), ..) => "No result",
+        _ => "Stopped",
+    };
+    title.into()
+}
+
+fn show_actions(ui: &mut Ui, cx: &mut PanelContext<'_>, found: &Found) {
     ui.horizontal_wrapped(|ui| {
-        let hint = "Makes it the current branch, and keeps this one";
+        let hint = match found.branch {
+            Some(_) => "Makes it the current branch, and keeps this one",
+            None => "Playing this would hang the window",
+        };
         cx.button_for(
             ui,
             "Keep as a branch",
@@ -242,6 +268,9 @@ fn show_scenario(ui: &mut Ui, cx: &mut PanelContext<'_>, found: &Found) {
             ui.ctx().copy_text(found.scenario.clone());
         }
     });
+}
+
+fn show_scenario(ui: &mut Ui, found: &Found) {
     card(ui, Palette::of(ui).window, |ui| {
         // The items come last, after the game, the seed and the config.
         let script = found.scenario.rsplit_once("script: [\n").map_or("", |(_, rest)| rest);

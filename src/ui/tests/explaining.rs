@@ -194,7 +194,7 @@ fn a_test_of_a_hunts_result_asserts_its_condition_as_a_goal_or_as_a_bug() {
         (text, Window::open(&[&path]).shows("The scenario fails"))
     };
     window.click("Save as a test…");
-    window.click("It is a bug: the test fails until it is fixed");
+    window.click("It is a bug: the test fails while it happens");
     let (text, fails) = save(&mut window, "bug.ron");
     assert!(text.contains("Expect(\"!(speed > 10)\")") && fails, "{text}");
     assert_eq!(window.session().run.branches.len(), 1);
@@ -203,6 +203,15 @@ fn a_test_of_a_hunts_result_asserts_its_condition_as_a_goal_or_as_a_bug() {
     window.send(ViewCommand::Overlay(Some(crate::ui::command::Overlay::SaveTest)));
     let (text, fails) = save(&mut window, "goal.ron");
     assert!(text.contains("Expect(\"speed > 10\")") && !fails, "{text}");
+}
+
+#[test]
+fn a_hunt_that_ends_at_a_panic_does_not_claim_its_condition() {
+    let mut window = open(turret(), "Until(1)");
+    window.send(ViewCommand::Show(Pane::Hunt));
+    window.enter("What to hunt for", "distance < -1000000");
+    window.assert_shows("Found 1 failure, but not the condition");
+    assert!(window.rect("Save as a test…").bottom() < window.rect("Start a hunt").top());
 }
 
 #[test]
