@@ -3,7 +3,7 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
@@ -12,7 +12,7 @@ use tickscope_run::{
     branch::{Branch, StateId},
     job::Progress,
     picture::{self, Picture, StoredPicture},
-    source::{CannotSimulate, Sources, StateError},
+    source::{CannotSimulate, StateError},
 };
 
 use super::{
@@ -72,9 +72,11 @@ pub struct PictureFeed {
     /// The last stored picture that was decoded.
     stored: Option<(StoredPicture, Option<Arc<Picture>>)>,
     exchange: Arc<Mutex<Exchange>>,
-    job: JobSlot<(Sources, Option<Failure>)>,
-    /// Those of the last job. They know the state that the next step follows from.
-    sources: Option<Sources>,
+    /// Wakes the job when the exchange has changed.
+    news: Arc<Condvar>,
+    /// It stays from picture to picture. A game's process is lent to one thread and then kept for
+    /// it a while, so a second job would start another process, and play it from step 0.
+    job: JobSlot<Option<Failure>>,
     /// It holds for every later step of a branch with that state.
     failure: Option<Failure>,
     last_step: Option<u64>,
@@ -87,6 +89,8 @@ type Failure = (Exec, StateId, StateError);
 #[derive(Default)]
 struct Exchange {
     wanted: Vec<(Exec, StateId)>,
+    /// That of the picture being drawn, which can be given up without ending the job.
+    drawing: Arc<Progress>,
     /// Oldest first.
     drawn: VecDeque<(Exec, StateId, Option<Arc<Picture>>)>,
 }
@@ -159,13 +163,13 @@ impl PictureFeed {
             (self.shown, self.shortfall, self.exec) = (None, None, None);
             return Ok(());
         }
-        if let Some((sources, failure)) = self.job.poll(Duration::ZERO)? {
-            (self.sources, self.failure) = (Some(sources), failure.or(self.failure.take()));
+        if let Some(Some(failure)) = self.job.poll(Duration::ZERO)? {
+            self.failure = Some(failure);
         }
         let obstacle = self.obstacle(cx, branch, exec, pace);
         match obstacle {
             None if !cx.document.is_loading => self.ask_for_exact(cx, branch, exec, pace),
-            _ => self.job.cancel(),
+            _ => self.end_job(),
         }
         let distance =
             |other: Exec| branch.lanes.exec(other).step.abs_diff(branch.lanes.exec(exec).step);
@@ -223,10 +227,13 @@ impl PictureFeed {
         let step = u64::from(lanes.exec(exec).step);
         let is_jump = |last: u64| !(last..=last + MAX_STEPS_FOLLOWED).contains(&step);
         if self.last_step.replace(step).is_some_and(is_jump) {
-            self.job.cancel();
+            let mut exchange = lock(&self.exchange);
+            exchange.wanted.clear();
+            exchange.drawing.cancel();
             self.resting_until = Some(now + REST);
         }
         let execs = match pace {
+            _ if self.resting_until.is_some_and(|end| now < end) => Vec::new(),
             Pace::Playback(stride) if lanes.is_on_line(exec) => {
                 let steps = (0..AHEAD).map(|index| step.next_multiple_of(stride) + index * stride);
                 steps.map(|step| lanes.exec_of(step)).collect()
@@ -240,17 +247,36 @@ impl PictureFeed {
             let is_lost = |exec| self.failure.as_ref().is_some_and(|it| it.0 == exec);
             exchange.next_wanted().is_some_and(|(next, _)| next == exec || !is_lost(next))
         };
-        if !is_needed || self.job.is_running() || self.resting_until.is_some_and(|end| now < end) {
+        if !is_needed {
             return;
         }
-        let mut sources = self.sources.take().unwrap_or_else(|| cx.sources.clone());
-        let (branch, exchange, wake) =
-            (branch.clone(), self.exchange.clone(), cx.jobs.wake.clone());
-        // It starts with every move of the cursor, so a progress bar would flicker.
+        if self.job.is_running() {
+            return self.news.notify_all();
+        }
+        let (mut sources, branch, wake) =
+            (cx.sources.clone(), branch.clone(), cx.jobs.wake.clone());
+        let (exchange, news) = (self.exchange.clone(), self.news.clone());
         self.job.start(&cx.jobs.unlisted(), "Drawing the picture", move |progress| {
-            let failure = draw_wanted(&mut sources, &branch, &exchange, &*wake, progress).err();
-            (sources, failure)
+            while let Some((exec, id, drawing)) = await_wanted(&exchange, &news, progress) {
+                // The run has grown or changed, and the next job gets the new one.
+                if !branch.has_state(exec, id) {
+                    break;
+                }
+                match sources.picture(&branch, exec, &drawing) {
+                    Ok(picture) => lock(&exchange).add(exec, id, picture),
+                    Err(_) if drawing.check().is_err() => {}
+                    Err(error) => return Some((exec, id, error)),
+                }
+                wake();
+            }
+            None
         });
+    }
+
+    fn end_job(&mut self) {
+        self.job.cancel();
+        lock(&self.exchange).drawing.cancel();
+        self.news.notify_all();
     }
 
     fn decoded(&mut self, stored: &StoredPicture) -> Option<ShownPicture> {
@@ -258,6 +284,12 @@ impl PictureFeed {
         let decode = || (stored.clone(), picture::decode(stored).ok().map(Arc::new));
         let picture = self.stored.get_or_insert_with(decode).1.clone()?;
         Some(ShownPicture { picture, exec: stored.exec, is_exact: false })
+    }
+}
+
+impl Drop for PictureFeed {
+    fn drop(&mut self) {
+        self.end_job();
     }
 }
 
@@ -278,21 +310,21 @@ impl Exchange {
     }
 }
 
-/// Draws what the window wants, as that changes, until it has it all.
-fn draw_wanted(
-    sources: &mut Sources,
-    branch: &Branch,
+/// Waits until the window lacks a picture. `None` once the job has been cancelled.
+fn await_wanted(
     exchange: &Mutex<Exchange>,
-    wake: &dyn Fn(),
-    progress: &Progress,
-) -> Result<(), Failure> {
-    let next = || lock(exchange).next_wanted().filter(|&(exec, id)| branch.has_state(exec, id));
-    while let Some((exec, id)) = next().filter(|_| progress.check().is_ok()) {
-        let picture = sources.picture(branch, exec, progress).map_err(|error| (exec, id, error))?;
-        lock(exchange).add(exec, id, picture);
-        wake();
+    news: &Condvar,
+    job: &Progress,
+) -> Option<(Exec, StateId, Arc<Progress>)> {
+    let mut exchange = lock(exchange);
+    loop {
+        job.check().ok()?;
+        if let Some((exec, id)) = exchange.next_wanted() {
+            exchange.drawing = Arc::default();
+            return Some((exec, id, exchange.drawing.clone()));
+        }
+        exchange = news.wait(exchange).unwrap_or_else(PoisonError::into_inner);
     }
-    Ok(())
 }
 
 fn lock(exchange: &Mutex<Exchange>) -> MutexGuard<'_, Exchange> {

@@ -1,6 +1,10 @@
 //! A game with pictures that needs no process: a red hero runs right, over a striped world that scrolls.
 
-use std::{any::Any, sync::Arc};
+use std::{
+    any::Any,
+    sync::{Arc, Mutex},
+    thread::{self, ThreadId},
+};
 
 use tickscope_engine::{Digest, StateHash, TickInput};
 use tickscope_format::{
@@ -28,10 +32,13 @@ pub struct Runner {
     pub camera_speed: i128,
     /// Whether its picture says where the hero is.
     pub has_outline: bool,
+    /// Gets the thread of each exact picture.
+    pub drawn_by: Option<&'static Mutex<Vec<ThreadId>>>,
 }
 
 impl Runner {
-    pub const USUAL: Self = Self { step: 0, speed: 3, camera_speed: 1, has_outline: false };
+    pub const USUAL: Self =
+        Self { step: 0, speed: 3, camera_speed: 1, has_outline: false, drawn_by: None };
 
     pub fn host(self) -> Host {
         let mut info = GameInfo::clone(&tickscope_fixtures::hosts()[0].info);
@@ -78,6 +85,9 @@ impl ReadableState for Runner {
     }
 
     fn picture(&self, max_width: u32) -> Result<Option<Picture>, Fault> {
+        if let Some(threads) = self.drawn_by.filter(|_| max_width == u32::MAX) {
+            threads.lock().unwrap().push(thread::current().id());
+        }
         let stride = SCREEN[0].div_ceil(max_width);
         let size = SCREEN.map(|side| side / stride);
         let colour = |index: u32| {

@@ -2,6 +2,8 @@
 
 mod game;
 
+use std::{sync::Mutex, thread::ThreadId};
+
 use egui::{Modifiers, Pos2, Rect, Shape, vec2};
 use tickscope_analysis::scenario::Scenario;
 use tickscope_format::{exec::Exec, game::ReadableState};
@@ -73,6 +75,19 @@ fn the_exact_picture_follows_the_cursor_and_the_window_then_rests() {
     }
     // It fails if the window keeps asking to be drawn.
     window.harness.run();
+}
+
+/// A game's process is kept for the thread that used it, and another thread would start a new one.
+#[test]
+fn one_thread_draws_every_picture_through_steps_and_jumps() {
+    static THREADS: Mutex<Vec<ThreadId>> = Mutex::new(Vec::new());
+    let mut window =
+        open(Runner::USUAL, Some(Runner { drawn_by: Some(&THREADS), ..Runner::USUAL }));
+    for step in [46, 47, 7, 100] {
+        seek(&mut window, step);
+    }
+    let threads = THREADS.lock().unwrap();
+    assert!(threads.len() >= 5 && threads.iter().all(|it| *it == threads[0]), "{threads:?}");
 }
 
 #[test]
