@@ -10,12 +10,13 @@ use eframe::App;
 use egui::{Id, Key};
 use tempfile::TempDir;
 use tickscope::{
-    internals::{self, Played},
+    internals::{self, External, Played},
     sim::Game,
 };
 
 use crate::{
     HOUR, MINUTE, Outcome,
+    external::{self, GAMES, is_installed, unseen_python},
     racer::Racer,
     report::{self, Goal, cpu_time, medians, percentile, scaled},
     screen::Screen,
@@ -23,6 +24,7 @@ use crate::{
 
 /// Half of a 120 Hz frame.
 const BUDGET: Duration = Duration::from_nanos(4_166_667);
+const REAL_GAME_BUDGET: Duration = Duration::from_millis(4);
 /// The window's top speed.
 const FAST: u64 = 16;
 /// The rows of plots on the timeline, and how many of them a run opens with.
@@ -48,6 +50,13 @@ impl Window {
         Ok(Self { screen, app, _recovery_dir: recovery_dir })
     }
 
+    fn at(target: &Path, step: u64) -> Outcome<Self> {
+        let (screen, folder) = (Screen::default(), tempfile::tempdir()?);
+        let app =
+            Box::new(internals::window_at::<Racer>(&screen.ctx, target, step, folder.path())?);
+        Ok(Self { screen, app, _recovery_dir: folder })
+    }
+
     fn frame(&mut self) -> Duration {
         self.screen.frame(|ui| self.app.ui(ui, &mut eframe::Frame::_new_kittest()))
     }
@@ -59,16 +68,21 @@ impl Window {
 
     /// Types an expression into the timeline's field.
     fn add_row(&mut self, expression: String) -> Outcome {
-        let field = Id::unique(("field", "Add a row"));
-        self.screen.ctx.memory_mut(|memory| memory.request_focus(field));
-        self.frame();
-        self.screen.type_text(expression);
-        self.frame();
-        if !self.screen.ctx.memory(|memory| memory.has_focus(field)) {
-            return Err("the field that adds a row did not take the text".into());
-        }
+        self.type_into("Add a row", expression)?;
         self.tap(Key::Enter);
         self.settle();
+        Ok(())
+    }
+
+    fn type_into(&mut self, name: &str, text: String) -> Outcome {
+        let field = Id::unique(("field", name));
+        self.screen.ctx.memory_mut(|memory| memory.request_focus(field));
+        self.frame();
+        self.screen.type_text(text);
+        self.frame();
+        if !self.screen.ctx.memory(|memory| memory.has_focus(field)) {
+            return Err(format!("the field “{name}” did not take the text").into());
+        }
         Ok(())
     }
 
@@ -85,9 +99,8 @@ impl Window {
 
 /// Returns the time until the first frame at `step`, once the work in the background is done too.
 pub fn open_and_settle(target: &Path, step: u64) -> Outcome<Duration> {
-    let (start, screen, folder) = (Instant::now(), Screen::default(), tempfile::tempdir()?);
-    let app = Box::new(internals::window_at::<Racer>(&screen.ctx, target, step, folder.path())?);
-    let mut window = Window { screen, app, _recovery_dir: folder };
+    let start = Instant::now();
+    let mut window = Window::at(target, step)?;
     window.frame();
     let opening = start.elapsed();
     window.tap(Key::F8);
@@ -95,8 +108,46 @@ pub fn open_and_settle(target: &Path, step: u64) -> Outcome<Duration> {
     Ok(opening)
 }
 
+pub fn run() -> Outcome {
+    GAMES.iter().filter(|game| is_installed(game)).try_for_each(real_game)?;
+    zoomed_out()
+}
+
+/// A minute of a packaged game, with its screen, its filmstrip, a plot and a full State panel.
+fn real_game(game: &external::Game) -> Outcome {
+    let (folder, steps) = (tempfile::tempdir()?, 60 * game.steps_per_second);
+    let (path, python) = (folder.path().join("minute.tick"), unseen_python(game, folder.path())?);
+    let opened = External::open(game.path.as_ref(), &python)?;
+    opened.play_live(&game.config(), steps, |step| game.keys_at(step))?.save(&path)?;
+    drop(opened);
+
+    let mut window = Window::at(&path, steps / 2)?;
+    window.settle();
+    window.add_row(game.player.into())?;
+    // The tree opens folded. Nearly every path has this letter.
+    window.type_into("Filter or watch", "e".into())?;
+    window.screen.ctx.memory_mut(|memory| memory.stop_text_input());
+    window.settle();
+    println!("{}", game.path);
+    for (work, keys) in [
+        ("A frame that steps forward", [Key::Period; 2]),
+        ("A frame that steps back", [Key::Comma; 2]),
+        ("A frame that zooms the filmstrip", [Key::F9, Key::F10]),
+    ] {
+        let mut frames = Vec::from_iter((0..300).map(|round| {
+            // As in a window, work in the background has until the next frame.
+            std::thread::sleep(Duration::from_millis(16));
+            cpu_time(|| window.tap(keys[round % 2]))
+        }));
+        let [median, rare] = [50, 99].map(|percent| percentile(&mut frames, percent));
+        report::alone(&format!("    {work}, 99th percentile"), rare, REAL_GAME_BUDGET);
+        report::note(&format!("the median is {median:.2?}"));
+    }
+    Ok(())
+}
+
 /// The cursor moves in every frame, so each has a new state to show.
-pub fn zoomed_out() -> Outcome {
+fn zoomed_out() -> Outcome {
     let folder = tempfile::tempdir()?;
     let open = |steps: u64| -> Outcome<(Window, [Duration; 3])> {
         let path = folder.path().join(format!("{steps}.tick"));

@@ -37,7 +37,7 @@ const HOUR: u64 = 60 * MINUTE;
 
 const PARTS: [Part; 26] = [
     ("plots", plots::run),
-    ("frames", frames::zoomed_out),
+    ("frames", frames::run),
     ("live", frames::live),
     ("seek", seeking::racer),
     ("seek-swarm", seeking::swarm),
