@@ -10,6 +10,7 @@ use tickscope_laps::compare::RunLabel;
 use super::{
     controls::MouseEvent,
     layout::{Pane, Workspace},
+    timeline::Group,
 };
 use crate::{
     recovery::UnsavedRun,
@@ -178,6 +179,10 @@ pub enum ViewCommand {
     ZoomOut,
     ZoomToFit,
     ToggleAxis,
+    /// Folds or unfolds a group of the timeline's lanes.
+    ToggleGroup(Group),
+    /// Closes the first screen's column of things to open.
+    CloseStart,
     Overlay(Option<Overlay>),
     /// Closes the banner of this topic, or all of them.
     Dismiss(Option<Topic>),

@@ -137,7 +137,7 @@ fn file(table: &mut Table) {
         .add("New run", ctrl(Key::N), FileCommand::Restart, "Starts this game again at step 0")
         .add("Open…", ctrl(Key::O), Ask(Purpose::Open), "A recording, a scenario, a config, a key map or a lap file")
         .add("Open by path…", ctrl_shift(Key::O), AskTyped(Purpose::Open), "Type or paste where the file is")
-        .add("Open game…", ctrl_shift(Key::G), ViewCommand::Overlay(Some(Overlay::OpenGame)), "Starts a pygame script, or another program of its own, and plays it")
+        .add("Open game…", ctrl_shift(Key::G), ViewCommand::Overlay(Some(Overlay::OpenGame)), "Starts a Godot, LÖVE or pygame game, or another program of its own, and plays it")
         .add("Choose this run's game…", None, ViewCommand::Overlay(Some(Overlay::ChooseGame)), "Names the script or program that made this recording")
         .add("Restore an unsaved run…", None, RecoveryCommand::Offer, "Lists the runs of windows that ended without saving");
     table.group(Menu::File)
@@ -204,9 +204,9 @@ fn run(table: &mut Table) {
         .add("Go to start", plain(Key::Home), TransportCommand::ToStart, "Moves the cursor to step 0")
         .add("Go to end", plain(Key::End), TransportCommand::ToEnd, "Moves the cursor to where play goes on");
     table.group(Menu::Run)
-        .add("Rewind the game to here", plain(Key::R), Rewind(RewindKind::HoldEvents), "Unlike scrubbing, this undoes the later steps. When they run again, their events are held back")
+        .add("Play from here", plain(Key::H), TransportCommand::PlayFromHere, "To try again: goes on live on a new branch, as if the rest had not happened")
+        .add("Rewind the game to here", plain(Key::R), Rewind(RewindKind::HoldEvents), "To test rollback: the game goes back, but what it has sent stays sent. When the later steps run again, their events are held back")
         .add("Rewind and resend events", ctrl_shift(Key::R), Rewind(RewindKind::ResendEvents), "Steps that run again deliver their events again")
-        .add("Play from here", plain(Key::H), TransportCommand::PlayFromHere, "Goes on live on a new branch, as if the rest had not happened")
         .add("Pause or resume the game", plain(Key::C), TransportCommand::ToggleGamePause, "As a pause screen would: no step runs, and waiting edges are cleared")
         .add("Autoplay on or off", plain(Key::I), TransportCommand::TogglePilot, "The game's pilot plays it, until you press a game key")
         .add("Lockstep on or off", None, TransportCommand::ToggleLockstep, "A linked game waits after each step, so a breakpoint stops it on its very step. It may run slower");

@@ -1,12 +1,14 @@
 //! What a panel is given: all that it may read, and a queue for its commands.
 
-use egui::{Button, Response, Ui};
+use egui::{Button, Response, TextFormat, Ui, text::LayoutJob};
+use tickscope_format::entry::RewindKind;
 
 use super::{
     command::{Command, CommandQueue, FileCommand, Overlay, Purpose, ViewCommand},
     command_table::CommandInfo,
     keyboard::Keyboard,
     settings::Settings,
+    theme::{self, Palette},
     widgets::named,
 };
 use crate::session::{
@@ -58,9 +60,25 @@ impl PanelContext<'_> {
         } else {
             self.keyboard.shortcut_text(ui.ctx(), info)
         };
-        let button = Button::new(info.label).shortcut_text(keys);
+        let button = Button::new(self.menu_text(ui, info)).shortcut_text(keys);
         let response = ui.add_enabled(self.why_not(&info.command).is_none(), button);
         self.bind(named(response, info.label), info);
+    }
+
+    /// Its label, and a line below that for the commands that are easily taken for each other.
+    pub fn menu_text(&self, ui: &Ui, info: &CommandInfo) -> LayoutJob {
+        let (mut text, palette) = (LayoutJob::default(), Palette::of(ui));
+        text.append(info.label, 0.0, TextFormat::simple(theme::body(), palette.text));
+        if let Command::Session(SessionCommand::Transport(command)) = &info.command
+            && let Some(note) = going_back_note(self.session, command)
+        {
+            text.append(
+                &format!("\n{note}"),
+                0.0,
+                TextFormat::simple(theme::small(), palette.weak),
+            );
+        }
+        text
     }
 
     pub fn why_not(&self, command: &Command) -> Option<&'static str> {
@@ -107,6 +125,25 @@ impl PanelContext<'_> {
             _ => false,
         }
     }
+}
+
+fn going_back_note(session: &Session, command: &TransportCommand) -> Option<&'static str> {
+    let is_hosted = !session.context.is_external() && !session.context.link.takes_orders();
+    Some(match command {
+        TransportCommand::PlayFromHere => {
+            "Try again: a new branch, as if the rest had not happened"
+        }
+        TransportCommand::Rewind(_) if !is_hosted => {
+            "The same new branch, but the game waits there"
+        }
+        TransportCommand::Rewind(RewindKind::HoldEvents) => {
+            "Test rollback: steps run again, and their events are held back"
+        }
+        TransportCommand::Rewind(_) => {
+            "Test rollback: steps run again, and send their events again"
+        }
+        _ => return None,
+    })
 }
 
 fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'static str> {

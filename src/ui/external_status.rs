@@ -72,8 +72,10 @@ pub fn mismatch(ui: &mut Ui, cx: &mut PanelContext<'_>, text: &str) {
 }
 
 pub fn no_game(ui: &mut Ui, cx: &mut PanelContext<'_>, text: &str) {
-    cx.button(ui, "Choose the game…", ViewCommand::Overlay(Some(Overlay::ChooseGame)));
-    ui.add(Label::new(text).wrap());
+    ui.horizontal_wrapped(|ui| {
+        cx.button(ui, "Choose the game…", ViewCommand::Overlay(Some(Overlay::ChooseGame)));
+        ui.label(text);
+    });
 }
 
 /// `text` is a sentence, and on the next line the command.

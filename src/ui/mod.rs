@@ -22,9 +22,11 @@ mod list;
 mod overlays;
 mod panels;
 mod picture;
+mod recent;
 mod recovery;
 mod settings;
 pub mod span;
+mod start;
 mod status;
 mod test_form;
 #[cfg(test)]

@@ -14,7 +14,7 @@ use super::{
     context::PanelContext,
     examples::Example,
     focus::FollowFocus,
-    widgets::{mono, strong, text_field},
+    widgets::{clock_time, mono, strong, text_field},
 };
 use crate::session::{SelectCommand, TransportCommand};
 
@@ -155,8 +155,7 @@ impl CommandPalette {
             let unread =
                 if cx.session.is_loading { number.saturating_sub(lanes.last_number()) } else { 0 };
             let step = lanes.step_near(number).saturating_add(unread);
-            let time =
-                (step <= last).then(|| format!("{:.3} s", cx.session.branch().seconds_at(step)));
+            let time = (step <= last).then(|| clock_time(cx.session.branch().seconds_at(step)));
             choices.insert(
                 0,
                 Choice {

@@ -1,14 +1,14 @@
 //! What the window remembers from one start to the next.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
 use serde::{Deserialize, Serialize};
 use tickscope_external::GameCommand;
 
-use super::layout::Layouts;
+use super::{layout::Layouts, timeline::Group};
 use crate::session::{Place, Reload, SavedRow};
 
 const RECENT_FILES: usize = 10;
@@ -30,6 +30,7 @@ pub struct Settings {
     pub shows_outlines: bool,
     /// The timeline's plots, by the name of the game.
     pub rows: BTreeMap<String, Vec<SavedRow>>,
+    pub folded_groups: BTreeSet<Group>,
     pub reload: Reload,
     /// The unit that compared channels are shown in, by their own.
     pub units: BTreeMap<String, String>,
@@ -66,6 +67,7 @@ impl Default for Settings {
             is_ghost_over: false,
             shows_outlines: false,
             rows: BTreeMap::new(),
+            folded_groups: BTreeSet::new(),
             reload: Reload::default(),
             units: BTreeMap::new(),
             recent_files: Vec::new(),

@@ -62,7 +62,7 @@ pub const DARK: Palette = Palette {
     frame: rgb(0x39404f),
     step: rgb(0x274263),
     alpha: rgb(0xa98bf0),
-    timer: rgb(0xd18b38),
+    timer: rgb(0x4fc3d4),
     backdrop: rgb(0x1f222a),
     solid: rgb(0x343b4b),
 };
@@ -85,7 +85,7 @@ pub const LIGHT: Palette = Palette {
     frame: rgb(0xd0d5df),
     step: rgb(0xc2dbf8),
     alpha: rgb(0x7a52d6),
-    timer: rgb(0xd18b38),
+    timer: rgb(0x0e8296),
     backdrop: rgb(0xeff1f5),
     solid: rgb(0xbfc6d4),
 };
@@ -164,6 +164,10 @@ pub fn small() -> FontId {
 
 pub fn strong() -> FontId {
     FontId::new(13.0, FontFamily::Name("strong".into()))
+}
+
+pub fn small_strong() -> FontId {
+    FontId { size: 11.0, ..strong() }
 }
 
 pub fn mono() -> FontId {

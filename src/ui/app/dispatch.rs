@@ -16,6 +16,7 @@ use crate::{
         layout::{self, Layouts, Pane},
         overlays::CommandPalette,
         test_form::TestForm,
+        timeline::Group,
     },
 };
 
@@ -42,6 +43,9 @@ impl App {
             Command::File(command) => self.file(ctx, command)?,
             Command::Recovery(command) => self.recover(command)?,
             Command::View(command) => self.view(ctx, command)?,
+            Command::Session(SessionCommand::Transport(rewind @ TransportCommand::Rewind(_))) => {
+                self.rewind(rewind)?
+            }
             Command::Session(command) => self.apply_to_session(ctx, command)?,
             Command::Compare(command) => self.compare_runs(command)?,
             Command::KeyMap(command) => self.open_key_file(command)?,
@@ -74,7 +78,11 @@ impl App {
             command == Edit(EditCommand::BookmarkHere) && !self.session.transport.is_moving();
         let is_hit = matches!(command, Find(FindCommand::ShowHit(_)));
         let is_config = matches!(command, Config(_));
+        let plots_before = self.session.plots.shown.len();
         self.session.apply(command)?;
+        if self.session.plots.shown.len() > plots_before {
+            self.settings.folded_groups.remove(&Group::Plots);
+        }
         if opens_note {
             self.panels.focus_note(ctx, &mut self.settings.layouts, self.session.step());
         } else if is_hit {
@@ -83,6 +91,20 @@ impl App {
             self.settings.reload = self.session.config.reload;
         } else if rows_before.is_some_and(|rows| rows != self.saved_rows()) {
             self.settings.rows.insert(self.session.game().name.clone(), self.saved_rows());
+        }
+        Ok(())
+    }
+
+    /// By frame, a rewind comes after the last frame. If that is out of view, the timeline goes by
+    /// step, where the cursor stays in place.
+    fn rewind(&mut self, command: TransportCommand) -> CommandResult {
+        self.panels.timeline.follow(&self.session);
+        self.session.apply(command)?;
+        if self.session.axis == TimeAxis::Frames
+            && !self.panels.timeline.has_cursor_in_view(&self.session)
+        {
+            self.session.apply(TransportCommand::SetAxis(TimeAxis::Steps))?;
+            self.notices().status += " The timeline now goes by step.";
         }
         Ok(())
     }
@@ -153,6 +175,12 @@ impl App {
             ViewCommand::ToggleGhostOver => self.settings.is_ghost_over ^= true,
             ViewCommand::ToggleOutlines => self.settings.shows_outlines ^= true,
             ViewCommand::ToggleLargeScene => self.panels.is_scene_large ^= true,
+            ViewCommand::ToggleGroup(group) => {
+                if !self.settings.folded_groups.remove(&group) {
+                    self.settings.folded_groups.insert(group);
+                }
+            }
+            ViewCommand::CloseStart => self.panels.start = None,
             ViewCommand::ZoomIn => self.panels.timeline.zoom(&self.session, 2.0),
             ViewCommand::ZoomOut => self.panels.timeline.zoom(&self.session, 0.5),
             ViewCommand::ZoomToFit => self.panels.timeline.fit(&self.session),

@@ -86,7 +86,12 @@ impl App {
             FileCommand::Restart => {
                 self.leave_run(ctx, Exit::Open(factory.restart(&self.session)?.into()))
             }
-            FileCommand::OpenGame(command) => self.open_game(command, None),
+            FileCommand::OpenGame(command) => {
+                if GameCommand::is_game(&command.path) {
+                    self.settings.note_file(&command.path);
+                }
+                self.open_game(command, None)
+            }
             FileCommand::FoundGame(path) => {
                 self.game_form = self.game_form.with(&self.command_for(&path))
             }

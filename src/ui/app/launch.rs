@@ -32,7 +32,7 @@ use crate::{
         compare::CompareCommand,
         rebuild::{Incoming, Rebuilder},
     },
-    ui::{command::KeyMapCommand, recovery::Recovery},
+    ui::{command::KeyMapCommand, recovery::Recovery, start::Start},
 };
 
 /// Also names the folder that the window keeps its files in.
@@ -275,6 +275,9 @@ impl Launch {
 
         let mut app = App::new(factory, session);
         app.is_step_given = self.step.is_some();
+        let is_demonstration =
+            self.targets.is_empty() && self.game.is_none() && !first.examples.is_empty();
+        app.panels.start = is_demonstration.then(Start::default);
         if let Some(path) = keys {
             app.open_key_file(KeyMapCommand::Watch(path))?;
         }

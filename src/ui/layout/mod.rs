@@ -27,16 +27,18 @@ pub struct Layouts {
     pub is_external: bool,
 }
 
-/// `scene_share` is that of the upper panels in the height.
+/// `scene_share` is the scene's in the height. The panels beside it have a divider of their own, so
+/// that a tall scene takes no room from the answers.
 fn debug_tree(name: &'static str, scene_share: f32) -> Tree<Pane> {
     use Arrangement::{Split, Tabs};
     use LinearDir::{Horizontal, Vertical};
     use Pane::*;
-    let top = [(0.7, Tabs(&[Scene, Plots])), (0.3, Tabs(&[State, Events, Log, Config, Branches]))];
-    let bottom = [(0.7, Tabs(&[Timeline])), (0.3, Tabs(&[Why, Find, Hunt, Sweep, Pacing, Check]))];
-    let rows =
-        [(scene_share, Split(Horizontal, &top)), (1.0 - scene_share, Split(Horizontal, &bottom))];
-    Split(Vertical, &rows).tree(name)
+    let main = [(scene_share, Tabs(&[Scene, Plots])), (1.0 - scene_share, Tabs(&[Timeline]))];
+    let side = [
+        (0.45, Tabs(&[State, Events, Log, Config, Branches])),
+        (0.55, Tabs(&[Why, Find, Hunt, Sweep, Pacing, Check])),
+    ];
+    Split(Horizontal, &[(0.69, Split(Vertical, &main)), (0.31, Split(Vertical, &side))]).tree(name)
 }
 
 impl Default for Layouts {
@@ -55,7 +57,7 @@ impl Layouts {
     pub fn tree(&mut self, workspace: Workspace) -> &mut Tree<Pane> {
         match workspace {
             Workspace::Debug if self.is_external => {
-                self.external.get_or_insert_with(|| debug_tree("external", 0.57))
+                self.external.get_or_insert_with(|| debug_tree("external", 0.53))
             }
             Workspace::Debug => &mut self.debug,
             Workspace::Compare => &mut self.compare,

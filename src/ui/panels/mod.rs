@@ -25,6 +25,7 @@ use super::{
     context::PanelContext,
     focus,
     layout::{Contents, Layouts, Pane, Workspace},
+    start::Start,
     timeline::{self, Rows, Timeline},
 };
 
@@ -32,6 +33,8 @@ use super::{
 pub struct Panels {
     pub timeline: Timeline,
     pub is_scene_large: bool,
+    /// Set while the demonstration that the window opened on is shown.
+    pub start: Option<Start>,
     scene: scene::ScenePanel,
     log: log::LogPanel,
     state: state::StatePanel,
@@ -78,7 +81,10 @@ impl Contents for Docked<'_, '_> {
     fn body(&mut self, ui: &mut Ui, pane: Pane) {
         let Self { panels, compare, cx } = self;
         match pane {
-            Pane::Scene => panels.scene.show(ui, cx),
+            Pane::Scene => match panels.start.as_mut().filter(|_| !panels.is_scene_large) {
+                Some(start) => start.show_beside(ui, cx, |ui, cx| panels.scene.show(ui, cx)),
+                None => panels.scene.show(ui, cx),
+            },
             Pane::Plots => panels.timeline.show(ui, cx, Rows::Plots),
             Pane::Log => panels.log.show(ui, cx),
             Pane::State => panels.state.show(ui, cx),
@@ -106,7 +112,7 @@ impl Contents for Docked<'_, '_> {
         match pane {
             Pane::Scene => scene::header(ui, cx, panels.is_scene_large),
             Pane::Plots => timeline::channel_menu(ui, cx),
-            Pane::Timeline => Timeline::header(ui, cx),
+            Pane::Timeline => timeline::header(ui, cx),
             other => compare.header(ui, cx, other),
         }
     }

@@ -157,12 +157,12 @@ fn tab_goes_in_reading_order_and_ctrl_tab_from_dock_to_dock() {
     }
     window.press_with(Modifiers::SHIFT, Key::Tab);
     window.assert_focus("Autoplay");
-    for name in ["Filter or watch", "Lanes", "Earlier"] {
+    for name in ["Lanes", "Filter or watch", "Earlier"] {
         window.press_with(Modifiers::CTRL, Key::Tab);
         window.assert_focus(name);
     }
     window.press_with(Modifiers::CTRL | Modifiers::SHIFT, Key::Tab);
-    window.assert_focus("Lanes");
+    window.assert_focus("Filter or watch");
     window.press(Key::Escape);
     assert_eq!(window.app().keyboard.owner, Owner::Game);
 }

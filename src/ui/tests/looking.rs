@@ -4,6 +4,10 @@ use std::{cell::RefCell, env, fs, path::Path, rc::Rc, thread};
 
 use egui::{Color32, ColorImage, Event, ImageData, TextureId, TexturesDelta};
 use egui_kittest::TestRenderer;
+use image::{
+    ExtendedColorType, ImageEncoder,
+    codecs::png::{CompressionType, FilterType, PngEncoder},
+};
 
 use super::window::Window;
 use crate::ui::{clip::raster, picture::save_png};
@@ -59,7 +63,7 @@ impl Window {
             return;
         }
         if env::var_os("UPDATE_SNAPSHOTS").is_some_and(|it| it == "1") {
-            return save_png(&picture, &kept).unwrap();
+            return save_small(&picture, &kept);
         }
         save_png(&picture, &new).unwrap();
         save_png(&marked, &diff).unwrap();
@@ -87,6 +91,16 @@ impl Drop for Window {
             eprintln!("{error}");
         }
     }
+}
+
+/// Every version stays in the repository, so the time to compress it is well spent.
+fn save_small(picture: &ColorImage, path: &Path) {
+    let rgb = Vec::from_iter(picture.pixels.iter().flat_map(|it| [it.r(), it.g(), it.b()]));
+    let [width, height] = picture.size.map(|side| side as u32);
+    let file = fs::File::create(path).unwrap();
+    let encoder =
+        PngEncoder::new_with_quality(file, CompressionType::Default, FilterType::NoFilter);
+    encoder.write_image(&rgb, width, height, ExtendedColorType::Rgb8).unwrap();
 }
 
 /// How many pixels differ from the file's, and the picture dimmed with those in magenta.

@@ -33,6 +33,7 @@ mod returning;
 mod rows;
 mod selecting;
 mod sharing;
+mod starting;
 mod stepping;
 mod stored;
 mod tuning;

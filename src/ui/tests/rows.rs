@@ -1,11 +1,11 @@
 //! The rows of the timeline: plots, folding, log lines and step cost.
 
 use egui::{Key, Modifiers, Shape, vec2};
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::window::{Window, launch};
 use crate::{
-    session::{PlotCommand, Plotted},
+    session::{PlotCommand, Plotted, TransportCommand},
     ui::{
         Launch,
         command::{FileCommand, ViewCommand},
@@ -55,12 +55,92 @@ fn idle_rows_fold_away_and_a_collection_is_one_row_until_it_is_opened() {
     let mut window = first_screen();
     assert!(window.shows("player.coyote lane") && window.shows("Jump lane"));
     assert!(!window.shows("player.dash lane") && !window.shows("Dash lane"));
-    window.click_containing("idle rows");
+    window.click_containing("idle rows of Input");
+    assert!(!window.shows("player.dash lane") && window.shows("Dash lane"));
+    window.click_containing("idle rows of Timers");
     assert!(window.shows("player.dash lane") && window.shows("Dash lane"));
 
     assert!(!window.shows("] lane"));
     window.click_containing("coins[*]");
     window.assert_shows("] lane");
+}
+
+#[test]
+fn a_folded_group_names_its_rows_and_stays_folded_for_the_next_run() {
+    let mut window = first_screen();
+    window.click("Fold Input");
+    assert!(!window.shows("Jump lane") && paints(&window, "Left, Jump"));
+    window.click("Fold Plots");
+    assert!(!window.shows("velocity.y row"));
+    window.enter("Add a row", "player.facing");
+    window.assert_shows("velocity.y row");
+    window.send(FileCommand::NewRun(0));
+    assert!(!window.shows("Jump lane"));
+    window.click("Unfold Input");
+    window.assert_shows("Jump lane");
+}
+
+#[test]
+fn with_too_many_rows_the_plots_stay_whole_and_the_events_stay_put() {
+    let mut window = Window::small(&[]);
+    let events = window.rect("Events lane");
+    for group in ["Timers", "Input", "Steps"] {
+        window.click_containing(&format!("idle rows of {group}"));
+    }
+    window.assert_shows("Jump lane");
+    window.click_containing("Lanes: ");
+    window.harness.run();
+    assert!(!window.shows("Jump lane"));
+    assert_eq!(window.rect("Events lane"), events);
+    let room = window.rect("Fold Plots").bottom()..=window.rect("Whole run").top();
+    for plot in ["velocity.y", "position.x"] {
+        assert!(room.contains(&window.rect(&format!("Resize {plot}")).top()), "{plot}");
+    }
+}
+
+#[test]
+fn a_timer_shows_its_value_at_the_cursor() {
+    let mut window = first_screen();
+    for (step, value) in [(36, "6/6"), (38, "4/6"), (43, "0/6")] {
+        window.send(TransportCommand::ToStep(step));
+        let lane = window.harness.get_by_label("player.coyote lane").accesskit_node();
+        assert_eq!(lane.description().as_deref(), Some(value));
+        assert!(paints(&window, value));
+    }
+}
+
+#[test]
+fn step_numbers_thin_out_as_the_view_widens() {
+    let mut window = Window::small(&[]);
+    let numbers = |window: &Window| {
+        let ys = window.rect("Fold Steps").y_range();
+        let texts = window.harness.output().shapes.iter().filter_map(|it| match &it.shape {
+            Shape::Text(it) if ys.contains(it.pos.y) => it.galley.text().parse::<u64>().ok(),
+            _ => None,
+        });
+        Vec::from_iter(texts)
+    };
+    let mut intervals = Vec::new();
+    for _ in 0..6 {
+        let numbers = numbers(&window);
+        assert!(numbers.len() >= 4, "{numbers:?}");
+        intervals.push(numbers[2] - numbers[1]);
+        window.send(ViewCommand::ZoomOut);
+    }
+    assert!(intervals[0] == 1 && intervals.is_sorted() && intervals[5] > 10, "{intervals:?}");
+}
+
+#[test]
+fn a_rewind_leaves_the_cursor_where_it_is_on_the_screen() {
+    let mut window = Window::small(&[]);
+    window.send(TransportCommand::ToStep(39));
+    let before = window.app().panels.timeline.span();
+    window.press(Key::R);
+    let after = window.app().panels.timeline.span();
+    assert_eq!((window.step(), window.session().lanes().steps()), (39, 39));
+    assert!(after.len == before.len && (after.start..after.end()).contains(&39.0), "{after:?}");
+    window.press(Key::Period);
+    assert!(window.app().panels.timeline.span().end() < 60.0);
 }
 
 #[test]

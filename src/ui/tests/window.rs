@@ -13,7 +13,7 @@ use egui_kittest::{
 };
 use tickscope_run::{host::Host, keyframes::DEFAULT_BUDGET_BYTES};
 
-use super::looking::KeptTextures;
+use super::looking::{KeptTextures, SMALL_SCREEN};
 use crate::{
     session::{Session, Topic},
     ui::{
@@ -66,6 +66,16 @@ impl Window {
     /// As `tickscope TARGET…` would open it.
     pub fn open(targets: &[&dyn AsRef<Path>]) -> Self {
         Self::of(launch(tickscope_fixtures::hosts(), targets))
+    }
+
+    /// At the smallest size that everything must fit. With no target, it is the first screen.
+    pub fn small(targets: &[&dyn AsRef<Path>]) -> Self {
+        let hosts = tickscope_fixtures::hosts();
+        Self::of(Launch {
+            hosts: hosts.clone(),
+            window_size: Some(SMALL_SCREEN),
+            ..launch(hosts, targets)
+        })
     }
 
     pub fn of(launch: Launch) -> Self {

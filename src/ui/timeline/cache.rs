@@ -12,7 +12,7 @@ use std::{
 use egui::{Color32, Id, Painter, Rangef, Shape};
 use tickscope_run::{cursor::TimeAxis, lanes::Revision};
 
-use super::cells::{Cell, Column, HeldSamples};
+use super::cells::{Cell, CellNumbers, Column, HeldSamples};
 use crate::ui::span::Span;
 
 /// Everything that a cached view depends on.
@@ -30,6 +30,7 @@ pub struct ViewKey {
 pub struct ViewCache {
     key: Option<ViewKey>,
     pub cells: OnceCell<Vec<Cell>>,
+    pub numbers: OnceCell<Vec<CellNumbers>>,
     pub columns: OnceCell<Vec<Column>>,
     pub held: OnceCell<Vec<HeldSamples>>,
     /// Whether anything happens in a lane.

@@ -10,12 +10,12 @@ use tickscope_run::{
 
 use super::{
     cache::{ViewCache, ViewKey},
-    cells::{Cell, Column, HELD_SAMPLES, HeldSamples},
+    cells::{Cell, CellNumbers, Column, HELD_SAMPLES, HeldSamples},
 };
 use crate::{
     session::{MAX_TIMER_EXECS, Session},
     ui::{
-        span::Span,
+        span::{Span, round_interval},
         theme::{self, Palette},
     },
 };
@@ -198,6 +198,30 @@ impl<'a> Canvas<'a> {
 
     pub fn cells(&self) -> &[Cell] {
         self.cache.cells.get_or_init(|| self.find_cells())
+    }
+
+    /// One for each cell.
+    pub fn numbers(&self) -> &[CellNumbers] {
+        self.cache.numbers.get_or_init(|| {
+            let of_cell = |cell: &Cell| CellNumbers {
+                first: self.lanes.number_at(cell.first),
+                last: self.lanes.number_at(cell.last),
+                gaps: [cell.first, cell.last].map(|exec| self.lanes.gap_before(exec)),
+            };
+            self.cells().iter().map(of_cell).collect()
+        })
+    }
+
+    /// Round step numbers that are at least `spacing` points apart, each with its cell.
+    pub fn round_numbers(&self, spacing: f32) -> impl Iterator<Item = (&Cell, u64)> {
+        // A capture's numbers may rise by more than one a step.
+        let stride = self.numbers().iter().map(|it| it.gaps[1].saturating_add(1)).min();
+        let steps = f64::from(spacing / self.step_width()).max(1.0);
+        let interval = (round_interval(steps * stride.unwrap_or(1) as f64) as u64).max(1);
+        self.cells().iter().zip(self.numbers()).filter_map(move |(cell, numbers)| {
+            let round = numbers.last / interval * interval;
+            (round >= numbers.first - numbers.gaps[0]).then_some((cell, round.max(numbers.first)))
+        })
     }
 
     pub fn columns(&self) -> &[Column] {

@@ -29,3 +29,10 @@ pub struct Column {
     /// The first execution after them.
     pub next_exec: Exec,
 }
+
+/// The numbers of a cell's first and last step, and how many a capture left out before each.
+pub struct CellNumbers {
+    pub first: u64,
+    pub last: u64,
+    pub gaps: [u64; 2],
+}

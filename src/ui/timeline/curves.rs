@@ -7,7 +7,7 @@ use tickscope_run::{
     series::{Extent, Series},
 };
 
-use super::{canvas::Canvas, spans};
+use super::{canvas::Canvas, heights::RowHeight, spans};
 use crate::{
     session::{Plot, PlotCommand, Plotted},
     ui::{
@@ -20,12 +20,13 @@ use crate::{
     },
 };
 
-const CURVES_HEIGHT: f32 = 52.0;
+/// The least, which has room for a name above a value.
+const CURVES_HEIGHT: f32 = 34.0;
 const SPANS_HEIGHT: f32 = 20.0;
 /// The height of a line of text beside the row.
 pub const LINE_HEIGHT: f32 = 15.0;
 pub const MAX_HEIGHT: f32 = 600.0;
-const POINTS_PER_GRID_LINE: f32 = 16.0;
+const POINTS_PER_GRID_LINE: f32 = 13.0;
 
 pub struct RowPlot<'a> {
     pub name: String,
@@ -154,10 +155,15 @@ impl<'a> PlotRow<'a> {
         matches!(&self.0[..], [alone] if !alone.labels.is_empty())
     }
 
-    pub fn height(&self) -> f32 {
+    /// A row that was resized keeps its height, unless it `always_grows`.
+    pub fn height(&self, always_grows: bool) -> RowHeight {
         let usual = if self.is_spans() { SPANS_HEIGHT } else { CURVES_HEIGHT };
-        let chosen = self.0[0].plot.and_then(|plot| plot.height).unwrap_or(usual);
-        chosen.min(MAX_HEIGHT).max(LINE_HEIGHT * self.0.len() as f32 + 5.0)
+        let chosen = self.0[0].plot.and_then(|plot| plot.height);
+        let names = LINE_HEIGHT * self.0.len() as f32 + 5.0;
+        RowHeight {
+            least: chosen.unwrap_or(usual).min(MAX_HEIGHT).max(names),
+            grows: !self.is_spans() && (always_grows || chosen.is_none()),
+        }
     }
 
     pub fn paint(&self, ui: &mut Ui, canvas: &Canvas<'_>, rows: Rangef) {

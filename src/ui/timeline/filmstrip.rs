@@ -14,7 +14,8 @@ use super::canvas::Canvas;
 use crate::{session::stored_picture_for, ui::widgets::pixels};
 
 pub const HEIGHT: f32 = 44.0;
-const DECODE_TIME_PER_FRAME: Duration = Duration::from_millis(3);
+/// The whole frame should take less than four times as long.
+const DECODE_TIME_PER_FRAME: Duration = Duration::from_millis(1);
 const MAX_TEXTURES: usize = 256;
 
 #[derive(Default)]

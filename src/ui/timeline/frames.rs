@@ -1,16 +1,18 @@
 //! The lanes of frames, alpha and steps.
 
-use egui::{Id, Rangef, Rect, Stroke, StrokeKind, pos2};
+use egui::{Align2, Color32, Id, Rangef, Rect, Stroke, StrokeKind, pos2};
 use tickscope_format::words::{counted, grouped, milliseconds};
 
 use super::{
-    canvas::{Canvas, NARROWEST_CELL, with_gap},
-    cells::Column,
+    canvas::{Canvas, NARROWEST_CELL, text_width, with_gap},
+    cells::{Cell, Column},
     strip::Strip,
 };
 
 /// This many frames of a column are enough to find the top of a sawtooth.
 const ALPHA_SAMPLES: usize = 4;
+/// Between two step numbers, so that they do not read as one.
+const NUMBER_GAP: f32 = 6.0;
 
 pub fn paint_frames(canvas: &Canvas<'_>, rows: Rangef) {
     let (ys, cursor) = (rows.shrink(3.0), canvas.session.cursor.frame);
@@ -94,6 +96,16 @@ pub fn has_alpha(canvas: &Canvas<'_>) -> bool {
     canvas.is_active(Id::unique("alpha"), || sampled.any(is_between))
 }
 
+/// False where every frame runs one step, and so says no more than the lane of steps.
+pub fn differ_from_steps(canvas: &Canvas<'_>) -> bool {
+    canvas.is_active(Id::unique("frames"), || {
+        let mut sampled =
+            canvas.columns().iter().flat_map(|column| column.frames.clone().take(ALPHA_SAMPLES));
+        sampled.any(|frame| canvas.lanes.frames.at(frame).steps != 1)
+            || canvas.stalls(1.0).next().is_some()
+    })
+}
+
 pub fn paint_alpha(canvas: &Canvas<'_>, rows: Rangef) {
     let ys = rows.shrink(2.0);
     let mut bars = Strip::default();
@@ -110,7 +122,45 @@ pub fn paint_alpha(canvas: &Canvas<'_>, rows: Rangef) {
 pub fn paint_steps(canvas: &Canvas<'_>, rows: Rangef) {
     let (ys, cursor) = (rows.shrink(3.0), canvas.session.cursor.exec);
     canvas.cached(Id::unique("steps"), ys, || paint_cells(canvas, ys));
-    outline(canvas, canvas.xs(canvas.axis.exec_span(canvas.lanes, cursor)), ys);
+    let widened = paint_step_numbers(canvas, ys);
+    outline(canvas, widened.unwrap_or(canvas.xs(canvas.axis.exec_span(canvas.lanes, cursor))), ys);
+}
+
+/// Numbers every step if there is room, and otherwise the round ones. A number widens a narrow
+/// cell. Returns the extent of the cursor's cell, if that was widened.
+fn paint_step_numbers(canvas: &Canvas<'_>, ys: Rangef) -> Option<Rangef> {
+    let (palette, lanes) = (canvas.palette, canvas.lanes);
+    let highest = canvas.numbers().iter().map(|it| it.last).max()?;
+    let width = text_width(&highest.to_string()) + NUMBER_GAP;
+    let spacing = if canvas.step_width() >= width { width } else { 2.0 * width };
+    let (mut free_from, mut of_cursor) = (canvas.track.min, None);
+    for (cell, number) in canvas.round_numbers(spacing) {
+        let text = number.to_string();
+        let xs = Rangef::point(cell.xs.center()).expand(text_width(&text) / 2.0 + 1.0);
+        if xs.min < free_from || xs.max > canvas.track.max {
+            continue;
+        }
+        free_from = xs.max;
+        if xs.span() > with_gap(cell.xs).span() {
+            canvas.fill(xs.expand(1.0), ys, solid_fill(canvas, cell));
+            if [cell.first, cell.last] == [canvas.session.cursor.exec; 2] {
+                of_cursor = Some(xs.expand(3.0));
+            }
+        }
+        let colour = if lanes.is_on_line(cell.last) { palette.text } else { palette.weak };
+        canvas.text(xs.center(), ys.center(), Align2::CENTER_CENTER, &text, colour);
+    }
+    of_cursor
+}
+
+/// Where there is no room for a dashed outline, a step that ran again is brighter.
+fn solid_fill(canvas: &Canvas<'_>, cell: &Cell) -> Color32 {
+    let (palette, lanes) = (canvas.palette, canvas.lanes);
+    match lanes.is_on_line(cell.last) {
+        false => palette.raised,
+        true if lanes.exec(cell.last).is_rerun => palette.step.lerp_to_gamma(palette.accent, 0.4),
+        true => palette.step,
+    }
 }
 
 fn paint_cells(canvas: &Canvas<'_>, ys: Rangef) {
@@ -118,14 +168,9 @@ fn paint_cells(canvas: &Canvas<'_>, ys: Rangef) {
     let mut strip = Strip::default();
     for cell in canvas.cells().iter() {
         let (row, is_on_line) = (lanes.exec(cell.last), lanes.is_on_line(cell.last));
-        let fill = if is_on_line { palette.step } else { palette.raised };
+        let fill = solid_fill(canvas, cell);
         let rect = Rect::from_x_y_ranges(with_gap(cell.xs), ys);
         if cell.xs.span() < 2.0 * NARROWEST_CELL {
-            let fill = if row.is_rerun && is_on_line {
-                fill.lerp_to_gamma(palette.accent, 0.4)
-            } else {
-                fill
-            };
             let xs = if canvas.step_width() < NARROWEST_CELL {
                 cell.xs.expand(0.5)
             } else {
@@ -146,12 +191,6 @@ fn paint_cells(canvas: &Canvas<'_>, ys: Rangef) {
         } else {
             canvas.fill(rect.x_range(), ys, fill);
         }
-        canvas.label(
-            cell.xs,
-            ys.center(),
-            &[lanes.number_at(cell.last).to_string()],
-            if is_on_line { palette.text } else { palette.weak },
-        );
         if !is_on_line {
             let stroke = Stroke::new(1.0, palette.weak.gamma_multiply(0.6));
             canvas.painter.line_segment(

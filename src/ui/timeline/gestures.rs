@@ -15,7 +15,10 @@ use super::{
 };
 use crate::{
     session::{EditCommand, SelectCommand, TransportCommand},
-    ui::{command::Command, context::PanelContext, focus, panels::why, span::Span},
+    ui::{
+        command::Command, command_table::CommandInfo, context::PanelContext, focus, panels::why,
+        span::Span, widgets::named,
+    },
 };
 
 /// What is under the pointer, or was when its button went down.
@@ -209,13 +212,20 @@ fn context_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, target: ClickTarget) {
         cx.out.send_if(ui.button("Remove this press").clicked(), remove);
     }
     why::event_menu(ui, cx, target.cursor.exec);
+    ui.separator();
+    for command in [
+        TransportCommand::PlayFromHere,
+        TransportCommand::Rewind(RewindKind::HoldEvents),
+        TransportCommand::Rewind(RewindKind::ResendEvents),
+    ] {
+        let info = CommandInfo::of(command);
+        if named(ui.button(cx.menu_text(ui, info)), info.label).clicked() {
+            cx.out.send(TransportCommand::Seek(target.cursor));
+            cx.out.send(info.command.clone());
+        }
+    }
+    ui.separator();
     for (label, command) in [
-        ("Rewind to here", TransportCommand::Rewind(RewindKind::HoldEvents).into()),
-        (
-            "Rewind to here, resending events",
-            TransportCommand::Rewind(RewindKind::ResendEvents).into(),
-        ),
-        ("Play from here", TransportCommand::PlayFromHere.into()),
         ("Loop from here", TransportCommand::LoopFromHere.into()),
         ("Loop to here", TransportCommand::LoopToHere.into()),
         ("Add a bookmark here", Command::from(EditCommand::BookmarkHere)),

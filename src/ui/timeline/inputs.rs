@@ -33,21 +33,28 @@ struct RowYs {
 
 impl RowYs {
     fn of(rows: Rangef) -> Self {
-        Self { read: rows.min + 7.0, taken: rows.max - 7.5 }
+        Self { read: rows.min + 6.5, taken: rows.max - 7.5 }
     }
 }
 
-/// Also says how many edges are in the buffer at the cursor.
-pub fn paint_row_names(ui: &Ui, canvas: &Canvas<'_>, control: Control, names: Rect) {
-    let (ys, x) = (RowYs::of(names.y_range()), names.right() - 6.0);
+/// Names the two rows of the lane that is pointed at or has the selected press, and says how many
+/// edges are in the buffer at the cursor.
+pub fn paint_row_names(ui: &Ui, canvas: &Canvas<'_>, control: Control, row: Rect) {
+    let (ys, x) = (RowYs::of(row.y_range()), canvas.track.min - 6.0);
     let write = |y: f32, text: &str, colour: Color32| {
         ui.painter().text(pos2(x, y), Align2::RIGHT_CENTER, text, theme::small(), colour);
     };
+    let is_selected = canvas.session.selected.is_some_and(|edge| edge.control == control);
+    let are_named =
+        !canvas.branch.info.is_external() && (is_selected || ui.rect_contains_pointer(row));
     match waiting_at_cursor(canvas, control) {
-        0 => write(ys.read, "read from keys", canvas.palette.weak),
+        0 if are_named => write(ys.read, "read from keys", canvas.palette.weak),
+        0 => {}
         waiting => write(ys.read, &format!("{waiting} not yet given"), canvas.palette.cursor),
     }
-    write(ys.taken, "given to game", canvas.palette.weak);
+    if are_named {
+        write(ys.taken, "given to game", canvas.palette.weak);
+    }
 }
 
 fn waiting_at_cursor(canvas: &Canvas<'_>, control: Control) -> usize {

@@ -4,8 +4,14 @@ use egui::{Align2, Id, Pos2, Rangef, Rect, Response, Role, Sense, Ui, WidgetInfo
 use tickscope_format::{entry::Control, timers::TimerLane, words::counted};
 
 use super::{
-    arranging, axes::AxisLane, canvas::Canvas, curves::PlotRow, events, filmstrip, frames,
-    gestures::Hover, inputs, log, marks, spans, timers,
+    arranging,
+    axes::AxisLane,
+    canvas::Canvas,
+    curves::PlotRow,
+    events, filmstrip, frames,
+    gestures::Hover,
+    groups::{self, Group, Heading},
+    inputs, log, marks, spans, timers,
 };
 use crate::ui::{
     context::PanelContext,
@@ -20,10 +26,10 @@ const MAX_TIMERS_OVERLAID: usize = 8;
 pub type NamedTimer<'a> = (&'a str, &'a TimerLane);
 
 pub enum Lane<'a> {
+    Heading(Heading),
     Pictures,
     Frames,
     Alpha,
-    Steps,
     Marks,
     Events,
     Log,
@@ -39,24 +45,24 @@ pub enum Lane<'a> {
     },
     Flag(usize),
     Note(String),
-    /// The button that folds and unfolds the idle lanes.
-    Idle {
-        count: usize,
-        is_shown: bool,
-    },
     Plots(PlotRow<'a>),
 }
 
 impl Lane<'_> {
-    pub fn height(&self) -> f32 {
-        match self {
+    pub fn with_height(self, canvas: &Canvas<'_>) -> (Self, f32) {
+        let height = match &self {
+            Self::Heading(Heading { group: Group::Steps, .. }) | Self::Frames => 20.0,
+            Self::Heading(_) => groups::HEIGHT,
             Self::Pictures => filmstrip::HEIGHT,
             Self::Alpha => 16.0,
-            Self::Frames | Self::Steps | Self::Events => 22.0,
-            Self::Input(_) | Self::Analog(_) => 28.0,
-            Self::Plots(row) => row.height(),
-            _ => 19.0,
-        }
+            Self::Events => 22.0,
+            // An external game takes each edge in the step that read it.
+            Self::Input(_) if canvas.branch.info.is_external() => 22.0,
+            Self::Input(_) | Self::Analog(_) => 26.0,
+            Self::Plots(row) => row.height(false).least,
+            _ => 18.0,
+        };
+        (self, height)
     }
 
     pub fn name(&self, canvas: &Canvas<'_>) -> String {
@@ -64,7 +70,7 @@ impl Lane<'_> {
             Self::Pictures => "Pictures".into(),
             Self::Frames => "Frames".into(),
             Self::Alpha => "Alpha".into(),
-            Self::Steps => "Steps".into(),
+            Self::Heading(heading) => heading.title.into(),
             Self::Marks => "Rewinds, marks".into(),
             Self::Events => "Events".into(),
             Self::Log => "Log".into(),
@@ -74,37 +80,40 @@ impl Lane<'_> {
             Self::Timers { name, .. } => format!("{name}[*]"),
             &Self::Flag(bit) => canvas.branch.info.flags[bit].clone(),
             Self::Note(text) => text.clone(),
-            &Self::Idle { count, is_shown } => {
-                format!("{} {}", if is_shown { "Fold" } else { "Show" }, counted(count, "idle row"))
-            }
             Self::Plots(row) => row.0[0].name.clone(),
         }
     }
 
-    /// Shows the lane's name in `names`, with its controls if it has any. Returns whether its fold
+    /// Shows the lane's name at the left of `row`, with its controls if it has any. Returns whether its fold
     /// button was clicked.
     pub fn show_name(
         &self,
         ui: &mut Ui,
         cx: &mut PanelContext<'_>,
         canvas: &Canvas<'_>,
-        names: Rect,
+        row: Rect,
     ) -> bool {
+        let names = row.with_max_x(canvas.track.min);
+        let mut value = None;
         let (name, palette) = (self.name(canvas), canvas.palette);
         match *self {
             Self::Plots(ref row) => {
                 arranging::show_names(ui, cx, canvas, row, names);
                 return false;
             }
-            Self::Idle { is_shown, .. } => {
-                return fold_button(ui, canvas, names, "idle", &name, is_shown).clicked();
-            }
+            Self::Heading(ref heading) => return heading.show(ui, cx, canvas, row),
             Self::Timers { count, is_open, .. } => {
                 let text = format!("{name}, {}", counted(count, "timer"));
                 return fold_button(ui, canvas, names, &name, &text, is_open).clicked();
             }
             Self::Note(_) => {}
-            Self::Timer(_) => paint_name(ui, names, &name, theme::small_mono(), palette.text),
+            Self::Timer((path, timer)) => {
+                let text = value.insert(timers::text_at_cursor(canvas, path, timer));
+                let (at, font) = (names.right_center() - vec2(6.0, 0.0), theme::small_mono());
+                let written =
+                    ui.painter().text(at, Align2::RIGHT_CENTER, text, font.clone(), palette.timer);
+                paint_name(ui, names.with_max_x(written.left()), &name, font, palette.text);
+            }
             Self::Flag(bit) => paint_name(
                 ui,
                 names,
@@ -121,9 +130,12 @@ impl Lane<'_> {
         );
         let text = if let Self::Note(_) = self { name } else { format!("{name} lane") };
         label.widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
+        if let Some(value) = value {
+            ui.ctx().accesskit_node_builder(label.id, |node| node.set_description(value));
+        }
         match self {
             Self::Events => events::paint_delivered_note(ui, canvas, names),
-            &Self::Input(control) => inputs::paint_row_names(ui, canvas, control, names),
+            &Self::Input(control) => inputs::paint_row_names(ui, canvas, control, row),
             Self::Analog(axis) => axis.paint_value(ui, canvas, names),
             _ => {}
         }
@@ -150,7 +162,7 @@ impl Lane<'_> {
                 canvas.cached(Id::unique("alpha"), rows, || frames::paint_alpha(canvas, rows));
                 x.and_then(|x| frames::describe_frame(canvas, x))
             }
-            Self::Steps => {
+            Self::Heading(Heading { group: Group::Steps, .. }) => {
                 frames::paint_steps(canvas, rows);
                 x.and_then(|x| frames::describe_step(canvas, x))
             }
@@ -172,10 +184,10 @@ impl Lane<'_> {
                 });
                 x.and_then(|x| timers::describe(canvas, path, timer, x))
             }
-            Self::Timers { is_open: true, .. } | Self::Idle { .. } => None,
+            Self::Timers { is_open: true, .. } | Self::Heading(_) => None,
             Self::Timers { name, active, .. } => {
                 let shown = &active[..active.len().min(MAX_TIMERS_OVERLAID)];
-                let colour = palette.timer.gamma_multiply(0.4);
+                let colour = palette.timer.gamma_multiply(0.3);
                 canvas.cached(Id::unique(("timers", name, active.len())), rows, || {
                     shown
                         .iter()
@@ -226,9 +238,6 @@ fn fold_button(
     let icon = if is_open { Icon::Down } else { Icon::Forward };
     icon.paint(ui.painter(), names.left_center() + vec2(13.0, 0.0), 3.0, colour);
     paint_name(ui, names.with_min_x(names.left() + 12.0), text, theme::small(), colour);
-    if response.clicked() {
-        ui.ctx().request_repaint();
-    }
     response
 }
 

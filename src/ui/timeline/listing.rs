@@ -1,6 +1,6 @@
-//! Chooses the timeline's lanes. Those in which nothing happens in view are folded away.
+//! Chooses the timeline's lanes, group by group. Those in which nothing happens in view are folded away.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use tickscope_engine::sim::scene::is_within;
 use tickscope_format::{entry::Control, timers::STORED_TIMERS};
@@ -9,8 +9,9 @@ use tickscope_run::cursor::TimeAxis;
 use super::{
     axes::AxisLane,
     canvas::Canvas,
-    curves::PlotRow,
-    frames, inputs,
+    frames,
+    groups::{Group, Heading},
+    inputs,
     lanes::{Lane, NamedTimer},
     log, marks, spans, timers,
 };
@@ -19,9 +20,16 @@ use crate::{
     ui::context::PanelContext,
 };
 
+/// A folded group names this many of its lanes.
+const MAX_NAMES: usize = 12;
+
+/// Each lane, and whether anything happens in it.
+type Candidates<'a> = Vec<(Lane<'a>, bool)>;
+
 #[derive(Default)]
 pub struct Listing {
-    shows_idle: bool,
+    /// The groups that show their idle lanes too.
+    shows_idle: BTreeSet<Group>,
     /// The collections whose timers have a lane each.
     open_collections: HashSet<String>,
     /// The lanes that are not folded, by name.
@@ -31,7 +39,10 @@ pub struct Listing {
 impl Listing {
     pub fn toggle_fold(&mut self, lane: &Lane<'_>) {
         match *lane {
-            Lane::Idle { .. } => self.shows_idle ^= true,
+            Lane::Heading(Heading { group, shows_idle: true, .. }) => {
+                _ = self.shows_idle.remove(&group)
+            }
+            Lane::Heading(Heading { group, .. }) => _ = self.shows_idle.insert(group),
             Lane::Timers { name, is_open: true, .. } => _ = self.open_collections.remove(name),
             Lane::Timers { name, .. } => _ = self.open_collections.insert(name.into()),
             _ => {}
@@ -49,70 +60,67 @@ impl Listing {
         if !keeps_lanes {
             self.unfolded.clear();
         }
+        let mut timers = Vec::new();
+        self.add_timers(&mut timers, canvas, cx);
+        let flags = 0..canvas.branch.info.flags.len();
+        let timers_title = match (timers.is_empty(), flags.is_empty()) {
+            (_, true) => "Timers",
+            (true, false) => "Flags",
+            (false, false) => "Timers, flags",
+        };
+        timers.extend(flags.map(|bit| (Lane::Flag(bit), spans::is_flag_active(canvas, bit))));
+        let groups = [
+            (Group::Steps, "Steps", loop_lanes(canvas)),
+            (Group::Input, "Input", input_lanes(canvas)),
+            (Group::Timers, timers_title, timers),
+        ];
+        let mut lanes = Vec::new();
+        for (group, title, candidates) in groups {
+            if candidates.is_empty() && group != Group::Steps {
+                continue;
+            }
+            let shows_idle = self.shows_idle.contains(&group);
+            let (mut members, idle) = self.without_idle(canvas, candidates, shows_idle);
+            let (is_open, mut note) = (!cx.settings.folded_groups.contains(&group), String::new());
+            if !is_open && group != Group::Steps {
+                let names = members.iter().take(MAX_NAMES).map(|lane| lane.name(canvas));
+                let more = (members.len() > MAX_NAMES).then(|| "…".into());
+                note = Vec::from_iter(names.chain(more)).join(", ");
+            }
+            lanes.push(Lane::Heading(Heading { group, title, is_open, idle, shows_idle, note }));
+            if is_open {
+                lanes.append(&mut members);
+            }
+        }
+        lanes
+    }
+
+    /// Also counts the idle lanes, which stay with `shows_idle`.
+    fn without_idle<'a>(
+        &mut self,
+        canvas: &Canvas<'_>,
+        candidates: Candidates<'a>,
+        shows_idle: bool,
+    ) -> (Vec<Lane<'a>>, usize) {
         let (mut lanes, mut idle) = (Vec::new(), 0);
-        for (lane, is_active) in self.candidates(canvas, cx) {
+        for (lane, is_active) in candidates {
             let name = lane.name(canvas);
             if is_active {
                 self.unfolded.insert(name);
             } else if !self.unfolded.contains(&name) {
                 idle += 1;
-                if !self.shows_idle {
+                if !shows_idle {
                     continue;
                 }
             }
             lanes.push(lane);
         }
-        lanes.extend((idle > 0).then_some(Lane::Idle { count: idle, is_shown: self.shows_idle }));
-        lanes.extend(PlotRow::all(canvas, cx).into_iter().map(Lane::Plots));
-        lanes
-    }
-
-    /// Each lane, and whether anything happens in it.
-    fn candidates<'a>(
-        &self,
-        canvas: &Canvas<'a>,
-        cx: &mut PanelContext<'_>,
-    ) -> Vec<(Lane<'a>, bool)> {
-        let (session, branch) = (canvas.session, canvas.branch);
-        let has_pictures = !branch.results.pictures.is_empty();
-        let mut lanes = Vec::from_iter(has_pictures.then_some((Lane::Pictures, true)));
-        // Each frame of an external game is one step.
-        if session.axis == TimeAxis::Frames && !branch.info.is_external() {
-            lanes.extend([(Lane::Frames, true), (Lane::Alpha, frames::has_alpha(canvas))]);
-        }
-        lanes.extend([
-            (Lane::Steps, true),
-            (Lane::Marks, marks::has_any(canvas)),
-            (Lane::Events, true),
-        ]);
-        if !session.plots.log.replayed.lines.is_empty() {
-            lanes.push((Lane::Log, log::is_active(canvas)));
-        }
-        // In a run with no input yet, the lanes show what can be pressed.
-        let has_no_input = branch.lanes.edges.is_empty();
-        let other_seats = branch.lanes.edges.keys().copied().filter(|control| control.seat > 0);
-        let controls = branch.info.slots().map(Control::first_seat).chain(other_seats);
-        let controls = controls.filter(|&it| session.shows_control(it));
-        lanes.extend(
-            controls.map(|it| (Lane::Input(it), has_no_input || inputs::is_active(canvas, it))),
-        );
-        lanes.extend(
-            AxisLane::all(canvas)
-                .into_iter()
-                .filter(|it| it.has_moved(canvas) || session.declares_input(&it.name()))
-                .map(|it| (Lane::Analog(it), has_no_input || it.has_moved(canvas))),
-        );
-        self.add_timers(&mut lanes, canvas, cx);
-        lanes.extend(
-            (0..branch.info.flags.len())
-                .map(|bit| (Lane::Flag(bit), spans::is_flag_active(canvas, bit))),
-        );
-        lanes
+        (lanes, idle)
     }
 
     fn add_timers<'a>(
         &self,
-        lanes: &mut Vec<(Lane<'a>, bool)>,
+        lanes: &mut Candidates<'a>,
         canvas: &Canvas<'a>,
         cx: &mut PanelContext<'_>,
     ) {
@@ -147,6 +155,43 @@ impl Listing {
             }
         }
     }
+}
+
+/// The lanes that never scroll away.
+pub fn pinned<'a>(canvas: &Canvas<'a>) -> Vec<Lane<'a>> {
+    let has_pictures = !canvas.branch.results.pictures.is_empty();
+    has_pictures.then_some(Lane::Pictures).into_iter().chain([Lane::Events]).collect()
+}
+
+fn loop_lanes<'a>(canvas: &Canvas<'a>) -> Candidates<'a> {
+    let mut lanes = Vec::new();
+    // Each frame of an external game is one step.
+    if canvas.axis == TimeAxis::Frames && !canvas.branch.info.is_external() {
+        let has_alpha = frames::has_alpha(canvas);
+        lanes.push((Lane::Frames, has_alpha || frames::differ_from_steps(canvas)));
+        lanes.push((Lane::Alpha, has_alpha));
+    }
+    lanes.extend(marks::has_any(canvas).then_some((Lane::Marks, true)));
+    if !canvas.session.plots.log.replayed.lines.is_empty() {
+        lanes.push((Lane::Log, log::is_active(canvas)));
+    }
+    lanes
+}
+
+fn input_lanes<'a>(canvas: &Canvas<'a>) -> Candidates<'a> {
+    let (session, branch) = (canvas.session, canvas.branch);
+    // In a run with no input yet, the lanes show what can be pressed.
+    let has_no_input = branch.lanes.edges.is_empty();
+    let other_seats = branch.lanes.edges.keys().copied().filter(|control| control.seat > 0);
+    let controls = branch.info.slots().map(Control::first_seat).chain(other_seats);
+    let actions = controls
+        .filter(|&it| session.shows_control(it))
+        .map(|it| (Lane::Input(it), has_no_input || inputs::is_active(canvas, it)));
+    let axes = AxisLane::all(canvas)
+        .into_iter()
+        .filter(|it| it.has_moved(canvas) || session.declares_input(&it.name()))
+        .map(|it| (Lane::Analog(it), has_no_input || it.has_moved(canvas)));
+    actions.chain(axes).collect()
 }
 
 /// The stored timers and those computed for this view, and a note if some are missing.

@@ -23,13 +23,13 @@ use crate::{
     session::TransportCommand,
     ui::{
         context::PanelContext,
-        span::{Span, round_interval},
+        span::Span,
         theme,
-        widgets::{Icon, outcome_colour},
+        widgets::{Icon, clock_time, outcome_colour},
     },
 };
 
-const POINTS_PER_NUMBER: f64 = 80.0;
+const POINTS_PER_NUMBER: f32 = 80.0;
 /// The strip of the whole run shows at most one mark of each kind in this many points.
 const OVERVIEW_CELL_WIDTH: f32 = 3.0;
 
@@ -85,13 +85,16 @@ pub fn show_overview(
         OVERVIEW_CELL_WIDTH,
         cache,
     );
-    let strip = Rect::from_x_y_ranges(canvas.track, rect.y_range().shrink(4.0));
+    let strip = Rect::from_x_y_ranges(canvas.track, rect.y_range().shrink(3.0));
     if let Some(pointer) = scrubber(ui, cx, strip, "Whole run").interact_pointer_pos() {
         cx.out.send(TransportCommand::Seek(
             canvas.axis.cursor_at(canvas.branch, canvas.value_at(pointer.x)),
         ));
     }
     paint_name(ui, rect.with_max_x(strip.left()), "Whole run", theme::body(), palette.weak);
+    let length = clock_time(canvas.branch.seconds_at(canvas.lanes.steps()));
+    let at = pos2(strip.left() - 6.0, strip.center().y);
+    ui.painter().text(at, Align2::RIGHT_CENTER, length, theme::small_mono(), palette.weak);
     canvas.painter.rect_filled(strip, 3.0, palette.raised);
     canvas.cached(Id::unique("overview"), strip.y_range(), || {
         paint_overview_marks(&canvas, strip.y_range())
@@ -100,7 +103,7 @@ pub fn show_overview(
     paint_bookmarks(&canvas, strip.bottom() - strip.height() / 4.0 - 1.0);
 
     let xs = canvas.xs(zoomed.span.start..zoomed.span.end()).intersection(canvas.track);
-    let window = Rect::from_x_y_ranges(xs, rect.y_range().shrink(2.0)).expand2([2.0, 0.0].into());
+    let window = Rect::from_x_y_ranges(xs, rect.y_range().shrink(1.0)).expand2([2.0, 0.0].into());
     ui.painter().rect_stroke(window, 3.0, Stroke::new(1.0, palette.cursor), StrokeKind::Inside);
     let x = canvas.x(canvas.axis.cursor_x(canvas.lanes, session.cursor));
     canvas.painter.vline(x, strip.y_range(), Stroke::new(1.0, palette.cursor));
@@ -147,19 +150,13 @@ fn scrubber(ui: &Ui, cx: &mut PanelContext<'_>, rect: Rect, name: &str) -> Respo
 /// Labels the round step numbers, including those of steps that a rewind undid.
 fn paint_numbers(canvas: &Canvas<'_>, ys: Rangef) {
     let weak = canvas.palette.weak;
-    let (lanes, cells) = (canvas.lanes, canvas.cells());
-    // A capture's numbers may rise by more than one a step.
-    let strides = cells.iter().map(|cell| lanes.gap_before(cell.last).saturating_add(1));
-    let steps = (POINTS_PER_NUMBER / f64::from(canvas.step_width())).max(1.0);
-    let interval = (round_interval(steps * strides.min().unwrap_or(1) as f64) as u64).max(1);
     // A number that began left of the view would lose its first digits.
     let mut free_from = canvas.track.min - 4.0;
-    for cell in cells.iter() {
-        let [first, last] = [cell.first, cell.last].map(|exec| lanes.number_at(exec));
-        let (round, x) = (last / interval * interval, cell.xs.center());
-        if round >= first - lanes.gap_before(cell.first) && x > free_from {
+    for (cell, number) in canvas.round_numbers(POINTS_PER_NUMBER) {
+        let x = cell.xs.center();
+        if x > free_from {
             canvas.painter.vline(x, ys.center()..=ys.max, Stroke::new(1.0, weak));
-            let text = grouped(round.max(first));
+            let text = grouped(number);
             free_from = x + text_width(&text) + 8.0;
             if free_from < canvas.track.max {
                 canvas.text(x + 4.0, ys.center(), Align2::LEFT_CENTER, &text, weak);

@@ -1,6 +1,8 @@
 //! A timer's lane: a ramp from its start to its end, a dot where it fired, a cross where the game cut
 //! it short, and a triangle where it was restarted.
 
+use std::ops::Range;
+
 use egui::{Color32, Mesh, Pos2, Rangef, pos2};
 use tickscope_format::{exec::Exec, timers::TimerLane, tree::Timer, words::grouped};
 use tickscope_run::timer_event::TimerEvent;
@@ -23,12 +25,12 @@ fn level(timer: Timer) -> f32 {
     .min(1.0)
 }
 
-/// The end of the executions that the lane has values for. One computed on demand covers only the
+/// The executions that the lane has values for. One computed on demand covers only the
 /// part in view.
-fn known_until(canvas: &Canvas<'_>, path: &str) -> usize {
+fn known(canvas: &Canvas<'_>, path: &str) -> Range<usize> {
     let is_stored = canvas.branch.results.timers.get(path).is_some();
     let window = canvas.session.plots.timers.computed.as_ref().filter(|_| !is_stored);
-    window.map_or(usize::MAX, |(window, _)| window.execs.end)
+    window.map_or(0..usize::MAX, |(window, _)| window.execs.clone())
 }
 
 /// Whether a countdown runs in view, or a repeating timer fires or is changed there.
@@ -54,7 +56,7 @@ pub fn is_active(canvas: &Canvas<'_>, lane: &TimerLane) -> bool {
 pub fn paint(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, rows: Rangef, colour: Color32) {
     let ys = Rangef::new(rows.min + 3.0, rows.max - 2.0);
     let (mut bars, mut ramps, mut marks) = (Strip::default(), Mesh::default(), Vec::new());
-    let end = known_until(canvas, path);
+    let end = known(canvas, path).end;
     // A ramp comes from the step before the view.
     let top_at =
         |exec: Exec| Some(pos2(canvas.exec_x(exec), ys.max - level(lane.at(exec)?) * ys.span()));
@@ -91,7 +93,7 @@ pub fn paint(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, rows: Rangef, co
     canvas.painter.add(ramps);
     for (event, x) in marks {
         let (icon, colour) = match event {
-            TimerEvent::Fired => (Icon::Dot, canvas.palette.warning),
+            TimerEvent::Fired => (Icon::Dot, canvas.palette.text),
             TimerEvent::CutShort => (Icon::Cross, canvas.palette.text),
             TimerEvent::Restarted => (Icon::Forward, canvas.palette.text),
         };
@@ -108,9 +110,19 @@ fn add_ramp(mesh: &mut Mesh, [from, to]: [Pos2; 2], floor: f32, colour: Color32)
     mesh.add_triangle(first + 1, first + 2, first + 3);
 }
 
+/// The steps that are left, out of its length.
+pub fn text_at_cursor(canvas: &Canvas<'_>, path: &str, lane: &TimerLane) -> String {
+    let exec = canvas.session.cursor.exec;
+    match lane.at(exec).filter(|_| known(canvas, path).contains(&exec.index())) {
+        Some(Timer::Countdown(countdown)) => format!("{}/{}", countdown.left, countdown.length),
+        Some(Timer::Every(every)) => format!("{}/{}", every.until_next(), every.period()),
+        None => String::new(),
+    }
+}
+
 pub fn describe(canvas: &Canvas<'_>, path: &str, lane: &TimerLane, x: f32) -> Option<String> {
     let exec =
-        canvas.cell_under(x).filter(|cell| cell.last.index() < known_until(canvas, path))?.last;
+        canvas.cell_under(x).filter(|cell| cell.last.index() < known(canvas, path).end)?.last;
     let value = lane.at(exec).map_or("not in the state".into(), |timer| timer.to_string());
     let note = match canvas.lanes.timer_event(lane, exec) {
         Some(TimerEvent::Fired) => ", fired",

@@ -1,20 +1,30 @@
 //! The menu bar.
 
-use egui::{Button, Ui, containers::menu::MenuButton};
-use tickscope_run::file_kind::file_title;
+use egui::{Button, ScrollArea, TextWrapMode, Ui, containers::menu::MenuButton};
 
 use crate::ui::{
     clock_menu,
-    command::FileCommand,
     command_table::{COMMANDS, CommandInfo, Menu},
     context::PanelContext,
     examples::Example,
+    focus::FollowFocus,
     layout::Workspace,
+    recent::Recent,
 };
+
+/// The toolbar, and the menu's own frame.
+const ROOM_AROUND_MENU: f32 = 48.0;
 
 pub fn menus(ui: &mut Ui, cx: &mut PanelContext<'_>, examples: &[Example], workspace: Workspace) {
     let open = |ui: &mut Ui, title: &str, contents: &mut dyn FnMut(&mut Ui)| {
-        MenuButton::from_button(Button::new(title).frame_when_inactive(false)).ui(ui, contents);
+        MenuButton::from_button(Button::new(title).frame_when_inactive(false)).ui(ui, |ui| {
+            // The longest menu then fits a window 720 points high. In a lower one it scrolls.
+            ui.spacing_mut().item_spacing.y = 0.0;
+            ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
+            let room = ui.ctx().content_rect().height() - ROOM_AROUND_MENU;
+            let area = ScrollArea::vertical().max_height(room).min_scrolled_height(room);
+            area.show_following_focus(ui, contents);
+        });
     };
     // For the whole toolbar, so that it fits a window 1280 points wide.
     ui.spacing_mut().button_padding.x = 6.0;
@@ -55,11 +65,8 @@ fn menu_items(ui: &mut Ui, cx: &mut PanelContext<'_>, menu: Menu) {
         }
         if menu == Menu::File && index == 0 && !cx.settings.recent_files.is_empty() {
             ui.menu_button("Open recent", |ui| {
-                for path in &cx.settings.recent_files {
-                    let button =
-                        ui.button(file_title(path)).on_hover_text(path.display().to_string());
-                    cx.out.send_if(button.clicked(), FileCommand::Open(vec![path.clone()]));
-                }
+                ui.set_width(260.0);
+                Recent::all(cx.settings).iter().for_each(|recent| recent.show(ui, cx.out));
             });
         }
     }

@@ -10,12 +10,12 @@ use tickscope_run::{host::Host, schedule::Schedule};
 use crate::{
     session::{SPEEDS, TransportCommand},
     ui::{
-        command::{FileCommand, Purpose},
+        command::{FileCommand, Overlay, Purpose, ViewCommand},
         command_table::CommandInfo,
         context::PanelContext,
         focus,
         theme::Palette,
-        widgets::{Icon, IconButton, dropdown, text_field, was_entered},
+        widgets::{Icon, IconButton, dropdown, shortened, text_field, was_entered},
     },
 };
 
@@ -23,36 +23,21 @@ const SCHEDULES: [&str; 9] =
     ["20", "30", "59.94", "60", "120", "144", "240", "60,noise=0.2ms", "120,stall=95ms/2s"];
 
 /// With a longer label, the toolbar would not fit a window 1280 points wide.
-const LONGEST_RATE_LABEL: usize = 24;
+const LONGEST_LABEL: usize = 24;
 
 pub fn transport(ui: &mut Ui, cx: &mut PanelContext<'_>, hosts: &[Host]) {
-    let (session, palette) = (cx.session, Palette::of(ui));
-    dropdown(ui, "Game", &session.game().name, |ui| {
+    let session = cx.session;
+    dropdown(ui, "Game", shortened(&session.game().name, LONGEST_LABEL), |ui| {
         for (index, host) in hosts.iter().enumerate() {
             let button = ui.button(&host.info.name).on_hover_text("Starts a new run");
             cx.out.send_if(button.clicked(), FileCommand::NewRun(index));
         }
+        ui.separator();
+        cx.menu_item(ui, CommandInfo::of(ViewCommand::Overlay(Some(Overlay::OpenGame))));
     });
     ui.add_space(8.0);
 
-    let (icon, text) = if session.transport.is_moving() {
-        (Icon::Pause, "Pause")
-    } else {
-        (Icon::Forward, "Play")
-    };
-    for (command, icon, text, icon_first) in [
-        (TransportCommand::Frame(Back), Icon::Back, "Frame", true),
-        (TransportCommand::Step(Back), Icon::Back, "Step", true),
-        (TransportCommand::TogglePlay, icon, text, true),
-        (TransportCommand::Step(Forward), Icon::Forward, "Step", false),
-        (TransportCommand::Frame(Forward), Icon::Forward, "Frame", false),
-    ] {
-        let is_play = command == TransportCommand::TogglePlay;
-        let info = CommandInfo::of(command);
-        let (name, colour, min_width) =
-            if is_play { (text, palette.accent, 70.0) } else { (info.label, palette.text, 0.0) };
-        cx.bind(IconButton { icon, text, name, icon_first, colour, min_width }.show(ui), info);
-    }
+    buttons(ui, cx);
     ui.add_space(8.0);
 
     if session.is_game_paused() {
@@ -71,6 +56,42 @@ pub fn transport(ui: &mut Ui, cx: &mut PanelContext<'_>, hosts: &[Host]) {
     }
 }
 
+fn buttons(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    use TransportCommand::{Frame, PlayFromHere, Step, ToEnd, ToStart, TogglePlay};
+    let (session, palette) = (cx.session, Palette::of(ui));
+    let (left, right, bar) = (Icon::Back, Icon::Forward, Icon::Bar);
+    let (play_icon, play_name) =
+        if session.transport.is_moving() { (Icon::Pause, "Pause") } else { (right, "Play") };
+    let row: [(TransportCommand, &[Icon]); 7] = [
+        (ToStart, &[bar, left, left]),
+        (Frame(Back), &[left, left]),
+        (Step(Back), &[left, bar]),
+        (TogglePlay, &[play_icon]),
+        (Step(Forward), &[bar, right]),
+        (Frame(Forward), &[right, right]),
+        (ToEnd, &[right, right, bar]),
+    ];
+    for (command, icons) in row {
+        // Each frame of an external game is one step.
+        if matches!(command, Frame(_)) && session.game().is_external() {
+            continue;
+        }
+        let (is_play, info) = (command == TogglePlay, CommandInfo::of(command));
+        let (name, colour, min_width) = if is_play {
+            (play_name, palette.accent, 48.0)
+        } else {
+            (info.label, palette.text, 32.0)
+        };
+        cx.bind(IconButton { icons, text: "", name, colour, min_width }.show(ui), info);
+    }
+    ui.add_space(8.0);
+    let info = CommandInfo::of(PlayFromHere);
+    let (icons, text, name) = (&[Icon::Dot], info.label, "Play live from here");
+    let button = IconButton { icons, text, name, colour: palette.bad, min_width: 0.0 };
+    let can_play = cx.why_not(&info.command).is_none() && !session.transport.is_live();
+    cx.bind(ui.add_enabled(can_play, |ui: &mut Ui| button.show(ui)), info);
+}
+
 fn speed_label(speed: i8) -> String {
     let factor = 1 << speed.unsigned_abs();
     if speed < 0 { format!("1/{factor}×") } else { format!("{factor}×") }
@@ -83,7 +104,7 @@ fn frame_rate(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     };
     let shown = match current {
         Some(Schedule::Captured(_)) => "Capture".into(),
-        _ if label(current).len() > LONGEST_RATE_LABEL => "Other rate".into(),
+        _ if label(current).len() > LONGEST_LABEL => "Other rate".into(),
         _ => label(current),
     };
     dropdown(ui, "Frame rate", shown, |ui| {

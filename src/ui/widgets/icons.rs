@@ -1,8 +1,6 @@
 //! Icons, and buttons with icons.
 
-use egui::{
-    Atom, Button, Color32, Painter, Pos2, Rect, Response, RichText, Shape, Stroke, Ui, vec2,
-};
+use egui::{Atom, Button, Color32, Painter, Pos2, Rect, Response, Shape, Stroke, Ui, vec2};
 
 use super::names::named;
 use crate::ui::theme::{self, Palette};
@@ -13,6 +11,7 @@ pub enum Icon {
     Back,
     Forward,
     Pause,
+    Bar,
     Down,
     Up,
     Dot,
@@ -38,6 +37,9 @@ impl Icon {
                 );
                 painter.rect_filled(Rect::from_min_max(at(0.25, -1.0), at(0.9, 1.0)), 0.0, colour);
             }
+            Self::Bar => {
+                painter.rect_filled(Rect::from_min_max(at(-0.2, -1.0), at(0.2, 1.0)), 0.0, colour);
+            }
             Self::Dot => _ = painter.circle_filled(center, radius, colour),
             Self::Cross => {
                 painter.line_segment([at(-0.8, -0.8), at(0.8, 0.8)], Stroke::new(1.5, colour));
@@ -59,26 +61,38 @@ impl Icon {
     }
 }
 
-/// A button with an icon and a word. `name` is what a screen reader says.
+/// A button with a row of icons, and then `text` if that is not empty. `name` is what a screen
+/// reader says.
 pub struct IconButton<'a> {
-    pub icon: Icon,
+    pub icons: &'a [Icon],
     pub text: &'a str,
     pub name: &'a str,
-    pub icon_first: bool,
     pub colour: Color32,
     pub min_width: f32,
 }
 
 impl IconButton<'_> {
     pub fn show(self, ui: &mut Ui) -> Response {
-        let id = egui::IdSalt::new("icon");
-        let (icon, text) =
-            (Atom::custom(id, vec2(10.0, 10.0)), RichText::new(self.text).color(self.colour));
-        let button =
-            if self.icon_first { Button::new((icon, text)) } else { Button::new((text, icon)) };
+        const RADIUS: f32 = 5.0;
+        let width_of = |icon: &Icon| if *icon == Icon::Bar { 4.0 } else { 8.0 };
+        let (id, width) = (egui::IdSalt::new("icon"), self.icons.iter().map(width_of).sum());
+        let icons = Atom::custom(id, vec2(width, 2.0 * RADIUS));
+        let button = match self.text {
+            "" => Button::new((Atom::grow(), icons, Atom::grow())).gap(0.0),
+            text => Button::new((icons, text)).gap(6.0),
+        };
         let shown = button.min_size(vec2(self.min_width, 0.0)).atom_ui(ui);
         if let Some(rect) = shown.rect(id) {
-            self.icon.paint(ui.painter(), rect.center(), 5.0, self.colour);
+            let mut left = rect.left_center();
+            for icon in self.icons {
+                icon.paint(
+                    ui.painter(),
+                    left + vec2(width_of(icon) / 2.0, 0.0),
+                    RADIUS,
+                    self.colour,
+                );
+                left.x += width_of(icon);
+            }
         }
         named(shown.response, self.name)
     }

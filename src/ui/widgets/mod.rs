@@ -24,7 +24,7 @@ pub use self::{
     outcome::{outcome_colour, paint_outcome},
     rows::{highlight_row, paint_step_column},
     scene_painter::{SceneLayer, ScenePainter, describe_not_finite},
-    text::{end_of, key_name, short_number, shortened},
+    text::{clock_time, end_of, key_name, short_number, shortened},
 };
 use super::{focus::FollowFocus, theme};
 

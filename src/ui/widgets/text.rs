@@ -45,9 +45,26 @@ pub fn short_number(value: f64) -> String {
     }
 }
 
+/// A time in a run: `0.717 s`, `2:03.500`, `1:02:03`.
+pub fn clock_time(seconds: f64) -> String {
+    let millis = (seconds * 1000.0).round() as u64;
+    let (whole, fraction) = (millis / 1000, millis % 1000);
+    match (whole / 3600, whole / 60 % 60, whole % 60) {
+        (0, 0, seconds) => format!("{seconds}.{fraction:03} s"),
+        (0, minutes, seconds) => format!("{minutes}:{seconds:02}.{fraction:03}"),
+        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_time_reads_as_a_clock_does() {
+        let times = [0.7166, 59.9996, 123.5, 3723.9].map(clock_time);
+        assert_eq!(times, ["0.717 s", "1:00.000", "2:03.500", "1:02:03"]);
+    }
 
     #[test]
     fn the_end_of_a_path_has_an_index_whole_or_not_at_all() {
