@@ -74,7 +74,9 @@ impl Session {
 
     /// Brings back the branch, the cursor and the selection.
     pub fn go_to(&mut self, place: &Place) {
-        if let Some(index) = self.other_branch_named(&place.branch) {
+        // A config that was given with the run is making a branch of its own.
+        let branch = self.other_branch_named(&place.branch);
+        if let Some(index) = branch.filter(|_| self.config.path().is_none()) {
             self.poll(super::Topic::Run, |it| it.apply(EditCommand::SwitchTo(index)));
         }
         let is_same_branch = self.run.current().name == place.branch;

@@ -137,6 +137,17 @@ fn a_step_that_is_asked_for_wins_and_what_no_longer_fits_is_left_out() {
 }
 
 #[test]
+fn a_config_that_is_given_with_the_run_is_in_force() {
+    let (folder, path, window) = at_work();
+    let config = folder.path().join("other.ron");
+    fs::write(&config, window.session().config.text().replace("26.0", "12.0")).unwrap();
+    let launch = Launch { config: Some(config.clone()), ..launch(hosts(), &[&path]) };
+    let window = window.followed_by(launch);
+    assert!(window.session().lanes().config().contains("grip: 12.0"));
+    assert_eq!((window.step(), window.session().config.path()), (432, Some(&*config)));
+}
+
+#[test]
 fn a_recovered_run_has_its_place_and_its_file() {
     for is_replaced in [false, true] {
         let (shelf, (folder, path, window)) = (tempdir().unwrap(), at_work());
