@@ -93,7 +93,8 @@ impl App {
     pub(super) fn show_test_command(&mut self, scenario: &Path) {
         let command =
             test_command(self.session.context.external.opening.command.as_ref(), scenario);
-        let text = format!("This runs the test, and exits with 1 if it fails:\n{command}");
+        let text =
+            format!("The test is saved. This runs it, and exits with 1 if it fails:\n{command}");
         self.notices().raise(Topic::SavedTest, text);
     }
 }

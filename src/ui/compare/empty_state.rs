@@ -64,7 +64,13 @@ fn one_run(ui: &mut Ui, cx: &mut PanelContext<'_>, missing: RunLabel) {
 
 fn failure(ui: &mut Ui, cx: &mut PanelContext<'_>, error: &CompareError) {
     ui.heading("These two cannot be compared yet");
-    ui.add(Label::new(format!("{}.", without_flags(&error.to_string()))).wrap());
+    let text = match error {
+        CompareError::NoDistance { run, rising } if rising.is_empty() => {
+            format!("{run} has no distance channel, nor another that only rises")
+        }
+        _ => without_flags(&error.to_string()),
+    };
+    ui.add(Label::new(format!("{text}.")).wrap());
     ui.horizontal_wrapped(|ui| match error {
         CompareError::NoDistance { rising, .. } | CompareError::NotADistance { rising, .. } => {
             footer::distance_menu(ui, cx, rising);

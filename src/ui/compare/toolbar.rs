@@ -18,10 +18,11 @@ use crate::{
 /// The width of the toolbar without the two names, and the typical width of a letter.
 const FIXED_WIDTH: f32 = 660.0;
 const LETTER_WIDTH: f32 = 7.0;
+const MIN_LETTERS: usize = 8;
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
-    let letters =
-        ((ui.available_size_before_wrap().x - FIXED_WIDTH) / 2.0 / LETTER_WIDTH).max(8.0) as usize;
+    let letters = ((ui.available_size_before_wrap().x - FIXED_WIDTH) / 2.0 / LETTER_WIDTH) as usize;
+    let letters = letters.max(MIN_LETTERS);
     for label in RunLabel::BOTH {
         let text = RichText::new(format!("{label}  {}", title(cx, label, letters)));
         let text = text.color(Palette::of(ui).runner(label));
@@ -61,8 +62,11 @@ fn title(cx: &PanelContext<'_>, label: RunLabel, letters: usize) -> String {
             return "Choose a run".into();
         }
         let side = view.comparison.side(label);
-        let time = wording::lap_time(view.comparison.compared_s()[label.index()]);
-        return format!("{}  {time}", end_of(&side.label(), letters));
+        let time_s = view.comparison.compared_s()[label.index()];
+        // Otherwise it would be read as the lap's time.
+        let part = if (side.time_s() - time_s).abs() < wording::TIE_S { "" } else { " (part)" };
+        let name = end_of(&side.label(), letters.saturating_sub(part.len()).max(MIN_LETTERS));
+        return format!("{name}  {}{part}", wording::lap_time(time_s));
     }
     match cx.compare.choice(label, cx.session) {
         Some(RunChoice::Fixed(run)) => end_of(&run.name(), letters),

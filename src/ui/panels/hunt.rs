@@ -242,6 +242,8 @@ fn title(hunting: &Hunting) -> String {
 
 fn show_actions(ui: &mut Ui, cx: &mut PanelContext<'_>, found: &Found) {
     ui.horizontal_wrapped(|ui| {
+        // A button's usual fill is that of the card.
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = Palette::of(ui).hovered;
         let hint = match found.branch {
             Some(_) => "Makes it the current branch, and keeps this one",
             None => "Playing this would hang the window",

@@ -21,7 +21,7 @@ fn assert_toolbar_times(window: &Window) {
     let times_s = window.app().compare.view().unwrap().comparison.compared_s();
     for (label, time_s) in RunLabel::BOTH.into_iter().zip(times_s) {
         let shown = window.harness.get_by_label(&format!("Run {label}")).value().unwrap();
-        assert!(shown.ends_with(&lap_time(time_s)), "{shown}");
+        assert!(shown.contains(&lap_time(time_s)), "{shown}");
     }
 }
 
@@ -159,6 +159,7 @@ fn laps_of_two_recordings_are_chosen_apart_and_start_level() {
     assert_eq!((shown(&window).a.lap, shown(&window).b.lap), (None, None));
     let [a_s, b_s] = shown(&window).compared_s();
     assert!((b_s - a_s).abs() > 0.1, "both recordings are a minute long");
+    assert!(window.harness.get_by_label("Run B").value().unwrap().ends_with("(part)"));
     assert_toolbar_times(&window);
 
     window.click("Lap of A");
