@@ -51,7 +51,7 @@ pub use self::{
     checks::CheckCommand,
     command::SessionCommand,
     config::{ConfigCommand, Reload},
-    constants::KnownConstants,
+    constants::ConstantIn,
     context::SessionContext,
     cursor_state::CursorState,
     editing::EditCommand,

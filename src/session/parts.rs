@@ -188,7 +188,12 @@ impl Session {
         self.ghost.update(document, dt, self.transport.is_moving());
         self.ghost.known_difference =
             self.replay_check.first_difference(document).or(link.peer_difference(document));
-        self.watches.update(&mut self.context, &self.vocabulary, self.transport.is_moving());
+        self.watches.update(
+            &mut self.context,
+            &mut self.ghost,
+            &self.vocabulary,
+            self.transport.is_moving(),
+        );
         self.poll(Topic::Plot, |it| it.plots.update(&mut it.context, &mut it.ghost.sources));
         self.poll(Topic::Run, |it| it.pictures.update(&it.context, &it.transport, &it.ghost));
         self.replay_check.early_picture().inspect(|it| self.pictures.own.show_new_code(it));

@@ -8,7 +8,7 @@ use tickscope_run::{
     job::Progress,
 };
 
-use super::{context::SessionContext, vocabulary::VocabularyCache};
+use super::{context::SessionContext, ghost::Ghost, vocabulary::VocabularyCache};
 
 pub struct Watch {
     pub text: String,
@@ -16,6 +16,8 @@ pub struct Watch {
     pub expression: Option<Checked>,
     /// At the cursor. `Ok(None)` is absent.
     pub value: Result<Option<Value>, String>,
+    /// The same in the ghost, if that has this step and the expression has an answer there.
+    pub in_ghost: Option<Option<Value>>,
     /// The cursor's step changed the value.
     pub has_changed: bool,
 }
@@ -23,8 +25,8 @@ pub struct Watch {
 #[derive(Default)]
 pub struct Watches {
     pub list: Vec<Watch>,
-    /// The state that the values are of.
-    at: Option<StateId>,
+    /// The state that the values are of, and the ghost's.
+    at: Option<(StateId, Option<StateId>)>,
 }
 
 impl Watches {
@@ -34,6 +36,7 @@ impl Watches {
                 text: text.clone(),
                 expression: None,
                 value: Ok(None),
+                in_ghost: None,
                 has_changed: false,
             };
             *self = Self { list: texts.iter().map(watch).collect(), at: None };
@@ -43,14 +46,17 @@ impl Watches {
     pub(super) fn update(
         &mut self,
         cx: &mut SessionContext,
+        ghost: &mut Ghost,
         vocabulary: &VocabularyCache,
         is_moving: bool,
     ) {
-        if cx.state.id().is_none() || cx.state.id() == self.at {
+        let shown = ghost.state.pair().filter(|_| cx.document.preview.is_none()).map(|it| it.id);
+        let at = cx.state.id().map(|own| (own, shown));
+        if at.is_none() || at == self.at {
             return;
         }
         // A vocabulary is too slow to build in every frame of play.
-        let checks_again = std::mem::replace(&mut self.at, cx.state.id()).is_none() || !is_moving;
+        let checks_again = std::mem::replace(&mut self.at, at).is_none() || !is_moving;
         for watch in &mut self.list {
             if watch.expression.is_none() && checks_again {
                 match vocabulary.get(cx).read(&watch.text, Wanted::Anything) {
@@ -59,6 +65,10 @@ impl Watches {
                 }
             }
             let Some(expression) = &watch.expression else { continue };
+            watch.in_ghost = shown.and(cx.document.chosen_ghost.as_ref()).and_then(|it| {
+                let (exec, sources) = (it.branch.lanes.exec_of(ghost.step), &mut ghost.sources);
+                value_after(expression, &it.branch, sources, exec, &Progress::default()).ok()
+            });
             let (branch, exec) = (cx.document.branch(), cx.document.cursor.exec);
             let mut after =
                 |exec| value_after(expression, branch, &mut cx.sources, exec, &Progress::default());

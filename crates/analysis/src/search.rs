@@ -13,7 +13,7 @@ use tickscope_format::{
 use tickscope_run::{
     branch::Branch,
     evaluate::{EvaluationError, scan, value_at},
-    expression::{Checked, ExpressionError, Vocabulary, Wanted},
+    expression::{Checked, ExpressionError, Trend, Vocabulary, Wanted},
     job::Progress,
     rows::{EdgeOutcome, EdgeRow},
     source::{Sources, StateError},
@@ -74,6 +74,15 @@ impl Query {
 
     pub fn change(path: &Path) -> Self {
         Self::EachStep { condition: Checked::change_of(path), words: format!("a change of {path}") }
+    }
+
+    /// A step after which `number` is lower than before, or higher.
+    pub fn trend(number: &Checked, trend: Trend) -> Self {
+        let noun = if trend == Trend::Drop { "drop" } else { "rise" };
+        Self::EachStep {
+            condition: number.with_trend(trend),
+            words: format!("a {noun} of {number}"),
+        }
     }
 
     pub fn condition(&self) -> Option<&Checked> {

@@ -53,8 +53,15 @@ pub fn asks_for_menu(response: &Response) -> bool {
 
 /// A right-click menu that the keyboard opens too.
 pub fn context_menu(response: &Response, contents: impl FnOnce(&mut Ui)) {
+    menu_of(response, false, contents);
+}
+
+/// The same, which a click on a button within the control opens as well.
+pub fn menu_of(response: &Response, is_button_clicked: bool, contents: impl FnOnce(&mut Ui)) {
     let mut popup = Popup::context_menu(response);
-    if !response.secondary_clicked() {
+    if is_button_clicked {
+        popup = popup.open_memory(SetOpenCommand::Bool(true));
+    } else if !response.secondary_clicked() {
         let is_asked = asks_for_menu(response);
         if is_asked {
             popup = popup.open_memory(SetOpenCommand::Bool(true));

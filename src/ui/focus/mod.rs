@@ -14,7 +14,7 @@ pub use self::{
         POINTS_PER_ARROW, arrows, net_presses, scroll_by_arrows, set_takes_tab, stay, takes_key,
         zoom,
     },
-    menus::{asks_for_menu, context_menu},
+    menus::{asks_for_menu, context_menu, menu_of},
 };
 use super::theme::{self, Palette};
 

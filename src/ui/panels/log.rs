@@ -63,15 +63,13 @@ impl LogPanel {
         if lines.is_empty() {
             return match log.fraction() {
                 Some(fraction) => empty(ui, &format!("Replaying, {:.0} %", 100.0 * fraction)),
-                None if session.context.is_external() => empty(ui, "The game has printed nothing."),
-                None if !session.has_game() => empty(
-                    ui,
-                    "This run holds no log lines, and this build cannot replay it to get some.",
-                ),
-                None => empty(
-                    ui,
-                    "No lines. Call tickscope::log!(…) in a step, and it logs this whole run.",
-                ),
+                None if session.context.is_external() => {
+                    empty(ui, "Whatever the game prints is listed here, by step.")
+                }
+                None if !session.has_game() => {
+                    empty(ui, "Log lines need the game, or a recording that has some.")
+                }
+                None => empty(ui, "Call tickscope::log!(…) in a step to log this whole run."),
             };
         }
         if text_field(ui, &mut self.filter, "Filter log", "Filter by text").changed() {

@@ -70,7 +70,7 @@ fn a_watch_follows_the_cursor_can_be_plotted_and_belongs_to_its_game() {
     window.send(FileCommand::NewRun(1));
     assert!(window.session().watches.list.is_empty());
     window.send(FileCommand::NewRun(0));
-    window.click("Stop watching step * 2 + count(coins) * 0");
+    window.click("Unpin step * 2 + count(coins) * 0");
     assert!(window.app().settings.watches_of("platformer").is_empty());
 }
 
@@ -140,6 +140,8 @@ fn an_expression_scores_the_trials_of_a_range_and_the_configs() {
     assert!((gain - 1.0).abs() < 0.1, "{gain}");
 
     window.send(ViewCommand::Show(Pane::Config));
+    window.harness.set_size(egui::vec2(1440.0, 1800.0));
+    window.settle();
     window.harness.get_by_label_contains("Configs of this run").click();
     window.harness.run_steps(30);
     window.assert_shows("highest player.position.y: 5.");

@@ -222,7 +222,7 @@ fn the_state_tree_is_walked_opened_and_searched_by_keys() {
     assert_eq!(window.step(), step, "Home was for the list");
     (0..3).for_each(|_| window.press(Key::ArrowDown));
     window.press_with(Modifiers::SHIFT, Key::F10);
-    (0..3).for_each(|_| window.press(Key::ArrowDown));
+    window.press(Key::ArrowDown);
     window.press(Key::Enter);
     window.assert_shows("Found a change of player.grounded in step 36");
 }

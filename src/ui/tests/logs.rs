@@ -66,3 +66,28 @@ fn what_changes_comes_first_and_the_rest_is_folded() {
     window.send(SelectCommand::Part(Some("walls[1]".parse().unwrap())));
     window.assert_shows("walls[1]: 2");
 }
+
+#[test]
+fn the_order_does_not_wait_for_play_to_stop() {
+    let (mut window, _folder) =
+        open(|step| format!(r#""a": 1, "b": 2, "c": 3, "d": 4, "clock": {step}"#));
+    window.harness.state_mut().session.constants = Default::default();
+    let session = &mut window.harness.state_mut().session;
+    session.apply(crate::session::TransportCommand::ToStep(0)).unwrap();
+    session.apply(crate::session::TransportCommand::TogglePlay).unwrap();
+    let start = std::time::Instant::now();
+    while session.constants.of(session.branch()).is_none() {
+        assert!(session.transport.is_moving() && start.elapsed().as_secs() < 60);
+        session.update(std::time::Duration::ZERO);
+        std::thread::yield_now();
+    }
+}
+
+#[test]
+fn a_part_of_a_name_is_a_filter_and_no_field_to_pin() {
+    let (mut window, _folder) = open(|step| format!(r#""hero": {{"health": {step}}}, "clock": 1"#));
+    window.send(ViewCommand::Show(crate::ui::layout::Pane::State));
+    window.enter("Filter or watch", "health");
+    assert!(window.shows("hero.health: ") && !window.shows("has not been seen"));
+    assert!(window.session().watches.list.is_empty());
+}

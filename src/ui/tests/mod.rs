@@ -17,6 +17,7 @@ mod fields;
 mod filing;
 mod game_keys;
 mod hosting;
+mod inspecting;
 mod keyboard;
 mod linking;
 mod logs;

@@ -57,7 +57,7 @@ impl ExpressionField {
         self.result()?.as_ref().ok()
     }
 
-    fn result(&self) -> Option<&Result<Checked, ExpressionError>> {
+    pub fn result(&self) -> Option<&Result<Checked, ExpressionError>> {
         self.check.as_ref().filter(|check| check.text == self.text).map(|check| &check.result)
     }
 

@@ -16,6 +16,9 @@ pub enum Icon {
     Up,
     Dot,
     Cross,
+    /// Three dots, for a menu.
+    More,
+    Pin,
 }
 
 impl Icon {
@@ -41,6 +44,15 @@ impl Icon {
                 painter.rect_filled(Rect::from_min_max(at(-0.2, -1.0), at(0.2, 1.0)), 0.0, colour);
             }
             Self::Dot => _ = painter.circle_filled(center, radius, colour),
+            Self::More => {
+                for x in [-1.0, 0.0, 1.0] {
+                    painter.circle_filled(at(x, 0.0), 0.3 * radius, colour);
+                }
+            }
+            Self::Pin => {
+                painter.circle_filled(at(0.0, -0.5), 0.7 * radius, colour);
+                painter.line_segment([at(0.0, 0.0), at(0.0, 1.4)], Stroke::new(1.2, colour));
+            }
             Self::Cross => {
                 painter.line_segment([at(-0.8, -0.8), at(0.8, 0.8)], Stroke::new(1.5, colour));
                 painter.line_segment([at(-0.8, 0.8), at(0.8, -0.8)], Stroke::new(1.5, colour));

@@ -12,7 +12,7 @@ use tickscope_format::{
 
 use super::{
     Expression, InputTest,
-    syntax::{Function, Name, Node, NodeKind, Reference},
+    syntax::{Function, Name, Node, NodeKind, Operator, Reference, Relation},
 };
 
 /// What an expression must give.
@@ -22,6 +22,13 @@ pub enum Wanted {
     Condition,
     /// A number, or a bool as 0 or 1.
     Number,
+}
+
+/// How a number compares with itself a step before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trend {
+    Drop,
+    Rise,
 }
 
 /// An expression that fits a run. It is cheap to clone, and two are equal if their text is.
@@ -85,6 +92,29 @@ impl Checked {
         Self(Arc::new(Resolved { wanted: Wanted::Condition, ..resolved }))
     }
 
+    /// Such as `health < prev(health)`.
+    pub fn with_trend(&self, trend: Trend) -> Self {
+        let Resolved { expression, meanings, fields, .. } = &*self.0;
+        let (sign, relation) = match trend {
+            Trend::Drop => ("<", Relation::Below),
+            Trend::Rise => (">", Relation::Above),
+        };
+        let (now, own) = (&expression.root, &expression.text);
+        // The text starts as it did, so the old spans hold for both sides.
+        let text = format!("{own} {sign} prev({own})");
+        let kind = NodeKind::Call(Function::Prev, vec![now.clone()]);
+        let before = Node { kind, height: now.height + 1, ..now.clone() };
+        let kind = NodeKind::Binary(Operator::Compare(relation), Box::new([now.clone(), before]));
+        let root = Node { span: 0..text.len(), kind, height: now.height + 2, is_per_member: false };
+        Self(Arc::new(Resolved {
+            expression: Expression { text, root, names: expression.names.clone() },
+            wanted: Wanted::Condition,
+            meanings: meanings.clone(),
+            fields: fields.clone(),
+            warnings: Vec::new(),
+        }))
+    }
+
     pub fn text(&self) -> &str {
         self.0.expression.text()
     }
@@ -128,7 +158,7 @@ impl Display for Checked {
 }
 
 /// A part of the state that an expression reads.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Field {
     pub pattern: Pattern,
     /// The same keys, if none is `[*]`.

@@ -26,7 +26,7 @@ use std::{
 pub use self::complete::Completions;
 use self::syntax::{Name, Node};
 pub use self::{
-    checked::{Checked, Wanted},
+    checked::{Checked, Trend, Wanted},
     lookup::{FieldHistory, Lookup, Reading},
     syntax::InputTest,
     vocabulary::{Vocabulary, event_kind, is_event},

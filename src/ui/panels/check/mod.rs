@@ -50,9 +50,7 @@ impl CheckPanel {
                 return empty(ui, &format!("Checking, {:.0} %", 100.0 * fraction));
             }
             (None, None) => {
-                let advice = "Verify replays the run and runs each step again. Diff finds where \
-                              it diverges from another. Both name the step and the fields.";
-                return empty(ui, advice);
+                return empty(ui, "Verify or Diff names the first step and field that differ.");
             }
             (None, Some(finding)) => finding,
         };

@@ -36,7 +36,18 @@ impl EventsPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let (branch, cursor) = (cx.session.branch(), cx.session.cursor);
         if branch.results.events.is_empty() {
-            return empty(ui, "No step has sent an event yet.");
+            return empty(
+                ui,
+                match cx.session.game() {
+                    game if game.is_external() => {
+                        "Play, and the game's sounds and events are listed here."
+                    }
+                    game if game.is_replayable => {
+                        "Play, and each event that a step sends is listed here."
+                    }
+                    _ => "Events that are recorded with a step are listed here.",
+                },
+            );
         }
         text_field(ui, &mut self.filter.words, "Filter events", "Filter by name");
         self.listing.update(branch, &self.filter, EVENTS_PER_FRAME);

@@ -1,19 +1,17 @@
 //! Searching, breakpoints and bookmarks.
 
+mod event_name;
 mod hits;
 
 use egui::{Button, Context, Id, ScrollArea, Ui};
 use tickscope_analysis::search::{Direction, Query};
 use tickscope_engine::EdgeKind;
-use tickscope_format::{
-    game::{ActionIndex, GameInfo},
-    tree::Path,
-    words::grouped,
-};
-use tickscope_run::expression::{Vocabulary, Wanted, event_kind};
+use tickscope_format::{game::ActionIndex, tree::Path, words::grouped};
+use tickscope_run::expression::{Checked, Trend, Wanted};
 
+use self::event_name::EventName;
 use crate::{
-    session::{EditCommand, FindCommand, TransportCommand},
+    session::{EditCommand, FindCommand, Session, TransportCommand},
     ui::{
         command_table::CommandInfo,
         context::PanelContext,
@@ -36,13 +34,14 @@ enum Kind {
     Timer,
     DroppedStep,
     Change,
+    Trend(Trend),
 }
 
 impl Kind {
     /// The hint of its text field, if it has one.
     fn text_hint(self) -> Option<&'static str> {
         match self {
-            Self::Timer | Self::Change => Some("Its path in the state"),
+            Self::Timer | Self::Change | Self::Trend(_) => Some("Its path in the state"),
             Self::Condition => Some("Hurt, or player.position.y < 0"),
             Self::Edge(_) | Self::MissedEdge | Self::DroppedStep => None,
         }
@@ -50,7 +49,7 @@ impl Kind {
 }
 
 const TEXT_FIELD: &str = "Find text";
-const KINDS: [(Kind, &str); 7] = [
+const KINDS: [(Kind, &str); 9] = [
     (Kind::Condition, "An event or a condition"),
     (Kind::Edge(EdgeKind::Press), "A press"),
     (Kind::Edge(EdgeKind::Release), "A release"),
@@ -58,6 +57,8 @@ const KINDS: [(Kind, &str); 7] = [
     (Kind::Timer, "A timer firing"),
     (Kind::DroppedStep, "A dropped step"),
     (Kind::Change, "A change of a field"),
+    (Kind::Trend(Trend::Drop), "A drop of a number"),
+    (Kind::Trend(Trend::Rise), "A rise of a number"),
 ];
 
 #[derive(Default)]
@@ -79,11 +80,11 @@ impl FindPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         ScrollArea::vertical().auto_shrink(false).show_following_focus(ui, |ui| {
             let is_entered = self.show_form(ui, cx);
-            let query = self.query(cx.session.game());
+            let query = self.query(cx.session);
             if let (Err(Some(error)), false) = (&query, self.text.trim().is_empty()) {
                 ui.colored_label(Palette::of(ui).bad, error.as_str());
             }
-            if let (Kind::Timer | Kind::Change, Ok(path)) =
+            if let (Kind::Timer | Kind::Change | Kind::Trend(_), Ok(path)) =
                 (self.kind, self.text.trim().parse::<Path>())
                 && let Some(moment) = cx.session.state().pair()
                 && moment.current.value_at(&path) == Ok(None)
@@ -116,6 +117,8 @@ impl FindPanel {
             });
             if let Some(all) = &cx.session.search.all {
                 hits::show(ui, cx, all, &mut self.hits);
+            } else if cx.session.transport.breakpoints.is_empty() {
+                weak_note(ui, "Find all lists each step that matches here.");
             }
             breakpoints(ui, cx);
             bookmarks(ui, cx);
@@ -162,32 +165,19 @@ impl FindPanel {
         if self.kind == Kind::Condition {
             let is_entered =
                 self.condition.show(ui, cx.session, TEXT_FIELD, hint, Wanted::Condition);
-            if self.event_name().is_none() {
-                self.condition.show_problem(ui);
-                let is_word = self.condition.text.trim().chars().all(char::is_alphanumeric);
-                if is_word && self.condition.checked().is_none() {
-                    weak_note(ui, "No step of this run sent an event of that name.");
-                }
+            match EventName::in_field(&self.condition, cx.session) {
+                Some(EventName::Known) => {}
+                Some(EventName::Awaited) => event_name::show_note(ui, &mut self.condition),
+                None => self.condition.show_problem(ui),
             }
             return is_entered;
         }
         was_entered(&text_field(ui, &mut self.text, TEXT_FIELD, hint))
     }
 
-    /// The text, if it names an event of the run by itself. No text is any event.
-    fn event_name(&self) -> Option<&str> {
-        let text = self.condition.text.trim();
-        let is_sent = |vocabulary: &Vocabulary| {
-            vocabulary.events.iter().any(|kind| kind.eq_ignore_ascii_case(event_kind(text)))
-        };
-        let is_one_event = !text.contains('(') || text.ends_with(')') && !text.contains(['&', '|']);
-        (text.is_empty() || is_one_event && self.condition.vocabulary().is_some_and(is_sent))
-            .then_some(text)
-    }
-
     /// The error is `None` if the field shows it already.
-    fn query(&self, game: &GameInfo) -> Result<Query, Option<String>> {
-        let text = self.text.trim();
+    fn query(&self, session: &Session) -> Result<Query, Option<String>> {
+        let (game, text) = (session.game(), self.text.trim());
         let path = || text.parse::<Path>().map_err(|error| error.to_string());
         Ok(match self.kind {
             Kind::Edge(kind) => {
@@ -196,11 +186,12 @@ impl FindPanel {
             Kind::MissedEdge => Query::MissedEdge,
             Kind::Timer => Query::TimerFires(path()?),
             Kind::DroppedStep => Query::DroppedStep,
-            Kind::Condition => match (self.condition.checked(), self.event_name()) {
-                (Some(condition), _) => Query::Condition(condition.clone()),
-                (None, name) => Query::event(name.ok_or(None)?).map_err(|it| it.message)?,
+            Kind::Condition => match EventName::in_field(&self.condition, session) {
+                Some(_) => Query::event(self.condition.text.trim()).map_err(|it| it.message)?,
+                None => Query::Condition(self.condition.checked().ok_or(None)?.clone()),
             },
             Kind::Change => Query::change(&path()?),
+            Kind::Trend(trend) => Query::trend(&Checked::of_path(&path()?), trend),
         })
     }
 }
@@ -244,7 +235,7 @@ fn bookmarks(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     };
     split_row(ui, add, |ui| _ = ui.label(strong("Bookmarks")));
     if session.run.bookmarks.is_empty() {
-        weak_note(ui, "A bookmark keeps a step and a note, and is saved with the run.");
+        weak_note(ui, "Add here keeps this step and a note with the run.");
     }
     for bookmark in &session.run.bookmarks {
         let (step, number) = (bookmark.step, grouped(session.lanes().number_of(bookmark.step)));

@@ -4,18 +4,31 @@ use tickscope_format::tree::{Path, Value};
 
 use super::rows::{Row, is_inline};
 
-const MAX_MATCHES: usize = 1000;
+pub const MAX_MATCHES: usize = 1000;
+
+/// Case is ignored, and `[*]` is any member.
+pub struct PathFilter(String);
+
+impl PathFilter {
+    pub fn new(text: &str) -> Self {
+        Self(text.to_lowercase())
+    }
+
+    pub fn passes(&self, path: &Path) -> bool {
+        let text = path.to_string().to_lowercase();
+        self.0.split("[*]").try_fold(&*text, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+    }
+}
 
 /// Each match is the position of its child in every group on the way down.
 pub struct Matches(Vec<Vec<usize>>);
 
 impl Matches {
-    /// Case is ignored, and `[*]` is any member. No text matches nothing.
-    pub fn new(state: &Value, text: &str) -> Self {
-        let (text, mut matches) = (text.to_lowercase(), Self(Vec::new()));
-        if !text.is_empty() {
-            let parts: Vec<&str> = text.split("[*]").collect();
-            matches.collect(state, &parts, &mut Path::default(), &mut Vec::new());
+    /// No text matches nothing.
+    pub fn new(state: &Value, filter: &PathFilter) -> Self {
+        let mut matches = Self(Vec::new());
+        if !filter.0.is_empty() {
+            matches.collect(state, filter, &mut Path::default(), &mut Vec::new());
         }
         matches
     }
@@ -23,7 +36,7 @@ impl Matches {
     fn collect(
         &mut self,
         group: &Value,
-        parts: &[&str],
+        filter: &PathFilter,
         path: &mut Path,
         positions: &mut Vec<usize>,
     ) {
@@ -35,14 +48,10 @@ impl Matches {
             positions.push(position);
             let is_one_row =
                 child.children().is_empty() || matches!(child, Value::Group(it) if is_inline(it));
-            let has_parts = || {
-                let text = path.to_string().to_lowercase();
-                parts.iter().try_fold(&*text, |rest, part| Some(rest.split_once(part)?.1)).is_some()
-            };
-            if is_one_row && has_parts() {
+            if is_one_row && filter.passes(path) {
                 self.0.push(positions.clone());
             } else {
-                self.collect(child, parts, path, positions);
+                self.collect(child, filter, path, positions);
             }
             path.0.pop();
             positions.pop();

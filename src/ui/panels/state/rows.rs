@@ -34,6 +34,11 @@ impl<'a> Row<'a> {
         Self { path, parent: None, value: Some(value), before, is_open: None, constants: None }
     }
 
+    /// The same, for a list that does not say what the step changed.
+    pub fn unchanged(path: Path, value: Option<&'a Value>) -> Self {
+        Self { path, parent: None, value, before: value, is_open: None, constants: None }
+    }
+
     pub fn name(&self) -> String {
         self.path.0.last().map_or("state".into(), key_name)
     }
@@ -62,13 +67,6 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// The value with every digit. The text of a large group is cut short.
-    pub fn exact(&self) -> String {
-        let Some(value) = self.value else { return "nothing".into() };
-        let mut text = LimitedText(String::new());
-        if write!(text, "{value}").is_err() { text.0 + "…" } else { text.0 }
-    }
-
     pub fn has_changed(&self) -> bool {
         self.value != self.before
     }
@@ -87,6 +85,17 @@ impl<'a> Row<'a> {
             _ => vec![now],
         }
     }
+}
+
+/// The value with every digit. The text of a large group is cut short.
+pub fn exact(value: Option<&Value>) -> String {
+    let Some(value) = value else { return "nothing".into() };
+    let mut text = LimitedText(String::new());
+    if write!(text, "{value}").is_err() { text.0 + "…" } else { text.0 }
+}
+
+pub fn part_of<'a>(whole: &'a Value, path: &Path) -> Option<&'a Value> {
+    path.0.iter().try_fold(whole, Value::child)
 }
 
 struct LimitedText(String);

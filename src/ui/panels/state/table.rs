@@ -9,7 +9,10 @@ use tickscope_format::{
 };
 use tickscope_run::branch::StateId;
 
-use super::{ROW_HEIGHT, rows::summary};
+use super::{
+    ROW_HEIGHT,
+    rows::{part_of, summary},
+};
 use crate::{
     session::SelectCommand,
     ui::{
@@ -55,7 +58,7 @@ impl Model {
         for (_, member) in members.iter().take(MEMBERS_LOOKED_AT) {
             add_columns(member, Path::default(), &mut columns);
         }
-        let cells: Vec<_> = members.iter().map(|(_, member)| cell(member, sorted_by?)).collect();
+        let cells: Vec<_> = members.iter().map(|(_, member)| part_of(member, sorted_by?)).collect();
         let mut order: Vec<usize> = (0..members.len()).collect();
         order.sort_by(|&a, &b| {
             let ordering = cells[a].zip(cells[b]).map_or(a.cmp(&b), |(a, b)| compare(a, b));
@@ -83,10 +86,6 @@ fn add_columns(value: &Value, path: Path, columns: &mut Vec<Path>) {
     }
 }
 
-fn cell<'a>(member: &'a Value, column: &Path) -> Option<&'a Value> {
-    column.0.iter().try_fold(member, Value::child)
-}
-
 /// Numbers come first, by size, and the rest by their text.
 fn compare(a: &Value, b: &Value) -> Ordering {
     match (a.number(), b.number()) {
@@ -107,7 +106,8 @@ impl Table {
 
     /// Returns false when the person leaves the table.
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, state: &Value) -> bool {
-        let (of, collection, mut stays) = (cx.session.state().id(), cell(state, &self.path), true);
+        let (of, collection, mut stays) =
+            (cx.session.state().id(), part_of(state, &self.path), true);
         let back = |ui: &mut Ui| stays = !ui.button("Back to the tree").clicked();
         split_row(ui, back, |ui| {
             ui.label(mono(self.path.to_string()));
@@ -147,7 +147,7 @@ impl Table {
             [None].into_iter().chain(model.columns.iter().map(Some)).collect();
         let text_at = |position: usize, column: Option<&Path>| match (&members[position], column) {
             ((key, _), None) => key_name(key),
-            ((_, member), Some(column)) => cell(member, column).map(summary).unwrap_or_default(),
+            ((_, member), Some(column)) => part_of(member, column).map(summary).unwrap_or_default(),
         };
         let mut edges = vec![0.0];
         for &column in &columns {

@@ -7,6 +7,9 @@ use tickscope_fixtures::seeded_cases;
 use tickscope_format::tree::{Group, GroupKind, Key, Path, Value, tree_of};
 
 use super::{
+    differences::{Differences, Line},
+    filter::PathFilter,
+    ghost::{in_short, told_apart},
     outline::{Outline, ToggledGroups},
     rows::{Row, is_inline, summary},
 };
@@ -130,4 +133,33 @@ fn a_table_sorts_by_a_column_and_puts_members_without_it_last() {
     assert_eq!(model("[0]", false).order, [3, 0, 2, 1]);
     assert_eq!(model("[0]", true).order, [2, 0, 3, 1]);
     assert_eq!(model("[1]", false).order, [2, 0, 3, 1]);
+}
+
+#[test]
+fn differences_stand_under_their_groups_and_include_what_only_one_side_has() {
+    let world = |y: f32, lives: u8, spots: [u8; 2]| {
+        let coins = spots.map(|spot| (spot, Countdown::new(6))).into();
+        tree_of(&World { position: (1.0, y), grounded: true, lives, coins }).unwrap()
+    };
+    let (own, ghost) = (world(2.0, 3, [1, 2]), world(2.5, 2, [2, 3]));
+    let lines = |filter| {
+        let found = Differences::new(&own, &ghost, &PathFilter::new(filter));
+        Vec::from_iter(found.lines.iter().map(|line| match line {
+            Line::Heading(path) => format!("{path}:"),
+            Line::Field { path, .. } => path.to_string(),
+        }))
+    };
+    assert_eq!(lines(""), ["position[1]", "lives", "coins:", "coins[1]", "coins[3]"]);
+    assert_eq!(lines("LIV"), ["lives"]);
+}
+
+#[test]
+fn two_values_that_differ_never_read_alike() {
+    let texts = |own: Value, ghost: Option<Value>| told_apart([Some(&own), ghost.as_ref()]);
+    assert_eq!(texts(Value::F64(120.51), Some(Value::F64(120.52))), ["120.51", "120.52"]);
+    assert_eq!(texts(Value::F64(0.1 + 0.2), Some(Value::F64(0.3))), ["0.30000000000000004", "0.3"]);
+    assert_eq!(texts(Value::Int(3), None), ["3", "absent"]);
+    assert_eq!(texts(tree_of(&[1]).unwrap(), tree_of(&[2]).ok()), ["1 item", "differs"]);
+    let [own, ghost] = [(1.0, 2.0), (1.0, 2.5)].map(|it| tree_of(&it).unwrap());
+    assert_eq!(in_short([Some(&own), Some(&ghost)]), "[1]: 2.500");
 }

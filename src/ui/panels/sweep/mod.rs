@@ -36,7 +36,7 @@ impl SweepPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let session = cx.session;
         let Ok(runner) = session.context.sources.game() else {
-            return empty(ui, "Trying values needs the game.");
+            return empty(ui, "With the game, this plays the run under a range of values.");
         };
         let text = session.config.text();
         let version = session.context.game_version;
@@ -47,17 +47,14 @@ impl SweepPanel {
             (text.clone(), settings.into_iter().filter_map(range_around).collect())
         });
         let Some(first) = numbers.first() else {
-            return empty(ui, "This game's config has no number to try.");
+            return empty(ui, "Give the game's config a number, and try a range of it here.");
         };
         show_form(ui, cx, self.range.get_or_insert_with(|| first.clone()), numbers);
         self.score.show(ui, cx, "Score of a trial");
 
         match &session.sweeps.sweep {
             Some(sweep) => self.show_sweep(ui, cx, sweep),
-            None => empty(
-                ui,
-                "Try replays this run with each value and shows the trails in the scene. Click one to use its value.",
-            ),
+            None => empty(ui, "Try plays this run with each value, and plots them here."),
         }
     }
 
