@@ -6,15 +6,16 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use tickscope_external::{LineEdit, SourceEdit, write_lines};
 use tickscope_format::{
     config::RonError,
     entry::Entry,
     files::{atomic, error::FileError},
-    words::grouped,
+    words::{counted, grouped},
 };
 use tickscope_run::{
-    branch::Branch, config, entries::Log, file_kind::file_title, host::Config, job::Progress,
-    recipe::Recipe, runner::Runner, text::read_ron,
+    branch::Branch, config, file_kind::file_title, host::Config, job::Progress, recipe::Recipe,
+    runner::Runner, text::read_ron,
 };
 
 use super::{
@@ -35,6 +36,8 @@ pub enum ConfigCommand {
     WriteTo(PathBuf),
     /// Writes the panel's changes to the watched file.
     Save,
+    /// Writes changed values into an external game's source.
+    WriteSource(Vec<LineEdit>),
     /// `drag` tells one drag of a number from the next.
     Set {
         path: String,
@@ -77,6 +80,9 @@ pub struct ConfigEditor {
     seen_in_branch: Option<Arc<str>>,
     /// The latest value of a drag, waiting for the result of the one before.
     queued: Option<(Config, Series)>,
+    /// Values were written to the source of this version of the game. They leave the config once
+    /// the next has them.
+    written_at: Option<u64>,
 }
 
 impl ConfigEditor {
@@ -90,6 +96,7 @@ impl ConfigEditor {
             wanted: branch.lanes.config().clone(),
             seen_in_branch: None,
             queued: None,
+            written_at: None,
         }
     }
 
@@ -102,6 +109,15 @@ impl ConfigEditor {
         self.watcher.as_ref().map(FileWatcher::path)
     }
 
+    /// Whether a new config is to take effect at the cursor, where the game can do that.
+    pub fn applies_from_this_step(&self, transport: &Transport) -> bool {
+        match self.reload {
+            Reload::Auto => transport.is_live(),
+            Reload::FromStart => false,
+            Reload::FromThisStep => true,
+        }
+    }
+
     pub fn apply(
         &mut self,
         target: &mut ConfigTarget<'_>,
@@ -111,8 +127,17 @@ impl ConfigEditor {
             ConfigCommand::Watch(path) => self.watch(target, &path)?,
             ConfigCommand::WriteTo(path) => self.write_to(target.cx, &path)?,
             ConfigCommand::Save => self.save(target)?,
+            ConfigCommand::WriteSource(lines) => {
+                write_lines(&lines)?;
+                self.written_at = Some(target.cx.game_version);
+                target
+                    .cx
+                    .notices
+                    .say(format!("Wrote {} of the source.", counted(lines.len(), "line")));
+            }
             ConfigCommand::Set { path, value, drag } => {
                 let text = target.cx.set_in_config(self.text(), &path, &value)?;
+                let text = self.without_source_values(target.cx, &text).unwrap_or(text);
                 self.edit(target, &text, drag.map(Series::Drag))?;
             }
             ConfigCommand::Restore(text) => self.edit(target, &text, None)?,
@@ -126,6 +151,10 @@ impl ConfigEditor {
     pub fn poll(&mut self, target: &mut ConfigTarget<'_>) -> CommandResult {
         if let Some(text) = self.watcher.as_mut().and_then(FileWatcher::poll) {
             self.take_file(target, text)?;
+        }
+        let is_busy = target.cx.external.is_unsettled() || target.resimulation.is_running();
+        if self.written_at.is_some_and(|version| version != target.cx.game_version) && !is_busy {
+            self.drop_written_values(target)?;
         }
         match self.queued.take_if(|_| !target.resimulation.is_running()) {
             Some((config, series)) => self.take_config(target, config, Some(series)),
@@ -199,6 +228,44 @@ impl ConfigEditor {
         self.take_file(target, Ok(text))
     }
 
+    /// An external game's config without the values that its source has too, if it has any. They
+    /// would hide the next edit of the source. A file stays as the person wrote it.
+    fn without_source_values(&self, cx: &SessionContext, text: &str) -> Option<String> {
+        let game = cx.sources.game().ok().filter(|_| cx.is_external() && self.path().is_none())?;
+        game.host.parse_config(text).ok()?;
+        let mut pruned = game.host.built_in_config.to_owned();
+        for (path, _, value) in cx.config_changes(game.host.built_in_config, text) {
+            pruned = cx.set_in_config(&pruned, &path, &value).ok()?;
+        }
+        (!config::changed_fields(text, &pruned).is_empty()).then_some(pruned)
+    }
+
+    fn drop_written_values(&mut self, target: &mut ConfigTarget<'_>) -> CommandResult {
+        let pruned = self.without_source_values(target.cx, self.text());
+        // Another reload would cancel this.
+        self.written_at = pruned.as_ref().map(|_| target.cx.game_version);
+        let Some(text) = pruned else { return Ok(()) };
+        if target.cx.document.lanes().configs.len() > 1 {
+            return self.edit(target, &text, None);
+        }
+        target.cx.document.note_unsaved();
+        self.replay_in_place(target, text.into())
+    }
+
+    /// For a config that leaves the current branch's play as it is.
+    fn replay_in_place(&mut self, target: &mut ConfigTarget<'_>, text: Arc<str>) -> CommandResult {
+        let run = &target.cx.document.run;
+        let recipe = Recipe {
+            log: run.branch().log.clone(),
+            pilot_again: false,
+            is_dropped: false,
+            steps: 0,
+        };
+        (self.wanted, self.seen_in_branch) = (text.clone(), None);
+        let plan = Plan { rebuilds: Some(run.current), ..Plan::default() };
+        target.resimulation.start_recipe(target.cx, plan, recipe, text)
+    }
+
     /// A bad file does not fail the command. Its error shows until the file is fixed.
     fn take_file(
         &mut self,
@@ -264,21 +331,12 @@ impl ConfigEditor {
         let cx = &mut *target.cx;
         if cx.document.branch().log.is_empty() && !cx.document.run.current().is_dropped() {
             if cx.is_external() {
-                let (rebuilds, log) = (Some(cx.document.run.current), Log::default());
-                let recipe = Recipe { log, pilot_again: false, is_dropped: false, steps: 0 };
-                (self.wanted, self.seen_in_branch) = (config.text.clone(), None);
-                let plan = Plan { rebuilds, ..Plan::default() };
-                return target.resimulation.start_recipe(cx, plan, recipe, config.text);
+                return self.replay_in_place(target, config.text);
             }
             *cx.document.run.branch_mut() = cx.game()?.begin(config.text)?;
             return Ok(());
         }
-        let from_this_step = match self.reload {
-            Reload::Auto => target.transport.is_live(),
-            Reload::FromStart => false,
-            Reload::FromThisStep => true,
-        };
-        if from_this_step && can_reconfigure(cx, &config)? {
+        if self.applies_from_this_step(target.transport) && can_reconfigure(cx, &config)? {
             apply_from_cursor(cx, target.transport, config.text)
         } else {
             self.replay_from_start(target, config.text, series)
@@ -313,7 +371,15 @@ impl ConfigEditor {
 
 fn can_reconfigure(cx: &mut SessionContext, config: &Config) -> CommandResult<bool> {
     if cx.is_external() {
-        return Ok(cx.sources.game()?.abilities().reconfigure);
+        let (game, changes) =
+            (cx.sources.game()?, cx.config_changes(cx.document.lanes().config(), &config.text));
+        let is_changed = |path: &String| changes.iter().any(|change| change.0 == *path);
+        let restarts = game
+            .host
+            .settings(&config.text)?
+            .iter()
+            .any(|it| it.needs_restart && is_changed(&it.path));
+        return Ok(game.abilities().reconfigure && !restarts);
     }
     cx.must_not_be_seeking()?;
     let (branch, exec) = (cx.document.branch(), cx.document.cursor.exec);
@@ -342,16 +408,21 @@ impl SessionContext {
     /// The path, old value and new value of each change. An external game's config holds only what
     /// the person changed, so its source gives the other side.
     pub fn config_changes(&self, old: &str, new: &str) -> Vec<(String, String, String)> {
-        let mut changes = config::changed_fields(old, new);
-        if let (Ok(game), true) = (self.sources.game(), self.is_external()) {
-            let in_source = game.host.settings(game.host.built_in_config).unwrap_or_default();
-            for (path, old, new) in &mut changes {
-                let Some(setting) = in_source.iter().find(|it| it.path == *path) else { continue };
-                let sides = [old, new].into_iter().filter(|side| side.is_empty());
-                sides.for_each(|side| side.clone_from(&setting.value));
-            }
-        }
-        changes
+        let game = self.sources.game().ok().filter(|_| self.is_external() && old != new);
+        let settings = |text| game?.host.settings(text).ok();
+        let Some((before, after)) = settings(old).zip(settings(new)) else {
+            return config::changed_fields(old, new);
+        };
+        let pairs = before.into_iter().zip(after);
+        let changed = pairs.filter(|(old, new)| {
+            old.value != new.value && !config::changed_fields(&old.value, &new.value).is_empty()
+        });
+        changed.map(|(old, new)| (new.path, old.value, new.value)).collect()
+    }
+
+    /// What would write `config` to an external game's source.
+    pub fn source_edits(&self, config: &str) -> Option<Vec<SourceEdit>> {
+        self.external.game.as_ref()?.source_edits(config).ok()
     }
 
     /// `jump.height 3 → 3.5`, for the first few fields that differ.

@@ -13,10 +13,18 @@ use tickscope_run::config::{Setting, SettingKind};
 /// The changed values, as the protocol writes them: `GRAVITY=0.5 player.CAN_FLY=true`.
 pub struct ChangedValues(pub String);
 
-/// The numbers and bools of the source, by name.
-pub struct Constants(pub Vec<(String, Value)>);
+/// The numbers and bools of the source.
+pub struct Constants {
+    pub values: Vec<(String, Value)>,
+    /// The names of those that cannot be changed once the game has started.
+    pub fixed: Vec<String>,
+}
 
 impl Constants {
+    pub fn value_of(&self, name: &str) -> Option<&Value> {
+        self.values.iter().find(|it| it.0 == name).map(|it| &it.1)
+    }
+
     pub fn parse(&self, text: &str) -> Result<ChangedValues, RonError> {
         let words = self.changes_in(text)?.into_iter().map(|(name, it)| format!("{name}={it}"));
         Ok(ChangedValues(Vec::from_iter(words).join(" ")))
@@ -28,6 +36,7 @@ impl Constants {
             let changed = changes.get(name.as_str());
             Setting {
                 path: name.clone(),
+                needs_restart: self.fixed.contains(name),
                 value: changed.unwrap_or(in_source).to_string(),
                 comment: changed
                     .map(|_| format!("The source has {in_source}."))
@@ -39,10 +48,10 @@ impl Constants {
                 },
             }
         };
-        Ok(self.0.iter().map(setting).collect())
+        Ok(self.values.iter().map(setting).collect())
     }
 
-    fn changes_in(&self, text: &str) -> Result<BTreeMap<&str, Value>, RonError> {
+    pub fn changes_in(&self, text: &str) -> Result<BTreeMap<&str, Value>, RonError> {
         let (root, mut changes) = (Node::of(text)?, BTreeMap::new());
         if !root.takes_fields() {
             let expected = "expected the changed constants in brackets, such as `(GRAVITY: 0.5)`";
@@ -70,8 +79,8 @@ impl Constants {
     }
 
     fn named(&self, typed: &str) -> Result<&(String, Value), String> {
-        self.0.iter().find(|(name, _)| name == typed).ok_or_else(|| {
-            match nearest_name(typed, self.0.iter().map(|(name, _)| name.as_str())) {
+        self.values.iter().find(|(name, _)| name == typed).ok_or_else(|| {
+            match nearest_name(typed, self.values.iter().map(|(name, _)| name.as_str())) {
                 Some(name) => format!("the game has no such constant; did you mean `{name}`?"),
                 None => "the game has no such constant".into(),
             }

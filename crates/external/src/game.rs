@@ -23,6 +23,7 @@ use crate::{
     inputs::{add_inputs, is_word},
     pool::Pool,
     position::{Position, Start},
+    source_edit::{self, SourceEdit},
     state::{ExternalState, Workers},
     worker::{Launcher, Mode, Worker},
 };
@@ -85,7 +86,10 @@ impl ExternalGame {
         let sources = BTreeSet::from_iter(sources.chain([command.path.clone()]));
         Ok(Self(Arc::new(Description {
             info,
-            constants: Constants(constants.filter(is_constant).collect()),
+            constants: Constants {
+                values: constants.filter(is_constant).collect(),
+                fixed: first.texts("fixed").map(String::from).collect(),
+            },
             abilities: first.texts("abilities").map(String::from).collect(),
             sources: sources.into_iter().filter(|path| path.is_file()).collect(),
             launcher: launcher.clone(),
@@ -104,6 +108,12 @@ impl ExternalGame {
 
     pub fn sources(&self) -> &[PathBuf] {
         &self.0.sources
+    }
+
+    /// The edits of its source that would make `config` needless. It writes nothing.
+    pub fn source_edits(&self, config: &str) -> Result<Vec<SourceEdit>, RonError> {
+        let constants = &self.0.constants;
+        Ok(source_edit::plan(constants, constants.changes_in(config)?, &self.0.sources))
     }
 
     /// Whether it answers this optional request.

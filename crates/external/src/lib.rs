@@ -14,6 +14,7 @@ pub mod link;
 mod live;
 mod pool;
 mod position;
+mod source_edit;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -26,4 +27,5 @@ pub use self::{
     engines::{BuildError, CargoTarget},
     game::ExternalGame,
     live::{LiveGame, LiveStep},
+    source_edit::{LineEdit, SourceEdit, SourceLine, Unclear, write_lines},
 };

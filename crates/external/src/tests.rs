@@ -11,7 +11,10 @@ use crate::{
 fn a_config_holds_only_known_constants_of_the_right_kind() {
     let constants =
         [("FLY", Value::Bool(false)), ("G", Value::F64(1.0)), ("p.JUMP", Value::Int(7))];
-    let constants = Constants(constants.map(|(name, value)| (name.into(), value)).into());
+    let constants = Constants {
+        values: constants.map(|(name, value)| (name.into(), value)).into(),
+        fixed: Vec::new(),
+    };
     for (text, expected) in [
         ("()", ""),
         ("// Easy\n(p: (JUMP: 1_0), G: 2, FLY: true,)", "FLY=true G=2.0 p.JUMP=10"),

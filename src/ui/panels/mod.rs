@@ -3,7 +3,6 @@
 mod branches;
 mod check;
 mod config;
-mod earlier_configs;
 mod events;
 mod find;
 mod hunt;
@@ -40,6 +39,7 @@ pub struct Panels {
     state: state::StatePanel,
     events: events::EventsPanel,
     config: config::ConfigPanel,
+    branches: branches::BranchesPanel,
     find: find::FindPanel,
     pacing: pacing::PacingPanel,
     check: check::CheckPanel,
@@ -97,7 +97,7 @@ impl Contents for Docked<'_, '_> {
             Pane::Find => panels.find.show(ui, cx),
             Pane::Pacing => panels.pacing.show(ui, cx),
             Pane::Check => panels.check.show(ui, cx),
-            Pane::Branches => branches::show(ui, cx),
+            Pane::Branches => panels.branches.show(ui, cx),
             Pane::Compare
             | Pane::Course
             | Pane::Ghost

@@ -105,7 +105,7 @@ fn writes(ui: &mut Ui, cx: &mut PanelContext<'_>, found: &Blame) {
     }
 }
 
-fn link(ui: &mut Ui, cx: &mut PanelContext<'_>, place: &SourcePlace, text: String) {
+pub fn link(ui: &mut Ui, cx: &mut PanelContext<'_>, place: &SourcePlace, text: String) {
     if place.on_disk.is_none() {
         ui.label(text).on_hover_text("This file is not on disk, so an editor cannot open it");
     } else if ui.link(text).on_hover_text("Opens it in your editor").clicked() {

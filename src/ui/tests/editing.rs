@@ -53,10 +53,11 @@ fn branches_are_named_switched_and_deleted() {
     let mut window = Window::open(&[]);
     window.choose("Run", "Rewind the game to here");
     window.click("Branches");
-    window.enter("Name of Rewind to 37", "Second try");
+    window.choose("More for Rewind to 37", "Rename");
+    window.type_over("Second try");
     window.click("Switch to Original");
     assert_eq!((window.step(), window.session().lanes().steps()), (37, 1800));
-    window.click("Delete Second try");
+    window.choose("More for Second try", "Delete");
     assert!(!window.shows("Second try") && window.session().chosen_ghost.is_none());
     window.press_with(Modifiers::COMMAND, Key::Z);
     window.assert_shows("Switch to Second try");

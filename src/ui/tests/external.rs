@@ -6,7 +6,7 @@ use tickscope_fixtures::{hosts, worker};
 
 use super::window::{Window, launch};
 use crate::{
-    session::{ConfigCommand, Trust},
+    session::{ConfigCommand, TransportCommand, Trust},
     ui::{
         Launch,
         command::{FileCommand, Overlay, ViewCommand},
@@ -106,4 +106,72 @@ fn tuning_shows_a_ghost_and_a_test_asserts_what_that_does_not_reach() {
     window.press_with(Modifiers::COMMAND, Key::N);
     window.wait_until(|it| it.session().title == "hopper" && it.step() > 0);
     assert!(window.session().config.text().contains("JUMP_SPEED"));
+}
+
+/// It quits in the step that its argument names, and has no state then.
+const SCRIPT: &str = r#"JUMP=7 # pixels a step
+TOP=$((JUMP * 2))
+for word in $TICKSCOPE_CONFIG; do case $word in hero.JUMP=*) jump=${word#*=};; esac; done
+config="\"config\":{\"hero.JUMP\":$JUMP,\"TOP\":$TOP},\"fixed\":[\"hero.JUMP\"]"
+echo "@tickscope {\"rate\":60,$config,\"abilities\":[\"config\"]}"
+y=0 n=0
+while read -r request rest; do
+    [ "$request" = step ] && n=$((n + 1)) y=$((y + ${jump:-$JUMP}))
+    if [ $n -ge "${1:-99999}" ]; then echo '@tickscope {"state":{},"events":["exit"],"ended":true}'
+    else echo "@tickscope {\"state\":{\"y\":$y}}"; fi
+done
+"#;
+
+fn open_script(folder: &std::path::Path, arguments: Vec<String>) -> Window {
+    let path = folder.join("game.sh");
+    std::fs::write(&path, SCRIPT).unwrap();
+    let game = GameCommand { path: path.clone(), runtime: Some("sh".into()), arguments };
+    let mut window = Window::of(Launch { game: Some(game), ..launch(hosts(), &[&path]) });
+    window.wait_until(|it| it.step() > 2);
+    window
+}
+
+#[test]
+fn a_value_is_written_to_the_source_on_a_click_and_then_leaves_the_config() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = open_script(folder.path(), Vec::new());
+    let source = || std::fs::read_to_string(folder.path().join("game.sh")).unwrap();
+    let set = |path: &str, value: &str| ConfigCommand::Set {
+        path: path.into(),
+        value: value.into(),
+        drag: None,
+    };
+    window.send(set("hero.JUMP", "5"));
+    window.wait_until(|it| it.session().run.branches.len() == 2);
+    assert_eq!(
+        window.session().run.current().name,
+        "hero.JUMP 7 → 5",
+        "even in play it starts anew"
+    );
+    window.send(TransportCommand::ToStep(1));
+    window.wait_until(|it| !it.session().context.external.playing.is_busy());
+    window.send(set("TOP", "3"));
+
+    window.click("Config");
+    window.click("Write to the source…");
+    window.assert_shows("+ JUMP=5 # pixels a step");
+    window.assert_shows("Set TOP to 3 yourself");
+    window.assert_shows("game.sh:2");
+    assert_eq!(source(), SCRIPT);
+    window.click("Write 1 line");
+    assert_eq!(source(), SCRIPT.replacen("JUMP=7", "JUMP=5", 1));
+    window.wait_until(|it| &**it.session().lanes().config() == "(TOP: 3)");
+    window.settle();
+    assert_eq!((window.session().run.branches.len(), window.app().error()), (3, None));
+
+    window.click("Reset TOP to 10");
+    assert_eq!(&**window.session().lanes().config(), "()");
+}
+
+#[test]
+fn the_step_in_which_the_game_quit_shows_its_last_state() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = open_script(folder.path(), vec!["4".into()]);
+    window.wait_until(|it| it.shows("The game quit in this step."));
+    assert!(window.shows("y: 21") && !window.shows("removed"));
 }

@@ -4,6 +4,7 @@ mod looking;
 mod window;
 
 mod astray;
+mod branching;
 mod checking;
 mod comparing;
 mod editing;

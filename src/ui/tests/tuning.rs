@@ -107,7 +107,7 @@ fn the_panel_changes_resets_and_saves_one_value() {
 
     tuned.window.click_at(field, Modifiers::NONE);
     tuned.window.type_over("6.5");
-    tuned.window.click("Save");
+    tuned.window.click("Save to config.ron");
     assert_eq!(std::fs::read_to_string(&tuned.path).unwrap(), config_with("6.5"));
     tuned.window.assert_shows("config.ron is current");
 }
@@ -118,7 +118,7 @@ fn the_built_in_config_is_written_out_and_watched() {
     let mut tuned =
         Tuned { window: Window::open(&[]), path: folder.path().join("mine.ron"), _folder: folder };
     tuned.window.click("Config");
-    tuned.window.click("Write to a file…");
+    tuned.window.choose("Options of the config", "Write it all to a file…");
     tuned.window.answer_with_path(&tuned.path);
     assert_eq!(std::fs::read_to_string(&tuned.path).unwrap(), config_with("8.0"));
     tuned.save("5.0");
@@ -194,7 +194,7 @@ fn after_a_save_the_delta_to_the_ghost_is_that_of_two_fresh_runs() {
     let mut window =
         Window::of(Launch { config: Some(path.clone()), ..launch(hosts(), &[&scenario]) });
     window.click("Config");
-    window.click("Autoplay decides again");
+    window.choose("Options of the config", "Autoplay decides again");
     std::fs::write(&path, &configs[1]).unwrap();
     window.wait_until(|window| window.session().ghost.state.pair().is_some());
     window.settle();
@@ -218,4 +218,26 @@ fn after_a_save_the_delta_to_the_ghost_is_that_of_two_fresh_runs() {
     assert!(delta_s > 0.2, "less grip should cost time, not {delta_s}");
     assert_eq!(window.step(), 900);
     assert_eq!(window.plotted_value("time lost to the ghost"), format!("{delta_s:.3} s"));
+}
+
+#[test]
+fn the_config_is_searched_folded_and_narrowed_to_what_a_slider_changed() {
+    let mut window = Window::open(&[]);
+    window.click("Config");
+    window.click("Group run");
+    assert!(!window.shows("Slider of run.speed") && window.shows("Slider of jump.height"));
+    window.enter("Search the config", "RUN spe");
+    assert!(window.shows("Slider of run.speed") && !window.shows("Slider of jump.height"));
+
+    // It goes from zero to twice the saved value.
+    let slider = window.rect("Slider of run.speed");
+    window.drag(slider.center(), slider.right_center() + vec2(9.0, 0.0), Modifiers::NONE);
+    assert_eq!(**window.session().lanes().config(), config_with("16.0"));
+    let names = Vec::from_iter(window.session().run.branches.iter().map(|it| &it.name));
+    assert_eq!(names, ["Original", "run.speed 8.0 → 16.0"]);
+    assert_eq!(window.session().chosen_ghost.as_ref().unwrap().name, "Original");
+
+    window.enter("Search the config", " ");
+    window.click("Only changed (1)");
+    assert!(window.shows("Slider of run.speed") && !window.shows("Slider of jump.height"));
 }

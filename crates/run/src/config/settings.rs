@@ -27,6 +27,8 @@ pub struct Setting {
     /// The comments above and beside it, joined into one line.
     pub comment: String,
     pub kind: SettingKind,
+    /// A running game cannot take another value of it, although it takes a new config.
+    pub needs_restart: bool,
 }
 
 /// The type of a setting, as far as it decides the widget.
@@ -141,6 +143,7 @@ impl<T: Serialize + DeserializeOwned> SettingLister<'_, T> {
             value: compact(written.unwrap_or(full).text),
             comment: comment.to_owned(),
             kind: self.kind(full),
+            needs_restart: false,
         };
         self.settings.push(setting);
     }

@@ -71,7 +71,7 @@ fn refusal(from: &str, to: &str) -> String {
 }
 
 fn rows<T: Serialize + serde::de::DeserializeOwned>(text: &str) -> Vec<String> {
-    let row = |Setting { path, value, comment, kind }| {
+    let row = |Setting { path, value, comment, kind, .. }| {
         format!("{path} = {value} {kind:?} {comment}").trim_end().to_owned()
     };
     settings::<T>(text).unwrap().into_iter().map(row).collect()

@@ -115,7 +115,8 @@ impl<'a> ConfigSearch<'a> {
         let (text, start) =
             (&lanes.configs[config_of(step) as usize], (!restarts).then(start).transpose()?);
         let settings = trials.runner.settings(text).unwrap_or_default();
-        let numbers = settings.into_iter().filter_map(Number::of).collect();
+        let settings = settings.into_iter().filter(|it| restarts || !it.needs_restart);
+        let numbers = settings.filter_map(Number::of).collect();
         Ok(Self { search, text, start, numbers, found: Vec::new() })
     }
 

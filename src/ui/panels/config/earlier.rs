@@ -6,12 +6,13 @@ use egui::{CollapsingHeader, RichText, Ui, collapsing_header::CollapsingState};
 use tickscope_analysis::score::Score;
 use tickscope_run::run::{NamedBranch, Run};
 
-use super::score::ScoreField;
 use crate::{
     session::{ConfigCommand, Session},
     ui::{
         context::PanelContext,
-        focus, theme,
+        focus,
+        panels::score::ScoreField,
+        theme,
         widgets::{field_id, named, short_number, split_row},
     },
 };
@@ -53,7 +54,6 @@ fn result_of(session: &Session, named: &NamedBranch) -> Option<String> {
 
 pub fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, score: &mut ScoreField) {
     let configs = configs_of(&cx.session.run);
-    // Always shown, or the fields below would move in the middle of a drag.
     let title = format!("Configs of this run ({})", configs.len());
     let section = CollapsingHeader::new(title).id_salt("configs").show_unindented(ui, |ui| {
         score.show(ui, cx, SCORE_FIELD);
