@@ -141,3 +141,24 @@ class StateTest(GodotTest):
         worker.ask("config")
         self.steps(worker, "")
         self.assertEqual(worker.get("position", "x"), 2)
+
+    def test_constants_and_gravity_change_as_an_edit_of_the_source_would(self):
+        source = """
+            const SPEED = 3.0  # a second
+            const LIVES: int = 1_0
+            const TOP_SPEED = SPEED * 2
+            var seen := [TOP_SPEED, LIVES, ProjectSettings.get("physics/2d/default_gravity"), randi() * 0]
+            var body := RigidBody2D.new()
+            var pull := 0.0
+            func _ready(): add_child(body)
+            func _process(_delta): pull = body.get_gravity().y
+        """
+        words = "Main.SPEED=12.25 Main.LIVES=4 Physics2D.default_gravity=500.0"
+        worker = self.play(source, TICKSCOPE_CONFIG=words)
+        in_source = {"Main.SPEED": 3.0, "Main.LIVES": 10, "Physics2D.default_gravity": 980.0}
+        self.assertEqual([worker.first["config"], worker.first["fixed"]], [in_source, list(in_source)])
+        self.steps(worker, "", "", "")
+        self.assertEqual([worker.get("seen", index) for index in range(3)], [24.5, 4, 500])
+        self.assertEqual(worker.get("pull"), 500)
+        self.assertNotIn("error", worker.ask(f"config {words}"))
+        self.assertIn("only from the start", worker.ask("config")["error"])

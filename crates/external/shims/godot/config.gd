@@ -86,6 +86,12 @@ static func is_constant(script: Script, variable: String) -> bool:
 	)
 
 
+## What a `LITERAL` stands for where it has this type, which may be empty.
+static func value_of(literal: String, type: String) -> Variant:
+	var text := literal.replace("_", "")
+	return text.to_float() if type == "float" or "." in text else str_to_var(text)
+
+
 static func _written_in(section: String, scene: String) -> Dictionary:
 	var id := Project.first_match(r'\nscript = ExtResource\("?(\w+)', section)
 	var path := Project.first_match(r'\[ext_resource .*path="(.*?)".* id="?%s\b' % id, scene)
@@ -94,9 +100,8 @@ static func _written_in(section: String, scene: String) -> Dictionary:
 	for found in RegEx.create_from_string(DECLARATION).search_all(Project.scripts.get(path, "")):
 		var variable := found.get_string(1)
 		var own := Project.first_match("(?m)^%s = %s" % [variable, LITERAL], section)
-		var text := own if own else found.get_string(3).replace("_", "")
-		var is_float := found.get_string(2) == "float" or "." in text
-		values[_name(owner, variable)] = text.to_float() if is_float else str_to_var(text)
+		var text := own if own else found.get_string(3)
+		values[_name(owner, variable)] = value_of(text, found.get_string(2))
 	return values
 
 

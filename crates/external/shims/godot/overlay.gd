@@ -78,8 +78,9 @@ const CHANGES_SECOND := "$1.$2($3,@outside.to_change_by($1, $4)"
 static var _built_in := RegEx.create_from_string(r'\nscript/source = ("(?:\\.|[^"\\])*+")')
 
 
-static func install() -> void:
-	var files := _rewritten(Project.scripts)
+## `edited` has the scripts that are to run in place of the project's.
+static func install(edited: Dictionary) -> void:
+	var files := _rewritten(Project.scripts.merged(edited, true)).merged(edited)
 	for scene in Project.scenes:
 		for found in _built_in.search_all(Project.scenes[scene]):
 			var script := found.get_string(1)

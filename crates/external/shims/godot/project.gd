@@ -22,6 +22,11 @@ static func first_match(pattern: String, text: String) -> String:
 	return found.get_string(1) if found else ""
 
 
+## The script's `class_name`, or an empty text.
+static func class_name_of(path: String) -> String:
+	return first_match(r"(?m)^[^#\n]*\bclass_name (\w+)", scripts[path])
+
+
 static func _read_folder(folder: String) -> void:
 	for file in DirAccess.get_files_at(folder):
 		var path := folder.path_join(file)

@@ -17,7 +17,7 @@ static func find() -> void:
 		if found.is_empty():
 			continue
 		_variables[path] = PackedStringArray(found.map(func(it: RegExMatch): return it.strings[1]))
-		var name := Project.first_match(r"(?m)^[^#\n]*\bclass_name (\w+)", Project.scripts[path])
+		var name := Project.class_name_of(path)
 		name = name if name else path.get_file().get_basename()
 		if name in _paths:
 			name = path.trim_prefix("res://").get_basename().replace("/", "_")

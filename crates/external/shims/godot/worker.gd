@@ -4,6 +4,7 @@ extends RefCounted
 const Actions := preload("actions.gd")
 const Chance := preload("chance.gd")
 const Config := preload("config.gd")
+const Constants := preload("constants.gd")
 const Controls := preload("controls.gd")
 const Events := preload("events.gd")
 const Link := preload("link.gd")
@@ -53,7 +54,8 @@ func _init(tree: SceneTree) -> void:
 	_saves = Saves.copy_in()
 	Project.read()
 	Statics.find()
-	Overlay.install()
+	Constants.start(OS.get_environment("TICKSCOPE_CONFIG"))
+	Overlay.install(Constants.changed_scripts)
 	Chance.start(OS.get_environment("TICKSCOPE_SEED"))
 	Pins.start(OS.get_environment("TICKSCOPE_SEED"))
 	Config.change(OS.get_environment("TICKSCOPE_CONFIG"))
@@ -150,6 +152,8 @@ func _answer(verb: String, rest: String) -> Dictionary:
 		"set":
 			answer = Paths.set_value.callv(JSON.parse_string(rest))
 		"config":
+			if not Constants.are_kept_by(rest):
+				Link.fail("A const or the project's gravity can be changed only from the start")
 			Config.change(rest)
 		"picture":
 			answer = Screen.write_picture(int(rest.get_slice(" ", 0)), rest.split(" ", true, 1)[1])
@@ -165,7 +169,8 @@ func _introduction() -> Dictionary:
 		"rate": Engine.physics_ticks_per_second,
 		"inputs": Actions.names_read(),
 		"screen": Screen.size_as_list(),
-		"config": Config.in_source(),
+		"config": Config.in_source().merged(Constants.in_source),
+		"fixed": Constants.in_source.keys(),
 		"sources": Project.sources,
 		"saves": _saves,
 		"abilities": ["get", "set", "config", "input", "undrawn"],
