@@ -10,13 +10,16 @@ use crate::tree::{
     walk::{Nesting, TreeError},
 };
 
+/// A `serialize` that is not inlined returns this in memory. In another order, its caller
+/// loads two of its stores as one, which stalls the processor.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct Ends {
     pub tokens: End,
-    pub data: End,
     /// Tokens that are not stored yet. Stores limit the speed, so up to four tokens share one.
     pending: u64,
     pending_bytes: usize,
+    pub data: End,
 }
 
 impl Ends {
@@ -25,7 +28,7 @@ impl Ends {
 }
 
 pub(super) struct Output {
-    pub tokens: ByteBuffer<{ 32 << 10 }>,
+    pub tokens: ByteBuffer<{ 64 << 10 }>,
     pub data: ByteBuffer<{ 64 << 10 }>,
     /// The hash of the name that each slot stands for. Two names that share a slot take turns.
     pub names: [u64; NAME_SLOTS],
