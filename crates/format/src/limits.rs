@@ -1,6 +1,10 @@
 //! How large a run may be.
 
+use crate::tree::{Key, Value};
+
 pub const MAX_STEPS: u64 = 10_000_000;
+/// The values inside one stored state, groups included.
+pub const MAX_FIELDS: usize = 4_000_000;
 const MAX_SAMPLES: u64 = 250_000_000;
 const MAX_ENTRIES: u64 = 50_000_000;
 /// A recording never splits a frame, so its results must fit in one chunk with some room to spare.
@@ -16,6 +20,8 @@ pub enum Limit {
     Frames,
     #[error("one frame holds at most 30 MiB of results, and this one has too many steps or events")]
     FrameSize,
+    #[error("a stored state holds at most 4 million fields")]
+    Fields,
 }
 
 impl Limit {
@@ -30,6 +36,14 @@ impl Limit {
         } else {
             Ok(())
         }
+    }
+
+    pub fn check_fields(state: &Value) -> Result<(), Self> {
+        fn count(children: &[(Key, Value)]) -> usize {
+            let inner = children.iter().map(|(_, child)| child.children());
+            children.len() + inner.filter(|it| !it.is_empty()).map(count).sum::<usize>()
+        }
+        if count(state.children()) > MAX_FIELDS { Err(Self::Fields) } else { Ok(()) }
     }
 
     /// Checks one frame. `other_bytes` is for its events and timers, once they are known.

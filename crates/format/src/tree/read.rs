@@ -31,6 +31,25 @@ pub fn value_at<T: Serialize + ?Sized>(state: &T, path: &Path) -> Option<Value> 
     finder.builder.tree
 }
 
+/// How many values the tree of `state` has below its root. It builds no tree.
+pub(super) fn count_fields<T: Serialize + ?Sized>(state: &T) -> Result<usize, TreeError> {
+    let mut counter = Counter(0);
+    walk(state, &mut counter, Nesting::default()).map(|()| counter.0 - 1)
+}
+
+struct Counter(usize);
+
+impl Sink for Counter {
+    fn leaf(&mut self, _: &WalkPosition<'_>, _: impl FnOnce() -> Value) {
+        self.0 += 1;
+    }
+
+    fn close(&mut self, _: &WalkPosition<'_>, timer: Option<Timer>) {
+        // A timer is one value, although serde shows it as a struct of two.
+        self.0 = self.0 + 1 - if timer.is_some() { 2 } else { 0 };
+    }
+}
+
 struct TimerFinder<'a> {
     found: &'a mut dyn FnMut(&str, Timer) -> ControlFlow<()>,
     is_done: bool,

@@ -191,6 +191,7 @@ impl CaptureEncoder {
 
     pub fn add_step(&mut self, mut step: CapturedStep) -> Result<(), Limit> {
         self.check_limits()?;
+        Limit::check_fields(&step.state)?;
         let number = step.number.unwrap_or(self.next_step());
         let dt_ns = if self.has_frames { 0 } else { self.time_to_ns(number) };
         sort_maps(&mut step.state);

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use tickscope_format::{
     exec::Exec,
+    game::Fault,
+    limits::Limit,
     stored::{BlockBuilder, MAX_ROWS, SceneDetail, StateSpan},
 };
 
@@ -112,8 +114,10 @@ impl StoredPart<'_> {
                         SceneDetail::Player => state.draw_player(),
                         SceneDetail::Whole => state.draw(state, 1.0),
                     };
+                    let tree = state.tree()?;
+                    Limit::check_fields(&tree).map_err(|limit| Fault(limit.to_string()))?;
                     // A state that cannot be drawn is still worth reading.
-                    self.builder.push(&state.tree()?, scene.ok().as_ref());
+                    self.builder.push(&tree, scene.ok().as_ref());
                     self.end = exec.index() + 1;
                 }
                 CONTINUE

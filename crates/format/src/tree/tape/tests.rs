@@ -44,6 +44,14 @@ impl Pipe {
 }
 
 #[test]
+fn a_state_of_too_many_fields_is_refused_before_it_becomes_a_tree() {
+    let write = |fields| TapeWriter::default().write(&vec![(); fields]);
+    assert_eq!(write(crate::limits::MAX_FIELDS), Ok(()));
+    let error = write(crate::limits::MAX_FIELDS + 1).unwrap_err();
+    assert!(error.to_string().ends_with("at most 4 million fields"), "{error}");
+}
+
+#[test]
 fn a_tape_gives_the_trees_that_the_states_give() {
     #[derive(Serialize)]
     #[serde(rename = "Countdown")]

@@ -7,7 +7,10 @@ use super::{
     NAME_SLOTS, Tape, TokenChange,
     serializer::{Ends, Output, Writer},
 };
-use crate::tree::{tree_of, walk::TreeError};
+use crate::{
+    limits::{Limit, MAX_FIELDS},
+    tree::{read::count_fields, walk::TreeError},
+};
 
 /// Tokens are compared in pieces of this size.
 const PIECE_BYTES: usize = 256;
@@ -36,11 +39,18 @@ impl Default for TapeWriter {
 impl TapeWriter {
     /// After an error, the writer holds part of a state and must not be used.
     pub fn write<T: Serialize + ?Sized>(&mut self, state: &T) -> Result<(), TreeError> {
+        let start = self.output.tokens.len(self.end.tokens);
         let written = state.serialize(Writer::new(&mut self.output, self.end));
         // Only the slower walk knows the path to an error.
-        self.end = written.map_err(|error| tree_of(state).err().unwrap_or(error))?;
+        self.end = written.map_err(|error| count_fields(state).err().unwrap_or(error))?;
         if self.output.has_failed {
             return Err(ser::Error::custom("its Serialize ignored an error"));
+        }
+        // A field has at least one token. Its tree would take the writer's thread 100 bytes.
+        let tokens =
+            self.output.tokens.len(self.end.tokens).saturating_sub(start) / size_of::<u16>();
+        if tokens > MAX_FIELDS && count_fields(state)? > MAX_FIELDS {
+            return Err(ser::Error::custom(Limit::Fields));
         }
         self.output
             .tokens
