@@ -22,7 +22,6 @@ const GLASS: Paint = Paint::Rgb(16, 24, 36);
 
 /// The centre and radius of each. Without them a straight gives no sense of speed.
 static TREES: LazyLock<Vec<(Vector, f32)>> = LazyLock::new(plant_trees);
-/// A save draws every step, so what never changes is worked out once.
 static ROAD: LazyLock<Vec<Line>> = LazyLock::new(lay_road);
 
 /// Its points, width and paint.
@@ -34,6 +33,9 @@ pub fn draw(racer: &Racer, previous: &Racer, alpha: f32, scene: &mut Scene) {
     let heading = before.heading + libm::remainderf(car.heading - before.heading, TAU) * alpha;
     let velocity = Vector::from(blend(before.velocity, car.velocity, alpha));
 
+    if scene.wants_only_player() {
+        return draw_car(car, position, Vector::from_angle(heading), scene);
+    }
     scene.look_at(position + velocity * LEAD_SECONDS.min(MAX_LEAD / velocity.length()), VIEW);
     for &(centre, radius) in TREES.iter() {
         scene.circle(centre, radius, Paint::Backdrop);

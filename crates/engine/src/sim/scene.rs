@@ -128,6 +128,12 @@ impl Scene {
         }
     }
 
+    /// Whether it keeps only the shapes in [`Paint::Player`]. A save draws such a scene for every
+    /// step, for the ghost, so a game with much scenery can save time by leaving that out.
+    pub fn wants_only_player(&self) -> bool {
+        self.is_player_only
+    }
+
     /// A filled, upright rectangle.
     pub fn rect(&mut self, center: impl Into<Point>, size: impl Into<Point>, paint: Paint) {
         self.add(paint, || Shape::Rect { center: center.into(), size: size.into() });

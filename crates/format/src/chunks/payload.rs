@@ -17,15 +17,16 @@ pub(crate) const MAX_CHUNK_BYTES: usize = 32 << 20;
 const DEFLATE_LEVEL: u8 = 1;
 
 pub fn compress(plain: &[u8]) -> Vec<u8> {
+    compress_at(plain, DEFLATE_LEVEL)
+}
+
+pub(crate) fn compress_at(plain: &[u8], level: u8) -> Vec<u8> {
     // Making a compressor takes several times as long as a small chunk does.
-    thread_local!(static COMPRESSOR: RefCell<Box<CompressorOxide>> = {
-        let mut compressor = Box::<CompressorOxide>::default();
-        compressor.set_format_and_level(DataFormat::Raw, DEFLATE_LEVEL);
-        RefCell::new(compressor)
-    });
+    thread_local!(static COMPRESSOR: RefCell<Box<CompressorOxide>> = RefCell::default());
     let mut packed = Vec::new();
     COMPRESSOR.with_borrow_mut(|compressor| {
         compressor.reset();
+        compressor.set_format_and_level(DataFormat::Raw, level);
         compress_to_output(compressor, plain, TDEFLFlush::Finish, |bytes| {
             packed.extend_from_slice(bytes);
             true

@@ -11,6 +11,7 @@ use super::{
     types::{Node, NodeKey, NodeKind, Outline, PackedBlock},
 };
 use crate::{
+    chunks::compress_at,
     hashing::hash_of,
     tree::{Group, GroupKind, Key, Timer, Value},
 };
@@ -258,7 +259,7 @@ impl BlockBuilder {
             let node = &builder.nodes[index as usize];
             (node.kind, node.parent, node.is_keyed_by_position) == (kind, parent.node, by_position)
                 && node.next_row <= builder.rows
-                && node.key == *key
+                && is_same_key(&node.key, key)
                 && node.variant.as_deref() == variant
         };
         let last = self.last_layout(parent);
@@ -325,7 +326,7 @@ impl BlockBuilder {
     }
 
     fn finish(mut self) -> StateBlock {
-        let compress = |plain: &[u8]| miniz_oxide::deflate::compress_to_vec(plain, DEFLATE_LEVEL);
+        let compress = |plain: &[u8]| compress_at(plain, DEFLATE_LEVEL);
         let (mut nodes, mut pages, mut page) = (Vec::new(), Vec::new(), Vec::new());
         let (count, mut nodes_in_page) = (self.nodes.len(), 0);
         for node in self.nodes {
@@ -369,6 +370,15 @@ impl GrowingNode {
             layouts: self.layouts.iter().map(differences).collect(),
             column: self.column.encode(page),
         }
+    }
+}
+
+/// The name of a game's field is at one address in every row, which is quicker to compare.
+#[inline]
+fn is_same_key(a: &Key, b: &Key) -> bool {
+    match (a, b) {
+        (Key::Field(a), Key::Field(b)) => std::ptr::eq::<str>(&**a, &**b) || a == b,
+        _ => a == b,
     }
 }
 
