@@ -30,6 +30,7 @@ impl Extent {
         }
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self {
             // Neither is NaN, and a plain choice is quicker than `f64::min`.
@@ -37,6 +38,11 @@ impl Extent {
             max: if other.max > self.max { other.max } else { self.max },
             has_gap: self.has_gap | other.has_gap,
         }
+    }
+
+    /// By their middles.
+    fn is_below(self, other: Self) -> bool {
+        self.min + self.max <= other.min + other.max
     }
 
     pub fn has_values(self) -> bool {
@@ -147,14 +153,21 @@ impl Series {
     ) -> Vec<Vec<[f64; 2]>> {
         let end = range.end.min(self.values.len());
         let stride = stride_for(end.saturating_sub(range.start), pixels);
-        let mut lines = vec![Vec::new()];
+        let (unit, mut lines) = (unit_of(stride), vec![Vec::with_capacity(2 * pixels + 2)]);
+        let cells = unit.ilog(FAN_OUT).checked_sub(1).and_then(|it| self.levels.get(it as usize));
+        let (first, cells_each) = (range.start / stride, stride / unit);
         // Buckets keep to a fixed grid, so that the line does not shimmer while it pans.
-        for start in (range.start / stride * stride..end).step_by(stride) {
+        for (bucket, start) in (first..).zip((first * stride..end).step_by(stride)) {
             let last = (start + stride).min(self.values.len()) - 1;
-            let extent = self.extent(start..last + 1);
+            let whole = cells.and_then(|it| it.get(bucket * cells_each..(bucket + 1) * cells_each));
+            let (extent, rising) = match whole {
+                Some(all @ [first, .., last]) => {
+                    (all.iter().copied().fold(Extent::EMPTY, Extent::union), first.is_below(*last))
+                }
+                _ => (self.extent(start..last + 1), self.rises(&(start..last + 1))),
+            };
             let line = lines.last_mut().expect("there is always an open line");
             if extent.has_values() {
-                let rising = self.rises(&(start..last + 1));
                 let (from, to) =
                     if rising { (extent.min, extent.max) } else { (extent.max, extent.min) };
                 line.push([x_of(start), from]);
@@ -182,7 +195,7 @@ impl Series {
         let unit = unit_of(bucket.len());
         let [first, last] =
             [bucket.start, bucket.end - unit].map(|start| self.extent(start..start + unit));
-        first.min + first.max <= last.min + last.max
+        first.is_below(last)
     }
 }
 
