@@ -1,8 +1,8 @@
 //! `find`, and the expressions of `show --eval` and `export --column`.
 
-use std::{ops::RangeInclusive, path::Path};
+use std::path::Path;
 
-use serde_json::json;
+use serde::Serialize;
 use tickscope_analysis::search::{Hits, Query};
 use tickscope_format::{
     files::error::FileError,
@@ -13,13 +13,14 @@ use tickscope_run::{
     evaluate::{EvaluationError, check_against_run, unread_steps},
     expression::{Checked, Expression, ExpressionError, Wanted},
     job::Progress,
+    logs::{Found, Question},
     source::{Sources, StateError},
 };
 
 use super::{
     args,
     meter::metered,
-    open::{Coverage, OpenRun, Scope},
+    open::{Coverage, OpenRun, Scope, open_for},
     output::{Failure, Output, warn},
 };
 
@@ -85,32 +86,59 @@ impl<'a> Questions<'a> {
 
 pub fn find(scope: Scope<'_>, args: &args::Find, output: Output) -> Result<(), Failure> {
     let expression = parse_all(std::slice::from_ref(&args.expression))?.remove(0);
-    let open = scope.open(&args.file, &args.log.options())?;
+    let (open, skimmed) = match scope.kept {
+        Some(kept) => (kept.clone(), None),
+        None => {
+            let question = Some(Question::Find(&expression));
+            open_for(scope.hosts, &args.file, &args.log.options(), question)?
+        }
+    };
     let (branch, mut coverage, mut questions) =
         (open.run.branch(), open.coverage, Questions::new(&open));
-    let hits = questions.ask(&expression, Wanted::Condition, |condition, sources, progress| {
-        let (query, mut hits) = (Query::Condition(condition.clone()), Hits::new());
-        query.find_all(branch, sources, progress, |step| query.add_hit(&mut hits, step))?;
-        Ok(hits)
+    let found = questions.ask(&expression, Wanted::Condition, |condition, sources, progress| {
+        skimmed.map_or_else(|| search(condition, branch, sources, progress), Ok)
     })?;
     coverage.complete &= !questions.has_unread_steps;
-    let numbers =
-        |hit: &RangeInclusive<u64>| [hit.start(), hit.end()].map(|&it| branch.lanes.number_of(it));
-    let matches = hits.iter().map(numbers).map(|[from, to]| json!({ "from": from, "to": to }));
     let Coverage { complete, replaced } = coverage;
-    let json =
-        json!({ "matches": Vec::from_iter(matches), "complete": complete, "replaced": replaced });
-    output.print_lines(&json, || {
-        let lines = hits.iter().map(|hit| match (numbers(hit), branch.seconds_at(*hit.start())) {
-            ([from, to], seconds) if from == to => format!("step {from} ({seconds:.3} s)"),
-            ([from, to], seconds) => format!("steps {from} to {to} ({seconds:.3} s)"),
+    let matches = found.matches.iter().map(|&[from, to]| Match { from, to }).collect();
+    output.print_lines(&Matches { matches, complete, replaced }, || {
+        let Found { steps, matches } = &found;
+        let lines = matches.iter().map(|&[from, to]| match from as f64 / branch.lanes.rate {
+            seconds if from == to => format!("step {from} ({seconds:.3} s)"),
+            seconds => format!("steps {from} to {to} ({seconds:.3} s)"),
         });
-        let noun = if hits.len() == 1 { "match" } else { "matches" };
-        // A capture's first state is a step like any other.
-        let steps =
-            counted(branch.lanes.steps() + u64::from(branch.info.has_reported_steps), "step");
+        let noun = if matches.len() == 1 { "match" } else { "matches" };
         let part = if complete { "" } else { ", but not all of the run could be read" };
-        let total = format!("{} {noun} in {steps}{part}", grouped(hits.len()));
+        let total =
+            format!("{} {noun} in {}{part}", grouped(matches.len()), counted(*steps, "step"));
         lines.chain([total]).collect()
     })
+}
+
+#[derive(Serialize)]
+struct Matches {
+    matches: Vec<Match>,
+    complete: bool,
+    replaced: u64,
+}
+
+#[derive(Serialize)]
+struct Match {
+    from: u64,
+    to: u64,
+}
+
+fn search(
+    condition: &Checked,
+    branch: &Branch,
+    sources: &mut Sources,
+    progress: &Progress,
+) -> Result<Found, EvaluationError> {
+    let (query, mut hits) = (Query::Condition(condition.clone()), Hits::new());
+    query.find_all(branch, sources, progress, |step| query.add_hit(&mut hits, step))?;
+    let numbers =
+        hits.iter().map(|hit| [hit.start(), hit.end()].map(|&it| branch.lanes.number_of(it)));
+    // A capture's first state is a step like any other.
+    let steps = branch.lanes.steps() + u64::from(branch.info.has_reported_steps);
+    Ok(Found { steps, matches: numbers.collect() })
 }

@@ -17,6 +17,7 @@ use tickscope_run::{
     expression::{Expression, Wanted},
     host::{Host, host_for},
     job::Progress,
+    logs::Question,
     recording::{IndexedRecording, RecordedStep},
     replay::Replayer,
     source::{CannotSimulate, MIN_STEPS_SAVED, Sources, StateError, StateSource},
@@ -27,7 +28,7 @@ use super::{
     args,
     evaluate::{Questions, parse_all},
     meter::metered,
-    open::{Coverage, open_run},
+    open::{Coverage, MIN_BYTES_READ_IN_PART, open_for},
     output::{Failure, Output, note, warn},
 };
 use crate::ui::Clip;
@@ -35,8 +36,6 @@ use crate::ui::Clip;
 /// A value whose one-line form is longer than this is spread over lines.
 const MAX_INLINE_BYTES: usize = 60;
 const MAX_INDENT: usize = 32;
-/// A smaller file is read and checked whole, which takes no time to speak of.
-const MIN_BYTES_READ_IN_PART: u64 = 1 << 20;
 
 pub fn sims(hosts: &[Host], output: Output) -> Result<(), Failure> {
     let games = || hosts.iter().map(|host| &*host.info);
@@ -76,13 +75,15 @@ struct Shown {
 
 pub fn show(hosts: &[Host], args: &args::Show, output: Output) -> Result<(), Failure> {
     let expressions = parse_all(&args.eval)?;
-    let step = args.step.filter(|_| expressions.is_empty() && args.picture.is_none());
+    let is_plain = expressions.is_empty() && args.picture.is_none();
+    let step = args.step.filter(|_| is_plain);
     if let Some(shown) = step.and_then(|step| from_part_of_file(hosts, &args.file, step)) {
         let text = "only what this step needs was read, so damage elsewhere would not show";
         note(FileError::new(&args.file, text));
         return output.print_lines(&shown, || lines_of(&shown, &[], true));
     }
-    let open = open_run(hosts, &args.file, &args.log.options())?;
+    let question = is_plain.then_some(Question::Step(args.step));
+    let (open, _) = open_for(hosts, &args.file, &args.log.options(), question)?;
     let (branch, coverage) = (open.run.branch(), open.coverage);
     let steps = branch.lanes.last_number();
     let step = branch.lanes.step_asked_for(args.step.unwrap_or(steps));

@@ -13,7 +13,7 @@ use tickscope_run::{
     file_kind::FileKind,
     host::Host,
     job::Progress,
-    logs::LogOptions,
+    logs::{Found, LogOptions, Question, skim},
     recording::OpenedRecording,
     replay::{Halt, Replayer},
     run::Run,
@@ -26,6 +26,9 @@ use super::{
     run::KEYFRAME_BYTES,
 };
 
+/// A smaller file is read and checked whole, which takes no time to speak of.
+pub const MIN_BYTES_READ_IN_PART: u64 = 1 << 20;
+
 /// How much of a run an answer is about. Its fields are keys of the answer's JSON.
 #[derive(Clone, Copy, Serialize)]
 pub struct Coverage {
@@ -37,10 +40,8 @@ pub struct Coverage {
 impl Coverage {
     pub const WHOLE: Self = Self { complete: true, replaced: 0 };
 
-    pub fn of(OpenedRecording { run, warning, .. }: &OpenedRecording) -> Self {
-        let branch = run.branch();
-        let replaced = if branch.info.has_reported_steps { branch.lanes.undone() } else { 0 };
-        Self { complete: warning.is_none(), replaced }
+    pub fn of(OpenedRecording { warning, replaced, .. }: &OpenedRecording) -> Self {
+        Self { complete: warning.is_none(), replaced: *replaced }
     }
 }
 
@@ -89,8 +90,28 @@ impl OpenRun {
 
 /// Opens a recording or a log, or plays a scenario. If the game stops, the steps before that are the run.
 pub fn open_run(hosts: &[Host], path: &Path, options: &LogOptions) -> Result<OpenRun, Failure> {
+    open_for(hosts, path, options, None).map(|(open, _)| open)
+}
+
+/// As `open_run`, but a large log is only skimmed for `question`. The run is then an excerpt, and
+/// comes with what was found in the whole log.
+pub fn open_for(
+    hosts: &[Host],
+    path: &Path,
+    options: &LogOptions,
+    question: Option<Question<'_>>,
+) -> Result<(OpenRun, Option<Found>), Failure> {
+    let mut found = None;
     let mut opened = with_input(path, |file| {
         let FileKind::Scenario(text) = FileKind::of(file)? else {
+            if let Some(question) = question
+                && file.metadata().is_ok_and(|it| it.len() >= MIN_BYTES_READ_IN_PART)
+                && let Some(skimmed) =
+                    metered("Reading", |done| skim(file, options, question, done))
+            {
+                found = Some(skimmed.1);
+                return Ok(skimmed.0);
+            }
             return metered("Reading", |done| open_any(file, options, done, &mut |_| {}));
         };
         let (run, halt) =
@@ -103,7 +124,7 @@ pub fn open_run(hosts: &[Host], path: &Path, options: &LogOptions) -> Result<Ope
     let remembered = hosts.iter().find_map(|host| Some(&host.info.external.as_ref()?.ignored));
     ignore_fields(&mut opened.run, path, remembered.map_or(&[], |it| it))?;
     let coverage = Coverage::of(&opened);
-    Ok(OpenRun::new(hosts, path, opened.run, coverage))
+    Ok((OpenRun::new(hosts, path, opened.run, coverage), found))
 }
 
 /// Leaves `fields` out of the hashes, if the run is of an external game.

@@ -25,6 +25,24 @@ fn matches(expected: &[[u64; 2]]) -> Value {
 }
 
 #[test]
+fn a_large_log_gives_the_answers_of_its_recording() {
+    let line = |row: u64| {
+        let (step, mode) = (row - row / 100 * 2, if row == 700 { "fly" } else { "run" });
+        let state = json!({ "hp": row % 500, "mode": mode, "notes": "x".repeat(999) });
+        format!("{}\n", json!({ "step": step, "state": state }))
+    };
+    let scratch = Scratch::new();
+    scratch.write("a.jsonl", String::from_iter((0..1100).map(line)));
+    scratch.text("pack a.jsonl --out a.tick");
+    for command in ["find F hp<prev(hp)", "find F mode==fly", "show F --step 98", "show F"] {
+        let [log, recording] =
+            ["a.jsonl", "a.tick"].map(|file| scratch.json(&command.replace('F', file)));
+        assert_eq!((&log, &log["replaced"]), (&recording, &json!(20)), "{command}");
+    }
+    assert!(scratch.text("find a.jsonl mode==fly").ends_with("1 match in 1,080 steps\n"));
+}
+
+#[test]
 fn find_gives_the_steps_at_which_it_is_so() {
     let jump = |lines: &[(u64, bool)]| {
         let line = |(step, jump): &(u64, bool)| {

@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashSet,
-    mem::discriminant,
+    mem::{Discriminant, discriminant},
     ops::{ControlFlow, RangeInclusive},
     sync::Arc,
 };
@@ -114,7 +114,7 @@ pub fn check_against_run(
             for doubt in &doubts {
                 for value in state.members_at(doubt)?.into_iter().filter_map(|member| member.value)
                 {
-                    is_new |= shapes.insert((doubt.clone(), shape_of(value)));
+                    is_new |= shapes.insert((doubt.clone(), ValueShape::of(&value)));
                 }
             }
             if is_new {
@@ -130,14 +130,29 @@ pub fn check_against_run(
 }
 
 /// Two values of the same shape show the same names.
-fn shape_of(value: Value) -> impl Eq + std::hash::Hash {
-    let (kind, is_empty) = (discriminant(&value), value.children().is_empty());
-    let name = match value {
-        Value::Text(text) => Some(text.into()),
-        Value::Group(group) => group.variant,
-        _ => None,
-    };
-    (kind, is_empty, name)
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct ValueShape {
+    kind: Discriminant<Value>,
+    is_empty: bool,
+    name: Option<String>,
+}
+
+impl ValueShape {
+    pub fn of(value: &Value) -> Self {
+        let (kind, is_empty, name) = Self::parts_of(value);
+        Self { kind, is_empty, name: name.map(String::from) }
+    }
+
+    #[inline]
+    pub fn fits(&self, value: &Value) -> bool {
+        (self.kind, self.is_empty, self.name.as_deref()) == Self::parts_of(value)
+    }
+
+    #[inline]
+    fn parts_of(value: &Value) -> (Discriminant<Value>, bool, Option<&str>) {
+        let name = if let Value::Text(text) = value { Some(&**text) } else { value.variant() };
+        (discriminant(value), value.children().is_empty(), name)
+    }
 }
 
 /// Evaluates one expression at steps of a branch's line, from states that the caller supplies.

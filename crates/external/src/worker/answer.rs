@@ -7,12 +7,13 @@ use std::{
 };
 
 use tickscope_format::{
+    limits::MAX_FIELDS,
     picture::{MAX_SIDE, Thing},
     tree::{Key, Path, Value},
     words::{abridged, grouped},
 };
 use tickscope_record::encoding::one_line;
-use tickscope_run::logs::parse_object;
+use tickscope_run::logs::{has_more_values, parse_object};
 
 use super::Privacy;
 
@@ -72,6 +73,9 @@ pub fn read(output: &mut impl BufRead, privacy: &Privacy) -> Result<Answer, Answ
         }
         let Some((_, json)) = parts else { continue };
         log.extend((left_out > 0).then(|| format!("and {} more lines", grouped(left_out)).into()));
+        if has_more_values(json, MAX_FIELDS) {
+            return Err(AnswerError::Nonsense("an answer of over 4 million values".into()));
+        }
         let Some(Value::Group(object)) = parse_object(json) else {
             let start = abridged(&one_line(json));
             return Err(AnswerError::Nonsense(format!(

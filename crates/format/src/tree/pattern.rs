@@ -64,6 +64,7 @@ impl Pattern {
     }
 
     /// How many keys lead to a member, or `None` if it has no `[*]`.
+    #[inline]
     pub fn member_depth(&self) -> Option<usize> {
         self.0.iter().rposition(Option::is_none).map(|index| index + 1)
     }

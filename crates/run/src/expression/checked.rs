@@ -2,6 +2,7 @@
 
 use std::{
     fmt::{self, Display},
+    mem::discriminant,
     sync::Arc,
 };
 
@@ -127,6 +128,15 @@ impl Checked {
     /// The parts of the state that it reads. `Lookup::field` is given an index into these.
     pub fn fields(&self) -> impl Iterator<Item = &Pattern> {
         self.0.fields.iter().map(|field| &field.pattern)
+    }
+
+    pub fn reads_step_numbers(&self) -> bool {
+        self.0.meanings.iter().any(|meaning| matches!(meaning, Meaning::Step))
+    }
+
+    /// Whether each name is the same kind of thing in `other`, which has the same text.
+    pub fn has_meanings_of(&self, other: &Self) -> bool {
+        self.0.meanings.iter().map(discriminant).eq(other.0.meanings.iter().map(discriminant))
     }
 
     /// How many steps back `prev` and `changed` look.

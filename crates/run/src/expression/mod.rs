@@ -23,8 +23,10 @@ use std::{
     str::FromStr,
 };
 
+use tickscope_format::tree::Pattern;
+
 pub use self::complete::Completions;
-use self::syntax::{Name, Node};
+use self::syntax::{Name, Node, Reference};
 pub use self::{
     checked::{Checked, Trend, Wanted},
     lookup::{FieldHistory, Lookup, Reading},
@@ -67,6 +69,18 @@ impl ExpressionError {
 impl Expression {
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// Each name that may turn out to be a part of the state.
+    pub fn paths(&self) -> impl Iterator<Item = &Pattern> {
+        self.names.iter().filter_map(|name| match &name.reference {
+            Reference::Path(pattern) => Some(pattern),
+            _ => None,
+        })
+    }
+
+    pub fn reads_events(&self) -> bool {
+        self.names.iter().any(|name| matches!(name.reference, Reference::Event(_)))
     }
 
     fn text_of(&self, node: &Node) -> &str {

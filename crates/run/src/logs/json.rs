@@ -18,8 +18,8 @@ pub enum JsonError {
 /// equal states have equal hashes.
 pub fn number(value: f64) -> Value {
     let is_negative_zero = value == 0.0 && value.is_sign_negative();
-    if value.fract() == 0.0 && value.abs() <= MAX_EXACT_WHOLE && !is_negative_zero {
-        Value::Int(value as i128)
+    if value.abs() <= MAX_EXACT_WHOLE && value as i64 as f64 == value && !is_negative_zero {
+        Value::Int((value as i64).into())
     } else {
         Value::F64(if value.is_nan() { f64::NAN } else { value })
     }
@@ -61,20 +61,22 @@ impl<'a> Parser<'a> {
         self.rest.trim().is_empty().then_some(object).ok_or(JsonError::NotJson)
     }
 
+    #[inline]
     pub fn value(&mut self, depth: usize) -> Result<Value, JsonError> {
-        if depth > MAX_DEPTH {
-            Err(JsonError::TooDeep)
-        } else if self.take("{") {
-            self.object(depth + 1).map(Value::Group)
-        } else if self.take("[") {
-            let children = self
-                .children("]", |parser, index| Ok((Key::Index(index), parser.value(depth + 1)?)))?;
-            Ok(Value::Group(Group { kind: GroupKind::List, variant: None, children }))
-        } else if self.rest.starts_with('"') {
-            self.text().map(Value::Text)
-        } else {
-            self.word().ok_or(JsonError::NotJson)
+        self.rest = self.rest.trim_ascii_start();
+        match self.rest.as_bytes().first() {
+            _ if depth > MAX_DEPTH => Err(JsonError::TooDeep),
+            Some(b'{') => self.expect("{").and_then(|()| self.object(depth + 1)).map(Value::Group),
+            Some(b'[') => self.expect("[").and_then(|()| self.list(depth + 1)).map(Value::Group),
+            Some(b'"') => self.text().map(Value::Text),
+            _ => self.word().ok_or(JsonError::NotJson),
         }
+    }
+
+    fn list(&mut self, depth: usize) -> Result<Group, JsonError> {
+        let children =
+            self.children("]", |parser, index| Ok((Key::Index(index), parser.value(depth)?)))?;
+        Ok(Group { kind: GroupKind::List, variant: None, children })
     }
 
     fn object(&mut self, depth: usize) -> Result<Group, JsonError> {
@@ -91,6 +93,7 @@ impl<'a> Parser<'a> {
         Ok(object)
     }
 
+    #[inline]
     fn children(
         &mut self,
         end: &str,
@@ -124,7 +127,9 @@ impl<'a> Parser<'a> {
     }
 
     fn word(&mut self) -> Option<Value> {
-        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-.#()".contains(byte);
+        let is_in_word = |byte: &u8| {
+            byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.' | b'#' | b'(' | b')')
+        };
         let word;
         (word, self.rest) = self.rest.split_at(self.rest.bytes().take_while(is_in_word).count());
         match word {
@@ -133,31 +138,63 @@ impl<'a> Parser<'a> {
             "null" => Some(NULL),
             // As a whole number, it would lose its sign.
             "-0" => Some(Value::F64(-0.0)),
-            // The C libraries of Windows write these.
-            "nan(ind)" | "-nan(ind)" | "nan(snan)" | "-nan(snan)" => Some(number(f64::NAN)),
-            _ if word.contains("1.#IND") || word.contains("1.#QNAN") => Some(number(f64::NAN)),
-            _ if word.starts_with("1.#INF") => Some(number(f64::INFINITY)),
-            _ if word.starts_with("-1.#INF") => Some(number(f64::NEG_INFINITY)),
-            _ => (word.parse().map(Value::Int).ok())
-                .or_else(|| word.parse().map(Value::BigInt).ok())
-                .or_else(|| {
-                    let float: f64 = word.parse().ok()?;
-                    Some(if self.keeps_floats && !float.is_nan() {
-                        Value::F64(float)
-                    } else {
-                        number(float)
-                    })
-                }),
+            _ if let Ok(whole) = word.parse::<i64>() => Some(Value::Int(whole.into())),
+            _ => match word.parse::<f64>() {
+                Ok(float) if float.abs() >= MAX_EXACT_WHOLE => Some(
+                    (word.parse().map(Value::Int).or_else(|_| word.parse().map(Value::BigInt)))
+                        .unwrap_or_else(|_| self.float(float)),
+                ),
+                Ok(float) => Some(self.float(float)),
+                Err(_) => windows_float(word).map(number),
+            },
         }
     }
 
+    fn float(&self, value: f64) -> Value {
+        if self.keeps_floats && !value.is_nan() { Value::F64(value) } else { number(value) }
+    }
+
     /// Skips any spaces, and then `token` if that comes next.
+    #[inline(always)]
     pub fn take(&mut self, token: &str) -> bool {
         self.rest = self.rest.trim_ascii_start();
         self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
+    #[inline(always)]
     fn expect(&mut self, token: &str) -> Result<(), JsonError> {
         self.take(token).then_some(()).ok_or(JsonError::NotJson)
     }
+}
+
+/// As the C libraries of Windows write them.
+fn windows_float(word: &str) -> Option<f64> {
+    match word {
+        "nan(ind)" | "-nan(ind)" | "nan(snan)" | "-nan(snan)" => Some(f64::NAN),
+        _ if word.contains("1.#IND") || word.contains("1.#QNAN") => Some(f64::NAN),
+        _ if word.starts_with("1.#INF") => Some(f64::INFINITY),
+        _ => word.starts_with("-1.#INF").then_some(f64::NEG_INFINITY),
+    }
+}
+
+/// Counts the values inside the first group of `text`, since a tree takes fifty times the memory of its text.
+pub fn has_more_values(text: &str, limit: usize) -> bool {
+    // A field takes two bytes or more.
+    if text.len() <= 2 * limit {
+        return false;
+    }
+    let (mut fields, mut depth, mut last) = (0, 0, b' ');
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.find(|byte| !byte.is_ascii_whitespace()) {
+        fields += usize::from(matches!(last, b'{' | b'[' | b',') && !matches!(byte, b'}' | b']'));
+        while byte == b'"' && bytes.find(|it| matches!(it, b'"' | b'\\')) == Some(b'\\') {
+            bytes.next();
+        }
+        depth += i32::from(matches!(byte, b'{' | b'[')) - i32::from(matches!(byte, b'}' | b']'));
+        if depth <= 0 || fields > limit {
+            break;
+        }
+        last = byte;
+    }
+    fields > limit
 }

@@ -1,7 +1,8 @@
 //! Reads a game's log as a captured run. `docs/reference/logs.md` has the rules.
 //!
 //! `reader` cuts text into records, and `document` does that for one document. `steps` decides
-//! what each record is. No line and no key is dropped without a remark.
+//! what each record is. No line and no key is dropped without a remark. `skim` answers one question
+//! by the same rules, without building the run.
 
 mod document;
 mod entities;
@@ -12,6 +13,7 @@ mod record;
 mod remarks;
 mod scene;
 mod shape;
+mod skim;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -21,10 +23,11 @@ use std::{io::Read, path::Path, str::FromStr, sync::Arc};
 use tickscope_format::files::error::open_file;
 
 use crate::text::decoding_reader;
-pub use json::{NULL, number, parse_object};
+pub use json::{NULL, has_more_values, number, parse_object};
 pub use line::VERSION;
 pub use reader::{LogError, LogReader};
 pub use record::NUMBER_KEYS;
+pub use skim::{Found, Question, skim};
 
 const LINE_EXTENSIONS: [&str; 2] = ["jsonl", "ndjson"];
 /// An engine may print this much before the game's first line.

@@ -5,6 +5,7 @@ use std::mem;
 use encoding_rs::{Decoder, UTF_8};
 use tickscope_format::{
     chunks::Chunk,
+    limits::{Limit, MAX_FIELDS},
     tree::{Key, Value},
     words::grouped,
 };
@@ -13,15 +14,17 @@ use tickscope_record::encoding::CaptureEncoder;
 use super::{
     LogOptions,
     document::{DocumentSteps, nested, step_arrays, steps_in},
-    json::{JsonError, MAX_DEPTH, Parser},
-    record::{NUMBER_KEYS, Record},
+    json::{JsonError, MAX_DEPTH, Parser, has_more_values},
+    record::{NUMBER_KEYS, Record, prefix_bytes},
+    skim::Skim,
     steps::{Line, LineError, StepReader},
 };
 use crate::{recording::RunBuilder, run::Run, text::guess_utf16};
 
-const LINE_ENDS: [char; 2] = ['\n', '\r'];
 const MAX_LINE_BYTES: usize = 16 << 20;
 const MAX_DOCUMENT_BYTES: usize = 1 << 30;
+/// A longer first line is more likely a whole document than a step, and a skim would parse it in vain.
+const MAX_SKIMMED_FIRST_LINE_BYTES: usize = 1 << 20;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{unit} {}: {cause}", grouped(*.place))]
@@ -81,6 +84,18 @@ impl LogReader {
         Self { forwarded: Some(Vec::new()), ..Self::new(LogOptions::default(), false) }
     }
 
+    /// A reader that gives its steps to `skim`, and fails once that gives up.
+    pub(super) fn skimming(options: LogOptions, may_be_document: bool, skim: Skim) -> Self {
+        let mut reader = Self::new(options, may_be_document);
+        reader.steps.skim = Some(skim);
+        reader
+    }
+
+    /// After this, the reader's run is the skim's excerpt.
+    pub(super) fn end_skim(&mut self) -> Option<Skim> {
+        self.steps.end_skim()
+    }
+
     /// The chunks of all the steps since the last call.
     pub fn take_chunks(&mut self) -> Vec<Chunk> {
         // A limit that fails this fails the next line too.
@@ -90,6 +105,11 @@ impl LogReader {
 
     /// After an error, the steps before the bad line can still be had from [`run`](Self::run).
     pub fn read(&mut self, bytes: &[u8]) -> Result<(), LogError> {
+        if self.is_utf8_so_far()
+            && let Ok(text) = simdutf8::basic::from_utf8(bytes)
+        {
+            return self.read_text(text);
+        }
         let new_decoder = || guess_utf16(bytes).unwrap_or(UTF_8).new_decoder();
         let decoder = self.decoder.get_or_insert_with(new_decoder);
         let room = decoder.max_utf8_buffer_length(bytes.len()).expect("a slice is not that long");
@@ -108,7 +128,9 @@ impl LogReader {
             self.read_document(clean(&text))?;
         }
         let line = clean(&self.unread);
-        if !line.starts_with('{') || Parser::new(line).only_object() != Err(JsonError::NotJson) {
+        let is_cut = |line| Parser::new(line).only_object() == Err(JsonError::NotJson);
+        // A line that will be refused is not worth parsing.
+        if !line.starts_with('{') || self.has_too_many_fields(line) || !is_cut(line) {
             let line = mem::take(&mut self.unread);
             self.read_line(&line)?;
         }
@@ -186,23 +208,53 @@ impl LogReader {
         losses.chain(cut).reduce(|all, loss| all + "; " + &loss)
     }
 
+    /// Whether the decoder would pass valid UTF-8 on as it is, which saves a copy.
+    fn is_utf8_so_far(&self) -> bool {
+        // This has no answer at the start, or in the middle of a character.
+        let is_between = |decoder: &Decoder| decoder.latin1_byte_compatible_up_to(&[]).is_some();
+        self.decoder.as_ref().is_some_and(|it| it.encoding() == UTF_8 && is_between(it))
+    }
+
     fn read_text(&mut self, text: &str) -> Result<(), LogError> {
-        for piece in text.split_inclusive(LINE_ENDS) {
-            self.unread.push_str(piece);
-            if self.form != Form::Lines && self.may_be_document {
-                if self.unread.len() > MAX_DOCUMENT_BYTES {
-                    return Err(self.error("a document is larger than the limit of 1 GiB"));
+        let mut start = 0;
+        for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()) {
+            let piece = &text[mem::replace(&mut start, end + 1)..=end];
+            if self.form == Form::Lines && self.unread.is_empty() && piece.len() <= MAX_LINE_BYTES {
+                self.read_line(piece)?;
+            } else {
+                self.keep_unread(piece)?;
+                if self.choose_form() == Form::Document {
+                    continue;
                 }
-            } else if self.unread.len() > MAX_LINE_BYTES {
-                return Err(self.error("it is longer than the limit of 16 MiB"));
-            }
-            if piece.ends_with(LINE_ENDS) && self.choose_form() != Form::Document {
-                let line = mem::take(&mut self.unread);
+                let mut line = mem::take(&mut self.unread);
                 self.read_line(&line)?;
-                self.whole_lines += u64::from(piece.ends_with('\n'));
+                line.clear();
+                self.unread = line;
             }
+            self.whole_lines += u64::from(piece.ends_with('\n'));
         }
-        Ok(())
+        self.keep_unread(&text[start..])
+    }
+
+    fn keep_unread(&mut self, piece: &str) -> Result<(), LogError> {
+        self.unread.push_str(piece);
+        let may_be_document = self.form != Form::Lines && self.may_be_document;
+        if let Some(skim) = &self.steps.skim
+            && (skim.has_given_up
+                || self.form == Form::Document
+                || (may_be_document && self.unread.len() > MAX_SKIMMED_FIRST_LINE_BYTES))
+        {
+            return Err(self.error("it must be read whole"));
+        }
+        match self.unread.len() {
+            bytes if may_be_document && bytes > MAX_DOCUMENT_BYTES => {
+                Err(self.error("a document is larger than the limit of 1 GiB"))
+            }
+            bytes if !may_be_document && bytes > MAX_LINE_BYTES => {
+                Err(self.error("it is longer than the limit of 16 MiB"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The first line that is not empty decides.
@@ -224,13 +276,18 @@ impl LogReader {
         if text.is_empty() {
             return Ok(());
         }
-        // A logger may put its time before the object, and a message may lack its line break.
-        let prefix_bytes = if text.starts_with('{') { 0 } else { text.find("{\"").unwrap_or(0) };
-        let mut parser = Parser::new(&text[prefix_bytes..]);
-        let line = match parser.only_object() {
-            Ok(object) => {
+        if !self.has_lost_characters(text) && self.steps.add_by_precedent(place, text) {
+            return Ok(());
+        }
+        if self.has_too_many_fields(text) {
+            return Err(self.error(Limit::Fields));
+        }
+        let (remarks, mut precedent) = (self.steps.remarks.count(), None);
+        let line = match Record::parse(place, text) {
+            Ok((record, parser)) => {
                 self.check(place, text, &parser);
-                Line::Record(Record { place, text: text.into(), prefix_bytes, object })
+                precedent = self.steps.precedent(&record);
+                Line::Record(record)
             }
             Err(JsonError::TooDeep) => return Err(self.too_deep()),
             Err(JsonError::NotJson) if was_meant_as_step(text) => {
@@ -239,7 +296,13 @@ impl LogReader {
             }
             Err(JsonError::NotJson) => Line::Text(text.into()),
         };
-        self.add(line)
+        self.add(line)?;
+        if let Some((skim, precedent)) = self.steps.skim.as_mut().zip(precedent)
+            && self.steps.remarks.count() == remarks
+        {
+            skim.learn(&precedent);
+        }
+        Ok(())
     }
 
     /// Reads an array of steps, an object that holds them, or several objects that span lines.
@@ -249,6 +312,9 @@ impl LogReader {
         while !(if is_array { parser.take("]") } else { parser.rest.trim().is_empty() }) {
             place += 1;
             let start = parser.rest;
+            if (is_array || place > 1) && has_more_values(start, MAX_FIELDS) {
+                return Err(LogError { unit: "item", place, cause: Limit::Fields.to_string() });
+            }
             let value = match parser.value(1) {
                 Ok(value) => value,
                 Err(JsonError::TooDeep) => return Err(self.too_deep()),
@@ -298,13 +364,22 @@ impl LogReader {
 
     /// Notes what was lost of `text`, which `parser` has read.
     fn check(&mut self, place: u64, text: &str, parser: &Parser<'_>) {
-        let remarks = &mut self.steps.remarks;
-        if self.has_bad_bytes && text.contains(char::REPLACEMENT_CHARACTER) {
-            remarks.note_loss(place, "left out characters that are not UTF-8");
+        if self.has_lost_characters(text) {
+            self.steps.remarks.note_loss(place, "left out characters that are not UTF-8");
         }
         if parser.has_dropped_key {
-            remarks.note(place, "an object has a key twice, and the later value counts");
+            self.steps.remarks.note(place, "an object has a key twice, and the later value counts");
         }
+    }
+
+    fn has_too_many_fields(&self, line: &str) -> bool {
+        // A first line may be a document of many states.
+        !(self.may_be_document && self.whole_lines == 0)
+            && has_more_values(&line[prefix_bytes(line)..], MAX_FIELDS)
+    }
+
+    fn has_lost_characters(&self, text: &str) -> bool {
+        self.has_bad_bytes && text.contains(char::REPLACEMENT_CHARACTER)
     }
 
     fn add(&mut self, line: Line) -> Result<(), LogError> {
@@ -344,5 +419,11 @@ fn was_meant_as_step(text: &str) -> bool {
 
 /// Logs that were joined end to end have a byte-order mark in the middle.
 fn clean(line: &str) -> &str {
+    // Nearly every line is like this, and Unicode's spaces are slow to look for.
+    if let Some(object) =
+        line.strip_suffix("\n").filter(|it| it.starts_with('{') && it.ends_with('}'))
+    {
+        return object;
+    }
     line.trim_start_matches('\u{feff}').trim()
 }

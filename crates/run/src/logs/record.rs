@@ -2,10 +2,10 @@
 
 use tickscope_format::tree::{Group, GroupKind, Key, Value};
 
-use super::json::{NULL, object};
+use super::json::{JsonError, NULL, Parser, object};
 
 /// The keys that have a meaning beside `state`.
-const OWN_KEYS: [&str; 9] =
+pub const OWN_KEYS: [&str; 9] =
     ["state", "step", "input", "predicted", "events", "log", "timers", "frame_ms", "scene"];
 /// The keys that may number a line, the likeliest first.
 pub const NUMBER_KEYS: [&str; 3] = ["step", "tick", "frame"];
@@ -30,6 +30,14 @@ impl Record {
             other => object(vec![(Key::Field("value".into()), other)]),
         };
         Self { place, text: String::new(), prefix_bytes: 0, object }
+    }
+
+    /// `text` is a whole line. The parser says whether it has dropped a key.
+    pub fn parse(place: u64, text: &str) -> Result<(Self, Parser<'_>), JsonError> {
+        let prefix_bytes = prefix_bytes(text);
+        let mut parser = Parser::new(&text[prefix_bytes..]);
+        let object = parser.only_object()?;
+        Ok((Self { place, text: text.into(), prefix_bytes, object }, parser))
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
@@ -69,11 +77,18 @@ impl Record {
     }
 }
 
+/// A logger may put its time before the object, and a message may lack its line break.
+#[inline]
+pub fn prefix_bytes(line: &str) -> usize {
+    if line.starts_with('{') { 0 } else { line.find("{\"").unwrap_or(0) }
+}
+
 pub fn field<'a>(object: &'a Group, name: &str) -> Option<&'a Value> {
     object.children.iter().find(|(key, _)| key.text() == name).map(|(_, value)| value)
 }
 
 /// It may be written as text, or with a decimal point.
+#[inline]
 pub fn whole_number(value: &Value) -> Option<u64> {
     match *value.as_number()? {
         Value::Int(number) => number.try_into().ok(),

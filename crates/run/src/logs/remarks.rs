@@ -31,6 +31,11 @@ impl Remarks {
         self.add(place, text, true);
     }
 
+    /// How many there have been, of all kinds.
+    pub fn count(&self) -> u64 {
+        self.list.iter().map(|remark| remark.count).sum()
+    }
+
     /// A sentence for each kind, and whether it is a loss.
     pub fn sentences(&self) -> impl ExactSizeIterator<Item = (String, bool)> {
         self.list.iter().map(|Remark { text, first_place, count, is_loss }| {

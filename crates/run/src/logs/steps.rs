@@ -2,16 +2,17 @@
 
 use std::{mem, sync::Arc};
 
-use tickscope_format::tree::Value;
+use tickscope_format::tree::{Group, GroupKind, Value};
 use tickscope_record::encoding::{CaptureEncoder, CapturedStep};
 
 use super::{
     LogOptions, Repeats,
     entities::Entities,
     line::{Header, add_events, step_of},
-    record::Record,
+    record::{Record, prefix_bytes},
     remarks::Remarks,
     shape::Shape,
+    skim::{LineLayout, Numbering, Precedent, Skim},
 };
 
 /// The layout is judged from at most this many lines, or bytes.
@@ -48,6 +49,8 @@ pub struct StepReader {
     header: Option<Header>,
     /// It is made from the header or the first step.
     pub encoder: Option<CaptureEncoder>,
+    /// If set, it gets the steps in place of the encoder.
+    pub skim: Option<Skim>,
     pub remarks: Remarks,
     /// The key that numbers the lines for as long as it rises.
     number_key: Option<Arc<str>>,
@@ -70,6 +73,7 @@ impl StepReader {
             layout,
             header,
             encoder,
+            skim: None,
             remarks,
             number_key,
             steps,
@@ -103,6 +107,56 @@ impl StepReader {
         }
     }
 
+    /// What `add` will make of `record` and of later lines like it, if a skim can do the same.
+    pub fn precedent(&self, record: &Record) -> Option<Precedent> {
+        let is_usual = self.skim.is_some()
+            && record.get("tickscope").is_none()
+            && !self.is_first_with_state(record)
+            && self.is_step(record);
+        let has_object = matches!(
+            record.get("state"),
+            Some(Value::Group(Group { kind: GroupKind::Struct, .. }))
+        );
+        let layout = match self.layout {
+            _ if !is_usual => return None,
+            Layout::Bare(_) => LineLayout::Bare { has_events: true },
+            Layout::Wrapped if has_object => LineLayout::Wrapped { keeps_step: self.keeps_step() },
+            Layout::Wrapped if !record.has_state_inside() => LineLayout::Bare { has_events: false },
+            _ => return None,
+        };
+        let (number_key, numbering) = match self.own_number(record) {
+            Some(_) => (Some("step".into()), Numbering::Own),
+            None => (self.number_key.clone(), Numbering::IfRising),
+        };
+        let telling_keys = [self.options.number_keys(), vec!["state".into()]].concat();
+        Some(Precedent { number_key, numbering, layout, telling_keys })
+    }
+
+    /// Returns false if the line must be parsed and given to `add`.
+    #[inline]
+    pub fn add_by_precedent(&mut self, place: u64, line: &str) -> bool {
+        let read = self.skim.as_mut().and_then(|skim| skim.read(line, prefix_bytes(line)));
+        let number = match read {
+            None => return false,
+            Some((number, Numbering::Own)) => number,
+            Some((number, Numbering::IfRising)) => self.if_rising(place, number),
+        };
+        let number = self.count_step(number);
+        self.skim.iter_mut().for_each(|skim| skim.add_read(number));
+        true
+    }
+
+    /// Encodes the skim's excerpt, and returns the skim unless it has given up.
+    pub fn end_skim(&mut self) -> Option<Skim> {
+        let mut skim = self.skim.take()?;
+        for (number, line) in skim.take_excerpt()? {
+            let (mut step, _) = self.step_in(Record::parse(0, &line).ok()?.0, &mut |_| {});
+            step.events.extend(skim.event_kinds());
+            self.encoder.as_mut()?.add_step(CapturedStep { number: Some(number), ..step }).ok()?;
+        }
+        Some(skim)
+    }
+
     /// The log's one record so far, if it has no other line.
     pub fn take_only_record(&mut self) -> Option<Record> {
         let Layout::Unknown { held, .. } = &mut self.layout else { return None };
@@ -117,7 +171,7 @@ impl StepReader {
     pub fn flush(&mut self, is_end: bool) -> Result<(), LineError> {
         self.settle(is_end)?;
         for step in self.entities.take() {
-            self.add_bare_step(0, step)?;
+            self.add_gathered(0, step)?;
         }
         self.attach_waiting_lines();
         self.encoder.iter_mut().for_each(CaptureEncoder::flush);
@@ -138,7 +192,7 @@ impl StepReader {
     /// Whether `record` shows that the lines before it were only messages.
     fn is_first_with_state(&self, record: &Record) -> bool {
         let has_own_state = |line: &Line| matches!(line, Line::Record(it) if it.get("state").is_some() && !it.is_from_logger());
-        let is_possible = match &self.layout {
+        let is_possible = || match &self.layout {
             Layout::Wrapped => false,
             Layout::Unknown { held, .. } => !held.iter().any(has_own_state),
             Layout::Bare(shape) if shape.is_from_logger => true,
@@ -148,7 +202,7 @@ impl StepReader {
                     && self.steps < MAX_HELD_LINES as u64
             }
         };
-        is_possible && self.options.entity.is_none() && record.has_state_inside()
+        self.options.entity.is_none() && record.has_state_inside() && is_possible()
     }
 
     fn begin_wrapped(&mut self, first: &Record) -> Result<(), LineError> {
@@ -158,6 +212,7 @@ impl StepReader {
         self.number_by(key, first.place)?;
         if mem::take(&mut self.steps) > 0 {
             self.encoder.iter_mut().for_each(|encoder| encoder.undo_from(0));
+            self.skim.iter_mut().for_each(|skim| skim.undo_from(0));
             let text = "this is the first line with `state`, so the steps before it are undone";
             self.remarks.note(first.place, text);
         }
@@ -190,6 +245,7 @@ impl StepReader {
     }
 
     fn change_layout(&mut self, layout: Layout) -> Result<(), LineError> {
+        self.skim.iter_mut().for_each(Skim::forget_precedents);
         let Layout::Unknown { held, .. } = mem::replace(&mut self.layout, layout) else {
             return Ok(());
         };
@@ -209,17 +265,7 @@ impl StepReader {
                 return Ok(());
             }
         };
-        let is_step = match &self.layout {
-            Layout::Bare(shape) => {
-                shape.is_step(&record)
-                    && self.options.entity.iter().all(|it| record.get(it).is_some())
-            }
-            _ => {
-                record.has_state_inside()
-                    || (record.get("state").is_some() && !record.is_from_logger())
-            }
-        };
-        if !is_step {
+        if !self.is_step(&record) {
             self.remarks.note(record.place, "it is not like the steps, so it is a log line");
             self.add_text(record.into_text());
             return Ok(());
@@ -227,18 +273,52 @@ impl StepReader {
         if record.prefix_bytes > 0 {
             self.add_text(record.text[..record.prefix_bytes].into());
         }
-        match self.layout {
-            Layout::Bare(_) => self.add_bare(record),
-            _ => self.add_wrapped(record),
+        self.add_record(record)
+    }
+
+    fn is_step(&self, record: &Record) -> bool {
+        match &self.layout {
+            Layout::Bare(shape) => {
+                shape.is_step(record)
+                    && self.options.entity.iter().all(|it| record.get(it).is_some())
+            }
+            _ => {
+                record.has_state_inside()
+                    || (record.get("state").is_some() && !record.is_from_logger())
+            }
         }
     }
 
-    fn add_wrapped(&mut self, record: Record) -> Result<(), LineError> {
-        let LogOptions { repeats, step_field, .. } = &self.options;
-        let keeps_step = *repeats == Some(Repeats::Steps) || step_field.is_some();
-        let place = record.place;
-        let own_number = record.get("step").and(record.number_field("step"));
-        let number = match own_number.filter(|_| !keeps_step) {
+    /// Whether `step` beside a state is only a field.
+    fn keeps_step(&self) -> bool {
+        self.options.repeats == Some(Repeats::Steps) || self.options.step_field.is_some()
+    }
+
+    /// The `step` beside a state, which may roll back.
+    fn own_number<'a>(&self, record: &'a Record) -> Option<&'a Value> {
+        let may_have = matches!(self.layout, Layout::Wrapped) && !self.keeps_step();
+        record.get("step").and(record.number_field("step")).filter(|_| may_have)
+    }
+
+    /// The step with no number yet, and the length of its frame.
+    fn step_in(
+        &self,
+        record: Record,
+        note: &mut dyn FnMut(&'static str),
+    ) -> (CapturedStep, Option<u64>) {
+        let is_bare = matches!(self.layout, Layout::Bare(_));
+        if !is_bare && record.has_state_inside() {
+            return step_of(record.object, self.keeps_step(), note);
+        }
+        let events = record.list("events").filter(|_| is_bare).cloned();
+        let mut step = CapturedStep::of(Value::Group(record.object));
+        events.into_iter().for_each(|events| add_events(&mut step, events));
+        (step, None)
+    }
+
+    fn add_step(&mut self, mut record: Record) -> Result<(), LineError> {
+        let (place, line, mut notes) = (record.place, mem::take(&mut record.text), Vec::new());
+        let number = match self.own_number(&record) {
             Some(value) => Some(record.number("step").ok_or_else(|| {
                 (place, format!("the step {value} is not a whole number from 0 up"))
             })?),
@@ -246,44 +326,45 @@ impl StepReader {
                 self.if_rising(place, self.number_key.as_ref().and_then(|it| record.number(it)))
             }
         };
-        let (step, frame_ns) = if record.has_state_inside() {
-            step_of(record.object, keeps_step, &mut |text| self.remarks.note(place, text))
-        } else {
-            (CapturedStep::of(Value::Group(record.object)), None)
-        };
-        self.encode(CapturedStep { number, ..step }, frame_ns).map_err(|cause| (place, cause))
+        let (step, frame_ns) = self.step_in(record, &mut |text| notes.push(text));
+        notes.into_iter().for_each(|text| self.remarks.note(place, text));
+        self.encode(CapturedStep { number, ..step }, frame_ns, &line)
+            .map_err(|cause| (place, cause))
     }
 
-    fn add_bare(&mut self, record: Record) -> Result<(), LineError> {
+    /// `record` is a step, or with `--entity` a part of one.
+    fn add_record(&mut self, record: Record) -> Result<(), LineError> {
         let place = record.place;
         let (Some(key), Layout::Bare(shape)) = (&self.options.entity, &self.layout) else {
-            let number = self.number_key.as_ref().and_then(|key| record.number(key));
-            let events = record.list("events").cloned();
-            let mut step = CapturedStep { number, ..CapturedStep::of(Value::Group(record.object)) };
-            events.into_iter().for_each(|events| add_events(&mut step, events));
-            return self.add_bare_step(place, step);
+            return self.add_step(record);
         };
         let number = shape.number_key.as_ref().and_then(|key| record.number(key));
         let refusal = || (place, NEEDS_NUMBER.into());
         let (number, id) = number.zip(record.get(key).cloned()).ok_or_else(refusal)?;
         let whole =
             self.entities.add(number, &id, record.object, mem::take(&mut self.waiting_lines));
-        whole.into_iter().try_for_each(|step| self.add_bare_step(place, step))
+        whole.into_iter().try_for_each(|step| self.add_gathered(place, step))
     }
 
-    fn add_bare_step(&mut self, place: u64, step: CapturedStep) -> Result<(), LineError> {
+    fn add_gathered(&mut self, place: u64, step: CapturedStep) -> Result<(), LineError> {
         let number = self.if_rising(place, step.number);
-        self.encode(CapturedStep { number, ..step }, None).map_err(|cause| (place, cause))
+        self.encode(CapturedStep { number, ..step }, None, "").map_err(|cause| (place, cause))
     }
 
     /// `number` is the value of the key that numbers the lines. Once that fails to rise, it numbers none.
+    #[inline]
     fn if_rising(&mut self, place: u64, number: Option<u64>) -> Option<u64> {
         let key =
             self.number_key.as_ref().filter(|_| self.options.repeats != Some(Repeats::Steps))?;
-        let next = self.encoder.as_ref().map_or(0, CaptureEncoder::next_step);
-        if self.options.repeats == Some(Repeats::Rollback) || number >= Some(next) {
+        if self.options.repeats == Some(Repeats::Rollback) || number >= Some(self.next_step()) {
             return number;
         }
+        self.stop_numbering(place, &key.clone(), number);
+        None
+    }
+
+    #[cold]
+    fn stop_numbering(&mut self, place: u64, key: &str, number: Option<u64>) {
         let (cause, advice) = match (number, &self.options.entity) {
             (None, _) => ("is missing or no whole number", ""),
             (Some(_), Some(_)) => ("starts over, or has one entity twice,", ""),
@@ -296,31 +377,65 @@ impl StepReader {
             "`{key}` {cause} here, so it is an ordinary field, and the steps are counted from 0{advice}"
         );
         self.remarks.note(place, &text);
-        self.encoder.iter_mut().for_each(|encoder| encoder.recount(self.steps));
+        match (&mut self.skim, &mut self.encoder) {
+            (Some(skim), _) => {
+                skim.recount(self.steps);
+                skim.forget_precedents();
+            }
+            (None, Some(encoder)) => encoder.recount(self.steps),
+            (None, None) => {}
+        }
         self.number_key = None;
-        None
     }
 
-    fn encode(&mut self, mut step: CapturedStep, frame_ns: Option<u64>) -> Result<(), String> {
+    #[inline]
+    fn next_step(&self) -> u64 {
+        match &self.skim {
+            Some(skim) => skim.next_step(),
+            None => self.encoder.as_ref().map_or(0, CaptureEncoder::next_step),
+        }
+    }
+
+    /// Returns the number of the step that is about to be added.
+    #[inline]
+    fn count_step(&mut self, number: Option<u64>) -> u64 {
+        self.steps += 1;
+        let next = self.next_step().saturating_add(mem::take(&mut self.unreadable));
+        number.unwrap_or(next)
+    }
+
+    fn encode(
+        &mut self,
+        mut step: CapturedStep,
+        frame_ns: Option<u64>,
+        line: &str,
+    ) -> Result<(), String> {
+        let number = self.count_step(step.number);
         let encoder = match &mut self.encoder {
             Some(encoder) => encoder,
             none => none.insert(Header::default().encoder()?),
         };
+        if let Some(skim) = &mut self.skim {
+            skim.add_parsed(number, step, line);
+            return Ok(());
+        }
         let own_lines = mem::take(&mut step.log);
         self.waiting_lines.drain(..).for_each(|line| step.add_log(&line));
         step.log.extend(own_lines);
-        let next = encoder.next_step().saturating_add(mem::take(&mut self.unreadable));
-        let number = *step.number.get_or_insert(next);
+        step.number = Some(number);
         // A length of 0 puts a step in the frame of the line before.
         if frame_ns != Some(0) && !encoder.would_start(number) {
             let length_ns = frame_ns.unwrap_or(encoder.time_to_ns(number));
             encoder.begin_frame(length_ns).map_err(|limit| limit.to_string())?;
         }
-        self.steps += 1;
         encoder.add_step(step).map_err(|limit| limit.to_string())
     }
 
     fn add_text(&mut self, text: String) {
+        // No question of a skim reads log lines.
+        if self.skim.is_some() {
+            return;
+        }
         self.waiting_lines.push(text);
         if self.waiting_lines.len() > MAX_WAITING_LINES {
             self.attach_waiting_lines();

@@ -1,7 +1,7 @@
 use tickscope_engine::sim::{Paint, Scene};
-use tickscope_format::{exec::Exec, game::ActionIndex};
+use tickscope_format::{exec::Exec, game::ActionIndex, limits::MAX_FIELDS};
 
-use super::{LogOptions, LogReader, Repeats};
+use super::{LogOptions, LogReader, Repeats, has_more_values};
 use crate::{
     branch::Branch,
     job::Progress,
@@ -232,6 +232,12 @@ fn numbers_read_back_exactly() {
 }
 
 #[test]
+fn values_are_counted_without_parsing_them() {
+    let text = r#"{"a,[": [1, [], {"b": "\",{"},], "c": {}} [1, 2, 3]"#;
+    assert!(has_more_values(text, 5) && !has_more_values(text, 6));
+}
+
+#[test]
 fn what_cannot_be_read_is_named_with_its_line_and_the_steps_before_it_are_kept() {
     let first = "{\"x\": 1}\n";
     for (rest, loss) in [
@@ -256,6 +262,10 @@ fn what_cannot_be_read_is_named_with_its_line_and_the_steps_before_it_are_kept()
         (r#"{"step": 1e300, "state": 1}"#.into(), "line 2: the step 1e300 is not a whole number"),
         (r#"{"tickscope": 2}"#.into(), "line 2: the log has version 2"),
         (format!("{{\"x\": {}\n", "[".repeat(300)), "line 2: it is nested more than 256 deep"),
+        (
+            format!("{{\"state\": [{}]}}", "0,".repeat(MAX_FIELDS)),
+            "line 2: a stored state holds at most 4 million fields",
+        ),
         ("x".repeat(17 << 20), "line 2: it is longer than the limit of 16 MiB"),
     ] {
         let log = opened(&format!("{first}{rest}"));

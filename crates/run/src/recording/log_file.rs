@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{Read, Seek, SeekFrom},
+    io::{ErrorKind, Read, Seek, SeekFrom},
     path::Path,
 };
 
@@ -10,7 +10,7 @@ use tickscope_format::{chunks::error::ReadError, files::error::open_file};
 
 use crate::logs::{LogError, LogReader};
 
-const PIECE_BYTES: u64 = 256 << 10;
+const PIECE_BYTES: usize = 256 << 10;
 /// If the last bytes that were read are still in their place, it is still the same log.
 const COMPARED_BYTES: usize = 256;
 
@@ -19,6 +19,8 @@ pub struct LogTail {
     pub reader: LogReader,
     pub offset: u64,
     last_bytes: Vec<u8>,
+    /// Only its room is kept.
+    piece: Vec<u8>,
 }
 
 impl From<LogError> for ReadError {
@@ -29,7 +31,7 @@ impl From<LogError> for ReadError {
 
 impl LogTail {
     pub fn new(reader: LogReader) -> Self {
-        Self { reader, offset: 0, last_bytes: Vec::new() }
+        Self { reader, offset: 0, last_bytes: Vec::new(), piece: Vec::new() }
     }
 
     pub fn read_growth(&mut self, path: &Path) -> Result<(), ReadError> {
@@ -48,8 +50,18 @@ impl LogTail {
 
     /// Returns false at the end of the file.
     pub fn read_piece(&mut self, source: &mut impl Read) -> Result<bool, ReadError> {
-        let mut piece = Vec::new();
-        let read = source.take(PIECE_BYTES).read_to_end(&mut piece);
+        self.piece.resize(PIECE_BYTES, 0);
+        let (mut filled, mut read) = (0, Ok(()));
+        // `read_to_end` would clear the buffer each time, and ask for a little at first.
+        while filled < PIECE_BYTES && read.is_ok() {
+            match source.read(&mut self.piece[filled..]) {
+                Ok(0) => break,
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => read = Err(error),
+            }
+        }
+        let piece = &self.piece[..filled];
         if piece.is_empty() {
             read?;
             self.reader.read_last_line()?;
@@ -58,7 +70,7 @@ impl LogTail {
         self.offset += piece.len() as u64;
         self.last_bytes.extend(&piece[piece.len().saturating_sub(COMPARED_BYTES)..]);
         self.last_bytes.drain(..self.last_bytes.len().saturating_sub(COMPARED_BYTES));
-        self.reader.read(&piece)?;
-        Ok(read.map(|_| true)?)
+        self.reader.read(piece)?;
+        Ok(read.map(|()| true)?)
     }
 }

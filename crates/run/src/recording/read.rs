@@ -45,6 +45,8 @@ pub struct OpenedRecording {
     pub warning: Option<String>,
     /// What was left out, or read in a way that may surprise, although no step is missing for it.
     pub notes: Vec<String>,
+    /// How many steps of a capture a rollback has undone.
+    pub replaced: u64,
     /// Where to continue reading, if a game may still be writing the file.
     pub rest: Option<FileTail>,
     /// `None` if the file is damaged, or is a log.
@@ -53,7 +55,9 @@ pub struct OpenedRecording {
 
 impl OpenedRecording {
     pub fn whole(run: Run) -> Self {
-        Self { run, warning: None, notes: Vec::new(), rest: None, file: None }
+        let branch = run.branch();
+        let replaced = if branch.info.has_reported_steps { branch.lanes.undone() } else { 0 };
+        Self { run, warning: None, notes: Vec::new(), replaced, rest: None, file: None }
     }
 
     pub(super) fn in_part(run: Run, cause: impl std::fmt::Display) -> Self {
@@ -102,8 +106,7 @@ pub fn open_watched(
     if size == 0 {
         return Err(FileError::new(path, "the file is empty"));
     }
-    let is_named_recording = path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION));
-    if !is_named_recording && !is_recording(path) && logs::is_json(path) {
+    if is_log(path) {
         let reader = LogReader::new(options.clone(), logs::may_be_document(path));
         let read = read_log(progress.reading(file, size), reader, on_growth);
         progress.check().map_err(|cancelled| FileError::new(path, io::Error::from(cancelled)))?;
@@ -122,6 +125,11 @@ pub fn open_watched(
     });
     opened.run.make_names_distinct();
     Ok(OpenedRecording { file, ..opened }.on_whole_branch())
+}
+
+pub fn is_log(path: &Path) -> bool {
+    let is_named_recording = path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION));
+    !is_named_recording && !is_recording(path) && logs::is_json(path)
 }
 
 /// Also returns a position up to which the file holds exactly the run, if there is one.
