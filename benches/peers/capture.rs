@@ -117,7 +117,12 @@ fn nested(path: &Path) -> Outcome {
         let postcard = per_step(&mut |world| drop(black_box(postcard::to_stdvec(world))));
         Ok([per_step(&mut |world| capture.step(world)), postcard])
     })?;
-    report::row("Capture 2000 bodies of two vectors each / postcard", ours, postcard, Goal::None);
+    report::row(
+        "Capture 2000 bodies of two vectors each / postcard",
+        ours,
+        postcard,
+        Goal::AtMost(1.5),
+    );
     Ok(())
 }
 

@@ -14,16 +14,17 @@ use serde_json::{Value, json};
 use crate::{
     Outcome,
     external::{GAMES, Game, is_installed, unseen_python},
+    process::TICKSCOPE,
     report::{self, Goal, percentile, scaled, time},
 };
 
 fn tickscope(subcommand: &str, game: &Game, python: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tickscope"));
+    let mut command = Command::new(TICKSCOPE);
     command.args([subcommand, "--game", game.path, "--runtime"]).arg(python);
     command
 }
 
-fn script_of(game: &Game, steps: u64) -> String {
+pub fn script_of(game: &Game, steps: u64) -> String {
     let items = (1..=steps).flat_map(|step| {
         game.keys_at(step).into_iter().map(move |(key, is_down)| {
             format!("Until({}), {}({key:?}), ", step - 1, if is_down { "Press" } else { "Release" })

@@ -31,6 +31,7 @@ pub struct Game {
     pub player: &'static str,
 }
 
+pub const PYTHON: &str = "target/python/bin/python";
 const SYSTEM_PYTHON: &str = "/usr/bin/python3";
 pub const GAMES: [Game; 3] = [
     Game {
@@ -54,9 +55,9 @@ pub const GAMES: [Game; 3] = [
     ALIENS,
 ];
 
-const ALIENS: Game = Game {
+pub const ALIENS: Game = Game {
     path: "target/python/lib/python3.11/site-packages/pygame/examples/aliens.py",
-    python: "target/python/bin/python",
+    python: PYTHON,
     steps_per_second: 40,
     // The player must live for the whole run.
     constants: &[("BOMB_ODDS", 1_000_000_000), ("ALIEN_ODDS", 100), ("MAX_SHOTS", 30)],

@@ -33,8 +33,8 @@ pub fn run() -> Outcome {
 pub fn by_position() -> Outcome {
     let folder = tempfile::tempdir()?;
     let [a, b] = ["a.csv", "b.csv"].map(|name| folder.path().join(name));
-    fs::write(&a, lap(0)?)?;
-    fs::write(&b, lap(1)?)?;
+    fs::write(&a, lap(0, LAP_ROWS)?)?;
+    fs::write(&b, lap(1, LAP_ROWS)?)?;
     let mut corners = 0;
     let [comparing, reading] = medians(9, |_| {
         let (reading, laps) = timed(|| Ok([import_laps(&a)?, import_laps(&b)?]))?;
@@ -52,12 +52,12 @@ pub fn by_position() -> Outcome {
     Ok(())
 }
 
-/// A winding 40 km at 100 Hz, with a metre of GPS noise. Each driver has another pace and odometer.
-fn lap(driver: usize) -> Outcome<String> {
+/// A winding road at 100 Hz, with a metre of GPS noise. Each driver has another pace and odometer.
+pub fn lap(driver: usize, rows: usize) -> Outcome<String> {
     let mut text =
         "Time [s],Distance [m],Speed [m/s],Throttle [%],Brake [%],Latitude,Longitude\n".to_owned();
     let (mut at, mut x, mut y, other) = (0.0_f64, 0.0, 0.0, driver as f64);
-    for row in 0..LAP_ROWS {
+    for row in 0..rows {
         let (bend, change) = (at / 100.0).sin_cos();
         let speed = 50.0 - 20.0 * bend * bend + other * (at / 900.0).sin();
         let pedal = -200.0 * bend * change;

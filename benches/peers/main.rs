@@ -13,9 +13,11 @@ mod frames;
 mod hunting;
 mod import;
 mod link;
+mod logs;
 mod long_runs;
 mod memory;
 mod plots;
+mod process;
 #[path = "../../sample_sims/racer/mod.rs"]
 mod racer;
 mod recording;
@@ -24,6 +26,7 @@ mod report;
 mod saves;
 mod screen;
 mod seeking;
+mod survey;
 #[path = "../../sample_sims/swarm/mod.rs"]
 mod swarm;
 mod sync_test;
@@ -35,13 +38,14 @@ type Part = (&'static str, fn() -> Outcome);
 const MINUTE: u64 = 3_600;
 const HOUR: u64 = 60 * MINUTE;
 
-const PARTS: [Part; 26] = [
+const PARTS: [Part; 28] = [
     ("plots", plots::run),
     ("frames", frames::run),
     ("live", frames::live),
     ("seek", seeking::racer),
     ("seek-swarm", seeking::swarm),
     ("find", find::run),
+    ("logs", logs::run),
     ("why", explaining::why),
     ("shrink", explaining::shrink),
     ("hunt", hunting::planted_bugs),
@@ -62,6 +66,7 @@ const PARTS: [Part; 26] = [
     ("reload", reload::run),
     ("saves", saves::run),
     ("memory", memory::run),
+    ("survey", survey::run),
 ];
 
 fn main() -> Outcome {

@@ -32,24 +32,31 @@ pub fn run() -> Outcome {
     let folder = tempfile::tempdir()?;
     let empty = measure("window", "racer 0", folder.path())?.peak_mib;
     for (name, steps) in [("a minute", MINUTE), ("ten hours", scaled(10 * HOUR))] {
-        let command = |arguments: &str, goal_mib: Option<u64>| -> Outcome<Duration> {
+        let command = |arguments: &str, goal_mib: Option<u64>| -> Outcome<[Duration; 2]> {
             let Usage { wall, cpu, peak_mib } = measure("command", arguments, folder.path())?;
             let goal = goal_mib.map(|goal| format!("; goal {goal}: {}", met(peak_mib <= goal)));
             let goal = goal.unwrap_or_default();
             report::note(&format!(
                 "{arguments}: {wall:.2?}, {cpu:.2?} of CPU, {peak_mib} MiB{goal}"
             ));
-            Ok(wall)
+            Ok([wall, cpu])
         };
-        command(&format!("run racer --steps {steps} --out F.tick"), Some(150))?;
+        let [_, playing] = command(&format!("run racer --steps {steps} --out F.tick"), Some(150))?;
         let megabytes = folder.path().join("F.tick").metadata()?.len() as f64 / 1e6;
         report::note(&format!("the file takes {megabytes:.1} MB"));
         command("show F.tick", None)?;
         let step = steps / 4 * 3;
-        let show = command(&format!("show F.tick --step {step}"), Some(100))?;
-        let verify = command("verify F.tick", None)?;
+        let [show, _] = command(&format!("show F.tick --step {step}"), Some(100))?;
+        let [verify, verifying] = command("verify F.tick", None)?;
         let goal = if steps == MINUTE { Goal::None } else { Goal::AtMost(0.05) };
         report::row(&format!("One step of {name} / verifying it"), show, verify, goal);
+        let goal = if steps == MINUTE { Goal::None } else { Goal::AtMost(1.2) };
+        report::row(
+            &format!("Playing and saving {name} / verifying it, CPU"),
+            playing,
+            verifying,
+            goal,
+        );
 
         let window = measure("window", &format!("F.tick {step}"), folder.path())?;
         let more = window.peak_mib.saturating_sub(empty);

@@ -38,7 +38,7 @@ pub fn run() -> Outcome {
         "Plot 8 × 1M points / egui_plot, every point",
         ours,
         theirs,
-        Goal::TimesFaster(40.0),
+        Goal::TimesFaster(100.0),
     );
     Ok(())
 }

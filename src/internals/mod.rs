@@ -27,8 +27,9 @@ pub use stored::StoredRun;
 pub use window_stand_in::WindowStandIn;
 #[cfg(feature = "debugger")]
 pub use {
+    crate::ui::tour::{Panel, Tour},
     channels::{Channel, Laps, compare_by_position, import_laps},
     experiments::{Search, WhyCard, steps_to_find},
     external::External,
-    window::{listening_window, window, window_at},
+    window::{listening_window, tour, window, window_at},
 };

@@ -1,11 +1,14 @@
 //! The window, with no event loop of its own.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use tickscope_engine::sim::Game;
 use tickscope_run::{host::Host, keyframes::DEFAULT_BUDGET_BYTES};
 
-use crate::ui::Launch;
+use crate::ui::{Launch, tour::Tour};
 
 /// The window as `tickscope TARGET --config CONFIG` opens it, with its recovery files in
 /// `recovery_root`. `wake` is called when it wants a frame.
@@ -38,6 +41,11 @@ pub fn listening_window<G: Game>(
     folder: &Path,
 ) -> Result<impl eframe::App + use<G>, String> {
     launch::<G>().embedded(ctx, folder, Some(folder), Arc::new(|| {}))
+}
+
+/// The window as `tickscope TARGETS` opens it.
+pub fn tour<G: Game>(ctx: &egui::Context, targets: Vec<PathBuf>) -> Result<Tour, String> {
+    Tour::start(&Launch { targets, ..launch::<G>() }, ctx)
 }
 
 fn launch<G: Game>() -> Launch {

@@ -36,4 +36,8 @@ mod timeline;
 mod toolbar;
 mod widgets;
 
-pub use self::{app::Launch, clip::Clip, game_form::shell_command};
+pub use self::{
+    app::{Launch, tour},
+    clip::Clip,
+    game_form::shell_command,
+};

@@ -10,6 +10,7 @@ mod linking;
 mod places;
 mod rebuilding;
 mod screenshot;
+pub mod tour;
 
 use std::time::Duration;
 
