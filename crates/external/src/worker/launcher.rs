@@ -26,6 +26,8 @@ use crate::{
 pub const FILES: &str = "files";
 /// The files of every shim, by their paths.
 const SHIMS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shims.rs"));
+/// The first worker fills it.
+const PYTHON_BYTECODE: &str = "pygame/tickscope_shim/__pycache__";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -70,6 +72,7 @@ impl Launcher {
         for (name, text) in SHIMS {
             write_below(&own_shims, name, text.as_bytes()).map_err(no_folder)?;
         }
+        fs::create_dir(own_shims.join(PYTHON_BYTECODE)).map_err(no_folder)?;
         let shims = env::var_os("TICKSCOPE_SHIMS").map_or(own_shims, PathBuf::from);
         let variables = env::vars_os().filter_map(|(name, value)| {
             Some((name.into_string().ok()?, value.into_string().ok()?))

@@ -2,14 +2,27 @@
 
 import os
 import sys
+from importlib.machinery import SourceFileLoader
+
+
+def compile_once(folder: str) -> None:
+    """Leaves the shim's bytecode for later workers, if Tickscope has made an empty folder for it."""
+    cache = os.path.join(folder, "__pycache__")
+    if sys.pycache_prefix or not os.path.isdir(cache) or os.listdir(cache):
+        return
+    sys.dont_write_bytecode = False
+    for name in os.listdir(folder):
+        if name.endswith(".py"):
+            SourceFileLoader(name, os.path.join(folder, name)).get_code(name)
 
 
 def main() -> None:
     if sys.hexversion < 0x03080000:
         sys.exit(f"Tickscope needs Python 3.8 or later, and {sys.executable} is older")
-    sys.dont_write_bytecode = True
     os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
     here = os.path.dirname(os.path.abspath(__file__))
+    compile_once(here)
+    sys.dont_write_bytecode = True
     sys.path[:] = [os.path.dirname(here), *(path for path in sys.path if os.path.realpath(path) != os.path.realpath(here))]
     from tickscope_shim import files, link, outside
 
