@@ -429,8 +429,10 @@ impl SessionContext {
     pub fn describe_change(&self, old: &str, new: &str) -> String {
         const MAX_NAMED: usize = 2;
         let changes = self.config_changes(old, new);
-        let named =
-            changes.iter().take(MAX_NAMED).map(|(path, old, new)| format!("{path} {old} → {new}"));
+        let named = changes.iter().take(MAX_NAMED).map(|(path, old, new)| {
+            let [old, new] = [old, new].map(|it| if it.is_empty() { "default" } else { it });
+            format!("{path} {old} → {new}")
+        });
         let named = named.collect::<Vec<_>>().join(", ");
         match changes.len() {
             0 => "The same config".into(),

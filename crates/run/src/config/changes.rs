@@ -2,7 +2,7 @@
 
 use tickscope_format::{
     config::{outline::Node, tokens::compact},
-    tree::Path,
+    tree::{Key, Path},
 };
 
 /// The path, old value and new value of each change. A side that leaves the field out is empty.
@@ -25,7 +25,15 @@ struct Changes {
 impl Changes {
     fn values(&mut self, old: Option<&Node<'_>>, new: Option<&Node<'_>>) {
         match (old.map(Node::inside_some), new.map(Node::inside_some)) {
-            (Some(old), Some(new)) if is_same_container(old, new) => self.children(old, new),
+            (Some(old), Some(new)) if is_same_container(old, new) => {
+                self.children(Some(old), Some(new))
+            }
+            // An external game's config has a group only while one of its fields is changed.
+            (old @ Some(only), new @ None) | (old @ None, new @ Some(only))
+                if self.is_group_of_fields(only) =>
+            {
+                self.children(old, new)
+            }
             (old, new) => {
                 let [old, new] =
                     [old, new].map(|side| side.map(|node| compact(node.text)).unwrap_or_default());
@@ -36,10 +44,19 @@ impl Changes {
         }
     }
 
-    fn children(&mut self, old: &Node<'_>, new: &Node<'_>) {
-        let (mut before, mut after) = (old.children_by_key(), new.children_by_key());
+    /// A variant, or a member of a list or a map, comes and goes as a whole.
+    fn is_group_of_fields(&self, node: &Node<'_>) -> bool {
+        let has_fields = node.takes_fields() && node.name().is_none() && !node.children.is_empty();
+        has_fields && matches!(self.path.0.last(), Some(Key::Field(_)))
+    }
+
+    fn children(&mut self, old: Option<&Node<'_>>, new: Option<&Node<'_>>) {
+        let [mut before, mut after] = [
+            old.map(Node::children_by_key).unwrap_or_default(),
+            new.map(Node::children_by_key).unwrap_or_default(),
+        ];
         // A key is removed the first time it is seen, so it is not compared twice.
-        for child in new.children.iter().chain(&old.children) {
+        for child in new.into_iter().chain(old).flat_map(|it| &it.children) {
             let key = child.key.text();
             let [old, new] = [before.remove(&key), after.remove(&key)];
             self.path.0.push(child.key.clone());

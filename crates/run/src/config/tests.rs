@@ -311,7 +311,7 @@ fn changed_fields_ignore_layout() {
         ("b.d[2]", "", "3"),
         ("e", "1", "None"),
         ("f", "Up(1)", "Down(1)"),
-        ("gone", "(x: 1)", ""),
+        ("gone.x", "1", ""),
     ];
     let expected = expected.map(|(path, old, new)| (path.into(), old.into(), new.into()));
     assert_eq!(changed_fields(old, new), expected);
