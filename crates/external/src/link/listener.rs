@@ -20,7 +20,7 @@ use tickscope_format::{
 use tickscope_record::link::{
     address::{Address, LinkFolder},
     protocol::Order,
-    socket::{Socket, UnixListener},
+    socket::{LocalListener, Socket},
 };
 use tickscope_run::job::Wake;
 
@@ -159,7 +159,7 @@ impl Shared {
         }
         // A window that was killed has left its socket behind.
         _ = fs::remove_file(folder.socket());
-        let listener = UnixListener::bind(folder.socket())?;
+        let listener = LocalListener::bind(folder.socket())?;
         is_bound.store(true, Ordering::SeqCst);
         self.accept_all(None, || Ok((Socket::Local(listener.accept()?.0), "A game".into())));
         fs::remove_file(folder.socket())

@@ -2,6 +2,8 @@
 
 pub mod address;
 pub mod game;
+#[cfg(any(windows, test))]
+mod loopback;
 pub mod outbox;
 pub mod protocol;
 pub mod socket;

@@ -1,29 +1,25 @@
 //! A local socket or a TCP connection, behind one type.
 
+#[cfg(not(unix))]
+use std::net::TcpStream as LocalStream;
 #[cfg(unix)]
-pub use std::os::unix::net::UnixListener;
+pub use std::os::unix::net::UnixListener as LocalListener;
 #[cfg(unix)]
-use std::os::unix::net::UnixStream;
-// The web has no socket of either kind, and every address there is `Off`.
-#[cfg(not(any(unix, windows)))]
-use std::net::TcpStream as UnixStream;
+use std::os::unix::net::UnixStream as LocalStream;
 use std::{
     io::{self, Read, Write},
     net::{Shutdown, TcpStream, ToSocketAddrs},
     time::Duration,
 };
 
-#[cfg(windows)]
-pub use uds_windows::UnixListener;
-#[cfg(windows)]
-use uds_windows::UnixStream;
-
 use super::address::Address;
+#[cfg(windows)]
+pub use super::loopback::Listener as LocalListener;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub enum Socket {
-    Local(UnixStream),
+    Local(LocalStream),
     Tcp(TcpStream),
 }
 
@@ -40,10 +36,15 @@ macro_rules! on_stream {
 impl Socket {
     pub fn connect(address: &Address) -> io::Result<Self> {
         match address {
+            // The web has no socket of either kind, and every address there is `Off`.
             #[cfg(any(unix, windows))]
             Address::Local(folder) => {
+                #[cfg(unix)]
+                let connect = LocalStream::connect;
+                #[cfg(windows)]
+                let connect = super::loopback::connect;
                 folder.check_private()?;
-                UnixStream::connect(folder.socket()).map(Self::Local)
+                connect(folder.socket()).map(Self::Local)
             }
             Address::Tcp { host_and_port, .. } => {
                 let mut result = Err(io::ErrorKind::NotFound.into());

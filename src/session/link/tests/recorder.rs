@@ -135,6 +135,7 @@ fn a_window_that_opens_late_gets_the_run_from_step_0_and_replays_it() {
     tickscope_analysis::testing::assert_replays::<Turret>(&path);
 
     // The window has the game, so it can play on by itself.
+    debugger.until(|it| !it.session.context.is_seeking());
     debugger.send(TransportCommand::Step(tickscope_analysis::search::Direction::Forward));
     assert_eq!(debugger.steps(), 1201);
 }
