@@ -150,7 +150,23 @@ fn write_and_rename<T>(
 
 /// On Windows, a rename fails while another program, such as a virus scanner, has either file open.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    retry_on(FILE_IN_USE, || fs::rename(from, to))
+    retry_on(FILE_IN_USE, || fs::rename(from, to)).or_else(|error| {
+        let is_in_use = error.raw_os_error().is_some_and(|code| FILE_IN_USE.contains(&code));
+        if is_in_use && rename_in_two_steps(from, to).is_ok() { Ok(()) } else { Err(error) }
+    })
+}
+
+/// FAT drives, network shares and Wine cannot replace a file that a window still reads, but they can
+/// move it. The old file is deleted only once the new one is in its place.
+fn rename_in_two_steps(from: &Path, to: &Path) -> io::Result<()> {
+    let mut name = tempfile::Builder::new();
+    name.prefix(".tickscope-").suffix(".old").disable_cleanup(true);
+    let old = name.make_in(folder_of(to), |aside| fs::rename(to, aside))?;
+    match fs::rename(from, to) {
+        Ok(()) => _ = fs::remove_file(old.path()),
+        Err(error) => return fs::rename(old.path(), to).and(Err(error)),
+    }
+    Ok(())
 }
 
 fn retry_on(codes: &[i32], mut attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> {

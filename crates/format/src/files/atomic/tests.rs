@@ -112,3 +112,17 @@ fn an_interrupted_save_leaves_the_old_file_and_nothing_else() {
     assert_eq!((output.status.code(), fs::read_dir(&folder).unwrap().count()), (Some(130), 1));
     assert_eq!(fs::read_to_string(&path).unwrap(), "old");
 }
+
+#[test]
+fn a_rename_in_two_steps_leaves_the_new_file_or_the_old_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let [from, to] = ["from", "to"].map(|name| folder.path().join(name));
+    let contents =
+        || (fs::read_to_string(&to).unwrap(), fs::read_dir(folder.path()).unwrap().count());
+    fs::write(&to, "old").unwrap();
+    assert!(rename_in_two_steps(&from, &to).is_err());
+    assert_eq!(contents(), ("old".into(), 1));
+    fs::write(&from, "new").unwrap();
+    rename_in_two_steps(&from, &to).unwrap();
+    assert_eq!(contents(), ("new".into(), 1));
+}
