@@ -43,6 +43,8 @@ impl Privacy {
         let folders = folders.into_iter().filter_map(|(folder, name)| {
             Some((folder.filter(|it| it.parent().is_some())?.to_str()?.to_owned(), name))
         });
+        // On Windows, shims and games also write paths with forward slashes.
+        let folders = folders.flat_map(|(it, name)| [(it.replace('\\', "/"), name), (it, name)]);
         let secrets =
             environment.filter(|(name, it)| is_secret(name) && it.len() >= MIN_SECRET_BYTES);
         Self { folders: folders.collect(), secrets: secrets.map(|(_, value)| value).collect() }
@@ -64,5 +66,18 @@ impl Privacy {
     pub fn line<'a>(&self, line: &'a str) -> Cow<'a, str> {
         let secrets = self.secrets.iter().filter(|secret| line.contains(secret.as_str()));
         secrets.fold(line.into(), |line, secret| line.replace(secret, HIDDEN).into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_home_is_hidden_with_either_slash() {
+        let (game, home) = (Path::new(r"D:\game"), Path::new(r"C:\Users\me"));
+        let privacy = Privacy::new(game, Some(home), std::iter::empty());
+        assert_eq!(privacy.text("C:/Users/me/best.txt".into(), false), "~/best.txt");
+        assert_eq!(privacy.text(r"C:\Users\me\best.txt".into(), false), r"~\best.txt");
     }
 }

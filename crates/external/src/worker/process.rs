@@ -31,6 +31,7 @@ struct Watched {
 enum Handle {
     Child(Child),
     /// Another worker is its parent.
+    #[cfg_attr(windows, expect(dead_code))]
     Fork(system::ForkHandle),
 }
 
