@@ -75,6 +75,16 @@ impl FixSearch<'_> {
             config = ConfigSearch::new(self, earliest.step - 1, progress)?;
             config.singles(EARLIER_NUMBERS, &words, fixes, progress)?;
         }
+
+        if fixes.config.is_empty()
+            && step <= MAX_REPLAYED_STEPS
+            && let Some(mut constants) = config.of_constants()
+        {
+            constants.singles(NUMBERS, &words, fixes, progress)?;
+            if !fixes.config.is_empty() {
+                config = constants;
+            }
+        }
         Ok(Some(config))
     }
 }
@@ -118,6 +128,21 @@ impl<'a> ConfigSearch<'a> {
         let settings = settings.into_iter().filter(|it| restarts || !it.needs_restart);
         let numbers = settings.filter_map(Number::of).collect();
         Ok(Self { search, text, start, numbers, found: Vec::new() })
+    }
+
+    /// The numbers that this search left out, since they take effect only from step 0.
+    fn of_constants(&self) -> Option<Self> {
+        let (search, text) = (self.search, self.text);
+        let settings = search.trials.runner.settings(text).ok()?.into_iter();
+        let numbers = Vec::from_iter(settings.filter(|it| it.needs_restart).filter_map(Number::of));
+        let can_restart = search.trials.branch.lanes.start_entries() == 0;
+        (self.start.is_some() && can_restart && !numbers.is_empty()).then(|| Self {
+            search,
+            text,
+            start: None,
+            numbers,
+            found: Vec::new(),
+        })
     }
 
     fn singles(

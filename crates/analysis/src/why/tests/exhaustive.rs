@@ -174,7 +174,7 @@ fn check_press(host: &Host, seed: u64, action: &str) -> usize {
     check_options(&search, &replayer, &branch, &found, &case);
     if !timing.works {
         // A slow game's search may miss things, but what it offers must work too.
-        let slow = Slow { game: replayer.clone(), snapshots: seed.is_multiple_of(2) };
+        let slow = Slow::new(&replayer, seed.is_multiple_of(2));
         let found = explain(&slow, &branch, press, None, &Progress::default(), &|_| {}).unwrap();
         check_options(&search, &replayer, &branch, &found, &format!("slow {case}"));
     }

@@ -51,7 +51,7 @@ fn for_each_pace(host: Host, script: &str, ask: impl Fn(&dyn Runner, &Branch)) {
     let (replayer, branch, _) = scripted(host, "60", script);
     ask(&replayer, &branch);
     for snapshots in [true, false] {
-        ask(&Slow { game: replayer.clone(), snapshots }, &branch);
+        ask(&Slow::new(&replayer, snapshots), &branch);
     }
 }
 

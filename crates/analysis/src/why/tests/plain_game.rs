@@ -117,6 +117,16 @@ fn a_late_jump_gets_its_goal_and_the_counter_in_its_way() {
 }
 
 #[test]
+fn a_constant_is_changed_from_step_0() {
+    let (game, branch, _) =
+        scripted(Host::of::<Plain>(), "60", r#"Until(43), Tap("Jump"), Until(150)"#);
+    let slow = Slow { has_constants: true, ..Slow::new(&game, false) };
+    let found = explained_by(&slow, &branch, 44, None);
+    assert_eq!(values(&found.fixes.config), ["coyote_steps 5"]);
+    assert_eq!(found.fixes.config[0].holds, Some(Holds::FromStart(None)));
+}
+
+#[test]
 fn an_early_jump_names_the_float_that_ran_out() {
     let lines =
         ["buffer ran out in step 78, 3 steps too soon.", "buffer_seconds is 0.1334, not 0.09"];

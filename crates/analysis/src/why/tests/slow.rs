@@ -14,6 +14,14 @@ use tickscope_run::{
 pub struct Slow {
     pub game: Replayer,
     pub snapshots: bool,
+    /// It says that its settings take effect only from step 0.
+    pub has_constants: bool,
+}
+
+impl Slow {
+    pub fn new(game: &Replayer, snapshots: bool) -> Self {
+        Self { game: game.clone(), snapshots, has_constants: false }
+    }
 }
 
 impl Runner for Slow {
@@ -38,7 +46,8 @@ impl Runner for Slow {
     }
 
     fn settings(&self, config: &str) -> Result<Vec<Setting>, RonError> {
-        self.game.settings(config)
+        let settings = self.game.settings(config)?.into_iter();
+        Ok(settings.map(|it| Setting { needs_restart: self.has_constants, ..it }).collect())
     }
 
     fn set_in_config(&self, config: &str, path: &str, value: &str) -> Result<String, RonError> {
