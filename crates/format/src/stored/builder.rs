@@ -54,6 +54,16 @@ struct GrowingNode {
     column: Column,
 }
 
+/// What tells a node from the others.
+#[derive(Clone, Copy, Hash)]
+struct Identity<'a> {
+    parent: u32,
+    key: &'a Key,
+    by_position: bool,
+    kind: NodeKind,
+    variant: Option<&'a str>,
+}
+
 /// A group whose children are being added.
 pub(super) struct OpenGroup {
     node: u32,
@@ -85,7 +95,8 @@ impl BlockBuilder {
         let (nodes, by_identity, texts) = Default::default();
         let mut builder =
             Self { detail, rows: 0, weight: 0, nodes, by_identity, indexed: 0, texts };
-        builder.add_node(0, &Key::Index(0), true, NodeKind::Struct, None);
+        let (key, kind) = (&Key::Index(0), NodeKind::Struct);
+        builder.add_node(Identity { parent: 0, key, by_position: true, kind, variant: None });
         builder
     }
 
@@ -246,7 +257,7 @@ impl BlockBuilder {
     }
 
     /// Finds or adds the node for the next child of `parent`.
-    #[inline]
+    #[inline(always)]
     fn child(
         &mut self,
         parent: &mut OpenGroup,
@@ -255,30 +266,10 @@ impl BlockBuilder {
         variant: Option<&str>,
     ) -> u32 {
         let by_position = matches!(key, Key::Index(index) if *index == parent.children);
-        let fits = |builder: &Self, index: u32| {
-            let node = &builder.nodes[index as usize];
-            (node.kind, node.parent, node.is_keyed_by_position) == (kind, parent.node, by_position)
-                && node.next_row <= builder.rows
-                && is_same_key(&node.key, key)
-                && node.variant.as_deref() == variant
-        };
-        let last = self.last_layout(parent);
-        let node = last.get(parent.children).copied().filter(|&node| fits(self, node));
-        if node.is_none() && parent.new_layout.is_none() {
-            parent.new_layout = Some(last[..parent.children].to_vec());
-        }
-        let node = match node {
-            Some(node) => node,
-            None => {
-                // The first row has no earlier node to find.
-                let known = (self.rows > 0).then(|| {
-                    self.find_node(identity(parent.node, key, by_position, kind, variant))
-                });
-                match known.flatten().filter(|&node| fits(self, node)) {
-                    Some(node) => node,
-                    None => self.add_node(parent.node, key, by_position, kind, variant),
-                }
-            }
+        let wanted = Identity { parent: parent.node, key, by_position, kind, variant };
+        let node = match self.last_layout(parent).get(parent.children) {
+            Some(&node) if self.is_free_for(node, wanted) => node,
+            _ => self.child_out_of_place(parent, wanted),
         };
         if let Some(layout) = &mut parent.new_layout {
             layout.push(node);
@@ -288,27 +279,42 @@ impl BlockBuilder {
         node
     }
 
+    #[inline(always)]
+    fn is_free_for(&self, node: u32, wanted: Identity<'_>) -> bool {
+        let node = &self.nodes[node as usize];
+        (node.kind, node.parent, node.is_keyed_by_position)
+            == (wanted.kind, wanted.parent, wanted.by_position)
+            && node.next_row <= self.rows
+            && is_same_key(&node.key, wanted.key)
+            && node.variant.as_deref() == wanted.variant
+    }
+
+    #[inline(never)]
+    fn child_out_of_place(&mut self, parent: &mut OpenGroup, wanted: Identity<'_>) -> u32 {
+        if parent.new_layout.is_none() {
+            parent.new_layout = Some(self.last_layout(parent)[..parent.children].to_vec());
+        }
+        // The first row has no earlier node to find.
+        let known = (self.rows > 0).then(|| self.find_node(hash_of(&wanted))).flatten();
+        known
+            .filter(|&node| self.is_free_for(node, wanted))
+            .unwrap_or_else(|| self.add_node(wanted))
+    }
+
     fn find_node(&mut self, wanted: u64) -> Option<u32> {
         for (index, node) in (self.indexed as u32..).zip(&self.nodes[self.indexed..]) {
             let GrowingNode { parent, ref key, is_keyed_by_position, kind, ref variant, .. } =
                 *node;
-            self.by_identity.insert(
-                identity(parent, key, is_keyed_by_position, kind, variant.as_deref()),
-                index,
-            );
+            let (by_position, variant) = (is_keyed_by_position, variant.as_deref());
+            let identity = Identity { parent, key, by_position, kind, variant };
+            self.by_identity.insert(hash_of(&identity), index);
         }
         self.indexed = self.nodes.len();
         self.by_identity.get(&wanted).copied()
     }
 
-    fn add_node(
-        &mut self,
-        parent: u32,
-        key: &Key,
-        is_keyed_by_position: bool,
-        kind: NodeKind,
-        variant: Option<&str>,
-    ) -> u32 {
+    fn add_node(&mut self, identity: Identity<'_>) -> u32 {
+        let Identity { parent, key, by_position: is_keyed_by_position, kind, variant } = identity;
         self.weight += NODE_WEIGHT;
         self.nodes.push(GrowingNode {
             parent,
@@ -373,23 +379,14 @@ impl GrowingNode {
     }
 }
 
-/// The name of a game's field is at one address in every row, which is quicker to compare.
-#[inline]
+/// The name of a field is at one address in every row, which is quicker to compare.
+#[inline(always)]
 fn is_same_key(a: &Key, b: &Key) -> bool {
     match (a, b) {
         (Key::Field(a), Key::Field(b)) => std::ptr::eq::<str>(&**a, &**b) || a == b,
+        (Key::Index(a), Key::Index(b)) => a == b,
         _ => a == b,
     }
-}
-
-fn identity(
-    parent: u32,
-    key: &Key,
-    by_position: bool,
-    kind: NodeKind,
-    variant: Option<&str>,
-) -> u64 {
-    hash_of(&(parent, key, by_position, kind, variant))
 }
 
 fn to_bytes(value: &impl serde::Serialize) -> Vec<u8> {
