@@ -1,16 +1,14 @@
 //! A worker's numbered objects, as it last sent them.
 
 use std::{
-    borrow::Cow,
-    collections::HashSet,
     hash::{DefaultHasher, Hash, Hasher},
     mem,
-    sync::{Arc, LazyLock, Mutex, PoisonError},
+    sync::Arc,
 };
 
 use rustc_hash::FxHashMap;
 use tickscope_engine::Countdown;
-use tickscope_format::tree::{Group, GroupKind, Key, Timer, Value};
+use tickscope_format::tree::{Group, GroupKind, Key, Timer, Value, lasting_name};
 
 use super::{Answer, Privacy, privacy::is_secret, tree_builder::TreeBuilder};
 
@@ -137,7 +135,10 @@ fn part_of(value: Value, privacy: &Privacy) -> Part {
                 let is_secret = is_secret(&text);
                 (Key::Entry(text), is_secret)
             }
-            Key::Field(name) => field_named(name),
+            Key::Field(name) => {
+                let is_secret = is_secret(&name);
+                (Key::Field(name), is_secret)
+            }
             other => (other, false),
         };
         Child { key, has_secret_name, part: part_of(value, privacy) }
@@ -152,28 +153,7 @@ fn part_of(value: Value, privacy: &Privacy) -> Part {
 pub(super) fn opaque(name: &str) -> Value {
     Value::Group(Group {
         kind: GroupKind::List,
-        variant: Some(lasting(name.into())),
+        variant: Some(lasting_name(name)),
         children: Vec::new(),
     })
-}
-
-fn field_named(name: Cow<'_, str>) -> (Key, bool) {
-    let is_secret = is_secret(&name);
-    (Key::Field(lasting(name)), is_secret)
-}
-
-/// Each name is copied into every tree, which takes no allocation if it lasts for ever.
-fn lasting(name: Cow<'_, str>) -> Cow<'static, str> {
-    const MAX_NAMES: usize = 20_000;
-    const MAX_NAME_BYTES: usize = 64;
-    static NAMES: LazyLock<Mutex<HashSet<&'static str>>> = LazyLock::new(Mutex::default);
-    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(known) = names.get(&*name) {
-        return Cow::Borrowed(known);
-    } else if names.len() == MAX_NAMES || name.len() > MAX_NAME_BYTES {
-        return Cow::Owned(name.into_owned());
-    }
-    let name = &*name.into_owned().leak();
-    names.insert(name);
-    Cow::Borrowed(name)
 }

@@ -5,6 +5,7 @@ mod deserialize;
 mod json;
 mod key_guesses;
 mod links;
+mod names;
 mod parts;
 mod path;
 mod pattern;
@@ -19,6 +20,7 @@ mod walk;
 
 pub use deserialize::{ReadError, TreeReader};
 pub use links::ThroughLinks;
+pub use names::lasting_name;
 pub use path::{Key, Path, SyntaxError};
 pub use path::{is_name_char, split_quoted};
 pub use pattern::{Member, Pattern, members_at};

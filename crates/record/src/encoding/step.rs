@@ -65,7 +65,12 @@ pub fn one_line(text: &str) -> Arc<str> {
 pub fn sort_keys(group: &mut Group) {
     fn compare(a: &Key, b: &Key) -> Ordering {
         let (a, b) = (a.text(), b.text());
-        // Nearly every key is a name, which its first letter tells.
+        // Nearly every key is a name, which its first letter tells, and most differ in that.
+        if let (Some(a @ b':'..), Some(b @ b':'..)) = (a.bytes().next(), b.bytes().next())
+            && a != b
+        {
+            return a.cmp(&b);
+        }
         let is_name = |text: &str| text.as_bytes().first().is_some_and(|&first| first > b'9');
         let number =
             |text: &str| if is_name(text) { Err(()) } else { text.parse::<i128>().map_err(drop) };

@@ -1,7 +1,9 @@
 //! Parses JSON into a tree. Unlike a strict parser, it takes `NaN` and `Infinity`, and keeps whole
 //! numbers of up to 128 bits exact.
 
-use tickscope_format::tree::{Group, GroupKind, Key, Value};
+use std::borrow::Cow;
+
+use tickscope_format::tree::{Group, GroupKind, Key, Value, lasting_name};
 use tickscope_record::encoding::sort_keys;
 
 pub const MAX_DEPTH: usize = 256;
@@ -68,7 +70,7 @@ impl<'a> Parser<'a> {
             _ if depth > MAX_DEPTH => Err(JsonError::TooDeep),
             Some(b'{') => self.expect("{").and_then(|()| self.object(depth + 1)).map(Value::Group),
             Some(b'[') => self.expect("[").and_then(|()| self.list(depth + 1)).map(Value::Group),
-            Some(b'"') => self.text().map(Value::Text),
+            Some(b'"') => self.text().map(|text| Value::Text(text.into())),
             _ => self.word().ok_or(JsonError::NotJson),
         }
     }
@@ -81,7 +83,7 @@ impl<'a> Parser<'a> {
 
     fn object(&mut self, depth: usize) -> Result<Group, JsonError> {
         let mut children = self.children("}", |parser, _| {
-            let key = Key::Field(parser.text()?.into());
+            let key = Key::Field(lasting_name(&parser.text()?));
             parser.expect(":")?;
             Ok((key, parser.value(depth)?))
         })?;
@@ -111,19 +113,19 @@ impl<'a> Parser<'a> {
         Ok(children)
     }
 
-    fn text(&mut self) -> Result<String, JsonError> {
+    fn text(&mut self) -> Result<Cow<'a, str>, JsonError> {
         // Most texts have no escape.
         if let Some(inside) = self.rest.trim_ascii_start().strip_prefix('"')
             && let Some(end) = inside.bytes().position(|it| matches!(it, b'"' | b'\\' | ..b' '))
             && let Some(rest) = inside[end..].strip_prefix('"')
         {
             self.rest = rest;
-            return Ok(inside[..end].to_owned());
+            return Ok(inside[..end].into());
         }
         let mut texts = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
         let text = texts.next().and_then(Result::ok).ok_or(JsonError::NotJson)?;
         self.rest = &self.rest[texts.byte_offset()..];
-        Ok(text)
+        Ok(text.into())
     }
 
     fn word(&mut self) -> Option<Value> {

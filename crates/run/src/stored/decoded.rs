@@ -10,7 +10,7 @@ use tickscope_format::{
         SCENE, STATE, SceneDetail, StateBlock,
         types::{Node, NodeKey, NodeKind, Outline, PackedBlock},
     },
-    tree::{Group, GroupKind, Key, Path, Timer, Value},
+    tree::{Group, GroupKind, Key, Path, Timer, Value, lasting_name},
 };
 
 use super::{column, scene::scene_of};
@@ -223,13 +223,13 @@ impl DecodedBlock {
             let key = match self.nodes[child as usize].key {
                 NodeKey::Position => Key::Index(position),
                 NodeKey::Index(index) => Key::Index(index.try_into().ok()?),
-                NodeKey::Field(name) => Key::Field(self.text(name.into(), room)?.into()),
-                NodeKey::Entry(text) => Key::Entry(self.text(text.into(), room)?),
+                NodeKey::Field(name) => Key::Field(lasting_name(self.text(name.into(), room)?)),
+                NodeKey::Entry(text) => Key::Entry(self.text(text.into(), room)?.into()),
             };
             children.push((key, self.value(child as usize, row, room)?));
         }
         let variant = match self.nodes[node].variant {
-            Some(name) => Some(self.text(name.into(), room)?.into()),
+            Some(name) => Some(lasting_name(self.text(name.into(), room)?)),
             None => None,
         };
         Some(Value::Group(Group { kind, variant, children }))
@@ -248,7 +248,7 @@ impl DecodedBlock {
             }
             NodeKind::F32 => Value::F32(f32::from_bits(low)),
             NodeKind::F64 => Value::F64(f64::from_bits(number)),
-            NodeKind::Text => Value::Text(self.text(number, room)?),
+            NodeKind::Text => Value::Text(self.text(number, room)?.into()),
             NodeKind::Countdown => {
                 Value::Timer(Timer::Countdown(Countdown { length: high, left: low }))
             }
@@ -257,10 +257,10 @@ impl DecodedBlock {
         })
     }
 
-    fn text(&self, index: u64, room: &mut Room) -> Option<String> {
+    fn text(&self, index: u64, room: &mut Room) -> Option<&str> {
         let text = self.texts.get(usize::try_from(index).ok()?)?;
         room.text_bytes = room.text_bytes.checked_sub(text.len())?;
-        Some(text.clone())
+        Some(text)
     }
 }
 

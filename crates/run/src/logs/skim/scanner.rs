@@ -5,7 +5,7 @@
 
 use std::{cell::Cell, ops::Range};
 
-use tickscope_format::tree::{Group, GroupKind, Key, Value};
+use tickscope_format::tree::{Group, GroupKind, Key, Value, lasting_name};
 
 use super::window::{Start, WINDOW_BYTES, Window, find_decimal_ends};
 use crate::logs::json::{MAX_DEPTH, Parser, object};
@@ -176,7 +176,7 @@ impl<'a> Scanner<'a> {
         }
         let end = self.fields(at, depth + 1, |name, at| match (&wanted, plain(name)?) {
             (Some(wanted), name) if wanted != name => self.skip(at, depth + 1),
-            (_, name) => add(Key::Field(name.to_owned().into()), at),
+            (_, name) => add(Key::Field(lasting_name(name)), at),
         })?;
         let object = object(children);
         let has_key_twice = object.children.windows(2).any(|pair| pair[0].0 == pair[1].0);
