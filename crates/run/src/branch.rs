@@ -114,6 +114,12 @@ impl Branch {
         self.results.truncate(self.results.len().min(self.lanes.execs.len()));
     }
 
+    /// Whether an external game failed in the step after the last. Its other frames all run a step.
+    pub fn ends_in_failure(&self) -> bool {
+        self.info.is_external()
+            && self.frame(self.lanes.frame_count()).is_some_and(|last| last.steps == 0)
+    }
+
     /// Ends the branch with `last`, in the middle of its frame if need be.
     pub fn truncate_after(&mut self, last: Exec) {
         if last == Exec::START {

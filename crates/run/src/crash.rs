@@ -75,4 +75,11 @@ impl Replayer {
         let played = self.play_entry(&mut trial, Entry::Frame(Frame { steps: 1, ..frame }));
         played.err().filter(|halt| matches!(halt, Halt::Fault { .. }))
     }
+
+    /// The same with no drawing, which would play the worker that shows the cursor's step on to the end.
+    pub fn next_fault_undrawn(&self, branch: &Branch) -> Option<Halt> {
+        let (mut game, mut branch) = (self.clone(), branch.clone());
+        (game.draws, branch.store) = (false, None);
+        game.next_fault(&branch)
+    }
 }

@@ -266,9 +266,12 @@ fn check(
     let branch = run.branch();
     reproduced.check(&mut sources, branch, branch.lanes.last_exec(), progress)?;
     if sources.mismatch(branch).is_none() {
-        return Ok(game
-            .next_fault(branch)
-            .map_or(CheckOutcome::AsRecorded, CheckOutcome::UpToFault));
+        let fault = match branch.ends_in_failure() {
+            // It may have been in the drawing.
+            true => game.next_fault(branch),
+            false => game.next_fault_undrawn(branch),
+        };
+        return Ok(fault.map_or(CheckOutcome::AsRecorded, CheckOutcome::UpToFault));
     }
     // A game that disagrees with itself would also differ from any recording.
     Ok(match check::verify(run, &game.host, progress)?.failure.map(|(_, found)| found.kind) {

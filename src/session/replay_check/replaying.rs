@@ -97,13 +97,11 @@ fn replay(
     show: impl FnOnce(Replayed),
 ) -> Result<Replayed, Halt> {
     let replayed = |branch: Branch, report: ReplayReport, is_part: bool| {
-        let (lanes, is_whole) = (&old.lanes, !is_part && report.halt.is_none());
+        let is_whole = !is_part && report.halt.is_none();
         let mut execs = (0..branch.results.len().min(old.results.len())).map(Exec::at);
         let differs_from = execs.find(|&it| old.results.hash(it) != branch.results.hash(it));
-        // Every other frame of an external game runs a step.
-        let has_failed = old.info.is_external()
-            && old.frame(lanes.frame_count()).is_some_and(|last| last.steps == 0);
-        let last_fault = (has_failed && is_whole).then(|| game.clone().next_fault(&branch));
+        let last_fault =
+            (old.ends_in_failure() && is_whole).then(|| game.clone().next_fault(&branch));
         let (game, old_end) = (game.clone(), old.tip_id());
         Replayed { game, old_end, branch, report, is_part, differs_from, last_fault }
     };

@@ -34,11 +34,21 @@ pub struct Runner {
     pub has_outline: bool,
     /// Gets the thread of each exact picture.
     pub drawn_by: Option<&'static Mutex<Vec<ThreadId>>>,
+    pub is_drawn: bool,
+    /// Gets each step that runs, and whether that is for drawing.
+    pub steps_run: Option<&'static Mutex<Vec<(i128, bool)>>>,
 }
 
 impl Runner {
-    pub const USUAL: Self =
-        Self { step: 0, speed: 3, camera_speed: 1, has_outline: false, drawn_by: None };
+    pub const USUAL: Self = Self {
+        step: 0,
+        speed: 3,
+        camera_speed: 1,
+        has_outline: false,
+        drawn_by: None,
+        is_drawn: true,
+        steps_run: None,
+    };
 
     pub fn host(self) -> Host {
         let mut info = GameInfo::clone(&tickscope_fixtures::hosts()[0].info);
@@ -111,7 +121,14 @@ impl GameState for Runner {
 
     fn step(&mut self, _: &TickInput) -> Result<Vec<Arc<str>>, Fault> {
         self.step += 1;
+        if let Some(steps) = self.steps_run {
+            steps.lock().unwrap().push((self.step, self.is_drawn));
+        }
         Ok(Vec::new())
+    }
+
+    fn set_drawn(&mut self, is_drawn: bool) {
+        self.is_drawn = is_drawn;
     }
 
     fn reconfigure(&mut self, _: &Config) -> bool {

@@ -41,6 +41,10 @@ fn open(recorded: Runner, game: Option<Runner>) -> Window {
     window
 }
 
+pub fn with_its_game() -> Window {
+    open(Runner::USUAL, Some(Runner::USUAL))
+}
+
 fn seek(window: &mut Window, step: u64) {
     window.send(TransportCommand::Seek(Cursor::on_step(window.session().lanes(), step)));
 }
@@ -88,6 +92,20 @@ fn one_thread_draws_every_picture_through_steps_and_jumps() {
     }
     let threads = THREADS.lock().unwrap();
     assert!(threads.len() >= 5 && threads.iter().all(|it| *it == threads[0]), "{threads:?}");
+}
+
+/// The process that draws would be left at the end, and the next picture would need a new one.
+#[test]
+fn checking_a_recording_draws_no_step() {
+    static STEPS: Mutex<Vec<(i128, bool)>> = Mutex::new(Vec::new());
+    let game = Runner { steps_run: Some(&STEPS), ..Runner::USUAL };
+    let mut window = open(Runner::USUAL, Some(game));
+    let app = window.harness.state_mut();
+    app.replace_session(app.factory.resume(Run::new(0, played(Runner::USUAL)), "checked".into()));
+    seek(&mut window, 45);
+    // The check also tries the step after the last.
+    let steps = STEPS.lock().unwrap();
+    assert!(steps.contains(&(101, false)) && !steps.contains(&(101, true)));
 }
 
 #[test]
