@@ -22,6 +22,11 @@ impl SessionContext {
             _ => &HostedControl,
         }
     }
+
+    /// Any other game's rewind only starts a branch, and holds no events back.
+    pub fn rewinds_as_rollback(&self) -> bool {
+        !self.link.takes_orders() && !self.is_external()
+    }
 }
 
 /// All that makes new steps. Each `why_no_…` gives the reason if that cannot be done at the cursor.

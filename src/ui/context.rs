@@ -47,7 +47,7 @@ impl PanelContext<'_> {
     /// Makes any widget give a named command.
     pub fn bind(&mut self, response: Response, info: &CommandInfo) {
         let keys = self.keyboard.shortcut_text(&response.ctx, info);
-        let keys = if keys.is_empty() { keys } else { format!("   {keys}") };
+        let keys = if keys.is_empty() { keys } else { format!("  ( {keys} )") };
         let response = response
             .on_hover_text(format!("{}{keys}\n{}", info.label, info.hint))
             .on_disabled_hover_text(self.why_not(&info.command).unwrap_or_default());
@@ -128,12 +128,11 @@ impl PanelContext<'_> {
 }
 
 fn going_back_note(session: &Session, command: &TransportCommand) -> Option<&'static str> {
-    let is_hosted = !session.context.is_external() && !session.context.link.takes_orders();
     Some(match command {
         TransportCommand::PlayFromHere => {
             "Try again: a new branch, as if the rest had not happened"
         }
-        TransportCommand::Rewind(_) if !is_hosted => {
+        TransportCommand::Rewind(_) if !session.context.rewinds_as_rollback() => {
             "The same new branch, but the game waits there"
         }
         TransportCommand::Rewind(RewindKind::HoldEvents) => {

@@ -21,7 +21,12 @@ pub struct Recent {
 impl Recent {
     /// Those that still exist, newest first. It asks the disk.
     pub fn all(settings: &Settings) -> Vec<Self> {
-        let paths = settings.recent_files.iter().filter(|path| path.exists());
+        let files = settings.recent_files.iter().filter(|path| path.exists());
+        // A game stays although its recordings push it off that list.
+        let games = settings.games.values().map(|game| &game.path);
+        let games =
+            games.filter(|it| !settings.recent_files.contains(it) && GameCommand::is_game(it));
+        let paths = files.chain(games);
         paths.map(|path| Self::of(path, settings)).collect()
     }
 

@@ -69,7 +69,7 @@ impl LinkedGames {
     }
 
     /// Whether the transport drives a game. A log on standard input is only followed.
-    pub fn takes_orders(&self) -> bool {
+    pub(super) fn takes_orders(&self) -> bool {
         self.games.iter().any(|game| game.connection.takes_orders())
     }
 

@@ -139,6 +139,9 @@ fn a_rewind_leaves_the_cursor_where_it_is_on_the_screen() {
     let after = window.app().panels.timeline.span();
     assert_eq!((window.step(), window.session().lanes().steps()), (39, 39));
     assert!(after.len == before.len && (after.start..after.end()).contains(&39.0), "{after:?}");
+    // What the rewind undid brings no row into view.
+    assert!(window.shows("Left lane") && window.shows("player.coyote lane"));
+    assert!(!window.shows("Right lane") && !window.shows("jump_buffer lane"));
     window.press(Key::Period);
     assert!(window.app().panels.timeline.span().end() < 60.0);
 }

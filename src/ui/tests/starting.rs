@@ -2,6 +2,7 @@
 
 use egui::Key;
 use egui_kittest::kittest::Queryable;
+use tickscope_external::GameCommand;
 
 use super::{comparing::race, looking::SMALL_SCREEN, window::Window};
 
@@ -25,9 +26,12 @@ fn a_recent_run_is_one_click_away_unless_it_is_gone() {
     for path in [race(&folder, 1).0, folder.path().join("gone.tick"), script] {
         app.settings.note_file(&path);
     }
+    let path = super::comparing::write(&folder, "project.godot", "");
+    app.settings.note_game("Moles", &GameCommand { path, runtime: None, arguments: Vec::new() });
     app.panels.start = Some(Default::default());
     window.settle();
     assert!(window.shows("Open the game main.py") && !window.shows("gone.tick"));
+    window.assert_shows("Open the game Moles");
     window.click("Open the run 1.tick");
     assert_eq!(window.session().game().name, "racer");
     assert!(!window.shows("Open your game…"));

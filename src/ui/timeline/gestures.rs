@@ -203,7 +203,7 @@ fn click(cx: &mut PanelContext<'_>, target: ClickTarget, is_adding: bool) {
 }
 
 fn context_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, target: ClickTarget) {
-    let branch = cx.session.branch();
+    let (branch, top) = (cx.session.branch(), ui.cursor().top());
     if let Some(tap) = tap(target) {
         cx.out.send_if(ui.button("Add a tap here").clicked(), tap);
     }
@@ -212,12 +212,15 @@ fn context_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, target: ClickTarget) {
         cx.out.send_if(ui.button("Remove this press").clicked(), remove);
     }
     why::event_menu(ui, cx, target.cursor.exec);
-    ui.separator();
-    for command in [
-        TransportCommand::PlayFromHere,
-        TransportCommand::Rewind(RewindKind::HoldEvents),
-        TransportCommand::Rewind(RewindKind::ResendEvents),
-    ] {
+    if ui.cursor().top() > top {
+        ui.separator();
+    }
+    let resend = TransportCommand::Rewind(RewindKind::ResendEvents);
+    for command in
+        [TransportCommand::PlayFromHere, TransportCommand::Rewind(RewindKind::HoldEvents)]
+            .into_iter()
+            .chain(cx.session.context.rewinds_as_rollback().then_some(resend))
+    {
         let info = CommandInfo::of(command);
         if named(ui.button(cx.menu_text(ui, info)), info.label).clicked() {
             cx.out.send(TransportCommand::Seek(target.cursor));

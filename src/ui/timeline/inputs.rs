@@ -83,7 +83,11 @@ fn waiting_at_cursor(canvas: &Canvas<'_>, control: Control) -> usize {
 pub fn is_active(canvas: &Canvas<'_>, control: Control) -> bool {
     let has_edge = canvas.lanes.edges.get(&control).is_some_and(|lane| {
         let before = |frame: usize| lane.partition_point(|edge| (edge.frame as usize) < frame);
-        before(canvas.frames.start) < before(canvas.frames.end)
+        // By step, the edges that a rewind undid are among these, but are not shown.
+        let rows = before(canvas.frames.start)..before(canvas.frames.end);
+        let mut ends =
+            rows.clone().take(MAX_MARKS_SCANNED).chain(rows.rev().take(MAX_MARKS_SCANNED));
+        ends.any(|row| is_shown(canvas, &lane[row]))
     });
     let is_down = |cell: &Cell| {
         let seat = canvas.lanes.exec(cell.last).input.seat(control.seat.into());

@@ -131,6 +131,9 @@ impl Lane<'_> {
         let text = if let Self::Note(_) = self { name } else { format!("{name} lane") };
         label.widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
         if let Some(value) = value {
+            // A long path is cut, and the numbers say nothing by themselves.
+            let label =
+                label.on_hover_text(format!("{}\nSteps left / its length", self.name(canvas)));
             ui.ctx().accesskit_node_builder(label.id, |node| node.set_description(value));
         }
         match self {

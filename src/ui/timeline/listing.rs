@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use egui::Id;
 use tickscope_engine::sim::scene::is_within;
 use tickscope_format::{entry::Control, timers::STORED_TIMERS};
 use tickscope_run::cursor::TimeAxis;
@@ -133,7 +134,15 @@ impl Listing {
         };
         let (timers, note) = all_timers(canvas, cx);
         lanes.extend(note.map(|text| (Lane::Note(text), true)));
-        let with_activity = |timer: NamedTimer<'a>| (timer, timers::is_active(canvas, timer.1));
+        let with_activity = |timer: NamedTimer<'a>| {
+            let id = Id::unique((
+                "timer",
+                timer.0,
+                timer.1.changes.len(),
+                timers::known(canvas, timer.0),
+            ));
+            (timer, canvas.is_active(id, || timers::is_active(canvas, timer.1)))
+        };
         let mut collections: BTreeMap<&str, Vec<_>> = BTreeMap::new();
         for (timer, is_active) in timers.into_iter().map(with_activity) {
             let collection = timer.0.split_once('[').map(|(name, _)| name);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use egui::{Color32, Mesh, Pos2, Rangef, pos2};
 use tickscope_format::{exec::Exec, timers::TimerLane, tree::Timer, words::grouped};
-use tickscope_run::timer_event::TimerEvent;
+use tickscope_run::{cursor::TimeAxis, timer_event::TimerEvent};
 
 use super::{
     canvas::{Canvas, MAX_MARKS_SCANNED},
@@ -27,7 +27,7 @@ fn level(timer: Timer) -> f32 {
 
 /// The executions that the lane has values for. One computed on demand covers only the
 /// part in view.
-fn known(canvas: &Canvas<'_>, path: &str) -> Range<usize> {
+pub fn known(canvas: &Canvas<'_>, path: &str) -> Range<usize> {
     let is_stored = canvas.branch.results.timers.get(path).is_some();
     let window = canvas.session.plots.timers.computed.as_ref().filter(|_| !is_stored);
     window.map_or(0..usize::MAX, |(window, _)| window.execs.clone())
@@ -37,6 +37,15 @@ fn known(canvas: &Canvas<'_>, path: &str) -> Range<usize> {
 pub fn is_active(canvas: &Canvas<'_>, lane: &TimerLane) -> bool {
     if canvas.execs.is_empty() {
         return false;
+    }
+    let has_hidden_steps =
+        canvas.axis == TimeAxis::Steps && canvas.execs.len() > canvas.steps().len();
+    if has_hidden_steps && canvas.step_width() >= 1.0 {
+        let timers = Vec::from_iter(canvas.cells().iter().filter_map(|cell| lane.at(cell.last)));
+        return timers.iter().any(|&timer| match timer {
+            Timer::Countdown(countdown) => countdown.left > 0,
+            Timer::Every(_) => timer != timers[0] && timer.steps_to_go() <= 1,
+        });
     }
     let [first, last] = [canvas.execs.start, canvas.execs.end - 1].map(Exec::at);
     let changes = lane.changes_before(first)..lane.changes_before(Exec(last.0 + 1));

@@ -66,7 +66,11 @@ fn menu_items(ui: &mut Ui, cx: &mut PanelContext<'_>, menu: Menu) {
         if menu == Menu::File && index == 0 && !cx.settings.recent_files.is_empty() {
             ui.menu_button("Open recent", |ui| {
                 ui.set_width(260.0);
-                Recent::all(cx.settings).iter().for_each(|recent| recent.show(ui, cx.out));
+                let recent = Recent::all(cx.settings);
+                recent.iter().for_each(|recent| recent.show(ui, cx.out));
+                if recent.is_empty() {
+                    ui.weak("They have all been moved or deleted.");
+                }
             });
         }
     }

@@ -12,7 +12,7 @@ use crate::{
         context::PanelContext,
         list::List,
         theme::{self, Palette},
-        widgets::{Icon, highlight_row, named, split_row, strong, tiny_button},
+        widgets::{Icon, clock_time, highlight_row, named, split_row, strong, tiny_button},
     },
 };
 
@@ -58,8 +58,7 @@ fn show_hit(ui: &Ui, cx: &mut PanelContext<'_>, hit: &RangeInclusive<u64>, respo
         if from == to { format!("step {first}") } else { format!("steps {first} to {last}") };
     let painter = ui.painter().with_clip_rect(rect);
     highlight_row(ui, &response, (from.saturating_sub(1)..=to).contains(&cx.session.step()));
-    let seconds = cx.session.branch().seconds_at(from);
-    let time = format!("{}:{:06.3}", (seconds / 60.0).floor(), seconds % 60.0);
+    let time = clock_time(cx.session.branch().seconds_at(from));
     let inner = rect.shrink2(vec2(6.0, 0.0));
     let time = painter.text(
         inner.right_center() - vec2(8.0, 0.0),
