@@ -33,6 +33,7 @@ mod reading;
 mod recovering;
 mod returning;
 mod rows;
+mod screens;
 mod selecting;
 mod sharing;
 mod starting;
