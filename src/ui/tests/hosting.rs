@@ -196,7 +196,7 @@ fn a_followed_file_that_is_replaced_does_not_take_the_run_with_it() {
     let mut second = Recorder::create(&other, &game, &config, 1).unwrap();
     second.update(&mut game, &FrameInput::new(500));
     second.finish().unwrap();
-    fs::rename(other, &path).unwrap();
+    tickscope_format::files::atomic::rename(&other, &path).unwrap();
     window.wait_until(|window| window.shows("now holds another recording"));
     assert!(window.step() == 7 && window.session().is_unsaved);
 }
