@@ -1,13 +1,6 @@
 //! Every command and every panel on every kind of run, at a usual size and at ten times that.
 
-use std::{
-    collections::HashMap,
-    fs,
-    path::{Path, PathBuf},
-    process::Command,
-    thread,
-    time::Duration,
-};
+use std::{collections::HashMap, fs, path::PathBuf, process::Command, thread, time::Duration};
 
 use cpu_time::ProcessTime;
 use egui::Key;
@@ -33,6 +26,8 @@ const COLUMN_WIDTH: usize = 11;
 struct Subject {
     folder: TempDir,
     files: [&'static str; 2],
+    /// How many of them the window can open at once.
+    opened: &'static [usize],
     /// The name of each row and its arguments, in the order in which they must run.
     commands: Vec<(&'static str, String)>,
     /// They follow each command.
@@ -130,7 +125,7 @@ fn hosted(size: u64) -> Outcome<Option<Subject>> {
     let mut commands = playing_commands("platformer", "player.position.x", steps, "distance>10");
     commands.push(("compare", "compare a.tick b.tick".into()));
     let (files, game_arguments) = (["a.tick", "b.tick"], Vec::new());
-    Ok(Some(Subject { folder, files, commands, game_arguments, action: "Jump" }))
+    Ok(Some(Subject { folder, files, opened: &[1, 2], commands, game_arguments, action: "Jump" }))
 }
 
 /// Ten seconds of pygame's Aliens.
@@ -149,7 +144,7 @@ fn external(size: u64) -> Outcome<Option<Subject>> {
         (std::path::absolute(ALIENS.path)?, unseen_python(&ALIENS, folder.path())?);
     let commands = playing_commands("GAME", ALIENS.player, steps, "player.rect.x<250");
     let (files, game_arguments) = (["a.tick", "b.tick"], vec![game, python]);
-    Ok(Some(Subject { folder, files, commands, game_arguments, action: "Left" }))
+    Ok(Some(Subject { folder, files, opened: &[1], commands, game_arguments, action: "Left" }))
 }
 
 /// A minute of 20 entities.
@@ -163,7 +158,14 @@ fn log(size: u64) -> Outcome<Option<Subject>> {
     }
     let mut commands = reading_commands("a.jsonl", "b.jsonl", "player.position.y", steps / 4 * 3);
     commands.push(("compare", "compare a.jsonl b.jsonl".into()));
-    Ok(Some(Subject { folder, files, commands, game_arguments: Vec::new(), action: "Jump" }))
+    Ok(Some(Subject {
+        folder,
+        files,
+        opened: &[1, 2],
+        commands,
+        game_arguments: Vec::new(),
+        action: "Jump",
+    }))
 }
 
 /// A lap of 100 seconds at 100 Hz.
@@ -173,7 +175,14 @@ fn laps(size: u64) -> Outcome<Option<Subject>> {
         fs::write(folder.path().join(file), import::lap(driver, scaled(10_000 * size) as usize)?)?;
     }
     let commands = vec![("compare", "compare a.csv b.csv".into())];
-    Ok(Some(Subject { folder, files, commands, game_arguments: Vec::new(), action: "" }))
+    Ok(Some(Subject {
+        folder,
+        files,
+        opened: &[2],
+        commands,
+        game_arguments: Vec::new(),
+        action: "",
+    }))
 }
 
 impl Subject {
@@ -217,10 +226,8 @@ impl Subject {
     /// An external game's run opens without the game.
     fn time_panels(&self) -> Outcome<Cells> {
         let (mut cells, files) = (Vec::new(), self.files.map(|it| self.folder.path().join(it)));
-        let is_lap = Path::new(self.files[0]).extension().is_some_and(|it| it == "csv");
-        for (name, runs) in
-            [("Open one run", 1), ("Open two runs", 2)].into_iter().skip(is_lap.into())
-        {
+        for &runs in self.opened {
+            let name = if runs == 1 { "Open one run" } else { "Open two runs" };
             let (start, screen) = (ProcessTime::now(), Screen::default());
             let tour = internals::tour::<Platformer>(&screen.ctx, files[..runs].to_vec())?;
             let mut window = Window { screen, tour };
