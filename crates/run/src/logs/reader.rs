@@ -22,7 +22,7 @@ use super::{
 use crate::{recording::RunBuilder, run::Run, text::guess_utf16};
 
 const MAX_LINE_BYTES: usize = 16 << 20;
-const MAX_DOCUMENT_BYTES: usize = 1 << 30;
+const MAX_DOCUMENT_BYTES: u64 = 1 << 30;
 /// A longer first line is more likely a whole document than a step, and a skim would parse it in vain.
 const MAX_SKIMMED_FIRST_LINE_BYTES: usize = 1 << 20;
 
@@ -53,6 +53,8 @@ pub struct LogReader {
     form: Form,
     /// Whether a log of one line may be a document of many steps.
     may_be_document: bool,
+    /// The size of its file, or 0. With it, a document that is too large is refused unread.
+    pub file_bytes: u64,
     /// The start of a line or document whose end has not arrived.
     unread: String,
     whole_lines: u64,
@@ -71,6 +73,7 @@ impl LogReader {
             has_bad_bytes,
             form,
             may_be_document,
+            file_bytes: 0,
             unread,
             whole_lines,
             steps,
@@ -247,11 +250,10 @@ impl LogReader {
             return Err(self.error("it must be read whole"));
         }
         match self.unread.len() {
-            bytes if may_be_document && bytes > MAX_DOCUMENT_BYTES => {
+            ..=MAX_LINE_BYTES => Ok(()),
+            _ if !may_be_document => Err(self.error("it is longer than the limit of 16 MiB")),
+            bytes if self.file_bytes.max(bytes as u64) > MAX_DOCUMENT_BYTES => {
                 Err(self.error("a document is larger than the limit of 1 GiB"))
-            }
-            bytes if !may_be_document && bytes > MAX_LINE_BYTES => {
-                Err(self.error("it is longer than the limit of 16 MiB"))
             }
             _ => Ok(()),
         }

@@ -238,6 +238,14 @@ fn values_are_counted_without_parsing_them() {
 }
 
 #[test]
+fn a_document_over_the_limit_is_refused_by_the_size_of_its_file() {
+    let mut reader = LogReader::new(LogOptions::default(), true);
+    reader.file_bytes = 2 << 30;
+    let error = reader.read(format!("[{{{}", " ".repeat(17 << 20)).as_bytes()).unwrap_err();
+    assert!(error.to_string().ends_with("larger than the limit of 1 GiB"), "{error}");
+}
+
+#[test]
 fn what_cannot_be_read_is_named_with_its_line_and_the_steps_before_it_are_kept() {
     let first = "{\"x\": 1}\n";
     for (rest, loss) in [

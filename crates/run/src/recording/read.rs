@@ -107,7 +107,8 @@ pub fn open_watched(
         return Err(FileError::new(path, "the file is empty"));
     }
     if is_log(path) {
-        let reader = LogReader::new(options.clone(), logs::may_be_document(path));
+        let mut reader = LogReader::new(options.clone(), logs::may_be_document(path));
+        reader.file_bytes = size;
         let read = read_log(progress.reading(file, size), reader, on_growth);
         progress.check().map_err(|cancelled| FileError::new(path, io::Error::from(cancelled)))?;
         return read.map_err(|cause| FileError::new(path, cause));
