@@ -109,20 +109,31 @@ fn a_timer_shows_its_value_at_the_cursor() {
     }
 }
 
+fn step_numbers(window: &Window) -> Vec<u64> {
+    let ys = window.rect("Fold Steps").y_range();
+    let texts = window.harness.output().shapes.iter().filter_map(|it| match &it.shape {
+        Shape::Text(it) if ys.contains(it.pos.y) => it.galley.text().parse().ok(),
+        _ => None,
+    });
+    texts.collect()
+}
+
+#[test]
+fn steps_are_numbered_although_most_were_dropped() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = r#"(sim: "platformer", frames: "1", script: [Until(400)])"#;
+    let mut window = Window::small(&[&super::comparing::write(&folder, "slow.ron", text)]);
+    window.send(ViewCommand::ZoomToFit);
+    assert!(window.session().lanes().dropped > 4000);
+    assert!(step_numbers(&window).len() >= 4, "{:?}", step_numbers(&window));
+}
+
 #[test]
 fn step_numbers_thin_out_as_the_view_widens() {
     let mut window = Window::small(&[]);
-    let numbers = |window: &Window| {
-        let ys = window.rect("Fold Steps").y_range();
-        let texts = window.harness.output().shapes.iter().filter_map(|it| match &it.shape {
-            Shape::Text(it) if ys.contains(it.pos.y) => it.galley.text().parse::<u64>().ok(),
-            _ => None,
-        });
-        Vec::from_iter(texts)
-    };
     let mut intervals = Vec::new();
     for _ in 0..6 {
-        let numbers = numbers(&window);
+        let numbers = step_numbers(&window);
         assert!(numbers.len() >= 4, "{numbers:?}");
         intervals.push(numbers[2] - numbers[1]);
         window.send(ViewCommand::ZoomOut);

@@ -212,11 +212,23 @@ impl<'a> Canvas<'a> {
         })
     }
 
-    /// Round step numbers that are at least `spacing` points apart, each with its cell.
+    /// As `step_width`, but wider where most frames stall and so stretch their steps.
+    fn usual_step_width(&self) -> f32 {
+        let width =
+            |cell: &Cell| cell.xs.span() / (cell.last_step.abs_diff(cell.first_step) + 1) as f32;
+        let mut widths = Vec::from_iter(self.cells().iter().map(width));
+        let middle = widths.len() / 2;
+        if widths.is_empty() {
+            return self.step_width();
+        }
+        widths.select_nth_unstable_by(middle, f32::total_cmp).1.max(self.step_width())
+    }
+
+    /// Round step numbers that are about `spacing` points apart, each with its cell.
     pub fn round_numbers(&self, spacing: f32) -> impl Iterator<Item = (&Cell, u64)> {
         // A capture's numbers may rise by more than one a step.
         let stride = self.numbers().iter().map(|it| it.gaps[1].saturating_add(1)).min();
-        let steps = f64::from(spacing / self.step_width()).max(1.0);
+        let steps = f64::from(spacing / self.usual_step_width()).max(1.0);
         let interval = (round_interval(steps * stride.unwrap_or(1) as f64) as u64).max(1);
         self.cells().iter().zip(self.numbers()).filter_map(move |(cell, numbers)| {
             let round = numbers.last / interval * interval;

@@ -5,6 +5,9 @@ const PLOTS_SHARE: f32 = 0.36;
 /// A very tall first plot leaves the other lanes the rest of this share.
 const MAX_PLOTS_SHARE: f32 = 0.7;
 
+/// While that share has room, each curve is this much taller than it must be.
+const USUAL_GROWTH: f32 = 18.0;
+
 /// What a row of plots asks for.
 #[derive(Clone, Copy)]
 pub struct RowHeight {
@@ -20,8 +23,12 @@ fn fitting(rows: &[RowHeight], room: f32) -> &[RowHeight] {
 
 /// How much of `room` the plots get, if the other lanes want `others`.
 pub fn room_for_plots(rows: &[RowHeight], others: f32, room: f32) -> f32 {
-    let claimed = least(fitting(rows, PLOTS_SHARE * room)).min(MAX_PLOTS_SHARE * room);
-    claimed.max(room - others).max(0.0).floor()
+    let (share, mut claimed) = (PLOTS_SHARE * room, least(fitting(rows, PLOTS_SHARE * room)));
+    if least(rows) <= share {
+        let growing = rows.iter().filter(|row| row.grows).count();
+        claimed = share.min(claimed + USUAL_GROWTH * growing as f32);
+    }
+    claimed.min(MAX_PLOTS_SHARE * room).max(room - others).max(0.0).floor()
 }
 
 /// Rows grow until those in view fill `room`, so that none is cut off.
@@ -52,6 +59,7 @@ mod tests {
         check(&[CURVE; 3], 90.0, (210.0, &[70.0; 3]));
         check(&[CURVE; 3], 200.0, (100.0, &[50.0; 3]));
         check(&[CURVE; 3], 2000.0, (80.0, &[40.0; 3]));
+        check(&[CURVE], 2000.0, (58.0, &[58.0]));
         check(&[], 2000.0, (0.0, &[]));
     }
 
