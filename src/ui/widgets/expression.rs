@@ -121,6 +121,8 @@ impl ExpressionField {
         if self.text.trim().is_empty() {
             self.check = None;
         } else if !self.check.as_ref().is_some_and(is_current) {
+            // A vocabulary that is still held here would have to be copied.
+            self.check = None;
             let vocabulary = session.vocabulary();
             let result = vocabulary.read(&self.text, wanted);
             self.check = Some(Check { text: self.text.clone(), at, vocabulary, result });
