@@ -20,6 +20,8 @@ use crate::{
 
 const HUNT_GOAL: u64 = 20;
 const SEEDS: u64 = 5;
+/// Seeds lay out the hard games, and so differ much. The hunt was tuned on those from 100 up.
+const HARD_SEEDS: u64 = 15;
 /// Random play is stopped after this many times the steps of the median hunt.
 const RANDOM_PLAY_FACTOR: u64 = 100;
 const HUNT_BUDGET_STEPS: u64 = 400_000;
@@ -32,7 +34,7 @@ pub fn hard_games() -> Outcome {
 
 fn beside_hand_tuned<W: Known>() -> Outcome {
     let (mut ours, mut peer) = (Vec::new(), Vec::new());
-    for seed in 0..scaled(SEEDS) {
+    for seed in 0..scaled(HARD_SEEDS) {
         let found =
             steps_to_find::<Shell<W>>(Search::Hunt, Some(W::UNTIL), HUNT_BUDGET_STEPS, seed)?;
         ours.push(found.unwrap_or(HUNT_BUDGET_STEPS));

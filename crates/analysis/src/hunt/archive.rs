@@ -7,8 +7,9 @@ use std::{
 
 use super::{
     fields::{Features, Fields},
-    habits::length,
+    habits::capped,
     player::Place,
+    poses::{Pose, Poses},
     random::Random,
     sample::mixed,
     saved::{STILL_STEPS, Saved, View},
@@ -25,17 +26,24 @@ const FAILED_EFFORT: f64 = 2.0;
 const BLOCK_CELLS: f64 = 2.0;
 /// Effort is counted in attempts. A cell has this much to begin with, all of that of its best state, and
 /// this share of the rest.
-const FIRST_EFFORT: f64 = 0.5;
-const CELL_SHARE: f64 = 0.2;
-const VISIT_EFFORT: f64 = 0.15;
-const LATE_STEP_EFFORT: f64 = 0.2;
+const FIRST_EFFORT: f64 = 0.4;
+const CELL_SHARE: f64 = 0.35;
+const VISIT_EFFORT: f64 = 0.3;
+const LATE_STEP_EFFORT: f64 = 0.05;
+/// Among the states of a cell, each has this much to begin with.
+const FIRST_ENTRY_EFFORT: f64 = 3.0;
 /// A cell costs its effort times these, where they apply.
 const OLD_SCENE_COST: f64 = 30.0;
 const OLD_STAGE_COST: f64 = 20.0;
 const REVISIT_COST: f64 = 6.0;
 const MODE_COST: f64 = 60.0;
-/// It costs twice as much once this many newer places have been found.
-const RECENT_CELLS: f64 = 30.0;
+/// It costs up to this many times more as newer places are found, and half of that after so many.
+const AGE_COST: f64 = 1.5;
+const RECENT_CELLS: f64 = 64.0;
+/// In a menu it costs twice as much after this many, and so on.
+const RECENT_MENU_CELLS: f64 = 16.0;
+/// How much an aim leans towards one unknown place, beside leading away from the known ones.
+const WHIM: f64 = 0.9;
 const WAIT: u64 = 1;
 const RECORD: u64 = 2;
 
@@ -64,7 +72,7 @@ struct Cell<'a> {
     key: u64,
     kind: Kind,
     features: Features,
-    /// One for each way in which the player was moving.
+    /// One for each way in which the player was moving, and each pose.
     entries: Vec<Entry<'a>>,
     /// What has been spent on it, in attempts that found nothing.
     effort: f64,
@@ -76,6 +84,7 @@ struct Entry<'a> {
     effort: f64,
     /// The part of that which earlier states in its place had.
     inherited: f64,
+    pose: Pose,
 }
 
 /// A state to play on from.
@@ -99,6 +108,15 @@ pub struct Archive<'a> {
     records: Option<[f64; 2]>,
     bytes: usize,
     picks: usize,
+    pub poses: Poses,
+}
+
+impl<'a> Pick<'a> {
+    /// A state that the archive need not have.
+    pub fn of(saved: Arc<Saved<'a>>, fields: &Fields) -> Self {
+        let key = key_of(saved.view.place, &fields.features(&saved.view.facts));
+        Self { key, saved, aim: [0.0; 3] }
+    }
 }
 
 /// The cell of a state's stage and place.
@@ -166,7 +184,7 @@ impl<'a> Archive<'a> {
             view.step + SHORTCUT_STEPS <= old.saved.view.step
                 || has_failed && view.step <= cell.first_step + DETOUR_STEPS
         };
-        let old = cell.entries.iter().find(|it| it.saved.view.motion == view.motion);
+        let old = cell.entries.iter().find(|it| it.is_like(view, features));
         old.is_none_or(is_better).then_some(Verdict { key, new: None })
     }
 
@@ -197,7 +215,7 @@ impl<'a> Archive<'a> {
         }
         let cell = &mut self.cells[index];
         // A new record, or a longer wait, is all that its cell needs.
-        let is_replaced = |it: &Entry<'_>| new.is_some() || it.saved.view.motion == view.motion;
+        let is_replaced = |it: &Entry<'_>| new.is_some() || it.is_like(view, &features);
         let old = cell.entries.iter().position(is_replaced).map(|it| cell.entries.remove(it));
         self.bytes += saved.bytes + OVERHEAD_BYTES;
         self.bytes -= old.as_ref().map_or(0, |it| it.saved.bytes + OVERHEAD_BYTES);
@@ -205,8 +223,9 @@ impl<'a> Archive<'a> {
             cell.effort = effort;
         }
         let inherited = old.map_or(0.0, |it| it.effort / 2.0);
+        let pose = features.pose;
         (cell.features, cell.first_step) = (features, cell.first_step.min(view.step));
-        cell.entries.push(Entry { saved, effort: inherited + effort, inherited });
+        cell.entries.push(Entry { saved, effort: inherited + effort, inherited, pose });
     }
 
     /// Counts an attempt against its start, and less against the cells that it came through.
@@ -214,7 +233,8 @@ impl<'a> Archive<'a> {
         for index in visited.iter().filter_map(|key| self.index_of.get(key)) {
             self.cells[*index].effort += VISIT_EFFORT;
         }
-        let cell = &mut self.cells[self.index_of[&pick.key]];
+        let Some(&index) = self.index_of.get(&pick.key) else { return };
+        let cell = &mut self.cells[index];
         cell.effort += effort;
         let entry = cell.entries.iter_mut().find(|it| Arc::ptr_eq(&it.saved, &pick.saved));
         entry.into_iter().for_each(|it| it.effort += effort);
@@ -222,7 +242,8 @@ impl<'a> Archive<'a> {
 
     /// Judges every state again, since the roles of the fields have changed.
     pub fn rebuild(&mut self, fields: &Fields) {
-        let old = std::mem::replace(self, Self { picks: self.picks, ..Self::default() });
+        let poses = std::mem::take(&mut self.poses);
+        let old = std::mem::replace(self, Self { picks: self.picks, poses, ..Self::default() });
         for cell in old.cells {
             for Entry { saved, effort, .. } in cell.entries {
                 let features = fields.features(&saved.view.facts);
@@ -262,28 +283,32 @@ impl<'a> Archive<'a> {
             };
             ahead.push((depths, count));
         }
+        // Until there is a player, the newest of anything is the best guess.
+        let is_menu = self.frontier.is_empty();
         let (mut newer, mut costs) = (0.0, Vec::with_capacity(self.cells.len()));
         for cell in self.cells.iter().rev() {
             let [scenes, stages] = ahead[ahead.partition_point(|it| it.0 > cell.features.depths)].1;
             let kind = match cell.kind {
                 Kind::Frontier | Kind::Record => 1.0 + OLD_STAGE_COST * stages.min(3.0),
                 Kind::Revisit => REVISIT_COST * (1.0 + stages),
+                Kind::Mode if is_menu => REVISIT_COST * (1.0 + stages),
                 Kind::Mode | Kind::Wait => MODE_COST * (1.0 + stages),
             };
+            let age = match is_menu {
+                true => newer / RECENT_MENU_CELLS,
+                false => AGE_COST * newer / (newer + RECENT_CELLS),
+            };
             costs.push(
-                cell.spent()
-                    * kind
-                    * (1.0 + OLD_SCENE_COST * scenes)
-                    * (1.0 + newer / RECENT_CELLS),
+                cell.cost(&self.poses) * kind * (1.0 + OLD_SCENE_COST * scenes) * (1.0 + age),
             );
-            newer += f64::from(cell.kind == Kind::Frontier);
+            newer += f64::from(cell.kind == Kind::Frontier || is_menu);
         }
         costs.reverse();
         costs
     }
 
     /// The states for the next attempts. They take turns to follow each direction, and none.
-    pub fn pick(&mut self, count: usize) -> Vec<Pick<'a>> {
+    pub fn pick(&mut self, count: usize, random: &mut Random) -> Vec<Pick<'a>> {
         let costs = self.costs();
         let directed = (0..2).filter_map(|way| {
             let merits = Vec::from_iter(self.cells.iter().map(|it| it.merit(way)));
@@ -305,12 +330,15 @@ impl<'a> Archive<'a> {
             let effort = self.cells[index].spent();
             turns.iter_mut().for_each(|costs| costs[index] *= 1.0 + 1.0 / effort);
             // The quickest way there has the most speed, and makes the shortest route.
-            let cost = |it: &Entry<'_>| it.effort + it.saved.view.step as f64 * LATE_STEP_EFFORT;
+            let cost = |it: &Entry<'_>| {
+                (FIRST_ENTRY_EFFORT + it.effort) / self.poses.worth(it.pose)
+                    + it.saved.view.step as f64 * LATE_STEP_EFFORT
+            };
             let entry = entries.iter().min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
             Some(Pick {
                 key: *key,
                 saved: entry.saved.clone(),
-                aim: self.aim_from(&entry.saved.view, features),
+                aim: self.aim_from(&entry.saved.view, features, random),
             })
         };
         (0..count).filter_map(&mut pick).collect()
@@ -322,16 +350,21 @@ impl<'a> Archive<'a> {
         cell.entries[random.below(cell.entries.len())].saved.clone()
     }
 
-    fn aim_from(&self, view: &View, features: &Features) -> [f64; 3] {
+    fn aim_from(&self, view: &View, features: &Features, random: &mut Random) -> [f64; 3] {
         let (Some(place), mut aim) = (view.place, [0.0; 3]) else { return [0.0; 3] };
-        for index in 0..125 {
+        let mut unknown = Vec::new();
+        // A flat game has no third coordinate.
+        for index in if place.at[2] == 0.0 { 50..75 } else { 0..125 } {
             let offset = [1, 5, 25].map(|stride| f64::from(index / stride % 5 - 2));
             let near = Place { at: [0, 1, 2].map(|axis| place.at[axis] + offset[axis]), ..place };
-            if self.index_of.contains_key(&key_of(Some(near), features)) {
-                aim = [0, 1, 2].map(|axis| aim[axis] - offset[axis]);
+            match self.index_of.contains_key(&key_of(Some(near), features)) {
+                true => aim = [0, 1, 2].map(|axis| aim[axis] - offset[axis]),
+                false => unknown.push(offset),
             }
         }
-        aim.map(|it| it / length(aim).max(1.0))
+        let whim =
+            unknown.get(random.below(unknown.len().max(1))).map_or([0.0; 3], |&it| capped(it));
+        capped([0, 1, 2].map(|axis| capped(aim)[axis] + WHIM * whim[axis]))
     }
 
     /// The state that has come furthest.
@@ -356,7 +389,21 @@ impl<'a> Archive<'a> {
     }
 }
 
+impl Entry<'_> {
+    /// A cell keeps only one of the two.
+    fn is_like(&self, view: &View, features: &Features) -> bool {
+        self.saved.view.motion == view.motion && self.pose == features.pose
+    }
+}
+
 impl Cell<'_> {
+    /// What has been spent on its best state, for what the pose of that state is worth.
+    fn cost(&self, poses: &Poses) -> f64 {
+        let shared = FIRST_EFFORT + CELL_SHARE * self.effort;
+        let costs = self.entries.iter().map(|it| (shared + it.effort) / poses.worth(it.pose));
+        costs.fold(f64::INFINITY, f64::min)
+    }
+
     fn spent(&self) -> f64 {
         let least = self.entries.iter().map(|it| it.effort).fold(f64::INFINITY, f64::min);
         FIRST_EFFORT + (CELL_SHARE * self.effort + least)

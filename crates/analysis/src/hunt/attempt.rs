@@ -25,6 +25,10 @@ const FALLING_PACE: f64 = 1.5;
 const FALLING_STEPS: u64 = 16;
 /// While there is a player, the whole state is read this often.
 const WHOLE_STEPS: u64 = 32;
+/// A state is kept this often, to back up to.
+const KEPT_STEPS: u64 = 5;
+/// A move fades from the course in about this many steps.
+const COURSE_STEPS: f64 = 48.0;
 
 /// A state that an attempt may save, or learn from.
 pub struct Sighting {
@@ -33,8 +37,8 @@ pub struct Sighting {
     pub view: View,
     /// `None` unless the whole state was read.
     pub new_fields: Option<NewFields>,
-    /// No earlier state had one of them.
-    pub has_new_fields: bool,
+    /// How many of them no earlier state had.
+    pub growth: usize,
     pub way: Option<Way>,
     pub kept: Kept,
 }
@@ -44,31 +48,35 @@ pub struct Attempt {
     pub sightings: Vec<Sighting>,
     /// The cells that it came through.
     pub visited: HashSet<u64>,
-    /// It ended with the player put back to a known place.
-    pub has_died: bool,
+    /// Where the player was last, if it ended with them put back to a known place.
+    pub death: Option<Place>,
     /// How many cells the player got from the start.
     pub reach: f64,
-    /// How far it went in each segment.
-    pub moves: Vec<[f64; 3]>,
+    /// How far they went in each segment, unless the game moved them.
+    pub moves: Vec<Option<[f64; 3]>>,
 }
 
 impl Search<'_> {
-    /// It ends after `patience` steps with nothing new.
+    /// It ends after `patience` steps with nothing new, counted from step `since` at the earliest.
     pub(super) fn attempt(
         &self,
         from: &Saved<'_>,
         segments: Vec<Segment>,
         patience: u64,
+        since: u64,
     ) -> Result<Attempt, ExperimentError> {
         let (mut sightings, mut visited, mut own) = (Vec::new(), HashSet::new(), HashSet::new());
         let (mut view, mut stretch, mut has_died) = (from.view.clone(), 0.0, false);
-        let [mut last_new, mut last_whole] = [view.step; 2];
+        let (mut last_new, [mut last_whole, mut last_kept]) =
+            (since.max(view.step), [view.step; 2]);
+        let mut last_place = None;
         let features = self.fields.features(&view.facts);
         let (first, mut stage, last) =
             (key_of(view.place, &features), features.stage, segments.len());
         let (mut reach, mut moves, mut falling_steps, mut was_moved) = (0.0, Vec::new(), 0, false);
         let played = self.play(from, segments, &mut |count, report, monitor| {
             let before = view.clone();
+            last_place = before.place;
             view = self.view_of(report, monitor, &before)?;
             let mut is_whole =
                 count == last || view.place.is_none() || view.step >= last_whole + WHOLE_STEPS;
@@ -84,11 +92,12 @@ impl Search<'_> {
             let is_moved = cells > MOVED_CELLS.max(MOVED_FACTOR * stretch);
             stretch = if is_moved { 0.0 } else { cells };
             let walked = places.filter(|_| !is_moved);
-            moves.push(
-                walked.map_or([0.0; 3], |(from, to)| {
-                    [0, 1, 2].map(|axis| to.at[axis] - from.at[axis])
-                }),
-            );
+            let walk = walked.map(|(from, to)| from.way_to(&to));
+            let left = 1.0 - (view.step - before.step) as f64 / COURSE_STEPS;
+            view.course = walk.map_or([0.0; 3], |way| {
+                [0, 1, 2].map(|axis| left * before.course[axis] + way[axis])
+            });
+            moves.push(walk);
             let away = from.view.place.zip(view.place).map_or(0.0, |(from, to)| from.cells_to(&to));
             was_moved |= is_moved || has_died;
             reach = if was_moved { reach } else { away.max(reach) };
@@ -101,7 +110,7 @@ impl Search<'_> {
             });
             falling_steps = if is_straight { falling_steps + view.step - before.step } else { 0 };
             if falling_steps > FALLING_STEPS && count < last {
-                has_died |= view.step >= last_new + patience && !self.is_restarting;
+                has_died |= view.step >= last_new + patience / 4 && !self.is_restarting;
                 return Ok(if has_died {
                     ControlFlow::Break(())
                 } else {
@@ -134,13 +143,14 @@ impl Search<'_> {
             if is_new {
                 view.still = view.still.min(STILL_STEPS - 1);
             }
-            if verdict.is_some() || new_fields.is_some() {
+            if verdict.is_some() || new_fields.is_some() || view.step >= last_kept + KEPT_STEPS {
+                last_kept = view.step;
                 let kept = Kept::of(report, monitor).map_err(|it| Fault(it.to_string()))?;
                 sightings.push(Sighting {
                     segments: count,
                     view: view.clone(),
                     new_fields,
-                    has_new_fields: false,
+                    growth: 0,
                     way,
                     kept,
                 });
@@ -154,7 +164,14 @@ impl Search<'_> {
             Ok(if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
         visited.remove(&first);
-        Ok(Attempt { played, sightings, visited, has_died, reach, moves })
+        Ok(Attempt {
+            played,
+            sightings,
+            visited,
+            death: last_place.filter(|_| has_died),
+            reach,
+            moves,
+        })
     }
 
     /// The whole states at the same steps as those of `like`, with no input, until `segments` are played.
@@ -208,6 +225,7 @@ impl Search<'_> {
             facts: before.facts.clone(),
             place,
             motion,
+            course: before.course,
             still,
             may_be_held: before.may_be_held && still > 0 && place.is_some(),
             merits,

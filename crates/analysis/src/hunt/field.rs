@@ -44,6 +44,8 @@ pub enum Role {
 #[derive(Clone, Copy)]
 pub struct Occasion {
     pub way: Way,
+    /// The move was to another room, which explains it.
+    pub is_door: bool,
     /// Those that the player left.
     pub scene: u64,
     pub region: u64,
@@ -60,6 +62,8 @@ pub struct Field {
     /// The attempts in which it fell and rose: in plain play, and as the player was moved.
     pub plain: [u32; 2],
     pub moved: [u32; 2],
+    /// Those of the plain ones in which the player went to another room.
+    pub at_doors: u32,
     /// The last attempt that each of those counted.
     counted: [[u32; 2]; 2],
     /// Its changes in the attempt that last changed it, and the attempts with a run of them.
@@ -70,6 +74,8 @@ pub struct Field {
     pub same: u32,
     pub different: u32,
     occasions: Vec<([f64; 2], Occasion)>,
+    /// Plain play has undone one of its changes. A death may undo anything.
+    is_reversible: bool,
     /// Its falls, and its rises, belong to no place.
     pub is_loose: [bool; 2],
     /// How often the input between two of its rises, played again after the second, gave a third.
@@ -107,7 +113,9 @@ impl Field {
         let is_count = !self.is_text && self.plain[0] + self.moved[0] == 0;
         is_count
             && matches!(self.role, Role::Scene | Role::Milestone)
-            && (self.repeat_tests < REPEAT_TESTS || self.repeats > 0 || self.moved[1] > 0)
+            && (self.repeat_tests < REPEAT_TESTS
+                || self.repeats > 0
+                || self.moved[1] + self.at_doors > 0)
     }
 
     /// Returns whether the attempt should be compared with play without input.
@@ -117,11 +125,14 @@ impl Field {
         occasion: Option<Occasion>,
         attempt: u32,
     ) -> bool {
-        let is_moved = occasion.is_some_and(|it| it.way.is_moved);
+        let is_moved = occasion.is_some_and(|it| it.way.is_moved && !it.is_door);
         if self.values.len() < MAX_VALUES && !self.values.contains(&change[1]) {
             self.values.push(change[1]);
         }
         self.first_attempt.get_or_insert(attempt);
+        let undoes =
+            |(old, it): &([f64; 2], Occasion)| *old == [change[1], change[0]] && !it.way.is_moved;
+        self.is_reversible |= !is_moved && self.occasions.iter().any(undoes);
         let is_streak = self.counted.as_flattened().contains(&attempt);
         self.streak = if is_streak { self.streak + 1 } else { 1 };
         self.runs += u32::from(self.streak == RUN_CHANGES && !is_moved);
@@ -130,6 +141,7 @@ impl Field {
             return false;
         }
         (if is_moved { &mut self.moved } else { &mut self.plain })[way] += 1;
+        self.at_doors += u32::from(occasion.is_some_and(|it| it.is_door));
         if let Some(new) =
             occasion.filter(|_| !self.is_loose[way] && self.occasions.len() < MAX_VALUES)
         {
@@ -166,20 +178,48 @@ impl Field {
         let deaths = if count <= FEW_VALUES { Role::Deaths } else { Role::Ignored };
         if self.tests == 0 || self.same > 2 * self.different {
             Role::Ignored
-        } else if self.runs * BUSY_ATTEMPTS > plain {
+        } else if self.runs * BUSY_ATTEMPTS > plain + moved {
             Role::Mode
         } else if is_wanted && is_one_way && !is_busy(plain) {
             Role::Scene
         } else if self.repeats >= REPEATS && is_one_way {
-            if moved > 0 { deaths } else { Role::Mode }
+            // A count of presses also rises as the player is put back, but mostly at other times.
+            let jumps = moved + self.at_doors;
+            if jumps > 0 && 2 * jumps >= plain.saturating_sub(self.at_doors) {
+                deaths
+            } else {
+                Role::Mode
+            }
+        } else if is_one_way && is_loose && 2 * self.at_doors > plain {
+            // A death that leads to another room looks like a door.
+            deaths
         } else if moved == 0 || 2 * moved_falls < falls || 2 * moved_rises < rises {
             let is_timer = !is_one_way && self.values.len() > MILESTONE_VALUES;
-            if is_busy(plain) || is_timer || is_loose { Role::Mode } else { Role::Milestone }
+            // Many attempts pass a gate that lies just ahead, but in one place and one way.
+            let is_gate = !self.occasions.is_empty()
+                && !self.is_reversible
+                && self.values.len() <= plain as usize;
+            // A menu's cursor is no less busy for the attempts that come after the menu.
+            let is_menu =
+                self.role == Role::Mode && self.occasions.is_empty() && plain >= BUSY_CHANGES;
+            let is_screen = self.is_text && self.is_reversible && plain >= BUSY_CHANGES;
+            let is_furniture = !is_one_way && 3 * self.at_doors > plain;
+            if is_busy(plain) && !is_gate
+                || is_menu
+                || is_screen
+                || is_furniture
+                || is_timer
+                || is_loose
+            {
+                Role::Mode
+            } else {
+                Role::Milestone
+            }
         } else if !is_one_way {
             let is_random = count > FEW_VALUES && 2 * count > moved as usize || count == MAX_VALUES;
             if is_random {
                 Role::Ignored
-            } else if 4 * plain > moved + 4 {
+            } else if 2 * plain > moved + 2 {
                 Role::Mode
             } else {
                 Role::Region

@@ -11,6 +11,7 @@ pub use super::field::Role;
 use super::{
     field::{FEW_VALUES, Field, Occasion},
     player::Way,
+    poses::Pose,
     sample::{FieldId, Reading, fields_of, mixed},
 };
 
@@ -54,6 +55,7 @@ pub struct Features {
     pub region: u64,
     /// How far the scene and the stage are from the first. Only their order has a meaning.
     pub depths: [u32; 2],
+    pub pose: Pose,
     /// One for each mode that does not have its first value.
     pub modes: Vec<u64>,
 }
@@ -87,15 +89,15 @@ impl Fields {
         new
     }
 
-    /// Takes what [`Self::read`] gave. Returns whether a field was new.
-    pub fn add(&mut self, facts: &mut Facts, new: NewFields) -> bool {
+    /// Takes what [`Self::read`] gave. Returns how many fields were new.
+    pub fn add(&mut self, facts: &mut Facts, new: NewFields) -> usize {
         let count = self.known.len();
         for (id, reading) in new {
             let value = reading.value;
             self.known.entry(id).or_insert_with(|| Field::new(reading));
             self.set(facts, id, value);
         }
-        self.known.len() > count
+        self.known.len() - count
     }
 
     /// Returns whether that is a change.
@@ -130,11 +132,10 @@ impl Fields {
         let is_death = changes.iter().any(|id| self.known[id].role == Role::Deaths);
         let occasion = way.filter(|_| !changes.is_empty()).map(|way| {
             let Features { scene, region, .. } = self.features(before);
-            Occasion { way, scene, region }
+            Occasion { way, is_door: false, scene, region }
         });
         // Going through a door explains a move, so it says nothing of what else changed.
         let is_door = changes.iter().any(|id| self.known[id].role == Role::Region);
-        let plain = occasion.map(|it| Occasion { way: Way { is_moved: false, ..it.way }, ..it });
         let mut is_doubted = false;
         after.rises = before.rises.clone();
         for id in changes {
@@ -144,11 +145,8 @@ impl Fields {
             let is_telling = !is_death || matches!(field.role, Role::Deaths | Role::Scene);
             if is_telling {
                 self.changed.extend(field.first_attempt.is_none().then_some(id));
-                let occasion = if is_door && !is_death && field.role != Role::Region {
-                    plain
-                } else {
-                    occasion
-                };
+                let is_door = is_door && !is_death && field.role != Role::Region;
+                let occasion = occasion.map(|it| Occasion { is_door, ..it });
                 is_doubted |= field.note_change(change, occasion, self.attempts);
             }
             if field.is_rise(change)
@@ -162,7 +160,7 @@ impl Fields {
     }
 
     /// Compares the states of an attempt with those of the same steps without input. A change only
-    /// counts as the same where `is_apart` says that the player was elsewhere.
+    /// counts as the same where `is_apart` says that the player has been elsewhere.
     pub fn compare(&mut self, played: &[&Facts], idle: &[&Facts], is_apart: &[bool]) {
         // For each field: whether it changed at other times, and whether the player was apart.
         let mut verdicts = HashMap::<FieldId, (bool, bool)>::new();
@@ -240,6 +238,11 @@ impl Fields {
                     features.modes.push(mixed(!id, doublings.to_bits()));
                 }
                 Role::Deaths | Role::Ignored => {}
+            }
+        }
+        for (id, _, role) in &self.watched {
+            if *role == Role::Mode && self.known[id].values.len() <= 2 {
+                features.pose.0 ^= facts.values.get(id).map_or(0, |it| mixed(*id, it.to_bits()));
             }
         }
         // What falls, such as health, is worth a look but is no step forward.

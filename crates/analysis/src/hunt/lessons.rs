@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 
 use super::{
     attempt::Attempt,
+    plan::PATIENCE_STEPS,
     saved::{Saved, View},
-    search::{PATIENCE_STEPS, Search},
+    search::Search,
 };
 use crate::experiment::ExperimentError;
 
@@ -24,7 +25,7 @@ impl<'a> Search<'a> {
         let mut unknown = Vec::new();
         for it in &mut attempt.sightings {
             unknown = it.new_fields.as_mut().map_or(unknown, std::mem::take);
-            it.has_new_fields = self.fields.add(&mut it.view.facts, unknown.clone());
+            it.growth = self.fields.add(&mut it.view.facts, unknown.clone());
             if self.fields.learn(&before, &mut it.view.facts, it.view.step, it.way) {
                 doubted = Some(it.segments);
             }
@@ -44,10 +45,11 @@ impl<'a> Search<'a> {
         }));
         let whole = attempt.sightings.iter().filter(|it| it.new_fields.is_some());
         let views = [Vec::from_iter(whole.map(|it| &it.view)), Vec::from_iter(&idle)];
-        let is_apart = views[0]
-            .iter()
-            .zip(&idle)
-            .map(|(a, b)| a.place.zip(b.place).is_none_or(|(a, b)| a.cells_to(&b) > 1.0));
+        // A death brings the two together again.
+        let is_apart = views[0].iter().zip(&idle).scan(false, |was_apart, (a, b)| {
+            *was_apart |= a.place.zip(b.place).is_none_or(|(a, b)| a.cells_to(&b) > 1.0);
+            Some(*was_apart)
+        });
         let is_apart = Vec::from_iter(is_apart);
         let [played, idle] = views.each_ref().map(|views| {
             Vec::from_iter([&first].into_iter().chain(views.iter().map(|it| &it.facts)))

@@ -8,7 +8,10 @@ use tickscope_format::{
     tree::{Key, Path},
 };
 
-use super::sample::{for_each_number, id_of, mixed};
+use super::{
+    habits::length,
+    sample::{for_each_number, id_of, mixed},
+};
 use crate::experiment::path_of;
 
 /// A probe reads the state after each of this many stretches of this many steps.
@@ -18,6 +21,10 @@ pub const PROBE_LOOK_STEPS: u64 = 4;
 pub const HELD_LOOKS: usize = 4;
 /// A cell is as wide as the player goes in this many steps.
 pub const CELL_STEPS: f64 = 16.0;
+/// A player who goes fewer whole units than this in that time is on a grid, and each is a cell.
+pub const GRID_CELLS: f64 = 6.0;
+/// A number that a key changes by less than this is no position, in any unit.
+const LEAST_MOVE: f64 = 0.01;
 const MAX_CANDIDATES: usize = 400;
 /// Names that go together, besides those that differ only in an x, y or z at one end.
 const PAIRS: [[&str; 2]; 4] = [["col", "row"], ["column", "row"], ["left", "top"], ["1", "2"]];
@@ -36,11 +43,19 @@ impl Place {
         if self.player == other.player { distances.fold(0.0, f64::max) } else { f64::INFINITY }
     }
 
+    pub fn way_to(&self, other: &Self) -> [f64; 3] {
+        [0, 1, 2].map(|axis| other.at[axis] - self.at[axis])
+    }
+
+    /// As the crow flies.
+    pub fn line_to(&self, other: &Self) -> f64 {
+        length(self.way_to(other))
+    }
+
     pub fn motion_to(&self, other: &Self) -> [i8; 3] {
         // A drift, or the small part of a move that is mostly along another axis, is none.
         let least = (self.cells_to(other) / 4.0).max(0.02);
-        let moves = [0, 1, 2].map(|axis| other.at[axis] - self.at[axis]);
-        moves.map(|it| i8::from(it > least) - i8::from(it < -least))
+        self.way_to(other).map(|it| i8::from(it > least) - i8::from(it < -least))
     }
 
     pub fn cell(&self) -> u64 {
@@ -67,6 +82,7 @@ pub enum Coordinate {
 pub struct Player {
     pub coordinates: Vec<Coordinate>,
     pub cell_width: f64,
+    pub is_on_grid: bool,
     /// The coordinate that walking changes most.
     pub walking_axis: usize,
     /// The keys moved it both ways. A key that ends a pause moves any enemy one way.
@@ -193,10 +209,12 @@ impl Numbers {
         let coordinates = indices.iter().map(|&it| self.coordinates[it].clone()).collect();
         let own = Vec::from_iter(tracks.iter().filter(|it| indices.contains(&it.index)));
         let cell_width = speed_of(&own) * CELL_STEPS;
-        let is_grid = best.runs.iter().flatten().all(|it| it.fract() == 0.0) && cell_width < 6.0;
+        let is_on_grid =
+            best.runs.iter().flatten().all(|it| it.fract() == 0.0) && cell_width < GRID_CELLS;
         (cell_width > 0.0).then_some(Player {
             coordinates,
-            cell_width: if is_grid { 1.0 } else { cell_width },
+            cell_width: if is_on_grid { 1.0 } else { cell_width },
+            is_on_grid,
             walking_axis: 0,
             is_certain: self.declared.is_some() || best.goes_both_ways(),
         })
@@ -295,7 +313,8 @@ impl Track {
             let way = run[HELD_LOOKS].signum();
             let moves =
                 Vec::from_iter(run[..=HELD_LOOKS].windows(2).map(|it| (it[1] - it[0]) * way));
-            let is_steady = moves.iter().all(|&it| it >= 0.0)
+            let is_steady = run[HELD_LOOKS].abs() > LEAST_MOVE
+                && moves.iter().all(|&it| it >= 0.0)
                 && moves.iter().filter(|&&it| it > 0.0).count() >= 2;
             is_steady.then_some(way > 0.0)
         })
@@ -351,7 +370,10 @@ impl Track {
                 }
             }
         }
-        self.index != other.index && both * both > 0.97 * own * others
+        // A particle that the player leaves behind may follow the same curve, but it comes and goes.
+        self.index != other.index
+            && other.gaps() <= self.gaps()
+            && both * both > 0.97 * own * others
     }
 }
 
@@ -362,8 +384,10 @@ fn speed_of(coordinates: &[&Track]) -> f64 {
         for (speed, run) in speeds.iter_mut().zip(track.offsets()) {
             // A death is no speed, and a jump comes back down.
             let moves = [2, 1].map(|back| run[HELD_LOOKS + 1 - back] - run[HELD_LOOKS - back]);
-            if (0.25..4.0).contains(&(moves[0] / moves[1]))
-                && run[PROBE_LOOKS] / run[HELD_LOOKS] > 0.5
+            let is_away = |offset: f64| offset / run[HELD_LOOKS] > 0.5;
+            // A walk off a ledge comes to rest before the death puts the player back.
+            let rests = run[HELD_LOOKS..].windows(2).any(|it| it[0] == it[1] && is_away(it[0]));
+            if (0.25..4.0).contains(&(moves[0] / moves[1])) && (rests || is_away(run[PROBE_LOOKS]))
             {
                 *speed =
                     f64::max(*speed, (moves[0] + moves[1]).abs() / (2 * PROBE_LOOK_STEPS) as f64);

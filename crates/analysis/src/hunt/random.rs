@@ -8,6 +8,7 @@ use crate::experiment::Segment;
 
 /// The state is read at least this often.
 const LOOK_STEPS: u64 = 4;
+const MASH_STEPS: u64 = 2;
 
 /// An action, or one end of a stick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,10 +118,15 @@ impl Random {
         (mixed(self.seed, self.drawn) % count as u64) as usize
     }
 
+    /// From 0 to below 1.
+    pub fn share(&mut self) -> f64 {
+        const PARTS: usize = 1 << 20;
+        self.below(PARTS) as f64 / PARTS as f64
+    }
+
     /// An index of `weights`.
     pub fn by_weight(&mut self, weights: &[f64]) -> usize {
-        const PARTS: usize = 1 << 20;
-        let mut left = weights.iter().sum::<f64>() * self.below(PARTS) as f64 / PARTS as f64;
+        let mut left = weights.iter().sum::<f64>() * self.share();
         let is_past = |weight: &f64| {
             left -= weight;
             left < 0.0
@@ -158,6 +164,31 @@ impl Random {
             }
             input.hold(levels, steps);
             input.segments[first].input.seats[0].presses.extend(tap);
+        }
+        input.segments
+    }
+
+    /// Makes a few choices, and then presses one key again and again, as in a dialogue. Each press and
+    /// each release lasts a while, since a game may poll its keys.
+    pub fn mash(
+        &mut self,
+        game: &GameInfo,
+        favourites: &[ActionIndex],
+        mut input: Input,
+    ) -> Vec<Segment> {
+        let actions = Vec::from_iter(actions_of(game));
+        let choices =
+            if favourites.is_empty() || self.below(3) == 0 { &actions } else { favourites };
+        let mut draw =
+            |all: &[ActionIndex]| all.get(self.below(all.len().max(1))).map_or(0, |it| it.bit());
+        let (first, then) = (draw(&actions), draw(choices));
+        let (count, rest) = (self.below(6).saturating_sub(2), input.at_rest(game));
+        for held in std::iter::repeat_n(first, count).chain(std::iter::repeat(then)) {
+            if input.is_full() {
+                break;
+            }
+            input.hold(rest, MASH_STEPS);
+            input.hold(Levels { held, ..rest }, MASH_STEPS);
         }
         input.segments
     }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::player::Place;
 use crate::{
     experiment::{Script, Segment},
     shrink::join_equal,
@@ -18,15 +17,6 @@ pub struct Route {
 struct Part {
     earlier: Option<Arc<Part>>,
     segments: Vec<Segment>,
-    /// Where they lead.
-    end: Option<Waypoint>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Waypoint {
-    pub step: u64,
-    pub place: Place,
-    pub motion: [i8; 3],
 }
 
 impl Route {
@@ -34,16 +24,12 @@ impl Route {
         Self { first: first.into(), last: None }
     }
 
-    pub(super) fn then(&self, segments: &[Segment], end: Option<Waypoint>) -> Self {
-        let part = Part { earlier: self.last.clone(), segments: segments.into(), end };
+    pub(super) fn then(&self, segments: &[Segment]) -> Self {
+        let part = Part { earlier: self.last.clone(), segments: segments.into() };
         Self { first: self.first.clone(), last: Some(part.into()) }
     }
 
     /// The latest first.
-    pub(super) fn waypoints(&self) -> impl Iterator<Item = &Waypoint> {
-        self.parts().filter_map(|part| part.end.as_ref())
-    }
-
     fn parts(&self) -> impl Iterator<Item = &Part> {
         std::iter::successors(self.last.as_deref(), |part| part.earlier.as_deref())
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tickscope_run::replay::Halt;
 
-use super::{Route, fields::Facts, player::Place, route::Waypoint};
+use super::{Route, fields::Facts, player::Place};
 use crate::experiment::{ExperimentError, Kept, ScriptStart, Segment};
 
 /// After this many steps without a move, the player is in a cut-scene, a menu or a wall.
@@ -18,6 +18,8 @@ pub struct View {
     pub place: Option<Place>,
     /// The sign of the player's last move along each axis.
     pub motion: [i8; 3],
+    /// The cells that they have gone of late.
+    pub course: [f64; 3],
     /// The steps since the player moved, or anything else was new.
     pub still: u64,
     /// The player has not moved since a new stage or a new place began, so a cut-scene may be playing.
@@ -43,9 +45,7 @@ impl Saved<'_> {
     ) -> Result<Arc<Self>, ExperimentError> {
         let bytes = kept.snapshot.as_ref().map_or(Ok(0), |it| it.bytes());
         let bytes = bytes.map_err(Halt::at(view.step))?;
-        let end = view.place.map(|place| Waypoint { step: view.step, place, motion: view.motion });
-        let (start, route) =
-            (self.start.after(segments, Some(kept))?, self.route.then(segments, end));
+        let (start, route) = (self.start.after(segments, Some(kept))?, self.route.then(segments));
         Ok(Self { start, route, view, bytes }.into())
     }
 }

@@ -10,42 +10,25 @@ use tickscope_run::{job::Progress, replay::Halt, runner::Report};
 
 use super::{
     Found, Hunt, HuntStatus, Route,
-    archive::{Archive, Kind, Pick},
-    attempt::{Attempt, Sighting},
+    archive::Archive,
     fields::Fields,
-    habits::{Controls, Habits},
+    habits::Controls,
+    harvest::doom,
+    knacks::Knacks,
+    lead::Lead,
+    plan::{Plan, Style},
     player::{Coordinate, Player},
     random::{Input, Random},
-    route::Waypoint,
     sample::id_of,
     saved::{STILL_STEPS, Saved, View},
     watchdog::Watchdog,
 };
 use crate::experiment::{ExperimentError, Finding, Monitor, ScriptStart, Segment};
 
-/// A round has one attempt for each so many cells, within these limits.
-const CELLS_PER_ATTEMPT: usize = 64;
-const ROUND_ATTEMPTS: [usize; 2] = [2, 16];
-/// An attempt ends after this many steps with nothing new, or this many in all.
-pub const PATIENCE_STEPS: u64 = 24;
-const MAX_ATTEMPT_STEPS: u64 = 256;
-/// One in this many attempts presses anything at all, also what pauses or quits.
-const WILD_ATTEMPTS: usize = 16;
 /// Surveys get one in this many steps, before and after there is a player.
 const SURVEY_SHARES: [u64; 2] = [12, 64];
 /// They get this many times as much where fields have appeared.
 const EAGER_FACTOR: u64 = 4;
-/// A cell that an attempt has crossed is worth this much of a new one.
-const REACH_GAIN: f64 = 0.3;
-/// What a death counts against the state just before it, and how far back it counts at all.
-const DOOM_EFFORT: f64 = 3.0;
-const DOOM_STEPS: f64 = 24.0;
-/// This share of attempts repeat up to this much input from a pass that was this near, and this long ago.
-const ECHO_PERCENT: usize = 50;
-const ECHO_SEGMENTS: usize = 20;
-const ECHO_CELLS: f64 = 0.7;
-const ECHO_STEPS: u64 = 120;
-const FAVOURITES: usize = 8;
 
 pub struct Search<'a> {
     pub hunt: &'a Hunt<'a>,
@@ -54,20 +37,22 @@ pub struct Search<'a> {
     pub fields: Fields,
     pub archive: Archive<'a>,
     pub players: Vec<(Player, Controls)>,
+    pub lead: Lead<'a>,
+    pub knacks: Knacks,
     /// Each attempt starts the game anew, so it should be long.
     pub is_restarting: bool,
     pub surveys: u32,
     pub survey_steps: u64,
     /// The newest state in which no known player moves.
-    unsurveyed: Option<Arc<Saved<'a>>>,
+    pub unsurveyed: Option<Arc<Saved<'a>>>,
     /// The actions that last led to something new there.
-    favourites: Vec<ActionIndex>,
+    pub favourites: Vec<ActionIndex>,
     /// The state that `status` shows, and how many steps had been simulated then.
     pub shown: Option<(Arc<Saved<'a>>, u64)>,
     /// The cells that `status` has a place for.
-    marked: HashSet<u64>,
-    /// The newest of those in which fields appeared, as when a level has been loaded.
-    grown: Option<Arc<Saved<'a>>>,
+    pub marked: HashSet<u64>,
+    /// The state without a player in which the most fields appeared, as when a level has been loaded.
+    pub grown: Option<(usize, Arc<Saved<'a>>)>,
     draws: u64,
     pub status: HuntStatus,
 }
@@ -97,6 +82,8 @@ impl<'a> Search<'a> {
             fields: Fields::default(),
             archive: Archive::default(),
             players: Vec::new(),
+            lead: Lead::default(),
+            knacks: Knacks::default(),
             is_restarting: abilities.is_slow && !abilities.snapshots,
             surveys: 0,
             survey_steps: 0,
@@ -185,7 +172,7 @@ impl<'a> Search<'a> {
         let is_new =
             |it: &&Finding| !self.status.found.iter().any(|old| old.finding.is_same_as(it));
         if let Some(finding) = played.finding.as_ref().filter(|it| is_open && is_new(it)) {
-            let mut script = from.route.then(&played.segments, None).script();
+            let mut script = from.route.then(&played.segments).script();
             script.truncate(from.start.step() + played.steps);
             self.status.found.push(Found { script, finding: finding.clone() });
         }
@@ -201,33 +188,18 @@ impl<'a> Search<'a> {
             let mut random = self.random();
             self.unsurveyed = Some(self.archive.any_recent(&mut random));
         }
-        let grown = self.grown.take_if(|_| is_nearly_due);
+        let grown = self.grown.take_if(|_| is_nearly_due).map(|it| it.1);
         if let Some(saved) = grown.or_else(|| self.unsurveyed.take_if(|_| is_due)) {
             self.surveys += 1;
             return self.meet_player(&saved);
         }
-        let [least, most] = ROUND_ATTEMPTS;
-        let (mut plans, mut steps_left) = (Vec::new(), self.steps_left());
-        for pick in self.archive.pick((self.archive.len() / CELLS_PER_ATTEMPT).clamp(least, most)) {
-            let steps = MAX_ATTEMPT_STEPS.max(4 * self.patience(&pick.saved)).min(steps_left);
-            steps_left -= steps;
-            if steps > 0 {
-                plans.push((self.input_for(&pick, steps), pick));
-            }
-        }
-        let attempts =
-            self.progress.map_parallel(&plans, |((segments, habits), Pick { saved, .. }), _| {
-                self.attempt(
-                    saved,
-                    segments.clone(),
-                    habits
-                        .as_ref()
-                        .filter(|_| !self.is_restarting)
-                        .map_or(self.patience(saved), Habits::patience),
-                )
-            });
+        let plans = self.plan_round();
+        let attempts = self.progress.map_parallel(&plans, |plan, _| {
+            let since = if let Style::Dodging(_, step) = plan.style { step } else { 0 };
+            self.attempt(&plan.pick.saved, plan.segments.clone(), plan.patience, since)
+        });
         let mut attempts = attempts.into_iter().collect::<Result<Vec<_>, _>>()?;
-        for ((_, pick), attempt) in plans.iter().zip(&attempts) {
+        for (Plan { pick, .. }, attempt) in plans.iter().zip(&attempts) {
             self.count(&pick.saved, &attempt.played);
             let steps = attempt.played.steps;
             let waited = if pick.saved.view.still >= STILL_STEPS {
@@ -237,46 +209,18 @@ impl<'a> Search<'a> {
             };
             self.archive.charge(pick, waited.max(1.0) + doom(attempt, steps), &attempt.visited);
         }
-        for ((_, pick), attempt) in plans.iter().zip(&mut attempts) {
+        for (Plan { pick, .. }, attempt) in plans.iter().zip(&mut attempts) {
             self.learn(&pick.saved, attempt)?;
         }
         if self.fields.assign_roles() {
             self.archive.rebuild(&self.fields);
         }
-        for (((_, habits), pick), attempt) in plans.iter().zip(attempts) {
-            self.save(&pick.saved, attempt, habits.as_ref())?;
+        for (plan, attempt) in plans.iter().zip(attempts) {
+            self.harvest(plan, attempt)?;
         }
         self.archive.keep_within_memory(&self.fields);
         self.status.states_saved = self.archive.len();
         Ok(())
-    }
-
-    /// An attempt ends after this many steps with nothing new.
-    fn patience(&self, from: &Saved<'_>) -> u64 {
-        match self.is_restarting {
-            true => (from.view.step / 4).max(8 * PATIENCE_STEPS),
-            false => PATIENCE_STEPS,
-        }
-    }
-
-    fn input_for(&mut self, pick: &Pick<'_>, steps: u64) -> (Vec<Segment>, Option<Habits>) {
-        let (game, mut random) = (self.game(), self.random());
-        let (view, mut input) = (&pick.saved.view, self.input_after(&pick.saved, steps));
-        let is_wild = random.below(WILD_ATTEMPTS) == 0;
-        let is_playing = !is_wild && (view.still < STILL_STEPS || random.below(2) == 0);
-        let Some(place) = view.place.filter(|_| is_playing) else {
-            let favourites = if is_wild { &[][..] } else { &self.favourites };
-            return (
-                random.any_input(game, favourites, !self.hunt.from.is_whole_steps, input),
-                None,
-            );
-        };
-        if random.below(100) < ECHO_PERCENT {
-            echo(&pick.saved, &mut random, &mut input);
-        }
-        let controls = &self.players[place.player].1;
-        let habits = controls.draw_habits(place.player, &mut random);
-        (controls.play(&habits, pick.aim, game, &mut random, input), Some(habits))
     }
 
     fn meet_player(&mut self, saved: &Saved<'a>) -> Result<(), ExperimentError> {
@@ -292,6 +236,7 @@ impl<'a> Search<'a> {
             }
         }
         self.players.push((player, controls));
+        self.grown = None;
         let view = saved.start.look(|report| self.view_of(report, None, &saved.view))?;
         let (start, view) =
             (saved.start.clone(), View { merits: saved.view.merits, still: 0, ..view });
@@ -305,97 +250,4 @@ impl<'a> Search<'a> {
             self.archive.insert(verdict, saved, features, 0.0);
         }
     }
-
-    fn save(
-        &mut self,
-        from: &Arc<Saved<'a>>,
-        mut attempt: Attempt,
-        habits: Option<&Habits>,
-    ) -> Result<(), ExperimentError> {
-        // Each state that is saved goes on from the last, so they share their input.
-        let (mut parent, mut done, mut has_grown) = (from.clone(), 0, false);
-        let end = from.view.step + attempt.played.steps;
-        let mut gain = REACH_GAIN * attempt.reach;
-        for Sighting { segments: count, view, kept, has_new_fields, .. } in
-            std::mem::take(&mut attempt.sightings)
-        {
-            let (features, effort) =
-                (self.fields.features(&view.facts), doom(&attempt, end - view.step));
-            let verdict = self.archive.judge(&view, &features);
-            has_grown |= has_new_fields;
-            let Some(verdict) =
-                verdict.filter(|it| it.new.is_some() || effort <= DOOM_EFFORT / 2.0)
-            else {
-                continue;
-            };
-            let effort = if view.step == end { 0.0 } else { effort };
-            let segments = &attempt.played.segments[done..count];
-            (done, parent) = (count, parent.then(segments, view, kept)?);
-            match (verdict.new, parent.view.place) {
-                (Some(Kind::Wait), _) => self.unsurveyed = Some(parent.clone()),
-                (Some(_), None) => {
-                    if std::mem::take(&mut has_grown) {
-                        self.grown = Some(parent.clone());
-                    }
-                    self.unsurveyed = Some(parent.clone());
-                    let presses =
-                        segments.iter().rev().find_map(|it| it.input.seats[0].presses.first());
-                    self.favourites.splice(..0, presses.map(|&it| ActionIndex(it)));
-                    self.favourites.truncate(FAVOURITES);
-                }
-                (Some(Kind::Frontier), Some(place)) => {
-                    if !self.players[place.player].0.is_certain {
-                        self.unsurveyed = Some(parent.clone());
-                    }
-                    gain += 1.0 / (1.0 + effort);
-                    let Player { coordinates, cell_width, .. } = &self.players[place.player].0;
-                    if matches!(coordinates[0], Coordinate::Channel(_))
-                        && self.marked.insert(place.cell())
-                    {
-                        self.status
-                            .places
-                            .push([0, 1].map(|axis| (place.at[axis] * cell_width) as f32));
-                    }
-                }
-                _ => {}
-            }
-            self.archive.insert(verdict, parent.clone(), features, effort);
-            self.test_count(&parent)?;
-        }
-        if let Some(habits) = habits {
-            self.players[habits.player].1.learn(
-                habits,
-                &attempt.played.segments,
-                &attempt.moves,
-                gain,
-            );
-        }
-        Ok(())
-    }
-}
-
-/// What counts against a state that came `steps` before the end of an attempt. The nearer to a death,
-/// the likelier it is that nothing could have helped.
-fn doom(attempt: &Attempt, steps: u64) -> f64 {
-    let nearness = (1.0 - steps as f64 / DOOM_STEPS).max(0.0);
-    if attempt.has_died { DOOM_EFFORT * nearness } else { 0.0 }
-}
-
-/// If the route has come this way before, as in an earlier lap, it begins with the input of that time.
-fn echo(from: &Saved<'_>, random: &mut Random, input: &mut Input) {
-    let View { step, place: Some(place), motion, .. } = from.view else { return };
-    let is_alike = |it: &&Waypoint| {
-        it.step + ECHO_STEPS < step
-            && it.motion == motion
-            && motion != [0; 3]
-            && it.place.cells_to(&place) < ECHO_CELLS
-    };
-    let alike = Vec::from_iter(from.route.waypoints().filter(is_alike));
-    let Some(earlier) = alike.get(random.below(alike.len().max(1))) else { return };
-    let count = 1 + random.below(ECHO_SEGMENTS);
-    from.route
-        .ending(step - earlier.step)
-        .iter()
-        .take(count)
-        .for_each(|it| input.hold(it.levels()[0], it.steps));
 }

@@ -6,7 +6,9 @@ use tickscope_format::game::{Fault, GameInfo, ReadableState};
 
 use super::{
     habits::Controls,
-    player::{CELL_STEPS, HELD_LOOKS, Numbers, PROBE_LOOK_STEPS, PROBE_LOOKS, Player, Probe},
+    player::{
+        CELL_STEPS, GRID_CELLS, HELD_LOOKS, Numbers, PROBE_LOOK_STEPS, PROBE_LOOKS, Player, Probe,
+    },
     random::Key,
     saved::Saved,
     search::Search,
@@ -56,7 +58,7 @@ impl<'a> Search<'a> {
         &mut self,
         from: &Saved<'a>,
     ) -> Result<Option<(Arc<Saved<'a>>, Player, Controls)>, ExperimentError> {
-        let (mut saved, mut found) = (self.settled(from, None)?, None);
+        let (mut saved, mut found) = (self.settled(from, None)?, Vec::new());
         for _ in 0..MAX_SURVEYS {
             let Some(here) = saved else { break };
             let (sighted, next) = self.survey(&here)?;
@@ -65,9 +67,16 @@ impl<'a> Search<'a> {
                 Next::Wait => self.settled(&here, None)?,
                 Next::Press(key) => self.settled(&here, Some(key))?,
             };
-            found = sighted.map(|it| (here, it));
+            found.extend(sighted.map(|it| (here, it)));
         }
-        let Some((saved, Sighted { player, keys, walk })) = found else { return Ok(None) };
+        // One survey of a rolling player can take its speed for its place. Of equal votes, the last wins.
+        let votes = |player: &Player| {
+            found.iter().filter(|it| it.1.player.coordinates == player.coordinates).count()
+        };
+        let Some(best) = (0..found.len()).max_by_key(|&index| votes(&found[index].1.player)) else {
+            return Ok(None);
+        };
+        let (saved, Sighted { player, keys, walk }) = found.swap_remove(best);
         Ok(self
             .learn_controls(&saved, player, &keys, walk)?
             .map(|(player, controls)| (saved, player, controls)))
@@ -83,10 +92,10 @@ impl<'a> Search<'a> {
         if let Some(key) = first {
             let mut levels = input.at_rest(self.game());
             key.hold(&mut levels);
-            input.hold(levels, PROBE_LOOK_STEPS);
+            input.hold(levels, 2 * PROBE_LOOK_STEPS);
         }
         input.hold(input.at_rest(self.game()), SETTLING_STEPS);
-        let mut attempt = self.attempt(from, input.segments, SETTLING_STEPS)?;
+        let mut attempt = self.attempt(from, input.segments, SETTLING_STEPS, 0)?;
         self.count(from, &attempt.played);
         let Some(mut last) = attempt.sightings.pop() else { return Ok(None) };
         self.fields.add(&mut last.view.facts, last.new_fields.unwrap_or_default());
@@ -128,10 +137,7 @@ impl<'a> Search<'a> {
             None if is_unsettled => Next::Wait,
             None => Next::Done,
         };
-        let Some(player) = player.filter(|it| it.is_certain || self.surveys > DOUBTFUL_SURVEYS)
-        else {
-            return Ok((None, next));
-        };
+        let Some(player) = player else { return Ok((None, next)) };
 
         // A move of many cells is a death, and a key that only stops the player is a pause.
         let moves_at_all = |probe| {
@@ -139,15 +145,20 @@ impl<'a> Search<'a> {
             positions.iter().any(|it| distance(it, &positions[0]) > 0.0)
         };
         let moves = keys.iter().zip(moves_of(&player)).zip(&probes[1..]);
-        let moves =
-            moves.filter(|((_, cells), probe)| *cells < 4.0 && moves_at_all(probe)).map(|it| it.0);
+        let moves = moves
+            .filter(|((_, cells), probe)| *cells < GRID_CELLS && moves_at_all(probe))
+            .map(|it| it.0);
         let walk = moves.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(key, _)| *key);
         let idle = numbers.positions(&player, &probes[0]);
         let is_at_rest = idle.iter().all(|it| distance(it, &idle[0]) < RESTING_CELLS);
-        Ok((
-            Some(Sighted { player, keys, walk }),
-            if matches!(next, Next::Done) && !is_at_rest { Next::Wait } else { next },
-        ))
+        let next = match (next, walk) {
+            (Next::Done, _) if !is_at_rest => Next::Wait,
+            // A wall may be all that keeps the player from going the other way.
+            (Next::Done, Some(walk)) if !has_player => Next::Press(walk),
+            (next, _) => next,
+        };
+        let will_do = player.is_certain || self.surveys > DOUBTFUL_SURVEYS;
+        Ok((will_do.then_some(Sighted { player, keys, walk }), next))
     }
 
     fn learn_controls(
@@ -172,10 +183,11 @@ impl<'a> Search<'a> {
         let early = |axis: usize| (probes[0][ALONE_LOOKS + 1][axis] - first[axis]).abs();
         let axis = (0..3).max_by(|&a, &b| early(a).total_cmp(&early(b))).unwrap_or(0);
         let cells = (last[axis] - before[axis]).abs() / PROBE_LOOK_STEPS as f64 * CELL_STEPS;
-        let cell_width = player.cell_width * if (1.5..6.0).contains(&cells) { cells } else { 1.0 };
+        let is_faster = !player.is_on_grid && (1.5..6.0).contains(&cells);
+        let cell_width = player.cell_width * if is_faster { cells } else { 1.0 };
         Ok(Some((
             Player { cell_width, walking_axis: axis, ..player },
-            controls_of(self.game(), keys, &probes),
+            controls_of(self.game(), keys, walk, &probes),
         )))
     }
 
@@ -244,15 +256,16 @@ fn are_opposite(game: &GameInfo, a: Key, b: Key) -> bool {
 }
 
 /// The first probe only walks, and each other also has one of `keys`.
-fn controls_of(game: &GameInfo, keys: &[Key], probes: &[Probe]) -> Controls {
+fn controls_of(game: &GameInfo, keys: &[Key], walk: Option<Key>, probes: &[Probe]) -> Controls {
     let (plain, mut spare) = (&probes[0], Vec::new());
     let walked =
         |probe: &Probe| distance(&probe[ALONE_LOOKS], &probe[ALONE_LOOKS + WALK_LOOKS - 1]);
     let mut movers: Vec<(Key, &Probe)> = Vec::new();
     for (&key, probe) in keys.iter().zip(&probes[1..]) {
         let is_stuck =
-            probe[1..ALONE_LOOKS + WALK_LOOKS].iter().all(|it| distance(it, &probe[1]) == 0.0);
-        if is_stuck && walked(plain) > 0.0 {
+            probe[..ALONE_LOOKS + WALK_LOOKS].iter().all(|it| distance(it, &probe[0]) == 0.0);
+        // The walk itself may end at a wall.
+        if is_stuck && Some(key) != walk && walked(plain) > 0.0 {
             // It pauses the game, or leaves it.
         } else if probe == plain {
             spare.push(key);
@@ -260,12 +273,20 @@ fn controls_of(game: &GameInfo, keys: &[Key], probes: &[Probe]) -> Controls {
             movers.push((key, probe));
         }
     }
+    let pace = |key| {
+        let probe = &probes[1 + keys.iter().position(|&it| it == key).expect("it was probed")];
+        distance(&probe[ALONE_LOOKS - 1], &plain[ALONE_LOOKS - 1])
+            / (ALONE_LOOKS as u64 * PROBE_LOOK_STEPS) as f64
+    };
+    // Steering moves a car that has not quite stopped, but that is not its pace.
+    let least = keys.iter().map(|&key| pace(key)).fold(0.0, f64::max) / 16.0;
+    let pace = |key| Some(pace(key)).filter(|&it| it > least).unwrap_or(0.0);
     let grouped = |keys: Vec<Key>| {
-        let mut groups = Vec::<Vec<Key>>::new();
+        let mut groups = Vec::<Vec<(Key, f64)>>::new();
         for key in keys {
-            match groups.iter_mut().find(|it| are_opposite(game, it[0], key)) {
-                Some(group) => group.push(key),
-                None => groups.push(vec![key]),
+            match groups.iter_mut().find(|it| are_opposite(game, it[0].0, key)) {
+                Some(group) => group.push((key, pace(key))),
+                None => groups.push(vec![(key, pace(key))]),
             }
         }
         groups

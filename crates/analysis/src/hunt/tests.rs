@@ -6,7 +6,7 @@ use std::sync::{
 use tickscope_engine::{TickInput, TickSim, sim::Game};
 use tickscope_fixtures::{
     begin,
-    hard::{Action, Climb, Shell, Vault},
+    hard::{Action, Climb, Rally, Shell, Vault},
     planted::{Combo, Maze},
     platformer,
 };
@@ -78,6 +78,22 @@ fn it_gets_through_menus_and_deaths_to_the_next_room() {
     let Found { script, .. } = run(&Hunt::new(&replayer, &target, 80_000, 0)).found.remove(0);
     let found = first_finding(&replayer, &script, &target, &Progress::default()).unwrap();
     assert_eq!(found.unwrap().0, script.steps());
+}
+
+#[test]
+fn it_backs_up_from_each_wreck_to_drive_a_lap() {
+    let replayer = replayer_of::<Shell<Rally>>();
+    let target = read_target(&replayer, Some("world.lap >= 1")).unwrap();
+    assert_eq!(run(&Hunt::new(&replayer, &target, 15_000, 0)).found.len(), 1);
+}
+
+#[test]
+fn it_gets_through_a_menu_and_a_dialogue_in_a_few_thousand_steps() {
+    let replayer = replayer_of::<Shell<Vault>>();
+    let target = read_target(&replayer, Some("line >= 6")).unwrap();
+    for seed in 0..3 {
+        assert_eq!(run(&Hunt::new(&replayer, &target, 3_000, seed)).found.len(), 1);
+    }
 }
 
 #[test]

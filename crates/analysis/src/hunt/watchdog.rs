@@ -53,7 +53,7 @@ impl Watchdog {
             if let Some(it) = trials.find(|it| it.checks.fetch_add(1, Ordering::Relaxed) >= CHECKS)
             {
                 let count = it.segments.len().min(it.played.load(Ordering::Relaxed) + 1);
-                return Some(it.route.then(&it.segments[..count], None).script());
+                return Some(it.route.then(&it.segments[..count]).script());
             }
         }
         None
