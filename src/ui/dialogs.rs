@@ -41,7 +41,8 @@ impl Purpose {
             Self::Open => ("Open", false, ANY_FILE),
             Self::FindGame => ("Find the game", false, &["py", "pyw", "lua", "love", "godot"]),
             Self::SaveRun => ("Save the run", true, &[recording::EXTENSION]),
-            Self::SaveScenario | Self::SaveShrunk => ("Save as a scenario", true, &["ron"]),
+            Self::SaveScenario => ("Save the test", true, &["ron"]),
+            Self::SaveShrunk => ("Save as a scenario", true, &["ron"]),
             Self::ExportChannels => ("Export the channels", true, &["csv"]),
             Self::ExportScene => ("Export the scene as a picture", true, &["png"]),
             Self::ExportGif => ("Export the loop as a GIF", true, &["gif"]),
@@ -94,7 +95,7 @@ impl Purpose {
             Self::WriteConfig => format!("{game}-config.ron"),
             Self::ExportSlice => format!("{game}-slice.{}", extensions[0]),
             Self::WriteKeys => format!("{game}-keys.ron"),
-            Self::SaveScenario => format!("{game}-scenario.ron"),
+            Self::SaveScenario => format!("tests/{game}.ron"),
             Self::SaveShrunk => format!("{game}-shrunk.ron"),
             Self::ExportCorners => "corners.csv".into(),
             Self::ExportComparison | Self::ExportPicture => format!("comparison.{}", extensions[0]),
@@ -135,15 +136,17 @@ impl Dialogs {
         }
         let (Ask { title, is_saving, extensions }, name) =
             (purpose.ask(), purpose.suggested_name(game));
+        let (inner, file_name) = name.rsplit_once('/').unwrap_or(("", &name));
+        let here = std::env::current_dir().unwrap_or_default();
         let dialog = rfd::AsyncFileDialog::new()
             .set_title(title)
-            .set_directory(std::env::current_dir().unwrap_or_default())
+            .set_directory(Some(here.join(inner)).filter(|it| it.is_dir()).unwrap_or(here))
             .add_filter(extensions.join(", "), extensions)
             .add_filter("All files", &["*"]);
         // macOS wants the dialog made on this thread; only the waiting moves to another.
         let answer: std::pin::Pin<Box<dyn Future<Output = Option<Vec<rfd::FileHandle>>> + Send>> =
             if is_saving {
-                let file = dialog.set_file_name(&name).save_file();
+                let file = dialog.set_file_name(file_name).save_file();
                 Box::pin(async { Some(vec![file.await?]) })
             } else {
                 Box::pin(dialog.pick_files())

@@ -87,7 +87,7 @@ impl TestForm {
         let watches = session.watches.list.iter().filter_map(|watch| {
             Expectation::of_value(&watch.text, watch.value.as_ref().ok()?.as_ref()?)
         });
-        let values = watches.chain(unlike_ghost(session).into_iter().flatten()).collect();
+        let values = watches.chain(telling_fields(session).into_iter().flatten()).collect();
         let ghost = session.chosen_ghost.as_ref().map(|ghost| &ghost.branch);
         Self::at(session, session.branch().clone(), session.cursor, ghost, values)
     }
@@ -109,8 +109,12 @@ impl TestForm {
         values: Vec<Expectation>,
     ) -> Self {
         let hunted = session.hunting.finding_at(branch.state_id(cursor.exec)).and_then(Hunted::of);
-        let proposed = Expectation::near(&branch, ghost, cursor).into_iter().chain(values);
-        let mut proposals = Vec::from_iter(proposed.map(|it| (it, hunted.is_none())));
+        // An external game's events are mostly sounds, and its music says nothing about the play.
+        let are_events_chosen =
+            hunted.is_none() && (values.is_empty() || !branch.info.is_external());
+        let events = Expectation::near(&branch, ghost, cursor).into_iter();
+        let mut proposals = Vec::from_iter(values.into_iter().map(|it| (it, hunted.is_none())));
+        proposals.extend(events.map(|it| (it, are_events_chosen)));
         proposals.push((Expectation::Hash, proposals.is_empty() && hunted.is_none()));
         let (own, game) = (&branch.lanes.configs[0], session.context.sources.game());
         let built_in = game.as_ref().ok().map(|game| game.host.built_in_config);
@@ -191,11 +195,14 @@ impl TestForm {
     }
 }
 
-/// An external game has few events, so its test is about the values that the ghost does not reach.
-fn unlike_ghost(session: &Session) -> Option<Vec<Expectation>> {
-    session.chosen_ghost.as_ref().filter(|_| session.context.is_external())?;
-    let (own, ghost) =
-        (session.state().pair()?.tree().ok()?, session.ghost.state.pair()?.tree().ok()?);
+/// An external game has few events, so its test is about the values that the ghost does not reach,
+/// or else about its scores.
+fn telling_fields(session: &Session) -> Option<Vec<Expectation>> {
+    let own = session.state().pair().filter(|_| session.context.is_external())?.tree().ok()?;
+    if session.chosen_ghost.is_none() {
+        return Some(Expectation::of_scores(own).into_iter().take(MAX_FIELDS_PROPOSED).collect());
+    }
+    let ghost = session.ghost.state.pair()?.tree().ok()?;
     let mut found = differences(own, ghost, usize::MAX);
     // A member of a list may be another one after the next change to the game.
     found.retain(|it| it.b.is_some() && it.a.as_ref().is_some_and(|own| own.link().is_none()));

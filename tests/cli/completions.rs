@@ -17,5 +17,6 @@ fn bash_completes_a_subcommand_and_its_flag() {
     };
     assert_eq!(completed("tickscope bla"), "blame\n");
     assert_eq!(completed("tickscope why --av"), "--avoid\n");
+    assert!(scratch.text("completions bash").contains("compopt -o filenames"));
     scratch.fails(2, "completions dos", &["bash", "zsh"]);
 }

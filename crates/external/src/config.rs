@@ -80,7 +80,9 @@ impl Constants {
 
     fn named(&self, typed: &str) -> Result<&(String, Value), String> {
         self.values.iter().find(|(name, _)| name == typed).ok_or_else(|| {
-            match nearest_name(typed, self.values.iter().map(|(name, _)| name.as_str())) {
+            let names = || self.values.iter().map(|(name, _)| name.as_str());
+            let in_module = names().find(|name| name.rsplit('.').next() == Some(typed));
+            match in_module.or_else(|| nearest_name(typed, names())) {
                 Some(name) => format!("the game has no such constant; did you mean `{name}`?"),
                 None => "the game has no such constant".into(),
             }

@@ -26,6 +26,7 @@ fn a_config_holds_only_known_constants_of_the_right_kind() {
             "(p: (JUMPS: 1))",
             "line 1, p.JUMPS: the game has no such constant; did you mean `p.JUMP`?",
         ),
+        ("(JUMP: 1)", "line 1, JUMP: the game has no such constant; did you mean `p.JUMP`?"),
         ("[1]", "line 1: expected the changed constants in brackets, such as `(GRAVITY: 0.5)`"),
     ] {
         let parsed = constants.parse(text).map_or_else(|error| error.to_string(), |it| it.0);

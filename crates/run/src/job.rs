@@ -111,6 +111,11 @@ impl Progress {
         }
     }
 
+    /// For side work, which is cancelled with the rest but does not move the bar.
+    pub fn unreported(&self) -> Self {
+        Self { done: Arc::default(), total: None, ..self.rest(0, 1) }
+    }
+
     /// For that stage and all after it.
     pub fn rest(&self, stage: usize, count: usize) -> Self {
         Self {

@@ -48,7 +48,7 @@ pub enum Subcommand {
     Pace(Pace),
     /// Explain a press by experiment, or name the presses that a condition depends on
     Why(Why),
-    /// Name the step, and the line of a Python or Lua game, that last changed a value
+    /// Name the step that last changed a value, and the line of Python or Lua, or the Bevy system
     Blame(Blame),
     /// Cut a run that fails down to a short scenario that fails in the same way
     Shrink(Shrink),

@@ -282,7 +282,7 @@ impl Why {
         let ((sender, partial), baseline) = (mpsc::channel(), cx.baseline());
         self.partial = Some(partial);
         self.job.start(&cx.jobs, "Asking why", move |progress| {
-            baseline.check(question.last_step(&branch), progress)?;
+            baseline.check(question.last_step(&branch), &progress.unreported())?;
             question.answer(&mut sources, &branch, progress, &|answers| _ = sender.send(answers))
         });
     }

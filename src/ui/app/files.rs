@@ -229,6 +229,8 @@ impl App {
         self.save_with(move |_| {
             let text = text(&path.file_stem().unwrap_or_default().to_string_lossy());
             let text = text.map_err(|cause| FileError::new(&path, cause))?;
+            // A game's first test has no folder yet. If that cannot be made, the save says why.
+            _ = path.parent().map(std::fs::create_dir_all);
             atomic::replace(&path, |file| writeln!(file, "{text}")).map(|()| Saved::Test(path))
         })
     }

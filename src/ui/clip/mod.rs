@@ -34,6 +34,7 @@ use super::{
 };
 use crate::session::Session;
 
+const NO_SCREEN: &str = "The game drew no picture; it may need a display. Dots are positions.";
 /// Of a scene of shapes.
 const SIZE: [usize; 2] = [640, 360];
 /// Room for the caption that gives the step.
@@ -183,7 +184,10 @@ impl Clip {
         let ghost_exec = self.ghost.as_ref().map(|it| &it.0.branch.lanes).and_then(|ghost| {
             Some(ghost.exec_of(ghost.step_matching(lanes, lanes.exec(exec).step.into())?))
         });
-        if self.own.branch.results.pictures.is_empty() {
+        // A run that was made with no display has no stored pictures, but its game may draw now.
+        let has_screen = !self.own.branch.results.pictures.is_empty()
+            || self.own.branch.info.is_external() && self.own.exact(exec, progress).is_ok();
+        if !has_screen {
             return self.image_of_shapes(ctx, exec, ghost_exec, progress);
         }
         let own = match self.must_be_exact {
@@ -238,6 +242,7 @@ impl Clip {
         if let Some(state) = &state {
             let dots = self.dots.scene(&self.own.branch, state, self.settings.is_y_down);
             scene = Scene { captions: scene.captions, ..dots };
+            scene.captions.extend(self.own.branch.info.is_external().then(|| NO_SCREEN.into()));
         }
         if scene.shapes.is_empty() && self.screen_size.is_none() {
             return Err(io::Error::other(match state {

@@ -95,7 +95,7 @@ fn tuning_shows_a_ghost_and_a_test_asserts_what_that_does_not_reach() {
     window.send(ViewCommand::Overlay(Some(Overlay::SaveTest)));
     window.assert_shows("player.y == 31");
     window.click("Save…");
-    let test = folder.path().join("low.ron");
+    let test = folder.path().join("tests").join("low.ron");
     window.type_over(&test.display().to_string());
     window.assert_shows(&format!("tickscope test {} --game ", test.display()));
     window.assert_shows("hopper -- -easy");

@@ -6,12 +6,22 @@ use std::{
     ops::RangeInclusive,
 };
 
-use tickscope_format::{tree::Value, words::grouped};
+use tickscope_format::{
+    tree::{Key, Value},
+    words::grouped,
+};
 use tickscope_run::{branch::Branch, cursor::Cursor, expression::event_kind};
+
+use crate::{
+    experiment::{for_each_leaf, path_of},
+    why::words_of,
+};
 
 /// Events are proposed from this many seconds on each side of the cursor.
 const NEARBY_SECONDS: u64 = 1;
 const MAX_EVENTS: usize = 12;
+const SCORE_WORDS: [&str; 9] =
+    ["score", "points", "lives", "health", "hp", "coins", "deaths", "kills", "level"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expectation {
@@ -53,6 +63,22 @@ impl Expectation {
         sent.sort_by_key(|(step, _)| *step);
         let sent = sent.into_iter().map(|(step, name)| Self::Event(step, name.into()));
         sent.chain(gone.into_iter().map(|kind| Self::NoEvent(steps.clone(), kind.into()))).collect()
+    }
+
+    /// The values of the fields that are named like a score, those nearest the root first.
+    pub fn of_scores(state: &Value) -> Vec<Self> {
+        let mut found = Vec::new();
+        for_each_leaf(state, &mut |keys, value| {
+            let Some(name) = keys.last().map(|key| key.text()) else { return };
+            let is_constant = !name.contains(char::is_lowercase);
+            let is_in_list = keys.iter().any(|key| matches!(key, Key::Index(_)));
+            let is_score = words_of(&name).last().is_some_and(|it| SCORE_WORDS.contains(&&*it));
+            if is_score && !is_constant && !is_in_list && value.number().is_some() {
+                found.push((keys.len(), Self::of_value(&path_of(keys).to_string(), value)));
+            }
+        });
+        found.sort_by_key(|(depth, _)| *depth);
+        found.into_iter().filter_map(|(_, it)| it).collect()
     }
 
     /// The condition that the expression `text` has `value`. A float may be off by about 1 %.

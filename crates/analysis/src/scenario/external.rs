@@ -68,5 +68,4 @@ impl Scenario {
     }
 }
 
-const NEEDS_GAME: &str =
-    "this scenario is for a game that is a program of its own: name it with --game";
+const NEEDS_GAME: &str = "this scenario needs its game: name it with --game";

@@ -208,3 +208,26 @@ fn proposed_expectations_are_met_from_any_cursor_even_inside_a_frame() {
         assert_eq!(outcome.expectations_met, 7, "{outcome:?}\n{text}");
     }
 }
+
+#[test]
+fn scores_are_proposed_but_not_constants_or_the_members_of_lists() {
+    #[derive(Default, serde::Serialize)]
+    struct Globals {
+        #[serde(rename = "MAX_LIVES")]
+        max_lives: u8,
+        foes: [Counts; 1],
+        game: Counts,
+        lives: u8,
+    }
+    #[derive(Default, serde::Serialize)]
+    struct Counts {
+        high_score: u8,
+        score_x: u8,
+    }
+    let state = tickscope_format::tree::tree_of(&Globals::default()).unwrap();
+    let conditions = ["lives == 0", "game.high_score == 0"];
+    assert_eq!(
+        Expectation::of_scores(&state),
+        conditions.map(|it| Expectation::Condition(it.into()))
+    );
+}

@@ -152,7 +152,7 @@ pub fn find_avoidance(
     let no_press = || added(ActionIndex(0), step.saturating_sub(reach / 2).max(first));
     let trials = search.trials(nearest.map_or_else(no_press, |it| it.placed));
     found.fix_step = trials.step();
-    found.decision = find_decision(&trials, working_step, false, progress)?;
+    found.decision = find_decision(&trials, working_step, false, &progress.unreported())?;
 
     let input = lanes.exec(lanes.exec_of(step)).input;
     let mut actions =

@@ -26,6 +26,7 @@ use tickscope_run::{
     tree_diff::{Difference, differences},
 };
 
+pub(crate) use self::fixes::words_of;
 pub use self::{
     avoid::{Avoidance, AvoidingInput, find_avoidance},
     causes::{Causes, find_causes},
@@ -119,12 +120,12 @@ pub fn explain(
     progress: &Progress,
     show: &dyn Fn(&Explanation),
 ) -> Result<Explanation, ExperimentError> {
-    let reach = reach(branch);
-    let mut before = Start::recorded(runner, branch, press.step - 1, want, progress)?;
+    let (reach, aside) = (reach(branch), &progress.unreported());
+    let mut before = Start::recorded(runner, branch, press.step - 1, want, aside)?;
     let mut trials = PressTrials::new(runner, branch, press, press.step + 3 * reach);
     let mut own = Comparison::of_own(&trials, &before, reach, true)?;
     own.check_replays(branch)?;
-    let fields = own.first_change.map(|step| fields_at(&trials, step, progress));
+    let fields = own.first_change.map(|step| fields_at(&trials, step, aside));
     let mut found = Explanation {
         placed: trials.placed,
         last_step: (press.step + reach).min(branch.lanes.steps()),
@@ -154,7 +155,7 @@ pub fn explain(
     let guess = found.goals.first().cloned();
     let condition = want.or(guess.as_ref());
     if guess.is_some() {
-        before = Start::recorded(runner, branch, press.step - 1, condition, progress)?;
+        before = Start::recorded(runner, branch, press.step - 1, condition, aside)?;
         own.first_wanted = Comparison::of_own(&trials, &before, reach, false)?.first_wanted;
     } else if let (None, Some((_, fields))) = (&timing, &found.fields) {
         found.echoes = echoes_among(fields);
@@ -173,7 +174,7 @@ pub fn explain(
     if !timing.works {
         let is_at_once = timing.goal.usual_delay.is_some();
         let working_step = timing.nearest_at_once(press.step);
-        found.decision = find_decision(&trials, working_step, is_at_once, progress)?;
+        found.decision = find_decision(&trials, working_step, is_at_once, aside)?;
         show(&found);
         let changed = found.fields.as_ref().map_or(&[][..], |(_, fields)| fields);
         let search = FixSearch {
@@ -184,7 +185,7 @@ pub fn explain(
             working_step: working_step.or(timing.steps.nearest(press.step)),
             decision: found.decision.as_ref(),
         };
-        found.expired = search.expired_timer(changed, progress)?;
+        found.expired = search.expired_timer(changed, aside)?;
         let show = |fixes: &Fixes| show(&Explanation { fixes: fixes.clone(), ..found.clone() });
         found.fixes = search.run(found.expired.as_ref(), &progress.rest(3, 6), &show)?;
     }

@@ -196,7 +196,12 @@ impl GameInfo {
     pub fn action_named(&self, name: &str) -> Result<ActionIndex, String> {
         let index = self.slots().find(|&index| self.action_name(index).eq_ignore_ascii_case(name));
         index.ok_or_else(|| {
-            format!("{} has no action {name}; it has {}", self.name, self.actions.join(", "))
+            let mut names = self.actions.clone();
+            // An external game may have dozens of keys, in no order that a person knows.
+            if self.is_external() {
+                names.sort();
+            }
+            format!("{} has no action {name}; it has {}", self.name, names.join(", "))
         })
     }
 

@@ -128,7 +128,7 @@ impl<'a> Resolver<'a> {
                 let is_literal = matches!(right.kind, NodeKind::Number { .. } | NodeKind::Text(_))
                     || self.unknown_word(right).is_some();
                 let (value, other) = match self.unknown_word(left) {
-                    Some(_) if !is_literal => (right, left),
+                    Some(word) if !is_literal && self.may_name(word, right) => (right, left),
                     _ => (left, right),
                 };
                 self.visit(value)?;
@@ -139,6 +139,19 @@ impl<'a> Resolver<'a> {
             }
             kind => kind.children().iter().try_for_each(|child| self.visit(child)),
         }
+    }
+
+    /// Few words name a number. Any other is a field that the state does not have yet.
+    fn may_name(&self, word: usize, value: &Node) -> bool {
+        let NodeKind::Name(index) = value.kind else { return true };
+        let Reference::Path(pattern) = &self.names[index].reference else { return true };
+        let reach = Reach::of(pattern, &self.vocabulary.states);
+        let is_number = reach.is_whole(pattern)
+            && reach
+                .values
+                .iter()
+                .all(|it| matches!(it, Value::Int(_) | Value::F32(_) | Value::F64(_)));
+        !is_number || self.names[word].word().and_then(keyword_value).is_some()
     }
 
     /// The index of the name, if `node` is a single word that names no field, channel or flag.
@@ -296,7 +309,8 @@ impl<'a> Resolver<'a> {
                 parts.iter().any(|part| is_misspelling(&typed, part))
             };
             if !is_wrong {
-                self.warnings.push(format!("{pattern} has not been seen in the state"));
+                let advice = suggestion(self.vocabulary.nearest(pattern).as_deref());
+                self.warnings.push(format!("{pattern} has not been seen in the state{advice}"));
                 return Ok(());
             }
         }

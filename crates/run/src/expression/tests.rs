@@ -108,6 +108,29 @@ fn unlike_types_and_misspelt_words_are_refused() {
 }
 
 #[test]
+fn a_word_beside_a_number_is_a_field_that_may_come_later() {
+    #[derive(Serialize)]
+    struct Globals {
+        #[serde(rename = "ACTIVE")]
+        active: u8,
+        game: Counts,
+    }
+    #[derive(Serialize)]
+    struct Counts {
+        score: u8,
+    }
+    let states = [Globals { active: 2, game: Counts { score: 0 } }];
+    let vocabulary = Vocabulary { may_gain_fields: true, ..vocabulary(&states) };
+    let warnings = |text| vocabulary.read(text, Wanted::Condition).unwrap().warnings().to_vec();
+    assert_eq!(warnings("mode == ACTIVE"), ["mode has not been seen in the state"]);
+    assert_eq!(
+        warnings("score == 20"),
+        ["score has not been seen in the state; did you mean `game.score`?"]
+    );
+    assert!(warnings("None == ACTIVE").is_empty());
+}
+
+#[test]
 fn a_named_member_that_no_step_has_gets_a_warning() {
     let warnings = |text: &str, is_complete: bool| {
         let vocabulary = Vocabulary { is_complete, ..vocabulary(&[world()]) };

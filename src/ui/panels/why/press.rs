@@ -13,28 +13,25 @@ use tickscope_run::{cursor::Cursor, edit::Edit};
 use crate::{
     session::{EditCommand, SelectCommand, TransportCommand},
     ui::{
-        command_table::CommandInfo,
         context::PanelContext,
         theme::{self, Palette},
-        widgets::{Icon, dropdown, named, tiny_button},
+        widgets::{dropdown, named},
     },
 };
 
 pub fn buttons(ui: &mut Ui, cx: &mut PanelContext<'_>, has_selection: bool) {
     ui.horizontal_wrapped(|ui| {
-        if !has_selection {
-            cx.button(ui, "Previous press", SelectCommand::Press(Back));
-            cx.button(ui, "Next press", SelectCommand::Press(Forward));
-            return add_menu(ui, cx);
+        // These hold still, so that a second click on one never edits the run.
+        cx.button(ui, "Previous", SelectCommand::Press(Back));
+        cx.button(ui, "Next", SelectCommand::Press(Forward));
+        if has_selection {
+            cx.button(ui, "Earlier", EditCommand::NudgeSelected(Back));
+            cx.button(ui, "Later", EditCommand::NudgeSelected(Forward));
+            cx.button(ui, "Remove", EditCommand::RemoveSelected);
+        } else {
+            ui.weak("press");
         }
-        cx.button(ui, "Earlier", EditCommand::NudgeSelected(Back));
-        cx.button(ui, "Later", EditCommand::NudgeSelected(Forward));
-        cx.button(ui, "Remove", EditCommand::RemoveSelected);
         add_menu(ui, cx);
-        for (icon, direction) in [(Icon::Back, Back), (Icon::Forward, Forward)] {
-            let info = CommandInfo::of(SelectCommand::Press(direction));
-            cx.out.send_if(tiny_button(ui, icon, info.label).clicked(), info.command.clone());
-        }
     });
 }
 

@@ -46,11 +46,8 @@ impl Explanation {
         let input = InputLines { branch, placed, subject: "it".into(), moment: 0 };
         let (name, effects) = (branch.control_name(press.control), self.effects(&input));
         let Some(timing) = &self.timing else {
-            return Report {
-                headline: format!("{name} press"),
-                findings: effects,
-                ..Report::default()
-            };
+            let headline = format!("{name} press: no verdict yet");
+            return Report { headline, effects, ..Report::default() };
         };
         let presses = input.presses(&timing.steps, |step, steps| {
             let at_once = steps.clone().filter(|it| !timing.late.contains(it));
