@@ -74,9 +74,14 @@ impl CheckResult {
         Self::of(&named.branch, divergence.headline(), notes, Some(divergence))
     }
 
-    fn of_diff(run: &Run, other: &str, diff: Diff) -> CommandResult<Self> {
+    /// `run` is B, as it is beside a ghost in Compare.
+    fn of_diff(run: &Run, other: &str, mut diff: Diff) -> CommandResult<Self> {
         diff.shared.ok_or("The two runs have no step in common that can be compared.")?;
-        let mut notes = vec![format!("A is this run, and B is {other}.")];
+        if let Some(divergence) = &mut diff.divergence {
+            let lanes = &run.branch().lanes;
+            divergence.exec = lanes.exec_of(lanes.step_near(divergence.step));
+        }
+        let mut notes = vec![format!("A is {other}, and B is this run.")];
         notes.extend(diff.explanation());
         let result = Self::of(run.branch(), diff.headline(), notes, diff.divergence);
         Ok(Self { first_steps: diff.first_steps.list, is_incomplete: diff.unread > 0, ..result })
@@ -178,7 +183,7 @@ impl Checks {
         branch.has_state(exec, result.state?).then(|| Cursor::on_exec(&branch.lanes, exec))
     }
 
-    /// `other` gives the second run, and why its file is incomplete if it is.
+    /// `other` gives run A, and why its file is incomplete if it is.
     fn diff_with(
         &mut self,
         cx: &SessionContext,
@@ -191,10 +196,10 @@ impl Checks {
         self.job.start(&cx.jobs, "Checking", move |progress| {
             let (other, damage) = other(progress)?;
             let diff =
-                check::diff([&run, &other], &hosts, &leniency, progress).map_err(Halt::from)?;
+                check::diff([&other, &run], &hosts, &leniency, progress).map_err(Halt::from)?;
             Ok(CheckResult::of_diff(&run, &name, diff)?
-                .with_damage("A", own_damage)
-                .with_damage("B", damage))
+                .with_damage("A", damage)
+                .with_damage("B", own_damage))
         });
     }
 }

@@ -15,11 +15,12 @@ use tickscope_format::{
 };
 use tickscope_run::{
     branch::Branch, config, file_kind::file_title, host::Config, job::Progress, recipe::Recipe,
-    runner::Runner, text::read_ron,
+    run::Run, runner::Runner, text::read_ron,
 };
 
 use super::{
     context::SessionContext,
+    document::Document,
     error::CommandResult,
     jobs::SAME_FRAME_WAIT,
     notices::Topic,
@@ -83,20 +84,23 @@ pub struct ConfigEditor {
     /// Values were written to the source of this version of the game. They leave the config once
     /// the next has them.
     written_at: Option<u64>,
+    /// The change whose replay the status line has yet to report on.
+    replayed_change: Option<String>,
 }
 
 impl ConfigEditor {
-    pub fn new(branch: &Branch) -> Self {
+    pub fn new(run: &Run) -> Self {
         Self {
             file_error: None,
-            saved: branch.lanes.configs[0].clone(),
+            saved: first_config(run),
             reload: Reload::default(),
             pilot_drives_again: false,
             watcher: None,
-            wanted: branch.lanes.config().clone(),
+            wanted: run.branch().lanes.config().clone(),
             seen_in_branch: None,
             queued: None,
             written_at: None,
+            replayed_change: None,
         }
     }
 
@@ -172,6 +176,30 @@ impl ConfigEditor {
         }
         // The simulation that it waited for was cancelled, or failed.
         self.queued.take_if(|_| !resimulation.made_current_branch());
+    }
+
+    /// Once a change has been replayed, says where it parts from the ghost: at `first_difference`.
+    pub(super) fn report_replay(
+        &mut self,
+        cx: &mut SessionContext,
+        resimulation: &Resimulation,
+        first_difference: Option<u64>,
+    ) {
+        let Some(name) = self.replayed_change.take_if(|_| !resimulation.is_running()) else {
+            return;
+        };
+        // The replay may have been cancelled, or have given way to another.
+        if resimulation.made_current_branch() && cx.document.run.current().name.starts_with(&name) {
+            let is_by_pilot = self.pilot_drives_again && cx.has_pilot();
+            let how = if is_by_pilot { "from the start" } else { "with the same input" };
+            let result = match first_difference.map(|step| cx.document.lanes().number_of(step)) {
+                Some(number) => format!("The runs part at step {}", grouped(number)),
+                None => "No step differs from the ghost".into(),
+            };
+            cx.notices.say(format!("{name}, replayed {how}. {result}."));
+        } else if cx.notices.status == replaying(&name) {
+            cx.notices.say("");
+        }
     }
 
     fn watch(&mut self, target: &mut ConfigTarget<'_>, path: &Path) -> CommandResult {
@@ -350,12 +378,14 @@ impl ConfigEditor {
         series: Option<Series>,
     ) -> CommandResult {
         let ConfigTarget { cx, transport, resimulation } = target;
+        let keeps_ghost = is_try_beside_ghost(&cx.document);
         let before = match &cx.document.chosen_ghost {
-            Some(ghost) if resimulation.continues(series) => &ghost.branch,
+            Some(ghost) if keeps_ghost || resimulation.continues(series) => &ghost.branch,
             _ => cx.document.branch(),
         };
         let name = cx.describe_change(before.lanes.config(), &text);
-        cx.notices.say(format!("{name}, replayed from the start."));
+        cx.notices.say(replaying(&name));
+        self.replayed_change = Some(name.clone());
         (self.wanted, self.seen_in_branch) = (text.clone(), None);
         let (pilot_again, current) = (self.pilot_drives_again, cx.document.run.current());
         let recipe = Recipe {
@@ -364,9 +394,29 @@ impl ConfigEditor {
             is_dropped: false,
             steps: 0,
         };
-        resimulation.start_recipe(cx, Plan { name, series, ..Plan::default() }, recipe, text)?;
+        let plan = Plan { name, series, keeps_ghost, ..Plan::default() };
+        resimulation.start_recipe(cx, plan, recipe, text)?;
         resimulation.poll(&mut cx.document, transport, SAME_FRAME_WAIT)
     }
+}
+
+/// What a change is marked against, while no file is watched.
+pub(super) fn first_config(run: &Run) -> Arc<str> {
+    run.branches[0].branch.lanes.configs[0].clone()
+}
+
+fn replaying(change: &str) -> String {
+    format!("{change}: replaying from the start…")
+}
+
+/// Whether the current branch is only a try of another config, and the ghost a run from before it.
+fn is_try_beside_ghost(document: &Document) -> bool {
+    let (run, Some(ghost)) = (&document.run, &document.chosen_ghost) else { return false };
+    let (own, other) = (document.lanes(), &ghost.branch.lanes);
+    // A run that was opened again has no recipes.
+    let is_try = run.current().recipe.is_some()
+        || (own.configs[0] != other.configs[0] && own.frame_count() == other.frame_count());
+    is_try && run.branches[..run.current].iter().any(|it| it.name == ghost.name)
 }
 
 fn can_reconfigure(cx: &mut SessionContext, config: &Config) -> CommandResult<bool> {

@@ -8,7 +8,7 @@ use super::{
     blame::Blaming,
     checks::Checks,
     command::SessionCommand,
-    config::{ConfigEditor, ConfigTarget},
+    config::{ConfigEditor, ConfigTarget, first_config},
     constants::Constants,
     context::SessionContext,
     cursor_state::CursorState,
@@ -70,7 +70,7 @@ impl Session {
         let branch = context.document.branch();
         Self {
             transport: Transport::new(branch.lanes.clock(), context.has_pilot()),
-            config: ConfigEditor::new(branch),
+            config: ConfigEditor::new(&context.document.run),
             ghost: Ghost::new(context.sources.clone()),
             constants: Constants::default(),
             pictures: Pictures::default(),
@@ -188,6 +188,11 @@ impl Session {
         self.ghost.update(document, dt, self.transport.is_moving());
         self.ghost.known_difference =
             self.replay_check.first_difference(document).or(link.peer_difference(document));
+        self.config.report_replay(
+            &mut self.context,
+            &self.resimulation,
+            self.ghost.first_difference(),
+        );
         self.watches.update(
             &mut self.context,
             &mut self.ghost,
@@ -258,7 +263,7 @@ impl Session {
                 it.file.poll_loading(&mut it.context, &mut it.replay_check, wait)
             });
             self.file.poll_awaited(&mut self.context.document, &mut self.transport);
-            self.config.saved = self.lanes().configs[0].clone();
+            self.config.saved = first_config(&self.run);
             self.transport.clock = self.lanes().clock();
         }
     }

@@ -40,6 +40,8 @@ pub enum Series {
 pub struct Plan {
     pub name: String,
     pub series: Option<Series>,
+    /// The ghost stays, instead of giving way to the branch that was current.
+    pub keeps_ghost: bool,
     /// The press to select, by its control and frame.
     pub select: Option<(Control, usize)>,
     pub recipe: Option<Recipe>,
@@ -153,7 +155,7 @@ impl Resimulation {
         else {
             return Ok(());
         };
-        let Plan { name, series, select, recipe, rebuilds, step, .. } =
+        let Plan { name, series, keeps_ghost, select, recipe, rebuilds, step, .. } =
             std::mem::take(&mut self.plan);
         let recipe =
             recipe.map(|it| Recipe { steps: branch.lanes.steps(), is_dropped: false, ..it });
@@ -170,7 +172,9 @@ impl Resimulation {
                 run.rename(run.current, &name);
             });
         } else {
+            let kept = document.chosen_ghost.clone().filter(|_| keeps_ghost);
             document.fork(&name, branch);
+            document.chosen_ghost = kept.or(document.chosen_ghost.take());
         }
         document.run.branches[document.run.current].recipe = recipe;
         document.drop_old_results(OLD_RESULTS_BYTES);

@@ -5,7 +5,12 @@ use std::{ops::RangeInclusive, time::Duration};
 use tickscope_analysis::search::{Direction, Query, holds};
 use tickscope_format::words::grouped;
 use tickscope_run::{
-    evaluate::EvaluationError, expression::Checked, replay::Halt, source::StateError,
+    branch::Branch,
+    evaluate::{EvaluationError, value_at},
+    expression::{Checked, Trend},
+    job::Progress,
+    replay::Halt,
+    source::{Sources, StateError},
 };
 
 use super::{
@@ -22,6 +27,8 @@ pub enum FindCommand {
     Search(Query, Direction),
     /// The last match at or before the cursor: "when did this last change?"
     Latest(Query),
+    /// Goes to where the last fall or climb of this number began.
+    LatestTrend(Checked, Trend),
     Again(Direction),
     /// Lists every match. `None` clears the list.
     All(Option<Query>),
@@ -32,6 +39,8 @@ pub enum FindCommand {
 
 enum SearchResult {
     Found(u64),
+    /// The first step of a fall or a climb, and the sentence about it.
+    TrendBegins(u64, String),
     /// The sentence that says so.
     NotFound(String),
 }
@@ -57,12 +66,18 @@ impl Search {
         command: FindCommand,
     ) -> CommandResult {
         let step = cx.document.step();
+        let mut trend = None;
         let (query, steps, direction) = match command {
             FindCommand::Search(query, Direction::Back) => {
                 (query, 1..=step.saturating_sub(1), Direction::Back)
             }
             FindCommand::Search(query, forward) => (query, step + 1..=u64::MAX, forward),
             FindCommand::Latest(query) => (query, 1..=step, Direction::Back),
+            FindCommand::LatestTrend(number, way) => {
+                let query = Query::trend(&number, way);
+                trend = Some((number, way));
+                (query, 1..=step, Direction::Back)
+            }
             FindCommand::Again(direction) => {
                 let query = self.last_query.clone().ok_or("Nothing has been searched for yet.")?;
                 return self.apply(cx, transport, FindCommand::Search(query, direction));
@@ -93,7 +108,7 @@ impl Search {
             }
         };
         transport.pause();
-        self.start(cx, query, steps, direction);
+        self.start(cx, query, steps, direction, trend);
         self.poll(cx, transport, SAME_FRAME_WAIT)
     }
 
@@ -124,6 +139,10 @@ impl Search {
                 transport.seek_step(&mut cx.document, step);
                 cx.notices.say(format!("Found {query} in step {}.", grouped(cx.document.number())));
             }
+            Ok(SearchResult::TrendBegins(step, sentence)) => {
+                transport.seek_step(&mut cx.document, step);
+                cx.notices.say(sentence);
+            }
             Ok(SearchResult::NotFound(sentence)) => cx.notices.say(sentence),
             Err(error) => return Err(stopped(error)),
         }
@@ -136,13 +155,19 @@ impl Search {
         query: Query,
         steps: RangeInclusive<u64>,
         direction: Direction,
+        trend: Option<(Checked, Trend)>,
     ) {
         self.last_query = Some(query.clone());
         let (mut sources, branch) = (cx.sources.clone(), cx.document.branch().clone());
         let here = cx.document.step();
         self.job.start(&cx.jobs, "Searching", move |progress| {
             if let Some(step) = query.find(&branch, &mut sources, steps, direction, progress)? {
-                return Ok(SearchResult::Found(step));
+                return match &trend {
+                    Some((number, way)) => {
+                        whole_trend(number, *way, step, &branch, &mut sources, progress)
+                    }
+                    None => Ok(SearchResult::Found(step)),
+                };
             }
             let side = if direction == Direction::Back { "earlier" } else { "later" };
             Ok(SearchResult::NotFound(match &query {
@@ -155,6 +180,34 @@ impl Search {
             }))
         });
     }
+}
+
+/// Follows a fall or a climb back from its `last` step.
+fn whole_trend(
+    number: &Checked,
+    trend: Trend,
+    last: u64,
+    branch: &Branch,
+    sources: &mut Sources,
+    progress: &Progress,
+) -> Result<SearchResult, EvaluationError> {
+    let (goes_on, mut first) = (number.with_trend(trend), last);
+    while first > 1 && holds(&goes_on, branch, sources, first - 1, progress)? {
+        progress.report((last - first) as usize, last as usize)?;
+        first -= 1;
+    }
+    let mut read = |step| {
+        value_at(number, branch, sources, step, progress).map(|it| it.and_then(|it| it.number()))
+    };
+    let values = read(first - 1)?.zip(read(last)?).map_or_else(String::new, |(from, to)| {
+        let short = [from, to].map(|it| (it * 1e3).round() / 1e3 + 0.0);
+        let [from, to] = if short[0] == short[1] { [from, to] } else { short };
+        format!(" from {from} to {to}")
+    });
+    let [from, to] = [first, last].map(|step| grouped(branch.lanes.number_of(step)));
+    let steps = if first == last { format!("step {to}") } else { format!("steps {from} to {to}") };
+    let verb = if trend == Trend::Drop { "dropped" } else { "rose" };
+    Ok(SearchResult::TrendBegins(first, format!("{number} last {verb}{values} in {steps}.")))
 }
 
 /// The condition that an experiment tests in place of `query`.

@@ -1,7 +1,8 @@
 //! What a panel is given: all that it may read, and a queue for its commands.
 
 use egui::{Button, Response, TextFormat, Ui, text::LayoutJob};
-use tickscope_format::entry::RewindKind;
+use tickscope_format::{entry::RewindKind, tree::Value};
+use tickscope_run::expression::{Checked, Trend};
 
 use super::{
     command::{Command, CommandQueue, FileCommand, Overlay, Purpose, ViewCommand},
@@ -12,9 +13,9 @@ use super::{
     widgets::named,
 };
 use crate::session::{
-    CheckCommand, ConfigCommand, EditCommand, GAME_NOT_CHOSEN, HuntCommand, NO_GAME, NOT_EXTERNAL,
-    PlotCommand, SelectCommand, Session, SessionCommand, Transport, TransportCommand, WhyCommand,
-    compare::CompareState, state_edits,
+    CheckCommand, ConfigCommand, EditCommand, FindCommand, GAME_NOT_CHOSEN, HuntCommand, NO_GAME,
+    NOT_EXTERNAL, PlotCommand, SelectCommand, Session, SessionCommand, Transport, TransportCommand,
+    WhyCommand, compare::CompareState, state_edits,
 };
 
 pub const NO_LOOP: &str = "Set a loop first: shift-drag the ruler, or press F5 and F6.";
@@ -52,6 +53,15 @@ impl PanelContext<'_> {
             .on_hover_text(format!("{}{keys}\n{}", info.label, info.hint))
             .on_disabled_hover_text(self.why_not(&info.command).unwrap_or_default());
         self.out.send_if(response.clicked(), info.command.clone());
+    }
+
+    /// The items of a menu that ask when `number` last moved. `word` stands for it in them.
+    pub fn trend_items(&mut self, ui: &mut Ui, word: &str, number: &Checked, trends: &[Trend]) {
+        for &trend in trends {
+            let verb = if trend == Trend::Drop { "drop" } else { "rise" };
+            let item = ui.button(format!("When did {word} last {verb}?"));
+            self.out.send_if(item.clicked(), FindCommand::LatestTrend(number.clone(), trend));
+        }
     }
 
     pub fn menu_item(&mut self, ui: &mut Ui, info: &CommandInfo) {
@@ -174,6 +184,13 @@ fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'s
         {
             Some("This needs an event, a condition, an edge or a change.")
         }
+        SessionCommand::Hunt(HuntCommand::Shrink(None)) => needs_game.or_else(|| {
+            let tree = || session.state().pair()?.tree().ok();
+            unless(
+                session.hunting.has_panic || tree().is_some_and(has_number_not_finite),
+                "Play up to a panic first, or go to a step with a number that is not finite.",
+            )
+        }),
         SessionCommand::Why(_) | SessionCommand::Hunt(_) => needs_game,
         SessionCommand::Transport(TransportCommand::TogglePilot) => {
             unless(session.transport.has_pilot, "This game has no pilot.")
@@ -200,6 +217,11 @@ fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'s
         }
         _ => None,
     }
+}
+
+fn has_number_not_finite(value: &Value) -> bool {
+    value.number().is_some_and(|it| !it.is_finite())
+        || value.children().iter().any(|(_, child)| has_number_not_finite(child))
 }
 
 fn unless(can: bool, why: &'static str) -> Option<&'static str> {

@@ -19,7 +19,7 @@ type NamedId = Option<(String, BranchId)>;
 pub struct Reference {
     /// For the running delta.
     pub side: Option<Side>,
-    /// The delta to the ghost at each step of the current branch, as `compare` has it.
+    /// The delta to the ghost at each step of the current branch, as the scene shows it.
     pub delta_by_step: Option<Series>,
     finding_side: BackgroundValue<(u64, Option<String>, NamedId, Options), Option<Side>>,
     finding_delta: BackgroundValue<[NamedId; 2], Option<Series>>,
@@ -65,6 +65,11 @@ impl Reference {
 
 fn delta_by_step(ghost: Arc<ComparedRun>, current: Arc<ComparedRun>) -> Option<Series> {
     let comparison = compare(ghost.telemetry(), current.telemetry(), &Options::default()).ok()?;
-    let delta_s = |step| comparison.delta_at(comparison.b.travel.distance_at_row(step)?);
+    let branch = current.as_recorded()?.run.branch();
+    let delta_s = |step: usize| {
+        // Where the distance restarts there is no running delta, and only `compare` joins the laps.
+        let compared_s = || comparison.delta_at(comparison.b.travel.distance_at_row(step)?);
+        comparison.a.running_delta_s(branch, step as u64).or_else(compared_s)
+    };
     Some((0..current.telemetry().rows()).map(|step| delta_s(step).unwrap_or(f64::NAN)).collect())
 }

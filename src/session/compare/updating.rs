@@ -1,6 +1,6 @@
 //! Takes in the runs that have loaded, and keeps what is in view up to date.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use tickscope_laps::compare::{CompareError, RunLabel};
 
@@ -72,7 +72,11 @@ impl CompareState {
             (extent.start..=extent.end).contains(&x).then_some(x)
         };
         self.cursor = carried(self.cursor).unwrap_or(extent.start.midpoint(extent.end));
-        self.second_cursor = self.second_cursor.and_then(carried);
+        // A stretch that was marked in other runs means nothing in these.
+        let names =
+            |view: &ComparisonView| BTreeSet::from_iter(view.runs.iter().map(|it| it.name()));
+        let are_same_runs = old.as_ref().is_some_and(|old| names(old) == names(new));
+        self.second_cursor = self.second_cursor.filter(|_| are_same_runs).and_then(carried);
     }
 
     /// Moves the cursor when the debugger's cursor moves, unless that is in another lap.

@@ -11,7 +11,11 @@ use std::{collections::BTreeMap, ops::Range};
 
 use tickscope_format::{game::GameInfo, tree::Path};
 use tickscope_run::{
-    branch::Branch, expression::Checked, lanes::Revision, series::Series, source::Sources,
+    branch::Branch,
+    expression::{Checked, Vocabulary, Wanted},
+    lanes::Revision,
+    series::Series,
+    source::Sources,
 };
 
 pub use self::{
@@ -134,6 +138,19 @@ impl Plotted {
         match self {
             &Self::Channel(index) => game.channels[index].name.clone(),
             Self::Expression(expression) => expression.to_string(),
+        }
+    }
+
+    /// The expression that has its values.
+    pub fn expression(&self, game: &GameInfo) -> Option<Checked> {
+        match self {
+            &Self::Channel(index) => {
+                let (name, names) = (&game.channels[index].name, Vocabulary::of_game(game));
+                let is_word = name.chars().all(|it| it.is_ascii_alphabetic() || it == '_');
+                let bare = is_word.then(|| names.read(name, Wanted::Anything).ok()).flatten();
+                bare.or_else(|| names.read(&format!("channel({name:?})"), Wanted::Anything).ok())
+            }
+            Self::Expression(expression) => Some(expression.clone()),
         }
     }
 

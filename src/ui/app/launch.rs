@@ -117,6 +117,7 @@ impl Launch {
             .with_min_inner_size([1000.0, 600.0]);
         let place = handed_view.as_ref().and_then(|view| Some((view.window?, view.has_focus)));
         let size = self.window_size;
+        app.must_fit_screen = place.is_none() && size.is_none() && self.screenshot.is_none();
         // A picture is of the default look, and leaves no trace in what the window remembers.
         let nowhere = self.screenshot.as_ref().and_then(|_| tempfile::tempdir().ok());
         let persistence_path = nowhere.as_ref().map(|folder| folder.path().join("app.ron"));

@@ -69,6 +69,8 @@ pub struct App {
     last_game: Option<GameCommand>,
     /// The game's window must open after this one, to be on top and have the keyboard.
     plays_once_shown: bool,
+    /// The window has yet to be checked against the size of its screen.
+    pub(super) must_fit_screen: bool,
     /// The place to return to, once the whole file has been read.
     awaited_place: Option<Place>,
     /// The command line said where the cursor of this run starts.
@@ -107,6 +109,7 @@ impl App {
             game_form: GameForm::default(),
             last_game: None,
             plays_once_shown: false,
+            must_fit_screen: false,
             awaited_place: None,
             is_step_given: false,
             picture: None,
@@ -204,6 +207,18 @@ impl App {
         self.notices().say(status);
     }
 
+    /// On a low screen the window is cut to the screen's height, but its title bar comes on top of
+    /// that and pushes the status bar out of sight.
+    fn fit_screen(&mut self, ctx: &Context) {
+        let screen = ctx.input(|input| input.viewport().monitor_size);
+        let Some(screen) = screen.filter(|_| self.must_fit_screen) else { return };
+        self.must_fit_screen = false;
+        let is_fullscreen = ctx.input(|input| input.viewport().fullscreen == Some(true));
+        if !is_fullscreen && ctx.content_rect().height() + 1.0 >= screen.y {
+            ctx.send_viewport_cmd(egui::ViewportCommand::Maximized(true));
+        }
+    }
+
     fn read_input(&mut self, ctx: &Context, out: &mut CommandQueue) {
         let has_dialog = self.overlay.is_some()
             || self.dialogs.is_typing()
@@ -259,6 +274,7 @@ impl eframe::App for App {
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let (ctx, mut out) = (ui.ctx().clone(), CommandQueue::default());
+        self.fit_screen(&ctx);
         self.read_input(&ctx, &mut out);
         self.apply_all(&ctx, &mut out);
 

@@ -5,10 +5,14 @@ use tickscope_laps::compare::{CompareError, RunLabel};
 
 use super::{footer, without_flags};
 use crate::{
-    session::compare::{CompareCommand, command::Pick},
+    session::{
+        CheckCommand,
+        compare::{CompareCommand, command::Pick},
+    },
     ui::{
-        command::{FileCommand, Purpose},
+        command::{FileCommand, Purpose, ViewCommand},
         context::PanelContext,
+        layout::Pane,
         widgets::{empty, weak_note},
     },
 };
@@ -71,7 +75,14 @@ fn failure(ui: &mut Ui, cx: &mut PanelContext<'_>, error: &CompareError) {
         _ => without_flags(&error.to_string()),
     };
     ui.add(Label::new(format!("{text}.")).wrap());
+    let is_of_ghost = cx.compare.is_automatic() && cx.session.chosen_ghost.is_some();
     ui.horizontal_wrapped(|ui| match error {
+        CompareError::NoDistance { rising, .. } if rising.is_empty() && is_of_ghost => {
+            ui.weak("Step by step, State and the plots show the ghost's values beside this run's.");
+            let is_clicked = ui.button("Show where they part").clicked();
+            cx.out.send_if(is_clicked, CheckCommand::DiffWithGhost);
+            cx.out.send_if(is_clicked, ViewCommand::Show(Pane::Check));
+        }
         CompareError::NoDistance { rising, .. } | CompareError::NotADistance { rising, .. } => {
             footer::distance_menu(ui, cx, rising);
         }

@@ -44,7 +44,13 @@ impl ComparePanels {
 
     /// Draws one of the Compare workspace's panes.
     pub fn body(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, pane: Pane) {
+        let has_failed = matches!(cx.compare.outcome, Some(Err(_)));
         match (pane, cx.compare.view().ok()) {
+            (Pane::Course | Pane::Ghost | Pane::Splits | Pane::Laps | Pane::Presses, _)
+                if has_failed =>
+            {
+                empty(ui, "This fills once the two runs can be compared.")
+            }
             (Pane::Course, Some(view)) => self.course.show(ui, cx, view),
             (Pane::Course, None) => empty(ui, "Choose two runs to see where each gains."),
             (Pane::Ghost, Some(view)) => ghost::show(ui, cx, view),

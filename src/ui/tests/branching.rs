@@ -31,8 +31,8 @@ fn each_branch_stands_under_its_parent_with_its_fork_and_its_change() {
     let mut above = window.rect("Original, current");
     for (name, details) in [
         ("run.speed 8.0 → 7.0", "from step 0 · "),
-        ("run.speed 7.0 → 6.0", "from step 0 · "),
         ("Edited Jump", "from step 9 · other input of Jump · "),
+        ("run.speed 8.0 → 6.0", "from step 0 · "),
         ("respawns = 4", "from step 20 · "),
     ] {
         let label = format!("Switch to {name}");
@@ -43,6 +43,6 @@ fn each_branch_stands_under_its_parent_with_its_fork_and_its_change() {
     }
     let left = |name| window.rect(name).left();
     assert_eq!(left("run.speed 8.0 → 7.0"), left("respawns = 4"));
-    assert_eq!(left("run.speed 7.0 → 6.0"), left("Edited Jump"));
+    assert_eq!(left("run.speed 8.0 → 6.0"), left("respawns = 4"));
     assert!(left("run.speed 8.0 → 7.0") < left("Edited Jump"));
 }

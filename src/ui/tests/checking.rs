@@ -48,7 +48,8 @@ fn a_diff_with_a_file_says_what_differed_first() {
     let mut window = Window::open(&[&swarm_recording(&folder, "None")]);
     window.send(CheckCommand::DiffWith(swarm_recording(&folder, "HashOrder")));
     window.assert_shows("The runs diverge at step 1");
-    window.assert_shows("fault is None in A and HashOrder in B");
+    window.assert_shows("fault is HashOrder in A and None in B");
+    window.assert_shows("A is HashOrder.tick, and B is this run.");
 }
 
 #[test]
@@ -59,7 +60,7 @@ fn a_diff_with_a_file_that_is_cut_short_says_so() {
     std::fs::write(&cut, &bytes[..bytes.len() - 1]).unwrap();
     let mut window = Window::open(&[&whole]);
     window.send(CheckCommand::DiffWith(cut));
-    window.assert_shows("B is incomplete: the recording is cut short");
+    window.assert_shows("A is incomplete: the recording is cut short");
 }
 
 #[test]
@@ -78,4 +79,34 @@ fn a_diff_lets_a_field_and_a_small_difference_pass() {
     window.assert_shows("The runs diverge at step 502");
     window.enter("Tolerance", "0.01");
     window.assert_shows("The states are the same");
+}
+
+#[test]
+fn a_value_that_one_config_leaves_out_is_called_the_default() {
+    let runs = ["()", "(gravity: 1200)"].map(|config| {
+        let (_, mut branch, _) = tickscope_fixtures::scripted(tickscope_fixtures::toy(), "60", "");
+        let mut start = tickscope_run::branch::Branch::new(branch.info.clone(), config.into());
+        std::mem::swap(&mut start.results, &mut branch.results);
+        Run::new(0, start)
+    });
+    let (leniency, progress) = (Default::default(), Progress::default());
+    let diff = tickscope_analysis::check::diff(runs.each_ref(), &[], &leniency, &progress).unwrap();
+    assert_eq!(diff.causes[0].detail, "gravity is the default in A and 1200 in B");
+}
+
+#[test]
+fn a_ghost_with_no_distance_leads_from_compare_to_the_diff() {
+    let folder = tempfile::tempdir().unwrap();
+    let [a, b] = [("a", 0), ("b", -1)].map(|(name, x)| {
+        let path = folder.path().join(name).with_extension("jsonl");
+        std::fs::write(&path, format!("{{\"x\":1}}\n{{\"x\":{x}}}\n")).unwrap();
+        path
+    });
+    let ghost = Window::open(&[&a]).session().run.current().clone();
+    let mut window = Window::open(&[&b]);
+    window.harness.state_mut().session.context.document.chosen_ghost = Some(ghost);
+    window.click("Compare view");
+    assert!(!window.shows("Choose two runs to see"));
+    window.click("Show where they part");
+    window.assert_shows("A is “Original”, and B is this run.");
 }

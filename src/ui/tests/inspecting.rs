@@ -51,20 +51,57 @@ fn the_last_drop_of_a_field_or_a_channel_is_found_and_a_rise_is_none() {
     let last_drop = |name: &str, until: u64| {
         let channel = branch.info.channels.iter().position(|it| it.name == name).unwrap();
         let at = |step| branch.results.channel(branch.lanes.exec_of(step), channel);
-        (1..=until).rfind(|&step| at(step) < at(step - 1)).unwrap()
+        let drops = |step: u64| step > 0 && at(step) < at(step - 1);
+        let last = (1..=until).rfind(|&step| drops(step)).unwrap();
+        ((0..last).rfind(|&step| !drops(step)).unwrap() + 1, last)
     };
     window.press(Key::End);
     open_menu(&mut window, "car.throttle: ");
     window.click("When did this last drop?");
-    assert_eq!(window.step(), last_drop("throttle", 600));
-    window.assert_shows("Found a drop of car.throttle in step");
+    let (first, last) = last_drop("throttle", 600);
+    assert_eq!(window.step(), first);
+    window.assert_shows("car.throttle last dropped from ");
+    window.assert_shows(&format!(" in steps {first} to {last}."));
 
-    let rising = (1..=600).rfind(|&step| last_drop("speed", step) < step).unwrap();
+    let rising = (1..=600).rfind(|&step| last_drop("speed", step).1 < step).unwrap();
     window.send(TransportCommand::ToStep(rising));
     window.enter("Filter or watch", "speed");
     open_menu(&mut window, "Watch speed: ");
     window.click("When did this last drop?");
-    assert_eq!(window.step(), last_drop("speed", rising));
+    assert_eq!(window.step(), last_drop("speed", rising).0);
+
+    window.press(Key::End);
+    window.harness.get_by_label("speed row").click_secondary();
+    window.settle();
+    window.click("When did this last drop?");
+    assert_eq!(window.step(), last_drop("speed", 600).0);
+}
+
+#[test]
+fn a_timers_lane_finds_where_it_began_to_run_down() {
+    let mut window = Window::open(&[]);
+    window.harness.set_size(vec2(1440.0, 1800.0));
+    window.settle();
+    window.harness.get_by_label("player.coyote lane").click_secondary();
+    window.settle();
+    window.click("When did this last drop?");
+    window.assert_shows("player.coyote last dropped from ");
+}
+
+#[test]
+fn an_empty_run_asks_for_play_and_a_pause_shows_the_last_seconds() {
+    let mut window = Window::open(&[&"racer"]);
+    window.assert_shows("Press Play to start.");
+    window.click("Run");
+    assert!(window.harness.get_by_label("Shrink the panic").accesskit_node().is_disabled());
+    window.press(Key::Escape);
+    window.click("Play");
+    window.wait_until(|window| window.step() >= 200);
+    window.press(Key::P);
+    assert!(!window.session().transport.is_moving() && !window.shows("Press Play to start."));
+    let span = window.app().panels.timeline.span();
+    assert_eq!(span.len, 180.0);
+    assert!(span.start < window.step() as f64 - 150.0, "{span:?}");
 }
 
 #[test]

@@ -241,3 +241,28 @@ fn the_config_is_searched_folded_and_narrowed_to_what_a_slider_changed() {
     window.click("Only changed (1)");
     assert!(window.shows("Slider of run.speed") && !window.shows("Slider of jump.height"));
 }
+
+#[test]
+fn later_changes_keep_the_first_run_as_the_ghost_and_say_where_they_part() {
+    let mut window = Window::open(&[]);
+    for (speed, result) in [
+        ("6.0", "The runs part at step 5."),
+        ("8.0", "No step differs from the ghost."),
+        ("4.0", "run.speed 8.0 → 4.0, replayed with the same input. The runs part at step 4."),
+    ] {
+        window.send(ConfigCommand::Set {
+            path: "run.speed".into(),
+            value: speed.into(),
+            drag: None,
+        });
+        assert_eq!(window.session().chosen_ghost.as_ref().unwrap().name, "Original");
+        window.assert_shows(result);
+    }
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("tuned.tick");
+    tickscope_run::recording::save(&window.session().run, &path, &Progress::default()).unwrap();
+    let mut window = Window::open(&[&path]);
+    window.click("Config");
+    window.assert_shows("Reset run.speed to 8.0");
+}

@@ -6,7 +6,7 @@ use egui::{
     containers::menu::{MenuButton, MenuConfig},
     vec2,
 };
-use tickscope_run::expression::Wanted;
+use tickscope_run::expression::{Trend, Wanted};
 
 use super::{
     canvas::{CHARACTER_WIDTH, Canvas, text_width},
@@ -114,6 +114,12 @@ pub fn show_names(
         }
         focus::context_menu(&response, |ui| {
             if let Some(plot) = plot.plot {
+                let is_number = plot.current.steps.labels.is_empty();
+                if let Some(number) = plot.what.expression(cx.session.game()).filter(|_| is_number)
+                {
+                    cx.trend_items(ui, "this", &number, &[Trend::Drop, Trend::Rise]);
+                    ui.separator();
+                }
                 menu(ui, cx, &plot.what, names.height());
             }
             cx.out.send_if(ui.button("Remove this plot").clicked(), remove);

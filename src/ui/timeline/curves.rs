@@ -278,5 +278,19 @@ fn curve(canvas: &Canvas<'_>, series: &Series, colour: Color32) -> Curve {
 fn axis_label(value: f64, interval: f64) -> String {
     let decimals = (-interval.log10().floor()).clamp(0.0, 20.0) as usize;
     let plain = format!("{:.decimals$}", value + 0.0);
-    if plain.len() <= 6 { plain } else { format!("{value:.1e}") }
+    match plain.len() {
+        ..=6 => plain,
+        _ if value == 0.0 => "0".into(),
+        _ => format!("{value:.1e}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::axis_label;
+
+    #[test]
+    fn zero_has_no_exponent_on_a_fine_axis() {
+        assert_eq!([0.0, -0.0, 2e-8].map(|it| axis_label(it, 2e-8)), ["0", "0", "2.0e-8"]);
+    }
 }

@@ -37,7 +37,7 @@ impl RowYs {
     }
 }
 
-/// Names the two rows of the lane that is pointed at or has the selected press, and says how many
+/// Names the two rows of the lane that is pointed at or has the selected press, or else says how many
 /// edges are in the buffer at the cursor.
 pub fn paint_row_names(ui: &Ui, canvas: &Canvas<'_>, control: Control, row: Rect) {
     let (ys, x) = (RowYs::of(row.y_range()), canvas.track.min - 6.0);
@@ -48,12 +48,12 @@ pub fn paint_row_names(ui: &Ui, canvas: &Canvas<'_>, control: Control, row: Rect
     let are_named =
         !canvas.branch.info.is_external() && (is_selected || ui.rect_contains_pointer(row));
     match waiting_at_cursor(canvas, control) {
-        0 if are_named => write(ys.read, "read from keys", canvas.palette.weak),
+        0 if are_named => {
+            write(ys.read, "read from keys", canvas.palette.weak);
+            write(ys.taken, "given to game", canvas.palette.weak);
+        }
         0 => {}
-        waiting => write(ys.read, &format!("{waiting} not yet given"), canvas.palette.cursor),
-    }
-    if are_named {
-        write(ys.taken, "given to game", canvas.palette.weak);
+        waiting => write(ys.read, &format!("{waiting} waiting"), canvas.palette.cursor),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use egui::{Align2, Id, Pos2, Rangef, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2};
 use tickscope_format::{entry::Control, timers::TimerLane, words::counted};
+use tickscope_run::expression::{Checked, Trend};
 
 use super::{
     arranging,
@@ -15,7 +16,7 @@ use super::{
 };
 use crate::ui::{
     context::PanelContext,
-    theme,
+    focus, theme,
     widgets::{Icon, end_of, named},
 };
 
@@ -126,8 +127,20 @@ impl Lane<'_> {
         let label = ui.interact(
             names,
             ui.scope_id().with((&name, std::mem::discriminant(self))),
-            Sense::hover(),
+            if let Self::Timer(_) = self { Sense::CLICK } else { Sense::hover() },
         );
+        if let Self::Timer((path, _)) = self {
+            focus::context_menu(&label, |ui| {
+                if let Ok(path) = path.parse() {
+                    cx.trend_items(
+                        ui,
+                        "this",
+                        &Checked::of_path(&path),
+                        &[Trend::Drop, Trend::Rise],
+                    );
+                }
+            });
+        }
         let text = if let Self::Note(_) = self { name } else { format!("{name} lane") };
         label.widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
         if let Some(value) = value {

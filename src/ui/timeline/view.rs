@@ -10,7 +10,7 @@ use crate::{session::Session, ui::span::Span};
 pub const MIN_SPAN: f64 = 3.0;
 /// A run that opens at a selected press shows this many steps, so that its edges can be told apart.
 pub const CLOSE_SPAN: f64 = 30.0;
-/// Any other run opens on this much time.
+/// Any other run opens on this much time, and live play pauses on at least as much.
 const INITIAL_SECONDS: f64 = 3.0;
 /// During play the view widens to this much real time, or it would scroll too fast to read.
 const SECONDS_WHILE_PLAYING: f64 = 2.0;
@@ -22,6 +22,7 @@ pub struct View {
     axis: TimeAxis,
     cursor: Cursor,
     pub cursor_x: f64,
+    was_live: bool,
 }
 
 pub fn extent(session: &Session) -> Range<f64> {
@@ -45,6 +46,7 @@ pub fn follow(
             axis,
             cursor,
             cursor_x,
+            was_live: false,
         }
     });
     let shows_all = view.span.shows_all(&extent);
@@ -52,6 +54,11 @@ pub fn follow(
         view.span.start += cursor_x - view.cursor_x;
     } else if view.cursor != cursor && !shows_all && !is_scrubbing {
         view.span.reveal(cursor_x, if session.transport.is_moving() { 0.25 } else { 0.1 });
+    }
+    // What was just played is what the person will ask about.
+    let (is_live, len) = (session.transport.is_live(), initial_len(session));
+    if std::mem::replace(&mut view.was_live, is_live) && !is_live && view.span.len < len {
+        view.span = Span { start: cursor_x - 0.9 * len, len };
     }
     (view.axis, view.cursor, view.cursor_x) = (axis, cursor, cursor_x);
     view.span.keep_near(&extent);

@@ -45,7 +45,11 @@ pub fn causes(runs: [&Run; 2], last: u64) -> Vec<Cause> {
         (previous.replace(configs) != Some(configs)).then_some(())?;
         let [a, b] = [0, 1].map(|side| &branches[side].lanes.configs[configs[side]]);
         let changes = changed_fields(a, b).into_iter().take(MAX_CHANGES_NAMED);
-        let named = changes.map(|(path, a, b)| format!("{path} is {a} in A and {b} in B"));
+        let named = changes.map(|(path, a, b)| {
+            // An external game's config holds only what was changed.
+            let [a, b] = [&a, &b].map(|it| if it.is_empty() { "the default" } else { it });
+            format!("{path} is {a} in A and {b} in B")
+        });
         Some(cause("config", execs, named.reduce(|all, it| all + ", " + &it)?))
     });
     let state =

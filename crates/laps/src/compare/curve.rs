@@ -178,10 +178,12 @@ impl Curve {
 }
 
 impl Comparison {
-    /// The delta curve. On the time axis, x is A's time.
+    /// The delta curve. On the time axis, x is A's time. Two whole laps end on the gap at the
+    /// line, as the headline and the last sector do.
     pub fn delta_along(&self, along: XAxis) -> Curve {
-        let travel = &self.a.travel;
-        Curve::new(self.delta_curve().into_iter().map(|[distance, delta_s]| {
+        let (travel, [_, [a_s, b_s]]) = (&self.a.travel, self.timed_s());
+        let at_line = self.are_whole_laps().then_some([*self.common.end(), b_s - a_s]);
+        Curve::new(self.delta_curve().into_iter().chain(at_line).map(|[distance, delta_s]| {
             [along.x_at_distance(travel, distance), travel.time_at(distance), delta_s]
         }))
     }

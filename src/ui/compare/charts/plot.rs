@@ -22,6 +22,7 @@ use crate::{
 
 const STATISTICS_HEIGHT: f32 = 14.0;
 const TICK_SPACING: f32 = 18.0;
+const MIN_TICK_SPACING: f32 = 13.0;
 /// There is room for the statistics of this many curves.
 const MAX_STATISTICS: usize = 2;
 
@@ -280,7 +281,9 @@ fn scale(values: Extent, height: f32) -> Vec<(f64, String)> {
             .into_iter()
             .collect();
     }
-    let interval = round_interval(range * f64::from((TICK_SPACING / height.max(1.0)).min(0.25)));
+    // A low plot has its labels closer together, but never so close that they touch.
+    let spacing = (0.25 * height).clamp(MIN_TICK_SPACING, TICK_SPACING);
+    let interval = round_interval(range * f64::from(spacing / height.max(1.0)));
     let first = (values.min / interval).ceil();
     (0..=(range / interval) as u32)
         .map(|tick| (first + f64::from(tick)) * interval)
@@ -309,6 +312,12 @@ fn statistics_row(ui: &mut Ui, lines: &[Line<'_>], strip: Rect, between: [f64; 2
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_labels_of_a_low_plot_do_not_touch() {
+        let ticks = scale(Extent { min: -1.0, max: 1.0, has_gap: false }, 44.0);
+        assert_eq!(Vec::from_iter(ticks.iter().map(|it| it.0)), [-1.0, 0.0, 1.0]);
+    }
 
     #[test]
     fn a_delta_changes_colour_exactly_where_it_crosses_zero() {

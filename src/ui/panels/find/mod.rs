@@ -42,7 +42,7 @@ impl Kind {
     fn text_hint(self) -> Option<&'static str> {
         match self {
             Self::Timer | Self::Change | Self::Trend(_) => Some("Its path in the state"),
-            Self::Condition => Some("Hurt, or player.position.y < 0"),
+            Self::Condition => Some("An event's name, or a condition such as x < 0"),
             Self::Edge(_) | Self::MissedEdge | Self::DroppedStep => None,
         }
     }

@@ -17,7 +17,7 @@ use tickscope_run::source::StatePair;
 use self::{dots::Dots, screen::Screen, trail::paint_trail};
 use super::next_frame;
 use crate::{
-    session::{CursorState, TransportCommand},
+    session::{CursorState, Session, TransportCommand},
     ui::{
         command::ViewCommand,
         command_table::CommandInfo,
@@ -65,6 +65,12 @@ pub fn header(ui: &mut Ui, cx: &mut PanelContext<'_>, is_large: bool) {
         let button = named(ui.add(Button::new("Autoplay").selected(deck.pilot_plays)), "Autoplay");
         cx.bind(button, CommandInfo::of(TransportCommand::TogglePilot));
     }
+}
+
+fn how_to_start(session: &Session) -> Option<String> {
+    let is_empty = session.lanes().steps() == 0 && !session.transport.is_moving();
+    let can_play = || session.context.control().why_no_play(&session.context).is_none();
+    (is_empty && can_play()).then(|| "Nothing has been played yet. Press Play to start.".into())
 }
 
 impl ScenePanel {
@@ -183,7 +189,7 @@ impl ScenePanel {
             &scene,
             alpha,
             ghost_colour,
-            selection::why_not_shown(session, moment, &scene),
+            selection::why_not_shown(session, moment, &scene).or_else(|| how_to_start(session)),
         );
         compare::running_delta(ui, cx);
         if has_dots {

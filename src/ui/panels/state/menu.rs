@@ -46,8 +46,12 @@ impl MenuTarget {
     }
 
     pub fn of_expression(expression: Checked, value: Option<&Value>) -> Self {
-        let is_number =
-            matches!(value, Some(Value::Int(_) | Value::BigInt(_) | Value::F32(_) | Value::F64(_)));
+        let is_number = matches!(
+            value,
+            Some(
+                Value::Int(_) | Value::BigInt(_) | Value::F32(_) | Value::F64(_) | Value::Timer(_)
+            )
+        );
         Self {
             numbers: Vec::from_iter(is_number.then(|| ("this".into(), expression.clone()))),
             can_plot: value.is_some_and(|it| it.link().is_none() && can_plot(it)),
@@ -86,15 +90,12 @@ impl Menu {
 }
 
 fn questions(ui: &mut Ui, cx: &mut PanelContext<'_>, target: &MenuTarget) {
-    let mut offer = |label: &str, command| cx.out.send_if(ui.button(label).clicked(), command);
+    let trends: &[Trend] =
+        if target.numbers.len() == 1 { &[Trend::Drop, Trend::Rise] } else { &[Trend::Drop] };
     for (word, number) in &target.numbers {
-        let drop = Query::trend(number, Trend::Drop);
-        offer(&format!("When did {word} last drop?"), FindCommand::Latest(drop));
+        cx.trend_items(ui, word, number, trends);
     }
-    if let [(word, number)] = &target.numbers[..] {
-        let rise = Query::trend(number, Trend::Rise);
-        offer(&format!("When did {word} last rise?"), FindCommand::Latest(rise));
-    }
+    let mut offer = |label: &str, command| cx.out.send_if(ui.button(label).clicked(), command);
     let Some(path) = &target.path else { return };
     let change = || Query::change(path);
     offer("When did this last change?", FindCommand::Latest(change()));

@@ -309,3 +309,39 @@ fn a_changed_config_and_another_build_are_named() {
     assert_eq!(comparison.differences([&a, &b]), [Difference::Build(500)]);
     assert_eq!(comparison.differences([&a, &a]), []);
 }
+
+#[test]
+fn the_scene_and_the_plot_give_one_delta_while_the_car_stands() {
+    let folder = tempdir().unwrap();
+    let mut window = Window::open(&[&race(&folder, 1).0]);
+    let brake = window.session().game().actions.iter().position(|name| name == "Brake").unwrap();
+    let control = Control::first_seat(ActionIndex(brake as u8));
+    window.send(EditCommand::Apply(Edit::Add { control, frames: 30..=300 }));
+    let (reference, branch) = (&window.app().compare.reference, window.session().branch());
+    let (side, plotted) =
+        (reference.side.as_ref().unwrap(), reference.delta_by_step.as_ref().unwrap());
+    for step in 0..=300 {
+        assert_eq!(plotted.get(step), side.running_delta_s(branch, step as u64), "{step}");
+    }
+    assert!(plotted.at(200) + 1.0 < plotted.at(300));
+}
+
+#[test]
+fn two_laps_agree_with_their_headline_and_table_and_keep_their_second_cursor_to_themselves() {
+    let folder = tempdir().unwrap();
+    let mut window = Window::open(&[&race_of(&folder, 0, 5400).0]);
+    window.click("Compare view");
+    let view = window.app().compare.view().unwrap().clone();
+    let end_s = view.delta.value_at(*view.comparison.common.end()).unwrap();
+    assert!((end_s - view.comparison.total_s()).abs() < 1e-9, "{end_s}");
+    let corners = view.comparison.corners();
+    let worst = corners.iter().max_by(|a, b| a.sector.change_s().total_cmp(&b.sector.change_s()));
+    let (name, lost_s) = worst.map(|it| (it.name().to_lowercase(), it.sector.change_s())).unwrap();
+    window.click_containing(&format!("B loses most in {name}: {lost_s:.3} s"));
+
+    assert!(window.app().compare.second_cursor.is_some());
+    let (path, value) = ("grip".into(), "25.0".into());
+    window.send(crate::session::ConfigCommand::Set { path, value, drag: None });
+    window.assert_shows("What differs");
+    assert_eq!(window.app().compare.second_cursor, None);
+}

@@ -20,10 +20,14 @@ const MAX_PRESSES: usize = 3;
 /// A gain and a loss in linked corners must both be this large to get a sentence on their sum.
 const MIXED_S: f64 = 0.05;
 
-/// The sum over linked corners, if one run gains in one of them and loses in another. Else empty.
+/// Whether one run gains in one of these corners and loses in another.
+pub fn is_mixed(changes_s: impl Iterator<Item = f64> + Clone) -> bool {
+    [1.0, -1.0].iter().all(|sign| changes_s.clone().any(|it| sign * it >= MIXED_S))
+}
+
+/// The sum over linked corners, if they are mixed. Else empty.
 pub fn linked_sentence(changes_s: impl Iterator<Item = f64> + Clone, name: &str) -> String {
-    let is_mixed = [1.0, -1.0].iter().all(|sign| changes_s.clone().any(|it| sign * it >= MIXED_S));
-    if is_mixed {
+    if is_mixed(changes_s.clone()) {
         format!(" Over {name} together, {}", result(changes_s.sum()))
     } else {
         String::new()

@@ -69,11 +69,15 @@ impl Corner {
         }
     }
 
-    /// The groups of linked corners. A long one says too little about where, so it is taken apart.
+    /// Each corner alone, as the table has it, but for linked ones between which time has only
+    /// moved. A long group says too little about where, so it is taken apart.
     pub(super) fn groups(corners: &[Self]) -> impl Iterator<Item = Highlight> {
         const MAX_GROUPED: usize = 3;
         let groups = corners.chunk_by(|_, next| next.is_linked);
-        let size = |linked: &[Self]| if linked.len() > MAX_GROUPED { 1 } else { MAX_GROUPED };
+        let size = |linked: &[Self]| {
+            let is_mixed = explain::is_mixed(linked.iter().map(|it| it.sector.change_s()));
+            if is_mixed && linked.len() <= MAX_GROUPED { MAX_GROUPED } else { 1 }
+        };
         groups.flat_map(move |linked| linked.chunks(size(linked))).map(|linked| {
             let (from, to) = (linked[0].sector.from, linked[linked.len() - 1].sector.to);
             let (name, change_s) = Self::group(linked);

@@ -28,6 +28,8 @@ use crate::{
 const GAP: f32 = 8.0;
 /// Enough for the usual caption.
 const CAPTION_ROOM: Vec2 = vec2(170.0, 40.0);
+/// Kept free above the pictures for the ghost's name, since games draw their score at the top.
+const NAME_ROOM: f32 = 20.0;
 
 #[derive(Default)]
 pub struct Screen {
@@ -70,7 +72,9 @@ impl Screen {
         let is_beside = session.ghost_branch().is_some() && !is_over;
         let [own_area, ghost_area] = if is_beside { halves(whole, screen) } else { [whole; 2] };
         let followed = self.picking.followed(cx, own);
-        let place = |area, screen| {
+        let room = if session.ghost_branch().is_some() { NAME_ROOM } else { 0.0 };
+        let place = |area: Rect, screen| {
+            let area = area.with_min_y((area.top() + room).min(area.bottom()));
             let mut it = Placement::new(area, screen, ui.pixels_per_point(), zoom, pan);
             if let Some(point) = followed {
                 let shift = area.center() - it.on_display(screen, Rect::from_pos(point)).min;
@@ -101,7 +105,7 @@ impl Screen {
         // In motion, that would flicker.
         let stands_out = !is_of_cursor && !session.transport.is_moving();
         let own_colour = if stands_out { palette.cursor } else { palette.text };
-        let below = captions::stack(ui, at.caption_area(), lines, own_colour);
+        let below = captions::stack(ui, at.caption_area(room), lines, own_colour);
         if let Some(ghost) = session.ghost_branch() {
             let mut lines = vec![format!("Ghost: {}", shortened(&ghost.name, 40))];
             if let Some(shown) = pictures.ghost.shown.as_ref().filter(|_| session.preview.is_some())
@@ -111,7 +115,7 @@ impl Screen {
                 // The run's own caption gives the reason, or else the ghost is from other code.
                 lines.extend(describe(&pictures.ghost, &ghost.branch).into_iter().take(1));
             }
-            let area = if is_over { below } else { place(ghost_area, screen).caption_area() };
+            let area = if is_over { below } else { place(ghost_area, screen).caption_area(room) };
             captions::stack(ui, area, lines, colour);
         }
         captions::paint_warnings(ui, &Default::default(), about_selection);
@@ -176,8 +180,9 @@ impl Placement {
     }
 
     /// It begins beside the picture or above it if there is room, and otherwise in its corner.
-    fn caption_area(&self) -> Rect {
-        let Self { rect, area, .. } = *self;
+    /// `room` was kept free above its area.
+    fn caption_area(&self, room: f32) -> Rect {
+        let (rect, area) = (self.rect, self.area.with_min_y(self.area.top() - room));
         if rect.top() - area.top() >= CAPTION_ROOM.y {
             let corner = rect.min - vec2(4.0, CAPTION_ROOM.y);
             Rect::from_min_max(corner.max(area.min), area.max)
