@@ -47,10 +47,8 @@ impl BuiltProgram {
     /// `None` unless the game is in cargo's target folder, and its package is on this machine.
     pub fn up_to_date(game: &GameCommand, scratch: &Path) -> Result<Option<Self>, String> {
         let program = &game.path;
-        let Some((workspace, package)) = package_of(program).filter(|_| game.runtime.is_none())
-        else {
-            return Ok(None);
-        };
+        let found = game.runtime.is_none().then(|| package_of(program)).transpose()?;
+        let Some((workspace, package)) = found.flatten() else { return Ok(None) };
         let is_bevy = bevy::is_used_in(&workspace, &package)?;
         let package_folder = PathBuf::from(package.manifest_path.with_file_name(""));
         // Features are shared across what is built, so this is most likely to reuse the last build.
@@ -108,31 +106,43 @@ impl BuiltProgram {
 }
 
 /// The target folder may be anywhere, so the folders of the sources are asked too.
-fn package_of(program: &Path) -> Option<(Metadata, Package)> {
+///
+/// It is an error if cargo cannot tell, since the game would then run without its assets.
+fn package_of(program: &Path) -> Result<Option<(Metadata, Package)>, String> {
     let sources = sources_of(program);
     let real = BTreeSet::from_iter(sources.iter().flat_map(fs::canonicalize));
-    let name = program.file_stem().filter(|_| !real.is_empty())?;
-    let mut asked = BTreeSet::new();
-    [program].into_iter().chain(sources.iter().map(PathBuf::as_path)).find_map(|file| {
-        let folder = file.ancestors().find(|it| it.join("Cargo.toml").is_file())?;
-        let is_new = asked.insert(folder.canonicalize().ok()?);
-        let workspace =
-            is_new.then(|| MetadataCommand::new().no_deps().current_dir(folder).exec())?.ok()?;
-        asked.extend(
-            workspace
-                .packages
-                .iter()
-                .flat_map(|it| it.manifest_path.with_file_name("").canonicalize()),
-        );
-        let builds_it = |package: &&Package| {
-            let mut programs = package.targets.iter().filter(|it| it.is_bin() || it.is_example());
-            programs.any(|it| {
-                *it.name == *name && it.src_path.canonicalize().is_ok_and(|it| real.contains(&it))
-            })
-        };
-        let package = workspace.packages.iter().find(builds_it)?.clone();
-        Some((workspace, package))
-    })
+    let Some(name) = program.file_stem().filter(|_| !real.is_empty()) else { return Ok(None) };
+    let (mut asked, mut failure) = (BTreeSet::new(), None);
+    let found =
+        [program].into_iter().chain(sources.iter().map(PathBuf::as_path)).find_map(|file| {
+            let folder = file.ancestors().find(|it| it.join("Cargo.toml").is_file())?;
+            let is_new = asked.insert(folder.canonicalize().ok()?);
+            let workspace =
+                is_new.then(|| MetadataCommand::new().no_deps().current_dir(folder).exec())?;
+            let workspace = workspace.map_err(|error| failure = Some(error)).ok()?;
+            asked.extend(
+                workspace
+                    .packages
+                    .iter()
+                    .flat_map(|it| it.manifest_path.with_file_name("").canonicalize()),
+            );
+            let builds_it = |package: &&Package| {
+                let mut programs =
+                    package.targets.iter().filter(|it| it.is_bin() || it.is_example());
+                programs.any(|it| {
+                    *it.name == *name
+                        && it.src_path.canonicalize().is_ok_and(|it| real.contains(&it))
+                })
+            };
+            let package = workspace.packages.iter().find(builds_it)?.clone();
+            Some((workspace, package))
+        });
+    match (found, failure) {
+        (None, Some(error)) => {
+            Err(format!("cargo is needed to find its package and assets: {error}"))
+        }
+        (found, _) => Ok(found),
+    }
 }
 
 fn libraries_of(program: &Path, package: &Path) -> Vec<PathBuf> {
@@ -195,5 +205,9 @@ mod tests {
         save("game/src/level.rs", "");
         let new = open().unwrap().unwrap();
         assert_eq!([printed(&old), printed(&new)], ["old false true", "new false true"]);
+
+        save("game/Cargo.toml", "package =");
+        let error = open().err().unwrap();
+        assert!(error.starts_with("cargo is needed to find its package"), "{error}");
     }
 }
