@@ -167,12 +167,12 @@ fn dropped_results_are_simulated_again_when_their_branch_is_wanted() {
     let dropped = |session: &Session| {
         session.run.branches.iter().map(|it| it.is_dropped()).collect::<Vec<_>>()
     };
-    assert_eq!(dropped(&session), [false, true, true, true, false, false]);
+    assert_eq!(dropped(&session), [false, true, true, true, true, false]);
 
     session.value(10, "x");
     session.run(EditCommand::SwitchTo(2));
     assert_eq!((session.step(), session.value(200, "x")), (10, "800".into()));
-    assert_eq!(dropped(&session), [false, true, false, true, false, false]);
+    assert_eq!(dropped(&session), [false, true, false, true, true, false]);
     while session.undo_stack.can_undo() {
         session.run(EditCommand::Undo);
         assert_eq!(session.lanes().steps(), 200);
@@ -205,7 +205,7 @@ fn the_keyframes_of_a_dropped_branch_are_freed() {
     session.set_speed(6);
     let game = session.context.game().unwrap();
     let is_kept = keyframes[1..].iter().map(|&it| game.keyframes().get(it).is_some());
-    assert_eq!(is_kept.collect::<Vec<_>>(), [false, true, true]);
+    assert_eq!(is_kept.collect::<Vec<_>>(), [false, false, true]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What a panel is given: all that it may read, and a queue for its commands.
 
 use egui::{Button, Response, TextFormat, Ui, text::LayoutJob};
-use tickscope_format::{entry::RewindKind, tree::Value};
+use tickscope_format::entry::RewindKind;
 use tickscope_run::expression::{Checked, Trend};
 
 use super::{
@@ -184,13 +184,6 @@ fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'s
         {
             Some("This needs an event, a condition, an edge or a change.")
         }
-        SessionCommand::Hunt(HuntCommand::Shrink(None)) => needs_game.or_else(|| {
-            let tree = || session.state().pair()?.tree().ok();
-            unless(
-                session.hunting.has_panic || tree().is_some_and(has_number_not_finite),
-                "Play up to a panic first, or go to a step with a number that is not finite.",
-            )
-        }),
         SessionCommand::Why(_) | SessionCommand::Hunt(_) => needs_game,
         SessionCommand::Transport(TransportCommand::TogglePilot) => {
             unless(session.transport.has_pilot, "This game has no pilot.")
@@ -217,11 +210,6 @@ fn why_session_cannot(session: &Session, command: &SessionCommand) -> Option<&'s
         }
         _ => None,
     }
-}
-
-fn has_number_not_finite(value: &Value) -> bool {
-    value.number().is_some_and(|it| !it.is_finite())
-        || value.children().iter().any(|(_, child)| has_number_not_finite(child))
 }
 
 fn unless(can: bool, why: &'static str) -> Option<&'static str> {

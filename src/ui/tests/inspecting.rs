@@ -92,9 +92,6 @@ fn a_timers_lane_finds_where_it_began_to_run_down() {
 fn an_empty_run_asks_for_play_and_a_pause_shows_the_last_seconds() {
     let mut window = Window::open(&[&"racer"]);
     window.assert_shows("Press Play to start.");
-    window.click("Run");
-    assert!(window.harness.get_by_label("Shrink the panic").accesskit_node().is_disabled());
-    window.press(Key::Escape);
     window.click("Play");
     window.wait_until(|window| window.step() >= 200);
     window.press(Key::P);

@@ -157,7 +157,7 @@ fn tab_goes_in_reading_order_and_ctrl_tab_from_dock_to_dock() {
     }
     window.press_with(Modifiers::SHIFT, Key::Tab);
     window.assert_focus("Autoplay");
-    for name in ["Lanes", "Filter or watch", "Earlier"] {
+    for name in ["Lanes", "Filter or watch", "Previous"] {
         window.press_with(Modifiers::CTRL, Key::Tab);
         window.assert_focus(name);
     }

@@ -115,8 +115,11 @@ impl ExpressionField {
     fn update_check(&mut self, ui: &Ui, session: &Session, wanted: Wanted) {
         let at = session.state().id();
         // A vocabulary is too slow to build in every frame of play or of a drag.
-        let is_still =
-            !session.transport.is_moving() && !ui.input(|input| input.pointer.any_down());
+        // A filter is an expression only once Enter is pressed in it.
+        let is_idle_filter = self.is_filter && ui.memory(|memory| memory.focused().is_none());
+        let is_still = !is_idle_filter
+            && !session.transport.is_moving()
+            && !ui.input(|input| input.pointer.any_down());
         let is_current = |check: &Check| check.text == self.text && (check.at == at || !is_still);
         if self.text.trim().is_empty() {
             self.check = None;
