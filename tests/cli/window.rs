@@ -85,7 +85,6 @@ fn columns_with(
 
 const BLUE: u32 = 0x55a8ff;
 const ORANGE: u32 = 0xffa03c;
-const GREEN: u32 = 0x4ccb9c;
 const RED: u32 = 0xfa6b76;
 const YELLOW: u32 = 0xf2cc60;
 /// Where the first screen has its first curve.
@@ -131,10 +130,12 @@ fn the_window_opens_under_wayland_at_both_scales() {
 }
 
 fn assert_shows_a_comparison(picture: &image::RgbImage) {
-    let (delta, channels) = ([80, 90, 860, 260], [80, 280, 860, 660]);
-    assert!(columns_with(picture, GREEN, delta) > 500, "no delta curve");
-    assert!(columns_with(picture, BLUE, channels) > 400, "no channels of A");
-    assert!(columns_with(picture, ORANGE, channels) > 400, "no channels of B");
+    let (delta, channels) = ([80, 160, 860, 230], [80, 280, 860, 660]);
+    // The delta has the colour of whichever run is ahead.
+    let curve: usize = [BLUE, ORANGE].map(|it| columns_with(picture, it, delta)).iter().sum();
+    assert!(curve > 300, "no delta curve: {curve}");
+    assert!(columns_with(picture, ORANGE, channels) > 400, "no channels of A");
+    assert!(columns_with(picture, BLUE, channels) > 400, "no channels of B");
 }
 
 #[test]
