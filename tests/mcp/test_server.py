@@ -71,7 +71,7 @@ class Server(unittest.IsolatedAsyncioTestCase):
             self.assertIn("first differs at step 43", await self.call("replay"))
             self.assertIn("deaths = 0", await self.call("show", paths=["deaths"]))
             self.assertIn("deaths = 1", await self.call("show", run="run1", paths=["deaths"]))
-            self.assertIn("1 passed, 0 failed", await self.call("test", paths=["tests"]))
+            self.assertIn("2 passed, 0 failed", await self.call("test", paths=["tests"]))
 
     async def test_going_back_keeps_both_plays_in_the_recording(self):
         async with self.serving():
