@@ -232,7 +232,9 @@ fn the_config_is_searched_folded_and_narrowed_to_what_a_slider_changed() {
     // It goes from zero to twice the saved value.
     let slider = window.rect("Slider of run.speed");
     window.drag(slider.center(), slider.right_center() + vec2(9.0, 0.0), Modifiers::NONE);
-    assert_eq!(**window.session().lanes().config(), config_with("16.0"));
+    // The drag's last value may wait for the replay of the one before.
+    window.wait_until(|it| **it.session().lanes().config() == config_with("16.0"));
+    window.settle();
     let names = Vec::from_iter(window.session().run.branches.iter().map(|it| &it.name));
     assert_eq!(names, ["Original", "run.speed 8.0 → 16.0"]);
     assert_eq!(window.session().chosen_ghost.as_ref().unwrap().name, "Original");
