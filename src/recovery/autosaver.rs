@@ -77,9 +77,10 @@ impl Autosaver {
     }
 
     /// Sends `run` to the writer thread if it has changed. `base` is the file that it was opened
-    /// from or last saved to. This never waits for the disk.
-    pub fn keep(&mut self, run: &Run, title: &str, base: Option<&SavedFile>) {
-        if self.kept.as_ref().is_none_or(|(kept, _)| !kept.is_same_as(run)) {
+    /// from or last saved to. This never waits for the disk. Returns whether it had changed.
+    pub fn keep(&mut self, run: &Run, title: &str, base: Option<&SavedFile>) -> bool {
+        let has_changed = self.kept.as_ref().is_none_or(|(kept, _)| !kept.is_same_as(run));
+        if has_changed {
             let (base, progress) = (base.cloned(), self.progress.clone());
             let snapshot = Snapshot { run: run.clone(), title: title.into(), base, progress };
             let slot = Arc::new(Mutex::new(Some(snapshot)));
@@ -88,6 +89,7 @@ impl Autosaver {
             drop(older.upgrade().and_then(|older| take(&older)));
             self.kept = Some((run.clone(), Instant::now()));
         }
+        has_changed
     }
 
     /// Keeps `text` beside the run, until that is forgotten.

@@ -192,7 +192,7 @@ impl Writer {
                 .unwrap();
             match self {
                 Self::Saver => _ = recording::save(&run, &path, &progress).unwrap(),
-                _ if autosaver.time_to_next().is_zero() => autosaver.keep(&run, "racer", None),
+                _ if autosaver.time_to_next().is_zero() => _ = autosaver.keep(&run, "racer", None),
                 _ => {}
             }
         });

@@ -10,6 +10,7 @@ use tickscope_run::{
     branch::Branch,
     cursor::{Cursor, TimeAxis},
     expression::{Vocabulary, Wanted},
+    run::Run,
 };
 
 use super::{EditCommand, Session};
@@ -53,6 +54,12 @@ enum SavedQuery {
     DroppedStep,
 }
 
+impl Place {
+    pub fn is_on_current_branch(&self, run: &Run) -> bool {
+        run.current().name == self.branch
+    }
+}
+
 impl Session {
     pub fn place(&self) -> Place {
         let Cursor { frame, exec, alpha } = self.cursor;
@@ -79,7 +86,7 @@ impl Session {
         if let Some(index) = branch.filter(|_| self.config.path().is_none()) {
             self.poll(super::Topic::Run, |it| it.apply(EditCommand::SwitchTo(index)));
         }
-        let is_same_branch = self.run.current().name == place.branch;
+        let is_same_branch = place.is_on_current_branch(&self.run);
         let document = &mut self.context.document;
         (document.cursor, document.axis) = (place.cursor.in_branch(document.branch()), place.axis);
         let edge = |(seat, action, row)| EdgeRef {

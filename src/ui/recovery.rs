@@ -154,7 +154,8 @@ impl Recovery {
             let version = FileVersion::of(&path).ok().filter(|_| stamp_of(&path) == stamp);
             session.file.origin = RunOrigin::Recording { path, version };
         }
-        Some(place)
+        // The window may have ended between writing the run and writing the place.
+        place.is_on_current_branch(&session.run).then_some(place)
     }
 
     /// Waits until the disk is up to date.
@@ -169,7 +170,10 @@ impl Recovery {
     fn write(&mut self, session: &Session, is_saving: bool) {
         match &mut self.autosaver {
             Some(autosaver) if session.is_unsaved => {
-                autosaver.keep(&session.run, &session.title, session.file.saved.as_ref())
+                if autosaver.keep(&session.run, &session.title, session.file.saved.as_ref()) {
+                    // The place on disk is one in the run as it was, so the next may not wait.
+                    self.kept_place = None;
+                }
             }
             Some(autosaver) if !is_saving => {
                 autosaver.forget();

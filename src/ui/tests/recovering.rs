@@ -81,6 +81,26 @@ fn play_edits_and_bookmarks_come_back_and_their_file_goes_once_they_are_saved() 
 }
 
 #[test]
+fn a_place_from_before_a_fork_does_not_choose_the_restored_branch() {
+    let shelf = tempfile::tempdir().unwrap();
+    let shelf = shelf.path();
+    let mut first = racer(shelf);
+    first.play_to(20);
+    let old_place = ron::to_string(&first.session().place()).unwrap();
+    let config = first.session().config.text().replace("grip: 26.0", "grip: 20.0");
+    first.send(ConfigCommand::Restore(config.into()));
+    let run = first.session().run.clone();
+    first.abandon(shelf, 1);
+
+    let file = shelf.read_dir().unwrap().next().unwrap().unwrap().path().join("place.ron");
+    assert!(fs::read_to_string(&file).unwrap().contains(&run.current().name));
+    fs::write(file, format!("(place:{old_place},file:None)")).unwrap();
+    let mut second = racer(shelf);
+    second.click("Restore racer");
+    assert_eq!((second.session().run.current, run.current), (1, 1));
+}
+
+#[test]
 fn looking_around_leaves_nothing_and_neither_does_work_that_is_discarded() {
     let shelf = tempfile::tempdir().unwrap();
     let shelf = shelf.path();
