@@ -29,6 +29,7 @@ pub fn keyword_value(word: &str) -> Option<Value> {
 
 impl Relation {
     /// `None` is unequal, but neither below nor above.
+    #[inline]
     pub fn accepts(self, ordering: Option<Ordering>) -> bool {
         match self {
             Self::Equal => ordering.is_some_and(Ordering::is_eq),

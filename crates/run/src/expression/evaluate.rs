@@ -12,7 +12,7 @@ use super::{
     Checked, ExpressionError, InputTest, Lookup, Reading, Wanted,
     checked::{Meaning, Resolved},
     compare::{Type, Word, keyword_value},
-    numbers::{absolute, extreme, float, negated},
+    numbers::{absolute, extreme, float, negated, order},
     syntax::{Aggregate, Arithmetic, Function, Node, NodeKind, Operator, Relation},
 };
 
@@ -181,8 +181,12 @@ impl<'a> Evaluator<'a> {
                     (&sides[0].kind, &sides[1].kind)
                     && !matches!(self.resolved.meanings[index], Meaning::Word { .. }) =>
             {
-                let left = self.name(&sides[0], index, Some(step));
-                self.relate(comparison, sides, left.single(), Some(value))
+                match self.name(&sides[0], index, Some(step)).single() {
+                    Some(left @ (Value::Int(_) | Value::F64(_))) => {
+                        Ok(comparison.accepts(order(left, value)))
+                    }
+                    left => self.relate(comparison, sides, left, Some(value)),
+                }
             }
             _ => self.truth(node, self.read(node, Some(step))?.single()),
         }

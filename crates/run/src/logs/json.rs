@@ -128,7 +128,7 @@ impl<'a> Parser<'a> {
         Ok(text.into())
     }
 
-    fn word(&mut self) -> Option<Value> {
+    pub fn word(&mut self) -> Option<Value> {
         let is_in_word = |byte: &u8| {
             byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.' | b'#' | b'(' | b')')
         };

@@ -78,7 +78,7 @@ impl Record {
 }
 
 /// A logger may put its time before the object, and a message may lack its line break.
-#[inline]
+#[inline(always)]
 pub fn prefix_bytes(line: &str) -> usize {
     if line.starts_with('{') { 0 } else { line.find("{\"").unwrap_or(0) }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fearless_simd::{Level, Simd, dispatch};
 use tickscope_format::{
     limits::MAX_FIELDS,
     tree::{Key, Pattern, Value},
@@ -11,13 +12,16 @@ use tickscope_record::encoding::CapturedStep;
 use super::{
     forms::Forms,
     places::{Place, Places},
-    scanner::{LineBuffer, Scanner},
+    scanner::{Line, LineBuffer, Scanner},
     search::{Search, reading},
 };
-use crate::logs::{
-    json::NULL,
-    line::add_events,
-    record::{OWN_KEYS, whole_number},
+use crate::{
+    expression::Reading,
+    logs::{
+        json::NULL,
+        line::add_events,
+        record::{OWN_KEYS, whole_number},
+    },
 };
 
 /// What the rules made of a line that was a step and got no remark.
@@ -65,7 +69,7 @@ enum Kind {
 
 impl Kind {
     #[inline]
-    fn at(line: Scanner<'_>, at: usize) -> Self {
+    fn at(line: Line<'_>, at: usize) -> Self {
         match [line.byte(at), line.byte(at + 1)] {
             [b'{', _] => Self::Object,
             [b'n', b'u'] => Self::Null,
@@ -82,33 +86,35 @@ struct PatternPlaces {
     first_key_in_state: Place,
 }
 
-#[derive(Default)]
 pub struct KnownLines {
+    level: Level,
     pub buffer: LineBuffer,
     forms: Forms,
     places: Places,
     patterns: Vec<PatternPlaces>,
-    /// By the number of their form.
+    /// That of the last line that passed the scan.
+    form: Option<usize>,
+    /// Two for each form: without and with other text before the line's object.
     plans: Vec<Option<Box<Plan>>>,
     /// That of the line at hand, if it passed the scan.
-    form: Option<usize>,
+    plan_index: Option<usize>,
 }
 
 impl KnownLines {
     pub fn new(patterns: &[Pattern]) -> Self {
         let mut places = Places::default();
-        let state = places.add(Places::LINE, &[Key::Field("state".into())]);
         let of_pattern = |pattern: &Pattern| {
-            let keys = pattern.fixed_start().0;
+            let keys = [vec![Key::Field("state".into())], pattern.fixed_start().0].concat();
             PatternPlaces {
-                keys: keys.len(),
-                in_line: places.add(Places::LINE, &keys),
-                in_state: places.add(state, &keys),
-                first_key_in_state: places.add(state, &keys[..1]),
+                keys: keys.len() - 1,
+                in_line: places.add(&keys[1..]),
+                in_state: places.add(&keys),
+                first_key_in_state: places.add(&keys[..2]),
             }
         };
         let patterns = patterns.iter().map(of_pattern).collect();
-        Self { places, patterns, ..Self::default() }
+        let (buffer, forms, form, plans, plan_index) = Default::default();
+        Self { level: Level::new(), buffer, forms, places, patterns, form, plans, plan_index }
     }
 
     /// Call it when the rules would no longer read a line as they did.
@@ -125,13 +131,29 @@ impl KnownLines {
         at: usize,
         search: Option<&mut Search>,
     ) -> Option<(Option<u64>, Numbering)> {
+        dispatch!(self.level, simd => self.read_with(simd, line, at, search))
+    }
+
+    #[inline(always)]
+    fn read_with<S: Simd>(
+        &mut self,
+        simd: S,
+        line: &str,
+        at: usize,
+        search: Option<&mut Search>,
+    ) -> Option<(Option<u64>, Numbering)> {
+        self.plan_index = None;
         // A field takes two bytes or more, so only a longer line can be past that limit.
-        let may_be_too_large = line.len() > 2 * MAX_FIELDS;
+        (line.len() <= 2 * MAX_FIELDS).then_some(())?;
         self.buffer.fill(line);
-        let line = self.buffer.scanner();
-        self.form = self.forms.scan(line, at, &mut self.places).filter(|_| !may_be_too_large);
-        let plan = self.plans.get(self.form?)?.as_deref()?;
-        let start_of = |position| self.forms.start_of(position);
+        let line = self.buffer.line();
+        self.places.find(Scanner { simd, line }, at)?;
+        if self.places.take_new_keys() {
+            self.form = self.forms.number_of(self.places.keys());
+        }
+        let index = *self.plan_index.insert(2 * self.form? + usize::from(at > 0));
+        let plan = self.plans.get(index)?.as_deref()?;
+        let start_of = |position| self.places.start_of_key(position);
         let mut telling = plan.telling.iter();
         telling.all(|(key, kind)| Kind::at(line, start_of(*key)) == *kind).then_some(())?;
         let number = match plan.number.map(start_of) {
@@ -139,7 +161,7 @@ impl KnownLines {
             None => None,
         };
         if let Some(search) = search {
-            self.read_fields(line, plan, search)?;
+            self.read_fields(Scanner { simd, line }, plan, search)?;
             search.incoming.events.clear();
             if let Some(key) = plan.events {
                 let events = line.value(start_of(key))?;
@@ -156,41 +178,46 @@ impl KnownLines {
 
     /// `precedent` is of the line that `read` saw last.
     pub fn learn(&mut self, precedent: &Precedent, search: Option<&Search>) {
-        let Some(form) = self.form.take() else { return };
-        self.plans.resize_with(self.plans.len().max(form + 1), || None);
-        self.plans[form] = self.plan(self.buffer.scanner(), precedent, search).map(Box::new);
+        let Some(index) = self.plan_index.take() else { return };
+        self.plans.resize_with(self.plans.len().max(index + 1), || None);
+        self.plans[index] = self.plan(self.buffer.line(), precedent, search).map(Box::new);
     }
 
-    #[inline]
-    fn read_fields(&self, line: Scanner<'_>, plan: &Plan, search: &mut Search) -> Option<()> {
+    #[inline(always)]
+    fn read_fields<S: Simd>(
+        &self,
+        scanner: Scanner<'_, S>,
+        plan: &Plan,
+        search: &mut Search,
+    ) -> Option<()> {
         let (start_of, readings) = (|it| self.places.start_of(it), &mut search.incoming.readings);
-        readings.clear();
-        for (index, (pattern, places)) in search.patterns.iter().zip(&self.patterns).enumerate() {
-            let is_beside = plan.may_be_beside[index]
+        let patterns = search.patterns.iter().zip(&self.patterns).zip(&plan.may_be_beside);
+        for (((pattern, places), &may_be_beside), slot) in patterns.zip(readings) {
+            let is_beside = may_be_beside
                 && (matches!(plan.layout, LineLayout::Bare { .. })
                     || start_of(places.first_key_in_state).is_none());
-            let value = match start_of(if is_beside { places.in_line } else { places.in_state }) {
-                Some(at) if pattern.0.len() == places.keys => Some(line.value(at)?),
-                Some(at) => Some(line.parse_along(at, 1, &pattern.0[places.keys..])?.0),
-                None => None,
-            };
-            readings.push(reading(pattern, value));
+            match start_of(if is_beside { places.in_line } else { places.in_state }) {
+                None => *slot = reading(pattern, None),
+                Some(at) if pattern.0.len() > places.keys => {
+                    let (value, _) = scanner.parse_along(at, &pattern.0[places.keys..])?;
+                    *slot = reading(pattern, Some(value));
+                }
+                Some(at) if let Some(whole) = scanner.line.small_whole(at) => {
+                    *slot = Reading::One(Some(Value::Int(whole.into())));
+                }
+                Some(at) => *slot = Reading::One(Some(scanner.line.value(at)?)),
+            }
         }
         Some(())
     }
 
-    fn plan(
-        &self,
-        line: Scanner<'_>,
-        precedent: &Precedent,
-        search: Option<&Search>,
-    ) -> Option<Plan> {
+    fn plan(&self, line: Line<'_>, precedent: &Precedent, search: Option<&Search>) -> Option<Plan> {
         let &Precedent { ref number_key, numbering, layout, ref telling_keys } = precedent;
-        let keys = Vec::from_iter(self.forms.keys());
+        let keys = Vec::from_iter(self.places.keys());
         let positions = |wanted: &str| {
             Vec::from_iter((0..keys.len()).filter(|&it| keys[it].eq_ignore_ascii_case(wanted)))
         };
-        let kind_at = |key| (key, Kind::at(line, self.forms.start_of(key)));
+        let kind_at = |key| (key, Kind::at(line, self.places.start_of_key(key)));
         let number = match number_key.as_deref().map_or(Vec::new(), positions)[..] {
             [] => None,
             [only] => Some(only).filter(|&key| kind_at(key).1 != Kind::Null),

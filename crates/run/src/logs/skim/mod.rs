@@ -6,13 +6,15 @@
 //! with `None`, and is left to the reader of the whole log.
 
 mod forms;
+mod group;
 mod lines;
 mod places;
 mod scanner;
+#[cfg(test)]
+mod scanner_tests;
 mod search;
 #[cfg(test)]
 mod tests;
-mod window;
 
 use std::{io::Read, mem, path::Path, sync::Arc};
 

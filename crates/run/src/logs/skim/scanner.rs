@@ -2,98 +2,68 @@
 //!
 //! It knows only the usual spellings, and asks the `Parser` about any other, so it never takes what
 //! that would refuse. `None` means that the whole line must be parsed.
+//!
+//! It looks at many bytes at once, since a loop over them would mispredict the length of each value.
+//! A function that does so must be inlined into a `vectorize` or a `dispatch!`, to get the
+//! processor's widest instructions.
 
-use std::{cell::Cell, ops::Range};
+use std::ops::Range;
 
+use fearless_simd::{Simd, prelude::*, u8x32};
 use tickscope_format::tree::{Group, GroupKind, Key, Value, lasting_name};
 
-use super::window::{Start, WINDOW_BYTES, Window, find_decimal_ends};
+use super::group::{BLOCK_BYTES, MAX_LEVELS, end_of_group, end_of_word};
 use crate::logs::json::{MAX_DEPTH, Parser, object};
 
-/// So that a window can start at any byte of the line.
-const PADDING_BYTES: usize = WINDOW_BYTES;
+pub const WINDOW_BYTES: usize = 32;
+/// So that a window or a block can start at any byte of the line.
+const PADDING: &str = match str::from_utf8(&[b' '; BLOCK_BYTES]) {
+    Ok(spaces) => spaces,
+    Err(_) => unreachable!(),
+};
 
-/// What is written before the value of a field, such as `, "x": `. It has been checked.
-#[derive(Clone, Copy)]
-struct Lead {
-    text: Start,
-    length: u8,
-    key: [u8; 2],
-    /// The slot of the lead that came after this key last time.
-    next: u8,
-}
-
-/// A line, and what to expect in it.
-pub struct LineBuffer {
-    /// It ends in `PADDING_BYTES` zeros.
-    text: String,
-    decimal_ends: Vec<u8>,
-    /// By the depth of their object.
-    first_leads: Box<[Cell<Lead>; 256]>,
-    /// By a hash of the key before.
-    later_leads: Box<[Cell<Lead>; 256]>,
-}
-
-impl Default for LineBuffer {
-    fn default() -> Self {
-        let none = Lead { text: Start::NEVER, length: 0, key: [0; 2], next: 0 };
-        let leads = || Box::new(std::array::from_fn(|_| Cell::new(none)));
-        Self {
-            text: String::new(),
-            decimal_ends: Vec::new(),
-            first_leads: leads(),
-            later_leads: leads(),
-        }
-    }
-}
+/// A line and its padding.
+#[derive(Default)]
+pub struct LineBuffer(String);
 
 impl LineBuffer {
-    #[inline]
+    #[inline(always)]
     pub fn fill(&mut self, line: &str) {
-        const ZEROS: &str = match str::from_utf8(&[0; PADDING_BYTES]) {
-            Ok(zeros) => zeros,
-            Err(_) => unreachable!(),
-        };
-        self.text.clear();
-        self.text.push_str(line);
-        self.text.push_str(ZEROS);
-        find_decimal_ends(self.text.as_bytes(), &mut self.decimal_ends);
+        self.0.clear();
+        self.0.push_str(line);
+        self.0.push_str(PADDING);
     }
 
     /// Exchanges its text for `other`, without a copy. It must be filled again.
     #[inline]
     pub fn swap_line(&mut self, other: &mut String) {
-        self.text.truncate(self.text.len() - PADDING_BYTES);
-        std::mem::swap(&mut self.text, other);
+        self.0.truncate(self.0.len() - PADDING.len());
+        std::mem::swap(&mut self.0, other);
     }
 
-    #[inline]
-    pub fn scanner(&self) -> Scanner<'_> {
-        Scanner(&self.text, self)
+    #[inline(always)]
+    pub fn line(&self) -> Line<'_> {
+        Line(&self.0)
     }
 }
 
+/// Reads values whose start is known.
 #[derive(Clone, Copy)]
-pub struct Scanner<'a>(&'a str, &'a LineBuffer);
+pub struct Line<'a>(&'a str);
 
-/// Each method takes the offset at which something starts, and returns that of its end.
-impl<'a> Scanner<'a> {
+impl<'a> Line<'a> {
     #[inline(always)]
-    pub fn line(self) -> &'a str {
-        &self.0[..self.0.len() - PADDING_BYTES]
+    pub fn from(self, at: usize) -> &'a [u8] {
+        self.0.as_bytes().get(at..self.0.len() - PADDING.len()).unwrap_or_default()
     }
 
-    #[inline(always)]
-    pub fn window(self, at: usize) -> Option<Window<'a>> {
-        Window::at(self.0, at)
-    }
-
-    /// It is 0 past the end.
+    /// It is 0 past the padding.
     #[inline(always)]
     pub fn byte(self, at: usize) -> u8 {
         self.0.as_bytes().get(at).copied().unwrap_or(0)
     }
 
+    /// The first byte from `at` on that is no space.
     #[inline(always)]
     pub fn spaces(self, mut at: usize) -> usize {
         while matches!(self.byte(at), b' ' | b'\t') {
@@ -102,38 +72,16 @@ impl<'a> Scanner<'a> {
         at
     }
 
-    #[inline(always)]
-    pub fn skip(self, at: usize, depth: usize) -> Option<usize> {
-        let first = self.byte(at);
-        if first.is_ascii_digit() || (first == b'-' && self.byte(at + 1).is_ascii_digit()) {
-            return self.number(at);
-        }
-        match first {
-            b'"' => self.text(at),
-            b'{' => self.skip_object(at, depth + 1),
-            b'[' => self.skip_list(at, depth + 1),
-            _ => match self.0.as_bytes().get(at..)? {
-                [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => Some(at + 4),
-                [b'f', b'a', b'l', b's', b'e', ..] => Some(at + 5),
-                _ => self.unusual(at),
-            },
-        }
-    }
-
-    #[inline]
-    pub fn parse(self, at: usize, depth: usize) -> Option<(Value, usize)> {
+    /// The value and its end.
+    #[inline(never)]
+    fn parse(self, at: usize, depth: usize) -> Option<(Value, usize)> {
         let mut parser = Parser::new(self.0.get(at..)?);
         let value = parser.value(depth).ok().filter(|_| !parser.has_dropped_key)?;
         Some((value, self.0.len() - parser.rest.len()))
     }
 
-    /// As `parse`, with no end, and quicker for a small whole number.
-    #[inline(always)]
     pub fn value(self, at: usize) -> Option<Value> {
-        match self.small_whole(at) {
-            Some(whole) => Some(Value::Int(whole.into())),
-            None => self.parse(at, 1).map(|(value, _)| value),
-        }
+        self.parse(at, 1).map(|(value, _)| value)
     }
 
     #[inline(always)]
@@ -148,174 +96,177 @@ impl<'a> Scanner<'a> {
         }
         None
     }
+}
 
-    /// As `parse`, but it builds only what `keys` lead to. `None` stands for every key.
-    pub fn parse_along(
+/// What follows the start of an object, or one of its values.
+pub enum Next {
+    Field { key: Range<usize>, value: usize },
+    End(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Scanner<'a, S> {
+    pub simd: S,
+    pub line: Line<'a>,
+}
+
+/// Each method takes the offset at which something starts, and returns that of its end.
+impl<'a, S: Simd> Scanner<'a, S> {
+    #[inline(always)]
+    pub fn skip(self, at: usize, depth: usize) -> Option<usize> {
+        let end = match self.line.byte(at) {
+            // One range, since the sign of a number cannot be predicted.
+            b'-'..=b'9' => self.plain_number(at),
+            b'"' => self.plain_text(at),
+            b'{' | b'[' if depth + MAX_LEVELS > MAX_DEPTH => None,
+            b'{' | b'[' => self.group(at),
+            // After a space that `spaces` does not know, the parser might find a group with places.
+            ..=b' ' => return None,
+            _ => end_of_word(self.line.0, at),
+        };
+        match end {
+            Some(end) => Some(end),
+            None => self.line.parse(at, depth).map(|(_, end)| end),
+        }
+    }
+
+    /// How many of the bytes from `at` on are those of `expected`.
+    #[inline(always)]
+    pub fn same_bytes(self, at: usize, expected: &[u8; WINDOW_BYTES]) -> Option<usize> {
+        let same = self.window(at)?.simd_eq(u8x32::from_slice(self.simd, expected));
+        Some(same.to_bitmask().trailing_ones() as usize)
+    }
+
+    /// `sign` is `{` before the first field, and else `,`.
+    #[inline(always)]
+    pub fn next_in_object(self, at: usize, sign: u8) -> Option<Next> {
+        let (line, mut at) = (self.line, self.line.spaces(at));
+        let has_sign = line.byte(at) == sign;
+        at = line.spaces(at + usize::from(has_sign));
+        let end = match line.byte(at) {
+            b'}' => return Some(Next::End(at + 1)),
+            b'"' if has_sign => self.plain_text(at)?,
+            _ => return None,
+        };
+        let colon = line.spaces(end);
+        let field = Next::Field { key: at + 1..end - 1, value: line.spaces(colon + 1) };
+        (line.byte(colon) == b':').then_some(field)
+    }
+
+    /// `visit` gets the index and the start of each item.
+    #[inline(always)]
+    pub fn items(
         self,
         at: usize,
-        depth: usize,
-        keys: &[Option<Key>],
+        mut visit: impl FnMut(usize, usize) -> Option<usize>,
+    ) -> Option<usize> {
+        let (line, mut at) = (self.line, self.line.spaces(at + 1));
+        for index in 0.. {
+            if line.byte(at) == b']' {
+                break;
+            }
+            at = line.spaces(visit(index, at)?);
+            if line.byte(at) != b',' {
+                break;
+            }
+            at = line.spaces(at + 1);
+        }
+        (line.byte(at) == b']').then_some(at + 1)
+    }
+
+    /// Builds only what `keys` lead to, in a value that has been checked. `None` stands for every key.
+    pub fn parse_along(self, at: usize, keys: &[Option<Key>]) -> Option<(Value, usize)> {
+        match (keys.split_first(), self.line.byte(at)) {
+            (Some((wanted, rest)), b'{' | b'[') => self.simd.vectorize(
+                #[inline(always)]
+                || self.parse_children(at, wanted.as_ref(), rest),
+            ),
+            _ => self.line.parse(at, 1),
+        }
+    }
+
+    #[inline(always)]
+    fn parse_children(
+        self,
+        mut at: usize,
+        wanted: Option<&Key>,
+        rest: &[Option<Key>],
     ) -> Option<(Value, usize)> {
-        let (Some((wanted, rest)), first @ (b'{' | b'[')) = (keys.split_first(), self.byte(at))
-        else {
-            return self.parse(at, depth);
-        };
-        let (wanted, mut children) = (wanted.as_ref().map(Key::text), Vec::new());
+        let (wanted, mut children) = (wanted.map(Key::text), Vec::new());
         let mut add = |key, at| {
-            let (value, end) = self.parse_along(at, depth + 1, rest)?;
+            let (value, end) = self.parse_along(at, rest)?;
             children.push((key, value));
             Some(end)
         };
-        if first == b'[' {
-            let end = self.items(at, depth + 1, |index, at| match &wanted {
-                Some(wanted) if *wanted != index.to_string() => self.skip(at, depth + 1),
-                _ => add(Key::Index(index), at),
-            })?;
+        if self.line.byte(at) == b'[' {
+            let end = self.items(
+                at,
+                #[inline(always)]
+                |index, at| match &wanted {
+                    Some(wanted) if *wanted != index.to_string() => self.skip(at, 1),
+                    _ => add(Key::Index(index), at),
+                },
+            )?;
             let list = Group { kind: GroupKind::List, variant: None, children };
             return Some((Value::Group(list), end));
         }
-        let end = self.fields(at, depth + 1, |name, at| match (&wanted, plain(name)?) {
-            (Some(wanted), name) if wanted != name => self.skip(at, depth + 1),
-            (_, name) => add(Key::Field(lasting_name(name)), at),
-        })?;
+        let mut sign = b'{';
+        let end = loop {
+            at = match self.next_in_object(at, std::mem::replace(&mut sign, b','))? {
+                Next::End(end) => break end,
+                Next::Field { key, value } => match (&wanted, &self.line.0[key]) {
+                    (Some(wanted), name) if wanted != name => self.skip(value, 1),
+                    (_, name) => add(Key::Field(lasting_name(name)), value),
+                },
+            }?;
+        };
         let object = object(children);
         let has_key_twice = object.children.windows(2).any(|pair| pair[0].0 == pair[1].0);
         (!has_key_twice).then_some((Value::Group(object), end))
     }
 
-    /// `visit` gets each key as it is written, and the start of its value.
     #[inline(always)]
-    pub fn fields(
-        self,
-        mut at: usize,
-        depth: usize,
-        mut visit: impl FnMut(&'a [u8], usize) -> Option<usize>,
-    ) -> Option<usize> {
-        let mut slot = self.1.first_leads.get(depth).filter(|_| depth < MAX_DEPTH)?;
-        let mut sign = b'{';
-        loop {
-            let lead = slot.get();
-            let (name, start, next) = if lead.text.begins(self.window(at)?) {
-                let [from, to] = lead.key.map(|offset| at + usize::from(offset));
-                let name = self.0.as_bytes().get(from..to).unwrap_or_default();
-                (name, self.spaces(at + usize::from(lead.length)), lead.next)
-            } else {
-                match self.new_lead(at, sign, slot)? {
-                    Ok(field) => field,
-                    Err(end) => return Some(end),
-                }
-            };
-            at = visit(name, start)?;
-            if self.byte(at) == b'}' {
-                return Some(at + 1);
-            }
-            (slot, sign) = (&self.1.later_leads[usize::from(next)], b',');
-        }
+    fn window(self, at: usize) -> Option<u8x32<S>> {
+        let bytes = self.line.0.as_bytes().get(at..at.wrapping_add(WINDOW_BYTES))?;
+        Some(u8x32::from_slice(self.simd, bytes))
     }
 
-    #[inline(always)]
-    pub fn items(
-        self,
-        at: usize,
-        depth: usize,
-        mut visit: impl FnMut(usize, usize) -> Option<usize>,
-    ) -> Option<usize> {
-        let mut at = if depth < MAX_DEPTH { self.spaces(at + 1) } else { return None };
-        for index in 0.. {
-            if self.byte(at) == b']' {
-                break;
-            }
-            at = self.spaces(visit(index, at)?);
-            if self.byte(at) != b',' {
-                break;
-            }
-            at = self.spaces(at + 1);
-        }
-        (self.byte(at) == b']').then_some(at + 1)
-    }
-
-    /// Where a key is inside its quotes, and the start of its value.
-    pub fn key(self, at: usize) -> Option<(Range<usize>, usize)> {
-        let end = if self.byte(at) == b'"' { self.text(at)? } else { return None };
-        let colon = self.spaces(end);
-        (self.byte(colon) == b':').then(|| (at + 1..end - 1, self.spaces(colon + 1)))
-    }
-
-    /// Reads a lead that starts with `sign`, and puts it in `slot`. The error is the object's end.
-    #[inline(never)]
-    fn new_lead(self, at: usize, sign: u8, slot: &Cell<Lead>) -> Option<Result<Field<'a>, usize>> {
-        let mut after = self.spaces(at);
-        let has_sign = self.byte(after) == sign;
-        after = self.spaces(after + usize::from(has_sign));
-        if self.byte(after) == b'}' {
-            return Some(Err(after + 1));
-        }
-        let (key, start) = self.key(after).filter(|_| has_sign)?;
-        let name = self.0.as_bytes().get(key.clone())?;
-        let next = name.iter().fold(0_u8, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte));
-        if let Some(text) = Start::of(self.window(at)?, start - at) {
-            let key = [key.start, key.end].map(|offset| (offset - at) as u8);
-            slot.set(Lead { text, length: (start - at) as u8, key, next });
-        }
-        Some(Ok((name, start, next)))
-    }
-
-    fn skip_object(self, at: usize, depth: usize) -> Option<usize> {
-        self.fields(
-            at,
-            depth,
+    #[inline]
+    fn group(self, at: usize) -> Option<usize> {
+        self.simd.vectorize(
             #[inline(always)]
-            |_, at| self.skip(at, depth),
+            || end_of_group(self.simd, self.line.0, at),
         )
     }
 
-    fn skip_list(self, at: usize, depth: usize) -> Option<usize> {
-        self.items(
-            at,
-            depth,
-            #[inline(always)]
-            |_, at| self.skip(at, depth),
-        )
+    /// Digits, with perhaps a sign and a point.
+    #[inline(always)]
+    fn plain_number(self, at: usize) -> Option<usize> {
+        let bytes = self.window(at)?;
+        let digits = (bytes - b'0').simd_le(9).to_bitmask();
+        let points = bytes.simd_eq(b'.').to_bitmask();
+        // The next value waits for this length, so the checks come after it.
+        let length = (digits | points | 1).trailing_ones() as usize;
+        let sign = u64::from(self.line.byte(at) == b'-');
+        let is_plain = (digits >> sign & 1 == 1)
+            & ((points & points.wrapping_sub(1)).trailing_zeros() as usize > length);
+        let is_whole = matches!(self.line.byte(at + length), b',' | b'}' | b']');
+        (is_plain && is_whole).then_some(at + length)
     }
 
-    /// It starts with a digit, or with a sign and a digit.
+    /// A text with no escape.
     #[inline(always)]
-    fn number(self, at: usize) -> Option<usize> {
-        let (from, ends) = (at + 1, &self.1.decimal_ends);
-        let ends =
-            u64::from_le_bytes(ends.get(from / 8..from / 8 + 8)?.try_into().ok()?) >> (from % 8);
-        let end = from + ends.trailing_zeros() as usize;
-        if ends != 0 && matches!(self.byte(end), b',' | b'}' | b']') {
-            Some(end)
-        } else {
-            self.unusual(at)
-        }
-    }
-
-    #[inline(always)]
-    fn text(self, at: usize) -> Option<usize> {
+    fn plain_text(self, at: usize) -> Option<usize> {
         let mut end = at + 1;
         loop {
-            match self.window(end)?.plain_text() {
-                Some(length) if self.byte(end + length) == b'"' => return Some(end + length + 1),
-                Some(_) => return self.unusual(at),
-                None => end += WINDOW_BYTES,
+            let bytes = self.window(end)?;
+            let stops = bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | bytes.simd_le(0x1f);
+            let stops = stops.to_bitmask();
+            if stops != 0 {
+                end += stops.trailing_zeros() as usize;
+                return (self.line.byte(end) == b'"').then_some(end + 1);
             }
+            end += WINDOW_BYTES;
         }
     }
-
-    /// A text or a word.
-    #[inline(never)]
-    fn unusual(self, at: usize) -> Option<usize> {
-        // After a space that `spaces` does not know, the parser might find a group.
-        self.byte(at).is_ascii_graphic().then(|| self.parse(at, 0))?.map(|(_, end)| end)
-    }
-}
-
-/// Its key, the start of its value, and the slot of the next lead.
-type Field<'a> = (&'a [u8], usize, u8);
-
-/// A key that is written with no escape.
-pub fn plain(name: &[u8]) -> Option<&str> {
-    str::from_utf8(name).ok().filter(|_| !name.contains(&b'\\'))
 }

@@ -77,6 +77,8 @@ impl Search {
 
     /// Fills `incoming` from a step that was parsed.
     pub fn read(&mut self, state: &Value, events: Vec<Arc<str>>) -> Option<()> {
+        let readings = self.patterns.iter().map(|it| reading(it, state.at(&it.fixed_start())));
+        self.incoming = Row { readings: readings.collect(), events, ..Row::default() };
         if self.checked.is_none() {
             let checked = vocabulary_of(state.clone()).check(&self.expression, Wanted::Condition);
             let checked = self.checked.insert(checked.ok()?);
@@ -84,10 +86,8 @@ impl Search {
             self.fields = checked.fields().map(index).collect::<Option<_>>()?;
             self.steps_back = checked.steps_back() as usize;
             let rows = if self.steps_back == 0 { 1 } else { self.steps_back + ROLLBACK_STEPS };
-            self.rows = vec![Row::default(); rows.next_power_of_two()];
+            self.rows = vec![self.incoming.clone(); rows.next_power_of_two()];
         }
-        let readings = self.patterns.iter().map(|it| reading(it, state.at(&it.fixed_start())));
-        self.incoming = Row { readings: readings.collect(), events, ..Row::default() };
         Some(())
     }
 
@@ -187,7 +187,6 @@ impl Lookup for Search {
 }
 
 /// `start` is the value at the pattern's fixed start.
-#[inline]
 pub fn reading(pattern: &Pattern, start: Option<Value>) -> Reading {
     match pattern.member_depth() {
         None => Reading::One(start),

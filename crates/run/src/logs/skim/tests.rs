@@ -199,6 +199,30 @@ fn what_no_question_reads_is_still_checked() {
 }
 
 #[test]
+fn keys_of_any_length_and_spelling_may_come_and_go_beside_the_one_that_is_read() {
+    let long = "a_key_that_is_longer_than_one_window";
+    let others = [
+        format!(r#""{long}_1": 1"#),
+        format!(r#""{long}_2": {{"x": 1}}"#),
+        format!(r#""{long}_2": {{"\u0078": 1, "y": {{}}}}"#),
+        format!(r#""{long}_2": {{"{long}": 1, "{long}s": 2}}"#),
+        format!(r#""{long}_2":   [1], "mode": "run""#),
+    ];
+    let line = |row: usize| {
+        format!("{{\"state\": {{{}, \"hp\": {}}}}}\n", others[row / 2 % others.len()], row % 3)
+    };
+    let log = String::from_iter((0..30).map(line));
+    assert_eq!(compare(log.as_bytes(), &LogOptions::default(), &["hp < 2", "mode == run"], 3), 3);
+}
+
+#[test]
+fn a_field_is_found_behind_any_space() {
+    let line = |space| format!("{{\"state\": {{\"boss\":{space}{{\"hp\": 2}}}}}}\n");
+    let log = ["", " ", "\t", "\u{c}", ""].map(line).concat();
+    assert_eq!(compare(log.as_bytes(), &LogOptions::default(), &["boss.hp > 1"], 0), 2);
+}
+
+#[test]
 fn a_usual_log_with_rollbacks_needs_no_whole_reading() {
     let line = |row: u64| {
         let (step, hp, mode) = (row - row / 10 * 3, row % 3, ["idle", "run"][row as usize % 2]);
