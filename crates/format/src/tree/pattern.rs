@@ -122,6 +122,15 @@ pub fn members_at<T: Serialize + ?Sized>(state: &T, pattern: &Pattern) -> Vec<Me
     walk(state, &mut finder, Nesting::default()).map_or(Vec::new(), |()| finder.members)
 }
 
+impl Member {
+    /// The id of the child that `[*]` finds at `key`, in the member `outer` or else in 0.
+    #[inline]
+    pub fn id_at(outer: u64, key: &Key) -> u64 {
+        member_id(outer, key.borrowed())
+    }
+}
+
+#[inline]
 fn member_id(outer: u64, key: KeyRef<'_>) -> u64 {
     match key {
         KeyRef::Index(index) => outer.rotate_left(32) ^ index as u64,

@@ -11,9 +11,10 @@ use tickscope_record::encoding::CapturedStep;
 
 use super::{
     forms::Forms,
+    members::Wildcard,
     places::{Place, Places},
     scanner::{Line, LineBuffer, Scanner},
-    search::{Search, reading},
+    search::Search,
 };
 use crate::{
     expression::Reading,
@@ -78,12 +79,37 @@ impl Kind {
     }
 }
 
-/// Where the fixed start of a pattern may be.
+/// Where the fixed start of a pattern may be, and what follows that.
 struct PatternPlaces {
-    keys: usize,
     in_line: Place,
     in_state: Place,
     first_key_in_state: Place,
+    wildcard: Option<Box<Wildcard>>,
+}
+
+impl PatternPlaces {
+    /// `start` is where its fixed start is, if the line has that.
+    #[inline(always)]
+    fn read<S: Simd>(
+        &mut self,
+        scanner: Scanner<'_, S>,
+        start: Option<usize>,
+        reading: &mut Reading,
+    ) -> Option<()> {
+        match (start, &mut self.wildcard, reading) {
+            (start, Some(wildcard), Reading::Members(members)) => {
+                members.clear();
+                start.map_or(Some(()), |at| wildcard.add_members(scanner, at, 0, members))?;
+            }
+            // A value that is built elsewhere and moved here takes twice as long.
+            (Some(at), _, reading) if let Some(whole) = scanner.line.small_whole(at) => {
+                *reading = Reading::One(Some(Value::Int(whole.into())));
+            }
+            (Some(at), _, reading) => *reading = Reading::One(Some(scanner.line.value(at)?)),
+            (None, _, reading) => *reading = Reading::One(None),
+        }
+        Some(())
+    }
 }
 
 pub struct KnownLines {
@@ -106,10 +132,10 @@ impl KnownLines {
         let of_pattern = |pattern: &Pattern| {
             let keys = [vec![Key::Field("state".into())], pattern.fixed_start().0].concat();
             PatternPlaces {
-                keys: keys.len() - 1,
                 in_line: places.add(&keys[1..]),
                 in_state: places.add(&keys),
                 first_key_in_state: places.add(&keys[..2]),
+                wildcard: Wildcard::of(pattern),
             }
         };
         let patterns = patterns.iter().map(of_pattern).collect();
@@ -147,7 +173,7 @@ impl KnownLines {
         (line.len() <= 2 * MAX_FIELDS).then_some(())?;
         self.buffer.fill(line);
         let line = self.buffer.line();
-        self.places.find(Scanner { simd, line }, at)?;
+        self.places.find_in_line(Scanner { simd, line }, at)?;
         if self.places.take_new_keys() {
             self.form = self.forms.number_of(self.places.keys());
         }
@@ -161,11 +187,18 @@ impl KnownLines {
             None => None,
         };
         if let Some(search) = search {
-            self.read_fields(Scanner { simd, line }, plan, search)?;
+            let is_bare = matches!(plan.layout, LineLayout::Bare { .. });
+            let patterns = self.patterns.iter_mut().zip(&plan.may_be_beside);
+            for ((pattern, &may_be_beside), reading) in patterns.zip(&mut search.incoming.readings)
+            {
+                let is_beside = may_be_beside
+                    && (is_bare || self.places.start_of(pattern.first_key_in_state).is_none());
+                let place = if is_beside { pattern.in_line } else { pattern.in_state };
+                pattern.read(Scanner { simd, line }, self.places.start_of(place), reading)?;
+            }
             search.incoming.events.clear();
             if let Some(key) = plan.events {
                 let events = line.value(start_of(key))?;
-                let is_bare = matches!(plan.layout, LineLayout::Bare { .. });
                 if events != NULL && (!is_bare || line.byte(start_of(key)) == b'[') {
                     let mut step = CapturedStep::of(Value::Unit);
                     add_events(&mut step, events);
@@ -181,34 +214,6 @@ impl KnownLines {
         let Some(index) = self.plan_index.take() else { return };
         self.plans.resize_with(self.plans.len().max(index + 1), || None);
         self.plans[index] = self.plan(self.buffer.line(), precedent, search).map(Box::new);
-    }
-
-    #[inline(always)]
-    fn read_fields<S: Simd>(
-        &self,
-        scanner: Scanner<'_, S>,
-        plan: &Plan,
-        search: &mut Search,
-    ) -> Option<()> {
-        let (start_of, readings) = (|it| self.places.start_of(it), &mut search.incoming.readings);
-        let patterns = search.patterns.iter().zip(&self.patterns).zip(&plan.may_be_beside);
-        for (((pattern, places), &may_be_beside), slot) in patterns.zip(readings) {
-            let is_beside = may_be_beside
-                && (matches!(plan.layout, LineLayout::Bare { .. })
-                    || start_of(places.first_key_in_state).is_none());
-            match start_of(if is_beside { places.in_line } else { places.in_state }) {
-                None => *slot = reading(pattern, None),
-                Some(at) if pattern.0.len() > places.keys => {
-                    let (value, _) = scanner.parse_along(at, &pattern.0[places.keys..])?;
-                    *slot = reading(pattern, Some(value));
-                }
-                Some(at) if let Some(whole) = scanner.line.small_whole(at) => {
-                    *slot = Reading::One(Some(Value::Int(whole.into())));
-                }
-                Some(at) => *slot = Reading::One(Some(scanner.line.value(at)?)),
-            }
-        }
-        Some(())
     }
 
     fn plan(&self, line: Line<'_>, precedent: &Precedent, search: Option<&Search>) -> Option<Plan> {

@@ -8,6 +8,7 @@
 mod forms;
 mod group;
 mod lines;
+mod members;
 mod places;
 mod scanner;
 #[cfg(test)]

@@ -15,7 +15,7 @@ const MAX_LEADS: usize = 1 << 16;
 /// An index into [`Places`].
 pub type Place = usize;
 
-/// A tree of keys, whose root is the line.
+/// A tree of keys, whose root is a line or a member.
 #[derive(Default)]
 pub struct Places {
     root: Part,
@@ -76,11 +76,18 @@ impl Places {
 
     /// Checks the object that starts at `at` and ends the line, and finds the places in it.
     #[inline(always)]
-    pub fn find<S: Simd>(&mut self, scanner: Scanner<'_, S>, at: usize) -> Option<()> {
+    pub fn find_in_line<S: Simd>(&mut self, scanner: Scanner<'_, S>, at: usize) -> Option<()> {
         self.starts.fill(None);
         (scanner.line.byte(at) == b'{').then_some(())?;
         let end = self.root.find_in_object(scanner, at, 1, &mut self.starts)?;
         matches!(scanner.line.from(end), [] | [b',']).then_some(())
+    }
+
+    /// Finds the places in the value at `at`, and returns its end.
+    #[inline]
+    pub fn find_in_value<S: Simd>(&mut self, scanner: Scanner<'_, S>, at: usize) -> Option<usize> {
+        self.starts.fill(None);
+        self.root.find(scanner, at, 1, &mut self.starts)
     }
 
     #[inline]
@@ -194,10 +201,9 @@ impl Part {
         )?;
         let (key, end, ends_object) = match next {
             Next::Field { key, value } => (key, value, false),
-            Next::End(end) => (0..0, end, true),
+            Next::End(end) => ("", end, true),
         };
-        let line = scanner.line.from(0);
-        let (key, text) = (str::from_utf8(&line[key]).ok()?, line.get(at..end)?);
+        let text = scanner.line.from(0).get(at..end)?;
         self.leads.resize_with(self.leads.len().max(position + 1), Lead::default);
         self.has_new_keys = true;
         let (lead, in_window) = (&mut self.leads[position], text.len().min(WINDOW_BYTES));

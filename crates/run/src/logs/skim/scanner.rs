@@ -7,13 +7,11 @@
 //! A function that does so must be inlined into a `vectorize` or a `dispatch!`, to get the
 //! processor's widest instructions.
 
-use std::ops::Range;
-
 use fearless_simd::{Simd, prelude::*, u8x32};
-use tickscope_format::tree::{Group, GroupKind, Key, Value, lasting_name};
+use tickscope_format::tree::Value;
 
 use super::group::{BLOCK_BYTES, MAX_LEVELS, end_of_group, end_of_word};
-use crate::logs::json::{MAX_DEPTH, Parser, object};
+use crate::logs::json::{MAX_DEPTH, Parser};
 
 pub const WINDOW_BYTES: usize = 32;
 /// So that a window or a block can start at any byte of the line.
@@ -80,8 +78,12 @@ impl<'a> Line<'a> {
         Some((value, self.0.len() - parser.rest.len()))
     }
 
+    #[inline(always)]
     pub fn value(self, at: usize) -> Option<Value> {
-        self.parse(at, 1).map(|(value, _)| value)
+        match self.small_whole(at) {
+            Some(whole) => Some(Value::Int(whole.into())),
+            None => self.parse(at, 1).map(|(value, _)| value),
+        }
     }
 
     #[inline(always)]
@@ -99,8 +101,8 @@ impl<'a> Line<'a> {
 }
 
 /// What follows the start of an object, or one of its values.
-pub enum Next {
-    Field { key: Range<usize>, value: usize },
+pub enum Next<'a> {
+    Field { key: &'a str, value: usize },
     End(usize),
 }
 
@@ -139,7 +141,7 @@ impl<'a, S: Simd> Scanner<'a, S> {
 
     /// `sign` is `{` before the first field, and else `,`.
     #[inline(always)]
-    pub fn next_in_object(self, at: usize, sign: u8) -> Option<Next> {
+    pub fn next_in_object(self, at: usize, sign: u8) -> Option<Next<'a>> {
         let (line, mut at) = (self.line, self.line.spaces(at));
         let has_sign = line.byte(at) == sign;
         at = line.spaces(at + usize::from(has_sign));
@@ -149,7 +151,7 @@ impl<'a, S: Simd> Scanner<'a, S> {
             _ => return None,
         };
         let colon = line.spaces(end);
-        let field = Next::Field { key: at + 1..end - 1, value: line.spaces(colon + 1) };
+        let field = Next::Field { key: &line.0[at + 1..end - 1], value: line.spaces(colon + 1) };
         (line.byte(colon) == b':').then_some(field)
     }
 
@@ -172,57 +174,6 @@ impl<'a, S: Simd> Scanner<'a, S> {
             at = line.spaces(at + 1);
         }
         (line.byte(at) == b']').then_some(at + 1)
-    }
-
-    /// Builds only what `keys` lead to, in a value that has been checked. `None` stands for every key.
-    pub fn parse_along(self, at: usize, keys: &[Option<Key>]) -> Option<(Value, usize)> {
-        match (keys.split_first(), self.line.byte(at)) {
-            (Some((wanted, rest)), b'{' | b'[') => self.simd.vectorize(
-                #[inline(always)]
-                || self.parse_children(at, wanted.as_ref(), rest),
-            ),
-            _ => self.line.parse(at, 1),
-        }
-    }
-
-    #[inline(always)]
-    fn parse_children(
-        self,
-        mut at: usize,
-        wanted: Option<&Key>,
-        rest: &[Option<Key>],
-    ) -> Option<(Value, usize)> {
-        let (wanted, mut children) = (wanted.map(Key::text), Vec::new());
-        let mut add = |key, at| {
-            let (value, end) = self.parse_along(at, rest)?;
-            children.push((key, value));
-            Some(end)
-        };
-        if self.line.byte(at) == b'[' {
-            let end = self.items(
-                at,
-                #[inline(always)]
-                |index, at| match &wanted {
-                    Some(wanted) if *wanted != index.to_string() => self.skip(at, 1),
-                    _ => add(Key::Index(index), at),
-                },
-            )?;
-            let list = Group { kind: GroupKind::List, variant: None, children };
-            return Some((Value::Group(list), end));
-        }
-        let mut sign = b'{';
-        let end = loop {
-            at = match self.next_in_object(at, std::mem::replace(&mut sign, b','))? {
-                Next::End(end) => break end,
-                Next::Field { key, value } => match (&wanted, &self.line.0[key]) {
-                    (Some(wanted), name) if wanted != name => self.skip(value, 1),
-                    (_, name) => add(Key::Field(lasting_name(name)), value),
-                },
-            }?;
-        };
-        let object = object(children);
-        let has_key_twice = object.children.windows(2).any(|pair| pair[0].0 == pair[1].0);
-        (!has_key_twice).then_some((Value::Group(object), end))
     }
 
     #[inline(always)]

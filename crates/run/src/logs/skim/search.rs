@@ -23,7 +23,7 @@ const MAX_SHAPES: usize = 32;
 pub struct Row {
     step: usize,
     number: u64,
-    /// One for each pattern.
+    /// One for each pattern, and of its kind.
     pub readings: Vec<Reading>,
     pub events: Vec<Arc<str>>,
 }
@@ -187,7 +187,7 @@ impl Lookup for Search {
 }
 
 /// `start` is the value at the pattern's fixed start.
-pub fn reading(pattern: &Pattern, start: Option<Value>) -> Reading {
+fn reading(pattern: &Pattern, start: Option<Value>) -> Reading {
     match pattern.member_depth() {
         None => Reading::One(start),
         Some(_) => Reading::Members(start.map_or(Vec::new(), |it| pattern.members_in(&it))),

@@ -15,7 +15,7 @@ use crate::{
     stored::StoredTrees,
 };
 
-const CONDITIONS: [&str; 13] = [
+const CONDITIONS: [&str; 16] = [
     "hp < 2",
     "hp == null",
     "hp < prev(hp)",
@@ -28,11 +28,16 @@ const CONDITIONS: [&str; 13] = [
     "boss.hp > 1",
     "event(\"Hit\")",
     "tick > 4",
+    "count(changed(e[*])) > 1",
+    "sum(e[*].y[*].z) > 1",
+    "count(e[*][*]) > 2",
     "state.hp == 1",
 ];
 const HPS: [&str; 8] = ["1", "2", "2.0", "-0.5", "1e0", "null", "NaN", "\"3\""];
-const MEMBERS: [&str; 6] = [
+const MEMBERS: [&str; 8] = [
     "[]",
+    "null",
+    r#"[{"y":[{"z":1},{},{"z":2}]},{"x":3,"y":{"b":{"z":1},"a":2}}]"#,
     r#"[{"x":1},{"y":0,"x":2}]"#,
     r#"[ {"x" : 2.25}, 3, ]"#,
     r#"{"b":{"x":1e16},"1":{"x":2},"a":{"x":-1e16}}"#,
@@ -220,6 +225,14 @@ fn a_field_is_found_behind_any_space() {
     let line = |space| format!("{{\"state\": {{\"boss\":{space}{{\"hp\": 2}}}}}}\n");
     let log = ["", " ", "\t", "\u{c}", ""].map(line).concat();
     assert_eq!(compare(log.as_bytes(), &LogOptions::default(), &["boss.hp > 1"], 0), 2);
+}
+
+#[test]
+fn members_of_lists_and_objects_are_those_of_the_whole_log() {
+    let members = [2, 3, 2, 5, 0, 1, 2, 3, 5, 2].map(|index| MEMBERS[index]);
+    let log = members.map(|members| format!("{{\"state\": {{\"e\": {members}}}}}\n")).concat();
+    let conditions = Vec::from_iter(CONDITIONS.into_iter().filter(|it| it.contains("[*]")));
+    assert_eq!(compare(log.as_bytes(), &LogOptions::default(), &conditions, 0), 6);
 }
 
 #[test]
