@@ -87,7 +87,7 @@ impl TestForm {
         let watches = session.watches.list.iter().filter_map(|watch| {
             Expectation::of_value(&watch.text, watch.value.as_ref().ok()?.as_ref()?)
         });
-        let values = watches.chain(telling_fields(session).into_iter().flatten()).collect();
+        let values = watches.chain(proposed_expectations(session).into_iter().flatten()).collect();
         let ghost = session.chosen_ghost.as_ref().map(|ghost| &ghost.branch);
         Self::at(session, session.branch().clone(), session.cursor, ghost, values)
     }
@@ -197,7 +197,7 @@ impl TestForm {
 
 /// An external game has few events, so its test is about the values that the ghost does not reach,
 /// or else about its scores.
-fn telling_fields(session: &Session) -> Option<Vec<Expectation>> {
+fn proposed_expectations(session: &Session) -> Option<Vec<Expectation>> {
     let own = session.state().pair().filter(|_| session.context.is_external())?.tree().ok()?;
     if session.chosen_ghost.is_none() {
         return Some(Expectation::of_scores(own).into_iter().take(MAX_FIELDS_PROPOSED).collect());

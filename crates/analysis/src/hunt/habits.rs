@@ -44,7 +44,7 @@ pub struct Controls {
     groups: Vec<Group>,
     pulls: [Tally; PULLS.len()],
     patiences: [Tally; PATIENCES.len()],
-    /// Without a knack, and with one.
+    /// Without a good input at the start, and with one.
     openings: [Tally; 2],
     /// Heading for what is unknown, and also keeping the player's course.
     courses: [Tally; 2],
@@ -85,7 +85,7 @@ pub struct Habits {
     tempos: Vec<Option<usize>>,
     pull: usize,
     patience: usize,
-    pub has_knack: bool,
+    pub opens_with_good_input: bool,
     pub keeps_course: bool,
 }
 
@@ -183,7 +183,7 @@ impl Controls {
             tempos: tempos.collect(),
             pull: Tally::draw(&self.pulls, HABIT_POWER, random),
             patience: Tally::draw(&self.patiences, HABIT_POWER, random),
-            has_knack: Tally::draw(&self.openings, HABIT_POWER / 2.0, random) == 1,
+            opens_with_good_input: Tally::draw(&self.openings, HABIT_POWER / 2.0, random) == 1,
             keeps_course: Tally::draw(&self.courses, HABIT_POWER, random) == 1,
         }
     }
@@ -194,11 +194,11 @@ impl Controls {
         self.pulls[habits.pull].add(gain, steps);
         self.patiences[habits.patience].add(gain, steps);
         self.courses[usize::from(habits.keeps_course)].add(gain, steps);
-        self.openings[usize::from(habits.has_knack)].add(gain, steps);
+        self.openings[usize::from(habits.opens_with_good_input)].add(gain, steps);
         for (group, tempo) in self.groups.iter_mut().zip(&habits.tempos) {
             tempo
                 .iter()
-                .filter(|_| !habits.has_knack)
+                .filter(|_| !habits.opens_with_good_input)
                 .for_each(|&it| group.tempos[it].add(gain, steps));
         }
     }

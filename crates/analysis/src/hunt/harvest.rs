@@ -18,10 +18,10 @@ use crate::experiment::{ExperimentError, Segment};
 /// A cell that an attempt has crossed is worth this much of a new one.
 const REACH_GAIN: f64 = 0.2;
 /// What a death counts against the state just before it, and how far back it counts at all.
-const DOOM_EFFORT: f64 = 1.5;
-const DOOM_STEPS: f64 = 16.0;
+const DEATH_EFFORT: f64 = 1.5;
+const DEATH_STEPS: f64 = 16.0;
 /// An attempt that has gained more than this is worth playing elsewhere.
-const KNACK_GAIN: f64 = 1.0;
+const GOOD_INPUT_GAIN: f64 = 1.0;
 const FAVOURITES: usize = 8;
 
 impl<'a> Search<'a> {
@@ -41,11 +41,11 @@ impl<'a> Search<'a> {
             std::mem::take(&mut attempt.sightings)
         {
             let (features, is_last) = (self.fields.features(&view.facts), view.step == step);
-            let effort = doom(&attempt, step - view.step);
+            let effort = effort_of_death(&attempt, step - view.step);
             let has_grown =
                 view.place.is_none() && growth >= self.grown.as_ref().map_or(1, |it| it.0);
             // Input that presses anything may have paused the game, so it gives no other way to a place.
-            let is_sound = effort <= DOOM_EFFORT / 2.0
+            let is_sound = effort <= DEATH_EFFORT / 2.0
                 && (!matches!(style, Style::Wild) || view.place.is_none());
             let verdict =
                 self.archive.judge(&view, &features).filter(|it| it.new.is_some() || is_sound);
@@ -92,8 +92,8 @@ impl<'a> Search<'a> {
             }
         }
         controls.learn_keys(&played.segments, &moves);
-        if gain > KNACK_GAIN {
-            self.knacks.add(pose, &from.view, &played.segments[..gainful], &moves);
+        if gain > GOOD_INPUT_GAIN {
+            self.good_inputs.add(pose, &from.view, &played.segments[..gainful], &moves);
         }
         Ok(())
     }
@@ -130,7 +130,7 @@ impl<'a> Search<'a> {
 
 /// What counts against a state that came `steps` before the end of an attempt. The nearer to a death,
 /// the likelier it is that nothing could have helped.
-pub fn doom(attempt: &Attempt, steps: u64) -> f64 {
-    let nearness = (1.0 - steps as f64 / DOOM_STEPS).max(0.0);
-    if attempt.death.is_some() { DOOM_EFFORT * nearness } else { 0.0 }
+pub fn effort_of_death(attempt: &Attempt, steps: u64) -> f64 {
+    let nearness = (1.0 - steps as f64 / DEATH_STEPS).max(0.0);
+    if attempt.death.is_some() { DEATH_EFFORT * nearness } else { 0.0 }
 }

@@ -102,9 +102,9 @@ impl<'a> Search<'a> {
         let habits = controls.draw_habits(random);
         let course = if habits.keeps_course { capped(view.course) } else { [0.0; 3] };
         let aim = capped([0, 1, 2].map(|axis| pick.aim[axis] + course[axis]));
-        if habits.has_knack {
+        if habits.opens_with_good_input {
             let pose = self.fields.features(&view.facts).pose;
-            self.knacks.play(pose, view, aim, random, &mut input);
+            self.good_inputs.play(pose, view, aim, random, &mut input);
         }
         let segments = controls.play(&habits, aim, game, random, input);
         let patience = if self.is_restarting { patience } else { habits.patience() };

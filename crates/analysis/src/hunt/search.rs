@@ -12,9 +12,9 @@ use super::{
     Found, Hunt, HuntStatus, Route,
     archive::Archive,
     fields::Fields,
+    good_inputs::GoodInputs,
     habits::Controls,
-    harvest::doom,
-    knacks::Knacks,
+    harvest::effort_of_death,
     lead::Lead,
     plan::{Plan, Style},
     player::{Coordinate, Player},
@@ -38,7 +38,7 @@ pub struct Search<'a> {
     pub archive: Archive<'a>,
     pub players: Vec<(Player, Controls)>,
     pub lead: Lead<'a>,
-    pub knacks: Knacks,
+    pub good_inputs: GoodInputs,
     /// Each attempt starts the game anew, so it should be long.
     pub is_restarting: bool,
     pub surveys: u32,
@@ -83,7 +83,7 @@ impl<'a> Search<'a> {
             archive: Archive::default(),
             players: Vec::new(),
             lead: Lead::default(),
-            knacks: Knacks::default(),
+            good_inputs: GoodInputs::default(),
             is_restarting: abilities.is_slow && !abilities.snapshots,
             surveys: 0,
             survey_steps: 0,
@@ -207,7 +207,11 @@ impl<'a> Search<'a> {
             } else {
                 0.0
             };
-            self.archive.charge(pick, waited.max(1.0) + doom(attempt, steps), &attempt.visited);
+            self.archive.charge(
+                pick,
+                waited.max(1.0) + effort_of_death(attempt, steps),
+                &attempt.visited,
+            );
         }
         for (Plan { pick, .. }, attempt) in plans.iter().zip(&mut attempts) {
             self.learn(&pick.saved, attempt)?;

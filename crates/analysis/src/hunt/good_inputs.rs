@@ -13,14 +13,14 @@ use super::{
 use crate::experiment::Segment;
 
 /// It keeps this many for each pose, and plays the fittest of a few.
-const MAX_KNACKS: usize = 256;
+const MAX_GOOD_INPUTS: usize = 256;
 const CANDIDATES: usize = 6;
 const MIN_SEGMENTS: usize = 3;
 const MAX_SEGMENTS: usize = 40;
 /// What it counts against one that the player was moving otherwise along an axis.
 const MOTION_COST: f64 = 0.3;
 
-struct Knack {
+struct GoodInput {
     holds: Vec<(Levels, u64)>,
     motion: [i8; 3],
     /// Its length is at most 1.
@@ -28,9 +28,9 @@ struct Knack {
 }
 
 #[derive(Default)]
-pub struct Knacks(HashMap<Pose, Vec<Knack>>);
+pub struct GoodInputs(HashMap<Pose, Vec<GoodInput>>);
 
-impl Knacks {
+impl GoodInputs {
     /// `moves` are how far the player went in each segment, unless the game moved them.
     pub fn add(
         &mut self,
@@ -45,9 +45,9 @@ impl Knacks {
         let way = moves[..segments.len()].iter().try_fold([0.0; 3], add);
         let Some(way) = way.filter(|_| segments.len() >= MIN_SEGMENTS) else { return };
         let holds = segments.iter().take(MAX_SEGMENTS).map(|it| (it.levels()[0], it.steps));
-        let (knacks, way) = (self.0.entry(pose).or_default(), capped(way));
-        knacks.truncate(MAX_KNACKS - 1);
-        knacks.insert(0, Knack { holds: holds.collect(), motion: from.motion, way });
+        let (good_inputs, way) = (self.0.entry(pose).or_default(), capped(way));
+        good_inputs.truncate(MAX_GOOD_INPUTS - 1);
+        good_inputs.insert(0, GoodInput { holds: holds.collect(), motion: from.motion, way });
     }
 
     /// Plays the beginning of one that leads towards `aim`, if there is any.
@@ -59,12 +59,12 @@ impl Knacks {
         random: &mut Random,
         input: &mut Input,
     ) {
-        let Some(knacks) = self.0.get(&pose) else { return };
-        let fit = |it: &Knack| {
+        let Some(good_inputs) = self.0.get(&pose) else { return };
+        let fit = |it: &GoodInput| {
             let change = [0, 1, 2].map(|axis| f64::from(it.motion[axis] - from.motion[axis]));
             along(it.way, aim) - MOTION_COST * length(change)
         };
-        let candidates = [(); CANDIDATES].map(|()| &knacks[random.below(knacks.len())]);
+        let candidates = [(); CANDIDATES].map(|()| &good_inputs[random.below(good_inputs.len())]);
         let best = candidates.into_iter().max_by(|a, b| fit(a).total_cmp(&fit(b)));
         let holds = best.into_iter().flat_map(|it| &it.holds).take(1 + random.below(MAX_SEGMENTS));
         holds.for_each(|&(levels, steps)| input.hold(levels, steps));
