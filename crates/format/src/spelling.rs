@@ -1,4 +1,4 @@
-//! Suggests the name that a misspelt word was meant to be.
+//! Takes names apart, and suggests the one that a misspelt word was meant to be.
 
 use std::fmt::Display;
 
@@ -23,4 +23,18 @@ pub fn unknown(what: impl Display, typed: &str, names: &[&str]) -> String {
         None if names.is_empty() => format!("unknown {what}"),
         None => format!("unknown {what}; expected one of `{}`", names.join("`, `")),
     }
+}
+
+/// The words of a path in lower case: `jumpBuffer` and `JUMP_BUFFER` have the same.
+pub fn words_of(path: &str) -> impl Iterator<Item = String> + use<> {
+    let (mut words, mut was_lower) = (vec![String::new()], false);
+    for letter in path.chars() {
+        if !letter.is_alphabetic() || was_lower && letter.is_uppercase() {
+            words.push(String::new());
+        }
+        let word = words.last_mut().expect("it starts with one");
+        word.extend(letter.to_lowercase().filter(|it| it.is_alphabetic()));
+        was_lower = letter.is_lowercase();
+    }
+    words.into_iter().filter(|word| !word.is_empty())
 }

@@ -7,15 +7,13 @@ use std::{
 };
 
 use tickscope_format::{
+    spelling::words_of,
     tree::{Key, Value},
     words::grouped,
 };
 use tickscope_run::{branch::Branch, cursor::Cursor, expression::event_kind};
 
-use crate::{
-    experiment::{for_each_leaf, path_of},
-    why::words_of,
-};
+use crate::experiment::{for_each_leaf, path_of};
 
 /// Events are proposed from this many seconds on each side of the cursor.
 const NEARBY_SECONDS: u64 = 1;

@@ -1,9 +1,7 @@
 //! An *echo* is a field in which a game only notes that a key is down, such as `keystate.jump`.
 
-use tickscope_format::tree::Path;
+use tickscope_format::{spelling::words_of, tree::Path};
 use tickscope_run::tree_diff::Difference;
-
-use super::fixes::words_of;
 
 const INPUT_WORDS: [&str; 10] =
     ["event", "ev", "key", "input", "pressed", "held", "button", "control", "keyboard", "keystate"];

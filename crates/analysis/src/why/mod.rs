@@ -26,7 +26,6 @@ use tickscope_run::{
     tree_diff::{Difference, differences},
 };
 
-pub(crate) use self::fixes::words_of;
 pub use self::{
     avoid::{Avoidance, AvoidingInput, find_avoidance},
     causes::{Causes, find_causes},

@@ -2,12 +2,11 @@
 
 use std::{cmp::Reverse, collections::HashSet, sync::Arc};
 
-use tickscope_format::entry::Entry;
+use tickscope_format::{entry::Entry, spelling::words_of};
 use tickscope_run::{job::Progress, runner::Item};
 
 use super::{
     Check, Expired, Fix, FixSearch, Fixes, Holds, Success, Test, Tried, number::Number, pairs_of,
-    words_of,
 };
 use crate::{
     experiment::{Change, ExperimentError, Start, map_in_batches, unless_panic},

@@ -275,17 +275,3 @@ impl FixSearch<'_> {
 fn pairs_of(count: usize) -> impl Iterator<Item = [usize; 2]> {
     (0..count).flat_map(|second| (0..second).map(move |first| [first, second]))
 }
-
-/// The words of a path in lower case: `jumpBuffer` and `JUMP_BUFFER` have the same.
-pub fn words_of(path: &str) -> impl Iterator<Item = String> + use<> {
-    let (mut words, mut was_lower) = (vec![String::new()], false);
-    for letter in path.chars() {
-        if !letter.is_alphabetic() || was_lower && letter.is_uppercase() {
-            words.push(String::new());
-        }
-        let word = words.last_mut().expect("it starts with one");
-        word.extend(letter.to_lowercase().filter(|it| it.is_alphabetic()));
-        was_lower = letter.is_lowercase();
-    }
-    words.into_iter().filter(|word| !word.is_empty())
-}
