@@ -184,16 +184,14 @@ impl Clip {
         let ghost_exec = self.ghost.as_ref().map(|it| &it.0.branch.lanes).and_then(|ghost| {
             Some(ghost.exec_of(ghost.step_matching(lanes, lanes.exec(exec).step.into())?))
         });
-        // A run that was made with no display has no stored pictures, but its game may draw now.
-        let has_screen = !self.own.branch.results.pictures.is_empty()
-            || self.own.branch.info.is_external() && self.own.exact(exec, progress).is_ok();
-        if !has_screen {
-            return self.image_of_shapes(ctx, exec, ghost_exec, progress);
-        }
-        let own = match self.must_be_exact {
-            true => self.own.exact(exec, progress)?,
-            false => self.own.best(exec, progress)?,
+        let own = match (self.own.branch.results.pictures.is_empty(), self.must_be_exact) {
+            (false, true) => Some(self.own.exact(exec, progress)?),
+            (false, false) => Some(self.own.best(exec, progress)?),
+            // A run that was made with no display has no stored pictures, but its game may draw now.
+            _ if self.own.branch.info.is_external() => self.own.exact(exec, progress).ok(),
+            _ => None,
         };
+        let Some(own) = own else { return self.image_of_shapes(ctx, exec, ghost_exec, progress) };
         let size = *self.screen_size.get_or_insert_with(|| match is_in_gif {
             true => screen::gif_size(&own.picture),
             false => screen::size_within(&own.picture, self.max_width),
