@@ -133,7 +133,7 @@ fn assert_shows_a_comparison(picture: &image::RgbImage) {
     let (delta, channels) = ([80, 160, 860, 230], [80, 280, 860, 660]);
     // The delta has the colour of whichever run is ahead.
     let curve: usize = [BLUE, ORANGE].map(|it| columns_with(picture, it, delta)).iter().sum();
-    assert!(curve > 300, "no delta curve: {curve}");
+    assert!(curve > 500, "no delta curve: {curve}");
     assert!(columns_with(picture, ORANGE, channels) > 400, "no channels of A");
     assert!(columns_with(picture, BLUE, channels) > 400, "no channels of B");
 }

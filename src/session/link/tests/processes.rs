@@ -133,8 +133,9 @@ fn a_window_that_stalls_gets_a_gap_and_holds_up_nothing() {
         (2..=STEPS).filter(|&step| branch.lanes.step_numbered(step).is_some()).collect();
     assert_eq!(kept, [2, 3, 4, STEPS]);
     let bytes: usize = branch.results.states.spans().iter().map(|span| span.block.size).sum();
-    // Of 19 MiB. What the system's socket holds comes on top of the game's own queue.
-    assert!(((4 << 20)..(12 << 20)).contains(&bytes), "{bytes} bytes were waiting");
+    // Of 19 MiB. On Windows, what the system's socket holds comes on top of the game's own queue.
+    let most = if cfg!(windows) { 12 << 20 } else { 8 << 20 };
+    assert!(((4 << 20)..most).contains(&bytes), "{bytes} bytes were waiting");
     assert!(debugger.session.context.link.status().unwrap().left_out > STEPS);
 }
 
