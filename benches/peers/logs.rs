@@ -50,6 +50,15 @@ pub fn run() -> Outcome {
             None => report::note(&format!("Find in {what}: {ours:.2?}; DuckDB is not installed")),
         }
     }
+    let members = ["find", "wide.jsonl", "any(entities[*].hp < 3)"];
+    let source = "read_json('wide.jsonl', format = 'newline_delimited', columns = {step: 'BIGINT', \
+                  state: 'STRUCT(entities STRUCT(hp BIGINT)[])'})";
+    let query =
+        format!("SELECT step FROM {source} WHERE list_min([e.hp FOR e IN state.entities]) < 3");
+    if let Some(peer) = duckdb_time(folder, &query) {
+        let ours = cpu_time_of(folder, members)?;
+        report::row("Find in each of those entities / DuckDB", ours, peer, Goal::None);
+    }
     let wide = folder.join("wide.jsonl");
     let [show, scan] = fastest(3, |_| {
         let lines = BufReader::with_capacity(1 << 18, File::open(&wide)?).split(b'\n');
