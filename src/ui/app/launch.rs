@@ -37,6 +37,8 @@ use crate::{
 
 /// Also names the folder that the window keeps its files in.
 const APP_ID: &str = "tickscope";
+/// As eframe calls it.
+const STORAGE_FILE: &str = "app.ron";
 const DEFAULT_WINDOW_SIZE: [f32; 2] = [1440.0, 860.0];
 /// Two recordings of more than this are compared behind an open window.
 const QUICK_PAIR_BYTES: u64 = 2 << 20;
@@ -120,7 +122,7 @@ impl Launch {
         app.must_fit_screen = place.is_none() && size.is_none() && self.screenshot.is_none();
         // A picture is of the default look, and leaves no trace in what the window remembers.
         let nowhere = self.screenshot.as_ref().and_then(|_| tempfile::tempdir().ok());
-        let persistence_path = nowhere.as_ref().map(|folder| folder.path().join("app.ron"));
+        let persistence_path = nowhere.as_ref().map(|folder| folder.path().join(STORAGE_FILE));
         // `Keyboard` handles the clipboard's keys, so that games and commands can have them too.
         let options = eframe::NativeOptions {
             viewport,
@@ -149,6 +151,7 @@ impl Launch {
                 if let Some(folder) =
                     eframe::storage_dir(APP_ID).filter(|_| self.screenshot.is_none())
                 {
+                    app.settings_file.path = Some(folder.join(STORAGE_FILE));
                     app.recovery =
                         Recovery::in_folder(&folder.join("recovery"), app.factory.wake.clone());
                 }

@@ -32,7 +32,7 @@ use super::{
     panels::Panels,
     picture::PendingPicture,
     recovery::Recovery,
-    settings::Settings,
+    settings::{Settings, SettingsFile},
     test_form::TestForm,
     theme,
 };
@@ -42,7 +42,6 @@ use crate::session::{
     jobs::{JobStatus, Jobs},
 };
 
-pub(super) const SETTINGS_KEY: &str = "settings";
 /// How often a progress bar moves.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -51,6 +50,7 @@ pub struct App {
     pub(super) session: Session,
     pub(super) compare: CompareState,
     pub(super) settings: Settings,
+    pub(super) settings_file: SettingsFile,
     pub(super) workspace: Workspace,
     pub(super) file_jobs: FileJobs,
     pub(super) recovery: Recovery,
@@ -98,6 +98,7 @@ impl App {
             compare: CompareState::new(jobs.clone()),
             compare_panels: ComparePanels::default(),
             settings: Settings::default(),
+            settings_file: SettingsFile::default(),
             workspace: Workspace::default(),
             file_jobs: FileJobs::default(),
             recovery: Recovery::default(),
@@ -125,7 +126,7 @@ impl App {
 
     /// Loads the settings that an earlier window stored, and sets the theme.
     pub fn attach(&mut self, ctx: &Context, storage: Option<&dyn eframe::Storage>) {
-        if let Some(stored) = storage.and_then(|storage| eframe::get_value(storage, SETTINGS_KEY)) {
+        if let Some(stored) = storage.and_then(|storage| self.settings_file.load(storage)) {
             let opened = std::mem::replace(&mut self.settings, stored).recent_files;
             opened.iter().for_each(|path| self.settings.note_file(path));
             self.settings.layouts.add_missing_panes();
@@ -300,7 +301,7 @@ impl eframe::App for App {
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         self.keep_place();
-        eframe::set_value(storage, SETTINGS_KEY, &self.settings);
+        self.settings_file.save(&self.settings, storage);
     }
 
     /// The system may end the program without a request to close, and without dropping it.

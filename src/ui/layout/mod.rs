@@ -16,7 +16,7 @@ pub use self::{
 };
 use super::focus;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Layouts {
     debug: Tree<Pane>,

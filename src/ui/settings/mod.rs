@@ -1,5 +1,7 @@
 //! What the window remembers from one start to the next.
 
+mod file;
+
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
@@ -8,6 +10,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 use tickscope_external::GameCommand;
 
+#[cfg(test)]
+pub use self::file::SETTINGS_KEY;
+pub use self::file::SettingsFile;
 use super::{layout::Layouts, timeline::Group};
 use crate::session::{Place, Reload, SavedRow};
 
@@ -45,7 +50,7 @@ pub struct Settings {
     places: Vec<(PathBuf, KeptPlace)>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct KeptPlace {
     /// The name of the run's game.

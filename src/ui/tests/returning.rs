@@ -18,6 +18,7 @@ use crate::{
     ui::{
         Launch,
         command::{FileCommand, ViewCommand},
+        settings::{Settings, SettingsFile},
     },
 };
 
@@ -170,4 +171,43 @@ fn a_recovered_run_has_its_place_and_its_file() {
         let bookmarks = Window::open(&[&path]).session().run.bookmarks.len();
         assert_eq!(bookmarks, usize::from(!is_replaced));
     }
+}
+
+#[test]
+fn two_windows_keep_each_others_settings() {
+    let folder = tempdir().unwrap();
+    let (file, runs) = (folder.path().join("app.ron"), ["a", "b"].map(|it| folder.path().join(it)));
+    let mut windows = [(); 2].map(|()| {
+        let mut window = Window::open(&[&"racer"]);
+        window.harness.state_mut().settings_file.path = Some(file.clone());
+        (window, Storage::default())
+    });
+    let mut change_and_save = |index: usize, change: &dyn Fn(&mut Settings)| {
+        let (window, storage) = &mut windows[index];
+        change(&mut window.harness.state_mut().settings);
+        eframe::App::save(window.harness.state_mut(), storage);
+        fs::write(&file, ron::to_string(&storage.0).unwrap()).unwrap();
+        SettingsFile::default().load(storage).unwrap()
+    };
+    change_and_save(0, &|settings| {
+        settings.is_dark = false;
+        settings.toggle_watch("racer", "speed".into());
+        settings.note_file(&runs[0]);
+    });
+    let both = change_and_save(1, &|settings| {
+        settings.toggle_watch("platformer", "x".into());
+        settings.note_file(&runs[1]);
+    });
+    assert_eq!(["racer", "platformer"].map(|game| both.watches_of(game)), [["speed"], ["x"]]);
+    assert!(!both.is_dark && both.recent_files.iter().eq(runs.iter().rev()));
+
+    // A change that is taken back counts, and a window that changes nothing undoes nothing.
+    change_and_save(0, &|settings| {
+        settings.is_dark = true;
+        settings.toggle_watch("racer", "speed".into());
+    });
+    let last = change_and_save(1, &|_| {});
+    assert!(last.is_dark && last.watches_of("racer").is_empty());
+    assert_eq!(last.watches_of("platformer"), ["x"]);
+    assert_eq!(last.recent_files, both.recent_files);
 }

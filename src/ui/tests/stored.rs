@@ -16,7 +16,10 @@ use tickscope_run::{
 };
 
 use super::window::{Window, launch};
-use crate::ui::{Launch, app::SETTINGS_KEY, settings::Settings};
+use crate::ui::{
+    Launch,
+    settings::{SETTINGS_KEY, Settings},
+};
 
 fn stored(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/stored", name].iter().collect()
