@@ -364,3 +364,19 @@ fn the_presses_of_a_log_arrive_under_other_frames() {
     assert!(String::from_utf8(report).unwrap().contains("3 arrived"));
     scratch.exits(2, "pace b.jsonl --frames 144");
 }
+
+#[test]
+fn a_field_that_already_differs_is_named_again_when_it_differs_in_another_way() {
+    let scratch = Scratch::new();
+    let write = |name, lists: [&str; 4], last: &str| {
+        let line = |(step, list)| format!("{{\"tick\": {step}, \"ids\": {list}}}\n");
+        scratch.write(name, String::from_iter(lists.iter().enumerate().map(line)) + last);
+    };
+    write("a.jsonl", ["[1, 2]"; 4], r#"{"tick": 4, "ids": [1, 2, 3]}"#);
+    write("b.jsonl", ["[1, 2]", "[8, 9]", "[7, 9]", "[2, 1]"], r#"{"tick": 4, "ids": [0, 0, 0]}"#);
+    let found = scratch.exits(1, "diff a.jsonl b.jsonl --json").stdout;
+    let found: serde_json::Value = serde_json::from_slice(&found).unwrap();
+    let expected = [("ids[0]", 1), ("ids[1]", 1), ("ids", 3), ("ids[2]", 4)];
+    let expected = expected.map(|(path, step)| serde_json::json!({ "path": path, "step": step }));
+    assert_eq!(found["first_steps"].as_array().unwrap(), &expected);
+}

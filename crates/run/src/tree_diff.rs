@@ -17,18 +17,33 @@ pub struct Difference {
 /// A group is reported whole if only one side has it, if its variant changed, or if nothing but
 /// its order did. As in a state's hash, all NaNs are alike.
 pub fn differences(a: &Value, b: &Value, limit: usize) -> Vec<Difference> {
-    let mut diff = TreeDiff { path_keys: Vec::new(), found: Vec::new(), limit };
+    differences_where([a, b], limit, &mut |_, _| true)
+}
+
+/// Sees the path of a difference, and its value on each side.
+pub type IsWanted<'a, 'f> = dyn FnMut(&[&'a Key], [Option<&Value>; 2]) -> bool + 'f;
+
+/// As [`differences`], but only those that are wanted. The others are not copied.
+pub fn differences_where<'a>(
+    [a, b]: [&'a Value; 2],
+    limit: usize,
+    is_wanted: &mut IsWanted<'a, '_>,
+) -> Vec<Difference> {
+    let mut diff = TreeDiff { path_keys: Vec::new(), found: Vec::new(), seen: 0, limit, is_wanted };
     diff.values(Some(a), Some(b));
     diff.found
 }
 
-struct TreeDiff<'a> {
+struct TreeDiff<'a, 'f> {
     path_keys: Vec<&'a Key>,
     found: Vec<Difference>,
+    /// It also counts those that were not wanted.
+    seen: usize,
     limit: usize,
+    is_wanted: &'f mut IsWanted<'a, 'f>,
 }
 
-impl<'a> TreeDiff<'a> {
+impl<'a> TreeDiff<'a, '_> {
     fn values(&mut self, a: Option<&'a Value>, b: Option<&'a Value>) {
         if self.found.len() >= self.limit {
             return;
@@ -37,14 +52,15 @@ impl<'a> TreeDiff<'a> {
             (Some(Value::Group(a)), Some(Value::Group(b)))
                 if a.kind == b.kind && a.variant == b.variant =>
             {
-                let found_before = self.found.len();
+                let seen_before = self.seen;
                 let is_same_order = self.children(a, b);
-                !is_same_order && self.found.len() == found_before
+                !is_same_order && self.seen == seen_before
             }
             (Some(a), Some(b)) => !a.is_same_as(b),
             _ => true,
         };
-        if is_reported_here {
+        self.seen += usize::from(is_reported_here);
+        if is_reported_here && (self.is_wanted)(&self.path_keys, [a, b]) {
             let path = Path(self.path_keys.iter().copied().cloned().collect());
             self.found.push(Difference { path, a: a.cloned(), b: b.cloned() });
         }

@@ -12,7 +12,7 @@ use tickscope_run::{
     job::{Cancelled, Progress},
     replay::{CONTINUE, Halt},
     run::Run,
-    source::{Sources, StateError, StateSource},
+    source::{Sources, StateError, StateSource, TreeCursor},
     stored::StoredTrees,
 };
 
@@ -136,7 +136,7 @@ pub fn diff(
         let step = a.lanes.number_at(execs[0]);
         let diverges =
             |fields| Divergence { step, exec: execs[0], kind: DivergenceKind::TwoRuns, fields };
-        let Some(trees) = trees_at(&mut sides, steps, progress)? else {
+        if !go_to(&mut sides, steps, progress)? {
             if !leniency.is_strict() {
                 diff.unread += 1;
                 passed_over.push(step);
@@ -150,8 +150,12 @@ pub fn diff(
                 diff.divergence = Some(diverges(fields));
             }
             break;
+        }
+        let trees = sides.each_ref().map(Side::tree);
+        let found = match diff.divergence.is_some() && !diff.first_steps.is_full() {
+            true => leniency.differences_where(trees, &mut diff.first_steps.news_in(trees)),
+            false => leniency.differences_where(trees, &mut |_, _| true),
         };
-        let found = leniency.differences(&trees);
         if found.is_empty() {
             // A game's hash also covers types, and what its view leaves out.
             let has_types = branches.iter().all(|it| !it.info.has_undeclared_fields);
@@ -171,12 +175,16 @@ pub fn diff(
                 continue;
             }
         }
-        let ever_has = |side: usize, pattern: &Pattern| sides[side].ever_has(pattern, progress);
-        let shared = diff.first_steps.add(step, &trees, &found, ever_has)?;
+        let [a, b] = &mut sides;
+        let (trees, mut scans) =
+            ([a.cursor.tree(), b.cursor.tree()], [&mut a.states, &mut b.states]);
+        let ever_has = |side: usize, pattern: &Pattern| scans[side].ever_has(pattern, progress);
+        let shared = diff.first_steps.add(step, trees, &found, ever_has)?;
+        let fields = |list| Fields::of_differences(step, list, trees.map(Value::clone));
         if shared.is_empty() {
-            in_one_run.get_or_insert_with(|| diverges(Fields::of_differences(step, found, trees)));
+            in_one_run.get_or_insert_with(|| diverges(fields(found)));
         } else if diff.divergence.is_none() {
-            diff.divergence = Some(diverges(Fields::of_differences(step, shared, trees)));
+            diff.divergence = Some(diverges(fields(shared)));
         } else if diff.first_steps.is_full() {
             break;
         }
@@ -199,12 +207,13 @@ pub fn diff(
     Ok(diff)
 }
 
-fn trees_at(
+/// Whether both sides have a tree at their step.
+fn go_to(
     [a, b]: &mut [Side<'_>; 2],
     steps: [u64; 2],
     progress: &Progress,
-) -> Result<Option<[Value; 2]>, Cancelled> {
-    Ok(a.tree(steps[0], progress)?.zip(b.tree(steps[1], progress)?).map(Into::into))
+) -> Result<bool, Cancelled> {
+    Ok(a.go_to(steps[0], progress)? & b.go_to(steps[1], progress)?)
 }
 
 /// For steps whose own states name no field: the fields of the next stored states that do, or else
@@ -214,7 +223,7 @@ fn later_fields(
     steps: [u64; 2],
     progress: &Progress,
 ) -> Result<Fields, Cancelled> {
-    let branches = sides.each_ref().map(|side| side.branch);
+    let branches = sides.each_ref().map(|side| side.states.branch);
     let number = branches[0].lanes.number_of(steps[0]);
     let mut later: Vec<u64> =
         sides.iter().flat_map(Side::stored_numbers).filter(|&it| it > number).collect();
@@ -222,7 +231,8 @@ fn later_fields(
     later.dedup();
     for number in later.into_iter().take(MAX_STEPS_TRIED) {
         let Some(steps) = shared_steps(branches, number..=number).next() else { continue };
-        let fields = trees_at(sides, steps, progress)?.map(|trees| Fields::of_trees(number, trees));
+        let trees = go_to(sides, steps, progress)?.then(|| sides.each_ref().map(Side::tree));
+        let fields = trees.map(|trees| Fields::of_trees(number, trees.map(Value::clone)));
         if let Some(fields) = fields.filter(|fields| !fields.list.is_empty()) {
             return Ok(fields);
         }
@@ -234,6 +244,11 @@ fn later_fields(
 }
 
 struct Side<'a> {
+    cursor: TreeCursor,
+    states: States<'a>,
+}
+
+struct States<'a> {
     branch: &'a Branch,
     stored: Sources,
     /// This becomes `None` once it has failed to give a state.
@@ -244,22 +259,35 @@ impl<'a> Side<'a> {
     fn new(run: &'a Run, hosts: &[Host]) -> Self {
         let (branch, no_keyframes) = (run.branch(), 0);
         let sources = |hosts| Sources::new(hosts, run.seed, branch, no_keyframes);
-        Self { branch, stored: sources(&[]), replayed: Some(sources(hosts)) }
+        let states = States { branch, stored: sources(&[]), replayed: Some(sources(hosts)) };
+        Self { cursor: TreeCursor::default(), states }
     }
 
     fn stored_numbers(&self) -> impl Iterator<Item = u64> {
-        let Branch { lanes, results, .. } = self.branch;
+        let Branch { lanes, results, .. } = self.states.branch;
         let on_line = results.trees.iter().filter(|(exec, _)| lanes.is_on_line(*exec));
         on_line.map(|(exec, _)| lanes.number_at(*exec))
     }
 
-    /// The state as it was recorded, if it is stored or can be replayed.
-    fn tree(&mut self, step: u64, progress: &Progress) -> Result<Option<Value>, Cancelled> {
-        let (exec, results) = (self.branch.lanes.exec_of(step), &self.branch.results);
-        if results.states.has(exec) {
-            return Ok(self.stored.tree(self.branch, step, progress).ok());
+    fn tree(&self) -> &Value {
+        self.cursor.tree()
+    }
+
+    /// Makes its tree the state as it was recorded. False unless that is stored or can be replayed.
+    fn go_to(&mut self, step: u64, progress: &Progress) -> Result<bool, Cancelled> {
+        let branch = self.states.branch;
+        match self.cursor.go_to(branch, branch.lanes.exec_of(step)) {
+            Ok(false) => {}
+            stored => return Ok(stored.is_ok()),
         }
-        let stored = results.stored_tree(exec);
+        Ok(self.states.tree(step, progress)?.map(|tree| self.cursor.set(tree)).is_some())
+    }
+}
+
+impl States<'_> {
+    /// For a step that is in no block of states.
+    fn tree(&mut self, step: u64, progress: &Progress) -> Result<Option<Value>, Cancelled> {
+        let stored = self.branch.results.stored_tree(self.branch.lanes.exec_of(step));
         let (None, Some(sources)) = (&stored, &mut self.replayed) else { return Ok(stored) };
         match sources.tree(self.branch, step, progress) {
             Ok(tree) => Ok(Some(tree)),

@@ -4,9 +4,9 @@ use std::str::FromStr;
 
 use tickscope_format::{
     game::GameInfo,
-    tree::{Path, Pattern, Value},
+    tree::{Key, Pattern, Value},
 };
-use tickscope_run::tree_diff::{Difference, differences};
+use tickscope_run::tree_diff::{Difference, IsWanted, differences_where};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Leniency {
@@ -51,24 +51,33 @@ impl Leniency {
     }
 
     /// The differences that it does not let pass.
-    pub fn differences(&self, [a, b]: &[Value; 2]) -> Vec<Difference> {
-        let mut found = differences(a, b, usize::MAX);
-        found.retain(|it| !self.ignores(&it.path) && !self.is_close(it.a.as_ref(), it.b.as_ref()));
-        found
+    pub fn differences(&self, trees: &[Value; 2]) -> Vec<Difference> {
+        self.differences_where(trees.each_ref(), &mut |_, _| true)
     }
 
-    fn ignores(&self, path: &Path) -> bool {
+    /// Those of the [`differences`](Self::differences) that are wanted.
+    pub(super) fn differences_where<'a>(
+        &self,
+        trees: [&'a Value; 2],
+        is_wanted: &mut IsWanted<'a, '_>,
+    ) -> Vec<Difference> {
+        differences_where(trees, usize::MAX, &mut |path, values| {
+            !self.ignores(path) && !self.is_close(values) && is_wanted(path, values)
+        })
+    }
+
+    fn ignores(&self, path: &[&Key]) -> bool {
         self.ignored.iter().any(|IgnoredPath(pattern)| {
-            let mut keys = pattern.0.iter().zip(&path.0);
-            pattern.0.len() <= path.0.len()
+            let mut keys = pattern.0.iter().zip(path);
+            pattern.0.len() <= path.len()
                 && keys
                     .all(|(wanted, key)| wanted.as_ref().is_none_or(|it| it.text() == key.text()))
         })
     }
 
-    fn is_close(&self, a: Option<&Value>, b: Option<&Value>) -> bool {
-        let numbers = [a, b].map(|value| value.and_then(Value::as_number));
-        let (Some(Tolerance(tolerance)), [Some(a), Some(b)]) = (self.tolerance, numbers) else {
+    fn is_close(&self, values: [Option<&Value>; 2]) -> bool {
+        let Some(Tolerance(tolerance)) = self.tolerance else { return false };
+        let [Some(a), Some(b)] = values.map(|value| value.and_then(Value::as_number)) else {
             return false;
         };
         match (&*a, &*b) {

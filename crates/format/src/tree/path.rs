@@ -3,6 +3,7 @@
 use std::{
     borrow::Cow,
     fmt::{self, Display},
+    hash::{Hash, Hasher},
     str::FromStr,
 };
 
@@ -10,7 +11,7 @@ use std::{
 const MAX_TYPED_KEYS: usize = 256;
 
 /// The name, index or map key of a child in a group.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Eq)]
 pub enum Key {
     Field(Cow<'static, str>),
     Index(usize),
@@ -19,11 +20,30 @@ pub enum Key {
 }
 
 /// A borrowed [`Key`], which needs no allocation.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub(super) enum KeyRef<'a> {
     Field(&'a str),
     Index(usize),
     Entry(&'a str),
+}
+
+impl PartialEq for Key {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            // A name is mostly at one address in every tree, which is quicker to compare.
+            (Self::Field(a), Self::Field(b)) => std::ptr::eq::<str>(&**a, &**b) || a == b,
+            (Self::Index(a), Self::Index(b)) => a == b,
+            (Self::Entry(a), Self::Entry(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.borrowed().hash(hasher);
+    }
 }
 
 impl Key {

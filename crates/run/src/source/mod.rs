@@ -19,6 +19,7 @@ pub use self::{
     snapshots::{MIN_STEPS_SAVED, Snapshots},
     state::{StateError, StatePair, StateSource, StepState},
     store::store_states,
+    stored::TreeCursor,
 };
 use crate::{
     branch::{Branch, StateId},

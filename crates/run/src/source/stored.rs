@@ -1,6 +1,6 @@
 //! The source that decodes the states that a branch has stored.
 
-use std::{collections::VecDeque, ops::Deref, sync::Arc};
+use std::{collections::VecDeque, mem, ops::Deref, sync::Arc};
 
 use tickscope_engine::{Digest, sim::Scene};
 use tickscope_format::{
@@ -24,13 +24,17 @@ pub struct StoredSource {
 impl StoredSource {
     /// `None` if the branch has no state stored for `exec`.
     pub fn state(&mut self, branch: &Branch, exec: Exec) -> Result<Option<StoredState>, Fault> {
+        let state = |place| StoredState(StoredRow { place, ..StoredState::empty(branch, exec).0 });
+        Ok(self.place(branch, exec)?.map(state))
+    }
+
+    fn place(&mut self, branch: &Branch, exec: Exec) -> Result<Option<Place>, Fault> {
         let Some(span) = branch.results.states.span_of(exec) else { return Ok(None) };
         let row = span.row_of(exec.index());
-        let place = match branch.store.as_ref().and_then(|it| it.recent_tree(&span.block, row)) {
+        Ok(Some(match branch.store.as_ref().and_then(|it| it.recent_tree(&span.block, row)) {
             Some(tree) => Place::Tree(tree),
             None => Place::Row(self.decoded(&span.block)?, row),
-        };
-        Ok(Some(StoredState(StoredRow { place, ..StoredState::empty(branch, exec).0 })))
+        }))
     }
 
     fn decoded(&mut self, block: &Arc<StateBlock>) -> Result<Arc<DecodedBlock>, Fault> {
@@ -41,6 +45,43 @@ impl StoredSource {
         self.recent.truncate(CACHED_BLOCKS - 1);
         self.recent.push_front((block.clone(), decoded.clone()));
         Ok(decoded)
+    }
+}
+
+/// One tree that goes from step to step. Within a block, only what has changed is built anew.
+pub struct TreeCursor {
+    source: StoredSource,
+    /// Where the tree came from.
+    place: Place,
+    tree: Value,
+}
+
+impl Default for TreeCursor {
+    fn default() -> Self {
+        Self { source: StoredSource::default(), place: Place::Nowhere, tree: Value::Unit }
+    }
+}
+
+impl TreeCursor {
+    pub fn tree(&self) -> &Value {
+        &self.tree
+    }
+
+    pub fn set(&mut self, tree: Value) {
+        (self.place, self.tree) = (Place::Nowhere, tree);
+    }
+
+    /// False if the branch has no state stored for `exec`.
+    pub fn go_to(&mut self, branch: &Branch, exec: Exec) -> Result<bool, Fault> {
+        let Some(place) = self.source.place(branch, exec)? else { return Ok(false) };
+        match (mem::replace(&mut self.place, Place::Nowhere), &place) {
+            (Place::Row(old, from), Place::Row(block, to)) if Arc::ptr_eq(&old, block) => {
+                block.update_tree(&mut self.tree, from, *to)?;
+            }
+            _ => self.tree = place.tree()?,
+        }
+        self.place = place;
+        Ok(true)
     }
 }
 
@@ -75,6 +116,14 @@ enum Place {
 }
 
 impl Place {
+    fn tree(&self) -> Result<Value, Fault> {
+        match self {
+            Self::Nowhere => Ok(Value::Unit),
+            Self::Row(block, row) => block.tree(*row),
+            Self::Tree(tree) => Ok(Value::clone(tree)),
+        }
+    }
+
     fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {
         match self {
             Self::Nowhere => Ok(None),
@@ -118,11 +167,7 @@ impl ReadableState for StoredRow {
     }
 
     fn tree(&self) -> Result<Value, Fault> {
-        match &self.place {
-            Place::Nowhere => Ok(Value::Unit),
-            Place::Row(block, row) => block.tree(*row),
-            Place::Tree(tree) => Ok(Value::clone(tree)),
-        }
+        self.place.tree()
     }
 
     fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {

@@ -75,6 +75,16 @@ impl DecodedBlock {
         self.value_at(row, &Path::default())?.ok_or_else(damaged)
     }
 
+    /// Turns the tree of the row `from` into that of the row `to`.
+    pub fn update_tree(&self, tree: &mut Value, from: usize, to: usize) -> Result<(), Fault> {
+        match [self.child(0, from, &STATE)?, self.child(0, to, &STATE)?] {
+            [Some(old), Some(node)] if old == node => {
+                self.update(tree, node, [from, to], &mut self.room()).ok_or_else(damaged)
+            }
+            _ => self.tree(to).map(|new| *tree = new),
+        }
+    }
+
     /// Builds only the part of the state at `path`.
     pub fn value_at(&self, row: usize, path: &Path) -> Result<Option<Value>, Fault> {
         let mut node = self.child(0, row, &STATE)?.ok_or_else(damaged)?;
@@ -157,6 +167,7 @@ impl DecodedBlock {
         Some(())
     }
 
+    #[inline]
     pub(super) fn number(&self, node: usize, row: usize) -> Option<u64> {
         let (shape, (page, start)) = (self.nodes[node].column, self.places[node]);
         let page = &self.pages[page as usize];
@@ -205,8 +216,38 @@ impl DecodedBlock {
     }
 
     fn whole_value(&self, node: usize, row: usize) -> Result<Value, Fault> {
-        let mut room = Room { text_bytes: MAX_TREE_TEXT_BYTES, values: self.nodes.len() };
-        self.value(node, row, &mut room).ok_or_else(damaged)
+        self.value(node, row, &mut self.room()).ok_or_else(damaged)
+    }
+
+    fn room(&self) -> Room {
+        Room { text_bytes: MAX_TREE_TEXT_BYTES, values: self.nodes.len() }
+    }
+
+    fn update(
+        &self,
+        value: &mut Value,
+        node: usize,
+        [from, to]: [usize; 2],
+        room: &mut Room,
+    ) -> Option<()> {
+        let Node { kind, column, .. } = self.nodes[node];
+        let is_unchanged = column.len == 1 || self.number(node, from)? == self.number(node, to)?;
+        match value {
+            Value::Group(group) if is_unchanged => {
+                for ((_, value), &child) in group.children.iter_mut().zip(self.children(node, to)?)
+                {
+                    self.update(value, child as usize, [from, to], room)?;
+                }
+            }
+            Value::Group(_) => *value = self.value(node, to, room)?,
+            // What is kept counts too, or a tree could grow past the limit row by row.
+            Value::Text(text) if is_unchanged => {
+                room.text_bytes = room.text_bytes.checked_sub(text.len())?;
+            }
+            _ if is_unchanged => {}
+            _ => *value = self.leaf(kind, self.number(node, to)?, room)?,
+        }
+        Some(())
     }
 
     fn value(&self, node: usize, row: usize, room: &mut Room) -> Option<Value> {

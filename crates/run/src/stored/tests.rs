@@ -50,6 +50,28 @@ fn any_tree() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
+    #![proptest_config(seeded_cases(256))]
+
+    #[test]
+    fn a_tree_is_turned_into_that_of_any_other_row(
+        fields in prop::collection::vec(any_tree(), 1..4),
+        rows in prop::collection::vec([0..3_usize, 0..3], 1..8),
+    ) {
+        let state = |row: &[usize; 2]| {
+            let children = (0..).map(Key::Index).zip(row.map(|it| fields[it % fields.len()].clone()));
+            Value::Group(Group { kind: GroupKind::List, variant: None, children: children.collect() })
+        };
+        let states = Vec::from_iter(rows.iter().map(state).chain(fields.clone()));
+        let block = DecodedBlock::of(&block_of(&states)).unwrap();
+        for (from, to) in (0..states.len()).flat_map(|a| (0..states.len()).map(move |b| (a, b))) {
+            let mut tree = states[from].clone();
+            block.update_tree(&mut tree, from, to).unwrap();
+            prop_assert_eq!(&tree, &states[to]);
+        }
+    }
+}
+
+proptest! {
     #![proptest_config(seeded_cases(64))]
 
     #[test]
