@@ -64,6 +64,7 @@ pub fn pace(hosts: &[Host], args: &args::Pace, output: Output) -> Result<(), Fai
         game: game.as_ref().map(|game| game as _),
         conditions: Conditions { clock, step_cost_ns: args.step_cost },
         length_ns: steps.map_or(own_length_ns, |steps| (steps * NANOS_PER_SECOND).div_ceil(rate)),
+        keeps_results: false,
     };
     let trials = metered("Pacing", |done| test.run(&schedules, done)).map_err(Failure::input)?;
     if trials.iter().any(|trial| trial.outcome == PacingOutcome::Unknown) {

@@ -122,7 +122,8 @@ impl Pacing {
             baseline.check(u64::MAX, progress)?;
             let length_ns = branch.lanes.length_ns();
             let game = game.as_ref().map(|game| game as _);
-            let test = PacingTest { original: &branch, game, conditions, length_ns };
+            let test =
+                PacingTest { original: &branch, game, conditions, length_ns, keeps_results: true };
             let trials = test.run(&schedules, progress);
             Ok(trials.map_err(|error| format!("Pacing stopped: {error}."))?)
         });

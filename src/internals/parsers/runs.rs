@@ -168,7 +168,8 @@ pub fn check_run(run: Run) {
             .is_none()
     );
     let (original, conditions) = (run.branch(), Conditions::default());
-    let test = PacingTest { original, game: None, conditions, length_ns: PACED_NS };
+    let test =
+        PacingTest { original, game: None, conditions, length_ns: PACED_NS, keeps_results: false };
     let trials = test.run(&[Schedule::rate(50)], &progress).unwrap_or_default();
     assert!(trials.iter().all(|trial| trial.presses.lost == 0));
 }

@@ -5,14 +5,25 @@ mod presses;
 mod tests;
 mod timed;
 
-use tickscope_format::{game::GameInfo, limits::Limit, words::grouped};
+use tickscope_engine::StateHash;
+use tickscope_format::{
+    entry::{Entry, Frame},
+    exec::Exec,
+    game::GameInfo,
+    limits::Limit,
+    words::grouped,
+};
 use tickscope_run::{
-    branch::Branch, job::Progress, replay::Halt, runner::Runner, schedule::Schedule,
+    branch::Branch,
+    job::Progress,
+    replay::{CONTINUE, Halt},
+    runner::{Reads, Runner},
+    schedule::Schedule,
 };
 
 use self::timed::TimedInput;
 pub use self::{presses::Presses, timed::Conditions};
-use crate::difference::differing_steps;
+use crate::difference::shared_steps;
 
 /// Frames of this many steps or more are counted together.
 pub const BUSIEST_COUNTED: usize = 5;
@@ -25,6 +36,8 @@ pub struct PacingTest<'a> {
     pub conditions: Conditions,
     /// How long a rate plays. A capture plays once, whole.
     pub length_ns: u64,
+    /// Whether a trial's branch may be opened. An outcome alone costs far less.
+    pub keeps_results: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,7 +54,7 @@ pub enum PacingError {
 #[derive(Clone)]
 pub struct PacingTrial {
     pub schedule: Schedule,
-    /// It has step results unless the outcome is unknown.
+    /// It has step results if the test keeps them, and the outcome is known.
     pub branch: Branch,
     pub longest_frame_ns: u64,
     /// How many frames ran no step, one step, and so on.
@@ -126,23 +139,26 @@ impl PacingTest<'_> {
         let info = GameInfo { has_reported_steps: false, ..(*self.original.info).clone() };
         let mut branch = Branch::new(info.into(), self.original.lanes.configs[0].clone());
         input.play(&mut branch, schedule, self.conditions, self.length_ns, progress)?;
-        let outcome =
-            match game.map(|game| game.with_own_cache().fill_results(&mut branch, progress)) {
-                None => PacingOutcome::Unknown,
-                Some(Ok(())) => outcome(self.original, &branch),
-                Some(Err(halt @ Halt::Fault { .. })) => PacingOutcome::Stops(halt),
-                Some(Err(halt)) => return Err(halt),
-            };
+        let outcome = match game {
+            Some(game) => self.outcome(game, &mut branch, progress)?,
+            None => PacingOutcome::Unknown,
+        };
 
-        let frames = || (1..=branch.lanes.frame_count()).filter_map(|frame| branch.frame(frame));
-        let mut frames_by_steps = [0; BUSIEST_COUNTED + 1];
-        frames().for_each(|it| frames_by_steps[(it.steps as usize).min(BUSIEST_COUNTED)] += 1);
-        let alphas = || frames().map(|frame| frame.alpha);
-        let mean = alphas().map(f64::from).sum::<f64>() / branch.lanes.frame_count().max(1) as f64;
-        let [min, max] = [f32::min, f32::max].map(|pick| alphas().reduce(pick).unwrap_or(0.0));
+        let (mut frames_by_steps, mut longest_frame_ns) = ([0; BUSIEST_COUNTED + 1], 0);
+        let (mut extremes, mut sum) = (None, 0.0);
+        for entry in branch.log.iter() {
+            let Entry::Frame(Frame { steps, dt_ns, alpha, .. }) = entry else { continue };
+            frames_by_steps[(steps as usize).min(BUSIEST_COUNTED)] += 1;
+            longest_frame_ns = longest_frame_ns.max(dt_ns);
+            let [min, max] = extremes.unwrap_or([alpha; 2]);
+            extremes = Some([alpha.min(min), alpha.max(max)]);
+            sum += f64::from(alpha);
+        }
+        let [min, max] = extremes.unwrap_or_default();
+        let mean = sum / branch.lanes.frame_count().max(1) as f64;
         Ok(PacingTrial {
             schedule: schedule.clone(),
-            longest_frame_ns: frames().map(|frame| frame.dt_ns).max().unwrap_or(0),
+            longest_frame_ns,
             frames_by_steps,
             alpha: [min, mean as f32, max],
             presses: Presses::follow(self.original, &branch),
@@ -150,11 +166,66 @@ impl PacingTest<'_> {
             branch,
         })
     }
+
+    /// `game` replays the original. After a fault, the trial ends at the last good step.
+    fn outcome(
+        &self,
+        game: &dyn Runner,
+        trial: &mut Branch,
+        progress: &Progress,
+    ) -> Result<PacingOutcome, Halt> {
+        if !self.keeps_results {
+            if has_same_steps(self.original, trial) {
+                return Ok(PacingOutcome::Same);
+            }
+            match hashes_of(&*game.with_own_cache(), trial, progress) {
+                Ok(hashes) => return Ok(compare(self.original, trial, |it| hashes[it.index()])),
+                // Only a branch with results can be ended at a fault.
+                Err(Halt::Fault { .. }) => {}
+                Err(halt) => return Err(halt),
+            }
+        }
+        match game.with_own_cache().fill_results(trial, progress) {
+            Ok(()) => Ok(compare(self.original, trial, |exec| trial.results.hash(exec))),
+            Err(halt @ Halt::Fault { .. }) => Ok(PacingOutcome::Stops(halt)),
+            Err(halt) => Err(halt),
+        }
+    }
 }
 
-fn outcome(original: &Branch, trial: &Branch) -> PacingOutcome {
+/// Whether the trial would run only steps that the replay of the original has run already.
+fn has_same_steps(original: &Branch, trial: &Branch) -> bool {
+    let (old, new) = (&original.lanes, &trial.lanes);
+    [old, new].iter().all(|it| it.is_straight() && it.last_load(it.tip()) == Exec::START)
+        && new.steps() <= old.steps()
+        && new.tip_lineage() == old.exec(old.exec_of(new.steps())).lineage
+}
+
+/// That of each execution.
+fn hashes_of(
+    game: &dyn Runner,
+    Branch { lanes, .. }: &Branch,
+    progress: &Progress,
+) -> Result<Vec<StateHash>, Halt> {
+    let (mut hashes, mut execs) = (Vec::new(), (0..lanes.execs.len()).map(Exec::at));
+    let (reads, mut channels) =
+        (Reads { hash: true, channels: true, ..Reads::default() }, Vec::new());
+    game.walk(lanes, &mut execs, reads, progress, &mut |_, state, _| {
+        hashes.push(state.hash()?);
+        // A channel that panics stops a run too.
+        state.sample(&mut channels).and(CONTINUE)
+    })?;
+    Ok(hashes)
+}
+
+fn compare(
+    original: &Branch,
+    trial: &Branch,
+    trial_hash: impl Fn(Exec) -> StateHash,
+) -> PacingOutcome {
     let last = original.lanes.steps().min(trial.lanes.steps());
-    let first_from = |from| differing_steps([original, trial], from..=last).next();
+    let differs = |&[a, b]: &[u64; 2]| original.hash_at(a) != trial_hash(trial.lanes.exec_of(b));
+    let first_from = |from| shared_steps([original, trial], from..=last).find(differs);
     match first_from(0) {
         None => PacingOutcome::Same,
         Some([step, _]) if first_from(last).is_some() => PacingOutcome::Differs(step),

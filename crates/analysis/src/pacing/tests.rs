@@ -9,8 +9,13 @@ use super::*;
 fn trial_of(original: &Branch, host: &Host, frames: &str, conditions: Conditions) -> PacingTrial {
     let length_ns = original.lanes.length_ns();
     let game = Replayer::new(host.clone(), 0, 0);
-    let test = PacingTest { original, game: Some(&game), conditions, length_ns };
-    test.run(&[frames.parse().unwrap()], &Progress::default()).unwrap().remove(0)
+    let [kept, plain] = [true, false].map(|keeps_results| {
+        let test = PacingTest { original, game: Some(&game), conditions, length_ns, keeps_results };
+        test.run(&[frames.parse().unwrap()], &Progress::default()).unwrap().remove(0)
+    });
+    let figures = |it: &PacingTrial| (it.frames_by_steps, it.alpha, it.branch.lanes.steps());
+    assert_eq!((&kept.outcome, figures(&kept)), (&plain.outcome, figures(&plain)));
+    kept
 }
 
 fn toy_trial(script: &str, frames: &str) -> PacingTrial {

@@ -236,7 +236,8 @@ fn a_changed_run_ends_before_the_step_that_panics() {
 fn pacing_finds_the_step_that_a_slow_frame_changes() {
     let outcomes = |runner: &dyn Runner, original: &Branch, progress: &Progress| {
         let (conditions, length_ns) = (Conditions::default(), original.lanes.length_ns());
-        let test = PacingTest { original, game: Some(runner), conditions, length_ns };
+        let test =
+            PacingTest { original, game: Some(runner), conditions, length_ns, keeps_results: true };
         let trials = test.run(&["60", "20"].map(|it| it.parse().unwrap()), progress).unwrap();
         Vec::from_iter(trials.iter().map(|trial| trial.outcome.label()))
     };
