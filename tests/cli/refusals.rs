@@ -150,7 +150,7 @@ fn what_is_no_file_or_an_empty_one() {
 fn bad_scenarios() {
     let scratch = Scratch::new();
     for (script, cause) in [
-        (r#"Press("Jmup")"#, "no action Jmup; it has Left, Right, Jump, Dash"),
+        (r#"Press("Jmup")"#, "no action Jmup; did you mean `Jump`? It has Left, Right, Jump, Dash"),
         ("Cover, Until(5)", "item 2 of the script: no step runs while the game is paused"),
         ("Until(1000000000000)", "10 million steps"),
         ("Until(9000000), Rewind(0), Until(9000000)", "item 3 of the script: a run holds at most"),

@@ -68,10 +68,44 @@ fn what_cannot_be_played_whole_never_passes() {
     assert_eq!(scratch.read("tests/cut.tick"), whole[..whole.len() / 2]);
 }
 
+#[test]
+fn a_scenario_that_expects_nothing_says_so() {
+    let idle = r#"(sim: "platformer", script: [Until(20)])"#;
+    let scratch = with_tests(&[("walk.ron", WALKS), ("idle.ron", idle)]);
+    let text = scratch.text("test tests");
+    for part in ["played   tests", "only a crash can fail it", "2 passed (1 with no expectation)"] {
+        assert!(text.contains(part), "{part:?} is not in {text}");
+    }
+    assert_eq!(results(&scratch, 0, "test tests/idle.ron")["tests"][0]["status"], "played");
+}
+
 #[cfg(unix)]
 mod external {
     use super::*;
     use crate::external::{install, with_game};
+
+    #[test]
+    fn a_test_of_another_game_is_an_error_that_names_both() {
+        let scratch = with_game(&[]);
+        let write = |sim: &str, key: &str| {
+            let script = format!(r#"Tap("{key}"), Until(5), Expect("lives == 3")"#);
+            scratch.write("own.ron", format!(r#"(sim: "{sim}", script: [{script}])"#));
+        };
+        let error_of = |test: &str| {
+            let found = &results(&scratch, 1, test)["tests"][0];
+            assert_eq!(found["status"], "error");
+            found["failures"][0].as_str().unwrap().to_owned()
+        };
+        for sim in ["pong", "platformer"] {
+            write(sim, "Right");
+            let error = error_of("test own.ron --game hopper");
+            assert!(error.contains(&format!("for {sim}, not hopper")), "{error}");
+        }
+        write("Hopper 1.2", "Right");
+        scratch.exits(0, "test own.ron --game hopper");
+        write("hopper", "ArrowRight");
+        assert!(error_of("test own.ron --game hopper").contains("did you mean `Right`?"));
+    }
 
     const FIXED: (&str, &str) = (r#""COYOTE_STEPS=", 0"#, r#""COYOTE_STEPS=", 2"#);
 

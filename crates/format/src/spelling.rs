@@ -38,3 +38,56 @@ pub fn words_of(path: &str) -> impl Iterator<Item = String> + use<> {
     }
     words.into_iter().filter(|word| !word.is_empty())
 }
+
+/// As [`nearest_name`]. It also knows what engines and browsers call a key.
+pub fn nearest_action<'a>(typed: &str, actions: &'a [String]) -> Option<&'a str> {
+    const PREFIXES: [&str; 7] = ["keycode::", "arrow", "digit", "key_", "key", "vk_", "k_"];
+    const OTHER_NAMES: [(&str, &str); 14] = [
+        ("return", "enter"),
+        ("esc", "escape"),
+        (" ", "space"),
+        ("spacebar", "space"),
+        ("shift", "shiftleft"),
+        ("lshift", "shiftleft"),
+        ("rshift", "shiftright"),
+        ("ctrl", "controlleft"),
+        ("lctrl", "controlleft"),
+        ("rctrl", "controlright"),
+        ("alt", "altleft"),
+        ("lalt", "altleft"),
+        ("ralt", "altright"),
+        ("click", "mouseleft"),
+    ];
+    let lowercase = typed.to_lowercase();
+    let key = PREFIXES.iter().fold(&*lowercase, |key, it| key.strip_prefix(it).unwrap_or(key));
+    let key = key.strip_suffix("arrow").unwrap_or(key);
+    let key = OTHER_NAMES.iter().find(|(other, _)| *other == key).map_or(key, |(_, own)| own);
+    let names = || actions.iter().map(String::as_str);
+    // Godot's actions are such as `move_right`.
+    let ends_in_key = |name: &&str| name.to_lowercase().ends_with(&format!("_{key}"));
+    (names().find(|name| name.eq_ignore_ascii_case(key)))
+        .or_else(|| names().find(ends_in_key))
+        .or_else(|| nearest_name(typed, names()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_found_by_its_other_names() {
+        let actions = ["Enter", "Right", "A", "ShiftLeft", "Space", "move_up"].map(String::from);
+        for (typed, meant) in [
+            ("return", Some("Enter")),
+            ("K_RETURN", Some("Enter")),
+            ("ArrowRight", Some("Right")),
+            ("KeyCode::KeyA", Some("A")),
+            ("lshift", Some("ShiftLeft")),
+            ("UpArrow", Some("move_up")),
+            ("Spcae", Some("Space")),
+            ("Jump", None),
+        ] {
+            assert_eq!(nearest_action(typed, &actions), meant, "{typed}");
+        }
+    }
+}

@@ -156,7 +156,7 @@ impl Search<'_> {
         let (outcome, why) = match answer {
             Err(why) => (Outcome::Skipped, vec![why]),
             Ok(result) => match result.status {
-                Status::Passed | Status::Accepted => (Outcome::Good, Vec::new()),
+                Status::Passed | Status::Played | Status::Accepted => (Outcome::Good, Vec::new()),
                 Status::Failed => (Outcome::Bad, result.failures),
                 Status::Error => (Outcome::Skipped, result.failures),
             },

@@ -35,7 +35,7 @@ fn case(xml: &mut Writer<&mut dyn Write>, result: &TestResult) -> io::Result<()>
     let names = [("name", &*file), ("classname", "tickscope"), ("file", &file), ("time", &time)];
     let case = xml.create_element("testcase").with_attributes(names);
     let kind = match result.status {
-        Status::Passed | Status::Accepted => return case.write_empty().map(drop),
+        Status::Passed | Status::Played | Status::Accepted => return case.write_empty().map(drop),
         Status::Failed => "failure",
         Status::Error => "error",
     };

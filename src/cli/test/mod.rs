@@ -49,6 +49,8 @@ pub struct TestResult {
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Passed,
+    /// It expects nothing, and did not crash.
+    Played,
     Accepted,
     Failed,
     /// It could not be played.
@@ -97,11 +99,15 @@ struct Suite<'a> {
 impl Suite<'_> {
     fn run(&self, file: &Path, evidence: &Evidence, progress: &Progress) -> TestResult {
         let began = Instant::now();
-        let verdict = run_test(file, self.hosts, &self.args.lenient.leniency(), progress);
+        let (folder, leniency) = (self.game.map(GameCommand::folder), self.args.lenient.leniency());
+        let verdict = run_test(file, self.hosts, folder, &leniency, progress);
         evidence.remove();
         let result = match verdict {
             Ok(Verdict::Passed { steps }) => {
                 TestResult { status: Status::Passed, step: Some(steps), ..TestResult::default() }
+            }
+            Ok(Verdict::Played { steps }) => {
+                TestResult { status: Status::Played, step: Some(steps), ..TestResult::default() }
             }
             Ok(Verdict::Failed(failed)) => self.handle_failure(*failed, file, evidence, progress),
             Err(cause) => TestResult {
@@ -112,7 +118,7 @@ impl Suite<'_> {
         };
         TestResult {
             file: file.display().to_string(),
-            ok: matches!(result.status, Status::Passed | Status::Accepted),
+            ok: matches!(result.status, Status::Passed | Status::Played | Status::Accepted),
             seconds: began.elapsed().as_secs_f64(),
             ..result
         }
@@ -156,11 +162,16 @@ impl TestResult {
     fn line(&self) -> String {
         let word = match self.status {
             Status::Passed => "ok",
+            Status::Played => "played",
             Status::Accepted => "accepted",
             Status::Failed => "FAILED",
             Status::Error => "ERROR",
         };
-        format!("{word:8} {} ({:.2} s)", self.file, self.seconds)
+        let remark = match self.status {
+            Status::Played => ": it expects nothing, so only a crash can fail it",
+            _ => "",
+        };
+        format!("{word:8} {} ({:.2} s){remark}", self.file, self.seconds)
     }
 }
 
@@ -171,14 +182,17 @@ impl Results {
             lines.extend([String::new(), format!("{}:", test.file)]);
             lines.extend(test.details.iter().map(|line| format!("  {line}")));
         }
-        let accepted = match self.tests.iter().filter(|it| it.status == Status::Accepted).count() {
-            0 => String::new(),
-            count => format!(" ({count} accepted)"),
+        let counted = |(status, words)| {
+            let count = self.tests.iter().filter(|it| it.status == status).count();
+            (count > 0).then(|| format!("{count} {words}"))
         };
+        let kinds = [(Status::Accepted, "accepted"), (Status::Played, "with no expectation")];
+        let kinds = Vec::from_iter(kinds.into_iter().filter_map(counted)).join(", ");
+        let kinds = if kinds.is_empty() { kinds } else { format!(" ({kinds})") };
         let Self { passed, failed, .. } = self;
         lines.extend([
             String::new(),
-            format!("{passed} passed{accepted}, {failed} failed, in {seconds:.2} s"),
+            format!("{passed} passed{kinds}, {failed} failed, in {seconds:.2} s"),
         ]);
         lines
     }

@@ -1,6 +1,7 @@
 //! Scenarios and recordings as tests. `docs/how-to/testing.md` has the rules.
 
 mod files;
+mod other_game;
 
 use std::{fmt::Display, ops::ControlFlow, path::Path};
 
@@ -18,6 +19,7 @@ use tickscope_run::{
 };
 
 pub use self::files::{CACHE_MARK, find_tests};
+use self::other_game::ChosenGame;
 use crate::{
     check::{self, Divergence, Leniency},
     scenario::{Line, Scenario, ScenarioOutcome},
@@ -29,7 +31,13 @@ const KEYFRAME_BYTES: usize = 32 << 20;
 const EXIT: &str = "exit";
 
 pub enum Verdict {
-    Passed { steps: u64 },
+    Passed {
+        steps: u64,
+    },
+    /// A scenario that expects nothing has reached its end.
+    Played {
+        steps: u64,
+    },
     Failed(Box<FailedTest>),
 }
 
@@ -65,34 +73,42 @@ impl FailedTest {
 }
 
 /// The error says why the file could not be played, which is neither a pass nor a fault of the game.
+/// `game_folder` is that of the external game among `hosts`.
 pub fn run_test(
     path: &Path,
     hosts: &[Host],
+    game_folder: Option<&Path>,
     leniency: &Leniency,
     progress: &Progress,
 ) -> Result<Verdict, String> {
     let cause = |error: FileError| error.cause;
+    let chosen = ChosenGame::among(hosts, game_folder, path);
     match FileKind::of(path).map_err(cause)? {
         FileKind::Scenario(text) => {
-            test_scenario(&Scenario::parse(&text).map_err(text_of)?, hosts, progress)
+            let scenario = Scenario::parse(&text).map_err(text_of)?;
+            let host = match chosen {
+                Some(chosen) => chosen.for_scenario(&scenario)?,
+                None => scenario.host_among(hosts)?,
+            };
+            test_scenario(&scenario, host, progress)
         }
         FileKind::Recording => {
             let opened = recording::open(path, &progress.part(0, 4)).map_err(cause)?;
-            match opened.warning {
-                Some(damage) => Err(format!("it is incomplete: {damage}")),
-                None => test_recording(opened.run, hosts, leniency, &progress.rest(1, 4)),
+            if let Some(damage) = opened.warning {
+                return Err(format!("it is incomplete: {damage}"));
+            }
+            let other_game = chosen.and_then(|it| it.refusal_of(&opened.run.branch().info));
+            // A recording that still plays the same is of this game, whatever that is called now.
+            match (test_recording(opened.run, hosts, leniency, &progress.rest(1, 4)), other_game) {
+                (Ok(Verdict::Failed(_)) | Err(_), Some(refusal)) => Err(refusal),
+                (verdict, _) => verdict,
             }
         }
         _ => Err("it is not a recording, nor a scenario with a whole `script`".into()),
     }
 }
 
-fn test_scenario(
-    scenario: &Scenario,
-    hosts: &[Host],
-    progress: &Progress,
-) -> Result<Verdict, String> {
-    let host = scenario.host_among(hosts)?;
+fn test_scenario(scenario: &Scenario, host: &Host, progress: &Progress) -> Result<Verdict, String> {
     let play = |host: &Host| {
         let (game, branch, outcome) = scenario.play_anew(host, KEYFRAME_BYTES, progress)?;
         progress.check().map_err(|_| Halt::Cancelled.to_string())?;
@@ -101,7 +117,9 @@ fn test_scenario(
     let needs_hashes = scenario.script.iter().any(|line| matches!(line, Line::ExpectHash(_)));
     let unread = host.unread().filter(|_| !needs_hashes);
     let (mut faults, mut game, mut branch) = play(unread.as_ref().unwrap_or(host))?;
-    if faults.is_empty() {
+    if faults.is_empty() && scenario.expectations() == 0 {
+        return Ok(Verdict::Played { steps: branch.lanes.steps() });
+    } else if faults.is_empty() {
         return passed(&branch);
     } else if unread.is_some() {
         // The recording of the failure needs every state.

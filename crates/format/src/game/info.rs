@@ -7,6 +7,7 @@ use tickscope_engine::{
 };
 
 use super::{AxisInfo, ExternalInfo, GameChannels};
+use crate::spelling::nearest_action;
 
 const MAX_CHANNELS: usize = 1024;
 const MAX_FLAGS: usize = 8;
@@ -201,7 +202,13 @@ impl GameInfo {
             if self.is_external() {
                 names.sort();
             }
-            format!("{} has no action {name}; it has {}", self.name, names.join(", "))
+            let (game, names) = (&self.name, names.join(", "));
+            match nearest_action(name, &self.actions) {
+                Some(meant) => {
+                    format!("{game} has no action {name}; did you mean `{meant}`? It has {names}")
+                }
+                None => format!("{game} has no action {name}; it has {names}"),
+            }
         })
     }
 
