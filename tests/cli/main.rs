@@ -14,6 +14,7 @@ mod expressions;
 mod external;
 mod logs;
 mod manual;
+mod memory;
 mod pace;
 mod pictures;
 mod random_logs;

@@ -1,7 +1,5 @@
 //! How large a run may be.
 
-use crate::tree::{Key, Value};
-
 pub const MAX_STEPS: u64 = 10_000_000;
 /// The values inside one stored state, groups included.
 pub const MAX_FIELDS: usize = 4_000_000;
@@ -38,12 +36,8 @@ impl Limit {
         }
     }
 
-    pub fn check_fields(state: &Value) -> Result<(), Self> {
-        fn count(children: &[(Key, Value)]) -> usize {
-            let inner = children.iter().map(|(_, child)| child.children());
-            children.len() + inner.filter(|it| !it.is_empty()).map(count).sum::<usize>()
-        }
-        if count(state.children()) > MAX_FIELDS { Err(Self::Fields) } else { Ok(()) }
+    pub fn check_fields(fields: usize) -> Result<(), Self> {
+        if fields > MAX_FIELDS { Err(Self::Fields) } else { Ok(()) }
     }
 
     /// Checks one frame. `other_bytes` is for its events and timers, once they are known.

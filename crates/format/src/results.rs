@@ -52,6 +52,8 @@ pub struct StepResults {
     pub states: StoredStates,
     /// An external game's screen, a few times a second.
     pub pictures: SharedVec<StoredPicture>,
+    /// The last execution whose tree was due, and had too many fields.
+    last_too_large: Option<usize>,
     channels: usize,
     /// The flags of each execution, and then its channels.
     trace: PackedTable,
@@ -70,6 +72,7 @@ impl StepResults {
             trees: SharedVec::default(),
             states: StoredStates::default(),
             pictures: SharedVec::default(),
+            last_too_large: None,
             channels,
             trace: PackedTable::new(1 + channels),
             row: Vec::new(),
@@ -173,7 +176,7 @@ impl StepResults {
         events: Vec<Arc<str>>,
     ) -> Result<(), Fault> {
         let (exec, digest) = (Exec::at(self.len()), state.digest()?);
-        let last_tree = self.trees.last().map(|(exec, _)| exec.index());
+        let last_tree = self.trees.last().map(|(exec, _)| exec.index()).max(self.last_too_large);
         let is_stored = || last_tree.is_some() && self.states.has(exec);
         if is_tree_due(exec.index(), last_tree, digest) && !is_stored() {
             self.add_tree(exec, state)?;
@@ -189,8 +192,13 @@ impl StepResults {
         Ok(())
     }
 
+    /// A state with too many fields is left out, since a run needs no tree.
     pub fn add_tree(&mut self, exec: Exec, state: &dyn ReadableState) -> Result<(), Fault> {
-        self.trees.push((exec, state.tree()?.to_bytes().into()));
+        if state.has_too_many_fields()? {
+            self.last_too_large = Some(exec.index());
+        } else {
+            self.trees.push((exec, state.tree()?.to_bytes().into()));
+        }
         Ok(())
     }
 
@@ -210,6 +218,7 @@ impl StepResults {
         self.log.truncate(self.log_in(0..len).end);
         self.pictures.truncate(self.pictures_in(0..len).end);
         self.trees.truncate(self.trees_before(len));
+        self.last_too_large.take_if(|exec| *exec >= len);
         self.states.remove(len..usize::MAX);
         self.inputs.truncate(len);
         self.timers.truncate(Exec::at(len));

@@ -138,7 +138,8 @@ impl LinkedGames {
         let (branch, cursor, (name, edit)) = (document.branch(), document.cursor, edit.unzip());
         let state =
             sources.of(branch).and_then(|it| it.state(branch, cursor.exec, &Progress::default()));
-        let tree = state.map_err(|error| error.to_string())?.tree().map_err(|fault| fault.0)?;
+        let tree =
+            state.map_err(|error| error.to_string())?.tree_to_store().map_err(|fault| fault.0)?;
         let (game, loads) = (&mut self.games[0], &mut self.loads);
         let (id, step) = (loads.count + 1, branch.lanes.number_at(cursor.exec));
         game.connection.send(&Order::Load(Load { id, step, tree: tree.to_bytes(), edit }))?;

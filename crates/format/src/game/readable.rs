@@ -14,6 +14,7 @@ use tickscope_engine::{
 
 use super::fault::{Fault, fault, guard};
 use crate::{
+    limits::Limit,
     picture::Picture,
     tree::{self, Member, Path, Pattern, Timer, Value},
 };
@@ -35,6 +36,17 @@ pub trait ReadableState {
 
     fn hash(&self) -> Result<StateHash, Fault> {
         self.digest().map(|digest| digest.hash)
+    }
+
+    /// Whether its tree would be too large to store. This builds none.
+    fn has_too_many_fields(&self) -> Result<bool, Fault> {
+        // What is a tree already has passed the limit.
+        Ok(false)
+    }
+
+    /// As `tree`, but one that is too large to store is refused unbuilt.
+    fn tree_to_store(&self) -> Result<Value, Fault> {
+        if self.has_too_many_fields()? { Err(fault(Limit::Fields)) } else { self.tree() }
     }
 
     /// As `tree`, with no copy where the state holds one.
@@ -95,6 +107,11 @@ impl<G: Game, GameRef: Borrow<G>, ChannelsRef: Deref<Target = GameChannels<G>>> 
 
     fn for_each_timer(&self, visit: &mut TimerVisit<'_>) -> Result<(), Fault> {
         guard(|| tree::for_each_timer(&Shown(self.game.borrow()), visit).map_err(fault))
+    }
+
+    fn has_too_many_fields(&self) -> Result<bool, Fault> {
+        let fields = guard(|| tree::count_fields(&Shown(self.game.borrow())).map_err(fault))?;
+        Ok(Limit::check_fields(fields).is_err())
     }
 
     fn tree(&self) -> Result<Value, Fault> {

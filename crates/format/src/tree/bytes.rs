@@ -1,6 +1,5 @@
 //! The stored form of a tree: its nodes in order, parents first, each in postcard's encoding.
 
-use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 use tickscope_engine::{Countdown, Every};
 
@@ -26,7 +25,7 @@ enum StoredNode<'a> {
     },
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 enum StoredKey<'a> {
     Field(&'a str),
     Index(usize),
@@ -46,12 +45,28 @@ enum StoredGroupKind {
     Map,
 }
 
+// In postcard, a variant starts with its place in its enum.
+const BOOL_TAG: u8 = 1;
+const INT_TAG: u8 = 2;
+const F32_TAG: u8 = 4;
+const F64_TAG: u8 = 5;
+const TEXT_TAG: u8 = 6;
+const GROUP_TAG: u8 = 8;
+const FIELD_TAG: u8 = 0;
+const INDEX_TAG: u8 = 1;
+const ENTRY_TAG: u8 = 2;
+const NONE_TAG: u8 = 0;
+
 impl Value {
     /// Encodes the tree so that [`from_bytes`](Self::from_bytes) restores it exactly.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        write_tree(self, &mut bytes);
+        self.append_bytes(&mut bytes);
         bytes
+    }
+
+    pub fn append_bytes(&self, bytes: &mut Vec<u8>) {
+        write_tree(self, bytes);
     }
 
     /// `None` unless `bytes` are one whole tree.
@@ -60,41 +75,81 @@ impl Value {
     }
 }
 
+/// The commonest nodes are written without serde, which takes several times as long.
+#[inline(always)]
 fn write_tree(value: &Value, bytes: &mut Vec<u8>) {
-    let node = match value {
-        Value::Unit => StoredNode::Unit,
-        Value::Bool(value) => StoredNode::Bool(*value),
-        Value::Int(value) => StoredNode::Int(*value),
-        Value::BigInt(value) => StoredNode::BigInt(*value),
-        Value::F32(value) => StoredNode::F32(*value),
-        Value::F64(value) => StoredNode::F64(*value),
-        Value::Text(text) => StoredNode::Text(text),
-        &Value::Timer(Timer::Countdown(Countdown { length, left })) => {
-            StoredNode::Timer(StoredTimer::Countdown { length, left })
+    match *value {
+        Value::Unit => append(&StoredNode::Unit, bytes),
+        Value::Bool(value) => bytes.extend_from_slice(&[BOOL_TAG, value.into()]),
+        Value::Int(value) => match i64::try_from(value) {
+            Ok(small) => write_number(INT_TAG, ((small << 1) ^ (small >> 63)) as u64, bytes),
+            Err(_) => append(&StoredNode::Int(value), bytes),
+        },
+        Value::BigInt(value) => append(&StoredNode::BigInt(value), bytes),
+        Value::F32(value) => {
+            bytes.push(F32_TAG);
+            bytes.extend_from_slice(&value.to_le_bytes());
         }
-        &Value::Timer(Timer::Every(Every { period, since })) => {
-            StoredNode::Timer(StoredTimer::Every { period, since })
+        Value::F64(value) => {
+            bytes.push(F64_TAG);
+            bytes.extend_from_slice(&value.to_le_bytes());
         }
-        Value::Group(Group { kind, variant, children }) => {
-            let kind = match kind {
-                GroupKind::Struct => StoredGroupKind::Struct,
-                GroupKind::List => StoredGroupKind::List,
-                GroupKind::Map => StoredGroupKind::Map,
-            };
-            StoredNode::Group { kind, variant: variant.as_deref(), children: children.len() }
+        Value::Text(ref text) => write_text(TEXT_TAG, text, bytes),
+        Value::Timer(Timer::Countdown(Countdown { length, left })) => {
+            append(&StoredNode::Timer(StoredTimer::Countdown { length, left }), bytes);
         }
+        Value::Timer(Timer::Every(Every { period, since })) => {
+            append(&StoredNode::Timer(StoredTimer::Every { period, since }), bytes);
+        }
+        Value::Group(ref group) => write_group(group, bytes),
+    }
+}
+
+fn write_group(Group { kind, variant, children }: &Group, bytes: &mut Vec<u8>) {
+    let kind = match kind {
+        GroupKind::Struct => StoredGroupKind::Struct,
+        GroupKind::List => StoredGroupKind::List,
+        GroupKind::Map => StoredGroupKind::Map,
     };
-    append(&node, bytes);
-    let Value::Group(group) = value else { return };
-    for (key, child) in &group.children {
-        let key = match key {
-            Key::Field(name) => StoredKey::Field(name),
-            Key::Index(index) => StoredKey::Index(*index),
-            Key::Entry(text) => StoredKey::Entry(text),
-        };
-        append(&key, bytes);
+    match variant.as_deref() {
+        None => {
+            bytes.extend_from_slice(&[GROUP_TAG, kind as u8]);
+            write_number(NONE_TAG, children.len() as u64, bytes);
+        }
+        variant => append(&StoredNode::Group { kind, variant, children: children.len() }, bytes),
+    }
+    for (key, child) in children {
+        match key {
+            Key::Field(name) => write_text(FIELD_TAG, name, bytes),
+            Key::Index(index) => write_number(INDEX_TAG, *index as u64, bytes),
+            Key::Entry(text) => write_text(ENTRY_TAG, text, bytes),
+        }
         write_tree(child, bytes);
     }
+}
+
+#[inline(always)]
+fn write_text(tag: u8, text: &str, bytes: &mut Vec<u8>) {
+    write_number(tag, text.len() as u64, bytes);
+    // For so few bytes, a call of `memcpy` is slow.
+    match *text.as_bytes() {
+        [only] => bytes.push(only),
+        [first, second] => bytes.extend_from_slice(&[first, second]),
+        _ => bytes.extend_from_slice(text.as_bytes()),
+    }
+}
+
+#[inline(always)]
+fn write_number(tag: u8, mut number: u64, bytes: &mut Vec<u8>) {
+    if number < 0x80 {
+        return bytes.extend_from_slice(&[tag, number as u8]);
+    }
+    bytes.push(tag);
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
 }
 
 fn read_tree(bytes: &mut &[u8], depth: usize) -> Option<Value> {
@@ -137,35 +192,9 @@ fn read_tree(bytes: &mut &[u8], depth: usize) -> Option<Value> {
     })
 }
 
-#[inline]
-fn append(item: &impl Serialize, bytes: &mut Vec<u8>) {
-    postcard::serialize_with_flavor(item, Appended(bytes)).expect("a Vec takes any bytes");
-}
-
-/// Most of what is written is one byte, for which a call of `memcpy` is slow.
-struct Appended<'a>(&'a mut Vec<u8>);
-
-impl Flavor for Appended<'_> {
-    type Output = ();
-
-    #[inline]
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.0.push(byte);
-        Ok(())
-    }
-
-    #[inline]
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        match *bytes {
-            [byte] => self.0.push(byte),
-            _ => self.0.extend_from_slice(bytes),
-        }
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<()> {
-        Ok(())
-    }
+#[inline(never)]
+fn append(node: &StoredNode<'_>, bytes: &mut Vec<u8>) {
+    postcard::to_io(node, bytes).expect("a Vec takes any bytes");
 }
 
 fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Option<T> {

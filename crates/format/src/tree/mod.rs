@@ -24,7 +24,7 @@ pub use names::lasting_name;
 pub use path::{Key, Path, SyntaxError};
 pub use path::{is_name_char, split_quoted};
 pub use pattern::{Member, Pattern, members_at};
-pub use read::{for_each_timer, tree_of, value_at};
+pub use read::{count_fields, for_each_timer, tree_of, value_at};
 pub use tape::{Tape, TapeReader, TapeWriter};
 pub use timer::Timer;
 pub use value::{Group, GroupKind, Value};

@@ -32,7 +32,7 @@ pub fn value_at<T: Serialize + ?Sized>(state: &T, path: &Path) -> Option<Value> 
 }
 
 /// How many values the tree of `state` has below its root. It builds no tree.
-pub(super) fn count_fields<T: Serialize + ?Sized>(state: &T) -> Result<usize, TreeError> {
+pub fn count_fields<T: Serialize + ?Sized>(state: &T) -> Result<usize, TreeError> {
     let mut counter = Counter(0);
     walk(state, &mut counter, Nesting::default()).map(|()| counter.0 - 1)
 }

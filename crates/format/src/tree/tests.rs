@@ -203,6 +203,11 @@ fn the_stored_form_is_fixed_and_its_claims_are_not_trusted() {
     assert_eq!(tree([true]).to_bytes(), [&list_of_one[..], &[1, 1]].concat());
     assert_eq!(tree(Countdown { length: 6, left: 2 }).to_bytes(), [7, 0, 6, 2]);
     assert_eq!(tree(Every { period: 8, since: 3 }).to_bytes(), [7, 1, 8, 3]);
+    assert_eq!(tree(-65).to_bytes(), [2, 0x81, 1]);
+    for number in [0, 63, 64, i64::MAX.into(), i64::MIN.into(), u64::MAX.into(), i128::MIN] {
+        let bytes = [vec![2], postcard::to_stdvec(&number).unwrap()].concat();
+        assert_eq!(Value::Int(number).to_bytes(), bytes);
+    }
     let nested = |depth| [list_of_one.repeat(depth), vec![0]].concat();
     assert!(Value::from_bytes(&nested(MAX_DEPTH)).is_some());
     assert_eq!(Value::from_bytes(&nested(200_000)), None);

@@ -160,7 +160,7 @@ impl CaptureWriter {
                     (link, encoder) => {
                         link.into_iter()
                             .for_each(|(link, number)| link.add_step(number, || step.clone()));
-                        encoder.map_or(Ok(()), |encoder| encoder.add_step(step))
+                        encoder.map_or(Ok(()), |encoder| encoder.add_step(step).map(drop))
                     }
                 }
             }

@@ -1,6 +1,6 @@
 //! Makes a log, results and blocks of states from captured steps.
 
-use std::{collections::BTreeSet, mem, sync::Arc};
+use std::{borrow::Cow, collections::BTreeSet, mem, sync::Arc};
 
 use tickscope_engine::{Levels, MAX_SEATS, NANOS_PER_SECOND, StateHash};
 use tickscope_format::{
@@ -16,11 +16,12 @@ use tickscope_format::{
     results::{EventRow, LogLine, StepResults},
     stored::{BlockBuilder, SceneDetail, StateSpan},
     timers::STORED_TIMERS,
+    tree::Value,
 };
 
 use super::{
     inputs::{ReadInput, read_input},
-    step::{CapturedStep, one_line, sort_maps},
+    step::{CapturedStep, Contents, one_line},
 };
 
 /// A step after a gap takes the time of the steps that are missing too, up to this many in all.
@@ -50,6 +51,8 @@ pub struct CaptureEncoder {
     /// These follow the `Play` chunk that has their executions.
     full_blocks: Vec<Chunk>,
     chunks: Vec<Chunk>,
+    /// Only its room is kept.
+    hashed_bytes: Vec<u8>,
 }
 
 /// What the next `Play` chunk will hold.
@@ -131,6 +134,7 @@ impl CaptureEncoder {
             pending: PendingPlay::of(StepResults::new(0)),
             block: BlockBuilder::new(SceneDetail::Whole),
             full_blocks: Vec::new(),
+            hashed_bytes: Vec::new(),
         }
     }
 
@@ -189,20 +193,22 @@ impl CaptureEncoder {
         }
     }
 
-    pub fn add_step(&mut self, mut step: CapturedStep) -> Result<(), Limit> {
+    /// Gives the state back, so that its memory can be used again.
+    pub fn add_step(&mut self, mut step: CapturedStep) -> Result<Value, Limit> {
         self.check_limits()?;
-        Limit::check_fields(&step.state)?;
+        let mut contents = Contents::default();
+        contents.add_and_sort(&mut step.state);
+        Limit::check_fields(contents.fields)?;
         let number = step.number.unwrap_or(self.next_step());
         let dt_ns = if self.has_frames { 0 } else { self.time_to_ns(number) };
-        sort_maps(&mut step.state);
         let ReadInput { levels, exact } = self.read_inputs(&step);
         // A frame that has not stepped yet is the one that runs this step.
         let unused = self.open_frame.take_if(|frame| frame.steps == 0);
         self.undo_from(number);
         let Some((first, last)) = self.line else {
-            self.start(number, levels, step, exact);
+            self.start(number, levels, |this| this.add_row(&step, contents, exact));
             self.open_frame = unused;
-            return Ok(());
+            return Ok(step.state);
         };
         if number - last > 1 {
             self.end_frame();
@@ -211,12 +217,12 @@ impl CaptureEncoder {
         self.line = Some((first, number));
         self.open_frame = unused.or(self.open_frame.take());
         self.run_in_frame(levels, dt_ns);
-        self.add_row(step, exact);
+        self.add_row(&step, contents, exact);
         let is_long = self.open_frame.as_ref().is_some_and(|it| it.steps >= STEPS_PER_CHUNK as u32);
         if !self.has_frames || is_long || self.pending.event_bytes >= EVENT_BYTES_PER_CHUNK {
             self.end_frame();
         }
-        Ok(())
+        Ok(step.state)
     }
 
     /// Undoes the steps from `number` on, if there are any.
@@ -268,18 +274,12 @@ impl CaptureEncoder {
     }
 
     /// Adds a first step, which no frame runs.
-    fn start(
-        &mut self,
-        number: u64,
-        levels: [Levels; MAX_SEATS],
-        step: CapturedStep,
-        exact: Vec<(InputName, f64)>,
-    ) {
+    fn start(&mut self, number: u64, levels: [Levels; MAX_SEATS], add_row: impl FnOnce(&mut Self)) {
         self.end_frame();
         let is_again = self.execs > 0;
         let is_plain = !is_again && number == 0 && levels == *self.levels;
         (self.line, self.levels) = (Some((number, number)), Arc::new(levels));
-        self.add_row(step, exact);
+        add_row(self);
         if !is_plain {
             let start = CaptureEntry::Start { number, levels: self.levels.clone(), is_again };
             self.add_entry(Entry::Capture(start));
@@ -293,14 +293,15 @@ impl CaptureEncoder {
         if step.inputs.iter().all(Option::is_none) && !step.is_predicted {
             return Default::default();
         }
-        let mut game = self.game.clone();
+        let mut game = Cow::Borrowed(&self.game);
         let mut input = read_input(&step.inputs, &mut game);
         if step.is_predicted && game.flags.is_empty() {
-            game.flags.push("predicted".into());
+            game.to_mut().flags.push("predicted".into());
         }
-        if game != self.game {
+        if let Cow::Owned(_) = game {
             // A later seat may have widened the reach that an earlier one was read with.
             input = read_input(&step.inputs, &mut game);
+            let game = game.into_owned();
             let unused = self.open_frame.take_if(|frame| frame.steps == 0);
             self.end_frame();
             self.end_play();
@@ -325,24 +326,24 @@ impl CaptureEncoder {
             Some(Frame { steps: frame.steps + 1, levels: self.levels.clone(), ..frame });
     }
 
-    fn add_row(&mut self, step: CapturedStep, exact: Vec<(InputName, f64)>) {
+    fn add_row(&mut self, step: &CapturedStep, contents: Contents, exact: Vec<(InputName, f64)>) {
         let results = &mut self.pending.results;
         let exec = Exec::at(results.len());
         results.timers.observe_with(exec, usize::MAX, STORED_TIMERS, |visit| {
-            _ = step.for_each_timer(visit);
+            _ = step.for_each_timer(contents, visit);
         });
-        results.push_row(step.hash(), &[], step.is_predicted.into());
+        results.push_row(step.hash(&mut self.hashed_bytes), &[], step.is_predicted.into());
         for (name, value) in exact {
             if self.named_inputs.insert(name.clone()) || value != 0.0 {
                 self.pending.event_bytes += size_of::<(u32, f64)>();
                 results.inputs.push(name, exec, value);
             }
         }
-        for name in step.events {
+        for name in step.events.iter().cloned() {
             self.pending.event_bytes += name.len();
             results.events.push(EventRow { exec, name });
         }
-        for text in step.log {
+        for text in step.log.iter().cloned() {
             self.pending.event_bytes += text.len();
             results.log.push(LogLine { exec, text });
         }

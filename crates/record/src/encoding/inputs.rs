@@ -1,5 +1,7 @@
 //! Finds actions and axes in input of any type, as they first appear.
 
+use std::borrow::Cow;
+
 use tickscope_engine::{Levels, MAX_ACTIONS, MAX_AXES, MAX_SEATS};
 use tickscope_format::{
     exact_inputs::{InputName, as_written},
@@ -19,8 +21,8 @@ pub struct ReadInput {
 }
 
 /// What the seats hold. Each new action or axis is added to `game` while there is room, and an
-/// axis's reach grows to fit its value.
-pub fn read_input(seats: &[Option<Value>; MAX_SEATS], game: &mut GameInfo) -> ReadInput {
+/// axis's reach grows to fit its value. Only that makes it owned.
+pub fn read_input(seats: &[Option<Value>; MAX_SEATS], game: &mut Cow<'_, GameInfo>) -> ReadInput {
     let (input, path) = Default::default();
     let mut reader = InputReader { game, input, seat: 0, path };
     for (seat, value) in (0..).zip(seats) {
@@ -30,14 +32,14 @@ pub fn read_input(seats: &[Option<Value>; MAX_SEATS], game: &mut GameInfo) -> Re
     reader.input
 }
 
-struct InputReader<'a> {
-    game: &'a mut GameInfo,
+struct InputReader<'a, 'g> {
+    game: &'a mut Cow<'g, GameInfo>,
     input: ReadInput,
     seat: u8,
     path: Path,
 }
 
-impl InputReader<'_> {
+impl InputReader<'_, '_> {
     fn read(&mut self, value: &Value) {
         match value {
             Value::Bool(is_held) => self.action(self.name(), *is_held),
@@ -77,10 +79,12 @@ impl InputReader<'_> {
     }
 
     fn action(&mut self, name: String, is_held: bool) {
-        let actions = &mut self.game.actions;
+        let actions = &self.game.actions;
         let index = actions.iter().position(|known| *known == name).unwrap_or(actions.len());
         if index < MAX_ACTIONS && name.len() <= MAX_NAME_BYTES {
-            actions.extend((index == actions.len()).then_some(name));
+            if index == actions.len() {
+                self.game.to_mut().actions.push(name);
+            }
             self.input.levels[usize::from(self.seat)].held |= u64::from(is_held) << index;
         } else {
             let name = InputName { seat: self.seat, is_axis: false, name: name.into() };
@@ -89,14 +93,19 @@ impl InputReader<'_> {
     }
 
     fn axis(&mut self, exact: f64) {
-        let (name, axes, value) = (self.name(), &mut self.game.axes, exact as f32);
+        let (name, axes, value) = (self.name(), &self.game.axes, exact as f32);
         self.input.exact.push((InputName::axis(self.seat, &name), exact));
         let number = axes.iter().position(|known| known.name == name).unwrap_or(axes.len());
         if number < MAX_AXES && name.len() <= MAX_NAME_BYTES {
-            axes.extend((number == axes.len()).then_some(AxisInfo { number, name, reach: 1.0 }));
+            if number == axes.len() {
+                self.game.to_mut().axes.push(AxisInfo { number, name, reach: 1.0 });
+            }
             let needed = REACHES.into_iter().find(|&reach| value.abs() <= reach).unwrap_or(0.0);
-            axes[number].reach = axes[number].reach.max(needed);
-            self.input.levels[usize::from(self.seat)].axes[number] = axes[number].level_of(value);
+            if needed > self.game.axes[number].reach {
+                self.game.to_mut().axes[number].reach = needed;
+            }
+            let level = self.game.axes[number].level_of(value);
+            self.input.levels[usize::from(self.seat)].axes[number] = level;
         }
     }
 }

@@ -6,4 +6,4 @@ mod inputs;
 mod step;
 
 pub use encoder::{CaptureEncoder, Checkpoint};
-pub use step::{CapturedStep, one_line, sort_keys};
+pub use step::{CapturedStep, compare_keys, one_line, sort_keys};

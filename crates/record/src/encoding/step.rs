@@ -6,7 +6,7 @@ use tickscope_engine::{MAX_SEATS, StateHash, sim::Scene};
 use tickscope_format::{
     game::TimerVisit,
     stored::visit_timers,
-    tree::{Group, GroupKind, Key, Path, Timer, Value},
+    tree::{Group, GroupKind, Path, Timer, Value},
 };
 use twox_hash::XxHash3_64;
 
@@ -45,14 +45,23 @@ impl CapturedStep {
         self.log.push(one_line(line));
     }
 
-    /// There is no type to hash, so this is the hash of the stored tree.
-    pub(super) fn hash(&self) -> StateHash {
-        StateHash(XxHash3_64::oneshot(&self.state.to_bytes()))
+    /// There is no type to hash, so this is the hash of the stored tree. `bytes` lends its room.
+    pub(super) fn hash(&self, bytes: &mut Vec<u8>) -> StateHash {
+        bytes.clear();
+        self.state.append_bytes(bytes);
+        StateHash(XxHash3_64::oneshot(bytes))
     }
 
-    pub(super) fn for_each_timer(&self, visit: &mut TimerVisit<'_>) -> ControlFlow<()> {
+    pub(super) fn for_each_timer(
+        &self,
+        state: Contents,
+        visit: &mut TimerVisit<'_>,
+    ) -> ControlFlow<()> {
         self.timers.iter().try_for_each(|(name, timer)| visit(name, *timer))?;
-        visit_timers(&self.state, &mut Path::default(), visit)
+        match state.has_timers {
+            true => visit_timers(&self.state, &mut Path::default(), visit),
+            false => ControlFlow::Continue(()),
+        }
     }
 }
 
@@ -61,30 +70,52 @@ pub fn one_line(text: &str) -> Arc<str> {
     text[..end].trim_end().replace(char::is_control, " ").into()
 }
 
-/// Puts a group's children in order of key, with whole numbers first and by value.
+/// Puts a group's children in order of key.
 pub fn sort_keys(group: &mut Group) {
-    fn compare(a: &Key, b: &Key) -> Ordering {
-        let (a, b) = (a.text(), b.text());
-        // Nearly every key is a name, which its first letter tells, and most differ in that.
-        if let (Some(a @ b':'..), Some(b @ b':'..)) = (a.bytes().next(), b.bytes().next())
-            && a != b
-        {
-            return a.cmp(&b);
-        }
-        let is_name = |text: &str| text.as_bytes().first().is_some_and(|&first| first > b'9');
-        let number =
-            |text: &str| if is_name(text) { Err(()) } else { text.parse::<i128>().map_err(drop) };
-        number(&a).cmp(&number(&b)).then_with(|| a.cmp(&b))
+    if group.children.len() > 1 {
+        group.children.sort_by(|(a, _), (b, _)| compare_keys(&a.text(), &b.text()));
     }
-    group.children.sort_by(|(a, _), (b, _)| compare(a, b));
 }
 
-/// A `HashMap` has another order in each process, and two peers must still agree.
-pub(super) fn sort_maps(value: &mut Value) {
-    if let Value::Group(group) = value {
+/// Whole numbers come first, and by value.
+#[inline]
+pub fn compare_keys(a: &str, b: &str) -> Ordering {
+    // Nearly every key is a name, which its first letter tells, and most differ in that.
+    if let (Some(a @ b':'..), Some(b @ b':'..)) = (a.bytes().next(), b.bytes().next())
+        && a != b
+    {
+        return a.cmp(&b);
+    }
+    let is_name = |text: &str| text.as_bytes().first().is_some_and(|&first| first > b'9');
+    let number =
+        |text: &str| if is_name(text) { Err(()) } else { text.parse::<i128>().map_err(drop) };
+    number(a).cmp(&number(b)).then_with(|| a.cmp(b))
+}
+
+/// What a state holds.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Contents {
+    pub fields: usize,
+    has_timers: bool,
+}
+
+impl Contents {
+    /// Adds those of `value`, and sorts its maps on the way. A `HashMap` has another order in each
+    /// process, and two peers must still agree.
+    #[inline]
+    pub fn add_and_sort(&mut self, value: &mut Value) {
+        match value {
+            Value::Timer(_) => self.has_timers = true,
+            Value::Group(group) => self.add_group(group),
+            _ => {}
+        }
+    }
+
+    fn add_group(&mut self, group: &mut Group) {
         if group.kind == GroupKind::Map {
             sort_keys(group);
         }
-        group.children.iter_mut().for_each(|(_, child)| sort_maps(child));
+        self.fields += group.children.len();
+        group.children.iter_mut().for_each(|(_, child)| self.add_and_sort(child));
     }
 }

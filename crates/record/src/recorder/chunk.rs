@@ -125,7 +125,7 @@ impl<G: Game> PendingChunk<G> {
     pub fn encode_states(&self, channels: &GameChannels<G>) -> io::Result<Vec<Chunk>> {
         let (mut builder, mut chunks) = (BlockBuilder::new(SceneDetail::Whole), Vec::new());
         for (index, (exec, game)) in self.states.iter().enumerate() {
-            let tree = channels.on(game).tree().map_err(io::Error::other)?;
+            let tree = channels.on(game).tree_to_store().map_err(io::Error::other)?;
             builder.push(&tree, scene_of(game).ok().as_ref());
             let is_last = self.states.get(index + 1).is_none_or(|(next, _)| *next != exec + 1);
             if (builder.is_full() || is_last)

@@ -147,7 +147,9 @@ impl<G: Game> Drop for Recording<G> {
 }
 
 fn load_entry<G: Game>(channels: &GameChannels<G>, game: &G) -> Result<Entry, Fault> {
-    Ok(Entry::State(Arc::new(StateChange::Load(channels.on(game).tree()?.to_bytes().into()))))
+    Ok(Entry::State(Arc::new(StateChange::Load(
+        channels.on(game).tree_to_store()?.to_bytes().into(),
+    ))))
 }
 
 /// Writes the config as RON, and returns it with what the debugger will read from that.

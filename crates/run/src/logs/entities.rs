@@ -2,8 +2,13 @@
 
 use std::{collections::BTreeMap, mem};
 
-use tickscope_format::tree::{Group, GroupKind, Key, Value};
+use tickscope_format::{
+    limits::Limit,
+    tree::{Group, GroupKind, Key, Value},
+};
 use tickscope_record::encoding::CapturedStep;
+
+use super::record::fields_in;
 
 /// Lines wait here, since a log may list all steps of one entity before the next entity's.
 #[derive(Default)]
@@ -17,6 +22,7 @@ pub struct Entities {
 #[derive(Default)]
 struct Gathered {
     members: BTreeMap<String, Group>,
+    fields: usize,
     log: Vec<String>,
 }
 
@@ -28,7 +34,7 @@ impl Entities {
         id: &Value,
         line: Group,
         log: Vec<String>,
-    ) -> Vec<CapturedStep> {
+    ) -> Result<Vec<CapturedStep>, Limit> {
         let id = if let Value::Text(text) = id { text.clone() } else { id.to_string() };
         let highest = self.steps.last_key_value().map(|(number, _)| *number);
         let known = self.steps.get(&number);
@@ -40,13 +46,19 @@ impl Entities {
         self.has_fallen |= highest > Some(number) && !is_next;
         let whole = if is_next { self.take() } else { Vec::new() };
         let step = self.steps.entry(number).or_default();
+        step.fields += 1 + fields_in(&line.children);
+        if let Err(limit) = Limit::check_fields(step.fields) {
+            // A part of a step must not pass for all of it.
+            self.steps.split_off(&number);
+            return Err(limit);
+        }
         step.members.insert(id, line);
         step.log.extend(log);
-        whole
+        Ok(whole)
     }
 
     pub fn take(&mut self) -> Vec<CapturedStep> {
-        let step = |(number, Gathered { members, log }): (u64, Gathered)| {
+        let step = |(number, Gathered { members, log, .. }): (u64, Gathered)| {
             let member = |(id, line)| (Key::Entry(id), Value::Group(line));
             let children = members.into_iter().map(member).collect();
             let state = Value::Group(Group { kind: GroupKind::Map, variant: None, children });

@@ -6,14 +6,14 @@ use encoding_rs::{Decoder, UTF_8};
 use tickscope_format::{
     chunks::Chunk,
     limits::{Limit, MAX_FIELDS},
-    tree::{Key, Value},
+    tree::{Key, Path, Value},
     words::grouped,
 };
 use tickscope_record::encoding::CaptureEncoder;
 
 use super::{
     LogOptions,
-    document::{DocumentSteps, nested, step_arrays, steps_in},
+    document::{Document, nested},
     json::{JsonError, MAX_DEPTH, Parser, has_more_values},
     record::{NUMBER_KEYS, Record, prefix_bytes},
     skim::Skim,
@@ -133,12 +133,21 @@ impl LogReader {
         let line = clean(&self.unread);
         let is_cut = |line| Parser::new(line).only_object() == Err(JsonError::NotJson);
         // A line that will be refused is not worth parsing.
-        if !line.starts_with('{') || self.has_too_many_fields(line) || !is_cut(line) {
+        if !line.starts_with('{') || has_too_many_fields(line) || !is_cut(line) {
             let line = mem::take(&mut self.unread);
             self.read_line(&line)?;
         }
-        if self.may_be_document && self.unread.is_empty() {
-            self.steps.take_only_record().map_or(Ok(()), |only| self.add_document(only))?;
+        if self.may_be_document
+            && self.form == Form::Lines
+            && self.unread.is_empty()
+            && let Some(only) = self.steps.take_only_record()
+        {
+            let document = Document::read(&mut Parser::new(&only.text[only.prefix_bytes..]));
+            let document = document.map_err(|error| self.refusal(error))?;
+            match self.step_arrays(&document)?.is_empty() {
+                true => self.add(Line::Record(only))?,
+                false => self.add_steps_of(document)?,
+            }
         }
         let flushed = self.steps.flush(true);
         self.after(flushed)
@@ -267,8 +276,10 @@ impl LogReader {
         let leaves_object_open =
             line.starts_with('{') && line.ends_with(['{', '[', ',']) && !line.ends_with("},");
         if !line.is_empty() {
-            self.form =
-                if opens_array || leaves_object_open { Form::Document } else { Form::Lines };
+            let is_too_large_for_step =
+                self.may_be_document && line.starts_with('{') && has_too_many_fields(line);
+            let is_document = opens_array || leaves_object_open || is_too_large_for_step;
+            self.form = if is_document { Form::Document } else { Form::Lines };
         }
         self.form
     }
@@ -281,22 +292,22 @@ impl LogReader {
         if !self.has_lost_characters(text) && self.steps.add_by_precedent(place, text) {
             return Ok(());
         }
-        if self.has_too_many_fields(text) {
+        if has_too_many_fields(text) {
             return Err(self.error(Limit::Fields));
         }
         let (remarks, mut precedent) = (self.steps.remarks.count(), None);
-        let line = match Record::parse(place, text) {
+        let line = match Record::parse_over(self.steps.take_spare(), place, text) {
             Ok((record, parser)) => {
                 self.check(place, text, &parser);
                 precedent = self.steps.precedent(&record);
                 Line::Record(record)
             }
-            Err(JsonError::TooDeep) => return Err(self.too_deep()),
             Err(JsonError::NotJson) if was_meant_as_step(text) => {
                 self.steps.remarks.note_loss(place, "it is not valid JSON, so its step is missing");
                 Line::Unreadable(text.into())
             }
             Err(JsonError::NotJson) => Line::Text(text.into()),
+            Err(error) => return Err(self.refusal(error)),
         };
         self.add(line)?;
         if let Some((skim, precedent)) = self.steps.skim.as_mut().zip(precedent)
@@ -311,31 +322,39 @@ impl LogReader {
     fn read_document(&mut self, text: &str) -> Result<(), LogError> {
         let (mut parser, mut place) = (Parser::new(text), 0);
         let is_array = parser.take("[");
+        if parser.peek() == Some(b'{') && (self.may_be_document || !is_array) {
+            let mut first = Parser::new(parser.rest);
+            let document = match Document::read(&mut first) {
+                Ok(document) => document,
+                Err(JsonError::NotJson) => return self.read_as_lines(text),
+                Err(error) => return Err(self.refusal(error)),
+            };
+            first.take(",");
+            let is_alone = first.rest.trim() == if is_array { "]" } else { "" };
+            // One line with `state` is a step however large it is, and so is such an item.
+            let is_step = document.outline.has_state_inside() && (is_array || !text.contains('\n'));
+            if is_alone && !is_step && !self.step_arrays(&document)?.is_empty() {
+                self.check(1, text, &first);
+                return self.add_steps_of(document);
+            }
+        }
         while !(if is_array { parser.take("]") } else { parser.rest.trim().is_empty() }) {
             place += 1;
             let start = parser.rest;
-            if (is_array || place > 1) && has_more_values(start, MAX_FIELDS) {
-                return Err(LogError { unit: "item", place, cause: Limit::Fields.to_string() });
+            if has_more_values(start, MAX_FIELDS) {
+                return Err(too_many_fields_in(place));
             }
             let value = match parser.value(1) {
                 Ok(value) => value,
-                Err(JsonError::TooDeep) => return Err(self.too_deep()),
-                // It only began like a document.
-                Err(JsonError::NotJson) if place == 1 => {
-                    self.form = Form::Lines;
-                    return self.read_text(text);
-                }
+                Err(JsonError::NotJson) if place == 1 => return self.read_as_lines(text),
                 Err(JsonError::NotJson) => break,
+                Err(error) => return Err(self.refusal(error)),
             };
             (self.form, self.steps.remarks.unit) = (Form::Finished, "item");
             self.check(place, &start[..start.len() - parser.rest.len()], &parser);
             parser.has_dropped_key = false;
             parser.take(",");
-            let record = Record::of(place, value);
-            if !is_array && place == 1 && parser.rest.trim().is_empty() {
-                return self.add_document(record);
-            }
-            self.add(Line::Record(record))?;
+            self.add(Line::Record(Record::of(place, value)))?;
         }
         if !parser.rest.trim().is_empty() || (is_array && !text.ends_with(']')) {
             self.steps.remarks.note_loss(place, "from here on it is cut short, or not valid JSON");
@@ -343,16 +362,29 @@ impl LogReader {
         Ok(())
     }
 
-    fn add_document(&mut self, document: Record) -> Result<(), LogError> {
-        let paths = step_arrays(&document.object, &self.steps.options);
-        if paths.is_empty() {
-            return match &self.steps.options.step_array {
-                Some(path) => Err(self.error(format!("the document has no array at `{path}`"))),
-                None => self.add(Line::Record(document)),
-            };
+    /// For a text that only began like a document.
+    fn read_as_lines(&mut self, text: &str) -> Result<(), LogError> {
+        self.form = Form::Lines;
+        if has_more_values(text, MAX_FIELDS) && !text.contains('\n') {
+            return Err(self.refusal(JsonError::NotJson));
         }
-        let DocumentSteps { records, rest } = steps_in(document.object, &paths);
+        self.read_text(text)
+    }
+
+    /// With none, the document is one step itself.
+    fn step_arrays(&self, document: &Document<'_>) -> Result<Vec<Path>, LogError> {
+        match (document.step_arrays(&self.steps.options), &self.steps.options.step_array) {
+            (paths, Some(wanted)) if paths.is_empty() => {
+                Err(self.error(format!("the document has no array at `{wanted}`")))
+            }
+            (paths, _) => Ok(paths),
+        }
+    }
+
+    fn add_steps_of(&mut self, mut document: Document<'_>) -> Result<(), LogError> {
+        let paths = self.step_arrays(&document)?;
         (self.form, self.steps.remarks.unit) = (Form::Finished, "item");
+        let rest = document.take_rest(&paths);
         if !rest.children.is_empty() {
             let paths = Vec::from_iter(paths.iter().map(|path| format!("`{path}`"))).join(", ");
             let text = format!(
@@ -361,7 +393,10 @@ impl LogReader {
             self.steps.remarks.note(0, &text);
             self.add(Line::Text(Value::Group(rest).to_string()))?;
         }
-        records.into_iter().try_for_each(|record| self.add(Line::Record(record)))
+        for record in document.steps(&paths) {
+            self.add(Line::Record(record.map_err(too_many_fields_in)?))?;
+        }
+        Ok(())
     }
 
     /// Notes what was lost of `text`, which `parser` has read.
@@ -372,12 +407,6 @@ impl LogReader {
         if parser.has_dropped_key {
             self.steps.remarks.note(place, "an object has a key twice, and the later value counts");
         }
-    }
-
-    fn has_too_many_fields(&self, line: &str) -> bool {
-        // A first line may be a document of many states.
-        !(self.may_be_document && self.whole_lines == 0)
-            && has_more_values(&line[prefix_bytes(line)..], MAX_FIELDS)
     }
 
     fn has_lost_characters(&self, text: &str) -> bool {
@@ -403,13 +432,25 @@ impl LogReader {
         result.map_err(|(place, cause)| LogError { unit: self.steps.remarks.unit, place, cause })
     }
 
-    fn too_deep(&self) -> LogError {
-        self.error(format!("it is nested more than {MAX_DEPTH} deep"))
+    fn refusal(&self, error: JsonError) -> LogError {
+        match error {
+            JsonError::NotJson => self.error("it is cut short, or not valid JSON"),
+            JsonError::TooDeep => self.error(format!("it is nested more than {MAX_DEPTH} deep")),
+            JsonError::TooManyFields => self.error(Limit::Fields),
+        }
     }
 
     fn error(&self, cause: impl ToString) -> LogError {
         LogError { unit: "line", place: self.whole_lines + 1, cause: cause.to_string() }
     }
+}
+
+fn has_too_many_fields(line: &str) -> bool {
+    has_more_values(&line[prefix_bytes(line)..], MAX_FIELDS)
+}
+
+fn too_many_fields_in(item: u64) -> LogError {
+    LogError { unit: "item", place: item, cause: Limit::Fields.to_string() }
 }
 
 fn was_meant_as_step(text: &str) -> bool {

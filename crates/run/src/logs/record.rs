@@ -2,7 +2,7 @@
 
 use tickscope_format::tree::{Group, GroupKind, Key, Value};
 
-use super::json::{JsonError, NULL, Parser, object};
+use super::json::{JsonError, NULL, Parser, is_named, object};
 
 /// The keys that have a meaning beside `state`.
 pub const OWN_KEYS: [&str; 9] =
@@ -34,9 +34,14 @@ impl Record {
 
     /// `text` is a whole line. The parser says whether it has dropped a key.
     pub fn parse(place: u64, text: &str) -> Result<(Self, Parser<'_>), JsonError> {
+        Self::parse_over(object(Vec::new()), place, text)
+    }
+
+    /// The same, in the memory of an earlier record's object.
+    pub fn parse_over(old: Group, place: u64, text: &str) -> Result<(Self, Parser<'_>), JsonError> {
         let prefix_bytes = prefix_bytes(text);
         let mut parser = Parser::new(&text[prefix_bytes..]);
-        let object = parser.only_object()?;
+        let object = parser.only_object_over(old)?;
         Ok((Self { place, text: text.into(), prefix_bytes, object }, parser))
     }
 
@@ -83,8 +88,14 @@ pub fn prefix_bytes(line: &str) -> usize {
     if line.starts_with('{') { 0 } else { line.find("{\"").unwrap_or(0) }
 }
 
+#[inline]
 pub fn field<'a>(object: &'a Group, name: &str) -> Option<&'a Value> {
-    object.children.iter().find(|(key, _)| key.text() == name).map(|(_, value)| value)
+    object.children.iter().find(|(key, _)| is_named(key, name)).map(|(_, value)| value)
+}
+
+/// How many values are among `children` and inside them.
+pub fn fields_in(children: &[(Key, Value)]) -> usize {
+    children.iter().map(|(_, child)| 1 + fields_in(child.children())).sum()
 }
 
 /// It may be written as text, or with a decimal point.

@@ -2,12 +2,13 @@
 
 use std::{mem, sync::Arc};
 
-use tickscope_format::tree::{Group, GroupKind, Value};
+use tickscope_format::tree::{Group, GroupKind, Key, Value};
 use tickscope_record::encoding::{CaptureEncoder, CapturedStep};
 
 use super::{
     LogOptions, Repeats,
     entities::Entities,
+    json::object,
     line::{Header, add_events, step_of},
     record::{Record, prefix_bytes},
     remarks::Remarks,
@@ -61,6 +62,8 @@ pub struct StepReader {
     /// Lines of plain text, which belong to the next step.
     waiting_lines: Vec<String>,
     entities: Entities,
+    /// The state of the last step that was encoded, for the next line to be parsed over.
+    spare: Option<Value>,
 }
 
 impl StepReader {
@@ -80,6 +83,7 @@ impl StepReader {
             unreadable,
             waiting_lines,
             entities,
+            spare: None,
         }
     }
 
@@ -104,6 +108,15 @@ impl StepReader {
             self.settle(true)
         } else {
             Ok(())
+        }
+    }
+
+    /// An object that the next line is likely to resemble, or an empty one.
+    pub fn take_spare(&mut self) -> Group {
+        match (self.spare.take(), &self.layout) {
+            (Some(state), Layout::Wrapped) => object(vec![(Key::Field("state".into()), state)]),
+            (Some(Value::Group(line)), _) if line.kind == GroupKind::Struct => line,
+            _ => object(Vec::new()),
         }
     }
 
@@ -343,6 +356,7 @@ impl StepReader {
         let (number, id) = number.zip(record.get(key).cloned()).ok_or_else(refusal)?;
         let whole =
             self.entities.add(number, &id, record.object, mem::take(&mut self.waiting_lines));
+        let whole = whole.map_err(|limit| (place, limit.to_string()))?;
         whole.into_iter().try_for_each(|step| self.add_gathered(place, step))
     }
 
@@ -428,7 +442,8 @@ impl StepReader {
             let length_ns = frame_ns.unwrap_or(encoder.time_to_ns(number));
             encoder.begin_frame(length_ns).map_err(|limit| limit.to_string())?;
         }
-        encoder.add_step(step).map_err(|limit| limit.to_string())
+        self.spare = Some(encoder.add_step(step).map_err(|limit| limit.to_string())?);
+        Ok(())
     }
 
     fn add_text(&mut self, text: String) {

@@ -1,7 +1,17 @@
+use proptest::prelude::*;
 use tickscope_engine::sim::{Paint, Scene};
-use tickscope_format::{exec::Exec, game::ActionIndex, limits::MAX_FIELDS};
+use tickscope_fixtures::seeded_cases;
+use tickscope_format::{
+    exec::Exec,
+    game::ActionIndex,
+    limits::{Limit, MAX_FIELDS},
+    tree::Value,
+};
 
-use super::{LogOptions, LogReader, Repeats, has_more_values};
+use super::{
+    LogOptions, LogReader, Repeats, entities::Entities, has_more_values, json::Parser, number,
+    record::Record,
+};
 use crate::{
     branch::Branch,
     job::Progress,
@@ -284,4 +294,59 @@ fn what_cannot_be_read_is_named_with_its_line_and_the_steps_before_it_are_kept()
     let loss = open_log(b"{\"x\": 1}\n{\"x\": \"Zo\xeb\"}\n").unwrap().warning;
     assert_eq!(loss.unwrap(), "line 2: left out characters that are not UTF-8");
     assert!(open_log(b"only text\n").err().unwrap().to_string().contains("no line of this log"));
+}
+
+#[test]
+fn a_document_is_cut_into_steps_whatever_else_it_holds() {
+    let text = r#"{"ticks": [9], "map": [[1], [2], [3]], "of": {"x": [5, 6], "y": [[7], null]}, "ticks": [3, 4,]}"#;
+    for text in [text.into(), text.replacen('{', "{\n", 1), format!("[\n{text}\n]")] {
+        let mut reader = LogReader::new(LogOptions::default(), true);
+        reader.read(text.as_bytes()).and_then(|()| reader.read_last_line()).unwrap();
+        let branch = reader.run().unwrap().unwrap().branch();
+        let steps = ["(of: (x: 5, y: [7]), ticks: 3)", "(of: (x: 6, y: None), ticks: 4)"];
+        assert_eq!(states(branch), steps);
+        assert_eq!(&*branch.results.log[0].text, "(map: [[1], [2], [3]], of: ())");
+    }
+}
+
+#[test]
+fn a_step_of_many_lines_is_refused_as_soon_as_it_has_too_many_fields() {
+    let line =
+        Record::parse(1, &format!("{{\"cells\": [{}]}}", "0,".repeat(MAX_FIELDS / 2))).unwrap().0;
+    let mut entities = Entities::default();
+    let mut add = |id| entities.add(0, &Value::Int(id), line.object.clone(), Vec::new()).map(drop);
+    assert_eq!([add(0), add(1)], [Ok(()), Err(Limit::Fields)]);
+    assert!(entities.take().is_empty());
+}
+
+/// Few keys, so that objects share some and repeat some.
+fn any_object() -> impl Strategy<Value = String> {
+    fn object(value: impl Strategy<Value = String>, most: usize) -> impl Strategy<Value = String> {
+        let field = ("[a-c]|[1-3]?[0-9]", value).prop_map(|(key, it)| format!("\"{key}\": {it}"));
+        prop::collection::vec(field, 0..most).prop_map(|it| format!("{{{}}}", it.join(",")))
+    }
+    let value = r#"null|true|[0-9]|0\.5|"[ab]{0,2}""#.prop_recursive(2, 24, 4, |inner| {
+        let list = prop::collection::vec(inner.clone(), 0..4);
+        prop_oneof![list.prop_map(|it| format!("[{}]", it.join(","))), object(inner, 4)]
+    });
+    object(value, 40)
+}
+
+proptest! {
+    #![proptest_config(seeded_cases(256))]
+
+    #[test]
+    fn the_line_before_leaves_no_trace(old in any_object(), new in any_object()) {
+        let (fresh, parser) = Record::parse(1, &new).unwrap();
+        for old in [&old, &new] {
+            let old = Record::parse(1, old).unwrap().0.object;
+            let (over, other) = Record::parse_over(old, 1, &new).unwrap();
+            prop_assert_eq!((&over.object, other.has_dropped_key), (&fresh.object, parser.has_dropped_key));
+        }
+    }
+
+    #[test]
+    fn a_plain_number_is_what_the_standard_library_reads(text in r"-?[0-9]{1,15}(\.[0-9]{0,9})?|-?0(\.0*)?") {
+        prop_assert_eq!(Parser::new(&text).value(1), Ok(number(text.parse().unwrap())));
+    }
 }

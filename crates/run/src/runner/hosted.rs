@@ -254,6 +254,10 @@ impl ReadableState for Limited<'_> {
         self.asked(self.reads.tree).for_each_timer(visit)
     }
 
+    fn has_too_many_fields(&self) -> Result<bool, Fault> {
+        self.asked(self.reads.tree).has_too_many_fields()
+    }
+
     fn tree(&self) -> Result<Value, Fault> {
         self.asked(self.reads.tree).tree()
     }

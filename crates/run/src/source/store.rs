@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use tickscope_format::{
     exec::Exec,
-    game::Fault,
-    limits::Limit,
     stored::{BlockBuilder, MAX_ROWS, SceneDetail, StateSpan},
 };
 
@@ -40,7 +38,8 @@ impl Sources {
     pub fn store_for_saving(&mut self, branch: &mut Branch, progress: &Progress) {
         let (Ok(game), false) = (&mut self.game, branch.info.is_external()) else { return };
         game.store_last_tree(branch, progress);
-        if branch.results.trees.iter().all(|(_, tree)| tree.len() <= MAX_SMALL_TREE_BYTES) {
+        let trees = &branch.results.trees;
+        if !trees.is_empty() && trees.iter().all(|(_, tree)| tree.len() <= MAX_SMALL_TREE_BYTES) {
             _ = store_in_detail(branch, self, 0..usize::MAX, SceneDetail::Player, progress);
         }
     }
@@ -114,8 +113,7 @@ impl StoredPart<'_> {
                         SceneDetail::Player => state.draw_player(),
                         SceneDetail::Whole => state.draw(state, 1.0),
                     };
-                    let tree = state.tree()?;
-                    Limit::check_fields(&tree).map_err(|limit| Fault(limit.to_string()))?;
+                    let tree = state.tree_to_store()?;
                     // A state that cannot be drawn is still worth reading.
                     self.builder.push(&tree, scene.ok().as_ref());
                     self.end = exec.index() + 1;
