@@ -1,6 +1,8 @@
 //! Work on background threads, and the one list that the status bar shows and Cancel stops.
 
 use std::{
+    any::Any,
+    marker::PhantomData,
     panic::{self, AssertUnwindSafe},
     sync::{
         Arc, Mutex, PoisonError, Weak,
@@ -75,32 +77,25 @@ impl Jobs {
 }
 
 /// Holds at most one job. Starting another or dropping the slot cancels it.
-pub struct JobSlot<T>(Option<Job<T>>);
+pub struct JobSlot<T>(Option<Job>, PhantomData<fn() -> T>);
 
-struct Job<T> {
+/// It is not generic, since a thread and a channel for each kind of job are slow to compile.
+struct Job {
     entry: Arc<Entry>,
-    result: Receiver<Result<T, String>>,
+    result: Receiver<Result<Outcome, String>>,
 }
+
+type Outcome = Box<dyn Any + Send>;
+type Work = Box<dyn FnOnce(&Progress) -> Outcome + Send>;
 
 impl<T> Default for JobSlot<T> {
     fn default() -> Self {
-        Self(None)
+        Self(None, PhantomData)
     }
 }
 
-impl<T> Drop for Job<T> {
-    fn drop(&mut self) {
-        self.entry.progress.cancel();
-    }
-}
-
-impl<T: Send + 'static> JobSlot<T> {
-    pub fn start(
-        &mut self,
-        jobs: &Jobs,
-        label: &'static str,
-        work: impl FnOnce(&Progress) -> T + Send + 'static,
-    ) {
+impl Job {
+    fn start(jobs: &Jobs, label: &'static str, work: Work) -> Self {
         let entry = Arc::new(Entry { label, progress: Arc::default() });
         let (sender, result) = mpsc::channel();
         let (wake, progress) = (jobs.wake.clone(), entry.progress.clone());
@@ -114,7 +109,24 @@ impl<T: Send + 'static> JobSlot<T> {
         });
         started.expect("a thread can start");
         jobs.add(&entry);
-        self.0 = Some(Job { entry, result });
+        Self { entry, result }
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.entry.progress.cancel();
+    }
+}
+
+impl<T: Send + 'static> JobSlot<T> {
+    pub fn start(
+        &mut self,
+        jobs: &Jobs,
+        label: &'static str,
+        work: impl FnOnce(&Progress) -> T + Send + 'static,
+    ) {
+        self.0 = Some(Job::start(jobs, label, Box::new(|progress| Box::new(work(progress)))));
     }
 
     pub fn is_running(&self) -> bool {
@@ -154,7 +166,8 @@ impl<T: Send + 'static> JobSlot<T> {
         let Ok(result) = job.result.recv_timeout(wait) else { return Ok(None) };
         let label = job.entry.label;
         self.0 = None;
-        result.map(Some).map_err(|message| JobError::Panicked { label, message })
+        let outcome = result.map_err(|message| JobError::Panicked { label, message })?;
+        Ok(Some(*outcome.downcast().expect("`start` takes only work that gives this type")))
     }
 }
 
