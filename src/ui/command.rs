@@ -171,7 +171,7 @@ pub enum ViewCommand {
     ToggleBlend,
     ToggleTrails,
     ToggleFollow,
-    ToggleYDown,
+    FlipY,
     ToggleGhostOver,
     ToggleOutlines,
     ToggleLargeScene,

@@ -273,7 +273,7 @@ fn view(table: &mut Table) {
         .add("Blend by alpha", None, ViewCommand::ToggleBlend, "Draws between the last two steps, as a game would")
         .add("Trails", None, ViewCommand::ToggleTrails, "Shows where the player and the selection were and will be")
         .add("Follow the selection", None, ViewCommand::ToggleFollow, "Keeps the selected body in the middle of the scene")
-        .add("Y down", None, ViewCommand::ToggleYDown, "Draws the dots of a log with y growing downwards, as on a screen")
+        .add("Flip y", None, ViewCommand::FlipY, "Turns this game's dots upside down, for a y that grows the other way")
         .add("Ghost over the picture", None, ViewCommand::ToggleGhostOver, "Marks where the ghost's picture differs. Off, the two are side by side")
         .add("Outlines", None, ViewCommand::ToggleOutlines, "Draws the collision shapes over the picture, if the game reports them")
         .add("Step cost", None, PlotCommand::ToggleStepCost, "Adds a row of how long each step takes when it is replayed")

@@ -122,7 +122,9 @@ impl PanelContext<'_> {
             Command::View(ViewCommand::ToggleBlend) => self.settings.blends,
             Command::View(ViewCommand::ToggleTrails) => self.settings.shows_trails,
             Command::View(ViewCommand::ToggleFollow) => self.settings.follows_selection,
-            Command::View(ViewCommand::ToggleYDown) => self.settings.is_y_down,
+            Command::View(ViewCommand::FlipY) => {
+                self.settings.flipped_games.contains(&self.session.game().name)
+            }
             Command::View(ViewCommand::ToggleOutlines) => self.settings.shows_outlines,
             Command::View(ViewCommand::ToggleGhostOver) => self.settings.is_ghost_over,
             Command::Session(SessionCommand::Transport(TransportCommand::ToggleLockstep)) => {

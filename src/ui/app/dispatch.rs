@@ -171,7 +171,12 @@ impl App {
             ViewCommand::ToggleBlend => self.settings.blends ^= true,
             ViewCommand::ToggleTrails => self.settings.shows_trails ^= true,
             ViewCommand::ToggleFollow => self.settings.follows_selection ^= true,
-            ViewCommand::ToggleYDown => self.settings.is_y_down ^= true,
+            ViewCommand::FlipY => {
+                let (flipped, game) = (&mut self.settings.flipped_games, &self.session.game().name);
+                if !flipped.remove(game) {
+                    flipped.insert(game.clone());
+                }
+            }
             ViewCommand::ToggleGhostOver => self.settings.is_ghost_over ^= true,
             ViewCommand::ToggleOutlines => self.settings.shows_outlines ^= true,
             ViewCommand::ToggleLargeScene => self.panels.is_scene_large ^= true,

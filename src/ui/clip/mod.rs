@@ -238,7 +238,7 @@ impl Clip {
         let (mut scene, state) =
             scene_at(&mut self.own, exec, progress).map_err(io::Error::other)?;
         if let Some(state) = &state {
-            let dots = self.dots.scene(&self.own.branch, state, self.settings.is_y_down);
+            let dots = self.dots.scene(&self.own.branch, state, &self.settings);
             scene = Scene { captions: scene.captions, ..dots };
             scene.captions.extend(self.own.branch.info.is_external().then(|| NO_SCREEN.into()));
         }

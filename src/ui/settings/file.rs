@@ -54,7 +54,7 @@ fn merged(own: &Settings, before: &Settings, stored: Settings) -> Settings {
         };
     }
     by_field! {
-        newer: layouts, is_dark, blends, shows_trails, follows_selection, is_y_down, is_ghost_over,
+        newer: layouts, is_dark, blends, shows_trails, follows_selection, flipped_games, is_ghost_over,
             shows_outlines, folded_groups, reload;
         newer_by_name: rows, units, games, watches;
         newer_files: recent_files;

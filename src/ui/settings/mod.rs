@@ -28,8 +28,8 @@ pub struct Settings {
     pub blends: bool,
     pub shows_trails: bool,
     pub follows_selection: bool,
-    /// For the dots of a state that has no shapes.
-    pub is_y_down: bool,
+    /// The names of the games whose dots are drawn with y the other way.
+    pub flipped_games: BTreeSet<String>,
     /// For a game with pictures. Otherwise the ghost's is beside the run's.
     pub is_ghost_over: bool,
     pub shows_outlines: bool,
@@ -68,7 +68,7 @@ impl Default for Settings {
             blends: true,
             shows_trails: true,
             follows_selection: false,
-            is_y_down: false,
+            flipped_games: BTreeSet::new(),
             is_ghost_over: false,
             shows_outlines: false,
             rows: BTreeMap::new(),

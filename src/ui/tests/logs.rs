@@ -39,8 +39,8 @@ fn labels_cover_no_other_and_y_can_point_down() {
     let is_hero_above =
         |it: &Window| labels(it, &["hero"])[0].top() < labels(it, &["door"])[0].top();
     assert!(is_hero_above(&window));
-    window.click("Y down");
-    assert!(!is_hero_above(&window) && window.app().settings.is_y_down);
+    window.click("Flip y");
+    assert!(!is_hero_above(&window) && window.app().settings.flipped_games.contains("log"));
 }
 
 #[test]

@@ -18,6 +18,7 @@ use tickscope_run::{
 use crate::ui::{
     command::ViewCommand,
     context::PanelContext,
+    settings::Settings,
     theme::{self, Palette},
     widgets::{ScenePainter, end_of, named},
 };
@@ -37,7 +38,9 @@ const MAX_LABEL_CHARS: usize = 24;
 #[derive(Default)]
 pub struct Dots {
     plane: usize,
-    is_y_down: bool,
+    is_flipped: bool,
+    /// The 2D engines count y from the top of the screen. Bevy does not, but its positions have a z.
+    is_external: bool,
     /// It only grows, so that the view stands still while the dots move.
     view: Option<Rect>,
     has_z: bool,
@@ -48,8 +51,8 @@ pub struct Dots {
 }
 
 impl Dots {
-    pub fn scene(&mut self, branch: &Branch, state: &Value, is_y_down: bool) -> Scene {
-        self.start_view(branch, is_y_down);
+    pub fn scene(&mut self, branch: &Branch, state: &Value, settings: &Settings) -> Scene {
+        self.start_view(branch, settings.flipped_games.contains(&branch.info.name));
         let (found, mut scene) = (positions(state), Scene::default());
         self.make_room(&found);
         let Some(view) = self.view else { return scene };
@@ -70,11 +73,11 @@ impl Dots {
         scene
     }
 
-    /// Offers y down in the corner of the picture, and the planes if any position has a z.
+    /// Offers to flip y in the corner of the picture, and the planes if any position has a z.
     pub fn buttons(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let corner = UiBuilder::new().max_rect(ui.max_rect().shrink(8.0));
         let mut ui = ui.new_child(corner.layout(Layout::left_to_right(Align::Max)));
-        cx.button(&mut ui, "Y down", ViewCommand::ToggleYDown);
+        cx.button(&mut ui, "Flip y", ViewCommand::FlipY);
         for (plane, (name, _)) in PLANES.iter().enumerate().take(if self.has_z { 3 } else { 0 }) {
             let button = ui.add(Button::new(*name).selected(plane == self.plane));
             if named(button, &format!("Show the {name} plane")).clicked() {
@@ -83,11 +86,12 @@ impl Dots {
         }
     }
 
-    fn start_view(&mut self, branch: &Branch, is_y_down: bool) {
+    fn start_view(&mut self, branch: &Branch, is_flipped: bool) {
         let spans = branch.results.states.spans();
         let Some(first) = spans.first().map(|span| Arc::downgrade(&span.block)) else { return };
-        if !self.run.ptr_eq(&first) || self.is_y_down != is_y_down {
-            *self = Self { run: first, plane: self.plane, is_y_down, ..Self::default() };
+        if !self.run.ptr_eq(&first) || self.is_flipped != is_flipped {
+            let (plane, is_external) = (self.plane, branch.info.is_external());
+            *self = Self { run: first, plane, is_flipped, is_external, ..Self::default() };
             let sampled = spans.iter().rev().step_by(spans.len().div_ceil(SAMPLED_STATES));
             let execs = sampled.map(|span| span.execs.end - 1).chain([spans[0].execs.start]);
             for state in execs.filter_map(|exec| branch.results.stored_tree(Exec::at(exec))) {
@@ -125,7 +129,8 @@ impl Dots {
     fn project(&self, position: &Position) -> [f32; 2] {
         let axes = PLANES[if self.has_z { self.plane } else { 0 }].1;
         let [right, up] = axes.map(|axis| position.point[axis]);
-        [right, if self.is_y_down { -up } else { up }]
+        let is_y_down = (self.is_external && !self.has_z) != self.is_flipped;
+        [right, if is_y_down { -up } else { up }]
     }
 }
 
@@ -161,5 +166,20 @@ pub fn paint_labels(ui: &Ui, painter: &ScenePainter, scene: &Scene) {
             ui.painter().galley(place.min, name, palette.text);
             taken.push(place);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn y_points_down_only_in_a_flat_external_game_until_it_is_flipped() {
+        let up = |is_external, has_z, is_flipped| {
+            let position = Position { owner: Path::default(), point: [0.0, 1.0, 0.0], has_z };
+            Dots { is_external, has_z, is_flipped, ..Dots::default() }.project(&position)[1]
+        };
+        assert_eq!([up(false, false, false), up(true, true, false)], [1.0; 2]);
+        assert_eq!([up(true, false, false), up(true, false, true)], [-1.0, 1.0]);
     }
 }

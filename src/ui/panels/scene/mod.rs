@@ -129,7 +129,7 @@ impl ScenePanel {
         let has_dots = has_undeclared_fields && scene.shapes.is_empty();
         if has_dots {
             let state = moment.tree().map_err(Fault::clone)?;
-            let dots = self.dots.scene(session.branch(), state, cx.settings.is_y_down);
+            let dots = self.dots.scene(session.branch(), state, cx.settings);
             scene = Scene { captions: scene.captions, ..dots };
         }
         if scene.shapes.is_empty() {
