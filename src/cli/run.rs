@@ -29,7 +29,7 @@ use super::{
 pub const DEFAULT_STEPS: u64 = 3600;
 /// For a scenario's rewinds.
 pub const KEYFRAME_BYTES: usize = 32 << 20;
-/// The pilot never goes back. Keyframes then only let each core start its part of a save.
+/// The pilot never goes back. Keyframes only serve a save that has to replay after all.
 const PILOT_KEYFRAME_BYTES: usize = 4 << 20;
 
 pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failure> {
@@ -67,8 +67,10 @@ pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failur
                 .map_err(|cause| FileError::new(path, cause))?
         }
         None => {
+            let play =
+                if args.out.is_some() { Replayer::play_for_saving } else { Replayer::play_until };
             let halt = metered("Playing", |done| {
-                replayer.play_until(&mut branch, steps, &schedule, InputSource::Pilot, done).err()
+                play(&mut replayer, &mut branch, steps, &schedule, InputSource::Pilot, done).err()
             });
             ScenarioOutcome { halt, ..ScenarioOutcome::default() }
         }

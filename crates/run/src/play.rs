@@ -13,7 +13,7 @@ use crate::{
     branch::Branch,
     entries::Log,
     job::Progress,
-    replay::{Halt, Replayer},
+    replay::{Halt, Replayer, Watch},
     schedule::Schedule,
 };
 
@@ -55,6 +55,16 @@ impl Replayer {
         entry: Entry,
         progress: &Progress,
     ) -> Result<(), Halt> {
+        self.play_entry_watched(branch, entry, progress, &mut |_, _| {})
+    }
+
+    fn play_entry_watched(
+        &mut self,
+        branch: &mut Branch,
+        entry: Entry,
+        progress: &Progress,
+        watch: &mut Watch<'_>,
+    ) -> Result<(), Halt> {
         let (steps, entries_before) = (entry.steps(), branch.log.len());
         Limit::check_frame(steps.into(), branch.results.channels(), 0)?;
         branch.push(entry)?;
@@ -62,7 +72,7 @@ impl Replayer {
             // That entry has replaced step 0.
             branch.results.truncate(0);
         }
-        self.catch_up(branch, progress)?;
+        self.catch_up_watched(branch, progress, watch)?;
         let checked = branch.results.check_last_frame(steps as usize);
         Ok(checked.inspect_err(|_| branch.truncate(entries_before))?)
     }
@@ -105,12 +115,26 @@ impl Replayer {
         source: InputSource,
         progress: &Progress,
     ) -> Result<(), Halt> {
+        self.play_until_watched(branch, last_step, schedule, source, progress, &mut |_, _| {})
+    }
+
+    pub(crate) fn play_until_watched(
+        &mut self,
+        branch: &mut Branch,
+        last_step: u64,
+        schedule: &Schedule,
+        source: InputSource,
+        progress: &Progress,
+        watch: &mut Watch<'_>,
+    ) -> Result<(), Halt> {
+        let unreported = Progress::default();
         while branch.lanes.steps() < last_step && !branch.lanes.is_game_paused {
             progress.report(branch.lanes.steps() as usize, last_step as usize)?;
             let dt_ns = schedule.frame_ns(branch.lanes.frame_count() as u64);
             let next =
                 NextFrame { dt_ns, source, last_step: Some(last_step), ..Default::default() };
-            self.play_frame(branch, next)?;
+            let frame = Entry::Frame(self.plan_frame(branch, next)?);
+            self.play_entry_watched(branch, frame, &unreported, watch)?;
         }
         Ok(())
     }
@@ -164,7 +188,11 @@ impl Replayer {
 
     /// What the pilot would hold at the end of the branch, if the game has one.
     pub fn pilot(&mut self, branch: &Branch) -> Result<Option<u64>, Halt> {
-        let state = self.state_at(&branch.lanes, branch.lanes.tip(), &Progress::default())?;
+        let (lanes, tip) = (&branch.lanes, branch.lanes.tip());
+        let state = match self.cached(lanes, tip) {
+            Some(state) => state,
+            None => self.state_at(lanes, tip, &Progress::default())?,
+        };
         state.pilot().map_err(Halt::at(branch.lanes.steps()))
     }
 }

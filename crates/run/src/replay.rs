@@ -53,6 +53,9 @@ impl Halt {
 /// Sees each state that is computed, with the events of its step, and may end the walk.
 pub type Visit<'a> = dyn FnMut(Exec, &State, Vec<Arc<str>>) -> Result<ControlFlow<()>, Fault> + 'a;
 
+/// Sees each new state once its results are taken down.
+pub(crate) type Watch<'a> = dyn FnMut(Exec, &State) + 'a;
+
 pub const CONTINUE: Result<ControlFlow<()>, Fault> = Ok(ControlFlow::Continue(()));
 
 /// As [`Visit`], for a state that can only be read.
@@ -216,8 +219,19 @@ impl Replayer {
 
     /// Runs the steps that have no results yet. After a fault, the branch ends at the last good one.
     pub fn catch_up(&mut self, branch: &mut Branch, progress: &Progress) -> Result<(), Halt> {
+        self.catch_up_watched(branch, progress, &mut |_, _| {})
+    }
+
+    pub(crate) fn catch_up_watched(
+        &mut self,
+        branch: &mut Branch,
+        progress: &Progress,
+        watch: &mut Watch<'_>,
+    ) -> Result<(), Halt> {
         branch.catch_up_by(|lanes, execs, visit| {
-            self.walk(lanes, execs, progress, &mut |exec, state, sent| visit(exec, &**state, sent))
+            self.walk(lanes, execs, progress, &mut |exec, state, sent| {
+                visit(exec, &**state, sent).inspect(|_| watch(exec, state))
+            })
         })
     }
 
@@ -355,7 +369,7 @@ impl Replayer {
         Ok(self.config.insert(config).clone())
     }
 
-    fn cached(&self, lanes: &Lanes, exec: Exec) -> Option<Arc<State>> {
+    pub(crate) fn cached(&self, lanes: &Lanes, exec: Exec) -> Option<Arc<State>> {
         let row = lanes.exec(exec);
         match self.recent.iter().rev().find(|(lineage, _)| *lineage == row.lineage) {
             Some((_, state)) => Some(state.clone()),

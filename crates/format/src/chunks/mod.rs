@@ -19,6 +19,6 @@ pub use container::{
 };
 pub use convert::store_entries;
 pub use parts::{ChunkSize, STEPS_PER_CHUNK, header_chunks, play_chunks, states_chunk};
-pub(crate) use payload::compress_at;
 pub use payload::{compress, decompress, pack, unpack};
+pub(crate) use payload::{compress_at, uncompressed};
 pub use types::{Chunk, Format, StepBlock};

@@ -35,6 +35,13 @@ pub(crate) fn compress_at(plain: &[u8], level: u8) -> Vec<u8> {
     packed
 }
 
+/// A DEFLATE stream of one stored block, which holds less than 64 KiB.
+pub(crate) fn uncompressed(plain: &[u8]) -> Vec<u8> {
+    const LAST_STORED_BLOCK: u8 = 1;
+    let len = u16::try_from(plain.len()).expect("it fits in one block");
+    [&[LAST_STORED_BLOCK][..], &len.to_le_bytes(), &(!len).to_le_bytes(), plain].concat()
+}
+
 /// Bytes after the end of the DEFLATE stream are ignored.
 pub fn decompress(packed: &[u8], max_bytes: u64) -> Result<Vec<u8>, ReadError> {
     let limit = max_bytes.min(MAX_CHUNK_BYTES as u64) as usize;

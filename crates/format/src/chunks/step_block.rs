@@ -57,15 +57,17 @@ fn store_tree((exec, tree): &(Exec, Arc<[u8]>), first: Exec) -> Option<(i32, Arc
 
 /// Neighbouring values share their high bytes, so planes of differences compress well.
 fn pack_channels(results: &StepResults, execs: Range<usize>) -> Vec<u8> {
-    let mut planes = vec![0; execs.len() * results.channels() * 4];
+    let (mut planes, mut differences) =
+        (Vec::with_capacity(execs.len() * results.channels() * 4), Vec::new());
     for channel in 0..results.channels() {
         let mut before = 0;
-        for (row, exec) in execs.clone().enumerate() {
+        differences.clear();
+        differences.extend(execs.clone().map(|exec| {
             let bits = results.channel(Exec::at(exec), channel).to_bits();
-            for (plane, byte) in bits.wrapping_sub(before).to_le_bytes().into_iter().enumerate() {
-                planes[(channel * 4 + plane) * execs.len() + row] = byte;
-            }
-            before = bits;
+            bits.wrapping_sub(std::mem::replace(&mut before, bits))
+        }));
+        for shift in [0, 8, 16, 24] {
+            planes.extend(differences.iter().map(|difference| (difference >> shift) as u8));
         }
     }
     planes

@@ -16,6 +16,7 @@ use super::fault::{Fault, fault, guard};
 use crate::{
     limits::Limit,
     picture::Picture,
+    stored::FlatState,
     tree::{self, Member, Path, Pattern, Timer, Value},
 };
 
@@ -52,6 +53,12 @@ pub trait ReadableState {
     /// As `tree`, with no copy where the state holds one.
     fn shared_tree(&self) -> Result<Arc<Value>, Fault> {
         self.tree().map(Arc::new)
+    }
+
+    /// As `tree_to_store`, for a caller that reads many states and keeps none.
+    fn flatten(&self, flat: &mut FlatState) -> Result<(), Fault> {
+        *flat = FlatState::of_tree(self.tree_to_store()?);
+        Ok(())
     }
 
     /// The lines that a game in another process printed in this step.
@@ -116,6 +123,10 @@ impl<G: Game, GameRef: Borrow<G>, ChannelsRef: Deref<Target = GameChannels<G>>> 
 
     fn tree(&self) -> Result<Value, Fault> {
         guard(|| tree::tree_of(&Shown(self.game.borrow())).map_err(fault))
+    }
+
+    fn flatten(&self, flat: &mut FlatState) -> Result<(), Fault> {
+        guard(|| flat.fill(&Shown(self.game.borrow())))
     }
 
     fn value_at(&self, path: &Path) -> Result<Option<Value>, Fault> {

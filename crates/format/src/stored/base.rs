@@ -27,7 +27,6 @@ pub(super) struct BaseValue<'a> {
 }
 
 /// The children of a [`BaseValue`] that have not been passed yet.
-#[derive(Default)]
 pub(super) struct BaseChildren<'a> {
     sizes: &'a [u32],
     rest: &'a [(Key, Value)],

@@ -1,17 +1,17 @@
 //! Collects the states of consecutive steps, and compresses them into a block.
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 use tickscope_engine::{Countdown, Every, sim::Scene};
 
 use super::{
-    Base, SceneDetail, StateBlock,
+    Base, FlatState, SceneDetail, StateBlock,
     base::BaseValue,
     column::Column,
     types::{Node, NodeKey, NodeKind, Outline, PackedBlock},
 };
 use crate::{
-    chunks::compress_at,
+    chunks::{compress_at, uncompressed},
     hashing::hash_of,
     tree::{Group, GroupKind, Key, Timer, Value},
 };
@@ -23,10 +23,16 @@ const MAX_WEIGHT: usize = 400_000;
 const NODE_WEIGHT: usize = 16;
 /// A page ends with the column that takes it past this size.
 const PAGE_BYTES: usize = 32 << 10;
-const DEFLATE_LEVEL: u8 = 2;
+/// Starting the compressor takes as long as a small state takes in ten steps, so a block that every
+/// save holds leaves an outline of up to this size as it is.
+const MAX_PLAIN_OUTLINE_BYTES: usize = 1024;
 
-pub const STATE: Key = Key::Field(std::borrow::Cow::Borrowed("state"));
-pub const SCENE: Key = Key::Field(std::borrow::Cow::Borrowed("scene"));
+const NO_CHILD: u32 = u32::MAX;
+/// No child matches it, and neither does the end of a group.
+const UNKNOWN_CHILD: u32 = NO_CHILD - 1;
+
+pub const STATE: Key = Key::Field(Cow::Borrowed("state"));
+pub const SCENE: Key = Key::Field(Cow::Borrowed("scene"));
 
 pub struct BlockBuilder {
     pub detail: SceneDetail,
@@ -40,14 +46,21 @@ pub struct BlockBuilder {
     texts: Texts,
 }
 
+type Name = Cow<'static, str>;
+
 struct GrowingNode {
     parent: u32,
     key: Key,
     is_keyed_by_position: bool,
     kind: NodeKind,
-    variant: Option<Box<str>>,
-    /// A map may have one key twice in a row. The second then needs a node of its own.
+    variant: Option<Name>,
+    /// A map may have one key twice in a row. The second then needs a node of its own. Only a group
+    /// that has a new layout keeps this up to date.
     next_row: usize,
+    /// These two link the children of each group as in the last row that had it, since most rows
+    /// repeat that.
+    first_child: u32,
+    next_sibling: u32,
     /// One that has only the node itself stands for the children of `in_base`.
     layouts: Vec<Vec<u32>>,
     in_base: Option<u32>,
@@ -61,17 +74,27 @@ struct Identity<'a> {
     key: &'a Key,
     by_position: bool,
     kind: NodeKind,
-    variant: Option<&'a str>,
+    variant: Option<&'a Name>,
 }
 
 /// A group whose children are being added.
 pub(super) struct OpenGroup {
     node: u32,
-    /// Its layout in the last row that had it. Most rows repeat that.
-    last_layout: Option<usize>,
+    /// The child that came next in the last row, for as long as this row repeats that.
+    expected: u32,
     children: usize,
     /// All its children so far, once they differ from the last layout.
     new_layout: Option<Vec<u32>>,
+}
+
+/// The key of a child, or `None` if that is its position in the group.
+pub(super) type Place<'a> = Option<&'a Key>;
+
+impl OpenGroup {
+    #[inline(always)]
+    fn place_of<'a>(&self, next_key: &'a Key) -> Place<'a> {
+        Some(next_key).filter(|key| !matches!(key, Key::Index(index) if *index == self.children))
+    }
 }
 
 #[derive(Default)]
@@ -106,18 +129,27 @@ impl BlockBuilder {
     }
 
     pub fn push(&mut self, state: &Value, scene: Option<&Scene>) {
-        self.push_row(state, scene, None);
+        self.push_row(scene, |builder, root| builder.add_tree(root, Some(&STATE), state));
+    }
+
+    pub fn push_flat(&mut self, state: &FlatState, scene: Option<&Scene>) {
+        self.push_row(scene, |builder, root| builder.add_flat_state(root, state));
     }
 
     /// Leaves out the groups that `base` has. Each row of a block must have the same base.
     pub fn push_beside(&mut self, state: &Value, base: Option<&Base>) {
-        self.push_row(state, None, base.map(Base::state));
+        let base = base.map(Base::state);
+        self.push_row(None, |builder, root| builder.add_value(root, Some(&STATE), state, base));
     }
 
-    fn push_row(&mut self, state: &Value, scene: Option<&Scene>, base: Option<BaseValue<'_>>) {
+    fn push_row(
+        &mut self,
+        scene: Option<&Scene>,
+        add_state: impl FnOnce(&mut Self, &mut OpenGroup),
+    ) {
         assert!(self.rows < MAX_ROWS, "a full block takes no more rows");
         let mut root = self.open_node(0);
-        self.add_value(&mut root, &STATE, state, base);
+        add_state(self, &mut root);
         if let Some(scene) = scene {
             self.add_scene(&mut root, scene);
         }
@@ -133,54 +165,59 @@ impl BlockBuilder {
         (self.rows > 0).then(|| std::mem::replace(self, Self::new(self.detail)).finish())
     }
 
+    #[inline(never)]
+    pub(super) fn add_tree(&mut self, parent: &mut OpenGroup, key: Place<'_>, tree: &Value) {
+        self.add_value(parent, key, tree, None);
+    }
+
+    #[inline(always)]
     fn add_value(
         &mut self,
         parent: &mut OpenGroup,
-        key: &Key,
+        key: Place<'_>,
         value: &Value,
         base: Option<BaseValue<'_>>,
     ) {
-        let halves = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        let (kind, number) = match *value {
-            Value::Unit => (NodeKind::Unit, 0),
-            Value::Bool(value) => (NodeKind::Bool, value.into()),
-            Value::Int(value) if i64::try_from(value).is_ok() => (NodeKind::I64, value as u64),
-            Value::Int(value) if u64::try_from(value).is_ok() => (NodeKind::U64, value as u64),
-            Value::Int(_) | Value::BigInt(_) => {
-                return self.add_text(parent, key, NodeKind::WideInt, &value.to_string());
+        match (stored_number(value), value) {
+            (Some((kind, number)), _) => self.add_number(parent, key, kind, number),
+            (_, Value::Text(text)) => self.add_text(parent, key, NodeKind::Text, text),
+            (_, Value::Group(group)) => {
+                let is_in_base = base.is_some_and(|it| it.can_stand_for(value));
+                self.add_group(parent, key, group, base, is_in_base);
             }
-            Value::F32(value) => (NodeKind::F32, value.to_bits().into()),
-            Value::F64(value) => (NodeKind::F64, value.to_bits()),
-            Value::Text(ref text) => return self.add_text(parent, key, NodeKind::Text, text),
-            Value::Timer(Timer::Countdown(Countdown { length, left })) => {
-                (NodeKind::Countdown, halves(length, left))
-            }
-            Value::Timer(Timer::Every(Every { period, since })) => {
-                (NodeKind::Every, halves(period, since))
-            }
-            Value::Group(Group { kind, ref variant, ref children }) => {
-                let mut group = self.open(parent, key, kind, variant.as_deref());
-                if let Some(base) = base.filter(|it| it.can_stand_for(value))
-                    && *self.nodes[group.node as usize].in_base.get_or_insert(base.node)
-                        == base.node
-                {
-                    return self.set_layout(group.node, [group.node]);
-                }
-                let mut in_base = base.map(BaseValue::children).unwrap_or_default();
-                for (key, child) in children {
-                    self.add_value(&mut group, key, child, in_base.find(key));
-                }
-                return self.close(group);
-            }
-        };
-        self.add_number(parent, key, kind, number);
+            (_, wide) => self.add_text(parent, key, NodeKind::WideInt, &wide.to_string()),
+        }
     }
 
-    #[inline]
+    fn add_group(
+        &mut self,
+        parent: &mut OpenGroup,
+        key: Place<'_>,
+        group: &Group,
+        base: Option<BaseValue<'_>>,
+        is_in_base: bool,
+    ) {
+        let mut open = self.open(parent, key, group.kind, group.variant.as_ref());
+        let node = &mut self.nodes[open.node as usize];
+        if let (Some(base), true) = (base, is_in_base)
+            && *node.in_base.get_or_insert(base.node) == base.node
+        {
+            node.first_child = UNKNOWN_CHILD;
+            return self.set_layout(open.node, [open.node]);
+        }
+        let mut in_base = base.map(BaseValue::children);
+        for (key, child) in &group.children {
+            let (place, base) = (open.place_of(key), in_base.as_mut().and_then(|it| it.find(key)));
+            self.add_value(&mut open, place, child, base);
+        }
+        self.close(open);
+    }
+
+    #[inline(always)]
     pub(super) fn add_number(
         &mut self,
         parent: &mut OpenGroup,
-        key: &Key,
+        key: Place<'_>,
         kind: NodeKind,
         number: u64,
     ) {
@@ -191,7 +228,7 @@ impl BlockBuilder {
     pub(super) fn add_text(
         &mut self,
         parent: &mut OpenGroup,
-        key: &Key,
+        key: Place<'_>,
         kind: NodeKind,
         text: &str,
     ) {
@@ -204,12 +241,13 @@ impl BlockBuilder {
         }
     }
 
+    #[inline(always)]
     pub(super) fn open(
         &mut self,
         parent: &mut OpenGroup,
-        key: &Key,
+        key: Place<'_>,
         kind: GroupKind,
-        variant: Option<&str>,
+        variant: Option<&Name>,
     ) -> OpenGroup {
         let kind = match kind {
             GroupKind::Struct => NodeKind::Struct,
@@ -220,18 +258,27 @@ impl BlockBuilder {
         self.open_node(node)
     }
 
+    #[inline(always)]
     fn open_node(&self, node: u32) -> OpenGroup {
-        let last_layout = self.nodes[node as usize].column.last().map(|index| index as usize);
-        OpenGroup { node, last_layout, children: 0, new_layout: None }
+        let expected = self.nodes[node as usize].first_child;
+        OpenGroup { node, expected, children: 0, new_layout: None }
     }
 
-    pub(super) fn close(&mut self, mut group: OpenGroup) {
-        let last = self.last_layout(&group);
-        let layout = match group.new_layout.take() {
-            Some(layout) => layout,
-            None if group.last_layout.is_some() && last.len() == group.children => return,
-            None => last[..group.children].to_vec(),
-        };
+    #[inline(always)]
+    pub(super) fn close(&mut self, group: OpenGroup) {
+        if group.expected != NO_CHILD {
+            self.close_changed(group);
+        }
+    }
+
+    #[inline(never)]
+    fn close_changed(&mut self, mut group: OpenGroup) {
+        let layout = group.new_layout.take().unwrap_or_else(|| self.children_so_far(&group));
+        let mut next = NO_CHILD;
+        for &child in layout.iter().rev() {
+            self.nodes[child as usize].next_sibling = std::mem::replace(&mut next, child);
+        }
+        self.nodes[group.node as usize].first_child = next;
         self.set_layout(group.node, layout);
     }
 
@@ -246,14 +293,16 @@ impl BlockBuilder {
         self.set(node, index as u64);
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, node: u32, number: u64) {
         self.weight += self.nodes[node as usize].column.set(self.rows, number);
     }
 
-    #[inline]
-    fn last_layout(&self, group: &OpenGroup) -> &[u32] {
-        group.last_layout.map_or(&[], |index| &self.nodes[group.node as usize].layouts[index])
+    /// For a group whose children have all been the expected ones.
+    fn children_so_far(&self, group: &OpenGroup) -> Vec<u32> {
+        let first = self.nodes[group.node as usize].first_child;
+        let next = |&child: &u32| Some(self.nodes[child as usize].next_sibling);
+        std::iter::successors(Some(first), next).take(group.children).collect()
     }
 
     /// Finds or adds the node for the next child of `parent`.
@@ -261,51 +310,63 @@ impl BlockBuilder {
     fn child(
         &mut self,
         parent: &mut OpenGroup,
-        key: &Key,
+        key: Place<'_>,
         kind: NodeKind,
-        variant: Option<&str>,
+        variant: Option<&Name>,
     ) -> u32 {
-        let by_position = matches!(key, Key::Index(index) if *index == parent.children);
-        let wanted = Identity { parent: parent.node, key, by_position, kind, variant };
-        let node = match self.last_layout(parent).get(parent.children) {
-            Some(&node) if self.is_free_for(node, wanted) => node,
-            _ => self.child_out_of_place(parent, wanted),
+        let node = match self.nodes.get(parent.expected as usize) {
+            Some(node) if node.is(key, kind, variant) => {
+                std::mem::replace(&mut parent.expected, node.next_sibling)
+            }
+            _ => self.child_in_new_layout(parent, key, kind, variant),
         };
-        if let Some(layout) = &mut parent.new_layout {
-            layout.push(node);
-        }
         parent.children += 1;
-        self.nodes[node as usize].next_row = self.rows + 1;
         node
     }
 
-    #[inline(always)]
-    fn is_free_for(&self, node: u32, wanted: Identity<'_>) -> bool {
-        let node = &self.nodes[node as usize];
-        (node.kind, node.parent, node.is_keyed_by_position)
-            == (wanted.kind, wanted.parent, wanted.by_position)
-            && node.next_row <= self.rows
-            && is_same_key(&node.key, wanted.key)
-            && node.variant.as_deref() == wanted.variant
-    }
-
     #[inline(never)]
-    fn child_out_of_place(&mut self, parent: &mut OpenGroup, wanted: Identity<'_>) -> u32 {
-        if parent.new_layout.is_none() {
-            parent.new_layout = Some(self.last_layout(parent)[..parent.children].to_vec());
-        }
-        // The first row has no earlier node to find.
-        let known = (self.rows > 0).then(|| self.find_node(hash_of(&wanted))).flatten();
-        known
-            .filter(|&node| self.is_free_for(node, wanted))
-            .unwrap_or_else(|| self.add_node(wanted))
+    fn child_in_new_layout(
+        &mut self,
+        parent: &mut OpenGroup,
+        key: Place<'_>,
+        kind: NodeKind,
+        variant: Option<&Name>,
+    ) -> u32 {
+        let mut layout = parent.new_layout.take().unwrap_or_else(|| {
+            let so_far = self.children_so_far(parent);
+            so_far.iter().for_each(|&child| self.nodes[child as usize].next_row = self.rows + 1);
+            so_far
+        });
+        let position = Key::Index(parent.children);
+        let (by_position, whole_key) = (key.is_none(), key.unwrap_or(&position));
+        let wanted = Identity { parent: parent.node, key: whole_key, by_position, kind, variant };
+        let is_free = |builder: &Self, node: u32| {
+            builder.nodes.get(node as usize).is_some_and(|node| {
+                node.next_row <= builder.rows
+                    && node.parent == parent.node
+                    && node.is(key, kind, variant)
+            })
+        };
+        let likely = layout.last().map(|&last| self.nodes[last as usize].next_sibling);
+        let node = match likely.filter(|&node| is_free(self, node)) {
+            // The first row has no earlier node to find.
+            None if self.rows > 0 => {
+                self.find_node(hash_of(&wanted)).filter(|&node| is_free(self, node))
+            }
+            known => known,
+        };
+        let node = node.unwrap_or_else(|| self.add_node(wanted));
+        self.nodes[node as usize].next_row = self.rows + 1;
+        layout.push(node);
+        (parent.expected, parent.new_layout) = (UNKNOWN_CHILD, Some(layout));
+        node
     }
 
     fn find_node(&mut self, wanted: u64) -> Option<u32> {
         for (index, node) in (self.indexed as u32..).zip(&self.nodes[self.indexed..]) {
             let GrowingNode { parent, ref key, is_keyed_by_position, kind, ref variant, .. } =
                 *node;
-            let (by_position, variant) = (is_keyed_by_position, variant.as_deref());
+            let (by_position, variant) = (is_keyed_by_position, variant.as_ref());
             let identity = Identity { parent, key, by_position, kind, variant };
             self.by_identity.insert(hash_of(&identity), index);
         }
@@ -321,9 +382,10 @@ impl BlockBuilder {
             key: key.clone(),
             is_keyed_by_position,
             kind,
-            variant: variant.map(Into::into),
-            // The root is no group's child.
-            next_row: usize::MAX,
+            variant: variant.cloned(),
+            next_row: 0,
+            first_child: UNKNOWN_CHILD,
+            next_sibling: NO_CHILD,
             layouts: Vec::new(),
             in_base: None,
             column: Column::default(),
@@ -332,8 +394,10 @@ impl BlockBuilder {
     }
 
     fn finish(mut self) -> StateBlock {
-        let compress = |plain: &[u8]| compress_at(plain, DEFLATE_LEVEL);
-        let (mut nodes, mut pages, mut page) = (Vec::new(), Vec::new(), Vec::new());
+        let is_in_every_save = self.detail == SceneDetail::Player;
+        let compress = |plain: &[u8]| compress_at(plain, if is_in_every_save { 1 } else { 2 });
+        let (mut nodes, mut pages, mut page) =
+            (Vec::with_capacity(self.nodes.len()), Vec::new(), Vec::new());
         let (count, mut nodes_in_page) = (self.nodes.len(), 0);
         for node in self.nodes {
             nodes.push(node.encode(nodes.len() as u32, &mut self.texts, &mut page));
@@ -343,7 +407,9 @@ impl BlockBuilder {
                 page.clear();
             }
         }
-        let outline = compress(&to_bytes(&Outline { texts: self.texts.list, nodes }));
+        let outline = to_bytes(&Outline { texts: self.texts.list, nodes });
+        let is_left_plain = is_in_every_save && outline.len() <= MAX_PLAIN_OUTLINE_BYTES;
+        let outline = if is_left_plain { uncompressed(&outline) } else { compress(&outline) };
         let pages = pages.iter().map(|(nodes, bytes)| (*nodes, &bytes[..])).collect();
         let bytes = to_bytes(&PackedBlock { outline: &outline, pages });
         StateBlock::in_memory(self.rows, self.detail, bytes)
@@ -351,6 +417,21 @@ impl BlockBuilder {
 }
 
 impl GrowingNode {
+    #[inline(always)]
+    fn is(&self, key: Place<'_>, kind: NodeKind, variant: Option<&Name>) -> bool {
+        let has_key = |key: &Key| match (&self.key, key) {
+            (Key::Field(own), Key::Field(name)) => is_same_name(own, name),
+            (own, key) => own == key,
+        };
+        let has_variant = match (&self.variant, variant) {
+            (Some(own), Some(name)) => is_same_name(own, name),
+            (own, name) => own.is_none() && name.is_none(),
+        };
+        (self.kind, self.is_keyed_by_position) == (kind, key.is_none())
+            && key.is_none_or(has_key)
+            && has_variant
+    }
+
     fn encode(self, index: u32, texts: &mut Texts, page: &mut Vec<u8>) -> Node {
         let key = match &self.key {
             _ if self.is_keyed_by_position => NodeKey::Position,
@@ -379,14 +460,34 @@ impl GrowingNode {
     }
 }
 
-/// The name of a field is at one address in every row, which is quicker to compare.
+/// `None` for a text, a group, or an integer of more than 64 bits.
 #[inline(always)]
-fn is_same_key(a: &Key, b: &Key) -> bool {
-    match (a, b) {
-        (Key::Field(a), Key::Field(b)) => std::ptr::eq::<str>(&**a, &**b) || a == b,
-        (Key::Index(a), Key::Index(b)) => a == b,
-        _ => a == b,
-    }
+pub(super) fn stored_number(value: &Value) -> Option<(NodeKind, u64)> {
+    Some(match *value {
+        Value::Unit => (NodeKind::Unit, 0),
+        Value::Bool(value) => (NodeKind::Bool, value.into()),
+        Value::Int(value) if i64::try_from(value).is_ok() => (NodeKind::I64, value as u64),
+        Value::Int(value) if u64::try_from(value).is_ok() => (NodeKind::U64, value as u64),
+        Value::F32(value) => (NodeKind::F32, value.to_bits().into()),
+        Value::F64(value) => (NodeKind::F64, value.to_bits()),
+        Value::Timer(timer) => stored_timer(timer),
+        Value::Int(_) | Value::BigInt(_) | Value::Text(_) | Value::Group(_) => return None,
+    })
+}
+
+#[inline(always)]
+pub(super) fn stored_timer(timer: Timer) -> (NodeKind, u64) {
+    let (kind, high, low) = match timer {
+        Timer::Countdown(Countdown { length, left }) => (NodeKind::Countdown, length, left),
+        Timer::Every(Every { period, since }) => (NodeKind::Every, period, since),
+    };
+    (kind, u64::from(high) << 32 | u64::from(low))
+}
+
+/// A name is at one address in every row, which is quicker to compare.
+#[inline(always)]
+fn is_same_name(a: &str, b: &str) -> bool {
+    std::ptr::eq(a, b) || a == b
 }
 
 fn to_bytes(value: &impl serde::Serialize) -> Vec<u8> {

@@ -10,7 +10,7 @@ use super::{
     builder::{OpenGroup, SCENE},
     types::NodeKind,
 };
-use crate::tree::{GroupKind, Key};
+use crate::tree::GroupKind;
 
 /// A paint is stored as its index here, so add only at the end.
 pub const NAMED_PAINTS: [Paint; 8] = [
@@ -64,26 +64,25 @@ impl BlockBuilder {
             ..Item::default()
         });
 
-        let mut list = self.open(root, &SCENE, GroupKind::List, None);
+        let mut list = self.open(root, Some(&SCENE), GroupKind::List, None);
         let items = camera.chain(shapes.map(item_of)).chain(parts).chain(captions);
-        for (index, item) in items.enumerate() {
-            self.add_item(&mut list, index, &item);
-        }
+        items.for_each(|item| self.add_item(&mut list, &item));
         self.close(list);
     }
 
-    fn add_item(&mut self, list: &mut OpenGroup, index: usize, item: &Item<'_>) {
-        let mut values = self.open(list, &Key::Index(index), GroupKind::List, Some(item.name));
-        let mut keys = (0..).map(Key::Index);
+    fn add_item(&mut self, list: &mut OpenGroup, item: &Item<'_>) {
+        let mut values = self.open(list, None, GroupKind::List, Some(&item.name.into()));
         let kept = if self.detail == SceneDetail::Whole { u32::MAX } else { GHOST_BITS };
-        for (paint, key) in item.paint.iter().zip(&mut keys) {
-            self.add_number(&mut values, &key, NodeKind::I64, paint_number(*paint).into());
+        if let Some(paint) = item.paint {
+            self.add_number(&mut values, None, NodeKind::I64, paint_number(paint).into());
         }
-        for (text, key) in item.text.iter().zip(&mut keys) {
-            self.add_text(&mut values, &key, NodeKind::Text, text);
+        if let Some(text) = item.text {
+            self.add_text(&mut values, None, NodeKind::Text, text);
         }
-        for (number, key) in item.size.iter().chain(item.points.as_flattened()).zip(keys) {
-            self.add_number(&mut values, &key, NodeKind::F32, (number.to_bits() & kept).into());
+        for numbers in [item.size, item.points.as_flattened()] {
+            for number in numbers {
+                self.add_number(&mut values, None, NodeKind::F32, (number.to_bits() & kept).into());
+            }
         }
         self.close(values);
     }

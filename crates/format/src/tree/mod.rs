@@ -25,9 +25,11 @@ pub use path::{Key, Path, SyntaxError};
 pub use path::{is_name_char, split_quoted};
 pub use pattern::{Member, Pattern, members_at};
 pub use read::{count_fields, for_each_timer, tree_of, value_at};
+pub(crate) use sink::{SerdeKey, Sink, WalkPosition};
 pub use tape::{Tape, TapeReader, TapeWriter};
 pub use timer::Timer;
 pub use value::{Group, GroupKind, Value};
+pub(crate) use walk::walk_whole;
 
 /// Reading a deeply nested state recurses, and a debug build uses several KiB for each level.
 pub const WORKER_STACK_BYTES: usize = 16 << 20;

@@ -84,7 +84,9 @@ impl KeyRef<'_> {
     pub(super) fn write(self, out: &mut impl fmt::Write, is_first: bool) -> fmt::Result {
         match self {
             Self::Field(name) if !name.is_empty() && name.chars().all(is_name_char) => {
-                out.write_str(if is_first { "" } else { "." })?;
+                if !is_first {
+                    out.write_char('.')?;
+                }
                 out.write_str(name)
             }
             // In an expression, `[*]` is every member.
@@ -176,6 +178,7 @@ impl FromStr for Path {
     }
 }
 
+#[inline]
 pub fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '-')
 }

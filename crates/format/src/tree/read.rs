@@ -1,14 +1,16 @@
 //! Reads the whole tree, the timers or one part from a state, each in one walk.
 
-use std::{fmt::Write, ops::ControlFlow};
+use std::ops::ControlFlow;
 
 use serde::Serialize;
 
 use super::{
     GroupKind, Path, Timer, Value,
     sink::{Sink, TreeBuilder, WalkPosition},
-    walk::{Nesting, TreeError, build, walk},
+    walk::{Nesting, TreeError, build, walk_whole},
 };
+
+const USUAL_PATH_BYTES: usize = 64;
 
 /// The whole of `state` as a tree.
 pub fn tree_of<T: Serialize + ?Sized>(state: &T) -> Result<Value, TreeError> {
@@ -21,20 +23,21 @@ pub fn for_each_timer<T: Serialize + ?Sized>(
     state: &T,
     found: &mut dyn FnMut(&str, Timer) -> ControlFlow<()>,
 ) -> Result<(), TreeError> {
-    walk(state, &mut TimerFinder { found, path: String::new(), is_done: false }, Nesting::default())
+    let path = String::with_capacity(USUAL_PATH_BYTES);
+    walk_whole(state, &mut TimerFinder { found, path, is_done: false })
 }
 
 /// The part of `state` at `path`, if it has one. Nothing off the path is serialized.
 pub fn value_at<T: Serialize + ?Sized>(state: &T, path: &Path) -> Option<Value> {
     let mut finder = PathFinder { path, builder: TreeBuilder::default() };
-    walk(state, &mut finder, Nesting::default()).ok()?;
+    walk_whole(state, &mut finder).ok()?;
     finder.builder.tree
 }
 
 /// How many values the tree of `state` has below its root. It builds no tree.
 pub fn count_fields<T: Serialize + ?Sized>(state: &T) -> Result<usize, TreeError> {
     let mut counter = Counter(0);
-    walk(state, &mut counter, Nesting::default()).map(|()| counter.0 - 1)
+    walk_whole(state, &mut counter).map(|()| counter.0 - 1)
 }
 
 struct Counter(usize);
@@ -72,7 +75,7 @@ impl Sink for TimerFinder<'_> {
     fn close(&mut self, position: &WalkPosition<'_>, timer: Option<Timer>) {
         if let Some(timer) = timer {
             self.path.clear();
-            write!(self.path, "{position}").expect("a String takes any text");
+            position.write_path(&mut self.path).expect("a String takes any text");
             self.is_done = (self.found)(&self.path, timer).is_break();
         }
     }

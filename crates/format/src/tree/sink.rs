@@ -6,7 +6,7 @@ use super::{Group, GroupKind, Key, Timer, Value, path::KeyRef};
 
 /// The current position in a walk. Positions live on the call stack, so a path costs nothing until
 /// it is formatted.
-pub(super) struct WalkPosition<'a> {
+pub(crate) struct WalkPosition<'a> {
     /// The position of the enclosing group, and this child's key in it.
     pub within: Option<(&'a WalkPosition<'a>, SerdeKey<'a>)>,
     /// The number of keys in its path.
@@ -15,7 +15,7 @@ pub(super) struct WalkPosition<'a> {
 
 /// A key as serde provides it. A field's name is static, so trees need not copy it.
 #[derive(Clone, Copy)]
-pub(super) enum SerdeKey<'a> {
+pub(crate) enum SerdeKey<'a> {
     Field(&'static str),
     Index(usize),
     Entry(&'a str),
@@ -23,7 +23,7 @@ pub(super) enum SerdeKey<'a> {
 
 impl WalkPosition<'_> {
     #[inline]
-    pub fn key(&self) -> Option<KeyRef<'_>> {
+    pub(super) fn key(&self) -> Option<KeyRef<'_>> {
         Some(match self.within?.1 {
             SerdeKey::Field(name) => KeyRef::Field(name),
             SerdeKey::Index(index) => KeyRef::Index(index),
@@ -38,18 +38,22 @@ impl WalkPosition<'_> {
             SerdeKey::Entry(text) => Key::Entry(text.into()),
         })
     }
+
+    pub fn write_path(&self, out: &mut impl fmt::Write) -> fmt::Result {
+        let (Some((parent, _)), Some(key)) = (self.within, self.key()) else { return Ok(()) };
+        parent.write_path(out)?;
+        key.write(out, parent.depth == 0)
+    }
 }
 
 impl Display for WalkPosition<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Some((parent, _)), Some(key)) = (self.within, self.key()) else { return Ok(()) };
-        parent.fmt(f)?;
-        key.write(f, parent.depth == 0)
+        self.write_path(f)
     }
 }
 
 /// Receives the leaves and groups of a walk.
-pub(super) trait Sink {
+pub(crate) trait Sink {
     /// Whether the walk should enter this child.
     fn wants(&self, _position: &WalkPosition<'_>) -> bool {
         true

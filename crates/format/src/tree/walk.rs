@@ -94,6 +94,14 @@ pub(super) fn walk<T: Serialize + ?Sized>(
     Walker { sink, position, nesting }.descend(value).map(drop)
 }
 
+/// As `walk`, for a value that is inside no other.
+pub(crate) fn walk_whole<T: Serialize + ?Sized>(
+    state: &T,
+    sink: &mut impl Sink,
+) -> Result<(), TreeError> {
+    walk(state, sink, Nesting::default())
+}
+
 /// Builds the whole tree of `state`.
 pub(super) fn build<T: Serialize + ?Sized>(
     state: &T,

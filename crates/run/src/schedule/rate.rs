@@ -110,6 +110,9 @@ impl Rate {
 
     /// A number below `bound` that depends only on the seed and `index`.
     fn random(&self, index: u64, bound: u64) -> u64 {
+        if bound == 1 {
+            return 0;
+        }
         XxHash3_64::oneshot_with_seed(self.seed, &index.to_le_bytes()) % bound
     }
 

@@ -1,17 +1,21 @@
-//! Fills in a branch's stored states by replaying it.
+//! Fills in a branch's stored states by replaying it or as it is played.
 
 use std::ops::Range;
 
 use tickscope_format::{
     exec::Exec,
-    stored::{BlockBuilder, MAX_ROWS, SceneDetail, StateSpan},
+    game::Fault,
+    stored::{BlockBuilder, FlatState, MAX_ROWS, SceneDetail, StateSpan},
 };
 
 use super::Sources;
 use crate::{
     branch::Branch,
+    host::State,
     job::Progress,
+    play::InputSource,
     replay::{CONTINUE, Halt, Replayer},
+    schedule::Schedule,
     stored::BlockPager,
 };
 
@@ -45,6 +49,42 @@ impl Sources {
     }
 }
 
+impl Replayer {
+    /// As `play_until`. It stores small states on the way, so that `store_for_saving` need not play
+    /// them again.
+    pub fn play_for_saving(
+        &mut self,
+        branch: &mut Branch,
+        last_step: u64,
+        schedule: &Schedule,
+        source: InputSource,
+        progress: &Progress,
+    ) -> Result<(), Halt> {
+        let (pager, first) = (BlockPager::default(), branch.lanes.last_exec());
+        let mut part =
+            (!branch.info.is_external()).then(|| StoredPart::new(SceneDetail::Player, &pager));
+        let is_small = |state: &State| {
+            state.tree_to_store().is_ok_and(|it| it.to_bytes().len() <= MAX_SMALL_TREE_BYTES)
+        };
+        let mut store = |exec: Exec, state: &State| {
+            let is_measured = (exec.index() - first.index()).is_multiple_of(MAX_ROWS);
+            part.take_if(|part| {
+                (is_measured && !is_small(state)) || part.add(exec, state).is_err()
+            });
+        };
+        if let Ok(Some(state)) = self.recorded_state(branch, first, progress) {
+            store(first, &state);
+        }
+        let played =
+            self.play_until_watched(branch, last_step, schedule, source, progress, &mut store);
+        let results = &mut branch.results;
+        part.into_iter().flat_map(StoredPart::finish).for_each(|span| results.states.insert(span));
+        // A frame that is too large has been taken back.
+        results.states.remove(results.len()..usize::MAX);
+        played
+    }
+}
+
 fn store_in_detail(
     branch: &mut Branch,
     sources: &mut Sources,
@@ -56,14 +96,9 @@ fn store_in_detail(
     let gaps = branch.results.states.gaps(execs.start..execs.end.min(branch.results.len()), detail);
     let (parts, pager) = (parts_of(&gaps), BlockPager::default());
     let store = |execs: &Range<usize>, progress: &Progress| {
-        let mut part = StoredPart {
-            builder: BlockBuilder::new(detail),
-            pager: &pager,
-            spans: Vec::new(),
-            end: 0,
-        };
+        let mut part = StoredPart::new(detail, &pager);
         let result = part.fill(&mut game.clone(), branch, execs.clone(), progress);
-        (part.spans, result)
+        (part.finish(), result)
     };
     let stored = match &parts[..] {
         [only] => vec![store(only, progress)],
@@ -88,13 +123,19 @@ fn parts_of(gaps: &[Range<usize>]) -> Vec<Range<usize>> {
 
 struct StoredPart<'a> {
     builder: BlockBuilder,
+    state: FlatState,
     pager: &'a BlockPager,
     spans: Vec<StateSpan>,
     /// The execution after the builder's last.
     end: usize,
 }
 
-impl StoredPart<'_> {
+impl<'a> StoredPart<'a> {
+    fn new(detail: SceneDetail, pager: &'a BlockPager) -> Self {
+        let (state, spans) = Default::default();
+        Self { builder: BlockBuilder::new(detail), state, pager, spans, end: 0 }
+    }
+
     fn fill(
         &mut self,
         game: &mut Replayer,
@@ -102,26 +143,32 @@ impl StoredPart<'_> {
         execs: Range<usize>,
         progress: &Progress,
     ) -> Result<(), Halt> {
-        let result =
-            game.walk(&branch.lanes, execs.map(Exec::at), progress, &mut |exec, state, _| {
-                let is_recorded = state.hash()? == branch.results.hash(exec);
-                if self.builder.is_full() || !is_recorded {
-                    self.end_block();
-                }
-                if is_recorded {
-                    let scene = match self.builder.detail {
-                        SceneDetail::Player => state.draw_player(),
-                        SceneDetail::Whole => state.draw(state, 1.0),
-                    };
-                    let tree = state.tree_to_store()?;
-                    // A state that cannot be drawn is still worth reading.
-                    self.builder.push(&tree, scene.ok().as_ref());
-                    self.end = exec.index() + 1;
-                }
-                CONTINUE
-            });
+        game.walk(&branch.lanes, execs.map(Exec::at), progress, &mut |exec, state, _| {
+            if state.hash()? == branch.results.hash(exec) {
+                self.add(exec, state)?;
+            }
+            CONTINUE
+        })
+    }
+
+    fn add(&mut self, exec: Exec, state: &State) -> Result<(), Fault> {
+        if self.builder.is_full() || exec.index() != self.end {
+            self.end_block();
+        }
+        let scene = match self.builder.detail {
+            SceneDetail::Player => state.draw_player(),
+            SceneDetail::Whole => state.draw(state, 1.0),
+        };
+        state.flatten(&mut self.state)?;
+        // A state that cannot be drawn is still worth reading.
+        self.builder.push_flat(&self.state, scene.ok().as_ref());
+        self.end = exec.index() + 1;
+        Ok(())
+    }
+
+    fn finish(mut self) -> Vec<StateSpan> {
         self.end_block();
-        result
+        self.spans
     }
 
     fn end_block(&mut self) {
