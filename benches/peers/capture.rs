@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fs, hint::black_box, path::Path, time::Duration};
 
+use glam::{Quat, Vec2, Vec3};
 use serde::Serialize;
 use tickscope::{Capture, RecordError, internals::StoredRun};
 
@@ -28,8 +29,7 @@ struct Body {
     angle: f32,
 }
 
-/// The same numbers as a game would hold them. The compiler does not inline a `serialize` that is
-/// called from two places, and that costs a capture much more than it costs postcard.
+/// The same numbers as a game would hold them.
 #[derive(Serialize)]
 struct NestedBody {
     position: Vector,
@@ -41,6 +41,44 @@ struct NestedBody {
 struct Vector {
     x: f32,
     y: f32,
+}
+
+/// Its shape differs from one to the next.
+#[derive(Serialize)]
+struct Unit {
+    name: String,
+    position: Vec3,
+    velocity: Vec3,
+    rotation: Quat,
+    order: Order,
+    target: Option<u32>,
+    path: Vec<Vec2>,
+}
+
+#[derive(Serialize)]
+enum Order {
+    Idle,
+    Walk { to: Vec2 },
+    Attack(u32),
+}
+
+impl Unit {
+    fn new(id: u32) -> Self {
+        let [x, order, target, path] = [0, 1, 2, 3].map(|part| scattered(4 * u64::from(id) + part));
+        Self {
+            name: format!("unit {id}"),
+            position: Vec3::splat(x),
+            velocity: Vec3::X,
+            rotation: Quat::IDENTITY,
+            order: match (3.0 * order) as u32 {
+                0 => Order::Idle,
+                1 => Order::Walk { to: Vec2::X },
+                _ => Order::Attack(id),
+            },
+            target: (target < 0.3).then_some(id),
+            path: vec![Vec2::Y; (5.0 * path) as usize],
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -103,26 +141,23 @@ pub fn run() -> Outcome {
         report_size("in whole blocks", &whole, steps, rerun_bytes)?;
         read(&whole, steps)?;
     }
-    nested(&flushed)
+    capture_still("2000 bodies of two vectors each", &World::new(2000).nested(), &flushed)?;
+    let units = Vec::from_iter((0..1000).map(Unit::new));
+    capture_still("1000 units with texts, enums and lists", &units, &flushed)
 }
 
-fn nested(path: &Path) -> Outcome {
-    let (world, mut capture) = (World::new(2000).nested(), Capture::create(path, "bodies", 60));
-    let per_step = |add_step: &mut dyn FnMut(&World<NestedBody>)| {
-        cpu_time(|| (0..STEPS_PER_FLUSH).for_each(|_| add_step(black_box(&world))))
+fn capture_still<T: Serialize>(what: &str, state: &T, path: &Path) -> Outcome {
+    let mut capture = Capture::create(path, "bodies", 60);
+    let per_step = |add_step: &mut dyn FnMut(&T)| {
+        cpu_time(|| (0..STEPS_PER_FLUSH).for_each(|_| add_step(black_box(state))))
             / STEPS_PER_FLUSH as u32
     };
     let [ours, postcard] = medians(30, |_| {
         capture.save()?;
-        let postcard = per_step(&mut |world| drop(black_box(postcard::to_stdvec(world))));
-        Ok([per_step(&mut |world| capture.step(world)), postcard])
+        let postcard = per_step(&mut |state| drop(black_box(postcard::to_stdvec(state))));
+        Ok([per_step(&mut |state| capture.step(state)), postcard])
     })?;
-    report::row(
-        "Capture 2000 bodies of two vectors each / postcard",
-        ours,
-        postcard,
-        Goal::AtMost(1.5),
-    );
+    report::row(&format!("Capture {what} / postcard"), ours, postcard, Goal::AtMost(1.5));
     Ok(())
 }
 

@@ -46,15 +46,9 @@ impl<const BLOCK_BYTES: usize> ByteBuffer<BLOCK_BYTES> {
 
     #[inline(always)]
     pub fn push<const N: usize>(&mut self, end: End, bytes: [u8; N]) -> End {
-        self.push_part(end, bytes, N)
-    }
-
-    /// Adds the first `len` of `bytes`.
-    #[inline(always)]
-    pub fn push_part<const N: usize>(&mut self, end: End, bytes: [u8; N], len: usize) -> End {
         let End(start) = self.make_room(end, N);
         self.block[start..start + N].copy_from_slice(&bytes);
-        End(start + len)
+        End(start + N)
     }
 
     #[inline]
@@ -99,6 +93,12 @@ impl<const BLOCK_BYTES: usize> ByteBuffer<BLOCK_BYTES> {
         let result = read(&self.earlier);
         self.earlier.clear();
         result
+    }
+
+    /// Appends all the bytes to `list`, and starts again from [`End::EMPTY`].
+    pub fn move_to(&mut self, end: End, list: &mut Vec<u8>) {
+        list.append(&mut self.earlier);
+        list.extend_from_slice(&self.block[..end.0]);
     }
 
     #[inline(always)]

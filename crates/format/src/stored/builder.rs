@@ -23,7 +23,7 @@ const MAX_WEIGHT: usize = 400_000;
 const NODE_WEIGHT: usize = 16;
 /// A page ends with the column that takes it past this size.
 const PAGE_BYTES: usize = 32 << 10;
-/// Starting the compressor takes as long as a small state takes in ten steps, so a block that every
+/// Starting the compressor costs as much as storing several small states, so a block that every
 /// save holds leaves an outline of up to this size as it is.
 const MAX_PLAIN_OUTLINE_BYTES: usize = 1024;
 

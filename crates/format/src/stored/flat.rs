@@ -168,3 +168,17 @@ impl BlockBuilder {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tickscope_engine::Countdown;
+
+    use super::*;
+
+    #[test]
+    fn a_timer_counts_as_one_field_towards_the_limit() {
+        let fill = |units| FlatState::default().fill(&(vec![(); units], Countdown::new(1)));
+        assert_eq!(fill(MAX_FIELDS - 2), Ok(()));
+        assert_eq!(fill(MAX_FIELDS - 1), Err(fault(Limit::Fields)));
+    }
+}

@@ -4,7 +4,9 @@ use tickscope_format::{
     stored::SceneDetail,
     tree::{Path, Value},
 };
-use tickscope_run::{branch::Branch, job::Progress, replay::CONTINUE, source::*};
+use tickscope_run::{
+    branch::Branch, job::Progress, play::InputSource, replay::CONTINUE, source::*,
+};
 
 /// The same inputs twice: as this build plays them, and as a build with other gravity recorded them.
 fn new_and_old() -> (Sources, Branch, Branch) {
@@ -149,6 +151,29 @@ fn a_long_run_is_stored_in_parts_with_the_shapes_of_its_player() {
         let players =
             whole.iter().filter(|(_, paint)| *paint == tickscope_engine::sim::Paint::Player);
         assert!(!ghost.is_empty() && ghost.len() == players.count());
+    }
+}
+
+#[test]
+fn storing_while_playing_gives_the_blocks_that_a_replay_does() {
+    let (schedule, progress) = ("25".parse().unwrap(), Progress::default());
+    let blocks = |branch: &Branch| {
+        let spans = branch.results.states.spans().iter();
+        Vec::from_iter(spans.map(|it| (it.execs.clone(), it.block.bytes().unwrap().into_owned())))
+    };
+    for (host, is_small) in [
+        (platformer(), true),
+        (tickscope_fixtures::racer(), true),
+        (tickscope_fixtures::swarm(), false),
+    ] {
+        let steps = if is_small { 300 } else { 3 };
+        let (mut game, mut played) = tickscope_fixtures::begin(host, 1);
+        game.play_for_saving(&mut played, steps, &schedule, InputSource::Pilot, &progress).unwrap();
+        let mut replayed = played.clone();
+        replayed.results.states = Default::default();
+        Sources::from(game).store_for_saving(&mut replayed, &progress);
+        assert_eq!(blocks(&played).len(), if is_small { 3 } else { 0 });
+        assert_eq!(blocks(&played), blocks(&replayed));
     }
 }
 

@@ -3,12 +3,19 @@
 //! The tape holds the calls that the state made to serde, and the reader repeats them. So the rules
 //! that make a tree stay in one place, and map keys are formatted off the game's thread.
 //!
-//! A value is a *token* of two bytes, and its *data*. The token holds its `Kind` and, for a field,
-//! the slot of its name. Tokens are kept apart from data, because most are the same in every step
-//! and need no copy. The bytes never leave the process.
+//! A value is its *data*, which is the bytes of its leaves, and its *shape*, which is all the rest:
+//! types, names and variants. The game's thread writes the data, and only a hash of the shape,
+//! which for most types is a constant. A shape that is new to it is spelled out once, as tokens.
+//!
+//! The shape of a list or a map leaves out its items, and each of those has its own. Its data is
+//! the length of its items' data, that data, and then the [`Run`]s of their shapes, with their count
+//! first. A map has the runs of its keys, and then those of its values.
+//!
+//! The bytes never leave the process.
 
 mod reader;
 mod serializer;
+mod shapes;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -16,81 +23,32 @@ mod writer;
 pub use reader::TapeReader;
 pub use writer::TapeWriter;
 
-const KIND_BITS: u32 = 5;
-const NAME_SLOTS: usize = 1 << (u16::BITS - KIND_BITS);
+use self::shapes::Description;
 
-macro_rules! kinds {
-    ($($(#[$doc:meta])* $kind:ident,)*) => {
-        #[derive(Clone, Copy, PartialEq, Eq)]
-        enum Kind { $($(#[$doc])* $kind,)* }
+/// Items in a row that have one shape: its hash, and how many they are.
+type Run = [u8; size_of::<u64>() + size_of::<u32>()];
 
-        impl Kind {
-            const ALL: &[Self] = &[$(Self::$kind,)*];
-        }
-    };
-}
-
-kinds! {
-    Unit,
-    Bool,
-    U8,
-    I32,
-    U32,
-    I64,
-    U64,
-    I128,
-    U128,
-    F32,
-    F64,
-    /// Its data is its length, then its UTF-8.
-    Text,
-    None,
-    /// One value follows each of these two.
-    Some,
-    Newtype,
-    /// The children of these three follow, then `End`. In a map, keys and values take turns.
-    List,
-    Map,
-    Struct,
-    /// These three are as `List` and `Struct`, but the slot of their own name comes first.
-    ListVariant,
-    StructVariant,
-    /// A struct with a timer's name and number of fields.
-    Timer,
-    /// Only the slot of its name follows.
-    UnitVariant,
-    End,
-}
-
-/// From this byte of the tokens on, the slot stands for the name.
-struct NewName {
-    position: u64,
-    slot: u16,
-    name: &'static str,
-}
-
-/// The tokens of one move to the tape, as a change to those of the move before. All are bytes.
-struct TokenChange {
-    same_start: usize,
-    new: usize,
-    same_end: usize,
+/// What the reader must know before it reads a state.
+#[derive(Clone, Copy)]
+struct StateStart {
+    /// Whether the writer had forgotten all the earlier shapes.
+    forgets_shapes: bool,
+    new_shapes: usize,
+    shape: u64,
 }
 
 /// Any number of states, end to end.
 #[derive(Default)]
 pub struct Tape {
+    states: Vec<StateStart>,
     data: Vec<u8>,
-    changes: Vec<TokenChange>,
-    new_tokens: Vec<u8>,
-    /// Their positions count from the first token that the writer ever wrote.
-    new_names: Vec<NewName>,
-    /// What the reader will make of `changes`.
-    token_bytes: usize,
+    new_shapes: Vec<Description>,
+    shape_bytes: usize,
 }
 
 impl Tape {
-    /// About the memory that it takes once a reader has loaded it.
+    /// About the memory that it takes.
     pub fn bytes(&self) -> usize {
-        self.data.len() + self.token_bytes + size_of_val(&self.new_names[..])
+        size_of_val(&self.states[..]) + self.data.len() + self.shape_bytes
     }
 }

@@ -1,173 +1,126 @@
 //! Repeats the calls on a tape, to build trees.
 
-use std::cell::Cell;
+use std::{
+    cell::Cell,
+    collections::{HashMap, VecDeque},
+};
 
 use serde::{
     Serialize, Serializer,
-    ser::{
-        SerializeMap, SerializeSeq, SerializeStruct, SerializeStructVariant, SerializeTupleVariant,
-    },
+    ser::{SerializeSeq, SerializeStruct, SerializeStructVariant, SerializeTupleVariant},
 };
 
-use super::{KIND_BITS, Kind, NAME_SLOTS, NewName, Tape, TokenChange};
+use super::{
+    Run, StateStart, Tape,
+    shapes::{Description, Kind, Token},
+};
 use crate::tree::{Value, tree_of};
 
+type Shapes = HashMap<u64, Box<[Token]>>;
+
 /// Reads the tapes of one writer, in the order that they were written.
+#[derive(Default)]
 pub struct TapeReader {
-    tokens: Unread<u8>,
-    data: Unread<u8>,
-    new_names: Unread<NewName>,
-    /// Those of the writer's last move.
-    last_tokens: Vec<u8>,
-    /// How many bytes of tokens have been read.
-    position: Cell<u64>,
-    names: Vec<Cell<&'static str>>,
-}
-
-/// A list that is read through a shared reference, as `Serialize` needs.
-struct Unread<T> {
-    items: Vec<T>,
-    next: Cell<usize>,
-}
-
-impl<T> Default for Unread<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), next: Cell::new(0) }
-    }
-}
-
-impl<T> Unread<T> {
-    /// Drops what has been read, and gives the rest.
-    fn rest(&mut self) -> &mut Vec<T> {
-        self.items.drain(..self.next.take());
-        &mut self.items
-    }
-
-    fn peek(&self) -> Option<&T> {
-        self.items.get(self.next.get())
-    }
-
-    fn take(&self, count: usize) -> &[T] {
-        let start = self.next.replace(self.next.get() + count);
-        &self.items[start..start + count]
-    }
-}
-
-impl Unread<u8> {
-    fn array<const N: usize>(&self) -> [u8; N] {
-        self.take(N).try_into().expect("it has that length")
-    }
-}
-
-impl Default for TapeReader {
-    fn default() -> Self {
-        let (tokens, data, new_names, last_tokens, position) = Default::default();
-        let names = vec![Cell::new(""); NAME_SLOTS];
-        Self { tokens, data, new_names, last_tokens, position, names }
-    }
+    states: VecDeque<StateStart>,
+    data: Vec<u8>,
+    /// How much of `data` has been read.
+    position: usize,
+    /// Those of the states that are still unread.
+    new_shapes: VecDeque<Description>,
+    pub(super) shapes: Shapes,
 }
 
 impl TapeReader {
     /// Takes all of `tape`, to be read after what is still unread.
     pub fn load(&mut self, tape: &mut Tape) {
-        self.data.rest().append(&mut tape.data);
-        self.new_names.rest().append(&mut tape.new_names);
-        let (tokens, mut new_tokens) = (self.tokens.rest(), tape.new_tokens.drain(..));
-        for TokenChange { same_start, new, same_end } in tape.changes.drain(..) {
-            let changed = same_start..self.last_tokens.len() - same_end;
-            self.last_tokens.splice(changed, new_tokens.by_ref().take(new));
-            tokens.extend_from_slice(&self.last_tokens);
-        }
-        tape.token_bytes = 0;
+        self.data.drain(..std::mem::take(&mut self.position));
+        self.data.append(&mut tape.data);
+        self.states.extend(tape.states.drain(..));
+        self.new_shapes.extend(tape.new_shapes.drain(..));
+        tape.shape_bytes = 0;
     }
 
     /// The next state. There must be one.
     pub fn read(&mut self) -> Value {
-        tree_of(&self.value()).expect("the writer has the same limits as a tree")
-    }
-
-    /// Brings the names up to date first.
-    fn token(&self) -> u16 {
-        let position = self.position.replace(self.position.get() + 2);
-        while let Some(new) = self.new_names.peek().filter(|new| new.position <= position) {
-            self.names[usize::from(new.slot)].set(new.name);
-            self.new_names.take(1);
+        let state = self.states.pop_front().expect("it was written");
+        if state.forgets_shapes {
+            self.shapes.clear();
         }
-        u16::from_le_bytes(self.tokens.array())
-    }
-
-    fn name(&self) -> &'static str {
-        self.names[usize::from(self.token())].get()
-    }
-
-    fn value(&self) -> TapeValue<'_> {
-        let token = self.token();
-        let kind = Kind::ALL[usize::from(token % (1 << KIND_BITS))];
-        TapeValue { reader: self, kind, key: self.names[usize::from(token >> KIND_BITS)].get() }
-    }
-
-    fn children<E>(&self, mut add: impl FnMut(&TapeValue<'_>) -> Result<(), E>) -> Result<(), E> {
-        loop {
-            match self.value() {
-                TapeValue { kind: Kind::End, .. } => return Ok(()),
-                child => add(&child)?,
-            }
-        }
+        self.shapes
+            .extend(self.new_shapes.drain(..state.new_shapes).map(|it| (it.shape, it.tokens)));
+        let data = Unread::of(&self.data[self.position..]);
+        let value = TapeValue {
+            shapes: &self.shapes,
+            data: &data,
+            tokens: Unread::of(&self.shapes[&state.shape]),
+        };
+        let tree = tree_of(&value).expect("the writer has the same limits as a tree");
+        self.position = self.data.len() - data.0.get().len();
+        tree
     }
 }
 
-/// A value whose token has been read. Serializing it reads the rest, so do that exactly once.
-struct TapeValue<'a> {
-    reader: &'a TapeReader,
-    kind: Kind,
-    /// Its name, if it is a field.
-    key: &'static str,
-}
+/// A list that is read through a shared reference, as `Serialize` needs.
+struct Unread<'a, T>(Cell<&'a [T]>);
 
-impl Serialize for TapeValue<'_> {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let reader = self.reader;
-        match self.kind {
-            Kind::Some => to.serialize_some(&reader.value()),
-            Kind::Newtype => to.serialize_newtype_struct("", &reader.value()),
-            Kind::List => {
-                let mut list = to.serialize_seq(None)?;
-                reader.children(|item| list.serialize_element(item))?;
-                list.end()
-            }
-            Kind::Map => {
-                let mut map = to.serialize_map(None)?;
-                reader.children(|key| {
-                    map.serialize_key(key)?;
-                    map.serialize_value(&reader.value())
-                })?;
-                map.end()
-            }
-            Kind::Struct | Kind::Timer => {
-                let name = if self.kind == Kind::Timer { reader.name() } else { "" };
-                let mut fields = to.serialize_struct(name, 2)?;
-                reader.children(|field| fields.serialize_field(field.key, field))?;
-                fields.end()
-            }
-            Kind::ListVariant => {
-                let mut list = to.serialize_tuple_variant("", 0, reader.name(), 0)?;
-                reader.children(|item| list.serialize_field(item))?;
-                list.end()
-            }
-            Kind::StructVariant => {
-                let mut fields = to.serialize_struct_variant("", 0, reader.name(), 0)?;
-                reader.children(|field| fields.serialize_field(field.key, field))?;
-                fields.end()
-            }
-            _ => self.serialize_leaf(to),
-        }
+impl<'a, T> Unread<'a, T> {
+    fn of(items: &'a [T]) -> Self {
+        Self(Cell::new(items))
+    }
+
+    fn take(&self, count: usize) -> &'a [T] {
+        let (taken, rest) = self.0.get().split_at(count);
+        self.0.set(rest);
+        taken
     }
 }
 
-impl TapeValue<'_> {
-    fn serialize_leaf<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let data = &self.reader.data;
-        match self.kind {
+impl<'a> Unread<'a, u8> {
+    fn array<const N: usize>(&self) -> [u8; N] {
+        self.take(N).try_into().expect("it has that length")
+    }
+
+    fn count(&self) -> usize {
+        u32::from_le_bytes(self.array()) as usize
+    }
+
+    /// As many bytes as a count before them says, of things of this size.
+    fn counted(&self, size: usize) -> &'a [u8] {
+        self.take(self.count() * size)
+    }
+}
+
+/// Serializing it reads the next value of its tokens, so do that exactly once for each.
+struct TapeValue<'a, 'data> {
+    shapes: &'a Shapes,
+    data: &'a Unread<'data, u8>,
+    tokens: Unread<'a, Token>,
+}
+
+impl<'data> TapeValue<'_, 'data> {
+    /// The name of each child of a group, which is then the next value.
+    fn children(&self) -> impl Iterator<Item = &'static str> {
+        let tokens = std::iter::repeat_with(|| self.tokens.take(1)[0]);
+        tokens.take_while(|token| token.kind != Kind::End).map(|field| field.name)
+    }
+
+    /// Takes the next runs, and gives their items, which read from `data`.
+    fn items<'b>(
+        &'b self,
+        data: &'b Unread<'data, u8>,
+    ) -> impl Iterator<Item = TapeValue<'b, 'data>> {
+        let (shapes, runs) = (self.shapes, self.data.counted(size_of::<Run>()));
+        let runs = runs.chunks(size_of::<Run>()).map(Unread::of);
+        let runs = runs.map(|run| (u64::from_le_bytes(run.array()), run.count()));
+        runs.filter(|&(_, items)| items > 0).flat_map(move |(shape, items)| {
+            let tokens = std::iter::repeat_n(&*shapes[&shape], items);
+            tokens.map(move |tokens| TapeValue { shapes, data, tokens: Unread::of(tokens) })
+        })
+    }
+
+    fn serialize_leaf<S: Serializer>(&self, token: Token, to: S) -> Result<S::Ok, S::Error> {
+        let data = self.data;
+        match token.kind {
             Kind::Unit => to.serialize_unit(),
             Kind::Bool => to.serialize_bool(data.array() == [1]),
             Kind::U8 => to.serialize_u8(u8::from_le_bytes(data.array())),
@@ -179,13 +132,50 @@ impl TapeValue<'_> {
             Kind::U128 => to.serialize_u128(u128::from_le_bytes(data.array())),
             Kind::F32 => to.serialize_f32(f32::from_le_bytes(data.array())),
             Kind::F64 => to.serialize_f64(f64::from_le_bytes(data.array())),
-            Kind::Text => {
-                let text = data.take(usize::from_le_bytes(data.array()));
-                to.serialize_str(str::from_utf8(text).expect("it was written from a str"))
-            }
+            Kind::Text => to
+                .serialize_str(str::from_utf8(data.counted(1)).expect("it was written from a str")),
             Kind::None => to.serialize_none(),
-            Kind::UnitVariant => to.serialize_unit_variant("", 0, self.reader.name()),
+            Kind::UnitVariant => to.serialize_unit_variant("", 0, token.name),
             _ => unreachable!("it is no leaf"),
+        }
+    }
+}
+
+impl Serialize for TapeValue<'_, '_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let token = self.tokens.take(1)[0];
+        match token.kind {
+            Kind::Some => to.serialize_some(self),
+            Kind::Newtype => to.serialize_newtype_struct("", self),
+            Kind::List => {
+                let data = Unread::of(self.data.counted(1));
+                to.collect_seq(self.items(&data))
+            }
+            Kind::Map => {
+                let data = Unread::of(self.data.counted(1));
+                to.collect_map(self.items(&data).zip(self.items(&data)))
+            }
+            Kind::Tuple => {
+                let mut list = to.serialize_seq(None)?;
+                self.children().try_for_each(|_| list.serialize_element(self))?;
+                list.end()
+            }
+            Kind::Struct => {
+                let mut fields = to.serialize_struct(token.name, 2)?;
+                self.children().try_for_each(|name| fields.serialize_field(name, self))?;
+                fields.end()
+            }
+            Kind::TupleVariant => {
+                let mut list = to.serialize_tuple_variant("", 0, token.name, 0)?;
+                self.children().try_for_each(|_| list.serialize_field(self))?;
+                list.end()
+            }
+            Kind::StructVariant => {
+                let mut fields = to.serialize_struct_variant("", 0, token.name, 0)?;
+                self.children().try_for_each(|name| fields.serialize_field(name, self))?;
+                fields.end()
+            }
+            _ => self.serialize_leaf(token, to),
         }
     }
 }

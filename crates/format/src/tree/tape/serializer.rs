@@ -1,189 +1,277 @@
 //! The serializer that runs on the game's thread. As in the state hash, the position is passed by
-//! value, and the optimizer turns the tokens of a struct into constants.
+//! value, and the optimizer turns the shape of a struct into a constant.
+
+use std::fmt::Display;
 
 use serde::{Serialize, ser};
-use tickscope_engine::{ByteBuffer, End, name_hash};
+use tickscope_engine::{ByteBuffer, End};
 
-use super::{KIND_BITS, Kind, NAME_SLOTS, NewName};
-use crate::tree::{
-    Timer,
-    walk::{Nesting, TreeError},
+use super::{
+    Run,
+    shapes::{GroupShape, Kind, KnownShapes, Shape, Token},
 };
+use crate::tree::{Timer, walk::Nesting};
 
-/// A `serialize` that is not inlined returns this in memory. In another order, its caller
-/// loads two of its stores as one, which stalls the processor.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(super) struct Ends {
-    pub tokens: End,
-    /// Tokens that are not stored yet. Stores limit the speed, so up to four tokens share one.
-    pending: u64,
-    pending_bytes: usize,
-    pub data: End,
-}
-
-impl Ends {
-    pub const EMPTY: Self =
-        Self { tokens: End::EMPTY, data: End::EMPTY, pending: 0, pending_bytes: 0 };
-}
-
+#[derive(Default)]
 pub(super) struct Output {
-    pub tokens: ByteBuffer<{ 64 << 10 }>,
     pub data: ByteBuffer<{ 64 << 10 }>,
-    /// The hash of the name that each slot stands for. Two names that share a slot take turns.
-    pub names: [u64; NAME_SLOTS],
-    pub new_names: Vec<NewName>,
-    /// How many bytes of tokens have been moved to tapes.
-    pub moved: u64,
+    pub shapes: KnownShapes,
+    /// Those of the shape that is being described.
+    tokens: Vec<Token>,
+    /// The ended runs of the collections that are open: of their keys, and of their values.
+    runs: [Vec<Run>; 2],
+    /// How many tokens the values would take, were each spelled out.
+    pub tokens_in_all: usize,
     /// A `Serialize` impl may ignore an error, which leaves part of a value behind.
     pub has_failed: bool,
 }
 
+/// It holds no cause, so that a `Result` fits in registers. A slower walk finds that again.
+#[derive(Debug, thiserror::Error)]
+#[error("it cannot be serialized")]
+pub(super) struct Failed;
+
+impl ser::Error for Failed {
+    fn custom<T: Display>(_: T) -> Self {
+        Self
+    }
+}
+
+type Written = Result<(End, Shape), Failed>;
+
 impl Output {
-    /// The slot that stands for `name` from `end` on.
+    /// Writes a value that is inside no other.
     #[inline(always)]
-    fn slot_of(&mut self, name: &'static str, end: Ends) -> u16 {
-        let hash = name_hash(name);
-        let slot = (hash % NAME_SLOTS as u64) as u16;
-        if self.names[usize::from(slot)] != hash {
-            self.add_name(name, slot, end.tokens, end.pending_bytes);
+    pub fn write<T: Serialize + ?Sized>(&mut self, end: End, state: &T) -> Written {
+        let nesting = Nesting::default();
+        let (end, shape) = state.serialize(Writer::<false> { output: self, end, nesting })?;
+        self.tokens_in_all += self.make_known(shape, state, nesting)?;
+        Ok((end, shape))
+    }
+
+    /// Returns how many tokens `shape` has, which is that of `value`.
+    #[inline(always)]
+    fn make_known<T: Serialize + ?Sized>(
+        &mut self,
+        shape: Shape,
+        value: &T,
+        nesting: Nesting,
+    ) -> Result<usize, Failed> {
+        match self.shapes.tokens_of_recent(shape) {
+            Some(tokens) => Ok(tokens),
+            None => self.describe(shape, value, nesting),
         }
-        slot
     }
 
     #[cold]
     #[inline(never)]
-    fn add_name(&mut self, name: &'static str, slot: u16, end: End, pending_bytes: usize) {
-        self.names[usize::from(slot)] = name_hash(name);
-        let position = self.moved + (self.tokens.len(end) + pending_bytes) as u64;
-        self.new_names.push(NewName { position, slot, name });
+    fn describe<T: Serialize + ?Sized>(
+        &mut self,
+        shape: Shape,
+        value: &T,
+        nesting: Nesting,
+    ) -> Result<usize, Failed> {
+        if let Some(tokens) = self.shapes.tokens_of(shape) {
+            return Ok(tokens);
+        }
+        let described = value.serialize(Writer::<true> { output: self, end: End::EMPTY, nesting });
+        // Tokens of another shape would not fit the data.
+        if !described.is_ok_and(|(_, described)| described == shape) {
+            self.has_failed = true;
+            return Err(Failed);
+        }
+        let tokens = self.tokens.len();
+        self.shapes.add(shape, self.tokens.drain(..).collect());
+        Ok(tokens)
+    }
+
+    #[inline(never)]
+    fn add_token(&mut self, token: Token) {
+        self.tokens.push(token);
     }
 }
 
-/// Writes one value at `end`.
-pub(super) struct Writer<'a> {
+/// Writes the data of one value at `end`, or if it `DESCRIBES`, only its tokens.
+struct Writer<'a, const DESCRIBES: bool> {
     output: &'a mut Output,
-    pub end: Ends,
-    /// The slot of its name, if it is a field.
-    key: u16,
+    end: End,
     nesting: Nesting,
 }
 
-type Written = Result<Ends, TreeError>;
-type Opened<'a> = Result<GroupWriter<'a>, TreeError>;
+type Opened<'a, const DESCRIBES: bool> = Result<GroupWriter<'a, DESCRIBES>, Failed>;
 
-impl<'a> Writer<'a> {
-    #[inline(always)]
-    pub fn new(output: &'a mut Output, end: Ends) -> Self {
-        Self { output, end, key: 0, nesting: Nesting::default() }
-    }
-
+impl<'a, const DESCRIBES: bool> Writer<'a, DESCRIBES> {
     #[inline(always)]
     fn data<const N: usize>(self, bytes: [u8; N]) -> Self {
-        Self { end: Ends { data: self.output.data.push(self.end.data, bytes), ..self.end }, ..self }
+        if DESCRIBES { self } else { Self { end: self.output.data.push(self.end, bytes), ..self } }
     }
 
     #[inline(always)]
-    fn push_token(self, token: u16) -> Self {
-        let mut writer = self;
-        writer.end.pending |= u64::from(token) << (8 * writer.end.pending_bytes);
-        writer.end.pending_bytes += size_of::<u16>();
-        if writer.end.pending_bytes == size_of::<u64>() { writer.store_tokens() } else { writer }
-    }
-
-    /// A group starts and ends with this, so the optimizer knows what is pending inside it.
-    #[inline(always)]
-    pub fn store_tokens(self) -> Self {
-        let Ends { mut tokens, data, pending, pending_bytes } = self.end;
-        if pending_bytes > 0 {
-            tokens = self.output.tokens.push_part(tokens, pending.to_le_bytes(), pending_bytes);
+    fn token(&mut self, kind: Kind, name: &'static str) -> Token {
+        let token = Token { kind, name };
+        if DESCRIBES {
+            self.output.add_token(token);
         }
-        Self { end: Ends { tokens, data, ..Ends::EMPTY }, ..self }
+        token
     }
 
     #[inline(always)]
-    fn token(self, kind: Kind) -> Self {
-        let token = kind as u16 | self.key << KIND_BITS;
-        Self { key: 0, ..self.push_token(token) }
+    fn leaf(mut self, kind: Kind, name: &'static str) -> Written {
+        Ok((self.end, Shape::of(self.token(kind, name))))
     }
 
     #[inline(always)]
-    fn start(self, kind: Kind) -> Self {
-        let mut writer = self.store_tokens();
-        writer.end.tokens = writer.output.tokens.reserve(writer.end.tokens);
-        writer.end.data = writer.output.data.reserve(writer.end.data);
-        writer.token(kind)
+    fn descend<T: Serialize + ?Sized>(
+        &mut self,
+        nesting: Nesting,
+        value: &T,
+    ) -> Result<Shape, Failed> {
+        let writer = Writer::<DESCRIBES> { output: self.output, end: self.end, nesting };
+        let written = if nesting.is_too_deep() { Err(Failed) } else { value.serialize(writer) };
+        let Ok((end, shape)) = written else {
+            self.output.has_failed = true;
+            return Err(Failed);
+        };
+        self.end = end;
+        Ok(shape)
     }
 
     #[inline(always)]
-    fn start_named(self, kind: Kind, name: &'static str) -> Self {
-        let writer = self.start(kind);
-        let slot = writer.output.slot_of(name, writer.end);
-        writer.push_token(slot)
+    fn wrapper<T: Serialize + ?Sized>(
+        mut self,
+        kind: Kind,
+        nesting: Nesting,
+        value: &T,
+    ) -> Written {
+        let shape = Shape::of(self.token(kind, "")).then(self.descend(nesting, value)?);
+        Ok((self.end, shape))
     }
 
     #[inline(always)]
-    fn descend<T: Serialize + ?Sized>(self, nesting: Nesting, value: &T) -> Written {
-        if nesting.is_too_deep() {
-            return Err(TreeError::too_deep());
+    fn group(mut self, kind: Kind, name: &'static str) -> Opened<'a, DESCRIBES> {
+        if !DESCRIBES {
+            self.end = self.output.data.reserve(self.end);
         }
-        value.serialize(Self { nesting, ..self })
+        Ok(GroupWriter { shape: GroupShape::new(self.token(kind, name)), writer: self })
     }
 
     #[inline(always)]
-    fn group(self) -> Opened<'a> {
-        Ok(GroupWriter { output: self.output, end: self.end, nesting: self.nesting })
+    fn collection(self) -> CollectionWriter<'a, DESCRIBES> {
+        let runs = [KEYS, VALUES]
+            .map(|part| Runs { first: self.output.runs[part].len(), ..Runs::default() });
+        let start = self.output.data.len(self.end);
+        CollectionWriter { writer: self.data(0_u32.to_le_bytes()), start, runs, has_key: false }
     }
 }
 
-pub(super) struct GroupWriter<'a> {
-    output: &'a mut Output,
-    end: Ends,
-    nesting: Nesting,
+/// A struct, tuple or variant.
+struct GroupWriter<'a, const DESCRIBES: bool> {
+    writer: Writer<'a, DESCRIBES>,
+    shape: GroupShape,
 }
 
-impl GroupWriter<'_> {
+impl<const DESCRIBES: bool> GroupWriter<'_, DESCRIBES> {
     #[inline(always)]
     fn child<T: Serialize + ?Sized>(
         &mut self,
-        key: u16,
-        nesting: Nesting,
+        name: &'static str,
         value: &T,
-    ) -> Result<(), TreeError> {
-        let writer = Writer { output: self.output, end: self.end, key, nesting };
-        match writer.descend(nesting, value) {
-            Ok(end) => self.end = end,
-            Err(error) => {
-                self.output.has_failed = true;
-                return Err(error);
-            }
-        }
+    ) -> Result<(), Failed> {
+        self.writer.token(Kind::Field, name);
+        let child = self.writer.descend(self.writer.nesting.in_group(), value)?;
+        self.shape.add(name, child);
         Ok(())
     }
 
     #[inline(always)]
-    fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), TreeError> {
-        self.child(0, self.nesting.in_group(), value)
+    fn close(mut self) -> Written {
+        self.writer.token(Kind::End, "");
+        Ok((self.writer.end, self.shape.finish()))
+    }
+}
+
+const KEYS: usize = 0;
+const VALUES: usize = 1;
+
+/// A list or a map.
+struct CollectionWriter<'a, const DESCRIBES: bool> {
+    writer: Writer<'a, DESCRIBES>,
+    /// Where its data starts.
+    start: usize,
+    runs: [Runs; 2],
+    /// Whether a key waits for its value.
+    has_key: bool,
+}
+
+/// The shapes of a collection's keys, or of its values.
+#[derive(Clone, Copy, Default)]
+struct Runs {
+    /// Where its ended runs start in those of the output.
+    first: usize,
+    /// These three are of the run that has not ended.
+    shape: u64,
+    tokens: usize,
+    items: usize,
+}
+
+impl Runs {
+    #[inline(always)]
+    fn end_run(self, output: &mut Output) -> Run {
+        output.tokens_in_all += self.tokens * self.items;
+        let mut run = Run::default();
+        run[..8].copy_from_slice(&self.shape.to_le_bytes());
+        run[8..].copy_from_slice(&(self.items as u32).to_le_bytes());
+        run
+    }
+}
+
+impl<const DESCRIBES: bool> CollectionWriter<'_, DESCRIBES> {
+    #[inline(always)]
+    fn item<T: Serialize + ?Sized>(&mut self, part: usize, value: &T) -> Result<(), Failed> {
+        if DESCRIBES {
+            return Ok(());
+        }
+        let (writer, runs) = (&mut self.writer, &mut self.runs[part]);
+        let nesting =
+            if part == KEYS { writer.nesting.in_map_key() } else { writer.nesting.in_group() };
+        let shape = writer.descend(nesting, value)?;
+        if shape.hash() != runs.shape {
+            if runs.items > 0 {
+                let run = runs.end_run(writer.output);
+                writer.output.runs[part].push(run);
+            }
+            let tokens = writer.output.make_known(shape, value, nesting)?;
+            *runs = Runs { shape: shape.hash(), tokens, items: 0, ..*runs };
+        }
+        runs.items += 1;
+        Ok(())
     }
 
     #[inline(always)]
-    fn map_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), TreeError> {
-        self.child(0, self.nesting.in_map_key(), key)
+    fn close(mut self, kind: Kind) -> Written {
+        if !DESCRIBES {
+            let data = &mut self.writer.output.data;
+            let item_bytes = data.len(self.writer.end) - self.start - size_of::<u32>();
+            data.replace(self.start, (item_bytes as u32).to_le_bytes());
+            if kind == Kind::Map {
+                self.write_runs(KEYS);
+            }
+            self.write_runs(VALUES);
+        }
+        self.writer.leaf(kind, "")
     }
 
     #[inline(always)]
-    fn field<T: Serialize + ?Sized>(
-        &mut self,
-        name: &'static str,
-        value: &T,
-    ) -> Result<(), TreeError> {
-        let key = self.output.slot_of(name, self.end);
-        self.child(key, self.nesting.in_group(), value)
-    }
-
-    #[inline(always)]
-    fn close(self) -> Written {
-        Ok(Writer::new(self.output, self.end).token(Kind::End).store_tokens().end)
+    fn write_runs(&mut self, part: usize) {
+        let (Writer { output, end, .. }, runs) = (&mut self.writer, self.runs[part]);
+        let last = runs.end_run(output);
+        let (data, ended) = (&mut output.data, &mut output.runs[part]);
+        *end = data.push(*end, ((ended.len() - runs.first + 1) as u32).to_le_bytes());
+        if ended.len() > runs.first {
+            *end = data.extend(*end, ended[runs.first..].as_flattened());
+            ended.truncate(runs.first);
+        }
+        *end = data.push(*end, last);
     }
 }
 
@@ -191,21 +279,21 @@ macro_rules! write_scalars {
     ($($method:ident: $type:ty => $kind:ident: $stored:ty,)*) => {$(
         #[inline(always)]
         fn $method(self, value: $type) -> Written {
-            Ok(self.token(Kind::$kind).data(<$stored>::from(value).to_le_bytes()).end)
+            self.data(<$stored>::from(value).to_le_bytes()).leaf(Kind::$kind, "")
         }
     )*};
 }
 
-impl<'a> ser::Serializer for Writer<'a> {
-    type Ok = Ends;
-    type Error = TreeError;
-    type SerializeSeq = GroupWriter<'a>;
-    type SerializeTuple = GroupWriter<'a>;
-    type SerializeTupleStruct = GroupWriter<'a>;
-    type SerializeTupleVariant = GroupWriter<'a>;
-    type SerializeMap = GroupWriter<'a>;
-    type SerializeStruct = GroupWriter<'a>;
-    type SerializeStructVariant = GroupWriter<'a>;
+impl<'a, const DESCRIBES: bool> ser::Serializer for Writer<'a, DESCRIBES> {
+    type Ok = (End, Shape);
+    type Error = Failed;
+    type SerializeSeq = CollectionWriter<'a, DESCRIBES>;
+    type SerializeTuple = GroupWriter<'a, DESCRIBES>;
+    type SerializeTupleStruct = GroupWriter<'a, DESCRIBES>;
+    type SerializeTupleVariant = GroupWriter<'a, DESCRIBES>;
+    type SerializeMap = CollectionWriter<'a, DESCRIBES>;
+    type SerializeStruct = GroupWriter<'a, DESCRIBES>;
+    type SerializeStructVariant = GroupWriter<'a, DESCRIBES>;
 
     write_scalars! {
         serialize_bool: bool => Bool: u8,
@@ -229,8 +317,11 @@ impl<'a> ser::Serializer for Writer<'a> {
 
     #[inline]
     fn serialize_str(self, text: &str) -> Written {
-        let Self { output, end, .. } = self.token(Kind::Text).data(text.len().to_le_bytes());
-        Ok(Ends { data: output.data.extend(end.data, text.as_bytes()), ..end })
+        let mut writer = self.data((text.len() as u32).to_le_bytes());
+        if !DESCRIBES {
+            writer.end = writer.output.data.extend(writer.end, text.as_bytes());
+        }
+        writer.leaf(Kind::Text, "")
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Written {
@@ -239,18 +330,18 @@ impl<'a> ser::Serializer for Writer<'a> {
 
     #[inline(always)]
     fn serialize_none(self) -> Written {
-        Ok(self.token(Kind::None).end)
+        self.leaf(Kind::None, "")
     }
 
     #[inline(always)]
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Written {
         let nesting = self.nesting.in_some();
-        self.token(Kind::Some).descend(nesting, value)
+        self.wrapper(Kind::Some, nesting, value)
     }
 
     #[inline(always)]
     fn serialize_unit(self) -> Written {
-        Ok(self.token(Kind::Unit).end)
+        self.leaf(Kind::Unit, "")
     }
 
     #[inline(always)]
@@ -260,7 +351,7 @@ impl<'a> ser::Serializer for Writer<'a> {
 
     #[inline(always)]
     fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Written {
-        Ok(self.start_named(Kind::UnitVariant, variant).end)
+        self.leaf(Kind::UnitVariant, variant)
     }
 
     #[inline(always)]
@@ -270,7 +361,7 @@ impl<'a> ser::Serializer for Writer<'a> {
         value: &T,
     ) -> Written {
         let nesting = self.nesting.in_newtype();
-        self.token(Kind::Newtype).descend(nesting, value)
+        self.wrapper(Kind::Newtype, nesting, value)
     }
 
     #[inline(always)]
@@ -281,25 +372,27 @@ impl<'a> ser::Serializer for Writer<'a> {
         variant: &'static str,
         value: &T,
     ) -> Written {
-        let mut group = self.start_named(Kind::ListVariant, variant).group()?;
-        group.item(value)?;
+        let mut group = self.group(Kind::TupleVariant, variant)?;
+        group.child("", value)?;
         group.close()
     }
 
     #[inline(always)]
-    fn serialize_seq(self, _: Option<usize>) -> Opened<'a> {
-        self.start(Kind::List).group()
+    fn serialize_seq(self, _: Option<usize>) -> Result<Self::SerializeSeq, Failed> {
+        Ok(self.collection())
     }
 
     /// Unlike serde's own, this loop and the next are `inline`. That puts them in the codegen unit
     /// of the game's types, where their `serialize` can be inlined.
     #[inline]
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Written {
-        let mut group = self.start(Kind::List).store_tokens().group()?;
-        for item in items {
-            group.item(&item)?;
+        let mut list = self.collection();
+        if !DESCRIBES {
+            for item in items {
+                list.item(VALUES, &item)?;
+            }
         }
-        group.close()
+        list.close(Kind::List)
     }
 
     #[inline]
@@ -307,22 +400,24 @@ impl<'a> ser::Serializer for Writer<'a> {
         self,
         entries: I,
     ) -> Written {
-        let mut group = self.serialize_map(None)?;
-        for (key, value) in entries {
-            group.map_key(&key)?;
-            group.item(&value)?;
+        let mut map = self.collection();
+        if !DESCRIBES {
+            for (key, value) in entries {
+                map.item(KEYS, &key)?;
+                map.item(VALUES, &value)?;
+            }
         }
-        group.close()
+        map.close(Kind::Map)
     }
 
     #[inline(always)]
-    fn serialize_tuple(self, _: usize) -> Opened<'a> {
-        self.serialize_seq(None)
+    fn serialize_tuple(self, _: usize) -> Opened<'a, DESCRIBES> {
+        self.group(Kind::Tuple, "")
     }
 
     #[inline(always)]
-    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Opened<'a> {
-        self.serialize_seq(None)
+    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Opened<'a, DESCRIBES> {
+        self.group(Kind::Tuple, "")
     }
 
     #[inline(always)]
@@ -332,21 +427,18 @@ impl<'a> ser::Serializer for Writer<'a> {
         _: u32,
         variant: &'static str,
         _: usize,
-    ) -> Opened<'a> {
-        self.start_named(Kind::ListVariant, variant).group()
+    ) -> Opened<'a, DESCRIBES> {
+        self.group(Kind::TupleVariant, variant)
     }
 
     #[inline(always)]
-    fn serialize_map(self, _: Option<usize>) -> Opened<'a> {
-        self.start(Kind::Map).group()
+    fn serialize_map(self, _: Option<usize>) -> Result<Self::SerializeMap, Failed> {
+        Ok(self.collection())
     }
 
     #[inline(always)]
-    fn serialize_struct(self, name: &'static str, fields: usize) -> Opened<'a> {
-        match Timer::of_struct(name, fields) {
-            Some(_) => self.start_named(Kind::Timer, name).group(),
-            None => self.start(Kind::Struct).group(),
-        }
+    fn serialize_struct(self, name: &'static str, fields: usize) -> Opened<'a, DESCRIBES> {
+        self.group(Kind::Struct, if Timer::of_struct(name, fields).is_some() { name } else { "" })
     }
 
     #[inline(always)]
@@ -356,27 +448,25 @@ impl<'a> ser::Serializer for Writer<'a> {
         _: u32,
         variant: &'static str,
         _: usize,
-    ) -> Opened<'a> {
-        self.start_named(Kind::StructVariant, variant).group()
+    ) -> Opened<'a, DESCRIBES> {
+        self.group(Kind::StructVariant, variant)
     }
 }
 
 macro_rules! write_groups {
-    ($($kind:ident { $($method:ident($($name:ident)?) => $write:ident),* })*) => {$(
-        impl ser::$kind for GroupWriter<'_> {
-            type Ok = Ends;
-            type Error = TreeError;
+    ($($kind:ident::$method:ident($($name:ident)?) => $key:expr,)*) => {$(
+        impl<const DESCRIBES: bool> ser::$kind for GroupWriter<'_, DESCRIBES> {
+            type Ok = (End, Shape);
+            type Error = Failed;
 
-            $(
-                #[inline(always)]
-                fn $method<T: Serialize + ?Sized>(
-                    &mut self,
-                    $($name: &'static str,)?
-                    value: &T,
-                ) -> Result<(), TreeError> {
-                    self.$write($($name,)? value)
-                }
-            )*
+            #[inline(always)]
+            fn $method<T: Serialize + ?Sized>(
+                &mut self,
+                $($name: &'static str,)?
+                value: &T,
+            ) -> Result<(), Failed> {
+                self.child($key, value)
+            }
 
             #[inline(always)]
             fn end(self) -> Written {
@@ -387,11 +477,48 @@ macro_rules! write_groups {
 }
 
 write_groups! {
-    SerializeSeq { serialize_element() => item }
-    SerializeTuple { serialize_element() => item }
-    SerializeTupleStruct { serialize_field() => item }
-    SerializeTupleVariant { serialize_field() => item }
-    SerializeMap { serialize_key() => map_key, serialize_value() => item }
-    SerializeStruct { serialize_field(name) => field }
-    SerializeStructVariant { serialize_field(name) => field }
+    SerializeTuple::serialize_element() => "",
+    SerializeTupleStruct::serialize_field() => "",
+    SerializeTupleVariant::serialize_field() => "",
+    SerializeStruct::serialize_field(name) => name,
+    SerializeStructVariant::serialize_field(name) => name,
+}
+
+impl<const DESCRIBES: bool> ser::SerializeSeq for CollectionWriter<'_, DESCRIBES> {
+    type Ok = (End, Shape);
+    type Error = Failed;
+
+    #[inline(always)]
+    fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Failed> {
+        self.item(VALUES, value)
+    }
+
+    #[inline(always)]
+    fn end(self) -> Written {
+        self.close(Kind::List)
+    }
+}
+
+/// The reader needs keys and values to take turns.
+impl<const DESCRIBES: bool> ser::SerializeMap for CollectionWriter<'_, DESCRIBES> {
+    type Ok = (End, Shape);
+    type Error = Failed;
+
+    #[inline]
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Failed> {
+        self.writer.output.has_failed |= std::mem::replace(&mut self.has_key, true);
+        self.item(KEYS, key)
+    }
+
+    #[inline]
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Failed> {
+        self.writer.output.has_failed |= !std::mem::take(&mut self.has_key);
+        self.item(VALUES, value)
+    }
+
+    #[inline]
+    fn end(self) -> Written {
+        self.writer.output.has_failed |= self.has_key;
+        self.close(Kind::Map)
+    }
 }
