@@ -4,7 +4,7 @@ use std::{cell::RefCell, path::Path};
 
 use egui::Key;
 use tickscope_analysis::search::Query;
-use tickscope_external::link::Address;
+use tickscope_external::link::{Address, LinkFolder};
 use tickscope_fixtures::linked::Walker;
 use tickscope_record::link::Link;
 use tickscope_run::{job::Progress, recording};
@@ -21,6 +21,9 @@ fn listening(mut window: Window, folder: &Path, takes_any_game: bool) -> (Window
     let (app, address) = (window.harness.state_mut(), folder.to_str().unwrap());
     app.recovery = Recovery::in_folder(&folder.join("recovery"), app.factory.wake.clone());
     app.listen(Address::parse(address), None, takes_any_game).unwrap();
+    // A game that came before the socket would link later, and its first steps would be missing.
+    window.wait_until(|_| LinkFolder::inside(folder).socket().exists());
+    window.settle();
     (window, Walker::linked(Link::to(address).loads_states()).into())
 }
 
