@@ -29,8 +29,8 @@ impl StoredRun {
     /// The value of one field at every step.
     pub fn plot(&self, path: &str) -> Outcome<Vec<f64>> {
         let mut values = Vec::new();
-        scan_fields(self.run.branch(), &[path.parse()?], &Progress::default(), |_, _, value| {
-            values.extend(value.and_then(|value| value.number()));
+        scan_fields(self.run.branch(), &[path.parse()?], &Progress::default(), |_, _, number| {
+            values.extend(number);
         })?;
         Ok(values)
     }

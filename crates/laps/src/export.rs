@@ -11,7 +11,7 @@ use tickscope_run::{
     branch::Branch,
     fields::{all_fields, is_leaf},
     job::Progress,
-    source::{Sources, StateSource},
+    source::TreeCursor,
     telemetry::Telemetry,
 };
 
@@ -81,7 +81,7 @@ pub fn save_run(
     let fields = fields.map_err(|halt| FileError::new(path, halt))?.unwrap_or_default();
     let telemetry = Telemetry::with_channels(String::new(), branch, Vec::new());
     let steps = Vec::from_iter((0..=branch.lanes.steps()).filter(|&step| branch.has_step(step)));
-    let (mut sources, mut has_unread_steps) = (Sources::new(&[], 0, branch, 0), false);
+    let (mut cursor, mut has_unread_steps) = (TreeCursor::default(), false);
 
     let names = extra.iter().map(|column| column.name.clone());
     let names: Vec<_> = names.chain(fields.iter().map(FieldPath::to_string)).collect();
@@ -91,11 +91,12 @@ pub fn save_run(
         for (row, &step) in steps.iter().enumerate() {
             csv.samples(&telemetry, step as usize, branch.lanes.number_of(step))?;
             extra.iter().try_for_each(|column| csv.cell(column.cell(row)))?;
-            let tree = has_fields.then(|| sources.tree(branch, step, &Progress::default()).ok());
-            has_unread_steps |= tree == Some(None);
+            let is_read =
+                has_fields && cursor.go_to(branch, branch.lanes.exec_of(step)) == Ok(true);
+            has_unread_steps |= has_fields && !is_read;
+            let tree = is_read.then(|| cursor.tree());
             for field in &fields {
-                let value =
-                    tree.iter().flatten().find_map(|it| field.0.iter().try_fold(it, Value::child));
+                let value = tree.and_then(|it| field.0.iter().try_fold(it, Value::child));
                 csv.cell(&value.filter(|it| is_leaf(it)).map(cell_of).unwrap_or_default())?;
             }
             csv.end_row()?;

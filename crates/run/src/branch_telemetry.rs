@@ -32,8 +32,7 @@ impl Telemetry {
             names.push(text.into());
         }
         let mut channels = field_channels(names);
-        let scanned = scan_fields(branch, &fields, &Progress::default(), |_, index, value| {
-            let number = value.and_then(|value| value.number());
+        let scanned = scan_fields(branch, &fields, &Progress::default(), |_, index, number| {
             channels[index].values.push(number.map_or(f32::NAN, |number| number as f32));
         });
         channels.retain(|channel| channel.values.iter().any(|value| !value.is_nan()));

@@ -1,17 +1,18 @@
 //! Finds numbers and positions in a captured state, which declares no channels and may draw nothing.
 
-use std::{collections::HashMap, ops::ControlFlow};
+use std::collections::HashMap;
 
 use tickscope_format::{
     exec::Exec,
+    game::Fault,
     tree::{Group, GroupKind, Key, Path, Value},
 };
 
 use crate::{
     branch::Branch,
     job::Progress,
-    replay::{CONTINUE, Halt},
-    source::{Sources, StateSource},
+    replay::Halt,
+    source::{FieldReader, TreeCursor},
     stored::StoredTrees,
     telemetry::name_words,
 };
@@ -93,12 +94,12 @@ pub fn all_fields(branch: &Branch, progress: &Progress) -> Result<Vec<Path>, Hal
             add(&mut seen.children[place].1, child);
         }
     }
-    let (mut root, mut sources) = (Seen::default(), Sources::new(&[], 0, branch, 0));
-    let execs = (0..=branch.lanes.steps()).map(|step| branch.lanes.exec_of(step));
-    let stored = Vec::from_iter(execs.filter(|&exec| branch.results.states.has(exec)));
-    sources.scan(branch, &mut stored.into_iter(), progress, &mut |_, state| {
-        state.map(|state| state.tree()).transpose()?.inspect(|tree| add(&mut root, tree));
-        CONTINUE
+    let (mut root, mut cursor) = (Seen::default(), TreeCursor::default());
+    for_each_step(branch, progress, |_, exec| {
+        if cursor.go_to(branch, exec)? {
+            add(&mut root, cursor.tree());
+        }
+        Ok(())
     })?;
     let (mut level, mut found) = (vec![(Path::default(), &root)], Vec::new());
     while !level.is_empty() {
@@ -110,23 +111,31 @@ pub fn all_fields(branch: &Branch, progress: &Progress) -> Result<Vec<Path>, Hal
     Ok(found)
 }
 
-/// Calls `visit` with each step of the line in order, and the index and value of each of `paths`.
+/// Calls `visit` with each step of the line in order, and the index and number of each of `paths`.
 pub fn scan_fields(
     branch: &Branch,
     paths: &[Path],
     progress: &Progress,
-    mut visit: impl FnMut(u64, usize, Option<Value>),
+    mut visit: impl FnMut(u64, usize, Option<f64>),
 ) -> Result<(), Halt> {
-    let mut sources = Sources::new(&[], 0, branch, 0);
-    let (Ok(source), false) = (sources.of(branch), paths.is_empty()) else { return Ok(()) };
-    let steps = 0..branch.lanes.steps() as usize + 1;
-    let mut execs = steps.map(|step| branch.lanes.exec_of(step as u64));
-    source.scan(branch, &mut execs, progress, &mut |exec, state| {
-        let Some(state) = state else { return Ok(ControlFlow::Break(())) };
-        for (index, path) in paths.iter().enumerate() {
-            visit(branch.lanes.exec(exec).step.into(), index, state.value_at(path)?);
-        }
-        CONTINUE
+    if paths.is_empty() || branch.results.states.is_empty() {
+        return Ok(());
+    }
+    let mut reader = FieldReader::new(paths);
+    for_each_step(branch, progress, |step, exec| {
+        reader.read(branch, exec, |index, number| visit(step, index, number))
+    })
+}
+
+fn for_each_step(
+    Branch { lanes, .. }: &Branch,
+    progress: &Progress,
+    mut visit: impl FnMut(u64, Exec) -> Result<(), Fault>,
+) -> Result<(), Halt> {
+    (0..=lanes.steps()).try_for_each(|step| {
+        progress.report(step as usize, lanes.steps() as usize + 1)?;
+        let exec = lanes.exec_of(step);
+        visit(step, exec).map_err(|fault| Halt::at(lanes.number_at(exec))(fault))
     })
 }
 

@@ -154,13 +154,13 @@ impl CaptureWriter {
             }
             Message::Step { number, extras } => {
                 let extras = extras.map(|extras| *extras).unwrap_or_default();
-                let step = extras.into_step(number, &mut self.tape);
+                let mut step = extras.into_step(number, &mut self.tape);
                 match (link.zip(number), encoder) {
                     (Some((link, number)), None) => return link.add_step(number, || step),
                     (link, encoder) => {
                         link.into_iter()
                             .for_each(|(link, number)| link.add_step(number, || step.clone()));
-                        encoder.map_or(Ok(()), |encoder| encoder.add_step(step).map(drop))
+                        encoder.map_or(Ok(()), |encoder| encoder.add_step(&mut step))
                     }
                 }
             }

@@ -16,7 +16,6 @@ use tickscope_format::{
     results::{EventRow, LogLine, StepResults},
     stored::{BlockBuilder, SceneDetail, StateSpan},
     timers::STORED_TIMERS,
-    tree::Value,
 };
 
 use super::{
@@ -193,22 +192,22 @@ impl CaptureEncoder {
         }
     }
 
-    /// Gives the state back, so that its memory can be used again.
-    pub fn add_step(&mut self, mut step: CapturedStep) -> Result<Value, Limit> {
+    /// It changes only the order of the maps in `step`.
+    pub fn add_step(&mut self, step: &mut CapturedStep) -> Result<(), Limit> {
         self.check_limits()?;
         let mut contents = Contents::default();
         contents.add_and_sort(&mut step.state);
         Limit::check_fields(contents.fields)?;
         let number = step.number.unwrap_or(self.next_step());
         let dt_ns = if self.has_frames { 0 } else { self.time_to_ns(number) };
-        let ReadInput { levels, exact } = self.read_inputs(&step);
+        let ReadInput { levels, exact } = self.read_inputs(step);
         // A frame that has not stepped yet is the one that runs this step.
         let unused = self.open_frame.take_if(|frame| frame.steps == 0);
         self.undo_from(number);
         let Some((first, last)) = self.line else {
-            self.start(number, levels, |this| this.add_row(&step, contents, exact));
+            self.start(number, levels, |this| this.add_row(step, contents, exact));
             self.open_frame = unused;
-            return Ok(step.state);
+            return Ok(());
         };
         if number - last > 1 {
             self.end_frame();
@@ -217,12 +216,12 @@ impl CaptureEncoder {
         self.line = Some((first, number));
         self.open_frame = unused.or(self.open_frame.take());
         self.run_in_frame(levels, dt_ns);
-        self.add_row(&step, contents, exact);
+        self.add_row(step, contents, exact);
         let is_long = self.open_frame.as_ref().is_some_and(|it| it.steps >= STEPS_PER_CHUNK as u32);
         if !self.has_frames || is_long || self.pending.event_bytes >= EVENT_BYTES_PER_CHUNK {
             self.end_frame();
         }
-        Ok(step.state)
+        Ok(())
     }
 
     /// Undoes the steps from `number` on, if there are any.

@@ -89,16 +89,14 @@ impl<'a> Document<'a> {
             let is_wanted = |keys: &[Key]| Path(keys.to_vec()).to_string() == *wanted;
             arrays.retain(|(_, path)| (1..=path.0.len()).any(|depth| is_wanted(&path.0[..depth])));
         }
-        let number_keys = options.number_keys();
-        let is_named = |path: &Path| {
-            let name = path.0.last().map(|key| key.text().to_lowercase()).unwrap_or_default();
-            let singular = name.strip_suffix('s').unwrap_or(&name);
-            number_keys.iter().any(|key| key.eq_ignore_ascii_case(singular))
-        };
         let may_be_steps = |(it, _): &&(Array<'_>, Path)| {
             options.step_array.is_some() || it.has_groups || it.length >= MIN_PLAIN_VALUES
         };
-        let named = arrays.iter().filter(|it| is_named(&it.1)).map(|it| it.0.length).max();
+        let named = arrays
+            .iter()
+            .filter(|it| is_named_as_steps(&it.1, options))
+            .map(|it| it.0.length)
+            .max();
         let length = named.or(arrays.iter().filter(may_be_steps).map(|it| it.0.length).max());
         let columns = arrays.iter().filter(|it| named.is_some() || may_be_steps(it));
         columns.filter(|it| Some(it.0.length) == length).map(|it| it.1.clone()).collect()
@@ -132,6 +130,16 @@ impl<'a> Document<'a> {
         })
     }
 
+    /// The document that is the only item of `paths`, as in `{"runs": [{"frames": [..]}]}`.
+    pub fn inner(&self, paths: &[Path], options: &LogOptions) -> Option<Self> {
+        let ([path], None) = (paths, &options.step_array) else { return None };
+        let array = self.arrays[path];
+        let is_wrapper = array.length == 1 && !is_named_as_steps(path, options);
+        let inner = is_wrapper.then(|| Self::read(&mut Parser::new(array.text)))?.ok()?;
+        (!inner.outline.has_state_inside() && !inner.step_arrays(options).is_empty())
+            .then_some(inner)
+    }
+
     /// Takes all that it holds beside the arrays of `steps`, or the start of that.
     pub fn take_rest(&mut self, steps: &[Path]) -> Group {
         let mut rest = mem::replace(&mut self.outline.object, object(Vec::new()));
@@ -158,6 +166,12 @@ impl<'a> Document<'a> {
             true
         });
     }
+}
+
+fn is_named_as_steps(array: &Path, options: &LogOptions) -> bool {
+    let name = array.0.last().map(|key| key.text().to_lowercase()).unwrap_or_default();
+    let singular = name.strip_suffix('s').unwrap_or(&name);
+    options.number_keys().iter().any(|key| key.eq_ignore_ascii_case(singular))
 }
 
 fn read_outline<'a>(

@@ -301,13 +301,13 @@ fn as_group(value: &mut Value, kind: GroupKind) -> &mut Group {
     group
 }
 
-/// Where the field of this name is. `likely` is tried first.
+/// Where the field of this name is. In a large object, `likely` is tried first.
 #[inline(always)]
 fn place_of(name: &str, fields: &[(Key, Value)], likely: usize) -> Option<usize> {
-    if fields.get(likely).is_some_and(|(key, _)| is_named(key, name)) {
-        Some(likely)
-    } else if fields.len() <= MAX_SCANNED_KEYS {
+    if fields.len() <= MAX_SCANNED_KEYS {
         fields.iter().position(|(key, _)| is_named(key, name))
+    } else if fields.get(likely).is_some_and(|(key, _)| is_named(key, name)) {
+        Some(likely)
     } else {
         fields.binary_search_by(|(key, _)| compare_keys(&key.text(), name)).ok()
     }
@@ -315,12 +315,9 @@ fn place_of(name: &str, fields: &[(Key, Value)], likely: usize) -> Option<usize>
 
 /// Names are too short to be worth a call of `memcmp`.
 #[inline(always)]
-pub fn is_named(key: &Key, name: &str) -> bool {
-    let is_same = |own: &str| own.len() == name.len() && own.bytes().eq(name.bytes());
-    match key {
-        Key::Field(own) => is_same(own),
-        other => other.text() == name,
-    }
+fn is_named(key: &Key, name: &str) -> bool {
+    let Key::Field(own) = key else { return false };
+    own.len() == name.len() && own.bytes().zip(name.bytes()).all(|(a, b)| a == b)
 }
 
 #[inline(always)]

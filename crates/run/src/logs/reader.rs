@@ -383,6 +383,7 @@ impl LogReader {
 
     fn add_steps_of(&mut self, mut document: Document<'_>) -> Result<(), LogError> {
         let paths = self.step_arrays(&document)?;
+        let inner = document.inner(&paths, &self.steps.options);
         (self.form, self.steps.remarks.unit) = (Form::Finished, "item");
         let rest = document.take_rest(&paths);
         if !rest.children.is_empty() {
@@ -392,6 +393,9 @@ impl LogReader {
             );
             self.steps.remarks.note(0, &text);
             self.add(Line::Text(Value::Group(rest).to_string()))?;
+        }
+        if let Some(inner) = inner {
+            return self.add_steps_of(inner);
         }
         for record in document.steps(&paths) {
             self.add(Line::Record(record.map_err(too_many_fields_in)?))?;

@@ -2,7 +2,7 @@
 
 use tickscope_format::tree::{Group, GroupKind, Key, Value};
 
-use super::json::{JsonError, NULL, Parser, is_named, object};
+use super::json::{JsonError, NULL, Parser, object};
 
 /// The keys that have a meaning beside `state`.
 pub const OWN_KEYS: [&str; 9] =
@@ -45,6 +45,7 @@ impl Record {
         Ok((Self { place, text: text.into(), prefix_bytes, object }, parser))
     }
 
+    #[inline(always)]
     pub fn get(&self, name: &str) -> Option<&Value> {
         field(&self.object, name)
     }
@@ -55,7 +56,8 @@ impl Record {
 
     /// The value under a key of this name, in any case.
     pub fn number_field(&self, name: &str) -> Option<&Value> {
-        let found = self.object.children.iter().rfind(|it| it.0.text().eq_ignore_ascii_case(name));
+        let is_it = |key| name_of(key).is_some_and(|own| own.eq_ignore_ascii_case(name));
+        let found = self.object.children.iter().rfind(|(key, _)| is_it(key));
         found.map(|(_, value)| value).filter(|value| **value != NULL)
     }
 
@@ -73,8 +75,9 @@ impl Record {
 
     /// Whether it has a level such as `"info"` and a message, as a logging library writes them.
     pub fn is_from_logger(&self) -> bool {
-        let has_level = LEVEL_KEYS.iter().any(|key| self.get(key).is_some());
-        has_level && MESSAGE_KEYS.iter().any(|key| self.get(key).is_some())
+        let names = || self.object.children.iter().filter_map(|(key, _)| name_of(key));
+        names().any(|name| LEVEL_KEYS.contains(&name))
+            && names().any(|name| MESSAGE_KEYS.contains(&name))
     }
 
     pub fn into_text(self) -> String {
@@ -88,9 +91,20 @@ pub fn prefix_bytes(line: &str) -> usize {
     if line.starts_with('{') { 0 } else { line.find("{\"").unwrap_or(0) }
 }
 
-#[inline]
+/// Inlined, it compares with a constant name in an instruction or two.
+#[inline(always)]
 pub fn field<'a>(object: &'a Group, name: &str) -> Option<&'a Value> {
-    object.children.iter().find(|(key, _)| is_named(key, name)).map(|(_, value)| value)
+    object.children.iter().find_map(|(key, value)| (name_of(key)? == name).then_some(value))
+}
+
+/// The items of a list have none.
+#[inline(always)]
+fn name_of(key: &Key) -> Option<&str> {
+    match key {
+        Key::Field(name) => Some(name),
+        Key::Entry(name) => Some(name),
+        Key::Index(_) => None,
+    }
 }
 
 /// How many values are among `children` and inside them.

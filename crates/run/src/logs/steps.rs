@@ -10,7 +10,7 @@ use super::{
     entities::Entities,
     json::object,
     line::{Header, add_events, step_of},
-    record::{Record, prefix_bytes},
+    record::{OWN_KEYS, Record, prefix_bytes},
     remarks::Remarks,
     shape::Shape,
     skim::{LineLayout, Numbering, Precedent, Skim},
@@ -62,8 +62,8 @@ pub struct StepReader {
     /// Lines of plain text, which belong to the next step.
     waiting_lines: Vec<String>,
     entities: Entities,
-    /// The state of the last step that was encoded, for the next line to be parsed over.
-    spare: Option<Value>,
+    /// The state and input of the last step that was encoded, for the next line to be parsed over.
+    spare: Option<(Value, Option<Value>)>,
 }
 
 impl StepReader {
@@ -114,8 +114,17 @@ impl StepReader {
     /// An object that the next line is likely to resemble, or an empty one.
     pub fn take_spare(&mut self) -> Group {
         match (self.spare.take(), &self.layout) {
-            (Some(state), Layout::Wrapped) => object(vec![(Key::Field("state".into()), state)]),
-            (Some(Value::Group(line)), _) if line.kind == GroupKind::Struct => line,
+            (Some((state, input)), Layout::Wrapped) => {
+                let fields =
+                    [("input", input), ("state", Some(state)), ("step", Some(Value::Unit))];
+                let field = |(name, value): (&'static str, _)| {
+                    Option::map(value, |it| (Key::Field(name.into()), it))
+                };
+                let mut children = Vec::with_capacity(OWN_KEYS.len());
+                children.extend(fields.into_iter().filter_map(field));
+                Group { kind: GroupKind::Struct, variant: None, children }
+            }
+            (Some((Value::Group(line), _)), _) if line.kind == GroupKind::Struct => line,
             _ => object(Vec::new()),
         }
     }
@@ -165,7 +174,10 @@ impl StepReader {
         for (number, line) in skim.take_excerpt()? {
             let (mut step, _) = self.step_in(Record::parse(0, &line).ok()?.0, &mut |_| {});
             step.events.extend(skim.event_kinds());
-            self.encoder.as_mut()?.add_step(CapturedStep { number: Some(number), ..step }).ok()?;
+            self.encoder
+                .as_mut()?
+                .add_step(&mut CapturedStep { number: Some(number), ..step })
+                .ok()?;
         }
         Some(skim)
     }
@@ -442,7 +454,8 @@ impl StepReader {
             let length_ns = frame_ns.unwrap_or(encoder.time_to_ns(number));
             encoder.begin_frame(length_ns).map_err(|limit| limit.to_string())?;
         }
-        self.spare = Some(encoder.add_step(step).map_err(|limit| limit.to_string())?);
+        encoder.add_step(&mut step).map_err(|limit| limit.to_string())?;
+        self.spare = Some((step.state, step.inputs[0].take()));
         Ok(())
     }
 

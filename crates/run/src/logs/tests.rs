@@ -310,6 +310,18 @@ fn a_document_is_cut_into_steps_whatever_else_it_holds() {
 }
 
 #[test]
+fn an_array_of_one_run_is_opened_but_one_step_is_not() {
+    for (name, steps) in
+        [("runs", &["(x: 1)", "(x: 2)"][..]), ("steps", &["(of: [(x: 1), (x: 2)])"])]
+    {
+        let mut reader = LogReader::new(LogOptions::default(), true);
+        let text = format!("{{\n\"{name}\": [{}]}}", r#"{"of": [{"x": 1}, {"x": 2}]}"#);
+        reader.read(text.as_bytes()).and_then(|()| reader.read_last_line()).unwrap();
+        assert_eq!(states(reader.run().unwrap().unwrap().branch()), steps);
+    }
+}
+
+#[test]
 fn a_step_of_many_lines_is_refused_as_soon_as_it_has_too_many_fields() {
     let line =
         Record::parse(1, &format!("{{\"cells\": [{}]}}", "0,".repeat(MAX_FIELDS / 2))).unwrap().0;

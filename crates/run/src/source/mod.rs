@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tickscope_format::{exec::Exec, picture::Picture};
 
-pub(crate) use self::stored::StoredSource;
+pub(crate) use self::stored::{FieldReader, StoredSource};
 pub use self::{
     snapshots::{MIN_STEPS_SAVED, Snapshots},
     state::{StateError, StatePair, StateSource, StepState},

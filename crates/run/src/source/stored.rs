@@ -11,7 +11,10 @@ use tickscope_format::{
 };
 
 use super::state::StepState;
-use crate::{branch::Branch, stored::DecodedBlock};
+use crate::{
+    branch::Branch,
+    stored::{DecodedBlock, Route},
+};
 
 /// Enough to step to and fro over the end of a block.
 const CACHED_BLOCKS: usize = 3;
@@ -82,6 +85,50 @@ impl TreeCursor {
         }
         self.place = place;
         Ok(true)
+    }
+}
+
+/// Reads the numbers at the same paths in step after step.
+pub struct FieldReader<'a> {
+    source: StoredSource,
+    paths: &'a [Path],
+    /// The block that was read last, and the route of each path in it.
+    block: Option<Arc<DecodedBlock>>,
+    routes: Vec<Route>,
+}
+
+impl<'a> FieldReader<'a> {
+    pub fn new(paths: &'a [Path]) -> Self {
+        let routes = vec![Route::default(); paths.len()];
+        Self { source: StoredSource::default(), paths, block: None, routes }
+    }
+
+    /// Calls `visit` with the index and number of each path. A step that is not stored has none.
+    pub fn read(
+        &mut self,
+        branch: &Branch,
+        exec: Exec,
+        mut visit: impl FnMut(usize, Option<f64>),
+    ) -> Result<(), Fault> {
+        let place = self.source.place(branch, exec)?.unwrap_or(Place::Nowhere);
+        if let Place::Row(block, _) = &place
+            && !self.block.as_ref().is_some_and(|last| Arc::ptr_eq(last, block))
+        {
+            self.block = Some(block.clone());
+            self.routes.fill(Route::default());
+        }
+        for (index, (path, route)) in self.paths.iter().zip(&mut self.routes).enumerate() {
+            let value_at = |path: &Path| place.value_at(path);
+            let number = match &place {
+                _ if branch.info.is_external() => {
+                    ThroughLinks(value_at).value_at(path)?.and_then(|it| it.number())
+                }
+                Place::Row(block, row) => block.number_at(route, *row, path)?,
+                _ => value_at(path)?.and_then(|it| it.number()),
+            };
+            visit(index, number);
+        }
+        Ok(())
     }
 }
 

@@ -43,6 +43,17 @@ struct Page {
     numbers: OnceLock<Option<Vec<u64>>>,
 }
 
+/// The turns that a path took in the row that was read last. It takes them in most others too.
+#[derive(Clone, Default)]
+pub struct Route(Vec<Option<Turn>>);
+
+#[derive(Clone, Copy)]
+struct Turn {
+    /// A group, and which of its layouts it had.
+    from: (usize, Option<u64>),
+    to: Option<usize>,
+}
+
 /// What a tree may still take. Only a damaged block has a node twice in one row.
 struct Room {
     text_bytes: usize,
@@ -87,16 +98,59 @@ impl DecodedBlock {
 
     /// Builds only the part of the state at `path`.
     pub fn value_at(&self, row: usize, path: &Path) -> Result<Option<Value>, Fault> {
-        let mut node = self.child(0, row, &STATE)?.ok_or_else(damaged)?;
+        let end = self.follow(path, |node, key| self.child(node, row, key))?;
+        let Some((node, in_timer)) = end else { return Ok(None) };
+        let value = self.whole_value(node, row)?;
+        Ok(if in_timer.is_empty() { Some(value) } else { value.at(&Path(in_timer.to_vec())) })
+    }
+
+    /// The [`Value::number`] at one path in many rows. `route` must be of this block and path, or new.
+    #[inline]
+    pub fn number_at(
+        &self,
+        route: &mut Route,
+        row: usize,
+        path: &Path,
+    ) -> Result<Option<f64>, Fault> {
+        route.0.resize(path.0.len() + 1, None);
+        let mut turns = route.0.iter_mut();
+        let end = self.follow(path, |node, key| {
+            let layout =
+                if self.nodes[node].layouts.len() > 1 { self.number(node, row) } else { None };
+            Ok(match turns.next().expect("each key has a turn") {
+                Some(turn) if turn.from == (node, layout) => turn.to,
+                turn => {
+                    turn.insert(Turn { from: (node, layout), to: self.child(node, row, key)? }).to
+                }
+            })
+        })?;
+        let Some((node, _)) = end else { return Ok(None) };
+        let bits = self.number(node, row).ok_or_else(damaged);
+        Ok(match self.nodes[node].kind {
+            NodeKind::I64 => Some(bits? as i64 as f64),
+            NodeKind::Bool => Some(u8::from(bits? != 0).into()),
+            NodeKind::F32 => Some(f32::from_bits(bits? as u32).into()),
+            NodeKind::F64 => Some(f64::from_bits(bits?)),
+            _ => self.value_at(row, path)?.and_then(|value| value.number()),
+        })
+    }
+
+    /// The node at `path`, and the keys that go on into it if it is a timer.
+    #[inline(always)]
+    fn follow<'a>(
+        &self,
+        path: &'a Path,
+        mut child_of: impl FnMut(usize, &Key) -> Result<Option<usize>, Fault>,
+    ) -> Result<Option<(usize, &'a [Key])>, Fault> {
+        let mut node = child_of(0, &STATE)?.ok_or_else(damaged)?;
         for (depth, key) in path.0.iter().enumerate() {
             if matches!(self.nodes[node].kind, NodeKind::Countdown | NodeKind::Every) {
-                // A path may lead into a timer, as it does in the game's own state.
-                return Ok(self.whole_value(node, row)?.at(&Path(path.0[depth..].to_vec())));
+                return Ok(Some((node, &path.0[depth..])));
             }
-            let Some(child) = self.child(node, row, key)? else { return Ok(None) };
+            let Some(child) = child_of(node, key)? else { return Ok(None) };
             node = child;
         }
-        self.whole_value(node, row).map(Some)
+        Ok(Some((node, &[])))
     }
 
     /// It is empty if the step has no stored scene.

@@ -11,7 +11,11 @@ mod tests;
 
 use tickscope_format::{exec::Exec, results::StepResults, tree::Value};
 
-pub use self::{decoded::DecodedBlock, growing::GrowingStore, pager::BlockPager};
+pub use self::{
+    decoded::{DecodedBlock, Route},
+    growing::GrowingStore,
+    pager::BlockPager,
+};
 
 /// The reading of a [`StepResults`]' trees, which a game has no use for.
 pub trait StoredTrees {

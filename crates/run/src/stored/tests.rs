@@ -53,7 +53,7 @@ proptest! {
     #![proptest_config(seeded_cases(256))]
 
     #[test]
-    fn a_tree_is_turned_into_that_of_any_other_row(
+    fn what_was_read_of_one_row_leads_to_the_right_values_in_any_other(
         fields in prop::collection::vec(any_tree(), 1..4),
         rows in prop::collection::vec([0..3_usize, 0..3], 1..8),
     ) {
@@ -67,6 +67,14 @@ proptest! {
             let mut tree = states[from].clone();
             block.update_tree(&mut tree, from, to).unwrap();
             prop_assert_eq!(&tree, &states[to]);
+        }
+        for path in ["", "[0]", "[1][0]", "[0].a", "[1].left"].map(|it| it.parse().unwrap()) {
+            let mut route = Route::default();
+            for row in 0..states.len() {
+                let number = block.value_at(row, &path).unwrap().and_then(|it| it.number());
+                let by_route = block.number_at(&mut route, row, &path).unwrap();
+                prop_assert_eq!(by_route.map(f64::to_bits), number.map(f64::to_bits));
+            }
         }
     }
 }

@@ -167,13 +167,13 @@ impl Stream {
         self.notes.push(note);
     }
 
-    fn add_step(&mut self, step: CapturedStep) -> io::Result<()> {
+    fn add_step(&mut self, mut step: CapturedStep) -> io::Result<()> {
         if let Some(start) = self.gap_start.take() {
             // A rollback that was left out has still undone steps that the window has.
             self.encoder.undo_from(start);
             self.keep(Note::LeftOut(self.left_out));
         }
-        self.encoder.add_step(step).map_err(invalid)?;
+        self.encoder.add_step(&mut step).map_err(invalid)?;
         if self.unsent_steps == 0 {
             self.first_unsent = Instant::now();
         }
