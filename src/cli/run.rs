@@ -30,7 +30,7 @@ pub const DEFAULT_STEPS: u64 = 3600;
 /// For a scenario's rewinds.
 pub const KEYFRAME_BYTES: usize = 32 << 20;
 /// The pilot never goes back. Keyframes only serve a save that has to replay after all.
-const PILOT_KEYFRAME_BYTES: usize = 4 << 20;
+const PILOT_KEYFRAME_BYTES: usize = 256 << 10;
 
 pub fn run(hosts: &[Host], args: args::Run, output: Output) -> Result<(), Failure> {
     let host = Host::chosen(hosts, Some(&args.sim)).map_err(Failure::input)?;

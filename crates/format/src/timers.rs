@@ -79,6 +79,8 @@ pub struct TimerLanes {
     /// The first execution with a timer that did not fit in the limit.
     pub first_left_out: Option<Exec>,
     by_path: BTreeMap<Arc<str>, usize>,
+    /// The lanes in the order that the last state had their timers, which the next mostly repeats.
+    last_order: Vec<usize>,
 }
 
 impl TimerLanes {
@@ -119,13 +121,18 @@ impl TimerLanes {
         limit: usize,
         for_each_timer: impl FnOnce(&mut TimerVisit<'_>),
     ) {
-        let mut found = Vec::new();
+        let mut found = Vec::with_capacity(self.lanes.len());
         let (mut seen, mut kept) = (0, 0);
         let mut visit = |path: &str, timer: Timer| {
-            // Timers mostly come in the order of their lanes.
-            let expected = self.lanes.get(kept).filter(|(next, _)| **next == *path).map(|_| kept);
+            let has_path =
+                |&index: &usize| self.lanes.get(index).is_some_and(|lane| *lane.0 == *path);
+            let expected = self.last_order.get(kept).copied().filter(has_path);
             match expected.or_else(|| self.find_or_add(path, limit)) {
                 Some(index) => {
+                    if expected.is_none() {
+                        self.last_order.resize(self.last_order.len().max(kept + 1), index);
+                        self.last_order[kept] = index;
+                    }
                     found.resize(self.lanes.len(), None);
                     kept += usize::from(found[index].is_none());
                     found[index].get_or_insert(timer);

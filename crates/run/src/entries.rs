@@ -42,7 +42,11 @@ impl Log {
     pub(crate) fn end_of_chunk(&self, start: usize) -> usize {
         let (mut end, mut size) = (start, ChunkSize::default());
         while end < self.len() && !size.is_full() {
-            size.add(&self.at(end));
+            let EntryRow { steps, pattern, .. } = self.rows.at(end);
+            match &self.patterns[pattern] {
+                Entry::Frame(_) => size.add_frame(steps),
+                other => size.add(other),
+            }
             end += 1;
         }
         end

@@ -29,8 +29,7 @@ pub struct ChunkSize {
 impl ChunkSize {
     #[inline]
     pub fn add(&mut self, entry: &Entry) {
-        self.entries += 1;
-        self.steps += entry.steps() as usize;
+        self.add_frame(entry.steps());
         self.text_bytes += match entry {
             Entry::Config(text) => text.len(),
             Entry::State(change) => match &**change {
@@ -40,6 +39,12 @@ impl ChunkSize {
             },
             _ => 0,
         };
+    }
+
+    #[inline]
+    pub fn add_frame(&mut self, steps: u32) {
+        self.entries += 1;
+        self.steps += steps as usize;
     }
 
     #[inline]

@@ -47,7 +47,7 @@ impl Column {
     #[inline(never)]
     fn repeat_up_to(&mut self, len: usize, number: u64) {
         if len >= self.earlier.capacity() {
-            self.earlier.reserve_exact((5 * len).min(MAX_ROWS) - self.earlier.len());
+            self.earlier.reserve_exact((6 * len).min(MAX_ROWS) - self.earlier.len());
         }
         self.earlier.resize(len, number);
     }

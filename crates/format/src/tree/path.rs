@@ -83,7 +83,7 @@ impl KeyRef<'_> {
     /// Writes this key as one segment of a path.
     pub(super) fn write(self, out: &mut impl fmt::Write, is_first: bool) -> fmt::Result {
         match self {
-            Self::Field(name) if !name.is_empty() && name.chars().all(is_name_char) => {
+            Self::Field(name) if is_name(name) => {
                 if !is_first {
                     out.write_char('.')?;
                 }
@@ -91,10 +91,29 @@ impl KeyRef<'_> {
             }
             // In an expression, `[*]` is every member.
             Self::Field("*") | Self::Entry("*") => out.write_str("[\"*\"]"),
+            Self::Entry(text) if is_name(text) => {
+                ["[", text, "]"].iter().try_for_each(|it| out.write_str(it))
+            }
             Self::Field(text) | Self::Entry(text) => write!(out, "[{}]", entry_text(text)),
             Self::Index(index) => write!(out, "[{index}]"),
         }
     }
+}
+
+/// The path of each timer is written at every step, so ASCII takes a table and no branches.
+#[inline]
+fn is_name(text: &str) -> bool {
+    const IS_ASCII_NAME_CHAR: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+            byte += 1;
+        }
+        table
+    };
+    let is_ascii_name =
+        text.bytes().fold(true, |all, byte| all & IS_ASCII_NAME_CHAR[usize::from(byte)]);
+    !text.is_empty() && (is_ascii_name || text.chars().all(is_name_char))
 }
 
 /// A map key, in quotes only if it could not be read back without them.

@@ -418,6 +418,7 @@ impl Sink for KeyWriter<'_> {
         }
         match value() {
             Value::Text(text) => self.text.push_str(&text),
+            Value::Int(number) if let Ok(small) = i64::try_from(number) => append(self.text, small),
             value => append(self.text, value),
         }
     }
