@@ -58,6 +58,9 @@ use crate::{background::BackgroundWriter, encoding::one_line};
 /// The game's thread only copies the state. Another thread compresses it and adds to the file at
 /// least once a second. A step waits only if that thread is 16 MiB behind.
 ///
+/// A value whose fields or variants are new to the capture is serialized a second time, for their
+/// names. So its `Serialize` must not take anything out of it.
+///
 /// No error stops the game. The capture ends there, and [`error`](Self::error) and
 /// [`finish`](Self::finish) say why. If nobody asked, dropping it prints the error.
 pub struct Capture {
