@@ -276,9 +276,8 @@ impl LogReader {
         let leaves_object_open =
             line.starts_with('{') && line.ends_with(['{', '[', ',']) && !line.ends_with("},");
         if !line.is_empty() {
-            let is_too_large_for_step =
-                self.may_be_document && line.starts_with('{') && has_too_many_fields(line);
-            let is_document = opens_array || leaves_object_open || is_too_large_for_step;
+            let is_large = self.may_be_document && is_object_too_large_for_line(line);
+            let is_document = opens_array || leaves_object_open || is_large;
             self.form = if is_document { Form::Document } else { Form::Lines };
         }
         self.form
@@ -365,7 +364,7 @@ impl LogReader {
     /// For a text that only began like a document.
     fn read_as_lines(&mut self, text: &str) -> Result<(), LogError> {
         self.form = Form::Lines;
-        if has_more_values(text, MAX_FIELDS) && !text.contains('\n') {
+        if is_object_too_large_for_line(text) && !text.contains('\n') {
             return Err(self.refusal(JsonError::NotJson));
         }
         self.read_text(text)
@@ -447,6 +446,10 @@ impl LogReader {
     fn error(&self, cause: impl ToString) -> LogError {
         LogError { unit: "line", place: self.whole_lines + 1, cause: cause.to_string() }
     }
+}
+
+fn is_object_too_large_for_line(text: &str) -> bool {
+    text.starts_with('{') && (text.len() > MAX_LINE_BYTES || has_too_many_fields(text))
 }
 
 fn has_too_many_fields(line: &str) -> bool {

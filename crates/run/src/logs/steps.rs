@@ -104,7 +104,8 @@ impl StepReader {
             Line::Text(text) | Line::Unreadable(text) => *bytes += text.len(),
         }
         held.push(line);
-        if held.len() >= MAX_HELD_LINES || *bytes >= MAX_HELD_BYTES {
+        // A first line may yet turn out to be a whole document.
+        if held.len() >= MAX_HELD_LINES || (held.len() > 1 && *bytes >= MAX_HELD_BYTES) {
             self.settle(true)
         } else {
             Ok(())

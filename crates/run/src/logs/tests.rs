@@ -310,6 +310,24 @@ fn a_document_is_cut_into_steps_whatever_else_it_holds() {
 }
 
 #[test]
+fn a_document_on_one_long_line_opens_unless_it_is_cut_short() {
+    let text =
+        |mib: usize| format!(r#"{{"steps": [{{"x": 1}},{}{{"x": 2}}]}}"#, " ".repeat(mib << 20));
+    let read = |text: &str| {
+        let mut reader = LogReader::new(LogOptions::default(), true);
+        reader.read(text.as_bytes()).and_then(|()| reader.read_last_line()).map(|()| reader)
+    };
+    for text in [text(5), text(5) + "\n", text(17)] {
+        assert_eq!(
+            states(read(&text).unwrap().run().unwrap().unwrap().branch()),
+            ["(x: 1)", "(x: 2)"]
+        );
+    }
+    let error = read(text(17).trim_end_matches(['}', ']'])).err().unwrap();
+    assert_eq!(error.to_string(), "line 1: it is cut short, or not valid JSON");
+}
+
+#[test]
 fn an_array_of_one_run_is_opened_but_one_step_is_not() {
     for (name, steps) in
         [("runs", &["(x: 1)", "(x: 2)"][..]), ("steps", &["(of: [(x: 1), (x: 2)])"])]
