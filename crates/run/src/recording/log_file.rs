@@ -11,6 +11,8 @@ use tickscope_format::{chunks::error::ReadError, files::error::open_file};
 use crate::logs::{LogError, LogReader};
 
 const PIECE_BYTES: usize = 256 << 10;
+/// On AMD's processors, a read into a buffer that starts just past a page is three times as slow.
+const PAGE_BYTES: usize = 4096;
 /// If the last bytes that were read are still in their place, it is still the same log.
 const COMPARED_BYTES: usize = 256;
 
@@ -50,18 +52,20 @@ impl LogTail {
 
     /// Returns false at the end of the file.
     pub fn read_piece(&mut self, source: &mut impl Read) -> Result<bool, ReadError> {
-        self.piece.resize(PIECE_BYTES, 0);
+        self.piece.resize(PAGE_BYTES + PIECE_BYTES, 0);
+        let page = self.piece.as_ptr().addr().wrapping_neg() % PAGE_BYTES;
+        let piece = &mut self.piece[page..page + PIECE_BYTES];
         let (mut filled, mut read) = (0, Ok(()));
         // `read_to_end` would clear the buffer each time, and ask for a little at first.
         while filled < PIECE_BYTES && read.is_ok() {
-            match source.read(&mut self.piece[filled..]) {
+            match source.read(&mut piece[filled..]) {
                 Ok(0) => break,
                 Ok(count) => filled += count,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) => read = Err(error),
             }
         }
-        let piece = &self.piece[..filled];
+        let piece = &piece[..filled];
         if piece.is_empty() {
             read?;
             self.reader.read_last_line()?;
