@@ -34,6 +34,13 @@ impl Checked {
         Evaluator { resolved: &self.0, lookup, takes_shortcuts: true }.answer(step)
     }
 
+    /// As `evaluate` for a condition, but quicker. `None` if that would fail.
+    #[inline]
+    pub(crate) fn holds(&self, step: u64, lookup: &dyn Lookup) -> Option<bool> {
+        let evaluator = Evaluator { resolved: &self.0, lookup, takes_shortcuts: true };
+        evaluator.holds(&self.0.expression.root, step).ok()
+    }
+
     /// A number that a search should raise: its value, or for a condition how near that is to true.
     /// It is never NaN, and is lowest where there is no value.
     pub fn merit(&self, step: u64, lookup: &dyn Lookup) -> f64 {

@@ -19,7 +19,7 @@ pub fn float(value: &Value) -> f64 {
     value.number().unwrap_or(f64::NAN)
 }
 
-#[inline]
+#[inline(always)]
 pub fn order(left: &Value, right: &Value) -> Option<Ordering> {
     match (left, right) {
         (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),

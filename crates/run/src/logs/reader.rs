@@ -468,6 +468,7 @@ fn was_meant_as_step(text: &str) -> bool {
 }
 
 /// Logs that were joined end to end have a byte-order mark in the middle.
+#[inline(always)]
 fn clean(line: &str) -> &str {
     // Nearly every line is like this, and Unicode's spaces are slow to look for.
     if let Some(object) =

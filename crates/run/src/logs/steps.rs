@@ -379,7 +379,7 @@ impl StepReader {
     }
 
     /// `number` is the value of the key that numbers the lines. Once that fails to rise, it numbers none.
-    #[inline]
+    #[inline(always)]
     fn if_rising(&mut self, place: u64, number: Option<u64>) -> Option<u64> {
         let key =
             self.number_key.as_ref().filter(|_| self.options.repeats != Some(Repeats::Steps))?;

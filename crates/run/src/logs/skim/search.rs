@@ -28,6 +28,31 @@ pub struct Row {
     pub events: Vec<Arc<str>>,
 }
 
+/// The shapes that the values of one pattern have had.
+#[derive(Default)]
+struct Shapes {
+    /// Each with the first step that has it.
+    known: Vec<(ValueShape, usize)>,
+    has_too_many: bool,
+}
+
+impl Shapes {
+    /// Returns whether it has added a shape.
+    #[inline(always)]
+    fn note(&mut self, value: &Value, step: usize) -> bool {
+        !self.has_too_many
+            && !self.known.iter().any(|(shape, _)| shape.fits(value))
+            && self.add(value, step)
+    }
+
+    #[cold]
+    fn add(&mut self, value: &Value, step: usize) -> bool {
+        self.has_too_many = self.known.len() == MAX_SHAPES;
+        self.known.extend((!self.has_too_many).then(|| (ValueShape::of(value), step)));
+        !self.has_too_many
+    }
+}
+
 pub struct Search {
     expression: Expression,
     /// Every name that could be a field.
@@ -42,9 +67,8 @@ pub struct Search {
     /// A ring, whose length is a power of two.
     rows: Vec<Row>,
     steps_back: usize,
-    /// For each pattern, the shapes of its values, each with the first step that has it.
-    shapes: Vec<Vec<(ValueShape, usize)>>,
-    has_too_many_shapes: bool,
+    /// One for each pattern.
+    shapes: Vec<Shapes>,
     pub event_kinds: BTreeSet<Arc<str>>,
     /// The first and last step of each match.
     pub matches: Vec<[usize; 2]>,
@@ -67,8 +91,7 @@ impl Search {
             incoming: Row::default(),
             rows: Vec::new(),
             steps_back: 0,
-            shapes: patterns.iter().map(|_| Vec::new()).collect(),
-            has_too_many_shapes: false,
+            shapes: patterns.iter().map(|_| Shapes::default()).collect(),
             event_kinds: BTreeSet::new(),
             matches: Vec::new(),
             patterns,
@@ -100,12 +123,13 @@ impl Search {
                 self.event_kinds.insert(kind.into());
             }
         }
-        (self.incoming.step, self.incoming.number) = (step, number);
         let slot = step & (self.rows.len().checked_sub(1)?);
-        mem::swap(&mut self.incoming, &mut self.rows[slot]);
+        let row = &mut self.rows[slot];
+        mem::swap(&mut self.incoming, row);
+        (row.step, row.number) = (step, number);
         let mut earlier = step.saturating_sub(self.steps_back)..step;
         earlier.all(|step| self.row(step as u64).step == step).then_some(())?;
-        if let Some(Value::Bool(true)) = self.checked.as_ref()?.evaluate(step as u64, self).ok()? {
+        if self.checked.as_ref()?.holds(step as u64, self)? {
             match self.matches.last_mut() {
                 Some([_, last]) if *last + 1 == step => *last = step,
                 _ => self.matches.push([step; 2]),
@@ -116,7 +140,7 @@ impl Search {
 
     /// Keeps the first `steps`.
     pub fn truncate(&mut self, steps: usize) {
-        self.shapes.iter_mut().for_each(|shapes| shapes.retain(|(_, step)| *step < steps));
+        self.shapes.iter_mut().for_each(|shapes| shapes.known.retain(|(_, step)| *step < steps));
         self.matches.truncate(self.matches.partition_point(|[first, _]| *first < steps));
         if let Some([_, last]) = self.matches.last_mut() {
             *last = (*last).min(steps - 1);
@@ -136,8 +160,8 @@ impl Search {
             let last = excerpt.results.stored_tree(excerpt.lanes.tip());
             last.is_some_and(|last| vocabulary_of(last).doubts(expression).is_empty())
         };
-        fields.iter().all(|&field| !shapes[field].is_empty())
-            && (!self.has_too_many_shapes || last_has_all())
+        fields.iter().all(|&field| !shapes[field].known.is_empty())
+            && (!shapes.iter().any(|it| it.has_too_many) || last_has_all())
             && check_against_run(expression, Wanted::Condition, excerpt, &mut sources, &progress)
                 .is_ok_and(|whole| checked.as_ref().is_some_and(|it| it.has_meanings_of(&whole)))
     }
@@ -146,17 +170,14 @@ impl Search {
     fn note_shapes(&mut self, step: usize) -> bool {
         let mut is_new = false;
         for (reading, known) in self.incoming.readings.iter().zip(&mut self.shapes) {
-            let mut note = |value: &Value| match known.len() {
-                MAX_SHAPES => self.has_too_many_shapes = true,
-                _ if known.iter().any(|(shape, _)| shape.fits(value)) => {}
-                _ => {
-                    known.push((ValueShape::of(value), step));
-                    is_new = true;
-                }
-            };
             match reading {
-                Reading::One(value) => value.iter().for_each(note),
-                Reading::Members(all) => all.iter().flat_map(|it| &it.value).for_each(&mut note),
+                Reading::One(None) => {}
+                Reading::One(Some(value)) => is_new |= known.note(value, step),
+                Reading::Members(all) => {
+                    all.iter()
+                        .flat_map(|it| &it.value)
+                        .for_each(|it| is_new |= known.note(it, step));
+                }
             }
         }
         is_new
