@@ -25,15 +25,17 @@ pub fn why() -> Outcome {
     let script: String = ends.clone().map(|end| format!("PilotUntil({end}), {twice}")).collect();
     let played = Played::by_scenario::<Platformer>(&format!("(script: [{script} Frames(120)])"))?;
 
-    let (mut times, mut failing) = (Vec::new(), 0);
+    let (mut times, mut failing, mut shown) = (Vec::new(), 0, Duration::ZERO);
     for step in ends.flat_map(|end| [end - MINUTE / 2, end + 6, end + 20]) {
         let card = played.explain_press(step)?;
         times.push(card.confirmed);
+        shown = shown.max(card.whole);
         failing += usize::from(!card.works);
     }
     let (median, worst) = (percentile(&mut times, 50), percentile(&mut times, 100));
     report::alone("The Why card in an hour of the platformer, median", median, CARD_GOAL);
     report::alone(&format!("    worst of {}", times.len()), worst, CARD_GOAL);
+    report::alone("    worst, before config values are played from step 0", shown, CARD_GOAL);
     report::note(&format!("{failing} of those presses do not work"));
     Ok(())
 }
