@@ -170,10 +170,10 @@ impl Recovery {
     fn write(&mut self, session: &Session, is_saving: bool) {
         match &mut self.autosaver {
             Some(autosaver) if session.is_unsaved => {
-                if autosaver.keep(&session.run, &session.title, session.file.saved.as_ref()) {
-                    // The place on disk is one in the run as it was, so the next may not wait.
-                    self.kept_place = None;
-                }
+                let has_changed =
+                    autosaver.keep(&session.run, &session.title, session.file.saved.as_ref());
+                // The place on disk is one in the run as it was, so the next may not wait.
+                self.kept_place.take_if(|_| has_changed);
             }
             Some(autosaver) if !is_saving => {
                 autosaver.forget();
