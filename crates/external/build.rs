@@ -12,7 +12,9 @@ fn main() {
                 folders.push(path);
             } else if path.extension().is_some_and(|it| it == "py" || it == "lua" || it == "gd") {
                 let name = path.strip_prefix(&root).unwrap();
-                entries.push(format!("({name:?}, include_str!({path:?}))"));
+                // Not the whole path, since cargo reuses this list for a checkout that has moved.
+                let path = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/shims/", {name:?})"#);
+                entries.push(format!("({name:?}, include_str!({path}))"));
             }
         }
     }
